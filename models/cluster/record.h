@@ -1,0 +1,114 @@
+/* What a run leaves behind. A record owns all that it points to, and results.h5 holds exactly this.
+ *
+ * Times are seconds. Nodes and data sets are indices into the record's own lists.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RECORD_NONE UINT32_MAX
+
+typedef enum { OUTCOME_SETTLED, OUTCOME_STUCK, OUTCOME_MOVING, OUTCOME_CYCLING } Outcome;
+
+/* A NAN is the summary's null. */
+typedef struct {
+    Outcome outcome;
+    double end_s;
+    double recovery_s, settle_s, unavailable_s, write_blocked_s;
+    double moved_bytes, rebuilt_bytes, cancelled_bytes;
+    double peak_disk;
+    uint64_t moves, rebuilds, wasted_moves, leader_transfers, splits, merges, refused;
+    uint64_t lost_shards, unassigned_copies;
+} Totals;
+
+typedef struct {
+    const char *name;
+    double amount;
+} Tally;
+
+typedef struct {
+    const char *key, *value;
+} Label;
+
+typedef struct {
+    const char *name;
+    GArray *labels; /* Label, as at the end */
+    bool holds_data;
+    double disk_capacity_bytes;
+} RecordNode;
+
+typedef enum { MOVE_RELOCATION, MOVE_REBUILD, MOVE_LEADER, MOVE_CANCELLED } MoveKind;
+
+typedef struct {
+    double start_s, end_s;
+    double bytes;
+    uint32_t data, shard;
+    uint32_t from; /* the node that the copy or the lead left; for a rebuild, the sender */
+    uint32_t to;
+    uint32_t sender; /* RECORD_NONE for a change of leader */
+    MoveKind kind;
+    const char *reason;
+} RecordMove;
+
+typedef struct {
+    uint32_t data, shard, node;
+    bool leader;
+} RecordCopy;
+
+/* Absent: not yet added, or removed after a drain. */
+typedef enum { PRESENCE_ABSENT, PRESENCE_UP, PRESENCE_DOWN } Presence;
+
+typedef struct {
+    double disk_used_bytes;
+    double read_bytes_s, write_bytes_s; /* client load served */
+    double sent_bytes, received_bytes;  /* by copying, since time 0 */
+    uint32_t copies, leaders;
+    Presence presence;
+} NodeSample;
+
+typedef struct {
+    double time_s;
+    double copied_bytes;                         /* since time 0 */
+    uint32_t missing_copies, unavailable_shards; /* the most since the sample before */
+    uint32_t transfers;
+    uint32_t limit;      /* what limited copying at this moment: an index into `limits`, or RECORD_NONE */
+    uint32_t node_count; /* the nodes after these were not yet added */
+    NodeSample *nodes;
+} Sample;
+
+/* Event: the scenario did it. Notice: the system did or saw it. Refusal: the system turned a request down.
+ * Finding: a sentence for the verdict, such as why the run is stuck. */
+typedef enum { MARK_EVENT, MARK_NOTICE, MARK_REFUSAL, MARK_FINDING } MarkKind;
+
+typedef struct {
+    double time_s;
+    MarkKind kind;
+    const char *text;
+} Mark;
+
+typedef struct {
+    const char *name, *description, *system;
+    const char *scenario_yaml;
+    uint64_t seed;
+    Totals totals;
+    GArray *crossing_bytes; /* Tally per label */
+    GArray *limits;         /* Tally: seconds for which each limit set the pace of copying */
+    GArray *holds;          /* Tally: seconds for which each setting kept further copies from starting */
+    GArray *nodes;          /* RecordNode */
+    GPtrArray *data_names;
+    GArray *moves;     /* RecordMove, in the order they ended */
+    GArray *placement; /* RecordCopy at the end, on live nodes */
+    GArray *samples;   /* Sample; the last is the end of the run */
+    GArray *marks;     /* Mark */
+    GStringChunk *texts;
+} Record;
+
+/* Empty, with every list made. The lists free their nodes' labels and their samples' nodes. */
+Record *record_new(void);
+void record_free(Record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+
+/* A copy of `text` that lives as long as the record. */
+const char *record_text(Record *record, const char *text);

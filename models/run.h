@@ -1,0 +1,29 @@
+/* One run: a scenario's cluster and its system's policy, on the kernel. Runs share nothing and may be parallel. */
+#pragma once
+
+#include "models/cluster/record.h"
+#include "models/scenario/scenario.h"
+
+typedef struct Cluster Cluster;
+
+typedef struct {
+    SimTime now_ns;
+    SimTime end_ns; /* SIM_NEVER in a run that goes on until settled */
+    uint32_t events_done, events;
+    uint64_t copies_done; /* moves and rebuilds */
+    uint32_t transfers, missing_copies;
+} RunProgress;
+
+typedef struct {
+    uint64_t seed;
+    /* Without it the record has totals, findings and the last sample, but no moves, placement or series. */
+    bool keep_history;
+    /* Called many times a second; may be NULL. */
+    void (*progress)(const RunProgress *progress, void *context);
+    /* Called whenever the clock is about to move; may be NULL. Invariant checkers use it. */
+    void (*observe)(const Cluster *cluster, void *context);
+    void *context;
+} RunOptions;
+
+/* Fails, with an INPUT_ERROR, only when the scenario's data do not fit on its disks at time 0. */
+Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError **error);

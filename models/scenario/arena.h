@@ -1,0 +1,15 @@
+/* Memory that is freed all at once. Everything that a Scenario points to lives in its arena. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Arena Arena;
+
+Arena *arena_new(void);
+void arena_free(Arena *arena);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
+
+/* Zeroed. */
+void *arena_alloc(Arena *arena, size_t count, size_t item_size);
+char *arena_text(Arena *arena, const char *text);
+char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,19 @@
+/* Where in a user's input something was written, and the errors that point there. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Line and column count from 1. Line 0: `file` says it all, as in "--set seed=x". */
+typedef struct {
+    const char *file;
+    int line;
+    int column;
+} Place;
+
+/* A user's mistake, which ends in exit status 2. */
+#define INPUT_ERROR (input_error_quark())
+GQuark input_error_quark(void);
+
+/* Sets an INPUT_ERROR that starts with "file:line:column: ", and returns false. */
+bool place_fail(Place place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,0 +1,237 @@
+/* A checked, immutable scenario. It owns all that it points to, and any number of runs may share it. */
+#pragma once
+
+#include "models/scenario/settings.h"
+
+/* Names or globs. One matches a node or data set by its own name, or by the name of the entry that made it. */
+typedef Words NamePatterns;
+bool name_patterns_match(NamePatterns patterns, const char *name, const char *entry_name);
+
+/* How an entry names what it makes: NAME alone, or NAME-first_number and on. Numbers go on across an event's
+ * repeats, and start after those of earlier entries of the same name. */
+typedef struct {
+    const char *name;
+    uint32_t count; /* per repeat */
+    bool numbered;
+    uint32_t first_number;
+} Naming;
+/* `ordinal` counts from 0, across repeats. The caller frees the name. */
+char *naming_name(const Naming *naming, uint32_t ordinal);
+
+typedef struct {
+    const char *key;
+    Words values; /* dealt out in turn; in a choice of nodes, any of them matches */
+} LabelSpec;
+
+typedef struct {
+    const LabelSpec *items;
+    size_t count;
+} LabelSpecs;
+
+/* With `like` and the defaults filled in. */
+typedef struct {
+    Place place;
+    Naming naming;
+    LabelSpecs labels;
+    Words roles;
+    bool holds_data;
+    double disk_capacity_bytes, disk_used_bytes, disk_read_bytes_s, disk_write_bytes_s, nic_bytes_s;
+    SettingList settings;
+} NodeSpec;
+
+typedef struct {
+    const char *label;
+    double rate_bytes_s;
+} UplinkSpec;
+enum { SCENARIO_MAX_UPLINKS = 4 };
+
+#define PLACEMENT_NULL UINT32_MAX
+
+/* Rows of nodes, numbered in the order that the scenario's `nodes` make them. No row names a node twice. */
+typedef struct {
+    const uint32_t *row_starts; /* shards + 1 of them; NULL without a placement */
+    const uint32_t *nodes;
+    Place place;
+} Placement;
+
+typedef struct {
+    const double *items; /* one for all shards, or one for each */
+    size_t count;
+} PerShard;
+
+typedef struct {
+    Place place;
+    Naming naming;
+    uint32_t shards;
+    uint32_t copies;     /* 0: the system's default */
+    PerShard size_bytes; /* the median, if size_sigma > 0; 0 when not given */
+    double size_sigma;
+    PerShard compression;
+    Placement placement;
+    SettingList settings;
+} DataSpec;
+
+typedef enum { KEYS_UNIFORM, KEYS_SEQUENTIAL, KEYS_ZIPF } KeyPattern;
+
+typedef struct {
+    NamePatterns data; /* empty in create_data */
+    double write_bytes_s, read_bytes_s, growth;
+    KeyPattern keys;
+    double zipf_exponent;
+    double request_bytes;
+} WorkloadSpec;
+
+/* Nodes that pass every part that is given; then `random` of those, if it is above 0. */
+typedef struct {
+    NamePatterns names;
+    LabelSpecs labels;
+    uint32_t random;
+} NodeChoice;
+
+typedef enum { START_AT, START_AFTER_SETTLED, START_AFTER_RECOVERED } EventStart;
+
+typedef enum {
+    EVENT_FAIL,
+    EVENT_PARTITION,
+    EVENT_DEGRADE,
+    EVENT_ROLLING_RESTART,
+    EVENT_ADD_NODES,
+    EVENT_DRAIN,
+    EVENT_FILL_DISK,
+    EVENT_HOT_KEYS,
+    EVENT_WORKLOAD,
+    EVENT_CREATE_DATA,
+    EVENT_DELETE_DATA,
+    EVENT_SET,
+    EVENT_MOVE,
+    EVENT_RELABEL,
+    EVENT_FORCE_MERGE,
+    EVENT_KINDS
+} EventKind;
+
+const char *event_kind_name(EventKind kind);
+
+/* A speed in bytes a second, or a share of the healthy speed. A share of 1 where the event gives none. */
+typedef ShareOrBytes Slowdown;
+
+typedef struct {
+    EventKind kind;
+    Place place;
+    EventStart start;
+    SimTime at_ns;
+    SimTime every_ns; /* 0: once */
+    uint32_t times;   /* 1 without `every`; 0: until the run ends */
+    SimTime for_ns;   /* SIM_NEVER: for good */
+    NodeChoice nodes;
+    NamePatterns data;
+    union {
+        struct {
+            bool wipe;
+        } fail;
+        struct {
+            Slowdown disk_read, disk_write, nic, uplink;
+            LabelSpec uplinks; /* key NULL: the event is about nodes. No values: every uplink of that label */
+        } degrade;
+        struct {
+            SimTime down_ns;
+            EventStart wait; /* START_AT: the next goes down `pause_ns` after this one is back */
+            SimTime pause_ns;
+        } rolling_restart;
+        NodeSpec add_nodes;
+        struct {
+            bool remove;
+        } drain;
+        struct {
+            bool is_target; /* `to`, not `by` */
+            ShareOrBytes amount;
+        } fill_disk;
+        struct {
+            uint32_t shard_count;          /* default 1 */
+            const uint32_t *shard_numbers; /* NULL: the seed draws them */
+            double read_bytes_s, write_bytes_s;
+            double growth; /* default 0: the same keys are written again */
+        } hot_keys;
+        WorkloadSpec workload;
+        struct {
+            DataSpec data;
+            const WorkloadSpec *workload; /* or NULL */
+            SimTime keep_ns;              /* SIM_NEVER: for good */
+        } create_data;
+        struct {
+            SettingList cluster;
+            SettingList data; /* for `data`, or for all data if the event names none */
+        } set;
+        struct {
+            uint32_t shard;
+            const char *from, *to;
+        } move;
+        LabelSpecs relabel; /* a label without values is removed */
+    };
+} EventSpec;
+
+typedef enum { COMPARE_LT, COMPARE_LE, COMPARE_EQ, COMPARE_NE, COMPARE_GE, COMPARE_GT } Comparison;
+
+/* The key and the value are still text: analysis/results knows the figures and their units. */
+typedef struct {
+    Place place;
+    const char *line;
+    const char *key;
+    Comparison comparison;
+    const char *value;
+} Expectation;
+
+typedef struct Scenario Scenario;
+
+/* What loading needs to know of a system. */
+typedef struct {
+    const char *name;
+    unsigned profile; /* one bit, for Setting.profiles */
+    const SettingTable *cluster_settings;
+    const SettingTable *data_settings;
+    /* The rules that span several values; may be NULL. */
+    bool (*check)(const Scenario *scenario, GError **error);
+    const void *policy; /* a PolicyType, which this floor does not know */
+} System;
+
+struct Scenario {
+    const char *name, *description;
+    const System *system;
+    SimTime duration_ns; /* SIM_NEVER: until settled */
+    SimTime horizon_ns;
+    uint64_t seed;
+
+    const NodeSpec *nodes;
+    size_t node_count;
+    const UplinkSpec *uplinks;
+    size_t uplink_count;
+    const DataSpec *data;
+    size_t data_count;
+    const WorkloadSpec *workloads;
+    size_t workload_count;
+    const EventSpec *events;
+    size_t event_count;
+    const Expectation *expectations;
+    size_t expectation_count;
+
+    /* Every row's fallback, then what the scenario's `settings` say. Data settings there apply to all data. */
+    SettingList cluster_settings, data_settings;
+
+    Words notes; /* for the user: settings without effect, events past the end */
+    const Tree *tree;
+    Arena *arena;
+};
+
+typedef struct {
+    const System *const *systems; /* ends with NULL; the first is the default */
+    const char *const *overrides; /* "KEY=VALUE" as given to --set; ends with NULL, or is NULL */
+} ScenarioOptions;
+
+/* Errors are INPUT_ERRORs. */
+Scenario *scenario_load(const char *path, const ScenarioOptions *options, GError **error);
+Scenario *scenario_parse(const char *text, size_t length, const char *path, const ScenarioOptions *options,
+                         GError **error);
+void scenario_free(Scenario *scenario);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
+
+/* YAML that stands alone and loads as the same scenario: overrides applied, and name, system and seed written out. */
+char *scenario_to_yaml(const Scenario *scenario, uint64_t seed);

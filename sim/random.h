@@ -1,0 +1,21 @@
+/* Seeded random streams. Each source of chance names its own, so that its draws disturb no other. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct Random Random;
+
+Random *random_new(uint64_t seed, const char *stream);
+void random_free(Random *random);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Random, random_free)
+
+/* In [0, 1). */
+double random_uniform(Random *random);
+/* In [0, bound); bound > 0. */
+uint32_t random_below(Random *random, uint32_t bound);
+double random_lognormal(Random *random, double median, double sigma);
+void random_shuffle(Random *random, void *items, size_t count, size_t item_size);
+
+/* A draw fixed by its arguments alone: stands in for an order that a real system leaves to a hash table. */
+uint64_t random_hash(uint64_t seed, const char *name, uint64_t number);

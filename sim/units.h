@@ -1,0 +1,36 @@
+/* Quantities as people write and read them, in any locale.
+ *
+ * A parser's error gives the cause and a suggestion but no position: the caller knows the file and adds it.
+ * Results are finite and may be negative; ranges are the caller's to check.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "sim/clock.h"
+
+#define KIB 1024.0
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+#define TIB (1024 * GIB)
+
+#define UNITS_ERROR (units_error_quark())
+GQuark units_error_quark(void);
+
+bool units_parse_number(const char *text, double *number, GError **error);
+bool units_parse_bytes(const char *text, double *bytes, GError **error);
+bool units_parse_rate(const char *text, double *bytes_s, GError **error);
+bool units_parse_time(const char *text, SimTime *time_ns, GError **error);
+/* "85%" and "0.85" both give 0.85. */
+bool units_parse_share(const char *text, double *share, GError **error);
+
+/* Returned by value, so that a call can stand in a printf: units_bytes(size).text. */
+typedef struct {
+    char text[32];
+} Quantity;
+
+Quantity units_bytes(double bytes);   /* "1.5 TiB" */
+Quantity units_rate(double bytes_s);  /* "40 MiB/s" */
+Quantity units_time(double seconds);  /* "1h 30m", "42s", "350ms" */
+Quantity units_percent(double share); /* "92.5%" */

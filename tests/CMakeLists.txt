@@ -1,0 +1,22 @@
+pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
+if(NOT CRITERION_FOUND)
+  message(STATUS "Criterion is not installed: the tests will not be built")
+  return()
+endif()
+
+# One Criterion program per folder.
+function(add_suite folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  if(sources)
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE ${ARGN} PkgConfig::CRITERION)
+    target_compile_definitions(test_${folder} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                      PROGRAM="${PROJECT_BINARY_DIR}/shardsim")
+    add_test(NAME ${folder} COMMAND test_${folder})
+  endif()
+endfunction()
+
+add_suite(sim sim)
+add_suite(scenario scenario)
+add_suite(results results)
+add_suite(cli results)
