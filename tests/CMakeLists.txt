@@ -1,3 +1,5 @@
+add_subdirectory(bench)
+
 pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
 if(NOT CRITERION_FOUND)
   message(STATUS "Criterion is not installed: the tests will not be built")
