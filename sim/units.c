@@ -265,6 +265,8 @@ Quantity units_time(double seconds)
         double small_s, small_per_large, limit_s;
     } pairs[] = { { "m", "s", 1, 60, 3600 }, { "h", "m", 60, 60, 86400 }, { "d", "h", 3600, 24, INFINITY } };
 
+    if (seconds == INFINITY)
+        return (Quantity){ "forever" };
     double length_s = fabs(seconds);
     if (length_s > 0 && length_s < 0.99995)
         return with_suffix(seconds * 1000, "ms", "");

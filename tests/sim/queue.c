@@ -1,0 +1,83 @@
+#include <criterion/criterion.h>
+
+#include "sim/queue.h"
+
+static void write_letter(void *log, uint32_t letter)
+{
+    g_string_append_c(log, (char)letter);
+}
+
+static void run_all(EventQueue *queue)
+{
+    while (queue_run_next(queue))
+        continue;
+}
+
+Test(queue, events_run_by_time_and_then_in_the_order_scheduled)
+{
+    g_autoptr(EventQueue) queue = queue_new();
+    g_autoptr(GString) log = g_string_new(NULL);
+    Timer moved = queue_schedule(queue, 1, write_letter, log, 'x');
+    queue_schedule(queue, 9, write_letter, log, 'e');
+    for (uint32_t letter = 'a'; letter <= 'c'; letter++)
+        queue_schedule(queue, 5, write_letter, log, letter);
+    queue_reschedule(queue, &moved, 5, write_letter, log, 'd');
+    cr_assert_eq(queue_due(queue, moved), 5);
+    cr_assert_eq(queue_next_time(queue), 5);
+    run_all(queue);
+    cr_assert_str_eq(log->str, "abcde");
+    cr_assert_eq(queue_now(queue), 9);
+}
+
+Test(queue, a_stale_timer_cannot_cancel_the_event_that_took_its_slot)
+{
+    g_autoptr(EventQueue) queue = queue_new();
+    g_autoptr(GString) log = g_string_new(NULL);
+    Timer stale = queue_schedule(queue, 1, write_letter, log, 'a');
+    run_all(queue);
+    queue_schedule(queue, 2, write_letter, log, 'b');
+    Timer cancelled = queue_schedule(queue, 3, write_letter, log, 'x');
+    cr_assert_eq(queue_due(queue, stale), SIM_NEVER);
+    queue_cancel(queue, &stale);
+    queue_cancel(queue, &cancelled);
+    queue_cancel(queue, &(Timer){ 0 });
+    run_all(queue);
+    cr_assert_str_eq(log->str, "ab");
+}
+
+Test(queue, never_schedules_nothing_and_advancing_runs_nothing)
+{
+    g_autoptr(EventQueue) queue = queue_new();
+    cr_assert_eq(queue_due(queue, queue_schedule(queue, SIM_NEVER, write_letter, NULL, 0)), SIM_NEVER);
+    cr_assert_not(queue_run_next(queue));
+    Timer timer = queue_schedule(queue, SIM_HOUR, write_letter, NULL, 0);
+    queue_advance(queue, SIM_HOUR);
+    cr_assert_eq(queue_now(queue), SIM_HOUR);
+    cr_assert_eq(queue_due(queue, timer), SIM_HOUR);
+}
+
+static void branch(void *queue, uint32_t depth)
+{
+    for (int i = 0; i < 2 && depth > 0; i++)
+        queue_schedule(queue, queue_now(queue) + i, branch, queue, depth - 1);
+}
+
+Test(queue, a_running_event_may_schedule_more_than_the_queue_has_room_for)
+{
+    g_autoptr(EventQueue) queue = queue_new();
+    queue_schedule(queue, 0, branch, queue, 9);
+    unsigned count = 0;
+    while (queue_run_next(queue))
+        count++;
+    cr_assert_eq(count, 1023);
+    cr_assert_eq(queue_now(queue), 9);
+}
+
+Test(clock, sums_round_up_and_stop_at_never)
+{
+    cr_assert_eq(sim_after(5, SIM_NEVER - 1), SIM_NEVER);
+    cr_assert_eq(sim_after_seconds(5, 1.2e-9), 7);
+    cr_assert_eq(sim_after_seconds(5, -1), 5);
+    cr_assert_eq(sim_after_seconds(5, INFINITY), SIM_NEVER);
+    cr_assert_eq(sim_after_seconds(SIM_NEVER - SIM_DAY, 8e9), SIM_NEVER);
+}
