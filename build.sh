@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# Builds shardsim into build/, from any folder.
+set -euo pipefail
+
+# Debian's and Ubuntu's names.
+packages=(gcc libc6-dev make cmake pkg-config
+    libglib2.0-dev libgsl-dev libyaml-dev libjansson-dev libhdf5-dev libcriterion-dev
+    gnuplot-nox librsvg2-bin)
+
+usage() {
+    cat <<'END'
+usage: ./build.sh [COMMAND]
+
+  build               build build/shardsim (the default)
+  demo                install what is missing, build, and run a scenario
+  test [ARGUMENT]...  install what is missing, build, and run the tests; arguments go to ctest
+  setup [PACKAGE]...  only install what is missing, and any further packages
+
+Everything but "build" may call apt-get, through sudo unless you are root.
+END
+}
+
+# A package that another provides counts: gnuplot-qt and gnuplot-x11 stand in for gnuplot-nox.
+missing_packages() {
+    local present package
+    present=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' | grep '^installed ' | tr ' ,' '\n')
+    for package in "$@"; do
+        grep -qxF -- "$package" <<<"$present" || echo "$package"
+    done
+}
+
+set_up() {
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu. Install your system's equivalents of: ${packages[*]} $*" >&2
+        return
+    fi
+    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    mapfile -t missing < <(missing_packages "${packages[@]}" "$@")
+    ((${#missing[@]} > 0)) || return 0
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "Packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+            exit 1
+        fi
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "Installing with apt-get: ${missing[*]}" >&2
+    # One unreachable source fails the update, though the others may have all that is needed.
+    "${apt[@]}" update || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+# Arguments go to "cmake --build".
+build() {
+    if ! command -v cmake >/dev/null || ! cmake -S . -B build; then
+        echo "Could not configure the build. It needs: ${packages[*]}" >&2
+        echo "On Debian or Ubuntu, ./build.sh setup installs them." >&2
+        exit 1
+    fi
+    cmake --build build --parallel "$jobs" "$@"
+}
+
+cd -- "$(dirname -- "${BASH_SOURCE[0]}")"
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+case "${1:-build}" in
+build)
+    build --target shardsim
+    ;;
+demo)
+    set_up
+    build --target shardsim
+    build/shardsim run scenarios/rack-loss.yaml -o results/rack-loss
+    ;;
+test)
+    set_up
+    build
+    cd build
+    ctest --output-on-failure --no-tests=error --parallel "$jobs" "${@:2}"
+    ;;
+setup)
+    set_up "${@:2}"
+    ;;
+help | -h | --help)
+    usage
+    ;;
+*)
+    echo "build.sh: unknown command \"$1\"" >&2
+    usage >&2
+    exit 2
+    ;;
+esac
