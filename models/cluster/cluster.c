@@ -1,0 +1,86 @@
+#include "models/cluster/cluster.h"
+
+#include "models/cluster/data.h"
+#include "models/cluster/force_merge.h"
+#include "models/cluster/ids.h"
+#include "models/cluster/node.h"
+#include "models/cluster/policy.h"
+#include "models/cluster/recorder.h"
+#include "models/cluster/transfer.h"
+#include "models/cluster/workload.h"
+
+static void clear_node(void *item)
+{
+    Node *node = item;
+    g_array_unref(node->labels);
+    g_array_unref(node->copies);
+    g_array_unref(node->incoming);
+}
+
+static void clear_data(void *item)
+{
+    g_array_unref(((DataSet *)item)->shards);
+}
+
+static void make_lists(Cluster *cluster)
+{
+    cluster->nodes = g_array_new(FALSE, FALSE, sizeof(Node));
+    g_array_set_clear_func(cluster->nodes, clear_node);
+    cluster->data = g_array_new(FALSE, FALSE, sizeof(DataSet));
+    g_array_set_clear_func(cluster->data, clear_data);
+    cluster->uplinks = g_array_new(FALSE, FALSE, sizeof(Uplink));
+    cluster->shards = g_array_new(FALSE, FALSE, sizeof(Shard));
+    cluster->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
+    cluster->transfers = g_array_new(FALSE, FALSE, sizeof(Transfer));
+    cluster->free_copies = ids_new();
+    cluster->free_transfers = ids_new();
+    cluster->dirty_nodes = ids_new();
+    cluster->nearly_full_nodes = ids_new();
+    cluster->pins = workload_pins_new();
+    cluster->merges = force_merge_queues_new();
+    cluster->uplink_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    cluster->vacated = g_hash_table_new(NULL, NULL);
+}
+
+Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
+{
+    Cluster *cluster = g_new0(Cluster, 1);
+    cluster->scenario = scenario;
+    cluster->seed = seed;
+    cluster->queue = queue_new();
+    cluster->bandwidth = bandwidth_new();
+    cluster->record = record_new();
+    cluster->recorder = recorder_new(cluster, keep_history);
+    cluster->policy_type = scenario->system->policy;
+    make_lists(cluster);
+
+    for (size_t i = 0; i < scenario->node_count; i++)
+        for (uint32_t ordinal = 0; ordinal < scenario->nodes[i].naming.count; ordinal++)
+            node_add(cluster, &scenario->nodes[i], ordinal);
+    for (size_t i = 0; i < scenario->data_count; i++)
+        for (uint32_t ordinal = 0; ordinal < scenario->data[i].naming.count; ordinal++)
+            workload_add_standing(cluster, data_add(cluster, &scenario->data[i], ordinal));
+
+    cluster->policy = cluster->policy_type->create(cluster);
+    cluster->begun = true;
+    return cluster;
+}
+
+void cluster_free(Cluster *cluster)
+{
+    if (!cluster)
+        return;
+    cluster->policy_type->destroy(cluster->policy);
+    GArray *lists[] = { cluster->nodes,       cluster->data,      cluster->uplinks,     cluster->shards,
+                        cluster->copies,      cluster->transfers, cluster->free_copies, cluster->free_transfers,
+                        cluster->dirty_nodes, cluster->pins,      cluster->merges,      cluster->nearly_full_nodes };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_array_unref(lists[i]);
+    g_hash_table_unref(cluster->uplink_ids);
+    g_hash_table_unref(cluster->vacated);
+    recorder_free(cluster->recorder);
+    record_free(cluster->record);
+    bandwidth_free(cluster->bandwidth);
+    queue_free(cluster->queue);
+    g_free(cluster);
+}

@@ -1,0 +1,186 @@
+/* What is true of the simulated cluster. Anyone may read these structs; only this floor's functions change them.
+ *
+ * The lists grow, so hold ids across calls, not pointers. A policy acts through node.h, shard.h and transfer.h.
+ */
+#pragma once
+
+#include "models/cluster/record.h"
+#include "models/scenario/scenario.h"
+#include "sim/bandwidth.h"
+#include "sim/queue.h"
+
+typedef uint32_t NodeId, DataId, ShardId, CopyId, TransferId, UplinkId;
+#define ID_NONE UINT32_MAX
+
+typedef struct Cluster Cluster;
+typedef struct PolicyType PolicyType;
+typedef struct Recorder Recorder;
+
+/* The link kinds of the hardware. A policy's own limiters follow. */
+enum { LIMIT_DISK, LIMIT_NIC, LIMIT_UPLINK };
+
+/* One direction of a disk, NIC or uplink. Its link has the capacity that clients leave over. */
+typedef struct {
+    LinkId link;
+    double speed_bytes_s;
+    double client_bytes_s;
+} Channel;
+
+enum { DISK_READ, DISK_WRITE, NIC_IN, NIC_OUT, NODE_CHANNELS };
+
+typedef struct {
+    uint32_t level; /* an index into the scenario's uplinks */
+    const char *value;
+    Channel in, out;
+} Uplink;
+
+typedef enum { NODE_UP, NODE_PARTITIONED, NODE_DOWN, NODE_REMOVED } NodeState;
+
+typedef struct {
+    const char *name;
+    const NodeSpec *spec;
+    GArray *labels; /* Label; equal texts are one pointer */
+    NodeState state;
+    uint32_t crashes, partitions; /* outages under way, which may overlap */
+    bool gone_for_good;
+
+    Channel channels[NODE_CHANNELS];
+    UplinkId uplinks[SCENARIO_MAX_UPLINKS];
+    double read_bytes_s, write_bytes_s; /* client load served */
+
+    /* Shards take shard_bytes + growth_bytes_s x (time - since_ns), besides what is arriving. */
+    double shard_bytes, growth_bytes_s;
+    SimTime since_ns;
+    double other_bytes;
+    double reserve_bytes; /* writes stop when no more than this is free */
+    bool disk_full, dirty;
+    Timer disk_timer;
+
+    GArray *copies;   /* CopyId, in no order */
+    GArray *incoming; /* TransferId */
+    uint32_t serving, leaders;
+    double sent_bytes, received_bytes; /* by stages that have ended */
+} Node;
+
+typedef struct {
+    double read_bytes_s, write_bytes_s;
+    double growth_bytes_s; /* the part of the writes that stays */
+} Load;
+
+/* How a storage engine turns writes into disk space and traffic. All zeros: no overhead. */
+typedef struct {
+    bool keeps_old_versions;    /* what a write replaces stays on disk, as waste */
+    double overhead;            /* more waste, per byte written */
+    double most_waste;          /* the share of a shard's bytes past which merges reclaim waste as it comes */
+    double merge_amplification; /* bytes that merges read and write again per byte written */
+} Storage;
+
+typedef struct {
+    const char *name;
+    const DataSpec *spec;
+    GArray *shards;     /* ShardId by number; ID_NONE once merged away */
+    ShardId last_shard; /* holds the highest keys */
+    Storage storage;
+    double request_bytes;
+    bool rolls_over, write_blocked, deleted;
+} DataSet;
+
+typedef struct {
+    DataId data; /* ID_NONE once deleted or merged away */
+    uint32_t number;
+    NodeId leader; /* ID_NONE: it takes no reads and no writes */
+    CopyId first_copy;
+    uint16_t wanted, serving;
+    uint16_t unborn; /* a new data set's first copies, which do not count as missing */
+    bool has_data;   /* a copy has served */
+    bool writable;
+    uint32_t churn, churn_period; /* moves since the cluster last rested */
+
+    /* As of since_ns, before compression. */
+    double live_bytes, waste_bytes, written_bytes;
+    SimTime since_ns;
+    double waste_bytes_s;
+    Timer waste_timer;
+    double compression;
+    double key_share;
+    Load offered;
+} Shard;
+
+/* Only a serving copy takes reads and writes, and its node is up. An idle one is bytes on a disk. */
+typedef enum { COPY_FILLING, COPY_SERVING, COPY_IDLE } CopyState;
+
+typedef struct {
+    ShardId shard; /* ID_NONE in a free slot */
+    NodeId node;
+    CopyId next;
+    uint32_t place;      /* in its node's list */
+    double held_bytes;   /* on disk, unless it serves */
+    double written_mark; /* the shard's written_bytes when the copy last started or stopped serving */
+    SimTime idle_since_ns;
+    NodeId clone_of; /* the node whose files it copied, if no write has come between */
+    uint8_t state;   /* CopyState */
+    bool complete;   /* it has served, so that held_bytes are a whole shard */
+    bool original;   /* on a node of the shard's first placement */
+    uint8_t marks;   /* the policy's own; cleared when the copy serves */
+} Copy;
+
+struct Cluster {
+    const Scenario *scenario;
+    uint64_t seed;
+    EventQueue *queue;
+    Bandwidth *bandwidth;
+    Record *record;
+    Recorder *recorder;
+    const PolicyType *policy_type;
+    void *policy;
+    bool begun; /* false while the data is being placed, before time 0 */
+
+    GArray *nodes, *uplinks, *data, *shards, *copies, *transfers;
+    GArray *free_copies, *free_transfers;
+    GArray *dirty_nodes, *nearly_full_nodes;
+    GArray *pins;           /* workload.c's */
+    GArray *merges;         /* force_merge.c's */
+    GHashTable *uplink_ids; /* by level and value */
+    GHashTable *vacated;    /* where original copies were, by shard and node */
+    bool uplinks_dirty;
+
+    uint32_t open_transfers, merging_nodes;
+    uint64_t transfers_opened;
+    uint64_t missing_copies, unavailable_shards;
+    uint32_t write_blocks; /* blocked data sets and full disks */
+    uint64_t disk_changes; /* counts every change of a disk's use but steady growth */
+};
+
+Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history);
+void cluster_free(Cluster *cluster);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)
+
+static inline SimTime cluster_now(const Cluster *cluster)
+{
+    return queue_now(cluster->queue);
+}
+
+static inline Node *cluster_node(const Cluster *cluster, NodeId node)
+{
+    return &g_array_index(cluster->nodes, Node, node);
+}
+
+static inline Uplink *cluster_uplink(const Cluster *cluster, UplinkId uplink)
+{
+    return &g_array_index(cluster->uplinks, Uplink, uplink);
+}
+
+static inline DataSet *cluster_data(const Cluster *cluster, DataId data)
+{
+    return &g_array_index(cluster->data, DataSet, data);
+}
+
+static inline Shard *cluster_shard(const Cluster *cluster, ShardId shard)
+{
+    return &g_array_index(cluster->shards, Shard, shard);
+}
+
+static inline Copy *cluster_copy(const Cluster *cluster, CopyId copy)
+{
+    return &g_array_index(cluster->copies, Copy, copy);
+}

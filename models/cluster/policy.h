@@ -1,0 +1,57 @@
+/* The seam between the cluster and a system's allocator or scheduler.
+ *
+ * The cluster tells the policy what is true the moment that it happens; the policy decides when its real counterpart
+ * would notice. It sets timers on the cluster's queue, and acts through node.h, shard.h and transfer.h.
+ */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+/* Functions marked optional may be NULL. Those that take a `refusal` fill it in and return false to refuse. */
+struct PolicyType {
+    const void *profile;  /* the policy's own: what sets this system apart from its kin */
+    bool orders_keys;     /* shards are key ranges, not hash buckets */
+    bool reads_at_leader; /* else all serving copies share the reads */
+
+    /* The scenario's nodes and data sets exist, without copies. Places the data as it is at time 0. */
+    void *(*create)(Cluster *cluster);
+    void (*destroy)(void *policy);
+
+    void (*node_added)(void *policy, NodeId node);
+    /* Its copies are idle by now, and its transfers stall until the policy ends them; after a crash it must end those
+     * that the node receives. Called again if a partitioned node crashes. */
+    void (*node_lost)(void *policy, NodeId node);
+    /* Its copies stay idle until the policy has them serve. */
+    void (*node_back)(void *policy, NodeId node);
+    void (*node_relabelled)(void *policy, NodeId node);
+    /* Optional: its speed or its free space has changed. */
+    void (*node_changed)(void *policy, NodeId node);
+
+    /* Optional. */
+    bool (*may_create_data)(void *policy, GString *refusal);
+    void (*data_created)(void *policy, DataId data);
+    /* Ends the data's transfers. The cluster then deletes the copies. */
+    void (*data_deleting)(void *policy, DataId data);
+    /* Optional: the shard's load, or whether it takes it, is about to change. Must not change the cluster. */
+    void (*load_changing)(void *policy, ShardId shard);
+
+    /* With `remove`, the policy calls node_remove once the node is empty. */
+    bool (*drain)(void *policy, NodeId node, bool remove, GString *refusal);
+    bool (*move)(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal);
+    bool (*set_cluster)(void *policy, SettingList values, GString *refusal);
+    void (*set_data)(void *policy, DataId data, SettingList values);
+
+    void (*stage_done)(void *policy, TransferId transfer);
+    /* The receiver's disk is full. The policy must end or restart the transfer. */
+    void (*transfer_failed)(void *policy, TransferId transfer);
+
+    /* Optional: all changes steadily until `next_ns`. Lets a periodic task set a timer for the one tick that matters.
+     */
+    void (*look_ahead)(void *policy, SimTime next_ns);
+    /* Whether a timer is pending that could start a move with shards at their present sizes. */
+    bool (*will_act)(void *policy);
+    /* Asked when nothing will move: whether a copy is missing or must leave, and a sentence on why it stays so. */
+    bool (*is_stuck)(void *policy, GString *why);
+    /* Optional: adds findings at the end of the run. */
+    void (*conclude)(void *policy);
+};

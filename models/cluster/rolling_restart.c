@@ -1,0 +1,77 @@
+/* The rolling_restart event of events.h. */
+#include "models/cluster/events.h"
+#include "models/cluster/ids.h"
+#include "models/cluster/node.h"
+#include "models/cluster/recorder.h"
+
+static const Outage restart = { .crash = true };
+
+static GArray *current_node(const Occurrence *occurrence)
+{
+    GArray *nodes = ids_new();
+    ids_add(nodes, ids_at(occurrence->targets, occurrence->restarted));
+    return nodes;
+}
+
+static void call_after(Events *events, const Occurrence *occurrence, SimTime delay_ns, EventFn run)
+{
+    events->timers++;
+    queue_schedule(events->cluster->queue, sim_after(cluster_now(events->cluster), delay_ns), run, events,
+                   occurrence->id);
+}
+
+static void stop_node(Events *events, Occurrence *occurrence);
+
+static void pause_is_over(void *context, uint32_t id)
+{
+    Events *events = context;
+    events->timers--;
+    stop_node(events, g_ptr_array_index(events->occurrences, id));
+}
+
+static void start_node(void *context, uint32_t id)
+{
+    Events *events = context;
+    Occurrence *occurrence = g_ptr_array_index(events->occurrences, id);
+    g_autoptr(GArray) node = current_node(occurrence);
+    events->timers--;
+    nodes_end_outage(events->cluster, node, restart);
+    if (++occurrence->restarted == occurrence->targets->len) {
+        g_ptr_array_remove(events->restarts, occurrence);
+        occurrence_set_running(events, occurrence, false);
+    } else if (occurrence->spec->rolling_restart.wait == START_AT) {
+        call_after(events, occurrence, occurrence->spec->rolling_restart.pause_ns, pause_is_over);
+    } else {
+        occurrence->waiting = true;
+    }
+}
+
+static void stop_node(Events *events, Occurrence *occurrence)
+{
+    g_autoptr(GArray) node = current_node(occurrence);
+    occurrence->waiting = false;
+    recorder_rest(events->cluster);
+    recorder_mark(events->cluster, MARK_NOTICE, "%s restarts", cluster_node(events->cluster, ids_at(node, 0))->name);
+    nodes_begin_outage(events->cluster, node, restart);
+    call_after(events, occurrence, occurrence->spec->rolling_restart.down_ns, start_node);
+}
+
+void event_rolling_restart(Events *events, Occurrence *occurrence)
+{
+    g_ptr_array_add(events->restarts, occurrence);
+    occurrence_set_running(events, occurrence, true);
+    stop_node(events, occurrence);
+}
+
+bool event_rolling_restarts_go_on(Events *events, bool settled, bool recovered)
+{
+    for (uint32_t i = 0; i < events->restarts->len; i++) {
+        Occurrence *occurrence = g_ptr_array_index(events->restarts, i);
+        if (occurrence->waiting &&
+            (occurrence->spec->rolling_restart.wait == START_AFTER_SETTLED ? settled : recovered)) {
+            stop_node(events, occurrence);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,19 @@
+/* When a scenario's events happen: `at`, `after`, `every` and `times`. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+typedef struct Script Script;
+
+Script *script_new(Cluster *cluster);
+void script_free(Script *script);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
+
+/* Starts one thing that waited for the cluster to be in this state. True if there was one. */
+bool script_go_on(Script *script, bool settled, bool recovered);
+/* Whether an event, or the end of one, is due at some known time. */
+bool script_has_timers(const Script *script);
+/* The events that have happened at least once. */
+uint32_t script_events_begun(const Script *script);
+/* No further event begins, though those under way still end. Adds a finding for each that waited in vain. */
+void script_stop(Script *script);

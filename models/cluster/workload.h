@@ -1,0 +1,26 @@
+/* Client load: how a data set's reads and writes fall on its shards. For this floor alone, but workload_pinned. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+/* The part of a shard's load that falls on one key or one end of it, so that no split divides it. */
+Load workload_pinned(const Cluster *cluster, ShardId shard);
+/* The part of that which hot_keys events put there. */
+Load workload_hot_keys(const Cluster *cluster, ShardId shard);
+
+GArray *workload_pins_new(void);
+
+void workload_add(Cluster *cluster, DataId data, const WorkloadSpec *spec);
+/* Adds those of the scenario's `workload` entries that match. */
+void workload_add_standing(Cluster *cluster, DataId data);
+/* Hot keys stay. */
+void workload_stop(Cluster *cluster, DataId data, bool reads_too);
+void workload_forget(Cluster *cluster, DataId data);
+
+/* `owner` names the event that the load ends with. */
+void workload_add_hot_key(Cluster *cluster, ShardId shard, Load load, uint32_t owner);
+void workload_end_hot_keys(Cluster *cluster, uint32_t owner);
+
+/* Called while the shards are being changed. */
+void workload_divide(Cluster *cluster, ShardId shard, ShardId piece, double share);
+void workload_combine(Cluster *cluster, ShardId source, ShardId target);

@@ -1,0 +1,169 @@
+#include "models/run.h"
+
+#include "models/cluster/channels.h"
+#include "models/cluster/force_merge.h"
+#include "models/cluster/policy.h"
+#include "models/cluster/recorder.h"
+#include "models/cluster/script.h"
+#include "sim/units.h"
+
+enum { STEPS_PER_PROGRESS = 64 };
+/* How far past the end of a run its pending timers are followed, to learn whether one starts a move. */
+#define LOOK_PAST_END_NS (2 * SIM_DAY)
+
+typedef struct {
+    Cluster *cluster;
+    Script *script;
+    const RunOptions *options;
+    uint64_t steps;
+} Run;
+
+static bool is_quiet(const Cluster *cluster)
+{
+    return cluster->open_transfers == 0 && !cluster->policy_type->will_act(cluster->policy);
+}
+
+/* Runs all that is due now, and whatever that causes at once. */
+static void finish_instant(Cluster *cluster)
+{
+    SimTime now_ns = cluster_now(cluster);
+    do {
+        uint64_t tag = 0;
+        while (bandwidth_take_finished(cluster->bandwidth, now_ns, &tag))
+            (tag >= FORCE_MERGE_TAG ? force_merge_flow_done : transfer_flow_done)(cluster, (uint32_t)tag);
+        while (queue_next_time(cluster->queue) == now_ns)
+            queue_run_next(cluster->queue);
+        channels_flush(cluster);
+    } while (queue_next_time(cluster->queue) == now_ns || bandwidth_next_finish(cluster->bandwidth) <= now_ns);
+}
+
+static void step(Cluster *cluster, SimTime end_ns)
+{
+    SimTime next_ns = MIN(end_ns, MIN(queue_next_time(cluster->queue), bandwidth_next_finish(cluster->bandwidth)));
+    if (cluster->policy_type->look_ahead) {
+        cluster->policy_type->look_ahead(cluster->policy, next_ns);
+        next_ns = MIN(next_ns, queue_next_time(cluster->queue));
+    }
+    recorder_pass_time(cluster, next_ns);
+}
+
+static void report_progress(Run *run)
+{
+    const Cluster *cluster = run->cluster;
+    if (!run->options->progress || run->steps++ % STEPS_PER_PROGRESS != 0)
+        return;
+    RunProgress progress = { .now_ns = cluster_now(cluster),
+                             .end_ns = cluster->scenario->duration_ns,
+                             .events_done = script_events_begun(run->script),
+                             .events = (uint32_t)cluster->scenario->event_count,
+                             .copies_done = cluster->record->totals.moves + cluster->record->totals.rebuilds,
+                             .transfers = cluster->open_transfers,
+                             .missing_copies = (uint32_t)cluster->missing_copies };
+    run->options->progress(&progress, run->options->context);
+}
+
+/* False if a run that should go on until settled met its horizon. */
+static bool play(Run *run)
+{
+    Cluster *cluster = run->cluster;
+    bool until_settled = cluster->scenario->duration_ns == SIM_NEVER;
+    SimTime end_ns = until_settled ? cluster->scenario->horizon_ns : cluster->scenario->duration_ns;
+    for (;;) {
+        finish_instant(cluster);
+        bool quiet = is_quiet(cluster);
+        bool at_rest = quiet && cluster->merging_nodes == 0;
+        if (quiet)
+            recorder_rest(cluster);
+        if (script_go_on(run->script, at_rest, cluster->missing_copies == 0))
+            continue;
+        if (run->options->observe)
+            run->options->observe(cluster, run->options->context);
+        if (until_settled && !script_has_timers(run->script) && (at_rest || recorder_cycling_shard(cluster) != ID_NONE))
+            return true;
+        if (cluster_now(cluster) == end_ns)
+            return !until_settled;
+        report_progress(run);
+        step(cluster, end_ns);
+    }
+}
+
+/* Plays on, off the record, until a transfer starts or none will. */
+static bool will_move(Run *run)
+{
+    Cluster *cluster = run->cluster;
+    uint64_t opened = cluster->transfers_opened;
+    SimTime end_ns = sim_after(cluster_now(cluster), LOOK_PAST_END_NS);
+    while (cluster->open_transfers == 0 && cluster->transfers_opened == opened) {
+        bool awaits_return = cluster->missing_copies > 0 && script_has_timers(run->script);
+        if ((is_quiet(cluster) && !awaits_return) || cluster_now(cluster) == end_ns)
+            return false;
+        step(cluster, end_ns);
+        finish_instant(cluster);
+    }
+    return true;
+}
+
+static Outcome judge(Run *run, bool ended_in_time)
+{
+    Cluster *cluster = run->cluster;
+    ShardId cycling = recorder_cycling_shard(cluster);
+    if (cycling != ID_NONE && cluster_shard(cluster, cycling)->data != ID_NONE) {
+        const Shard *shard = cluster_shard(cluster, cycling);
+        recorder_mark(cluster, MARK_FINDING, "%s/%u moved %u times with no event to cause it, and moves go on.",
+                      cluster_data(cluster, shard->data)->name, shard->number, shard->churn);
+        return OUTCOME_CYCLING;
+    }
+    if (!ended_in_time) {
+        recorder_mark(cluster, MARK_FINDING, "The run reached its horizon of %s before it settled.",
+                      units_time(sim_seconds(cluster->scenario->horizon_ns)).text);
+        return OUTCOME_MOVING;
+    }
+    if (will_move(run))
+        return OUTCOME_MOVING;
+    g_autoptr(GString) why = g_string_new(NULL);
+    if (!cluster->policy_type->is_stuck(cluster->policy, why))
+        return OUTCOME_SETTLED;
+    recorder_mark(cluster, MARK_FINDING, "%s", why->str);
+    return OUTCOME_STUCK;
+}
+
+static bool check_fit(const Cluster *cluster, GError **error)
+{
+    for (NodeId id = 0; id < cluster->nodes->len; id++) {
+        const Node *node = cluster_node(cluster, id);
+        double bytes = node->shard_bytes + node->other_bytes;
+        if (bytes > node->spec->disk_capacity_bytes + 1)
+            return place_fail(node->spec->place, error,
+                              "the data do not fit at time 0: %s would hold %s on a disk of %s; add nodes, or raise "
+                              "disk.capacity",
+                              node->name, units_bytes(bytes).text, units_bytes(node->spec->disk_capacity_bytes).text);
+    }
+    return true;
+}
+
+static void describe(Record *record, const Scenario *scenario, const RunOptions *options)
+{
+    g_autofree char *yaml = options->keep_history ? scenario_to_yaml(scenario, options->seed) : NULL;
+    record->name = record_text(record, scenario->name);
+    record->description = record_text(record, scenario->description ? scenario->description : "");
+    record->system = record_text(record, scenario->system->name);
+    record->scenario_yaml = record_text(record, yaml ? yaml : "");
+    record->seed = options->seed;
+}
+
+Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError **error)
+{
+    g_autoptr(Cluster) cluster = cluster_new(scenario, options->seed, options->keep_history);
+    if (!check_fit(cluster, error))
+        return NULL;
+    g_autoptr(Script) script = script_new(cluster);
+    Run run = { .cluster = cluster, .script = script, .options = options };
+    bool ended_in_time = play(&run);
+    recorder_close(cluster);
+    script_stop(script);
+    if (cluster->policy_type->conclude)
+        cluster->policy_type->conclude(cluster->policy);
+    cluster->record->totals.outcome = judge(&run, ended_in_time);
+    describe(cluster->record, scenario, options);
+    return g_steal_pointer(&cluster->record);
+}
