@@ -111,7 +111,7 @@ static double share_above(const double *demands, uint32_t count, double capacity
         taken += MIN(demands[i], guess);
         wanting += demands[i] >= guess;
     }
-    return wanting ? guess + (capacity - taken) / wanting : capacity / count;
+    return guess + (capacity - taken) / wanting;
 }
 
 /* The level at which the link is just full, when no flow takes more than it demands. */
@@ -127,13 +127,16 @@ static double fair_level(const Link *link, const double *demands, double guess)
         return LEVEL_OPEN;
     if (total <= link->capacity)
         return most;
-    double least = link->capacity / link->flow_count;
-    double level = share_above(demands, link->flow_count, link->capacity, MIN(guess, link->capacity));
-    level = MAX(level, least);
+    /* Rounding must not carry a guess out of these bounds: above them, no flow would want it. */
+    most = MIN(most, link->capacity);
+    double least = MIN(most, link->capacity / link->flow_count);
+    double level = share_above(demands, link->flow_count, link->capacity, MIN(guess, most));
     for (;;) {
+        level = CLAMP(level, least, most);
         double next = share_above(demands, link->flow_count, link->capacity, level);
+        next = CLAMP(next, least, most);
         if (next <= level * (1 + NOISE))
-            return next > least ? next : least;
+            return next;
         level = next;
     }
 }
