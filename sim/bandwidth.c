@@ -129,14 +129,15 @@ static bool ends_before(const Progress *a, const Progress *b)
     return a->left_bytes != b->left_bytes ? a->left_bytes < b->left_bytes : a->order < b->order;
 }
 
-static void schedule_convoy(Bandwidth *bandwidth, LinkId id)
+/* Looks among the link's first `candidates` flows. */
+static void schedule_convoy(Bandwidth *bandwidth, LinkId id, uint32_t candidates)
 {
     const Link *link = &bandwidth->sharing.links[id];
     Convoy *convoy = convoy_of(bandwidth, id);
     const Progress *first = NULL;
     uint32_t moving = 0;
     convoy->first = FLOW_NONE;
-    for (uint32_t i = 0; i < link->flow_count; i++) {
+    for (uint32_t i = 0; i < candidates; i++) {
         const Progress *progress = progress_of(bandwidth, link->flows[i]);
         if (progress->bottleneck != id || progress->rate_bytes_s == 0)
             continue;
@@ -161,7 +162,7 @@ void bandwidth_stop_flow(Bandwidth *bandwidth, FlowId flow)
     Progress *progress = running(bandwidth, flow);
     sharing_remove_flow(&bandwidth->sharing, flow);
     if (progress->bottleneck != LINK_NONE)
-        schedule_convoy(bandwidth, progress->bottleneck);
+        schedule_convoy(bandwidth, progress->bottleneck, bandwidth->sharing.links[progress->bottleneck].flow_count);
     progress->order = 0;
     progress->next_free = bandwidth->first_free;
     bandwidth->first_free = flow;
@@ -181,15 +182,12 @@ double bandwidth_flow_sent(const Bandwidth *bandwidth, FlowId flow, SimTime now_
 static void adopt_rates(Bandwidth *bandwidth, LinkId id, SimTime now_ns)
 {
     const Link *link = &bandwidth->sharing.links[id];
-    for (uint32_t i = 0; i < link->flow_count; i++) {
-        const Flow *flow = &bandwidth->sharing.flows[link->flows[i]];
+    for (uint32_t i = 0; i < link->bound_count; i++) {
         Progress *progress = progress_of(bandwidth, link->flows[i]);
-        if (flow->bottleneck == id || progress->bottleneck == id) {
-            progress->left_bytes = left_at(progress, now_ns);
-            progress->since_ns = now_ns;
-            progress->rate_bytes_s = flow->rate;
-            progress->bottleneck = flow->bottleneck;
-        }
+        progress->left_bytes = left_at(progress, now_ns);
+        progress->since_ns = now_ns;
+        progress->rate_bytes_s = link->level;
+        progress->bottleneck = id;
     }
 }
 
@@ -202,7 +200,7 @@ void bandwidth_solve(Bandwidth *bandwidth, SimTime now_ns)
         sharing_refill(sharing);
     for (LinkId id = sharing_take_changed(sharing); id != LINK_NONE; id = sharing_take_changed(sharing)) {
         adopt_rates(bandwidth, id, now_ns);
-        schedule_convoy(bandwidth, id);
+        schedule_convoy(bandwidth, id, sharing->links[id].bound_count);
     }
 }
 

@@ -31,7 +31,8 @@ double bandwidth_capacity(const Bandwidth *bandwidth, LinkId link);
 /* The sum of the rates of the link's flows. */
 double bandwidth_link_rate(const Bandwidth *bandwidth, LinkId link);
 
-/* The links are distinct, and at least one is finite. `bytes` may be 0. The rate is 0 until the next solve. */
+/* The links are distinct, and at least one is finite. `bytes` may be 0. The rate is 0 until the next solve.
+ * A stalled flow never finishes, even an empty one. Of links that tie as its bottleneck, the first listed counts. */
 FlowId bandwidth_start_flow(Bandwidth *bandwidth, const LinkId *links, size_t link_count, double bytes, uint64_t tag);
 void bandwidth_stop_flow(Bandwidth *bandwidth, FlowId flow);
 double bandwidth_flow_rate(const Bandwidth *bandwidth, FlowId flow);
@@ -41,7 +42,8 @@ double bandwidth_flow_sent(const Bandwidth *bandwidth, FlowId flow, SimTime now_
 void bandwidth_solve(Bandwidth *bandwidth, SimTime now_ns);
 /* When the next flow will have sent everything, as of the last solve; SIM_NEVER if none will. */
 SimTime bandwidth_next_finish(const Bandwidth *bandwidth);
-/* Stops one flow that is done by `now_ns`, and gives its tag. Needs no solve between calls at one instant. */
+/* Stops one flow that is done by `now_ns`, and gives its tag. Needs no solve between calls at one instant.
+ * Flows that end in the same nanosecond come in a fixed order: that of starting, if they had as much left. */
 bool bandwidth_take_finished(Bandwidth *bandwidth, SimTime now_ns, uint64_t *tag);
 
 /* How many flows have a link of this kind as their bottleneck, stalled flows aside. Constant time. */

@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-/* Levels this close are a tie, and a link this close to its capacity is full. */
-#define TIE 1e-10
-/* A level that moves by less has only been rounded another way. */
-#define NOISE 1e-13
+/* Bounds the rounding that gathers in a running load. */
+enum { MOST_SHIFTS = 32 };
 
 void sharing_clear(Sharing *sharing)
 {
@@ -15,19 +13,23 @@ void sharing_clear(Sharing *sharing)
     g_free(sharing->flows);
     g_free(sharing->changed);
     g_free(sharing->demands);
+    g_free(sharing->visiting);
     heap_clear(&sharing->suspects);
     *sharing = (Sharing){ 0 };
-}
-
-static double full_load(const Link *link)
-{
-    return link->capacity * (1 - TIE);
 }
 
 /* Any change disturbs a full link, but an open one only by filling it. */
 static void trust(Link *link)
 {
-    link->alarm = link->level < LEVEL_OPEN ? -INFINITY : full_load(link);
+    link->alarm = link->level < LEVEL_OPEN ? -INFINITY : level_full_load(link->capacity);
+}
+
+static void set_idle(Link *link)
+{
+    link->load = 0;
+    link->level = link->capacity > 0 ? LEVEL_OPEN : 0;
+    link->shifts_left = 0;
+    trust(link);
 }
 
 /* Doubles that are not negative sort as their bits do. */
@@ -74,13 +76,36 @@ static inline void set_rate(Sharing *sharing, Flow *flow, double rate)
     }
 }
 
-static inline void bind_flow(Sharing *sharing, Flow *flow, LinkId bottleneck)
+static void move_to_place(Link *link, FlowId id, uint32_t place)
 {
-    if (bottleneck != flow->bottleneck) {
+    FlowId *old_place = link->flows;
+    while (*old_place != id)
+        old_place++;
+    *old_place = link->flows[place];
+    link->flows[place] = id;
+}
+
+static void set_bottleneck(Sharing *sharing, FlowId id, LinkId bottleneck)
+{
+    Flow *flow = &sharing->flows[id];
+    if (flow->bottleneck != LINK_NONE) {
+        Link *link = &sharing->links[flow->bottleneck];
+        move_to_place(link, id, --link->bound_count);
         note_change(sharing, flow->bottleneck);
-        note_change(sharing, bottleneck);
-        flow->bottleneck = bottleneck;
     }
+    if (bottleneck != LINK_NONE) {
+        Link *link = &sharing->links[bottleneck];
+        move_to_place(link, id, link->bound_count++);
+        note_change(sharing, bottleneck);
+    }
+    flow->bottleneck = bottleneck;
+}
+
+static inline void bind_flow(Sharing *sharing, FlowId id, LinkId bottleneck)
+{
+    Flow *flow = &sharing->flows[id];
+    if (bottleneck != flow->bottleneck)
+        set_bottleneck(sharing, id, bottleneck);
     if (flow->rate != sharing->links[bottleneck].level)
         set_rate(sharing, flow, sharing->links[bottleneck].level);
 }
@@ -95,50 +120,11 @@ static inline double lowest_level(const Sharing *sharing, const Flow *flow)
 
 static LinkId find_bottleneck(const Sharing *sharing, const Flow *flow)
 {
-    double tied = lowest_level(sharing, flow) * (1 + TIE);
+    double tied = lowest_level(sharing, flow) * (1 + LEVEL_TIE);
     const LinkId *id = flow->links;
     while (sharing->links[*id].level > tied)
         id++;
     return *id;
-}
-
-/* One step of Newton's method: what is left for each flow that wants `guess` or more. Never above the true level. */
-static double share_above(const double *demands, uint32_t count, double capacity, double guess)
-{
-    double taken = 0;
-    uint32_t wanting = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        taken += MIN(demands[i], guess);
-        wanting += demands[i] >= guess;
-    }
-    return guess + (capacity - taken) / wanting;
-}
-
-/* The level at which the link is just full, when no flow takes more than it demands. */
-static double fair_level(const Link *link, const double *demands, double guess)
-{
-    double total = 0;
-    double most = 0;
-    for (uint32_t i = 0; i < link->flow_count; i++) {
-        total += demands[i];
-        most = MAX(most, demands[i]);
-    }
-    if (link->flow_count == 0 || total < full_load(link))
-        return LEVEL_OPEN;
-    if (total <= link->capacity)
-        return most;
-    /* Rounding must not carry a guess out of these bounds: above them, no flow would want it. */
-    most = MIN(most, link->capacity);
-    double least = MIN(most, link->capacity / link->flow_count);
-    double level = share_above(demands, link->flow_count, link->capacity, MIN(guess, most));
-    for (;;) {
-        level = CLAMP(level, least, most);
-        double next = share_above(demands, link->flow_count, link->capacity, level);
-        next = CLAMP(next, least, most);
-        if (next <= level * (1 + NOISE))
-            return next;
-        level = next;
-    }
 }
 
 /* Gives the link the level that suits the others as they stand, and passes the new rates on. */
@@ -146,28 +132,65 @@ static void repair_link(Sharing *sharing, LinkId id)
 {
     Link *link = &sharing->links[id];
     double *demands = sharing->demands;
+    FlowId *visiting = sharing->visiting;
     double old_level = link->level;
     link->alarm = INFINITY;
     link->level = LEVEL_OPEN;
     for (uint32_t i = 0; i < link->flow_count; i++) {
         const Flow *flow = &sharing->flows[link->flows[i]];
-        demands[i] = flow->bottleneck == id ? lowest_level(sharing, flow) : flow->rate;
+        demands[i] = i < link->bound_count ? lowest_level(sharing, flow) : flow->rate;
+        visiting[i] = link->flows[i];
     }
-    double level = fair_level(link, demands, old_level);
-    link->level = fabs(level - old_level) > level * NOISE ? level : old_level;
+    double level = level_find(demands, link->flow_count, link->capacity, old_level);
+    link->level = fabs(level - old_level) > level * LEVEL_NOISE ? level : old_level;
     double load = 0;
     for (uint32_t i = 0; i < link->flow_count; i++) {
-        Flow *flow = &sharing->flows[link->flows[i]];
-        if (demands[i] > link->level * (1 + TIE))
-            bind_flow(sharing, flow, id);
-        else if (flow->bottleneck == id || demands[i] * (1 + TIE) >= link->level)
-            bind_flow(sharing, flow, find_bottleneck(sharing, flow));
+        const Flow *flow = &sharing->flows[visiting[i]];
+        if (demands[i] > link->level * (1 + LEVEL_TIE))
+            bind_flow(sharing, visiting[i], id);
+        else if (flow->bottleneck == id || demands[i] * (1 + LEVEL_TIE) >= link->level)
+            bind_flow(sharing, visiting[i], find_bottleneck(sharing, flow));
         load += flow->rate;
     }
     link->load = load;
+    link->shifts_left = link->level < LEVEL_OPEN ? MOST_SHIFTS : 0;
     if (link->level != old_level)
         note_change(sharing, id);
     trust(link);
+}
+
+/* The usual repair of a full link: its level takes up the change in load, and every flow keeps its bottleneck.
+ * False, with nothing changed, if that is not enough. */
+static bool shift_level(Sharing *sharing, LinkId id)
+{
+    Link *link = &sharing->links[id];
+    if (link->shifts_left == 0 || link->bound_count == 0)
+        return false;
+    double level = link->level + (link->capacity - link->load) / link->bound_count;
+    if (level < link->level / 2) /* a steep fall would magnify the load's rounding */
+        return false;
+    if (fabs(level - link->level) > level * LEVEL_NOISE) {
+        double old_level = link->level;
+        uint32_t crossings = 0;
+        link->level = LEVEL_OPEN;
+        if (level > old_level) {
+            for (uint32_t i = 0; i < link->bound_count; i++)
+                crossings += lowest_level(sharing, &sharing->flows[link->flows[i]]) <= level * (1 + LEVEL_TIE);
+        } else {
+            for (uint32_t i = link->bound_count; i < link->flow_count; i++)
+                crossings += sharing->flows[link->flows[i]].rate * (1 + LEVEL_TIE) >= level;
+        }
+        link->level = crossings ? old_level : level;
+        if (crossings)
+            return false;
+        link->alarm = INFINITY;
+        for (uint32_t i = 0; i < link->bound_count; i++)
+            set_rate(sharing, &sharing->flows[link->flows[i]], level);
+        note_change(sharing, id);
+    }
+    link->shifts_left--;
+    trust(link);
+    return true;
 }
 
 bool sharing_repair(Sharing *sharing, uint64_t most_steps)
@@ -175,7 +198,8 @@ bool sharing_repair(Sharing *sharing, uint64_t most_steps)
     for (; sharing->suspects.count > 0 && most_steps > 0; most_steps--) {
         LinkId id = sharing->suspects.entries[0].id;
         heap_remove(&sharing->suspects, id);
-        repair_link(sharing, id);
+        if (!shift_level(sharing, id))
+            repair_link(sharing, id);
     }
     return sharing->suspects.count == 0;
 }
@@ -211,7 +235,7 @@ static double open_share(Sharing *sharing, const Link *link)
 {
     for (uint32_t i = 0; i < link->flow_count; i++)
         sharing->demands[i] = lowest_level(sharing, &sharing->flows[link->flows[i]]);
-    return fair_level(link, sharing->demands, 0);
+    return level_find(sharing->demands, link->flow_count, link->capacity, 0);
 }
 
 /* Fixes levels from the lowest up. Shares only grow meanwhile, so a link whose share has grown goes back in line. */
@@ -243,11 +267,12 @@ void sharing_refill(Sharing *sharing)
     for (guint i = 0; i < component->len; i++) {
         Link *link = &sharing->links[ids[i]];
         link->load = 0;
+        link->shifts_left = 0;
+        for (uint32_t k = 0; k < link->flow_count; k++)
+            sharing->visiting[k] = link->flows[k];
         for (uint32_t k = 0; k < link->flow_count; k++) {
-            Flow *flow = &sharing->flows[link->flows[k]];
-            note_change(sharing, flow->bottleneck);
-            flow->bottleneck = find_bottleneck(sharing, flow);
-            note_change(sharing, flow->bottleneck);
+            Flow *flow = &sharing->flows[sharing->visiting[k]];
+            set_bottleneck(sharing, sharing->visiting[k], find_bottleneck(sharing, flow));
             flow->rate = sharing->links[flow->bottleneck].level;
             link->load += flow->rate;
         }
@@ -264,8 +289,8 @@ LinkId sharing_add_link(Sharing *sharing, double capacity)
         sharing->changed = g_renew(LinkId, sharing->changed, sharing->link_room);
     }
     Link *link = &sharing->links[sharing->link_count];
-    *link = (Link){ .level = LEVEL_OPEN, .capacity = capacity };
-    trust(link);
+    *link = (Link){ .capacity = capacity };
+    set_idle(link);
     return sharing->link_count++;
 }
 
@@ -275,10 +300,11 @@ void sharing_set_capacity(Sharing *sharing, LinkId id, double capacity)
     if (link->capacity == capacity)
         return;
     link->capacity = capacity;
+    link->shifts_left = 0;
     if (link->flow_count > 0)
         suspect(sharing, id, capacity / link->flow_count);
     else
-        trust(link);
+        set_idle(link);
 }
 
 static void join_link(Link *link, FlowId id)
@@ -307,43 +333,38 @@ void sharing_add_flow(Sharing *sharing, FlowId id, const LinkId *links, size_t l
         sharing->flow_room = 2 * id + 16;
         sharing->flows = g_renew(Flow, sharing->flows, sharing->flow_room);
         sharing->demands = g_renew(double, sharing->demands, sharing->flow_room);
+        sharing->visiting = g_renew(FlowId, sharing->visiting, sharing->flow_room);
     }
     Flow *flow = &sharing->flows[id];
     flow->rate = 0;
+    flow->bottleneck = LINK_NONE;
     flow->link_count = (uint32_t)link_count;
     for (size_t i = 0; i < link_count; i++) {
         flow->links[i] = links[i];
         join_link(&sharing->links[links[i]], id);
     }
-    flow->bottleneck = find_bottleneck(sharing, flow);
-    if (sharing->links[flow->bottleneck].level < LEVEL_OPEN) {
+    if (lowest_level(sharing, flow) < LEVEL_OPEN) {
+        set_bottleneck(sharing, id, find_bottleneck(sharing, flow));
         set_rate(sharing, flow, sharing->links[flow->bottleneck].level);
     } else {
         /* An unlimited rate would make suspects of the whole path, so the likeliest bottleneck sets one at once. */
-        flow->bottleneck = find_least_spare(sharing, flow);
+        set_bottleneck(sharing, id, find_least_spare(sharing, flow));
         heap_remove(&sharing->suspects, flow->bottleneck);
         repair_link(sharing, flow->bottleneck);
     }
-    note_change(sharing, flow->bottleneck);
 }
 
 void sharing_remove_flow(Sharing *sharing, FlowId id)
 {
     const Flow *flow = &sharing->flows[id];
-    note_change(sharing, flow->bottleneck);
+    set_bottleneck(sharing, id, LINK_NONE);
     for (uint32_t i = 0; i < flow->link_count; i++) {
         Link *link = &sharing->links[flow->links[i]];
-        FlowId *place = link->flows;
-        while (*place != id)
-            place++;
-        *place = link->flows[--link->flow_count];
+        move_to_place(link, id, --link->flow_count);
         link->load -= flow->rate;
-        if (link->flow_count == 0) {
-            link->load = 0;
-            link->level = LEVEL_OPEN;
-            trust(link);
-        } else if (link->load >= link->alarm) {
+        if (link->flow_count == 0)
+            set_idle(link);
+        else if (link->load >= link->alarm)
             suspect(sharing, flow->links[i], flow->rate);
-        }
     }
 }

@@ -8,20 +8,20 @@
 
 #include "sim/bandwidth.h"
 #include "sim/heap.h"
-
-/* The level of a link that limits nothing. Finite, so that sums and differences of rates stay numbers. */
-#define LEVEL_OPEN 1e30
+#include "sim/level.h"
 
 typedef struct {
     double level;
     double load;  /* the sum of the flows' rates, give or take rounding */
     double alarm; /* a change that leaves the load at or above this makes the link a suspect */
     double capacity;
-    FlowId *flows;
+    FlowId *flows; /* the first bound_count have this link as their bottleneck */
+    uint32_t bound_count;
     uint32_t flow_count;
     uint32_t flow_room;
-    bool changed; /* listed in `changed` */
-    bool filling; /* reached by the progressive filling under way */
+    uint32_t shifts_left; /* until the load is summed afresh */
+    bool changed;         /* listed in `changed` */
+    bool filling;         /* reached by the progressive filling under way */
 } Link;
 
 typedef struct {
@@ -40,7 +40,8 @@ typedef struct {
     Heap suspects;   /* links whose level may be wrong, lowest first */
     LinkId *changed; /* links that gained or lost a bound flow, or changed level */
     uint32_t changed_count;
-    double *demands; /* scratch, one per flow of a link */
+    double *demands;  /* scratch, one per flow of a link */
+    FlowId *visiting; /* scratch: a copy of a link's flows, which binding reorders */
 } Sharing;
 
 /* All zeros is an empty network. */

@@ -5,7 +5,7 @@
 #include "sim/sharing.h"
 #include "tests/sim/plain_filling.h"
 
-enum { MOST_LINKS = 40, MOST_FLOWS = 60, MOST_PATH = 6, SEEDS = 60, STEPS = 150 };
+enum { MOST_LINKS = 40, MOST_FLOWS = 60, MOST_PATH = 6, SEEDS = 200, STEPS = 150 };
 
 /* Criterion sends a message for every assertion, which is too slow here. The seeds are fixed, so a rerun repeats it. */
 #define CHECK(world, condition)                                                                                        \
