@@ -17,3 +17,5 @@ GQuark input_error_quark(void);
 
 /* Sets an INPUT_ERROR that starts with "file:line:column: ", and returns false. */
 bool place_fail(Place place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* "file:line:column". The caller frees it. */
+char *place_text(Place place);

@@ -3,6 +3,18 @@
 
 #include "models/scenario/settings.h"
 
+/* The totals include what events add. */
+enum {
+    SCENARIO_MAX_NODES = 100000,
+    SCENARIO_MAX_DATA_SETS = 1000000,
+    SCENARIO_MAX_SHARDS = 20000000,
+    SCENARIO_MAX_COPIES = 16,
+    SCENARIO_MAX_EVENTS = 100000,
+    SCENARIO_MAX_REPEATS = 1000000,
+    SCENARIO_MAX_LABELS = 64,
+    SCENARIO_MAX_NAME_BYTES = 255,
+};
+
 /* Names or globs. One matches a node or data set by its own name, or by the name of the entry that made it. */
 typedef Words NamePatterns;
 bool name_patterns_match(NamePatterns patterns, const char *name, const char *entry_name);

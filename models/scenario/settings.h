@@ -66,7 +66,7 @@ typedef struct {
     const char *key;
     const char *affix; /* what the row's `*` stood for */
     Place place;
-    bool is_reset; /* written as null: the union holds the fallback */
+    bool is_reset; /* written as null, or not written: the union holds the fallback */
     union {
         bool flag;
         int count;

@@ -1,6 +1,7 @@
 /* A YAML document as a tree whose every value knows its place. Scalars stay text until a reader gives them a type. */
 #pragma once
 
+#include "models/scenario/arena.h"
 #include "models/scenario/place.h"
 
 typedef enum { TREE_NULL, TREE_TEXT, TREE_LIST, TREE_MAP } TreeKind;
@@ -15,5 +16,26 @@ struct Tree {
     Tree **keys;  /* a map's keys */
 };
 
-/* NULL if the map has no such key. */
+/* NULL if the map has no such key. Letter case is ignored. */
 const Tree *tree_get(const Tree *map, const char *key);
+/* The index of that key, or the map's count. */
+size_t tree_find(const Tree *map, const char *key);
+
+/* Whether YAML reads this text, unquoted, as null. */
+bool tree_spells_null(const char *text);
+/* Whether two scalars were written with only a comma between them, as in [1,5gb]. */
+bool tree_is_split_by_comma(const Tree *left, const Tree *right);
+
+/* A tree may stand in several places, so an edit returns a changed copy. */
+Tree *tree_new(Arena *arena, TreeKind kind, const char *text, Place place);
+/* A NULL `item` removes the one at `index`. */
+Tree *tree_with_item(Arena *arena, const Tree *tree, size_t index, Tree *item);
+/* A new key goes last, and takes the value's place. A NULL `value` removes the key. */
+Tree *tree_with_key(Arena *arena, const Tree *map, const char *key, Tree *value);
+
+/* The first two hold with every alias written out. */
+enum { TREE_MAX_BYTES = 128 * 1024 * 1024, TREE_MAX_VALUES = 8000000, TREE_MAX_DEPTH = 32 };
+
+/* Resolves aliases and merge keys, and trims scalars. With an `origin` of line 0, every value has that place. */
+Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin, GError **error);
+char *tree_to_yaml(const Tree *tree);

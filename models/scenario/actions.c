@@ -1,0 +1,275 @@
+/* The arguments of each kind of event. */
+#include "models/scenario/loader.h"
+
+#define EVENT(member) .offset = offsetof(EventSpec, member)
+#define NODES_FIELD .key = "nodes", .read = read_node_choice, EVENT(nodes)
+#define DATA_FIELD .key = "data", .read = read_data_patterns, EVENT(data)
+#define FOR_FIELD .key = "for", .read = read_time, EVENT(for_ns), .range = { .above_least = true }
+#define SLOWDOWN(member) .read = read_share_or_rate, EVENT(degrade.member), .range = { .least = 1 }
+
+static bool has(Input input, const char *key)
+{
+    return tree_get(input.tree, key);
+}
+
+static const Field fail_fields[] = {
+    { NODES_FIELD, .required = true },
+    { FOR_FIELD },
+    { .key = "wipe", .read = read_flag, EVENT(fail.wipe) },
+    { 0 },
+};
+
+static const Field partition_fields[] = { { NODES_FIELD, .required = true }, { FOR_FIELD }, { 0 } };
+
+static bool read_slow_disk(Input input, void *target)
+{
+    static const Field fields[] = {
+        { .key = "read", SLOWDOWN(disk_read) },
+        { .key = "write", SLOWDOWN(disk_write) },
+        { 0 },
+    };
+    EventSpec *event = target;
+    if (input.tree->kind == TREE_MAP)
+        return read_fields(input, fields, event);
+    return read_share_or_rate(input, &event->degrade.disk_read) &&
+           read_share_or_rate(input, &event->degrade.disk_write);
+}
+
+static bool read_uplinks(Input input, void *target)
+{
+    LabelSpec *uplinks = target;
+    bool has_values = input.tree->kind == TREE_MAP && input.tree->count == 1;
+    Input label = has_values ? input_key(input, 0) : input;
+    if (label.tree->kind != TREE_TEXT)
+        return input_fail_form(input, "one label of `network`, as in rack or {rack: r1}");
+    uplinks->key = label.tree->text;
+    const Scenario *scenario = input.loader->scenario;
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (size_t i = 0; i < scenario->uplink_count; i++) {
+        if (g_str_equal(scenario->uplinks[i].label, uplinks->key))
+            return !has_values || read_label_choice(input_item(input, 0), &uplinks->values);
+        g_ptr_array_add(known, (char *)scenario->uplinks[i].label);
+    }
+    return input_fail_unknown(label, "`network` label", uplinks->key, known);
+}
+
+static const Field degrade_fields[] = {
+    { NODES_FIELD },
+    { .key = "disk", .read = read_slow_disk, .range = { .least = 1 } },
+    { .key = "nic", SLOWDOWN(nic) },
+    { .key = "uplink", .read = read_uplinks, EVENT(degrade.uplinks) },
+    { .key = "rate", SLOWDOWN(uplink) },
+    { FOR_FIELD },
+    { 0 },
+};
+
+static bool finish_degrade(Input input, void *target G_GNUC_UNUSED)
+{
+    bool nodes = has(input, "nodes"), hardware = has(input, "disk") || has(input, "nic");
+    bool uplink = has(input, "uplink"), rate = has(input, "rate");
+    return (nodes == hardware && uplink == rate && nodes != uplink) ||
+           input_fail(input, "give either `nodes` with `disk` or `nic`, or `uplink` with `rate`");
+}
+
+static bool read_wait(Input input, void *target)
+{
+    static const char *const states[] = { "recovered", "settled", NULL };
+    EventSpec *event = target;
+    if (input.tree->kind != TREE_TEXT || !g_ascii_isalpha(*input.tree->text)) {
+        event->rolling_restart.wait = START_AT;
+        return read_time(input, &event->rolling_restart.pause_ns);
+    }
+    int state = 0;
+    bool chosen = input_choose(input, states, &state);
+    event->rolling_restart.wait = state == 0 ? START_AFTER_RECOVERED : START_AFTER_SETTLED;
+    return chosen;
+}
+
+static const Field rolling_restart_fields[] = {
+    { NODES_FIELD, .required = true },
+    { .key = "down", .read = read_time, EVENT(rolling_restart.down_ns), .range = { .above_least = true } },
+    { .key = "wait", .read = read_wait },
+    { 0 },
+};
+
+static bool read_added_nodes(Input input, void *target)
+{
+    return read_node(input, &((EventSpec *)target)->add_nodes);
+}
+
+static const Field drain_fields[] = {
+    { NODES_FIELD, .required = true },
+    { .key = "remove", .read = read_flag, EVENT(drain.remove) },
+    { 0 },
+};
+
+static const Field fill_disk_fields[] = {
+    { NODES_FIELD, .required = true },
+    { .key = "to", .read = read_share_or_bytes, EVENT(fill_disk.amount), .range = { .above_least = true } },
+    { .key = "by", .read = read_share_or_bytes, EVENT(fill_disk.amount), .range = { .above_least = true } },
+    { FOR_FIELD },
+    { 0 },
+};
+
+static bool finish_fill_disk(Input input, void *target)
+{
+    ((EventSpec *)target)->fill_disk.is_target = has(input, "to");
+    return has(input, "to") != has(input, "by") ||
+           input_fail(input, "give either `to`, as in 92%%, or `by`, as in 200gb");
+}
+
+static bool check_shard_of(Input input, uint32_t shard, const char *name, const Member *member)
+{
+    uint32_t shards = ((const DataSpec *)member->spec)->shards;
+    return shard < shards ||
+           input_fail(input, "\"%s\" has no shard %u; its shards are 0 to %u", name, shard, shards - 1);
+}
+
+static bool check_shard(Input input, uint32_t shard, NamePatterns patterns)
+{
+    const Roster *data = &input.loader->data;
+    const Member *named = patterns.count == 1 ? g_hash_table_lookup(data->by_name, patterns.items[0]) : NULL;
+    if (named)
+        return check_shard_of(input, shard, patterns.items[0], named);
+    for (size_t i = 0; i < data->names->len; i++) {
+        const char *name = data->names->pdata[i];
+        const Member *member = g_hash_table_lookup(data->by_name, name);
+        const DataSpec *spec = member->spec;
+        if (shard >= spec->shards && name_patterns_match(patterns, name, spec->naming.name))
+            return check_shard_of(input, shard, name, member);
+    }
+    return true;
+}
+
+static bool check_hot_shards(Input input, void *target)
+{
+    const EventSpec *event = target;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    uint32_t highest = 0;
+    for (size_t i = 0; i < event->hot_keys.shard_count; i++) {
+        uint32_t shard = event->hot_keys.shard_numbers[i];
+        if (!g_hash_table_add(seen, GUINT_TO_POINTER(shard)))
+            return input_fail(input_item(input, i), "shard %u is listed twice", shard);
+        highest = MAX(highest, shard);
+    }
+    return check_shard(input, highest, event->data);
+}
+
+static bool read_hot_shards(Input input, void *target)
+{
+    EventSpec *event = target;
+    if (input.tree->kind != TREE_LIST)
+        return read_count(input, &event->hot_keys.shard_count);
+    if (input.tree->count == 0)
+        return input_fail(input, "the list is empty");
+    input.range.least = 0;
+    void *numbers = NULL;
+    bool read = read_list(input, read_count, sizeof(uint32_t), &numbers);
+    event->hot_keys.shard_numbers = numbers;
+    event->hot_keys.shard_count = (uint32_t)input.tree->count;
+    loader_check_later(input, check_hot_shards, event);
+    return read;
+}
+
+static const Field hot_keys_fields[] = {
+    { DATA_FIELD, .required = true },
+    { .key = "shards", .read = read_hot_shards, .range = { .least = 1, .most = SCENARIO_MAX_SHARDS } },
+    { .key = "reads", .read = read_rate, EVENT(hot_keys.read_bytes_s) },
+    { .key = "writes", .read = read_rate, EVENT(hot_keys.write_bytes_s) },
+    { .key = "growth", .read = read_number, EVENT(hot_keys.growth), .range = { .most = 1000 } },
+    { FOR_FIELD },
+    { 0 },
+};
+
+static bool finish_hot_keys(Input input, void *target G_GNUC_UNUSED)
+{
+    return has(input, "reads") || has(input, "writes") || input_fail(input, "give `reads`, `writes` or both");
+}
+
+static bool read_new_workload(Input input, void *target)
+{
+    EventSpec *event = target;
+    bool read = read_workload(input, &event->workload);
+    event->data = event->workload.data;
+    return read;
+}
+
+static const Field data_only_fields[] = { { DATA_FIELD, .required = true }, { 0 } };
+
+static const Field set_fields[] = {
+    { DATA_FIELD },
+    { .key = "settings", .read = read_live_settings, .required = true },
+    { 0 },
+};
+
+static bool read_moved_data(Input input, void *target)
+{
+    const char **name = arena_alloc(input.arena, 1, sizeof *name);
+    *(NamePatterns *)target = (NamePatterns){ name, 1 };
+    return read_data_name(input, name);
+}
+
+static bool check_moved_shard(Input input, void *target)
+{
+    const EventSpec *event = target;
+    return check_shard(input, event->move.shard, event->data);
+}
+
+static bool read_moved_shard(Input input, void *target)
+{
+    loader_check_later(input, check_moved_shard, target);
+    return read_count(input, &((EventSpec *)target)->move.shard);
+}
+
+static const Field move_fields[] = {
+    { .key = "data", .read = read_moved_data, EVENT(data), .required = true },
+    { .key = "shard", .read = read_moved_shard, .required = true },
+    { .key = "from", .read = read_node_name, EVENT(move.from), .required = true },
+    { .key = "to", .read = read_node_name, EVENT(move.to), .required = true },
+    { 0 },
+};
+
+static bool read_new_labels(Input input, void *target)
+{
+    if (!read_labels(input, target))
+        return false;
+    labels_enter(input.loader, *(LabelSpecs *)target, SIZE_MAX);
+    return true;
+}
+
+static const Field relabel_fields[] = {
+    { NODES_FIELD, .required = true },
+    { .key = "labels", .read = read_new_labels, EVENT(relabel), .required = true },
+    { 0 },
+};
+
+const Action event_actions[EVENT_KINDS] = {
+    [EVENT_FAIL] = { .name = "fail", .fields = fail_fields },
+    [EVENT_PARTITION] = { .name = "partition", .fields = partition_fields },
+    [EVENT_DEGRADE] = { .name = "degrade",
+                        .fields = degrade_fields,
+                        .finish = finish_degrade,
+                        .defaults.degrade = { .disk_read = { true, 1 },
+                                              .disk_write = { true, 1 },
+                                              .nic = { true, 1 },
+                                              .uplink = { true, 1 } } },
+    [EVENT_ROLLING_RESTART] = { .name = "rolling_restart",
+                                .fields = rolling_restart_fields,
+                                .defaults.rolling_restart = { .down_ns = SIM_MINUTE, .wait = START_AFTER_RECOVERED } },
+    [EVENT_ADD_NODES] = { .name = "add_nodes", .finish = read_added_nodes },
+    [EVENT_DRAIN] = { .name = "drain", .fields = drain_fields, .defaults.drain.remove = true },
+    [EVENT_FILL_DISK] = { .name = "fill_disk", .fields = fill_disk_fields, .finish = finish_fill_disk },
+    [EVENT_HOT_KEYS] = { .name = "hot_keys",
+                         .fields = hot_keys_fields,
+                         .finish = finish_hot_keys,
+                         .defaults.hot_keys.shard_count = 1 },
+    [EVENT_WORKLOAD] = { .name = "workload", .finish = read_new_workload },
+    [EVENT_CREATE_DATA] = { .name = "create_data",
+                            .finish = read_created_data,
+                            .defaults.create_data.keep_ns = SIM_NEVER },
+    [EVENT_DELETE_DATA] = { .name = "delete_data", .fields = data_only_fields },
+    [EVENT_SET] = { .name = "set", .fields = set_fields },
+    [EVENT_MOVE] = { .name = "move", .fields = move_fields },
+    [EVENT_RELABEL] = { .name = "relabel", .fields = relabel_fields },
+    [EVENT_FORCE_MERGE] = { .name = "force_merge", .fields = data_only_fields },
+};

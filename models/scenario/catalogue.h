@@ -1,0 +1,28 @@
+/* Finds the row that a setting's name means, among the tables of all systems. */
+#pragma once
+
+#include "models/scenario/scenario.h"
+
+/* Index settings may be written without it. */
+#define INDEX_PREFIX "index."
+
+typedef struct {
+    const Setting *row; /* NULL: no system has it */
+    const System *system;
+    bool is_data;
+    const char *key; /* as the row spells it */
+    const char *affix;
+} SettingMatch;
+
+bool system_has_row(const System *system, const Setting *row);
+
+/* The rows of `own` come first, then the closest fit, then the table that `for_data` names. `own` may be NULL. */
+SettingMatch catalogue_find(const System *const *systems, const System *own, const char *key, bool for_data,
+                            Arena *arena);
+bool catalogue_has_rows_below(const System *const *systems, const char *key);
+/* The known name that `key` is likeliest to be a slip for, or NULL. */
+const char *catalogue_suggest(const System *const *systems, const System *own, const char *key, Arena *arena);
+
+/* The keys that `_cluster/settings` wraps its settings in. A later one overrules an earlier; 0 is no wrapper. */
+enum { SETTING_LAYERS = 3 };
+int catalogue_layer(const char *key);

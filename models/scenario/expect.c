@@ -1,0 +1,38 @@
+/* Splits a line of `expect` into its key, comparison and value. */
+#include <string.h>
+
+#include "models/scenario/loader.h"
+
+bool read_expectation(Input input, void *target)
+{
+    static const char *const comparisons[] = {
+        [COMPARE_LT] = "<",
+        [COMPARE_LE] = "<=",
+        [COMPARE_EQ] = "==",
+        [COMPARE_NE] = "!=",
+        [COMPARE_GE] = ">=",
+        [COMPARE_GT] = ">",
+        NULL,
+    };
+    const char *line = input.tree->kind == TREE_TEXT ? input.tree->text : "";
+    const char *sign = line + strcspn(line, "<>=!");
+    const char *value = sign + strspn(sign, "<>=!");
+    if (sign == line || !*value)
+        return input_fail_form(input, "KEY OP VALUE, as in recovery_time < 90m");
+
+    Input comparison = input;
+    comparison.tree =
+        tree_new(input.arena, TREE_TEXT, arena_trimmed(input.arena, sign, (size_t)(value - sign)), input.tree->place);
+    comparison.error = NULL;
+    int index = 0;
+    if (!input_choose(comparison, comparisons, &index))
+        return input_fail(input, "unknown comparison \"%.80s\" (known: <, <=, ==, !=, >=, >)", comparison.tree->text);
+    *(Expectation *)target = (Expectation){
+        .place = input.tree->place,
+        .line = line,
+        .key = arena_trimmed(input.arena, line, (size_t)(sign - line)),
+        .comparison = (Comparison)index,
+        .value = arena_trimmed(input.arena, value, strlen(value)),
+    };
+    return true;
+}

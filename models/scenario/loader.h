@@ -1,0 +1,95 @@
+/* What the parts of the loader share. Nothing outside this folder includes it. */
+#pragma once
+
+#include "models/scenario/input.h"
+#include "models/scenario/scenario.h"
+
+/* The nodes, or the data sets, that the entries read so far make. */
+typedef struct {
+    const char *noun;
+    uint32_t limit;
+    GPtrArray *names;    /* in the order made */
+    GHashTable *by_name; /* -> Member */
+    GHashTable *entries; /* an entry's name -> the first Member that it made */
+    GHashTable *numbers; /* an entry's name -> the last number that it used */
+} Roster;
+
+typedef struct {
+    const void *spec; /* a NodeSpec or a DataSpec */
+    uint32_t ordinal; /* within its entry */
+    uint32_t index;   /* within the roster */
+} Member;
+
+struct Loader {
+    Scenario *scenario;
+    const System *const *systems;
+    Roster nodes, data;
+    GHashTable *labels; /* key -> the set of its values */
+    uint64_t shard_count, repeat_count;
+    const EventSpec *event; /* the one being read, or NULL */
+    uint32_t repeats;       /* the most times that it can happen; 1 outside events */
+    GArray *later_checks;
+    GHashTable *setting_matches[2]; /* by whether the settings are a data set's */
+    GHashTable *noted;
+    GPtrArray *notes;
+};
+
+/* loader.c */
+void loader_init(Loader *loader, Scenario *scenario, const System *const *systems);
+void loader_clear(Loader *loader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, loader_clear)
+/* Only the first note on a `topic` is kept; NULL is a topic of its own. */
+void loader_note(Input input, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Runs `check` once everything is read, so that a name may be used above the event that adds it. */
+void loader_check_later(Input input, Reader *check, void *target);
+bool loader_run_checks(Loader *loader);
+
+/* names.c */
+void roster_init(Roster *roster, const char *noun, uint32_t limit);
+void roster_clear(Roster *roster);
+/* Completes `naming`, whose count is 0 if the entry gave none, and enters all that the entry makes. */
+bool roster_add(Roster *roster, Input entry, Naming *naming, const void *spec);
+/* By its own name. NULL, with an error, if there is none. */
+const Member *roster_find(const Roster *roster, Input name);
+Reader read_node_name, read_data_name;         /* const char * */
+Reader read_node_patterns, read_data_patterns; /* NamePatterns */
+
+/* labels.c */
+Reader read_labels;       /* LabelSpecs; null gives a label without values */
+Reader read_label_choice; /* a LabelSpec's values; `input.key` is the label, and both must exist */
+Reader read_node_choice;  /* NodeChoice */
+Reader check_label_key;   /* no target */
+/* Makes known the values that `node_count` nodes are dealt. */
+void labels_enter(Loader *loader, LabelSpecs labels, size_t node_count);
+
+/* nodes.c */
+Reader read_node;    /* NodeSpec */
+Reader read_network; /* Scenario */
+
+/* data.c */
+Reader read_data, read_workload; /* DataSpec, WorkloadSpec */
+Reader read_created_data;        /* EventSpec */
+
+/* events.c */
+Reader read_event; /* EventSpec */
+
+/* actions.c: what each kind of event takes. */
+typedef struct {
+    const char *name;
+    const Field *fields; /* offsets are within an EventSpec; NULL if `finish` reads it all */
+    Reader *finish;      /* the rules that span several fields; may be NULL */
+    EventSpec defaults;
+} Action;
+extern const Action event_actions[EVENT_KINDS];
+
+/* expect.c */
+Reader read_expectation; /* Expectation */
+
+/* settings_read.c */
+Reader read_node_settings, read_data_settings; /* SettingList */
+Reader read_live_settings;                     /* EventSpec */
+/* Fills in the fallbacks too, so it is called with a NULL tree if the scenario has no settings. */
+Reader read_scenario_settings; /* Scenario */
+
+/* overrides.c: the tree with one KEY=VALUE applied, or NULL. */
+const Tree *override_apply(Input root, const Field *top_fields, const char *assignment);

@@ -1,0 +1,224 @@
+#include "models/scenario/scenario.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "models/scenario/loader.h"
+
+/* Keys at the top that start like this are not read: they are a home for anchors. */
+#define SPARE_KEY_PREFIX "x-"
+
+static bool read_description(Input input, void *target)
+{
+    return input.tree->kind == TREE_NULL || read_text(input, target);
+}
+
+static bool read_system(Input input, void *target)
+{
+    const System *const *systems = input.loader->systems;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; systems[i]; i++)
+        g_ptr_array_add(names, (char *)systems[i]->name);
+    g_ptr_array_add(names, NULL);
+    int index = 0;
+    bool chosen = input_choose(input, (const char *const *)names->pdata, &index);
+    *(const System **)target = systems[index];
+    return chosen;
+}
+
+static bool read_duration(Input input, void *target)
+{
+    if (input.tree->kind == TREE_TEXT && g_ascii_isalpha(*input.tree->text))
+        return input_choose(input, (const char *[]){ "settled", NULL }, &(int){ 0 });
+    return read_time(input, target);
+}
+
+static bool read_seed(Input input, void *target)
+{
+    return (input.tree->kind == TREE_TEXT &&
+            g_ascii_string_to_unsigned(input.tree->text, 10, 0, G_MAXUINT64, target, NULL)) ||
+           input_fail_form(input, "a whole number from 0 to 18446744073709551615");
+}
+
+/* The range's `most` limits the number of entries. NULL on an error. */
+static void *read_entries(Input input, Reader *read_entry, size_t entry_size, size_t *count)
+{
+    *count = input.tree->count;
+    if ((double)*count > input.range.most) {
+        input_fail(input, "%zu entries; the limit is %.0f", *count, input.range.most);
+        return NULL;
+    }
+    void *entries = NULL;
+    return read_list(input, read_entry, entry_size, &entries) ? entries : NULL;
+}
+
+static bool read_nodes(Input input, void *target)
+{
+    Scenario *scenario = target;
+    scenario->nodes = read_entries(input, read_node, sizeof(NodeSpec), &scenario->node_count);
+    return scenario->nodes && (scenario->node_count > 0 || input_fail(input, "a cluster needs at least one node"));
+}
+
+static bool read_data_sets(Input input, void *target)
+{
+    Scenario *scenario = target;
+    scenario->data = read_entries(input, read_data, sizeof(DataSpec), &scenario->data_count);
+    return scenario->data;
+}
+
+static bool read_workloads(Input input, void *target)
+{
+    Scenario *scenario = target;
+    scenario->workloads = read_entries(input, read_workload, sizeof(WorkloadSpec), &scenario->workload_count);
+    return scenario->workloads;
+}
+
+static bool read_events(Input input, void *target)
+{
+    Scenario *scenario = target;
+    scenario->events = read_entries(input, read_event, sizeof(EventSpec), &scenario->event_count);
+    return scenario->events;
+}
+
+static bool read_expectations(Input input, void *target)
+{
+    Scenario *scenario = target;
+    scenario->expectations = read_entries(input, read_expectation, sizeof(Expectation), &scenario->expectation_count);
+    return scenario->expectations;
+}
+
+#define SCENARIO(member) .offset = offsetof(Scenario, member)
+
+static const Field top_fields[] = {
+    { .key = "name", .read = read_name, SCENARIO(name) },
+    { .key = "description", .read = read_description, SCENARIO(description) },
+    { .key = "system", .read = read_system, SCENARIO(system) },
+    { .key = "duration", .read = read_duration, SCENARIO(duration_ns), .range = { .above_least = true } },
+    { .key = "horizon", .read = read_time, SCENARIO(horizon_ns), .range = { .above_least = true } },
+    { .key = "seed", .read = read_seed, SCENARIO(seed) },
+    { .key = "nodes", .read = read_nodes, .range = { .most = SCENARIO_MAX_NODES }, .required = true },
+    { .key = "network", .read = read_network },
+    { .key = "data", .read = read_data_sets, .range = { .most = SCENARIO_MAX_DATA_SETS } },
+    { .key = "workload", .read = read_workloads, .range = { .most = SCENARIO_MAX_DATA_SETS } },
+    { .key = "settings" },
+    { .key = "events", .read = read_events, .range = { .most = SCENARIO_MAX_EVENTS } },
+    { .key = "expect", .read = read_expectations, .range = { .most = SCENARIO_MAX_EVENTS } },
+    { 0 },
+};
+
+static const Tree *without_spare_keys(Arena *arena, const Tree *map)
+{
+    Tree *kept = tree_new(arena, TREE_MAP, NULL, map->place);
+    kept->keys = arena_alloc(arena, map->count, sizeof *kept->keys);
+    kept->items = arena_alloc(arena, map->count, sizeof *kept->items);
+    for (size_t i = 0; i < map->count; i++) {
+        if (!g_str_has_prefix(map->keys[i]->text, SPARE_KEY_PREFIX)) {
+            kept->keys[kept->count] = map->keys[i];
+            kept->items[kept->count++] = map->items[i];
+        }
+    }
+    return kept;
+}
+
+static const char *name_of_file(Arena *arena, const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    const char *dot = strrchr(name, '.');
+    const char *stem = arena_trimmed(arena, name, dot ? (size_t)(dot - name) : strlen(name));
+    return *stem && strlen(stem) <= SCENARIO_MAX_NAME_BYTES ? stem : "scenario";
+}
+
+static bool read_scenario(Input root, const char *const *overrides)
+{
+    Loader *loader = root.loader;
+    Scenario *scenario = loader->scenario;
+    if (root.tree->kind != TREE_MAP)
+        return input_fail_form(root, "a scenario, with keys such as nodes and data");
+    root.tree = without_spare_keys(root.arena, root.tree);
+    for (; overrides && *overrides; overrides++) {
+        root.tree = override_apply(root, top_fields, *overrides);
+        if (!root.tree)
+            return false;
+    }
+    scenario->tree = root.tree;
+    if (!read_fields(root, top_fields, scenario) || !read_scenario_settings(input_get(root, "settings"), scenario) ||
+        !loader_run_checks(loader))
+        return false;
+    scenario->notes =
+        (Words){ arena_copy(root.arena, loader->notes->pdata, loader->notes->len, sizeof(char *)), loader->notes->len };
+    return !scenario->system->check || scenario->system->check(scenario, root.error);
+}
+
+Scenario *scenario_parse(const char *text, size_t length, const char *path, const ScenarioOptions *options,
+                         GError **error)
+{
+    Arena *arena = arena_new();
+    g_autoptr(Scenario) scenario = g_new(Scenario, 1);
+    *scenario = (Scenario){
+        .name = name_of_file(arena, path),
+        .description = "",
+        .system = options->systems[0],
+        .duration_ns = SIM_NEVER,
+        .horizon_ns = 30 * SIM_DAY,
+        .seed = 1,
+        .arena = arena,
+    };
+    g_auto(Loader) loader = { 0 };
+    loader_init(&loader, scenario, options->systems);
+    Input root = { .arena = arena, .loader = &loader, .error = error };
+    root.tree = tree_from_yaml(arena, text, length, (Place){ arena_text(arena, path), 1, 1 }, error);
+    return root.tree && read_scenario(root, options->overrides) ? g_steal_pointer(&scenario) : NULL;
+}
+
+/* Stops just past the size limit, which a pipe does not declare beforehand. Returns an errno. */
+static int read_file(const char *path, GString *text)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return errno;
+    char block[16 * 1024];
+    while (!feof(file) && !ferror(file) && text->len <= TREE_MAX_BYTES)
+        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
+    int cause = ferror(file) ? errno : 0;
+    (void)fclose(file);
+    return cause;
+}
+
+Scenario *scenario_load(const char *path, const ScenarioOptions *options, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    int cause = read_file(path, text);
+    if (cause) {
+        place_fail((Place){ .file = path }, error, "cannot read it: %s", g_strerror(cause));
+        return NULL;
+    }
+    return scenario_parse(text->str, text->len, path, options, error);
+}
+
+void scenario_free(Scenario *scenario)
+{
+    if (scenario)
+        arena_free(scenario->arena);
+    g_free(scenario);
+}
+
+char *scenario_to_yaml(const Scenario *scenario, uint64_t seed)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const struct {
+        const char *key, *text;
+    } resolved[] = {
+        { "name", scenario->name },
+        { "system", scenario->system->name },
+        { "seed", arena_printf(arena, "%" G_GUINT64_FORMAT, seed) },
+    };
+    const Tree *given = scenario->tree;
+    const Tree *tree = tree_new(arena, TREE_MAP, NULL, given->place);
+    for (size_t i = 0; i < G_N_ELEMENTS(resolved); i++)
+        tree = tree_with_key(arena, tree, resolved[i].key, tree_new(arena, TREE_TEXT, resolved[i].text, given->place));
+    for (size_t i = 0; i < given->count; i++)
+        if (!tree_get(tree, given->keys[i]->text))
+            tree = tree_with_key(arena, tree, given->keys[i]->text, given->items[i]);
+    return tree_to_yaml(tree);
+}

@@ -1,0 +1,64 @@
+#include "models/scenario/settings.h"
+
+#include <string.h>
+
+static const size_t field_sizes[] = {
+    [SETTING_BOOL] = sizeof(bool),           [SETTING_COUNT] = sizeof(int),
+    [SETTING_NUMBER] = sizeof(double),       [SETTING_BYTES] = sizeof(double),
+    [SETTING_RATE] = sizeof(double),         [SETTING_TIME] = sizeof(SimTime),
+    [SETTING_CHOICE] = sizeof(int),          [SETTING_TEXT] = sizeof(const char *),
+    [SETTING_WORDS] = sizeof(Words),         [SETTING_SHARE_OR_BYTES] = sizeof(ShareOrBytes),
+    [SETTING_CUSTOM] = sizeof(const void *), [SETTING_UNMODELLED] = 0,
+};
+
+static bool has_family(const Setting *row)
+{
+    return row->kind != SETTING_UNMODELLED && strchr(row->key, '*');
+}
+
+static void apply_to_family(const SettingValue *value, SettingFamily *family)
+{
+    size_t index = 0;
+    while (index < family->count && !g_str_equal(family->items[index]->key, value->key))
+        index++;
+    bool removes = value->is_reset || (value->row->kind == SETTING_WORDS && value->words.count == 0);
+    if (!removes) {
+        if (index == family->count)
+            family->items = g_renew(const SettingValue *, family->items, ++family->count);
+        family->items[index] = value;
+    } else if (index < family->count) {
+        family->count--;
+        memmove(family->items + index, family->items + index + 1, (family->count - index) * sizeof *family->items);
+    }
+}
+
+void settings_apply(SettingList values, void *target)
+{
+    for (size_t i = 0; i < values.count; i++) {
+        const SettingValue *value = &values.items[i];
+        void *field = (char *)target + value->row->offset;
+        if (has_family(value->row))
+            apply_to_family(value, field);
+        else /* every member of the union starts where the widest does */
+            memcpy(field, &value->words, field_sizes[value->row->kind]);
+    }
+}
+
+void settings_clear(SettingTable table, void *target)
+{
+    for (size_t i = 0; i < table.count; i++) {
+        if (has_family(&table.rows[i])) {
+            SettingFamily *family = (SettingFamily *)((char *)target + table.rows[i].offset);
+            g_free(family->items);
+            *family = (SettingFamily){ 0 };
+        }
+    }
+}
+
+const SettingValue *settings_find(SettingList values, const char *key)
+{
+    for (size_t i = values.count; i > 0; i--)
+        if (g_str_equal(values.items[i - 1].key, key))
+            return &values.items[i - 1];
+    return NULL;
+}

@@ -1,0 +1,228 @@
+/* A `settings` map -> lists of parsed values. */
+#include <string.h>
+
+#include "models/scenario/catalogue.h"
+#include "models/scenario/loader.h"
+
+typedef enum { OF_SCENARIO, OF_NODE, OF_DATA } SettingOwner;
+
+typedef struct {
+    SettingOwner owner;
+    bool is_live;
+    GArray *values[2]; /* of SettingValue, by whether the row is a data setting */
+    GHashTable *seen;  /* key -> its Tree, within one layer */
+} SettingReader;
+
+static const struct {
+    Reader *read; /* NULL: the row says how */
+    SettingValue unset;
+} kinds[] = {
+    [SETTING_BOOL] = { .read = read_flag },
+    [SETTING_COUNT] = { .read = read_count, .unset.count = SETTING_UNSET },
+    [SETTING_NUMBER] = { .read = read_number, .unset.number = NAN },
+    [SETTING_BYTES] = { .read = read_bytes, .unset.number = NAN },
+    [SETTING_RATE] = { .read = read_rate, .unset.number = NAN },
+    [SETTING_TIME] = { .read = read_time, .unset.time_ns = SETTING_UNSET },
+    [SETTING_CHOICE] = { .unset.count = SETTING_UNSET },
+    [SETTING_TEXT] = { .read = read_text, .unset.text = NULL },
+    [SETTING_WORDS] = { .read = read_words, .unset.words = { NULL, 0 } },
+    [SETTING_SHARE_OR_BYTES] = { .read = read_share_or_bytes, .unset.share_or_bytes = { false, NAN } },
+    [SETTING_CUSTOM] = { .unset.custom = NULL },
+};
+
+static bool parse_value(Input input, const Setting *row, SettingValue *value)
+{
+    input.range = (Range){ row->least, row->most, row->above_least };
+    if (row->kind == SETTING_CUSTOM)
+        return row->parse(input.tree, input.arena, &value->custom, input.error);
+    if (row->kind == SETTING_CHOICE)
+        return input_choose(input, row->choices, &value->count);
+    return kinds[row->kind].read(input, &value->words); /* where every member of the union starts */
+}
+
+static SettingValue fallback_value(Arena *arena, const Setting *row, Place place)
+{
+    SettingValue value = kinds[row->kind].unset;
+    value.row = row;
+    value.key = row->key;
+    value.place = place;
+    value.is_reset = true;
+    g_autoptr(GError) error = NULL;
+    Tree text = { .kind = TREE_TEXT, .text = row->fallback, .place = { .file = "a setting's default" } };
+    Input input = { .tree = &text, .key = row->key, .arena = arena, .error = &error };
+    if (row->fallback && !parse_value(input, row, &value))
+        g_error("%s", error->message);
+    return value;
+}
+
+/* An imported cluster repeats the same few keys for thousands of indices. */
+static const SettingMatch *find_match(Input input, const char *key, bool for_data)
+{
+    Loader *loader = input.loader;
+    SettingMatch *match = g_hash_table_lookup(loader->setting_matches[for_data], key);
+    if (!match) {
+        match = g_new(SettingMatch, 1);
+        *match = catalogue_find(loader->systems, loader->scenario->system, key, for_data, input.arena);
+        g_hash_table_insert(loader->setting_matches[for_data], g_strdup(key), match);
+    }
+    return match;
+}
+
+static bool refuse_unknown(Input name, const char *key)
+{
+    const char *best = catalogue_suggest(name.loader->systems, name.loader->scenario->system, key, name.arena);
+    if (best)
+        return input_fail(name, "unknown setting \"%s\"; did you mean \"%s\"?", key, best);
+    return input_fail(name, "unknown setting \"%s\"", key);
+}
+
+static bool check_owner(const SettingReader *reader, Input name, const SettingMatch *match)
+{
+    SettingReach reach = match->row->reach;
+    if (reader->owner == OF_DATA && !match->is_data)
+        return input_fail(name, "\"%s\" is a setting of the cluster, not of a data set", match->key);
+    if (reader->owner == OF_NODE && (match->is_data || reach == SETTING_CLUSTER_WIDE))
+        return input_fail(name, "\"%s\" cannot differ by node; put it in the scenario's own settings", match->key);
+    if (reader->owner != OF_NODE && reach == SETTING_ONLY_PER_NODE)
+        return input_fail(name, "\"%s\" is a node's own; put it in the settings of an entry of nodes", match->key);
+    if (reader->is_live && match->row->fixed)
+        return input_fail(name, "\"%s\" is fixed at start, and cannot change while the cluster runs", match->key);
+    return true;
+}
+
+static bool read_setting(SettingReader *reader, Input name, Input input, const SettingMatch *match)
+{
+    const Tree *first = g_hash_table_lookup(reader->seen, match->key);
+    if (first)
+        return input_fail(name, "duplicate setting \"%s\"; the first is on line %d", match->key, first->place.line);
+    g_hash_table_insert(reader->seen, (char *)match->key, (Tree *)name.tree);
+
+    const System *own = input.loader->scenario->system;
+    if (match->system != own) {
+        loader_note(name, match->key, "%s is a setting of %s, and has no effect on %s", match->key, match->system->name,
+                    own->name);
+        return true;
+    }
+    if (match->row->kind == SETTING_UNMODELLED) {
+        loader_note(name, match->key, "%s is not modelled, and has no effect", match->key);
+        return true;
+    }
+    if (!check_owner(reader, name, match))
+        return false;
+
+    input.key = match->key;
+    SettingValue value = { .row = match->row, .place = input.tree->place };
+    if (input.tree->kind == TREE_NULL)
+        value = fallback_value(input.arena, match->row, input.tree->place);
+    else if (!parse_value(input, match->row, &value))
+        return false;
+    value.key = match->key;
+    value.affix = match->affix;
+    g_array_append_val(reader->values[match->is_data], value);
+    return true;
+}
+
+/* Whether a map under this key is its value, and not more settings. */
+static bool takes_map(Input input, const SettingMatch *match)
+{
+    return match->row && (match->row->kind == SETTING_CUSTOM ||
+                          (!match->affix && !catalogue_has_rows_below(input.loader->systems, match->key)));
+}
+
+static bool read_map(SettingReader *reader, Input map, const char *prefix);
+
+static bool read_pair(SettingReader *reader, Input map, size_t index, const char *prefix)
+{
+    Input name = input_key(map, index), value = input_item(map, index);
+    name.key = NULL;
+    g_autofree char *key = g_strconcat(prefix, *prefix ? "." : "", name.tree->text, NULL);
+    if (strlen(key) > SCENARIO_MAX_NAME_BYTES)
+        return input_fail(name, "a name is longer than the limit of %d bytes", SCENARIO_MAX_NAME_BYTES);
+    const SettingMatch *match = find_match(map, key, reader->owner == OF_DATA);
+    if (value.tree->kind == TREE_MAP && !takes_map(map, match))
+        return read_map(reader, value, key);
+    return match->row ? read_setting(reader, name, value, match) : refuse_unknown(name, key);
+}
+
+static bool read_map(SettingReader *reader, Input map, const char *prefix)
+{
+    if (!input_is_map(map))
+        return false;
+    for (size_t i = 0; i < map.tree->count; i++)
+        if (!read_pair(reader, map, i, prefix))
+            return false;
+    return true;
+}
+
+static bool read_layers(SettingReader *reader, Input map)
+{
+    if (!input_is_map(map))
+        return false;
+    for (int layer = 0; layer < SETTING_LAYERS; layer++) {
+        g_hash_table_remove_all(reader->seen);
+        for (size_t i = 0; i < map.tree->count; i++)
+            if (catalogue_layer(map.tree->keys[i]->text) == layer &&
+                !(layer ? read_map(reader, input_item(map, i), "") : read_pair(reader, map, i, "")))
+                return false;
+    }
+    return true;
+}
+
+static void add_fallbacks(Input input, const SettingTable *table, GArray *values)
+{
+    const Scenario *scenario = input.loader->scenario;
+    for (size_t i = 0; table && i < table->count; i++) {
+        const Setting *row = &table->rows[i];
+        if (row->kind != SETTING_UNMODELLED && !strchr(row->key, '*') && system_has_row(scenario->system, row)) {
+            SettingValue value = fallback_value(input.arena, row, (Place){ .file = scenario->tree->place.file });
+            g_array_append_val(values, value);
+        }
+    }
+}
+
+static SettingList keep_list(Arena *arena, const GArray *values)
+{
+    return (SettingList){ arena_copy(arena, values->data, values->len, sizeof(SettingValue)), values->len };
+}
+
+static bool read_settings(Input input, SettingOwner owner, bool is_live, SettingList *cluster, SettingList *data)
+{
+    g_autoptr(GArray) cluster_values = g_array_new(FALSE, FALSE, sizeof(SettingValue));
+    g_autoptr(GArray) data_values = g_array_new(FALSE, FALSE, sizeof(SettingValue));
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    if (owner == OF_SCENARIO && !is_live) {
+        const System *system = input.loader->scenario->system;
+        add_fallbacks(input, system->cluster_settings, cluster_values);
+        add_fallbacks(input, system->data_settings, data_values);
+    }
+    SettingReader reader = { owner, is_live, { cluster_values, data_values }, seen };
+    if (input.tree && !read_layers(&reader, input))
+        return false;
+    if (cluster)
+        *cluster = keep_list(input.arena, cluster_values);
+    if (data)
+        *data = keep_list(input.arena, data_values);
+    return true;
+}
+
+bool read_scenario_settings(Input input, void *target)
+{
+    Scenario *scenario = target;
+    return read_settings(input, OF_SCENARIO, false, &scenario->cluster_settings, &scenario->data_settings);
+}
+
+bool read_node_settings(Input input, void *target)
+{
+    return read_settings(input, OF_NODE, false, target, NULL);
+}
+
+bool read_data_settings(Input input, void *target)
+{
+    return read_settings(input, OF_DATA, false, NULL, target);
+}
+
+bool read_live_settings(Input input, void *target)
+{
+    EventSpec *event = target;
+    return read_settings(input, event->data.count ? OF_DATA : OF_SCENARIO, true, &event->set.cluster, &event->set.data);
+}

@@ -1,0 +1,304 @@
+/* YAML text -> a Tree. */
+#include <string.h>
+#include <yaml.h>
+
+#include "models/scenario/tree.h"
+
+/* How much a value would come to with its aliases written out. */
+typedef struct {
+    size_t values, bytes;
+    int depth;
+} Extent;
+
+typedef struct {
+    Tree *tree;
+    Extent extent;
+} Anchor;
+
+typedef struct {
+    Arena *arena;
+    const char *text;
+    size_t length;
+    Place origin;
+    GError **error;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    GHashTable *anchors;
+    GHashTable *keys_seen; /* scratch, for one map at a time */
+    GPtrArray *open_items; /* the items of all unfinished collections, outermost first */
+    Extent total;
+} YamlReader;
+
+/* A key whose text is this very string is a merge key; a quoted "<<" is not. */
+static const char merge_key[] = "<<";
+
+static Place place_at(const YamlReader *reader, yaml_mark_t mark)
+{
+    if (!reader->origin.line)
+        return reader->origin;
+    return (Place){ reader->origin.file, (int)mark.line + 1, (int)mark.column + 1 };
+}
+
+/* libyaml gives a fault in the encoding as an offset only. */
+static bool refuse_encoding(const YamlReader *reader)
+{
+    yaml_mark_t mark = { 0 };
+    for (size_t i = 0; i < MIN(reader->parser.problem_offset, reader->length); i++) {
+        mark.line += reader->text[i] == '\n';
+        mark.column = reader->text[i] == '\n' ? 0 : mark.column + 1;
+    }
+    return place_fail(place_at(reader, mark), reader->error, "this is not UTF-8 text (%s); save the file as UTF-8",
+                      reader->parser.problem);
+}
+
+static bool refuse_syntax(const YamlReader *reader)
+{
+    static const struct {
+        const char *sign, *advice;
+    } hints[] = {
+        { "alias", "a glob that starts with * needs quotes" },
+        { "tab character", "indent with spaces, not tabs" },
+        { "cannot start any token", "indent with spaces, not tabs, and quote text that starts with a symbol" },
+        { "mapping values", "check the indentation, and quote text that holds \": \"" },
+        { "flow", "check that every bracket is closed" },
+        { "quoted", "check that every quote is closed" },
+        { "", "check the indentation, and the space after each colon" },
+    };
+    const yaml_parser_t *parser = &reader->parser;
+    g_autofree char *cause = parser->context ? g_strdup_printf("%s %s from line %zu", parser->problem, parser->context,
+                                                               parser->context_mark.line + 1)
+                                             : g_strdup(parser->problem);
+    size_t hint = 0;
+    while (!strstr(cause, hints[hint].sign))
+        hint++;
+    return place_fail(place_at(reader, parser->problem_mark), reader->error, "bad YAML: %s; %s", cause,
+                      hints[hint].advice);
+}
+
+static bool advance(YamlReader *reader)
+{
+    yaml_event_delete(&reader->event);
+    if (yaml_parser_parse(&reader->parser, &reader->event))
+        return true;
+    g_assert(reader->parser.error != YAML_MEMORY_ERROR);
+    return reader->parser.error == YAML_READER_ERROR ? refuse_encoding(reader) : refuse_syntax(reader);
+}
+
+static bool count_extent(YamlReader *reader, Extent extent, Place place)
+{
+    reader->total.values += extent.values;
+    reader->total.bytes += extent.bytes;
+    reader->total.depth = MAX(reader->total.depth, extent.depth);
+    if (extent.depth > TREE_MAX_DEPTH)
+        return place_fail(place, reader->error, "nested deeper than the limit of %d levels", TREE_MAX_DEPTH);
+    if (reader->total.values > TREE_MAX_VALUES || reader->total.bytes > TREE_MAX_BYTES)
+        return place_fail(place, reader->error, "past the limit of %d values or %d MiB, with aliases written out",
+                          TREE_MAX_VALUES, TREE_MAX_BYTES >> 20);
+    return true;
+}
+
+static Tree *read_alias(YamlReader *reader, int depth, Place place)
+{
+    const char *name = (const char *)reader->event.data.alias.anchor;
+    const Anchor *anchor = g_hash_table_lookup(reader->anchors, name);
+    if (!anchor) {
+        place_fail(place, reader->error,
+                   "no anchor &%.80s ends before this alias; a glob that starts with * needs quotes", name);
+        return NULL;
+    }
+    Extent extent = anchor->extent;
+    extent.depth += depth;
+    return count_extent(reader, extent, place) ? anchor->tree : NULL;
+}
+
+static bool read_scalar(YamlReader *reader, Tree *tree)
+{
+    const char *text = (const char *)reader->event.data.scalar.value;
+    size_t length = reader->event.data.scalar.length;
+    bool plain = reader->event.data.scalar.plain_implicit;
+    if (strlen(text) != length)
+        return place_fail(tree->place, reader->error, "text cannot hold a zero byte");
+    tree->text = plain && g_str_equal(text, merge_key) ? merge_key : arena_trimmed(reader->arena, text, length);
+    tree->kind = plain && tree_spells_null(tree->text) ? TREE_NULL : TREE_TEXT;
+    return count_extent(reader, (Extent){ .bytes = length }, tree->place);
+}
+
+/* In braces, "size: 1,5gb" is a size of 1 and then a key "5gb". */
+static bool check_comma(const YamlReader *reader, const Tree *before, const Tree *key, const Tree *value)
+{
+    if (value->kind != TREE_NULL || *value->text || !tree_is_split_by_comma(before, key))
+        return true;
+    if (g_ascii_isdigit(*key->text))
+        return place_fail(before->place, reader->error,
+                          "\"%.80s,%.80s\" is ambiguous: a comma may mark decimals or thousands; write 1.5 or 1500",
+                          before->text, key->text);
+    return place_fail(before->place, reader->error, "a comma ends a value within braces; write a list, [%.80s, %.80s]",
+                      before->text, key->text);
+}
+
+static bool check_keys(YamlReader *reader, Tree *const *pairs, size_t length)
+{
+    g_hash_table_remove_all(reader->keys_seen);
+    for (size_t i = 0; i < length; i += 2) {
+        Tree *key = pairs[i];
+        if (key->kind != TREE_TEXT)
+            return place_fail(key->place, reader->error, "a key must be text");
+        if (i > 0 && !check_comma(reader, pairs[i - 1], key, pairs[i + 1]))
+            return false;
+        const Tree *first = g_hash_table_lookup(reader->keys_seen, key->text);
+        if (first)
+            return place_fail(key->place, reader->error, "duplicate key \"%.80s\"; the first is on line %d", key->text,
+                              first->place.line);
+        g_hash_table_insert(reader->keys_seen, (char *)key->text, key);
+    }
+    return true;
+}
+
+/* Appends the pairs whose keys are still missing. */
+static bool merge(YamlReader *reader, Tree *value)
+{
+    Tree *const *maps = value->kind == TREE_LIST ? value->items : &value;
+    for (size_t i = 0; i < (value->kind == TREE_LIST ? value->count : 1); i++) {
+        if (maps[i]->kind != TREE_MAP)
+            return place_fail(maps[i]->place, reader->error, "<< merges a map or a list of maps, as in <<: *name");
+        for (size_t j = 0; j < maps[i]->count; j++) {
+            if (g_hash_table_add(reader->keys_seen, (char *)maps[i]->keys[j]->text)) {
+                g_ptr_array_add(reader->open_items, maps[i]->keys[j]);
+                g_ptr_array_add(reader->open_items, maps[i]->items[j]);
+            }
+        }
+    }
+    return true;
+}
+
+static bool finish_map(YamlReader *reader, Tree *map, size_t first)
+{
+    GPtrArray *open = reader->open_items;
+    if (open->len == first)
+        return true;
+    if (!check_keys(reader, (Tree **)open->pdata + first, open->len - first))
+        return false;
+    for (size_t i = first; i < open->len; i += 2) {
+        if (((Tree *)open->pdata[i])->text != merge_key)
+            continue;
+        Tree *merged = open->pdata[i + 1];
+        g_ptr_array_remove_range(open, (guint)i, 2);
+        if (!merge(reader, merged))
+            return false;
+        break;
+    }
+    map->count = (open->len - first) / 2;
+    map->keys = arena_alloc(reader->arena, map->count, sizeof *map->keys);
+    map->items = arena_alloc(reader->arena, map->count, sizeof *map->items);
+    for (size_t i = 0; i < map->count; i++) {
+        map->keys[i] = open->pdata[first + 2 * i];
+        map->items[i] = open->pdata[first + 2 * i + 1];
+    }
+    return true;
+}
+
+static Tree *read_value(YamlReader *reader, int depth);
+
+static bool read_collection(YamlReader *reader, Tree *tree, int depth)
+{
+    GPtrArray *open = reader->open_items;
+    size_t first = open->len;
+    tree->kind = reader->event.type == YAML_MAPPING_START_EVENT ? TREE_MAP : TREE_LIST;
+    while (true) {
+        if (!advance(reader))
+            return false;
+        if (reader->event.type == YAML_MAPPING_END_EVENT || reader->event.type == YAML_SEQUENCE_END_EVENT)
+            break;
+        Tree *item = read_value(reader, depth + 1);
+        if (!item)
+            return false;
+        g_ptr_array_add(open, item);
+    }
+    if (tree->kind == TREE_MAP && !finish_map(reader, tree, first))
+        return false;
+    if (tree->kind == TREE_LIST && open->len > first) {
+        tree->count = open->len - first;
+        tree->items = arena_copy(reader->arena, open->pdata + first, tree->count, sizeof *tree->items);
+    }
+    g_ptr_array_set_size(open, (int)first);
+    return true;
+}
+
+/* Reads the value that starts at the current event. */
+static Tree *read_value(YamlReader *reader, int depth)
+{
+    const yaml_event_t *event = &reader->event;
+    Place place = place_at(reader, event->start_mark);
+    if (event->type == YAML_ALIAS_EVENT)
+        return read_alias(reader, depth, place);
+
+    /* Scalars, lists and maps all start with their anchor and tag. */
+    g_autofree char *name = g_strdup((const char *)event->data.scalar.anchor);
+    const char *tag = (const char *)event->data.scalar.tag;
+    if (tag && !g_str_has_prefix(tag, "tag:yaml.org,2002:")) {
+        place_fail(place, reader->error, "YAML tags are not read; quote text that starts with !");
+        return NULL;
+    }
+
+    Extent before = reader->total;
+    reader->total.depth = depth;
+    Tree *tree = tree_new(reader->arena, TREE_NULL, NULL, place);
+    if (!count_extent(reader, (Extent){ .values = 1, .depth = depth }, place) ||
+        !(event->type == YAML_SCALAR_EVENT ? read_scalar(reader, tree) : read_collection(reader, tree, depth)))
+        return NULL;
+    if (name) {
+        Extent now = reader->total;
+        Anchor anchor = { tree, { now.values - before.values, now.bytes - before.bytes, now.depth - depth } };
+        g_hash_table_insert(reader->anchors, g_steal_pointer(&name), g_memdup2(&anchor, sizeof anchor));
+    }
+    reader->total.depth = MAX(reader->total.depth, before.depth);
+    return tree;
+}
+
+/* A stray "---" makes an empty document, which does no harm. */
+static Tree *read_stream(YamlReader *reader)
+{
+    Tree *root = tree_new(reader->arena, TREE_NULL, "", reader->origin);
+    while (advance(reader)) {
+        if (reader->event.type == YAML_STREAM_END_EVENT)
+            return root;
+        if (reader->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        Tree *document = advance(reader) ? read_value(reader, 0) : NULL;
+        if (!document)
+            return NULL;
+        if (root->kind == TREE_NULL) {
+            root = document;
+        } else if (document->kind != TREE_NULL) {
+            place_fail(document->place, reader->error, "a second YAML document; keep one in each file");
+            return NULL;
+        }
+    }
+    return NULL;
+}
+
+Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin, GError **error)
+{
+    if (length > TREE_MAX_BYTES) {
+        place_fail((Place){ .file = origin.file }, error, "larger than the limit of %d MiB", TREE_MAX_BYTES >> 20);
+        return NULL;
+    }
+    g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) keys_seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) open_items = g_ptr_array_new();
+    YamlReader reader = { .arena = arena,
+                          .text = text,
+                          .length = length,
+                          .origin = origin,
+                          .error = error,
+                          .anchors = anchors,
+                          .keys_seen = keys_seen,
+                          .open_items = open_items };
+    if (!yaml_parser_initialize(&reader.parser))
+        g_error("out of memory");
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
+    Tree *root = read_stream(&reader);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    return root;
+}
