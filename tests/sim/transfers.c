@@ -40,6 +40,7 @@ static void start_transfer(Bandwidth *bandwidth, const Platform *platform, const
 
 double *transfers_replay(const Platform *platform, const GArray *table)
 {
+    g_assert(platform->hosts_per_rack > 0);
     g_autoptr(Bandwidth) bandwidth = bandwidth_new();
     for (unsigned i = 0; i < 2 * platform->racks; i++)
         bandwidth_add_link(bandwidth, platform->uplink_bytes_s, 0);
