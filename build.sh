@@ -25,7 +25,7 @@ missing_packages() {
     local present package
     present=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' | grep '^installed ' | tr ' ,' '\n')
     for package in "$@"; do
-        grep -qxF -- "$package" <<<"$present" || echo "$package"
+        grep -qxF -- "$package" <<<"$present" || printf '%s ' "$package"
     done
 }
 
@@ -35,7 +35,7 @@ set_up() {
         return
     fi
     local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
-    mapfile -t missing < <(missing_packages "${packages[@]}" "$@")
+    read -ra missing <<<"$(missing_packages "${packages[@]}" "$@")"
     ((${#missing[@]} > 0)) || return 0
     if ((EUID != 0)); then
         if ! command -v sudo >/dev/null; then
