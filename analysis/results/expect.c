@@ -1,0 +1,202 @@
+#include "analysis/results/expect.h"
+
+#include <string.h>
+
+#include "analysis/results/known_names.h"
+
+/* Exactly one of the three metrics is set. */
+typedef struct {
+    const Expectation *line;
+    const Metric *metric;
+    const TallyMetric *tally_metric;
+    const NodeMetric *node_metric;
+    const char *name; /* of the label, limit or node */
+    Unit unit;
+    Figure wanted;
+} Check;
+
+struct Expectations {
+    const Scenario *scenario;
+    Check *checks;
+    GStringChunk *texts;
+};
+
+static bool refuse_name(const Check *check, const char *what, Suggestion name, const char *otherwise, GError **error)
+{
+    if (name.best)
+        return place_fail(check->line->place, error, "expect: no %s \"%s\"; did you mean \"%s\"?", what, name.typed,
+                          name.best);
+    return place_fail(check->line->place, error, "expect: no %s \"%s\"%s", what, name.typed, otherwise);
+}
+
+static bool check_word(const Scenario *scenario, const Check *check, const Metric *metric, const char *word,
+                       GError **error)
+{
+    Suggestion name = suggestion_start(word);
+    if (known_word(metric->words, &name) || (metric->names_setting && known_setting(scenario, &name)))
+        return true;
+    g_autofree char *words = g_strjoinv(", ", (char **)metric->words);
+    g_autofree char *known = g_strdup_printf(" (%s%s)", words, metric->names_setting ? ", or a setting's name" : "");
+    return refuse_name(check, metric->key, name, known, error);
+}
+
+static bool resolve_tally(const Scenario *scenario, Check *check, const char *rest, GError **error)
+{
+    const TallyMetric *metric = check->tally_metric;
+    check->unit = metric->unit;
+    check->name = rest;
+    if (!*rest)
+        return place_fail(check->line->place, error, "expect: %s is several figures; write %s.%s", metric->key,
+                          metric->key, metric->per_label ? "LABEL" : "SETTING");
+    if (!metric->per_label)
+        return check_word(scenario, check, metric_find("bottleneck"), rest, error);
+    Suggestion label = suggestion_start(rest);
+    return known_label(scenario, &label) || refuse_name(check, "label", label, " on any node", error);
+}
+
+static bool resolve_node(Expectations *expectations, Check *check, const char *rest, GError **error)
+{
+    const char *dot = strrchr(rest, '.'); /* a node's name may have dots of its own */
+    if (!dot)
+        return place_fail(check->line->place, error, "expect: write a node's figure as nodes.NAME.FIELD");
+    check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
+    Suggestion node = suggestion_start(check->name);
+    if (!known_node(expectations->scenario, &node, expectations->texts))
+        return refuse_name(check, "node", node, "", error);
+
+    Suggestion field = suggestion_start(dot + 1);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const NodeMetric *metric = node_metrics; metric->key; metric++) {
+        if (strcmp(metric->key, field.typed) == 0) {
+            check->node_metric = metric;
+            check->unit = metric->unit;
+            return true;
+        }
+        suggestion_offer(&field, metric->key);
+        g_string_append_printf(known, "%s%s%s", known->len ? ", " : " (", metric->key, metric[1].key ? "" : ")");
+    }
+    return refuse_name(check, "node figure", field, known->str, error);
+}
+
+static bool resolve_key(Expectations *expectations, Check *check, GError **error)
+{
+    const char *key = check->line->key;
+    check->metric = metric_find(key);
+    if (check->metric) {
+        check->unit = check->metric->unit;
+        return true;
+    }
+    size_t head_length = strcspn(key, ".");
+    g_autofree char *head = g_strndup(key, head_length);
+    const char *rest = key + head_length + (key[head_length] ? 1 : 0);
+    if (strcmp(head, "nodes") == 0)
+        return resolve_node(expectations, check, rest, error);
+
+    Suggestion figure = suggestion_start(head);
+    suggestion_offer(&figure, "nodes");
+    for (const TallyMetric *metric = tally_metrics; metric->key; metric++) {
+        if (strcmp(metric->key, head) == 0) {
+            check->tally_metric = metric;
+            return resolve_tally(expectations->scenario, check, rest, error);
+        }
+        suggestion_offer(&figure, metric->key);
+    }
+    for (const Metric *metric = metrics; metric->key; metric++)
+        suggestion_offer(&figure, metric->key);
+    figure.typed = key;
+    return refuse_name(check, "figure", figure, "; the keys are those of summary.json", error);
+}
+
+static bool resolve_value(const Scenario *scenario, Check *check, GError **error)
+{
+    const Expectation *line = check->line;
+    g_autoptr(GError) cause = NULL;
+    if (!figure_parse(check->unit, line->value, &check->wanted, &cause))
+        return place_fail(line->place, error, "expect %s: %s", line->key, cause->message);
+    bool is_ordered = line->comparison != COMPARE_EQ && line->comparison != COMPARE_NE;
+    if (is_ordered && (isnan(check->wanted.number) || check->unit == UNIT_FLAG))
+        return place_fail(line->place, error, "expect %s: compare \"%s\" with == or !=", line->key, line->value);
+    if (check->unit == UNIT_SHARE && check->wanted.number > 1 && !strchr(line->value, '%'))
+        return place_fail(line->place, error, "expect %s: the figure is a fraction; did you mean \"%s%%\"?", line->key,
+                          line->value);
+    return !check->wanted.word || check_word(scenario, check, check->metric, check->wanted.word, error);
+}
+
+Expectations *expectations_new(const Scenario *scenario, GError **error)
+{
+    g_autoptr(Expectations) expectations = g_new0(Expectations, 1);
+    expectations->scenario = scenario;
+    expectations->checks = g_new0(Check, scenario->expectation_count);
+    expectations->texts = g_string_chunk_new(256);
+    for (size_t i = 0; i < scenario->expectation_count; i++) {
+        Check *check = &expectations->checks[i];
+        check->line = &scenario->expectations[i];
+        if (!resolve_key(expectations, check, error) || !resolve_value(scenario, check, error))
+            return NULL;
+    }
+    return g_steal_pointer(&expectations);
+}
+
+void expectations_free(Expectations *expectations)
+{
+    if (!expectations)
+        return;
+    g_free(expectations->checks);
+    g_string_chunk_free(expectations->texts);
+    g_free(expectations);
+}
+
+static Figure measure(const Check *check, const Record *record)
+{
+    if (check->metric)
+        return metric_measure(check->metric, record);
+    if (check->tally_metric)
+        return tally_metric_measure(check->tally_metric, record, check->name);
+    for (guint i = 0; i < record->nodes->len; i++)
+        if (strcmp(g_array_index(record->nodes, RecordNode, i).name, check->name) == 0)
+            return node_metric_measure(check->node_metric, record, i);
+    return figure_of(check->unit, NAN); /* the run ended before the node was added */
+}
+
+static bool holds(Figure got, Comparison comparison, Figure wanted)
+{
+    /* By comparison, then by whether the figure is less, equal or greater. */
+    static const bool passes[][3] = {
+        [COMPARE_LT] = { true, false, false }, [COMPARE_LE] = { true, true, false },
+        [COMPARE_EQ] = { false, true, false }, [COMPARE_NE] = { true, false, true },
+        [COMPARE_GE] = { false, true, true },  [COMPARE_GT] = { false, false, true },
+    };
+    if (figure_is_null(got))
+        return comparison == COMPARE_EQ && figure_is_null(wanted);
+    if (figure_is_null(wanted))
+        return comparison == COMPARE_NE;
+    if (got.word)
+        return passes[comparison][strcmp(got.word, wanted.word) == 0];
+    return passes[comparison][(got.number >= wanted.number) + (got.number > wanted.number)];
+}
+
+static char *describe_failure(const Expectation *line, Figure got)
+{
+    g_autoptr(GString) found = g_string_new(NULL);
+    g_autoptr(GString) exact = g_string_new(NULL);
+    figure_append_human(found, got);
+    figure_append_plain(exact, got);
+    /* A near miss would look like a pass in the rounded form. */
+    if (exact->len > 0 && !g_string_equal(found, exact))
+        g_string_append_printf(found, " (%s)", exact->str);
+    g_autoptr(GError) message = NULL;
+    place_fail(line->place, &message, "expect failed: %s; it is %s", line->line, found->str);
+    return g_strdup(message->message);
+}
+
+GPtrArray *expectations_failures(const Expectations *expectations, const Record *record)
+{
+    GPtrArray *failures = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < expectations->scenario->expectation_count; i++) {
+        const Check *check = &expectations->checks[i];
+        Figure got = measure(check, record);
+        if (!holds(got, check->line->comparison, check->wanted))
+            g_ptr_array_add(failures, describe_failure(check->line, got));
+    }
+    return failures;
+}

@@ -1,0 +1,28 @@
+/* A command's output folder. Files are collected in memory and appear together, or not at all.
+ *
+ * The folder lists what shardsim wrote there, with checksums. Any other file, and one of ours that was changed since,
+ * is the user's: it is never replaced or removed. Commands that share a folder take turns, and the last one wins.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Output Output;
+
+/* What becomes of the files of earlier commands that this one does not write. */
+typedef enum { OUTPUT_REMOVE_EARLIER, OUTPUT_KEEP_EARLIER } OutputMode;
+
+/* results/NAME, with NAME made into one harmless part of a path. The caller frees it. */
+char *output_default_folder(const char *name);
+
+/* Finds out now whether the folder can be written and `names` (ending with NULL) are free, and creates nothing.
+ * A user's file in the way is an INPUT_ERROR. */
+Output *output_open(const char *folder, const char *const *names, GError **error);
+void output_free(Output *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
+
+/* Takes `contents`. `name` is the program's own, and may have folders: "charts/disk.svg". */
+void output_add(Output *output, const char *name, GBytes *contents);
+/* Once for each Output. */
+bool output_commit(Output *output, OutputMode mode, GError **error);

@@ -1,0 +1,159 @@
+#include "analysis/results/swap.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define WORK ".shardsim-swap"
+#define OLD WORK "/old"
+#define NEW WORK "/new"
+#define PIVOT WORK "/pivot" /* a link to "old" or "new" */
+#define SPARE WORK "/spare" /* where a link is made before it is renamed into place */
+#define NAMES WORK "/names" /* of the files that may be links, one a line */
+
+bool file_fail(const char *action, const char *path, GError **error)
+{
+    int cause = errno;
+    g_set_error(error, G_FILE_ERROR, (gint)g_file_error_from_errno(cause), "cannot %s %s: %s", action, path,
+                g_strerror(cause));
+    return false;
+}
+
+static bool make_parents(const char *path)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return g_mkdir_with_parents(parent, 0777) == 0;
+}
+
+static void remove_tree(const char *path)
+{
+    g_autoptr(GDir) entries = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        remove_tree(inner);
+    }
+    remove(path);
+}
+
+/* The file's own folders go with it once they are empty. */
+static bool remove_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (unlink(path) != 0 && errno != ENOENT)
+        return false;
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *strrchr(path, '/') = '\0';
+        rmdir(path);
+    }
+    return true;
+}
+
+/* What the link at `name` says. It is relative, so that the folder may be moved or copied. */
+static char *target_through_pivot(const char *name)
+{
+    GString *target = g_string_new(NULL);
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/'))
+        g_string_append(target, "../");
+    g_string_append_printf(target, PIVOT "/%s", name);
+    return g_string_free(target, FALSE);
+}
+
+static bool put_link(const char *folder, const char *name, const char *target)
+{
+    g_autofree char *spare = g_build_filename(folder, SPARE, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return symlink(target, spare) == 0 && make_parents(path) && rename(spare, path) == 0;
+}
+
+/* Gives `name` the file that `side` has for it, or none. */
+static bool take_from(const char *folder, const char *side, const char *name, GError **error)
+{
+    g_autofree char *source = g_build_filename(folder, side, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    bool done = g_file_test(source, G_FILE_TEST_EXISTS) ? make_parents(path) && rename(source, path) == 0
+                                                        : remove_file(folder, name);
+    return done || file_fail("replace", path, error);
+}
+
+bool swap_tidy(const char *folder, GError **error)
+{
+    g_autofree char *names_path = g_build_filename(folder, NAMES, NULL);
+    g_autofree char *listed = NULL;
+    g_auto(GStrv) names = g_strsplit(g_file_get_contents(names_path, &listed, NULL, NULL) ? listed : "", "\n", -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        g_autofree char *target = g_file_read_link(path, NULL);
+        g_autofree char *ours = target_through_pivot(*name);
+        if (g_strcmp0(target, ours) == 0 && !take_from(folder, PIVOT, *name, error))
+            return false;
+    }
+    g_autofree char *work = g_build_filename(folder, WORK, NULL);
+    remove_tree(work);
+    return true;
+}
+
+static bool write_file(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = make_parents(path) ? fopen(path, "wbx") : NULL;
+    if (!file)
+        return false;
+    bool written = size == 0 || fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && written;
+}
+
+static bool stage(const char *folder, const SwapFile *files, size_t count, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const SwapFile *file = files; file < files + count; file++) {
+        g_string_append_printf(names, "%s\n", file->name);
+        g_autofree char *path = g_build_filename(folder, NEW, file->name, NULL);
+        if (file->contents &&
+            !write_file(path, g_bytes_get_data(file->contents, NULL), g_bytes_get_size(file->contents)))
+            return file_fail("write to", folder, error);
+    }
+    g_autofree char *names_path = g_build_filename(folder, NAMES, NULL);
+    return write_file(names_path, names->str, names->len) || file_fail("write to", folder, error);
+}
+
+/* Changes nothing that the folder shows. Fails where the file system has no links. */
+static bool prepare_pivot(const char *folder, const SwapFile *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *path = g_build_filename(folder, files[i].name, NULL);
+        g_autofree char *kept = g_build_filename(folder, OLD, files[i].name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS) && !(make_parents(kept) && link(path, kept) == 0))
+            return false;
+    }
+    return put_link(folder, PIVOT, "old");
+}
+
+static bool turn_pivot(const char *folder, const SwapFile *files, size_t count, GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *target = target_through_pivot(files[i].name);
+        if (!put_link(folder, files[i].name, target))
+            return file_fail("write to", folder, error);
+    }
+    return put_link(folder, PIVOT, "new") || file_fail("write to", folder, error);
+}
+
+static bool replace(const char *folder, const SwapFile *files, size_t count, GError **error)
+{
+    if (prepare_pivot(folder, files, count))
+        return turn_pivot(folder, files, count, error);
+    if (errno == ENOSPC || errno == EDQUOT || errno == EIO)
+        return file_fail("write to", folder, error);
+    for (size_t i = 0; i < count; i++)
+        if (!take_from(folder, NEW, files[i].name, error))
+            return false;
+    return true;
+}
+
+bool swap_files(const char *folder, const SwapFile *files, size_t count, GError **error)
+{
+    if (!swap_tidy(folder, error))
+        return false;
+    bool replaced = stage(folder, files, count, error) && replace(folder, files, count, error);
+    return swap_tidy(folder, replaced ? error : NULL) && replaced;
+}

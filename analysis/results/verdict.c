@@ -1,0 +1,92 @@
+#include "analysis/results/verdict.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/results/metrics.h"
+
+enum { TOPIC_WIDTH = 11, MOST_FINDINGS = 5 };
+
+static const struct {
+    const char *before_time, *after_time;
+} endings[] = {
+    [OUTCOME_SETTLED] = { "settled; the run ended at", "." },
+    [OUTCOME_STUCK] = { "stuck at", ": a copy is missing or must leave, and nothing will move it." },
+    [OUTCOME_MOVING] = { "still moving when the run ended at", "." },
+    [OUTCOME_CYCLING] = { "cycling at", ": the same moves keep coming back." },
+};
+
+static void start_line(GString *text, const char *topic)
+{
+    g_string_append_printf(text, "\n  %-*s ", TOPIC_WIDTH, topic);
+}
+
+static bool is_shown(const Metric *metric, Figure figure)
+{
+    if (!metric->topic)
+        return false;
+    return figure_is_null(figure) ? metric->if_null != NULL : figure.number != 0 || metric->shown_if_zero;
+}
+
+static void append_figures(GString *text, const Record *record)
+{
+    const char *topic = NULL;
+    for (const Metric *metric = metrics; metric->key; metric++) {
+        Figure figure = metric_measure(metric, record);
+        if (!is_shown(metric, figure))
+            continue;
+        if (g_strcmp0(topic, metric->topic) == 0)
+            g_string_append(text, ", ");
+        else
+            start_line(text, metric->topic);
+        topic = metric->topic;
+        g_string_append(text, metric->before ? metric->before : "");
+        figure_append_human(text, figure_is_null(figure) ? figure_of_word(metric->if_null) : figure);
+        g_string_append(text, metric->after ? metric->after : "");
+    }
+}
+
+static void append_pace(GString *text, const Record *record)
+{
+    const Tally *limit = tally_largest(record->limits);
+    start_line(text, "Bottleneck");
+    if (limit)
+        g_string_append_printf(text, "%s set the pace of copying for %s", limit->name, units_time(limit->amount).text);
+    else
+        g_string_append(text, "none");
+
+    const Tally *hold = tally_largest(record->holds);
+    if (hold) {
+        start_line(text, "Held back");
+        g_string_append_printf(text, "%s kept copies waiting for %s", hold->name, units_time(hold->amount).text);
+    }
+}
+
+static void append_findings(GString *text, const Record *record)
+{
+    unsigned count = 0;
+    for (guint i = 0; i < record->marks->len; i++) {
+        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        if (mark->kind != MARK_FINDING || ++count > MOST_FINDINGS)
+            continue;
+        start_line(text, count == 1 ? "Findings" : "");
+        g_string_append(text, mark->text);
+    }
+    if (count > MOST_FINDINGS) {
+        start_line(text, "");
+        g_string_append_printf(text, "and %u more in the events table", count - MOST_FINDINGS);
+    }
+}
+
+char *verdict_text(const Record *record)
+{
+    GString *text = g_string_new(NULL);
+    Outcome outcome = record->totals.outcome;
+    g_string_append_printf(text, "%s (%s, seed %" PRIu64 "): %s %s%s", record->name, record->system, record->seed,
+                           endings[outcome].before_time, units_time(record->totals.end_s).text,
+                           endings[outcome].after_time);
+    append_figures(text, record);
+    append_pace(text, record);
+    append_findings(text, record);
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}

@@ -1,0 +1,91 @@
+#include "cli/command.h"
+
+#include <string.h>
+
+#include "cli/terminal.h"
+#include "models/systems.h"
+#include "sim/suggest.h"
+
+static bool refuse_flag(const Command *command, const GOptionEntry *entries, char **argv, const GError *cause,
+                        GError **error)
+{
+    for (argv++; *argv && strcmp(*argv, "--") != 0; argv++) {
+        if (**argv != '-' || !g_str_has_suffix(cause->message, *argv))
+            continue;
+        const char *start = *argv + strspn(*argv, "-");
+        g_autofree char *name = g_strndup(start, strcspn(start, "="));
+        Suggestion flag = suggestion_start(name);
+        suggestion_offer(&flag, "help");
+        for (const GOptionEntry *entry = entries; entry->long_name; entry++)
+            suggestion_offer(&flag, entry->long_name);
+        if (flag.best && cause->code == G_OPTION_ERROR_UNKNOWN_OPTION)
+            return place_fail((Place){ .file = command->name }, error, "no flag \"%s\"; did you mean \"--%s\"?", *argv,
+                              flag.best);
+    }
+    return place_fail((Place){ .file = command->name }, error, "%s; see shardsim %s --help", cause->message,
+                      command->name);
+}
+
+bool command_parse(const Command *command, const GOptionEntry *entries, char **argv, char **operand, GError **error)
+{
+    g_auto(GStrv) operands = NULL;
+    const GOptionEntry rest[] = {
+        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, command->operand },
+        { .long_name = NULL },
+    };
+    g_autofree char *program = g_strconcat("shardsim ", command->name, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, rest, NULL);
+
+    g_auto(GStrv) unparsed = g_strdupv(argv);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, &unparsed, &cause))
+        return refuse_flag(command, entries, argv, cause, error);
+    Place place = { .file = command->name };
+    if (!operands)
+        return command->operand_optional ||
+               place_fail(place, error, "%s is missing; see %s --help", command->operand, program);
+    if (operands[1])
+        return place_fail(place, error, "\"%s\" is one argument too many; see %s --help", operands[1], program);
+    *operand = g_strdup(operands[0]);
+    return true;
+}
+
+bool command_choose(const char *what, const char *typed, const char *const *choices, int *index, GError **error)
+{
+    Suggestion choice = suggestion_start(typed);
+    for (*index = 0; choices[*index]; ++*index) {
+        if (g_ascii_strcasecmp(choices[*index], typed) == 0)
+            return true;
+        suggestion_offer(&choice, choices[*index]);
+    }
+    g_autofree char *all = g_strjoinv(", ", (char **)choices);
+    if (choice.best)
+        g_set_error(error, INPUT_ERROR, 0, "no %s \"%s\"; did you mean \"%s\"?", what, typed, choice.best);
+    else
+        g_set_error(error, INPUT_ERROR, 0, "no %s \"%s\" (%ss: %s)", what, typed, what, all);
+    return false;
+}
+
+bool command_load(const char *path, char **overrides, Loaded *loaded, GError **error)
+{
+    ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)overrides };
+    loaded->scenario = scenario_load(path, &options, error);
+    if (!loaded->scenario)
+        return false;
+    loaded->expectations = expectations_new(loaded->scenario, error);
+    if (!loaded->expectations)
+        return false;
+    for (size_t i = 0; i < loaded->scenario->notes.count; i++)
+        terminal_print(stderr, "note: %s\n", loaded->scenario->notes.items[i]);
+    return true;
+}
+
+void loaded_clear(Loaded *loaded)
+{
+    g_clear_pointer(&loaded->expectations, expectations_free);
+    g_clear_pointer(&loaded->scenario, scenario_free);
+}

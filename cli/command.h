@@ -1,0 +1,43 @@
+/* The commands, and what they share: exit statuses, flags, and loading a scenario. */
+#pragma once
+
+#include "analysis/results/expect.h"
+#include "models/scenario/scenario.h"
+
+typedef enum { STATUS_DONE, STATUS_UNMET, STATUS_BAD_INPUT, STATUS_FAULT } Status;
+
+typedef struct Command Command;
+struct Command {
+    const char *name;
+    const char *operand; /* the one that it takes, as help shows it */
+    bool operand_optional;
+    const char *summary;
+    /* argv[0] is the command's name. Returns false with an error; `status` starts as STATUS_DONE. */
+    bool (*run)(const Command *command, char **argv, Status *status, GError **error);
+};
+
+extern const Command run_command, check_command, export_command, settings_command;
+
+/* Parses `argv` into the entries' variables, and prints help and exits if asked to. Declare text flags as
+ * G_OPTION_ARG_FILENAME: those bytes are passed on as typed, whatever the locale. */
+bool command_parse(const Command *command, const GOptionEntry *entries, char **argv, char **operand, GError **error);
+
+/* Finds `typed` among `choices`, which ends with NULL. `what` names the kind of thing in the error. */
+bool command_choose(const char *what, const char *typed, const char *const *choices, int *index, GError **error);
+
+#define SET_ENTRY(variable)                                                                                            \
+    {                                                                                                                  \
+        "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(variable),                                                         \
+            "Change a setting, or a path in the scenario; repeatable", "KEY=VALUE"                                     \
+    }
+
+/* A scenario whose `expect` lines are known to be good. */
+typedef struct {
+    Scenario *scenario;
+    Expectations *expectations;
+} Loaded;
+
+/* Prints the scenario's notes. */
+bool command_load(const char *path, char **overrides, Loaded *loaded, GError **error);
+void loaded_clear(Loaded *loaded);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loaded, loaded_clear)

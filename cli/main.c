@@ -1,0 +1,83 @@
+/* Picks the command, prints its error and sets the exit status. The locale stays "C", so numbers never change form. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+static const Command *const commands[] = { &run_command, &check_command, &export_command, &settings_command };
+
+static void print_usage(FILE *stream)
+{
+    fputs("shardsim simulates how a storage cluster places, moves and recovers its shards.\n\n"
+          "Usage: shardsim COMMAND [FLAG]...\n\n",
+          stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *call = g_strconcat(commands[i]->name, " ", commands[i]->operand, NULL);
+        fprintf(stream, "  %-18s %s\n", call, commands[i]->summary);
+    }
+    fputs("\n`shardsim COMMAND --help` lists a command's flags, and `shardsim --version` gives the version.\n"
+          "Exit status: 0 done, 1 an expect line failed, 2 bad input or usage, 3 anything else.\n",
+          stream);
+}
+
+static bool run_named(char **argv, Status *status, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = { NULL };
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        names[i] = commands[i]->name;
+    int index = 0;
+    return command_choose("command", argv[0], names, &index, error) &&
+           commands[index]->run(commands[index], argv, status, error);
+}
+
+static bool run_flag(const char *typed, GError **error)
+{
+    static const char *const flags[] = { "--version", "--help", "-h", NULL };
+    int index = 0;
+    if (!command_choose("leading flag", typed, flags, &index, error))
+        return false;
+    if (index == 0)
+        puts("shardsim " SHARDSIM_VERSION);
+    else
+        print_usage(stdout);
+    return true;
+}
+
+static bool dispatch(char **argv, Status *status, GError **error)
+{
+    if (!argv[0]) {
+        print_usage(stderr);
+        *status = STATUS_BAD_INPUT;
+        return true;
+    }
+    if (strcmp(argv[0], "help") == 0)
+        return argv[1] ? run_named((char *[]){ argv[1], "--help", NULL }, status, error) : run_flag("--help", error);
+    return argv[0][0] == '-' ? run_flag(argv[0], error) : run_named(argv, status, error);
+}
+
+/* GLib would convert help to the locale's character set, which here is ASCII. */
+static void print_help(const char *text)
+{
+    fputs(text, stdout);
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    signal(SIGPIPE, SIG_DFL); /* a closed pipe ends us quietly, even if the parent ignores the signal */
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is a write error like any other */
+    g_set_print_handler(print_help);
+
+    Status status = STATUS_DONE;
+    g_autoptr(GError) error = NULL;
+    if (!dispatch(argv + 1, &status, &error)) {
+        terminal_print(stderr, "%s\n", error->message);
+        return error->domain == INPUT_ERROR ? STATUS_BAD_INPUT : STATUS_FAULT;
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "cannot write to standard output: %s\n", g_strerror(errno));
+        return STATUS_FAULT;
+    }
+    return (int)status;
+}

@@ -1,0 +1,140 @@
+#include "models/run.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/results/output.h"
+#include "analysis/results/result_file.h"
+#include "analysis/results/summary.h"
+#include "analysis/results/verdict.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+#define SUMMARY_FILE_NAME "summary.json"
+enum { MOST_REFUSALS_SHOWN = 10 };
+
+typedef struct {
+    char *path, *seed, *folder;
+    char **overrides;
+    gboolean json, no_report;
+} Request;
+
+static void request_clear(Request *request)
+{
+    g_free(request->path);
+    g_free(request->seed);
+    g_free(request->folder);
+    g_strfreev(request->overrides);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static bool parse_request(const Command *command, char **argv, Request *request, GError **error)
+{
+    const GOptionEntry entries[] = {
+        { "seed", 0, 0, G_OPTION_ARG_FILENAME, &request->seed, "Use this seed instead of the scenario's", "N" },
+        SET_ENTRY(request->overrides),
+        { "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->folder, "Save here instead of in results/NAME", "DIR" },
+        { "json", 0, 0, G_OPTION_ARG_NONE, &request->json, "Print the summary instead of the verdict", NULL },
+        { "no-report", 0, 0, G_OPTION_ARG_NONE, &request->no_report, "Save only summary.json and results.h5", NULL },
+        { .long_name = NULL },
+    };
+    return command_parse(command, entries, argv, &request->path, error);
+}
+
+static bool choose_seed(const char *typed, const Scenario *scenario, uint64_t *seed, GError **error)
+{
+    guint64 number = scenario->seed;
+    if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT64_MAX, &number, NULL))
+        return place_fail((Place){ .file = "--seed" }, error, "\"%s\" is not a whole number from 0 to %" PRIu64, typed,
+                          UINT64_MAX);
+    *seed = number;
+    return true;
+}
+
+static void show_progress(const RunProgress *progress, void *bar)
+{
+    if (!progress_is_due(bar))
+        return;
+    /* Without an end time, settling counts as one step after the events. */
+    double share = progress->end_ns == SIM_NEVER ? progress->events_done / (progress->events + 1.0)
+                                                 : (double)progress->now_ns / (double)MAX(progress->end_ns, 1);
+    g_autofree char *detail = g_strdup_printf("at %s: %" PRIu64 " copied, %u in flight, %u missing",
+                                              units_time(sim_seconds(progress->now_ns)).text, progress->copies_done,
+                                              progress->transfers, progress->missing_copies);
+    progress_draw(bar, share, detail);
+}
+
+static Record *simulate(const Scenario *scenario, uint64_t seed, GError **error)
+{
+    ProgressBar bar = { 0 };
+    RunOptions options = {
+        .seed = seed, .keep_history = true, .progress = progress_is_wanted() ? show_progress : NULL, .context = &bar
+    };
+    Record *record = run_scenario(scenario, &options, error);
+    progress_erase(&bar);
+    return record;
+}
+
+static void print_refusals(const Record *record)
+{
+    unsigned count = 0;
+    for (guint i = 0; i < record->marks->len; i++) {
+        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        if (mark->kind == MARK_REFUSAL && ++count <= MOST_REFUSALS_SHOWN)
+            terminal_print(stderr, "note: refused at %s: %s\n", units_time(mark->time_s).text, mark->text);
+    }
+    if (count > MOST_REFUSALS_SHOWN)
+        fprintf(stderr, "note: %u more refusals are in the events table\n", count - MOST_REFUSALS_SHOWN);
+}
+
+static void print_verdict(const Record *record, size_t expected, size_t failed, const char *folder)
+{
+    g_autofree char *verdict = verdict_text(record);
+    terminal_print(stdout, "%s", verdict);
+    if (expected > 0)
+        printf("Expect lines that hold: %zu of %zu.\n", expected - failed, expected);
+    terminal_print(stdout, "Results are in %s\n", folder);
+}
+
+static bool run(const Command *command, char **argv, Status *status, GError **error)
+{
+    g_auto(Request) request = { 0 };
+    g_auto(Loaded) loaded = { 0 };
+    uint64_t seed = 0;
+    if (!parse_request(command, argv, &request, error) ||
+        !command_load(request.path, request.overrides, &loaded, error) ||
+        !choose_seed(request.seed, loaded.scenario, &seed, error))
+        return false;
+    if (!request.folder)
+        request.folder = output_default_folder(loaded.scenario->name);
+    g_autoptr(Output) output =
+        output_open(request.folder, (const char *[]){ RESULT_FILE_NAME, SUMMARY_FILE_NAME, NULL }, error);
+    g_autoptr(Record) record = output ? simulate(loaded.scenario, seed, error) : NULL;
+    if (!record)
+        return false;
+
+    g_autofree char *summary = summary_text(record);
+    output_add(output, RESULT_FILE_NAME, result_file_encode(record));
+    output_add(output, SUMMARY_FILE_NAME, g_bytes_new(summary, strlen(summary)));
+    if (!output_commit(output, OUTPUT_REMOVE_EARLIER, error))
+        return false;
+
+    g_autoptr(GPtrArray) failures = expectations_failures(loaded.expectations, record);
+    print_refusals(record);
+    if (request.json)
+        fputs(summary, stdout);
+    else
+        print_verdict(record, loaded.scenario->expectation_count, failures->len, request.folder);
+    fflush(stdout); /* the failed lines come last even when both streams go to one file */
+    for (guint i = 0; i < failures->len; i++)
+        terminal_print(stderr, "%s\n", (const char *)failures->pdata[i]);
+    *status = failures->len > 0 ? STATUS_UNMET : STATUS_DONE;
+    return true;
+}
+
+const Command run_command = {
+    .name = "run",
+    .operand = "SCENARIO",
+    .summary = "Simulate a scenario, save its results and give a verdict.",
+    .run = run,
+};

@@ -1,0 +1,173 @@
+#include <criterion/criterion.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "analysis/results/output.h"
+#include "models/scenario/place.h"
+#include "tests/results/fixture.h"
+
+TestSuite(output, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
+
+static const char *const with_chart[] = { "one", "two", "charts/disk.svg", NULL };
+static const char *const with_page[] = { "one", "two", "page", NULL };
+
+/* Every file gets the same text. */
+static bool save(const char *const *names, const char *text, OutputMode mode, GError **error)
+{
+    g_autoptr(Output) output = output_open("out", names, error);
+    for (; output && *names; names++)
+        output_add(output, *names, g_bytes_new(text, strlen(text)));
+    return output && output_commit(output, mode, error);
+}
+
+static bool replace(const char *const *names, const char *text)
+{
+    return save(names, text, OUTPUT_REMOVE_EARLIER, NULL);
+}
+
+static bool shows(const char *text, const char *chart, const char *page)
+{
+    return file_holds("out/one", text) && file_holds("out/two", text) && file_holds("out/charts/disk.svg", chart) &&
+           file_holds("out/page", page);
+}
+
+static unsigned entry_count(const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    unsigned count = 0;
+    while (g_dir_read_name(entries))
+        count++;
+    return count;
+}
+
+static void assert_refused(const char *folder, GQuark domain, const char *cause)
+{
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(output_open(folder, with_page, &error));
+    cr_assert_eq(error->domain, domain);
+    assert_contains(error->message, cause);
+}
+
+Test(output, a_default_folder_stays_under_results)
+{
+    static const char *const cases[][2] = {
+        { "rack-failure", "results/rack-failure" }, { "../../etc/x", "results/etc-x" },   { "..", "results/unnamed" },
+        { "-rf $(a b)", "results/rf-a-b" },         { "日志 v1.2", "results/日志-v1.2" }, { "", "results/unnamed" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *folder = output_default_folder(cases[i][0]);
+        cr_assert_str_eq(folder, cases[i][1]);
+    }
+    g_autofree char *long_name = g_strnfill(1000, 'x');
+    g_autofree char *folder = output_default_folder(long_name);
+    cr_assert_eq(g_mkdir_with_parents(folder, 0777), 0);
+}
+
+Test(output, new_results_replace_all_of_ours_and_nothing_else)
+{
+    cr_assert(replace(with_chart, "old"));
+    put_file("out/notes", "mine");
+    cr_assert(replace(with_page, "new"));
+    cr_assert(shows("new", NULL, "new") && file_holds("out/notes", "mine"));
+    cr_assert(!g_file_test("out/one", G_FILE_TEST_IS_SYMLINK));
+    cr_assert_eq(entry_count("out"), 5); /* with the list of our files */
+}
+
+Test(output, files_can_be_added_to_earlier_ones_which_stay_ours)
+{
+    cr_assert(replace(with_chart, "old"));
+    cr_assert(save((const char *[]){ "page", NULL }, "added", OUTPUT_KEEP_EARLIER, NULL));
+    cr_assert(shows("old", "old", "added"));
+    cr_assert(replace(with_page, "new") && shows("new", NULL, "new"));
+}
+
+Test(output, a_users_file_is_neither_replaced_nor_removed)
+{
+    cr_assert(replace(with_chart, "old"));
+    put_file("out/charts/disk.svg", "retouched");
+    put_file("out/page", "mine");
+    assert_refused("out", INPUT_ERROR, "out/page: shardsim did not write this file");
+    cr_assert(unlink("out/page") == 0 && symlink("elsewhere", "out/page") == 0);
+    assert_refused("out", INPUT_ERROR, "out/page: shardsim did not write this file");
+    cr_assert(unlink("out/page") == 0 && replace(with_page, "new"));
+    cr_assert(shows("new", "retouched", "new"));
+}
+
+Test(output, a_users_file_that_appears_during_the_run_is_kept)
+{
+    g_autoptr(Output) output = output_open("out", with_page, NULL);
+    put_file("out/page", "mine");
+    output_add(output, "page", g_bytes_new("new", 3));
+    cr_assert(!output_commit(output, OUTPUT_REMOVE_EARLIER, NULL));
+    cr_assert(file_holds("out/page", "mine"));
+}
+
+Test(output, a_folder_that_cannot_be_used_is_found_at_once_and_opening_creates_nothing)
+{
+    output_free(output_open("new/deep/folder", with_page, NULL));
+    cr_assert_eq(entry_count("."), 0);
+    put_file("file", "mine");
+    assert_refused("file", INPUT_ERROR, "file: not a folder");
+    assert_refused("file/out", INPUT_ERROR, "file: not a folder");
+    assert_refused("", INPUT_ERROR, "empty");
+    /* Nobody can create anything in a folder that was removed, not even root. */
+    cr_assert(g_mkdir_with_parents("gone", 0777) == 0 && chdir("gone") == 0 && rmdir("../gone") == 0);
+    assert_refused("out", G_FILE_ERROR, "cannot write to out");
+    cr_assert_eq(chdir(".."), 0);
+}
+
+Test(output, a_failed_write_leaves_the_earlier_results)
+{
+    cr_assert(replace(with_chart, "old"));
+    signal(SIGXFSZ, SIG_IGN);
+    struct rlimit limit = { 0 };
+    getrlimit(RLIMIT_FSIZE, &limit);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1000, limit.rlim_max });
+    g_autofree char *large = g_strnfill(2000, 'x');
+    g_autoptr(GError) error = NULL;
+    bool saved = save(with_page, large, OUTPUT_REMOVE_EARLIER, &error);
+    setrlimit(RLIMIT_FSIZE, &limit);
+    cr_assert(!saved && shows("old", "old", NULL));
+    assert_contains(error->message, "cannot write to out");
+    cr_assert_eq(entry_count("out"), 4);
+}
+
+/* Saves one set of files and then the other, `times` times. */
+static pid_t start_writer(int times)
+{
+    pid_t writer = fork();
+    for (int i = 0; writer == 0; i++) {
+        if (!replace(with_page, "new") || !replace(with_chart, "old"))
+            _exit(1);
+        if (i + 1 == times)
+            _exit(0);
+    }
+    cr_assert_gt(writer, 0);
+    return writer;
+}
+
+Test(output, a_killed_writer_leaves_all_the_old_files_or_all_the_new)
+{
+    for (gulong delay_us = 0; delay_us < 6000; delay_us += 40) {
+        cr_assert(replace(with_chart, "old"));
+        cr_assert_eq(entry_count("out"), 4);
+        pid_t writer = start_writer(10000);
+        g_usleep(delay_us);
+        kill(writer, SIGKILL);
+        waitpid(writer, NULL, 0);
+        cr_assert(shows("old", "old", NULL) || shows("new", NULL, "new"), "mixed after %lu us", delay_us);
+    }
+}
+
+Test(output, writers_at_the_same_time_take_turns)
+{
+    pid_t writers[] = { start_writer(30), start_writer(30), start_writer(30) };
+    for (size_t i = 0; i < G_N_ELEMENTS(writers); i++) {
+        int status = -1;
+        waitpid(writers[i], &status, 0);
+        cr_assert_eq(status, 0);
+    }
+    cr_assert(shows("old", "old", NULL));
+}
