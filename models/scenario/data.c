@@ -12,7 +12,8 @@ static bool check_one_per_shard(Input list, DataSpec *data)
     if (data->shards == 0)
         data->shards = (uint32_t)MAX(count, 1);
     return count == data->shards ||
-           input_fail(list, "the list has %zu items for %u shards; give one for each", count, data->shards);
+           input_fail(list, "the list is %zu long, but `shards` is %u; give one item for each shard", count,
+                      data->shards);
 }
 
 /* [1,5gb] may be two sizes or one. */

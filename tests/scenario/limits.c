@@ -1,0 +1,77 @@
+#include "tests/scenario/load.h"
+
+Test(limits, the_largest_cluster_loads)
+{
+    g_autoptr(Scenario) scenario = load("nodes: [{name: n, count: 100000}]\n"
+                                        "data: [{name: d, count: 2, shards: 10000000, copies: 16}]\n"
+                                        "events: [{at: 0, every: 1s, times: 1000000, fail: {nodes: n-100000}}]");
+    cr_expect(scenario->nodes[0].naming.count == SCENARIO_MAX_NODES && scenario->data[0].copies == 16);
+}
+
+Test(limits, counts)
+{
+    expect_refusals((const Refusal[]){
+        { "nodes: [{name: n, count: 100001}]", "count: 100001 is too large: the limit is 100000" },
+        { "nodes: [{name: n, count: 4294967297}]", "the limit is 100000" },
+        { "nodes: [{name: a}, {name: n, count: 100000}]", "this makes 100001 nodes in all; the limit is 100000" },
+        { WITH_EVENT("{at: 0, every: 1m, add_nodes: {name: n, count: 100000}}"), "4320100004 nodes in all" },
+        { WITH_EVENT("{at: 0, create_data: {name: d, count: 1000000}}"), "1000002 data sets in all" },
+        { WITH_EVENT("{at: 0, create_data: {name: d, copies: 17}}"), "copies: 17 is too large: the limit is 16" },
+        { WITH_EVENT("{at: 0, every: 1d, create_data: {name: d, shards: 1e6}}"), "31000006 shards in all" },
+        { WITH_EVENT("{at: 0, every: 1ns, fail: {nodes: node}}"), "times in all; the limit is 1000000" },
+        { SMALL_CLUSTER "network: {a: 1, b: 1, c: 1, d: 1, e: 1}", "the limit of 4 labels with uplinks" },
+        { 0 },
+    });
+}
+
+/* Each # in `item` becomes its number. */
+static char *repeated(const char *head, const char *item, int count, const char *tail)
+{
+    GString *text = g_string_new(head);
+    for (int i = 0; i < count; i++) {
+        for (const char *at = item; *at; at++) {
+            if (*at == '#')
+                g_string_append_printf(text, "%d", i);
+            else
+                g_string_append_c(text, *at);
+        }
+    }
+    return g_string_free(g_string_append(text, tail), FALSE);
+}
+
+Test(limits, lengths)
+{
+    const struct {
+        const char *head, *item;
+        int count;
+        const char *tail, *message;
+    } inputs[] = {
+        { "nodes: ", "[", 100000, "", "nested deeper than the limit of 32 levels" },
+        { "nodes: [{name: ", "a", 256, "}]", "a name is longer than the limit of 255 bytes" },
+        { SMALL_CLUSTER "settings: {", "a", 256, ": 1}", "a name is longer than the limit of 255 bytes" },
+        { "nodes: [{name: a, labels: {", "k#: v, ", 65, "}}]", "more than the limit of 64 labels" },
+        { "nodes: [{name: a, labels: {", "k#: v, ", 64, "}}, {name: b, like: a, labels: {z: v}}]", "of 64 labels" },
+        { "nodes: [{name: a}]\ndata: [{name: d, placement: [[", "~, ", 17, "]]}]", "1 to 16 copies, not 17" },
+        { SMALL_CLUSTER "events: [", "a, ", 100001, "]", "events: 100001 entries; the limit is 100000" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
+        g_autofree char *text = repeated(inputs[i].head, inputs[i].item, inputs[i].count, inputs[i].tail);
+        expect_refusal(text, NULL, inputs[i].message);
+    }
+    g_autofree char *huge = g_strnfill(TREE_MAX_BYTES + 1, ' ');
+    expect_refusal(huge, NULL, "test.yaml: larger than the limit of 128 MiB");
+}
+
+Test(limits, aliases_count_as_if_written_out)
+{
+    g_autoptr(GString) wide = g_string_new("x-0: &a0 []\n"), deep = g_string_new(wide->str);
+    for (int i = 1; i < 40; i++) {
+        g_string_append_printf(wide, "x-%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
+        g_string_append_printf(deep, "x-%d: &a%d [*a%d]\n", i, i, i - 1);
+    }
+    expect_refusal(wide->str, NULL, "past the limit of 8000000 values or 128 MiB, with aliases written out");
+    expect_refusal(deep->str, NULL, "nested deeper than the limit of 32 levels");
+    g_autofree char *anchor = repeated("x-a: &a ", "a", 1 << 20, "\nx-b: [");
+    g_autofree char *long_texts = repeated(anchor, "*a, ", 128, "]");
+    expect_refusal(long_texts, NULL, "with aliases written out");
+}
