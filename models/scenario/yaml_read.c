@@ -277,17 +277,34 @@ static Tree *read_stream(YamlReader *reader)
     return NULL;
 }
 
+/* Text pasted from a page has no-break spaces, which YAML takes for letters: it would lose the indentation. */
+static char *with_plain_spaces(const char *text, size_t *length)
+{
+    char *copy = g_malloc(*length + 1);
+    bool is_utf8 = g_utf8_validate_len(text, *length, NULL);
+    size_t kept = 0;
+    for (size_t i = 0; i < *length; i++) {
+        if (is_utf8 && text[i] == '\xa0' && text[i - 1] == '\xc2')
+            copy[kept - 1] = ' ';
+        else
+            copy[kept++] = text[i];
+    }
+    *length = kept;
+    return copy;
+}
+
 Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin, GError **error)
 {
     if (length > TREE_MAX_BYTES) {
         place_fail((Place){ .file = origin.file }, error, "larger than the limit of %d MiB", TREE_MAX_BYTES >> 20);
         return NULL;
     }
+    g_autofree char *plain = with_plain_spaces(text, &length);
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) keys_seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) open_items = g_ptr_array_new();
     YamlReader reader = { .arena = arena,
-                          .text = text,
+                          .text = plain,
                           .length = length,
                           .origin = origin,
                           .error = error,
@@ -296,7 +313,7 @@ Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin
                           .open_items = open_items };
     if (!yaml_parser_initialize(&reader.parser))
         g_error("out of memory");
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)plain, length);
     Tree *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);

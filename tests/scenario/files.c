@@ -20,6 +20,7 @@ Test(files, other_spellings_mean_the_same)
 {
     const char *const spellings[] = {
         sample,
+        "nodes:\n- name:\u00a0nœud\n\u00a0\u00a0count: 10\n  labels: {ssd: [no, 010]}\n  disk: {capacity: 1.5\u00a0tb}",
         "\xef\xbb\xbfnodes:\r\n- name: nœud\r\n  count: 10\r\n\r\n  labels: {ssd: [no, 010]}\r\n"
         "  disk: {capacity: 1.5tb}",
         "---\nNODES: [{Name: ' nœud\u00a0', Count : '010', LABELS: {ssd: ['no', \"010\"]},\n"
