@@ -15,6 +15,8 @@ function(add_suite folder)
     target_compile_definitions(test_${folder} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                       PROGRAM="${PROJECT_BINARY_DIR}/shardsim")
     add_test(NAME ${folder} COMMAND test_${folder})
+    # Criterion exits with 0 when it cannot find its tests.
+    set_tests_properties(${folder} PROPERTIES FAIL_REGULAR_EXPRESSION "Tested: 0 ")
   endif()
 endfunction()
 

@@ -1,0 +1,226 @@
+/* What the elected master knows: its routing table, its members and its last look at their disks.
+ *
+ * Nodes, indices and shards have the cluster's ids. Mirrors RoutingNodes and ClusterInfo of OpenSearch 2.19 and 3.5
+ * and of Elasticsearch 7.17.
+ */
+#pragma once
+
+#include "models/cluster/cluster.h"
+#include "models/cluster/ids.h"
+#include "models/elasticsearch/settings.h"
+#include "sim/random.h"
+
+typedef uint32_t EntryId;
+typedef struct Allocator Allocator;
+typedef struct Balancer Balancer;
+
+/* What sets one system apart from the others. */
+typedef struct {
+    bool is_opensearch;
+    bool counts_missing_label; /* for awareness, "no value" is a value */
+    bool low_mark_on_raw_free; /* the monitor leaves reservations out at the low watermark */
+    int primary_penalty;       /* 0: a setting gives it */
+    /* The last step of a reroute: place what is left, move what must leave, rebalance. */
+    void (*balance)(Allocator *allocator);
+} Profile;
+
+typedef enum { UNASSIGNED, INITIALIZING, STARTED, RELOCATING, FREE_ENTRY } RoutingState;
+
+typedef enum {
+    INDEX_CREATED,
+    REPLICA_ADDED,
+    NODE_LEFT,
+    NODE_RESTARTING,
+    PRIMARY_FAILED,
+    ALLOCATION_FAILED,
+    REALLOCATED_REPLICA,
+    NOT_UNASSIGNED
+} UnassignedReason;
+
+/* One row of the routing table. A relocation is two: the RELOCATING source and its INITIALIZING partner. */
+typedef struct {
+    ShardId shard;
+    DataId index;
+    uint32_t number;
+    NodeId node;
+    EntryId partner;
+    EntryId next;   /* in its shard */
+    uint32_t place; /* in its node's list */
+    uint8_t state;  /* RoutingState */
+    uint8_t reason; /* UnassignedReason */
+    bool primary;
+    bool empty_store; /* a primary that has never started */
+    bool first_copy;  /* of a new index */
+    bool delayed;
+    bool listed, suspect; /* in the allocator's lists of those names; they outlive the slot's reuse */
+    bool held_back;       /* in this reroute */
+    NodeId model_node;    /* in this reroute: where it was placed in the model alone */
+    uint32_t failures;
+    NodeId last_node; /* that it was lost with, or failed on */
+    SimTime unassigned_ns;
+    uint32_t snapshot; /* the number of the snapshot in force when it last changed state or role */
+
+    /* While initializing. */
+    NodeId sender;
+    TransferId transfer;
+    bool recovered;     /* and waiting for the master to start it */
+    bool by_operations; /* it needs no files */
+    double replayed_to; /* the shard's written bytes that it has or is being sent; INFINITY once replaying */
+} Entry;
+
+/* One shard's entries. */
+typedef struct {
+    EntryId first, primary; /* of a relocating primary, the source */
+    NodeId last_primary;
+    /* Its sizes as snapshot number `snapshot` saw them, noted before its first change since. */
+    uint32_t snapshot;
+    double primary_bytes, replica_bytes;
+} Group;
+
+typedef struct {
+    IndexSettings settings;
+    bool frozen; /* before time 0: it stays where the scenario put it */
+    uint32_t shards, copies;
+    ShardId first_shard;
+    uint64_t hash;
+    int32_t *on_node; /* by node: copies, without those relocating away */
+    bool *admits;     /* by node: passes the index's filters and tiers; NULL if all do */
+} Index;
+
+typedef struct {
+    bool known; /* it answered */
+    double total_bytes, free_bytes, reserved_bytes;
+} DiskView;
+
+typedef struct {
+    bool present; /* a data node that the master counts as in the cluster */
+    bool drained, leaves_when_empty;
+    uint64_t hash;
+    GArray *entries; /* EntryId */
+    bool entries_in_order;
+    GArray *busy;              /* those that are initializing or relocating */
+    int32_t copies, primaries; /* without those relocating away */
+    int32_t incoming, outgoing, opening_primaries, new_incoming, new_outgoing;
+    LinkId limiter, replayer;
+    Timer removal;
+
+    /* Worked out from settings and labels by rules_refresh. */
+    bool admits;
+    const char *host;
+    double version;
+    int shutdown;
+    NodeId replacement, replaces;
+
+    DiskView disk;
+    bool over_a_mark;
+    uint8_t worst_mark; /* that the user has been told of */
+} Member;
+
+typedef struct {
+    const char *label;
+    uint32_t *value_of; /* by node; ID_NONE without the label */
+    uint32_t values;
+} Awareness;
+
+typedef struct {
+    uint32_t number;
+    SimTime taken_ns, last_tick_ns, last_action_ns;
+    DiskView mean; /* stands in for a node that did not answer; not `known` if none did */
+    uint64_t disk_changes;
+    bool due, alert, owes_reroute, tried, blocks_creation;
+    uint32_t blocked_indices;
+} Monitor;
+
+/* A node on which a recovery of the shard has just failed. The next reroute leaves it out. */
+typedef struct {
+    ShardId shard;
+    NodeId node;
+} Bar;
+
+struct Allocator {
+    Cluster *cluster;
+    const Profile *profile;
+    ClusterSettings settings;
+    Random *random;
+    Balancer *balancer;
+
+    GArray *members, *indices, *groups, *entries, *free_entries;
+    uint32_t node_room;  /* the length of every array by node */
+    GArray *nodes;       /* the members that are present, in hash order */
+    GArray *index_order; /* the indices that exist, in hash order */
+    int64_t wanted_copies, wanted_primaries;
+
+    GArray *unassigned; /* may still list entries that have been placed; see routing_unassigned */
+    bool unassigned_in_order;
+    GArray *suspects;  /* every entry that a rule about its shard or index might want off its node */
+    GArray *recovered; /* entries to start */
+    GArray *bars;      /* Bar */
+    int32_t relocations, inactive, inactive_primaries;
+
+    bool rules_stale;
+    GArray *awareness; /* Awareness */
+    bool has_versions, has_shutdowns, all_admit, may_auto_expand;
+
+    Monitor monitor;
+    Timer task, delay_timer;
+    uint64_t decisions;     /* counts changes to the routing table */
+    const char *hold;       /* the setting that made a copy wait in this reroute */
+    bool rebalance_was_cut; /* by the limit on concurrent moves, when it last ran */
+    bool placing;           /* before time 0: indices are still being made, and nothing is rebalanced */
+};
+
+static inline Member *member_at(const Allocator *allocator, NodeId node)
+{
+    return &g_array_index(allocator->members, Member, node);
+}
+
+static inline Index *index_at(const Allocator *allocator, DataId index)
+{
+    return &g_array_index(allocator->indices, Index, index);
+}
+
+static inline Group *group_at(const Allocator *allocator, ShardId shard)
+{
+    return &g_array_index(allocator->groups, Group, shard);
+}
+
+static inline Entry *entry_at(const Allocator *allocator, EntryId entry)
+{
+    return &g_array_index(allocator->entries, Entry, entry);
+}
+
+static inline EntryId entry_id(const Allocator *allocator, const Entry *entry)
+{
+    return (EntryId)(entry - entry_at(allocator, 0));
+}
+
+/* NULL past the end of a shard's list. */
+static inline Entry *entry_or_null(const Allocator *allocator, EntryId entry)
+{
+    return entry == ID_NONE ? NULL : entry_at(allocator, entry);
+}
+
+/* The body must add no entry and free none. */
+#define EACH_ENTRY(allocator, shard_id, name)                                                                          \
+    for (Entry * (name) = entry_or_null(allocator, group_at(allocator, shard_id)->first); (name);                      \
+         (name) = entry_or_null(allocator, (name)->next))
+
+static inline bool entry_is_active(const Entry *entry)
+{
+    return entry->state == STARTED || entry->state == RELOCATING;
+}
+
+static inline bool entry_is_relocation_target(const Entry *entry)
+{
+    return entry->state == INITIALIZING && entry->partner != ID_NONE;
+}
+
+static inline Entry *primary_of(const Allocator *allocator, ShardId shard)
+{
+    return entry_at(allocator, group_at(allocator, shard)->primary);
+}
+
+static inline const char *node_name(const Allocator *allocator, NodeId node)
+{
+    return cluster_node(allocator->cluster, node)->name;
+}

@@ -1,0 +1,85 @@
+/* The disk decider of deciders.h. It sees the monitor's last snapshot, never a live disk. */
+#include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/monitor.h"
+#include "sim/units.h"
+
+static bool is_on(const Allocator *allocator)
+{
+    return allocator->settings.disk_enabled && allocator->monitor.mean.known &&
+           (allocator->nodes->len > 1 || allocator->settings.disk_single_node);
+}
+
+static bool snapshot_saw(const Allocator *allocator, const Entry *entry)
+{
+    return member_at(allocator, entry->node)->disk.known && entry->snapshot < allocator->monitor.number;
+}
+
+static const DiskView *view_of(const Allocator *allocator, NodeId node)
+{
+    const DiskView *disk = &member_at(allocator, node)->disk;
+    return disk->known ? disk : &allocator->monitor.mean;
+}
+
+/* Of the recoveries begun since the snapshot only relocations count: a rebuild is unseen until the next one. */
+static double expected_free(const Allocator *allocator, NodeId node, bool credit_leaving)
+{
+    const DiskView *disk = view_of(allocator, node);
+    if (!allocator->settings.disk_relocations)
+        return disk->free_bytes;
+    const GArray *busy = member_at(allocator, node)->busy;
+    double free_bytes = disk->free_bytes - disk->reserved_bytes;
+    for (uint32_t i = 0; i < busy->len; i++) {
+        const Entry *entry = entry_at(allocator, ids_at(busy, i));
+        if (entry_is_relocation_target(entry) && !snapshot_saw(allocator, entry))
+            free_bytes -= monitor_size(allocator, entry);
+        else if (credit_leaving && entry->state == RELOCATING && snapshot_saw(allocator, entry))
+            free_bytes += monitor_size(allocator, entry);
+    }
+    return free_bytes;
+}
+
+static Quantity used_share(const DiskView *disk, double free_bytes)
+{
+    return units_percent(1 - free_bytes / disk->total_bytes);
+}
+
+Verdict disk_threshold_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    if (!is_on(allocator))
+        return YES;
+    const ClusterSettings *settings = &allocator->settings;
+    const DiskView *disk = view_of(allocator, node);
+    double free_bytes = expected_free(allocator, node, false);
+    if (free_bytes < 0 || watermark_margin(settings->low, disk, free_bytes) < 0) {
+        if (entry->empty_store && free_bytes >= 0 && watermark_margin(settings->high, disk, free_bytes) > 0)
+            return YES;
+        return SAY(NO, why, "%s is %s full, past the low watermark", node_name(allocator, node),
+                   used_share(disk, free_bytes).text);
+    }
+    double after_bytes = free_bytes - monitor_size(allocator, entry);
+    if (watermark_margin(settings->high, disk, after_bytes) < 0)
+        return SAY(NO, why, "the copy would make %s %s full, past the high watermark", node_name(allocator, node),
+                   used_share(disk, after_bytes).text);
+    return YES;
+}
+
+Verdict disk_threshold_fits(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    if (is_on(allocator) && expected_free(allocator, node, false) < monitor_size(allocator, entry))
+        return SAY(NO, why, "the copy does not fit on %s", node_name(allocator, node));
+    return YES;
+}
+
+bool disk_threshold_presses(const Allocator *allocator, NodeId node)
+{
+    return is_on(allocator) && watermark_margin(allocator->settings.high, view_of(allocator, node),
+                                                expected_free(allocator, node, true)) < 0;
+}
+
+Verdict disk_threshold_remain(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    if (snapshot_saw(allocator, entry) && disk_threshold_presses(allocator, node))
+        return SAY(NO, why, "%s is %s full, past the high watermark", node_name(allocator, node),
+                   used_share(view_of(allocator, node), expected_free(allocator, node, true)).text);
+    return YES;
+}

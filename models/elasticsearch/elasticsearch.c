@@ -1,0 +1,159 @@
+#include "models/elasticsearch/elasticsearch.h"
+
+#include "models/cluster/policy.h"
+#include "models/elasticsearch/balancer.h"
+#include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/indices.h"
+#include "models/elasticsearch/membership.h"
+#include "models/elasticsearch/monitor.h"
+#include "models/elasticsearch/recovery.h"
+#include "models/elasticsearch/reroute.h"
+#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/rules.h"
+#include "models/elasticsearch/stuck.h"
+#include "models/elasticsearch/warm_up.h"
+#include "models/elasticsearch/weights.h"
+
+static void clear_member(void *item)
+{
+    g_array_unref(((Member *)item)->entries);
+    g_array_unref(((Member *)item)->busy);
+}
+
+static void *create(Cluster *cluster)
+{
+    Allocator *allocator = g_new(Allocator, 1);
+    *allocator = (Allocator){ .cluster = cluster,
+                              .profile = cluster->policy_type->profile,
+                              .random = random_new(cluster->seed, "allocator"),
+                              .balancer = weights_new(),
+                              .members = g_array_new(FALSE, FALSE, sizeof(Member)),
+                              .indices = g_array_new(FALSE, TRUE, sizeof(Index)),
+                              .groups = g_array_new(FALSE, FALSE, sizeof(Group)),
+                              .entries = g_array_new(FALSE, TRUE, sizeof(Entry)),
+                              .free_entries = ids_new(),
+                              .nodes = ids_new(),
+                              .index_order = ids_new(),
+                              .unassigned = ids_new(),
+                              .suspects = ids_new(),
+                              .recovered = ids_new(),
+                              .bars = g_array_new(FALSE, FALSE, sizeof(Bar)),
+                              .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
+                              .monitor.last_action_ns = SIM_NEVER };
+    g_array_set_clear_func(allocator->members, clear_member);
+    g_array_set_clear_func(allocator->indices, index_clear);
+    settings_apply(cluster->scenario->cluster_settings, &allocator->settings);
+    for (NodeId node = 0; node < cluster->nodes->len; node++)
+        membership_node_added(allocator, node);
+    warm_up(allocator);
+    return allocator;
+}
+
+static void destroy(void *policy)
+{
+    Allocator *allocator = policy;
+    rules_clear(allocator);
+    GArray *lists[] = { allocator->members,      allocator->indices,   allocator->groups,      allocator->entries,
+                        allocator->free_entries, allocator->nodes,     allocator->index_order, allocator->unassigned,
+                        allocator->suspects,     allocator->recovered, allocator->bars,        allocator->awareness };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_array_unref(lists[i]);
+    settings_clear(cluster_setting_table, &allocator->settings);
+    weights_free(allocator->balancer);
+    random_free(allocator->random);
+    g_free(allocator);
+}
+
+static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
+{
+    Allocator *allocator = policy;
+    allocator->rules_stale = true;
+    reroute_soon(allocator);
+}
+
+static void load_changing(void *policy, ShardId shard)
+{
+    monitor_note_sizes(policy, shard);
+}
+
+static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal)
+{
+    Allocator *allocator = policy;
+    rules_refresh(allocator);
+    const Entry *entry = routing_entry_on(allocator, shard, from);
+    if (!entry || entry->state != STARTED)
+        g_string_printf(refusal, "%s has no started copy of the shard", node_name(allocator, from));
+    else if (!member_at(allocator, to)->present)
+        g_string_printf(refusal, "%s is not a data node of the cluster", node_name(allocator, to));
+    /* The command goes through on a THROTTLE. */
+    else if (deciders_can_allocate(allocator, entry, to, ASK_COMMAND, refusal) != NO) {
+        routing_relocate(allocator, entry_id(allocator, entry), to, "manual move");
+        reroute_soon(allocator);
+        return true;
+    }
+    return false;
+}
+
+static bool set_cluster(void *policy, SettingList values, GString *refusal)
+{
+    Allocator *allocator = policy;
+    const SettingValue *culprit = NULL;
+    const char *conflict = cluster_settings_conflict(&allocator->settings, values, &culprit);
+    if (conflict) {
+        g_string_assign(refusal, conflict);
+        return false;
+    }
+    settings_apply(values, &allocator->settings);
+    /* A drain is a name in this list, so a new list calls it off. */
+    bool ends_drains = settings_find(values, ALLOCATION "exclude._name") != NULL;
+    for (NodeId node = 0; node < allocator->members->len; node++) {
+        recovery_set_limiters(allocator, node);
+        member_at(allocator, node)->drained &= !ends_drains;
+        member_at(allocator, node)->leaves_when_empty &= !ends_drains;
+    }
+    for (uint32_t i = 0; i < allocator->index_order->len; i++)
+        indices_set_storage(allocator, ids_at(allocator->index_order, i));
+    /* The watermarks may have moved: the next snapshot counts. */
+    allocator->monitor.disk_changes = UINT64_MAX;
+    allocator->rules_stale = true;
+    reroute_soon(allocator);
+    return true;
+}
+
+static bool will_act(void *policy)
+{
+    return reroute_is_pending(policy) || monitor_will_act(policy) || membership_in_doubt(policy);
+}
+
+#define POLICY(...)                                                                                                    \
+    (&(const PolicyType){ .profile = &(const Profile){ .balance = balancer_run, __VA_ARGS__ },                         \
+                          .create = create,                                                                            \
+                          .destroy = destroy,                                                                          \
+                          .node_added = membership_node_added,                                                         \
+                          .node_lost = membership_node_lost,                                                           \
+                          .node_back = membership_node_back,                                                           \
+                          .node_relabelled = node_relabelled,                                                          \
+                          .may_create_data = indices_may_create,                                                       \
+                          .data_created = indices_created,                                                             \
+                          .data_deleting = indices_deleting,                                                           \
+                          .load_changing = load_changing,                                                              \
+                          .drain = membership_drain,                                                                   \
+                          .move = move,                                                                                \
+                          .set_cluster = set_cluster,                                                                  \
+                          .set_data = indices_set,                                                                     \
+                          .stage_done = recovery_stage_done,                                                           \
+                          .transfer_failed = recovery_failed,                                                          \
+                          .look_ahead = monitor_look_ahead,                                                            \
+                          .will_act = will_act,                                                                        \
+                          .is_stuck = stuck_explain })
+
+#define SYSTEM(name, bit, ...)                                                                                         \
+    {                                                                                                                  \
+        name, bit, &cluster_setting_table, &index_setting_table, elasticsearch_check_scenario, POLICY(__VA_ARGS__)     \
+    }
+
+const System opensearch_2_system =
+    SYSTEM("opensearch-2", PROFILE_OS2, .is_opensearch = true, .primary_penalty = INDEX_PENALTY);
+const System opensearch_3_system = SYSTEM("opensearch-3", PROFILE_OS3, .is_opensearch = true,
+                                          .counts_missing_label = true, .low_mark_on_raw_free = true);
+const System elasticsearch_7_system = SYSTEM("elasticsearch-7", PROFILE_E7, .is_opensearch = false);

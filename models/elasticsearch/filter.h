@@ -1,0 +1,17 @@
+/* Allocation filters and data tiers (DiscoveryNodeFilters, DataTierAllocationDecider). `why` may be NULL. */
+#pragma once
+
+#include "models/elasticsearch/allocator.h"
+
+bool filter_cluster_admits(const Allocator *allocator, NodeId node, GString *why);
+bool filter_index_admits(const Allocator *allocator, DataId index, NodeId node, GString *why);
+bool filter_tier_admits(const Allocator *allocator, DataId index, NodeId node, GString *why);
+
+/* By node: whether it passes the index's filters and tiers. NULL if all that are present do. The caller frees it. */
+bool *filter_admitted_nodes(const Allocator *allocator, DataId index);
+
+/* The index-level canAllocate, from what rules_refresh has worked out. */
+static inline bool filter_admits(const Allocator *allocator, const Index *index, NodeId node)
+{
+    return member_at(allocator, node)->admits && (!index->admits || index->admits[node]);
+}

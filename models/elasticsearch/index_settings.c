@@ -1,0 +1,85 @@
+#include "models/elasticsearch/settings.h"
+
+#define FIELD(type, name) .kind = SETTING_##type, .offset = offsetof(IndexSettings, name)
+#define UNMODELLED(name)                                                                                               \
+    {                                                                                                                  \
+        .key = (name), .kind = SETTING_UNMODELLED                                                                      \
+    }
+
+static bool parse_replica_bound(const char *text, int *bound)
+{
+    guint64 number = 0;
+    bool valid = g_ascii_string_to_unsigned(text, 10, 0, INT_MAX, &number, NULL);
+    *bound = (int)number;
+    return valid;
+}
+
+static bool parse_auto_expand(const Tree *value, Arena *arena, const void **parsed, GError **error)
+{
+    const char *text = value->kind == TREE_TEXT ? value->text : "";
+    *parsed = NULL;
+    if (g_ascii_strcasecmp(text, "false") == 0)
+        return true;
+    g_auto(GStrv) ends = g_strsplit(text, "-", 0);
+    AutoExpand *range = arena_alloc(arena, 1, sizeof *range);
+    range->most = INT_MAX;
+    if (g_strv_length(ends) != 2 || !parse_replica_bound(g_strstrip(ends[0]), &range->least) ||
+        (g_ascii_strcasecmp(g_strstrip(ends[1]), "all") != 0 && !parse_replica_bound(ends[1], &range->most)) ||
+        range->least > range->most || range->least > 1000)
+        return place_fail(value->place, error, "index.auto_expand_replicas is false or a range, such as 0-2 or 0-all");
+    *parsed = range;
+    return true;
+}
+
+/* clang-format off */
+static const Setting rows[] = {
+    { "index.number_of_replicas", FIELD(COUNT, replicas), "1", .most = 1000,
+      .help = "Replicas of each shard. When the index is made, its `copies` comes first." },
+    { "index.auto_expand_replicas", FIELD(CUSTOM, auto_expand), "false", .parse = parse_auto_expand,
+      .help = "Follow the number of nodes that pass the filters, within a range such as 0-all." },
+    { "index.priority", FIELD(COUNT, priority), "1", .help = "Higher is recovered first; among equals, the newer index." },
+    { "index.unassigned.node_left.delayed_timeout", FIELD(TIME, delay_ns), "1m",
+      .help = "How long the replicas of a lost node wait for its return." },
+    { "index.allocation.max_retries", FIELD(COUNT, max_retries), "5",
+      .help = "Failed recoveries after which a copy is given up." },
+    { "index.soft_deletes.retention_lease.period", FIELD(TIME, lease_ns), "12h",
+      .help = "How long a primary keeps the writes that an absent copy missed." },
+    { INDEX_ALLOCATION "enable", FIELD(CHOICE, allocation_enable), .choices = allocation_enable_choices,
+      .help = "Replaces the cluster's value for this index." },
+    { "index.routing.rebalance.enable", FIELD(CHOICE, rebalance_enable), .choices = rebalance_enable_choices,
+      .help = "Replaces the cluster's value for this index." },
+    { INDEX_ALLOCATION "total_shards_per_node", FIELD(COUNT, shards_per_node), "-1", .least = -1,
+      .help = "The most copies of this index on a node; -1 for no limit." },
+    { INDEX_ALLOCATION "total_primary_shards_per_node", FIELD(COUNT, primaries_per_node), "-1", .least = -1,
+      .profiles = PROFILE_OS3, .help = "The most primaries of this index on a node; -1 for no limit." },
+    { INDEX_ALLOCATION "include._tier_preference", FIELD(WORDS, tier_preference), .profiles = PROFILE_E7,
+      .help = "The first of these roles that some node has. If not set: data_hot for data that rolls over, "
+              "else data_content." },
+    { INDEX_ALLOCATION "require.*", FIELD(WORDS, filters.require), .help = "Nodes must match all of these values." },
+    { INDEX_ALLOCATION "include.*", FIELD(WORDS, filters.include), .help = "Nodes must match one of these values." },
+    { INDEX_ALLOCATION "exclude.*", FIELD(WORDS, filters.exclude), .help = "Nodes must match none of these values." },
+    { "index.merge.policy.deletes_pct_allowed", FIELD(NUMBER, deletes_percent), "20", .least = 5, .most = 50,
+      .profiles = PROFILE_OS, .help = "The percentage of a shard that may be waste before merges reclaim it." },
+    { "index.merge.policy.deletes_pct_allowed", FIELD(NUMBER, deletes_percent), "33", .least = 20, .most = 50,
+      .profiles = PROFILE_E7, .help = "The percentage of a shard that may be waste before merges reclaim it." },
+    { "index.resize.source.name", FIELD(TEXT, resize_source), .fixed = true,
+      .help = "Makes the index a split or clone of that one: its primaries start beside the source's." },
+    { "model.snapshot_in_progress", FIELD(BOOL, snapshot_running), "false",
+      .help = "Stands for a running snapshot, which keeps the primaries where they are." },
+
+    UNMODELLED("index.number_of_shards"), UNMODELLED("index.number_of_routing_shards"),
+    UNMODELLED("index.override_write_load_forecast"), UNMODELLED("index.refresh_interval"),
+    UNMODELLED("index.soft_deletes.enabled"), UNMODELLED("index.routing_partition_size"),
+    UNMODELLED("index.creation_date"), UNMODELLED("index.provided_name"), UNMODELLED("index.uuid"),
+    UNMODELLED("index.hidden"), UNMODELLED("index.mode"), UNMODELLED("index.knn"), UNMODELLED("index.codec"),
+    UNMODELLED("index.*_pipeline"), UNMODELLED("index.analysis.*"), UNMODELLED("index.blocks.*"),
+    UNMODELLED("index.indexing.*"), UNMODELLED("index.lifecycle.*"), UNMODELLED("index.mapping.*"),
+    UNMODELLED("index.max_*"), UNMODELLED("index.merge.scheduler.*"), UNMODELLED("index.merge.policy.max_*"),
+    UNMODELLED("index.merge.policy.segments_per_tier"), UNMODELLED("index.merge.policy.floor_segment"),
+    UNMODELLED("index.plugins.*"), UNMODELLED("index.query.*"), UNMODELLED("index.replication.type"),
+    UNMODELLED("index.search.*"), UNMODELLED("index.sort.*"), UNMODELLED("index.store.*"),
+    UNMODELLED("index.translog.*"), UNMODELLED("index.version.*"), UNMODELLED("index.write.*"),
+};
+/* clang-format on */
+
+const SettingTable index_setting_table = { rows, G_N_ELEMENTS(rows) };

@@ -1,0 +1,192 @@
+#include "models/elasticsearch/indices.h"
+
+#include "models/cluster/data.h"
+#include "models/cluster/shard.h"
+#include "models/elasticsearch/filter.h"
+#include "models/elasticsearch/reroute.h"
+#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/rules.h"
+#include "models/elasticsearch/weights.h"
+
+void index_clear(void *item)
+{
+    Index *index = item;
+    settings_clear(index_setting_table, &index->settings);
+    g_free(index->on_node);
+    g_free(index->admits);
+    *index = (Index){ 0 };
+}
+
+void indices_set_storage(Allocator *allocator, DataId index)
+{
+    data_set_storage(allocator->cluster, index,
+                     (Storage){ .keeps_old_versions = true,
+                                .overhead = allocator->settings.segment_overhead,
+                                .most_waste = index_at(allocator, index)->settings.deletes_percent / 100,
+                                .merge_amplification = allocator->settings.merge_amplification });
+}
+
+static void want_copies(Allocator *allocator, Index *index, uint32_t copies)
+{
+    allocator->wanted_copies += (int64_t)index->shards * ((int64_t)copies - index->copies);
+    index->copies = copies;
+    for (uint32_t number = 0; number < index->shards; number++)
+        shard_set_wanted(allocator->cluster, index->first_shard + number, copies);
+    weights_reset(allocator);
+}
+
+static uint32_t expanded_copies(const Allocator *allocator, const Index *index)
+{
+    int nodes = 0;
+    for (uint32_t i = 0; i < allocator->nodes->len; i++)
+        nodes += filter_admits(allocator, index, ids_at(allocator->nodes, i));
+    return 1 + (uint32_t)CLAMP(nodes - 1, index->settings.auto_expand->least, index->settings.auto_expand->most);
+}
+
+void indices_register(Allocator *allocator, DataId id)
+{
+    const Cluster *cluster = allocator->cluster;
+    const DataSet *data = cluster_data(cluster, id);
+    const Group empty = { .first = ID_NONE, .primary = ID_NONE, .last_primary = ID_NONE };
+    while (allocator->groups->len < cluster->shards->len)
+        g_array_append_val(allocator->groups, empty);
+    g_array_set_size(allocator->indices, cluster->data->len);
+
+    Index *index = index_at(allocator, id);
+    *index = (Index){ .shards = data->spec->shards,
+                      .first_shard = ids_at(data->shards, 0),
+                      .hash = random_hash(cluster->seed, data->name, 1),
+                      .on_node = counts_widen(NULL, 0, allocator->node_room) };
+    settings_apply(cluster->scenario->data_settings, &index->settings);
+    settings_apply(data->spec->settings, &index->settings);
+    weights_add_index(allocator, id);
+    indices_set_storage(allocator, id);
+
+    uint32_t place = allocator->index_order->len;
+    while (place > 0 && index_at(allocator, ids_at(allocator->index_order, place - 1))->hash > index->hash)
+        place--;
+    g_array_insert_val(allocator->index_order, place, id);
+    allocator->wanted_primaries += index->shards;
+    rules_refresh(allocator);
+    rules_refresh_index(allocator, id);
+    bool expands = index->settings.auto_expand && !data->spec->placement.row_starts;
+    want_copies(allocator, index,
+                expands ? expanded_copies(allocator, index) : index_first_copies(cluster->scenario, data->spec));
+}
+
+/* A relocation is one copy. */
+static uint32_t copies_in_table(const Allocator *allocator, ShardId shard)
+{
+    uint32_t count = 0;
+    EACH_ENTRY (allocator, shard, entry)
+        count += !entry_is_relocation_target(entry);
+    return count;
+}
+
+void indices_fill(Allocator *allocator, DataId id, UnassignedReason reason)
+{
+    const Index *index = index_at(allocator, id);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+        for (uint32_t count = copies_in_table(allocator, shard); count < index->copies; count++)
+            routing_add(allocator, shard, count == 0, reason);
+}
+
+static void drop(Allocator *allocator, const Entry *entry)
+{
+    EntryId id = entry_id(allocator, entry);
+    if (entry->state == RELOCATING)
+        routing_cancel_relocation(allocator, id);
+    routing_remove(allocator, id);
+}
+
+/* An unassigned replica if there is one; else one that the filters refuse; else any, as hash order has it. */
+static const Entry *spare_replica(const Allocator *allocator, ShardId shard)
+{
+    const Entry *spare = NULL;
+    uint64_t least_draw = UINT64_MAX;
+    EACH_ENTRY (allocator, shard, entry) {
+        if (entry->primary || entry_is_relocation_target(entry))
+            continue;
+        if (entry->state == UNASSIGNED)
+            return entry;
+        bool admitted = filter_admits(allocator, index_at(allocator, entry->index), entry->node);
+        uint64_t draw = admitted ? random_hash(member_at(allocator, entry->node)->hash, "spare", shard) : 0;
+        if (draw <= least_draw) {
+            spare = entry;
+            least_draw = draw;
+        }
+    }
+    return spare;
+}
+
+static void set_copies(Allocator *allocator, DataId id, uint32_t copies)
+{
+    Index *index = index_at(allocator, id);
+    if (copies == index->copies)
+        return;
+    want_copies(allocator, index, copies);
+    indices_fill(allocator, id, REPLICA_ADDED);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+        while (copies_in_table(allocator, shard) > copies)
+            drop(allocator, spare_replica(allocator, shard));
+        routing_clean_disks(allocator, shard);
+    }
+}
+
+void indices_auto_expand(Allocator *allocator)
+{
+    allocator->may_auto_expand = false;
+    for (uint32_t i = 0; i < allocator->index_order->len; i++) {
+        DataId id = ids_at(allocator->index_order, i);
+        const Index *index = index_at(allocator, id);
+        if (index->settings.auto_expand && !index->frozen)
+            set_copies(allocator, id, expanded_copies(allocator, index));
+    }
+}
+
+bool indices_may_create(void *policy, GString *refusal)
+{
+    const Allocator *allocator = policy;
+    if (allocator->monitor.blocks_creation)
+        g_string_assign(refusal, "index creation is blocked, as every node was past the high watermark");
+    return !allocator->monitor.blocks_creation;
+}
+
+void indices_created(void *policy, DataId index)
+{
+    indices_register(policy, index);
+    indices_fill(policy, index, INDEX_CREATED);
+    reroute_soon(policy);
+}
+
+void indices_deleting(void *policy, DataId id)
+{
+    Allocator *allocator = policy;
+    Index *index = index_at(allocator, id);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+        while (group_at(allocator, shard)->first != ID_NONE) {
+            const Entry *entry = entry_at(allocator, group_at(allocator, shard)->first);
+            drop(allocator, entry_is_relocation_target(entry) ? entry_at(allocator, entry->partner) : entry);
+        }
+    }
+    want_copies(allocator, index, 0);
+    allocator->wanted_primaries -= index->shards;
+    g_array_remove_index(allocator->index_order, ids_find(allocator->index_order, id));
+    weights_remove_index(allocator, id);
+    index_clear(index);
+    reroute_soon(allocator);
+}
+
+void indices_set(void *policy, DataId id, SettingList values)
+{
+    Allocator *allocator = policy;
+    Index *index = index_at(allocator, id);
+    settings_apply(values, &index->settings);
+    allocator->unassigned_in_order = false;
+    rules_refresh(allocator);
+    rules_refresh_index(allocator, id);
+    indices_set_storage(allocator, id);
+    if (settings_find(values, "index.number_of_replicas") && !index->settings.auto_expand)
+        set_copies(allocator, id, 1 + (uint32_t)index->settings.replicas);
+    reroute_soon(allocator);
+}

@@ -1,0 +1,19 @@
+/* Indices in the routing table: made, changed and deleted. The functions that take a `policy` are PolicyType's. */
+#pragma once
+
+#include "models/elasticsearch/allocator.h"
+
+/* The index exists, with its settings, but has no entries yet. */
+void indices_register(Allocator *allocator, DataId index);
+/* Adds unassigned entries until each shard has all its copies. */
+void indices_fill(Allocator *allocator, DataId index, UnassignedReason reason);
+/* Tells the cluster how the index's writes turn into segments. */
+void indices_set_storage(Allocator *allocator, DataId index);
+/* Has each index with auto_expand_replicas follow the nodes. */
+void indices_auto_expand(Allocator *allocator);
+void index_clear(void *index);
+
+bool indices_may_create(void *policy, GString *refusal);
+void indices_created(void *policy, DataId index);
+void indices_deleting(void *policy, DataId index);
+void indices_set(void *policy, DataId index, SettingList values);

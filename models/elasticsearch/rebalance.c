@@ -1,0 +1,192 @@
+/* The third phase of balancer.h: index by index, copies move from heavy nodes to light ones. */
+#include "models/cluster/recorder.h"
+#include "models/elasticsearch/balancer.h"
+#include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/filter.h"
+#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/sorter.h"
+
+typedef struct {
+    Allocator *allocator;
+    float threshold;
+    DataId index;
+    GArray *candidates; /* the copies on `candidates_node` that may be rebalanced, in the order they are tried */
+    NodeId candidates_node;
+    bool model_changed;
+} Rebalance;
+
+static bool is_close(const Rebalance *run, float difference)
+{
+    return difference <= run->threshold + 0.001F;
+}
+
+static void find_candidates(Rebalance *run, NodeId node)
+{
+    const Allocator *allocator = run->allocator;
+    const Index *index = index_at(allocator, run->index);
+    if (run->candidates_node == node)
+        return;
+    run->candidates_node = node;
+    g_array_set_size(run->candidates, 0);
+    uint32_t primaries = 0;
+    for (uint32_t number = index->shards; number-- > 0;) {
+        const Entry *entry = routing_entry_on(allocator, index->first_shard + number, node);
+        if (!entry || entry->state != STARTED || entry->model_node != ID_NONE ||
+            deciders_can_rebalance(allocator, entry, NULL) == NO)
+            continue;
+        EntryId id = entry_id(allocator, entry);
+        bool goes_first = allocator->settings.prefer_primary && entry->primary;
+        g_array_insert_val(run->candidates, goes_first ? primaries++ : run->candidates->len, id);
+    }
+}
+
+/* With primary balance on, a primary moves only if that narrows the gap in primaries. */
+static bool keeps_primary(const Rebalance *run, NodeId heavy, NodeId light)
+{
+    const ClusterSettings *settings = &run->allocator->settings;
+    const int32_t *primaries = settings->rebalance_primaries ? run->allocator->balancer->primaries
+                                                             : index_model(run->allocator, run->index)->primaries;
+    return (settings->rebalance_primaries || settings->prefer_primary) && primaries[heavy] - primaries[light] < 2;
+}
+
+/* True if a copy really moves. A throttled one moves in the model alone. */
+static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float difference)
+{
+    Allocator *allocator = run->allocator;
+    find_candidates(run, heavy);
+    for (uint32_t i = 0; i < run->candidates->len; i++) {
+        Entry *entry = entry_at(allocator, ids_at(run->candidates, i));
+        Verdict verdict = deciders_can_allocate(allocator, entry, light, ASK_USUAL, NULL);
+        if (verdict == NO || (entry->primary && keeps_primary(run, heavy, light)))
+            continue;
+        run->candidates_node = ID_NONE;
+        run->model_changed = true;
+        if (verdict == THROTTLE || deciders_can_rebalance(allocator, entry, NULL) == THROTTLE) {
+            allocator->hold = deciders_throttling_setting(allocator, entry);
+            weights_pretend(allocator, entry, light);
+            return false;
+        }
+        routing_relocate(allocator, entry_id(allocator, entry), light,
+                         recorder_reason(allocator->cluster,
+                                         "rebalance: the weights differ by %.2f, past the threshold of %g", difference,
+                                         allocator->settings.threshold));
+        return true;
+    }
+    return false;
+}
+
+static bool all_admit(const Rebalance *run)
+{
+    return run->allocator->all_admit && !index_at(run->allocator, run->index)->admits;
+}
+
+/* Swaps the nodes that hold the index or may do so to the front, sorted. Returns how many there are. */
+static uint32_t sort_eligible(Rebalance *run)
+{
+    Allocator *allocator = run->allocator;
+    NodeId *order = allocator->balancer->order;
+    uint32_t count = all_admit(run) ? allocator->nodes->len : 0;
+    if (count == 0)
+        sorter_catch_up(allocator);
+    for (uint32_t i = count; i < allocator->nodes->len; i++) {
+        NodeId node = order[i];
+        if (index_model(allocator, run->index)->copies[node] == 0 &&
+            !filter_admits(allocator, index_at(allocator, run->index), node))
+            continue;
+        order[i] = order[count];
+        order[count++] = node;
+    }
+    if (count >= 2)
+        sorter_sort(allocator, run->index, count);
+    return count;
+}
+
+/* False once the cluster's limit on rebalancing moves is reached. */
+static bool balance_index(Rebalance *run)
+{
+    Allocator *allocator = run->allocator;
+    const NodeId *order = allocator->balancer->order;
+    float *weights = allocator->balancer->weights;
+    uint32_t count = sort_eligible(run);
+    run->candidates_node = ID_NONE;
+    for (uint32_t low = 0, high = count - 1; count >= 2;) {
+        float difference = weights[high] - weights[low];
+        if (index_model(allocator, run->index)->copies[order[high]] == 0) {
+            low = high - 1;
+        } else if (is_close(run, difference)) {
+            if (low == 0 || high <= 1 || weights[high - 1] - weights[0] <= run->threshold)
+                break;
+        } else if (difference > 1.0F && try_move(run, order[high], order[low], difference)) {
+            if (deciders_can_rebalance_any(allocator) != YES)
+                return false;
+            Scale scale = weights_scale(allocator, run->index, FOR_MOVING);
+            weights[low] = weight_of(&scale, order[low]);
+            weights[high] = weight_of(&scale, order[high]);
+            sorter_resort(allocator, count);
+            low = 0;
+            high = count - 1;
+            continue;
+        }
+        if (++low < high)
+            continue;
+        low = 0;
+        if (--high == 0)
+            break;
+    }
+    return true;
+}
+
+/* The place of the widest spread; the first among equals. */
+static uint32_t widest(const float *spreads, uint32_t count)
+{
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < count; i++)
+        best = spreads[i] > spreads[best] ? i : best;
+    return best;
+}
+
+/* False if the phase stopped at the limit. */
+static bool balance_indices(Rebalance *run)
+{
+    Allocator *allocator = run->allocator;
+    const GArray *indices = allocator->index_order;
+    g_autofree float *spreads = g_new0(float, indices->len + 1);
+    weights_refresh_extremes(allocator);
+    for (uint32_t i = 0; i < indices->len; i++)
+        spreads[i] =
+            index_model(allocator, ids_at(indices, i))->most - index_model(allocator, ids_at(indices, i))->least;
+    g_array_append_vals(allocator->balancer->postponed, indices->data, indices->len);
+
+    for (uint32_t turn = 0; turn < indices->len; turn++) {
+        uint32_t place = widest(spreads, indices->len);
+        if (!run->model_changed && is_close(run, spreads[place]))
+            break;
+        spreads[place] = -1;
+        run->index = ids_at(indices, place);
+        if (index_at(allocator, run->index)->frozen)
+            continue;
+        if (run->model_changed && all_admit(run) && is_close(run, weights_measure_spread(allocator, run->index)))
+            sorter_postpone(allocator, run->index);
+        else if (!balance_index(run))
+            return false;
+    }
+    return true;
+}
+
+void balancer_rebalance(Allocator *allocator)
+{
+    Verdict verdict = allocator->nodes->len < 2 ? NO : deciders_can_rebalance_any(allocator);
+    if (verdict != YES) {
+        /* Whether the limit keeps anything waiting is not known without looking: the last look still counts. */
+        if (verdict == THROTTLE && allocator->rebalance_was_cut && !allocator->hold)
+            allocator->hold = ALLOCATION "cluster_concurrent_rebalance";
+        return;
+    }
+    g_autoptr(GArray) candidates = ids_new();
+    Rebalance run = { .allocator = allocator,
+                      .threshold = (float)allocator->settings.threshold,
+                      .candidates = candidates };
+    allocator->rebalance_was_cut = !balance_indices(&run);
+    if (allocator->rebalance_was_cut)
+        allocator->hold = ALLOCATION "cluster_concurrent_rebalance";
+}

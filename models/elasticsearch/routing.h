@@ -1,0 +1,33 @@
+/* Changes to the routing table. Each keeps the counts that deciders read, and carries the change out on the cluster. */
+#pragma once
+
+#include "models/elasticsearch/allocator.h"
+
+/* Unassigned. May move every entry in memory. */
+EntryId routing_add(Allocator *allocator, ShardId shard, bool primary, UnassignedReason reason);
+/* Takes an entry that is not part of a relocation out of the table. Its data stays on disk. */
+void routing_remove(Allocator *allocator, EntryId entry);
+
+void routing_initialize(Allocator *allocator, EntryId entry, NodeId node, const char *reason);
+/* May move every entry in memory. */
+void routing_relocate(Allocator *allocator, EntryId source, NodeId node, const char *reason);
+void routing_cancel_relocation(Allocator *allocator, EntryId source);
+/* The source of a replica's relocation is lost: its target carries on as an ordinary recovery. */
+void routing_orphan_target(Allocator *allocator, EntryId source);
+/* For an entry that is not part of a relocation. */
+void routing_unassign(Allocator *allocator, EntryId entry, UnassignedReason reason);
+/* An active replica takes over from the shard's unassigned primary. */
+void routing_promote(Allocator *allocator, EntryId replica);
+/* Starts the entries whose recovery has ended, replicas first. */
+void routing_start_recovered(Allocator *allocator);
+/* Before time 0: an unassigned entry is started on the node. */
+void routing_place(Allocator *allocator, EntryId entry, NodeId node);
+
+/* NULL if the node has no entry for the shard. */
+Entry *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node);
+/* The unassigned entries: by index priority, then shard number. Valid until the next call. */
+const GArray *routing_unassigned(Allocator *allocator);
+/* The next reroute asks whether the entry may stay. */
+void routing_suspect(Allocator *allocator, Entry *entry);
+/* Once every copy of the shard is started, other nodes delete what they hold of it. */
+void routing_clean_disks(Allocator *allocator, ShardId shard);

@@ -1,0 +1,84 @@
+/* The settings of Elasticsearch and OpenSearch that the model reads. Those named `model.` are our own parameters. */
+#pragma once
+
+#include "models/scenario/scenario.h"
+
+enum { PROFILE_E7 = 1 << 0, PROFILE_OS2 = 1 << 1, PROFILE_OS3 = 1 << 2, PROFILE_OS = PROFILE_OS2 | PROFILE_OS3 };
+
+#define ALLOCATION "cluster.routing.allocation."
+#define INDEX_ALLOCATION "index.routing.allocation."
+#define RECOVERY_RATE_KEY "indices.recovery.max_bytes_per_sec"
+#define REPLAY_RATE_KEY "model.recovery.replay_rate"
+
+enum { ALLOCATE_ALL, ALLOCATE_PRIMARIES, ALLOCATE_NEW_PRIMARIES, ALLOCATE_NONE };
+enum { REBALANCE_ALL, REBALANCE_PRIMARIES, REBALANCE_REPLICAS, REBALANCE_NONE };
+enum { WHEN_ALL_ACTIVE, WHEN_PRIMARIES_ACTIVE, WHEN_ALWAYS };
+enum { MOVE_ANY_FIRST, MOVE_PRIMARIES_FIRST, MOVE_REPLICAS_FIRST };
+enum { SHUTDOWN_NONE, SHUTDOWN_RESTART, SHUTDOWN_REMOVE, SHUTDOWN_REPLACE };
+
+extern const char *const allocation_enable_choices[], *const rebalance_enable_choices[];
+
+typedef struct {
+    SettingFamily require, include, exclude;
+} Filters;
+
+typedef struct {
+    double balance_shard, balance_index, threshold;
+    bool prefer_primary, rebalance_primaries;
+    double primary_buffer;
+    int primary_penalty;
+    int movement_strategy;
+    bool move_primaries_first;
+
+    int allocation_enable, rebalance_enable, allow_rebalance;
+    int concurrent_rebalance, concurrent_relocations;
+    int node_recoveries, incoming_recoveries, outgoing_recoveries, initial_primaries, initial_replicas;
+    bool same_host;
+    int shards_per_node, primaries_per_node;
+    Filters filters;
+    Words awareness;
+    SettingFamily forced_awareness;
+    int provisioned_nodes, flat_skew;
+    double skew_percent;
+    bool exempt_unassigned_primaries;
+    SettingFamily shutdown_types, shutdown_targets, shutdown_delays;
+
+    bool disk_enabled, disk_single_node, disk_relocations, release_create_block;
+    ShareOrBytes low, high, flood;
+    SimTime reroute_interval_ns, snapshot_interval_ns;
+
+    SimTime check_interval_ns, check_timeout_ns;
+    int check_retries;
+    double recovery_bytes_s, replay_bytes_s;
+    SimTime start_delay_ns, local_recovery_ns;
+    double segment_overhead, merge_amplification;
+} ClusterSettings;
+
+typedef struct {
+    int least, most; /* replicas; `most` is INT_MAX for "all" */
+} AutoExpand;
+
+typedef struct {
+    int replicas, priority, max_retries;
+    const AutoExpand *auto_expand;
+    int allocation_enable, rebalance_enable;
+    int shards_per_node, primaries_per_node;
+    Filters filters;
+    Words tier_preference;
+    SimTime delay_ns, lease_ns;
+    double deletes_percent;
+    const char *resize_source;
+    bool snapshot_running;
+} IndexSettings;
+
+extern const SettingTable cluster_setting_table, index_setting_table;
+
+/* Why the real system would refuse to apply `values` over `settings`, or NULL. Sets *culprit to one of the values. */
+const char *cluster_settings_conflict(const ClusterSettings *settings, SettingList values,
+                                      const SettingValue **culprit);
+/* For System.check. */
+bool elasticsearch_check_scenario(const Scenario *scenario, GError **error);
+/* The copies of each shard when the index is made. */
+uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec);
+/* NULL if the family has no value for that name. */
+const SettingValue *family_value(SettingFamily family, const char *affix);

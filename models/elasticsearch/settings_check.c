@@ -1,0 +1,89 @@
+/* The rules of settings.h that span several values. */
+#include "models/elasticsearch/settings.h"
+
+const SettingValue *family_value(SettingFamily family, const char *affix)
+{
+    for (size_t i = 0; i < family.count; i++)
+        if (g_str_equal(family.items[i]->affix, affix))
+            return family.items[i];
+    return NULL;
+}
+
+static const char *watermark_conflict(const ClusterSettings *settings)
+{
+    ShareOrBytes low = settings->low;
+    ShareOrBytes high = settings->high;
+    ShareOrBytes flood = settings->flood;
+    if (low.is_share != high.is_share || high.is_share != flood.is_share)
+        return "the low, high and flood_stage watermarks must be all percentages or all bytes; set all three";
+    if (low.is_share && (low.value > high.value || high.value > flood.value))
+        return "the watermarks must rise from low to high to flood_stage (the defaults are 85%, 90% and 95%)";
+    if (!low.is_share && (low.value < high.value || high.value < flood.value))
+        return "watermarks in bytes are free space, so they must fall from low to high to flood_stage";
+    return NULL;
+}
+
+/* The last value under `prefix` that the user wrote, or the last of all. */
+static const SettingValue *last_under(SettingList values, const char *prefix)
+{
+    for (size_t i = values.count; i-- > 0;)
+        if (g_str_has_prefix(values.items[i].key, prefix))
+            return &values.items[i];
+    return &values.items[values.count - 1];
+}
+
+const char *cluster_settings_conflict(const ClusterSettings *settings, SettingList values, const SettingValue **culprit)
+{
+    /* A shallow copy serves, as long as no family of the original is changed through it. */
+    ClusterSettings after = *settings;
+    for (size_t i = 0; i < values.count; i++)
+        if (!strchr(values.items[i].row->key, '*'))
+            settings_apply((SettingList){ &values.items[i], 1 }, &after);
+    if (after.balance_shard + after.balance_index <= 0) {
+        *culprit = last_under(values, ALLOCATION "balance.");
+        return "balance.shard and balance.index cannot both be 0";
+    }
+    *culprit = last_under(values, ALLOCATION "disk.watermark.");
+    return watermark_conflict(&after);
+}
+
+uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec)
+{
+    const SettingValue *own = settings_find(spec->settings, "index.number_of_replicas");
+    const SettingValue *replicas = own ? own : settings_find(scenario->data_settings, "index.number_of_replicas");
+    return spec->copies > 0 ? spec->copies : 1 + (uint32_t)replicas->count;
+}
+
+static bool check_index(const Scenario *scenario, const DataSpec *spec, GError **error)
+{
+    uint32_t copies = index_first_copies(scenario, spec);
+    const SettingValue *replicas = settings_find(spec->settings, "index.number_of_replicas");
+    if (replicas && 1 + (uint32_t)replicas->count != copies)
+        return place_fail(replicas->place, error,
+                          "index.number_of_replicas is %d, but `copies`, which counts the primary too, is %u; keep one",
+                          replicas->count, copies);
+    const uint32_t *starts = spec->placement.row_starts;
+    for (uint32_t shard = 0; starts && shard < spec->shards; shard++)
+        if (starts[shard + 1] - starts[shard] > copies)
+            return place_fail(spec->placement.place, error,
+                              "shard %u of %s is placed on %u nodes, but has only %u copies; set `copies: %u`", shard,
+                              spec->naming.name, starts[shard + 1] - starts[shard], copies,
+                              starts[shard + 1] - starts[shard]);
+    return true;
+}
+
+bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
+{
+    const SettingValue *culprit = NULL;
+    const char *conflict = cluster_settings_conflict(&(ClusterSettings){ 0 }, scenario->cluster_settings, &culprit);
+    if (conflict)
+        return place_fail(culprit->place, error, "%s", conflict);
+    for (size_t i = 0; i < scenario->data_count; i++)
+        if (!check_index(scenario, &scenario->data[i], error))
+            return false;
+    for (size_t i = 0; i < scenario->event_count; i++)
+        if (scenario->events[i].kind == EVENT_CREATE_DATA &&
+            !check_index(scenario, &scenario->events[i].create_data.data, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,75 @@
+#include "models/elasticsearch/warm_up.h"
+
+#include "models/cluster/data.h"
+#include "models/elasticsearch/indices.h"
+#include "models/elasticsearch/monitor.h"
+#include "models/elasticsearch/reroute.h"
+#include "models/elasticsearch/routing.h"
+
+/* Under settings that never settle, time starts after this many changes to the table for each copy. */
+enum { MOST_CHANGES_PER_COPY = 40 };
+
+static void place_as_given(Allocator *allocator, DataId id)
+{
+    indices_register(allocator, id);
+    Index *index = index_at(allocator, id);
+    index->frozen = true;
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+        const uint32_t *row = NULL;
+        uint32_t length = data_placement_row(allocator->cluster, shard, &row);
+        /* Where the primary is null, the first replica has been promoted. */
+        for (uint32_t i = 0; i < length; i++)
+            if (row[i] != PLACEMENT_NULL)
+                routing_place(
+                    allocator,
+                    routing_add(allocator, shard, group_at(allocator, shard)->first == ID_NONE, REPLICA_ADDED), row[i]);
+    }
+}
+
+static void settle(Allocator *allocator)
+{
+    uint64_t last = allocator->decisions + MOST_CHANGES_PER_COPY * (uint64_t)allocator->wanted_copies;
+    while (allocator->decisions <= last) {
+        monitor_look(allocator);
+        reroute_now(allocator);
+        if (allocator->recovered->len == 0)
+            return;
+        routing_start_recovered(allocator);
+    }
+}
+
+static bool has_placement(const Allocator *allocator, DataId id)
+{
+    return cluster_data(allocator->cluster, id)->spec->placement.row_starts != NULL;
+}
+
+void warm_up(Allocator *allocator)
+{
+    uint32_t count = allocator->cluster->data->len;
+    uint32_t placed = 0;
+    for (DataId id = 0; id < count; id++) {
+        if (has_placement(allocator, id)) {
+            place_as_given(allocator, id);
+            placed++;
+        }
+    }
+    allocator->placing = true;
+    for (DataId id = 0; id < count; id++) {
+        if (!has_placement(allocator, id)) {
+            indices_created(allocator, id);
+            settle(allocator);
+        }
+    }
+    allocator->placing = false;
+    if (placed < count)
+        settle(allocator);
+    for (DataId id = 0; id < count; id++) {
+        index_at(allocator, id)->frozen = false;
+        indices_fill(allocator, id, REPLICA_ADDED);
+    }
+    /* What could not be placed by now is missing, and its recovery will be a rebuild. */
+    for (EntryId id = 0; id < allocator->entries->len; id++)
+        entry_at(allocator, id)->first_copy = false;
+    allocator->may_auto_expand = true;
+    allocator->monitor.due = true;
+}

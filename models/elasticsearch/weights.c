@@ -1,0 +1,223 @@
+#include "models/elasticsearch/weights.h"
+
+static void clear_index_model(void *item)
+{
+    IndexModel *model = item;
+    g_clear_pointer(&model->copies, g_free);
+    g_clear_pointer(&model->primaries, g_free);
+}
+
+Balancer *weights_new(void)
+{
+    Balancer *balancer = g_new0(Balancer, 1);
+    balancer->indices = g_array_new(FALSE, TRUE, sizeof(IndexModel));
+    g_array_set_clear_func(balancer->indices, clear_index_model);
+    balancer->pretences = g_array_new(FALSE, FALSE, sizeof(Pretence));
+    balancer->postponed = ids_new();
+    return balancer;
+}
+
+void weights_free(Balancer *balancer)
+{
+    g_array_unref(balancer->indices);
+    g_array_unref(balancer->pretences);
+    g_array_unref(balancer->postponed);
+    g_free(balancer->copies);
+    g_free(balancer->primaries);
+    g_free(balancer->ranked_copies);
+    g_free(balancer->order);
+    g_free(balancer->weights);
+    g_free(balancer);
+}
+
+int32_t *counts_widen(int32_t *counts, uint32_t old_room, uint32_t room)
+{
+    counts = g_renew(int32_t, counts, room + 1);
+    for (uint32_t node = old_room; node < room; node++)
+        counts[node] = 0;
+    return counts;
+}
+
+static void widen_index(const Allocator *allocator, DataId index, uint32_t old_room)
+{
+    IndexModel *model = index_model(allocator, index);
+    model->copies = counts_widen(model->copies, old_room, allocator->node_room);
+    model->primaries = counts_widen(model->primaries, old_room, allocator->node_room);
+}
+
+void weights_make_room(Allocator *allocator, uint32_t old_room)
+{
+    Balancer *balancer = allocator->balancer;
+    balancer->copies = counts_widen(balancer->copies, old_room, allocator->node_room);
+    balancer->primaries = counts_widen(balancer->primaries, old_room, allocator->node_room);
+    balancer->ranked_copies = counts_widen(balancer->ranked_copies, old_room, allocator->node_room);
+    balancer->order = g_renew(NodeId, balancer->order, allocator->node_room);
+    balancer->weights = g_renew(float, balancer->weights, allocator->node_room);
+    for (uint32_t i = 0; i < allocator->index_order->len; i++)
+        widen_index(allocator, ids_at(allocator->index_order, i), old_room);
+}
+
+void weights_add_index(Allocator *allocator, DataId index)
+{
+    g_array_set_size(allocator->balancer->indices, allocator->indices->len);
+    widen_index(allocator, index, 0);
+}
+
+void weights_remove_index(Allocator *allocator, DataId index)
+{
+    clear_index_model(index_model(allocator, index));
+}
+
+void weights_reset(Allocator *allocator)
+{
+    allocator->balancer->ranked_mean = NAN;
+}
+
+void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int sign)
+{
+    Balancer *balancer = allocator->balancer;
+    IndexModel *model = index_model(allocator, entry->index);
+    balancer->total_copies += sign;
+    balancer->copies[node] += sign;
+    model->copies[node] += sign;
+    balancer->primaries[node] += entry->primary ? sign : 0;
+    model->primaries[node] += entry->primary ? sign : 0;
+    model->extremes_known = false;
+}
+
+static void shift(Allocator *allocator, Pretence pretence, int sign)
+{
+    Entry *entry = entry_at(allocator, pretence.entry);
+    if (pretence.from != ID_NONE)
+        weights_count(allocator, entry, pretence.from, -sign);
+    weights_count(allocator, entry, pretence.to, sign);
+    entry->model_node = sign > 0 ? pretence.to : ID_NONE;
+}
+
+void weights_pretend(Allocator *allocator, Entry *entry, NodeId node)
+{
+    Pretence pretence = { entry_id(allocator, entry), entry->node, node };
+    g_array_append_val(allocator->balancer->pretences, pretence);
+    shift(allocator, pretence, 1);
+}
+
+void weights_end_pretences(Allocator *allocator)
+{
+    GArray *pretences = allocator->balancer->pretences;
+    for (uint32_t i = 0; i < pretences->len; i++)
+        shift(allocator, g_array_index(pretences, Pretence, i), -1);
+    g_array_set_size(pretences, 0);
+}
+
+/* OpenSearch divides whole numbers, and counts what is in the model. Elasticsearch counts what should exist. */
+static float mean_copies(const Allocator *allocator)
+{
+    int64_t whole_mean = allocator->balancer->total_copies / allocator->nodes->len;
+    return allocator->profile->is_opensearch ? (float)whole_mean
+                                             : (float)allocator->wanted_copies / (float)allocator->nodes->len;
+}
+
+static int32_t cap_at(double mean)
+{
+    return (int32_t)fmin(ceil(mean), INT32_MAX);
+}
+
+Scale weights_scale(const Allocator *allocator, DataId id, Use use)
+{
+    const ClusterSettings *settings = &allocator->settings;
+    const Index *index = index_at(allocator, id);
+    float nodes = (float)allocator->nodes->len;
+    float sum = (float)settings->balance_shard + (float)settings->balance_index;
+    Scale scale = { .balancer = allocator->balancer,
+                    .model = index_model(allocator, id),
+                    .shard_factor = (float)settings->balance_shard / sum,
+                    .index_factor = (float)settings->balance_index / sum,
+                    .mean = mean_copies(allocator),
+                    .index_mean = (float)(index->shards * index->copies) / nodes,
+                    .copies_cap = INT32_MAX,
+                    .index_primaries_cap = INT32_MAX,
+                    .primaries_cap = INT32_MAX };
+    if (use == FOR_PLACING && allocator->profile->is_opensearch)
+        scale.copies_cap = cap_at(scale.index_mean);
+    if (settings->prefer_primary)
+        scale.index_primaries_cap = cap_at((float)index->shards / nodes);
+    if (use == FOR_PLACING ? settings->prefer_primary : settings->rebalance_primaries) {
+        float buffer = use == FOR_PLACING ? 0 : (float)settings->primary_buffer;
+        int fixed_penalty = allocator->profile->primary_penalty;
+        scale.primaries_cap = cap_at((float)allocator->wanted_primaries / nodes * (1 + buffer));
+        scale.primaries_penalty = fixed_penalty > 0 ? fixed_penalty : settings->primary_penalty;
+    }
+    return scale;
+}
+
+static void note_weight(IndexModel *model, float weight)
+{
+    model->at_least = weight < model->least ? 1 : model->at_least + (weight == model->least);
+    model->at_most = weight > model->most ? 1 : model->at_most + (weight == model->most);
+    model->least = MIN(model->least, weight);
+    model->most = MAX(model->most, weight);
+}
+
+static void measure(const Allocator *allocator, DataId index, IndexModel *extremes)
+{
+    Scale scale = weights_scale(allocator, index, FOR_MOVING);
+    IndexModel found = { .least = INFINITY, .most = -INFINITY };
+    for (uint32_t i = 0; i < allocator->nodes->len; i++)
+        note_weight(&found, weight_of(&scale, ids_at(allocator->nodes, i)));
+    extremes->least = found.least;
+    extremes->most = found.most;
+    extremes->at_least = found.at_least;
+    extremes->at_most = found.at_most;
+    extremes->extremes_known = true;
+}
+
+float weights_measure_spread(const Allocator *allocator, DataId index)
+{
+    IndexModel extremes = { 0 };
+    measure(allocator, index, &extremes);
+    return extremes.most - extremes.least;
+}
+
+/* The extremes stay known unless the last node at one of them has left it. */
+static void follow_totals(const Allocator *allocator, DataId index, Scale scale, const GArray *changed)
+{
+    const Balancer *balancer = allocator->balancer;
+    IndexModel *model = index_model(allocator, index);
+    scale.index_mean =
+        (float)(index_at(allocator, index)->shards * index_at(allocator, index)->copies) / (float)allocator->nodes->len;
+    for (uint32_t i = 0; i < changed->len; i++) {
+        NodeId node = ids_at(changed, i);
+        float before = plain_weight(&scale, balancer->ranked_copies[node], model->copies[node]);
+        model->at_least -= before == model->least;
+        model->at_most -= before == model->most;
+        note_weight(model, plain_weight(&scale, balancer->copies[node], model->copies[node]));
+    }
+    model->extremes_known = model->at_least > 0 && model->at_most > 0;
+}
+
+void weights_refresh_extremes(Allocator *allocator)
+{
+    Balancer *balancer = allocator->balancer;
+    if (allocator->index_order->len == 0)
+        return;
+    g_autoptr(GArray) changed = ids_new();
+    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
+        NodeId node = ids_at(allocator->nodes, i);
+        if (balancer->copies[node] != balancer->ranked_copies[node])
+            ids_add(changed, node);
+    }
+    Scale scale = weights_scale(allocator, ids_at(allocator->index_order, 0), FOR_MOVING);
+    bool can_follow = scale.mean == balancer->ranked_mean && !allocator->settings.prefer_primary &&
+                      !allocator->settings.rebalance_primaries && changed->len <= allocator->nodes->len / 2;
+    for (uint32_t i = 0; i < allocator->index_order->len; i++) {
+        DataId index = ids_at(allocator->index_order, i);
+        IndexModel *model = index_model(allocator, index);
+        if (can_follow && model->extremes_known)
+            follow_totals(allocator, index, scale, changed);
+        if (!can_follow || !model->extremes_known)
+            measure(allocator, index, model);
+    }
+    for (uint32_t i = 0; i < changed->len; i++)
+        balancer->ranked_copies[ids_at(changed, i)] = balancer->copies[ids_at(changed, i)];
+    balancer->ranked_mean = scale.mean;
+}

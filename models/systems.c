@@ -1,0 +1,5 @@
+#include "models/systems.h"
+
+#include "models/elasticsearch/elasticsearch.h"
+
+const System *const systems[] = { &opensearch_2_system, &opensearch_3_system, &elasticsearch_7_system, NULL };
