@@ -20,7 +20,12 @@ function(add_suite folder)
   endif()
 endfunction()
 
+add_floor(test_support support results PkgConfig::CRITERION)
+
 add_suite(sim sim)
 add_suite(scenario scenario)
+add_suite(cluster test_support)
+add_suite(elasticsearch test_support)
+add_suite(examples test_support)
 add_suite(results results)
 add_suite(cli results)
