@@ -20,8 +20,8 @@ typedef struct Table Table;
 typedef struct {
     const char *name;
     FieldType type;
-    size_t offset;
     Unit unit;
+    size_t offset;
     const char *const *choices; /* ends with NULL */
     const Table *target;
     double (*derive)(const Record *record, const Sample *sample);

@@ -209,8 +209,8 @@ bool h5_text_equals(H5Handle object, const char *name, const char *text)
 {
     size_t width = strlen(text) + 2; /* room to see that the stored text is longer */
     g_auto(H5Handle) type = text_type(width);
-    g_autofree char *stored = g_malloc0(width);
-    return get_attribute(object, name, type, stored) && strncmp(stored, text, width) == 0;
+    g_autofree char *stored = g_malloc0(width + 1);
+    return get_attribute(object, name, type, stored) && strcmp(stored, text) == 0;
 }
 
 bool h5_get_number(H5Handle object, const char *name, uint32_t *number)

@@ -61,9 +61,9 @@ const Metric metrics[] = {
 };
 
 const TallyMetric tally_metrics[] = {
-    { "crossing_bytes", UNIT_BYTES, offsetof(Record, crossing_bytes), .per_label = true, .if_absent = NAN },
-    { "limits", UNIT_SECONDS, offsetof(Record, limits), .if_absent = 0 },
-    { "holds", UNIT_SECONDS, offsetof(Record, holds), .if_absent = 0 },
+    { "crossing_bytes", offsetof(Record, crossing_bytes), UNIT_BYTES, .per_label = true, .if_absent = NAN },
+    { "limits", offsetof(Record, limits), UNIT_SECONDS, .if_absent = 0 },
+    { "holds", offsetof(Record, holds), UNIT_SECONDS, .if_absent = 0 },
     { .key = NULL },
 };
 

@@ -14,20 +14,21 @@ typedef struct {
     double (*of_sample)(const Record *record, const Sample *sample);
     const char *(*word)(const Record *record);
     const char *const *words; /* those that it can be; ends with NULL */
-    bool names_setting;       /* it can also be a setting's name */
 
     /* In the verdict, neighbouring rows of one topic share a line. A row without a topic is left out. */
     const char *topic;
     const char *before, *after;
     const char *if_null; /* a null is left out without it */
     bool shown_if_zero;
+
+    bool names_setting; /* besides `words`, it can be a setting's name */
 } Metric;
 
 /* A figure for each of several names: `crossing_bytes.zone`. */
 typedef struct {
     const char *key;
+    size_t offset; /* of the record's list of Tally */
     Unit unit;
-    size_t offset;    /* of the record's list of Tally */
     bool per_label;   /* otherwise per limit */
     double if_absent; /* for a name that the list lacks */
 } TallyMetric;

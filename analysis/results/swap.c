@@ -71,8 +71,7 @@ static bool take_from(const char *folder, const char *side, const char *name, GE
 {
     g_autofree char *source = g_build_filename(folder, side, name, NULL);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    bool done = g_file_test(source, G_FILE_TEST_EXISTS) ? make_parents(path) && rename(source, path) == 0
-                                                        : remove_file(folder, name);
+    bool done = make_parents(path) && (rename(source, path) == 0 || (errno == ENOENT && remove_file(folder, name)));
     return done || file_fail("replace", path, error);
 }
 
@@ -80,7 +79,13 @@ bool swap_tidy(const char *folder, GError **error)
 {
     g_autofree char *names_path = g_build_filename(folder, NAMES, NULL);
     g_autofree char *listed = NULL;
-    g_auto(GStrv) names = g_strsplit(g_file_get_contents(names_path, &listed, NULL, NULL) ? listed : "", "\n", -1);
+    g_autoptr(GError) cause = NULL;
+    /* While links may lead into the work folder, it has to stay. */
+    if (!g_file_get_contents(names_path, &listed, NULL, &cause) && cause->code != G_FILE_ERROR_NOENT) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    g_auto(GStrv) names = g_strsplit(listed ? listed : "", "\n", -1);
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         g_autofree char *target = g_file_read_link(path, NULL);
@@ -122,7 +127,7 @@ static bool prepare_pivot(const char *folder, const SwapFile *files, size_t coun
     for (size_t i = 0; i < count; i++) {
         g_autofree char *path = g_build_filename(folder, files[i].name, NULL);
         g_autofree char *kept = g_build_filename(folder, OLD, files[i].name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS) && !(make_parents(kept) && link(path, kept) == 0))
+        if (!make_parents(kept) || (link(path, kept) != 0 && errno != ENOENT))
             return false;
     }
     return put_link(folder, PIVOT, "old");
