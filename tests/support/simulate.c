@@ -4,6 +4,7 @@
 
 #include "analysis/results/metrics.h"
 #include "models/systems.h"
+#include "tests/support/invariants.h"
 
 Scenario *scenario_from(const char *yaml, const char *const *overrides)
 {
@@ -14,11 +15,30 @@ Scenario *scenario_from(const char *yaml, const char *const *overrides)
     return scenario;
 }
 
-Record *simulate_scenario(const Scenario *scenario, uint64_t seed)
+static void check_cluster(const Cluster *cluster, void *context)
+{
+    char **first_fault = context;
+    g_autofree char *fault = *first_fault ? NULL : cluster_fault(cluster);
+    if (fault)
+        *first_fault = g_strdup_printf("at %.9f s, %s", sim_seconds(cluster_now(cluster)), fault);
+}
+
+Record *simulate_checked(const Scenario *scenario, uint64_t seed, char **fault)
 {
     g_autoptr(GError) error = NULL;
-    Record *record = run_scenario(scenario, &(RunOptions){ .seed = seed, .keep_history = true }, &error);
-    cr_assert_not_null(record, "%s", error->message);
+    *fault = NULL;
+    RunOptions options = { .seed = seed, .keep_history = true, .observe = check_cluster, .context = (void *)fault };
+    Record *record = run_scenario(scenario, &options, &error);
+    if (!*fault)
+        *fault = record ? record_fault(record) : g_strdup(error->message);
+    return record;
+}
+
+Record *simulate_scenario(const Scenario *scenario, uint64_t seed)
+{
+    g_autofree char *fault = NULL;
+    Record *record = simulate_checked(scenario, seed, &fault);
+    cr_assert_null(fault, "seed %" G_GUINT64_FORMAT ": %s", seed, fault);
     return record;
 }
 

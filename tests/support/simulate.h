@@ -9,6 +9,8 @@ Scenario *scenario_from(const char *yaml, const char *const *overrides);
 Record *simulate_scenario(const Scenario *scenario, uint64_t seed);
 Record *simulate_seed(const char *yaml, uint64_t seed);
 Record *simulate(const char *yaml);
+/* Leaves the first error or broken invariant in `fault`, or NULL, and does not fail the test. */
+Record *simulate_checked(const Scenario *scenario, uint64_t seed, char **fault);
 
 uint32_t node_number(const Record *record, const char *name);
 /* At the end of the run. */

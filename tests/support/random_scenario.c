@@ -1,0 +1,197 @@
+#include "tests/support/random_scenario.h"
+
+#include <stdbool.h>
+
+#include "sim/random.h"
+#include "tests/support/random_settings.h"
+
+enum { MOST_NODES = 12, MOST_SHARD_GB = 4 };
+
+typedef struct {
+    Random *random;
+    GString *text;
+    GPtrArray *settings[3]; /* for $0, $1 and $2: the lists of SettingSnippets */
+    uint32_t nodes, data_sets;
+    uint32_t shards; /* of all data sets together */
+    uint32_t event;
+} Writer;
+
+static uint32_t between(Writer *writer, uint32_t least, uint32_t most)
+{
+    return least + random_below(writer->random, most - least + 1);
+}
+
+static bool one_in(Writer *writer, uint32_t count)
+{
+    return random_below(writer->random, count) == 0;
+}
+
+static void write_text(Writer *writer, const char *pattern);
+
+static void write_settings(Writer *writer, GPtrArray *snippets, uint32_t count)
+{
+    random_shuffle(writer->random, snippets->pdata, snippets->len, sizeof(void *));
+    g_string_append_c(writer->text, '{');
+    for (uint32_t i = 0; i < MIN(count, snippets->len); i++) {
+        g_string_append(writer->text, i > 0 ? ", " : "");
+        write_text(writer, snippets->pdata[i]);
+    }
+    g_string_append_c(writer->text, '}');
+}
+
+static const char *const phrases[128] = {
+    ['S'] = "<$n|$n|$n|{random: 1}|{random: 2}|{zone: a}|{rack: r2}>",
+    ['F'] = "<|, for: 20s|, for: 3m|, for: 15m|, for: 1h>",
+    ['W'] = "writes: <0|200kb|2mb|20mb>, reads: <0|5mb|300mb>, growth: <0|0.1|1>, "
+            "keys: <uniform|sequential|{zipf: 1.1}>",
+    ['T'] = "<at: $ts|at: $ts|at: $ts|at: 10m|after: settled|after: recovered>",
+    ['R'] = "<||||, every: 7m, times: 3|, every: 40s, times: 2>",
+};
+
+static void write_variable(Writer *writer, char name)
+{
+    if (name == 'n')
+        g_string_append_printf(writer->text, "n-%u", between(writer, 1, writer->nodes));
+    else if (name == 'd')
+        g_string_append_printf(writer->text, "d%u", between(writer, 1, writer->data_sets));
+    else if (name == 't')
+        g_string_append_printf(writer->text, "%u", between(writer, 0, one_in(writer, 2) ? 200 : 3600));
+    else if (name == 'e')
+        g_string_append_printf(writer->text, "%u", writer->event);
+    else if (name == 'm') {
+        uint32_t from = between(writer, 0, writer->nodes - 1);
+        uint32_t to = (from + between(writer, 1, writer->nodes - 1)) % writer->nodes;
+        g_string_append_printf(writer->text, "from: n-%u, to: n-%u", from + 1, to + 1);
+    } else if (g_ascii_isdigit(name))
+        write_settings(writer, writer->settings[name - '0'], between(writer, 1, 2));
+    else
+        write_text(writer, phrases[(unsigned char)name]);
+}
+
+/* "<a|b>" is one of the choices, and "$x" a variable or a phrase. */
+static void write_text(Writer *writer, const char *pattern)
+{
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '$') {
+            write_variable(writer, *++at);
+        } else if (*at == '<') {
+            g_autofree char *inside = g_strndup(at + 1, strcspn(at + 1, ">"));
+            g_auto(GStrv) choices = g_strsplit(inside, "|", 0);
+            write_text(writer, choices[random_below(writer->random, g_strv_length(choices))]);
+            at += strlen(inside) + 1;
+        } else {
+            g_string_append_c(writer->text, *at);
+        }
+    }
+}
+
+static const char *const actions[] = {
+    "fail: {nodes: $S$F<||, wipe: true>}",
+    "fail: {nodes: $n$F}",
+    "partition: {nodes: $S$F}",
+    "degrade: {nodes: $S, <disk: 10%|disk: {write: 5mb}|nic: 100mbit|disk: 20mb, nic: 50%>$F}",
+    "degrade: {uplink: <rack|{rack: r1}>, rate: <5%|10mb>$F}",
+    "rolling_restart: {nodes: <n|{zone: a}>, down: <10s|2m>, wait: <recovered|settled|30s>}",
+    "add_nodes: {name: spare$e, count: <1|2>, like: n<|, labels: {zone: c}|, disk: {capacity: 5gb}>}",
+    "drain: {nodes: $S, remove: <true|false>}",
+    "fill_disk: {nodes: $S, <to: 87%|to: 92%|to: 97%|to: 100%|by: 10gb>$F}",
+    "hot_keys: {data: $d, shards: <1|[0]>, reads: <1mb|600mb>, writes: <0|10mb>, growth: <0|1>$F}",
+    "workload: {data: <$d|d*>, $W}",
+    "create_data: {name: new$e, shards: <1|3>, copies: <1|2|3><|, shard_size: 1gb><|, workload: {$W}><|, keep: 10m>}",
+    "delete_data: {data: $d}",
+    "set: {settings: $0}",
+    "set: {settings: $1, data: $d}",
+    "set: {settings: $2, data: $d}",
+    "move: {data: $d, shard: 0, $m}",
+    "relabel: {nodes: $S, labels: {<zone: b|rack: r1|rack: [r2, r4]|zone: null>}}",
+    "force_merge: {data: <$d|d*>}",
+};
+
+static void write_placement(Writer *writer, uint32_t shards, uint32_t copies)
+{
+    uint32_t nodes[MOST_NODES];
+    for (uint32_t i = 0; i < MOST_NODES; i++)
+        nodes[i] = i + 1;
+    g_string_append(writer->text, ", placement: [");
+    for (uint32_t shard = 0; shard < shards; shard++) {
+        random_shuffle(writer->random, nodes, writer->nodes, sizeof *nodes);
+        g_string_append_printf(writer->text, "%s[n-%u", shard > 0 ? ", " : "", nodes[0]);
+        for (uint32_t copy = 1; copy < copies; copy++)
+            if (one_in(writer, 6))
+                g_string_append(writer->text, ", null");
+            else
+                g_string_append_printf(writer->text, ", n-%u", nodes[copy]);
+        g_string_append_c(writer->text, ']');
+    }
+    g_string_append_c(writer->text, ']');
+}
+
+static void write_data(Writer *writer)
+{
+    g_string_append(writer->text, "data:\n");
+    for (uint32_t i = 1; i <= writer->data_sets; i++) {
+        uint32_t shards = between(writer, 1, 8);
+        uint32_t copies = between(writer, 1, 3);
+        writer->shards += shards;
+        g_string_append_printf(writer->text, "  - {name: d%u, shards: %u, copies: %u", i, shards, copies);
+        write_text(writer, ", shard_size: <0|100mb|1gb|4gb|4gb|{lognormal: {median: 200mb, sigma: 0.5}}>"
+                           "<||, compression: 0.5><||, settings: $1>");
+        if (one_in(writer, 3))
+            write_placement(writer, shards, copies);
+        g_string_append(writer->text, "}\n");
+    }
+}
+
+/* Even the tightest disk has room for a copy of every shard, beside what is `used`. */
+static void write_nodes(Writer *writer)
+{
+    uint32_t capacity_gb = (writer->shards * MOST_SHARD_GB + 2) * (one_in(writer, 3) ? 20 : 1);
+    g_string_append_printf(writer->text, "nodes:\n  - {name: n, count: %u, disk: {capacity: %ugb", writer->nodes,
+                           capacity_gb);
+    write_text(writer, "<|, used: 2gb><|, read: 100mb, write: 60mb>}, nic: <1gbit|10gbit>,\n"
+                       "     labels: {zone: <[a, b]|[a, b, c]>, rack: [r1, r2, r3]<||, host: [h1, h2, h3, h4]>}}\n"
+                       "network: {rack: <500mbit|40gbit><||, zone: 1gbit>}\n");
+}
+
+/* `list` is the offset of one in SettingSnippets. */
+static GPtrArray *gather_settings(const char *system, size_t list)
+{
+    GPtrArray *snippets = g_ptr_array_new();
+    for (const SettingSnippets *row = setting_snippets; row->system_prefix; row++) {
+        const char *const *items = G_STRUCT_MEMBER(const char *const *, row, list);
+        for (size_t i = 0; items && items[i] && g_str_has_prefix(system, row->system_prefix); i++)
+            g_ptr_array_add(snippets, (char *)items[i]);
+    }
+    return snippets;
+}
+
+char *random_scenario(const char *system, uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "scenario");
+    g_autoptr(GPtrArray) cluster_settings = gather_settings(system, offsetof(SettingSnippets, cluster));
+    g_autoptr(GPtrArray) data_settings = gather_settings(system, offsetof(SettingSnippets, data));
+    g_autoptr(GPtrArray) data_changes = gather_settings(system, offsetof(SettingSnippets, data_changes));
+    g_assert(cluster_settings->len > 0);
+    Writer writer = { .random = random,
+                      .text = g_string_new(NULL),
+                      .settings = { cluster_settings, data_settings, data_changes } };
+    writer.nodes = between(&writer, 3, MOST_NODES);
+    writer.data_sets = between(&writer, 1, 4);
+
+    g_string_append_printf(writer.text, "system: %s\nseed: %" G_GUINT64_FORMAT "\n", system, seed);
+    write_text(&writer, "<horizon: 12h|horizon: 12h|duration: 20m|duration: 3h>\n");
+    write_data(&writer);
+    write_nodes(&writer);
+    write_text(&writer, "<|workload: [{data: $d, $W}]\n|workload: [{data: d*, $W}]\n>settings: ");
+    write_settings(&writer, cluster_settings, between(&writer, 0, 5));
+    g_string_append(writer.text, "\nevents:\n");
+    for (uint32_t events = between(&writer, 1, 8); writer.event < events; writer.event++) {
+        write_text(&writer, "  - {$T$R, ");
+        const char *action = actions[random_below(random, G_N_ELEMENTS(actions))];
+        const char *list = strchr(action, '$');
+        bool has_none = g_str_has_prefix(action, "set:") && writer.settings[list[1] - '0']->len == 0;
+        write_text(&writer, has_none ? actions[0] : action);
+        g_string_append(writer.text, "}\n");
+    }
+    return g_string_free(writer.text, FALSE);
+}

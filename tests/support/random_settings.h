@@ -1,0 +1,12 @@
+/* The settings that random scenarios draw from. A new system needs a row in random_settings.c. */
+#pragma once
+
+/* Each list ends with NULL, or is NULL. An item is "KEY: VALUE", where "<a|b>" stands for one of the choices. */
+typedef struct {
+    const char *system_prefix;
+    const char *const *cluster, *const *data;
+    const char *const *data_changes; /* only for a `set` event */
+} SettingSnippets;
+
+/* Ends with a row of NULLs. Every row whose prefix matches the system's name applies. */
+extern const SettingSnippets setting_snippets[];
