@@ -52,6 +52,6 @@ Test(usage, settings_lists_names_with_defaults)
     assert_says("shardsim settings", 0, "  cluster.routing.allocation.node_concurrent_recoveries = 2\n");
     assert_says("shardsim settings elasticsearch-7 --format markdown", 0,
                 "| `index.unassigned.node_left.delayed_timeout` | `1m` | ");
-    assert_says("shardsim settings opensearch-2 | grep -c prefer_primary", 0, "\n");
-    assert_says("shardsim settings elasticsearch-7 | grep prefer_primary || echo none", 0, "none\n");
+    assert_says("shardsim settings opensearch-2 | grep 'prefer_primary ='", 0, "false\n");
+    assert_says("shardsim settings elasticsearch-7 | grep 'prefer_primary =' || echo none", 0, "none\n");
 }
