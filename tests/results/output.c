@@ -138,14 +138,14 @@ Test(output, a_failed_write_leaves_the_earlier_results)
 static pid_t start_writer(int times)
 {
     pid_t writer = fork();
-    for (int i = 0; writer == 0; i++) {
+    if (writer != 0) {
+        cr_assert_gt(writer, 0);
+        return writer;
+    }
+    for (int i = 0; i < times; i++)
         if (!replace(with_page, "new") || !replace(with_chart, "old"))
             _exit(1);
-        if (i + 1 == times)
-            _exit(0);
-    }
-    cr_assert_gt(writer, 0);
-    return writer;
+    _exit(0);
 }
 
 Test(output, a_killed_writer_leaves_all_the_old_files_or_all_the_new)
