@@ -70,6 +70,7 @@ static bool play(Run *run)
     SimTime end_ns = until_settled ? cluster->scenario->horizon_ns : cluster->scenario->duration_ns;
     for (;;) {
         finish_instant(cluster);
+        recorder_end_instant(cluster);
         bool quiet = is_quiet(cluster);
         bool at_rest = quiet && cluster->merging_nodes == 0;
         if (quiet)
@@ -107,9 +108,10 @@ static Outcome judge(Run *run, bool ended_in_time)
 {
     Cluster *cluster = run->cluster;
     ShardId cycling = recorder_cycling_shard(cluster);
-    if (cycling != ID_NONE && cluster_shard(cluster, cycling)->data != ID_NONE) {
+    if (cycling != ID_NONE) {
         const Shard *shard = cluster_shard(cluster, cycling);
-        recorder_mark(cluster, MARK_FINDING, "%s/%u moved %u times with no event to cause it, and moves go on.",
+        recorder_mark(cluster, MARK_FINDING,
+                      "%s/%u moved or tried to move %u times with no event to cause it, and moves go on.",
                       cluster_data(cluster, shard->data)->name, shard->number, shard->churn);
         return OUTCOME_CYCLING;
     }
@@ -118,11 +120,13 @@ static Outcome judge(Run *run, bool ended_in_time)
                       units_time(sim_seconds(cluster->scenario->horizon_ns)).text);
         return OUTCOME_MOVING;
     }
+    bool copies_missing = cluster->missing_copies > 0;
     if (will_move(run))
         return OUTCOME_MOVING;
     g_autoptr(GString) why = g_string_new(NULL);
+    /* A missing copy may come back without a transfer, as when a short partition heals. */
     if (!cluster->policy_type->is_stuck(cluster->policy, why))
-        return OUTCOME_SETTLED;
+        return copies_missing ? OUTCOME_MOVING : OUTCOME_SETTLED;
     recorder_mark(cluster, MARK_FINDING, "%s", why->str);
     return OUTCOME_STUCK;
 }

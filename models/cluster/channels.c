@@ -3,6 +3,8 @@
 #include "models/cluster/disk.h"
 #include "models/cluster/ids.h"
 #include "models/cluster/node.h"
+#include "models/cluster/recorder.h"
+#include "sim/units.h"
 
 static Channel channel_new(Cluster *cluster, double speed_bytes_s, unsigned kind)
 {
@@ -73,22 +75,31 @@ void channels_touch(Cluster *cluster, NodeId id)
     node->dirty = true;
 }
 
-static void offer_spare(Cluster *cluster, const Channel *channel, bool works)
+static void offer_spare(Cluster *cluster, const Channel *channel, bool works, const char *name, const char *owner)
 {
+    if (channel->client_bytes_s > channel->speed_bytes_s && recorder_first_caveat(cluster, CAVEAT_OVERLOAD))
+        recorder_mark(
+            cluster, MARK_FINDING,
+            "At %s, client load of %s/s exceeds the %s of %s (%s/s). It is not slowed down, and copying keeps "
+            "%g%% of that speed.",
+            units_time(sim_seconds(cluster_now(cluster))).text, units_bytes(channel->client_bytes_s).text, name, owner,
+            units_bytes(channel->speed_bytes_s).text, 100 * LEAST_COPYING_SHARE);
     double spare = fmax(channel->speed_bytes_s - channel->client_bytes_s, channel->speed_bytes_s * LEAST_COPYING_SHARE);
     bandwidth_set_capacity(cluster->bandwidth, channel->link, works ? spare : 0);
 }
 
 void channels_flush(Cluster *cluster)
 {
+    static const char *const names[NODE_CHANNELS] = { "disk read speed", "disk write speed", "NIC", "NIC" };
     for (uint32_t i = 0; i < cluster->dirty_nodes->len; i++) {
         const Node *node = cluster_node(cluster, ids_at(cluster->dirty_nodes, i));
         for (int channel = 0; channel < NODE_CHANNELS; channel++)
-            offer_spare(cluster, &node->channels[channel], node->state == NODE_UP);
+            offer_spare(cluster, &node->channels[channel], node->state == NODE_UP, names[channel], node->name);
     }
     for (UplinkId id = 0; cluster->uplinks_dirty && id < cluster->uplinks->len; id++) {
-        offer_spare(cluster, &cluster_uplink(cluster, id)->in, true);
-        offer_spare(cluster, &cluster_uplink(cluster, id)->out, true);
+        const Uplink *uplink = cluster_uplink(cluster, id);
+        offer_spare(cluster, &uplink->in, true, "uplink", uplink->value);
+        offer_spare(cluster, &uplink->out, true, "uplink", uplink->value);
     }
     cluster->uplinks_dirty = false;
     bandwidth_solve(cluster->bandwidth, cluster_now(cluster));

@@ -59,9 +59,21 @@ uint32_t shard_displaced_copies(const Cluster *cluster, ShardId shard)
     return count;
 }
 
-static void delete_shard(Cluster *cluster, ShardId id)
+static void each_shard(Cluster *cluster, const DataSet *data, void (*visit)(Cluster *, ShardId))
+{
+    for (uint32_t number = 0; number < data->shards->len; number++)
+        if (ids_at(data->shards, number) != ID_NONE)
+            visit(cluster, ids_at(data->shards, number));
+}
+
+/* Where a shard is when it goes is its last placement. */
+static void count_needed_moves(Cluster *cluster, ShardId id)
 {
     recorder_needed_moves(cluster, shard_displaced_copies(cluster, id));
+}
+
+static void delete_shard(Cluster *cluster, ShardId id)
+{
     force_merge_forget(cluster, id);
     shard_set_wanted(cluster, id, 0);
     Shard *shard = cluster_shard(cluster, id);
@@ -76,12 +88,11 @@ void data_delete(Cluster *cluster, DataId id)
     DataSet *data = cluster_data(cluster, id);
     if (data->deleted)
         return;
+    each_shard(cluster, data, count_needed_moves);
     cluster->policy_type->data_deleting(cluster->policy, id);
     data_block_writes(cluster, id, false);
     workload_forget(cluster, id);
-    for (uint32_t number = 0; number < data->shards->len; number++)
-        if (ids_at(data->shards, number) != ID_NONE)
-            delete_shard(cluster, ids_at(data->shards, number));
+    each_shard(cluster, data, delete_shard);
     data->deleted = true;
 }
 
@@ -95,13 +106,6 @@ GArray *data_matching(const Cluster *cluster, NamePatterns patterns)
             ids_add(found, id);
     }
     return found;
-}
-
-static void each_shard(Cluster *cluster, const DataSet *data, void (*visit)(Cluster *, ShardId))
-{
-    for (uint32_t number = 0; number < data->shards->len; number++)
-        if (ids_at(data->shards, number) != ID_NONE)
-            visit(cluster, ids_at(data->shards, number));
 }
 
 void data_set_storage(Cluster *cluster, DataId id, Storage storage)
@@ -174,20 +178,42 @@ ShardId shard_split(Cluster *cluster, ShardId id, double share)
     return piece_id;
 }
 
+/* The target's copies that do not serve take in what their nodes have of the source, and have missed the rest. */
+static void merge_absent_copies(Cluster *cluster, ShardId source, ShardId target)
+{
+    for (CopyId id = cluster_shard(cluster, target)->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
+        Copy *copy = cluster_copy(cluster, id);
+        Copy *part = copy_on(cluster, source, copy->node);
+        if (copy->state == COPY_SERVING)
+            continue;
+        if (copy->complete && part && part->complete) {
+            copy_retire(cluster, source, copy->node);
+            copy->written_mark -= copy_missed_bytes(cluster, part);
+            copy->held_bytes += part->held_bytes;
+            part->held_bytes = 0;
+        } else {
+            copy->written_mark -= shard_live_bytes(cluster, source);
+        }
+    }
+}
+
 void shard_merge(Cluster *cluster, ShardId source_id, ShardId target_id)
 {
     shard_refresh(cluster, source_id);
     const Shard source = *cluster_shard(cluster, source_id);
+    count_needed_moves(cluster, source_id);
+    merge_absent_copies(cluster, source_id, target_id);
     delete_shard(cluster, source_id);
 
     Shard *target = cluster_shard(cluster, target_id);
     shard_begin_change(cluster, target_id);
     double live_bytes = target->live_bytes + source.live_bytes;
-    double disk_bytes = target->live_bytes * target->compression + source.live_bytes * source.compression;
+    double disk_bytes =
+        shard_disk_bytes(cluster, target_id) + (source.live_bytes + source.waste_bytes) * source.compression;
     double waste_bytes = target->waste_bytes + source.waste_bytes;
     shard_resize(cluster, target_id, 0, 0);
     if (live_bytes > 0)
-        target->compression = disk_bytes / live_bytes;
+        target->compression = disk_bytes / (live_bytes + waste_bytes);
     shard_resize(cluster, target_id, live_bytes, waste_bytes);
     if (target->data == source.data)
         target->key_share += source.key_share;

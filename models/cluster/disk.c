@@ -7,6 +7,7 @@
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
 #include "models/cluster/transfer.h"
+#include "sim/units.h"
 
 /* Covers the rounding of a crossing time to whole nanoseconds. */
 #define SLACK_BYTES 16.0
@@ -153,8 +154,20 @@ static double seconds_until_full(Cluster *cluster, NodeId id)
     return rate > 0 ? room / rate : INFINITY;
 }
 
+/* A copy takes its shard's full size when it starts to serve, and nothing refuses the part that no transfer stored. */
+static void note_overfill(Cluster *cluster, const Node *node)
+{
+    double excess = node->other_bytes + shard_bytes_now(cluster, node) - node->spec->disk_capacity_bytes;
+    if (excess > MIB && recorder_first_caveat(cluster, CAVEAT_OVERFILL))
+        recorder_mark(cluster, MARK_FINDING,
+                      "At %s, a copy started on %s with %s more than the disk holds. A real one would have failed; "
+                      "here the disk counts as full.",
+                      units_time(sim_seconds(cluster_now(cluster))).text, node->name, units_bytes(excess).text);
+}
+
 void disk_watch(Cluster *cluster, NodeId id)
 {
+    note_overfill(cluster, cluster_node(cluster, id));
     SimTime at_ns = sim_after_seconds(cluster_now(cluster), seconds_until_full(cluster, id));
     queue_reschedule(cluster->queue, &cluster_node(cluster, id)->disk_timer, at_ns, check_disk, cluster, id);
 }

@@ -5,8 +5,8 @@
 #include "models/cluster/node.h"
 #include "models/cluster/series.h"
 
-/* A shard is cycling once it has moved this often, or this often for each of its copies, while the cluster never came
- * to rest and no event intervened. Runs that do settle stay far below: see docs/model.md. */
+/* A shard is cycling once it has moved more often than this, and than this for each of its copies, while the cluster
+ * never came to rest and no event intervened. Changes of leader and cancelled transfers count as moves. */
 enum { CYCLE_MOVES = 20, CYCLE_MOVES_PER_COPY = 12 };
 
 struct Recorder {
@@ -18,6 +18,7 @@ struct Recorder {
     ShardId cycling_shard;
     const char *hold;
     bool hold_sets_pace;
+    bool caveats[CAVEATS];
 };
 
 static uint32_t tally_for(Record *record, GArray *tallies, const char *name)
@@ -91,6 +92,14 @@ void recorder_mark(Cluster *cluster, MarkKind kind, const char *format, ...)
                   record_text(cluster->record, text) };
     g_array_append_val(cluster->record->marks, mark);
     cluster->record->totals.refused += kind == MARK_REFUSAL;
+}
+
+bool recorder_first_caveat(Cluster *cluster, Caveat caveat)
+{
+    if (!cluster->begun || cluster->recorder->closed || cluster->recorder->caveats[caveat])
+        return false;
+    cluster->recorder->caveats[caveat] = true;
+    return true;
 }
 
 void recorder_count(Cluster *cluster, uint64_t *total)
@@ -202,7 +211,8 @@ void recorder_event_began(Cluster *cluster)
 
 ShardId recorder_cycling_shard(const Cluster *cluster)
 {
-    return cluster->recorder->cycling_shard;
+    ShardId shard = cluster->recorder->cycling_shard;
+    return shard != ID_NONE && cluster_shard(cluster, shard)->data != ID_NONE ? shard : ID_NONE;
 }
 
 /* Shares the time among the limits, by the number of flows that each binds. Returns the one that binds most. */
@@ -234,7 +244,7 @@ static uint32_t book_pace(Cluster *cluster, double seconds)
     return flows > 0 ? most : RECORD_NONE;
 }
 
-static void follow_missing_copies(Cluster *cluster)
+void recorder_end_instant(Cluster *cluster)
 {
     Recorder *recorder = cluster->recorder;
     Totals *totals = &cluster->record->totals;
@@ -251,7 +261,6 @@ void recorder_pass_time(Cluster *cluster, SimTime to_ns)
     Recorder *recorder = cluster->recorder;
     if (!recorder->closed) {
         double seconds = sim_seconds(to_ns - cluster_now(cluster));
-        follow_missing_copies(cluster);
         cluster->record->totals.unavailable_s += cluster->unavailable_shards > 0 ? seconds : 0;
         cluster->record->totals.write_blocked_s += cluster->write_blocks > 0 ? seconds : 0;
         uint32_t limit = book_pace(cluster, seconds);
@@ -265,11 +274,14 @@ void recorder_close(Cluster *cluster)
 {
     Recorder *recorder = cluster->recorder;
     Totals *totals = &cluster->record->totals;
-    follow_missing_copies(cluster);
     if (cluster->missing_copies > 0)
         totals->recovery_s = NAN;
     totals->end_s = sim_seconds(cluster_now(cluster));
     totals->settle_s = sim_seconds(MAX(0, recorder->last_copy_ns - recorder->last_event_ns));
+    for (TransferId id = 0; id < cluster->transfers->len; id++) {
+        const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
+        recorder_crossing(cluster, plan->sender, plan->to, transfer_sending_bytes(cluster, id));
+    }
     series_sample_now(&recorder->series, cluster, RECORD_NONE);
     census_take(cluster, recorder->keep_history);
     uint64_t made = totals->moves + totals->rebuilds;

@@ -30,6 +30,14 @@ void recorder_needed_moves(Cluster *cluster, uint32_t count);
 void recorder_count(Cluster *cluster, uint64_t *total);
 void recorder_event_began(Cluster *cluster);
 
+/* Where a run goes past what the model can stand for. */
+typedef enum { CAVEAT_OVERLOAD, CAVEAT_OVERFILL, CAVEATS } Caveat;
+/* True the first time only, and never off the record: the caller then adds the finding. */
+bool recorder_first_caveat(Cluster *cluster, Caveat caveat);
+
+/* All that was due has happened. If no copy is missing, a recovery is over, even if an event starts the next at once.
+ */
+void recorder_end_instant(Cluster *cluster);
 /* Whatever moved so far is not part of a cycle. */
 void recorder_rest(Cluster *cluster);
 /* The shard that keeps moving, or ID_NONE. */

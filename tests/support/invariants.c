@@ -351,9 +351,17 @@ static char *check_ranges(const Record *record)
     return NULL;
 }
 
+static char *check_outcome(const Record *record)
+{
+    const Totals *totals = &record->totals;
+    if (totals->outcome == OUTCOME_SETTLED && (isnan(totals->recovery_s) || totals->lost_shards > 0))
+        return g_strdup("the run is settled, but a copy is missing");
+    return NULL;
+}
+
 char *record_fault(const Record *record)
 {
-    static char *(*const checks[])(const Record *) = { check_moves, check_last_sample, check_ranges };
+    static char *(*const checks[])(const Record *) = { check_moves, check_last_sample, check_ranges, check_outcome };
     char *fault = NULL;
     for (size_t i = 0; !fault && i < G_N_ELEMENTS(checks); i++)
         fault = checks[i](record);
