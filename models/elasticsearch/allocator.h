@@ -79,7 +79,8 @@ typedef struct {
 
 typedef struct {
     IndexSettings settings;
-    bool frozen; /* before time 0: it stays where the scenario put it */
+    bool frozen;           /* before time 0: it stays where the scenario put it */
+    bool made_with_filter; /* so that it has no default tier */
     uint32_t shards, copies;
     ShardId first_shard;
     uint64_t hash;

@@ -14,5 +14,3 @@ void balancer_rebalance(Allocator *allocator);
 uint64_t balancer_node_turn(const Allocator *allocator, NodeId node);
 /* MOVE_ANY_FIRST and its kin, from the two settings that say so. */
 int balancer_movement_strategy(const Allocator *allocator);
-/* The order in which a node lists its entries. */
-int balancer_compare_listed(const void *left, const void *right, void *allocator);

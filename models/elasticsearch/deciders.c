@@ -11,7 +11,7 @@ static const IndexSettings *settings_of(const Allocator *allocator, const Entry 
 static Verdict max_retry(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node, GString *why)
 {
     if (entry->failures > 0 && (int)entry->failures >= settings_of(allocator, entry)->max_retries)
-        return SAY(NO, why, "its recovery has failed %u times, which index.allocation.max_retries allows",
+        return SAY(NO, why, "its recovery has failed %u times, the most that index.allocation.max_retries allows",
                    entry->failures);
     return YES;
 }

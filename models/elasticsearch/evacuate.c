@@ -13,7 +13,7 @@ typedef struct {
     uint32_t pass;         /* primaries and replicas may have one each */
     uint64_t major, minor; /* the round and the node's turn */
     EntryId entry;
-    uint32_t round;
+    bool precedes_primary; /* in its node's list, as the phase began */
 } Visit;
 
 int balancer_movement_strategy(const Allocator *allocator)
@@ -31,26 +31,6 @@ uint64_t balancer_node_turn(const Allocator *allocator, NodeId node)
     return reshuffles ? random_hash(hash, "turn", allocator->decisions) : hash;
 }
 
-int balancer_compare_listed(const void *left, const void *right, void *context)
-{
-    const Allocator *allocator = context;
-    const Entry *a = entry_at(allocator, *(const EntryId *)left);
-    const Entry *b = entry_at(allocator, *(const EntryId *)right);
-    int order = allocator->profile->is_opensearch ? ORDER_OF(b->primary, a->primary) : 0;
-    order = order ? order : ORDER_OF(index_at(allocator, a->index)->hash, index_at(allocator, b->index)->hash);
-    return order ? order : ORDER_OF(a->shard, b->shard);
-}
-
-static void list_in_order(Allocator *allocator, Member *member)
-{
-    if (member->entries_in_order)
-        return;
-    g_array_sort_with_data(member->entries, balancer_compare_listed, allocator);
-    for (uint32_t place = 0; place < member->entries->len; place++)
-        entry_at(allocator, ids_at(member->entries, place))->place = place;
-    member->entries_in_order = true;
-}
-
 /* OpenSearch lists them first. */
 static uint32_t listed_primaries(const Allocator *allocator, const Member *member)
 {
@@ -65,16 +45,16 @@ static uint32_t listed_primaries(const Allocator *allocator, const Member *membe
 static Visit visit_for(Allocator *allocator, const Entry *entry)
 {
     Member *member = member_at(allocator, entry->node);
-    list_in_order(allocator, member);
+    routing_list_in_order(allocator, member);
     int strategy = balancer_movement_strategy(allocator);
     uint64_t turn = balancer_node_turn(allocator, entry->node);
-    uint32_t round =
-        entry->place - (strategy != MOVE_ANY_FIRST && !entry->primary ? listed_primaries(allocator, member) : 0);
-    Visit visit = { 0, round, turn, entry_id(allocator, entry), round };
+    uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : listed_primaries(allocator, member);
+    uint32_t round = entry->place - (entry->primary ? 0 : primaries);
+    Visit visit = { 0, round, turn, entry_id(allocator, entry), entry->place + 1 < primaries };
     if (strategy == MOVE_PRIMARIES_FIRST)
         visit.pass = !entry->primary;
     else if (strategy == MOVE_REPLICAS_FIRST && entry->primary)
-        visit = (Visit){ 1, turn, round, visit.entry, round };
+        visit = (Visit){ 1, turn, round, visit.entry, visit.precedes_primary };
     return visit;
 }
 
@@ -93,12 +73,19 @@ static bool must_leave(const Allocator *allocator, const Entry *entry)
     return entry->state == STARTED && deciders_can_remain(allocator, entry, NULL) == NO;
 }
 
+/* The node that replaces another takes copies past its limits, which may drive its own off in the same phase. */
+static bool may_be_overfilled(const Allocator *allocator, NodeId node)
+{
+    return allocator->has_shutdowns && member_at(allocator, node)->replaces != ID_NONE;
+}
+
 /* Clears the suspects that may stay, and plans a visit to each of the others. */
 static GArray *plan_visits(Allocator *allocator)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        const GArray *entries = member_at(allocator, ids_at(allocator->nodes, i))->entries;
-        if (!deciders_press_node(allocator, ids_at(allocator->nodes, i)))
+        NodeId node = ids_at(allocator->nodes, i);
+        const GArray *entries = member_at(allocator, node)->entries;
+        if (!deciders_press_node(allocator, node) && !may_be_overfilled(allocator, node))
             continue;
         for (uint32_t k = 0; k < entries->len; k++)
             routing_suspect(allocator, entry_at(allocator, ids_at(entries, k)));
@@ -107,7 +94,8 @@ static GArray *plan_visits(Allocator *allocator)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < allocator->suspects->len; i++) {
         Entry *entry = entry_at(allocator, ids_at(allocator->suspects, i));
-        entry->suspect = must_leave(allocator, entry);
+        entry->suspect =
+            must_leave(allocator, entry) || (entry->state == STARTED && may_be_overfilled(allocator, entry->node));
         if (!entry->suspect)
             continue;
         g_array_index(allocator->suspects, EntryId, kept++) = entry_id(allocator, entry);
@@ -137,9 +125,7 @@ static void move_away(Allocator *allocator, const Entry *entry)
 {
     if (!deciders_has_outgoing_slot(allocator, entry)) {
         allocator->hold = deciders_throttling_setting(allocator, entry);
-        /* OpenSearch passes such a copy by before it sorts anything. */
-        if (!allocator->profile->is_opensearch || !entry->primary)
-            sorter_postpone(allocator, entry->index);
+        sorter_postpone(allocator, entry->index);
         return;
     }
     sorter_sort(allocator, entry->index, allocator->nodes->len);
@@ -178,8 +164,7 @@ void balancer_move_misplaced(Allocator *allocator)
         if (must_leave(allocator, entry))
             move_away(allocator, entry);
         /* The node's next primary, misplaced or not, finds it throttled. */
-        if (primaries_first && visit.pass == 0 && !deciders_node_can_send(allocator, node) &&
-            visit.round + 1 < listed_primaries(allocator, member_at(allocator, node)))
+        if (primaries_first && visit.precedes_primary && !deciders_node_can_send(allocator, node))
             replicas_wait = true;
     }
 }

@@ -27,7 +27,7 @@ static bool wildcard_match(const char *pattern, const char *text)
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
-static bool is_address_key(const char *key)
+bool filter_is_address_key(const char *key)
 {
     return g_str_equal(key, "_ip") || g_str_equal(key, "_host_ip") || g_str_equal(key, "_publish_ip");
 }
@@ -52,7 +52,7 @@ static bool value_matches(const Node *node, const char *key, const char *pattern
     const char *address = node_label(node, "ip");
     if (g_str_equal(key, "_host"))
         return wildcard_match(pattern, node_host(node)) || (address && wildcard_match(pattern, address));
-    if (is_address_key(key))
+    if (filter_is_address_key(key))
         return wildcard_match(pattern, address ? address : node_host(node));
     const char *value = node_label(node, key);
     return value && wildcard_match(pattern, value);
@@ -63,7 +63,7 @@ static bool key_matches(const Node *node, const SettingValue *filter, bool needs
     size_t matches = 0;
     for (size_t i = 0; i < filter->words.count; i++)
         matches += value_matches(node, filter->affix, filter->words.items[i]);
-    return needs_all && !is_address_key(filter->affix) ? matches == filter->words.count : matches > 0;
+    return needs_all && !filter_is_address_key(filter->affix) ? matches == filter->words.count : matches > 0;
 }
 
 /* The value that turns the node away, or NULL. Keys about tiers and all other keys are judged apart. */
@@ -122,9 +122,7 @@ static Words tier_preference(const Allocator *allocator, DataId index)
     const IndexSettings *settings = &index_at(allocator, index)->settings;
     if (settings->tier_preference.items)
         return settings->tier_preference;
-    /* An index that is made with a filter of its own gets no default preference. */
-    bool filtered =
-        settings->filters.require.count + settings->filters.include.count + settings->filters.exclude.count > 0;
+    bool filtered = index_at(allocator, index)->made_with_filter;
     return (Words){ &defaults[cluster_data(allocator->cluster, index)->rolls_over], filtered ? 0 : 1 };
 }
 
@@ -161,9 +159,8 @@ bool filter_tier_admits(const Allocator *allocator, DataId index, NodeId node, G
 
 bool *filter_admitted_nodes(const Allocator *allocator, DataId index)
 {
-    const Filters *filters = &index_at(allocator, index)->settings.filters;
     bool has_tiers = !allocator->profile->is_opensearch;
-    if (!has_tiers && filters->require.count + filters->include.count + filters->exclude.count == 0)
+    if (!has_tiers && !filters_are_set(&index_at(allocator, index)->settings.filters))
         return NULL;
     const char *tier = has_tiers ? chosen_tier(allocator, tier_preference(allocator, index)) : NULL;
     g_autofree bool *admits = g_new0(bool, allocator->node_room);

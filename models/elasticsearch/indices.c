@@ -59,6 +59,7 @@ void indices_register(Allocator *allocator, DataId id)
                       .on_node = counts_widen(NULL, 0, allocator->node_room) };
     settings_apply(cluster->scenario->data_settings, &index->settings);
     settings_apply(data->spec->settings, &index->settings);
+    index->made_with_filter = filters_are_set(&index->settings.filters);
     weights_add_index(allocator, id);
     indices_set_storage(allocator, id);
 

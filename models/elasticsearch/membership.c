@@ -98,6 +98,7 @@ static void leave(Allocator *allocator, NodeId node)
         return;
     rules_refresh(allocator);
     UnassignedReason reason = member->shutdown == SHUTDOWN_RESTART ? NODE_RESTARTING : NODE_LEFT;
+    routing_list_in_order(allocator, member);
     while (member->entries->len > 0) {
         EntryId id = ids_at(member->entries, member->entries->len - 1);
         Entry *entry = entry_at(allocator, id);
@@ -146,6 +147,7 @@ static void resume(Allocator *allocator, NodeId node)
 {
     Member *member = member_at(allocator, node);
     queue_cancel(allocator->cluster->queue, &member->removal);
+    routing_list_in_order(allocator, member);
     for (uint32_t i = 0; i < member->entries->len; i++) {
         const Entry *entry = entry_at(allocator, ids_at(member->entries, i));
         if (!entry_is_active(entry))

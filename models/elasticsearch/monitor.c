@@ -173,7 +173,7 @@ bool monitor_will_act(const Allocator *allocator)
     return monitor->disk_changes != allocator->cluster->disk_changes || (monitor->owes_reroute && !monitor->tried);
 }
 
-static void tick(void *policy, G_GNUC_UNUSED uint32_t argument)
+void monitor_tick(void *policy, G_GNUC_UNUSED uint32_t argument)
 {
     Allocator *allocator = policy;
     allocator->monitor.last_tick_ns = cluster_now(allocator->cluster);
@@ -200,24 +200,16 @@ static double seconds_until_a_mark(const Allocator *allocator)
     return least_s;
 }
 
-/* The first tick that is still to come. */
-static SimTime next_tick_ns(const Allocator *allocator)
+SimTime monitor_next_tick_ns(const Allocator *allocator)
 {
     return MAX(sim_after(allocator->monitor.last_tick_ns, allocator->settings.snapshot_interval_ns),
                cluster_now(allocator->cluster));
 }
 
-void monitor_tick_next(void *policy, SimTime next_ns)
-{
-    Allocator *allocator = policy;
-    if (next_tick_ns(allocator) <= next_ns)
-        queue_schedule(allocator->cluster->queue, next_tick_ns(allocator), tick, allocator, 0);
-}
-
 void monitor_look_ahead(void *policy, SimTime next_ns)
 {
     Allocator *allocator = policy;
-    SimTime first_ns = next_tick_ns(allocator);
+    SimTime first_ns = monitor_next_tick_ns(allocator);
     SimTime interval_ns = allocator->settings.snapshot_interval_ns;
     if (first_ns > next_ns)
         return;
@@ -226,5 +218,5 @@ void monitor_look_ahead(void *policy, SimTime next_ns)
         SimTime mark_ns = sim_after_seconds(cluster_now(allocator->cluster), seconds_until_a_mark(allocator));
         skipped = MAX(0, MIN(next_ns, mark_ns) - first_ns) / interval_ns;
     }
-    queue_schedule(allocator->cluster->queue, first_ns + skipped * interval_ns, tick, allocator, 0);
+    queue_schedule(allocator->cluster->queue, first_ns + skipped * interval_ns, monitor_tick, allocator, 0);
 }

@@ -28,5 +28,6 @@ bool monitor_will_act(const Allocator *allocator);
 
 /* For PolicyType. The ticks that could only be replaced by a later one before anything reads them are skipped. */
 void monitor_look_ahead(void *policy, SimTime next_ns);
-/* Sets a timer for the next tick, if it comes by `next_ns`: the plain way. */
-void monitor_tick_next(void *policy, SimTime next_ns);
+/* When the first tick that is still to come is due, and the timer's function for one. */
+SimTime monitor_next_tick_ns(const Allocator *allocator);
+void monitor_tick(void *policy, uint32_t argument);

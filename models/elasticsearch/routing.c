@@ -74,6 +74,20 @@ static void suspect_shard(Allocator *allocator, ShardId shard)
             routing_suspect(allocator, sibling);
 }
 
+/* A forced primary, or a move that is called off, can take a node past a limit that binds the index's other copies. */
+static void suspect_neighbours(Allocator *allocator, const Entry *entry)
+{
+    const Index *index = index_at(allocator, entry->index);
+    int limit = index->settings.shards_per_node;
+    if (!(limit > 0 && index->on_node[entry->node] > limit) &&
+        !(entry->primary && index->settings.primaries_per_node > 0))
+        return;
+    const GArray *entries = member_at(allocator, entry->node)->entries;
+    for (uint32_t i = 0; i < entries->len; i++)
+        if (entry_at(allocator, ids_at(entries, i))->index == entry->index)
+            routing_suspect(allocator, entry_at(allocator, ids_at(entries, i)));
+}
+
 static void end_change(Allocator *allocator, Entry *entry)
 {
     EntryId id = entry_id(allocator, entry);
@@ -92,6 +106,7 @@ static void end_change(Allocator *allocator, Entry *entry)
     member->entries_in_order = false;
     if (entry->state != STARTED)
         ids_add(member->busy, id);
+    suspect_neighbours(allocator, entry);
 }
 
 static Entry *new_entry(Allocator *allocator, ShardId shard, bool primary)
@@ -356,6 +371,26 @@ Entry *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node)
         if (entry->node == node)
             return entry;
     return NULL;
+}
+
+static int compare_listed(const void *left, const void *right, void *context)
+{
+    const Allocator *allocator = context;
+    const Entry *a = entry_at(allocator, *(const EntryId *)left);
+    const Entry *b = entry_at(allocator, *(const EntryId *)right);
+    int order = allocator->profile->is_opensearch ? ORDER_OF(b->primary, a->primary) : 0;
+    order = order ? order : ORDER_OF(index_at(allocator, a->index)->hash, index_at(allocator, b->index)->hash);
+    return order ? order : ORDER_OF(a->shard, b->shard);
+}
+
+void routing_list_in_order(Allocator *allocator, Member *member)
+{
+    if (member->entries_in_order)
+        return;
+    g_array_sort_with_data(member->entries, compare_listed, allocator);
+    for (uint32_t place = 0; place < member->entries->len; place++)
+        entry_at(allocator, ids_at(member->entries, place))->place = place;
+    member->entries_in_order = true;
 }
 
 static int compare_priority(const void *left, const void *right, void *context)

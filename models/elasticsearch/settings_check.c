@@ -1,4 +1,5 @@
 /* The rules of settings.h that span several values. */
+#include "models/elasticsearch/filter.h"
 #include "models/elasticsearch/settings.h"
 
 const SettingValue *family_value(SettingFamily family, const char *affix)
@@ -54,6 +55,21 @@ uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec)
     return spec->copies > 0 ? spec->copies : 1 + (uint32_t)replicas->count;
 }
 
+static bool check_addresses(SettingList values, GError **error)
+{
+    for (size_t i = 0; i < values.count; i++) {
+        const SettingValue *value = &values.items[i];
+        if (!value->affix || value->is_reset || !g_str_has_suffix(value->row->key, ".*") ||
+            value->row->kind != SETTING_WORDS || !filter_is_address_key(value->affix))
+            continue;
+        for (size_t k = 0; k < value->words.count; k++)
+            if (!strchr(value->words.items[k], '*') && !g_hostname_is_ip_address(value->words.items[k]))
+                return place_fail(value->place, error, "%s: \"%s\" is not an IP address; names go in _name or _host",
+                                  value->key, value->words.items[k]);
+    }
+    return true;
+}
+
 static bool check_index(const Scenario *scenario, const DataSpec *spec, GError **error)
 {
     uint32_t copies = index_first_copies(scenario, spec);
@@ -69,7 +85,14 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
                               "shard %u of %s is placed on %u nodes, but has only %u copies; set `copies: %u`", shard,
                               spec->naming.name, starts[shard + 1] - starts[shard], copies,
                               starts[shard + 1] - starts[shard]);
-    return true;
+    return check_addresses(spec->settings, error);
+}
+
+static bool check_event(const Scenario *scenario, const EventSpec *event, GError **error)
+{
+    if (event->kind == EVENT_SET)
+        return check_addresses(event->set.cluster, error) && check_addresses(event->set.data, error);
+    return event->kind != EVENT_CREATE_DATA || check_index(scenario, &event->create_data.data, error);
 }
 
 bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
@@ -82,8 +105,7 @@ bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
         if (!check_index(scenario, &scenario->data[i], error))
             return false;
     for (size_t i = 0; i < scenario->event_count; i++)
-        if (scenario->events[i].kind == EVENT_CREATE_DATA &&
-            !check_index(scenario, &scenario->events[i].create_data.data, error))
+        if (!check_event(scenario, &scenario->events[i], error))
             return false;
-    return true;
+    return check_addresses(scenario->cluster_settings, error) && check_addresses(scenario->data_settings, error);
 }

@@ -1,0 +1,10 @@
+/* The slow, obvious versions of the model's short cuts. */
+#pragma once
+
+#include "models/elasticsearch/allocator.h"
+
+/* For Profile.balance. It shares only the deciders, the routing table and the seed's draws with the real one. */
+void plain_balance(Allocator *allocator);
+
+/* For PolicyType.look_ahead: the disk monitor takes every tick. */
+void plain_look_ahead(void *policy, SimTime next_ns);

@@ -1,0 +1,123 @@
+/* Random scenarios give the same run with the model's short cuts as with the plain versions.
+ * SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample. */
+#include "models/cluster/policy.h"
+#include "models/elasticsearch/balancer.h"
+#include "models/elasticsearch/deciders.h"
+#include "tests/elasticsearch/claims.h"
+#include "tests/elasticsearch/crowded.h"
+#include "tests/elasticsearch/plain.h"
+#include "tests/support/difference.h"
+#include "tests/support/random_scenario.h"
+
+typedef struct {
+    void (*balance)(Allocator *allocator);
+    void (*look_ahead)(void *policy, SimTime next_ns);
+} Variant;
+
+static void round_to_ns(double *seconds)
+{
+    *seconds = rint(*seconds * 1e9) / 1e9;
+}
+
+/* More ticks cut the same stretches of time into more terms, whose sum rounds differently. */
+static void round_durations(Record *record)
+{
+    round_to_ns(&record->totals.unavailable_s);
+    round_to_ns(&record->totals.write_blocked_s);
+    for (uint32_t i = 0; i < record->limits->len; i++)
+        round_to_ns(&g_array_index(record->limits, Tally, i).amount);
+    for (uint32_t i = 0; i < record->holds->len; i++)
+        round_to_ns(&g_array_index(record->holds, Tally, i).amount);
+}
+
+static Record *run_variant(const Scenario *scenario, uint64_t seed, Variant variant)
+{
+    PolicyType policy = *(const PolicyType *)scenario->system->policy;
+    Profile profile = *(const Profile *)policy.profile;
+    System system = *scenario->system;
+    Scenario copy = *scenario;
+    profile.balance = variant.balance ? variant.balance : profile.balance;
+    policy.look_ahead = variant.look_ahead ? variant.look_ahead : policy.look_ahead;
+    policy.profile = &profile;
+    system.policy = &policy;
+    copy.system = &system;
+    Record *record = run_scenario(&copy, &(RunOptions){ .seed = seed, .keep_history = true }, NULL);
+    cr_assert_not_null(record);
+    round_durations(record);
+    /* The plain balancer decides, but does not say why, nor what held it back. */
+    if (variant.balance) {
+        g_array_set_size(record->holds, 0);
+        g_array_set_size(record->limits, 0);
+        for (uint32_t i = 0; i < record->samples->len; i++)
+            g_array_index(record->samples, Sample, i).limit = RECORD_NONE;
+        for (uint32_t i = 0; i < record->moves->len; i++)
+            g_array_index(record->moves, RecordMove, i).reason = "";
+    }
+    return record;
+}
+
+static void compare(char *(*write)(const char *, uint64_t), uint64_t last, Variant fast, Variant plain)
+{
+    static const char *const names[] = { "opensearch-2", "opensearch-3", "elasticsearch-7" };
+    char *end = NULL;
+    const char *range = g_getenv("SHARDSIM_SEEDS");
+    uint64_t seed = range ? g_ascii_strtoull(range, &end, 10) : 1;
+    last = range ? (*end ? g_ascii_strtoull(end + 1, NULL, 10) : seed) : last;
+    for (; seed <= last; seed++) {
+        g_autofree char *yaml = write(names[seed % G_N_ELEMENTS(names)], seed);
+        g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
+        g_autoptr(Record) one = run_variant(scenario, seed, fast);
+        g_autoptr(Record) other = run_variant(scenario, seed, plain);
+        g_autofree char *difference = record_difference(one, other);
+        cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_elasticsearch: %s\n%s", seed, difference,
+                       yaml);
+    }
+}
+
+Test(short_cuts, balancer)
+{
+    compare(random_scenario, 150, (Variant){ .balance = balancer_run }, (Variant){ .balance = plain_balance });
+}
+
+Test(short_cuts, balancer_when_crowded)
+{
+    compare(crowded_scenario, 45, (Variant){ .balance = balancer_run }, (Variant){ .balance = plain_balance });
+}
+
+Test(short_cuts, monitor)
+{
+    compare(random_scenario, 150, (Variant){ 0 }, (Variant){ .look_ahead = plain_look_ahead });
+}
+
+static void check_answer(Verdict silent, Verdict spoken, GString *why)
+{
+    if (silent != spoken || (spoken == YES) != (why->len == 0))
+        cr_assert_fail("the verdict is %d, but %d with the reason \"%s\"", silent, spoken, why->str);
+    g_string_truncate(why, 0);
+}
+
+static void ask_both_ways(Allocator *allocator)
+{
+    g_autoptr(GString) why = g_string_new(NULL);
+    for (EntryId id = 0; id < allocator->entries->len; id++) {
+        const Entry *entry = entry_at(allocator, id);
+        for (uint32_t i = 0; entry->state != FREE_ENTRY && i < allocator->nodes->len; i++) {
+            NodeId node = ids_at(allocator->nodes, i);
+            for (unsigned asker = ASK_USUAL; asker <= ASK_REPLACEMENT; asker *= 2)
+                check_answer(deciders_can_allocate(allocator, entry, node, asker, NULL),
+                             deciders_can_allocate(allocator, entry, node, asker, why), why);
+        }
+        if (entry->state != STARTED)
+            continue;
+        check_answer(deciders_can_remain(allocator, entry, NULL), deciders_can_remain(allocator, entry, why), why);
+        check_answer(deciders_can_rebalance(allocator, entry, NULL), deciders_can_rebalance(allocator, entry, why),
+                     why);
+    }
+    balancer_run(allocator);
+}
+
+Test(short_cuts, asking_why_changes_no_verdict_and_no_run)
+{
+    compare(random_scenario, 45, (Variant){ .balance = balancer_run }, (Variant){ .balance = ask_both_ways });
+    compare(crowded_scenario, 6, (Variant){ .balance = balancer_run }, (Variant){ .balance = ask_both_ways });
+}
