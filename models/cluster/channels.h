@@ -6,11 +6,11 @@
 /* Copying keeps this share of a channel however much clients ask for. */
 #define LEAST_COPYING_SHARE 0.05
 
-void channels_connect(Cluster *cluster, NodeId node);
+void channels_connect(Cluster *cluster, NodeId id);
 /* By the node's labels as they are now. */
-void channels_choose_uplinks(Cluster *cluster, NodeId node);
+void channels_choose_uplinks(Cluster *cluster, NodeId id);
 /* Says that the node's speed, load, state or disk has changed. */
-void channels_touch(Cluster *cluster, NodeId node);
+void channels_touch(Cluster *cluster, NodeId id);
 /* Hands the changes to the solver, and solves. */
 void channels_flush(Cluster *cluster);
 

@@ -6,7 +6,7 @@
 /* The policy is not told. */
 NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal);
 /* Takes a drained node out for good, with whatever idle copies it has. */
-void node_remove(Cluster *cluster, NodeId node);
+void node_remove(Cluster *cluster, NodeId id);
 /* ID_NONE if there is none. */
 NodeId node_named(const Cluster *cluster, const char *name);
 
@@ -19,7 +19,7 @@ static inline bool node_is_up(const Cluster *cluster, NodeId node)
 const char *node_label(const Node *node, const char *key);
 /* Its `host` label, or its name. */
 const char *node_host(const Node *node);
-void node_relabel(Cluster *cluster, NodeId node, LabelSpecs labels, uint32_t turn);
+void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn);
 
 typedef struct {
     bool crash; /* else a partition */

@@ -54,13 +54,13 @@ static inline Transfer *cluster_transfer(const Cluster *cluster, TransferId tran
 /* The receiver has no copy, or an idle one. */
 TransferId transfer_open(Cluster *cluster, TransferPlan plan);
 /* No stage is running. The policy's stage_done follows, never from within this call. */
-void transfer_run(Cluster *cluster, TransferId transfer, Stage stage);
+void transfer_run(Cluster *cluster, TransferId id, Stage stage);
 /* The copy serves. The policy itself retires the copy that is leaving. */
-void transfer_finish(Cluster *cluster, TransferId transfer);
+void transfer_finish(Cluster *cluster, TransferId id);
 /* What had arrived is deleted. What the node had before stays, idle. */
-void transfer_cancel(Cluster *cluster, TransferId transfer);
+void transfer_cancel(Cluster *cluster, TransferId id);
 /* Throws the progress away, and keeps the transfer open for a new first stage. */
-void transfer_restart(Cluster *cluster, TransferId transfer, NodeId sender);
+void transfer_restart(Cluster *cluster, TransferId id, NodeId sender);
 
 /* A link for Stage.limiters. `name` is static, and is what `bottleneck` reports. */
 LinkId limiter_new(Cluster *cluster, const char *name, double rate_bytes_s);
@@ -69,12 +69,12 @@ LinkId limiter_new(Cluster *cluster, const char *name, double rate_bytes_s);
 typedef struct {
     double written_bytes, awaited_bytes, rate_bytes_s;
 } Arrival;
-Arrival transfer_arrival(const Cluster *cluster, TransferId transfer);
+Arrival transfer_arrival(const Cluster *cluster, TransferId id);
 /* What the running stage has put on the wire. */
-double transfer_sending_bytes(const Cluster *cluster, TransferId transfer);
+double transfer_sending_bytes(const Cluster *cluster, TransferId id);
 
 /* For this floor alone. */
 Arrival flow_arrival(const Cluster *cluster, FlowId flow, double bytes);
-void transfer_flow_done(Cluster *cluster, TransferId transfer);
+void transfer_flow_done(Cluster *cluster, TransferId id);
 /* A node is back: ends the stages that waited for that. */
 void transfers_resume(Cluster *cluster);

@@ -10,9 +10,9 @@ Load workload_hot_keys(const Cluster *cluster, ShardId shard);
 
 GArray *workload_pins_new(void);
 
-void workload_add(Cluster *cluster, DataId data, const WorkloadSpec *spec);
+void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec);
 /* Adds those of the scenario's `workload` entries that match. */
-void workload_add_standing(Cluster *cluster, DataId data);
+void workload_add_standing(Cluster *cluster, DataId id);
 /* Hot keys stay. */
 void workload_stop(Cluster *cluster, DataId data, bool reads_too);
 void workload_forget(Cluster *cluster, DataId data);

@@ -39,11 +39,12 @@ static void write_settings(Writer *writer, GPtrArray *snippets, uint32_t count)
     g_string_append_c(writer->text, '}');
 }
 
+/* A choice of nodes, a `for`, a workload, its keys, an event's time and its repeats. */
 static const char *const phrases[128] = {
     ['S'] = "<$n|$n|$n|{random: 1}|{random: 2}|{zone: a}|{rack: r2}>",
     ['F'] = "<|, for: 20s|, for: 3m|, for: 15m|, for: 1h>",
-    ['W'] = "writes: <0|200kb|2mb|20mb>, reads: <0|5mb|300mb>, growth: <0|0.1|1>, "
-            "keys: <uniform|sequential|{zipf: 1.1}>",
+    ['W'] = "writes: <0|200kb|2mb|20mb>, reads: <0|5mb|300mb>, growth: <0|0.1|1>, keys: $K",
+    ['K'] = "<uniform|sequential|{zipf: 1.1}>",
     ['T'] = "<at: $ts|at: $ts|at: $ts|at: 10m|after: settled|after: recovered>",
     ['R'] = "<||||, every: 7m, times: 3|, every: 40s, times: 2>",
 };
