@@ -6,22 +6,22 @@
 /* Unassigned. May move every entry in memory. */
 EntryId routing_add(Allocator *allocator, ShardId shard, bool primary, UnassignedReason reason);
 /* Takes an entry that is not part of a relocation out of the table. Its data stays on disk. */
-void routing_remove(Allocator *allocator, EntryId entry);
+void routing_remove(Allocator *allocator, EntryId id);
 
-void routing_initialize(Allocator *allocator, EntryId entry, NodeId node, const char *reason);
+void routing_initialize(Allocator *allocator, EntryId id, NodeId node, const char *reason);
 /* May move every entry in memory. */
 void routing_relocate(Allocator *allocator, EntryId source, NodeId node, const char *reason);
 void routing_cancel_relocation(Allocator *allocator, EntryId source);
 /* The source of a replica's relocation is lost: its target carries on as an ordinary recovery. */
 void routing_orphan_target(Allocator *allocator, EntryId source);
 /* For an entry that is not part of a relocation. */
-void routing_unassign(Allocator *allocator, EntryId entry, UnassignedReason reason);
+void routing_unassign(Allocator *allocator, EntryId id, UnassignedReason reason);
 /* An active replica takes over from the shard's unassigned primary. */
-void routing_promote(Allocator *allocator, EntryId replica);
+void routing_promote(Allocator *allocator, EntryId id);
 /* Starts the entries whose recovery has ended, replicas first. */
 void routing_start_recovered(Allocator *allocator);
 /* Before time 0: an unassigned entry is started on the node. */
-void routing_place(Allocator *allocator, EntryId entry, NodeId node);
+void routing_place(Allocator *allocator, EntryId id, NodeId node);
 
 /* NULL if the node has no entry for the shard. */
 Entry *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node);

@@ -9,7 +9,10 @@ void sorter_start(Allocator *allocator)
 
 void sorter_postpone(Allocator *allocator, DataId index)
 {
-    ids_add(allocator->balancer->postponed, index);
+    GArray *postponed = allocator->balancer->postponed;
+    /* Sorting twice by the same weights is sorting once. */
+    if (postponed->len == 0 || ids_at(postponed, postponed->len - 1) != index)
+        ids_add(postponed, index);
 }
 
 static void insertion_sort(NodeId *nodes, float *weights, uint32_t count)

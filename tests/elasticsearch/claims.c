@@ -2,9 +2,16 @@
 
 static Record *latest;
 
-const Record *run_words(const char *const *words)
+const Record *run_with(const char *yaml, ...)
 {
-    g_autoptr(Scenario) scenario = scenario_from(words[0], words + 1);
+    g_autoptr(GPtrArray) overrides = g_ptr_array_new();
+    va_list arguments;
+    va_start(arguments, yaml);
+    do
+        g_ptr_array_add(overrides, va_arg(arguments, char *));
+    while (overrides->pdata[overrides->len - 1]);
+    va_end(arguments);
+    g_autoptr(Scenario) scenario = scenario_from(yaml, (const char *const *)overrides->pdata);
     g_clear_pointer(&latest, record_free);
     latest = simulate_scenario(scenario, scenario->seed);
     return latest;

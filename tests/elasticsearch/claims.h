@@ -12,8 +12,8 @@
 #define NO_REBALANCE "cluster.routing.rebalance.enable=none"
 
 /* RUN(yaml, overrides...) runs the scenario. The record lives until the next RUN, or the end of the test. */
-#define RUN(...) run_words((const char *[]){ __VA_ARGS__, NULL })
-const Record *run_words(const char *const *words);
+#define RUN(...) run_with(__VA_ARGS__, NULL)
+const Record *run_with(const char *yaml, ...);
 
 #define assert_says(text, part) cr_assert(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)
 #define assert_near(got, want, slack) cr_assert(fabs((got) - (want)) <= (slack), "%s is %g", #got, (double)(got))
