@@ -68,7 +68,7 @@ static bool is_pending(const EventQueue *queue, Timer timer)
     return timer.slot < queue->slots->len && slot_at(queue, timer.slot)->generation == timer.generation;
 }
 
-Timer queue_schedule(EventQueue *queue, SimTime at_ns, EventFn run, void *context, uint32_t argument)
+static Timer schedule(EventQueue *queue, SimTime at_ns, uint64_t tie, EventFn run, void *context, uint32_t argument)
 {
     g_assert(at_ns >= queue->now_ns);
     if (at_ns == SIM_NEVER)
@@ -76,8 +76,19 @@ Timer queue_schedule(EventQueue *queue, SimTime at_ns, EventFn run, void *contex
     uint32_t index = claim_slot(queue);
     Slot *slot = slot_at(queue, index);
     *slot = (Slot){ .run = run, .context = context, .argument = argument, .generation = slot->generation };
-    heap_set(&queue->due, (HeapEntry){ .key = at_ns, .tie = queue->scheduled++, .id = index });
+    heap_set(&queue->due, (HeapEntry){ .key = at_ns, .tie = tie, .id = index });
     return (Timer){ .slot = index, .generation = slot->generation };
+}
+
+Timer queue_schedule(EventQueue *queue, SimTime at_ns, EventFn run, void *context, uint32_t argument)
+{
+    return schedule(queue, at_ns, queue->scheduled++, run, context, argument);
+}
+
+void queue_reschedule_late(EventQueue *queue, Timer *timer, SimTime at_ns, uint32_t turn, EventFn run, void *context)
+{
+    queue_cancel(queue, timer);
+    *timer = schedule(queue, at_ns, UINT64_MAX - UINT32_MAX + turn, run, context, turn);
 }
 
 void queue_reschedule(EventQueue *queue, Timer *timer, SimTime at_ns, EventFn run, void *context, uint32_t argument)

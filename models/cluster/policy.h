@@ -18,6 +18,8 @@ struct PolicyType {
     void (*destroy)(void *policy);
 
     void (*node_added)(void *policy, NodeId node);
+    /* Optional: the node is about to be restarted. Returns how long it takes to shut down. */
+    SimTime (*node_stopping)(void *policy, NodeId node);
     /* Its copies are idle by now, and its transfers stall until the policy ends them; after a crash it must end those
      * that the node receives. Called again if a partitioned node crashes. */
     void (*node_lost)(void *policy, NodeId node);

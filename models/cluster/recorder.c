@@ -104,7 +104,7 @@ bool recorder_first_caveat(Cluster *cluster, Caveat caveat)
 
 void recorder_count(Cluster *cluster, uint64_t *total)
 {
-    *total += !cluster->recorder->closed;
+    *total += cluster->begun && !cluster->recorder->closed;
 }
 
 void recorder_needed_moves(Cluster *cluster, uint32_t count)

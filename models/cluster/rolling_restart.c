@@ -2,6 +2,7 @@
 #include "models/cluster/events.h"
 #include "models/cluster/ids.h"
 #include "models/cluster/node.h"
+#include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
 
 static const Outage restart = { .crash = true };
@@ -46,14 +47,33 @@ static void start_node(void *context, uint32_t id)
     }
 }
 
-static void stop_node(Events *events, Occurrence *occurrence)
+static void take_down(Events *events, const Occurrence *occurrence)
 {
     g_autoptr(GArray) node = current_node(occurrence);
-    occurrence->waiting = false;
     recorder_rest(events->cluster);
     recorder_mark(events->cluster, MARK_NOTICE, "%s restarts", cluster_node(events->cluster, ids_at(node, 0))->name);
     nodes_begin_outage(events->cluster, node, restart);
     call_after(events, occurrence, occurrence->spec->rolling_restart.down_ns, start_node);
+}
+
+static void shutdown_ends(void *context, uint32_t id)
+{
+    Events *events = context;
+    events->timers--;
+    take_down(events, g_ptr_array_index(events->occurrences, id));
+}
+
+static void stop_node(Events *events, Occurrence *occurrence)
+{
+    const Cluster *cluster = events->cluster;
+    NodeId node = ids_at(occurrence->targets, occurrence->restarted);
+    SimTime grace_ns =
+        cluster->policy_type->node_stopping ? cluster->policy_type->node_stopping(cluster->policy, node) : 0;
+    occurrence->waiting = false;
+    if (grace_ns > 0)
+        call_after(events, occurrence, grace_ns, shutdown_ends);
+    else
+        take_down(events, occurrence);
 }
 
 void event_rolling_restart(Events *events, Occurrence *occurrence)

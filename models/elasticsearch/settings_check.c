@@ -35,11 +35,8 @@ static const SettingValue *last_under(SettingList values, const char *prefix)
 
 const char *cluster_settings_conflict(const ClusterSettings *settings, SettingList values, const SettingValue **culprit)
 {
-    /* A shallow copy serves, as long as no family of the original is changed through it. */
     ClusterSettings after = *settings;
-    for (size_t i = 0; i < values.count; i++)
-        if (!strchr(values.items[i].row->key, '*'))
-            settings_apply((SettingList){ &values.items[i], 1 }, &after);
+    settings_apply_plain(values, &after);
     if (after.balance_shard + after.balance_index <= 0) {
         *culprit = last_under(values, ALLOCATION "balance.");
         return "balance.shard and balance.index cannot both be 0";

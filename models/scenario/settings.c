@@ -44,6 +44,13 @@ void settings_apply(SettingList values, void *target)
     }
 }
 
+void settings_apply_plain(SettingList values, void *target)
+{
+    for (size_t i = 0; i < values.count; i++)
+        if (!has_family(values.items[i].row))
+            settings_apply((SettingList){ &values.items[i], 1 }, target);
+}
+
 void settings_clear(SettingTable table, void *target)
 {
     for (size_t i = 0; i < table.count; i++) {

@@ -94,6 +94,8 @@ typedef struct {
 
 /* `target` starts zeroed. */
 void settings_apply(SettingList values, void *target);
+/* Leaves families out, so that `target` may be a shallow copy of a struct that has some. */
+void settings_apply_plain(SettingList values, void *target);
 /* Frees the families of a struct that values of `table` were applied to. */
 void settings_clear(SettingTable table, void *target);
 /* The last value for `key`, or NULL. */

@@ -1,0 +1,42 @@
+/* The checkers, which look at one region and propose a repair, and their ways of choosing stores (ReplicaStrategy). */
+#pragma once
+
+#include "models/pd/fit.h"
+#include "models/pd/plan.h"
+
+/* What a checker found. Each checker returns true if `plan` is to be submitted. */
+typedef struct {
+    Plan plan;
+    const char *checker, *purpose;
+    NodeId target;     /* of the peer that the plan adds, or ID_NONE */
+    NodeId new_leader; /* that the rule checker chose, or ID_NONE */
+
+    /* A temporary state stands in the way. These say what has to give, also when the plan is refused for tokens. */
+    bool waits;
+    bool has_candidates;
+    uint64_t *candidates; /* a bit for each store that could take the peer */
+    NodeId giver;         /* must pass the peer-source filter; or ID_NONE */
+    SimTime merge_ns;     /* when a merge will be allowed; or SIM_NEVER */
+} Check;
+
+bool check_rules(Pd *pd, const Fit *fit, Check *check);
+bool check_replicas(Pd *pd, const Fit *fit, Check *check);
+bool check_merge(Pd *pd, const Fit *fit, Check *check);
+bool check_is_small(const Pd *pd, ShardId region);
+
+/* Why a store cannot take a peer of the rule however long one waits, or NULL. */
+const char *choice_objection(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store);
+/* The best isolated store, if it is more so than `to_beat`; then the lowest score. ID_NONE if none, or none yet. */
+NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, double to_beat, Check *check);
+/* The worst isolated, then the highest score. A store that fails the peer-source filter comes last among its equals,
+ * or with `filter_first` last of all. */
+NodeId choose_to_drop(const Pd *pd, const Rule *rule, const StoreSet *set, bool filter_first);
+/* False, and the check waits, if the store fails the peer-source filter. */
+bool check_giver(const Pd *pd, NodeId store, Check *check);
+
+/* The repairs that both the rule checker and the replica checker make. */
+bool check_add(Pd *pd, const Fit *fit, uint32_t rule, Check *check);
+bool check_replace(Pd *pd, const Fit *fit, const Peer *peer, NodeId successor, const char *purpose, Check *check);
+bool check_location(Pd *pd, const Fit *fit, uint32_t rule, Check *check);
+/* NULL unless the peer's store is down and its leader says so too, or the store is offline. */
+const char *check_reason_to_replace(const Pd *pd, const Peer *peer);

@@ -1,0 +1,70 @@
+/* The schedulers of scheduler.h that take every leader off a store: one that is named, slow, or about to stop. */
+#include "models/pd/fit.h"
+#include "models/pd/operator.h"
+#include "models/pd/region.h"
+#include "models/pd/scheduler.h"
+#include "models/pd/store.h"
+
+static bool is_healthy(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList list)
+{
+    return region_is_healthy(pd, region, false);
+}
+
+static bool is_any(G_GNUC_UNUSED const Pd *pd, G_GNUC_UNUSED ShardId region, G_GNUC_UNUSED PeerList list)
+{
+    return true;
+}
+
+/* A follower at random: neither its leaders nor the region's heat count. ID_NONE if none may lead. */
+static NodeId any_successor(const Pd *pd, ShardId region, Dice *dice)
+{
+    NodeId chosen = ID_NONE;
+    uint32_t count = 0;
+    EACH_PEER (pd, region, peer)
+        if (!peer->learner && !peer->pending && !peer->down && region_leader(pd, region) != ID_NONE &&
+            fit_store_may_lead(pd, rules_of(pd, region), peer->store) && dice_below(dice, ++count) == 0)
+            chosen = peer->store;
+    return chosen;
+}
+
+static bool evict_one(Pd *pd, NodeId store, Dice *dice)
+{
+    ShardId region = scheduler_draw(pd, store, LEADERS, dice, is_healthy);
+    region = region == ID_NONE ? scheduler_draw(pd, store, LEADERS, dice, is_any) : region;
+    NodeId successor = any_successor(pd, region, dice);
+    Plan plan;
+    plan_start(&plan, region, KIND_LEADER, PRIORITY_URGENT);
+    if (successor == ID_NONE || !plan_transfer(pd, &plan, successor))
+        return false;
+    unsigned flags = store_at(pd, store)->flags;
+    operator_submit(pd, &plan,
+                    flags & STORE_EVICTED ? "evict-leader: the store is named in its list"
+                    : flags & STORE_SLOW  ? "evict-slow-store: the store's slow score is 100"
+                                          : "evict-stopping-store: the store is about to stop");
+    return true;
+}
+
+static bool has_movable_leader(const Pd *pd, NodeId store, Dice dice)
+{
+    const GArray *leaders = store_at(pd, store)->peers[LEADERS];
+    for (uint32_t i = 0; i < leaders->len; i++)
+        if (any_successor(pd, peer_at(pd, ids_at(leaders, i))->region, &dice) != ID_NONE)
+            return true;
+    return false;
+}
+
+Round evict_round(Pd *pd, uint32_t round)
+{
+    Round result = ROUND_NOTHING;
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        if (!(store_at(pd, store)->flags & (STORE_EVICTED | STORE_SLOW | STORE_STOPPING)))
+            continue;
+        Dice dice = dice_with(dice_now(pd, FOR_EVICTION, round), store);
+        if (!has_movable_leader(pd, store, dice))
+            continue;
+        result = MIN(result, ROUND_MISSED);
+        for (int pass = 0; pass < MIN(pd->settings.evict_batch, pd->settings.most_waiting); pass++)
+            result = evict_one(pd, store, &dice) ? ROUND_FOUND : result;
+    }
+    return result;
+}

@@ -1,0 +1,147 @@
+#include "models/pd/findings.h"
+
+#include "models/cluster/node.h"
+#include "models/cluster/recorder.h"
+#include "models/cluster/shard.h"
+#include "models/cluster/workload.h"
+#include "models/pd/checker.h"
+#include "models/pd/region.h"
+#include "models/pd/store.h"
+#include "sim/units.h"
+
+static void name_region(const Pd *pd, ShardId region, GString *text)
+{
+    const Shard *shard = cluster_shard(pd->cluster, region);
+    g_string_append_printf(text, "%s/%u", cluster_data(pd->cluster, shard->data)->name, shard->number);
+}
+
+static const Peer *stranded_peer(const Pd *pd, ShardId region)
+{
+    EACH_PEER (pd, region, peer)
+        if (!node_is_up(pd->cluster, peer->store) || (store_at(pd, peer->store)->flags & STORE_OFFLINE))
+            return peer;
+    return NULL;
+}
+
+static void list_objections(const Pd *pd, const Fit *fit, uint32_t rule, const Peer *leaving, GString *why)
+{
+    StoreSet set;
+    fit_stores_of(fit, rule, &set);
+    if (leaving && set.count > 1)
+        store_set_remove(&set, leaving->store);
+    g_autoptr(GPtrArray) objections = g_ptr_array_new();
+    g_autoptr(GArray) counts = ids_new();
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        if (store_at(pd, store)->flags & STORE_ABSENT)
+            continue;
+        const char *objection = choice_objection(pd, fit->region, &fit->set->rules[rule], &set, store);
+        objection = objection ? objection : "free, but not taken";
+        guint place = 0;
+        if (!g_ptr_array_find_with_equal_func(objections, objection, g_str_equal, &place)) {
+            place = objections->len;
+            g_ptr_array_add(objections, (char *)objection);
+            ids_add(counts, 0);
+        }
+        g_array_index(counts, uint32_t, place)++;
+    }
+    g_string_append(why, ". Of the stores");
+    for (uint32_t i = 0; i < objections->len; i++)
+        g_string_append_printf(why, ", %u %s %s", ids_at(counts, i), ids_at(counts, i) == 1 ? "is" : "are",
+                               (const char *)objections->pdata[i]);
+}
+
+static void explain_region(const Pd *pd, ShardId region, GString *why)
+{
+    const Peer *stranded = stranded_peer(pd, region);
+    name_region(pd, region, why);
+    if (region_at(pd, region)->first_peer != ID_NONE && cluster_shard(pd->cluster, region)->leader == ID_NONE) {
+        g_string_append(why, " has lost its quorum, so it can neither report to PD nor be repaired");
+        return;
+    }
+    if (stranded)
+        g_string_append_printf(why, " keeps its peer on %s", store_name(pd, stranded->store));
+    else
+        g_string_append(why, " lacks a peer");
+    if (pd->settings.replica_limit == 0) {
+        g_string_append(why, ", as schedule.replica-schedule-limit is 0");
+        return;
+    }
+    Fit fit;
+    fit_region(pd, region, &fit);
+    uint32_t rule = stranded ? fit_rule_on(&fit, stranded->store) : 0;
+    while (!stranded && rule + 1 < fit.set->count && fit_rule_is_satisfied(&fit, rule))
+        rule++;
+    if (rule != ORPHAN)
+        list_objections(pd, &fit, rule, stranded, why);
+}
+
+bool findings_is_stuck(void *policy, GString *why)
+{
+    const Pd *pd = policy;
+    ShardId first = ID_NONE;
+    uint32_t count = 0;
+    for (ShardId region = pd->regions->len; region-- > 0;) {
+        const Shard *shard = cluster_shard(pd->cluster, region);
+        if (!region_exists(pd, region) || (shard->serving >= shard->wanted && !stranded_peer(pd, region)))
+            continue;
+        count++;
+        if (first == ID_NONE || shard->leader == ID_NONE || cluster_shard(pd->cluster, first)->leader != ID_NONE)
+            first = region;
+    }
+    if (count == 0)
+        return false;
+    g_string_append_printf(why, "%u region%s cannot be repaired. ", count, count == 1 ? "" : "s");
+    explain_region(pd, first, why);
+    g_string_append_c(why, '.');
+    return true;
+}
+
+static double mean_store_load(const Pd *pd)
+{
+    double sum = 0;
+    uint32_t count = 0;
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        const Node *node = cluster_node(pd->cluster, store);
+        sum += node->read_bytes_s + node->write_bytes_s;
+        count += node->state == NODE_UP && node->spec->holds_data;
+    }
+    return sum / MAX(count, 1);
+}
+
+static double total_of(Load load)
+{
+    return load.read_bytes_s + load.write_bytes_s;
+}
+
+void findings_conclude(void *policy)
+{
+    const Pd *pd = policy;
+    ShardId worst = ID_NONE;
+    double worst_bytes_s = mean_store_load(pd) * pd->settings.hot.source_tolerance;
+    int64_t hot_regions = 0;
+    for (ShardId region = 0; region < pd->regions->len; region++) {
+        if (!region_exists(pd, region))
+            continue;
+        hot_regions += region_is_hot(pd, region);
+        if (total_of(shard_load(cluster_shard(pd->cluster, region))) > worst_bytes_s &&
+            total_of(workload_pinned(pd->cluster, region)) > worst_bytes_s) {
+            worst = region;
+            worst_bytes_s = total_of(workload_pinned(pd->cluster, region));
+        }
+    }
+    if (worst != ID_NONE) {
+        g_autoptr(GString) name = g_string_new(NULL);
+        name_region(pd, worst, name);
+        recorder_mark(pd->cluster, MARK_FINDING,
+                      "%s takes %s on %s, more than a store's even share. That can't be spread: no split divides it, "
+                      "and a move only takes it elsewhere.",
+                      name->str, units_rate(worst_bytes_s).text,
+                      2 * total_of(workload_hot_keys(pd->cluster, worst)) > worst_bytes_s
+                          ? "one hot key"
+                          : "the end of a sequential key range");
+    }
+    if (hot_regions > 1 && 10 * hot_regions >= 9 * pd->region_count)
+        recorder_mark(pd->cluster, MARK_FINDING,
+                      "%s of the regions count as hot, and balance-region and balance-leader leave those alone.",
+                      units_percent((double)hot_regions / (double)pd->region_count).text);
+}

@@ -1,0 +1,224 @@
+#include "models/pd/hot_search.h"
+
+#include "models/pd/fit.h"
+#include "models/pd/region.h"
+#include "models/pd/store.h"
+
+enum { COOLING_PERIODS = 3, SWAP_RANK = 3 };
+
+typedef struct {
+    const Pd *pd;
+    HotType type;
+    const Summary *summary;
+    const GArray *expected;
+    bool may_swap;
+    Scoring scorings[2];
+    Solution best;
+} Search;
+
+unsigned hot_target_state(const Pd *pd, NodeId id, HotType type)
+{
+    const Store *store = store_at(pd, id);
+    bool leads = !(store->flags & (NO_LEADER_TARGET | STORE_RESERVED));
+    bool takes = store_can_take_peer(store, pd_now(pd)) && !(store->flags & STORE_RESERVED);
+    if (type == WRITE_PEER)
+        return takes ? TAKES_PEER : 0;
+    return !leads ? 0 : type == READ_LEADER && takes ? TAKES_LEAD | TAKES_PEER : TAKES_LEAD;
+}
+
+static bool is_eligible(const Search *search, const Heat *heat)
+{
+    const Pd *pd = search->pd;
+    bool in_place = search->type == WRITE_PEER
+                        ? region_peer_on(pd, heat->region, heat->store) && region_leader(pd, heat->region) != ID_NONE
+                        : region_leader(pd, heat->region) == heat->store;
+    if (!in_place || pd->last_tick_ns - heat->leader_changed_ns < COOLING_PERIODS * hot_cache_period_ns(pd, heat->flow))
+        return false;
+    for (uint32_t i = 0; i < search->expected->len; i++)
+        if (g_array_index(search->expected, Expected, i).region == heat->region)
+            return false;
+    return true;
+}
+
+static int compare_hotter(const void *left, const void *right, void *dim)
+{
+    const Heat *a = *(const Heat *const *)left;
+    const Heat *b = *(const Heat *const *)right;
+    int order = ORDER_OF(b->loads[*(const Dimension *)dim], a->loads[*(const Dimension *)dim]);
+    return order ? order : ORDER_OF(a->region, b->region);
+}
+
+/* Keeps the hottest of the two dimensions, half from each. */
+static void keep_hottest(const Search *search, GPtrArray *peers, uint32_t count)
+{
+    Dimension dims[2] = { search->summary->dims[0], search->summary->dims[1] };
+    g_qsort_with_data(peers->pdata, (int)peers->len, sizeof(void *), compare_hotter, &dims[0]);
+    uint32_t half = (count + 1) / 2;
+    g_qsort_with_data(peers->pdata + half, (int)(peers->len - half), sizeof(void *), compare_hotter, &dims[1]);
+    g_ptr_array_set_size(peers, (int)count);
+}
+
+static GPtrArray *hot_peers_on(const Search *search, NodeId store)
+{
+    const GArray *entries = hot_cache_list(search->pd, store, hot_type_flow(search->type))->entries;
+    GPtrArray *peers = g_ptr_array_sized_new(entries->len);
+    for (uint32_t i = 0; i < entries->len; i++) {
+        Heat *heat = hot_cache_entry(search->pd, ids_at(entries, i));
+        if (hot_cache_is_visible(heat) && (search->type == WRITE_PEER || heat->leader == store))
+            g_ptr_array_add(peers, heat);
+    }
+    if (peers->len > (uint32_t)search->pd->settings.hot.most_peers)
+        keep_hottest(search, peers, (uint32_t)search->pd->settings.hot.most_peers);
+    return peers;
+}
+
+static bool may_go(const Search *search, const Heat *heat, NodeId target)
+{
+    const Pd *pd = search->pd;
+    const Peer *there = region_peer_on(pd, heat->region, target);
+    if (!(hot_target_state(pd, target, search->type) & (there ? TAKES_LEAD : TAKES_PEER)) ||
+        !is_eligible(search, heat) || !region_is_healthy(pd, heat->region, true))
+        return false;
+    Fit fit;
+    fit_region(pd, heat->region, &fit);
+    if (!fit_is_replicated(&fit) || (search->type != WRITE_PEER && !fit_rules_let_lead(fit.set, target)))
+        return false;
+    if (there)
+        return !there->learner && !there->pending && fit_allows_transfer(&fit, target);
+    Safeguard guard;
+    safeguard_start(&fit, heat->store, &guard);
+    return safeguard_allows(&guard, target);
+}
+
+static double moved_load(const Search *search, const Solution *solution, int dim)
+{
+    Dimension dimension = search->summary->dims[dim];
+    return solution->peer->loads[dimension] - (solution->returned ? solution->returned->loads[dimension] : 0);
+}
+
+static void rank(const Search *search, Solution *solution)
+{
+    bool worth_moving = false;
+    for (int dim = 0; dim < 2; dim++) {
+        double load = moved_load(search, solution, dim);
+        worth_moving |= fabs(load) >= search->scorings[dim].least_rate;
+        solution->scores[dim] =
+            hot_score(&search->scorings[dim], solution->source->levels[dim], solution->target->levels[dim], load);
+    }
+    int by_type = search->type != WRITE_LEADER ? hot_rank(solution->scores[0], solution->scores[1])
+                  : solution->scores[0] > 0    ? 3
+                                               : -1;
+    solution->rank = worth_moving ? by_type : -1;
+}
+
+static bool is_acceptable(const Search *search, const Solution *solution)
+{
+    const bool *uniform = search->summary->uniform;
+    return solution->rank >= (solution->returned ? SWAP_RANK : 1) &&
+           !(uniform[0] && (solution->rank == 2 || solution->rank == 3)) && !(uniform[1] && solution->rank == 1);
+}
+
+/* Above 0 if `a` is better in that dimension. */
+static int compare_in(const Search *search, const Solution *a, const Solution *b, int dim)
+{
+    double step = search->summary->dims[dim] == DIM_BYTE ? 100 : 10;
+    int larger = ORDER_OF(floor(moved_load(search, a, dim) / step), floor(moved_load(search, b, dim) / step));
+    if (search->type == WRITE_LEADER)
+        return -larger;
+    return a->scores[dim] != b->scores[dim] ? ORDER_OF(a->scores[dim], b->scores[dim])
+           : a->scores[dim] == 2            ? larger
+                                            : -larger;
+}
+
+/* All but the choice of the peer. */
+static int compare_stores(const Solution *a, const Solution *b)
+{
+    int order = ORDER_OF(a->rank, b->rank);
+    order = order ? order : ORDER_OF(b->returned != NULL, a->returned != NULL);
+    order = order ? order : ORDER_OF(b->source->tier, a->source->tier);
+    return order ? order : ORDER_OF(b->target->tier, a->target->tier);
+}
+
+static bool beats_best(const Search *search, const Solution *solution)
+{
+    if (!search->best.peer)
+        return true;
+    int leading = solution->rank == 1;
+    int order = compare_stores(solution, &search->best);
+    order = order ? order : compare_in(search, solution, &search->best, leading);
+    return (order ? order : compare_in(search, solution, &search->best, !leading)) > 0;
+}
+
+static bool seeks_swaps(const Search *search)
+{
+    return search->may_swap && !(search->best.peer && search->best.rank >= SWAP_RANK && !search->best.returned);
+}
+
+static void try_swaps(Search *search, Solution solution)
+{
+    if (!may_go(search, solution.peer, solution.target->store))
+        return;
+    g_autoptr(GPtrArray) peers = hot_peers_on(search, solution.target->store);
+    for (uint32_t i = 0; i < peers->len; i++) {
+        solution.returned = peers->pdata[i];
+        rank(search, &solution);
+        if (is_acceptable(search, &solution) && beats_best(search, &solution) &&
+            solution.returned->region != solution.peer->region &&
+            may_go(search, solution.returned, solution.source->store))
+            search->best = solution;
+    }
+}
+
+/* Whether any peer could make this pair of stores the best. It spares most pairs the look at their peers. */
+static bool is_promising(const Search *search, const Candidate *source, const Candidate *target)
+{
+    int hopes[2];
+    for (int dim = 0; dim < 2; dim++)
+        hopes[dim] = hot_can_improve(&search->scorings[dim], source->levels[dim], target->levels[dim]);
+    Solution most = { .rank = search->type == WRITE_LEADER ? hot_rank(hopes[0], 0) : hot_rank(hopes[0], hopes[1]),
+                      .source = source,
+                      .target = target };
+    if (most.rank < 1 || source->store == target->store)
+        return false;
+    return seeks_swaps(search) || !search->best.peer || compare_stores(&most, &search->best) >= 0;
+}
+
+static void try_pair(Search *search, const Candidate *source, const Candidate *target, const GPtrArray *peers)
+{
+    for (uint32_t i = 0; i < peers->len; i++) {
+        Solution solution = { .source = source, .target = target, .peer = peers->pdata[i] };
+        if (search->type == WRITE_LEADER && !region_peer_on(search->pd, solution.peer->region, target->store))
+            continue;
+        rank(search, &solution);
+        if (is_acceptable(search, &solution) && beats_best(search, &solution) &&
+            may_go(search, solution.peer, target->store))
+            search->best = solution;
+        if ((solution.rank == 0 || solution.rank == 2) && seeks_swaps(search))
+            try_swaps(search, solution);
+    }
+}
+
+bool hot_search(const Pd *pd, HotType type, const Summary *summary, const GArray *expected, bool may_swap,
+                Solution *best)
+{
+    Search search = { .pd = pd, .type = type, .summary = summary, .expected = expected, .may_swap = may_swap };
+    for (int dim = 0; dim < 2; dim++)
+        search.scorings[dim] =
+            hot_scoring(dim == 0, pd->settings.hot.great_ratio, pd->settings.hot.least_rates[summary->dims[dim]]);
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    for (uint32_t i = 0; i < summary->targets->len; i++)
+        if (hot_target_state(pd, g_array_index(summary->targets, Candidate, i).store, type))
+            g_ptr_array_add(targets, &g_array_index(summary->targets, Candidate, i));
+    for (uint32_t i = 0; i < summary->sources->len; i++) {
+        const Candidate *source = &g_array_index(summary->sources, Candidate, i);
+        g_autoptr(GPtrArray) peers = NULL;
+        for (uint32_t k = 0; k < targets->len; k++) {
+            if (!is_promising(&search, source, targets->pdata[k]))
+                continue;
+            peers = peers ? peers : hot_peers_on(&search, source->store);
+            try_pair(&search, source, targets->pdata[k], peers);
+        }
+    }
+    *best = search.best;
+    return best->peer != NULL;
+}

@@ -1,0 +1,43 @@
+/* Running operators (operator.Controller): admission, influence, dispatch and their ends. */
+#pragma once
+
+#include "models/pd/plan.h"
+
+Operators *operators_new(void);
+void operators_free(Operators *operators);
+
+/* A bucket that cannot pay for a plan. */
+typedef struct {
+    NodeId store; /* ID_NONE if all can */
+    BucketKind kind;
+    int cost;
+} Shortage;
+
+Shortage operator_shortage(const Pd *pd, const Plan *plan);
+/* False if it is refused: the region's operator has no lower priority, or tokens are short. Before time 0 the plan is
+ * carried out at once. `reason` is from recorder_reason. */
+bool operator_submit(Pd *pd, const Plan *plan, const char *reason);
+
+/* The region has reported: its operator, if it has one, goes on or is cancelled. */
+void operator_dispatch(Pd *pd, ShardId region);
+/* The same for every operator, when a store has gone down. */
+void operators_review(Pd *pd);
+void operator_cancel(Pd *pd, ShardId region);
+/* Only if it is part of a merge. */
+void operator_cancel_merge(Pd *pd, ShardId region);
+void operator_follow_size(Pd *pd, OperatorId op);
+
+/* What the region's operator adds a peer on that store for. Without one, `leaving` is ID_NONE and `reason` NULL. */
+typedef struct {
+    NodeId leaving;
+    const char *reason;
+} Addition;
+Addition operator_addition(const Pd *pd, ShardId region, NodeId store);
+Priority operator_priority(const Pd *pd, OperatorId op);
+
+int operators_running(const Pd *pd, OperatorKind kind);
+bool operators_any(const Pd *pd);
+/* Drops the influence of quick operators that ended long enough ago. True if some still have it. */
+bool operators_expire_recent(Pd *pd);
+/* The time after its start at which an operator with this plan is given up. */
+SimTime operator_allowance_ns(const Plan *plan, uint32_t region_mib);

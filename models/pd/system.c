@@ -1,0 +1,304 @@
+#include "models/pd/system.h"
+
+#include "models/cluster/data.h"
+#include "models/cluster/node.h"
+#include "models/cluster/policy.h"
+#include "models/pd/findings.h"
+#include "models/pd/heartbeat.h"
+#include "models/pd/hot_cache.h"
+#include "models/pd/hot_scheduler.h"
+#include "models/pd/operator.h"
+#include "models/pd/patrol.h"
+#include "models/pd/raft.h"
+#include "models/pd/region.h"
+#include "models/pd/scheduler.h"
+#include "models/pd/snapshot.h"
+#include "models/pd/spread.h"
+#include "models/pd/store.h"
+
+/* Stores, labels, rules or settings have changed. */
+static void reconsider_all(Pd *pd)
+{
+    schedulers_reset(pd);
+    rules_assign_all(pd);
+    hot_cache_stir(pd);
+    hot_scheduler_forget_results(pd);
+    patrol_start_lap(pd);
+    heartbeats_note_change(pd);
+}
+
+static void register_store(Pd *pd, NodeId node)
+{
+    store_add(pd, node);
+    hot_cache_add_store(pd->hot_cache);
+    store_configure(pd, node);
+}
+
+static void set_storage(Pd *pd, DataId table)
+{
+    data_set_storage(pd->cluster, table, (Storage){ .merge_amplification = pd->settings.compaction_amplification });
+}
+
+static void register_table(Pd *pd, DataId id)
+{
+    TableSettings settings = { 0 };
+    settings_apply(pd->cluster->scenario->data_settings, &settings);
+    settings_apply(cluster_data(pd->cluster, id)->spec->settings, &settings);
+    Table table = { .specs = settings.rules };
+    g_array_append_val(pd->tables, table);
+    set_storage(pd, id);
+    rules_assign(pd, id);
+}
+
+static void start_ticking(void *policy, G_GNUC_UNUSED uint32_t argument)
+{
+    reconsider_all(policy);
+}
+
+static void *create(Cluster *cluster)
+{
+    Pd *pd = g_new(Pd, 1);
+    *pd = (Pd){ .cluster = cluster,
+                .profile = cluster->policy_type->profile,
+                .stores = g_array_new(FALSE, FALSE, sizeof(Store)),
+                .tables = g_array_new(FALSE, FALSE, sizeof(Table)),
+                .regions = g_array_new(FALSE, TRUE, sizeof(Region)),
+                .peers = g_array_new(FALSE, FALSE, sizeof(Peer)),
+                .free_peers = ids_new(),
+                .rule_sets = g_ptr_array_new_with_free_func(rule_set_free),
+                .last_region = ID_NONE,
+                .operators = operators_new(),
+                .patrol = patrol_new(),
+                .snapshots = snapshots_new(),
+                .schedulers = schedulers_new(),
+                .hot_cache = hot_cache_new(),
+                .hot_scheduler = hot_scheduler_new(),
+                .changed_loads = ids_new() };
+    g_array_set_clear_func(pd->stores, store_clear);
+    settings_apply(cluster->scenario->cluster_settings, &pd->settings);
+    for (NodeId node = 0; node < cluster->nodes->len; node++)
+        register_store(pd, node);
+    schedulers_reset(pd);
+    for (DataId table = 0; table < cluster->data->len; table++)
+        register_table(pd, table);
+    spread_at_start(pd);
+    for (NodeId node = 0; node < cluster->nodes->len; node++)
+        heartbeat_send(pd, node);
+    queue_schedule(cluster->queue, 0, start_ticking, pd, 0);
+    return pd;
+}
+
+static void destroy(void *policy)
+{
+    Pd *pd = policy;
+    GArray *lists[] = { pd->stores, pd->tables, pd->regions, pd->peers, pd->free_peers, pd->changed_loads };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_array_unref(lists[i]);
+    g_ptr_array_unref(pd->rule_sets);
+    operators_free(pd->operators);
+    patrol_free(pd->patrol);
+    snapshots_free(pd->snapshots);
+    schedulers_free(pd->schedulers);
+    hot_cache_free(pd->hot_cache);
+    hot_scheduler_free(pd->hot_scheduler);
+    settings_clear(pd_setting_table, &pd->settings);
+    g_free(pd);
+}
+
+static void node_added(void *policy, NodeId node)
+{
+    register_store(policy, node);
+    reconsider_all(policy);
+    heartbeat_send(policy, node);
+}
+
+static SimTime node_stopping(void *policy, NodeId node)
+{
+    Pd *pd = policy;
+    if (pd->settings.graceful_stop_ns == 0 || store_at(pd, node)->peers[LEADERS]->len == 0 ||
+        !node_is_up(pd->cluster, node))
+        return 0;
+    store_flag(pd, node, STORE_STOPPING, true);
+    return pd->settings.graceful_stop_ns;
+}
+
+static void node_lost(void *policy, NodeId node)
+{
+    Pd *pd = policy;
+    Store *store = store_at(pd, node);
+    if (store->gone_ns == SIM_NEVER) {
+        store->gone_ns = pd_now(pd);
+        heartbeats_cease(pd, node);
+    }
+    store->restarts |= cluster_node(pd->cluster, node)->state == NODE_DOWN;
+    hot_cache_stir(pd);
+    raft_review_store(pd, node);
+}
+
+static void node_back(void *policy, NodeId node)
+{
+    Pd *pd = policy;
+    Store *store = store_at(pd, node);
+    store->gone_ns = SIM_NEVER;
+    if (store->restarts)
+        store->started_ns = pd_now(pd);
+    store->restarts = false;
+    heartbeats_note_change(pd);
+    hot_cache_stir(pd);
+    store_flag(pd, node, STORE_STOPPING, false);
+    raft_review_store(pd, node);
+    heartbeat_send(pd, node);
+}
+
+static void node_relabelled(void *policy, NodeId node)
+{
+    store_configure(policy, node);
+    reconsider_all(policy);
+}
+
+static void node_changed(void *policy, G_GNUC_UNUSED NodeId node)
+{
+    heartbeats_note_change(policy);
+}
+
+static void data_created(void *policy, DataId table)
+{
+    register_table(policy, table);
+    spread_new_table(policy, table);
+    patrol_start_lap(policy);
+    heartbeats_note_change(policy);
+}
+
+static void data_deleting(void *policy, DataId table)
+{
+    Pd *pd = policy;
+    const GArray *shards = cluster_data(pd->cluster, table)->shards;
+    for (uint32_t number = 0; number < shards->len; number++) {
+        ShardId region = ids_at(shards, number);
+        if (region == ID_NONE)
+            continue;
+        operator_cancel(pd, region);
+        snapshots_cancel(pd, region, ID_NONE);
+        region_erase(pd, region);
+    }
+    schedulers_reset(pd);
+}
+
+static void load_changing(void *policy, ShardId shard)
+{
+    Pd *pd = policy;
+    if (shard >= pd->regions->len || region_at(pd, shard)->load_changed)
+        return;
+    region_load_changed(pd, shard);
+    heartbeats_note_change(pd);
+}
+
+/* Dead stores count as up here, and neither labels nor space are looked at. */
+static bool drain(void *policy, NodeId node, bool remove, GString *refusal)
+{
+    Pd *pd = policy;
+    int remaining = 0;
+    int may_lead = 0;
+    for (NodeId other = 0; other < pd->stores->len; other++) {
+        unsigned flags = store_at(pd, other)->flags;
+        remaining += other != node && !(flags & (STORE_ABSENT | STORE_OFFLINE));
+        may_lead += other != node && !(flags & (STORE_ABSENT | STORE_OFFLINE | STORE_EVICTED));
+    }
+    if (store_at(pd, node)->flags & STORE_ABSENT)
+        g_string_printf(refusal, "%s is not a store", store_name(pd, node));
+    else if (remaining < pd->settings.max_replicas)
+        g_string_printf(refusal, "without %s there would be %d stores, and replication.max-replicas is %d",
+                        store_name(pd, node), remaining, pd->settings.max_replicas);
+    else if (may_lead == 0)
+        g_string_printf(refusal, "every store but %s is under evict-leader", store_name(pd, node));
+    if (refusal->len > 0)
+        return false;
+    store_at(pd, node)->leaves_when_empty = remove;
+    store_flag(pd, node, STORE_OFFLINE, true);
+    store_configure(pd, node);
+    return true;
+}
+
+static bool move(void *policy, ShardId region, NodeId from, NodeId to, GString *refusal)
+{
+    Pd *pd = policy;
+    Plan plan;
+    plan_start(&plan, region, KIND_ADMIN, PRIORITY_URGENT);
+    if (!region_peer_on(pd, region, from))
+        g_string_printf(refusal, "the region has no peer on %s", store_name(pd, from));
+    else if (region_peer_on(pd, region, to))
+        g_string_printf(refusal, "the region already has a peer on %s", store_name(pd, to));
+    else if (store_at(pd, to)->flags & (STORE_ABSENT | STORE_OFFLINE | STORE_UNHEALTHY))
+        g_string_printf(refusal, "%s is not a store that is up", store_name(pd, to));
+    else if (!plan_move(pd, &plan, from, to, ID_NONE))
+        g_string_assign(refusal, "the region has no leader, or no peer that could take the lead");
+    else if (!operator_submit(pd, &plan, "manual move"))
+        g_string_assign(refusal, "the region already has an urgent operator");
+    return refusal->len == 0;
+}
+
+static bool set_cluster(void *policy, SettingList values, GString *refusal)
+{
+    Pd *pd = policy;
+    const char *key = NULL;
+    const char *conflict = pd_settings_conflict(&pd->settings, values, &key);
+    if (conflict) {
+        g_string_assign(refusal, conflict);
+        return false;
+    }
+    settings_apply(values, &pd->settings);
+    for (NodeId store = 0; store < pd->stores->len; store++)
+        store_configure(pd, store);
+    bool concerns_regions = false;
+    for (size_t i = 0; i < values.count; i++)
+        concerns_regions |=
+            !g_str_has_prefix(values.items[i].key, "schedule") && !g_str_has_prefix(values.items[i].key, "replication");
+    for (DataId table = 0; concerns_regions && table < pd->tables->len; table++)
+        set_storage(pd, table);
+    pd->awaits_a_store = true;
+    reconsider_all(pd);
+    return true;
+}
+
+static void set_data(void *policy, DataId table, SettingList values)
+{
+    TableSettings settings = { table_at(policy, table)->specs };
+    settings_apply(values, &settings);
+    table_at(policy, table)->specs = settings.rules;
+    reconsider_all(policy);
+}
+
+static bool will_act(void *policy)
+{
+    const Pd *pd = policy;
+    return operators_any(pd) || pd->raft_timers > 0 || heartbeats_unsettled(pd) || patrol_will_act(pd) ||
+           schedulers_will_act(pd);
+}
+
+static const PolicyType policy_type = {
+    .profile = &(const PdProfile){ .never_rests = false },
+    .orders_keys = true,
+    .reads_at_leader = true,
+    .create = create,
+    .destroy = destroy,
+    .node_added = node_added,
+    .node_stopping = node_stopping,
+    .node_lost = node_lost,
+    .node_back = node_back,
+    .node_relabelled = node_relabelled,
+    .node_changed = node_changed,
+    .data_created = data_created,
+    .data_deleting = data_deleting,
+    .load_changing = load_changing,
+    .drain = drain,
+    .move = move,
+    .set_cluster = set_cluster,
+    .set_data = set_data,
+    .stage_done = snapshots_stage_done,
+    .transfer_failed = snapshots_failed,
+    .will_act = will_act,
+    .is_stuck = findings_is_stuck,
+    .conclude = findings_conclude,
+};
+
+const System pd_system = { "pd", PROFILE_PD, &pd_setting_table, &table_setting_table, pd_check_scenario, &policy_type };

@@ -1,0 +1,209 @@
+#include "models/pd/waiting.h"
+
+#include "models/pd/dice.h"
+#include "models/pd/operator.h"
+#include "models/pd/store.h"
+
+typedef struct {
+    Need need; /* its candidates are in `key` */
+    GBytes *key;
+    GArray *regions; /* may still list some that have left */
+    uint32_t count, place;
+} Group;
+
+struct Waiting {
+    GArray *groups, *free_slots;
+    GArray *active[URGENCIES];
+    GHashTable *by_key;
+};
+
+static void clear_group(void *item)
+{
+    Group *group = item;
+    g_clear_pointer(&group->key, g_bytes_unref);
+    g_clear_pointer(&group->regions, g_array_unref);
+}
+
+Waiting *waiting_new(void)
+{
+    Waiting *waiting = g_new(Waiting, 1);
+    *waiting = (Waiting){ g_array_new(FALSE, FALSE, sizeof(Group)),
+                          ids_new(),
+                          { ids_new(), ids_new(), ids_new() },
+                          g_hash_table_new(g_bytes_hash, g_bytes_equal) };
+    g_array_set_clear_func(waiting->groups, clear_group);
+    return waiting;
+}
+
+void waiting_free(Waiting *waiting)
+{
+    g_hash_table_unref(waiting->by_key);
+    g_array_unref(waiting->groups);
+    g_array_unref(waiting->free_slots);
+    for (int urgency = 0; urgency < URGENCIES; urgency++)
+        g_array_unref(waiting->active[urgency]);
+    g_free(waiting);
+}
+
+static Group *group_at(const Waiting *waiting, uint32_t id)
+{
+    return &g_array_index(waiting->groups, Group, id);
+}
+
+static uint32_t group_for(Waiting *waiting, const Need *need)
+{
+    size_t head = offsetof(Need, candidates);
+    GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (const uint8_t *)need, (guint)head);
+    g_byte_array_append(bytes, (const uint8_t *)need->candidates, need->words * (guint)sizeof(uint64_t));
+    g_autoptr(GBytes) key = g_byte_array_free_to_bytes(bytes);
+    void *found = NULL;
+    if (g_hash_table_lookup_extended(waiting->by_key, key, NULL, &found))
+        return GPOINTER_TO_UINT(found);
+    uint32_t id = ids_take_slot(waiting->groups, waiting->free_slots);
+    Group *group = group_at(waiting, id);
+    *group = (Group){ *need, g_bytes_ref(key), ids_new(), 0, waiting->active[need->urgency]->len };
+    group->need.candidates = (const uint64_t *)g_bytes_get_data(key, NULL) + head / sizeof(uint64_t);
+    ids_add(waiting->active[need->urgency], id);
+    g_hash_table_insert(waiting->by_key, key, GUINT_TO_POINTER(id));
+    return id;
+}
+
+void waiting_add(Waiting *waiting, Pd *pd, ShardId region, const Need *need)
+{
+    uint32_t id = group_for(waiting, need);
+    group_at(waiting, id)->count++;
+    ids_add(group_at(waiting, id)->regions, region);
+    region_at(pd, region)->waits_in = id;
+}
+
+void waiting_remove(Waiting *waiting, Pd *pd, ShardId region)
+{
+    uint32_t id = region_at(pd, region)->waits_in;
+    region_at(pd, region)->waits_in = ID_NONE;
+    if (id == ID_NONE || --group_at(waiting, id)->count > 0)
+        return;
+    Group *group = group_at(waiting, id);
+    GArray *active = waiting->active[group->need.urgency];
+    group_at(waiting, ids_at(active, active->len - 1))->place = group->place;
+    g_array_remove_index_fast(active, group->place);
+    g_hash_table_remove(waiting->by_key, group->key);
+    clear_group(group);
+    ids_add(waiting->free_slots, id);
+}
+
+bool waiting_any(const Waiting *waiting)
+{
+    return waiting->groups->len > waiting->free_slots->len;
+}
+
+/* From the least to the most telling. */
+typedef enum { OPEN, STORE_STATE, PENDING_PEER_LIMIT, TOKENS, OPERATOR_LIMIT } Obstacle;
+
+static Obstacle target_obstacle(const Pd *pd, const Need *need)
+{
+    Obstacle obstacle = need->words > 0 ? STORE_STATE : OPEN;
+    SimTime now_ns = pd_now(pd);
+    for (uint32_t word = 0; word < need->words; word++) {
+        for (uint64_t bits = need->candidates[word]; bits; bits &= bits - 1) {
+            const Store *store = store_at(pd, 64 * word + (uint32_t)__builtin_ctzll(bits));
+            if (store_can_take_peer(store, now_ns))
+                return OPEN;
+            if (!(store->flags & (NO_PEER_TARGET | NO_PEER_TARGET_YET)))
+                obstacle = TOKENS;
+            else if ((store->flags & (STORE_MANY_PENDING | STORE_DISCONNECTED)) == STORE_MANY_PENDING)
+                obstacle = MAX(obstacle, PENDING_PEER_LIMIT);
+        }
+    }
+    return obstacle;
+}
+
+static Obstacle obstacle_to(const Pd *pd, const Need *need)
+{
+    if (need->is_merge ? operators_running(pd, KIND_MERGE) >= pd->settings.merge_limit
+                       : operators_running(pd, KIND_REPLICA) >= pd->settings.replica_limit)
+        return OPERATOR_LIMIT;
+    if (need->giver != ID_NONE) {
+        const Store *giver = store_at(pd, need->giver);
+        if (need->giver_filtered && (giver->flags & NO_PEER_SOURCE_YET))
+            return STORE_STATE;
+        if (bucket_ready_ns(&giver->buckets[REMOVE_PEER], need->giver_cost) > pd_now(pd))
+            return TOKENS;
+    }
+    return target_obstacle(pd, need);
+}
+
+static void retry_group(Waiting *waiting, Pd *pd, uint32_t id, Dice *dice, bool (*retry)(Pd *, ShardId))
+{
+    /* A region that goes back into the same group could be drawn for ever; nor would the others fare better. */
+    for (bool gained = true;
+         gained && group_at(waiting, id)->key && obstacle_to(pd, &group_at(waiting, id)->need) == OPEN;) {
+        GArray *regions = group_at(waiting, id)->regions;
+        uint32_t place = dice_below(dice, regions->len);
+        ShardId region = ids_at(regions, place);
+        g_array_remove_index_fast(regions, place);
+        if (region_at(pd, region)->waits_in == id)
+            gained = retry(pd, region) || region_at(pd, region)->waits_in != id;
+    }
+}
+
+static bool some_store_takes(const Pd *pd)
+{
+    SimTime now_ns = pd_now(pd);
+    for (NodeId store = 0; store < pd->stores->len; store++)
+        if (store_can_take_peer(store_at(pd, store), now_ns))
+            return true;
+    return false;
+}
+
+void waiting_retry(Waiting *waiting, Pd *pd, bool (*retry)(Pd *, ShardId))
+{
+    Dice dice = dice_now(pd, FOR_PATROL, 0);
+    for (int urgency = URGENCIES - 1; urgency >= 0; urgency--) {
+        if (waiting->active[urgency]->len == 0)
+            continue;
+        g_autoptr(GArray) turns = g_array_copy(waiting->active[urgency]);
+        uint32_t first = dice_below(&dice, turns->len);
+        bool targets = some_store_takes(pd);
+        for (uint32_t i = 0; i < turns->len; i++) {
+            uint32_t id = ids_at(turns, (first + i) % turns->len);
+            if (!group_at(waiting, id)->key || (!targets && group_at(waiting, id)->need.words > 0) ||
+                obstacle_to(pd, &group_at(waiting, id)->need) != OPEN)
+                continue;
+            retry_group(waiting, pd, id, &dice, retry);
+            targets = some_store_takes(pd);
+        }
+    }
+}
+
+const char *waiting_hold(const Waiting *waiting, const Pd *pd)
+{
+    enum { GROUPS_ASKED = 8 };
+    for (int urgency = URGENCIES - 1; urgency >= 0; urgency--) {
+        for (uint32_t i = 0; i < MIN(waiting->active[urgency]->len, GROUPS_ASKED); i++) {
+            const Need *need = &group_at(waiting, ids_at(waiting->active[urgency], i))->need;
+            const char *const settings[] = { [PENDING_PEER_LIMIT] = "schedule.max-pending-peer-count",
+                                             [TOKENS] = STORE_LIMIT_KEY,
+                                             [OPERATOR_LIMIT] =
+                                                 need->is_merge ? NULL : "schedule.replica-schedule-limit" };
+            const char *setting = settings[obstacle_to(pd, need)];
+            if (setting)
+                return setting;
+        }
+    }
+    return NULL;
+}
+
+SimTime waiting_next_token_ns(const Waiting *waiting, const Pd *pd)
+{
+    SimTime next_ns = SIM_NEVER;
+    SimTime now_ns = pd_now(pd);
+    for (NodeId id = 0; waiting_any(waiting) && id < pd->stores->len; id++) {
+        const Bucket *buckets = store_at(pd, id)->buckets;
+        const SimTime times_ns[] = { bucket_ready_ns(&buckets[ADD_PEER], WHOLE_TOKEN),
+                                     bucket_ready_ns(&buckets[REMOVE_PEER], WHOLE_TOKEN),
+                                     bucket_ready_ns(&buckets[REMOVE_PEER], SMALL_COST) };
+        for (size_t i = 0; i < G_N_ELEMENTS(times_ns); i++)
+            next_ns = times_ns[i] > now_ns ? MIN(next_ns, times_ns[i]) : next_ns;
+    }
+    return next_ns;
+}
