@@ -1,12 +1,11 @@
 /* The scheduler of scheduler.h that evens out the stores' leaders (balanceLeaderScheduler). */
 #include "models/cluster/recorder.h"
-#include "models/pd/fit.h"
 #include "models/pd/operator.h"
 #include "models/pd/region.h"
 #include "models/pd/scheduler.h"
 #include "models/pd/store.h"
 
-enum { DEFAULT_MARGIN = 5, FEW_FOLLOWERS = 32 };
+enum { DEFAULT_MARGIN = 5 };
 
 typedef struct {
     Pd *pd;
@@ -59,24 +58,6 @@ static bool passes_draw(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList lis
     return region_is_healthy(pd, region, false);
 }
 
-/* All but the scores and the target's state. */
-static bool may_hand_over(const Pd *pd, ShardId region, NodeId target)
-{
-    const Peer *peer = region_peer_on(pd, region, target);
-    NodeId leader = region_leader(pd, region);
-    if (peer->learner || leader == ID_NONE || leader == target || region_is_hot(pd, region) ||
-        !region_is_healthy(pd, region, false))
-        return false;
-    Fit fit;
-    fit_region(pd, region, &fit);
-    return fit_allows_transfer(&fit, target) && fit_rules_let_lead(fit.set, target);
-}
-
-static bool is_movable(const Pd *pd, ShardId region, NodeId target, const GArray *sources)
-{
-    return may_hand_over(pd, region, target) && ids_contain(sources, region_leader(pd, region));
-}
-
 static bool transfer(Batch *batch, ShardId region, NodeId target)
 {
     Pd *pd = batch->pd;
@@ -84,7 +65,7 @@ static bool transfer(Batch *batch, ShardId region, NodeId target)
     Plan plan;
     plan_start(&plan, region, KIND_LEADER, PRIORITY_MEDIUM);
     if (source == ID_NONE || !is_target(store_at(pd, target)) || !passes_test(batch, source, target) ||
-        !may_hand_over(pd, region, target) || !plan_transfer(pd, &plan, target))
+        !handover_is_possible(pd, region_peer_on(pd, region, target)) || !plan_transfer(pd, &plan, target))
         return false;
     const char *reason =
         !pd->cluster->begun
@@ -126,7 +107,7 @@ static bool visit(Batch *batch, NodeId store, int direction)
 {
     Standing *standing = standing_of(batch->balancer, store);
     bool fruitful = false;
-    if (batch->hopeful[direction][store]) {
+    if (batch->hopeful[direction][store] || batch->pd->profile->never_rests) {
         Dice dice = dice_with(batch->dice, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
         for (uint32_t try = 0; !fruitful && try < standing->quota; try++) {
             ShardId region =
@@ -165,62 +146,41 @@ static void list_stores(const Pd *pd, Balancer *balancer)
     g_array_set_size(balancer->targets, target_count);
 }
 
-/* With few followers it is quick to see exactly whose leaders the target could take. */
-static void look_at_followers(Batch *batch, NodeId target)
-{
-    const Pd *pd = batch->pd;
-    const GArray *followers = store_at(pd, target)->peers[FOLLOWERS];
-    for (uint32_t i = 0; i < followers->len; i++) {
-        ShardId region = peer_at(pd, ids_at(followers, i))->region;
-        NodeId source = region_leader(pd, region);
-        if (source != ID_NONE &&
-            standing_of(batch->balancer, source)->source_test > standing_of(batch->balancer, target)->target_test &&
-            may_hand_over(pd, region, target))
-            batch->hopeful[OUT_OF][source] = batch->hopeful[INTO][target] = true;
-    }
-}
-
-static bool may_reach(Batch *batch, NodeId target)
-{
-    Balancer *balancer = batch->balancer;
-    Standing *standing = standing_of(balancer, target);
-    if (!standing->reach.barren && !balancer->struggles)
-        return true;
-    g_array_set_size(balancer->viable, 0);
-    for (NodeId source = 0; source < batch->pd->stores->len; source++)
-        if (standing_of(balancer, source)->source_test > standing->target_test)
-            ids_add(balancer->viable, source);
-    return reach_is_possible(&standing->reach, batch->pd, target, balancer->viable, is_movable, balancer->struggles);
-}
-
 /* Marks the stores whose draws could succeed, influence aside. False if there are none. */
 static bool find_hope(Batch *batch)
 {
     const Pd *pd = batch->pd;
     Balancer *balancer = batch->balancer;
     double best_source = -INFINITY;
+    double best_target = INFINITY;
     for (NodeId id = 0; id < pd->stores->len; id++) {
         Standing *standing = standing_of(balancer, id);
         standing->source_test = leader_score(pd, id, -balancer->margin);
         standing->target_test = leader_score(pd, id, balancer->margin);
         best_source = MAX(best_source, standing->source_test);
+        if (standing->target_test < best_target && is_target(store_at(pd, id)))
+            best_target = standing->target_test;
     }
-    double best_target = INFINITY;
+    if (best_source <= best_target)
+        return false;
+    uint32_t words = (pd->stores->len + 63) / 64;
+    g_autofree uint64_t *strong = g_new0(uint64_t, words);
+    for (NodeId id = 0; id < pd->stores->len; id++)
+        strong[id / 64] |= (uint64_t)(standing_of(balancer, id)->source_test > best_target) << id % 64;
     bool any = false;
     for (NodeId id = 0; id < pd->stores->len; id++) {
-        double test = standing_of(balancer, id)->target_test;
-        if (test >= best_source || !is_target(store_at(pd, id)))
+        Standing *target = standing_of(balancer, id);
+        if (target->target_test >= best_source || !is_target(store_at(pd, id)))
             continue;
-        if (store_at(pd, id)->peers[FOLLOWERS]->len <= FEW_FOLLOWERS) {
-            look_at_followers(batch, id);
-        } else if (may_reach(batch, id)) {
-            batch->hopeful[INTO][id] = true;
-            best_target = MIN(best_target, test);
+        const uint64_t *offers = handovers_to(&target->handovers, pd, id);
+        for (uint32_t word = 0; word < words; word++) {
+            for (uint64_t bits = offers[word] & strong[word]; bits; bits &= bits - 1) {
+                NodeId source = 64 * word + (uint32_t)__builtin_ctzll(bits);
+                if (standing_of(balancer, source)->source_test > target->target_test)
+                    any = batch->hopeful[OUT_OF][source] = batch->hopeful[INTO][id] = true;
+            }
         }
-        any |= batch->hopeful[INTO][id];
     }
-    for (NodeId id = 0; any && id < pd->stores->len; id++)
-        batch->hopeful[OUT_OF][id] |= standing_of(balancer, id)->source_test > best_target;
     return any;
 }
 

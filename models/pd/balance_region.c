@@ -1,5 +1,6 @@
 /* The scheduler of scheduler.h that evens out the stores' region scores (balanceRegionScheduler). */
 #include "models/cluster/recorder.h"
+#include "models/pd/confinement.h"
 #include "models/pd/fit.h"
 #include "models/pd/operator.h"
 #include "models/pd/region.h"
@@ -10,6 +11,9 @@ enum { INFLUENCE_FACTOR = 5, FEWEST_REGIONS_TO_SKIP_EMPTY = 100 };
 
 static void refresh_scores(Pd *pd, Balancer *balancer)
 {
+    if (pd->confinement_stale)
+        confinement_follow_all(pd);
+    pd->confinement_stale = false;
     int64_t margin = scheduler_size_margin(pd);
     bool changed = false;
     for (NodeId id = 0; id < pd->stores->len; id++) {
@@ -141,12 +145,15 @@ static Survey survey_stores(const Pd *pd, Balancer *balancer)
 }
 
 /* The targets after the source in the order that pass the test against it, lowest score first. */
-static void list_viable(Balancer *balancer, NodeId source, uint32_t first_later)
+static void list_viable(const Pd *pd, Balancer *balancer, NodeId source, uint32_t first_later)
 {
+    bool confined = store_at(pd, source)->roaming_peers == 0 && !pd->profile->never_rests;
     double source_test = standing_of(balancer, source)->source_test;
-    g_array_set_size(balancer->viable, 0);
+    if (balancer->viable->len > 0)
+        g_array_set_size(balancer->viable, 0);
     for (uint32_t i = balancer->targets->len; i-- > first_later;)
-        if (source_test > standing_of(balancer, ids_at(balancer->targets, i))->target_test)
+        if (source_test > standing_of(balancer, ids_at(balancer->targets, i))->target_test &&
+            (!confined || store_at(pd, ids_at(balancer->targets, i))->zone == store_at(pd, source)->zone))
             ids_add(balancer->viable, ids_at(balancer->targets, i));
 }
 
@@ -178,9 +185,10 @@ Round balance_region_round(Pd *pd, uint32_t round)
         first_later += first_later < balancer->targets->len && ids_at(balancer->targets, first_later) == source;
         bool fruitful = false;
         if (standing->source_test > survey.ready.best_target) {
-            list_viable(balancer, source, first_later);
+            list_viable(pd, balancer, source, first_later);
             Dice own = dice_with(dice, source);
             bool possible =
+                balancer->viable->len > 0 &&
                 reach_is_possible(&standing->reach, pd, source, balancer->viable, is_movable, balancer->struggles);
             for (uint32_t try = 0; possible && !fruitful && try < standing->quota; try++)
                 fruitful = try_source(pd, balancer, source, &own);

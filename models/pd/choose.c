@@ -139,15 +139,6 @@ static void stores_of_role(const Fit *fit, Role role, StoreSet *set)
     }
 }
 
-static bool is_spread_fully(const Rule *rule, const StoreSet *set)
-{
-    for (uint32_t i = 0; i < set->count; i++)
-        for (uint32_t k = 0; k < i; k++)
-            if (rule_distance(rule, set->stores[i], set->stores[k]) < rule->weights[0])
-                return false;
-    return true;
-}
-
 bool check_location(Pd *pd, const Fit *fit, uint32_t number, Check *check)
 {
     const Rule *rule = &fit->set->rules[number];
@@ -157,7 +148,7 @@ bool check_location(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     StoreSet others;
     stores_of_role(fit, rule->role, &others);
     fit_stores_of(fit, number, &own);
-    if (own.count == 0 || is_spread_fully(rule, &others))
+    if (own.count == 0 || rule_is_spread_fully(rule, &others))
         return false;
     NodeId leaving = choose_to_drop(pd, rule, &own, !pd->settings.placement_rules);
     store_set_remove(&others, leaving);

@@ -32,9 +32,11 @@ typedef struct {
     NodeId store;
     PeerId next;                   /* the next younger peer of the region */
     uint32_t place, pending_place; /* in its store's lists */
+    NodeId offered_by;             /* handovers.c's */
     bool learner;
     bool pending, down; /* as its leader last reported */
     bool filled;        /* it has had its first snapshot */
+    bool roams;         /* confinement.c's */
 } Peer;
 
 /* A region has no more peers than this, even in the middle of a merge's moves. */
@@ -104,7 +106,9 @@ typedef struct {
     double slow_score;
     SimTime well_since_ns;
     uint32_t times_chosen_to_lead;
-    double score_per_mib; /* spread.c's */
+    uint32_t zone;         /* a number for its value of the widest location label */
+    int32_t roaming_peers; /* confinement.c's */
+    double score_per_mib;  /* spread.c's */
     bool leaves_when_empty, restarts;
     GArray *garbage; /* ShardId: removed peers whose files are still there */
     HullAverage *average;
@@ -137,6 +141,7 @@ struct Pd {
     SimTime last_change_ns; /* of anything but steady growth */
     GArray *changed_loads;  /* ShardId, since the last tick */
     uint32_t raft_timers;
+    bool confinement_stale;
     bool awaits_a_store; /* one is silent but not yet down, or slow */
     /* The settings that keep the checkers, and balance-region, from starting more. */
     const char *checker_hold, *balancer_hold;

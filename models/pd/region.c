@@ -1,6 +1,7 @@
 #include "models/pd/region.h"
 
 #include "models/cluster/shard.h"
+#include "models/pd/confinement.h"
 #include "models/pd/dice.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/hot_cache.h"
@@ -19,10 +20,12 @@ static uint32_t whole_mib(double bytes)
 /* Growth alone is not a change that keeps a run going. */
 static void tell_readers(Pd *pd, ShardId region)
 {
+    if (!pd->confinement_stale)
+        confinement_follow(pd, region);
+    schedulers_region_changed(pd, region);
     if (!pd->cluster->begun)
         return;
     patrol_suspect(pd, region);
-    schedulers_region_changed(pd, region);
     if (region_at(pd, region)->first_heat != ID_NONE)
         hot_scheduler_forget_results(pd);
 }
@@ -117,9 +120,8 @@ static void delist(Pd *pd, const Peer *peer)
 static void count_peer(Pd *pd, const Peer *peer, int sign)
 {
     store_at(pd, peer->store)->regions += sign;
-    if (!pd->cluster->begun)
-        return;
-    store_check_levels(pd, peer->store);
+    if (pd->cluster->begun)
+        store_check_levels(pd, peer->store);
     region_load_changed(pd, peer->region);
     region_changed(pd, peer->region);
 }
@@ -128,7 +130,7 @@ Peer *region_add_peer(Pd *pd, ShardId region, NodeId store, bool learner)
 {
     PeerId id = ids_take_slot(pd->peers, pd->free_peers);
     Peer *peer = peer_at(pd, id);
-    *peer = (Peer){ .region = region, .store = store, .next = ID_NONE, .learner = learner };
+    *peer = (Peer){ .region = region, .store = store, .next = ID_NONE, .offered_by = ID_NONE, .learner = learner };
     PeerId *link = &region_at(pd, region)->first_peer;
     while (*link != ID_NONE)
         link = &peer_at(pd, *link)->next;
@@ -150,6 +152,8 @@ void region_remove_peer(Pd *pd, Peer *peer)
     while (*link != id)
         link = &peer_at(pd, *link)->next;
     *link = peer->next;
+    store_at(pd, peer->store)->roaming_peers -= peer->roams;
+    schedulers_peer_removed(pd, peer);
     count_peer(pd, peer, -1);
     peer->region = ID_NONE;
     ids_add(pd->free_peers, id);

@@ -72,6 +72,17 @@ static Rule work_out(const Pd *pd, const RuleSpec *spec)
     return rule;
 }
 
+static uint32_t number_zones(Pd *pd)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        const Node *node = cluster_node(pd->cluster, store);
+        store_at(pd, store)->zone =
+            node->spec->holds_data ? place_number(numbers, node, pd->settings.location_labels.items[0]) : 0;
+    }
+    return g_hash_table_size(numbers);
+}
+
 static const RuleSet *rule_set_for(Pd *pd, const RuleSpecs *specs, uint32_t voters)
 {
     for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
@@ -90,6 +101,7 @@ static const RuleSet *rule_set_for(Pd *pd, const RuleSpecs *specs, uint32_t vote
         set->copies += set->rules[i].count;
         set->voters += set->rules[i].role == ROLE_LEARNER ? 0 : set->rules[i].count;
     }
+    set->fills_zones = !specs && set->rules[0].levels > 0 && voters >= number_zones(pd);
     g_ptr_array_add(pd->rule_sets, set);
     return set;
 }
@@ -127,9 +139,19 @@ void rules_assign(Pd *pd, DataId id)
 void rules_assign_all(Pd *pd)
 {
     g_ptr_array_set_size(pd->rule_sets, 0);
+    pd->confinement_stale = true;
     for (DataId table = 0; table < pd->tables->len; table++)
         if (!cluster_data(pd->cluster, table)->deleted)
             rules_assign(pd, table);
+}
+
+bool rule_is_spread_fully(const Rule *rule, const StoreSet *set)
+{
+    for (uint32_t i = 0; i < set->count; i++)
+        for (uint32_t k = 0; k < i; k++)
+            if (rule_distance(rule, set->stores[i], set->stores[k]) < rule->weights[0])
+                return false;
+    return true;
 }
 
 bool rule_breaks_isolation(const Rule *rule, NodeId store, const StoreSet *set)

@@ -17,6 +17,7 @@ struct RuleSet {
     const RuleSpecs *specs; /* NULL: one rule of voters, with the cluster's labels */
     Rule rules[MOST_RULES];
     uint32_t count, copies, voters;
+    bool fills_zones; /* it is the plain rule, and has a copy for each zone that there is */
 };
 
 /* After a change of stores, labels or settings: works every table's rules out afresh, and tells the cluster how many
@@ -59,5 +60,7 @@ static inline double rule_distinct(const Rule *rule, NodeId store, const StoreSe
     return score;
 }
 
+/* Whether all the stores differ in the widest label. */
+bool rule_is_spread_fully(const Rule *rule, const StoreSet *set);
 bool rule_breaks_isolation(const Rule *rule, NodeId store, const StoreSet *set);
 void store_set_remove(StoreSet *set, NodeId store);

@@ -41,6 +41,7 @@ struct Schedulers {
 static void clear_standing(void *item)
 {
     reach_forget(&((Standing *)item)->reach);
+    handovers_forget(&((Standing *)item)->handovers);
 }
 
 Schedulers *schedulers_new(void)
@@ -84,16 +85,23 @@ void schedulers_reset(Pd *pd)
             g_array_append_val(balancer->standings, standing);
         }
         for (NodeId store = 0; store < pd->stores->len; store++)
-            reach_forget(&standing_of(balancer, store)->reach);
+            clear_standing(standing_of(balancer, store));
     }
 }
 
 void schedulers_region_changed(Pd *pd, ShardId region)
 {
-    EACH_PEER (pd, region, peer)
-        for (SchedulerId id = 0; id < (int)BALANCERS; id++)
-            reach_note_change(&standing_of(balancer_of(pd, id), peer->store)->reach, region);
-    schedulers_wake(pd);
+    EACH_PEER (pd, region, peer) {
+        reach_note_change(&standing_of(balancer_of(pd, BALANCE_REGION), peer->store)->reach, region);
+        handovers_follow(&standing_of(balancer_of(pd, BALANCE_LEADER), peer->store)->handovers, pd, peer);
+    }
+    if (pd->cluster->begun)
+        schedulers_wake(pd);
+}
+
+void schedulers_peer_removed(Pd *pd, Peer *peer)
+{
+    handovers_drop(&standing_of(balancer_of(pd, BALANCE_LEADER), peer->store)->handovers, peer);
 }
 
 static bool is_allowed(const Pd *pd, SchedulerId id)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "models/pd/dice.h"
+#include "models/pd/handovers.h"
 #include "models/pd/reach.h"
 
 typedef enum {
@@ -20,8 +21,9 @@ enum { BALANCERS = 2, FULL_QUOTA = 10 };
 /* What a balancer keeps for each store. */
 typedef struct {
     uint8_t quota;
-    Reach reach;
-    double score, source_test, target_test; /* balance-region's */
+    double score, source_test, target_test;
+    Reach reach;         /* balance-region's */
+    Handovers handovers; /* balance-leader's */
 } Standing;
 
 typedef struct {
@@ -38,6 +40,7 @@ void schedulers_free(Schedulers *schedulers);
 void schedulers_reset(Pd *pd);
 void schedulers_wake(Pd *pd);
 void schedulers_region_changed(Pd *pd, ShardId region);
+void schedulers_peer_removed(Pd *pd, Peer *peer);
 bool schedulers_will_act(const Pd *pd);
 /* Before time 0: runs the balancers until they are content. */
 void schedulers_settle(Pd *pd);

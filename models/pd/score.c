@@ -42,11 +42,6 @@ double score_v2(const Space *space, int64_t size_mib, int64_t delta_mib, double 
     return size * (1 + steepness * log(capacity) / capacity) + floor_penalty * (least - available) / least;
 }
 
-double score_weighted(double score, double weight)
-{
-    return score / MAX(weight, 1e-6);
-}
-
 /* The newest sample weighs `length`, the one before it one less, and so on. */
 static double weights_in_use(uint64_t count, uint64_t length)
 {

@@ -11,7 +11,10 @@ typedef struct {
 double score_v1(const Space *space, int64_t size_mib, int64_t delta_mib, double high_space_ratio,
                 double low_space_ratio);
 double score_v2(const Space *space, int64_t size_mib, int64_t delta_mib, double low_space_ratio);
-double score_weighted(double score, double weight);
+static inline double score_weighted(double score, double weight)
+{
+    return weight == 1 ? score : score / (weight > 1e-6 ? weight : 1e-6);
+}
 
 enum { HULL_LONG = 60, HULL_SHORT = 30, HULL_OUTER = 7 };
 

@@ -67,6 +67,7 @@ static void *create(Cluster *cluster)
                 .free_peers = ids_new(),
                 .rule_sets = g_ptr_array_new_with_free_func(rule_set_free),
                 .last_region = ID_NONE,
+                .confinement_stale = true,
                 .operators = operators_new(),
                 .patrol = patrol_new(),
                 .snapshots = snapshots_new(),
