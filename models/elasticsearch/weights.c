@@ -112,7 +112,7 @@ void weights_end_pretences(Allocator *allocator)
 /* OpenSearch divides whole numbers, and counts what is in the model. Elasticsearch counts what should exist. */
 static float mean_copies(const Allocator *allocator)
 {
-    int64_t whole_mean = allocator->balancer->total_copies / allocator->nodes->len;
+    int64_t whole_mean = allocator->balancer->total_copies / MAX(allocator->nodes->len, 1);
     return allocator->profile->is_opensearch ? (float)whole_mean
                                              : (float)allocator->wanted_copies / (float)allocator->nodes->len;
 }
