@@ -47,10 +47,7 @@ static bool is_target(const Store *store)
 
 static bool passes_test(const Batch *batch, NodeId source, NodeId target)
 {
-    const Pd *pd = batch->pd;
-    int64_t margin = batch->balancer->margin;
-    return leader_score(pd, source, -llabs(influence_on(pd, source)) - margin) >
-           leader_score(pd, target, llabs(influence_on(pd, target)) + margin);
+    return standing_of(batch->balancer, source)->source_test > standing_of(batch->balancer, target)->target_test;
 }
 
 static bool passes_draw(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList list)
@@ -123,8 +120,6 @@ static bool visit(Batch *batch, NodeId store, int direction)
 /* The sources from the highest score down, and the targets from the lowest up. Among equals the higher id is first. */
 static void list_stores(const Pd *pd, Balancer *balancer)
 {
-    for (NodeId id = 0; id < pd->stores->len; id++)
-        standing_of(balancer, id)->score = leader_score(pd, id, influence_on(pd, id));
     balancer_sort(balancer);
     const GArray *order = balancer->order;
     NodeId *sources = &g_array_index(g_array_set_size(balancer->sources, order->len), NodeId, 0);
@@ -146,7 +141,7 @@ static void list_stores(const Pd *pd, Balancer *balancer)
     g_array_set_size(balancer->targets, target_count);
 }
 
-/* Marks the stores whose draws could succeed, influence aside. False if there are none. */
+/* Scores the stores, and marks those whose draws could succeed. False if there are none. */
 static bool find_hope(Batch *batch)
 {
     const Pd *pd = batch->pd;
@@ -155,8 +150,11 @@ static bool find_hope(Batch *batch)
     double best_target = INFINITY;
     for (NodeId id = 0; id < pd->stores->len; id++) {
         Standing *standing = standing_of(balancer, id);
-        standing->source_test = leader_score(pd, id, -balancer->margin);
-        standing->target_test = leader_score(pd, id, balancer->margin);
+        int64_t influence = influence_on(pd, id);
+        standing->score = leader_score(pd, id, influence);
+        standing->source_test = leader_score(pd, id, -llabs(influence) - balancer->margin);
+        standing->target_test = leader_score(pd, id, llabs(influence) + balancer->margin);
+        batch->hopeful[OUT_OF][id] = batch->hopeful[INTO][id] = false;
         best_source = MAX(best_source, standing->source_test);
         if (standing->target_test < best_target && is_target(store_at(pd, id)))
             best_target = standing->target_test;
@@ -189,7 +187,7 @@ Round balance_leader_round(Pd *pd, uint32_t round)
     Balancer *balancer = balancer_of(pd, BALANCE_LEADER);
     double ratio = pd->settings.tolerant_ratio;
     balancer->margin = by_size(pd) ? scheduler_size_margin(pd) : ratio == 0 ? DEFAULT_MARGIN : (int64_t)ratio;
-    g_autofree bool *hopeful = g_new0(bool, 2 * (size_t)pd->stores->len + 1);
+    g_autofree bool *hopeful = g_new(bool, 2 * (size_t)pd->stores->len + 1);
     Batch batch = { pd, balancer, dice_now(pd, FOR_LEADER, round), { hopeful, hopeful + pd->stores->len }, { 0 }, 0 };
     if (!find_hope(&batch)) {
         /* As ten fruitless rounds would leave them. */
@@ -207,7 +205,7 @@ Round balance_leader_round(Pd *pd, uint32_t round)
             continue;
         if (!visit(&batch, ids_at(lists[direction], places[direction]), direction))
             places[direction]++;
-        else if (batch.made == (uint32_t)pd->settings.leader_batch || !pd->cluster->begun)
+        else if (batch.made == (uint32_t)pd->settings.leader_batch || !pd->cluster->begun || !find_hope(&batch))
             break;
         else
             list_stores(pd, balancer);

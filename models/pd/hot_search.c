@@ -178,24 +178,59 @@ static bool is_promising(const Search *search, const Candidate *source, const Ca
     Solution most = { .rank = search->type == WRITE_LEADER ? hot_rank(hopes[0], 0) : hot_rank(hopes[0], hopes[1]),
                       .source = source,
                       .target = target };
-    if (most.rank < 1 || source->store == target->store)
+    /* Where the first dimension is even, only a move that helps the second is made. */
+    if (most.rank < 1 || source->store == target->store || (search->summary->uniform[0] && !hopes[1]))
         return false;
     return seeks_swaps(search) || !search->best.peer || compare_stores(&most, &search->best) >= 0;
 }
 
-static void try_pair(Search *search, const Candidate *source, const Candidate *target, const GPtrArray *peers)
+static void try_peer(Search *search, const Candidate *source, const Candidate *target, const Heat *peer)
 {
-    for (uint32_t i = 0; i < peers->len; i++) {
-        Solution solution = { .source = source, .target = target, .peer = peers->pdata[i] };
-        if (search->type == WRITE_LEADER && !region_peer_on(search->pd, solution.peer->region, target->store))
-            continue;
-        rank(search, &solution);
-        if (is_acceptable(search, &solution) && beats_best(search, &solution) &&
-            may_go(search, solution.peer, target->store))
-            search->best = solution;
-        if ((solution.rank == 0 || solution.rank == 2) && seeks_swaps(search))
-            try_swaps(search, solution);
+    /* A load as large as the gaps between the stores improves nothing, and is not even tried in a swap. */
+    const Dimension *dims = search->summary->dims;
+    if (peer->loads[dims[0]] >= source->levels[0].low - target->levels[0].high &&
+        peer->loads[dims[1]] >= source->levels[1].low - target->levels[1].high)
+        return;
+    Solution solution = { .source = source, .target = target, .peer = peer };
+    rank(search, &solution);
+    if (is_acceptable(search, &solution) && beats_best(search, &solution) && may_go(search, peer, target->store))
+        search->best = solution;
+    if ((solution.rank == 0 || solution.rank == 2) && seeks_swaps(search))
+        try_swaps(search, solution);
+}
+
+typedef struct {
+    GPtrArray *for_peers;        /* Candidate */
+    const Candidate **for_leads; /* by store; NULL if it is none, or is in the other list */
+    bool any_for_leads;
+} Targets;
+
+static void try_source(Search *search, const Candidate *source, const Targets *targets)
+{
+    g_autoptr(GPtrArray) peers = targets->any_for_leads ? hot_peers_on(search, source->store) : NULL;
+    for (uint32_t i = 0; peers && i < peers->len; i++) {
+        EACH_PEER (search->pd, ((const Heat *)peers->pdata[i])->region, follower) {
+            const Candidate *target = targets->for_leads[follower->store];
+            if (target && is_promising(search, source, target))
+                try_peer(search, source, target, peers->pdata[i]);
+        }
     }
+    for (uint32_t k = 0; k < targets->for_peers->len; k++) {
+        const Candidate *target = targets->for_peers->pdata[k];
+        if (!is_promising(search, source, target))
+            continue;
+        peers = peers ? peers : hot_peers_on(search, source->store);
+        for (uint32_t i = 0; i < peers->len; i++)
+            try_peer(search, source, target, peers->pdata[i]);
+    }
+}
+
+/* Whether the best move so far is one that nothing from this source, or from those after it, can beat. */
+static bool is_decided(const Search *search, const Candidate *source)
+{
+    const Solution *best = &search->best;
+    return best->peer && !best->returned && best->rank == (search->type == WRITE_LEADER ? 3 : 4) &&
+           best->source->tier < source->tier;
 }
 
 bool hot_search(const Pd *pd, HotType type, const Summary *summary, const GArray *expected, bool may_swap,
@@ -205,20 +240,20 @@ bool hot_search(const Pd *pd, HotType type, const Summary *summary, const GArray
     for (int dim = 0; dim < 2; dim++)
         search.scorings[dim] =
             hot_scoring(dim == 0, pd->settings.hot.great_ratio, pd->settings.hot.least_rates[summary->dims[dim]]);
-    g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    for (uint32_t i = 0; i < summary->targets->len; i++)
-        if (hot_target_state(pd, g_array_index(summary->targets, Candidate, i).store, type))
-            g_ptr_array_add(targets, &g_array_index(summary->targets, Candidate, i));
-    for (uint32_t i = 0; i < summary->sources->len; i++) {
-        const Candidate *source = &g_array_index(summary->sources, Candidate, i);
-        g_autoptr(GPtrArray) peers = NULL;
-        for (uint32_t k = 0; k < targets->len; k++) {
-            if (!is_promising(&search, source, targets->pdata[k]))
-                continue;
-            peers = peers ? peers : hot_peers_on(&search, source->store);
-            try_pair(&search, source, targets->pdata[k], peers);
-        }
+    g_autoptr(GPtrArray) for_peers = g_ptr_array_new();
+    g_autofree const Candidate **for_leads = g_new0(const Candidate *, pd->stores->len);
+    Targets targets = { for_peers, for_leads, false };
+    for (uint32_t i = 0; i < summary->targets->len; i++) {
+        Candidate *target = &g_array_index(summary->targets, Candidate, i);
+        unsigned state = hot_target_state(pd, target->store, type);
+        if (state & TAKES_PEER)
+            g_ptr_array_add(for_peers, target);
+        for_leads[target->store] = state == TAKES_LEAD ? target : NULL;
+        targets.any_for_leads |= state == TAKES_LEAD;
     }
+    for (uint32_t i = 0;
+         i < summary->sources->len && !is_decided(&search, &g_array_index(summary->sources, Candidate, i)); i++)
+        try_source(&search, &g_array_index(summary->sources, Candidate, i), &targets);
     *best = search.best;
     return best->peer != NULL;
 }
