@@ -21,6 +21,10 @@ typedef struct {
     double peak_disk;
     uint64_t moves, rebuilds, wasted_moves, leader_transfers, splits, merges, refused;
     uint64_t lost_shards, unassigned_copies;
+    /* The cost to clients: the highest share of a disk's or NIC's speed in use, the time with some disk or NIC above
+     * 80%, and the client bytes that no copy could serve. */
+    double peak_disk_io, peak_nic, disk_busy_s, nic_busy_s, unserved_bytes;
+    double least_moves, least_recovery_s;
 } Totals;
 
 typedef struct {
@@ -88,6 +92,14 @@ typedef struct {
     const char *text;
 } Mark;
 
+/* A level of disk use at which the system acts, as set at the end. One of `share` and `free_bytes` is NAN. */
+typedef struct {
+    const char *name;
+    double share, free_bytes;
+    double first_reached_s; /* NAN if no disk did */
+    uint32_t first_node;    /* or RECORD_NONE */
+} Watermark;
+
 typedef struct {
     const char *name, *description, *system;
     const char *scenario_yaml;
@@ -96,6 +108,7 @@ typedef struct {
     GArray *crossing_bytes; /* Tally per label */
     GArray *limits;         /* Tally: seconds for which each limit set the pace of copying */
     GArray *holds;          /* Tally: seconds for which each setting kept further copies from starting */
+    GArray *watermarks;     /* Watermark, lowest first */
     GArray *nodes;          /* RecordNode */
     GPtrArray *data_names;
     GArray *moves;     /* RecordMove, in the order they ended */
