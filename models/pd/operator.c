@@ -13,19 +13,6 @@
 #define RESEND_NS (2 * SIM_SECOND)
 
 typedef struct {
-    ShardId region; /* ID_NONE in a free slot */
-    ShardId merge_with;
-    OperatorKind kind;
-    Priority priority;
-    Step *steps;
-    uint32_t count, current;
-    uint32_t size_mib; /* at which its influence is booked */
-    SimTime start_ns;
-    Timer step_timer, deadline;
-    const char *reason;
-} Operator;
-
-typedef struct {
     SimTime end_ns;
     NodeId store;
     int64_t size_mib;
@@ -64,6 +51,11 @@ void operators_free(Operators *operators)
 static Operator *operator_at(const Pd *pd, OperatorId id)
 {
     return &g_array_index(pd->operators->pool, Operator, id);
+}
+
+const Operator *operator_of(const Pd *pd, ShardId region)
+{
+    return region_at(pd, region)->op == ID_NONE ? NULL : operator_at(pd, region_at(pd, region)->op);
 }
 
 static int64_t size_change(const Step *step, int64_t size_mib)
@@ -341,7 +333,7 @@ bool operator_submit(Pd *pd, const Plan *plan, const char *reason)
 
 Addition operator_addition(const Pd *pd, ShardId region, NodeId store)
 {
-    const Operator *op = region_at(pd, region)->op == ID_NONE ? NULL : operator_at(pd, region_at(pd, region)->op);
+    const Operator *op = operator_of(pd, region);
     for (uint32_t i = 0; op && i < op->count; i++)
         if (op->steps[i].kind == STEP_ADD_LEARNER && op->steps[i].store == store)
             return (Addition){ op->steps[i].other, op->reason };

@@ -3,6 +3,19 @@
 
 #include "models/pd/plan.h"
 
+typedef struct {
+    ShardId region; /* ID_NONE in a free slot */
+    ShardId merge_with;
+    OperatorKind kind;
+    Priority priority;
+    Step *steps;
+    uint32_t count, current;
+    uint32_t size_mib; /* at which its influence is booked */
+    SimTime start_ns;
+    Timer step_timer, deadline;
+    const char *reason;
+} Operator;
+
 Operators *operators_new(void);
 void operators_free(Operators *operators);
 
@@ -33,6 +46,8 @@ typedef struct {
     const char *reason;
 } Addition;
 Addition operator_addition(const Pd *pd, ShardId region, NodeId store);
+/* NULL if the region has none. */
+const Operator *operator_of(const Pd *pd, ShardId region);
 Priority operator_priority(const Pd *pd, OperatorId op);
 
 int operators_running(const Pd *pd, OperatorKind kind);

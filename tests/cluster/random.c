@@ -1,6 +1,7 @@
 /* Random scenarios of every system keep the invariants, and give the same run each time.
  *
- * SHARDSIM_SEEDS=FIRST-LAST chooses the seeds. With SHARDSIM_SHOW set, each scenario is printed before it runs.
+ * SHARDSIM_SEEDS=FIRST-LAST chooses the seeds, and SHARDSIM_SYSTEM one system. With SHARDSIM_SHOW set, each
+ * scenario is printed before it runs.
  */
 #include <criterion/criterion.h>
 #include <signal.h>
@@ -65,13 +66,15 @@ static void try_seed(const char *system, uint64_t seed)
 Test(random, keep_the_invariants_and_repeat_exactly, .init = catch_crashes)
 {
     const char *seeds = g_getenv("SHARDSIM_SEEDS");
+    const char *only = g_getenv("SHARDSIM_SYSTEM");
     char *rest = NULL;
     uint64_t first = g_ascii_strtoull(seeds ? seeds : "1-40", &rest, 10);
     uint64_t last = *rest == '-' ? g_ascii_strtoull(rest + 1, NULL, 10) : first;
     cr_assert(first > 0 && first <= last, "SHARDSIM_SEEDS is a seed, or a range such as 1-5000");
     for (uint64_t seed = first; seed <= last; seed++)
         for (const System *const *system = systems; *system; system++)
-            try_seed((*system)->name, seed);
+            if (!only || g_str_equal(only, (*system)->name))
+                try_seed((*system)->name, seed);
 }
 
 Test(random, use_every_event)

@@ -28,12 +28,13 @@ static bool one_in(Writer *writer, uint32_t count)
 
 static void write_text(Writer *writer, const char *pattern);
 
-static void write_settings(Writer *writer, GPtrArray *snippets, uint32_t count)
+static void write_settings(Writer *writer, const char *always, GPtrArray *snippets, uint32_t count)
 {
     random_shuffle(writer->random, snippets->pdata, snippets->len, sizeof(void *));
     g_string_append_c(writer->text, '{');
+    write_text(writer, always ? always : "");
     for (uint32_t i = 0; i < MIN(count, snippets->len); i++) {
-        g_string_append(writer->text, i > 0 ? ", " : "");
+        g_string_append(writer->text, i > 0 || always ? ", " : "");
         write_text(writer, snippets->pdata[i]);
     }
     g_string_append_c(writer->text, '}');
@@ -64,7 +65,7 @@ static void write_variable(Writer *writer, char name)
         uint32_t to = (from + between(writer, 1, writer->nodes - 1)) % writer->nodes;
         g_string_append_printf(writer->text, "from: n-%u, to: n-%u", from + 1, to + 1);
     } else if (g_ascii_isdigit(name))
-        write_settings(writer, writer->settings[name - '0'], between(writer, 1, 2));
+        write_settings(writer, NULL, writer->settings[name - '0'], between(writer, 1, 2));
     else
         write_text(writer, phrases[(unsigned char)name]);
 }
@@ -166,6 +167,14 @@ static GPtrArray *gather_settings(const char *system, size_t list)
     return snippets;
 }
 
+static const char *constant_settings(const char *system)
+{
+    for (const SettingSnippets *row = setting_snippets; row->system_prefix; row++)
+        if (row->always && g_str_has_prefix(system, row->system_prefix))
+            return row->always;
+    return NULL;
+}
+
 char *random_scenario(const char *system, uint64_t seed)
 {
     g_autoptr(Random) random = random_new(seed, "scenario");
@@ -184,7 +193,7 @@ char *random_scenario(const char *system, uint64_t seed)
     write_data(&writer);
     write_nodes(&writer);
     write_text(&writer, "<|workload: [{data: $d, $W}]\n|workload: [{data: d*, $W}]\n>settings: ");
-    write_settings(&writer, cluster_settings, between(&writer, 0, 5));
+    write_settings(&writer, constant_settings(system), cluster_settings, between(&writer, 0, 5));
     g_string_append(writer.text, "\nevents:\n");
     for (uint32_t events = between(&writer, 1, 8); writer.event < events; writer.event++) {
         write_text(&writer, "  - {$T$R, ");

@@ -56,9 +56,62 @@ static const char *const elasticsearch_data[] = {
 
 static const char *const elasticsearch_data_changes[] = { "index.number_of_replicas: <0|1|2|3>", NULL };
 
+/* Large regions keep a run quick. */
+static const char pd_always[] = "coprocessor.region-split-size: <512mb|2gb|2gb|8gb>, split.qps-threshold: <0|50000>, "
+                                "split.byte-threshold: <0|100mb>";
+
+static const char *const pd_cluster[] = {
+    "replication.max-replicas: <1|2|3|5>",
+    ("replication.location-labels: <[zone]|[zone, rack, host]|[rack]|[zone, rack], replication.isolation-level: zone|"
+     "[zone, rack], replication.isolation-level: rack>"),
+    "replication.enable-placement-rules: <false|false|true>",
+    "schedule.max-store-down-time: <30s|5m>",
+    "schedule.store-limit: <1|60|600>",
+    "schedule.leader-schedule-limit: <0|1|16>",
+    "schedule.region-schedule-limit: <0|1|4>",
+    "schedule.replica-schedule-limit: <0|1|4>",
+    "schedule.merge-schedule-limit: <0|1|32>",
+    "schedule.hot-region-schedule-limit: <0|1>",
+    "schedule.enable-joint-consensus: false",
+    "schedule.max-snapshot-count: <0|2>",
+    "schedule.max-pending-peer-count: <0|1|4>",
+    "schedule.patrol-region-interval: <100ms|1s>",
+    "schedule.enable-<remove-down|replace-offline|make-up|remove-extra>-replica: false",
+    "schedule.max-merge-region-size: <0|200|1000>",
+    "schedule.split-merge-interval: <10s|5m>",
+    "schedule.enable-<one-way-merge: true|cross-table-merge: false>",
+    "schedule.region-score-formula-version: v1",
+    "schedule.low-space-ratio: <0.75|0.95>",
+    "schedule.tolerant-size-ratio: <1|2.5|20>",
+    "schedule.leader-schedule-policy: size",
+    "label-property.reject-leader.zone: a",
+    "schedulers.evict-leader-scheduler.stores: [<n-1|n-2, n-3>]",
+    "schedulers.evict-slow-store-scheduler.recovery-duration: 60",
+    "schedulers.balance-hot-region-scheduler.history-sample-duration: <0|1m>",
+    "raftstore.max-peer-down-duration: <20s|2m>",
+    "raftstore.pd-heartbeat-tick-interval: <10s|2m>",
+    "raftstore.raft-log-gc-size-limit: <1mb|100mb>",
+    "coprocessor.region-split-keys: <200000|1000000>",
+    "server.snap-io-max-bytes-per-sec: <2mb|20mb|0>",
+    "server.concurrent-<send|recv>-snap-limit: 1",
+    "storage.reserve-space: <0|1gb>",
+    NULL,
+};
+
+static const char *const pd_data[] = {
+    ("placement-rules: [<{role: voter, count: 3, location_labels: [zone, rack]}|"
+     "{role: voter, count: 2, location_labels: [rack], isolation_level: rack}|"
+     "{role: voter, count: 1, label_constraints: [{key: rack, op: notIn, values: [r2]}]}|"
+     "{role: leader, count: 1, label_constraints: [{key: zone, op: in, values: [a]}]}>"
+     "<||, {role: learner, count: 1}|, {role: follower, count: 2, location_labels: [zone]}|"
+     ", {role: voter, count: 1, label_constraints: [{key: zone, op: in, values: [b]}]}>]"),
+    NULL,
+};
+
 const SettingSnippets setting_snippets[] = {
-    { "elasticsearch", elasticsearch_cluster, elasticsearch_data, elasticsearch_data_changes },
-    { "opensearch", elasticsearch_cluster, elasticsearch_data, elasticsearch_data_changes },
-    { "opensearch", opensearch_cluster, NULL, NULL },
-    { NULL, NULL, NULL, NULL },
+    { "elasticsearch", elasticsearch_cluster, elasticsearch_data, elasticsearch_data_changes, NULL },
+    { "opensearch", elasticsearch_cluster, elasticsearch_data, elasticsearch_data_changes, NULL },
+    { "opensearch", opensearch_cluster, NULL, NULL, NULL },
+    { "pd", pd_cluster, pd_data, pd_data, pd_always },
+    { NULL, NULL, NULL, NULL, NULL },
 };

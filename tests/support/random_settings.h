@@ -6,6 +6,7 @@ typedef struct {
     const char *system_prefix;
     const char *const *cluster, *const *data;
     const char *const *data_changes; /* only for a `set` event */
+    const char *always;              /* cluster settings that every scenario starts with; or NULL */
 } SettingSnippets;
 
 /* Ends with a row of NULLs. Every row whose prefix matches the system's name applies. */

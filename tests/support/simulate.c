@@ -5,6 +5,7 @@
 #include "analysis/results/metrics.h"
 #include "models/systems.h"
 #include "tests/support/invariants.h"
+#include "tests/support/pd_invariants.h"
 
 Scenario *scenario_from(const char *yaml, const char *const *overrides)
 {
@@ -18,7 +19,11 @@ Scenario *scenario_from(const char *yaml, const char *const *overrides)
 static void check_cluster(const Cluster *cluster, void *context)
 {
     char **first_fault = context;
-    g_autofree char *fault = *first_fault ? NULL : cluster_fault(cluster);
+    if (*first_fault)
+        return;
+    g_autofree char *fault = cluster_fault(cluster);
+    if (!fault && g_str_equal(cluster->scenario->system->name, "pd"))
+        fault = pd_fault(cluster->policy);
     if (fault)
         *first_fault = g_strdup_printf("at %.9f s, %s", sim_seconds(cluster_now(cluster)), fault);
 }
