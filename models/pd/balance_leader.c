@@ -187,16 +187,19 @@ Round balance_leader_round(Pd *pd, uint32_t round)
     Balancer *balancer = balancer_of(pd, BALANCE_LEADER);
     double ratio = pd->settings.tolerant_ratio;
     balancer->margin = by_size(pd) ? scheduler_size_margin(pd) : ratio == 0 ? DEFAULT_MARGIN : (int64_t)ratio;
-    g_autofree bool *hopeful = g_new(bool, 2 * (size_t)pd->stores->len + 1);
+    bool *hopeful = &g_array_index(g_array_set_size(balancer->hopeful, 2 * pd->stores->len), bool, 0);
     Batch batch = { pd, balancer, dice_now(pd, FOR_LEADER, round), { hopeful, hopeful + pd->stores->len }, { 0 }, 0 };
-    if (!find_hope(&batch)) {
+    /* A round that follows a miss finds the stores as that one did. */
+    bool is_first = round % ROUNDS == 0;
+    if (is_first && !find_hope(&batch)) {
         /* As ten fruitless rounds would leave them. */
         for (NodeId id = 0; id < pd->stores->len; id++)
             if (is_source(store_at(pd, id)))
                 standing_of(balancer, id)->quota = 1;
         return ROUND_NOTHING;
     }
-    list_stores(pd, balancer);
+    if (is_first)
+        list_stores(pd, balancer);
     const GArray *lists[] = { balancer->sources, balancer->targets };
     uint32_t places[] = { 0, 0 };
     for (int direction = OUT_OF; places[OUT_OF] < lists[OUT_OF]->len || places[INTO] < lists[INTO]->len;

@@ -135,8 +135,11 @@ static bool sample_history(HotLoads *loads, const Pd *pd, uint32_t slot)
                 sums[dim] += sample;
             }
         }
-        for (int dim = 0; dim < 2; dim++)
-            loads->history_means[type][dim][slot] = sums[dim] / MAX(count, 1);
+        for (int dim = 0; dim < 2; dim++) {
+            double mean = sums[dim] / MAX(count, 1);
+            changed |= mean != loads->history_means[type][dim][slot];
+            loads->history_means[type][dim][slot] = mean;
+        }
     }
     return changed;
 }

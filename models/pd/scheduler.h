@@ -16,7 +16,7 @@ typedef enum {
 } Round;
 
 typedef enum { BALANCE_REGION, BALANCE_LEADER, EVICT_LEADERS, HOT_REGIONS, SCHEDULERS } SchedulerId;
-enum { BALANCERS = 2, FULL_QUOTA = 10 };
+enum { BALANCERS = 2, FULL_QUOTA = 10, ROUNDS = 10 };
 
 /* What a balancer keeps for each store. */
 typedef struct {
@@ -30,6 +30,7 @@ typedef struct {
     GArray *standings; /* Standing, by store */
     GArray *order;     /* the stores by score, highest first, as last sorted */
     GArray *sources, *targets, *viable;
+    GArray *hopeful; /* balance-leader's: bool */
     int64_t margin;
     bool struggles; /* it has failed for long enough that a proof of impossibility is worth its cost */
 } Balancer;

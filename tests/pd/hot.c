@@ -1,0 +1,78 @@
+#include <criterion/criterion.h>
+
+#include "models/pd/hot_rank.h"
+#include "tests/support/simulate.h"
+
+static Record *scale_out_under(const char *writes)
+{
+    g_autofree char *yaml = g_strdup_printf("system: pd\nduration: 1h\nnodes: [{name: s, count: 3}]\n"
+                                            "data: [{name: t, shards: 40, shard_size: 100mb}]\n"
+                                            "workload: [{data: t, writes: %s, growth: 0}]\n"
+                                            "settings: {schedule.hot-region-schedule-limit: 0}\n"
+                                            "events: [{at: 10m, add_nodes: {name: new}}]\n",
+                                            writes);
+    return simulate(yaml);
+}
+
+Test(pd_hot, a_kibibyte_a_second_makes_every_region_hot_and_stops_both_balancers)
+{
+    g_autoptr(Record) cold = scale_out_under("39kb/s");
+    cr_expect_gt(final_node(cold, "new")->copies, 25);
+    g_autoptr(Record) hot = scale_out_under("41kb/s");
+    cr_expect_eq(hot->totals.moves + hot->totals.leader_transfers, 0);
+    cr_expect_not_null(find_mark(hot, MARK_FINDING, "100% of the regions count as hot"));
+}
+
+/* Equally written stores, and an idle one that joins after an hour. */
+static Record *idle_store_joins(int stores, const char *history)
+{
+    g_autofree char *yaml =
+        g_strdup_printf("system: pd\nduration: 2h\nnodes: [{name: s, count: %d}]\n"
+                        "data: [{name: t, shards: %d, copies: 1, shard_size: 100mb}]\n"
+                        "workload: [{data: t, writes: 10mb/s, growth: 0}]\n"
+                        "settings: {schedulers.balance-hot-region-scheduler.history-sample-duration: %s,\n"
+                        "           schedulers.balance-hot-region-scheduler.src-tolerance-ratio: 1.1}\n"
+                        "events: [{at: 1h, add_nodes: {name: idle}}]\n",
+                        stores, 8 * stores, history);
+    return simulate(yaml);
+}
+
+Test(pd_hot, a_source_is_compared_with_the_mean_and_not_with_the_target)
+{
+    /* The busy stores are a fifth above the mean, or only a twelfth. */
+    g_autoptr(Record) few = idle_store_joins(5, "5m");
+    cr_expect_gt(final_node(few, "idle")->copies, 0);
+    g_autoptr(Record) many = idle_store_joins(12, "5m");
+    cr_expect_eq(many->totals.moves, 0);
+}
+
+Test(pd_hot, an_imbalance_must_be_five_minutes_old)
+{
+    g_autoptr(Record) with_history = idle_store_joins(5, "5m");
+    const RecordMove *first = nth_move(with_history, MOVE_RELOCATION, 0);
+    cr_expect(first->start_s >= 3600 + 270 && first->start_s <= 3600 + 330, "%g", first->start_s);
+    cr_expect_not_null(strstr(first->reason, "hot-region (write-peer)"));
+    g_autoptr(Record) without = idle_store_joins(5, "0s");
+    cr_expect_lt(nth_move(without, MOVE_RELOCATION, 0)->start_s, 3600 + 30);
+}
+
+static int score_of(double heavy, double light, double load, double pending)
+{
+    Scoring scoring = hot_scoring(true, 0.95, 100);
+    return hot_score(&scoring, (Level){ heavy, heavy - pending, heavy, INFINITY },
+                     (Level){ light, light, light, INFINITY }, load);
+}
+
+Test(pd_hot, a_move_scores_by_how_even_it_leaves_the_two_stores)
+{
+    /* Between 20,000 and 10,000, loads from 4,615 to 5,385 leave them within 5%. */
+    cr_expect_eq(score_of(20000, 10000, 5000, 0), 3);
+    cr_expect_eq(score_of(20000, 10000, 4600, 0), 2);
+    cr_expect_eq(score_of(20000, 10000, 5400, 0), 1);
+    cr_expect_eq(score_of(20000, 10000, 150, 0), 0);
+    cr_expect_eq(score_of(20000, 10000, 6290, 0), -1);
+    cr_expect_eq(score_of(20000, 10000, 6400, 0), -2);
+    cr_expect_eq(score_of(20000, 19000, 500, 0), 0, "already balanced");
+    cr_expect_eq(score_of(20000, 10000, 3000, 2100), 0, "too much is pending");
+    cr_expect_eq(score_of(20000, 0, 20000, 0), -2, "a store's only hot region");
+}
