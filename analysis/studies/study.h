@@ -1,0 +1,113 @@
+/* A study: one scenario, run at several points and seeds. It owns all that it points to.
+ *
+ * A sweep's points are the product of its keys' values, with the last key changing fastest. A plan has one key, and its
+ * points are the values tried, from the lowest up. Numbers are in bytes and seconds, and a NAN is null.
+ */
+#pragma once
+
+#include "analysis/results/figure.h"
+#include "models/cluster/record.h"
+#include "models/scenario/arena.h"
+
+#define STUDY_NONE SIZE_MAX
+
+typedef enum { STUDY_SWEEP, STUDY_PLAN } StudyKind;
+
+typedef struct {
+    const char *text; /* as typed, or as a range spells it */
+    double number;    /* NAN under a key of words */
+} StudyValue;
+
+typedef struct {
+    const char *name;
+    Unit unit; /* UNIT_WORD unless all the values are numbers of one kind; UNIT_RATIO for bare fractions */
+    const StudyValue *values; /* in the order typed, which need not be rising */
+    size_t value_count;
+} StudyKey;
+
+/* A numeric figure of the summary. */
+typedef struct {
+    const char *key;
+    Unit unit;
+} StudyMetric;
+
+/* An `expect` line. */
+typedef struct {
+    const char *line;
+    size_t metric; /* STUDY_NONE if it tests a word, a node or a tally */
+    double bound;  /* what the metric is compared with, or NAN */
+} StudyRequirement;
+
+typedef struct {
+    size_t point;
+    uint64_t seed;
+    const char *error; /* why it could not start, or NULL. With one, all figures are NAN and no line holds */
+    Outcome outcome;
+    double *figures;       /* for each metric */
+    const char **failures; /* for each requirement: a message, or NULL if it held */
+    const char *json;      /* the run's summary on one line; NULL until it is done */
+} StudyRun;
+
+/* A value and its 95% interval. An end that the runs cannot give is NAN, as both are with one seed. */
+typedef struct {
+    double value, low, high;
+} Estimate;
+
+/* One metric over a point's seeds. Null figures are left out, and `count` is of the others. */
+typedef struct {
+    double mean, low, high; /* the 95% interval of the mean; NAN ends with fewer than two figures */
+    double min, max;
+    size_t count;
+} Spread;
+
+typedef enum { TAIL_P50, TAIL_P95, TAIL_P99, TAIL_MAX, TAILS } Tail;
+extern const char *const tail_names[TAILS];
+
+typedef struct {
+    const char *label;           /* "KEY=VALUE, KEY=VALUE"; empty without keys */
+    const size_t *value_indices; /* for each key */
+    const StudyRun *runs;        /* for each seed */
+    Spread *spreads;             /* for each metric */
+    /* Counts of runs. Unrecovered: a copy was still missing at the end. Failed: it could not start. */
+    size_t stuck, cycling, moving, unrecovered, failed;
+    size_t *held;         /* for each requirement, the seeds on which it held */
+    bool serves;          /* every run started, and every line held on every seed */
+    bool pareto;          /* on the front of skew against bytes moved; never a point with a run counted above */
+    Estimate loss_chance; /* the share of started runs that lost a shard */
+    Estimate recovery_tail[TAILS]; /* INFINITY where it falls among unrecovered runs */
+} StudyPoint;
+
+typedef struct {
+    StudyKind kind;
+    const char *name, *description;
+    const char *scenario_yaml; /* of the first point */
+    uint64_t first_seed;
+    size_t seed_count;
+
+    StudyKey *keys;
+    size_t key_count; /* 0 in a sweep over seeds alone */
+    StudyMetric *metrics;
+    size_t metric_count;
+    StudyRequirement *requirements;
+    size_t requirement_count;
+    StudyPoint *points;
+    size_t point_count;
+    StudyRun *runs; /* by point, then by seed */
+    size_t run_count;
+
+    size_t skew_metric, cost_metric; /* the axes of the Pareto front */
+    size_t answer;                   /* a plan's least point that serves, or STUDY_NONE */
+    const char *finding;             /* a sentence or a few, on one line */
+    Arena *arena;
+} Study;
+
+/* `path` is a results.h5 or its folder. Errors are as result_file_read's. */
+Study *study_read(const char *path, GError **error);
+/* False for a run's results, and for anything that cannot be read. */
+bool study_is_at(const char *path);
+void study_free(Study *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
+
+/* An index into `metrics`, or STUDY_NONE. */
+size_t study_find_metric(const Study *study, const char *key);
+const StudyValue *study_value(const Study *study, const StudyPoint *point, size_t key);
