@@ -11,12 +11,13 @@ typedef struct {
     NodeId target;     /* of the peer that the plan adds, or ID_NONE */
     NodeId new_leader; /* that the rule checker chose, or ID_NONE */
 
-    /* A temporary state stands in the way. These say what has to give, also when the plan is refused for tokens. */
-    bool waits;
-    bool has_candidates;
-    uint64_t *candidates; /* a bit for each store that could take the peer */
-    NodeId giver;         /* must pass the peer-source filter; or ID_NONE */
-    SimTime merge_ns;     /* when a merge will be allowed; or SIM_NEVER */
+    uint64_t *candidates; /* a bit for each store that could have been the target */
+
+    /* A temporary state stands in the way of a repair. These say what has to give for the first such. */
+    bool waits, awaits_target;
+    uint64_t *awaited; /* its candidates */
+    NodeId giver;      /* must pass the peer-source filter; or ID_NONE */
+    SimTime merge_ns;  /* when a merge will be allowed; or SIM_NEVER */
 } Check;
 
 bool check_rules(Pd *pd, const Fit *fit, Check *check);
@@ -28,9 +29,8 @@ bool check_is_small(const Pd *pd, ShardId region);
 const char *choice_objection(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store);
 /* The best isolated store, if it is more so than `to_beat`; then the lowest score. ID_NONE if none, or none yet. */
 NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, double to_beat, Check *check);
-/* The worst isolated, then the highest score. A store that fails the peer-source filter comes last among its equals,
- * or with `filter_first` last of all. */
-NodeId choose_to_drop(const Pd *pd, const Rule *rule, const StoreSet *set, bool filter_first);
+/* The worst isolated, then the highest score. A store that fails the peer-source filter comes last. */
+NodeId choose_to_drop(const Pd *pd, const Rule *rule, const StoreSet *set);
 /* False, and the check waits, if the store fails the peer-source filter. */
 bool check_giver(const Pd *pd, NodeId store, Check *check);
 

@@ -22,10 +22,20 @@ const char *choice_objection(const Pd *pd, ShardId region, const Rule *rule, con
     return holds_one ? "holding a peer already" : standing_objection(pd, rule, set, store);
 }
 
+static void wait_for(const Pd *pd, NodeId giver, Check *check)
+{
+    if (check->waits)
+        return;
+    check->waits = true;
+    check->giver = giver;
+    check->awaits_target = giver == ID_NONE || check->target != ID_NONE;
+    memcpy(check->awaited, check->candidates, (pd->stores->len + 63) / 64 * sizeof *check->awaited);
+}
+
 NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, double to_beat, Check *check)
 {
     size_t words = (pd->stores->len + 63) / 64;
-    g_autofree uint64_t *candidates = g_new0(uint64_t, words);
+    uint64_t *candidates = check->candidates;
     Dice dice = dice_now(pd, FOR_CHECKER, region);
     NodeId best = ID_NONE;
     double best_distinct = to_beat;
@@ -53,25 +63,19 @@ NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const Store
             best_score = score;
         }
     }
-    if (best_distinct > to_beat && (best != ID_NONE || !check->waits)) {
-        memcpy(check->candidates, candidates, words * sizeof *candidates);
-        check->has_candidates = true;
-        check->waits = best == ID_NONE;
-        check->giver = ID_NONE;
-    }
     check->target = best;
+    if (best_distinct > to_beat && best == ID_NONE)
+        wait_for(pd, ID_NONE, check);
     return best;
 }
 
-NodeId choose_to_drop(const Pd *pd, const Rule *rule, const StoreSet *set, bool filter_first)
+NodeId choose_to_drop(const Pd *pd, const Rule *rule, const StoreSet *set)
 {
     NodeId best = ID_NONE;
     double best_key[3] = { 0 };
     for (uint32_t i = 0; i < set->count; i++) {
         const Store *store = store_at(pd, set->stores[i]);
-        double passes = store_can_give_peer(store, pd_now(pd));
-        double crowding = -rule_distinct(rule, set->stores[i], set);
-        double key[3] = { filter_first ? passes : crowding, filter_first ? crowding : passes,
+        double key[3] = { store_can_give_peer(store, pd_now(pd)), -rule_distinct(rule, set->stores[i], set),
                           store_region_score(pd, store, 0) };
         int order = best == ID_NONE;
         for (int k = 0; k < 3 && order == 0; k++)
@@ -88,8 +92,7 @@ bool check_giver(const Pd *pd, NodeId store, Check *check)
 {
     if (store_can_give_peer(store_at(pd, store), pd_now(pd)))
         return true;
-    check->waits = true;
-    check->giver = store;
+    wait_for(pd, store, check);
     return false;
 }
 
@@ -139,6 +142,14 @@ static void stores_of_role(const Fit *fit, Role role, StoreSet *set)
     }
 }
 
+static bool relocate(Pd *pd, const Fit *fit, const Rule *rule, StoreSet others, NodeId leaving, Check *check)
+{
+    store_set_remove(&others, leaving);
+    plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
+    return choose_to_add(pd, fit->region, rule, &others, rule_distinct(rule, leaving, &others), check) != ID_NONE &&
+           check_giver(pd, leaving, check) && plan_move(pd, &check->plan, leaving, check->target, ID_NONE);
+}
+
 bool check_location(Pd *pd, const Fit *fit, uint32_t number, Check *check)
 {
     const Rule *rule = &fit->set->rules[number];
@@ -150,10 +161,21 @@ bool check_location(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     fit_stores_of(fit, number, &own);
     if (own.count == 0 || rule_is_spread_fully(rule, &others))
         return false;
-    NodeId leaving = choose_to_drop(pd, rule, &own, !pd->settings.placement_rules);
-    store_set_remove(&others, leaving);
     check->purpose = "a better isolated store is free";
-    plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
-    return choose_to_add(pd, fit->region, rule, &others, rule_distinct(rule, leaving, &others), check) != ID_NONE &&
-           check_giver(pd, leaving, check) && plan_move(pd, &check->plan, leaving, check->target, ID_NONE);
+    /* PD tries one peer at each visit, chosen by scores and tokens that keep changing. Trying all of the worst isolated
+     * at once spares the visits. */
+    double worst = INFINITY;
+    for (uint32_t i = 0; i < own.count; i++)
+        worst = fmin(worst, rule_distinct(rule, own.stores[i], &own));
+    StoreSet untried = { .count = 0 };
+    for (uint32_t i = 0; i < own.count; i++)
+        if (rule_distinct(rule, own.stores[i], &own) == worst)
+            untried.stores[untried.count++] = own.stores[i];
+    while (untried.count > 0) {
+        NodeId leaving = choose_to_drop(pd, &(Rule){ .levels = 0 }, &untried);
+        if (relocate(pd, fit, rule, others, leaving, check))
+            return true;
+        store_set_remove(&untried, leaving);
+    }
+    return false;
 }

@@ -50,6 +50,15 @@ static void list_objections(const Pd *pd, const Fit *fit, uint32_t rule, const P
                                (const char *)objections->pdata[i]);
 }
 
+static const char *switch_that_is_off(const Pd *pd, const Peer *stranded)
+{
+    if (!stranded)
+        return pd->settings.make_up ? NULL : "schedule.enable-make-up-replica";
+    if (store_at(pd, stranded->store)->flags & STORE_OFFLINE)
+        return pd->settings.replace_offline ? NULL : "schedule.enable-replace-offline-replica";
+    return pd->settings.remove_down ? NULL : "schedule.enable-remove-down-replica";
+}
+
 static void explain_region(const Pd *pd, ShardId region, GString *why)
 {
     const Peer *stranded = stranded_peer(pd, region);
@@ -71,7 +80,13 @@ static void explain_region(const Pd *pd, ShardId region, GString *why)
     uint32_t rule = stranded ? fit_rule_on(&fit, stranded->store) : 0;
     while (!stranded && rule + 1 < fit.set->count && fit_rule_is_satisfied(&fit, rule))
         rule++;
-    if (rule != ORPHAN)
+    const char *off = pd->settings.placement_rules ? NULL : switch_that_is_off(pd, stranded);
+    if (off)
+        g_string_append_printf(why, ", as %s is false", off);
+    else if (rule == ORPHAN)
+        g_string_append(why, ". No rule needs it, but PD removes it only once every rule is met by healthy peers and "
+                             "one of those may lead");
+    else
         list_objections(pd, &fit, rule, stranded, why);
 }
 

@@ -15,11 +15,12 @@ enum { REGIONS_PER_BATCH_STEP = 1024, SMALLEST_BATCH = 128, LARGEST_BATCH = 8192
 struct Patrol {
     Timer timer;
     SimTime needed_ns; /* the next tick that has work to do */
+    SimTime woken_ns;  /* a change is first seen by the tick after its instant */
     GArray *suspects;
     uint32_t cursor, lap_length, lap_left, idle_cursor;
     Heap merge_times;
     Waiting *waiting;
-    GArray *candidates; /* scratch for a Check */
+    GArray *candidates, *awaited; /* scratch for a Check */
 };
 
 Patrol *patrol_new(void)
@@ -28,7 +29,8 @@ Patrol *patrol_new(void)
     *patrol = (Patrol){ .needed_ns = SIM_NEVER,
                         .suspects = ids_new(),
                         .waiting = waiting_new(),
-                        .candidates = g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
+                        .candidates = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                        .awaited = g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
     return patrol;
 }
 
@@ -36,27 +38,35 @@ void patrol_free(Patrol *patrol)
 {
     g_array_unref(patrol->suspects);
     g_array_unref(patrol->candidates);
+    g_array_unref(patrol->awaited);
     heap_clear(&patrol->merge_times);
     waiting_free(patrol->waiting);
     g_free(patrol);
 }
 
-static uint32_t missing_voters(const Fit *fit)
+static uint32_t missing_voters(const Pd *pd, ShardId region)
 {
-    uint32_t voters = 0;
-    for (uint32_t i = 0; i < fit->count; i++)
-        voters += !fit->peers[i]->learner;
-    return fit->set->voters - MIN(voters, fit->set->voters);
+    uint32_t missing = rules_of(pd, region)->voters;
+    EACH_PEER (pd, region, peer)
+        missing -= missing > 0 && !peer->learner;
+    return missing;
+}
+
+/* Only the want of a voter may take a region from its operator. */
+static bool is_taken(const Pd *pd, ShardId region)
+{
+    OperatorId op = region_at(pd, region)->op;
+    return op != ID_NONE && (operator_priority(pd, op) >= PRIORITY_HIGH || missing_voters(pd, region) == 0);
 }
 
 static void hold_back(Pd *pd, const Fit *fit, Check *check, bool has_plan)
 {
-    Need need = { .urgency = MIN(missing_voters(fit), URGENCIES - 1),
+    Need need = { .urgency = MIN(missing_voters(pd, fit->region), URGENCIES - 1),
                   .is_merge = has_plan && check->plan.kind == KIND_MERGE,
                   .giver = has_plan ? ID_NONE : check->giver,
                   .giver_cost = WHOLE_TOKEN,
                   .giver_filtered = !has_plan,
-                  .candidates = check->candidates };
+                  .candidates = has_plan ? check->candidates : check->awaited };
     for (uint32_t i = 0; has_plan && i < check->plan.count; i++)
         if (check->plan.steps[i].kind == STEP_REMOVE)
             need.giver = check->plan.steps[i].store;
@@ -70,7 +80,7 @@ static void hold_back(Pd *pd, const Fit *fit, Check *check, bool has_plan)
         memset(check->candidates, 0, pd->patrol->candidates->len * sizeof(uint64_t));
         check->candidates[shortage.store / 64] = UINT64_C(1) << shortage.store % 64;
     }
-    if (lacks_target || (has_plan ? check->target != ID_NONE : check->has_candidates))
+    if (lacks_target || (has_plan ? check->target != ID_NONE : check->awaits_target))
         need.words = pd->patrol->candidates->len;
     waiting_add(pd->patrol->waiting, pd, fit->region, &need);
 }
@@ -93,9 +103,10 @@ static bool submit(Pd *pd, const Fit *fit, Check *check)
         hold_back(pd, fit, check, true);
         return false;
     }
-    if (check->new_leader != ID_NONE)
+    bool started = operator_submit(pd, &check->plan, reason_for(pd, check));
+    if (started && check->new_leader != ID_NONE)
         store_at(pd, check->new_leader)->times_chosen_to_lead++;
-    return operator_submit(pd, &check->plan, reason_for(pd, check));
+    return started;
 }
 
 /* True if the region got an operator. */
@@ -108,18 +119,16 @@ static bool check_region(Pd *pd, ShardId id)
     waiting_remove(patrol->waiting, pd, id);
     if (region->first_peer == ID_NONE)
         spread_region(pd, id);
-    if (region_leader(pd, id) == ID_NONE)
+    if (region_leader(pd, id) == ID_NONE || is_taken(pd, id))
         return false;
     Fit fit;
     fit_region(pd, id, &fit);
-    /* Only the want of a voter may take a region from its operator. */
-    if (region->op != ID_NONE && (missing_voters(&fit) == 0 || operator_priority(pd, region->op) >= PRIORITY_HIGH))
-        return false;
 
     Check check;
     check.target = check.new_leader = check.giver = ID_NONE;
-    check.waits = check.has_candidates = false;
+    check.waits = check.awaits_target = false;
     check.candidates = &g_array_index(patrol->candidates, uint64_t, 0);
+    check.awaited = &g_array_index(patrol->awaited, uint64_t, 0);
     check.merge_ns = SIM_NEVER;
     if (pd->settings.replica_limit > 0 &&
         (pd->settings.placement_rules ? check_rules : check_replicas)(pd, &fit, &check))
@@ -151,15 +160,14 @@ static void check_suspects(Pd *pd)
     g_array_remove_range(patrol->suspects, 0, count);
 }
 
-static void walk_batch(Pd *pd)
+static void walk_batch(Pd *pd, bool idles)
 {
     Patrol *patrol = pd->patrol;
     uint32_t batch = (uint32_t)CLAMP(pd->region_count / REGIONS_PER_BATCH_STEP, SMALLEST_BATCH, LARGEST_BATCH);
-    bool idles = patrol->lap_left == 0 && pd->profile->never_rests;
     for (uint32_t i = 0; idles && i < MIN(batch, pd->regions->len); i++) {
-        const Region *region = region_at(pd, patrol->idle_cursor++ % pd->regions->len);
-        if (region->waits_in == ID_NONE && !region->suspect)
-            check_region(pd, (patrol->idle_cursor - 1) % pd->regions->len);
+        ShardId region = patrol->idle_cursor++ % pd->regions->len;
+        if (region_at(pd, region)->waits_in == ID_NONE)
+            check_region(pd, region);
     }
     /* Regions that are made during a lap are suspects, so the lap need not reach them. */
     for (uint32_t i = 0; i < batch && patrol->lap_left > 0; i++, patrol->lap_left--) {
@@ -178,6 +186,7 @@ static void wake_at(Pd *pd, SimTime from_ns)
     SimTime soonest_ns = pd_now(pd) - pd_now(pd) % step_ns + step_ns;
     SimTime at_ns =
         from_ns == SIM_NEVER ? from_ns : MAX(soonest_ns, sim_after(from_ns, step_ns - 1) / step_ns * step_ns);
+    patrol->woken_ns = pd_now(pd);
     patrol->needed_ns = MIN(patrol->needed_ns, at_ns);
     at_ns = pd->profile->never_rests ? soonest_ns : patrol->needed_ns;
     if (at_ns < queue_due(pd->cluster->queue, patrol->timer))
@@ -188,11 +197,17 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
 {
     Pd *pd = context;
     Patrol *patrol = pd->patrol;
+    bool idles = patrol->needed_ns > pd_now(pd);
+    if (idles && patrol->woken_ns == pd_now(pd)) {
+        wake_at(pd, SIM_NEVER);
+        return;
+    }
     patrol->needed_ns = SIM_NEVER;
     g_array_set_size(patrol->candidates, (pd->stores->len + 63) / 64);
+    g_array_set_size(patrol->awaited, patrol->candidates->len);
     waiting_retry(patrol->waiting, pd, check_region);
     check_suspects(pd);
-    walk_batch(pd);
+    walk_batch(pd, idles);
     pd->checker_hold = waiting_hold(patrol->waiting, pd);
     snapshots_report_hold(pd);
     wake_at(pd, patrol->lap_left > 0 || patrol->suspects->len > 0 ? 0 : waiting_next_token_ns(patrol->waiting, pd));
@@ -220,7 +235,7 @@ void patrol_suspect(Pd *pd, ShardId id)
 {
     const Region *region = region_at(pd, id);
     /* The end of its operator will bring it back here. */
-    if (region->op != ID_NONE)
+    if (is_taken(pd, id))
         return;
     add_suspect(pd, id);
     const ShardId neighbours[] = { region->before, region->after };

@@ -40,7 +40,8 @@ static bool remove_extra(Pd *pd, const Fit *fit, Check *check)
 {
     StoreSet set;
     fit_stores_of(fit, 0, &set);
-    NodeId store = choose_to_drop(pd, &fit->set->rules[0], &set, true);
+    NodeId store = choose_to_drop(pd, &fit->set->rules[0], &set);
+    check->target = ID_NONE;
     check->purpose = "it has too many peers";
     plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
     return check_giver(pd, store, check) && plan_remove(pd, &check->plan, store, ID_NONE);

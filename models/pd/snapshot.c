@@ -83,6 +83,12 @@ void snapshots_configure(Pd *pd, NodeId store)
     bandwidth_set_capacity(pd->cluster->bandwidth, pipes_of(pd, store)->replayer, settings->replay_bytes_s);
 }
 
+double snapshots_copy_rate(void *policy, NodeId store)
+{
+    const Pd *pd = policy;
+    return bandwidth_capacity(pd->cluster->bandwidth, pipes_of(pd, store)->limiter);
+}
+
 void snapshots_report_hold(Pd *pd)
 {
     bool crowded = (int)pd->cluster->open_transfers > CROWDED * MIN(pd->snapshots->receivers, pd->snapshots->senders);
@@ -168,6 +174,18 @@ static Purpose purpose_of(const Pd *pd, NodeId leaving)
     return leaving != ID_NONE && node_is_up(pd->cluster, leaving) ? PURPOSE_MOVE : PURPOSE_REBUILD;
 }
 
+/* Snapshots that fit only one at a time would otherwise break each other off for ever. */
+static double room_on(const Pd *pd, NodeId store)
+{
+    const GArray *incoming = cluster_node(pd->cluster, store)->incoming;
+    double bytes = disk_free(pd->cluster, store);
+    for (uint32_t i = 0; i < incoming->len; i++) {
+        const Progress *progress = progress_of(pd, ids_at(incoming, i));
+        bytes -= progress->phase < APPLY ? progress->bytes : 0;
+    }
+    return bytes;
+}
+
 /* False if the store has no room for the snapshot. */
 static bool serve(Pd *pd, ShardId region, NodeId store)
 {
@@ -180,7 +198,7 @@ static bool serve(Pd *pd, ShardId region, NodeId store)
     double missed = peer->filled ? copy_missed_bytes(cluster, copy) : INFINITY;
     bool by_log = missed <= raft_log_bytes(pd, region);
     double bytes = by_log ? missed : shard_disk_bytes(cluster, region);
-    if (!by_log && bytes >= disk_free(cluster, store))
+    if (!by_log && bytes >= room_on(pd, store))
         return false;
 
     Addition addition = operator_addition(pd, region, store);

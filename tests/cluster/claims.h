@@ -1,9 +1,7 @@
 /* Small scenarios, and claims about their summaries. */
 #pragma once
 
-#include <criterion/criterion.h>
-
-#include "tests/support/simulate.h"
+#include "tests/support/claims.h"
 
 /* Round figures to reckon with: a copy starts to flow after 1 s and opens in 1 s, only hardware limits it, and nothing
  * moves unless it must. More settings may follow, indented by two spaces. */
@@ -19,13 +17,3 @@
 
 /* n-1, n-2 ... whose 10,000 MiB disks read and write 100 MiB a second. More keys and a closing brace follow. */
 #define NODES(count) "nodes:\n  - {name: n, count: " #count ", disk: {capacity: 10000mb, read: 100mb, write: 100mb}"
-
-/* `claims` is "KEY=VALUE ...", with the keys and units of the summary, "crossing_bytes.zone", or "n-1.disk_used". */
-void expect_claims(const Record *record, const char *claims);
-/* Runs the scenario first. */
-void expect_run(const char *yaml, const char *claims);
-/* With one --set. */
-void expect_run_with(const char *yaml, const char *override, const char *claims);
-
-/* `times` is when the marks that contain `part` were made, in seconds: "10 70". */
-void expect_marks_at(const Record *record, const char *part, const char *times);

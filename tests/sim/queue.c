@@ -81,3 +81,18 @@ Test(clock, sums_round_up_and_stop_at_never)
     cr_assert_eq(sim_after_seconds(5, INFINITY), SIM_NEVER);
     cr_assert_eq(sim_after_seconds(SIM_NEVER - SIM_DAY, 8e9), SIM_NEVER);
 }
+
+Test(queue, late_events_run_after_the_others_of_their_instant_and_by_turn)
+{
+    g_autoptr(EventQueue) queue = queue_new();
+    g_autoptr(GString) log = g_string_new(NULL);
+    Timer first = { 0 };
+    Timer second = { 0 };
+    queue_reschedule_late(queue, &second, 1, 'x', write_letter, log);
+    queue_reschedule_late(queue, &second, 5, 'c', write_letter, log);
+    queue_reschedule_late(queue, &first, 5, 'b', write_letter, log);
+    queue_schedule(queue, 6, write_letter, log, 'd');
+    queue_schedule(queue, 5, write_letter, log, 'a');
+    run_all(queue);
+    cr_assert_str_eq(log->str, "abcd");
+}

@@ -1,4 +1,4 @@
-#include "tests/cluster/claims.h"
+#include "tests/support/claims.h"
 
 #include "analysis/results/metrics.h"
 

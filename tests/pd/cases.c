@@ -1,0 +1,69 @@
+/* The model against cases and scores that were worked out from PD's source. */
+#include "tests/support/cases.h"
+
+#include <criterion/criterion.h>
+#include <glib.h>
+#include <math.h>
+
+#include "models/pd/score.h"
+
+#define CASES SOURCE_DIR "/tests/cases/pd"
+
+Test(cases, agree_with_the_source)
+{
+    g_autofree char *faults = cases_disagreements(CASES, 3, NULL);
+    cr_assert_str_empty(faults, "%s", faults);
+}
+
+Test(cases, scores_match_to_nine_digits)
+{
+    enum { CAPACITY = 1, AVAILABLE, SMOOTHED, USED, SIZE, DELTA, WEIGHT, HIGH, LOW, V1, V2, COLUMNS };
+    g_autofree char *text = NULL;
+    cr_assert(g_file_get_contents(CASES "/scores.csv", &text, NULL, NULL));
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(text), "\n", 0);
+    cr_assert_gt(g_strv_length(lines), 10);
+    for (char **line = lines + 1; *line; line++) {
+        g_auto(GStrv) cells = g_strsplit(*line, ",", 0);
+        cr_assert_eq(g_strv_length(cells), COLUMNS);
+        double row[COLUMNS] = { 0 };
+        for (int i = CAPACITY; i < COLUMNS; i++)
+            row[i] = g_ascii_strtod(cells[i], NULL);
+        Space space = { row[CAPACITY], row[AVAILABLE], row[SMOOTHED], row[USED] };
+        const double scores[] = { score_v1(&space, (int64_t)row[SIZE], (int64_t)row[DELTA], row[HIGH], row[LOW]),
+                                  score_v2(&space, (int64_t)row[SIZE], (int64_t)row[DELTA], row[LOW]) };
+        for (int i = 0; i < 2; i++) {
+            double score = score_weighted(scores[i], row[WEIGHT]);
+            cr_expect_leq(fabs(score - row[V1 + i]), 1e-9 * fabs(row[V1 + i]), "%s: v%d is %.17g", *line, i + 1, score);
+        }
+    }
+}
+
+static double weighted_mean(const double *samples, int newest, int length)
+{
+    double sum = 0;
+    double weights = 0;
+    for (int age = 0; age < length && age <= newest; age++) {
+        sum += (length - age) * samples[newest - age];
+        weights += length - age;
+    }
+    return sum / weights;
+}
+
+Test(hull, equals_its_definition_overshoots_a_step_and_settles)
+{
+    enum { STEP_AT = 100, SAMPLES = 170 };
+    double samples[SAMPLES];
+    double inner[SAMPLES];
+    HullAverage average = { 0 };
+    double lowest = INFINITY;
+    double got = 0;
+    for (int i = 0; i < SAMPLES; i++) {
+        samples[i] = i < STEP_AT ? 9e11 + 1e6 * (i * 37 % 11) : 5e11;
+        inner[i] = 2 * weighted_mean(samples, i, 30) - weighted_mean(samples, i, 60);
+        got = hull_add(&average, samples[i]);
+        cr_assert_leq(fabs(got - weighted_mean(inner, i, 7)), 1.01, "sample %d", i);
+        lowest = fmin(lowest, got);
+    }
+    cr_assert_lt(lowest, 4.5e11);
+    cr_assert_eq(got, 5e11);
+}
