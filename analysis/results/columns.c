@@ -79,8 +79,18 @@ static H5Handle open_column(H5Handle file, const Table *table, const Field *fiel
     return H5Dopen2(file, path, H5P_DEFAULT);
 }
 
+static bool is_left_out(H5Handle file, const Table *table, const Field *field)
+{
+    g_autofree char *path = g_strconcat(table->path, "/", field->name, NULL);
+    return field->optional &&
+           (H5Lexists(file, table->path, H5P_DEFAULT) == 0 || H5Lexists(file, path, H5P_DEFAULT) == 0);
+}
+
 bool columns_shape(H5Handle file, const Table *table, H5Shape *shape)
 {
+    *shape = (H5Shape){ 0 };
+    if (is_left_out(file, table, table->fields))
+        return true;
     g_auto(H5Handle) dataset = open_column(file, table, table->fields);
     return h5_get_shape(dataset, shape);
 }
@@ -119,8 +129,19 @@ static bool read_cells(H5Handle dataset, Grid grid, const Field *field, Record *
     return h5_read_numbers(dataset, type, cells);
 }
 
+static bool fill_with_nulls(Grid grid, const Field *field)
+{
+    g_assert(field->type == FIELD_REAL);
+    for (size_t line = 0; line < line_count(grid); line++)
+        for (size_t i = 0; i < grid.lines[line].count; i++)
+            G_STRUCT_MEMBER(double, grid.lines[line].first + i * grid.table->row_size, field->offset) = NAN;
+    return true;
+}
+
 static bool read_column(H5Handle file, Grid grid, const Field *field, Record *record)
 {
+    if (is_left_out(file, grid.table, field))
+        return fill_with_nulls(grid, field);
     g_auto(H5Handle) dataset = open_column(file, grid.table, field);
     H5Shape shape = { 0 };
     if (!h5_get_shape(dataset, &shape) || shape.rows != grid.shape.rows || shape.columns != grid.shape.columns)
@@ -139,6 +160,8 @@ static bool read_column(H5Handle file, Grid grid, const Field *field, Record *re
 
 bool columns_read(H5Handle file, Grid grid, Record *record)
 {
+    if (is_left_out(file, grid.table, grid.table->fields))
+        return true;
     for (const Field *field = grid.table->fields; field->name; field++)
         if (field->type != FIELD_DERIVED && !read_column(file, grid, field, record))
             return false;

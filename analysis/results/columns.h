@@ -15,5 +15,6 @@ void columns_write(H5Handle file, Grid grid, const Record *record);
 
 /* The shape of the table's first column. */
 bool columns_shape(H5Handle file, const Table *table, H5Shape *shape);
-/* Fills the grid's rows. Fails if a column is missing, has another shape or holds a value out of range. */
+/* Fills the grid's rows. Fails if a column is missing that is not optional, has another shape or holds a value out of
+ * range. */
 bool columns_read(H5Handle file, Grid grid, Record *record);

@@ -4,13 +4,13 @@
 
 #include "analysis/results/known_names.h"
 
-/* Exactly one of the three metrics is set. */
+/* One of the three metrics is set, or none for a watermark. */
 typedef struct {
     const Expectation *line;
     const Metric *metric;
     const TallyMetric *tally_metric;
     const NodeMetric *node_metric;
-    const char *name; /* of the label, limit or node */
+    const char *name; /* of the label, limit, node or watermark */
     Unit unit;
     Figure wanted;
 } Check;
@@ -78,6 +78,17 @@ static bool resolve_node(Expectations *expectations, Check *check, const char *r
     return refuse_name(check, "node figure", field, known->str, error);
 }
 
+static bool resolve_watermark(const Scenario *scenario, Check *check, const char *rest, GError **error)
+{
+    check->unit = UNIT_SECONDS;
+    check->name = rest;
+    Suggestion name = suggestion_start(rest);
+    const char *const *names = known_watermarks(scenario);
+    g_autofree char *listed = g_strjoinv(", ", (char **)names);
+    g_autofree char *known = g_strdup_printf(" (%s has: %s)", scenario->system->name, listed);
+    return known_word(names, &name) || refuse_name(check, "watermark", name, known, error);
+}
+
 static bool resolve_key(Expectations *expectations, Check *check, GError **error)
 {
     const char *key = check->line->key;
@@ -91,9 +102,12 @@ static bool resolve_key(Expectations *expectations, Check *check, GError **error
     const char *rest = key + head_length + (key[head_length] ? 1 : 0);
     if (strcmp(head, "nodes") == 0)
         return resolve_node(expectations, check, rest, error);
+    if (strcmp(head, WATERMARKS_KEY) == 0)
+        return resolve_watermark(expectations->scenario, check, rest, error);
 
     Suggestion figure = suggestion_start(head);
     suggestion_offer(&figure, "nodes");
+    suggestion_offer(&figure, WATERMARKS_KEY);
     for (const TallyMetric *metric = tally_metrics; metric->key; metric++) {
         if (strcmp(metric->key, head) == 0) {
             check->tally_metric = metric;
@@ -152,6 +166,8 @@ static Figure measure(const Check *check, const Record *record)
         return metric_measure(check->metric, record);
     if (check->tally_metric)
         return tally_metric_measure(check->tally_metric, record, check->name);
+    if (!check->node_metric)
+        return watermark_measure(record, check->name);
     for (guint i = 0; i < record->nodes->len; i++)
         if (strcmp(g_array_index(record->nodes, RecordNode, i).name, check->name) == 0)
             return node_metric_measure(check->node_metric, record, i);

@@ -60,6 +60,17 @@ static const Field totals_fields[] = {
     { "refused", UINT64(Totals, refused) },
     { "lost_shards", UINT64(Totals, lost_shards) },
     { "unassigned_copies", UINT64(Totals, unassigned_copies) },
+    { "least_moves", REAL(Totals, least_moves, UNIT_COUNT), .optional = true },
+    { "least_recovery_time", REAL(Totals, least_recovery_s, UNIT_SECONDS), .optional = true },
+    { "peak_disk_io", REAL(Totals, peak_disk_io, UNIT_SHARE), .optional = true },
+    { "peak_nic", REAL(Totals, peak_nic, UNIT_SHARE), .optional = true },
+    { "disk_busy_time", REAL(Totals, disk_busy_s, UNIT_SECONDS), .optional = true },
+    { "nic_busy_time", REAL(Totals, nic_busy_s, UNIT_SECONDS), .optional = true },
+    { "unserved_bytes", REAL(Totals, unserved_bytes, UNIT_BYTES), .optional = true },
+    { "faults", REAL(Totals, faults, UNIT_COUNT), .optional = true },
+    { "shards_ever_lost", REAL(Totals, shards_ever_lost, UNIT_COUNT), .optional = true },
+    { "longest_recovery", REAL(Totals, longest_recovery_s, UNIT_SECONDS), .optional = true },
+    { "degraded_time", REAL(Totals, degraded_s, UNIT_SECONDS), .optional = true },
     { .name = NULL },
 };
 static const Table totals_table = { "totals", totals_fields, sizeof(Totals), offsetof(Record, totals), ROWS_ONE };
@@ -86,6 +97,16 @@ static const Field node_fields[] = {
     { .name = NULL },
 };
 static const Table nodes_table = { "nodes", node_fields, LIST(RecordNode, nodes) };
+
+static const Field watermark_fields[] = {
+    { "name", TEXT(Watermark, name), .optional = true },
+    { "share", REAL(Watermark, share, UNIT_SHARE) },
+    { "free_bytes", REAL(Watermark, free_bytes, UNIT_BYTES) },
+    { "first_reached", REAL(Watermark, first_reached_s, UNIT_SECONDS) },
+    { "first_node", INDEX(Watermark, first_node, nodes_table) },
+    { .name = NULL },
+};
+static const Table watermarks_table = { "watermarks", watermark_fields, LIST(Watermark, watermarks) };
 
 static const Field label_fields[] = {
     { "node", INDEX(NodeLabel, node, nodes_table) },
@@ -164,7 +185,8 @@ const Table node_series_table = { "node_series", node_sample_fields, sizeof(Node
 
 const Table *const record_tables[] = {
     &run_table,  &totals_table, &crossing_table,  &limits_table, &holds_table,          &nodes_table,
-    &data_table, &moves_table,  &placement_table, &events_table, &cluster_series_table, NULL,
+    &data_table, &moves_table,  &placement_table, &events_table, &cluster_series_table, &watermarks_table,
+    NULL,
 };
 
 Rows table_rows(const Table *table, const Record *record)

@@ -26,6 +26,7 @@ typedef struct {
     const Table *target;
     double (*derive)(const Record *record, const Sample *sample);
     bool unexported;
+    bool optional; /* older files lack it. A real reads as null; a table whose first field is absent, as empty */
 } Field;
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "models/cluster/policy.h"
+
 enum { MOST_NODES_OFFERED = 1000 };
 
 static bool offer(Suggestion *name, const char *known)
@@ -29,6 +31,13 @@ static bool in_settings(const SettingTable *table, Suggestion *name)
 bool known_setting(const Scenario *scenario, Suggestion *name)
 {
     return in_settings(scenario->system->cluster_settings, name) || in_settings(scenario->system->data_settings, name);
+}
+
+const char *const *known_watermarks(const Scenario *scenario)
+{
+    static const char *const none[] = { NULL };
+    const PolicyType *policy = scenario->system->policy;
+    return policy && policy->watermark_names ? policy->watermark_names : none;
 }
 
 static bool in_labels(LabelSpecs labels, Suggestion *name)

@@ -10,3 +10,6 @@ bool known_setting(const Scenario *scenario, Suggestion *name);
 bool known_label(const Scenario *scenario, Suggestion *name);
 /* Numbered names are made up as they are tried, so the nearest is kept in `texts`. */
 bool known_node(const Scenario *scenario, Suggestion *name, GStringChunk *texts);
+
+/* Ends with NULL. */
+const char *const *known_watermarks(const Scenario *scenario);

@@ -55,8 +55,18 @@ const Metric metrics[] = {
     { "unavailable_time", REAL(UNIT_SECONDS, unavailable_s), .topic = "Outage", .before = "data unreadable for " },
     { "write_blocked_time", REAL(UNIT_SECONDS, write_blocked_s), .topic = "Outage", .before = "writes blocked for " },
     { "bottleneck", WORD(bottleneck), .words = hardware_limits, .names_setting = true },
-    { "least_moves", .unit = UNIT_COUNT, .source = SOURCE_UNMEASURED },
-    { "least_recovery_time", .unit = UNIT_SECONDS, .source = SOURCE_UNMEASURED },
+    { "least_moves", REAL(UNIT_COUNT, least_moves), .topic = "At best", .before = "moves " },
+    { "least_recovery_time", REAL(UNIT_SECONDS, least_recovery_s), .topic = "At best", .before = "recovery in " },
+    { "peak_disk_io", REAL(UNIT_SHARE, peak_disk_io), .topic = "Peak load", .before = "disk " },
+    { "peak_nic", REAL(UNIT_SHARE, peak_nic), .topic = "Peak load", .before = "NIC " },
+    { "disk_busy_time", REAL(UNIT_SECONDS, disk_busy_s), .topic = "Above 80%", .before = "a disk for " },
+    { "nic_busy_time", REAL(UNIT_SECONDS, nic_busy_s), .topic = "Above 80%", .before = "a NIC for " },
+    { "unserved_bytes", REAL(UNIT_BYTES, unserved_bytes), .topic = "Unserved", .after = " of client load" },
+    { "faults", REAL(UNIT_COUNT, faults) },
+    { "data_loss", .unit = UNIT_COUNT, .source = SOURCE_ANY, .offset = offsetof(Totals, shards_ever_lost) },
+    { "shards_ever_lost", REAL(UNIT_COUNT, shards_ever_lost) },
+    { "longest_recovery", REAL(UNIT_SECONDS, longest_recovery_s) },
+    { "degraded_time", REAL(UNIT_SECONDS, degraded_s) },
     { .key = NULL },
 };
 
@@ -117,10 +127,21 @@ Figure metric_measure(const Metric *metric, const Record *record)
         return figure_of(metric->unit, metric->of_sample(record, last_sample(record)));
     case SOURCE_WORD:
         return figure_of_word(metric->word(record));
-    case SOURCE_UNMEASURED:
+    case SOURCE_ANY:
         break;
     }
-    return figure_of(metric->unit, NAN);
+    double amount = G_STRUCT_MEMBER(double, &record->totals, metric->offset);
+    return figure_of(metric->unit, amount > 0 ? 1 : amount);
+}
+
+Figure watermark_measure(const Record *record, const char *name)
+{
+    for (guint i = 0; i < record->watermarks->len; i++) {
+        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
+        if (strcmp(mark->name, name) == 0)
+            return figure_of(UNIT_SECONDS, mark->first_reached_s);
+    }
+    return figure_of(UNIT_SECONDS, NAN);
 }
 
 const GArray *tally_metric_list(const TallyMetric *metric, const Record *record)

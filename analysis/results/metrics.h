@@ -4,13 +4,13 @@
 #include "analysis/results/figure.h"
 #include "models/cluster/record.h"
 
-typedef enum { SOURCE_REAL, SOURCE_COUNT, SOURCE_LAST_SAMPLE, SOURCE_WORD, SOURCE_UNMEASURED } MetricSource;
+typedef enum { SOURCE_REAL, SOURCE_COUNT, SOURCE_LAST_SAMPLE, SOURCE_WORD, SOURCE_ANY } MetricSource;
 
 typedef struct {
     const char *key;
     Unit unit;
     MetricSource source;
-    size_t offset; /* in Totals, for a real or a count */
+    size_t offset; /* in Totals, for a real or a count. SOURCE_ANY is 1 if that real is above 0 */
     double (*of_sample)(const Record *record, const Sample *sample);
     const char *(*word)(const Record *record);
     const char *const *words; /* those that it can be; ends with NULL */
@@ -55,6 +55,10 @@ const GArray *tally_metric_list(const TallyMetric *metric, const Record *record)
 Figure tally_metric_measure(const TallyMetric *metric, const Record *record, const char *name);
 /* The first of equals; NULL if none is above 0. */
 const Tally *tally_largest(const GArray *tallies);
+
+#define WATERMARKS_KEY "watermarks"
+/* When a disk first reached it. Null if none did, or the record has no such watermark. */
+Figure watermark_measure(const Record *record, const char *name);
 
 /* At the end of the run. */
 Figure node_metric_measure(const NodeMetric *metric, const Record *record, uint32_t node);

@@ -26,6 +26,16 @@ static json_t *tallies_json(const TallyMetric *metric, const Record *record)
     return object;
 }
 
+static json_t *watermarks_json(const Record *record)
+{
+    json_t *object = json_object();
+    for (guint i = 0; i < record->watermarks->len; i++) {
+        const char *name = g_array_index(record->watermarks, Watermark, i).name;
+        put(object, name, watermark_measure(record, name));
+    }
+    return object;
+}
+
 static json_t *nodes_json(const Record *record)
 {
     json_t *nodes = json_array();
@@ -49,6 +59,7 @@ json_t *summary_new(const Record *record)
         put(summary, metric->key, metric_measure(metric, record));
     for (const TallyMetric *metric = tally_metrics; metric->key; metric++)
         json_object_set_new(summary, metric->key, tallies_json(metric, record));
+    json_object_set_new(summary, WATERMARKS_KEY, watermarks_json(record));
     json_object_set_new(summary, "nodes", nodes_json(record));
     return summary;
 }

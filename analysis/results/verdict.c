@@ -46,6 +46,38 @@ static void append_figures(GString *text, const Record *record)
     }
 }
 
+static void append_watermarks(GString *text, const Record *record)
+{
+    const char *topic = "Watermarks";
+    for (guint i = 0; i < record->watermarks->len; i++) {
+        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
+        if (mark->first_node == RECORD_NONE)
+            continue;
+        start_line(text, topic);
+        topic = "";
+        g_string_append_printf(text, "%s (%s%s) first reached at %s, on %s", mark->name,
+                               isnan(mark->share) ? units_bytes(mark->free_bytes).text
+                                                  : units_percent(mark->share).text,
+                               isnan(mark->share) ? " free" : "", units_time(mark->first_reached_s).text,
+                               g_array_index(record->nodes, RecordNode, mark->first_node).name);
+    }
+}
+
+/* Only where the figures for the end of the run leave something out. */
+static void append_risk(GString *text, const Totals *totals)
+{
+    if (totals->faults > 0) {
+        start_line(text, "Faults");
+        g_string_append_printf(text, "%.0f at random; longest recovery %s, copies missing for %s in all",
+                               totals->faults, units_time(totals->longest_recovery_s).text,
+                               units_time(totals->degraded_s).text);
+    }
+    if (totals->shards_ever_lost > (double)totals->lost_shards) {
+        start_line(text, "Data loss");
+        g_string_append_printf(text, "lost shards %.0f, counting those deleted since", totals->shards_ever_lost);
+    }
+}
+
 static void append_pace(GString *text, const Record *record)
 {
     const Tally *limit = tally_largest(record->limits);
@@ -86,6 +118,8 @@ char *verdict_text(const Record *record)
                            endings[outcome].before_time, units_time(record->totals.end_s).text,
                            endings[outcome].after_time);
     append_figures(text, record);
+    append_risk(text, &record->totals);
+    append_watermarks(text, record);
     append_pace(text, record);
     append_findings(text, record);
     return g_string_free(g_string_append_c(text, '\n'), FALSE);

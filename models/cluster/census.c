@@ -58,7 +58,10 @@ void census_take(Cluster *cluster, bool with_placement)
             if (id == ID_NONE)
                 continue;
             const Shard *shard = cluster_shard(cluster, id);
-            totals->lost_shards += shard_is_lost(cluster, id);
+            if (shard_is_lost(cluster, id)) {
+                totals->lost_shards++;
+                recorder_lost_shard(cluster);
+            }
             totals->unassigned_copies += (uint64_t)MAX(0, shard->wanted - shard->serving - under_way[id]);
             recorder_needed_moves(cluster, shard_displaced_copies(cluster, id));
             if (with_placement)

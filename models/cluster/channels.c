@@ -4,6 +4,7 @@
 #include "models/cluster/ids.h"
 #include "models/cluster/node.h"
 #include "models/cluster/recorder.h"
+#include "models/cluster/strain.h"
 #include "sim/units.h"
 
 static Channel channel_new(Cluster *cluster, double speed_bytes_s, unsigned kind)
@@ -112,6 +113,7 @@ void channels_flush(Cluster *cluster)
         NodeId id = ids_at(cluster->dirty_nodes, i);
         cluster_node(cluster, id)->dirty = false;
         disk_watch(cluster, id);
+        strain_touch(cluster, id);
     }
     g_array_set_size(cluster->dirty_nodes, 0);
 }

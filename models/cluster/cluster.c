@@ -1,12 +1,15 @@
 #include "models/cluster/cluster.h"
 
+#include "models/cluster/bounds.h"
 #include "models/cluster/data.h"
 #include "models/cluster/force_merge.h"
 #include "models/cluster/ids.h"
 #include "models/cluster/node.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
+#include "models/cluster/strain.h"
 #include "models/cluster/transfer.h"
+#include "models/cluster/watermarks.h"
 #include "models/cluster/workload.h"
 
 static void clear_node(void *item)
@@ -52,6 +55,9 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     cluster->record = record_new();
     cluster->recorder = recorder_new(cluster, keep_history);
     cluster->policy_type = scenario->system->policy;
+    cluster->watermarks = watermarks_new();
+    cluster->strain = strain_new();
+    cluster->bounds = bounds_new();
     make_lists(cluster);
 
     for (size_t i = 0; i < scenario->node_count; i++)
@@ -63,6 +69,8 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
 
     cluster->policy = cluster->policy_type->create(cluster);
     cluster->begun = true;
+    watermarks_refresh(cluster);
+    bounds_start(cluster);
     return cluster;
 }
 
@@ -78,6 +86,9 @@ void cluster_free(Cluster *cluster)
         g_array_unref(lists[i]);
     g_hash_table_unref(cluster->uplink_ids);
     g_hash_table_unref(cluster->vacated);
+    watermarks_free(cluster->watermarks);
+    strain_free(cluster->strain);
+    bounds_free(cluster->bounds);
     recorder_free(cluster->recorder);
     record_free(cluster->record);
     bandwidth_free(cluster->bandwidth);

@@ -15,6 +15,9 @@ typedef uint32_t NodeId, DataId, ShardId, CopyId, TransferId, UplinkId;
 typedef struct Cluster Cluster;
 typedef struct PolicyType PolicyType;
 typedef struct Recorder Recorder;
+typedef struct Watermarks Watermarks;
+typedef struct Strain Strain;
+typedef struct Bounds Bounds;
 
 /* The link kinds of the hardware. A policy's own limiters follow. */
 enum { LIMIT_DISK, LIMIT_NIC, LIMIT_UPLINK };
@@ -94,6 +97,7 @@ typedef struct {
     uint16_t unborn; /* a new data set's first copies, which do not count as missing */
     bool has_data;   /* a copy has served */
     bool writable;
+    bool was_short, thinned;      /* at some time: a copy was missing; one was no longer wanted */
     uint32_t churn, churn_period; /* moves since the cluster last rested */
 
     /* As of since_ns, before compression. */
@@ -131,6 +135,9 @@ struct Cluster {
     Bandwidth *bandwidth;
     Record *record;
     Recorder *recorder;
+    Watermarks *watermarks;
+    Strain *strain;
+    Bounds *bounds;
     const PolicyType *policy_type;
     void *policy;
     bool begun; /* false while the data is being placed, before time 0 */
@@ -147,8 +154,9 @@ struct Cluster {
     uint32_t open_transfers, merging_nodes;
     uint64_t transfers_opened;
     uint64_t missing_copies, unavailable_shards;
-    uint32_t write_blocks; /* blocked data sets and full disks */
-    uint64_t disk_changes; /* counts every change of a disk's use but steady growth */
+    double refused_bytes_s; /* client load on shards that have no leader or take no writes */
+    uint32_t write_blocks;  /* blocked data sets and full disks */
+    uint64_t disk_changes;  /* counts every change of a disk's use but steady growth */
 };
 
 Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history);

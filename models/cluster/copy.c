@@ -1,4 +1,5 @@
 /* The copies of shard.h. */
+#include "models/cluster/bounds.h"
 #include "models/cluster/disk.h"
 #include "models/cluster/ids.h"
 #include "models/cluster/shard.h"
@@ -83,6 +84,7 @@ void copy_retire(Cluster *cluster, ShardId shard_id, NodeId node)
     cluster_node(cluster, node)->serving--;
     disk_add_shard_bytes(cluster, node, 0);
     shard_end_change(cluster, shard_id);
+    bounds_note_shortage(cluster, shard_id);
 }
 
 void copy_delete(Cluster *cluster, ShardId shard, NodeId node_id)

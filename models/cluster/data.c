@@ -72,6 +72,12 @@ static void count_needed_moves(Cluster *cluster, ShardId id)
     recorder_needed_moves(cluster, shard_displaced_copies(cluster, id));
 }
 
+static void count_loss(Cluster *cluster, ShardId id)
+{
+    if (shard_is_lost(cluster, id))
+        recorder_lost_shard(cluster);
+}
+
 static void delete_shard(Cluster *cluster, ShardId id)
 {
     force_merge_forget(cluster, id);
@@ -89,6 +95,7 @@ void data_delete(Cluster *cluster, DataId id)
     if (data->deleted)
         return;
     each_shard(cluster, data, count_needed_moves);
+    each_shard(cluster, data, count_loss);
     cluster->policy_type->data_deleting(cluster->policy, id);
     data_block_writes(cluster, id, false);
     workload_forget(cluster, id);

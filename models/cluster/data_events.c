@@ -1,4 +1,5 @@
 /* The events of events.h that act on data, load and settings. */
+#include "models/cluster/bounds.h"
 #include "models/cluster/data.h"
 #include "models/cluster/events.h"
 #include "models/cluster/force_merge.h"
@@ -6,6 +7,7 @@
 #include "models/cluster/node.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
+#include "models/cluster/watermarks.h"
 #include "models/cluster/workload.h"
 
 /* ID_NONE if the data set has no such shard, or has none any more. */
@@ -118,10 +120,14 @@ void event_set(Events *events, Occurrence *occurrence)
     Cluster *cluster = events->cluster;
     const EventSpec *spec = occurrence->spec;
     g_autoptr(GString) text = g_string_new(NULL);
+    bounds_note_rates(cluster);
     if (spec->set.cluster.count > 0 && !cluster->policy_type->set_cluster(cluster->policy, spec->set.cluster, text)) {
         occurrence_refuse(events, occurrence, text->str);
         return;
     }
+    /* This also has every node measured again, under its new limiters. */
+    if (spec->set.cluster.count > 0)
+        watermarks_refresh(cluster);
     g_autoptr(GArray) data = data_matching(cluster, spec->data);
     for (uint32_t i = 0; spec->set.data.count > 0 && i < data->len; i++)
         cluster->policy_type->set_data(cluster->policy, ids_at(data, i), spec->set.data);

@@ -7,6 +7,7 @@
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
 #include "models/cluster/transfer.h"
+#include "models/cluster/watermarks.h"
 #include "sim/units.h"
 
 /* Covers the rounding of a crossing time to whole nanoseconds. */
@@ -50,6 +51,11 @@ double disk_fill_rate(const Cluster *cluster, NodeId id)
     return cluster_node(cluster, id)->growth_bytes_s + arriving(cluster, id).rate_bytes_s;
 }
 
+double disk_awaited(const Cluster *cluster, NodeId id)
+{
+    return arriving(cluster, id).awaited_bytes;
+}
+
 void disk_set_reserve(Cluster *cluster, NodeId id, double bytes)
 {
     cluster_node(cluster, id)->reserve_bytes = bytes;
@@ -58,8 +64,11 @@ void disk_set_reserve(Cluster *cluster, NodeId id, double bytes)
 
 void disk_note_peak(Cluster *cluster, NodeId id)
 {
-    if (cluster->begun)
-        recorder_disk_share(cluster, disk_used(cluster, id) / cluster_node(cluster, id)->spec->disk_capacity_bytes);
+    if (!cluster->begun)
+        return;
+    double used_bytes = disk_used(cluster, id);
+    recorder_disk_share(cluster, used_bytes / cluster_node(cluster, id)->spec->disk_capacity_bytes);
+    watermarks_note_use(cluster, id, used_bytes);
 }
 
 void disk_add_shard_bytes(Cluster *cluster, NodeId id, double bytes)
@@ -136,11 +145,9 @@ static void check_disk(void *context, uint32_t id)
     channels_touch(cluster, id);
 }
 
-static double seconds_until_full(Cluster *cluster, NodeId id)
+static double seconds_until_full(Cluster *cluster, NodeId id, double free_bytes, Arrival arrival)
 {
     const Node *node = cluster_node(cluster, id);
-    Arrival arrival = arriving(cluster, id);
-    double free_bytes = disk_free(cluster, id);
     if (stops_writes(cluster, id) != node->disk_full || overflows(free_bytes, arrival))
         return 0;
     double room = free_bytes > node->reserve_bytes + SLACK_BYTES ? free_bytes - node->reserve_bytes : free_bytes;
@@ -168,6 +175,11 @@ static void note_overfill(Cluster *cluster, const Node *node)
 void disk_watch(Cluster *cluster, NodeId id)
 {
     note_overfill(cluster, cluster_node(cluster, id));
-    SimTime at_ns = sim_after_seconds(cluster_now(cluster), seconds_until_full(cluster, id));
+    Arrival arrival = arriving(cluster, id);
+    double used_bytes = disk_used(cluster, id);
+    double free_bytes = cluster_node(cluster, id)->spec->disk_capacity_bytes - used_bytes;
+    if (cluster->begun)
+        watermarks_watch(cluster, id, used_bytes, arrival.awaited_bytes);
+    SimTime at_ns = sim_after_seconds(cluster_now(cluster), seconds_until_full(cluster, id, free_bytes, arrival));
     queue_reschedule(cluster->queue, &cluster_node(cluster, id)->disk_timer, at_ns, check_disk, cluster, id);
 }

@@ -13,6 +13,13 @@ struct PolicyType {
     bool orders_keys;     /* shards are key ranges, not hash buckets */
     bool reads_at_leader; /* else all serving copies share the reads */
 
+    /* Optional: the levels of disk use at which the system acts, lowest first and ending with NULL, and where each is
+     * on a node under the present settings: a share in use, or bytes free. */
+    const char *const *watermark_names;
+    ShareOrBytes (*watermark)(void *policy, uint32_t index, NodeId node);
+    /* The most that the node's limiters let it send and receive of whole shards, both together; may be INFINITY. */
+    double (*copy_rate)(void *policy, NodeId node);
+
     /* The scenario's nodes and data sets exist, without copies. Places the data as it is at time 0. */
     void *(*create)(Cluster *cluster);
     void (*destroy)(void *policy);

@@ -25,6 +25,8 @@ typedef struct {
      * 80%, and the client bytes that no copy could serve. */
     double peak_disk_io, peak_nic, disk_busy_s, nic_busy_s, unserved_bytes;
     double least_moves, least_recovery_s;
+    /* Over the whole run. Counts are doubles here, so that they can be null in an older file. */
+    double faults, shards_ever_lost, longest_recovery_s, degraded_s;
 } Totals;
 
 typedef struct {

@@ -1,9 +1,12 @@
 #include "models/cluster/recorder.h"
 
+#include "models/cluster/bounds.h"
 #include "models/cluster/census.h"
 #include "models/cluster/ids.h"
 #include "models/cluster/node.h"
 #include "models/cluster/series.h"
+#include "models/cluster/strain.h"
+#include "models/cluster/watermarks.h"
 
 /* A shard is cycling once it has moved more often than this, and than this for each of its copies, while the cluster
  * never came to rest and no event intervened. Changes of leader and cancelled transfers count as moves. */
@@ -18,6 +21,7 @@ struct Recorder {
     ShardId cycling_shard;
     const char *hold;
     bool hold_sets_pace;
+    bool recovery_failed; /* data was lost since copies went missing */
     bool caveats[CAVEATS];
 };
 
@@ -105,6 +109,12 @@ bool recorder_first_caveat(Cluster *cluster, Caveat caveat)
 void recorder_count(Cluster *cluster, uint64_t *total)
 {
     *total += cluster->begun && !cluster->recorder->closed;
+}
+
+void recorder_lost_shard(Cluster *cluster)
+{
+    cluster->record->totals.shards_ever_lost += !cluster->recorder->closed;
+    cluster->recorder->recovery_failed = true;
 }
 
 void recorder_needed_moves(Cluster *cluster, uint32_t count)
@@ -244,16 +254,27 @@ static uint32_t book_pace(Cluster *cluster, double seconds)
     return flows > 0 ? most : RECORD_NONE;
 }
 
-void recorder_end_instant(Cluster *cluster)
+static void end_recovery(Cluster *cluster)
 {
     Recorder *recorder = cluster->recorder;
     Totals *totals = &cluster->record->totals;
-    if (cluster->missing_copies > 0) {
+    double seconds = sim_seconds(cluster_now(cluster) - recorder->missing_since_ns);
+    totals->recovery_s = fmax(totals->recovery_s, seconds);
+    totals->degraded_s += seconds;
+    if (!recorder->recovery_failed)
+        totals->longest_recovery_s = fmax(totals->longest_recovery_s, seconds);
+    recorder->missing_since_ns = SIM_NEVER;
+}
+
+void recorder_end_instant(Cluster *cluster)
+{
+    Recorder *recorder = cluster->recorder;
+    bounds_end_instant(cluster);
+    if (cluster->missing_copies > 0)
         recorder->missing_since_ns = MIN(recorder->missing_since_ns, cluster_now(cluster));
-    } else if (recorder->missing_since_ns != SIM_NEVER) {
-        totals->recovery_s = fmax(totals->recovery_s, sim_seconds(cluster_now(cluster) - recorder->missing_since_ns));
-        recorder->missing_since_ns = SIM_NEVER;
-    }
+    else if (recorder->missing_since_ns != SIM_NEVER)
+        end_recovery(cluster);
+    recorder->recovery_failed &= cluster->missing_copies > 0;
 }
 
 void recorder_pass_time(Cluster *cluster, SimTime to_ns)
@@ -263,6 +284,8 @@ void recorder_pass_time(Cluster *cluster, SimTime to_ns)
         double seconds = sim_seconds(to_ns - cluster_now(cluster));
         cluster->record->totals.unavailable_s += cluster->unavailable_shards > 0 ? seconds : 0;
         cluster->record->totals.write_blocked_s += cluster->write_blocks > 0 ? seconds : 0;
+        strain_pass_time(cluster, seconds);
+        watermarks_pass_time(cluster, to_ns);
         uint32_t limit = book_pace(cluster, seconds);
         if (recorder->keep_history)
             series_sample_until(&recorder->series, cluster, to_ns, limit);
@@ -274,8 +297,6 @@ void recorder_close(Cluster *cluster)
 {
     Recorder *recorder = cluster->recorder;
     Totals *totals = &cluster->record->totals;
-    if (cluster->missing_copies > 0)
-        totals->recovery_s = NAN;
     totals->end_s = sim_seconds(cluster_now(cluster));
     totals->settle_s = sim_seconds(MAX(0, recorder->last_copy_ns - recorder->last_event_ns));
     for (TransferId id = 0; id < cluster->transfers->len; id++) {
@@ -284,6 +305,12 @@ void recorder_close(Cluster *cluster)
     }
     series_sample_now(&recorder->series, cluster, RECORD_NONE);
     census_take(cluster, recorder->keep_history);
+    if (cluster->missing_copies > 0) {
+        end_recovery(cluster);
+        totals->recovery_s = NAN;
+    }
+    watermarks_close(cluster);
+    bounds_close(cluster);
     uint64_t made = totals->moves + totals->rebuilds;
     totals->wasted_moves = made - MIN(made, recorder->needed_moves);
     recorder->closed = true;

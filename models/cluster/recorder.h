@@ -28,6 +28,8 @@ void recorder_transfer_ended(Cluster *cluster, const Transfer *transfer, bool fi
 void recorder_disk_share(Cluster *cluster, double share);
 void recorder_needed_moves(Cluster *cluster, uint32_t count);
 void recorder_count(Cluster *cluster, uint64_t *total);
+/* A shard whose data is gone is being deleted, or the run ends with it. */
+void recorder_lost_shard(Cluster *cluster);
 void recorder_event_began(Cluster *cluster);
 
 /* Where a run goes past what the model can stand for. */

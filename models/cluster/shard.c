@@ -1,5 +1,6 @@
 #include "models/cluster/shard.h"
 
+#include "models/cluster/bounds.h"
 #include "models/cluster/channels.h"
 #include "models/cluster/disk.h"
 #include "models/cluster/policy.h"
@@ -96,6 +97,14 @@ static bool is_unavailable(const Shard *shard)
     return shard->leader == ID_NONE && shard->wanted > 0 && (shard->has_data || shard->unborn == 0);
 }
 
+/* The first requests to a new data set wait for it to start. */
+static double refused_load(const Shard *shard)
+{
+    if (shard->leader == ID_NONE)
+        return is_unavailable(shard) ? stepped(shard->offered.read_bytes_s + shard->offered.write_bytes_s) : 0;
+    return shard->writable || shard->offered.write_bytes_s == 0 ? 0 : stepped(shard->offered.write_bytes_s);
+}
+
 static bool takes_writes(const Cluster *cluster, const Shard *shard)
 {
     if (shard->leader == ID_NONE || shard->offered.write_bytes_s == 0 ||
@@ -149,6 +158,7 @@ void shard_begin_change(Cluster *cluster, ShardId id)
     charge_nodes(cluster, shard, -1);
     cluster->missing_copies -= missing_copies(shard);
     cluster->unavailable_shards -= is_unavailable(shard);
+    cluster->refused_bytes_s -= refused_load(shard);
 }
 
 void shard_end_change(Cluster *cluster, ShardId id)
@@ -161,6 +171,7 @@ void shard_end_change(Cluster *cluster, ShardId id)
     charge_nodes(cluster, shard, 1);
     cluster->missing_copies += missing_copies(shard);
     cluster->unavailable_shards += is_unavailable(shard);
+    cluster->refused_bytes_s += refused_load(shard);
 }
 
 void shard_refresh(Cluster *cluster, ShardId id)
@@ -186,9 +197,11 @@ void shard_set_wanted(Cluster *cluster, ShardId id, uint32_t copies)
     Shard *shard = cluster_shard(cluster, id);
     shard_begin_change(cluster, id);
     bool is_new = cluster->begun && !shard->has_data && shard->wanted == 0;
+    shard->thinned |= copies < shard->wanted;
     shard->wanted = (uint16_t)MIN(copies, UINT16_MAX);
     shard->unborn = is_new ? shard->wanted : (uint16_t)CLAMP(shard->wanted - shard->serving, 0, shard->unborn);
     shard_end_change(cluster, id);
+    bounds_note_shortage(cluster, id);
 }
 
 void shard_set_leader(Cluster *cluster, ShardId id, NodeId node)

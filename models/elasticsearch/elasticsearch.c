@@ -125,8 +125,25 @@ static bool will_act(void *policy)
     return reroute_is_pending(policy) || monitor_will_act(policy) || membership_in_doubt(policy);
 }
 
+static const char *const watermark_names[] = { "low", "high", "flood_stage", NULL };
+
+static ShareOrBytes watermark(void *policy, uint32_t index, G_GNUC_UNUSED NodeId node)
+{
+    const ClusterSettings *settings = &((const Allocator *)policy)->settings;
+    return (ShareOrBytes[]){ settings->low, settings->high, settings->flood }[index];
+}
+
+static double copy_rate(void *policy, NodeId node)
+{
+    const Allocator *allocator = policy;
+    return bandwidth_capacity(allocator->cluster->bandwidth, member_at(allocator, node)->limiter);
+}
+
 #define POLICY(...)                                                                                                    \
     (&(const PolicyType){ .profile = &(const Profile){ .balance = balancer_run, __VA_ARGS__ },                         \
+                          .watermark_names = watermark_names,                                                          \
+                          .watermark = watermark,                                                                      \
+                          .copy_rate = copy_rate,                                                                      \
                           .create = create,                                                                            \
                           .destroy = destroy,                                                                          \
                           .node_added = membership_node_added,                                                         \

@@ -26,5 +26,6 @@ int snapshots_reported(const Pd *pd, NodeId store);
 void snapshots_report_hold(Pd *pd);
 
 /* For PolicyType. */
+double snapshots_copy_rate(void *policy, NodeId store);
 void snapshots_stage_done(void *policy, TransferId transfer);
 void snapshots_failed(void *policy, TransferId transfer);

@@ -276,10 +276,20 @@ static bool will_act(void *policy)
            schedulers_will_act(pd);
 }
 
+static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
+{
+    const Pd *pd = policy;
+    return index == 0 ? (ShareOrBytes){ true, pd->settings.low_space_ratio }
+                      : (ShareOrBytes){ false, cluster_node(pd->cluster, node)->reserve_bytes };
+}
+
 static const PolicyType policy_type = {
     .profile = &(const PdProfile){ .never_rests = false },
     .orders_keys = true,
     .reads_at_leader = true,
+    .watermark_names = (const char *const[]){ "low_space", "reserve", NULL },
+    .watermark = watermark,
+    .copy_rate = snapshots_copy_rate,
     .create = create,
     .destroy = destroy,
     .node_added = node_added,

@@ -63,7 +63,20 @@ Record *small_record(void)
         .refused = 7,
         .lost_shards = 8,
         .unassigned_copies = 9,
+        .peak_disk_io = 1,
+        .peak_nic = 0.25,
+        .disk_busy_s = 11,
+        .nic_busy_s = 12,
+        .unserved_bytes = MIB,
+        .least_moves = 1,
+        .least_recovery_s = NAN,
+        .faults = 13,
+        .shards_ever_lost = 14,
+        .longest_recovery_s = 15,
+        .degraded_s = 16,
     };
+    APPEND(record->watermarks, Watermark, "low", 0.85, NAN, 120, 2);
+    APPEND(record->watermarks, Watermark, "high", NAN, GIB, NAN, RECORD_NONE);
     APPEND(record->crossing_bytes, Tally, "zone", 3 * GIB);
     APPEND(record->limits, Tally, "disk", 10);
     APPEND(record->limits, Tally, "nic", 90);

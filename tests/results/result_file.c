@@ -83,6 +83,12 @@ Test(result_file, opens_a_file_of_format_1)
 {
     g_autoptr(Record) record = small_record();
     g_autoptr(Record) read = load(SOURCE_DIR "/tests/results/format-1.h5");
+    /* What the file was written without. */
+    Totals *totals = &record->totals;
+    totals->peak_disk_io = totals->peak_nic = totals->disk_busy_s = totals->nic_busy_s = totals->unserved_bytes = NAN;
+    totals->least_moves = totals->faults = totals->shards_ever_lost = NAN;
+    totals->longest_recovery_s = totals->degraded_s = NAN;
+    g_array_set_size(record->watermarks, 0);
     assert_same(read, record);
 }
 

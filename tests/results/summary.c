@@ -37,7 +37,18 @@ Test(summary, has_every_figure_in_bytes_and_seconds)
         { "unavailable_time", "1.5" },
         { "write_blocked_time", "60.0" },
         { "bottleneck", "\"nic\"" },
-        { "least_moves", "null" },
+        { "peak_disk_io", "1.0" },
+        { "peak_nic", "0.25" },
+        { "disk_busy_time", "11.0" },
+        { "nic_busy_time", "12.0" },
+        { "unserved_bytes", "1048576" },
+        { "faults", "13" },
+        { "data_loss", "1" },
+        { "shards_ever_lost", "14" },
+        { "longest_recovery", "15.0" },
+        { "degraded_time", "16.0" },
+        { "watermarks", "{\"low\": 120.0, \"high\": null}" },
+        { "least_moves", "1" },
         { "least_recovery_time", "null" },
         { "crossing_bytes", "{\"zone\": 3221225472}" },
         { "limits", "{\"disk\": 10.0, \"nic\": 90.0}" },
@@ -110,6 +121,9 @@ Test(verdict, names_the_outcome_the_bottleneck_and_the_cause_in_human_units)
     assert_contains(text, "nic set the pace of copying for 1m 30s");
     assert_contains(text, "delayed_timeout kept copies waiting for 1m");
     assert_contains(text, "logs/0 fits on no node");
+    assert_contains(text, "low (85%) first reached at 2m, on dead");
+    assert_contains(text, "13 at random; longest recovery 15s");
+    assert_contains(text, "lost shards 14, counting those deleted since");
     cr_assert_null(strstr(text, "dead fails"));
 }
 

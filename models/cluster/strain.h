@@ -1,0 +1,21 @@
+/* What copying and load cost the clients: how busy disks and NICs are, and the load that is shed. For this floor alone.
+ *
+ * A node is measured when its load, speed or flows change. After that it is measured again only while its flows could,
+ * at their limiters' rates, set a new peak or make it busy.
+ */
+#pragma once
+
+#include "models/cluster/transfer.h"
+
+/* Past this share of its speed, a disk or NIC is busy: queues form, and clients feel the copying. */
+#define BUSY_SHARE 0.8
+
+Strain *strain_new(void);
+void strain_free(Strain *strain);
+
+void strain_touch(Cluster *cluster, NodeId id);
+/* The transfer's stage has begun, or ceased, to flow. */
+void strain_flow_began(Cluster *cluster, TransferId id);
+void strain_flow_ended(Cluster *cluster, TransferId id);
+/* Books `seconds` in which nothing changes. */
+void strain_pass_time(Cluster *cluster, double seconds);
