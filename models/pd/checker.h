@@ -6,6 +6,7 @@
 
 /* What a checker found. Each checker returns true if `plan` is to be submitted. */
 typedef struct {
+    bool only_adds; /* the region has an operator, which gives way only to the adding of a missing peer */
     Plan plan;
     const char *checker, *purpose;
     NodeId target;     /* of the peer that the plan adds, or ID_NONE */
@@ -27,8 +28,6 @@ bool check_is_small(const Pd *pd, ShardId region);
 
 /* Why a store cannot take a peer of the rule however long one waits, or NULL. */
 const char *choice_objection(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store);
-/* The best isolated store, if it is more so than `to_beat`; then the lowest score. ID_NONE if none, or none yet. */
-NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, double to_beat, Check *check);
 /* The worst isolated, then the highest score. A store that fails the peer-source filter comes last. */
 NodeId choose_to_drop(const Pd *pd, const Rule *rule, const StoreSet *set);
 /* False, and the check waits, if the store fails the peer-source filter. */

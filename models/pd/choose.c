@@ -32,8 +32,23 @@ static void wait_for(const Pd *pd, NodeId giver, Check *check)
     memcpy(check->awaited, check->candidates, (pd->stores->len + 63) / 64 * sizeof *check->awaited);
 }
 
-NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, double to_beat, Check *check)
+static bool needs_new_leader(const Pd *pd, ShardId region, NodeId leaving)
 {
+    if (leaving == ID_NONE || leaving != region_leader(pd, region))
+        return false;
+    EACH_PEER (pd, region, peer)
+        if (peer->store != leaving && !peer->learner && fit_store_may_lead(pd, rules_of(pd, region), peer->store))
+            return false;
+    return true;
+}
+
+/* The best isolated store, if it is more so than `to_beat`; then the lowest score. ID_NONE if none, or none yet.
+ * Where the new peer has to lead, PD tries again until it happens on a store that may. We take such a store at once. */
+static NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId leaving,
+                            double to_beat, Check *check)
+{
+    bool must_lead = needs_new_leader(pd, region, leaving);
+    bool has_candidates = false;
     size_t words = (pd->stores->len + 63) / 64;
     uint64_t *candidates = check->candidates;
     Dice dice = dice_now(pd, FOR_CHECKER, region);
@@ -52,7 +67,11 @@ NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const Store
             best = ID_NONE;
             best_distinct = distinct;
             best_score = INFINITY;
+            has_candidates = false;
         }
+        if (must_lead && !fit_store_may_lead(pd, rules_of(pd, region), id))
+            continue;
+        has_candidates = true;
         candidates[id / 64] |= UINT64_C(1) << id % 64;
         if (!store_can_take_peer(store_at(pd, id), now_ns))
             continue;
@@ -64,7 +83,7 @@ NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const Store
         }
     }
     check->target = best;
-    if (best_distinct > to_beat && best == ID_NONE)
+    if (has_candidates && best == ID_NONE)
         wait_for(pd, ID_NONE, check);
     return best;
 }
@@ -103,7 +122,7 @@ bool check_add(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     fit_stores_of(fit, number, &set);
     check->purpose = "a peer is missing";
     plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_HIGH);
-    return choose_to_add(pd, fit->region, rule, &set, -1, check) != ID_NONE &&
+    return choose_to_add(pd, fit->region, rule, &set, ID_NONE, -1, check) != ID_NONE &&
            plan_add(pd, &check->plan, check->target, rule->role == ROLE_LEARNER);
 }
 
@@ -125,7 +144,7 @@ bool check_replace(Pd *pd, const Fit *fit, const Peer *peer, NodeId successor, c
         store_set_remove(&set, peer->store);
     check->purpose = purpose;
     plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_HIGH);
-    return choose_to_add(pd, fit->region, &fit->set->rules[number], &set, -1, check) != ID_NONE &&
+    return choose_to_add(pd, fit->region, &fit->set->rules[number], &set, peer->store, -1, check) != ID_NONE &&
            plan_move(pd, &check->plan, peer->store, check->target, successor);
 }
 
@@ -146,7 +165,8 @@ static bool relocate(Pd *pd, const Fit *fit, const Rule *rule, StoreSet others, 
 {
     store_set_remove(&others, leaving);
     plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
-    return choose_to_add(pd, fit->region, rule, &others, rule_distinct(rule, leaving, &others), check) != ID_NONE &&
+    return choose_to_add(pd, fit->region, rule, &others, leaving, rule_distinct(rule, leaving, &others), check) !=
+               ID_NONE &&
            check_giver(pd, leaving, check) && plan_move(pd, &check->plan, leaving, check->target, ID_NONE);
 }
 

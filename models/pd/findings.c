@@ -67,6 +67,12 @@ static void explain_region(const Pd *pd, ShardId region, GString *why)
         g_string_append(why, " has lost its quorum, so it can neither report to PD nor be repaired");
         return;
     }
+    EACH_PEER (pd, region, peer)
+        if (!stranded && peer->pending) {
+            g_string_append_printf(why, " has a peer on %s, whose disk has no room for its snapshot",
+                                   store_name(pd, peer->store));
+            return;
+        }
     if (stranded)
         g_string_append_printf(why, " keeps its peer on %s", store_name(pd, stranded->store));
     else

@@ -16,6 +16,7 @@ struct Patrol {
     Timer timer;
     SimTime needed_ns; /* the next tick that has work to do */
     SimTime woken_ns;  /* a change is first seen by the tick after its instant */
+    bool idles;        /* in a batch that only a PD that never rests takes */
     GArray *suspects;
     uint32_t cursor, lap_length, lap_left, idle_cursor;
     Heap merge_times;
@@ -61,6 +62,9 @@ static bool is_taken(const Pd *pd, ShardId region)
 
 static void hold_back(Pd *pd, const Fit *fit, Check *check, bool has_plan)
 {
+    /* The next idle batch looks again. A place on the list would only change the order of the draws from it. */
+    if (pd->patrol->idles)
+        return;
     Need need = { .urgency = MIN(missing_voters(pd, fit->region), URGENCIES - 1),
                   .is_merge = has_plan && check->plan.kind == KIND_MERGE,
                   .giver = has_plan ? ID_NONE : check->giver,
@@ -125,6 +129,7 @@ static bool check_region(Pd *pd, ShardId id)
     fit_region(pd, id, &fit);
 
     Check check;
+    check.only_adds = region->op != ID_NONE;
     check.target = check.new_leader = check.giver = ID_NONE;
     check.waits = check.awaits_target = false;
     check.candidates = &g_array_index(patrol->candidates, uint64_t, 0);
@@ -164,11 +169,13 @@ static void walk_batch(Pd *pd, bool idles)
 {
     Patrol *patrol = pd->patrol;
     uint32_t batch = (uint32_t)CLAMP(pd->region_count / REGIONS_PER_BATCH_STEP, SMALLEST_BATCH, LARGEST_BATCH);
+    patrol->idles = idles;
     for (uint32_t i = 0; idles && i < MIN(batch, pd->regions->len); i++) {
         ShardId region = patrol->idle_cursor++ % pd->regions->len;
         if (region_at(pd, region)->waits_in == ID_NONE)
             check_region(pd, region);
     }
+    patrol->idles = false;
     /* Regions that are made during a lap are suspects, so the lap need not reach them. */
     for (uint32_t i = 0; i < batch && patrol->lap_left > 0; i++, patrol->lap_left--) {
         patrol->cursor = patrol->cursor < patrol->lap_length ? patrol->cursor : 0;

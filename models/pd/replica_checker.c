@@ -52,10 +52,13 @@ bool check_replicas(Pd *pd, const Fit *fit, Check *check)
     const PdSettings *settings = &pd->settings;
     uint32_t voters = voters_of(fit);
     check->checker = "replica-checker";
+    bool makes_up = settings->make_up && fit->count < fit->set->copies;
+    if (check->only_adds)
+        return makes_up && check_add(pd, fit, 0, check);
     return (voters < fit->count && promote_learner(pd, fit, check)) ||
            (settings->remove_down && fix_first(pd, fit, STORE_DOWN, check)) ||
            (settings->replace_offline && voters == fit->count && fix_first(pd, fit, STORE_OFFLINE, check)) ||
-           (settings->make_up && fit->count < fit->set->copies && check_add(pd, fit, 0, check)) ||
+           (makes_up && check_add(pd, fit, 0, check)) ||
            (settings->remove_extra && voters > fit->set->copies && remove_extra(pd, fit, check)) ||
            (settings->replace_location && check_location(pd, fit, 0, check));
 }

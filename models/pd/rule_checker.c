@@ -155,6 +155,8 @@ static bool check_rule(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     }
     if (count < rule->count)
         return check_add(pd, fit, number, check) || (!check->waits && free_a_peer(pd, fit, number, check));
+    if (check->only_adds)
+        return false;
     if (to_replace)
         return replace(pd, fit, to_replace, check_reason_to_replace(pd, to_replace), check);
     return miscast ? fix_role(pd, fit, miscast, rule->role, check) : check_location(pd, fit, number, check);
@@ -163,7 +165,7 @@ static bool check_rule(Pd *pd, const Fit *fit, uint32_t number, Check *check)
 bool check_rules(Pd *pd, const Fit *fit, Check *check)
 {
     check->checker = "rule-checker";
-    if (check_orphans(pd, fit, check))
+    if (!check->only_adds && check_orphans(pd, fit, check))
         return true;
     for (uint32_t number = 0; number < fit->set->count; number++)
         if (check_rule(pd, fit, number, check))

@@ -60,6 +60,20 @@ Test(checkers, both_move_a_peer_to_a_better_location)
     scene_play(scene, "moves=5 n-4.copies=5 n-1.copies=5");
 }
 
+Test(checkers, a_lone_leader_is_drained_to_a_store_that_may_lead)
+{
+    PLAY("outcome=settled small.copies=1", .stores = 3, .node = "labels: {zone: a}", .row = "n-3", .events = DRAIN_3,
+         .others = "{name: small, disk: {capacity: 100gb, used: 60gb}}",
+         .set = "replication.max-replicas=1; label-property.reject-leader.zone=a");
+}
+
+Test(checkers, a_peer_without_room_is_named_in_the_verdict)
+{
+    const Record *record =
+        PLAY("outcome=stuck", .stores = 2, .row = "n-1, n-2, null", .others = "{name: tiny, disk: {capacity: 50mb}}");
+    expect_mark(record, MARK_FINDING, "on tiny, whose disk has no room");
+}
+
 Test(checkers, small_regions_merge_after_an_hour_and_larger_ones_never)
 {
     PLAY("merges=0", .regions = 4, .size = "10mb", .set = MERGES "; duration=59m");
