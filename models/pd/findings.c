@@ -35,6 +35,8 @@ static void list_objections(const Pd *pd, const Fit *fit, uint32_t rule, const P
         if (store_at(pd, store)->flags & STORE_ABSENT)
             continue;
         const char *objection = choice_objection(pd, fit->region, &fit->set->rules[rule], &set, store);
+        if (!objection && leaving == fit->leader && !fit_store_may_lead(pd, fit->set, store))
+            objection = "free, but not allowed to take over the lead";
         objection = objection ? objection : "free, but not taken";
         guint place = 0;
         if (!g_ptr_array_find_with_equal_func(objections, objection, g_str_equal, &place)) {

@@ -65,6 +65,9 @@ Test(checkers, a_lone_leader_is_drained_to_a_store_that_may_lead)
     PLAY("outcome=settled small.copies=1", .stores = 3, .node = "labels: {zone: a}", .row = "n-3", .events = DRAIN_3,
          .others = "{name: small, disk: {capacity: 100gb, used: 60gb}}",
          .set = "replication.max-replicas=1; label-property.reject-leader.zone=a");
+    const Record *record = PLAY("outcome=stuck", .node = "labels: {zone: a}", .row = "n-3", .events = DRAIN_3,
+                                .set = "replication.max-replicas=1; label-property.reject-leader.zone=a");
+    expect_mark(record, MARK_FINDING, "3 are free, but not allowed to take over the lead");
 }
 
 Test(checkers, a_peer_without_room_is_named_in_the_verdict)
