@@ -27,6 +27,10 @@ static void list_objections(const Pd *pd, const Fit *fit, uint32_t rule, const P
 {
     StoreSet set;
     fit_stores_of(fit, rule, &set);
+    if (leaving && pd->settings.placement_rules && set.count < fit->set->rules[rule].count) {
+        g_string_append(why, " until a missing peer has been added");
+        leaving = NULL;
+    }
     if (leaving && set.count > 1)
         store_set_remove(&set, leaving->store);
     g_autoptr(GPtrArray) objections = g_ptr_array_new();
@@ -35,7 +39,7 @@ static void list_objections(const Pd *pd, const Fit *fit, uint32_t rule, const P
         if (store_at(pd, store)->flags & STORE_ABSENT)
             continue;
         const char *objection = choice_objection(pd, fit->region, &fit->set->rules[rule], &set, store);
-        if (!objection && leaving == fit->leader && !fit_store_may_lead(pd, fit->set, store))
+        if (!objection && leaving && leaving == fit->leader && !fit_store_may_lead(pd, fit->set, store))
             objection = "free, but not allowed to take over the lead";
         objection = objection ? objection : "free, but not taken";
         guint place = 0;

@@ -70,6 +70,14 @@ Test(checkers, a_lone_leader_is_drained_to_a_store_that_may_lead)
     expect_mark(record, MARK_FINDING, "3 are free, but not allowed to take over the lead");
 }
 
+Test(checkers, a_drain_waits_behind_a_peer_that_cannot_be_added)
+{
+    const Record *record =
+        PLAY("outcome=stuck moves=0", .node = "labels: {zone: [a, b]}", .row = "n-2, n-3, null", .events = DRAIN_3,
+             .set = "replication.location-labels=zone; replication.isolation-level=zone");
+    expect_mark(record, MARK_FINDING, "on n-3 until a missing peer has been added");
+}
+
 Test(checkers, a_peer_without_room_is_named_in_the_verdict)
 {
     const Record *record =
