@@ -72,11 +72,13 @@ H5Handle h5_image_start(H5Image *image)
 
 GBytes *h5_image_finish(H5Image *image)
 {
-    must(H5Fflush(image->file, H5F_SCOPE_GLOBAL));
-    size_t size = (size_t)must(H5Fget_file_image(image->file, NULL, 0));
+    /* Closing gives free space back, so only the superblock (version 2) knows where the file ends. */
+    enum { END_ADDRESS_AT = 28 };
     must(H5Fclose(image->file));
     g_assert(image->bytes);
-    return g_bytes_new_take(image->bytes, size);
+    uint64_t size = 0;
+    memcpy(&size, (const char *)image->bytes + END_ADDRESS_AT, sizeof size);
+    return g_bytes_new_take(image->bytes, GUINT64_FROM_LE(size));
 }
 
 H5Handle h5_create_group(H5Handle parent, const char *name)

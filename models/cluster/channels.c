@@ -49,7 +49,7 @@ void channels_choose_uplinks(Cluster *cluster, NodeId id)
     Node *node = cluster_node(cluster, id);
     for (uint32_t level = 0; level < cluster->scenario->uplink_count; level++) {
         const char *label = cluster->scenario->uplinks[level].label;
-        const char *value = g_str_equal(label, "host") ? node_host(node) : node_label(node, label);
+        const char *value = node_value(node, label);
         node->uplinks[level] = value ? uplink_for(cluster, level, value) : ID_NONE;
     }
 }

@@ -2,12 +2,15 @@
 
 #include "models/cluster/bounds.h"
 #include "models/cluster/data.h"
+#include "models/cluster/faults.h"
 #include "models/cluster/force_merge.h"
 #include "models/cluster/ids.h"
+#include "models/cluster/lifecycle.h"
 #include "models/cluster/node.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/strain.h"
+#include "models/cluster/tides.h"
 #include "models/cluster/transfer.h"
 #include "models/cluster/watermarks.h"
 #include "models/cluster/workload.h"
@@ -45,6 +48,14 @@ static void make_lists(Cluster *cluster)
     cluster->vacated = g_hash_table_new(NULL, NULL);
 }
 
+static void add_first_data(Cluster *cluster, const DataSpec *spec, uint32_t ordinal)
+{
+    if (spec->lifecycle)
+        lifecycle_add_first(cluster, spec, ordinal);
+    else
+        workload_add_standing(cluster, data_add(cluster, spec, ordinal));
+}
+
 Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
 {
     Cluster *cluster = g_new0(Cluster, 1);
@@ -58,6 +69,9 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     cluster->watermarks = watermarks_new();
     cluster->strain = strain_new();
     cluster->bounds = bounds_new();
+    cluster->tides = tides_new();
+    cluster->lifecycles = lifecycles_new();
+    cluster->faults = faults_new();
     make_lists(cluster);
 
     for (size_t i = 0; i < scenario->node_count; i++)
@@ -65,7 +79,7 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
             node_add(cluster, &scenario->nodes[i], ordinal);
     for (size_t i = 0; i < scenario->data_count; i++)
         for (uint32_t ordinal = 0; ordinal < scenario->data[i].naming.count; ordinal++)
-            workload_add_standing(cluster, data_add(cluster, &scenario->data[i], ordinal));
+            add_first_data(cluster, &scenario->data[i], ordinal);
 
     cluster->policy = cluster->policy_type->create(cluster);
     cluster->begun = true;
@@ -89,6 +103,9 @@ void cluster_free(Cluster *cluster)
     watermarks_free(cluster->watermarks);
     strain_free(cluster->strain);
     bounds_free(cluster->bounds);
+    tides_free(cluster->tides);
+    lifecycles_free(cluster->lifecycles);
+    faults_free(cluster->faults);
     recorder_free(cluster->recorder);
     record_free(cluster->record);
     bandwidth_free(cluster->bandwidth);

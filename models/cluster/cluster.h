@@ -18,6 +18,9 @@ typedef struct Recorder Recorder;
 typedef struct Watermarks Watermarks;
 typedef struct Strain Strain;
 typedef struct Bounds Bounds;
+typedef struct Tides Tides;
+typedef struct Lifecycles Lifecycles;
+typedef struct Faults Faults;
 
 /* The link kinds of the hardware. A policy's own limiters follow. */
 enum { LIMIT_DISK, LIMIT_NIC, LIMIT_UPLINK };
@@ -138,6 +141,9 @@ struct Cluster {
     Watermarks *watermarks;
     Strain *strain;
     Bounds *bounds;
+    Tides *tides;
+    Lifecycles *lifecycles;
+    Faults *faults;
     const PolicyType *policy_type;
     void *policy;
     bool begun; /* false while the data is being placed, before time 0 */

@@ -4,6 +4,7 @@
 #include "models/cluster/events.h"
 #include "models/cluster/force_merge.h"
 #include "models/cluster/ids.h"
+#include "models/cluster/lifecycle.h"
 #include "models/cluster/node.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
@@ -48,6 +49,7 @@ void event_hot_keys(Events *events, Occurrence *occurrence)
             workload_add_hot_key(events->cluster, ids_at(shards, k), load, occurrence->id);
         }
     }
+    lifecycles_watch_sizes(events->cluster);
 }
 
 void event_hot_keys_end(Events *events, Occurrence *occurrence)
@@ -60,7 +62,9 @@ void event_workload(Events *events, Occurrence *occurrence)
     for (uint32_t i = 0; i < occurrence->targets->len; i++) {
         workload_stop(events->cluster, ids_at(occurrence->targets, i), true);
         workload_add(events->cluster, ids_at(occurrence->targets, i), &occurrence->spec->workload);
+        lifecycle_load_replaced(events->cluster, ids_at(occurrence->targets, i), &occurrence->spec->workload);
     }
+    lifecycles_watch_sizes(events->cluster);
 }
 
 static void retention_ends(void *context, uint32_t data)
@@ -79,9 +83,8 @@ static void create_one(Events *events, const EventSpec *spec, uint32_t ordinal)
     Cluster *cluster = events->cluster;
     DataId data = data_add(cluster, &spec->create_data.data, ordinal);
     cluster_data(cluster, data)->rolls_over = spec->every_ns > 0;
-    if (spec->create_data.workload)
-        workload_add(cluster, data, spec->create_data.workload);
     workload_add_standing(cluster, data);
+    lifecycle_begin(cluster, data);
     recorder_mark(cluster, MARK_EVENT, "create_data: %s", cluster_data(cluster, data)->name);
     cluster->policy_type->data_created(cluster->policy, data);
     if (spec->create_data.keep_ns == SIM_NEVER)

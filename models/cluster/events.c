@@ -103,17 +103,6 @@ void occurrence_refuse(Events *events, const Occurrence *occurrence, const char 
                   occurrence->spec->place.line, why);
 }
 
-static bool has_labels(const Node *node, LabelSpecs labels)
-{
-    for (size_t i = 0; i < labels.count; i++) {
-        const char *key = labels.items[i].key;
-        const char *value = g_str_equal(key, "host") ? node_host(node) : node_label(node, key);
-        if (!value || !name_patterns_match(labels.items[i].values, value, value))
-            return false;
-    }
-    return true;
-}
-
 static int compare_ids(const void *a, const void *b)
 {
     return ORDER_OF(*(const uint32_t *)a, *(const uint32_t *)b);
@@ -125,11 +114,8 @@ static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
     GArray *chosen = ids_new();
     for (NodeId id = 0; id < events->cluster->nodes->len; id++) {
         const Node *node = cluster_node(events->cluster, id);
-        bool named =
-            choice->names.count == 0 || name_patterns_match(choice->names, node->name, node->spec->naming.name);
         bool may_be_drawn = node->state == NODE_UP && (node->spec->holds_data || choice->names.count > 0);
-        if (named && has_labels(node, choice->labels) && node->state != NODE_REMOVED &&
-            (choice->random == 0 || may_be_drawn))
+        if (node_is_chosen(node, choice) && (choice->random == 0 || may_be_drawn))
             ids_add(chosen, id);
     }
     if (choice->random > 0 && chosen->len > choice->random) {

@@ -1,6 +1,7 @@
 #include "models/cluster/node.h"
 
 #include "models/cluster/channels.h"
+#include "models/cluster/faults.h"
 #include "models/cluster/force_merge.h"
 #include "models/cluster/ids.h"
 #include "models/cluster/policy.h"
@@ -41,6 +42,7 @@ NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
     NodeId id = cluster->nodes->len;
     g_array_append_val(cluster->nodes, node);
     channels_connect(cluster, id);
+    faults_enrol(cluster, id);
     return id;
 }
 
@@ -86,6 +88,22 @@ const char *node_host(const Node *node)
     return host ? host : node->name;
 }
 
+const char *node_value(const Node *node, const char *key)
+{
+    return g_str_equal(key, "host") ? node_host(node) : node_label(node, key);
+}
+
+bool node_is_chosen(const Node *node, const NodeChoice *choice)
+{
+    for (size_t i = 0; i < choice->labels.count; i++) {
+        const char *value = node_value(node, choice->labels.items[i].key);
+        if (!value || !name_patterns_match(choice->labels.items[i].values, value, value))
+            return false;
+    }
+    return node->state != NODE_REMOVED &&
+           (choice->names.count == 0 || name_patterns_match(choice->names, node->name, node->spec->naming.name));
+}
+
 void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn)
 {
     /* Replication may cross other uplinks from now on. */
@@ -96,6 +114,7 @@ void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn)
     channels_choose_uplinks(cluster, id);
     for (uint32_t i = 0; i < copies->len; i++)
         shard_end_change(cluster, cluster_copy(cluster, ids_at(copies, i))->shard);
+    faults_enrol(cluster, id);
     cluster->policy_type->node_relabelled(cluster->policy, id);
 }
 

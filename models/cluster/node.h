@@ -19,6 +19,10 @@ static inline bool node_is_up(const Cluster *cluster, NodeId node)
 const char *node_label(const Node *node, const char *key);
 /* Its `host` label, or its name. */
 const char *node_host(const Node *node);
+/* The label's value, where every node has a `host`. */
+const char *node_value(const Node *node, const char *key);
+/* Whether it has not been removed, and passes the choice's names and labels. */
+bool node_is_chosen(const Node *node, const NodeChoice *choice);
 void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn);
 
 typedef struct {

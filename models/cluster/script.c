@@ -1,7 +1,9 @@
 #include "models/cluster/script.h"
 
 #include "models/cluster/events.h"
+#include "models/cluster/faults.h"
 #include "models/cluster/ids.h"
+#include "models/cluster/lifecycle.h"
 #include "models/cluster/recorder.h"
 
 typedef struct {
@@ -106,7 +108,8 @@ bool script_go_on(Script *script, bool settled, bool recovered)
 
 bool script_has_timers(const Script *script)
 {
-    return script->timers > 0 || script->events->timers > 0;
+    return script->timers > 0 || script->events->timers > 0 || lifecycles_have_timers(script->cluster) ||
+           faults_have_timers(script->cluster);
 }
 
 uint32_t script_events_begun(const Script *script)
@@ -124,6 +127,8 @@ void script_stop(Script *script)
     Cluster *cluster = script->cluster;
     script->stopped = true;
     script->timers = 0;
+    lifecycles_stop(cluster);
+    faults_stop(cluster);
     for (uint32_t index = 0; index < cluster->scenario->event_count; index++)
         queue_cancel(cluster->queue, &script->progress[index].timer);
     for (uint32_t i = 0; i < script->waiting->len; i++) {

@@ -3,7 +3,9 @@
 #include "models/cluster/ids.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/shard.h"
+#include "models/cluster/tides.h"
 #include "sim/random.h"
+#include "sim/units.h"
 
 #define SEQUENTIAL_KEYS ID_NONE
 
@@ -102,7 +104,7 @@ void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec)
     g_autoptr(GArray) shards = present_shards(data);
     if (shards->len == 0)
         return;
-    Load load = { spec->read_bytes_s, spec->write_bytes_s, spec->write_bytes_s * spec->growth };
+    Load load = tides_add(cluster, id, spec);
     data->request_bytes = spec->request_bytes;
     if (spec->keys == KEYS_ZIPF) {
         offer_by_rank(cluster, data, shards, load, spec->zipf_exponent);
@@ -122,15 +124,61 @@ void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec)
 void workload_add_standing(Cluster *cluster, DataId id)
 {
     const DataSet *data = cluster_data(cluster, id);
+    if (data->spec->workload)
+        workload_add(cluster, id, data->spec->workload);
     for (size_t i = 0; i < cluster->scenario->workload_count; i++) {
         const WorkloadSpec *spec = &cluster->scenario->workloads[i];
-        if (spec->data.count == 0 || name_patterns_match(spec->data, data->name, data->spec->naming.name))
+        if (workload_spec_matches(spec, data->name, data->spec->naming.name))
             workload_add(cluster, id, spec);
     }
 }
 
+static double rescaled(double rate, double before, double after)
+{
+    return before > 0 ? rate * (after / before) : rate;
+}
+
+static Load rescale(Load load, Load before, Load after)
+{
+    return (Load){ rescaled(load.read_bytes_s, before.read_bytes_s, after.read_bytes_s),
+                   rescaled(load.write_bytes_s, before.write_bytes_s, after.write_bytes_s),
+                   rescaled(load.growth_bytes_s, before.growth_bytes_s, after.growth_bytes_s) };
+}
+
+void workload_rescale(Cluster *cluster, DataId data, Load before, Load after)
+{
+    if (before.read_bytes_s == after.read_bytes_s && before.write_bytes_s == after.write_bytes_s &&
+        before.growth_bytes_s == after.growth_bytes_s)
+        return;
+    const GArray *shards = cluster_data(cluster, data)->shards;
+    for (uint32_t number = 0; number < shards->len; number++) {
+        ShardId shard = ids_at(shards, number);
+        if (shard == ID_NONE)
+            continue;
+        Load hot = workload_hot_keys(cluster, shard);
+        Load rest = add_load(cluster_shard(cluster, shard)->offered, hot, -1);
+        if (rest.read_bytes_s > 0 || rest.write_bytes_s > 0)
+            set_offered(cluster, shard, add_load(hot, rescale(rest, before, after), 1));
+    }
+    for (uint32_t i = 0; i < cluster->pins->len; i++) {
+        Pin *pin = pin_at(cluster, i);
+        if (pin->owner == SEQUENTIAL_KEYS && cluster_shard(cluster, pin->shard)->data == data)
+            pin->load = rescale(pin->load, before, after);
+    }
+}
+
+void workload_set_reads(Cluster *cluster, DataId data, double bytes_s)
+{
+    static const WorkloadSpec one_byte_s = { .read_bytes_s = 1, .request_bytes = KIB };
+    if (tides_set_reads(cluster, data, bytes_s) || bytes_s == 0)
+        return;
+    workload_add(cluster, data, &one_byte_s);
+    tides_set_reads(cluster, data, bytes_s);
+}
+
 void workload_stop(Cluster *cluster, DataId data, bool reads_too)
 {
+    tides_stop(cluster, data, reads_too);
     for (uint32_t i = cluster->pins->len; i-- > 0;) {
         Pin *pin = pin_at(cluster, i);
         if (pin->owner != SEQUENTIAL_KEYS || cluster_shard(cluster, pin->shard)->data != data)
@@ -150,6 +198,7 @@ void workload_stop(Cluster *cluster, DataId data, bool reads_too)
 
 void workload_forget(Cluster *cluster, DataId data)
 {
+    tides_stop(cluster, data, true);
     for (uint32_t i = cluster->pins->len; i-- > 0;)
         if (cluster_shard(cluster, pin_at(cluster, i)->shard)->data == data)
             g_array_remove_index(cluster->pins, i);

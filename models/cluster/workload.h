@@ -11,8 +11,12 @@ Load workload_hot_keys(const Cluster *cluster, ShardId shard);
 GArray *workload_pins_new(void);
 
 void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec);
-/* Adds those of the scenario's `workload` entries that match. */
+/* Adds the entry's own workload, and those of the scenario's `workload` entries that match. */
 void workload_add_standing(Cluster *cluster, DataId id);
+/* Its workloads' sum changes from `before` to `after`, and each shard's part in proportion. */
+void workload_rescale(Cluster *cluster, DataId data, Load before, Load after);
+/* Its workloads' reads go on at this mean rate; where there were none, evenly and steadily. */
+void workload_set_reads(Cluster *cluster, DataId data, double bytes_s);
 /* Hot keys stay. */
 void workload_stop(Cluster *cluster, DataId data, bool reads_too);
 void workload_forget(Cluster *cluster, DataId data);

@@ -49,7 +49,7 @@ uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec)
 {
     const SettingValue *own = settings_find(spec->settings, "index.number_of_replicas");
     const SettingValue *replicas = own ? own : settings_find(scenario->data_settings, "index.number_of_replicas");
-    return spec->copies > 0 ? spec->copies : 1 + (uint32_t)replicas->count;
+    return spec->copies > 0 && !own ? spec->copies : 1 + (uint32_t)replicas->count;
 }
 
 static bool check_addresses(SettingList values, GError **error)
@@ -69,7 +69,7 @@ static bool check_addresses(SettingList values, GError **error)
 
 static bool check_index(const Scenario *scenario, const DataSpec *spec, GError **error)
 {
-    uint32_t copies = index_first_copies(scenario, spec);
+    uint32_t copies = spec->copies > 0 ? spec->copies : index_first_copies(scenario, spec);
     const SettingValue *replicas = settings_find(spec->settings, "index.number_of_replicas");
     if (replicas && 1 + (uint32_t)replicas->count != copies)
         return place_fail(replicas->place, error,
@@ -82,6 +82,9 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
                               "shard %u of %s is placed on %u nodes, but has only %u copies; set `copies: %u`", shard,
                               spec->naming.name, starts[shard + 1] - starts[shard], copies,
                               starts[shard + 1] - starts[shard]);
+    for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
+        if (!check_addresses(spec->lifecycle->phases[i].settings, error))
+            return false;
     return check_addresses(spec->settings, error);
 }
 

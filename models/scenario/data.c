@@ -121,6 +121,8 @@ static bool read_placement(Input input, void *target)
     return true;
 }
 
+static Reader read_own_workload;
+
 static const Field data_fields[] = {
     { .key = "name", .read = read_name, DATA(naming.name), .required = true },
     { .key = "count", .read = read_count, DATA(naming.count), .range = { .least = 1, .most = SCENARIO_MAX_DATA_SETS } },
@@ -130,6 +132,8 @@ static const Field data_fields[] = {
     { .key = "compression", .read = read_compression, .range = { .above_least = true, .most = 1000 } },
     { .key = "placement", .read = read_placement },
     { .key = "settings", .read = read_data_settings, DATA(settings) },
+    { .key = "workload", .read = read_own_workload, DATA(workload) },
+    { .key = "lifecycle" },
     { 0 },
 };
 
@@ -140,9 +144,12 @@ static bool read_data_among(Input input, const Field *other_fields, DataSpec *da
     Loader *loader = input.loader;
     *data = (DataSpec){ .place = input.tree->place, .size_bytes = { &empty, 1 }, .compression = { &uncompressed, 1 } };
     if (!input_check_keys(input, (const Field *[]){ data_fields, other_fields, NULL }) ||
-        !read_known_fields(input, data_fields, data) || !roster_add(&loader->data, input, &data->naming, data))
+        !read_known_fields(input, data_fields, data))
         return false;
     data->shards = MAX(data->shards, 1);
+    Input lifecycle = input_get(input, "lifecycle");
+    if ((lifecycle.tree && !read_lifecycle(lifecycle, data)) || !roster_add(&loader->data, input, &data->naming, data))
+        return false;
     loader->shard_count += (uint64_t)data->shards * data->naming.count * loader->repeats;
     return loader->shard_count <= SCENARIO_MAX_SHARDS ||
            input_fail(input, "this makes %" G_GUINT64_FORMAT " shards in all; the limit is %d", loader->shard_count,
@@ -179,6 +186,8 @@ static const Field load_fields[] = {
     { .key = "growth", .read = read_number, WORKLOAD(growth), .range = { .most = 1000 } },
     { .key = "keys", .read = read_keys },
     { .key = "request_size", .read = read_bytes, WORKLOAD(request_bytes), .range = { .least = 1 } },
+    { .key = "daily", .read = read_daily },
+    { .key = "trend", .read = read_trend },
     { 0 },
 };
 
@@ -205,7 +214,6 @@ static bool read_own_workload(Input input, void *target)
 bool read_created_data(Input input, void *target)
 {
     static const Field fields[] = {
-        { .key = "workload", .read = read_own_workload, .offset = offsetof(EventSpec, create_data.workload) },
         { .key = "keep",
           .read = read_time,
           .offset = offsetof(EventSpec, create_data.keep_ns),
@@ -213,5 +221,9 @@ bool read_created_data(Input input, void *target)
         { 0 },
     };
     EventSpec *event = target;
-    return read_data_among(input, fields, &event->create_data.data) && read_known_fields(input, fields, event);
+    if (!read_data_among(input, fields, &event->create_data.data) || !read_known_fields(input, fields, event))
+        return false;
+    event->create_data.workload = event->create_data.data.workload;
+    return !event->create_data.data.lifecycle || event->create_data.keep_ns == SIM_NEVER ||
+           input_fail(input_get(input, "keep"), "with a lifecycle, write this there, as delete: {min_age: ...}");
 }

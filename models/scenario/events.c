@@ -75,7 +75,7 @@ static bool count_repeats(Input input, const EventSpec *event)
 {
     Loader *loader = input.loader;
     bool has_duration = loader->scenario->duration_ns != SIM_NEVER;
-    SimTime end_ns = has_duration ? loader->scenario->duration_ns : loader->scenario->horizon_ns;
+    SimTime end_ns = loader_end_ns(loader);
     if (event->at_ns > end_ns)
         loader_note(input, NULL, "%s at %s never happens: the %s is %s", event_kind_name(event->kind),
                     units_time(sim_seconds(event->at_ns)).text, has_duration ? "duration" : "horizon",

@@ -62,3 +62,16 @@ bool loader_run_checks(Loader *loader)
     }
     return true;
 }
+
+SimTime loader_end_ns(const Loader *loader)
+{
+    const Scenario *scenario = loader->scenario;
+    return scenario->duration_ns != SIM_NEVER ? scenario->duration_ns : scenario->horizon_ns;
+}
+
+bool loader_need_duration(Input input, const char *what)
+{
+    return input.loader->scenario->duration_ns != SIM_NEVER ||
+           input_fail(input, "%s never end, so the run cannot settle; give the scenario a `duration`, such as 1y",
+                      what);
+}

@@ -43,6 +43,10 @@ void loader_note(Input input, const char *topic, const char *format, ...) G_GNUC
 /* Runs `check` once everything is read, so that a name may be used above the event that adds it. */
 void loader_check_later(Input input, Reader *check, void *target);
 bool loader_run_checks(Loader *loader);
+/* The latest that the run can end. */
+SimTime loader_end_ns(const Loader *loader);
+/* Fails unless the scenario has a duration, which `what` needs as it never ends. */
+bool loader_need_duration(Input input, const char *what);
 
 /* names.c */
 void roster_init(Roster *roster, const char *noun, uint32_t limit);
@@ -70,6 +74,15 @@ Reader read_network; /* Scenario */
 Reader read_data, read_workload; /* DataSpec, WorkloadSpec */
 Reader read_created_data;        /* EventSpec */
 
+/* workload_shape.c */
+Reader read_daily, read_trend; /* WorkloadSpec */
+
+/* lifecycle.c */
+Reader read_lifecycle; /* DataSpec, whose other keys have been read */
+
+/* faults.c */
+Reader read_fault; /* FaultSpec */
+
 /* events.c */
 Reader read_event; /* EventSpec */
 
@@ -87,6 +100,7 @@ Reader read_expectation; /* Expectation */
 
 /* settings_read.c */
 Reader read_node_settings, read_data_settings; /* SettingList */
+Reader read_live_data_settings;                /* SettingList */
 Reader read_live_settings;                     /* EventSpec */
 /* Fills in the fallbacks too, so it is called with a NULL tree if the scenario has no settings. */
 Reader read_scenario_settings; /* Scenario */

@@ -81,6 +81,21 @@ static bool read_events(Input input, void *target)
     return scenario->events;
 }
 
+static bool read_faults(Input input, void *target)
+{
+    Scenario *scenario = target;
+    FaultSpec *faults = read_entries(input, read_fault, sizeof(FaultSpec), &scenario->fault_count);
+    for (size_t i = 0; faults && i < scenario->fault_count; i++) {
+        if (!faults[i].name)
+            faults[i].name = arena_printf(input.arena, "fault %zu", i + 1);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (g_str_equal(faults[earlier].name, faults[i].name))
+                return input_fail(input_item(input, i), "there is already an entry called \"%s\"", faults[i].name);
+    }
+    scenario->faults = faults;
+    return faults;
+}
+
 static bool read_expectations(Input input, void *target)
 {
     Scenario *scenario = target;
@@ -103,6 +118,7 @@ static const Field top_fields[] = {
     { .key = "workload", .read = read_workloads, .range = { .most = SCENARIO_MAX_DATA_SETS } },
     { .key = "settings" },
     { .key = "events", .read = read_events, .range = { .most = SCENARIO_MAX_EVENTS } },
+    { .key = "faults", .read = read_faults, .range = { .most = SCENARIO_MAX_FAULT_KINDS } },
     { .key = "expect", .read = read_expectations, .range = { .most = SCENARIO_MAX_EVENTS } },
     { 0 },
 };

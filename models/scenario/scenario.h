@@ -11,6 +11,8 @@ enum {
     SCENARIO_MAX_COPIES = 16,
     SCENARIO_MAX_EVENTS = 100000,
     SCENARIO_MAX_REPEATS = 1000000,
+    SCENARIO_MAX_ROLLOVERS = 100000,
+    SCENARIO_MAX_FAULT_KINDS = 100,
     SCENARIO_MAX_LABELS = 64,
     SCENARIO_MAX_NAME_BYTES = 255,
 };
@@ -71,6 +73,9 @@ typedef struct {
     size_t count;
 } PerShard;
 
+typedef struct WorkloadSpec WorkloadSpec;
+typedef struct LifecycleSpec LifecycleSpec;
+
 typedef struct {
     Place place;
     Naming naming;
@@ -81,17 +86,46 @@ typedef struct {
     PerShard compression;
     Placement placement;
     SettingList settings;
+    const WorkloadSpec *workload;   /* its own, or NULL */
+    const LifecycleSpec *lifecycle; /* or NULL */
 } DataSpec;
+
+typedef struct {
+    const char *name;
+    SimTime min_age_ns; /* since the rollover, or without rollovers since the data set was made */
+    SettingList settings;
+    double read_bytes_s; /* NAN: as before */
+    bool force_merges, deletes;
+    DataSpec aged; /* the entry with the settings of this phase and those before, for data that is this old at time 0 */
+} PhaseSpec;
+
+struct LifecycleSpec {
+    bool rolls_over;
+    SimTime max_age_ns; /* SIM_NEVER: no limit */
+    double max_bytes;   /* of one copy of every shard; INFINITY: no limit */
+    const PhaseSpec *phases;
+    size_t phase_count;
+    SimTime age_ns; /* how long it has been running at time 0 */
+};
 
 typedef enum { KEYS_UNIFORM, KEYS_SEQUENTIAL, KEYS_ZIPF } KeyPattern;
 
-typedef struct {
-    NamePatterns data; /* empty in create_data */
+struct WorkloadSpec {
+    NamePatterns data; /* empty in a data set's own */
     double write_bytes_s, read_bytes_s, growth;
     KeyPattern keys;
     double zipf_exponent;
     double request_bytes;
-} WorkloadSpec;
+    const double *hourly; /* 24 factors with a mean of 1, or NULL */
+    double trend_per_s;   /* the load is times exp(this x time) */
+};
+
+/* Whether it is one of the scenario's `workload` entries for that data set. */
+bool workload_spec_matches(const WorkloadSpec *spec, const char *name, const char *entry_name);
+/* How long its rates stay the same: an hour, a day or SIM_NEVER. */
+SimTime workload_spec_step_ns(const WorkloadSpec *spec);
+/* What its rates are multiplied by in the step that holds `time_ns`, which may be before time 0. */
+double workload_spec_factor(const WorkloadSpec *spec, SimTime time_ns);
 
 /* Nodes that pass every part that is given; then `random` of those, if it is above 0. */
 typedef struct {
@@ -166,7 +200,7 @@ typedef struct {
         WorkloadSpec workload;
         struct {
             DataSpec data;
-            const WorkloadSpec *workload; /* or NULL */
+            const WorkloadSpec *workload; /* the same as data.workload */
             SimTime keep_ns;              /* SIM_NEVER: for good */
         } create_data;
         struct {
@@ -180,6 +214,20 @@ typedef struct {
         LabelSpecs relabel; /* a label without values is removed */
     };
 } EventSpec;
+
+/* A Weibull distribution. A shape of 1 is the exponential one, and INFINITY is always the mean. */
+typedef struct {
+    SimTime mean_ns;
+    double shape;
+} Lifetime;
+
+typedef struct {
+    const char *name; /* names its random streams */
+    NodeChoice nodes;
+    const char *per; /* the label whose nodes fail together; NULL: each node alone */
+    Lifetime up, down;
+    bool wipe;
+} FaultSpec;
 
 typedef enum { COMPARE_LT, COMPARE_LE, COMPARE_EQ, COMPARE_NE, COMPARE_GE, COMPARE_GT } Comparison;
 
@@ -222,6 +270,8 @@ struct Scenario {
     size_t workload_count;
     const EventSpec *events;
     size_t event_count;
+    const FaultSpec *faults;
+    size_t fault_count;
     const Expectation *expectations;
     size_t expectation_count;
 

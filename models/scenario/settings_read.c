@@ -221,6 +221,11 @@ bool read_data_settings(Input input, void *target)
     return read_settings(input, OF_DATA, false, NULL, target);
 }
 
+bool read_live_data_settings(Input input, void *target)
+{
+    return read_settings(input, OF_DATA, true, NULL, target);
+}
+
 bool read_live_settings(Input input, void *target)
 {
     EventSpec *event = target;

@@ -1,0 +1,129 @@
+#include "models/cluster/tides.h"
+
+#include "models/cluster/ids.h"
+#include "models/cluster/lifecycle.h"
+#include "models/cluster/workload.h"
+
+/* One workload on one data set. */
+typedef struct {
+    const WorkloadSpec *spec;
+    Load mean;
+    double factor;
+} Tide;
+
+struct Tides {
+    GTree *by_data; /* DataId -> a GArray of Tide */
+    Timer timer;
+};
+
+static int compare_ids(const void *a, const void *b, G_GNUC_UNUSED void *unused)
+{
+    return ORDER_OF(GPOINTER_TO_UINT(a), GPOINTER_TO_UINT(b));
+}
+
+Tides *tides_new(void)
+{
+    Tides *tides = g_new0(Tides, 1);
+    tides->by_data = g_tree_new_full(compare_ids, NULL, NULL, (GDestroyNotify)g_array_unref);
+    return tides;
+}
+
+void tides_free(Tides *tides)
+{
+    g_tree_unref(tides->by_data);
+    g_free(tides);
+}
+
+static GArray *tides_of(const Cluster *cluster, DataId data)
+{
+    return g_tree_lookup(cluster->tides->by_data, GUINT_TO_POINTER(data));
+}
+
+static Load load_of(const Tide *tide)
+{
+    return (Load){ tide->mean.read_bytes_s * tide->factor, tide->mean.write_bytes_s * tide->factor,
+                   tide->mean.growth_bytes_s * tide->factor };
+}
+
+static Load total_load(const GArray *list)
+{
+    Load total = { 0 };
+    for (uint32_t i = 0; i < list->len; i++) {
+        Load load = load_of(&g_array_index(list, Tide, i));
+        total.read_bytes_s += load.read_bytes_s;
+        total.write_bytes_s += load.write_bytes_s;
+        total.growth_bytes_s += load.growth_bytes_s;
+    }
+    return total;
+}
+
+static void take_step(void *context, uint32_t unused);
+
+static void await_step(Cluster *cluster, const Tide *tide)
+{
+    SimTime step_ns = workload_spec_step_ns(tide->spec);
+    if (step_ns == SIM_NEVER || (tide->mean.read_bytes_s == 0 && tide->mean.write_bytes_s == 0))
+        return;
+    SimTime at_ns = sim_after(cluster_now(cluster) / step_ns * step_ns, step_ns);
+    if (at_ns < queue_due(cluster->queue, cluster->tides->timer))
+        queue_reschedule(cluster->queue, &cluster->tides->timer, at_ns, take_step, cluster, 0);
+}
+
+static gboolean step_data(void *data, void *tides, void *context)
+{
+    Cluster *cluster = context;
+    GArray *list = tides;
+    Load before = total_load(list);
+    for (uint32_t i = 0; i < list->len; i++) {
+        Tide *tide = &g_array_index(list, Tide, i);
+        tide->factor = workload_spec_factor(tide->spec, cluster_now(cluster));
+        await_step(cluster, tide);
+    }
+    workload_rescale(cluster, GPOINTER_TO_UINT(data), before, total_load(list));
+    return FALSE;
+}
+
+static void take_step(void *context, G_GNUC_UNUSED uint32_t unused)
+{
+    Cluster *cluster = context;
+    g_tree_foreach(cluster->tides->by_data, step_data, cluster);
+    lifecycles_watch_sizes(cluster);
+}
+
+Load tides_add(Cluster *cluster, DataId data, const WorkloadSpec *spec)
+{
+    if (!tides_of(cluster, data))
+        g_tree_insert(cluster->tides->by_data, GUINT_TO_POINTER(data), g_array_new(FALSE, FALSE, sizeof(Tide)));
+    Tide tide = { spec,
+                  { spec->read_bytes_s, spec->write_bytes_s, spec->write_bytes_s * spec->growth },
+                  workload_spec_factor(spec, cluster_now(cluster)) };
+    g_array_append_val(tides_of(cluster, data), tide);
+    await_step(cluster, &tide);
+    return load_of(&tide);
+}
+
+void tides_stop(Cluster *cluster, DataId data, bool reads_too)
+{
+    GArray *list = tides_of(cluster, data);
+    if (!list)
+        return;
+    for (uint32_t i = 0; i < list->len; i++)
+        g_array_index(list, Tide, i).mean = (Load){ .read_bytes_s = g_array_index(list, Tide, i).mean.read_bytes_s };
+    if (reads_too || total_load(list).read_bytes_s == 0)
+        g_tree_remove(cluster->tides->by_data, GUINT_TO_POINTER(data));
+}
+
+bool tides_set_reads(Cluster *cluster, DataId data, double mean_bytes_s)
+{
+    GArray *list = tides_of(cluster, data);
+    double old_bytes_s = 0;
+    for (uint32_t i = 0; list && i < list->len; i++)
+        old_bytes_s += g_array_index(list, Tide, i).mean.read_bytes_s;
+    if (old_bytes_s == 0)
+        return false;
+    Load before = total_load(list);
+    for (uint32_t i = 0; i < list->len; i++)
+        g_array_index(list, Tide, i).mean.read_bytes_s *= mean_bytes_s / old_bytes_s;
+    workload_rescale(cluster, data, before, total_load(list));
+    return true;
+}
