@@ -16,7 +16,8 @@ struct Command {
     bool (*run)(const Command *command, char **argv, Status *status, GError **error);
 };
 
-extern const Command run_command, check_command, export_command, settings_command;
+extern const Command run_command, sweep_command, plan_command, check_command, export_command, settings_command;
+extern const Command report_command;
 
 /* Parses `argv` into the entries' variables, and prints help and exits if asked to. Declare text flags as
  * G_OPTION_ARG_FILENAME: those bytes are passed on as typed, whatever the locale. */

@@ -7,7 +7,13 @@
 #include "analysis/results/summary.h"
 #include "models/scenario/place.h"
 
-static const char format_name[] = "shardsim run";
+static const struct {
+    const char *format, *if_unwanted;
+} kinds[] = {
+    [RESULT_OF_RUN] = { "shardsim run", "these are the results of one run, not of a sweep or plan" },
+    [RESULT_OF_STUDY] = { "shardsim study", "these are the results of a sweep or plan, whose only table is runs; for "
+                                            "one run's detail, repeat it with run --set KEY=VALUE --seed N" },
+};
 
 static Grid list_grid(const Table *table, const Rows *rows)
 {
@@ -39,14 +45,20 @@ static void write_labels(H5Handle file, const Record *record)
     columns_write(file, list_grid(&labels_table, &(Rows){ labels->data, labels->len }), record);
 }
 
+H5Handle result_file_start(H5Image *image, ResultKind kind)
+{
+    H5Handle file = h5_image_start(image);
+    h5_set_text(file, "format", kinds[kind].format);
+    h5_set_number(file, "format_version", RESULT_FORMAT_VERSION);
+    h5_set_text(file, "shardsim_version", SHARDSIM_VERSION);
+    return file;
+}
+
 GBytes *result_file_encode(const Record *record)
 {
     g_assert(record->nodes->len > 0 && record->samples->len > 0);
     H5Image image = { 0 };
-    H5Handle file = h5_image_start(&image);
-    h5_set_text(file, "format", format_name);
-    h5_set_number(file, "format_version", RESULT_FORMAT_VERSION);
-    h5_set_text(file, "shardsim_version", SHARDSIM_VERSION);
+    H5Handle file = result_file_start(&image, RESULT_OF_RUN);
 
     g_autofree char *summary = summary_text(record);
     h5_close(h5_write_texts(file, "summary", 1, (const char *[]){ summary }));
@@ -103,7 +115,7 @@ static bool read_node_series(H5Handle file, Record *record)
     return columns_read(file, (Grid){ &node_series_table, shape, lines }, record);
 }
 
-static bool read_tables(H5Handle file, Record *record)
+static bool read_tables(H5Handle file, void *record)
 {
     for (const Table *const *table = record_tables; *table; table++)
         if (!read_table(file, *table, record))
@@ -111,7 +123,7 @@ static bool read_tables(H5Handle file, Record *record)
     return read_labels(file, record) && read_node_series(file, record);
 }
 
-static bool read_file(const char *path, Record *record, GError **error)
+static bool read_file(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error)
 {
     static const char damaged[] = "the file is cut short or damaged; run the scenario again";
     static const char foreign[] = "not the results of a shardsim run";
@@ -124,19 +136,27 @@ static bool read_file(const char *path, Record *record, GError **error)
     g_auto(H5Handle) file = h5_open(path);
     if (file < 0)
         return place_fail(place, error, "%s", h5_has_signature(path) ? damaged : foreign);
+    for (size_t other = 0; other < G_N_ELEMENTS(kinds); other++)
+        if (other != kind && h5_text_equals(file, "format", kinds[other].format))
+            return place_fail(place, error, "%s", kinds[other].if_unwanted);
     uint32_t version = 0;
-    if (!h5_text_equals(file, "format", format_name) || !h5_get_number(file, "format_version", &version))
+    if (!h5_text_equals(file, "format", kinds[kind].format) || !h5_get_number(file, "format_version", &version))
         return place_fail(place, error, foreign);
     if (version > RESULT_FORMAT_VERSION)
         return place_fail(place, error, "written by a newer shardsim, in format %u; this one reads up to format %d",
                           version, RESULT_FORMAT_VERSION);
-    return read_tables(file, record) || place_fail(place, error, damaged);
+    return !read || read(file, target) || place_fail(place, error, damaged);
+}
+
+bool result_file_load(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error)
+{
+    g_autofree char *file_path =
+        g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, RESULT_FILE_NAME, NULL) : g_strdup(path);
+    return read_file(file_path, kind, read, target, error);
 }
 
 Record *result_file_read(const char *path, GError **error)
 {
-    g_autofree char *file_path =
-        g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, RESULT_FILE_NAME, NULL) : g_strdup(path);
     g_autoptr(Record) record = record_new();
-    return read_file(file_path, record, error) ? g_steal_pointer(&record) : NULL;
+    return result_file_load(path, RESULT_OF_RUN, read_tables, record, error) ? g_steal_pointer(&record) : NULL;
 }

@@ -1,6 +1,7 @@
 /* results.h5: a whole record, and its summary for other readers. docs/results.md gives the layout. */
 #pragma once
 
+#include "analysis/results/h5.h"
 #include "models/cluster/record.h"
 
 #define RESULT_FILE_NAME "results.h5"
@@ -11,3 +12,14 @@ GBytes *result_file_encode(const Record *record);
 
 /* `path` is the file or its folder. A missing, foreign, damaged or newer file is an INPUT_ERROR of one line. */
 Record *result_file_read(const char *path, GError **error);
+
+/* A study's file has the same name and the same first attributes, but its own format. */
+typedef enum { RESULT_OF_RUN, RESULT_OF_STUDY } ResultKind;
+
+/* h5_image_start, with those attributes. */
+H5Handle result_file_start(H5Image *image, ResultKind kind);
+
+/* Has `read` fill in `target` from a file of this kind; its failure means damage. A NULL `read` only checks the kind.
+ */
+typedef bool ResultReader(H5Handle file, void *target);
+bool result_file_load(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error);

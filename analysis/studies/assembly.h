@@ -1,0 +1,20 @@
+/* How a Study comes together. A run arrives as one line of JSON, be it from a thread, a rank, the journal or
+ * results.h5. */
+#pragma once
+
+#include "analysis/studies/study.h"
+
+/* Has the metrics. The caller fills in the names, seeds, keys and requirements, and then lays it out. */
+Study *study_new(StudyKind kind);
+
+/* Makes the points and their runs, none of them done. Fails with an INPUT_ERROR past the limits on size. */
+bool study_lay_out(Study *study, GError **error);
+
+/* False, and nothing changes, if `json` is not the summary of that run. */
+bool study_take_run(Study *study, size_t run, const char *json);
+
+/* How many runs, from the first, the study needs. A plan needs fewer once a point is seen to serve. */
+size_t study_runs_needed(const Study *study);
+
+/* Once the needed runs are done: drops the others, and works out the points' figures and the finding. */
+void study_conclude(Study *study);

@@ -1,0 +1,281 @@
+#include "analysis/studies/experiment.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/results/expect.h"
+#include "analysis/results/summary.h"
+#include "analysis/studies/assembly.h"
+#include "analysis/studies/keys.h"
+#include "analysis/studies/size_limits.h"
+#include "analysis/studies/study_summary.h"
+#include "models/run.h"
+#include "models/systems.h"
+
+static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least" };
+
+/* Stops just past the size that the loader refuses. */
+static bool read_source(const char *path, GString *source, GError **error)
+{
+    FILE *file = fopen(path, "rb");
+    char block[BUFSIZ];
+    while (file && !feof(file) && !ferror(file) && source->len <= TREE_MAX_BYTES)
+        g_string_append_len(source, block, (gssize)fread(block, 1, sizeof block, file));
+    bool read =
+        (file && !ferror(file)) || place_fail((Place){ .file = path }, error, "cannot read it: %s", g_strerror(errno));
+    if (file)
+        (void)fclose(file);
+    return read;
+}
+
+/* The one place where a point becomes a Scenario. */
+static Scenario *load_point(const Experiment *experiment, const StudyPoint *point, GError **error)
+{
+    const Study *study = experiment->study;
+    g_autoptr(GPtrArray) overrides = g_ptr_array_new_with_free_func(g_free);
+    for (const char *const *fixed = experiment->request.overrides; fixed && *fixed; fixed++)
+        g_ptr_array_add(overrides, g_strdup(*fixed));
+    for (size_t key = 0; key < study->key_count; key++)
+        g_ptr_array_add(overrides,
+                        g_strconcat(study->keys[key].name, "=",
+                                    point ? study_value(study, point, key)->text : study->keys[key].values[0].text,
+                                    NULL));
+    g_ptr_array_add(overrides, NULL);
+    ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)overrides->pdata };
+    return scenario_parse(experiment->source->str, experiment->source->len, experiment->request.path, &options, error);
+}
+
+/* The loader knows every override as a --set. */
+static char *with_own_flag(const Study *study, const char *message)
+{
+    GString *text = g_string_new(message);
+    for (size_t key = 0; key < study->key_count; key++) {
+        g_autofree char *set = g_strdup_printf("--set %s=", study->keys[key].name);
+        g_autofree char *own = g_strdup_printf("%s %s=", key_flags[study->kind], study->keys[key].name);
+        g_string_replace(text, set, own, 0);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static bool refuse_point(const Study *study, const StudyPoint *point, const GError *cause, GError **error)
+{
+    g_autofree char *message = with_own_flag(study, cause->message);
+    if (point && *point->label && !strstr(message, point->label))
+        g_set_error(error, cause->domain, cause->code, "%s (at %s)", message, point->label);
+    else
+        g_set_error_literal(error, cause->domain, cause->code, message);
+    return false;
+}
+
+static bool check_key(const Study *study, const StudyKey *key, GError **error)
+{
+    g_autofree char *shown = g_strdup_printf("%s %s", key_flags[study->kind], key->name);
+    g_autofree char *head = g_ascii_strdown(key->name, (gssize)strcspn(key->name, "."));
+    Place place = { .file = shown };
+    if (g_str_equal(head, "seed"))
+        return place_fail(place, error, "use --seeds N, which runs seeds 1 to N");
+    if (g_str_equal(head, "expect"))
+        return place_fail(place, error, "all points are judged by the same expect lines");
+    if (study->kind == STUDY_PLAN && key->unit == UNIT_WORD)
+        return place_fail(place, error, "only numbers have a least; write LOW..HIGH[:STEP], or use sweep");
+    for (const StudyKey *earlier = study->keys; earlier < key; earlier++)
+        if (g_ascii_strcasecmp(earlier->name, key->name) == 0)
+            return place_fail(place, error, "the key is varied twice; list its values once");
+    return true;
+}
+
+static bool read_keys(Study *study, const char *const *varied, GError **error)
+{
+    study->key_count = varied ? g_strv_length((char **)varied) : 0;
+    if (study->key_count > STUDY_MAX_KEYS)
+        return place_fail((Place){ .file = key_flags[study->kind] }, error, "%zu keys; the limit is %d",
+                          study->key_count, STUDY_MAX_KEYS);
+    study->keys = arena_alloc(study->arena, study->key_count, sizeof *study->keys);
+    for (size_t i = 0; i < study->key_count; i++)
+        if (!key_parse(study->arena, key_flags[study->kind], varied[i], &study->keys[i], error) ||
+            !check_key(study, &study->keys[i], error))
+            return false;
+    if (study->kind == STUDY_PLAN)
+        key_sort(&study->keys[0]);
+    return true;
+}
+
+static StudyRequirement requirement_of(Study *study, const Expectation *line)
+{
+    StudyRequirement requirement = { arena_text(study->arena, line->line), study_find_metric(study, line->key), NAN };
+    Figure bound = { 0 };
+    if (requirement.metric != STUDY_NONE &&
+        figure_parse(study->metrics[requirement.metric].unit, line->value, &bound, NULL))
+        requirement.bound = bound.number;
+    return requirement;
+}
+
+/* The first point gives the name, the seed and the expect lines. */
+static bool describe(Experiment *experiment, GError **error)
+{
+    Study *study = experiment->study;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Scenario) scenario = load_point(experiment, NULL, &cause);
+    if (!scenario)
+        return refuse_point(study, NULL, cause, error);
+    if (study->kind == STUDY_PLAN && scenario->expectation_count == 0)
+        return place_fail((Place){ .file = experiment->request.path }, error,
+                          "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
+    study->name = arena_text(study->arena, scenario->name);
+    study->description = arena_text(study->arena, scenario->description ? scenario->description : "");
+    study->first_seed = experiment->request.seeds ? 1 : scenario->seed;
+    study->seed_count = MAX(experiment->request.seeds, 1);
+    g_autofree char *yaml = scenario_to_yaml(scenario, study->first_seed);
+    study->scenario_yaml = arena_text(study->arena, yaml);
+    study->requirement_count = scenario->expectation_count;
+    study->requirements = arena_alloc(study->arena, study->requirement_count, sizeof *study->requirements);
+    for (size_t i = 0; i < study->requirement_count; i++)
+        study->requirements[i] = requirement_of(study, &scenario->expectations[i]);
+    return true;
+}
+
+static double count_nodes(const Scenario *scenario)
+{
+    double count = 0;
+    for (size_t i = 0; i < scenario->node_count; i++)
+        count += scenario->nodes[i].naming.count;
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
+        if (event->kind == EVENT_ADD_NODES)
+            count += (double)event->add_nodes.naming.count * MAX(event->times, 1);
+    return count;
+}
+
+static void collect_notes(Experiment *experiment, const Scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->notes.count; i++) {
+        g_autofree char *note = with_own_flag(experiment->study, scenario->notes.items[i]);
+        if (!g_ptr_array_find_with_equal_func(experiment->notes, note, g_str_equal, NULL))
+            g_ptr_array_add(experiment->notes, g_steal_pointer(&note));
+    }
+}
+
+static bool check_points(Experiment *experiment, GError **error)
+{
+    const Study *study = experiment->study;
+    double node_rows = 0;
+    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(Scenario) scenario = load_point(experiment, point, &cause);
+        g_autoptr(Expectations) expectations = scenario ? expectations_new(scenario, &cause) : NULL;
+        if (!expectations)
+            return refuse_point(study, point, cause, error);
+        collect_notes(experiment, scenario);
+        node_rows += count_nodes(scenario) * (double)study->seed_count;
+        if (node_rows > STUDY_MAX_NODE_ROWS)
+            return place_fail((Place){ .file = experiment->request.path }, error,
+                              "the runs have more than %d nodes in all, which is the limit; use fewer values or seeds",
+                              STUDY_MAX_NODE_ROWS);
+    }
+    return true;
+}
+
+static void digest(GChecksum *checksum, const char *text)
+{
+    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+static char *take_fingerprint(const Experiment *experiment)
+{
+    const Study *study = experiment->study;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *shape =
+        g_strdup_printf("%s %zu from %" PRIu64, SHARDSIM_VERSION, study->seed_count, study->first_seed);
+    digest(checksum, shape);
+    g_checksum_update(checksum, (const guchar *)experiment->source->str, (gssize)experiment->source->len);
+    digest(checksum, study->scenario_yaml);
+    for (const char *const *fixed = experiment->request.overrides; fixed && *fixed; fixed++)
+        digest(checksum, *fixed);
+    for (size_t i = 0; i < study->point_count; i++)
+        digest(checksum, study->points[i].label);
+    for (const Metric *metric = metrics; metric->key; metric++)
+        digest(checksum, metric->key);
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+Experiment *experiment_new(const ExperimentRequest *request, GError **error)
+{
+    g_autoptr(Experiment) experiment = g_new(Experiment, 1);
+    *experiment = (Experiment){ .request = *request,
+                                .source = g_string_new(NULL),
+                                .study = study_new(request->kind),
+                                .notes = g_ptr_array_new_with_free_func(g_free) };
+    if (!read_keys(experiment->study, request->varied, error) ||
+        !read_source(request->path, experiment->source, error) || !describe(experiment, error) ||
+        !study_lay_out(experiment->study, error) || !check_points(experiment, error))
+        return NULL;
+    experiment->fingerprint = take_fingerprint(experiment);
+    return g_steal_pointer(&experiment);
+}
+
+void experiment_free(Experiment *experiment)
+{
+    if (!experiment)
+        return;
+    g_string_free(experiment->source, TRUE);
+    study_free(experiment->study);
+    g_ptr_array_unref(experiment->notes);
+    g_free(experiment->fingerprint);
+    g_free(experiment);
+}
+
+void workbench_clear(Workbench *bench)
+{
+    g_clear_pointer(&bench->scenario, scenario_free);
+}
+
+/* The message, or null if the line holds. */
+static json_t *judge_line(const Scenario *scenario, size_t line, const Record *record)
+{
+    Scenario with_one_line = *scenario;
+    with_one_line.expectations += line;
+    with_one_line.expectation_count = 1;
+    g_autoptr(Expectations) expectation = expectations_new(&with_one_line, NULL);
+    g_autoptr(GPtrArray) failures = expectations_failures(expectation, record);
+    return figure_json(figure_of_word(failures->len ? failures->pdata[0] : NULL));
+}
+
+static json_t *unstarted_summary(const Scenario *scenario, uint64_t seed, const char *why)
+{
+    json_t *summary = json_pack("{so ss so so}", "name", figure_json(figure_of_word(scenario->name)), "system",
+                                scenario->system->name, "seed",
+                                seed <= INT64_MAX ? json_integer((json_int_t)seed) : json_sprintf("%" PRIu64, seed),
+                                "error", figure_json(figure_of_word(why)));
+    for (const Metric *metric = metrics; metric->key; metric++)
+        json_object_set_new(summary, metric->key, json_null());
+    return summary;
+}
+
+char *experiment_run(const Experiment *experiment, size_t index, Workbench *bench, GError **error)
+{
+    const Study *study = experiment->study;
+    const StudyRun *run = &study->runs[index];
+    if (!bench->scenario || bench->point != run->point) {
+        workbench_clear(bench);
+        bench->point = run->point;
+        bench->scenario = load_point(experiment, &study->points[run->point], error);
+    }
+    const Scenario *scenario = bench->scenario;
+    if (!scenario)
+        return NULL;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = run->seed }, &cause);
+    if (!record && cause->domain != INPUT_ERROR) {
+        refuse_point(study, &study->points[run->point], cause, error);
+        return NULL;
+    }
+    g_autoptr(json_t) summary = record ? summary_new(record) : unstarted_summary(scenario, run->seed, cause->message);
+    json_t *failures = json_array();
+    for (size_t line = 0; line < scenario->expectation_count; line++)
+        json_array_append_new(failures, record ? judge_line(scenario, line, record)
+                                               : json_incref(json_object_get(summary, "error")));
+    study_summary_put_values(summary, study, &study->points[run->point]);
+    json_object_set_new(summary, "expect_failures", failures);
+    return study_summary_line(summary);
+}

@@ -1,0 +1,40 @@
+/* A study that is yet to be run: its checked points, and the way to carry out any one run. */
+#pragma once
+
+#include "analysis/studies/study.h"
+#include "models/scenario/scenario.h"
+
+/* The texts are as typed. Lists end with NULL, or are NULL. */
+typedef struct {
+    StudyKind kind;
+    const char *path;
+    const char *const *overrides; /* KEY=VALUE, for every point */
+    const char *const *varied;    /* KEY=VALUES; a plan has one */
+    size_t seeds;                 /* 1 to this; 0 for the scenario's own */
+} ExperimentRequest;
+
+typedef struct {
+    ExperimentRequest request; /* borrowed */
+    GString *source;           /* the file is read once, so that editing it does not touch a running study */
+    Study *study;
+    GPtrArray *notes;  /* the points' notes for the user, each once */
+    char *fingerprint; /* of all that decides the runs' results */
+} Experiment;
+
+/* Loads and checks every point. Errors are INPUT_ERRORs. */
+Experiment *experiment_new(const ExperimentRequest *request, GError **error);
+void experiment_free(Experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
+
+/* What one thread keeps from run to run. Starts zeroed. */
+typedef struct {
+    size_t point;
+    Scenario *scenario;
+} Workbench;
+
+void workbench_clear(Workbench *bench);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workbench, workbench_clear)
+
+/* The run's summary for study_take_run; the caller frees it. Data that do not fit are a result, not an error.
+ * Threads may call this at once, each with its own bench. */
+char *experiment_run(const Experiment *experiment, size_t run, Workbench *bench, GError **error);

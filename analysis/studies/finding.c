@@ -1,0 +1,185 @@
+#include "analysis/studies/finding.h"
+
+#include "analysis/studies/points.h"
+#include "analysis/studies/statistics.h"
+
+enum { MOST_DIFFERENCES_TOLD = 3 };
+
+char *finding_point_name(const Study *study, const StudyPoint *point)
+{
+    GString *name = g_string_new(study->key_count > 1 ? "(" : "");
+    for (size_t key = 0; key < study->key_count; key++)
+        g_string_append_printf(name, "%s%s", key ? ", " : "", study_value(study, point, key)->text);
+    return g_string_free(g_string_append(name, study->key_count > 1 ? ")" : ""), FALSE);
+}
+
+typedef struct {
+    size_t metric;
+    const StudyPoint *lowest, *highest;
+} Gap;
+
+/* Only points with a figure from every seed take part: a mean of the lucky runs would flatter. */
+static bool find_gap(const Study *study, size_t metric, Gap *gap)
+{
+    *gap = (Gap){ .metric = metric };
+    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
+        if (point->spreads[metric].count < study->seed_count)
+            continue;
+        if (!gap->lowest || point->spreads[metric].mean < gap->lowest->spreads[metric].mean)
+            gap->lowest = point;
+        if (!gap->highest || point->spreads[metric].mean > gap->highest->spreads[metric].mean)
+            gap->highest = point;
+    }
+    return gap->lowest != gap->highest;
+}
+
+/* Seeds pair up, since one seed gives every point the same sizes and faults. The widest gap is the pick of all pairs
+ * of points, so it counts as that many tests. */
+static bool is_beyond_noise(const Study *study, Gap gap, size_t gap_count)
+{
+    g_autofree double *differences = g_new(double, study->seed_count);
+    for (size_t seed = 0; seed < study->seed_count; seed++)
+        differences[seed] = gap.highest->runs[seed].figures[gap.metric] - gap.lowest->runs[seed].figures[gap.metric];
+    double pairs = (double)study->point_count * ((double)study->point_count - 1) / 2;
+    return statistics_differ(differences, study->seed_count, pairs * (double)gap_count);
+}
+
+static void append_end(GString *text, const Study *study, const StudyPoint *point, size_t metric)
+{
+    Unit unit = study->metrics[metric].unit;
+    double mean = point->spreads[metric].mean;
+    figure_append_human(text, figure_of(unit == UNIT_COUNT && mean != round(mean) ? UNIT_RATIO : unit, mean));
+    g_autofree char *name = finding_point_name(study, point);
+    g_string_append_printf(text, " at %s", name);
+}
+
+static void append_gap(GString *text, const Study *study, Gap gap)
+{
+    g_string_append_printf(text, "%s%s goes from ", text->len ? "; " : "", study->metrics[gap.metric].key);
+    append_end(text, study, gap.lowest, gap.metric);
+    g_string_append(text, " to ");
+    append_end(text, study, gap.highest, gap.metric);
+}
+
+static void tell_no_gap(GString *text, const Study *study)
+{
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (size_t metric = 0; metric < study->metric_count; metric++)
+        if (points_vary(study, metric))
+            g_string_append_printf(others, "%s%s", others->len ? ", " : "", study->metrics[metric].key);
+    if (others->len > 0)
+        g_string_append_printf(text, "The points differ only in %s.", others->str);
+    else
+        g_string_append(text, "The points show no difference in any figure that they share.");
+}
+
+static void tell_differences(GString *text, const Study *study)
+{
+    g_autoptr(GArray) headline = points_headline_metrics(study);
+    g_autofree Gap *gaps = g_new(Gap, headline->len);
+    size_t gap_count = 0, told = 0;
+    for (guint i = 0; i < headline->len; i++)
+        gap_count += find_gap(study, g_array_index(headline, size_t, i), &gaps[gap_count]);
+    if (gap_count == 0)
+        tell_no_gap(text, study);
+
+    g_autoptr(GString) clear = g_string_new(NULL);
+    g_autoptr(GString) noise = g_string_new(NULL);
+    for (size_t i = 0; i < gap_count; i++) {
+        if (study->seed_count > 1 && !is_beyond_noise(study, gaps[i], gap_count))
+            g_string_append_printf(noise, "%s%s", noise->len ? ", " : "", study->metrics[gaps[i].metric].key);
+        else if (told++ < MOST_DIFFERENCES_TOLD)
+            append_gap(clear, study, gaps[i]);
+    }
+    if (told > 0)
+        g_string_append_printf(text, "%s, %s.", study->seed_count > 1 ? "On average" : "On this seed", clear->str);
+    if (told > 0 && study->seed_count == 1)
+        g_string_append(text, " One seed cannot tell that from noise: add --seeds 10.");
+    if (noise->len > 0)
+        g_string_append_printf(text, "%sThe differences in %s are within the noise of %zu seeds.", told ? " " : "",
+                               noise->str, study->seed_count);
+}
+
+static void tell_loss(GString *text, const Study *study)
+{
+    Estimate chance = study->points[0].loss_chance;
+    if (isnan(chance.value))
+        g_string_append(text, "There is nothing to measure.");
+    else
+        g_string_append_printf(
+            text, "Over %zu seed%s, the chance of losing data is %.3g%% (95%% interval: %.3g%% to %.3g%%).",
+            study->seed_count, study->seed_count == 1 ? "" : "s", chance.value * 100, chance.low * 100,
+            chance.high * 100);
+}
+
+static void tell_troubles(GString *text, const Study *study)
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    for (const Trouble *trouble = troubles; trouble->key; trouble++) {
+        size_t count = 0;
+        for (size_t i = 0; i < study->point_count; i++)
+            count += trouble_count(trouble, &study->points[i]);
+        if (count > 0)
+            g_string_append_printf(counts, "%s%zu %s", counts->len ? ", " : "", count, trouble->words);
+    }
+    if (counts->len > 0)
+        g_string_append_printf(text, " Of %zu run%s: %s.", study->run_count, study->run_count == 1 ? "" : "s",
+                               counts->str);
+}
+
+static void tell_failure(GString *text, const Study *study, const StudyPoint *point)
+{
+    g_string_append_printf(text, " At %s", study_value(study, point, 0)->text);
+    const char *separator = ", ";
+    if (point->failed > 0) {
+        g_string_append_printf(text, ", the data do not fit on %zu of %zu seeds", point->failed, study->seed_count);
+        separator = "; ";
+    }
+    for (size_t line = 0; line < study->requirement_count; line++) {
+        size_t misses = study->seed_count - point->failed - point->held[line];
+        if (misses == 0)
+            continue;
+        g_string_append_printf(text, "%s%s fails on %zu of %zu seeds", separator, study->requirements[line].line,
+                               misses, study->seed_count);
+        separator = "; ";
+    }
+    g_string_append_c(text, '.');
+}
+
+static void tell_answer(GString *text, const Study *study)
+{
+    const StudyKey *key = &study->keys[0];
+    const StudyPoint *last = &study->points[study->point_count - 1];
+    if (study->answer == STUDY_NONE) {
+        g_string_append_printf(text, "No %s from %s to %s meets every expect line on every seed.", key->name,
+                               key->values[0].text, study_value(study, last, 0)->text);
+        tell_failure(text, study, last);
+        return;
+    }
+    const StudyPoint *answer = &study->points[study->answer];
+    g_string_append_printf(text, "The least %s that meets every expect line on every seed is %s.", key->name,
+                           study_value(study, answer, 0)->text);
+    if (study->answer > 0)
+        tell_failure(text, study, answer - 1);
+    else
+        g_string_append(text, " That is the lowest value tried, so less may do.");
+    const StudyPoint *worse = answer;
+    while (worse <= last && worse->serves)
+        worse++;
+    if (worse <= last) {
+        g_string_append(text, " More is not always better.");
+        tell_failure(text, study, worse);
+    }
+}
+
+char *finding_text(const Study *study)
+{
+    GString *text = g_string_new(NULL);
+    if (study->kind == STUDY_PLAN) {
+        tell_answer(text, study);
+    } else {
+        (study->point_count > 1 ? tell_differences : tell_loss)(text, study);
+        tell_troubles(text, study);
+    }
+    return g_string_free(text, FALSE);
+}

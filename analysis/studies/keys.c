@@ -1,0 +1,208 @@
+#include "analysis/studies/keys.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/studies/size_limits.h"
+#include "models/scenario/place.h"
+
+typedef struct {
+    Arena *arena;
+    Place place;
+    GPtrArray *texts;
+    GError **error;
+} Listing;
+
+/* Unlike figure_parse, this does not round: a step may be finer than any figure. */
+static double number_in(Unit unit, const char *text)
+{
+    static bool (*const parsers[])(const char *, double *, GError **) = {
+        [UNIT_RATIO] = units_parse_number,
+        [UNIT_SHARE] = units_parse_share,
+        [UNIT_BYTES] = units_parse_bytes,
+        [UNIT_RATE] = units_parse_rate,
+    };
+    double number = NAN;
+    SimTime time_ns = 0;
+    if (unit == UNIT_SECONDS)
+        return units_parse_time(text, &time_ns, NULL) ? sim_seconds(time_ns) : NAN;
+    return parsers[unit](text, &number, NULL) ? number : NAN;
+}
+
+/* The first unit in which all the texts can be read. UNIT_RATIO stands for bare numbers. */
+static Unit common_unit(const char *const *texts, size_t count)
+{
+    static const Unit tried[] = { UNIT_RATIO, UNIT_SHARE, UNIT_SECONDS, UNIT_BYTES, UNIT_RATE };
+    for (size_t unit = 0; unit < G_N_ELEMENTS(tried); unit++) {
+        size_t read = 0;
+        while (read < count && !isnan(number_in(tried[unit], texts[read])))
+            read++;
+        if (read == count)
+            return tried[unit];
+    }
+    return UNIT_WORD;
+}
+
+StudyKey key_of_texts(Arena *arena, const char *name, const char *const *texts, size_t count)
+{
+    Unit unit = common_unit(texts, count);
+    StudyValue *values = arena_alloc(arena, count, sizeof *values);
+    bool whole = unit == UNIT_RATIO;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (StudyValue){ arena_text(arena, texts[i]), unit == UNIT_WORD ? NAN : number_in(unit, texts[i]) };
+        whole = whole && values[i].number == round(values[i].number);
+    }
+    return (StudyKey){ arena_text(arena, name), whole ? UNIT_COUNT : unit, values, count };
+}
+
+static int compare_values(const void *left, const void *right)
+{
+    double a = ((const StudyValue *)left)->number, b = ((const StudyValue *)right)->number;
+    return (a > b) - (a < b);
+}
+
+void key_sort(StudyKey *key)
+{
+    qsort((StudyValue *)key->values, key->value_count, sizeof *key->values, compare_values);
+}
+
+Figure key_figure(const StudyKey *key, const StudyValue *value)
+{
+    if (key->unit == UNIT_WORD)
+        return figure_of_word(value->text);
+    return (Figure){ .unit = value->number == round(value->number) ? UNIT_COUNT : UNIT_RATIO, .number = value->number };
+}
+
+/* In 1,5gb or 1..4tb nobody means one byte. 0 and -1 are settings' words for none. */
+static bool check_units(const Listing *listing, const char *const *texts, size_t count)
+{
+    Unit unit = common_unit(texts, count);
+    for (size_t i = 0; unit != UNIT_RATIO && unit != UNIT_WORD && i < count; i++)
+        if (number_in(UNIT_RATIO, texts[i]) > 0)
+            return place_fail(listing->place, listing->error,
+                              "\"%s\" has no unit, but others have; give each its own, and write decimals like 1.5",
+                              texts[i]);
+    return true;
+}
+
+static bool refuse_count(const Listing *listing)
+{
+    return place_fail(listing->place, listing->error, "more than %d values, which is the limit", STUDY_MAX_POINTS);
+}
+
+static const char *unit_suffix(const char *text)
+{
+    const char *suffix = text + strlen(text);
+    while (suffix > text && !g_ascii_isdigit(suffix[-1]) && suffix[-1] != '.')
+        suffix--;
+    return suffix;
+}
+
+enum { RANGE_LOW, RANGE_HIGH, RANGE_STEP, RANGE_PARTS };
+
+/* In the largest of the range's own units that gives a whole number, or else in the step's. */
+static char *spell(Arena *arena, double number, Unit unit, const char *const *parts)
+{
+    const char *suffix = "";
+    double factor = 0;
+    for (int part = RANGE_STEP; part >= RANGE_LOW; part--) {
+        g_autofree char *one = g_strconcat("1", unit_suffix(parts[part]), NULL);
+        double size = number_in(unit, one);
+        if (part == RANGE_STEP || (one[1] && size > factor && fmod(number, size) == 0)) {
+            suffix = unit_suffix(parts[part]);
+            factor = size;
+        }
+    }
+    char digits[G_ASCII_DTOSTR_BUF_SIZE] = "";
+    return arena_printf(arena, "%s%s", g_ascii_formatd(digits, sizeof digits, "%.14g", number / factor), suffix);
+}
+
+static bool add_range(const Listing *listing, const char *text)
+{
+    const double slack = 1e-9; /* of a step, for sums such as 0.1 + 0.2 */
+    const char *dots = strstr(text, ".."), *high = dots + 2, *colon = strchr(high, ':');
+    const char *parts[RANGE_PARTS] = {
+        arena_trimmed(listing->arena, text, (size_t)(dots - text)),
+        arena_trimmed(listing->arena, high, strcspn(high, ":")),
+        colon ? arena_trimmed(listing->arena, colon + 1, strlen(colon + 1)) : "1",
+    };
+    Unit unit = *high == '.' ? UNIT_WORD : common_unit(parts, RANGE_PARTS);
+    if (unit == UNIT_WORD)
+        return place_fail(listing->place, listing->error, "\"%s\" is not a range, such as 3..12 or 1tb..4tb:512gb",
+                          text);
+    if (unit != UNIT_RATIO && !colon)
+        return place_fail(listing->place, listing->error, "a range with units needs a step, as in 1tb..4tb:512gb");
+    if (!check_units(listing, parts, RANGE_PARTS))
+        return false;
+    double low = number_in(unit, parts[RANGE_LOW]), step = number_in(unit, parts[RANGE_STEP]);
+    double span = number_in(unit, parts[RANGE_HIGH]) - low;
+    if (step <= 0 || span < 0)
+        return place_fail(listing->place, listing->error, "\"%s\" must rise, by a step above 0", text);
+    double steps = floor(span / step + slack);
+    if (steps + listing->texts->len >= STUDY_MAX_POINTS)
+        return refuse_count(listing);
+    for (int i = 0; i <= (int)steps; i++) {
+        double number = low + i * step;
+        g_ptr_array_add(listing->texts, spell(listing->arena, fabs(number) < step * slack ? 0 : number, unit, parts));
+    }
+    return true;
+}
+
+static bool add_value(const Listing *listing, const char *text)
+{
+    if (!*text)
+        return place_fail(listing->place, listing->error, "a value is missing; write an empty one as \"\"");
+    const char *digit = text + strspn(text, "+-");
+    if (g_ascii_isdigit(digit[*digit == '.']) && strstr(text, ".."))
+        return add_range(listing, text);
+    g_ptr_array_add(listing->texts, (char *)text);
+    return listing->texts->len <= STUDY_MAX_POINTS || refuse_count(listing);
+}
+
+/* As with --set, a value is YAML only if it starts with a bracket or a quote. */
+static size_t value_length(const char *text)
+{
+    const char *at = text + strspn(text, " \t");
+    if (!*at || !strchr("[{\"'", *at))
+        return strcspn(text, ",");
+    int depth = 0;
+    for (char quote = 0; *at && (quote || depth > 0 || *at != ','); at++) {
+        if (quote == '"' && *at == '\\' && at[1])
+            at++;
+        else if (quote && *at == quote)
+            quote = 0;
+        else if (!quote && strchr("\"'", *at) && (at == text || !g_ascii_isalnum(at[-1])))
+            quote = *at;
+        else if (!quote)
+            depth += (strchr("[{", *at) != NULL) - (strchr("]}", *at) != NULL);
+    }
+    return (size_t)(at - text);
+}
+
+static bool check_distinct(const Listing *listing, const StudyKey *key)
+{
+    for (const StudyValue *value = key->values; value < key->values + key->value_count; value++)
+        for (const StudyValue *earlier = key->values; earlier < value; earlier++)
+            if (key->unit == UNIT_WORD ? strcmp(earlier->text, value->text) == 0 : earlier->number == value->number)
+                return place_fail(listing->place, listing->error, "the value \"%s\" is given twice", value->text);
+    return true;
+}
+
+bool key_parse(Arena *arena, const char *flag, const char *typed, StudyKey *key, GError **error)
+{
+    g_autofree char *valid = g_utf8_make_valid(typed, -1);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    const char *at = strchr(valid, '=');
+    const char *name = at ? arena_trimmed(arena, valid, (size_t)(at - valid)) : "";
+    Listing listing = { arena, { .file = arena_printf(arena, "%s %s", flag, *name ? name : valid) }, texts, error };
+    if (!at || !*name || strcmp(valid, typed) != 0)
+        return place_fail(listing.place, error, "expected KEY=VALUES in UTF-8, as in nodes.data.count=6..12");
+    while (*at++) {
+        size_t length = value_length(at);
+        if (!add_value(&listing, arena_trimmed(arena, at, length)))
+            return false;
+        at += length;
+    }
+    *key = key_of_texts(arena, name, (const char *const *)texts->pdata, texts->len);
+    return check_units(&listing, (const char *const *)texts->pdata, texts->len) && check_distinct(&listing, key);
+}

@@ -1,0 +1,23 @@
+/* What each point's runs come to, and how the points compare. */
+#pragma once
+
+#include "analysis/studies/study.h"
+
+/* Fills in the points' figures and counts, and marks the Pareto front. */
+void points_measure(Study *study);
+
+/* Whether the metric's mean is not the same at all the points that have one. */
+bool points_vary(const Study *study, size_t metric);
+
+/* A way for a run to go wrong, and where a point counts it. */
+typedef struct {
+    const char *key, *words;
+    size_t offset;
+} Trouble;
+
+/* Ends with a row that has no key. */
+extern const Trouble troubles[];
+size_t trouble_count(const Trouble *trouble, const StudyPoint *point);
+
+/* The metrics that the terminal's table and the finding look at, most telling first. The caller frees the size_t's. */
+GArray *points_headline_metrics(const Study *study);

@@ -1,0 +1,68 @@
+#include "analysis/studies/runs_table.h"
+
+#include <string.h>
+
+#include "analysis/results/metrics.h"
+#include "analysis/studies/study_summary.h"
+
+static json_t *row_of(const Study *study, const StudyRun *run)
+{
+    g_autoptr(json_t) summary = json_loads(run->json, 0, NULL);
+    json_t *row = json_object();
+    json_object_update(row, json_object_get(summary, "values"));
+    json_object_set(row, "seed", json_object_get(summary, "seed"));
+    for (const Metric *metric = metrics; metric->key; metric++) {
+        json_t *figure = json_object_get(summary, metric->key);
+        json_object_set(row, metric->key, figure ? figure : json_null());
+    }
+    json_int_t failed = 0;
+    for (size_t line = 0; line < study->requirement_count; line++)
+        failed += run->failures[line] != NULL;
+    json_object_set_new(row, "expect_failed", json_integer(failed));
+    json_object_set_new(row, "error", figure_json(figure_of_word(run->error)));
+    return row;
+}
+
+/* An apostrophe goes wherever a spreadsheet could see a cell start with a formula. */
+static void append_text(GString *line, const char *text, const GRegex *formula_start)
+{
+    g_autofree char *inert = g_regex_replace_literal(formula_start, text, -1, 0, "'", 0, NULL);
+    g_autoptr(GString) cell = g_string_new(inert);
+    g_string_replace(cell, "\"", "\"\"", 0);
+    g_string_append_printf(line, strpbrk(text, ",;\"\t\r\n") ? "\"%s\"" : "%s", cell->str);
+}
+
+static void write_csv_line(json_t *row, bool is_header, const GRegex *formula_start, FILE *stream)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    const char *name = NULL;
+    json_t *cell = NULL;
+    json_object_foreach(row, name, cell)
+    {
+        if (is_header || json_is_string(cell))
+            append_text(line, is_header ? name : json_string_value(cell), formula_start);
+        else if (json_is_integer(cell))
+            g_string_append_printf(line, "%" JSON_INTEGER_FORMAT, json_integer_value(cell));
+        else if (json_is_real(cell))
+            figure_append_plain(line, (Figure){ .unit = UNIT_RATIO, .number = json_real_value(cell) });
+        g_string_append_c(line, ',');
+    }
+    line->str[line->len - 1] = '\n';
+    fputs(line->str, stream);
+}
+
+void runs_table_write(const Study *study, ExportFormat format, FILE *stream)
+{
+    g_autoptr(GRegex) formula_start = g_regex_new("(?<![^;\t\r\n])(?=[ \"]*[-=+@])|^(?=[ \"]*[\t\r\n])", 0, 0, NULL);
+    for (size_t i = 0; i < study->run_count && !ferror(stream); i++) {
+        g_autoptr(json_t) row = row_of(study, &study->runs[i]);
+        if (format == EXPORT_JSON) {
+            g_autofree char *line = study_summary_line(row);
+            fprintf(stream, "%s\n%s%s", i ? "," : "[", line, i + 1 == study->run_count ? "\n]\n" : "");
+            continue;
+        }
+        if (i == 0)
+            write_csv_line(row, true, formula_start, stream);
+        write_csv_line(row, false, formula_start, stream);
+    }
+}

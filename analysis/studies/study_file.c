@@ -1,0 +1,186 @@
+#include "analysis/studies/study_file.h"
+
+#include "analysis/results/metrics.h"
+#include "analysis/results/result_file.h"
+#include "analysis/studies/assembly.h"
+#include "analysis/studies/keys.h"
+#include "analysis/studies/size_limits.h"
+#include "analysis/studies/study_summary.h"
+
+static void write_numbers(H5Handle group, const char *name, Unit unit, size_t count, const double *numbers)
+{
+    g_auto(H5Handle) column = h5_write_numbers(group, name, H5T_NATIVE_DOUBLE, (H5Shape){ .rows = count }, numbers);
+    h5_set_text(column, "unit", unit_symbol(unit));
+}
+
+static void write_values(H5Handle file, const Study *study)
+{
+    g_auto(H5Handle) group = h5_create_group(file, "values");
+    g_autofree double *numbers = g_new(double, study->run_count);
+    g_autofree const char **texts = g_new(const char *, study->run_count);
+    for (size_t key = 0; key < study->key_count; key++) {
+        for (size_t i = 0; i < study->run_count; i++) {
+            const StudyValue *value = study_value(study, &study->points[study->runs[i].point], key);
+            numbers[i] = value->number;
+            texts[i] = value->text;
+        }
+        g_autofree char *name = g_uri_escape_string(study->keys[key].name, "*", TRUE); /* a slash would start a group */
+        if (study->keys[key].unit == UNIT_WORD)
+            h5_close(h5_write_texts(group, name, study->run_count, texts));
+        else
+            write_numbers(group, name, study->keys[key].unit, study->run_count, numbers);
+    }
+}
+
+static void write_runs(H5Handle file, const Study *study)
+{
+    g_auto(H5Handle) group = h5_create_group(file, "runs");
+    size_t count = study->run_count;
+    g_autofree uint64_t *points = g_new(uint64_t, count);
+    g_autofree uint64_t *seeds = g_new(uint64_t, count);
+    g_autofree const char **outcomes = g_new(const char *, count);
+    g_autofree const char **summaries = g_new(const char *, count);
+    for (size_t i = 0; i < count; i++) {
+        const StudyRun *run = &study->runs[i];
+        points[i] = run->point;
+        seeds[i] = run->seed;
+        outcomes[i] = run->error ? NULL : outcome_names[run->outcome];
+        summaries[i] = run->json;
+    }
+    h5_close(h5_write_numbers(group, "point", H5T_NATIVE_UINT64, (H5Shape){ .rows = count }, points));
+    h5_close(h5_write_numbers(group, "seed", H5T_NATIVE_UINT64, (H5Shape){ .rows = count }, seeds));
+    h5_close(h5_write_texts(group, "outcome", count, outcomes));
+    h5_close(h5_write_texts(group, "summary", count, summaries));
+
+    g_autofree double *figures = g_new(double, count);
+    for (size_t metric = 0; metric < study->metric_count; metric++) {
+        for (size_t i = 0; i < count; i++)
+            figures[i] = study->runs[i].figures[metric];
+        write_numbers(group, study->metrics[metric].key, study->metrics[metric].unit, count, figures);
+    }
+}
+
+GBytes *study_file_encode(const Study *study)
+{
+    H5Image image = { 0 };
+    H5Handle file = result_file_start(&image, RESULT_OF_STUDY);
+    g_autofree char *head = study_summary_head(study);
+    h5_close(h5_write_texts(file, "summary", 1, (const char *[]){ head }));
+    h5_close(h5_write_texts(file, "scenario", 1, &study->scenario_yaml));
+    write_values(file, study);
+    write_runs(file, study);
+    return h5_image_finish(&image);
+}
+
+/* Negative unless it is a list of `count` rows. */
+static H5Handle open_column(H5Handle file, const char *path, size_t count)
+{
+    H5Handle column = H5Dopen2(file, path, H5P_DEFAULT);
+    H5Shape shape = { 0 };
+    if (column >= 0 && h5_get_shape(column, &shape) && shape.rows == count && shape.columns == 0)
+        return column;
+    h5_close(column);
+    return H5I_INVALID_HID;
+}
+
+static bool read_texts(H5Handle file, const char *path, size_t count, const char **texts, GStringChunk *owner)
+{
+    g_auto(H5Handle) column = open_column(file, path, count);
+    return column >= 0 && h5_read_texts(column, count, texts, owner);
+}
+
+static bool read_key(Study *study, json_t *stored, StudyKey *key)
+{
+    const char *name = NULL;
+    json_t *typed = NULL;
+    if (json_unpack(stored, "{ss so}", "key", &name, "typed", &typed) != 0 || json_array_size(typed) == 0)
+        return false;
+    g_autofree const char **texts = g_new(const char *, json_array_size(typed));
+    for (size_t i = 0; i < json_array_size(typed); i++)
+        if (json_unpack(json_array_get(typed, i), "s", &texts[i]) != 0)
+            return false;
+    *key = key_of_texts(study->arena, name, texts, json_array_size(typed));
+    return true;
+}
+
+static bool read_requirement(Study *study, json_t *stored, StudyRequirement *requirement)
+{
+    const char *line = NULL;
+    json_t *metric = NULL, *bound = NULL;
+    if (json_unpack(stored, "{ss so so}", "line", &line, "metric", &metric, "bound", &bound) != 0)
+        return false;
+    *requirement = (StudyRequirement){
+        .line = arena_text(study->arena, line),
+        .metric = json_is_string(metric) ? study_find_metric(study, json_string_value(metric)) : STUDY_NONE,
+        .bound = json_is_number(bound) ? json_number_value(bound) : NAN,
+    };
+    return true;
+}
+
+static bool read_head(Study *study, const char *text)
+{
+    g_autoptr(json_t) head = json_loads(text, 0, NULL);
+    const char *kind = NULL, *name = NULL, *description = NULL;
+    json_t *keys = NULL, *lines = NULL;
+    json_int_t seeds = 0;
+    if (json_unpack(head, "{ss ss ss sI so so}", "kind", &kind, "name", &name, "description", &description, "seeds",
+                    &seeds, "keys", &keys, "expect", &lines) != 0 ||
+        seeds < 1 || seeds > STUDY_MAX_RUNS || json_array_size(keys) > STUDY_MAX_KEYS)
+        return false;
+    study->kind = g_str_equal(kind, study_kind_names[STUDY_PLAN]) ? STUDY_PLAN : STUDY_SWEEP;
+    study->name = arena_text(study->arena, name);
+    study->description = arena_text(study->arena, description);
+    study->seed_count = (size_t)seeds;
+    study->key_count = json_array_size(keys);
+    study->keys = arena_alloc(study->arena, study->key_count, sizeof *study->keys);
+    for (size_t i = 0; i < study->key_count; i++)
+        if (!read_key(study, json_array_get(keys, i), &study->keys[i]))
+            return false;
+    study->requirement_count = json_array_size(lines);
+    study->requirements = arena_alloc(study->arena, study->requirement_count, sizeof *study->requirements);
+    for (size_t i = 0; i < study->requirement_count; i++)
+        if (!read_requirement(study, json_array_get(lines, i), &study->requirements[i]))
+            return false;
+    return (study->kind == STUDY_SWEEP || study->key_count == 1) && study_lay_out(study, NULL);
+}
+
+static bool read_runs(H5Handle file, Study *study, GStringChunk *owner)
+{
+    g_autofree const char **summaries = g_new(const char *, study->run_count);
+    g_autofree uint64_t *seeds = g_new(uint64_t, study->run_count);
+    g_auto(H5Handle) seed_column = open_column(file, "runs/seed", study->run_count);
+    if (seed_column < 0 || !h5_read_numbers(seed_column, H5T_NATIVE_UINT64, seeds) ||
+        !read_texts(file, "runs/summary", study->run_count, summaries, owner))
+        return false;
+    study->first_seed = seeds[0];
+    for (size_t i = 0; i < study->run_count; i++) {
+        study->runs[i].seed = seeds[i];
+        if (!study_take_run(study, i, summaries[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool read_study(H5Handle file, void *target)
+{
+    Study *study = target;
+    g_autoptr(GStringChunk) owner = g_string_chunk_new(4096);
+    const char *head = NULL, *scenario = NULL;
+    if (!read_texts(file, "summary", 1, &head, owner) || !read_texts(file, "scenario", 1, &scenario, owner) ||
+        !read_head(study, head) || !read_runs(file, study, owner))
+        return false;
+    study->scenario_yaml = arena_text(study->arena, scenario);
+    study_conclude(study);
+    return true;
+}
+
+Study *study_read(const char *path, GError **error)
+{
+    g_autoptr(Study) study = study_new(STUDY_SWEEP);
+    return result_file_load(path, RESULT_OF_STUDY, read_study, study, error) ? g_steal_pointer(&study) : NULL;
+}
+
+bool study_is_at(const char *path)
+{
+    return result_file_load(path, RESULT_OF_STUDY, NULL, NULL, NULL);
+}
