@@ -77,7 +77,7 @@ typedef struct {
     Estimate recovery_tail[TAILS]; /* INFINITY where it falls among unrecovered runs */
 } StudyPoint;
 
-typedef struct {
+typedef struct Study {
     StudyKind kind;
     const char *name, *description;
     const char *scenario_yaml; /* of the first point */
