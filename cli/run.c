@@ -3,28 +3,24 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/results/output.h"
+#include "analysis/report/report.h"
 #include "analysis/results/result_file.h"
 #include "analysis/results/summary.h"
 #include "analysis/results/verdict.h"
-#include "cli/command.h"
+#include "cli/common.h"
 #include "cli/terminal.h"
 
-#define SUMMARY_FILE_NAME "summary.json"
 enum { MOST_REFUSALS_SHOWN = 10 };
 
 typedef struct {
-    char *path, *seed, *folder;
-    char **overrides;
-    gboolean json, no_report;
+    CommonFlags common;
+    char *seed;
 } Request;
 
 static void request_clear(Request *request)
 {
-    g_free(request->path);
+    common_clear(&request->common);
     g_free(request->seed);
-    g_free(request->folder);
-    g_strfreev(request->overrides);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
@@ -32,13 +28,9 @@ static bool parse_request(const Command *command, char **argv, Request *request,
 {
     const GOptionEntry entries[] = {
         { "seed", 0, 0, G_OPTION_ARG_FILENAME, &request->seed, "Use this seed instead of the scenario's", "N" },
-        SET_ENTRY(request->overrides),
-        { "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->folder, "Save here instead of in results/NAME", "DIR" },
-        { "json", 0, 0, G_OPTION_ARG_NONE, &request->json, "Print the summary instead of the verdict", NULL },
-        { "no-report", 0, 0, G_OPTION_ARG_NONE, &request->no_report, "Save only summary.json and results.h5", NULL },
         { .long_name = NULL },
     };
-    return command_parse(command, entries, argv, &request->path, error);
+    return common_parse(command, entries, argv, &request->common, error);
 }
 
 static bool choose_seed(const char *typed, const Scenario *scenario, uint64_t *seed, GError **error)
@@ -87,13 +79,28 @@ static void print_refusals(const Record *record)
         fprintf(stderr, "note: %u more refusals are in the events table\n", count - MOST_REFUSALS_SHOWN);
 }
 
-static void print_verdict(const Record *record, size_t expected, size_t failed, const char *folder)
+static void print_verdict(const Record *record, size_t expected, size_t failed, const CommonFlags *flags)
 {
     g_autofree char *verdict = verdict_text(record);
     terminal_print(stdout, "%s", verdict);
     if (expected > 0)
         printf("Expect lines that hold: %zu of %zu.\n", expected - failed, expected);
-    terminal_print(stdout, "Results are in %s\n", folder);
+    terminal_print(stdout, "Results are in %s\n", flags->folder);
+    g_autofree char *page = g_build_filename(flags->folder, REPORT_FILE_NAME, NULL);
+    if (!flags->no_report)
+        terminal_print(stdout, "The report is %s\n", page);
+}
+
+/* A user's file in the way is found before the run, not after it. */
+static Output *open_folder(const CommonFlags *flags, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, RESULT_FILE_NAME);
+    g_ptr_array_add(names, SUMMARY_FILE_NAME);
+    for (const char *const *name = report_run_files; *name && !flags->no_report; name++)
+        g_ptr_array_add(names, (char *)*name);
+    g_ptr_array_add(names, NULL);
+    return output_open(flags->folder, (const char *const *)names->pdata, error);
 }
 
 static bool run(const Command *command, char **argv, Status *status, GError **error)
@@ -102,13 +109,12 @@ static bool run(const Command *command, char **argv, Status *status, GError **er
     g_auto(Loaded) loaded = { 0 };
     uint64_t seed = 0;
     if (!parse_request(command, argv, &request, error) ||
-        !command_load(request.path, request.overrides, &loaded, error) ||
+        !command_load(request.common.path, request.common.overrides, &loaded, error) ||
         !choose_seed(request.seed, loaded.scenario, &seed, error))
         return false;
-    if (!request.folder)
-        request.folder = output_default_folder(loaded.scenario->name);
-    g_autoptr(Output) output =
-        output_open(request.folder, (const char *[]){ RESULT_FILE_NAME, SUMMARY_FILE_NAME, NULL }, error);
+    if (!request.common.folder)
+        request.common.folder = output_default_folder(loaded.scenario->name);
+    g_autoptr(Output) output = open_folder(&request.common, error);
     g_autoptr(Record) record = output ? simulate(loaded.scenario, seed, error) : NULL;
     if (!record)
         return false;
@@ -116,15 +122,20 @@ static bool run(const Command *command, char **argv, Status *status, GError **er
     g_autofree char *summary = summary_text(record);
     output_add(output, RESULT_FILE_NAME, result_file_encode(record));
     output_add(output, SUMMARY_FILE_NAME, g_bytes_new(summary, strlen(summary)));
+    g_autoptr(GError) undrawn = NULL;
+    if (!request.common.no_report)
+        report_add_run(output, record, (ReportOptions){ 0 }, &undrawn);
     if (!output_commit(output, OUTPUT_REMOVE_EARLIER, error))
         return false;
 
     g_autoptr(GPtrArray) failures = expectations_failures(loaded.expectations, record);
     print_refusals(record);
-    if (request.json)
+    if (undrawn)
+        terminal_print(stderr, "note: %s; shardsim report draws them later\n", undrawn->message);
+    if (request.common.json)
         fputs(summary, stdout);
     else
-        print_verdict(record, loaded.scenario->expectation_count, failures->len, request.folder);
+        print_verdict(record, loaded.scenario->expectation_count, failures->len, &request.common);
     fflush(stdout); /* the failed lines come last even when both streams go to one file */
     for (guint i = 0; i < failures->len; i++)
         terminal_print(stderr, "%s\n", (const char *)failures->pdata[i]);

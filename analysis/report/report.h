@@ -30,6 +30,9 @@ typedef struct {
 /* As many as there are colours that can be told apart. */
 enum { REPORT_MOST_RUNS = 7 };
 
+/* The files that a run's report may have in the default format, for output_open. Ends with NULL. */
+extern const char *const report_run_files[];
+
 struct Study;
 
 bool report_add_run(Output *output, const Record *record, ReportOptions options, GError **error);

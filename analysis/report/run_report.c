@@ -1,0 +1,136 @@
+/* The report of a run, and of several runs side by side. */
+#include <string.h>
+
+#include "analysis/report/node_charts.h"
+#include "analysis/report/page.h"
+#include "analysis/report/replay.h"
+#include "analysis/report/timeline.h"
+#include "analysis/results/expect.h"
+#include "analysis/results/verdict.h"
+#include "models/systems.h"
+
+enum { MOST_EXPECT_ROWS = 200 };
+
+/* Judges the line alone, as a scenario's failures do not say which lines held. NULL if it holds. */
+static char *failure_of(const Scenario *scenario, const Expectation *line, const Record *record)
+{
+    Scenario alone = *scenario;
+    alone.expectations = line;
+    alone.expectation_count = 1;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Expectations) expectations = expectations_new(&alone, &error);
+    if (!expectations)
+        return g_strdup(error->message);
+    g_autoptr(GPtrArray) failures = expectations_failures(expectations, record);
+    return failures->len > 0 ? g_ptr_array_steal_index(failures, 0) : NULL;
+}
+
+static void append_expect_row(GString *rows, const Expectation *line, const char *failure, const Record *record)
+{
+    const Metric *metric = metric_find(line->key);
+    g_autoptr(GString) found = g_string_new(metric ? NULL : failure);
+    if (metric)
+        figure_append_human(found, metric_measure(metric, record));
+    g_string_append(rows, "<tr>");
+    page_element(rows, failure ? "td class=\"fails\"" : "td class=\"holds\"", failure ? "✗ fails" : "✓ holds");
+    page_element(rows, "td", line->line);
+    page_element(rows, "td", found->str);
+}
+
+static void append_expectations(GString *body, const Record *record)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scenario) scenario = scenario_parse(record->scenario_yaml, strlen(record->scenario_yaml), "the scenario",
+                                                  &(ScenarioOptions){ .systems = systems }, &error);
+    if (!scenario) {
+        g_prefix_error(&error, "The expect lines cannot be judged: ");
+        page_element(body, "p class=\"fails\"", error->message);
+        return;
+    }
+    if (scenario->expectation_count == 0)
+        return;
+    g_autoptr(GString) rows = g_string_new(NULL);
+    size_t held = 0;
+    for (size_t i = 0; i < scenario->expectation_count; i++) {
+        g_autofree char *failure = failure_of(scenario, &scenario->expectations[i], record);
+        held += !failure;
+        if (i < MOST_EXPECT_ROWS)
+            append_expect_row(rows, &scenario->expectations[i], failure, record);
+    }
+    g_string_append_printf(body, "<p class=\"%s\">Expect lines that hold: %zu of %zu.</p>\n",
+                           held == scenario->expectation_count ? "holds" : "fails", held, scenario->expectation_count);
+    page_open_table(body, (const char *[]){ "Result", "Expected", "Found", NULL });
+    g_string_append(body, rows->str);
+    page_close_table(body);
+    if (scenario->expectation_count > MOST_EXPECT_ROWS)
+        g_string_append_printf(body, "<p>The first %d are shown.</p>\n", MOST_EXPECT_ROWS);
+}
+
+static void append_verdict(GString *body, const char *heading, const Record *record)
+{
+    g_autofree char *verdict = verdict_text(record);
+    page_heading(body, heading);
+    page_element(body, "pre", verdict);
+    append_expectations(body, record);
+}
+
+const char *const report_run_files[] = {
+    REPORT_FILE_NAME,          "charts/skew.svg",   "charts/disk_use.svg", "charts/missing_copies.svg",
+    "charts/copy_traffic.svg", "charts/copies.svg", "charts/load.svg",     NULL,
+};
+
+bool report_add_run(Output *output, const Record *record, ReportOptions options, GError **error)
+{
+    static void (*const makers[])(GPtrArray * charts, const Record *record) = {
+        timeline_add_skews,   node_charts_add_disks,  timeline_add_missing,
+        timeline_add_traffic, node_charts_add_copies, node_charts_add_load,
+    };
+    g_autoptr(GPtrArray) charts = chart_list_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(makers); i++)
+        makers[i](charts, record);
+
+    g_autoptr(GString) body = g_string_new(NULL);
+    append_verdict(body, "Verdict", record);
+    bool is_drawn = page_charts(body, output, charts, options, error);
+    replay_append(body, record);
+    page_scenario(body, record->scenario_yaml);
+    page_finish(output, record->name, record->description, body);
+    return is_drawn;
+}
+
+static void append_figure_row(GString *body, const Metric *metric, const LabelledRun *runs, size_t count)
+{
+    g_autoptr(GString) cells = g_string_new(NULL);
+    bool is_telling = false;
+    for (size_t i = 0; i < count; i++) {
+        Figure figure = metric_measure(metric, runs[i].record);
+        is_telling |= figure.word || figure.number > 0;
+        g_autoptr(GString) text = g_string_new(NULL);
+        figure_append_human(text, figure);
+        page_element(cells, "td", text->str);
+    }
+    if (is_telling || metric->if_null)
+        g_string_append_printf(body, "<tr><th>%s</th>%s", metric->key, cells->str);
+}
+
+bool report_add_comparison(Output *output, const LabelledRun *runs, size_t count, ReportOptions options, GError **error)
+{
+    g_assert(count > 0 && count <= REPORT_MOST_RUNS);
+    g_autoptr(GPtrArray) charts = chart_list_new();
+    timeline_add_comparison(charts, runs, count);
+
+    g_autoptr(GString) body = g_string_new(NULL);
+    page_heading(body, "Side by side");
+    page_open_table(body, (const char *[]){ "Figure", NULL });
+    for (size_t i = 0; i < count; i++)
+        page_element(body, "th", runs[i].label);
+    for (const Metric *metric = metrics; metric->key; metric++)
+        append_figure_row(body, metric, runs, count);
+    page_close_table(body);
+    bool is_drawn = page_charts(body, output, charts, options, error);
+    for (size_t i = 0; i < count; i++)
+        append_verdict(body, runs[i].label, runs[i].record);
+    g_autofree char *title = g_strdup_printf("%zu runs compared", count);
+    page_finish(output, title, "Figures that are 0 or null in every run are left out.", body);
+    return is_drawn;
+}

@@ -1,0 +1,12 @@
+/* The charts of a sweep or a plan. */
+#pragma once
+
+#include "analysis/report/chart.h"
+#include "analysis/studies/study.h"
+
+void study_charts_add(GPtrArray *charts, const Study *study);
+
+/* Whether any two runs differ in it. */
+bool study_metric_varies(const Study *study, size_t metric);
+/* The runs that ended stuck, cycling, moving or unrecovered, or never started; one run can count twice. */
+size_t study_point_troubles(const StudyPoint *point);

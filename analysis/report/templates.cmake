@@ -1,0 +1,13 @@
+# Compiles each file of templates/ into the report's library, as the string that templates.h declares.
+file(GLOB templates CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/templates/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
+set(definitions "#include \"analysis/report/templates.h\"\n")
+foreach(template ${templates})
+  get_filename_component(name ${template} NAME)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  file(READ ${template} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND definitions "const char template_${name}[] = \"${bytes}\";\n")
+endforeach()
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/report_templates.c CONTENT "${definitions}")
+target_sources(report PRIVATE ${PROJECT_BINARY_DIR}/report_templates.c)
