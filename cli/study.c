@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/results/output.h"
+#include "analysis/report/report.h"
 #include "analysis/results/result_file.h"
 #include "analysis/studies/dispatch.h"
 #include "analysis/studies/overview.h"
@@ -82,18 +82,31 @@ static bool carry_out(Experiment *experiment, DispatchOptions options, GError **
     return done;
 }
 
+static void print_overview(const Study *study, const CommonFlags *flags)
+{
+    g_autofree char *overview = overview_text(study);
+    g_autofree char *page = g_build_filename(flags->folder, REPORT_FILE_NAME, NULL);
+    terminal_print(stdout, "%sResults are in %s\n", overview, flags->folder);
+    if (!flags->no_report)
+        terminal_print(stdout, "The report is %s\n", page);
+}
+
 static bool publish(const Study *study, const CommonFlags *flags, Output *output, GError **error)
 {
     char *summary = study_summary_text(study);
     output_add(output, SUMMARY_FILE_NAME, g_bytes_new_take(summary, strlen(summary)));
     output_add(output, RESULT_FILE_NAME, study_file_encode(study));
+    g_autoptr(GError) undrawn = NULL;
+    if (!flags->no_report)
+        report_add_study(output, study, (ReportOptions){ 0 }, &undrawn);
     if (!output_commit(output, OUTPUT_REMOVE_EARLIER, error))
         return false;
-    g_autofree char *overview = flags->json ? NULL : overview_text(study);
-    if (overview)
-        terminal_print(stdout, "%sResults are in %s\n", overview, flags->folder);
-    else
+    if (undrawn)
+        terminal_print(stderr, "note: %s; shardsim report draws them later\n", undrawn->message);
+    if (flags->json)
         fputs(summary, stdout);
+    else
+        print_overview(study, flags);
     return true;
 }
 
@@ -111,7 +124,7 @@ static bool lead(const ExperimentRequest *request, CommonFlags *flags, DispatchO
         g_autofree char *name = g_strconcat(study->name, "-", study_kind_names[study->kind], NULL);
         flags->folder = output_default_folder(name);
     }
-    const char *names[] = { RESULT_FILE_NAME, SUMMARY_FILE_NAME, NULL };
+    const char *names[] = { RESULT_FILE_NAME, SUMMARY_FILE_NAME, flags->no_report ? NULL : REPORT_FILE_NAME, NULL };
     g_autoptr(Output) output = output_open(flags->folder, names, error);
     size_t resumed = 0;
     g_autoptr(Journal) journal = output ? journal_open(flags->folder, experiment, &resumed, error) : NULL;
