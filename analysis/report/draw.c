@@ -48,7 +48,7 @@ static bool run_program(const char *const *argv, const char *package, const Scra
     }
     g_autofree char *complaint = NULL;
     int status = 0;
-    if (!g_file_set_contents_full(scratch->in, input, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) ||
+    if (!g_file_set_contents_full(scratch->in, input, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error) ||
         !g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, printed, &complaint, &status, error))
         return false;
     if (status != 0)

@@ -9,9 +9,9 @@
 #include "analysis/report/text.h"
 
 /* In pixels. gnuplot lays text out on a grid of columns and lines. */
-enum { WIDTH = 760, PLOT_HEIGHT = 270, COLUMN = 7, LINE = 18, ROW = 15, TOP = 58, BOTTOM = 54 };
+enum { WIDTH = 720, PLOT_HEIGHT = 270, COLUMN = 7, LINE = 18, ROW = 16, TOP = 58, BOTTOM = 66 };
 /* In columns. */
-enum { TITLE_WIDTH = 84, AXIS_LABEL_WIDTH = 72, LEGEND_WIDTH = 64, TICK_WIDTH = 30, RULE_WIDTH = 34 };
+enum { TITLE_WIDTH = 86, AXIS_LABEL_WIDTH = 72, LEGEND_WIDTH = 64, TICK_WIDTH = 30, RULE_WIDTH = 40 };
 
 /* Okabe and Ito's colours, without their pale yellow; then grey. */
 static const char *const colours[] = { "0072b2", "d55e00", "009e73", "cc79a7", "e69f00", "56b4e9", "222222", "999999" };
@@ -111,14 +111,15 @@ static void print_upright_rules(const Drawing *drawing)
             continue;
         double next = i + 1 < rules->len ? drawing->left + scale_share(&drawing->x, rule[1].x) * span : WIDTH;
         /* An event's kind comes before the colon, and is what stays when room is short. */
-        bool fits = at + (fitted_columns(rule->text, RULE_WIDTH) + 1) * COLUMN <= next;
+        int columns = fitted_columns(rule->text, WIDTH);
+        bool fits = columns <= RULE_WIDTH && at + (columns + 1) * COLUMN <= next;
         g_autofree char *text = g_strndup(rule->text, fits ? strlen(rule->text) : strcspn(rule->text, ":"));
         int width = fitted_columns(text, RULE_WIDTH) * COLUMN;
         at = fmax(taken, fmin(at, WIDTH - width));
         taken = at + width;
         PRINT(drawing, "set label");
         print_label(drawing, text, RULE_WIDTH);
-        PRINT(drawing, " at screen %g, graph 1 offset 0, 0.65 font ',11' textcolor rgb '#555555'\n", at / WIDTH);
+        PRINT(drawing, " at screen %g, graph 1 offset 0, 0.65 font ',12' textcolor rgb '#555555'\n", at / WIDTH);
     }
 }
 
@@ -133,7 +134,7 @@ static void print_level_rules(const Drawing *drawing)
         lowest_free = at + 13.0 / drawing->plot_height;
         PRINT(drawing, "set arrow from graph 0, %g to graph 1, %g arrowstyle 1\nset label", share, share);
         print_label(drawing, rule->text ? rule->text : "", RULE_WIDTH);
-        PRINT(drawing, " at graph 1, %g offset 0.7, 0 font ',11' textcolor rgb '#555555'\n", at);
+        PRINT(drawing, " at graph 1, %g offset 0.7, 0 font ',12' textcolor rgb '#555555'\n", at);
     }
 }
 
@@ -166,7 +167,7 @@ static void print_notes(const Drawing *drawing)
             continue;
         PRINT(drawing, "set label");
         print_label(drawing, note->text, RULE_WIDTH);
-        PRINT(drawing, " at graph %g, %g front font ',11' %s\n", x, y,
+        PRINT(drawing, " at graph %g, %g front font ',12' %s\n", x, y,
               is_centred  ? "center boxed bs 1"
               : runs_left ? "right offset -1, 0.7"
                           : "left offset 1, 0.7");
@@ -228,16 +229,16 @@ static void print_frame(const Drawing *drawing)
         columns = MAX(columns, own);
     }
     int across = MAX((WIDTH - drawing->left) / ((columns + 8) * (COLUMN + 1)), 1);
-    int rows = (entries + across - 1) / across, legend = rows * (LINE + 2);
+    int rows = (entries + across - 1) / across, legend = rows * (LINE + 4);
     double height = TOP + drawing->plot_height + BOTTOM + legend;
-    PRINT(drawing, "set terminal svg size %d, %g font 'Helvetica,12' noenhanced background '#ffffff'\n%s", WIDTH,
+    PRINT(drawing, "set terminal svg size %d, %g font 'Helvetica,13' noenhanced background '#ffffff'\n%s", WIDTH,
           height, template_style_gp);
     PRINT(drawing, "set margins at screen %g, at screen %g, at screen %g, at screen %g\n",
           (double)drawing->left / WIDTH, (double)drawing->right / WIDTH, (BOTTOM + legend) / height, 1 - TOP / height);
     PRINT(drawing, "set key at screen %g, %g left top vertical maxrows %d\nset label", (drawing->left - 8.0) / WIDTH,
           (legend + 4) / height, MAX(rows, 1));
     print_label(drawing, drawing->chart->title, TITLE_WIDTH);
-    PRINT(drawing, " at screen 0.015, %g font 'Helvetica:Bold,14'\n", 1 - LINE / height);
+    PRINT(drawing, " at screen 0.015, %g font 'Helvetica Bold,15'\n", 1 - LINE / height);
 }
 
 static void print_chart(GnuplotScript *script, const Chart *chart)
@@ -245,8 +246,8 @@ static void print_chart(GnuplotScript *script, const Chart *chart)
     Drawing drawing = { script, chart, scale_of(chart, &chart->x), scale_of(chart, &chart->y),
                         .heat = scale_of(chart, &chart->heat) };
     int tick_columns = widest(chart->y.ticks, TICK_WIDTH), rule_columns = widest(chart->y.rules, RULE_WIDTH);
-    drawing.left = (MAX(tick_columns, 6) + (chart->y.label ? 6 : 3)) * (COLUMN + (chart->y.label != NULL));
-    drawing.right = WIDTH - (chart->heat.label ? 110 : (rule_columns + 3) * COLUMN);
+    drawing.left = MAX(tick_columns, 5) * (COLUMN + 1) + (chart->y.label ? 48 : 12);
+    drawing.right = WIDTH - (chart->heat.label ? 120 : (rule_columns + 3) * COLUMN);
     drawing.plot_height = MAX(PLOT_HEIGHT, (int)chart->y.ticks->len * ROW);
     print_frame(&drawing);
 

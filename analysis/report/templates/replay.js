@@ -15,7 +15,6 @@
 
 const KINDS = ['move', 'rebuild', 'leader', 'cancelled'];
 const PRESENCES = ['absent', 'up', 'down'];
-const IDLE_TINT = [185, 215, 236];
 const BUSY_TINT = [240, 160, 48];
 const MOST_NAMED_NODES = 48;
 const MOST_ARCS = 200;
@@ -61,7 +60,7 @@ function showTime(seconds) {
     const whole = Math.floor(seconds);
     const parts = [whole / 86400, (whole / 3600) % 24, (whole / 60) % 60, whole % 60].map(Math.floor);
     const first = parts.findIndex(part => part > 0);
-    return parts.map((part, i) => part + 'dhms'[i]).slice(first, first + 2).join(' ');
+    return parts.map((part, i) => (part ? part + 'dhms'[i] : '')).slice(first, first + 2).join(' ').trim();
 }
 
 /** @type {Replay} */
@@ -126,7 +125,7 @@ function drawNodes(frame) {
             : `${name}: disk ${used}, ${copies} copies, ${leaders} leading, load ${showBytes(load)}/s`;
         tile.reading.textContent = state === 'up' ? `${Math.round(diskPermille / 10)}% · ${copies}` : state;
         tile.fill.style.height = state === 'up' ? used : '0';
-        tile.fill.style.background = `rgb(${IDLE_TINT.map((idle, i) => idle + (BUSY_TINT[i] - idle) * heat)})`;
+        tile.disk.style.backgroundColor = `rgb(${BUSY_TINT.map(busy => 255 + (busy - 255) * heat)})`;
     });
 }
 
