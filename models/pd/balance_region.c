@@ -147,13 +147,13 @@ static Survey survey_stores(const Pd *pd, Balancer *balancer)
 /* The targets after the source in the order that pass the test against it, lowest score first. */
 static void list_viable(const Pd *pd, Balancer *balancer, NodeId source, uint32_t first_later)
 {
-    bool confined = store_at(pd, source)->roaming_peers == 0 && !pd->profile->never_rests;
+
     double source_test = standing_of(balancer, source)->source_test;
     if (balancer->viable->len > 0)
         g_array_set_size(balancer->viable, 0);
     for (uint32_t i = balancer->targets->len; i-- > first_later;)
         if (source_test > standing_of(balancer, ids_at(balancer->targets, i))->target_test &&
-            (!confined || store_at(pd, ids_at(balancer->targets, i))->zone == store_at(pd, source)->zone))
+            !confinement_separates(pd, source, ids_at(balancer->targets, i)))
             ids_add(balancer->viable, ids_at(balancer->targets, i));
 }
 

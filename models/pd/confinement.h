@@ -10,3 +10,10 @@
 void confinement_follow(Pd *pd, ShardId region);
 /* After the rules have been worked out anew. */
 void confinement_follow_all(Pd *pd);
+
+/* True only if no peer on the source may move to the target. */
+static inline bool confinement_separates(const Pd *pd, NodeId source, NodeId target)
+{
+    return store_at(pd, source)->roaming_peers == 0 && store_at(pd, source)->zone != store_at(pd, target)->zone &&
+           !pd->confinement_stale && !pd->profile->never_rests;
+}

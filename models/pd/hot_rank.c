@@ -31,36 +31,35 @@ static bool tolerates_pending(Level heavy, Level light)
     return heavy.now - amplifier * (heavy.high - heavy.low) > light.now + amplifier * (light.high - light.low);
 }
 
-int hot_score(const Scoring *scoring, Level source, Level target, double load)
+Bands hot_bands(const Scoring *scoring, Level source, Level target, bool sends_back)
 {
-    double from = load < 0 ? source.high : source.low;
-    double to = load < 0 ? target.low : target.high;
+    double from = sends_back ? source.high : source.low;
+    double to = sends_back ? target.low : target.high;
     Level heavy = from < to ? target : source;
     Level light = from < to ? source : target;
     double high = MAX(from, to);
     double low = MIN(from, to);
-    load = from < to ? -load : load;
-
     double least = least_for(high, low, scoring->balanced);
     double most = most_for(high, low, scoring->balanced);
-    if (low >= scoring->is_balanced * high)
-        return load >= MIN(least, -scoring->least_rate) && load <= most ? 0 : -2;
+    Bands bands = { .sign = from < to ? -1 : 1, .best = { least, most }, .least_gain = INFINITY };
+    if (low >= scoring->is_balanced * high) {
+        bands.better = bands.harmless = (Band){ MIN(least, -scoring->least_rate), most };
+        return bands;
+    }
     bool nearly = low >= scoring->is_nearly * high;
-    double better_from = nearly ? least : MIN(MIN(scoring->latitude * least, scoring->least_share * low), heavy.tenth);
-    double better_to = nearly ? most : most + scoring->latitude * (high - low - most - better_from);
-    double harmless_from =
-        nearly ? MIN(least_for(high, low, scoring->nearly_balanced), -scoring->least_rate) : -scoring->least_rate;
-    double harmless_to =
-        nearly ? most_for(high, low, scoring->nearly_balanced) : most + scoring->latitude * (high - low - most);
-
-    if (load < better_from)
-        return load >= harmless_from ? 0 : -2;
-    if (load > better_to)
-        return load <= harmless_to ? -1 : -2;
+    if (nearly) {
+        bands.better = bands.best;
+        bands.harmless = (Band){ MIN(least_for(high, low, scoring->nearly_balanced), -scoring->least_rate),
+                                 most_for(high, low, scoring->nearly_balanced) };
+    } else {
+        bands.better.from = MIN(MIN(scoring->latitude * least, scoring->least_share * low), heavy.tenth);
+        bands.better.to = most + scoring->latitude * (high - low - most - bands.better.from);
+        bands.harmless = (Band){ -scoring->least_rate, most + scoring->latitude * (high - low - most) };
+    }
     bool has_pending = heavy.high > heavy.low || light.high > light.low;
-    if (load < scoring->least_rate || (nearly && has_pending) || !tolerates_pending(heavy, light))
-        return 0;
-    return load < least ? 2 : load > most ? 1 : 3;
+    if (!(nearly && has_pending) && tolerates_pending(heavy, light))
+        bands.least_gain = scoring->least_rate;
+    return bands;
 }
 
 bool hot_can_improve(const Scoring *scoring, Level source, Level target)

@@ -138,10 +138,9 @@ static bool is_worth_searching(Pd *pd, HotType type)
     if (settings->forbidden == (hot_type_flow(type) == READS ? FORBID_READ : FORBID_WRITE))
         return false;
     refresh(pd, type);
-    if (state->summary.sources->len == 0 || state->summary.targets->len == 0) {
-        state->may_swap = true;
+    /* A search that finds nothing still counts once: it switches swaps on. */
+    if (state->may_swap && (state->summary.sources->len == 0 || state->summary.targets->len == 0))
         return false;
-    }
     bool news = !state->failed || state->may_swap != state->failed_with_swaps;
     for (uint32_t i = 0; !news && i < state->summary.targets->len; i++)
         news = hot_target_state(pd, g_array_index(state->summary.targets, Candidate, i).store, type) &

@@ -1,5 +1,6 @@
 #include "models/pd/hot_search.h"
 
+#include "models/pd/confinement.h"
 #include "models/pd/fit.h"
 #include "models/pd/region.h"
 #include "models/pd/store.h"
@@ -96,14 +97,20 @@ static double moved_load(const Search *search, const Solution *solution, int dim
     return solution->peer->loads[dimension] - (solution->returned ? solution->returned->loads[dimension] : 0);
 }
 
-static void rank(const Search *search, Solution *solution)
+static void find_bands(const Search *search, const Solution *solution, Bands *bands)
+{
+    for (int dim = 0; dim < 2; dim++)
+        bands[dim] = hot_bands(&search->scorings[dim], solution->source->levels[dim], solution->target->levels[dim],
+                               solution->returned && moved_load(search, solution, dim) < 0);
+}
+
+static void rank(const Search *search, Solution *solution, const Bands *bands)
 {
     bool worth_moving = false;
     for (int dim = 0; dim < 2; dim++) {
         double load = moved_load(search, solution, dim);
         worth_moving |= fabs(load) >= search->scorings[dim].least_rate;
-        solution->scores[dim] =
-            hot_score(&search->scorings[dim], solution->source->levels[dim], solution->target->levels[dim], load);
+        solution->scores[dim] = hot_score(&bands[dim], load);
     }
     int by_type = search->type != WRITE_LEADER ? hot_rank(solution->scores[0], solution->scores[1])
                   : solution->scores[0] > 0    ? 3
@@ -160,8 +167,10 @@ static void try_swaps(Search *search, Solution solution)
         return;
     g_autoptr(GPtrArray) peers = hot_peers_on(search, solution.target->store);
     for (uint32_t i = 0; i < peers->len; i++) {
+        Bands bands[2];
         solution.returned = peers->pdata[i];
-        rank(search, &solution);
+        find_bands(search, &solution, bands);
+        rank(search, &solution, bands);
         if (is_acceptable(search, &solution) && beats_best(search, &solution) &&
             solution.returned->region != solution.peer->region &&
             may_go(search, solution.returned, solution.source->store))
@@ -184,16 +193,11 @@ static bool is_promising(const Search *search, const Candidate *source, const Ca
     return seeks_swaps(search) || !search->best.peer || compare_stores(&most, &search->best) >= 0;
 }
 
-static void try_peer(Search *search, const Candidate *source, const Candidate *target, const Heat *peer)
+static void try_peer(Search *search, Solution solution, const Bands *bands)
 {
-    /* A load as large as the gaps between the stores improves nothing, and is not even tried in a swap. */
-    const Dimension *dims = search->summary->dims;
-    if (peer->loads[dims[0]] >= source->levels[0].low - target->levels[0].high &&
-        peer->loads[dims[1]] >= source->levels[1].low - target->levels[1].high)
-        return;
-    Solution solution = { .source = source, .target = target, .peer = peer };
-    rank(search, &solution);
-    if (is_acceptable(search, &solution) && beats_best(search, &solution) && may_go(search, peer, target->store))
+    rank(search, &solution, bands);
+    if (is_acceptable(search, &solution) && beats_best(search, &solution) &&
+        may_go(search, solution.peer, solution.target->store))
         search->best = solution;
     if ((solution.rank == 0 || solution.rank == 2) && seeks_swaps(search))
         try_swaps(search, solution);
@@ -201,27 +205,46 @@ static void try_peer(Search *search, const Candidate *source, const Candidate *t
 
 typedef struct {
     GPtrArray *for_peers;        /* Candidate */
-    const Candidate **for_leads; /* by store; NULL if it is none, or is in the other list */
+    const Candidate **for_leads; /* by store; or NULL */
     bool any_for_leads;
 } Targets;
+
+static void try_followers(Search *search, const Candidate *source, const Targets *targets, const GPtrArray *peers)
+{
+    for (uint32_t i = 0; i < peers->len; i++) {
+        EACH_PEER (search->pd, ((const Heat *)peers->pdata[i])->region, follower) {
+            Solution solution = { .source = source,
+                                  .target = targets->for_leads[follower->store],
+                                  .peer = peers->pdata[i] };
+            if (!solution.target || !is_promising(search, source, solution.target))
+                continue;
+            Bands bands[2];
+            find_bands(search, &solution, bands);
+            try_peer(search, solution, bands);
+        }
+    }
+}
 
 static void try_source(Search *search, const Candidate *source, const Targets *targets)
 {
     g_autoptr(GPtrArray) peers = targets->any_for_leads ? hot_peers_on(search, source->store) : NULL;
-    for (uint32_t i = 0; peers && i < peers->len; i++) {
-        EACH_PEER (search->pd, ((const Heat *)peers->pdata[i])->region, follower) {
-            const Candidate *target = targets->for_leads[follower->store];
-            if (target && is_promising(search, source, target))
-                try_peer(search, source, target, peers->pdata[i]);
-        }
-    }
+    if (peers)
+        try_followers(search, source, targets, peers);
     for (uint32_t k = 0; k < targets->for_peers->len; k++) {
-        const Candidate *target = targets->for_peers->pdata[k];
-        if (!is_promising(search, source, target))
+        Solution solution = { .source = source, .target = targets->for_peers->pdata[k] };
+        if (confinement_separates(search->pd, source->store, solution.target->store) ||
+            !is_promising(search, source, solution.target))
             continue;
         peers = peers ? peers : hot_peers_on(search, source->store);
-        for (uint32_t i = 0; i < peers->len; i++)
-            try_peer(search, source, target, peers->pdata[i]);
+        Bands bands[2];
+        find_bands(search, &solution, bands);
+        for (uint32_t i = 0; i < peers->len; i++) {
+            solution.peer = peers->pdata[i];
+            const double *loads = solution.peer->loads;
+            if (hot_score(&bands[0], loads[search->summary->dims[0]]) > 0 ||
+                hot_score(&bands[1], loads[search->summary->dims[1]]) > 0)
+                try_peer(search, solution, bands);
+        }
     }
 }
 
@@ -248,8 +271,8 @@ bool hot_search(const Pd *pd, HotType type, const Summary *summary, const GArray
         unsigned state = hot_target_state(pd, target->store, type);
         if (state & TAKES_PEER)
             g_ptr_array_add(for_peers, target);
-        for_leads[target->store] = state == TAKES_LEAD ? target : NULL;
-        targets.any_for_leads |= state == TAKES_LEAD;
+        for_leads[target->store] = state & TAKES_LEAD ? target : NULL;
+        targets.any_for_leads |= (state & TAKES_LEAD) != 0;
     }
     for (uint32_t i = 0;
          i < summary->sources->len && !is_decided(&search, &g_array_index(summary->sources, Candidate, i)); i++)

@@ -59,8 +59,9 @@ Test(pd_hot, an_imbalance_must_be_five_minutes_old)
 static int score_of(double heavy, double light, double load, double pending)
 {
     Scoring scoring = hot_scoring(true, 0.95, 100);
-    return hot_score(&scoring, (Level){ heavy, heavy - pending, heavy, INFINITY },
-                     (Level){ light, light, light, INFINITY }, load);
+    Bands bands = hot_bands(&scoring, (Level){ heavy, heavy - pending, heavy, INFINITY },
+                            (Level){ light, light, light, INFINITY }, false);
+    return hot_score(&bands, load);
 }
 
 Test(pd_hot, a_move_scores_by_how_even_it_leaves_the_two_stores)
