@@ -100,7 +100,7 @@ typedef struct {
     uint16_t unborn; /* a new data set's first copies, which do not count as missing */
     bool has_data;   /* a copy has served */
     bool writable;
-    bool was_short, thinned;      /* at some time: a copy was missing; one was no longer wanted */
+    bool was_short, thinned;      /* at some time: a copy was missing or rebuilt; one was no longer wanted */
     uint32_t churn, churn_period; /* moves since the cluster last rested */
 
     /* As of since_ns, before compression. */

@@ -177,6 +177,7 @@ void transfer_finish(Cluster *cluster, TransferId id)
     TransferPlan plan = transfer->plan;
     stop_stage(cluster, transfer);
     recorder_transfer_ended(cluster, transfer, true);
+    cluster_shard(cluster, plan.shard)->was_short |= plan.purpose != PURPOSE_MOVE;
     Copy *copy = copy_on(cluster, plan.shard, plan.to);
     copy->held_bytes += transfer->stored_bytes;
     copy_serve(cluster, plan.shard, plan.to);

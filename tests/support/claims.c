@@ -5,6 +5,8 @@
 static Figure measure(const Record *record, const char *key)
 {
     g_auto(GStrv) parts = g_strsplit(key, ".", 2);
+    if (parts[1] && g_str_equal(parts[0], WATERMARKS_KEY))
+        return watermark_measure(record, parts[1]);
     for (const TallyMetric *metric = tally_metrics; parts[1] && metric->key; metric++)
         if (g_str_equal(metric->key, parts[0]))
             return tally_metric_measure(metric, record, parts[1]);

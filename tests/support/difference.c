@@ -36,6 +36,8 @@ static void write_totals(GString *text, const Record *record)
     WRITE(moved_bytes), WRITE(rebuilt_bytes), WRITE(cancelled_bytes), WRITE(peak_disk);
     WRITE(moves), WRITE(rebuilds), WRITE(wasted_moves), WRITE(leader_transfers), WRITE(splits), WRITE(merges);
     WRITE(refused), WRITE(lost_shards), WRITE(unassigned_copies);
+    WRITE(peak_disk_io), WRITE(peak_nic), WRITE(least_moves), WRITE(least_recovery_s);
+    WRITE(faults), WRITE(shards_ever_lost), WRITE(longest_recovery_s), WRITE(degraded_s);
 #undef WRITE
     write_tallies(text, "crossing bytes", record->crossing_bytes);
     write_tallies(text, "limit", record->limits);

@@ -342,12 +342,40 @@ static char *check_ranges(const Record *record)
         { "write_blocked_time", totals->write_blocked_s, totals->end_s },
         { "the time of all bottlenecks", paced_s, totals->end_s },
         { "peak_disk", totals->peak_disk, 1 },
+        { "peak_disk_io", totals->peak_disk_io, 1 },
+        { "disk_busy_time", totals->disk_busy_s, totals->peak_disk_io > 0.8 ? totals->end_s : 0 },
+        { "nic_busy_time", totals->nic_busy_s, totals->peak_nic > 0.8 ? totals->end_s : 0 },
+        { "longest_recovery", totals->longest_recovery_s, totals->degraded_s },
+        { "lost_shards", (double)totals->lost_shards, totals->shards_ever_lost },
+        { "least_moves", totals->least_moves, (double)totals->moves },
+        { "least_recovery_time", isnan(totals->recovery_s) ? 0 : totals->least_recovery_s,
+          fmax(0, totals->recovery_s) },
         { "wasted_moves", (double)totals->wasted_moves, (double)(totals->moves + totals->rebuilds) },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         if (figures[i].value < 0 || exceeds(figures[i].value, figures[i].most, 0))
             return g_strdup_printf("%s is %g, not between 0 and %g", figures[i].name, figures[i].value,
                                    figures[i].most);
+    return NULL;
+}
+
+/* Nothing to say of a level in bytes, of one that an event may have moved, or where the peak may be on a node without
+ * data. */
+static char *check_watermarks(const Record *record)
+{
+    for (uint32_t i = 0; i < record->nodes->len; i++)
+        if (!g_array_index(record->nodes, RecordNode, i).holds_data)
+            return NULL;
+    for (uint32_t i = 0; i < record->marks->len; i++)
+        if (g_str_has_prefix(g_array_index(record->marks, Mark, i).text, "set:"))
+            return NULL;
+    double peak = record->totals.peak_disk;
+    for (uint32_t i = 0; i < record->watermarks->len; i++) {
+        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
+        if (isnan(mark->first_reached_s) ? peak > mark->share + 1e-6 : peak < mark->share - 1e-6)
+            return g_strdup_printf("%s is reached at %g, but disks peak at %g", mark->name, mark->first_reached_s,
+                                   peak);
+    }
     return NULL;
 }
 
@@ -361,7 +389,8 @@ static char *check_outcome(const Record *record)
 
 char *record_fault(const Record *record)
 {
-    static char *(*const checks[])(const Record *) = { check_moves, check_last_sample, check_ranges, check_outcome };
+    static char *(*const checks[])(const Record *) = { check_moves, check_last_sample, check_ranges, check_watermarks,
+                                                       check_outcome };
     char *fault = NULL;
     for (size_t i = 0; !fault && i < G_N_ELEMENTS(checks); i++)
         fault = checks[i](record);

@@ -45,6 +45,10 @@ static const char *const phrases[128] = {
     ['S'] = "<$n|$n|$n|{random: 1}|{random: 2}|{zone: a}|{rack: r2}>",
     ['F'] = "<|, for: 20s|, for: 3m|, for: 15m|, for: 1h>",
     ['W'] = "writes: <0|200kb|2mb|20mb>, reads: <0|5mb|300mb>, growth: <0|0.1|1>, keys: $K",
+    /* For runs with a duration: a workload's shape, a lifecycle's phases, and how long a node is up or down. */
+    ['V'] = "<|, daily: {peak: 1.8, at: 1h}|, daily: [1, 3], trend: {by: 50%, per: 1d}|, trend: -20%>",
+    ['P'] = "<|, hot: {force_merge: true}>, warm: {min_age: <0|4m>, reads: <0|1mb>$C}<|, delete: {min_age: 15m}>",
+    ['U'] = "<3h|{weibull: {mean: 5h, shape: 0.7}}|{exponential: 9h}>",
     ['K'] = "<uniform|sequential|{zipf: 1.1}>",
     ['T'] = "<at: $ts|at: $ts|at: $ts|at: 10m|after: settled|after: recovered>",
     ['R'] = "<||||, every: 7m, times: 3|, every: 40s, times: 2>",
@@ -64,7 +68,9 @@ static void write_variable(Writer *writer, char name)
         uint32_t from = between(writer, 0, writer->nodes - 1);
         uint32_t to = (from + between(writer, 1, writer->nodes - 1)) % writer->nodes;
         g_string_append_printf(writer->text, "from: n-%u, to: n-%u", from + 1, to + 1);
-    } else if (g_ascii_isdigit(name))
+    } else if (name == 'C')
+        write_text(writer, writer->settings[2]->len > 0 ? "<, settings: $1|, settings: $2>" : "");
+    else if (g_ascii_isdigit(name))
         write_settings(writer, NULL, writer->settings[name - '0'], between(writer, 1, 2));
     else
         write_text(writer, phrases[(unsigned char)name]);
@@ -175,6 +181,16 @@ static const char *constant_settings(const char *system)
     return NULL;
 }
 
+/* What never ends, and so needs a duration. It goes on from the list of events. */
+static void write_endless(Writer *writer)
+{
+    if (one_in(writer, 2))
+        write_text(writer, "  - {$T, create_data: {name: stream, shards: <1|3>, workload: {writes: <200kb|2mb>$V}, "
+                           "lifecycle: {rollover: {<max_age: 9m|max_size: 900mb|max_age: 1h, max_size: 2gb>}$P}}}\n");
+    if (one_in(writer, 2))
+        write_text(writer, "faults: [{per: <node|rack>, mtbf: $U, mttr: <5m|{fixed: 40s}>, wipe: <true|false>}]\n");
+}
+
 char *random_scenario(const char *system, uint64_t seed)
 {
     g_autoptr(Random) random = random_new(seed, "scenario");
@@ -190,6 +206,7 @@ char *random_scenario(const char *system, uint64_t seed)
 
     g_string_append_printf(writer.text, "system: %s\nseed: %" G_GUINT64_FORMAT "\n", system, seed);
     write_text(&writer, "<horizon: 12h|horizon: 12h|duration: 20m|duration: 3h>\n");
+    bool has_duration = strstr(writer.text->str, "duration") != NULL;
     write_data(&writer);
     write_nodes(&writer);
     write_text(&writer, "<|workload: [{data: $d, $W}]\n|workload: [{data: d*, $W}]\n>settings: ");
@@ -203,5 +220,7 @@ char *random_scenario(const char *system, uint64_t seed)
         write_text(&writer, has_none ? actions[0] : action);
         g_string_append(writer.text, "}\n");
     }
+    if (has_duration)
+        write_endless(&writer);
     return g_string_free(writer.text, FALSE);
 }

@@ -1,0 +1,118 @@
+/* Data that rolls over and ages, and load that varies. */
+#include "tests/cluster/claims.h"
+
+#define TIERS PLAIN "nodes:\n- {name: hot, labels: {tier: hot}}\n- {name: warm, count: 2, labels: {tier: warm}}\n"
+#define LOGS(lifecycle)                                                                                                \
+    "{name: logs, copies: 1, workload: {writes: 1mb, reads: 2mb}, settings: {routing.allocation.require.tier: hot}, "  \
+    "lifecycle: {" lifecycle "}}"
+#define TO_WARM                                                                                                        \
+    "warm: {min_age: 150s, reads: 0, settings: {routing.allocation.require.tier: warm, number_of_replicas: 1}}"
+
+static void expect_marks_with(const char *yaml, const char *override, const char *part, const char *times)
+{
+    g_autoptr(Scenario) scenario = scenario_from(yaml, (const char *[]){ override, NULL });
+    g_autoptr(Record) record = simulate_scenario(scenario, 1);
+    expect_marks_at(record, part, times);
+}
+
+Test(lifecycle, phases_count_from_the_rollover)
+{
+    g_autoptr(Record) record = simulate(
+        TIERS "duration: 490s\ndata: [" LOGS("rollover: {max_age: 100s}, " TO_WARM ", delete: {min_age: 300s}") "]");
+    expect_marks_at(record, "rolls over", "100 200 300 400");
+    expect_marks_at(record, "the warm phase", "250 350 450");
+    expect_marks_at(record, "logs-1 enters the delete phase", "400");
+    /* logs-2 and logs-3 are warm, logs-4 is still read, and logs-5 takes the writes. */
+    expect_claims(record, "hot.copies=2 warm-1.copies=2 warm-2.copies=2 hot.write_rate=1mb hot.read_rate=4mb "
+                          "warm-1.read_rate=0");
+}
+
+Test(lifecycle, rolls_over_by_size_or_age_whichever_comes_first)
+{
+    /* A new primary opens after 1 s. */
+    const char *yaml = TIERS "duration: 200s\ndata: [" LOGS("rollover: {max_size: 60mb, max_age: 100s}") "]";
+    expect_marks_with(yaml, NULL, "rolls over", "60 121 182");
+    expect_marks_with(yaml, "data.logs.compression=0.1", "rolls over", "100 200");
+    expect_marks_with(yaml, "data.logs.lifecycle.rollover={min_primary_shard_size: 90mb}", "rolls over", "90 181");
+    expect_marks_with(yaml, "events=[{at: 70s, workload: {data: logs, writes: 0.5mb}}]", "rolls over", "60 160");
+    expect_marks_with(yaml, "events=[{at: 130s, workload: {data: logs, writes: 2mb}}]", "rolls over", "60 121 156 187");
+}
+
+Test(lifecycle, an_age_gives_the_state_that_running_so_long_would)
+{
+    const char *yaml = TIERS "duration: 10s\ndata: [" LOGS("age: 1030s, rollover: {max_age: 100s}, " TO_WARM
+                                                           ", delete: {min_age: 400s}") "]";
+    /* Rolled over 30 and 130 s ago: hot. 230 and 330 s ago: warm. */
+    expect_run(yaml, "hot.disk_used=240mb warm-1.disk_used=200mb warm-2.copies=2 hot.write_rate=1mb "
+                     "hot.read_rate=6mb moves=0 recovery_time=0");
+    expect_run_with(yaml, "data.logs.lifecycle.rollover={max_size: 100mb}",
+                    "hot.disk_used=240mb warm-1.disk_used=200mb");
+    expect_marks_with(yaml, "duration=80s", "logs-3 enters the warm", "20");
+    expect_marks_with(yaml, "duration=80s", "logs-5 rolls over to logs-6", "70");
+}
+
+Test(lifecycle, without_rollover_counts_from_creation_and_keeps_the_run_going)
+{
+    g_autoptr(Record) record =
+        simulate(TIERS "events: [{at: 10s, every: 50s, times: 2, create_data: " LOGS(TO_WARM) "}]");
+    expect_marks_at(record, "the warm phase", "160 210");
+    expect_claims(record, "outcome=settled hot.copies=0 warm-1.copies=2");
+}
+
+Test(lifecycle, a_force_merge_takes_the_waste_away)
+{
+    const char *yaml =
+        "duration: 150s\nnodes: [{name: hot, labels: {tier: hot}}]\nsettings: {model.segments.overhead: 0.1}\n"
+        "data: [" LOGS(
+            "rollover: {max_age: 100s}, hot: {force_merge: false}") "]\n"
+                                                                    "events: [{at: 100.1s, workload: {data: logs}}]";
+    g_autoptr(Record) plain = simulate(yaml);
+    cr_expect_float_eq(final_node(plain, "hot")->disk_used_bytes / (1 << 20), 110, 0.2);
+    g_autoptr(Scenario) scenario =
+        scenario_from(yaml, (const char *[]){ "data.logs.lifecycle.hot.force_merge=yes", NULL });
+    g_autoptr(Record) merged = simulate_scenario(scenario, 1);
+    cr_expect_float_eq(final_node(merged, "hot")->disk_used_bytes / (1 << 20), 100, 0.2);
+}
+
+#define ON_TIER(tier)                                                                                                  \
+    "{placement-rules: [{role: voter, count: 1, label_constraints: [{key: tier, op: in, values: [" tier "]}]}]}"
+
+Test(lifecycle, moves_tables_by_placement_rules_under_pd)
+{
+    expect_run(
+        "system: pd\nduration: 50m\nnodes: [{name: hot, labels: {tier: hot}}, {name: warm, labels: {tier: warm}}]\n"
+        "data: [{name: logs, workload: {writes: 10kb}, settings: " ON_TIER(
+            "hot") ", lifecycle: {age: 1h, "
+                   "rollover: {max_age: 20m}, warm: {min_age: 5m, settings: " ON_TIER(
+                       "warm") "}, delete: {min_age: 1h}}}]",
+        "hot.copies=1 warm.copies=3 hot.write_rate=10kb");
+}
+
+#define WRITTEN(shape)                                                                                                 \
+    PLAIN "nodes: [{name: n, disk: {capacity: 100tb}}]\nduration: 1d\ndata: [{name: a, shards: 3, copies: "            \
+          "1}]\nworkload: [{data: a, writes: 1mb, " shape "}]\n"
+
+Test(tides, a_daily_cycle_keeps_the_mean)
+{
+    const char *wave = WRITTEN("daily: {peak: 1.5, at: 14h30m}");
+    expect_run(wave, "n.disk_used=86400mb");
+    /* The mean of a cosine over the hour around its top is 0.997147. */
+    expect_run_with(wave, "duration=14h59m", "n.write_rate=1.4985733mb");
+    expect_run_with(wave, "duration=2h", "n.write_rate=0.5014267mb");
+    const char *levels = WRITTEN("daily: [1, 4, 1]");
+    expect_run(levels, "n.disk_used=86400mb");
+    expect_run_with(levels, "duration=9h", "n.write_rate=2mb n.disk_used=21600mb");
+}
+
+Test(tides, a_trend_compounds)
+{
+    /* The integral of 2^t over a year is 1 / ln 2. */
+    expect_run_with(WRITTEN("trend: 100%"), "duration=1y", "n.disk_used=45496830.8mb");
+    expect_run_with(WRITTEN("trend: {by: -50%, per: 1d}"), "duration=36h", "n.write_rate=0.3606738mb");
+}
+
+Test(tides, leave_hot_keys_alone)
+{
+    expect_run_with(WRITTEN("daily: [1, 3]") "events: [{at: 1h, hot_keys: {data: a, writes: 5mb}}]", "duration=13h",
+                    "n.write_rate=6.5mb");
+}
