@@ -82,7 +82,8 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
 static json_t *keys_json(const Study *study)
 {
     json_t *keys = json_array();
-    for (const StudyKey *key = study->keys; key < study->keys + study->key_count; key++) {
+    for (size_t index = 0; index < study->key_count; index++) {
+        const StudyKey *key = &study->keys[index];
         json_t *typed = json_array();
         for (size_t i = 0; i < key->value_count; i++)
             json_array_append_new(typed, text_json(key->values[i].text));
