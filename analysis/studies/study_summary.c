@@ -109,9 +109,11 @@ static json_t *head_json(const Study *study)
     json_t *head = json_pack("{ss so so so}", "kind", study_kind_names[study->kind], "name", text_json(study->name),
                              "description", text_json(study->description), "finding", text_json(study->finding));
     if (study->kind == STUDY_PLAN) {
-        const StudyValue *least = study->answer == STUDY_NONE ? NULL : &study->keys[0].values[study->answer];
-        json_object_set_new(head, "least", least ? figure_json(key_figure(&study->keys[0], least)) : json_null());
-        json_object_set_new(head, "least_typed", text_json(least ? least->text : NULL));
+        bool found = study->answer != STUDY_NONE;
+        const StudyKey *key = &study->keys[0];
+        json_object_set_new(head, "least",
+                            found ? figure_json(key_figure(key, &key->values[study->answer])) : json_null());
+        json_object_set_new(head, "least_typed", text_json(found ? key->values[study->answer].text : NULL));
     }
     json_object_update_new(head,
                            json_pack("{so so so s[ss]}", "seeds", count_json(study->seed_count), "keys",
