@@ -9,7 +9,7 @@
 #include "analysis/report/text.h"
 
 /* In pixels. gnuplot lays text out on a grid of columns and lines. */
-enum { WIDTH = 720, PLOT_HEIGHT = 270, COLUMN = 7, LINE = 18, ROW = 16, TOP = 58, BOTTOM = 66 };
+enum { WIDTH = 720, PLOT_HEIGHT = 270, COLUMN = 7, LINE = 18, ROW = 16, TOP = 58, BOTTOM = 60 };
 /* In columns. */
 enum { TITLE_WIDTH = 86, AXIS_LABEL_WIDTH = 72, LEGEND_WIDTH = 64, TICK_WIDTH = 30, RULE_WIDTH = 40 };
 
@@ -153,6 +153,17 @@ static bool claim(GArray *taken, Room room)
     return true;
 }
 
+static bool is_on_dark_cell(const Drawing *drawing, const Caption *note)
+{
+    const Plot *cells = drawing->chart->plots->pdata[0];
+    for (guint i = 0; cells->style == STYLE_CELLS && i < cells->points->len; i++) {
+        const Point *cell = &g_array_index(cells->points, Point, i);
+        if (cell->x < note->x && note->x < cell->x_end && cell->low < note->y && note->y < cell->high)
+            return scale_share(&drawing->heat, cell->y) > 0.6;
+    }
+    return false;
+}
+
 /* On a heat map a note is centred on its cell. Of two that would overlap, the first stays. */
 static void print_notes(const Drawing *drawing)
 {
@@ -167,8 +178,9 @@ static void print_notes(const Drawing *drawing)
             continue;
         PRINT(drawing, "set label");
         print_label(drawing, note->text, RULE_WIDTH);
-        PRINT(drawing, " at graph %g, %g front font ',12' %s\n", x, y,
-              is_centred  ? "center boxed bs 1"
+        PRINT(drawing, " at graph %g, %g front font ',12' textcolor rgb '#%s' %s\n", x, y,
+              is_on_dark_cell(drawing, note) ? "ffffff" : "222222",
+              is_centred  ? "center"
               : runs_left ? "right offset -1, 0.7"
                           : "left offset 1, 0.7");
     }

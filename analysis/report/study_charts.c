@@ -5,7 +5,7 @@
 
 #include "analysis/report/text.h"
 
-enum { MOST_NAMED_TICKS = 12, MOST_CELL_NOTES = 64, MOST_DOTS = 400, MOST_PLAN_CHARTS = 12 };
+enum { MOST_NAMED_TICKS = 12, MOST_CELL_NOTES = 64, MOST_LABELLED_POINTS = 6, MOST_DOTS = 400, MOST_PLAN_CHARTS = 12 };
 #define WIDE_RATIO 30
 #define TROUBLED "a run did not settle or recover"
 
@@ -65,9 +65,17 @@ static void set_key_axis(Chart *chart, Axis *axis, Ruler ruler)
             chart_add_tick(chart, axis, place_of(ruler, i), ruler.key->values[i].text);
 }
 
+/* "moved_bytes" reads "Moved bytes". */
+static const char *name_of(Chart *chart, const StudyMetric *metric)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(metric->key), "_", ' ');
+    name[0] = g_ascii_toupper(name[0]);
+    return chart_text(chart, "%s", name);
+}
+
 static void set_metric_axis(Chart *chart, Axis *axis, const StudyMetric *metric)
 {
-    chart_set_axis(chart, axis, metric->key, metric->unit);
+    chart_set_axis(chart, axis, name_of(chart, metric), metric->unit);
     axis->from = metric->unit == UNIT_RATIO ? NAN : 0;
 }
 
@@ -165,7 +173,7 @@ static void add_sweep_curves(GPtrArray *charts, const Study *study, size_t metri
     size_t curves = MIN(all, COLOUR_COUNT);
     Ruler ruler = ruler_for(&study->keys[along]);
     Chart *chart = chart_add(charts, about->key, NULL);
-    chart->title = chart_text(chart, "%s: %s", about->key, seeds_text(chart, study));
+    chart->title = chart_text(chart, "%s: %s", name_of(chart, about), seeds_text(chart, study));
     if (all > curves)
         chart->title = chart_text(chart, "%s (%zu of %zu curves)", chart->title, curves, all);
     set_key_axis(chart, &chart->x, ruler);
@@ -184,11 +192,12 @@ static void add_heat_map(GPtrArray *charts, const Study *study, size_t metric)
     const StudyMetric *about = &study->metrics[metric];
     g_autofree char *name = g_strconcat("map_", about->key, NULL);
     Chart *chart = chart_add(charts, name, NULL);
-    chart->title = chart_text(chart, "%s: %s", about->key, study->seed_count > 1 ? "mean over seeds" : "one seed");
+    chart->title =
+        chart_text(chart, "%s: %s", name_of(chart, about), study->seed_count > 1 ? "mean over seeds" : "one seed");
     Ruler across = { &study->keys[0], true }, up = { &study->keys[1], true };
     set_key_axis(chart, &chart->x, across);
     set_key_axis(chart, &chart->y, up);
-    chart_set_axis(chart, &chart->heat, about->key, about->unit);
+    chart_set_axis(chart, &chart->heat, name_of(chart, about), about->unit);
     Plot *cells = chart_add_plot(chart, NULL, STYLE_CELLS, 0);
     Plot *troubled = chart_add_plot(chart, TROUBLED, STYLE_CROSSES, COLOUR_RED);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
@@ -208,8 +217,8 @@ static void add_front(GPtrArray *charts, const Study *study)
 {
     Chart *chart = chart_add(charts, "front", "Skew against cost: lower left is better");
     const StudyMetric *cost = &study->metrics[study->cost_metric], *skew = &study->metrics[study->skew_metric];
-    chart_set_axis(chart, &chart->x, cost->key, cost->unit);
-    chart_set_axis(chart, &chart->y, skew->key, skew->unit);
+    chart_set_axis(chart, &chart->x, name_of(chart, cost), cost->unit);
+    chart_set_axis(chart, &chart->y, name_of(chart, skew), skew->unit);
     Plot *beaten = chart_add_plot(chart, "off the front", STYLE_INTERVALS, COLOUR_GREY);
     Plot *intervals = chart_add_plot(chart, NULL, STYLE_INTERVALS, COLOUR_BLUE);
     Plot *front = chart_add_plot(chart, "Pareto front", STYLE_MARKED_LINE, COLOUR_BLUE);
@@ -223,7 +232,7 @@ static void add_front(GPtrArray *charts, const Study *study)
             plot_add(on_front ? front : study_point_troubles(point) > 0 ? troubled : beaten, at);
             if (on_front)
                 plot_add(intervals, at);
-            if (on_front || study->point_count <= MOST_CELL_NOTES)
+            if (on_front || study->point_count <= MOST_LABELLED_POINTS)
                 chart_add_note(chart, at.x, at.y, values_text(chart, study, point, STUDY_NONE));
         }
     }
@@ -231,7 +240,7 @@ static void add_front(GPtrArray *charts, const Study *study)
     if (study->key_count == 1)
         chart->title = chart_text(chart, "Skew against cost, by %s", study->keys[0].name);
     else
-        chart->remark = "Each point is labelled with its values, in the order of the table's columns.";
+        chart->remark = "A point's label gives its values, in the order of the table's columns.";
 }
 
 static void add_distribution(GPtrArray *charts, const Study *study, size_t metric)
@@ -245,10 +254,10 @@ static void add_distribution(GPtrArray *charts, const Study *study, size_t metri
     gsl_sort(values, 1, count);
 
     Chart *chart = chart_add(charts, about->key, NULL);
-    chart->title = chart_text(chart, "%s over %zu seeds", about->key, study->run_count);
+    chart->title = chart_text(chart, "%s over %zu seeds", name_of(chart, about), study->run_count);
     if (count < study->run_count)
         chart->title = chart_text(chart, "%s (null in %zu)", chart->title, study->run_count - count);
-    chart_set_axis(chart, &chart->x, about->key, about->unit);
+    chart_set_axis(chart, &chart->x, name_of(chart, about), about->unit);
     chart_set_axis(chart, &chart->y, "Seeds at or below", UNIT_SHARE);
     chart->y.from = 0;
     chart->y.to = 1;
@@ -282,7 +291,7 @@ static void add_requirement(GPtrArray *charts, const Study *study, size_t index,
     chart->title = chart_text(chart, "%s (%s)", requirement->line, seeds_text(chart, study));
     set_metric_axis(chart, &chart->y, about);
     if (!isnan(requirement->bound))
-        chart_add_rule(chart, &chart->y, requirement->bound, "required");
+        chart_add_rule(chart, &chart->y, requirement->bound, "bound");
     add_curve(chart, study, requirement->metric, 0, 0, 1);
     Plot *failing = chart_add_plot(chart, "fails on some seed", STYLE_CROSSES, COLOUR_RED);
     Plot *null = chart_add_plot(chart, "no figure (null)", STYLE_RINGS, COLOUR_RED);

@@ -38,7 +38,7 @@ typedef struct {
     const char *name, *title, *label;
     double (*measure)(const Record *record, const Sample *sample);
     Unit unit;
-    bool is_step; /* it describes the time since the sample before */
+    bool is_step; /* a mean over the time since the sample before */
 } Measure;
 
 enum { SHARD_SKEW, DISK_SKEW, LEADER_SKEW, LOAD_SKEW, FULLEST_DISK, MISSING, UNAVAILABLE, TRAFFIC };
@@ -50,8 +50,8 @@ static const Measure measures[] = {
     [LEADER_SKEW] = { "leader_skew", "Leader skew", SKEW_LABEL, skew_of_leaders, UNIT_RATIO, false },
     [LOAD_SKEW] = { "load_skew", "Load skew", SKEW_LABEL, skew_of_load, UNIT_RATIO, false },
     [FULLEST_DISK] = { "fullest_disk", "The fullest disk", "Disk used", fullest_disk, UNIT_SHARE, false },
-    [MISSING] = { "missing_copies", "Missing copies", "Copies", missing_copies, UNIT_COUNT, true },
-    [UNAVAILABLE] = { "unreadable_shards", "Unreadable shards", "Shards", unavailable_shards, UNIT_COUNT, true },
+    [MISSING] = { "missing_copies", "Missing copies", "Copies", missing_copies, UNIT_COUNT, false },
+    [UNAVAILABLE] = { "unreadable_shards", "Unreadable shards", "Shards", unavailable_shards, UNIT_COUNT, false },
     [TRAFFIC] = { "copy_traffic", "Copy traffic", "Copied", copy_rate, UNIT_RATE, true },
 };
 

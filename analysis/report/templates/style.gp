@@ -8,6 +8,7 @@ set grid ytics linetype 1 linecolor rgb '#e6e6e6' linewidth 0.8
 set key below left Left reverse samplen 2 spacing 1.2 width 1
 set errorbars 0.8
 set style arrow 1 nohead front dashtype (3, 3) linecolor rgb '#666666' linewidth 0.9
-set style textbox 1 opaque noborder margins 1, 1
+set xtics offset 0, 0.3
+set xlabel offset 0, 0.6
 # Light to dark in one direction, so that it reads in grey and to colour-blind eyes.
 set palette defined (0 '#fff6d5', 1 '#a9dbb4', 2 '#3fa7c0', 3 '#235ea5', 4 '#10205a')
