@@ -22,4 +22,4 @@ faults:
 
 expect:
   - faults > 10
-  - longest_recovery > 1h
+  - degraded_time > 1h
