@@ -12,7 +12,7 @@ typedef struct {
     Summary summary;
     bool is_current;
     bool may_swap;
-    GByteArray *tried; /* by target: the states in which a search of the current summary has failed */
+    GByteArray *tried; /* by target, then source: the states in which a search of the current summary has failed */
     bool failed, failed_with_swaps;
 } TypeState;
 
@@ -119,13 +119,23 @@ static void carry_out(Pd *pd, HotType type, const Summary *summary, const Soluti
     hot_scheduler_forget_results(pd);
 }
 
+/* A source's state counts too, as a swap sends a peer back to it. */
+static unsigned state_of(const Pd *pd, HotType type, uint32_t place)
+{
+    const Summary *summary = &pd->hot_scheduler->types[type].summary;
+    bool is_target = place < summary->targets->len;
+    const GArray *list = is_target ? summary->targets : summary->sources;
+    return hot_target_state(pd, g_array_index(list, Candidate, is_target ? place : place - summary->targets->len).store,
+                            type);
+}
+
 static void refresh(Pd *pd, HotType type)
 {
     TypeState *state = &pd->hot_scheduler->types[type];
     if (state->is_current && !pd->profile->never_rests)
         return;
     hot_loads_sum_up(pd->hot_scheduler->loads, pd, type, pd->hot_scheduler->expected, &state->summary);
-    g_byte_array_set_size(state->tried, state->summary.targets->len);
+    g_byte_array_set_size(state->tried, state->summary.targets->len + state->summary.sources->len);
     state->is_current = true;
     state->failed = false;
 }
@@ -142,9 +152,8 @@ static bool is_worth_searching(Pd *pd, HotType type)
     if (state->may_swap && (state->summary.sources->len == 0 || state->summary.targets->len == 0))
         return false;
     bool news = !state->failed || state->may_swap != state->failed_with_swaps;
-    for (uint32_t i = 0; !news && i < state->summary.targets->len; i++)
-        news = hot_target_state(pd, g_array_index(state->summary.targets, Candidate, i).store, type) &
-               ~(unsigned)state->tried->data[i];
+    for (uint32_t i = 0; !news && i < state->tried->len; i++)
+        news = state_of(pd, type, i) & ~(unsigned)state->tried->data[i];
     return news;
 }
 
@@ -153,9 +162,9 @@ static bool search(Pd *pd, HotType type)
     TypeState *state = &pd->hot_scheduler->types[type];
     Solution solution;
     bool found = hot_search(pd, type, &state->summary, pd->hot_scheduler->expected, state->may_swap, &solution);
-    for (uint32_t i = 0; i < state->summary.targets->len; i++)
+    for (uint32_t i = 0; i < state->tried->len; i++)
         state->tried->data[i] =
-            (uint8_t)(hot_target_state(pd, g_array_index(state->summary.targets, Candidate, i).store, type) |
+            (uint8_t)(state_of(pd, type, i) |
                       (state->failed && state->may_swap == state->failed_with_swaps ? state->tried->data[i] : 0U));
     state->failed = !found;
     state->failed_with_swaps = state->may_swap;
