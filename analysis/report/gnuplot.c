@@ -109,7 +109,7 @@ static void print_upright_rules(const Drawing *drawing)
         double at = drawing->left + share * span - COLUMN;
         if (!rule->text || at < taken)
             continue;
-        double next = i + 1 < rules->len ? drawing->left + scale_share(&drawing->x, rule[1].x) * span : WIDTH;
+        double next = i + 1 < rules->len ? drawing->left + scale_share(&drawing->x, rule[1].x) * span : INFINITY;
         /* An event's kind comes before the colon, and is what stays when room is short. */
         int columns = fitted_columns(rule->text, WIDTH);
         bool fits = columns <= RULE_WIDTH && at + (columns + 1) * COLUMN <= next;

@@ -1,6 +1,4 @@
 /* The report of a sweep or a plan. */
-#include <math.h>
-
 #include "analysis/report/page.h"
 #include "analysis/report/study_charts.h"
 
@@ -42,47 +40,61 @@ static void append_standing(GString *body, const Study *study, const StudyPoint 
     page_element(body, study_point_troubles(point) > 0 ? "td class=\"fails\"" : "td class=\"holds\"", text->str);
 }
 
-static void append_row(GString *body, const Study *study, const StudyPoint *point, const bool *varies)
+static void append_held(GString *body, const Study *study, const StudyPoint *point, size_t requirement)
 {
-    g_string_append(body, "<tr>");
-    for (size_t key = 0; key < study->key_count; key++)
-        page_element(body, "th", study_value(study, point, key)->text);
-    append_standing(body, study, point);
-    for (size_t i = 0; i < study->requirement_count; i++)
-        g_string_append_printf(body, "<td class=\"%s\">%s %zu of %zu</td>",
-                               point->held[i] == study->seed_count ? "holds" : "fails",
-                               point->held[i] == study->seed_count ? "✓" : "✗", point->held[i], study->seed_count);
-    for (size_t i = 0; i < study->metric_count; i++)
-        if (varies[i])
-            append_spread(body, &point->spreads[i], study->metrics[i].unit, study->seed_count);
+    bool holds = point->held[requirement] == study->seed_count;
+    g_string_append_printf(body, "<td class=\"%s\">%s %zu of %zu</td>", holds ? "holds" : "fails", holds ? "✓" : "✗",
+                           point->held[requirement], study->seed_count);
 }
 
-static void append_points(GString *body, const Study *study)
+static void append_figure(GString *body, const Study *study, const StudyPoint *point, size_t metric)
 {
-    g_autofree bool *varies = g_new(bool, study->metric_count);
+    append_spread(body, &point->spreads[metric], study->metrics[metric].unit, study->seed_count);
+}
+
+/* A row for each point. A column whose heading is NULL is left out. */
+static void append_table(GString *body, const Study *study, const char *const *headings, size_t columns,
+                         void (*append_cell)(GString *body, const Study *study, const StudyPoint *point, size_t column))
+{
+    size_t shown = 0, most_bytes = body->len + MOST_TABLE_BYTES;
     page_open_table(body, (const char *[]){ NULL });
     for (size_t key = 0; key < study->key_count; key++)
         page_element(body, "th", study->keys[key].name);
     page_element(body, "th", "Note");
-    for (size_t i = 0; i < study->requirement_count; i++)
-        page_element(body, "th", study->requirements[i].line);
-    for (size_t i = 0; i < study->metric_count; i++) {
-        varies[i] = study_metric_varies(study, i);
-        if (varies[i])
-            page_element(body, "th", study->metrics[i].key);
+    for (size_t i = 0; i < columns; i++)
+        if (headings[i])
+            page_element(body, "th", headings[i]);
+    for (; shown < study->point_count && body->len < most_bytes; shown++) {
+        const StudyPoint *point = &study->points[shown];
+        g_string_append(body, "<tr>");
+        for (size_t key = 0; key < study->key_count; key++)
+            page_element(body, "th", study_value(study, point, key)->text);
+        append_standing(body, study, point);
+        for (size_t i = 0; i < columns; i++)
+            if (headings[i])
+                append_cell(body, study, point, i);
     }
-    size_t shown = 0;
-    for (; shown < study->point_count && body->len < MOST_TABLE_BYTES; shown++)
-        append_row(body, study, &study->points[shown], varies);
     page_close_table(body);
-    g_string_append(body,
-                    "<p class=\"quiet\">Under an expect line: the seeds on which it held. Under a figure: its mean "
-                    "and 95% interval. Figures that are the same in every run are left out.</p>\n");
     if (shown < study->point_count)
         g_string_append_printf(body,
                                "<p>These are the first %zu of %zu points; <code>shardsim export RESULT --table "
                                "runs</code> has them all.</p>\n",
                                shown, study->point_count);
+}
+
+static void append_points(GString *body, const Study *study)
+{
+    g_autofree const char **headings = g_new0(const char *, MAX(study->requirement_count, study->metric_count) + 1);
+    for (size_t i = 0; i < study->requirement_count; i++)
+        headings[i] = study->requirements[i].line;
+    if (study->requirement_count > 0) {
+        page_element(body, "p class=\"quiet\"", "The seeds on which each expect line held:");
+        append_table(body, study, headings, study->requirement_count, append_held);
+    }
+    for (size_t i = 0; i < study->metric_count; i++)
+        headings[i] = study_metric_varies(study, i) ? study->metrics[i].key : NULL;
+    page_element(body, "p class=\"quiet\"", "The figures that differ between runs, as means with 95% intervals:");
+    append_table(body, study, headings, study->metric_count, append_figure);
 }
 
 bool report_add_study(Output *output, const Study *study, ReportOptions options, GError **error)
