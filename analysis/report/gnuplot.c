@@ -21,16 +21,16 @@ static const struct {
     const char *columns, *with;
     bool has_own_marker;
 } styles[] = {
-    [STYLE_LINE] = { "1:2", "lines linewidth 1.8" },
-    [STYLE_THIN_LINE] = { "1:2", "lines linewidth 1.1" },
-    [STYLE_DASHED_LINE] = { "1:2", "lines linewidth 1.8 dashtype (5, 3)" },
-    [STYLE_MARKED_LINE] = { "1:2", "linespoints linewidth 1.8 pointsize 0.7", .has_own_marker = true },
-    [STYLE_BAND] = { "1:3:4", "filledcurves fillstyle transparent solid 0.2 noborder" },
-    [STYLE_INTERVALS] = { "1:2:3:4", "yerrorbars linewidth 1.4 pointsize 0.8", .has_own_marker = true },
-    [STYLE_RINGS] = { "1:2", "points pointtype 6 pointsize 1.7 linewidth 1.5" },
-    [STYLE_CROSSES] = { "1:2", "points pointtype 2 pointsize 1.3 linewidth 2" },
-    [STYLE_BLOCKS] = { "1:3:1:5:3:4", "boxxyerror fillstyle solid 1 linewidth 0.6" },
-    [STYLE_CELLS] = { "1:3:1:5:3:4:2", "boxxyerror fillstyle solid 1 linewidth 0.6 linecolor palette" },
+    [STYLE_LINE] = { "1:2", "lines linewidth 1.8", false },
+    [STYLE_THIN_LINE] = { "1:2", "lines linewidth 1.1", false },
+    [STYLE_DASHED_LINE] = { "1:2", "lines linewidth 1.8 dashtype (5, 3)", false },
+    [STYLE_MARKED_LINE] = { "1:2", "linespoints linewidth 1.8 pointsize 0.7", true },
+    [STYLE_BAND] = { "1:3:4", "filledcurves fillstyle transparent solid 0.2 noborder", false },
+    [STYLE_INTERVALS] = { "1:2:3:4", "yerrorbars linewidth 1.4 pointsize 0.8", true },
+    [STYLE_RINGS] = { "1:2", "points pointtype 6 pointsize 1.7 linewidth 1.5", false },
+    [STYLE_CROSSES] = { "1:2", "points pointtype 2 pointsize 1.3 linewidth 2", false },
+    [STYLE_BLOCKS] = { "1:3:1:5:3:4", "boxxyerror fillstyle solid 1 linewidth 0.6", false },
+    [STYLE_CELLS] = { "1:3:1:5:3:4:2", "boxxyerror fillstyle solid 1 linewidth 0.6 linecolor palette", false },
 };
 
 /* gnuplot's filled shapes, one for each colour. */
