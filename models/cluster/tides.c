@@ -116,8 +116,10 @@ void tides_stop(Cluster *cluster, DataId data, bool reads_too)
 bool tides_set_reads(Cluster *cluster, DataId data, double mean_bytes_s)
 {
     GArray *list = tides_of(cluster, data);
+    if (!list)
+        return false;
     double old_bytes_s = 0;
-    for (uint32_t i = 0; list && i < list->len; i++)
+    for (uint32_t i = 0; i < list->len; i++)
         old_bytes_s += g_array_index(list, Tide, i).mean.read_bytes_s;
     if (old_bytes_s == 0)
         return false;
