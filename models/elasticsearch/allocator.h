@@ -13,10 +13,12 @@
 typedef uint32_t EntryId;
 typedef struct Allocator Allocator;
 typedef struct Balancer Balancer;
+typedef struct Desired Desired;
 
 /* What sets one system apart from the others. */
 typedef struct {
     bool is_opensearch;
+    bool is_version_8;
     bool counts_missing_label; /* for awareness, "no value" is a value */
     bool low_mark_on_raw_free; /* the monitor leaves reservations out at the low watermark */
     int primary_penalty;       /* 0: a setting gives it */
@@ -84,6 +86,8 @@ typedef struct {
     uint32_t shards, copies;
     ShardId first_shard;
     uint64_t hash;
+    SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
+    double size_forecast, load_forecast;
     int32_t *on_node; /* by node: copies, without those relocating away */
     bool *admits;     /* by node: passes the index's filters and tiers; NULL if all do */
 } Index;
@@ -91,6 +95,7 @@ typedef struct {
 typedef struct {
     bool known; /* it answered */
     double total_bytes, free_bytes, reserved_bytes;
+    ShareOrBytes low, high, flood; /* the watermarks for a disk of this size */
 } DiskView;
 
 typedef struct {
@@ -104,6 +109,7 @@ typedef struct {
     int32_t incoming, outgoing, opening_primaries, new_incoming, new_outgoing;
     LinkId limiter, replayer;
     Timer removal;
+    uint64_t last_target, last_source; /* the reconciler's; 0: never */
 
     /* Worked out from settings and labels by rules_refresh. */
     bool admits;
@@ -128,6 +134,7 @@ typedef struct {
     SimTime taken_ns, last_tick_ns, last_action_ns;
     DiskView mean; /* stands in for a node that did not answer; not `known` if none did */
     uint64_t disk_changes;
+    uint8_t marks_set; /* a bit for each watermark that the user has set */
     bool due, alert, owes_reroute, tried, blocks_creation;
     uint32_t blocked_indices;
 } Monitor;
@@ -144,6 +151,9 @@ struct Allocator {
     ClusterSettings settings;
     Random *random;
     Balancer *balancer;
+    Desired *desired;
+    bool is_scratch; /* see scratch.h */
+    bool simulates;  /* a scratch copy in which the desired balance is being computed */
 
     GArray *members, *indices, *groups, *entries, *free_entries;
     uint32_t node_room;  /* the length of every array by node */
@@ -224,4 +234,12 @@ static inline Entry *primary_of(const Allocator *allocator, ShardId shard)
 static inline const char *node_name(const Allocator *allocator, NodeId node)
 {
     return cluster_node(allocator->cluster, node)->name;
+}
+
+/* Version 8 lets such an index ignore awareness and hosts. */
+static inline bool index_is_everywhere(const Allocator *allocator, DataId index)
+{
+    const AutoExpand *range =
+        allocator->profile->is_version_8 ? index_at(allocator, index)->settings.auto_expand : NULL;
+    return range && range->most == INT_MAX;
 }

@@ -10,7 +10,8 @@ static const IndexSettings *settings_of(const Allocator *allocator, const Entry 
 
 static Verdict max_retry(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node, GString *why)
 {
-    if (entry->failures > 0 && (int)entry->failures >= settings_of(allocator, entry)->max_retries)
+    if (!allocator->simulates && entry->failures > 0 &&
+        (int)entry->failures >= settings_of(allocator, entry)->max_retries)
         return SAY(NO, why, "its recovery has failed %u times, the most that index.allocation.max_retries allows",
                    entry->failures);
     return YES;
@@ -85,7 +86,7 @@ static Verdict enable_allocate(const Allocator *allocator, const Entry *entry, G
 {
     int own = settings_of(allocator, entry)->allocation_enable;
     int enable = own == SETTING_UNSET ? allocator->settings.allocation_enable : own;
-    if (enable == ALLOCATE_ALL || (enable == ALLOCATE_PRIMARIES && entry->primary) ||
+    if (enable == ALLOCATE_ALL || allocator->simulates || (enable == ALLOCATE_PRIMARIES && entry->primary) ||
         (enable == ALLOCATE_NEW_PRIMARIES && entry->empty_store))
         return YES;
     return SAY(NO, why, "%senable is %s", own == SETTING_UNSET ? ALLOCATION : INDEX_ALLOCATION,
@@ -115,7 +116,8 @@ static Verdict node_version(const Allocator *allocator, const Entry *entry, Node
 static Verdict snapshot_in_progress(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node,
                                     GString *why)
 {
-    if (entry->primary && entry_is_active(entry) && settings_of(allocator, entry)->snapshot_running)
+    if (entry->primary && entry_is_active(entry) && !allocator->simulates &&
+        settings_of(allocator, entry)->snapshot_running)
         return SAY(THROTTLE, why, "a snapshot is reading the primary");
     return YES;
 }
@@ -165,7 +167,7 @@ static Verdict same_node(const Allocator *allocator, const Entry *entry, NodeId 
 static Verdict same_host(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
 {
     const char *host = allocator->settings.same_host ? member_at(allocator, node)->host : NULL;
-    if (!host)
+    if (!host || index_is_everywhere(allocator, entry->index))
         return YES;
     EACH_ENTRY (allocator, entry->shard, sibling)
         if (sibling->node != ID_NONE && member_at(allocator, sibling->node)->host == host)
@@ -180,8 +182,8 @@ typedef struct {
     unsigned askers; /* whom its NO binds */
 } Decider;
 
-#define EVERYONE (ASK_USUAL | ASK_FORCED_PRIMARY | ASK_COMMAND | ASK_REPLACEMENT)
-#define UNFORCED (ASK_USUAL | ASK_COMMAND)
+#define EVERYONE (ASK_USUAL | ASK_RECONCILER | ASK_FORCED_PRIMARY | ASK_COMMAND | ASK_REPLACEMENT)
+#define UNFORCED (ASK_USUAL | ASK_RECONCILER | ASK_COMMAND)
 
 /* Upstream's names, in upstream's order. */
 static const Decider allocate_deciders[] = {
@@ -190,11 +192,11 @@ static const Decider allocate_deciders[] = {
     { "resize", resize, EVERYONE },
     { "replica_after_primary_active", replica_after_primary, EVERYONE },
     { "cluster_concurrent_recoveries", concurrent_recoveries_allocate, EVERYONE },
-    { "enable", enable_allocate, ASK_USUAL },
+    { "enable", enable_allocate, ASK_USUAL | ASK_RECONCILER },
     { "node_version", node_version, UNFORCED | ASK_REPLACEMENT },
     { "snapshot_in_progress", snapshot_in_progress, EVERYONE },
     { "node_shutdown", node_shutdown, UNFORCED | ASK_REPLACEMENT },
-    { "node_replacement", node_replacement, UNFORCED | ASK_REPLACEMENT },
+    { "node_replacement", node_replacement, ASK_USUAL | ASK_COMMAND | ASK_REPLACEMENT },
     { "filter", filter, UNFORCED },
     { "same_shard", same_node, EVERYONE },
     { "same_shard", same_host, UNFORCED | ASK_REPLACEMENT },

@@ -14,6 +14,7 @@ typedef enum {
     ASK_FORCED_PRIMARY = 2, /* a primary whose data is on that node and that all nodes refused */
     ASK_COMMAND = 4,        /* a manual move */
     ASK_REPLACEMENT = 8,    /* the second try for a copy on a node being replaced */
+    ASK_RECONCILER = 16,    /* a move towards the desired balance */
 } Asker;
 
 Verdict deciders_can_allocate(const Allocator *allocator, const Entry *entry, NodeId node, Asker asker, GString *why);

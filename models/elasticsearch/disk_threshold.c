@@ -20,7 +20,8 @@ static const DiskView *view_of(const Allocator *allocator, NodeId node)
     return disk->known ? disk : &allocator->monitor.mean;
 }
 
-/* Of the recoveries begun since the snapshot only relocations count: a rebuild is unseen until the next one. */
+/* Before version 8, of the recoveries begun since the snapshot only relocations count: a rebuild is unseen until the
+ * next. */
 static double expected_free(const Allocator *allocator, NodeId node, bool credit_leaving)
 {
     const DiskView *disk = view_of(allocator, node);
@@ -30,7 +31,9 @@ static double expected_free(const Allocator *allocator, NodeId node, bool credit
     double free_bytes = disk->free_bytes - disk->reserved_bytes;
     for (uint32_t i = 0; i < busy->len; i++) {
         const Entry *entry = entry_at(allocator, ids_at(busy, i));
-        if (entry_is_relocation_target(entry) && !snapshot_saw(allocator, entry))
+        bool counted = allocator->profile->is_version_8 ? entry->state == INITIALIZING && entry->sender != node
+                                                        : entry_is_relocation_target(entry);
+        if (counted && !snapshot_saw(allocator, entry))
             free_bytes -= monitor_size(allocator, entry);
         else if (credit_leaving && entry->state == RELOCATING && snapshot_saw(allocator, entry))
             free_bytes += monitor_size(allocator, entry);
@@ -47,17 +50,16 @@ Verdict disk_threshold_allocate(const Allocator *allocator, const Entry *entry, 
 {
     if (!is_on(allocator))
         return YES;
-    const ClusterSettings *settings = &allocator->settings;
     const DiskView *disk = view_of(allocator, node);
     double free_bytes = expected_free(allocator, node, false);
-    if (free_bytes < 0 || watermark_margin(settings->low, disk, free_bytes) < 0) {
-        if (entry->empty_store && free_bytes >= 0 && watermark_margin(settings->high, disk, free_bytes) > 0)
+    if (free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0) {
+        if (entry->empty_store && free_bytes >= 0 && watermark_margin(disk->high, disk, free_bytes) > 0)
             return YES;
         return SAY(NO, why, "%s is %s full, past the low watermark", node_name(allocator, node),
                    used_share(disk, free_bytes).text);
     }
     double after_bytes = free_bytes - monitor_size(allocator, entry);
-    if (watermark_margin(settings->high, disk, after_bytes) < 0)
+    if (watermark_margin(disk->high, disk, after_bytes) < 0)
         return SAY(NO, why, "the copy would make %s %s full, past the high watermark", node_name(allocator, node),
                    used_share(disk, after_bytes).text);
     return YES;
@@ -72,7 +74,7 @@ Verdict disk_threshold_fits(const Allocator *allocator, const Entry *entry, Node
 
 bool disk_threshold_presses(const Allocator *allocator, NodeId node)
 {
-    return is_on(allocator) && watermark_margin(allocator->settings.high, view_of(allocator, node),
+    return is_on(allocator) && watermark_margin(view_of(allocator, node)->high, view_of(allocator, node),
                                                 expected_free(allocator, node, true)) < 0;
 }
 

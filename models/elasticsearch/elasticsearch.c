@@ -3,6 +3,7 @@
 #include "models/cluster/policy.h"
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/desired.h"
 #include "models/elasticsearch/indices.h"
 #include "models/elasticsearch/membership.h"
 #include "models/elasticsearch/monitor.h"
@@ -27,6 +28,7 @@ static void *create(Cluster *cluster)
                               .profile = cluster->policy_type->profile,
                               .random = random_new(cluster->seed, "allocator"),
                               .balancer = weights_new(),
+                              .desired = desired_new(),
                               .members = g_array_new(FALSE, FALSE, sizeof(Member)),
                               .indices = g_array_new(FALSE, TRUE, sizeof(Index)),
                               .groups = g_array_new(FALSE, FALSE, sizeof(Group)),
@@ -43,6 +45,7 @@ static void *create(Cluster *cluster)
     g_array_set_clear_func(allocator->members, clear_member);
     g_array_set_clear_func(allocator->indices, index_clear);
     settings_apply(cluster->scenario->cluster_settings, &allocator->settings);
+    monitor_follow_settings(allocator, cluster->scenario->cluster_settings);
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         membership_node_added(allocator, node);
     warm_up(allocator);
@@ -60,6 +63,7 @@ static void destroy(void *policy)
         g_array_unref(lists[i]);
     settings_clear(cluster_setting_table, &allocator->settings);
     weights_free(allocator->balancer);
+    desired_free(allocator->desired);
     random_free(allocator->random);
     g_free(allocator);
 }
@@ -88,6 +92,8 @@ static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *r
     /* The command goes through on a THROTTLE. */
     else if (deciders_can_allocate(allocator, entry, to, ASK_COMMAND, refusal) != NO) {
         routing_relocate(allocator, entry_id(allocator, entry), to, "manual move");
+        if (allocator->settings.allocator_type == TYPE_DESIRED)
+            g_array_append_vals(allocator->desired->commands, &(MoveCommand){ shard, from, to }, 1);
         reroute_soon(allocator);
         return true;
     }
@@ -104,6 +110,7 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
         return false;
     }
     settings_apply(values, &allocator->settings);
+    monitor_follow_settings(allocator, values);
     /* A drain is a name in this list, so a new list calls it off. */
     bool ends_drains = settings_find(values, ALLOCATION "exclude._name") != NULL;
     for (NodeId node = 0; node < allocator->members->len; node++) {
@@ -127,10 +134,10 @@ static bool will_act(void *policy)
 
 static const char *const watermark_names[] = { "low", "high", "flood_stage", NULL };
 
-static ShareOrBytes watermark(void *policy, uint32_t index, G_GNUC_UNUSED NodeId node)
+static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
 {
-    const ClusterSettings *settings = &((const Allocator *)policy)->settings;
-    return (ShareOrBytes[]){ settings->low, settings->high, settings->flood }[index];
+    const Allocator *allocator = policy;
+    return monitor_watermark(allocator, (int)index, cluster_node(allocator->cluster, node)->spec->disk_capacity_bytes);
 }
 
 static double copy_rate(void *policy, NodeId node)
@@ -139,8 +146,20 @@ static double copy_rate(void *policy, NodeId node)
     return bandwidth_capacity(allocator->cluster->bandwidth, member_at(allocator, node)->limiter);
 }
 
+static void balance(Allocator *allocator)
+{
+    if (allocator->settings.allocator_type == TYPE_DESIRED) {
+        desired_run(allocator);
+        return;
+    }
+    if (allocator->profile->is_version_8 && allocator->nodes->len > 0)
+        weights_add_sizes(allocator);
+    balancer_run(allocator);
+    weights_drop_sizes(allocator->balancer);
+}
+
 #define POLICY(...)                                                                                                    \
-    (&(const PolicyType){ .profile = &(const Profile){ .balance = balancer_run, __VA_ARGS__ },                         \
+    (&(const PolicyType){ .profile = &(const Profile){ .balance = balance, __VA_ARGS__ },                              \
                           .watermark_names = watermark_names,                                                          \
                           .watermark = watermark,                                                                      \
                           .copy_rate = copy_rate,                                                                      \
@@ -174,3 +193,4 @@ const System opensearch_2_system =
 const System opensearch_3_system = SYSTEM("opensearch-3", PROFILE_OS3, .is_opensearch = true,
                                           .counts_missing_label = true, .low_mark_on_raw_free = true);
 const System elasticsearch_7_system = SYSTEM("elasticsearch-7", PROFILE_E7, .is_opensearch = false);
+const System elasticsearch_8_system = SYSTEM("elasticsearch-8", PROFILE_E8, .is_version_8 = true);

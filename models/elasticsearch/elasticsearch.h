@@ -3,4 +3,4 @@
 
 #include "models/scenario/scenario.h"
 
-extern const System opensearch_2_system, opensearch_3_system, elasticsearch_7_system;
+extern const System opensearch_2_system, opensearch_3_system, elasticsearch_7_system, elasticsearch_8_system;

@@ -134,7 +134,8 @@ static void move_away(Allocator *allocator, const Entry *entry)
         target = lightest_taker(allocator, entry, ASK_REPLACEMENT);
     if (target == ID_NONE)
         return;
-    g_autoptr(GString) why = recorder_wants_reasons(allocator->cluster) ? g_string_new(NULL) : NULL;
+    g_autoptr(GString) why =
+        recorder_wants_reasons(allocator->cluster) && !allocator->is_scratch ? g_string_new(NULL) : NULL;
     deciders_can_remain(allocator, entry, why);
     routing_relocate(allocator, entry_id(allocator, entry), target,
                      recorder_reason(allocator->cluster, "%s", why ? why->str : ""));

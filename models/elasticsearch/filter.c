@@ -102,13 +102,18 @@ static bool passes(const Node *node, const Filters *filters, bool tiers, GString
     return true;
 }
 
+static bool has_tier_filters(const Allocator *allocator)
+{
+    return !allocator->profile->is_opensearch && !allocator->profile->is_version_8;
+}
+
 bool filter_cluster_admits(const Allocator *allocator, NodeId id, GString *why)
 {
     const Node *node = cluster_node(allocator->cluster, id);
     if (member_at(allocator, id)->drained && why)
         g_string_append_printf(why, "%s is being drained", node->name);
     return !member_at(allocator, id)->drained && passes(node, &allocator->settings.filters, false, why) &&
-           (allocator->profile->is_opensearch || passes(node, &allocator->settings.filters, true, why));
+           (!has_tier_filters(allocator) || passes(node, &allocator->settings.filters, true, why));
 }
 
 bool filter_index_admits(const Allocator *allocator, DataId index, NodeId node, GString *why)
@@ -140,7 +145,7 @@ static bool tier_admits(const Allocator *allocator, DataId index, const Node *no
 {
     Words preference = tier_preference(allocator, index);
     if (preference.count == 0 || (tier && has_role(node, tier)))
-        return passes(node, &index_at(allocator, index)->settings.filters, true, why);
+        return !has_tier_filters(allocator) || passes(node, &index_at(allocator, index)->settings.filters, true, why);
     if (why && tier)
         g_string_append_printf(why, "%s lacks the role %s, which the index prefers", node->name, tier);
     else if (why)

@@ -3,6 +3,7 @@
 #include "models/cluster/data.h"
 #include "models/cluster/shard.h"
 #include "models/elasticsearch/filter.h"
+#include "models/elasticsearch/forecast.h"
 #include "models/elasticsearch/reroute.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/rules.h"
@@ -56,10 +57,14 @@ void indices_register(Allocator *allocator, DataId id)
     *index = (Index){ .shards = data->spec->shards,
                       .first_shard = ids_at(data->shards, 0),
                       .hash = random_hash(cluster->seed, data->name, 1),
+                      .created_ns = cluster_now(cluster),
+                      .rolled_ns = SIM_NEVER,
                       .on_node = counts_widen(NULL, 0, allocator->node_room) };
     settings_apply(cluster->scenario->data_settings, &index->settings);
     settings_apply(data->spec->settings, &index->settings);
-    index->made_with_filter = filters_are_set(&index->settings.filters);
+    index->made_with_filter = filters_are_set(&index->settings.filters) && !allocator->profile->is_version_8;
+    if (allocator->profile->is_version_8)
+        forecast_at_rollover(allocator, id);
     weights_add_index(allocator, id);
     indices_set_storage(allocator, id);
 

@@ -89,7 +89,7 @@ bool limits_press(const Allocator *allocator, NodeId node)
 Verdict awareness_spread(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
 {
     uint32_t copies = index_at(allocator, entry->index)->copies;
-    for (uint32_t i = 0; i < allocator->awareness->len; i++) {
+    for (uint32_t i = 0; i < allocator->awareness->len && !index_is_everywhere(allocator, entry->index); i++) {
         const Awareness *awareness = &g_array_index(allocator->awareness, Awareness, i);
         uint32_t value = awareness->value_of[node];
         if (value == ID_NONE)

@@ -41,7 +41,44 @@ double monitor_size(const Allocator *allocator, const Entry *entry)
     /* Noting them changes no answer, and spares the next question the work. */
     monitor_note_sizes((Allocator *)allocator, entry->shard);
     const Group *group = group_at(allocator, entry->shard);
-    return entry->primary ? group->primary_bytes : group->replica_bytes;
+    bool falls_back = allocator->profile->is_version_8 && group->replica_bytes == 0;
+    return entry->primary || falls_back ? group->primary_bytes : group->replica_bytes;
+}
+
+ShareOrBytes monitor_watermark(const Allocator *allocator, int number, double total_bytes)
+{
+    static const double default_headroom[] = { 200 * GIB, 150 * GIB, 100 * GIB };
+    const ClusterSettings *settings = &allocator->settings;
+    ShareOrBytes mark = (const ShareOrBytes[]){ settings->low, settings->high, settings->flood }[number];
+    if (!allocator->profile->is_version_8 || !mark.is_share)
+        return mark;
+    double headroom = settings->headroom_bytes[number];
+    if (isnan(headroom))
+        headroom = allocator->monitor.marks_set ? INFINITY : default_headroom[number];
+    return (ShareOrBytes){ false, fmin(total_bytes - ceil(total_bytes * mark.value), headroom) };
+}
+
+static void set_marks(const Allocator *allocator, DiskView *disk)
+{
+    disk->low = monitor_watermark(allocator, 0, disk->total_bytes);
+    disk->high = monitor_watermark(allocator, 1, disk->total_bytes);
+    disk->flood = monitor_watermark(allocator, 2, disk->total_bytes);
+}
+
+void monitor_follow_settings(Allocator *allocator, SettingList values)
+{
+    static const char *const keys[] = { ALLOCATION "disk.watermark.low", ALLOCATION "disk.watermark.high",
+                                        ALLOCATION "disk.watermark.flood_stage" };
+    Monitor *monitor = &allocator->monitor;
+    for (unsigned i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const SettingValue *value = settings_find(values, keys[i]);
+        if (value)
+            monitor->marks_set =
+                (uint8_t)(value->is_reset ? monitor->marks_set & ~(1U << i) : monitor->marks_set | 1U << i);
+    }
+    for (NodeId node = 0; node < allocator->members->len; node++)
+        set_marks(allocator, &member_at(allocator, node)->disk);
+    set_marks(allocator, &monitor->mean);
 }
 
 static DiskView look_at(const Allocator *allocator, NodeId node)
@@ -50,6 +87,7 @@ static DiskView look_at(const Allocator *allocator, NodeId node)
     DiskView disk = { .known = node_is_up(cluster, node),
                       .total_bytes = cluster_node(cluster, node)->spec->disk_capacity_bytes,
                       .free_bytes = rint(disk_free(cluster, node)) };
+    set_marks(allocator, &disk);
     const GArray *busy = member_at(allocator, node)->busy;
     for (uint32_t i = 0; i < busy->len; i++)
         disk.reserved_bytes += rint(recovery_reserved_bytes(allocator, entry_at(allocator, ids_at(busy, i))));
@@ -68,7 +106,10 @@ void monitor_look(Allocator *allocator)
         sum.total_bytes += disk->known ? disk->total_bytes : 0;
         sum.free_bytes += disk->known ? disk->free_bytes : 0;
     }
-    monitor->mean = (DiskView){ answers > 0, sum.total_bytes / MAX(answers, 1), sum.free_bytes / MAX(answers, 1), 0 };
+    monitor->mean = (DiskView){ .known = answers > 0,
+                                .total_bytes = sum.total_bytes / MAX(answers, 1),
+                                .free_bytes = sum.free_bytes / MAX(answers, 1) };
+    set_marks(allocator, &monitor->mean);
     monitor->number++;
     monitor->taken_ns = cluster_now(allocator->cluster);
     monitor->due = false;
@@ -78,14 +119,13 @@ void monitor_look(Allocator *allocator)
 
 static Level level_of(const Allocator *allocator, const DiskView *disk)
 {
-    const ClusterSettings *settings = &allocator->settings;
     double unreserved = disk->free_bytes - disk->reserved_bytes;
-    if (watermark_margin(settings->flood, disk, disk->free_bytes) < 0)
+    if (watermark_margin(disk->flood, disk, disk->free_bytes) < 0)
         return OVER_FLOOD;
-    if (watermark_margin(settings->high, disk, unreserved) < 0)
+    if (watermark_margin(disk->high, disk, unreserved) < 0)
         return OVER_HIGH;
     double free_bytes = allocator->profile->low_mark_on_raw_free ? disk->free_bytes : unreserved;
-    return watermark_margin(settings->low, disk, free_bytes) < 0 ? OVER_LOW : UNDER_ALL_MARKS;
+    return watermark_margin(disk->low, disk, free_bytes) < 0 ? OVER_LOW : UNDER_ALL_MARKS;
 }
 
 typedef enum { RELEASE, KEEP, BLOCK } BlockAction;
@@ -98,7 +138,7 @@ static bool update_blocks(Allocator *allocator)
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
         const Member *member = member_at(allocator, ids_at(allocator->nodes, i));
         const DiskView *disk = &member->disk;
-        if (disk->known && watermark_margin(allocator->settings.high, disk, disk->free_bytes) >= 0)
+        if (disk->known && watermark_margin(disk->high, disk, disk->free_bytes) >= 0)
             continue;
         uint8_t action = disk->known && level_of(allocator, disk) == OVER_FLOOD ? BLOCK : KEEP;
         for (uint32_t k = 0; k < member->entries->len; k++) {
@@ -191,7 +231,7 @@ static double seconds_until_a_mark(const Allocator *allocator)
             allocator->cluster->merging_nodes == 0)
             continue;
         DiskView disk = look_at(allocator, node);
-        ShareOrBytes mark = member->worst_mark == UNDER_ALL_MARKS ? allocator->settings.low : allocator->settings.high;
+        ShareOrBytes mark = member->worst_mark == UNDER_ALL_MARKS ? disk.low : disk.high;
         double required_bytes = mark.is_share ? disk.total_bytes * (1 - mark.value) : mark.value;
         double room_bytes = disk.free_bytes - disk.reserved_bytes - required_bytes;
         double rate = disk_fill_rate(allocator->cluster, node);

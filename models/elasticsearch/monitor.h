@@ -17,6 +17,12 @@ double monitor_size(const Allocator *allocator, const Entry *entry);
 /* Call before the shard's entries, size or growth change. */
 void monitor_note_sizes(Allocator *allocator, ShardId shard);
 
+/* Watermark 0, 1 or 2 (low, high, flood stage) for a disk of that size. Version 8 caps the free space that it asks for.
+ */
+ShareOrBytes monitor_watermark(const Allocator *allocator, int number, double total_bytes);
+/* The values have just been applied. */
+void monitor_follow_settings(Allocator *allocator, SettingList values);
+
 /* Negative past the watermark, 0 on it. Shares are compared as percentages of free space, as upstream does. */
 static inline double watermark_margin(ShareOrBytes mark, const DiskView *disk, double free_bytes)
 {

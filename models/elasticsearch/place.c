@@ -1,9 +1,9 @@
 /* The first phase of balancer.h: unassigned copies go to the lightest node that will have them. */
-#include "models/cluster/recorder.h"
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/sorter.h"
+#include "models/elasticsearch/unassigned.h"
 
 typedef struct {
     DataId index;
@@ -65,27 +65,10 @@ static Candidate lightest_node(const Allocator *allocator, const Entry *entry, c
     return best;
 }
 
-static const char *placement_reason(Allocator *allocator, const Entry *entry)
-{
-    static const char *const causes[] = {
-        [INDEX_CREATED] = "the index was created",
-        [REPLICA_ADDED] = "a replica was added",
-        [NODE_LEFT] = "lost with ",
-        [NODE_RESTARTING] = "lost in the restart of ",
-        [PRIMARY_FAILED] = "its primary was lost while it recovered on ",
-        [ALLOCATION_FAILED] = "its recovery failed on ",
-        [REALLOCATED_REPLICA] = "its recovery was cancelled on ",
-    };
-    if (entry->first_copy)
-        return "a first copy of a new index";
-    return recorder_reason(allocator->cluster, "unassigned (%s%s): the lightest node that the deciders allow",
-                           causes[entry->reason],
-                           entry->reason >= NODE_LEFT ? node_name(allocator, entry->last_node) : "");
-}
-
 /* True if it is now initializing. */
-static bool place(Allocator *allocator, Entry *entry, Ties *ties)
+static bool place(Allocator *allocator, Entry *entry, void *context)
 {
+    Ties *ties = context;
     if (!entry->primary && !entry_is_active(primary_of(allocator, entry->shard)))
         return false;
     prepare_ties(allocator, ties, entry->index);
@@ -99,44 +82,17 @@ static bool place(Allocator *allocator, Entry *entry, Ties *ties)
         weights_pretend(allocator, entry, best.node);
         return false;
     }
-    routing_initialize(allocator, entry_id(allocator, entry), best.node, placement_reason(allocator, entry));
+    routing_initialize(allocator, entry_id(allocator, entry), best.node,
+                       unassigned_reason(allocator, entry, "the lightest node that the deciders allow"));
     return true;
-}
-
-/* Tries one replica of each shard. Leaves in `round` the siblings of those that were placed. */
-static void place_round(Allocator *allocator, GArray *round, Ties *ties)
-{
-    uint32_t kept = 0;
-    ShardId tried = ID_NONE;
-    bool placed = false;
-    for (uint32_t i = 0; i < round->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(round, i));
-        if (entry->shard != tried)
-            placed = place(allocator, entry, ties);
-        else if (placed)
-            g_array_index(round, EntryId, kept++) = ids_at(round, i);
-        tried = entry->shard;
-    }
-    g_array_set_size(round, kept);
 }
 
 void balancer_place_unassigned(Allocator *allocator)
 {
-    const GArray *unassigned = routing_unassigned(allocator);
-    if (unassigned->len == 0)
+    if (allocator->inactive == 0)
         return;
     g_autofree int64_t *highest_primary = g_new0(int64_t, allocator->node_room);
-    Ties ties = { ID_NONE, highest_primary };
-    g_autoptr(GArray) replicas = ids_new();
-    for (uint32_t i = 0; i < unassigned->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(unassigned, i));
-        if (!entry->held_back && entry->primary)
-            place(allocator, entry, &ties);
-        else if (!entry->held_back)
-            ids_add(replicas, ids_at(unassigned, i));
-    }
-    while (replicas->len > 0)
-        place_round(allocator, replicas, &ties);
+    unassigned_visit(allocator, place, &(Ties){ ID_NONE, highest_primary });
 }
 
 void balancer_run(Allocator *allocator)

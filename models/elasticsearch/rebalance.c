@@ -8,7 +8,7 @@
 
 typedef struct {
     Allocator *allocator;
-    float threshold;
+    float unit, threshold; /* of the index: one copy's weight, and so many of those as the setting says */
     DataId index;
     GArray *candidates; /* the copies on `candidates_node` that may be rebalanced, in the order they are tried */
     NodeId candidates_node;
@@ -49,7 +49,8 @@ static bool keeps_primary(const Rebalance *run, NodeId heavy, NodeId light)
     return (settings->rebalance_primaries || settings->prefer_primary) && primaries[heavy] - primaries[light] < 2;
 }
 
-/* True if a copy really moves. A throttled one moves in the model alone. */
+/* True if the nodes are to be weighed again. A throttled copy moves in the model alone, and before version 8 that
+ * leaves the weights stale. */
 static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float difference)
 {
     Allocator *allocator = run->allocator;
@@ -64,12 +65,14 @@ static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float differenc
         if (verdict == THROTTLE || deciders_can_rebalance(allocator, entry, NULL) == THROTTLE) {
             allocator->hold = deciders_throttling_setting(allocator, entry);
             weights_pretend(allocator, entry, light);
-            return false;
+            return allocator->profile->is_version_8;
         }
         routing_relocate(allocator, entry_id(allocator, entry), light,
-                         recorder_reason(allocator->cluster,
-                                         "rebalance: the weights differ by %.2f, past the threshold of %g", difference,
-                                         allocator->settings.threshold));
+                         allocator->is_scratch
+                             ? ""
+                             : recorder_reason(allocator->cluster,
+                                               "rebalance: the weights differ by %.2f, past the threshold of %g",
+                                               difference, (double)run->threshold));
         return true;
     }
     return false;
@@ -116,7 +119,7 @@ static bool balance_index(Rebalance *run)
         } else if (is_close(run, difference)) {
             if (low == 0 || high <= 1 || weights[high - 1] - weights[0] <= run->threshold)
                 break;
-        } else if (difference > 1.0F && try_move(run, order[high], order[low], difference)) {
+        } else if (difference > run->unit && try_move(run, order[high], order[low], difference)) {
             if (deciders_can_rebalance_any(allocator) != YES)
                 return false;
             Scale scale = weights_scale(allocator, run->index, FOR_MOVING);
@@ -159,13 +162,18 @@ static bool balance_indices(Rebalance *run)
 
     for (uint32_t turn = 0; turn < indices->len; turn++) {
         uint32_t place = widest(spreads, indices->len);
-        if (!run->model_changed && is_close(run, spreads[place]))
+        run->index = ids_at(indices, place);
+        run->unit = weights_of_one_copy(allocator, run->index);
+        run->threshold = run->unit * (float)allocator->settings.threshold;
+        bool settled = !run->model_changed && is_close(run, spreads[place]);
+        /* Where each index has a threshold of its own, a narrower spread may still be too wide. */
+        if (settled && !allocator->balancer->bytes)
             break;
         spreads[place] = -1;
-        run->index = ids_at(indices, place);
         if (index_at(allocator, run->index)->frozen)
             continue;
-        if (run->model_changed && all_admit(run) && is_close(run, weights_measure_spread(allocator, run->index)))
+        if (all_admit(run) &&
+            (settled || (run->model_changed && is_close(run, weights_measure_spread(allocator, run->index)))))
             sorter_postpone(allocator, run->index);
         else if (!balance_index(run))
             return false;
@@ -184,7 +192,7 @@ void balancer_rebalance(Allocator *allocator)
     }
     g_autoptr(GArray) candidates = ids_new();
     Rebalance run = { .allocator = allocator,
-                      .threshold = (float)allocator->settings.threshold,
+
                       .candidates = candidates };
     allocator->rebalance_was_cut = !balance_indices(&run);
     if (allocator->rebalance_was_cut)

@@ -63,7 +63,7 @@ static Purpose purpose_of(const Entry *entry)
 
 void recovery_begin(Allocator *allocator, Entry *entry, const char *reason)
 {
-    if (!allocator->cluster->begun) {
+    if (!allocator->cluster->begun || allocator->is_scratch) {
         report_recovered(allocator, entry);
         return;
     }
@@ -98,12 +98,15 @@ void recovery_cancel(Allocator *allocator, Entry *entry)
 
 void recovery_becomes_rebuild(Allocator *allocator, const Entry *entry)
 {
-    cluster_transfer(allocator->cluster, entry->transfer)->plan.purpose = purpose_of(entry);
+    if (entry->transfer != ID_NONE)
+        cluster_transfer(allocator->cluster, entry->transfer)->plan.purpose = purpose_of(entry);
 }
 
 bool recovery_finish(Allocator *allocator, Entry *entry)
 {
     entry->recovered = false;
+    if (allocator->is_scratch)
+        return true;
     if (!node_is_up(allocator->cluster, entry->node)) {
         transfer_run(allocator->cluster, entry->transfer, (Stage){ 0 });
         return false;
@@ -156,6 +159,7 @@ void recovery_failed(void *policy, TransferId transfer)
     Entry *failed = entry_at(allocator, entry->partner != ID_NONE ? entry->partner : entry_id(allocator, entry));
     Bar bar = { entry->shard, entry->node };
     g_array_append_val(allocator->bars, bar);
+    failed->failures += failed->state == RELOCATING && allocator->profile->is_version_8;
     if (failed->state == RELOCATING)
         routing_cancel_relocation(allocator, entry_id(allocator, failed));
     else

@@ -164,7 +164,7 @@ static void vacate(Allocator *allocator, Entry *entry)
     monitor_note_sizes(allocator, entry->shard);
     if (entry->state == INITIALIZING)
         recovery_cancel(allocator, entry);
-    else if (entry->state != UNASSIGNED)
+    else if (entry->state != UNASSIGNED && !allocator->is_scratch)
         copy_retire(allocator->cluster, entry->shard, entry->node);
 }
 
@@ -241,11 +241,18 @@ void routing_unassign(Allocator *allocator, EntryId id, UnassignedReason reason)
     end_change(allocator, entry);
 }
 
+/* Before version 8, a snapshot knows a copy by its state and role too. */
+static void note_new_role(const Allocator *allocator, Entry *entry)
+{
+    if (!allocator->profile->is_version_8)
+        entry->snapshot = allocator->monitor.number;
+}
+
 static void set_role(Allocator *allocator, Entry *entry, bool primary)
 {
     begin_change(allocator, entry);
     entry->primary = primary;
-    entry->snapshot = allocator->monitor.number;
+    note_new_role(allocator, entry);
     end_change(allocator, entry);
 }
 
@@ -253,7 +260,7 @@ static void take_lead(Allocator *allocator, const Entry *entry)
 {
     group_at(allocator, entry->shard)->primary = entry_id(allocator, entry);
     group_at(allocator, entry->shard)->last_primary = entry->node;
-    if (node_is_up(allocator->cluster, entry->node)) {
+    if (!allocator->is_scratch && node_is_up(allocator->cluster, entry->node)) {
         copy_serve(allocator->cluster, entry->shard, entry->node);
         shard_set_leader(allocator->cluster, entry->shard, entry->node);
     }
@@ -267,7 +274,7 @@ void routing_promote(Allocator *allocator, EntryId id)
     set_role(allocator, lost, false);
     set_role(allocator, replica, true);
     take_lead(allocator, replica);
-    if (node_is_up(cluster, replica->node))
+    if (!allocator->is_scratch && node_is_up(cluster, replica->node))
         recorder_leader_change(
             cluster, replica->shard, lost->last_node, replica->node,
             recorder_reason(cluster, "promoted: the primary was lost with %s", node_name(allocator, lost->last_node)));
@@ -284,7 +291,7 @@ static bool all_started(const Allocator *allocator, ShardId shard)
 void routing_clean_disks(Allocator *allocator, ShardId shard)
 {
     Cluster *cluster = allocator->cluster;
-    if (!all_started(allocator, shard))
+    if (allocator->is_scratch || !all_started(allocator, shard))
         return;
     for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE;) {
         Copy *copy = cluster_copy(cluster, id);
@@ -304,7 +311,7 @@ static void become_started(Allocator *allocator, Entry *entry)
     entry->reason = NOT_UNASSIGNED;
     entry->empty_store = entry->first_copy = false;
     entry->failures = 0;
-    entry->snapshot = allocator->monitor.number;
+    note_new_role(allocator, entry);
     end_change(allocator, entry);
     if (entry->primary)
         take_lead(allocator, entry);
@@ -335,7 +342,7 @@ static void start(Allocator *allocator, Entry *entry)
         NodeId left = source->node;
         routing_remove(allocator, entry_id(allocator, source));
         Copy *leftover = copy_on(allocator->cluster, entry->shard, left);
-        if (leftover)
+        if (leftover && !allocator->is_scratch)
             leftover->marks |= COPY_OUT_OF_SYNC;
         if (entry->primary)
             follow_primary(allocator, entry);
@@ -362,6 +369,7 @@ void routing_place(Allocator *allocator, EntryId id, NodeId node)
     begin_change(allocator, entry);
     copy_serve(allocator->cluster, entry->shard, node);
     entry->node = node;
+    entry->snapshot = allocator->monitor.number;
     become_started(allocator, entry);
 }
 

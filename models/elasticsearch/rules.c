@@ -1,6 +1,7 @@
 #include "models/elasticsearch/rules.h"
 
 #include "models/cluster/node.h"
+#include "models/elasticsearch/desired.h"
 #include "models/elasticsearch/filter.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/weights.h"
@@ -21,7 +22,11 @@ static void read_shutdown(Allocator *allocator, NodeId node)
     Member *member = member_at(allocator, node);
     const SettingValue *type = family_value(allocator->settings.shutdown_types, node_name(allocator, node));
     const SettingValue *target = family_value(allocator->settings.shutdown_targets, node_name(allocator, node));
-    member->shutdown = type ? type->count : SHUTDOWN_NONE;
+    int shutdown = type ? type->count : SHUTDOWN_NONE;
+    bool was_leaving = member->shutdown >= SHUTDOWN_REMOVE;
+    if (was_leaving ? shutdown < SHUTDOWN_REMOVE && member->present : shutdown >= SHUTDOWN_REMOVE)
+        desired_forget(allocator->desired);
+    member->shutdown = shutdown;
     allocator->has_shutdowns |= member->shutdown != SHUTDOWN_NONE;
     if (member->shutdown == SHUTDOWN_REPLACE && target)
         member->replacement = node_named(allocator->cluster, target->text);

@@ -3,7 +3,15 @@
 
 #include "models/scenario/scenario.h"
 
-enum { PROFILE_E7 = 1 << 0, PROFILE_OS2 = 1 << 1, PROFILE_OS3 = 1 << 2, PROFILE_OS = PROFILE_OS2 | PROFILE_OS3 };
+enum {
+    PROFILE_E7 = 1 << 0,
+    PROFILE_OS2 = 1 << 1,
+    PROFILE_OS3 = 1 << 2,
+    PROFILE_E8 = 1 << 3,
+    PROFILE_OS = PROFILE_OS2 | PROFILE_OS3,
+    PROFILE_ELASTIC = PROFILE_E7 | PROFILE_E8,
+    PROFILE_BEFORE_8 = PROFILE_OS | PROFILE_E7
+};
 
 #define ALLOCATION "cluster.routing.allocation."
 #define INDEX_ALLOCATION "index.routing.allocation."
@@ -14,6 +22,7 @@ enum { ALLOCATE_ALL, ALLOCATE_PRIMARIES, ALLOCATE_NEW_PRIMARIES, ALLOCATE_NONE }
 enum { REBALANCE_ALL, REBALANCE_PRIMARIES, REBALANCE_REPLICAS, REBALANCE_NONE };
 enum { WHEN_ALL_ACTIVE, WHEN_PRIMARIES_ACTIVE, WHEN_ALWAYS };
 enum { MOVE_ANY_FIRST, MOVE_PRIMARIES_FIRST, MOVE_REPLICAS_FIRST };
+enum { TYPE_BALANCED, TYPE_DESIRED };
 enum { SHUTDOWN_NONE, SHUTDOWN_RESTART, SHUTDOWN_REMOVE, SHUTDOWN_REPLACE };
 
 extern const char *const allocation_enable_choices[], *const rebalance_enable_choices[];
@@ -23,7 +32,11 @@ typedef struct {
 } Filters;
 
 typedef struct {
-    double balance_shard, balance_index, threshold;
+    int allocator_type;
+    double balance_shard, balance_index, balance_load, balance_bytes, threshold;
+    bool enterprise;
+    SimTime forecast_age_ns;
+    double thread_bytes_s;
     bool prefer_primary, rebalance_primaries;
     double primary_buffer;
     int primary_penalty;
@@ -45,6 +58,7 @@ typedef struct {
 
     bool disk_enabled, disk_single_node, disk_relocations, release_create_block;
     ShareOrBytes low, high, flood;
+    double headroom_bytes[3]; /* in that order */
     SimTime reroute_interval_ns, snapshot_interval_ns;
 
     SimTime check_interval_ns, check_timeout_ns;
@@ -66,7 +80,7 @@ typedef struct {
     Filters filters;
     Words tier_preference;
     SimTime delay_ns, lease_ns;
-    double deletes_percent;
+    double deletes_percent, load_override;
     const char *resize_source;
     bool snapshot_running;
 } IndexSettings;

@@ -21,6 +21,11 @@ static const char *watermark_conflict(const ClusterSettings *settings)
         return "the watermarks must rise from low to high to flood_stage (the defaults are 85%, 90% and 95%)";
     if (!low.is_share && (low.value < high.value || high.value < flood.value))
         return "watermarks in bytes are free space, so they must fall from low to high to flood_stage";
+    const double *headroom = settings->headroom_bytes;
+    if (!low.is_share && (headroom[0] > 0 || headroom[1] > 0 || headroom[2] > 0))
+        return "a max_headroom needs watermarks that are percentages";
+    if (headroom[0] < headroom[1] || headroom[1] < headroom[2] || headroom[0] < headroom[2])
+        return "the max_headroom values must fall from low to high to flood_stage";
     return NULL;
 }
 
@@ -37,7 +42,7 @@ const char *cluster_settings_conflict(const ClusterSettings *settings, SettingLi
 {
     ClusterSettings after = *settings;
     settings_apply_plain(values, &after);
-    if (after.balance_shard + after.balance_index <= 0) {
+    if (after.balance_shard + after.balance_index + after.balance_load + after.balance_bytes <= 0) {
         *culprit = last_under(values, ALLOCATION "balance.");
         return "balance.shard and balance.index cannot both be 0";
     }

@@ -1,5 +1,8 @@
 #include "models/elasticsearch/weights.h"
 
+#include "models/elasticsearch/forecast.h"
+#include "models/elasticsearch/monitor.h"
+
 static void clear_index_model(void *item)
 {
     IndexModel *model = item;
@@ -17,8 +20,36 @@ Balancer *weights_new(void)
     return balancer;
 }
 
+Balancer *weights_copy(const Allocator *allocator)
+{
+    const Balancer *old = allocator->balancer;
+    size_t size = allocator->node_room * sizeof(int32_t);
+    Balancer *balancer = weights_new();
+    balancer->copies = g_memdup2(old->copies, size);
+    balancer->primaries = g_memdup2(old->primaries, size);
+    balancer->ranked_copies = g_memdup2(old->ranked_copies, size);
+    balancer->order = g_new(NodeId, allocator->node_room);
+    balancer->weights = g_new(float, allocator->node_room);
+    balancer->total_copies = old->total_copies;
+    balancer->ranked_mean = old->ranked_mean;
+    g_array_append_vals(balancer->indices, old->indices->data, old->indices->len);
+    for (uint32_t i = 0; i < balancer->indices->len; i++) {
+        IndexModel *model = &g_array_index(balancer->indices, IndexModel, i);
+        model->copies = g_memdup2(model->copies, size);
+        model->primaries = g_memdup2(model->primaries, size);
+    }
+    return balancer;
+}
+
+void weights_drop_sizes(Balancer *balancer)
+{
+    g_clear_pointer(&balancer->loads, g_free);
+    g_clear_pointer(&balancer->bytes, g_free);
+}
+
 void weights_free(Balancer *balancer)
 {
+    weights_drop_sizes(balancer);
     g_array_unref(balancer->indices);
     g_array_unref(balancer->pretences);
     g_array_unref(balancer->postponed);
@@ -73,6 +104,52 @@ void weights_reset(Allocator *allocator)
     allocator->balancer->ranked_mean = NAN;
 }
 
+static double weighed_bytes(const Allocator *allocator, const Entry *entry)
+{
+    double bytes = monitor_size(allocator, entry);
+    return MAX(bytes, index_at(allocator, entry->index)->size_forecast);
+}
+
+void weights_add_sizes(Allocator *allocator)
+{
+    Balancer *balancer = allocator->balancer;
+    balancer->loads = g_new0(double, allocator->node_room);
+    balancer->bytes = g_new0(double, allocator->node_room);
+    double total_load = 0;
+    double total_bytes = 0;
+    for (uint32_t i = 0; i < allocator->index_order->len; i++) {
+        const Index *index = index_at(allocator, ids_at(allocator->index_order, i));
+        IndexModel *model = index_model(allocator, ids_at(allocator->index_order, i));
+        model->write_load = forecast_write_load(allocator, index);
+        model->largest_bytes = 0;
+        total_load += model->write_load * index->shards * index->copies;
+        for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+            EACH_ENTRY (allocator, shard, entry) {
+                if (entry->state == RELOCATING)
+                    continue;
+                double bytes = weighed_bytes(allocator, entry);
+                model->largest_bytes = MAX(model->largest_bytes, bytes);
+                total_bytes += bytes;
+                if (entry->state == UNASSIGNED)
+                    continue;
+                balancer->loads[entry->node] += model->write_load;
+                balancer->bytes[entry->node] += bytes;
+            }
+        }
+    }
+    balancer->mean_load = total_load / allocator->nodes->len;
+    balancer->mean_bytes = total_bytes / allocator->nodes->len;
+}
+
+float weights_of_one_copy(const Allocator *allocator, DataId index)
+{
+    if (!allocator->balancer->bytes)
+        return 1;
+    Scale scale = weights_scale(allocator, index, FOR_MOVING);
+    return scale.shard_factor + scale.index_factor + scale.load_factor * (float)scale.model->write_load +
+           scale.bytes_factor * (float)scale.model->largest_bytes;
+}
+
 void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int sign)
 {
     Balancer *balancer = allocator->balancer;
@@ -83,6 +160,10 @@ void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int si
     balancer->primaries[node] += entry->primary ? sign : 0;
     model->primaries[node] += entry->primary ? sign : 0;
     model->extremes_known = false;
+    if (balancer->bytes) {
+        balancer->loads[node] += sign * model->write_load;
+        balancer->bytes[node] += sign * weighed_bytes(allocator, entry);
+    }
 }
 
 static void shift(Allocator *allocator, Pretence pretence, int sign)
@@ -127,11 +208,14 @@ Scale weights_scale(const Allocator *allocator, DataId id, Use use)
     const ClusterSettings *settings = &allocator->settings;
     const Index *index = index_at(allocator, id);
     float nodes = (float)allocator->nodes->len;
-    float sum = (float)settings->balance_shard + (float)settings->balance_index;
+    float sum = (float)settings->balance_shard + (float)settings->balance_index + (float)settings->balance_load +
+                (float)settings->balance_bytes;
     Scale scale = { .balancer = allocator->balancer,
                     .model = index_model(allocator, id),
                     .shard_factor = (float)settings->balance_shard / sum,
                     .index_factor = (float)settings->balance_index / sum,
+                    .load_factor = (float)settings->balance_load / sum,
+                    .bytes_factor = (float)settings->balance_bytes / sum,
                     .mean = mean_copies(allocator),
                     .index_mean = (float)(index->shards * index->copies) / nodes,
                     .copies_cap = INT32_MAX,
@@ -207,7 +291,7 @@ void weights_refresh_extremes(Allocator *allocator)
             ids_add(changed, node);
     }
     Scale scale = weights_scale(allocator, ids_at(allocator->index_order, 0), FOR_MOVING);
-    bool can_follow = scale.mean == balancer->ranked_mean && !allocator->settings.prefer_primary &&
+    bool can_follow = !balancer->bytes && scale.mean == balancer->ranked_mean && !allocator->settings.prefer_primary &&
                       !allocator->settings.rebalance_primaries && changed->len <= allocator->nodes->len / 2;
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
         DataId index = ids_at(allocator->index_order, i);

@@ -13,6 +13,7 @@ typedef struct {
     bool extremes_known;
     float least, most;
     int32_t at_least, at_most;
+    double write_load, largest_bytes; /* of one copy; see weights_add_sizes */
 } IndexModel;
 
 typedef struct {
@@ -23,6 +24,8 @@ typedef struct {
 struct Balancer {
     int32_t *copies, *primaries; /* by node */
     int64_t total_copies;
+    double *loads, *bytes; /* by node; NULL until weights_add_sizes */
+    double mean_load, mean_bytes;
     GArray *indices;   /* IndexModel */
     GArray *pretences; /* Pretence */
 
@@ -40,7 +43,7 @@ struct Balancer {
 typedef struct {
     const Balancer *balancer;
     const IndexModel *model;
-    float shard_factor, index_factor, mean, index_mean;
+    float shard_factor, index_factor, load_factor, bytes_factor, mean, index_mean;
     /* A node at or past a cap gets a penalty. INT32_MAX: no such cap. */
     int32_t copies_cap, index_primaries_cap, primaries_cap;
     int64_t primaries_penalty;
@@ -50,6 +53,7 @@ typedef enum { FOR_PLACING, FOR_MOVING } Use;
 enum { INDEX_PENALTY = 1000000 };
 
 Balancer *weights_new(void);
+Balancer *weights_copy(const Allocator *allocator);
 void weights_free(Balancer *balancer);
 int32_t *counts_widen(int32_t *counts, uint32_t old_room, uint32_t room);
 void weights_make_room(Allocator *allocator, uint32_t old_room);
@@ -58,6 +62,10 @@ void weights_remove_index(Allocator *allocator, DataId index);
 /* Settings, members or an index's number of copies have changed. */
 void weights_reset(Allocator *allocator);
 
+/* From now on write load and bytes weigh too, as in version 8. The snapshot must not change before they are dropped. */
+void weights_add_sizes(Allocator *allocator);
+void weights_drop_sizes(Balancer *balancer);
+
 void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int sign);
 /* Puts the entry on the node in the model alone. */
 void weights_pretend(Allocator *allocator, Entry *entry, NodeId node);
@@ -65,6 +73,9 @@ void weights_end_pretences(Allocator *allocator);
 
 /* Holds until the model's total of copies changes. */
 Scale weights_scale(const Allocator *allocator, DataId index, Use use);
+
+/* The weight of one copy of the index, which is the unit of the threshold. */
+float weights_of_one_copy(const Allocator *allocator, DataId index);
 
 static inline IndexModel *index_model(const Allocator *allocator, DataId index)
 {
@@ -80,6 +91,12 @@ static inline float plain_weight(const Scale *scale, int32_t copies, int32_t ind
 static inline float weight_of(const Scale *scale, NodeId node)
 {
     int32_t index_copies = scale->model->copies[node];
+    const Balancer *balancer = scale->balancer;
+    if (balancer->bytes)
+        return scale->shard_factor * ((float)balancer->copies[node] - scale->mean) +
+               scale->load_factor * (float)(balancer->loads[node] - balancer->mean_load) +
+               scale->bytes_factor * (float)(balancer->bytes[node] - balancer->mean_bytes) +
+               scale->index_factor * ((float)index_copies - scale->index_mean);
     int64_t penalty = (index_copies >= scale->copies_cap ? INDEX_PENALTY : 0) +
                       (scale->model->primaries[node] >= scale->index_primaries_cap ? INDEX_PENALTY : 0) +
                       (scale->balancer->primaries[node] >= scale->primaries_cap ? scale->primaries_penalty : 0);
