@@ -2,7 +2,7 @@
 #include "analysis/report/report.h"
 #include "tests/cli/program.h"
 
-TestSuite(page, .init = enter_scratch, .fini = leave_scratch, .timeout = 180);
+TestSuite(page, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 
 /* What drive.js saw in out/report.html. Anything on the console fails the test. */
 static char *drive(void)
