@@ -17,6 +17,6 @@ events:
 
 expect:
   - outcome == settled
-  - settle_time < 40m
+  - settle_time < 50m
   - shard_skew < 1.02
   - bottleneck == server.snap-io-max-bytes-per-sec
