@@ -32,7 +32,7 @@ typedef struct {
 
 /* A leading apostrophe keeps a spreadsheet from running a cell as a formula. One that splits lines at semicolons or
  * tabs sees a new cell after each of those too. */
-static void append_csv_text(GString *line, const char *text)
+void export_append_csv_text(GString *line, const char *text)
 {
     bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
     if (quoted)
@@ -55,7 +55,7 @@ static void append_csv_row(Sheet *sheet)
 {
     for (size_t i = 0; i < sheet->column_count; i++) {
         if (sheet->cells[i].word)
-            append_csv_text(sheet->line, sheet->cells[i].word);
+            export_append_csv_text(sheet->line, sheet->cells[i].word);
         else
             figure_append_plain(sheet->line, sheet->cells[i]);
         g_string_append_c(sheet->line, i + 1 < sheet->column_count ? ',' : '\n');

@@ -14,3 +14,6 @@ extern const char *const export_format_names[];
 
 /* Stops at a write error, which the caller finds with ferror. */
 void export_write(const Record *record, ExportTable table, ExportFormat format, FILE *stream);
+
+/* One cell, quoted if need be, that no spreadsheet runs as a formula. */
+void export_append_csv_text(GString *line, const char *text);

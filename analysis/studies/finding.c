@@ -37,11 +37,19 @@ static bool find_gap(const Study *study, size_t metric, Gap *gap)
  * of points, so it counts as that many tests. */
 static bool is_beyond_noise(const Study *study, Gap gap, size_t gap_count)
 {
-    g_autofree double *differences = g_new(double, study->seed_count);
-    for (size_t seed = 0; seed < study->seed_count; seed++)
-        differences[seed] = gap.highest->runs[seed].figures[gap.metric] - gap.lowest->runs[seed].figures[gap.metric];
-    double pairs = (double)study->point_count * ((double)study->point_count - 1) / 2;
-    return statistics_differ(differences, study->seed_count, pairs * (double)gap_count);
+    g_autofree double *table = g_new(double, study->point_count * study->seed_count);
+    size_t rows = 0, low = 0, high = 0;
+    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
+        if (point->spreads[gap.metric].count < study->seed_count)
+            continue;
+        for (size_t seed = 0; seed < study->seed_count; seed++)
+            table[rows * study->seed_count + seed] = point->runs[seed].figures[gap.metric];
+        low = point == gap.lowest ? rows : low;
+        high = point == gap.highest ? rows : high;
+        rows++;
+    }
+    double pairs = (double)rows * ((double)rows - 1) / 2;
+    return statistics_rows_differ(table, rows, study->seed_count, low, high, pairs * (double)gap_count);
 }
 
 static void append_end(GString *text, const Study *study, const StudyPoint *point, size_t metric)

@@ -35,13 +35,16 @@ static void measure_spreads(Study *study, StudyPoint *point)
 static void measure_risks(const Study *study, StudyPoint *point)
 {
     size_t recovery = study_find_metric(study, "recovery_time"), lost = study_find_metric(study, "data_loss");
+    size_t longest = study_find_metric(study, "longest_recovery"), faults = study_find_metric(study, "faults");
     g_autofree double *times_s = g_new(double, study->seed_count);
     size_t started = 0, losses = 0;
     for (const StudyRun *run = point->runs; run < point->runs + study->seed_count; run++) {
         if (run->error)
             continue;
         bool unrecovered = isnan(run->figures[recovery]);
-        times_s[started++] = unrecovered ? INFINITY : run->figures[recovery];
+        /* Under random faults a run may just happen to end in the middle of one. */
+        bool by_chance = unrecovered && run->figures[faults] > 0;
+        times_s[started++] = by_chance ? run->figures[longest] : unrecovered ? INFINITY : run->figures[recovery];
         losses += run->figures[lost] > 0;
         point->unrecovered += unrecovered;
         point->stuck += run->outcome == OUTCOME_STUCK;

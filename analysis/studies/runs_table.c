@@ -23,16 +23,7 @@ static json_t *row_of(const Study *study, const StudyRun *run)
     return row;
 }
 
-/* An apostrophe goes wherever a spreadsheet could see a cell start with a formula. */
-static void append_text(GString *line, const char *text, const GRegex *formula_start)
-{
-    g_autofree char *inert = g_regex_replace_literal(formula_start, text, -1, 0, "'", 0, NULL);
-    g_autoptr(GString) cell = g_string_new(inert);
-    g_string_replace(cell, "\"", "\"\"", 0);
-    g_string_append_printf(line, strpbrk(text, ",;\"\t\r\n") ? "\"%s\"" : "%s", cell->str);
-}
-
-static void write_csv_line(json_t *row, bool is_header, const GRegex *formula_start, FILE *stream)
+static void write_csv_line(json_t *row, bool is_header, FILE *stream)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     const char *name = NULL;
@@ -40,7 +31,7 @@ static void write_csv_line(json_t *row, bool is_header, const GRegex *formula_st
     json_object_foreach(row, name, cell)
     {
         if (is_header || json_is_string(cell))
-            append_text(line, is_header ? name : json_string_value(cell), formula_start);
+            export_append_csv_text(line, is_header ? name : json_string_value(cell));
         else if (json_is_integer(cell))
             g_string_append_printf(line, "%" JSON_INTEGER_FORMAT, json_integer_value(cell));
         else if (json_is_real(cell))
@@ -53,7 +44,6 @@ static void write_csv_line(json_t *row, bool is_header, const GRegex *formula_st
 
 void runs_table_write(const Study *study, ExportFormat format, FILE *stream)
 {
-    g_autoptr(GRegex) formula_start = g_regex_new("(?<![^;\t\r\n])(?=[ \"]*[-=+@])|^(?=[ \"]*[\t\r\n])", 0, 0, NULL);
     for (size_t i = 0; i < study->run_count && !ferror(stream); i++) {
         g_autoptr(json_t) row = row_of(study, &study->runs[i]);
         if (format == EXPORT_JSON) {
@@ -62,7 +52,7 @@ void runs_table_write(const Study *study, ExportFormat format, FILE *stream)
             continue;
         }
         if (i == 0)
-            write_csv_line(row, true, formula_start, stream);
-        write_csv_line(row, false, formula_start, stream);
+            write_csv_line(row, true, stream);
+        write_csv_line(row, false, stream);
     }
 }

@@ -72,3 +72,25 @@ bool statistics_differ(const double *differences, size_t count, double tests)
     double mean = fabs(gsl_stats_mean(differences, 1, count)), error = standard_error(differences, count);
     return error == 0 ? mean > 0 : gsl_cdf_tdist_Q(mean / error, (double)count - 1) < EACH_TAIL / tests;
 }
+
+bool statistics_rows_differ(const double *table, size_t rows, size_t count, size_t low, size_t high, double tests)
+{
+    g_autofree double *differences = g_new(double, count);
+    for (size_t seed = 0; seed < count; seed++)
+        differences[seed] = table[high * count + seed] - table[low * count + seed];
+    if (count < 2 || rows <= 2)
+        return statistics_differ(differences, count, tests);
+    /* Either test may say yes, so each gets half of the level. */
+    if (statistics_differ(differences, count, 2 * tests))
+        return true;
+    double mean = gsl_stats_mean(table, 1, rows * count);
+    double squares = gsl_stats_tss_m(table, 1, rows * count, mean);
+    for (size_t row = 0; row < rows; row++)
+        squares -= (double)count * pow(gsl_stats_mean(table + row * count, 1, count) - mean, 2);
+    for (size_t seed = 0; seed < count; seed++)
+        squares -= (double)rows * pow(gsl_stats_mean(table + seed, count, rows) - mean, 2);
+    double freedom = (double)((rows - 1) * (count - 1));
+    double error = fmax(sqrt(2 * fmax(squares, 0) / freedom / (double)count), standard_error(differences, count));
+    return error > 0 &&
+           gsl_cdf_tdist_Q(fabs(gsl_stats_mean(differences, 1, count)) / error, freedom) < EACH_TAIL / (2 * tests);
+}

@@ -15,3 +15,7 @@ Estimate statistics_quantile(const double *sorted, size_t count, double share);
 
 /* Whether the mean of paired differences is not 0, with the 5% chance of a false yes split among `tests` tests. */
 bool statistics_differ(const double *differences, size_t count, double tests);
+
+/* The same for the rows `low` and `high` of a table with a column for each seed, with the noise judged from all its
+ * rows: a few seeds then suffice. The pair's own noise counts instead if it is larger. */
+bool statistics_rows_differ(const double *table, size_t rows, size_t count, size_t low, size_t high, double tests);

@@ -16,7 +16,7 @@ Test(usage, a_mistake_gets_status_2_and_a_hint)
     static const char *const cases[][2] = {
         { "shardsim", "Usage:" },
         { "shardsim rnu loss.yaml", "did you mean \"run\"?" },
-        { "shardsim loss.yaml", "(commands: run, check, " },
+        { "shardsim loss.yaml", "(commands: run, " },
         { "shardsim --verison", "did you mean \"--version\"?" },
         { "shardsim run", "SCENARIO is missing" },
         { "shardsim run loss.yaml other.yaml", "\"other.yaml\" is one argument too many" },

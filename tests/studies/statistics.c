@@ -39,3 +39,12 @@ Test(statistics, a_difference_must_outgrow_the_noise_and_the_number_of_tests)
     cr_assert_not(statistics_differ((double[]){ 0, 0 }, 2, 1));
     cr_assert(statistics_differ((double[]){ 2, 2 }, 2, 100));
 }
+
+Test(statistics, many_points_make_up_for_few_seeds)
+{
+    const double table[] = { 7000, 8000, 9000, 3700, 4000, 4300, 1900, 2000, 2100, 950, 1000, 1050, 230, 240, 250 };
+    cr_expect(statistics_rows_differ(table, 5, 3, 4, 0, 50));
+    cr_expect_not(statistics_rows_differ(table, 2, 3, 1, 0, 50));
+    const double noise[] = { 5, 9, 7, 8, 4, 7, 6, 8, 9, 9, 5, 4, 7, 7, 3 };
+    cr_expect_not(statistics_rows_differ(noise, 5, 3, 4, 2, 10));
+}
