@@ -9,7 +9,7 @@ trap 'rm -rf "$folder"' EXIT
 TIMEFORMAT='%R %U %S'
 echo "load before: $(cut -d' ' -f1 /proc/loadavg) on $(nproc) cores"
 for jobs in 1 2; do
-    { time "$program" sweep "$root/scenarios/studies/balance-thresholds.yaml" --no-report -o "$folder/$jobs" \
+    { time "$program" sweep "$root/tests/cases/speed/scale-out-small.yaml" --no-report -o "$folder/$jobs" \
         --vary cluster.routing.allocation.balance.threshold=1,2,5,10 --seeds "${2:-250}" --jobs "$jobs" \
         >/dev/null 2>&3; } 3>&2 2>>"$folder/times"
 done
