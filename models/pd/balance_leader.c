@@ -100,6 +100,22 @@ static bool is_in_batch(const Batch *batch, ShardId region)
     return false;
 }
 
+/* A follower that could take over says so itself, which spares the look at its region. */
+static ShardId draw(const Batch *batch, NodeId store, int direction, Dice *dice)
+{
+    const Pd *pd = batch->pd;
+    const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
+    if (direction == INTO && standing_of(batch->balancer, store)->handovers.counts && followers->len > 0) {
+        Dice ahead = *dice;
+        const Peer *peer = peer_at(pd, ids_at(followers, dice_below(&ahead, followers->len)));
+        if (peer->offered_by != ID_NONE) {
+            *dice = ahead;
+            return passes_test(batch, peer->offered_by, store) ? peer->region : ID_NONE;
+        }
+    }
+    return scheduler_draw(pd, store, direction == OUT_OF ? LEADERS : FOLLOWERS, dice, passes_draw);
+}
+
 static bool visit(Batch *batch, NodeId store, int direction)
 {
     Standing *standing = standing_of(batch->balancer, store);
@@ -107,8 +123,7 @@ static bool visit(Batch *batch, NodeId store, int direction)
     if (batch->hopeful[direction][store] || batch->pd->profile->never_rests) {
         Dice dice = dice_with(batch->dice, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
         for (uint32_t try = 0; !fruitful && try < standing->quota; try++) {
-            ShardId region =
-                scheduler_draw(batch->pd, store, direction == OUT_OF ? LEADERS : FOLLOWERS, &dice, passes_draw);
+            ShardId region = draw(batch, store, direction, &dice);
             fruitful = region != ID_NONE && !is_in_batch(batch, region) &&
                        (direction == OUT_OF ? transfer_to_lowest(batch, region) : transfer(batch, region, store));
         }
@@ -117,9 +132,25 @@ static bool visit(Batch *batch, NodeId store, int direction)
     return fruitful;
 }
 
-/* The sources from the highest score down, and the targets from the lowest up. Among equals the higher id is first. */
-static void list_stores(const Pd *pd, Balancer *balancer)
+/* A visit has an effect only if it draws, or lowers a quota. */
+static void note_worthwhile(const Batch *batch, int direction, const GArray *stores)
 {
+    GArray *places = g_array_set_size(batch->balancer->worth_a_visit[direction], stores->len);
+    uint32_t count = 0;
+    for (uint32_t place = 0; place < stores->len; place++) {
+        NodeId store = ids_at(stores, place);
+        g_array_index(places, uint32_t, count) = place;
+        count += batch->hopeful[direction][store] || standing_of(batch->balancer, store)->quota > 1 ||
+                 batch->pd->profile->never_rests;
+    }
+    g_array_set_size(places, count);
+}
+
+/* The sources from the highest score down, and the targets from the lowest up. Among equals the higher id is first. */
+static void list_stores(const Batch *batch)
+{
+    const Pd *pd = batch->pd;
+    Balancer *balancer = batch->balancer;
     balancer_sort(balancer);
     const GArray *order = balancer->order;
     NodeId *sources = &g_array_index(g_array_set_size(balancer->sources, order->len), NodeId, 0);
@@ -139,6 +170,8 @@ static void list_stores(const Pd *pd, Balancer *balancer)
     }
     g_array_set_size(balancer->sources, source_count);
     g_array_set_size(balancer->targets, target_count);
+    note_worthwhile(batch, OUT_OF, balancer->sources);
+    note_worthwhile(batch, INTO, balancer->targets);
 }
 
 /* Scores the stores, and marks those whose draws could succeed. False if there are none. */
@@ -182,6 +215,51 @@ static bool find_hope(Batch *batch)
     return any;
 }
 
+/* The first of the worthwhile places from `place` on. */
+static uint32_t next_to_visit(const Batch *batch, int direction, uint32_t place)
+{
+    const GArray *places = batch->balancer->worth_a_visit[direction];
+    uint32_t low = 0;
+    for (uint32_t high = places->len; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        low = ids_at(places, middle) < place ? middle + 1 : low;
+        high = ids_at(places, middle) < place ? high : middle;
+    }
+    return low;
+}
+
+/* The two lists take turns, and one moves on whenever a visit is fruitless. */
+static void visit_in_turns(Batch *batch)
+{
+    Balancer *balancer = batch->balancer;
+    const GArray *lists[] = { balancer->sources, balancer->targets };
+    uint32_t starts[] = { 0, 0 };
+    uint32_t next[] = { 0, 0 };
+    for (int leading = OUT_OF;;) {
+        uint32_t turns[2];
+        for (int side = OUT_OF; side <= INTO; side++) {
+            const GArray *places = balancer->worth_a_visit[side];
+            turns[side] = next[side] < places->len ? 2 * (ids_at(places, next[side]) - starts[side]) + (side != leading)
+                                                   : UINT32_MAX;
+        }
+        int side = turns[INTO] < turns[OUT_OF];
+        if (turns[side] == UINT32_MAX)
+            return;
+        uint32_t place = ids_at(balancer->worth_a_visit[side], next[side]++);
+        if (!visit(batch, ids_at(lists[side], place), side))
+            continue;
+        if (batch->made == (uint32_t)batch->pd->settings.leader_batch || !batch->pd->cluster->begun ||
+            !find_hope(batch))
+            return;
+        list_stores(batch);
+        starts[!side] += place - starts[side] + (side != leading);
+        starts[side] = place;
+        leading = !side;
+        for (side = OUT_OF; side <= INTO; side++)
+            next[side] = next_to_visit(batch, side, starts[side]);
+    }
+}
+
 Round balance_leader_round(Pd *pd, uint32_t round)
 {
     Balancer *balancer = balancer_of(pd, BALANCE_LEADER);
@@ -199,19 +277,7 @@ Round balance_leader_round(Pd *pd, uint32_t round)
         return ROUND_NOTHING;
     }
     if (is_first)
-        list_stores(pd, balancer);
-    const GArray *lists[] = { balancer->sources, balancer->targets };
-    uint32_t places[] = { 0, 0 };
-    for (int direction = OUT_OF; places[OUT_OF] < lists[OUT_OF]->len || places[INTO] < lists[INTO]->len;
-         direction = !direction) {
-        if (places[direction] == lists[direction]->len)
-            continue;
-        if (!visit(&batch, ids_at(lists[direction], places[direction]), direction))
-            places[direction]++;
-        else if (batch.made == (uint32_t)pd->settings.leader_batch || !pd->cluster->begun || !find_hope(&batch))
-            break;
-        else
-            list_stores(pd, balancer);
-    }
+        list_stores(&batch);
+    visit_in_turns(&batch);
     return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
 }

@@ -115,6 +115,18 @@ bool check_giver(const Pd *pd, NodeId store, Check *check)
     return false;
 }
 
+/* When the rules have changed, a region has its peers but in the wrong places: each new one is a move of an orphan. */
+static NodeId replaced_orphan(const Fit *fit)
+{
+    if (fit->count < fit->set->copies)
+        return ID_NONE;
+    uint32_t already_spare = fit->count - fit->set->copies;
+    for (uint32_t i = 0; i < fit->count; i++)
+        if (fit->rule_of[i] == ORPHAN && already_spare-- == 0)
+            return fit->peers[i]->store;
+    return ID_NONE;
+}
+
 bool check_add(Pd *pd, const Fit *fit, uint32_t number, Check *check)
 {
     const Rule *rule = &fit->set->rules[number];
@@ -123,7 +135,7 @@ bool check_add(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     check->purpose = "a peer is missing";
     plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_HIGH);
     return choose_to_add(pd, fit->region, rule, &set, ID_NONE, -1, check) != ID_NONE &&
-           plan_add(pd, &check->plan, check->target, rule->role == ROLE_LEARNER);
+           plan_add(pd, &check->plan, check->target, rule->role == ROLE_LEARNER, replaced_orphan(fit));
 }
 
 const char *check_reason_to_replace(const Pd *pd, const Peer *peer)

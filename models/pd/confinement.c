@@ -29,3 +29,14 @@ void confinement_follow_all(Pd *pd)
         if (region_exists(pd, region))
             confinement_follow(pd, region);
 }
+
+bool confinement_by_rules(const Pd *pd, NodeId source, NodeId target)
+{
+    for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
+        const RuleSet *set = pd->rule_sets->pdata[i];
+        for (uint32_t k = 0; k < set->count; k++)
+            if (set->rules[k].matches[source] && set->rules[k].matches[target])
+                return false;
+    }
+    return true;
+}

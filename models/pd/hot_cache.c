@@ -38,7 +38,10 @@ bool median_add(Median *median, double sample)
 
 static void clear_list(void *item)
 {
-    g_array_unref(((HeatList *)item)->entries);
+    const HeatList *list = item;
+    g_array_unref(list->entries);
+    g_array_unref(list->visible);
+    g_array_unref(list->visible_leaders);
 }
 
 HotCache *hot_cache_new(void)
@@ -61,7 +64,10 @@ void hot_cache_free(HotCache *cache)
 void hot_cache_add_store(HotCache *cache)
 {
     for (Flow flow = 0; flow < FLOWS; flow++) {
-        HeatList list = { .entries = ids_new(), .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
+        HeatList list = { .entries = ids_new(),
+                          .visible = ids_new(),
+                          .visible_leaders = ids_new(),
+                          .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
         memcpy(list.thresholds, least_thresholds[flow], sizeof list.thresholds);
         g_array_append_val(cache->lists, list);
     }
@@ -70,11 +76,6 @@ void hot_cache_add_store(HotCache *cache)
 static HeatList *list_of(const Pd *pd, NodeId store, Flow flow)
 {
     return &g_array_index(pd->hot_cache->lists, HeatList, store * FLOWS + flow);
-}
-
-const HeatList *hot_cache_list(const Pd *pd, NodeId store, Flow flow)
-{
-    return list_of(pd, store, flow);
 }
 
 Heat *hot_cache_entry(const Pd *pd, uint32_t id)
@@ -213,7 +214,10 @@ void hot_cache_follow(Pd *pd, ShardId region)
     for (uint32_t id = region_at(pd, region)->first_heat, next = 0; id != ID_NONE; id = next) {
         Heat *heat = hot_cache_entry(pd, id);
         next = heat->next;
-        stir(list_of(pd, heat->store, heat->flow));
+        double bytes_s = hot_cache_rate(pd, region, heat->flow);
+        if (bytes_s != heat->followed_bytes_s || heat->leader != region_leader(pd, region))
+            stir(list_of(pd, heat->store, heat->flow));
+        heat->followed_bytes_s = bytes_s;
         if (heat->leader != region_leader(pd, region))
             heat->leader_changed_ns = pd_now(pd);
         heat->leader = region_leader(pd, region);
@@ -293,6 +297,28 @@ void hot_cache_stir(Pd *pd)
 {
     for (uint32_t i = 0; i < pd->hot_cache->lists->len; i++)
         stir(&g_array_index(pd->hot_cache->lists, HeatList, i));
+}
+
+static void list_visible(const Pd *pd, HeatList *list)
+{
+    if (list->visible_version == list->version)
+        return;
+    list->visible_version = list->version;
+    g_array_set_size(list->visible, 0);
+    g_array_set_size(list->visible_leaders, 0);
+    for (uint32_t i = 0; i < list->entries->len; i++) {
+        const Heat *heat = hot_cache_entry(pd, ids_at(list->entries, i));
+        if (hot_cache_is_visible(heat))
+            ids_add(list->visible, ids_at(list->entries, i));
+        if (hot_cache_is_visible(heat) && heat->leader == heat->store)
+            ids_add(list->visible_leaders, ids_at(list->entries, i));
+    }
+}
+
+const HeatList *hot_cache_list(const Pd *pd, NodeId store, Flow flow)
+{
+    list_visible(pd, list_of(pd, store, flow));
+    return list_of(pd, store, flow);
 }
 
 bool hot_cache_tick(Pd *pd)

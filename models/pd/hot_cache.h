@@ -29,14 +29,17 @@ typedef struct {
     int degree, anti_count;
     SimTime made_ns, leader_changed_ns;
     NodeId leader;
+    double followed_bytes_s; /* when hot_cache_follow last looked */
     Median bytes_s;
     double loads[DIMS];
 } Heat;
 
 /* Of one store, for one flow. */
 typedef struct {
-    GArray *entries; /* ids for hot_cache_entry */
+    GArray *entries;                   /* ids for hot_cache_entry */
+    GArray *visible, *visible_leaders; /* those that the hot scheduler sees */
     bool restless;
+    uint64_t visible_version;
     uint64_t version; /* counts changes of the entries and of their regions' loads */
     double thresholds[DIMS];
     double tenth[DIMS]; /* the load of its tenth hottest peer; INFINITY with fewer */

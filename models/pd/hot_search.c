@@ -61,13 +61,11 @@ static void keep_hottest(const Search *search, GPtrArray *peers, uint32_t count)
 
 static GPtrArray *hot_peers_on(const Search *search, NodeId store)
 {
-    const GArray *entries = hot_cache_list(search->pd, store, hot_type_flow(search->type))->entries;
+    const HeatList *list = hot_cache_list(search->pd, store, hot_type_flow(search->type));
+    const GArray *entries = search->type == WRITE_PEER ? list->visible : list->visible_leaders;
     GPtrArray *peers = g_ptr_array_sized_new(entries->len);
-    for (uint32_t i = 0; i < entries->len; i++) {
-        Heat *heat = hot_cache_entry(search->pd, ids_at(entries, i));
-        if (hot_cache_is_visible(heat) && (search->type == WRITE_PEER || heat->leader == store))
-            g_ptr_array_add(peers, heat);
-    }
+    for (uint32_t i = 0; i < entries->len; i++)
+        g_ptr_array_add(peers, hot_cache_entry(search->pd, ids_at(entries, i)));
     if (peers->len > (uint32_t)search->pd->settings.hot.most_peers)
         keep_hottest(search, peers, (uint32_t)search->pd->settings.hot.most_peers);
     return peers;
@@ -225,9 +223,26 @@ static void try_followers(Search *search, const Candidate *source, const Targets
     }
 }
 
+/* False only if no well placed region with a peer on `a` could be led from `b`. */
+static bool shares_regions(const Pd *pd, NodeId a, NodeId b)
+{
+    for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
+        const RuleSet *set = pd->rule_sets->pdata[i];
+        if (fit_rules_let_lead(set, b) && (set->count > 1 || set->rules[0].matches[a]))
+            return true;
+    }
+    return false;
+}
+
 static void try_source(Search *search, const Candidate *source, const Targets *targets)
 {
-    g_autoptr(GPtrArray) peers = targets->any_for_leads ? hot_peers_on(search, source->store) : NULL;
+    bool may_hand_over = false;
+    for (uint32_t i = 0; i < search->summary->targets->len && targets->any_for_leads && !may_hand_over; i++) {
+        const Candidate *target = &g_array_index(search->summary->targets, Candidate, i);
+        may_hand_over = targets->for_leads[target->store] && shares_regions(search->pd, source->store, target->store) &&
+                        is_promising(search, source, target);
+    }
+    g_autoptr(GPtrArray) peers = may_hand_over ? hot_peers_on(search, source->store) : NULL;
     if (peers)
         try_followers(search, source, targets, peers);
     for (uint32_t k = 0; k < targets->for_peers->len; k++) {

@@ -41,9 +41,9 @@ static bool has_room(const Pd *pd, ShardId region, uint32_t more)
     return more <= MOST_PEERS && region_leader(pd, region) != ID_NONE;
 }
 
-bool plan_add(const Pd *pd, Plan *plan, NodeId store, bool learner)
+bool plan_add(const Pd *pd, Plan *plan, NodeId store, bool learner, NodeId replaced)
 {
-    add_step(plan, STEP_ADD_LEARNER, store, ID_NONE, 0);
+    add_step(plan, STEP_ADD_LEARNER, store, replaced, 0);
     if (!learner)
         add_step(plan, STEP_PROMOTE, store, ID_NONE, 1);
     return has_room(pd, plan->region, 1);

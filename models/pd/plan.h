@@ -38,7 +38,8 @@ typedef struct {
 void plan_start(Plan *plan, ShardId region, OperatorKind kind, Priority priority);
 
 bool plan_transfer(const Pd *pd, Plan *plan, NodeId to);
-bool plan_add(const Pd *pd, Plan *plan, NodeId store, bool learner);
+/* `replaced` is the store of an orphan that the peer makes spare, or ID_NONE. */
+bool plan_add(const Pd *pd, Plan *plan, NodeId store, bool learner, NodeId replaced);
 bool plan_set_role(const Pd *pd, Plan *plan, NodeId store, bool learner);
 /* Adds to the plan. `successor` takes the lead if the peer has it; ID_NONE leaves the choice to the builder. */
 bool plan_remove(const Pd *pd, Plan *plan, NodeId store, NodeId successor);

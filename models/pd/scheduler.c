@@ -50,9 +50,15 @@ Schedulers *schedulers_new(void)
     for (SchedulerId id = 0; id < SCHEDULERS; id++)
         schedulers->loops[id] = (Loop){ .interval_ns = types[id].shortest_ns, .asleep = true };
     for (int id = 0; id < BALANCERS; id++) {
-        schedulers->balancers[id] =
-            (Balancer){ g_array_new(FALSE, FALSE, sizeof(Standing)), ids_new(), ids_new(), ids_new(), ids_new(),
-                        g_array_new(FALSE, FALSE, sizeof(bool)),     -1,        false };
+        schedulers->balancers[id] = (Balancer){ g_array_new(FALSE, FALSE, sizeof(Standing)),
+                                                ids_new(),
+                                                ids_new(),
+                                                ids_new(),
+                                                ids_new(),
+                                                g_array_new(FALSE, FALSE, sizeof(bool)),
+                                                { ids_new(), ids_new() },
+                                                -1,
+                                                false };
         g_array_set_clear_func(schedulers->balancers[id].standings, clear_standing);
     }
     return schedulers;
@@ -62,8 +68,9 @@ void schedulers_free(Schedulers *schedulers)
 {
     for (int id = 0; id < BALANCERS; id++) {
         const Balancer *balancer = &schedulers->balancers[id];
-        GArray *lists[] = { balancer->standings, balancer->order,  balancer->sources,
-                            balancer->targets,   balancer->viable, balancer->hopeful };
+        GArray *lists[] = { balancer->standings,        balancer->order,           balancer->sources,
+                            balancer->targets,          balancer->viable,          balancer->hopeful,
+                            balancer->worth_a_visit[0], balancer->worth_a_visit[1] };
         for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
             g_array_unref(lists[i]);
     }

@@ -30,7 +30,8 @@ typedef struct {
     GArray *standings; /* Standing, by store */
     GArray *order;     /* the stores by score, highest first, as last sorted */
     GArray *sources, *targets, *viable;
-    GArray *hopeful; /* balance-leader's: bool */
+    GArray *hopeful;          /* balance-leader's: bool */
+    GArray *worth_a_visit[2]; /* balance-leader's: places in `sources`, and in `targets` */
     int64_t margin;
     bool struggles; /* it has failed for long enough that a proof of impossibility is worth its cost */
 } Balancer;

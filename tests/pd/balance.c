@@ -105,3 +105,16 @@ Test(pd_balance, leaders_can_be_balanced_by_size)
     g_autoptr(Record) by_size = simulate_scenario(scenario, 1);
     cr_expect_lt(final_node(by_size, "s-1")->leaders, 16);
 }
+
+Test(pd_balance, a_change_of_rules_moves_peers_and_rebuilds_none)
+{
+    g_autoptr(Record) record =
+        simulate("system: pd\nnodes: [{name: s, count: 6, labels: {tier: [hot, warm]}}]\n"
+                 "data: [{name: t, shards: 5, shard_size: 100mb, settings: {placement-rules:\n"
+                 "  [{role: voter, count: 3, label_constraints: [{key: tier, op: in, values: [hot]}]}]}}]\n"
+                 "events: [{at: 1m, set: {data: t, settings: {placement-rules:\n"
+                 "  [{role: voter, count: 3, label_constraints: [{key: tier, op: in, values: [warm]}]}]}}}]\n");
+    cr_expect_eq(record->totals.moves, 15);
+    cr_expect_eq(record->totals.rebuilds, 0);
+    cr_expect_eq(final_node(record, "s-1")->copies, 0);
+}
