@@ -60,7 +60,9 @@ typedef struct {
     uint32_t failures;
     NodeId last_node; /* that it was lost with, or failed on */
     SimTime unassigned_ns;
-    uint32_t snapshot; /* the number of the snapshot in force when it last changed state or role */
+    uint32_t snapshot;    /* the number of the snapshot in force when it last changed state or role */
+    uint32_t reserved_in; /* the number of the last snapshot in which it held a reservation */
+    uint64_t arrival;     /* while the desired balance is computed: when it came to its node; else 0 */
 
     /* While initializing. */
     NodeId sender;
@@ -236,10 +238,10 @@ static inline const char *node_name(const Allocator *allocator, NodeId node)
     return cluster_node(allocator->cluster, node)->name;
 }
 
-/* Version 8 lets such an index ignore awareness and hosts. */
+/* Elasticsearch lets such an index ignore awareness and hosts. */
 static inline bool index_is_everywhere(const Allocator *allocator, DataId index)
 {
     const AutoExpand *range =
-        allocator->profile->is_version_8 ? index_at(allocator, index)->settings.auto_expand : NULL;
+        allocator->profile->is_opensearch ? NULL : index_at(allocator, index)->settings.auto_expand;
     return range && range->most == INT_MAX;
 }

@@ -67,6 +67,8 @@ static Verdict cluster_rebalance(const Allocator *allocator, G_GNUC_UNUSED const
                                  G_GNUC_UNUSED NodeId node, GString *why)
 {
     int when = allocator->settings.allow_rebalance;
+    if (when == SETTING_UNSET)
+        when = allocator->settings.allocator_type == TYPE_DESIRED ? WHEN_ALWAYS : WHEN_ALL_ACTIVE;
     if (when != WHEN_ALWAYS && (when == WHEN_ALL_ACTIVE ? allocator->inactive : allocator->inactive_primaries) > 0)
         return SAY(NO, why, ALLOCATION "allow_rebalance waits for copies that are not active");
     return YES;
@@ -195,7 +197,7 @@ static const Decider allocate_deciders[] = {
     { "enable", enable_allocate, ASK_USUAL | ASK_RECONCILER },
     { "node_version", node_version, UNFORCED | ASK_REPLACEMENT },
     { "snapshot_in_progress", snapshot_in_progress, EVERYONE },
-    { "node_shutdown", node_shutdown, UNFORCED | ASK_REPLACEMENT },
+    { "node_shutdown", node_shutdown, UNFORCED },
     { "node_replacement", node_replacement, ASK_USUAL | ASK_COMMAND | ASK_REPLACEMENT },
     { "filter", filter, UNFORCED },
     { "same_shard", same_node, EVERYONE },
@@ -282,6 +284,11 @@ Verdict deciders_can_rebalance(const Allocator *allocator, const Entry *entry, G
 {
     return ask(allocator, rebalance_deciders, G_N_ELEMENTS(rebalance_deciders),
                (Question){ entry, entry->node, ASK_USUAL }, why);
+}
+
+bool deciders_enable(const Allocator *allocator, const Entry *entry)
+{
+    return enable_allocate(allocator, entry, ID_NONE, NULL) == YES;
 }
 
 static bool some_index_rebalances(const Allocator *allocator)

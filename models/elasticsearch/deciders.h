@@ -21,6 +21,8 @@ Verdict deciders_can_allocate(const Allocator *allocator, const Entry *entry, No
 Verdict deciders_can_remain(const Allocator *allocator, const Entry *entry, GString *why);
 Verdict deciders_can_rebalance(const Allocator *allocator, const Entry *entry, GString *why);
 Verdict deciders_can_rebalance_any(const Allocator *allocator);
+/* Whether allocation is enabled for the entry. */
+bool deciders_enable(const Allocator *allocator, const Entry *entry);
 
 /* False if no rule about the node as a whole (its disk, its total of copies) wants any copy off it. */
 bool deciders_press_node(const Allocator *allocator, NodeId node);

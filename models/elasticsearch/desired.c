@@ -4,6 +4,7 @@
 #include "models/cluster/recorder.h"
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/existing.h"
 #include "models/elasticsearch/monitor.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/scratch.h"
@@ -12,26 +13,35 @@
 /* Upstream has no such limit: it goes on until newer input comes. */
 enum { LEAST_ROUNDS = 1000, ROUNDS_PER_COPY = 10, MOST_CONCURRENT_MOVES = 2 };
 
+static Layout layout_new(void)
+{
+    return (Layout){ ids_new(), ids_new(), ids_new() };
+}
+
+static void layout_free(Layout layout)
+{
+    g_array_unref(layout.starts);
+    g_array_unref(layout.nodes);
+    g_array_unref(layout.quotas);
+}
+
 Desired *desired_new(void)
 {
     Desired *desired = g_new(Desired, 1);
-    *desired = (Desired){ .starts = ids_new(),
-                          .nodes = ids_new(),
-                          .commands = g_array_new(FALSE, FALSE, sizeof(MoveCommand)) };
+    *desired = (Desired){ .layout = layout_new(), .commands = g_array_new(FALSE, FALSE, sizeof(MoveCommand)) };
     return desired;
 }
 
 void desired_free(Desired *desired)
 {
-    g_array_unref(desired->starts);
-    g_array_unref(desired->nodes);
+    layout_free(desired->layout);
     g_array_unref(desired->commands);
     g_free(desired);
 }
 
 void desired_forget(Desired *desired)
 {
-    g_array_set_size(desired->starts, 0);
+    desired->forgotten = true;
 }
 
 bool desired_includes(const Desired *desired, ShardId shard, NodeId node)
@@ -49,19 +59,55 @@ static void add_free(Allocator *scratch, NodeId node, double bytes)
     disk->free_bytes = CLAMP(disk->free_bytes + bytes, 0, disk->total_bytes);
 }
 
+static int compare_by_node(const void *left, const void *right, void *scratch)
+{
+    const Entry *a = entry_at(scratch, *(const EntryId *)left);
+    const Entry *b = entry_at(scratch, *(const EntryId *)right);
+    int order = ORDER_OF(member_at(scratch, a->node)->hash, member_at(scratch, b->node)->hash);
+    order = order ? order : ORDER_OF(a->arrival, b->arrival);
+    order = order ? order : ORDER_OF(index_at(scratch, a->index)->hash, index_at(scratch, b->index)->hash);
+    return order ? order : ORDER_OF(a->shard, b->shard);
+}
+
+static void charge_disks(Allocator *scratch, const Entry *entry)
+{
+    double bytes = monitor_size(scratch, entry);
+    Group *group = group_at(scratch, entry->shard);
+    if (entry->partner != ID_NONE) {
+        add_free(scratch, entry_at(scratch, entry->partner)->node, bytes);
+    } else if (!entry->primary && group->replica_bytes != bytes) {
+        /* Replicas had no size, and weighed nothing, until now. */
+        group->replica_bytes = bytes;
+        weights_drop_sizes(scratch->balancer);
+    }
+    if (entry->sender != entry->node)
+        add_free(scratch, entry->node, -bytes);
+}
+
 /* Ends every recovery that has begun. False if there was none. */
 static bool complete(Allocator *scratch)
 {
-    bool any = scratch->recovered->len > 0;
-    for (uint32_t i = 0; i < scratch->recovered->len; i++) {
-        const Entry *entry = entry_at(scratch, ids_at(scratch->recovered, i));
-        if (entry->sender != entry->node)
-            add_free(scratch, entry->node, -monitor_size(scratch, entry));
-        if (entry->partner != ID_NONE)
-            add_free(scratch, entry_at(scratch, entry->partner)->node, monitor_size(scratch, entry));
-    }
+    if (scratch->recovered->len == 0)
+        return false;
+    g_array_sort_with_data(scratch->recovered, compare_by_node, scratch);
+    for (uint32_t i = 0; i < scratch->recovered->len; i++)
+        charge_disks(scratch, entry_at(scratch, ids_at(scratch->recovered, i)));
     routing_start_recovered(scratch);
-    return any;
+    monitor_take_mean(scratch);
+    return true;
+}
+
+/* A recovery is charged in full when it ends, so what it had written by the snapshot is given back first. */
+static void drop_reservations(Allocator *scratch, NodeId node)
+{
+    Member *member = member_at(scratch, node);
+    double bytes = -member->disk.reserved_bytes;
+    for (uint32_t i = 0; member->disk.reserved_bytes > 0 && i < member->entries->len; i++) {
+        const Entry *entry = entry_at(scratch, ids_at(member->entries, i));
+        bytes += entry->reserved_in == scratch->monitor.number ? monitor_size(scratch, entry) : 0;
+    }
+    add_free(scratch, node, bytes);
+    member->disk.reserved_bytes = 0;
 }
 
 static Allocator *start_simulation(const Allocator *allocator)
@@ -73,24 +119,37 @@ static Allocator *start_simulation(const Allocator *allocator)
     scratch->simulates = true;
     g_array_set_size(scratch->bars, 0);
     g_array_set_size(scratch->recovered, 0);
-    weights_add_sizes(scratch);
-    for (uint32_t i = 0; i < scratch->nodes->len; i++) {
-        Member *member = member_at(scratch, ids_at(scratch->nodes, i));
-        member->disk.reserved_bytes = 0;
-        for (uint32_t k = 0; k < member->busy->len; k++) {
-            Entry *entry = entry_at(scratch, ids_at(member->busy, k));
-            entry->recovered = entry->state == INITIALIZING;
-            if (entry->recovered)
-                ids_add(scratch->recovered, ids_at(member->busy, k));
-        }
+    for (EntryId id = 0; id < scratch->entries->len; id++) {
+        Entry *entry = entry_at(scratch, id);
+        entry->recovered = entry->state == INITIALIZING;
+        if (entry->recovered)
+            ids_add(scratch->recovered, id);
     }
-    complete(scratch);
+    for (uint32_t i = 0; i < scratch->nodes->len; i++)
+        drop_reservations(scratch, ids_at(scratch->nodes, i));
+    monitor_take_mean(scratch);
+    return scratch;
+}
+
+static bool has_home(const Allocator *scratch, const Entry *entry)
+{
+    return entry->state == UNASSIGNED && entry->reason != REALLOCATED_REPLICA && entry->last_node != ID_NONE &&
+           member_at(scratch, entry->last_node)->present;
+}
+
+/* Copies that were held back take part in the first round if their last node is here. Returns those. */
+static GArray *release_held(Allocator *scratch)
+{
+    GArray *released = ids_new();
     const GArray *unassigned = routing_unassigned(scratch);
     for (uint32_t i = 0; i < unassigned->len; i++) {
         Entry *entry = entry_at(scratch, ids_at(unassigned, i));
-        entry->held_back &= entry->last_node == ID_NONE || !member_at(scratch, entry->last_node)->present;
+        if (entry->held_back && has_home(scratch, entry)) {
+            entry->held_back = false;
+            ids_add(released, ids_at(unassigned, i));
+        }
     }
-    return scratch;
+    return released;
 }
 
 static int compare_node_ids(const void *left, const void *right, void *allocator)
@@ -99,67 +158,76 @@ static int compare_node_ids(const void *left, const void *right, void *allocator
                     member_at(allocator, *(const NodeId *)right)->hash);
 }
 
-static void add_target(const Allocator *scratch, ShardId shard, NodeId node, GArray *targets)
-{
-    if (node != ID_NONE && member_at(scratch, node)->present && !ids_contain(targets, node) &&
-        !routing_entry_on(scratch, shard, node))
-        ids_add(targets, node);
-}
-
-/* A target that refuses is used up. */
-static NodeId next_target(const Allocator *scratch, const Entry *entry, GArray *targets)
-{
-    while (targets->len > 0) {
-        NodeId node = ids_at(targets, 0);
-        g_array_remove_index(targets, 0);
-        if (deciders_can_allocate(scratch, entry, node, ASK_USUAL, NULL) != NO)
-            return node;
-    }
-    return ID_NONE;
-}
-
-static const Entry *next_unplaced(const Allocator *scratch, ShardId shard)
-{
-    const Entry *found = NULL;
-    EACH_ENTRY (scratch, shard, entry)
-        if (entry->state == UNASSIGNED && !entry->held_back && (!found || entry->primary))
-            found = entry;
-    return found;
-}
-
-/* Puts the shard's copies straight where the last result had them. */
-static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets)
+/* Where the last result had the shard, and where its unassigned copies last were; in the order of the nodes' ids. */
+static void list_targets(Allocator *scratch, ShardId shard, GArray *targets)
 {
     const NodeId *nodes = NULL;
-    for (uint32_t i = desired_nodes(scratch->desired, shard, &nodes); i-- > 0;)
-        add_target(scratch, shard, nodes[i], targets);
-    EACH_ENTRY (scratch, shard, entry)
-        if (entry->state == UNASSIGNED && !entry->held_back)
-            add_target(scratch, shard, entry->last_node, targets);
-    if (targets->len == 0)
-        return;
-    g_autoptr(GArray) strays = ids_new();
-    EACH_ENTRY (scratch, shard, entry)
-        if (entry->state == STARTED && !desired_includes(scratch->desired, shard, entry->node))
-            ids_add(strays, entry->node);
-    g_array_sort_with_data(targets, compare_node_ids, scratch);
-    g_array_sort_with_data(strays, compare_node_ids, scratch);
-    for (uint32_t i = 0; i < strays->len; i++) {
-        const Entry *entry = routing_entry_on(scratch, shard, ids_at(strays, i));
-        NodeId node = next_target(scratch, entry, targets);
-        if (node != ID_NONE)
-            routing_relocate(scratch, entry_id(scratch, entry), node, "");
-        complete(scratch);
-    }
-    for (const Entry *entry = NULL; targets->len > 0 && (entry = next_unplaced(scratch, shard));) {
-        NodeId node = next_target(scratch, entry, targets);
-        if (node != ID_NONE && (!entry->primary || entry->empty_store || entry->last_node == node))
-            routing_initialize(scratch, entry_id(scratch, entry), node, "");
-        complete(scratch);
-    }
     g_array_set_size(targets, 0);
+    for (uint32_t i = scratch->desired->forgotten ? 0 : desired_nodes(scratch->desired, shard, &nodes); i-- > 0;)
+        if (member_at(scratch, nodes[i])->present)
+            ids_add(targets, nodes[i]);
+    EACH_ENTRY (scratch, shard, entry)
+        if (has_home(scratch, entry) && !ids_contain(targets, entry->last_node))
+            ids_add(targets, entry->last_node);
 }
 
+typedef struct {
+    EntryId entry;
+    NodeId node;
+} Offer;
+
+/* Copies that are off the targets jump to those that are open, and one that refuses is used up. Each unassigned copy
+ * is then offered one of the rest. */
+static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GArray *strays, GArray *offers)
+{
+    list_targets(scratch, shard, targets);
+    g_array_set_size(strays, 0);
+    EACH_ENTRY (scratch, shard, entry) {
+        if (entry->state == STARTED && ids_contain(targets, entry->node))
+            ids_remove(targets, entry->node);
+        else if (entry->state == STARTED)
+            ids_add(strays, entry->node);
+    }
+    if (targets->len == 0)
+        return;
+    g_array_sort_with_data(targets, compare_node_ids, scratch);
+    g_array_sort_with_data(strays, compare_node_ids, scratch);
+    uint32_t next = 0;
+    for (uint32_t moved = 0; moved < strays->len && next < targets->len; next++) {
+        const Entry *entry = routing_entry_on(scratch, shard, ids_at(strays, moved));
+        if (deciders_can_allocate(scratch, entry, ids_at(targets, next), ASK_USUAL, NULL) != NO)
+            routing_relocate(scratch, entry_id(scratch, entry), ids_at(targets, next), "");
+        moved += complete(scratch);
+    }
+    for (int primary = 1; primary >= 0; primary--)
+        EACH_ENTRY (scratch, shard, entry)
+            if (entry->state == UNASSIGNED && !entry->held_back && entry->primary == primary && next < targets->len)
+                g_array_append_vals(offers, &(Offer){ entry_id(scratch, entry), ids_at(targets, next++) }, 1);
+}
+
+/* Puts the copies straight where the last result had them. */
+static void resume(Allocator *scratch)
+{
+    g_autoptr(GArray) targets = ids_new();
+    g_autoptr(GArray) strays = ids_new();
+    g_autoptr(GArray) offers = g_array_new(FALSE, FALSE, sizeof(Offer));
+    for (uint32_t i = 0; i < scratch->index_order->len; i++) {
+        const Index *index = index_at(scratch, ids_at(scratch->index_order, i));
+        for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+            resume_shard(scratch, shard, targets, strays, offers);
+    }
+    for (int primary = 1; primary >= 0; primary--) {
+        for (uint32_t i = 0; i < offers->len; i++) {
+            Offer offer = g_array_index(offers, Offer, i);
+            const Entry *entry = entry_at(scratch, offer.entry);
+            if (entry->primary == primary && deciders_can_allocate(scratch, entry, offer.node, ASK_USUAL, NULL) != NO)
+                routing_initialize(scratch, offer.entry, offer.node, "");
+            complete(scratch);
+        }
+    }
+}
+
+/* These moves end with those of the first round. */
 static void apply_commands(Allocator *scratch)
 {
     GArray *commands = scratch->desired->commands;
@@ -171,50 +239,98 @@ static void apply_commands(Allocator *scratch)
             routing_relocate(scratch, entry_id(scratch, entry), command.to, "");
     }
     g_array_set_size(commands, 0);
-    complete(scratch);
 }
 
-static void publish(const Allocator *scratch, Desired *desired)
+static bool run_round(Allocator *scratch)
 {
-    uint32_t count = 0;
-    g_array_set_size(desired->starts, scratch->groups->len + 1);
-    g_array_set_size(desired->nodes, scratch->entries->len);
-    for (ShardId shard = 0; shard < scratch->groups->len; shard++) {
-        g_array_index(desired->starts, uint32_t, shard) = count;
-        EACH_ENTRY (scratch, shard, entry)
+    if (!scratch->balancer->bytes)
+        weights_add_sizes(scratch);
+    balancer_run(scratch);
+    return complete(scratch);
+}
+
+typedef struct {
+    const Allocator *real, *scratch;
+} Tables;
+
+/* A copy that the computation left alone is listed by its node, and one under way by the node that it leaves. */
+static uint64_t listed_hash(const Tables *tables, EntryId id)
+{
+    const Entry *entry = entry_at(tables->real, id);
+    NodeId node = entry_is_relocation_target(entry) ? entry_at(tables->real, entry->partner)->node : entry->node;
+    return member_at(tables->real, node)->hash;
+}
+
+static int compare_arrivals(const void *left, const void *right, void *context)
+{
+    const Tables *tables = context;
+    EntryId a = *(const EntryId *)left;
+    EntryId b = *(const EntryId *)right;
+    int order = ORDER_OF(entry_at(tables->scratch, a)->arrival, entry_at(tables->scratch, b)->arrival);
+    return order ? order : ORDER_OF(listed_hash(tables, a), listed_hash(tables, b));
+}
+
+static Layout read_layout(Tables tables)
+{
+    Layout layout = layout_new();
+    g_autoptr(GArray) started = ids_new();
+    for (ShardId shard = 0; shard < tables.scratch->groups->len; shard++) {
+        uint32_t refused = 0;
+        bool some_set_aside = false;
+        g_array_set_size(started, 0);
+        EACH_ENTRY (tables.scratch, shard, entry) {
             if (entry->state == STARTED)
-                g_array_index(desired->nodes, NodeId, count++) = entry->node;
+                ids_add(started, entry_id(tables.scratch, entry));
+            else if (entry->primary && !entry->held_back)
+                refused++;
+            else
+                some_set_aside = true;
+        }
+        g_array_sort_with_data(started, compare_arrivals, &tables);
+        ids_add(layout.starts, layout.nodes->len);
+        ids_add(layout.quotas, some_set_aside ? started->len + refused : ID_NONE);
+        for (uint32_t i = 0; i < started->len; i++)
+            ids_add(layout.nodes, entry_at(tables.scratch, ids_at(started, i))->node);
     }
-    g_array_index(desired->starts, uint32_t, scratch->groups->len) = count;
+    ids_add(layout.starts, layout.nodes->len);
+    return layout;
 }
 
-void desired_compute(Allocator *allocator)
+static Layout compute(Allocator *allocator)
 {
+    if (allocator->nodes->len == 0)
+        return layout_new();
     Allocator *scratch = start_simulation(allocator);
-    g_autoptr(GArray) targets = ids_new();
-    for (uint32_t i = 0; i < scratch->index_order->len; i++) {
-        const Index *index = index_at(scratch, ids_at(scratch->index_order, i));
-        for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-            resume_shard(scratch, shard, targets);
-    }
+    complete(scratch);
+    g_autoptr(GArray) released = release_held(scratch);
+    resume(scratch);
     apply_commands(scratch);
     int64_t rounds_left = LEAST_ROUNDS + ROUNDS_PER_COPY * scratch->wanted_copies;
-    do
-        balancer_run(scratch);
-    while (complete(scratch) && --rounds_left > 0);
+    while (run_round(scratch) && --rounds_left > 0) {
+        for (uint32_t i = 0; i < released->len; i++)
+            entry_at(scratch, ids_at(released, i))->held_back = true;
+        g_array_set_size(released, 0);
+    }
     if (rounds_left == 0 && !allocator->desired->gave_up)
         recorder_mark(allocator->cluster, MARK_FINDING,
                       "The desired balance did not converge, and was used as it stood.");
     allocator->desired->gave_up |= rounds_left == 0;
-    publish(scratch, allocator->desired);
+    Layout layout = read_layout((Tables){ allocator, scratch });
     scratch_free(scratch);
+    return layout;
 }
 
+/* The computation sees the table as it was before the first reconciliation, which follows the last result. The second
+ * is a reroute of its own. */
 void desired_run(Allocator *allocator)
 {
-    if (allocator->nodes->len == 0)
-        return;
+    Desired *desired = allocator->desired;
+    Layout next = compute(allocator);
     desired_reconcile(allocator);
-    desired_compute(allocator);
+    layout_free(desired->layout);
+    desired->layout = next;
+    desired->forgotten = false;
+    g_array_set_size(allocator->bars, 0);
+    existing_allocate(allocator);
     desired_reconcile(allocator);
 }

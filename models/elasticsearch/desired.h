@@ -10,11 +10,18 @@ typedef struct {
     NodeId from, to;
 } MoveCommand;
 
+/* The result of one computation. Shards past the end of its arrays have none. */
+typedef struct {
+    GArray *starts; /* by shard, and one more: where its nodes begin */
+    GArray *nodes;  /* a shard's are in the order in which they got their copies */
+    GArray *quotas; /* by shard: how many copies the reconciler may place; ID_NONE if none was set aside */
+} Layout;
+
 struct Desired {
-    GArray *starts; /* by shard, and one more: where its nodes begin. Shards past the end have no result yet */
-    GArray *nodes;
+    Layout layout;
     GArray *commands; /* MoveCommand: manual moves that the next computation must keep */
     uint64_t clock;   /* stamps the members' last_target and last_source */
+    bool forgotten;   /* the next computation starts from the routing table alone */
     bool gave_up;
 };
 
@@ -22,18 +29,23 @@ Desired *desired_new(void);
 void desired_free(Desired *desired);
 void desired_forget(Desired *desired);
 
+static inline bool desired_knows(const Desired *desired, ShardId shard)
+{
+    return shard < desired->layout.quotas->len;
+}
+
 /* Returns how many. */
 static inline uint32_t desired_nodes(const Desired *desired, ShardId shard, const NodeId **nodes)
 {
-    if (shard + 1 >= desired->starts->len)
+    const Layout *layout = &desired->layout;
+    if (!desired_knows(desired, shard))
         return 0;
-    *nodes = &g_array_index(desired->nodes, NodeId, ids_at(desired->starts, shard));
-    return ids_at(desired->starts, shard + 1) - ids_at(desired->starts, shard);
+    *nodes = &g_array_index(layout->nodes, NodeId, ids_at(layout->starts, shard));
+    return ids_at(layout->starts, shard + 1) - ids_at(layout->starts, shard);
 }
 
 bool desired_includes(const Desired *desired, ShardId shard, NodeId node);
 
 /* For Profile.balance. */
 void desired_run(Allocator *allocator);
-void desired_compute(Allocator *allocator);
 void desired_reconcile(Allocator *allocator);

@@ -25,7 +25,7 @@ static const DiskView *view_of(const Allocator *allocator, NodeId node)
 static double expected_free(const Allocator *allocator, NodeId node, bool credit_leaving)
 {
     const DiskView *disk = view_of(allocator, node);
-    if (!allocator->settings.disk_relocations)
+    if (!allocator->settings.disk_relocations && !allocator->profile->is_version_8)
         return disk->free_bytes;
     const GArray *busy = member_at(allocator, node)->busy;
     double free_bytes = disk->free_bytes - disk->reserved_bytes;

@@ -44,5 +44,7 @@ double forecast_write_load(const Allocator *allocator, const Index *index)
 {
     if (!allocator->settings.enterprise)
         return 0;
-    return isnan(index->settings.load_override) ? index->load_forecast : index->settings.load_override;
+    /* In these steps loads add up exactly, so that the order of adding cannot break a tie. */
+    double load = isnan(index->settings.load_override) ? index->load_forecast : index->settings.load_override;
+    return load - remainder(load, 0x1p-24);
 }

@@ -22,9 +22,22 @@ static void make_room(Allocator *allocator)
     weights_make_room(allocator, old_room);
 }
 
+/* Version 8 gives failed copies a fresh start when a node joins, if any of them is unassigned. */
+static void forgive_failures(Allocator *allocator)
+{
+    bool any = false;
+    for (EntryId id = 0; id < allocator->entries->len; id++)
+        any |= entry_at(allocator, id)->state == UNASSIGNED && entry_at(allocator, id)->failures > 0;
+    for (EntryId id = 0; any && id < allocator->entries->len; id++)
+        if (entry_at(allocator, id)->state != INITIALIZING)
+            entry_at(allocator, id)->failures = 0;
+}
+
 static void join(Allocator *allocator, NodeId node)
 {
     Member *member = member_at(allocator, node);
+    if (allocator->profile->is_version_8)
+        forgive_failures(allocator);
     if (!cluster_node(allocator->cluster, node)->spec->holds_data)
         return;
     uint32_t place = allocator->nodes->len;

@@ -54,8 +54,8 @@ ShareOrBytes monitor_watermark(const Allocator *allocator, int number, double to
         return mark;
     double headroom = settings->headroom_bytes[number];
     if (isnan(headroom))
-        headroom = allocator->monitor.marks_set ? INFINITY : default_headroom[number];
-    return (ShareOrBytes){ false, fmin(total_bytes - ceil(total_bytes * mark.value), headroom) };
+        headroom = allocator->monitor.marks_set & 1U << number ? INFINITY : default_headroom[number];
+    return (ShareOrBytes){ false, fmin(total_bytes - ceil(total_bytes * (100 * mark.value) / 100), headroom) };
 }
 
 static void set_marks(const Allocator *allocator, DiskView *disk)
@@ -94,22 +94,34 @@ static DiskView look_at(const Allocator *allocator, NodeId node)
     return disk;
 }
 
-void monitor_look(Allocator *allocator)
+void monitor_take_mean(Allocator *allocator)
 {
-    Monitor *monitor = &allocator->monitor;
     DiskView sum = { 0 };
     uint32_t answers = 0;
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        DiskView *disk = &member_at(allocator, ids_at(allocator->nodes, i))->disk;
-        *disk = look_at(allocator, ids_at(allocator->nodes, i));
+        const DiskView *disk = &member_at(allocator, ids_at(allocator->nodes, i))->disk;
         answers += disk->known;
         sum.total_bytes += disk->known ? disk->total_bytes : 0;
         sum.free_bytes += disk->known ? disk->free_bytes : 0;
     }
-    monitor->mean = (DiskView){ .known = answers > 0,
-                                .total_bytes = sum.total_bytes / MAX(answers, 1),
-                                .free_bytes = sum.free_bytes / MAX(answers, 1) };
-    set_marks(allocator, &monitor->mean);
+    allocator->monitor.mean = (DiskView){ .known = answers > 0,
+                                          .total_bytes = floor(sum.total_bytes / MAX(answers, 1)),
+                                          .free_bytes = floor(sum.free_bytes / MAX(answers, 1)) };
+    set_marks(allocator, &allocator->monitor.mean);
+}
+
+void monitor_look(Allocator *allocator)
+{
+    Monitor *monitor = &allocator->monitor;
+    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
+        Member *member = member_at(allocator, ids_at(allocator->nodes, i));
+        member->disk = look_at(allocator, ids_at(allocator->nodes, i));
+        for (uint32_t k = 0; k < member->busy->len; k++) {
+            Entry *entry = entry_at(allocator, ids_at(member->busy, k));
+            entry->reserved_in = entry->state == INITIALIZING ? monitor->number + 1 : 0;
+        }
+    }
+    monitor_take_mean(allocator);
     monitor->number++;
     monitor->taken_ns = cluster_now(allocator->cluster);
     monitor->due = false;

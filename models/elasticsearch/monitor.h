@@ -9,6 +9,8 @@
 
 /* Takes a snapshot. */
 void monitor_look(Allocator *allocator);
+/* Works out the disk that stands in for a node that did not answer. */
+void monitor_take_mean(Allocator *allocator);
 /* Takes one and acts on it: blocks, and perhaps a reroute. */
 void monitor_refresh(Allocator *allocator);
 

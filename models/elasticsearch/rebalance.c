@@ -164,7 +164,7 @@ static bool balance_indices(Rebalance *run)
         uint32_t place = widest(spreads, indices->len);
         run->index = ids_at(indices, place);
         run->unit = weights_of_one_copy(allocator, run->index);
-        run->threshold = run->unit * (float)allocator->settings.threshold;
+        run->threshold = run->unit * (float)fmax(allocator->settings.threshold, allocator->profile->is_version_8);
         bool settled = !run->model_changed && is_close(run, spreads[place]);
         /* Where each index has a threshold of its own, a narrower spread may still be too wide. */
         if (settled && !allocator->balancer->bytes)

@@ -10,7 +10,7 @@ typedef struct {
     bool throttled;
 } Taker;
 
-/* Of those that say YES, the one that has gone longest without an unassigned copy. */
+/* The first that says YES; for an unassigned copy, the first of those that have gone longest without one. */
 static Taker find_taker(Allocator *allocator, const Entry *entry, const NodeId *nodes, uint32_t count, Asker asker)
 {
     Taker taker = { ID_NONE, false };
@@ -18,8 +18,7 @@ static Taker find_taker(Allocator *allocator, const Entry *entry, const NodeId *
         const Member *member = member_at(allocator, nodes[i]);
         const Member *best = taker.node == ID_NONE ? NULL : member_at(allocator, taker.node);
         if (!member->present || routing_entry_on(allocator, entry->shard, nodes[i]) ||
-            (best && (best->last_target != member->last_target ? best->last_target < member->last_target
-                                                               : best->hash < member->hash)))
+            (best && (entry->state != UNASSIGNED || best->last_target <= member->last_target)))
             continue;
         Verdict verdict = deciders_can_allocate(allocator, entry, nodes[i], asker, NULL);
         taker.node = verdict == YES ? nodes[i] : taker.node;
@@ -39,12 +38,12 @@ static Taker desired_taker(Allocator *allocator, const Entry *entry, Asker asker
 
 static bool is_beyond_result(const Allocator *allocator, const Entry *entry)
 {
-    const NodeId *nodes = NULL;
+    if (!desired_knows(allocator->desired, entry->shard))
+        return true;
     uint32_t assigned = 0;
     EACH_ENTRY (allocator, entry->shard, sibling)
         assigned += sibling->state == STARTED || sibling->state == INITIALIZING;
-    return entry->shard + 1 >= allocator->desired->starts->len ||
-           (!entry->primary && assigned >= desired_nodes(allocator->desired, entry->shard, &nodes));
+    return MAX(assigned, !entry->primary) >= ids_at(allocator->desired->layout.quotas, entry->shard);
 }
 
 static bool place(Allocator *allocator, Entry *entry, G_GNUC_UNUSED void *context)
@@ -66,7 +65,7 @@ static bool place(Allocator *allocator, Entry *entry, G_GNUC_UNUSED void *contex
 /* Whether it has moved. */
 static bool move_if_forced(Allocator *allocator, const Entry *entry)
 {
-    if (deciders_can_remain(allocator, entry, NULL) != NO)
+    if (deciders_can_remain(allocator, entry, NULL) != NO || !deciders_enable(allocator, entry))
         return false;
     NodeId node = desired_taker(allocator, entry, ASK_RECONCILER).node;
     if (node == ID_NONE && member_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
@@ -114,9 +113,8 @@ static GArray *list_strays(Allocator *allocator, bool forced)
     GArray *strays = g_array_new(FALSE, FALSE, sizeof(Stray));
     for (EntryId id = 0; id < allocator->entries->len; id++) {
         const Entry *entry = entry_at(allocator, id);
-        if (entry->state != STARTED || entry->shard + 1 >= allocator->desired->starts->len ||
-            desired_includes(allocator->desired, entry->shard, entry->node) ||
-            (forced && deciders_can_remain(allocator, entry, NULL) != NO))
+        if (entry->state != STARTED || !desired_knows(allocator->desired, entry->shard) ||
+            desired_includes(allocator->desired, entry->shard, entry->node))
             continue;
         routing_list_in_order(allocator, member_at(allocator, entry->node));
         bool is_older = index_at(allocator, entry->index)->rolled_ns != SIM_NEVER;
@@ -165,6 +163,11 @@ static void visit_strays(Allocator *allocator, bool forced)
 
 void desired_reconcile(Allocator *allocator)
 {
+    for (NodeId node = 0; node < allocator->members->len; node++) {
+        Member *member = member_at(allocator, node);
+        if (!member->present)
+            member->last_target = member->last_source = 0;
+    }
     unassigned_visit(allocator, place, NULL);
     visit_strays(allocator, true);
     if (deciders_can_rebalance_any(allocator) != NO)

@@ -181,6 +181,7 @@ static void begin_recovery(Allocator *allocator, Entry *entry, NodeId node, cons
     entry->node = node;
     entry->sender = local ? node : primary_of(allocator, entry->shard)->node;
     entry->delayed = false;
+    entry->arrival = allocator->simulates ? ++allocator->decisions : 0;
     entry->snapshot = allocator->monitor.number;
     end_change(allocator, entry);
     recovery_begin(allocator, entry, reason);
@@ -387,6 +388,7 @@ static int compare_listed(const void *left, const void *right, void *context)
     const Entry *a = entry_at(allocator, *(const EntryId *)left);
     const Entry *b = entry_at(allocator, *(const EntryId *)right);
     int order = allocator->profile->is_opensearch ? ORDER_OF(b->primary, a->primary) : 0;
+    order = order ? order : ORDER_OF(a->arrival, b->arrival);
     order = order ? order : ORDER_OF(index_at(allocator, a->index)->hash, index_at(allocator, b->index)->hash);
     return order ? order : ORDER_OF(a->shard, b->shard);
 }

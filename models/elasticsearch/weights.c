@@ -104,10 +104,38 @@ void weights_reset(Allocator *allocator)
     allocator->balancer->ranked_mean = NAN;
 }
 
-static double weighed_bytes(const Allocator *allocator, const Entry *entry)
+/* A replica of unknown size does not take its primary's here. 0 if there is no forecast either. */
+static double weighed_bytes(const Allocator *allocator, DataId index, ShardId shard, bool primary)
 {
-    double bytes = monitor_size(allocator, entry);
-    return MAX(bytes, index_at(allocator, entry->index)->size_forecast);
+    monitor_note_sizes((Allocator *)allocator, shard);
+    const Group *group = group_at(allocator, shard);
+    return MAX(primary ? group->primary_bytes : group->replica_bytes, index_at(allocator, index)->size_forecast);
+}
+
+/* Returns the bytes of all its copies, taking those of unknown size to be like the others. */
+static double add_index_sizes(Allocator *allocator, DataId id)
+{
+    Balancer *balancer = allocator->balancer;
+    const Index *index = index_at(allocator, id);
+    IndexModel *model = index_model(allocator, id);
+    double total_bytes = 0;
+    double sized = 0;
+    model->write_load = forecast_write_load(allocator, index);
+    model->largest_bytes = 0;
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+        double bytes[] = { weighed_bytes(allocator, id, shard, false), weighed_bytes(allocator, id, shard, true) };
+        model->largest_bytes = fmax(model->largest_bytes, fmax(bytes[0], bytes[1]));
+        total_bytes += bytes[0] * (index->copies - 1) + bytes[1];
+        sized += (bytes[0] > 0) * (index->copies - 1) + (bytes[1] > 0);
+        EACH_ENTRY (allocator, shard, entry) {
+            if (entry->state == STARTED || entry->state == INITIALIZING) {
+                balancer->loads[entry->node] += model->write_load;
+                balancer->bytes[entry->node] += bytes[entry->primary];
+            }
+        }
+    }
+    double copies = (double)index->shards * index->copies;
+    return sized == copies || sized == 0 ? total_bytes : floor(total_bytes / sized) * copies;
 }
 
 void weights_add_sizes(Allocator *allocator)
@@ -118,24 +146,10 @@ void weights_add_sizes(Allocator *allocator)
     double total_load = 0;
     double total_bytes = 0;
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        const Index *index = index_at(allocator, ids_at(allocator->index_order, i));
-        IndexModel *model = index_model(allocator, ids_at(allocator->index_order, i));
-        model->write_load = forecast_write_load(allocator, index);
-        model->largest_bytes = 0;
-        total_load += model->write_load * index->shards * index->copies;
-        for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
-            EACH_ENTRY (allocator, shard, entry) {
-                if (entry->state == RELOCATING)
-                    continue;
-                double bytes = weighed_bytes(allocator, entry);
-                model->largest_bytes = MAX(model->largest_bytes, bytes);
-                total_bytes += bytes;
-                if (entry->state == UNASSIGNED)
-                    continue;
-                balancer->loads[entry->node] += model->write_load;
-                balancer->bytes[entry->node] += bytes;
-            }
-        }
+        DataId id = ids_at(allocator->index_order, i);
+        total_bytes += add_index_sizes(allocator, id);
+        total_load +=
+            index_model(allocator, id)->write_load * index_at(allocator, id)->shards * index_at(allocator, id)->copies;
     }
     balancer->mean_load = total_load / allocator->nodes->len;
     balancer->mean_bytes = total_bytes / allocator->nodes->len;
@@ -162,7 +176,7 @@ void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int si
     model->extremes_known = false;
     if (balancer->bytes) {
         balancer->loads[node] += sign * model->write_load;
-        balancer->bytes[node] += sign * weighed_bytes(allocator, entry);
+        balancer->bytes[node] += sign * weighed_bytes(allocator, entry->index, entry->shard, entry->primary);
     }
 }
 

@@ -93,10 +93,9 @@ static inline float weight_of(const Scale *scale, NodeId node)
     int32_t index_copies = scale->model->copies[node];
     const Balancer *balancer = scale->balancer;
     if (balancer->bytes)
-        return scale->shard_factor * ((float)balancer->copies[node] - scale->mean) +
+        return plain_weight(scale, balancer->copies[node], index_copies) +
                scale->load_factor * (float)(balancer->loads[node] - balancer->mean_load) +
-               scale->bytes_factor * (float)(balancer->bytes[node] - balancer->mean_bytes) +
-               scale->index_factor * ((float)index_copies - scale->index_mean);
+               scale->bytes_factor * (float)(balancer->bytes[node] - balancer->mean_bytes);
     int64_t penalty = (index_copies >= scale->copies_cap ? INDEX_PENALTY : 0) +
                       (scale->model->primaries[node] >= scale->index_primaries_cap ? INDEX_PENALTY : 0) +
                       (scale->balancer->primaries[node] >= scale->primaries_cap ? scale->primaries_penalty : 0);

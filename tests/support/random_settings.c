@@ -23,13 +23,29 @@ static const char *const elasticsearch_cluster[] = {
     ALLOCATION "disk.threshold_enabled: <false|true>",
     ALLOCATION "disk.watermark.low: <60%|75%>",
     ALLOCATION "disk.watermark.flood_stage: <92%|99%>",
-    ALLOCATION "disk.include_relocations: false",
     ALLOCATION "disk.reroute_interval: <10s|5m>",
     "cluster.info.update.interval: <10s|2m>",
     "indices.recovery.max_bytes_per_sec: <10mb|200mb|0>",
     "model.segments.overhead: <0|0.3>",
     NULL,
 };
+
+static const char *const before_8_cluster[] = { ALLOCATION "disk.include_relocations: false", NULL };
+
+static const char *const version_8_cluster[] = {
+    ALLOCATION "balance.disk_usage: <0|1e-9|1e-7>",
+    ALLOCATION "balance.write_load: <0|1|50>",
+    ALLOCATION "balance.threshold: 0.5",
+    ALLOCATION "disk.watermark.low.max_headroom: <5gb|20gb>, " ALLOCATION
+               "disk.watermark.high.max_headroom: 3gb, " ALLOCATION "disk.watermark.flood_stage.max_headroom: 1gb",
+    "write_load_forecaster.max_index_age: 1h",
+    NULL,
+};
+
+static const char *const version_8_data[] = { "index.override_write_load_forecast: <0|0.3|4>", NULL };
+
+static const char version_8_always[] = ALLOCATION "type: <desired_balance|desired_balance|desired_balance|balanced>, "
+                                                  "model.enterprise_license: <true|false>";
 
 static const char *const opensearch_cluster[] = {
     ALLOCATION "balance.prefer_primary: true",
@@ -112,6 +128,9 @@ const SettingSnippets setting_snippets[] = {
     { "elasticsearch", elasticsearch_cluster, elasticsearch_data, elasticsearch_data_changes, NULL },
     { "opensearch", elasticsearch_cluster, elasticsearch_data, elasticsearch_data_changes, NULL },
     { "opensearch", opensearch_cluster, NULL, NULL, NULL },
+    { "opensearch", before_8_cluster, NULL, NULL, NULL },
+    { "elasticsearch-7", before_8_cluster, NULL, NULL, NULL },
+    { "elasticsearch-8", version_8_cluster, version_8_data, NULL, version_8_always },
     { "pd", pd_cluster, pd_data, pd_data, pd_always },
     { NULL, NULL, NULL, NULL, NULL },
 };
