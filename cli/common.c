@@ -4,6 +4,7 @@ bool common_parse(const Command *command, const GOptionEntry *own, char **argv, 
 {
     const GOptionEntry common[] = {
         SET_ENTRY(flags->overrides),
+        { "policy", 0, 0, G_OPTION_ARG_FILENAME, &flags->policy, "Load your own policy, decider or weight", "PLUGIN.so" },
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &flags->folder, "Save here instead of under results/", "DIR" },
         { "json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "Print the summary as JSON, and nothing else", NULL },
         { "no-report", 0, 0, G_OPTION_ARG_NONE, &flags->no_report, "Save only summary.json and results.h5", NULL },
@@ -19,5 +20,6 @@ void common_clear(CommonFlags *flags)
 {
     g_free(flags->path);
     g_free(flags->folder);
+    g_free(flags->policy);
     g_strfreev(flags->overrides);
 }

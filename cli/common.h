@@ -8,6 +8,7 @@
 typedef struct {
     char *path, *folder;
     char **overrides;
+    char *policy;
     gboolean json, no_report;
 } CommonFlags;
 

@@ -9,6 +9,7 @@
 #include "analysis/results/verdict.h"
 #include "cli/common.h"
 #include "cli/terminal.h"
+#include "models/plugin/plugin.h"
 
 enum { MOST_REFUSALS_SHOWN = 10 };
 
@@ -106,11 +107,14 @@ static Output *open_folder(const CommonFlags *flags, GError **error)
 static bool run(const Command *command, char **argv, Status *status, GError **error)
 {
     g_auto(Request) request = { 0 };
+    g_autoptr(Plugin) plugin = NULL;
     g_auto(Loaded) loaded = { 0 };
     uint64_t seed = 0;
     if (!parse_request(command, argv, &request, error) ||
         !command_load(request.common.path, request.common.overrides, &loaded, error) ||
         !choose_seed(request.seed, loaded.scenario, &seed, error))
+        return false;
+    if (!plugin_choose(request.common.policy, &plugin, error) || !plugin_attach(plugin, loaded.scenario, error))
         return false;
     if (!request.common.folder)
         request.common.folder = output_default_folder(loaded.scenario->name);

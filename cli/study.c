@@ -160,6 +160,7 @@ bool study_command_run(const Command *command, StudyKind kind, GOptionEntry key_
                                   .path = flags.common.path,
                                   .overrides = (const char *const *)flags.common.overrides,
                                   .varied = (const char *const *)flags.varied,
+                                  .policy = flags.common.policy,
                                   .seeds = seeds };
     g_auto(Ranks) ranks = { 0 };
     if (!ranks_join(&ranks, error))

@@ -70,6 +70,8 @@ static bool play(Run *run)
     SimTime end_ns = until_settled ? cluster->scenario->horizon_ns : cluster->scenario->duration_ns;
     for (;;) {
         finish_instant(cluster);
+        if (cluster->failure)
+            return false;
         recorder_end_instant(cluster);
         bool quiet = is_quiet(cluster);
         bool at_rest = quiet && cluster->merging_nodes == 0;
@@ -94,7 +96,7 @@ static bool will_move(Run *run)
     Cluster *cluster = run->cluster;
     uint64_t opened = cluster->transfers_opened;
     SimTime end_ns = sim_after(cluster_now(cluster), LOOK_PAST_END_NS);
-    while (cluster->open_transfers == 0 && cluster->transfers_opened == opened) {
+    while (cluster->open_transfers == 0 && cluster->transfers_opened == opened && !cluster->failure) {
         bool awaits_return = cluster->missing_copies > 0 && script_has_timers(run->script);
         if ((is_quiet(cluster) && !awaits_return) || cluster_now(cluster) == end_ns)
             return false;
@@ -151,6 +153,8 @@ static void describe(Record *record, const Scenario *scenario, const RunOptions 
     record->name = record_text(record, scenario->name);
     record->description = record_text(record, scenario->description ? scenario->description : "");
     record->system = record_text(record, scenario->system->name);
+    const PolicyType *policy = scenario->system->policy;
+    record->policy = record_text(record, policy->plugin_name ? policy->plugin_name : "");
     record->scenario_yaml = record_text(record, yaml ? yaml : "");
     record->seed = options->seed;
 }
@@ -158,7 +162,7 @@ static void describe(Record *record, const Scenario *scenario, const RunOptions 
 Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError **error)
 {
     g_autoptr(Cluster) cluster = cluster_new(scenario, options->seed, options->keep_history);
-    if (!check_fit(cluster, error))
+    if (!cluster->failure && !check_fit(cluster, error))
         return NULL;
     g_autoptr(Script) script = script_new(cluster);
     Run run = { .cluster = cluster, .script = script, .options = options };
@@ -168,6 +172,10 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     if (cluster->policy_type->conclude)
         cluster->policy_type->conclude(cluster->policy);
     cluster->record->totals.outcome = judge(&run, ended_in_time);
+    if (cluster->failure) {
+        g_propagate_error(error, g_steal_pointer(&cluster->failure));
+        return NULL;
+    }
     describe(cluster->record, scenario, options);
     return g_steal_pointer(&cluster->record);
 }

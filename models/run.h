@@ -25,5 +25,6 @@ typedef struct {
     void *context;
 } RunOptions;
 
-/* Fails, with an INPUT_ERROR, only when the scenario's data do not fit on its disks at time 0. */
+/* Fails with an INPUT_ERROR when the scenario's data do not fit on its disks at time 0, or with the policy's failure.
+ */
 Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError **error);

@@ -141,7 +141,7 @@ static bool fill_with_nulls(Grid grid, const Field *field)
 static bool read_column(H5Handle file, Grid grid, const Field *field, Record *record)
 {
     if (is_left_out(file, grid.table, field))
-        return fill_with_nulls(grid, field);
+        return field->type == FIELD_TEXT || fill_with_nulls(grid, field); /* a text stays as record_new has it */
     g_auto(H5Handle) dataset = open_column(file, grid.table, field);
     H5Shape shape = { 0 };
     if (!h5_get_shape(dataset, &shape) || shape.rows != grid.shape.rows || shape.columns != grid.shape.columns)

@@ -35,8 +35,13 @@ static const char *const presences[] = {
 };
 
 static const Field run_fields[] = {
-    { "name", TEXT(Record, name) },   { "description", TEXT(Record, description) }, { "system", TEXT(Record, system) },
-    { "seed", UINT64(Record, seed) }, { "scenario", TEXT(Record, scenario_yaml) },  { .name = NULL },
+    { "name", TEXT(Record, name) },
+    { "description", TEXT(Record, description) },
+    { "system", TEXT(Record, system) },
+    { "seed", UINT64(Record, seed) },
+    { "scenario", TEXT(Record, scenario_yaml) },
+    { "plugin", TEXT(Record, policy), .optional = true },
+    { .name = NULL },
 };
 static const Table run_table = { "run", run_fields, sizeof(Record), 0, ROWS_ONE };
 

@@ -54,6 +54,8 @@ json_t *summary_new(const Record *record)
     json_t *summary = json_object();
     put(summary, "name", figure_of_word(record->name));
     put(summary, "system", figure_of_word(record->system));
+    if (*record->policy)
+        put(summary, "plugin", figure_of_word(record->policy));
     json_object_set_new(summary, "seed", seed_json(record->seed));
     for (const Metric *metric = metrics; metric->key; metric++)
         put(summary, metric->key, metric_measure(metric, record));

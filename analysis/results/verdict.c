@@ -114,9 +114,9 @@ char *verdict_text(const Record *record)
 {
     GString *text = g_string_new(NULL);
     Outcome outcome = record->totals.outcome;
-    g_string_append_printf(text, "%s (%s, seed %" PRIu64 "): %s %s%s", record->name, record->system, record->seed,
-                           endings[outcome].before_time, units_time(record->totals.end_s).text,
-                           endings[outcome].after_time);
+    g_string_append_printf(text, "%s (%s%s%s, seed %" PRIu64 "): %s %s%s", record->name, record->system,
+                           *record->policy ? " with " : "", record->policy, record->seed, endings[outcome].before_time,
+                           units_time(record->totals.end_s).text, endings[outcome].after_time);
     append_figures(text, record);
     append_risk(text, &record->totals);
     append_watermarks(text, record);

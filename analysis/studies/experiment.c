@@ -37,14 +37,21 @@ static Scenario *load_point(const Experiment *experiment, const StudyPoint *poin
     g_autoptr(GPtrArray) overrides = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *fixed = experiment->request.overrides; fixed && *fixed; fixed++)
         g_ptr_array_add(overrides, g_strdup(*fixed));
-    for (size_t key = 0; key < study->key_count; key++)
-        g_ptr_array_add(overrides,
-                        g_strconcat(study->keys[key].name, "=",
-                                    point ? study_value(study, point, key)->text : study->keys[key].values[0].text,
-                                    NULL));
+    const char *policy = experiment->request.policy;
+    for (size_t key = 0; key < study->key_count; key++) {
+        const char *value = point ? study_value(study, point, key)->text : study->keys[key].values[0].text;
+        if (key_is_policy(&study->keys[key]))
+            policy = value;
+        else
+            g_ptr_array_add(overrides, g_strconcat(study->keys[key].name, "=", value, NULL));
+    }
     g_ptr_array_add(overrides, NULL);
     ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)overrides->pdata };
-    return scenario_parse(experiment->source->str, experiment->source->len, experiment->request.path, &options, error);
+    g_autoptr(Scenario) scenario =
+        scenario_parse(experiment->source->str, experiment->source->len, experiment->request.path, &options, error);
+    if (!scenario || !plugin_attach(policies_find(experiment->policies, policy), scenario, error))
+        return NULL;
+    return g_steal_pointer(&scenario);
 }
 
 /* The loader knows every override as a --set. */
@@ -194,6 +201,7 @@ static char *take_fingerprint(const Experiment *experiment)
         digest(checksum, *fixed);
     for (size_t i = 0; i < study->point_count; i++)
         digest(checksum, study->points[i].label);
+    policies_digest(experiment->policies, checksum);
     for (const Metric *metric = metrics; metric->key; metric++)
         digest(checksum, metric->key);
     return g_strdup(g_checksum_get_string(checksum));
@@ -207,6 +215,7 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error)
                                 .study = study_new(request->kind),
                                 .notes = g_ptr_array_new_with_free_func(g_free) };
     if (!read_keys(experiment->study, request->varied, error) ||
+        !policies_load(experiment->study, request->policy, &experiment->policies, error) ||
         !read_source(request->path, experiment->source, error) || !describe(experiment, error) ||
         !study_lay_out(experiment->study, error) || !check_points(experiment, error))
         return NULL;
@@ -220,6 +229,7 @@ void experiment_free(Experiment *experiment)
         return;
     g_string_free(experiment->source, TRUE);
     study_free(experiment->study);
+    g_clear_pointer(&experiment->policies, g_ptr_array_unref);
     g_ptr_array_unref(experiment->notes);
     g_free(experiment->fingerprint);
     g_free(experiment);
@@ -266,7 +276,7 @@ char *experiment_run(const Experiment *experiment, size_t index, Workbench *benc
         return NULL;
     g_autoptr(GError) cause = NULL;
     g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = run->seed }, &cause);
-    if (!record && cause->domain != INPUT_ERROR) {
+    if (!record && (cause->domain != INPUT_ERROR || cause->code == INPUT_ERROR_POLICY)) {
         refuse_point(study, &study->points[run->point], cause, error);
         return NULL;
     }

@@ -1,6 +1,7 @@
 /* A study that is yet to be run: its checked points, and the way to carry out any one run. */
 #pragma once
 
+#include "analysis/studies/policies.h"
 #include "analysis/studies/study.h"
 #include "models/scenario/scenario.h"
 
@@ -10,12 +11,14 @@ typedef struct {
     const char *path;
     const char *const *overrides; /* KEY=VALUE, for every point */
     const char *const *varied;    /* KEY=VALUES; a plan has one */
+    const char *policy;           /* a plug-in for every point, or NULL */
     size_t seeds;                 /* 1 to this; 0 for the scenario's own */
 } ExperimentRequest;
 
 typedef struct {
     ExperimentRequest request; /* borrowed */
     GString *source;           /* the file is read once, so that editing it does not touch a running study */
+    Policies *policies;
     Study *study;
     GPtrArray *notes;  /* the points' notes for the user, each once */
     char *fingerprint; /* of all that decides the runs' results */

@@ -110,5 +110,6 @@ void cluster_free(Cluster *cluster)
     record_free(cluster->record);
     bandwidth_free(cluster->bandwidth);
     queue_free(cluster->queue);
+    g_clear_error(&cluster->failure);
     g_free(cluster);
 }

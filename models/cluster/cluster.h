@@ -148,6 +148,8 @@ struct Cluster {
     void *policy;
     bool begun; /* false while the data is being placed, before time 0 */
 
+    GError *failure; /* a policy sets it to end the run with that error */
+
     GArray *nodes, *uplinks, *data, *shards, *copies, *transfers;
     GArray *free_copies, *free_transfers;
     GArray *dirty_nodes, *nearly_full_nodes;

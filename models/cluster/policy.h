@@ -13,6 +13,8 @@ struct PolicyType {
     bool orders_keys;     /* shards are key ranges, not hash buckets */
     bool reads_at_leader; /* else all serving copies share the reads */
 
+    const char *plugin_name; /* NULL for a system's own policy */
+
     /* Optional: the levels of disk use at which the system acts, lowest first and ending with NULL, and where each is
      * on a node under the present settings: a share in use, or bytes free. */
     const char *const *watermark_names;

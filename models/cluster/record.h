@@ -104,6 +104,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *description, *system;
+    const char *policy; /* the plug-in's name, or "" */
     const char *scenario_yaml;
     uint64_t seed;
     Totals totals;

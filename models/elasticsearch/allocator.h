@@ -14,6 +14,7 @@ typedef uint32_t EntryId;
 typedef struct Allocator Allocator;
 typedef struct Balancer Balancer;
 typedef struct Desired Desired;
+typedef struct Hooks Hooks;
 
 /* What sets one system apart from the others. */
 typedef struct {
@@ -150,6 +151,7 @@ typedef struct {
 struct Allocator {
     Cluster *cluster;
     const Profile *profile;
+    const Hooks *hooks; /* or NULL */
     ClusterSettings settings;
     Random *random;
     Balancer *balancer;

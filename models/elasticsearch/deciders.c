@@ -1,6 +1,7 @@
 #include "models/elasticsearch/deciders.h"
 
 #include "models/elasticsearch/filter.h"
+#include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/routing.h"
 
 static const IndexSettings *settings_of(const Allocator *allocator, const Entry *entry)
@@ -178,6 +179,17 @@ static Verdict same_host(const Allocator *allocator, const Entry *entry, NodeId 
     return YES;
 }
 
+static Verdict hook_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    const Hooks *hooks = allocator->hooks;
+    return G_UNLIKELY(hooks) && hooks->can_allocate ? hooks->can_allocate(allocator, entry, node, why) : YES;
+}
+
+static Verdict hook_remain(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    return hooks_evict(allocator) ? allocator->hooks->can_remain(allocator, entry, node, why) : YES;
+}
+
 typedef struct {
     const char *name;
     NodeRule *rule;
@@ -209,6 +221,7 @@ static const Decider allocate_deciders[] = {
     { "awareness", awareness_spread, UNFORCED | ASK_REPLACEMENT },
     { "load_awareness", load_awareness_allocate, UNFORCED },
     { "data_tier", data_tier, UNFORCED },
+    { "plug-in", hook_allocate, UNFORCED | ASK_REPLACEMENT },
 };
 
 static const Decider remain_deciders[] = {
@@ -219,6 +232,7 @@ static const Decider remain_deciders[] = {
     { "awareness", awareness_spread, EVERYONE },
     { "load_awareness", load_awareness_remain, EVERYONE },
     { "data_tier", data_tier, EVERYONE },
+    { "plug-in", hook_remain, EVERYONE },
 };
 
 static const Decider rebalance_deciders[] = {

@@ -4,6 +4,7 @@
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/desired.h"
+#include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/indices.h"
 #include "models/elasticsearch/membership.h"
 #include "models/elasticsearch/monitor.h"
@@ -21,11 +22,12 @@ static void clear_member(void *item)
     g_array_unref(((Member *)item)->busy);
 }
 
-static void *create(Cluster *cluster)
+Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
 {
     Allocator *allocator = g_new(Allocator, 1);
     *allocator = (Allocator){ .cluster = cluster,
                               .profile = cluster->policy_type->profile,
+                              .hooks = hooks,
                               .random = random_new(cluster->seed, "allocator"),
                               .balancer = weights_new(),
                               .desired = desired_new(),
@@ -50,6 +52,11 @@ static void *create(Cluster *cluster)
         membership_node_added(allocator, node);
     warm_up(allocator);
     return allocator;
+}
+
+static void *create(Cluster *cluster)
+{
+    return allocator_new(cluster, NULL);
 }
 
 static void destroy(void *policy)

@@ -6,6 +6,7 @@
 #include "models/cluster/recorder.h"
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/sorter.h"
 
@@ -73,10 +74,11 @@ static bool must_leave(const Allocator *allocator, const Entry *entry)
     return entry->state == STARTED && deciders_can_remain(allocator, entry, NULL) == NO;
 }
 
-/* The node that replaces another takes copies past its limits, which may drive its own off in the same phase. */
+/* The node that replaces another takes copies past its limits, which may drive its own off in the same phase. With
+ * a hook, any move may. */
 static bool may_be_overfilled(const Allocator *allocator, NodeId node)
 {
-    return allocator->has_shutdowns && member_at(allocator, node)->replaces != ID_NONE;
+    return (allocator->has_shutdowns && member_at(allocator, node)->replaces != ID_NONE) || hooks_evict(allocator);
 }
 
 /* Clears the suspects that may stay, and plans a visit to each of the others. */

@@ -76,7 +76,7 @@ static bool all_empty(const Balancer *balancer, uint32_t first, uint32_t count)
 static void refine(Allocator *allocator, uint32_t first, uint32_t count, uint32_t sorts)
 {
     Balancer *balancer = allocator->balancer;
-    if (count < 2 || all_empty(balancer, first, count))
+    if (count < 2 || (!hooks_weigh(allocator) && all_empty(balancer, first, count)))
         return;
     uint32_t end = first + count;
     do {

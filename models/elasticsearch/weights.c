@@ -232,6 +232,8 @@ Scale weights_scale(const Allocator *allocator, DataId id, Use use)
                     .bytes_factor = (float)settings->balance_bytes / sum,
                     .mean = mean_copies(allocator),
                     .index_mean = (float)(index->shards * index->copies) / nodes,
+                    .hooked = hooks_weigh(allocator) ? allocator : NULL,
+                    .index = id,
                     .copies_cap = INT32_MAX,
                     .index_primaries_cap = INT32_MAX,
                     .primaries_cap = INT32_MAX };
@@ -306,7 +308,8 @@ void weights_refresh_extremes(Allocator *allocator)
     }
     Scale scale = weights_scale(allocator, ids_at(allocator->index_order, 0), FOR_MOVING);
     bool can_follow = !balancer->bytes && scale.mean == balancer->ranked_mean && !allocator->settings.prefer_primary &&
-                      !allocator->settings.rebalance_primaries && changed->len <= allocator->nodes->len / 2;
+                      !allocator->settings.rebalance_primaries && changed->len <= allocator->nodes->len / 2 &&
+                      !scale.hooked;
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
         DataId index = ids_at(allocator->index_order, i);
         IndexModel *model = index_model(allocator, index);

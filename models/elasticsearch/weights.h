@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "models/elasticsearch/allocator.h"
+#include "models/elasticsearch/hooks.h"
 
 typedef struct {
     int32_t *copies, *primaries; /* by node */
@@ -47,6 +47,8 @@ typedef struct {
     /* A node at or past a cap gets a penalty. INT32_MAX: no such cap. */
     int32_t copies_cap, index_primaries_cap, primaries_cap;
     int64_t primaries_penalty;
+    const Allocator *hooked; /* NULL unless a hook has the last word */
+    DataId index;
 } Scale;
 
 typedef enum { FOR_PLACING, FOR_MOVING } Use;
@@ -88,7 +90,7 @@ static inline float plain_weight(const Scale *scale, int32_t copies, int32_t ind
            scale->index_factor * ((float)index_copies - scale->index_mean);
 }
 
-static inline float weight_of(const Scale *scale, NodeId node)
+static inline float own_weight(const Scale *scale, NodeId node)
 {
     int32_t index_copies = scale->model->copies[node];
     const Balancer *balancer = scale->balancer;
@@ -100,6 +102,15 @@ static inline float weight_of(const Scale *scale, NodeId node)
                       (scale->model->primaries[node] >= scale->index_primaries_cap ? INDEX_PENALTY : 0) +
                       (scale->balancer->primaries[node] >= scale->primaries_cap ? scale->primaries_penalty : 0);
     return plain_weight(scale, scale->balancer->copies[node], index_copies) + (float)penalty;
+}
+
+static inline float weight_of(const Scale *scale, NodeId node)
+{
+    float weight = own_weight(scale, node);
+    if (G_LIKELY(!scale->hooked))
+        return weight;
+    Weighing weighing = { node, scale->index, scale->balancer->copies[node], scale->model->copies[node], weight };
+    return scale->hooked->hooks->weigh(scale->hooked, weighing);
 }
 
 /* Brings every index's extremes up to date, at a cost that follows what has changed. */

@@ -14,6 +14,8 @@ typedef struct {
 /* A user's mistake, which ends in exit status 2. */
 #define INPUT_ERROR (input_error_quark())
 GQuark input_error_quark(void);
+/* Its code where a run's policy is at fault, and not the scenario. */
+enum { INPUT_ERROR_POLICY = 1 };
 
 /* Sets an INPUT_ERROR that starts with "file:line:column: ", and returns false. */
 bool place_fail(Place place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

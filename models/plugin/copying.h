@@ -1,0 +1,15 @@
+/* The host's transfers, and what follows from a shard's gaining or losing a copy. */
+#pragma once
+
+#include "models/cluster/transfer.h"
+#include "models/plugin/host.h"
+
+/* `leaving` is ID_NONE unless this is a move. */
+void copying_begin(Host *host, ShardId shard, NodeId leaving, NodeId to, const char *reason);
+/* Gives the shard a leader if it can have one, mends or fails its transfers, and deletes the copies it cannot need. */
+void copying_review(Host *host, ShardId shard);
+void copying_review_node(Host *host, NodeId node);
+
+/* For PolicyType. */
+void copying_stage_done(void *policy, TransferId id);
+void copying_failed(void *policy, TransferId id);
