@@ -3,6 +3,7 @@
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/filter.h"
+#include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/routing.h"
 
 typedef struct {
@@ -96,7 +97,8 @@ static float weigh(const Model *model, NodeId node, DataId id, bool placing)
     if (!placing && settings->rebalance_primaries &&
         (float)counts.primaries >= ceilf(mean_primaries * (1 + (float)settings->primary_buffer)))
         penalty += primary_penalty;
-    return weight + (float)penalty;
+    Weighing own = { node, id, counts.copies, counts.index_copies, weight + (float)penalty };
+    return hooks_weigh(allocator) ? allocator->hooks->weigh(allocator, own) : own.weight;
 }
 
 static void swap(Weighed *a, Weighed *b)

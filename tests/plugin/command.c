@@ -1,0 +1,91 @@
+/* --policy and --vary policy, as a user meets them. */
+#include <jansson.h>
+
+#include "tests/cli/program.h"
+
+TestSuite(command, .init = enter_scratch, .fini = leave_scratch);
+
+/* Makes p.so. */
+static void build(const char *source)
+{
+    g_autofree char *text = g_strconcat("#include <shardsim/policy.h>\n", source, "\n", NULL);
+    cr_assert(g_file_set_contents("p.c", text, -1, NULL));
+    assert_says("cc -shared -fPIC -I '" SOURCE_DIR "/include' p.c -o p.so", 0, "");
+}
+
+/* Its request is illegal if there are that many nodes. */
+#define FAILS_WITH(nodes)                                                                                              \
+    "static void on(Shardsim *s, void *state, const ShardsimEvent *e)\n"                                               \
+    "{ if (shardsim_cluster(s).nodes == " #nodes ") s->request(s, SHARDSIM_ADD, 0, SHARDSIM_NONE, 0, \"x\"); }\n"      \
+    "const ShardsimPlugin shardsim_plugin = { SHARDSIM_PLUGIN_HEAD, .name = \"mine\", .on_event = on };"
+
+Test(command, what_is_no_plugin_is_refused)
+{
+    static const struct {
+        const char *source, *error;
+    } cases[] = {
+        { "int other;", "p.so: not a plug-in: it does not define shardsim_plugin" },
+        { "const ShardsimPlugin shardsim_plugin = { .version = 999 };", "p.so: the plug-in is for version 999" },
+        { "const ShardsimPlugin shardsim_plugin = { .name = \"x\" };", "begin it with SHARDSIM_PLUGIN_HEAD" },
+        { "const ShardsimPlugin shardsim_plugin = { SHARDSIM_PLUGIN_HEAD };", "needs a name" },
+        { "const ShardsimPlugin shardsim_plugin = { SHARDSIM_PLUGIN_HEAD, .name = \"x\" };", "must have either" },
+        { "void absent(void); void f(void) { absent(); }", "undefined symbol: absent" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        build(cases[i].source);
+        assert_says("shardsim run loss.yaml --policy p.so", 2, cases[i].error);
+    }
+    assert_says("head -c 3000 p.so >cut.so; shardsim run loss.yaml --policy cut.so", 2, "cut.so: the plug-in is cut");
+    assert_says(": >empty.so; shardsim run loss.yaml --policy empty.so", 2, "empty.so: cannot load it");
+    assert_says("shardsim run loss.yaml --policy p.c", 2, "p.c: cannot load it as a plug-in");
+    assert_says("shardsim sweep loss.yaml --vary policy=stock,libm.so.6", 2, "libm.so.6: no such plug-in file");
+    assert_says("shardsim sweep loss.yaml --vary policy=stock --policy p.so", 2, "the policy is also varied");
+}
+
+Test(command, only_the_command_line_loads_code)
+{
+    build("#include <stdio.h>\n"
+          "__attribute__((constructor)) static void trace(void) { fclose(fopen(\"loaded\", \"w\")); }\n" FAILS_WITH(9));
+    assert_says("shardsim run loss.yaml --policy p.so -o out --no-report && rm loaded", 0, "opensearch-2 with mine");
+    assert_says("shardsim report out && cat out/report.html", 0, "with mine");
+    assert_says("shardsim run loss.yaml --set policy=p.so", 2, "policy");
+    assert_says("echo 'policy: p.so' >>loss.yaml; shardsim run loss.yaml", 2, "policy");
+    cr_expect_not(g_file_test("loaded", G_FILE_TEST_EXISTS));
+}
+
+Test(command, a_failure_keeps_earlier_results)
+{
+    build(FAILS_WITH(3));
+    assert_says("shardsim run loss.yaml -o out --no-report && cp -r out before", 0, "");
+    assert_says("shardsim run loss.yaml -o out --policy p.so", 2, "p.so: plug-in \"mine\", at 0s with seed 1: illegal");
+    assert_says("diff -r out before", 0, "");
+    assert_says("shardsim plan loss.yaml --least nodes.n.count=3..4 --set 'expect=[moves < 9]' --policy p.so", 2,
+                "illegal request, ADD of logs/0 to n-1");
+}
+
+Test(command, a_changed_plugin_resumes_nothing)
+{
+#define SWEEP "shardsim sweep loss.yaml --vary nodes.n.count=3..5 --policy p.so --jobs 1 --no-report -o out"
+    build(FAILS_WITH(5));
+    assert_says(SWEEP, 2, "(at nodes.n.count=5)");
+    assert_says(SWEEP, 2, "resuming, with 2 of 3");
+    build(FAILS_WITH(9));
+    g_auto(Ending) ending = shell(SWEEP);
+    cr_expect(ending.status == 0 && !strstr(ending.err, "resuming"), "%s", ending.err);
+}
+
+/* Runs the first block of commands on the page. */
+Test(command, the_manual_halves_the_excess_load)
+{
+    assert_says("for folder in include examples scenarios docs; do ln -s '" SOURCE_DIR "'/$folder .; done\n"
+                "sed -n '/^```sh/,/^```$/{/^```$/q;/^```/!p;}' docs/plugins.md | sed 's|^build/||' | sh -e",
+                0, "load_balancer.so");
+    json_t *summary = json_load_file("results/uneven-load-sweep/summary.json", 0, NULL);
+    double excess[2] = { 0 };
+    size_t i = 0;
+    json_t *run = NULL;
+    json_array_foreach(json_object_get(summary, "runs"), i, run) excess[json_object_get(run, "plugin") != NULL] +=
+        json_number_value(json_object_get(run, "load_skew")) - 1;
+    cr_expect(excess[1] > 0 && excess[1] < excess[0] / 2, "from %g to %g", excess[0], excess[1]);
+    json_decref(summary);
+}
