@@ -72,6 +72,11 @@ static size_t choose_skew(const Study *study)
 {
     static const char *const skews[] = { "shard_skew", "disk_skew", "load_skew", "leader_skew" };
     for (size_t i = 0; i < G_N_ELEMENTS(skews); i++)
+        for (size_t line = 0; line < study->requirement_count; line++)
+            if (study->requirements[line].metric == study_find_metric(study, skews[i]) &&
+                points_vary(study, study->requirements[line].metric))
+                return study->requirements[line].metric;
+    for (size_t i = 0; i < G_N_ELEMENTS(skews); i++)
         if (points_vary(study, study_find_metric(study, skews[i])))
             return study_find_metric(study, skews[i]);
     return study_find_metric(study, skews[0]);

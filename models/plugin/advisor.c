@@ -43,7 +43,8 @@ static Verdict decide(const Allocator *allocator, const Entry *entry, NodeId nod
                                   .primary = entry->primary };
     Session *session = &advisor->session;
     const ShardsimPlugin *calls = &session->plugin->calls;
-    const char *reason = (remaining ? calls->can_remain : calls->can_allocate)(&session->api, session->state, &question);
+    const char *reason =
+        (remaining ? calls->can_remain : calls->can_allocate)(&session->api, session->state, &question);
     if (!reason)
         return YES;
     g_autofree char *valid = why ? g_utf8_make_valid(reason, -1) : NULL;

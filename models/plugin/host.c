@@ -1,5 +1,6 @@
 #include "models/plugin/host.h"
 
+#include "models/cluster/data.h"
 #include "models/cluster/ids.h"
 #include "models/cluster/node.h"
 #include "models/cluster/shard.h"
@@ -119,13 +120,26 @@ static void enrol(Host *host, NodeId node)
     terms_add_node(host->terms, node);
 }
 
+/* PD cuts pieces off oversized regions before it places them, region by region. */
+static void split_like(Cluster *cluster, const Cluster *stock)
+{
+    for (ShardId shard = 0; cluster->shards->len < stock->shards->len;) {
+        double bytes = shard_live_bytes(cluster, shard), piece_bytes = shard_live_bytes(stock, cluster->shards->len);
+        if (bytes - shard_live_bytes(stock, shard) > piece_bytes / 2)
+            shard_split(cluster, shard, piece_bytes / bytes);
+        else
+            shard++;
+        g_assert(shard < cluster->shards->len);
+    }
+}
+
 /* A plug-in starts from the same placement as the policy that it is compared with. */
 static void place_like_stock(Cluster *cluster)
 {
     Scenario scenario = *cluster->scenario;
     scenario.system = attachment_of(cluster)->stock;
     g_autoptr(Cluster) stock = cluster_new(&scenario, cluster->seed, false);
-    g_assert(stock->shards->len == cluster->shards->len);
+    split_like(cluster, stock);
     for (ShardId shard = 0; shard < cluster->shards->len; shard++) {
         shard_set_wanted(cluster, shard, cluster_shard(stock, shard)->wanted);
         EACH_COPY (stock, shard, copy)

@@ -49,8 +49,9 @@ Terms *terms_new(Cluster *cluster)
     *terms = (Terms){ cluster, families, g_hash_table_new(g_str_hash, g_str_equal),
                       g_array_new(FALSE, FALSE, sizeof(Limiters)) };
     take_settings(terms, cluster->scenario->cluster_settings);
-    while (!setting(terms, terms->keys->rate))
-        g_assert(++terms->keys < families + G_N_ELEMENTS(families));
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        if (setting(terms, families[i].rate))
+            terms->keys = &families[i];
     return terms;
 }
 

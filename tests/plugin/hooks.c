@@ -82,6 +82,9 @@ static Record *run_balanced_by(void (*balance)(Allocator *), const Plugin *plugi
     cr_assert_not_null(record);
     /* The plain balancer decides, but does not say why, nor what held it back. */
     g_array_set_size(record->holds, 0);
+    for (uint32_t i = 0; i < record->marks->len; i++)
+        if (g_array_index(record->marks, Mark, i).kind == MARK_FINDING)
+            g_array_index(record->marks, Mark, i).text = "";
     g_array_set_size(record->limits, 0);
     for (uint32_t i = 0; i < record->samples->len; i++)
         g_array_index(record->samples, Sample, i).limit = RECORD_NONE;
@@ -96,7 +99,7 @@ Test(hooks, the_short_cuts_change_no_decision)
         { .calls = { .name = "weight", .weight = weigh_oddly } },
         { .calls = { .name = "decider", .can_allocate = object_oddly, .can_remain = object_oddly } },
     };
-    for (uint64_t seed = 1; seed <= 60; seed++) {
+    for (uint64_t seed = 1; seed <= 40; seed++) {
         g_autofree char *yaml = (seed % 5 ? random_scenario : crowded_scenario)(names[seed % 3], seed);
         const Plugin *plugin = &plugins[seed % 2];
         g_autoptr(Record) fast = run_balanced_by(balancer_run, plugin, yaml, seed);

@@ -94,7 +94,7 @@ Test(whole, the_system_limits_a_move)
     } cases[] = {
         { SMALL, 0.3 + 1000.0 / 40 },
         { SMALL "system: pd", 0.1 + 1000.0 / 100 },
-        { SMALL "events: [{at: 1s, set: {indices.recovery.max_bytes_per_sec: 20mb}}]", 0.3 + 1000.0 / 20 },
+        { SMALL "events: [{at: 1s, set: {settings: {indices.recovery.max_bytes_per_sec: 20mb}}}]", 0.3 + 1000.0 / 20 },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Record) record = run_plugin(POLICY(move_once), cases[i].yaml);
@@ -158,6 +158,25 @@ Test(whole, the_example_repairs_drains_and_fills_under_every_system)
         cr_expect_eq(record->totals.outcome, OUTCOME_SETTLED);
         cr_expect(record->totals.rebuilds == 1 && record->totals.moves == 2);
         cr_expect_eq(final_node(record, "n-3")->copies + final_node(record, "n-4")->copies, 9);
+    }
+}
+
+Test(whole, a_policy_starts_where_the_system_does)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(all_systems); i++) {
+        g_autofree char *yaml = g_strconcat("nodes: [{name: n, count: 5}]\n"
+                                            "data: [{name: d, count: 2, shards: 3, shard_size: 2gb}]\n"
+                                            "workload: [{data: d, reads: 10mb/s, keys: {zipf: 1}}]\n"
+                                            "duration: 1ms\nsystem: ",
+                                            all_systems[i], NULL);
+        g_autoptr(Record) stock = simulate(yaml);
+        g_autoptr(Record) own = run_plugin(POLICY(do_nothing), yaml);
+        cr_expect_eq(own->placement->len, stock->placement->len);
+        for (uint32_t node = 0; node < stock->nodes->len; node++) {
+            const char *name = g_array_index(stock->nodes, RecordNode, node).name;
+            cr_expect_float_eq(final_node(own, name)->disk_used_bytes, final_node(stock, name)->disk_used_bytes, 1);
+            cr_expect_float_eq(final_node(own, name)->read_bytes_s, final_node(stock, name)->read_bytes_s, 1);
+        }
     }
 }
 
