@@ -201,6 +201,12 @@ void recorder_leader_change(Cluster *cluster, ShardId shard, NodeId from, NodeId
                            .reason = reason });
 }
 
+void recorder_copy_dropped(Cluster *cluster, ShardId shard)
+{
+    if (!cluster->recorder->closed)
+        note_churn(cluster, shard);
+}
+
 void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace)
 {
     cluster->recorder->hold = setting;

@@ -11,6 +11,8 @@ bool recorder_wants_reasons(const Cluster *cluster);
 void recorder_mark(Cluster *cluster, MarkKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Counts a transfer of the lead, or a promotion. */
 void recorder_leader_change(Cluster *cluster, ShardId shard, NodeId from, NodeId to, const char *reason);
+/* Counts towards cycling, for a policy that may add and drop copies for ever. */
+void recorder_copy_dropped(Cluster *cluster, ShardId shard);
 /* From now on `setting` (static; NULL for none) keeps further copies from starting. With `sets_pace` it is the
  * bottleneck even while some copies flow; otherwise only while none do. */
 void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace);

@@ -98,6 +98,7 @@ static void drop(Host *host, Request request, const char *reason)
     note(cluster, request.shard, "dropped", request.from, reason);
     copy_delete(cluster, request.shard, request.from);
     copying_review(host, request.shard);
+    recorder_copy_dropped(cluster, request.shard);
     if (led)
         recorder_leader_change(cluster, request.shard, request.from, cluster_shard(cluster, request.shard)->leader,
                                reason);

@@ -112,6 +112,13 @@ ON_EVENT(move_to_and_fro)
     sim->request(sim, SHARDSIM_MOVE, 1, leader, 1 - leader, "restless");
 }
 
+ON_EVENT(add_and_drop)
+{
+    if (event->kind == SHARDSIM_COPY_DONE)
+        sim->request(sim, SHARDSIM_DROP, 1, 3, NONE, "too many");
+    sim->request(sim, SHARDSIM_ADD, 1, NONE, 3, "too few");
+}
+
 ON_EVENT(wake_at_once)
 {
     sim->set_timer(sim, 0, 0, true);
@@ -126,6 +133,8 @@ Test(whole, loops_end)
 {
     g_autoptr(Record) restless = run_plugin(POLICY(move_to_and_fro), SMALL);
     cr_expect_eq(restless->totals.outcome, OUTCOME_CYCLING);
+    g_autoptr(Record) undecided = run_plugin(POLICY(add_and_drop), SMALL);
+    cr_expect_eq(undecided->totals.outcome, OUTCOME_CYCLING);
     g_autoptr(Record) sleepless = run_plugin(POLICY(wake_at_once), SMALL "horizon: 1m");
     cr_expect_not_null(find_mark(sleepless, MARK_FINDING, "horizon"));
     g_autoptr(Record) idle = run_plugin(POLICY(poll_idly), SMALL);
