@@ -32,6 +32,7 @@ final class Answer {
         answer.put("replicas", replicas);
         answer.put("node_order", state.nodes.order);
         answer.put("index_order", flavour.indexOrder());
+        flavour.addTo(answer);
         if (refusal != null) {
             answer.put("refusal", state.nodes.withNames(refusal));
         }

@@ -29,7 +29,7 @@ final class Disks {
         }
         for (ShardRouting copy : state.seen) {
             paths.put(copy, PATH);
-            if (copy.initializing()) {
+            if (copy.initializing() || state.reserved.contains(copy)) {
                 reservations.get(copy.currentNodeId()).add(copy.shardId(), 0);
             }
         }

@@ -23,6 +23,10 @@ final class Fields {
         return has(key) ? ((Number) values.get(key)).longValue() : 0;
     }
 
+    double real(String key) {
+        return has(key) ? ((Number) values.get(key)).doubleValue() : 0;
+    }
+
     int count(String key) {
         return Math.toIntExact(number(key));
     }

@@ -34,6 +34,8 @@ final class State {
     final Map<ShardId, Fields> shards = new LinkedHashMap<>();
     /** The copies that the last look at the disks saw where they are now. */
     final List<ShardRouting> seen = new ArrayList<>();
+    /** Those of them that it saw recovering. */
+    final List<ShardRouting> reserved = new ArrayList<>();
 
     private final Map<String, Integer> entryOfAllocation = new HashMap<>();
 
@@ -162,7 +164,7 @@ final class State {
         long bytes = shards.get(shard).number(copy.primary() ? "primary_bytes" : "replica_bytes");
         copy = copy.initialize(nodes.idOf(fields.text("node")), tag, bytes);
         if (!fields.text("state").equals("INITIALIZING")) {
-            copy = Flavour.started(copy);
+            copy = Flavour.started(copy, fields);
         }
         note(copy, fields);
         if (fields.has("target")) {
@@ -176,6 +178,9 @@ final class State {
         entryOfAllocation.put(copy.allocationId().getId(), fields.count("entry"));
         if (fields.flag("seen")) {
             seen.add(copy);
+        }
+        if (fields.flag("reserved")) {
+            reserved.add(copy);
         }
     }
 }

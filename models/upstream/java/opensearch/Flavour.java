@@ -103,6 +103,9 @@ final class Flavour {
                 state.request.number("now"));
     }
 
+    /** OpenSearch has nothing to add to an answer. */
+    void addTo(Map<String, Object> answer) {}
+
     List<String> indexOrder() {
         return gateway.indexOrder();
     }
@@ -159,7 +162,7 @@ final class Flavour {
         return ShardRouting.newUnassigned(shard, primary, source, info);
     }
 
-    static ShardRouting started(ShardRouting copy) {
+    static ShardRouting started(ShardRouting copy, Fields fields) {
         return copy.moveToStarted();
     }
 
