@@ -39,7 +39,6 @@ typedef struct {
 
 typedef enum { SETTING_CLUSTER_WIDE, SETTING_ALSO_PER_NODE, SETTING_ONLY_PER_NODE } SettingReach;
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables are short, and read best in this order */
 typedef struct {
     /* One `*` stands for any text. Such a row's field is a SettingFamily, whatever its kind. */
     const char *key;
