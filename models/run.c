@@ -16,11 +16,22 @@ typedef struct {
     Script *script;
     const RunOptions *options;
     uint64_t steps;
+    bool recovering;
 } Run;
 
 static bool is_quiet(const Cluster *cluster)
 {
     return cluster->open_transfers == 0 && !cluster->policy_type->will_act(cluster->policy);
+}
+
+/* A fault that waits for recovery must not strike between the last copy's arrival and its first vote. */
+static bool has_recovered(Run *run)
+{
+    const Cluster *cluster = run->cluster;
+    const PolicyType *type = cluster->policy_type;
+    run->recovering = cluster->missing_copies > 0 ||
+                      (run->recovering && type->is_finishing_repair && type->is_finishing_repair(cluster->policy));
+    return !run->recovering;
 }
 
 /* Runs all that is due now, and whatever that causes at once. */
@@ -77,7 +88,7 @@ static bool play(Run *run)
         bool at_rest = quiet && cluster->merging_nodes == 0;
         if (quiet)
             recorder_rest(cluster);
-        if (script_go_on(run->script, at_rest, cluster->missing_copies == 0))
+        if (script_go_on(run->script, at_rest, has_recovered(run)))
             continue;
         if (run->options->observe)
             run->options->observe(cluster, run->options->context);

@@ -110,6 +110,42 @@ static void append_findings(GString *text, const Record *record)
     }
 }
 
+static guint hash_shard(const void *move)
+{
+    return ((const RecordMove *)move)->data * 1000003U + ((const RecordMove *)move)->shard;
+}
+
+static gboolean is_same_shard(const void *a, const void *b)
+{
+    const RecordMove *one = a;
+    const RecordMove *other = b;
+    return one->data == other->data && one->shard == other->shard;
+}
+
+static void append_move(GString *text, const char *topic, const Record *record, const RecordMove *move)
+{
+    start_line(text, topic);
+    g_string_append_printf(text, "%s/%u from %s to %s: %s", (const char *)record->data_names->pdata[move->data],
+                           move->shard, g_array_index(record->nodes, RecordNode, move->from).name,
+                           g_array_index(record->nodes, RecordNode, move->to).name, move->reason);
+}
+
+/* The latest two moves of one shard show which rules undo each other's work. */
+static void append_cycle(GString *text, const Record *record)
+{
+    g_autoptr(GHashTable) later_moves = g_hash_table_new(hash_shard, is_same_shard);
+    for (guint i = record->moves->len; i-- > 0;) {
+        RecordMove *move = &g_array_index(record->moves, RecordMove, i);
+        const RecordMove *later = g_hash_table_lookup(later_moves, move);
+        if (later) {
+            append_move(text, "Last repeat", record, move);
+            append_move(text, "", record, later);
+            return;
+        }
+        g_hash_table_add(later_moves, move);
+    }
+}
+
 char *verdict_text(const Record *record)
 {
     GString *text = g_string_new(NULL);
@@ -122,5 +158,7 @@ char *verdict_text(const Record *record)
     append_watermarks(text, record);
     append_pace(text, record);
     append_findings(text, record);
+    if (outcome == OUTCOME_CYCLING)
+        append_cycle(text, record);
     return g_string_free(g_string_append_c(text, '\n'), FALSE);
 }

@@ -61,6 +61,8 @@ struct PolicyType {
     void (*look_ahead)(void *policy, SimTime next_ns);
     /* Whether a timer is pending that could start a move with shards at their present sizes. */
     bool (*will_act)(void *policy);
+    /* Optional, asked once no copy is missing: whether a restored one has yet to take its place in a quorum. */
+    bool (*is_finishing_repair)(void *policy);
     /* Asked when nothing will move: whether a copy is missing or must leave, and a sentence on why it stays so. */
     bool (*is_stuck)(void *policy, GString *why);
     /* Optional: adds findings at the end of the run. */

@@ -76,8 +76,30 @@ static void stop_node(Events *events, Occurrence *occurrence)
         take_down(events, occurrence);
 }
 
+/* Each node goes with the first item of the list that names it. */
+static void sort_as_listed(const Cluster *cluster, GArray *nodes, NamePatterns names)
+{
+    if (names.count < 2)
+        return;
+    g_autoptr(GArray) left = g_array_copy(nodes);
+    g_array_set_size(nodes, 0);
+    for (size_t item = 0; item < names.count; item++) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < left->len; i++) {
+            NodeId id = ids_at(left, i);
+            const Node *node = cluster_node(cluster, id);
+            if (name_patterns_match((NamePatterns){ &names.items[item], 1 }, node->name, node->spec->naming.name))
+                ids_add(nodes, id);
+            else
+                g_array_index(left, NodeId, kept++) = id;
+        }
+        g_array_set_size(left, kept);
+    }
+}
+
 void event_rolling_restart(Events *events, Occurrence *occurrence)
 {
+    sort_as_listed(events->cluster, occurrence->targets, occurrence->spec->nodes.names);
     g_ptr_array_add(events->restarts, occurrence);
     occurrence_set_running(events, occurrence, true);
     stop_node(events, occurrence);

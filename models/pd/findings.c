@@ -140,9 +140,36 @@ static double total_of(Load load)
     return load.read_bytes_s + load.write_bytes_s;
 }
 
+static bool some_store_has(const Pd *pd, const Rule *rule, uint32_t level)
+{
+    for (NodeId store = 0; store < pd->stores->len; store++)
+        if (rule->places[(size_t)store * rule->levels + level])
+            return true;
+    return false;
+}
+
+/* PD takes a misspelt location label without complaint, and then places peers as if it were not there. */
+static void note_unused_labels(const Pd *pd)
+{
+    g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
+        const RuleSet *set = pd->rule_sets->pdata[i];
+        for (uint32_t rule = 0; rule < set->count; rule++) {
+            Words labels = set->specs ? set->specs->items[rule].location_labels : pd->settings.location_labels;
+            for (uint32_t level = 0; level < set->rules[rule].levels; level++)
+                if (!some_store_has(pd, &set->rules[rule], level) &&
+                    g_hash_table_add(noted, (char *)labels.items[level]))
+                    recorder_mark(pd->cluster, MARK_FINDING,
+                                  "No store has the location label \"%s\", so it keeps no peers apart.",
+                                  labels.items[level]);
+        }
+    }
+}
+
 void findings_conclude(void *policy)
 {
     const Pd *pd = policy;
+    note_unused_labels(pd);
     ShardId worst = ID_NONE;
     double worst_bytes_s = mean_store_load(pd) * pd->settings.hot.source_tolerance;
     int64_t hot_regions = 0;

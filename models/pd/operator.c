@@ -1,11 +1,13 @@
 #include "models/pd/operator.h"
 
+#include "models/cluster/node.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
 #include "models/pd/hot_scheduler.h"
 #include "models/pd/patrol.h"
 #include "models/pd/raft.h"
 #include "models/pd/region.h"
+#include "models/pd/rules.h"
 #include "models/pd/store.h"
 
 /* An operator that succeeds this fast keeps its influence on balance-region for as long again. */
@@ -348,6 +350,24 @@ Priority operator_priority(const Pd *pd, OperatorId id)
 int operators_running(const Pd *pd, OperatorKind kind)
 {
     return pd->operators->running[kind];
+}
+
+bool operators_mend_quorum(const Pd *pd)
+{
+    for (OperatorId id = 0; id < pd->operators->pool->len; id++) {
+        ShardId region = operator_at(pd, id)->region;
+        if (region == ID_NONE)
+            continue;
+        uint32_t voters = 0;
+        EACH_PEER (pd, region, peer) {
+            if (!peer->learner && !node_is_up(pd->cluster, peer->store))
+                return true;
+            voters += !peer->learner;
+        }
+        if (voters < rules_of(pd, region)->voters)
+            return true;
+    }
+    return false;
 }
 
 bool operators_any(const Pd *pd)

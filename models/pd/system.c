@@ -276,6 +276,11 @@ static bool will_act(void *policy)
            schedulers_will_act(pd);
 }
 
+static bool is_finishing_repair(void *policy)
+{
+    return operators_mend_quorum(policy);
+}
+
 static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
 {
     const Pd *pd = policy;
@@ -308,6 +313,7 @@ static const PolicyType policy_type = {
     .stage_done = snapshots_stage_done,
     .transfer_failed = snapshots_failed,
     .will_act = will_act,
+    .is_finishing_repair = is_finishing_repair,
     .is_stuck = findings_is_stuck,
     .conclude = findings_conclude,
 };

@@ -69,6 +69,15 @@ Test(nodes, a_rolling_restart_can_pause_instead)
     expect_marks_at(record, " is back", "30 55 80");
 }
 
+Test(nodes, a_rolling_restart_follows_its_list)
+{
+    g_autoptr(Record) record =
+        simulate(PAIR(3) "  - {at: 10s, rolling_restart: {nodes: [n-3, n-*], down: 20s, wait: 5s}}");
+    expect_marks_at(record, "n-3 restarts", "10");
+    expect_marks_at(record, "n-1 restarts", "35");
+    expect_marks_at(record, "n-2 restarts", "60");
+}
+
 Test(nodes, an_added_node_is_like_its_model_and_takes_a_missing_copy)
 {
     expect_run(PAIR(2) "  - {at: 10s, fail: {nodes: n-2}}\n  - {at: 100s, add_nodes: {name: spare, like: n}}",
