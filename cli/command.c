@@ -73,7 +73,7 @@ bool command_choose(const char *what, const char *typed, const char *const *choi
 bool command_load(const char *path, char **overrides, Loaded *loaded, GError **error)
 {
     ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)overrides };
-    loaded->scenario = scenario_load(path, &options, error);
+    loaded->scenario = upstream_load(loaded->upstream, path, NULL, &options, error);
     if (!loaded->scenario)
         return false;
     loaded->expectations = expectations_new(loaded->scenario, error);
@@ -88,4 +88,5 @@ void loaded_clear(Loaded *loaded)
 {
     g_clear_pointer(&loaded->expectations, expectations_free);
     g_clear_pointer(&loaded->scenario, scenario_free);
+    g_clear_pointer(&loaded->upstream, upstream_free);
 }

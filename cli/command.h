@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/results/expect.h"
-#include "models/scenario/scenario.h"
+#include "models/upstream/upstream.h"
 
 typedef enum { STATUS_DONE, STATUS_UNMET, STATUS_BAD_INPUT, STATUS_FAULT } Status;
 
@@ -36,6 +36,7 @@ bool command_choose(const char *what, const char *typed, const char *const *choi
 typedef struct {
     Scenario *scenario;
     Expectations *expectations;
+    Upstream *upstream; /* set before loading, it chooses the system */
 } Loaded;
 
 /* Prints the scenario's notes. */

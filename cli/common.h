@@ -9,6 +9,8 @@ typedef struct {
     char *path, *folder;
     char **overrides;
     char *policy;
+    char *upstream;
+    gboolean lockstep;
     gboolean json, no_report;
 } CommonFlags;
 

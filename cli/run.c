@@ -57,14 +57,25 @@ static void show_progress(const RunProgress *progress, void *bar)
     progress_draw(bar, share, detail);
 }
 
-static Record *simulate(const Scenario *scenario, uint64_t seed, GError **error)
+static bool open_upstream(const CommonFlags *flags, Loaded *loaded, GError **error)
+{
+    loaded->upstream = flags->upstream ? upstream_open(flags->upstream, flags->lockstep, error) : NULL;
+    return loaded->upstream || !flags->upstream;
+}
+
+static Record *simulate(const Loaded *loaded, uint64_t seed, GError **error)
 {
     ProgressBar bar = { 0 };
     RunOptions options = {
         .seed = seed, .keep_history = true, .progress = progress_is_wanted() ? show_progress : NULL, .context = &bar
     };
-    Record *record = run_scenario(scenario, &options, error);
+    g_auto(UpstreamWorker) worker = { 0 };
+    Record *record = upstream_run(loaded->upstream, &worker, loaded->scenario, &options, error);
     progress_erase(&bar);
+    if (record && loaded->upstream)
+        fprintf(stderr, "note: %s %s %" PRIu64 " reroutes, in %.3f s of CPU, and %" PRIu64 " other decisions\n",
+                loaded->upstream->version, loaded->upstream->lockstep ? "agreed on" : "made", worker.reroutes,
+                worker.reroute_cpu_s, worker.other_decisions);
     return record;
 }
 
@@ -110,7 +121,7 @@ static bool run(const Command *command, char **argv, Status *status, GError **er
     g_autoptr(Plugin) plugin = NULL;
     g_auto(Loaded) loaded = { 0 };
     uint64_t seed = 0;
-    if (!parse_request(command, argv, &request, error) ||
+    if (!parse_request(command, argv, &request, error) || !open_upstream(&request.common, &loaded, error) ||
         !command_load(request.common.path, request.common.overrides, &loaded, error) ||
         !choose_seed(request.seed, loaded.scenario, &seed, error))
         return false;
@@ -119,7 +130,7 @@ static bool run(const Command *command, char **argv, Status *status, GError **er
     if (!request.common.folder)
         request.common.folder = output_default_folder(loaded.scenario->name);
     g_autoptr(Output) output = open_folder(&request.common, error);
-    g_autoptr(Record) record = output ? simulate(loaded.scenario, seed, error) : NULL;
+    g_autoptr(Record) record = output ? simulate(&loaded, seed, error) : NULL;
     if (!record)
         return false;
 

@@ -161,6 +161,8 @@ bool study_command_run(const Command *command, StudyKind kind, GOptionEntry key_
                                   .overrides = (const char *const *)flags.common.overrides,
                                   .varied = (const char *const *)flags.varied,
                                   .policy = flags.common.policy,
+                                  .upstream = flags.common.upstream,
+                                  .lockstep = flags.common.lockstep,
                                   .seeds = seeds };
     g_auto(Ranks) ranks = { 0 };
     if (!ranks_join(&ranks, error))

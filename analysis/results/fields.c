@@ -41,6 +41,7 @@ static const Field run_fields[] = {
     { "seed", UINT64(Record, seed) },
     { "scenario", TEXT(Record, scenario_yaml) },
     { "plugin", TEXT(Record, policy), .optional = true },
+    { "upstream", TEXT(Record, upstream), .optional = true },
     { .name = NULL },
 };
 static const Table run_table = { "run", run_fields, sizeof(Record), 0, ROWS_ONE };

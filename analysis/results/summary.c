@@ -56,6 +56,8 @@ json_t *summary_new(const Record *record)
     put(summary, "system", figure_of_word(record->system));
     if (*record->policy)
         put(summary, "plugin", figure_of_word(record->policy));
+    if (*record->upstream)
+        put(summary, "upstream", figure_of_word(record->upstream));
     json_object_set_new(summary, "seed", seed_json(record->seed));
     for (const Metric *metric = metrics; metric->key; metric++)
         put(summary, metric->key, metric_measure(metric, record));

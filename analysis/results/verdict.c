@@ -150,8 +150,9 @@ char *verdict_text(const Record *record)
 {
     GString *text = g_string_new(NULL);
     Outcome outcome = record->totals.outcome;
+    const char *code = *record->upstream ? record->upstream : record->policy;
     g_string_append_printf(text, "%s (%s%s%s, seed %" PRIu64 "): %s %s%s", record->name, record->system,
-                           *record->policy ? " with " : "", record->policy, record->seed, endings[outcome].before_time,
+                           *code ? " with " : "", code, record->seed, endings[outcome].before_time,
                            units_time(record->totals.end_s).text, endings[outcome].after_time);
     append_figures(text, record);
     append_risk(text, &record->totals);

@@ -48,7 +48,7 @@ static Scenario *load_point(const Experiment *experiment, const StudyPoint *poin
     g_ptr_array_add(overrides, NULL);
     ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)overrides->pdata };
     g_autoptr(Scenario) scenario =
-        scenario_parse(experiment->source->str, experiment->source->len, experiment->request.path, &options, error);
+        upstream_load(experiment->upstream, experiment->request.path, experiment->source, &options, error);
     if (!scenario || !plugin_attach(policies_find(experiment->policies, policy), scenario, error))
         return NULL;
     return g_steal_pointer(&scenario);
@@ -201,10 +201,25 @@ static char *take_fingerprint(const Experiment *experiment)
         digest(checksum, *fixed);
     for (size_t i = 0; i < study->point_count; i++)
         digest(checksum, study->points[i].label);
+    if (experiment->upstream) {
+        digest(checksum, experiment->upstream->version);
+        digest(checksum, experiment->upstream->lockstep ? "checks" : "decides");
+    }
     policies_digest(experiment->policies, checksum);
     for (const Metric *metric = metrics; metric->key; metric++)
         digest(checksum, metric->key);
     return g_strdup(g_checksum_get_string(checksum));
+}
+
+static bool open_upstream(Experiment *experiment, GError **error)
+{
+    const ExperimentRequest *request = &experiment->request;
+    if (!request->upstream)
+        return true;
+    if (experiment->policies->len > 0)
+        return place_fail((Place){ .file = "--upstream" }, error, "only one can decide; leave it out, or the plug-ins");
+    experiment->upstream = upstream_open(request->upstream, request->lockstep, error);
+    return experiment->upstream != NULL;
 }
 
 Experiment *experiment_new(const ExperimentRequest *request, GError **error)
@@ -216,8 +231,8 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error)
                                 .notes = g_ptr_array_new_with_free_func(g_free) };
     if (!read_keys(experiment->study, request->varied, error) ||
         !policies_load(experiment->study, request->policy, &experiment->policies, error) ||
-        !read_source(request->path, experiment->source, error) || !describe(experiment, error) ||
-        !study_lay_out(experiment->study, error) || !check_points(experiment, error))
+        !open_upstream(experiment, error) || !read_source(request->path, experiment->source, error) ||
+        !describe(experiment, error) || !study_lay_out(experiment->study, error) || !check_points(experiment, error))
         return NULL;
     experiment->fingerprint = take_fingerprint(experiment);
     return g_steal_pointer(&experiment);
@@ -230,6 +245,7 @@ void experiment_free(Experiment *experiment)
     g_string_free(experiment->source, TRUE);
     study_free(experiment->study);
     g_clear_pointer(&experiment->policies, g_ptr_array_unref);
+    upstream_free(experiment->upstream);
     g_ptr_array_unref(experiment->notes);
     g_free(experiment->fingerprint);
     g_free(experiment);
@@ -238,6 +254,7 @@ void experiment_free(Experiment *experiment)
 void workbench_clear(Workbench *bench)
 {
     g_clear_pointer(&bench->scenario, scenario_free);
+    upstream_worker_clear(&bench->worker);
 }
 
 /* The message, or null if the line holds. */
@@ -267,7 +284,7 @@ char *experiment_run(const Experiment *experiment, size_t index, Workbench *benc
     const Study *study = experiment->study;
     const StudyRun *run = &study->runs[index];
     if (!bench->scenario || bench->point != run->point) {
-        workbench_clear(bench);
+        scenario_free(bench->scenario);
         bench->point = run->point;
         bench->scenario = load_point(experiment, &study->points[run->point], error);
     }
@@ -275,7 +292,8 @@ char *experiment_run(const Experiment *experiment, size_t index, Workbench *benc
     if (!scenario)
         return NULL;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = run->seed }, &cause);
+    g_autoptr(Record) record =
+        upstream_run(experiment->upstream, &bench->worker, scenario, &(RunOptions){ .seed = run->seed }, &cause);
     if (!record && (cause->domain != INPUT_ERROR || cause->code == INPUT_ERROR_POLICY)) {
         refuse_point(study, &study->points[run->point], cause, error);
         return NULL;

@@ -3,7 +3,7 @@
 
 #include "analysis/studies/policies.h"
 #include "analysis/studies/study.h"
-#include "models/scenario/scenario.h"
+#include "models/upstream/upstream.h"
 
 /* The texts are as typed. Lists end with NULL, or are NULL. */
 typedef struct {
@@ -12,13 +12,16 @@ typedef struct {
     const char *const *overrides; /* KEY=VALUE, for every point */
     const char *const *varied;    /* KEY=VALUES; a plan has one */
     const char *policy;           /* a plug-in for every point, or NULL */
-    size_t seeds;                 /* 1 to this; 0 for the scenario's own */
+    const char *upstream;         /* the HOME of an installation, or NULL */
+    bool lockstep;
+    size_t seeds; /* 1 to this; 0 for the scenario's own */
 } ExperimentRequest;
 
 typedef struct {
     ExperimentRequest request; /* borrowed */
     GString *source;           /* the file is read once, so that editing it does not touch a running study */
     Policies *policies;
+    Upstream *upstream; /* or NULL */
     Study *study;
     GPtrArray *notes;  /* the points' notes for the user, each once */
     char *fingerprint; /* of all that decides the runs' results */
@@ -33,6 +36,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 typedef struct {
     size_t point;
     Scenario *scenario;
+    UpstreamWorker worker;
 } Workbench;
 
 void workbench_clear(Workbench *bench);

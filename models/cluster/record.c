@@ -33,7 +33,7 @@ Record *record_new(void)
     record->samples = list_of(sizeof(Sample), clear_sample);
     record->marks = list_of(sizeof(Mark), NULL);
     record->texts = g_string_chunk_new(16384);
-    record->policy = "";
+    record->policy = record->upstream = "";
     return record;
 }
 

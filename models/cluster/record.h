@@ -104,7 +104,8 @@ typedef struct {
 
 typedef struct {
     const char *name, *description, *system;
-    const char *policy; /* the plug-in's name, or "" */
+    const char *policy;   /* the plug-in's name, or "" */
+    const char *upstream; /* the real system whose code took part, or "" */
     const char *scenario_yaml;
     uint64_t seed;
     Totals totals;

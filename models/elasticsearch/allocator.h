@@ -12,6 +12,7 @@
 
 typedef uint32_t EntryId;
 typedef struct Allocator Allocator;
+typedef struct Authority Authority;
 typedef struct Balancer Balancer;
 typedef struct Desired Desired;
 typedef struct Hooks Hooks;
@@ -25,6 +26,8 @@ typedef struct {
     int primary_penalty;       /* 0: a setting gives it */
     /* The last step of a reroute: place what is left, move what must leave, rebalance. */
     void (*balance)(Allocator *allocator);
+    Authority *authority; /* NULL unless upstream's own code takes part in the run */
+    bool unshuffled;      /* in lockstep, where upstream's shuffles are off too */
 } Profile;
 
 typedef enum { UNASSIGNED, INITIALIZING, STARTED, RELOCATING, FREE_ENTRY } RoutingState;
@@ -104,8 +107,8 @@ typedef struct {
 typedef struct {
     bool present; /* a data node that the master counts as in the cluster */
     bool drained, leaves_when_empty;
-    uint64_t hash;
-    GArray *entries; /* EntryId */
+    uint64_t id, hash; /* upstream sorts nodes by the one, and its tables list them by the other */
+    GArray *entries;   /* EntryId */
     bool entries_in_order;
     GArray *busy;              /* those that are initializing or relocating */
     int32_t copies, primaries; /* without those relocating away */
@@ -122,6 +125,7 @@ typedef struct {
     NodeId replacement, replaces;
 
     DiskView disk;
+    uint32_t answered; /* the number of the last snapshot that saw its disk */
     bool over_a_mark;
     uint8_t worst_mark; /* that the user has been told of */
 } Member;
@@ -156,8 +160,9 @@ struct Allocator {
     Random *random;
     Balancer *balancer;
     Desired *desired;
-    bool is_scratch; /* see scratch.h */
-    bool simulates;  /* a scratch copy in which the desired balance is being computed */
+    const Allocator *original; /* of a scratch copy */
+    bool is_scratch;           /* see scratch.h */
+    bool simulates;            /* a scratch copy in which the desired balance is being computed */
 
     GArray *members, *indices, *groups, *entries, *free_entries;
     uint32_t node_room;  /* the length of every array by node */

@@ -28,7 +28,9 @@ static void layout_free(Layout layout)
 Desired *desired_new(void)
 {
     Desired *desired = g_new(Desired, 1);
-    *desired = (Desired){ .layout = layout_new(), .commands = g_array_new(FALSE, FALSE, sizeof(MoveCommand)) };
+    *desired = (Desired){ .layout = layout_new(),
+                          .first_shards = ids_new(),
+                          .commands = g_array_new(FALSE, FALSE, sizeof(MoveCommand)) };
     return desired;
 }
 
@@ -36,6 +38,7 @@ void desired_free(Desired *desired)
 {
     layout_free(desired->layout);
     g_array_unref(desired->commands);
+    g_array_unref(desired->first_shards);
     g_free(desired);
 }
 
@@ -59,14 +62,22 @@ static void add_free(Allocator *scratch, NodeId node, double bytes)
     disk->free_bytes = CLAMP(disk->free_bytes + bytes, 0, disk->total_bytes);
 }
 
+static int compare_in_table(const void *left, const void *right, void *scratch)
+{
+    const Entry *a = entry_at(scratch, *(const EntryId *)left);
+    const Entry *b = entry_at(scratch, *(const EntryId *)right);
+    int order = ORDER_OF(index_at(scratch, a->index)->hash, index_at(scratch, b->index)->hash);
+    order = order ? order : ORDER_OF(a->shard, b->shard);
+    return order ? order : ORDER_OF(*(const EntryId *)left, *(const EntryId *)right);
+}
+
 static int compare_by_node(const void *left, const void *right, void *scratch)
 {
     const Entry *a = entry_at(scratch, *(const EntryId *)left);
     const Entry *b = entry_at(scratch, *(const EntryId *)right);
     int order = ORDER_OF(member_at(scratch, a->node)->hash, member_at(scratch, b->node)->hash);
     order = order ? order : ORDER_OF(a->arrival, b->arrival);
-    order = order ? order : ORDER_OF(index_at(scratch, a->index)->hash, index_at(scratch, b->index)->hash);
-    return order ? order : ORDER_OF(a->shard, b->shard);
+    return order ? order : compare_in_table(left, right, scratch);
 }
 
 static void charge_disks(Allocator *scratch, const Entry *entry)
@@ -90,8 +101,13 @@ static bool complete(Allocator *scratch)
     if (scratch->recovered->len == 0)
         return false;
     g_array_sort_with_data(scratch->recovered, compare_by_node, scratch);
-    for (uint32_t i = 0; i < scratch->recovered->len; i++)
-        charge_disks(scratch, entry_at(scratch, ids_at(scratch->recovered, i)));
+    for (uint32_t i = 0; i < scratch->recovered->len; i++) {
+        Entry *entry = entry_at(scratch, ids_at(scratch->recovered, i));
+        charge_disks(scratch, entry);
+        /* The snapshot knows a copy that is back where it began. */
+        const Entry *before = routing_entry_on(scratch->original, entry->shard, entry->node);
+        entry->snapshot = before ? before->snapshot : entry->snapshot;
+    }
     routing_start_recovered(scratch);
     monitor_take_mean(scratch);
     return true;
@@ -154,8 +170,7 @@ static GArray *release_held(Allocator *scratch)
 
 static int compare_node_ids(const void *left, const void *right, void *allocator)
 {
-    return ORDER_OF(member_at(allocator, *(const NodeId *)left)->hash,
-                    member_at(allocator, *(const NodeId *)right)->hash);
+    return ORDER_OF(member_at(allocator, *(const NodeId *)left)->id, member_at(allocator, *(const NodeId *)right)->id);
 }
 
 /* Where the last result had the shard, and where its unassigned copies last were; in the order of the nodes' ids. */
@@ -171,14 +186,9 @@ static void list_targets(Allocator *scratch, ShardId shard, GArray *targets)
             ids_add(targets, entry->last_node);
 }
 
-typedef struct {
-    EntryId entry;
-    NodeId node;
-} Offer;
-
 /* Copies that are off the targets jump to those that are open, and one that refuses is used up. Each unassigned copy
  * is then offered one of the rest. */
-static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GArray *strays, GArray *offers)
+static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GArray *strays, NodeId *offers)
 {
     list_targets(scratch, shard, targets);
     g_array_set_size(strays, 0);
@@ -199,10 +209,32 @@ static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GAr
             routing_relocate(scratch, entry_id(scratch, entry), ids_at(targets, next), "");
         moved += complete(scratch);
     }
+    g_autoptr(GArray) waiting = ids_new();
+    EACH_ENTRY (scratch, shard, entry)
+        if (entry->state == UNASSIGNED && !entry->held_back)
+            ids_add(waiting, entry_id(scratch, entry));
+    g_array_sort_with_data(waiting, compare_in_table, scratch);
     for (int primary = 1; primary >= 0; primary--)
-        EACH_ENTRY (scratch, shard, entry)
-            if (entry->state == UNASSIGNED && !entry->held_back && entry->primary == primary && next < targets->len)
-                g_array_append_vals(offers, &(Offer){ entry_id(scratch, entry), ids_at(targets, next++) }, 1);
+        for (uint32_t i = 0; i < waiting->len && next < targets->len; i++)
+            if (entry_at(scratch, ids_at(waiting, i))->primary == primary)
+                offers[ids_at(waiting, i)] = ids_at(targets, next++);
+}
+
+static void take_offers(Allocator *scratch, const NodeId *offers, bool primaries)
+{
+    g_autoptr(GArray) takers = ids_new();
+    for (uint32_t i = 0; i < scratch->unassigned->len; i++) {
+        EntryId id = ids_at(scratch->unassigned, i);
+        if (offers[id] != ID_NONE && entry_at(scratch, id)->primary == primaries)
+            ids_add(takers, id);
+    }
+    g_array_sort_with_data(takers, compare_in_table, scratch);
+    for (uint32_t i = 0; i < takers->len; i++) {
+        EntryId id = ids_at(takers, i);
+        if (deciders_can_allocate(scratch, entry_at(scratch, id), offers[id], ASK_USUAL, NULL) != NO)
+            routing_initialize(scratch, id, offers[id], "");
+        complete(scratch);
+    }
 }
 
 /* Puts the copies straight where the last result had them. */
@@ -210,21 +242,23 @@ static void resume(Allocator *scratch)
 {
     g_autoptr(GArray) targets = ids_new();
     g_autoptr(GArray) strays = ids_new();
-    g_autoptr(GArray) offers = g_array_new(FALSE, FALSE, sizeof(Offer));
+    g_autoptr(GArray) shards = g_array_copy(scratch->desired->first_shards);
     for (uint32_t i = 0; i < scratch->index_order->len; i++) {
         const Index *index = index_at(scratch, ids_at(scratch->index_order, i));
         for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-            resume_shard(scratch, shard, targets, strays, offers);
+            ids_add(shards, shard);
     }
-    for (int primary = 1; primary >= 0; primary--) {
-        for (uint32_t i = 0; i < offers->len; i++) {
-            Offer offer = g_array_index(offers, Offer, i);
-            const Entry *entry = entry_at(scratch, offer.entry);
-            if (entry->primary == primary && deciders_can_allocate(scratch, entry, offer.node, ASK_USUAL, NULL) != NO)
-                routing_initialize(scratch, offer.entry, offer.node, "");
-            complete(scratch);
-        }
+    g_autofree bool *done = g_new0(bool, scratch->groups->len + 1);
+    g_autofree NodeId *offers = g_new0(NodeId, scratch->entries->len + 1);
+    for (EntryId id = 0; id < scratch->entries->len; id++)
+        offers[id] = ID_NONE;
+    for (uint32_t i = 0; i < shards->len; i++) {
+        if (!done[ids_at(shards, i)])
+            resume_shard(scratch, ids_at(shards, i), targets, strays, offers);
+        done[ids_at(shards, i)] = true;
     }
+    take_offers(scratch, offers, true);
+    take_offers(scratch, offers, false);
 }
 
 /* These moves end with those of the first round. */
@@ -249,48 +283,44 @@ static bool run_round(Allocator *scratch)
     return complete(scratch);
 }
 
-typedef struct {
-    const Allocator *real, *scratch;
-} Tables;
-
 /* A copy that the computation left alone is listed by its node, and one under way by the node that it leaves. */
-static uint64_t listed_hash(const Tables *tables, EntryId id)
+static uint64_t listed_hash(const Allocator *real, EntryId id)
 {
-    const Entry *entry = entry_at(tables->real, id);
-    NodeId node = entry_is_relocation_target(entry) ? entry_at(tables->real, entry->partner)->node : entry->node;
-    return member_at(tables->real, node)->hash;
+    const Entry *entry = entry_at(real, id);
+    NodeId node = entry_is_relocation_target(entry) ? entry_at(real, entry->partner)->node : entry->node;
+    return member_at(real, node)->hash;
 }
 
 static int compare_arrivals(const void *left, const void *right, void *context)
 {
-    const Tables *tables = context;
+    const Allocator *scratch = context;
     EntryId a = *(const EntryId *)left;
     EntryId b = *(const EntryId *)right;
-    int order = ORDER_OF(entry_at(tables->scratch, a)->arrival, entry_at(tables->scratch, b)->arrival);
-    return order ? order : ORDER_OF(listed_hash(tables, a), listed_hash(tables, b));
+    int order = ORDER_OF(entry_at(scratch, a)->arrival, entry_at(scratch, b)->arrival);
+    return order ? order : ORDER_OF(listed_hash(scratch->original, a), listed_hash(scratch->original, b));
 }
 
-static Layout read_layout(Tables tables)
+static Layout read_layout(Allocator *scratch)
 {
     Layout layout = layout_new();
     g_autoptr(GArray) started = ids_new();
-    for (ShardId shard = 0; shard < tables.scratch->groups->len; shard++) {
+    for (ShardId shard = 0; shard < scratch->groups->len; shard++) {
         uint32_t refused = 0;
         bool some_set_aside = false;
         g_array_set_size(started, 0);
-        EACH_ENTRY (tables.scratch, shard, entry) {
+        EACH_ENTRY (scratch, shard, entry) {
             if (entry->state == STARTED)
-                ids_add(started, entry_id(tables.scratch, entry));
+                ids_add(started, entry_id(scratch, entry));
             else if (entry->primary && !entry->held_back)
                 refused++;
             else
                 some_set_aside = true;
         }
-        g_array_sort_with_data(started, compare_arrivals, &tables);
+        g_array_sort_with_data(started, compare_arrivals, scratch);
         ids_add(layout.starts, layout.nodes->len);
         ids_add(layout.quotas, some_set_aside ? started->len + refused : ID_NONE);
         for (uint32_t i = 0; i < started->len; i++)
-            ids_add(layout.nodes, entry_at(tables.scratch, ids_at(started, i))->node);
+            ids_add(layout.nodes, entry_at(scratch, ids_at(started, i))->node);
     }
     ids_add(layout.starts, layout.nodes->len);
     return layout;
@@ -315,7 +345,7 @@ static Layout compute(Allocator *allocator)
         recorder_mark(allocator->cluster, MARK_FINDING,
                       "The desired balance did not converge, and was used as it stood.");
     allocator->desired->gave_up |= rounds_left == 0;
-    Layout layout = read_layout((Tables){ allocator, scratch });
+    Layout layout = read_layout(scratch);
     scratch_free(scratch);
     return layout;
 }

@@ -1,6 +1,7 @@
 #include "models/elasticsearch/elasticsearch.h"
 
 #include "models/cluster/policy.h"
+#include "models/elasticsearch/authority.h"
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/desired.h"
@@ -87,6 +88,18 @@ static void load_changing(void *policy, ShardId shard)
     monitor_note_sizes(policy, shard);
 }
 
+/* The command goes through on a THROTTLE. */
+static void try_move(Allocator *allocator, const Occasion *move)
+{
+    const Entry *entry = routing_entry_on(allocator, move->shard, move->node);
+    if (deciders_can_allocate(allocator, entry, move->to, ASK_COMMAND, move->refusal) == NO)
+        return;
+    g_string_truncate(move->refusal, 0);
+    routing_relocate(allocator, entry_id(allocator, entry), move->to, "manual move");
+    if (allocator->settings.allocator_type == TYPE_DESIRED)
+        g_array_append_vals(allocator->desired->commands, &(MoveCommand){ move->shard, move->node, move->to }, 1);
+}
+
 static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal)
 {
     Allocator *allocator = policy;
@@ -96,15 +109,12 @@ static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *r
         g_string_printf(refusal, "%s has no started copy of the shard", node_name(allocator, from));
     else if (!member_at(allocator, to)->present)
         g_string_printf(refusal, "%s is not a data node of the cluster", node_name(allocator, to));
-    /* The command goes through on a THROTTLE. */
-    else if (deciders_can_allocate(allocator, entry, to, ASK_COMMAND, refusal) != NO) {
-        routing_relocate(allocator, entry_id(allocator, entry), to, "manual move");
-        if (allocator->settings.allocator_type == TYPE_DESIRED)
-            g_array_append_vals(allocator->desired->commands, &(MoveCommand){ shard, from, to }, 1);
+    else
+        authority_decide(allocator, &(Occasion){ OCCASION_MOVE, try_move, .node = from, .to = to, .shard = shard,
+                                                 .refusal = refusal });
+    if (refusal->len == 0)
         reroute_soon(allocator);
-        return true;
-    }
-    return false;
+    return refusal->len == 0;
 }
 
 static bool set_cluster(void *policy, SettingList values, GString *refusal)

@@ -29,7 +29,7 @@ uint64_t balancer_node_turn(const Allocator *allocator, NodeId node)
 {
     uint64_t hash = member_at(allocator, node)->hash;
     bool reshuffles = allocator->profile->is_opensearch && balancer_movement_strategy(allocator) == MOVE_ANY_FIRST;
-    return reshuffles ? random_hash(hash, "turn", allocator->decisions) : hash;
+    return reshuffles && !allocator->profile->unshuffled ? random_hash(hash, "turn", allocator->decisions) : hash;
 }
 
 /* OpenSearch lists them first. */

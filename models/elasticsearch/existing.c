@@ -7,8 +7,7 @@
 #include "models/elasticsearch/recovery.h"
 #include "models/elasticsearch/routing.h"
 
-/* The next copy after `copy` (or the first, after NULL) that lies unused on a node that can be asked. */
-static const Copy *next_on_disk(const Allocator *allocator, ShardId shard, const Copy *copy)
+const Copy *existing_next_on_disk(const Allocator *allocator, ShardId shard, const Copy *copy)
 {
     const Cluster *cluster = allocator->cluster;
     for (CopyId id = copy ? copy->next : cluster_shard(cluster, shard)->first_copy; id != ID_NONE; id = copy->next) {
@@ -35,7 +34,7 @@ typedef struct {
 static Choice best_home_for_primary(const Allocator *allocator, const Entry *entry, Asker asker)
 {
     Choice best = { ID_NONE, NO };
-    for (const Copy *copy = NULL; (copy = next_on_disk(allocator, entry->shard, copy));) {
+    for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));) {
         if (!existing_in_sync(allocator, entry->shard, copy->node))
             continue;
         Verdict verdict = deciders_can_allocate(allocator, entry, copy->node, asker, NULL);
@@ -84,7 +83,7 @@ static void allocate_replica(Allocator *allocator, Entry *entry)
     Choice best = { ID_NONE, NO };
     Holding best_holding = HOLDS_NOTHING;
     double least_missed = INFINITY;
-    for (const Copy *copy = NULL; (copy = next_on_disk(allocator, entry->shard, copy));) {
+    for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));) {
         Verdict verdict = deciders_can_allocate(allocator, entry, copy->node, ASK_USUAL, NULL);
         Holding holding = recovery_holding(allocator, entry->shard, copy->node);
         double missed = copy_missed_bytes(allocator->cluster, copy);
@@ -102,7 +101,7 @@ static void allocate_replica(Allocator *allocator, Entry *entry)
 
 static bool has_free_alternative(const Allocator *allocator, const Entry *entry)
 {
-    for (const Copy *copy = NULL; (copy = next_on_disk(allocator, entry->shard, copy));)
+    for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));)
         if (recovery_holding(allocator, entry->shard, copy->node) == HOLDS_EVERYTHING &&
             deciders_can_allocate(allocator, entry, copy->node, ASK_USUAL, NULL) != NO)
             return true;
@@ -135,12 +134,12 @@ static GArray *in_turn(Allocator *allocator, bool primaries)
             entry->held_back = false;
             if (primaries ? !entry->empty_store : entry->reason != INDEX_CREATED) {
                 ids_add(turns, ids_at(unassigned, i));
-                any_on_disk = any_on_disk || next_on_disk(allocator, entry->shard, NULL);
+                any_on_disk = any_on_disk || existing_next_on_disk(allocator, entry->shard, NULL);
             }
         }
         if (i + 1 < unassigned->len && entry_at(allocator, ids_at(unassigned, i + 1))->index == entry->index)
             continue;
-        if (any_on_disk)
+        if (any_on_disk && !allocator->profile->unshuffled)
             random_shuffle(allocator->random, &g_array_index(turns, EntryId, first), turns->len - first,
                            sizeof(EntryId));
         any_on_disk = false;

@@ -107,13 +107,19 @@ static bool has_tier_filters(const Allocator *allocator)
     return !allocator->profile->is_opensearch && !allocator->profile->is_version_8;
 }
 
+bool filter_cluster_tiers_admit(const Allocator *allocator, NodeId node, GString *why)
+{
+    return !has_tier_filters(allocator) ||
+           passes(cluster_node(allocator->cluster, node), &allocator->settings.filters, true, why);
+}
+
 bool filter_cluster_admits(const Allocator *allocator, NodeId id, GString *why)
 {
     const Node *node = cluster_node(allocator->cluster, id);
     if (member_at(allocator, id)->drained && why)
         g_string_append_printf(why, "%s is being drained", node->name);
     return !member_at(allocator, id)->drained && passes(node, &allocator->settings.filters, false, why) &&
-           (!has_tier_filters(allocator) || passes(node, &allocator->settings.filters, true, why));
+           filter_cluster_tiers_admit(allocator, id, why);
 }
 
 bool filter_index_admits(const Allocator *allocator, DataId index, NodeId node, GString *why)

@@ -4,6 +4,8 @@
 #include "models/elasticsearch/allocator.h"
 
 bool filter_cluster_admits(const Allocator *allocator, NodeId node, GString *why);
+/* The part of that which is about `_tier`. */
+bool filter_cluster_tiers_admit(const Allocator *allocator, NodeId node, GString *why);
 bool filter_index_admits(const Allocator *allocator, DataId index, NodeId node, GString *why);
 bool filter_tier_admits(const Allocator *allocator, DataId index, NodeId node, GString *why);
 

@@ -2,6 +2,7 @@
 
 #include "models/cluster/data.h"
 #include "models/cluster/shard.h"
+#include "models/elasticsearch/authority.h"
 #include "models/elasticsearch/filter.h"
 #include "models/elasticsearch/forecast.h"
 #include "models/elasticsearch/reroute.h"
@@ -27,8 +28,9 @@ void indices_set_storage(Allocator *allocator, DataId index)
                                 .merge_amplification = allocator->settings.merge_amplification });
 }
 
-static void want_copies(Allocator *allocator, Index *index, uint32_t copies)
+void indices_want_copies(Allocator *allocator, DataId id, uint32_t copies)
 {
+    Index *index = index_at(allocator, id);
     allocator->wanted_copies += (int64_t)index->shards * ((int64_t)copies - index->copies);
     index->copies = copies;
     for (uint32_t number = 0; number < index->shards; number++)
@@ -36,11 +38,24 @@ static void want_copies(Allocator *allocator, Index *index, uint32_t copies)
     weights_reset(allocator);
 }
 
+/* A node that is being replaced, and the one that replaces it, count as one, and only if they hold the index. */
+static bool shutdowns_allow_expanding(const Allocator *allocator, const Index *index, NodeId node)
+{
+    const Member *member = member_at(allocator, node);
+    bool replaced_yet = member->replacement != ID_NONE && member_at(allocator, member->replacement)->present;
+    if (member->shutdown == SHUTDOWN_REMOVE || replaced_yet)
+        return false;
+    if (member->replaces != ID_NONE)
+        return index->on_node[node] + index->on_node[member->replaces] > 0;
+    return member->shutdown != SHUTDOWN_REPLACE || index->on_node[node] > 0;
+}
+
 static uint32_t expanded_copies(const Allocator *allocator, const Index *index)
 {
     int nodes = 0;
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        nodes += filter_admits(allocator, index, ids_at(allocator->nodes, i));
+        nodes += filter_admits(allocator, index, ids_at(allocator->nodes, i)) &&
+                 shutdowns_allow_expanding(allocator, index, ids_at(allocator->nodes, i));
     return 1 + (uint32_t)CLAMP(nodes - 1, index->settings.auto_expand->least, index->settings.auto_expand->most);
 }
 
@@ -76,8 +91,8 @@ void indices_register(Allocator *allocator, DataId id)
     rules_refresh(allocator);
     rules_refresh_index(allocator, id);
     bool expands = index->settings.auto_expand && !data->spec->placement.row_starts;
-    want_copies(allocator, index,
-                expands ? expanded_copies(allocator, index) : index_first_copies(cluster->scenario, data->spec));
+    indices_want_copies(
+        allocator, id, expands ? expanded_copies(allocator, index) : index_first_copies(cluster->scenario, data->spec));
 }
 
 /* A relocation is one copy. */
@@ -130,7 +145,7 @@ static void set_copies(Allocator *allocator, DataId id, uint32_t copies)
     Index *index = index_at(allocator, id);
     if (copies == index->copies)
         return;
-    want_copies(allocator, index, copies);
+    indices_want_copies(allocator, id, copies);
     indices_fill(allocator, id, REPLICA_ADDED);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
         while (copies_in_table(allocator, shard) > copies)
@@ -139,9 +154,14 @@ static void set_copies(Allocator *allocator, DataId id, uint32_t copies)
     }
 }
 
+static void follow_setting(Allocator *allocator, const Occasion *occasion)
+{
+    set_copies(allocator, occasion->index, occasion->copies);
+}
+
 void indices_auto_expand(Allocator *allocator)
 {
-    allocator->may_auto_expand = false;
+    allocator->may_auto_expand = allocator->has_shutdowns;
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
         DataId id = ids_at(allocator->index_order, i);
         const Index *index = index_at(allocator, id);
@@ -175,7 +195,7 @@ void indices_deleting(void *policy, DataId id)
             drop(allocator, entry_is_relocation_target(entry) ? entry_at(allocator, entry->partner) : entry);
         }
     }
-    want_copies(allocator, index, 0);
+    indices_want_copies(allocator, id, 0);
     allocator->wanted_primaries -= index->shards;
     g_array_remove_index(allocator->index_order, ids_find(allocator->index_order, id));
     weights_remove_index(allocator, id);
@@ -193,6 +213,7 @@ void indices_set(void *policy, DataId id, SettingList values)
     rules_refresh_index(allocator, id);
     indices_set_storage(allocator, id);
     if (settings_find(values, "index.number_of_replicas") && !index->settings.auto_expand)
-        set_copies(allocator, id, 1 + (uint32_t)index->settings.replicas);
+        authority_decide(allocator, &(Occasion){ OCCASION_REPLICAS, follow_setting, .index = id,
+                                                 .copies = 1 + (uint32_t)index->settings.replicas });
     reroute_soon(allocator);
 }

@@ -3,6 +3,7 @@
 #include "models/cluster/node.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
+#include "models/elasticsearch/authority.h"
 #include "models/elasticsearch/recovery.h"
 #include "models/elasticsearch/reroute.h"
 #include "models/elasticsearch/routing.h"
@@ -57,6 +58,7 @@ void membership_node_added(void *policy, NodeId node)
                       .entries = ids_new(),
                       .busy = ids_new(),
                       .limiter = LINK_NONE };
+    member.id = member.hash;
     g_array_append_val(allocator->members, member);
     make_room(allocator);
     recovery_set_limiters(allocator, node);
@@ -103,13 +105,9 @@ static void lose_primary(Allocator *allocator, Entry *primary, UnassignedReason 
         routing_promote(allocator, entry_id(allocator, successor));
 }
 
-static void leave(Allocator *allocator, NodeId node)
+static void lose_copies(Allocator *allocator, const Occasion *occasion)
 {
-    Member *member = member_at(allocator, node);
-    queue_cancel(allocator->cluster->queue, &member->removal);
-    if (!member->present)
-        return;
-    rules_refresh(allocator);
+    Member *member = member_at(allocator, occasion->node);
     UnassignedReason reason = member->shutdown == SHUTDOWN_RESTART ? NODE_RESTARTING : NODE_LEFT;
     routing_list_in_order(allocator, member);
     while (member->entries->len > 0) {
@@ -124,6 +122,17 @@ static void leave(Allocator *allocator, NodeId node)
         else
             routing_unassign(allocator, id, reason);
     }
+}
+
+static void leave(Allocator *allocator, NodeId node)
+{
+    Member *member = member_at(allocator, node);
+    queue_cancel(allocator->cluster->queue, &member->removal);
+    if (!member->present)
+        return;
+    rules_refresh(allocator);
+    authority_decide(allocator,
+                     &(Occasion){ .kind = OCCASION_NODE_LEFT, .decide_natively = lose_copies, .node = node });
     g_array_remove_index(allocator->nodes, ids_find(allocator->nodes, node));
     member->present = member->over_a_mark = false;
     member->disk.known = false;

@@ -116,6 +116,7 @@ void monitor_look(Allocator *allocator)
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
         Member *member = member_at(allocator, ids_at(allocator->nodes, i));
         member->disk = look_at(allocator, ids_at(allocator->nodes, i));
+        member->answered = member->disk.known ? monitor->number + 1 : 0;
         for (uint32_t k = 0; k < member->busy->len; k++) {
             Entry *entry = entry_at(allocator, ids_at(member->busy, k));
             entry->reserved_in = entry->state == INITIALIZING ? monitor->number + 1 : 0;

@@ -1,6 +1,7 @@
 #include "models/elasticsearch/reroute.h"
 
 #include "models/cluster/recorder.h"
+#include "models/elasticsearch/authority.h"
 #include "models/elasticsearch/existing.h"
 #include "models/elasticsearch/indices.h"
 #include "models/elasticsearch/membership.h"
@@ -40,16 +41,21 @@ static void delay_ends(void *allocator, G_GNUC_UNUSED uint32_t argument)
     reroute_soon(allocator);
 }
 
+static void decide(Allocator *allocator, G_GNUC_UNUSED const Occasion *occasion)
+{
+    if (allocator->may_auto_expand)
+        indices_auto_expand(allocator);
+    end_delays(allocator);
+    existing_allocate(allocator);
+    allocator->profile->balance(allocator);
+}
+
 void reroute_now(Allocator *allocator)
 {
     Cluster *cluster = allocator->cluster;
     rules_refresh(allocator);
-    if (allocator->may_auto_expand)
-        indices_auto_expand(allocator);
     allocator->hold = NULL;
-    end_delays(allocator);
-    existing_allocate(allocator);
-    allocator->profile->balance(allocator);
+    authority_decide(allocator, &(Occasion){ .kind = OCCASION_REROUTE, .decide_natively = decide });
     g_array_set_size(allocator->bars, 0);
     queue_reschedule(cluster->queue, &allocator->delay_timer, end_delays(allocator), delay_ends, allocator, 0);
     recorder_hold(cluster, cluster->open_transfers > 0 ? allocator->hold : NULL, false);

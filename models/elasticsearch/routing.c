@@ -181,6 +181,7 @@ static void begin_recovery(Allocator *allocator, Entry *entry, NodeId node, cons
     entry->node = node;
     entry->sender = local ? node : primary_of(allocator, entry->shard)->node;
     entry->delayed = false;
+    entry->reserved_in = 0;
     entry->arrival = allocator->simulates ? ++allocator->decisions : 0;
     entry->snapshot = allocator->monitor.number;
     end_change(allocator, entry);

@@ -21,6 +21,7 @@ Allocator *scratch_new(const Allocator *allocator)
 {
     Allocator *scratch = g_memdup2(allocator, sizeof *allocator);
     scratch->is_scratch = true;
+    scratch->original = allocator;
     each_list(scratch, copy_list);
     for (NodeId node = 0; node < scratch->members->len; node++) {
         Member *member = member_at(scratch, node);

@@ -1,0 +1,13 @@
+# Compiles the text of each Java source into the bridge's library, as the table that java.h declares.
+file(GLOB_RECURSE java_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR}/java ${CMAKE_CURRENT_LIST_DIR}/java/*.java)
+set(table "#include \"models/upstream/java.h\"\nconst JavaSource java_sources[] = {\n")
+foreach(java_file ${java_files})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/java/${java_file})
+  get_filename_component(folder ${java_file} DIRECTORY)
+  get_filename_component(name ${java_file} NAME)
+  file(READ ${CMAKE_CURRENT_LIST_DIR}/java/${java_file} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND table "{ \"${folder}\", \"${name}\", \"${bytes}\" },\n")
+endforeach()
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/java_sources.c CONTENT "${table}{ 0 } };\n")
+target_sources(upstream PRIVATE ${PROJECT_BINARY_DIR}/java_sources.c)

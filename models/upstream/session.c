@@ -1,0 +1,91 @@
+#include "models/upstream/session.h"
+
+#include "models/cluster/policy.h"
+#include "models/upstream/apply.h"
+#include "models/upstream/child.h"
+#include "models/upstream/lockstep.h"
+#include "models/upstream/request.h"
+
+typedef struct {
+    Authority authority; /* first, so that it stands for the session */
+    const Upstream *upstream;
+    UpstreamWorker *worker;
+    const PolicyType *native;
+    GArray *changes; /* SettingsChange */
+    bool begun;
+} Session;
+
+static Session *session_of(const Allocator *allocator)
+{
+    return (Session *)allocator->profile->authority;
+}
+
+static bool set_cluster(void *policy, SettingList values, GString *refusal)
+{
+    Session *session = session_of(policy);
+    if (!session->native->set_cluster(policy, values, refusal))
+        return false;
+    g_array_append_vals(session->changes, &(SettingsChange){ ID_NONE, values }, 1);
+    return true;
+}
+
+static void set_data(void *policy, DataId index, SettingList values)
+{
+    Session *session = session_of(policy);
+    g_array_append_vals(session->changes, &(SettingsChange){ index, values }, 1);
+    session->native->set_data(policy, index, values);
+}
+
+static void decide(Authority *authority, Allocator *allocator, const Occasion *occasion)
+{
+    Session *session = (Session *)authority;
+    GError **failure = &allocator->cluster->failure;
+    /* The run ends with this instant; until then the table must stay whole. */
+    if (*failure) {
+        occasion->decide_natively(allocator, occasion);
+        return;
+    }
+    json_auto_t *request = request_new(allocator, occasion, session->changes, !session->begun);
+    session->begun = true;
+    json_auto_t *answer = child_ask(session->worker->child, request, failure);
+    if (!answer) {
+        upstream_worker_clear(session->worker);
+        occasion->decide_natively(allocator, occasion);
+        return;
+    }
+    if (session->upstream->lockstep) {
+        lockstep_adopt_orders(allocator, answer);
+        occasion->decide_natively(allocator, occasion);
+    } else {
+        apply_answer(allocator, occasion, answer);
+    }
+    if (!lockstep_compare(allocator, occasion, (Exchange){ session->upstream->version, request, answer }, failure))
+        return;
+    if (occasion->kind == OCCASION_REROUTE) {
+        session->worker->reroutes++;
+        session->worker->reroute_cpu_s += sim_seconds(json_integer_value(json_object_get(answer, "cpu_ns")));
+    } else {
+        session->worker->other_decisions++;
+    }
+}
+
+Record *session_run(const Upstream *upstream, UpstreamWorker *worker, const Scenario *scenario,
+                    const RunOptions *options, GError **error)
+{
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(SettingsChange));
+    Session session = { { decide }, upstream, worker, scenario->system->policy, changes, false };
+
+    /* The same scenario, under a system that differs only in who decides. */
+    Profile profile = *(const Profile *)session.native->profile;
+    profile.authority = &session.authority;
+    profile.unshuffled = upstream->lockstep;
+    PolicyType policy = *session.native;
+    policy.profile = &profile;
+    policy.set_cluster = set_cluster;
+    policy.set_data = set_data;
+    System system = *scenario->system;
+    system.policy = &policy;
+    Scenario bridged = *scenario;
+    bridged.system = &system;
+    return run_scenario(&bridged, options, error);
+}

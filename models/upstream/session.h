@@ -1,0 +1,8 @@
+/* One run of the Elasticsearch model, with each occasion for a decision put to the Java child. */
+#pragma once
+
+#include "models/upstream/upstream.h"
+
+/* For Upstream.run. */
+Record *session_run(const Upstream *upstream, UpstreamWorker *worker, const Scenario *scenario,
+                    const RunOptions *options, GError **error);

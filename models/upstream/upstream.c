@@ -1,0 +1,97 @@
+#include "models/upstream/upstream.h"
+
+#include <string.h>
+
+#include "models/upstream/child.h"
+#include "models/upstream/java.h"
+
+/* Each looks at HOME. It returns false, without an error, if that is none of its business. */
+static bool (*const openers[])(const char *home, Upstream *upstream, GError **error) = { java_open };
+
+Upstream *upstream_open(const char *home, bool lockstep, GError **error)
+{
+    g_autoptr(Upstream) upstream = g_new0(Upstream, 1);
+    g_autoptr(GError) cause = NULL;
+    upstream->lockstep = lockstep;
+    for (size_t i = 0; i < G_N_ELEMENTS(openers) && !cause; i++)
+        if (openers[i](home, upstream, &cause))
+            return g_steal_pointer(&upstream);
+    g_autofree char *flag = g_strconcat("--upstream ", home, NULL);
+    place_fail((Place){ .file = flag }, error, "%s",
+               cause ? cause->message
+               : g_file_test(home, G_FILE_TEST_IS_DIR)
+                   ? "no server's jar is in its lib/; give an installation of OpenSearch or Elasticsearch, or a conda "
+                     "prefix that has one"
+                   : "there is no such folder");
+    return NULL;
+}
+
+void upstream_free(Upstream *upstream)
+{
+    if (!upstream)
+        return;
+    g_free(upstream->version);
+    g_strfreev(upstream->argv);
+    g_free(upstream);
+}
+
+static Scenario *load(const char *path, const GString *text, const ScenarioOptions *options, GError **error)
+{
+    return text ? scenario_parse(text->str, text->len, path, options, error) : scenario_load(path, options, error);
+}
+
+static void add_note(Scenario *scenario, const char *note)
+{
+    const char **notes = arena_alloc(scenario->arena, scenario->notes.count + 1, sizeof *notes);
+    notes[0] = arena_text(scenario->arena, note);
+    for (size_t i = 0; i < scenario->notes.count; i++)
+        notes[i + 1] = scenario->notes.items[i];
+    scenario->notes = (Words){ notes, scenario->notes.count + 1 };
+}
+
+Scenario *upstream_load(const Upstream *upstream, const char *path, const GString *text, const ScenarioOptions *options,
+                        GError **error)
+{
+    if (!upstream)
+        return load(path, text, options, error);
+    g_autoptr(Scenario) as_written = load(path, text, options, NULL);
+    if (as_written && g_str_equal(as_written->system->name, upstream->system))
+        return g_steal_pointer(&as_written);
+
+    g_autoptr(GPtrArray) overrides = g_ptr_array_new();
+    for (const char *const *given = options->overrides; given && *given; given++)
+        g_ptr_array_add(overrides, (char *)*given);
+    g_autofree char *system = g_strconcat("system=", upstream->system, NULL);
+    g_ptr_array_add(overrides, system);
+    g_ptr_array_add(overrides, NULL);
+    ScenarioOptions forced = *options;
+    forced.overrides = (const char *const *)overrides->pdata;
+    Scenario *scenario = load(path, text, &forced, error);
+    g_autofree char *note = g_strdup_printf("--upstream is %s, so the system is %s, not %s", upstream->version,
+                                            upstream->system, as_written ? as_written->system->name : "the scenario's");
+    if (scenario)
+        add_note(scenario, note);
+    else if (as_written && error)
+        g_prefix_error(error, "%s: ", note);
+    return scenario;
+}
+
+Record *upstream_run(const Upstream *upstream, UpstreamWorker *worker, const Scenario *scenario,
+                     const RunOptions *options, GError **error)
+{
+    if (!upstream)
+        return run_scenario(scenario, options, error);
+    if (!worker->child)
+        worker->child = child_start(upstream->version, upstream->argv, error);
+    Record *record = worker->child ? upstream->run(upstream, worker, scenario, options, error) : NULL;
+    if (record) {
+        g_autofree char *label = g_strconcat(upstream->version, upstream->lockstep ? " in lockstep" : "", NULL);
+        record->upstream = record_text(record, label);
+    }
+    return record;
+}
+
+void upstream_worker_clear(UpstreamWorker *worker)
+{
+    g_clear_pointer(&worker->child, child_free);
+}

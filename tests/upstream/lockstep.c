@@ -1,0 +1,61 @@
+/* The native model against the real classes, on random scenarios. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "models/systems.h"
+#include "models/upstream/upstream.h"
+#include "tests/support/random_scenario.h"
+#include "tests/upstream/homes.h"
+
+static uint64_t number_from(const char *variable, uint64_t fallback)
+{
+    return g_getenv(variable) ? g_ascii_strtoull(g_getenv(variable), NULL, 10) : fallback;
+}
+
+static bool runs_alike(const Upstream *upstream, UpstreamWorker *worker, uint64_t seed)
+{
+    g_autofree char *yaml = random_scenario(upstream->system, seed);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scenario) scenario =
+        scenario_parse(yaml, strlen(yaml), "random.yaml", &(ScenarioOptions){ .systems = systems }, &error);
+    cr_assert_not_null(scenario, "%s", error->message);
+    g_autoptr(Record) record = upstream_run(upstream, worker, scenario, &(RunOptions){ .seed = seed }, &error);
+    if (!record)
+        fprintf(stderr, "%s\nThe scenario, to run with --seed %" PRIu64 " --lockstep:\n%s\n", error->message, seed,
+                yaml);
+    return record != NULL;
+}
+
+/* Draws scenarios until there have been so many reroutes. */
+static void run_scenarios(bool lockstep, uint64_t reroutes)
+{
+    enum { MOST_FAILURES = 10 };
+    g_auto(GStrv) homes = homes_or_skip();
+    for (char **home = homes; *home; home++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Upstream) upstream = upstream_open(*home, lockstep, &error);
+        cr_assert_not_null(upstream, "%s", error->message);
+        g_auto(UpstreamWorker) worker = { 0 };
+        uint64_t first = number_from("SHARDSIM_LOCKSTEP_SEED", 1);
+        uint64_t seed = first;
+        unsigned failures = 0;
+        for (; worker.reroutes < reroutes && failures < MOST_FAILURES; seed++)
+            failures += !runs_alike(upstream, &worker, seed);
+        fprintf(stderr, "%s%s: %" PRIu64 " reroutes and %" PRIu64 " other decisions in %" PRIu64 " scenarios\n",
+                upstream->version, lockstep ? " in lockstep" : "", worker.reroutes, worker.other_decisions,
+                seed - first);
+        cr_expect_eq(failures, 0, "%u scenarios fail with %s", failures, upstream->version);
+    }
+}
+
+Test(lockstep, finds_no_difference)
+{
+    run_scenarios(true, number_from("SHARDSIM_LOCKSTEP_REROUTES", 2000));
+}
+
+/* Such a run fails unless our table is the real one after every decision. */
+Test(real_decisions, are_carried_out)
+{
+    run_scenarios(false, number_from("SHARDSIM_LOCKSTEP_REROUTES", 2000) / 2);
+}
