@@ -137,7 +137,8 @@ static void append_cycle(GString *text, const Record *record)
     for (guint i = record->moves->len; i-- > 0;) {
         RecordMove *move = &g_array_index(record->moves, RecordMove, i);
         const RecordMove *later = g_hash_table_lookup(later_moves, move);
-        if (later) {
+        /* One decision may move both a copy and the lead. */
+        if (later && (later->kind == move->kind || g_strcmp0(later->reason, move->reason) != 0)) {
             append_move(text, "Last repeat", record, move);
             append_move(text, "", record, later);
             return;

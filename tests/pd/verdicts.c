@@ -41,6 +41,9 @@ Test(findings, name_both_sides_of_a_cycle)
 {
     g_autoptr(Record) record = simulate(LEADER_IN_THE_EAST(""));
     expect_claims(record, "outcome=cycling");
+    RecordMove its_lead = g_array_index(record->moves, RecordMove, record->moves->len - 1);
+    its_lead.kind = MOVE_LEADER;
+    g_array_append_val(record->moves, its_lead);
     g_autofree char *verdict = verdict_text(record);
     cr_expect(strstr(verdict, ": balance-region: ") && strstr(verdict, ": rule-checker: "), "%s", verdict);
     g_autoptr(Record) apart =
