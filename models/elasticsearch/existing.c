@@ -108,16 +108,33 @@ static bool has_free_alternative(const Allocator *allocator, const Entry *entry)
     return false;
 }
 
-static void cancel_needless_rebuilds(Allocator *allocator)
+static int compare_places(const void *left, const void *right, void *allocator)
 {
+    const Entry *a = entry_at(allocator, *(const EntryId *)left);
+    const Entry *b = entry_at(allocator, *(const EntryId *)right);
+    int order = ORDER_OF(member_at(allocator, a->node)->hash, member_at(allocator, b->node)->hash);
+    return order ? order : ORDER_OF(a->place, b->place);
+}
+
+/* All are chosen before any is cancelled. Whatever their priority, they then queue behind the other replicas. */
+static void cancel_needless_rebuilds(Allocator *allocator, GArray *queue)
+{
+    g_autoptr(GArray) needless = ids_new();
     for (TransferId id = 0; id < allocator->cluster->transfers->len; id++) {
         const TransferPlan *plan = &cluster_transfer(allocator->cluster, id)->plan;
         if (plan->shard == ID_NONE || plan->purpose == PURPOSE_MOVE)
             continue;
         const Entry *entry = entry_at(allocator, plan->owner);
         if (!entry->primary && entry->reason != INDEX_CREATED && !entry->by_operations &&
-            has_free_alternative(allocator, entry))
-            routing_unassign(allocator, plan->owner, REALLOCATED_REPLICA);
+            has_free_alternative(allocator, entry)) {
+            routing_list_in_order(allocator, member_at(allocator, entry->node));
+            ids_add(needless, plan->owner);
+        }
+    }
+    g_array_sort_with_data(needless, compare_places, allocator);
+    for (uint32_t i = 0; i < needless->len; i++) {
+        routing_unassign(allocator, ids_at(needless, i), REALLOCATED_REPLICA);
+        ids_add(queue, ids_at(needless, i));
     }
 }
 
@@ -139,7 +156,7 @@ static GArray *in_turn(Allocator *allocator, bool primaries)
         }
         if (i + 1 < unassigned->len && entry_at(allocator, ids_at(unassigned, i + 1))->index == entry->index)
             continue;
-        if (any_on_disk && !allocator->profile->unshuffled)
+        if (any_on_disk && !allocator->profile->is_version_8 && !allocator->profile->unshuffled)
             random_shuffle(allocator->random, &g_array_index(turns, EntryId, first), turns->len - first,
                            sizeof(EntryId));
         any_on_disk = false;
@@ -155,8 +172,8 @@ void existing_allocate(Allocator *allocator)
     g_autoptr(GArray) primaries = in_turn(allocator, true);
     for (uint32_t i = 0; i < primaries->len; i++)
         allocate_primary(allocator, entry_at(allocator, ids_at(primaries, i)));
-    cancel_needless_rebuilds(allocator);
     g_autoptr(GArray) replicas = in_turn(allocator, false);
+    cancel_needless_rebuilds(allocator, replicas);
     for (uint32_t i = 0; i < replicas->len; i++)
         allocate_replica(allocator, entry_at(allocator, ids_at(replicas, i)));
 }

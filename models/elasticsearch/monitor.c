@@ -98,11 +98,13 @@ void monitor_take_mean(Allocator *allocator)
 {
     DiskView sum = { 0 };
     uint32_t answers = 0;
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        const DiskView *disk = &member_at(allocator, ids_at(allocator->nodes, i))->disk;
-        answers += disk->known;
-        sum.total_bytes += disk->known ? disk->total_bytes : 0;
-        sum.free_bytes += disk->known ? disk->free_bytes : 0;
+    for (NodeId node = 0; node < allocator->members->len; node++) {
+        const Member *member = member_at(allocator, node);
+        if (member->answered != allocator->monitor.number)
+            continue;
+        answers++;
+        sum.total_bytes += member->disk.total_bytes;
+        sum.free_bytes += member->disk.free_bytes;
     }
     allocator->monitor.mean = (DiskView){ .known = answers > 0,
                                           .total_bytes = floor(sum.total_bytes / MAX(answers, 1)),
@@ -122,8 +124,8 @@ void monitor_look(Allocator *allocator)
             entry->reserved_in = entry->state == INITIALIZING ? monitor->number + 1 : 0;
         }
     }
-    monitor_take_mean(allocator);
     monitor->number++;
+    monitor_take_mean(allocator);
     monitor->taken_ns = cluster_now(allocator->cluster);
     monitor->due = false;
     monitor->tried &= monitor->disk_changes == allocator->cluster->disk_changes;

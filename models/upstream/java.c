@@ -16,9 +16,16 @@ typedef struct {
 
 #define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
+static const char *const elastic_packages[] = { "org.opensearch.core.", "org.elasticsearch.", "org.opensearch.",
+                                                "org.elasticsearch.", NULL };
+
 static const Flavour flavours[] = {
     { "opensearch", "2.19.", "OpenSearch", "opensearch-2", LIST("opensearch"), NULL },
     { "opensearch", "3.", "OpenSearch", "opensearch-3", LIST("opensearch"), NULL },
+    { "elasticsearch", "7.17.", "Elasticsearch", "elasticsearch-7", LIST("elastic", "elasticsearch7"),
+      elastic_packages },
+    { "elasticsearch", "8.17.", "Elasticsearch", "elasticsearch-8", LIST("elastic", "elasticsearch8"),
+      elastic_packages },
 };
 
 /* Within HOME: an installation, or a conda prefix. */

@@ -5,6 +5,7 @@
 
 #include "models/cluster/node.h"
 #include "models/upstream/child.h"
+#include "models/upstream/elastic.h"
 #include "models/upstream/rows.h"
 #include "sim/units.h"
 
@@ -33,6 +34,7 @@ void lockstep_adopt_orders(Allocator *allocator, const json_t *answer)
         g_array_index(allocator->index_order, DataId, place) = index;
         index_at(allocator, index)->hash = place;
     }
+    elastic_adopt_order(allocator, answer);
 }
 
 static char *describe_row(const Allocator *allocator, const Row *row, bool with_delay)
@@ -101,6 +103,8 @@ bool lockstep_compare(const Allocator *allocator, const Occasion *occasion, Exch
     g_autoptr(GPtrArray) real = describe_rows(allocator, occasion, rows_of_answer(allocator, exchange.answer));
     g_autoptr(GString) text = g_string_new(NULL);
     list_differences(ours, real, text);
+    if (allocator->profile->unshuffled)
+        elastic_list_differences(allocator, exchange.answer, text);
     if (text->len == 0)
         return true;
     const char *refusal = json_string_value(json_object_get(exchange.answer, "refusal"));

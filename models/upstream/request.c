@@ -8,6 +8,7 @@
 #include "models/elasticsearch/existing.h"
 #include "models/elasticsearch/monitor.h"
 #include "models/elasticsearch/recovery.h"
+#include "models/upstream/elastic.h"
 #include "models/upstream/rows.h"
 #include "models/upstream/setting_texts.h"
 
@@ -114,6 +115,7 @@ static void describe_place(const Allocator *allocator, const Entry *entry, json_
     put_text(fields, "node", node_name(allocator, entry->node));
     put_flag(fields, "seen",
              member_at(allocator, entry->node)->disk.known && entry->snapshot < allocator->monitor.number);
+    put_flag(fields, "reserved", entry->reserved_in == allocator->monitor.number);
 }
 
 static void describe_copy(const Allocator *allocator, const Entry *entry, json_t *fields)
@@ -123,11 +125,11 @@ static void describe_copy(const Allocator *allocator, const Entry *entry, json_t
     put_text(fields, "state", state_names[entry->state]);
     if (entry->state == RELOCATING)
         describe_place(allocator, entry_at(allocator, entry->partner), put_new(fields, "target", json_object()));
+    put_number(fields, "failures", entry->failures);
     if (entry_is_active(entry))
         return;
     put_text(fields, "reason", reason_names[entry->reason]);
     put_number(fields, "since", entry->unassigned_ns);
-    put_number(fields, "failures", entry->failures);
     put_flag(fields, "delayed", entry->delayed);
     put_flag(fields, "empty", entry->empty_store);
     if (entry->last_node != ID_NONE)
@@ -198,6 +200,7 @@ static void describe_index(Allocator *allocator, DataId id, const GArray *change
     put_flag(fields, "frozen", index->frozen);
     put_flag(fields, "in_snapshot", index->settings.snapshot_running);
     put_flag(fields, "rolls_over", data->rolls_over);
+    elastic_describe_index(allocator, id, fields);
     json_t *settings = put_new(fields, "settings", json_object());
     setting_texts_apply(settings, allocator->cluster->scenario->data_settings);
     setting_texts_apply(settings, data->spec->settings);
@@ -244,6 +247,7 @@ json_t *request_new(Allocator *allocator, const Occasion *occasion, const GArray
     setting_texts_apply(settings, cluster->scenario->cluster_settings);
     apply_changes(settings, changes, ID_NONE);
     exclude_drained(allocator, settings);
+    elastic_describe_shutdowns(allocator, request);
     json_t *nodes = put_new(request, "nodes", json_array());
     for (NodeId node = 0; node < allocator->members->len; node++)
         describe_node(allocator, node, add_object(nodes));

@@ -32,6 +32,12 @@ static const char *const elasticsearch_cluster[] = {
 
 static const char *const before_8_cluster[] = { ALLOCATION "disk.include_relocations: false", NULL };
 
+static const char *const shutdown_cluster[] = {
+    "model.shutdown.n-2.type: <remove|restart|none>",
+    "model.shutdown.n-1.type: <replace|replace|none>, model.shutdown.n-1.target_node_name: <n-3|spare0-1>",
+    NULL,
+};
+
 static const char *const version_8_cluster[] = {
     ALLOCATION "balance.disk_usage: <0|1e-9|1e-7>",
     ALLOCATION "balance.write_load: <0|1|50>",
@@ -129,6 +135,7 @@ const SettingSnippets setting_snippets[] = {
     { "opensearch", elasticsearch_cluster, elasticsearch_data, elasticsearch_data_changes, NULL },
     { "opensearch", opensearch_cluster, NULL, NULL, NULL },
     { "opensearch", before_8_cluster, NULL, NULL, NULL },
+    { "elasticsearch", shutdown_cluster, NULL, NULL, NULL },
     { "elasticsearch-7", before_8_cluster, NULL, NULL, NULL },
     { "elasticsearch-8", version_8_cluster, version_8_data, NULL, version_8_always },
     { "pd", pd_cluster, pd_data, pd_data, pd_always },
