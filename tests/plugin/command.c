@@ -40,6 +40,9 @@ Test(command, what_is_no_plugin_is_refused)
     assert_says("shardsim run loss.yaml --policy p.c", 2, "p.c: cannot load it as a plug-in");
     assert_says("shardsim sweep loss.yaml --vary policy=stock,libm.so.6", 2, "libm.so.6: no such plug-in file");
     assert_says("shardsim sweep loss.yaml --vary policy=stock --policy p.so", 2, "the policy is also varied");
+    build(FAILS_WITH(9));
+    assert_says("shardsim run loss.yaml --policy p.so --upstream .", 2, "only one can decide");
+    assert_says("shardsim sweep loss.yaml --vary policy=stock,p.so --upstream .", 2, "only one can decide");
 }
 
 Test(command, only_the_command_line_loads_code)

@@ -59,7 +59,8 @@ Test(hooks, misuse_is_named)
 /* Empty nodes differ, and differently for each index. */
 static double weigh_oddly(G_GNUC_UNUSED Shardsim *sim, G_GNUC_UNUSED void *state, const ShardsimWeighing *weighing)
 {
-    return weighing->stock_weight + (weighing->node * 7 + weighing->data) % 3 + weighing->copies % 2 * 0.25;
+    double bias = (double)(random_hash(weighing->node, "bias", weighing->data) % 3);
+    return weighing->stock_weight + bias + weighing->copies % 2 * 0.25;
 }
 
 /* Its answer changes with time, and with moves of other shards, neither of which makes a copy a suspect. */

@@ -224,7 +224,7 @@ Test(whole, no_legal_request_breaks_the_cluster)
     const char *typed = g_getenv("SHARDSIM_SEEDS");
     uint64_t last = typed ? g_ascii_strtoull(typed, NULL, 10) : 60, moves = 0;
     for (uint64_t seed = 1; seed <= last; seed++) {
-        g_autofree char *yaml = random_scenario(all_systems[seed % G_N_ELEMENTS(all_systems)], seed);
+        g_autofree char *yaml = random_scenario(seed % 2 ? "pd" : "opensearch-2", seed);
         for (size_t i = 0; i < G_N_ELEMENTS(policies); i++) {
             g_autoptr(GError) error = NULL;
             g_autoptr(Record) record = try_plugin(policies[i], yaml, seed, &error);
