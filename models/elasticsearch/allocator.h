@@ -64,6 +64,7 @@ typedef struct {
     uint32_t failures;
     NodeId last_node; /* that it was lost with, or failed on */
     SimTime unassigned_ns;
+    uint64_t queued;      /* orders the unassigned copies of a shard: the first to be so is the first served */
     uint32_t snapshot;    /* the number of the snapshot in force when it last changed state or role */
     uint32_t reserved_in; /* the number of the last snapshot in which it held a reservation */
     uint64_t arrival;     /* while the desired balance is computed: when it came to its node; else 0 */
@@ -80,6 +81,7 @@ typedef struct {
 typedef struct {
     EntryId first, primary; /* of a relocating primary, the source */
     NodeId last_primary;
+    uint32_t turn; /* Elasticsearch 7 lists an index's shards in a hash order. All 0, for by number, but in lockstep */
     /* Its sizes as snapshot number `snapshot` saw them, noted before its first change since. */
     uint32_t snapshot;
     double primary_bytes, replica_bytes;
@@ -141,7 +143,6 @@ typedef struct {
     SimTime taken_ns, last_tick_ns, last_action_ns;
     DiskView mean; /* stands in for a node that did not answer; not `known` if none did */
     uint64_t disk_changes;
-    uint8_t marks_set; /* a bit for each watermark that the user has set */
     bool due, alert, owes_reroute, tried, blocks_creation;
     uint32_t blocked_indices;
 } Monitor;

@@ -102,8 +102,7 @@ static GArray *plan_visits(Allocator *allocator)
             continue;
         g_array_index(allocator->suspects, EntryId, kept++) = entry_id(allocator, entry);
         Visit visit = visit_for(allocator, entry);
-        if (!index_at(allocator, entry->index)->frozen)
-            g_array_append_val(visits, visit);
+        g_array_append_val(visits, visit);
     }
     g_array_set_size(allocator->suspects, kept);
     g_array_sort(visits, compare_visits);
@@ -131,6 +130,8 @@ static void move_away(Allocator *allocator, const Entry *entry)
         return;
     }
     sorter_sort(allocator, entry->index, allocator->nodes->len);
+    if (index_at(allocator, entry->index)->frozen)
+        return;
     NodeId target = lightest_taker(allocator, entry, ASK_USUAL);
     if (target == ID_NONE && member_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
         target = lightest_taker(allocator, entry, ASK_REPLACEMENT);

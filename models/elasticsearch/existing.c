@@ -138,7 +138,13 @@ static void cancel_needless_rebuilds(Allocator *allocator, GArray *queue)
     }
 }
 
-/* Upstream shuffles the copies of each index. That matters only to those that have data somewhere. */
+static int compare_turns(const void *left, const void *right, void *allocator)
+{
+    return ORDER_OF(group_at(allocator, entry_at(allocator, *(const EntryId *)left)->shard)->turn,
+                    group_at(allocator, entry_at(allocator, *(const EntryId *)right)->shard)->turn);
+}
+
+/* Before version 8, upstream shuffles the copies of each index. That matters only to those that have data somewhere. */
 static GArray *in_turn(Allocator *allocator, bool primaries)
 {
     const GArray *unassigned = routing_unassigned(allocator);
@@ -159,6 +165,9 @@ static GArray *in_turn(Allocator *allocator, bool primaries)
         if (any_on_disk && !allocator->profile->is_version_8 && !allocator->profile->unshuffled)
             random_shuffle(allocator->random, &g_array_index(turns, EntryId, first), turns->len - first,
                            sizeof(EntryId));
+        else if (allocator->profile->unshuffled && turns->len > first)
+            g_qsort_with_data(&g_array_index(turns, EntryId, first), (int)(turns->len - first), sizeof(EntryId),
+                              compare_turns, allocator);
         any_on_disk = false;
         first = turns->len;
     }

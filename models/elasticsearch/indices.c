@@ -120,23 +120,21 @@ static void drop(Allocator *allocator, const Entry *entry)
     routing_remove(allocator, id);
 }
 
-/* An unassigned replica if there is one; else one that the filters refuse; else any, as hash order has it. */
+static bool is_dropped_before(const Allocator *allocator, const Entry *entry, const Entry *other)
+{
+    if (entry->state == UNASSIGNED || other->state == UNASSIGNED)
+        return entry->state == UNASSIGNED && (other->state != UNASSIGNED || entry->queued < other->queued);
+    return member_at(allocator, entry->node)->hash < member_at(allocator, other->node)->hash;
+}
+
+/* An unassigned replica if there is one; else the first in the nodes' order, even if another has to leave its node. */
 static const Entry *spare_replica(const Allocator *allocator, ShardId shard)
 {
     const Entry *spare = NULL;
-    uint64_t least_draw = UINT64_MAX;
-    EACH_ENTRY (allocator, shard, entry) {
-        if (entry->primary || entry_is_relocation_target(entry))
-            continue;
-        if (entry->state == UNASSIGNED)
-            return entry;
-        bool admitted = filter_admits(allocator, index_at(allocator, entry->index), entry->node);
-        uint64_t draw = admitted ? random_hash(member_at(allocator, entry->node)->hash, "spare", shard) : 0;
-        if (draw <= least_draw) {
+    EACH_ENTRY (allocator, shard, entry)
+        if (!entry->primary && !entry_is_relocation_target(entry) &&
+            (!spare || is_dropped_before(allocator, entry, spare)))
             spare = entry;
-            least_draw = draw;
-        }
-    }
     return spare;
 }
 

@@ -65,20 +65,19 @@ void membership_node_added(void *policy, NodeId node)
     join(allocator, node);
 }
 
-/* The active replica on the newest version. Among equals the real choice follows a hash order. */
+/* The active replica on the newest version. Among equals, the first in the nodes' order, which is alike for all shards.
+ */
 static Entry *choose_successor(const Allocator *allocator, ShardId shard)
 {
     Entry *best = NULL;
-    uint64_t best_draw = 0;
     EACH_ENTRY (allocator, shard, entry) {
         if (entry->primary || !entry_is_active(entry))
             continue;
-        uint64_t draw = random_hash(member_at(allocator, entry->node)->hash, "successor", shard);
-        double lead = best ? member_at(allocator, entry->node)->version - member_at(allocator, best->node)->version : 1;
-        if (lead > 0 || (lead == 0 && draw < best_draw)) {
+        const Member *member = member_at(allocator, entry->node);
+        const Member *rival = best ? member_at(allocator, best->node) : NULL;
+        if (!rival || member->version > rival->version ||
+            (member->version == rival->version && member->hash < rival->hash))
             best = entry;
-            best_draw = draw;
-        }
     }
     return best;
 }

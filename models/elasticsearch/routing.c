@@ -152,6 +152,7 @@ EntryId routing_add(Allocator *allocator, ShardId shard, bool primary, Unassigne
     entry->empty_store = primary;
     entry->first_copy = reason == INDEX_CREATED;
     entry->unassigned_ns = cluster_now(allocator->cluster);
+    entry->queued = allocator->decisions;
     if (primary)
         group_at(allocator, shard)->primary = entry_id(allocator, entry);
     end_change(allocator, entry);
@@ -238,8 +239,9 @@ void routing_unassign(Allocator *allocator, EntryId id, UnassignedReason reason)
     entry->state = UNASSIGNED;
     entry->reason = (uint8_t)reason;
     entry->delayed = reason == NODE_LEFT || reason == NODE_RESTARTING;
-    entry->failures += reason == ALLOCATION_FAILED;
+    entry->failures = reason == ALLOCATION_FAILED ? entry->failures + 1 : 0;
     entry->unassigned_ns = cluster_now(allocator->cluster);
+    entry->queued = allocator->decisions;
     end_change(allocator, entry);
 }
 
@@ -391,6 +393,7 @@ static int compare_listed(const void *left, const void *right, void *context)
     int order = allocator->profile->is_opensearch ? ORDER_OF(b->primary, a->primary) : 0;
     order = order ? order : ORDER_OF(a->arrival, b->arrival);
     order = order ? order : ORDER_OF(index_at(allocator, a->index)->hash, index_at(allocator, b->index)->hash);
+    order = order ? order : ORDER_OF(group_at(allocator, a->shard)->turn, group_at(allocator, b->shard)->turn);
     return order ? order : ORDER_OF(a->shard, b->shard);
 }
 
@@ -413,7 +416,7 @@ static int compare_priority(const void *left, const void *right, void *context)
         ORDER_OF(index_at(allocator, b->index)->settings.priority, index_at(allocator, a->index)->settings.priority);
     order = order ? order : ORDER_OF(b->index, a->index);
     order = order ? order : ORDER_OF(a->number, b->number);
-    return order ? order : ORDER_OF(*(const EntryId *)left, *(const EntryId *)right);
+    return order ? order : ORDER_OF(a->queued, b->queued);
 }
 
 const GArray *routing_unassigned(Allocator *allocator)

@@ -216,10 +216,10 @@ bool java_open(const char *home, Upstream *upstream, GError **error)
     g_autofree char *java = g_build_filename(installation.jdk_bin, "java", NULL);
     g_autofree char *class_path = g_strconcat(classes, ":", installation.jars, NULL);
     /* The JVM's own messages stay off standard output. Log4j's full engine would look up the machine's address. */
-    upstream->argv = g_strdupv(
-        (char **)LIST(java, "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr", "-Xlog:disable",
-                      "-Dlog4j2.loggerContextFactory=org.apache.logging.log4j.simple.SimpleLoggerContextFactory", "-cp",
-                      class_path, "Bridge"));
+    upstream->argv = g_strdupv((char **)LIST(
+        java, "-XX:+UseSerialGC", "-XX:-OmitStackTraceInFastThrow", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr",
+        "-Xlog:disable", "-Dlog4j2.loggerContextFactory=org.apache.logging.log4j.simple.SimpleLoggerContextFactory",
+        "-cp", class_path, "Bridge"));
     upstream->system = installation.flavour->system;
     upstream->version = g_strconcat(installation.flavour->product, " ", installation.version, NULL);
     upstream->run = session_run;

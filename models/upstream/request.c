@@ -155,9 +155,10 @@ static void list_stores(const Allocator *allocator, ShardId shard, json_t *store
                                                     true, "missed", 1));
 }
 
-static int compare_ids(const void *left, const void *right)
+static int compare_queued(const void *left, const void *right, void *allocator)
 {
-    return ORDER_OF(*(const EntryId *)left, *(const EntryId *)right);
+    return ORDER_OF(entry_at(allocator, *(const EntryId *)left)->queued,
+                    entry_at(allocator, *(const EntryId *)right)->queued);
 }
 
 static void describe_shard(Allocator *allocator, ShardId shard, json_t *fields)
@@ -174,7 +175,7 @@ static void describe_shard(Allocator *allocator, ShardId shard, json_t *fields)
             all_active &= entry_is_active(entry);
         }
     }
-    g_array_sort(entries, compare_ids);
+    g_array_sort_with_data(entries, compare_queued, allocator);
     json_t *copies = put_new(fields, "copies", json_array());
     for (guint i = 0; i < entries->len; i++)
         describe_copy(allocator, entry_at(allocator, ids_at(entries, i)), add_object(copies));

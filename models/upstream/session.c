@@ -5,6 +5,7 @@
 #include "models/upstream/child.h"
 #include "models/upstream/lockstep.h"
 #include "models/upstream/request.h"
+#include "sim/units.h"
 
 typedef struct {
     Authority authority; /* first, so that it stands for the session */
@@ -48,8 +49,13 @@ static void decide(Authority *authority, Allocator *allocator, const Occasion *o
     json_auto_t *request = request_new(allocator, occasion, session->changes, !session->begun);
     session->begun = true;
     json_auto_t *answer = child_ask(session->worker->child, request, failure);
-    if (!answer) {
+    const char *thrown = json_string_value(json_object_get(answer, "thrown"));
+    if (!answer)
         upstream_worker_clear(session->worker);
+    else if (thrown)
+        g_set_error(failure, UPSTREAM_ERROR, 0, "%s threw an exception at %s: %s", session->upstream->version,
+                    units_time(sim_seconds(cluster_now(allocator->cluster))).text, thrown);
+    if (*failure) {
         occasion->decide_natively(allocator, occasion);
         return;
     }

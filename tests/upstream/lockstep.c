@@ -13,7 +13,14 @@ static uint64_t number_from(const char *variable, uint64_t fallback)
     return g_getenv(variable) ? g_ascii_strtoull(g_getenv(variable), NULL, 10) : fallback;
 }
 
-static bool runs_alike(const Upstream *upstream, UpstreamWorker *worker, uint64_t seed)
+/* OpenSearch's own fault, when a copy is on a node that lacks an awareness attribute. It ends the run. */
+static bool is_known_exception(const GError *error)
+{
+    return g_pattern_match_simple(
+        "*threw*NullPointerException*AwarenessAllocationDecider.getCurrentNodeCountForAttribute*", error->message);
+}
+
+static bool runs_alike(const Upstream *upstream, UpstreamWorker *worker, uint64_t seed, unsigned *cut_short)
 {
     g_autofree char *yaml = random_scenario(upstream->system, seed);
     g_autoptr(GError) error = NULL;
@@ -21,6 +28,10 @@ static bool runs_alike(const Upstream *upstream, UpstreamWorker *worker, uint64_
         scenario_parse(yaml, strlen(yaml), "random.yaml", &(ScenarioOptions){ .systems = systems }, &error);
     cr_assert_not_null(scenario, "%s", error->message);
     g_autoptr(Record) record = upstream_run(upstream, worker, scenario, &(RunOptions){ .seed = seed }, &error);
+    if (!record && is_known_exception(error)) {
+        ++*cut_short;
+        return true;
+    }
     if (!record)
         fprintf(stderr, "%s\nThe scenario, to run with --seed %" PRIu64 " --lockstep:\n%s\n", error->message, seed,
                 yaml);
@@ -39,12 +50,14 @@ static void run_scenarios(bool lockstep, uint64_t reroutes)
         g_auto(UpstreamWorker) worker = { 0 };
         uint64_t first = number_from("SHARDSIM_LOCKSTEP_SEED", 1);
         uint64_t seed = first;
-        unsigned failures = 0;
+        unsigned failures = 0, cut_short = 0;
         for (; worker.reroutes < reroutes && failures < MOST_FAILURES; seed++)
-            failures += !runs_alike(upstream, &worker, seed);
-        fprintf(stderr, "%s%s: %" PRIu64 " reroutes and %" PRIu64 " other decisions in %" PRIu64 " scenarios\n",
+            failures += !runs_alike(upstream, &worker, seed, &cut_short);
+        fprintf(stderr,
+                "%s%s: %" PRIu64 " reroutes and %" PRIu64 " other decisions in %" PRIu64
+                " scenarios, %u cut short by its exception\n",
                 upstream->version, lockstep ? " in lockstep" : "", worker.reroutes, worker.other_decisions,
-                seed - first);
+                seed - first, cut_short);
         cr_expect_eq(failures, 0, "%u scenarios fail with %s", failures, upstream->version);
     }
 }

@@ -6,6 +6,7 @@ import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Map;
 import org.opensearch.cluster.ClusterState;
 import org.opensearch.cluster.metadata.Metadata;
@@ -15,6 +16,7 @@ import org.opensearch.cluster.metadata.Metadata;
  * fields. The files of this folder serve every system; what differs is in the class Flavour of a subfolder.
  */
 final class Bridge {
+    private static final int FRAMES_SHOWN = 8;
     private static final ThreadMXBean CLOCK = ManagementFactory.getThreadMXBean();
 
     private Bridge() {}
@@ -30,10 +32,20 @@ final class Bridge {
                 RandomizedContext.current().restart(request.number("seed"), request.flag("shuffles"));
                 flavour = new Flavour();
             }
-            answers.writeBytes((Flavour.print(answer(flavour, request)) + "\n").getBytes(StandardCharsets.UTF_8));
+            answers.writeBytes((Flavour.print(answerOrFault(flavour, request)) + "\n").getBytes(StandardCharsets.UTF_8));
             answers.flush();
         }
         System.exit(0);
+    }
+
+    private static Map<String, Object> answerOrFault(Flavour flavour, Fields request) {
+        try {
+            return answer(flavour, request);
+        } catch (RuntimeException thrown) {
+            StringBuilder fault = new StringBuilder(thrown.toString());
+            Arrays.stream(thrown.getStackTrace()).limit(FRAMES_SHOWN).forEach(frame -> fault.append("\n  at " + frame));
+            return Map.of("thrown", fault.toString());
+        }
     }
 
     private static Map<String, Object> answer(Flavour flavour, Fields request) {
