@@ -306,7 +306,7 @@ static Layout read_layout(Allocator *scratch)
     g_autoptr(GArray) started = ids_new();
     for (ShardId shard = 0; shard < scratch->groups->len; shard++) {
         uint32_t refused = 0;
-        bool some_set_aside = false;
+        bool some_set_aside = group_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
         g_array_set_size(started, 0);
         EACH_ENTRY (scratch, shard, entry) {
             if (entry->state == STARTED)

@@ -47,14 +47,11 @@ double monitor_size(const Allocator *allocator, const Entry *entry)
 
 ShareOrBytes monitor_watermark(const Allocator *allocator, int number, double total_bytes)
 {
-    static const double default_headroom[] = { 200 * GIB, 150 * GIB, 100 * GIB };
     const ClusterSettings *settings = &allocator->settings;
     ShareOrBytes mark = (const ShareOrBytes[]){ settings->low, settings->high, settings->flood }[number];
     if (!allocator->profile->is_version_8 || !mark.is_share)
         return mark;
-    double headroom = settings->headroom_bytes[number];
-    if (isnan(headroom))
-        headroom = allocator->monitor.marks_set & 1U << number ? INFINITY : default_headroom[number];
+    double headroom = cluster_settings_headroom(settings, number);
     return (ShareOrBytes){ false, fmin(total_bytes - ceil(total_bytes * (100 * mark.value) / 100), headroom) };
 }
 
@@ -67,15 +64,8 @@ static void set_marks(const Allocator *allocator, DiskView *disk)
 
 void monitor_follow_settings(Allocator *allocator, SettingList values)
 {
-    static const char *const keys[] = { ALLOCATION "disk.watermark.low", ALLOCATION "disk.watermark.high",
-                                        ALLOCATION "disk.watermark.flood_stage" };
     Monitor *monitor = &allocator->monitor;
-    for (unsigned i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const SettingValue *value = settings_find(values, keys[i]);
-        if (value)
-            monitor->marks_set =
-                (uint8_t)(value->is_reset ? monitor->marks_set & ~(1U << i) : monitor->marks_set | 1U << i);
-    }
+    cluster_settings_note_marks(&allocator->settings, values);
     for (NodeId node = 0; node < allocator->members->len; node++)
         set_marks(allocator, &member_at(allocator, node)->disk);
     set_marks(allocator, &monitor->mean);

@@ -66,6 +66,7 @@ typedef struct {
     double recovery_bytes_s, replay_bytes_s;
     SimTime start_delay_ns, local_recovery_ns;
     double segment_overhead, merge_amplification;
+    uint8_t marks_set; /* a bit for each watermark that the user has set */
 } ClusterSettings;
 
 typedef struct {
@@ -90,6 +91,10 @@ extern const SettingTable cluster_setting_table, index_setting_table;
 /* Why the real system would refuse to apply `values` over `settings`, or NULL. Sets *culprit to one of the values. */
 const char *cluster_settings_conflict(const ClusterSettings *settings, SettingList values,
                                       const SettingValue **culprit);
+/* Keeps `marks_set` up to date, once the values have been applied. */
+void cluster_settings_note_marks(ClusterSettings *settings, SettingList values);
+/* The most free bytes that watermark 0, 1 or 2 asks for in version 8. */
+double cluster_settings_headroom(const ClusterSettings *settings, int number);
 /* For System.check. */
 bool elasticsearch_check_scenario(const Scenario *scenario, GError **error);
 /* The copies of each shard when the index is made. */

@@ -1,6 +1,7 @@
 /* The rules of settings.h that span several values. */
 #include "models/elasticsearch/filter.h"
 #include "models/elasticsearch/settings.h"
+#include "sim/units.h"
 
 const SettingValue *family_value(SettingFamily family, const char *affix)
 {
@@ -8,6 +9,26 @@ const SettingValue *family_value(SettingFamily family, const char *affix)
         if (g_str_equal(family.items[i]->affix, affix))
             return family.items[i];
     return NULL;
+}
+
+void cluster_settings_note_marks(ClusterSettings *settings, SettingList values)
+{
+    static const char *const keys[] = { ALLOCATION "disk.watermark.low", ALLOCATION "disk.watermark.high",
+                                        ALLOCATION "disk.watermark.flood_stage" };
+    for (unsigned i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const SettingValue *value = settings_find(values, keys[i]);
+        if (value)
+            settings->marks_set =
+                (uint8_t)(value->is_reset ? settings->marks_set & ~(1U << i) : settings->marks_set | 1U << i);
+    }
+}
+
+double cluster_settings_headroom(const ClusterSettings *settings, int number)
+{
+    static const double defaults[] = { 200 * GIB, 150 * GIB, 100 * GIB };
+    if (!isnan(settings->headroom_bytes[number]))
+        return settings->headroom_bytes[number];
+    return settings->marks_set & 1U << number ? INFINITY : defaults[number];
 }
 
 static const char *watermark_conflict(const ClusterSettings *settings)
@@ -24,8 +45,11 @@ static const char *watermark_conflict(const ClusterSettings *settings)
     const double *headroom = settings->headroom_bytes;
     if (!low.is_share && (headroom[0] > 0 || headroom[1] > 0 || headroom[2] > 0))
         return "a max_headroom needs watermarks that are percentages";
-    if (headroom[0] < headroom[1] || headroom[1] < headroom[2] || headroom[0] < headroom[2])
-        return "the max_headroom values must fall from low to high to flood_stage";
+    for (int number = 1; number <= 2; number++)
+        if (cluster_settings_headroom(settings, number - 1) < cluster_settings_headroom(settings, number))
+            return "the max_headroom values must fall from low to high to flood_stage (the defaults are 200gb, 150gb "
+                   "and 100gb), and a watermark that is set has none; set the watermarks below it too, or its "
+                   "max_headroom";
     return NULL;
 }
 
@@ -42,6 +66,10 @@ const char *cluster_settings_conflict(const ClusterSettings *settings, SettingLi
 {
     ClusterSettings after = *settings;
     settings_apply_plain(values, &after);
+    cluster_settings_note_marks(&after, values);
+    *culprit = settings_find(values, ALLOCATION "disk.watermark.enable_for_single_data_node");
+    if (*culprit && (*culprit)->row->profiles == PROFILE_E8 && !after.disk_single_node)
+        return "Elasticsearch 8 does not let enable_for_single_data_node be false";
     if (after.balance_shard + after.balance_index + after.balance_load + after.balance_bytes <= 0) {
         *culprit = last_under(values, ALLOCATION "balance.");
         return "balance.shard and balance.index cannot both be 0";

@@ -162,8 +162,21 @@ Test(desired, a_headroom_caps_its_watermark_until_that_one_is_set)
     assert_count(RUN(yaml)->totals.unassigned_copies, 0);
     assert_count(RUN(yaml, E7)->totals.unassigned_copies, 1);
     assert_count(RUN(yaml, ALLOCATION "disk.watermark.low=85%")->totals.unassigned_copies, 1);
-    assert_count(RUN(yaml, ALLOCATION "disk.watermark.flood_stage=95%")->totals.unassigned_copies, 0);
     assert_count(RUN(yaml, ALLOCATION "disk.watermark.low.max_headroom=1300gb")->totals.unassigned_copies, 1);
+}
+
+Test(desired, each_watermark_has_a_headroom_of_its_own)
+{
+    /* 92% full, with 800gb free. */
+    const char *yaml = E8 "nodes: [{name: a}, {name: b, disk: {capacity: 10000gb, used: 9200gb}}]\n"
+                          "data: [{name: d, copies: 1, shard_size: 1gb, placement: [[b]]}]\n"
+                          "settings: {" ALLOCATION "disk.watermark.low: 85%}\n"
+                          "events: [{at: 1m, set: {settings: {" ALLOCATION "disk.watermark.flood_stage: 97%}}}]\n";
+    const Record *run = RUN(yaml);
+    assert_count(run->totals.moves, 0);
+    assert_says(refusal(run), "set the watermarks below it too");
+    run = RUN(yaml, ALLOCATION "disk.watermark.high=90%");
+    cr_assert(run->totals.moves == 1 && run->totals.refused == 0);
 }
 
 Test(desired, rebuilds_count_against_a_disk_at_once)

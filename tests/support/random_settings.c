@@ -22,7 +22,6 @@ static const char *const elasticsearch_cluster[] = {
     ALLOCATION "exclude.<zone: a|rack: r2|_name: n-2>",
     ALLOCATION "disk.threshold_enabled: <false|true>",
     ALLOCATION "disk.watermark.low: <60%|75%>",
-    ALLOCATION "disk.watermark.flood_stage: <92%|99%>",
     ALLOCATION "disk.reroute_interval: <10s|5m>",
     "cluster.info.update.interval: <10s|2m>",
     "indices.recovery.max_bytes_per_sec: <10mb|200mb|0>",
@@ -30,7 +29,11 @@ static const char *const elasticsearch_cluster[] = {
     NULL,
 };
 
-static const char *const before_8_cluster[] = { ALLOCATION "disk.include_relocations: false", NULL };
+static const char *const before_8_cluster[] = {
+    ALLOCATION "disk.include_relocations: false",
+    ALLOCATION "disk.watermark.flood_stage: <92%|99%>",
+    NULL,
+};
 
 static const char *const shutdown_cluster[] = {
     "model.shutdown.n-2.type: <remove|restart|none>",
@@ -43,7 +46,8 @@ static const char *const version_8_cluster[] = {
     ALLOCATION "balance.write_load: <0|1|50>",
     ALLOCATION "balance.threshold: 0.5",
     ALLOCATION "disk.watermark.low.max_headroom: <5gb|20gb>, " ALLOCATION
-               "disk.watermark.high.max_headroom: 3gb, " ALLOCATION "disk.watermark.flood_stage.max_headroom: 1gb",
+               "disk.watermark.high.max_headroom: 3gb, " ALLOCATION
+               "disk.watermark.flood_stage.max_headroom: 1gb<|, " ALLOCATION "disk.watermark.flood_stage: 92%>",
     "write_load_forecaster.max_index_age: 1h",
     NULL,
 };

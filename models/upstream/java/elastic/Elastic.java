@@ -79,7 +79,7 @@ abstract class Elastic {
     }
 
     /** Adds the fields that only this system has. */
-    void addTo(Map<String, Object> answer) {}
+    abstract void addTo(Map<String, Object> answer);
 
     /** A fresh one on the state of the request. */
     abstract RoutingAllocation allocation();

@@ -17,8 +17,10 @@ import org.elasticsearch.indices.store.TransportNodesListShardStoreMetadata.Node
 
 /** The real allocators of existing copies, with listings that come at once. Each version adds the step between them. */
 abstract class Gateway extends GatewayAllocator {
+    /** That the last allocation saw. Expanding replicas makes a new one. */
+    RoutingTable table;
+
     private State state;
-    private RoutingTable table;
     private boolean barsHold;
 
     private final PrimaryShardAllocator primaries = new PrimaryShardAllocator() {

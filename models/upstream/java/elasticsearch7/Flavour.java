@@ -1,3 +1,4 @@
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -63,6 +64,13 @@ final class Flavour extends Elastic {
         RoutingNodes nodes = new RoutingNodes(state.cluster, false);
         return new RoutingAllocation(
                 deciders, nodes, state.cluster, info, SnapshotShardSizeInfo.EMPTY, state.request.number("now"));
+    }
+
+    @Override
+    void addTo(Map<String, Object> answer) {
+        List<Integer> ids = new ArrayList<>();
+        gateway.table.forEach(index -> index.forEach(shard -> ids.add(state.shards.get(shard.shardId()).count("id"))));
+        answer.put("listed_order", ids);
     }
 
     static Gateway gateway() {
