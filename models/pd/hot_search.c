@@ -1,5 +1,7 @@
 #include "models/pd/hot_search.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 #include "models/pd/confinement.h"
 #include "models/pd/fit.h"
 #include "models/pd/region.h"
@@ -41,21 +43,33 @@ static bool is_eligible(const Search *search, const Heat *heat)
     return true;
 }
 
-static int compare_hotter(const void *left, const void *right, void *dim)
+/* Moves the `count` hottest of the peers from `first` on to the front of those. */
+static void bring_forward(GPtrArray *peers, uint32_t first, uint32_t count, Dimension dim)
 {
-    const Heat *a = *(const Heat *const *)left;
-    const Heat *b = *(const Heat *const *)right;
-    int order = ORDER_OF(b->loads[*(const Dimension *)dim], a->loads[*(const Dimension *)dim]);
-    return order ? order : ORDER_OF(a->region, b->region);
+    if (count == 0)
+        return;
+    uint32_t rest = peers->len - first;
+    g_autofree double *loads = g_new(double, rest);
+    for (uint32_t i = 0; i < rest; i++)
+        loads[i] = ((const Heat *)peers->pdata[first + i])->loads[dim];
+    double least = gsl_stats_select(loads, 1, rest, rest - count);
+    uint32_t next = first;
+    for (int ties = 0; ties <= 1; ties++) {
+        for (uint32_t i = next; i < peers->len && next < first + count; i++) {
+            Heat *peer = peers->pdata[i];
+            if (ties ? peer->loads[dim] < least : peer->loads[dim] <= least)
+                continue;
+            peers->pdata[i] = peers->pdata[next];
+            peers->pdata[next++] = peer;
+        }
+    }
 }
 
 /* Keeps the hottest of the two dimensions, half from each. */
 static void keep_hottest(const Search *search, GPtrArray *peers, uint32_t count)
 {
-    Dimension dims[2] = { search->summary->dims[0], search->summary->dims[1] };
-    g_qsort_with_data(peers->pdata, (int)peers->len, sizeof(void *), compare_hotter, &dims[0]);
-    uint32_t half = (count + 1) / 2;
-    g_qsort_with_data(peers->pdata + half, (int)(peers->len - half), sizeof(void *), compare_hotter, &dims[1]);
+    bring_forward(peers, 0, count - count / 2, search->summary->dims[0]);
+    bring_forward(peers, count - count / 2, count / 2, search->summary->dims[1]);
     g_ptr_array_set_size(peers, (int)count);
 }
 
