@@ -107,7 +107,10 @@ static void lose_primary(Allocator *allocator, Entry *primary, UnassignedReason 
 static void lose_copies(Allocator *allocator, const Occasion *occasion)
 {
     Member *member = member_at(allocator, occasion->node);
-    UnassignedReason reason = member->shutdown == SHUTDOWN_RESTART ? NODE_RESTARTING : NODE_LEFT;
+    /* Version 7 takes any marker for a restart, though only a restart's lengthens the delay. */
+    bool restarts =
+        allocator->profile->is_version_8 ? member->shutdown == SHUTDOWN_RESTART : member->shutdown != SHUTDOWN_NONE;
+    UnassignedReason reason = restarts ? NODE_RESTARTING : NODE_LEFT;
     routing_list_in_order(allocator, member);
     while (member->entries->len > 0) {
         EntryId id = ids_at(member->entries, member->entries->len - 1);
