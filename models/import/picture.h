@@ -1,0 +1,62 @@
+/* A cluster as the dumps show it, ready to be written as a scenario. The picture owns all that it points to. */
+#pragma once
+
+#include <jansson.h>
+
+#include "models/scenario/scenario.h"
+
+typedef struct {
+    const char *name;
+    const char *remark;                /* a comment beside the entry, such as "invented" */
+    double capacity_bytes, used_bytes; /* NAN: unknown. `used_bytes` are those that are not shards */
+    json_t *labels, *settings;         /* objects */
+    json_t *roles;                     /* an array; empty for the default */
+} PictureNode;
+
+enum { PICTURE_NO_NODE = -1 };
+
+typedef struct {
+    const char *name;
+    const char *remark;
+    unsigned copies;
+    GArray *sizes_bytes; /* of double, one for each shard */
+    GArray *compression; /* of double: none, one for all, or one for each shard */
+    GArray *placement;   /* of int, `copies` for each shard: indices of nodes, the leader first. Empty: unknown */
+    json_t *settings, *workload; /* objects */
+} PictureData;
+
+typedef struct {
+    const char *system;
+    GPtrArray *nodes, *data;
+    json_t *settings; /* an object with flat keys. Those without effect on the system are written as comments */
+    json_t *events;   /* an array, as in a scenario */
+
+    GPtrArray *facts, *assumptions; /* for the scenario's first comment, and for the user */
+    GPtrArray *notes;               /* for the user alone, so they may name files */
+
+    bool anonymise;
+    double bare_size_bytes; /* the unit of a table's sizes that have none; 0: not given */
+    GHashTable *aliases;
+    GStringChunk *texts;
+} Picture;
+
+Picture *picture_new(void);
+void picture_free(Picture *picture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, picture_free)
+
+/* Names are copied and written as they are, so pass them through picture_alias. */
+PictureNode *picture_add_node(Picture *picture, const char *name);
+PictureData *picture_add_data(Picture *picture, const char *name, unsigned copies);
+/* A copy that lasts as long as the picture. */
+const char *picture_keep(Picture *picture, const char *text);
+
+/* `name`, or when anonymising KIND-N, the same each time. Every name, address and label value of the user's must pass
+ * through here on its way to a node, a data set, a setting, an event, a fact or an assumption. */
+const char *picture_alias(Picture *picture, const char *kind, const char *name);
+
+void picture_fact(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void picture_assume(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void picture_note(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The scenario. It adds the counts of nodes, shards and copies, and the assumptions about hardware. */
+char *picture_to_yaml(Picture *picture, const System *const *systems);
