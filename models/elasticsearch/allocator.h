@@ -103,6 +103,7 @@ typedef struct {
 typedef struct {
     bool known; /* it answered */
     double total_bytes, free_bytes, reserved_bytes;
+    double next_free_bytes;        /* while the desired balance is computed: what its next round will see */
     ShareOrBytes low, high, flood; /* the watermarks for a disk of this size */
 } DiskView;
 

@@ -59,7 +59,7 @@ bool desired_includes(const Desired *desired, ShardId shard, NodeId node)
 static void add_free(Allocator *scratch, NodeId node, double bytes)
 {
     DiskView *disk = &member_at(scratch, node)->disk;
-    disk->free_bytes = CLAMP(disk->free_bytes + bytes, 0, disk->total_bytes);
+    disk->next_free_bytes = CLAMP(disk->next_free_bytes + bytes, 0, disk->total_bytes);
 }
 
 static int compare_in_table(const void *left, const void *right, void *scratch)
@@ -78,6 +78,38 @@ static int compare_by_node(const void *left, const void *right, void *scratch)
     int order = ORDER_OF(member_at(scratch, a->node)->hash, member_at(scratch, b->node)->hash);
     order = order ? order : ORDER_OF(a->arrival, b->arrival);
     return order ? order : compare_in_table(left, right, scratch);
+}
+
+/* A copy that the computation left alone is listed by its node, and one under way by the node that it leaves. */
+static uint64_t listed_hash(const Allocator *real, EntryId id)
+{
+    const Entry *entry = entry_at(real, id);
+    NodeId node = entry_is_relocation_target(entry) ? entry_at(real, entry->partner)->node : entry->node;
+    return member_at(real, node)->hash;
+}
+
+static int compare_arrivals(const void *left, const void *right, void *context)
+{
+    const Allocator *scratch = context;
+    EntryId a = *(const EntryId *)left;
+    EntryId b = *(const EntryId *)right;
+    int order = ORDER_OF(entry_at(scratch, a)->arrival, entry_at(scratch, b)->arrival);
+    return order ? order : ORDER_OF(listed_hash(scratch->original, a), listed_hash(scratch->original, b));
+}
+
+/* Once a primary has moved, those of its replicas that are still on their way set out again, and so arrive last. */
+static void restart_followers(Allocator *scratch, ShardId shard, uint32_t next)
+{
+    GArray *recovered = scratch->recovered;
+    g_autoptr(GArray) followers = ids_new();
+    for (uint32_t i = next; i < recovered->len; i++) {
+        const Entry *entry = entry_at(scratch, ids_at(recovered, i));
+        if (entry->shard == shard && entry->partner != ID_NONE)
+            ids_add(followers, ids_at(recovered, i));
+    }
+    g_array_sort_with_data(followers, compare_arrivals, scratch);
+    for (uint32_t i = 0; i < followers->len; i++)
+        entry_at(scratch, ids_at(followers, i))->arrival = ++scratch->decisions;
 }
 
 static void charge_disks(Allocator *scratch, const Entry *entry)
@@ -104,12 +136,13 @@ static bool complete(Allocator *scratch)
     for (uint32_t i = 0; i < scratch->recovered->len; i++) {
         Entry *entry = entry_at(scratch, ids_at(scratch->recovered, i));
         charge_disks(scratch, entry);
+        if (entry->primary && entry->partner != ID_NONE)
+            restart_followers(scratch, entry->shard, i + 1);
         /* The snapshot knows a copy that is back where it began. */
         const Entry *before = routing_entry_on(scratch->original, entry->shard, entry->node);
         entry->snapshot = before ? before->snapshot : entry->snapshot;
     }
     routing_start_recovered(scratch);
-    monitor_take_mean(scratch);
     return true;
 }
 
@@ -122,8 +155,8 @@ static void drop_reservations(Allocator *scratch, NodeId node)
         const Entry *entry = entry_at(scratch, ids_at(member->entries, i));
         bytes += entry->reserved_in == scratch->monitor.number ? monitor_size(scratch, entry) : 0;
     }
+    member->disk.next_free_bytes = member->disk.free_bytes;
     add_free(scratch, node, bytes);
-    member->disk.reserved_bytes = 0;
 }
 
 static Allocator *start_simulation(const Allocator *allocator)
@@ -143,7 +176,6 @@ static Allocator *start_simulation(const Allocator *allocator)
     }
     for (uint32_t i = 0; i < scratch->nodes->len; i++)
         drop_reservations(scratch, ids_at(scratch->nodes, i));
-    monitor_take_mean(scratch);
     return scratch;
 }
 
@@ -275,29 +307,19 @@ static void apply_commands(Allocator *scratch)
     g_array_set_size(commands, 0);
 }
 
+/* Until the first round the deciders see the disks as the snapshot had them, whatever has been put on them since. */
 static bool run_round(Allocator *scratch)
 {
+    for (uint32_t i = 0; i < scratch->nodes->len; i++) {
+        DiskView *disk = &member_at(scratch, ids_at(scratch->nodes, i))->disk;
+        disk->free_bytes = disk->next_free_bytes;
+        disk->reserved_bytes = 0;
+    }
+    monitor_take_mean(scratch);
     if (!scratch->balancer->bytes)
         weights_add_sizes(scratch);
     balancer_run(scratch);
     return complete(scratch);
-}
-
-/* A copy that the computation left alone is listed by its node, and one under way by the node that it leaves. */
-static uint64_t listed_hash(const Allocator *real, EntryId id)
-{
-    const Entry *entry = entry_at(real, id);
-    NodeId node = entry_is_relocation_target(entry) ? entry_at(real, entry->partner)->node : entry->node;
-    return member_at(real, node)->hash;
-}
-
-static int compare_arrivals(const void *left, const void *right, void *context)
-{
-    const Allocator *scratch = context;
-    EntryId a = *(const EntryId *)left;
-    EntryId b = *(const EntryId *)right;
-    int order = ORDER_OF(entry_at(scratch, a)->arrival, entry_at(scratch, b)->arrival);
-    return order ? order : ORDER_OF(listed_hash(scratch->original, a), listed_hash(scratch->original, b));
 }
 
 static Layout read_layout(Allocator *scratch)
