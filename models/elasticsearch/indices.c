@@ -124,10 +124,13 @@ static bool is_dropped_before(const Allocator *allocator, const Entry *entry, co
 {
     if (entry->state == UNASSIGNED || other->state == UNASSIGNED)
         return entry->state == UNASSIGNED && (other->state != UNASSIGNED || entry->queued < other->queued);
+    if (!allocator->profile->is_opensearch && entry_is_active(entry) != entry_is_active(other))
+        return entry_is_active(other);
     return member_at(allocator, entry->node)->hash < member_at(allocator, other->node)->hash;
 }
 
-/* An unassigned replica if there is one; else the first in the nodes' order, even if another has to leave its node. */
+/* An unassigned replica if there is one; in Elasticsearch then an initializing one; else the first in the nodes' order,
+ * even if another has to leave its node. */
 static const Entry *spare_replica(const Allocator *allocator, ShardId shard)
 {
     const Entry *spare = NULL;

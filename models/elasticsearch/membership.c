@@ -82,22 +82,9 @@ static Entry *choose_successor(const Allocator *allocator, ShardId shard)
     return best;
 }
 
-static Entry *first_initializing(const Allocator *allocator, ShardId shard, const Entry *but)
-{
-    EACH_ENTRY (allocator, shard, entry)
-        if (entry->state == INITIALIZING && entry != but)
-            return entry;
-    return NULL;
-}
-
 static void lose_primary(Allocator *allocator, Entry *primary, UnassignedReason reason)
 {
-    for (Entry *entry = NULL; (entry = first_initializing(allocator, primary->shard, primary));) {
-        if (entry->partner != ID_NONE)
-            routing_cancel_relocation(allocator, entry->partner);
-        else
-            routing_unassign(allocator, entry_id(allocator, entry), PRIMARY_FAILED);
-    }
+    routing_fail_followers(allocator, primary);
     routing_unassign(allocator, entry_id(allocator, primary), reason);
     const Entry *successor = choose_successor(allocator, primary->shard);
     if (successor)
@@ -116,7 +103,7 @@ static void lose_copies(Allocator *allocator, const Occasion *occasion)
         EntryId id = ids_at(member->entries, member->entries->len - 1);
         Entry *entry = entry_at(allocator, id);
         if (entry_is_relocation_target(entry))
-            routing_cancel_relocation(allocator, entry->partner);
+            routing_fail_target(allocator, entry);
         else if (entry->primary)
             lose_primary(allocator, entry, reason);
         else if (entry->state == RELOCATING)

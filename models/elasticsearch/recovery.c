@@ -161,7 +161,7 @@ void recovery_failed(void *policy, TransferId transfer)
     g_array_append_val(allocator->bars, bar);
     failed->failures += failed->state == RELOCATING && allocator->profile->is_version_8;
     if (failed->state == RELOCATING)
-        routing_cancel_relocation(allocator, entry_id(allocator, failed));
+        routing_fail_target(allocator, entry);
     else
         routing_unassign(allocator, entry_id(allocator, failed), ALLOCATION_FAILED);
     reroute_soon(allocator);

@@ -245,6 +245,31 @@ void routing_unassign(Allocator *allocator, EntryId id, UnassignedReason reason)
     end_change(allocator, entry);
 }
 
+static Entry *first_initializing(const Allocator *allocator, ShardId shard, const Entry *but)
+{
+    EACH_ENTRY (allocator, shard, entry)
+        if (entry->state == INITIALIZING && entry != but)
+            return entry;
+    return NULL;
+}
+
+void routing_fail_followers(Allocator *allocator, const Entry *primary)
+{
+    for (Entry *entry = NULL; (entry = first_initializing(allocator, primary->shard, primary));) {
+        if (entry->partner != ID_NONE)
+            routing_cancel_relocation(allocator, entry->partner);
+        else
+            routing_unassign(allocator, entry_id(allocator, entry), PRIMARY_FAILED);
+    }
+}
+
+void routing_fail_target(Allocator *allocator, const Entry *target)
+{
+    if (target->primary)
+        routing_fail_followers(allocator, target);
+    routing_cancel_relocation(allocator, target->partner);
+}
+
 /* Before version 8, a snapshot knows a copy by its state and role too. */
 static void note_new_role(const Allocator *allocator, Entry *entry)
 {

@@ -12,6 +12,10 @@ void routing_initialize(Allocator *allocator, EntryId id, NodeId node, const cha
 /* May move every entry in memory. */
 void routing_relocate(Allocator *allocator, EntryId source, NodeId node, const char *reason);
 void routing_cancel_relocation(Allocator *allocator, EntryId source);
+/* Ends all other recoveries of the primary's shard. */
+void routing_fail_followers(Allocator *allocator, const Entry *primary);
+/* The target of a relocation is lost. Upstream takes that of a primary for the primary itself, as to its followers. */
+void routing_fail_target(Allocator *allocator, const Entry *target);
 /* The source of a replica's relocation is lost: its target carries on as an ordinary recovery. */
 void routing_orphan_target(Allocator *allocator, EntryId source);
 /* For an entry that is not part of a relocation. */

@@ -21,6 +21,11 @@ final class WarmUp extends AllocationDecider {
         return state.get().indices.get(copy.getIndexName()).flag("frozen") ? Decision.NO : Decision.ALWAYS;
     }
 
+    /** Overrides in Elasticsearch, which tries harder to empty a node that is being replaced. */
+    public Decision canForceAllocateDuringReplace(ShardRouting copy, RoutingNode node, RoutingAllocation allocation) {
+        return canAllocate(copy, node, allocation);
+    }
+
     @Override
     public Decision canRebalance(RoutingAllocation allocation) {
         return state.get().request.flag("placing") ? Decision.NO : Decision.ALWAYS;
