@@ -44,7 +44,6 @@ static const char *const shutdown_cluster[] = {
 static const char *const version_8_cluster[] = {
     ALLOCATION "balance.disk_usage: <0|1e-9|1e-7>",
     ALLOCATION "balance.write_load: <0|1|50>",
-    ALLOCATION "balance.threshold: 0.5",
     ALLOCATION "disk.watermark.low.max_headroom: <5gb|20gb>, " ALLOCATION
                "disk.watermark.high.max_headroom: 3gb, " ALLOCATION
                "disk.watermark.flood_stage.max_headroom: 1gb<|, " ALLOCATION "disk.watermark.flood_stage: 92%>",
