@@ -186,3 +186,25 @@ Test(desired, rebuilds_count_against_a_disk_at_once)
                             BALANCED);
     assert_count(run->totals.unassigned_copies, 3);
 }
+
+static const char two_copies_move[] = E8 "nodes: [{name: a}, {name: b}, {name: new, count: 2}]\n"
+                                         "data: [{name: d, shards: 2, shard_size: 1gb, placement: [[a, b], [a, b]]}]\n"
+                                         "settings: {" ALLOCATION "type: balanced}\n";
+
+Test(desired, copies_of_a_shard_rebalance_together)
+{
+    const Record *run = RUN(two_copies_move);
+    cr_assert(nth_relocation(run, 0)->shard == 1 && nth_relocation(run, 1)->shard == 1);
+    assert_count(begun_by(run, MOVE_RELOCATION, 1), 2);
+}
+
+Test(desired, losing_the_target_of_a_primary_calls_off_the_replicas_move)
+{
+    const char *yaml = E8 "nodes: [{name: a}, {name: b}, {name: c}, {name: e}]\n"
+                          "data: [{name: d, shard_size: 4gb, placement: [[a, b]]}]\n"
+                          "events: [{at: 1s, move: {data: d, shard: 0, from: a, to: c}}, {at: 2s, move: {data: d, "
+                          "shard: 0, from: b, to: e}},\n"
+                          "         {at: 10s, fail: {nodes: c}}]\n";
+    assert_count(begun_by(RUN(yaml), MOVE_CANCELLED, 5), 2);
+    assert_count(begun_by(RUN(yaml, "events.2.fail.nodes=e"), MOVE_CANCELLED, 5), 1);
+}
