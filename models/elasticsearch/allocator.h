@@ -67,7 +67,7 @@ typedef struct {
     uint64_t queued;      /* orders the unassigned copies of a shard: the first to be so is the first served */
     uint32_t snapshot;    /* the number of the snapshot in force when it last changed state or role */
     uint32_t reserved_in; /* the number of the last snapshot in which it held a reservation */
-    uint64_t arrival;     /* while the desired balance is computed: when it came to its node; else 0 */
+    uint64_t arrival;     /* if it came to its node in this reroute or computation, when; else 0 */
 
     /* While initializing. */
     NodeId sender;
@@ -185,6 +185,7 @@ struct Allocator {
 
     Monitor monitor;
     Timer task, delay_timer;
+    uint64_t arrivals;      /* stamps entries; 0 between reroutes */
     uint64_t decisions;     /* counts changes to the routing table */
     const char *hold;       /* the setting that made a copy wait in this reroute */
     bool rebalance_was_cut; /* by the limit on concurrent moves, when it last ran */

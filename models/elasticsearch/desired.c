@@ -109,7 +109,7 @@ static void restart_followers(Allocator *scratch, ShardId shard, uint32_t next)
     }
     g_array_sort_with_data(followers, compare_arrivals, scratch);
     for (uint32_t i = 0; i < followers->len; i++)
-        entry_at(scratch, ids_at(followers, i))->arrival = ++scratch->decisions;
+        entry_at(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
 }
 
 static void charge_disks(Allocator *scratch, const Entry *entry)
@@ -166,6 +166,7 @@ static Allocator *start_simulation(const Allocator *allocator)
     *moves = *moves < 0 ? MOST_CONCURRENT_MOVES : MIN(*moves, MOST_CONCURRENT_MOVES);
     scratch->settings.initial_primaries = INT_MAX;
     scratch->simulates = true;
+    scratch->arrivals = 1;
     g_array_set_size(scratch->bars, 0);
     g_array_set_size(scratch->recovered, 0);
     for (EntryId id = 0; id < scratch->entries->len; id++) {
@@ -377,6 +378,7 @@ static Layout compute(Allocator *allocator)
 void desired_run(Allocator *allocator)
 {
     Desired *desired = allocator->desired;
+    routing_forget_arrivals(allocator);
     Layout next = compute(allocator);
     desired_reconcile(allocator);
     layout_free(desired->layout);

@@ -46,8 +46,10 @@ static void decide(Allocator *allocator, G_GNUC_UNUSED const Occasion *occasion)
     if (allocator->may_auto_expand)
         indices_auto_expand(allocator);
     end_delays(allocator);
+    allocator->arrivals = 1;
     existing_allocate(allocator);
     allocator->profile->balance(allocator);
+    routing_forget_arrivals(allocator);
 }
 
 void reroute_now(Allocator *allocator)

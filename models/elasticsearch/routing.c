@@ -183,7 +183,7 @@ static void begin_recovery(Allocator *allocator, Entry *entry, NodeId node, cons
     entry->sender = local ? node : primary_of(allocator, entry->shard)->node;
     entry->delayed = false;
     entry->reserved_in = 0;
-    entry->arrival = allocator->simulates ? ++allocator->decisions : 0;
+    entry->arrival = allocator->arrivals > 0 ? ++allocator->arrivals : 0;
     entry->snapshot = allocator->monitor.number;
     end_change(allocator, entry);
     recovery_begin(allocator, entry, reason);
@@ -430,6 +430,19 @@ void routing_list_in_order(Allocator *allocator, Member *member)
     for (uint32_t place = 0; place < member->entries->len; place++)
         entry_at(allocator, ids_at(member->entries, place))->place = place;
     member->entries_in_order = true;
+}
+
+void routing_forget_arrivals(Allocator *allocator)
+{
+    for (uint32_t i = 0; allocator->arrivals > 1 && i < allocator->nodes->len; i++) {
+        Member *member = member_at(allocator, ids_at(allocator->nodes, i));
+        for (uint32_t k = 0; k < member->busy->len; k++) {
+            Entry *entry = entry_at(allocator, ids_at(member->busy, k));
+            member->entries_in_order &= entry->arrival == 0;
+            entry->arrival = 0;
+        }
+    }
+    allocator->arrivals = 0;
 }
 
 static int compare_priority(const void *left, const void *right, void *context)
