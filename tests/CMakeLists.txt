@@ -40,6 +40,11 @@ add_dependencies(test_plugin shardsim load_balancer rack_decider disk_weight)
 add_suite(upstream test_support upstream)
 target_sources(test_upstream PRIVATE cli/program.c)
 add_dependencies(test_upstream shardsim)
+# Those that need an installation are a test of their own, which ctest lists as skipped without one.
+add_test(NAME upstream-installed COMMAND test_upstream --filter "@(lockstep|real_*)/*" --verbose --jobs 1)
+set_tests_properties(upstream-installed PROPERTIES SKIP_REGULAR_EXPRESSION "SHARDSIM_UPSTREAM names no installation"
+                                                   FAIL_REGULAR_EXPRESSION "Tested: 0 ")
+set_tests_properties(upstream PROPERTIES ENVIRONMENT SHARDSIM_UPSTREAM=)
 add_suite(report report)
 target_sources(test_report PRIVATE cli/program.c)
 add_dependencies(test_report shardsim)

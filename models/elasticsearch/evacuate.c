@@ -126,7 +126,9 @@ static void move_away(Allocator *allocator, const Entry *entry)
 {
     if (!deciders_has_outgoing_slot(allocator, entry)) {
         allocator->hold = deciders_throttling_setting(allocator, entry);
-        sorter_postpone(allocator, entry->index);
+        /* OpenSearch passes over such a copy before it weighs the nodes. */
+        if (!allocator->profile->is_opensearch)
+            sorter_postpone(allocator, entry->index);
         return;
     }
     sorter_sort(allocator, entry->index, allocator->nodes->len);

@@ -60,6 +60,7 @@ static void remove_tree(const char *path)
 typedef struct {
     const Flavour *flavour;
     char *version, *jars, *jdk_bin;
+    bool lockstep;
 } Installation;
 
 static void installation_clear(Installation *installation)
@@ -133,9 +134,11 @@ static bool find_jdk(const char *home, Installation *installation, GError **erro
 }
 
 /* NULL if the flavour does not use the file. */
-static char *source_text(const Flavour *flavour, const JavaSource *source)
+static char *source_text(const Installation *installation, const JavaSource *source)
 {
-    if (*source->folder && !g_strv_contains(flavour->folders, source->folder))
+    const Flavour *flavour = installation->flavour;
+    if (g_str_equal(source->folder, "lockstep") ? !installation->lockstep
+                                                : *source->folder && !g_strv_contains(flavour->folders, source->folder))
         return NULL;
     GString *text = g_string_new(source->text);
     for (const char *const *pair = flavour->renames; pair && *pair; pair += 2)
@@ -149,7 +152,7 @@ static char *cache_folder(const Installation *installation)
     g_autoptr(GString) inputs = g_string_new(NULL);
     g_string_printf(inputs, "%s\n%s\n", installation->jars, installation->jdk_bin);
     for (const JavaSource *source = java_sources; source->name; source++) {
-        g_autofree char *text = source_text(installation->flavour, source);
+        g_autofree char *text = source_text(installation, source);
         g_string_append(inputs, text ? text : "");
     }
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, inputs->str, -1);
@@ -166,7 +169,7 @@ static bool compile_in(const char *folder, const Installation *installation, GEr
          *word; word++)
         g_strv_builder_add(command, *word);
     for (const JavaSource *source = java_sources; source->name; source++) {
-        g_autofree char *text = source_text(installation->flavour, source);
+        g_autofree char *text = source_text(installation, source);
         g_autofree char *path = g_build_filename(folder, source->name, NULL);
         if (text && !g_file_set_contents(path, text, -1, error))
             return false;
@@ -201,7 +204,7 @@ static bool compile(const char *classes, const Installation *installation, GErro
 
 bool java_open(const char *home, Upstream *upstream, GError **error)
 {
-    g_auto(Installation) installation = { 0 };
+    g_auto(Installation) installation = { .lockstep = upstream->lockstep };
     g_autofree char *folder = realpath(home, NULL);
     if (!folder || !find_server(folder, &installation, error) || !find_jdk(folder, &installation, error))
         return false;

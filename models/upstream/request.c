@@ -148,11 +148,13 @@ static void list_stores(const Allocator *allocator, ShardId shard, json_t *store
         put_flag(store, "leased", holding >= HOLDS_HISTORY);
         put_bytes(store, "missed", copy_missed_bytes(allocator->cluster, copy));
     }
-    /* A replica that is catching up on writes has a lease too. */
+    /* Replicas that are catching up have leases too, and so have active ones, which the reroute may drop. */
     EACH_ENTRY (allocator, shard, entry)
-        if (entry->state == INITIALIZING && !entry->primary && entry->by_operations)
+        if (!entry->primary &&
+            (entry->state == INITIALIZING ? entry->by_operations
+                                          : entry_is_active(entry) && node_is_up(allocator->cluster, entry->node)))
             json_array_append_new(stores, json_pack("{ss sb si}", "node", node_name(allocator, entry->node), "leased",
-                                                    true, "missed", 1));
+                                                    true, "missed", !entry_is_active(entry)));
 }
 
 static int compare_queued(const void *left, const void *right, void *allocator)

@@ -41,6 +41,38 @@ Test(node_loss, promotion_prefers_the_newest_version)
     assert_count(final_node(RUN(yaml), "n-3")->leaders, 8);
 }
 
+#define EIGHT_ALIKE                                                                                                    \
+    "nodes: [{name: n, count: 3}]\n"                                                                                   \
+    "data: [{name: d, count: 8, copies: 3, placement: [[n-1, n-2, n-3]]}]\n"
+
+Test(node_loss, among_equals_one_node_wins_every_promotion)
+{
+    const Record *run = RUN(EIGHT_ALIKE "events: [{at: 1m, fail: {nodes: n-1}}]");
+    assert_count(MAX(final_node(run, "n-2")->leaders, final_node(run, "n-3")->leaders), 8);
+}
+
+Test(node_loss, fewer_replicas_empty_the_same_node_whichever_is_excluded)
+{
+    const char *yaml = EIGHT_ALIKE "events: [{at: 1m, set: {settings: {index.number_of_replicas: 1}}}]";
+    uint64_t one = RUN(yaml, NO_REBALANCE, ALLOCATION "exclude._name=n-2")->totals.moves;
+    uint64_t other = RUN(yaml, NO_REBALANCE, ALLOCATION "exclude._name=n-3")->totals.moves;
+    assert_count(MIN(one, other), 0);
+    assert_count(MAX(one, other), 8);
+}
+
+/* When n-2 returns, `first` is being rebuilt on n-3. Opening a copy takes 100 s, and n-2 opens one at a time. */
+Test(node_loss, a_cancelled_rebuild_queues_behind_other_replicas)
+{
+    const Record *run =
+        RUN("nodes: [{name: n, count: 3}]\n"
+            "duration: 300s\n"
+            "data: [{name: first, shard_size: 4000mb, placement: [[n-1, n-2]], settings: {index.priority: 5}},\n"
+            "       {name: second, shard_size: 4000mb, placement: [[n-1, n-2]]}]\n"
+            "events: [{at: 100s, fail: {nodes: n-2, for: 80s}}]",
+            NO_REBALANCE, ALLOCATION "node_concurrent_incoming_recoveries=1", "model.recovery.local_time=100s");
+    cr_assert(holds_copy(run, "second", 0, "n-2") && !holds_copy(run, "first", 0, "n-2"));
+}
+
 static const char moving[] = CLUSTER "events: [{at: 10s, move: {data: d, shard: 0, from: n-2, to: n-3}},\n"
                                      "         {at: 60s, fail: {nodes: n-3}}]\n";
 

@@ -201,10 +201,13 @@ static void move_if_misplaced(Model *model, EntryId id)
 {
     const Allocator *allocator = model->allocator;
     const Entry *entry = entry_at(allocator, id);
-    if (entry->state != STARTED || index_at(allocator, entry->index)->frozen ||
-        deciders_can_remain(allocator, entry, NULL) != NO)
+    if (entry->state != STARTED || deciders_can_remain(allocator, entry, NULL) != NO ||
+        (allocator->profile->is_opensearch &&
+         !deciders_node_can_send(allocator, primary_of(allocator, entry->shard)->node)))
         return;
     sort(model, entry->index, model->nodes);
+    if (index_at(allocator, entry->index)->frozen)
+        return;
     bool replaced = member_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE;
     if (!move_to_lightest(model, id, ASK_USUAL) && replaced)
         move_to_lightest(model, id, ASK_REPLACEMENT);
@@ -344,7 +347,7 @@ static void balance_index(Model *model, DataId index)
     if (eligible < 2)
         return;
     sort(model, index, eligible);
-    while (move_one(model, index, eligible))
+    while (!index_at(allocator, index)->frozen && move_one(model, index, eligible))
         resort(model, eligible);
 }
 
@@ -372,8 +375,7 @@ static void rebalance(Model *model)
     }
     g_array_sort(ranks, compare_ranks); /* stable */
     for (uint32_t i = 0; i < ranks->len; i++)
-        if (!index_at(allocator, g_array_index(ranks, Rank, i).index)->frozen)
-            balance_index(model, g_array_index(ranks, Rank, i).index);
+        balance_index(model, g_array_index(ranks, Rank, i).index);
 }
 
 void plain_balance(Allocator *allocator)
