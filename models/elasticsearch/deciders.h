@@ -11,10 +11,11 @@ typedef enum { YES, THROTTLE, NO } Verdict;
 /* Who is asking, as some deciders do not bind everyone. */
 typedef enum {
     ASK_USUAL = 1,
-    ASK_FORCED_PRIMARY = 2, /* a primary whose data is on that node and that all nodes refused */
-    ASK_COMMAND = 4,        /* a manual move */
-    ASK_REPLACEMENT = 8,    /* the second try for a copy on a node being replaced */
-    ASK_RECONCILER = 16,    /* a move towards the desired balance */
+    ASK_FORCED_PRIMARY = 2,      /* a primary whose data is on that node and that all nodes refused */
+    ASK_COMMAND = 4,             /* a manual move */
+    ASK_REPLACEMENT = 8,         /* the second try for a copy on a node being replaced */
+    ASK_RECONCILER = 16,         /* a move towards the desired balance */
+    ASK_LEASED = ASK_RECONCILER, /* a replica back to its data: like that move, it may go to a replacing node */
 } Asker;
 
 Verdict deciders_can_allocate(const Allocator *allocator, const Entry *entry, NodeId node, Asker asker, GString *why);

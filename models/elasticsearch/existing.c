@@ -70,7 +70,7 @@ static bool some_node_says_yes(Allocator *allocator, const Entry *entry)
         NodeId node = ids_at(allocator->nodes, i);
         if (!deciders_has_incoming_slot(allocator, entry, node))
             throttled = true;
-        else if (deciders_can_allocate(allocator, entry, node, ASK_USUAL, NULL) == YES)
+        else if (deciders_can_allocate(allocator, entry, node, ASK_LEASED, NULL) == YES)
             return true;
     }
     if (throttled)
@@ -84,8 +84,9 @@ static void allocate_replica(Allocator *allocator, Entry *entry)
     Holding best_holding = HOLDS_NOTHING;
     double least_missed = INFINITY;
     for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));) {
-        Verdict verdict = deciders_can_allocate(allocator, entry, copy->node, ASK_USUAL, NULL);
         Holding holding = recovery_holding(allocator, entry->shard, copy->node);
+        Verdict verdict = deciders_can_allocate(allocator, entry, copy->node,
+                                                holding >= HOLDS_HISTORY ? ASK_LEASED : ASK_USUAL, NULL);
         double missed = copy_missed_bytes(allocator->cluster, copy);
         if (verdict == NO || holding < best_holding || (holding == best_holding && missed >= least_missed))
             continue;
@@ -103,7 +104,7 @@ static bool has_free_alternative(const Allocator *allocator, const Entry *entry)
 {
     for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));)
         if (recovery_holding(allocator, entry->shard, copy->node) == HOLDS_EVERYTHING &&
-            deciders_can_allocate(allocator, entry, copy->node, ASK_USUAL, NULL) != NO)
+            deciders_can_allocate(allocator, entry, copy->node, ASK_LEASED, NULL) != NO)
             return true;
     return false;
 }
