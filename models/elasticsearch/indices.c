@@ -50,12 +50,15 @@ static bool shutdowns_allow_expanding(const Allocator *allocator, const Index *i
     return member->shutdown != SHUTDOWN_REPLACE || index->on_node[node] > 0;
 }
 
-static uint32_t expanded_copies(const Allocator *allocator, const Index *index)
+/* Before version 8, an index with too few nodes for the least of its range keeps the copies that it has. */
+static uint32_t expanded_copies(const Allocator *allocator, const Index *index, uint32_t copies)
 {
     int nodes = 0;
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
         nodes += filter_admits(allocator, index, ids_at(allocator->nodes, i)) &&
                  shutdowns_allow_expanding(allocator, index, ids_at(allocator->nodes, i));
+    if (nodes - 1 < index->settings.auto_expand->least && !allocator->profile->is_version_8)
+        return copies;
     return 1 + (uint32_t)CLAMP(nodes - 1, index->settings.auto_expand->least, index->settings.auto_expand->most);
 }
 
@@ -91,8 +94,8 @@ void indices_register(Allocator *allocator, DataId id)
     rules_refresh(allocator);
     rules_refresh_index(allocator, id);
     bool expands = index->settings.auto_expand && !data->spec->placement.row_starts;
-    indices_want_copies(
-        allocator, id, expands ? expanded_copies(allocator, index) : index_first_copies(cluster->scenario, data->spec));
+    uint32_t copies = index_first_copies(cluster->scenario, data->spec);
+    indices_want_copies(allocator, id, expands ? expanded_copies(allocator, index, copies) : copies);
 }
 
 /* A relocation is one copy. */
@@ -167,7 +170,7 @@ void indices_auto_expand(Allocator *allocator)
         DataId id = ids_at(allocator->index_order, i);
         const Index *index = index_at(allocator, id);
         if (index->settings.auto_expand && !index->frozen)
-            set_copies(allocator, id, expanded_copies(allocator, index));
+            set_copies(allocator, id, expanded_copies(allocator, index, index->copies));
     }
 }
 

@@ -60,6 +60,13 @@ Test(node_loss, fewer_replicas_empty_the_same_node_whichever_is_excluded)
     assert_count(MAX(one, other), 8);
 }
 
+Test(node_loss, below_its_range_an_expanding_index_keeps_its_replicas)
+{
+    const char *yaml = EIGHT_ALIKE "events: [{at: 1m, fail: {nodes: [n-2, n-3]}}]";
+    assert_count(RUN(yaml, "index.auto_expand_replicas=1-2")->totals.unassigned_copies, 16);
+    assert_count(RUN(yaml, "index.auto_expand_replicas=0-2")->totals.unassigned_copies, 0);
+}
+
 /* When n-2 returns, `first` is being rebuilt on n-3. Opening a copy takes 100 s, and n-2 opens one at a time. */
 Test(node_loss, a_cancelled_rebuild_queues_behind_other_replicas)
 {

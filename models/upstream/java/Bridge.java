@@ -32,7 +32,8 @@ final class Bridge {
                 RandomizedContext.current().restart(request.number("seed"), request.flag("shuffles"));
                 flavour = new Flavour();
             }
-            answers.writeBytes((Flavour.print(answerOrFault(flavour, request)) + "\n").getBytes(StandardCharsets.UTF_8));
+            String answer = Flavour.print(answerOrFault(flavour, request));
+            answers.writeBytes((answer + "\n").getBytes(StandardCharsets.UTF_8));
             answers.flush();
         }
         System.exit(0);

@@ -58,7 +58,8 @@ final class Flavour {
 
     private void configure(Settings settings) {
         ClusterSettings known = new ClusterSettings(settings, ClusterSettings.BUILT_IN_CLUSTER_SETTINGS);
-        List<AllocationDecider> all = new ArrayList<>(ClusterModule.createAllocationDeciders(settings, known, List.of()));
+        List<AllocationDecider> all =
+                new ArrayList<>(ClusterModule.createAllocationDeciders(settings, known, List.of()));
         all.add(new WarmUp(() -> state));
         deciders = new AllocationDeciders(all);
         BalancedShardsAllocator balancer = new BalancedShardsAllocator(settings, known);
@@ -189,7 +190,8 @@ final class Flavour {
                 cluster.routingTable().allShards(name).stream()
                         .filter(copy -> copy.primary() && copy.active())
                         .forEach(copy -> read.put(
-                                copy.shardId(), new SnapshotsInProgress.ShardSnapshotStatus(copy.currentNodeId(), "0")));
+                                copy.shardId(),
+                                new SnapshotsInProgress.ShardSnapshotStatus(copy.currentNodeId(), "0")));
             }
         });
         if (read.isEmpty()) {

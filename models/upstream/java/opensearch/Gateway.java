@@ -84,7 +84,9 @@ final class Gateway extends GatewayAllocator {
 
     @Override
     public void allocateUnassigned(
-            ShardRouting copy, RoutingAllocation allocation, ExistingShardsAllocator.UnassignedAllocationHandler handler) {
+            ShardRouting copy,
+            RoutingAllocation allocation,
+            ExistingShardsAllocator.UnassignedAllocationHandler handler) {
         innerAllocatedUnassigned(allocation, primaries, replicas, copy, handler);
     }
 }
