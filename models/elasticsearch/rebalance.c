@@ -173,7 +173,7 @@ static bool balance_indices(Rebalance *run)
         if (index_at(allocator, run->index)->frozen)
             sort_eligible(run); /* nothing of it moves, but its order breaks later ties */
         else if (all_admit(run) &&
-            (settled || (run->model_changed && is_close(run, weights_measure_spread(allocator, run->index)))))
+                 (settled || (run->model_changed && is_close(run, weights_measure_spread(allocator, run->index)))))
             sorter_postpone(allocator, run->index);
         else if (!balance_index(run))
             return false;

@@ -77,7 +77,8 @@ abstract class Gateway extends GatewayAllocator {
     }
 
     @Override
-    public void allocateUnassigned(ShardRouting copy, RoutingAllocation allocation, UnassignedAllocationHandler handler) {
+    public void allocateUnassigned(
+            ShardRouting copy, RoutingAllocation allocation, UnassignedAllocationHandler handler) {
         innerAllocatedUnassigned(allocation, primaries, replicas, copy, handler);
     }
 }

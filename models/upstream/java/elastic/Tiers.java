@@ -7,7 +7,7 @@ import org.elasticsearch.cluster.routing.allocation.RoutingAllocation;
 import org.elasticsearch.cluster.routing.allocation.decider.AllocationDecider;
 import org.elasticsearch.cluster.routing.allocation.decider.Decision;
 
-/** Upstream's decider of data tiers is in X-Pack, which the artifact lacks. This one repeats the simulator's verdict. */
+/** Upstream's decider of data tiers is in X-Pack, which the artifact lacks. This repeats the simulator's verdict. */
 final class Tiers extends AllocationDecider {
     private static final Decision WRONG_TIER =
             Decision.single(Decision.Type.NO, "data_tier", "the node is not in the index's tier");

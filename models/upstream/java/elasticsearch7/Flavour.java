@@ -113,8 +113,9 @@ final class Flavour extends Elastic {
     }
 
     static void describe(UnassignedInfo info, Map<String, Object> fields) {
-        fields.putAll(Map.of(
-                "reason", info.getReason().name(), "delayed", info.isDelayed(), "failures", info.getNumFailedAllocations()));
+        fields.put("reason", info.getReason().name());
+        fields.put("delayed", info.isDelayed());
+        fields.put("failures", info.getNumFailedAllocations());
     }
 
     static ShardRouting unassigned(ShardId shard, boolean primary, RecoverySource source, UnassignedInfo info) {

@@ -107,7 +107,7 @@ final class Flavour extends Elastic {
         return desired.finish(service, service.reroute(expanded, "simulated", ActionListener.noop()));
     }
 
-    /** A table's order of indices depends on how it was filled. One request keeps to one order, so that it can be told. */
+    /** A table's order of indices depends on how it was filled. A request keeps to one order, to report it. */
     private ClusterState inOrder(ClusterState cluster) {
         RoutingTable.Builder table = RoutingTable.builder();
         state.indices.keySet().forEach(name -> table.add(cluster.routingTable().index(name)));
@@ -168,8 +168,9 @@ final class Flavour extends Elastic {
     }
 
     static void describe(UnassignedInfo info, Map<String, Object> fields) {
-        fields.putAll(
-                Map.of("reason", info.reason().name(), "delayed", info.delayed(), "failures", info.failedAllocations()));
+        fields.put("reason", info.reason().name());
+        fields.put("delayed", info.delayed());
+        fields.put("failures", info.failedAllocations());
     }
 
     static ShardRouting unassigned(ShardId shard, boolean primary, RecoverySource source, UnassignedInfo info) {
@@ -194,7 +195,7 @@ final class Flavour extends Elastic {
                 .shardSizeInBytesForecast(fields.number("size_forecast") > 0 ? fields.number("size_forecast") : null);
     }
 
-    /** The reconciler asks only whether an index is in a stream and takes its writes, so each gets a stream of its own. */
+    /** The reconciler asks only whether an index is in a stream and takes its writes, so each gets its own stream. */
     static void addStreams(Metadata.Builder metadata, State state) {
         state.indices.forEach((name, fields) -> {
             if (fields.flag("rolls_over")) {
