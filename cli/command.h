@@ -17,6 +17,7 @@ struct Command {
 };
 
 extern const Command run_command, sweep_command, plan_command, check_command, export_command, settings_command;
+extern const Command explain_command;
 extern const Command report_command;
 
 /* Parses `argv` into the entries' variables, and prints help and exits if asked to. Declare text flags as

@@ -79,6 +79,8 @@ static bool play(Run *run)
     Cluster *cluster = run->cluster;
     bool until_settled = cluster->scenario->duration_ns == SIM_NEVER;
     SimTime end_ns = until_settled ? cluster->scenario->horizon_ns : cluster->scenario->duration_ns;
+    if (run->options->inspect)
+        end_ns = MIN(end_ns, run->options->stop_ns);
     for (;;) {
         finish_instant(cluster);
         if (cluster->failure)
@@ -179,6 +181,8 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     Run run = { .cluster = cluster, .script = script, .options = options };
     bool ended_in_time = play(&run);
     recorder_close(cluster);
+    if (options->inspect && !cluster->failure)
+        options->inspect(cluster, options->context);
     script_stop(script);
     if (cluster->policy_type->conclude)
         cluster->policy_type->conclude(cluster->policy);

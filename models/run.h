@@ -22,6 +22,10 @@ typedef struct {
     void (*progress)(const RunProgress *progress, void *context);
     /* Called whenever the clock is about to move; may be NULL. Invariant checkers use it. */
     void (*observe)(const Cluster *cluster, void *context);
+    /* May be NULL. If not, the run ends at `stop_ns` at the latest, and this is called with the record complete but for
+     * its outcome. */
+    void (*inspect)(Cluster *cluster, void *context);
+    SimTime stop_ns;
     void *context;
 } RunOptions;
 

@@ -67,4 +67,6 @@ struct PolicyType {
     bool (*is_stuck)(void *policy, GString *why);
     /* Optional: adds findings at the end of the run. */
     void (*conclude)(void *policy);
+    /* Optional: see explanation.h. */
+    const struct Explainer *explainer;
 };

@@ -301,6 +301,33 @@ Verdict deciders_can_rebalance(const Allocator *allocator, const Entry *entry, G
                (Question){ entry, entry->node, ASK_USUAL }, why);
 }
 
+Verdict deciders_hear_all(const Allocator *allocator, Query query, const Entry *entry, NodeId node, Listener *listen,
+                          void *context)
+{
+    static const struct {
+        const Decider *rows;
+        size_t count;
+    } tables[] = {
+        [QUERY_ALLOCATE] = { allocate_deciders, G_N_ELEMENTS(allocate_deciders) },
+        [QUERY_REMAIN] = { remain_deciders, G_N_ELEMENTS(remain_deciders) },
+        [QUERY_REBALANCE] = { rebalance_deciders, G_N_ELEMENTS(rebalance_deciders) },
+    };
+    g_autoptr(GString) said = g_string_new(NULL);
+    const char *last_heard = ""; /* a decider with two rows speaks once */
+    Verdict worst = YES;
+    for (const Decider *decider = tables[query].rows; decider < tables[query].rows + tables[query].count; decider++) {
+        if (!(decider->askers & ASK_USUAL) || g_str_equal(decider->name, last_heard))
+            continue;
+        Verdict verdict = decider->rule(allocator, entry, node, g_string_truncate(said, 0));
+        if (verdict == YES)
+            continue;
+        listen(decider->name, verdict, said->str, context);
+        last_heard = decider->name;
+        worst = MAX(worst, verdict);
+    }
+    return worst;
+}
+
 bool deciders_enable(const Allocator *allocator, const Entry *entry)
 {
     return enable_allocate(allocator, entry, ID_NONE, NULL) == YES;

@@ -22,6 +22,13 @@ Verdict deciders_can_allocate(const Allocator *allocator, const Entry *entry, No
 Verdict deciders_can_remain(const Allocator *allocator, const Entry *entry, GString *why);
 Verdict deciders_can_rebalance(const Allocator *allocator, const Entry *entry, GString *why);
 Verdict deciders_can_rebalance_any(const Allocator *allocator);
+
+/* Tells of every decider that objects, as the explain API does. `decider` is static. */
+typedef enum { QUERY_ALLOCATE, QUERY_REMAIN, QUERY_REBALANCE } Query;
+typedef void Listener(const char *decider, Verdict verdict, const char *reason, void *context);
+Verdict deciders_hear_all(const Allocator *allocator, Query query, const Entry *entry, NodeId node, Listener *listen,
+                          void *context);
+
 /* Whether allocation is enabled for the entry. */
 bool deciders_enable(const Allocator *allocator, const Entry *entry);
 

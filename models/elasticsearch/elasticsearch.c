@@ -5,6 +5,7 @@
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/desired.h"
+#include "models/elasticsearch/explain.h"
 #include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/indices.h"
 #include "models/elasticsearch/membership.h"
@@ -198,6 +199,7 @@ static void balance(Allocator *allocator)
                           .transfer_failed = recovery_failed,                                                          \
                           .look_ahead = monitor_look_ahead,                                                            \
                           .will_act = will_act,                                                                        \
+                          .explainer = &allocator_explainer,                                                           \
                           .is_stuck = stuck_explain })
 
 #define SYSTEM(name, bit, ...)                                                                                         \

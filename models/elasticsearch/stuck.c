@@ -54,13 +54,26 @@ static void name_entry(const Allocator *allocator, const Entry *entry, GString *
                            cluster_data(allocator->cluster, entry->index)->name, entry->number);
 }
 
-static void explain_unassigned(const Allocator *allocator, const GArray *unassigned, GString *why)
+const Entry *stuck_entry(Allocator *allocator)
 {
-    const Entry *entry = entry_at(allocator, ids_at(unassigned, 0));
-    for (uint32_t i = 1; i < unassigned->len && !entry->primary; i++)
+    const GArray *unassigned = routing_unassigned(allocator);
+    for (uint32_t i = 0; i < unassigned->len; i++)
         if (entry_at(allocator, ids_at(unassigned, i))->primary)
-            entry = entry_at(allocator, ids_at(unassigned, i));
-    g_string_append_printf(why, "%u cop%s no place. ", unassigned->len, unassigned->len == 1 ? "y has" : "ies have");
+            return entry_at(allocator, ids_at(unassigned, i));
+    if (unassigned->len > 0)
+        return entry_at(allocator, ids_at(unassigned, 0));
+    for (EntryId id = 0; id < allocator->entries->len; id++) {
+        const Entry *entry = entry_at(allocator, id);
+        if (entry->state == STARTED && deciders_can_remain(allocator, entry, NULL) == NO)
+            return entry;
+    }
+    return NULL;
+}
+
+static void explain_unassigned(Allocator *allocator, const Entry *entry, GString *why)
+{
+    uint32_t count = routing_unassigned(allocator)->len;
+    g_string_append_printf(why, "%u cop%s no place. ", count, count == 1 ? "y has" : "ies have");
     name_entry(allocator, entry, why);
     if (entry->primary && !entry->empty_store) {
         g_string_append_printf(why, " was lost with %s, and no node that is up has an in-sync copy",
@@ -74,20 +87,18 @@ static void explain_unassigned(const Allocator *allocator, const GArray *unassig
 bool stuck_explain(void *policy, GString *why)
 {
     Allocator *allocator = policy;
-    const GArray *unassigned = routing_unassigned(allocator);
-    if (unassigned->len > 0)
-        explain_unassigned(allocator, unassigned, why);
-    g_autoptr(GString) said = g_string_new(NULL);
-    for (EntryId id = 0; why->len == 0 && id < allocator->entries->len; id++) {
-        const Entry *entry = entry_at(allocator, id);
-        if (entry->state != STARTED || deciders_can_remain(allocator, entry, NULL) != NO)
-            continue;
+    const Entry *entry = stuck_entry(allocator);
+    if (!entry)
+        return false;
+    if (entry->state == UNASSIGNED) {
+        explain_unassigned(allocator, entry, why);
+    } else {
+        g_autoptr(GString) said = g_string_new(NULL);
         deciders_can_remain(allocator, entry, said);
         name_entry(allocator, entry, why);
         g_string_append_printf(why, " must leave %s (%s), but stays", node_name(allocator, entry->node), said->str);
         list_objections(allocator, entry, why);
     }
-    if (why->len > 0)
-        g_string_append_c(why, '.');
-    return why->len > 0;
+    g_string_append_c(why, '.');
+    return true;
 }

@@ -9,6 +9,11 @@
 
 enum { INFLUENCE_FACTOR = 5, FEWEST_REGIONS_TO_SKIP_EMPTY = 100 };
 
+int64_t balance_region_caution(const Store *store, int64_t margin_mib)
+{
+    return INFLUENCE_FACTOR * llabs(store->influence.size_mib + store->recent_mib) + margin_mib;
+}
+
 static void refresh_scores(Pd *pd, Balancer *balancer)
 {
     if (pd->confinement_stale)
@@ -22,7 +27,7 @@ static void refresh_scores(Pd *pd, Balancer *balancer)
             continue;
         /* Influence has its sign in the order of the stores. In the test it always argues against the move. */
         int64_t influence = store->influence.size_mib + store->recent_mib;
-        int64_t caution = INFLUENCE_FACTOR * llabs(influence) + margin;
+        int64_t caution = balance_region_caution(store, margin);
         Standing *standing = standing_of(balancer, id);
         standing->score = store_region_score(pd, store, influence);
         standing->source_test = store_region_score(pd, store, -caution);

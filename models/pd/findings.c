@@ -23,22 +23,30 @@ static const Peer *stranded_peer(const Pd *pd, ShardId region)
     return NULL;
 }
 
-static void list_objections(const Pd *pd, const Fit *fit, uint32_t rule, const Peer *leaving, GString *why)
+static void open_vacancy(const Pd *pd, Vacancy *vacancy, GString *why)
 {
-    StoreSet set;
-    fit_stores_of(fit, rule, &set);
-    if (leaving && pd->settings.placement_rules && set.count < fit->set->rules[rule].count) {
+    StoreSet *others = &vacancy->others;
+    fit_stores_of(&vacancy->fit, vacancy->rule, others);
+    if (vacancy->leaving && pd->settings.placement_rules &&
+        others->count < vacancy->fit.set->rules[vacancy->rule].count) {
         g_string_append(why, " until a missing peer has been added");
-        leaving = NULL;
+        vacancy->leaving = NULL;
     }
-    if (leaving && set.count > 1)
-        store_set_remove(&set, leaving->store);
+    if (vacancy->leaving && others->count > 1)
+        store_set_remove(others, vacancy->leaving->store);
+}
+
+static void list_objections(const Pd *pd, const Vacancy *vacancy, GString *why)
+{
+    const Fit *fit = &vacancy->fit;
+    const Peer *leaving = vacancy->leaving;
     g_autoptr(GPtrArray) objections = g_ptr_array_new();
     g_autoptr(GArray) counts = ids_new();
     for (NodeId store = 0; store < pd->stores->len; store++) {
         if (store_at(pd, store)->flags & STORE_ABSENT)
             continue;
-        const char *objection = choice_objection(pd, fit->region, &fit->set->rules[rule], &set, store);
+        const char *objection =
+            choice_objection(pd, fit->region, &fit->set->rules[vacancy->rule], &vacancy->others, store);
         if (!objection && leaving && leaving == fit->leader && !fit_store_may_lead(pd, fit->set, store))
             objection = "free, but not allowed to take over the lead";
         objection = objection ? objection : "free, but not taken";
@@ -65,19 +73,21 @@ static const char *switch_that_is_off(const Pd *pd, const Peer *stranded)
     return pd->settings.remove_down ? NULL : "schedule.enable-remove-down-replica";
 }
 
-static void explain_region(const Pd *pd, ShardId region, GString *why)
+bool findings_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GString *why)
 {
     const Peer *stranded = stranded_peer(pd, region);
     name_region(pd, region, why);
     if (region_at(pd, region)->first_peer != ID_NONE && cluster_shard(pd->cluster, region)->leader == ID_NONE) {
-        g_string_append(why, " has lost its quorum, so it can neither report to PD nor be repaired");
-        return;
+        g_string_append(why, region_at(pd, region)->electing
+                                 ? " is electing a leader"
+                                 : " has lost its quorum, so it can neither report to PD nor be repaired");
+        return false;
     }
     EACH_PEER (pd, region, peer)
         if (!stranded && peer->pending) {
             g_string_append_printf(why, " has a peer on %s, whose disk has no room for its snapshot",
                                    store_name(pd, peer->store));
-            return;
+            return false;
         }
     if (stranded)
         g_string_append_printf(why, " keeps its peer on %s", store_name(pd, stranded->store));
@@ -85,13 +95,15 @@ static void explain_region(const Pd *pd, ShardId region, GString *why)
         g_string_append(why, " lacks a peer");
     if (pd->settings.replica_limit == 0) {
         g_string_append(why, ", as schedule.replica-schedule-limit is 0");
-        return;
+        return false;
     }
-    Fit fit;
-    fit_region(pd, region, &fit);
-    uint32_t rule = stranded ? fit_rule_on(&fit, stranded->store) : 0;
-    while (!stranded && rule + 1 < fit.set->count && fit_rule_is_satisfied(&fit, rule))
+    Fit *fit = &vacancy->fit;
+    fit_region(pd, region, fit);
+    uint32_t rule = stranded ? fit_rule_on(fit, stranded->store) : 0;
+    while (!stranded && rule + 1 < fit->set->count && fit_rule_is_satisfied(fit, rule))
         rule++;
+    vacancy->rule = rule;
+    vacancy->leaving = stranded;
     const char *off = pd->settings.placement_rules ? NULL : switch_that_is_off(pd, stranded);
     if (off)
         g_string_append_printf(why, ", as %s is false", off);
@@ -99,26 +111,41 @@ static void explain_region(const Pd *pd, ShardId region, GString *why)
         g_string_append(why, ". No rule needs it, but PD removes it only once every rule is met by healthy peers and "
                              "one of those may lead");
     else
-        list_objections(pd, &fit, rule, stranded, why);
+        open_vacancy(pd, vacancy, why);
+    return !off && rule != ORPHAN;
+}
+
+bool findings_needs_repair(const Pd *pd, ShardId region)
+{
+    const Shard *shard = cluster_shard(pd->cluster, region);
+    return region_exists(pd, region) && (shard->serving < shard->wanted || stranded_peer(pd, region));
+}
+
+ShardId findings_worst_region(const Pd *pd, uint32_t *count)
+{
+    ShardId first = ID_NONE;
+    for (ShardId region = pd->regions->len; region-- > 0;) {
+        if (!findings_needs_repair(pd, region))
+            continue;
+        ++*count;
+        if (first == ID_NONE || cluster_shard(pd->cluster, region)->leader == ID_NONE ||
+            cluster_shard(pd->cluster, first)->leader != ID_NONE)
+            first = region;
+    }
+    return first;
 }
 
 bool findings_is_stuck(void *policy, GString *why)
 {
     const Pd *pd = policy;
-    ShardId first = ID_NONE;
     uint32_t count = 0;
-    for (ShardId region = pd->regions->len; region-- > 0;) {
-        const Shard *shard = cluster_shard(pd->cluster, region);
-        if (!region_exists(pd, region) || (shard->serving >= shard->wanted && !stranded_peer(pd, region)))
-            continue;
-        count++;
-        if (first == ID_NONE || shard->leader == ID_NONE || cluster_shard(pd->cluster, first)->leader != ID_NONE)
-            first = region;
-    }
+    ShardId region = findings_worst_region(pd, &count);
     if (count == 0)
         return false;
     g_string_append_printf(why, "%u region%s cannot be repaired. ", count, count == 1 ? "" : "s");
-    explain_region(pd, first, why);
+    Vacancy vacancy;
+    if (findings_explain_region(pd, region, &vacancy, why))
+        list_objections(pd, &vacancy, why);
     g_string_append_c(why, '.');
     return true;
 }

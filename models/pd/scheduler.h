@@ -70,6 +70,8 @@ typedef bool DrawFilter(const Pd *pd, ShardId region, PeerList list);
 ShardId scheduler_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes);
 /* The margin on each side of a balancer's test, in MiB. */
 int64_t scheduler_size_margin(const Pd *pd);
+/* The MiB that balance-region takes off a source, or adds to a target, before it compares their scores. */
+int64_t balance_region_caution(const Store *store, int64_t margin_mib);
 
 /* `round` counts within one firing of the timer. */
 Round balance_region_round(Pd *pd, uint32_t round);

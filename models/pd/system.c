@@ -3,6 +3,7 @@
 #include "models/cluster/data.h"
 #include "models/cluster/node.h"
 #include "models/cluster/policy.h"
+#include "models/pd/explain.h"
 #include "models/pd/findings.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/hot_cache.h"
@@ -316,6 +317,7 @@ static const PolicyType policy_type = {
     .is_finishing_repair = is_finishing_repair,
     .is_stuck = findings_is_stuck,
     .conclude = findings_conclude,
+    .explainer = &pd_explainer,
 };
 
 const System pd_system = { "pd", PROFILE_PD, &pd_setting_table, &table_setting_table, pd_check_scenario, &policy_type };

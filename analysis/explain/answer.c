@@ -1,0 +1,76 @@
+/* An answer as text, and as JSON. */
+#include <inttypes.h>
+#include <jansson.h>
+
+#include "analysis/explain/explain.h"
+#include "analysis/results/metrics.h"
+#include "sim/units.h"
+
+static const char *verdict_of(const Remark *remark)
+{
+    return remark->temporary ? "throttle" : "no";
+}
+
+static const char *outcome_of(const Record *record)
+{
+    return metric_measure(metric_find("outcome"), record).word;
+}
+
+char *answer_text(const Answer *answer, const Record *record)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s (%s, seed %" PRIu64 ") at %s; the run ends %s at %s.\n", record->name, record->system,
+                    record->seed, units_time(answer->at_s).text, outcome_of(record),
+                    units_time(record->totals.end_s).text);
+    if (answer->not_replayed)
+        g_string_append_printf(text, "This is from the stored moves and series alone: %s.\n", answer->not_replayed);
+    for (guint i = 0; i < answer->explanation->sections->len; i++) {
+        const Section *section = &g_array_index(answer->explanation->sections, Section, i);
+        g_string_append_printf(text, "\n%s\n", section->heading);
+        for (guint k = 0; k < section->remarks->len; k++) {
+            const Remark *remark = &g_array_index(section->remarks, Remark, k);
+            if (!isnan(remark->time_s))
+                g_string_append_printf(text, "  %-8s", units_time(remark->time_s).text);
+            if (remark->rule)
+                g_string_append_printf(text, "  %s  %s, %s: %s\n", remark->node, verdict_of(remark), remark->rule,
+                                       remark->text);
+            else
+                g_string_append_printf(text, "  %s\n", remark->text);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* A damaged file may hold any bytes. */
+static json_t *json_text(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return json_string(valid);
+}
+
+static json_t *remark_json(const Remark *remark)
+{
+    return json_pack("{s:o*, s:o*, s:o*, s:s*, s:o}", "time", json_real(remark->time_s), "node",
+                     json_text(remark->node), "rule", json_text(remark->rule), "verdict",
+                     remark->rule ? verdict_of(remark) : NULL, "text", json_text(remark->text));
+}
+
+char *answer_json(const Answer *answer, const Record *record)
+{
+    json_t *sections = json_array();
+    for (guint i = 0; i < answer->explanation->sections->len; i++) {
+        const Section *section = &g_array_index(answer->explanation->sections, Section, i);
+        json_t *lines = json_array();
+        for (guint k = 0; k < section->remarks->len; k++)
+            json_array_append_new(lines, remark_json(&g_array_index(section->remarks, Remark, k)));
+        json_array_append_new(sections,
+                              json_pack("{s:o, s:o}", "heading", json_text(section->heading), "lines", lines));
+    }
+    json_t *root = json_pack("{s:o?, s:s, s:o?, s:o}", "at", json_real(answer->at_s), "outcome", outcome_of(record),
+                             "not_replayed", json_text(answer->not_replayed), "sections", sections);
+    char *dumped = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    char *text = g_strconcat(dumped, "\n", NULL);
+    free(dumped);
+    json_decref(root);
+    return text;
+}

@@ -1,0 +1,32 @@
+/* What an inquiry is about, in the record's terms, and the two sources of its answer. */
+#pragma once
+
+#include "models/cluster/explanation.h"
+
+typedef struct {
+    const Record *record;
+    uint32_t data, shard, node; /* RECORD_NONE unless asked about */
+    double at_s;
+    Explanation *explanation;
+} Subject;
+
+static inline const char *subject_node_name(const Subject *subject, uint32_t node)
+{
+    return g_array_index(subject->record->nodes, RecordNode, node).name;
+}
+
+static inline const char *subject_data_name(const Subject *subject, uint32_t data)
+{
+    return subject->record->data_names->pdata[data];
+}
+
+/* history.c: what the record tells of the time up to `at_s`. */
+void history_of_shard(const Subject *subject);
+void history_of_node(const Subject *subject);
+void history_of_run(const Subject *subject);
+/* The moment itself, as far as the record has it. */
+void history_placement(const Subject *subject);
+void history_node_figures(const Subject *subject, const Sample *sample);
+
+/* present.c: what the replayed cluster and its policy tell of the moment. */
+void present_explain(const Subject *subject, Cluster *cluster);
