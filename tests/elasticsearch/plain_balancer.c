@@ -221,16 +221,26 @@ static int compare_turns(const void *left, const void *right, void *allocator)
 
 typedef enum { ALL_COPIES, PRIMARIES, REPLICAS } Role;
 
+static int compare_arrivals(const void *left, const void *right, void *allocator)
+{
+    return ORDER_OF(entry_at(allocator, *(const EntryId *)left)->arrival,
+                    entry_at(allocator, *(const EntryId *)right)->arrival);
+}
+
+/* Those placed in this reroute come last. */
 static void list_copies(const Allocator *allocator, NodeId node, Role role, GArray *list)
 {
+    g_autoptr(GArray) own = ids_new();
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
         const Index *index = index_at(allocator, ids_at(allocator->index_order, i));
         for (uint32_t number = 0; number < index->shards; number++) {
             const Entry *entry = routing_entry_on(allocator, index->first_shard + number, node);
             if (entry && (role == ALL_COPIES || entry->primary == (role == PRIMARIES)))
-                ids_add(list, entry_id(allocator, entry));
+                ids_add(own, entry_id(allocator, entry));
         }
     }
+    g_array_sort_with_data(own, compare_arrivals, (void *)allocator); /* stable */
+    g_array_append_vals(list, own->data, own->len);
 }
 
 static void visit_round_robin(const Allocator *allocator, const GArray *nodes, Role role, GArray *visits)
