@@ -65,14 +65,21 @@ typedef struct {
     uint32_t shards; /* that the data set in question has had */
 } Replay;
 
-static void count_shards(Cluster *cluster, void *context)
+static bool is_at_end(const Subject *subject)
+{
+    return subject->at_s == subject->record->totals.end_s;
+}
+
+static void inspect_end(Cluster *cluster, void *context)
 {
     Replay *replay = context;
     if (replay->subject.data < cluster->data->len)
         replay->shards = cluster_data(cluster, replay->subject.data)->shards->len;
+    if (is_at_end(&replay->subject) && cluster->nodes->len == replay->subject.record->nodes->len)
+        present_explain(&replay->subject, cluster);
 }
 
-static void ask_policy(Cluster *cluster, void *context)
+static void inspect_moment(Cluster *cluster, void *context)
 {
     present_explain(&((Replay *)context)->subject, cluster);
 }
@@ -90,14 +97,16 @@ static char *replay_run(Replay *replay, SimTime at_ns)
         scenario_parse(record->scenario_yaml, strlen(record->scenario_yaml), "the stored scenario",
                        &(ScenarioOptions){ .systems = systems }, &error);
     RunOptions options = {
-        .seed = record->seed, .keep_history = true, .inspect = count_shards, .stop_ns = SIM_NEVER, .context = replay
+        .seed = record->seed, .keep_history = true, .inspect = inspect_end, .stop_ns = SIM_NEVER, .context = replay
     };
     g_autoptr(Record) whole = scenario ? run_scenario(scenario, &options, &error) : NULL;
     if (!whole)
         return g_strdup(error->message);
     if (!same_run(record, whole))
         return g_strdup("this build of shardsim runs the stored scenario differently; run it again for a full answer");
-    options.inspect = ask_policy;
+    if (is_at_end(&replay->subject))
+        return NULL;
+    options.inspect = inspect_moment;
     options.stop_ns = at_ns;
     g_autoptr(Record) part = run_scenario(scenario, &options, &error);
     return part ? NULL : g_strdup(error->message);
@@ -125,7 +134,10 @@ bool explain(const Record *record, Inquiry inquiry, Answer *answer, GError **err
         history_of_shard(subject);
     else if (!inquiry.node)
         history_of_run(subject);
+    guint recorded_sections = answer->explanation->sections->len;
     answer->not_replayed = replay_run(&replay, inquiry.at_ns);
+    if (answer->not_replayed)
+        g_array_set_size(answer->explanation->sections, recorded_sections);
     if (inquiry.shard && !answer->not_replayed && replay.shards > 0 && subject->shard >= replay.shards)
         return place_fail((Place){ .file = "--shard" }, error, "%s has no shard %u; its numbers go from 0 to %u",
                           subject_data_name(subject, subject->data), subject->shard, replay.shards - 1);

@@ -122,19 +122,38 @@ static ShardId find_shard(const Subject *subject, const Cluster *cluster)
                                                                         : ID_NONE;
 }
 
-void present_explain(const Subject *subject, Cluster *cluster)
+static ShardId most_restless(const Cluster *cluster)
+{
+    ShardId found = ID_NONE;
+    for (ShardId id = 0; id < cluster->shards->len; id++)
+        if (cluster_shard(cluster, id)->data != ID_NONE &&
+            (found == ID_NONE || cluster_shard(cluster, id)->churn > cluster_shard(cluster, found)->churn))
+            found = id;
+    return found;
+}
+
+static void explain_run(const Subject *subject, const Cluster *cluster)
 {
     const Explainer *explainer = cluster->policy_type->explainer;
-    if (subject->node != RECORD_NONE) {
-        explain_node(subject, cluster);
+    if (!explainer)
         return;
-    }
-    ShardId shard = subject->data != RECORD_NONE ? find_shard(subject, cluster)
-                    : explainer                  ? explainer->troubled_shard(cluster->policy)
-                                                 : ID_NONE;
-    if (shard != ID_NONE)
-        explain_shard(subject, cluster, shard);
-    else if (subject->data != RECORD_NONE)
+    const Totals *totals = &subject->record->totals;
+    if (totals->outcome == OUTCOME_CYCLING && subject->at_s == totals->end_s && most_restless(cluster) != ID_NONE)
+        explainer->cycle(cluster->policy, most_restless(cluster), subject->explanation);
+    ShardId troubled = explainer->troubled_shard(cluster->policy);
+    if (troubled != ID_NONE)
+        explain_shard(subject, cluster, troubled);
+}
+
+void present_explain(const Subject *subject, Cluster *cluster)
+{
+    if (subject->node != RECORD_NONE)
+        explain_node(subject, cluster);
+    else if (subject->data == RECORD_NONE)
+        explain_run(subject, cluster);
+    else if (find_shard(subject, cluster) != ID_NONE)
+        explain_shard(subject, cluster, find_shard(subject, cluster));
+    else
         explanation_section(subject->explanation, "%s/%u does not exist at this moment",
                             subject_data_name(subject, subject->data), subject->shard);
 }

@@ -27,6 +27,8 @@ typedef struct Explainer {
     void (*node)(void *policy, NodeId node, Explanation *explanation);
     /* The shard that is worst off among those with a copy that is missing or must leave; or ID_NONE. */
     ShardId (*troubled_shard)(void *policy);
+    /* What in the settings could keep this shard moving for ever; may add nothing. */
+    void (*cycle)(void *policy, ShardId shard, Explanation *explanation);
 } Explainer;
 
 Explanation *explanation_new(void);

@@ -341,4 +341,21 @@ static ShardId troubled_shard(void *policy)
     return entry ? entry->shard : ID_NONE;
 }
 
-const Explainer allocator_explainer = { explain_shard, explain_node, troubled_shard };
+static void explain_cycle(void *policy, G_GNUC_UNUSED ShardId shard, Explanation *explanation)
+{
+    const Allocator *allocator = policy;
+    const ClusterSettings *settings = &allocator->settings;
+    int slots =
+        settings->incoming_recoveries == SETTING_UNSET ? settings->node_recoveries : settings->incoming_recoveries;
+    if (follows_desired_balance(allocator) ||
+        (settings->concurrent_rebalance >= 0 && settings->concurrent_rebalance <= slots))
+        return;
+    explanation_section(explanation, "A likely cause");
+    explanation_say(explanation,
+                    ALLOCATION
+                    "cluster_concurrent_rebalance is %d, but a node takes %d recoveries at once. The balancer "
+                    "plans on as if the throttled moves had landed, and starts others that it later undoes.",
+                    settings->concurrent_rebalance, slots);
+}
+
+const Explainer allocator_explainer = { explain_shard, explain_node, troubled_shard, explain_cycle };

@@ -238,4 +238,18 @@ static ShardId troubled_shard(void *policy)
     return findings_worst_region(policy, &count);
 }
 
-const Explainer pd_explainer = { explain_shard, explain_node, troubled_shard };
+static void explain_cycle(void *policy, ShardId region, Explanation *explanation)
+{
+    const Pd *pd = policy;
+    int64_t margin_mib = scheduler_size_margin(pd);
+    if (2 * margin_mib >= region_at(pd, region)->size_mib)
+        return;
+    explanation_section(explanation, "A likely cause");
+    explanation_say(explanation,
+                    "The region has %u MiB, but balance-region's margin, which follows the mean region and "
+                    "schedule.tolerant-size-ratio, is %" G_GINT64_FORMAT
+                    " MiB. So a move can make its target the next source.",
+                    region_at(pd, region)->size_mib, margin_mib);
+}
+
+const Explainer pd_explainer = { explain_shard, explain_node, troubled_shard, explain_cycle };
