@@ -61,12 +61,21 @@ static void take_step(void *context, uint32_t unused);
 
 static void await_step(Cluster *cluster, const Tide *tide)
 {
-    SimTime step_ns = workload_spec_step_ns(tide->spec);
-    if (step_ns == SIM_NEVER || (tide->mean.read_bytes_s == 0 && tide->mean.write_bytes_s == 0))
+    if (tide->mean.read_bytes_s == 0 && tide->mean.write_bytes_s == 0)
         return;
-    SimTime at_ns = sim_after(cluster_now(cluster) / step_ns * step_ns, step_ns);
+    SimTime at_ns = workload_spec_next_step_ns(tide->spec, cluster_now(cluster));
     if (at_ns < queue_due(cluster->queue, cluster->tides->timer))
         queue_reschedule(cluster->queue, &cluster->tides->timer, at_ns, take_step, cluster, 0);
+}
+
+/* Recorded load may rise from nothing, or on one shard alone, so scaling what is there would not do. */
+static void spread_again(Cluster *cluster, DataId data, const GArray *list)
+{
+    workload_withdraw(cluster, data, true);
+    for (uint32_t i = 0; i < list->len; i++) {
+        const Tide *tide = &g_array_index(list, Tide, i);
+        workload_spread(cluster, data, tide->spec, load_of(tide));
+    }
 }
 
 static gboolean step_data(void *data, void *tides, void *context)
@@ -74,12 +83,19 @@ static gboolean step_data(void *data, void *tides, void *context)
     Cluster *cluster = context;
     GArray *list = tides;
     Load before = total_load(list);
+    bool has_recorded = false, has_changed = false;
     for (uint32_t i = 0; i < list->len; i++) {
         Tide *tide = &g_array_index(list, Tide, i);
-        tide->factor = workload_spec_factor(tide->spec, cluster_now(cluster));
+        double factor = workload_spec_factor(tide->spec, cluster_now(cluster));
+        has_recorded |= tide->spec->steps != NULL;
+        has_changed |= factor != tide->factor;
+        tide->factor = factor;
         await_step(cluster, tide);
     }
-    workload_rescale(cluster, GPOINTER_TO_UINT(data), before, total_load(list));
+    if (has_recorded && has_changed)
+        spread_again(cluster, GPOINTER_TO_UINT(data), list);
+    else
+        workload_rescale(cluster, GPOINTER_TO_UINT(data), before, total_load(list));
     return FALSE;
 }
 
@@ -102,6 +118,14 @@ Load tides_add(Cluster *cluster, DataId data, const WorkloadSpec *spec)
     return load_of(&tide);
 }
 
+static double mean_reads(const GArray *list)
+{
+    double bytes_s = 0;
+    for (uint32_t i = 0; i < list->len; i++)
+        bytes_s += g_array_index(list, Tide, i).mean.read_bytes_s;
+    return bytes_s;
+}
+
 void tides_stop(Cluster *cluster, DataId data, bool reads_too)
 {
     GArray *list = tides_of(cluster, data);
@@ -109,7 +133,7 @@ void tides_stop(Cluster *cluster, DataId data, bool reads_too)
         return;
     for (uint32_t i = 0; i < list->len; i++)
         g_array_index(list, Tide, i).mean = (Load){ .read_bytes_s = g_array_index(list, Tide, i).mean.read_bytes_s };
-    if (reads_too || total_load(list).read_bytes_s == 0)
+    if (reads_too || mean_reads(list) == 0)
         g_tree_remove(cluster->tides->by_data, GUINT_TO_POINTER(data));
 }
 
@@ -118,9 +142,7 @@ bool tides_set_reads(Cluster *cluster, DataId data, double mean_bytes_s)
     GArray *list = tides_of(cluster, data);
     if (!list)
         return false;
-    double old_bytes_s = 0;
-    for (uint32_t i = 0; i < list->len; i++)
-        old_bytes_s += g_array_index(list, Tide, i).mean.read_bytes_s;
+    double old_bytes_s = mean_reads(list);
     if (old_bytes_s == 0)
         return false;
     Load before = total_load(list);

@@ -1,4 +1,4 @@
-/* Load that follows a daily cycle or a trend, in steps. For this floor alone. */
+/* Load that follows a daily cycle, a trend or a recording, in steps. For this floor alone. */
 #pragma once
 
 #include "models/cluster/cluster.h"

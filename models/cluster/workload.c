@@ -98,14 +98,17 @@ void workload_add_hot_key(Cluster *cluster, ShardId shard, Load load, uint32_t o
     g_array_append_val(cluster->pins, pin);
 }
 
-void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec)
+void workload_spread(Cluster *cluster, DataId id, const WorkloadSpec *spec, Load load)
 {
-    DataSet *data = cluster_data(cluster, id);
+    const DataSet *data = cluster_data(cluster, id);
+    uint32_t number = spec->steps ? spec->steps->shard : ALL_SHARDS;
+    if (number < data->shards->len && ids_at(data->shards, number) != ID_NONE) {
+        offer(cluster, ids_at(data->shards, number), load, 1);
+        return;
+    }
     g_autoptr(GArray) shards = present_shards(data);
     if (shards->len == 0)
         return;
-    Load load = tides_add(cluster, id, spec);
-    data->request_bytes = spec->request_bytes;
     if (spec->keys == KEYS_ZIPF) {
         offer_by_rank(cluster, data, shards, load, spec->zipf_exponent);
     } else if (spec->keys == KEYS_SEQUENTIAL && cluster->policy_type->orders_keys) {
@@ -119,6 +122,12 @@ void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec)
         for (uint32_t i = 0; i < shards->len; i++)
             offer(cluster, ids_at(shards, i), load, cluster_shard(cluster, ids_at(shards, i))->key_share / total);
     }
+}
+
+void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec)
+{
+    cluster_data(cluster, id)->request_bytes = spec->request_bytes;
+    workload_spread(cluster, id, spec, tides_add(cluster, id, spec));
 }
 
 void workload_add_standing(Cluster *cluster, DataId id)
@@ -179,6 +188,11 @@ void workload_set_reads(Cluster *cluster, DataId data, double bytes_s)
 void workload_stop(Cluster *cluster, DataId data, bool reads_too)
 {
     tides_stop(cluster, data, reads_too);
+    workload_withdraw(cluster, data, reads_too);
+}
+
+void workload_withdraw(Cluster *cluster, DataId data, bool reads_too)
+{
     for (uint32_t i = cluster->pins->len; i-- > 0;) {
         Pin *pin = pin_at(cluster, i);
         if (pin->owner != SEQUENTIAL_KEYS || cluster_shard(cluster, pin->shard)->data != data)

@@ -21,6 +21,10 @@ void workload_set_reads(Cluster *cluster, DataId data, double bytes_s);
 void workload_stop(Cluster *cluster, DataId data, bool reads_too);
 void workload_forget(Cluster *cluster, DataId data);
 
+/* For tides.c: these change what the shards are offered, and leave the data set's workloads as they are. */
+void workload_spread(Cluster *cluster, DataId id, const WorkloadSpec *spec, Load load);
+void workload_withdraw(Cluster *cluster, DataId data, bool reads_too);
+
 /* `owner` names the event that the load ends with. */
 void workload_add_hot_key(Cluster *cluster, ShardId shard, Load load, uint32_t owner);
 void workload_end_hot_keys(Cluster *cluster, uint32_t owner);

@@ -180,18 +180,38 @@ static bool read_keys(Input input, void *target)
            input_fail(input, "zipf needs its exponent, as in {zipf: 1.1}");
 }
 
-static const Field load_fields[] = {
+static bool refuse_recorded(Input input, G_GNUC_UNUSED void *target)
+{
+    return input_fail(input, "only an entry of the top-level `workload` can be recorded");
+}
+
+static const Field rate_fields[] = {
     { .key = "writes", .read = read_rate, WORKLOAD(write_bytes_s) },
     { .key = "reads", .read = read_rate, WORKLOAD(read_bytes_s) },
+    { .key = "daily", .read = read_daily },
+    { .key = "trend", .read = read_trend },
+    { .key = "recorded", .read = refuse_recorded },
+    { 0 },
+};
+
+static const Field request_fields[] = {
     { .key = "growth", .read = read_number, WORKLOAD(growth), .range = { .most = 1000 } },
     { .key = "keys", .read = read_keys },
     { .key = "request_size", .read = read_bytes, WORKLOAD(request_bytes), .range = { .least = 1 } },
-    { .key = "daily", .read = read_daily },
-    { .key = "trend", .read = read_trend },
     { 0 },
 };
 
 static const WorkloadSpec default_workload = { .growth = 1, .request_bytes = KIB };
+
+/* `tables` ends with NULL. */
+static bool read_load(Input input, const Field *const *tables, WorkloadSpec *workload)
+{
+    *workload = default_workload;
+    bool read = input_check_keys(input, tables);
+    for (; read && *tables; tables++)
+        read = read_known_fields(input, *tables, workload);
+    return read;
+}
 
 bool read_workload(Input input, void *target)
 {
@@ -199,16 +219,24 @@ bool read_workload(Input input, void *target)
         { .key = "data", .read = read_data_patterns, WORKLOAD(data), .required = true },
         { 0 },
     };
-    *(WorkloadSpec *)target = default_workload;
-    return input_check_keys(input, (const Field *[]){ target_fields, load_fields, NULL }) &&
-           read_known_fields(input, target_fields, target) && read_known_fields(input, load_fields, target);
+    return read_load(input, (const Field *[]){ target_fields, rate_fields, request_fields, NULL }, target);
+}
+
+bool read_recorded_workload(Input input, void *target)
+{
+    static const Field fields[] = {
+        { .key = "data", .read = read_data_patterns, WORKLOAD(data) },
+        { .key = "recorded" },
+        { 0 },
+    };
+    return read_load(input, (const Field *[]){ fields, request_fields, NULL }, target);
 }
 
 static bool read_own_workload(Input input, void *target)
 {
-    WorkloadSpec *workload = arena_copy(input.arena, &default_workload, 1, sizeof *workload);
+    WorkloadSpec *workload = arena_alloc(input.arena, 1, sizeof *workload);
     *(const WorkloadSpec **)target = workload;
-    return read_fields(input, load_fields, workload);
+    return read_load(input, (const Field *[]){ rate_fields, request_fields, NULL }, workload);
 }
 
 bool read_created_data(Input input, void *target)

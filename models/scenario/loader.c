@@ -1,5 +1,7 @@
 #include "models/scenario/loader.h"
 
+#include <string.h>
+
 typedef struct {
     Input input;
     Reader *check;
@@ -61,6 +63,25 @@ bool loader_run_checks(Loader *loader)
             return false;
     }
     return true;
+}
+
+static void add_size(Loader *loader, const Tree *tree)
+{
+    loader->value_count++;
+    loader->byte_count += tree->kind == TREE_TEXT ? strlen(tree->text) : 0;
+    for (size_t i = 0; i < tree->count; i++) {
+        if (tree->kind == TREE_MAP)
+            add_size(loader, tree->keys[i]);
+        add_size(loader, tree->items[i]);
+    }
+}
+
+bool loader_count_size(Input input, const Tree *tree)
+{
+    add_size(input.loader, tree);
+    return (input.loader->value_count <= TREE_MAX_VALUES && input.loader->byte_count <= TREE_MAX_BYTES) ||
+           input_fail(input, "together the files are past the limit of %d values or %d MiB", TREE_MAX_VALUES,
+                      TREE_MAX_BYTES >> 20);
 }
 
 SimTime loader_end_ns(const Loader *loader)

@@ -26,8 +26,9 @@ struct Loader {
     Roster nodes, data;
     GHashTable *labels; /* key -> the set of its values */
     uint64_t shard_count, repeat_count;
-    const EventSpec *event; /* the one being read, or NULL */
-    uint32_t repeats;       /* the most times that it can happen; 1 outside events */
+    size_t value_count, byte_count; /* of all the files */
+    const EventSpec *event;         /* the one being read, or NULL */
+    uint32_t repeats;               /* the most times that it can happen; 1 outside events */
     GArray *later_checks;
     GHashTable *setting_matches[2]; /* by whether the settings are a data set's */
     GHashTable *noted;
@@ -43,6 +44,8 @@ void loader_note(Input input, const char *topic, const char *format, ...) G_GNUC
 /* Runs `check` once everything is read, so that a name may be used above the event that adds it. */
 void loader_check_later(Input input, Reader *check, void *target);
 bool loader_run_checks(Loader *loader);
+/* Fails once the trees counted come to more than one file may hold, since the results keep them as one. */
+bool loader_count_size(Input input, const Tree *tree);
 /* The latest that the run can end. */
 SimTime loader_end_ns(const Loader *loader);
 /* Fails unless the scenario has a duration, which `what` needs as it never ends. */
@@ -73,6 +76,10 @@ Reader read_network; /* Scenario */
 /* data.c */
 Reader read_data, read_workload; /* DataSpec, WorkloadSpec */
 Reader read_created_data;        /* EventSpec */
+Reader read_recorded_workload;   /* WorkloadSpec: the keys that stand beside `recorded` */
+
+/* recorded_load.c: appends WorkloadSpecs. Returns the entry with its file's text in it, or NULL. */
+Tree *read_recorded_load(Input entry, GArray *specs);
 
 /* workload_shape.c */
 Reader read_daily, read_trend; /* WorkloadSpec */
@@ -107,3 +114,11 @@ Reader read_scenario_settings; /* Scenario */
 
 /* overrides.c: the tree with one KEY=VALUE applied, or NULL. */
 const Tree *override_apply(Input root, const Field *top_fields, const char *assignment);
+/* `settings` with `value` for that key, however they spelled it. */
+Tree *override_setting(Input value, const Tree *settings, const char *key);
+
+/* include.c: the tree laid over those of the files that it includes, or NULL. */
+const Tree *include_resolve(Input root, const Field *top_fields);
+
+/* merge.c: NULL on an error. */
+const Tree *merge_scenarios(Input own, const Tree *base);

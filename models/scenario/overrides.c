@@ -29,7 +29,7 @@ static const Tree *without_setting(Arena *arena, const Tree *map, const char *ke
     return map;
 }
 
-static Tree *with_setting(Input value, const Tree *settings, const char *key)
+Tree *override_setting(Input value, const Tree *settings, const char *key)
 {
     const char *bare = path_after(key, "index");
     const char *other_spelling = bare ? bare : arena_printf(value.arena, INDEX_PREFIX "%s", key);
@@ -98,7 +98,7 @@ static bool edit(Input value, const Tree *tree, const char *parent_key, const ch
     if (!tree || tree->kind != TREE_MAP)
         tree = tree_new(value.arena, TREE_MAP, NULL, value.tree->place);
     if (g_ascii_strcasecmp(parent_key, "settings") == 0) {
-        *edited = with_setting(value, tree, path);
+        *edited = override_setting(value, tree, path);
         return true;
     }
     bool key_has_dots = g_ascii_strcasecmp(parent_key, "labels") == 0;

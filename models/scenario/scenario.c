@@ -1,13 +1,9 @@
 #include "models/scenario/scenario.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "models/scenario/files.h"
 #include "models/scenario/loader.h"
-
-/* Keys at the top that start like this are not read: they are a home for anchors. */
-#define SPARE_KEY_PREFIX "x-"
 
 static bool read_description(Input input, void *target)
 {
@@ -67,11 +63,32 @@ static bool read_data_sets(Input input, void *target)
     return scenario->data;
 }
 
+/* The scenario's tree takes in the text of recorded loads, so that it stands alone. */
 static bool read_workloads(Input input, void *target)
 {
     Scenario *scenario = target;
-    scenario->workloads = read_entries(input, read_workload, sizeof(WorkloadSpec), &scenario->workload_count);
-    return scenario->workloads;
+    if (!input_is_list(input))
+        return false;
+    g_autoptr(GArray) specs = g_array_new(FALSE, FALSE, sizeof(WorkloadSpec));
+    Tree *kept = arena_copy(input.arena, input.tree, 1, sizeof *kept);
+    kept->items = arena_copy(input.arena, kept->items, kept->count, sizeof *kept->items);
+    for (size_t i = 0; i < kept->count; i++) {
+        WorkloadSpec spec;
+        if (tree_get(kept->items[i], "recorded"))
+            kept->items[i] = read_recorded_load(input_item(input, i), specs);
+        else if (read_workload(input_item(input, i), &spec))
+            g_array_append_val(specs, spec);
+        else
+            return false;
+        if (!kept->items[i])
+            return false;
+        if (specs->len > input.range.most)
+            return input_fail(input, "more entries than the limit of %.0f", input.range.most);
+    }
+    scenario->tree = tree_with_key(input.arena, scenario->tree, input.key, kept);
+    scenario->workloads = arena_copy(input.arena, specs->data, specs->len, sizeof(WorkloadSpec));
+    scenario->workload_count = specs->len;
+    return true;
 }
 
 static bool read_events(Input input, void *target)
@@ -103,9 +120,16 @@ static bool read_expectations(Input input, void *target)
     return scenario->expectations;
 }
 
+/* A file's own key is gone by the time that the fields are read. */
+static bool refuse_include(Input input, G_GNUC_UNUSED void *target)
+{
+    return input_fail(input, "only a file can include another");
+}
+
 #define SCENARIO(member) .offset = offsetof(Scenario, member)
 
 static const Field top_fields[] = {
+    { .key = "include", .read = refuse_include },
     { .key = "name", .read = read_name, SCENARIO(name) },
     { .key = "description", .read = read_description, SCENARIO(description) },
     { .key = "system", .read = read_system, SCENARIO(system) },
@@ -123,20 +147,6 @@ static const Field top_fields[] = {
     { 0 },
 };
 
-static const Tree *without_spare_keys(Arena *arena, const Tree *map)
-{
-    Tree *kept = tree_new(arena, TREE_MAP, NULL, map->place);
-    kept->keys = arena_alloc(arena, map->count, sizeof *kept->keys);
-    kept->items = arena_alloc(arena, map->count, sizeof *kept->items);
-    for (size_t i = 0; i < map->count; i++) {
-        if (!g_str_has_prefix(map->keys[i]->text, SPARE_KEY_PREFIX)) {
-            kept->keys[kept->count] = map->keys[i];
-            kept->items[kept->count++] = map->items[i];
-        }
-    }
-    return kept;
-}
-
 static const char *name_of_file(Arena *arena, const char *path)
 {
     g_autofree char *name = g_filename_display_basename(path);
@@ -149,9 +159,9 @@ static bool read_scenario(Input root, const char *const *overrides)
 {
     Loader *loader = root.loader;
     Scenario *scenario = loader->scenario;
-    if (root.tree->kind != TREE_MAP)
-        return input_fail_form(root, "a scenario, with keys such as nodes and data");
-    root.tree = without_spare_keys(root.arena, root.tree);
+    root.tree = loader_count_size(root, root.tree) ? include_resolve(root, top_fields) : NULL;
+    if (!root.tree)
+        return false;
     for (; overrides && *overrides; overrides++) {
         root.tree = override_apply(root, top_fields, *overrides);
         if (!root.tree)
@@ -187,29 +197,10 @@ Scenario *scenario_parse(const char *text, size_t length, const char *path, cons
     return root.tree && read_scenario(root, options->overrides) ? g_steal_pointer(&scenario) : NULL;
 }
 
-/* Stops just past the size limit, which a pipe does not declare beforehand. Returns an errno. */
-static int read_file(const char *path, GString *text)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return errno;
-    char block[16 * 1024];
-    while (!feof(file) && !ferror(file) && text->len <= TREE_MAX_BYTES)
-        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
-    int cause = ferror(file) ? errno : 0;
-    (void)fclose(file);
-    return cause;
-}
-
 Scenario *scenario_load(const char *path, const ScenarioOptions *options, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    int cause = read_file(path, text);
-    if (cause) {
-        place_fail((Place){ .file = path }, error, "cannot read it: %s", g_strerror(cause));
-        return NULL;
-    }
-    return scenario_parse(text->str, text->len, path, options, error);
+    g_autoptr(GString) text = file_read(path, (Place){ 0 }, error);
+    return text ? scenario_parse(text->str, text->len, path, options, error) : NULL;
 }
 
 void scenario_free(Scenario *scenario)

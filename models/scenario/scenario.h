@@ -15,6 +15,8 @@ enum {
     SCENARIO_MAX_FAULT_KINDS = 100,
     SCENARIO_MAX_LABELS = 64,
     SCENARIO_MAX_NAME_BYTES = 255,
+    SCENARIO_MAX_INCLUDES = 64,
+    SCENARIO_MAX_INCLUDE_DEPTH = 8,
 };
 
 /* Names or globs. One matches a node or data set by its own name, or by the name of the entry that made it. */
@@ -110,20 +112,31 @@ struct LifecycleSpec {
 
 typedef enum { KEYS_UNIFORM, KEYS_SEQUENTIAL, KEYS_ZIPF } KeyPattern;
 
+#define ALL_SHARDS UINT32_MAX
+
+/* A recorded series. Each factor holds from its time until the next; before the first there is no load. */
+typedef struct {
+    const SimTime *times_ns;
+    const double *factors;
+    size_t count;
+    uint32_t shard; /* the number of the one that takes it all, or ALL_SHARDS */
+} LoadSteps;
+
 struct WorkloadSpec {
     NamePatterns data; /* empty in a data set's own */
     double write_bytes_s, read_bytes_s, growth;
     KeyPattern keys;
     double zipf_exponent;
     double request_bytes;
-    const double *hourly; /* 24 factors with a mean of 1, or NULL */
-    double trend_per_s;   /* the load is times exp(this x time) */
+    const double *hourly;   /* 24 factors with a mean of 1, or NULL */
+    double trend_per_s;     /* the load is times exp(this x time) */
+    const LoadSteps *steps; /* in place of those two, or NULL */
 };
 
 /* Whether it is one of the scenario's `workload` entries for that data set. */
 bool workload_spec_matches(const WorkloadSpec *spec, const char *name, const char *entry_name);
-/* How long its rates stay the same: an hour, a day or SIM_NEVER. */
-SimTime workload_spec_step_ns(const WorkloadSpec *spec);
+/* When its rates next change after `time_ns`, or SIM_NEVER. */
+SimTime workload_spec_next_step_ns(const WorkloadSpec *spec, SimTime time_ns);
 /* What its rates are multiplied by in the step that holds `time_ns`, which may be before time 0. */
 double workload_spec_factor(const WorkloadSpec *spec, SimTime time_ns);
 
@@ -288,12 +301,13 @@ typedef struct {
     const char *const *overrides; /* "KEY=VALUE" as given to --set; ends with NULL, or is NULL */
 } ScenarioOptions;
 
-/* Errors are INPUT_ERRORs. */
+/* Errors are INPUT_ERRORs. Files that the text names are found from the folder of `path`. */
 Scenario *scenario_load(const char *path, const ScenarioOptions *options, GError **error);
 Scenario *scenario_parse(const char *text, size_t length, const char *path, const ScenarioOptions *options,
                          GError **error);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 
-/* YAML that stands alone and loads as the same scenario: overrides applied, and name, system and seed written out. */
+/* YAML that stands alone and loads as the same scenario: includes, recorded loads and overrides are in it, and name,
+ * system and seed are written out. */
 char *scenario_to_yaml(const Scenario *scenario, uint64_t seed);

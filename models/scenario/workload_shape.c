@@ -13,14 +13,42 @@ bool workload_spec_matches(const WorkloadSpec *spec, const char *name, const cha
     return spec->data.count == 0 || name_patterns_match(spec->data, name, entry_name);
 }
 
-SimTime workload_spec_step_ns(const WorkloadSpec *spec)
+static SimTime step_length_ns(const WorkloadSpec *spec)
 {
     return spec->hourly ? SIM_HOUR : spec->trend_per_s != 0 ? SIM_DAY : SIM_NEVER;
 }
 
+static size_t steps_begun(const LoadSteps *steps, SimTime time_ns)
+{
+    size_t low = 0, high = steps->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (steps->times_ns[middle] <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+SimTime workload_spec_next_step_ns(const WorkloadSpec *spec, SimTime time_ns)
+{
+    if (spec->steps) {
+        size_t begun = steps_begun(spec->steps, time_ns);
+        return begun < spec->steps->count ? spec->steps->times_ns[begun] : SIM_NEVER;
+    }
+    SimTime step_ns = step_length_ns(spec);
+    return step_ns == SIM_NEVER ? SIM_NEVER : sim_after(time_ns / step_ns * step_ns, step_ns);
+}
+
 double workload_spec_factor(const WorkloadSpec *spec, SimTime time_ns)
 {
-    SimTime step_ns = workload_spec_step_ns(spec);
+    if (spec->steps) {
+        /* A lifecycle's past is played at the rate of time 0. */
+        size_t begun = steps_begun(spec->steps, MAX(time_ns, 0));
+        return begun > 0 ? spec->steps->factors[begun - 1] : 0;
+    }
+    SimTime step_ns = step_length_ns(spec);
     if (step_ns == SIM_NEVER)
         return 1;
     int64_t step = time_ns / step_ns - (time_ns % step_ns < 0);

@@ -1,4 +1,5 @@
 /* A Tree -> YAML text. */
+#include <string.h>
 #include <yaml.h>
 
 #include "models/scenario/tree.h"
@@ -21,22 +22,24 @@ static void emit(yaml_emitter_t *emitter, yaml_event_t *event, int made)
 /* The top level and lists of entries get a line for each item; so do settings, whose keys are long. */
 static bool fits_brackets(const Tree *tree, int depth)
 {
-    bool has_collections = false, has_dotted_keys = false;
+    bool has_collections = false, has_dotted_keys = false, has_lines = false;
     for (size_t i = 0; i < tree->count; i++) {
         has_collections |= tree->items[i]->kind == TREE_MAP || tree->items[i]->kind == TREE_LIST;
+        has_lines |= tree->items[i]->kind == TREE_TEXT && strchr(tree->items[i]->text, '\n');
         has_dotted_keys |= tree->kind == TREE_MAP && g_strrstr(tree->keys[i]->text, ".");
     }
-    return depth > 1 && !has_collections && !has_dotted_keys;
+    return depth > 1 && !has_collections && !has_dotted_keys && !has_lines;
 }
 
 static void write_scalar(yaml_emitter_t *emitter, const Tree *tree)
 {
     bool is_text = tree->kind == TREE_TEXT;
     bool quoted = is_text && (tree_spells_null(tree->text) || g_str_equal(tree->text, "<<"));
+    yaml_scalar_style_t style = is_text && strchr(tree->text, '\n') ? YAML_LITERAL_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
     yaml_event_t event;
     emit(emitter, &event,
          yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)(is_text ? tree->text : "null"), -1, 1, 1,
-                                      quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE));
+                                      quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : style));
 }
 
 static void write_value(yaml_emitter_t *emitter, const Tree *tree, int depth)

@@ -1,0 +1,41 @@
+#include "models/scenario/csv.h"
+
+#include <string.h>
+
+static bool read_quoted(Csv *csv, GString *cell)
+{
+    for (csv->at++; *csv->at; csv->at++) {
+        if (*csv->at == '"' && *++csv->at != '"')
+            return true;
+        csv->next.line += *csv->at == '\n';
+        g_string_append_c(cell, *csv->at);
+    }
+    return false;
+}
+
+bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error)
+{
+    const char ends[] = { csv->separator, '\r', '\n', '\0' };
+    g_autoptr(GString) cell = g_string_new(NULL);
+    g_ptr_array_set_size(cells, 0);
+    guint filled = 0;
+    for (bool goes_on = true; goes_on; csv->at += goes_on) {
+        Place start = { csv->next.file, csv->next.line, (int)cells->len + 1 };
+        g_string_truncate(cell, 0);
+        csv->at += strspn(csv->at, " ");
+        if (*csv->at == '"' && !read_quoted(csv, cell))
+            return place_fail(start, error, "this quote is never closed");
+        size_t length = strcspn(csv->at, ends);
+        g_string_append_len(cell, csv->at, (gssize)length);
+        csv->at += length;
+        const char *text = cell->len ? arena_trimmed(arena, cell->str, cell->len) : "";
+        g_ptr_array_add(cells, (char *)text);
+        filled = *text ? cells->len : filled;
+        goes_on = *csv->at == csv->separator;
+    }
+    g_ptr_array_set_size(cells, (int)filled);
+    csv->at += *csv->at == '\r';
+    csv->at += *csv->at == '\n';
+    csv->next.line++;
+    return true;
+}

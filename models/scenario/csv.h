@@ -1,0 +1,15 @@
+/* Splits the text of a CSV file into cells. */
+#pragma once
+
+#include "models/scenario/arena.h"
+#include "models/scenario/place.h"
+
+typedef struct {
+    const char *at; /* in valid UTF-8 that ends with a zero */
+    char separator;
+    Place next; /* of `at`; a column is a cell's number */
+} Csv;
+
+/* Replaces `cells` with the next row's, trimmed, less the empty ones at its end. False, with an error, on a quote
+ * that is not closed. */
+bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error);

@@ -1,0 +1,40 @@
+#include "models/scenario/files.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+/* Returns an errno. */
+static int append_file(const char *path, GString *text)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return errno;
+    char block[16 * 1024];
+    while (!feof(file) && !ferror(file) && text->len <= TREE_MAX_BYTES)
+        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
+    int cause = ferror(file) ? errno : 0;
+    (void)fclose(file);
+    return cause;
+}
+
+GString *file_read(const char *path, Place named_at, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    int cause = append_file(path, text);
+    if (!cause)
+        return g_steal_pointer(&text);
+    if (named_at.file)
+        place_fail(named_at, error, "cannot read %s: %s", path, g_strerror(cause));
+    else
+        place_fail((Place){ .file = path }, error, "cannot read it: %s", g_strerror(cause));
+    return NULL;
+}
+
+const char *file_named_by(Arena *arena, const Tree *name)
+{
+    g_autofree char *folder = g_path_get_dirname(name->place.file);
+    if (!name->place.line || g_path_is_absolute(name->text) || g_str_equal(folder, "."))
+        return name->text;
+    g_autofree char *path = g_build_filename(folder, name->text, NULL);
+    return arena_text(arena, path);
+}

@@ -1,0 +1,20 @@
+/* Times as dashboards and spreadsheets write them. */
+#pragma once
+
+#include "models/scenario/place.h"
+
+/* A local time is a date without a zone; it is counted as if in UTC. */
+typedef enum { MOMENT_RELATIVE, MOMENT_LOCAL, MOMENT_ZONED } MomentKind;
+
+typedef struct {
+    MomentKind kind;
+    double seconds; /* since 1970, unless relative */
+} Moment;
+
+/* For dates such as 01/02/2026. */
+typedef enum { ORDER_UNKNOWN, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } DateOrder;
+
+/* The order that this text proves, as 13/02/2026 does. */
+DateOrder moment_date_order(const char *text);
+/* `unit` is that of a bare number, or NULL. */
+bool moment_parse(const char *text, const char *unit, DateOrder order, Place place, Moment *moment, GError **error);

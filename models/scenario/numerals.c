@@ -1,0 +1,83 @@
+#include "models/scenario/numerals.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+/* The decimal mark that this number proves; 0 for 1500, 1,500 and 1.500. */
+static char mark_shown(const char *text)
+{
+    size_t lead = strspn(text, DIGITS);
+    char first = text[lead];
+    if (first != ',' && first != '.')
+        return 0;
+    if (strspn(text + lead + 1, DIGITS) != 3 || lead == 0 || lead > 3 || *text == '0')
+        return first;
+    if (text[lead + 4] == ',' || text[lead + 4] == '.')
+        return first == ',' ? '.' : ',';
+    return 0;
+}
+
+bool numerals_find_decimal_mark(Recording *recording, char separator, GError **error)
+{
+    const Reading *witness = NULL;
+    for (const RecordedSeries *series = recording->series; series < recording->series + recording->count; series++) {
+        for (const Reading *reading = series->readings; reading < series->readings + series->count; reading++) {
+            char mark = mark_shown(reading->text);
+            if (mark && witness && mark != recording->decimal_mark)
+                return place_fail((Place){ series->place.file, reading->line, series->place.column }, error,
+                                  "\"%.80s\" and \"%.80s\" on line %d mark decimals differently", reading->text,
+                                  witness->text, witness->line);
+            if (mark && !witness) {
+                witness = reading;
+                recording->decimal_mark = mark;
+            }
+        }
+    }
+    /* Where commas part the cells, a point is a decimal point; a quoted "1,500" is still in doubt. */
+    recording->points_are_decimal = separator == ',';
+    return true;
+}
+
+/* Leaves `plain` with a decimal point, no mark for thousands, and a unit. False if the marks are in doubt. */
+static bool write_plainly(const Recording *recording, const char *text, const char *unit, GString *plain)
+{
+    char mark = recording->decimal_mark ? recording->decimal_mark : recording->points_are_decimal ? '.' : 0;
+    g_string_truncate(plain, 0);
+    for (; *text && strchr(DIGITS ",.' ", *text); text++) {
+        if (strchr(",.", *text) && !recording->decimal_mark && *text != mark)
+            return false;
+        if (g_ascii_isdigit(*text) || *text == mark)
+            g_string_append_c(plain, *text == mark ? '.' : *text);
+        else if (strspn(text + 1, DIGITS) != 3 || strchr(plain->str, '.'))
+            break;
+    }
+    g_string_append(plain, text);
+    if (unit && !plain->str[strspn(plain->str, DIGITS ".eE+-")])
+        g_string_append_printf(plain, " %s", unit);
+    return true;
+}
+
+double *recording_values(Arena *arena, const Recording *recording, const RecordedSeries *series, const char *unit,
+                         ValueParser *parse, const void *context, GError **error)
+{
+    double *values = arena_alloc(arena, series->count, sizeof *values);
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (size_t i = 0; i < series->count; i++) {
+        const char *text = series->readings[i].text;
+        Place place = { series->place.file, series->readings[i].line, series->place.column };
+        g_autoptr(GError) cause = NULL;
+        if (!write_plainly(recording, text, series->unit ? series->unit : unit, plain))
+            place_fail(place, error,
+                       "\"%.80s\" is ambiguous: its mark may be for decimals or thousands; write 1.5 or 1500", text);
+        else if (!parse(plain->str, context, &values[i], &cause))
+            place_fail(place, error, "%.255s: %s", series->label, cause->message);
+        else if (values[i] < 0 || values[i] > 1e18)
+            place_fail(place, error, "%.255s: \"%.80s\" is %s", series->label, text,
+                       values[i] < 0 ? "negative" : "too large");
+        else
+            continue;
+        return NULL;
+    }
+    return values;
+}

@@ -1,0 +1,222 @@
+/* An entry of `workload` with `recorded`: each series of its file becomes a workload of its own. */
+#include <string.h>
+
+#include "models/scenario/files.h"
+#include "models/scenario/loader.h"
+#include "models/scenario/recording.h"
+#include "sim/units.h"
+
+typedef enum { FLOW_UNKNOWN, FLOW_READS, FLOW_WRITES } Flow;
+
+static const struct {
+    const char *word;
+    Flow flow;
+} flow_words[] = {
+    { "reads", FLOW_READS },   { "read_rate", FLOW_READS },   { "read", FLOW_READS },
+    { "writes", FLOW_WRITES }, { "write_rate", FLOW_WRITES }, { "write", FLOW_WRITES },
+};
+
+typedef struct {
+    const char *file, *csv, *start, *unit;
+    Flow flow;
+    NamePatterns ignored;
+} Source;
+
+static bool read_flow(Input input, void *target)
+{
+    int choice = 0;
+    bool chosen = input_choose(input, (const char *[]){ "reads", "writes", NULL }, &choice);
+    *(Flow *)target = choice == 0 ? FLOW_READS : FLOW_WRITES;
+    return chosen;
+}
+
+#define SOURCE(member) .offset = offsetof(Source, member)
+
+static const Field source_fields[] = {
+    { .key = "file", .read = read_text, SOURCE(file) },
+    { .key = "csv", .read = read_text, SOURCE(csv) },
+    { .key = "start", .read = read_text, SOURCE(start) },
+    { .key = "unit", .read = read_name, SOURCE(unit) },
+    { .key = "as", .read = read_flow, SOURCE(flow) },
+    { .key = "ignore", .read = read_names, SOURCE(ignored) },
+    { 0 },
+};
+
+/* Leaves in `input` a map that has the file's text in place of its name. */
+static const Recording *read_source(Input *input, Source *source)
+{
+    Arena *arena = input->arena;
+    if (input->tree->kind == TREE_TEXT)
+        input->tree =
+            tree_with_key(arena, tree_new(arena, TREE_MAP, NULL, input->tree->place), "file", (Tree *)input->tree);
+    if (!read_fields(*input, source_fields, source))
+        return NULL;
+    if (!source->file == !source->csv) {
+        input_fail(*input, "give either a `file`, or its text as `csv`");
+        return NULL;
+    }
+    const Tree *given = tree_get(input->tree, source->file ? "file" : "csv");
+    Place start_place = source->start ? tree_get(input->tree, "start")->place : given->place;
+    g_autofree char *where = place_text(given->place);
+    const char *path = source->file ? file_named_by(arena, given) : arena_printf(arena, "%s: csv", where);
+    g_autoptr(GString) text = source->file ? file_read(path, given->place, input->error) : g_string_new(source->csv);
+    const Recording *recording =
+        text ? recording_parse(arena, text->str, text->len, path, source->start, start_place, input->error) : NULL;
+    if (!recording || source->csv)
+        return recording;
+    /* The mark keeps an empty first cell from being trimmed when the text is read back. */
+    const char *kept = arena_printf(arena, "%s%s", g_ascii_isspace(*text->str) ? "#\n" : "", text->str);
+    Tree *csv = tree_new(arena, TREE_TEXT, kept, given->place);
+    input->tree = tree_with_key(arena, tree_with_key(arena, input->tree, "file", NULL), "csv", csv);
+    return loader_count_size(*input, csv) ? recording : NULL;
+}
+
+static bool parse_load(const char *text, const void *context, double *bytes_s, GError **error)
+{
+    static const char *const request_units[] = { "ops/s", "ops", "req/s", "requests/s", "docs/s", "qps", "rps", NULL };
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    g_autofree char *unit = g_strstrip(g_ascii_strdown(end, -1));
+    if (!g_ascii_isdigit(*text) || !g_strv_contains(request_units, unit))
+        return units_parse_rate(text, bytes_s, error);
+    *bytes_s = number * ((const WorkloadSpec *)context)->request_bytes;
+    return true;
+}
+
+static bool check_subject(Input name, void *target)
+{
+    const LoadSteps *steps = target;
+    const Roster *roster = &name.loader->data;
+    /* The name of an entry that rolls over stands for the data sets of its series. */
+    const Member *member = g_hash_table_lookup(roster->entries, name.tree->text);
+    if (!member || ((const DataSpec *)member->spec)->naming.count > 1)
+        member = roster_find(roster, name);
+    if (!member)
+        return false;
+    uint32_t shards = ((const DataSpec *)member->spec)->shards;
+    return steps->shard == ALL_SHARDS || steps->shard < shards ||
+           input_fail(name, "\"%s\" has no shard %u; its shards are 0 to %u", name.tree->text, steps->shard,
+                      shards - 1);
+}
+
+/* Takes "/3" off the end of a subject. */
+static const char *without_shard(Arena *arena, const char *subject, uint32_t *shard)
+{
+    const char *slash = strrchr(subject, '/');
+    guint64 number = ALL_SHARDS;
+    bool has_shard = slash && g_ascii_string_to_unsigned(slash + 1, 10, 0, ALL_SHARDS - 1, &number, NULL);
+    *shard = has_shard ? (uint32_t)number : ALL_SHARDS;
+    return has_shard ? arena_trimmed(arena, subject, (size_t)(slash - subject)) : subject;
+}
+
+static const char *subject_of(Arena *arena, const char *label, Flow *flow)
+{
+    if (*flow)
+        return g_ascii_strcasecmp(label, "value") == 0 ? "" : label;
+    for (size_t i = 0; i < G_N_ELEMENTS(flow_words); i++) {
+        const char *subject = recording_subject(arena, label, flow_words[i].word);
+        *flow = flow_words[i].flow;
+        if (subject)
+            return subject;
+    }
+    return NULL;
+}
+
+static bool is_chosen(const Loader *loader, const WorkloadSpec *entry, const char *name)
+{
+    const Member *member = g_hash_table_lookup(loader->data.by_name, name);
+    return workload_spec_matches(entry, name, member ? ((const DataSpec *)member->spec)->naming.name : NULL);
+}
+
+/* Returns the mean. */
+static double fill_steps(Arena *arena, const RecordedSeries *series, double *rates, LoadSteps *steps)
+{
+    SimTime *times_ns = arena_alloc(arena, series->count, sizeof *times_ns);
+    double mean = 0;
+    for (size_t i = 0; i < series->count; i++)
+        mean += rates[i] / (double)series->count;
+    for (size_t i = 0; i < series->count; i++) {
+        times_ns[i] = llround(series->readings[i].time_s * 1e3) * (SIM_SECOND / 1000);
+        rates[i] = mean > 0 ? rates[i] / mean : 0;
+    }
+    *steps = (LoadSteps){ times_ns, rates, series->count, steps->shard };
+    return mean;
+}
+
+static bool add_series(Input input, const Source *source, const Recording *recording, const RecordedSeries *series,
+                       WorkloadSpec spec, GArray *specs)
+{
+    if (name_patterns_match(source->ignored, series->label, NULL))
+        return true;
+    Flow flow = source->flow;
+    const char *subject = subject_of(input.arena, series->label, &flow);
+    if (!subject)
+        return place_fail(series->place, input.error,
+                          "\"%.255s\" is neither reads nor writes; say which in its title or with `as`, or list it "
+                          "under `ignore`",
+                          series->label);
+    LoadSteps *steps = arena_alloc(input.arena, 1, sizeof *steps);
+    subject = without_shard(input.arena, subject, &steps->shard);
+    if (!*subject && spec.data.count == 0)
+        return place_fail(series->place, input.error,
+                          "\"%.255s\" names no data set; add a column called data, or give the workload `data`",
+                          series->label);
+    if (*subject && !is_chosen(input.loader, &spec, subject))
+        return true;
+    if (*subject) {
+        Input name = input;
+        name.tree = tree_new(input.arena, TREE_TEXT, subject, series->place);
+        name.key = NULL;
+        loader_check_later(name, check_subject, steps);
+        spec.data = (NamePatterns){ arena_copy(input.arena, &subject, 1, sizeof subject), 1 };
+    }
+    double *rates = recording_values(input.arena, recording, series, source->unit, parse_load, &spec, input.error);
+    if (!rates)
+        return false;
+    *(flow == FLOW_READS ? &spec.read_bytes_s : &spec.write_bytes_s) = fill_steps(input.arena, series, rates, steps);
+    spec.steps = steps;
+    g_array_append_val(specs, spec);
+    return true;
+}
+
+/* The last value counts for as long as the one before it. */
+static SimTime length_ns(const LoadSteps *steps)
+{
+    const SimTime *last = &steps->times_ns[steps->count - 1];
+    return steps->count > 1 ? sim_after(*last, *last - last[-1]) : *last;
+}
+
+/* A run that stopped once settled would leave the rest unplayed. */
+static bool play_to_the_end(Input input, const GArray *specs, guint first)
+{
+    Scenario *scenario = input.loader->scenario;
+    if (tree_get(scenario->tree, "duration"))
+        return scenario->duration_ns != SIM_NEVER ||
+               input_fail(input, "a run cannot wait to settle under a recorded load; give `duration` a time, or leave "
+                                 "it out to play the whole file");
+    for (guint i = first; i < specs->len; i++) {
+        SimTime end_ns = length_ns(g_array_index(specs, WorkloadSpec, i).steps);
+        if (end_ns > 0 && (scenario->duration_ns == SIM_NEVER || end_ns > scenario->duration_ns))
+            scenario->duration_ns = end_ns;
+    }
+    return true;
+}
+
+Tree *read_recorded_load(Input entry, GArray *specs)
+{
+    WorkloadSpec common;
+    Source source = { 0 };
+    Input input = input_get(entry, "recorded");
+    const Recording *recording = read_recorded_workload(entry, &common) ? read_source(&input, &source) : NULL;
+    if (!recording)
+        return NULL;
+    guint first = specs->len;
+    for (size_t i = 0; i < recording->count; i++)
+        if (!add_series(input, &source, recording, &recording->series[i], common, specs))
+            return NULL;
+    if (specs->len == first)
+        input_fail(input, "`data` and `ignore` leave none of its series, such as \"%.255s\"", recording->series->label);
+    return specs->len > first && play_to_the_end(input, specs, first)
+               ? tree_with_key(entry.arena, entry.tree, "recorded", (Tree *)input.tree)
+               : NULL;
+}
