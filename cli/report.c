@@ -1,5 +1,6 @@
 #include "analysis/report/report.h"
 
+#include "analysis/report/observed.h"
 #include "analysis/results/result_file.h"
 #include "analysis/studies/study.h"
 #include "cli/command.h"
@@ -8,6 +9,7 @@
 typedef struct {
     char **paths;
     char *folder;
+    char *observed, *observed_start;
     ReportOptions options;
 } Request;
 
@@ -15,6 +17,8 @@ static void request_clear(Request *request)
 {
     g_strfreev(request->paths);
     g_free(request->folder);
+    g_free(request->observed);
+    g_free(request->observed_start);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
@@ -33,6 +37,10 @@ static bool parse_request(const Command *command, char **argv, Request *request,
           "Save here instead of beside the result, or for several in results/comparison", "DIR" },
         { "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "Save the charts in this form as well as SVG",
           "svg|png|pdf" },
+        { "observed", 0, 0, G_OPTION_ARG_FILENAME, &request->observed,
+          "Lay the series measured on a real cluster over the simulated ones", "FILE.csv" },
+        { "observed-start", 0, 0, G_OPTION_ARG_FILENAME, &request->observed_start,
+          "The time in that file that is time 0 of the run; by default its first date", "TIME" },
         /* This comes before command_parse's own entry for one operand, and so takes them all. */
         { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->paths, NULL, command->operand },
         { .long_name = NULL },
@@ -49,6 +57,8 @@ static bool parse_request(const Command *command, char **argv, Request *request,
         return place_fail((Place){ .file = command->name }, error,
                           "at most %d runs can be told apart in a chart; compare more with shardsim sweep",
                           REPORT_MOST_RUNS);
+    if (request->observed_start && (!request->observed || !g_utf8_validate(request->observed_start, -1, NULL)))
+        return place_fail((Place){ .file = "--observed-start" }, error, "it takes a time, and needs --observed");
     request->options.format = (ChartFormat)format;
     if (!request->folder)
         request->folder = default_folder(request->paths);
@@ -80,10 +90,16 @@ static bool add_runs(Output *output, const Request *request, GError **undrawn, G
         const Record *record = records->pdata[i];
         runs[i] = (LabelledRun){ names_differ(records) ? record->name : request->paths[i], record };
     }
+    g_autoptr(Observed) observed =
+        request->observed ? observed_read(request->observed, request->observed_start, records->pdata[0], error) : NULL;
+    if (request->observed && !observed)
+        return false;
+    ReportOptions options = request->options;
+    options.observed = observed;
     if (records->len == 1)
-        report_add_run(output, records->pdata[0], request->options, undrawn);
+        report_add_run(output, records->pdata[0], options, undrawn);
     else
-        report_add_comparison(output, runs, records->len, request->options, undrawn);
+        report_add_comparison(output, runs, records->len, options, undrawn);
     return true;
 }
 
@@ -91,6 +107,8 @@ static bool add_report(Output *output, const Request *request, GError **undrawn,
 {
     if (request->paths[1] || !study_is_at(request->paths[0]))
         return add_runs(output, request, undrawn, error);
+    if (request->observed)
+        return place_fail((Place){ .file = request->paths[0] }, error, "--observed needs a run, not a sweep or plan");
     g_autoptr(Study) study = study_read(request->paths[0], error);
     if (study)
         report_add_study(output, study, request->options, undrawn);

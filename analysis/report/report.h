@@ -16,9 +16,12 @@ typedef enum { CHART_SVG, CHART_PNG, CHART_PDF } ChartFormat;
 /* Indexed by ChartFormat; ends with NULL. */
 extern const char *const chart_format_names[];
 
+typedef struct Observed Observed;
+
 /* All zero is the default. */
 typedef struct {
     ChartFormat format;
+    const Observed *observed; /* from observed.h; not for a study */
 } ReportOptions;
 
 /* `label` tells the run from the others. */

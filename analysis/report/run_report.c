@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/report/node_charts.h"
+#include "analysis/report/observed.h"
 #include "analysis/report/page.h"
 #include "analysis/report/replay.h"
 #include "analysis/report/timeline.h"
@@ -86,6 +87,7 @@ bool report_add_run(Output *output, const Record *record, ReportOptions options,
         timeline_add_traffic, node_charts_add_copies, node_charts_add_load,
     };
     g_autoptr(GPtrArray) charts = chart_list_new();
+    observed_add_charts(charts, options.observed, &(LabelledRun){ record->name, record }, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(makers); i++)
         makers[i](charts, record);
 
@@ -117,6 +119,7 @@ bool report_add_comparison(Output *output, const LabelledRun *runs, size_t count
 {
     g_assert(count > 0 && count <= REPORT_MOST_RUNS);
     g_autoptr(GPtrArray) charts = chart_list_new();
+    observed_add_charts(charts, options.observed, runs, count);
     timeline_add_comparison(charts, runs, count);
 
     g_autoptr(GString) body = g_string_new(NULL);

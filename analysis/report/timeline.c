@@ -34,17 +34,10 @@ static double copy_rate(const Record *record, const Sample *sample)
     return fmax(sample->copied_bytes - sample[-1].copied_bytes, 0) / (sample->time_s - sample[-1].time_s);
 }
 
-typedef struct {
-    const char *name, *title, *label;
-    double (*measure)(const Record *record, const Sample *sample);
-    Unit unit;
-    bool is_step; /* a mean over the time since the sample before */
-} Measure;
-
 enum { SHARD_SKEW, DISK_SKEW, LEADER_SKEW, LOAD_SKEW, FULLEST_DISK, MISSING, UNAVAILABLE, TRAFFIC };
 #define SKEW_LABEL "Busiest node / mean"
 
-static const Measure measures[] = {
+const Measure timeline_measures[] = {
     [SHARD_SKEW] = { "shard_skew", "Shard skew", SKEW_LABEL, skew_of_shards, UNIT_RATIO, false },
     [DISK_SKEW] = { "disk_skew", "Disk skew", SKEW_LABEL, skew_of_disks, UNIT_RATIO, false },
     [LEADER_SKEW] = { "leader_skew", "Leader skew", SKEW_LABEL, skew_of_leaders, UNIT_RATIO, false },
@@ -53,6 +46,7 @@ static const Measure measures[] = {
     [MISSING] = { "missing_copies", "Missing copies", "Copies", missing_copies, UNIT_COUNT, false },
     [UNAVAILABLE] = { "unreadable_shards", "Unreadable shards", "Shards", unavailable_shards, UNIT_COUNT, false },
     [TRAFFIC] = { "copy_traffic", "Copy traffic", "Copied", copy_rate, UNIT_RATE, true },
+    { .name = NULL },
 };
 
 static char *kind_of(const Mark *mark)
@@ -117,13 +111,13 @@ void timeline_add_watermarks(Chart *chart, const Record *record)
     }
 }
 
-static void set_y_axis(Chart *chart, const Measure *measure)
+void timeline_set_y_axis(Chart *chart, const Measure *measure)
 {
     chart_set_axis(chart, &chart->y, measure->label, measure->unit);
     chart->y.from = measure->unit == UNIT_RATIO ? NAN : 0;
 }
 
-static void add_line(Chart *chart, const char *label, unsigned colour, const Measure *measure, const Record *record)
+void timeline_add_line(Chart *chart, const char *label, unsigned colour, const Measure *measure, const Record *record)
 {
     /* Lines often coincide, and a dashed one lets the other show through. */
     Plot *plot = chart_add_plot(chart, label, colour % 2 ? STYLE_DASHED_LINE : STYLE_LINE, colour);
@@ -148,19 +142,20 @@ static bool stirs(const Measure *measure, const Record *record)
 void timeline_add_skews(GPtrArray *charts, const Record *record)
 {
     Chart *chart = timeline_add(charts, "skew", "How even the cluster is (1 is even)", record);
-    set_y_axis(chart, &measures[SHARD_SKEW]);
+    timeline_set_y_axis(chart, &timeline_measures[SHARD_SKEW]);
     for (unsigned i = SHARD_SKEW; i <= LOAD_SKEW; i++)
-        if (i != LOAD_SKEW || stirs(&measures[i], record))
-            add_line(chart, measures[i].title, i, &measures[i], record);
+        if (i != LOAD_SKEW || stirs(&timeline_measures[i], record))
+            timeline_add_line(chart, timeline_measures[i].title, i, &timeline_measures[i], record);
 }
 
 void timeline_add_missing(GPtrArray *charts, const Record *record)
 {
-    Chart *chart = timeline_add(charts, measures[MISSING].name, measures[MISSING].title, record);
-    set_y_axis(chart, &measures[MISSING]);
-    add_line(chart, measures[MISSING].title, COLOUR_BLUE, &measures[MISSING], record);
-    if (stirs(&measures[UNAVAILABLE], record))
-        add_line(chart, measures[UNAVAILABLE].title, COLOUR_RED, &measures[UNAVAILABLE], record);
+    Chart *chart = timeline_add(charts, timeline_measures[MISSING].name, timeline_measures[MISSING].title, record);
+    timeline_set_y_axis(chart, &timeline_measures[MISSING]);
+    timeline_add_line(chart, timeline_measures[MISSING].title, COLOUR_BLUE, &timeline_measures[MISSING], record);
+    if (stirs(&timeline_measures[UNAVAILABLE], record))
+        timeline_add_line(chart, timeline_measures[UNAVAILABLE].title, COLOUR_RED, &timeline_measures[UNAVAILABLE],
+                          record);
 }
 
 /* The limit seen at either end of the interval before the sample. */
@@ -171,8 +166,8 @@ static uint32_t limit_before(const Sample *sample)
 
 void timeline_add_traffic(GPtrArray *charts, const Record *record)
 {
-    Chart *chart = timeline_add(charts, measures[TRAFFIC].name, "Copy traffic, and what limited it", record);
-    set_y_axis(chart, &measures[TRAFFIC]);
+    Chart *chart = timeline_add(charts, timeline_measures[TRAFFIC].name, "Copy traffic, and what limited it", record);
+    timeline_set_y_axis(chart, &timeline_measures[TRAFFIC]);
     g_autofree Plot **plots = g_new0(Plot *, record->limits->len + 1);
     unsigned colours = 0;
     for (guint i = 1; i < record->samples->len; i++) {
@@ -205,8 +200,8 @@ static bool same_captions(const GArray *a, const GArray *b)
 static Chart *add_frame(GPtrArray *charts, const Measure *measure, const Record *record)
 {
     Chart *chart = timeline_add(charts, measure->name, measure->title, record);
-    set_y_axis(chart, measure);
-    if (measure == &measures[FULLEST_DISK])
+    timeline_set_y_axis(chart, measure);
+    if (measure == &timeline_measures[FULLEST_DISK])
         timeline_add_watermarks(chart, record);
     return chart;
 }
@@ -220,7 +215,7 @@ static void add_overlay(GPtrArray *charts, const Measure *measure, const Labelle
         const Chart *own = add_frame(frames, measure, runs[i].record);
         differ |= !same_captions(own->x.rules, chart->x.rules) || !same_captions(own->y.rules, chart->y.rules);
         chart->x.to = fmax(chart->x.to, own->x.to);
-        add_line(chart, runs[i].label, i, measure, runs[i].record);
+        timeline_add_line(chart, runs[i].label, i, measure, runs[i].record);
     }
     if (differ) {
         g_autofree char *label = text_fitted(runs[0].label, 40);
@@ -230,8 +225,8 @@ static void add_overlay(GPtrArray *charts, const Measure *measure, const Labelle
 
 void timeline_add_comparison(GPtrArray *charts, const LabelledRun *runs, size_t count)
 {
-    for (const Measure *measure = measures; measure < measures + G_N_ELEMENTS(measures); measure++) {
-        bool is_wanted = measure == &measures[SHARD_SKEW];
+    for (const Measure *measure = timeline_measures; measure->name; measure++) {
+        bool is_wanted = measure == &timeline_measures[SHARD_SKEW];
         for (size_t i = 0; i < count; i++)
             is_wanted |= stirs(measure, runs[i].record);
         if (is_wanted)

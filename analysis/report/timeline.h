@@ -4,9 +4,21 @@
 #include "analysis/report/chart.h"
 #include "analysis/report/report.h"
 
+typedef struct {
+    const char *name, *title, *label;
+    double (*measure)(const Record *record, const Sample *sample);
+    Unit unit;
+    bool is_step; /* a mean over the time since the sample before */
+} Measure;
+
+/* Ends with a row that has no name. */
+extern const Measure timeline_measures[];
+
 /* An empty chart that spans the run, with its events marked. */
 Chart *timeline_add(GPtrArray *charts, const char *name, const char *title, const Record *record);
 void timeline_add_watermarks(Chart *chart, const Record *record);
+void timeline_set_y_axis(Chart *chart, const Measure *measure);
+void timeline_add_line(Chart *chart, const char *label, unsigned colour, const Measure *measure, const Record *record);
 
 void timeline_add_skews(GPtrArray *charts, const Record *record);
 void timeline_add_missing(GPtrArray *charts, const Record *record);
