@@ -72,7 +72,9 @@ static Record *simulate(const Loaded *loaded, uint64_t seed, GError **error)
     g_auto(UpstreamWorker) worker = { 0 };
     Record *record = upstream_run(loaded->upstream, &worker, loaded->scenario, &options, error);
     progress_erase(&bar);
-    if (record && loaded->upstream)
+    if (record && loaded->upstream && g_str_equal(loaded->upstream->system, "pd"))
+        fprintf(stderr, "note: %s gave %" PRIu64 " commands\n", loaded->upstream->version, worker.other_decisions);
+    else if (record && loaded->upstream)
         fprintf(stderr, "note: %s %s %" PRIu64 " reroutes, in %.3f s of CPU, and %" PRIu64 " other decisions\n",
                 loaded->upstream->version, loaded->upstream->lockstep ? "agreed on" : "made", worker.reroutes,
                 worker.reroute_cpu_s, worker.other_decisions);

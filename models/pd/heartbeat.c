@@ -79,6 +79,8 @@ void heartbeat_send(Pd *pd, NodeId id)
     store_flag(pd, id, STORE_BUSY, is_busy(pd, id));
     store_flag(pd, id, STORE_MANY_SNAPSHOTS, snapshots_reported(pd, id) > pd->settings.most_snapshots);
     store_check_levels(pd, id);
+    if (pd->profile->authority)
+        pd->profile->authority->store_reported(pd->profile->authority, id);
 }
 
 static void note_silence(Pd *pd, NodeId id)
@@ -127,7 +129,7 @@ static void watch_slow_stores(Pd *pd)
             slowest = id;
         }
     }
-    if (suspects == 1 && store_at(pd, slowest)->slow_score == WORST_SLOW_SCORE) {
+    if (!pd->profile->authority && suspects == 1 && store_at(pd, slowest)->slow_score == WORST_SLOW_SCORE) {
         recorder_mark(pd->cluster, MARK_NOTICE, "%s is slow, and its leaders are evicted", store_name(pd, slowest));
         store_flag(pd, slowest, STORE_SLOW, true);
     }
@@ -185,7 +187,7 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
     bool busy = pd->cluster->open_transfers > 0 || pd->cluster->merging_nodes > 0;
     if (busy)
         pd->last_change_ns = pd_now(pd);
-    if (!growing && !heat_changes && !heartbeats_unsettled(pd) && !pd->profile->never_rests)
+    if (!growing && !heat_changes && !heartbeats_unsettled(pd) && !pd->profile->never_rests && !pd->profile->authority)
         queue_cancel(pd->cluster->queue, &pd->heartbeat_timer);
 }
 

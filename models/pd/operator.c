@@ -335,6 +335,8 @@ bool operator_submit(Pd *pd, const Plan *plan, const char *reason)
 
 Addition operator_addition(const Pd *pd, ShardId region, NodeId store)
 {
+    if (pd->profile->authority)
+        return pd->profile->authority->addition(pd->profile->authority, region, store);
     const Operator *op = operator_of(pd, region);
     for (uint32_t i = 0; op && i < op->count; i++)
         if (op->steps[i].kind == STEP_ADD_LEARNER && op->steps[i].store == store)

@@ -40,11 +40,6 @@ void operator_cancel(Pd *pd, ShardId region);
 void operator_cancel_merge(Pd *pd, ShardId region);
 void operator_follow_size(Pd *pd, OperatorId op);
 
-/* What the region's operator adds a peer on that store for. Without one, `leaving` is ID_NONE and `reason` NULL. */
-typedef struct {
-    NodeId leaving;
-    const char *reason;
-} Addition;
 Addition operator_addition(const Pd *pd, ShardId region, NodeId store);
 /* NULL if the region has none. */
 const Operator *operator_of(const Pd *pd, ShardId region);

@@ -188,6 +188,8 @@ static void tick(void *context, uint32_t argument);
 /* The first tick from `from_ns` on that is still to come. */
 static void wake_at(Pd *pd, SimTime from_ns)
 {
+    if (pd->profile->authority)
+        return;
     Patrol *patrol = pd->patrol;
     SimTime step_ns = pd->settings.patrol_ns;
     SimTime soonest_ns = pd_now(pd) - pd_now(pd) % step_ns + step_ns;

@@ -22,7 +22,22 @@ typedef struct HotScheduler HotScheduler;
 /* Periodic tasks run after all else at their instant, in this order, however late their timers were set. */
 enum { TURN_HEARTBEATS, TURN_PATROL, TURN_SCHEDULERS };
 
+/* What a region's operator adds a peer on a store for. Without one, `leaving` is ID_NONE and `reason` NULL. */
 typedef struct {
+    NodeId leaving;
+    const char *reason;
+} Addition;
+
+/* Decides from time 0 on, in place of the checkers, schedulers and operators. TiKV's side stays as it is. */
+typedef struct PdAuthority PdAuthority;
+struct PdAuthority {
+    void (*store_reported)(PdAuthority *authority, NodeId store);
+    void (*region_changed)(PdAuthority *authority, ShardId region);
+    Addition (*addition)(PdAuthority *authority, ShardId region, NodeId store);
+};
+
+typedef struct {
+    PdAuthority *authority; /* or NULL */
     /* Takes every heartbeat, patrol batch and scheduler round, needed or not. The run is the same, only slower. */
     bool never_rests;
 } PdProfile;

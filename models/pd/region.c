@@ -25,6 +25,8 @@ static void tell_readers(Pd *pd, ShardId region)
     schedulers_region_changed(pd, region);
     if (!pd->cluster->begun)
         return;
+    if (pd->profile->authority)
+        pd->profile->authority->region_changed(pd->profile->authority, region);
     patrol_suspect(pd, region);
     if (region_at(pd, region)->first_heat != ID_NONE)
         hot_scheduler_forget_results(pd);

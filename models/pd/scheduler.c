@@ -120,6 +120,8 @@ static void fire(void *context, uint32_t turn);
 
 static void set_timer(Pd *pd, SchedulerId id, SimTime at_ns)
 {
+    if (pd->profile->authority)
+        return;
     pd->schedulers->loops[id].asleep = false;
     queue_reschedule_late(pd->cluster->queue, &pd->schedulers->loops[id].timer, at_ns, TURN_SCHEDULERS + id, fire, pd);
 }

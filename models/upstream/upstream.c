@@ -4,9 +4,10 @@
 
 #include "models/upstream/child.h"
 #include "models/upstream/java.h"
+#include "models/upstream/pd_session.h"
 
 /* Each looks at HOME. It returns false, without an error, if that is none of its business. */
-static bool (*const openers[])(const char *home, Upstream *upstream, GError **error) = { java_open };
+static bool (*const openers[])(const char *home, Upstream *upstream, GError **error) = { pd_session_open, java_open };
 
 Upstream *upstream_open(const char *home, bool lockstep, GError **error)
 {

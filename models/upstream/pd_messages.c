@@ -1,0 +1,241 @@
+#include "models/upstream/pd_messages.h"
+
+#include "models/cluster/node.h"
+#include "models/cluster/shard.h"
+#include "models/pd/region.h"
+#include "models/pd/rules.h"
+#include "models/pd/snapshot.h"
+#include "sim/units.h"
+
+static json_t *duration(SimTime ns)
+{
+    return json_sprintf("%" G_GINT64_FORMAT "ns", ns);
+}
+
+static const char *flag(bool on)
+{
+    return on ? "true" : "false";
+}
+
+static json_t *word_list(Words words)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < words.count; i++)
+        json_array_append_new(list, json_string(words.items[i]));
+    return list;
+}
+
+/* The bridge's version has no dimension of CPU, which is in proportion to queries here. */
+static json_t *priorities(const Priorities *given)
+{
+    static const char *const names[DIMS] = { "byte", "key", "query", "query" };
+    bool alike = g_str_equal(names[given->first], names[given->second]);
+    return json_pack("[ss]", names[given->first], alike ? "byte" : names[given->second]);
+}
+
+/* clang-format off */
+static json_t *schedule_config(const PdSettings *s)
+{
+    return json_pack("{so so so si si si si si si si si si si si sf sf sf ss ss ss ss ss ss ss ss ss ss}",
+        "max-store-down-time", duration(s->store_down_ns),
+        "patrol-region-interval", duration(s->patrol_ns),
+        "split-merge-interval", duration(s->merge_delay_ns),
+        "leader-schedule-limit", s->leader_limit,
+        "region-schedule-limit", s->region_limit,
+        "replica-schedule-limit", s->replica_limit,
+        "merge-schedule-limit", s->merge_limit,
+        "hot-region-schedule-limit", s->hot_limit,
+        "scheduler-max-waiting-operator", s->most_waiting,
+        "max-snapshot-count", s->most_snapshots,
+        "max-pending-peer-count", s->most_pending,
+        "max-merge-region-size", s->merge_size_mib,
+        "max-merge-region-keys", s->merge_keys,
+        "hot-region-cache-hits-threshold", s->hot.hits_threshold,
+        "low-space-ratio", s->low_space_ratio,
+        "high-space-ratio", s->high_space_ratio,
+        "tolerant-size-ratio", s->tolerant_ratio,
+        "region-score-formula-version", s->formula == FORMULA_V2 ? "v2" : "v1",
+        "leader-schedule-policy", s->leader_policy == LEADERS_BY_SIZE ? "size" : "count",
+        "enable-joint-consensus", flag(s->joint_consensus),
+        "enable-remove-down-replica", flag(s->remove_down),
+        "enable-replace-offline-replica", flag(s->replace_offline),
+        "enable-make-up-replica", flag(s->make_up),
+        "enable-remove-extra-replica", flag(s->remove_extra),
+        "enable-location-replacement", flag(s->replace_location),
+        "enable-one-way-merge", flag(s->one_way_merge),
+        "enable-cross-table-merge", flag(s->cross_table_merge));
+}
+
+static json_t *hot_config(const HotSettings *hot)
+{
+    static const char *const forbidden[] = { "none", "read", "write" };
+    return json_pack("{ss ss sf sf sf sf sf sf si si so so so so so}",
+        "rank-formula-version", "v2",
+        "forbid-rw-type", forbidden[hot->forbidden],
+        "src-tolerance-ratio", hot->source_tolerance,
+        "dst-tolerance-ratio", hot->target_tolerance,
+        "great-dec-ratio", hot->great_ratio,
+        "min-hot-byte-rate", hot->least_rates[DIM_BYTE],
+        "min-hot-key-rate", hot->least_rates[DIM_KEY],
+        "min-hot-query-rate", hot->least_rates[DIM_QUERY],
+        "max-zombie-rounds", hot->zombie_rounds,
+        "max-peer-number", hot->most_peers,
+        "read-priorities", priorities(hot->read_priorities),
+        "write-leader-priorities", priorities(hot->write_leader_priorities),
+        "write-peer-priorities", priorities(hot->write_peer_priorities),
+        "history-sample-duration", duration(hot->history_ns),
+        "history-sample-interval", duration(hot->history_step_ns));
+}
+/* clang-format on */
+
+static json_t *replication_config(const PdSettings *settings)
+{
+    g_autoptr(GString) labels = g_string_new(NULL);
+    for (size_t i = 0; i < settings->location_labels.count; i++)
+        g_string_append_printf(labels, "%s%s", i > 0 ? "," : "", settings->location_labels.items[i]);
+    return json_pack("{si ss ss* ss}", "max-replicas", settings->max_replicas, "location-labels", labels->str,
+                     "isolation-level", settings->isolation_level, "enable-placement-rules",
+                     flag(settings->placement_rules));
+}
+
+static json_t *coprocessor_config(const PdSettings *settings)
+{
+    return json_pack("{so so sI sI}", "region-max-size", json_sprintf("%.0fB", settings_max_region_bytes(settings)),
+                     "region-split-size", json_sprintf("%.0fB", settings->split_bytes), "region-max-keys",
+                     (json_int_t)settings_max_keys(settings), "region-split-keys",
+                     (json_int_t)settings_split_keys(settings));
+}
+
+/* Evict-leader also stands in for evict-stopping-store, which the bridge's version lacks. */
+static json_t *scheduler_configs(const Pd *pd)
+{
+    json_auto_t *all_keys = json_pack("[{ss ss}]", "start-key", "", "end-key", "");
+    json_auto_t *evicted = json_object();
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        unsigned flags = store_at(pd, store)->flags;
+        if (!(flags & (STORE_EVICTED | STORE_STOPPING)) || (flags & STORE_ABSENT))
+            continue;
+        g_autofree char *id = g_strdup_printf("%" JSON_INTEGER_FORMAT, pd_message_id(store));
+        json_object_set(evicted, id, all_keys);
+    }
+    return json_pack("{s{ss sO} s{sO si} so s{sI} so}", "balance-region", "name", "balance-region-scheduler", "ranges",
+                     all_keys, "balance-leader", "ranges", all_keys, "batch", pd->settings.leader_batch, "hot-region",
+                     hot_config(&pd->settings.hot), "evict-slow-store", "recovery-duration",
+                     (json_int_t)(pd->settings.slow_recovery_ns / SIM_SECOND), "evict-leader",
+                     json_object_size(evicted) > 0 ? json_pack("{sO}", "store-id-ranges", evicted) : json_null());
+}
+
+static json_t *label(const char *key, const char *value)
+{
+    return json_pack("{ss ss}", "key", key, "value", value);
+}
+
+static json_t *rejecting_labels(const PdSettings *settings)
+{
+    json_t *labels = json_array();
+    for (size_t i = 0; i < settings->reject_leader.count; i++) {
+        const SettingValue *property = settings->reject_leader.items[i];
+        for (size_t k = 0; k < property->words.count; k++)
+            json_array_append_new(labels, label(property->affix, property->words.items[k]));
+    }
+    return labels;
+}
+
+static json_t *store_setup(const Pd *pd, NodeId id)
+{
+    enum { UP, OFFLINE, TOMBSTONE };
+    const Node *node = cluster_node(pd->cluster, id);
+    const Store *store = store_at(pd, id);
+    json_t *labels = json_array();
+    for (uint32_t i = 0; i < node->labels->len; i++) {
+        const char *key = g_array_index(node->labels, Label, i).key;
+        json_array_append_new(labels, label(key, node_label(node, key)));
+    }
+    if (!node_label(node, "host"))
+        json_array_append_new(labels, label("host", node_host(node)));
+    int state = store->flags & STORE_ABSENT ? TOMBSTONE : store->flags & STORE_OFFLINE ? OFFLINE : UP;
+    return json_pack("{sI so si sf sf sf}", "ID", pd_message_id(id), "Labels", labels, "State", state, "Limit",
+                     store->settings.limit_per_minute, "LeaderWeight", store->settings.leader_weight, "RegionWeight",
+                     store->settings.region_weight);
+}
+
+static json_t *rule(const RuleSpec *spec)
+{
+    static const char *const roles[] = { "voter", "leader", "follower", "learner" };
+    static const char *const tests[] = { "in", "notIn", "exists", "notExists" };
+    json_t *constraints = json_array();
+    for (size_t i = 0; i < spec->constraints.count; i++) {
+        const Constraint *one = &spec->constraints.items[i];
+        json_array_append_new(constraints, json_pack("{ss ss so}", "key", one->key, "op", tests[one->op], "values",
+                                                     word_list(one->values)));
+    }
+    return json_pack("{ss si so so ss*}", "role", roles[spec->role], "count", spec->count, "label_constraints",
+                     constraints, "location_labels", word_list(spec->location_labels), "isolation_level",
+                     spec->isolation_level);
+}
+
+static json_t *table_setup(const Pd *pd, DataId table)
+{
+    if (cluster_data(pd->cluster, table)->deleted)
+        return json_object();
+    const RuleSet *set = table_at(pd, table)->rules;
+    RuleSpec plain = { .count = (int)set->copies,
+                       .location_labels = pd->settings.location_labels,
+                       .isolation_level = pd->settings.isolation_level };
+    json_t *rules = json_array();
+    for (uint32_t i = 0; i < set->count; i++)
+        json_array_append_new(rules, rule(set->specs ? &set->specs->items[i] : &plain));
+    return json_pack("{sb so}", "Own", rules_are_own(pd, table), "Rules", rules);
+}
+
+json_t *pd_message_setup(const Pd *pd)
+{
+    json_t *stores = json_array();
+    for (NodeId store = 0; store < pd->stores->len; store++)
+        json_array_append_new(stores, store_setup(pd, store));
+    json_t *tables = json_array();
+    for (DataId table = 0; table < pd->tables->len; table++)
+        json_array_append_new(tables, table_setup(pd, table));
+    return json_pack("{so so so so so so so}", "Schedule", schedule_config(&pd->settings), "Replication",
+                     replication_config(&pd->settings), "Coprocessor", coprocessor_config(&pd->settings), "Schedulers",
+                     scheduler_configs(pd), "RejectLeader", rejecting_labels(&pd->settings), "Stores", stores, "Tables",
+                     tables);
+}
+
+static json_t *load_of(const Pd *pd, ShardId region)
+{
+    Load load = shard_load(cluster_shard(pd->cluster, region));
+    return json_pack("{sf sf sf}", "Reads", load.read_bytes_s, "Writes", load.write_bytes_s, "Request",
+                     region_request_bytes(pd, region));
+}
+
+json_t *pd_message_store(const Pd *pd, NodeId id)
+{
+    const Store *store = store_at(pd, id);
+    json_t *loads = json_array();
+    for (PeerList list = LEADERS; list <= LEARNERS; list++)
+        for (uint32_t i = 0; i < store->peers[list]->len; i++) {
+            ShardId region = peer_at(pd, ids_at(store->peers[list], i))->region;
+            Load load = shard_load(cluster_shard(pd->cluster, region));
+            if (load.read_bytes_s + load.write_bytes_s > 0)
+                json_array_append_new(loads, json_pack("{sI sb so}", "Region", pd_message_id(region), "Leads",
+                                                       list == LEADERS, "Load", load_of(pd, region)));
+        }
+    return json_pack("{sI sI sI sI sI sI si sb so}", "ID", pd_message_id(id), "Capacity",
+                     (json_int_t)store->space.capacity_bytes, "Available",
+                     (json_int_t)fmax(0, store->space.available_bytes), "Used", (json_int_t)store->space.used_bytes,
+                     "Seconds", (json_int_t)(pd->settings.store_heartbeat_ns / SIM_SECOND), "SlowScore",
+                     (json_int_t)store->slow_score, "Snapshots", snapshots_reported(pd, id), "Busy",
+                     (store->flags & STORE_BUSY) != 0, "Loads", loads);
+}
+
+json_t *pd_message_region(const Pd *pd, ShardId region)
+{
+    json_t *peers = json_array();
+    EACH_PEER (pd, region, peer)
+        json_array_append_new(peers, json_pack("{sI sb sb sb}", "Store", pd_message_id(peer->store), "Learner",
+                                               peer->learner, "Pending", peer->pending, "Down", peer->down));
+    return json_pack("{sI sI sI so so}", "ID", pd_message_id(region), "Leader",
+                     pd_message_id(cluster_shard(pd->cluster, region)->leader), "Bytes",
+                     (json_int_t)(region_at(pd, region)->size_mib * MIB), "Load", load_of(pd, region), "Peers", peers);
+}
