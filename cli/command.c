@@ -26,7 +26,7 @@ static bool refuse_flag(const Command *command, const GOptionEntry *entries, cha
                       command->name);
 }
 
-bool command_parse(const Command *command, const GOptionEntry *entries, char **argv, char **operand, GError **error)
+bool command_parse_many(const Command *command, const GOptionEntry *entries, char **argv, char ***all, GError **error)
 {
     g_auto(GStrv) operands = NULL;
     const GOptionEntry rest[] = {
@@ -48,9 +48,20 @@ bool command_parse(const Command *command, const GOptionEntry *entries, char **a
     if (!operands)
         return command->operand_optional ||
                place_fail(place, error, "%s is missing; see %s --help", command->operand, program);
-    if (operands[1])
-        return place_fail(place, error, "\"%s\" is one argument too many; see %s --help", operands[1], program);
-    *operand = g_strdup(operands[0]);
+    *all = g_steal_pointer(&operands);
+    return true;
+}
+
+bool command_parse(const Command *command, const GOptionEntry *entries, char **argv, char **operand, GError **error)
+{
+    g_auto(GStrv) operands = NULL;
+    if (!command_parse_many(command, entries, argv, &operands, error))
+        return false;
+    if (operands && operands[1])
+        return place_fail((Place){ .file = command->name }, error,
+                          "\"%s\" is one argument too many; see shardsim %s --help", operands[1], command->name);
+    if (operands)
+        *operand = g_strdup(operands[0]);
     return true;
 }
 

@@ -18,11 +18,14 @@ struct Command {
 
 extern const Command run_command, sweep_command, plan_command, check_command, export_command, settings_command;
 extern const Command explain_command;
+extern const Command import_command;
 extern const Command report_command;
 
 /* Parses `argv` into the entries' variables, and prints help and exits if asked to. Declare text flags as
  * G_OPTION_ARG_FILENAME: those bytes are passed on as typed, whatever the locale. */
 bool command_parse(const Command *command, const GOptionEntry *entries, char **argv, char **operand, GError **error);
+/* The same for a command that takes several operands. */
+bool command_parse_many(const Command *command, const GOptionEntry *entries, char **argv, char ***all, GError **error);
 
 /* Finds `typed` among `choices`, which ends with NULL. `what` names the kind of thing in the error. */
 bool command_choose(const char *what, const char *typed, const char *const *choices, int *index, GError **error);

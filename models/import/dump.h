@@ -20,6 +20,12 @@ Place dump_place(const Dump *dump, const char *at);
 /* Parses the one value that starts at `*at`, and moves past it. The error tells a truncated file from a broken one. */
 json_t *dump_parse_json(const Dump *dump, const char **at, GError **error);
 
+/* Where the JSON starts, below any pasted lines, or NULL. */
+const char *dump_find_json(const Dump *dump);
+/* Walks the object at `*at` without holding it in memory. `read` must move `*at` past the member's value. */
+typedef bool DumpMember(const Dump *dump, const char *key, const char **at, void *context, GError **error);
+bool dump_each_member(const Dump *dump, const char **at, DumpMember *read, void *context, GError **error);
+
 /* The value at a path of keys such as "fs/total", or NULL. `json` may be NULL. */
 json_t *json_at(const json_t *json, const char *path);
 const char *json_text_at(const json_t *json, const char *path);

@@ -19,9 +19,10 @@ typedef struct {
     const char *name;
     const char *remark;
     unsigned copies;
-    GArray *sizes_bytes; /* of double, one for each shard */
-    GArray *compression; /* of double: none, one for all, or one for each shard */
-    GArray *placement;   /* of int, `copies` for each shard: indices of nodes, the leader first. Empty: unknown */
+    bool rules_give_copies; /* `copies` is only the width of the placement's rows, whose gaps come last */
+    GArray *sizes_bytes;    /* of double, one for each shard */
+    GArray *compression;    /* of double: none, one for all, or one for each shard */
+    GArray *placement;      /* of int, `copies` for each shard: indices of nodes, the leader first. Empty: unknown */
     json_t *settings, *workload; /* objects */
 } PictureData;
 
@@ -36,6 +37,7 @@ typedef struct {
 
     bool anonymise;
     double bare_size_bytes; /* the unit of a table's sizes that have none; 0: not given */
+    double interval_s;      /* between two statistics dumps; 0: not given */
     GHashTable *aliases;
     GStringChunk *texts;
 } Picture;

@@ -16,6 +16,7 @@ struct SourceSink {
 
 typedef struct {
     const char *ca_file;
+    const char *cert_file, *key_file; /* the client's own */
     double timeout_s; /* 0: the default */
 } SourceOptions;
 

@@ -1,0 +1,107 @@
+/* What the dumps of Elasticsearch and OpenSearch say. Each file's claims are kept apart until all have been read, so
+ * that the most exact one can win. Texts are kept in the picture. */
+#pragma once
+
+#include "models/import/reader.h"
+
+/* Where files differ, the higher rank counts, and then the later file. */
+typedef enum { RANK_MENTION, RANK_ROUNDED, RANK_EXACT } Rank;
+
+/* One file's word on one node. NULL and NAN are unknown. */
+typedef struct {
+    const char *file;
+    Rank rank;
+    const char *name, *id, *ip, *host;
+    const char *roles; /* with commas between */
+    bool holds_data;   /* it is listed where only data nodes are */
+    json_t *attributes, *settings;
+    double capacity_bytes, used_bytes, shard_bytes, copies;
+} Sighting;
+
+typedef enum { COPY_STARTED, COPY_RELOCATING, COPY_INITIALIZING, COPY_UNASSIGNED, COPY_STATES } ListedState;
+
+typedef struct {
+    const char *index;
+    unsigned shard;
+    bool is_primary;
+    ListedState state;
+    const char *node, *node_id, *ip;
+    double size_bytes;
+} ListedCopy;
+
+/* One file's list of copies. */
+typedef struct {
+    const char *file;
+    bool is_rounded;
+    bool is_partial; /* statistics leave out the copies that have not started */
+    GArray *copies;
+} Listing;
+
+typedef struct {
+    const char *name;
+    double shards, replicas, primary_bytes, created_ms; /* NAN: unknown */
+    json_t *settings;
+    PictureData *data;
+} ListedIndex;
+
+/* The sets by which files of one cluster agree. */
+typedef enum {
+    TRAIT_CLUSTER_ID,
+    TRAIT_CLUSTER_NAME,
+    TRAIT_NODE,
+    TRAIT_NODE_ID,
+    TRAIT_INDEX,
+    TRAIT_INDEX_ID,
+    TRAITS
+} Trait;
+
+typedef enum { LAYER_DEFAULTS, LAYER_PERSISTENT, LAYER_TRANSIENT, LAYERS } Layer;
+
+typedef struct {
+    Picture *picture;
+    const char *file; /* the one being read */
+    GArray *sightings, *listings;
+    GHashTable *indices;    /* name -> ListedIndex */
+    json_t *traits[TRAITS]; /* file -> the set of its values */
+    json_t *layers[LAYERS];
+    json_t *index_samples, *node_samples; /* for each statistics dump, name -> counters */
+    const char *version, *likely_system;
+    bool lists_data_nodes, has_bare_sizes, has_cluster_settings, has_index_settings;
+    double unassigned; /* as _cat/allocation counts them */
+
+    /* Once all files are read. */
+    GArray *nodes;             /* of Sighting, merged, in the picture's order */
+    GPtrArray *drawn;          /* of ListedIndex, in the picture's order */
+    GHashTable *nodes_by_name; /* name or id -> a GArray of indices */
+} Elastic;
+
+/* elastic.c: gathering. */
+Elastic *elastic_open(void *state, const Dump *dump);
+void elastic_trait(Elastic *elastic, Trait trait, const char *value);
+/* The result is good until the next call. */
+Sighting *elastic_sight(Elastic *elastic, const char *name, const char *id, Rank rank);
+Listing *elastic_start_listing(Elastic *elastic);
+/* Adds to the last listing. */
+void elastic_list(Elastic *elastic, ListedCopy copy);
+bool elastic_parse_state(const char *text, ListedState *state);
+ListedIndex *elastic_index(Elastic *elastic, const char *name);
+
+/* elastic_tables.c and elastic_replies.c: the readers. */
+typedef bool DumpKnows(const Dump *dump);
+typedef bool DumpRead(void *state, const Dump *dump, GError **error);
+DumpKnows elastic_knows_table, elastic_knows_version, elastic_knows_nodes, elastic_knows_state,
+    elastic_knows_statistics, elastic_knows_cluster_settings, elastic_knows_index_settings;
+DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_read_state, elastic_read_statistics,
+    elastic_read_cluster_settings, elastic_read_index_settings;
+
+/* Drawing the picture, in this order. */
+const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
+void elastic_draw_nodes(Elastic *elastic);
+bool elastic_draw_indices(Elastic *elastic, GError **error);
+void elastic_invent_indices(Elastic *elastic);
+void elastic_draw_roles_and_disks(Elastic *elastic);
+void elastic_draw_settings(Elastic *elastic);
+void elastic_draw_load(Elastic *elastic);
+
+/* The node's index in the picture, or PICTURE_NO_NODE. Any argument may be NULL. */
+int elastic_find_node(const Elastic *elastic, const char *name, const char *id, const char *ip);

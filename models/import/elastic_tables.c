@@ -1,0 +1,318 @@
+/* _cat/shards, allocation, nodeattrs, nodes and indices. */
+#include "models/import/elastic.h"
+#include "models/import/table.h"
+#include "sim/units.h"
+
+/* An empty Lucene index and a small disk are larger, so a bare number below these is in another unit than bytes. */
+enum { LEAST_SHARD_BYTES = 50, LEAST_DISK_BYTES = 16 << 20, FULL_ID_LENGTH = 22 };
+
+typedef struct {
+    Elastic *elastic;
+    Listing *listing;
+    double documents, bare_bytes;
+} Reading;
+
+static double count_of(const char *cell)
+{
+    return cell ? g_ascii_strtod(cell, NULL) : NAN;
+}
+
+static bool is_bare(const char *cell)
+{
+    return cell && g_ascii_isdigit(cell[strlen(cell) - 1]);
+}
+
+static double size_of(Elastic *elastic, const char *cell)
+{
+    double bytes = NAN;
+    if (!cell || !units_parse_bytes(cell, &bytes, NULL))
+        return NAN;
+    elastic->has_bare_sizes |= is_bare(cell);
+    return is_bare(cell) ? bytes * MAX(elastic->picture->bare_size_bytes, 1) : bytes;
+}
+
+static bool check_unit(const Elastic *elastic, Place place, bool too_small, GError **error)
+{
+    return !too_small || elastic->picture->bare_size_bytes > 0 ||
+           place_fail(place, error,
+                      "the sizes have no unit, and are too small for bytes; name the unit, as in --bytes gb");
+}
+
+/* Some tables cut ids to four characters. */
+static const char *full_id(const char *cell)
+{
+    return cell && strlen(cell) >= FULL_ID_LENGTH ? cell : NULL;
+}
+
+enum { S_INDEX, S_SHARD, S_PRIREP, S_STATE, S_DOCS, S_STORE, S_DATASET, S_IP, S_ID, S_NODE };
+static const Column shard_columns[] = {
+    { "index i idx", CELL_WORD, .is_key = true },
+    { "shard s sh", CELL_COUNT, .is_key = true },
+    { "prirep p pr primaryOrReplica", CELL_PRIREP, .is_key = true },
+    { "state st", CELL_STATE, .is_key = false },
+    { "docs d dc", CELL_COUNT, .may_be_blank = true },
+    { "store sto", CELL_SIZE, .may_be_blank = true },
+    { "dataset", CELL_SIZE, .may_be_blank = true },
+    { "ip", CELL_ADDRESS, .is_key = false },
+    { "id", CELL_ID, .is_key = false },
+    { "node n", CELL_TEXT, .is_key = false },
+};
+
+/* Whether the last row's node is only the start of a name. */
+static bool is_cut_name(const Listing *listing, const char *name)
+{
+    bool starts_another = false;
+    for (unsigned i = 0; i < listing->copies->len; i++) {
+        const char *other = g_array_index(listing->copies, ListedCopy, i).node;
+        if (g_strcmp0(other, name) == 0)
+            return false;
+        starts_another |= other && g_str_has_prefix(other, name);
+    }
+    return starts_another;
+}
+
+static bool take_shard(void *context, const Row *row, GError **error)
+{
+    Reading *reading = context;
+    Elastic *elastic = reading->elastic;
+    const char *const *cells = row->cells;
+    if (!reading->listing)
+        reading->listing = elastic_start_listing(elastic);
+    if (count_of(cells[S_SHARD]) >= SCENARIO_MAX_SHARDS)
+        return place_fail(row->place, error, "the shard's number is past the limit of %d", SCENARIO_MAX_SHARDS);
+    g_autofree char *node = g_strdup(cells[S_NODE]);
+    char *arrow = node ? strstr(node, " ->") : NULL;
+    if (arrow)
+        *arrow = 0;
+    ListedCopy copy = { .index = cells[S_INDEX],
+                        .shard = (unsigned)count_of(cells[S_SHARD]),
+                        .is_primary = g_ascii_tolower(*cells[S_PRIREP]) == 'p',
+                        .size_bytes = size_of(elastic, cells[S_STORE]) };
+    if (!elastic_parse_state(cells[S_STATE], &copy.state))
+        copy.state = arrow ? COPY_RELOCATING : node || cells[S_ID] ? COPY_STARTED : COPY_UNASSIGNED;
+    if (copy.state != COPY_UNASSIGNED) {
+        copy.node = node;
+        copy.node_id = full_id(cells[S_ID]);
+        copy.ip = cells[S_IP];
+        if (!node && !copy.node_id)
+            return place_fail(row->place, error, "the copy has no node; ask _cat/shards for its node column");
+        if (row->ends_abruptly && node && is_cut_name(reading->listing, node))
+            return place_fail(
+                row->place, error,
+                "the file seems truncated inside the name \"%s\"; if it is whole, end it with a line break", node);
+    }
+    if (!row->has_header &&
+        ((cells[S_DOCS] && !cells[S_STORE]) || (cells[S_STORE] && !cells[S_DOCS] && is_bare(cells[S_STORE]))))
+        return place_fail(row->place, error,
+                          "the number may be docs or store; save the table with its header, by adding ?v");
+    if (cells[S_DATASET])
+        elastic->likely_system = "elasticsearch-8";
+    reading->listing->is_rounded |=
+        cells[S_STORE] && (!is_bare(cells[S_STORE]) || elastic->picture->bare_size_bytes > 1);
+    if (is_bare(cells[S_STORE]) && cells[S_DOCS] && !(size_of(elastic, cells[S_DATASET]) > copy.size_bytes)) {
+        reading->bare_bytes += copy.size_bytes;
+        reading->documents += count_of(cells[S_DOCS]);
+    }
+    elastic_list(elastic, copy);
+    return check_unit(elastic, row->place,
+                      is_bare(cells[S_STORE]) && copy.size_bytes > 0 && copy.size_bytes < LEAST_SHARD_BYTES, error);
+}
+
+static Sighting *sight(Elastic *elastic, const char *name, const char *id, const char *host, const char *ip)
+{
+    Sighting *node = elastic_sight(elastic, name, full_id(id), RANK_ROUNDED);
+    node->host = picture_keep(elastic->picture, host);
+    node->ip = picture_keep(elastic->picture, ip);
+    return node;
+}
+
+static const char *roles_of_letters(Elastic *elastic, const char *letters)
+{
+    static const char *const roles[] = { ['d'] = "data",        ['h'] = "data_hot",
+                                         ['w'] = "data_warm",   ['c'] = "data_cold",
+                                         ['f'] = "data_frozen", ['s'] = "data_content",
+                                         ['m'] = "master",      ['i'] = "ingest",
+                                         ['l'] = "ml",          ['r'] = "remote_cluster_client",
+                                         ['t'] = "transform",   ['v'] = "voting_only" };
+    if (!letters)
+        return NULL;
+    if (strpbrk(letters, "hcflt"))
+        elastic->likely_system = "elasticsearch-8";
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const unsigned char *letter = (const unsigned char *)letters; *letter; letter++)
+        if (*letter < G_N_ELEMENTS(roles) && roles[*letter])
+            g_string_append_printf(names, "%s,", roles[*letter]);
+    return picture_keep(elastic->picture, names->str);
+}
+
+enum { A_SHARDS, A_INDICES, A_USED, A_AVAILABLE, A_TOTAL, A_HOST, A_IP, A_NODE, A_ROLE };
+static const Column allocation_columns[] = {
+    { "shards s", CELL_COUNT, .is_key = true },
+    { "disk.indices di diskIndices", CELL_SIZE, .may_be_blank = true },
+    { "disk.used du diskUsed", CELL_SIZE, .may_be_blank = true },
+    { "disk.avail da diskAvail", CELL_SIZE, .may_be_blank = true },
+    { "disk.total dt diskTotal", CELL_SIZE, .may_be_blank = true },
+    { "host h", CELL_WORD, .is_key = false },
+    { "ip", CELL_ADDRESS, .is_key = false },
+    { "node n", CELL_TEXT, .is_key = true },
+    { "node.role r role nodeRole", CELL_WORD, .is_key = false },
+    { "disk.percent dp diskPercent diskRatio", CELL_NUMBER, .may_be_blank = true },
+    { "shards.undesired", CELL_NUMBER, .is_key = false },
+    { "write_load.forecast wlf", CELL_NUMBER, .is_key = false },
+    { "disk.indices.forecast dif", CELL_SIZE, .is_key = false },
+};
+
+static bool take_allocation(void *context, const Row *row, GError **error)
+{
+    Elastic *elastic = ((Reading *)context)->elastic;
+    const char *const *cells = row->cells;
+    if (count_of(cells[A_SHARDS]) > SCENARIO_MAX_SHARDS)
+        return place_fail(row->place, error, "the count is past the limit of %d shards", SCENARIO_MAX_SHARDS);
+    if (g_ascii_strcasecmp(cells[A_NODE], "UNASSIGNED") == 0) {
+        elastic->unassigned = count_of(cells[A_SHARDS]);
+        return true;
+    }
+    Sighting *node = sight(elastic, cells[A_NODE], NULL, cells[A_HOST], cells[A_IP]);
+    node->holds_data = elastic->lists_data_nodes = true;
+    node->roles = roles_of_letters(elastic, cells[A_ROLE]);
+    node->copies = count_of(cells[A_SHARDS]);
+    node->shard_bytes = size_of(elastic, cells[A_INDICES]);
+    double used = size_of(elastic, cells[A_USED]), available = size_of(elastic, cells[A_AVAILABLE]),
+           total = size_of(elastic, cells[A_TOTAL]);
+    /* Each figure is rounded down, so the larger total is the nearer. */
+    node->capacity_bytes = fmax(total, used + available);
+    node->used_bytes = isnan(used) ? total - available : used;
+    if (is_bare(cells[A_TOTAL]) && elastic->picture->bare_size_bytes <= 1)
+        node->rank = RANK_EXACT;
+    return check_unit(elastic, row->place, is_bare(cells[A_TOTAL]) && total > 0 && total < LEAST_DISK_BYTES, error);
+}
+
+enum { T_NODE, T_ID, T_HOST, T_IP, T_ATTRIBUTE, T_VALUE };
+static const Column attribute_columns[] = {
+    { "node name", CELL_TEXT, .is_key = true },      { "id nodeId", CELL_ID, .is_key = false },
+    { "host h", CELL_WORD, .is_key = false },        { "ip i", CELL_ADDRESS, .is_key = false },
+    { "attr attr.name", CELL_WORD, .is_key = true }, { "value attr.value", CELL_TEXT, .is_key = true },
+    { "pid p", CELL_COUNT, .may_be_blank = true },   { "port po", CELL_COUNT, .is_key = false },
+};
+
+static bool take_attribute(void *context, const Row *row, G_GNUC_UNUSED GError **error)
+{
+    const char *const *cells = row->cells;
+    Sighting *node = sight(((Reading *)context)->elastic, cells[T_NODE], cells[T_ID], cells[T_HOST], cells[T_IP]);
+    json_object_set_new(node->attributes, cells[T_ATTRIBUTE], json_string(cells[T_VALUE]));
+    return true;
+}
+
+enum { N_NAME, N_ID, N_IP, N_LETTERS, N_ROLES, N_VERSION, N_TOTAL, N_USED };
+static const Column node_columns[] = {
+    { "name n", CELL_TEXT, .is_key = true },
+    { "id nodeId", CELL_ID, .is_key = false },
+    { "ip i", CELL_ADDRESS, .is_key = false },
+    { "node.role r role nodeRole", CELL_WORD, .is_key = true },
+    { "node.roles rs", CELL_WORD, .is_key = false },
+    { "version v", CELL_WORD, .is_key = false },
+    { "disk.total dt diskTotal", CELL_SIZE, .may_be_blank = true },
+    { "disk.used du diskUsed", CELL_SIZE, .may_be_blank = true },
+    { "master m cluster_manager", CELL_STAR, .is_key = false },
+    { "heap.percent ram.percent cpu load_1m load_5m load_15m", CELL_NUMBER, .may_be_blank = true },
+};
+
+static bool take_node(void *context, const Row *row, GError **error)
+{
+    Elastic *elastic = ((Reading *)context)->elastic;
+    const char *const *cells = row->cells;
+    Sighting *node = sight(elastic, cells[N_NAME], cells[N_ID], NULL, cells[N_IP]);
+    node->roles =
+        cells[N_ROLES] ? picture_keep(elastic->picture, cells[N_ROLES]) : roles_of_letters(elastic, cells[N_LETTERS]);
+    node->capacity_bytes = size_of(elastic, cells[N_TOTAL]);
+    node->used_bytes = size_of(elastic, cells[N_USED]);
+    if (cells[N_VERSION] && !elastic->version)
+        elastic->version = picture_keep(elastic->picture, cells[N_VERSION]);
+    return check_unit(elastic, row->place, node->capacity_bytes > 0 && node->capacity_bytes < LEAST_DISK_BYTES, error);
+}
+
+enum { I_INDEX, I_ID, I_SHARDS, I_REPLICAS, I_PRIMARY_SIZE };
+static const Column index_columns[] = {
+    { "index i idx", CELL_WORD, .is_key = true },
+    { "uuid id", CELL_ID, .is_key = false },
+    { "pri p shards.primary", CELL_COUNT, .is_key = true },
+    { "rep r shards.replica", CELL_COUNT, .is_key = true },
+    { "pri.store.size", CELL_SIZE, .may_be_blank = true },
+    { "health h", CELL_HEALTH, .may_be_blank = true },
+    { "docs.count dc docs.deleted dd", CELL_COUNT, .may_be_blank = true },
+    { "store.size ss dataset.size", CELL_SIZE, .may_be_blank = true },
+};
+
+static bool take_index(void *context, const Row *row, G_GNUC_UNUSED GError **error)
+{
+    Elastic *elastic = ((Reading *)context)->elastic;
+    ListedIndex *index = elastic_index(elastic, row->cells[I_INDEX]);
+    elastic_trait(elastic, TRAIT_INDEX_ID, row->cells[I_ID]);
+    index->shards = count_of(row->cells[I_SHARDS]);
+    index->replicas = count_of(row->cells[I_REPLICAS]);
+    if (isnan(index->primary_bytes))
+        index->primary_bytes = size_of(elastic, row->cells[I_PRIMARY_SIZE]);
+    return true;
+}
+
+#define COLUMNS(columns) columns, G_N_ELEMENTS(columns)
+#define LAYOUTS(...)                                                                                                   \
+    (const char *const[])                                                                                              \
+    {                                                                                                                  \
+        __VA_ARGS__, NULL                                                                                              \
+    }
+#define DISKS "disk.indices disk.used disk.avail disk.total disk.percent host ip node"
+#define LOADS "ip heap.percent ram.percent cpu load_1m load_5m load_15m node.role "
+
+/* Without a header, the loosest layout must be tried last. */
+static const TableKind tables[] = {
+    { "_cat/shards", COLUMNS(shard_columns), LAYOUTS("index shard prirep state docs store dataset ip node"),
+      take_shard },
+    { "_cat/allocation", COLUMNS(allocation_columns),
+      LAYOUTS("shards shards.undesired write_load.forecast disk.indices.forecast " DISKS " node.role", "shards " DISKS),
+      take_allocation },
+    { "_cat/nodes", COLUMNS(node_columns), LAYOUTS(LOADS "master name", LOADS "node.roles master name"), take_node },
+    { "_cat/indices", COLUMNS(index_columns),
+      LAYOUTS("health status index uuid pri rep docs.count docs.deleted store.size pri.store.size dataset.size"),
+      take_index },
+    { "_cat/nodeattrs", COLUMNS(attribute_columns), LAYOUTS("node host ip attr value"), take_attribute },
+};
+
+static const TableKind *find_table(const Dump *dump)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        if (table_is(&tables[i], dump))
+            return &tables[i];
+    return NULL;
+}
+
+/* Rows of _cat/shards in an order that only a header could tell. */
+static bool has_loose_shards(const Dump *dump)
+{
+    g_autofree char *start = g_utf8_make_valid(dump->text, (gssize)MIN(dump->length, 1024));
+    return !dump->json &&
+           g_regex_match_simple("^(?=(.*\\s)?[pr](\\s|$))(.*\\s)?(STARTED|UNASSIGNED)\\b", start, G_REGEX_MULTILINE, 0);
+}
+
+bool elastic_knows_table(const Dump *dump)
+{
+    return find_table(dump) || has_loose_shards(dump);
+}
+
+bool elastic_read_table(void *state, const Dump *dump, GError **error)
+{
+    Reading reading = { .elastic = elastic_open(state, dump) };
+    const TableKind *kind = find_table(dump);
+    Place place = { .file = dump->name };
+    if (!kind || (kind != &tables[0] && has_loose_shards(dump)))
+        return place_fail(
+            place, error,
+            "these are not the default columns of _cat/shards; save the table with its header, by adding ?v");
+    int passed_over = 0;
+    if (!table_read(kind, dump, &reading, &passed_over, error))
+        return false;
+    if (passed_over > 0)
+        picture_note(reading.elastic->picture, "%s: lines that are not rows of %s, and were passed over: %d",
+                     dump->name, kind->name, passed_over);
+    return check_unit(reading.elastic, place, reading.bare_bytes < reading.documents, error);
+}

@@ -1,0 +1,144 @@
+/* Turns each buffer into text, and hands it to the reader that knows it. */
+#include "models/import/import.h"
+
+#include <string.h>
+
+#include "models/import/reader.h"
+
+static const DumpFamily *const families[] = { &elastic_family, &pd_family };
+
+enum { MOST_NAMED = 8 };
+
+typedef struct {
+    SourceSink sink;
+    const char *input;
+    Picture *picture;
+    const DumpFamily *family;
+    void *state;
+    const char *first_file;
+    GString *unknown_names;
+    unsigned unknown_count;
+} Import;
+
+static void skip(SourceSink *sink, const char *name, const char *why)
+{
+    picture_note(((Import *)sink)->picture, "skipped %s: %s", name, why);
+}
+
+static void skip_unknown(Import *import, const char *name)
+{
+    if (import->unknown_count++ < MOST_NAMED)
+        g_string_append_printf(import->unknown_names, "%s%s", import->unknown_count > 1 ? ", " : "", name);
+}
+
+/* A bundle has failed replies and foreign files in the normal course of things; a file named by itself should not. */
+static bool refuse_or_skip(Import *import, const char *name, const char *why, GError **error)
+{
+    if (g_str_equal(name, import->input))
+        return place_fail((Place){ .file = name }, error, "%s", why);
+    skip(&import->sink, name, why);
+    return true;
+}
+
+/* What a server or a client printed in place of the dump, or NULL. */
+static char *error_reply(const Dump *dump)
+{
+    static const char *const paths[] = { "error/reason", "error", "message", "Message" };
+    for (size_t i = 0; i < G_N_ELEMENTS(paths) && json_object_size(dump->json) <= 4; i++)
+        if (json_text_at(dump->json, paths[i]))
+            return g_strdup_printf("%.300s", json_text_at(dump->json, paths[i]));
+    if (dump->json || dump->length > 4096)
+        return NULL;
+    g_autofree char *text = g_strndup(dump->text, dump->length);
+    g_autoptr(GRegex) pattern = g_regex_new("(curl: \\(|Unauthorized|Forbidden|Authentication finally failed|Failed to "
+                                            "|Security not initialized|\\b[45]\\d\\d [A-Z][a-z])[^<\r\n]{0,200}",
+                                            0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(pattern, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+}
+
+static const DumpReader *find_reader(const Dump *dump, bool streams, const DumpFamily **family)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
+        *family = families[i];
+        for (const DumpReader *reader = families[i]->readers; reader < families[i]->readers + families[i]->reader_count;
+             reader++)
+            if (reader->streams == streams && reader->knows(dump))
+                return reader;
+    }
+    return NULL;
+}
+
+static bool hand_over(Import *import, const DumpFamily *family, const DumpReader *reader, const Dump *dump,
+                      GError **error)
+{
+    if (!import->family) {
+        import->family = family;
+        import->state = family->start(import->picture);
+        import->first_file = picture_keep(import->picture, dump->name);
+    }
+    if (family != import->family)
+        return place_fail((Place){ .file = dump->name }, error,
+                          "the files are from two different clusters: this is of %s, and %s is of %s", family->name,
+                          import->first_file, import->family->name);
+    return reader->read(import->state, dump, error);
+}
+
+static bool read_text(Import *import, Dump *dump, GError **error)
+{
+    const char *after = dump->json_start = dump_find_json(dump);
+    const DumpFamily *family = NULL;
+    const DumpReader *reader = find_reader(dump, true, &family);
+    if (reader)
+        return hand_over(import, family, reader, dump, error);
+    g_autoptr(json_t) json = dump->json = after ? dump_parse_json(dump, &after, error) : NULL;
+    if (after && !json)
+        return false;
+    if ((reader = find_reader(dump, false, &family))) {
+        Dump rest = { .text = after, .length = after ? (size_t)(dump->text + dump->length - after) : 0 };
+        if (after && dump_find_json(&rest))
+            return place_fail(dump_place(dump, dump_find_json(&rest)), error,
+                              "a second reply starts here; save each in a file of its own");
+        return hand_over(import, family, reader, dump, error);
+    }
+    g_autofree char *reply = error_reply(dump);
+    if (reply) {
+        g_autofree char *why = g_strdup_printf("it is an error reply, not a dump: %s", reply);
+        return refuse_or_skip(import, dump->name, why, error);
+    }
+    skip_unknown(import, dump->name);
+    return true;
+}
+
+static bool take(SourceSink *sink, const char *name, const char *bytes, size_t length, GError **error)
+{
+    Import *import = (Import *)sink;
+    if (length == 0)
+        return refuse_or_skip(import, name, "the file is empty", error);
+    g_autofree char *converted = NULL;
+    if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
+        bytes = converted = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+    if (!bytes || !g_utf8_validate_len(bytes, length, NULL))
+        return refuse_or_skip(import, name, "it is not text in UTF-8, or in UTF-16 with a byte-order mark", error);
+    size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return read_text(import, &(Dump){ .name = name, .text = bytes + mark, .length = length - mark }, error);
+}
+
+bool import_read(const char *const *inputs, const SourceOptions *options, Picture *picture, GError **error)
+{
+    g_autoptr(GString) unknown_names = g_string_new(NULL);
+    Import import = { .sink = { take, skip }, .picture = picture, .unknown_names = unknown_names };
+    bool read = true;
+    for (; read && (import.input = *inputs); inputs++)
+        read = source_read(import.input, options, &import.sink, error);
+    if (import.unknown_count > MOST_NAMED)
+        g_string_append_printf(unknown_names, " and %u more", import.unknown_count - MOST_NAMED);
+    if (import.unknown_count > 0)
+        skip(&import.sink, unknown_names->str, "not a dump that import reads");
+    if (!import.family)
+        return read && place_fail((Place){ .file = "import" }, error,
+                                  "found no dump of a cluster; start with the output of _cat/shards?v or pd-ctl store");
+    read = read && import.family->finish(import.state, error);
+    import.family->free(import.state);
+    return read;
+}

@@ -1,0 +1,121 @@
+#include "models/import/picture.h"
+
+static void node_free(void *item)
+{
+    PictureNode *node = item;
+    json_decref(node->labels);
+    json_decref(node->settings);
+    json_decref(node->roles);
+    g_free(node);
+}
+
+static void data_free(void *item)
+{
+    PictureData *data = item;
+    g_array_unref(data->sizes_bytes);
+    g_array_unref(data->compression);
+    g_array_unref(data->placement);
+    json_decref(data->settings);
+    json_decref(data->workload);
+    g_free(data);
+}
+
+Picture *picture_new(void)
+{
+    Picture *picture = g_new(Picture, 1);
+    *picture = (Picture){
+        .nodes = g_ptr_array_new_with_free_func(node_free),
+        .data = g_ptr_array_new_with_free_func(data_free),
+        .settings = json_object(),
+        .events = json_array(),
+        .facts = g_ptr_array_new_with_free_func(g_free),
+        .assumptions = g_ptr_array_new_with_free_func(g_free),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .aliases = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref),
+        .texts = g_string_chunk_new(1 << 16),
+    };
+    return picture;
+}
+
+void picture_free(Picture *picture)
+{
+    g_ptr_array_unref(picture->nodes);
+    g_ptr_array_unref(picture->data);
+    json_decref(picture->settings);
+    json_decref(picture->events);
+    g_ptr_array_unref(picture->facts);
+    g_ptr_array_unref(picture->assumptions);
+    g_ptr_array_unref(picture->notes);
+    g_hash_table_unref(picture->aliases);
+    g_string_chunk_free(picture->texts);
+    g_free(picture);
+}
+
+const char *picture_keep(Picture *picture, const char *text)
+{
+    return text ? g_string_chunk_insert_const(picture->texts, text) : NULL;
+}
+
+PictureNode *picture_add_node(Picture *picture, const char *name)
+{
+    PictureNode *node = g_new(PictureNode, 1);
+    *node = (PictureNode){ .name = picture_keep(picture, name),
+                           .capacity_bytes = NAN,
+                           .used_bytes = NAN,
+                           .labels = json_object(),
+                           .settings = json_object(),
+                           .roles = json_array() };
+    g_ptr_array_add(picture->nodes, node);
+    return node;
+}
+
+PictureData *picture_add_data(Picture *picture, const char *name, unsigned copies)
+{
+    PictureData *data = g_new(PictureData, 1);
+    *data = (PictureData){
+        .name = picture_keep(picture, name),
+        .copies = copies,
+        .sizes_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
+        .compression = g_array_new(FALSE, TRUE, sizeof(double)),
+        .placement = g_array_new(FALSE, TRUE, sizeof(int)),
+        .settings = json_object(),
+        .workload = json_object(),
+    };
+    g_ptr_array_add(picture->data, data);
+    return data;
+}
+
+const char *picture_alias(Picture *picture, const char *kind, const char *name)
+{
+    if (!picture->anonymise)
+        return name;
+    GHashTable *known = g_hash_table_lookup(picture->aliases, kind);
+    if (!known) {
+        known = g_hash_table_new(g_str_hash, g_str_equal);
+        g_hash_table_insert(picture->aliases, (char *)picture_keep(picture, kind), known);
+    }
+    const char *alias = g_hash_table_lookup(known, name);
+    if (!alias) {
+        unsigned number = g_hash_table_size(known) + 1;
+        /* Filters on addresses take nothing else. */
+        g_autofree char *text = g_str_equal(kind, "ip")
+                                    ? g_strdup_printf("10.%u.%u.%u", number >> 16, number >> 8 & 255, number & 255)
+                                    : g_strdup_printf("%s-%u", kind, number);
+        alias = picture_keep(picture, text);
+        g_hash_table_insert(known, (char *)picture_keep(picture, name), (char *)alias);
+    }
+    return alias;
+}
+
+#define DEFINE_REMARK(function, list)                                                                                  \
+    void function(Picture *picture, const char *format, ...)                                                           \
+    {                                                                                                                  \
+        va_list arguments;                                                                                             \
+        va_start(arguments, format);                                                                                   \
+        g_ptr_array_add(picture->list, g_strdup_vprintf(format, arguments));                                           \
+        va_end(arguments);                                                                                             \
+    }
+
+DEFINE_REMARK(picture_fact, facts)
+DEFINE_REMARK(picture_assume, assumptions)
+DEFINE_REMARK(picture_note, notes)

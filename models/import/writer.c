@@ -1,0 +1,211 @@
+/* A picture -> a scenario. */
+#include "models/import/dump.h"
+#include "models/import/picture.h"
+#include "models/import/yaml_text.h"
+#include "models/scenario/catalogue.h"
+
+enum { NUMBERS_PER_LINE = 8 };
+
+typedef struct {
+    Picture *picture;
+    const System *system;
+    GString *out;
+    GHashTable *trials; /* a trial scenario or a setting's name -> whether it has an effect */
+    Arena *arena;
+} Writer;
+
+/* What stands before a setting in a trial scenario, for each place that has settings. */
+static const char of_cluster[] = "nodes: [{name: n}]\nsettings:\n      ",
+                  of_node[] = "nodes:\n  - name: n\n    settings:\n      ",
+                  of_data[] = "nodes: [{name: n}]\ndata:\n  - name: d\n    settings:\n      ";
+
+static bool is_modelled(Writer *writer, const char *key)
+{
+    SettingMatch match =
+        catalogue_find((const System *[]){ writer->system, NULL }, writer->system, key, false, writer->arena);
+    return match.row && match.row->kind != SETTING_UNMODELLED;
+}
+
+/* The loader itself judges the value. The rules that span several settings wait for the whole scenario. */
+static bool loads(Writer *writer, const char *text)
+{
+    System system = *writer->system;
+    system.check = NULL;
+    ScenarioOptions options = { .systems = (const System *[]){ &system, NULL } };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scenario) scenario = scenario_parse(text, strlen(text), "trial", &options, &error);
+    return scenario != NULL;
+}
+
+static bool passes(Writer *writer, bool (*trial)(Writer *, const char *), const char *text)
+{
+    void *passed = NULL;
+    if (!g_hash_table_lookup_extended(writer->trials, text, NULL, &passed)) {
+        passed = GINT_TO_POINTER(trial(writer, text));
+        g_hash_table_insert(writer->trials, g_strdup(text), passed);
+    }
+    return passed != NULL;
+}
+
+static void write_settings(Writer *writer, json_t *settings, const char *owner)
+{
+    const char *indent = owner == of_cluster ? "" : "    ", *key = NULL;
+    g_autoptr(GString) taken = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    json_t *value = NULL;
+    json_object_foreach(settings, key, value)
+    {
+        yaml_append_text(g_string_truncate(line, 0), key);
+        yaml_append_json(g_string_append(line, ": "), value);
+        g_autofree char *trial = g_strconcat(owner, line->str, NULL);
+        bool modelled = passes(writer, is_modelled, key);
+        if (modelled && passes(writer, loads, trial)) {
+            g_string_append_printf(taken, "%s  %s\n", indent, line->str);
+            continue;
+        }
+        if (modelled)
+            picture_note(writer->picture, "left out %s: the model does not take that value", line->str);
+        /* Any part of a setting that we do not know may be a name. */
+        if (!writer->picture->anonymise)
+            g_string_append_printf(writer->out, "%s# %s: %s\n", indent, modelled ? "value not taken" : "not modelled",
+                                   line->str);
+    }
+    if (taken->len > 0)
+        g_string_append_printf(writer->out, "%ssettings:\n%s", indent, taken->str);
+}
+
+static void write_name(GString *out, const char *name, const char *remark)
+{
+    yaml_append_text(g_string_append(out, "  - name: "), name);
+    if (remark)
+        yaml_append_comment(g_string_append(out, "  "), remark);
+    else
+        g_string_append_c(out, '\n');
+}
+
+static void write_unless_empty(GString *out, const char *key, const json_t *value)
+{
+    if (json_object_size(value) + json_array_size(value) == 0)
+        return;
+    g_string_append_printf(out, "    %s: ", key);
+    yaml_append_json(out, value);
+    g_string_append_c(out, '\n');
+}
+
+static void write_node(Writer *writer, const PictureNode *node)
+{
+    write_name(writer->out, node->name, node->remark);
+    write_unless_empty(writer->out, "roles", node->roles);
+    write_unless_empty(writer->out, "labels", node->labels);
+    g_autoptr(json_t) disk = json_object();
+    if (node->capacity_bytes > 0)
+        json_object_set_new(disk, "capacity", json_real(round(node->capacity_bytes)));
+    if (node->used_bytes > 0)
+        json_object_set_new(disk, "used", json_real(round(node->used_bytes)));
+    write_unless_empty(writer->out, "disk", disk);
+    write_settings(writer, node->settings, of_node);
+}
+
+static void write_numbers(GString *out, const char *key, const GArray *numbers, bool whole)
+{
+    if (numbers->len == 0)
+        return;
+    g_string_append_printf(out, "    %s: %s", key, numbers->len > 1 ? "[" : "");
+    for (unsigned i = 0; i < numbers->len; i++) {
+        g_string_append(out, i == 0 ? "" : i % NUMBERS_PER_LINE ? ", " : ",\n      ");
+        g_string_append_printf(out, whole ? "%.0f" : "%.9g", g_array_index(numbers, double, i));
+    }
+    g_string_append(out, numbers->len > 1 ? "]\n" : "\n");
+}
+
+static void write_data(Writer *writer, const PictureData *data)
+{
+    GString *out = writer->out;
+    write_name(out, data->name, data->remark);
+    g_string_append_printf(out, "    shards: %u\n", data->sizes_bytes->len);
+    if (!data->rules_give_copies)
+        g_string_append_printf(out, "    copies: %u\n", data->copies);
+    write_numbers(out, "shard_size", data->sizes_bytes, true);
+    write_numbers(out, "compression", data->compression, false);
+    write_unless_empty(out, "workload", data->workload);
+    write_settings(writer, data->settings, of_data);
+    if (data->placement->len > 0)
+        g_string_append(out, "    placement:\n");
+    for (unsigned i = 0; i < data->placement->len; i++) {
+        int node = g_array_index(data->placement, int, i);
+        if (node == PICTURE_NO_NODE && data->rules_give_copies && i % data->copies) {
+            g_string_append(out, (i + 1) % data->copies ? "" : "]\n");
+            continue;
+        }
+        g_string_append(out, i % data->copies ? ", " : "      - [");
+        if (node == PICTURE_NO_NODE)
+            g_string_append(out, "null");
+        else
+            yaml_append_text(out, ((const PictureNode *)writer->picture->nodes->pdata[node])->name);
+        if ((i + 1) % data->copies == 0)
+            g_string_append(out, "]\n");
+    }
+}
+
+static void describe(Picture *picture)
+{
+    size_t shards = 0, copies = 0;
+    bool has_load = false, lacks_capacity = false;
+    for (unsigned i = 0; i < picture->data->len; i++) {
+        const PictureData *data = picture->data->pdata[i];
+        shards += data->sizes_bytes->len;
+        copies += (size_t)data->sizes_bytes->len * data->copies;
+        for (unsigned k = 0; data->rules_give_copies && k < data->placement->len; k++)
+            copies -= g_array_index(data->placement, int, k) == PICTURE_NO_NODE;
+        has_load |= json_object_size(data->workload) > 0;
+    }
+    for (unsigned i = 0; i < picture->nodes->len; i++)
+        lacks_capacity |= !(((const PictureNode *)picture->nodes->pdata[i])->capacity_bytes > 0);
+    g_ptr_array_insert(picture->facts, 0,
+                       g_strdup_printf("nodes: %u, data sets: %u, shards: %zu, copies: %zu", picture->nodes->len,
+                                       picture->data->len, shards, copies));
+    if (picture->anonymise)
+        picture_fact(picture, "names and addresses are replaced, and settings that are not modelled are left out");
+    if (lacks_capacity)
+        picture_assume(picture, "a node without disk.capacity has 1tb");
+    picture_assume(picture, "every disk reads and writes 500mb/s (disk.read, disk.write)");
+    picture_assume(picture, "every node has a 10gbit/s link (nic), and no uplink is shared (network)");
+    if (!has_load)
+        picture_assume(picture, "no reads, writes or growth (workload)");
+}
+
+static void write_remarks(GString *out, const char *title, const GPtrArray *remarks)
+{
+    g_string_append_printf(out, "#\n# %s:\n", title);
+    for (unsigned i = 0; i < remarks->len; i++) {
+        g_autofree char *item = g_strconcat("- ", remarks->pdata[i], NULL);
+        yaml_append_comment(out, item);
+    }
+}
+
+char *picture_to_yaml(Picture *picture, const System *const *systems)
+{
+    while (!g_str_equal((*systems)->name, picture->system))
+        systems++;
+    g_autoptr(GHashTable) trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(Arena) arena = arena_new();
+    GString *out = g_string_new(NULL);
+    Writer writer = { picture, *systems, out, trials, arena };
+    describe(picture);
+    write_remarks(out, "Found", picture->facts);
+    write_remarks(out, "Assumed", picture->assumptions);
+    g_string_append_printf(out, "\nsystem: %s\n", picture->system);
+    write_settings(&writer, picture->settings, of_cluster);
+    g_string_append(out, "nodes:\n");
+    for (unsigned i = 0; i < picture->nodes->len; i++)
+        write_node(&writer, picture->nodes->pdata[i]);
+    for (size_t i = 0; i < json_array_size(picture->events); i++) {
+        yaml_append_json(g_string_append(out, i ? "  - " : "events:\n  - "), json_array_get(picture->events, i));
+        g_string_append_c(out, '\n');
+    }
+    for (unsigned i = 0; i < picture->data->len; i++) {
+        g_string_append(out, i ? "" : "data:\n");
+        write_data(&writer, picture->data->pdata[i]);
+    }
+    return g_string_free(out, FALSE);
+}

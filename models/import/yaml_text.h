@@ -1,0 +1,12 @@
+/* Pieces of YAML. They are written by hand because libyaml's emitter has no comments. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+/* In quotes unless it is a plain word. */
+void yaml_append_text(GString *out, const char *text);
+/* On one line, in brackets and braces. */
+void yaml_append_json(GString *out, const json_t *value);
+/* "# TEXT" and the end of the line. Nothing in `text` can end the comment. */
+void yaml_append_comment(GString *out, const char *text);
