@@ -93,6 +93,7 @@ typedef struct {
     bool made_with_filter; /* so that it has no default tier */
     uint32_t shards, copies;
     ShardId first_shard;
+    uint64_t fingerprint; /* what each of its copies adds to a member's `holdings` */
     uint64_t hash;
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
     double size_forecast, load_forecast;
@@ -116,6 +117,7 @@ typedef struct {
     GArray *busy;              /* those that are initializing or relocating */
     int32_t copies, primaries; /* without those relocating away */
     int32_t incoming, outgoing, opening_primaries, new_incoming, new_outgoing;
+    uint64_t holdings; /* a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     LinkId limiter, replayer;
     Timer removal;
     uint64_t last_target, last_source; /* the reconciler's; 0: never */

@@ -77,6 +77,7 @@ void indices_register(Allocator *allocator, DataId id)
                       .hash = random_hash(cluster->seed, data->name, 1),
                       .created_ns = cluster_now(cluster),
                       .rolled_ns = SIM_NEVER,
+                      .fingerprint = random_hash(0, "holdings", id),
                       .on_node = counts_widen(NULL, 0, allocator->node_room) };
     settings_apply(cluster->scenario->data_settings, &index->settings);
     settings_apply(data->spec->settings, &index->settings);

@@ -64,10 +64,27 @@ static void weigh(const Allocator *allocator, DataId index, uint32_t first, uint
         balancer->weights[i] = weight_of(&scale, balancer->order[i]);
 }
 
-static bool all_empty(const Balancer *balancer, uint32_t first, uint32_t count)
+/* Whether weights follow from the counts of copies alone. */
+static bool counts_decide(const Allocator *allocator)
 {
-    for (uint32_t i = first; i < first + count; i++)
-        if (balancer->copies[balancer->order[i]] > 0)
+    return !hooks_weigh(allocator) && !allocator->balancer->bytes && !allocator->settings.prefer_primary &&
+           !allocator->settings.rebalance_primaries;
+}
+
+/* True only if the nodes weigh the same for every index. */
+static bool always_tie(const Allocator *allocator, const NodeId *nodes, uint32_t count)
+{
+    uint64_t holdings = counts_decide(allocator) ? member_at(allocator, nodes[0])->holdings : 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (member_at(allocator, nodes[i])->holdings != holdings)
+            return false;
+    return !hooks_weigh(allocator);
+}
+
+static bool all_equal(const int32_t *by_node, const NodeId *nodes, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++)
+        if (by_node[nodes[i]] != by_node[nodes[0]])
             return false;
     return true;
 }
@@ -76,10 +93,15 @@ static bool all_empty(const Balancer *balancer, uint32_t first, uint32_t count)
 static void refine(Allocator *allocator, uint32_t first, uint32_t count, uint32_t sorts)
 {
     Balancer *balancer = allocator->balancer;
-    if (count < 2 || (!hooks_weigh(allocator) && all_empty(balancer, first, count)))
+    const NodeId *nodes = balancer->order + first;
+    if (count < 2 || always_tie(allocator, nodes, count))
         return;
+    bool same_totals = counts_decide(allocator) && all_equal(balancer->copies, nodes, count);
     uint32_t end = first + count;
     do {
+        while (same_totals && sorts > 0 &&
+               all_equal(index_model(allocator, ids_at(balancer->postponed, sorts - 1))->copies, nodes, count))
+            sorts--;
         if (sorts == 0)
             return;
         weigh(allocator, ids_at(balancer->postponed, --sorts), first, count);

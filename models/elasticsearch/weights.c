@@ -174,6 +174,7 @@ void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int si
     balancer->primaries[node] += entry->primary ? sign : 0;
     model->primaries[node] += entry->primary ? sign : 0;
     model->extremes_known = false;
+    member_at(allocator, node)->holdings += (uint64_t)(int64_t)sign * index_at(allocator, entry->index)->fingerprint;
     if (balancer->bytes) {
         balancer->loads[node] += sign * model->write_load;
         balancer->bytes[node] += sign * weighed_bytes(allocator, entry->index, entry->shard, entry->primary);
