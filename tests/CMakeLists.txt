@@ -50,6 +50,9 @@ add_test(NAME upstream-installed COMMAND test_upstream --filter "@(lockstep|real
 set_tests_properties(upstream-installed PROPERTIES SKIP_REGULAR_EXPRESSION "SHARDSIM_UPSTREAM names no installation"
                                                    FAIL_REGULAR_EXPRESSION "Tested: 0 ")
 set_tests_properties(upstream PROPERTIES ENVIRONMENT SHARDSIM_UPSTREAM=)
+add_suite(import import)
+target_sources(test_import PRIVATE cli/program.c)
+add_dependencies(test_import shardsim)
 add_suite(report report)
 target_sources(test_report PRIVATE cli/program.c)
 add_dependencies(test_report shardsim)

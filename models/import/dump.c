@@ -38,6 +38,13 @@ const char *dump_find_json(const Dump *dump)
     return NULL;
 }
 
+bool dump_check_end(const Dump *dump, const char *at, GError **error)
+{
+    const char *more = dump_find_json(&(Dump){ .text = at, .length = (size_t)(dump->text + dump->length - at) });
+    return !more ||
+           place_fail(dump_place(dump, more), error, "a second reply starts here; save each in a file of its own");
+}
+
 static bool refuse_json(const Dump *dump, const char *at, const char *cause, GError **error)
 {
     const char *rest = at;
@@ -63,7 +70,7 @@ json_t *dump_parse_json(const Dump *dump, const char **at, GError **error)
 static bool expect(const Dump *dump, const char **at, char mark, GError **error)
 {
     if (peek(dump, at) != mark)
-        return refuse_json(dump, *at, (char[]){ '\'', mark, '\'', '?', 0 }, error);
+        return refuse_json(dump, *at, "a brace, comma or colon is missing", error);
     ++*at;
     return true;
 }

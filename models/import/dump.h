@@ -22,6 +22,8 @@ json_t *dump_parse_json(const Dump *dump, const char **at, GError **error);
 
 /* Where the JSON starts, below any pasted lines, or NULL. */
 const char *dump_find_json(const Dump *dump);
+/* Fails if more JSON follows `at`. */
+bool dump_check_end(const Dump *dump, const char *at, GError **error);
 /* Walks the object at `*at` without holding it in memory. `read` must move `*at` past the member's value. */
 typedef bool DumpMember(const Dump *dump, const char *key, const char **at, void *context, GError **error);
 bool dump_each_member(const Dump *dump, const char **at, DumpMember *read, void *context, GError **error);

@@ -214,43 +214,72 @@ static bool draw_roles(const Elastic *elastic, const Sighting *node, PictureNode
     return holds_data;
 }
 
-void elastic_draw_roles_and_disks(Elastic *elastic)
+typedef struct {
+    double bytes, copies;
+} Holding;
+
+/* Returns the bytes of the data that has no placement. */
+static double sum_holdings(const Picture *picture, Holding *holdings)
 {
-    Picture *picture = elastic->picture;
-    g_autofree double *placed_bytes = g_new0(double, elastic->nodes->len);
-    double unplaced_bytes = 0, fullest_bytes = 0;
-    bool any_holds_data = false;
+    double unplaced_bytes = 0;
     for (unsigned i = 0; i < picture->data->len; i++) {
         const PictureData *data = picture->data->pdata[i];
         for (unsigned copy = 0; copy < data->sizes_bytes->len * data->copies; copy++) {
             double bytes = g_array_index(data->sizes_bytes, double, copy / data->copies);
-            if (data->placement->len == 0)
-                unplaced_bytes += bytes;
-            else if (g_array_index(data->placement, int, copy) != PICTURE_NO_NODE)
-                placed_bytes[g_array_index(data->placement, int, copy)] += bytes;
+            int node = data->placement->len > 0 ? g_array_index(data->placement, int, copy) : PICTURE_NO_NODE;
+            unplaced_bytes += data->placement->len > 0 ? 0 : bytes;
+            if (node != PICTURE_NO_NODE)
+                holdings[node] = (Holding){ holdings[node].bytes + bytes, holdings[node].copies + 1 };
         }
     }
+    return unplaced_bytes;
+}
+
+static void draw_disk(Picture *picture, const Sighting *node, PictureNode *drawn, double shard_bytes)
+{
+    drawn->capacity_bytes = node->capacity_bytes;
+    drawn->used_bytes = MIN(node->used_bytes, node->capacity_bytes) - shard_bytes;
+    if (isnan(node->used_bytes) || isnan(shard_bytes)) {
+        drawn->used_bytes = 0;
+        drawn->remark = "assumed to hold nothing but shards";
+    }
+    if (shard_bytes > node->capacity_bytes) {
+        picture_assume(picture, "the disk of %s is as large as its shards, which exceed its %s", drawn->name,
+                       units_bytes(node->capacity_bytes).text);
+        drawn->capacity_bytes = ceil(shard_bytes);
+    }
+}
+
+void elastic_draw_roles_and_disks(Elastic *elastic)
+{
+    Picture *picture = elastic->picture;
+    g_autofree Holding *holdings = g_new0(Holding, elastic->nodes->len);
+    double unplaced_bytes = sum_holdings(picture, holdings), fullest_bytes = 0, uncounted = 0;
+    bool any_holds_data = false;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
-        fullest_bytes = fmax(fullest_bytes, placed_bytes[i] + unplaced_bytes / elastic->nodes->len);
+        fullest_bytes = fmax(fullest_bytes, holdings[i].bytes + unplaced_bytes / elastic->nodes->len);
+        uncounted += fmax(node_at(elastic, i)->copies - holdings[i].copies, 0);
         any_holds_data |= node_at(elastic, i)->holds_data;
     }
+    if (uncounted > 0 && elastic_best_listing(elastic))
+        picture_note(picture,
+                     "the nodes count %.0f more copies than have started in %s: they are initialising, or the file is "
+                     "truncated or from another moment",
+                     uncounted, elastic_best_listing(elastic)->file);
+
     double roomy_tib = fmax(1, ceil(2 * fullest_bytes / TIB));
     unsigned without_disk = 0, without_roles = 0;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         const Sighting *node = node_at(elastic, i);
         PictureNode *drawn = picture->nodes->pdata[i];
-        bool holds_data = draw_roles(elastic, node, drawn, !any_holds_data);
         without_roles += !node->roles;
-        without_disk += holds_data && !(node->capacity_bytes > 0);
-        drawn->capacity_bytes = node->capacity_bytes > 0 ? node->capacity_bytes : holds_data ? roomy_tib * TIB : NAN;
-        double shard_bytes = unplaced_bytes > 0 ? node->shard_bytes : placed_bytes[i];
-        drawn->used_bytes = node->capacity_bytes > 0 && node->used_bytes > shard_bytes
-                                ? fmin(node->used_bytes, node->capacity_bytes) - shard_bytes
-                                : 0;
-        if (placed_bytes[i] > drawn->capacity_bytes) {
-            picture_assume(picture, "the disk of %s is as large as its shards, which exceed its %s", drawn->name,
-                           units_bytes(drawn->capacity_bytes).text);
-            drawn->capacity_bytes = ceil(placed_bytes[i]);
+        if (!draw_roles(elastic, node, drawn, !any_holds_data)) {
+            drawn->capacity_bytes = node->capacity_bytes;
+        } else if (node->capacity_bytes > 0) {
+            draw_disk(picture, node, drawn, unplaced_bytes > 0 ? node->shard_bytes : holdings[i].bytes);
+        } else {
+            drawn->capacity_bytes = roomy_tib * TIB;
+            without_disk++;
         }
     }
     if (without_disk > 0)

@@ -244,7 +244,8 @@ bool elastic_read_statistics(void *state, const Dump *dump, GError **error)
     Elastic *elastic = elastic_open(state, dump);
     elastic_start_listing(elastic)->is_partial = true;
     json_array_append_new(elastic->index_samples, json_object());
-    return dump_each_member(dump, &(const char *){ dump->json_start }, read_statistics_part, elastic, error);
+    const char *at = dump->json_start;
+    return dump_each_member(dump, &at, read_statistics_part, elastic, error) && dump_check_end(dump, at, error);
 }
 
 static const char *const layer_names[LAYERS] = { "defaults", "persistent", "transient" };

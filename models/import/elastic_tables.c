@@ -311,6 +311,9 @@ bool elastic_read_table(void *state, const Dump *dump, GError **error)
     int passed_over = 0;
     if (!table_read(kind, dump, &reading, &passed_over, error))
         return false;
+    if (!dump->json && !g_ascii_isspace(dump->text[dump->length - 1]))
+        picture_note(reading.elastic->picture, "%s lacks its last line break: check that it is not truncated",
+                     dump->name);
     if (passed_over > 0)
         picture_note(reading.elastic->picture, "%s: lines that are not rows of %s, and were passed over: %d",
                      dump->name, kind->name, passed_over);

@@ -94,13 +94,8 @@ static bool read_text(Import *import, Dump *dump, GError **error)
     g_autoptr(json_t) json = dump->json = after ? dump_parse_json(dump, &after, error) : NULL;
     if (after && !json)
         return false;
-    if ((reader = find_reader(dump, false, &family))) {
-        Dump rest = { .text = after, .length = after ? (size_t)(dump->text + dump->length - after) : 0 };
-        if (after && dump_find_json(&rest))
-            return place_fail(dump_place(dump, dump_find_json(&rest)), error,
-                              "a second reply starts here; save each in a file of its own");
-        return hand_over(import, family, reader, dump, error);
-    }
+    if ((reader = find_reader(dump, false, &family)))
+        return (!after || dump_check_end(dump, after, error)) && hand_over(import, family, reader, dump, error);
     g_autofree char *reply = error_reply(dump);
     if (reply) {
         g_autofree char *why = g_strdup_printf("it is an error reply, not a dump: %s", reply);

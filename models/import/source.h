@@ -17,7 +17,7 @@ struct SourceSink {
 typedef struct {
     const char *ca_file;
     const char *cert_file, *key_file; /* the client's own */
-    double timeout_s; /* 0: the default */
+    double timeout_s;                 /* 0: the default */
 } SourceOptions;
 
 /* `where` is a file, a folder, an archive, or "-" for standard input. */

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Times `import` and `check` on generated _cat/shards tables. Usage: bench.sh SHARDSIM; needs GNU time.
+set -euo pipefail
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+
+# Indices of 5 shards and 2 copies, with 500 copies on each node.
+generate() {
+    awk -v copies="$1" -v format="$2" 'BEGIN {
+        row = format == "text" ? "logs-%d %d %s STARTED 1000 %d 192.0.2.1 node-%d\n" \
+            : "{\"index\":\"logs-%d\",\"shard\":\"%d\",\"prirep\":\"%s\",\"state\":\"STARTED\",\"store\":\"%d\",\"node\":\"node-%d\"}"
+        for (i = 0; i < copies; i++) {
+            if (format == "json") printf i ? "," : "["
+            printf row, i / 10, i / 2 % 5, i % 2 ? "r" : "p", 1e9 + i, i % (copies / 500)
+        }
+        if (format == "json") print "]"
+    }'
+}
+
+for format in text json; do
+    for copies in 50000 200000 800000; do
+        generate "$copies" "$format" >"$folder/dump"
+        env time -o "$folder/import" -f '%U s + %S s, %M KiB' "$1" import "$folder/dump" >"$folder/s.yaml" 2>/dev/null
+        env time -o "$folder/check" -f '%U s + %S s, %M KiB' "$1" check "$folder/s.yaml" >/dev/null
+        echo "$format, $copies copies: import $(<"$folder/import"); check $(<"$folder/check")"
+    done
+done
