@@ -184,8 +184,9 @@ static void explain_weights(const Allocator *allocator, const Entry *entry, Expl
 static void explain_started(const Allocator *allocator, const Entry *entry, Explanation *explanation)
 {
     bool must_leave = deciders_can_remain(allocator, entry, NULL) == NO;
-    explanation_section(explanation, "%s %s %s", role_of(entry), must_leave ? "must leave" : "may stay on",
-                        node_name(allocator, entry->node));
+    bool is_held = !must_leave && deciders_can_rebalance(allocator, entry, NULL) != YES;
+    explanation_section(explanation, "%s %s %s%s", role_of(entry), must_leave ? "must leave" : "may stay on",
+                        node_name(allocator, entry->node), is_held ? ", and may not be rebalanced now" : "");
     if (must_leave) {
         hear(allocator, QUERY_REMAIN, entry, entry->node, explanation);
         hear_other_nodes(allocator, entry, explanation);

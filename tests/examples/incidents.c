@@ -45,3 +45,19 @@ Test(incidents, symptoms_and_remedies_hold, .init = enter_scratch, .fini = leave
     }
     cr_assert_geq(count, 12);
 }
+
+Test(incidents, the_walk_in_the_manual_works, .init = enter_scratch, .fini = leave_scratch)
+{
+    g_autofree char *page = NULL;
+    cr_assert(g_file_get_contents(SOURCE_DIR "/docs/incidents.md", &page, NULL, NULL));
+    g_auto(GStrv) parts = g_strsplit(page, "```", -1);
+    g_autoptr(GString) script = g_string_new("set -e; ln -s '" SOURCE_DIR "/tests' .\n");
+    for (char **part = parts; *part; part++) {
+        if (g_str_has_prefix(*part, "sh\n"))
+            g_string_append(script, *part + strlen("sh\n"));
+        else if (g_str_has_prefix(*part, "yaml\n"))
+            cr_assert(g_file_set_contents("replay.yaml", *part + strlen("yaml\n"), -1, NULL));
+    }
+    assert_says(script->str, 0, "Expect lines that hold: 2 of 2");
+    assert_says("rm cluster.yaml replay.yaml && shardsim explain before", 0, "data-1  no, disk_threshold");
+}
