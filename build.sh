@@ -5,7 +5,7 @@ set -euo pipefail
 # Debian's and Ubuntu's names.
 packages=(gcc libc6-dev make cmake pkg-config
     libglib2.0-dev libgsl-dev libyaml-dev libjansson-dev libhdf5-dev libcriterion-dev
-    libarchive-dev gnuplot-nox librsvg2-bin)
+    libarchive-dev libcurl4-openssl-dev gnuplot-nox librsvg2-bin)
 
 usage() {
     cat <<'END'

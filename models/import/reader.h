@@ -22,4 +22,4 @@ typedef struct {
     void (*free)(void *state);
 } DumpFamily;
 
-extern const DumpFamily elastic_family;
+extern const DumpFamily elastic_family, pd_family;

@@ -1,0 +1,97 @@
+/* What the readers of PD's dumps gather, and the steps that make a picture of it. For the pd_*.c files alone. */
+#pragma once
+
+#include "models/import/reader.h"
+
+#define PD_FORMULA_KEY "schedule.region-score-formula-version"
+
+/* A figure that the dump lacks is NAN. */
+typedef struct {
+    uint64_t id;
+    json_t *json; /* {"store", "status"}; NULL if only regions name it */
+    double capacity_bytes, available_bytes, used_bytes;
+    double region_count, leader_count, region_mib;
+    int node;            /* in the picture, or PICTURE_NO_NODE for a tombstone */
+    double placed_bytes; /* of the picture's regions, before compression */
+} PdStore;
+
+typedef struct {
+    PdStore *store;
+    bool is_learner;
+} PdPeer;
+
+typedef struct {
+    uint64_t id;
+    const char *start_key;           /* in upper-case hex, which sorts as the bytes do */
+    uint32_t first_peer, peer_count; /* the leader first */
+    double size_mib, read_bytes_s, write_bytes_s;
+} PdRegion;
+
+typedef struct {
+    json_t *json;
+    const char *group, *id, *start_key, *end_key;
+    double group_index, index;
+    bool group_overrides;
+} PdRule;
+
+typedef struct {
+    Picture *picture;
+    GTree *stores_by_id;
+    GPtrArray *stores; /* in order of id, once all is read */
+    GArray *regions, *peers, *rules;
+    json_t *config; /* with flat keys; empty without a dump of it */
+    json_t *store_limits;
+    GStringChunk *keys;
+    const char *store_file, *region_file; /* the first of each, or NULL */
+    uint64_t leaderless;
+    int version; /* 705 for 7.5; 0 if unknown */
+} PdImport;
+
+/* pd_stores.c */
+bool pd_knows_stores(const Dump *dump);
+bool pd_read_stores(void *state, const Dump *dump, GError **error);
+/* Adds it if it is new. */
+PdStore *pd_store(PdImport *import, uint64_t id);
+void pd_store_free(void *store);
+/* Lower case; NULL if the store lacks it. The caller frees it. */
+char *pd_store_label(const PdStore *store, const char *key);
+bool pd_store_is_tiflash(const PdStore *store);
+/* PD ignores the letter case of a label's value, and knows those of `engine`. */
+const char *pd_label_alias(Picture *picture, const char *key, const char *value);
+void pd_draw_stores(PdImport *import);
+/* Once the regions are drawn. */
+void pd_draw_disks(PdImport *import);
+
+/* pd_regions.c */
+bool pd_knows_regions(const Dump *dump);
+bool pd_read_regions(void *state, const Dump *dump, GError **error);
+const char *pd_keep_key(PdImport *import, const char *key);
+/* Sorts them by key, and keeps one of each id. */
+void pd_order_regions(PdImport *import);
+
+/* pd_config.c */
+bool pd_knows_config(const Dump *dump);
+bool pd_read_config(void *state, const Dump *dump, GError **error);
+bool pd_knows_limits(const Dump *dump);
+bool pd_read_limits(void *state, const Dump *dump, GError **error);
+void pd_draw_config(PdImport *import);
+/* Of the picture's settings. */
+double pd_setting_number(const PdImport *import, const char *key, double fallback);
+
+/* pd_rules.c */
+bool pd_knows_rules(const Dump *dump);
+bool pd_read_rules(void *state, const Dump *dump, GError **error);
+/* Puts the rules in order, and a plain default rule into the cluster's settings. */
+void pd_draw_default_rule(PdImport *import);
+/* The value of `placement-rules` for the region that starts at `key`, or NULL for the default rule. It holds for keys
+ * before `*until`, which is "" for all that follow. */
+json_t *pd_rules_at(PdImport *import, const char *key, const char **until);
+
+/* pd_invent.c: regions that add up to the stores' counts and sizes. */
+bool pd_invent_regions(PdImport *import, GError **error);
+
+/* pd_tables.c */
+void pd_draw_tables(PdImport *import);
+
+/* pd_score.c */
+void pd_compare_scores(PdImport *import);

@@ -1,0 +1,178 @@
+/* `pd-ctl region`, parsed one region at a time so that only the file's text has to fit in memory. */
+#include <math.h>
+#include <string.h>
+
+#include "models/import/pd_import.h"
+
+/* Flows are totals of one heartbeat, whose interval the dump does not give. */
+#define HEARTBEAT_S 60
+
+enum { HEAD_BYTES = 2048, LEARNER_ROLE = 1 };
+
+typedef enum { FORM_OTHER, FORM_LIST, FORM_BARE } Form;
+
+/* `*list` is left at the value of "regions". */
+static Form form_at(const char *at, const char *end, const char **list)
+{
+    g_autofree char *head = g_strndup(at, MIN((size_t)(end - at), HEAD_BYTES));
+    g_autoptr(GRegex) wrapper =
+        g_regex_new("^\\{\\s*(\"count\"\\s*:\\s*\\d+\\s*,\\s*)?\"regions\"\\s*:\\s*(?=\\[|null)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int length = 0;
+    head[strspn(head, "{}[]:,\" \t\r\n_0123456789abcdefghijklmnopqrstuvwxyzABCDEF")] = '\0';
+    if (g_regex_match(wrapper, head, 0, &match) && g_match_info_fetch_pos(match, 0, NULL, &length)) {
+        *list = at + length;
+        return FORM_LIST;
+    }
+    return g_regex_match_simple("^\\{\\s*\"id\"\\s*:\\s*\\d+\\s*,\\s*\"start_key\"", head, 0, 0) ? FORM_BARE
+                                                                                                 : FORM_OTHER;
+}
+
+bool pd_knows_regions(const Dump *dump)
+{
+    const char *list = NULL;
+    return dump->json_start && form_at(dump->json_start, dump->text + dump->length, &list) != FORM_OTHER;
+}
+
+const char *pd_keep_key(PdImport *import, const char *key)
+{
+    char *kept = g_string_chunk_insert(import->keys, key ? key : "");
+    for (char *digit = kept; *digit; digit++)
+        *digit = g_ascii_toupper(*digit);
+    return kept;
+}
+
+/* The cause of a fault, or NULL. */
+static const char *add_peers(PdImport *import, const json_t *json, PdRegion *region)
+{
+    const json_t *list = json_object_get(json, "peers");
+    json_int_t leader = json_integer_value(json_object_get(json_object_get(json, "leader"), "store_id"));
+    if (json_array_size(list) == 0 || json_array_size(list) > SCENARIO_MAX_COPIES)
+        return "must have 1 to 16 peers";
+    region->peer_count = (uint32_t)json_array_size(list);
+    g_array_set_size(import->peers, region->first_peer + region->peer_count);
+    PdPeer *peers = &g_array_index(import->peers, PdPeer, region->first_peer);
+    for (uint32_t i = 0; i < region->peer_count; i++) {
+        const json_t *entry = json_array_get(list, i);
+        json_int_t store = json_integer_value(json_object_get(entry, "store_id"));
+        if (store <= 0)
+            return "has a peer without a store_id";
+        PdPeer peer = { pd_store(import, (uint64_t)store),
+                        json_is_true(json_object_get(entry, "is_learner")) ||
+                            json_integer_value(json_object_get(entry, "role")) == LEARNER_ROLE };
+        for (uint32_t earlier = 0; earlier < i; earlier++)
+            if (peers[earlier].store == peer.store)
+                return "has two peers on one store";
+        if (store == leader)
+            memmove(peers + 1, peers, i * sizeof *peers);
+        peers[store == leader ? 0 : i] = peer;
+    }
+    import->leaderless += leader <= 0;
+    return g_tree_nnodes(import->stores_by_id) > SCENARIO_MAX_NODES ? "takes the stores past the limit of 100000"
+                                                                    : NULL;
+}
+
+static bool read_region(PdImport *import, const Dump *dump, const char **at, GError **error)
+{
+    const char *start = *at;
+    g_autoptr(json_t) json = dump_parse_json(dump, at, error);
+    if (!json)
+        return false;
+    PdRegion region = {
+        .id = (uint64_t)json_integer_value(json_object_get(json, "id")),
+        .start_key = pd_keep_key(import, json_string_value(json_object_get(json, "start_key"))),
+        .first_peer = import->peers->len,
+        .size_mib = json_number_value(json_object_get(json, "approximate_size")),
+        .read_bytes_s = json_number_value(json_object_get(json, "read_bytes")) / HEARTBEAT_S,
+        .write_bytes_s = json_number_value(json_object_get(json, "written_bytes")) / HEARTBEAT_S,
+    };
+    const char *fault = region.id == 0 ? "has no id"
+                        : fmin(region.size_mib, fmin(region.read_bytes_s, region.write_bytes_s)) < 0
+                            ? "has a negative size or flow"
+                            : add_peers(import, json, &region);
+    g_array_append_val(import->regions, region);
+    return !fault || place_fail(dump_place(dump, start), error, "this region %s", fault);
+}
+
+static const char *past_spaces(const char *at, const char *end)
+{
+    while (at < end && g_ascii_isspace(*at))
+        at++;
+    return at;
+}
+
+/* Moves from the list to past the brace that closes its wrapper. */
+static bool read_list(PdImport *import, const Dump *dump, const char **at, GError **error)
+{
+    const char *end = dump->text + dump->length;
+    for (char mark = '['; *at < end && **at == mark; mark = ',') {
+        *at = past_spaces(*at + 1, end);
+        if (*at < end && **at != ']' && !read_region(import, dump, at, error))
+            return false;
+        *at = past_spaces(*at, end);
+    }
+    if (*at < end && **at != ']' && **at != 'n')
+        return place_fail(dump_place(dump, *at), error, "bad JSON: a comma or ] should follow a region");
+    const char *brace = memchr(*at, '}', (size_t)(end - *at));
+    if (!brace)
+        return place_fail(dump_place(dump, end - 1), error,
+                          "the file is truncated: it ends within the list of regions");
+    *at = brace + 1;
+    return true;
+}
+
+/* `region scan` prints several documents in a row. */
+bool pd_read_regions(void *state, const Dump *dump, GError **error)
+{
+    PdImport *import = state;
+    if (!import->region_file)
+        import->region_file = picture_keep(import->picture, dump->name);
+    const char *end = dump->text + dump->length;
+    for (const char *at = dump->json_start; at; at = memchr(at, '{', (size_t)(end - at))) {
+        Form form = form_at(at, end, &at);
+        if (form == FORM_OTHER)
+            return place_fail(dump_place(dump, at), error,
+                              "what follows the regions is truncated, or is another dump; "
+                              "give each dump a file of its own");
+        if (!(form == FORM_LIST ? read_list(import, dump, &at, error) : read_region(import, dump, &at, error)))
+            return false;
+    }
+    return true;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(((const PdRegion *)a)->start_key, ((const PdRegion *)b)->start_key);
+}
+
+void pd_order_regions(PdImport *import)
+{
+    PdRegion *regions = (PdRegion *)import->regions->data;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    guint kept = 0, unsized = 0;
+    for (guint i = 0; i < import->regions->len; i++) {
+        if (g_hash_table_contains(seen, &regions[i].id))
+            continue;
+        regions[kept] = regions[i];
+        unsized += regions[kept].size_mib == 0;
+        regions[kept].size_mib = fmax(regions[kept].size_mib, 1);
+        g_hash_table_add(seen, &regions[kept++].id);
+    }
+    if (kept < import->regions->len)
+        picture_fact(import->picture, "regions listed again, and taken once: %u", import->regions->len - kept);
+    if (unsized > 0)
+        picture_assume(import->picture, "regions that report no size are empty (%u)", unsized);
+    if (import->leaderless > 0)
+        picture_assume(import->picture, "regions without a leader are led by their first peer (%" G_GUINT64_FORMAT ")",
+                       import->leaderless);
+    g_array_set_size(import->regions, kept);
+    g_array_sort(import->regions, compare_keys);
+
+    double listed = 0;
+    for (guint i = 0; i < import->stores->len; i++)
+        listed += fmax(((PdStore *)import->stores->pdata[i])->leader_count, 0);
+    if (kept < 0.95 * listed)
+        picture_assume(import->picture,
+                       "the stores lead %.0f regions and the dump has %u: the rest are files that never move", listed,
+                       kept);
+}

@@ -1,0 +1,230 @@
+/* `pd-ctl store`: nodes, their states and their disks. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "models/import/pd_import.h"
+#include "sim/units.h"
+
+/* A store whose last heartbeat is this much older than the newest is silent, whatever its state says. */
+#define SILENCE_NS 60e9
+
+PdStore *pd_store(PdImport *import, uint64_t id)
+{
+    PdStore *store = g_tree_lookup(import->stores_by_id, &id);
+    if (!store) {
+        store = g_new(PdStore, 1);
+        *store = (PdStore){ id, NULL, NAN, NAN, NAN, NAN, NAN, NAN, PICTURE_NO_NODE, 0 };
+        g_tree_insert(import->stores_by_id, &store->id, store);
+    }
+    return store;
+}
+
+void pd_store_free(void *store)
+{
+    json_decref(((PdStore *)store)->json);
+    g_free(store);
+}
+
+bool pd_knows_stores(const Dump *dump)
+{
+    const json_t *list = json_at(dump->json, "stores");
+    const json_t *first = list ? json_array_get(list, 0) : dump->json;
+    return (json_at(first, "store/id") && json_at(first, "status")) || (list && json_at(dump->json, "count"));
+}
+
+static bool read_size(const Dump *dump, const PdStore *store, const char *path, double *bytes, GError **error)
+{
+    const char *text = json_text_at(store->json, path);
+    *bytes = json_number_at(store->json, path);
+    return ((!text || units_parse_bytes(text, bytes, NULL)) && !(*bytes < 0)) ||
+           place_fail((Place){ .file = dump->name }, error, "store %" G_GUINT64_FORMAT ": %s is not a size", store->id,
+                      path);
+}
+
+static int version_of(const char *text)
+{
+    char *end = NULL;
+    long major = text ? strtol(text + (*text == 'v'), &end, 10) : 0;
+    long minor = end && *end == '.' ? strtol(end + 1, NULL, 10) : 0;
+    return (int)(CLAMP(major, 0, 99) * 100 + CLAMP(minor, 0, 99));
+}
+
+static bool read_store(PdImport *import, const Dump *dump, json_t *json, GError **error)
+{
+    json_int_t id = json_integer_value(json_at(json, "store/id"));
+    if (id <= 0)
+        return place_fail((Place){ .file = dump->name }, error, "a store has no id");
+    PdStore *store = pd_store(import, (uint64_t)id);
+    if (store->json && g_strcmp0(json_text_at(json, "store/address"), json_text_at(store->json, "store/address")) != 0)
+        return place_fail((Place){ .file = dump->name }, error,
+                          "it seems to be of another cluster than %s: store %" G_GUINT64_FORMAT " has another address",
+                          import->store_file, store->id);
+    json_decref(store->json);
+    store->json = json_incref(json);
+    /* Up to 3.0 a zero is left out. */
+    store->region_count = fmax(json_number_at(json, "status/region_count"), 0);
+    store->leader_count = fmax(json_number_at(json, "status/leader_count"), 0);
+    store->region_mib = fmax(json_number_at(json, "status/region_size"), 0);
+    import->version = MAX(import->version, version_of(json_text_at(json, "store/version")));
+    if (!read_size(dump, store, "status/capacity", &store->capacity_bytes, error) ||
+        !read_size(dump, store, "status/available", &store->available_bytes, error) ||
+        !read_size(dump, store, "status/used_size", &store->used_bytes, error))
+        return false;
+    if (!(store->capacity_bytes > 0)) {
+        store->capacity_bytes = store->available_bytes = store->used_bytes = NAN;
+        return true;
+    }
+    store->available_bytes = fmin(fmax(store->available_bytes, 0), store->capacity_bytes);
+    if (isnan(store->used_bytes))
+        store->used_bytes = store->capacity_bytes - store->available_bytes;
+    return true;
+}
+
+bool pd_read_stores(void *state, const Dump *dump, GError **error)
+{
+    PdImport *import = state;
+    if (!import->store_file)
+        import->store_file = picture_keep(import->picture, dump->name);
+    const json_t *list = json_at(dump->json, "stores");
+    for (size_t i = 0; i < (list ? json_array_size(list) : 1); i++)
+        if (!read_store(import, dump, list ? json_array_get(list, i) : dump->json, error))
+            return false;
+    return true;
+}
+
+char *pd_store_label(const PdStore *store, const char *key)
+{
+    const json_t *labels = json_at(store->json, "store/labels");
+    for (size_t i = 0; i < json_array_size(labels); i++) {
+        const char *own = json_text_at(json_array_get(labels, i), "key");
+        const char *value = json_text_at(json_array_get(labels, i), "value");
+        if (own && value && g_ascii_strcasecmp(own, key) == 0)
+            return g_ascii_strdown(value, -1);
+    }
+    return NULL;
+}
+
+bool pd_store_is_tiflash(const PdStore *store)
+{
+    g_autofree char *engine = pd_store_label(store, "engine");
+    return engine && g_str_has_prefix(engine, "tiflash");
+}
+
+static bool is_in_state(const PdStore *store, const char *state)
+{
+    return g_strcmp0(json_text_at(store->json, "store/state_name"), state) == 0;
+}
+
+static void draw_node(Picture *picture, PdStore *store)
+{
+    g_autofree char *name = g_strdup_printf("store-%" G_GUINT64_FORMAT, store->id);
+    store->node = (int)picture->nodes->len;
+    PictureNode *node = picture_add_node(picture, name);
+    const char *address = json_text_at(store->json, "store/address");
+    node->remark = !store->json ? "invented"
+                   : address    ? picture_keep(picture, picture_alias(picture, "address", address))
+                                : NULL;
+    node->capacity_bytes = store->capacity_bytes;
+    const json_t *labels = json_at(store->json, "store/labels");
+    for (size_t i = 0; i < json_array_size(labels); i++) {
+        const char *written = json_text_at(json_array_get(labels, i), "key");
+        const char *value = json_text_at(json_array_get(labels, i), "value");
+        g_autofree char *key = g_ascii_strdown(written ? written : "", -1);
+        if (*key && value && *value)
+            json_object_set_new(node->labels, key, json_string(pd_label_alias(picture, key, value)));
+    }
+    static const char *const weights[][2] = { { "status/leader_weight", "leader-weight" },
+                                              { "status/region_weight", "region-weight" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(weights); i++) {
+        double weight = json_number_at(store->json, weights[i][0]);
+        if (weight >= 0 && weight != 1)
+            json_object_set_new(node->settings, weights[i][1], json_real(weight));
+    }
+}
+
+const char *pd_label_alias(Picture *picture, const char *key, const char *value)
+{
+    if (!picture->anonymise || g_str_equal(key, "engine"))
+        return value;
+    g_autofree char *folded = g_ascii_strdown(value, -1);
+    return picture_alias(picture, key, folded);
+}
+
+static void add_event(Picture *picture, const char *action, json_t *names, const char *assumption)
+{
+    if (json_array_size(names) == 0)
+        return;
+    json_array_append_new(picture->events, json_pack("{s:i, s:{s:O}}", "at", 0, action, "nodes", names));
+    picture_assume(picture, "%s (%zu)", assumption, json_array_size(names));
+}
+
+void pd_draw_stores(PdImport *import)
+{
+    Picture *picture = import->picture;
+    g_autoptr(json_t) silent = json_array();
+    g_autoptr(json_t) offline = json_array();
+    double newest_ns = 0;
+    unsigned unlisted = 0;
+    for (guint i = 0; i < import->stores->len; i++)
+        newest_ns =
+            fmax(newest_ns, json_number_at(((PdStore *)import->stores->pdata[i])->json, "store/last_heartbeat"));
+    for (guint i = 0; i < import->stores->len; i++) {
+        PdStore *store = import->stores->pdata[i];
+        if (is_in_state(store, "Tombstone"))
+            continue;
+        draw_node(picture, store);
+        const char *name = ((PictureNode *)picture->nodes->pdata[store->node])->name;
+        unlisted += !store->json;
+        if (is_in_state(store, "Offline"))
+            json_array_append_new(offline, json_string(name));
+        if (is_in_state(store, "Down") || is_in_state(store, "Disconnected") ||
+            (is_in_state(store, "Offline") &&
+             json_number_at(store->json, "store/last_heartbeat") < newest_ns - SILENCE_NS))
+            json_array_append_new(silent, json_string(name));
+    }
+    add_event(picture, "drain", offline, "offline stores are deleted at time 0");
+    add_event(picture, "fail", silent, "down and disconnected stores fail at time 0, so PD's timers start again");
+    if (unlisted > 0 && import->regions->len > 0)
+        picture_assume(picture, "stores that only the regions name are up and have no labels (%u)", unlisted);
+}
+
+/* One ratio serves all regions. A little under the mean lets most stores keep the free space that they report. */
+static double choose_compression(const PdImport *import)
+{
+    double used_bytes = 0, logical_bytes = 0, keeps_free = INFINITY, fits = 1000;
+    for (guint i = 0; i < import->stores->len; i++) {
+        const PdStore *store = import->stores->pdata[i];
+        if (!(store->capacity_bytes > 0 && store->placed_bytes > 0))
+            continue;
+        fits = fmin(fits, store->capacity_bytes / store->placed_bytes);
+        if (pd_store_is_tiflash(store))
+            continue;
+        used_bytes += store->used_bytes;
+        logical_bytes += fmax(store->placed_bytes, store->region_mib * MIB);
+        keeps_free = fmin(keeps_free, (store->capacity_bytes - store->available_bytes) / store->placed_bytes);
+    }
+    double mean = used_bytes > 0 ? used_bytes / logical_bytes : 1;
+    return fmax(floor(fmin(CLAMP(keeps_free, 0.8 * mean, mean), fits) * 1e4), 1) / 1e4;
+}
+
+void pd_draw_disks(PdImport *import)
+{
+    Picture *picture = import->picture;
+    double compression = choose_compression(import);
+    for (guint i = 0; compression != 1 && i < picture->data->len; i++)
+        g_array_append_val(((PictureData *)picture->data->pdata[i])->compression, compression);
+    unsigned fuller = 0;
+    for (guint i = 0; i < import->stores->len; i++) {
+        const PdStore *store = import->stores->pdata[i];
+        PictureNode *node = store->node == PICTURE_NO_NODE ? NULL : picture->nodes->pdata[store->node];
+        double other_bytes = store->capacity_bytes - store->available_bytes - store->placed_bytes * compression;
+        if (node && !isnan(other_bytes)) {
+            node->used_bytes = floor(fmax(other_bytes, 0));
+            fuller += other_bytes < -0.01 * store->capacity_bytes;
+        }
+    }
+    if (picture->data->len > 0)
+        picture_assume(picture, "every region takes %.0f%% of its size on disk", compression * 100);
+    if (fuller > 0)
+        picture_fact(picture, "stores that start fuller than the dump says, by over 1%% of the disk: %u", fuller);
+}

@@ -1,0 +1,95 @@
+/* import URL, against servers that each test starts on loopback. */
+#include "tests/cli/program.h"
+#include "tests/import/live_server.h"
+
+static void start_servers(void)
+{
+    enter_scratch();
+    static const char *const inherited[] = { "SHARDSIM_USER", "SHARDSIM_PASSWORD", "SHARDSIM_API_KEY",
+                                             "no_proxy",      "NO_PROXY",          "https_proxy",
+                                             "HTTPS_PROXY",   "all_proxy",         "ALL_PROXY" };
+    for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++)
+        g_unsetenv(inherited[i]);
+    g_setenv("NETRC", "netrc", TRUE);
+    assert_says("touch netrc; api=PD/pd/api/v1; mkdir -p $api; cp -r '" SOURCE_DIR "/tests/cases/pd-dump' dump;"
+                "cp dump/store.json $api/stores; cp dump/region.json $api/regions; cp dump/config.json $api/config",
+                0, "");
+    live_server_start("PD");
+    live_server_start("OTHER");
+}
+
+TestSuite(live, .init = start_servers, .fini = leave_scratch, .timeout = 60);
+
+Test(live, pd_gives_what_its_dumps_give_by_get_alone)
+{
+    assert_says(
+        "rm dump/rules.json; shardsim import dump >files; shardsim import $PD/ 2>notes | cmp - files && cat notes", 0,
+        "/pd/api/v1/config/placement-rule: the server answered with HTTP 404");
+    assert_says("grep HTTP/1 PD.log | cut -d' ' -f1 | uniq -c", 0, " 5 GET\n");
+}
+
+Test(live, elasticsearch_is_known_by_its_first_reply)
+{
+    assert_says(
+        "mkdir -p OTHER/_cat; echo '{\"name\":\"a\",\"cluster_name\":\"c\",\"version\":{\"number\":\"7.17.1\"},"
+        "\"tagline\":\"You Know, for Search\"}' >OTHER/index; echo '[{\"index\":\"logs\",\"shard\":\"0\",\"prirep\":"
+        "\"p\",\"state\":\"STARTED\",\"store\":\"5000\",\"node\":\"a\"}]' >OTHER/_cat/shards;"
+        "shardsim import $OTHER >s.yaml && grep -E '^system|shard_size' s.yaml | xargs",
+        0, "system: elasticsearch-7 shard_size: 5000");
+}
+
+/* "reader:secret" in Base64. */
+#define BASIC "Authorization: Basic cmVhZGVyOnNlY3JldA=="
+#define LOGIN "SHARDSIM_USER=reader SHARDSIM_PASSWORD=secret "
+#define UNSPOKEN " >said 2>&1; ! grep -E 'secret|cmVhZGVy' said && cat said"
+
+Test(live, credentials_are_sent_and_never_shown)
+{
+    assert_says(LOGIN "shardsim import $PD" UNSPOKEN " PD.log; rm PD.log", 0, BASIC);
+    assert_says("SHARDSIM_API_KEY=secret shardsim import $PD" UNSPOKEN " PD.log; rm PD.log", 0, "ApiKey secret");
+    assert_says("echo machine 127.0.0.1 login reader password secret >netrc; shardsim import $PD" UNSPOKEN " PD.log", 0,
+                BASIC);
+    assert_says("printf 'HTTP/1.0 401 No\\r\\n\\r\\nsecret is wrong' >PD/index; " LOGIN "shardsim import $PD" UNSPOKEN,
+                0, "HTTP 401; set SHARDSIM_USER");
+    assert_says("shardsim import http://reader:secret@${PD#http://}" UNSPOKEN, 0, "credentials in it");
+    assert_says("shardsim import \"$PD?key=secret\"" UNSPOKEN, 0, "address alone");
+    assert_says("SHARDSIM_API_KEY='a\nsecret' shardsim import $PD" UNSPOKEN, 0, "must be one line");
+    assert_says("SHARDSIM_PASSWORD=secret shardsim import $PD", 2, "SHARDSIM_USER is not set");
+}
+
+Test(live, no_other_server_is_asked)
+{
+    assert_says(LOGIN "http_proxy=$OTHER shardsim import $PD", 0, "system: pd");
+    assert_says("printf 'HTTP/1.0 302 Found\\r\\nLocation: %s/\\r\\n\\r\\n' $OTHER >PD/pd/api/v1/regions;" LOGIN
+                "shardsim import $PD",
+                2, "HTTP 302, a redirect, which is not followed");
+    cr_assert_not(g_file_test("OTHER.log", G_FILE_TEST_EXISTS));
+    assert_says("shardsim import file://$PWD/dump/store.json", 2, "only http:// and https://");
+}
+
+Test(live, a_slow_huge_cut_or_foreign_reply_is_refused)
+{
+    assert_says("shardsim import $OTHER", 2, "this is not Elasticsearch, OpenSearch or PD");
+    assert_says("echo hang >PD/index; shardsim import $PD --timeout 200ms", 3, "raise --timeout");
+    assert_says("printf 'HTTP/1.0 200 OK\\r\\nContent-Length: 2000000000\\r\\n\\r\\n' >PD/index; shardsim import $PD",
+                2, "the limit of a reply is 1 GiB");
+    assert_says("printf 'HTTP/1.0 200 OK\\r\\nContent-Length: 9\\r\\n\\r\\n{' >PD/index; shardsim import $PD", 3,
+                "partial file");
+}
+
+Test(live, tls_is_verified_both_ways)
+{
+    g_autofree char *openssl = g_find_program_in_path("openssl");
+    if (!openssl)
+        cr_skip_test("openssl is not installed");
+    assert_says(
+        "cd PD; make() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=$1 "
+        "-addext subjectAltName=$2 -keyout $1.key -out $1.pem; }; make own IP:127.0.0.1; make other DNS:other.invalid;"
+        "serve() { : >port; openssl s_server -WWW -accept 127.0.0.1:0 -cert $1.pem -key $1.key -CAfile own.pem "
+        "-Verify 1 >>port 2>&1 & until grep -q ACCEPT port; do kill -0 $! || exit; sleep 0.05; done;"
+        "url=https://$(sed -n 's/^ACCEPT //p' port); };"
+        "try() { shardsim import $url \"$@\" >out 2>&1; printf '%s:%s ' $? $(grep -c -e --ca out); };"
+        "serve own; try; try --ca other.pem; try --ca own.pem; try --ca own.pem --cert own.pem --key own.key; kill $!;"
+        "serve other; try --ca other.pem --cert own.pem --key own.key; kill $!",
+        0, "2:1 2:1 3:0 0:0 2:1 ");
+}
