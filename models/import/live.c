@@ -108,10 +108,16 @@ static bool refuse_status(const Session *session, GError **error)
     const char *advice = is_refusal(status) ? "; set SHARDSIM_USER and SHARDSIM_PASSWORD, SHARDSIM_API_KEY or ~/.netrc "
                                               "to an account that may monitor the cluster"
                          : status / 100 == 3 ? ", a redirect, which is not followed; give the cluster's own address"
-                                             : "";
+                                             : ", and no dump";
     g_set_error(error, status >= 500 ? LIVE_ERROR : INPUT_ERROR, 0, "%s: the server answered with HTTP %ld%s",
                 session->url->str, status, advice);
     return false;
+}
+
+static bool is_json(const GString *body)
+{
+    char first = body->str[strspn(body->str, " \t\r\n")];
+    return first == '{' || first == '[';
 }
 
 /* The first request's reply is in the session already. */
@@ -120,13 +126,14 @@ static bool take_replies(Session *session, const Request *requests, SourceSink *
     for (const Request *request = requests; request->path; request++) {
         if (request > requests && !fetch(session, request->path, error))
             return false;
-        if (session->status == STATUS_OK) {
+        /* A gateway may answer 200 with a page of its own. */
+        if (session->status == STATUS_OK && is_json(session->body)) {
             if (!sink->take(sink, session->url->str, session->body->str, session->body->len, error))
                 return false;
         } else if (request->is_needed) {
             return refuse_status(session, error);
         } else {
-            g_autofree char *why = g_strdup_printf("the server answered with HTTP %ld", session->status);
+            g_autofree char *why = g_strdup_printf("the server answered with HTTP %ld, and no dump", session->status);
             sink->skip(sink, session->url->str, why);
         }
     }

@@ -28,6 +28,9 @@ bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error)
         size_t length = strcspn(csv->at, ends);
         g_string_append_len(cell, csv->at, (gssize)length);
         csv->at += length;
+        /* Spreadsheets part thousands with no-break spaces. */
+        g_string_replace(cell, "\u00a0", " ", 0);
+        g_string_replace(cell, "\u202f", " ", 0);
         const char *text = cell->len ? arena_trimmed(arena, cell->str, cell->len) : "";
         g_ptr_array_add(cells, (char *)text);
         filled = *text ? cells->len : filled;

@@ -152,8 +152,10 @@ static bool add_value(Sheet *sheet, guint index, Reading reading, GString *label
     g_string_truncate(label, 0);
     const char *shard = cell_at(sheet, sheet->column_of[COLUMN_SHARD]);
     append_word(label, cell_at(sheet, sheet->column_of[COLUMN_SUBJECT]));
-    /* A shard may be written in full, as logs/3. */
+    /* A shard may be written in full, as logs/3, or by a data frame as 3.0. */
     g_string_append_printf(label, "%s%s", *shard && !strchr(shard, '/') ? "/" : "", shard);
+    if (*shard && g_str_has_suffix(shard, ".0"))
+        g_string_truncate(label, label->len - strlen(".0"));
     append_word(label, cell_at(sheet, sheet->column_of[COLUMN_METRIC]));
     Place place = cell_place(sheet, label->len ? reading.line : sheet->header.line, index);
     if (!label->len || g_ascii_strcasecmp(column->title, "value") != 0)

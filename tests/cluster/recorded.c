@@ -15,7 +15,7 @@ Test(recorded, each_value_holds_until_the_next)
 
 Test(recorded, a_shard_takes_its_own_load_beside_the_rest)
 {
-    expect_run(RECORDED("time,data,shard,writes\\n0,a,0,1\\n100,a,0,0\\n100,a,1,5") "- {data: a, writes: 2mb}\n",
+    expect_run(RECORDED("time,data,shard,writes\\n0,a,0,1\\n100,a,0,0\\n100,a,1.0,5") "- {data: a, writes: 2mb}\n",
                "n-1.disk_used=300mb n-2.disk_used=700mb");
 }
 

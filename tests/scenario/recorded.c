@@ -24,7 +24,7 @@ Test(recorded, every_spelling_gives_the_same_load)
         { PLAIN, "\"Time\",\"writes: logs-1\"\n1767225660000,3kb\n1767225630000,null\n1767225600000,1.5kb\n" },
         { PLAIN, "ts,table,metric,value\n1767225600,logs-1,writes,\"1,536.0\"\n1767225660,logs-1,writes,\"3,072\"\n" },
         { PLAIN, "time,logs-1 writes\n2026-01-01T01:00:00+01:00,1536\n2026-01-01T00:01:00.000Z,3072\n" },
-        { PLAIN, "Date;Time;logs-1 writes\n01.02.2026;23:59;1.536,0\n02.02.2026;00:00;3 072\n" },
+        { PLAIN, "Date;Time;logs-1 writes\n01.02.2026;23:59;1.536,0\n02.02.2026;00:00;3\u00a0072\n" },
         { PLAIN, "time,logs-1 writes\n1/12/2026 11:59:00 PM,1536\n1/13/2026 12:00:00 AM,3072\n" },
         { PLAIN,
           "@timestamp per 60 seconds,logs-1 writes\n\"Jan 5, 2026 @ 10:00:00.000\",1536\n5 Jan 2026 10:01,3072" },
