@@ -45,10 +45,10 @@ bool dump_check_end(const Dump *dump, const char *at, GError **error)
            place_fail(dump_place(dump, more), error, "a second reply starts here; save each in a file of its own");
 }
 
-static bool refuse_json(const Dump *dump, const char *at, const char *cause, GError **error)
+static bool refuse_json(const Dump *dump, const char *at, const char *cause, bool may_be_cut, GError **error)
 {
     const char *rest = at;
-    if (peek(dump, &rest))
+    if (!may_be_cut || peek(dump, &rest))
         return place_fail(dump_place(dump, at), error, "the JSON is broken: %s", cause);
     return place_fail(dump_place(dump, at), error, "the file is truncated: its JSON stops here; save it again");
 }
@@ -63,14 +63,15 @@ json_t *dump_parse_json(const Dump *dump, const char **at, GError **error)
                           JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &fault);
     *at += fault.position;
     if (!json)
-        refuse_json(dump, *at, fault.text, error);
+        refuse_json(dump, *at, fault.text,
+                    json_error_code(&fault) == json_error_premature_end_of_input || !strchr("]}", (*at)[-1]), error);
     return json;
 }
 
 static bool expect(const Dump *dump, const char **at, char mark, GError **error)
 {
     if (peek(dump, at) != mark)
-        return refuse_json(dump, *at, "a brace, comma or colon is missing", error);
+        return refuse_json(dump, *at, "a brace, comma or colon is missing", true, error);
     ++*at;
     return true;
 }
@@ -84,7 +85,7 @@ bool dump_each_member(const Dump *dump, const char **at, DumpMember *read, void 
             return false;
         g_autoptr(json_t) key = dump_parse_json(dump, at, error);
         if (key && !json_is_string(key))
-            return refuse_json(dump, *at, "a key is not text", error);
+            return refuse_json(dump, *at, "a key is not text", false, error);
         if (!key || !expect(dump, at, ':', error) || !read(dump, json_string_value(key), at, context, error))
             return false;
     }

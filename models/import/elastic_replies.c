@@ -105,7 +105,7 @@ bool elastic_read_nodes(void *state, const Dump *dump, G_GNUC_UNUSED GError **er
     read_nodes(elastic, nodes, NULL);
     if (json_number_at(dump->json, "_nodes/failed") > 0)
         picture_note(elastic->picture, "%s: some nodes did not answer", dump->name);
-    if (!json_at(first_member(nodes), "timestamp"))
+    if (!json_at(first_member(nodes), "indices/indexing"))
         return true;
     json_t *sample = json_object();
     const char *id = NULL;
@@ -222,7 +222,7 @@ static bool read_index_statistics(const Dump *dump, const char *name, const char
 {
     Elastic *elastic = state;
     g_autoptr(json_t) json = dump_parse_json(dump, at, error);
-    if (!json_at(json, "primaries"))
+    if (!json_at(json, "primaries/store") && !json_at(json, "primaries/indexing"))
         return json != NULL;
     elastic_index(elastic, name)->primary_bytes = json_number_at(json, "primaries/store/size_in_bytes");
     elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(json, "uuid"));
@@ -243,9 +243,13 @@ bool elastic_read_statistics(void *state, const Dump *dump, GError **error)
 {
     Elastic *elastic = elastic_open(state, dump);
     elastic_start_listing(elastic)->is_partial = true;
-    json_array_append_new(elastic->index_samples, json_object());
+    json_t *sample = json_object();
+    json_array_append_new(elastic->index_samples, sample);
     const char *at = dump->json_start;
-    return dump_each_member(dump, &at, read_statistics_part, elastic, error) && dump_check_end(dump, at, error);
+    bool read = dump_each_member(dump, &at, read_statistics_part, elastic, error) && dump_check_end(dump, at, error);
+    if (json_object_size(sample) == 0) /* statistics of something else */
+        json_array_remove(elastic->index_samples, json_array_size(elastic->index_samples) - 1);
+    return read;
 }
 
 static const char *const layer_names[LAYERS] = { "defaults", "persistent", "transient" };
@@ -277,7 +281,9 @@ bool elastic_read_cluster_settings(void *state, const Dump *dump, G_GNUC_UNUSED 
 bool elastic_knows_index_settings(const Dump *dump)
 {
     const json_t *settings = json_at(first_member(dump->json), "settings");
-    return json_at(settings, "index/number_of_shards") || json_at(settings, "index.number_of_shards");
+    bool is_template =
+        json_at(first_member(dump->json), "order") || json_at(first_member(dump->json), "index_patterns");
+    return !is_template && (json_at(settings, "index/number_of_shards") || json_at(settings, "index.number_of_shards"));
 }
 
 bool elastic_read_index_settings(void *state, const Dump *dump, G_GNUC_UNUSED GError **error)

@@ -55,7 +55,7 @@ static const Column shard_columns[] = {
     { "dataset", CELL_SIZE, .may_be_blank = true },
     { "ip", CELL_ADDRESS, .is_key = false },
     { "id", CELL_ID, .is_key = false },
-    { "node n", CELL_TEXT, .is_key = false },
+    { "node n", CELL_TEXT, .may_be_blank = true, .is_key = true },
 };
 
 /* Whether the last row's node is only the start of a name. */
@@ -95,7 +95,7 @@ static bool take_shard(void *context, const Row *row, GError **error)
         copy.node_id = full_id(cells[S_ID]);
         copy.ip = cells[S_IP];
         if (!node && !copy.node_id)
-            return place_fail(row->place, error, "the copy has no node; ask _cat/shards for its node column");
+            return place_fail(row->place, error, "the copy has no node: the row is truncated");
         if (row->ends_abruptly && node && is_cut_name(reading->listing, node))
             return place_fail(
                 row->place, error,
@@ -305,9 +305,9 @@ bool elastic_read_table(void *state, const Dump *dump, GError **error)
     const TableKind *kind = find_table(dump);
     Place place = { .file = dump->name };
     if (!kind || (kind != &tables[0] && has_loose_shards(dump)))
-        return place_fail(
-            place, error,
-            "these are not the default columns of _cat/shards; save the table with its header, by adding ?v");
+        return place_fail(place, error,
+                          "these are not the default columns of _cat/shards; ask for its header (?v), and for index, "
+                          "shard, prirep and node");
     int passed_over = 0;
     if (!table_read(kind, dump, &reading, &passed_over, error))
         return false;

@@ -37,14 +37,16 @@ static bool refuse_unreadable(const char *name, GError **error)
     return place_fail((Place){ .file = name }, error, "cannot read it: %s", g_strerror(errno));
 }
 
-static bool read_stream(FILE *stream, const char *name, bool unpacks, SourceSink *sink, GError **error)
+/* `size` is 0 for a pipe, whose length shows only when the memory has been spent. */
+static bool read_stream(FILE *stream, size_t size, const char *name, bool unpacks, SourceSink *sink, GError **error)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
     char block[1 << 16];
     while (!feof(stream) && !ferror(stream)) {
         size_t got = fread(block, 1, sizeof block, stream);
-        if (bytes->len + got > SOURCE_MAX_FILE_BYTES)
-            return refuse_size(name, error);
+        if (bytes->len + got >= MAX(size + 1, SOURCE_MAX_PIPED_BYTES))
+            return place_fail((Place){ .file = name }, error, "past the limit of %zu MiB for a pipe; save it as a file",
+                              SOURCE_MAX_PIPED_BYTES >> 20);
         g_string_append_len(bytes, block, (gssize)got);
     }
     if (ferror(stream))
@@ -99,7 +101,7 @@ static bool read_path(Walk *walk, const char *path, int depth, GError **error)
     if (!stream)
         return refuse_unreadable(path, error);
     /* An archive inside a folder is a rotated log, or a second copy of the folder. */
-    bool read = read_stream(stream, path, depth == 0, walk->sink, error);
+    bool read = read_stream(stream, (size_t)status.st_size, path, depth == 0, walk->sink, error);
     fclose(stream);
     return read;
 }
@@ -109,6 +111,6 @@ bool source_read(const char *where, const SourceOptions *options, SourceSink *si
     if (live_is_url(where))
         return live_read(where, options, sink, error);
     if (g_str_equal(where, "-"))
-        return read_stream(stdin, where, true, sink, error);
+        return read_stream(stdin, 0, where, true, sink, error);
     return read_path(&(Walk){ .sink = sink }, where, 0, error);
 }

@@ -5,6 +5,7 @@
 
 #define SOURCE_MAX_FILE_BYTES ((size_t)1 << 30)
 #define SOURCE_MAX_UNPACKED_BYTES ((size_t)4 << 30)
+#define SOURCE_MAX_PIPED_BYTES ((size_t)256 << 20)
 enum { SOURCE_MAX_FILES = 10000, SOURCE_MAX_DEPTH = 16 };
 
 typedef struct SourceSink SourceSink;

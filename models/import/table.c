@@ -52,7 +52,8 @@ static bool looks_like(CellKind kind, const char *word)
     if (kind == CELL_SIZE)
         return g_ascii_isdigit(*word) && units_parse_bytes(word, &bytes, NULL);
     if (kind == CELL_ADDRESS)
-        return strpbrk(word, ".:") && strpbrk(strpbrk(word, ".:") + 1, ".:");
+        return !word[strspn(word, G_CSET_DIGITS "abcdefABCDEF.:xX*")] && strpbrk(word, ".:") &&
+               strpbrk(strpbrk(word, ".:") + 1, ".:");
     if (kind >= CELL_PRIREP)
         return has_word(choices[kind], word);
     return !letters[kind] || !word[strspn(word, letters[kind])];
@@ -188,22 +189,51 @@ static bool cut_by_looks(const Layout *layout, const Line *line, int *owners)
     return deal_words(&(Deal){ layout, line, owners, 10000 }, 0, 0);
 }
 
-/* Finds the header, or else the first row in one of the default layouts, and leaves `line` there. */
-static bool find_start(const TableKind *kind, Line *line, Layout *layout, bool *has_header)
+/* The rows of _cat/fielddata, say, would pass for those of _cat/nodeattrs. */
+static bool is_other_header(const TableKind *kind, const Line *line)
+{
+    int known = 0;
+    for (int i = 0; i < line->count; i++) {
+        const char *word = line->words[i].text;
+        if (!g_ascii_isalpha(*word) || strpbrk(word, "/?=,:"))
+            return false;
+        known += find_column(kind, word) != UNKNOWN;
+    }
+    return known >= 2 || (known == 1 && line->count > 6);
+}
+
+static bool fits_default_layout(const TableKind *kind, const Line *line, Layout *layout)
 {
     int owners[MOST_WORDS];
-    for (int titles = 0; titles < MOST_TITLE_LINES && next_line(line); titles += !line->is_unassigned) {
-        if ((*has_header = read_header(kind, line, layout)))
+    for (const char *const *names = kind->layouts; *names; names++) {
+        g_auto(GStrv) heads = g_strsplit(*names, " ", -1);
+        for (layout->count = 0; heads[layout->count]; layout->count++)
+            layout->columns[layout->count] = find_column(kind, heads[layout->count]);
+        if (cut_by_looks(layout, line, owners))
             return true;
-        for (const char *const *names = kind->layouts; *names; names++) {
-            g_auto(GStrv) heads = g_strsplit(*names, " ", -1);
-            for (layout->count = 0; heads[layout->count]; layout->count++)
-                layout->columns[layout->count] = find_column(kind, heads[layout->count]);
-            if (!line->is_unassigned && cut_by_looks(layout, line, owners))
-                return true;
-        }
     }
     return false;
+}
+
+/* Finds the header, and leaves `line` there. Without one, a fair share of the first lines must fit a default layout: a
+ * log may have a line that fits by chance. */
+static bool find_start(const TableKind *kind, Line *line, Layout *layout, bool *has_header)
+{
+    int rows = 0, others = 0;
+    bool may_lack_header = true;
+    Layout tried = { .kind = kind };
+    while (rows + others < MOST_TITLE_LINES && next_line(line)) {
+        if (rows == 0 && (*has_header = read_header(kind, line, layout)))
+            return true;
+        if (line->count == 0 || line->is_unassigned)
+            continue;
+        may_lack_header &= rows > 0 || !is_other_header(kind, line);
+        if (!may_lack_header || !fits_default_layout(kind, line, &tried))
+            others++;
+        else if (rows++ == 0)
+            *layout = tried;
+    }
+    return rows > 0 && 3 * rows >= others;
 }
 
 static bool is_json_table(const TableKind *kind, const json_t *json)

@@ -128,3 +128,16 @@ Test(elastic, two_statistics_give_load_and_growth_in_either_order)
     IMPORTS("t n1 n2", load, "by their size");
     IMPORTS("t i1 i2 2>&1", "give --interval");
 }
+
+Test(elastic, a_bundles_other_files_are_not_taken_for_dumps)
+{
+    assert_says("mkdir b && echo 'a 0 p STARTED 1 1gb 192.0.2.1 n' > b/t && echo made", 0, "made");
+    save("b/segments", "index shard prirep ip segment\na 0 p 192.0.2.1 _0\n");
+    save("b/fielddata", "id host ip node field size\nQx7m 192.0.2.1 192.0.2.1 n body 5kb\n");
+    save("b/templates", "{'t': {'order': 0, 'settings': {'index': {'number_of_shards': '1'}}}}");
+    save("b/trace", "a\nb\nc\nd\nno reply from 192.0.2.9 for now\n");
+    save("b/licence", "{'error': 'no handler found'}");
+    IMPORTS("b 2>&1", "skipped b/fielddata, b/segments, b/templates, b/trace: not a dump",
+            "b/licence: it is an error reply", "nodes: 1, data sets: 1");
+    assert_says("echo '[{\"a\": 1},]' | shardsim import -", 2, "the JSON is broken");
+}

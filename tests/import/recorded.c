@@ -152,6 +152,9 @@ Test(recorded, the_output_replaces_only_what_import_wrote)
 {
     assert_says("cp '" DUMPS "green/cat_shards.txt' t && shardsim import t -o loss.yaml", 2, "--force");
     assert_says("shardsim import t -o s.yaml && shardsim import t -o s.yaml && head -1 loss.yaml", 0, "name: loss");
+    assert_says("mkdir d && cp '" DUMPS
+                "green'/* d && shardsim import d -o d/s.yaml && shardsim import d -o d/s.yaml 2>&1",
+                0, "skipped d/s.yaml");
     assert_says("echo 'seed: 2' >> s.yaml && shardsim import t -o s.yaml", 2, "edited since");
     assert_says("(ulimit -f 1; shardsim import t -o s.yaml --force); tail -1 s.yaml", 0, "seed: 2");
 }
