@@ -234,7 +234,7 @@ static void report(const Drawing *drawing)
     if (drawing->capped > 0)
         picture_assume(picture, "%u indices have only %d copies of each shard, the most that a scenario takes",
                        drawing->capped, SCENARIO_MAX_COPIES);
-    if (drawing->unlisted > 0)
+    if (drawing->listing && drawing->unlisted > 0)
         picture_note(picture,
                      "%s lacks %u indices that other files have, so they are left out: they are closed or hidden, or "
                      "it is truncated",

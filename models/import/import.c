@@ -111,8 +111,10 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
     if (length == 0)
         return refuse_or_skip(import, name, "the file is empty", error);
     g_autofree char *converted = NULL;
-    if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        bytes = converted = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+    if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
+        converted = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+        bytes = converted;
+    }
     if (!bytes || !g_utf8_validate_len(bytes, length, NULL))
         return refuse_or_skip(import, name, "it is not text in UTF-8, or in UTF-16 with a byte-order mark", error);
     size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
