@@ -65,7 +65,7 @@ void observed_free(Observed *observed)
 static uint32_t node_named(const Record *record, const char *name)
 {
     for (uint32_t i = 0; i < record->nodes->len; i++)
-        if (g_str_equal(record_node(record, i)->name, name))
+        if (g_strcmp0(record_node(record, i)->name, name) == 0)
             return i;
     return RECORD_NONE;
 }

@@ -70,6 +70,7 @@ static void mix(Layout *layout)
 
 static void add_region(PdImport *import, const Layout *layout, uint32_t number)
 {
+    g_assert(number < layout->count);
     Holder *leader = layout->slots[number];
     for (uint32_t slot = number; slot < layout->count; slot += layout->regions)
         if (layout->slots[slot]->leads_left / layout->slots[slot]->peers_left > leader->leads_left / leader->peers_left)
@@ -134,7 +135,7 @@ bool pd_invent_regions(PdImport *import, GError **error)
     if (peers == 0 || peers > MOST_PEERS)
         return peers == 0 || place_fail((Place){ .file = import->store_file }, error,
                                         "the stores hold %.0f peers; the limit is %.0f", peers, MOST_PEERS);
-    g_autofree Holder **slots = g_new(Holder *, (size_t)peers);
+    g_autofree Holder **slots = g_new0(Holder *, (size_t)peers);
     Layout layout = { slots, .regions = (uint32_t)fmax(ceil(peers / count_copies(import)), most) };
     for (guint i = 0; i < holders->len; i++)
         for (uint32_t k = 0; k < g_array_index(holders, Holder, i).peers_left; k++)

@@ -42,7 +42,9 @@ bool numerals_find_decimal_mark(Recording *recording, char separator, GError **e
 /* Leaves `plain` with a decimal point, no mark for thousands, and a unit. False if the marks are in doubt. */
 static bool write_plainly(const Recording *recording, const char *text, const char *unit, GString *plain)
 {
-    char mark = recording->decimal_mark ? recording->decimal_mark : recording->points_are_decimal ? '.' : 0;
+    char mark = recording->decimal_mark;
+    if (!mark && recording->points_are_decimal)
+        mark = '.';
     g_string_truncate(plain, 0);
     for (; *text && strchr(DIGITS ",.' ", *text); text++) {
         if (strchr(",.", *text) && !recording->decimal_mark && *text != mark)

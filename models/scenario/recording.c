@@ -242,6 +242,7 @@ static bool may_be_day_number(const Reading *earliest)
 static bool read_times(Sheet *sheet, const char *start, Place start_place)
 {
     Reading *rows = (Reading *)sheet->rows->data, *end = rows + sheet->rows->len, *earliest = rows;
+    g_assert(rows && rows < end);
     guint column = sheet->column_of[COLUMN_TIME];
     const char *unit = sheet->columns[column].unit;
     DateOrder order = ORDER_UNKNOWN;
