@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"math/rand"
+	"slices"
 	"sync/atomic"
 	"testing/synctest"
 	"time"
@@ -32,7 +33,7 @@ type world struct {
 	cancel      context.CancelFunc
 	start       time.Time
 	sent        chan message
-	checkedAt   atomic.Int64 // when a checker's operator last gave a command
+	checkedAt   atomic.Int64 // when the setup last changed, or a checker's operator gave a command
 
 	setup      setup
 	schedulers map[string]string // the configuration that each runs with
@@ -93,10 +94,15 @@ func (w *world) GetCheckerConfig() config.CheckerConfigProvider {
 
 func (c pacedConfig) GetPatrolRegionInterval() time.Duration {
 	interval := c.CheckerConfigProvider.GetPatrolRegionInterval()
-	if c.w.now()-c.w.checkedAt.Load() < int64(idlePatrol) || len(c.w.coordinator.GetWaitingRegions()) > 0 {
+	if c.w.now()-c.w.checkedAt.Load() <= int64(idlePatrol) || len(c.w.coordinator.GetWaitingRegions()) > 0 ||
+		slices.ContainsFunc(c.w.GetStores(), c.w.isAboutToBeDown) {
 		return interval
 	}
 	return max(interval, idlePatrol)
+}
+
+func (w *world) isAboutToBeDown(store *core.StoreInfo) bool {
+	return (store.DownTime() - w.GetMaxStoreDownTime()).Abs() <= idlePatrol
 }
 
 // Lets PD finish all that it does at this instant.
@@ -143,6 +149,7 @@ func (w *world) move(id, from, to uint64) string {
 func (w *world) takeReports(r *request) {
 	if r.Setup != nil {
 		w.configure(r.Setup)
+		w.checkedAt.Store(w.now())
 	}
 	if r.Order != nil {
 		w.reorder(r.Order)
