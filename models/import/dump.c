@@ -109,3 +109,19 @@ double json_number_at(const json_t *json, const char *path)
     const json_t *value = json_at(json, path);
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
+
+const char *json_find_non_number(const json_t *json, const char *const *paths)
+{
+    for (; *paths; paths++) {
+        const json_t *value = json_at(json, *paths);
+        if (value && !json_is_number(value) && !json_is_null(value))
+            break;
+    }
+    return *paths;
+}
+
+bool json_true_at(const json_t *json, const char *path)
+{
+    const char *text = json_text_at(json, path);
+    return text ? g_ascii_strcasecmp(text, "true") == 0 : json_is_true(json_at(json, path));
+}

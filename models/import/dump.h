@@ -33,3 +33,7 @@ json_t *json_at(const json_t *json, const char *path);
 const char *json_text_at(const json_t *json, const char *path);
 /* NAN unless there is a number. */
 double json_number_at(const json_t *json, const char *path);
+/* The first of `paths`, which end with NULL, that holds something other than a number or null; NULL if none does. */
+const char *json_find_non_number(const json_t *json, const char *const *paths);
+/* True, or the text "true": PD prints both. */
+bool json_true_at(const json_t *json, const char *path);

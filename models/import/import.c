@@ -7,7 +7,7 @@
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
 
-enum { MOST_NAMED = 8 };
+enum { MOST_NAMED = 8, ERROR_BYTES = 4096 };
 
 typedef struct {
     SourceSink sink;
@@ -40,21 +40,36 @@ static bool refuse_or_skip(Import *import, const char *name, const char *why, GE
     return true;
 }
 
-/* What a server or a client printed in place of the dump, or NULL. */
+static char *find_in_tail(const Dump *dump, const char *pattern)
+{
+    size_t length = MIN(dump->length, ERROR_BYTES);
+    g_autofree char *text = g_utf8_make_valid(dump->text + dump->length - length, (gssize)length);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+}
+
+/* A client's own complaint, or NULL. It may look like a row of a table, or follow the rows that did arrive. */
+static char *client_error(const Dump *dump)
+{
+    return dump->json_start ? NULL
+                            : find_in_tail(dump, "(curl: \\(\\d+\\)|^[\\w/. ]*:? ?error:[0-9A-F]{8}:|^Failed to "
+                                                 "|^Connecting to .*failed: )[^\r\n]{0,200}");
+}
+
+/* What a server or a proxy sent in place of the dump, or NULL. */
 static char *error_reply(const Dump *dump)
 {
     static const char *const paths[] = { "error/reason", "error", "message", "Message" };
     for (size_t i = 0; i < G_N_ELEMENTS(paths) && json_object_size(dump->json) <= 4; i++)
         if (json_text_at(dump->json, paths[i]))
             return g_strdup_printf("%.300s", json_text_at(dump->json, paths[i]));
-    if (dump->json || dump->length > 4096)
+    if (dump->json || dump->length > ERROR_BYTES)
         return NULL;
-    g_autofree char *text = g_strndup(dump->text, dump->length);
-    g_autoptr(GRegex) pattern = g_regex_new("(curl: \\(|Unauthorized|Forbidden|Authentication finally failed|Failed to "
-                                            "|Security not initialized|\\b[45]\\d\\d [A-Z][a-z])[^<\r\n]{0,200}",
-                                            0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(pattern, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+    return find_in_tail(dump,
+                        "(Unauthorized|Forbidden|Authentication finally failed|Failed to |Security not initialized"
+                        "|\\[PD:|x509: |SSL routines|[Cc]onnection re(fused|set)|Client sent an HTTP request"
+                        "|no healthy upstream|upstream connect error|\\b[45]\\d\\d [A-Z][a-z])[^<\r\n]{0,200}");
 }
 
 static const DumpReader *find_reader(const Dump *dump, bool streams, const DumpFamily **family)
@@ -94,9 +109,10 @@ static bool read_text(Import *import, Dump *dump, GError **error)
     g_autoptr(json_t) json = dump->json = after ? dump_parse_json(dump, &after, error) : NULL;
     if (after && !json)
         return false;
-    if ((reader = find_reader(dump, false, &family)))
+    g_autofree char *reply = client_error(dump);
+    if (!reply && (reader = find_reader(dump, false, &family)))
         return (!after || dump_check_end(dump, after, error)) && hand_over(import, family, reader, dump, error);
-    g_autofree char *reply = error_reply(dump);
+    reply = reply ? reply : error_reply(dump);
     if (reply) {
         g_autofree char *why = g_strdup_printf("it is an error reply, not a dump: %s", reply);
         return refuse_or_skip(import, dump->name, why, error);

@@ -25,14 +25,31 @@ static const struct {
 /* Up to 2.1, and from `config show schedule` or `replication`, a section stands alone. */
 static json_t *section(json_t *json, const char *name, const char *own_key)
 {
-    json_t *inner = json_object_get(json, name) ? json_object_get(json, name) : json;
-    return json_object_get(inner, own_key) ? inner : NULL;
+    return json_object_get(json, own_key) ? json : json_object_get(json, name);
 }
 
 bool pd_knows_config(const Dump *dump)
 {
-    return section(dump->json, "schedule", "leader-schedule-limit") ||
-           section(dump->json, "replication", "max-replicas");
+    static const char *const signs[] = { "leader-schedule-limit",          "max-replicas",
+                                         "schedule/leader-schedule-limit", "schedule/store-limit",
+                                         "schedule/schedulers-v2",         "replication/max-replicas" };
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (json_at(dump->json, signs[i]))
+            return true;
+    return false;
+}
+
+static bool check_limits(const PdImport *import, const Dump *dump, GError **error)
+{
+    const char *id = NULL;
+    json_t *limit = NULL;
+    json_object_foreach(import->store_limits, id, limit)
+    {
+        const char *odd = json_find_non_number(limit, (const char *const[]){ "add-peer", "remove-peer", "rate", NULL });
+        if (odd)
+            return place_fail((Place){ .file = dump->name }, error, "store %.20s: %s is not a number", id, odd);
+    }
+    return true;
 }
 
 static void read_section(PdImport *import, const char *name, json_t *values)
@@ -44,27 +61,29 @@ static void read_section(PdImport *import, const char *name, json_t *values)
         bool is_negated = g_str_has_prefix(key, "disable-");
         g_autofree char *flat =
             g_strconcat(name, is_negated ? ".enable-" : ".", key + (is_negated ? strlen("disable-") : 0), NULL);
-        bool is_on = json_is_true(value) || g_strcmp0(json_string_value(value), "true") == 0;
         if (g_str_equal(key, "store-limit"))
             json_object_update(import->store_limits, value);
         else if (g_str_equal(key, "store-balance-rate") && json_number_value(value) > 0)
             json_object_set(import->config, "schedule.store-limit", value);
         else
-            json_object_set_new(import->config, flat, is_negated ? json_boolean(!is_on) : json_incref(value));
+            json_object_set_new(import->config, flat,
+                                is_negated ? json_boolean(!json_true_at(values, key)) : json_incref(value));
     }
 }
 
-bool pd_read_config(void *state, const Dump *dump, G_GNUC_UNUSED GError **error)
+bool pd_read_config(void *state, const Dump *dump, GError **error)
 {
     PdImport *import = state;
     json_t *schedule = section(dump->json, "schedule", "leader-schedule-limit");
     read_section(import, "schedule", schedule);
     read_section(import, "replication", section(dump->json, "replication", "max-replicas"));
-    if (schedule && json_string_length(json_object_get(import->config, PD_FORMULA_KEY)) == 0)
+    /* An excerpt that lacks the formula says nothing of it. */
+    if (json_object_get(schedule, "leader-schedule-limit") &&
+        json_string_length(json_object_get(import->config, PD_FORMULA_KEY)) == 0)
         json_object_set_new(import->config, PD_FORMULA_KEY, json_string("v1"));
     if (json_at(dump->json, "label-property/reject-leader"))
         json_object_set(import->config, "reject-leader", json_at(dump->json, "label-property/reject-leader"));
-    return true;
+    return check_limits(import, dump, error);
 }
 
 bool pd_knows_limits(const Dump *dump)
@@ -72,13 +91,13 @@ bool pd_knows_limits(const Dump *dump)
     void *first = json_object_iter(dump->json);
     const json_t *limit = json_object_iter_value(first);
     return first && g_ascii_isdigit(*json_object_iter_key(first)) &&
-           (json_is_number(json_object_get(limit, "add-peer")) || json_is_number(json_object_get(limit, "rate")));
+           (json_object_get(limit, "add-peer") || json_object_get(limit, "rate"));
 }
 
-bool pd_read_limits(void *state, const Dump *dump, G_GNUC_UNUSED GError **error)
+bool pd_read_limits(void *state, const Dump *dump, GError **error)
 {
     json_object_update(((PdImport *)state)->store_limits, dump->json);
-    return true;
+    return check_limits(state, dump, error);
 }
 
 double pd_setting_number(const PdImport *import, const char *key, double fallback)
@@ -138,7 +157,7 @@ static void append_to_setting(Picture *picture, const char *key, const char *wor
 static void draw_scheduler(PdImport *import, const json_t *scheduler)
 {
     const char *type = json_text_at(scheduler, "type");
-    bool is_off = json_is_true(json_object_get(scheduler, "disable"));
+    bool is_off = json_true_at(scheduler, "disable");
     for (size_t i = 0; is_off && i < G_N_ELEMENTS(scheduler_limits); i++)
         if (g_strcmp0(type, scheduler_limits[i].scheduler) == 0)
             json_object_set_new(import->picture->settings, scheduler_limits[i].limit, json_integer(0));

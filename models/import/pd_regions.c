@@ -7,31 +7,46 @@
 /* Flows are totals of one heartbeat, whose interval the dump does not give. */
 #define HEARTBEAT_S 60
 
-enum { HEAD_BYTES = 2048, LEARNER_ROLE = 1 };
+enum { HEAD_BYTES = 1 << 14, LEARNER_ROLE = 1 };
 
 typedef enum { FORM_OTHER, FORM_LIST, FORM_BARE } Form;
 
-/* `*list` is left at the value of "regions". */
-static Form form_at(const char *at, const char *end, const char **list)
+static const char *past_spaces(const char *at, const char *end)
 {
-    g_autofree char *head = g_strndup(at, MIN((size_t)(end - at), HEAD_BYTES));
-    g_autoptr(GRegex) wrapper =
-        g_regex_new("^\\{\\s*(\"count\"\\s*:\\s*\\d+\\s*,\\s*)?\"regions\"\\s*:\\s*(?=\\[|null)", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int length = 0;
-    head[strspn(head, "{}[]:,\" \t\r\n_0123456789abcdefghijklmnopqrstuvwxyzABCDEF")] = '\0';
-    if (g_regex_match(wrapper, head, 0, &match) && g_match_info_fetch_pos(match, 0, NULL, &length)) {
-        *list = at + length;
-        return FORM_LIST;
-    }
-    return g_regex_match_simple("^\\{\\s*\"id\"\\s*:\\s*\\d+\\s*,\\s*\"start_key\"", head, 0, 0) ? FORM_BARE
-                                                                                                 : FORM_OTHER;
+    while (at < end && g_ascii_isspace(*at))
+        at++;
+    return at;
+}
+
+static bool skip_value(const Dump *dump, const char **at, GError **error)
+{
+    g_autoptr(json_t) unused = dump_parse_json(dump, at, error);
+    return unused != NULL;
+}
+
+/* Ends the walk at the first key that tells the form. */
+static bool look_for_form(const Dump *dump, const char *key, const char **at, void *form, GError **error)
+{
+    const char *end = dump->text + dump->length, *value = past_spaces(*at, end);
+    bool is_list = value < end && (*value == '[' || *value == 'n');
+    if (is_list && g_str_equal(key, "regions"))
+        *(Form *)form = FORM_LIST;
+    else if (is_list && g_str_equal(key, "peers"))
+        *(Form *)form = FORM_BARE;
+    return *(Form *)form == FORM_OTHER && skip_value(dump, at, error);
+}
+
+static Form form_at(const char *at, const char *end)
+{
+    Form form = FORM_OTHER;
+    Dump head = { .name = "", .text = at, .length = MIN((size_t)(end - at), HEAD_BYTES) };
+    dump_each_member(&head, &at, look_for_form, &form, NULL);
+    return form;
 }
 
 bool pd_knows_regions(const Dump *dump)
 {
-    const char *list = NULL;
-    return dump->json_start && form_at(dump->json_start, dump->text + dump->length, &list) != FORM_OTHER;
+    return dump->json_start && form_at(dump->json_start, dump->text + dump->length) != FORM_OTHER;
 }
 
 const char *pd_keep_key(PdImport *import, const char *key)
@@ -58,7 +73,8 @@ static const char *add_peers(PdImport *import, const json_t *json, PdRegion *reg
         if (store <= 0)
             return "has a peer without a store_id";
         PdPeer peer = { pd_store(import, (uint64_t)store),
-                        json_is_true(json_object_get(entry, "is_learner")) ||
+                        json_true_at(entry, "is_learner") ||
+                            g_strcmp0(json_text_at(entry, "role_name"), "Learner") == 0 ||
                             json_integer_value(json_object_get(entry, "role")) == LEARNER_ROLE };
         for (uint32_t earlier = 0; earlier < i; earlier++)
             if (peers[earlier].store == peer.store)
@@ -78,6 +94,11 @@ static bool read_region(PdImport *import, const Dump *dump, const char **at, GEr
     g_autoptr(json_t) json = dump_parse_json(dump, at, error);
     if (!json)
         return false;
+    static const char *const numbers[] = { "id", "approximate_size", "read_bytes", "written_bytes", "leader/store_id",
+                                           NULL };
+    const char *odd = json_find_non_number(json, numbers);
+    if (odd)
+        return place_fail(dump_place(dump, start), error, "this region's %s is not a number", odd);
     PdRegion region = {
         .id = (uint64_t)json_integer_value(json_object_get(json, "id")),
         .start_key = pd_keep_key(import, json_string_value(json_object_get(json, "start_key"))),
@@ -86,7 +107,7 @@ static bool read_region(PdImport *import, const Dump *dump, const char **at, GEr
         .read_bytes_s = json_number_value(json_object_get(json, "read_bytes")) / HEARTBEAT_S,
         .write_bytes_s = json_number_value(json_object_get(json, "written_bytes")) / HEARTBEAT_S,
     };
-    const char *fault = region.id == 0 ? "has no id"
+    const char *fault = region.id == 0 ? "has no whole number as its id"
                         : fmin(region.size_mib, fmin(region.read_bytes_s, region.write_bytes_s)) < 0
                             ? "has a negative size or flow"
                             : add_peers(import, json, &region);
@@ -94,30 +115,24 @@ static bool read_region(PdImport *import, const Dump *dump, const char **at, GEr
     return !fault || place_fail(dump_place(dump, start), error, "this region %s", fault);
 }
 
-static const char *past_spaces(const char *at, const char *end)
-{
-    while (at < end && g_ascii_isspace(*at))
-        at++;
-    return at;
-}
-
-/* Moves from the list to past the brace that closes its wrapper. */
-static bool read_list(PdImport *import, const Dump *dump, const char **at, GError **error)
+static bool read_wrapper_member(const Dump *dump, const char *key, const char **at, void *import, GError **error)
 {
     const char *end = dump->text + dump->length;
+    *at = past_spaces(*at, end);
+    if (!g_str_equal(key, "regions") || *at == end || **at != '[')
+        return skip_value(dump, at, error);
     for (char mark = '['; *at < end && **at == mark; mark = ',') {
         *at = past_spaces(*at + 1, end);
         if (*at < end && **at != ']' && !read_region(import, dump, at, error))
             return false;
         *at = past_spaces(*at, end);
     }
-    if (*at < end && **at != ']' && **at != 'n')
-        return place_fail(dump_place(dump, *at), error, "bad JSON: a comma or ] should follow a region");
-    const char *brace = memchr(*at, '}', (size_t)(end - *at));
-    if (!brace)
+    if (*at == end)
         return place_fail(dump_place(dump, end - 1), error,
                           "the file is truncated: it ends within the list of regions");
-    *at = brace + 1;
+    if (**at != ']')
+        return place_fail(dump_place(dump, *at), error, "bad JSON: a comma or ] should follow a region");
+    ++*at;
     return true;
 }
 
@@ -129,12 +144,13 @@ bool pd_read_regions(void *state, const Dump *dump, GError **error)
         import->region_file = picture_keep(import->picture, dump->name);
     const char *end = dump->text + dump->length;
     for (const char *at = dump->json_start; at; at = memchr(at, '{', (size_t)(end - at))) {
-        Form form = form_at(at, end, &at);
+        Form form = form_at(at, end);
         if (form == FORM_OTHER)
             return place_fail(dump_place(dump, at), error,
                               "what follows the regions is truncated, or is another dump; "
                               "give each dump a file of its own");
-        if (!(form == FORM_LIST ? read_list(import, dump, &at, error) : read_region(import, dump, &at, error)))
+        if (!(form == FORM_LIST ? dump_each_member(dump, &at, read_wrapper_member, import, error)
+                                : read_region(import, dump, &at, error)))
             return false;
     }
     return true;

@@ -21,8 +21,11 @@ static bool read_rule(PdImport *import, const Dump *dump, json_t *json, const js
         .end_key = pd_keep_key(import, json_text_at(json, "end_key")),
         .group_index = json_number_value(json_object_get(bundle, "group_index")),
         .index = json_number_value(json_object_get(json, "index")),
-        .group_overrides = json_is_true(json_object_get(bundle, "group_override")),
+        .group_overrides = json_true_at(bundle, "group_override"),
     };
+    if (json_find_non_number(json, (const char *const[]){ "count", "index", NULL }) ||
+        json_find_non_number(bundle, (const char *const[]){ "group_index", NULL }))
+        return place_fail((Place){ .file = dump->name }, error, "a rule's count, index or group_index is not a number");
     if (!rule.group || !rule.id || !json_text_at(json, "role") || !(json_number_at(json, "count") >= 1))
         return place_fail((Place){ .file = dump->name }, error, "a rule lacks its group_id, id, role or count");
     rule.json = json_incref(json);
@@ -155,7 +158,7 @@ json_t *pd_rules_at(PdImport *import, const char *key, const char **until)
             group_start = rule->group_overrides ? 0 : holding->len;
             g_ptr_array_set_size(holding, (int)group_start);
         }
-        if (json_is_true(json_object_get(rule->json, "override")))
+        if (json_true_at(rule->json, "override"))
             g_ptr_array_set_size(holding, (int)group_start);
         g_ptr_array_add(holding, rule);
     }

@@ -53,7 +53,18 @@ static bool read_store(PdImport *import, const Dump *dump, json_t *json, GError 
 {
     json_int_t id = json_integer_value(json_at(json, "store/id"));
     if (id <= 0)
-        return place_fail((Place){ .file = dump->name }, error, "a store has no id");
+        return place_fail((Place){ .file = dump->name }, error, "a store has no whole number as its id");
+    static const char *const numbers[] = { "status/region_count",
+                                           "status/leader_count",
+                                           "status/region_size",
+                                           "status/region_weight",
+                                           "status/leader_weight",
+                                           "store/last_heartbeat",
+                                           NULL };
+    const char *odd = json_find_non_number(json, numbers);
+    if (odd)
+        return place_fail((Place){ .file = dump->name }, error, "store %" JSON_INTEGER_FORMAT ": %s is not a number",
+                          id, odd);
     PdStore *store = pd_store(import, (uint64_t)id);
     if (store->json && g_strcmp0(json_text_at(json, "store/address"), json_text_at(store->json, "store/address")) != 0)
         return place_fail((Place){ .file = dump->name }, error,
@@ -112,7 +123,8 @@ bool pd_store_is_tiflash(const PdStore *store)
 
 static bool is_in_state(const PdStore *store, const char *state)
 {
-    return g_strcmp0(json_text_at(store->json, "store/state_name"), state) == 0;
+    const char *own = json_text_at(store->json, "store/state_name");
+    return own && g_ascii_strcasecmp(own, state) == 0;
 }
 
 static void draw_node(Picture *picture, PdStore *store)
@@ -164,7 +176,7 @@ void pd_draw_stores(PdImport *import)
     g_autoptr(json_t) silent = json_array();
     g_autoptr(json_t) offline = json_array();
     double newest_ns = 0;
-    unsigned unlisted = 0;
+    unsigned unlisted = 0, stateless = 0;
     for (guint i = 0; i < import->stores->len; i++)
         newest_ns =
             fmax(newest_ns, json_number_at(((PdStore *)import->stores->pdata[i])->json, "store/last_heartbeat"));
@@ -175,15 +187,18 @@ void pd_draw_stores(PdImport *import)
         draw_node(picture, store);
         const char *name = ((PictureNode *)picture->nodes->pdata[store->node])->name;
         unlisted += !store->json;
+        bool is_silent = is_in_state(store, "Down") || is_in_state(store, "Disconnected");
+        stateless += store->json && !is_silent && !is_in_state(store, "Up") && !is_in_state(store, "Offline");
         if (is_in_state(store, "Offline"))
             json_array_append_new(offline, json_string(name));
-        if (is_in_state(store, "Down") || is_in_state(store, "Disconnected") ||
-            (is_in_state(store, "Offline") &&
-             json_number_at(store->json, "store/last_heartbeat") < newest_ns - SILENCE_NS))
+        if (is_silent || (is_in_state(store, "Offline") &&
+                          json_number_at(store->json, "store/last_heartbeat") < newest_ns - SILENCE_NS))
             json_array_append_new(silent, json_string(name));
     }
     add_event(picture, "drain", offline, "offline stores are deleted at time 0");
     add_event(picture, "fail", silent, "down and disconnected stores fail at time 0, so PD's timers start again");
+    if (stateless > 0)
+        picture_assume(picture, "stores whose state_name is missing or unknown are up (%u)", stateless);
     if (unlisted > 0 && import->regions->len > 0)
         picture_assume(picture, "stores that only the regions name are up and have no labels (%u)", unlisted);
 }

@@ -141,3 +141,21 @@ Test(elastic, a_bundles_other_files_are_not_taken_for_dumps)
             "b/licence: it is an error reply", "nodes: 1, data sets: 1");
     assert_says("echo '[{\"a\": 1},]' | shardsim import -", 2, "the JSON is broken");
 }
+
+Test(elastic, a_clients_error_is_named_even_if_it_looks_like_rows_or_follows_them)
+{
+    static const char *const cases[][2] = {
+        { "40E7F1:error:0A00010B:SSL routines:ssl3_get_record:wrong version number:ssl3_record.c:354:\n",
+          "wrong version" },
+        { "curl: (7) Failed to connect to 192.0.2.1 port 9200: Connection refused\n", "curl: (7)" },
+        { "a 0 p STARTED 1 1gb 192.0.2.1 n\ncurl: (56) OpenSSL SSL_read: Connection reset by peer\n", "curl: (56)" },
+        { "a 0 p STARTED 1 1gb 192.0.2.1 ncurl: (18) transfer closed\n", "curl: (18)" },
+        { "Client sent an HTTP request to an HTTPS server.\n", "HTTPS server" },
+        { "'[PD:cluster:ErrNotBootstrapped]TiKV cluster not bootstrapped'\n", "not bootstrapped" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        save("t", cases[i][0]);
+        assert_says("shardsim import t", 2, "it is an error reply");
+        assert_says("shardsim import t", 2, cases[i][1]);
+    }
+}

@@ -105,3 +105,42 @@ Test(pd_import, faults_name_their_cause)
                 "twice:2:1: this region has two peers on one store");
     assert_says("sed s/1TiB/big/ pd/store.json >bad; shardsim import bad", 2, "store 1: status/capacity is not a size");
 }
+
+Test(pd_import, other_keys_and_spellings_give_the_same)
+{
+    static const char *const edits[] = {
+        "'1s/{/{\"Note\": \"a-b {\", /; $s/]}/], \"more\": {\"a\": {}}}/' v/region.json",
+        "-e '1d;$d' -e 's/,$//; s/{\"id\": \\([0-9]*\\), \\(.*\\)}/{\\2, \"id\": \\1}/' v/region.json",
+        "'s/\"role\": 1, //; s/, \"is_learner\": true//' v/region.json",
+        "'s/Offline/offline/; s/Down/DOWN/; s/Tombstone/tombstone/' v/store.json",
+        "'s/: true/: \"true\"/' v/config.json",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_autofree char *script = g_strdup_printf("cp -rT pd v && sed -i %s && ! diff -rq pd v && shardsim import pd "
+                                                  ">whole && shardsim import v | cmp - whole && echo same",
+                                                  edits[i]);
+        assert_says(script, 0, "same");
+    }
+}
+
+Test(pd_import, a_value_that_cannot_be_read_is_named)
+{
+    static const char *const cases[][2] = { { "region_count", "store" },
+                                            { "leader_weight", "store" },
+                                            { "approximate_size", "region" },
+                                            { "add-peer", "config" },
+                                            { "index", "rules" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *script = g_strdup_printf(
+            "sed -E 's/(\"%s\": )([0-9]+)/\\1\"\\2\"/' pd/%s.json | shardsim import -", cases[i][0], cases[i][1]);
+        assert_says(script, 2, cases[i][0]);
+    }
+    HAS("sed s/Offline/Leaving/ pd/store.json | shardsim import -", "state_name is missing or unknown are up (1)");
+}
+
+Test(pd_import, an_excerpt_of_the_config_gives_its_limits_and_no_formula)
+{
+    HAS("echo '{\"schedule\": {\"store-limit\": {\"1\": {\"add-peer\": 40}}}}' >part; shardsim import pd/store.json "
+        "part" BARE,
+        "schedule.store-limit:40", "regionscores(v2)agree");
+}
