@@ -266,16 +266,17 @@ static bool take_index(void *context, const Row *row, G_GNUC_UNUSED GError **err
 
 /* Without a header, the loosest layout must be tried last. */
 static const TableKind tables[] = {
-    { "_cat/shards", COLUMNS(shard_columns), LAYOUTS("index shard prirep state docs store dataset ip node"),
-      take_shard },
+    { "_cat/shards", COLUMNS(shard_columns), LAYOUTS("index shard prirep state docs store dataset ip node"), take_shard,
+      false },
     { "_cat/allocation", COLUMNS(allocation_columns),
       LAYOUTS("shards shards.undesired write_load.forecast disk.indices.forecast " DISKS " node.role", "shards " DISKS),
-      take_allocation },
-    { "_cat/nodes", COLUMNS(node_columns), LAYOUTS(LOADS "master name", LOADS "node.roles master name"), take_node },
+      take_allocation, false },
+    { "_cat/nodes", COLUMNS(node_columns), LAYOUTS(LOADS "master name", LOADS "node.roles master name"), take_node,
+      false },
     { "_cat/indices", COLUMNS(index_columns),
       LAYOUTS("health status index uuid pri rep docs.count docs.deleted store.size pri.store.size dataset.size"),
-      take_index },
-    { "_cat/nodeattrs", COLUMNS(attribute_columns), LAYOUTS("node host ip attr value"), take_attribute },
+      take_index, false },
+    { "_cat/nodeattrs", COLUMNS(attribute_columns), LAYOUTS("node host ip attr value"), take_attribute, true },
 };
 
 static const TableKind *find_table(const Dump *dump)

@@ -66,10 +66,10 @@ static char *error_reply(const Dump *dump)
             return g_strdup_printf("%.300s", json_text_at(dump->json, paths[i]));
     if (dump->json || dump->length > ERROR_BYTES)
         return NULL;
-    return find_in_tail(dump,
-                        "(Unauthorized|Forbidden|Authentication finally failed|Failed to |Security not initialized"
-                        "|\\[PD:|x509: |SSL routines|[Cc]onnection re(fused|set)|Client sent an HTTP request"
-                        "|no healthy upstream|upstream connect error|\\b[45]\\d\\d [A-Z][a-z])[^<\r\n]{0,200}");
+    return find_in_tail(
+        dump, "(Unauthorized|Forbidden|Authentication finally failed|Failed to |Security not initialized"
+              "|\\[PD:|x509: |SSL routines|[Cc]onnection (refused|reset|timed out)|Client sent an HTTP request"
+              "|no healthy upstream|upstream connect error|\\b[45]\\d\\d [A-Z][a-z])[^<\r\n]{0,200}");
 }
 
 static const DumpReader *find_reader(const Dump *dump, bool streams, const DumpFamily **family)

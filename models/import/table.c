@@ -202,6 +202,20 @@ static bool is_other_header(const TableKind *kind, const Line *line)
     return known >= 2 || (known == 1 && line->count > 6);
 }
 
+/* Whether the address is a whole one, and the word before it is its host rather than the "to" of a sentence. */
+static bool has_host_and_address(const Layout *layout, const Line *line, const int *owners)
+{
+    for (int i = 1; i < line->count; i++) {
+        const char *host = line->words[i - 1].text, *address = line->words[i].text;
+        if (column_at(layout, owners[i])->kind == CELL_ADDRESS &&
+            (g_hostname_is_ip_address(address) || strpbrk(address, "xX*")) &&
+            (strpbrk(host, G_CSET_DIGITS ".-") || g_str_equal(host, "localhost") ||
+             (i > 1 && g_str_equal(host, line->words[0].text))))
+            return true;
+    }
+    return false;
+}
+
 static bool fits_default_layout(const TableKind *kind, const Line *line, Layout *layout)
 {
     int owners[MOST_WORDS];
@@ -209,7 +223,8 @@ static bool fits_default_layout(const TableKind *kind, const Line *line, Layout 
         g_auto(GStrv) heads = g_strsplit(*names, " ", -1);
         for (layout->count = 0; heads[layout->count]; layout->count++)
             layout->columns[layout->count] = find_column(kind, heads[layout->count]);
-        if (cut_by_looks(layout, line, owners))
+        if (cut_by_looks(layout, line, owners) &&
+            (!kind->resembles_prose || has_host_and_address(layout, line, owners)))
             return true;
     }
     return false;

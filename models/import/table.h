@@ -39,6 +39,7 @@ typedef struct {
     size_t column_count;
     const char *const *layouts; /* the headers that the API leaves out by default; ends with NULL */
     bool (*take)(void *context, const Row *row, GError **error);
+    bool resembles_prose; /* a sentence with an address in it would fit its default layout */
 } TableKind;
 
 bool table_is(const TableKind *kind, const Dump *dump);

@@ -159,3 +159,20 @@ Test(elastic, a_clients_error_is_named_even_if_it_looks_like_rows_or_follows_the
         assert_says("shardsim import t", 2, cases[i][1]);
     }
 }
+
+Test(elastic, a_sentence_with_an_address_is_not_a_row_of_attributes)
+{
+    static const char *const cases[][2] = {
+        { "* connect to 192.0.2.1 port 9200 failed: Connection refused\n", "Connection refused" },
+        { "Get 'http://192.0.2.1:2379': dial tcp 192.0.2.1:2379: connect: connection refused\n", "connection refused" },
+        { "ssh: connect to host 192.0.2.1 port 22: Connection timed out\n", "Connection timed out" },
+        { "Sun Mar 1 14:00:00 UTC 2026\n", "found no dump" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        save("t", cases[i][0]);
+        assert_says("shardsim import t", 2, cases[i][1]);
+    }
+    assert_says("for host in 192.0.2.1 es-1.example localhost box; do echo box $host 192.0.2.1 zone a | shardsim "
+                "import - | grep -c 'zone: a'; done | xargs",
+                0, "1 1 1 1");
+}
