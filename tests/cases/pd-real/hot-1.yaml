@@ -1,0 +1,13 @@
+system: pd
+duration: 30m
+nodes:
+  - {name: n, count: 5}
+data:
+  - name: t
+    shards: 14
+    shard_size: 200mb
+settings:
+  schedule.store-limit: 30
+  schedule.patrol-region-interval: 250ms
+events:
+  - {at: 1m, workload: {data: t, reads: 7mb/s, growth: 0, keys: {zipf: 0.5}}}

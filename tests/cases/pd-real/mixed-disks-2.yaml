@@ -1,0 +1,13 @@
+system: pd
+duration: 25m
+nodes:
+  - {name: n, count: 6, disk: {capacity: 200gb}}
+data:
+  - name: t
+    shards: 85
+    shard_size: 250mb
+settings:
+  schedule.store-limit: 15
+  schedule.patrol-region-interval: 250ms
+events:
+  - {at: 1m, add_nodes: {name: new, count: 2, disk: {capacity: 1000gb}}}

@@ -1,0 +1,13 @@
+system: pd
+duration: 25m
+nodes:
+  - {name: n, count: 7}
+data:
+  - name: t
+    shards: 47
+    shard_size: 200mb
+settings:
+  schedule.store-limit: 30
+  schedule.patrol-region-interval: 250ms
+events:
+  - {at: 1m, add_nodes: {name: new, count: 2, like: n}}
