@@ -132,18 +132,17 @@ static Obstacle obstacle_to(const Pd *pd, const Need *need)
     return target_obstacle(pd, need);
 }
 
-static void retry_group(Waiting *waiting, Pd *pd, uint32_t id, Dice *dice, bool (*retry)(Pd *, ShardId))
+/* False if the region drawn goes back into the group: the others would fare no better. */
+static bool retry_one(Waiting *waiting, Pd *pd, uint32_t id, Dice *dice, bool (*retry)(Pd *, ShardId))
 {
-    /* A region that goes back into the same group could be drawn for ever; nor would the others fare better. */
-    for (bool gained = true;
-         gained && group_at(waiting, id)->key && obstacle_to(pd, &group_at(waiting, id)->need) == OPEN;) {
-        GArray *regions = group_at(waiting, id)->regions;
+    GArray *regions = group_at(waiting, id)->regions;
+    ShardId region = ID_NONE;
+    do {
         uint32_t place = dice_below(dice, regions->len);
-        ShardId region = ids_at(regions, place);
+        region = ids_at(regions, place);
         g_array_remove_index_fast(regions, place);
-        if (region_at(pd, region)->waits_in == id)
-            gained = retry(pd, region) || region_at(pd, region)->waits_in != id;
-    }
+    } while (region_at(pd, region)->waits_in != id);
+    return retry(pd, region) || region_at(pd, region)->waits_in != id;
 }
 
 static bool some_store_takes(const Pd *pd)
@@ -155,22 +154,38 @@ static bool some_store_takes(const Pd *pd)
     return false;
 }
 
+/* Drops the groups whose needs are not met. Returns the number of regions in the others. */
+static uint32_t keep_open(const Waiting *waiting, const Pd *pd, GArray *groups)
+{
+    bool targets = some_store_takes(pd);
+    uint32_t kept = 0;
+    uint32_t regions = 0;
+    for (uint32_t i = 0; i < groups->len; i++) {
+        const Group *group = group_at(waiting, ids_at(groups, i));
+        if (!group->key || (!targets && group->need.words > 0) || obstacle_to(pd, &group->need) != OPEN)
+            continue;
+        g_array_index(groups, uint32_t, kept++) = ids_at(groups, i);
+        regions += group->count;
+    }
+    g_array_set_size(groups, kept);
+    return regions;
+}
+
+/* Every region is as likely to be next, as in PD's hash order. Serving whole groups would leave the last regions with
+ * the same few targets, and the stores less even. */
 void waiting_retry(Waiting *waiting, Pd *pd, bool (*retry)(Pd *, ShardId))
 {
     Dice dice = dice_now(pd, FOR_PATROL, 0);
     for (int urgency = URGENCIES - 1; urgency >= 0; urgency--) {
         if (waiting->active[urgency]->len == 0)
             continue;
-        g_autoptr(GArray) turns = g_array_copy(waiting->active[urgency]);
-        uint32_t first = dice_below(&dice, turns->len);
-        bool targets = some_store_takes(pd);
-        for (uint32_t i = 0; i < turns->len; i++) {
-            uint32_t id = ids_at(turns, (first + i) % turns->len);
-            if (!group_at(waiting, id)->key || (!targets && group_at(waiting, id)->need.words > 0) ||
-                obstacle_to(pd, &group_at(waiting, id)->need) != OPEN)
-                continue;
-            retry_group(waiting, pd, id, &dice, retry);
-            targets = some_store_takes(pd);
+        g_autoptr(GArray) open = g_array_copy(waiting->active[urgency]);
+        for (uint32_t regions = 0; (regions = keep_open(waiting, pd, open)) > 0;) {
+            uint32_t place = 0;
+            for (uint32_t draw = dice_below(&dice, regions); draw >= group_at(waiting, ids_at(open, place))->count;)
+                draw -= group_at(waiting, ids_at(open, place++))->count;
+            if (!retry_one(waiting, pd, ids_at(open, place), &dice, retry))
+                g_array_remove_index_fast(open, place);
         }
     }
 }

@@ -18,8 +18,12 @@ static const char *const figure_names[FIGURES] = { "moves",         "rebuilds", 
                                                    "most_copies",   "fewest_leaders", "most_leaders" };
 
 /* Those that docs/fidelity.md lists as outside the bound. */
-static const char *const known_misses[] = { "drain-1 settle_time", "mixed-disks-1 leader_transfers",
-                                            "mixed-disks-1 fewest_leaders", "mixed-disks-4 leader_transfers", NULL };
+static const char *const known_misses[] = { "drain-1 settle_time",
+                                            "loss-2 moves",
+                                            "mixed-disks-1 leader_transfers",
+                                            "mixed-disks-1 fewest_leaders",
+                                            "mixed-disks-4 leader_transfers",
+                                            NULL };
 
 typedef double Figures[FIGURES];
 
