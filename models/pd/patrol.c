@@ -100,10 +100,7 @@ static const char *reason_for(Pd *pd, const Check *check)
 
 static bool submit(Pd *pd, const Fit *fit, Check *check)
 {
-    bool merges = check->plan.kind == KIND_MERGE;
-    bool has_slot = merges ? operators_running(pd, KIND_MERGE) < pd->settings.merge_limit
-                           : operators_running(pd, KIND_REPLICA) < pd->settings.replica_limit;
-    if (!has_slot || operator_shortage(pd, &check->plan).store != ID_NONE) {
+    if (!waiting_has_slot(pd, check->plan.kind == KIND_MERGE) || operator_shortage(pd, &check->plan).store != ID_NONE) {
         hold_back(pd, fit, check, true);
         return false;
     }

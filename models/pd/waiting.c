@@ -117,10 +117,15 @@ static Obstacle target_obstacle(const Pd *pd, const Need *need)
     return obstacle;
 }
 
+bool waiting_has_slot(const Pd *pd, bool is_merge)
+{
+    return is_merge ? operators_running(pd, KIND_MERGE) < pd->settings.merge_limit
+                    : operators_running(pd, KIND_REPLICA) < pd->settings.replica_limit;
+}
+
 static Obstacle obstacle_to(const Pd *pd, const Need *need)
 {
-    if (need->is_merge ? operators_running(pd, KIND_MERGE) >= pd->settings.merge_limit
-                       : operators_running(pd, KIND_REPLICA) >= pd->settings.replica_limit)
+    if (!waiting_has_slot(pd, need->is_merge))
         return OPERATOR_LIMIT;
     if (need->giver != ID_NONE) {
         const Store *giver = store_at(pd, need->giver);

@@ -30,3 +30,5 @@ const char *waiting_hold(const Waiting *waiting, const Pd *pd);
 /* When the next token comes that one of them might use. */
 SimTime waiting_next_token_ns(const Waiting *waiting, const Pd *pd);
 bool waiting_any(const Waiting *waiting);
+/* Whether a checker's schedule limit allows one more operator. */
+bool waiting_has_slot(const Pd *pd, bool is_merge);
