@@ -14,6 +14,7 @@ usage: ./build.sh [COMMAND]
   build               build build/shardsim (the default)
   demo                install what is missing, build, and run a scenario
   test [ARGUMENT]...  install what is missing, build, and run the tests; arguments go to ctest
+  bench [ROW]...      install what is missing, build, and time each row beside its baseline; see bench --help
   setup [PACKAGE]...  only install what is missing, and any further packages
 
 Everything but "build" may call apt-get, through sudo unless you are root.
@@ -77,6 +78,13 @@ test)
     build
     cd build
     ctest --output-on-failure --no-tests=error --parallel "$jobs" "${@:2}"
+    ;;
+bench)
+    set_up
+    build --target bench
+    program=$PWD/build/tests/bench/bench
+    cd -- "$OLDPWD" # paths in the arguments are the caller's
+    "$program" "${@:2}"
     ;;
 setup)
     set_up "${@:2}"

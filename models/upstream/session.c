@@ -37,12 +37,22 @@ static void set_data(void *policy, DataId index, SettingList values)
     session->native->set_data(policy, index, values);
 }
 
+static bool is_outside_sample(UpstreamWorker *worker, const Allocator *allocator, const Occasion *occasion)
+{
+    if (worker->sample_every == 0)
+        return false;
+    if (occasion->kind != OCCASION_REROUTE || cluster_now(allocator->cluster) == 0)
+        return true;
+    /* The middle one of each stretch stands for it. */
+    return worker->sampled_from++ % worker->sample_every != worker->sample_every / 2;
+}
+
 static void decide(Authority *authority, Allocator *allocator, const Occasion *occasion)
 {
     Session *session = (Session *)authority;
     GError **failure = &allocator->cluster->failure;
-    /* The run ends with this instant; until then the table must stay whole. */
-    if (*failure) {
+    /* After a failure the run ends with this instant; until then the table must stay whole. */
+    if (*failure || is_outside_sample(session->worker, allocator, occasion)) {
         occasion->decide_natively(allocator, occasion);
         return;
     }

@@ -11,6 +11,9 @@ typedef struct {
     Child *child;
     uint64_t reroutes, other_decisions; /* answered so far; in lockstep, found equal */
     double reroute_cpu_s;               /* inside the real reroutes */
+    /* For timing Java's reroutes. If not 0, the native model decides up to time 0, and after it all but every nth. */
+    unsigned sample_every;
+    uint64_t sampled_from; /* the reroutes after time 0, whoever decided them */
 } UpstreamWorker;
 
 /* Threads may share it. */

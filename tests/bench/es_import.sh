@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times `import` and `check` on generated _cat/shards tables. Usage: bench.sh SHARDSIM; needs GNU time.
+# Times `import` and `check` on generated _cat/shards tables. Usage: es_import.sh SHARDSIM; needs GNU time.
 set -euo pipefail
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT

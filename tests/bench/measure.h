@@ -1,0 +1,19 @@
+/* CPU time and peak memory of a program. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    double cpu_s;      /* 0 if it was not measured; the note then says why */
+    double peak_bytes; /* of the largest process; 0 if there was none */
+    char note[256];
+} Cost;
+
+typedef enum {
+    CLOCK_WHOLE, /* user and system time of the process */
+    CLOCK_OWN,   /* it prints "SECONDS s of CPU: NOTE" for the part that counts */
+} Clock;
+
+/* Repeats a short program, and gives the run with the median time. Fails unless it exits with 0. */
+bool measure(const char *const *argv, Clock clock, Cost *cost, GError **error);
