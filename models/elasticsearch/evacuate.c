@@ -112,7 +112,7 @@ static GArray *plan_visits(Allocator *allocator)
 static NodeId lightest_taker(Allocator *allocator, const Entry *entry, Asker asker)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        NodeId node = allocator->balancer->order[i];
+        NodeId node = allocator->balancer->sorter->order[i];
         Verdict verdict = node == entry->node ? NO : deciders_can_allocate(allocator, entry, node, asker, NULL);
         if (verdict == YES)
             return node;
@@ -132,6 +132,7 @@ static void move_away(Allocator *allocator, const Entry *entry)
         return;
     }
     sorter_sort(allocator, entry->index, allocator->nodes->len);
+    sorter_catch_up(allocator);
     if (index_at(allocator, entry->index)->frozen)
         return;
     NodeId target = lightest_taker(allocator, entry, ASK_USUAL);

@@ -5,6 +5,7 @@
 #include "models/elasticsearch/filter.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/sorter.h"
+#include "models/elasticsearch/spreads.h"
 
 typedef struct {
     Allocator *allocator;
@@ -87,7 +88,7 @@ static bool all_admit(const Rebalance *run)
 static uint32_t sort_eligible(Rebalance *run)
 {
     Allocator *allocator = run->allocator;
-    NodeId *order = allocator->balancer->order;
+    NodeId *order = allocator->balancer->sorter->order;
     uint32_t count = all_admit(run) ? allocator->nodes->len : 0;
     if (count == 0)
         sorter_catch_up(allocator);
@@ -108,23 +109,23 @@ static uint32_t sort_eligible(Rebalance *run)
 static bool balance_index(Rebalance *run)
 {
     Allocator *allocator = run->allocator;
-    const NodeId *order = allocator->balancer->order;
-    float *weights = allocator->balancer->weights;
+    float *weights = allocator->balancer->sorter->weights;
     uint32_t count = sort_eligible(run);
     run->candidates_node = ID_NONE;
     for (uint32_t low = 0, high = count - 1; count >= 2;) {
         float difference = weights[high] - weights[low];
-        if (index_model(allocator, run->index)->copies[order[high]] == 0) {
+        NodeId heavy = sorter_node(allocator, high);
+        if (index_model(allocator, run->index)->copies[heavy] == 0) {
             low = high - 1;
         } else if (is_close(run, difference)) {
             if (low == 0 || high <= 1 || weights[high - 1] - weights[0] <= run->threshold)
                 break;
-        } else if (difference > run->unit && try_move(run, order[high], order[low], difference)) {
+        } else if (difference > run->unit && try_move(run, heavy, sorter_node(allocator, low), difference)) {
             if (deciders_can_rebalance_any(allocator) != YES)
                 return false;
             Scale scale = weights_scale(allocator, run->index, FOR_MOVING);
-            weights[low] = weight_of(&scale, order[low]);
-            weights[high] = weight_of(&scale, order[high]);
+            weights[low] = weight_of(&scale, sorter_node(allocator, low));
+            weights[high] = weight_of(&scale, heavy);
             sorter_resort(allocator, count);
             low = 0;
             high = count - 1;
@@ -154,11 +155,8 @@ static bool balance_indices(Rebalance *run)
     Allocator *allocator = run->allocator;
     const GArray *indices = allocator->index_order;
     g_autofree float *spreads = g_new0(float, indices->len + 1);
-    weights_refresh_extremes(allocator);
-    for (uint32_t i = 0; i < indices->len; i++)
-        spreads[i] =
-            index_model(allocator, ids_at(indices, i))->most - index_model(allocator, ids_at(indices, i))->least;
-    g_array_append_vals(allocator->balancer->postponed, indices->data, indices->len);
+    spreads_list(allocator, spreads);
+    sorter_postpone_all(allocator);
 
     for (uint32_t turn = 0; turn < indices->len; turn++) {
         uint32_t place = widest(spreads, indices->len);
@@ -173,7 +171,7 @@ static bool balance_indices(Rebalance *run)
         if (index_at(allocator, run->index)->frozen)
             sort_eligible(run); /* nothing of it moves, but its order breaks later ties */
         else if (all_admit(run) &&
-                 (settled || (run->model_changed && is_close(run, weights_measure_spread(allocator, run->index)))))
+                 (settled || (run->model_changed && is_close(run, spreads_measure(allocator, run->index)))))
             sorter_postpone(allocator, run->index);
         else if (!balance_index(run))
             return false;
@@ -191,9 +189,7 @@ void balancer_rebalance(Allocator *allocator)
         return;
     }
     g_autoptr(GArray) candidates = ids_new();
-    Rebalance run = { .allocator = allocator,
-
-                      .candidates = candidates };
+    Rebalance run = { .allocator = allocator, .candidates = candidates };
     allocator->rebalance_was_cut = !balance_indices(&run);
     if (allocator->rebalance_was_cut)
         allocator->hold = ALLOCATION "cluster_concurrent_rebalance";

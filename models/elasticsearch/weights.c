@@ -2,6 +2,7 @@
 
 #include "models/elasticsearch/forecast.h"
 #include "models/elasticsearch/monitor.h"
+#include "models/elasticsearch/sorter.h"
 
 static void clear_index_model(void *item)
 {
@@ -16,7 +17,7 @@ Balancer *weights_new(void)
     balancer->indices = g_array_new(FALSE, TRUE, sizeof(IndexModel));
     g_array_set_clear_func(balancer->indices, clear_index_model);
     balancer->pretences = g_array_new(FALSE, FALSE, sizeof(Pretence));
-    balancer->postponed = ids_new();
+    balancer->sorter = sorter_new();
     return balancer;
 }
 
@@ -28,8 +29,7 @@ Balancer *weights_copy(const Allocator *allocator)
     balancer->copies = g_memdup2(old->copies, size);
     balancer->primaries = g_memdup2(old->primaries, size);
     balancer->ranked_copies = g_memdup2(old->ranked_copies, size);
-    balancer->order = g_new(NodeId, allocator->node_room);
-    balancer->weights = g_new(float, allocator->node_room);
+    sorter_make_room(balancer->sorter, allocator->node_room);
     balancer->total_copies = old->total_copies;
     balancer->ranked_mean = old->ranked_mean;
     g_array_append_vals(balancer->indices, old->indices->data, old->indices->len);
@@ -52,12 +52,10 @@ void weights_free(Balancer *balancer)
     weights_drop_sizes(balancer);
     g_array_unref(balancer->indices);
     g_array_unref(balancer->pretences);
-    g_array_unref(balancer->postponed);
+    sorter_free(balancer->sorter);
     g_free(balancer->copies);
     g_free(balancer->primaries);
     g_free(balancer->ranked_copies);
-    g_free(balancer->order);
-    g_free(balancer->weights);
     g_free(balancer);
 }
 
@@ -82,8 +80,7 @@ void weights_make_room(Allocator *allocator, uint32_t old_room)
     balancer->copies = counts_widen(balancer->copies, old_room, allocator->node_room);
     balancer->primaries = counts_widen(balancer->primaries, old_room, allocator->node_room);
     balancer->ranked_copies = counts_widen(balancer->ranked_copies, old_room, allocator->node_room);
-    balancer->order = g_renew(NodeId, balancer->order, allocator->node_room);
-    balancer->weights = g_renew(float, balancer->weights, allocator->node_room);
+    sorter_make_room(balancer->sorter, allocator->node_room);
     for (uint32_t i = 0; i < allocator->index_order->len; i++)
         widen_index(allocator, ids_at(allocator->index_order, i), old_room);
 }
@@ -173,7 +170,7 @@ void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int si
     model->copies[node] += sign;
     balancer->primaries[node] += entry->primary ? sign : 0;
     model->primaries[node] += entry->primary ? sign : 0;
-    model->extremes_known = false;
+    model->spread_known = false;
     member_at(allocator, node)->holdings += (uint64_t)(int64_t)sign * index_at(allocator, entry->index)->fingerprint;
     if (balancer->bytes) {
         balancer->loads[node] += sign * model->write_load;
@@ -218,6 +215,12 @@ static int32_t cap_at(double mean)
     return (int32_t)fmin(ceil(mean), INT32_MAX);
 }
 
+bool weights_are_plain(const Allocator *allocator)
+{
+    return !hooks_weigh(allocator) && !allocator->balancer->bytes && !allocator->settings.prefer_primary &&
+           !allocator->settings.rebalance_primaries;
+}
+
 Scale weights_scale(const Allocator *allocator, DataId id, Use use)
 {
     const ClusterSettings *settings = &allocator->settings;
@@ -232,7 +235,7 @@ Scale weights_scale(const Allocator *allocator, DataId id, Use use)
                     .load_factor = (float)settings->balance_load / sum,
                     .bytes_factor = (float)settings->balance_bytes / sum,
                     .mean = mean_copies(allocator),
-                    .index_mean = (float)(index->shards * index->copies) / nodes,
+                    .index_mean = index_mean(allocator, id),
                     .hooked = hooks_weigh(allocator) ? allocator : NULL,
                     .index = id,
                     .copies_cap = INT32_MAX,
@@ -248,78 +251,6 @@ Scale weights_scale(const Allocator *allocator, DataId id, Use use)
         scale.primaries_cap = cap_at((float)allocator->wanted_primaries / nodes * (1 + buffer));
         scale.primaries_penalty = fixed_penalty > 0 ? fixed_penalty : settings->primary_penalty;
     }
+    scale.plain = weights_are_plain(allocator) && scale.copies_cap == INT32_MAX;
     return scale;
-}
-
-static void note_weight(IndexModel *model, float weight)
-{
-    model->at_least = weight < model->least ? 1 : model->at_least + (weight == model->least);
-    model->at_most = weight > model->most ? 1 : model->at_most + (weight == model->most);
-    model->least = MIN(model->least, weight);
-    model->most = MAX(model->most, weight);
-}
-
-static void measure(const Allocator *allocator, DataId index, IndexModel *extremes)
-{
-    Scale scale = weights_scale(allocator, index, FOR_MOVING);
-    IndexModel found = { .least = INFINITY, .most = -INFINITY };
-    for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        note_weight(&found, weight_of(&scale, ids_at(allocator->nodes, i)));
-    extremes->least = found.least;
-    extremes->most = found.most;
-    extremes->at_least = found.at_least;
-    extremes->at_most = found.at_most;
-    extremes->extremes_known = true;
-}
-
-float weights_measure_spread(const Allocator *allocator, DataId index)
-{
-    IndexModel extremes = { 0 };
-    measure(allocator, index, &extremes);
-    return extremes.most - extremes.least;
-}
-
-/* The extremes stay known unless the last node at one of them has left it. */
-static void follow_totals(const Allocator *allocator, DataId index, Scale scale, const GArray *changed)
-{
-    const Balancer *balancer = allocator->balancer;
-    IndexModel *model = index_model(allocator, index);
-    scale.index_mean =
-        (float)(index_at(allocator, index)->shards * index_at(allocator, index)->copies) / (float)allocator->nodes->len;
-    for (uint32_t i = 0; i < changed->len; i++) {
-        NodeId node = ids_at(changed, i);
-        float before = plain_weight(&scale, balancer->ranked_copies[node], model->copies[node]);
-        model->at_least -= before == model->least;
-        model->at_most -= before == model->most;
-        note_weight(model, plain_weight(&scale, balancer->copies[node], model->copies[node]));
-    }
-    model->extremes_known = model->at_least > 0 && model->at_most > 0;
-}
-
-void weights_refresh_extremes(Allocator *allocator)
-{
-    Balancer *balancer = allocator->balancer;
-    if (allocator->index_order->len == 0)
-        return;
-    g_autoptr(GArray) changed = ids_new();
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        NodeId node = ids_at(allocator->nodes, i);
-        if (balancer->copies[node] != balancer->ranked_copies[node])
-            ids_add(changed, node);
-    }
-    Scale scale = weights_scale(allocator, ids_at(allocator->index_order, 0), FOR_MOVING);
-    bool can_follow = !balancer->bytes && scale.mean == balancer->ranked_mean && !allocator->settings.prefer_primary &&
-                      !allocator->settings.rebalance_primaries && changed->len <= allocator->nodes->len / 2 &&
-                      !scale.hooked;
-    for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        DataId index = ids_at(allocator->index_order, i);
-        IndexModel *model = index_model(allocator, index);
-        if (can_follow && model->extremes_known)
-            follow_totals(allocator, index, scale, changed);
-        if (!can_follow || !model->extremes_known)
-            measure(allocator, index, model);
-    }
-    for (uint32_t i = 0; i < changed->len; i++)
-        balancer->ranked_copies[ids_at(changed, i)] = balancer->copies[ids_at(changed, i)];
-    balancer->ranked_mean = scale.mean;
 }

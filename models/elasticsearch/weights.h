@@ -9,10 +9,8 @@
 
 typedef struct {
     int32_t *copies, *primaries; /* by node */
-    /* The extremes of the index's weights, and how many nodes are at each. */
-    bool extremes_known;
-    float least, most;
-    int32_t at_least, at_most;
+    bool spread_known;
+    float spread;                     /* see spreads.h */
     double write_load, largest_bytes; /* of one copy; see weights_add_sizes */
 } IndexModel;
 
@@ -20,6 +18,8 @@ typedef struct {
     EntryId entry;
     NodeId from, to; /* `from` is ID_NONE for an unassigned entry */
 } Pretence;
+
+typedef struct Sorter Sorter;
 
 struct Balancer {
     int32_t *copies, *primaries; /* by node */
@@ -29,14 +29,11 @@ struct Balancer {
     GArray *indices;   /* IndexModel */
     GArray *pretences; /* Pretence */
 
-    /* The nodes' totals, and the mean, that the known extremes are for. */
+    /* The nodes' totals, and the mean, that the known spreads are for. */
     int32_t *ranked_copies;
     float ranked_mean;
 
-    /* One array is sorted again and again in a reroute, so that ties keep the order of the sort before. */
-    NodeId *order;
-    float *weights;    /* beside `order` */
-    GArray *postponed; /* indices by which `order` has yet to be sorted, oldest first */
+    Sorter *sorter;
 };
 
 /* What the weights of one index need besides the counts. */
@@ -49,10 +46,13 @@ typedef struct {
     int64_t primaries_penalty;
     const Allocator *hooked; /* NULL unless a hook has the last word */
     DataId index;
+    bool plain; /* no cap, no sizes and no hook */
 } Scale;
 
 typedef enum { FOR_PLACING, FOR_MOVING } Use;
 enum { INDEX_PENALTY = 1000000 };
+/* Arrays by node hold whole blocks of so many, for vector loops. */
+enum { NODE_BLOCK = 16 };
 
 Balancer *weights_new(void);
 Balancer *weights_copy(const Allocator *allocator);
@@ -73,6 +73,9 @@ void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int si
 void weights_pretend(Allocator *allocator, Entry *entry, NodeId node);
 void weights_end_pretences(Allocator *allocator);
 
+/* Whether weights follow from the counts of copies alone. */
+bool weights_are_plain(const Allocator *allocator);
+
 /* Holds until the model's total of copies changes. */
 Scale weights_scale(const Allocator *allocator, DataId index, Use use);
 
@@ -84,24 +87,43 @@ static inline IndexModel *index_model(const Allocator *allocator, DataId index)
     return &g_array_index(allocator->balancer->indices, IndexModel, index);
 }
 
-static inline float plain_weight(const Scale *scale, int32_t copies, int32_t index_copies)
+static inline float index_mean(const Allocator *allocator, DataId index)
 {
-    return scale->shard_factor * ((float)copies - scale->mean) +
-           scale->index_factor * ((float)index_copies - scale->index_mean);
+    return (float)(index_at(allocator, index)->shards * index_at(allocator, index)->copies) /
+           (float)allocator->nodes->len;
+}
+
+static inline float total_term(const Scale *scale, NodeId node)
+{
+    return scale->shard_factor * ((float)scale->balancer->copies[node] - scale->mean);
+}
+
+static inline float index_term(const Scale *scale, int32_t copies)
+{
+    return scale->index_factor * ((float)copies - scale->index_mean);
+}
+
+static inline float load_term(const Scale *scale, NodeId node)
+{
+    return scale->load_factor * (float)(scale->balancer->loads[node] - scale->balancer->mean_load);
+}
+
+static inline float bytes_term(const Scale *scale, NodeId node)
+{
+    return scale->bytes_factor * (float)(scale->balancer->bytes[node] - scale->balancer->mean_bytes);
 }
 
 static inline float own_weight(const Scale *scale, NodeId node)
 {
-    int32_t index_copies = scale->model->copies[node];
-    const Balancer *balancer = scale->balancer;
-    if (balancer->bytes)
-        return plain_weight(scale, balancer->copies[node], index_copies) +
-               scale->load_factor * (float)(balancer->loads[node] - balancer->mean_load) +
-               scale->bytes_factor * (float)(balancer->bytes[node] - balancer->mean_bytes);
-    int64_t penalty = (index_copies >= scale->copies_cap ? INDEX_PENALTY : 0) +
+    float weight = total_term(scale, node) + index_term(scale, scale->model->copies[node]);
+    if (G_LIKELY(scale->plain))
+        return weight;
+    if (scale->balancer->bytes)
+        return weight + load_term(scale, node) + bytes_term(scale, node);
+    int64_t penalty = (scale->model->copies[node] >= scale->copies_cap ? INDEX_PENALTY : 0) +
                       (scale->model->primaries[node] >= scale->index_primaries_cap ? INDEX_PENALTY : 0) +
                       (scale->balancer->primaries[node] >= scale->primaries_cap ? scale->primaries_penalty : 0);
-    return plain_weight(scale, scale->balancer->copies[node], index_copies) + (float)penalty;
+    return weight + (float)penalty;
 }
 
 static inline float weight_of(const Scale *scale, NodeId node)
@@ -112,8 +134,3 @@ static inline float weight_of(const Scale *scale, NodeId node)
     Weighing weighing = { node, scale->index, scale->balancer->copies[node], scale->model->copies[node], weight };
     return scale->hooked->hooks->weigh(scale->hooked, weighing);
 }
-
-/* Brings every index's extremes up to date, at a cost that follows what has changed. */
-void weights_refresh_extremes(Allocator *allocator);
-/* The highest weight for the index less the lowest, measured afresh. */
-float weights_measure_spread(const Allocator *allocator, DataId index);
