@@ -71,17 +71,21 @@ void monitor_follow_settings(Allocator *allocator, SettingList values)
     set_marks(allocator, &monitor->mean);
 }
 
-static DiskView look_at(const Allocator *allocator, NodeId node)
+/* Updates an earlier view of the node's disk. */
+static void look_at(const Allocator *allocator, NodeId node, DiskView *disk)
 {
     const Cluster *cluster = allocator->cluster;
-    DiskView disk = { .known = node_is_up(cluster, node),
-                      .total_bytes = cluster_node(cluster, node)->spec->disk_capacity_bytes,
-                      .free_bytes = rint(disk_free(cluster, node)) };
-    set_marks(allocator, &disk);
+    double total_bytes = cluster_node(cluster, node)->spec->disk_capacity_bytes;
+    if (disk->total_bytes != total_bytes) {
+        disk->total_bytes = total_bytes;
+        set_marks(allocator, disk);
+    }
+    disk->known = node_is_up(cluster, node);
+    disk->free_bytes = rint(total_bytes - disk_used(cluster, node));
+    disk->reserved_bytes = 0;
     const GArray *busy = member_at(allocator, node)->busy;
     for (uint32_t i = 0; i < busy->len; i++)
-        disk.reserved_bytes += rint(recovery_reserved_bytes(allocator, entry_at(allocator, ids_at(busy, i))));
-    return disk;
+        disk->reserved_bytes += rint(recovery_reserved_bytes(allocator, entry_at(allocator, ids_at(busy, i))));
 }
 
 void monitor_take_mean(Allocator *allocator)
@@ -107,7 +111,7 @@ void monitor_look(Allocator *allocator)
     Monitor *monitor = &allocator->monitor;
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
         Member *member = member_at(allocator, ids_at(allocator->nodes, i));
-        member->disk = look_at(allocator, ids_at(allocator->nodes, i));
+        look_at(allocator, ids_at(allocator->nodes, i), &member->disk);
         member->answered = member->disk.known ? monitor->number + 1 : 0;
         for (uint32_t k = 0; k < member->busy->len; k++) {
             Entry *entry = entry_at(allocator, ids_at(member->busy, k));
@@ -235,7 +239,8 @@ static double seconds_until_a_mark(const Allocator *allocator)
         if (cluster_node(allocator->cluster, node)->growth_bytes_s <= 0 && member->busy->len == 0 &&
             allocator->cluster->merging_nodes == 0)
             continue;
-        DiskView disk = look_at(allocator, node);
+        DiskView disk = member->disk;
+        look_at(allocator, node, &disk);
         ShareOrBytes mark = member->worst_mark == UNDER_ALL_MARKS ? disk.low : disk.high;
         double required_bytes = mark.is_share ? disk.total_bytes * (1 - mark.value) : mark.value;
         double room_bytes = disk.free_bytes - disk.reserved_bytes - required_bytes;

@@ -5,62 +5,70 @@
 #include "models/elasticsearch/sorter.h"
 #include "models/elasticsearch/unassigned.h"
 
+/* The nodes as one index sees them. */
 typedef struct {
     DataId index;
-    int64_t *highest_primary; /* by node: the highest shard number among its primaries of the index, or -1 */
-} Ties;
+    uint32_t *above_primaries; /* by node: one more than the highest shard number among its primaries, or 0 */
+    float *weights;            /* by node */
+    float mean;                /* that the weights are for */
+} Prospects;
 
-static void note_primary(Ties *ties, NodeId node, uint32_t number)
+static void note_primary(Prospects *prospects, NodeId node, uint32_t number)
 {
-    ties->highest_primary[node] = MAX(ties->highest_primary[node], (int64_t)number);
+    prospects->above_primaries[node] = MAX(prospects->above_primaries[node], number + 1);
 }
 
-static void prepare_ties(const Allocator *allocator, Ties *ties, DataId id)
+static void find_primaries(const Allocator *allocator, Prospects *prospects)
 {
-    if (ties->index == id)
-        return;
-    ties->index = id;
     for (NodeId node = 0; node < allocator->members->len; node++)
-        ties->highest_primary[node] = -1;
-    const Index *index = index_at(allocator, id);
+        prospects->above_primaries[node] = 0;
+    const Index *index = index_at(allocator, prospects->index);
     for (uint32_t number = 0; number < index->shards; number++) {
         const Entry *primary = primary_of(allocator, index->first_shard + number);
         NodeId node = primary->state == RELOCATING ? entry_at(allocator, primary->partner)->node : primary->node;
         node = node == ID_NONE ? primary->model_node : node;
         if (node != ID_NONE)
-            note_primary(ties, node, number);
+            note_primary(prospects, node, number);
     }
 }
 
-/* Upstream deals consecutive shards round the nodes by preferring the next higher primary, wrapping around. */
-static bool wins_tie(int64_t challenger, int64_t holder, int64_t number)
+/* A placement changes the weight of its own node only, unless it changes the mean or a hook weighs. */
+static void update_prospects(const Allocator *allocator, Prospects *prospects, const Scale *scale)
 {
-    bool same_side = (challenger > number && holder > number) || (challenger < number && holder < number);
-    return same_side ? challenger < holder : challenger > number && holder < number;
+    if (prospects->index != scale->index) {
+        prospects->index = scale->index;
+        find_primaries(allocator, prospects);
+    } else if (prospects->mean == scale->mean && !scale->hooked) {
+        return;
+    }
+    prospects->mean = scale->mean;
+    for (uint32_t i = 0; i < allocator->nodes->len; i++)
+        prospects->weights[ids_at(allocator->nodes, i)] = weight_of(scale, ids_at(allocator->nodes, i));
 }
 
 typedef struct {
     NodeId node;
     Verdict verdict;
     float weight;
+    uint32_t distance;
 } Candidate;
 
-static Candidate lightest_node(const Allocator *allocator, const Entry *entry, const Ties *ties)
+static Candidate lightest_node(const Allocator *allocator, const Entry *entry, const Prospects *prospects)
 {
-    Scale scale = weights_scale(allocator, entry->index, FOR_PLACING);
-    Candidate best = { ID_NONE, NO, INFINITY };
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        NodeId node = ids_at(allocator->nodes, i);
-        float weight = weight_of(&scale, node);
-        if (weight > best.weight)
+    Candidate best = { ID_NONE, NO, INFINITY, 0 };
+    const NodeId *nodes = (const NodeId *)allocator->nodes->data;
+    for (uint32_t i = 0, count = allocator->nodes->len; i < count; i++) {
+        float weight = prospects->weights[nodes[i]];
+        /* Upstream deals consecutive shards round the nodes by preferring the next higher primary, wrapping around. */
+        uint32_t distance = prospects->above_primaries[nodes[i]] - (entry->number + 1);
+        /* One branch that is easy to predict, instead of four that are not. */
+        if (G_LIKELY((weight > best.weight) |
+                     ((weight >= best.weight) & (distance >= best.distance) & (best.verdict == YES))))
             continue;
-        bool preferred = weight < best.weight ||
-                         wins_tie(ties->highest_primary[node], ties->highest_primary[best.node], entry->number);
-        if (!preferred && best.verdict == YES)
-            continue;
-        Verdict verdict = deciders_can_allocate(allocator, entry, node, ASK_USUAL, NULL);
-        if (verdict != NO && (weight < best.weight || verdict < best.verdict || (verdict == best.verdict && preferred)))
-            best = (Candidate){ node, verdict, weight };
+        Verdict verdict = deciders_can_allocate(allocator, entry, nodes[i], ASK_USUAL, NULL);
+        if (verdict != NO &&
+            (weight < best.weight || verdict < best.verdict || (verdict == best.verdict && distance < best.distance)))
+            best = (Candidate){ nodes[i], verdict, weight, distance };
     }
     return best;
 }
@@ -68,31 +76,34 @@ static Candidate lightest_node(const Allocator *allocator, const Entry *entry, c
 /* True if it is now initializing. */
 static bool place(Allocator *allocator, Entry *entry, void *context)
 {
-    Ties *ties = context;
+    Prospects *prospects = context;
     if (!entry->primary && !entry_is_active(primary_of(allocator, entry->shard)))
         return false;
-    prepare_ties(allocator, ties, entry->index);
-    Candidate best = lightest_node(allocator, entry, ties);
+    Scale scale = weights_scale(allocator, entry->index, FOR_PLACING);
+    update_prospects(allocator, prospects, &scale);
+    Candidate best = lightest_node(allocator, entry, prospects);
     if (best.verdict == NO)
         return false;
     if (entry->primary)
-        note_primary(ties, best.node, entry->number);
+        note_primary(prospects, best.node, entry->number);
     if (best.verdict == THROTTLE) {
         allocator->hold = deciders_throttling_setting(allocator, entry);
         weights_pretend(allocator, entry, best.node);
-        return false;
+    } else {
+        routing_initialize(allocator, entry_id(allocator, entry), best.node,
+                           unassigned_reason(allocator, entry, "the lightest node that the deciders allow"));
     }
-    routing_initialize(allocator, entry_id(allocator, entry), best.node,
-                       unassigned_reason(allocator, entry, "the lightest node that the deciders allow"));
-    return true;
+    prospects->weights[best.node] = weight_of(&scale, best.node);
+    return best.verdict == YES;
 }
 
 void balancer_place_unassigned(Allocator *allocator)
 {
     if (allocator->inactive == 0)
         return;
-    g_autofree int64_t *highest_primary = g_new0(int64_t, allocator->node_room);
-    unassigned_visit(allocator, place, &(Ties){ ID_NONE, highest_primary });
+    g_autofree uint32_t *above_primaries = g_new(uint32_t, allocator->node_room);
+    g_autofree float *weights = g_new(float, allocator->node_room);
+    unassigned_visit(allocator, place, &(Prospects){ ID_NONE, above_primaries, weights, 0 });
 }
 
 void balancer_run(Allocator *allocator)

@@ -13,6 +13,7 @@ typedef struct {
     DataId index;
     GArray *candidates; /* the copies on `candidates_node` that may be rebalanced, in the order they are tried */
     NodeId candidates_node;
+    uint32_t unsearched;
     bool model_changed;
 } Rebalance;
 
@@ -21,24 +22,33 @@ static bool is_close(const Rebalance *run, float difference)
     return difference <= run->threshold + 0.001F;
 }
 
-static void find_candidates(Rebalance *run, NodeId node)
+static void list_candidates_of(Rebalance *run, NodeId node)
 {
-    const Allocator *allocator = run->allocator;
-    const Index *index = index_at(allocator, run->index);
     if (run->candidates_node == node)
         return;
     run->candidates_node = node;
+    run->unsearched = index_at(run->allocator, run->index)->shards * (run->allocator->settings.prefer_primary ? 2 : 1);
     g_array_set_size(run->candidates, 0);
-    uint32_t primaries = 0;
-    for (uint32_t number = index->shards; number-- > 0;) {
-        const Entry *entry = routing_entry_on(allocator, index->first_shard + number, node);
-        if (!entry || entry->state != STARTED || entry->model_node != ID_NONE ||
-            deciders_can_rebalance(allocator, entry, NULL) == NO)
-            continue;
-        EntryId id = entry_id(allocator, entry);
-        bool goes_first = allocator->settings.prefer_primary && entry->primary;
-        g_array_insert_val(run->candidates, goes_first ? primaries++ : run->candidates->len, id);
+}
+
+/* NULL past the last. The first mostly moves, so the rest are searched for only when wanted: from the highest shard
+ * down, and with prefer_primary once for primaries and once for replicas. */
+static Entry *candidate(Rebalance *run, uint32_t place)
+{
+    const Allocator *allocator = run->allocator;
+    const Index *index = index_at(allocator, run->index);
+    while (place >= run->candidates->len) {
+        if (run->unsearched == 0)
+            return NULL;
+        bool wants_primary = --run->unsearched >= index->shards;
+        uint32_t number = run->unsearched - (wants_primary ? index->shards : 0);
+        const Entry *entry = routing_entry_on(allocator, index->first_shard + number, run->candidates_node);
+        if (entry && entry->state == STARTED && entry->model_node == ID_NONE &&
+            (!allocator->settings.prefer_primary || entry->primary == wants_primary) &&
+            deciders_can_rebalance(allocator, entry, NULL) != NO)
+            ids_add(run->candidates, entry_id(allocator, entry));
     }
+    return entry_at(allocator, ids_at(run->candidates, place));
 }
 
 /* With primary balance on, a primary moves only if that narrows the gap in primaries. */
@@ -55,9 +65,9 @@ static bool keeps_primary(const Rebalance *run, NodeId heavy, NodeId light)
 static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float difference)
 {
     Allocator *allocator = run->allocator;
-    find_candidates(run, heavy);
-    for (uint32_t i = 0; i < run->candidates->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(run->candidates, i));
+    list_candidates_of(run, heavy);
+    Entry *entry = NULL;
+    for (uint32_t i = 0; (entry = candidate(run, i)); i++) {
         Verdict verdict = deciders_can_allocate(allocator, entry, light, ASK_USUAL, NULL);
         if (verdict == NO || (entry->primary && keeps_primary(run, heavy, light)))
             continue;
@@ -140,34 +150,25 @@ static bool balance_index(Rebalance *run)
     return true;
 }
 
-/* The place of the widest spread; the first among equals. */
-static uint32_t widest(const float *spreads, uint32_t count)
-{
-    uint32_t best = 0;
-    for (uint32_t i = 1; i < count; i++)
-        best = spreads[i] > spreads[best] ? i : best;
-    return best;
-}
-
 /* False if the phase stopped at the limit. */
 static bool balance_indices(Rebalance *run)
 {
     Allocator *allocator = run->allocator;
     const GArray *indices = allocator->index_order;
-    g_autofree float *spreads = g_new0(float, indices->len + 1);
-    spreads_list(allocator, spreads);
+    if (indices->len == 0)
+        return true;
+    g_auto(Ranking) ranking = ranking_start(allocator);
     sorter_postpone_all(allocator);
 
     for (uint32_t turn = 0; turn < indices->len; turn++) {
-        uint32_t place = widest(spreads, indices->len);
-        run->index = ids_at(indices, place);
+        float spread = 0;
+        run->index = ranking_take(&ranking, &spread);
         run->unit = weights_of_one_copy(allocator, run->index);
         run->threshold = run->unit * (float)fmax(allocator->settings.threshold, allocator->profile->is_version_8);
-        bool settled = !run->model_changed && is_close(run, spreads[place]);
+        bool settled = !run->model_changed && is_close(run, spread);
         /* Where each index has a threshold of its own, a narrower spread may still be too wide. */
         if (settled && !allocator->balancer->bytes)
             break;
-        spreads[place] = -1;
         if (index_at(allocator, run->index)->frozen)
             sort_eligible(run); /* nothing of it moves, but its order breaks later ties */
         else if (all_admit(run) &&

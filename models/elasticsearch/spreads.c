@@ -1,36 +1,28 @@
 #include "models/elasticsearch/spreads.h"
 
-#include <string.h>
-
-#include "models/elasticsearch/weights.h"
-
 #if defined(__x86_64__) && defined(__GLIBC__) && __has_attribute(target_clones)
 #define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define WIDEST_VECTORS
 #endif
 
+static void widen(Extremes *range, float weight)
+{
+    range->least = MIN(weight, range->least);
+    range->most = MAX(weight, range->most);
+}
+
 float spreads_measure(const Allocator *allocator, DataId index)
 {
     Scale scale = weights_scale(allocator, index, FOR_MOVING);
-    float least = INFINITY;
-    float most = -INFINITY;
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        float weight = weight_of(&scale, ids_at(allocator->nodes, i));
-        least = MIN(least, weight);
-        most = MAX(most, weight);
-    }
-    return most - least;
+    Extremes weights = { INFINITY, -INFINITY };
+    for (uint32_t i = 0; i < allocator->nodes->len; i++)
+        widen(&weights, weight_of(&scale, ids_at(allocator->nodes, i)));
+    return weights.most - weights.least;
 }
 
-/* The terms that are the same for every index, by node. An absent node's total is NaN, which is never an extreme. */
-typedef struct {
-    float *totals, *loads, *bytes;
-    size_t count;
-} Terms;
-
 /* Each lane keeps its own extremes, as a compiler may not reorder a minimum of floats. */
-WIDEST_VECTORS static float measure_in_lanes(const Scale *scale, const Terms *terms)
+WIDEST_VECTORS static float measure_in_lanes(const Ranking *ranking, const Scale *scale)
 {
     float least[NODE_BLOCK];
     float most[NODE_BLOCK];
@@ -39,12 +31,12 @@ WIDEST_VECTORS static float measure_in_lanes(const Scale *scale, const Terms *te
         most[lane] = -INFINITY;
     }
     const int32_t *copies = scale->model->copies;
-    for (size_t first = 0; first < terms->count; first += NODE_BLOCK) {
+    for (size_t first = 0; first < ranking->nodes; first += NODE_BLOCK) {
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < NODE_BLOCK; lane++) {
             size_t node = first + lane;
             float weight =
-                terms->totals[node] + index_term(scale, copies[node]) + terms->loads[node] + terms->bytes[node];
+                ranking->totals[node] + index_term(scale, copies[node]) + ranking->loads[node] + ranking->bytes[node];
             least[lane] = MIN(weight, least[lane]);
             most[lane] = MAX(weight, most[lane]);
         }
@@ -60,45 +52,94 @@ WIDEST_VECTORS static float measure_in_lanes(const Scale *scale, const Terms *te
     return most[0] - least[0];
 }
 
-static void fill_terms(const Allocator *allocator, const Scale *scale, const Terms *terms)
+static Extremes share_terms(const Ranking *ranking)
 {
-    for (size_t node = 0; node < terms->count; node++)
-        terms->totals[node] = NAN;
+    const Allocator *allocator = ranking->allocator;
+    Extremes totals = { INFINITY, -INFINITY };
+    for (size_t node = 0; node < ranking->nodes; node++)
+        ranking->totals[node] = NAN;
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
         NodeId node = ids_at(allocator->nodes, i);
-        terms->totals[node] = total_term(scale, node);
+        ranking->totals[node] = total_term(&ranking->scale, node);
+        widen(&totals, ranking->totals[node]);
         if (allocator->balancer->bytes) {
-            terms->loads[node] = load_term(scale, node);
-            terms->bytes[node] = bytes_term(scale, node);
+            ranking->loads[node] = load_term(&ranking->scale, node);
+            ranking->bytes[node] = bytes_term(&ranking->scale, node);
         }
     }
+    return totals;
 }
 
-void spreads_list(Allocator *allocator, float *spreads)
+static const Scale *scale_for(Ranking *ranking, DataId index)
 {
-    Balancer *balancer = allocator->balancer;
-    if (allocator->index_order->len == 0)
-        return;
-    Scale scale = weights_scale(allocator, ids_at(allocator->index_order, 0), FOR_MOVING);
-    size_t room = allocator->node_room;
-    g_autofree float *floats = g_new0(float, 3 * room);
-    Terms terms = { floats, floats + room, floats + 2 * room, allocator->members->len };
-    terms.count += (NODE_BLOCK - terms.count % NODE_BLOCK) % NODE_BLOCK;
-    fill_terms(allocator, &scale, &terms);
-    bool has_only_terms = scale.plain || (balancer->bytes && !scale.hooked);
-    bool same_totals = scale.plain && scale.mean == balancer->ranked_mean &&
-                       memcmp(balancer->copies, balancer->ranked_copies, room * sizeof(int32_t)) == 0;
+    ranking->scale.model = index_model(ranking->allocator, index);
+    ranking->scale.index_mean = index_mean(ranking->allocator, index);
+    return &ranking->scale;
+}
+
+/* Rounding keeps order, so no sum of two terms lies outside the sums of their extremes. */
+static Bound bound_for(Ranking *ranking, DataId index, Extremes totals)
+{
+    const Allocator *allocator = ranking->allocator;
+    IndexModel *model = index_model(allocator, index);
+    if (model->terms_epoch != allocator->balancer->epoch) {
+        const Scale *scale = scale_for(ranking, index);
+        Extremes terms = { INFINITY, -INFINITY };
+        for (uint32_t i = 0; i < allocator->nodes->len; i++)
+            widen(&terms, index_term(scale, model->copies[ids_at(allocator->nodes, i)]));
+        model->terms = terms;
+        model->terms_epoch = allocator->balancer->epoch;
+    }
+    return (Bound){ (totals.most + model->terms.most) - (totals.least + model->terms.least), false };
+}
+
+Ranking ranking_start(Allocator *allocator)
+{
+    size_t nodes = (allocator->members->len + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
+    float *terms = g_new0(float, 3 * nodes);
+    Ranking ranking = { .allocator = allocator,
+                        .scale = weights_scale(allocator, ids_at(allocator->index_order, 0), FOR_MOVING),
+                        .totals = terms,
+                        .loads = terms + nodes,
+                        .bytes = terms + 2 * nodes,
+                        .nodes = nodes,
+                        .bounds = g_new(Bound, allocator->index_order->len) };
+    Extremes totals = share_terms(&ranking);
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
         DataId index = ids_at(allocator->index_order, i);
-        IndexModel *model = index_model(allocator, index);
-        if (!same_totals || !model->spread_known) {
-            scale.model = model;
-            scale.index_mean = index_mean(allocator, index);
-            model->spread = has_only_terms ? measure_in_lanes(&scale, &terms) : spreads_measure(allocator, index);
-            model->spread_known = true;
-        }
-        spreads[i] = model->spread;
+        if (ranking.scale.plain)
+            ranking.bounds[i] = bound_for(&ranking, index, totals);
+        else if (allocator->balancer->bytes && !ranking.scale.hooked)
+            ranking.bounds[i] = (Bound){ INFINITY, false };
+        else
+            ranking.bounds[i] = (Bound){ spreads_measure(allocator, index), true };
     }
-    memcpy(balancer->ranked_copies, balancer->copies, room * sizeof(int32_t));
-    balancer->ranked_mean = scale.mean;
+    return ranking;
+}
+
+DataId ranking_take(Ranking *ranking, float *spread)
+{
+    const GArray *indices = ranking->allocator->index_order;
+    uint32_t best = 0;
+    float widest = -INFINITY;
+    for (uint32_t i = 0; i < indices->len; i++) {
+        Bound *bound = &ranking->bounds[i];
+        if (G_LIKELY(bound->spread <= widest))
+            continue;
+        if (!bound->exact)
+            *bound = (Bound){ measure_in_lanes(ranking, scale_for(ranking, ids_at(indices, i))), true };
+        if (bound->spread > widest) {
+            widest = bound->spread;
+            best = i;
+        }
+    }
+    ranking->bounds[best].spread = -1;
+    *spread = widest;
+    return ids_at(indices, best);
+}
+
+void ranking_clear(Ranking *ranking)
+{
+    g_free(ranking->totals);
+    g_free(ranking->bounds);
 }

@@ -17,6 +17,7 @@ Balancer *weights_new(void)
     balancer->indices = g_array_new(FALSE, TRUE, sizeof(IndexModel));
     g_array_set_clear_func(balancer->indices, clear_index_model);
     balancer->pretences = g_array_new(FALSE, FALSE, sizeof(Pretence));
+    balancer->epoch = 1;
     balancer->sorter = sorter_new();
     return balancer;
 }
@@ -28,10 +29,9 @@ Balancer *weights_copy(const Allocator *allocator)
     Balancer *balancer = weights_new();
     balancer->copies = g_memdup2(old->copies, size);
     balancer->primaries = g_memdup2(old->primaries, size);
-    balancer->ranked_copies = g_memdup2(old->ranked_copies, size);
     sorter_make_room(balancer->sorter, allocator->node_room);
     balancer->total_copies = old->total_copies;
-    balancer->ranked_mean = old->ranked_mean;
+    balancer->epoch = old->epoch;
     g_array_append_vals(balancer->indices, old->indices->data, old->indices->len);
     for (uint32_t i = 0; i < balancer->indices->len; i++) {
         IndexModel *model = &g_array_index(balancer->indices, IndexModel, i);
@@ -55,7 +55,6 @@ void weights_free(Balancer *balancer)
     sorter_free(balancer->sorter);
     g_free(balancer->copies);
     g_free(balancer->primaries);
-    g_free(balancer->ranked_copies);
     g_free(balancer);
 }
 
@@ -79,7 +78,6 @@ void weights_make_room(Allocator *allocator, uint32_t old_room)
     Balancer *balancer = allocator->balancer;
     balancer->copies = counts_widen(balancer->copies, old_room, allocator->node_room);
     balancer->primaries = counts_widen(balancer->primaries, old_room, allocator->node_room);
-    balancer->ranked_copies = counts_widen(balancer->ranked_copies, old_room, allocator->node_room);
     sorter_make_room(balancer->sorter, allocator->node_room);
     for (uint32_t i = 0; i < allocator->index_order->len; i++)
         widen_index(allocator, ids_at(allocator->index_order, i), old_room);
@@ -98,7 +96,7 @@ void weights_remove_index(Allocator *allocator, DataId index)
 
 void weights_reset(Allocator *allocator)
 {
-    allocator->balancer->ranked_mean = NAN;
+    allocator->balancer->epoch++;
 }
 
 /* A replica of unknown size does not take its primary's here. 0 if there is no forecast either. */
@@ -170,7 +168,7 @@ void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int si
     model->copies[node] += sign;
     balancer->primaries[node] += entry->primary ? sign : 0;
     model->primaries[node] += entry->primary ? sign : 0;
-    model->spread_known = false;
+    model->terms_epoch = 0;
     member_at(allocator, node)->holdings += (uint64_t)(int64_t)sign * index_at(allocator, entry->index)->fingerprint;
     if (balancer->bytes) {
         balancer->loads[node] += sign * model->write_load;

@@ -8,9 +8,13 @@
 #include "models/elasticsearch/hooks.h"
 
 typedef struct {
+    float least, most;
+} Extremes;
+
+typedef struct {
     int32_t *copies, *primaries; /* by node */
-    bool spread_known;
-    float spread;                     /* see spreads.h */
+    Extremes terms;              /* of index_term; they hold while `terms_epoch` is the balancer's */
+    uint64_t terms_epoch;
     double write_load, largest_bytes; /* of one copy; see weights_add_sizes */
 } IndexModel;
 
@@ -28,11 +32,7 @@ struct Balancer {
     double mean_load, mean_bytes;
     GArray *indices;   /* IndexModel */
     GArray *pretences; /* Pretence */
-
-    /* The nodes' totals, and the mean, that the known spreads are for. */
-    int32_t *ranked_copies;
-    float ranked_mean;
-
+    uint64_t epoch;    /* from 1; see weights_reset */
     Sorter *sorter;
 };
 
