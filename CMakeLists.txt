@@ -31,6 +31,19 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5)
 
+# HDF5's shared library loads some thirty others for its S3 driver, at every start. Its archive, if usable, does not.
+include(CheckCSourceCompiles)
+find_library(HDF5_ARCHIVE libhdf5.a PATHS ${HDF5_LIBRARY_DIRS} NO_DEFAULT_PATH)
+if(HDF5_ARCHIVE)
+  set(hdf5_static ${HDF5_ARCHIVE} sz z m pthread ${CMAKE_DL_LIBS})
+  set(CMAKE_REQUIRED_LIBRARIES ${hdf5_static})
+  check_c_source_compiles("int H5open(void); int main(void) { return H5open(); }" HDF5_ARCHIVE_LINKS)
+  unset(CMAKE_REQUIRED_LIBRARIES)
+  if(HDF5_ARCHIVE_LINKS)
+    set_property(TARGET PkgConfig::HDF5 PROPERTY INTERFACE_LINK_LIBRARIES ${hdf5_static})
+  endif()
+endif()
+
 # One static library per floor, made of the folder's sources. It links only to the floors below it.
 function(add_floor name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
