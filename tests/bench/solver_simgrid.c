@@ -16,10 +16,11 @@ typedef struct {
     double *finish_s;
 } Flow;
 
-/* SimGrid's C interface takes a platform only as XML. A cluster gives each host a full-duplex link of its own. */
+/* SimGrid's C interface takes a platform only as XML, and the DOCTYPE is a fixed name that is never fetched. A cluster
+ * gives each host a full-duplex link of its own. */
 static GString *describe_platform(const Platform *platform)
 {
-    GString *xml = g_string_new("<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM 'simgrid.dtd'>\n"
+    GString *xml = g_string_new("<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM 'https://simgrid.org/simgrid.dtd'>\n"
                                 "<platform version='4.1'><zone id='core' routing='Full'>\n");
     for (unsigned rack = 0; rack < platform->racks; rack++)
         g_string_append_printf(xml,
@@ -28,8 +29,9 @@ static GString *describe_platform(const Platform *platform)
                                rack, rack, rack * platform->hosts_per_rack, (rack + 1) * platform->hosts_per_rack - 1,
                                platform->nic_bytes_s);
     for (unsigned rack = 0; rack < platform->racks; rack++)
-        g_string_append_printf(xml, "<link id='uplink%u' bandwidth='%fBps' sharing_policy='SPLITDUPLEX'/>\n", rack,
-                               platform->uplink_bytes_s);
+        g_string_append_printf(xml,
+                               "<link id='uplink%u' bandwidth='%fBps' latency='0s' sharing_policy='SPLITDUPLEX'/>\n",
+                               rack, platform->uplink_bytes_s);
     for (unsigned from = 0; from < platform->racks; from++)
         for (unsigned to = 0; to < from; to++)
             g_string_append_printf(xml,
