@@ -13,8 +13,9 @@ static const char method[] =
     "Whatever takes under 5 s is repeated, and the median is shown. Memory is the largest process's peak.\n"
     "\n"
     "OpenSearch's time is that inside its reroutes after time 0, in a warmed-up Java process, without the\n"
-    "bridge. Its memory includes the bridge. The installation is that of --upstream, or else the first of\n"
-    "SHARDSIM_UPSTREAM, or else build-upstream/2.19.1. A baseline that is missing is skipped. To get both:\n"
+    "bridge. Its memory is no yardstick: it includes the bridge, and Java fills what heap it is allowed.\n"
+    "The installation is that of --upstream, or else the first of SHARDSIM_UPSTREAM, or else\n"
+    "build-upstream/2.19.1. A baseline that is missing is skipped. To get both, in the project's folder:\n"
     "\n"
     "  micromamba create --prefix \"$PWD/build-upstream/2.19.1\" --channel conda-forge opensearch=2.19.1\n"
     "  ./build.sh setup libsimgrid-dev\n"
@@ -142,7 +143,7 @@ static bool parse_arguments(int argc, char **argv, Bench *bench, GError **error)
           "Transfers to use instead of generated ones: start_s,src,dst,bytes", "FILE" },
         { .long_name = NULL },
     };
-    g_autoptr(GString) summary = g_string_new("Time these rows, or all but the extras. All take about ten minutes.\n");
+    g_autoptr(GString) summary = g_string_new("Time these rows, or all but the extras. All take about six minutes.\n");
     for (const Row *row = rows; row->name; row++)
         g_string_append_printf(summary, "\n  %-17s %s%s", row->name, row->script ? "extra: " : "", row->work);
     g_set_prgname("./build.sh bench");

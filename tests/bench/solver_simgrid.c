@@ -16,6 +16,16 @@ typedef struct {
     double *finish_s;
 } Flow;
 
+/* In the C interface only an actor can send. Senders are made in batches and used again, as one made for each flow
+ * would scatter the solver's data between their stacks, and slow SimGrid by half. */
+enum { SENDERS_AT_ONCE = 2500 };
+
+typedef struct {
+    const Flow *flows;
+    size_t count, taken, finished;
+    GPtrArray *idle; /* sg_actor_t */
+} Replay;
+
 /* SimGrid's C interface takes a platform only as XML, and the DOCTYPE is a fixed name that is never fetched. A cluster
  * gives each host a full-duplex link of its own. */
 static GString *describe_platform(const Platform *platform)
@@ -60,26 +70,39 @@ static sg_host_t host_numbered(double number)
     return sg_host_by_name(name);
 }
 
-static void start_actor(sg_host_t host, xbt_main_func_t code, void *data)
+static void start_actor(xbt_main_func_t code, Replay *replay)
 {
-    sg_actor_t actor = sg_actor_init("actor", host);
-    sg_actor_set_data(actor, data);
+    sg_actor_t actor = sg_actor_init("actor", host_numbered(0));
+    sg_actor_set_data(actor, replay);
     sg_actor_start_(actor, code, 0, NULL);
 }
 
-static void send_flow(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+/* Takes the next flow each time that it is woken. */
+static void send_flows(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
 {
-    const Flow *flow = sg_actor_self_get_data();
-    sg_host_sendto(flow->source, flow->target, flow->row->bytes);
-    *flow->finish_s = simgrid_get_clock();
+    Replay *replay = sg_actor_self_get_data();
+    while (replay->finished < replay->count) {
+        g_ptr_array_add(replay->idle, sg_actor_self());
+        sg_actor_suspend(sg_actor_self());
+        const Flow *flow = &replay->flows[replay->taken++];
+        sg_host_sendto(flow->source, flow->target, flow->row->bytes);
+        *flow->finish_s = simgrid_get_clock();
+        replay->finished++;
+    }
+    sg_actor_kill_all();
 }
 
-/* A flow's actor lives only while it sends, so that SimGrid has no sleepers to look after. */
 static void start_flows(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
 {
-    for (Flow *flow = sg_actor_self_get_data(); flow->row; flow++) {
-        sg_actor_sleep_until(flow->row->start_s);
-        start_actor(flow->source, send_flow, flow);
+    Replay *replay = sg_actor_self_get_data();
+    for (size_t i = 0; i < replay->count; i++) {
+        sg_actor_sleep_until(replay->flows[i].row->start_s);
+        if (replay->idle->len == 0)
+            for (int made = 0; made < SENDERS_AT_ONCE; made++)
+                start_actor(send_flows, replay);
+        while (replay->idle->len == 0)
+            sg_actor_yield();
+        sg_actor_resume(g_ptr_array_steal_index(replay->idle, replay->idle->len - 1));
     }
 }
 
@@ -91,7 +114,7 @@ double *solver_replay(const Platform *platform, const GArray *table, double *cpu
                         "--cfg=network/model:CM02",
                         "--cfg=network/crosstraffic:0",
                         "--cfg=network/TCP-gamma:0",
-                        "--cfg=contexts/stack-size:128",
+                        "--cfg=contexts/stack-size:64",
                         "--cfg=contexts/guard-size:0",
                         NULL };
     int option_count = G_N_ELEMENTS(options) - 1;
@@ -101,10 +124,12 @@ double *solver_replay(const Platform *platform, const GArray *table, double *cpu
     const TransferRow *rows = (const void *)table->data;
     size_t count = table->len / TRANSFER_COLUMNS;
     double *finish_s = g_new0(double, count);
-    g_autofree Flow *flows = g_new0(Flow, count + 1);
+    g_autofree Flow *flows = g_new0(Flow, count);
     for (size_t i = 0; i < count; i++)
         flows[i] = (Flow){ &rows[i], host_numbered(rows[i].source), host_numbered(rows[i].target), &finish_s[i] };
-    start_actor(host_numbered(0), start_flows, flows);
+    g_autoptr(GPtrArray) idle = g_ptr_array_new();
+    Replay replay = { flows, count, .idle = idle };
+    start_actor(start_flows, &replay);
 
     clock_t before = clock();
     simgrid_run();
