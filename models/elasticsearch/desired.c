@@ -47,15 +47,6 @@ void desired_forget(Desired *desired)
     desired->forgotten = true;
 }
 
-bool desired_includes(const Desired *desired, ShardId shard, NodeId node)
-{
-    const NodeId *nodes = NULL;
-    for (uint32_t i = desired_nodes(desired, shard, &nodes); i-- > 0;)
-        if (nodes[i] == node)
-            return true;
-    return false;
-}
-
 static void add_free(Allocator *scratch, NodeId node, double bytes)
 {
     DiskView *disk = &member_at(scratch, node)->disk;
@@ -219,6 +210,14 @@ static void list_targets(Allocator *scratch, ShardId shard, GArray *targets)
             ids_add(targets, entry->last_node);
 }
 
+static bool is_as_desired(const Allocator *scratch, ShardId shard)
+{
+    EACH_ENTRY (scratch, shard, entry)
+        if (entry->state != STARTED || !desired_includes(scratch->desired, shard, entry->node))
+            return false;
+    return true;
+}
+
 /* Copies that are off the targets jump to those that are open, and one that refuses is used up. Each unassigned copy
  * is then offered one of the rest. */
 static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GArray *strays, NodeId *offers)
@@ -275,16 +274,17 @@ static void resume(Allocator *scratch)
 {
     g_autoptr(GArray) targets = ids_new();
     g_autoptr(GArray) strays = ids_new();
-    g_autoptr(GArray) shards = g_array_copy(scratch->desired->first_shards);
-    for (uint32_t i = 0; i < scratch->index_order->len; i++) {
-        const Index *index = index_at(scratch, ids_at(scratch->index_order, i));
-        for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-            ids_add(shards, shard);
-    }
     g_autofree bool *done = g_new0(bool, scratch->groups->len + 1);
     g_autofree NodeId *offers = g_new0(NodeId, scratch->entries->len + 1);
     for (EntryId id = 0; id < scratch->entries->len; id++)
         offers[id] = ID_NONE;
+    g_autoptr(GArray) shards = g_array_copy(scratch->desired->first_shards);
+    for (uint32_t i = 0; i < scratch->index_order->len; i++) {
+        const Index *index = index_at(scratch, ids_at(scratch->index_order, i));
+        for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+            if (!is_as_desired(scratch, shard))
+                ids_add(shards, shard);
+    }
     for (uint32_t i = 0; i < shards->len; i++) {
         if (!done[ids_at(shards, i)])
             resume_shard(scratch, ids_at(shards, i), targets, strays, offers);
@@ -323,29 +323,39 @@ static bool run_round(Allocator *scratch)
     return complete(scratch);
 }
 
+/* Keeps `started` in the order of arrival. */
+static void insert_started(Allocator *scratch, EntryId *started, uint32_t count, EntryId id)
+{
+    for (; count > 0 && compare_arrivals(&started[count - 1], &id, scratch) > 0; count--)
+        started[count] = started[count - 1];
+    started[count] = id;
+}
+
 static Layout read_layout(Allocator *scratch)
 {
     Layout layout = layout_new();
-    g_autoptr(GArray) started = ids_new();
+    uint32_t *starts = (uint32_t *)g_array_set_size(layout.starts, scratch->groups->len + 1)->data;
+    uint32_t *quotas = (uint32_t *)g_array_set_size(layout.quotas, scratch->groups->len)->data;
+    uint32_t *ids = (uint32_t *)g_array_set_size(layout.nodes, scratch->entries->len)->data;
+    starts[0] = 0;
     for (ShardId shard = 0; shard < scratch->groups->len; shard++) {
+        uint32_t started = 0;
         uint32_t refused = 0;
         bool some_set_aside = group_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
-        g_array_set_size(started, 0);
         EACH_ENTRY (scratch, shard, entry) {
             if (entry->state == STARTED)
-                ids_add(started, entry_id(scratch, entry));
+                insert_started(scratch, ids + starts[shard], started++, entry_id(scratch, entry));
             else if (entry->primary && !entry->held_back)
                 refused++;
             else
                 some_set_aside = true;
         }
-        g_array_sort_with_data(started, compare_arrivals, scratch);
-        ids_add(layout.starts, layout.nodes->len);
-        ids_add(layout.quotas, some_set_aside ? started->len + refused : ID_NONE);
-        for (uint32_t i = 0; i < started->len; i++)
-            ids_add(layout.nodes, entry_at(scratch, ids_at(started, i))->node);
+        starts[shard + 1] = starts[shard] + started;
+        quotas[shard] = some_set_aside ? started + refused : ID_NONE;
+        for (uint32_t i = starts[shard]; i < starts[shard + 1]; i++)
+            ids[i] = entry_at(scratch, ids[i])->node;
     }
-    ids_add(layout.starts, layout.nodes->len);
+    g_array_set_size(layout.nodes, starts[scratch->groups->len]);
     return layout;
 }
 
@@ -379,6 +389,7 @@ void desired_run(Allocator *allocator)
 {
     Desired *desired = allocator->desired;
     routing_forget_arrivals(allocator);
+    balancer_clear_suspects(allocator);
     Layout next = compute(allocator);
     desired_reconcile(allocator);
     layout_free(desired->layout);

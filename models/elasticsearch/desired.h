@@ -45,7 +45,14 @@ static inline uint32_t desired_nodes(const Desired *desired, ShardId shard, cons
     return ids_at(layout->starts, shard + 1) - ids_at(layout->starts, shard);
 }
 
-bool desired_includes(const Desired *desired, ShardId shard, NodeId node);
+static inline bool desired_includes(const Desired *desired, ShardId shard, NodeId node)
+{
+    const NodeId *nodes = NULL;
+    bool found = false;
+    for (uint32_t i = desired_nodes(desired, shard, &nodes); i-- > 0;)
+        found |= nodes[i] == node;
+    return found;
+}
 
 /* For Profile.balance. */
 void desired_run(Allocator *allocator);

@@ -81,7 +81,19 @@ static bool may_be_overfilled(const Allocator *allocator, NodeId node)
     return (allocator->has_shutdowns && member_at(allocator, node)->replaces != ID_NONE) || hooks_evict(allocator);
 }
 
-/* Clears the suspects that may stay, and plans a visit to each of the others. */
+void balancer_clear_suspects(Allocator *allocator)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < allocator->suspects->len; i++) {
+        Entry *entry = entry_at(allocator, ids_at(allocator->suspects, i));
+        entry->suspect =
+            (entry->state == STARTED && may_be_overfilled(allocator, entry->node)) || must_leave(allocator, entry);
+        if (entry->suspect)
+            g_array_index(allocator->suspects, EntryId, kept++) = entry_id(allocator, entry);
+    }
+    g_array_set_size(allocator->suspects, kept);
+}
+
 static GArray *plan_visits(Allocator *allocator)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
@@ -92,19 +104,12 @@ static GArray *plan_visits(Allocator *allocator)
         for (uint32_t k = 0; k < entries->len; k++)
             routing_suspect(allocator, entry_at(allocator, ids_at(entries, k)));
     }
+    balancer_clear_suspects(allocator);
     GArray *visits = g_array_new(FALSE, FALSE, sizeof(Visit));
-    uint32_t kept = 0;
     for (uint32_t i = 0; i < allocator->suspects->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(allocator->suspects, i));
-        entry->suspect =
-            must_leave(allocator, entry) || (entry->state == STARTED && may_be_overfilled(allocator, entry->node));
-        if (!entry->suspect)
-            continue;
-        g_array_index(allocator->suspects, EntryId, kept++) = entry_id(allocator, entry);
-        Visit visit = visit_for(allocator, entry);
+        Visit visit = visit_for(allocator, entry_at(allocator, ids_at(allocator->suspects, i)));
         g_array_append_val(visits, visit);
     }
-    g_array_set_size(allocator->suspects, kept);
     g_array_sort(visits, compare_visits);
     return visits;
 }

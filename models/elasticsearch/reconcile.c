@@ -106,15 +106,28 @@ static int compare_strays(const void *left, const void *right)
     return order ? order : ORDER_OF(a->place, b->place);
 }
 
-/* The started copies that are not on a desired node, by node. Forced moves take a stream's write index first and its
- * older ones last, and rebalancing the other way round. */
-static GArray *list_strays(Allocator *allocator, bool forced)
+/* The started copies that are not on a desired node. */
+static GArray *find_strays(const Allocator *allocator)
 {
-    GArray *strays = g_array_new(FALSE, FALSE, sizeof(Stray));
+    GArray *found = ids_new();
     for (EntryId id = 0; id < allocator->entries->len; id++) {
         const Entry *entry = entry_at(allocator, id);
-        if (entry->state != STARTED || !desired_knows(allocator->desired, entry->shard) ||
-            desired_includes(allocator->desired, entry->shard, entry->node))
+        if (entry->state == STARTED && desired_knows(allocator->desired, entry->shard) &&
+            !desired_includes(allocator->desired, entry->shard, entry->node))
+            ids_add(found, id);
+    }
+    return found;
+}
+
+/* Those that have not left yet, by node. Forced moves take a stream's write index first and its older ones last, and
+ * rebalancing the other way round. */
+static GArray *list_strays(Allocator *allocator, const GArray *found, bool forced)
+{
+    GArray *strays = g_array_sized_new(FALSE, FALSE, sizeof(Stray), found->len);
+    for (uint32_t i = 0; i < found->len; i++) {
+        EntryId id = ids_at(found, i);
+        const Entry *entry = entry_at(allocator, id);
+        if (entry->state != STARTED)
             continue;
         routing_list_in_order(allocator, member_at(allocator, entry->node));
         bool is_older = index_at(allocator, entry->index)->rolled_ns != SIM_NEVER;
@@ -132,9 +145,9 @@ static bool goes_before(const Member *a, const Member *b)
 }
 
 /* Stays with the node that was a source least recently, until one of its copies moves. */
-static void visit_strays(Allocator *allocator, bool forced)
+static void visit_strays(Allocator *allocator, const GArray *found, bool forced)
 {
-    g_autoptr(GArray) strays = list_strays(allocator, forced);
+    g_autoptr(GArray) strays = list_strays(allocator, found, forced);
     const Stray *items = (const Stray *)(void *)strays->data;
     g_autoptr(GArray) cursors = ids_new();
     for (uint32_t i = 0; i < strays->len; i++)
@@ -169,7 +182,8 @@ void desired_reconcile(Allocator *allocator)
             member->last_target = member->last_source = 0;
     }
     unassigned_visit(allocator, place, NULL);
-    visit_strays(allocator, true);
+    g_autoptr(GArray) found = find_strays(allocator);
+    visit_strays(allocator, found, true);
     if (deciders_can_rebalance_any(allocator) != NO)
-        visit_strays(allocator, false);
+        visit_strays(allocator, found, false);
 }

@@ -3,6 +3,10 @@
 #include "models/cluster/policy.h"
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/desired.h"
+#include "models/elasticsearch/elasticsearch.h"
+#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/spreads.h"
 #include "tests/elasticsearch/claims.h"
 #include "tests/elasticsearch/crowded.h"
 #include "tests/elasticsearch/plain.h"
@@ -86,6 +90,60 @@ Test(short_cuts, balancer)
 Test(short_cuts, balancer_when_crowded)
 {
     compare(crowded_scenario, 30, (Variant){ .balance = balancer_run }, (Variant){ .balance = plain_balance });
+}
+
+static char *on_version_8(G_GNUC_UNUSED const char *system, uint64_t seed)
+{
+    return random_scenario("elasticsearch-8", seed);
+}
+
+static void balance_as_version_8(Allocator *allocator)
+{
+    ((const Profile *)((const PolicyType *)elasticsearch_8_system.policy)->profile)->balance(allocator);
+}
+
+/* Every copy is a suspect, and every shard is resumed. */
+static void balance_asking_all(Allocator *allocator)
+{
+    GArray *shards = g_array_set_size(allocator->desired->first_shards, 0);
+    for (uint32_t i = 0; i < allocator->index_order->len; i++) {
+        const Index *index = index_at(allocator, ids_at(allocator->index_order, i));
+        for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+            ids_add(shards, shard);
+            EACH_ENTRY (allocator, shard, entry)
+                routing_suspect(allocator, entry);
+        }
+    }
+    balance_as_version_8(allocator);
+}
+
+Test(short_cuts, desired_balance)
+{
+    compare(on_version_8, 30, (Variant){ .balance = balance_as_version_8 }, (Variant){ .balance = balance_asking_all });
+}
+
+/* The plain balancer weighs no sizes, so here the ranking is held against spreads measured one by one. */
+static void check_ranking(Allocator *allocator)
+{
+    if (allocator->nodes->len > 0 && allocator->index_order->len > 0) {
+        weights_add_sizes(allocator);
+        g_auto(Ranking) ranking = ranking_start(allocator);
+        float last = INFINITY;
+        for (uint32_t turn = 0; turn < allocator->index_order->len; turn++) {
+            float spread = 0;
+            DataId index = ranking_take(&ranking, &spread);
+            if (spread != spreads_measure(allocator, index) || spread > last)
+                cr_assert_fail("%g follows %g, and measures %g", spread, last, spreads_measure(allocator, index));
+            last = spread;
+        }
+        weights_drop_sizes(allocator->balancer);
+    }
+    balance_as_version_8(allocator);
+}
+
+Test(short_cuts, ranking_with_sizes)
+{
+    compare(on_version_8, 12, (Variant){ .balance = balance_as_version_8 }, (Variant){ .balance = check_ranking });
 }
 
 Test(short_cuts, monitor)
