@@ -15,6 +15,8 @@
 
 static double shard_bytes_now(const Cluster *cluster, const Node *node)
 {
+    if (node->growth_bytes_s == 0)
+        return node->shard_bytes;
     return node->shard_bytes + node->growth_bytes_s * sim_seconds(cluster_now(cluster) - node->since_ns);
 }
 
