@@ -1,22 +1,57 @@
-/* The scheduler of scheduler.h that evens out the stores' leaders (balanceLeaderScheduler). */
+#include "models/pd/balance_leader.h"
+
 #include "models/cluster/recorder.h"
+#include "models/pd/balancer.h"
+#include "models/pd/handovers.h"
 #include "models/pd/operator.h"
 #include "models/pd/region.h"
-#include "models/pd/scheduler.h"
 #include "models/pd/store.h"
 
 enum { DEFAULT_MARGIN = 5 };
 
+enum { OUT_OF, INTO, DIRECTIONS };
+
+/* A visit has an effect only if it draws, or lowers a quota. */
+typedef struct {
+    NodeId store;
+    uint32_t place; /* among all sources, or all targets */
+} Visit;
+
+/* It holds until a standing changes, or what can be handed over. */
+struct LeaderSearch {
+    bool has_hope, is_listed;
+    GArray *hopeful;            /* by store: a bit for each direction in which a draw could succeed */
+    GArray *strong;             /* uint64_t: a bit for each store that passes the test against the best target */
+    GArray *visits[DIRECTIONS]; /* Visit */
+};
+
 typedef struct {
     Pd *pd;
     Balancer *balancer;
+    LeaderSearch *search;
     Dice dice;
-    bool *hopeful[2]; /* by store: whether a draw could succeed out of it, and into it */
     ShardId batch[16];
     uint32_t made;
 } Batch;
 
-enum { OUT_OF, INTO };
+LeaderSearch *leader_search_new(void)
+{
+    LeaderSearch *search = g_new0(LeaderSearch, 1);
+    search->hopeful = g_array_new(FALSE, FALSE, sizeof(uint8_t));
+    search->strong = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        search->visits[direction] = g_array_new(FALSE, FALSE, sizeof(Visit));
+    return search;
+}
+
+void leader_search_free(LeaderSearch *search)
+{
+    g_array_unref(search->hopeful);
+    g_array_unref(search->strong);
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        g_array_unref(search->visits[direction]);
+    g_free(search);
+}
 
 static bool by_size(const Pd *pd)
 {
@@ -35,19 +70,22 @@ static double leader_score(const Pd *pd, NodeId id, int64_t delta)
     return score_weighted((double)(amount + delta), store->settings.leader_weight);
 }
 
-static bool is_source(const Store *store)
+/* A target may draw a leader off any store, whatever its state. */
+static void appraise(const Pd *pd, NodeId id, int64_t margin, Standing *standing)
 {
-    return !(store->flags & NO_LEADER_SOURCE) && !store_is_set_aside(store);
-}
-
-static bool is_target(const Store *store)
-{
-    return !(store->flags & (NO_LEADER_TARGET | STORE_SPECIAL));
+    const Store *store = store_at(pd, id);
+    bool takes = !(store->flags & (NO_LEADER_TARGET | STORE_SPECIAL));
+    int64_t influence = influence_on(pd, id);
+    standing->score = leader_score(pd, id, influence);
+    standing->source_test = leader_score(pd, id, -llabs(influence) - margin);
+    standing->target_test = takes ? leader_score(pd, id, llabs(influence) + margin) : INFINITY;
+    standing->gives_ns = !(store->flags & NO_LEADER_SOURCE) && !store_is_set_aside(store) ? 0 : SIM_NEVER;
+    standing->takes_ns = takes ? 0 : SIM_NEVER;
 }
 
 static bool passes_test(const Batch *batch, NodeId source, NodeId target)
 {
-    return standing_of(batch->balancer, source)->source_test > standing_of(batch->balancer, target)->target_test;
+    return batch->balancer->standings[source].source_test > batch->balancer->standings[target].target_test;
 }
 
 static bool passes_draw(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList list)
@@ -59,10 +97,12 @@ static bool transfer(Batch *batch, ShardId region, NodeId target)
 {
     Pd *pd = batch->pd;
     NodeId source = region_leader(pd, region);
+    if (source == ID_NONE || !passes_test(batch, source, target) ||
+        !handover_is_possible(pd, region_peer_on(pd, region, target)))
+        return false;
     Plan plan;
     plan_start(&plan, region, KIND_LEADER, PRIORITY_MEDIUM);
-    if (source == ID_NONE || !is_target(store_at(pd, target)) || !passes_test(batch, source, target) ||
-        !handover_is_possible(pd, region_peer_on(pd, region, target)) || !plan_transfer(pd, &plan, target))
+    if (!plan_transfer(pd, &plan, target))
         return false;
     const char *reason =
         !pd->cluster->begun
@@ -81,8 +121,8 @@ static bool transfer_to_lowest(Batch *batch, ShardId region)
     StoreSet followers = { .count = 0 };
     EACH_PEER (batch->pd, region, peer) {
         uint32_t place = followers.count++;
-        double score = standing_of(batch->balancer, peer->store)->score;
-        for (; place > 0 && standing_of(batch->balancer, followers.stores[place - 1])->score > score; place--)
+        double score = batch->balancer->standings[peer->store].score;
+        for (; place > 0 && batch->balancer->standings[followers.stores[place - 1]].score > score; place--)
             followers.stores[place] = followers.stores[place - 1];
         followers.stores[place] = peer->store;
     }
@@ -100,27 +140,41 @@ static bool is_in_batch(const Batch *batch, ShardId region)
     return false;
 }
 
-/* A follower that could take over says so itself, which spares the look at its region. */
+static bool is_doomed(const Batch *batch, NodeId store, int direction, uint32_t hint)
+{
+    if (hint == NO_HINT)
+        return false;
+    if (direction == INTO)
+        return !passes_test(batch, hint, store);
+    NodeId first = hint >> 16;
+    NodeId second = hint & UINT16_MAX;
+    return (first == NO_TAKER || !passes_test(batch, store, first)) &&
+           (second == NO_TAKER || !passes_test(batch, store, second));
+}
+
+/* A seat with a hint holds a healthy region, so that the draw would end with this pick. */
 static ShardId draw(const Batch *batch, NodeId store, int direction, Dice *dice)
 {
-    const Pd *pd = batch->pd;
-    const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
-    if (direction == INTO && standing_of(batch->balancer, store)->handovers.counts && followers->len > 0) {
-        Dice ahead = *dice;
-        const Peer *peer = peer_at(pd, ids_at(followers, dice_below(&ahead, followers->len)));
-        if (peer->offered_by != ID_NONE) {
-            *dice = ahead;
-            return passes_test(batch, peer->offered_by, store) ? peer->region : ID_NONE;
-        }
-    }
-    return scheduler_draw(pd, store, direction == OUT_OF ? LEADERS : FOLLOWERS, dice, passes_draw);
+    PeerList list = direction == OUT_OF ? LEADERS : FOLLOWERS;
+    const GArray *seats = store_at(batch->pd, store)->peers[list];
+    Dice ahead = *dice;
+    if (seats->len == 0 || batch->pd->profile->never_rests ||
+        !is_doomed(batch, store, direction, g_array_index(seats, Seat, dice_below(&ahead, seats->len)).hint))
+        return balancer_draw(batch->pd, store, list, dice, passes_draw);
+    *dice = ahead;
+    return ID_NONE;
+}
+
+static bool is_hopeful(const Batch *batch, NodeId store, int direction)
+{
+    return g_array_index(batch->search->hopeful, uint8_t, store) >> direction & 1;
 }
 
 static bool visit(Batch *batch, NodeId store, int direction)
 {
-    Standing *standing = standing_of(batch->balancer, store);
+    Standing *standing = &batch->balancer->standings[store];
     bool fruitful = false;
-    if (batch->hopeful[direction][store] || batch->pd->profile->never_rests) {
+    if (is_hopeful(batch, store, direction)) {
         Dice dice = dice_with(batch->dice, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
         for (uint32_t try = 0; !fruitful && try < standing->quota; try++) {
             ShardId region = draw(batch, store, direction, &dice);
@@ -129,155 +183,147 @@ static bool visit(Batch *batch, NodeId store, int direction)
         }
     }
     standing_note_visit(standing, fruitful);
+    batch->search->is_listed &= !fruitful;
     return fruitful;
 }
 
-/* A visit has an effect only if it draws, or lowers a quota. */
-static void note_worthwhile(const Batch *batch, int direction, const GArray *stores)
+static void add_if_worthwhile(const Batch *batch, int direction, Visit visit)
 {
-    GArray *places = g_array_set_size(batch->balancer->worth_a_visit[direction], stores->len);
-    uint32_t count = 0;
-    for (uint32_t place = 0; place < stores->len; place++) {
-        NodeId store = ids_at(stores, place);
-        g_array_index(places, uint32_t, count) = place;
-        count += batch->hopeful[direction][store] || standing_of(batch->balancer, store)->quota > 1 ||
-                 batch->pd->profile->never_rests;
-    }
-    g_array_set_size(places, count);
+    if (is_hopeful(batch, visit.store, direction) || batch->balancer->standings[visit.store].quota > 1)
+        g_array_append_val(batch->search->visits[direction], visit);
 }
 
 /* The sources from the highest score down, and the targets from the lowest up. Among equals the higher id is first. */
-static void list_stores(const Batch *batch)
+static void list_visits(const Batch *batch)
 {
-    const Pd *pd = batch->pd;
-    Balancer *balancer = batch->balancer;
-    balancer_sort(balancer);
-    const GArray *order = balancer->order;
-    NodeId *sources = &g_array_index(g_array_set_size(balancer->sources, order->len), NodeId, 0);
-    NodeId *targets = &g_array_index(g_array_set_size(balancer->targets, order->len), NodeId, 0);
-    uint32_t source_count = 0;
-    uint32_t target_count = 0;
-    for (uint32_t i = 0; i < order->len; i++)
-        if (is_source(store_at(pd, ids_at(order, i))))
-            sources[source_count++] = ids_at(order, i);
-    for (uint32_t end = order->len, first = end; end > 0; end = first) {
-        double score = standing_of(balancer, ids_at(order, end - 1))->score;
-        while (first > 0 && standing_of(balancer, ids_at(order, first - 1))->score == score)
+    if (batch->search->is_listed)
+        return;
+    batch->search->is_listed = true;
+    const Standing *standings = batch->balancer->standings;
+    const NodeId *order = batch->balancer->order;
+    uint32_t count = batch->balancer->count;
+    g_array_set_size(batch->search->visits[OUT_OF], 0);
+    g_array_set_size(batch->search->visits[INTO], 0);
+    for (uint32_t i = 0, sources = 0; i < count; i++)
+        if (standings[order[i]].gives_ns == 0)
+            add_if_worthwhile(batch, OUT_OF, (Visit){ order[i], sources++ });
+    for (uint32_t end = count, first = end, targets = 0; end > 0; end = first) {
+        double score = standings[order[end - 1]].score;
+        while (first > 0 && standings[order[first - 1]].score == score)
             first--;
         for (uint32_t i = first; i < end; i++)
-            if (is_target(store_at(pd, ids_at(order, i))))
-                targets[target_count++] = ids_at(order, i);
+            if (standings[order[i]].takes_ns == 0)
+                add_if_worthwhile(batch, INTO, (Visit){ order[i], targets++ });
     }
-    g_array_set_size(balancer->sources, source_count);
-    g_array_set_size(balancer->targets, target_count);
-    note_worthwhile(batch, OUT_OF, balancer->sources);
-    note_worthwhile(batch, INTO, balancer->targets);
 }
 
-/* Scores the stores, and marks those whose draws could succeed. False if there are none. */
-static bool find_hope(Batch *batch)
+/* Marks the stores whose draws could succeed. False if there are none. */
+static bool mark_hopeful(const Batch *batch)
 {
-    const Pd *pd = batch->pd;
-    Balancer *balancer = batch->balancer;
+    const Standing *standings = batch->balancer->standings;
+    uint32_t count = batch->balancer->count;
     double best_source = -INFINITY;
     double best_target = INFINITY;
-    for (NodeId id = 0; id < pd->stores->len; id++) {
-        Standing *standing = standing_of(balancer, id);
-        int64_t influence = influence_on(pd, id);
-        standing->score = leader_score(pd, id, influence);
-        standing->source_test = leader_score(pd, id, -llabs(influence) - balancer->margin);
-        standing->target_test = leader_score(pd, id, llabs(influence) + balancer->margin);
-        batch->hopeful[OUT_OF][id] = batch->hopeful[INTO][id] = false;
-        best_source = MAX(best_source, standing->source_test);
-        if (standing->target_test < best_target && is_target(store_at(pd, id)))
-            best_target = standing->target_test;
+    for (NodeId id = 0; id < count; id++) {
+        best_source = MAX(best_source, standings[id].source_test);
+        best_target = MIN(best_target, standings[id].target_test);
     }
     if (best_source <= best_target)
         return false;
-    uint32_t words = (pd->stores->len + 63) / 64;
-    g_autofree uint64_t *strong = g_new0(uint64_t, words);
-    for (NodeId id = 0; id < pd->stores->len; id++)
-        strong[id / 64] |= (uint64_t)(standing_of(balancer, id)->source_test > best_target) << id % 64;
+    uint32_t words = (count + 63) / 64;
+    uint64_t *strong = &g_array_index(g_array_set_size(batch->search->strong, words), uint64_t, 0);
+    uint8_t *hopeful = &g_array_index(g_array_set_size(batch->search->hopeful, count), uint8_t, 0);
+    memset(strong, 0, words * sizeof *strong);
+    memset(hopeful, batch->pd->profile->never_rests ? 1 << OUT_OF | 1 << INTO : 0, count);
+    for (NodeId id = 0; id < count; id++)
+        if (standings[id].source_test > best_target)
+            strong[id / 64] |= UINT64_C(1) << id % 64;
     bool any = false;
-    for (NodeId id = 0; id < pd->stores->len; id++) {
-        Standing *target = standing_of(balancer, id);
-        if (target->target_test >= best_source || !is_target(store_at(pd, id)))
+    for (NodeId target = 0; target < count; target++) {
+        if (standings[target].target_test >= best_source)
             continue;
-        const uint64_t *offers = handovers_to(&target->handovers, pd, id);
+        const uint64_t *offers = handovers_to(batch->pd, target);
         for (uint32_t word = 0; word < words; word++) {
             for (uint64_t bits = offers[word] & strong[word]; bits; bits &= bits - 1) {
                 NodeId source = 64 * word + (uint32_t)__builtin_ctzll(bits);
-                if (standing_of(balancer, source)->source_test > target->target_test)
-                    any = batch->hopeful[OUT_OF][source] = batch->hopeful[INTO][id] = true;
+                bool passes = passes_test(batch, source, target);
+                hopeful[source] |= (uint8_t)(passes << OUT_OF);
+                hopeful[target] |= (uint8_t)(passes << INTO);
+                any |= passes;
             }
         }
     }
     return any;
 }
 
-/* The first of the worthwhile places from `place` on. */
-static uint32_t next_to_visit(const Batch *batch, int direction, uint32_t place)
+static bool find_hope(const Batch *batch, int64_t margin)
 {
-    const GArray *places = batch->balancer->worth_a_visit[direction];
-    uint32_t low = 0;
-    for (uint32_t high = places->len; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        low = ids_at(places, middle) < place ? middle + 1 : low;
-        high = ids_at(places, middle) < place ? high : middle;
+    bool differs = balancer_refresh(batch->balancer, batch->pd, margin, appraise);
+    if (handovers_take_news(batch->pd->handovers) || differs) {
+        batch->search->has_hope = mark_hopeful(batch);
+        batch->search->is_listed = false;
     }
-    return low;
+    return batch->search->has_hope;
+}
+
+/* The first of the visits from `place` on. */
+static uint32_t next_visit(const GArray *visits, uint32_t place)
+{
+    uint32_t next = 0;
+    while (next < visits->len && g_array_index(visits, Visit, next).place < place)
+        next++;
+    return next;
 }
 
 /* The two lists take turns, and one moves on whenever a visit is fruitless. */
 static void visit_in_turns(Batch *batch)
 {
-    Balancer *balancer = batch->balancer;
-    const GArray *lists[] = { balancer->sources, balancer->targets };
+    GArray *const *visits = batch->search->visits;
     uint32_t starts[] = { 0, 0 };
     uint32_t next[] = { 0, 0 };
     for (int leading = OUT_OF;;) {
-        uint32_t turns[2];
-        for (int side = OUT_OF; side <= INTO; side++) {
-            const GArray *places = balancer->worth_a_visit[side];
-            turns[side] = next[side] < places->len ? 2 * (ids_at(places, next[side]) - starts[side]) + (side != leading)
-                                                   : UINT32_MAX;
-        }
+        uint32_t turns[DIRECTIONS];
+        for (int side = OUT_OF; side <= INTO; side++)
+            turns[side] =
+                next[side] < visits[side]->len
+                    ? 2 * (g_array_index(visits[side], Visit, next[side]).place - starts[side]) + (side != leading)
+                    : UINT32_MAX;
         int side = turns[INTO] < turns[OUT_OF];
         if (turns[side] == UINT32_MAX)
             return;
-        uint32_t place = ids_at(balancer->worth_a_visit[side], next[side]++);
-        if (!visit(batch, ids_at(lists[side], place), side))
+        Visit turn = g_array_index(visits[side], Visit, next[side]++);
+        if (!visit(batch, turn.store, side))
             continue;
         if (batch->made == (uint32_t)batch->pd->settings.leader_batch || !batch->pd->cluster->begun ||
-            !find_hope(batch))
+            !find_hope(batch, batch->balancer->margin))
             return;
-        list_stores(batch);
-        starts[!side] += place - starts[side] + (side != leading);
-        starts[side] = place;
+        list_visits(batch);
+        starts[!side] += turn.place - starts[side] + (side != leading);
+        starts[side] = turn.place;
         leading = !side;
         for (side = OUT_OF; side <= INTO; side++)
-            next[side] = next_to_visit(batch, side, starts[side]);
+            next[side] = next_visit(visits[side], starts[side]);
     }
+}
+
+static int64_t leader_margin(const Pd *pd)
+{
+    double ratio = pd->settings.tolerant_ratio;
+    return by_size(pd) ? balancer_size_margin(pd) : ratio == 0 ? DEFAULT_MARGIN : (int64_t)ratio;
 }
 
 Round balance_leader_round(Pd *pd, uint32_t round)
 {
-    Balancer *balancer = balancer_of(pd, BALANCE_LEADER);
-    double ratio = pd->settings.tolerant_ratio;
-    balancer->margin = by_size(pd) ? scheduler_size_margin(pd) : ratio == 0 ? DEFAULT_MARGIN : (int64_t)ratio;
-    bool *hopeful = &g_array_index(g_array_set_size(balancer->hopeful, 2 * pd->stores->len), bool, 0);
-    Batch batch = { pd, balancer, dice_now(pd, FOR_LEADER, round), { hopeful, hopeful + pd->stores->len }, { 0 }, 0 };
+    Batch batch = { pd, pd->leader_balancer, pd->leader_search, dice_now(pd, FOR_LEADER, round), { 0 }, 0 };
     /* A round that follows a miss finds the stores as that one did. */
-    bool is_first = round % ROUNDS == 0;
-    if (is_first && !find_hope(&batch)) {
+    if (round % ROUNDS == 0 && !find_hope(&batch, leader_margin(pd))) {
         /* As ten fruitless rounds would leave them. */
-        for (NodeId id = 0; id < pd->stores->len; id++)
-            if (is_source(store_at(pd, id)))
-                standing_of(balancer, id)->quota = 1;
+        for (NodeId id = 0; id < batch.balancer->count; id++)
+            if (batch.balancer->standings[id].gives_ns == 0)
+                batch.balancer->standings[id].quota = 1;
         return ROUND_NOTHING;
     }
-    if (is_first)
-        list_stores(&batch);
+    list_visits(&batch);
     visit_in_turns(&batch);
     return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
 }

@@ -1,43 +1,96 @@
-/* The scheduler of scheduler.h that evens out the stores' region scores (balanceRegionScheduler). */
+#include "models/pd/balance_region.h"
+
 #include "models/cluster/recorder.h"
+#include "models/pd/balancer.h"
 #include "models/pd/confinement.h"
 #include "models/pd/fit.h"
 #include "models/pd/operator.h"
+#include "models/pd/reach.h"
 #include "models/pd/region.h"
-#include "models/pd/scheduler.h"
 #include "models/pd/store.h"
 
 enum { INFLUENCE_FACTOR = 5, FEWEST_REGIONS_TO_SKIP_EMPTY = 100 };
+
+struct RegionSearch {
+    GArray *reaches;    /* Reach, by store */
+    GArray *viable;     /* the targets of the source being visited */
+    GArray *zone_tests; /* double, by zone: the lowest target_test of the stores that can take a peer now */
+    bool has_proofs;
+};
+
+static void clear_reach(void *item)
+{
+    reach_forget(item);
+}
+
+RegionSearch *region_search_new(void)
+{
+    RegionSearch *search = g_new(RegionSearch, 1);
+    *search = (RegionSearch){ g_array_new(FALSE, TRUE, sizeof(Reach)), ids_new(),
+                              g_array_new(FALSE, FALSE, sizeof(double)), false };
+    g_array_set_clear_func(search->reaches, clear_reach);
+    return search;
+}
+
+void region_search_free(RegionSearch *search)
+{
+    g_array_unref(search->reaches);
+    g_array_unref(search->viable);
+    g_array_unref(search->zone_tests);
+    g_free(search);
+}
+
+void balance_region_reset(Pd *pd)
+{
+    RegionSearch *search = pd->region_search;
+    g_array_set_size(search->reaches, pd->stores->len);
+    for (NodeId store = 0; store < pd->stores->len; store++)
+        reach_forget(&g_array_index(search->reaches, Reach, store));
+    search->has_proofs = false;
+}
+
+void balance_region_follow(const Pd *pd, ShardId region)
+{
+    if (pd->region_search->has_proofs)
+        EACH_PEER (pd, region, peer)
+            reach_note_change(&g_array_index(pd->region_search->reaches, Reach, peer->store), region);
+}
 
 int64_t balance_region_caution(const Store *store, int64_t margin_mib)
 {
     return INFLUENCE_FACTOR * llabs(store->influence.size_mib + store->recent_mib) + margin_mib;
 }
 
-static void refresh_scores(Pd *pd, Balancer *balancer)
+static void appraise(const Pd *pd, NodeId id, int64_t margin, Standing *standing)
 {
-    if (pd->confinement_stale)
+    const Store *store = store_at(pd, id);
+    bool gives = !(store->flags & (STORE_ABSENT | NO_PEER_SOURCE_YET)) && !store_is_set_aside(store);
+    bool takes = gives && !(store->flags & (NO_PEER_TARGET | NO_PEER_TARGET_YET | STORE_SPECIAL));
+    /* Influence has its sign in the order of the stores. In the test it always argues against the move. */
+    int64_t caution = balance_region_caution(store, margin);
+    standing->score = store_region_score(pd, store, store->influence.size_mib + store->recent_mib);
+    standing->source_test = gives ? store_region_score(pd, store, -caution) : -INFINITY;
+    standing->target_test = takes ? store_region_score(pd, store, caution) : INFINITY;
+    /* PD looks for targets among the sources. */
+    standing->gives_ns = gives ? store_token_ns(store, REMOVE_PEER) : SIM_NEVER;
+    standing->takes_ns = takes ? MAX(standing->gives_ns, store_token_ns(store, ADD_PEER)) : SIM_NEVER;
+    standing->zone = store->zone;
+    standing->roams = store->roaming_peers > 0 || pd->profile->never_rests;
+}
+
+static void refresh(Pd *pd)
+{
+    if (pd->confinement_stale) {
         confinement_follow_all(pd);
-    pd->confinement_stale = false;
-    int64_t margin = scheduler_size_margin(pd);
-    bool changed = false;
-    for (NodeId id = 0; id < pd->stores->len; id++) {
-        Store *store = store_at(pd, id);
-        if (!store->scores_stale && margin == balancer->margin)
-            continue;
-        /* Influence has its sign in the order of the stores. In the test it always argues against the move. */
-        int64_t influence = store->influence.size_mib + store->recent_mib;
-        int64_t caution = balance_region_caution(store, margin);
-        Standing *standing = standing_of(balancer, id);
-        standing->score = store_region_score(pd, store, influence);
-        standing->source_test = store_region_score(pd, store, -caution);
-        standing->target_test = store_region_score(pd, store, caution);
-        store->scores_stale = false;
-        changed = true;
+        uint32_t last_zone = 0;
+        for (NodeId store = 0; store < pd->stores->len; store++) {
+            balancer_note_change(pd->region_balancer, store);
+            last_zone = MAX(last_zone, store_at(pd, store)->zone);
+        }
+        g_array_set_size(pd->region_search->zone_tests, last_zone + 1);
     }
-    balancer->margin = margin;
-    if (changed)
-        balancer_sort(balancer);
+    pd->confinement_stale = false;
+    balancer_refresh(pd->region_balancer, pd, balancer_size_margin(pd), appraise);
 }
 
 static bool is_drawable(const Pd *pd, ShardId region, bool pending_allowed, Fit *fit)
@@ -76,17 +129,18 @@ static bool is_movable(const Pd *pd, ShardId region, NodeId source, const GArray
            first_target(pd, &fit, source, targets) != ID_NONE;
 }
 
-static bool try_source(Pd *pd, const Balancer *balancer, NodeId source, Dice *dice)
+static bool try_source(Pd *pd, NodeId source, Dice *dice)
 {
+    const Balancer *balancer = pd->region_balancer;
     static const PeerList lists[] = { PENDING_PEERS, FOLLOWERS, LEADERS, LEARNERS };
     ShardId region = ID_NONE;
     for (size_t i = 0; i < G_N_ELEMENTS(lists) && region == ID_NONE; i++)
-        region = scheduler_draw(pd, source, lists[i], dice, passes_draw);
+        region = balancer_draw(pd, source, lists[i], dice, passes_draw);
     if (region == ID_NONE)
         return false;
     Fit fit;
     fit_region(pd, region, &fit);
-    NodeId target = first_target(pd, &fit, source, balancer->viable);
+    NodeId target = first_target(pd, &fit, source, pd->region_search->viable);
     Plan plan;
     plan_start(&plan, region, KIND_REGION, PRIORITY_MEDIUM);
     if (target == ID_NONE || !plan_move(pd, &plan, source, target, ID_NONE))
@@ -97,116 +151,116 @@ static bool try_source(Pd *pd, const Balancer *balancer, NodeId source, Dice *di
             : recorder_reason(pd->cluster,
                               "balance-region: the scores are %" G_GINT64_FORMAT " and %" G_GINT64_FORMAT
                               ", past a margin of %" G_GINT64_FORMAT " MiB each",
-                              (gint64)fmin(standing_of(balancer, source)->score, 9e18),
-                              (gint64)fmin(standing_of(balancer, target)->score, 9e18), balancer->margin);
+                              (gint64)fmin(balancer->standings[source].score, 9e18),
+                              (gint64)fmin(balancer->standings[target].score, 9e18), balancer->margin);
     operator_submit(pd, &plan, reason);
     return true;
 }
 
-typedef struct {
-    double best_source, best_target; /* of the tests: the highest and the lowest */
-} Extremes;
-
-typedef struct {
-    Extremes ready, any; /* with the tokens that there are, and with all that there could be */
-    bool tokens_to_come;
-} Survey;
-
-static void widen(Extremes *extremes, const Standing *standing, bool is_source, bool is_target)
+/* Fills in the zones' tests, and returns the lowest. */
+static double survey_targets(const Pd *pd, SimTime now_ns)
 {
-    if (is_source && standing->source_test > extremes->best_source)
-        extremes->best_source = standing->source_test;
-    if (is_target && standing->target_test < extremes->best_target)
-        extremes->best_target = standing->target_test;
+    const GArray *zone_tests = pd->region_search->zone_tests;
+    double *tests = &g_array_index(zone_tests, double, 0);
+    for (uint32_t zone = 0; zone < zone_tests->len; zone++)
+        tests[zone] = INFINITY;
+    const Standing *end = pd->region_balancer->standings + pd->region_balancer->count;
+    for (const Standing *standing = pd->region_balancer->standings; standing < end; standing++)
+        if (standing->target_test < tests[standing->zone] && standing->takes_ns <= now_ns)
+            tests[standing->zone] = standing->target_test;
+    double lowest = INFINITY;
+    for (uint32_t zone = 0; zone < zone_tests->len; zone++)
+        lowest = MIN(lowest, tests[zone]);
+    return lowest;
 }
 
-/* Lists the sources, highest first, and the targets among them. */
-static Survey survey_stores(const Pd *pd, Balancer *balancer)
+/* From the lowest score up, since targets run out first. */
+static bool has_tokens_to_come(const Balancer *balancer, SimTime now_ns)
 {
-    Survey survey = { { -INFINITY, INFINITY }, { -INFINITY, INFINITY }, false };
-    SimTime now_ns = pd_now(pd);
-    NodeId *sources = &g_array_index(g_array_set_size(balancer->sources, pd->stores->len), NodeId, 0);
-    NodeId *targets = &g_array_index(g_array_set_size(balancer->targets, pd->stores->len), NodeId, 0);
-    uint32_t source_count = 0;
-    uint32_t target_count = 0;
-    for (uint32_t i = 0; i < balancer->order->len; i++) {
-        NodeId id = ids_at(balancer->order, i);
-        const Store *store = store_at(pd, id);
-        if ((store->flags & (STORE_ABSENT | NO_PEER_SOURCE_YET)) || store_is_set_aside(store))
-            continue;
-        bool could_take = !(store->flags & (NO_PEER_TARGET | NO_PEER_TARGET_YET | STORE_SPECIAL));
-        bool gives = store_has_token(store, REMOVE_PEER, now_ns);
-        bool takes = gives && could_take && store_has_token(store, ADD_PEER, now_ns);
-        widen(&survey.any, standing_of(balancer, id), true, could_take);
-        widen(&survey.ready, standing_of(balancer, id), gives, takes);
-        survey.tokens_to_come |= !gives || takes != could_take;
-        sources[source_count] = targets[target_count] = id;
-        source_count += gives;
-        target_count += takes;
+    for (uint32_t place = balancer->count; place-- > 0;) {
+        const Standing *standing = &balancer->standings[balancer->order[place]];
+        SimTime ready_ns = standing->takes_ns != SIM_NEVER ? standing->takes_ns : standing->gives_ns;
+        if (ready_ns > now_ns && ready_ns != SIM_NEVER)
+            return true;
     }
-    g_array_set_size(balancer->sources, source_count);
-    g_array_set_size(balancer->targets, target_count);
-    return survey;
+    return false;
+}
+
+/* Whether some pair of stores would pass the test, with all the tokens that there could be. */
+static bool has_uneven_pair(const Balancer *balancer)
+{
+    double best_source = -INFINITY;
+    double best_target = INFINITY;
+    for (uint32_t place = 0; place < balancer->count && best_source <= best_target; place++) {
+        best_source = MAX(best_source, balancer->standings[balancer->order[place]].source_test);
+        best_target = MIN(best_target, balancer->standings[balancer->order[balancer->count - 1 - place]].target_test);
+    }
+    return best_source > best_target;
 }
 
 /* The targets after the source in the order that pass the test against it, lowest score first. */
-static void list_viable(const Pd *pd, Balancer *balancer, NodeId source, uint32_t first_later)
+static void list_viable(const Pd *pd, NodeId source)
 {
-
-    double source_test = standing_of(balancer, source)->source_test;
-    if (balancer->viable->len > 0)
-        g_array_set_size(balancer->viable, 0);
-    for (uint32_t i = balancer->targets->len; i-- > first_later;)
-        if (source_test > standing_of(balancer, ids_at(balancer->targets, i))->target_test &&
-            !confinement_separates(pd, source, ids_at(balancer->targets, i)))
-            ids_add(balancer->viable, ids_at(balancer->targets, i));
+    const Balancer *balancer = pd->region_balancer;
+    const Standing giver = balancer->standings[source];
+    SimTime now_ns = pd_now(pd);
+    GArray *viable = g_array_set_size(pd->region_search->viable, 0);
+    for (uint32_t place = balancer->count - 1; place > giver.place; place--) {
+        NodeId target = balancer->order[place];
+        const Standing *taker = &balancer->standings[target];
+        if (giver.source_test > taker->target_test && taker->takes_ns <= now_ns &&
+            !confinement_separates(pd, source, target))
+            ids_add(viable, target);
+    }
 }
 
-/* Drops the targets that no source passes the test against. */
-static void keep_low_targets(Balancer *balancer, double best_source)
+static Round visit(Pd *pd, NodeId source, uint32_t round)
 {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < balancer->targets->len; i++)
-        if (standing_of(balancer, ids_at(balancer->targets, i))->target_test < best_source)
-            g_array_index(balancer->targets, NodeId, kept++) = ids_at(balancer->targets, i);
-    g_array_set_size(balancer->targets, kept);
+    RegionSearch *search = pd->region_search;
+    list_viable(pd, source);
+    Reach *reach = &g_array_index(search->reaches, Reach, source);
+    bool possible = search->viable->len > 0 &&
+                    reach_is_possible(reach, pd, source, search->viable, is_movable, pd->region_balancer->struggles);
+    search->has_proofs |= reach->barren != NULL;
+    if (!possible)
+        return ROUND_NOTHING;
+    Dice dice = dice_with(dice_now(pd, FOR_REGION, round), source);
+    for (uint32_t try = 0; try < pd->region_balancer->standings[source].quota; try++)
+        if (try_source(pd, source, &dice))
+            return ROUND_FOUND;
+    return ROUND_MISSED;
 }
 
 Round balance_region_round(Pd *pd, uint32_t round)
 {
-    Balancer *balancer = balancer_of(pd, BALANCE_REGION);
+    const Balancer *balancer = pd->region_balancer;
+    SimTime now_ns = pd_now(pd);
     bool influence_lingers = operators_expire_recent(pd);
-    refresh_scores(pd, balancer);
-    Survey survey = survey_stores(pd, balancer);
-    keep_low_targets(balancer, survey.ready.best_source);
-    bool wants_tokens = survey.tokens_to_come && survey.any.best_source > survey.any.best_target;
-    pd->balancer_hold = wants_tokens ? STORE_LIMIT_KEY : NULL;
+    refresh(pd);
+    bool tokens_to_come = has_tokens_to_come(balancer, now_ns);
+    pd->balancer_hold = tokens_to_come && has_uneven_pair(balancer) ? STORE_LIMIT_KEY : NULL;
 
+    double lowest_test = survey_targets(pd, now_ns);
+    const double *zone_tests = &g_array_index(pd->region_search->zone_tests, double, 0);
     bool hopeful = false;
-    Dice dice = dice_now(pd, FOR_REGION, round);
-    for (uint32_t i = 0, first_later = 0; i < balancer->sources->len; i++) {
-        NodeId source = ids_at(balancer->sources, i);
-        Standing *standing = standing_of(balancer, source);
-        first_later += first_later < balancer->targets->len && ids_at(balancer->targets, first_later) == source;
-        bool fruitful = false;
-        if (standing->source_test > survey.ready.best_target) {
-            list_viable(pd, balancer, source, first_later);
-            Dice own = dice_with(dice, source);
-            bool possible =
-                balancer->viable->len > 0 &&
-                reach_is_possible(&standing->reach, pd, source, balancer->viable, is_movable, balancer->struggles);
-            for (uint32_t try = 0; possible && !fruitful && try < standing->quota; try++)
-                fruitful = try_source(pd, balancer, source, &own);
-            hopeful |= possible;
-        }
-        standing_note_visit(standing, fruitful);
-        if (fruitful)
+    bool quotas_left = false;
+    for (uint32_t place = 0; place < balancer->count; place++) {
+        Standing *standing = &balancer->standings[balancer->order[place]];
+        bool has_target = standing->source_test > (standing->roams ? lowest_test : zone_tests[standing->zone]);
+        if ((!has_target && standing->quota == 1) || standing->gives_ns > now_ns)
+            continue;
+        Round result = has_target ? visit(pd, balancer->order[place], round) : ROUND_NOTHING;
+        standing_note_visit(standing, result == ROUND_FOUND);
+        if (result == ROUND_FOUND)
             return ROUND_FOUND;
+        hopeful |= result == ROUND_MISSED;
+        quotas_left |= standing->quota > 1;
     }
     if (hopeful)
         return ROUND_MISSED;
     /* As the nine rounds that are skipped would leave them. */
-    for (uint32_t i = 0; i < balancer->sources->len; i++)
-        standing_of(balancer, ids_at(balancer->sources, i))->quota = 1;
-    return survey.tokens_to_come || influence_lingers ? ROUND_HELD : ROUND_NOTHING;
+    for (NodeId store = 0; quotas_left && store < balancer->count; store++)
+        if (balancer->standings[store].gives_ns <= now_ns)
+            balancer->standings[store].quota = 1;
+    return tokens_to_come || influence_lingers ? ROUND_HELD : ROUND_NOTHING;
 }

@@ -1,5 +1,6 @@
 #include "models/pd/confinement.h"
 
+#include "models/pd/balancer.h"
 #include "models/pd/rules.h"
 
 /* A region with the wrong number of peers is not moved at all. */
@@ -17,9 +18,11 @@ void confinement_follow(Pd *pd, ShardId region)
 {
     bool roams = could_change_zone(pd, region);
     EACH_PEER (pd, region, peer) {
-        if (peer->roams != roams)
-            store_at(pd, peer->store)->roaming_peers += roams ? 1 : -1;
+        if (peer->roams == roams)
+            continue;
         peer->roams = roams;
+        store_at(pd, peer->store)->roaming_peers += roams ? 1 : -1;
+        balancer_note_change(pd->region_balancer, peer->store);
     }
 }
 

@@ -1,4 +1,5 @@
 /* The schedulers of scheduler.h that take every leader off a store: one that is named, slow, or about to stop. */
+#include "models/pd/balancer.h"
 #include "models/pd/fit.h"
 #include "models/pd/operator.h"
 #include "models/pd/region.h"
@@ -29,8 +30,8 @@ static NodeId any_successor(const Pd *pd, ShardId region, Dice *dice)
 
 static bool evict_one(Pd *pd, NodeId store, Dice *dice)
 {
-    ShardId region = scheduler_draw(pd, store, LEADERS, dice, is_healthy);
-    region = region == ID_NONE ? scheduler_draw(pd, store, LEADERS, dice, is_any) : region;
+    ShardId region = balancer_draw(pd, store, LEADERS, dice, is_healthy);
+    region = region == ID_NONE ? balancer_draw(pd, store, LEADERS, dice, is_any) : region;
     NodeId successor = any_successor(pd, region, dice);
     Plan plan;
     plan_start(&plan, region, KIND_LEADER, PRIORITY_URGENT);
@@ -48,7 +49,7 @@ static bool has_movable_leader(const Pd *pd, NodeId store, Dice dice)
 {
     const GArray *leaders = store_at(pd, store)->peers[LEADERS];
     for (uint32_t i = 0; i < leaders->len; i++)
-        if (any_successor(pd, peer_at(pd, ids_at(leaders, i))->region, &dice) != ID_NONE)
+        if (any_successor(pd, seated_peer(pd, leaders, i)->region, &dice) != ID_NONE)
             return true;
     return false;
 }

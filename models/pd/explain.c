@@ -1,11 +1,12 @@
 #include "models/pd/explain.h"
 
 #include "models/cluster/node.h"
+#include "models/pd/balance_region.h"
+#include "models/pd/balancer.h"
 #include "models/pd/checker.h"
 #include "models/pd/findings.h"
 #include "models/pd/operator.h"
 #include "models/pd/region.h"
-#include "models/pd/scheduler.h"
 #include "models/pd/store.h"
 #include "sim/units.h"
 
@@ -148,7 +149,7 @@ static void explain_shard(void *policy, ShardId region, Explanation *explanation
     }
     Fit fit;
     fit_region(pd, region, &fit);
-    int64_t margin_mib = scheduler_size_margin(pd);
+    int64_t margin_mib = balancer_size_margin(pd);
     explanation_section(explanation, "Its peers, of %u MiB each", region_at(pd, region)->size_mib);
     EACH_PEER (pd, region, peer)
         explain_peer(pd, &fit, peer, margin_mib, explanation);
@@ -159,7 +160,7 @@ static void explain_shard(void *policy, ShardId region, Explanation *explanation
 /* Against the store with the lowest score, if this one is to give (-1); or the highest, if it is to take (1). */
 static void explain_test(const Pd *pd, NodeId id, int side, Explanation *explanation)
 {
-    int64_t margin_mib = scheduler_size_margin(pd);
+    int64_t margin_mib = balancer_size_margin(pd);
     NodeId best = ID_NONE;
     for (NodeId other = 0; other < pd->stores->len; other++)
         if (other != id && takes_balanced_peers(pd, other) &&
@@ -189,7 +190,7 @@ static void count_bound_peers(const Pd *pd, NodeId id, Explanation *explanation)
         for (uint32_t i = 0; i < peers->len; i++) {
             Fit fit;
             Safeguard guard;
-            fit_region(pd, peer_at(pd, ids_at(peers, i))->region, &fit);
+            fit_region(pd, seated_peer(pd, peers, i)->region, &fit);
             safeguard_start(&fit, id, &guard);
             bool may_go = lower->len == 0;
             for (uint32_t k = 0; k < lower->len && !may_go; k++)
@@ -225,7 +226,7 @@ static void explain_node(void *policy, NodeId id, Explanation *explanation)
     explanation_say(explanation,
                     "balance-region tests scores with a margin of %" G_GINT64_FORMAT
                     " MiB on each side (schedule.tolerant-size-ratio is %g).",
-                    scheduler_size_margin(pd), pd->settings.tolerant_ratio);
+                    balancer_size_margin(pd), pd->settings.tolerant_ratio);
     explain_test(pd, id, -1, explanation);
     explain_test(pd, id, 1, explanation);
     count_bound_peers(pd, id, explanation);
@@ -241,7 +242,7 @@ static ShardId troubled_shard(void *policy)
 static void explain_cycle(void *policy, ShardId region, Explanation *explanation)
 {
     const Pd *pd = policy;
-    int64_t margin_mib = scheduler_size_margin(pd);
+    int64_t margin_mib = balancer_size_margin(pd);
     if (2 * margin_mib >= region_at(pd, region)->size_mib)
         return;
     explanation_section(explanation, "A likely cause");

@@ -4,6 +4,7 @@
 #include "models/cluster/node.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
+#include "models/pd/balancer.h"
 #include "models/pd/hot_cache.h"
 #include "models/pd/hot_scheduler.h"
 #include "models/pd/operator.h"
@@ -70,9 +71,9 @@ void heartbeat_send(Pd *pd, NodeId id)
     delete_garbage(pd, id);
     Space space = heartbeat_space(pd, id);
     space.smoothed_bytes = hull_add(store->average, space.available_bytes);
-    store->scores_stale |= space.smoothed_bytes != store->space.smoothed_bytes ||
-                           space.used_bytes != store->space.used_bytes ||
-                           space.available_bytes != store->space.available_bytes;
+    if (space.smoothed_bytes != store->space.smoothed_bytes || space.used_bytes != store->space.used_bytes ||
+        space.available_bytes != store->space.available_bytes)
+        balancer_note_change(pd->region_balancer, id);
     store->space = space;
     store->heard_ns = pd_now(pd);
     store_flag(pd, id, STORE_DISCONNECTED | STORE_UNHEALTHY | STORE_DOWN, false);

@@ -16,11 +16,6 @@ static const double least_thresholds[FLOWS][DIMS] = {
 };
 static const int full_anti_counts[FLOWS] = { [READS] = 12, [WRITES] = 2 };
 
-struct HotCache {
-    GArray *entries, *free_slots;
-    GArray *lists; /* HeatList, by store and then flow */
-};
-
 bool median_add(Median *median, double sample)
 {
     bool same = median->count > 0 && sample == median->samples[(median->next + MEDIAN_WINDOW - 1) % MEDIAN_WINDOW];
@@ -40,8 +35,6 @@ static void clear_list(void *item)
 {
     const HeatList *list = item;
     g_array_unref(list->entries);
-    g_array_unref(list->visible);
-    g_array_unref(list->visible_leaders);
 }
 
 HotCache *hot_cache_new(void)
@@ -65,22 +58,11 @@ void hot_cache_add_store(HotCache *cache)
 {
     for (Flow flow = 0; flow < FLOWS; flow++) {
         HeatList list = { .entries = ids_new(),
-                          .visible = ids_new(),
-                          .visible_leaders = ids_new(),
+
                           .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
         memcpy(list.thresholds, least_thresholds[flow], sizeof list.thresholds);
         g_array_append_val(cache->lists, list);
     }
-}
-
-static HeatList *list_of(const Pd *pd, NodeId store, Flow flow)
-{
-    return &g_array_index(pd->hot_cache->lists, HeatList, store * FLOWS + flow);
-}
-
-Heat *hot_cache_entry(const Pd *pd, uint32_t id)
-{
-    return &g_array_index(pd->hot_cache->entries, Heat, id);
 }
 
 bool hot_cache_is_empty(const Pd *pd)
@@ -105,16 +87,16 @@ void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, Flow fl
     loads[DIM_CPU] = flow == READS ? 100 * sim_seconds(pd->settings.query_cpu_ns) * loads[DIM_QUERY] : 0;
 }
 
-double hot_cache_rate(const Pd *pd, ShardId region, Flow flow)
+static double rate_of(const Pd *pd, ShardId region, Flow flow)
 {
     Load load = shard_load(cluster_shard(pd->cluster, region));
     return flow == READS ? load.read_bytes_s : load.write_bytes_s;
 }
 
-static bool reaches(const Pd *pd, ShardId region, Flow flow, const double *thresholds)
+static bool reaches(const Pd *pd, double bytes_s, DataId table, Flow flow, const double *thresholds)
 {
     double loads[DIMS];
-    hot_cache_loads(pd, hot_cache_rate(pd, region, flow), region_request_bytes(pd, region), flow, loads);
+    hot_cache_loads(pd, bytes_s, cluster_data(pd->cluster, table)->request_bytes, flow, loads);
     bool any = false;
     for (Dimension dim = 0; dim < DIMS; dim++)
         any |= loads[dim] >= thresholds[dim];
@@ -125,6 +107,7 @@ static void stir(HeatList *list)
 {
     list->restless = true;
     list->version++;
+    list->revision++;
 }
 
 static void set_hot(Pd *pd, Heat *heat, bool hot)
@@ -141,7 +124,7 @@ static void set_hot(Pd *pd, Heat *heat, bool hot)
 static void add_entry(Pd *pd, Heat heat)
 {
     uint32_t id = ids_take_slot(pd->hot_cache->entries, pd->hot_cache->free_slots);
-    HeatList *list = list_of(pd, heat.store, heat.flow);
+    HeatList *list = hot_cache_list(pd, heat.store, heat.flow);
     Region *region = region_at(pd, heat.region);
     heat.next = region->first_heat;
     heat.place = list->entries->len;
@@ -155,7 +138,7 @@ static void add_entry(Pd *pd, Heat heat)
 static void remove_entry(Pd *pd, uint32_t id)
 {
     Heat *heat = hot_cache_entry(pd, id);
-    HeatList *list = list_of(pd, heat->store, heat->flow);
+    HeatList *list = hot_cache_list(pd, heat->store, heat->flow);
     set_hot(pd, heat, false);
     uint32_t *link = &region_at(pd, heat->region)->first_heat;
     while (*link != id)
@@ -165,6 +148,13 @@ static void remove_entry(Pd *pd, uint32_t id)
     g_array_remove_index_fast(list->entries, heat->place);
     stir(list);
     ids_add(pd->hot_cache->free_slots, id);
+    hot_scheduler_forget_results(pd);
+}
+
+void hot_cache_note_change(Pd *pd, ShardId region)
+{
+    for (uint32_t id = region_at(pd, region)->first_heat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
+        hot_cache_list(pd, hot_cache_entry(pd, id)->store, hot_cache_entry(pd, id)->flow)->revision++;
     hot_scheduler_forget_results(pd);
 }
 
@@ -192,10 +182,12 @@ static const Heat *find_entry(const Pd *pd, ShardId region, Flow flow, NodeId st
 static void add_missing(Pd *pd, ShardId region, Flow flow)
 {
     const Heat *other = find_entry(pd, region, flow, ID_NONE);
-    if (!other && !reaches(pd, region, flow, least_thresholds[flow]))
+    DataId table = cluster_shard(pd->cluster, region)->data;
+    if (!other && !reaches(pd, rate_of(pd, region, flow), table, flow, least_thresholds[flow]))
         return;
     Heat heat = other ? *other
                       : (Heat){ .region = region,
+                                .table = table,
                                 .flow = flow,
                                 .made_ns = pd_now(pd),
                                 .leader_changed_ns = INT64_MIN / 2,
@@ -214,9 +206,9 @@ void hot_cache_follow(Pd *pd, ShardId region)
     for (uint32_t id = region_at(pd, region)->first_heat, next = 0; id != ID_NONE; id = next) {
         Heat *heat = hot_cache_entry(pd, id);
         next = heat->next;
-        double bytes_s = hot_cache_rate(pd, region, heat->flow);
+        double bytes_s = rate_of(pd, region, heat->flow);
         if (bytes_s != heat->followed_bytes_s || heat->leader != region_leader(pd, region))
-            stir(list_of(pd, heat->store, heat->flow));
+            stir(hot_cache_list(pd, heat->store, heat->flow));
         heat->followed_bytes_s = bytes_s;
         if (heat->leader != region_leader(pd, region))
             heat->leader_changed_ns = pd_now(pd);
@@ -231,7 +223,8 @@ static bool report(Pd *pd, Heat *heat, const HeatList *list)
 {
     int full = full_anti_counts[heat->flow];
     int enough = pd->settings.hot.hits_threshold;
-    bool warm = node_is_up(pd->cluster, heat->store) && reaches(pd, heat->region, heat->flow, list->thresholds);
+    bool warm = node_is_up(pd->cluster, heat->store) &&
+                reaches(pd, heat->followed_bytes_s, heat->table, heat->flow, list->thresholds);
     if (!heat->tracked && !warm)
         return false;
     if (!heat->tracked) {
@@ -242,12 +235,13 @@ static bool report(Pd *pd, Heat *heat, const HeatList *list)
     }
     /* A degree higher than this could not fall under the threshold before the entry goes. */
     int most_degree = enough + full;
-    bool changes = median_add(&heat->bytes_s, hot_cache_rate(pd, heat->region, heat->flow)) || !warm ||
-                   heat->anti_count < full || heat->degree < most_degree;
+    bool changes = median_add(&heat->bytes_s, heat->followed_bytes_s) || !warm || heat->anti_count < full ||
+                   heat->degree < most_degree;
     heat->degree = MIN(heat->degree + (warm ? 1 : -1), most_degree);
     heat->anti_count = MIN(heat->anti_count + (warm ? 1 : -1), full);
     heat->tracked = heat->anti_count > 0;
-    hot_cache_loads(pd, heat->bytes_s.value, region_request_bytes(pd, heat->region), heat->flow, heat->loads);
+    hot_cache_loads(pd, heat->bytes_s.value, cluster_data(pd->cluster, heat->table)->request_bytes, heat->flow,
+                    heat->loads);
     for (Dimension dim = 0; dim < DIMS; dim++)
         heat->loads[dim] = rint(heat->loads[dim]);
     set_hot(pd, heat, heat->tracked && heat->degree >= enough);
@@ -256,12 +250,17 @@ static bool report(Pd *pd, Heat *heat, const HeatList *list)
 
 static void update_thresholds(const Pd *pd, HeatList *list, Flow flow)
 {
-    g_autofree double *loads = g_new(double, list->entries->len + 1);
+    size_t room = list->entries->len;
+    size_t count = 0;
+    g_autofree double *by_dimension = g_new(double, DIMS *room + 1);
+    for (uint32_t i = 0; i < room; i++) {
+        const Heat *heat = hot_cache_entry(pd, ids_at(list->entries, i));
+        for (Dimension dim = 0; dim < DIMS; dim++)
+            by_dimension[dim * room + count] = heat->loads[dim];
+        count += heat->tracked;
+    }
     for (Dimension dim = 0; dim < DIMS; dim++) {
-        size_t count = 0;
-        for (uint32_t i = 0; i < list->entries->len; i++)
-            if (hot_cache_entry(pd, ids_at(list->entries, i))->tracked)
-                loads[count++] = hot_cache_entry(pd, ids_at(list->entries, i))->loads[dim];
+        double *loads = by_dimension + dim * room;
         list->tenth[dim] = count < TENTH ? INFINITY : gsl_stats_select(loads, 1, count, count - TENTH);
         double sixtieth = count < PEERS_BEFORE_THRESHOLDS_RISE
                               ? 0
@@ -279,7 +278,7 @@ static void report_list(Pd *pd, HeatList *list, Flow flow)
         /* A new entry's first report must cover a whole period. */
         bool too_new = pd_now(pd) - heat->made_ns < hot_cache_period_ns(pd, flow) && flow == WRITES;
         changed |= too_new || report(pd, heat, list);
-        if (!heat->tracked && !reaches(pd, heat->region, flow, least_thresholds[flow]))
+        if (!heat->tracked && !reaches(pd, heat->followed_bytes_s, heat->table, flow, least_thresholds[flow]))
             remove_entry(pd, id);
     }
     double before[DIMS];
@@ -289,6 +288,7 @@ static void report_list(Pd *pd, HeatList *list, Flow flow)
         changed |= before[dim] != list->thresholds[dim];
     list->restless = changed;
     list->version += changed;
+    list->revision++;
     if (changed)
         hot_scheduler_forget_results(pd);
 }
@@ -299,35 +299,13 @@ void hot_cache_stir(Pd *pd)
         stir(&g_array_index(pd->hot_cache->lists, HeatList, i));
 }
 
-static void list_visible(const Pd *pd, HeatList *list)
-{
-    if (list->visible_version == list->version)
-        return;
-    list->visible_version = list->version;
-    g_array_set_size(list->visible, 0);
-    g_array_set_size(list->visible_leaders, 0);
-    for (uint32_t i = 0; i < list->entries->len; i++) {
-        const Heat *heat = hot_cache_entry(pd, ids_at(list->entries, i));
-        if (hot_cache_is_visible(heat))
-            ids_add(list->visible, ids_at(list->entries, i));
-        if (hot_cache_is_visible(heat) && heat->leader == heat->store)
-            ids_add(list->visible_leaders, ids_at(list->entries, i));
-    }
-}
-
-const HeatList *hot_cache_list(const Pd *pd, NodeId store, Flow flow)
-{
-    list_visible(pd, list_of(pd, store, flow));
-    return list_of(pd, store, flow);
-}
-
 bool hot_cache_tick(Pd *pd)
 {
     bool restless = false;
     for (Flow flow = 0; flow < FLOWS; flow++) {
         bool is_due = pd_now(pd) % hot_cache_period_ns(pd, flow) < pd->settings.store_heartbeat_ns;
         for (NodeId store = 0; store < pd->stores->len; store++) {
-            HeatList *list = list_of(pd, store, flow);
+            HeatList *list = hot_cache_list(pd, store, flow);
             if (is_due && (list->restless || pd->profile->never_rests))
                 report_list(pd, list, flow);
             restless |= list->restless;

@@ -29,38 +29,51 @@ typedef struct {
     int degree, anti_count;
     SimTime made_ns, leader_changed_ns;
     NodeId leader;
-    double followed_bytes_s; /* when hot_cache_follow last looked */
+    DataId table;
+    double followed_bytes_s; /* the region's load: hot_cache_follow sees each change before the next report */
     Median bytes_s;
     double loads[DIMS];
 } Heat;
 
 /* Of one store, for one flow. */
 typedef struct {
-    GArray *entries;                   /* ids for hot_cache_entry */
-    GArray *visible, *visible_leaders; /* those that the hot scheduler sees */
+    GArray *entries; /* ids for hot_cache_entry */
     bool restless;
-    uint64_t visible_version;
-    uint64_t version; /* counts changes of the entries and of their regions' loads */
+    uint64_t version;  /* counts changes of the entries and of their regions' loads */
+    uint64_t revision; /* counts those, its reports, and changes of its hot regions' peers */
     double thresholds[DIMS];
     double tenth[DIMS]; /* the load of its tenth hottest peer; INFINITY with fewer */
 } HeatList;
+
+struct HotCache {
+    GArray *entries, *free_slots;
+    GArray *lists; /* HeatList, by store and then flow */
+};
 
 HotCache *hot_cache_new(void);
 void hot_cache_free(HotCache *cache);
 void hot_cache_add_store(HotCache *cache);
 
-const HeatList *hot_cache_list(const Pd *pd, NodeId store, Flow flow);
-Heat *hot_cache_entry(const Pd *pd, uint32_t id);
+static inline HeatList *hot_cache_list(const Pd *pd, NodeId store, Flow flow)
+{
+    return &g_array_index(pd->hot_cache->lists, HeatList, store * FLOWS + flow);
+}
+
+static inline Heat *hot_cache_entry(const Pd *pd, uint32_t id)
+{
+    return &g_array_index(pd->hot_cache->entries, Heat, id);
+}
+
 /* Whether the hot scheduler sees it. */
 bool hot_cache_is_visible(const Heat *heat);
 SimTime hot_cache_period_ns(const Pd *pd, Flow flow);
-/* The bytes a second that the region takes now. */
-double hot_cache_rate(const Pd *pd, ShardId region, Flow flow);
 void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, Flow flow, double *loads);
 bool hot_cache_is_empty(const Pd *pd);
 
 /* The region's load, peers or leader have changed. */
 void hot_cache_follow(Pd *pd, ShardId region);
+/* At once, when anything of a hot region has changed. */
+void hot_cache_note_change(Pd *pd, ShardId region);
 void hot_cache_forget(Pd *pd, ShardId region);
 /* The settings have changed. */
 void hot_cache_stir(Pd *pd);

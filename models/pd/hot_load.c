@@ -66,8 +66,8 @@ static void sum_hot_peers(StoreLoad *load, const Pd *pd, NodeId store, Flow flow
     }
     for (uint32_t i = 0; i < list->entries->len; i++) {
         const Heat *heat = hot_cache_entry(pd, ids_at(list->entries, i));
-        double bytes_s = hot_cache_rate(pd, heat->region, flow);
-        double keys_s = bytes_s / region_request_bytes(pd, heat->region);
+        double bytes_s = heat->followed_bytes_s;
+        double keys_s = bytes_s / cluster_data(pd->cluster, heat->table)->request_bytes;
         load->hot_bytes_s[flow] += bytes_s;
         load->hot_keys_s[flow] += keys_s;
         if (flow == READS || heat->leader != store)

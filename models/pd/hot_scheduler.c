@@ -1,6 +1,7 @@
 #include "models/pd/hot_scheduler.h"
 
 #include "models/cluster/recorder.h"
+#include "models/pd/dice.h"
 #include "models/pd/hot_search.h"
 #include "models/pd/operator.h"
 #include "models/pd/region.h"
@@ -14,6 +15,8 @@ typedef struct {
     bool may_swap;
     GByteArray *tried; /* by target, then source: the states in which a search of the current summary has failed */
     bool failed, failed_with_swaps;
+    bool sources_steady; /* they had the same states in all those searches */
+    GArray *peer_lists;
 } TypeState;
 
 struct HotScheduler {
@@ -31,6 +34,7 @@ HotScheduler *hot_scheduler_new(void)
         scheduler->types[type].summary.sources = g_array_new(FALSE, FALSE, sizeof(Candidate));
         scheduler->types[type].summary.targets = g_array_new(FALSE, FALSE, sizeof(Candidate));
         scheduler->types[type].tried = g_byte_array_new();
+        scheduler->types[type].peer_lists = hot_peer_lists_new();
     }
     return scheduler;
 }
@@ -41,6 +45,7 @@ void hot_scheduler_free(HotScheduler *scheduler)
         g_array_unref(scheduler->types[type].summary.sources);
         g_array_unref(scheduler->types[type].summary.targets);
         g_byte_array_unref(scheduler->types[type].tried);
+        g_array_unref(scheduler->types[type].peer_lists);
     }
     g_array_unref(scheduler->expected);
     hot_loads_free(scheduler->loads);
@@ -88,8 +93,9 @@ static void expire_moves(Pd *pd)
     }
 }
 
-static void start_move(Pd *pd, HotType type, const Heat *heat, NodeId to, const char *reason)
+static void start_move(Pd *pd, HotType type, const HotPeer *peer, NodeId to, const char *reason)
 {
+    const Heat *heat = hot_cache_entry(pd, peer->entry);
     Expected move = { heat->region, heat->store, to, type, { 0 }, true, SIM_NEVER };
     memcpy(move.loads, heat->loads, sizeof move.loads);
     Plan plan;
@@ -110,9 +116,8 @@ static void carry_out(Pd *pd, HotType type, const Summary *summary, const Soluti
     static const char *const units[] = { "bytes/s", "keys/s", "queries/s", "% CPU" };
     const char *reason = recorder_reason(
         pd->cluster, "hot-region (%s%s): %.0f %s from a store at %.0f to one at %.0f, with the mean at %.0f; rank %d",
-        type_names[type], solution->returned ? ", a swap" : "", solution->peer->loads[summary->dims[0]],
-        units[summary->dims[0]], solution->source->levels[0].low, solution->target->levels[0].high, summary->means[0],
-        solution->rank);
+        type_names[type], solution->returned ? ", a swap" : "", solution->peer->loads[0], units[summary->dims[0]],
+        solution->source->levels[0].low, solution->target->levels[0].high, summary->means[0], solution->rank);
     start_move(pd, type, solution->peer, solution->target->store, reason);
     if (solution->returned)
         start_move(pd, type, solution->returned, solution->source->store, reason);
@@ -157,15 +162,33 @@ static bool is_worth_searching(Pd *pd, HotType type)
     return news;
 }
 
+/* What has failed is not tried again: mostly, a search is repeated only because some target has a token now. */
+static uint8_t *take_openings(const Pd *pd, HotType type)
+{
+    TypeState *state = &pd->hot_scheduler->types[type];
+    bool repeats = state->failed && state->may_swap == state->failed_with_swaps;
+    uint8_t *openings = g_new0(uint8_t, state->tried->len + 1);
+    state->sources_steady |= !repeats;
+    /* The sources come last. */
+    for (uint32_t i = state->tried->len; i-- > 0;) {
+        unsigned now = state_of(pd, type, i);
+        unsigned tried = repeats ? state->tried->data[i] : 0U;
+        state->sources_steady &= !repeats || i < state->summary.targets->len || now == tried;
+        openings[i] = (uint8_t)(state->sources_steady ? now & ~tried : now);
+        state->tried->data[i] = (uint8_t)(now | tried);
+    }
+    return openings;
+}
+
 static bool search(Pd *pd, HotType type)
 {
     TypeState *state = &pd->hot_scheduler->types[type];
+    g_autofree uint8_t *openings = take_openings(pd, type);
+    HotQuery query = {
+        type, &state->summary, pd->hot_scheduler->expected, state->peer_lists, openings, state->may_swap
+    };
     Solution solution;
-    bool found = hot_search(pd, type, &state->summary, pd->hot_scheduler->expected, state->may_swap, &solution);
-    for (uint32_t i = 0; i < state->tried->len; i++)
-        state->tried->data[i] =
-            (uint8_t)(state_of(pd, type, i) |
-                      (state->failed && state->may_swap == state->failed_with_swaps ? state->tried->data[i] : 0U));
+    bool found = hot_search(pd, &query, &solution);
     state->failed = !found;
     state->failed_with_swaps = state->may_swap;
     state->may_swap = !found || solution.rank == 2 || solution.returned;

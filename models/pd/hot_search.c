@@ -1,7 +1,5 @@
 #include "models/pd/hot_search.h"
 
-#include <gsl/gsl_statistics_double.h>
-
 #include "models/pd/confinement.h"
 #include "models/pd/fit.h"
 #include "models/pd/region.h"
@@ -14,6 +12,7 @@ typedef struct {
     HotType type;
     const Summary *summary;
     const GArray *expected;
+    GArray *peer_lists;
     bool may_swap;
     Scoring scorings[2];
     Solution best;
@@ -43,51 +42,15 @@ static bool is_eligible(const Search *search, const Heat *heat)
     return true;
 }
 
-/* Moves the `count` hottest of the peers from `first` on to the front of those. */
-static void bring_forward(GPtrArray *peers, uint32_t first, uint32_t count, Dimension dim)
+static const HotPeerList *peers_on(const Search *search, NodeId store)
 {
-    if (count == 0)
-        return;
-    uint32_t rest = peers->len - first;
-    g_autofree double *loads = g_new(double, rest);
-    for (uint32_t i = 0; i < rest; i++)
-        loads[i] = ((const Heat *)peers->pdata[first + i])->loads[dim];
-    double least = gsl_stats_select(loads, 1, rest, rest - count);
-    uint32_t next = first;
-    for (int ties = 0; ties <= 1; ties++) {
-        for (uint32_t i = next; i < peers->len && next < first + count; i++) {
-            Heat *peer = peers->pdata[i];
-            if (ties ? peer->loads[dim] < least : peer->loads[dim] <= least)
-                continue;
-            peers->pdata[i] = peers->pdata[next];
-            peers->pdata[next++] = peer;
-        }
-    }
+    return hot_peers_on(search->peer_lists, search->pd, store, search->type, search->summary->dims);
 }
 
-/* Keeps the hottest of the two dimensions, half from each. */
-static void keep_hottest(const Search *search, GPtrArray *peers, uint32_t count)
-{
-    bring_forward(peers, 0, count - count / 2, search->summary->dims[0]);
-    bring_forward(peers, count - count / 2, count / 2, search->summary->dims[1]);
-    g_ptr_array_set_size(peers, (int)count);
-}
-
-static GPtrArray *hot_peers_on(const Search *search, NodeId store)
-{
-    const HeatList *list = hot_cache_list(search->pd, store, hot_type_flow(search->type));
-    const GArray *entries = search->type == WRITE_PEER ? list->visible : list->visible_leaders;
-    GPtrArray *peers = g_ptr_array_sized_new(entries->len);
-    for (uint32_t i = 0; i < entries->len; i++)
-        g_ptr_array_add(peers, hot_cache_entry(search->pd, ids_at(entries, i)));
-    if (peers->len > (uint32_t)search->pd->settings.hot.most_peers)
-        keep_hottest(search, peers, (uint32_t)search->pd->settings.hot.most_peers);
-    return peers;
-}
-
-static bool may_go(const Search *search, const Heat *heat, NodeId target)
+static bool may_go(const Search *search, const HotPeer *peer, NodeId target)
 {
     const Pd *pd = search->pd;
+    const Heat *heat = hot_cache_entry(pd, peer->entry);
     const Peer *there = region_peer_on(pd, heat->region, target);
     if (!(hot_target_state(pd, target, search->type) & (there ? TAKES_LEAD : TAKES_PEER)) ||
         !is_eligible(search, heat) || !region_is_healthy(pd, heat->region, true))
@@ -103,26 +66,26 @@ static bool may_go(const Search *search, const Heat *heat, NodeId target)
     return safeguard_allows(&guard, target);
 }
 
-static double moved_load(const Search *search, const Solution *solution, int dim)
+static double moved_load(const Solution *solution, int dim)
 {
-    Dimension dimension = search->summary->dims[dim];
-    return solution->peer->loads[dimension] - (solution->returned ? solution->returned->loads[dimension] : 0);
+    return solution->peer->loads[dim] - (solution->returned ? solution->returned->loads[dim] : 0);
 }
 
-static void find_bands(const Search *search, const Solution *solution, Bands *bands)
+static void find_bands(const Search *search, const Solution *solution, bool sends_back, Bands *bands)
 {
     for (int dim = 0; dim < 2; dim++)
-        bands[dim] = hot_bands(&search->scorings[dim], solution->source->levels[dim], solution->target->levels[dim],
-                               solution->returned && moved_load(search, solution, dim) < 0);
+        bands[dim] =
+            hot_bands(&search->scorings[dim], solution->source->levels[dim], solution->target->levels[dim], sends_back);
 }
 
-static void rank(const Search *search, Solution *solution, const Bands *bands)
+/* `back_bands` are for a dimension in which a swap brings back more than it sends. */
+static void rank(const Search *search, Solution *solution, const Bands *bands, const Bands *back_bands)
 {
     bool worth_moving = false;
     for (int dim = 0; dim < 2; dim++) {
-        double load = moved_load(search, solution, dim);
+        double load = moved_load(solution, dim);
         worth_moving |= fabs(load) >= search->scorings[dim].least_rate;
-        solution->scores[dim] = hot_score(&bands[dim], load);
+        solution->scores[dim] = hot_score(load < 0 ? &back_bands[dim] : &bands[dim], load);
     }
     int by_type = search->type != WRITE_LEADER ? hot_rank(solution->scores[0], solution->scores[1])
                   : solution->scores[0] > 0    ? 3
@@ -141,7 +104,7 @@ static bool is_acceptable(const Search *search, const Solution *solution)
 static int compare_in(const Search *search, const Solution *a, const Solution *b, int dim)
 {
     double step = search->summary->dims[dim] == DIM_BYTE ? 100 : 10;
-    int larger = ORDER_OF(floor(moved_load(search, a, dim) / step), floor(moved_load(search, b, dim) / step));
+    int larger = ORDER_OF(floor(moved_load(a, dim) / step), floor(moved_load(b, dim) / step));
     if (search->type == WRITE_LEADER)
         return -larger;
     return a->scores[dim] != b->scores[dim] ? ORDER_OF(a->scores[dim], b->scores[dim])
@@ -173,18 +136,18 @@ static bool seeks_swaps(const Search *search)
     return search->may_swap && !(search->best.peer && search->best.rank >= SWAP_RANK && !search->best.returned);
 }
 
-static void try_swaps(Search *search, Solution solution)
+static void try_swaps(Search *search, Solution solution, const Bands *bands)
 {
-    if (!may_go(search, solution.peer, solution.target->store))
-        return;
-    g_autoptr(GPtrArray) peers = hot_peers_on(search, solution.target->store);
+    const GArray *peers = peers_on(search, solution.target->store)->peers;
+    ShardId region = hot_cache_entry(search->pd, solution.peer->entry)->region;
+    Bands back_bands[2];
+    find_bands(search, &solution, true, back_bands);
     for (uint32_t i = 0; i < peers->len; i++) {
-        Bands bands[2];
-        solution.returned = peers->pdata[i];
-        find_bands(search, &solution, bands);
-        rank(search, &solution, bands);
+        solution.returned = &g_array_index(peers, HotPeer, i);
+        rank(search, &solution, bands, back_bands);
         if (is_acceptable(search, &solution) && beats_best(search, &solution) &&
-            solution.returned->region != solution.peer->region &&
+            hot_cache_entry(search->pd, solution.returned->entry)->region != region &&
+            may_go(search, solution.peer, solution.target->store) &&
             may_go(search, solution.returned, solution.source->store))
             search->best = solution;
     }
@@ -207,73 +170,59 @@ static bool is_promising(const Search *search, const Candidate *source, const Ca
 
 static void try_peer(Search *search, Solution solution, const Bands *bands)
 {
-    rank(search, &solution, bands);
+    rank(search, &solution, bands, bands);
     if (is_acceptable(search, &solution) && beats_best(search, &solution) &&
         may_go(search, solution.peer, solution.target->store))
         search->best = solution;
     if ((solution.rank == 0 || solution.rank == 2) && seeks_swaps(search))
-        try_swaps(search, solution);
+        try_swaps(search, solution, bands);
 }
 
 typedef struct {
     GPtrArray *for_peers;        /* Candidate */
-    const Candidate **for_leads; /* by store; or NULL */
-    bool any_for_leads;
+    const Candidate **for_leads; /* by store; NULL if there is none at all */
 } Targets;
 
-static void try_followers(Search *search, const Candidate *source, const Targets *targets, const GPtrArray *peers)
+static void try_followers(Search *search, const Candidate *source, const Targets *targets, const HotPeerList *list)
 {
-    for (uint32_t i = 0; i < peers->len; i++) {
-        EACH_PEER (search->pd, ((const Heat *)peers->pdata[i])->region, follower) {
-            Solution solution = { .source = source,
-                                  .target = targets->for_leads[follower->store],
-                                  .peer = peers->pdata[i] };
-            if (!solution.target || !is_promising(search, source, solution.target))
-                continue;
-            Bands bands[2];
-            find_bands(search, &solution, bands);
-            try_peer(search, solution, bands);
-        }
+    for (uint32_t i = 0; i < list->followers->len; i++) {
+        HotFollower follower = g_array_index(list->followers, HotFollower, i);
+        const Candidate *target = targets->for_leads[follower.store];
+        if (!target || !is_promising(search, source, target))
+            continue;
+        Solution solution = { .source = source,
+                              .target = target,
+                              .peer = &g_array_index(list->peers, HotPeer, follower.leader) };
+        Bands bands[2];
+        find_bands(search, &solution, false, bands);
+        try_peer(search, solution, bands);
     }
 }
 
-/* False only if no well placed region with a peer on `a` could be led from `b`. */
-static bool shares_regions(const Pd *pd, NodeId a, NodeId b)
+static void try_pair(Search *search, const Candidate *source, const Candidate *target, const GArray *peers)
 {
-    for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
-        const RuleSet *set = pd->rule_sets->pdata[i];
-        if (fit_rules_let_lead(set, b) && (set->count > 1 || set->rules[0].matches[a]))
-            return true;
+    Solution solution = { .source = source, .target = target };
+    Bands bands[2];
+    find_bands(search, &solution, false, bands);
+    /* Where the second dimension is even, a peer that helps only there is neither moved nor swapped. */
+    bool second_suffices = !search->summary->uniform[1];
+    for (uint32_t i = 0; i < peers->len; i++) {
+        solution.peer = &g_array_index(peers, HotPeer, i);
+        int first = hot_score(&bands[0], solution.peer->loads[0]);
+        if (first > 0 || ((first < 0 || second_suffices) && hot_score(&bands[1], solution.peer->loads[1]) > 0))
+            try_peer(search, solution, bands);
     }
-    return false;
 }
 
 static void try_source(Search *search, const Candidate *source, const Targets *targets)
 {
-    bool may_hand_over = false;
-    for (uint32_t i = 0; i < search->summary->targets->len && targets->any_for_leads && !may_hand_over; i++) {
-        const Candidate *target = &g_array_index(search->summary->targets, Candidate, i);
-        may_hand_over = targets->for_leads[target->store] && shares_regions(search->pd, source->store, target->store) &&
-                        is_promising(search, source, target);
-    }
-    g_autoptr(GPtrArray) peers = may_hand_over ? hot_peers_on(search, source->store) : NULL;
-    if (peers)
-        try_followers(search, source, targets, peers);
-    for (uint32_t k = 0; k < targets->for_peers->len; k++) {
-        Solution solution = { .source = source, .target = targets->for_peers->pdata[k] };
-        if (confinement_separates(search->pd, source->store, solution.target->store) ||
-            !is_promising(search, source, solution.target))
-            continue;
-        peers = peers ? peers : hot_peers_on(search, source->store);
-        Bands bands[2];
-        find_bands(search, &solution, bands);
-        for (uint32_t i = 0; i < peers->len; i++) {
-            solution.peer = peers->pdata[i];
-            const double *loads = solution.peer->loads;
-            if (hot_score(&bands[0], loads[search->summary->dims[0]]) > 0 ||
-                hot_score(&bands[1], loads[search->summary->dims[1]]) > 0)
-                try_peer(search, solution, bands);
-        }
+    const HotPeerList *list = peers_on(search, source->store);
+    if (targets->for_leads)
+        try_followers(search, source, targets, list);
+    for (uint32_t k = 0; k < targets->for_peers->len && list->peers->len > 0; k++) {
+        const Candidate *target = targets->for_peers->pdata[k];
+        if (!confinement_separates(search->pd, source->store, target->store) && is_promising(search, source, target))
+            try_pair(search, source, target, list->peers);
     }
 }
 
@@ -285,23 +234,29 @@ static bool is_decided(const Search *search, const Candidate *source)
            best->source->tier < source->tier;
 }
 
-bool hot_search(const Pd *pd, HotType type, const Summary *summary, const GArray *expected, bool may_swap,
-                Solution *best)
+bool hot_search(const Pd *pd, const HotQuery *query, Solution *best)
 {
-    Search search = { .pd = pd, .type = type, .summary = summary, .expected = expected, .may_swap = may_swap };
+    const Summary *summary = query->summary;
+    Search search = { .pd = pd,
+                      .type = query->type,
+                      .summary = summary,
+                      .expected = query->expected,
+                      .peer_lists = query->peer_lists,
+                      .may_swap = query->may_swap };
     for (int dim = 0; dim < 2; dim++)
         search.scorings[dim] =
             hot_scoring(dim == 0, pd->settings.hot.great_ratio, pd->settings.hot.least_rates[summary->dims[dim]]);
     g_autoptr(GPtrArray) for_peers = g_ptr_array_new();
     g_autofree const Candidate **for_leads = g_new0(const Candidate *, pd->stores->len);
-    Targets targets = { for_peers, for_leads, false };
+    Targets targets = { for_peers, NULL };
     for (uint32_t i = 0; i < summary->targets->len; i++) {
         Candidate *target = &g_array_index(summary->targets, Candidate, i);
-        unsigned state = hot_target_state(pd, target->store, type);
-        if (state & TAKES_PEER)
+        if (query->openings[i] & TAKES_PEER)
             g_ptr_array_add(for_peers, target);
-        for_leads[target->store] = state & TAKES_LEAD ? target : NULL;
-        targets.any_for_leads |= (state & TAKES_LEAD) != 0;
+        if (query->openings[i] & TAKES_LEAD) {
+            for_leads[target->store] = target;
+            targets.for_leads = for_leads;
+        }
     }
     for (uint32_t i = 0;
          i < summary->sources->len && !is_decided(&search, &g_array_index(summary->sources, Candidate, i)); i++)

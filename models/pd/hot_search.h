@@ -1,13 +1,13 @@
 /* The hot-region scheduler's search for its best move (balanceSolver). */
 #pragma once
 
-#include "models/pd/hot_load.h"
+#include "models/pd/hot_peers.h"
 
 typedef struct {
     int rank;
     const Candidate *source, *target;
-    const Heat *peer;
-    const Heat *returned; /* the target's peer that goes the other way, in a swap; or NULL */
+    const HotPeer *peer;
+    const HotPeer *returned; /* the target's peer that goes the other way, in a swap; or NULL */
     int scores[2];
 } Solution;
 
@@ -15,6 +15,14 @@ typedef struct {
 enum { TAKES_LEAD = 1, TAKES_PEER = 2 };
 unsigned hot_target_state(const Pd *pd, NodeId store, HotType type);
 
-/* False if no move is good enough. `expected` holds Expected, whose regions are left alone. */
-bool hot_search(const Pd *pd, HotType type, const Summary *summary, const GArray *expected, bool may_swap,
-                Solution *best);
+typedef struct {
+    HotType type;
+    const Summary *summary;
+    const GArray *expected; /* Expected, whose regions are left alone */
+    GArray *peer_lists;
+    const uint8_t *openings; /* by place among the targets: the part of its state to try */
+    bool may_swap;
+} HotQuery;
+
+/* False if no move is good enough. */
+bool hot_search(const Pd *pd, const HotQuery *query, Solution *best);

@@ -3,6 +3,7 @@
 #include "models/cluster/node.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
+#include "models/pd/balancer.h"
 #include "models/pd/hot_scheduler.h"
 #include "models/pd/patrol.h"
 #include "models/pd/raft.h"
@@ -72,9 +73,11 @@ static void book_step(Pd *pd, const Step *step, int64_t size_mib, int sign)
         store_at(pd, step->store)->influence.leader_mib += sign * size_mib;
         store_at(pd, step->other)->influence.leaders -= sign;
         store_at(pd, step->other)->influence.leader_mib -= sign * size_mib;
+        balancer_note_change(pd->leader_balancer, step->store);
+        balancer_note_change(pd->leader_balancer, step->other);
     } else if (size_change(step, size_mib) != 0) {
         store_at(pd, step->store)->influence.size_mib += sign * size_change(step, size_mib);
-        store_at(pd, step->store)->scores_stale = true;
+        balancer_note_change(pd->region_balancer, step->store);
     }
 }
 
@@ -95,7 +98,7 @@ void operator_follow_size(Pd *pd, OperatorId id)
 static void add_recent(Pd *pd, const Recent *recent, int sign)
 {
     store_at(pd, recent->store)->recent_mib += sign * recent->size_mib;
-    store_at(pd, recent->store)->scores_stale = true;
+    balancer_note_change(pd->region_balancer, recent->store);
 }
 
 bool operators_expire_recent(Pd *pd)
@@ -316,8 +319,10 @@ bool operator_submit(Pd *pd, const Plan *plan, const char *reason)
     for (uint32_t i = 0; i < plan->count; i++) {
         Shortage charge = { 0 };
         Bucket *bucket = bucket_for(pd, plan, &plan->steps[i], &charge);
-        if (bucket && bucket_ready_ns(bucket, charge.cost) <= pd_now(pd))
-            bucket_take(bucket, charge.cost, pd_now(pd));
+        if (!bucket || bucket_ready_ns(bucket, charge.cost) > pd_now(pd))
+            continue;
+        bucket_take(bucket, charge.cost, pd_now(pd));
+        balancer_note_change(pd->region_balancer, charge.store);
     }
     if (plan->merge_with != ID_NONE) {
         Plan twin = {

@@ -16,6 +16,10 @@ typedef struct Patrol Patrol;
 typedef struct Operators Operators;
 typedef struct Snapshots Snapshots;
 typedef struct Schedulers Schedulers;
+typedef struct Balancer Balancer;
+typedef struct RegionSearch RegionSearch;
+typedef struct LeaderSearch LeaderSearch;
+typedef struct Handovers Handovers;
 typedef struct HotCache HotCache;
 typedef struct HotScheduler HotScheduler;
 
@@ -53,6 +57,13 @@ typedef struct {
     bool filled;        /* it has had its first snapshot */
     bool roams;         /* confinement.c's */
 } Peer;
+
+/* A peer's place in one of its store's lists. */
+typedef struct {
+    PeerId peer;
+    uint32_t hint; /* handovers.c's */
+} Seat;
+#define NO_HINT ID_NONE
 
 /* A region has no more peers than this, even in the middle of a merge's moves. */
 enum { MOST_PEERS = 2 * MOST_COPIES };
@@ -106,12 +117,11 @@ typedef struct {
 
 typedef struct {
     unsigned flags;
-    bool scores_stale; /* its size, space or influence has changed since balance-region last scored it */
     Bucket buckets[2];
     int64_t regions, size_mib, leader_mib;
     Influence influence;
     int64_t recent_mib;        /* the influence of operators that have just finished quickly */
-    GArray *peers[PEER_LISTS]; /* PeerId */
+    GArray *peers[PEER_LISTS]; /* Seat */
     StoreSettings settings;
 
     Space space;
@@ -143,11 +153,16 @@ struct Pd {
     GPtrArray *rule_sets;
     ShardId last_region;
     int64_t region_count, total_mib;
+    int64_t most_regions; /* on any store */
 
     Operators *operators;
     Patrol *patrol;
     Snapshots *snapshots;
     Schedulers *schedulers;
+    Balancer *region_balancer, *leader_balancer;
+    RegionSearch *region_search;
+    LeaderSearch *leader_search;
+    Handovers *handovers;
     HotCache *hot_cache;
     HotScheduler *hot_scheduler;
 
@@ -191,6 +206,11 @@ static inline Peer *peer_at(const Pd *pd, PeerId peer)
 static inline PeerId peer_id(const Pd *pd, const Peer *peer)
 {
     return (PeerId)(peer - &g_array_index(pd->peers, Peer, 0));
+}
+
+static inline Peer *seated_peer(const Pd *pd, const GArray *seats, uint32_t place)
+{
+    return &g_array_index(pd->peers, Peer, g_array_index(seats, Seat, place).peer);
 }
 
 /* Oldest first. The body must add no peer and remove none. */

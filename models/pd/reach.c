@@ -50,7 +50,7 @@ static bool find_witness(Reach *reach, const Pd *pd, NodeId store, const GArray 
     for (PeerList list = LEADERS; list <= LEARNERS; list++) {
         const GArray *peers = store_at(pd, store)->peers[list];
         for (uint32_t i = 0; i < peers->len; i++) {
-            reach->witness = peer_at(pd, ids_at(peers, i))->region;
+            reach->witness = seated_peer(pd, peers, i)->region;
             if (movable(pd, reach->witness, store, others))
                 return true;
         }

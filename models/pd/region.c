@@ -1,11 +1,12 @@
 #include "models/pd/region.h"
 
 #include "models/cluster/shard.h"
+#include "models/pd/balancer.h"
 #include "models/pd/confinement.h"
 #include "models/pd/dice.h"
+#include "models/pd/handovers.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/hot_cache.h"
-#include "models/pd/hot_scheduler.h"
 #include "models/pd/operator.h"
 #include "models/pd/patrol.h"
 #include "models/pd/scheduler.h"
@@ -28,13 +29,14 @@ static void tell_readers(Pd *pd, ShardId region)
     if (pd->profile->authority)
         pd->profile->authority->region_changed(pd->profile->authority, region);
     patrol_suspect(pd, region);
-    if (region_at(pd, region)->first_heat != ID_NONE)
-        hot_scheduler_forget_results(pd);
+    
 }
 
 void region_changed(Pd *pd, ShardId region)
 {
     tell_readers(pd, region);
+    if (region_is_hot(pd, region))
+ hot_cache_note_change(pd, region);
     heartbeats_note_change(pd);
 }
 
@@ -99,29 +101,48 @@ static void add_to_sums(Pd *pd, const Peer *peer, int64_t mib)
 {
     Store *store = store_at(pd, peer->store);
     store->size_mib += mib;
-    store->leader_mib += list_of(pd, peer) == LEADERS ? mib : 0;
-    store->scores_stale = true;
+    balancer_note_change(pd->region_balancer, peer->store);
+    if (list_of(pd, peer) != LEADERS)
+        return;
+    store->leader_mib += mib;
+    balancer_note_change(pd->leader_balancer, peer->store);
+}
+
+/* Returns its place. */
+static uint32_t take_seat(const Pd *pd, GArray *seats, const Peer *peer)
+{
+    Seat seat = { peer_id(pd, peer), NO_HINT };
+    return g_array_append_val(seats, seat)->len - 1;
 }
 
 static void enlist(Pd *pd, Peer *peer)
 {
-    GArray *list = store_at(pd, peer->store)->peers[list_of(pd, peer)];
-    peer->place = list->len;
-    ids_add(list, peer_id(pd, peer));
+    peer->place = take_seat(pd, store_at(pd, peer->store)->peers[list_of(pd, peer)], peer);
     add_to_sums(pd, peer, region_at(pd, peer->region)->size_mib);
 }
 
 static void delist(Pd *pd, const Peer *peer)
 {
     GArray *list = store_at(pd, peer->store)->peers[list_of(pd, peer)];
-    peer_at(pd, ids_at(list, list->len - 1))->place = peer->place;
+    seated_peer(pd, list, list->len - 1)->place = peer->place;
     g_array_remove_index_fast(list, peer->place);
     add_to_sums(pd, peer, -(int64_t)region_at(pd, peer->region)->size_mib);
 }
 
+static void count_region(Pd *pd, Store *store, int sign)
+{
+    bool had_most = store->regions == pd->most_regions;
+    store->regions += sign;
+    for (NodeId other = 0; had_most && sign < 0 && other < pd->stores->len; other++)
+        if (store_at(pd, other)->regions == pd->most_regions)
+            return;
+    if (had_most)
+        pd->most_regions = store->regions;
+}
+
 static void count_peer(Pd *pd, const Peer *peer, int sign)
 {
-    store_at(pd, peer->store)->regions += sign;
+    count_region(pd, store_at(pd, peer->store), sign);
     if (pd->cluster->begun)
         store_check_levels(pd, peer->store);
     region_load_changed(pd, peer->region);
@@ -155,7 +176,7 @@ void region_remove_peer(Pd *pd, Peer *peer)
         link = &peer_at(pd, *link)->next;
     *link = peer->next;
     store_at(pd, peer->store)->roaming_peers -= peer->roams;
-    schedulers_peer_removed(pd, peer);
+    handovers_drop(pd, peer);
     count_peer(pd, peer, -1);
     peer->region = ID_NONE;
     ids_add(pd->free_peers, id);
@@ -175,10 +196,9 @@ void region_set_health(Pd *pd, Peer *peer, bool pending, bool down)
         return;
     GArray *list = store_at(pd, peer->store)->peers[PENDING_PEERS];
     if (pending && !peer->pending) {
-        peer->pending_place = list->len;
-        ids_add(list, peer_id(pd, peer));
+        peer->pending_place = take_seat(pd, list, peer);
     } else if (!pending && peer->pending) {
-        peer_at(pd, ids_at(list, list->len - 1))->pending_place = peer->pending_place;
+        seated_peer(pd, list, list->len - 1)->pending_place = peer->pending_place;
         g_array_remove_index_fast(list, peer->pending_place);
     }
     peer->pending = pending;

@@ -77,8 +77,9 @@ static uint32_t number_zones(Pd *pd)
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (NodeId store = 0; store < pd->stores->len; store++) {
         const Node *node = cluster_node(pd->cluster, store);
-        store_at(pd, store)->zone =
-            node->spec->holds_data ? place_number(numbers, node, pd->settings.location_labels.items[0]) : 0;
+        uint32_t zone = node->spec->holds_data ? place_number(numbers, node, pd->settings.location_labels.items[0]) : 0;
+ pd->confinement_stale |= zone != store_at(pd, store)->zone;
+ store_at(pd, store)->zone = zone;
     }
     return g_hash_table_size(numbers);
 }

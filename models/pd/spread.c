@@ -3,6 +3,7 @@
 #include "models/cluster/data.h"
 #include "models/cluster/node.h"
 #include "models/cluster/shard.h"
+#include "models/pd/balancer.h"
 #include "models/pd/fit.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/raft.h"
@@ -147,7 +148,7 @@ void spread_at_start(Pd *pd)
     for (int pass = 0; placed == 0 && pass < 2; pass++) {
         for (NodeId store = 0; store < pd->stores->len; store++) {
             store_at(pd, store)->space = heartbeat_space(pd, store);
-            store_at(pd, store)->scores_stale = true;
+            balancer_note_change(pd->region_balancer, store);
         }
         schedulers_settle(pd);
     }

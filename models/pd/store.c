@@ -2,6 +2,7 @@
 
 #include "models/cluster/disk.h"
 #include "models/cluster/node.h"
+#include "models/pd/balancer.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/patrol.h"
 #include "models/pd/scheduler.h"
@@ -13,15 +14,16 @@ enum { FEWEST_REGIONS_FOR_LOW_SPACE = 100, SMALL_REGION_MIB = 20 };
 void store_add(Pd *pd, NodeId node)
 {
     Store store = { .flags = cluster_node(pd->cluster, node)->spec->holds_data ? 0 : STORE_ABSENT,
-                    .scores_stale = true,
                     .slow_score = 1,
                     .started_ns = SIM_NEVER,
                     .gone_ns = SIM_NEVER,
                     .garbage = ids_new(),
                     .average = g_new0(HullAverage, 1) };
     for (PeerList list = 0; list < PEER_LISTS; list++)
-        store.peers[list] = ids_new();
+        store.peers[list] = g_array_new(FALSE, FALSE, sizeof(Seat));
     g_array_append_val(pd->stores, store);
+    balancer_add_store(pd->region_balancer);
+    balancer_add_store(pd->leader_balancer);
 }
 
 void store_clear(void *item)
@@ -60,7 +62,7 @@ void store_configure(Pd *pd, NodeId id)
     PdSettings own = pd->settings;
     settings_apply_plain(node->spec->settings, &own);
     store->settings = own.store;
-    store->scores_stale = true;
+    balancers_note_change(pd, id);
 
     SimTime token_ns = (SimTime)((double)SIM_MINUTE / own.store.limit_per_minute);
     set_limit(&store->buckets[ADD_PEER], token_ns, pd_now(pd));
@@ -84,6 +86,7 @@ void store_flag(Pd *pd, NodeId id, unsigned flags, bool on)
     if (!changed)
         return;
     store->flags ^= changed;
+    balancers_note_change(pd, id);
     heartbeats_note_change(pd);
     patrol_store_changed(pd, changed);
 }

@@ -24,9 +24,15 @@ static inline SimTime bucket_ready_ns(const Bucket *bucket, int cost)
     return bucket->empty_ns + bucket->token_ns * cost / WHOLE_TOKEN;
 }
 
+/* When it will hold a whole token. */
+static inline SimTime store_token_ns(const Store *store, BucketKind kind)
+{
+    return store->buckets[kind].empty_ns + store->buckets[kind].token_ns;
+}
+
 static inline bool store_has_token(const Store *store, BucketKind kind, SimTime now_ns)
 {
-    return store->buckets[kind].empty_ns + store->buckets[kind].token_ns <= now_ns;
+    return store_token_ns(store, kind) <= now_ns;
 }
 
 double store_region_score(const Pd *pd, const Store *store, int64_t delta_mib);

@@ -3,8 +3,12 @@
 #include "models/cluster/data.h"
 #include "models/cluster/node.h"
 #include "models/cluster/policy.h"
+#include "models/pd/balance_leader.h"
+#include "models/pd/balance_region.h"
+#include "models/pd/balancer.h"
 #include "models/pd/explain.h"
 #include "models/pd/findings.h"
+#include "models/pd/handovers.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/hot_cache.h"
 #include "models/pd/hot_scheduler.h"
@@ -73,6 +77,11 @@ static void *create(Cluster *cluster)
                 .patrol = patrol_new(),
                 .snapshots = snapshots_new(),
                 .schedulers = schedulers_new(),
+                .region_balancer = balancer_new(),
+                .leader_balancer = balancer_new(),
+                .region_search = region_search_new(),
+                .leader_search = leader_search_new(),
+                .handovers = handovers_new(),
                 .hot_cache = hot_cache_new(),
                 .hot_scheduler = hot_scheduler_new(),
                 .changed_loads = ids_new() };
@@ -101,6 +110,11 @@ static void destroy(void *policy)
     patrol_free(pd->patrol);
     snapshots_free(pd->snapshots);
     schedulers_free(pd->schedulers);
+    balancer_free(pd->region_balancer);
+    balancer_free(pd->leader_balancer);
+    region_search_free(pd->region_search);
+    leader_search_free(pd->leader_search);
+    handovers_free(pd->handovers);
     hot_cache_free(pd->hot_cache);
     hot_scheduler_free(pd->hot_scheduler);
     settings_clear(pd_setting_table, &pd->settings);

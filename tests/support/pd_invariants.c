@@ -19,7 +19,7 @@ typedef struct {
 static bool is_listed(const Pd *pd, const Peer *peer, PeerList list, uint32_t place)
 {
     const GArray *peers = store_at(pd, peer->store)->peers[list];
-    return place < peers->len && ids_at(peers, place) == peer_id(pd, peer);
+    return place < peers->len && seated_peer(pd, peers, place) == peer;
 }
 
 static const char *count_peer(Recount *count, ShardId id, const Peer *peer)

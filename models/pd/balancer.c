@@ -1,0 +1,101 @@
+#include "models/pd/balancer.h"
+
+#include <math.h>
+
+enum { PICKS = 10 };
+
+Balancer *balancer_new(void)
+{
+    return g_new0(Balancer, 1);
+}
+
+void balancer_free(Balancer *balancer)
+{
+    g_free(balancer->standings);
+    g_free(balancer->order);
+    g_free(balancer->changed);
+    g_free(balancer);
+}
+
+void balancer_add_store(Balancer *balancer)
+{
+    NodeId store = balancer->count++;
+    if (store % 64 == 0) {
+        balancer->standings = g_renew(Standing, balancer->standings, store + 64);
+        balancer->order = g_renew(NodeId, balancer->order, store + 64);
+        balancer->changed = g_renew(uint64_t, balancer->changed, store / 64 + 1);
+        balancer->changed[store / 64] = 0;
+    }
+    balancer->standings[store] = (Standing){ .score = -INFINITY, .place = store, .quota = FULL_QUOTA };
+    balancer->order[store] = store;
+    balancer_note_change(balancer, store);
+}
+
+static bool comes_before(const Standing *standings, NodeId a, NodeId b)
+{
+    return standings[a].score > standings[b].score || (standings[a].score == standings[b].score && a > b);
+}
+
+static void find_place(Balancer *balancer, NodeId store)
+{
+    Standing *standings = balancer->standings;
+    NodeId *order = balancer->order;
+    uint32_t place = standings[store].place;
+    for (; place > 0 && comes_before(standings, store, order[place - 1]); place--) {
+        order[place] = order[place - 1];
+        standings[order[place]].place = place;
+    }
+    for (uint32_t last = balancer->count - 1; place < last && comes_before(standings, order[place + 1], store);
+         place++) {
+        order[place] = order[place + 1];
+        standings[order[place]].place = place;
+    }
+    order[place] = store;
+    standings[store].place = place;
+}
+
+static bool renew(Balancer *balancer, const Pd *pd, NodeId store, Appraisal *appraise)
+{
+    Standing *standing = &balancer->standings[store];
+    Standing old = *standing;
+    appraise(pd, store, balancer->margin, standing);
+    find_place(balancer, store);
+    return old.score != standing->score || old.source_test != standing->source_test ||
+           old.target_test != standing->target_test || old.gives_ns != standing->gives_ns ||
+           old.takes_ns != standing->takes_ns;
+}
+
+bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise)
+{
+    bool all = margin != balancer->margin || pd->profile->never_rests;
+    for (NodeId store = 0; all && store < balancer->count; store++)
+        balancer_note_change(balancer, store);
+    balancer->margin = margin;
+    bool differs = all;
+    for (uint32_t word = 0; 64 * word < balancer->count; word++) {
+        for (uint64_t bits = balancer->changed[word]; bits; bits &= bits - 1)
+            differs |= renew(balancer, pd, 64 * word + (uint32_t)__builtin_ctzll(bits), appraise);
+        balancer->changed[word] = 0;
+    }
+    return differs;
+}
+
+ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes)
+{
+    const GArray *seats = store_at(pd, store)->peers[list];
+    for (int pick = 0; seats->len > 0 && pick < PICKS; pick++) {
+        ShardId region = seated_peer(pd, seats, dice_below(dice, seats->len))->region;
+        if (passes(pd, region, list))
+            return region;
+    }
+    return ID_NONE;
+}
+
+int64_t balancer_size_margin(const Pd *pd)
+{
+    double ratio = pd->settings.tolerant_ratio;
+    if (ratio == 0)
+        ratio = fmax(1, 0.005 * (double)pd->most_regions);
+    int64_t average_mib = pd->total_mib / MAX(pd->region_count, 1);
+    return (int64_t)(ratio * (double)average_mib);
+}

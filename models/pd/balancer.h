@@ -1,0 +1,61 @@
+/* What balance-region and balance-leader each keep of the stores. Both read all stores in every round, so they keep
+ * small copies in flat arrays, and renew only those of the stores that have changed.
+ */
+#pragma once
+
+#include "models/pd/dice.h"
+
+enum { FULL_QUOTA = 10 };
+
+typedef struct {
+    double score;
+    /* A move needs the source's test above the target's. They are infinite where the store's state forbids the part. */
+    double source_test, target_test;
+    SimTime gives_ns, takes_ns; /* from when it has the tokens; SIM_NEVER where its state forbids the part */
+    uint32_t place;             /* in the order */
+    uint32_t zone;              /* that its peers are confined to, unless `roams` */
+    bool roams;
+    uint8_t quota;
+} Standing;
+
+struct Balancer {
+    uint32_t count;
+    Standing *standings; /* by store */
+    NodeId *order;       /* by score, highest first; among equals the higher id comes first */
+    uint64_t *changed;   /* a bit for each store */
+    int64_t margin;
+    bool struggles; /* it has failed for long enough that a proof of impossibility is worth its cost */
+};
+
+Balancer *balancer_new(void);
+void balancer_free(Balancer *balancer);
+void balancer_add_store(Balancer *balancer);
+
+static inline void balancer_note_change(Balancer *balancer, NodeId store)
+{
+    balancer->changed[store / 64] |= UINT64_C(1) << store % 64;
+}
+
+/* Of anything that either balancer reads. */
+static inline void balancers_note_change(const Pd *pd, NodeId store)
+{
+    balancer_note_change(pd->region_balancer, store);
+    balancer_note_change(pd->leader_balancer, store);
+}
+
+/* Fills in all of a standing but its place and quota. */
+typedef void Appraisal(const Pd *pd, NodeId store, int64_t margin, Standing *standing);
+/* Appraises the stores that have changed, or all if the margin has. False if no score, test or time has changed. */
+bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise);
+
+/* After a visit to a store: its tries in the next round. */
+static inline void standing_note_visit(Standing *standing, bool fruitful)
+{
+    standing->quota = fruitful ? FULL_QUOTA : (uint8_t)MAX(1, standing->quota / 2);
+}
+
+/* Ten picks from one of a store's lists: the first region that passes, or ID_NONE. */
+typedef bool DrawFilter(const Pd *pd, ShardId region, PeerList list);
+ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes);
+/* The margin on each side of a balancer's test, in MiB. */
+int64_t balancer_size_margin(const Pd *pd);
