@@ -1,7 +1,6 @@
 #include "sim/heap.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <string.h>
 
 void heap_clear(Heap *heap)
@@ -20,11 +19,6 @@ static void make_room(Heap *heap, uint32_t id)
     heap->room = room;
 }
 
-static bool precedes(const HeapEntry *a, const HeapEntry *b)
-{
-    return a->key != b->key ? a->key < b->key : a->tie < b->tie;
-}
-
 static void put(Heap *heap, uint32_t index, HeapEntry entry)
 {
     heap->entries[index] = entry;
@@ -35,11 +29,11 @@ static void put(Heap *heap, uint32_t index, HeapEntry entry)
 static void settle(Heap *heap, uint32_t hole, HeapEntry entry)
 {
     const HeapEntry *entries = heap->entries;
-    for (; hole > 0 && precedes(&entry, &entries[(hole - 1) / 2]); hole = (hole - 1) / 2)
+    for (; hole > 0 && heap_precedes(&entry, &entries[(hole - 1) / 2]); hole = (hole - 1) / 2)
         put(heap, hole, entries[(hole - 1) / 2]);
     for (uint32_t child = 2 * hole + 1; child < heap->count; child = 2 * hole + 1) {
-        child += child + 1 < heap->count && precedes(&entries[child + 1], &entries[child]);
-        if (!precedes(&entries[child], &entry))
+        child += child + 1 < heap->count && heap_precedes(&entries[child + 1], &entries[child]);
+        if (!heap_precedes(&entries[child], &entry))
             break;
         put(heap, hole, entries[child]);
         hole = child;

@@ -1,6 +1,7 @@
 /* A binary min-heap of small integer ids that can find, re-key and remove any of them. All zeros is an empty heap. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,11 @@ typedef struct {
     uint32_t count;
     uint32_t room;
 } Heap;
+
+static inline bool heap_precedes(const HeapEntry *a, const HeapEntry *b)
+{
+    return a->key != b->key ? a->key < b->key : a->tie < b->tie;
+}
 
 void heap_clear(Heap *heap);
 /* Adds the entry, in place of any with the same id. */

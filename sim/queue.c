@@ -2,17 +2,22 @@
 
 #include "sim/heap.h"
 
+/* Most events come due within moments, while thousands of timers wait for hours. Apart, they do not sift past those. */
+enum { SOON, LATER, HEAPS };
+#define SOON_NS (20 * SIM_SECOND)
+
 typedef struct {
     EventFn run;
     void *context;
     uint32_t argument;
     uint32_t generation; /* never 0; moves on when the event runs or is cancelled */
+    uint32_t heap;
 } Slot;
 
 struct EventQueue {
     SimTime now_ns;
     uint64_t scheduled;
-    Heap due;           /* slots, by time and then by order of scheduling */
+    Heap due[HEAPS];    /* slots, by time and then by order of scheduling */
     GArray *slots;      /* Slot */
     GArray *free_slots; /* uint32_t */
 };
@@ -29,7 +34,8 @@ void queue_free(EventQueue *queue)
 {
     if (!queue)
         return;
-    heap_clear(&queue->due);
+    heap_clear(&queue->due[SOON]);
+    heap_clear(&queue->due[LATER]);
     g_array_unref(queue->slots);
     g_array_unref(queue->free_slots);
     g_free(queue);
@@ -50,16 +56,19 @@ static uint32_t claim_slot(EventQueue *queue)
     GArray *free_slots = queue->free_slots;
     if (free_slots->len == 0)
         return g_array_append_vals(queue->slots, &(Slot){ .generation = 1 }, 1)->len - 1;
-    uint32_t index = g_array_index(free_slots, uint32_t, free_slots->len - 1);
-    g_array_set_size(free_slots, free_slots->len - 1);
-    return index;
+    return g_array_index(free_slots, uint32_t, --free_slots->len);
+}
+
+static uint32_t next_generation(const Slot *slot)
+{
+    return slot->generation % UINT32_MAX + 1;
 }
 
 static void release_slot(EventQueue *queue, uint32_t index)
 {
     Slot *slot = slot_at(queue, index);
-    slot->generation = slot->generation % UINT32_MAX + 1;
-    heap_remove(&queue->due, index);
+    slot->generation = next_generation(slot);
+    heap_remove(&queue->due[slot->heap], index);
     g_array_append_val(queue->free_slots, index);
 }
 
@@ -68,33 +77,46 @@ static bool is_pending(const EventQueue *queue, Timer timer)
     return timer.slot < queue->slots->len && slot_at(queue, timer.slot)->generation == timer.generation;
 }
 
-static Timer schedule(EventQueue *queue, SimTime at_ns, uint64_t tie, EventFn run, void *context, uint32_t argument)
+static uint32_t heap_for(const EventQueue *queue, SimTime at_ns)
 {
-    g_assert(at_ns >= queue->now_ns);
-    if (at_ns == SIM_NEVER)
-        return (Timer){ 0 };
-    uint32_t index = claim_slot(queue);
-    Slot *slot = slot_at(queue, index);
-    *slot = (Slot){ .run = run, .context = context, .argument = argument, .generation = slot->generation };
-    heap_set(&queue->due, (HeapEntry){ .key = at_ns, .tie = tie, .id = index });
-    return (Timer){ .slot = index, .generation = slot->generation };
+    return at_ns - queue->now_ns <= SOON_NS ? SOON : LATER;
+}
+
+/* An event that stays in its heap is moved there, mostly by a few places. */
+static void schedule(EventQueue *queue, Timer *timer, HeapEntry entry, Slot event)
+{
+    g_assert(entry.key >= queue->now_ns);
+    event.heap = heap_for(queue, entry.key);
+    bool stays = entry.key != SIM_NEVER && is_pending(queue, *timer) && slot_at(queue, timer->slot)->heap == event.heap;
+    if (!stays)
+        queue_cancel(queue, timer);
+    if (entry.key == SIM_NEVER)
+        return;
+    entry.id = stays ? timer->slot : claim_slot(queue);
+    Slot *slot = slot_at(queue, entry.id);
+    event.generation = stays ? next_generation(slot) : slot->generation;
+    *slot = event;
+    heap_set(&queue->due[event.heap], entry);
+    *timer = (Timer){ .slot = entry.id, .generation = event.generation };
 }
 
 Timer queue_schedule(EventQueue *queue, SimTime at_ns, EventFn run, void *context, uint32_t argument)
 {
-    return schedule(queue, at_ns, queue->scheduled++, run, context, argument);
+    Timer timer = { 0 };
+    queue_reschedule(queue, &timer, at_ns, run, context, argument);
+    return timer;
 }
 
 void queue_reschedule_late(EventQueue *queue, Timer *timer, SimTime at_ns, uint32_t turn, EventFn run, void *context)
 {
-    queue_cancel(queue, timer);
-    *timer = schedule(queue, at_ns, UINT64_MAX - UINT32_MAX + turn, run, context, turn);
+    schedule(queue, timer, (HeapEntry){ .key = at_ns, .tie = UINT64_MAX - UINT32_MAX + turn },
+             (Slot){ .run = run, .context = context, .argument = turn });
 }
 
 void queue_reschedule(EventQueue *queue, Timer *timer, SimTime at_ns, EventFn run, void *context, uint32_t argument)
 {
-    queue_cancel(queue, timer);
-    *timer = queue_schedule(queue, at_ns, run, context, argument);
+    schedule(queue, timer, (HeapEntry){ .key = at_ns, .tie = queue->scheduled++ },
+             (Slot){ .run = run, .context = context, .argument = argument });
 }
 
 void queue_cancel(EventQueue *queue, Timer *timer)
@@ -106,20 +128,29 @@ void queue_cancel(EventQueue *queue, Timer *timer)
 
 SimTime queue_due(const EventQueue *queue, Timer timer)
 {
-    const HeapEntry *entry = is_pending(queue, timer) ? heap_find(&queue->due, timer.slot) : NULL;
-    return entry ? entry->key : SIM_NEVER;
+    return is_pending(queue, timer) ? heap_find(&queue->due[slot_at(queue, timer.slot)->heap], timer.slot)->key
+                                    : SIM_NEVER;
+}
+
+/* NULL if there is none. */
+static const HeapEntry *next_due(const EventQueue *queue)
+{
+    const HeapEntry *soon = queue->due[SOON].count ? queue->due[SOON].entries : NULL;
+    const HeapEntry *later = queue->due[LATER].count ? queue->due[LATER].entries : NULL;
+    return !soon || (later && heap_precedes(later, soon)) ? later : soon;
 }
 
 SimTime queue_next_time(const EventQueue *queue)
 {
-    return queue->due.count ? queue->due.entries[0].key : SIM_NEVER;
+    const HeapEntry *next = next_due(queue);
+    return next ? next->key : SIM_NEVER;
 }
 
 bool queue_run_next(EventQueue *queue)
 {
-    if (queue->due.count == 0)
+    if (!next_due(queue))
         return false;
-    HeapEntry next = queue->due.entries[0];
+    HeapEntry next = *next_due(queue);
     Slot event = *slot_at(queue, next.id);
     release_slot(queue, next.id);
     queue->now_ns = next.key;

@@ -46,8 +46,18 @@ static inline uint32_t ids_take_slot(GArray *pool, GArray *free_slots)
     if (free_slots->len == 0)
         return g_array_set_size(pool, pool->len + 1)->len - 1;
     uint32_t slot = ids_at(free_slots, free_slots->len - 1);
-    g_array_set_size(free_slots, free_slots->len - 1);
+    free_slots->len--;
     return slot;
+}
+
+/* Asks for a struct that will be read soon. Large clusters wait for memory more than they compute. */
+#define FETCH_AHEAD(item) fetch_bytes(item, sizeof *(item))
+static inline void fetch_bytes(const void *start, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
+    __builtin_prefetch((const char *)start + size - 1);
 }
 
 /* For comparators: -1, 0 or 1. */

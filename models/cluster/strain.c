@@ -98,6 +98,8 @@ static double copying_ceiling(const Cluster *cluster, NodeId id, int channel)
         force_merge_arrival(cluster, id).awaited_bytes > 0)
         return INFINITY;
     const GArray *flows = gauge_of(cluster, id)->flows;
+    if (flows->len == 0)
+        return 0;
     GArray *counted = cluster->strain->limiters;
     uint32_t count = 0;
     if (counted->len < flows->len)

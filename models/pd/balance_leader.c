@@ -7,7 +7,7 @@
 #include "models/pd/region.h"
 #include "models/pd/store.h"
 
-enum { DEFAULT_MARGIN = 5 };
+enum { DEFAULT_MARGIN = 5, SEATS_AHEAD = 8 };
 
 enum { OUT_OF, INTO, DIRECTIONS };
 
@@ -20,9 +20,10 @@ typedef struct {
 /* It holds until a standing changes, or what can be handed over. */
 struct LeaderSearch {
     bool has_hope, is_listed;
-    GArray *hopeful;            /* by store: a bit for each direction in which a draw could succeed */
-    GArray *strong;             /* uint64_t: a bit for each store that passes the test against the best target */
-    GArray *visits[DIRECTIONS]; /* Visit */
+    GArray *barred[DIRECTIONS];  /* the stores whose state forbids that part */
+    GArray *hopeful[DIRECTIONS]; /* uint64_t: a bit for each store whose draws could succeed */
+    GArray *strong;              /* the same for those that pass the test against the best target */
+    GArray *visits[DIRECTIONS];  /* Visit */
 };
 
 typedef struct {
@@ -37,19 +38,23 @@ typedef struct {
 LeaderSearch *leader_search_new(void)
 {
     LeaderSearch *search = g_new0(LeaderSearch, 1);
-    search->hopeful = g_array_new(FALSE, FALSE, sizeof(uint8_t));
     search->strong = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (int direction = 0; direction < DIRECTIONS; direction++)
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        search->barred[direction] = ids_new();
+        search->hopeful[direction] = g_array_new(FALSE, FALSE, sizeof(uint64_t));
         search->visits[direction] = g_array_new(FALSE, FALSE, sizeof(Visit));
+    }
     return search;
 }
 
 void leader_search_free(LeaderSearch *search)
 {
-    g_array_unref(search->hopeful);
     g_array_unref(search->strong);
-    for (int direction = 0; direction < DIRECTIONS; direction++)
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        g_array_unref(search->barred[direction]);
+        g_array_unref(search->hopeful[direction]);
         g_array_unref(search->visits[direction]);
+    }
     g_free(search);
 }
 
@@ -167,7 +172,27 @@ static ShardId draw(const Batch *batch, NodeId store, int direction, Dice *dice)
 
 static bool is_hopeful(const Batch *batch, NodeId store, int direction)
 {
-    return g_array_index(batch->search->hopeful, uint8_t, store) >> direction & 1;
+    return g_array_index(batch->search->hopeful[direction], uint64_t, store / 64) >> store % 64 & 1;
+}
+
+static Dice dice_for(const Batch *batch, NodeId store, int direction)
+{
+    return dice_with(batch->dice, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
+}
+
+/* A round waits mostly for the seats that it picks to come from memory, so it asks for the first ones together. */
+static void fetch_seats(const Batch *batch)
+{
+    for (int direction = OUT_OF; direction <= INTO; direction++) {
+        const GArray *visits = batch->search->visits[direction];
+        for (uint32_t i = 0; i < MIN(visits->len, SEATS_AHEAD); i++) {
+            NodeId store = g_array_index(visits, Visit, i).store;
+            const GArray *seats = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
+            Dice dice = dice_for(batch, store, direction);
+            if (seats->len > 0)
+                FETCH_AHEAD(&g_array_index(seats, Seat, dice_below(&dice, seats->len)));
+        }
+    }
 }
 
 static bool visit(Batch *batch, NodeId store, int direction)
@@ -175,84 +200,138 @@ static bool visit(Batch *batch, NodeId store, int direction)
     Standing *standing = &batch->balancer->standings[store];
     bool fruitful = false;
     if (is_hopeful(batch, store, direction)) {
-        Dice dice = dice_with(batch->dice, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
+        Dice dice = dice_for(batch, store, direction);
         for (uint32_t try = 0; !fruitful && try < standing->quota; try++) {
             ShardId region = draw(batch, store, direction, &dice);
             fruitful = region != ID_NONE && !is_in_batch(batch, region) &&
                        (direction == OUT_OF ? transfer_to_lowest(batch, region) : transfer(batch, region, store));
         }
     }
-    standing_note_visit(standing, fruitful);
+    balancer_note_visit(batch->balancer, store, fruitful);
     batch->search->is_listed &= !fruitful;
     return fruitful;
 }
 
-static void add_if_worthwhile(const Batch *batch, int direction, Visit visit)
+static int compare_visits(const void *a, const void *b)
 {
-    if (is_hopeful(batch, visit.store, direction) || batch->balancer->standings[visit.store].quota > 1)
-        g_array_append_val(batch->search->visits[direction], visit);
+    return ORDER_OF(((const Visit *)a)->place, ((const Visit *)b)->place);
 }
 
-/* The sources from the highest score down, and the targets from the lowest up. Among equals the higher id is first. */
+/* The first place in the order whose score is lower, or with `or_equal` no higher. */
+static uint32_t first_below(const Balancer *balancer, double score, bool or_equal)
+{
+    uint32_t low = 0;
+    for (uint32_t high = balancer->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        double there = balancer->standings[balancer->order[middle]].score;
+        bool is_below = there < score || (or_equal && there == score);
+        low = is_below ? low : middle + 1;
+        high = is_below ? middle : high;
+    }
+    return low;
+}
+
+/* The sources come from the highest score down, and the targets from the lowest up. Among equals the higher id is
+ * first. */
+static Visit visit_to(const Batch *batch, NodeId store, int direction)
+{
+    const Balancer *balancer = batch->balancer;
+    const Standing *standing = &balancer->standings[store];
+    uint32_t place = standing->place;
+    if (direction == INTO)
+        place += balancer->count - first_below(balancer, standing->score, false) -
+                 first_below(balancer, standing->score, true);
+    const GArray *barred = batch->search->barred[direction];
+    for (uint32_t i = 0; i < barred->len; i++) {
+        const Standing *other = &balancer->standings[ids_at(barred, i)];
+        place -= direction == INTO && other->score != standing->score ? other->score < standing->score
+                                                                      : other->place < standing->place;
+    }
+    return (Visit){ store, place };
+}
+
+static void add_visit(const Batch *batch, NodeId store, int direction)
+{
+    const Standing *standing = &batch->balancer->standings[store];
+    if ((direction == OUT_OF ? standing->gives_ns : standing->takes_ns) == SIM_NEVER)
+        return;
+    Visit visit = visit_to(batch, store, direction);
+    g_array_append_val(batch->search->visits[direction], visit);
+}
+
 static void list_visits(const Batch *batch)
 {
     if (batch->search->is_listed)
         return;
     batch->search->is_listed = true;
-    const Standing *standings = batch->balancer->standings;
-    const NodeId *order = batch->balancer->order;
-    uint32_t count = batch->balancer->count;
-    g_array_set_size(batch->search->visits[OUT_OF], 0);
-    g_array_set_size(batch->search->visits[INTO], 0);
-    for (uint32_t i = 0, sources = 0; i < count; i++)
-        if (standings[order[i]].gives_ns == 0)
-            add_if_worthwhile(batch, OUT_OF, (Visit){ order[i], sources++ });
-    for (uint32_t end = count, first = end, targets = 0; end > 0; end = first) {
-        double score = standings[order[end - 1]].score;
-        while (first > 0 && standings[order[first - 1]].score == score)
-            first--;
-        for (uint32_t i = first; i < end; i++)
-            if (standings[order[i]].takes_ns == 0)
-                add_if_worthwhile(batch, INTO, (Visit){ order[i], targets++ });
+    const GArray *favoured = batch->balancer->favoured;
+    for (int direction = OUT_OF; direction <= INTO; direction++) {
+        GArray *visits = g_array_set_size(batch->search->visits[direction], 0);
+        const GArray *hopeful = batch->search->hopeful[direction];
+        for (uint32_t word = 0; word < hopeful->len; word++)
+            for (uint64_t bits = g_array_index(hopeful, uint64_t, word); bits; bits &= bits - 1)
+                add_visit(batch, 64 * word + (uint32_t)__builtin_ctzll(bits), direction);
+        for (uint32_t i = 0; i < favoured->len; i++)
+            if (!is_hopeful(batch, ids_at(favoured, i), direction))
+                add_visit(batch, ids_at(favoured, i), direction);
+        g_array_sort(visits, compare_visits);
     }
+}
+
+static uint64_t *no_stores(GArray *bits, uint32_t words)
+{
+    return memset(g_array_set_size(bits, words)->data, 0, words * sizeof(uint64_t));
 }
 
 /* Marks the stores whose draws could succeed. False if there are none. */
 static bool mark_hopeful(const Batch *batch)
 {
+    LeaderSearch *search = batch->search;
     const Standing *standings = batch->balancer->standings;
     uint32_t count = batch->balancer->count;
     double best_source = -INFINITY;
     double best_target = INFINITY;
+    g_array_set_size(search->barred[OUT_OF], 0);
+    g_array_set_size(search->barred[INTO], 0);
     for (NodeId id = 0; id < count; id++) {
         best_source = MAX(best_source, standings[id].source_test);
         best_target = MIN(best_target, standings[id].target_test);
+        if (standings[id].gives_ns == SIM_NEVER)
+            ids_add(search->barred[OUT_OF], id);
+        if (standings[id].takes_ns == SIM_NEVER)
+            ids_add(search->barred[INTO], id);
     }
     if (best_source <= best_target)
         return false;
     uint32_t words = (count + 63) / 64;
-    uint64_t *strong = &g_array_index(g_array_set_size(batch->search->strong, words), uint64_t, 0);
-    uint8_t *hopeful = &g_array_index(g_array_set_size(batch->search->hopeful, count), uint8_t, 0);
-    memset(strong, 0, words * sizeof *strong);
-    memset(hopeful, batch->pd->profile->never_rests ? 1 << OUT_OF | 1 << INTO : 0, count);
-    for (NodeId id = 0; id < count; id++)
-        if (standings[id].source_test > best_target)
-            strong[id / 64] |= UINT64_C(1) << id % 64;
+    uint64_t *strong = no_stores(search->strong, words);
+    uint64_t *givers = no_stores(search->hopeful[OUT_OF], words);
+    uint64_t *takers = no_stores(search->hopeful[INTO], words);
+    for (uint32_t word = 0; word < words; word++) {
+        uint64_t bits = 0;
+        for (NodeId id = MIN(count, 64 * word + 64); id-- > 64 * word;)
+            bits = bits << 1 | (standings[id].source_test > best_target);
+        strong[word] = bits;
+    }
     bool any = false;
     for (NodeId target = 0; target < count; target++) {
         if (standings[target].target_test >= best_source)
             continue;
         const uint64_t *offers = handovers_to(batch->pd, target);
+        uint64_t passes = 0;
         for (uint32_t word = 0; word < words; word++) {
             for (uint64_t bits = offers[word] & strong[word]; bits; bits &= bits - 1) {
-                NodeId source = 64 * word + (uint32_t)__builtin_ctzll(bits);
-                bool passes = passes_test(batch, source, target);
-                hopeful[source] |= (uint8_t)(passes << OUT_OF);
-                hopeful[target] |= (uint8_t)(passes << INTO);
-                any |= passes;
+                uint64_t bit =
+                    passes_test(batch, 64 * word + (uint32_t)__builtin_ctzll(bits), target) ? bits & -bits : 0;
+                givers[word] |= bit;
+                passes |= bit;
             }
         }
+        takers[target / 64] |= (uint64_t)(passes != 0) << target % 64;
+        any |= passes != 0;
     }
+    for (NodeId id = 0; batch->pd->profile->never_rests && id < count; id++)
+        givers[id / 64] = takers[id / 64] |= UINT64_C(1) << id % 64;
     return any;
 }
 
@@ -318,12 +397,11 @@ Round balance_leader_round(Pd *pd, uint32_t round)
     /* A round that follows a miss finds the stores as that one did. */
     if (round % ROUNDS == 0 && !find_hope(&batch, leader_margin(pd))) {
         /* As ten fruitless rounds would leave them. */
-        for (NodeId id = 0; id < batch.balancer->count; id++)
-            if (batch.balancer->standings[id].gives_ns == 0)
-                batch.balancer->standings[id].quota = 1;
+        balancer_note_misses(batch.balancer, batch.balancer->count, 0, ROUNDS);
         return ROUND_NOTHING;
     }
     list_visits(&batch);
+    fetch_seats(&batch);
     visit_in_turns(&batch);
     return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
 }

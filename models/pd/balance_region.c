@@ -7,14 +7,15 @@
 #include "models/pd/operator.h"
 #include "models/pd/reach.h"
 #include "models/pd/region.h"
+#include "models/pd/shortlist.h"
 #include "models/pd/store.h"
 
 enum { INFLUENCE_FACTOR = 5, FEWEST_REGIONS_TO_SKIP_EMPTY = 100 };
 
 struct RegionSearch {
-    GArray *reaches;    /* Reach, by store */
-    GArray *viable;     /* the targets of the source being visited */
-    GArray *zone_tests; /* double, by zone: the lowest target_test of the stores that can take a peer now */
+    GArray *reaches; /* Reach, by store */
+    GArray *viable;  /* the targets of the source being visited */
+    Shortlist *shortlist;
     bool has_proofs;
 };
 
@@ -26,8 +27,7 @@ static void clear_reach(void *item)
 RegionSearch *region_search_new(void)
 {
     RegionSearch *search = g_new(RegionSearch, 1);
-    *search = (RegionSearch){ g_array_new(FALSE, TRUE, sizeof(Reach)), ids_new(),
-                              g_array_new(FALSE, FALSE, sizeof(double)), false };
+    *search = (RegionSearch){ g_array_new(FALSE, TRUE, sizeof(Reach)), ids_new(), shortlist_new(), false };
     g_array_set_clear_func(search->reaches, clear_reach);
     return search;
 }
@@ -36,7 +36,7 @@ void region_search_free(RegionSearch *search)
 {
     g_array_unref(search->reaches);
     g_array_unref(search->viable);
-    g_array_unref(search->zone_tests);
+    shortlist_free(search->shortlist);
     g_free(search);
 }
 
@@ -47,6 +47,7 @@ void balance_region_reset(Pd *pd)
     for (NodeId store = 0; store < pd->stores->len; store++)
         reach_forget(&g_array_index(search->reaches, Reach, store));
     search->has_proofs = false;
+    shortlist_reset(search->shortlist);
 }
 
 void balance_region_follow(const Pd *pd, ShardId region)
@@ -74,20 +75,14 @@ static void appraise(const Pd *pd, NodeId id, int64_t margin, Standing *standing
     /* PD looks for targets among the sources. */
     standing->gives_ns = gives ? store_token_ns(store, REMOVE_PEER) : SIM_NEVER;
     standing->takes_ns = takes ? MAX(standing->gives_ns, store_token_ns(store, ADD_PEER)) : SIM_NEVER;
-    standing->zone = store->zone;
-    standing->roams = store->roaming_peers > 0 || pd->profile->never_rests;
+    shortlist_follow(pd->region_search->shortlist, pd, id, standing);
 }
 
 static void refresh(Pd *pd)
 {
     if (pd->confinement_stale) {
         confinement_follow_all(pd);
-        uint32_t last_zone = 0;
-        for (NodeId store = 0; store < pd->stores->len; store++) {
-            balancer_note_change(pd->region_balancer, store);
-            last_zone = MAX(last_zone, store_at(pd, store)->zone);
-        }
-        g_array_set_size(pd->region_search->zone_tests, last_zone + 1);
+        shortlist_reset(pd->region_search->shortlist);
     }
     pd->confinement_stale = false;
     balancer_refresh(pd->region_balancer, pd, balancer_size_margin(pd), appraise);
@@ -157,23 +152,6 @@ static bool try_source(Pd *pd, NodeId source, Dice *dice)
     return true;
 }
 
-/* Fills in the zones' tests, and returns the lowest. */
-static double survey_targets(const Pd *pd, SimTime now_ns)
-{
-    const GArray *zone_tests = pd->region_search->zone_tests;
-    double *tests = &g_array_index(zone_tests, double, 0);
-    for (uint32_t zone = 0; zone < zone_tests->len; zone++)
-        tests[zone] = INFINITY;
-    const Standing *end = pd->region_balancer->standings + pd->region_balancer->count;
-    for (const Standing *standing = pd->region_balancer->standings; standing < end; standing++)
-        if (standing->target_test < tests[standing->zone] && standing->takes_ns <= now_ns)
-            tests[standing->zone] = standing->target_test;
-    double lowest = INFINITY;
-    for (uint32_t zone = 0; zone < zone_tests->len; zone++)
-        lowest = MIN(lowest, tests[zone]);
-    return lowest;
-}
-
 /* From the lowest score up, since targets run out first. */
 static bool has_tokens_to_come(const Balancer *balancer, SimTime now_ns)
 {
@@ -198,26 +176,10 @@ static bool has_uneven_pair(const Balancer *balancer)
     return best_source > best_target;
 }
 
-/* The targets after the source in the order that pass the test against it, lowest score first. */
-static void list_viable(const Pd *pd, NodeId source)
-{
-    const Balancer *balancer = pd->region_balancer;
-    const Standing giver = balancer->standings[source];
-    SimTime now_ns = pd_now(pd);
-    GArray *viable = g_array_set_size(pd->region_search->viable, 0);
-    for (uint32_t place = balancer->count - 1; place > giver.place; place--) {
-        NodeId target = balancer->order[place];
-        const Standing *taker = &balancer->standings[target];
-        if (giver.source_test > taker->target_test && taker->takes_ns <= now_ns &&
-            !confinement_separates(pd, source, target))
-            ids_add(viable, target);
-    }
-}
-
 static Round visit(Pd *pd, NodeId source, uint32_t round)
 {
     RegionSearch *search = pd->region_search;
-    list_viable(pd, source);
+    shortlist_targets(search->shortlist, pd, source, search->viable);
     Reach *reach = &g_array_index(search->reaches, Reach, source);
     bool possible = search->viable->len > 0 &&
                     reach_is_possible(reach, pd, source, search->viable, is_movable, pd->region_balancer->struggles);
@@ -233,34 +195,31 @@ static Round visit(Pd *pd, NodeId source, uint32_t round)
 
 Round balance_region_round(Pd *pd, uint32_t round)
 {
-    const Balancer *balancer = pd->region_balancer;
+    Balancer *balancer = pd->region_balancer;
+    Shortlist *shortlist = pd->region_search->shortlist;
     SimTime now_ns = pd_now(pd);
     bool influence_lingers = operators_expire_recent(pd);
     refresh(pd);
     bool tokens_to_come = has_tokens_to_come(balancer, now_ns);
     pd->balancer_hold = tokens_to_come && has_uneven_pair(balancer) ? STORE_LIMIT_KEY : NULL;
 
-    double lowest_test = survey_targets(pd, now_ns);
-    const double *zone_tests = &g_array_index(pd->region_search->zone_tests, double, 0);
     bool hopeful = false;
-    bool quotas_left = false;
-    for (uint32_t place = 0; place < balancer->count; place++) {
-        Standing *standing = &balancer->standings[balancer->order[place]];
-        bool has_target = standing->source_test > (standing->roams ? lowest_test : zone_tests[standing->zone]);
-        if ((!has_target && standing->quota == 1) || standing->gives_ns > now_ns)
+    for (uint32_t place = 0, end = shortlist_survey(shortlist, pd) ? balancer->count : 0; place < end; place++) {
+        NodeId source = balancer->order[place];
+        if (!shortlist_serves(shortlist, source, &balancer->standings[source]) ||
+            balancer->standings[source].gives_ns > now_ns)
             continue;
-        Round result = has_target ? visit(pd, balancer->order[place], round) : ROUND_NOTHING;
-        standing_note_visit(standing, result == ROUND_FOUND);
-        if (result == ROUND_FOUND)
+        Round result = visit(pd, source, round);
+        if (result == ROUND_FOUND) {
+            balancer_note_misses(balancer, place, now_ns, 1);
+            balancer_note_visit(balancer, source, true);
             return ROUND_FOUND;
+        }
         hopeful |= result == ROUND_MISSED;
-        quotas_left |= standing->quota > 1;
     }
+    /* Without hope, the other rounds are skipped. */
+    balancer_note_misses(balancer, balancer->count, now_ns, hopeful ? 1 : ROUNDS);
     if (hopeful)
         return ROUND_MISSED;
-    /* As the nine rounds that are skipped would leave them. */
-    for (NodeId store = 0; quotas_left && store < balancer->count; store++)
-        if (balancer->standings[store].gives_ns <= now_ns)
-            balancer->standings[store].quota = 1;
     return tokens_to_come || influence_lingers ? ROUND_HELD : ROUND_NOTHING;
 }

@@ -6,7 +6,9 @@ enum { PICKS = 10 };
 
 Balancer *balancer_new(void)
 {
-    return g_new0(Balancer, 1);
+    Balancer *balancer = g_new0(Balancer, 1);
+    balancer->favoured = ids_new();
+    return balancer;
 }
 
 void balancer_free(Balancer *balancer)
@@ -14,6 +16,7 @@ void balancer_free(Balancer *balancer)
     g_free(balancer->standings);
     g_free(balancer->order);
     g_free(balancer->changed);
+    g_array_unref(balancer->favoured);
     g_free(balancer);
 }
 
@@ -28,6 +31,7 @@ void balancer_add_store(Balancer *balancer)
     }
     balancer->standings[store] = (Standing){ .score = -INFINITY, .place = store, .quota = FULL_QUOTA };
     balancer->order[store] = store;
+    ids_add(balancer->favoured, store);
     balancer_note_change(balancer, store);
 }
 
@@ -80,11 +84,35 @@ bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisa
     return differs;
 }
 
+void balancer_note_visit(Balancer *balancer, NodeId store, bool fruitful)
+{
+    uint8_t *quota = &balancer->standings[store].quota;
+    if (fruitful && *quota == 1)
+        ids_add(balancer->favoured, store);
+    if (!fruitful && *quota / 2 == 1)
+        ids_remove(balancer->favoured, store);
+    *quota = fruitful ? FULL_QUOTA : (uint8_t)MAX(1, *quota / 2);
+}
+
+void balancer_note_misses(Balancer *balancer, uint32_t end, SimTime now_ns, int times)
+{
+    for (uint32_t i = balancer->favoured->len; i-- > 0;) {
+        Standing *standing = &balancer->standings[ids_at(balancer->favoured, i)];
+        if (standing->place >= end || standing->gives_ns > now_ns)
+            continue;
+        standing->quota = (uint8_t)MAX(1, standing->quota >> times);
+        if (standing->quota == 1)
+            g_array_remove_index_fast(balancer->favoured, i);
+    }
+}
+
 ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes)
 {
     const GArray *seats = store_at(pd, store)->peers[list];
     for (int pick = 0; seats->len > 0 && pick < PICKS; pick++) {
         ShardId region = seated_peer(pd, seats, dice_below(dice, seats->len))->region;
+        FETCH_AHEAD(cluster_shard(pd->cluster, region));
+        FETCH_AHEAD(region_at(pd, region));
         if (passes(pd, region, list))
             return region;
     }

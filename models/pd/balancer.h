@@ -13,8 +13,6 @@ typedef struct {
     double source_test, target_test;
     SimTime gives_ns, takes_ns; /* from when it has the tokens; SIM_NEVER where its state forbids the part */
     uint32_t place;             /* in the order */
-    uint32_t zone;              /* that its peers are confined to, unless `roams` */
-    bool roams;
     uint8_t quota;
 } Standing;
 
@@ -23,6 +21,7 @@ struct Balancer {
     Standing *standings; /* by store */
     NodeId *order;       /* by score, highest first; among equals the higher id comes first */
     uint64_t *changed;   /* a bit for each store */
+    GArray *favoured;    /* the few stores whose quota is above 1 */
     int64_t margin;
     bool struggles; /* it has failed for long enough that a proof of impossibility is worth its cost */
 };
@@ -49,10 +48,9 @@ typedef void Appraisal(const Pd *pd, NodeId store, int64_t margin, Standing *sta
 bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise);
 
 /* After a visit to a store: its tries in the next round. */
-static inline void standing_note_visit(Standing *standing, bool fruitful)
-{
-    standing->quota = fruitful ? FULL_QUOTA : (uint8_t)MAX(1, standing->quota / 2);
-}
+void balancer_note_visit(Balancer *balancer, NodeId store, bool fruitful);
+/* Fruitless visits, `times` to each of the stores before `end` in the order that can give at `now_ns`. */
+void balancer_note_misses(Balancer *balancer, uint32_t end, SimTime now_ns, int times);
 
 /* Ten picks from one of a store's lists: the first region that passes, or ID_NONE. */
 typedef bool DrawFilter(const Pd *pd, ShardId region, PeerList list);

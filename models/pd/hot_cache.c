@@ -25,6 +25,10 @@ bool median_add(Median *median, double sample)
     median->samples[median->next] = sample;
     median->next = (uint8_t)((median->next + 1) % MEDIAN_WINDOW);
     median->count = (uint8_t)MIN(median->count + 1, MEDIAN_WINDOW);
+    if (median->repeats > median->count / 2) {
+        median->value = sample;
+        return true;
+    }
     double window[MEDIAN_WINDOW];
     memcpy(window, median->samples, sizeof window);
     median->value = gsl_stats_median(window, 1, median->count);
@@ -132,6 +136,7 @@ static void add_entry(Pd *pd, Heat heat)
     region->first_heat = id;
     region->hot_peers = (uint8_t)(region->hot_peers + heat.hot);
     ids_add(list->entries, id);
+    list->loads_changed |= heat.tracked;
     stir(list);
 }
 
@@ -146,6 +151,7 @@ static void remove_entry(Pd *pd, uint32_t id)
     *link = heat->next;
     hot_cache_entry(pd, ids_at(list->entries, list->entries->len - 1))->place = heat->place;
     g_array_remove_index_fast(list->entries, heat->place);
+    list->loads_changed |= heat->tracked;
     stir(list);
     ids_add(pd->hot_cache->free_slots, id);
     hot_scheduler_forget_results(pd);
@@ -219,7 +225,7 @@ void hot_cache_follow(Pd *pd, ShardId region)
 }
 
 /* One period's report. True if the entry has changed in a way that anything reads. */
-static bool report(Pd *pd, Heat *heat, const HeatList *list)
+static bool report(Pd *pd, Heat *heat, HeatList *list)
 {
     int full = full_anti_counts[heat->flow];
     int enough = pd->settings.hot.hits_threshold;
@@ -228,7 +234,7 @@ static bool report(Pd *pd, Heat *heat, const HeatList *list)
     if (!heat->tracked && !warm)
         return false;
     if (!heat->tracked) {
-        heat->tracked = true;
+        heat->tracked = list->loads_changed = true;
         heat->degree = 0;
         heat->anti_count = full;
         heat->bytes_s = (Median){ .count = 0 };
@@ -240,10 +246,13 @@ static bool report(Pd *pd, Heat *heat, const HeatList *list)
     heat->degree = MIN(heat->degree + (warm ? 1 : -1), most_degree);
     heat->anti_count = MIN(heat->anti_count + (warm ? 1 : -1), full);
     heat->tracked = heat->anti_count > 0;
-    hot_cache_loads(pd, heat->bytes_s.value, cluster_data(pd->cluster, heat->table)->request_bytes, heat->flow,
-                    heat->loads);
-    for (Dimension dim = 0; dim < DIMS; dim++)
-        heat->loads[dim] = rint(heat->loads[dim]);
+    list->loads_changed |= !heat->tracked;
+    double loads[DIMS];
+    hot_cache_loads(pd, heat->bytes_s.value, cluster_data(pd->cluster, heat->table)->request_bytes, heat->flow, loads);
+    for (Dimension dim = 0; dim < DIMS; dim++) {
+        list->loads_changed |= heat->loads[dim] != rint(loads[dim]);
+        heat->loads[dim] = rint(loads[dim]);
+    }
     set_hot(pd, heat, heat->tracked && heat->degree >= enough);
     return changes;
 }
@@ -272,6 +281,8 @@ static void update_thresholds(const Pd *pd, HeatList *list, Flow flow)
 static void report_list(Pd *pd, HeatList *list, Flow flow)
 {
     bool changed = false;
+    for (uint32_t i = list->entries->len; i-- > 0;)
+        FETCH_AHEAD(hot_cache_entry(pd, ids_at(list->entries, i)));
     for (uint32_t i = list->entries->len; i-- > 0;) {
         uint32_t id = ids_at(list->entries, i);
         Heat *heat = hot_cache_entry(pd, id);
@@ -283,7 +294,9 @@ static void report_list(Pd *pd, HeatList *list, Flow flow)
     }
     double before[DIMS];
     memcpy(before, list->thresholds, sizeof before);
-    update_thresholds(pd, list, flow);
+    if (list->loads_changed || pd->profile->never_rests)
+        update_thresholds(pd, list, flow);
+    list->loads_changed = false;
     for (Dimension dim = 0; dim < DIMS; dim++)
         changed |= before[dim] != list->thresholds[dim];
     list->restless = changed;

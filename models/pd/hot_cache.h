@@ -39,8 +39,9 @@ typedef struct {
 typedef struct {
     GArray *entries; /* ids for hot_cache_entry */
     bool restless;
-    uint64_t version;  /* counts changes of the entries and of their regions' loads */
-    uint64_t revision; /* counts those, its reports, and changes of its hot regions' peers */
+    bool loads_changed; /* of its tracked entries, since the thresholds were worked out */
+    uint64_t version;   /* counts changes of the entries and of their regions' loads */
+    uint64_t revision;  /* counts those, its reports, and changes of its hot regions' peers */
     double thresholds[DIMS];
     double tenth[DIMS]; /* the load of its tenth hottest peer; INFINITY with fewer */
 } HeatList;
