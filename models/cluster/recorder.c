@@ -20,6 +20,7 @@ struct Recorder {
     uint32_t period;
     ShardId cycling_shard;
     const char *hold;
+    uint32_t hold_tally, hold_limit; /* its places among the holds and the limits; RECORD_NONE until looked up */
     bool hold_sets_pace;
     bool recovery_failed; /* data was lost since copies went missing */
     bool caveats[CAVEATS];
@@ -209,6 +210,8 @@ void recorder_copy_dropped(Cluster *cluster, ShardId shard)
 
 void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace)
 {
+    if (cluster->recorder->hold != setting)
+        cluster->recorder->hold_tally = cluster->recorder->hold_limit = RECORD_NONE;
     cluster->recorder->hold = setting;
     cluster->recorder->hold_sets_pace = sets_pace;
 }
@@ -234,7 +237,7 @@ ShardId recorder_cycling_shard(const Cluster *cluster)
 /* Shares the time among the limits, by the number of flows that each binds. Returns the one that binds most. */
 static uint32_t book_pace(Cluster *cluster, double seconds)
 {
-    const Recorder *recorder = cluster->recorder;
+    Recorder *recorder = cluster->recorder;
     Record *record = cluster->record;
     uint32_t bound[LINK_KINDS] = { 0 };
     uint32_t kinds = cluster->open_transfers > 0 ? MIN(record->limits->len, LINK_KINDS) : 0;
@@ -248,12 +251,15 @@ static uint32_t book_pace(Cluster *cluster, double seconds)
         flows += bound[kind];
         most = bound[kind] > bound[most] ? kind : most;
     }
+    if (recorder->hold && recorder->hold_tally == RECORD_NONE)
+        recorder->hold_tally = tally_for(record, record->holds, recorder->hold);
     if (recorder->hold)
-        add_to_tally(record->holds, tally_for(record, record->holds, recorder->hold), seconds);
+        add_to_tally(record->holds, recorder->hold_tally, seconds);
     if (recorder->hold && (recorder->hold_sets_pace || flows == 0)) {
-        uint32_t limit = recorder_limit(cluster, recorder->hold);
-        add_to_tally(record->limits, limit, seconds);
-        return limit;
+        if (recorder->hold_limit == RECORD_NONE)
+            recorder->hold_limit = recorder_limit(cluster, recorder->hold);
+        add_to_tally(record->limits, recorder->hold_limit, seconds);
+        return recorder->hold_limit;
     }
     for (uint32_t kind = 0; flows > 0 && kind < kinds; kind++)
         add_to_tally(record->limits, kind, seconds * bound[kind] / flows);

@@ -18,6 +18,7 @@ enum { SAMPLE = 8, FEW_STORES = 16, PEERS_BETWEEN_LOOKS = 64 };
 typedef struct {
     NodeId store;
     double distinct, load;
+    bool is_isolated; /* no store could be more distinct */
 } Choice;
 
 static bool can_hold(const Pd *pd, NodeId store)
@@ -38,8 +39,11 @@ static void weigh_store(const Pd *pd, NodeId id)
 static void consider(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId id, Choice *best)
 {
     const Store *store = store_at(pd, id);
-    Choice choice = { id, rule_distinct(rule, id, set),
-                      (double)(store->size_mib + region_at(pd, region)->size_mib) * store->score_per_mib };
+    double load = (double)(store->size_mib + region_at(pd, region)->size_mib) * store->score_per_mib;
+    if (best->is_isolated && load >= best->load)
+        return;
+    double distinct = rule_distinct(rule, id, set);
+    Choice choice = { id, distinct, load, distinct >= (rule->levels > 0 ? set->count * rule->weights[0] : 0) };
     if ((choice.distinct > best->distinct || (choice.distinct == best->distinct && choice.load < best->load)) &&
         rule->matches[id] && can_hold(pd, id) && !rule_breaks_isolation(rule, id, set) &&
         !region_peer_on(pd, region, id))
@@ -49,10 +53,10 @@ static void consider(const Pd *pd, ShardId region, const Rule *rule, const Store
 static NodeId choose_store(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, Dice *dice)
 {
     uint32_t stores = pd->stores->len;
-    Choice best = { ID_NONE, -1, INFINITY };
+    Choice best = { ID_NONE, -1, INFINITY, false };
     for (int i = 0; stores > FEW_STORES && i < SAMPLE; i++)
         consider(pd, region, rule, set, dice_below(dice, stores), &best);
-    if (best.distinct >= (rule->levels > 0 ? set->count * rule->weights[0] : 0))
+    if (best.is_isolated)
         return best.store;
     for (uint32_t i = 0, first = dice_below(dice, stores); i < stores; i++)
         consider(pd, region, rule, set, first + i < stores ? first + i : first + i - stores, &best);

@@ -68,6 +68,34 @@ static char *first_difference(const Record *a, const Record *b)
     return NULL;
 }
 
+static char *difference_from_plain(const Scenario *scenario)
+{
+    g_autoptr(Record) resting = run_with_profile(scenario, (PdProfile){ .never_rests = false });
+    g_autoptr(Record) plain = run_with_profile(scenario, (PdProfile){ .never_rests = true });
+    return first_difference(resting, plain);
+}
+
+/* The balancers' sets of stores take more than one word here, and both of them and the hot scheduler have work. */
+Test(short_cuts, resting_changes_no_scale_out_of_many_stores)
+{
+    static const char *const copies[][2] = { { "data.t.copies=3" }, { "data.t.copies=5" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(copies); i++) {
+        g_autoptr(Scenario) scenario = scenario_from(
+            "system: pd\n"
+            "duration: 12m\n"
+            "nodes: [{name: s, count: 68, labels: {zone: [a, b, c]}}]\n"
+            "data: [{name: t, shards: 2000, copies: 3, shard_size: {lognormal: {median: 90mb, sigma: 0.3}}}]\n"
+            "workload: [{data: t, writes: 20mb, reads: 80mb, growth: 0.2, keys: {zipf: 0.8}}]\n"
+            "settings: {replication.location-labels: [zone], schedule.patrol-region-interval: 500ms}\n"
+            "events:\n"
+            "  - {at: 1m, add_nodes: {name: new, count: 6, like: s, labels: {zone: [a, b, c]}}}\n"
+            "  - {at: 7m, drain: {nodes: s-2}}\n",
+            copies[i]);
+        g_autofree char *difference = difference_from_plain(scenario);
+        cr_expect_null(difference, "%s: they differ in %s", copies[i][0], difference);
+    }
+}
+
 Test(short_cuts, resting_changes_no_run)
 {
     static const char *const brisk[] = { "duration=40m", "schedule.patrol-region-interval=500ms",
@@ -83,9 +111,7 @@ Test(short_cuts, resting_changes_no_run)
         g_string_replace(g_string_append(yaml, drawn), "after: settled", "at: 15m", 0);
         g_string_replace(yaml, "wait: settled", "wait: 1m", 0);
         g_autoptr(Scenario) scenario = scenario_from(yaml->str, brisk);
-        g_autoptr(Record) resting = run_with_profile(scenario, (PdProfile){ .never_rests = false });
-        g_autoptr(Record) plain = run_with_profile(scenario, (PdProfile){ .never_rests = true });
-        g_autofree char *difference = first_difference(resting, plain);
+        g_autofree char *difference = difference_from_plain(scenario);
         cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_pd: they differ in %s", seed, difference);
     }
 }

@@ -143,7 +143,11 @@ static char *check_whole(const Recount *count)
         if (operators_running(pd, kind) != count->running[kind])
             return g_strdup_printf("%d operators of kind %d, but a recount gives %d", operators_running(pd, kind), kind,
                                    count->running[kind]);
+    int64_t most_regions = 0;
+    for (NodeId id = 0; id < pd->stores->len; id++)
+        most_regions = MAX(most_regions, count->stores[id].regions);
     const Sum sums[] = {
+        { "most regions on a store", pd->most_regions, most_regions },
         { "regions", pd->region_count, count->regions },
         { "regions in key order", in_order, count->regions },
         { "total size", pd->total_mib, count->total_mib },
