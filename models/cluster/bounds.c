@@ -52,14 +52,12 @@ void bounds_note_shortage(Cluster *cluster, ShardId id)
 
 void bounds_start(Cluster *cluster)
 {
-    for (NodeId id = 0; id < cluster->nodes->len; id++) {
-        const GArray *copies = cluster_node(cluster, id)->copies;
-        GArray *shards = g_array_sized_new(FALSE, FALSE, sizeof(ShardId), copies->len);
-        for (uint32_t i = 0; i < copies->len; i++)
-            if (cluster_copy(cluster, ids_at(copies, i))->state == COPY_SERVING)
-                ids_add(shards, cluster_copy(cluster, ids_at(copies, i))->shard);
-        g_ptr_array_add(cluster->bounds->first_shards, shards);
-    }
+    GPtrArray *first = cluster->bounds->first_shards;
+    for (NodeId id = 0; id < cluster->nodes->len; id++)
+        g_ptr_array_add(first, g_array_sized_new(FALSE, FALSE, sizeof(ShardId), cluster_node(cluster, id)->serving));
+    for (CopyId id = 0; id < cluster->copies->len; id++)
+        if (cluster_copy(cluster, id)->state == COPY_SERVING)
+            ids_add(first->pdata[cluster_copy(cluster, id)->node], cluster_copy(cluster, id)->shard);
     for (ShardId id = 0; id < cluster->shards->len; id++) {
         Shard *shard = cluster_shard(cluster, id);
         shard->thinned = shard->serving > shard->wanted;

@@ -47,6 +47,11 @@ typedef void Appraisal(const Pd *pd, NodeId store, int64_t margin, Standing *sta
 /* Appraises the stores that have changed, or all if the margin has. False if no score, test or time has changed. */
 bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise);
 
+static inline bool balancer_passes(const Balancer *balancer, NodeId source, NodeId target)
+{
+    return balancer->standings[source].source_test > balancer->standings[target].target_test;
+}
+
 /* After a visit to a store: its tries in the next round. */
 void balancer_note_visit(Balancer *balancer, NodeId store, bool fruitful);
 /* Fruitless visits, `times` to each of the stores before `end` in the order that can give at `now_ns`. */
