@@ -152,21 +152,26 @@ static void split_group(Allocator *allocator, NodeId *nodes, uint32_t count)
     note_ties(sorter, nodes, sorter->tie_weights, count, sorts - 1);
 }
 
-NodeId sorter_node(Allocator *allocator, uint32_t place)
+G_GNUC_NO_INLINE static void split_group_at(Allocator *allocator, uint32_t place)
 {
     const Sorter *sorter = allocator->balancer->sorter;
     NodeId *order = sorter->order;
-    while (sorter->tie_breaks->len > 0 && sorter->ties[order[place]].sorts > 0) {
-        uint32_t group = sorter->ties[order[place]].group;
-        uint32_t first = place;
-        uint32_t end = place + 1;
-        while (first > 0 && sorter->ties[order[first - 1]].group == group)
-            first--;
-        while (end < allocator->nodes->len && sorter->ties[order[end]].group == group)
-            end++;
-        split_group(allocator, order + first, end - first);
-    }
-    return order[place];
+    uint32_t group = sorter->ties[order[place]].group;
+    uint32_t first = place;
+    uint32_t end = place + 1;
+    while (first > 0 && sorter->ties[order[first - 1]].group == group)
+        first--;
+    while (end < allocator->nodes->len && sorter->ties[order[end]].group == group)
+        end++;
+    split_group(allocator, order + first, end - first);
+}
+
+NodeId sorter_node(Allocator *allocator, uint32_t place)
+{
+    const Sorter *sorter = allocator->balancer->sorter;
+    while (sorter->tie_breaks->len > 0 && sorter->ties[sorter->order[place]].sorts > 0)
+        split_group_at(allocator, place);
+    return sorter->order[place];
 }
 
 static void break_ties(Allocator *allocator)

@@ -103,6 +103,7 @@ Ranking ranking_start(Allocator *allocator)
                         .loads = terms + nodes,
                         .bytes = terms + 2 * nodes,
                         .nodes = nodes,
+                        .place = allocator->index_order->len,
                         .bounds = g_new(Bound, allocator->index_order->len) };
     Extremes totals = share_terms(&ranking);
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
@@ -117,25 +118,39 @@ Ranking ranking_start(Allocator *allocator)
     return ranking;
 }
 
+static float exact_spread(Ranking *ranking, uint32_t place)
+{
+    Bound *bound = &ranking->bounds[place];
+    if (!bound->exact)
+        *bound = (Bound){ measure_in_lanes(ranking, scale_for(ranking, ids_at(ranking->allocator->index_order, place))),
+                          true };
+    return bound->spread;
+}
+
+static void find_widest(Ranking *ranking)
+{
+    uint32_t count = ranking->allocator->index_order->len;
+    /* Many indices tie with the last one, and those all come after it. */
+    while (++ranking->place < count)
+        if (ranking->bounds[ranking->place].spread >= ranking->widest &&
+            exact_spread(ranking, ranking->place) == ranking->widest)
+            return;
+    float widest = -INFINITY;
+    for (uint32_t place = 0; place < count; place++) {
+        if (G_LIKELY(ranking->bounds[place].spread <= widest) || exact_spread(ranking, place) <= widest)
+            continue;
+        widest = ranking->bounds[place].spread;
+        ranking->place = place;
+    }
+    ranking->widest = widest;
+}
+
 DataId ranking_take(Ranking *ranking, float *spread)
 {
-    const GArray *indices = ranking->allocator->index_order;
-    uint32_t best = 0;
-    float widest = -INFINITY;
-    for (uint32_t i = 0; i < indices->len; i++) {
-        Bound *bound = &ranking->bounds[i];
-        if (G_LIKELY(bound->spread <= widest))
-            continue;
-        if (!bound->exact)
-            *bound = (Bound){ measure_in_lanes(ranking, scale_for(ranking, ids_at(indices, i))), true };
-        if (bound->spread > widest) {
-            widest = bound->spread;
-            best = i;
-        }
-    }
-    ranking->bounds[best].spread = -1;
-    *spread = widest;
-    return ids_at(indices, best);
+    find_widest(ranking);
+    ranking->bounds[ranking->place].spread = -1;
+    *spread = ranking->widest;
+    return ids_at(ranking->allocator->index_order, ranking->place);
 }
 
 void ranking_clear(Ranking *ranking)

@@ -16,7 +16,9 @@ typedef struct {
     /* The terms that all indices share, by node. An absent node's total is NaN, which is never an extreme. */
     float *totals, *loads, *bytes;
     size_t nodes;
-    Bound *bounds; /* beside `index_order` */
+    Bound *bounds;  /* beside `index_order` */
+    uint32_t place; /* of the index that was taken last; at first, past the end */
+    float widest;   /* its spread */
 } Ranking;
 
 /* There is at least one index. */
