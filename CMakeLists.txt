@@ -23,6 +23,7 @@ if(SHARDSIM_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
+include(cmake/embed.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
@@ -71,10 +72,9 @@ add_floor(report analysis/report studies)
 include(analysis/report/templates.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-if(cli_sources)
-  add_executable(shardsim ${cli_sources})
-  target_link_libraries(shardsim PRIVATE import explain report studies results)
-endif()
+add_executable(shardsim ${cli_sources})
+target_link_libraries(shardsim PRIVATE import explain report studies results)
+include(cli/shipped.cmake)
 
 # MPI is a module of its own, so that the program neither needs nor loads it unless mpirun started it.
 option(SHARDSIM_MPI "Build the MPI module, if MPICH or Open MPI is installed" ON)

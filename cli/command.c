@@ -46,7 +46,7 @@ bool command_parse_many(const Command *command, const GOptionEntry *entries, cha
         return refuse_flag(command, entries, argv, cause, error);
     Place place = { .file = command->name };
     if (!operands)
-        return command->operand_optional ||
+        return !command->operand || command->operand_optional ||
                place_fail(place, error, "%s is missing; see %s --help", command->operand, program);
     *all = g_steal_pointer(&operands);
     return true;
@@ -57,9 +57,10 @@ bool command_parse(const Command *command, const GOptionEntry *entries, char **a
     g_auto(GStrv) operands = NULL;
     if (!command_parse_many(command, entries, argv, &operands, error))
         return false;
-    if (operands && operands[1])
+    const char *surplus = operands ? operands[command->operand ? 1 : 0] : NULL;
+    if (surplus)
         return place_fail((Place){ .file = command->name }, error,
-                          "\"%s\" is one argument too many; see shardsim %s --help", operands[1], command->name);
+                          "\"%s\" is one argument too many; see shardsim %s --help", surplus, command->name);
     if (operands)
         *operand = g_strdup(operands[0]);
     return true;

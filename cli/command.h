@@ -9,7 +9,7 @@ typedef enum { STATUS_DONE, STATUS_UNMET, STATUS_BAD_INPUT, STATUS_FAULT } Statu
 typedef struct Command Command;
 struct Command {
     const char *name;
-    const char *operand; /* the one that it takes, as help shows it */
+    const char *operand; /* the one that it takes, as help shows it; NULL if it takes none */
     bool operand_optional;
     const char *summary;
     /* argv[0] is the command's name. Returns false with an error; `status` starts as STATUS_DONE. */
@@ -17,9 +17,7 @@ struct Command {
 };
 
 extern const Command run_command, sweep_command, plan_command, check_command, export_command, settings_command;
-extern const Command explain_command;
-extern const Command import_command;
-extern const Command report_command;
+extern const Command explain_command, import_command, report_command, examples_command;
 
 /* Parses `argv` into the entries' variables, and prints help and exits if asked to. Declare text flags as
  * G_OPTION_ARG_FILENAME: those bytes are passed on as typed, whatever the locale. */

@@ -6,9 +6,9 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 
-static const Command *const commands[] = { &run_command,     &sweep_command,  &plan_command,
-                                           &check_command,   &import_command, &report_command,
-                                           &explain_command, &export_command, &settings_command };
+static const Command *const commands[] = { &run_command,      &sweep_command,   &plan_command,    &check_command,
+                                           &import_command,   &report_command,  &explain_command, &export_command,
+                                           &settings_command, &examples_command };
 
 static void print_usage(FILE *stream)
 {
@@ -16,7 +16,7 @@ static void print_usage(FILE *stream)
           "Usage: shardsim COMMAND [FLAG]...\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_autofree char *call = g_strconcat(commands[i]->name, " ", commands[i]->operand, NULL);
+        g_autofree char *call = g_strjoin(" ", commands[i]->name, commands[i]->operand, NULL);
         fprintf(stream, "  %-18s %s\n", call, commands[i]->summary);
     }
     fputs("\n`shardsim COMMAND --help` lists a command's flags, and `shardsim --version` gives the version.\n"
