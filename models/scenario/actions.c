@@ -2,10 +2,18 @@
 #include "models/scenario/loader.h"
 
 #define EVENT(member) .offset = offsetof(EventSpec, member)
-#define NODES_FIELD .key = "nodes", .read = read_node_choice, EVENT(nodes)
-#define DATA_FIELD .key = "data", .read = read_data_patterns, EVENT(data)
-#define FOR_FIELD .key = "for", .read = read_time, EVENT(for_ns), .range = { .above_least = true }
-#define SLOWDOWN(member) .read = read_share_or_rate, EVENT(degrade.member), .range = { .least = 1 }
+#define NODES_FIELD                                                                                                    \
+    .key = "nodes", .read = read_node_choice, EVENT(nodes), .shape = &node_choice_shape,                               \
+    .help = "Names, globs or labels of nodes."
+#define DATA_FIELD                                                                                                     \
+    .key = "data", .read = read_data_patterns, EVENT(data), .shape = LIKE(read_names),                                 \
+    .help = "Names or globs of data sets."
+#define FOR_FIELD                                                                                                      \
+    .key = "for", .read = read_time, EVENT(for_ns), .range = { .above_least = true },                                  \
+    .help = "How long until it is undone."
+#define SLOWDOWN_HELP "A rate, or a share of the healthy speed."
+#define SLOWDOWN(member)                                                                                               \
+    .read = read_share_or_rate, EVENT(degrade.member), .range = { .least = 1 }, .help = SLOWDOWN_HELP
 
 static bool has(Input input, const char *key)
 {
@@ -15,22 +23,23 @@ static bool has(Input input, const char *key)
 static const Field fail_fields[] = {
     { NODES_FIELD, .required = true },
     { FOR_FIELD },
-    { .key = "wipe", .read = read_flag, EVENT(fail.wipe) },
+    { .key = "wipe", .read = read_flag, EVENT(fail.wipe), .help = "The nodes return empty." },
     { 0 },
 };
 
 static const Field partition_fields[] = { { NODES_FIELD, .required = true }, { FOR_FIELD }, { 0 } };
 
+static const Field slow_disk_fields[] = {
+    { .key = "read", SLOWDOWN(disk_read) },
+    { .key = "write", SLOWDOWN(disk_write) },
+    { 0 },
+};
+
 static bool read_slow_disk(Input input, void *target)
 {
-    static const Field fields[] = {
-        { .key = "read", SLOWDOWN(disk_read) },
-        { .key = "write", SLOWDOWN(disk_write) },
-        { 0 },
-    };
     EventSpec *event = target;
     if (input.tree->kind == TREE_MAP)
-        return read_fields(input, fields, event);
+        return read_fields(input, slow_disk_fields, event);
     return read_share_or_rate(input, &event->degrade.disk_read) &&
            read_share_or_rate(input, &event->degrade.disk_write);
 }
@@ -55,9 +64,17 @@ static bool read_uplinks(Input input, void *target)
 
 static const Field degrade_fields[] = {
     { NODES_FIELD },
-    { .key = "disk", .read = read_slow_disk, .range = { .least = 1 } },
+    { .key = "disk",
+      .read = read_slow_disk,
+      .range = { .least = 1 },
+      .shape = SHAPE(.plain = read_share_or_rate, .tables = TABLES(slow_disk_fields)),
+      .help = SLOWDOWN_HELP },
     { .key = "nic", SLOWDOWN(nic) },
-    { .key = "uplink", .read = read_uplinks, EVENT(degrade.uplinks) },
+    { .key = "uplink",
+      .read = read_uplinks,
+      EVENT(degrade.uplinks),
+      .shape = SHAPE(.plain = read_name, .others = LIKE(read_names)),
+      .help = "A label of network, or that label with values." },
     { .key = "rate", SLOWDOWN(uplink) },
     { FOR_FIELD },
     { 0 },
@@ -71,9 +88,10 @@ static bool finish_degrade(Input input, void *target G_GNUC_UNUSED)
            input_fail(input, "give either `nodes` with `disk` or `nic`, or `uplink` with `rate`");
 }
 
+static const char *const states[] = { "recovered", "settled", NULL };
+
 static bool read_wait(Input input, void *target)
 {
-    static const char *const states[] = { "recovered", "settled", NULL };
     EventSpec *event = target;
     if (input.tree->kind != TREE_TEXT || !g_ascii_isalpha(*input.tree->text)) {
         event->rolling_restart.wait = START_AT;
@@ -87,8 +105,15 @@ static bool read_wait(Input input, void *target)
 
 static const Field rolling_restart_fields[] = {
     { NODES_FIELD, .required = true },
-    { .key = "down", .read = read_time, EVENT(rolling_restart.down_ns), .range = { .above_least = true } },
-    { .key = "wait", .read = read_wait },
+    { .key = "down",
+      .read = read_time,
+      EVENT(rolling_restart.down_ns),
+      .range = { .above_least = true },
+      .help = "How long each node is away." },
+    { .key = "wait",
+      .read = read_wait,
+      .shape = SHAPE(.plain = read_time, .choices = states),
+      .help = "The state to wait for, or a pause, before the next node." },
     { 0 },
 };
 
@@ -99,14 +124,22 @@ static bool read_added_nodes(Input input, void *target)
 
 static const Field drain_fields[] = {
     { NODES_FIELD, .required = true },
-    { .key = "remove", .read = read_flag, EVENT(drain.remove) },
+    { .key = "remove", .read = read_flag, EVENT(drain.remove), .help = "The nodes leave once empty." },
     { 0 },
 };
 
 static const Field fill_disk_fields[] = {
     { NODES_FIELD, .required = true },
-    { .key = "to", .read = read_share_or_bytes, EVENT(fill_disk.amount), .range = { .above_least = true } },
-    { .key = "by", .read = read_share_or_bytes, EVENT(fill_disk.amount), .range = { .above_least = true } },
+    { .key = "to",
+      .read = read_share_or_bytes,
+      EVENT(fill_disk.amount),
+      .range = { .above_least = true },
+      .help = "The share or size to fill the disk to." },
+    { .key = "by",
+      .read = read_share_or_bytes,
+      EVENT(fill_disk.amount),
+      .range = { .above_least = true },
+      .help = "The share or size to add." },
     { FOR_FIELD },
     { 0 },
 };
@@ -173,10 +206,18 @@ static bool read_hot_shards(Input input, void *target)
 
 static const Field hot_keys_fields[] = {
     { DATA_FIELD, .required = true },
-    { .key = "shards", .read = read_hot_shards, .range = { .least = 1, .most = SCENARIO_MAX_SHARDS } },
-    { .key = "reads", .read = read_rate, EVENT(hot_keys.read_bytes_s) },
-    { .key = "writes", .read = read_rate, EVENT(hot_keys.write_bytes_s) },
-    { .key = "growth", .read = read_number, EVENT(hot_keys.growth), .range = { .most = 1000 } },
+    { .key = "shards",
+      .read = read_hot_shards,
+      .range = { .least = 1, .most = SCENARIO_MAX_SHARDS },
+      .shape = SHAPE(.plain = read_count, .items = LIKE(read_count)),
+      .help = "A count for the seed to draw, or a list of shard numbers." },
+    { .key = "reads", .read = read_rate, EVENT(hot_keys.read_bytes_s), .help = "The extra reads, in all." },
+    { .key = "writes", .read = read_rate, EVENT(hot_keys.write_bytes_s), .help = "The extra writes, in all." },
+    { .key = "growth",
+      .read = read_number,
+      EVENT(hot_keys.growth),
+      .range = { .most = 1000 },
+      .help = "Bytes kept for each byte written." },
     { FOR_FIELD },
     { 0 },
 };
@@ -198,7 +239,11 @@ static const Field data_only_fields[] = { { DATA_FIELD, .required = true }, { 0 
 
 static const Field set_fields[] = {
     { DATA_FIELD },
-    { .key = "settings", .read = read_live_settings, .required = true },
+    { .key = "settings",
+      .read = read_live_settings,
+      .required = true,
+      .shape = SETTINGS_SHAPE,
+      .help = "The new values." },
     { 0 },
 };
 
@@ -222,10 +267,29 @@ static bool read_moved_shard(Input input, void *target)
 }
 
 static const Field move_fields[] = {
-    { .key = "data", .read = read_moved_data, EVENT(data), .required = true },
-    { .key = "shard", .read = read_moved_shard, .required = true },
-    { .key = "from", .read = read_node_name, EVENT(move.from), .required = true },
-    { .key = "to", .read = read_node_name, EVENT(move.to), .required = true },
+    { .key = "data",
+      .read = read_moved_data,
+      EVENT(data),
+      .required = true,
+      .shape = LIKE(read_name),
+      .help = "The data set's name." },
+    { .key = "shard",
+      .read = read_moved_shard,
+      .required = true,
+      .shape = LIKE(read_count),
+      .help = "The shard's number, from 0." },
+    { .key = "from",
+      .read = read_node_name,
+      EVENT(move.from),
+      .required = true,
+      .shape = LIKE(read_name),
+      .help = "The node that has the copy." },
+    { .key = "to",
+      .read = read_node_name,
+      EVENT(move.to),
+      .required = true,
+      .shape = LIKE(read_name),
+      .help = "The node that gets it." },
     { 0 },
 };
 
@@ -239,37 +303,63 @@ static bool read_new_labels(Input input, void *target)
 
 static const Field relabel_fields[] = {
     { NODES_FIELD, .required = true },
-    { .key = "labels", .read = read_new_labels, EVENT(relabel), .required = true },
+    { .key = "labels",
+      .read = read_new_labels,
+      EVENT(relabel),
+      .required = true,
+      .shape = &labels_shape,
+      .help = "The new values; null removes a label." },
     { 0 },
 };
 
+#define TAKES(table) .fields = (table), .shape = MAP_OF(table)
+
 const Action event_actions[EVENT_KINDS] = {
-    [EVENT_FAIL] = { .name = "fail", .fields = fail_fields },
-    [EVENT_PARTITION] = { .name = "partition", .fields = partition_fields },
+    [EVENT_FAIL] = { .name = "fail", TAKES(fail_fields), .help = "The nodes' process dies." },
+    [EVENT_PARTITION] = { .name = "partition",
+                          TAKES(partition_fields),
+                          .help = "The nodes go silent, and only time-outs reveal it." },
     [EVENT_DEGRADE] = { .name = "degrade",
-                        .fields = degrade_fields,
+                        TAKES(degrade_fields),
                         .finish = finish_degrade,
                         .defaults.degrade = { .disk_read = { true, 1 },
                                               .disk_write = { true, 1 },
                                               .nic = { true, 1 },
-                                              .uplink = { true, 1 } } },
+                                              .uplink = { true, 1 } },
+                        .help = "Disks, NICs or uplinks get slower." },
     [EVENT_ROLLING_RESTART] = { .name = "rolling_restart",
-                                .fields = rolling_restart_fields,
-                                .defaults.rolling_restart = { .down_ns = SIM_MINUTE, .wait = START_AFTER_RECOVERED } },
-    [EVENT_ADD_NODES] = { .name = "add_nodes", .finish = read_added_nodes },
-    [EVENT_DRAIN] = { .name = "drain", .fields = drain_fields, .defaults.drain.remove = true },
-    [EVENT_FILL_DISK] = { .name = "fill_disk", .fields = fill_disk_fields, .finish = finish_fill_disk },
+                                TAKES(rolling_restart_fields),
+                                .defaults.rolling_restart = { .down_ns = SIM_MINUTE, .wait = START_AFTER_RECOVERED },
+                                .help = "Restarts one node at a time." },
+    [EVENT_ADD_NODES] = { .name = "add_nodes",
+                          .finish = read_added_nodes,
+                          .shape = &node_shape,
+                          .help = "Nodes join." },
+    [EVENT_DRAIN] = { .name = "drain",
+                      TAKES(drain_fields),
+                      .defaults.drain.remove = true,
+                      .help = "The nodes are emptied." },
+    [EVENT_FILL_DISK] = { .name = "fill_disk",
+                          TAKES(fill_disk_fields),
+                          .finish = finish_fill_disk,
+                          .help = "Other files take up disk space." },
     [EVENT_HOT_KEYS] = { .name = "hot_keys",
-                         .fields = hot_keys_fields,
+                         TAKES(hot_keys_fields),
                          .finish = finish_hot_keys,
-                         .defaults.hot_keys.shard_count = 1 },
-    [EVENT_WORKLOAD] = { .name = "workload", .finish = read_new_workload },
+                         .defaults.hot_keys.shard_count = 1,
+                         .help = "Extra load on some shards." },
+    [EVENT_WORKLOAD] = { .name = "workload",
+                         .finish = read_new_workload,
+                         .shape = &workload_shape,
+                         .help = "Replaces the load on some data." },
     [EVENT_CREATE_DATA] = { .name = "create_data",
                             .finish = read_created_data,
-                            .defaults.create_data.keep_ns = SIM_NEVER },
-    [EVENT_DELETE_DATA] = { .name = "delete_data", .fields = data_only_fields },
-    [EVENT_SET] = { .name = "set", .fields = set_fields },
-    [EVENT_MOVE] = { .name = "move", .fields = move_fields },
-    [EVENT_RELABEL] = { .name = "relabel", .fields = relabel_fields },
-    [EVENT_FORCE_MERGE] = { .name = "force_merge", .fields = data_only_fields },
+                            .defaults.create_data.keep_ns = SIM_NEVER,
+                            .shape = &created_data_shape,
+                            .help = "Makes new data." },
+    [EVENT_DELETE_DATA] = { .name = "delete_data", TAKES(data_only_fields), .help = "Deletes data." },
+    [EVENT_SET] = { .name = "set", TAKES(set_fields), .help = "Changes settings." },
+    [EVENT_MOVE] = { .name = "move", TAKES(move_fields), .help = "Moves one copy by hand." },
+    [EVENT_RELABEL] = { .name = "relabel", TAKES(relabel_fields), .help = "Changes labels." },
+    [EVENT_FORCE_MERGE] = { .name = "force_merge", TAKES(data_only_fields), .help = "Merges the data's segments." },
 };

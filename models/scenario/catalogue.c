@@ -6,21 +6,12 @@
 
 enum { EXACT_FIT = 10000, OWN_SYSTEM = 100000 };
 
-/* Walks the rows of every system. Start it zeroed but for `systems`. */
-typedef struct {
-    const System *const *systems;
-    size_t table, next_row;
-    const System *system;
-    const Setting *row;
-    bool is_data;
-} RowWalk;
-
 bool system_has_row(const System *system, const Setting *row)
 {
     return !row->profiles || (row->profiles & system->profile);
 }
 
-static bool next_row(RowWalk *walk)
+bool catalogue_next_row(RowWalk *walk)
 {
     for (; (walk->system = walk->systems[walk->table / 2]); walk->table++, walk->next_row = 0) {
         walk->is_data = walk->table % 2;
@@ -76,7 +67,7 @@ SettingMatch catalogue_find(const System *const *systems, const System *own, con
 {
     RowWalk best = { 0 };
     int best_rank = -1;
-    for (RowWalk walk = { .systems = systems }; next_row(&walk);) {
+    for (RowWalk walk = { .systems = systems }; catalogue_next_row(&walk);) {
         int letters = fit(pattern_for(&walk, key), key);
         int rank = (walk.system == own ? OWN_SYSTEM : 0) + 2 * letters + (walk.is_data == for_data);
         if (letters > 0 && rank > best_rank) {
@@ -89,7 +80,7 @@ SettingMatch catalogue_find(const System *const *systems, const System *own, con
 
 bool catalogue_has_rows_below(const System *const *systems, const char *key)
 {
-    for (RowWalk walk = { .systems = systems }; next_row(&walk);)
+    for (RowWalk walk = { .systems = systems }; catalogue_next_row(&walk);)
         if (starts_with(walk.row->key, key) && walk.row->key[strlen(key)] == '.')
             return true;
     return false;
@@ -116,7 +107,7 @@ const char *catalogue_suggest(const System *const *systems, const System *own, c
     const System *const *const searches[] = { own_only, systems };
     Suggestion suggestion = suggestion_start(key);
     for (size_t i = 0; i < G_N_ELEMENTS(searches); i++)
-        for (RowWalk walk = { .systems = searches[i] }; next_row(&walk);)
+        for (RowWalk walk = { .systems = searches[i] }; catalogue_next_row(&walk);)
             suggestion_offer(&suggestion, fill_star(pattern_for(&walk, key), key, arena));
     if (suggestion.best)
         return suggestion.best;
@@ -124,13 +115,18 @@ const char *catalogue_suggest(const System *const *systems, const System *own, c
     /* People leave out a long name's start or middle, but get its end right. */
     g_autofree char *ending = g_strconcat(".", key, NULL);
     for (const char *end = ending; end; end = strchr(end + 1, '.'))
-        for (RowWalk walk = { .systems = own_only }; next_row(&walk);)
+        for (RowWalk walk = { .systems = own_only }; catalogue_next_row(&walk);)
             if (g_str_has_suffix(walk.row->key, end))
                 return walk.row->key;
     return NULL;
 }
 
+const char *const catalogue_layers[SETTING_LAYERS] = { NULL, "persistent", "transient" };
+
 int catalogue_layer(const char *key)
 {
-    return g_ascii_strcasecmp(key, "persistent") == 0 ? 1 : g_ascii_strcasecmp(key, "transient") == 0 ? 2 : 0;
+    for (int layer = 1; layer < SETTING_LAYERS; layer++)
+        if (g_ascii_strcasecmp(key, catalogue_layers[layer]) == 0)
+            return layer;
+    return 0;
 }

@@ -14,6 +14,16 @@ typedef struct {
     const char *affix;
 } SettingMatch;
 
+/* Walks the rows of every system. Start it zeroed but for `systems`. */
+typedef struct {
+    const System *const *systems;
+    size_t table, next_row;
+    const System *system;
+    const Setting *row;
+    bool is_data;
+} RowWalk;
+
+bool catalogue_next_row(RowWalk *walk);
 bool system_has_row(const System *system, const Setting *row);
 
 /* The rows of `own` come first, then the closest fit, then the table that `for_data` names. `own` may be NULL. */
@@ -25,4 +35,5 @@ const char *catalogue_suggest(const System *const *systems, const System *own, c
 
 /* The keys that `_cluster/settings` wraps its settings in. A later one overrules an earlier; 0 is no wrapper. */
 enum { SETTING_LAYERS = 3 };
+extern const char *const catalogue_layers[SETTING_LAYERS];
 int catalogue_layer(const char *key);

@@ -1,9 +1,8 @@
-/* Entries of `data` and of `workload`. */
+/* Entries of `data`. */
 #include "models/scenario/loader.h"
 #include "sim/units.h"
 
 #define DATA(member) .offset = offsetof(DataSpec, member)
-#define WORKLOAD(member) .offset = offsetof(WorkloadSpec, member)
 
 /* Without `shards`, the first list with an item for each shard says how many there are. */
 static bool check_one_per_shard(Input list, DataSpec *data)
@@ -51,19 +50,37 @@ static bool read_median(Input input, void *target)
     return read_bytes(input, median);
 }
 
+static const Field lognormal_fields[] = {
+    { .key = "median",
+      .read = read_median,
+      DATA(size_bytes),
+      .range = { .least = 1 },
+      .required = true,
+      .shape = LIKE(read_bytes),
+      .help = "Half the shards are smaller than this." },
+    { .key = "sigma",
+      .read = read_number,
+      DATA(size_sigma),
+      .range = { .most = 10 },
+      .required = true,
+      .help = "The standard deviation of the sizes' logarithm." },
+    { 0 },
+};
+
 static bool read_lognormal(Input input, void *target)
 {
-    static const Field fields[] = {
-        { .key = "median", .read = read_median, DATA(size_bytes), .range = { .least = 1 }, .required = true },
-        { .key = "sigma", .read = read_number, DATA(size_sigma), .range = { .most = 10 }, .required = true },
-        { 0 },
-    };
-    return read_fields(input, fields, target);
+    return read_fields(input, lognormal_fields, target);
 }
+
+static const Field distributions[] = { { .key = "lognormal",
+                                         .read = read_lognormal,
+                                         .required = true,
+                                         .shape = MAP_OF(lognormal_fields),
+                                         .help = "Sizes that the seed draws." },
+                                       { 0 } };
 
 static bool read_shard_size(Input input, void *target)
 {
-    static const Field distributions[] = { { .key = "lognormal", .read = read_lognormal, .required = true }, { 0 } };
     DataSpec *data = target;
     if (input.tree->kind == TREE_MAP)
         return read_fields(input, distributions, data);
@@ -121,21 +138,51 @@ static bool read_placement(Input input, void *target)
     return true;
 }
 
-static Reader read_own_workload;
-
 static const Field data_fields[] = {
-    { .key = "name", .read = read_name, DATA(naming.name), .required = true },
-    { .key = "count", .read = read_count, DATA(naming.count), .range = { .least = 1, .most = SCENARIO_MAX_DATA_SETS } },
-    { .key = "shards", .read = read_count, DATA(shards), .range = { .least = 1, .most = SCENARIO_MAX_SHARDS } },
-    { .key = "copies", .read = read_count, DATA(copies), .range = { .least = 1, .most = SCENARIO_MAX_COPIES } },
-    { .key = "shard_size", .read = read_shard_size },
-    { .key = "compression", .read = read_compression, .range = { .above_least = true, .most = 1000 } },
-    { .key = "placement", .read = read_placement },
-    { .key = "settings", .read = read_data_settings, DATA(settings) },
-    { .key = "workload", .read = read_own_workload, DATA(workload) },
-    { .key = "lifecycle" },
+    { .key = "name", .read = read_name, DATA(naming.name), .required = true, .help = "The data set's name." },
+    { .key = "count",
+      .read = read_count,
+      DATA(naming.count),
+      .range = { .least = 1, .most = SCENARIO_MAX_DATA_SETS },
+      .help = "Makes NAME-1 to NAME-count." },
+    { .key = "shards",
+      .read = read_count,
+      DATA(shards),
+      .range = { .least = 1, .most = SCENARIO_MAX_SHARDS },
+      .help = "How many shards or regions." },
+    { .key = "copies",
+      .read = read_count,
+      DATA(copies),
+      .range = { .least = 1, .most = SCENARIO_MAX_COPIES },
+      .help = "Copies of each shard, with the primary or leader." },
+    { .key = "shard_size",
+      .read = read_shard_size,
+      .shape = SHAPE(.plain = read_bytes, .items = LIKE(read_bytes), .tables = TABLES(distributions)),
+      .help = "One size, one for each shard, or a distribution." },
+    { .key = "compression",
+      .read = read_compression,
+      .range = { .above_least = true, .most = 1000 },
+      .shape = SHAPE(.plain = read_number, .items = LIKE(read_number)),
+      .help = "Bytes on disk for each byte of shard_size." },
+    { .key = "placement",
+      .read = read_placement,
+      .shape = LIST_OF(LIST_OF(SHAPE(.plain = read_name, .nullable = true))),
+      .help = "A row of nodes for each shard, primary or leader first." },
+    { .key = "settings",
+      .read = read_data_settings,
+      DATA(settings),
+      .shape = SETTINGS_SHAPE,
+      .help = "The data set's own settings." },
+    { .key = "workload",
+      .read = read_own_workload,
+      DATA(workload),
+      .shape = &own_workload_shape,
+      .help = "The data set's own load." },
+    { .key = "lifecycle", .shape = &lifecycle_shape, .help = "Rollover, and phases by age." },
     { 0 },
 };
+
+const Shape data_shape = { .tables = TABLES(data_fields) };
 
 /* `other_fields` are keys of the same map that the caller reads, or NULL. */
 static bool read_data_among(Input input, const Field *other_fields, DataSpec *data)
@@ -161,95 +208,21 @@ bool read_data(Input input, void *target)
     return read_data_among(input, NULL, target);
 }
 
-static bool read_keys(Input input, void *target)
-{
-    static const char *const patterns[] = {
-        [KEYS_UNIFORM] = "uniform", [KEYS_SEQUENTIAL] = "sequential", [KEYS_ZIPF] = "zipf", NULL
-    };
-    static const Field zipf_fields[] = {
-        { .key = "zipf", .read = read_number, WORKLOAD(zipf_exponent), .range = { .most = 100 }, .required = true },
-        { 0 },
-    };
-    WorkloadSpec *workload = target;
-    int pattern = KEYS_ZIPF;
-    if (input.tree->kind == TREE_MAP ? !read_fields(input, zipf_fields, workload)
-                                     : !input_choose(input, patterns, &pattern))
-        return false;
-    workload->keys = (KeyPattern)pattern;
-    return pattern != KEYS_ZIPF || input.tree->kind == TREE_MAP ||
-           input_fail(input, "zipf needs its exponent, as in {zipf: 1.1}");
-}
-
-static bool refuse_recorded(Input input, G_GNUC_UNUSED void *target)
-{
-    return input_fail(input, "only an entry of the top-level `workload` can be recorded");
-}
-
-static const Field rate_fields[] = {
-    { .key = "writes", .read = read_rate, WORKLOAD(write_bytes_s) },
-    { .key = "reads", .read = read_rate, WORKLOAD(read_bytes_s) },
-    { .key = "daily", .read = read_daily },
-    { .key = "trend", .read = read_trend },
-    { .key = "recorded", .read = refuse_recorded },
+static const Field keep_fields[] = {
+    { .key = "keep",
+      .read = read_time,
+      .offset = offsetof(EventSpec, create_data.keep_ns),
+      .range = { .above_least = true },
+      .help = "How long until the data is deleted." },
     { 0 },
 };
 
-static const Field request_fields[] = {
-    { .key = "growth", .read = read_number, WORKLOAD(growth), .range = { .most = 1000 } },
-    { .key = "keys", .read = read_keys },
-    { .key = "request_size", .read = read_bytes, WORKLOAD(request_bytes), .range = { .least = 1 } },
-    { 0 },
-};
-
-static const WorkloadSpec default_workload = { .growth = 1, .request_bytes = KIB };
-
-/* `tables` ends with NULL. */
-static bool read_load(Input input, const Field *const *tables, WorkloadSpec *workload)
-{
-    *workload = default_workload;
-    bool read = input_check_keys(input, tables);
-    for (; read && *tables; tables++)
-        read = read_known_fields(input, *tables, workload);
-    return read;
-}
-
-bool read_workload(Input input, void *target)
-{
-    static const Field target_fields[] = {
-        { .key = "data", .read = read_data_patterns, WORKLOAD(data), .required = true },
-        { 0 },
-    };
-    return read_load(input, (const Field *[]){ target_fields, rate_fields, request_fields, NULL }, target);
-}
-
-bool read_recorded_workload(Input input, void *target)
-{
-    static const Field fields[] = {
-        { .key = "data", .read = read_data_patterns, WORKLOAD(data) },
-        { .key = "recorded" },
-        { 0 },
-    };
-    return read_load(input, (const Field *[]){ fields, request_fields, NULL }, target);
-}
-
-static bool read_own_workload(Input input, void *target)
-{
-    WorkloadSpec *workload = arena_alloc(input.arena, 1, sizeof *workload);
-    *(const WorkloadSpec **)target = workload;
-    return read_load(input, (const Field *[]){ rate_fields, request_fields, NULL }, workload);
-}
+const Shape created_data_shape = { .tables = TABLES(data_fields, keep_fields) };
 
 bool read_created_data(Input input, void *target)
 {
-    static const Field fields[] = {
-        { .key = "keep",
-          .read = read_time,
-          .offset = offsetof(EventSpec, create_data.keep_ns),
-          .range = { .above_least = true } },
-        { 0 },
-    };
     EventSpec *event = target;
-    if (!read_data_among(input, fields, &event->create_data.data) || !read_known_fields(input, fields, event))
+    if (!read_data_among(input, keep_fields, &event->create_data.data) || !read_known_fields(input, keep_fields, event))
         return false;
     event->create_data.workload = event->create_data.data.workload;
     return !event->create_data.data.lifecycle || event->create_data.keep_ns == SIM_NEVER ||

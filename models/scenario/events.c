@@ -9,9 +9,10 @@ const char *event_kind_name(EventKind kind)
     return event_actions[kind].name;
 }
 
+static const char *const states[] = { "settled", "recovered", NULL };
+
 static bool read_after(Input input, void *target)
 {
-    static const char *const states[] = { "settled", "recovered", NULL };
     int state = 0;
     if (!input_choose(input, states, &state))
         return false;
@@ -20,19 +21,43 @@ static bool read_after(Input input, void *target)
 }
 
 static const Field timing_fields[] = {
-    { .key = "at", .read = read_time, EVENT(at_ns) },
-    { .key = "after", .read = read_after, EVENT(start) },
-    { .key = "every", .read = read_time, EVENT(every_ns), .range = { .above_least = true } },
-    { .key = "times", .read = read_count, EVENT(times), .range = { .least = 1, .most = SCENARIO_MAX_REPEATS } },
-    { .key = "for", .read = read_time, EVENT(for_ns), .range = { .above_least = true } },
+    { .key = "at", .read = read_time, EVENT(at_ns), .help = "The time since the start." },
+    { .key = "after",
+      .read = read_after,
+      EVENT(start),
+      .shape = SHAPE(.choices = states),
+      .help = "When the cluster is next in this state, after the event before." },
+    { .key = "every",
+      .read = read_time,
+      EVENT(every_ns),
+      .range = { .above_least = true },
+      .help = "The time between repeats." },
+    { .key = "times",
+      .read = read_count,
+      EVENT(times),
+      .range = { .least = 1, .most = SCENARIO_MAX_REPEATS },
+      .help = "How often it happens in all." },
+    { .key = "for",
+      .read = read_time,
+      EVENT(for_ns),
+      .range = { .above_least = true },
+      .help = "How long until it is undone." },
     { 0 },
 };
+
+const Shape event_shape = { .tables = TABLES(timing_fields), .extra = EXTRA_ACTIONS };
+
+Field event_action_field(EventKind kind)
+{
+    const Action *action = &event_actions[kind];
+    return (Field){ .key = action->name, .shape = action->shape, .help = action->help };
+}
 
 static bool find_kind(Input input, EventKind *kind)
 {
     Field names[EVENT_KINDS + 1] = { 0 };
-    for (size_t i = 0; i < EVENT_KINDS; i++)
-        names[i].key = event_actions[i].name;
+    for (EventKind each = 0; each < EVENT_KINDS; each++)
+        names[each] = event_action_field(each);
     if (!input_check_keys(input, (const Field *[]){ timing_fields, names, NULL }))
         return false;
     *kind = EVENT_KINDS;

@@ -4,9 +4,6 @@
 #include "models/scenario/files.h"
 #include "models/scenario/loader.h"
 
-/* Keys at the top that start like this are not read: they are a home for anchors. */
-#define SPARE_KEY_PREFIX "x-"
-
 typedef struct {
     dev_t device;
     ino_t inode;
@@ -14,7 +11,6 @@ typedef struct {
 } SeenFile;
 
 typedef struct {
-    const Field *top_fields;
     SeenFile files[SCENARIO_MAX_INCLUDES + 1];
     size_t file_count;
     const Tree *merged;
@@ -82,15 +78,15 @@ static bool add_file(Includer *includer, Input file, int depth)
         if (!include_one(includer, is_list ? input_item(names, i) : names, depth + 1))
             return false;
     file.tree = own_keys(file.arena, file.tree, depth > 0);
-    if (!input_check_keys(file, (const Field *[]){ includer->top_fields, NULL }))
+    if (!input_check_keys(file, scenario_shape.tables))
         return false;
     includer->merged = includer->merged ? merge_scenarios(file, includer->merged) : file.tree;
     return includer->merged;
 }
 
-const Tree *include_resolve(Input root, const Field *top_fields)
+const Tree *include_resolve(Input root)
 {
-    Includer includer = { .top_fields = top_fields };
+    Includer includer = { 0 };
     struct stat status;
     if (stat(root.tree->place.file, &status) == 0)
         includer.files[includer.file_count++] = (SeenFile){ status.st_dev, status.st_ino, .is_open = true };

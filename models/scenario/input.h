@@ -55,8 +55,15 @@ Reader read_time;           /* SimTime; the range is in seconds */
 Reader read_share_or_bytes; /* ShareOrBytes */
 Reader read_share_or_rate;  /* ShareOrBytes */
 
+/* What read_flag takes: false and true in turn, and then NULL. */
+extern const char *const flag_words[];
+/* NULL if the setting's row says how it is read. */
+Reader *setting_reader(SettingKind kind);
+
 /* Reads a list into a new array. */
 bool read_list(Input input, Reader *read_item, size_t item_size, void **items);
+
+typedef struct Shape Shape;
 
 /* A table ends with a row that has no key. Rows are read in the table's order, whatever the file's. */
 typedef struct {
@@ -65,6 +72,8 @@ typedef struct {
     size_t offset;
     Range range;
     bool required;
+    const Shape *shape; /* for the schema; not needed if `read` is one of the readers above */
+    const char *help;
 } Field;
 
 bool read_fields(Input input, const Field *fields, void *target);

@@ -18,6 +18,8 @@ static bool read_label(Input labels, size_t index, LabelSpec *label)
     return (values.tree->kind == TREE_NULL && *values.tree->text) || read_names(values, &label->values);
 }
 
+const Shape labels_shape = { .others = SHAPE(.plain = read_names, .nullable = true) };
+
 bool read_labels(Input input, void *target)
 {
     if (!input_is_map(input))
@@ -110,10 +112,21 @@ static bool read_random(Input input, void *target)
 
 /* Every other key is a label. */
 static const Field choice_fields[] = {
-    { .key = "name", .read = read_node_patterns, .offset = offsetof(NodeChoice, names) },
-    { .key = "random", .read = read_random, .offset = offsetof(NodeChoice, random), .range = { .least = 1 } },
+    { .key = "name",
+      .read = read_node_patterns,
+      .offset = offsetof(NodeChoice, names),
+      .shape = LIKE(read_names),
+      .help = "Names or globs." },
+    { .key = "random",
+      .read = read_random,
+      .offset = offsetof(NodeChoice, random),
+      .range = { .least = 1 },
+      .shape = LIKE(read_count),
+      .help = "How many the seed draws from the rest of the choice." },
     { 0 },
 };
+
+const Shape node_choice_shape = { .plain = read_names, .tables = TABLES(choice_fields), .others = LIKE(read_names) };
 
 static bool is_choice_field(const Tree *map, size_t index)
 {

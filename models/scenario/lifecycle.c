@@ -12,22 +12,26 @@ typedef struct {
     double max_bytes, max_shard_bytes;
 } Rollover;
 
+static const Field rollover_fields[] = {
+    { "max_age", read_time, offsetof(Rollover, max_age_ns), POSITIVE, .help = "The time since the data set was made." },
+    { "min_index_age", read_time, offsetof(Rollover, max_age_ns), POSITIVE, .help = "The same as max_age." },
+    { "max_size", read_bytes, offsetof(Rollover, max_bytes), POSITIVE,
+      .help = "The bytes of one copy of every shard." },
+    { "min_size", read_bytes, offsetof(Rollover, max_bytes), POSITIVE, .help = "The same as max_size." },
+    { "max_primary_shard_size", read_bytes, offsetof(Rollover, max_shard_bytes), POSITIVE,
+      .help = "The bytes of the mean shard." },
+    { "min_primary_shard_size", read_bytes, offsetof(Rollover, max_shard_bytes), POSITIVE,
+      .help = "The same as max_primary_shard_size." },
+    { 0 },
+};
+
 /* ILM's names, and ISM's for the same. */
 static bool read_rollover(Input input, const DataSpec *data, LifecycleSpec *lifecycle)
 {
-    static const Field fields[] = {
-        { "max_age", read_time, offsetof(Rollover, max_age_ns), POSITIVE },
-        { "min_index_age", read_time, offsetof(Rollover, max_age_ns), POSITIVE },
-        { "max_size", read_bytes, offsetof(Rollover, max_bytes), POSITIVE },
-        { "min_size", read_bytes, offsetof(Rollover, max_bytes), POSITIVE },
-        { "max_primary_shard_size", read_bytes, offsetof(Rollover, max_shard_bytes), POSITIVE },
-        { "min_primary_shard_size", read_bytes, offsetof(Rollover, max_shard_bytes), POSITIVE },
-        { 0 },
-    };
     Rollover rollover = { SIM_NEVER, INFINITY, INFINITY };
-    if (!read_fields(input, fields, &rollover))
+    if (!read_fields(input, rollover_fields, &rollover))
         return false;
-    for (const Field *field = fields; field->key; field += 2)
+    for (const Field *field = rollover_fields; field->key; field += 2)
         if (tree_get(input.tree, field[0].key) && tree_get(input.tree, field[1].key))
             return input_fail(input, "%s and %s mean the same; keep one", field[0].key, field[1].key);
     if (input.tree->count == 0)
@@ -43,20 +47,36 @@ static bool read_rollover(Input input, const DataSpec *data, LifecycleSpec *life
     return loader_need_duration(input, "rollovers");
 }
 
-#define MIN_AGE .key = "min_age", .read = read_time, .offset = offsetof(PhaseSpec, min_age_ns)
+#define MIN_AGE                                                                                                        \
+    .key = "min_age", .read = read_time, .offset = offsetof(PhaseSpec, min_age_ns), .help = "When the phase begins."
 
 static const Field change_fields[] = {
     { MIN_AGE },
-    { .key = "settings", .read = read_live_data_settings, .offset = offsetof(PhaseSpec, settings) },
-    { .key = "force_merge", .read = read_flag, .offset = offsetof(PhaseSpec, force_merges) },
-    { .key = "reads", .read = read_rate, .offset = offsetof(PhaseSpec, read_bytes_s) },
+    { .key = "settings",
+      .read = read_live_data_settings,
+      .offset = offsetof(PhaseSpec, settings),
+      .shape = SETTINGS_SHAPE,
+      .help = "Settings of the data set from then on." },
+    { .key = "force_merge",
+      .read = read_flag,
+      .offset = offsetof(PhaseSpec, force_merges),
+      .help = "Merges the segments." },
+    { .key = "reads",
+      .read = read_rate,
+      .offset = offsetof(PhaseSpec, read_bytes_s),
+      .help = "The rate of reads from then on." },
     { 0 },
 };
 static const Field delete_fields[] = { { MIN_AGE, .required = true }, { 0 } };
 
 /* In the order that data passes through them. */
 static const Field phase_names[] = {
-    { .key = "hot" }, { .key = "warm" }, { .key = "cold" }, { .key = "frozen" }, { .key = "delete" }, { 0 },
+    { .key = "hot", .shape = MAP_OF(change_fields), .help = "The first phase." },
+    { .key = "warm", .shape = MAP_OF(change_fields), .help = "The second phase." },
+    { .key = "cold", .shape = MAP_OF(change_fields), .help = "The third phase." },
+    { .key = "frozen", .shape = MAP_OF(change_fields), .help = "The fourth phase." },
+    { .key = "delete", .shape = MAP_OF(delete_fields), .help = "When the data is deleted." },
+    { 0 },
 };
 
 static SettingList joined(Arena *arena, SettingList first, SettingList second)
@@ -142,21 +162,26 @@ static bool finish_lifecycle(Input input, void *target)
     return !lifecycle->rolls_over || (check_rollover_names(input, data) && check_rollover_count(input, data));
 }
 
+static const Field lifecycle_fields[] = {
+    { .key = "rollover",
+      .shape = MAP_OF(rollover_fields),
+      .help = "A new data set is made at the first of these limits." },
+    { "age", read_time, offsetof(LifecycleSpec, age_ns), .range = { .most = MOST_AGE_S },
+      .help = "How long the lifecycle has been running at time 0." },
+    { 0 },
+};
+
+const Shape lifecycle_shape = { .tables = TABLES(lifecycle_fields, phase_names) };
+
 bool read_lifecycle(Input input, void *target)
 {
-    static const Field fields[] = {
-        { .key = "rollover" },
-        { "age", read_time, offsetof(LifecycleSpec, age_ns), .range = { .most = MOST_AGE_S } },
-        { 0 },
-    };
     DataSpec *data = target;
     LifecycleSpec *lifecycle = arena_alloc(input.arena, 1, sizeof *lifecycle);
     *lifecycle = (LifecycleSpec){ .max_age_ns = SIM_NEVER, .max_bytes = INFINITY };
     data->lifecycle = lifecycle;
     Input rollover = input_get(input, "rollover");
-    if (!input_check_keys(input, (const Field *[]){ fields, phase_names, NULL }) ||
-        !read_known_fields(input, fields, lifecycle) || (rollover.tree && !read_rollover(rollover, data, lifecycle)) ||
-        !read_phases(input, lifecycle))
+    if (!input_check_keys(input, lifecycle_shape.tables) || !read_known_fields(input, lifecycle_fields, lifecycle) ||
+        (rollover.tree && !read_rollover(rollover, data, lifecycle)) || !read_phases(input, lifecycle))
         return false;
     if (lifecycle->age_ns > 0 && input.loader->event)
         return input_fail(input_get(input, "age"), "created data is new; only entries of `data` can have an age");

@@ -1,8 +1,7 @@
 /* What the parts of the loader share. Nothing outside this folder includes it. */
 #pragma once
 
-#include "models/scenario/input.h"
-#include "models/scenario/scenario.h"
+#include "models/scenario/shape.h"
 
 /* The nodes, or the data sets, that the entries read so far make. */
 typedef struct {
@@ -34,6 +33,11 @@ struct Loader {
     GHashTable *noted;
     GPtrArray *notes;
 };
+
+/* Each is defined beside its reader. */
+extern const Shape node_shape, labels_shape, node_choice_shape, data_shape, created_data_shape, lifecycle_shape;
+extern const Shape workload_shape, own_workload_shape, top_workload_shape, recorded_shape, daily_shape, trend_shape;
+extern const Shape event_shape, fault_shape;
 
 /* loader.c */
 void loader_init(Loader *loader, Scenario *scenario, const System *const *systems);
@@ -74,14 +78,18 @@ Reader read_node;    /* NodeSpec */
 Reader read_network; /* Scenario */
 
 /* data.c */
-Reader read_data, read_workload; /* DataSpec, WorkloadSpec */
-Reader read_created_data;        /* EventSpec */
-Reader read_recorded_workload;   /* WorkloadSpec: the keys that stand beside `recorded` */
+Reader read_data;         /* DataSpec */
+Reader read_created_data; /* EventSpec */
+
+/* workload.c */
+Reader read_workload;          /* WorkloadSpec */
+Reader read_own_workload;      /* const WorkloadSpec * */
+Reader read_recorded_workload; /* WorkloadSpec: the keys that stand beside `recorded` */
 
 /* recorded_load.c: appends WorkloadSpecs. Returns the entry with its file's text in it, or NULL. */
 Tree *read_recorded_load(Input entry, GArray *specs);
 
-/* workload_shape.c */
+/* load_curve.c */
 Reader read_daily, read_trend; /* WorkloadSpec */
 
 /* lifecycle.c */
@@ -99,6 +107,8 @@ typedef struct {
     const Field *fields; /* offsets are within an EventSpec; NULL if `finish` reads it all */
     Reader *finish;      /* the rules that span several fields; may be NULL */
     EventSpec defaults;
+    const Shape *shape;
+    const char *help;
 } Action;
 extern const Action event_actions[EVENT_KINDS];
 
@@ -113,12 +123,12 @@ Reader read_live_settings;                     /* EventSpec */
 Reader read_scenario_settings; /* Scenario */
 
 /* overrides.c: the tree with one KEY=VALUE applied, or NULL. */
-const Tree *override_apply(Input root, const Field *top_fields, const char *assignment);
+const Tree *override_apply(Input root, const char *assignment);
 /* `settings` with `value` for that key, however they spelled it. */
 Tree *override_setting(Input value, const Tree *settings, const char *key);
 
 /* include.c: the tree laid over those of the files that it includes, or NULL. */
-const Tree *include_resolve(Input root, const Field *top_fields);
+const Tree *include_resolve(Input root);
 
 /* merge.c: NULL on an error. */
 const Tree *merge_scenarios(Input own, const Tree *base);

@@ -90,10 +90,22 @@ static bool read_roles(Input input, void *target)
 #define NODE(member) .offset = offsetof(NodeSpec, member)
 
 static const Field disk_fields[] = {
-    { .key = "capacity", .read = read_bytes, NODE(disk_capacity_bytes), .range = { .least = 1 } },
-    { .key = "used", .read = read_bytes, NODE(disk_used_bytes) },
-    { .key = "read", .read = read_rate, NODE(disk_read_bytes_s), .range = { .least = 1 } },
-    { .key = "write", .read = read_rate, NODE(disk_write_bytes_s), .range = { .least = 1 } },
+    { .key = "capacity",
+      .read = read_bytes,
+      NODE(disk_capacity_bytes),
+      .range = { .least = 1 },
+      .help = "The size of the disk." },
+    { .key = "used", .read = read_bytes, NODE(disk_used_bytes), .help = "Bytes that are not shards." },
+    { .key = "read",
+      .read = read_rate,
+      NODE(disk_read_bytes_s),
+      .range = { .least = 1 },
+      .help = "The rate of reading." },
+    { .key = "write",
+      .read = read_rate,
+      NODE(disk_write_bytes_s),
+      .range = { .least = 1 },
+      .help = "The rate of writing." },
     { 0 },
 };
 
@@ -110,16 +122,40 @@ static bool read_disk(Input input, void *target)
 }
 
 static const Field node_fields[] = {
-    { .key = "like", .read = read_like },
-    { .key = "name", .read = read_name, NODE(naming.name), .required = true },
-    { .key = "count", .read = read_count, NODE(naming.count), .range = { .least = 1, .most = SCENARIO_MAX_NODES } },
-    { .key = "labels", .read = read_own_labels, NODE(labels) },
-    { .key = "disk", .read = read_disk },
-    { .key = "nic", .read = read_rate, NODE(nic_bytes_s), .range = { .least = 1 } },
-    { .key = "roles", .read = read_roles },
-    { .key = "settings", .read = read_node_settings, NODE(settings) },
+    { .key = "like",
+      .read = read_like,
+      .shape = LIKE(read_name),
+      .help = "An earlier entry or node to copy hardware, roles and labels from." },
+    { .key = "name", .read = read_name, NODE(naming.name), .required = true, .help = "The node's name." },
+    { .key = "count",
+      .read = read_count,
+      NODE(naming.count),
+      .range = { .least = 1, .most = SCENARIO_MAX_NODES },
+      .help = "Makes NAME-1 to NAME-count." },
+    { .key = "labels",
+      .read = read_own_labels,
+      NODE(labels),
+      .shape = &labels_shape,
+      .help = "Labels such as zone; the nodes take a list's values in turn." },
+    { .key = "disk", .read = read_disk, .shape = MAP_OF(disk_fields), .help = "Each node's disk." },
+    { .key = "nic",
+      .read = read_rate,
+      NODE(nic_bytes_s),
+      .range = { .least = 1 },
+      .help = "The network rate, in each direction." },
+    { .key = "roles",
+      .read = read_roles,
+      .shape = SHAPE(.plain = read_text, .items = SHAPE(.choices = roles)),
+      .help = "Only data and the data_* roles hold shards." },
+    { .key = "settings",
+      .read = read_node_settings,
+      NODE(settings),
+      .shape = SETTINGS_SHAPE,
+      .help = "Settings that can differ by node." },
     { 0 },
 };
+
+const Shape node_shape = { .tables = TABLES(node_fields) };
 
 bool read_node(Input input, void *target)
 {

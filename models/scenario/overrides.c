@@ -139,11 +139,11 @@ static const char *path_through_events(Input root, const char *path)
 }
 
 /* A key that does not start with one of the scenario's own is a setting's name. */
-static const char *full_path(Input root, Input value, const Field *top_fields, const char *key)
+static const char *full_path(Input root, Input value, const char *key)
 {
     g_autofree char *head = g_strndup(key, strcspn(key, "."));
     Suggestion suggestion = suggestion_start(head);
-    for (const Field *field = top_fields; field->key; field++) {
+    for (const Field *field = scenario_shape.tables[0]; field->key; field++) {
         if (path_after(key, field->key))
             return path_through_events(root, key);
         suggestion_offer(&suggestion, field->key);
@@ -164,7 +164,7 @@ static Tree *parse_value(Input root, const char *written, Place place)
     return tree_new(root.arena, *text && tree_spells_null(text) ? TREE_NULL : TREE_TEXT, text, place);
 }
 
-const Tree *override_apply(Input root, const Field *top_fields, const char *assignment)
+const Tree *override_apply(Input root, const char *assignment)
 {
     g_autofree char *shown = g_utf8_make_valid(assignment, -1);
     Place place = { .file = arena_printf(root.arena, "--set %s", shown) };
@@ -176,7 +176,7 @@ const Tree *override_apply(Input root, const Field *top_fields, const char *assi
     }
     Input value = root;
     value.tree = parse_value(root, equals + 1, place);
-    const char *path = value.tree ? full_path(root, value, top_fields, key) : NULL;
+    const char *path = value.tree ? full_path(root, value, key) : NULL;
     Tree *edited = NULL;
     return path && edit(value, root.tree, "", path, &edited) ? edited : NULL;
 }

@@ -22,10 +22,12 @@ typedef struct {
     NamePatterns ignored;
 } Source;
 
+static const char *const flows[] = { "reads", "writes", NULL };
+
 static bool read_flow(Input input, void *target)
 {
     int choice = 0;
-    bool chosen = input_choose(input, (const char *[]){ "reads", "writes", NULL }, &choice);
+    bool chosen = input_choose(input, flows, &choice);
     *(Flow *)target = choice == 0 ? FLOW_READS : FLOW_WRITES;
     return chosen;
 }
@@ -33,14 +35,20 @@ static bool read_flow(Input input, void *target)
 #define SOURCE(member) .offset = offsetof(Source, member)
 
 static const Field source_fields[] = {
-    { .key = "file", .read = read_text, SOURCE(file) },
-    { .key = "csv", .read = read_text, SOURCE(csv) },
-    { .key = "start", .read = read_text, SOURCE(start) },
-    { .key = "unit", .read = read_name, SOURCE(unit) },
-    { .key = "as", .read = read_flow, SOURCE(flow) },
-    { .key = "ignore", .read = read_names, SOURCE(ignored) },
+    { .key = "file", .read = read_text, SOURCE(file), .help = "The CSV file, found from the folder of this one." },
+    { .key = "csv", .read = read_text, SOURCE(csv), .help = "The text of the file, in place of its name." },
+    { .key = "start", .read = read_text, SOURCE(start), .help = "The time in the file that is time 0." },
+    { .key = "unit", .read = read_name, SOURCE(unit), .help = "The unit of bare numbers, such as mb/s." },
+    { .key = "as",
+      .read = read_flow,
+      SOURCE(flow),
+      .shape = SHAPE(.choices = flows),
+      .help = "What every series of the file is." },
+    { .key = "ignore", .read = read_names, SOURCE(ignored), .help = "Names or globs of series to pass over." },
     { 0 },
 };
+
+const Shape recorded_shape = { .plain = read_text, .tables = TABLES(source_fields) };
 
 /* Leaves in `input` a map that has the file's text in place of its name. */
 static const Recording *read_source(Input *input, Source *source)

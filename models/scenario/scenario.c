@@ -23,10 +23,12 @@ static bool read_system(Input input, void *target)
     return chosen;
 }
 
+static const char *const open_ends[] = { "settled", NULL };
+
 static bool read_duration(Input input, void *target)
 {
     if (input.tree->kind == TREE_TEXT && g_ascii_isalpha(*input.tree->text))
-        return input_choose(input, (const char *[]){ "settled", NULL }, &(int){ 0 });
+        return input_choose(input, open_ends, &(int){ 0 });
     return read_time(input, target);
 }
 
@@ -129,23 +131,73 @@ static bool refuse_include(Input input, G_GNUC_UNUSED void *target)
 #define SCENARIO(member) .offset = offsetof(Scenario, member)
 
 static const Field top_fields[] = {
-    { .key = "include", .read = refuse_include },
-    { .key = "name", .read = read_name, SCENARIO(name) },
-    { .key = "description", .read = read_description, SCENARIO(description) },
-    { .key = "system", .read = read_system, SCENARIO(system) },
-    { .key = "duration", .read = read_duration, SCENARIO(duration_ns), .range = { .above_least = true } },
-    { .key = "horizon", .read = read_time, SCENARIO(horizon_ns), .range = { .above_least = true } },
-    { .key = "seed", .read = read_seed, SCENARIO(seed) },
-    { .key = "nodes", .read = read_nodes, .range = { .most = SCENARIO_MAX_NODES }, .required = true },
-    { .key = "network", .read = read_network },
-    { .key = "data", .read = read_data_sets, .range = { .most = SCENARIO_MAX_DATA_SETS } },
-    { .key = "workload", .read = read_workloads, .range = { .most = SCENARIO_MAX_DATA_SETS } },
-    { .key = "settings" },
-    { .key = "events", .read = read_events, .range = { .most = SCENARIO_MAX_EVENTS } },
-    { .key = "faults", .read = read_faults, .range = { .most = SCENARIO_MAX_FAULT_KINDS } },
-    { .key = "expect", .read = read_expectations, .range = { .most = SCENARIO_MAX_EVENTS } },
+    { .key = "include",
+      .read = refuse_include,
+      .shape = LIKE(read_names),
+      .help = "Files that this one is laid over." },
+    { .key = "name", .read = read_name, SCENARIO(name), .help = "By default the file's name." },
+    { .key = "description",
+      .read = read_description,
+      SCENARIO(description),
+      .shape = LIKE(read_text),
+      .help = "What the scenario shows." },
+    { .key = "system",
+      .read = read_system,
+      SCENARIO(system),
+      .shape = SHAPE(.extra = EXTRA_SYSTEMS),
+      .help = "Whose policy places the shards." },
+    { .key = "duration",
+      .read = read_duration,
+      SCENARIO(duration_ns),
+      .range = { .above_least = true },
+      .shape = SHAPE(.plain = read_time, .choices = open_ends),
+      .help = "A time, or settled: until nothing more will move." },
+    { .key = "horizon",
+      .read = read_time,
+      SCENARIO(horizon_ns),
+      .range = { .above_least = true },
+      .help = "When a settled run gives up." },
+    { .key = "seed", .read = read_seed, SCENARIO(seed), .shape = LIKE(read_count), .help = "Fixes every random draw." },
+    { .key = "nodes",
+      .read = read_nodes,
+      .range = { .most = SCENARIO_MAX_NODES },
+      .required = true,
+      .shape = LIST_OF(&node_shape),
+      .help = "The nodes at time 0." },
+    { .key = "network",
+      .read = read_network,
+      .shape = SHAPE(.others = SHAPE(.plain = read_rate, .nullable = true)),
+      .help = "For a label, the uplink that nodes with one value of it share." },
+    { .key = "data",
+      .read = read_data_sets,
+      .range = { .most = SCENARIO_MAX_DATA_SETS },
+      .shape = LIST_OF(&data_shape),
+      .help = "The data at time 0." },
+    { .key = "workload",
+      .read = read_workloads,
+      .range = { .most = SCENARIO_MAX_DATA_SETS },
+      .shape = LIST_OF(&top_workload_shape),
+      .help = "Client load." },
+    { .key = "settings", .shape = SETTINGS_SHAPE, .help = "The system's own settings, flat or nested." },
+    { .key = "events",
+      .read = read_events,
+      .range = { .most = SCENARIO_MAX_EVENTS },
+      .shape = LIST_OF(&event_shape),
+      .help = "What happens." },
+    { .key = "faults",
+      .read = read_faults,
+      .range = { .most = SCENARIO_MAX_FAULT_KINDS },
+      .shape = LIST_OF(&fault_shape),
+      .help = "Random faults." },
+    { .key = "expect",
+      .read = read_expectations,
+      .range = { .most = SCENARIO_MAX_EVENTS },
+      .shape = LIST_OF(LIKE(read_text)),
+      .help = "Lines such as recovery_time < 90m." },
     { 0 },
 };
+
+const Shape scenario_shape = { .tables = TABLES(top_fields), .extra = EXTRA_SPARE_KEYS };
 
 static const char *name_of_file(Arena *arena, const char *path)
 {
@@ -159,11 +211,11 @@ static bool read_scenario(Input root, const char *const *overrides)
 {
     Loader *loader = root.loader;
     Scenario *scenario = loader->scenario;
-    root.tree = loader_count_size(root, root.tree) ? include_resolve(root, top_fields) : NULL;
+    root.tree = loader_count_size(root, root.tree) ? include_resolve(root) : NULL;
     if (!root.tree)
         return false;
     for (; overrides && *overrides; overrides++) {
-        root.tree = override_apply(root, top_fields, *overrides);
+        root.tree = override_apply(root, *overrides);
         if (!root.tree)
             return false;
     }

@@ -28,7 +28,13 @@ static const struct {
     [SETTING_WORDS] = { .read = read_words, .unset.words = { NULL, 0 } },
     [SETTING_SHARE_OR_BYTES] = { .read = read_share_or_bytes, .unset.share_or_bytes = { false, NAN } },
     [SETTING_CUSTOM] = { .unset.custom = NULL },
+    [SETTING_UNMODELLED] = { .read = NULL },
 };
+
+Reader *setting_reader(SettingKind kind)
+{
+    return kinds[kind].read;
+}
 
 static bool parse_value(Input input, const Setting *row, SettingValue *value)
 {

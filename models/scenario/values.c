@@ -57,11 +57,12 @@ bool read_words(Input input, void *target)
     return true;
 }
 
+const char *const flag_words[] = { "false", "true", "no", "yes", "off", "on", NULL };
+
 bool read_flag(Input input, void *target)
 {
-    static const char *const spellings[] = { "false", "true", "no", "yes", "off", "on", NULL };
     int index = 0;
-    if (!input_choose(input, spellings, &index))
+    if (!input_choose(input, flag_words, &index))
         return false;
     *(bool *)target = index % 2;
     return true;

@@ -64,15 +64,23 @@ typedef struct {
     SimTime at_ns;
 } Wave;
 
+static const Field wave_fields[] = {
+    { "peak",
+      read_number,
+      offsetof(Wave, peak),
+      { .least = 1, .most = 2 },
+      .required = true,
+      .help = "The top of a cosine over its mean." },
+    { "at", read_time, offsetof(Wave, at_ns), { .most = HOURS * 3600 }, .help = "When the peak comes." },
+    { 0 },
+};
+
+const Shape daily_shape = { .items = LIKE(read_number), .tables = TABLES(wave_fields) };
+
 static bool read_wave(Input input, double *hourly)
 {
-    static const Field fields[] = {
-        { "peak", read_number, offsetof(Wave, peak), { .least = 1, .most = 2 }, .required = true },
-        { "at", read_time, offsetof(Wave, at_ns), { .most = HOURS * 3600 }, .required = false },
-        { 0 },
-    };
     Wave wave = { .at_ns = SIM_DAY / 2 };
-    if (!read_fields(input, fields, &wave))
+    if (!read_fields(input, wave_fields, &wave))
         return false;
     double step = 2 * G_PI / HOURS;
     for (int hour = 0; hour < HOURS; hour++) {
@@ -125,15 +133,23 @@ static bool read_rise(Input input, void *target)
     return *rise > -1 || input_fail(input, "load cannot fall by 100%% or more");
 }
 
+static const Field trend_fields[] = {
+    { "by", read_rise, offsetof(Trend, rise), .required = true, .shape = LIKE(read_share_or_rate),
+      .help = "A percentage, which may be negative." },
+    { "per",
+      read_time,
+      offsetof(Trend, per_ns),
+      { .least = 24 * 3600 },
+      .help = "The time in which it changes by that much." },
+    { 0 },
+};
+
+const Shape trend_shape = { .plain = read_share_or_rate, .tables = TABLES(trend_fields) };
+
 bool read_trend(Input input, void *target)
 {
-    static const Field fields[] = {
-        { "by", read_rise, offsetof(Trend, rise), .required = true },
-        { "per", read_time, offsetof(Trend, per_ns), { .least = 24 * 3600 }, .required = false },
-        { 0 },
-    };
     Trend trend = { .per_ns = YEAR_NS };
-    if (!(input.tree->kind == TREE_MAP ? read_fields(input, fields, &trend) : read_rise(input, &trend.rise)))
+    if (!(input.tree->kind == TREE_MAP ? read_fields(input, trend_fields, &trend) : read_rise(input, &trend.rise)))
         return false;
     double per_s = log1p(trend.rise) / sim_seconds(trend.per_ns);
     ((WorkloadSpec *)target)->trend_per_s = per_s;
