@@ -15,6 +15,8 @@ usage: ./build.sh [COMMAND]
   demo                install what is missing, build, and run a scenario
   test [ARGUMENT]...  install what is missing, build, and run the tests; arguments go to ctest
   bench [ROW]...      install what is missing, build, and time each row beside its baseline; see bench --help
+  fuzz [TARGET] [SECONDS]
+                      install what is missing, build with clang, and fuzz one parser or "all", for 600 s each
   setup [PACKAGE]...  only install what is missing, and any further packages
 
 Everything but "build" may call apt-get, through sudo unless you are root.
@@ -85,6 +87,17 @@ bench)
     program=$PWD/build/tests/bench/bench
     cd -- "$OLDPWD" # paths in the arguments are the caller's
     "$program" "${@:2}"
+    ;;
+fuzz)
+    set_up clang libclang-rt-dev llvm
+    cmake -S . -B build-fuzz -DCMAKE_C_COMPILER=clang -DSHARDSIM_FUZZ=ON -DCMAKE_BUILD_TYPE=Debug \
+        -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
+    cmake --build build-fuzz --parallel "$jobs" --target fuzzers
+    targets=("${2:-all}")
+    [[ ${targets[0]} != all ]] || targets=(tests/fuzz/seeds/*)
+    for target in "${targets[@]##*/}"; do
+        tests/fuzz/run.sh build-fuzz "$target" "${3:-600}"
+    done
     ;;
 setup)
     set_up "${@:2}"

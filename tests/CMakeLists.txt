@@ -1,4 +1,5 @@
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
 if(NOT CRITERION_FOUND)
