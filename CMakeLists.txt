@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(shardsim VERSION 0.1.0 LANGUAGES C)
 
 option(SHARDSIM_WERROR "Treat warnings as errors" OFF)
@@ -104,6 +104,8 @@ function(add_module name library)
 endfunction()
 add_module(archive libarchive)
 add_module(curl libcurl)
+
+include(packaging/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -17,6 +17,7 @@ usage: ./build.sh [COMMAND]
   bench [ROW]...      install what is missing, build, and time each row beside its baseline; see bench --help
   fuzz [TARGET] [SECONDS]
                       install what is missing, build with clang, and fuzz one parser or "all", for 600 s each
+  package             install what is missing, build, and make build/shardsim_VERSION_ARCH.deb
   setup [PACKAGE]...  only install what is missing, and any further packages
 
 Everything but "build" may call apt-get, through sudo unless you are root.
@@ -68,11 +69,11 @@ jobs=$(getconf _NPROCESSORS_ONLN)
 
 case "${1:-build}" in
 build)
-    build --target shardsim
+    build --target installable
     ;;
 demo)
     set_up
-    build --target shardsim
+    build --target installable
     build/shardsim run scenarios/rack-loss.yaml -o results/rack-loss
     ;;
 test)
@@ -98,6 +99,12 @@ fuzz)
     for target in "${targets[@]##*/}"; do
         tests/fuzz/run.sh build-fuzz "$target" "${3:-600}"
     done
+    ;;
+package)
+    set_up dpkg-dev
+    build --target installable
+    cd build
+    cpack
     ;;
 setup)
     set_up "${@:2}"
