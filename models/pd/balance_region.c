@@ -93,8 +93,12 @@ static bool is_drawable(const Pd *pd, ShardId region, bool pending_allowed, Fit 
     if (!region_is_healthy(pd, region, pending_allowed) ||
         (region_at(pd, region)->size_mib <= 1 && pd->region_count >= FEWEST_REGIONS_TO_SKIP_EMPTY))
         return false;
+    /* Fitting several rules is dear, and a region that cannot be repaired is drawn again and again. */
+    if (region_at(pd, region)->misfit_as_of == pd->rules_version && !pd->profile->never_rests)
+        return false;
     fit_region(pd, region, fit);
-    return fit_is_replicated(fit);
+    region_at(pd, region)->misfit_as_of = fit_is_replicated(fit) ? 0 : pd->rules_version;
+    return region_at(pd, region)->misfit_as_of == 0;
 }
 
 static bool passes_draw(const Pd *pd, ShardId region, PeerList list)

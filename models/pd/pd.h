@@ -74,8 +74,9 @@ typedef struct {
     uint32_t size_mib;
     ShardId before, after; /* in key order */
     OperatorId op;
-    uint32_t waits_in;   /* patrol.c's */
-    uint32_t first_heat; /* hot_cache.c's */
+    uint32_t waits_in;     /* patrol.c's */
+    uint32_t first_heat;   /* hot_cache.c's */
+    uint32_t misfit_as_of; /* the rules' version under which balance-region found it to break them; 0 after a change */
     uint8_t hot_peers, snapshots;
     bool suspect, load_changed, electing, splits_by_load;
     bool given_up;         /* an operator timed out for want of a leader; no more are made until it reports again */
@@ -151,6 +152,7 @@ struct Pd {
     PdSettings settings;
     GArray *stores, *tables, *regions, *peers, *free_peers;
     GPtrArray *rule_sets;
+    uint32_t rules_version;
     ShardId last_region;
     int64_t region_count, total_mib;
     int64_t most_regions; /* on any store */

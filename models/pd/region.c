@@ -21,6 +21,7 @@ static uint32_t whole_mib(double bytes)
 /* Growth alone is not a change that keeps a run going. */
 static void tell_readers(Pd *pd, ShardId region)
 {
+    region_at(pd, region)->misfit_as_of = 0;
     if (!pd->confinement_stale)
         confinement_follow(pd, region);
     schedulers_region_changed(pd, region);
@@ -29,14 +30,13 @@ static void tell_readers(Pd *pd, ShardId region)
     if (pd->profile->authority)
         pd->profile->authority->region_changed(pd->profile->authority, region);
     patrol_suspect(pd, region);
-    
 }
 
 void region_changed(Pd *pd, ShardId region)
 {
     tell_readers(pd, region);
     if (region_is_hot(pd, region))
- hot_cache_note_change(pd, region);
+        hot_cache_note_change(pd, region);
     heartbeats_note_change(pd);
 }
 

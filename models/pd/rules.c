@@ -78,8 +78,8 @@ static uint32_t number_zones(Pd *pd)
     for (NodeId store = 0; store < pd->stores->len; store++) {
         const Node *node = cluster_node(pd->cluster, store);
         uint32_t zone = node->spec->holds_data ? place_number(numbers, node, pd->settings.location_labels.items[0]) : 0;
- pd->confinement_stale |= zone != store_at(pd, store)->zone;
- store_at(pd, store)->zone = zone;
+        pd->confinement_stale |= zone != store_at(pd, store)->zone;
+        store_at(pd, store)->zone = zone;
     }
     return g_hash_table_size(numbers);
 }
@@ -129,6 +129,7 @@ void rules_assign(Pd *pd, DataId id)
     Table *table = table_at(pd, id);
     table->rules = rules_are_own(pd, id) ? rule_set_for(pd, table->specs, data->spec->copies)
                                          : rule_set_for(pd, NULL, (uint32_t)pd->settings.max_replicas);
+    pd->rules_version++;
     if (table->copies == table->rules->copies)
         return;
     table->copies = table->rules->copies;
