@@ -77,7 +77,7 @@ demo)
     build/shardsim run scenarios/rack-loss.yaml -o results/rack-loss
     ;;
 test)
-    set_up
+    set_up python3-h5py python3-pandas # for the examples of docs/python.md
     build
     cd build
     ctest --output-on-failure --no-tests=error --parallel "$jobs" "${@:2}"
