@@ -1,7 +1,7 @@
 /* What the elected master knows: its routing table, its members and its last look at their disks.
  *
  * Nodes, indices and shards have the cluster's ids. Mirrors RoutingNodes and ClusterInfo of OpenSearch 2.19 and 3.5
- * and of Elasticsearch 7.17.
+ * and of Elasticsearch 7.17 and 8.17.
  */
 #pragma once
 
@@ -174,7 +174,7 @@ struct Allocator {
     GArray *index_order; /* the indices that exist, in hash order */
     int64_t wanted_copies, wanted_primaries;
 
-    GArray *unassigned; /* may still list entries that have been placed; see routing_unassigned */
+    GArray *unassigned; /* may still list entries that have been placed; see listing_unassigned */
     bool unassigned_in_order;
     GArray *suspects;  /* every entry that a rule about its shard or index might want off its node */
     GArray *recovered; /* entries to start */
@@ -238,6 +238,12 @@ static inline bool entry_is_active(const Entry *entry)
 static inline bool entry_is_relocation_target(const Entry *entry)
 {
     return entry->state == INITIALIZING && entry->partner != ID_NONE;
+}
+
+/* To begin a sentence with. */
+static inline const char *entry_role(const Entry *entry)
+{
+    return entry->primary ? "The primary" : "A replica";
 }
 
 static inline Entry *primary_of(const Allocator *allocator, ShardId shard)

@@ -28,7 +28,6 @@ struct Desired {
 
 Desired *desired_new(void);
 void desired_free(Desired *desired);
-void desired_forget(Desired *desired);
 
 static inline bool desired_knows(const Desired *desired, ShardId shard)
 {

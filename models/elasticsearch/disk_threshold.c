@@ -1,6 +1,6 @@
-/* The disk decider of deciders.h. It sees the monitor's last snapshot, never a live disk. */
+/* The disk decider of deciders.h. It sees the last snapshot, never a live disk. */
 #include "models/elasticsearch/deciders.h"
-#include "models/elasticsearch/monitor.h"
+#include "models/elasticsearch/snapshot.h"
 #include "sim/units.h"
 
 static bool is_on(const Allocator *allocator)
@@ -9,22 +9,11 @@ static bool is_on(const Allocator *allocator)
            (allocator->nodes->len > 1 || allocator->settings.disk_single_node);
 }
 
-static bool snapshot_saw(const Allocator *allocator, const Entry *entry)
-{
-    return member_at(allocator, entry->node)->disk.known && entry->snapshot < allocator->monitor.number;
-}
-
-static const DiskView *view_of(const Allocator *allocator, NodeId node)
-{
-    const DiskView *disk = &member_at(allocator, node)->disk;
-    return disk->known ? disk : &allocator->monitor.mean;
-}
-
 /* Before version 8, of the recoveries begun since the snapshot only relocations count: a rebuild is unseen until the
  * next. */
 static double expected_free(const Allocator *allocator, NodeId node, bool credit_leaving)
 {
-    const DiskView *disk = view_of(allocator, node);
+    const DiskView *disk = snapshot_disk(allocator, node);
     if (!allocator->settings.disk_relocations && !allocator->profile->is_version_8)
         return disk->free_bytes;
     const GArray *busy = member_at(allocator, node)->busy;
@@ -34,9 +23,9 @@ static double expected_free(const Allocator *allocator, NodeId node, bool credit
         bool counted = allocator->profile->is_version_8 ? entry->state == INITIALIZING && entry->sender != node
                                                         : entry_is_relocation_target(entry);
         if (counted && !snapshot_saw(allocator, entry))
-            free_bytes -= monitor_size(allocator, entry);
+            free_bytes -= snapshot_size(allocator, entry);
         else if (credit_leaving && entry->state == RELOCATING && snapshot_saw(allocator, entry))
-            free_bytes += monitor_size(allocator, entry);
+            free_bytes += snapshot_size(allocator, entry);
     }
     return free_bytes;
 }
@@ -50,7 +39,7 @@ Verdict disk_threshold_allocate(const Allocator *allocator, const Entry *entry, 
 {
     if (!is_on(allocator))
         return YES;
-    const DiskView *disk = view_of(allocator, node);
+    const DiskView *disk = snapshot_disk(allocator, node);
     double free_bytes = expected_free(allocator, node, false);
     if (free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0) {
         if (entry->empty_store && free_bytes >= 0 && watermark_margin(disk->high, disk, free_bytes) > 0)
@@ -58,7 +47,7 @@ Verdict disk_threshold_allocate(const Allocator *allocator, const Entry *entry, 
         return SAY(NO, why, "%s is %s full, past the low watermark", node_name(allocator, node),
                    used_share(disk, free_bytes).text);
     }
-    double after_bytes = free_bytes - monitor_size(allocator, entry);
+    double after_bytes = free_bytes - snapshot_size(allocator, entry);
     if (watermark_margin(disk->high, disk, after_bytes) < 0)
         return SAY(NO, why, "the copy would make %s %s full, past the high watermark", node_name(allocator, node),
                    used_share(disk, after_bytes).text);
@@ -67,14 +56,14 @@ Verdict disk_threshold_allocate(const Allocator *allocator, const Entry *entry, 
 
 Verdict disk_threshold_fits(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
 {
-    if (is_on(allocator) && expected_free(allocator, node, false) < monitor_size(allocator, entry))
+    if (is_on(allocator) && expected_free(allocator, node, false) < snapshot_size(allocator, entry))
         return SAY(NO, why, "the copy does not fit on %s", node_name(allocator, node));
     return YES;
 }
 
 bool disk_threshold_presses(const Allocator *allocator, NodeId node)
 {
-    return is_on(allocator) && watermark_margin(view_of(allocator, node)->high, view_of(allocator, node),
+    return is_on(allocator) && watermark_margin(snapshot_disk(allocator, node)->high, snapshot_disk(allocator, node),
                                                 expected_free(allocator, node, true)) < 0;
 }
 
@@ -82,6 +71,6 @@ Verdict disk_threshold_remain(const Allocator *allocator, const Entry *entry, No
 {
     if (snapshot_saw(allocator, entry) && disk_threshold_presses(allocator, node))
         return SAY(NO, why, "%s is %s full, past the high watermark", node_name(allocator, node),
-                   used_share(view_of(allocator, node), expected_free(allocator, node, true)).text);
+                   used_share(snapshot_disk(allocator, node), expected_free(allocator, node, true)).text);
     return YES;
 }

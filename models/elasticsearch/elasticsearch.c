@@ -14,6 +14,7 @@
 #include "models/elasticsearch/reroute.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/rules.h"
+#include "models/elasticsearch/snapshot.h"
 #include "models/elasticsearch/stuck.h"
 #include "models/elasticsearch/warm_up.h"
 #include "models/elasticsearch/weights.h"
@@ -49,7 +50,7 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
     g_array_set_clear_func(allocator->members, clear_member);
     g_array_set_clear_func(allocator->indices, index_clear);
     settings_apply(cluster->scenario->cluster_settings, &allocator->settings);
-    monitor_follow_settings(allocator, cluster->scenario->cluster_settings);
+    snapshot_follow_settings(allocator, cluster->scenario->cluster_settings);
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         membership_node_added(allocator, node);
     warm_up(allocator);
@@ -86,7 +87,7 @@ static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
 
 static void load_changing(void *policy, ShardId shard)
 {
-    monitor_note_sizes(policy, shard);
+    snapshot_note_sizes(policy, shard);
 }
 
 /* The command goes through on a THROTTLE. */
@@ -128,7 +129,7 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
         return false;
     }
     settings_apply(values, &allocator->settings);
-    monitor_follow_settings(allocator, values);
+    snapshot_follow_settings(allocator, values);
     /* A drain is a name in this list, so a new list calls it off. */
     bool ends_drains = settings_find(values, ALLOCATION "exclude._name") != NULL;
     for (NodeId node = 0; node < allocator->members->len; node++) {
@@ -155,7 +156,7 @@ static const char *const watermark_names[] = { "low", "high", "flood_stage", NUL
 static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
 {
     const Allocator *allocator = policy;
-    return monitor_watermark(allocator, (int)index, cluster_node(allocator->cluster, node)->spec->disk_capacity_bytes);
+    return snapshot_watermark(allocator, (int)index, cluster_node(allocator->cluster, node)->spec->disk_capacity_bytes);
 }
 
 static double copy_rate(void *policy, NodeId node)
@@ -170,8 +171,7 @@ static void balance(Allocator *allocator)
         desired_run(allocator);
         return;
     }
-    if (allocator->profile->is_version_8 && allocator->nodes->len > 0)
-        weights_add_sizes(allocator);
+    weights_add_sizes(allocator);
     balancer_run(allocator);
     weights_drop_sizes(allocator->balancer);
 }

@@ -6,7 +6,9 @@
 #include "models/cluster/recorder.h"
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/entries.h"
 #include "models/elasticsearch/hooks.h"
+#include "models/elasticsearch/listing.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/sorter.h"
 
@@ -46,7 +48,7 @@ static uint32_t listed_primaries(const Allocator *allocator, const Member *membe
 static Visit visit_for(Allocator *allocator, const Entry *entry)
 {
     Member *member = member_at(allocator, entry->node);
-    routing_list_in_order(allocator, member);
+    listing_sort_node(allocator, member);
     int strategy = balancer_movement_strategy(allocator);
     uint64_t turn = balancer_node_turn(allocator, entry->node);
     uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : listed_primaries(allocator, member);
@@ -102,7 +104,7 @@ static GArray *plan_visits(Allocator *allocator)
         if (!deciders_press_node(allocator, node) && !may_be_overfilled(allocator, node))
             continue;
         for (uint32_t k = 0; k < entries->len; k++)
-            routing_suspect(allocator, entry_at(allocator, ids_at(entries, k)));
+            entries_suspect(allocator, entry_at(allocator, ids_at(entries, k)));
     }
     balancer_clear_suspects(allocator);
     GArray *visits = g_array_new(FALSE, FALSE, sizeof(Visit));

@@ -4,6 +4,7 @@
 #include "models/cluster/shard.h"
 #include "models/cluster/transfer.h"
 #include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/listing.h"
 #include "models/elasticsearch/recovery.h"
 #include "models/elasticsearch/routing.h"
 
@@ -128,7 +129,7 @@ static void cancel_needless_rebuilds(Allocator *allocator, GArray *queue)
         const Entry *entry = entry_at(allocator, plan->owner);
         if (!entry->primary && entry->reason != INDEX_CREATED && !entry->by_operations &&
             has_free_alternative(allocator, entry)) {
-            routing_list_in_order(allocator, member_at(allocator, entry->node));
+            listing_sort_node(allocator, member_at(allocator, entry->node));
             ids_add(needless, plan->owner);
         }
     }
@@ -148,7 +149,7 @@ static int compare_turns(const void *left, const void *right, void *allocator)
 /* Before version 8, upstream shuffles the copies of each index. That matters only to those that have data somewhere. */
 static GArray *in_turn(Allocator *allocator, bool primaries)
 {
-    const GArray *unassigned = routing_unassigned(allocator);
+    const GArray *unassigned = listing_unassigned(allocator);
     GArray *turns = ids_new();
     bool any_on_disk = false;
     uint32_t first = 0;

@@ -5,8 +5,9 @@
 #include "models/elasticsearch/desired.h"
 #include "models/elasticsearch/existing.h"
 #include "models/elasticsearch/filter.h"
-#include "models/elasticsearch/monitor.h"
+#include "models/elasticsearch/snapshot.h"
 #include "models/elasticsearch/stuck.h"
+#include "models/elasticsearch/unassigned.h"
 #include "models/elasticsearch/weights.h"
 #include "sim/units.h"
 
@@ -19,8 +20,7 @@ static void append_watermark(GString *text, const char *name, ShareOrBytes mark)
 
 static void disk_settings(const Allocator *allocator, NodeId node, GString *text)
 {
-    const DiskView *own = &member_at(allocator, node)->disk;
-    const DiskView *disk = own->known ? own : &allocator->monitor.mean;
+    const DiskView *disk = snapshot_disk(allocator, node);
     g_string_append_printf(text, "%s of %s free at the last look; ", units_bytes(disk->free_bytes).text,
                            units_bytes(disk->total_bytes).text);
     append_watermark(text, ALLOCATION "disk.watermark.low", disk->low);
@@ -29,10 +29,11 @@ static void disk_settings(const Allocator *allocator, NodeId node, GString *text
 
 static void filter_settings(const Allocator *allocator, NodeId node, GString *text)
 {
-    g_string_append(text, member_at(allocator, node)->drained            ? ALLOCATION "exclude._name"
-                          : filter_cluster_admits(allocator, node, NULL) ? INDEX_ALLOCATION
-                              "require, include and exclude"
-                                                                         : ALLOCATION "require, include and exclude");
+    if (member_at(allocator, node)->drained)
+        g_string_append(text, ALLOCATION "exclude._name");
+    else
+        g_string_append_printf(text, "%srequire, include and exclude",
+                               filter_cluster_admits(allocator, node, NULL) ? INDEX_ALLOCATION : ALLOCATION);
 }
 
 /* For the deciders whose own words name no setting. */
@@ -91,11 +92,6 @@ static void hear_other_nodes(const Allocator *allocator, const Entry *entry, Exp
             hear_node(allocator, entry, node, explanation);
 }
 
-static const char *role_of(const Entry *entry)
-{
-    return entry->primary ? "The primary" : "A replica";
-}
-
 static void explain_lost_primary(const Allocator *allocator, const Entry *entry, Explanation *explanation)
 {
     bool any_in_sync = false;
@@ -113,19 +109,11 @@ static void explain_lost_primary(const Allocator *allocator, const Entry *entry,
 
 static void explain_unassigned(const Allocator *allocator, const Entry *entry, Explanation *explanation)
 {
-    static const char *const reasons[] = {
-        [INDEX_CREATED] = "INDEX_CREATED",
-        [REPLICA_ADDED] = "REPLICA_ADDED",
-        [NODE_LEFT] = "NODE_LEFT",
-        [NODE_RESTARTING] = "NODE_RESTARTING",
-        [PRIMARY_FAILED] = "PRIMARY_FAILED",
-        [ALLOCATION_FAILED] = "ALLOCATION_FAILED",
-        [REALLOCATED_REPLICA] = "REALLOCATED_REPLICA",
-    };
     bool had_node = entry->reason >= NODE_LEFT;
-    explanation_section(explanation, "%s is unassigned since %s (%s%s%s)", role_of(entry),
-                        units_time(sim_seconds(MAX(entry->unassigned_ns, 0))).text, reasons[entry->reason],
-                        had_node ? ", last on " : "", had_node ? node_name(allocator, entry->last_node) : "");
+    explanation_section(explanation, "%s is unassigned since %s (%s%s%s)", entry_role(entry),
+                        units_time(sim_seconds(MAX(entry->unassigned_ns, 0))).text,
+                        unassigned_reason_names[entry->reason], had_node ? ", last on " : "",
+                        had_node ? node_name(allocator, entry->last_node) : "");
     if (entry->primary && !entry->empty_store) {
         explain_lost_primary(allocator, entry, explanation);
         return;
@@ -153,17 +141,12 @@ static void explain_desired(const Allocator *allocator, const Entry *entry, Expl
             hear_node(allocator, entry, nodes[i], explanation);
 }
 
-static float threshold_of(const Allocator *allocator, DataId index)
-{
-    return weights_of_one_copy(allocator, index) *
-           (float)fmax(allocator->settings.threshold, allocator->profile->is_version_8);
-}
-
 /* Whether the balancer would try to move a copy of the scale's index between the two. */
 static bool outweighs(const Allocator *allocator, const Scale *scale, NodeId heavy, NodeId light)
 {
     return member_at(allocator, light)->present &&
-           weight_of(scale, heavy) - weight_of(scale, light) > threshold_of(allocator, scale->index) + 0.001F;
+           weight_of(scale, heavy) - weight_of(scale, light) >
+               weights_threshold(allocator, weights_of_one_copy(allocator, scale->index)) + THRESHOLD_SLACK;
 }
 
 static void explain_weights(const Allocator *allocator, const Entry *entry, Explanation *explanation)
@@ -175,7 +158,8 @@ static void explain_weights(const Allocator *allocator, const Entry *entry, Expl
     explanation_say(explanation,
                     "Its node weighs %.2f for the index. Nodes lighter by more than " ALLOCATION
                     "balance.threshold (%g): %u.",
-                    weight_of(&scale, entry->node), threshold_of(allocator, entry->index), lighter);
+                    weight_of(&scale, entry->node),
+                    weights_threshold(allocator, weights_of_one_copy(allocator, entry->index)), lighter);
     for (NodeId node = 0; node < allocator->members->len; node++)
         if (outweighs(allocator, &scale, entry->node, node))
             hear_node(allocator, entry, node, explanation);
@@ -185,7 +169,7 @@ static void explain_started(const Allocator *allocator, const Entry *entry, Expl
 {
     bool must_leave = deciders_can_remain(allocator, entry, NULL) == NO;
     bool is_held = !must_leave && deciders_can_rebalance(allocator, entry, NULL) != YES;
-    explanation_section(explanation, "%s %s %s%s", role_of(entry), must_leave ? "must leave" : "may stay on",
+    explanation_section(explanation, "%s %s %s%s", entry_role(entry), must_leave ? "must leave" : "may stay on",
                         node_name(allocator, entry->node), is_held ? ", and may not be rebalanced now" : "");
     if (must_leave) {
         hear(allocator, QUERY_REMAIN, entry, entry->node, explanation);
@@ -195,29 +179,22 @@ static void explain_started(const Allocator *allocator, const Entry *entry, Expl
     }
 }
 
-/* Version 8's classic balancer weighs bytes and load, which the model holds only while it runs. */
-static void begin_weighing(Allocator *allocator)
-{
-    if (allocator->profile->is_version_8 && allocator->nodes->len > 0)
-        weights_add_sizes(allocator);
-}
-
 static void explain_shard(void *policy, ShardId shard, Explanation *explanation)
 {
     Allocator *allocator = policy;
     EACH_ENTRY (allocator, shard, entry)
         if (entry->state == UNASSIGNED)
             explain_unassigned(allocator, entry, explanation);
-    begin_weighing(allocator);
+    weights_add_sizes(allocator);
     EACH_ENTRY (allocator, shard, entry) {
         if (entry->state == STARTED)
             explain_started(allocator, entry, explanation);
         else if (entry->state == RELOCATING)
-            explanation_section(explanation, "%s is relocating from %s to %s", role_of(entry),
+            explanation_section(explanation, "%s is relocating from %s to %s", entry_role(entry),
                                 node_name(allocator, entry->node),
                                 node_name(allocator, entry_at(allocator, entry->partner)->node));
         else if (entry->state == INITIALIZING && entry->partner == ID_NONE)
-            explanation_section(explanation, "%s is initializing on %s", role_of(entry),
+            explanation_section(explanation, "%s is initializing on %s", entry_role(entry),
                                 node_name(allocator, entry->node));
     }
     weights_drop_sizes(allocator->balancer);
@@ -327,7 +304,7 @@ static void explain_node(void *policy, NodeId node, Explanation *explanation)
         disk_settings(allocator, node, disk);
         explanation_say(explanation, "It had %s.", disk->str);
     }
-    begin_weighing(allocator);
+    weights_add_sizes(allocator);
     explain_node_weight(allocator, node, explanation);
     weights_drop_sizes(allocator->balancer);
     Hearing hearing = { allocator, explanation, node };
@@ -346,8 +323,7 @@ static void explain_cycle(void *policy, G_GNUC_UNUSED ShardId shard, Explanation
 {
     const Allocator *allocator = policy;
     const ClusterSettings *settings = &allocator->settings;
-    int slots =
-        settings->incoming_recoveries == SETTING_UNSET ? settings->node_recoveries : settings->incoming_recoveries;
+    int slots = cluster_settings_incoming(settings);
     if (follows_desired_balance(allocator) ||
         (settings->concurrent_rebalance >= 0 && settings->concurrent_rebalance <= slots))
         return;

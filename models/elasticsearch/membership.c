@@ -4,6 +4,7 @@
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
 #include "models/elasticsearch/authority.h"
+#include "models/elasticsearch/listing.h"
 #include "models/elasticsearch/recovery.h"
 #include "models/elasticsearch/reroute.h"
 #include "models/elasticsearch/routing.h"
@@ -66,8 +67,7 @@ void membership_node_added(void *policy, NodeId node)
     join(allocator, node);
 }
 
-/* The active replica on the newest version. Among equals, the first in the nodes' order, which is alike for all shards.
- */
+/* The active replica on the newest version. Among equals, the first in the nodes' order, for all shards alike. */
 static Entry *choose_successor(const Allocator *allocator, ShardId shard)
 {
     Entry *best = NULL;
@@ -99,7 +99,7 @@ static void lose_copies(Allocator *allocator, const Occasion *occasion)
     bool restarts =
         allocator->profile->is_version_8 ? member->shutdown == SHUTDOWN_RESTART : member->shutdown != SHUTDOWN_NONE;
     UnassignedReason reason = restarts ? NODE_RESTARTING : NODE_LEFT;
-    routing_list_in_order(allocator, member);
+    listing_sort_node(allocator, member);
     while (member->entries->len > 0) {
         EntryId id = ids_at(member->entries, member->entries->len - 1);
         Entry *entry = entry_at(allocator, id);
@@ -159,7 +159,7 @@ static void resume(Allocator *allocator, NodeId node)
 {
     Member *member = member_at(allocator, node);
     queue_cancel(allocator->cluster->queue, &member->removal);
-    routing_list_in_order(allocator, member);
+    listing_sort_node(allocator, member);
     for (uint32_t i = 0; i < member->entries->len; i++) {
         const Entry *entry = entry_at(allocator, ids_at(member->entries, i));
         if (!entry_is_active(entry))

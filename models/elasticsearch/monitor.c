@@ -2,129 +2,12 @@
 
 #include "models/cluster/data.h"
 #include "models/cluster/disk.h"
-#include "models/cluster/node.h"
 #include "models/cluster/recorder.h"
-#include "models/cluster/shard.h"
-#include "models/elasticsearch/recovery.h"
 #include "models/elasticsearch/reroute.h"
-#include "sim/units.h"
+#include "models/elasticsearch/snapshot.h"
 
 typedef enum { UNDER_ALL_MARKS, OVER_LOW, OVER_HIGH, OVER_FLOOD } Level;
 static const char *const level_names[] = { NULL, "low", "high", "flood-stage" };
-
-static double size_in_snapshot(const Allocator *allocator, ShardId shard, bool primary)
-{
-    bool seen = false;
-    EACH_ENTRY (allocator, shard, entry)
-        seen |= entry->primary == primary && entry_is_active(entry) && member_at(allocator, entry->node)->disk.known;
-    if (!seen)
-        return 0;
-    double age_s = sim_seconds(cluster_now(allocator->cluster) - allocator->monitor.taken_ns);
-    return floor(shard_disk_bytes(allocator->cluster, shard) -
-                 shard_disk_growth(cluster_shard(allocator->cluster, shard)) * age_s);
-}
-
-void monitor_note_sizes(Allocator *allocator, ShardId shard)
-{
-    if (shard >= allocator->groups->len)
-        return;
-    Group *group = group_at(allocator, shard);
-    if (group->snapshot == allocator->monitor.number)
-        return;
-    group->snapshot = allocator->monitor.number;
-    group->primary_bytes = size_in_snapshot(allocator, shard, true);
-    group->replica_bytes = size_in_snapshot(allocator, shard, false);
-}
-
-double monitor_size(const Allocator *allocator, const Entry *entry)
-{
-    /* Noting them changes no answer, and spares the next question the work. */
-    monitor_note_sizes((Allocator *)allocator, entry->shard);
-    const Group *group = group_at(allocator, entry->shard);
-    bool falls_back = allocator->profile->is_version_8 && group->replica_bytes == 0;
-    return entry->primary || falls_back ? group->primary_bytes : group->replica_bytes;
-}
-
-ShareOrBytes monitor_watermark(const Allocator *allocator, int number, double total_bytes)
-{
-    const ClusterSettings *settings = &allocator->settings;
-    ShareOrBytes mark = (const ShareOrBytes[]){ settings->low, settings->high, settings->flood }[number];
-    if (!allocator->profile->is_version_8 || !mark.is_share)
-        return mark;
-    double headroom = cluster_settings_headroom(settings, number);
-    return (ShareOrBytes){ false, fmin(total_bytes - ceil(total_bytes * (100 * mark.value) / 100), headroom) };
-}
-
-static void set_marks(const Allocator *allocator, DiskView *disk)
-{
-    disk->low = monitor_watermark(allocator, 0, disk->total_bytes);
-    disk->high = monitor_watermark(allocator, 1, disk->total_bytes);
-    disk->flood = monitor_watermark(allocator, 2, disk->total_bytes);
-}
-
-void monitor_follow_settings(Allocator *allocator, SettingList values)
-{
-    Monitor *monitor = &allocator->monitor;
-    cluster_settings_note_marks(&allocator->settings, values);
-    for (NodeId node = 0; node < allocator->members->len; node++)
-        set_marks(allocator, &member_at(allocator, node)->disk);
-    set_marks(allocator, &monitor->mean);
-}
-
-/* Updates an earlier view of the node's disk. */
-static void look_at(const Allocator *allocator, NodeId node, DiskView *disk)
-{
-    const Cluster *cluster = allocator->cluster;
-    double total_bytes = cluster_node(cluster, node)->spec->disk_capacity_bytes;
-    if (disk->total_bytes != total_bytes) {
-        disk->total_bytes = total_bytes;
-        set_marks(allocator, disk);
-    }
-    disk->known = node_is_up(cluster, node);
-    disk->free_bytes = rint(total_bytes - disk_used(cluster, node));
-    disk->reserved_bytes = 0;
-    const GArray *busy = member_at(allocator, node)->busy;
-    for (uint32_t i = 0; i < busy->len; i++)
-        disk->reserved_bytes += rint(recovery_reserved_bytes(allocator, entry_at(allocator, ids_at(busy, i))));
-}
-
-void monitor_take_mean(Allocator *allocator)
-{
-    DiskView sum = { 0 };
-    uint32_t answers = 0;
-    for (NodeId node = 0; node < allocator->members->len; node++) {
-        const Member *member = member_at(allocator, node);
-        if (member->answered != allocator->monitor.number)
-            continue;
-        answers++;
-        sum.total_bytes += member->disk.total_bytes;
-        sum.free_bytes += member->disk.free_bytes;
-    }
-    allocator->monitor.mean = (DiskView){ .known = answers > 0,
-                                          .total_bytes = floor(sum.total_bytes / MAX(answers, 1)),
-                                          .free_bytes = floor(sum.free_bytes / MAX(answers, 1)) };
-    set_marks(allocator, &allocator->monitor.mean);
-}
-
-void monitor_look(Allocator *allocator)
-{
-    Monitor *monitor = &allocator->monitor;
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        Member *member = member_at(allocator, ids_at(allocator->nodes, i));
-        look_at(allocator, ids_at(allocator->nodes, i), &member->disk);
-        member->answered = member->disk.known ? monitor->number + 1 : 0;
-        for (uint32_t k = 0; k < member->busy->len; k++) {
-            Entry *entry = entry_at(allocator, ids_at(member->busy, k));
-            entry->reserved_in = entry->state == INITIALIZING ? monitor->number + 1 : 0;
-        }
-    }
-    monitor->number++;
-    monitor_take_mean(allocator);
-    monitor->taken_ns = cluster_now(allocator->cluster);
-    monitor->due = false;
-    monitor->tried &= monitor->disk_changes == allocator->cluster->disk_changes;
-    monitor->disk_changes = allocator->cluster->disk_changes;
-}
 
 static Level level_of(const Allocator *allocator, const DiskView *disk)
 {
@@ -185,7 +68,7 @@ void monitor_refresh(Allocator *allocator)
 {
     Monitor *monitor = &allocator->monitor;
     SimTime now_ns = cluster_now(allocator->cluster);
-    monitor_look(allocator);
+    snapshot_take(allocator);
     /* The last action ended a moment after its snapshot, so a whole number of intervals is just too few. */
     bool allowed = monitor->last_action_ns == SIM_NEVER ||
                    now_ns - monitor->last_action_ns > allocator->settings.reroute_interval_ns;
@@ -240,7 +123,7 @@ static double seconds_until_a_mark(const Allocator *allocator)
             allocator->cluster->merging_nodes == 0)
             continue;
         DiskView disk = member->disk;
-        look_at(allocator, node, &disk);
+        snapshot_look_at(allocator, node, &disk);
         ShareOrBytes mark = member->worst_mark == UNDER_ALL_MARKS ? disk.low : disk.high;
         double required_bytes = mark.is_share ? disk.total_bytes * (1 - mark.value) : mark.value;
         double room_bytes = disk.free_bytes - disk.reserved_bytes - required_bytes;

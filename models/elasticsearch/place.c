@@ -2,8 +2,8 @@
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/routing.h"
-#include "models/elasticsearch/sorter.h"
 #include "models/elasticsearch/unassigned.h"
+#include "models/elasticsearch/weights.h"
 
 /* The nodes as one index sees them. */
 typedef struct {
@@ -104,16 +104,4 @@ void balancer_place_unassigned(Allocator *allocator)
     g_autofree uint32_t *above_primaries = g_new(uint32_t, allocator->node_room);
     g_autofree float *weights = g_new(float, allocator->node_room);
     unassigned_visit(allocator, place, &(Prospects){ ID_NONE, above_primaries, weights, 0 });
-}
-
-void balancer_run(Allocator *allocator)
-{
-    if (allocator->nodes->len == 0)
-        return;
-    sorter_start(allocator);
-    balancer_place_unassigned(allocator);
-    balancer_move_misplaced(allocator);
-    if (!allocator->placing)
-        balancer_rebalance(allocator);
-    weights_end_pretences(allocator);
 }

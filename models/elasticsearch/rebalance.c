@@ -19,7 +19,7 @@ typedef struct {
 
 static bool is_close(const Rebalance *run, float difference)
 {
-    return difference <= run->threshold + 0.001F;
+    return difference <= run->threshold + THRESHOLD_SLACK;
 }
 
 static void list_candidates_of(Rebalance *run, NodeId node)
@@ -164,7 +164,7 @@ static bool balance_indices(Rebalance *run)
         float spread = 0;
         run->index = ranking_take(&ranking, &spread);
         run->unit = weights_of_one_copy(allocator, run->index);
-        run->threshold = run->unit * (float)fmax(allocator->settings.threshold, allocator->profile->is_version_8);
+        run->threshold = weights_threshold(allocator, run->unit);
         bool settled = !run->model_changed && is_close(run, spread);
         /* Where each index has a threshold of its own, a narrower spread may still be too wide. */
         if (settled && !allocator->balancer->bytes)

@@ -2,6 +2,7 @@
 #include "models/cluster/recorder.h"
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/desired.h"
+#include "models/elasticsearch/listing.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/unassigned.h"
 
@@ -129,7 +130,7 @@ static GArray *list_strays(Allocator *allocator, const GArray *found, bool force
         const Entry *entry = entry_at(allocator, id);
         if (entry->state != STARTED)
             continue;
-        routing_list_in_order(allocator, member_at(allocator, entry->node));
+        listing_sort_node(allocator, member_at(allocator, entry->node));
         bool is_older = index_at(allocator, entry->index)->rolled_ns != SIM_NEVER;
         int group = !cluster_data(allocator->cluster, entry->index)->rolls_over ? 0 : is_older ? 1 : -1;
         Stray stray = { entry->node, forced ? group : -group, entry->place, id };

@@ -4,6 +4,7 @@
 #include "models/elasticsearch/authority.h"
 #include "models/elasticsearch/existing.h"
 #include "models/elasticsearch/indices.h"
+#include "models/elasticsearch/listing.h"
 #include "models/elasticsearch/membership.h"
 #include "models/elasticsearch/monitor.h"
 #include "models/elasticsearch/routing.h"
@@ -24,7 +25,7 @@ static SimTime delay_of(const Allocator *allocator, const Entry *entry)
 /* Ends the delays that are over. Returns when the next replica's will be. */
 static SimTime end_delays(Allocator *allocator)
 {
-    const GArray *unassigned = routing_unassigned(allocator);
+    const GArray *unassigned = listing_unassigned(allocator);
     SimTime next_ns = SIM_NEVER;
     for (uint32_t i = 0; i < unassigned->len; i++) {
         Entry *entry = entry_at(allocator, ids_at(unassigned, i));
@@ -49,7 +50,7 @@ static void decide(Allocator *allocator, G_GNUC_UNUSED const Occasion *occasion)
     allocator->arrivals = 1;
     existing_allocate(allocator);
     allocator->profile->balance(allocator);
-    routing_forget_arrivals(allocator);
+    listing_forget_arrivals(allocator);
 }
 
 void reroute_now(Allocator *allocator)

@@ -29,13 +29,5 @@ void routing_place(Allocator *allocator, EntryId id, NodeId node);
 
 /* NULL if the node has no entry for the shard. */
 Entry *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node);
-/* Sorts the node's entries as upstream lists them. Call it before anything that depends on their order. */
-void routing_list_in_order(Allocator *allocator, Member *member);
-/* A copy is last on its node only until upstream builds its table anew, after each reroute. */
-void routing_forget_arrivals(Allocator *allocator);
-/* The unassigned entries: by index priority, then shard number. Valid until the next call. */
-const GArray *routing_unassigned(Allocator *allocator);
-/* The next reroute asks whether the entry may stay. */
-void routing_suspect(Allocator *allocator, Entry *entry);
 /* Once every copy of the shard is started, other nodes delete what they hold of it. */
 void routing_clean_disks(Allocator *allocator, ShardId shard);

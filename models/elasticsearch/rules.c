@@ -2,8 +2,8 @@
 
 #include "models/cluster/node.h"
 #include "models/elasticsearch/desired.h"
+#include "models/elasticsearch/entries.h"
 #include "models/elasticsearch/filter.h"
-#include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/weights.h"
 
 /* "2.19.1" orders after "2.9.0". 0 for a node without the label. */
@@ -25,7 +25,7 @@ static void read_shutdown(Allocator *allocator, NodeId node)
     int shutdown = type ? type->count : SHUTDOWN_NONE;
     bool was_leaving = member->shutdown >= SHUTDOWN_REMOVE;
     if (was_leaving ? shutdown < SHUTDOWN_REMOVE && member->present : shutdown >= SHUTDOWN_REMOVE)
-        desired_forget(allocator->desired);
+        allocator->desired->forgotten = true;
     member->shutdown = shutdown;
     allocator->has_shutdowns |= member->shutdown != SHUTDOWN_NONE;
     if (member->shutdown == SHUTDOWN_REPLACE && target)
@@ -94,7 +94,7 @@ void rules_refresh_index(Allocator *allocator, DataId id)
     index->admits = filter_admitted_nodes(allocator, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
         EACH_ENTRY (allocator, shard, entry)
-            routing_suspect(allocator, entry);
+            entries_suspect(allocator, entry);
 }
 
 void rules_refresh(Allocator *allocator)

@@ -88,6 +88,16 @@ typedef struct {
 
 extern const SettingTable cluster_setting_table, index_setting_table;
 
+static inline int cluster_settings_incoming(const ClusterSettings *settings)
+{
+    return settings->incoming_recoveries == SETTING_UNSET ? settings->node_recoveries : settings->incoming_recoveries;
+}
+
+static inline int cluster_settings_outgoing(const ClusterSettings *settings)
+{
+    return settings->outgoing_recoveries == SETTING_UNSET ? settings->node_recoveries : settings->outgoing_recoveries;
+}
+
 /* Why the real system would refuse to apply `values` over `settings`, or NULL. Sets *culprit to one of the values. */
 const char *cluster_settings_conflict(const ClusterSettings *settings, SettingList values,
                                       const SettingValue **culprit);

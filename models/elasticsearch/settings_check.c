@@ -1,7 +1,11 @@
 /* The rules of settings.h that span several values. */
+#include <inttypes.h>
+
 #include "models/elasticsearch/filter.h"
 #include "models/elasticsearch/settings.h"
 #include "sim/units.h"
+
+enum { MOST_INDEX_NODE_PAIRS = 2000000000 };
 
 const SettingValue *family_value(SettingFamily family, const char *affix)
 {
@@ -121,6 +125,25 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
     return check_addresses(spec->settings, error);
 }
 
+/* The allocator counts each index's copies on each node, in 12 bytes. */
+static bool check_size(const Scenario *scenario, GError **error)
+{
+    uint64_t nodes = 0;
+    uint64_t indices = 0;
+    for (size_t i = 0; i < scenario->node_count; i++)
+        nodes += scenario->nodes[i].naming.count;
+    for (size_t i = 0; i < scenario->data_count; i++) {
+        indices += scenario->data[i].naming.count;
+        if (indices * nodes > MOST_INDEX_NODE_PAIRS)
+            return place_fail(
+                scenario->data[i].place, error,
+                "%" PRIu64 " indices on %" PRIu64
+                " nodes are too many: indices times nodes may be at most %d; use fewer indices, with more shards each",
+                indices, nodes, MOST_INDEX_NODE_PAIRS);
+    }
+    return true;
+}
+
 static bool check_event(const Scenario *scenario, const EventSpec *event, GError **error)
 {
     if (event->kind == EVENT_SET)
@@ -140,5 +163,6 @@ bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
     for (size_t i = 0; i < scenario->event_count; i++)
         if (!check_event(scenario, &scenario->events[i], error))
             return false;
-    return check_addresses(scenario->cluster_settings, error) && check_addresses(scenario->data_settings, error);
+    return check_size(scenario, error) && check_addresses(scenario->cluster_settings, error) &&
+           check_addresses(scenario->data_settings, error);
 }

@@ -1,7 +1,7 @@
 #include "models/elasticsearch/stuck.h"
 
 #include "models/elasticsearch/deciders.h"
-#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/listing.h"
 
 typedef struct {
     char *decider;
@@ -50,13 +50,13 @@ static void list_objections(const Allocator *allocator, const Entry *entry, GStr
 
 static void name_entry(const Allocator *allocator, const Entry *entry, GString *why)
 {
-    g_string_append_printf(why, "%s of %s/%u", entry->primary ? "The primary" : "A replica",
-                           cluster_data(allocator->cluster, entry->index)->name, entry->number);
+    g_string_append_printf(why, "%s of %s/%u", entry_role(entry), cluster_data(allocator->cluster, entry->index)->name,
+                           entry->number);
 }
 
 const Entry *stuck_entry(Allocator *allocator)
 {
-    const GArray *unassigned = routing_unassigned(allocator);
+    const GArray *unassigned = listing_unassigned(allocator);
     for (uint32_t i = 0; i < unassigned->len; i++)
         if (entry_at(allocator, ids_at(unassigned, i))->primary)
             return entry_at(allocator, ids_at(unassigned, i));
@@ -72,7 +72,7 @@ const Entry *stuck_entry(Allocator *allocator)
 
 static void explain_unassigned(Allocator *allocator, const Entry *entry, GString *why)
 {
-    uint32_t count = routing_unassigned(allocator)->len;
+    uint32_t count = listing_unassigned(allocator)->len;
     g_string_append_printf(why, "%u cop%s no place. ", count, count == 1 ? "y has" : "ies have");
     name_entry(allocator, entry, why);
     if (entry->primary && !entry->empty_store) {

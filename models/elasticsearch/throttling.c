@@ -11,11 +11,6 @@ static bool in_new_replica_pool(const Allocator *allocator, const Entry *entry)
     return allocator->profile->is_opensearch && entry->reason == INDEX_CREATED;
 }
 
-static int limit_or_default(const Allocator *allocator, int limit)
-{
-    return limit == SETTING_UNSET ? allocator->settings.node_recoveries : limit;
-}
-
 bool deciders_has_incoming_slot(const Allocator *allocator, const Entry *entry, NodeId node)
 {
     const Member *member = member_at(allocator, node);
@@ -23,12 +18,12 @@ bool deciders_has_incoming_slot(const Allocator *allocator, const Entry *entry, 
         return member->opening_primaries < allocator->settings.initial_primaries;
     if (in_new_replica_pool(allocator, entry))
         return member->new_incoming < allocator->settings.initial_replicas;
-    return member->incoming < limit_or_default(allocator, allocator->settings.incoming_recoveries);
+    return member->incoming < cluster_settings_incoming(&allocator->settings);
 }
 
 bool deciders_node_can_send(const Allocator *allocator, NodeId node)
 {
-    return member_at(allocator, node)->outgoing < limit_or_default(allocator, allocator->settings.outgoing_recoveries);
+    return member_at(allocator, node)->outgoing < cluster_settings_outgoing(&allocator->settings);
 }
 
 bool deciders_has_outgoing_slot(const Allocator *allocator, const Entry *entry)

@@ -1,7 +1,16 @@
 #include "models/elasticsearch/unassigned.h"
 
 #include "models/cluster/recorder.h"
-#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/listing.h"
+
+const char *const unassigned_reason_names[] = { [INDEX_CREATED] = "INDEX_CREATED",
+                                                [REPLICA_ADDED] = "REPLICA_ADDED",
+                                                [NODE_LEFT] = "NODE_LEFT",
+                                                [NODE_RESTARTING] = "NODE_RESTARTING",
+                                                [PRIMARY_FAILED] = "PRIMARY_FAILED",
+                                                [ALLOCATION_FAILED] = "ALLOCATION_FAILED",
+                                                [REALLOCATED_REPLICA] = "REALLOCATED_REPLICA",
+                                                [NOT_UNASSIGNED] = NULL };
 
 const char *unassigned_reason(Allocator *allocator, const Entry *entry, const char *choice)
 {
@@ -39,7 +48,7 @@ static void place_round(Allocator *allocator, GArray *round, bool (*place)(Alloc
 
 void unassigned_visit(Allocator *allocator, bool (*place)(Allocator *, Entry *, void *), void *context)
 {
-    const GArray *unassigned = routing_unassigned(allocator);
+    const GArray *unassigned = listing_unassigned(allocator);
     g_autoptr(GArray) replicas = ids_new();
     for (uint32_t i = 0; i < unassigned->len; i++) {
         Entry *entry = entry_at(allocator, ids_at(unassigned, i));

@@ -2,9 +2,9 @@
 
 #include "models/cluster/data.h"
 #include "models/elasticsearch/indices.h"
-#include "models/elasticsearch/monitor.h"
 #include "models/elasticsearch/reroute.h"
 #include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/snapshot.h"
 
 /* Under settings that never settle, time starts after this many changes to the table for each copy. */
 enum { MOST_CHANGES_PER_COPY = 40 };
@@ -30,7 +30,7 @@ static void settle(Allocator *allocator)
 {
     uint64_t last = allocator->decisions + MOST_CHANGES_PER_COPY * (uint64_t)allocator->wanted_copies;
     while (allocator->decisions <= last) {
-        monitor_look(allocator);
+        snapshot_take(allocator);
         reroute_now(allocator);
         if (allocator->recovered->len == 0)
             return;

@@ -1,7 +1,7 @@
 #include "models/elasticsearch/weights.h"
 
 #include "models/elasticsearch/forecast.h"
-#include "models/elasticsearch/monitor.h"
+#include "models/elasticsearch/snapshot.h"
 #include "models/elasticsearch/sorter.h"
 
 static void clear_index_model(void *item)
@@ -102,7 +102,7 @@ void weights_reset(Allocator *allocator)
 /* A replica of unknown size does not take its primary's here. 0 if there is no forecast either. */
 static double weighed_bytes(const Allocator *allocator, DataId index, ShardId shard, bool primary)
 {
-    monitor_note_sizes((Allocator *)allocator, shard);
+    snapshot_note_sizes((Allocator *)allocator, shard);
     const Group *group = group_at(allocator, shard);
     return MAX(primary ? group->primary_bytes : group->replica_bytes, index_at(allocator, index)->size_forecast);
 }
@@ -135,6 +135,8 @@ static double add_index_sizes(Allocator *allocator, DataId id)
 
 void weights_add_sizes(Allocator *allocator)
 {
+    if (!allocator->profile->is_version_8 || allocator->nodes->len == 0)
+        return;
     Balancer *balancer = allocator->balancer;
     balancer->loads = g_new0(double, allocator->node_room);
     balancer->bytes = g_new0(double, allocator->node_room);

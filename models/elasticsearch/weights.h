@@ -64,7 +64,7 @@ void weights_remove_index(Allocator *allocator, DataId index);
 /* Settings, members or an index's number of copies have changed. */
 void weights_reset(Allocator *allocator);
 
-/* From now on write load and bytes weigh too, as in version 8. The snapshot must not change before they are dropped. */
+/* In version 8, write load and bytes weigh too from now on. The snapshot must not change before they are dropped. */
 void weights_add_sizes(Allocator *allocator);
 void weights_drop_sizes(Balancer *balancer);
 
@@ -81,6 +81,14 @@ Scale weights_scale(const Allocator *allocator, DataId index, Use use);
 
 /* The weight of one copy of the index, which is the unit of the threshold. */
 float weights_of_one_copy(const Allocator *allocator, DataId index);
+
+/* The difference in weight that rebalancing leaves alone, for an index with that unit. */
+static inline float weights_threshold(const Allocator *allocator, float unit)
+{
+    return unit * (float)fmax(allocator->settings.threshold, allocator->profile->is_version_8 ? 1 : 0);
+}
+/* Upstream allows this much more, for rounding. */
+#define THRESHOLD_SLACK 0.001F
 
 static inline IndexModel *index_model(const Allocator *allocator, DataId index)
 {

@@ -5,12 +5,6 @@
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
 
-static bool serves(const Cluster *cluster, ShardId shard, NodeId node)
-{
-    const Copy *copy = copy_on(cluster, shard, node);
-    return copy && copy->state == COPY_SERVING;
-}
-
 /* Whether the node has an old copy that takes less to bring up to date than to replace. */
 static bool can_catch_up(const Cluster *cluster, ShardId shard, NodeId node)
 {
@@ -95,12 +89,12 @@ static void review_transfer(Host *host, TransferId id)
     Cluster *cluster = host->session.cluster;
     TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
     NodeId leader = cluster_shard(cluster, plan->shard)->leader;
-    bool lost_sender = plan->sender != plan->to && !serves(cluster, plan->shard, plan->sender);
+    bool lost_sender = plan->sender != plan->to && !copy_is(cluster, plan->shard, plan->sender, COPY_SERVING);
     if (!node_is_up(cluster, plan->to) || (lost_sender && leader == ID_NONE)) {
         copying_failed(host, id);
         return;
     }
-    if (plan->leaving != ID_NONE && !serves(cluster, plan->shard, plan->leaving)) {
+    if (plan->leaving != ID_NONE && !copy_is(cluster, plan->shard, plan->leaving, COPY_SERVING)) {
         plan->leaving = ID_NONE;
         plan->purpose = purpose_of(cluster, plan);
     }

@@ -1,8 +1,15 @@
 /* The host's transfers, and what follows from a shard's gaining or losing a copy. */
 #pragma once
 
+#include "models/cluster/shard.h"
 #include "models/cluster/transfer.h"
 #include "models/plugin/host.h"
+
+static inline bool copy_is(const Cluster *cluster, ShardId shard, NodeId node, CopyState state)
+{
+    const Copy *copy = copy_on(cluster, shard, node);
+    return copy && copy->state == state;
+}
 
 /* `leaving` is ID_NONE unless this is a move. */
 void copying_begin(Host *host, ShardId shard, NodeId leaving, NodeId to, const char *reason);

@@ -1,20 +1,11 @@
 #include "models/plugin/host.h"
 
 #include "models/cluster/data.h"
-#include "models/cluster/ids.h"
 #include "models/cluster/node.h"
-#include "models/cluster/shard.h"
+#include "models/plugin/alarms.h"
 #include "models/plugin/copying.h"
 #include "models/plugin/requests.h"
-
-/* Time must pass between timers, so that a plug-in that sets them for ever meets the horizon. */
-#define LEAST_DELAY_S 0.1
-enum { MOST_ALARMS = 100000 };
-
-typedef struct {
-    Timer timer;
-    bool holds_run;
-} Alarm;
+#include "models/plugin/start.h"
 
 typedef struct {
     ShardId shard;
@@ -74,41 +65,6 @@ void host_tell(Host *host, uint32_t kind, NodeId node, DataId data, ShardId shar
     deliver_soon(host);
 }
 
-static void forget_alarm(Host *host, uint32_t tag)
-{
-    Alarm *alarm = g_hash_table_lookup(host->alarms, GUINT_TO_POINTER(tag));
-    if (!alarm)
-        return;
-    queue_cancel(host->session.cluster->queue, &alarm->timer);
-    host->holding_alarms -= alarm->holds_run;
-    g_hash_table_remove(host->alarms, GUINT_TO_POINTER(tag));
-}
-
-static void ring(void *context, uint32_t tag)
-{
-    Host *host = context;
-    forget_alarm(host, tag);
-    host_tell(host, SHARDSIM_TIMER, ID_NONE, ID_NONE, ID_NONE);
-    g_array_index(host->news, ShardsimEvent, host->news->len - 1).tag = tag;
-}
-
-static void set_timer(Shardsim *sim, uint32_t tag, double delay_s, bool holds_run)
-{
-    Host *host = (Host *)sim;
-    EventQueue *queue = host->session.cluster->queue;
-    SimTime due_ns = sim_after_seconds(queue_now(queue), fmax(delay_s, LEAST_DELAY_S));
-    forget_alarm(host, tag);
-    if (!(delay_s >= 0)) {
-        session_fail(&host->session, "cannot set timer %u: its delay is negative or not a number", tag);
-    } else if (g_hash_table_size(host->alarms) == MOST_ALARMS) {
-        session_fail(&host->session, "cannot set timer %u: %d are pending, which is the limit", tag, MOST_ALARMS);
-    } else if (due_ns != SIM_NEVER) {
-        Alarm alarm = { queue_schedule(queue, due_ns, ring, host, tag), holds_run };
-        g_hash_table_insert(host->alarms, GUINT_TO_POINTER(tag), g_memdup2(&alarm, sizeof alarm));
-        host->holding_alarms += holds_run;
-    }
-}
-
 static bool is_draining(const Session *session, NodeId node)
 {
     return ((const Host *)session)->drains->data[node] != DRAIN_NONE;
@@ -118,35 +74,6 @@ static void enrol(Host *host, NodeId node)
 {
     g_byte_array_append(host->drains, &(guint8){ DRAIN_NONE }, 1);
     terms_add_node(host->terms, node);
-}
-
-/* PD cuts pieces off oversized regions before it places them, region by region. */
-static void split_like(Cluster *cluster, const Cluster *stock)
-{
-    for (ShardId shard = 0; cluster->shards->len < stock->shards->len;) {
-        double bytes = shard_live_bytes(cluster, shard), piece_bytes = shard_live_bytes(stock, cluster->shards->len);
-        if (bytes - shard_live_bytes(stock, shard) > piece_bytes / 2)
-            shard_split(cluster, shard, piece_bytes / bytes);
-        else
-            shard++;
-        g_assert(shard < cluster->shards->len);
-    }
-}
-
-/* A plug-in starts from the same placement as the policy that it is compared with. */
-static void place_like_stock(Cluster *cluster)
-{
-    Scenario scenario = *cluster->scenario;
-    scenario.system = attachment_of(cluster)->stock;
-    g_autoptr(Cluster) stock = cluster_new(&scenario, cluster->seed, false);
-    split_like(cluster, stock);
-    for (ShardId shard = 0; shard < cluster->shards->len; shard++) {
-        shard_set_wanted(cluster, shard, cluster_shard(stock, shard)->wanted);
-        EACH_COPY (stock, shard, copy)
-            if (copy->state == COPY_SERVING)
-                copy_serve(cluster, shard, copy->node);
-        shard_set_leader(cluster, shard, cluster_shard(stock, shard)->leader);
-    }
 }
 
 static void *create(Cluster *cluster)
@@ -162,11 +89,11 @@ static void *create(Cluster *cluster)
         enrol(host, node);
     for (DataId data = 0; data < cluster->data->len; data++)
         terms_add_data(host->terms, data);
-    place_like_stock(cluster);
+    start_like_stock(cluster);
     session_open(&host->session, cluster, is_draining);
     host->session.api.objection = requests_objection;
     host->session.api.request = requests_make;
-    host->session.api.set_timer = set_timer;
+    host->session.api.set_timer = alarms_set;
     host_tell(host, SHARDSIM_START, ID_NONE, ID_NONE, ID_NONE);
     return host;
 }

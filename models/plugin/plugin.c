@@ -12,17 +12,23 @@
 /* ShardsimPlugin as version 1 has it. */
 #define LEAST_SIZE (offsetof(ShardsimPlugin, weight) + sizeof(void (*)(void)))
 
-/* The dynamic loader dies of SIGBUS on such a file. The table of sections comes last. */
+/* The dynamic loader dies of SIGBUS on such a file. The table of sections comes last. A header of another size is
+ * for another kind of machine, which the loader says itself. */
 static bool is_cut_short(const char *bytes, size_t length)
 {
     const ElfW(Ehdr) *header = (const void *)bytes;
-    return length >= sizeof *header && memcmp(bytes, ELFMAG, SELFMAG) == 0 &&
+    return length >= sizeof *header && memcmp(bytes, ELFMAG, SELFMAG) == 0 && header->e_ehsize == sizeof *header &&
            header->e_shoff + (size_t)header->e_shnum * header->e_shentsize > length;
 }
 
 static bool open_file(Plugin *plugin, GError **error)
 {
     Place place = { .file = plugin->path };
+    if (!*plugin->path)
+        return place_fail((Place){ .file = "--policy" }, error,
+                          "the path is empty; give that of a shared object, or " PLUGIN_STOCK);
+    if (g_file_test(plugin->path, G_FILE_TEST_IS_DIR))
+        return place_fail(place, error, "it is a folder; give the path of a shared object");
     if (!g_file_test(plugin->path, G_FILE_TEST_IS_REGULAR))
         return place_fail(place, error, "no such plug-in file; give the path of a shared object, or " PLUGIN_STOCK);
     g_autoptr(GError) cause = NULL;
@@ -35,7 +41,7 @@ static bool open_file(Plugin *plugin, GError **error)
     g_autofree char *here = g_path_is_absolute(plugin->path) ? NULL : g_strconcat("./", plugin->path, NULL);
     plugin->handle = dlopen(here ? here : plugin->path, RTLD_NOW | RTLD_LOCAL);
     if (!plugin->handle)
-        return place_fail(place, error, "cannot load it as a plug-in (%s); see docs/plugins.md", dlerror());
+        return place_fail(place, error, "cannot load it as a plug-in (%s); build one with cc -shared -fPIC", dlerror());
     g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
     plugin->digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
     return true;

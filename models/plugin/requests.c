@@ -10,12 +10,6 @@ typedef struct {
     NodeId from, to;
 } Request;
 
-static bool has_state(const Cluster *cluster, ShardId shard, NodeId node, CopyState state)
-{
-    const Copy *copy = copy_on(cluster, shard, node);
-    return copy && copy->state == state;
-}
-
 static bool is_leaving(const Cluster *cluster, ShardId shard, NodeId node)
 {
     EACH_COPY (cluster, shard, copy)
@@ -40,7 +34,7 @@ static const char *check_add(const Cluster *cluster, Request request)
 
 static const char *check_move(const Cluster *cluster, Request request)
 {
-    if (!has_state(cluster, request.shard, request.from, COPY_SERVING))
+    if (!copy_is(cluster, request.shard, request.from, COPY_SERVING))
         return "the source has no serving copy of the shard";
     return is_leaving(cluster, request.shard, request.from) ? "that copy is already moving"
                                                             : check_add(cluster, request);
@@ -60,13 +54,13 @@ static const char *check_drop(const Cluster *cluster, Request request)
 
 static const char *check_cancel(const Cluster *cluster, Request request)
 {
-    return has_state(cluster, request.shard, request.to, COPY_FILLING) ? NULL : "no copy is being filled there";
+    return copy_is(cluster, request.shard, request.to, COPY_FILLING) ? NULL : "no copy is being filled there";
 }
 
 static const char *check_lead(const Cluster *cluster, Request request)
 {
-    return has_state(cluster, request.shard, request.to, COPY_SERVING) ? NULL
-                                                                       : "the target has no serving copy of the shard";
+    return copy_is(cluster, request.shard, request.to, COPY_SERVING) ? NULL
+                                                                     : "the target has no serving copy of the shard";
 }
 
 static void fill(Host *host, Request request, const char *reason)

@@ -11,7 +11,7 @@
 enum { MOST_QUOTED_BYTES = 2000 };
 
 struct Child {
-    char *name;
+    char *name, *program;
     GPid pid; /* 0 once it has been waited for */
     FILE *requests, *answers;
     FILE *complaints; /* a file, which unlike a pipe never fills */
@@ -26,6 +26,12 @@ static void die_with(void *parent)
         _exit(1);
 }
 
+/* In the C locale, Java cannot open a path that has letters outside ASCII. */
+static char **child_environment(void)
+{
+    return g_environ_setenv(g_get_environ(), "LC_ALL", "C.UTF-8", TRUE);
+}
+
 Child *child_start(const char *name, char **argv, GError **error)
 {
     g_autofree char *path = NULL;
@@ -36,14 +42,16 @@ Child *child_start(const char *name, char **argv, GError **error)
     pid_t parent = getpid();
     GPid pid = 0;
     int requests = -1, answers = -1;
-    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, NULL,
+    g_auto(GStrv) environment = child_environment();
+    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, (const char *const *)environment,
                                           G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, die_with, &parent, -1, -1,
                                           complaints, NULL, NULL, 0, &pid, &requests, &answers, NULL, error)) {
         close(complaints);
         return NULL;
     }
     Child *child = g_new(Child, 1);
-    *child = (Child){ g_strdup(name), pid, fdopen(requests, "w"), fdopen(answers, "r"), fdopen(complaints, "r") };
+    *child = (Child){ g_strdup(name),        g_strdup(argv[0]),    pid,
+                      fdopen(requests, "w"), fdopen(answers, "r"), fdopen(complaints, "r") };
     /* Nothing is left to be written when it is closed. */
     (void)setvbuf(child->requests, NULL, _IONBF, 0);
     return child;
@@ -70,6 +78,7 @@ void child_free(Child *child)
     (void)fclose(child->answers);
     (void)fclose(child->complaints);
     g_free(child->name);
+    g_free(child->program);
     g_free(child);
 }
 
@@ -93,10 +102,11 @@ static void report_end(Child *child, GError **error)
     char said[MOST_QUOTED_BYTES + 1] = "";
     if (fseek(child->complaints, 0, SEEK_SET) == 0)
         said[fread(said, 1, MOST_QUOTED_BYTES, child->complaints)] = '\0';
-    g_strchomp(said);
-    g_set_error(error, UPSTREAM_ERROR, 0, "%s ended without an answer (%s %d)%s%s", child->name,
+    g_strdelimit(g_strchomp(said), "\t", ' ');
+    g_set_error(error, UPSTREAM_ERROR, 0, "%s ended without an answer (%s %d from %s)%s%s", child->name,
                 WIFEXITED(status) ? "exit status" : "signal",
-                WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), *said ? ". It said:\n" : "", said);
+                WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), child->program, *said ? ". It said:\n" : "",
+                said);
 }
 
 json_t *child_ask(Child *child, const json_t *request, GError **error)
@@ -120,7 +130,9 @@ bool child_run_tool(const char *folder, char **argv, GError **error)
     pid_t parent = getpid();
     g_autofree char *said = NULL;
     int status = 0;
-    if (!g_spawn_sync(folder, argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, die_with, &parent, NULL, &said, &status, error))
+    g_auto(GStrv) environment = child_environment();
+    if (!g_spawn_sync(folder, argv, environment, G_SPAWN_STDOUT_TO_DEV_NULL, die_with, &parent, NULL, &said, &status,
+                      error))
         return false;
     if (status != 0)
         g_set_error(error, UPSTREAM_ERROR, 0, "%.*s", MOST_QUOTED_BYTES, g_strchomp(said));

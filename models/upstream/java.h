@@ -1,4 +1,4 @@
-/* Finds an installation's jars and a JDK, and compiles the sources of java/ against them. */
+/* Compiles the sources of java/ against an installation's jars, once for each user. */
 #pragma once
 
 #include "models/upstream/upstream.h"

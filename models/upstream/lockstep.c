@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "models/cluster/node.h"
+#include "models/elasticsearch/unassigned.h"
 #include "models/upstream/child.h"
 #include "models/upstream/elastic.h"
 #include "models/upstream/rows.h"
@@ -44,7 +45,7 @@ static char *describe_row(const Allocator *allocator, const Row *row, bool with_
     g_string_printf(text, "%s/%u %s %s", cluster_data(allocator->cluster, shard->data)->name, shard->number,
                     row->primary ? "primary" : "replica", state_names[row->state]);
     if (row->state == UNASSIGNED)
-        g_string_append_printf(text, " (%s, %u failures%s)", reason_names[row->reason], row->failures,
+        g_string_append_printf(text, " (%s, %u failures%s)", unassigned_reason_names[row->reason], row->failures,
                                with_delay && row->delayed ? ", delayed" : "");
     else
         g_string_append_printf(text, " on %s", node_name(allocator, row->node));

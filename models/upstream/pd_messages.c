@@ -5,6 +5,7 @@
 #include "models/pd/region.h"
 #include "models/pd/rules.h"
 #include "models/pd/snapshot.h"
+#include "models/upstream/setting_texts.h"
 #include "sim/units.h"
 
 static json_t *duration(SimTime ns)
@@ -90,12 +91,9 @@ static json_t *hot_config(const HotSettings *hot)
 
 static json_t *replication_config(const PdSettings *settings)
 {
-    g_autoptr(GString) labels = g_string_new(NULL);
-    for (size_t i = 0; i < settings->location_labels.count; i++)
-        g_string_append_printf(labels, "%s%s", i > 0 ? "," : "", settings->location_labels.items[i]);
-    return json_pack("{si ss ss* ss}", "max-replicas", settings->max_replicas, "location-labels", labels->str,
-                     "isolation-level", settings->isolation_level, "enable-placement-rules",
-                     flag(settings->placement_rules));
+    return json_pack("{si so ss* ss}", "max-replicas", settings->max_replicas, "location-labels",
+                     setting_texts_join(settings->location_labels), "isolation-level", settings->isolation_level,
+                     "enable-placement-rules", flag(settings->placement_rules));
 }
 
 static json_t *coprocessor_config(const PdSettings *settings)

@@ -1,14 +1,11 @@
 #include "models/upstream/pd_session.h"
 
-#include <string.h>
-
-#include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
 #include "models/pd/checker.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/raft.h"
 #include "models/pd/region.h"
-#include "models/upstream/child.h"
+#include "models/upstream/bridge.h"
 #include "models/upstream/pd_messages.h"
 
 #define BRIDGE "shardsim-pd"
@@ -189,7 +186,7 @@ static json_t *exchange(Pd *pd, SimTime until_ns, json_t *move)
     add_setup(pd, request);
     add_order(pd, request);
     add_heartbeats(pd, request);
-    json_t *answer = child_ask(session->worker->child, request, &pd->cluster->failure);
+    json_t *answer = bridge_ask(session->worker, request, &pd->cluster->failure);
     session->operators = json_integer_value(json_object_get(answer, "operators"));
     session->repairs = json_integer_value(json_object_get(answer, "repairs"));
     const json_t *commands = json_object_get(answer, "commands");
@@ -279,11 +276,7 @@ static Record *run(G_GNUC_UNUSED const Upstream *upstream, UpstreamWorker *worke
     policy.look_ahead = look_ahead;
     policy.will_act = will_act;
     policy.is_finishing_repair = is_finishing_repair;
-    System system = *scenario->system;
-    system.policy = &policy;
-    Scenario bridged = *scenario;
-    bridged.system = &system;
-    Record *record = run_scenario(&bridged, options, error);
+    Record *record = bridge_run(&policy, scenario, options, error);
     json_decref(session.setup);
     return record;
 }
@@ -302,12 +295,15 @@ bool pd_session_open(const char *home, Upstream *upstream, GError **error)
     if (!g_str_equal(home, "pd"))
         return false;
     g_autofree char *bridge = find_bridge();
-    if (upstream->lockstep || !bridge) {
-        g_set_error_literal(error, UPSTREAM_ERROR, 0,
-                            upstream->lockstep
-                                ? "PD decides at random, so it has no --lockstep; compare runs over several seeds"
-                                : BRIDGE " is neither beside this program nor on the PATH; with Go 1.25 or later, "
-                                         "`cmake --build build --target pd-bridge` builds it");
+    if (upstream->lockstep) {
+        g_set_error(error, UPSTREAM_ERROR, 0,
+                    "PD decides at random, so it has no --lockstep; compare runs over several seeds");
+        return false;
+    }
+    if (!bridge) {
+        g_set_error(error, UPSTREAM_ERROR, 0,
+                    BRIDGE " is neither beside this program nor on the PATH; with Go 1.25 or later, "
+                           "`cmake --build build --target pd-bridge` builds it");
         return false;
     }
     upstream->system = "pd";

@@ -1,13 +1,15 @@
 #include "models/upstream/request.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "models/cluster/node.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
 #include "models/elasticsearch/existing.h"
-#include "models/elasticsearch/monitor.h"
 #include "models/elasticsearch/recovery.h"
+#include "models/elasticsearch/snapshot.h"
+#include "models/elasticsearch/unassigned.h"
 #include "models/upstream/elastic.h"
 #include "models/upstream/rows.h"
 #include "models/upstream/setting_texts.h"
@@ -53,16 +55,26 @@ static void apply_changes(json_t *texts, const GArray *changes, DataId index)
             setting_texts_apply(texts, g_array_index(changes, SettingsChange, i).values);
 }
 
-/* A drain is a name in the cluster's exclude filter. */
+/* Real ids are random, and their hashes break ties. */
+static json_t *node_id(const Allocator *allocator, NodeId node)
+{
+    return json_sprintf("%016" PRIx64, member_at(allocator, node)->id);
+}
+
+/* A drain is a name in the cluster's exclude filter; or an id, where that filter would misread the name. */
 static void exclude_drained(const Allocator *allocator, json_t *texts)
 {
-    static const char key[] = ALLOCATION "exclude._name";
     for (NodeId node = 0; node < allocator->members->len; node++) {
+        if (!member_at(allocator, node)->drained)
+            continue;
+        const char *name = node_name(allocator, node);
+        json_auto_t *id = node_id(allocator, node);
+        bool by_id = strpbrk(name, ",*") != NULL;
+        const char *key = by_id ? ALLOCATION "exclude._id" : ALLOCATION "exclude._name";
         const char *others = json_string_value(json_object_get(texts, key));
-        if (member_at(allocator, node)->drained)
-            put_new(
-                texts, key,
-                json_sprintf("%s%s%s", others ? others : "", others && *others ? "," : "", node_name(allocator, node)));
+        put_new(texts, key,
+                json_sprintf("%s%s%s", others ? others : "", others && *others ? "," : "",
+                             by_id ? json_string_value(id) : name));
     }
 }
 
@@ -87,8 +99,7 @@ static void describe_node(const Allocator *allocator, NodeId id, json_t *fields)
     const Node *node = cluster_node(allocator->cluster, id);
     const Member *member = member_at(allocator, id);
     put_text(fields, "name", node->name);
-    /* Real ids are random, and their hashes break ties. */
-    put_new(fields, "id", json_sprintf("%016" PRIx64, random_hash(allocator->cluster->seed, node->name, 0)));
+    put_new(fields, "id", node_id(allocator, id));
     put_flag(fields, "present", member->present);
     put_text(fields, "host", node_host(node));
     put_text(fields, "address", node_label(node, "ip") ? node_label(node, "ip") : node_host(node));
@@ -96,9 +107,6 @@ static void describe_node(const Allocator *allocator, NodeId id, json_t *fields)
     json_t *labels = put_new(fields, "labels", json_object());
     for (guint i = 0; i < node->labels->len; i++)
         put_text(labels, g_array_index(node->labels, Label, i).key, g_array_index(node->labels, Label, i).value);
-    json_t *roles = put_new(fields, "roles", json_array());
-    for (size_t i = 0; i < node->spec->roles.count; i++)
-        json_array_append_new(roles, json_string(node->spec->roles.items[i]));
     if (member->answered > 0 && member->answered == allocator->monitor.number) {
         json_t *disk = put_new(fields, "disk", json_object());
         put_bytes(disk, "total", member->disk.total_bytes);
@@ -113,8 +121,7 @@ static void describe_place(const Allocator *allocator, const Entry *entry, json_
     if (entry->node == ID_NONE)
         return;
     put_text(fields, "node", node_name(allocator, entry->node));
-    put_flag(fields, "seen",
-             member_at(allocator, entry->node)->disk.known && entry->snapshot < allocator->monitor.number);
+    put_flag(fields, "seen", snapshot_saw(allocator, entry));
     put_flag(fields, "reserved", entry->reserved_in == allocator->monitor.number);
 }
 
@@ -128,7 +135,7 @@ static void describe_copy(const Allocator *allocator, const Entry *entry, json_t
     put_number(fields, "failures", entry->failures);
     if (entry_is_active(entry))
         return;
-    put_text(fields, "reason", reason_names[entry->reason]);
+    put_text(fields, "reason", unassigned_reason_names[entry->reason]);
     put_number(fields, "since", entry->unassigned_ns);
     put_flag(fields, "delayed", entry->delayed);
     put_flag(fields, "empty", entry->empty_store);
@@ -165,7 +172,7 @@ static int compare_queued(const void *left, const void *right, void *allocator)
 
 static void describe_shard(Allocator *allocator, ShardId shard, json_t *fields)
 {
-    monitor_note_sizes(allocator, shard);
+    snapshot_note_sizes(allocator, shard);
     put_number(fields, "id", shard);
     put_bytes(fields, "primary_bytes", group_at(allocator, shard)->primary_bytes);
     put_bytes(fields, "replica_bytes", group_at(allocator, shard)->replica_bytes);

@@ -1,21 +1,13 @@
 #include "models/upstream/rows.h"
 
 #include "models/cluster/node.h"
+#include "models/elasticsearch/unassigned.h"
 
 const char *const state_names[] = { [UNASSIGNED] = "UNASSIGNED",
                                     [INITIALIZING] = "INITIALIZING",
                                     [STARTED] = "STARTED",
                                     [RELOCATING] = "RELOCATING",
                                     [FREE_ENTRY] = NULL };
-
-const char *const reason_names[] = { [INDEX_CREATED] = "INDEX_CREATED",
-                                     [REPLICA_ADDED] = "REPLICA_ADDED",
-                                     [NODE_LEFT] = "NODE_LEFT",
-                                     [NODE_RESTARTING] = "NODE_RESTARTING",
-                                     [PRIMARY_FAILED] = "PRIMARY_FAILED",
-                                     [ALLOCATION_FAILED] = "ALLOCATION_FAILED",
-                                     [REALLOCATED_REPLICA] = "REALLOCATED_REPLICA",
-                                     [NOT_UNASSIGNED] = NULL };
 
 static const char *text_at(const json_t *object, const char *key)
 {
@@ -48,7 +40,7 @@ GArray *rows_of_answer(const Allocator *allocator, const json_t *answer)
                     .node = node_at(allocator, copy, "node"),
                     .target = node_at(allocator, copy, "target"),
                     .state = place_of(state_names, text_at(copy, "state")),
-                    .reason = place_of(reason_names, text_at(copy, "reason")),
+                    .reason = place_of(unassigned_reason_names, text_at(copy, "reason")),
                     .failures = (uint32_t)json_integer_value(json_object_get(copy, "failures")),
                     .primary = json_is_true(json_object_get(copy, "primary")),
                     .delayed = json_is_true(json_object_get(copy, "delayed")),

@@ -16,8 +16,8 @@ typedef struct {
     const char *why; /* it must leave its node; borrowed from the answer, or NULL */
 } Row;
 
-/* Upstream's words, by RoutingState and by UnassignedReason. */
-extern const char *const state_names[], *const reason_names[];
+/* Upstream's words, by RoutingState. */
+extern const char *const state_names[];
 
 /* A shard's rows follow each other. */
 GArray *rows_of_answer(const Allocator *allocator, const json_t *answer);

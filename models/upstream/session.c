@@ -1,8 +1,7 @@
 #include "models/upstream/session.h"
 
-#include "models/cluster/policy.h"
 #include "models/upstream/apply.h"
-#include "models/upstream/child.h"
+#include "models/upstream/bridge.h"
 #include "models/upstream/lockstep.h"
 #include "models/upstream/request.h"
 #include "sim/units.h"
@@ -58,11 +57,9 @@ static void decide(Authority *authority, Allocator *allocator, const Occasion *o
     }
     json_auto_t *request = request_new(allocator, occasion, session->changes, !session->begun);
     session->begun = true;
-    json_auto_t *answer = child_ask(session->worker->child, request, failure);
+    json_auto_t *answer = bridge_ask(session->worker, request, failure);
     const char *thrown = json_string_value(json_object_get(answer, "thrown"));
-    if (!answer)
-        upstream_worker_clear(session->worker);
-    else if (thrown)
+    if (thrown)
         g_set_error(failure, UPSTREAM_ERROR, 0, "%s threw an exception at %s: %s", session->upstream->version,
                     units_time(sim_seconds(cluster_now(allocator->cluster))).text, thrown);
     if (*failure) {
@@ -91,7 +88,6 @@ Record *session_run(const Upstream *upstream, UpstreamWorker *worker, const Scen
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(SettingsChange));
     Session session = { { decide }, upstream, worker, scenario->system->policy, changes, false };
 
-    /* The same scenario, under a system that differs only in who decides. */
     Profile profile = *(const Profile *)session.native->profile;
     profile.authority = &session.authority;
     profile.unshuffled = upstream->lockstep;
@@ -99,9 +95,5 @@ Record *session_run(const Upstream *upstream, UpstreamWorker *worker, const Scen
     policy.profile = &profile;
     policy.set_cluster = set_cluster;
     policy.set_data = set_data;
-    System system = *scenario->system;
-    system.policy = &policy;
-    Scenario bridged = *scenario;
-    bridged.system = &system;
-    return run_scenario(&bridged, options, error);
+    return bridge_run(&policy, scenario, options, error);
 }

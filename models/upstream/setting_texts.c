@@ -5,7 +5,7 @@
 
 #include "models/elasticsearch/settings.h"
 
-static json_t *joined(Words words)
+json_t *setting_texts_join(Words words)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < words.count; i++)
@@ -40,7 +40,7 @@ static json_t *text_of(const SettingValue *value)
     case SETTING_TEXT:
         return json_string(value->text);
     case SETTING_WORDS:
-        return joined(value->words);
+        return setting_texts_join(value->words);
     case SETTING_SHARE_OR_BYTES:
         return value->share_or_bytes.is_share ? json_sprintf("%.12g%%", 100 * value->share_or_bytes.value)
                                               : json_sprintf("%.0fb", value->share_or_bytes.value);

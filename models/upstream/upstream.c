@@ -1,13 +1,20 @@
 #include "models/upstream/upstream.h"
 
-#include <string.h>
-
 #include "models/upstream/child.h"
 #include "models/upstream/java.h"
 #include "models/upstream/pd_session.h"
 
+#define HOMES "give the top folder of OpenSearch or Elasticsearch, a conda prefix that has one, or the word pd"
+
 /* Each looks at HOME. It returns false, without an error, if that is none of its business. */
 static bool (*const openers[])(const char *home, Upstream *upstream, GError **error) = { pd_session_open, java_open };
+
+static const char *why_unknown(const char *home)
+{
+    if (g_file_test(home, G_FILE_TEST_IS_DIR))
+        return "no server's jar is in its lib/; " HOMES;
+    return g_file_test(home, G_FILE_TEST_EXISTS) ? "it is a file; " HOMES : "there is no such folder; " HOMES;
+}
 
 Upstream *upstream_open(const char *home, bool lockstep, GError **error)
 {
@@ -18,12 +25,7 @@ Upstream *upstream_open(const char *home, bool lockstep, GError **error)
         if (openers[i](home, upstream, &cause))
             return g_steal_pointer(&upstream);
     g_autofree char *flag = g_strconcat("--upstream ", home, NULL);
-    place_fail((Place){ .file = flag }, error, "%s",
-               cause ? cause->message
-               : g_file_test(home, G_FILE_TEST_IS_DIR)
-                   ? "no server's jar is in its lib/; give an installation of OpenSearch or Elasticsearch, or a conda "
-                     "prefix that has one"
-                   : "there is no such folder");
+    place_fail((Place){ .file = flag }, error, "%s", cause ? cause->message : why_unknown(home));
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/filter.h"
 #include "models/elasticsearch/hooks.h"
+#include "models/elasticsearch/listing.h"
 #include "models/elasticsearch/routing.h"
 
 typedef struct {
@@ -160,7 +161,7 @@ static bool place(Model *model, EntryId id)
 static void place_unassigned(Model *model)
 {
     Allocator *allocator = model->allocator;
-    g_autoptr(GArray) waiting = g_array_copy((GArray *)routing_unassigned(allocator));
+    g_autoptr(GArray) waiting = g_array_copy((GArray *)listing_unassigned(allocator));
     g_autofree uint32_t *placed = g_new0(uint32_t, allocator->groups->len + 1);
     for (uint32_t round = 0, tries = 1; tries > 0 || round == 1; round++) {
         ShardId tried = ID_NONE;
@@ -403,4 +404,14 @@ void plain_balance(Allocator *allocator)
     place_unassigned(&model);
     move_misplaced(&model);
     rebalance(&model);
+}
+
+void plain_forget_reasons(Record *record)
+{
+    g_array_set_size(record->holds, 0);
+    g_array_set_size(record->limits, 0);
+    for (uint32_t i = 0; i < record->samples->len; i++)
+        g_array_index(record->samples, Sample, i).limit = RECORD_NONE;
+    for (uint32_t i = 0; i < record->moves->len; i++)
+        g_array_index(record->moves, RecordMove, i).reason = "";
 }

@@ -55,3 +55,14 @@ Test(settings, a_live_change_is_judged_against_the_values_in_force)
     assert_says(refusal(RUN(yaml)), "must rise from low to high");
     assert_count(RUN(yaml, WATERMARK "high=93%")->totals.refused, 0);
 }
+
+Test(settings, indices_times_nodes_have_a_limit)
+{
+    const char *yaml = "nodes: [{name: n, count: 10000}]\n"
+                       "data: [{name: d, count: 200000},\n"
+                       "       {name: last}]\n";
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(scenario_parse(yaml, strlen(yaml), "test.yaml", &(ScenarioOptions){ .systems = systems }, &error));
+    assert_says(error->message, "test.yaml:3:");
+    assert_says(error->message, "200001 indices on 10000 nodes are too many");
+}

@@ -5,7 +5,7 @@
 #include "models/elasticsearch/deciders.h"
 #include "models/elasticsearch/desired.h"
 #include "models/elasticsearch/elasticsearch.h"
-#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/entries.h"
 #include "models/elasticsearch/spreads.h"
 #include "tests/elasticsearch/claims.h"
 #include "tests/elasticsearch/crowded.h"
@@ -51,15 +51,8 @@ static Record *run_variant(const Scenario *scenario, uint64_t seed, Variant vari
     copy.system = &system;
     Record *record = run_scenario(&copy, &(RunOptions){ .seed = seed, .keep_history = true }, NULL);
     cr_assert_not_null(record);
-    /* The plain balancer decides, but does not say why, nor what held it back. */
-    if (variant.balance) {
-        g_array_set_size(record->holds, 0);
-        g_array_set_size(record->limits, 0);
-        for (uint32_t i = 0; i < record->samples->len; i++)
-            g_array_index(record->samples, Sample, i).limit = RECORD_NONE;
-        for (uint32_t i = 0; i < record->moves->len; i++)
-            g_array_index(record->moves, RecordMove, i).reason = "";
-    }
+    if (variant.balance)
+        plain_forget_reasons(record);
     return record;
 }
 
@@ -111,7 +104,7 @@ static void balance_asking_all(Allocator *allocator)
         for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
             ids_add(shards, shard);
             EACH_ENTRY (allocator, shard, entry)
-                routing_suspect(allocator, entry);
+                entries_suspect(allocator, entry);
         }
     }
     balance_as_version_8(allocator);
@@ -165,7 +158,7 @@ static void ask_both_ways(Allocator *allocator)
         const Entry *entry = entry_at(allocator, id);
         for (uint32_t i = 0; entry->state != FREE_ENTRY && i < allocator->nodes->len; i++) {
             NodeId node = ids_at(allocator->nodes, i);
-            for (unsigned asker = ASK_USUAL; asker <= ASK_REPLACEMENT; asker *= 2)
+            for (unsigned asker = ASK_USUAL; asker <= ASK_RECONCILER; asker *= 2)
                 check_answer(deciders_can_allocate(allocator, entry, node, asker, NULL),
                              deciders_can_allocate(allocator, entry, node, asker, why), why);
         }

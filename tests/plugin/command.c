@@ -38,6 +38,11 @@ Test(command, what_is_no_plugin_is_refused)
     assert_says("head -c 3000 p.so >cut.so; shardsim run loss.yaml --policy cut.so", 2, "cut.so: the plug-in is cut");
     assert_says(": >empty.so; shardsim run loss.yaml --policy empty.so", 2, "empty.so: cannot load it");
     assert_says("shardsim run loss.yaml --policy p.c", 2, "p.c: cannot load it as a plug-in");
+    assert_says("shardsim run loss.yaml --policy .", 2, ".: it is a folder");
+    assert_says("shardsim run loss.yaml --policy ''", 2, "--policy: the path is empty");
+    /* The mark of a 32-bit file, and then bytes that a 64-bit header would take for a huge length. */
+    assert_says("{ printf '\\177ELF\\001'; yes | head -c 2000; } >small.so; shardsim run loss.yaml --policy small.so",
+                2, "wrong ELF class");
     assert_says("shardsim sweep loss.yaml --vary policy=stock,libm.so.6", 2, "libm.so.6: no such plug-in file");
     assert_says("shardsim sweep loss.yaml --vary policy=stock --policy p.so", 2, "the policy is also varied");
     build(FAILS_WITH(9));

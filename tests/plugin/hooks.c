@@ -81,16 +81,10 @@ static Record *run_balanced_by(void (*balance)(Allocator *), const Plugin *plugi
     policy->profile = &profile;
     Record *record = run_scenario(scenario, &(RunOptions){ .seed = seed, .keep_history = true }, NULL);
     cr_assert_not_null(record);
-    /* The plain balancer decides, but does not say why, nor what held it back. */
-    g_array_set_size(record->holds, 0);
+    plain_forget_reasons(record);
     for (uint32_t i = 0; i < record->marks->len; i++)
         if (g_array_index(record->marks, Mark, i).kind == MARK_FINDING)
             g_array_index(record->marks, Mark, i).text = "";
-    g_array_set_size(record->limits, 0);
-    for (uint32_t i = 0; i < record->samples->len; i++)
-        g_array_index(record->samples, Sample, i).limit = RECORD_NONE;
-    for (uint32_t i = 0; i < record->moves->len; i++)
-        g_array_index(record->moves, RecordMove, i).reason = "";
     return record;
 }
 

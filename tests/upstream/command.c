@@ -22,6 +22,7 @@ TestSuite(real_command, .init = enter, .fini = leave_scratch);
 Test(stand_in, a_home_without_a_known_server_is_refused)
 {
     assert_says(RUN, 2, "--upstream home: there is no such folder");
+    assert_says("shardsim run loss.yaml --upstream loss.yaml", 2, "--upstream loss.yaml: it is a file");
     assert_says(JAR("opensearch-core-2.19.1.jar") RUN, 2, "no server's jar is in its lib/");
     assert_says(JAR("opensearch-1.3.20.jar") RUN, 2, "no bridge to opensearch 1.3.20, only to OpenSearch 2.19.x");
     assert_says(JAR("opensearch-3.5.0.jar") RUN, 2, "more than one server");
@@ -46,11 +47,19 @@ Test(stand_in, a_missing_or_failing_compiler_is_named)
 Test(stand_in, a_crashed_child_is_quoted_and_the_bridge_is_compiled_once)
 {
     assert_says(JAVA("echo out of memory >&2; exit 7") RUN, 3,
-                "OpenSearch 2.19.1 ended without an answer (exit status 7). It said:\nout of memory");
+                "OpenSearch 2.19.1 ended without an answer (exit status 7 from /");
+    assert_says(RUN, 3, "home/jdk/bin/java). It said:\nout of memory");
     assert_says("shardsim sweep loss.yaml --seeds 2 --upstream home", 3, "out of memory");
     assert_says("wc -l <compiled", 0, "1");
     assert_says(JAVA("read -r line; echo hello") RUN, 3, "not JSON: hello");
     assert_says(JAVA("read -r line; echo {\\\"thrown\\\": \\\"oops\\\"}") RUN, 3, "threw an exception at 0s: oops");
+}
+
+Test(stand_in, java_gets_a_locale_in_which_it_can_open_any_path)
+{
+    assert_says(JAVA("echo java $LC_ALL >&2") TOOL("javac", "echo javac $LC_ALL >locale") "LC_ALL=C " RUN, 3,
+                "java C.UTF-8");
+    assert_says("cat cache/shardsim/*/locale", 0, "javac C.UTF-8");
 }
 
 Test(stand_in, lockstep_stops_at_a_difference_and_prints_the_state)
@@ -86,4 +95,18 @@ Test(real_command, results_name_the_version_and_repeat)
     assert_says("for jobs in 1 2; do shardsim sweep loss.yaml --seeds 3 --vary nodes.n.count=4,5 --jobs $jobs "
                 "--upstream \"$REAL\" --no-report -o $jobs; done && cmp 1/summary.json 2/summary.json && echo same",
                 0, "same");
+}
+
+Test(real_command, odd_letters_in_folders_and_names_are_kept)
+{
+    g_auto(GStrv) homes = homes_or_skip();
+    g_setenv("REAL", homes[0], TRUE);
+    cr_assert(g_file_set_contents("odd.yaml",
+                                  "nodes: [{name: 'a,b'}, {name: 'c*', labels: {odd: star}}, {name: cé}, {name: b}]\n"
+                                  "data: [{name: Dö, shards: 4}]\n"
+                                  "events: [{at: 1m, drain: {nodes: 'a,b'}}, {at: 2m, drain: {nodes: {odd: star}}}]\n",
+                                  -1, NULL));
+    assert_says("LC_ALL=C XDG_CACHE_HOME=\"$PWD/é and ü\" shardsim run odd.yaml --upstream \"$REAL\" --lockstep --json "
+                "--no-report",
+                0, "\"outcome\": \"settled\"");
 }

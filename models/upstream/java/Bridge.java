@@ -13,7 +13,8 @@ import org.opensearch.cluster.metadata.Metadata;
 
 /**
  * Answers each line of standard input with a line on standard output, until the input ends. protocol.md has the
- * fields. The files of this folder serve every system; what differs is in the class Flavour of a subfolder.
+ * fields. The files of this folder serve every system; what differs is in the classes Product and Flavour of
+ * the subfolders.
  */
 final class Bridge {
     private static final int FRAMES_SHOWN = 8;
@@ -27,12 +28,12 @@ final class Bridge {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         Flavour flavour = null;
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-            Fields request = new Fields(Flavour.parse(line));
+            Fields request = new Fields(Product.parse(line));
             if (request.flag("first")) {
                 RandomizedContext.current().restart(request.number("seed"), request.flag("shuffles"));
                 flavour = new Flavour();
             }
-            String answer = Flavour.print(answerOrFault(flavour, request));
+            String answer = Product.print(answerOrFault(flavour, request));
             answers.writeBytes((answer + "\n").getBytes(StandardCharsets.UTF_8));
             answers.flush();
         }

@@ -47,7 +47,7 @@ final class State {
         Metadata.Builder metadata = Metadata.builder().persistentSettings(settings);
         RoutingTable.Builder table = RoutingTable.builder();
         indices.values().forEach(index -> addIndex(index, metadata, table));
-        cluster = Flavour.complete(
+        cluster = Product.complete(
                 ClusterState.builder(ClusterName.DEFAULT)
                         .nodes(nodes.members)
                         .metadata(metadata)
@@ -157,7 +157,7 @@ final class State {
         UnassignedInfo.Reason reason =
                 UnassignedInfo.Reason.valueOf(fields.has("reason") ? fields.text("reason") : "INDEX_CREATED");
         ShardRouting copy = Flavour.unassigned(
-                shard, fields.flag("primary"), source(shard, fields), Flavour.info(reason, tag, fields, nodes));
+                shard, fields.flag("primary"), source(shard, fields), Product.info(reason, tag, fields, nodes));
         if (!fields.has("node")) {
             return copy;
         }

@@ -41,7 +41,7 @@ final class Stores {
     }
 
     private static Map<String, StoreFileMetadata> file(String name, long bytes) {
-        return Map.of(name, Flavour.file(name, bytes));
+        return Map.of(name, Product.file(name, bytes));
     }
 
     private void lease(String node, long missed) {

@@ -46,7 +46,7 @@ import org.elasticsearch.snapshots.Snapshot;
 import org.elasticsearch.snapshots.SnapshotShardSizeInfo;
 
 /** Elasticsearch 8.17. */
-final class Flavour extends Elastic {
+final class Flavour extends Engine {
     static {
         LogConfigurator.configureESLogging();
     }

@@ -1,12 +1,9 @@
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.elasticsearch.Version;
-import org.elasticsearch.cluster.ClusterInfo;
-import org.elasticsearch.cluster.ClusterModule;
+import java.util.function.Supplier;
 import org.elasticsearch.cluster.ClusterState;
 import org.elasticsearch.cluster.SnapshotsInProgress;
 import org.elasticsearch.cluster.SnapshotsInProgress.ShardSnapshotStatus;
@@ -15,13 +12,8 @@ import org.elasticsearch.cluster.metadata.NodesShutdownMetadata;
 import org.elasticsearch.cluster.metadata.SingleNodeShutdownMetadata;
 import org.elasticsearch.cluster.routing.ShardRouting;
 import org.elasticsearch.cluster.routing.UnassignedInfo;
-import org.elasticsearch.cluster.routing.allocation.AllocationService;
-import org.elasticsearch.cluster.routing.allocation.RoutingAllocation;
 import org.elasticsearch.cluster.routing.allocation.decider.AllocationDecider;
-import org.elasticsearch.cluster.routing.allocation.decider.AllocationDeciders;
 import org.elasticsearch.common.Strings;
-import org.elasticsearch.common.settings.ClusterSettings;
-import org.elasticsearch.common.settings.Settings;
 import org.elasticsearch.common.xcontent.XContentHelper;
 import org.elasticsearch.core.TimeValue;
 import org.elasticsearch.index.shard.ShardId;
@@ -32,57 +24,19 @@ import org.elasticsearch.snapshots.Snapshot;
 import org.elasticsearch.snapshots.SnapshotId;
 import org.elasticsearch.xcontent.json.JsonXContent;
 
-/** The part of a Flavour that Elasticsearch 7 and 8 share. An instance serves one run. */
-abstract class Elastic {
-    private static final int ONE_MINOR_VERSION = 10_000;
-
+/** Where Elasticsearch 7 and 8 both differ from OpenSearch. */
+final class Product {
     static {
         // Otherwise each of upstream's maps of indices draws an order of its own from the clock.
         System.setProperty("hppc.bitmixer", "none");
     }
 
-    protected final Gateway gateway = Flavour.gateway();
-    protected State state;
-    protected ClusterInfo info;
-    protected AllocationDeciders deciders;
-    protected AllocationService service;
+    private Product() {}
 
-    /** Makes the service anew, once the deciders have been. */
-    protected abstract AllocationService newService(Settings settings, ClusterSettings known);
-
-    /** Deciders to be asked before upstream's. */
-    protected List<AllocationDecider> observers() {
-        return List.of();
+    /** Stand-ins for the deciders that the jars lack. */
+    static List<AllocationDecider> missingDeciders(Supplier<State> state) {
+        return List.of(new Tiers(state));
     }
-
-    void prepare(State next) {
-        if (state == null || !state.settings.equals(next.settings)) {
-            ClusterSettings known = new ClusterSettings(next.settings, ClusterSettings.BUILT_IN_CLUSTER_SETTINGS);
-            List<AllocationDecider> all = new ArrayList<>(observers());
-            all.addAll(ClusterModule.createAllocationDeciders(next.settings, known, List.of()));
-            all.add(new Tiers(() -> state));
-            all.add(new WarmUp(() -> state));
-            deciders = new AllocationDeciders(all);
-            service = newService(next.settings, known);
-        }
-        state = next;
-        info = Flavour.clusterInfo(new Disks(state));
-        gateway.prepare(state);
-    }
-
-    ClusterState dropDeadNodes() {
-        return service.disassociateDeadNodes(state.cluster, false, "simulated");
-    }
-
-    List<String> indexOrder() {
-        return gateway.indexOrder();
-    }
-
-    /** Adds the fields that only this system has. */
-    abstract void addTo(Map<String, Object> answer);
-
-    /** A fresh one on the state of the request. */
-    abstract RoutingAllocation allocation();
 
     static Map<String, Object> parse(String json) {
         return XContentHelper.convertToMap(JsonXContent.jsonXContent, json, true);
@@ -90,10 +44,6 @@ abstract class Elastic {
 
     static String print(Map<String, Object> fields) throws IOException {
         return Strings.toString(JsonXContent.contentBuilder().map(fields));
-    }
-
-    static Version version(Fields node) {
-        return Version.fromId(Version.CURRENT.id - ONE_MINOR_VERSION * node.count("versions_behind"));
     }
 
     static UnassignedInfo info(UnassignedInfo.Reason reason, String message, Fields copy, Nodes nodes) {
