@@ -1,7 +1,10 @@
 /* Picks the command, prints its error and sets the exit status. The locale stays "C", so numbers never change form. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/terminal.h"
@@ -59,10 +62,20 @@ static bool dispatch(char **argv, Status *status, GError **error)
     return argv[0][0] == '-' ? run_flag(argv[0], error) : run_named(argv, status, error);
 }
 
+static bool is_all_printed(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    fprintf(stderr, "cannot write to standard output: %s\n", g_strerror(errno));
+    return false;
+}
+
 /* GLib would convert help to the locale's character set, which here is ASCII. */
 static void print_help(const char *text)
 {
     fputs(text, stdout);
+    if (!is_all_printed())
+        exit(STATUS_FAULT);
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)
@@ -70,6 +83,10 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     signal(SIGPIPE, SIG_DFL); /* a closed pipe ends us quietly, even if the parent ignores the signal */
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is a write error like any other */
     g_set_print_handler(print_help);
+    /* A closed standard stream stays unwritable, but none of our files may take its number. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDONLY);
 
     Status status = STATUS_DONE;
     g_autoptr(GError) error = NULL;
@@ -77,9 +94,5 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         terminal_print(stderr, "%s\n", error->message);
         return error->domain == INPUT_ERROR ? STATUS_BAD_INPUT : STATUS_FAULT;
     }
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        fprintf(stderr, "cannot write to standard output: %s\n", g_strerror(errno));
-        return STATUS_FAULT;
-    }
-    return (int)status;
+    return is_all_printed() ? (int)status : STATUS_FAULT;
 }
