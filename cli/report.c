@@ -120,7 +120,8 @@ static bool report(const Command *command, char **argv, G_GNUC_UNUSED Status *st
     g_auto(Request) request = { 0 };
     if (!parse_request(command, argv, &request, error))
         return false;
-    g_autoptr(Output) output = output_open(request.folder, (const char *[]){ REPORT_FILE_NAME, NULL }, error);
+    g_autoptr(Output) output =
+        output_open(request.folder, (const char *[]){ REPORT_FILE_NAME, NULL }, OUTPUT_AMEND, error);
     g_autoptr(GError) undrawn = NULL;
     if (!output || !add_report(output, &request, &undrawn, error))
         return false;
@@ -129,7 +130,7 @@ static bool report(const Command *command, char **argv, G_GNUC_UNUSED Status *st
         g_propagate_error(error, g_steal_pointer(&undrawn));
         return false;
     }
-    if (!output_commit(output, OUTPUT_KEEP_EARLIER, error))
+    if (!output_commit(output, error))
         return false;
     g_autofree char *page = g_build_filename(request.folder, REPORT_FILE_NAME, NULL);
     terminal_print(stdout, "The report is %s\n", page);

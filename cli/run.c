@@ -114,7 +114,7 @@ static Output *open_folder(const CommonFlags *flags, GError **error)
     for (const char *const *name = report_run_files; *name && !flags->no_report; name++)
         g_ptr_array_add(names, (char *)*name);
     g_ptr_array_add(names, NULL);
-    return output_open(flags->folder, (const char *const *)names->pdata, error);
+    return output_open(flags->folder, (const char *const *)names->pdata, OUTPUT_REPLACE, error);
 }
 
 static bool run(const Command *command, char **argv, Status *status, GError **error)
@@ -142,7 +142,7 @@ static bool run(const Command *command, char **argv, Status *status, GError **er
     g_autoptr(GError) undrawn = NULL;
     if (!request.common.no_report)
         report_add_run(output, record, (ReportOptions){ 0 }, &undrawn);
-    if (!output_commit(output, OUTPUT_REMOVE_EARLIER, error))
+    if (!output_commit(output, error))
         return false;
 
     g_autoptr(GPtrArray) failures = expectations_failures(loaded.expectations, record);

@@ -37,7 +37,7 @@ static bool parse_flags(const Command *command, GOptionEntry key_flag, char **ar
     const GOptionEntry entries[] = {
         key_flag,
         { "seeds", 0, 0, G_OPTION_ARG_FILENAME, &flags->seeds, "Run seeds 1 to N instead of the scenario's", "N" },
-        { "jobs", 0, 0, G_OPTION_ARG_FILENAME, &flags->jobs, "Runs at once; one a core, or one an MPI rank", "N" },
+        { "jobs", 0, 0, G_OPTION_ARG_FILENAME, &flags->jobs, "Runs at once; the default is one for each core", "N" },
         { .long_name = NULL },
     };
     return common_parse(command, entries, argv, &flags->common, error);
@@ -99,7 +99,7 @@ static bool publish(const Study *study, const CommonFlags *flags, Output *output
     g_autoptr(GError) undrawn = NULL;
     if (!flags->no_report)
         report_add_study(output, study, (ReportOptions){ 0 }, &undrawn);
-    if (!output_commit(output, OUTPUT_REMOVE_EARLIER, error))
+    if (!output_commit(output, error))
         return false;
     if (undrawn)
         terminal_print(stderr, "note: %s; shardsim report draws them later\n", undrawn->message);
@@ -125,7 +125,7 @@ static bool lead(const ExperimentRequest *request, CommonFlags *flags, DispatchO
         flags->folder = output_default_folder(name);
     }
     const char *names[] = { RESULT_FILE_NAME, SUMMARY_FILE_NAME, flags->no_report ? NULL : REPORT_FILE_NAME, NULL };
-    g_autoptr(Output) output = output_open(flags->folder, names, error);
+    g_autoptr(Output) output = output_open(flags->folder, names, OUTPUT_REPLACE, error);
     size_t resumed = 0;
     g_autoptr(Journal) journal = output ? journal_open(flags->folder, experiment, &resumed, error) : NULL;
     if (!journal)
@@ -133,9 +133,9 @@ static bool lead(const ExperimentRequest *request, CommonFlags *flags, DispatchO
     if (resumed > 0)
         fprintf(stderr, "note: resuming, with %zu of %zu runs done\n", resumed, study->run_count);
     options.journal = journal;
+    output_supersede(output, journal_path(journal));
     if (!carry_out(experiment, options, error) || !publish(study, flags, output, error))
         return false;
-    journal_remove(journal);
     if (study->kind == STUDY_PLAN && study->answer == STUDY_NONE) {
         *status = STATUS_UNMET;
         fflush(stdout);

@@ -66,11 +66,8 @@ char *answer_json(const Answer *answer, const Record *record)
         json_array_append_new(sections,
                               json_pack("{s:o, s:o}", "heading", json_text(section->heading), "lines", lines));
     }
-    json_t *root = json_pack("{s:o?, s:s, s:o?, s:o}", "at", json_real(answer->at_s), "outcome", outcome_of(record),
-                             "not_replayed", json_text(answer->not_replayed), "sections", sections);
-    char *dumped = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    char *text = g_strconcat(dumped, "\n", NULL);
-    free(dumped);
-    json_decref(root);
-    return text;
+    g_autoptr(json_t) root =
+        json_pack("{s:o?, s:s, s:o?, s:o}", "at", json_real(answer->at_s), "outcome", outcome_of(record),
+                  "not_replayed", json_text(answer->not_replayed), "sections", sections);
+    return json_to_text(root, true);
 }

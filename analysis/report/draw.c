@@ -1,86 +1,84 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memfd_create
 #include "analysis/report/draw.h"
 
-#include <glib/gstdio.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include "analysis/report/gnuplot.h"
+#include "analysis/results/swap.h"
 
 const char *const chart_format_names[] = { [CHART_SVG] = "svg", [CHART_PNG] = "png", [CHART_PDF] = "pdf", NULL };
 
+/* A child's standard input and output are files in memory, of which nothing outlasts the two processes. */
 typedef struct {
-    char *folder, *in, *out;
-} Scratch;
+    int in, out;
+} Streams;
 
-static void scratch_clear(Scratch *scratch)
+static void streams_clear(Streams *streams)
 {
-    if (!scratch->folder)
-        return;
-    g_remove(scratch->in);
-    g_remove(scratch->out);
-    g_rmdir(scratch->folder);
-    g_free(scratch->in);
-    g_free(scratch->out);
-    g_free(scratch->folder);
+    close(streams->in);
+    close(streams->out);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scratch, scratch_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Streams, streams_clear)
 
-static bool scratch_open(Scratch *scratch, GError **error)
+static void prepare_child(void *context)
 {
-    scratch->folder = g_dir_make_tmp("shardsim-XXXXXX", error);
-    if (!scratch->folder)
-        return false;
-    scratch->in = g_build_filename(scratch->folder, "in", NULL);
-    scratch->out = g_build_filename(scratch->folder, "out", NULL);
-    return true;
+    const Streams *streams = context;
+    dup2(streams->in, STDIN_FILENO);
+    dup2(streams->out, STDOUT_FILENO);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-/* `argv` names the scratch's `in`, which is given `input` first. */
-static bool run_program(const char *const *argv, const char *package, const Scratch *scratch, const char *input,
-                        char **printed, GError **error)
+/* What the program prints for `input`. */
+static GBytes *filter(const char *const *argv, const char *package, const char *input, GError **error)
 {
     g_autofree char *program = g_find_program_in_path(argv[0]);
     if (!program) {
         g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT,
-                    "%s is not installed (on Debian or Ubuntu: apt-get "
-                    "install %s)",
-                    argv[0], package);
-        return false;
+                    "%s is not installed (on Debian or Ubuntu: apt-get install %s)", argv[0], package);
+        return NULL;
+    }
+    g_auto(Streams) streams = { memfd_create("in", MFD_CLOEXEC), memfd_create("out", MFD_CLOEXEC) };
+    if (streams.out < 0 || pwrite(streams.in, input, strlen(input), 0) != (ssize_t)strlen(input)) {
+        file_fail("give the input to", argv[0], error);
+        return NULL;
     }
     g_autofree char *complaint = NULL;
     int status = 0;
-    if (!g_file_set_contents_full(scratch->in, input, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error) ||
-        !g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, printed, &complaint, &status, error))
-        return false;
-    if (status != 0)
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, prepare_child, &streams, NULL, &complaint,
+                      &status, error))
+        return NULL;
+    if (status != 0) {
         g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "%s failed: %s", argv[0], g_strstrip(complaint));
-    return status == 0;
+        return NULL;
+    }
+    g_autoptr(GMappedFile) printed = g_mapped_file_new_from_fd(streams.out, FALSE, error);
+    return printed ? g_mapped_file_get_bytes(printed) : NULL;
 }
 
-static GPtrArray *run_gnuplot(const Scratch *scratch, const GPtrArray *charts, GError **error)
+static GPtrArray *run_gnuplot(const GPtrArray *charts, GError **error)
 {
     g_autoptr(GnuplotScript) script = gnuplot_script_new(charts);
-    g_autofree char *printed = NULL;
-    const char *const argv[] = { "gnuplot", "--default-settings", scratch->in, NULL };
-    if (!run_program(argv, "gnuplot-nox", scratch, script->text->str, &printed, error))
+    const char *const argv[] = { "gnuplot", "--default-settings", NULL };
+    g_autoptr(GBytes) printed = filter(argv, "gnuplot-nox", script->text->str, error);
+    if (!printed)
         return NULL;
-    g_autoptr(GPtrArray) pictures = gnuplot_script_pictures(script, printed);
+    g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(printed, NULL), (gssize)g_bytes_get_size(printed));
+    g_autoptr(GPtrArray) pictures = gnuplot_script_pictures(script, text->str);
     if (pictures->len == charts->len)
         return g_steal_pointer(&pictures);
     g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "gnuplot drew %u of %u charts", pictures->len, charts->len);
     return NULL;
 }
 
-static GBytes *convert(const Scratch *scratch, const char *svg, ChartFormat format, GError **error)
+static GBytes *convert(const char *svg, ChartFormat format, GError **error)
 {
     const char *zoom = format == CHART_PNG ? "2" : "1";
-    const char *const argv[] = { "rsvg-convert", "-f", chart_format_names[format], "-z", zoom, "-o", scratch->out,
-                                 scratch->in,    NULL };
-    char *bytes = NULL;
-    gsize size = 0;
-    if (!run_program(argv, "librsvg2-bin", scratch, svg, NULL, error) ||
-        !g_file_get_contents(scratch->out, &bytes, &size, error))
-        return NULL;
-    return g_bytes_new_take(bytes, size);
+    const char *const argv[] = { "rsvg-convert", "-f", chart_format_names[format], "-z", zoom, NULL };
+    return filter(argv, "librsvg2-bin", svg, error);
 }
 
 static void add_file(Output *output, const Chart *chart, ChartFormat format, GBytes *contents)
@@ -91,15 +89,14 @@ static void add_file(Output *output, const Chart *chart, ChartFormat format, GBy
 
 bool draw_charts(Output *output, const GPtrArray *charts, ChartFormat format, GPtrArray **pictures, GError **error)
 {
-    g_auto(Scratch) scratch = { 0 };
-    *pictures = scratch_open(&scratch, error) ? run_gnuplot(&scratch, charts, error) : NULL;
+    *pictures = run_gnuplot(charts, error);
     if (!*pictures)
         return false;
     char **svgs = (char **)(*pictures)->pdata;
     for (guint i = 0; i < charts->len; i++)
         add_file(output, charts->pdata[i], CHART_SVG, g_bytes_new(svgs[i], strlen(svgs[i])));
     for (guint i = 0; format != CHART_SVG && i < charts->len; i++) {
-        GBytes *converted = convert(&scratch, svgs[i], format, error);
+        GBytes *converted = convert(svgs[i], format, error);
         if (!converted)
             return false;
         add_file(output, charts->pdata[i], format, converted);

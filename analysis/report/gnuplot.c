@@ -9,9 +9,16 @@
 #include "analysis/report/text.h"
 
 /* In pixels. gnuplot lays text out on a grid of columns and lines. */
-enum { WIDTH = 720, PLOT_HEIGHT = 270, COLUMN = 7, LINE = 18, ROW = 16, TOP = 58, BOTTOM = 60 };
+enum { WIDTH = 720, PLOT_HEIGHT = 270, COLUMN = 7, LINE = 18, ROW = 16, TOP = 58, BOTTOM = 60, MARKER = 4 };
 /* In columns. */
-enum { TITLE_WIDTH = 86, AXIS_LABEL_WIDTH = 72, LEGEND_WIDTH = 64, TICK_WIDTH = 30, RULE_WIDTH = 40 };
+enum {
+    TITLE_WIDTH = 86,
+    AXIS_LABEL_WIDTH = 72,
+    LEGEND_WIDTH = 64,
+    TICK_WIDTH = 30,
+    RULE_WIDTH = 40,
+    JOINED_WIDTH = 24
+};
 
 /* Okabe and Ito's colours, without their pale yellow; then grey. */
 static const char *const colours[] = { "0072b2", "d55e00", "009e73", "cc79a7", "e69f00", "56b4e9", "222222", "999999" };
@@ -164,25 +171,61 @@ static bool is_on_dark_cell(const Drawing *drawing, const Caption *note)
     return false;
 }
 
-/* On a heat map a note is centred on its cell. Of two that would overlap, the first stays. */
+static bool coincide(const Drawing *drawing, const Caption *one, const Caption *other)
+{
+    double x = scale_share(&drawing->x, one->x) - scale_share(&drawing->x, other->x);
+    double y = scale_share(&drawing->y, one->y) - scale_share(&drawing->y, other->y);
+    return hypot(x * (drawing->right - drawing->left), y * drawing->plot_height) < MARKER;
+}
+
+/* One text for the note at `first` and the later ones whose markers it hides, which are marked as `told`. */
+static char *join_notes(const Drawing *drawing, guint first, bool *told)
+{
+    const GArray *notes = drawing->chart->notes;
+    const Caption *note = &g_array_index(notes, Caption, first);
+    GString *text = g_string_new(note->text);
+    unsigned more = 0;
+    for (guint i = first + 1; i < notes->len; i++) {
+        const Caption *other = &g_array_index(notes, Caption, i);
+        if (told[i] || !coincide(drawing, note, other))
+            continue;
+        told[i] = true;
+        if (more > 0 || text_columns(text->str) + text_columns(other->text) > JOINED_WIDTH)
+            more++;
+        else
+            g_string_append_printf(text, "; %s", other->text);
+    }
+    if (more > 0)
+        g_string_append_printf(text, " and %u more", more);
+    return g_string_free(text, FALSE);
+}
+
+/* A note stands above its point, or else below; on a heat map, on its cell. Without room it is left out. */
 static void print_notes(const Drawing *drawing)
 {
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(Room));
+    g_autofree bool *told = g_new0(bool, drawing->chart->notes->len);
     for (guint i = 0; i < drawing->chart->notes->len; i++) {
+        if (told[i])
+            continue;
         const Caption *note = &g_array_index(drawing->chart->notes, Caption, i);
+        g_autofree char *text = join_notes(drawing, i, told);
         double x = scale_share(&drawing->x, note->x), y = scale_share(&drawing->y, note->y);
-        double width = fitted_columns(note->text, RULE_WIDTH) * COLUMN, at = x * (drawing->right - drawing->left);
+        double width = fitted_columns(text, RULE_WIDTH) * COLUMN, at = x * (drawing->right - drawing->left);
         bool is_centred = drawing->chart->heat.label, runs_left = drawing->left + at + width + LINE > WIDTH;
         double left = at - (is_centred ? width / 2 : runs_left ? width : 0);
-        if (!claim(taken, (Room){ left, left + width, y * drawing->plot_height }))
+        double level = y * drawing->plot_height;
+        bool is_above = claim(taken, (Room){ left, left + width, level });
+        if (!is_above && (is_centred || level < ROW || !claim(taken, (Room){ left, left + width, level - 1.4 * LINE })))
             continue;
         PRINT(drawing, "set label");
-        print_label(drawing, note->text, RULE_WIDTH);
-        PRINT(drawing, " at graph %g, %g front font ',12' textcolor rgb '#%s' %s\n", x, y,
-              is_on_dark_cell(drawing, note) ? "ffffff" : "222222",
-              is_centred  ? "center"
-              : runs_left ? "right offset -1, 0.7"
-                          : "left offset 1, 0.7");
+        print_label(drawing, text, RULE_WIDTH);
+        PRINT(drawing, " at graph %g, %g front font ',12' textcolor rgb '#%s' ", x, y,
+              is_on_dark_cell(drawing, note) ? "ffffff" : "222222");
+        if (is_centred)
+            PRINT(drawing, "center\n");
+        else
+            PRINT(drawing, "%s, %g\n", runs_left ? "right offset -1" : "left offset 1", is_above ? 0.7 : -0.7);
     }
 }
 

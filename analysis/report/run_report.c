@@ -6,25 +6,11 @@
 #include "analysis/report/page.h"
 #include "analysis/report/replay.h"
 #include "analysis/report/timeline.h"
-#include "analysis/results/expect.h"
+#include "analysis/results/metrics.h"
 #include "analysis/results/verdict.h"
 #include "models/systems.h"
 
 enum { MOST_EXPECT_ROWS = 200 };
-
-/* Judges the line alone, as a scenario's failures do not say which lines held. NULL if it holds. */
-static char *failure_of(const Scenario *scenario, const Expectation *line, const Record *record)
-{
-    Scenario alone = *scenario;
-    alone.expectations = line;
-    alone.expectation_count = 1;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Expectations) expectations = expectations_new(&alone, &error);
-    if (!expectations)
-        return g_strdup(error->message);
-    g_autoptr(GPtrArray) failures = expectations_failures(expectations, record);
-    return failures->len > 0 ? g_ptr_array_steal_index(failures, 0) : NULL;
-}
 
 static void append_expect_row(GString *rows, const Expectation *line, const char *failure, const Record *record)
 {
@@ -53,7 +39,7 @@ static void append_expectations(GString *body, const Record *record)
     g_autoptr(GString) rows = g_string_new(NULL);
     size_t held = 0;
     for (size_t i = 0; i < scenario->expectation_count; i++) {
-        g_autofree char *failure = failure_of(scenario, &scenario->expectations[i], record);
+        g_autofree char *failure = verdict_of_line(scenario, i, record);
         held += !failure;
         if (i < MOST_EXPECT_ROWS)
             append_expect_row(rows, &scenario->expectations[i], failure, record);

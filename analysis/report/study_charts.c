@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/report/text.h"
+#include "analysis/studies/points.h"
 
 enum { MOST_NAMED_TICKS = 12, MOST_CELL_NOTES = 64, MOST_LABELLED_POINTS = 6, MOST_DOTS = 400, MOST_PLAN_CHARTS = 12 };
 #define WIDE_RATIO 30
@@ -17,11 +18,6 @@ bool study_metric_varies(const Study *study, size_t metric)
             return true;
     }
     return false;
-}
-
-size_t study_point_troubles(const StudyPoint *point)
-{
-    return point->stuck + point->cycling + point->moving + point->unrecovered + point->failed;
 }
 
 /* Where a key's values lie along an axis. */
@@ -182,7 +178,7 @@ static void add_sweep_curves(GPtrArray *charts, const Study *study, size_t metri
         add_curve(chart, study, metric, along, curve, curves);
     Plot *troubled = chart_add_plot(chart, TROUBLED, STYLE_CROSSES, COLOUR_BLACK);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++)
-        if (study_point_troubles(point) > 0 && curve_of(study, point, along) < curves)
+        if (point_is_troubled(point) && curve_of(study, point, along) < curves)
             plot_add(troubled, (Point){ .x = place_of(ruler, point->value_indices[along]),
                                         .y = mean_or_floor(point, metric, about->unit) });
 }
@@ -204,7 +200,7 @@ static void add_heat_map(GPtrArray *charts, const Study *study, size_t metric)
         double x = place_of(across, point->value_indices[0]), y = place_of(up, point->value_indices[1]);
         double mean = point->spreads[metric].mean;
         plot_add(cells, (Point){ x - 0.5, mean, y - 0.5, y + 0.5, x + 0.5 });
-        if (study_point_troubles(point) > 0)
+        if (point_is_troubled(point))
             plot_add(troubled, (Point){ .x = x + 0.38, .y = y + 0.28 });
         g_autoptr(GString) text = g_string_new(NULL);
         figure_append_human(text, figure_of(about->unit, about->unit == UNIT_COUNT ? round(mean) : mean));
@@ -229,7 +225,7 @@ static void add_front(GPtrArray *charts, const Study *study)
             Point at = point_of(point->spreads[study->cost_metric].mean, &point->spreads[study->skew_metric], false);
             if (point->pareto != on_front || isnan(at.x) || isnan(at.y))
                 continue;
-            plot_add(on_front ? front : study_point_troubles(point) > 0 ? troubled : beaten, at);
+            plot_add(on_front ? front : point_is_troubled(point) ? troubled : beaten, at);
             if (on_front)
                 plot_add(intervals, at);
             if (on_front || study->point_count <= MOST_LABELLED_POINTS)

@@ -8,5 +8,3 @@ void study_charts_add(GPtrArray *charts, const Study *study);
 
 /* Whether any two runs differ in it. */
 bool study_metric_varies(const Study *study, size_t metric);
-/* The runs that ended stuck, cycling, moving or unrecovered, or never started; one run can count twice. */
-size_t study_point_troubles(const StudyPoint *point);

@@ -1,43 +1,20 @@
 /* The report of a sweep or a plan. */
 #include "analysis/report/page.h"
 #include "analysis/report/study_charts.h"
+#include "analysis/studies/cells.h"
+#include "analysis/studies/points.h"
 
 enum { MOST_TABLE_BYTES = 2000000 };
 
-static void append_spread(GString *body, const Spread *spread, Unit unit, size_t seeds)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    /* A mean of counts need not be whole. */
-    Unit shown = unit == UNIT_COUNT && spread->min != spread->max ? UNIT_RATIO : unit;
-    figure_append_human(text, figure_of(shown, spread->mean));
-    if (spread->high > spread->low) {
-        g_string_append(text, " ± ");
-        figure_append_human(text, figure_of(shown, (spread->high - spread->low) / 2));
-    }
-    if (spread->count > 0 && spread->count < seeds)
-        g_string_append_printf(text, " (%zu of %zu seeds)", spread->count, seeds);
-    page_element(body, "td", text->str);
-}
-
 static void append_standing(GString *body, const Study *study, const StudyPoint *point)
 {
-    const struct {
-        size_t count;
-        const char *name;
-    } troubles[] = { { point->stuck, "stuck" },
-                     { point->cycling, "cycling" },
-                     { point->moving, "still moving" },
-                     { point->unrecovered, "unrecovered" },
-                     { point->failed, "could not start" } };
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
-        if (troubles[i].count > 0)
-            g_string_append_printf(text, "%s%zu %s", text->len ? ", " : "", troubles[i].count, troubles[i].name);
+    cell_append_troubles(text, point);
     if (study->kind == STUDY_PLAN && (size_t)(point - study->points) == study->answer)
         g_string_prepend(text, text->len ? "the answer; " : "the answer");
     else if (study->kind == STUDY_SWEEP && study->key_count > 0 && point->pareto)
         g_string_append(text, "Pareto front");
-    page_element(body, study_point_troubles(point) > 0 ? "td class=\"fails\"" : "td class=\"holds\"", text->str);
+    page_element(body, point_is_troubled(point) ? "td class=\"fails\"" : "td class=\"holds\"", text->str);
 }
 
 static void append_held(GString *body, const Study *study, const StudyPoint *point, size_t requirement)
@@ -49,7 +26,9 @@ static void append_held(GString *body, const Study *study, const StudyPoint *poi
 
 static void append_figure(GString *body, const Study *study, const StudyPoint *point, size_t metric)
 {
-    append_spread(body, &point->spreads[metric], study->metrics[metric].unit, study->seed_count);
+    g_autoptr(GString) text = g_string_new(NULL);
+    cell_append_spread(text, study, point, metric);
+    page_element(body, "td", text->str);
 }
 
 /* A row for each point. A column whose heading is NULL is left out. */

@@ -1,5 +1,6 @@
 #include "analysis/results/figure.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool parse_seconds(const char *text, double *seconds, GError **error)
@@ -132,4 +133,12 @@ void figure_append_human(GString *text, Figure figure)
         g_string_append(text, figure.word);
     else
         g_string_append(text, units[figure.unit].show(figure.number).text);
+}
+
+char *json_to_text(const json_t *json, bool is_document)
+{
+    char *dumped = json_dumps(json, (is_document ? JSON_INDENT(2) : JSON_COMPACT) | JSON_REAL_PRECISION(15));
+    char *text = g_strconcat(dumped, is_document ? "\n" : "", NULL);
+    free(dumped);
+    return text;
 }

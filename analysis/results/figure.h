@@ -26,6 +26,8 @@ bool figure_is_null(Figure figure);
 bool figure_parse(Unit unit, const char *text, Figure *figure, GError **error);
 
 json_t *figure_json(Figure figure);
+/* A document is indented and ends with a newline; otherwise it is one line. The caller frees the text. */
+char *json_to_text(const json_t *json, bool is_document);
 /* In bytes and seconds, in any locale. Null adds nothing. */
 void figure_append_plain(GString *text, Figure figure);
 /* In the units that people read. */

@@ -220,6 +220,29 @@ bool h5_get_number(H5Handle object, const char *name, uint32_t *number)
     return get_attribute(object, name, H5T_NATIVE_UINT32, number);
 }
 
+/* The index of a dataset's chunks has no checksum. HDF5 reads a chunk that it cannot find as zeros, and one that is
+ * marked as not packed from beyond its buffer. */
+static bool has_every_chunk(H5Handle dataset, H5Shape shape)
+{
+    g_auto(H5Handle) creation = H5Dget_create_plist(dataset);
+    if (H5Pget_layout(creation) != H5D_CHUNKED)
+        return true;
+    g_auto(H5Handle) file = H5Iget_file_id(dataset);
+    hsize_t chunk[2] = { 1, 1 }, file_bytes = 0;
+    if (H5Pget_chunk(creation, 2, chunk) < 0 || H5Fget_filesize(file, &file_bytes) < 0)
+        return false;
+    for (hsize_t at[2] = { 0, 0 }; at[0] < shape.rows; at[0] += chunk[0]) {
+        hsize_t bytes = 0;
+        uint32_t skipped_filters = 0;
+        if (H5Dget_chunk_storage_size(dataset, at, &bytes) < 0 || bytes == 0 || bytes > file_bytes)
+            return false;
+        g_autofree void *packed = g_malloc(bytes);
+        if (H5Dread_chunk(dataset, H5P_DEFAULT, at, &skipped_filters, packed) < 0 || skipped_filters != 0)
+            return false;
+    }
+    return true;
+}
+
 bool h5_get_shape(H5Handle dataset, H5Shape *shape)
 {
     g_auto(H5Handle) space = H5Dget_space(dataset);
@@ -230,7 +253,7 @@ bool h5_get_shape(H5Handle dataset, H5Shape *shape)
         return false;
     *shape = (H5Shape){ sizes[0], sizes[1] };
     double bytes = (double)sizes[0] * (double)MAX(sizes[1], 1) * (double)H5Tget_size(type);
-    return bytes <= (double)H5Dget_storage_size(dataset) * BEST_DEFLATE_RATIO;
+    return bytes <= (double)H5Dget_storage_size(dataset) * BEST_DEFLATE_RATIO && has_every_chunk(dataset, *shape);
 }
 
 bool h5_read_numbers(H5Handle dataset, hid_t type, void *numbers)

@@ -43,7 +43,7 @@ H5Handle h5_open(const char *path);
 bool h5_has_signature(const char *path);
 bool h5_text_equals(H5Handle object, const char *name, const char *text);
 bool h5_get_number(H5Handle object, const char *name, uint32_t *number);
-/* Fails too if the dataset claims more than its stored bytes could unpack to. */
+/* Fails too if the dataset claims more than its stored bytes could unpack to, or has lost a chunk. */
 bool h5_get_shape(H5Handle dataset, H5Shape *shape);
 /* The buffers have room for the dataset's shape. */
 bool h5_read_numbers(H5Handle dataset, hid_t type, void *numbers);

@@ -17,7 +17,10 @@ enum { CHECKSUM_LENGTH = 64, NAME_COLUMN = CHECKSUM_LENGTH + 2, MOST_NAME_BYTES 
 
 struct Output {
     char *folder;
+    OutputMode mode;
     GArray *files; /* SwapFile */
+    char *draft;   /* or NULL */
+    int lock;      /* the open folder while it is our turn, or -1. The death of the process ends the turn too */
 };
 
 char *output_default_folder(const char *name)
@@ -50,14 +53,15 @@ static GStrv read_ledger(const char *folder)
     return g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
 }
 
-/* A path that leaves the folder, or passes a link, leads to nothing of ours. */
+/* A path that leaves the folder, or passes a link or a file, leads to nothing of ours. */
 static bool stays_inside(const char *folder, const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
     g_autoptr(GString) path = g_string_new(folder);
     for (char **part = parts; *part; part++) {
         g_string_append_printf(path, "/%s", *part);
-        if (**part == '\0' || **part == '.' || g_file_test(path->str, G_FILE_TEST_IS_SYMLINK))
+        if (**part == '\0' || **part == '.' || g_file_test(path->str, G_FILE_TEST_IS_SYMLINK) ||
+            (part[1] && g_file_test(path->str, G_FILE_TEST_IS_REGULAR)))
             return false;
     }
     return true;
@@ -81,25 +85,49 @@ static bool check_free(const char *folder, GStrv ledger, const char *name, GErro
     g_autofree char *path = g_build_filename(folder, name, NULL);
     if ((stays_inside(folder, name) && !g_file_test(path, G_FILE_TEST_EXISTS)) || is_ours(folder, ledger, name))
         return true;
+    while (!g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) && strchr(path + strlen(folder), '/'))
+        *strrchr(path, '/') = '\0'; /* what is in the way has the name of one of the file's folders */
     return place_fail((Place){ .file = path }, error,
                       "shardsim did not write this file, or it was changed since; move it, or choose another folder "
                       "with -o");
 }
 
-/* Closing it lets the next writer in, and so does the death of the process. */
-typedef int FolderLock;
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC(FolderLock, close, -1)
-
-static bool take_turn(const char *folder, FolderLock *lock, GError **error)
+static bool take_turn(Output *output, GError **error)
 {
-    *lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (*lock < 0)
-        return file_fail("open", folder, error);
+    if (output->lock >= 0)
+        return true;
+    output->lock = open(output->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (output->lock < 0)
+        return file_fail("open", output->folder, error);
     /* Some cluster file systems are mounted without locks; results are still wanted there. */
-    if (flock(*lock, LOCK_EX) != 0 && errno != ENOSYS && errno != EOPNOTSUPP && errno != ENOLCK)
-        return file_fail("lock", folder, error);
-    return swap_tidy(folder, error);
+    if (flock(output->lock, LOCK_EX) != 0 && errno != ENOSYS && errno != EOPNOTSUPP && errno != ENOLCK)
+        return file_fail("lock", output->folder, error);
+    return swap_tidy(output->folder, error);
 }
+
+static void end_turn(Output *output)
+{
+    if (output->lock >= 0)
+        close(output->lock);
+    output->lock = -1;
+}
+
+/* Ctrl-C waits for the end of its scope, and so leaves no work in the folder half done. */
+typedef sigset_t SignalDelay;
+
+static SignalDelay delay_signals(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+static void end_delay(SignalDelay *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SignalDelay, end_delay)
 
 /* Tries it, in the nearest folder that exists: permissions alone do not tell, least of all for root. */
 static bool check_writable(const char *folder, GError **error)
@@ -116,20 +144,20 @@ static bool check_writable(const char *folder, GError **error)
         return place_fail((Place){ .file = nearest }, error, "not a folder; choose another with -o");
     /* Every process uses this name, so the next one clears away what a killed one left. */
     g_autofree char *probe = g_build_filename(nearest, ".shardsim-probe", NULL);
+    G_GNUC_UNUSED g_auto(SignalDelay) delay = delay_signals();
     if (mkdir(probe, 0777) != 0 && errno != EEXIST)
         return file_fail("write to", folder, error);
     rmdir(probe);
     return true;
 }
 
-static bool check_names(const char *folder, const char *const *names, GError **error)
+static bool check_names(Output *output, const char *const *names, GError **error)
 {
-    g_auto(FolderLock) lock = -1;
-    if (!take_turn(folder, &lock, error))
+    if (!take_turn(output, error))
         return false;
-    g_auto(GStrv) ledger = read_ledger(folder);
+    g_auto(GStrv) ledger = read_ledger(output->folder);
     for (; *names; names++)
-        if (!check_free(folder, ledger, *names, error))
+        if (!check_free(output->folder, ledger, *names, error))
             return false;
     return true;
 }
@@ -141,27 +169,30 @@ static void clear_file(void *item)
     g_clear_pointer(&file->contents, g_bytes_unref);
 }
 
-Output *output_open(const char *folder, const char *const *names, GError **error)
+Output *output_open(const char *folder, const char *const *names, OutputMode mode, GError **error)
 {
     if (!*folder) {
         place_fail((Place){ .file = "-o" }, error, "the folder's name is empty");
         return NULL;
     }
-    if (!check_writable(folder, error) ||
-        (g_file_test(folder, G_FILE_TEST_IS_DIR) && !check_names(folder, names, error)))
-        return NULL;
-    Output *output = g_new0(Output, 1);
-    output->folder = g_strdup(folder);
-    output->files = g_array_new(FALSE, FALSE, sizeof(SwapFile));
+    g_autoptr(Output) output = g_new(Output, 1);
+    *output = (Output){ g_strdup(folder), mode, g_array_new(FALSE, FALSE, sizeof(SwapFile)), .lock = -1 };
     g_array_set_clear_func(output->files, clear_file);
-    return output;
+    if (!check_writable(folder, error) ||
+        (g_file_test(folder, G_FILE_TEST_IS_DIR) && !check_names(output, names, error)))
+        return NULL;
+    if (mode == OUTPUT_REPLACE)
+        end_turn(output);
+    return g_steal_pointer(&output);
 }
 
 void output_free(Output *output)
 {
     if (!output)
         return;
+    end_turn(output);
     g_free(output->folder);
+    g_free(output->draft);
     g_array_unref(output->files);
     g_free(output);
 }
@@ -181,22 +212,44 @@ void output_add(Output *output, const char *name, GBytes *contents)
     g_array_append_val(output->files, file);
 }
 
+void output_supersede(Output *output, const char *path)
+{
+    g_assert(!output->draft);
+    output->draft = g_strdup(path);
+}
+
+/* charts/disk.png still shows the right thing if charts/disk.svg comes out as it was. */
+static bool is_still_true(const char *name, GStrv earlier, const GPtrArray *ledger)
+{
+    const char *dot = strrchr(name, '.');
+    if (!strchr(name, '/') || !dot)
+        return true;
+    for (guint i = 0; i < ledger->len; i++) {
+        const char *line = ledger->pdata[i];
+        if (strncmp(line + NAME_COLUMN, name, (size_t)(dot - name) + 1) == 0 &&
+            g_strv_contains((const char *const *)earlier, line))
+            return true;
+    }
+    return false;
+}
+
 /* Adds the removal of earlier files, and the new ledger. */
-static bool plan_changes(Output *output, OutputMode mode, GError **error)
+static bool plan_changes(Output *output, GError **error)
 {
     g_auto(GStrv) earlier = read_ledger(output->folder);
+    g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) ledger = g_string_new(NULL);
     for (guint i = 0; i < output->files->len; i++) {
         const SwapFile *file = &g_array_index(output->files, SwapFile, i);
         if (!check_free(output->folder, earlier, file->name, error))
             return false;
-        g_autofree char *line = ledger_line(file->name, file->contents);
-        g_string_append_printf(ledger, "%s\n", line);
+        g_ptr_array_add(written, ledger_line(file->name, file->contents));
+        g_string_append_printf(ledger, "%s\n", (const char *)written->pdata[i]);
     }
     for (char **line = earlier; *line; line++) {
         if (strlen(*line) <= NAME_COLUMN || has_file(output, *line + NAME_COLUMN))
             continue;
-        if (mode == OUTPUT_KEEP_EARLIER)
+        if (output->mode == OUTPUT_AMEND && is_still_true(*line + NAME_COLUMN, earlier, written))
             g_string_append_printf(ledger, "%s\n", *line);
         else if (is_ours(output->folder, earlier, *line + NAME_COLUMN))
             output_add(output, *line + NAME_COLUMN, NULL);
@@ -205,19 +258,21 @@ static bool plan_changes(Output *output, OutputMode mode, GError **error)
     return true;
 }
 
-bool output_commit(Output *output, OutputMode mode, GError **error)
+static bool save(Output *output, GError **error)
+{
+    G_GNUC_UNUSED g_auto(SignalDelay) delay = delay_signals();
+    if (!swap_files(output->folder, (const SwapFile *)output->files->data, output->files->len, error))
+        return false;
+    if (output->draft)
+        unlink(output->draft);
+    return true;
+}
+
+bool output_commit(Output *output, GError **error)
 {
     if (g_mkdir_with_parents(output->folder, 0777) != 0)
         return file_fail("create", output->folder, error);
-    g_auto(FolderLock) lock = -1;
-    if (!take_turn(output->folder, &lock, error) || !plan_changes(output, mode, error))
-        return false;
-
-    /* Ctrl-C waits for the swap, so that it leaves no links and no work folder behind. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    bool done = swap_files(output->folder, (const SwapFile *)output->files->data, output->files->len, error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool done = take_turn(output, error) && plan_changes(output, error) && save(output, error);
+    end_turn(output);
     return done;
 }

@@ -10,19 +10,26 @@
 
 typedef struct Output Output;
 
-/* What becomes of the files of earlier commands that this one does not write. */
-typedef enum { OUTPUT_REMOVE_EARLIER, OUTPUT_KEEP_EARLIER } OutputMode;
+typedef enum {
+    /* The files of earlier commands go. */
+    OUTPUT_REPLACE,
+    /* They stay, but for one in a subfolder, which stays only if its namesake in another format is written unchanged.
+     * Other writers wait from output_open on, so that what is read from the folder meanwhile is not replaced. */
+    OUTPUT_AMEND,
+} OutputMode;
 
 /* results/NAME, with NAME made into one harmless part of a path. The caller frees it. */
 char *output_default_folder(const char *name);
 
 /* Finds out now whether the folder can be written and `names` (ending with NULL) are free, and creates nothing.
  * A user's file in the way is an INPUT_ERROR. */
-Output *output_open(const char *folder, const char *const *names, GError **error);
+Output *output_open(const char *folder, const char *const *names, OutputMode mode, GError **error);
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
 /* Takes `contents`. `name` is the program's own, and may have folders: "charts/disk.svg". */
 void output_add(Output *output, const char *name, GBytes *contents);
+/* Names a file of work in progress, which is removed as soon as the results are in place. */
+void output_supersede(Output *output, const char *path);
 /* Once for each Output. */
-bool output_commit(Output *output, OutputMode mode, GError **error);
+bool output_commit(Output *output, GError **error);

@@ -136,15 +136,17 @@ static bool read_file(const char *path, ResultKind kind, ResultReader *read, voi
     g_auto(H5Handle) file = h5_open(path);
     if (file < 0)
         return place_fail(place, error, "%s", h5_has_signature(path) ? damaged : foreign);
-    for (size_t other = 0; other < G_N_ELEMENTS(kinds); other++)
-        if (other != kind && h5_text_equals(file, "format", kinds[other].format))
-            return place_fail(place, error, "%s", kinds[other].if_unwanted);
+    size_t found = 0;
+    while (found < G_N_ELEMENTS(kinds) && !h5_text_equals(file, "format", kinds[found].format))
+        found++;
     uint32_t version = 0;
-    if (!h5_text_equals(file, "format", kinds[kind].format) || !h5_get_number(file, "format_version", &version))
+    if (found == G_N_ELEMENTS(kinds) || !h5_get_number(file, "format_version", &version))
         return place_fail(place, error, foreign);
     if (version > RESULT_FORMAT_VERSION)
         return place_fail(place, error, "written by a newer shardsim, in format %u; this one reads up to format %d",
                           version, RESULT_FORMAT_VERSION);
+    if (found != kind)
+        return place_fail(place, error, "%s", kinds[found].if_unwanted);
     return !read || read(file, target) || place_fail(place, error, damaged);
 }
 

@@ -1,7 +1,5 @@
 #include "analysis/results/summary.h"
 
-#include <stdlib.h>
-
 #include "analysis/results/metrics.h"
 
 static void put(json_t *object, const char *key, Figure figure)
@@ -68,11 +66,20 @@ json_t *summary_new(const Record *record)
     return summary;
 }
 
+json_t *summary_of_unstarted(const char *name, const char *system, uint64_t seed, const char *why)
+{
+    json_t *summary = json_object();
+    put(summary, "name", figure_of_word(name));
+    put(summary, "system", figure_of_word(system));
+    json_object_set_new(summary, "seed", seed_json(seed));
+    put(summary, "error", figure_of_word(why));
+    for (const Metric *metric = metrics; metric->key; metric++)
+        json_object_set_new(summary, metric->key, json_null());
+    return summary;
+}
+
 char *summary_text(const Record *record)
 {
     g_autoptr(json_t) summary = summary_new(record);
-    char *dumped = json_dumps(summary, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    char *text = g_strconcat(dumped, "\n", NULL);
-    free(dumped);
-    return text;
+    return json_to_text(summary, true);
 }

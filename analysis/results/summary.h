@@ -7,3 +7,5 @@
 json_t *summary_new(const Record *record);
 /* The text of summary.json. The caller frees it. */
 char *summary_text(const Record *record);
+/* Of a run that could not start: `error` says why, and every figure is null. */
+json_t *summary_of_unstarted(const char *name, const char *system, uint64_t seed, const char *why);

@@ -147,7 +147,7 @@ static bool replace(const char *folder, const SwapFile *files, size_t count, GEr
 {
     if (prepare_pivot(folder, files, count))
         return turn_pivot(folder, files, count, error);
-    if (errno == ENOSPC || errno == EDQUOT || errno == EIO)
+    if (errno != EPERM && errno != EOPNOTSUPP && errno != ENOSYS)
         return file_fail("write to", folder, error);
     for (size_t i = 0; i < count; i++)
         if (!take_from(folder, NEW, files[i].name, error))

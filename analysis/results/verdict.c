@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/results/expect.h"
 #include "analysis/results/metrics.h"
 
 enum { TOPIC_WIDTH = 11, MOST_FINDINGS = 5 };
@@ -163,4 +164,17 @@ char *verdict_text(const Record *record)
     if (outcome == OUTCOME_CYCLING)
         append_cycle(text, record);
     return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}
+
+char *verdict_of_line(const Scenario *scenario, size_t line, const Record *record)
+{
+    Scenario alone = *scenario;
+    alone.expectations += line;
+    alone.expectation_count = 1;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Expectations) expectations = expectations_new(&alone, &error);
+    if (!expectations)
+        return g_strdup(error->message);
+    g_autoptr(GPtrArray) failures = expectations_failures(expectations, record);
+    return failures->len > 0 ? g_ptr_array_steal_index(failures, 0) : NULL;
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/results/expect.h"
 #include "analysis/results/summary.h"
+#include "analysis/results/verdict.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/size_limits.h"
@@ -93,17 +94,23 @@ static bool check_key(const Study *study, const StudyKey *key, GError **error)
     return true;
 }
 
-static bool read_keys(Study *study, const char *const *varied, GError **error)
+static bool read_keys(Experiment *experiment, GError **error)
 {
+    Study *study = experiment->study;
+    const char *const *varied = experiment->request.varied;
     study->key_count = varied ? g_strv_length((char **)varied) : 0;
     if (study->key_count > STUDY_MAX_KEYS)
         return place_fail((Place){ .file = key_flags[study->kind] }, error, "%zu keys; the limit is %d",
                           study->key_count, STUDY_MAX_KEYS);
     study->keys = arena_alloc(study->arena, study->key_count, sizeof *study->keys);
-    for (size_t i = 0; i < study->key_count; i++)
+    for (size_t i = 0; i < study->key_count; i++) {
         if (!key_parse(study->arena, key_flags[study->kind], varied[i], &study->keys[i], error) ||
             !check_key(study, &study->keys[i], error))
             return false;
+        char *doubt = key_doubt(key_flags[study->kind], varied[i], &study->keys[i]);
+        if (doubt)
+            g_ptr_array_add(experiment->notes, doubt);
+    }
     if (study->kind == STUDY_PLAN)
         key_sort(&study->keys[0]);
     return true;
@@ -154,27 +161,53 @@ static double count_nodes(const Scenario *scenario)
     return count;
 }
 
-static void collect_notes(Experiment *experiment, const Scenario *scenario)
+/* A note about a varied key names no value, so that all its points give the same one. */
+static void collect_notes(Experiment *experiment, const StudyPoint *point, const Scenario *scenario)
 {
+    const Study *study = experiment->study;
     for (size_t i = 0; i < scenario->notes.count; i++) {
-        g_autofree char *note = with_own_flag(experiment->study, scenario->notes.items[i]);
-        if (!g_ptr_array_find_with_equal_func(experiment->notes, note, g_str_equal, NULL))
-            g_ptr_array_add(experiment->notes, g_steal_pointer(&note));
+        g_autoptr(GString) note = g_string_new(scenario->notes.items[i]);
+        for (size_t key = 0; key < study->key_count; key++) {
+            const char *name = study->keys[key].name;
+            g_autofree char *set = g_strdup_printf("--set %s=%s", name, study_value(study, point, key)->text);
+            g_autofree char *own = g_strdup_printf("%s %s", key_flags[study->kind], name);
+            g_string_replace(note, set, own, 1);
+        }
+        if (!g_ptr_array_find_with_equal_func(experiment->notes, note->str, g_str_equal, NULL))
+            g_ptr_array_add(experiment->notes, g_strdup(note->str));
     }
+}
+
+/* Only keys under `nodes` and `events` change how many nodes there are. A point at which all other keys have their
+ * first value stands for every value of those; any other point, for none. */
+static double points_with_same_nodes(const Study *study, const StudyPoint *point)
+{
+    double points = 1;
+    for (size_t key = 0; key < study->key_count; key++) {
+        g_autofree char *name = g_ascii_strdown(study->keys[key].name, -1);
+        if (!g_str_has_prefix(name, "nodes") && !g_str_has_prefix(name, "events"))
+            points *= point->value_indices[key] == 0 ? (double)study->keys[key].value_count : 0;
+    }
+    return points;
 }
 
 static bool check_points(Experiment *experiment, GError **error)
 {
     const Study *study = experiment->study;
     double node_rows = 0;
-    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
+    /* The points that count nodes come first, so that a study that is too large is refused without loading it all. */
+    for (size_t i = 0; i < 2 * study->point_count; i++) {
+        const StudyPoint *point = &study->points[i % study->point_count];
+        double alike = points_with_same_nodes(study, point);
+        if ((alike > 0) != (i < study->point_count))
+            continue;
         g_autoptr(GError) cause = NULL;
         g_autoptr(Scenario) scenario = load_point(experiment, point, &cause);
         g_autoptr(Expectations) expectations = scenario ? expectations_new(scenario, &cause) : NULL;
         if (!expectations)
             return refuse_point(study, point, cause, error);
-        collect_notes(experiment, scenario);
-        node_rows += count_nodes(scenario) * (double)study->seed_count;
+        collect_notes(experiment, point, scenario);
+        node_rows += count_nodes(scenario) * alike * (double)study->seed_count;
         if (node_rows > STUDY_MAX_NODE_ROWS)
             return place_fail((Place){ .file = experiment->request.path }, error,
                               "the runs have more than %d nodes in all, which is the limit; use fewer values or seeds",
@@ -229,7 +262,7 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error)
                                 .source = g_string_new(NULL),
                                 .study = study_new(request->kind),
                                 .notes = g_ptr_array_new_with_free_func(g_free) };
-    if (!read_keys(experiment->study, request->varied, error) ||
+    if (!read_keys(experiment, error) ||
         !policies_load(experiment->study, request->policy, &experiment->policies, error) ||
         !open_upstream(experiment, error) || !read_source(request->path, experiment->source, error) ||
         !describe(experiment, error) || !study_lay_out(experiment->study, error) || !check_points(experiment, error))
@@ -257,28 +290,6 @@ void workbench_clear(Workbench *bench)
     upstream_worker_clear(&bench->worker);
 }
 
-/* The message, or null if the line holds. */
-static json_t *judge_line(const Scenario *scenario, size_t line, const Record *record)
-{
-    Scenario with_one_line = *scenario;
-    with_one_line.expectations += line;
-    with_one_line.expectation_count = 1;
-    g_autoptr(Expectations) expectation = expectations_new(&with_one_line, NULL);
-    g_autoptr(GPtrArray) failures = expectations_failures(expectation, record);
-    return figure_json(figure_of_word(failures->len ? failures->pdata[0] : NULL));
-}
-
-static json_t *unstarted_summary(const Scenario *scenario, uint64_t seed, const char *why)
-{
-    json_t *summary = json_pack("{so ss so so}", "name", figure_json(figure_of_word(scenario->name)), "system",
-                                scenario->system->name, "seed",
-                                seed <= INT64_MAX ? json_integer((json_int_t)seed) : json_sprintf("%" PRIu64, seed),
-                                "error", figure_json(figure_of_word(why)));
-    for (const Metric *metric = metrics; metric->key; metric++)
-        json_object_set_new(summary, metric->key, json_null());
-    return summary;
-}
-
 char *experiment_run(const Experiment *experiment, size_t index, Workbench *bench, GError **error)
 {
     const Study *study = experiment->study;
@@ -298,12 +309,15 @@ char *experiment_run(const Experiment *experiment, size_t index, Workbench *benc
         refuse_point(study, &study->points[run->point], cause, error);
         return NULL;
     }
-    g_autoptr(json_t) summary = record ? summary_new(record) : unstarted_summary(scenario, run->seed, cause->message);
+    g_autoptr(json_t) summary =
+        record ? summary_new(record)
+               : summary_of_unstarted(scenario->name, scenario->system->name, run->seed, cause->message);
     json_t *failures = json_array();
-    for (size_t line = 0; line < scenario->expectation_count; line++)
-        json_array_append_new(failures, record ? judge_line(scenario, line, record)
-                                               : json_incref(json_object_get(summary, "error")));
+    for (size_t line = 0; line < scenario->expectation_count; line++) {
+        g_autofree char *failure = record ? verdict_of_line(scenario, line, record) : g_strdup(cause->message);
+        json_array_append_new(failures, figure_json(figure_of_word(failure)));
+    }
     study_summary_put_values(summary, study, &study->points[run->point]);
     json_object_set_new(summary, "expect_failures", failures);
-    return study_summary_line(summary);
+    return json_to_text(summary, false);
 }

@@ -1,11 +1,13 @@
 #include "analysis/studies/finding.h"
 
+#include "analysis/studies/cells.h"
 #include "analysis/studies/points.h"
 #include "analysis/studies/statistics.h"
 
 enum { MOST_DIFFERENCES_TOLD = 3 };
 
-char *finding_point_name(const Study *study, const StudyPoint *point)
+/* The point's values without their keys: "2", or "(2, 40mb)". */
+static char *point_name(const Study *study, const StudyPoint *point)
 {
     GString *name = g_string_new(study->key_count > 1 ? "(" : "");
     for (size_t key = 0; key < study->key_count; key++)
@@ -54,10 +56,8 @@ static bool is_beyond_noise(const Study *study, Gap gap, size_t gap_count)
 
 static void append_end(GString *text, const Study *study, const StudyPoint *point, size_t metric)
 {
-    Unit unit = study->metrics[metric].unit;
-    double mean = point->spreads[metric].mean;
-    figure_append_human(text, figure_of(unit == UNIT_COUNT && mean != round(mean) ? UNIT_RATIO : unit, mean));
-    g_autofree char *name = finding_point_name(study, point);
+    cell_append_amount(text, study->metrics[metric].unit, point->spreads[metric].mean);
+    g_autofree char *name = point_name(study, point);
     g_string_append_printf(text, " at %s", name);
 }
 

@@ -60,9 +60,9 @@ bool journal_add(Journal *journal, size_t run, const char *json, GError **error)
     return true;
 }
 
-void journal_remove(Journal *journal)
+const char *journal_path(const Journal *journal)
 {
-    unlink(journal->path);
+    return journal->path;
 }
 
 void journal_free(Journal *journal)

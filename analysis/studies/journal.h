@@ -11,7 +11,6 @@ typedef struct Journal Journal;
 /* Creates the folder, and gives the study the runs that the journal holds. Torn lines are passed over. */
 Journal *journal_open(const char *folder, Experiment *experiment, size_t *resumed, GError **error);
 bool journal_add(Journal *journal, size_t run, const char *json, GError **error);
-/* Once the results are saved. */
-void journal_remove(Journal *journal);
+const char *journal_path(const Journal *journal);
 void journal_free(Journal *journal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)

@@ -206,3 +206,14 @@ bool key_parse(Arena *arena, const char *flag, const char *typed, StudyKey *key,
     *key = key_of_texts(arena, name, (const char *const *)texts->pdata, texts->len);
     return check_units(&listing, (const char *const *)texts->pdata, texts->len) && check_distinct(&listing, key);
 }
+
+char *key_doubt(const char *flag, const char *typed, const StudyKey *key)
+{
+    g_autoptr(GRegex) one_number = g_regex_new("[=,] *(0,\\d+[a-zA-Z%][^,]*|(0|[1-9]\\d*),0\\d[^,]*)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (key->unit == UNIT_WORD || !g_regex_match(one_number, typed, 0, &match))
+        return NULL;
+    g_autofree char *part = g_match_info_fetch(match, 1);
+    return g_strdup_printf("%s %s: \"%s\" is read as two values; if it is one, write it like 0.5 or 1000", flag,
+                           key->name, part);
+}

@@ -9,6 +9,9 @@
 /* `flag` starts the messages. */
 bool key_parse(Arena *arena, const char *flag, const char *typed, StudyKey *key, GError **error);
 
+/* A note if a comma of a parsed key may be part of a number, as in 0,5gb or 1,000; else NULL. The caller frees it. */
+char *key_doubt(const char *flag, const char *typed, const StudyKey *key);
+
 /* Works out the numbers and their unit. */
 StudyKey key_of_texts(Arena *arena, const char *name, const char *const *texts, size_t count);
 

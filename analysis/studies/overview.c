@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/studies/cells.h"
 #include "analysis/studies/points.h"
 
 enum { MOST_METRIC_COLUMNS = 5, COLUMN_GAP = 2 };
@@ -66,37 +67,10 @@ static GPtrArray *key_columns(const Study *study)
     return columns;
 }
 
-static void append_amount(GString *cell, Unit unit, double amount)
-{
-    if (isnan(amount) || isinf(amount))
-        g_string_append(cell, isnan(amount) ? "?" : "never");
-    else if (unit == UNIT_COUNT && amount != round(amount))
-        g_string_append_printf(cell, "%.*f", amount < 1 ? 2 : 1, amount);
-    else
-        figure_append_human(cell, figure_of(unit, amount));
-}
-
-static void write_spread(GString *cell, const Study *study, const StudyPoint *point, size_t metric)
-{
-    Spread spread = point->spreads[metric];
-    if (spread.count == 0) {
-        g_string_append(cell, "-");
-        return;
-    }
-    append_amount(cell, study->metrics[metric].unit, spread.mean);
-    if (spread.max > spread.min)
-        append_amount(g_string_append(cell, " ± "), study->metrics[metric].unit, spread.high - spread.mean);
-    if (spread.count < study->seed_count)
-        g_string_append_printf(cell, " (%zu of %zu)", spread.count, study->seed_count);
-}
-
 static void write_troubles(GString *cell, G_GNUC_UNUSED const Study *study, const StudyPoint *point,
                            G_GNUC_UNUSED size_t which)
 {
-    for (const Trouble *trouble = troubles; trouble->key; trouble++)
-        if (trouble_count(trouble, point) > 0)
-            g_string_append_printf(cell, "%s%zu %s", cell->len ? ", " : "", trouble_count(trouble, point),
-                                   trouble->words);
+    cell_append_troubles(cell, point);
 }
 
 static void write_expect(GString *cell, const Study *study, const StudyPoint *point, G_GNUC_UNUSED size_t which)
@@ -105,18 +79,29 @@ static void write_expect(GString *cell, const Study *study, const StudyPoint *po
         g_string_append(cell, point->serves ? "holds" : "fails");
 }
 
-static void write_mark(GString *cell, const Study *study, const StudyPoint *point, G_GNUC_UNUSED size_t which)
-{
-    if (study->kind == STUDY_PLAN && (size_t)(point - study->points) == study->answer)
-        g_string_append(cell, "<- least");
-    if (study->kind == STUDY_SWEEP && study->point_count > 1 && point->pareto)
-        g_string_append(cell, "*");
-}
-
 static bool is_ever_above_zero(const Study *study, size_t metric)
 {
     for (size_t i = 0; i < study->point_count; i++)
         if (study->points[i].spreads[metric].max > 0)
+            return true;
+    return false;
+}
+
+static void write_mark(GString *cell, const Study *study, const StudyPoint *point, G_GNUC_UNUSED size_t which)
+{
+    if (study->kind == STUDY_PLAN && (size_t)(point - study->points) == study->answer)
+        g_string_append(cell, "<- least");
+    /* Where nothing moves there is no trade-off, and the front would mark only the noise in the skew. */
+    if (study->kind == STUDY_SWEEP && study->point_count > 1 && point->pareto &&
+        is_ever_above_zero(study, study->cost_metric))
+        g_string_append(cell, "*");
+}
+
+/* A tail is worth its room once there are seeds enough to bound the median, and something to recover from. */
+static bool has_risks(const Study *study)
+{
+    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++)
+        if (!isnan(point->recovery_tail[TAIL_P50].high) && point->recovery_tail[TAIL_MAX].value > 0)
             return true;
     return false;
 }
@@ -135,12 +120,13 @@ static void add_metric_columns(GPtrArray *columns, const Study *study)
     g_autoptr(GArray) headline = points_headline_metrics(study);
     for (guint i = 0; i < headline->len && count < MOST_METRIC_COLUMNS; i++) {
         size_t metric = g_array_index(headline, size_t, i);
-        shown[metric] = is_ever_above_zero(study, metric);
+        bool is_a_risk = metric == study_find_metric(study, "data_loss") && has_risks(study);
+        shown[metric] = !is_a_risk && is_ever_above_zero(study, metric);
         count += shown[metric];
     }
     for (size_t metric = 0; metric < study->metric_count; metric++)
         if (shown[metric])
-            add_column(columns, study, study->metrics[metric].key, write_spread, metric);
+            add_column(columns, study, study->metrics[metric].key, cell_append_spread, metric);
 }
 
 static void append_means(GString *text, const Study *study)
@@ -162,11 +148,11 @@ static void append_means(GString *text, const Study *study)
 static void write_tail(GString *cell, G_GNUC_UNUSED const Study *study, const StudyPoint *point, size_t tail)
 {
     Estimate time_s = point->recovery_tail[tail];
-    append_amount(cell, UNIT_SECONDS, time_s.value);
+    cell_append_amount(cell, UNIT_SECONDS, time_s.value);
     if (tail == TAIL_MAX || isnan(time_s.value))
         return;
-    append_amount(g_string_append(cell, " ("), UNIT_SECONDS, time_s.low);
-    append_amount(g_string_append(cell, " to "), UNIT_SECONDS, time_s.high);
+    cell_append_amount(g_string_append(cell, " ("), UNIT_SECONDS, time_s.low);
+    cell_append_amount(g_string_append(cell, " to "), UNIT_SECONDS, time_s.high);
     g_string_append_c(cell, ')');
 }
 
@@ -178,15 +164,8 @@ static void write_loss(GString *cell, G_GNUC_UNUSED const Study *study, const St
         g_string_append_printf(cell, "%.3g%% (%.3g to %.3g)", chance.value * 100, chance.low * 100, chance.high * 100);
 }
 
-/* A tail is worth its room once there are seeds enough to bound the median, and something to recover from. */
 static void append_risks(GString *text, const Study *study)
 {
-    bool wanted = false;
-    for (size_t i = 0; i < study->point_count; i++)
-        wanted |=
-            !isnan(study->points[i].recovery_tail[TAIL_P50].high) && study->points[i].recovery_tail[TAIL_MAX].value > 0;
-    if (!wanted)
-        return;
     g_autoptr(GPtrArray) columns = key_columns(study);
     add_column(columns, study, "chance of data loss", write_loss, 0);
     for (Tail tail = 0; tail < TAILS; tail++) {
@@ -230,7 +209,8 @@ char *overview_text(const Study *study)
     else
         g_string_append_printf(text, ", on seed %" PRIu64 "\n\n", study->first_seed);
     append_means(text, study);
-    append_risks(text, study);
+    if (has_risks(study))
+        append_risks(text, study);
     g_string_append_printf(text, "\n%s\n", study->finding);
     if (study->kind == STUDY_SWEEP)
         append_first_error(text, study);

@@ -21,6 +21,14 @@ size_t trouble_count(const Trouble *trouble, const StudyPoint *point)
     return G_STRUCT_MEMBER(size_t, point, trouble->offset);
 }
 
+bool point_is_troubled(const StudyPoint *point)
+{
+    for (const Trouble *trouble = troubles; trouble->key; trouble++)
+        if (trouble_count(trouble, point) > 0)
+            return true;
+    return false;
+}
+
 static void measure_spreads(Study *study, StudyPoint *point)
 {
     g_autofree double *figures = g_new(double, study->seed_count);
@@ -85,10 +93,7 @@ static size_t choose_skew(const Study *study)
 /* A run that gave up early moved few bytes, which is no merit. */
 static bool may_compete(const Study *study, const StudyPoint *point)
 {
-    for (const Trouble *trouble = troubles; trouble->key; trouble++)
-        if (trouble_count(trouble, point) > 0)
-            return false;
-    return !isnan(point->spreads[study->skew_metric].mean);
+    return !point_is_troubled(point) && !isnan(point->spreads[study->skew_metric].mean);
 }
 
 static bool dominates(const Study *study, const StudyPoint *one, const StudyPoint *other)

@@ -18,6 +18,7 @@ typedef struct {
 /* Ends with a row that has no key. */
 extern const Trouble troubles[];
 size_t trouble_count(const Trouble *trouble, const StudyPoint *point);
+bool point_is_troubled(const StudyPoint *point);
 
 /* The metrics that the terminal's table and the finding look at, most telling first. The caller frees the size_t's. */
 GArray *points_headline_metrics(const Study *study);

@@ -45,8 +45,10 @@ Pool *pool_new(const Experiment *experiment, unsigned jobs, GError **error)
                     g_async_queue_new_full((GDestroyNotify)finished_free), g_ptr_array_new() };
     while (pool->threads->len < jobs) {
         GThread *thread = g_thread_try_new("runs", work, pool, error);
-        if (!thread)
+        if (!thread) {
+            g_prefix_error(error, "cannot start %u jobs; ask for fewer with --jobs: ", jobs);
             return NULL;
+        }
         g_ptr_array_add(pool->threads, thread);
     }
     return g_steal_pointer(&pool);

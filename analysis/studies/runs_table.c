@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/results/metrics.h"
-#include "analysis/studies/study_summary.h"
 
 static json_t *row_of(const Study *study, const StudyRun *run)
 {
@@ -47,7 +46,7 @@ void runs_table_write(const Study *study, ExportFormat format, FILE *stream)
     for (size_t i = 0; i < study->run_count && !ferror(stream); i++) {
         g_autoptr(json_t) row = row_of(study, &study->runs[i]);
         if (format == EXPORT_JSON) {
-            g_autofree char *line = study_summary_line(row);
+            g_autofree char *line = json_to_text(row, false);
             fprintf(stream, "%s\n%s%s", i ? "," : "[", line, i + 1 == study->run_count ? "\n]\n" : "");
             continue;
         }

@@ -1,25 +1,11 @@
 #include "analysis/studies/study_summary.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/studies/keys.h"
 #include "analysis/studies/points.h"
 
 const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", NULL };
-
-static char *dump(const json_t *object, size_t flags)
-{
-    char *dumped = json_dumps(object, flags | JSON_REAL_PRECISION(15));
-    char *text = g_strdup(dumped);
-    free(dumped);
-    return text;
-}
-
-char *study_summary_line(const json_t *object)
-{
-    return dump(object, JSON_COMPACT);
-}
 
 static json_t *text_json(const char *text)
 {
@@ -126,12 +112,12 @@ static json_t *head_json(const Study *study)
 static GString *start_with_points(const Study *study)
 {
     g_autoptr(json_t) head = head_json(study);
-    g_autofree char *head_text = dump(head, JSON_INDENT(2));
-    GString *text = g_string_new_len(head_text, (gssize)(strlen(head_text) - strlen("\n}")));
+    g_autofree char *head_text = json_to_text(head, true);
+    GString *text = g_string_new_len(head_text, (gssize)(strlen(head_text) - strlen("\n}\n")));
     g_string_append(text, ",\n  \"points\": [");
     for (size_t i = 0; i < study->point_count; i++) {
         g_autoptr(json_t) point = point_json(study, &study->points[i]);
-        g_autofree char *line = study_summary_line(point);
+        g_autofree char *line = json_to_text(point, false);
         g_string_append_printf(text, "%s\n    %s", i ? "," : "", line);
     }
     return g_string_append(text, "\n  ]");

@@ -13,6 +13,3 @@ char *study_summary_head(const Study *study);
 
 /* Adds `values` and `typed`. */
 void study_summary_put_values(json_t *object, const Study *study, const StudyPoint *point);
-
-/* On one line. */
-char *study_summary_line(const json_t *object);

@@ -91,9 +91,9 @@ static Record *large_record(void)
 static void write_large_report(void)
 {
     g_autoptr(Record) record = large_record();
-    g_autoptr(Output) output = output_open("out", report_run_files, NULL);
+    g_autoptr(Output) output = output_open("out", report_run_files, OUTPUT_REPLACE, NULL);
     cr_assert(report_add_run(output, record, (ReportOptions){ 0 }, NULL));
-    cr_assert(output_commit(output, OUTPUT_REMOVE_EARLIER, NULL));
+    cr_assert(output_commit(output, NULL));
     for (const char *const *name = report_run_files; *name; name++) {
         g_autofree char *path = g_build_filename("out", *name, NULL);
         cr_assert(g_file_test(path, G_FILE_TEST_EXISTS), "%s", path);

@@ -16,15 +16,15 @@ static const char *const with_page[] = { "one", "two", "page", NULL };
 /* Every file gets the same text. */
 static bool save(const char *const *names, const char *text, OutputMode mode, GError **error)
 {
-    g_autoptr(Output) output = output_open("out", names, error);
+    g_autoptr(Output) output = output_open("out", names, mode, error);
     for (; output && *names; names++)
         output_add(output, *names, g_bytes_new(text, strlen(text)));
-    return output && output_commit(output, mode, error);
+    return output && output_commit(output, error);
 }
 
 static bool replace(const char *const *names, const char *text)
 {
-    return save(names, text, OUTPUT_REMOVE_EARLIER, NULL);
+    return save(names, text, OUTPUT_REPLACE, NULL);
 }
 
 static bool shows(const char *text, const char *chart, const char *page)
@@ -45,7 +45,7 @@ static unsigned entry_count(const char *folder)
 static void assert_refused(const char *folder, GQuark domain, const char *cause)
 {
     g_autoptr(GError) error = NULL;
-    cr_assert_null(output_open(folder, with_page, &error));
+    cr_assert_null(output_open(folder, with_page, OUTPUT_REPLACE, &error));
     cr_assert_eq(error->domain, domain);
     assert_contains(error->message, cause);
 }
@@ -78,7 +78,7 @@ Test(output, new_results_replace_all_of_ours_and_nothing_else)
 Test(output, files_can_be_added_to_earlier_ones_which_stay_ours)
 {
     cr_assert(replace(with_chart, "old"));
-    cr_assert(save((const char *[]){ "page", NULL }, "added", OUTPUT_KEEP_EARLIER, NULL));
+    cr_assert(save((const char *[]){ "page", NULL }, "added", OUTPUT_AMEND, NULL));
     cr_assert(shows("old", "old", "added"));
     cr_assert(replace(with_page, "new") && shows("new", NULL, "new"));
 }
@@ -97,16 +97,16 @@ Test(output, a_users_file_is_neither_replaced_nor_removed)
 
 Test(output, a_users_file_that_appears_during_the_run_is_kept)
 {
-    g_autoptr(Output) output = output_open("out", with_page, NULL);
+    g_autoptr(Output) output = output_open("out", with_page, OUTPUT_REPLACE, NULL);
     put_file("out/page", "mine");
     output_add(output, "page", g_bytes_new("new", 3));
-    cr_assert(!output_commit(output, OUTPUT_REMOVE_EARLIER, NULL));
+    cr_assert(!output_commit(output, NULL));
     cr_assert(file_holds("out/page", "mine"));
 }
 
 Test(output, a_folder_that_cannot_be_used_is_found_at_once_and_opening_creates_nothing)
 {
-    output_free(output_open("new/deep/folder", with_page, NULL));
+    output_free(output_open("new/deep/folder", with_page, OUTPUT_REPLACE, NULL));
     cr_assert_eq(entry_count("."), 0);
     put_file("file", "mine");
     assert_refused("file", INPUT_ERROR, "file: not a folder");
@@ -127,7 +127,7 @@ Test(output, a_failed_write_leaves_the_earlier_results)
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1000, limit.rlim_max });
     g_autofree char *large = g_strnfill(2000, 'x');
     g_autoptr(GError) error = NULL;
-    bool saved = save(with_page, large, OUTPUT_REMOVE_EARLIER, &error);
+    bool saved = save(with_page, large, OUTPUT_REPLACE, &error);
     setrlimit(RLIMIT_FSIZE, &limit);
     cr_assert(!saved && shows("old", "old", NULL));
     assert_contains(error->message, "cannot write to out");
