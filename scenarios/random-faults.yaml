@@ -1,7 +1,7 @@
 # Disks fail for good, processes crash and racks lose power, all at random. One run is one possible year. Over many
 # seeds, the mean of data_loss is the chance of losing data in a year, and longest_recovery shows the tail:
 #
-#   shardsim sweep scenarios/random-faults.yaml --vary data.events.copies=2,3 --seeds 200
+#   shardsim sweep random-faults.yaml --vary data.events.copies=2,3 --seeds 200
 description: A year of random disk failures, crashes and rack outages.
 system: opensearch-2
 duration: 1y

@@ -2,12 +2,12 @@
 # moves had landed, overshoots, and never ends. The node counts are the report's. Chosen: the data, and a limit of 20.
 #
 # Remedy: the default limit.
-#   shardsim run scenarios/incidents/es-concurrent-rebalance-overshoots.yaml \
+#   shardsim run es-concurrent-rebalance-overshoots.yaml \
 #     --set cluster.routing.allocation.cluster_concurrent_rebalance=2 \
 #     --set 'expect=[outcome == settled, moves < 70]'
 #
 # Or the desired balance of version 8.
-#   shardsim run scenarios/incidents/es-concurrent-rebalance-overshoots.yaml \
+#   shardsim run es-concurrent-rebalance-overshoots.yaml \
 #     --set system=elasticsearch-8 \
 #     --set 'expect=[outcome == settled, moves < 70]'
 description: Rebalancing never ends after three nodes join.

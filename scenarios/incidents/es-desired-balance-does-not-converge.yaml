@@ -3,7 +3,7 @@
 # Chosen: the number of indices, the sizes, and a third node joining as the trigger.
 #
 # The report's remedy, a higher threshold, saves a few moves.
-#   shardsim run scenarios/incidents/es-desired-balance-does-not-converge.yaml \
+#   shardsim run es-desired-balance-does-not-converge.yaml \
 #     --set cluster.routing.allocation.balance.threshold=10 \
 #     --set 'expect=[outcome == settled, moves < 310]'
 description: Wide indices on three nodes converge.

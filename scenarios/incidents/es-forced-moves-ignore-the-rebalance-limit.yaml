@@ -5,12 +5,12 @@
 # disks, lower watermarks as the trigger, and 8 recoveries a node.
 #
 # Remedy: the limit per node does bind forced moves.
-#   shardsim run scenarios/incidents/es-forced-moves-ignore-the-rebalance-limit.yaml \
+#   shardsim run es-forced-moves-ignore-the-rebalance-limit.yaml \
 #     --set cluster.routing.allocation.node_concurrent_recoveries=1 \
 #     --set 'expect=[holds.cluster.routing.allocation.node_concurrent_recoveries > 30m]'
 #
 # OpenSearch also has a limit for the whole cluster.
-#   shardsim run scenarios/incidents/es-forced-moves-ignore-the-rebalance-limit.yaml \
+#   shardsim run es-forced-moves-ignore-the-rebalance-limit.yaml \
 #     --set system=opensearch-2 \
 #     --set cluster.routing.allocation.cluster_concurrent_recoveries=2 \
 #     --set 'expect=[settle_time > 5h]'

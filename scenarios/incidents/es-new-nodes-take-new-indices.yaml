@@ -3,12 +3,12 @@
 # of its shards per node, a tenth of its 70 new indices, all sizes and rates, and half an hour for the day.
 #
 # Remedy: cap each new index per node.
-#   shardsim run scenarios/incidents/es-new-nodes-take-new-indices.yaml \
+#   shardsim run es-new-nodes-take-new-indices.yaml \
 #     --set data.today.settings.index.routing.allocation.total_shards_per_node=1 \
 #     --set 'expect=[load_skew < 2, unassigned_copies == 0]'
 #
 # OpenSearch has such a constraint built in.
-#   shardsim run scenarios/incidents/es-new-nodes-take-new-indices.yaml \
+#   shardsim run es-new-nodes-take-new-indices.yaml \
 #     --set system=opensearch-2 \
 #     --set 'expect=[load_skew < 2]'
 description: New nodes take the new indices, and their writes.

@@ -4,12 +4,12 @@
 # node is down.
 #
 # A node that outstays the delay still shows the symptom.
-#   shardsim run scenarios/incidents/es-slow-rolling-restart.yaml \
+#   shardsim run es-slow-rolling-restart.yaml \
 #     --set events.0.rolling_restart.down=4m \
 #     --set 'expect=[rebuilds > 100, recovery_time > 10m]'
 #
 # Remedy: allow only primaries while each node is down. This does it for one node.
-#   shardsim run scenarios/incidents/es-slow-rolling-restart.yaml \
+#   shardsim run es-slow-rolling-restart.yaml \
 #     --set 'events=[{at: 9m, set: {settings: {cluster.routing.allocation.enable: primaries}}},
 #       {at: 10m, fail: {nodes: data-1, for: 4m}},
 #       {at: 15m, set: {settings: {cluster.routing.allocation.enable: all}}}]' \

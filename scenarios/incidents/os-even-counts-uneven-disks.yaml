@@ -3,7 +3,7 @@
 # the shards' sizes, and a seed that shows it.
 #
 # Remedy: Elasticsearch 8's weight has bytes in it.
-#   shardsim run scenarios/incidents/os-even-counts-uneven-disks.yaml \
+#   shardsim run os-even-counts-uneven-disks.yaml \
 #     --set system=elasticsearch-8 \
 #     --set 'expect=[disk_skew < 1.1]'
 description: Even counts of copies, uneven disks.

@@ -4,7 +4,7 @@
 # copies unassigned, as it is meant to. The nodes, shards and settings are the report's. Chosen: sizes and times.
 #
 # The report's remedy, a skew factor above 0, ends the same way.
-#   shardsim run scenarios/incidents/os-load-awareness-strands-copies.yaml \
+#   shardsim run os-load-awareness-strands-copies.yaml \
 #     --set cluster.routing.allocation.load_awareness.skew_factor=50 \
 #     --set 'expect=[outcome == settled, unassigned_copies == 0]'
 description: Load awareness holds copies back only until the nodes return.

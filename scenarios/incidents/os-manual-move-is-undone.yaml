@@ -2,7 +2,7 @@
 # uneven, so the balancer sends a shard back. All figures are chosen.
 #
 # Remedy: a threshold that tolerates the uneven counts.
-#   shardsim run scenarios/incidents/os-manual-move-is-undone.yaml \
+#   shardsim run os-manual-move-is-undone.yaml \
 #     --set cluster.routing.allocation.balance.threshold=2 \
 #     --set 'expect=[moves == 1, nodes.data-1.copies == 1]'
 description: The balancer answers a manual move with its own.

@@ -4,7 +4,7 @@
 # the run begins.
 #
 # Remedy: a lower region weight for the fuller store.
-#   shardsim run scenarios/incidents/pd-compression-hides-a-full-store.yaml \
+#   shardsim run pd-compression-hides-a-full-store.yaml \
 #     --set nodes.a.settings.region-weight=0.7 \
 #     --set 'expect=[outcome == settled, disk_skew < 1.05]'
 description: Equal scores, unequal disks.

@@ -3,7 +3,7 @@
 # the five voters are the report's. Chosen: the labels and the data.
 #
 # Remedy: labels that put the lone stores in the racks of the others.
-#   shardsim run scenarios/incidents/pd-lone-store-in-its-rack.yaml \
+#   shardsim run pd-lone-store-in-its-rack.yaml \
 #     --set nodes.east-lone.labels.rack=r2 \
 #     --set nodes.west-lone.labels.rack=r4 \
 #     --set 'expect=[shard_skew < 1.1]'

@@ -3,7 +3,7 @@
 # fast as its limit allows. The disks are the report's. Chosen: three old stores, and the regions' size.
 #
 # The report's remedy, the smallest margin, has nothing to mend.
-#   shardsim run scenarios/incidents/pd-new-store-gets-nothing.yaml \
+#   shardsim run pd-new-store-gets-nothing.yaml \
 #     --set schedule.tolerant-size-ratio=1 \
 #     --set 'expect=[nodes.new.copies > 700]'
 description: A new store with other files on its disk does fill.

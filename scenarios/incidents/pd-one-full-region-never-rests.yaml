@@ -3,7 +3,7 @@
 # its 100.
 #
 # PD 8.5 has no remedy, short of stopping balance-region.
-#   shardsim run scenarios/incidents/pd-one-full-region-never-rests.yaml \
+#   shardsim run pd-one-full-region-never-rests.yaml \
 #     --set schedule.region-schedule-limit=0 \
 #     --set duration=30m \
 #     --set 'expect=[moves == 0]'

@@ -3,7 +3,7 @@
 # location labels.
 #
 # Most of that time is the wait, which a setting shortens.
-#   shardsim run scenarios/incidents/pd-single-peer-rule-is-repaired.yaml \
+#   shardsim run pd-single-peer-rule-is-repaired.yaml \
 #     --set schedule.max-store-down-time=10m \
 #     --set 'expect=[unassigned_copies == 0, recovery_time < 20m]'
 description: A rule with one peer is repaired after a loss.

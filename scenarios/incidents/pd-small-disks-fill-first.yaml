@@ -3,7 +3,7 @@
 # are the report's. Chosen: the data and the rate of writes.
 #
 # A region weight leaves them more room still.
-#   shardsim run scenarios/incidents/pd-small-disks-fill-first.yaml \
+#   shardsim run pd-small-disks-fill-first.yaml \
 #     --set nodes.small.settings.region-weight=0.1 \
 #     --set 'expect=[nodes.small-1.disk_used < 55gb]'
 description: Small stores beside large ones do not fill up.

@@ -2,7 +2,7 @@
 # regions. Chosen: 1,200 regions and their size.
 #
 # Remedy: a higher limit, up to the next bottleneck.
-#   shardsim run scenarios/incidents/pd-store-limit-paces-scale-out.yaml \
+#   shardsim run pd-store-limit-paces-scale-out.yaml \
 #     --set schedule.store-limit=200 \
 #     --set 'expect=[settle_time < 20m, bottleneck == server.snap-io-max-bytes-per-sec]'
 description: The store limit sets the pace of a scale-out.

@@ -3,7 +3,7 @@
 # on one key each, three stores, and the sizes.
 #
 # Without the hot-region scheduler the symptom is back.
-#   shardsim run scenarios/incidents/pd-two-hot-regions-share-a-store.yaml \
+#   shardsim run pd-two-hot-regions-share-a-store.yaml \
 #     --set schedule.hot-region-schedule-limit=0 \
 #     --set 'expect=[load_skew == 3]'
 description: Two hot regions on one store are parted.

@@ -1,5 +1,5 @@
 # A higher balance threshold moves less and leaves the new nodes emptier. Compare four:
-#   shardsim sweep scenarios/studies/balance-thresholds.yaml --seeds 10 \
+#   shardsim sweep balance-thresholds.yaml --seeds 10 \
 #     --vary cluster.routing.allocation.balance.threshold=1,2,5,10
 description: Two empty nodes join six. How much should the balancer move?
 system: opensearch-2

@@ -1,14 +1,14 @@
 # How few hot and warm nodes survive the loss of a rack after a year's growth? Plan one tier at a time:
 #
-#   shardsim plan scenarios/studies/hot-warm-capacity.yaml --least nodes.hot.count=4..12 --seeds 3
-#   shardsim plan scenarios/studies/hot-warm-capacity.yaml --least nodes.warm.count=6..12 --seeds 3 --set nodes.hot.count=9
+#   shardsim plan hot-warm-capacity.yaml --least nodes.hot.count=4..12 --seeds 3
+#   shardsim plan hot-warm-capacity.yaml --least nodes.warm.count=6..12 --seeds 3 --set nodes.hot.count=9
 #
 # Rack r1 has the most nodes when a tier does not divide by three, so 7 or 8 hot nodes leave little more than 6 do.
 #
 # The placement rules let the same file run under PD. A year of its heartbeats and small regions takes far longer, so
 # make both coarse:
 #
-#   shardsim run scenarios/studies/hot-warm-capacity.yaml --set system=pd --set coprocessor.region-split-size=128gb \
+#   shardsim run hot-warm-capacity.yaml --set system=pd --set coprocessor.region-split-size=128gb \
 #     --set raftstore.pd-store-heartbeat-tick-interval=10m --set raftstore.pd-heartbeat-tick-interval=10m
 description: Logs grow by 40% in a year, and then a rack is lost for good.
 system: opensearch-2

@@ -1,7 +1,7 @@
 # PD's store limit paces the rebuild after a store dies, until something else does. Find where:
-#   shardsim sweep scenarios/studies/pd-store-limit.yaml --seeds 5 --vary schedule.store-limit=5,15,30,60,120,240
+#   shardsim sweep pd-store-limit.yaml --seeds 5 --vary schedule.store-limit=5,15,30,60,120,240
 # Or find the least limit that recovers in time:
-#   shardsim plan scenarios/studies/pd-store-limit.yaml --seeds 5 --least schedule.store-limit=5..60:5
+#   shardsim plan pd-store-limit.yaml --seeds 5 --least schedule.store-limit=5..60:5
 description: One store of nine dies and is deleted. How fast should PD replace its peers?
 system: pd
 

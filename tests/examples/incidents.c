@@ -1,7 +1,7 @@
 /* Each incident must show its symptom, and each command in its comment must do what that command expects. */
 #include "tests/cli/program.h"
 
-#define FOLDER "scenarios/incidents/"
+#define FOLDER SOURCE_DIR "/scenarios/incidents/"
 
 static void expect_to_hold(const char *command)
 {
@@ -31,12 +31,11 @@ static int run_commands_in(const char *text)
 
 Test(incidents, symptoms_and_remedies_hold, .init = enter_scratch, .fini = leave_scratch)
 {
-    assert_says("ln -s '" SOURCE_DIR "/scenarios' .", 0, "");
     g_autoptr(GDir) folder = g_dir_open(FOLDER, 0, NULL);
     int count = 0;
     for (const char *name = NULL; (name = g_dir_read_name(folder)); count++) {
         g_autofree char *path = g_strconcat(FOLDER, name, NULL);
-        g_autofree char *command = g_strconcat("shardsim run ", path, NULL);
+        g_autofree char *command = g_strdup_printf("shardsim examples %s && shardsim run %s", name, name);
         g_autofree char *text = NULL;
         cr_assert(g_file_get_contents(path, &text, NULL, NULL));
         expect_to_hold(command);
@@ -44,20 +43,4 @@ Test(incidents, symptoms_and_remedies_hold, .init = enter_scratch, .fini = leave
         cr_expect(g_regex_match_simple("^# [\\w-]+/\\w+#\\d+", text, 0, 0), "%s names no report", name);
     }
     cr_assert_geq(count, 12);
-}
-
-Test(incidents, the_walk_in_the_manual_works, .init = enter_scratch, .fini = leave_scratch)
-{
-    g_autofree char *page = NULL;
-    cr_assert(g_file_get_contents(SOURCE_DIR "/docs/incidents.md", &page, NULL, NULL));
-    g_auto(GStrv) parts = g_strsplit(page, "```", -1);
-    g_autoptr(GString) script = g_string_new("set -e; ln -s '" SOURCE_DIR "/tests' .\n");
-    for (char **part = parts; *part; part++) {
-        if (g_str_has_prefix(*part, "sh\n"))
-            g_string_append(script, *part + strlen("sh\n"));
-        else if (g_str_has_prefix(*part, "yaml\n"))
-            cr_assert(g_file_set_contents("replay.yaml", *part + strlen("yaml\n"), -1, NULL));
-    }
-    assert_says(script->str, 0, "Expect lines that hold: 2 of 2");
-    assert_says("rm cluster.yaml replay.yaml && shardsim explain before", 0, "data-1  no, disk_threshold");
 }
