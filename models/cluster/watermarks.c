@@ -71,6 +71,13 @@ void watermarks_refresh(Cluster *cluster)
         channels_touch(cluster, id);
 }
 
+static void note_level(const Cluster *cluster, uint32_t index, NodeId id)
+{
+    ShareOrBytes level = cluster->policy_type->watermark(cluster->policy, index, id);
+    mark_at(cluster, index)->share = level.is_share ? level.value : NAN;
+    mark_at(cluster, index)->free_bytes = level.is_share ? NAN : level.value;
+}
+
 /* Notes each level that the disk is at within `seconds`, unless another disk is there sooner. */
 static void note_crossings(Cluster *cluster, NodeId id, double used_bytes, double rate_bytes_s, double seconds)
 {
@@ -85,6 +92,7 @@ static void note_crossings(Cluster *cluster, NodeId id, double used_bytes, doubl
         if (mark->first_node == RECORD_NONE || at_s < mark->first_reached_s || ties) {
             mark->first_reached_s = at_s;
             mark->first_node = id;
+            note_level(cluster, index, id);
             g_array_set_size(cluster->watermarks->next_bytes, 0);
         }
     }
@@ -126,17 +134,14 @@ void watermarks_pass_time(Cluster *cluster, SimTime to_ns)
     }
 }
 
-/* Where a level differs by node, the record has that of the first to reach it, or else of the first data node. */
+/* A level that was reached stays as it was then, on that node. The others are the first data node's. */
 void watermarks_close(Cluster *cluster)
 {
     NodeId usual = 0;
     while (usual + 1 < cluster->nodes->len && !cluster_node(cluster, usual)->spec->holds_data)
         usual++;
-    for (uint32_t index = 0; index < cluster->record->watermarks->len; index++) {
-        Watermark *mark = mark_at(cluster, index);
-        NodeId id = mark->first_node == RECORD_NONE ? usual : mark->first_node;
-        ShareOrBytes level = cluster->policy_type->watermark(cluster->policy, index, id);
-        *(level.is_share ? &mark->share : &mark->free_bytes) = level.value;
-    }
+    for (uint32_t index = 0; index < cluster->record->watermarks->len; index++)
+        if (mark_at(cluster, index)->first_node == RECORD_NONE)
+            note_level(cluster, index, usual);
     cluster->watermarks->closed = true;
 }

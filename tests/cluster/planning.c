@@ -28,6 +28,17 @@ Test(watermarks, follow_the_settings)
                "watermarks.low=50 watermarks.high=200 watermarks.flood_stage=null");
 }
 
+Test(watermarks, keep_the_level_at_which_they_were_reached)
+{
+    g_autoptr(Record) record =
+        simulate(PLAIN NODES(1) "}\n  - {name: n-2, like: n, disk: {used: 8600mb}}\n" ONE_SHARD
+                                "events: [{at: 50s, set: {settings: {cluster.routing.allocation.disk.watermark: "
+                                "{low: 93%, high: 94%}}}}]");
+    expect_claims(record, "watermarks.low=0 watermarks.high=null");
+    cr_expect_eq(g_array_index(record->watermarks, Watermark, 0).share, 0.85);
+    cr_expect_eq(g_array_index(record->watermarks, Watermark, 1).share, 0.94);
+}
+
 Test(watermarks, of_pd_are_low_space_and_the_reserve)
 {
     expect_run("system: pd\nnodes: [{name: n, count: 3, disk: {capacity: 1000gb}}]\ndata: [{name: a}]\nevents:\n"
