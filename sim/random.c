@@ -8,21 +8,12 @@ struct Random {
     gsl_rng *generator;
 };
 
-/* One step of SplitMix64: every bit of the result depends on every bit of the input. */
-static uint64_t mix(uint64_t bits)
-{
-    bits += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ (bits >> 31);
-}
-
 uint64_t random_hash(uint64_t seed, const char *name, uint64_t number)
 {
-    uint64_t hash = mix(seed);
+    uint64_t hash = random_mix(seed);
     for (const char *letter = name; *letter; letter++)
-        hash = mix(hash ^ (unsigned char)*letter);
-    return mix(mix(hash) ^ number);
+        hash = random_mix(hash ^ (unsigned char)*letter);
+    return random_mix(random_mix(hash) ^ number);
 }
 
 Random *random_new(uint64_t seed, const char *stream)

@@ -2,6 +2,7 @@
 
 #include "models/cluster/recorder.h"
 #include "models/pd/balancer.h"
+#include "models/pd/fetch.h"
 #include "models/pd/handovers.h"
 #include "models/pd/leader_search.h"
 #include "models/pd/operator.h"

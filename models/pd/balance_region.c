@@ -4,6 +4,7 @@
 #include "models/pd/balancer.h"
 #include "models/pd/confinement.h"
 #include "models/pd/fit.h"
+#include "models/pd/influence.h"
 #include "models/pd/operator.h"
 #include "models/pd/reach.h"
 #include "models/pd/region.h"
@@ -202,7 +203,7 @@ Round balance_region_round(Pd *pd, uint32_t round)
     Balancer *balancer = pd->region_balancer;
     Shortlist *shortlist = pd->region_search->shortlist;
     SimTime now_ns = pd_now(pd);
-    bool influence_lingers = operators_expire_recent(pd);
+    bool influence_lingers = influence_expire(pd);
     refresh(pd);
     bool tokens_to_come = has_tokens_to_come(balancer, now_ns);
     pd->balancer_hold = tokens_to_come && has_uneven_pair(balancer) ? STORE_LIMIT_KEY : NULL;

@@ -1,4 +1,5 @@
 #include "models/pd/balancer.h"
+#include "models/pd/fetch.h"
 
 #include <math.h>
 
@@ -23,11 +24,11 @@ void balancer_free(Balancer *balancer)
 void balancer_add_store(Balancer *balancer)
 {
     NodeId store = balancer->count++;
-    if (store % 64 == 0) {
-        balancer->standings = g_renew(Standing, balancer->standings, store + 64);
-        balancer->order = g_renew(NodeId, balancer->order, store + 64);
-        balancer->changed = g_renew(uint64_t, balancer->changed, store / 64 + 1);
-        balancer->changed[store / 64] = 0;
+    if (store % WORD_BITS == 0) {
+        balancer->standings = g_renew(Standing, balancer->standings, store + WORD_BITS);
+        balancer->order = g_renew(NodeId, balancer->order, store + WORD_BITS);
+        balancer->changed = g_renew(uint64_t, balancer->changed, store / WORD_BITS + 1);
+        balancer->changed[store / WORD_BITS] = 0;
     }
     balancer->standings[store] = (Standing){ .score = -INFINITY, .place = store, .quota = FULL_QUOTA };
     balancer->order[store] = store;
@@ -76,9 +77,9 @@ bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisa
         balancer_note_change(balancer, store);
     balancer->margin = margin;
     bool differs = all;
-    for (uint32_t word = 0; 64 * word < balancer->count; word++) {
+    for (uint32_t word = 0; word < bits_words(balancer->count); word++) {
         for (uint64_t bits = balancer->changed[word]; bits; bits &= bits - 1)
-            differs |= renew(balancer, pd, 64 * word + (uint32_t)__builtin_ctzll(bits), appraise);
+            differs |= renew(balancer, pd, bits_first(word, bits), appraise);
         balancer->changed[word] = 0;
     }
     return differs;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "models/pd/dice.h"
+#include "models/pd/store_bits.h"
 
 enum { FULL_QUOTA = 10 };
 
@@ -32,7 +33,7 @@ void balancer_add_store(Balancer *balancer);
 
 static inline void balancer_note_change(Balancer *balancer, NodeId store)
 {
-    balancer->changed[store / 64] |= UINT64_C(1) << store % 64;
+    bits_add(balancer->changed, store);
 }
 
 /* Of anything that either balancer reads. */

@@ -3,6 +3,7 @@
 #include "models/pd/dice.h"
 #include "models/pd/region.h"
 #include "models/pd/store.h"
+#include "models/pd/store_bits.h"
 
 static const char *standing_objection(const Pd *pd, const Rule *rule, const StoreSet *set, NodeId store)
 {
@@ -29,7 +30,7 @@ static void wait_for(const Pd *pd, NodeId giver, Check *check)
     check->waits = true;
     check->giver = giver;
     check->awaits_target = giver == ID_NONE || check->target != ID_NONE;
-    memcpy(check->awaited, check->candidates, (pd->stores->len + 63) / 64 * sizeof *check->awaited);
+    memcpy(check->awaited, check->candidates, bits_words(pd->stores->len) * sizeof *check->awaited);
 }
 
 static bool needs_new_leader(const Pd *pd, ShardId region, NodeId leaving)
@@ -49,7 +50,7 @@ static NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, cons
 {
     bool must_lead = needs_new_leader(pd, region, leaving);
     bool has_candidates = false;
-    size_t words = (pd->stores->len + 63) / 64;
+    size_t words = bits_words(pd->stores->len);
     uint64_t *candidates = check->candidates;
     Dice dice = dice_now(pd, FOR_CHECKER, region);
     NodeId best = ID_NONE;
@@ -72,7 +73,7 @@ static NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, cons
         if (must_lead && !fit_store_may_lead(pd, rules_of(pd, region), id))
             continue;
         has_candidates = true;
-        candidates[id / 64] |= UINT64_C(1) << id % 64;
+        bits_add(candidates, id);
         if (!store_can_take_peer(store_at(pd, id), now_ns))
             continue;
         double score = store_region_score(pd, store_at(pd, id), 0);

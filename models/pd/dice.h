@@ -4,6 +4,7 @@
 #pragma once
 
 #include "models/pd/pd.h"
+#include "sim/random.h"
 
 typedef struct {
     uint64_t state;
@@ -21,13 +22,11 @@ typedef enum {
     FOR_HOT
 } DiceUse;
 
-/* SplitMix64. */
 static inline uint64_t dice_roll(Dice *dice)
 {
-    uint64_t bits = dice->state += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
+    uint64_t bits = random_mix(dice->state);
+    dice->state += RANDOM_MIX_STEP;
+    return bits;
 }
 
 static inline Dice dice_with(Dice dice, uint64_t detail)

@@ -2,6 +2,7 @@
 
 #include "models/pd/fit.h"
 #include "models/pd/region.h"
+#include "models/pd/store_bits.h"
 
 /* To one store. They are counted only once it has been asked about. */
 typedef struct {
@@ -75,7 +76,7 @@ static void count_offer(Handovers *handovers, NodeId taker, NodeId leader, int s
     offers->counts[leader] += (uint32_t)sign;
     if (offers->counts[leader] != (sign > 0))
         return;
-    offers->any[leader / 64] ^= UINT64_C(1) << leader % 64;
+    bits_flip(offers->any, leader);
     handovers->news = true;
 }
 
@@ -136,7 +137,7 @@ const uint64_t *handovers_to(const Pd *pd, NodeId store)
     Offers *offers = &g_array_index(handovers->offers, Offers, store);
     if (offers->counts)
         return offers->any;
-    *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, (pd->stores->len + 63) / 64) };
+    *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, bits_words(pd->stores->len)) };
     const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
     for (uint32_t place = 0; place < followers->len; place++)
         count_offer(handovers, store, g_array_index(followers, Seat, place).hint, 1);

@@ -4,6 +4,7 @@
 
 #include "models/cluster/node.h"
 #include "models/cluster/shard.h"
+#include "models/pd/fetch.h"
 #include "models/pd/hot_scheduler.h"
 #include "models/pd/region.h"
 #include "sim/units.h"
@@ -15,25 +16,6 @@ static const double least_thresholds[FLOWS][DIMS] = {
     [READS] = { 8 * KIB, 128, 128, 1 }, [WRITES] = { KIB, 32, 32, INFINITY }
 };
 static const int full_anti_counts[FLOWS] = { [READS] = 12, [WRITES] = 2 };
-
-bool median_add(Median *median, double sample)
-{
-    bool same = median->count > 0 && sample == median->samples[(median->next + MEDIAN_WINDOW - 1) % MEDIAN_WINDOW];
-    if (same && median->repeats >= MEDIAN_WINDOW)
-        return false;
-    median->repeats = same ? (uint8_t)(median->repeats + 1) : 1;
-    median->samples[median->next] = sample;
-    median->next = (uint8_t)((median->next + 1) % MEDIAN_WINDOW);
-    median->count = (uint8_t)MIN(median->count + 1, MEDIAN_WINDOW);
-    if (median->repeats > median->count / 2) {
-        median->value = sample;
-        return true;
-    }
-    double window[MEDIAN_WINDOW];
-    memcpy(window, median->samples, sizeof window);
-    median->value = gsl_stats_median(window, 1, median->count);
-    return true;
-}
 
 static void clear_list(void *item)
 {

@@ -5,20 +5,10 @@
  */
 #pragma once
 
+#include "models/pd/median.h"
 #include "models/pd/pd.h"
 
 typedef enum { READS, WRITES, FLOWS } Flow;
-enum { MEDIAN_WINDOW = 5 };
-
-/* The median of the last five samples, or of as many as there have been. */
-typedef struct {
-    double samples[MEDIAN_WINDOW];
-    uint8_t count, next, repeats;
-    double value;
-} Median;
-
-/* False once the window holds nothing but this sample. */
-bool median_add(Median *median, double sample);
 
 typedef struct {
     ShardId region;

@@ -38,7 +38,7 @@ void leader_search_free(LeaderSearch *search)
 
 bool leader_search_is_hopeful(const LeaderSearch *search, NodeId store, int direction)
 {
-    return g_array_index(search->hopeful[direction], uint64_t, store / 64) >> store % 64 & 1;
+    return bits_contain(&g_array_index(search->hopeful[direction], uint64_t, 0), store);
 }
 
 void leader_search_note_success(LeaderSearch *search)
@@ -104,7 +104,7 @@ GArray *const *leader_search_visits(const Pd *pd)
         const GArray *hopeful = pd->leader_search->hopeful[direction];
         for (uint32_t word = 0; word < hopeful->len; word++)
             for (uint64_t bits = g_array_index(hopeful, uint64_t, word); bits; bits &= bits - 1)
-                add_visit(pd, 64 * word + (uint32_t)__builtin_ctzll(bits), direction);
+                add_visit(pd, bits_first(word, bits), direction);
         for (uint32_t i = 0; i < favoured->len; i++)
             if (!leader_search_is_hopeful(pd->leader_search, ids_at(favoured, i), direction))
                 add_visit(pd, ids_at(favoured, i), direction);
@@ -138,13 +138,13 @@ static bool mark_hopeful(const Pd *pd)
     }
     if (best_source <= best_target)
         return false;
-    uint32_t words = (count + 63) / 64;
+    uint32_t words = bits_words(count);
     uint64_t *strong = no_stores(search->strong, words);
     uint64_t *givers = no_stores(search->hopeful[OUT_OF], words);
     uint64_t *takers = no_stores(search->hopeful[INTO], words);
     for (uint32_t word = 0; word < words; word++) {
         uint64_t bits = 0;
-        for (NodeId id = MIN(count, 64 * word + 64); id-- > 64 * word;)
+        for (NodeId id = MIN(count, WORD_BITS * word + WORD_BITS); id-- > WORD_BITS * word;)
             bits = bits << 1 | (standings[id].source_test > best_target);
         strong[word] = bits;
     }
@@ -156,18 +156,19 @@ static bool mark_hopeful(const Pd *pd)
         uint64_t passes = 0;
         for (uint32_t word = 0; word < words; word++) {
             for (uint64_t bits = offers[word] & strong[word]; bits; bits &= bits - 1) {
-                uint64_t bit = balancer_passes(pd->leader_balancer, 64 * word + (uint32_t)__builtin_ctzll(bits), target)
-                                   ? bits & -bits
-                                   : 0;
+                uint64_t bit = balancer_passes(pd->leader_balancer, bits_first(word, bits), target) ? bits & -bits : 0;
                 givers[word] |= bit;
                 passes |= bit;
             }
         }
-        takers[target / 64] |= (uint64_t)(passes != 0) << target % 64;
+        if (passes)
+            bits_add(takers, target);
         any |= passes != 0;
     }
-    for (NodeId id = 0; pd->profile->never_rests && id < count; id++)
-        givers[id / 64] = takers[id / 64] |= UINT64_C(1) << id % 64;
+    for (NodeId id = 0; pd->profile->never_rests && id < count; id++) {
+        bits_add(givers, id);
+        bits_add(takers, id);
+    }
     return any;
 }
 

@@ -5,26 +5,17 @@
 #include "models/cluster/shard.h"
 #include "models/pd/balancer.h"
 #include "models/pd/hot_scheduler.h"
+#include "models/pd/influence.h"
 #include "models/pd/patrol.h"
 #include "models/pd/raft.h"
 #include "models/pd/region.h"
 #include "models/pd/rules.h"
 #include "models/pd/store.h"
 
-/* An operator that succeeds this fast keeps its influence on balance-region for as long again. */
-#define QUICK_NS (10 * SIM_SECOND)
 #define RESEND_NS (2 * SIM_SECOND)
-
-typedef struct {
-    SimTime end_ns;
-    NodeId store;
-    int64_t size_mib;
-} Recent;
 
 struct Operators {
     GArray *pool, *free_slots;
-    GArray *recent; /* Recent, oldest first from `first_recent` */
-    uint32_t first_recent;
     int running[OPERATOR_KINDS];
 };
 
@@ -39,7 +30,6 @@ Operators *operators_new(void)
     operators->pool = g_array_new(FALSE, FALSE, sizeof(Operator));
     g_array_set_clear_func(operators->pool, clear_operator);
     operators->free_slots = ids_new();
-    operators->recent = g_array_new(FALSE, FALSE, sizeof(Recent));
     return operators;
 }
 
@@ -47,7 +37,6 @@ void operators_free(Operators *operators)
 {
     g_array_unref(operators->pool);
     g_array_unref(operators->free_slots);
-    g_array_unref(operators->recent);
     g_free(operators);
 }
 
@@ -61,30 +50,10 @@ const Operator *operator_of(const Pd *pd, ShardId region)
     return region_at(pd, region)->op == ID_NONE ? NULL : operator_at(pd, region_at(pd, region)->op);
 }
 
-static int64_t size_change(const Step *step, int64_t size_mib)
-{
-    return step->kind == STEP_ADD_LEARNER ? size_mib : step->kind == STEP_REMOVE ? -size_mib : 0;
-}
-
-static void book_step(Pd *pd, const Step *step, int64_t size_mib, int sign)
-{
-    if (step->kind == STEP_TRANSFER) {
-        store_at(pd, step->store)->influence.leaders += sign;
-        store_at(pd, step->store)->influence.leader_mib += sign * size_mib;
-        store_at(pd, step->other)->influence.leaders -= sign;
-        store_at(pd, step->other)->influence.leader_mib -= sign * size_mib;
-        balancer_note_change(pd->leader_balancer, step->store);
-        balancer_note_change(pd->leader_balancer, step->other);
-    } else if (size_change(step, size_mib) != 0) {
-        store_at(pd, step->store)->influence.size_mib += sign * size_change(step, size_mib);
-        balancer_note_change(pd->region_balancer, step->store);
-    }
-}
-
 static void book_unfinished(Pd *pd, const Operator *op, int sign)
 {
     for (uint32_t i = op->current; i < op->count; i++)
-        book_step(pd, &op->steps[i], op->size_mib, sign);
+        influence_book(pd, &op->steps[i], op->size_mib, sign);
 }
 
 void operator_follow_size(Pd *pd, OperatorId id)
@@ -95,38 +64,6 @@ void operator_follow_size(Pd *pd, OperatorId id)
     book_unfinished(pd, op, 1);
 }
 
-static void add_recent(Pd *pd, const Recent *recent, int sign)
-{
-    store_at(pd, recent->store)->recent_mib += sign * recent->size_mib;
-    balancer_note_change(pd->region_balancer, recent->store);
-}
-
-bool operators_expire_recent(Pd *pd)
-{
-    Operators *operators = pd->operators;
-    GArray *recent = operators->recent;
-    while (operators->first_recent < recent->len &&
-           g_array_index(recent, Recent, operators->first_recent).end_ns <= pd_now(pd))
-        add_recent(pd, &g_array_index(recent, Recent, operators->first_recent++), -1);
-    if (operators->first_recent > recent->len / 2) {
-        g_array_remove_range(recent, 0, operators->first_recent);
-        operators->first_recent = 0;
-    }
-    return recent->len > 0;
-}
-
-static void remember_if_quick(Pd *pd, const Operator *op)
-{
-    operators_expire_recent(pd);
-    for (uint32_t i = 0; pd_now(pd) - op->start_ns < QUICK_NS && i < op->count; i++) {
-        Recent recent = { pd_now(pd) + QUICK_NS, op->steps[i].store, size_change(&op->steps[i], op->size_mib) };
-        if (recent.size_mib == 0)
-            continue;
-        g_array_append_val(pd->operators->recent, recent);
-        add_recent(pd, &recent, 1);
-    }
-}
-
 /* Nothing is rolled back: the checkers deal with what an operator leaves behind. */
 static void end(Pd *pd, OperatorId id, bool succeeded)
 {
@@ -134,7 +71,7 @@ static void end(Pd *pd, OperatorId id, bool succeeded)
     ShardId region = op->region;
     book_unfinished(pd, op, -1);
     if (succeeded)
-        remember_if_quick(pd, op);
+        influence_remember(pd, op);
     queue_cancel(pd->cluster->queue, &op->step_timer);
     queue_cancel(pd->cluster->queue, &op->deadline);
     clear_operator(op);
@@ -205,7 +142,7 @@ static void dispatch(Pd *pd, OperatorId id, SimTime delay_ns)
     if (cluster_shard(pd->cluster, op->region)->leader == ID_NONE)
         return;
     while (op->current < op->count && is_finished(pd, op->region, &op->steps[op->current]))
-        book_step(pd, &op->steps[op->current++], op->size_mib, -1);
+        influence_book(pd, &op->steps[op->current++], op->size_mib, -1);
     if (op->current == op->count || is_impossible(pd, op->region, &op->steps[op->current])) {
         end(pd, id, op->current == op->count);
         return;

@@ -7,6 +7,7 @@
 #include "models/pd/snapshot.h"
 #include "models/pd/spread.h"
 #include "models/pd/store.h"
+#include "models/pd/store_bits.h"
 #include "models/pd/waiting.h"
 #include "sim/heap.h"
 
@@ -82,7 +83,7 @@ static void hold_back(Pd *pd, const Fit *fit, Check *check, bool has_plan)
     bool lacks_target = shortage.store != ID_NONE && shortage.kind == ADD_PEER;
     if (lacks_target) {
         memset(check->candidates, 0, pd->patrol->candidates->len * sizeof(uint64_t));
-        check->candidates[shortage.store / 64] = UINT64_C(1) << shortage.store % 64;
+        bits_add(check->candidates, shortage.store);
     }
     if (lacks_target || (has_plan ? check->target != ID_NONE : check->awaits_target))
         need.words = pd->patrol->candidates->len;
@@ -209,7 +210,7 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
         return;
     }
     patrol->needed_ns = SIM_NEVER;
-    g_array_set_size(patrol->candidates, (pd->stores->len + 63) / 64);
+    g_array_set_size(patrol->candidates, bits_words(pd->stores->len));
     g_array_set_size(patrol->awaited, patrol->candidates->len);
     waiting_retry(patrol->waiting, pd, check_region);
     check_suspects(pd);

@@ -14,6 +14,7 @@ typedef struct Pd Pd;
 typedef struct RuleSet RuleSet;
 typedef struct Patrol Patrol;
 typedef struct Operators Operators;
+typedef struct Lingering Lingering;
 typedef struct Snapshots Snapshots;
 typedef struct Schedulers Schedulers;
 typedef struct Balancer Balancer;
@@ -158,6 +159,7 @@ struct Pd {
     int64_t most_regions; /* on any store */
 
     Operators *operators;
+    Lingering *lingering;
     Patrol *patrol;
     Snapshots *snapshots;
     Schedulers *schedulers;

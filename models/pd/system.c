@@ -11,6 +11,7 @@
 #include "models/pd/heartbeat.h"
 #include "models/pd/hot_cache.h"
 #include "models/pd/hot_scheduler.h"
+#include "models/pd/influence.h"
 #include "models/pd/leader_search.h"
 #include "models/pd/operator.h"
 #include "models/pd/patrol.h"
@@ -74,6 +75,7 @@ static void *create(Cluster *cluster)
                 .last_region = ID_NONE,
                 .confinement_stale = true,
                 .operators = operators_new(),
+                .lingering = lingering_new(),
                 .patrol = patrol_new(),
                 .snapshots = snapshots_new(),
                 .schedulers = schedulers_new(),
@@ -107,6 +109,7 @@ static void destroy(void *policy)
         g_array_unref(lists[i]);
     g_ptr_array_unref(pd->rule_sets);
     operators_free(pd->operators);
+    lingering_free(pd->lingering);
     patrol_free(pd->patrol);
     snapshots_free(pd->snapshots);
     schedulers_free(pd->schedulers);

@@ -3,6 +3,7 @@
 #include "models/pd/dice.h"
 #include "models/pd/operator.h"
 #include "models/pd/store.h"
+#include "models/pd/store_bits.h"
 
 typedef struct {
     Need need; /* its candidates are in `key` */
@@ -105,7 +106,7 @@ static Obstacle target_obstacle(const Pd *pd, const Need *need)
     SimTime now_ns = pd_now(pd);
     for (uint32_t word = 0; word < need->words; word++) {
         for (uint64_t bits = need->candidates[word]; bits; bits &= bits - 1) {
-            const Store *store = store_at(pd, 64 * word + (uint32_t)__builtin_ctzll(bits));
+            const Store *store = store_at(pd, bits_first(word, bits));
             if (store_can_take_peer(store, now_ns))
                 return OPEN;
             if (!(store->flags & (NO_PEER_TARGET | NO_PEER_TARGET_YET)))
