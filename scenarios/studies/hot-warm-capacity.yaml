@@ -1,7 +1,7 @@
 # How few hot and warm nodes survive the loss of a rack after a year's growth? Plan one tier at a time:
 #
-#   shardsim plan hot-warm-capacity.yaml --least nodes.hot.count=4..12 --seeds 3
-#   shardsim plan hot-warm-capacity.yaml --least nodes.warm.count=6..12 --seeds 3 --set nodes.hot.count=9
+#   shardsim plan hot-warm-capacity.yaml --least nodes.hot.count=5..12 --seeds 3
+#   shardsim plan hot-warm-capacity.yaml --least nodes.warm.count=8..12 --seeds 3 --set nodes.hot.count=9
 #
 # Rack r1 has the most nodes when a tier does not divide by three, so 7 or 8 hot nodes leave little more than 6 do.
 #
