@@ -2,14 +2,26 @@
 
 #include <string.h>
 
+#include "cli/shipped.h"
 #include "cli/terminal.h"
 #include "models/systems.h"
 #include "sim/suggest.h"
 
+/* People try a study's flags on `run`, where the nearest flag would do something else. */
+static const struct {
+    const char *flag, *commands;
+} study_flags[] = {
+    { "vary", "sweep" },
+    { "least", "plan" },
+    { "seeds", "sweep and plan" },
+    { "jobs", "sweep and plan" },
+};
+
 static bool refuse_flag(const Command *command, const GOptionEntry *entries, char **argv, const GError *cause,
                         GError **error)
 {
-    for (argv++; *argv && strcmp(*argv, "--") != 0; argv++) {
+    Place place = { .file = command->name };
+    for (argv++; cause->code == G_OPTION_ERROR_UNKNOWN_OPTION && *argv && strcmp(*argv, "--") != 0; argv++) {
         if (**argv != '-' || !g_str_has_suffix(cause->message, *argv))
             continue;
         const char *start = *argv + strspn(*argv, "-");
@@ -18,12 +30,15 @@ static bool refuse_flag(const Command *command, const GOptionEntry *entries, cha
         suggestion_offer(&flag, "help");
         for (const GOptionEntry *entry = entries; entry->long_name; entry++)
             suggestion_offer(&flag, entry->long_name);
-        if (flag.best && cause->code == G_OPTION_ERROR_UNKNOWN_OPTION)
-            return place_fail((Place){ .file = command->name }, error, "no flag \"%s\"; did you mean \"--%s\"?", *argv,
-                              flag.best);
+        bool is_own = g_strcmp0(flag.best, name) == 0; /* but typed with one dash */
+        for (size_t i = 0; !is_own && i < G_N_ELEMENTS(study_flags); i++)
+            if (g_str_equal(name, study_flags[i].flag))
+                return place_fail(place, error, "no flag \"%s\"; --%s belongs to %s", *argv, name,
+                                  study_flags[i].commands);
+        if (flag.best)
+            return place_fail(place, error, "no flag \"%s\"; did you mean \"--%s\"?", *argv, flag.best);
     }
-    return place_fail((Place){ .file = command->name }, error, "%s; see shardsim %s --help", cause->message,
-                      command->name);
+    return place_fail(place, error, "%s; see shardsim %s --help", cause->message, command->name);
 }
 
 bool command_parse_many(const Command *command, const GOptionEntry *entries, char **argv, char ***all, GError **error)
@@ -52,6 +67,13 @@ bool command_parse_many(const Command *command, const GOptionEntry *entries, cha
     return true;
 }
 
+static bool check_example_is_copied(const char *path, GError **error)
+{
+    const ShippedFile *example = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : shipped_find(path);
+    return !example || place_fail((Place){ .file = path }, error,
+                                  "no such file; `shardsim examples %s` writes that example here", example->name);
+}
+
 bool command_parse(const Command *command, const GOptionEntry *entries, char **argv, char **operand, GError **error)
 {
     g_auto(GStrv) operands = NULL;
@@ -61,9 +83,10 @@ bool command_parse(const Command *command, const GOptionEntry *entries, char **a
     if (surplus)
         return place_fail((Place){ .file = command->name }, error,
                           "\"%s\" is one argument too many; see shardsim %s --help", surplus, command->name);
-    if (operands)
-        *operand = g_strdup(operands[0]);
-    return true;
+    if (!operands)
+        return true;
+    *operand = g_strdup(operands[0]);
+    return g_strcmp0(command->operand, "SCENARIO") != 0 || check_example_is_copied(*operand, error);
 }
 
 bool command_choose(const char *what, const char *typed, const char *const *choices, int *index, GError **error)

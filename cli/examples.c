@@ -7,21 +7,6 @@
 #include "cli/terminal.h"
 #include "sim/suggest.h"
 
-#define SUFFIX ".yaml"
-
-static bool is_scenario(const ShippedFile *file)
-{
-    return g_str_has_suffix(file->name, SUFFIX);
-}
-
-static char *example_name(const char *path)
-{
-    char *name = g_path_get_basename(path);
-    if (g_str_has_suffix(name, SUFFIX))
-        name[strlen(name) - strlen(SUFFIX)] = '\0';
-    return name;
-}
-
 static const Tree *parse(Arena *arena, const ShippedFile *file)
 {
     const Tree *tree = tree_from_yaml(arena, file->text, strlen(file->text), (Place){ file->name, 1, 1 }, NULL);
@@ -29,41 +14,45 @@ static const Tree *parse(Arena *arena, const ShippedFile *file)
     return tree;
 }
 
+static void print_example(Arena *arena, const ShippedFile *file, int width)
+{
+    g_autofree char *name = shipped_name(file->name);
+    const Tree *description = tree_get(parse(arena, file), "description");
+    printf("  %-*s  %s\n", width, name, description ? description->text : "");
+}
+
 static void print_list(Arena *arena)
 {
     for (const ShippedFile *file = shipped_files, *end = file; file->name; file = end) {
         int width = 0;
         for (; end->name && g_str_equal(end->folder, file->folder); end++)
-            width = MAX(width, (int)(strlen(end->name) - strlen(SUFFIX)));
+            width = MAX(width, (int)strcspn(end->name, "."));
         printf("%s:\n", *file->folder ? file->folder : "scenarios");
-        for (; file < end; file++) {
-            const Tree *description = is_scenario(file) ? tree_get(parse(arena, file), "description") : NULL;
-            g_autofree char *name = example_name(file->name);
-            if (is_scenario(file))
-                printf("  %-*s  %s\n", width, name, description ? description->text : "");
-        }
+        for (; file < end; file++)
+            if (shipped_is_scenario(file))
+                print_example(arena, file, width);
         putchar('\n');
     }
     puts("`shardsim examples NAME` copies one to NAME.yaml.");
 }
 
-static const ShippedFile *find_example(Arena *arena, const char *typed, GError **error)
+static bool refuse_name(const char *typed, GError **error)
 {
-    g_autofree char *wanted = example_name(typed);
+    g_autofree char *wanted = shipped_name(typed);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     Suggestion suggestion = suggestion_start(wanted);
     for (const ShippedFile *file = shipped_files; file->name; file++) {
-        if (!is_scenario(file))
+        if (!shipped_is_scenario(file))
             continue;
-        g_autofree char *name = example_name(file->name);
-        if (g_ascii_strcasecmp(name, wanted) == 0)
-            return file;
-        suggestion_offer(&suggestion, arena_text(arena, name));
+        char *name = shipped_name(file->name);
+        g_ptr_array_add(names, name);
+        suggestion_offer(&suggestion, name);
     }
     if (suggestion.best)
         g_set_error(error, INPUT_ERROR, 0, "no example \"%s\"; did you mean \"%s\"?", typed, suggestion.best);
     else
         g_set_error(error, INPUT_ERROR, 0, "no example \"%s\"; `shardsim examples` lists them", typed);
-    return NULL;
+    return false;
 }
 
 /* Adds the files of `folder` that a value names: included scenarios, and recorded loads. */
@@ -113,7 +102,7 @@ static bool copy_out(Arena *arena, const ShippedFile *example, const char *path,
         if (g_file_test(target, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) && !is_copy(target, file))
             return place_fail((Place){ .file = target }, error,
                               "another file has this name; move it away, or choose another place with -o");
-        if (is_scenario(file))
+        if (shipped_is_scenario(file))
             add_named_files(parse(arena, file), file->folder, files);
     }
     g_mkdir_with_parents(folder, 0777); /* if this fails, so does the first write, which says why */
@@ -144,9 +133,9 @@ static bool examples(const Command *command, char **argv, G_GNUC_UNUSED Status *
         print_list(arena);
         return true;
     }
-    const ShippedFile *example = find_example(arena, name, error);
+    const ShippedFile *example = shipped_find(name);
     if (!example)
-        return false;
+        return refuse_name(name, error);
     bool is_folder = output && (g_str_has_suffix(output, "/") || g_file_test(output, G_FILE_TEST_IS_DIR));
     g_autofree char *path =
         is_folder ? g_build_filename(output, example->name, NULL) : g_strdup(output ? output : example->name);

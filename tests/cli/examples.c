@@ -43,6 +43,8 @@ Test(examples, a_mistake_gets_a_hint)
 {
     assert_says("shardsim examples rack-los", 2, "did you mean \"rack-loss\"?");
     assert_says("shardsim examples nothing-of-the-kind", 2, "`shardsim examples` lists them");
+    assert_says("shardsim run rack-loss", 2, "rack-loss: no such file; `shardsim examples rack-loss.yaml` writes");
+    assert_says("shardsim sweep scenarios/drain.yaml", 2, "`shardsim examples drain.yaml` writes");
     assert_says("shardsim examples -o mine.yaml", 2, "the NAME of an example");
     assert_says("shardsim examples drain -o ''", 2, "-o needs a path");
 }
