@@ -1,6 +1,6 @@
 #include "models/import/import.h"
 
-#include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "cli/command.h"
@@ -89,13 +89,24 @@ static void print_remarks(const char *kind, const GPtrArray *remarks)
         terminal_print(stderr, "%s: %s\n", kind, (const char *)remarks->pdata[i]);
 }
 
-static bool save(const Picture *picture, const char *body, const char *path, GError **error)
+/* The file is checked again, as it may have changed during a long import. Of a link, the target is replaced. */
+static bool write_output(const ImportFlags *flags, const char *text, GError **error)
+{
+    g_autofree char *target = realpath(flags->output, NULL);
+    g_autoptr(GError) cause = NULL;
+    return check_output(flags, error) &&
+           (g_file_set_contents(target ? target : flags->output, text, -1, &cause) ||
+            place_fail((Place){ .file = flags->output }, error, "nothing was written: %s", cause->message));
+}
+
+static bool save(const Picture *picture, const char *body, const ImportFlags *flags, GError **error)
 {
     g_autofree char *first_line = seal(body, strlen(body));
     g_autofree char *text = g_strconcat(first_line, body, NULL);
+    const char *path = flags->output;
     g_autoptr(Scenario) scenario =
         scenario_parse(text, strlen(text), "the imported scenario", &(ScenarioOptions){ .systems = systems }, error);
-    if (!scenario || (path && !g_file_set_contents(path, text, -1, error)))
+    if (!scenario || (path && !write_output(flags, text, error)))
         return false;
     print_remarks("found", picture->facts);
     print_remarks("assumed", picture->assumptions);
@@ -131,7 +142,7 @@ static bool import(const Command *command, char **argv, G_GNUC_UNUSED Status *st
     bool read = import_read((const char *const *)flags.inputs, &options, picture, error);
     g_autofree char *body = read ? picture_to_yaml(picture, systems) : NULL;
     print_remarks("note", picture->notes);
-    return read && save(picture, body, flags.output, error);
+    return read && save(picture, body, &flags, error);
 }
 
 const Command import_command = {

@@ -1,6 +1,6 @@
 #include "models/import/dump.h"
 
-#include <math.h>
+#include <errno.h>
 #include <string.h>
 
 enum { MOST_PASTED_LINES = 50 };
@@ -15,8 +15,7 @@ Place dump_place(const Dump *dump, const char *at)
     return place;
 }
 
-/* Moves to the next character that is not a space, and returns it; 0 at the end. */
-static int peek(const Dump *dump, const char **at)
+int dump_peek(const Dump *dump, const char **at)
 {
     const char *end = dump->text + dump->length;
     while (*at < end && g_ascii_isspace(**at))
@@ -27,13 +26,14 @@ static int peek(const Dump *dump, const char **at)
 const char *dump_find_json(const Dump *dump)
 {
     const char *at = dump->text, *end = dump->text + dump->length;
-    for (int line = 0; at && line < MOST_PASTED_LINES && peek(dump, &at); line++) {
+    for (int line = 0; line < MOST_PASTED_LINES && dump_peek(dump, &at); line++) {
         const char *after = at + 1;
-        int next = peek(dump, &after);
+        int next = dump_peek(dump, &after);
         /* A prompt may start with a bracket too. */
         if ((*at == '{' && strchr("\"}", next)) || (*at == '[' && strchr("{]\"", next)))
             return at;
-        at = memchr(at, '\n', (size_t)(end - at));
+        while (at < end && *at != '\n' && *at != '\r')
+            at++;
     }
     return NULL;
 }
@@ -48,30 +48,45 @@ bool dump_check_end(const Dump *dump, const char *at, GError **error)
 static bool refuse_json(const Dump *dump, const char *at, const char *cause, bool may_be_cut, GError **error)
 {
     const char *rest = at;
-    if (!may_be_cut || peek(dump, &rest))
+    if (!may_be_cut || dump_peek(dump, &rest))
         return place_fail(dump_place(dump, at), error, "the JSON is broken: %s", cause);
     return place_fail(dump_place(dump, at), error, "the file is truncated: its JSON stops here; save it again");
 }
 
 json_t *dump_parse_json(const Dump *dump, const char **at, GError **error)
 {
+    const size_t flags = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES;
+    size_t length = (size_t)(dump->text + dump->length - *at);
     json_error_t fault;
-    json_t *json = json_loadb(*at, (size_t)(dump->text + dump->length - *at),
-                              JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
+    errno = 0;
+    json_t *json = json_loadb(*at, length, flags, &fault);
     if (!json && json_error_code(&fault) == json_error_numeric_overflow) /* an unsigned 64-bit count */
-        json = json_loadb(*at, (size_t)(dump->text + dump->length - *at),
-                          JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &fault);
+        json = json_loadb(*at, length, flags | JSON_DECODE_INT_AS_REAL, &fault);
+    bool lacks_memory = errno == ENOMEM; /* which Jansson does not report */
     *at += fault.position;
-    if (!json)
+    if (json)
+        return json;
+    if (lacks_memory)
+        place_fail((Place){ .file = dump->name }, error, "its JSON does not fit in memory");
+    else if (json_error_code(&fault) == json_error_stack_overflow)
+        place_fail(dump_place(dump, *at), error, "the JSON is nested past the limit of %d levels",
+                   JSON_PARSER_MAX_DEPTH);
+    else
         refuse_json(dump, *at, fault.text,
                     json_error_code(&fault) == json_error_premature_end_of_input || !strchr("]}", (*at)[-1]), error);
-    return json;
+    return NULL;
+}
+
+bool dump_skip_value(const Dump *dump, const char **at, GError **error)
+{
+    g_autoptr(json_t) unused = dump_parse_json(dump, at, error);
+    return unused != NULL;
 }
 
 static bool expect(const Dump *dump, const char **at, char mark, GError **error)
 {
-    if (peek(dump, at) != mark)
-        return refuse_json(dump, *at, "a brace, comma or colon is missing", true, error);
+    if (dump_peek(dump, at) != mark)
+        return refuse_json(dump, *at, "a bracket, comma or colon is missing", true, error);
     ++*at;
     return true;
 }
@@ -80,48 +95,42 @@ bool dump_each_member(const Dump *dump, const char **at, DumpMember *read, void 
 {
     if (!expect(dump, at, '{', error))
         return false;
-    for (bool first = true; peek(dump, at) != '}'; first = false) {
+    g_autoptr(json_t) keys = json_object();
+    for (bool first = true; dump_peek(dump, at) != '}'; first = false) {
         if (!first && !expect(dump, at, ',', error))
             return false;
         g_autoptr(json_t) key = dump_parse_json(dump, at, error);
         if (key && !json_is_string(key))
             return refuse_json(dump, *at, "a key is not text", false, error);
+        if (key && json_object_get(keys, json_string_value(key)))
+            return place_fail(dump_place(dump, *at), error, "the JSON is broken: duplicate object key \"%.80s\"",
+                              json_string_value(key));
+        json_object_set_new(keys, json_string_value(key), json_null());
         if (!key || !expect(dump, at, ':', error) || !read(dump, json_string_value(key), at, context, error))
             return false;
     }
     return expect(dump, at, '}', error);
 }
 
-json_t *json_at(const json_t *json, const char *path)
+bool dump_each_item(const Dump *dump, const char **at, DumpItem *read, void *context, GError **error)
 {
-    size_t length = strcspn(path, "/");
-    json_t *value = json_object_getn(json, path, length);
-    return value && path[length] ? json_at(value, path + length + 1) : value;
-}
-
-const char *json_text_at(const json_t *json, const char *path)
-{
-    return json_string_value(json_at(json, path));
-}
-
-double json_number_at(const json_t *json, const char *path)
-{
-    const json_t *value = json_at(json, path);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-const char *json_find_non_number(const json_t *json, const char *const *paths)
-{
-    for (; *paths; paths++) {
-        const json_t *value = json_at(json, *paths);
-        if (value && !json_is_number(value) && !json_is_null(value))
-            break;
+    if (!expect(dump, at, '[', error))
+        return false;
+    for (bool first = true; dump_peek(dump, at) != ']'; first = false) {
+        if (!first && !expect(dump, at, ',', error))
+            return false;
+        dump_peek(dump, at);
+        if (!read(dump, at, context, error))
+            return false;
     }
-    return *paths;
+    return expect(dump, at, ']', error);
 }
 
-bool json_true_at(const json_t *json, const char *path)
+size_t dump_count(const Dump *dump, const char *part)
 {
-    const char *text = json_text_at(json, path);
-    return text ? g_ascii_strcasecmp(text, "true") == 0 : json_is_true(json_at(json, path));
+    size_t count = 0, length = strlen(part);
+    const char *end = dump->text + dump->length;
+    for (const char *at = dump->text; (at = memchr(at, *part, (size_t)(end - at))); at++)
+        count += (size_t)(end - at) >= length && memcmp(at, part, length) == 0;
+    return count;
 }

@@ -1,11 +1,8 @@
 /* One file or reply, as text. */
 #pragma once
 
-#include <jansson.h>
-
+#include "models/import/json_values.h"
 #include "models/scenario/place.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 typedef struct {
     const char *name;
@@ -17,8 +14,13 @@ typedef struct {
 
 /* The file and line of a byte of the text. */
 Place dump_place(const Dump *dump, const char *at);
+/* How often `part` stands in the text: a limit is checked by it long before the text is parsed. */
+size_t dump_count(const Dump *dump, const char *part);
+/* Moves to the next character that is not a space, and returns it; 0 at the end. */
+int dump_peek(const Dump *dump, const char **at);
 /* Parses the one value that starts at `*at`, and moves past it. The error tells a truncated file from a broken one. */
 json_t *dump_parse_json(const Dump *dump, const char **at, GError **error);
+bool dump_skip_value(const Dump *dump, const char **at, GError **error);
 
 /* Where the JSON starts, below any pasted lines, or NULL. */
 const char *dump_find_json(const Dump *dump);
@@ -27,13 +29,6 @@ bool dump_check_end(const Dump *dump, const char *at, GError **error);
 /* Walks the object at `*at` without holding it in memory. `read` must move `*at` past the member's value. */
 typedef bool DumpMember(const Dump *dump, const char *key, const char **at, void *context, GError **error);
 bool dump_each_member(const Dump *dump, const char **at, DumpMember *read, void *context, GError **error);
-
-/* The value at a path of keys such as "fs/total", or NULL. `json` may be NULL. */
-json_t *json_at(const json_t *json, const char *path);
-const char *json_text_at(const json_t *json, const char *path);
-/* NAN unless there is a number. */
-double json_number_at(const json_t *json, const char *path);
-/* The first of `paths`, which end with NULL, that holds something other than a number or null; NULL if none does. */
-const char *json_find_non_number(const json_t *json, const char *const *paths);
-/* True, or the text "true": PD prints both. */
-bool json_true_at(const json_t *json, const char *path);
+/* The same for a list. */
+typedef bool DumpItem(const Dump *dump, const char **at, void *context, GError **error);
+bool dump_each_item(const Dump *dump, const char **at, DumpItem *read, void *context, GError **error);

@@ -106,7 +106,16 @@ Listing *elastic_start_listing(Elastic *elastic)
     return &g_array_index(elastic->listings, Listing, elastic->listings->len - 1);
 }
 
-void elastic_list(Elastic *elastic, ListedCopy copy)
+static bool check_counts(const Elastic *elastic, GError **error)
+{
+    size_t nodes = MAX(json_object_size(json_object_get(elastic->traits[TRAIT_NODE], elastic->file)),
+                       json_object_size(json_object_get(elastic->traits[TRAIT_NODE_ID], elastic->file)));
+    return (nodes <= SCENARIO_MAX_NODES && g_hash_table_size(elastic->indices) <= SCENARIO_MAX_DATA_SETS) ||
+           place_fail((Place){ .file = elastic->file }, error, "past the limit of %d nodes, or of %d indices",
+                      SCENARIO_MAX_NODES, SCENARIO_MAX_DATA_SETS);
+}
+
+bool elastic_list(Elastic *elastic, ListedCopy copy, GError **error)
 {
     copy.index = elastic_index(elastic, copy.index)->name;
     copy.node = picture_keep(elastic->picture, copy.node);
@@ -115,6 +124,7 @@ void elastic_list(Elastic *elastic, ListedCopy copy)
     elastic_trait(elastic, TRAIT_NODE, copy.node);
     elastic_trait(elastic, TRAIT_NODE_ID, copy.node_id);
     g_array_append_val(g_array_index(elastic->listings, Listing, elastic->listings->len - 1).copies, copy);
+    return check_counts(elastic, error);
 }
 
 bool elastic_parse_state(const char *text, ListedState *state)
@@ -136,6 +146,18 @@ ListedIndex *elastic_index(Elastic *elastic, const char *name)
         g_hash_table_insert(elastic->indices, (char *)index->name, index);
     }
     return index;
+}
+
+static bool is_count(double number, double least, double most)
+{
+    return isnan(number) || (number >= least && number <= most && number == floor(number));
+}
+
+bool elastic_check_index(const ListedIndex *index, Place place, GError **error)
+{
+    return (is_count(index->shards, 1, SCENARIO_MAX_SHARDS) && is_count(index->replicas, 0, G_MAXINT32)) ||
+           place_fail(place, error, "%s must have a whole number of replicas, and from 1 to the limit of %d shards",
+                      index->name, SCENARIO_MAX_SHARDS);
 }
 
 /* Nodes and indices come and go between captures, but most of a file's are also in the file that has the most. */
@@ -202,12 +224,14 @@ static bool finish(void *state, GError **error)
         return place_fail(place, error, "no dump lists a node or an index; add the output of _cat/shards?v");
     if (g_strcmp0(elastic->picture->system, "pd") == 0)
         return place_fail(place, error, "this is a dump of Elasticsearch or OpenSearch, but --system says pd");
+    if (!check_counts(elastic, error))
+        return false;
     choose_system(elastic);
     elastic_draw_nodes(elastic);
     if (!elastic_draw_indices(elastic, error))
         return false;
-    if (elastic->picture->data->len == 0)
-        elastic_invent_indices(elastic);
+    if (elastic->picture->data->len == 0 && !elastic_invent_indices(elastic, error))
+        return false;
     elastic_draw_roles_and_disks(elastic);
     elastic_draw_settings(elastic);
     elastic_draw_load(elastic);
@@ -218,7 +242,8 @@ static bool finish(void *state, GError **error)
 
 static const DumpReader readers[] = {
     { "_stats", true, elastic_knows_statistics, elastic_read_statistics },
-    { "_cat", false, elastic_knows_table, elastic_read_table },
+    { "_cat?format=json", true, elastic_knows_json_table, elastic_read_table },
+    { "_cat", false, elastic_knows_text_table, elastic_read_table },
     { "/", false, elastic_knows_version, elastic_read_version },
     { "_cluster/state", false, elastic_knows_state, elastic_read_state },
     { "_nodes", false, elastic_knows_nodes, elastic_read_nodes },

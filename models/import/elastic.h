@@ -4,6 +4,9 @@
 
 #include "models/import/reader.h"
 
+/* More would not fit a scenario. */
+enum { ELASTIC_MAX_COPIES = 5000000 };
+
 /* Where files differ, the higher rank counts, and then the later file. */
 typedef enum { RANK_MENTION, RANK_ROUNDED, RANK_EXACT } Rank;
 
@@ -25,6 +28,7 @@ typedef struct {
     unsigned shard;
     bool is_primary;
     ListedState state;
+    int line; /* 0 in JSON */
     const char *node, *node_id, *ip;
     double size_bytes;
 } ListedCopy;
@@ -82,15 +86,17 @@ void elastic_trait(Elastic *elastic, Trait trait, const char *value);
 Sighting *elastic_sight(Elastic *elastic, const char *name, const char *id, Rank rank);
 Listing *elastic_start_listing(Elastic *elastic);
 /* Adds to the last listing. */
-void elastic_list(Elastic *elastic, ListedCopy copy);
+bool elastic_list(Elastic *elastic, ListedCopy copy, GError **error);
 bool elastic_parse_state(const char *text, ListedState *state);
 ListedIndex *elastic_index(Elastic *elastic, const char *name);
+/* Of its numbers of shards and replicas. */
+bool elastic_check_index(const ListedIndex *index, Place place, GError **error);
 
 /* elastic_tables.c and elastic_replies.c: the readers. */
 typedef bool DumpKnows(const Dump *dump);
 typedef bool DumpRead(void *state, const Dump *dump, GError **error);
-DumpKnows elastic_knows_table, elastic_knows_version, elastic_knows_nodes, elastic_knows_state,
-    elastic_knows_statistics, elastic_knows_cluster_settings, elastic_knows_index_settings;
+DumpKnows elastic_knows_json_table, elastic_knows_text_table, elastic_knows_version, elastic_knows_nodes,
+    elastic_knows_state, elastic_knows_statistics, elastic_knows_cluster_settings, elastic_knows_index_settings;
 DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_read_state, elastic_read_statistics,
     elastic_read_cluster_settings, elastic_read_index_settings;
 
@@ -98,7 +104,7 @@ DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_r
 const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
 void elastic_draw_nodes(Elastic *elastic);
 bool elastic_draw_indices(Elastic *elastic, GError **error);
-void elastic_invent_indices(Elastic *elastic);
+bool elastic_invent_indices(Elastic *elastic, GError **error);
 void elastic_draw_roles_and_disks(Elastic *elastic);
 void elastic_draw_settings(Elastic *elastic);
 void elastic_draw_load(Elastic *elastic);

@@ -3,6 +3,7 @@
 #include "sim/units.h"
 
 #define ASSUMED_SHARD_BYTES GIB
+#define TWICE_ON_A_NODE "is twice on one node: a row is repeated, or nodes share a name and the id column is needed"
 
 /* One listing's copies of one index, by shard, the primary first. */
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
     const Listing *listing;
     GPtrArray *spans; /* for each listing, index name -> Span */
     unsigned states[COPY_STATES], unsized, capped, unlisted;
-    size_t shards;
+    size_t shards, values;
     bool rounded;
 } Drawing;
 
@@ -105,10 +106,29 @@ static void draw_sizes(Drawing *drawing, const ListedIndex *index, unsigned shar
         }
 }
 
-static bool refuse_gap(const Drawing *drawing, const ListedIndex *index, unsigned shard, const char *fault,
-                       GError **error)
+/* `near` is the row at fault, or one beside it. */
+static bool refuse_shard(const Drawing *drawing, const ListedCopy *near, unsigned shard, const char *fault,
+                         GError **error)
 {
-    return place_fail((Place){ .file = drawing->listing->file }, error, "shard %u of %s %s", shard, index->name, fault);
+    return place_fail((Place){ drawing->listing->file, near->line, 1 }, error, "shard %u of %s %s", shard, near->index,
+                      fault);
+}
+
+/* Before the copies are counted, lest a row too many here pass for a row too few in every other shard. */
+static bool check_repeats(const Drawing *drawing, const Span *span, GError **error)
+{
+    for (unsigned i = 1; span && !drawing->listing->is_partial && i < span->count; i++) {
+        const ListedCopy *copy = &span->copies[i], *last = copy - 1;
+        if (copy->shard != last->shard)
+            continue;
+        if (copy->is_primary)
+            return refuse_shard(drawing, copy, copy->shard,
+                                "has two primaries: the file has a row twice, or two tables", error);
+        if (copy->state != COPY_UNASSIGNED && copy->node == last->node && copy->node_id == last->node_id &&
+            copy->ip == last->ip)
+            return refuse_shard(drawing, copy, copy->shard, TWICE_ON_A_NODE, error);
+    }
+    return true;
 }
 
 static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned shard, Span span, unsigned copies,
@@ -116,10 +136,10 @@ static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned sha
 {
     const Listing *listing = drawing->listing;
     PictureData *data = index->data;
+    const ListedCopy *near = span.count > 0 ? span.copies : &(ListedCopy){ .index = index->name };
     if (!listing->is_partial && (span.count < copies || !span.copies->is_primary))
-        return refuse_gap(drawing, index, shard, "lacks a row: the file is truncated or filtered", error);
-    if (span.count > 1 && span.copies[1].is_primary && !listing->is_partial)
-        return refuse_gap(drawing, index, shard, "has two primaries: the file has a row twice, or two tables", error);
+        return refuse_shard(drawing, near, shard,
+                            "lacks a row: the file is truncated or filtered, or another shard has a row twice", error);
     int *row = &g_array_index(data->placement, int, shard * data->copies);
     for (unsigned i = 0; i < data->copies; i++) {
         const ListedCopy *copy = i < span.count ? &span.copies[i] : &(ListedCopy){ .state = COPY_UNASSIGNED };
@@ -129,10 +149,7 @@ static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned sha
                      : PICTURE_NO_NODE;
         for (unsigned k = 0; k < i && row[i] != PICTURE_NO_NODE; k++)
             if (row[k] == row[i])
-                return refuse_gap(
-                    drawing, index, shard,
-                    "is twice on one node: a row is repeated, or nodes share a name and the id column is needed",
-                    error);
+                return refuse_shard(drawing, copy, shard, TWICE_ON_A_NODE, error);
     }
     return true;
 }
@@ -154,6 +171,8 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
         return place_fail((Place){ .file = "import" }, error, "with %s, the shards are past the limit of %d",
                           index->name, SCENARIO_MAX_SHARDS);
     drawing->shards += (size_t)shards;
+    if (!check_repeats(drawing, span, error))
+        return false;
     unsigned copies = 0;
     for (Span rest = span ? *span : (Span){ 0 }; rest.count > 0;) {
         Span own = next_shard(&rest, rest.copies->shard);
@@ -168,6 +187,9 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
                      "%s lists fewer copies of %s than its settings ask for: it is truncated, or from another moment",
                      drawing->listing->file, index->name);
     drawing->capped += copies > SCENARIO_MAX_COPIES;
+    drawing->values += span ? (size_t)shards * (2 + MIN(copies, SCENARIO_MAX_COPIES)) : 0;
+    if (span && !picture_check_values((double)drawing->values, drawing->listing->file, error))
+        return false;
     index->data =
         picture_add_data(picture, picture_alias(picture, "index", index->name), MIN(copies, SCENARIO_MAX_COPIES));
     g_ptr_array_add(drawing->elastic->drawn, index);

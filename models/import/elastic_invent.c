@@ -2,7 +2,8 @@
 #include "models/import/elastic.h"
 #include "sim/units.h"
 
-enum { FITTING_ROUNDS = 100 };
+/* Of many nodes only some are compared, from all over the list: the stride is a prime above any count of nodes. */
+enum { FITTING_ROUNDS = 100, MOST_COMPARED = 256, STRIDE = 100003 };
 
 typedef struct {
     int nodes[2];
@@ -15,8 +16,10 @@ static int pick_node(const Picture *picture, const double *left, int partner, un
 {
     int best = PICTURE_NO_NODE;
     double best_score = 0;
-    for (unsigned step = 0; step < picture->nodes->len; step++) {
-        int node = (int)((turn + step) % picture->nodes->len);
+    unsigned count = picture->nodes->len, stride = count > MOST_COMPARED ? STRIDE % count : 1, at = turn % count;
+    for (unsigned step = 0; step < count && (step < MOST_COMPARED || best == PICTURE_NO_NODE); step++) {
+        int node = (int)at;
+        at = at + stride < count ? at + stride : at + stride - count;
         if (node == partner || left[node] < 1 || left[node] + 0.5 <= best_score)
             continue;
         bool apart = partner == PICTURE_NO_NODE || !json_equal(((PictureNode *)picture->nodes->pdata[node])->labels,
@@ -37,7 +40,6 @@ static GArray *pair_copies(const Elastic *elastic)
         left[i] = fmax(g_array_index(elastic->nodes, Sighting, i).copies, 0);
     g_autoptr(GRand) turns = g_rand_new_with_seed(1);
     for (int first = 0;
-         shards->len <= SCENARIO_MAX_SHARDS &&
          (first = pick_node(elastic->picture, left, PICTURE_NO_NODE, g_rand_int(turns))) != PICTURE_NO_NODE;) {
         bool lacks_replica = shards->len < elastic->unassigned;
         int second = lacks_replica ? PICTURE_NO_NODE : pick_node(elastic->picture, left, first, g_rand_int(turns));
@@ -74,13 +76,18 @@ static void fit_sizes(const Elastic *elastic, GArray *shards)
     }
 }
 
-void elastic_invent_indices(Elastic *elastic)
+bool elastic_invent_indices(Elastic *elastic, GError **error)
 {
     Picture *picture = elastic->picture;
+    double copies = 0;
+    for (unsigned i = 0; i < elastic->nodes->len; i++)
+        copies += fmax(g_array_index(elastic->nodes, Sighting, i).copies, 0);
+    if (!picture_check_values(2 * copies, elastic->file, error))
+        return false;
     g_autoptr(GArray) shards = pair_copies(elastic);
     if (shards->len == 0) {
         picture_assume(picture, "there is no index, as no dump lists or counts shards (add _cat/shards)");
-        return;
+        return true;
     }
     fit_sizes(elastic, shards);
     /* An index has at most one copy on a node, so that its spread gives the balancer no cause to move it. */
@@ -102,4 +109,5 @@ void elastic_invent_indices(Elastic *elastic)
                             "bytes (add _cat/shards)");
     if (elastic->unassigned > shards->len)
         picture_assume(picture, "only %u of the %.0f unassigned copies exist", shards->len, elastic->unassigned);
+    return true;
 }

@@ -193,9 +193,10 @@ static bool draw_roles(const Elastic *elastic, const Sighting *node, PictureNode
                                          "voting_only", "ingest",       "ml",       "remote_cluster_client",
                                          "search",      "transform",    "warm",     NULL };
     bool has_tiers = g_str_has_prefix(elastic->picture->system, "elasticsearch"), holds_data = false;
-    g_auto(GStrv) roles = g_strsplit(node->roles ? node->roles : "", ",", -1);
+    g_autofree char *listed = g_ascii_strdown(node->roles ? node->roles : "", -1);
+    g_auto(GStrv) roles = g_strsplit(listed, ",", -1);
     for (char **role = roles; *role; role++) {
-        if (!g_strv_contains(known, *role) || (!has_tiers && g_str_has_prefix(*role, "data_")))
+        if (!g_strv_contains(known, g_strstrip(*role)) || (!has_tiers && g_str_has_prefix(*role, "data_")))
             continue;
         json_array_append_new(drawn->roles, json_string(*role));
         holds_data |= g_str_has_prefix(*role, "data");

@@ -58,12 +58,27 @@ static const char *read_address(Elastic *elastic, const char *address)
     return picture_keep(elastic->picture, ip);
 }
 
-static void read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes)
+static bool check_amounts(const Elastic *elastic, const char *owner, const json_t *json, const char *const *paths,
+                          GError **error)
 {
+    const char *odd = json_find_non_amount(json, paths);
+    return !odd || place_fail((Place){ .file = elastic->file }, error, "%.255s: %s " NOT_AN_AMOUNT, owner, odd);
+}
+
+static const char *const counter_paths[] = { "store/size_in_bytes", "docs/count", "indexing/index_total",
+                                             "search/query_total", NULL };
+
+static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes, GError **error)
+{
+    static const char *const amounts[] = { "fs/total/total_in_bytes", "fs/total/available_in_bytes",
+                                           "indices/shard_stats/total_count", "timestamp", NULL };
     const char *id = NULL;
     json_t *json = NULL;
     json_object_foreach(nodes, id, json)
     {
+        if (!check_amounts(elastic, id, json, amounts, error) ||
+            !check_amounts(elastic, id, json_at(json, "indices"), counter_paths, error))
+            return false;
         Sighting *node = elastic_sight(elastic, json_text_at(json, "name"), id, RANK_EXACT);
         node->ip = read_address(elastic, json_text_at(json, "transport_address"));
         node->host = picture_keep(elastic->picture, json_text_at(json, "host"));
@@ -78,6 +93,7 @@ static void read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
         if (json_text_at(json, "version"))
             elastic->version = picture_keep(elastic->picture, json_text_at(json, "version"));
     }
+    return true;
 }
 
 /* What two dumps are compared by. A figure that is not there is left out. */
@@ -98,11 +114,12 @@ bool elastic_knows_nodes(const Dump *dump)
            (json_at(node, "transport_address") || json_at(node, "roles") || json_at(node, "fs"));
 }
 
-bool elastic_read_nodes(void *state, const Dump *dump, G_GNUC_UNUSED GError **error)
+bool elastic_read_nodes(void *state, const Dump *dump, GError **error)
 {
     Elastic *elastic = elastic_open(state, dump);
     json_t *nodes = json_at(dump->json, "nodes"), *node = NULL;
-    read_nodes(elastic, nodes, NULL);
+    if (!read_nodes(elastic, nodes, NULL, error))
+        return false;
     if (json_number_at(dump->json, "_nodes/failed") > 0)
         picture_note(elastic->picture, "%s: some nodes did not answer", dump->name);
     if (!json_at(first_member(nodes), "indices/indexing"))
@@ -131,7 +148,7 @@ static bool list_copies(Elastic *elastic, const char *index, json_t *shards, GEr
             const json_t *routing = json_at(json, "routing") ? json_at(json, "routing") : json;
             guint64 shard = 0;
             ListedCopy copy = { .index = index,
-                                .is_primary = json_is_true(json_at(routing, "primary")),
+                                .is_primary = json_true_at(routing, "primary"),
                                 .node_id = json_text_at(routing, "node"),
                                 .size_bytes = json_number_at(json, "store/size_in_bytes") };
             if (!g_ascii_string_to_unsigned(number, 10, 0, SCENARIO_MAX_SHARDS - 1, &shard, NULL) ||
@@ -140,7 +157,8 @@ static bool list_copies(Elastic *elastic, const char *index, json_t *shards, GEr
                 return place_fail((Place){ .file = elastic->file }, error,
                                   "shard %.20s of %s lacks a valid number, state or node", number, index);
             copy.shard = (unsigned)shard;
-            elastic_list(elastic, copy);
+            if (!check_amounts(elastic, index, json, counter_paths, error) || !elastic_list(elastic, copy, error))
+                return false;
         }
     }
     return true;
@@ -148,16 +166,14 @@ static bool list_copies(Elastic *elastic, const char *index, json_t *shards, GEr
 
 static double take_number(json_t *settings, const char *key, double otherwise)
 {
-    const json_t *value = json_object_get(settings, key);
-    double number = json_is_string(value)   ? g_ascii_strtod(json_string_value(value), NULL)
-                    : json_is_number(value) ? json_number_value(value)
-                                            : otherwise;
+    double number = json_number_at(settings, key);
     json_object_del(settings, key);
-    return number;
+    return isnan(number) ? otherwise : number;
 }
 
-static void read_index_settings(Elastic *elastic, json_t *indices)
+static bool read_index_settings(Elastic *elastic, json_t *indices, GError **error)
 {
+    static const char *const amounts[] = { "index.number_of_shards", "index.number_of_replicas", NULL };
     static const char *const bookkeeping[] = { "index.uuid",
                                                "index.provided_name",
                                                "index.creation_date_string",
@@ -173,6 +189,8 @@ static void read_index_settings(Elastic *elastic, json_t *indices)
         ListedIndex *index = elastic_index(elastic, name);
         json_object_clear(index->settings);
         flatten(index->settings, "", json_at(json, "settings"));
+        if (!check_amounts(elastic, name, index->settings, amounts, error))
+            return false;
         elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(index->settings, "index.uuid"));
         index->shards = take_number(index->settings, "index.number_of_shards", index->shards);
         index->replicas = take_number(index->settings, "index.number_of_replicas", index->replicas);
@@ -180,7 +198,10 @@ static void read_index_settings(Elastic *elastic, json_t *indices)
         for (size_t i = 0; i < G_N_ELEMENTS(bookkeeping); i++)
             json_object_del(index->settings, bookkeeping[i]);
         elastic->has_index_settings = true;
+        if (!elastic_check_index(index, (Place){ .file = elastic->file }, error))
+            return false;
     }
+    return true;
 }
 
 bool elastic_knows_state(const Dump *dump)
@@ -194,8 +215,9 @@ bool elastic_read_state(void *state, const Dump *dump, GError **error)
     Elastic *elastic = elastic_open(state, dump);
     const json_t *data_nodes = json_at(dump->json, "routing_nodes/nodes");
     elastic->lists_data_nodes |= data_nodes && json_at(dump->json, "nodes");
-    read_nodes(elastic, json_at(dump->json, "nodes"), data_nodes);
-    read_index_settings(elastic, json_at(dump->json, "metadata/indices"));
+    if (!read_nodes(elastic, json_at(dump->json, "nodes"), data_nodes, error) ||
+        !read_index_settings(elastic, json_at(dump->json, "metadata/indices"), error))
+        return false;
     elastic_start_listing(elastic);
     json_t *indices = json_at(dump->json, "routing_table/indices"), *index = NULL;
     const char *name = NULL;
@@ -224,6 +246,9 @@ static bool read_index_statistics(const Dump *dump, const char *name, const char
     g_autoptr(json_t) json = dump_parse_json(dump, at, error);
     if (!json_at(json, "primaries/store") && !json_at(json, "primaries/indexing"))
         return json != NULL;
+    if (!check_amounts(elastic, name, json_at(json, "primaries"), counter_paths, error) ||
+        !check_amounts(elastic, name, json_at(json, "total"), counter_paths, error))
+        return false;
     elastic_index(elastic, name)->primary_bytes = json_number_at(json, "primaries/store/size_in_bytes");
     elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(json, "uuid"));
     json_object_set_new(json_array_get(elastic->index_samples, json_array_size(elastic->index_samples) - 1), name,
@@ -235,8 +260,7 @@ static bool read_statistics_part(const Dump *dump, const char *key, const char *
 {
     if (g_str_equal(key, "indices"))
         return dump_each_member(dump, at, read_index_statistics, state, error);
-    g_autoptr(json_t) unused = dump_parse_json(dump, at, error);
-    return unused != NULL;
+    return dump_skip_value(dump, at, error);
 }
 
 bool elastic_read_statistics(void *state, const Dump *dump, GError **error)
@@ -286,8 +310,7 @@ bool elastic_knows_index_settings(const Dump *dump)
     return !is_template && (json_at(settings, "index/number_of_shards") || json_at(settings, "index.number_of_shards"));
 }
 
-bool elastic_read_index_settings(void *state, const Dump *dump, G_GNUC_UNUSED GError **error)
+bool elastic_read_index_settings(void *state, const Dump *dump, GError **error)
 {
-    read_index_settings(elastic_open(state, dump), dump->json);
-    return true;
+    return read_index_settings(elastic_open(state, dump), dump->json, error);
 }

@@ -4,11 +4,19 @@
 #include "sim/units.h"
 
 /* An empty Lucene index and a small disk are larger, so a bare number below these is in another unit than bytes. */
-enum { LEAST_SHARD_BYTES = 50, LEAST_DISK_BYTES = 16 << 20, FULL_ID_LENGTH = 22 };
+enum { LEAST_SHARD_BYTES = 50, LEAST_DISK_BYTES = 16 << 20, FULL_ID_LENGTH = 22, MOST_NODE_ROWS = 500000 };
+
+typedef struct {
+    TableKind kind;
+    RowTake *take;
+    unsigned subject; /* a bit for each column that says what a row is about */
+} Table;
 
 typedef struct {
     Elastic *elastic;
+    const Table *table;
     Listing *listing;
+    GHashTable *rows; /* subject -> all that the row says */
     double documents, bare_bytes;
 } Reading;
 
@@ -85,6 +93,7 @@ static bool take_shard(void *context, const Row *row, GError **error)
     if (arrow)
         *arrow = 0;
     ListedCopy copy = { .index = cells[S_INDEX],
+                        .line = row->place.line,
                         .shard = (unsigned)count_of(cells[S_SHARD]),
                         .is_primary = g_ascii_tolower(*cells[S_PRIREP]) == 'p',
                         .size_bytes = size_of(elastic, cells[S_STORE]) };
@@ -113,8 +122,8 @@ static bool take_shard(void *context, const Row *row, GError **error)
         reading->bare_bytes += copy.size_bytes;
         reading->documents += count_of(cells[S_DOCS]);
     }
-    elastic_list(elastic, copy);
-    return check_unit(elastic, row->place,
+    return elastic_list(elastic, copy, error) &&
+           check_unit(elastic, row->place,
                       is_bare(cells[S_STORE]) && copy.size_bytes > 0 && copy.size_bytes < LEAST_SHARD_BYTES, error);
 }
 
@@ -126,7 +135,7 @@ static Sighting *sight(Elastic *elastic, const char *name, const char *id, const
     return node;
 }
 
-static const char *roles_of_letters(Elastic *elastic, const char *letters)
+static const char *roles_of_letters(Elastic *elastic, const char *cell)
 {
     static const char *const roles[] = { ['d'] = "data",        ['h'] = "data_hot",
                                          ['w'] = "data_warm",   ['c'] = "data_cold",
@@ -134,8 +143,9 @@ static const char *roles_of_letters(Elastic *elastic, const char *letters)
                                          ['m'] = "master",      ['i'] = "ingest",
                                          ['l'] = "ml",          ['r'] = "remote_cluster_client",
                                          ['t'] = "transform",   ['v'] = "voting_only" };
-    if (!letters)
+    if (!cell)
         return NULL;
+    g_autofree char *letters = g_ascii_strdown(cell, -1);
     if (strpbrk(letters, "hcflt"))
         elastic->likely_system = "elasticsearch-8";
     g_autoptr(GString) names = g_string_new(NULL);
@@ -166,8 +176,8 @@ static bool take_allocation(void *context, const Row *row, GError **error)
 {
     Elastic *elastic = ((Reading *)context)->elastic;
     const char *const *cells = row->cells;
-    if (count_of(cells[A_SHARDS]) > SCENARIO_MAX_SHARDS)
-        return place_fail(row->place, error, "the count is past the limit of %d shards", SCENARIO_MAX_SHARDS);
+    if (count_of(cells[A_SHARDS]) > ELASTIC_MAX_COPIES)
+        return place_fail(row->place, error, "the count is past the limit of %d copies", ELASTIC_MAX_COPIES);
     if (g_ascii_strcasecmp(cells[A_NODE], "UNASSIGNED") == 0) {
         elastic->unassigned = count_of(cells[A_SHARDS]);
         return true;
@@ -243,7 +253,7 @@ static const Column index_columns[] = {
     { "store.size ss dataset.size", CELL_SIZE, .may_be_blank = true },
 };
 
-static bool take_index(void *context, const Row *row, G_GNUC_UNUSED GError **error)
+static bool take_index(void *context, const Row *row, GError **error)
 {
     Elastic *elastic = ((Reading *)context)->elastic;
     ListedIndex *index = elastic_index(elastic, row->cells[I_INDEX]);
@@ -252,7 +262,7 @@ static bool take_index(void *context, const Row *row, G_GNUC_UNUSED GError **err
     index->replicas = count_of(row->cells[I_REPLICAS]);
     if (isnan(index->primary_bytes))
         index->primary_bytes = size_of(elastic, row->cells[I_PRIMARY_SIZE]);
-    return true;
+    return elastic_check_index(index, row->place, error);
 }
 
 #define COLUMNS(columns) columns, G_N_ELEMENTS(columns)
@@ -265,54 +275,119 @@ static bool take_index(void *context, const Row *row, G_GNUC_UNUSED GError **err
 #define LOADS "ip heap.percent ram.percent cpu load_1m load_5m load_15m node.role "
 
 /* Without a header, the loosest layout must be tried last. */
-static const TableKind tables[] = {
-    { "_cat/shards", COLUMNS(shard_columns), LAYOUTS("index shard prirep state docs store dataset ip node"), take_shard,
-      false },
-    { "_cat/allocation", COLUMNS(allocation_columns),
-      LAYOUTS("shards shards.undesired write_load.forecast disk.indices.forecast " DISKS " node.role", "shards " DISKS),
-      take_allocation, false },
-    { "_cat/nodes", COLUMNS(node_columns), LAYOUTS(LOADS "master name", LOADS "node.roles master name"), take_node,
-      false },
-    { "_cat/indices", COLUMNS(index_columns),
-      LAYOUTS("health status index uuid pri rep docs.count docs.deleted store.size pri.store.size dataset.size"),
-      take_index, false },
-    { "_cat/nodeattrs", COLUMNS(attribute_columns), LAYOUTS("node host ip attr value"), take_attribute, true },
+static const Table tables[] = {
+    { { "_cat/shards", COLUMNS(shard_columns), LAYOUTS("index shard prirep state docs store dataset ip node"),
+        ELASTIC_MAX_COPIES, false },
+      take_shard,
+      0 },
+    { { "_cat/allocation", COLUMNS(allocation_columns),
+        LAYOUTS("shards shards.undesired write_load.forecast disk.indices.forecast " DISKS " node.role",
+                "shards " DISKS),
+        MOST_NODE_ROWS, false },
+      take_allocation,
+      1 << A_NODE | 1 << A_HOST | 1 << A_IP },
+    { { "_cat/nodes", COLUMNS(node_columns), LAYOUTS(LOADS "master name", LOADS "node.roles master name"),
+        MOST_NODE_ROWS, false },
+      take_node,
+      1 << N_NAME | 1 << N_ID | 1 << N_IP },
+    { { "_cat/indices", COLUMNS(index_columns),
+        LAYOUTS("health status index uuid pri rep docs.count docs.deleted store.size pri.store.size dataset.size"),
+        SCENARIO_MAX_DATA_SETS, false },
+      take_index,
+      1 << I_INDEX },
+    { { "_cat/nodeattrs", COLUMNS(attribute_columns), LAYOUTS("node host ip attr value"), MOST_NODE_ROWS, true },
+      take_attribute,
+      1 << T_NODE | 1 << T_ID | 1 << T_HOST | 1 << T_IP | 1 << T_ATTRIBUTE },
 };
 
-static const TableKind *find_table(const Dump *dump)
+static const Table *find_table(const Dump *dump)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        if (table_is(&tables[i], dump))
+        if (table_is(&tables[i].kind, dump))
             return &tables[i];
     return NULL;
+}
+
+/* The API prints a size without a unit as a whole number. */
+static bool check_points(const Reading *reading, const Row *row, GError **error)
+{
+    const TableKind *kind = &reading->table->kind;
+    for (size_t i = 0; i < kind->column_count && reading->elastic->picture->bare_size_bytes == 0; i++) {
+        const char *cell = row->cells[i];
+        if (kind->columns[i].kind == CELL_SIZE && is_bare(cell) && strchr(cell, '.') && !strpbrk(cell, "eE") &&
+            !g_str_has_suffix(cell, ".0"))
+            return place_fail(
+                row->place, error,
+                "\"%.40s\" is ambiguous: its point may mark thousands of bytes, or decimals of another unit; "
+                "remove it, or name the unit, as in --bytes gb",
+                cell);
+    }
+    return true;
+}
+
+/* A row may come again, but not with other values. Loads change by the second, and are not used. */
+static bool check_repeat(Reading *reading, const Row *row, GError **error)
+{
+    const Table *table = reading->table;
+    if (!table->subject)
+        return true;
+    GString *subject = g_string_new(NULL), *rest = g_string_new(NULL);
+    for (size_t i = 0; i < table->kind.column_count; i++) {
+        CellKind kind = table->kind.columns[i].kind;
+        if (row->cells[i] && kind != CELL_NUMBER && kind != CELL_STAR) {
+            GString *part = table->subject & 1U << i ? subject : rest;
+            g_string_append_printf(part, "%s%s", part->len ? " " : "", row->cells[i]);
+        }
+    }
+    const char *earlier = g_hash_table_lookup(reading->rows, subject->str);
+    bool agrees = !earlier || g_str_equal(earlier, rest->str) ||
+                  place_fail(row->place, error, "an earlier row gives other values for \"%.200s\"; keep one of them",
+                             subject->str);
+    g_hash_table_insert(reading->rows, g_string_free(subject, FALSE), g_string_free(rest, FALSE));
+    return agrees;
+}
+
+static bool take_row(void *context, const Row *row, GError **error)
+{
+    Reading *reading = context;
+    return check_points(reading, row, error) && check_repeat(reading, row, error) &&
+           reading->table->take(reading, row, error);
 }
 
 /* Rows of _cat/shards in an order that only a header could tell. */
 static bool has_loose_shards(const Dump *dump)
 {
     g_autofree char *start = g_utf8_make_valid(dump->text, (gssize)MIN(dump->length, 1024));
-    return !dump->json &&
+    g_strdelimit(start, ",;|\"", ' ');
+    return !dump->json_start &&
            g_regex_match_simple("^(?=(.*\\s)?[pr](\\s|$))(.*\\s)?(STARTED|UNASSIGNED)\\b", start, G_REGEX_MULTILINE, 0);
 }
 
-bool elastic_knows_table(const Dump *dump)
+bool elastic_knows_json_table(const Dump *dump)
 {
-    return find_table(dump) || has_loose_shards(dump);
+    return dump->json_start && find_table(dump);
+}
+
+bool elastic_knows_text_table(const Dump *dump)
+{
+    return !dump->json_start && (find_table(dump) || has_loose_shards(dump));
 }
 
 bool elastic_read_table(void *state, const Dump *dump, GError **error)
 {
-    Reading reading = { .elastic = elastic_open(state, dump) };
-    const TableKind *kind = find_table(dump);
+    g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Reading reading = { elastic_open(state, dump), find_table(dump), .rows = rows };
     Place place = { .file = dump->name };
-    if (!kind || (kind != &tables[0] && has_loose_shards(dump)))
-        return place_fail(place, error,
-                          "these are not the default columns of _cat/shards; ask for its header (?v), and for index, "
-                          "shard, prirep and node");
+    if (!reading.table || (reading.table != &tables[0] && has_loose_shards(dump)))
+        return place_fail(
+            place, error,
+            "these are not the default columns of _cat/shards, between spaces; ask for its header (?v), and for index, "
+            "shard, prirep and node");
+    const TableKind *kind = &reading.table->kind;
     int passed_over = 0;
-    if (!table_read(kind, dump, &reading, &passed_over, error))
+    if (!table_read(kind, dump, take_row, &reading, &passed_over, error))
         return false;
-    if (!dump->json && !g_ascii_isspace(dump->text[dump->length - 1]))
+    if (!dump->json_start && !g_ascii_isspace(dump->text[dump->length - 1]))
         picture_note(reading.elastic->picture, "%s lacks its last line break: check that it is not truncated",
                      dump->name);
     if (passed_over > 0)

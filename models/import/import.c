@@ -121,6 +121,34 @@ static bool read_text(Import *import, Dump *dump, GError **error)
     return true;
 }
 
+/* What a terminal mixes into a reply, even in the middle of a line. Its `sign` stands near the start of the file. */
+static const struct {
+    const char *sign, *pattern;
+} litter[] = {
+    { "\x1b[", "\x1b\\[[0-9;]*[mK]" },
+    /* curl's meter: eight figures, three times and a speed. Only its last reading ends a line. */
+    { "% Total    % Received",
+      "(?:\r|^)(?: *+[\\d.]++[kMGTP]? ){8}(?: *+[-\\d:]{7,8}+ ){3}[ \\d.kMGTP]{5}(?:\r?\n(?![^\r]*+\r[ \\d]{3} ))?" },
+};
+
+static bool read_tidied(Import *import, Dump *dump, GError **error)
+{
+    g_autofree char *tidied = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(litter); i++) {
+        if (!g_strstr_len(dump->text, (gssize)MIN(dump->length, ERROR_BYTES), litter[i].sign))
+            continue;
+        g_autoptr(GRegex) regex =
+            g_regex_new(litter[i].pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
+        char *text = g_regex_replace_literal(regex, dump->text, (gssize)dump->length, 0, "", 0, NULL);
+        if (!text)
+            continue;
+        g_free(tidied);
+        dump->text = tidied = text;
+        dump->length = strlen(text);
+    }
+    return read_text(import, dump, error);
+}
+
 static bool take(SourceSink *sink, const char *name, const char *bytes, size_t length, GError **error)
 {
     Import *import = (Import *)sink;
@@ -132,9 +160,13 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
         bytes = converted;
     }
     if (!bytes || !g_utf8_validate_len(bytes, length, NULL))
-        return refuse_or_skip(import, name, "it is not text in UTF-8, or in UTF-16 with a byte-order mark", error);
+        return refuse_or_skip(import, name,
+                              bytes && source_is_archive(bytes, length)
+                                  ? "an archive inside a folder or archive is not opened"
+                                  : "it is not text in UTF-8, or in UTF-16 with a byte-order mark",
+                              error);
     size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    return read_text(import, &(Dump){ .name = name, .text = bytes + mark, .length = length - mark }, error);
+    return read_tidied(import, &(Dump){ .name = name, .text = bytes + mark, .length = length - mark }, error);
 }
 
 bool import_read(const char *const *inputs, const SourceOptions *options, Picture *picture, GError **error)

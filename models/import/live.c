@@ -178,6 +178,6 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
     };
     if (!check_request(url, &session.http, error))
         return false;
-    session.client = module_symbol("curl", HTTP_CLIENT_SYMBOL, "libcurl4-openssl-dev", error);
+    session.client = module_symbol("curl", HTTP_CLIENT_SYMBOL, "libcurl", error);
     return session.client && read_server(&session, sink, error);
 }

@@ -14,6 +14,8 @@ const void *module_symbol(const char *name, const char *symbol, const char *pack
     const void *address = module ? dlsym(module, symbol) : NULL;
     if (!address)
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                    "this shardsim has no %s module: install %s and build again (%s)", name, package, dlerror());
+                    "cannot load the %s module (%s): install %s, or if shardsim was built without it, its headers, and "
+                    "build again",
+                    name, dlerror(), package);
     return address;
 }

@@ -45,9 +45,9 @@ static bool check_limits(const PdImport *import, const Dump *dump, GError **erro
     json_t *limit = NULL;
     json_object_foreach(import->store_limits, id, limit)
     {
-        const char *odd = json_find_non_number(limit, (const char *const[]){ "add-peer", "remove-peer", "rate", NULL });
+        const char *odd = json_find_non_amount(limit, (const char *const[]){ "add-peer", "remove-peer", "rate", NULL });
         if (odd)
-            return place_fail((Place){ .file = dump->name }, error, "store %.20s: %s is not a number", id, odd);
+            return place_fail((Place){ .file = dump->name }, error, "store %.20s: %s " NOT_AN_AMOUNT, id, odd);
     }
     return true;
 }
@@ -63,7 +63,7 @@ static void read_section(PdImport *import, const char *name, json_t *values)
             g_strconcat(name, is_negated ? ".enable-" : ".", key + (is_negated ? strlen("disable-") : 0), NULL);
         if (g_str_equal(key, "store-limit"))
             json_object_update(import->store_limits, value);
-        else if (g_str_equal(key, "store-balance-rate") && json_number_value(value) > 0)
+        else if (g_str_equal(key, "store-balance-rate") && json_figure(value) > 0)
             json_object_set(import->config, "schedule.store-limit", value);
         else
             json_object_set_new(import->config, flat,
@@ -102,8 +102,8 @@ bool pd_read_limits(void *state, const Dump *dump, GError **error)
 
 double pd_setting_number(const PdImport *import, const char *key, double fallback)
 {
-    const json_t *value = json_object_get(import->picture->settings, key);
-    return json_is_number(value) ? json_number_value(value) : fallback;
+    double number = json_figure(json_object_get(import->picture->settings, key));
+    return isnan(number) ? fallback : number;
 }
 
 static PictureNode *node_with_id(const PdImport *import, const char *text)
@@ -188,7 +188,7 @@ void pd_draw_config(PdImport *import)
         } else if (json_string_length(value) > 0) {
             /* Labels are named in any letter case, and the stores' are written in lower case. */
             g_autofree char *text = g_ascii_strdown(json_string_value(value), -1);
-            json_object_set_new(picture->settings, key, json_string(text));
+            json_object_set_new(picture->settings, key, json_string(g_strstrip(text)));
         }
     }
     if (json_object_size(import->config) == 0)

@@ -5,8 +5,6 @@
 #include "models/import/pd_import.h"
 #include "sim/random.h"
 
-/* What a scenario can place one by one. */
-#define MOST_PEERS 4.5e6
 #define USUAL_REGION_MIB 96
 enum { SIZE_ROUNDS = 30 };
 
@@ -132,11 +130,13 @@ bool pd_invent_regions(PdImport *import, GError **error)
         peers += g_array_index(holders, Holder, i).peers_left;
         most = fmax(most, g_array_index(holders, Holder, i).peers_left);
     }
-    if (peers == 0 || peers > MOST_PEERS)
-        return peers == 0 || place_fail((Place){ .file = import->store_file }, error,
-                                        "the stores hold %.0f peers; the limit is %.0f", peers, MOST_PEERS);
+    if (peers == 0)
+        return true;
+    double regions = fmax(ceil(peers / count_copies(import)), most);
+    if (!picture_check_values(peers + 2 * regions, import->store_file, error))
+        return false;
     g_autofree Holder **slots = g_new0(Holder *, (size_t)peers);
-    Layout layout = { slots, .regions = (uint32_t)fmax(ceil(peers / count_copies(import)), most) };
+    Layout layout = { slots, .regions = (uint32_t)regions };
     for (guint i = 0; i < holders->len; i++)
         for (uint32_t k = 0; k < g_array_index(holders, Holder, i).peers_left; k++)
             slots[layout.count++] = &g_array_index(holders, Holder, i);

@@ -11,29 +11,15 @@ enum { HEAD_BYTES = 1 << 14, LEARNER_ROLE = 1 };
 
 typedef enum { FORM_OTHER, FORM_LIST, FORM_BARE } Form;
 
-static const char *past_spaces(const char *at, const char *end)
-{
-    while (at < end && g_ascii_isspace(*at))
-        at++;
-    return at;
-}
-
-static bool skip_value(const Dump *dump, const char **at, GError **error)
-{
-    g_autoptr(json_t) unused = dump_parse_json(dump, at, error);
-    return unused != NULL;
-}
-
 /* Ends the walk at the first key that tells the form. */
 static bool look_for_form(const Dump *dump, const char *key, const char **at, void *form, GError **error)
 {
-    const char *end = dump->text + dump->length, *value = past_spaces(*at, end);
-    bool is_list = value < end && (*value == '[' || *value == 'n');
+    bool is_list = dump_peek(dump, at) == '[' || dump_peek(dump, at) == 'n';
     if (is_list && g_str_equal(key, "regions"))
         *(Form *)form = FORM_LIST;
     else if (is_list && g_str_equal(key, "peers"))
         *(Form *)form = FORM_BARE;
-    return *(Form *)form == FORM_OTHER && skip_value(dump, at, error);
+    return *(Form *)form == FORM_OTHER && dump_skip_value(dump, at, error);
 }
 
 static Form form_at(const char *at, const char *end)
@@ -61,7 +47,7 @@ const char *pd_keep_key(PdImport *import, const char *key)
 static const char *add_peers(PdImport *import, const json_t *json, PdRegion *region)
 {
     const json_t *list = json_object_get(json, "peers");
-    json_int_t leader = json_integer_value(json_object_get(json_object_get(json, "leader"), "store_id"));
+    uint64_t leader = json_id_at(json, "leader/store_id");
     if (json_array_size(list) == 0 || json_array_size(list) > SCENARIO_MAX_COPIES)
         return "must have 1 to 16 peers";
     region->peer_count = (uint32_t)json_array_size(list);
@@ -69,13 +55,12 @@ static const char *add_peers(PdImport *import, const json_t *json, PdRegion *reg
     PdPeer *peers = &g_array_index(import->peers, PdPeer, region->first_peer);
     for (uint32_t i = 0; i < region->peer_count; i++) {
         const json_t *entry = json_array_get(list, i);
-        json_int_t store = json_integer_value(json_object_get(entry, "store_id"));
-        if (store <= 0)
+        uint64_t store = json_id_at(entry, "store_id");
+        if (store == 0)
             return "has a peer without a store_id";
-        PdPeer peer = { pd_store(import, (uint64_t)store),
-                        json_true_at(entry, "is_learner") ||
-                            g_strcmp0(json_text_at(entry, "role_name"), "Learner") == 0 ||
-                            json_integer_value(json_object_get(entry, "role")) == LEARNER_ROLE };
+        PdPeer peer = { pd_store(import, store), json_true_at(entry, "is_learner") ||
+                                                     json_is_word_at(entry, "role_name", "Learner") ||
+                                                     json_id_at(entry, "role") == LEARNER_ROLE };
         for (uint32_t earlier = 0; earlier < i; earlier++)
             if (peers[earlier].store == peer.store)
                 return "has two peers on one store";
@@ -83,57 +68,52 @@ static const char *add_peers(PdImport *import, const json_t *json, PdRegion *reg
             memmove(peers + 1, peers, i * sizeof *peers);
         peers[store == leader ? 0 : i] = peer;
     }
-    import->leaderless += leader <= 0;
+    import->leaderless += leader == 0;
     return g_tree_nnodes(import->stores_by_id) > SCENARIO_MAX_NODES ? "takes the stores past the limit of 100000"
                                                                     : NULL;
 }
 
-static bool read_region(PdImport *import, const Dump *dump, const char **at, GError **error)
+static bool read_region(const Dump *dump, const char **at, void *state, GError **error)
 {
+    PdImport *import = state;
     const char *start = *at;
     g_autoptr(json_t) json = dump_parse_json(dump, at, error);
     if (!json)
         return false;
     static const char *const numbers[] = { "id", "approximate_size", "read_bytes", "written_bytes", "leader/store_id",
                                            NULL };
-    const char *odd = json_find_non_number(json, numbers);
+    const char *odd = json_find_non_amount(json, numbers);
     if (odd)
-        return place_fail(dump_place(dump, start), error, "this region's %s is not a number", odd);
+        return place_fail(dump_place(dump, start), error, "this region's %s " NOT_AN_AMOUNT, odd);
     PdRegion region = {
-        .id = (uint64_t)json_integer_value(json_object_get(json, "id")),
+        .id = json_id_at(json, "id"),
         .start_key = pd_keep_key(import, json_string_value(json_object_get(json, "start_key"))),
         .first_peer = import->peers->len,
-        .size_mib = json_number_value(json_object_get(json, "approximate_size")),
-        .read_bytes_s = json_number_value(json_object_get(json, "read_bytes")) / HEARTBEAT_S,
-        .write_bytes_s = json_number_value(json_object_get(json, "written_bytes")) / HEARTBEAT_S,
+        .size_mib = fmax(json_number_at(json, "approximate_size"), 0),
+        .read_bytes_s = fmax(json_number_at(json, "read_bytes"), 0) / HEARTBEAT_S,
+        .write_bytes_s = fmax(json_number_at(json, "written_bytes"), 0) / HEARTBEAT_S,
     };
-    const char *fault = region.id == 0 ? "has no whole number as its id"
-                        : fmin(region.size_mib, fmin(region.read_bytes_s, region.write_bytes_s)) < 0
-                            ? "has a negative size or flow"
-                            : add_peers(import, json, &region);
+    const char *fault = region.id == 0 ? "has no whole number as its id" : add_peers(import, json, &region);
     g_array_append_val(import->regions, region);
     return !fault || place_fail(dump_place(dump, start), error, "this region %s", fault);
 }
 
 static bool read_wrapper_member(const Dump *dump, const char *key, const char **at, void *import, GError **error)
 {
-    const char *end = dump->text + dump->length;
-    *at = past_spaces(*at, end);
-    if (!g_str_equal(key, "regions") || *at == end || **at != '[')
-        return skip_value(dump, at, error);
-    for (char mark = '['; *at < end && **at == mark; mark = ',') {
-        *at = past_spaces(*at + 1, end);
-        if (*at < end && **at != ']' && !read_region(import, dump, at, error))
-            return false;
-        *at = past_spaces(*at, end);
+    return g_str_equal(key, "regions") && dump_peek(dump, at) == '['
+               ? dump_each_item(dump, at, read_region, import, error)
+               : dump_skip_value(dump, at, error);
+}
+
+/* A prompt may follow, with a brace in it. */
+static const char *next_document(const char *at, const char *end)
+{
+    for (; (at = memchr(at, '{', (size_t)(end - at))); at++) {
+        const char *after = at + 1;
+        if (strchr("\"}", dump_peek(&(Dump){ .text = at, .length = (size_t)(end - at) }, &after)))
+            break;
     }
-    if (*at == end)
-        return place_fail(dump_place(dump, end - 1), error,
-                          "the file is truncated: it ends within the list of regions");
-    if (**at != ']')
-        return place_fail(dump_place(dump, *at), error, "bad JSON: a comma or ] should follow a region");
-    ++*at;
-    return true;
+    return at;
 }
 
 /* `region scan` prints several documents in a row. */
@@ -142,15 +122,19 @@ bool pd_read_regions(void *state, const Dump *dump, GError **error)
     PdImport *import = state;
     if (!import->region_file)
         import->region_file = picture_keep(import->picture, dump->name);
+    /* A region names its leader's store twice. */
+    if (!picture_check_values((double)(dump_count(dump, "store_id\"") + dump_count(dump, "start_key\"")), dump->name,
+                              error))
+        return false;
     const char *end = dump->text + dump->length;
-    for (const char *at = dump->json_start; at; at = memchr(at, '{', (size_t)(end - at))) {
+    for (const char *at = dump->json_start; at; at = next_document(at, end)) {
         Form form = form_at(at, end);
         if (form == FORM_OTHER)
             return place_fail(dump_place(dump, at), error,
                               "what follows the regions is truncated, or is another dump; "
                               "give each dump a file of its own");
         if (!(form == FORM_LIST ? dump_each_member(dump, &at, read_wrapper_member, import, error)
-                                : read_region(import, dump, &at, error)))
+                                : read_region(dump, &at, import, error)))
             return false;
     }
     return true;

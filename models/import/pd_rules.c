@@ -12,6 +12,12 @@ bool pd_knows_rules(const Dump *dump)
     return json_at(first, "group_id") && (json_at(first, "role") || json_at(first, "rules"));
 }
 
+static double number_or_zero(const json_t *json, const char *key)
+{
+    double number = json_number_at(json, key);
+    return isnan(number) ? 0 : number;
+}
+
 static bool read_rule(PdImport *import, const Dump *dump, json_t *json, const json_t *bundle, GError **error)
 {
     PdRule rule = {
@@ -19,15 +25,16 @@ static bool read_rule(PdImport *import, const Dump *dump, json_t *json, const js
         .id = json_text_at(json, "id"),
         .start_key = pd_keep_key(import, json_text_at(json, "start_key")),
         .end_key = pd_keep_key(import, json_text_at(json, "end_key")),
-        .group_index = json_number_value(json_object_get(bundle, "group_index")),
-        .index = json_number_value(json_object_get(json, "index")),
+        .group_index = number_or_zero(bundle, "group_index"),
+        .index = number_or_zero(json, "index"),
         .group_overrides = json_true_at(bundle, "group_override"),
     };
     if (json_find_non_number(json, (const char *const[]){ "count", "index", NULL }) ||
         json_find_non_number(bundle, (const char *const[]){ "group_index", NULL }))
         return place_fail((Place){ .file = dump->name }, error, "a rule's count, index or group_index is not a number");
-    if (!rule.group || !rule.id || !json_text_at(json, "role") || !(json_number_at(json, "count") >= 1))
-        return place_fail((Place){ .file = dump->name }, error, "a rule lacks its group_id, id, role or count");
+    if (!rule.group || !rule.id || !json_text_at(json, "role") || json_id_at(json, "count") == 0)
+        return place_fail((Place){ .file = dump->name }, error,
+                          "a rule lacks its group_id, id or role, or a whole count above 0");
     rule.json = json_incref(json);
     g_array_append_val(import->rules, rule);
     return import->rules->len <= MOST_RULES_READ ||
@@ -62,14 +69,14 @@ static int compare_rules(const void *a, const void *b)
 static bool is_plain_default(const PdRule *rule)
 {
     return g_str_equal(rule->group, "pd") && g_str_equal(rule->id, "default") &&
-           g_str_equal(json_text_at(rule->json, "role"), "voter") &&
+           json_is_word_at(rule->json, "role", "voter") &&
            json_array_size(json_object_get(rule->json, "label_constraints")) == 0;
 }
 
 static json_t *lower_case(const json_t *text)
 {
     g_autofree char *lower = g_ascii_strdown(json_is_string(text) ? json_string_value(text) : "", -1);
-    return json_string(lower);
+    return json_string(g_strstrip(lower));
 }
 
 static json_t *write_constraint(Picture *picture, const json_t *constraint)
@@ -85,8 +92,8 @@ static json_t *write_constraint(Picture *picture, const json_t *constraint)
 
 static json_t *write_rule(Picture *picture, const json_t *rule)
 {
-    json_t *written =
-        json_pack("{s:O, s:O}", "role", json_object_get(rule, "role"), "count", json_object_get(rule, "count"));
+    json_t *written = json_pack("{s:o, s:O}", "role", lower_case(json_object_get(rule, "role")), "count",
+                                json_object_get(rule, "count"));
     g_autoptr(json_t) constraints = json_array();
     g_autoptr(json_t) labels = json_array();
     for (size_t i = 0; i < json_array_size(json_at(rule, "label_constraints")); i++)
@@ -120,8 +127,8 @@ void pd_draw_default_rule(PdImport *import)
                                                { "location_labels", "replication.location-labels" },
                                                { "isolation_level", "replication.isolation-level" } };
     Picture *picture = import->picture;
-    if (g_strcmp0(json_string_value(json_object_get(picture->settings, "replication.enable-placement-rules")),
-                  "false") == 0)
+    const char *is_on = "replication.enable-placement-rules";
+    if (json_is_false(json_at(picture->settings, is_on)) || json_is_word_at(picture->settings, is_on, "false"))
         g_array_set_size(import->rules, 0);
     else if (import->rules->len == 0)
         picture_assume(picture, "only the default rule: add the output of pd-ctl config placement-rules show");

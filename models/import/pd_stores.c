@@ -36,9 +36,13 @@ static bool read_size(const Dump *dump, const PdStore *store, const char *path, 
 {
     const char *text = json_text_at(store->json, path);
     *bytes = json_number_at(store->json, path);
-    return ((!text || units_parse_bytes(text, bytes, NULL)) && !(*bytes < 0)) ||
-           place_fail((Place){ .file = dump->name }, error, "store %" G_GUINT64_FORMAT ": %s is not a size", store->id,
-                      path);
+    if (text && *bytes > floor(*bytes))
+        return place_fail((Place){ .file = dump->name }, error,
+                          "store %" G_GUINT64_FORMAT ": %s has a point but no unit", store->id, path);
+    g_autoptr(GError) cause = NULL;
+    return ((!text || units_parse_bytes(text, bytes, &cause)) && !(*bytes < 0 || *bytes > MOST_AMOUNT)) ||
+           place_fail((Place){ .file = dump->name }, error, "store %" G_GUINT64_FORMAT ": %s is not a size: %s",
+                      store->id, path, cause ? cause->message : "it " NOT_AN_AMOUNT);
 }
 
 static int version_of(const char *text)
@@ -49,23 +53,43 @@ static int version_of(const char *text)
     return (int)(CLAMP(major, 0, 99) * 100 + CLAMP(minor, 0, 99));
 }
 
+static bool has_label_twice(const json_t *labels)
+{
+    g_autoptr(json_t) seen = json_object();
+    for (size_t i = 0; i < json_array_size(labels); i++) {
+        const json_t *label = json_array_get(labels, i);
+        g_autofree char *key = g_ascii_strdown(json_text_at(label, "key") ? json_text_at(label, "key") : "", -1);
+        if (json_object_get(seen, key) && !json_equal(json_object_get(seen, key), json_at(label, "value")))
+            return true;
+        json_object_set(seen, key, json_at(label, "value"));
+    }
+    return false;
+}
+
+/* `seen` has the stores of this file. */
+static bool check_store(const Dump *dump, json_t *json, json_t *seen, GError **error)
+{
+    static const char *const amounts[] = { "status/region_count",  "status/leader_count",  "status/region_size",
+                                           "status/region_weight", "status/leader_weight", NULL };
+    Place place = { .file = dump->name };
+    if (json_id_at(json, "store/id") == 0)
+        return place_fail(place, error, "a store has no whole number as its id");
+    g_autofree char *name = g_strdup_printf("store %" G_GUINT64_FORMAT, json_id_at(json, "store/id"));
+    const char *odd = json_find_non_amount(json, amounts);
+    if (odd || (odd = json_find_non_number(json, (const char *const[]){ "store/last_heartbeat", NULL })))
+        return place_fail(place, error, "%s: %s " NOT_AN_AMOUNT, name, odd);
+    if (has_label_twice(json_at(json, "store/labels")))
+        return place_fail(place, error, "%s has two values for one label; keep one of them", name);
+    if (json_object_get(seen, name) && !json_equal(json_object_get(seen, name), json))
+        return place_fail(place, error, "%s is listed twice, with other values; keep one of them", name);
+    json_object_set(seen, name, json);
+    return json_object_size(seen) <= SCENARIO_MAX_NODES ||
+           place_fail(place, error, "past the limit of %d stores", SCENARIO_MAX_NODES);
+}
+
 static bool read_store(PdImport *import, const Dump *dump, json_t *json, GError **error)
 {
-    json_int_t id = json_integer_value(json_at(json, "store/id"));
-    if (id <= 0)
-        return place_fail((Place){ .file = dump->name }, error, "a store has no whole number as its id");
-    static const char *const numbers[] = { "status/region_count",
-                                           "status/leader_count",
-                                           "status/region_size",
-                                           "status/region_weight",
-                                           "status/leader_weight",
-                                           "store/last_heartbeat",
-                                           NULL };
-    const char *odd = json_find_non_number(json, numbers);
-    if (odd)
-        return place_fail((Place){ .file = dump->name }, error, "store %" JSON_INTEGER_FORMAT ": %s is not a number",
-                          id, odd);
-    PdStore *store = pd_store(import, (uint64_t)id);
+    PdStore *store = pd_store(import, json_id_at(json, "store/id"));
     if (store->json && g_strcmp0(json_text_at(json, "store/address"), json_text_at(store->json, "store/address")) != 0)
         return place_fail((Place){ .file = dump->name }, error,
                           "it seems to be of another cluster than %s: store %" G_GUINT64_FORMAT " has another address",
@@ -97,9 +121,12 @@ bool pd_read_stores(void *state, const Dump *dump, GError **error)
     if (!import->store_file)
         import->store_file = picture_keep(import->picture, dump->name);
     const json_t *list = json_at(dump->json, "stores");
-    for (size_t i = 0; i < (list ? json_array_size(list) : 1); i++)
-        if (!read_store(import, dump, list ? json_array_get(list, i) : dump->json, error))
+    g_autoptr(json_t) seen = json_object();
+    for (size_t i = 0; i < (list ? json_array_size(list) : 1); i++) {
+        json_t *json = list ? json_array_get(list, i) : dump->json;
+        if (!check_store(dump, json, seen, error) || !read_store(import, dump, json, error))
             return false;
+    }
     return true;
 }
 
@@ -123,8 +150,7 @@ bool pd_store_is_tiflash(const PdStore *store)
 
 static bool is_in_state(const PdStore *store, const char *state)
 {
-    const char *own = json_text_at(store->json, "store/state_name");
-    return own && g_ascii_strcasecmp(own, state) == 0;
+    return json_is_word_at(store->json, "store/state_name", state);
 }
 
 static void draw_node(Picture *picture, PdStore *store)

@@ -107,6 +107,14 @@ const char *picture_alias(Picture *picture, const char *kind, const char *name)
     return alias;
 }
 
+bool picture_check_values(double values, const char *file, GError **error)
+{
+    return values <= TREE_MAX_VALUES ||
+           place_fail((Place){ .file = file }, error,
+                      "past the limit of what a scenario can place: %d shards of two copies, or %d of three",
+                      TREE_MAX_VALUES / 4, TREE_MAX_VALUES / 5);
+}
+
 #define DEFINE_REMARK(function, list)                                                                                  \
     void function(Picture *picture, const char *format, ...)                                                           \
     {                                                                                                                  \

@@ -60,5 +60,8 @@ void picture_fact(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3)
 void picture_assume(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void picture_note(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Fails if a scenario cannot hold so many values. A placed shard takes two, and one for each copy. */
+bool picture_check_values(double values, const char *file, GError **error);
+
 /* The scenario. It adds the counts of nodes, shards and copies, and the assumptions about hardware. */
 char *picture_to_yaml(Picture *picture, const System *const *systems);

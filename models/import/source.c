@@ -1,27 +1,33 @@
 #include "models/import/source.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "models/import/live.h"
 #include "models/import/module.h"
 #include "models/import/modules/archive.h"
 
+enum { WRITER_WAIT_MS = 5000 };
+
 typedef struct {
     SourceSink *sink;
     int files;
+    struct stat folders[SOURCE_MAX_DEPTH + 1]; /* by depth, down to the one being read */
 } Walk;
 
-static bool is_archive(const GString *bytes)
+bool source_is_archive(const char *bytes, size_t length)
 {
     static const struct {
         size_t offset;
         const char *magic;
     } kinds[] = { { 0, "PK\3\4" }, { 0, "\x1f\x8b" }, { 257, "ustar" } };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (bytes->len > kinds[i].offset && g_str_has_prefix(bytes->str + kinds[i].offset, kinds[i].magic))
+        if (length >= kinds[i].offset + strlen(kinds[i].magic) &&
+            memcmp(bytes + kinds[i].offset, kinds[i].magic, strlen(kinds[i].magic)) == 0)
             return true;
     return false;
 }
@@ -37,24 +43,40 @@ static bool refuse_unreadable(const char *name, GError **error)
     return place_fail((Place){ .file = name }, error, "cannot read it: %s", g_strerror(errno));
 }
 
-/* `size` is 0 for a pipe, whose length shows only when the memory has been spent. */
-static bool read_stream(FILE *stream, size_t size, const char *name, bool unpacks, SourceSink *sink, GError **error)
+/* `size` is 0 for a pipe, whose length shows only at its end. Room that stays unused costs no memory. */
+static bool read_stream(int stream, size_t size, const char *name, bool unpacks, SourceSink *sink, GError **error)
 {
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    char block[1 << 16];
-    while (!feof(stream) && !ferror(stream)) {
-        size_t got = fread(block, 1, sizeof block, stream);
-        if (bytes->len + got >= MAX(size + 1, SOURCE_MAX_PIPED_BYTES))
-            return place_fail((Place){ .file = name }, error, "past the limit of %zu MiB for a pipe; save it as a file",
-                              SOURCE_MAX_PIPED_BYTES >> 20);
-        g_string_append_len(bytes, block, (gssize)got);
-    }
-    if (ferror(stream))
+    size_t room = size > 0 ? size + 1 : SOURCE_MAX_PIPED_BYTES, length = 0;
+    g_autofree char *bytes = g_try_malloc(room);
+    if (!bytes)
+        return place_fail((Place){ .file = name }, error, "it does not fit in memory");
+    ssize_t got = 0;
+    while (length < room && (got = read(stream, bytes + length, room - length)) > 0)
+        length += (size_t)got;
+    if (got < 0)
         return refuse_unreadable(name, error);
-    if (!unpacks || !is_archive(bytes))
-        return sink->take(sink, name, bytes->str, bytes->len, error);
-    const Unpacker *unpacker = module_symbol("archive", UNPACKER_SYMBOL, "libarchive-dev", error);
-    return unpacker && unpacker->unpack(name, bytes->str, bytes->len, sink, INPUT_ERROR, error);
+    if (length == room && size > 0)
+        return place_fail((Place){ .file = name }, error, "the file is still being written");
+    if (length == room)
+        return place_fail((Place){ .file = name }, error, "past the limit of %zu MiB for a pipe; save it as a file",
+                          SOURCE_MAX_PIPED_BYTES >> 20);
+    if (size == 0 && length > 0)
+        bytes = g_realloc(bytes, length);
+    if (!unpacks || !source_is_archive(bytes, length))
+        return sink->take(sink, name, bytes, length, error);
+    const Unpacker *unpacker = module_symbol("archive", UNPACKER_SYMBOL, "libarchive", error);
+    return unpacker && unpacker->unpack(name, bytes, length, sink, INPUT_ERROR, error);
+}
+
+/* A named pipe that nothing writes to would block for ever; after a wait it reads as empty. */
+static int open_patiently(const char *path)
+{
+    int stream = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (stream >= 0) {
+        poll(&(struct pollfd){ .fd = stream, .events = POLLIN }, 1, WRITER_WAIT_MS);
+        fcntl(stream, F_SETFL, 0);
+    }
+    return stream;
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -84,26 +106,35 @@ static bool read_folder(Walk *walk, const char *path, int depth, GError **error)
     return true;
 }
 
+static bool pass_over(Walk *walk, const char *path, const char *why)
+{
+    walk->sink->skip(walk->sink, path, why);
+    return true;
+}
+
 static bool read_path(Walk *walk, const char *path, int depth, GError **error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return refuse_unreadable(path, error);
-    if (S_ISDIR(status.st_mode))
+    if (S_ISDIR(status.st_mode)) {
+        for (int above = 0; above < depth; above++)
+            if (walk->folders[above].st_dev == status.st_dev && walk->folders[above].st_ino == status.st_ino)
+                return pass_over(walk, path, "a link back to a folder that it is in");
+        walk->folders[depth] = status;
         return read_folder(walk, path, depth, error);
-    if (depth > 0 && !S_ISREG(status.st_mode)) {
-        walk->sink->skip(walk->sink, path, "not a plain file");
-        return true;
     }
+    if (depth > 0 && !S_ISREG(status.st_mode))
+        return pass_over(walk, path, "not a plain file");
     if ((size_t)status.st_size > SOURCE_MAX_FILE_BYTES)
         return refuse_size(path, error);
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
+    int stream = open_patiently(path);
+    if (stream < 0)
         return refuse_unreadable(path, error);
     /* An archive inside a folder is a rotated log, or a second copy of the folder. */
-    bool read = read_stream(stream, (size_t)status.st_size, path, depth == 0, walk->sink, error);
-    fclose(stream);
-    return read;
+    bool taken = read_stream(stream, (size_t)status.st_size, path, depth == 0, walk->sink, error);
+    close(stream);
+    return taken;
 }
 
 bool source_read(const char *where, const SourceOptions *options, SourceSink *sink, GError **error)
@@ -111,6 +142,6 @@ bool source_read(const char *where, const SourceOptions *options, SourceSink *si
     if (live_is_url(where))
         return live_read(where, options, sink, error);
     if (g_str_equal(where, "-"))
-        return read_stream(stdin, 0, where, true, sink, error);
+        return read_stream(STDIN_FILENO, 0, where, true, sink, error);
     return read_path(&(Walk){ .sink = sink }, where, 0, error);
 }

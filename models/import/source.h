@@ -21,5 +21,6 @@ typedef struct {
     double timeout_s;                 /* 0: the default */
 } SourceOptions;
 
+bool source_is_archive(const char *bytes, size_t length);
 /* `where` is a file, a folder, an archive, or "-" for standard input. */
 bool source_read(const char *where, const SourceOptions *options, SourceSink *sink, GError **error);

@@ -3,6 +3,7 @@
 #include "models/import/picture.h"
 #include "models/import/yaml_text.h"
 #include "models/scenario/catalogue.h"
+#include "sim/units.h"
 
 enum { NUMBERS_PER_LINE = 8 };
 
@@ -92,6 +93,13 @@ static void write_unless_empty(GString *out, const char *key, const json_t *valu
     g_string_append_c(out, '\n');
 }
 
+/* People correct the disks, so a round size gets its unit. */
+static json_t *disk_size(double bytes)
+{
+    bytes = round(bytes);
+    return bytes > 0 && fmod(bytes, GIB) == 0 ? json_sprintf("%.0fgb", bytes / GIB) : json_real(bytes);
+}
+
 static void write_node(Writer *writer, const PictureNode *node)
 {
     write_name(writer->out, node->name, node->remark);
@@ -99,23 +107,31 @@ static void write_node(Writer *writer, const PictureNode *node)
     write_unless_empty(writer->out, "labels", node->labels);
     g_autoptr(json_t) disk = json_object();
     if (node->capacity_bytes > 0)
-        json_object_set_new(disk, "capacity", json_real(round(node->capacity_bytes)));
+        json_object_set_new(disk, "capacity", disk_size(node->capacity_bytes));
     if (node->used_bytes > 0)
-        json_object_set_new(disk, "used", json_real(round(node->used_bytes)));
+        json_object_set_new(disk, "used", disk_size(node->used_bytes));
     write_unless_empty(writer->out, "disk", disk);
     write_settings(writer, node->settings, of_node);
 }
 
-static void write_numbers(GString *out, const char *key, const GArray *numbers, bool whole)
+static bool all_equal(const GArray *numbers)
 {
-    if (numbers->len == 0)
+    for (unsigned i = 1; i < numbers->len; i++)
+        if (g_array_index(numbers, double, i) != g_array_index(numbers, double, 0))
+            return false;
+    return true;
+}
+
+static void write_numbers(GString *out, const char *key, const GArray *numbers, unsigned count, bool whole)
+{
+    if (count == 0)
         return;
-    g_string_append_printf(out, "    %s: %s", key, numbers->len > 1 ? "[" : "");
-    for (unsigned i = 0; i < numbers->len; i++) {
+    g_string_append_printf(out, "    %s: %s", key, count > 1 ? "[" : "");
+    for (unsigned i = 0; i < count && out->len <= TREE_MAX_BYTES; i++) {
         g_string_append(out, i == 0 ? "" : i % NUMBERS_PER_LINE ? ", " : ",\n      ");
         g_string_append_printf(out, whole ? "%.0f" : "%.9g", g_array_index(numbers, double, i));
     }
-    g_string_append(out, numbers->len > 1 ? "]\n" : "\n");
+    g_string_append(out, count > 1 ? "]\n" : "\n");
 }
 
 static void write_data(Writer *writer, const PictureData *data)
@@ -125,13 +141,15 @@ static void write_data(Writer *writer, const PictureData *data)
     g_string_append_printf(out, "    shards: %u\n", data->sizes_bytes->len);
     if (!data->rules_give_copies)
         g_string_append_printf(out, "    copies: %u\n", data->copies);
-    write_numbers(out, "shard_size", data->sizes_bytes, true);
-    write_numbers(out, "compression", data->compression, false);
+    bool has_one_size = data->placement->len == 0 && all_equal(data->sizes_bytes);
+    write_numbers(out, "shard_size", data->sizes_bytes, has_one_size ? 1 : data->sizes_bytes->len, true);
+    write_numbers(out, "compression", data->compression, data->compression->len, false);
     write_unless_empty(out, "workload", data->workload);
     write_settings(writer, data->settings, of_data);
     if (data->placement->len > 0)
         g_string_append(out, "    placement:\n");
-    for (unsigned i = 0; i < data->placement->len; i++) {
+    /* Past its limit the loader refuses the text unread. */
+    for (unsigned i = 0; i < data->placement->len && out->len <= TREE_MAX_BYTES; i++) {
         int node = g_array_index(data->placement, int, i);
         if (node == PICTURE_NO_NODE && data->rules_give_copies && i % data->copies) {
             g_string_append(out, (i + 1) % data->copies ? "" : "]\n");

@@ -96,7 +96,7 @@ Test(pd_import, anonymised_it_has_no_address_or_label_value)
 Test(pd_import, faults_name_their_cause)
 {
     assert_says("head -c 900 pd/region.json >cut; shardsim import cut", 2, "truncated");
-    assert_says("head -n 3 pd/region.json >cut; shardsim import cut", 2, "cut:3:");
+    assert_says("head -n 3 pd/region.json >cut; shardsim import cut", 2, "cut:4:1: the file is truncated");
     assert_says("echo 'Failed to get store: [500] not bootstrapped' >reply; shardsim import reply", 2, "error reply");
     assert_says("sed 's/\"store_id\": /&77/g' pd/region.json >other; shardsim import pd/store.json other", 2,
                 "another cluster than pd/store.json");
@@ -132,7 +132,7 @@ Test(pd_import, a_value_that_cannot_be_read_is_named)
                                             { "index", "rules" } };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *script = g_strdup_printf(
-            "sed -E 's/(\"%s\": )([0-9]+)/\\1\"\\2\"/' pd/%s.json | shardsim import -", cases[i][0], cases[i][1]);
+            "sed -E 's/(\"%s\": )([0-9]+)/\\1\"\\2,5\"/' pd/%s.json | shardsim import -", cases[i][0], cases[i][1]);
         assert_says(script, 2, cases[i][0]);
     }
     HAS("sed s/Offline/Leaving/ pd/store.json | shardsim import -", "state_name is missing or unknown are up (1)");

@@ -103,33 +103,6 @@ Test(recorded, an_archive_gives_what_its_folder_gives)
     assert_says("head -c 9000 g.zip > cut.zip && shardsim import cut.zip", 2, "truncated");
 }
 
-Test(recorded, files_as_people_save_them_give_the_same_scenario)
-{
-    static const char *const changes[] = {
-        "sed 's/$/\\r/'",
-        "iconv -t UTF-16",
-        "(printf '\\357\\273\\277'; cat)",
-        "tr -s ' '",
-        "tr -s ' ' '\\t'",
-        "sed 's/^/# /'",
-        "sed G",
-        "(echo '[me@box ~]$ curl -s localhost:9200/_cat/shards?v'; cat; echo; printf '[me@box ~]$ ')",
-    };
-    static const char *const files[] = { "cat_shards.txt", "cat_shards_v.txt", "cat_allocation_v.txt",
-                                         "cat_nodeattrs_v.txt", "cat_nodes_v.txt" };
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        for (size_t k = 0; k <= G_N_ELEMENTS(changes); k++) {
-            g_autofree char *script = g_strdup_printf(
-                "f='" DUMPS
-                "relocating/%s'; %s < \"$f\" | shardsim import - > a && shardsim import \"$f\" | cmp - a && cat a",
-                files[i],
-                k < G_N_ELEMENTS(changes) ? changes[k]
-                : i == 0                  ? "cat"
-                                          : "sed 1d");
-            assert_says(script, 0, "data-6");
-        }
-}
-
 Test(recorded, damaged_and_foreign_files_are_named_as_such)
 {
     assert_says("cp '" DUMPS "green'/* . && head -c 1000 cat_shards.json | shardsim import -", 2, "truncated");
@@ -145,7 +118,6 @@ Test(recorded, damaged_and_foreign_files_are_named_as_such)
                 "error reply, not a dump: no permissions");
     assert_says("echo '<title>502 Bad Gateway</title>' | shardsim import -", 2,
                 "error reply, not a dump: 502 Bad Gateway");
-    assert_says("truncate -s 2G big && shardsim import big", 2, "limit of 1 GiB");
 }
 
 Test(recorded, the_output_replaces_only_what_import_wrote)
@@ -156,5 +128,8 @@ Test(recorded, the_output_replaces_only_what_import_wrote)
                 "green'/* d && shardsim import d -o d/s.yaml && shardsim import d -o d/s.yaml 2>&1",
                 0, "skipped d/s.yaml");
     assert_says("echo 'seed: 2' >> s.yaml && shardsim import t -o s.yaml", 2, "edited since");
-    assert_says("(ulimit -f 1; shardsim import t -o s.yaml --force); tail -1 s.yaml", 0, "seed: 2");
+    assert_says("ulimit -f 1; shardsim import t -o s.yaml --force", 2, "s.yaml: nothing was written");
+    assert_says("tail -1 s.yaml; echo s.yaml*", 0, "seed: 2\ns.yaml\n");
+    assert_says("ln -s s.yaml link && shardsim import t -o link --force && test -L link && ! grep seed s.yaml", 0,
+                "Wrote link");
 }

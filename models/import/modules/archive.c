@@ -3,6 +3,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <locale.h>
 
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
@@ -12,6 +13,7 @@ typedef struct {
     size_t length;
     GQuark domain;
     GError **error;
+    size_t alone_bytes; /* of a gzipped file that is not an archive */
 } Packed;
 
 static bool refuse_damage(const Packed *packed, Archive *archive)
@@ -32,12 +34,14 @@ static bool within_limits(const Packed *packed, size_t files, size_t file_bytes,
     return false;
 }
 
-static bool pass_file(const Packed *packed, Archive *archive, struct archive_entry *entry, SourceSink *sink)
+static bool pass_file(const Packed *packed, Archive *archive, const char *name, size_t size, SourceSink *sink)
 {
-    const char *path = archive_entry_pathname(entry);
-    g_autofree char *name = g_strconcat(packed->name, "/", path ? path : "?", NULL);
-    size_t size = (size_t)archive_entry_size(entry), filled = 0;
-    g_autofree char *bytes = g_malloc(size + 1);
+    g_autofree char *bytes = g_try_malloc(size + 1);
+    if (!bytes) {
+        g_set_error(packed->error, packed->domain, 0, "%s: unpacked, it does not fit in memory", name);
+        return false;
+    }
+    size_t filled = 0;
     la_ssize_t got = 0;
     while (filled <= size && (got = archive_read_data(archive, bytes + filled, size + 1 - filled)) > 0)
         filled += (size_t)got;
@@ -46,13 +50,25 @@ static bool pass_file(const Packed *packed, Archive *archive, struct archive_ent
     return sink->take(sink, name, bytes, size, packed->error);
 }
 
-/* Without a sink it only checks the sizes that the archive declares. */
-static bool walk(const Packed *packed, SourceSink *sink)
+/* One gzipped file declares no size that can be trusted. */
+static bool measure_alone(Packed *packed, Archive *archive)
+{
+    char block[1 << 16];
+    la_ssize_t got = 0;
+    while (packed->alone_bytes <= SOURCE_MAX_FILE_BYTES && (got = archive_read_data(archive, block, sizeof block)) > 0)
+        packed->alone_bytes += (size_t)got;
+    return got < 0 ? refuse_damage(packed, archive) : within_limits(packed, 1, packed->alone_bytes, 0);
+}
+
+/* Without a sink it only checks the sizes. */
+static bool walk(Packed *packed, SourceSink *sink)
 {
     g_autoptr(Archive) archive = archive_read_new();
     archive_read_support_filter_gzip(archive);
     archive_read_support_format_tar(archive);
     archive_read_support_format_zip_seekable(archive);
+    if (*packed->bytes == '\x1f')
+        archive_read_support_format_raw(archive);
     if (archive_read_open_memory(archive, packed->bytes, packed->length) != ARCHIVE_OK)
         return refuse_damage(packed, archive);
     size_t files = 0, all_bytes = 0;
@@ -63,18 +79,32 @@ static bool walk(const Packed *packed, SourceSink *sink)
             return true;
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
             return refuse_damage(packed, archive);
+        if (archive_format(archive) == ARCHIVE_FORMAT_RAW)
+            return sink ? pass_file(packed, archive, packed->name, packed->alone_bytes, sink)
+                        : measure_alone(packed, archive);
         size_t size = (size_t)archive_entry_size(entry);
         all_bytes += size;
-        if (!within_limits(packed, ++files, size, all_bytes) ||
-            (sink && archive_entry_filetype(entry) == AE_IFREG && !pass_file(packed, archive, entry, sink)))
+        if (!within_limits(packed, ++files, size, all_bytes))
+            return false;
+        if (!sink || archive_entry_filetype(entry) != AE_IFREG)
+            continue;
+        const char *path = archive_entry_pathname(entry);
+        g_autofree char *name = g_strconcat(packed->name, "/", path ? path : "?", NULL);
+        if (!pass_file(packed, archive, name, size, sink))
             return false;
     }
 }
 
 static bool unpack(const char *name, const char *bytes, size_t length, SourceSink *sink, GQuark domain, GError **error)
 {
-    Packed packed = { name, bytes, length, domain, error };
-    return walk(&packed, NULL) && walk(&packed, sink);
+    Packed packed = { name, bytes, length, domain, error, 0 };
+    /* libarchive drops a name that the locale cannot spell. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), own = uselocale(utf8);
+    bool unpacked = walk(&packed, NULL) && walk(&packed, sink);
+    uselocale(own);
+    if (utf8)
+        freelocale(utf8);
+    return unpacked;
 }
 
 const Unpacker shardsim_unpacker = { .unpack = unpack };

@@ -1,0 +1,163 @@
+#include "models/import/line.h"
+
+#include <string.h>
+
+#include "models/import/cell.h"
+
+enum { MOST_LINE_BYTES = 1 << 16 };
+
+static bool is_space(const char *at)
+{
+    return (unsigned char)*at < 0x80 ? !*at || g_ascii_isspace(*at) : g_unichar_isspace(g_utf8_get_char(at));
+}
+
+/* "120 gb" is one word. */
+static void join_units(Line *line)
+{
+    int kept = MIN(line->count, 1);
+    for (int i = 1; i < line->count; i++) {
+        Word *last = &line->words[kept - 1], word = line->words[i];
+        if (word.end - word.start > 3 || word.start != last->end + 1 || !g_ascii_isalpha(*word.text) ||
+            !cell_is_one_of("kb mb gb tb pb kib mib gib tib", word.text) || !cell_looks_like(CELL_NUMBER, last->text)) {
+            line->words[kept++] = word;
+            continue;
+        }
+        char *gap = (char *)last->text + strlen(last->text);
+        memmove(gap + 1, word.text, strlen(word.text) + 1);
+        *gap = ' ';
+        last->end = word.end;
+    }
+    line->count = kept;
+}
+
+static void cut_at_spaces(Line *line)
+{
+    int column = 0;
+    bool in_word = false;
+    for (char *at = line->text->str, *next = NULL; *at; at = next, column++) {
+        next = g_utf8_next_char(at);
+        bool is_gap = is_space(at) || (line->count == 0 && *at == '#') || (*at == '"' && (!in_word || is_space(next)));
+        if (!is_gap && !in_word && line->count == LINE_MAX_WORDS)
+            break;
+        if (is_gap)
+            *at = 0;
+        else if (!in_word)
+            line->words[line->count++] = (Word){ at, column, column + 1 };
+        else
+            line->words[line->count - 1].end = column + 1;
+        in_word = !is_gap;
+    }
+    join_units(line);
+}
+
+/* As in CSV: quotes guard a separator, and two of them are one. */
+static void cut_at_separators(Line *line)
+{
+    char *at = line->text->str;
+    for (bool more = true; more && line->cells < LINE_MAX_WORDS; line->cells++) {
+        char *cell = at, *filled = at;
+        for (bool quoted = false; *at && (quoted || *at != line->separator); at++) {
+            if (*at == '"' && !(quoted && at[1] == '"'))
+                quoted = !quoted;
+            else
+                *filled++ = *(at += *at == '"');
+        }
+        more = *at++;
+        *filled = 0;
+        if (*g_strstrip(cell))
+            line->words[line->count++] = (Word){ cell, line->cells, line->cells };
+    }
+}
+
+void line_cut(Line *line, char separator)
+{
+    const char *stop =
+        line->stop - line->start <= MOST_LINE_BYTES ? line->stop : g_utf8_prev_char(line->start + MOST_LINE_BYTES);
+    g_string_append_len(g_string_truncate(line->text, 0), line->start, stop - line->start);
+    line->separator = separator;
+    line->count = line->cells = 0;
+    line->is_unassigned = false;
+    if (!line->text->str[strspn(line->text->str, "-=+:| ")]) /* a rule under the header */
+        return;
+    if (separator)
+        cut_at_separators(line);
+    else
+        cut_at_spaces(line);
+    for (int i = 0; i < line->count; i++)
+        line->is_unassigned |= g_ascii_strcasecmp(line->words[i].text, "UNASSIGNED") == 0;
+}
+
+bool line_next(Line *line)
+{
+    if (line->rest == line->end)
+        return false;
+    const char *stop = line->start = line->rest;
+    while (stop < line->end && *stop != '\n' && *stop != '\r')
+        stop++;
+    line->stop = stop;
+    line->rest = stop + (stop < line->end) + (stop + 1 < line->end && stop[0] == '\r' && stop[1] == '\n');
+    line->number++;
+    line_cut(line, line->separator);
+    return true;
+}
+
+char line_find_separator(const Line *line)
+{
+    for (const char *at = line->start; at < line->stop; at++)
+        if (*at == ',' || *at == ';' || *at == '|')
+            return *at;
+    return 0;
+}
+
+static bool ends_prompt(const char *word)
+{
+    return strchr("$#>%", word[strlen(word) - 1]);
+}
+
+bool line_is_prompt(const Line *line)
+{
+    for (int i = 0; i < line->count; i++)
+        if (strstr(line->words[i].text, "_cat/"))
+            return true;
+    const char *first = line->words[0].text;
+    if (g_str_equal(first, "$") || g_str_equal(first, "%"))
+        return true;
+    bool names_place = strpbrk(first, "@\\") || g_str_equal(first, "PS");
+    return names_place && (ends_prompt(first) || (line->count > 1 && ends_prompt(line->words[1].text)));
+}
+
+static bool is_month(const char *word)
+{
+    return cell_is_one_of("jan feb mar apr may jun jul aug sep oct nov dec january february march april june july "
+                          "august september october november december",
+                          word);
+}
+
+/* Figures with a month or a time of day, and perhaps a weekday and a time zone. */
+bool line_is_date(const Line *line)
+{
+    int months = 0, clocks = 0, others = 0;
+    for (int i = 0; i < line->count && others <= 2; i++) {
+        const char *word = line->words[i].text;
+        if (cell_is_clock(word))
+            clocks++;
+        else if (g_ascii_isalpha(*word) && is_month(word))
+            months++;
+        else if (word[strspn(word, G_CSET_DIGITS ".,/+-")])
+            others += g_ascii_isalpha(*word) && !strpbrk(word, G_CSET_DIGITS) ? 1 : 3;
+    }
+    return !line->is_unassigned && (clocks > 0 ? others <= 2 : months == 1 && others == 0 && line->count >= 3);
+}
+
+bool line_resembles_row(const Line *line)
+{
+    int figures = 0;
+    for (int i = 0; i < line->count; i++) {
+        const char *word = line->words[i].text;
+        if (g_str_equal(word, "...") || g_str_equal(word, "…") || cell_looks_like(CELL_STATE, word))
+            return true;
+        figures += cell_looks_like(CELL_SIZE, word) || cell_is_odd_figure(word) || g_hostname_is_ip_address(word);
+        figures -= 2 * is_month(word); /* the day and the year */
+    }
+    return figures >= 2;
+}

@@ -1,0 +1,35 @@
+/* The lines of a table as people save it, cut into words, and what else may stand among them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { LINE_MAX_WORDS = 256 };
+
+typedef struct {
+    const char *text;
+    int start, end; /* in characters; between separators, both are the number of the cell */
+} Word;
+
+typedef struct {
+    const char *start, *stop; /* this line in the file */
+    const char *rest, *end;   /* what follows it */
+    int number;
+    char separator; /* 0: spaces */
+    GString *text;  /* the caller's; it holds the words */
+    Word words[LINE_MAX_WORDS];
+    int count, cells;   /* `cells` has the blank ones too */
+    bool is_unassigned; /* such a row leaves most cells blank */
+} Line;
+
+bool line_next(Line *line);
+/* Cuts the line again, and those that follow. */
+void line_cut(Line *line, char separator);
+/* The comma, semicolon or bar that it has first, or 0. */
+char line_find_separator(const Line *line);
+
+/* A shell's prompt, or a request. */
+bool line_is_prompt(const Line *line);
+bool line_is_date(const Line *line);
+/* A title, a fence or a remark may stand around a table. A line with figures in it is more likely a damaged row. */
+bool line_resembles_row(const Line *line);
