@@ -46,11 +46,13 @@ const char *folder_fill(const char *text, size_t length)
     for (size_t start = 0, end = 0; start <= length; start = end + 1) {
         const char *feed = file_count + 1 < MOST_FILES ? memchr(text + start, '\f', length - start) : NULL;
         end = feed ? (size_t)(feed - text) : length;
+        if (end == start) /* import reserves a pipe's room for an empty file, which is slow under ASan */
+            continue;
         g_autofree char *path = g_strdup_printf("%s/%d", own_folder(), file_count++);
         g_assert_true(
             g_file_set_contents_full(path, text + start, (gssize)(end - start), G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     }
-    return folder;
+    return own_folder();
 }
 
 /* The linker puts this in place of file_named_by, so that any path in a scenario leads into the folder. */
