@@ -151,25 +151,18 @@ static bool finish_fill_disk(Input input, void *target)
            input_fail(input, "give either `to`, as in 92%%, or `by`, as in 200gb");
 }
 
-static bool check_shard_of(Input input, uint32_t shard, const char *name, const Member *member)
-{
-    uint32_t shards = ((const DataSpec *)member->spec)->shards;
-    return shard < shards ||
-           input_fail(input, "\"%s\" has no shard %u; its shards are 0 to %u", name, shard, shards - 1);
-}
-
 static bool check_shard(Input input, uint32_t shard, NamePatterns patterns)
 {
     const Roster *data = &input.loader->data;
     const Member *named = patterns.count == 1 ? g_hash_table_lookup(data->by_name, patterns.items[0]) : NULL;
     if (named)
-        return check_shard_of(input, shard, patterns.items[0], named);
-    for (size_t i = 0; i < data->names->len; i++) {
+        return data_check_shard(input, shard, patterns.items[0], named);
+    for (size_t i = 0; shard > 0 && i < data->names->len && budget_spend(input.loader, 1); i++) {
         const char *name = data->names->pdata[i];
-        const Member *member = g_hash_table_lookup(data->by_name, name);
+        const Member *member = data->members->pdata[i];
         const DataSpec *spec = member->spec;
-        if (shard >= spec->shards && name_patterns_match(patterns, name, spec->naming.name))
-            return check_shard_of(input, shard, name, member);
+        if (shard >= spec->shards && budget_matches(input.loader, patterns, name, spec->naming.name))
+            return data_check_shard(input, shard, name, member);
     }
     return true;
 }
@@ -199,7 +192,7 @@ static bool read_hot_shards(Input input, void *target)
     void *numbers = NULL;
     bool read = read_list(input, read_count, sizeof(uint32_t), &numbers);
     event->hot_keys.shard_numbers = numbers;
-    event->hot_keys.shard_count = (uint32_t)input.tree->count;
+    event->hot_keys.shard_count = input.tree->count;
     loader_check_later(input, check_hot_shards, event);
     return read;
 }

@@ -10,7 +10,7 @@ struct Arena {
     GPtrArray *blocks;
     GStringChunk *texts;
     char *block; /* filled from its end */
-    size_t left_bytes;
+    size_t left_bytes, size_bytes;
 };
 
 Arena *arena_new(void)
@@ -30,8 +30,14 @@ void arena_free(Arena *arena)
     g_free(arena);
 }
 
+size_t arena_size_bytes(const Arena *arena)
+{
+    return arena->size_bytes;
+}
+
 static void *add_block(Arena *arena, size_t bytes)
 {
+    arena->size_bytes += bytes;
     void *block = g_malloc0(bytes);
     g_ptr_array_add(arena->blocks, block);
     return block;
@@ -59,9 +65,15 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t item_size
     return count ? memcpy(copy, items, count * item_size) : copy;
 }
 
+static char *add_text(Arena *arena, const char *text, size_t length)
+{
+    arena->size_bytes += length + 1;
+    return g_string_chunk_insert_len(arena->texts, text, (gssize)length);
+}
+
 char *arena_text(Arena *arena, const char *text)
 {
-    return g_string_chunk_insert(arena->texts, text);
+    return add_text(arena, text, strlen(text));
 }
 
 char *arena_trimmed(Arena *arena, const char *text, size_t length)
@@ -71,7 +83,7 @@ char *arena_trimmed(Arena *arena, const char *text, size_t length)
         text = g_utf8_next_char(text);
     while (text < end && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
         end = g_utf8_prev_char(end);
-    return g_string_chunk_insert_len(arena->texts, text, end - text);
+    return add_text(arena, text, (size_t)(end - text));
 }
 
 char *arena_printf(Arena *arena, const char *format, ...)

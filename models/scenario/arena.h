@@ -9,6 +9,9 @@ Arena *arena_new(void);
 void arena_free(Arena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
 
+/* What has been handed out so far. */
+size_t arena_size_bytes(const Arena *arena);
+
 /* Zeroed. */
 void *arena_alloc(Arena *arena, size_t count, size_t item_size);
 char *arena_text(Arena *arena, const char *text);

@@ -114,7 +114,7 @@ const char *catalogue_suggest(const System *const *systems, const System *own, c
 
     /* People leave out a long name's start or middle, but get its end right. */
     g_autofree char *ending = g_strconcat(".", key, NULL);
-    for (const char *end = ending; end; end = strchr(end + 1, '.'))
+    for (const char *end = ending; end && !g_str_equal(end, ".enabled"); end = strchr(end + 1, '.'))
         for (RowWalk walk = { .systems = own_only }; catalogue_next_row(&walk);)
             if (g_str_has_suffix(walk.row->key, end))
                 return walk.row->key;

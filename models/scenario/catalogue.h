@@ -24,6 +24,9 @@ typedef struct {
 } RowWalk;
 
 bool catalogue_next_row(RowWalk *walk);
+/* About what one search costs, for budget_spend. */
+enum { CATALOGUE_STEPS = 2000 };
+
 bool system_has_row(const System *system, const Setting *row);
 
 /* The rows of `own` come first, then the closest fit, then the table that `for_data` names. `own` may be NULL. */

@@ -13,6 +13,18 @@ static bool read_quoted(Csv *csv, GString *cell)
     return false;
 }
 
+/* Spreadsheets part thousands with no-break spaces. g_string_replace would move the rest of the cell for each. */
+static void make_spaces_plain(GString *cell)
+{
+    size_t kept = 0;
+    for (const char *at = cell->str; *at; at++) {
+        size_t width = strncmp(at, "\u00a0", 2) == 0 ? 2 : strncmp(at, "\u202f", 3) == 0 ? 3 : 0;
+        cell->str[kept++] = (char)(width ? ' ' : *at);
+        at += width ? width - 1 : 0;
+    }
+    g_string_truncate(cell, kept);
+}
+
 bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error)
 {
     const char ends[] = { csv->separator, '\r', '\n', '\0' };
@@ -28,9 +40,7 @@ bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error)
         size_t length = strcspn(csv->at, ends);
         g_string_append_len(cell, csv->at, (gssize)length);
         csv->at += length;
-        /* Spreadsheets part thousands with no-break spaces. */
-        g_string_replace(cell, "\u00a0", " ", 0);
-        g_string_replace(cell, "\u202f", " ", 0);
+        make_spaces_plain(cell);
         const char *text = cell->len ? arena_trimmed(arena, cell->str, cell->len) : "";
         g_ptr_array_add(cells, (char *)text);
         filled = *text ? cells->len : filled;

@@ -1,6 +1,5 @@
 /* Entries of `data`. */
 #include "models/scenario/loader.h"
-#include "sim/units.h"
 
 #define DATA(member) .offset = offsetof(DataSpec, member)
 
@@ -15,20 +14,6 @@ static bool check_one_per_shard(Input list, DataSpec *data)
                       data->shards);
 }
 
-/* [1,5gb] may be two sizes or one. */
-static bool check_commas(Input list)
-{
-    for (size_t i = 1; i < list.tree->count; i++) {
-        const Tree *left = list.tree->items[i - 1], *right = list.tree->items[i];
-        if (tree_is_split_by_comma(left, right) && units_parse_number(left->text, &(double){ 0 }, NULL) &&
-            !units_parse_number(right->text, &(double){ 0 }, NULL))
-            return input_fail(input_item(list, i - 1),
-                              "\"%.80s,%.80s\" is ambiguous: write 1.5 for a decimal, or a space between two values",
-                              left->text, right->text);
-    }
-    return true;
-}
-
 static bool read_per_shard(Input input, Reader *read_value, DataSpec *data, PerShard *values)
 {
     if (input.tree->kind != TREE_LIST) {
@@ -37,8 +22,8 @@ static bool read_per_shard(Input input, Reader *read_value, DataSpec *data, PerS
         return read_value(input, value);
     }
     void *items = NULL;
-    bool read =
-        check_commas(input) && check_one_per_shard(input, data) && read_list(input, read_value, sizeof(double), &items);
+    bool read = input_check_commas(input) && check_one_per_shard(input, data) &&
+                read_list(input, read_value, sizeof(double), &items);
     *values = (PerShard){ items, input.tree->count };
     return read;
 }
@@ -126,9 +111,9 @@ static bool read_placement(Input input, void *target)
         if (row->kind != TREE_LIST)
             return input_fail_form(input_item(input, i), "a list of nodes for each shard, as in [[a, b], [b, c]]");
         if (row->count == 0 || row->count > SCENARIO_MAX_COPIES)
-            return input_fail(input_item(input, i), "a shard has 1 to %d copies, not %zu", SCENARIO_MAX_COPIES,
+            return input_fail(input_item(input, i), "a shard has 1 to %d copies, not %u", SCENARIO_MAX_COPIES,
                               row->count);
-        starts[i + 1] = starts[i] + (uint32_t)row->count;
+        starts[i + 1] = starts[i] + row->count;
     }
     uint32_t *nodes = arena_alloc(input.arena, starts[data->shards], sizeof *nodes);
     data->placement = (Placement){ starts, nodes, input.tree->place };
@@ -227,4 +212,11 @@ bool read_created_data(Input input, void *target)
     event->create_data.workload = event->create_data.data.workload;
     return !event->create_data.data.lifecycle || event->create_data.keep_ns == SIM_NEVER ||
            input_fail(input_get(input, "keep"), "with a lifecycle, write this there, as delete: {min_age: ...}");
+}
+
+bool data_check_shard(Input input, uint32_t shard, const char *name, const Member *member)
+{
+    uint32_t shards = ((const DataSpec *)member->spec)->shards;
+    return shard < shards ||
+           input_fail(input, "\"%s\" has no shard %u; its shards are 0 to %u", name, shard, shards - 1);
 }

@@ -3,6 +3,13 @@
 
 #include "models/scenario/loader.h"
 
+static const char *unquoted(Arena *arena, const char *text)
+{
+    size_t length = strlen(text);
+    return length > 2 && strchr("\"'", *text) && text[length - 1] == *text ? arena_trimmed(arena, text + 1, length - 2)
+                                                                           : text;
+}
+
 bool read_expectation(Input input, void *target)
 {
     static const char *const comparisons[] = {
@@ -32,7 +39,7 @@ bool read_expectation(Input input, void *target)
         .line = line,
         .key = arena_trimmed(input.arena, line, (size_t)(sign - line)),
         .comparison = (Comparison)index,
-        .value = arena_trimmed(input.arena, value, strlen(value)),
+        .value = unquoted(input.arena, arena_trimmed(input.arena, value, strlen(value))),
     };
     return true;
 }

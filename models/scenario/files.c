@@ -4,23 +4,23 @@
 #include <stdio.h>
 
 /* Returns an errno. */
-static int append_file(const char *path, GString *text)
+static int append_file(const char *path, size_t most_bytes, GString *text)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return errno;
     char block[16 * 1024];
-    while (!feof(file) && !ferror(file) && text->len <= TREE_MAX_BYTES)
+    while (!feof(file) && !ferror(file) && text->len <= most_bytes)
         g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
     int cause = ferror(file) ? errno : 0;
     (void)fclose(file);
     return cause;
 }
 
-GString *file_read(const char *path, Place named_at, GError **error)
+GString *file_read_within(const char *path, size_t most_bytes, Place named_at, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    int cause = append_file(path, text);
+    int cause = append_file(path, most_bytes, text);
     if (!cause)
         return g_steal_pointer(&text);
     if (named_at.file)
@@ -28,6 +28,11 @@ GString *file_read(const char *path, Place named_at, GError **error)
     else
         place_fail((Place){ .file = path }, error, "cannot read it: %s", g_strerror(cause));
     return NULL;
+}
+
+GString *file_read(const char *path, Place named_at, GError **error)
+{
+    return file_read_within(path, TREE_MAX_BYTES, named_at, error);
 }
 
 const char *file_named_by(Arena *arena, const Tree *name)

@@ -6,5 +6,6 @@
 /* Stops just past TREE_MAX_BYTES, which a pipe does not declare beforehand. An error starts with `named_at`, or with
  * the path if that has no file. */
 GString *file_read(const char *path, Place named_at, GError **error);
+GString *file_read_within(const char *path, size_t most_bytes, Place named_at, GError **error);
 /* The path that a text value names: from the folder of the file it is written in, or the working one for --set. */
 const char *file_named_by(Arena *arena, const Tree *name);

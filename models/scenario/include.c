@@ -1,4 +1,5 @@
 /* `include`: finds the files of a scenario, and lays each over those that it includes. */
+#include <string.h>
 #include <sys/stat.h>
 
 #include "models/scenario/files.h"
@@ -19,7 +20,8 @@ typedef struct {
 /* An included file's name and description are its own. */
 static bool is_left_out(const char *key, bool is_included)
 {
-    return g_str_has_prefix(key, SPARE_KEY_PREFIX) || g_ascii_strcasecmp(key, "include") == 0 ||
+    return g_ascii_strncasecmp(key, SPARE_KEY_PREFIX, strlen(SPARE_KEY_PREFIX)) == 0 ||
+           g_ascii_strcasecmp(key, "include") == 0 ||
            (is_included && (g_ascii_strcasecmp(key, "name") == 0 || g_ascii_strcasecmp(key, "description") == 0));
 }
 
@@ -35,6 +37,14 @@ static const Tree *own_keys(Arena *arena, const Tree *map, bool is_included)
         }
     }
     return kept;
+}
+
+static const Tree *read_tree(Input name, const char *path)
+{
+    g_autoptr(GString) text = budget_read_file(name, path);
+    return text ? tree_from_more_yaml(name.arena, text->str, text->len, (Place){ path, 1, 1 }, &name.loader->total,
+                                      name.error)
+                : NULL;
 }
 
 static bool add_file(Includer *includer, Input file, int depth);
@@ -53,11 +63,10 @@ static bool include_one(Includer *includer, Input name, int depth)
     if (depth > SCENARIO_MAX_INCLUDE_DEPTH || includer->file_count > SCENARIO_MAX_INCLUDES)
         return input_fail(name, "past the limit of %d included files, %d deep", SCENARIO_MAX_INCLUDES,
                           SCENARIO_MAX_INCLUDE_DEPTH);
-    g_autoptr(GString) text = file_read(path, name.tree->place, name.error);
     Input file = name;
     file.key = NULL;
-    file.tree = text ? tree_from_yaml(name.arena, text->str, text->len, (Place){ path, 1, 1 }, name.error) : NULL;
-    if (!file.tree || !loader_count_size(name, file.tree))
+    file.tree = read_tree(name, path);
+    if (!file.tree)
         return false;
     SeenFile *seen = &includer->files[includer->file_count++];
     *seen = (SeenFile){ status.st_dev, status.st_ino, .is_open = true };
@@ -74,6 +83,8 @@ static bool add_file(Includer *includer, Input file, int depth)
     if (names.tree && tree_get(tree_with_key(file.arena, file.tree, "include", NULL), "include"))
         return input_fail(names, "given twice; write a list of files");
     bool is_list = names.tree && names.tree->kind == TREE_LIST;
+    if (is_list && names.tree->count > SCENARIO_MAX_INCLUDES)
+        return input_fail(names, "past the limit of %d included files", SCENARIO_MAX_INCLUDES);
     for (size_t i = 0; names.tree && i < (is_list ? names.tree->count : 1); i++)
         if (!include_one(includer, is_list ? input_item(names, i) : names, depth + 1))
             return false;

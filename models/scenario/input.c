@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "models/scenario/loader.h"
 #include "sim/suggest.h"
 
-enum { MOST_LISTED = 24 };
+enum { MOST_LISTED = 24, MOST_LETTER_PAIRS = 100000000 };
 
 Input input_item(Input input, size_t index)
 {
@@ -49,7 +50,9 @@ bool input_fail_unknown(Input input, const char *noun, const char *typed, const 
 {
     Suggestion suggestion = suggestion_start(typed);
     g_autoptr(GString) listed = g_string_new(NULL);
-    for (size_t i = 0; i < known->len; i++) {
+    /* Comparing two words takes time for each pair of letters. */
+    size_t length = strlen(typed) + 1, most = MAX(MOST_LETTER_PAIRS / length / length, MOST_LISTED + 1);
+    for (size_t i = 0; i < MIN(known->len, most); i++) {
         suggestion_offer(&suggestion, known->pdata[i]);
         if (i <= MOST_LISTED)
             g_string_append_printf(listed, "%s%s", i ? ", " : "", i < MOST_LISTED ? (char *)known->pdata[i] : "...");
@@ -91,7 +94,7 @@ bool read_list(Input input, Reader *read_item, size_t item_size, void **items)
         return false;
     *items = arena_alloc(input.arena, input.tree->count, item_size);
     for (size_t i = 0; i < input.tree->count; i++)
-        if (!read_item(input_item(input, i), (char *)*items + i * item_size))
+        if (!read_item(input_item(input, i), (char *)*items + i * item_size) || !budget_check(input_item(input, i)))
             return false;
     return true;
 }
@@ -109,11 +112,22 @@ static bool refuse_key(Input key, const Field *const *tables)
 {
     if (strchr(key.tree->text, ':'))
         return input_fail(key, "unknown key \"%.80s\"; put a space after the colon", key.tree->text);
+    if (strchr(key.tree->text, '.') && tables_have(tables, "settings"))
+        return input_fail(key, "unknown key \"%.80s\"; if it is a setting, indent it under `settings:`",
+                          key.tree->text);
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (; *tables; tables++)
         for (const Field *field = *tables; field->key; field++)
             g_ptr_array_add(known, (char *)field->key);
     return input_fail_unknown(key, "key", key.tree->text, known);
+}
+
+bool input_check_key_once(Input map, size_t index)
+{
+    Input key = input_key(map, index);
+    size_t first = tree_find(map.tree, key.tree->text);
+    return first == index || input_fail(key, "duplicate key \"%.80s\"; the first is on line %d", key.tree->text,
+                                        map.tree->keys[first]->place.line);
 }
 
 bool input_check_keys(Input input, const Field *const *tables)
@@ -124,10 +138,8 @@ bool input_check_keys(Input input, const Field *const *tables)
         Input key = input_key(input, i);
         if (!tables_have(tables, key.tree->text))
             return refuse_key(key, tables);
-        size_t first = tree_find(input.tree, key.tree->text);
-        if (first < i)
-            return input_fail(key, "duplicate key \"%s\"; the first is on line %d", key.tree->text,
-                              input.tree->keys[first]->place.line);
+        if (!input_check_key_once(input, i))
+            return false;
     }
     return true;
 }

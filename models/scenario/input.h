@@ -17,7 +17,7 @@ typedef struct {
     const char *key; /* starts its messages; NULL at the top */
     Range range;
     Arena *arena;
-    Loader *loader; /* the readers in this header do not use it */
+    Loader *loader; /* the readers in this header do without one */
     GError **error;
 } Input;
 
@@ -36,6 +36,10 @@ bool input_fail_unknown(Input input, const char *noun, const char *typed, const 
 /* Null passes as an empty list or map. */
 bool input_is_list(Input input);
 bool input_is_map(Input input);
+/* Refuses a list of numbers whose commas may mark decimals, as in [1,5gb] and [1,5, 2,5]. */
+bool input_check_commas(Input list);
+/* Fails if an earlier key differs from this one only in letter case. */
+bool input_check_key_once(Input map, size_t index);
 /* Letter case is ignored. `choices` ends with NULL. */
 bool input_choose(Input input, const char *const *choices, int *index);
 

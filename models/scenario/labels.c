@@ -14,6 +14,9 @@ static bool read_label(Input labels, size_t index, LabelSpec *label)
     if (values.tree->kind == TREE_TEXT && strchr(values.tree->text, ','))
         return input_fail(values, "\"%.80s\" is ambiguous; write a list, [a, b], or [\"a,b\"] for one value",
                           values.tree->text);
+    const Tree *only = values.tree->kind == TREE_LIST && values.tree->count == 1 ? values.tree->items[0] : NULL;
+    if (only && only->kind == TREE_TEXT && strchr(only->text, ' ') && !strpbrk(only->text, ",;"))
+        loader_note(values, " ", "[%.80s] is a list of one value; commas part several, as in [a, b]", only->text);
     /* An empty value is more often a slip, such as {zone:a}, than a wish to remove the label. */
     return (values.tree->kind == TREE_NULL && *values.tree->text) || read_names(values, &label->values);
 }
@@ -93,6 +96,7 @@ bool read_label_choice(Input input, void *target)
     Words *values = target;
     if (!read_names(input, values))
         return false;
+    roster_count_uses(&input.loader->nodes, input, values->count);
     for (size_t i = 0; i < values->count; i++)
         loader_check_later(input.tree->kind == TREE_LIST ? input_item(input, i) : input, check_label_value, NULL);
     return true;

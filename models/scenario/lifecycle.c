@@ -89,7 +89,7 @@ static SettingList joined(Arena *arena, SettingList first, SettingList second)
 
 static bool read_phases(Input input, LifecycleSpec *lifecycle)
 {
-    PhaseSpec *phases = arena_alloc(input.arena, G_N_ELEMENTS(phase_names), sizeof *phases);
+    PhaseSpec *phases = arena_alloc(input.arena, input.tree->count, sizeof *phases);
     lifecycle->phases = phases;
     for (const Field *name = phase_names; name->key; name++) {
         Input given = input_get(input, name->key);
@@ -120,7 +120,7 @@ static bool check_rollover_count(Input input, const DataSpec *data)
     g_autofree char *first = naming_name(&data->naming, 0);
     double bytes_s = data->workload ? most_growth_bytes_s(data->workload, from_ns, to_ns) : 0;
     for (size_t i = 0; i < scenario->workload_count; i++)
-        if (workload_spec_matches(&scenario->workloads[i], first, data->naming.name))
+        if (budget_matches(input.loader, scenario->workloads[i].data, first, data->naming.name))
             bytes_s += most_growth_bytes_s(&scenario->workloads[i], from_ns, to_ns);
     double compression = 0;
     for (size_t i = 0; i < data->compression.count; i++)
@@ -140,7 +140,7 @@ static bool check_rollover_names(Input input, const DataSpec *data)
 {
     const Roster *roster = &input.loader->data;
     size_t length = strlen(data->naming.name);
-    for (size_t i = 0; i < roster->names->len; i++) {
+    for (size_t i = 0; i < roster->names->len && budget_spend(input.loader, 1); i++) {
         const char *name = roster->names->pdata[i];
         if (g_str_has_prefix(name, data->naming.name) && name[length] == '-' &&
             g_ascii_string_to_unsigned(name + length + 1, 10, data->naming.first_number + 1, G_MAXUINT32, NULL, NULL))

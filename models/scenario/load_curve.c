@@ -98,7 +98,7 @@ static bool read_levels(Input input, double *hourly)
                           count);
     input.range = (Range){ .least = 1e-6, .most = 1e12 };
     double *levels = NULL;
-    if (!read_list(input, read_number, sizeof(double), (void **)&levels))
+    if (!input_check_commas(input) || !read_list(input, read_number, sizeof(double), (void **)&levels))
         return false;
     double mean = 0;
     for (size_t i = 0; i < count; i++)

@@ -1,13 +1,5 @@
 #include "models/scenario/loader.h"
 
-#include <string.h>
-
-typedef struct {
-    Input input;
-    Reader *check;
-    void *target;
-} LaterCheck;
-
 void loader_init(Loader *loader, Scenario *scenario, const System *const *systems)
 {
     *loader = (Loader){
@@ -52,36 +44,18 @@ void loader_note(Input input, const char *topic, const char *format, ...)
 void loader_check_later(Input input, Reader *check, void *target)
 {
     LaterCheck later = { input, check, target };
-    g_array_append_val(input.loader->later_checks, later);
+    if (budget_has_memory(input.loader))
+        g_array_append_val(input.loader->later_checks, later);
 }
 
 bool loader_run_checks(Loader *loader)
 {
     for (size_t i = 0; i < loader->later_checks->len; i++) {
         LaterCheck later = g_array_index(loader->later_checks, LaterCheck, i);
-        if (!later.check(later.input, later.target))
+        if (!later.check(later.input, later.target) || !budget_check(later.input))
             return false;
     }
     return true;
-}
-
-static void add_size(Loader *loader, const Tree *tree)
-{
-    loader->value_count++;
-    loader->byte_count += tree->kind == TREE_TEXT ? strlen(tree->text) : 0;
-    for (size_t i = 0; i < tree->count; i++) {
-        if (tree->kind == TREE_MAP)
-            add_size(loader, tree->keys[i]);
-        add_size(loader, tree->items[i]);
-    }
-}
-
-bool loader_count_size(Input input, const Tree *tree)
-{
-    add_size(input.loader, tree);
-    return (input.loader->value_count <= TREE_MAX_VALUES && input.loader->byte_count <= TREE_MAX_BYTES) ||
-           input_fail(input, "together the files are past the limit of %d values or %d MiB", TREE_MAX_VALUES,
-                      TREE_MAX_BYTES >> 20);
 }
 
 SimTime loader_end_ns(const Loader *loader)

@@ -8,6 +8,9 @@ typedef struct {
     const char *noun;
     uint32_t limit;
     GPtrArray *names;    /* in the order made */
+    GPtrArray *members;  /* in the same order */
+    GHashTable *globs;   /* those that are known to match */
+    double pattern_uses; /* by the run, each of which goes through the whole roster */
     GHashTable *by_name; /* -> Member */
     GHashTable *entries; /* an entry's name -> the first Member that it made */
     GHashTable *numbers; /* an entry's name -> the last number that it used */
@@ -15,9 +18,16 @@ typedef struct {
 
 typedef struct {
     const void *spec; /* a NodeSpec or a DataSpec */
+    const Naming *naming;
     uint32_t ordinal; /* within its entry */
     uint32_t index;   /* within the roster */
 } Member;
+
+typedef struct {
+    Input input;
+    Reader *check;
+    void *target;
+} LaterCheck;
 
 struct Loader {
     Scenario *scenario;
@@ -25,9 +35,11 @@ struct Loader {
     Roster nodes, data;
     GHashTable *labels; /* key -> the set of its values */
     uint64_t shard_count, repeat_count;
-    size_t value_count, byte_count; /* of all the files */
-    const EventSpec *event;         /* the one being read, or NULL */
-    uint32_t repeats;               /* the most times that it can happen; 1 outside events */
+    TreeTotal total;
+    size_t file_bytes;
+    uint64_t steps;         /* of searching by name */
+    const EventSpec *event; /* the one being read, or NULL */
+    uint32_t repeats;       /* the most times that it can happen; 1 outside events */
     GArray *later_checks;
     GHashTable *setting_matches[2]; /* by whether the settings are a data set's */
     GHashTable *noted;
@@ -48,12 +60,22 @@ void loader_note(Input input, const char *topic, const char *format, ...) G_GNUC
 /* Runs `check` once everything is read, so that a name may be used above the event that adds it. */
 void loader_check_later(Input input, Reader *check, void *target);
 bool loader_run_checks(Loader *loader);
-/* Fails once the trees counted come to more than one file may hold, since the results keep them as one. */
-bool loader_count_size(Input input, const Tree *tree);
 /* The latest that the run can end. */
 SimTime loader_end_ns(const Loader *loader);
 /* Fails unless the scenario has a duration, which `what` needs as it never ends. */
 bool loader_need_duration(Input input, const char *what);
+
+/* budget.c: the limits on what loading may cost, which counts that are each within their own limit could pass. */
+/* Adds a tree that no YAML file holds to the total of the files. */
+bool budget_count_tree(Input input, const Tree *tree);
+/* The text of a file that `name` names, which counts towards the size of the files. NULL on an error. */
+GString *budget_read_file(Input name, const char *path);
+/* A step is about one comparison of two short texts. Both are false once the budget is spent: call budget_check. */
+bool budget_spend(Loader *loader, uint64_t steps);
+bool budget_matches(Loader *loader, NamePatterns patterns, const char *name, const char *entry_name);
+bool budget_has_memory(const Loader *loader);
+/* Passes if `input` has no loader. */
+bool budget_check(Input input);
 
 /* names.c */
 void roster_init(Roster *roster, const char *noun, uint32_t limit);
@@ -62,6 +84,9 @@ void roster_clear(Roster *roster);
 bool roster_add(Roster *roster, Input entry, Naming *naming, const void *spec);
 /* By its own name. NULL, with an error, if there is none. */
 const Member *roster_find(const Roster *roster, Input name);
+/* The run will try that many patterns on the whole roster, on each repeat of the event being read. */
+void roster_count_uses(Roster *roster, Input input, size_t patterns);
+bool name_is_glob(const char *pattern);
 Reader read_node_name, read_data_name;         /* const char * */
 Reader read_node_patterns, read_data_patterns; /* NamePatterns */
 
@@ -80,6 +105,8 @@ Reader read_network; /* Scenario */
 /* data.c */
 Reader read_data;         /* DataSpec */
 Reader read_created_data; /* EventSpec */
+/* Fails unless that data set has a shard of this number. */
+bool data_check_shard(Input input, uint32_t shard, const char *name, const Member *member);
 
 /* workload.c */
 Reader read_workload;          /* WorkloadSpec */

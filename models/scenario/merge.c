@@ -4,6 +4,9 @@
 #include "models/scenario/catalogue.h"
 #include "models/scenario/loader.h"
 
+/* Enough to remove every label, and give as many new ones. */
+enum { MOST_KEYS = 2 * SCENARIO_MAX_LABELS };
+
 /* `base` has the same kind as `own`. NULL on an error. */
 typedef Tree *Merger(Input own, const Tree *base);
 
@@ -54,6 +57,7 @@ static bool holds_settings(Input value, const char *key)
 {
     if (value.tree->kind != TREE_MAP)
         return false;
+    budget_spend(value.loader, CATALOGUE_STEPS);
     SettingMatch match = catalogue_find(value.loader->systems, NULL, key, false, value.arena);
     return !match.row || match.affix || catalogue_has_rows_below(value.loader->systems, match.key);
 }
@@ -63,9 +67,12 @@ static bool put_settings(Input value, const char *key, GHashTable *seen, const T
 {
     if (*key && !holds_settings(value, key)) {
         *merged = override_setting(value, *merged, key);
-        return g_hash_table_add(seen, g_strdup(key)) || input_fail(value, "duplicate setting \"%s\"", key);
+        bool has_prefix = g_ascii_strncasecmp(key, INDEX_PREFIX, strlen(INDEX_PREFIX)) == 0;
+        char *plain = g_ascii_strdown(key + (has_prefix ? strlen(INDEX_PREFIX) : 0), -1);
+        return (g_hash_table_add(seen, plain) || input_fail(value, "duplicate setting \"%s\"", key)) &&
+               budget_check(value);
     }
-    if (!input_is_map(value))
+    if (!input_is_map(value) || !budget_check(value))
         return false;
     for (size_t i = 0; i < value.tree->count; i++) {
         g_autofree char *longer = g_strconcat(key, *key ? "." : "", value.tree->keys[i]->text, NULL);
@@ -116,8 +123,14 @@ static Tree *merge_value(Input own, const Tree *base)
 
 static Tree *merge_maps(Input own, const Tree *base)
 {
+    if (own.tree->count > MOST_KEYS) {
+        input_fail(own, "more than the limit of %d keys", MOST_KEYS);
+        return NULL;
+    }
     for (size_t i = 0; i < own.tree->count; i++) {
         Input value = input_item(own, i);
+        if (!budget_check(value) || !input_check_key_once(own, i))
+            return NULL;
         Tree *merged = merge_value(value, tree_get(base, value.key));
         if (!merged)
             return NULL;
@@ -135,7 +148,7 @@ static const char *name_of_entry(const Tree *entry)
 static bool change_entry(Input change, GPtrArray *items, size_t index)
 {
     change.tree = tree_with_key(change.arena, change.tree, "name", NULL);
-    if (!loader_count_size(change, change.tree))
+    if (!budget_count_tree(change, change.tree))
         return false;
     items->pdata[index] = merge_maps(change, items->pdata[index]);
     return items->pdata[index];
@@ -145,14 +158,15 @@ static bool change_matching(Input change, const Tree *base, GPtrArray *items)
 {
     const char *glob = name_of_entry(change.tree);
     bool matched = false;
-    for (size_t i = 0; i < base->count; i++) {
-        if (base->items[i]->kind != TREE_MAP || !g_pattern_match_simple(glob, name_of_entry(base->items[i])))
+    for (size_t i = 0; i < base->count && budget_spend(change.loader, base->items[i]->count + 1); i++) {
+        if (base->items[i]->kind != TREE_MAP ||
+            !budget_matches(change.loader, (NamePatterns){ &glob, 1 }, name_of_entry(base->items[i]), NULL))
             continue;
         matched = true;
         if (!change_entry(change, items, i))
             return false;
     }
-    return matched || input_fail(change, "\"%s\" matches no included entry", glob);
+    return budget_check(change) && (matched || input_fail(change, "\"%s\" matches no included entry", glob));
 }
 
 static Tree *merge_entries(Input own, const Tree *base)
@@ -174,7 +188,7 @@ static Tree *merge_entries(Input own, const Tree *base)
             merged = input_fail(entry, "several included entries are called \"%s\", so it cannot change one", name);
         else if (slot)
             merged = change_entry(entry, items, (size_t)((Tree *const *)slot - base->items));
-        else if (strpbrk(name, "*?"))
+        else if (name_is_glob(name))
             merged = change_matching(entry, base, items);
         else
             g_ptr_array_add(items, (Tree *)entry.tree);

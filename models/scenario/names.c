@@ -3,14 +3,14 @@
 
 #include "models/scenario/loader.h"
 
-static bool is_glob(const char *pattern)
+bool name_is_glob(const char *pattern)
 {
     return strpbrk(pattern, "*?");
 }
 
 static bool pattern_matches(const char *pattern, const char *name)
 {
-    return is_glob(pattern) ? g_pattern_match_simple(pattern, name) : g_str_equal(pattern, name);
+    return name_is_glob(pattern) ? g_pattern_match_simple(pattern, name) : g_str_equal(pattern, name);
 }
 
 bool name_patterns_match(NamePatterns patterns, const char *name, const char *entry_name)
@@ -33,7 +33,9 @@ void roster_init(Roster *roster, const char *noun, uint32_t limit)
     *roster = (Roster){
         .noun = noun,
         .limit = limit,
-        .names = g_ptr_array_new_with_free_func(g_free),
+        .names = g_ptr_array_new(),
+        .members = g_ptr_array_new(),
+        .globs = g_hash_table_new(g_str_hash, g_str_equal),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .entries = g_hash_table_new(g_str_hash, g_str_equal),
         .numbers = g_hash_table_new(g_str_hash, g_str_equal),
@@ -43,6 +45,8 @@ void roster_init(Roster *roster, const char *noun, uint32_t limit)
 void roster_clear(Roster *roster)
 {
     g_ptr_array_unref(roster->names);
+    g_ptr_array_unref(roster->members);
+    g_hash_table_unref(roster->globs);
     g_hash_table_unref(roster->by_name);
     g_hash_table_unref(roster->entries);
     g_hash_table_unref(roster->numbers);
@@ -75,9 +79,13 @@ bool roster_add(Roster *roster, Input entry, Naming *naming, const void *spec)
 
     Member *members = arena_alloc(entry.arena, total, sizeof *members);
     for (uint32_t i = 0; i < total; i++) {
-        char *name = naming_name(naming, i);
-        members[i] = (Member){ .spec = spec, .ordinal = i, .index = roster->names->len };
+        g_autofree char *made = naming_name(naming, i);
+        char *name = naming->numbered ? arena_text(entry.arena, made) : (char *)naming->name;
+        members[i] = (Member){ .spec = spec, .naming = naming, .ordinal = i, .index = roster->names->len };
         g_ptr_array_add(roster->names, name);
+        g_ptr_array_add(roster->members, &members[i]);
+        if (!budget_check(entry))
+            return false;
         if (!g_hash_table_insert(roster->by_name, name, &members[i]))
             return input_fail(input_get(entry, "name"), "there is already a %s called \"%s\"", roster->noun, name);
     }
@@ -123,34 +131,55 @@ const Member *roster_find(const Roster *roster, Input name)
     return NULL;
 }
 
-static bool glob_matches_any(const Roster *roster, const char *glob)
+static bool glob_matches_any(Loader *loader, Roster *roster, const char *glob)
 {
-    GHashTable *const sets[] = { roster->entries, roster->by_name };
-    for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
-        GHashTableIter iterator;
-        g_hash_table_iter_init(&iterator, sets[i]);
-        for (void *name = NULL; g_hash_table_iter_next(&iterator, &name, NULL);)
-            if (g_pattern_match_simple(glob, name))
-                return true;
+    if (g_hash_table_contains(roster->globs, glob))
+        return true;
+    for (size_t i = 0; i < roster->names->len; i++) {
+        const Member *member = roster->members->pdata[i];
+        const char *name = roster->names->pdata[i], *entry_name = member->naming->name;
+        if (budget_matches(loader, (NamePatterns){ &glob, 1 }, name,
+                           member->ordinal == 0 && name != entry_name ? entry_name : NULL))
+            return g_hash_table_add(roster->globs, (char *)glob);
     }
     return false;
 }
 
 static bool check_pattern(Input input, void *target)
 {
-    const Roster *roster = target;
+    Roster *roster = target;
     const char *text = input.tree->text;
     if (g_hash_table_contains(roster->by_name, text) || g_hash_table_contains(roster->entries, text) ||
-        (is_glob(text) && glob_matches_any(roster, text)))
+        (name_is_glob(text) && glob_matches_any(input.loader, roster, text)))
         return true;
+    if (!budget_check(input))
+        return false;
     g_autoptr(GPtrArray) known = all_names(roster);
     return input_fail_unknown(input, roster->noun, text, known);
+}
+
+static bool check_uses(Input input, void *target)
+{
+    const Roster *roster = target;
+    double count = roster->pattern_uses * roster->names->len;
+    return count <= SCENARIO_MAX_COMPARISONS ||
+           input_fail(input,
+                      "with every repeat, names, globs and labels are compared with a %s %.0f times; the limit is %.0f",
+                      roster->noun, count, SCENARIO_MAX_COMPARISONS);
+}
+
+void roster_count_uses(Roster *roster, Input input, size_t patterns)
+{
+    if (roster->pattern_uses == 0)
+        loader_check_later(input, check_uses, roster);
+    roster->pattern_uses += (double)patterns * input.loader->repeats;
 }
 
 static bool read_patterns(Input input, Roster *roster, NamePatterns *patterns)
 {
     if (!read_names(input, patterns))
         return false;
+    roster_count_uses(roster, input, patterns->count);
     for (size_t i = 0; i < patterns->count; i++)
         loader_check_later(input.tree->kind == TREE_LIST ? input_item(input, i) : input, check_pattern, roster);
     return true;

@@ -76,8 +76,8 @@ static bool read_roles(Input input, void *target)
     node->holds_data = false;
     for (size_t i = 0; i < words.count; i++) {
         Input word = input;
-        word.tree = input.tree->kind == TREE_LIST ? input.tree->items[i]
-                                                  : tree_new(input.arena, TREE_TEXT, words.items[i], input.tree->place);
+        Tree part = { .kind = TREE_TEXT, .text = words.items[i], .place = input.tree->place };
+        word.tree = input.tree->kind == TREE_LIST ? input.tree->items[i] : &part;
         int role = 0;
         if (!input_choose(word, roles, &role))
             return false;

@@ -71,7 +71,11 @@ static bool choose_entry(Input value, const Tree *list, const char **path, size_
     if (!rest) {
         g_autofree char *head = g_strndup(*path, strcspn(*path, "."));
         guint64 position = 0;
-        if (!g_ascii_string_to_unsigned(head, 10, 0, G_MAXUINT32, &position, NULL) || position >= list->count)
+        if (list->count > 0 && tree_get(list->items[0], head))
+            return input_fail(value, "put an entry's name or position before the key, as in %.80s.%.80s",
+                              (char *)known->pdata[0], *path);
+        if (!g_ascii_string_to_unsigned(head, 10, 0, G_MAXUINT32, &position, NULL) || position >= list->count ||
+            (head[0] == '0' && head[1]))
             return input_fail_unknown(value, "entry", head, known);
         rest = path_after(*path, head);
         *index = position;

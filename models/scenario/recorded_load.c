@@ -67,7 +67,8 @@ static const Recording *read_source(Input *input, Source *source)
     Place start_place = source->start ? tree_get(input->tree, "start")->place : given->place;
     g_autofree char *where = place_text(given->place);
     const char *path = source->file ? file_named_by(arena, given) : arena_printf(arena, "%s: csv", where);
-    g_autoptr(GString) text = source->file ? file_read(path, given->place, input->error) : g_string_new(source->csv);
+    g_autoptr(GString) text =
+        source->file ? budget_read_file(input_get(*input, "file"), path) : g_string_new(source->csv);
     const Recording *recording =
         text ? recording_parse(arena, text->str, text->len, path, source->start, start_place, input->error) : NULL;
     if (!recording || source->csv)
@@ -77,7 +78,7 @@ static const Recording *read_source(Input *input, Source *source)
         arena_printf(arena, "%s%s", g_unichar_isspace(g_utf8_get_char(text->str)) ? "\ufeff" : "", text->str);
     Tree *csv = tree_new(arena, TREE_TEXT, kept, given->place);
     input->tree = tree_with_key(arena, tree_with_key(arena, input->tree, "file", NULL), "csv", csv);
-    return loader_count_size(*input, csv) ? recording : NULL;
+    return budget_count_tree(*input, csv) ? recording : NULL;
 }
 
 static bool parse_load(const char *text, const void *context, double *bytes_s, GError **error)
@@ -98,14 +99,9 @@ static bool check_subject(Input name, void *target)
     const Roster *roster = &name.loader->data;
     /* The name of an entry that rolls over stands for the data sets of its series. */
     const Member *member = g_hash_table_lookup(roster->entries, name.tree->text);
-    if (!member || ((const DataSpec *)member->spec)->naming.count > 1)
+    if (!member || member->naming->count > 1)
         member = roster_find(roster, name);
-    if (!member)
-        return false;
-    uint32_t shards = ((const DataSpec *)member->spec)->shards;
-    return steps->shard == ALL_SHARDS || steps->shard < shards ||
-           input_fail(name, "\"%s\" has no shard %u; its shards are 0 to %u", name.tree->text, steps->shard,
-                      shards - 1);
+    return member && (steps->shard == ALL_SHARDS || data_check_shard(name, steps->shard, name.tree->text, member));
 }
 
 /* Takes "/3" off the end of a subject. */
@@ -131,10 +127,10 @@ static const char *subject_of(Arena *arena, const char *label, Flow *flow)
     return NULL;
 }
 
-static bool is_chosen(const Loader *loader, const WorkloadSpec *entry, const char *name)
+static bool is_chosen(Loader *loader, const WorkloadSpec *entry, const char *name)
 {
     const Member *member = g_hash_table_lookup(loader->data.by_name, name);
-    return workload_spec_matches(entry, name, member ? ((const DataSpec *)member->spec)->naming.name : NULL);
+    return entry->data.count == 0 || budget_matches(loader, entry->data, name, member ? member->naming->name : NULL);
 }
 
 /* Returns the mean. */
@@ -155,7 +151,7 @@ static double fill_steps(Arena *arena, const RecordedSeries *series, double *rat
 static bool add_series(Input input, const Source *source, const Recording *recording, const RecordedSeries *series,
                        WorkloadSpec spec, GArray *specs)
 {
-    if (name_patterns_match(source->ignored, series->label, NULL))
+    if (budget_matches(input.loader, source->ignored, series->label, NULL))
         return true;
     Flow flow = source->flow;
     const char *subject = subject_of(input.arena, series->label, &flow);
@@ -221,7 +217,7 @@ Tree *read_recorded_load(Input entry, GArray *specs)
         return NULL;
     guint first = specs->len;
     for (size_t i = 0; i < recording->count; i++)
-        if (!add_series(input, &source, recording, &recording->series[i], common, specs))
+        if (!add_series(input, &source, recording, &recording->series[i], common, specs) || !budget_check(input))
             return NULL;
     if (specs->len == first)
         input_fail(input, "`data` and `ignore` leave none of its series, such as \"%.255s\"", recording->series->label);

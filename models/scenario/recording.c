@@ -8,7 +8,7 @@
 #include "models/scenario/moment.h"
 #include "models/scenario/numerals.h"
 
-enum { MOST_TITLE_LINES = 50 };
+enum { MOST_TITLE_LINES = 50, MOST_LABEL_BYTES = 1000 };
 
 /* Naming cells enter a label in this order. */
 typedef enum { COLUMN_TIME, COLUMN_CLOCK, COLUMN_SUBJECT, COLUMN_SHARD, COLUMN_METRIC, COLUMN_VALUES } Role;
@@ -76,7 +76,7 @@ static Column read_title(Arena *arena, const char *text)
 static bool is_header(Sheet *sheet)
 {
     g_autoptr(Arena) scratch = arena_new();
-    for (guint i = 0; sheet->cells->len > 1 && i < sheet->cells->len; i++)
+    for (guint i = 0; sheet->cells->len > 1 && i < MIN(sheet->cells->len, RECORDING_MAX_SERIES); i++)
         if (read_title(scratch, sheet->cells->pdata[i]).role == COLUMN_TIME)
             return true;
     return false;
@@ -109,6 +109,8 @@ static Place cell_place(const Sheet *sheet, int line, guint column)
 static bool read_columns(Sheet *sheet)
 {
     guint count = sheet->column_count = sheet->cells->len;
+    if (count > RECORDING_MAX_SERIES)
+        return place_fail(sheet->header, sheet->error, "past the limit of %d columns", RECORDING_MAX_SERIES);
     sheet->titles = arena_copy(sheet->arena, sheet->cells->pdata, count, sizeof(char *));
     sheet->columns = arena_alloc(sheet->arena, count, sizeof(Column));
     for (Role role = 0; role < COLUMN_VALUES; role++)
@@ -129,8 +131,7 @@ static bool read_columns(Sheet *sheet)
                               sheet->titles[i]);
         sheet->column_of[column->role] = i;
     }
-    return count <= RECORDING_MAX_SERIES ||
-           place_fail(sheet->header, sheet->error, "past the limit of %d columns", RECORDING_MAX_SERIES);
+    return true;
 }
 
 static const char *cell_at(const Sheet *sheet, guint column)
@@ -159,6 +160,8 @@ static bool add_value(Sheet *sheet, guint index, Reading reading, GString *label
     Place place = cell_place(sheet, label->len ? reading.line : sheet->header.line, index);
     if (!label->len || g_ascii_strcasecmp(column->title, "value") != 0)
         append_word(label, column->title);
+    if (label->len > MOST_LABEL_BYTES)
+        return place_fail(place, sheet->error, "a series' name is longer than the limit of %d bytes", MOST_LABEL_BYTES);
     Draft *draft = g_hash_table_lookup(sheet->by_label, label->str);
     if (!draft) {
         draft = arena_alloc(sheet->arena, 1, sizeof *draft);
@@ -237,6 +240,13 @@ static bool may_be_day_number(const Reading *earliest)
            !earliest->text[strspn(earliest->text, "0123456789.")];
 }
 
+/* 20260301, with hours, minutes and seconds or without. */
+static bool may_be_packed_date(const Reading *row)
+{
+    return g_regex_match_simple("^20[0-4]\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(([01]\\d|2[0-3])([0-5]\\d){0,2})?$",
+                                row->text, 0, 0);
+}
+
 /* Leaves each row's time counted from the start. */
 static bool read_times(Sheet *sheet, const char *start, Place start_place)
 {
@@ -263,6 +273,11 @@ static bool read_times(Sheet *sheet, const char *start, Place start_place)
         return place_fail(
             cell_place(sheet, earliest->line, column), sheet->error,
             "\"%s\" is ambiguous: seconds, or a spreadsheet's day? Write dates, or the title \"time (s)\"",
+            earliest->text);
+    if (!unit && may_be_packed_date(earliest) && may_be_packed_date(end - 1))
+        return place_fail(
+            cell_place(sheet, earliest->line, column), sheet->error,
+            "\"%s\" is ambiguous: seconds, or a date? Write dates as in 2026-01-31 14:00, or the title \"time (s)\"",
             earliest->text);
     Moment origin = { moment.kind, moment.kind == MOMENT_RELATIVE ? 0 : earliest->time_s };
     if (start && !moment_parse(start, NULL, ORDER_UNKNOWN, start_place, &origin, sheet->error))

@@ -17,10 +17,17 @@ static bool read_system(Input input, void *target)
     for (size_t i = 0; systems[i]; i++)
         g_ptr_array_add(names, (char *)systems[i]->name);
     g_ptr_array_add(names, NULL);
+    /* The names are so alike that the closest would mislead. */
+    Input quiet = input;
+    quiet.error = NULL;
     int index = 0;
-    bool chosen = input_choose(input, (const char *const *)names->pdata, &index);
-    *(const System **)target = systems[index];
-    return chosen;
+    if (input_choose(quiet, (const char *const *)names->pdata, &index)) {
+        *(const System **)target = systems[index];
+        return true;
+    }
+    g_autofree char *known = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *form = g_strconcat("one of ", known, NULL);
+    return input_fail_form(input, form);
 }
 
 static const char *const open_ends[] = { "settled", NULL };
@@ -82,7 +89,7 @@ static bool read_workloads(Input input, void *target)
             g_array_append_val(specs, spec);
         else
             return false;
-        if (!kept->items[i])
+        if (!kept->items[i] || !budget_check(input_item(input, i)))
             return false;
         if (specs->len > input.range.most)
             return input_fail(input, "more entries than the limit of %.0f", input.range.most);
@@ -211,7 +218,7 @@ static bool read_scenario(Input root, const char *const *overrides)
 {
     Loader *loader = root.loader;
     Scenario *scenario = loader->scenario;
-    root.tree = loader_count_size(root, root.tree) ? include_resolve(root) : NULL;
+    root.tree = include_resolve(root);
     if (!root.tree)
         return false;
     for (; overrides && *overrides; overrides++) {
@@ -221,7 +228,7 @@ static bool read_scenario(Input root, const char *const *overrides)
     }
     scenario->tree = root.tree;
     if (!read_fields(root, top_fields, scenario) || !read_scenario_settings(input_get(root, "settings"), scenario) ||
-        !loader_run_checks(loader))
+        !budget_check(root) || !loader_run_checks(loader))
         return false;
     scenario->notes =
         (Words){ arena_copy(root.arena, loader->notes->pdata, loader->notes->len, sizeof(char *)), loader->notes->len };
@@ -245,7 +252,9 @@ Scenario *scenario_parse(const char *text, size_t length, const char *path, cons
     g_auto(Loader) loader = { 0 };
     loader_init(&loader, scenario, options->systems);
     Input root = { .arena = arena, .loader = &loader, .error = error };
-    root.tree = tree_from_yaml(arena, text, length, (Place){ arena_text(arena, path), 1, 1 }, error);
+    loader.file_bytes = length;
+    root.tree =
+        tree_from_more_yaml(arena, text, length, (Place){ arena_text(arena, path), 1, 1 }, &loader.total, error);
     return root.tree && read_scenario(root, options->overrides) ? g_steal_pointer(&scenario) : NULL;
 }
 

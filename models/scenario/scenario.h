@@ -17,7 +17,13 @@ enum {
     SCENARIO_MAX_NAME_BYTES = 255,
     SCENARIO_MAX_INCLUDES = 64,
     SCENARIO_MAX_INCLUDE_DEPTH = 8,
+    SCENARIO_MAX_SETTING_NAMES = 100000,
+    SCENARIO_MAX_WORDS = 1000000,
+    SCENARIO_MAX_MEMORY_BYTES = 640 * 1024 * 1024,
+    SCENARIO_MAX_GLOB_TRIES = 20000000,
 };
+/* Of a pattern with a node or data set, during the run. */
+#define SCENARIO_MAX_COMPARISONS 1e11
 
 /* Names or globs. One matches a node or data set by its own name, or by the name of the entry that made it. */
 typedef Words NamePatterns;

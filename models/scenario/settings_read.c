@@ -74,12 +74,30 @@ static const SettingMatch *find_match(Input input, const char *key, bool for_dat
     return match;
 }
 
+/* For what people paste from a cluster's files and answers, and a scenario says in another way. */
+static const char *advice_on(const char *key)
+{
+    static const struct {
+        const char *glob, *advice;
+    } hints[] = {
+        { "node.attr.*", "; write it under the node's `labels`" },
+        { "node.roles", "; write it as the node's `roles`" },
+        { "index.number_of_shards", "; write it as the data set's `shards`" },
+        { "defaults.*", "; leave out `defaults`, or let `shardsim import` read the whole answer" },
+        { "acknowledged", "; keep only `persistent` and `transient` of the answer" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        if (g_pattern_match_simple(hints[i].glob, key))
+            return hints[i].advice;
+    return "";
+}
+
 static bool refuse_unknown(Input name, const char *key)
 {
     const char *best = catalogue_suggest(name.loader->systems, name.loader->scenario->system, key, name.arena);
-    if (best)
+    if (best && !*advice_on(key))
         return input_fail(name, "unknown setting \"%s\"; did you mean \"%s\"?", key, best);
-    return input_fail(name, "unknown setting \"%s\"", key);
+    return input_fail(name, "unknown setting \"%s\"%s", key, advice_on(key));
 }
 
 static bool check_owner(const SettingReader *reader, Input name, const SettingMatch *match)
@@ -110,7 +128,7 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
         return true;
     }
     if (match->row->kind == SETTING_UNMODELLED) {
-        loader_note(name, match->key, "%s is not modelled, and has no effect", match->key);
+        loader_note(name, match->key, "%s is not modelled, and has no effect%s", match->key, advice_on(match->key));
         return true;
     }
     if (!check_owner(reader, name, match))
@@ -135,6 +153,14 @@ static bool takes_map(Input input, const SettingMatch *match)
                           (!match->affix && !catalogue_has_rows_below(input.loader->systems, match->key)));
 }
 
+static bool check_totals(Input name)
+{
+    GHashTable *const *matches = name.loader->setting_matches;
+    if (g_hash_table_size(matches[0]) + g_hash_table_size(matches[1]) > SCENARIO_MAX_SETTING_NAMES)
+        return input_fail(name, "past the limit of %d different names of settings", SCENARIO_MAX_SETTING_NAMES);
+    return budget_check(name);
+}
+
 static bool read_map(SettingReader *reader, Input map, const char *prefix);
 
 static bool read_pair(SettingReader *reader, Input map, size_t index, const char *prefix)
@@ -145,6 +171,8 @@ static bool read_pair(SettingReader *reader, Input map, size_t index, const char
     if (strlen(key) > SCENARIO_MAX_NAME_BYTES)
         return input_fail(name, "a name is longer than the limit of %d bytes", SCENARIO_MAX_NAME_BYTES);
     const SettingMatch *match = find_match(map, key, reader->owner == OF_DATA);
+    if (!check_totals(name))
+        return false;
     if (value.tree->kind == TREE_MAP && !takes_map(map, match))
         return read_map(reader, value, key);
     return match->row ? read_setting(reader, name, value, match) : refuse_unknown(name, key);

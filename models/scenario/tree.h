@@ -1,6 +1,8 @@
 /* A YAML document as a tree whose every value knows its place. Scalars stay text until a reader gives them a type. */
 #pragma once
 
+#include <stdint.h>
+
 #include "models/scenario/arena.h"
 #include "models/scenario/place.h"
 
@@ -9,9 +11,9 @@ typedef enum { TREE_NULL, TREE_TEXT, TREE_LIST, TREE_MAP } TreeKind;
 typedef struct Tree Tree;
 struct Tree {
     TreeKind kind;
+    uint32_t count;
     Place place;
     const char *text;
-    size_t count;
     Tree **items; /* a list's items, or a map's values */
     Tree **keys;  /* a map's keys */
 };
@@ -35,7 +37,16 @@ Tree *tree_with_key(Arena *arena, const Tree *map, const char *key, Tree *value)
 
 /* The first two hold with every alias written out. */
 enum { TREE_MAX_BYTES = 128 * 1024 * 1024, TREE_MAX_VALUES = 8000000, TREE_MAX_DEPTH = 32 };
+enum { TREE_MAX_ANCHORS = 1000000 };
+
+/* What the files of one scenario come to. The limits hold for them together, since the results keep them as one. */
+typedef struct {
+    size_t values, bytes;
+} TreeTotal;
 
 /* Resolves aliases and merge keys, and trims scalars. With an `origin` of line 0, every value has that place. */
 Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin, GError **error);
+/* The same for one of several files: adds to `total`. */
+Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place origin, TreeTotal *total,
+                          GError **error);
 char *tree_to_yaml(const Tree *tree);

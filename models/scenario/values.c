@@ -1,11 +1,20 @@
 /* The readers of single values that input.h declares. */
 #include <string.h>
 
-#include "models/scenario/input.h"
-#include "models/scenario/scenario.h"
+#include "models/scenario/loader.h"
 #include "sim/units.h"
 
 #define LARGEST 1e19
+
+/* Such text is allowed, but is more often a slip. */
+static void note_doubtful_word(Input input, const char *word)
+{
+    if (input.loader && strchr(word, ';'))
+        loader_note(input, ";", "\"%.80s\" is read as one value; commas part several, as in [a, b]", word);
+    if (input.loader && (g_str_has_prefix(word, "“") || g_str_has_prefix(word, "‘") || g_str_has_prefix(word, "„")))
+        loader_note(input, "“",
+                    "the curly quotes of %.80s are part of the value; remove them, or write \"straight\" ones", word);
+}
 
 bool read_text(Input input, void *target)
 {
@@ -19,6 +28,7 @@ bool read_name(Input input, void *target)
         return input_fail_form(input, "a name");
     if (strlen(input.tree->text) > SCENARIO_MAX_NAME_BYTES)
         return input_fail(input, "a name is longer than the limit of %d bytes", SCENARIO_MAX_NAME_BYTES);
+    note_doubtful_word(input, input.tree->text);
     return read_text(input, target);
 }
 
@@ -41,16 +51,27 @@ bool read_names(Input input, void *target)
     return read_each(input, read_name, target);
 }
 
+static bool read_word(Input input, void *target)
+{
+    if (!read_text(input, target))
+        return false;
+    note_doubtful_word(input, input.tree->text);
+    return true;
+}
+
 bool read_words(Input input, void *target)
 {
     if (input.tree->kind != TREE_TEXT)
-        return read_each(input, read_text, target);
+        return read_each(input, read_word, target);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (const char *rest = input.tree->text; *rest;) {
         size_t length = strcspn(rest, ",");
         char *word = arena_trimmed(input.arena, rest, length);
+        note_doubtful_word(input, word);
         if (*word)
             g_ptr_array_add(words, word);
+        if (words->len > SCENARIO_MAX_WORDS)
+            return input_fail(input, "more than the limit of %d words", SCENARIO_MAX_WORDS);
         rest += length + (rest[length] == ',');
     }
     *(Words *)target = (Words){ arena_copy(input.arena, words->pdata, words->len, sizeof(char *)), words->len };
@@ -95,6 +116,23 @@ static const Measure rates = { "a rate, such as 40mb/s", units_parse_rate, units
 static const Measure times = { "a time, such as 10m", parse_seconds, units_time };
 static const Measure shares = { "a share, such as 85%", units_parse_share, units_percent };
 
+/* Letter case makes no difference to a unit, though elsewhere it does to these. */
+static void note_doubtful_unit(Input input, const Measure *measure, double value)
+{
+    static const struct {
+        const Measure *measure;
+        const char *ending, *advice;
+    } doubts[] = {
+        { &rates, "Gb/s", "for bits, write gbit/s" },
+        { &rates, "Mb/s", "for bits, write mbit/s" },
+        { &times, "M", "M is minutes, and a month is 30d" },
+    };
+    for (size_t i = 0; input.loader && i < G_N_ELEMENTS(doubts); i++)
+        if (doubts[i].measure == measure && g_str_has_suffix(input.tree->text, doubts[i].ending))
+            loader_note(input, doubts[i].ending, "%.80s is read as %s; %s", input.tree->text,
+                        measure->format(value).text, doubts[i].advice);
+}
+
 static bool read_measure(Input input, const Measure *measure, double *value)
 {
     if (input.tree->kind != TREE_TEXT)
@@ -104,6 +142,7 @@ static bool read_measure(Input input, const Measure *measure, double *value)
     if (!measure->parse(text, value, &cause))
         return input_fail(input, "%s", cause->message);
 
+    note_doubtful_unit(input, measure, *value);
     Range range = input.range;
     double most = range.most != 0 ? range.most : LARGEST;
     if (*value < range.least || (range.above_least && *value == range.least))
@@ -111,6 +150,27 @@ static bool read_measure(Input input, const Measure *measure, double *value)
                           measure->format(range.least).text);
     if (*value > most)
         return input_fail(input, "%.80s is too large: the limit is %s", text, measure->format(most).text);
+    return true;
+}
+
+static bool is_number(const Tree *tree)
+{
+    return units_parse_number(tree->text, &(double){ 0 }, NULL);
+}
+
+bool input_check_commas(Input list)
+{
+    Tree *const *items = list.tree->items;
+    size_t count = list.tree->count;
+    bool in_pairs = count > 2 && count % 2 == 0;
+    for (size_t i = 1; in_pairs && i < count; i++)
+        in_pairs = tree_is_split_by_comma(items[i - 1], items[i]) == (i % 2 == 1);
+    for (size_t i = 1; i < count; i++)
+        if (tree_is_split_by_comma(items[i - 1], items[i]) && is_number(items[i - 1]) &&
+            (in_pairs || !is_number(items[i])))
+            return input_fail(input_item(list, i - 1),
+                              "\"%.80s,%.80s\" is ambiguous: write 1.5 for a decimal, or a space between two values",
+                              items[i - 1]->text, items[i]->text);
     return true;
 }
 

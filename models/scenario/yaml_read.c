@@ -1,8 +1,11 @@
 /* YAML text -> a Tree. */
 #include <string.h>
-#include <yaml.h>
 
 #include "models/scenario/tree.h"
+#include "models/scenario/yaml_fault.h"
+
+/* libyaml compares each with all those before. */
+enum { MOST_TAG_DIRECTIVES = 100 };
 
 /* How much a value would come to with its aliases written out. */
 typedef struct {
@@ -18,7 +21,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const char *text;
-    size_t length;
+    size_t length, fed;
+    bool is_utf8;
     Place origin;
     GError **error;
     yaml_parser_t parser;
@@ -32,47 +36,22 @@ typedef struct {
 /* A key whose text is this very string is a merge key; a quoted "<<" is not. */
 static const char merge_key[] = "<<";
 
-static Place place_at(const YamlReader *reader, yaml_mark_t mark)
+static bool has_too_many_directives(const yaml_parser_t *parser)
 {
-    if (!reader->origin.line)
-        return reader->origin;
-    return (Place){ reader->origin.file, (int)mark.line + 1, (int)mark.column + 1 };
+    return parser->tag_directives.top - parser->tag_directives.start > MOST_TAG_DIRECTIVES;
 }
 
-/* libyaml gives a fault in the encoding as an offset only. */
-static bool refuse_encoding(const YamlReader *reader)
+/* Text pasted from a page has no-break spaces, which YAML takes for letters: it would lose the indentation. */
+static int feed_parser(void *context, unsigned char *buffer, size_t size, size_t *filled)
 {
-    yaml_mark_t mark = { 0 };
-    for (size_t i = 0; i < MIN(reader->parser.problem_offset, reader->length); i++) {
-        mark.line += reader->text[i] == '\n';
-        mark.column = reader->text[i] == '\n' ? 0 : mark.column + 1;
+    YamlReader *reader = context;
+    for (*filled = 0; *filled < size && reader->fed < reader->length; reader->fed++) {
+        const char *at = reader->text + reader->fed;
+        bool is_space = reader->is_utf8 && at[0] == '\xc2' && at[1] == '\xa0';
+        buffer[(*filled)++] = is_space ? ' ' : (unsigned char)*at;
+        reader->fed += is_space;
     }
-    return place_fail(place_at(reader, mark), reader->error, "this is not UTF-8 text (%s); save the file as UTF-8",
-                      reader->parser.problem);
-}
-
-static bool refuse_syntax(const YamlReader *reader)
-{
-    static const struct {
-        const char *sign, *advice;
-    } hints[] = {
-        { "alias", "a glob that starts with * needs quotes" },
-        { "tab character", "indent with spaces, not tabs" },
-        { "cannot start any token", "indent with spaces, not tabs, and quote text that starts with a symbol" },
-        { "mapping values", "check the indentation, and quote text that holds \": \"" },
-        { "flow", "check that every bracket is closed" },
-        { "quoted", "check that every quote is closed" },
-        { "", "check the indentation, and the space after each colon" },
-    };
-    const yaml_parser_t *parser = &reader->parser;
-    g_autofree char *cause = parser->context ? g_strdup_printf("%s %s from line %zu", parser->problem, parser->context,
-                                                               parser->context_mark.line + 1)
-                                             : g_strdup(parser->problem);
-    size_t hint = 0;
-    while (!strstr(cause, hints[hint].sign))
-        hint++;
-    return place_fail(place_at(reader, parser->problem_mark), reader->error, "bad YAML: %s; %s", cause,
-                      hints[hint].advice);
+    return !has_too_many_directives(&reader->parser);
 }
 
 static bool advance(YamlReader *reader)
@@ -80,8 +59,9 @@ static bool advance(YamlReader *reader)
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
-    g_assert(reader->parser.error != YAML_MEMORY_ERROR);
-    return reader->parser.error == YAML_READER_ERROR ? refuse_encoding(reader) : refuse_syntax(reader);
+    if (has_too_many_directives(&reader->parser))
+        return place_fail(reader->origin, reader->error, "past the limit of %d %%TAG lines", MOST_TAG_DIRECTIVES);
+    return yaml_fault_refuse(&reader->parser, reader->text, reader->length, reader->origin, reader->error);
 }
 
 static bool count_extent(YamlReader *reader, Extent extent, Place place)
@@ -187,7 +167,7 @@ static bool finish_map(YamlReader *reader, Tree *map, size_t first)
             return false;
         break;
     }
-    map->count = (open->len - first) / 2;
+    map->count = (uint32_t)(open->len - first) / 2;
     map->keys = arena_alloc(reader->arena, map->count, sizeof *map->keys);
     map->items = arena_alloc(reader->arena, map->count, sizeof *map->items);
     for (size_t i = 0; i < map->count; i++) {
@@ -197,6 +177,17 @@ static bool finish_map(YamlReader *reader, Tree *map, size_t first)
     return true;
 }
 
+/* YAML takes a wide space for a letter, so a key that is indented with one would go to an outer map. */
+static bool check_indentation(const YamlReader *reader)
+{
+    const yaml_event_t *event = &reader->event;
+    if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+        return true;
+    gunichar first = g_utf8_get_char((const char *)event->data.scalar.value);
+    return !g_unichar_isspace(first) || place_fail(yaml_place(reader->origin, event->start_mark), reader->error,
+                                                   "the indentation has the space U+%04X; use plain spaces", first);
+}
+
 static Tree *read_value(YamlReader *reader, int depth);
 
 static bool read_collection(YamlReader *reader, Tree *tree, int depth)
@@ -204,8 +195,10 @@ static bool read_collection(YamlReader *reader, Tree *tree, int depth)
     GPtrArray *open = reader->open_items;
     size_t first = open->len;
     tree->kind = reader->event.type == YAML_MAPPING_START_EVENT ? TREE_MAP : TREE_LIST;
+    bool is_indented = tree->kind == TREE_MAP && reader->event.data.mapping_start.style == YAML_BLOCK_MAPPING_STYLE;
     while (true) {
-        if (!advance(reader))
+        bool is_later_key = open->len > first && (open->len - first) % 2 == 0;
+        if (!advance(reader) || (is_indented && is_later_key && !check_indentation(reader)))
             return false;
         if (reader->event.type == YAML_MAPPING_END_EVENT || reader->event.type == YAML_SEQUENCE_END_EVENT)
             break;
@@ -217,7 +210,7 @@ static bool read_collection(YamlReader *reader, Tree *tree, int depth)
     if (tree->kind == TREE_MAP && !finish_map(reader, tree, first))
         return false;
     if (tree->kind == TREE_LIST && open->len > first) {
-        tree->count = open->len - first;
+        tree->count = (uint32_t)(open->len - first);
         tree->items = arena_copy(reader->arena, open->pdata + first, tree->count, sizeof *tree->items);
     }
     g_ptr_array_set_size(open, (int)first);
@@ -228,7 +221,7 @@ static bool read_collection(YamlReader *reader, Tree *tree, int depth)
 static Tree *read_value(YamlReader *reader, int depth)
 {
     const yaml_event_t *event = &reader->event;
-    Place place = place_at(reader, event->start_mark);
+    Place place = yaml_place(reader->origin, event->start_mark);
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(reader, depth, place);
 
@@ -237,6 +230,11 @@ static Tree *read_value(YamlReader *reader, int depth)
     const char *tag = (const char *)event->data.scalar.tag;
     if (tag && !g_str_has_prefix(tag, "tag:yaml.org,2002:")) {
         place_fail(place, reader->error, "YAML tags are not read; quote text that starts with !");
+        return NULL;
+    }
+
+    if (name && g_hash_table_size(reader->anchors) >= TREE_MAX_ANCHORS) {
+        place_fail(place, reader->error, "past the limit of %d anchors", TREE_MAX_ANCHORS);
         return NULL;
     }
 
@@ -277,35 +275,20 @@ static Tree *read_stream(YamlReader *reader)
     return NULL;
 }
 
-/* Text pasted from a page has no-break spaces, which YAML takes for letters: it would lose the indentation. */
-static char *with_plain_spaces(const char *text, size_t *length)
-{
-    char *copy = g_malloc(*length + 1);
-    bool is_utf8 = g_utf8_validate_len(text, *length, NULL);
-    size_t kept = 0;
-    for (size_t i = 0; i < *length; i++) {
-        if (is_utf8 && text[i] == '\xa0' && text[i - 1] == '\xc2')
-            copy[kept - 1] = ' ';
-        else
-            copy[kept++] = text[i];
-    }
-    *length = kept;
-    return copy;
-}
-
-Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin, GError **error)
+Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place origin, TreeTotal *total, GError **error)
 {
     if (length > TREE_MAX_BYTES) {
         place_fail((Place){ .file = origin.file }, error, "larger than the limit of %d MiB", TREE_MAX_BYTES >> 20);
         return NULL;
     }
-    g_autofree char *plain = with_plain_spaces(text, &length);
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) keys_seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) open_items = g_ptr_array_new();
     YamlReader reader = { .arena = arena,
-                          .text = plain,
+                          .text = text,
                           .length = length,
+                          .is_utf8 = g_utf8_validate_len(text, length, NULL),
+                          .total = { total->values, total->bytes, 0 },
                           .origin = origin,
                           .error = error,
                           .anchors = anchors,
@@ -313,9 +296,15 @@ Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin
                           .open_items = open_items };
     if (!yaml_parser_initialize(&reader.parser))
         g_error("out of memory");
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)plain, length);
+    yaml_parser_set_input(&reader.parser, feed_parser, &reader);
     Tree *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
+    *total = (TreeTotal){ reader.total.values, reader.total.bytes };
     return root;
+}
+
+Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin, GError **error)
+{
+    return tree_from_more_yaml(arena, text, length, origin, &(TreeTotal){ 0 }, error);
 }

@@ -31,10 +31,21 @@ static bool fits_brackets(const Tree *tree, int depth)
     return depth > 1 && !has_collections && !has_dotted_keys && !has_lines;
 }
 
+/* We read these as text, but Python and other readers of YAML 1.1 would take `no` for false and `010` for 8. */
+static bool misleads_others(const char *text)
+{
+    static const char *const flags[] = { "no", "yes", "off", "on" };
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        if (g_ascii_strcasecmp(text, flags[i]) == 0)
+            return true;
+    return text[0] == '0' && g_ascii_isdigit(text[1]);
+}
+
 static void write_scalar(yaml_emitter_t *emitter, const Tree *tree)
 {
     bool is_text = tree->kind == TREE_TEXT;
-    bool quoted = is_text && (tree_spells_null(tree->text) || g_str_equal(tree->text, "<<"));
+    bool quoted =
+        is_text && (tree_spells_null(tree->text) || g_str_equal(tree->text, "<<") || misleads_others(tree->text));
     yaml_scalar_style_t style = is_text && strchr(tree->text, '\n') ? YAML_LITERAL_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
     yaml_event_t event;
     emit(emitter, &event,

@@ -131,7 +131,7 @@ Test(entries, mistakes_at_the_top)
           "nodes: expected a list, in [brackets] or with \"- \" before each item, but found a map" },
         { "nodes: [a]", "nodes: expected keys and values, as in {key: value}, not \"a\"" },
         { SMALL_CLUSTER "evnets: []", "test.yaml:3:1: unknown key \"evnets\"; did you mean \"events\"?" },
-        { SMALL_CLUSTER "system: mongo", "3:9: system: unknown value \"mongo\" (known: search-2, search-3, store)" },
+        { SMALL_CLUSTER "system: mongo", "3:9: system: expected one of search-2, search-3, store, not \"mongo\"" },
         { SMALL_CLUSTER "description: [a]", "description: expected one value, but found a list" },
         { SMALL_CLUSTER "duration: setled", "did you mean \"settled\"?" },
         { SMALL_CLUSTER "duration: 0", "duration: 0 is too small: it must be above 0s" },

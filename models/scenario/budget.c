@@ -1,0 +1,82 @@
+/* The limits on memory and searching while a scenario loads. They count, so that they are the same on any machine. */
+#include <string.h>
+
+#include "models/scenario/files.h"
+#include "models/scenario/loader.h"
+
+enum { STEPS_PER_GLOB = 20, LETTER_PAIRS_PER_STEP = 16, BYTES_PER_TABLE_ENTRY = 64 };
+#define MOST_STEPS ((uint64_t)SCENARIO_MAX_GLOB_TRIES * STEPS_PER_GLOB)
+
+static void add_size(TreeTotal *total, const Tree *tree)
+{
+    total->values++;
+    total->bytes += tree->kind == TREE_TEXT ? strlen(tree->text) : 0;
+    for (size_t i = 0; i < tree->count; i++) {
+        if (tree->kind == TREE_MAP)
+            add_size(total, tree->keys[i]);
+        add_size(total, tree->items[i]);
+    }
+}
+
+static bool refuse_size(Input input)
+{
+    return input_fail(input, "together the files are past the limit of %d values or %d MiB", TREE_MAX_VALUES,
+                      TREE_MAX_BYTES >> 20);
+}
+
+bool budget_count_tree(Input input, const Tree *tree)
+{
+    TreeTotal *total = &input.loader->total;
+    add_size(total, tree);
+    return (total->values <= TREE_MAX_VALUES && total->bytes <= TREE_MAX_BYTES) || refuse_size(input);
+}
+
+GString *budget_read_file(Input name, const char *path)
+{
+    Loader *loader = name.loader;
+    g_autoptr(GString) text = file_read_within(path, TREE_MAX_BYTES - loader->file_bytes, name.tree->place, name.error);
+    if (!text)
+        return NULL;
+    loader->file_bytes += text->len;
+    return loader->file_bytes <= TREE_MAX_BYTES || refuse_size(name) ? g_steal_pointer(&text) : NULL;
+}
+
+bool budget_spend(Loader *loader, uint64_t steps)
+{
+    loader->steps += steps;
+    return loader->steps <= MOST_STEPS;
+}
+
+bool budget_matches(Loader *loader, NamePatterns patterns, const char *name, const char *entry_name)
+{
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *pattern = patterns.items[i];
+        size_t steps =
+            name_is_glob(pattern) ? MAX(STEPS_PER_GLOB, strlen(pattern) * strlen(name) / LETTER_PAIRS_PER_STEP) : 2;
+        if (!budget_spend(loader, entry_name ? 2 * steps : steps))
+            return false;
+        if (name_patterns_match((NamePatterns){ &patterns.items[i], 1 }, name, entry_name))
+            return true;
+    }
+    return false;
+}
+
+bool budget_has_memory(const Loader *loader)
+{
+    size_t entries = loader->nodes.names->len + loader->data.names->len;
+    /* An array that grows may be half empty. */
+    return arena_size_bytes(loader->scenario->arena) + entries * BYTES_PER_TABLE_ENTRY +
+               2 * sizeof(LaterCheck) * loader->later_checks->len <=
+           SCENARIO_MAX_MEMORY_BYTES;
+}
+
+bool budget_check(Input input)
+{
+    if (input.loader && !budget_has_memory(input.loader))
+        return input_fail(input,
+                          "the scenario is past the limit of %d MiB in memory; use `count` for entries that are alike",
+                          SCENARIO_MAX_MEMORY_BYTES >> 20);
+    return !input.loader || input.loader->steps <= MOST_STEPS ||
+           input_fail(input, "past the limit of %d comparisons of a glob with a name; use fewer globs, or fewer names",
+                      SCENARIO_MAX_GLOB_TRIES);
+}
