@@ -4,7 +4,8 @@
 #include "analysis/report/chart.h"
 #include "analysis/studies/study.h"
 
-void study_charts_add(GPtrArray *charts, const Study *study);
+void sweep_charts_add(GPtrArray *charts, const Study *study);
+void plan_charts_add(GPtrArray *charts, const Study *study);
 
 /* Whether any two runs differ in it. */
 bool study_metric_varies(const Study *study, size_t metric);

@@ -79,7 +79,7 @@ static void append_points(GString *body, const Study *study)
 bool report_add_study(Output *output, const Study *study, ReportOptions options, GError **error)
 {
     g_autoptr(GPtrArray) charts = chart_list_new();
-    study_charts_add(charts, study);
+    (study->kind == STUDY_PLAN ? plan_charts_add : sweep_charts_add)(charts, study);
 
     g_autoptr(GString) body = g_string_new(NULL);
     page_heading(body, "Finding");

@@ -1,8 +1,6 @@
 #include "analysis/studies/experiment.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "analysis/results/expect.h"
@@ -13,23 +11,10 @@
 #include "analysis/studies/size_limits.h"
 #include "analysis/studies/study_summary.h"
 #include "models/run.h"
+#include "models/scenario/files.h"
 #include "models/systems.h"
 
 static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least" };
-
-/* Stops just past the size that the loader refuses. */
-static bool read_source(const char *path, GString *source, GError **error)
-{
-    FILE *file = fopen(path, "rb");
-    char block[BUFSIZ];
-    while (file && !feof(file) && !ferror(file) && source->len <= TREE_MAX_BYTES)
-        g_string_append_len(source, block, (gssize)fread(block, 1, sizeof block, file));
-    bool read =
-        (file && !ferror(file)) || place_fail((Place){ .file = path }, error, "cannot read it: %s", g_strerror(errno));
-    if (file)
-        (void)fclose(file);
-    return read;
-}
 
 /* The one place where a point becomes a Scenario. */
 static Scenario *load_point(const Experiment *experiment, const StudyPoint *point, GError **error)
@@ -251,6 +236,10 @@ static bool open_upstream(Experiment *experiment, GError **error)
         return true;
     if (experiment->policies->len > 0)
         return place_fail((Place){ .file = "--upstream" }, error, "only one can decide; leave it out, or the plug-ins");
+    for (size_t key = 0; key < experiment->study->key_count; key++)
+        if (g_ascii_strcasecmp(experiment->study->keys[key].name, "system") == 0)
+            return place_fail((Place){ .file = "--upstream" }, error,
+                              "it decides the system, so that cannot be varied");
     experiment->upstream = upstream_open(request->upstream, request->lockstep, error);
     return experiment->upstream != NULL;
 }
@@ -259,13 +248,15 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error)
 {
     g_autoptr(Experiment) experiment = g_new(Experiment, 1);
     *experiment = (Experiment){ .request = *request,
-                                .source = g_string_new(NULL),
                                 .study = study_new(request->kind),
                                 .notes = g_ptr_array_new_with_free_func(g_free) };
     if (!read_keys(experiment, error) ||
         !policies_load(experiment->study, request->policy, &experiment->policies, error) ||
-        !open_upstream(experiment, error) || !read_source(request->path, experiment->source, error) ||
-        !describe(experiment, error) || !study_lay_out(experiment->study, error) || !check_points(experiment, error))
+        !open_upstream(experiment, error))
+        return NULL;
+    experiment->source = file_read(request->path, (Place){ 0 }, error);
+    if (!experiment->source || !describe(experiment, error) || !study_lay_out(experiment->study, error) ||
+        !check_points(experiment, error))
         return NULL;
     experiment->fingerprint = take_fingerprint(experiment);
     return g_steal_pointer(&experiment);
@@ -275,7 +266,8 @@ void experiment_free(Experiment *experiment)
 {
     if (!experiment)
         return;
-    g_string_free(experiment->source, TRUE);
+    if (experiment->source)
+        g_string_free(experiment->source, TRUE);
     study_free(experiment->study);
     g_clear_pointer(&experiment->policies, g_ptr_array_unref);
     upstream_free(experiment->upstream);

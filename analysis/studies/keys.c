@@ -143,7 +143,8 @@ static bool add_range(const Listing *listing, const char *text)
         return refuse_count(listing);
     for (int i = 0; i <= (int)steps; i++) {
         double number = low + i * step;
-        g_ptr_array_add(listing->texts, spell(listing->arena, fabs(number) < step * slack ? 0 : number, unit, parts));
+        g_ptr_array_add(listing->texts,
+                        spell(listing->arena, i > 0 && fabs(number) < step * slack ? 0 : number, unit, parts));
     }
     return true;
 }
@@ -209,11 +210,14 @@ bool key_parse(Arena *arena, const char *flag, const char *typed, StudyKey *key,
 
 char *key_doubt(const char *flag, const char *typed, const StudyKey *key)
 {
-    g_autoptr(GRegex) one_number = g_regex_new("[=,] *(0,\\d+[a-zA-Z%][^,]*|(0|[1-9]\\d*),0\\d[^,]*)", 0, 0, NULL);
+    static const char pattern[] = "(?<=[=,])0,\\d+[a-zA-Z%][^,]*|"    /* 0,5gb */
+                                  "(?<=[=,])(0|[1-9]\\d*),0\\d[^,]*|" /* 1,000 */
+                                  "(?<=:)\\d+,\\d(?=,|$)";            /* a step of 2,5 */
+    g_autoptr(GRegex) one_number = g_regex_new(pattern, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (key->unit == UNIT_WORD || !g_regex_match(one_number, typed, 0, &match))
         return NULL;
-    g_autofree char *part = g_match_info_fetch(match, 1);
+    g_autofree char *part = g_match_info_fetch(match, 0);
     return g_strdup_printf("%s %s: \"%s\" is read as two values; if it is one, write it like 0.5 or 1000", flag,
                            key->name, part);
 }
