@@ -97,12 +97,37 @@ Test(studies, mistakes_are_found_before_any_run)
     assert_says(SWEEP "--vary name=a --vary name=b", 2, "varied twice");
     assert_says(SWEEP "--vary nodes.n.count=3..1002 --seeds 101", 2, "the limits are");
     assert_says(SWEEP "--vary nodes.n.count=1000 --seeds 4000", 2, "nodes in all");
+    assert_says(SWEEP "--vary system=pd,opensearch-2 --upstream pd", 2, "it decides the system");
     assert_says(SWEEP "--seeds 0", 2, "from 1 to");
+    assert_says(SWEEP "--jobs 1025", 2, "from 1 to 1024");
+    assert_says(SWEEP "--vary nodes.n.count=3..1e15", 2, "more than 10000 values");
     assert_says("shardsim sweep none.yaml", 2, "cannot read it");
     assert_says("shardsim plan loss.yaml", 2, "give --least");
     assert_says("shardsim plan loss.yaml --least system=pd", 2, "only numbers");
     assert_says("shardsim plan loss.yaml --least nodes.n.count=3..5", 2, "needs expect lines");
     assert_says("ls -A | wc -l", 0, "1");
+}
+
+Test(studies, a_note_is_given_once_for_all_values)
+{
+    g_auto(Ending) ending = shell(SWEEP "--vary schedule.store-limit=1..3 --vary nodes.n.count=3,4");
+    cr_assert(g_str_has_prefix(ending.err, "note: --vary schedule.store-limit: "), "%s", ending.err);
+    cr_assert_eq(strchr(ending.err, '\n')[1], '\0', "%s", ending.err);
+}
+
+Test(studies, a_comma_that_may_be_part_of_a_number_is_named)
+{
+    assert_says(SWEEP "--vary data.logs.shard_size=1,5gb", 2, "write decimals like 1.5");
+    assert_says(SWEEP "--vary indices.recovery.max_bytes_per_sec=0,5gb 2>&1", 0, "\"0,5gb\" is read as two values");
+    assert_says(SWEEP "--vary " THRESHOLD "=1,05 2>&1", 0, "\"1,05\" is read as two values");
+    assert_says(SWEEP "--vary " THRESHOLD "=10..12:2,5 2>&1", 0, "\"2,5\" is read as two values");
+    assert_says(SWEEP "--vary indices.recovery.max_bytes_per_sec=0mb,5gb 2>&1 | grep -c note; true", 0, "0");
+}
+
+/* Loading the points in their order would stop at the second, which has no copies. */
+Test(studies, too_many_nodes_are_found_without_loading_every_point)
+{
+    assert_says(SWEEP "--vary data.logs.copies=2,0 --set nodes.n.count=2000 --seeds 1000", 2, "nodes in all");
 }
 
 /* Each zone holds one copy of every shard, so only whole rounds of nodes are even. */

@@ -85,6 +85,14 @@ Test(report, a_sweep_has_curves_a_front_and_maps)
     assert_says("shardsim report out out", 2, "out: a sweep or plan cannot be laid over another result");
 }
 
+Test(report, points_that_coincide_on_the_front_share_a_label)
+{
+    assert_says("shardsim sweep loss.yaml --vary " RATE "=10mb,40mb -o out && cat out/charts/front.svg", 0,
+                ">10mb; 40mb<");
+    assert_says("shardsim sweep loss.yaml --vary " RATE "=10mb..90mb:10mb -o out && cat out/charts/front.svg", 0,
+                ">10mb; 20mb; 30mb; 40mb and 5 more<");
+}
+
 Test(report, runs_that_never_recover_are_marked)
 {
     assert_says("shardsim sweep loss.yaml --vary cluster.routing.allocation.enable=all,none -o out >table &&"

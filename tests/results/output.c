@@ -1,4 +1,5 @@
 #include <criterion/criterion.h>
+#include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -6,6 +7,7 @@
 
 #include "analysis/results/output.h"
 #include "models/scenario/place.h"
+#include "tests/results/fault.h"
 #include "tests/results/fixture.h"
 
 TestSuite(output, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
@@ -79,8 +81,16 @@ Test(output, files_can_be_added_to_earlier_ones_which_stay_ours)
 {
     cr_assert(replace(with_chart, "old"));
     cr_assert(save((const char *[]){ "page", NULL }, "added", OUTPUT_AMEND, NULL));
-    cr_assert(shows("old", "old", "added"));
+    cr_assert(shows("old", NULL, "added"));
     cr_assert(replace(with_page, "new") && shows("new", NULL, "new"));
+}
+
+Test(output, a_chart_in_another_format_stays_only_while_it_shows_the_same)
+{
+    const char *const svg[] = { "charts/disk.svg", NULL };
+    cr_assert(replace((const char *[]){ "charts/disk.svg", "charts/disk.png", NULL }, "old"));
+    cr_assert(save(svg, "old", OUTPUT_AMEND, NULL) && file_holds("out/charts/disk.png", "old"));
+    cr_assert(save(svg, "new", OUTPUT_AMEND, NULL) && file_holds("out/charts/disk.png", NULL));
 }
 
 Test(output, a_users_file_is_neither_replaced_nor_removed)
@@ -148,16 +158,54 @@ static pid_t start_writer(int times)
     _exit(0);
 }
 
-Test(output, a_killed_writer_leaves_all_the_old_files_or_all_the_new)
+enum { WRITER_FAILED = 1, WRITER_STRUCK = 2 };
+
+/* Replaces the results and a draft in a child, and returns how that ended. */
+static int write_with_fault(Fault fault, unsigned step)
 {
-    for (gulong delay_us = 0; delay_us < 6000; delay_us += 40) {
-        cr_assert(replace(with_chart, "old"));
-        cr_assert_eq(entry_count("out"), 4);
-        pid_t writer = start_writer(10000);
-        g_usleep(delay_us);
-        kill(writer, SIGKILL);
-        waitpid(writer, NULL, 0);
-        cr_assert(shows("old", "old", NULL) || shows("new", NULL, "new"), "mixed after %lu us", delay_us);
+    pid_t writer = fork();
+    if (writer == 0) {
+        signal(SIGINT, SIG_DFL);
+        signal(SIGTERM, SIG_DFL);
+        fault_arm(fault, step);
+        Output *output = output_open("out", with_page, OUTPUT_REPLACE, NULL);
+        for (const char *const *name = with_page; output && *name; name++)
+            output_add(output, *name, g_bytes_new("new", 3));
+        if (output)
+            output_supersede(output, "draft");
+        int failed = output && output_commit(output, NULL) ? 0 : WRITER_FAILED;
+        _exit(failed | (fault_has_struck() ? WRITER_STRUCK : 0));
+    }
+    int status = 0;
+    cr_assert_eq(waitpid(writer, &status, 0), writer);
+    cr_assert(WIFEXITED(status) || WTERMSIG(status) == fault.signal);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : WRITER_FAILED | WRITER_STRUCK;
+}
+
+Test(output, a_fault_at_any_step_leaves_all_the_old_files_or_all_the_new)
+{
+    static const struct {
+        Fault fault;
+        bool may_leave_work;
+    } kinds[] = {
+        { { .signal = SIGINT }, false }, { { .signal = SIGTERM }, false }, { { .signal = SIGKILL }, true },
+        { { .error = ENOSPC }, false },  { { .error = EACCES }, true },    { { .error = EROFS }, true },
+    };
+    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+        unsigned step = 1;
+        for (int ending = WRITER_STRUCK; ending & WRITER_STRUCK; step++) {
+            cr_assert(replace(with_chart, "old"));
+            cr_assert_eq(entry_count("out"), 4);
+            put_file("draft", "so far");
+            ending = write_with_fault(kinds[kind].fault, step);
+            bool is_new = shows("new", NULL, "new");
+            cr_assert(is_new ||
+                          ((ending & WRITER_FAILED) && shows("old", "old", NULL) && file_holds("draft", "so far")),
+                      "fault %zu at step %u", kind, step);
+            cr_assert(kinds[kind].may_leave_work || (entry_count("out") == 4 && file_holds("draft", NULL) == is_new),
+                      "fault %zu at step %u left work behind", kind, step);
+        }
+        cr_assert_gt(step, 20, "the calls were not intercepted");
     }
 }
 

@@ -163,6 +163,8 @@ Test(result_file, refuses_other_files_in_one_line_and_prints_nothing)
     assert_refused(".", "not the results of a shardsim run");
     save_header("shardsim run", RESULT_FORMAT_VERSION + 1);
     assert_refused(".", "written by a newer shardsim");
+    save_header("shardsim study", RESULT_FORMAT_VERSION + 1);
+    assert_refused(".", "written by a newer shardsim");
     save_header("shardsim run", RESULT_FORMAT_VERSION);
     assert_refused(".", "damaged");
 
@@ -186,4 +188,27 @@ Test(result_file, refuses_an_index_or_a_kind_out_of_range)
     move->kind = MOVE_CANCELLED + 1;
     save(record);
     assert_refused(".", "damaged");
+}
+
+/* The index of a column's chunks is the one part of the file without a checksum. */
+Test(result_file, a_flipped_bit_in_an_index_of_chunks_is_refused_or_changes_nothing)
+{
+    enum { INDEX_BYTES = 80 }; /* its head, and the entry of one chunk */
+    g_autoptr(Record) record = small_record();
+    add_moves(record, 300);
+    gsize size = 0;
+    g_autofree char *bytes = g_bytes_unref_to_data(result_file_encode(record), &size);
+    size_t index = size - INDEX_BYTES, refused = 0;
+    while (memcmp(bytes + index, "TREE", 4) != 0)
+        cr_assert_gt(index--, 0);
+    for (size_t at = index; at < index + INDEX_BYTES; at++) {
+        bytes[at] ^= 1;
+        save_bytes(bytes, size);
+        bytes[at] ^= 1;
+        g_autoptr(Record) read = result_file_read(".", NULL);
+        if (read)
+            assert_same(read, record);
+        refused += !read;
+    }
+    cr_assert_gt(refused, 0);
 }

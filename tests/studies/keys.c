@@ -13,6 +13,7 @@ Test(keys, lists_and_ranges_give_their_values)
         { "k=1,2,5", "1|2|5", UNIT_COUNT, 5 },
         { " k = 3 .. 5 , 9 ", "3|4|5|9", UNIT_COUNT, 9 },
         { "k=1..10:4", "1|5|9", UNIT_COUNT, 9 },
+        { "k=3..5:1e20", "3", UNIT_COUNT, 3 },
         { "k=-0.3..0.1:0.1", "-0.3|-0.2|-0.1|0|0.1", UNIT_RATIO, 0.1 },
         { "k=1TB..2TB:512gb", "1TB|1536gb|2TB", UNIT_BYTES, 2 * TIB },
         { "k=0..80mb/s:40mb/s", "0mb/s|40mb/s|80mb/s", UNIT_RATE, 80 * MIB },
