@@ -111,6 +111,14 @@ Arrival transfer_arrival(const Cluster *cluster, TransferId id)
     return flow_arrival(cluster, transfer->flow, transfer->stage.bytes);
 }
 
+double transfer_unstored_bytes(const Cluster *cluster, TransferId id)
+{
+    const Transfer *transfer = cluster_transfer(cluster, id);
+    if (!(transfer->stage.path & STAGE_STORES))
+        return 0;
+    return transfer->stage.bytes - transfer->stored_bytes - transfer_arrival(cluster, id).written_bytes;
+}
+
 double transfer_sending_bytes(const Cluster *cluster, TransferId id)
 {
     const Transfer *transfer = cluster_transfer(cluster, id);

@@ -70,6 +70,8 @@ typedef struct {
     double written_bytes, awaited_bytes, rate_bytes_s;
 } Arrival;
 Arrival transfer_arrival(const Cluster *cluster, TransferId id);
+/* What its stage has yet to put on the disk, even while that has not begun to flow. */
+double transfer_unstored_bytes(const Cluster *cluster, TransferId id);
 /* What the running stage has put on the wire. */
 double transfer_sending_bytes(const Cluster *cluster, TransferId id);
 

@@ -121,13 +121,7 @@ bool recovery_finish(Allocator *allocator, Entry *entry)
 
 double recovery_reserved_bytes(const Allocator *allocator, const Entry *entry)
 {
-    if (entry->transfer == ID_NONE)
-        return 0;
-    const Transfer *transfer = cluster_transfer(allocator->cluster, entry->transfer);
-    if (!(transfer->stage.path & STAGE_STORES))
-        return 0;
-    return transfer->stage.bytes - transfer->stored_bytes -
-           transfer_arrival(allocator->cluster, entry->transfer).written_bytes;
+    return entry->transfer == ID_NONE ? 0 : transfer_unstored_bytes(allocator->cluster, entry->transfer);
 }
 
 void recovery_stage_done(void *policy, TransferId transfer)

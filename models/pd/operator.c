@@ -207,7 +207,8 @@ Shortage operator_shortage(const Pd *pd, const Plan *plan)
     return (Shortage){ .store = ID_NONE };
 }
 
-SimTime operator_allowance_ns(const Plan *plan, uint32_t region_mib)
+/* The time after its start at which an operator with this plan is given up. */
+static SimTime operator_allowance_ns(const Plan *plan, uint32_t region_mib)
 {
     double fast_s = fmax(60, floor(0.6 * region_mib));
     double total_s = 0;

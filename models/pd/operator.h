@@ -49,5 +49,3 @@ int operators_running(const Pd *pd, OperatorKind kind);
 bool operators_any(const Pd *pd);
 /* Whether an operator works on a region that still has a voter on a lost store, or too few voters. */
 bool operators_mend_quorum(const Pd *pd);
-/* The time after its start at which an operator with this plan is given up. */
-SimTime operator_allowance_ns(const Plan *plan, uint32_t region_mib);

@@ -45,6 +45,7 @@ static bool hibernates(const Pd *pd, ShardId region)
 }
 
 static void timer_fires(void *context, uint32_t region);
+static void raft_review(Pd *pd, ShardId id);
 
 static void set_timer(Pd *pd, ShardId id, SimTime at_ns)
 {
@@ -179,7 +180,8 @@ static Peer *first_wiped(const Pd *pd, ShardId region)
     return NULL;
 }
 
-void raft_review(Pd *pd, ShardId id)
+/* Brings the region in line with which of its peers can be reached, and sets a timer for what comes next. */
+static void raft_review(Pd *pd, ShardId id)
 {
     Region *region = region_at(pd, id);
     bool quorum = has_quorum(pd, id);

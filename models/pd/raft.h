@@ -3,9 +3,7 @@
 
 #include "models/pd/plan.h"
 
-/* Brings the region in line with which of its peers can be reached, and sets a timer for what comes next. */
-void raft_review(Pd *pd, ShardId region);
-/* The same after a while. */
+/* After a while, brings the region in line with which of its peers can be reached. */
 void raft_review_in(Pd *pd, ShardId region, SimTime delay_ns);
 /* For every region with a peer on the store, which has just gone or come back. */
 void raft_review_store(Pd *pd, NodeId store);

@@ -60,12 +60,8 @@ static void read_cluster(Shardsim *sim, ShardsimCluster *into, size_t size)
 static double awaited_bytes(const Cluster *cluster, const Node *node)
 {
     double bytes = 0;
-    for (uint32_t i = 0; i < node->incoming->len; i++) {
-        const Transfer *transfer = cluster_transfer(cluster, ids_at(node->incoming, i));
-        if (transfer->stage.path & STAGE_STORES)
-            bytes += transfer->stage.bytes - transfer->stored_bytes -
-                     transfer_arrival(cluster, ids_at(node->incoming, i)).written_bytes;
-    }
+    for (uint32_t i = 0; i < node->incoming->len; i++)
+        bytes += transfer_unstored_bytes(cluster, ids_at(node->incoming, i));
     return bytes;
 }
 
