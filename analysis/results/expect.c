@@ -19,7 +19,14 @@ struct Expectations {
     const Scenario *scenario;
     Check *checks;
     GStringChunk *texts;
+    GHashTable *node_names, *label_keys;
 };
+
+static const char *lowered(Expectations *expectations, const char *word)
+{
+    g_autofree char *lower = g_ascii_strdown(word, -1);
+    return g_string_chunk_insert(expectations->texts, lower);
+}
 
 static bool refuse_name(const Check *check, const char *what, Suggestion name, const char *otherwise, GError **error)
 {
@@ -40,18 +47,20 @@ static bool check_word(const Scenario *scenario, const Check *check, const Metri
     return refuse_name(check, metric->key, name, known, error);
 }
 
-static bool resolve_tally(const Scenario *scenario, Check *check, const char *rest, GError **error)
+static bool resolve_tally(Expectations *expectations, Check *check, const char *rest, GError **error)
 {
+    const Scenario *scenario = expectations->scenario;
     const TallyMetric *metric = check->tally_metric;
     check->unit = metric->unit;
-    check->name = rest;
+    check->name = metric->per_label ? rest : lowered(expectations, rest);
     if (!*rest)
         return place_fail(check->line->place, error, "expect: %s is several figures; write %s.%s", metric->key,
                           metric->key, metric->per_label ? "LABEL" : "SETTING");
     if (!metric->per_label)
-        return check_word(scenario, check, metric_find("bottleneck"), rest, error);
+        return check_word(scenario, check, metric_find("bottleneck"), check->name, error);
     Suggestion label = suggestion_start(rest);
-    return known_label(scenario, &label) || refuse_name(check, "label", label, " on any node", error);
+    return known_name(scenario->label_keys, expectations->label_keys, &label) ||
+           refuse_name(check, "label", label, " on any node", error);
 }
 
 static bool resolve_node(Expectations *expectations, Check *check, const char *rest, GError **error)
@@ -61,13 +70,13 @@ static bool resolve_node(Expectations *expectations, Check *check, const char *r
         return place_fail(check->line->place, error, "expect: write a node's figure as nodes.NAME.FIELD");
     check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
     Suggestion node = suggestion_start(check->name);
-    if (!known_node(expectations->scenario, &node, expectations->texts))
+    if (!known_name(expectations->scenario->node_names, expectations->node_names, &node))
         return refuse_name(check, "node", node, "", error);
 
     Suggestion field = suggestion_start(dot + 1);
     g_autoptr(GString) known = g_string_new(NULL);
     for (const NodeMetric *metric = node_metrics; metric->key; metric++) {
-        if (strcmp(metric->key, field.typed) == 0) {
+        if (g_ascii_strcasecmp(metric->key, field.typed) == 0) {
             check->node_metric = metric;
             check->unit = metric->unit;
             return true;
@@ -103,7 +112,7 @@ static bool resolve_key(Expectations *expectations, Check *check, GError **error
     if (strcmp(head, "nodes") == 0)
         return resolve_node(expectations, check, rest, error);
     if (strcmp(head, WATERMARKS_KEY) == 0)
-        return resolve_watermark(expectations->scenario, check, rest, error);
+        return resolve_watermark(expectations->scenario, check, lowered(expectations, rest), error);
 
     Suggestion figure = suggestion_start(head);
     suggestion_offer(&figure, "nodes");
@@ -111,7 +120,7 @@ static bool resolve_key(Expectations *expectations, Check *check, GError **error
     for (const TallyMetric *metric = tally_metrics; metric->key; metric++) {
         if (strcmp(metric->key, head) == 0) {
             check->tally_metric = metric;
-            return resolve_tally(expectations->scenario, check, rest, error);
+            return resolve_tally(expectations, check, rest, error);
         }
         suggestion_offer(&figure, metric->key);
     }
@@ -121,7 +130,7 @@ static bool resolve_key(Expectations *expectations, Check *check, GError **error
     return refuse_name(check, "figure", figure, "; the keys are those of summary.json", error);
 }
 
-static bool resolve_value(const Scenario *scenario, Check *check, GError **error)
+static bool resolve_value(Expectations *expectations, Check *check, GError **error)
 {
     const Expectation *line = check->line;
     g_autoptr(GError) cause = NULL;
@@ -133,7 +142,10 @@ static bool resolve_value(const Scenario *scenario, Check *check, GError **error
     if (check->unit == UNIT_SHARE && check->wanted.number > 1 && !strchr(line->value, '%'))
         return place_fail(line->place, error, "expect %s: the figure is a fraction; did you mean \"%s%%\"?", line->key,
                           line->value);
-    return !check->wanted.word || check_word(scenario, check, check->metric, check->wanted.word, error);
+    if (!check->wanted.word)
+        return true;
+    check->wanted.word = lowered(expectations, check->wanted.word);
+    return check_word(expectations->scenario, check, check->metric, check->wanted.word, error);
 }
 
 Expectations *expectations_new(const Scenario *scenario, GError **error)
@@ -142,10 +154,12 @@ Expectations *expectations_new(const Scenario *scenario, GError **error)
     expectations->scenario = scenario;
     expectations->checks = g_new0(Check, scenario->expectation_count);
     expectations->texts = g_string_chunk_new(256);
+    expectations->node_names = g_hash_table_new(g_str_hash, g_str_equal);
+    expectations->label_keys = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < scenario->expectation_count; i++) {
         Check *check = &expectations->checks[i];
         check->line = &scenario->expectations[i];
-        if (!resolve_key(expectations, check, error) || !resolve_value(scenario, check, error))
+        if (!resolve_key(expectations, check, error) || !resolve_value(expectations, check, error))
             return NULL;
     }
     return g_steal_pointer(&expectations);
@@ -157,6 +171,8 @@ void expectations_free(Expectations *expectations)
         return;
     g_free(expectations->checks);
     g_string_chunk_free(expectations->texts);
+    g_hash_table_unref(expectations->node_names);
+    g_hash_table_unref(expectations->label_keys);
     g_free(expectations);
 }
 

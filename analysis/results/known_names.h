@@ -7,9 +7,8 @@
 /* `words` ends with NULL. */
 bool known_word(const char *const *words, Suggestion *name);
 bool known_setting(const Scenario *scenario, Suggestion *name);
-bool known_label(const Scenario *scenario, Suggestion *name);
-/* Numbered names are made up as they are tried, so the nearest is kept in `texts`. */
-bool known_node(const Scenario *scenario, Suggestion *name, GStringChunk *texts);
+/* `index` starts as an empty set of texts, and is kept for the next call with these `names`. */
+bool known_name(Words names, GHashTable *index, Suggestion *name);
 
 /* Ends with NULL. */
 const char *const *known_watermarks(const Scenario *scenario);

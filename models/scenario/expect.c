@@ -3,6 +3,8 @@
 
 #include "models/scenario/loader.h"
 
+enum { MOST_LINE_BYTES = 1000 };
+
 static const char *unquoted(Arena *arena, const char *text)
 {
     size_t length = strlen(text);
@@ -24,6 +26,8 @@ bool read_expectation(Input input, void *target)
     const char *line = input.tree->kind == TREE_TEXT ? input.tree->text : "";
     const char *sign = line + strcspn(line, "<>=!");
     const char *value = sign + strspn(sign, "<>=!");
+    if (strlen(line) > MOST_LINE_BYTES)
+        return input_fail(input, "a line is longer than the limit of %d bytes", MOST_LINE_BYTES);
     if (sign == line || !*value)
         return input_fail_form(input, "KEY OP VALUE, as in recovery_time < 90m");
 
@@ -34,10 +38,14 @@ bool read_expectation(Input input, void *target)
     int index = 0;
     if (!input_choose(comparison, comparisons, &index))
         return input_fail(input, "unknown comparison \"%.80s\" (known: <, <=, ==, !=, >=, >)", comparison.tree->text);
+    /* What follows a dot may be a name, which keeps its letter case. */
+    char *key = arena_trimmed(input.arena, line, (size_t)(sign - line));
+    for (char *letter = key; *letter && *letter != '.'; letter++)
+        *letter = g_ascii_tolower(*letter);
     *(Expectation *)target = (Expectation){
         .place = input.tree->place,
         .line = line,
-        .key = arena_trimmed(input.arena, line, (size_t)(sign - line)),
+        .key = key,
         .comparison = (Comparison)index,
         .value = unquoted(input.arena, arena_trimmed(input.arena, value, strlen(value))),
     };

@@ -112,6 +112,8 @@ static bool refuse_key(Input key, const Field *const *tables)
 {
     if (strchr(key.tree->text, ':'))
         return input_fail(key, "unknown key \"%.80s\"; put a space after the colon", key.tree->text);
+    if (g_str_has_suffix(key.tree->text, "replicas") && tables_have(tables, "copies"))
+        return input_fail(key, "unknown key \"%.80s\"; write `copies`, which counts the primary too", key.tree->text);
     if (strchr(key.tree->text, '.') && tables_have(tables, "settings"))
         return input_fail(key, "unknown key \"%.80s\"; if it is a setting, indent it under `settings:`",
                           key.tree->text);
@@ -132,6 +134,10 @@ bool input_check_key_once(Input map, size_t index)
 
 bool input_check_keys(Input input, const Field *const *tables)
 {
+    if (input.tree->kind == TREE_TEXT && tables[0]->required) {
+        g_autofree char *form = g_strdup_printf("keys and values, as in {%s: ...}", tables[0]->key);
+        return input_fail_form(input, form);
+    }
     if (!input_is_map(input))
         return false;
     for (size_t i = 0; i < input.tree->count; i++) {

@@ -59,6 +59,8 @@ Reader read_time;           /* SimTime; the range is in seconds */
 Reader read_share_or_bytes; /* ShareOrBytes */
 Reader read_share_or_rate;  /* ShareOrBytes */
 
+/* Copies the array, but not its texts. */
+Words words_of(Arena *arena, const GPtrArray *texts);
 /* What read_flag takes: false and true in turn, and then NULL. */
 extern const char *const flag_words[];
 /* NULL if the setting's row says how it is read. */

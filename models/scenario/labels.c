@@ -69,12 +69,17 @@ static GPtrArray *sorted_keys(GHashTable *table)
     return keys;
 }
 
+GPtrArray *labels_known_keys(const Loader *loader)
+{
+    return sorted_keys(loader->labels);
+}
+
 bool check_label_key(Input input, void *target G_GNUC_UNUSED)
 {
     const char *key = input.tree->text;
     if (g_hash_table_contains(input.loader->labels, key) || g_str_equal(key, HOST_LABEL))
         return true;
-    g_autoptr(GPtrArray) known = sorted_keys(input.loader->labels);
+    g_autoptr(GPtrArray) known = labels_known_keys(input.loader);
     return input_fail_unknown(input, "label", key, known);
 }
 

@@ -97,6 +97,8 @@ Reader read_node_choice;  /* NodeChoice */
 Reader check_label_key;   /* no target */
 /* Makes known the values that `node_count` nodes are dealt. */
 void labels_enter(Loader *loader, LabelSpecs labels, size_t node_count);
+/* Sorted. */
+GPtrArray *labels_known_keys(const Loader *loader);
 
 /* nodes.c */
 Reader read_node;    /* NodeSpec */

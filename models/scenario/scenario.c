@@ -230,8 +230,10 @@ static bool read_scenario(Input root, const char *const *overrides)
     if (!read_fields(root, top_fields, scenario) || !read_scenario_settings(input_get(root, "settings"), scenario) ||
         !budget_check(root) || !loader_run_checks(loader))
         return false;
-    scenario->notes =
-        (Words){ arena_copy(root.arena, loader->notes->pdata, loader->notes->len, sizeof(char *)), loader->notes->len };
+    g_autoptr(GPtrArray) label_keys = labels_known_keys(loader);
+    scenario->label_keys = words_of(root.arena, label_keys);
+    scenario->node_names = words_of(root.arena, loader->nodes.names);
+    scenario->notes = words_of(root.arena, loader->notes);
     return !scenario->system->check || scenario->system->check(scenario, root.error);
 }
 

@@ -297,7 +297,8 @@ struct Scenario {
     /* Every row's fallback, then what the scenario's `settings` say. Data settings there apply to all data. */
     SettingList cluster_settings, data_settings;
 
-    Words notes; /* for the user: settings without effect, events past the end */
+    Words node_names, label_keys; /* with those that events add */
+    Words notes;                  /* for the user: settings without effect, events past the end */
     const Tree *tree;
     Arena *arena;
 };

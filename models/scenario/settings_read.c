@@ -114,6 +114,17 @@ static bool check_owner(const SettingReader *reader, Input name, const SettingMa
     return true;
 }
 
+static bool all_data_gives_copies(const Scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->data_count; i++)
+        if (scenario->data[i].copies == 0)
+            return false;
+    for (const EventSpec *event = scenario->events; event && event < scenario->events + scenario->event_count; event++)
+        if (event->kind == EVENT_CREATE_DATA && event->create_data.data.copies == 0)
+            return false;
+    return scenario->data_count > 0;
+}
+
 static bool read_setting(SettingReader *reader, Input name, Input input, const SettingMatch *match)
 {
     const Tree *first = g_hash_table_lookup(reader->seen, match->key);
@@ -133,6 +144,9 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
     }
     if (!check_owner(reader, name, match))
         return false;
+    if (reader->owner == OF_SCENARIO && !reader->is_live && g_str_equal(match->key, "index.number_of_replicas") &&
+        all_data_gives_copies(input.loader->scenario))
+        loader_note(name, match->key, "%s has no effect: every data set gives its own `copies`", match->key);
 
     input.key = match->key;
     SettingValue value = { .row = match->row, .place = input.tree->place };

@@ -59,6 +59,11 @@ static bool read_word(Input input, void *target)
     return true;
 }
 
+Words words_of(Arena *arena, const GPtrArray *texts)
+{
+    return (Words){ arena_copy(arena, texts->pdata, texts->len, sizeof(char *)), texts->len };
+}
+
 bool read_words(Input input, void *target)
 {
     if (input.tree->kind != TREE_TEXT)
@@ -74,7 +79,7 @@ bool read_words(Input input, void *target)
             return input_fail(input, "more than the limit of %d words", SCENARIO_MAX_WORDS);
         rest += length + (rest[length] == ',');
     }
-    *(Words *)target = (Words){ arena_copy(input.arena, words->pdata, words->len, sizeof(char *)), words->len };
+    *(Words *)target = words_of(input.arena, words);
     return true;
 }
 

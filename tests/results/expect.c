@@ -68,6 +68,11 @@ Test(expect, lines_that_hold)
         "nodes.spare-4000.copies == null",
         "nodes.db.example-3.copies == null",
         "crossing_bytes.rack == null",
+        "Moves == '1'",
+        "OUTCOME == \"Stuck\"",
+        "Limits.Disk == 10S",
+        "Watermarks.Low == 2m",
+        "Nodes.a.Copies == 6",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         g_autofree char *result = judge(lines[i]);
@@ -119,6 +124,7 @@ Test(expect, a_mistake_is_found_before_the_run)
         { "nodes.a == 1", "nodes.NAME.FIELD" },
         { "nodes.spar-2.copies == 1", "did you mean \"spare-2\"?" },
         { "nodes.spare-4001.copies == 1", "no node \"spare-4001\"" },
+        { "nodes.A.copies == 1", "no node \"A\"" },
         { "nodes.a.copys == 1", "did you mean \"copies\"?" },
         { "nodes.a.weight == 1", "(alive, copies, " },
         { "nodes.a.alive == 1", "is not true or false" },

@@ -89,6 +89,18 @@ Test(files, mistakes)
         { "nodes: &a [*a]", "1:12: no anchor &a ends before this alias" },
         { "nodes: !include a", "YAML tags are not read" },
         { "name: \"a\\0b\"", "text cannot hold a zero byte" },
+        { "```yaml\nname: a\n```", "remove the ``` lines" },
+        { "$ cat a.yaml\nname: a", "remove the command that was pasted" },
+        { "settings:\n  PUT _cluster/settings\n  {\"persistent\": {}}", "remove the command that was pasted" },
+        { "settings:\n  [schedule]\n  store-limit = 4", "write \"key: value\" for \"key = value\"" },
+        { "data:\n- name: a\n\u3000settings: {}", "3:1: the indentation has the space U+3000" },
+        { SMALL_CLUSTER "cluster.limit: 1", "indent it under `settings:`" },
+        { SMALL_CLUSTER "settings: {acknowledged: true}", "keep only `persistent` and `transient`" },
+        { SMALL_CLUSTER "settings: {defaults: {a: 1}}", "leave out `defaults`" },
+        { WITH_EVENT("{at: 0, fail: node}"), "as in {nodes: ...}" },
+        { "nodes: [{name: a}]\ndata: [{name: d, replicas: 1}]", "write `copies`" },
+        { "nodes: [{name: a}]\ndata: [{name: d, compression: [1,5, 2,5]}]", "\"1,5\" is ambiguous" },
+        { SMALL_CLUSTER "workload: [{data: logs, daily: [1,5, 2,5]}]", "\"1,5\" is ambiguous" },
         { "[a]: b", "a key must be text" },
         { "<<: a", "<< merges a map or a list of maps" },
         { SMALL_CLUSTER "---\nname: b", "4:1: a second YAML document" },
@@ -100,6 +112,34 @@ Test(files, mistakes)
         { "nodes: [{name: a}]\ndata: [{name: d, shards: 2, shard_size: [1,5gb]}]", "\"1,5gb\" is ambiguous" },
         { 0 },
     });
+}
+
+Test(files, what_is_allowed_but_looks_like_a_slip_gets_a_note)
+{
+    static const Refusal slips[] = {
+        { "nodes: [{name: a, labels: {zone: a;b}}]", "\"a;b\" is read as one value" },
+        { "nodes: [{name: a, labels: {zone: [a b]}}]", "[a b] is a list of one value" },
+        { SMALL_CLUSTER "settings: {cluster.attributes: “zone”}", "the curly quotes of “zone”" },
+        { "nodes: [{name: a, nic: 10Gb/s}]", "10Gb/s is read as 10 GiB/s; for bits, write gbit/s" },
+        { SMALL_CLUSTER "duration: 3M", "3M is read as 3m; M is minutes" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
+        g_autoptr(Scenario) scenario = load(slips[i].text);
+        cr_expect(scenario->notes.count == 1 && strstr(scenario->notes.items[0], slips[i].message), "%s",
+                  slips[i].text);
+    }
+    g_autoptr(Scenario) clean =
+        load("X-a: 1\nnodes: [{name: a, nic: 10GB/s}]\ndata: [{name: d, compression: [1,5,2,5]}]");
+    cr_expect(clean->notes.count == 0 && clean->data[0].shards == 4);
+}
+
+Test(files, other_readers_of_the_stored_scenario_see_text_too)
+{
+    g_autoptr(Scenario) scenario = load(sample);
+    g_autofree char *yaml = scenario_to_yaml(scenario, 1);
+    cr_expect(strstr(yaml, "[\"no\", \"010\"]"), "%s", yaml);
+    g_autoptr(Scenario) stored = load(yaml);
+    expect_sample(stored);
 }
 
 static void expect_same_tree(const Tree *a, const Tree *b)

@@ -74,3 +74,12 @@ Test(include, depth_is_limited)
     scenario_free(load_alone("8.yaml"));
     expect_file_refused("9.yaml", "1.yaml:1:10: include: past the limit of 64 included files, 8 deep");
 }
+
+Test(include, a_key_in_two_spellings_is_a_duplicate)
+{
+    put("base.yaml", SMALL_CLUSTER "settings: {}");
+    put("entry.yaml", "include: base.yaml\nnodes: [{name: node, count: 3, Count: 6}]");
+    expect_file_refused("entry.yaml", "duplicate key \"Count\"");
+    put("setting.yaml", "include: base.yaml\nsettings: {index.replicas: 3, Replicas: 1}");
+    expect_file_refused("setting.yaml", "duplicate setting \"Replicas\"");
+}

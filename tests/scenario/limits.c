@@ -52,6 +52,13 @@ Test(limits, lengths)
         { "nodes: [{name: a, labels: {", "k#: v, ", 65, "}}]", "more than the limit of 64 labels" },
         { "nodes: [{name: a, labels: {", "k#: v, ", 64, "}}, {name: b, like: a, labels: {z: v}}]", "of 64 labels" },
         { "nodes: [{name: a}]\ndata: [{name: d, placement: [[", "~, ", 17, "]]}]", "1 to 16 copies, not 17" },
+        { "", "%TAG !a#! b\n", 5000, "---\n", "past the limit of 100 %TAG lines" },
+        { "include: [", "a, ", 65, "]", "past the limit of 64 included files" },
+        { SMALL_CLUSTER "settings: {", "logger.k#: a, ", 100001, "}", "100000 different names of settings" },
+        { "nodes: [{name: a, roles: '", "ml,", 1000001, "'}]", "the limit of 1000000 words" },
+        { SMALL_CLUSTER "expect: [", "a", 1000, " < 1]", "a line is longer than the limit of 1000 bytes" },
+        { "nodes: [{name: n, count: 100000}]\nevents: [{at: 0, every: 1s, times: 1000000, fail: {nodes: [", "n, ", 2,
+          "]}}]", "compared with a node 200000000000 times" },
         { SMALL_CLUSTER "events: [", "a, ", 100001, "]", "events: 100001 entries; the limit is 100000" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
@@ -74,4 +81,15 @@ Test(limits, aliases_count_as_if_written_out)
     g_autofree char *anchor = repeated("x-a: &a ", "a", 1 << 20, "\nx-b: [");
     g_autofree char *long_texts = repeated(anchor, "*a, ", 128, "]");
     expect_refusal(long_texts, NULL, "with aliases written out");
+}
+
+/* Long names and globs count several times, which keeps this quick. */
+Test(limits, globs_times_names)
+{
+    g_autofree char *name = g_strnfill(240, 'n');
+    g_autofree char *head = g_strdup_printf("nodes: [{name: %s, count: 20000}]\nevents: [", name);
+    g_autofree char *item = g_strdup_printf("{at: 0, fail: {nodes: '%s-1999#*'}}, ", name);
+    g_autofree char *few = repeated(head, item, 2, "]"), *many = repeated(head, item, 10, "]");
+    g_autoptr(Scenario) scenario = load(few);
+    expect_refusal(many, NULL, "past the limit of 20000000 comparisons of a glob with a name");
 }
