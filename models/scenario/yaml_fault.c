@@ -6,7 +6,8 @@ enum { MOST_OF_A_LINE = 200 };
 
 Place yaml_place(Place origin, yaml_mark_t mark)
 {
-    return origin.line ? (Place){ origin.file, (int)mark.line + 1, (int)mark.column + 1 } : origin;
+    /* Without a line the column is not shown, but it still tells [1,5gb] from [1, 5gb]. */
+    return (Place){ origin.file, origin.line ? (int)mark.line + 1 : 0, (int)mark.column + 1 };
 }
 
 /* libyaml gives a fault in the encoding as an offset only. */

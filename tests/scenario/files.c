@@ -133,6 +133,15 @@ Test(files, what_is_allowed_but_looks_like_a_slip_gets_a_note)
     cr_expect(clean->notes.count == 0 && clean->data[0].shards == 4);
 }
 
+Test(files, commas_are_checked_on_the_command_line_too)
+{
+    expect_refusal(SMALL_CLUSTER, OVERRIDES("data.logs.shard_size=[1,5gb, 2gb]"),
+                   "2gb]: shard_size: \"1,5gb\" is ambiguous");
+    expect_refusal(SMALL_CLUSTER, OVERRIDES("nodes.node.disk={used: 1,5gb}"), "\"1,5gb\" is ambiguous");
+    expect_refusal(SMALL_CLUSTER, OVERRIDES("nodes.00.count=1"), "unknown entry \"00\"");
+    expect_refusal(SMALL_CLUSTER, OVERRIDES("nodes.count=1"), "as in node.count");
+}
+
 Test(files, other_readers_of_the_stored_scenario_see_text_too)
 {
     g_autoptr(Scenario) scenario = load(sample);
