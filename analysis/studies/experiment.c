@@ -182,9 +182,10 @@ static bool check_points(Experiment *experiment, GError **error)
     double node_rows = 0;
     /* The points that count nodes come first, so that a study that is too large is refused without loading it all. */
     for (size_t i = 0; i < 2 * study->point_count; i++) {
-        const StudyPoint *point = &study->points[i % study->point_count];
+        bool is_first_pass = i < study->point_count;
+        const StudyPoint *point = &study->points[is_first_pass ? i : i - study->point_count];
         double alike = points_with_same_nodes(study, point);
-        if ((alike > 0) != (i < study->point_count))
+        if ((alike > 0) != is_first_pass)
             continue;
         g_autoptr(GError) cause = NULL;
         g_autoptr(Scenario) scenario = load_point(experiment, point, &cause);
