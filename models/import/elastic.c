@@ -241,14 +241,14 @@ static bool finish(void *state, GError **error)
 }
 
 static const DumpReader readers[] = {
-    { "_stats", true, elastic_knows_statistics, elastic_read_statistics },
-    { "_cat?format=json", true, elastic_knows_json_table, elastic_read_table },
-    { "_cat", false, elastic_knows_text_table, elastic_read_table },
-    { "/", false, elastic_knows_version, elastic_read_version },
-    { "_cluster/state", false, elastic_knows_state, elastic_read_state },
-    { "_nodes", false, elastic_knows_nodes, elastic_read_nodes },
-    { "_cluster/settings", false, elastic_knows_cluster_settings, elastic_read_cluster_settings },
-    { "_settings", false, elastic_knows_index_settings, elastic_read_index_settings },
+    { true, elastic_knows_statistics, elastic_read_statistics },
+    { true, elastic_knows_json_table, elastic_read_table },
+    { false, elastic_knows_text_table, elastic_read_table },
+    { false, elastic_knows_version, elastic_read_version },
+    { false, elastic_knows_state, elastic_read_state },
+    { false, elastic_knows_nodes, elastic_read_nodes },
+    { false, elastic_knows_cluster_settings, elastic_read_cluster_settings },
+    { false, elastic_knows_index_settings, elastic_read_index_settings },
 };
 
 const DumpFamily elastic_family = {

@@ -5,6 +5,8 @@
 #define ASSUMED_SHARD_BYTES GIB
 #define TWICE_ON_A_NODE "is twice on one node: a row is repeated, or nodes share a name and the id column is needed"
 
+enum { VALUES_OF_AN_INDEX = 10 }; /* at least: its five keys and their values */
+
 /* One listing's copies of one index, by shard, the primary first. */
 typedef struct {
     const ListedCopy *copies;
@@ -187,7 +189,7 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
                      "%s lists fewer copies of %s than its settings ask for: it is truncated, or from another moment",
                      drawing->listing->file, index->name);
     drawing->capped += copies > SCENARIO_MAX_COPIES;
-    drawing->values += span ? (size_t)shards * (2 + MIN(copies, SCENARIO_MAX_COPIES)) : 0;
+    drawing->values += span ? VALUES_OF_AN_INDEX + (size_t)shards * (2 + MIN(copies, SCENARIO_MAX_COPIES)) : 0;
     if (span && !picture_check_values((double)drawing->values, drawing->listing->file, error))
         return false;
     index->data =

@@ -363,6 +363,13 @@ static bool has_loose_shards(const Dump *dump)
            g_regex_match_simple("^(?=(.*\\s)?[pr](\\s|$))(.*\\s)?(STARTED|UNASSIGNED)\\b", start, G_REGEX_MULTILINE, 0);
 }
 
+/* Counting takes a small part of the time that reading would. */
+static bool check_shard_count(const Dump *dump, GError **error)
+{
+    size_t primaries = dump_count(dump, dump->json_start ? "\"p\"" : " p ");
+    return picture_check_values((double)(dump_count(dump, "STARTED") + 2 * primaries), dump->name, error);
+}
+
 bool elastic_knows_json_table(const Dump *dump)
 {
     return dump->json_start && find_table(dump);
@@ -385,7 +392,8 @@ bool elastic_read_table(void *state, const Dump *dump, GError **error)
             "shard, prirep and node");
     const TableKind *kind = &reading.table->kind;
     int passed_over = 0;
-    if (!table_read(kind, dump, take_row, &reading, &passed_over, error))
+    if ((reading.table == &tables[0] && !check_shard_count(dump, error)) ||
+        !table_read(kind, dump, take_row, &reading, &passed_over, error))
         return false;
     if (!dump->json_start && !g_ascii_isspace(dump->text[dump->length - 1]))
         picture_note(reading.elastic->picture, "%s lacks its last line break: check that it is not truncated",

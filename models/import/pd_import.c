@@ -101,11 +101,9 @@ static bool finish(void *state, GError **error)
 }
 
 static const DumpReader readers[] = {
-    { "pd-ctl region", true, pd_knows_regions, pd_read_regions },
-    { "pd-ctl store", false, pd_knows_stores, pd_read_stores },
-    { "pd-ctl config", false, pd_knows_config, pd_read_config },
-    { "pd-ctl store limit", false, pd_knows_limits, pd_read_limits },
-    { "pd-ctl config placement-rules", false, pd_knows_rules, pd_read_rules },
+    { true, pd_knows_regions, pd_read_regions }, { false, pd_knows_stores, pd_read_stores },
+    { false, pd_knows_config, pd_read_config },  { false, pd_knows_limits, pd_read_limits },
+    { false, pd_knows_rules, pd_read_rules },
 };
 
 const DumpFamily pd_family = { "PD", readers, G_N_ELEMENTS(readers), start, finish, free_import };

@@ -6,8 +6,7 @@
 #include "models/import/picture.h"
 
 typedef struct {
-    const char *what; /* "_cat/shards" */
-    bool streams;     /* it is asked before any JSON is parsed, and parses for itself */
+    bool streams; /* it is asked before any JSON is parsed, and parses for itself */
     bool (*knows)(const Dump *dump);
     /* The dump is gone afterwards: keep copies, or references to its JSON. */
     bool (*read)(void *state, const Dump *dump, GError **error);

@@ -234,6 +234,16 @@ static bool take_line(Reading *reading, GError **error)
     return reading->take(reading->context, &row, error);
 }
 
+/* With a word under each head, there is no doubt which column a bad one is in. */
+static bool fills_every_column(const Reading *reading)
+{
+    const Word *words = reading->line.words, *heads = reading->layout.heads;
+    bool fills = reading->row.has_header && reading->line.count == reading->layout.count;
+    for (int i = 0; fills && i < reading->line.count; i++)
+        fills = words[i].start == heads[i].start || words[i].end == heads[i].end;
+    return fills;
+}
+
 static bool refuse_line(const Reading *reading, GError **error)
 {
     const char *name = reading->layout.kind->name;
@@ -245,6 +255,13 @@ static bool refuse_line(const Reading *reading, GError **error)
                               strchr(word, ',')
                                   ? "is ambiguous, as a comma may mark decimals or thousands; write 1.5 or 1500"
                                   : NOT_AN_AMOUNT);
+    }
+    bool is_full = fills_every_column(reading);
+    for (int i = 0; is_full && i < reading->line.count; i++) {
+        const Column *column = column_at(&reading->layout, i);
+        if (!cell_looks_like(column->kind, reading->line.words[i].text))
+            return place_fail(row->place, error, "\"%.80s\" cannot be the %.*s in %s", reading->line.words[i].text,
+                              (int)strcspn(column->names, " "), column->names, name);
     }
     if (row->ends_abruptly)
         return place_fail(row->place, error, "the file is truncated: it stops inside a row of %s", name);
@@ -296,6 +313,8 @@ static bool read_line(Reading *reading, GError **error)
     }
     if (line_is_date(line))
         return pass_over(reading);
+    if (fills_every_column(reading))
+        return refuse_line(reading, error);
     if (cut_by_looks(layout, line, reading->owners)) {
         if (may_be_remark(reading))
             return place_fail(row->place, error,
@@ -304,8 +323,7 @@ static bool read_line(Reading *reading, GError **error)
         reading->loose_rows++;
         return take_line(reading, error);
     }
-    bool is_damaged = line_resembles_row(line) || (line->separator && line->count >= layout->count) ||
-                      (row->ends_abruptly && !strchr("$#>%`", line->end[-1]));
+    bool is_damaged = line_resembles_row(line) || (row->ends_abruptly && !strchr("$#>%`", line->end[-1]));
     return is_damaged ? refuse_line(reading, error) : pass_over(reading);
 }
 

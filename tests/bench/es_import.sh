@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
-# Times `import` and `check` on generated _cat/shards tables. Usage: es_import.sh SHARDSIM; needs GNU time.
+# Times `import` and `check` on generated _cat/shards tables. Usage: es_import.sh SHARDSIM [COPIES...]; needs GNU time.
 set -euo pipefail
+program=$1
+shift
+[ $# -gt 0 ] || set -- 200000 2000000
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 
@@ -18,10 +21,10 @@ generate() {
 }
 
 for format in text json; do
-    for copies in 50000 200000 800000; do
+    for copies in "$@"; do
         generate "$copies" "$format" >"$folder/dump"
-        env time -o "$folder/import" -f '%U s + %S s, %M KiB' "$1" import "$folder/dump" >"$folder/s.yaml" 2>/dev/null
-        env time -o "$folder/check" -f '%U s + %S s, %M KiB' "$1" check "$folder/s.yaml" >/dev/null
+        env time -o "$folder/import" -f '%U s + %S s, %M KiB' "$program" import "$folder/dump" >"$folder/s.yaml" 2>/dev/null
+        env time -o "$folder/check" -f '%U s + %S s, %M KiB' "$program" check "$folder/s.yaml" >/dev/null
         echo "$format, $copies copies: import $(<"$folder/import"); check $(<"$folder/check")"
     done
 done

@@ -40,6 +40,8 @@ Test(limits, counts)
         { "echo a 2147483648 p STARTED 1 1gb 192.0.2.1 n", "-:1:1: the shard's number is past the limit" },
         { "echo a 19999999 p STARTED 1 1gb 192.0.2.1 n", "past the limit of what a scenario can place" },
         { "echo " ROW "; yes '' | head -n 5000000", "5000001 rows are past the limit of 5000000" },
+        { "echo index shard prirep node; yes 'a 0 p n' | head -n 4000001",
+          "past the limit of what a scenario can place" },
         { "echo shards node; echo 3000000 a; echo 3000000 b", "past the limit of what a scenario can place" },
         { "echo index pri rep; echo a 4294967297 1", "-:2:1: a must have" },
         { "echo index shard prirep node; seq -f 'a 0 r n%.0f' 100001", "past the limit of 100000 nodes" },

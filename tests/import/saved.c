@@ -47,6 +47,7 @@ Test(saved, a_table_with_other_spacing_or_letter_case)
     SAME("cat_shards.txt " HEADED, "tr -s ' '", "tr -s ' ' '\\t'", "sed 's/^/# /'");
     SAME(HEADED, "sed 1d", "sed '1s/.*/\\U&/'");
     SAME("cat_shards.txt disks", "sed -E 's/([0-9])([mg]b)/\\1 \\U\\2/'");
+    SAME("disks cat_indices_v.txt", "sed 's/ 4 / 4.0 /; s/ 3 / 3.0E+00 /'");
     SAME("cat_nodes_v.txt", "sed 's/ d  *data / D DATA /; s/ 0[.]/ 0,/g'");
 }
 
@@ -85,6 +86,8 @@ Test(saved, an_odd_figure_is_never_taken_for_something_else)
         { "disks", "s/120.5gb/NaN/", "\"NaN\" is not" }, { "disks", "s/120.5gb/1e999/", "\"1e999\" is not" },
         { "disks", "s/120.5gb/123456789.000/", "f:2:1: \"123456789.000\" is ambiguous" },
         { "disks", "s/^ +//; s/ +/,/g; s/120.5/120,5/", "f:2:1: the row has more cells than the header" },
+        { "disks", "s/^ +//; s/ +/;/g; s/120.5gb/n.a./", "f:2:1: \"n.a.\" cannot be the disk.total" },
+        { "disks", "s/120.5gb/unknown/", "f:2:1: \"unknown\" cannot be the disk.total" },
         { "cat_allocation_v.txt", "2s/ 2gb/ 1,234,567/", "\"1,234,567\" is ambiguous" },
         { "cat_indices_v.txt", "2s/ 3 / 0 /", "f:2:1: orders must have" },
         { "index_settings.json", "s/shards\":\"3/&.5/", "orders must have" },
