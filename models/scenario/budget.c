@@ -77,6 +77,6 @@ bool budget_check(Input input)
                           "the scenario is past the limit of %d MiB in memory; use `count` for entries that are alike",
                           SCENARIO_MAX_MEMORY_BYTES >> 20);
     return !input.loader || input.loader->steps <= MOST_STEPS ||
-           input_fail(input, "past the limit of %d comparisons of a glob with a name; use fewer globs, or fewer names",
+           input_fail(input, "past the limit of %d comparisons of names; use fewer globs, rollovers or names",
                       SCENARIO_MAX_GLOB_TRIES);
 }

@@ -36,7 +36,7 @@ struct Loader {
     GHashTable *labels; /* key -> the set of its values */
     uint64_t shard_count, repeat_count;
     TreeTotal total;
-    size_t file_bytes;
+    size_t file_bytes, recorded_values;
     uint64_t steps;         /* of searching by name */
     const EventSpec *event; /* the one being read, or NULL */
     uint32_t repeats;       /* the most times that it can happen; 1 outside events */

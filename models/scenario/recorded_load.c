@@ -207,13 +207,21 @@ static bool play_to_the_end(Input input, const GArray *specs, guint first)
     return true;
 }
 
+static bool count_values(Input input, const Recording *recording)
+{
+    for (size_t i = 0; i < recording->count; i++)
+        input.loader->recorded_values += recording->series[i].count;
+    return input.loader->recorded_values <= SCENARIO_MAX_RECORDED_VALUES ||
+           input_fail(input, "together the recordings are past the limit of %d values", SCENARIO_MAX_RECORDED_VALUES);
+}
+
 Tree *read_recorded_load(Input entry, GArray *specs)
 {
     WorkloadSpec common;
     Source source = { 0 };
     Input input = input_get(entry, "recorded");
     const Recording *recording = read_recorded_workload(entry, &common) ? read_source(&input, &source) : NULL;
-    if (!recording)
+    if (!recording || !count_values(input, recording))
         return NULL;
     guint first = specs->len;
     for (size_t i = 0; i < recording->count; i++)

@@ -153,7 +153,8 @@ static bool add_value(Sheet *sheet, guint index, Reading reading, GString *label
     const char *shard = cell_at(sheet, sheet->column_of[COLUMN_SHARD]);
     append_word(label, cell_at(sheet, sheet->column_of[COLUMN_SUBJECT]));
     /* A shard may be written in full, as logs/3, or by a data frame as 3.0. */
-    g_string_append_printf(label, "%s%s", *shard && !strchr(shard, '/') ? "/" : "", shard);
+    g_string_append(label, *shard && !strchr(shard, '/') ? "/" : "");
+    g_string_append(label, shard);
     if (*shard && g_str_has_suffix(shard, ".0"))
         g_string_truncate(label, label->len - strlen(".0"));
     append_word(label, cell_at(sheet, sheet->column_of[COLUMN_METRIC]));
@@ -251,6 +252,7 @@ static bool may_be_packed_date(const Reading *row)
 static bool read_times(Sheet *sheet, const char *start, Place start_place)
 {
     Reading *rows = (Reading *)sheet->rows->data, *end = rows + sheet->rows->len, *earliest = rows;
+    g_assert(rows); /* every series has a value, and so a row */
     guint column = sheet->column_of[COLUMN_TIME];
     const char *unit = sheet->columns[column].unit;
     DateOrder order = ORDER_UNKNOWN;

@@ -91,5 +91,6 @@ Test(limits, globs_times_names)
     g_autofree char *item = g_strdup_printf("{at: 0, fail: {nodes: '%s-1999#*'}}, ", name);
     g_autofree char *few = repeated(head, item, 2, "]"), *many = repeated(head, item, 10, "]");
     g_autoptr(Scenario) scenario = load(few);
-    expect_refusal(many, NULL, "past the limit of 20000000 comparisons of a glob with a name");
+    cr_expect_eq(scenario->event_count, 2);
+    expect_refusal(many, NULL, "past the limit of 20000000 comparisons of names");
 }
