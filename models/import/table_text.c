@@ -259,7 +259,7 @@ static bool refuse_line(const Reading *reading, GError **error)
     bool is_full = fills_every_column(reading);
     for (int i = 0; is_full && i < reading->line.count; i++) {
         const Column *column = column_at(&reading->layout, i);
-        if (!cell_looks_like(column->kind, reading->line.words[i].text))
+        if (column->names && !cell_looks_like(column->kind, reading->line.words[i].text))
             return place_fail(row->place, error, "\"%.80s\" cannot be the %.*s in %s", reading->line.words[i].text,
                               (int)strcspn(column->names, " "), column->names, name);
     }
