@@ -130,12 +130,19 @@ bool pd_read_stores(void *state, const Dump *dump, GError **error)
     return true;
 }
 
+/* NULL if it is blank, which to PD is no label. */
+static const char *label_value(const json_t *label)
+{
+    const char *value = json_text_at(label, "value");
+    return value && value[strspn(value, " \t\r\n")] ? value : NULL;
+}
+
 char *pd_store_label(const PdStore *store, const char *key)
 {
     const json_t *labels = json_at(store->json, "store/labels");
     for (size_t i = 0; i < json_array_size(labels); i++) {
         const char *own = json_text_at(json_array_get(labels, i), "key");
-        const char *value = json_text_at(json_array_get(labels, i), "value");
+        const char *value = label_value(json_array_get(labels, i));
         if (own && value && g_ascii_strcasecmp(own, key) == 0)
             return g_ascii_strdown(value, -1);
     }
@@ -166,9 +173,9 @@ static void draw_node(Picture *picture, PdStore *store)
     const json_t *labels = json_at(store->json, "store/labels");
     for (size_t i = 0; i < json_array_size(labels); i++) {
         const char *written = json_text_at(json_array_get(labels, i), "key");
-        const char *value = json_text_at(json_array_get(labels, i), "value");
+        const char *value = label_value(json_array_get(labels, i));
         g_autofree char *key = g_ascii_strdown(written ? written : "", -1);
-        if (*key && value && *value)
+        if (*key && value)
             json_object_set_new(node->labels, key, json_string(pd_label_alias(picture, key, value)));
     }
     static const char *const weights[][2] = { { "status/leader_weight", "leader-weight" },
