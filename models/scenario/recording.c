@@ -109,8 +109,10 @@ static Place cell_place(const Sheet *sheet, int line, guint column)
 static bool read_columns(Sheet *sheet)
 {
     guint count = sheet->column_count = sheet->cells->len;
-    if (count > RECORDING_MAX_SERIES)
-        return place_fail(sheet->header, sheet->error, "past the limit of %d columns", RECORDING_MAX_SERIES);
+    if (count > RECORDING_MAX_SERIES) {
+        place_fail(sheet->header, sheet->error, "past the limit of %d columns", RECORDING_MAX_SERIES);
+        return false;
+    }
     sheet->titles = arena_copy(sheet->arena, sheet->cells->pdata, count, sizeof(char *));
     sheet->columns = arena_alloc(sheet->arena, count, sizeof(Column));
     for (Role role = 0; role < COLUMN_VALUES; role++)
@@ -252,7 +254,6 @@ static bool may_be_packed_date(const Reading *row)
 static bool read_times(Sheet *sheet, const char *start, Place start_place)
 {
     Reading *rows = (Reading *)sheet->rows->data, *end = rows + sheet->rows->len, *earliest = rows;
-    g_assert(rows); /* every series has a value, and so a row */
     guint column = sheet->column_of[COLUMN_TIME];
     const char *unit = sheet->columns[column].unit;
     DateOrder order = ORDER_UNKNOWN;
