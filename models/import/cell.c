@@ -26,7 +26,7 @@ bool cell_looks_like(CellKind kind, const char *word)
                                            [CELL_NUMBER] = G_CSET_DIGITS ".,-E%",
                                            [CELL_ID] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-" };
     double bytes = 0, count = 0;
-    if (kind == CELL_COUNT && strchr(word, '.')) /* a spreadsheet's "152.0" or "1.5E+9", but not "152.000" */
+    if (kind == CELL_COUNT && strpbrk(word, ".+")) /* a spreadsheet's "152.0" or "1.5E+9", but not "152.000" */
         return g_ascii_isdigit(*word) && (g_str_has_suffix(word, ".0") || strpbrk(word, "eE")) &&
                units_parse_number(word, &count, NULL) && count == floor(count);
     if (kind == CELL_SIZE)

@@ -47,7 +47,7 @@ Test(saved, a_table_with_other_spacing_or_letter_case)
     SAME("cat_shards.txt " HEADED, "tr -s ' '", "tr -s ' ' '\\t'", "sed 's/^/# /'");
     SAME(HEADED, "sed 1d", "sed '1s/.*/\\U&/'");
     SAME("cat_shards.txt disks", "sed -E 's/([0-9])([mg]b)/\\1 \\U\\2/'");
-    SAME("disks cat_indices_v.txt", "sed 's/ 4 / 4.0 /; s/ 3 / 3.0E+00 /'");
+    SAME("disks cat_indices_v.txt", "sed 's/ 4 / 4.0 /; s/ 3 / 3E+00 /'");
     SAME("cat_nodes_v.txt", "sed 's/ d  *data / D DATA /; s/ 0[.]/ 0,/g'");
 }
 
