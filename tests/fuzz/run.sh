@@ -36,7 +36,9 @@ csv)
     ;;
 scenario)
     longest=3000 sources=(models/scenario/*.c models/{elasticsearch,pd}/*settings*.c)
-    find scenarios tests/cases -name '*.yaml' -size -3000c -exec cp -t "$work/samples" {} +
+    find scenarios tests/cases -name '*.yaml' -size -3000c | while read -r file; do
+        sample "${file//\//-}" "$file"
+    done
     ;;
 elastic)
     longest=6000 sources=(models/import/{elastic,table}*.c)
