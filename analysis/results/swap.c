@@ -1,4 +1,5 @@
 #include "analysis/results/swap.h"
+#include "sim/folder.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,16 +25,6 @@ static bool make_parents(const char *path)
 {
     g_autofree char *parent = g_path_get_dirname(path);
     return g_mkdir_with_parents(parent, 0777) == 0;
-}
-
-static void remove_tree(const char *path)
-{
-    g_autoptr(GDir) entries = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
-    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *inner = g_build_filename(path, name, NULL);
-        remove_tree(inner);
-    }
-    remove(path);
 }
 
 /* The file's own folders go with it once they are empty. */

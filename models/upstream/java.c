@@ -7,6 +7,7 @@
 #include "models/upstream/child.h"
 #include "models/upstream/installation.h"
 #include "models/upstream/session.h"
+#include "sim/folder.h"
 
 /* NULL if the flavour does not use the file. */
 static char *source_text(const Installation *installation, bool lockstep, const JavaSource *source)
@@ -57,16 +58,6 @@ static bool compile_in(const char *folder, const Installation *installation, boo
     g_prefix_error(error, "%s cannot compile the bridge against %s %s. The JDK may be too old, or jars missing:\n",
                    javac, installation->flavour->product, installation->version);
     return false;
-}
-
-static void remove_tree(const char *path)
-{
-    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
-    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *inner = g_build_filename(path, name, NULL);
-        remove_tree(inner);
-    }
-    (void)g_remove(path);
 }
 
 /* The folder appears whole or not at all, so that any number of processes may do this at once. */

@@ -1,4 +1,5 @@
 #include "tests/scenario/folder.h"
+#include "sim/folder.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -9,16 +10,6 @@ void enter_folder(void)
 {
     g_autofree char *folder = g_dir_make_tmp("shardsim-scenario-XXXXXX", NULL);
     cr_assert(folder && g_chdir(folder) == 0);
-}
-
-static void remove_tree(const char *path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *inner = g_build_filename(path, name, NULL);
-        remove_tree(inner);
-    }
-    cr_expect_eq(g_remove(path), 0);
 }
 
 void leave_folder(void)

@@ -1,0 +1,5 @@
+/* Folders of our own making, for the floors that keep work files. */
+#pragma once
+
+/* Removes a file, or a folder with all that is in it, as far as it can. A link is removed, not followed. */
+void remove_tree(const char *path);
