@@ -4,7 +4,13 @@
 #include "models/scenario/files.h"
 #include "models/scenario/loader.h"
 
-enum { STEPS_PER_GLOB = 20, LETTER_PAIRS_PER_STEP = 16, BYTES_PER_TABLE_ENTRY = 64 };
+enum {
+    STEPS_PER_NAME = 2,
+    STEPS_PER_GLOB = 20,
+    LETTERS_PER_STEP = 16,
+    LETTER_PAIRS_PER_STEP = 16,
+    BYTES_PER_TABLE_ENTRY = 64
+};
 #define MOST_STEPS ((uint64_t)SCENARIO_MAX_GLOB_TRIES * STEPS_PER_GLOB)
 
 static void add_size(TreeTotal *total, const Tree *tree)
@@ -47,15 +53,22 @@ bool budget_spend(Loader *loader, uint64_t steps)
     return loader->steps <= MOST_STEPS;
 }
 
+static bool matches(Loader *loader, const char *const *pattern, const char *name)
+{
+    if (name_is_glob(*pattern)) {
+        if (!budget_spend(loader, MAX(STEPS_PER_NAME, (strlen(*pattern) + strlen(name)) / LETTERS_PER_STEP)) ||
+            !glob_may_match(*pattern, name))
+            return false;
+        budget_spend(loader, MAX(STEPS_PER_GLOB, strlen(*pattern) * strlen(name) / LETTER_PAIRS_PER_STEP));
+    }
+    return budget_spend(loader, STEPS_PER_NAME) && name_patterns_match((NamePatterns){ pattern, 1 }, name, NULL);
+}
+
 bool budget_matches(Loader *loader, NamePatterns patterns, const char *name, const char *entry_name)
 {
-    for (size_t i = 0; i < patterns.count; i++) {
-        const char *pattern = patterns.items[i];
-        size_t steps =
-            name_is_glob(pattern) ? MAX(STEPS_PER_GLOB, strlen(pattern) * strlen(name) / LETTER_PAIRS_PER_STEP) : 2;
-        if (!budget_spend(loader, entry_name ? 2 * steps : steps))
-            return false;
-        if (name_patterns_match((NamePatterns){ &patterns.items[i], 1 }, name, entry_name))
+    for (size_t i = 0; i < patterns.count && loader->steps <= MOST_STEPS; i++) {
+        if (matches(loader, &patterns.items[i], name) ||
+            (entry_name && matches(loader, &patterns.items[i], entry_name)))
             return true;
     }
     return false;

@@ -87,6 +87,8 @@ const Member *roster_find(const Roster *roster, Input name);
 /* The run will try that many patterns on the whole roster, on each repeat of the event being read. */
 void roster_count_uses(Roster *roster, Input input, size_t patterns);
 bool name_is_glob(const char *pattern);
+/* False if the name lacks the glob's longest run of plain letters, which is far quicker to tell than a match. */
+bool glob_may_match(const char *glob, const char *name);
 Reader read_node_name, read_data_name;         /* const char * */
 Reader read_node_patterns, read_data_patterns; /* NamePatterns */
 

@@ -1,4 +1,5 @@
 /* The names of nodes and data sets: how entries make them, and how other parts refer to them. */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memmem
 #include <string.h>
 
 #include "models/scenario/loader.h"
@@ -8,9 +9,27 @@ bool name_is_glob(const char *pattern)
     return strpbrk(pattern, "*?");
 }
 
+bool glob_may_match(const char *glob, const char *name)
+{
+    const char *longest = glob;
+    size_t length = 0;
+    for (const char *run = glob, *at = glob;; at++) {
+        if (*at && *at != '*' && *at != '?')
+            continue;
+        if ((size_t)(at - run) > length) {
+            longest = run;
+            length = (size_t)(at - run);
+        }
+        run = at + 1;
+        if (!*at)
+            return memmem(name, strlen(name), longest, length) != NULL;
+    }
+}
+
 static bool pattern_matches(const char *pattern, const char *name)
 {
-    return name_is_glob(pattern) ? g_pattern_match_simple(pattern, name) : g_str_equal(pattern, name);
+    return name_is_glob(pattern) ? glob_may_match(pattern, name) && g_pattern_match_simple(pattern, name)
+                                 : g_str_equal(pattern, name);
 }
 
 bool name_patterns_match(NamePatterns patterns, const char *name, const char *entry_name)

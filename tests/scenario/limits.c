@@ -83,12 +83,25 @@ Test(limits, aliases_count_as_if_written_out)
     expect_refusal(long_texts, NULL, "with aliases written out");
 }
 
+/* 31 million comparisons, which the first release loads too. */
+Test(limits, a_glob_for_each_of_thousands_of_entries_is_within_them)
+{
+    g_autoptr(GString) yaml = g_string_new("nodes: [{name: n, count: 3}]\ndata:\n");
+    for (int i = 0; i < 3000; i++)
+        g_string_append_printf(yaml, "  - {name: t%d, count: 7, shards: 1}\n", i);
+    g_string_append(yaml, "workload:\n");
+    for (int i = 0; i < 3000; i++)
+        g_string_append_printf(yaml, "  - {data: t%d-*, writes: 1kb}\n", i);
+    g_autoptr(Scenario) scenario = load(yaml->str);
+    cr_expect_eq(scenario->workload_count, 3000);
+}
+
 /* Long names and globs count several times, which keeps this quick. */
 Test(limits, globs_times_names)
 {
     g_autofree char *name = g_strnfill(240, 'n');
     g_autofree char *head = g_strdup_printf("nodes: [{name: %s, count: 20000}]\nevents: [", name);
-    g_autofree char *item = g_strdup_printf("{at: 0, fail: {nodes: '%s-1999#*'}}, ", name);
+    g_autofree char *item = g_strdup_printf("{at: 0, fail: {nodes: '%s-?999#*'}}, ", name);
     g_autofree char *few = repeated(head, item, 2, "]"), *many = repeated(head, item, 10, "]");
     g_autoptr(Scenario) scenario = load(few);
     cr_expect_eq(scenario->event_count, 2);
