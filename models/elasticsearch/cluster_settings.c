@@ -164,6 +164,7 @@ static const Setting rows[] = {
     UNMODELLED("cluster.blocks.read_only"),
     UNMODELLED("cluster.blocks.read_only_allow_delete"),
     UNMODELLED("cluster.blocks.create_index"),
+    UNMODELLED("cluster.default_number_of_replicas"),
     UNMODELLED("cluster.election.*"),
     UNMODELLED("cluster.fault_detection.leader_check.*"),
     UNMODELLED("cluster.follower_lag.timeout"),
@@ -173,6 +174,7 @@ static const Setting rows[] = {
     UNMODELLED("cluster.max_shards_per_node.frozen"),
     UNMODELLED("cluster.metadata.*"),
     UNMODELLED("cluster.name"),
+    UNMODELLED("cluster.no_*_block"),
     UNMODELLED("cluster.publish.*"),
     UNMODELLED("cluster.remote.*"),
     UNMODELLED("indices.recovery.max_concurrent_*"),
@@ -182,6 +184,7 @@ static const Setting rows[] = {
     UNMODELLED("indices.recovery.use_snapshots"),
     UNMODELLED("indices.breaker.*"),
     UNMODELLED("indices.fielddata.*"),
+    UNMODELLED("indices.id_field_data.*"),
     UNMODELLED("indices.lifecycle.*"),
     UNMODELLED("indices.memory.*"),
     UNMODELLED("indices.queries.*"),
@@ -191,6 +194,8 @@ static const Setting rows[] = {
     UNMODELLED("http.*"), UNMODELLED("ingest.*"), UNMODELLED("logger.*"), UNMODELLED("network.*"),
     UNMODELLED("node.*"), UNMODELLED("path.*"), UNMODELLED("plugins.*"), UNMODELLED("script.*"),
     UNMODELLED("search.*"), UNMODELLED("thread_pool.*"), UNMODELLED("transport.*"), UNMODELLED("xpack.*"),
+    UNMODELLED("archived.*"), UNMODELLED("compatibility.*"), UNMODELLED("knn.*"), UNMODELLED("monitor.*"),
+    UNMODELLED("opendistro.*"), UNMODELLED("opendistro_security.*"), UNMODELLED("reindex.*"), UNMODELLED("s3.*"),
 };
 /* clang-format on */
 
