@@ -5,6 +5,9 @@
 
 enum { PROFILE_PD = 1 << 8, KEYS_PER_MIB = 10000 };
 
+/* Keeps a scenario of vast shards, or of endless writes, from taking all memory. */
+enum { MOST_REGIONS = SCENARIO_MAX_SHARDS };
+
 #define STORE_LIMIT_KEY "schedule.store-limit"
 #define SNAPSHOT_RATE_KEY "server.snap-io-max-bytes-per-sec"
 #define OLD_SNAPSHOT_RATE_KEY "server.snap-max-write-bytes-per-sec"

@@ -66,6 +66,36 @@ static bool check_evicted(const Scenario *scenario, SettingList values, GError *
     return true;
 }
 
+/* Adds the fewest regions that the entry's shards are split into. */
+static bool check_regions(const DataSpec *spec, double most_bytes, double *regions, GError **error)
+{
+    double shards_per_size = (double)spec->naming.count * spec->shards / (double)MAX(spec->size_bytes.count, 1);
+    for (size_t i = 0; i < spec->size_bytes.count; i++)
+        *regions += shards_per_size * spec->size_bytes.items[i] / most_bytes;
+    return *regions <= MOST_REGIONS ||
+           place_fail(spec->place, error,
+                      "this data is split into %.3g regions or more, and the limit is %d; lower shard_size, or raise "
+                      "coprocessor.region-split-size",
+                      *regions, MOST_REGIONS);
+}
+
+static bool check_sizes(const Scenario *scenario, GError **error)
+{
+    PdSettings settings = { 0 };
+    settings_apply_plain(scenario->cluster_settings, &settings);
+    double most_bytes = settings_max_region_bytes(&settings);
+    double regions = 0;
+    for (size_t i = 0; i < scenario->data_count; i++)
+        if (!check_regions(&scenario->data[i], most_bytes, &regions, error))
+            return false;
+    /* Other data may be gone by the time of an event. */
+    for (size_t i = 0; i < scenario->event_count; i++)
+        if (scenario->events[i].kind == EVENT_CREATE_DATA &&
+            !check_regions(&scenario->events[i].create_data.data, most_bytes, &(double){ 0 }, error))
+            return false;
+    return true;
+}
+
 bool pd_check_scenario(const Scenario *scenario, GError **error)
 {
     const char *key = NULL;
@@ -75,5 +105,5 @@ bool pd_check_scenario(const Scenario *scenario, GError **error)
     for (size_t i = 0; i < scenario->event_count; i++)
         if (scenario->events[i].kind == EVENT_SET && !check_evicted(scenario, scenario->events[i].set.cluster, error))
             return false;
-    return check_evicted(scenario, scenario->cluster_settings, error);
+    return check_evicted(scenario, scenario->cluster_settings, error) && check_sizes(scenario, error);
 }

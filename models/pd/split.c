@@ -9,8 +9,6 @@
 #include "sim/units.h"
 
 #define LOAD_DETECTION_NS (10 * SIM_SECOND)
-/* Keeps a scenario of vast shards, or of endless writes, from taking all memory. */
-enum { MOST_REGIONS = 20 * 1000 * 1000 };
 
 typedef struct {
     double piece_bytes, most_bytes;

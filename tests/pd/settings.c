@@ -47,3 +47,21 @@ Test(settings, a_live_change_that_conflicts_is_refused)
     const Record *record = PLAY("refused=1", .events = "{at: 1m, set: {settings: {schedule.low-space-ratio: 0.5}}}");
     expect_mark(record, MARK_REFUSAL, "must be above");
 }
+
+Test(settings, data_that_would_split_into_too_many_regions_is_refused)
+{
+    static const char *const vast[] = {
+        "data: [{name: t, shard_size: 1e19}]",
+        "data: [{name: t, count: 1000, shards: 100, shard_size: {lognormal: {median: 1tb, sigma: 1}}}]",
+        "events: [{at: 1s, create_data: {name: t, shards: 2, shard_size: [1mb, 1e19]}}]",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(vast); i++) {
+        g_autofree char *yaml = g_strconcat("system: pd\nnodes: [{name: n, count: 3}]\n", vast[i], NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Scenario) scenario =
+            scenario_parse(yaml, strlen(yaml), "test.yaml", &(ScenarioOptions){ .systems = systems }, &error);
+        cr_assert_null(scenario, "%s is accepted", vast[i]);
+        cr_expect(g_str_has_prefix(error->message, "test.yaml:3:") && strstr(error->message, "the limit is 20000000"),
+                  "%s", error->message);
+    }
+}
