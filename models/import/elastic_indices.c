@@ -5,8 +5,6 @@
 #define ASSUMED_SHARD_BYTES GIB
 #define TWICE_ON_A_NODE "is twice on one node: a row is repeated, or nodes share a name and the id column is needed"
 
-enum { VALUES_OF_AN_INDEX = 10 }; /* at least: its five keys and their values */
-
 /* One listing's copies of one index, by shard, the primary first. */
 typedef struct {
     const ListedCopy *copies;

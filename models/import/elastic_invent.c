@@ -79,10 +79,13 @@ static void fit_sizes(const Elastic *elastic, GArray *shards)
 bool elastic_invent_indices(Elastic *elastic, GError **error)
 {
     Picture *picture = elastic->picture;
-    double copies = 0;
-    for (unsigned i = 0; i < elastic->nodes->len; i++)
+    double copies = 0, most = 0;
+    for (unsigned i = 0; i < elastic->nodes->len; i++) {
         copies += fmax(g_array_index(elastic->nodes, Sighting, i).copies, 0);
-    if (!picture_check_values(2 * copies, elastic->file, error))
+        most = fmax(most, g_array_index(elastic->nodes, Sighting, i).copies);
+    }
+    /* Each copy of the fullest node will be of another index. */
+    if (!picture_check_values(copies + fmax(copies, 2 * most) + VALUES_OF_AN_INDEX * most, elastic->file, error))
         return false;
     g_autoptr(GArray) shards = pair_copies(elastic);
     if (shards->len == 0) {

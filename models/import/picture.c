@@ -111,7 +111,8 @@ bool picture_check_values(double values, const char *file, GError **error)
 {
     return values <= TREE_MAX_VALUES ||
            place_fail((Place){ .file = file }, error,
-                      "past the limit of what a scenario can place: %d shards of two copies, or %d of three",
+                      "past the limit of what a scenario can place: %d shards of two copies, or %d of three; "
+                      "fewer in small indices",
                       TREE_MAX_VALUES / 4, TREE_MAX_VALUES / 5);
 }
 
