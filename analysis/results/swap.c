@@ -1,10 +1,11 @@
 #include "analysis/results/swap.h"
-#include "sim/folder.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "sim/folder.h"
 
 #define WORK ".shardsim-swap"
 #define OLD WORK "/old"

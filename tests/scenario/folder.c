@@ -1,8 +1,9 @@
 #include "tests/scenario/folder.h"
-#include "sim/folder.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
+
+#include "sim/folder.h"
 
 static const ScenarioOptions options = { .systems = test_systems };
 
