@@ -130,6 +130,8 @@ static void note_doubtful_unit(Input input, const Measure *measure, double value
     } doubts[] = {
         { &rates, "Gb/s", "for bits, write gbit/s" },
         { &rates, "Mb/s", "for bits, write mbit/s" },
+        { &rates, "Gb", "for bits, write gbit" },
+        { &rates, "Mb", "for bits, write mbit" },
         { &times, "M", "M is minutes, and a month is 30d" },
     };
     for (size_t i = 0; input.loader && i < G_N_ELEMENTS(doubts); i++)
@@ -163,16 +165,24 @@ static bool is_number(const Tree *tree)
     return units_parse_number(tree->text, &(double){ 0 }, NULL);
 }
 
+/* Before a decimal comma, a point can only mark thousands. */
+static bool may_be_one_number(const Tree *before, const Tree *after)
+{
+    if (!tree_is_split_by_comma(before, after))
+        return false;
+    const char *point = strchr(before->text, '.');
+    return !point || (strlen(point) == strlen(".000") && !strchr(after->text, '.'));
+}
+
 bool input_check_commas(Input list)
 {
     Tree *const *items = list.tree->items;
     size_t count = list.tree->count;
     bool in_pairs = count > 2 && count % 2 == 0;
     for (size_t i = 1; in_pairs && i < count; i++)
-        in_pairs = tree_is_split_by_comma(items[i - 1], items[i]) == (i % 2 == 1);
+        in_pairs = may_be_one_number(items[i - 1], items[i]) == (i % 2 == 1);
     for (size_t i = 1; i < count; i++)
-        if (tree_is_split_by_comma(items[i - 1], items[i]) && is_number(items[i - 1]) &&
-            (in_pairs || !is_number(items[i])))
+        if (may_be_one_number(items[i - 1], items[i]) && is_number(items[i - 1]) && (in_pairs || !is_number(items[i])))
             return input_fail(input_item(list, i - 1),
                               "\"%.80s,%.80s\" is ambiguous: write 1.5 for a decimal, or a space between two values",
                               items[i - 1]->text, items[i]->text);

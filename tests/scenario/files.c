@@ -120,6 +120,7 @@ Test(files, what_is_allowed_but_looks_like_a_slip_gets_a_note)
         { "nodes: [{name: a, labels: {zone: a;b}}]", "\"a;b\" is read as one value" },
         { "nodes: [{name: a, labels: {zone: [a b]}}]", "[a b] is a list of one value" },
         { SMALL_CLUSTER "settings: {cluster.attributes: “zone”}", "the curly quotes of “zone”" },
+        { "nodes: [{name: a, nic: 10Gb}]", "10Gb is read as 10 GiB/s; for bits, write gbit" },
         { "nodes: [{name: a, nic: 10Gb/s}]", "10Gb/s is read as 10 GiB/s; for bits, write gbit/s" },
         { SMALL_CLUSTER "duration: 3M", "3M is read as 3m; M is minutes" },
     };
@@ -187,4 +188,12 @@ Test(files, round_trip)
     cr_expect_arr_eq(second->data[0].placement.nodes, ((uint32_t[]){ 0, PLACEMENT_NULL, 1 }), 3 * sizeof(uint32_t));
     g_autofree char *again = scenario_to_yaml(second, 42);
     cr_expect_str_eq(again, yaml);
+}
+
+Test(files, numbers_with_points_need_no_spaces_between_them)
+{
+    g_autoptr(Scenario) scenario =
+        load("nodes: [{name: a}]\ndata: [{name: d, shards: 4, compression: [0.5,0.5, 1.5,2]}]");
+    cr_expect_eq(scenario->data[0].compression.count, 4);
+    cr_expect_eq(scenario->data[0].compression.items[3], 2);
 }
