@@ -136,6 +136,9 @@ static bool examples(const Command *command, char **argv, G_GNUC_UNUSED Status *
     const ShippedFile *example = shipped_find(name);
     if (!example)
         return refuse_name(name, error);
+    if (g_strcmp0(output, "-") == 0)
+        return place_fail((Place){ .file = command->name }, error,
+                          "an example is written to a file; for one called \"-\", write ./-");
     bool is_folder = output && (g_str_has_suffix(output, "/") || g_file_test(output, G_FILE_TEST_IS_DIR));
     g_autofree char *path =
         is_folder ? g_build_filename(output, example->name, NULL) : g_strdup(output ? output : example->name);

@@ -136,8 +136,11 @@ static bool import(const Command *command, char **argv, G_GNUC_UNUSED Status *st
     };
     g_autoptr(Picture) picture = picture_new();
     SourceOptions options = { 0 };
-    if (!command_parse_many(command, entries, argv, &flags.inputs, error) ||
-        !apply_flags(&flags, picture, &options, error) || !check_output(&flags, error))
+    if (!command_parse_many(command, entries, argv, &flags.inputs, error))
+        return false;
+    if (g_strcmp0(flags.output, "-") == 0)
+        g_clear_pointer(&flags.output, g_free);
+    if (!apply_flags(&flags, picture, &options, error) || !check_output(&flags, error))
         return false;
     bool read = import_read((const char *const *)flags.inputs, &options, picture, error);
     g_autofree char *body = read ? picture_to_yaml(picture, systems) : NULL;

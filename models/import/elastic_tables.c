@@ -340,9 +340,11 @@ static bool check_repeat(Reading *reading, const Row *row, GError **error)
         }
     }
     const char *earlier = g_hash_table_lookup(reading->rows, subject->str);
-    bool agrees = !earlier || g_str_equal(earlier, rest->str) ||
-                  place_fail(row->place, error, "an earlier row gives other values for \"%.200s\"; keep one of them",
-                             subject->str);
+    bool agrees =
+        !earlier || g_str_equal(earlier, rest->str) ||
+        place_fail(row->place, error,
+                   "an earlier row gives other values for \"%.200s\"; remove one, or rename it if they are two",
+                   subject->str);
     g_hash_table_insert(reading->rows, g_string_free(subject, FALSE), g_string_free(rest, FALSE));
     return agrees;
 }

@@ -4,7 +4,7 @@
 
 #include "models/import/cell.h"
 
-enum { MOST_LINE_BYTES = 1 << 16 };
+enum { MOST_LINE_BYTES = 1 << 16, MOST_PROMPT_WORDS = 3 };
 
 static bool is_space(const char *at)
 {
@@ -18,7 +18,8 @@ static void join_units(Line *line)
     for (int i = 1; i < line->count; i++) {
         Word *last = &line->words[kept - 1], word = line->words[i];
         if (word.end - word.start > 3 || word.start != last->end + 1 || !g_ascii_isalpha(*word.text) ||
-            !cell_is_one_of("kb mb gb tb pb kib mib gib tib", word.text) || !cell_looks_like(CELL_NUMBER, last->text)) {
+            !cell_is_one_of("kb mb gb tb pb kib mib gib tib", word.text) || !cell_looks_like(CELL_NUMBER, last->text) ||
+            g_hostname_is_ip_address(last->text)) {
             line->words[kept++] = word;
             continue;
         }
@@ -27,6 +28,7 @@ static void join_units(Line *line)
         *gap = ' ';
         last->end = word.end;
     }
+    line->joins_units = kept < line->count;
     line->count = kept;
 }
 
@@ -47,7 +49,6 @@ static void cut_at_spaces(Line *line)
             line->words[line->count - 1].end = column + 1;
         in_word = !is_gap;
     }
-    join_units(line);
 }
 
 /* As in CSV: quotes guard a separator, and two of them are one. */
@@ -69,14 +70,14 @@ static void cut_at_separators(Line *line)
     }
 }
 
-void line_cut(Line *line, char separator)
+static void cut(Line *line, char separator)
 {
     const char *stop =
         line->stop - line->start <= MOST_LINE_BYTES ? line->stop : g_utf8_prev_char(line->start + MOST_LINE_BYTES);
     g_string_append_len(g_string_truncate(line->text, 0), line->start, stop - line->start);
     line->separator = separator;
     line->count = line->cells = 0;
-    line->is_unassigned = false;
+    line->is_unassigned = line->joins_units = false;
     if (!line->text->str[strspn(line->text->str, "-=+:| ")]) /* a rule under the header */
         return;
     if (separator)
@@ -85,6 +86,18 @@ void line_cut(Line *line, char separator)
         cut_at_spaces(line);
     for (int i = 0; i < line->count; i++)
         line->is_unassigned |= g_ascii_strcasecmp(line->words[i].text, "UNASSIGNED") == 0;
+}
+
+void line_cut(Line *line, char separator)
+{
+    cut(line, separator);
+    if (!separator)
+        join_units(line);
+}
+
+void line_part_units(Line *line)
+{
+    cut(line, line->separator);
 }
 
 bool line_next(Line *line)
@@ -109,6 +122,11 @@ char line_find_separator(const Line *line)
     return 0;
 }
 
+bool line_spaces_cells(const Line *line)
+{
+    return line->separator && g_strstr_len(line->start, line->stop - line->start, (char[]){ line->separator, ' ', 0 });
+}
+
 static bool ends_prompt(const char *word)
 {
     return strchr("$#>%", word[strlen(word) - 1]);
@@ -123,7 +141,10 @@ bool line_is_prompt(const Line *line)
     if (g_str_equal(first, "$") || g_str_equal(first, "%"))
         return true;
     bool names_place = strpbrk(first, "@\\") || g_str_equal(first, "PS");
-    return names_place && (ends_prompt(first) || (line->count > 1 && ends_prompt(line->words[1].text)));
+    for (int i = 0; names_place && i < MIN(line->count, MOST_PROMPT_WORDS); i++)
+        if (ends_prompt(line->words[i].text))
+            return true;
+    return false;
 }
 
 static bool is_month(const char *word)
@@ -133,31 +154,46 @@ static bool is_month(const char *word)
                           word);
 }
 
-/* Figures with a month or a time of day, and perhaps a weekday and a time zone. */
+static bool is_plain_word(const char *word)
+{
+    return g_unichar_isalpha(g_utf8_get_char(word)) && !strpbrk(word, G_CSET_DIGITS);
+}
+
+/* Figures with a month or a time of day, and perhaps a weekday and a time zone. Beside a time and a year, the month may
+ * be in any language. */
 bool line_is_date(const Line *line)
 {
     int months = 0, clocks = 0, others = 0;
-    for (int i = 0; i < line->count && others <= 2; i++) {
+    bool has_year = false;
+    for (int i = 0; i < line->count && others <= 3; i++) {
         const char *word = line->words[i].text;
+        has_year |= g_ascii_string_to_unsigned(word, 10, 2000, 2099, NULL, NULL);
         if (cell_is_clock(word))
             clocks++;
         else if (g_ascii_isalpha(*word) && is_month(word))
             months++;
         else if (word[strspn(word, G_CSET_DIGITS ".,/+-")])
-            others += g_ascii_isalpha(*word) && !strpbrk(word, G_CSET_DIGITS) ? 1 : 3;
+            others += is_plain_word(word) ? 1 : 4;
     }
-    return !line->is_unassigned && (clocks > 0 ? others <= 2 : months == 1 && others == 0 && line->count >= 3);
+    return !line->is_unassigned &&
+           (clocks > 0 ? others <= 2 + has_year : months == 1 && others == 0 && line->count >= 3);
 }
 
+/* Among words, an odd figure without a unit is a version, a date or a total. */
 bool line_resembles_row(const Line *line)
 {
-    int figures = 0;
+    int figures = 0, bare_odd_figures = 0, words = 0;
     for (int i = 0; i < line->count; i++) {
         const char *word = line->words[i].text;
         if (g_str_equal(word, "...") || g_str_equal(word, "…") || cell_looks_like(CELL_STATE, word))
             return true;
-        figures += cell_looks_like(CELL_SIZE, word) || cell_is_odd_figure(word) || g_hostname_is_ip_address(word);
+        if (cell_is_odd_figure(word))
+            ++*(g_ascii_isalpha(word[strlen(word) - 1]) ? &figures : &bare_odd_figures);
+        else if (cell_looks_like(CELL_SIZE, word) || g_hostname_is_ip_address(word))
+            figures++;
+        else
+            words += is_plain_word(word);
         figures -= 2 * is_month(word); /* the day and the year */
     }
-    return figures >= 2;
+    return figures + (words < 2 ? bare_odd_figures : 0) >= 2;
 }

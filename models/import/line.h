@@ -19,14 +19,19 @@ typedef struct {
     GString *text;  /* the caller's; it holds the words */
     Word words[LINE_MAX_WORDS];
     int count, cells;   /* `cells` has the blank ones too */
+    bool joins_units;   /* "120 gb" was made one word */
     bool is_unassigned; /* such a row leaves most cells blank */
 } Line;
 
 bool line_next(Line *line);
 /* Cuts the line again, and those that follow. */
 void line_cut(Line *line, char separator);
+/* Cuts this line again, with each unit as a word of its own: an index may be called "kb". */
+void line_part_units(Line *line);
 /* The comma, semicolon or bar that it has first, or 0. */
 char line_find_separator(const Line *line);
+/* Whether a space follows one of its separators. */
+bool line_spaces_cells(const Line *line);
 
 /* A shell's prompt, or a request. */
 bool line_is_prompt(const Line *line);

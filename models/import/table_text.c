@@ -12,14 +12,20 @@ typedef struct {
     int columns[LINE_MAX_WORDS];
     Word heads[LINE_MAX_WORDS];
     int count, cells;
+    bool spaces_cells;
 } Layout;
 
-/* A request, such as "GET _cat/shards?h=index, shard", is not a header. */
+/* A request, such as "GET _cat/shards?h=index, shard", is not a header. A log's time or line number may come first. */
 static bool read_header(const TableKind *kind, const Line *line, Layout *layout)
 {
-    for (int i = 0; i < line->count; i++)
-        if (g_ascii_isdigit(*line->words[i].text) || strpbrk(line->words[i].text, "/?=,"))
+    bool in_prefix = true;
+    for (int i = 0; i < line->count; i++) {
+        bool is_figure = g_ascii_isdigit(*line->words[i].text);
+        in_prefix &= is_figure;
+        if (is_figure != in_prefix || (!in_prefix && strpbrk(line->words[i].text, "/?=,")))
             return false;
+    }
+    layout->spaces_cells = line_spaces_cells(line);
     layout->kind = kind;
     layout->count = line->count;
     layout->cells = line->cells;
@@ -277,11 +283,19 @@ static bool has_only_words(const Layout *layout)
     return true;
 }
 
-/* Any sentence fits columns of plain words, so only its place under the header tells a row. */
+static bool starts_with_name(const Line *line)
+{
+    const char *first = line->words[0].text;
+    return g_ascii_isalpha(*first) && strpbrk(first, G_CSET_DIGITS "-_") && !strchr(first, ' ');
+}
+
+/* Any sentence fits columns of plain words, so only its place under the header tells a row, or a node's kind of name.
+ */
 static bool may_be_remark(const Reading *reading)
 {
     const Layout *layout = &reading->layout;
-    if (!has_only_words(layout) || reading->aligned_rows == 0 || reading->loose_rows > 0)
+    if (!has_only_words(layout) || reading->aligned_rows == 0 || reading->loose_rows > 0 ||
+        (reading->line.count == layout->count && starts_with_name(&reading->line)))
         return false;
     for (int i = 1; i < layout->count; i++)
         if (layout->heads[i].start > layout->heads[i - 1].end + 1)
@@ -293,6 +307,25 @@ static bool pass_over(Reading *reading)
 {
     ++*reading->passed_over;
     return true;
+}
+
+static bool refuse_remark(const Reading *reading, GError **error)
+{
+    return place_fail(reading->row.place, error, "this may be a row of %s or a remark; %s, or remove it",
+                      reading->layout.kind->name,
+                      reading->line.separator ? "space it as the header is" : "line it up with the header");
+}
+
+static bool lines_up(Reading *reading)
+{
+    if (reading->line.joins_units) {
+        line_part_units(&reading->line);
+        if (reading->line.count == reading->layout.count &&
+            cut_by_header(&reading->layout, &reading->line, reading->owners))
+            return true;
+        line_cut(&reading->line, 0);
+    }
+    return cut_by_header(&reading->layout, &reading->line, reading->owners);
 }
 
 static bool read_line(Reading *reading, GError **error)
@@ -307,7 +340,9 @@ static bool read_line(Reading *reading, GError **error)
             row->place, error,
             "the row has more cells than the header; quote a cell that has a \"%c\" in it, and write 1.5 for 1,5",
             line->separator);
-    if (row->has_header && cut_by_header(layout, line, reading->owners)) {
+    if (has_only_words(layout) && !layout->spaces_cells && line_spaces_cells(line) && !starts_with_name(line))
+        return refuse_remark(reading, error);
+    if (row->has_header && lines_up(reading)) {
         reading->aligned_rows++;
         return take_line(reading, error);
     }
@@ -317,9 +352,7 @@ static bool read_line(Reading *reading, GError **error)
         return refuse_line(reading, error);
     if (cut_by_looks(layout, line, reading->owners)) {
         if (may_be_remark(reading))
-            return place_fail(row->place, error,
-                              "this may be a row of %s or a remark; line it up with the header, or remove it",
-                              layout->kind->name);
+            return refuse_remark(reading, error);
         reading->loose_rows++;
         return take_line(reading, error);
     }

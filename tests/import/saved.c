@@ -51,6 +51,36 @@ Test(saved, a_table_with_other_spacing_or_letter_case)
     SAME("cat_nodes_v.txt", "sed 's/ d  *data / D DATA /; s/ 0[.]/ 0,/g'");
 }
 
+Test(saved, a_table_out_of_a_log_or_among_remarks)
+{
+    SAME("cat_shards_v.txt cat_allocation_v.txt", "sed 's/^/10:00:01 /'", "sed 's/^/2026-03-01 10:00:01 /'", "cat -n");
+    SAME("cat_shards.txt cat_shards_v.txt", "cat; echo Taken 01.03.2026 on version 8.11.1",
+         "echo ES 7.17.3, 6 nodes; cat; echo Total: 1,234 shards on 6 nodes", "cat; echo So 1. Mär 10:00:00 CET 2026",
+         "echo Вс 01 мар 2026 10:00:00 MSK; cat");
+    SAME("attributes", "cat; echo 'me@mac ~ % '");
+}
+
+Test(saved, a_dash_is_standard_output)
+{
+    assert_says("shardsim import disks -o - && test ! -e ./-", 0, "name: n1");
+    assert_says("shardsim examples drain -o -", 2, "write ./-");
+}
+
+Test(saved, a_name_that_is_also_a_unit)
+{
+    assert_says("printf 'shard prirep docs index node\\n0     p      1234 kb    a\\n' | shardsim import -", 0,
+                "name: kb  #");
+    assert_says("echo logs 0 p STARTED 152 38.1mb 127.0.0.1 gb | shardsim import -", 0, "name: gb");
+}
+
+Test(saved, a_typed_row_is_told_from_a_remark_by_its_name)
+{
+    assert_says("printf 'node       attr value\\nnode-1     zone a\\nnode-2 zone b\\n' | shardsim import -", 0,
+                "zone: b");
+    assert_says("printf 'name,node.role\\nn-1,dim\\nexported by Ann, ops\\n' | shardsim import -", 2,
+                "or a remark; space it");
+}
+
 Test(saved, a_table_out_of_a_spreadsheet)
 {
     SAME(HEADED, "sed -E 's/^ +//; s/ +/;/g; 1s/$/;;;;/'; echo ';;;'",
