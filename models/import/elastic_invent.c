@@ -4,6 +4,8 @@
 
 /* Of many nodes only some are compared, from all over the list: the stride is a prime above any count of nodes. */
 enum { FITTING_ROUNDS = 100, MOST_COMPARED = 256, STRIDE = 100003 };
+/* A hundred times the default of cluster.max_shards_per_node. */
+enum { MOST_COPIES_ON_A_NODE = 100000 };
 
 typedef struct {
     int nodes[2];
@@ -87,6 +89,9 @@ bool elastic_invent_indices(Elastic *elastic, GError **error)
     /* Each copy of the fullest node will be of another index. */
     if (!picture_check_values(copies + fmax(copies, 2 * most) + VALUES_OF_AN_INDEX * most, elastic->file, error))
         return false;
+    if (most > MOST_COPIES_ON_A_NODE)
+        return place_fail((Place){ .file = elastic->file }, error,
+                          "a node has %.0f shards; without _cat/shards the limit is %d", most, MOST_COPIES_ON_A_NODE);
     g_autoptr(GArray) shards = pair_copies(elastic);
     if (shards->len == 0) {
         picture_assume(picture, "there is no index, as no dump lists or counts shards (add _cat/shards)");
