@@ -1,4 +1,4 @@
-/* Pieces of YAML. They are written by hand because libyaml's emitter has no comments. */
+/* Pieces of YAML. libyaml's emitter is not used, as it has no comments. */
 #pragma once
 
 #include <glib.h>

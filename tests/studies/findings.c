@@ -1,4 +1,4 @@
-/* Studies made of hand-written runs, so that the right conclusion is plain. */
+/* Studies made of made-up runs, so that the right conclusion is plain. */
 #include <criterion/criterion.h>
 #include <string.h>
 
