@@ -148,9 +148,10 @@ SimTime queue_next_time(const EventQueue *queue)
 
 bool queue_run_next(EventQueue *queue)
 {
-    if (!next_due(queue))
+    const HeapEntry *due = next_due(queue);
+    if (!due)
         return false;
-    HeapEntry next = *next_due(queue);
+    HeapEntry next = *due;
     Slot event = *slot_at(queue, next.id);
     release_slot(queue, next.id);
     queue->now_ns = next.key;

@@ -141,7 +141,7 @@ void shortlist_targets(const Shortlist *list, const Pd *pd, NodeId source, GArra
     for (uint32_t i = 0; i < list->stores->len; i++) {
         NodeId target = ids_at(list->stores, i);
         if (standings[target].takes_ns <= now_ns && standings[target].place > standings[source].place &&
-            standings[source].source_test > standings[target].target_test && !confinement_separates(pd, source, target))
+            balancer_passes(pd->region_balancer, source, target) && !confinement_separates(pd, source, target))
             ids_add(targets, target);
     }
     g_array_sort_with_data(targets, compare_places, standings);
