@@ -18,10 +18,17 @@ static inline double sim_seconds(SimTime time_ns)
     return (double)time_ns / 1e9;
 }
 
-/* A sum that stops at SIM_NEVER. */
+/* A sum that stops at SIM_NEVER. Any delay that a scenario can set is added with this: the clock may be near its end.
+ */
 static inline SimTime sim_after(SimTime start_ns, SimTime delay_ns)
 {
-    return start_ns > 0 && delay_ns > SIM_NEVER - start_ns ? SIM_NEVER : start_ns + delay_ns;
+    return delay_ns >= SIM_NEVER - (start_ns > 0 ? start_ns : 0) ? SIM_NEVER : start_ns + delay_ns;
+}
+
+/* The first multiple of the period that is later than `time_ns`, which is not negative. */
+static inline SimTime sim_next_tick(SimTime time_ns, SimTime period_ns)
+{
+    return sim_after(time_ns, period_ns - time_ns % period_ns);
 }
 
 /* Rounds up, so that a computed crossing has happened by the time that its event runs. */

@@ -82,7 +82,7 @@ void series_sample_until(Series *series, Cluster *cluster, SimTime to_ns, uint32
     SimTime budget = CLAMP(NODE_SAMPLE_BUDGET / MAX(cluster->nodes->len, 1), FEWEST_SAMPLES, MOST_SAMPLES);
     while (to_ns / series->interval_ns > budget)
         thin_out(series, samples);
-    while (samples->len * series->interval_ns < to_ns) {
+    while (to_ns > 0 && samples->len <= (to_ns - 1) / series->interval_ns) {
         queue_advance(cluster->queue, samples->len * series->interval_ns);
         series_sample_now(series, cluster, limit);
     }

@@ -178,7 +178,7 @@ static void add_missing(Pd *pd, ShardId region, Flow flow)
                                 .table = table,
                                 .flow = flow,
                                 .made_ns = pd_now(pd),
-                                .leader_changed_ns = INT64_MIN / 2,
+                                .leader_changed_ns = INT64_MIN,
                                 .leader = region_leader(pd, region) };
     EACH_PEER (pd, region, peer) {
         heat.store = peer->store;

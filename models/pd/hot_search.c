@@ -34,7 +34,7 @@ static bool is_eligible(const Search *search, const Heat *heat)
     bool in_place = search->type == WRITE_PEER
                         ? region_peer_on(pd, heat->region, heat->store) && region_leader(pd, heat->region) != ID_NONE
                         : region_leader(pd, heat->region) == heat->store;
-    if (!in_place || pd->last_tick_ns - heat->leader_changed_ns < COOLING_PERIODS * hot_cache_period_ns(pd, heat->flow))
+    if (!in_place || heat->leader_changed_ns > pd->last_tick_ns - COOLING_PERIODS * hot_cache_period_ns(pd, heat->flow))
         return false;
     for (uint32_t i = 0; i < search->expected->len; i++)
         if (g_array_index(search->expected, Expected, i).region == heat->region)

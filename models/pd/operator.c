@@ -151,7 +151,7 @@ static void dispatch(Pd *pd, OperatorId id, SimTime delay_ns)
     bool waits = step->kind == STEP_AWAIT_MERGE ||
                  (step->kind == STEP_ADD_LEARNER && region_peer_on(pd, op->region, step->store));
     if (!waits && queue_due(pd->cluster->queue, op->step_timer) == SIM_NEVER)
-        op->step_timer = queue_schedule(pd->cluster->queue, pd_now(pd) + delay_ns, take_step, pd, id);
+        op->step_timer = queue_schedule(pd->cluster->queue, sim_after(pd_now(pd), delay_ns), take_step, pd, id);
 }
 
 static void take_step(void *context, uint32_t id)

@@ -190,12 +190,10 @@ static void wake_at(Pd *pd, SimTime from_ns)
         return;
     Patrol *patrol = pd->patrol;
     SimTime step_ns = pd->settings.patrol_ns;
-    SimTime soonest_ns = pd_now(pd) - pd_now(pd) % step_ns + step_ns;
-    SimTime at_ns =
-        from_ns == SIM_NEVER ? from_ns : MAX(soonest_ns, sim_after(from_ns, step_ns - 1) / step_ns * step_ns);
+    SimTime first_ns = sim_next_tick(MAX(pd_now(pd), from_ns - 1), step_ns);
     patrol->woken_ns = pd_now(pd);
-    patrol->needed_ns = MIN(patrol->needed_ns, at_ns);
-    at_ns = pd->profile->never_rests ? soonest_ns : patrol->needed_ns;
+    patrol->needed_ns = MIN(patrol->needed_ns, first_ns);
+    SimTime at_ns = pd->profile->never_rests ? sim_next_tick(pd_now(pd), step_ns) : patrol->needed_ns;
     if (at_ns < queue_due(pd->cluster->queue, patrol->timer))
         queue_reschedule_late(pd->cluster->queue, &patrol->timer, at_ns, TURN_PATROL, tick, pd);
 }

@@ -58,7 +58,7 @@ static void set_timer(Pd *pd, ShardId id, SimTime at_ns)
 void raft_review_in(Pd *pd, ShardId region, SimTime delay_ns)
 {
     if (!region_at(pd, region)->electing)
-        set_timer(pd, region, pd_now(pd) + delay_ns);
+        set_timer(pd, region, sim_after(pd_now(pd), delay_ns));
 }
 
 static SimTime election_delay_ns(const Pd *pd, ShardId region)
@@ -188,7 +188,7 @@ static void raft_review(Pd *pd, ShardId id)
     if (!quorum || cluster_shard(pd->cluster, id)->leader == ID_NONE) {
         shard_set_leader(pd->cluster, id, ID_NONE);
         snapshots_cancel(pd, id, ID_NONE);
-        SimTime at_ns = quorum ? pd_now(pd) + election_delay_ns(pd, id) : SIM_NEVER;
+        SimTime at_ns = quorum ? sim_after(pd_now(pd), election_delay_ns(pd, id)) : SIM_NEVER;
         /* A peer that returns wakes the sleepers. */
         bool stands = quorum && region->electing && queue_due(pd->cluster->queue, region->raft_timer) <= at_ns;
         region->electing = quorum;

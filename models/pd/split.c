@@ -111,8 +111,7 @@ static SimTime next_check_ns(const Pd *pd, ShardId id)
         region->measured_bytes >= limits.most_bytes && bytes > limits.piece_bytes && pd->regions->len < MOST_REGIONS;
     double left = too_large ? 0 : region->measured_bytes + settings_check_diff_bytes(&pd->settings) - bytes;
     SimTime due_ns = left <= 0 ? pd_now(pd) : growth > 0 ? sim_after_seconds(pd_now(pd), left / growth) : SIM_NEVER;
-    SimTime tick_ns = pd->settings.split_check_ns;
-    return sim_after(due_ns, tick_ns - due_ns % tick_ns);
+    return sim_next_tick(due_ns, pd->settings.split_check_ns);
 }
 
 void split_plan_check(Pd *pd, ShardId id)

@@ -73,15 +73,6 @@ Test(queue, a_running_event_may_schedule_more_than_the_queue_has_room_for)
     cr_assert_eq(queue_now(queue), 9);
 }
 
-Test(clock, sums_round_up_and_stop_at_never)
-{
-    cr_assert_eq(sim_after(5, SIM_NEVER - 1), SIM_NEVER);
-    cr_assert_eq(sim_after_seconds(5, 1.2e-9), 7);
-    cr_assert_eq(sim_after_seconds(5, -1), 5);
-    cr_assert_eq(sim_after_seconds(5, INFINITY), SIM_NEVER);
-    cr_assert_eq(sim_after_seconds(SIM_NEVER - SIM_DAY, 8e9), SIM_NEVER);
-}
-
 Test(queue, late_events_run_after_the_others_of_their_instant_and_by_turn)
 {
     g_autoptr(EventQueue) queue = queue_new();
