@@ -5,7 +5,6 @@
 #include "models/cluster/shard.h"
 #include "models/cluster/tides.h"
 #include "sim/random.h"
-#include "sim/units.h"
 
 #define SEQUENTIAL_KEYS ID_NONE
 
@@ -178,10 +177,11 @@ void workload_rescale(Cluster *cluster, DataId data, Load before, Load after)
 
 void workload_set_reads(Cluster *cluster, DataId data, double bytes_s)
 {
-    static const WorkloadSpec one_byte_s = { .read_bytes_s = 1, .request_bytes = KIB };
+    static const WorkloadSpec one_byte_s = { .read_bytes_s = 1 };
     if (tides_set_reads(cluster, data, bytes_s) || bytes_s == 0)
         return;
-    workload_add(cluster, data, &one_byte_s);
+    /* Not workload_add: requests keep their size. */
+    workload_spread(cluster, data, &one_byte_s, tides_add(cluster, data, &one_byte_s));
     tides_set_reads(cluster, data, bytes_s);
 }
 

@@ -16,6 +16,15 @@ Test(splits, reads_are_halved_until_under_the_threshold)
     PLAY("splits=3", .load = "reads: 10mb");
 }
 
+Test(splits, reads_that_a_phase_adds_have_the_tables_request_size)
+{
+    Scene scene = { .table = "lifecycle: {warm: {min_age: 1m, reads: 10mb}}", .set = "duration=1h" };
+    scene.load = "writes: 1kb, request_size: 64kb";
+    scene_play(scene, "splits=0 n-1.read_rate=10mb");
+    scene.load = "writes: 1kb";
+    scene_play(scene, "splits=3");
+}
+
 Test(splits, sequential_writes_grow_only_the_last_region)
 {
     PLAY("splits=0", .regions = 10, .load = "writes: 1mb", .set = "duration=1000s");
