@@ -156,11 +156,6 @@ static void settle_debts(Cluster *cluster)
     g_array_set_size(bounds->rates, 0);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return ORDER_OF(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 void bounds_end_instant(Cluster *cluster)
 {
     Bounds *bounds = cluster->bounds;
@@ -174,7 +169,7 @@ void bounds_end_instant(Cluster *cluster)
         g_array_set_size(bounds->debts, bounds->debts->len - 1);
     }
     if (shards->len > 0) {
-        g_array_sort(shards, compare_numbers);
+        g_array_sort(shards, ids_compare);
         for (uint32_t i = 0; i < shards->len; i++)
             if (i == 0 || ids_at(shards, i) != ids_at(shards, i - 1))
                 add_debt(cluster, ids_at(shards, i));
@@ -216,8 +211,8 @@ static double least_moves(const Cluster *cluster)
             ids_add(after, node->serving);
         }
     }
-    g_array_sort(before, compare_numbers);
-    g_array_sort(after, compare_numbers);
+    g_array_sort(before, ids_compare);
+    g_array_sort(after, ids_compare);
     for (uint32_t i = 0; i < before->len; i++)
         moves += ids_at(before, i) - MIN(ids_at(before, i), ids_at(after, i));
     return moves;

@@ -72,10 +72,9 @@ Random *occurrence_random(const Events *events, const Occurrence *occurrence)
     return random_new(events->cluster->seed, stream);
 }
 
-void occurrence_set_running(Events *events, Occurrence *occurrence, bool running)
+void occurrence_set_running(Events *events, const Occurrence *occurrence, bool running)
 {
     uint32_t *count = &events->running[occurrence->spec - events->cluster->scenario->events];
-    occurrence->running = running;
     *count = running ? *count + 1 : *count - 1;
 }
 
@@ -103,11 +102,6 @@ void occurrence_refuse(Events *events, const Occurrence *occurrence, const char 
                   occurrence->spec->place.line, why);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return ORDER_OF(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
 {
     const NodeChoice *choice = &occurrence->spec->nodes;
@@ -122,7 +116,7 @@ static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
         g_autoptr(Random) random = occurrence_random(events, occurrence);
         random_shuffle(random, chosen->data, chosen->len, sizeof(NodeId));
         g_array_set_size(chosen, choice->random);
-        g_array_sort(chosen, compare_ids);
+        g_array_sort(chosen, ids_compare);
     }
     return chosen;
 }

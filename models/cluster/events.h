@@ -11,7 +11,6 @@ typedef struct {
     const EventSpec *spec;
     uint32_t id;
     uint32_t repeat;    /* from 0 */
-    bool running;       /* it has an end still to come */
     GArray *targets;    /* nodes, uplinks or data sets, by the kind */
     GArray *amounts;    /* fill_disk: the bytes added to each node */
     uint32_t restarted; /* rolling_restart: the nodes that are back */
@@ -36,7 +35,8 @@ void events_fire(Events *events, const EventSpec *spec, uint32_t repeat);
 
 /* The occurrence's own stream, so that no event disturbs another's draws. */
 Random *occurrence_random(const Events *events, const Occurrence *occurrence);
-void occurrence_set_running(Events *events, Occurrence *occurrence, bool running);
+/* Whether it has an end still to come. */
+void occurrence_set_running(Events *events, const Occurrence *occurrence, bool running);
 /* "data-1, data-2 and 3 more". The caller frees it. */
 char *occurrence_node_names(const Events *events, const Occurrence *occurrence);
 /* Notes that the system, or the state of the cluster, turned the event down. */

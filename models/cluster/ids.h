@@ -52,3 +52,8 @@ static inline uint32_t ids_take_slot(GArray *pool, GArray *free_slots)
 
 /* For comparators: -1, 0 or 1. */
 #define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int ids_compare(const void *a, const void *b)
+{
+    return ORDER_OF(*(const uint32_t *)a, *(const uint32_t *)b);
+}

@@ -2,7 +2,6 @@
 
 #include "models/cluster/bounds.h"
 #include "models/cluster/census.h"
-#include "models/cluster/ids.h"
 #include "models/cluster/node.h"
 #include "models/cluster/series.h"
 #include "models/cluster/strain.h"
@@ -43,7 +42,7 @@ static void add_to_tally(GArray *tallies, uint32_t index, double amount)
 
 Recorder *recorder_new(Cluster *cluster, bool keep_history)
 {
-    Recorder *recorder = g_new0(Recorder, 1);
+    Recorder *recorder = g_new(Recorder, 1);
     *recorder = (Recorder){ .keep_history = keep_history, .missing_since_ns = SIM_NEVER, .cycling_shard = ID_NONE };
     series_start(&recorder->series);
     const char *const hardware[] = { [LIMIT_DISK] = "disk", [LIMIT_NIC] = "nic", [LIMIT_UPLINK] = "uplink" };

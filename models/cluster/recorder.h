@@ -17,7 +17,7 @@ void recorder_copy_dropped(Cluster *cluster, ShardId shard);
  * bottleneck even while some copies flow; otherwise only while none do. */
 void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace);
 
-/* For this floor alone. */
+/* For this floor and the run loop. */
 
 Recorder *recorder_new(Cluster *cluster, bool keep_history);
 void recorder_free(Recorder *recorder);

@@ -4,6 +4,8 @@
 #include "models/cluster/ids.h"
 
 enum { DISKS, NICS, DEVICES };
+/* Past this share of its speed, a disk or NIC is busy: queues form, and clients feel the copying. */
+#define BUSY_SHARE 0.8
 /* Shares this close differ only by rounding. */
 #define TIE 1e-9
 

@@ -5,10 +5,7 @@
  */
 #pragma once
 
-#include "models/cluster/transfer.h"
-
-/* Past this share of its speed, a disk or NIC is busy: queues form, and clients feel the copying. */
-#define BUSY_SHARE 0.8
+#include "models/cluster/cluster.h"
 
 Strain *strain_new(void);
 void strain_free(Strain *strain);

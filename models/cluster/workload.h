@@ -1,4 +1,4 @@
-/* Client load: how a data set's reads and writes fall on its shards. For this floor alone, but workload_pinned. */
+/* Client load: how a data set's reads and writes fall on its shards. */
 #pragma once
 
 #include "models/cluster/cluster.h"
@@ -7,6 +7,8 @@
 Load workload_pinned(const Cluster *cluster, ShardId shard);
 /* The part of that which hot_keys events put there. */
 Load workload_hot_keys(const Cluster *cluster, ShardId shard);
+
+/* For this floor alone. */
 
 GArray *workload_pins_new(void);
 

@@ -51,11 +51,6 @@ static void appraise(const Pd *pd, NodeId id, int64_t margin, Standing *standing
     standing->takes_ns = takes ? 0 : SIM_NEVER;
 }
 
-static bool passes_draw(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList list)
-{
-    return region_is_healthy(pd, region, false);
-}
-
 static bool transfer(Batch *batch, ShardId region, NodeId target)
 {
     Pd *pd = batch->pd;
@@ -123,7 +118,7 @@ static ShardId draw(const Batch *batch, NodeId store, int direction, Dice *dice)
     Dice ahead = *dice;
     if (seats->len == 0 || batch->pd->profile->never_rests ||
         !is_doomed(batch, store, direction, g_array_index(seats, Seat, dice_below(&ahead, seats->len)).hint))
-        return balancer_draw(batch->pd, store, list, dice, passes_draw);
+        return balancer_draw(batch->pd, store, list, dice, balancer_draws_healthy);
     *dice = ahead;
     return ID_NONE;
 }

@@ -18,6 +18,7 @@ struct RegionSearch {
     GArray *viable;  /* the targets of the source being visited */
     Shortlist *shortlist;
     bool has_proofs;
+    bool struggles; /* it has failed for long enough that a proof of impossibility is worth its cost */
 };
 
 static void clear_reach(void *item)
@@ -28,7 +29,9 @@ static void clear_reach(void *item)
 RegionSearch *region_search_new(void)
 {
     RegionSearch *search = g_new(RegionSearch, 1);
-    *search = (RegionSearch){ g_array_new(FALSE, TRUE, sizeof(Reach)), ids_new(), shortlist_new(), false };
+    *search = (RegionSearch){ .reaches = g_array_new(FALSE, TRUE, sizeof(Reach)),
+                              .viable = ids_new(),
+                              .shortlist = shortlist_new() };
     g_array_set_clear_func(search->reaches, clear_reach);
     return search;
 }
@@ -56,6 +59,11 @@ void balance_region_follow(const Pd *pd, ShardId region)
     if (pd->region_search->has_proofs)
         EACH_PEER (pd, region, peer)
             reach_note_change(&g_array_index(pd->region_search->reaches, Reach, peer->store), region);
+}
+
+void balance_region_note_backoff(const Pd *pd, bool at_longest)
+{
+    pd->region_search->struggles = at_longest && !pd->profile->never_rests;
 }
 
 int64_t balance_region_caution(const Store *store, int64_t margin_mib)
@@ -186,8 +194,8 @@ static Round visit(Pd *pd, NodeId source, uint32_t round)
     RegionSearch *search = pd->region_search;
     shortlist_targets(search->shortlist, pd, source, search->viable);
     Reach *reach = &g_array_index(search->reaches, Reach, source);
-    bool possible = search->viable->len > 0 &&
-                    reach_is_possible(reach, pd, source, search->viable, is_movable, pd->region_balancer->struggles);
+    bool possible =
+        search->viable->len > 0 && reach_is_possible(reach, pd, source, search->viable, is_movable, search->struggles);
     search->has_proofs |= reach->barren != NULL;
     if (!possible)
         return ROUND_NOTHING;

@@ -1,15 +1,13 @@
 #include "models/pd/balancer.h"
+
 #include "models/pd/fetch.h"
+#include "models/pd/region.h"
 
-#include <math.h>
-
-enum { PICKS = 10 };
+enum { PICKS = 10, FULL_QUOTA = 10 };
 
 Balancer *balancer_new(void)
 {
-    Balancer *balancer = g_new0(Balancer, 1);
-    balancer->favoured = ids_new();
-    return balancer;
+    return g_new0(Balancer, 1);
 }
 
 void balancer_free(Balancer *balancer)
@@ -17,8 +15,15 @@ void balancer_free(Balancer *balancer)
     g_free(balancer->standings);
     g_free(balancer->order);
     g_free(balancer->changed);
-    g_array_unref(balancer->favoured);
+    g_free(balancer->favoured);
     g_free(balancer);
+}
+
+static void set_quota(Balancer *balancer, NodeId store, int quota)
+{
+    if ((quota > 1) != bits_contain(balancer->favoured, store))
+        bits_flip(balancer->favoured, store);
+    balancer->standings[store].quota = (uint8_t)MAX(1, quota);
 }
 
 void balancer_add_store(Balancer *balancer)
@@ -28,11 +33,12 @@ void balancer_add_store(Balancer *balancer)
         balancer->standings = g_renew(Standing, balancer->standings, store + WORD_BITS);
         balancer->order = g_renew(NodeId, balancer->order, store + WORD_BITS);
         balancer->changed = g_renew(uint64_t, balancer->changed, store / WORD_BITS + 1);
-        balancer->changed[store / WORD_BITS] = 0;
+        balancer->favoured = g_renew(uint64_t, balancer->favoured, store / WORD_BITS + 1);
+        balancer->changed[store / WORD_BITS] = balancer->favoured[store / WORD_BITS] = 0;
     }
-    balancer->standings[store] = (Standing){ .score = -INFINITY, .place = store, .quota = FULL_QUOTA };
+    balancer->standings[store] = (Standing){ .score = -INFINITY, .place = store };
     balancer->order[store] = store;
-    ids_add(balancer->favoured, store);
+    set_quota(balancer, store, FULL_QUOTA);
     balancer_note_change(balancer, store);
 }
 
@@ -87,23 +93,17 @@ bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisa
 
 void balancer_note_visit(Balancer *balancer, NodeId store, bool fruitful)
 {
-    uint8_t *quota = &balancer->standings[store].quota;
-    if (fruitful && *quota == 1)
-        ids_add(balancer->favoured, store);
-    if (!fruitful && *quota / 2 == 1)
-        ids_remove(balancer->favoured, store);
-    *quota = fruitful ? FULL_QUOTA : (uint8_t)MAX(1, *quota / 2);
+    set_quota(balancer, store, fruitful ? FULL_QUOTA : balancer->standings[store].quota / 2);
 }
 
 void balancer_note_misses(Balancer *balancer, uint32_t end, SimTime now_ns, int times)
 {
-    for (uint32_t i = balancer->favoured->len; i-- > 0;) {
-        Standing *standing = &balancer->standings[ids_at(balancer->favoured, i)];
-        if (standing->place >= end || standing->gives_ns > now_ns)
-            continue;
-        standing->quota = (uint8_t)MAX(1, standing->quota >> times);
-        if (standing->quota == 1)
-            g_array_remove_index_fast(balancer->favoured, i);
+    for (uint32_t word = 0; word < bits_words(balancer->count); word++) {
+        for (uint64_t bits = balancer->favoured[word]; bits; bits &= bits - 1) {
+            const Standing *standing = &balancer->standings[bits_first(word, bits)];
+            if (standing->place < end && standing->gives_ns <= now_ns)
+                set_quota(balancer, bits_first(word, bits), standing->quota >> times);
+        }
     }
 }
 
@@ -118,6 +118,11 @@ ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, Dra
             return region;
     }
     return ID_NONE;
+}
+
+bool balancer_draws_healthy(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList list)
+{
+    return region_is_healthy(pd, region, false);
 }
 
 int64_t balancer_size_margin(const Pd *pd)

@@ -6,15 +6,13 @@
 #include "models/pd/dice.h"
 #include "models/pd/store_bits.h"
 
-enum { FULL_QUOTA = 10 };
-
 typedef struct {
     double score;
     /* A move needs the source's test above the target's. They are infinite where the store's state forbids the part. */
     double source_test, target_test;
     SimTime gives_ns, takes_ns; /* from when it has the tokens; SIM_NEVER where its state forbids the part */
     uint32_t place;             /* in the order */
-    uint8_t quota;
+    uint8_t quota;              /* its tries in a round */
 } Standing;
 
 struct Balancer {
@@ -22,9 +20,8 @@ struct Balancer {
     Standing *standings; /* by store */
     NodeId *order;       /* by score, highest first; among equals the higher id comes first */
     uint64_t *changed;   /* a bit for each store */
-    GArray *favoured;    /* the few stores whose quota is above 1 */
+    uint64_t *favoured;  /* the same, for the few whose quota is above 1 */
     int64_t margin;
-    bool struggles; /* it has failed for long enough that a proof of impossibility is worth its cost */
 };
 
 Balancer *balancer_new(void);
@@ -61,5 +58,6 @@ void balancer_note_misses(Balancer *balancer, uint32_t end, SimTime now_ns, int 
 /* Ten picks from one of a store's lists: the first region that passes, or ID_NONE. */
 typedef bool DrawFilter(const Pd *pd, ShardId region, PeerList list);
 ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes);
+DrawFilter balancer_draws_healthy;
 /* The margin on each side of a balancer's test, in MiB. */
 int64_t balancer_size_margin(const Pd *pd);

@@ -1,15 +1,9 @@
-/* The schedulers of scheduler.h that take every leader off a store: one that is named, slow, or about to stop. */
+#include "models/pd/evict.h"
+
 #include "models/pd/balancer.h"
 #include "models/pd/fit.h"
 #include "models/pd/operator.h"
 #include "models/pd/region.h"
-#include "models/pd/scheduler.h"
-#include "models/pd/store.h"
-
-static bool is_healthy(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList list)
-{
-    return region_is_healthy(pd, region, false);
-}
 
 static bool is_any(G_GNUC_UNUSED const Pd *pd, G_GNUC_UNUSED ShardId region, G_GNUC_UNUSED PeerList list)
 {
@@ -22,15 +16,14 @@ static NodeId any_successor(const Pd *pd, ShardId region, Dice *dice)
     NodeId chosen = ID_NONE;
     uint32_t count = 0;
     EACH_PEER (pd, region, peer)
-        if (!peer->learner && !peer->pending && !peer->down && region_leader(pd, region) != ID_NONE &&
-            fit_store_may_lead(pd, rules_of(pd, region), peer->store) && dice_below(dice, ++count) == 0)
+        if (region_leader(pd, region) != ID_NONE && fit_peer_may_lead(pd, peer) && dice_below(dice, ++count) == 0)
             chosen = peer->store;
     return chosen;
 }
 
 static bool evict_one(Pd *pd, NodeId store, Dice *dice)
 {
-    ShardId region = balancer_draw(pd, store, LEADERS, dice, is_healthy);
+    ShardId region = balancer_draw(pd, store, LEADERS, dice, balancer_draws_healthy);
     region = region == ID_NONE ? balancer_draw(pd, store, LEADERS, dice, is_any) : region;
     NodeId successor = any_successor(pd, region, dice);
     Plan plan;

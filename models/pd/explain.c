@@ -22,7 +22,7 @@ static const struct {
     { STORE_BUSY, "store-state-busy-filter", "it reports that it is busy" },
     { STORE_MANY_SNAPSHOTS, "store-state-too-many-snapshots-filter", "it is past schedule.max-snapshot-count" },
     { STORE_MANY_PENDING, "store-state-too-many-pending-peers-filter", "it is past schedule.max-pending-peer-count" },
-    { STORE_EVICTED, "store-state-pause-leader-filter", "it is in schedulers.evict-leader-scheduler.stores" },
+    { STORE_EVICTED, "store-state-pause-leader-filter", "it is in " EVICTED_KEY },
     { STORE_SLOW, "store-state-slow-filter", "it has been found slow, and may not lead" },
     { STORE_REJECTS_LEADERS, "store-state-reject-leader-filter", "it matches label-property.reject-leader" },
 };

@@ -6,7 +6,6 @@
 #include "models/cluster/workload.h"
 #include "models/pd/checker.h"
 #include "models/pd/region.h"
-#include "models/pd/store.h"
 #include "sim/units.h"
 
 static void name_region(const Pd *pd, ShardId region, GString *text)

@@ -173,6 +173,11 @@ bool fit_store_may_lead(const Pd *pd, const RuleSet *set, NodeId store)
     return !(store_at(pd, store)->flags & NO_LEADER_TARGET) && fit_rules_let_lead(set, store);
 }
 
+bool fit_peer_may_lead(const Pd *pd, const Peer *peer)
+{
+    return !peer->learner && peer_is_healthy(peer) && fit_store_may_lead(pd, rules_of(pd, peer->region), peer->store);
+}
+
 bool fit_allows_transfer(const Fit *fit, NodeId target)
 {
     uint32_t from = fit_rule_on(fit, fit->leader->store);

@@ -43,5 +43,7 @@ static inline bool safeguard_allows(const Safeguard *guard, NodeId target)
 bool fit_rules_let_lead(const RuleSet *set, NodeId store);
 /* Whether an operator could give the lead to a voter on the store: by its state, and by the rules. */
 bool fit_store_may_lead(const Pd *pd, const RuleSet *set, NodeId store);
+/* The same, of a peer that must also be a healthy voter. */
+bool fit_peer_may_lead(const Pd *pd, const Peer *peer);
 /* The leader safeguard, for a follower. */
 bool fit_allows_transfer(const Fit *fit, NodeId target);

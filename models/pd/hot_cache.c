@@ -43,9 +43,7 @@ void hot_cache_free(HotCache *cache)
 void hot_cache_add_store(HotCache *cache)
 {
     for (Flow flow = 0; flow < FLOWS; flow++) {
-        HeatList list = { .entries = ids_new(),
-
-                          .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
+        HeatList list = { .entries = ids_new(), .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
         memcpy(list.thresholds, least_thresholds[flow], sizeof list.thresholds);
         g_array_append_val(cache->lists, list);
     }

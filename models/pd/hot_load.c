@@ -1,8 +1,6 @@
 #include "models/pd/hot_load.h"
 
 #include "models/cluster/node.h"
-#include "models/pd/region.h"
-#include "models/pd/store.h"
 
 #define PREFERENCE_STEP 0.05
 enum { MOST_HISTORY = 64 };

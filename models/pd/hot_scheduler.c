@@ -5,9 +5,7 @@
 #include "models/pd/hot_search.h"
 #include "models/pd/operator.h"
 #include "models/pd/region.h"
-#include "models/pd/scheduler.h"
 #include "models/pd/store.h"
-#include "sim/units.h"
 
 typedef struct {
     Summary summary;

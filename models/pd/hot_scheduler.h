@@ -1,7 +1,7 @@
-/* The hot-region scheduler's own state (hotScheduler). Its rounds are run by scheduler.h. */
+/* The scheduler of scheduler.h that evens out the stores' hot load (hotScheduler). */
 #pragma once
 
-#include "models/pd/pd.h"
+#include "models/pd/scheduler.h"
 
 HotScheduler *hot_scheduler_new(void);
 void hot_scheduler_free(HotScheduler *scheduler);
@@ -11,3 +11,4 @@ void hot_scheduler_tick(Pd *pd);
 /* Something that a search reads has changed, so one that failed is worth repeating. */
 void hot_scheduler_forget_results(Pd *pd);
 void hot_scheduler_operator_ended(Pd *pd, ShardId region, bool succeeded);
+Round hot_scheduler_round(Pd *pd, uint32_t round);

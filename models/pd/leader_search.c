@@ -98,16 +98,13 @@ GArray *const *leader_search_visits(const Pd *pd)
     if (pd->leader_search->is_listed)
         return pd->leader_search->visits;
     pd->leader_search->is_listed = true;
-    const GArray *favoured = pd->leader_balancer->favoured;
+    const uint64_t *favoured = pd->leader_balancer->favoured;
     for (int direction = OUT_OF; direction <= INTO; direction++) {
         GArray *visits = g_array_set_size(pd->leader_search->visits[direction], 0);
         const GArray *hopeful = pd->leader_search->hopeful[direction];
         for (uint32_t word = 0; word < hopeful->len; word++)
-            for (uint64_t bits = g_array_index(hopeful, uint64_t, word); bits; bits &= bits - 1)
+            for (uint64_t bits = g_array_index(hopeful, uint64_t, word) | favoured[word]; bits; bits &= bits - 1)
                 add_visit(pd, bits_first(word, bits), direction);
-        for (uint32_t i = 0; i < favoured->len; i++)
-            if (!leader_search_is_hopeful(pd->leader_search, ids_at(favoured, i), direction))
-                add_visit(pd, ids_at(favoured, i), direction);
         g_array_sort(visits, compare_visits);
     }
     return pd->leader_search->visits;

@@ -1,7 +1,6 @@
 /* The checker of checker.h that merges small regions into a neighbour (MergeChecker). */
 #include "models/pd/checker.h"
 #include "models/pd/region.h"
-#include "models/pd/store.h"
 #include "sim/units.h"
 
 enum { LEAST_TARGET_CAP_MIB = 500, TARGET_CAP_IN_REGIONS = 4 };

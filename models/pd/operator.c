@@ -1,8 +1,6 @@
 #include "models/pd/operator.h"
 
 #include "models/cluster/node.h"
-#include "models/cluster/recorder.h"
-#include "models/cluster/shard.h"
 #include "models/pd/balancer.h"
 #include "models/pd/hot_scheduler.h"
 #include "models/pd/influence.h"
@@ -95,7 +93,7 @@ void operator_cancel(Pd *pd, ShardId region)
 
 void operator_cancel_merge(Pd *pd, ShardId region)
 {
-    if (region_at(pd, region)->op != ID_NONE && operator_at(pd, region_at(pd, region)->op)->kind == KIND_MERGE)
+    if (operator_of(pd, region) && operator_of(pd, region)->kind == KIND_MERGE)
         operator_cancel(pd, region);
 }
 
@@ -220,8 +218,7 @@ static SimTime operator_allowance_ns(const Plan *plan, uint32_t region_mib)
 
 static bool may_replace(const Pd *pd, ShardId region, Priority priority)
 {
-    return region == ID_NONE || region_at(pd, region)->op == ID_NONE ||
-           operator_priority(pd, region_at(pd, region)->op) < priority;
+    return region == ID_NONE || !operator_of(pd, region) || operator_of(pd, region)->priority < priority;
 }
 
 static OperatorId start(Pd *pd, const Plan *plan, const char *reason)
@@ -285,11 +282,6 @@ Addition operator_addition(const Pd *pd, ShardId region, NodeId store)
         if (op->steps[i].kind == STEP_ADD_LEARNER && op->steps[i].store == store)
             return (Addition){ op->steps[i].other, op->reason };
     return (Addition){ ID_NONE, NULL };
-}
-
-Priority operator_priority(const Pd *pd, OperatorId id)
-{
-    return operator_at(pd, id)->priority;
 }
 
 int operators_running(const Pd *pd, OperatorKind kind)

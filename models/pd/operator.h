@@ -43,7 +43,6 @@ void operator_follow_size(Pd *pd, OperatorId op);
 Addition operator_addition(const Pd *pd, ShardId region, NodeId store);
 /* NULL if the region has none. */
 const Operator *operator_of(const Pd *pd, ShardId region);
-Priority operator_priority(const Pd *pd, OperatorId op);
 
 int operators_running(const Pd *pd, OperatorKind kind);
 bool operators_any(const Pd *pd);

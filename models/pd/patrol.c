@@ -57,8 +57,8 @@ static uint32_t missing_voters(const Pd *pd, ShardId region)
 /* Only the want of a voter may take a region from its operator. */
 static bool is_taken(const Pd *pd, ShardId region)
 {
-    OperatorId op = region_at(pd, region)->op;
-    return op != ID_NONE && (operator_priority(pd, op) >= PRIORITY_HIGH || missing_voters(pd, region) == 0);
+    const Operator *op = operator_of(pd, region);
+    return op && (op->priority >= PRIORITY_HIGH || missing_voters(pd, region) == 0);
 }
 
 static void hold_back(Pd *pd, const Fit *fit, Check *check, bool has_plan)

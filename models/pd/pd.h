@@ -6,6 +6,7 @@
 
 #include "models/cluster/cluster.h"
 #include "models/cluster/ids.h"
+#include "models/pd/hull.h"
 #include "models/pd/score.h"
 #include "models/pd/settings.h"
 
@@ -215,6 +216,11 @@ static inline PeerId peer_id(const Pd *pd, const Peer *peer)
 static inline Peer *seated_peer(const Pd *pd, const GArray *seats, uint32_t place)
 {
     return &g_array_index(pd->peers, Peer, g_array_index(seats, Seat, place).peer);
+}
+
+static inline bool peer_is_healthy(const Peer *peer)
+{
+    return !peer->pending && !peer->down;
 }
 
 /* Oldest first. The body must add no peer and remove none. */

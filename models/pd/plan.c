@@ -19,16 +19,11 @@ static void add_step(Plan *plan, StepKind kind, NodeId store, NodeId other, uint
     plan->steps[plan->count++] = (Step){ kind, store, other, allowance };
 }
 
-static bool may_succeed(const Pd *pd, ShardId region, const Peer *peer)
-{
-    return peer && !peer->learner && !peer->pending && !peer->down &&
-           fit_store_may_lead(pd, rules_of(pd, region), peer->store);
-}
-
 bool plan_transfer(const Pd *pd, Plan *plan, NodeId to)
 {
     NodeId leader = region_leader(pd, plan->region);
-    if (leader == ID_NONE || leader == to || !may_succeed(pd, plan->region, region_peer_on(pd, plan->region, to)))
+    const Peer *peer = region_peer_on(pd, plan->region, to);
+    if (leader == ID_NONE || leader == to || !peer || !fit_peer_may_lead(pd, peer))
         return false;
     add_step(plan, STEP_TRANSFER, to, leader, 1);
     return true;
@@ -49,20 +44,12 @@ bool plan_add(const Pd *pd, Plan *plan, NodeId store, bool learner, NodeId repla
     return has_room(pd, plan->region, 1);
 }
 
-static bool contains(const StoreSet *set, NodeId store)
-{
-    for (uint32_t i = 0; i < set->count; i++)
-        if (set->stores[i] == store)
-            return true;
-    return false;
-}
-
 /* An old voter that stays, the lowest store id first. Its health is not asked. */
 static NodeId staying_voter(const Pd *pd, ShardId region, const StoreSet *leaving)
 {
     NodeId best = ID_NONE;
     EACH_PEER (pd, region, peer)
-        if (!peer->learner && !contains(leaving, peer->store) &&
+        if (!peer->learner && !store_set_contains(leaving, peer->store) &&
             fit_store_may_lead(pd, rules_of(pd, region), peer->store))
             best = MIN(best, peer->store);
     return best;
@@ -82,7 +69,7 @@ static bool hand_over(const Pd *pd, Plan *plan, NodeId store, NodeId successor)
 bool plan_set_role(const Pd *pd, Plan *plan, NodeId store, bool learner)
 {
     const Peer *peer = region_peer_on(pd, plan->region, store);
-    if (!hand_over(pd, plan, store, ID_NONE) || (!learner && (peer->pending || peer->down)))
+    if (!hand_over(pd, plan, store, ID_NONE) || (!learner && !peer_is_healthy(peer)))
         return false;
     add_step(plan, learner ? STEP_DEMOTE : STEP_PROMOTE, store, ID_NONE, 1);
     return true;
@@ -106,7 +93,7 @@ static bool plan_moves(const Pd *pd, Plan *plan, const StoreSet *from, const Sto
 {
     ShardId region = plan->region;
     NodeId leader = region_leader(pd, region);
-    bool leader_leaves = contains(from, leader);
+    bool leader_leaves = store_set_contains(from, leader);
     if (leader_leaves && successor == ID_NONE)
         successor = staying_voter(pd, region, from);
     for (uint32_t i = 0; leader_leaves && successor == ID_NONE && i < to->count; i++)
@@ -116,7 +103,7 @@ static bool plan_moves(const Pd *pd, Plan *plan, const StoreSet *from, const Sto
         return false;
 
     bool joint = pd->settings.joint_consensus;
-    bool hands_over_first = leader_leaves && joint && !contains(to, successor);
+    bool hands_over_first = leader_leaves && joint && !store_set_contains(to, successor);
     for (uint32_t i = 0; i < to->count; i++)
         add_step(plan, STEP_ADD_LEARNER, to->stores[i], from->stores[i], 0);
     if (hands_over_first)

@@ -1,6 +1,5 @@
 /* The checker of checker.h that runs when placement rules are off (LearnerChecker, ReplicaChecker). */
 #include "models/pd/checker.h"
-#include "models/pd/store.h"
 
 static uint32_t voters_of(const Fit *fit)
 {

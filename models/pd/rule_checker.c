@@ -1,30 +1,18 @@
 /* The checker of checker.h that runs when placement rules are on (RuleChecker). */
 #include "models/pd/checker.h"
-#include "models/pd/region.h"
-#include "models/pd/store.h"
 
 static bool is_disconnected(const Pd *pd, const Peer *peer)
 {
     return store_at(pd, peer->store)->flags & STORE_DISCONNECTED;
 }
 
-static bool is_unhealthy(const Peer *peer)
-{
-    return peer->pending || peer->down;
-}
-
 static const Peer *first_troubled(const Pd *pd, const Fit *fit)
 {
     for (uint32_t rule = 0; rule < fit->set->count; rule++)
         for (uint32_t i = 0; i < fit->count; i++)
-            if (fit->rule_of[i] == rule && (is_unhealthy(fit->peers[i]) || is_disconnected(pd, fit->peers[i])))
+            if (fit->rule_of[i] == rule && (!peer_is_healthy(fit->peers[i]) || is_disconnected(pd, fit->peers[i])))
                 return fit->peers[i];
     return NULL;
-}
-
-static bool remove_orphan(Pd *pd, const Peer *orphan, Check *check)
-{
-    return plan_remove(pd, &check->plan, orphan->store, ID_NONE);
 }
 
 static bool swap_in_orphan(Pd *pd, const Fit *fit, const Peer *troubled, Check *check)
@@ -33,7 +21,7 @@ static bool swap_in_orphan(Pd *pd, const Fit *fit, const Peer *troubled, Check *
     safeguard_start(fit, troubled->store, &guard);
     for (uint32_t i = 0; i < fit->count; i++) {
         const Peer *orphan = fit->peers[i];
-        if (fit->rule_of[i] != ORPHAN || is_unhealthy(orphan) || is_disconnected(pd, orphan) ||
+        if (fit->rule_of[i] != ORPHAN || !peer_is_healthy(orphan) || is_disconnected(pd, orphan) ||
             !safeguard_allows(&guard, orphan->store))
             continue;
         check->purpose = "an orphan takes the place of a peer on a silent store";
@@ -54,7 +42,7 @@ static const Peer *spare_orphan(const Pd *pd, const Fit *fit)
     for (uint32_t i = 0; i < fit->count; i++) {
         if (fit->rule_of[i] != ORPHAN)
             continue;
-        if (is_unhealthy(fit->peers[i]))
+        if (!peer_is_healthy(fit->peers[i]))
             return fit->peers[i];
         if (has_reserve && fit->count > fit->set->copies)
             return silent ? silent : fit->peers[i];
@@ -79,17 +67,12 @@ static bool check_orphans(Pd *pd, const Fit *fit, Check *check)
     check->purpose = "no rule needs the peer";
     plan_start(&check->plan, fit->region, KIND_REGION, PRIORITY_MEDIUM);
     if (satisfied && !troubled)
-        return remove_orphan(pd, first, check);
+        return plan_remove(pd, &check->plan, first->store, ID_NONE);
     if (troubled && is_disconnected(pd, troubled) && swap_in_orphan(pd, fit, troubled, check))
         return true;
     const Peer *spare = orphans >= 2 ? spare_orphan(pd, fit) : NULL;
     plan_start(&check->plan, fit->region, KIND_REGION, PRIORITY_MEDIUM);
-    return spare && remove_orphan(pd, spare, check);
-}
-
-static bool may_lead(const Pd *pd, const Fit *fit, const Peer *peer)
-{
-    return !peer->learner && fit_store_may_lead(pd, fit->set, peer->store);
+    return spare && plan_remove(pd, &check->plan, spare->store, ID_NONE);
 }
 
 /* Spreads a drained store's leaders. If the leaving peer itself has been chosen least, the builder decides. */
@@ -97,7 +80,7 @@ static NodeId least_chosen(const Pd *pd, const Fit *fit)
 {
     NodeId best = ID_NONE;
     EACH_PEER (pd, fit->region, peer)
-        if ((peer == fit->leader || (!is_unhealthy(peer) && may_lead(pd, fit, peer))) &&
+        if ((peer == fit->leader || fit_peer_may_lead(pd, peer)) &&
             (best == ID_NONE ||
              store_at(pd, peer->store)->times_chosen_to_lead < store_at(pd, best)->times_chosen_to_lead))
             best = peer->store;
@@ -135,7 +118,7 @@ static bool fix_role(Pd *pd, const Fit *fit, const Peer *peer, Role role, Check 
     if (role == ROLE_LEADER)
         return plan_transfer(pd, &check->plan, peer->store);
     EACH_PEER (pd, fit->region, other)
-        if (other != peer && may_lead(pd, fit, other))
+        if (other != peer && !other->learner && fit_store_may_lead(pd, fit->set, other->store))
             return plan_transfer(pd, &check->plan, other->store);
     return false;
 }

@@ -35,7 +35,7 @@ static bool matches(const RuleSpec *spec, const Node *node)
 /* Values that differ only in letter case are one. A node without `host` is its own. */
 static uint32_t place_number(GHashTable *numbers, const Node *node, const char *label)
 {
-    const char *value = g_str_equal(label, "host") ? node_host(node) : node_label(node, label);
+    const char *value = node_value(node, label);
     if (!value)
         return 0;
     g_autofree char *folded = g_utf8_casefold(value, -1);
@@ -161,6 +161,14 @@ bool rule_breaks_isolation(const Rule *rule, NodeId store, const StoreSet *set)
     for (uint32_t i = 0; rule->isolated_levels > 0 && i < set->count; i++)
         if (memcmp(&rule->places[(size_t)store * rule->levels], &rule->places[(size_t)set->stores[i] * rule->levels],
                    rule->isolated_levels * sizeof *rule->places) == 0)
+            return true;
+    return false;
+}
+
+bool store_set_contains(const StoreSet *set, NodeId store)
+{
+    for (uint32_t i = 0; i < set->count; i++)
+        if (set->stores[i] == store)
             return true;
     return false;
 }

@@ -63,4 +63,5 @@ static inline double rule_distinct(const Rule *rule, NodeId store, const StoreSe
 /* Whether all the stores differ in the widest label. */
 bool rule_is_spread_fully(const Rule *rule, const StoreSet *set);
 bool rule_breaks_isolation(const Rule *rule, NodeId store, const StoreSet *set);
+bool store_set_contains(const StoreSet *set, NodeId store);
 void store_set_remove(StoreSet *set, NodeId store);

@@ -2,11 +2,11 @@
 
 #include "models/pd/balance_leader.h"
 #include "models/pd/balance_region.h"
-#include "models/pd/balancer.h"
+#include "models/pd/evict.h"
 #include "models/pd/handovers.h"
+#include "models/pd/hot_scheduler.h"
 #include "models/pd/operator.h"
 #include "models/pd/snapshot.h"
-#include "models/pd/store.h"
 
 typedef enum { BALANCE_REGION, BALANCE_LEADER, EVICT_LEADERS, HOT_REGIONS, SCHEDULERS } SchedulerId;
 
@@ -101,7 +101,7 @@ static void fire(void *context, uint32_t turn)
     bool rests = !is_allowed(pd, id);
     loop->fired_ns = pd_now(pd);
     if (id == BALANCE_REGION)
-        pd->region_balancer->struggles = backed_off && !pd->profile->never_rests;
+        balance_region_note_backoff(pd, backed_off);
     if (!rests) {
         Round result = try_rounds(pd, id, 0);
         loop->hopeful = result != ROUND_NOTHING;

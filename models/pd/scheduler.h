@@ -25,6 +25,3 @@ void schedulers_region_changed(Pd *pd, ShardId region);
 bool schedulers_will_act(const Pd *pd);
 /* Before time 0: runs the balancers until they are content. */
 void schedulers_settle(Pd *pd);
-
-Round evict_round(Pd *pd, uint32_t round);
-Round hot_scheduler_round(Pd *pd, uint32_t round);

@@ -9,6 +9,7 @@ enum { PROFILE_PD = 1 << 8, KEYS_PER_MIB = 10000 };
 enum { MOST_REGIONS = SCENARIO_MAX_SHARDS };
 
 #define STORE_LIMIT_KEY "schedule.store-limit"
+#define EVICTED_KEY "schedulers.evict-leader-scheduler.stores"
 #define SNAPSHOT_RATE_KEY "server.snap-io-max-bytes-per-sec"
 #define OLD_SNAPSHOT_RATE_KEY "server.snap-max-write-bytes-per-sec"
 #define LOG_REPLAY_RATE_KEY "model.raft.replay-rate"
@@ -112,5 +113,5 @@ double settings_log_bytes(const PdSettings *settings);
 const char *pd_settings_conflict(const PdSettings *settings, SettingList values, const char **key);
 /* For System.check. */
 bool pd_check_scenario(const Scenario *scenario, GError **error);
-/* The place of the label among the words, or -1. */
+/* The place of the word, in any letter case; or -1. */
 int words_find(Words words, const char *word);

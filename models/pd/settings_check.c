@@ -1,8 +1,6 @@
 /* The rules of settings.h that span several values. */
 #include "models/pd/settings.h"
 
-#define EVICTED_KEY "schedulers.evict-leader-scheduler.stores"
-
 int words_find(Words words, const char *word)
 {
     for (size_t i = 0; i < words.count; i++)

@@ -5,7 +5,6 @@
 #include "models/pd/balancer.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/patrol.h"
-#include "models/pd/scheduler.h"
 #include "models/pd/snapshot.h"
 #include "sim/units.h"
 

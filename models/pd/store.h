@@ -27,7 +27,7 @@ static inline SimTime bucket_ready_ns(const Bucket *bucket, int cost)
 /* When it will hold a whole token. */
 static inline SimTime store_token_ns(const Store *store, BucketKind kind)
 {
-    return store->buckets[kind].empty_ns + store->buckets[kind].token_ns;
+    return bucket_ready_ns(&store->buckets[kind], WHOLE_TOKEN);
 }
 
 static inline bool store_has_token(const Store *store, BucketKind kind, SimTime now_ns)

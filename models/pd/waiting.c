@@ -219,10 +219,9 @@ SimTime waiting_next_token_ns(const Waiting *waiting, const Pd *pd)
     SimTime next_ns = SIM_NEVER;
     SimTime now_ns = pd_now(pd);
     for (NodeId id = 0; waiting_any(waiting) && id < pd->stores->len; id++) {
-        const Bucket *buckets = store_at(pd, id)->buckets;
-        const SimTime times_ns[] = { bucket_ready_ns(&buckets[ADD_PEER], WHOLE_TOKEN),
-                                     bucket_ready_ns(&buckets[REMOVE_PEER], WHOLE_TOKEN),
-                                     bucket_ready_ns(&buckets[REMOVE_PEER], SMALL_COST) };
+        const Store *store = store_at(pd, id);
+        const SimTime times_ns[] = { store_token_ns(store, ADD_PEER), store_token_ns(store, REMOVE_PEER),
+                                     bucket_ready_ns(&store->buckets[REMOVE_PEER], SMALL_COST) };
         for (size_t i = 0; i < G_N_ELEMENTS(times_ns); i++)
             next_ns = times_ns[i] > now_ns ? MIN(next_ns, times_ns[i]) : next_ns;
     }

@@ -1,0 +1,6 @@
+/* The schedulers of scheduler.h that take every leader off a store: one that is named, slow, or about to stop. */
+#pragma once
+
+#include "models/pd/scheduler.h"
+
+Round evict_round(Pd *pd, uint32_t round);
