@@ -12,12 +12,6 @@
     ", labels: {rack: [r1, r2]}}\nnetwork: {rack: 1gb}\nworkload: [{data: a, reads: 2mb, writes: 1mb}]\n"              \
     "data: [{name: a, shard_size: 1gb, placement: [[n-1, n-2]]}]\n"
 
-static void expect_fault(char *fault, const char *part)
-{
-    cr_expect(fault && strstr(fault, part), "\"%s\" lacks \"%s\"", fault ? fault : "", part);
-    g_free(fault);
-}
-
 /* n-2 is sending a/0 to n-3, in the other rack, at the 10 MiB/s of a limiter. */
 static Still start_copying(void)
 {
@@ -124,6 +118,15 @@ Test(checkers, notice_figures_that_cannot_be)
     FORGE(record->totals.write_blocked_s = 1e6, "write_blocked_time is");
     FORGE(FIRST(limits, Tally).amount = 1e6, "all bottlenecks");
     FORGE(record->totals.peak_disk = 1.1, "peak_disk is");
+    FORGE(record->totals.peak_disk_io = 1.1, "peak_disk_io is");
+    FORGE(record->totals.disk_busy_s = 1e6, "disk_busy_time is");
+    FORGE(record->totals.nic_busy_s = 1, "nic_busy_time is");
+    FORGE(record->totals.longest_recovery_s = 1, "longest_recovery is");
+    FORGE(record->totals.lost_shards = 1, "lost_shards is");
+    FORGE(record->totals.least_moves = 2, "least_moves is");
+    FORGE(record->totals.least_recovery_s = 1, "least_recovery_time is");
+    FORGE(FIRST(watermarks, Watermark).first_reached_s = 1, "low is reached at 1");
+    FORGE(record->totals.peak_disk = 0.9, "low is reached at nan");
     FORGE(record->totals.wasted_moves = 2, "wasted_moves is");
     FORGE(record->totals.recovery_s = NAN, "settled, but a copy is missing");
 }
@@ -132,6 +135,8 @@ Test(checkers, name_the_first_difference_between_records)
 {
     g_autoptr(Record) original = simulate(RUN);
     EDIT(record->totals.moves++, totals_difference(original, record), "\"moves: 1\" against \"moves: 2\"");
+    EDIT(record->totals.unserved_bytes++, totals_difference(original, record), "unserved_bytes");
+    EDIT(FIRST(watermarks, Watermark).first_node = 0, totals_difference(original, record), "watermark low");
     EDIT(FIRST(crossing_bytes, Tally).amount++, totals_difference(original, record), "crossing bytes of rack");
     EDIT(LAST_SAMPLE.nodes[1].leaders++, totals_difference(original, record), "node 1 at");
     EDIT(FIRST(moves, RecordMove).reason = "whim", record_difference(original, record), "whim");

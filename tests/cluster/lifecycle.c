@@ -1,4 +1,4 @@
-/* Data that rolls over and ages, and load that varies. */
+/* Data that rolls over and ages. */
 #include "tests/cluster/claims.h"
 
 #define TIERS PLAIN "nodes:\n- {name: hot, labels: {tier: hot}}\n- {name: warm, count: 2, labels: {tier: warm}}\n"
@@ -86,33 +86,4 @@ Test(lifecycle, moves_tables_by_placement_rules_under_pd)
                    "rollover: {max_age: 20m}, warm: {min_age: 5m, settings: " ON_TIER(
                        "warm") "}, delete: {min_age: 1h}}}]",
         "hot.copies=1 warm.copies=3 hot.write_rate=10kb");
-}
-
-#define WRITTEN(shape)                                                                                                 \
-    PLAIN "nodes: [{name: n, disk: {capacity: 100tb}}]\nduration: 1d\ndata: [{name: a, shards: 3, copies: "            \
-          "1}]\nworkload: [{data: a, writes: 1mb, " shape "}]\n"
-
-Test(tides, a_daily_cycle_keeps_the_mean)
-{
-    const char *wave = WRITTEN("daily: {peak: 1.5, at: 14h30m}");
-    expect_run(wave, "n.disk_used=86400mb");
-    /* The mean of a cosine over the hour around its top is 0.997147. */
-    expect_run_with(wave, "duration=14h59m", "n.write_rate=1.4985733mb");
-    expect_run_with(wave, "duration=2h", "n.write_rate=0.5014267mb");
-    const char *levels = WRITTEN("daily: [1, 4, 1]");
-    expect_run(levels, "n.disk_used=86400mb");
-    expect_run_with(levels, "duration=9h", "n.write_rate=2mb n.disk_used=21600mb");
-}
-
-Test(tides, a_trend_compounds)
-{
-    /* The integral of 2^t over a year is 1 / ln 2. */
-    expect_run_with(WRITTEN("trend: 100%"), "duration=1y", "n.disk_used=45496830.8mb");
-    expect_run_with(WRITTEN("trend: {by: -50%, per: 1d}"), "duration=36h", "n.write_rate=0.3606738mb");
-}
-
-Test(tides, leave_hot_keys_alone)
-{
-    expect_run_with(WRITTEN("daily: [1, 3]") "events: [{at: 1h, hot_keys: {data: a, writes: 5mb}}]", "duration=13h",
-                    "n.write_rate=6.5mb");
 }

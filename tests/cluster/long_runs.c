@@ -1,5 +1,5 @@
 /* Runs that reach the end of the clock, where a sum of times can overflow. */
-#include "models/pd/system.h"
+#include "models/systems.h"
 #include "tests/cluster/claims.h"
 
 #define LONGEST_S (290 * 365 * 86400.0)
@@ -16,18 +16,27 @@
     "- {at: 289y364d22h, partition: {nodes: n-1}}\n"                                                                   \
     "- {at: 289y364d23h, drain: {nodes: n-2}}\n"
 
-Test(long_runs, end_with_any_time_setting_of_pd_at_its_highest)
+/* Returns how many. */
+static uint32_t try_highest_times(const System *system, const SettingTable *table)
 {
+    g_autofree char *yaml = g_strdup_printf("system: %s\n" LATE_TROUBLE, system->name);
     uint32_t tried = 0;
-    for (size_t i = 0; i < pd_system.cluster_settings->count; i++) {
-        const Setting *row = &pd_system.cluster_settings->rows[i];
-        if (row->kind != SETTING_TIME)
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        if (row->kind != SETTING_TIME || strchr(row->key, '*') || (row->profiles && !(row->profiles & system->profile)))
             continue;
         g_autofree char *highest = g_strdup_printf("%s=%.0f", row->key, row->most > 0 ? row->most : LONGEST_S);
-        expect_run_with("system: pd\n" LATE_TROUBLE, highest, "end_time=290y");
+        expect_run_with(yaml, highest, "end_time=290y");
         tried++;
     }
-    cr_expect_gt(tried, 10);
+    return tried;
+}
+
+Test(long_runs, end_with_any_time_setting_at_its_highest)
+{
+    for (const System *const *system = systems; *system; system++)
+        cr_expect_gt(try_highest_times(*system, (*system)->cluster_settings) +
+                         try_highest_times(*system, (*system)->data_settings),
+                     5);
 }
 
 Test(long_runs, are_sampled_to_their_end)

@@ -67,13 +67,9 @@ static void try_seed(const char *system, uint64_t seed)
 
 Test(random, keep_the_invariants_and_repeat_exactly, .init = catch_crashes)
 {
-    const char *seeds = g_getenv("SHARDSIM_SEEDS");
+    Seeds seeds = seeds_to_try(QUICK_SEEDS);
     const char *only = g_getenv("SHARDSIM_SYSTEM");
-    char *rest = NULL;
-    uint64_t first = g_ascii_strtoull(seeds ? seeds : "1", &rest, 10);
-    uint64_t last = !seeds ? QUICK_SEEDS : *rest == '-' ? g_ascii_strtoull(rest + 1, NULL, 10) : first;
-    cr_assert(first > 0 && first <= last, "SHARDSIM_SEEDS is a seed, or a range such as 1-5000");
-    for (uint64_t seed = first; seed <= last; seed++)
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
         for (const System *const *system = systems; *system; system++)
             if (!only || g_str_equal(only, (*system)->name))
                 try_seed((*system)->name, seed);
@@ -82,7 +78,7 @@ Test(random, keep_the_invariants_and_repeat_exactly, .init = catch_crashes)
 Test(random, use_every_event)
 {
     bool used[EVENT_KINDS] = { false };
-    for (uint64_t seed = 1; seed <= 40; seed++) {
+    for (uint64_t seed = 1; seed <= QUICK_SEEDS; seed++) {
         g_autofree char *yaml = random_scenario(systems[0]->name, seed);
         g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
         for (size_t i = 0; i < scenario->event_count; i++)

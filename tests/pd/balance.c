@@ -1,3 +1,4 @@
+/* What balance-region and balance-leader move, and where they stop. */
 #include <criterion/criterion.h>
 
 #include "tests/support/simulate.h"

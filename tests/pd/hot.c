@@ -1,3 +1,4 @@
+/* When regions count as hot, and which moves the hot-region scheduler makes. */
 #include <criterion/criterion.h>
 
 #include "models/pd/hot_rank.h"

@@ -101,10 +101,8 @@ Test(short_cuts, resting_changes_no_run)
     static const char *const brisk[] = { "duration=40m", "schedule.patrol-region-interval=500ms",
                                          "schedule.max-store-down-time=12m", "schedule.split-merge-interval=15m",
                                          NULL };
-    char *end = NULL;
-    const char *range = g_getenv("SHARDSIM_SEEDS");
-    uint64_t seed = g_ascii_strtoull(range ? range : "1-60", &end, 10);
-    for (uint64_t last = *end ? g_ascii_strtoull(end + 1, NULL, 10) : seed; seed <= last; seed++) {
+    Seeds seeds = seeds_to_try(60);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autoptr(GString) yaml = g_string_new(NULL);
         g_autofree char *drawn = random_scenario("pd", seed);
         /* A PD that never rests takes longer to call itself settled. */

@@ -60,3 +60,9 @@ void expect_marks_at(const Record *record, const char *part, const char *times)
     }
     cr_expect_str_eq(found->str, times, "\"%s\" comes at \"%s\", not at \"%s\"", part, found->str, times);
 }
+
+void expect_fault(char *fault, const char *part)
+{
+    cr_expect(fault && strstr(fault, part), "\"%s\" lacks \"%s\"", fault ? fault : "", part);
+    g_free(fault);
+}

@@ -14,3 +14,5 @@ void expect_run_with(const char *yaml, const char *override, const char *claims)
 
 /* `times` is when the marks that contain `part` were made, in seconds: "10 70". */
 void expect_marks_at(const Record *record, const char *part, const char *times);
+/* A checker has found a fault whose text contains `part`. Frees the text. */
+void expect_fault(char *fault, const char *part);

@@ -37,8 +37,14 @@ static void write_totals(GString *text, const Record *record)
     WRITE(moves), WRITE(rebuilds), WRITE(wasted_moves), WRITE(leader_transfers), WRITE(splits), WRITE(merges);
     WRITE(refused), WRITE(lost_shards), WRITE(unassigned_copies);
     WRITE(peak_disk_io), WRITE(peak_nic), WRITE(least_moves), WRITE(least_recovery_s);
+    WRITE(disk_busy_s), WRITE(nic_busy_s), WRITE(unserved_bytes);
     WRITE(faults), WRITE(shards_ever_lost), WRITE(longest_recovery_s), WRITE(degraded_s);
 #undef WRITE
+    for (uint32_t i = 0; i < record->watermarks->len; i++) {
+        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
+        g_string_append_printf(text, "watermark %s: at %.17g on %u\n", mark->name, mark->first_reached_s,
+                               mark->first_node);
+    }
     write_tallies(text, "crossing bytes", record->crossing_bytes);
     write_tallies(text, "limit", record->limits);
     write_tallies(text, "hold", record->holds);

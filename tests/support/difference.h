@@ -4,7 +4,7 @@
 
 #include "models/cluster/record.h"
 
-/* What a run has even without history: totals, tallies, findings, refusals and the nodes at the end. */
+/* What a run has even without history: totals, watermarks, tallies, findings, refusals and the nodes at the end. */
 char *totals_difference(const Record *a, const Record *b);
 /* That, and the moves, marks, placement and samples. The scenarios' names and texts may differ. */
 char *record_difference(const Record *a, const Record *b);

@@ -5,21 +5,12 @@
 #include "models/cluster/ids.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/shard.h"
+#include "tests/support/sums.h"
 
 /* Rates are kept in steps of 2^-16 bytes a second, and the error of each step adds up over time. */
 #define RATE_ERROR 0.01
 
 static const char *const channel_names[NODE_CHANNELS] = { "disk read", "disk write", "NIC in", "NIC out" };
-
-static bool differ(double a, double b, double slack)
-{
-    return !(fabs(a - b) <= slack + 1e-9 * fmax(fabs(a), fabs(b)));
-}
-
-static bool exceeds(double a, double b, double slack)
-{
-    return !(a <= b) && differ(a, b, slack);
-}
 
 typedef struct {
     uint32_t copies, serving, leaders, incoming;
@@ -168,20 +159,6 @@ static char *count_transfers(Recount *count)
     return NULL;
 }
 
-typedef struct {
-    const char *name;
-    double kept, recounted, slack;
-} Sum;
-
-static char *check_sums(const char *owner, const Sum *sums, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (differ(sums[i].kept, sums[i].recounted, sums[i].slack))
-            return g_strdup_printf("%s of %s: %.3f, but a recount gives %.3f", sums[i].name, owner, sums[i].kept,
-                                   sums[i].recounted);
-    return NULL;
-}
-
 static char *check_channel(const char *owner, const char *name, const Channel *channel, double client_bytes_s,
                            double copying_bytes_s)
 {
@@ -209,7 +186,7 @@ static char *check_node(const Recount *count, NodeId id)
         { "shard bytes", node->shard_bytes + node->growth_bytes_s * sim_seconds(now_ns - node->since_ns),
           counted->bytes, 1 + RATE_ERROR * sim_seconds(now_ns) },
     };
-    char *fault = check_sums(node->name, sums, G_N_ELEMENTS(sums));
+    char *fault = sums_fault(node->name, sums, G_N_ELEMENTS(sums));
     double merging = force_merge_arrival(count->cluster, id).rate_bytes_s;
     for (int channel = 0; !fault && channel < NODE_CHANNELS; channel++) {
         double copying = counted->copying_bytes_s[channel] + (channel < NIC_IN ? merging : 0);
@@ -238,11 +215,6 @@ static char *check_hardware(Recount *count)
     return fault;
 }
 
-static double booked_bytes(const Totals *totals)
-{
-    return totals->moved_bytes + totals->rebuilt_bytes + totals->cancelled_bytes;
-}
-
 static char *check_whole(Recount *count)
 {
     const Cluster *cluster = count->cluster;
@@ -256,9 +228,6 @@ static char *check_whole(Recount *count)
     }
     for (DataId id = 0; id < cluster->data->len; id++)
         write_blocks += cluster_data(cluster, id)->write_blocked;
-    /* A new data set's first copies and catching up send bytes too, and are in no total. */
-    if (exceeds(booked_bytes(&cluster->record->totals) + count->open_sent_bytes, sent, 1))
-        return g_strdup_printf("the totals hold more than the %.0f bytes that were sent", sent);
     const Sum sums[] = {
         { "missing copies", (double)cluster->missing_copies, (double)count->missing, 0 },
         { "unavailable shards", (double)cluster->unavailable_shards, (double)count->unavailable, 0 },
@@ -267,7 +236,8 @@ static char *check_whole(Recount *count)
         { "write blocks", cluster->write_blocks, write_blocks, 0 },
         { "bytes received", received, sent, 1 },
     };
-    return check_sums("the cluster", sums, G_N_ELEMENTS(sums));
+    char *fault = booking_fault(&cluster->record->totals, count->open_sent_bytes, sent);
+    return fault ? fault : sums_fault("the cluster", sums, G_N_ELEMENTS(sums));
 }
 
 char *cluster_fault(const Cluster *cluster)
@@ -279,120 +249,5 @@ char *cluster_fault(const Cluster *cluster)
     char *fault = NULL;
     for (size_t i = 0; !fault && i < G_N_ELEMENTS(steps); i++)
         fault = steps[i](&count);
-    return fault;
-}
-
-static char *check_moves(const Record *record)
-{
-    const Totals *totals = &record->totals;
-    double counts[MOVE_CANCELLED + 1] = { 0 };
-    double bytes[MOVE_CANCELLED + 1] = { 0 };
-    double last_end_s = 0;
-    for (uint32_t i = 0; i < record->moves->len; i++) {
-        const RecordMove *move = &g_array_index(record->moves, RecordMove, i);
-        if (move->start_s > move->end_s || move->end_s < last_end_s || move->end_s > totals->end_s)
-            return g_strdup_printf("move %u is out of order", i);
-        last_end_s = move->end_s;
-        counts[move->kind]++;
-        bytes[move->kind] += move->bytes;
-    }
-    const Sum sums[] = {
-        { "moves", (double)totals->moves, counts[MOVE_RELOCATION], 0 },
-        { "rebuilds", (double)totals->rebuilds, counts[MOVE_REBUILD], 0 },
-        { "leader transfers", (double)totals->leader_transfers, counts[MOVE_LEADER], 0 },
-        { "moved bytes", totals->moved_bytes, bytes[MOVE_RELOCATION], 1 },
-        { "rebuilt bytes", totals->rebuilt_bytes, bytes[MOVE_REBUILD], 1 },
-        { "cancelled bytes", totals->cancelled_bytes, bytes[MOVE_CANCELLED], 1 },
-    };
-    return check_sums("the totals", sums, G_N_ELEMENTS(sums));
-}
-
-static char *check_last_sample(const Record *record)
-{
-    const Sample *last = &g_array_index(record->samples, Sample, record->samples->len - 1);
-    double received = 0;
-    double copies = 0;
-    for (uint32_t node = 0; node < last->node_count; node++) {
-        received += last->nodes[node].received_bytes;
-        copies += last->nodes[node].copies;
-    }
-    if (exceeds(booked_bytes(&record->totals), last->copied_bytes, 1))
-        return g_strdup_printf("the totals hold more than the %.0f bytes that were sent", last->copied_bytes);
-    const Sum sums[] = {
-        { "time", last->time_s, record->totals.end_s, 0 },
-        { "bytes received", received, last->copied_bytes, 1 },
-        { "copies", copies, record->placement->len, 0 },
-    };
-    return check_sums("the last sample", sums, G_N_ELEMENTS(sums));
-}
-
-static char *check_ranges(const Record *record)
-{
-    const Totals *totals = &record->totals;
-    double paced_s = 0;
-    for (uint32_t i = 0; i < record->limits->len; i++)
-        paced_s += g_array_index(record->limits, Tally, i).amount;
-    const struct {
-        const char *name;
-        double value, most;
-    } figures[] = {
-        { "recovery_time", isnan(totals->recovery_s) ? 0 : totals->recovery_s, totals->end_s },
-        { "settle_time", totals->settle_s, totals->end_s },
-        { "unavailable_time", totals->unavailable_s, totals->end_s },
-        { "write_blocked_time", totals->write_blocked_s, totals->end_s },
-        { "the time of all bottlenecks", paced_s, totals->end_s },
-        { "peak_disk", totals->peak_disk, 1 },
-        { "peak_disk_io", totals->peak_disk_io, 1 },
-        { "disk_busy_time", totals->disk_busy_s, totals->peak_disk_io > 0.8 ? totals->end_s : 0 },
-        { "nic_busy_time", totals->nic_busy_s, totals->peak_nic > 0.8 ? totals->end_s : 0 },
-        { "longest_recovery", totals->longest_recovery_s, totals->degraded_s },
-        { "lost_shards", (double)totals->lost_shards, totals->shards_ever_lost },
-        { "least_moves", totals->least_moves, (double)totals->moves },
-        { "least_recovery_time", isnan(totals->recovery_s) ? 0 : totals->least_recovery_s,
-          fmax(0, totals->recovery_s) },
-        { "wasted_moves", (double)totals->wasted_moves, (double)(totals->moves + totals->rebuilds) },
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        if (figures[i].value < 0 || exceeds(figures[i].value, figures[i].most, 0))
-            return g_strdup_printf("%s is %g, not between 0 and %g", figures[i].name, figures[i].value,
-                                   figures[i].most);
-    return NULL;
-}
-
-/* Nothing to say of a level in bytes, of one that an event may have moved, or where the peak may be on a node without
- * data. */
-static char *check_watermarks(const Record *record)
-{
-    for (uint32_t i = 0; i < record->nodes->len; i++)
-        if (!g_array_index(record->nodes, RecordNode, i).holds_data)
-            return NULL;
-    for (uint32_t i = 0; i < record->marks->len; i++)
-        if (g_str_has_prefix(g_array_index(record->marks, Mark, i).text, "set:"))
-            return NULL;
-    double peak = record->totals.peak_disk;
-    for (uint32_t i = 0; i < record->watermarks->len; i++) {
-        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
-        if (isnan(mark->first_reached_s) ? peak > mark->share + 1e-6 : peak < mark->share - 1e-6)
-            return g_strdup_printf("%s is reached at %g, but disks peak at %g", mark->name, mark->first_reached_s,
-                                   peak);
-    }
-    return NULL;
-}
-
-static char *check_outcome(const Record *record)
-{
-    const Totals *totals = &record->totals;
-    if (totals->outcome == OUTCOME_SETTLED && (isnan(totals->recovery_s) || totals->lost_shards > 0))
-        return g_strdup("the run is settled, but a copy is missing");
-    return NULL;
-}
-
-char *record_fault(const Record *record)
-{
-    static char *(*const checks[])(const Record *) = { check_moves, check_last_sample, check_ranges, check_watermarks,
-                                                       check_outcome };
-    char *fault = NULL;
-    for (size_t i = 0; !fault && i < G_N_ELEMENTS(checks); i++)
-        fault = checks[i](record);
     return fault;
 }

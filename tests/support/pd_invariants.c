@@ -2,6 +2,7 @@
 
 #include "models/cluster/shard.h"
 #include "models/pd/operator.h"
+#include "tests/support/sums.h"
 
 typedef struct {
     int64_t regions, size_mib, leader_mib, roaming_peers;
@@ -99,18 +100,9 @@ static const char *count_region(Recount *count, ShardId id)
     return operator_of(pd, id) ? count_operator(count, id, operator_of(pd, id)) : NULL;
 }
 
-typedef struct {
-    const char *name;
-    int64_t kept, recounted;
-} Sum;
-
-static char *check_sums(const char *owner, const Sum *sums, size_t count)
+static Sum whole_sum(const char *name, int64_t kept, int64_t recounted)
 {
-    for (size_t i = 0; i < count; i++)
-        if (sums[i].kept != sums[i].recounted)
-            return g_strdup_printf("%s of %s: %" G_GINT64_FORMAT ", but a recount gives %" G_GINT64_FORMAT,
-                                   sums[i].name, owner, sums[i].kept, sums[i].recounted);
-    return NULL;
+    return (Sum){ name, (double)kept, (double)recounted, 0 };
 }
 
 static char *check_store(const Recount *count, NodeId id)
@@ -118,19 +110,19 @@ static char *check_store(const Recount *count, NodeId id)
     const Store *store = store_at(count->pd, id);
     const StoreCount *counted = &count->stores[id];
     const Sum sums[] = {
-        { "regions", store->regions, counted->regions },
-        { "region size", store->size_mib, counted->size_mib },
-        { "leader size", store->leader_mib, counted->leader_mib },
-        { "roaming peers", store->roaming_peers, counted->roaming_peers },
-        { "leaders", store->peers[LEADERS]->len, counted->listed[LEADERS] },
-        { "followers", store->peers[FOLLOWERS]->len, counted->listed[FOLLOWERS] },
-        { "learners", store->peers[LEARNERS]->len, counted->listed[LEARNERS] },
-        { "pending peers", store->peers[PENDING_PEERS]->len, counted->listed[PENDING_PEERS] },
-        { "influence on the size", store->influence.size_mib, counted->influence.size_mib },
-        { "influence on the leaders", store->influence.leaders, counted->influence.leaders },
-        { "influence on the leader size", store->influence.leader_mib, counted->influence.leader_mib },
+        whole_sum("regions", store->regions, counted->regions),
+        whole_sum("region size", store->size_mib, counted->size_mib),
+        whole_sum("leader size", store->leader_mib, counted->leader_mib),
+        whole_sum("roaming peers", store->roaming_peers, counted->roaming_peers),
+        whole_sum("leaders", store->peers[LEADERS]->len, counted->listed[LEADERS]),
+        whole_sum("followers", store->peers[FOLLOWERS]->len, counted->listed[FOLLOWERS]),
+        whole_sum("learners", store->peers[LEARNERS]->len, counted->listed[LEARNERS]),
+        whole_sum("pending peers", store->peers[PENDING_PEERS]->len, counted->listed[PENDING_PEERS]),
+        whole_sum("influence on the size", store->influence.size_mib, counted->influence.size_mib),
+        whole_sum("influence on the leaders", store->influence.leaders, counted->influence.leaders),
+        whole_sum("influence on the leader size", store->influence.leader_mib, counted->influence.leader_mib),
     };
-    return check_sums(store_name(count->pd, id), sums, G_N_ELEMENTS(sums));
+    return sums_fault(store_name(count->pd, id), sums, G_N_ELEMENTS(sums));
 }
 
 static char *check_whole(const Recount *count)
@@ -147,13 +139,13 @@ static char *check_whole(const Recount *count)
     for (NodeId id = 0; id < pd->stores->len; id++)
         most_regions = MAX(most_regions, count->stores[id].regions);
     const Sum sums[] = {
-        { "most regions on a store", pd->most_regions, most_regions },
-        { "regions", pd->region_count, count->regions },
-        { "regions in key order", in_order, count->regions },
-        { "total size", pd->total_mib, count->total_mib },
-        { "Raft timers", pd->raft_timers, count->raft_timers },
+        whole_sum("most regions on a store", pd->most_regions, most_regions),
+        whole_sum("regions", pd->region_count, count->regions),
+        whole_sum("regions in key order", in_order, count->regions),
+        whole_sum("total size", pd->total_mib, count->total_mib),
+        whole_sum("Raft timers", pd->raft_timers, count->raft_timers),
     };
-    return check_sums("PD", sums, G_N_ELEMENTS(sums));
+    return sums_fault("PD", sums, G_N_ELEMENTS(sums));
 }
 
 char *pd_fault(const Pd *pd)

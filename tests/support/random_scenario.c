@@ -1,6 +1,6 @@
 #include "tests/support/random_scenario.h"
 
-#include <stdbool.h>
+#include <criterion/criterion.h>
 
 #include "sim/random.h"
 #include "tests/support/random_settings.h"
@@ -223,4 +223,16 @@ char *random_scenario(const char *system, uint64_t seed)
     if (has_duration)
         write_endless(&writer);
     return g_string_free(writer.text, FALSE);
+}
+
+Seeds seeds_to_try(uint64_t usual_last)
+{
+    const char *typed = g_getenv("SHARDSIM_SEEDS");
+    if (!typed)
+        return (Seeds){ 1, usual_last };
+    char *rest = NULL;
+    uint64_t first = g_ascii_strtoull(typed, &rest, 10);
+    uint64_t last = *rest == '-' ? g_ascii_strtoull(rest + 1, &rest, 10) : first;
+    cr_assert(first > 0 && first <= last && !*rest, "SHARDSIM_SEEDS is a seed, or a range such as 1-5000");
+    return (Seeds){ first, last };
 }

@@ -3,5 +3,12 @@
 
 #include <stdint.h>
 
+typedef struct {
+    uint64_t first, last;
+} Seeds;
+
+/* 1 to `usual_last`, unless SHARDSIM_SEEDS names a seed or a range FIRST-LAST. Anything else there fails the test. */
+Seeds seeds_to_try(uint64_t usual_last);
+
 /* YAML that loads, and whose data fit at time 0. The caller frees it. */
 char *random_scenario(const char *system, uint64_t seed);
