@@ -135,7 +135,7 @@ Test(checkers, name_the_first_difference_between_records)
 {
     g_autoptr(Record) original = simulate(RUN);
     EDIT(record->totals.moves++, totals_difference(original, record), "\"moves: 1\" against \"moves: 2\"");
-    EDIT(record->totals.unserved_bytes++, totals_difference(original, record), "unserved_bytes");
+    EDIT(record->totals.unserved_bytes += MIB, totals_difference(original, record), "unserved_bytes");
     EDIT(FIRST(watermarks, Watermark).first_node = 0, totals_difference(original, record), "watermark low");
     EDIT(FIRST(crossing_bytes, Tally).amount++, totals_difference(original, record), "crossing bytes of rack");
     EDIT(LAST_SAMPLE.nodes[1].leaders++, totals_difference(original, record), "node 1 at");

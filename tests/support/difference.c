@@ -37,9 +37,11 @@ static void write_totals(GString *text, const Record *record)
     WRITE(moves), WRITE(rebuilds), WRITE(wasted_moves), WRITE(leader_transfers), WRITE(splits), WRITE(merges);
     WRITE(refused), WRITE(lost_shards), WRITE(unassigned_copies);
     WRITE(peak_disk_io), WRITE(peak_nic), WRITE(least_moves), WRITE(least_recovery_s);
-    WRITE(disk_busy_s), WRITE(nic_busy_s), WRITE(unserved_bytes);
     WRITE(faults), WRITE(shards_ever_lost), WRITE(longest_recovery_s), WRITE(degraded_s);
 #undef WRITE
+    /* These are summed at every step of the clock, so an idle timer changes their last digits. */
+    g_string_append_printf(text, "disk_busy_s: %.7g\nnic_busy_s: %.7g\nunserved_bytes: %.7g\n",
+                           record->totals.disk_busy_s, record->totals.nic_busy_s, record->totals.unserved_bytes);
     for (uint32_t i = 0; i < record->watermarks->len; i++) {
         const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
         g_string_append_printf(text, "watermark %s: at %.17g on %u\n", mark->name, mark->first_reached_s,

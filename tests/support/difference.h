@@ -1,5 +1,4 @@
-/* Exact comparison of runs. Each function describes the first difference, or returns NULL. The caller frees the text.
- */
+/* Comparison of runs. Each function describes the first difference, or returns NULL. The caller frees the text. */
 #pragma once
 
 #include "models/cluster/record.h"
