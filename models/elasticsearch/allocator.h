@@ -14,6 +14,7 @@ typedef uint32_t EntryId;
 typedef struct Allocator Allocator;
 typedef struct Authority Authority;
 typedef struct Balancer Balancer;
+typedef struct CountCache CountCache;
 typedef struct Desired Desired;
 typedef struct Hooks Hooks;
 
@@ -97,8 +98,7 @@ typedef struct {
     uint64_t hash;
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
     double size_forecast, load_forecast;
-    int32_t *on_node; /* by node: copies, without those relocating away */
-    bool *admits;     /* by node: passes the index's filters and tiers; NULL if all do */
+    bool *admits; /* by node: passes the index's filters and tiers; NULL if all do */
 } Index;
 
 typedef struct {
@@ -114,6 +114,7 @@ typedef struct {
     uint64_t id, hash; /* upstream sorts nodes by the one, and its tables list them by the other */
     GArray *entries;   /* EntryId */
     bool entries_in_order;
+    bool stirred;              /* in the allocator's list of that name */
     GArray *busy;              /* those that are initializing or relocating */
     int32_t copies, primaries; /* without those relocating away */
     int32_t incoming, outgoing, opening_primaries, new_incoming, new_outgoing;
@@ -163,6 +164,7 @@ struct Allocator {
     ClusterSettings settings;
     Random *random;
     Balancer *balancer;
+    CountCache *counts;
     Desired *desired;
     const Allocator *original; /* of a scratch copy */
     bool is_scratch;           /* see scratch.h */
@@ -171,6 +173,7 @@ struct Allocator {
     GArray *members, *indices, *groups, *entries, *free_entries;
     uint32_t node_room;  /* the length of every array by node */
     GArray *nodes;       /* the members that are present, in hash order */
+    GArray *stirred;     /* while `placing`: see nodes_to_look_at */
     GArray *index_order; /* the indices that exist, in hash order */
     int64_t wanted_copies, wanted_primaries;
 
@@ -183,7 +186,7 @@ struct Allocator {
 
     bool rules_stale;
     GArray *awareness; /* Awareness */
-    bool has_versions, has_shutdowns, all_admit, may_auto_expand;
+    bool has_versions, has_shutdowns, has_tiered_nodes, all_admit, may_auto_expand;
 
     Monitor monitor;
     Timer task, delay_timer;
@@ -254,6 +257,21 @@ static inline Entry *primary_of(const Allocator *allocator, ShardId shard)
 static inline const char *node_name(const Allocator *allocator, NodeId node)
 {
     return cluster_node(allocator->cluster, node)->name;
+}
+
+/* While indices are placed no time passes, so a node can be passed over unless its copies have changed since the last
+ * snapshot, or it is busy or pressed. */
+static inline const GArray *nodes_to_look_at(const Allocator *allocator)
+{
+    return allocator->placing ? allocator->stirred : allocator->nodes;
+}
+
+static inline void node_stir(Allocator *allocator, NodeId node)
+{
+    if (!allocator->placing || member_at(allocator, node)->stirred)
+        return;
+    member_at(allocator, node)->stirred = true;
+    ids_add(allocator->stirred, node);
 }
 
 /* Elasticsearch lets such an index ignore awareness and hosts. */

@@ -37,6 +37,8 @@ bool deciders_press_node(const Allocator *allocator, NodeId node);
 /* Whether the node could take a peer recovery of the entry, or its primary's node send one, without a THROTTLE. */
 bool deciders_has_incoming_slot(const Allocator *allocator, const Entry *entry, NodeId node);
 bool deciders_has_outgoing_slot(const Allocator *allocator, const Entry *entry);
+/* If true, every node says THROTTLE or NO to the entry. */
+bool deciders_throttle_everywhere(const Allocator *allocator, const Entry *entry);
 /* Whether the node has an ordinary outgoing slot. */
 bool deciders_node_can_send(const Allocator *allocator, NodeId node);
 /* The setting behind a THROTTLE for the entry. */

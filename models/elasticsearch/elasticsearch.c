@@ -33,6 +33,7 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
                               .hooks = hooks,
                               .random = random_new(cluster->seed, "allocator"),
                               .balancer = weights_new(),
+                              .counts = counts_new(),
                               .desired = desired_new(),
                               .members = g_array_new(FALSE, FALSE, sizeof(Member)),
                               .indices = g_array_new(FALSE, TRUE, sizeof(Index)),
@@ -40,6 +41,7 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
                               .entries = g_array_new(FALSE, TRUE, sizeof(Entry)),
                               .free_entries = ids_new(),
                               .nodes = ids_new(),
+                              .stirred = ids_new(),
                               .index_order = ids_new(),
                               .unassigned = ids_new(),
                               .suspects = ids_new(),
@@ -68,11 +70,13 @@ static void destroy(void *policy)
     rules_clear(allocator);
     GArray *lists[] = { allocator->members,      allocator->indices,   allocator->groups,      allocator->entries,
                         allocator->free_entries, allocator->nodes,     allocator->index_order, allocator->unassigned,
-                        allocator->suspects,     allocator->recovered, allocator->bars,        allocator->awareness };
+                        allocator->suspects,     allocator->recovered, allocator->bars,        allocator->awareness,
+                        allocator->stirred };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     settings_clear(cluster_setting_table, &allocator->settings);
     weights_free(allocator->balancer);
+    counts_free(allocator->counts);
     desired_free(allocator->desired);
     random_free(allocator->random);
     g_free(allocator);

@@ -40,9 +40,12 @@ static void count_entry(Allocator *allocator, const Entry *entry, int sign)
         count_recovery(allocator, entry, sign);
     if (entry->state == INITIALIZING || entry->state == STARTED) {
         Member *member = member_at(allocator, entry->node);
+        node_stir(allocator, entry->node);
         member->copies += sign;
         member->primaries += entry->primary ? sign : 0;
-        index_at(allocator, entry->index)->on_node[entry->node] += sign;
+        IndexCounts *counts = counts_if_kept(allocator->counts, entry->index);
+        if (counts)
+            counts->routed[entry->node] += sign;
         weights_count(allocator, entry, entry->node, sign);
     }
 }
@@ -74,7 +77,7 @@ static void suspect_neighbours(Allocator *allocator, const Entry *entry)
 {
     const Index *index = index_at(allocator, entry->index);
     int limit = index->settings.shards_per_node;
-    if (!(limit > 0 && index->on_node[entry->node] > limit) &&
+    if (!(limit > 0 && counts_of(allocator, entry->index)->routed[entry->node] > limit) &&
         !(entry->primary && index->settings.primaries_per_node > 0))
         return;
     const GArray *entries = member_at(allocator, entry->node)->entries;

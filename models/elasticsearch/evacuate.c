@@ -96,17 +96,27 @@ void balancer_clear_suspects(Allocator *allocator)
     g_array_set_size(allocator->suspects, kept);
 }
 
-static GArray *plan_visits(Allocator *allocator)
+bool balancer_suspects_node(const Allocator *allocator, NodeId node)
 {
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        NodeId node = ids_at(allocator->nodes, i);
-        const GArray *entries = member_at(allocator, node)->entries;
-        if (!deciders_press_node(allocator, node) && !may_be_overfilled(allocator, node))
+    return deciders_press_node(allocator, node) || may_be_overfilled(allocator, node);
+}
+
+bool balancer_find_misplaced(Allocator *allocator)
+{
+    const GArray *nodes = nodes_to_look_at(allocator);
+    for (uint32_t i = 0; i < nodes->len; i++) {
+        if (!balancer_suspects_node(allocator, ids_at(nodes, i)))
             continue;
+        const GArray *entries = member_at(allocator, ids_at(nodes, i))->entries;
         for (uint32_t k = 0; k < entries->len; k++)
             entries_suspect(allocator, entry_at(allocator, ids_at(entries, k)));
     }
     balancer_clear_suspects(allocator);
+    return allocator->suspects->len > 0;
+}
+
+static GArray *plan_visits(Allocator *allocator)
+{
     GArray *visits = g_array_new(FALSE, FALSE, sizeof(Visit));
     for (uint32_t i = 0; i < allocator->suspects->len; i++) {
         Visit visit = visit_for(allocator, entry_at(allocator, ids_at(allocator->suspects, i)));

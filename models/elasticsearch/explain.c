@@ -276,8 +276,8 @@ static void explain_node_weight(const Allocator *allocator, NodeId node, Explana
         bool takes = false;
         for (uint32_t k = 0; k < allocator->nodes->len; k++) {
             NodeId other = ids_at(allocator->nodes, k);
-            gives |= scale.model->copies[node] > 0 && outweighs(allocator, &scale, node, other);
-            takes |= scale.model->copies[other] > 0 && outweighs(allocator, &scale, other, node);
+            gives |= scale.counts->copies[node] > 0 && outweighs(allocator, &scale, node, other);
+            takes |= scale.counts->copies[other] > 0 && outweighs(allocator, &scale, other, node);
         }
         heavy += gives;
         light += takes;

@@ -40,6 +40,11 @@ static bool has_role(const Node *node, const char *role)
     return node->spec->roles.count == 0 && node->spec->holds_data;
 }
 
+bool filter_in_every_tier(const Allocator *allocator, NodeId node)
+{
+    return has_role(cluster_node(allocator->cluster, node), "data");
+}
+
 /* A node's id is its name. Its address is the label `ip`, or else its host. */
 static bool value_matches(const Node *node, const char *key, const char *pattern)
 {
@@ -171,7 +176,7 @@ bool filter_tier_admits(const Allocator *allocator, DataId index, NodeId node, G
 bool *filter_admitted_nodes(const Allocator *allocator, DataId index)
 {
     bool has_tiers = !allocator->profile->is_opensearch;
-    if (!has_tiers && !filters_are_set(&index_at(allocator, index)->settings.filters))
+    if (!(has_tiers && allocator->has_tiered_nodes) && !filters_are_set(&index_at(allocator, index)->settings.filters))
         return NULL;
     const char *tier = has_tiers ? chosen_tier(allocator, tier_preference(allocator, index)) : NULL;
     g_autofree bool *admits = g_new0(bool, allocator->node_room);

@@ -7,6 +7,7 @@ bool filter_cluster_admits(const Allocator *allocator, NodeId node, GString *why
 /* The part of that which is about `_tier`. */
 bool filter_cluster_tiers_admit(const Allocator *allocator, NodeId node, GString *why);
 bool filter_index_admits(const Allocator *allocator, DataId index, NodeId node, GString *why);
+bool filter_in_every_tier(const Allocator *allocator, NodeId node);
 bool filter_tier_admits(const Allocator *allocator, DataId index, NodeId node, GString *why);
 
 static inline bool filters_are_set(const Filters *filters)

@@ -14,7 +14,6 @@ void index_clear(void *item)
 {
     Index *index = item;
     settings_clear(index_setting_table, &index->settings);
-    g_free(index->on_node);
     g_free(index->admits);
     *index = (Index){ 0 };
 }
@@ -39,27 +38,43 @@ void indices_want_copies(Allocator *allocator, DataId id, uint32_t copies)
 }
 
 /* A node that is being replaced, and the one that replaces it, count as one, and only if they hold the index. */
-static bool shutdowns_allow_expanding(const Allocator *allocator, const Index *index, NodeId node)
+static bool shutdowns_allow_expanding(const Allocator *allocator, DataId index, NodeId node)
 {
     const Member *member = member_at(allocator, node);
     bool replaced_yet = member->replacement != ID_NONE && member_at(allocator, member->replacement)->present;
     if (member->shutdown == SHUTDOWN_REMOVE || replaced_yet)
         return false;
+    const int32_t *routed = counts_of(allocator, index)->routed;
     if (member->replaces != ID_NONE)
-        return index->on_node[node] + index->on_node[member->replaces] > 0;
-    return member->shutdown != SHUTDOWN_REPLACE || index->on_node[node] > 0;
+        return routed[node] + routed[member->replaces] > 0;
+    return member->shutdown != SHUTDOWN_REPLACE || routed[node] > 0;
 }
 
 /* Before version 8, an index with too few nodes for the least of its range keeps the copies that it has. */
-static uint32_t expanded_copies(const Allocator *allocator, const Index *index, uint32_t copies)
+static uint32_t expanded_copies(const Allocator *allocator, DataId id, uint32_t copies)
 {
+    const Index *index = index_at(allocator, id);
     int nodes = 0;
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
         nodes += filter_admits(allocator, index, ids_at(allocator->nodes, i)) &&
-                 shutdowns_allow_expanding(allocator, index, ids_at(allocator->nodes, i));
+                 shutdowns_allow_expanding(allocator, id, ids_at(allocator->nodes, i));
     if (nodes - 1 < index->settings.auto_expand->least && !allocator->profile->is_version_8)
         return copies;
     return 1 + (uint32_t)CLAMP(nodes - 1, index->settings.auto_expand->least, index->settings.auto_expand->most);
+}
+
+/* After every index whose hash is no higher. */
+static uint32_t place_in_order(const Allocator *allocator, uint64_t hash)
+{
+    uint32_t low = 0;
+    for (uint32_t high = allocator->index_order->len; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (index_at(allocator, ids_at(allocator->index_order, middle))->hash > hash)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
 }
 
 void indices_register(Allocator *allocator, DataId id)
@@ -77,26 +92,23 @@ void indices_register(Allocator *allocator, DataId id)
                       .hash = random_hash(cluster->seed, data->name, 1),
                       .created_ns = cluster_now(cluster),
                       .rolled_ns = SIM_NEVER,
-                      .fingerprint = random_hash(0, "holdings", id),
-                      .on_node = counts_widen(NULL, 0, allocator->node_room) };
+                      .fingerprint = random_hash(0, "holdings", id) };
     settings_apply(cluster->scenario->data_settings, &index->settings);
     settings_apply(data->spec->settings, &index->settings);
     index->made_with_filter = filters_are_set(&index->settings.filters) && !allocator->profile->is_version_8;
     if (allocator->profile->is_version_8)
         forecast_at_rollover(allocator, id);
-    weights_add_index(allocator, id);
+    weights_add_index(allocator);
+    counts_add_index(allocator);
     indices_set_storage(allocator, id);
 
-    uint32_t place = allocator->index_order->len;
-    while (place > 0 && index_at(allocator, ids_at(allocator->index_order, place - 1))->hash > index->hash)
-        place--;
-    g_array_insert_val(allocator->index_order, place, id);
+    g_array_insert_val(allocator->index_order, place_in_order(allocator, index->hash), id);
     allocator->wanted_primaries += index->shards;
     rules_refresh(allocator);
     rules_refresh_index(allocator, id);
     bool expands = index->settings.auto_expand && !data->spec->placement.row_starts;
     uint32_t copies = index_first_copies(cluster->scenario, data->spec);
-    indices_want_copies(allocator, id, expands ? expanded_copies(allocator, index, copies) : copies);
+    indices_want_copies(allocator, id, expands ? expanded_copies(allocator, id, copies) : copies);
 }
 
 /* A relocation is one copy. */
@@ -171,7 +183,7 @@ void indices_auto_expand(Allocator *allocator)
         DataId id = ids_at(allocator->index_order, i);
         const Index *index = index_at(allocator, id);
         if (index->settings.auto_expand && !index->frozen)
-            set_copies(allocator, id, expanded_copies(allocator, index, index->copies));
+            set_copies(allocator, id, expanded_copies(allocator, id, index->copies));
     }
 }
 
@@ -203,7 +215,7 @@ void indices_deleting(void *policy, DataId id)
     indices_want_copies(allocator, id, 0);
     allocator->wanted_primaries -= index->shards;
     g_array_remove_index(allocator->index_order, ids_find(allocator->index_order, id));
-    weights_remove_index(allocator, id);
+    counts_forget(allocator->counts, id);
     index_clear(index);
     reroute_soon(allocator);
 }

@@ -1,5 +1,6 @@
 /* The deciders of deciders.h that cap a count of copies: per node, per index, per value of a label. */
 #include "models/cluster/node.h"
+#include "models/elasticsearch/counts.h"
 #include "models/elasticsearch/deciders.h"
 
 static bool over(int32_t count, int64_t limit)
@@ -24,9 +25,10 @@ static Verdict shards_limit(const Allocator *allocator, const Entry *entry, Node
     if (over(member->copies + added, allocator->settings.shards_per_node))
         return SAY(NO, why, "%s has %d copies, and " ALLOCATION "total_shards_per_node is %d",
                    node_name(allocator, node), member->copies, allocator->settings.shards_per_node);
-    if (index->settings.shards_per_node > 0 && over(index->on_node[node] + added, index->settings.shards_per_node))
+    int32_t of_index = index->settings.shards_per_node > 0 ? counts_of(allocator, entry->index)->routed[node] : 0;
+    if (over(of_index + added, index->settings.shards_per_node))
         return SAY(NO, why, "%s has %d copies of the index, and " INDEX_ALLOCATION "total_shards_per_node is %d",
-                   node_name(allocator, node), index->on_node[node], index->settings.shards_per_node);
+                   node_name(allocator, node), of_index, index->settings.shards_per_node);
     if (!entry->primary)
         return YES;
     if (over(member->primaries + added, allocator->settings.primaries_per_node))

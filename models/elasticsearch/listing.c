@@ -24,8 +24,9 @@ void listing_sort_node(Allocator *allocator, Member *member)
 
 void listing_forget_arrivals(Allocator *allocator)
 {
-    for (uint32_t i = 0; allocator->arrivals > 1 && i < allocator->nodes->len; i++) {
-        Member *member = member_at(allocator, ids_at(allocator->nodes, i));
+    const GArray *nodes = nodes_to_look_at(allocator);
+    for (uint32_t i = 0; allocator->arrivals > 1 && i < nodes->len; i++) {
+        Member *member = member_at(allocator, ids_at(nodes, i));
         for (uint32_t k = 0; k < member->busy->len; k++) {
             Entry *entry = entry_at(allocator, ids_at(member->busy, k));
             member->entries_in_order &= entry->arrival == 0;

@@ -18,10 +18,7 @@ static void make_room(Allocator *allocator)
         return;
     uint32_t wanted = allocator->cluster->nodes->len + allocator->cluster->nodes->len / 8;
     allocator->node_room = (wanted + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
-    for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        Index *index = index_at(allocator, ids_at(allocator->index_order, i));
-        index->on_node = counts_widen(index->on_node, old_room, allocator->node_room);
-    }
+    counts_forget_all(allocator->counts);
     weights_make_room(allocator, old_room);
 }
 

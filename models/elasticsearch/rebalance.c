@@ -56,7 +56,7 @@ static bool keeps_primary(const Rebalance *run, NodeId heavy, NodeId light)
 {
     const ClusterSettings *settings = &run->allocator->settings;
     const int32_t *primaries = settings->rebalance_primaries ? run->allocator->balancer->primaries
-                                                             : index_model(run->allocator, run->index)->primaries;
+                                                             : counts_of(run->allocator, run->index)->primaries;
     return (settings->rebalance_primaries || settings->prefer_primary) && primaries[heavy] - primaries[light] < 2;
 }
 
@@ -104,7 +104,7 @@ static uint32_t sort_eligible(Rebalance *run)
         sorter_catch_up(allocator);
     for (uint32_t i = count; i < allocator->nodes->len; i++) {
         NodeId node = order[i];
-        if (index_model(allocator, run->index)->copies[node] == 0 &&
+        if (counts_of(allocator, run->index)->copies[node] == 0 &&
             !filter_admits(allocator, index_at(allocator, run->index), node))
             continue;
         order[i] = order[count];
@@ -125,7 +125,7 @@ static bool balance_index(Rebalance *run)
     for (uint32_t low = 0, high = count - 1; count >= 2;) {
         float difference = weights[high] - weights[low];
         NodeId heavy = sorter_node(allocator, high);
-        if (index_model(allocator, run->index)->copies[heavy] == 0) {
+        if (counts_of(allocator, run->index)->copies[heavy] == 0) {
             low = high - 1;
         } else if (is_close(run, difference)) {
             if (low == 0 || high <= 1 || weights[high - 1] - weights[0] <= run->threshold)

@@ -190,6 +190,7 @@ void routing_clean_disks(Allocator *allocator, ShardId shard)
         if (copy->state != COPY_IDLE || routing_entry_on(allocator, shard, copy->node))
             continue;
         copy->marks = COPY_OUT_OF_SYNC | COPY_WITHOUT_LEASE;
+        node_stir(allocator, copy->node);
         if (node_is_up(cluster, copy->node))
             copy_delete(cluster, shard, copy->node);
     }

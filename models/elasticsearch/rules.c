@@ -36,7 +36,7 @@ static void read_shutdown(Allocator *allocator, NodeId node)
 
 static void read_members(Allocator *allocator)
 {
-    allocator->has_versions = allocator->has_shutdowns = false;
+    allocator->has_versions = allocator->has_shutdowns = allocator->has_tiered_nodes = false;
     allocator->all_admit = true;
     for (NodeId node = 0; node < allocator->members->len; node++) {
         Member *member = member_at(allocator, node);
@@ -45,6 +45,7 @@ static void read_members(Allocator *allocator)
         member->version = version_of(cluster_node(allocator->cluster, node));
         member->replacement = member->replaces = ID_NONE;
         allocator->has_versions |= member->version > 0;
+        allocator->has_tiered_nodes |= member->present && !filter_in_every_tier(allocator, node);
         allocator->all_admit &= member->admits || !member->present;
     }
     for (NodeId node = 0; node < allocator->members->len; node++)

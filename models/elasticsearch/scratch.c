@@ -10,9 +10,9 @@ static GArray *copy_list(const GArray *list)
 
 static void each_list(Allocator *allocator, GArray *(*replace)(const GArray *))
 {
-    GArray **lists[] = { &allocator->members,  &allocator->indices,      &allocator->groups,
-                         &allocator->entries,  &allocator->free_entries, &allocator->unassigned,
-                         &allocator->suspects, &allocator->recovered,    &allocator->bars };
+    GArray **lists[] = { &allocator->members,      &allocator->indices,    &allocator->groups,   &allocator->entries,
+                         &allocator->free_entries, &allocator->unassigned, &allocator->suspects, &allocator->recovered,
+                         &allocator->bars,         &allocator->stirred };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = replace(*lists[i]);
 }
@@ -28,10 +28,7 @@ Allocator *scratch_new(const Allocator *allocator)
         member->entries = copy_list(member->entries);
         member->busy = copy_list(member->busy);
     }
-    for (uint32_t i = 0; i < scratch->index_order->len; i++) {
-        Index *index = index_at(scratch, ids_at(scratch->index_order, i));
-        index->on_node = g_memdup2(index->on_node, scratch->node_room * sizeof *index->on_node);
-    }
+    scratch->counts = counts_copy(allocator);
     for (EntryId id = 0; id < scratch->entries->len; id++)
         entry_at(scratch, id)->transfer = ID_NONE;
     scratch->balancer = weights_copy(allocator);
@@ -50,8 +47,7 @@ void scratch_free(Allocator *scratch)
         g_array_unref(member_at(scratch, node)->entries);
         g_array_unref(member_at(scratch, node)->busy);
     }
-    for (uint32_t i = 0; i < scratch->index_order->len; i++)
-        g_free(index_at(scratch, ids_at(scratch->index_order, i))->on_node);
+    counts_free(scratch->counts);
     each_list(scratch, drop_list);
     weights_free(scratch->balancer);
     g_free(scratch);

@@ -125,7 +125,7 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
     return check_addresses(spec->settings, error);
 }
 
-/* The allocator counts each index's copies on each node, in 12 bytes. */
+/* The allocator weighs every node for each index. */
 static bool check_size(const Scenario *scenario, GError **error)
 {
     uint64_t nodes = 0;

@@ -82,6 +82,9 @@ void snapshot_look_at(const Allocator *allocator, NodeId node, DiskView *disk)
 
 void snapshot_take_mean(Allocator *allocator)
 {
+    /* Before time 0 every node answers, so none needs it. */
+    if (allocator->placing && allocator->monitor.mean.known)
+        return;
     DiskView sum = { 0 };
     uint32_t answers = 0;
     for (NodeId node = 0; node < allocator->members->len; node++) {
@@ -101,9 +104,10 @@ void snapshot_take_mean(Allocator *allocator)
 void snapshot_take(Allocator *allocator)
 {
     Monitor *monitor = &allocator->monitor;
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        Member *member = member_at(allocator, ids_at(allocator->nodes, i));
-        snapshot_look_at(allocator, ids_at(allocator->nodes, i), &member->disk);
+    const GArray *nodes = nodes_to_look_at(allocator);
+    for (uint32_t i = 0; i < nodes->len; i++) {
+        Member *member = member_at(allocator, ids_at(nodes, i));
+        snapshot_look_at(allocator, ids_at(nodes, i), &member->disk);
         member->answered = member->disk.known ? monitor->number + 1 : 0;
         for (uint32_t k = 0; k < member->busy->len; k++) {
             Entry *entry = entry_at(allocator, ids_at(member->busy, k));

@@ -141,7 +141,7 @@ static void split_group(Allocator *allocator, NodeId *nodes, uint32_t count)
     uint32_t sorts = count < 2 || always_tie(allocator, nodes, count) ? 0 : sorter->ties[nodes[0]].sorts;
     if (weights_are_plain(allocator) && all_equal(allocator->balancer->copies, nodes, count))
         while (sorts > 0 &&
-               all_equal(index_model(allocator, ids_at(sorter->tie_breaks, sorts - 1))->copies, nodes, count))
+               all_equal(counts_of(allocator, ids_at(sorter->tie_breaks, sorts - 1))->copies, nodes, count))
             sorts--;
     if (sorts == 0) {
         for (uint32_t i = 0; i < count; i++)

@@ -30,7 +30,7 @@ WIDEST_VECTORS static float measure_in_lanes(const Ranking *ranking, const Scale
         least[lane] = INFINITY;
         most[lane] = -INFINITY;
     }
-    const int32_t *copies = scale->model->copies;
+    const int32_t *copies = scale->counts->copies;
     for (size_t first = 0; first < ranking->nodes; first += NODE_BLOCK) {
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < NODE_BLOCK; lane++) {
@@ -72,7 +72,7 @@ static Extremes share_terms(const Ranking *ranking)
 
 static const Scale *scale_for(Ranking *ranking, DataId index)
 {
-    ranking->scale.model = index_model(ranking->allocator, index);
+    ranking->scale.counts = counts_of(ranking->allocator, index);
     ranking->scale.index_mean = index_mean(ranking->allocator, index);
     return &ranking->scale;
 }
@@ -86,7 +86,7 @@ static Bound bound_for(Ranking *ranking, DataId index, Extremes totals)
         const Scale *scale = scale_for(ranking, index);
         Extremes terms = { INFINITY, -INFINITY };
         for (uint32_t i = 0; i < allocator->nodes->len; i++)
-            widen(&terms, index_term(scale, model->copies[ids_at(allocator->nodes, i)]));
+            widen(&terms, index_term(scale, scale->counts->copies[ids_at(allocator->nodes, i)]));
         model->terms = terms;
         model->terms_epoch = allocator->balancer->epoch;
     }

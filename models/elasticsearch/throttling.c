@@ -36,6 +36,12 @@ bool deciders_has_outgoing_slot(const Allocator *allocator, const Entry *entry)
     return deciders_node_can_send(allocator, primary->node);
 }
 
+bool deciders_throttle_everywhere(const Allocator *allocator, const Entry *entry)
+{
+    return !deciders_has_outgoing_slot(allocator, entry) ||
+           concurrent_recoveries_allocate(allocator, entry, ID_NONE, NULL) != YES;
+}
+
 const char *deciders_throttling_setting(const Allocator *allocator, const Entry *entry)
 {
     const ClusterSettings *settings = &allocator->settings;

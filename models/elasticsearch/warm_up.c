@@ -1,6 +1,7 @@
 #include "models/elasticsearch/warm_up.h"
 
 #include "models/cluster/data.h"
+#include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/indices.h"
 #include "models/elasticsearch/reroute.h"
 #include "models/elasticsearch/routing.h"
@@ -26,11 +27,23 @@ static void place_as_given(Allocator *allocator, DataId id)
     }
 }
 
+static void forget_calm_nodes(Allocator *allocator)
+{
+    GArray *stirred = allocator->stirred;
+    for (uint32_t i = stirred->len; i-- > 0;) {
+        Member *member = member_at(allocator, ids_at(stirred, i));
+        member->stirred = member->busy->len > 0 || balancer_suspects_node(allocator, ids_at(stirred, i));
+        if (!member->stirred)
+            g_array_remove_index_fast(stirred, i);
+    }
+}
+
 static void settle(Allocator *allocator)
 {
     uint64_t last = allocator->decisions + MOST_CHANGES_PER_COPY * (uint64_t)allocator->wanted_copies;
     while (allocator->decisions <= last) {
         snapshot_take(allocator);
+        forget_calm_nodes(allocator);
         reroute_now(allocator);
         if (allocator->recovered->len == 0)
             return;
@@ -54,6 +67,8 @@ void warm_up(Allocator *allocator)
         }
     }
     allocator->placing = true;
+    for (uint32_t i = 0; i < allocator->nodes->len; i++)
+        node_stir(allocator, ids_at(allocator->nodes, i));
     for (DataId id = 0; id < count; id++) {
         if (!has_placement(allocator, id)) {
             indices_created(allocator, id);

@@ -4,18 +4,10 @@
 #include "models/elasticsearch/snapshot.h"
 #include "models/elasticsearch/sorter.h"
 
-static void clear_index_model(void *item)
-{
-    IndexModel *model = item;
-    g_clear_pointer(&model->copies, g_free);
-    g_clear_pointer(&model->primaries, g_free);
-}
-
 Balancer *weights_new(void)
 {
     Balancer *balancer = g_new0(Balancer, 1);
     balancer->indices = g_array_new(FALSE, TRUE, sizeof(IndexModel));
-    g_array_set_clear_func(balancer->indices, clear_index_model);
     balancer->pretences = g_array_new(FALSE, FALSE, sizeof(Pretence));
     balancer->epoch = 1;
     balancer->sorter = sorter_new();
@@ -33,11 +25,6 @@ Balancer *weights_copy(const Allocator *allocator)
     balancer->total_copies = old->total_copies;
     balancer->epoch = old->epoch;
     g_array_append_vals(balancer->indices, old->indices->data, old->indices->len);
-    for (uint32_t i = 0; i < balancer->indices->len; i++) {
-        IndexModel *model = &g_array_index(balancer->indices, IndexModel, i);
-        model->copies = g_memdup2(model->copies, size);
-        model->primaries = g_memdup2(model->primaries, size);
-    }
     return balancer;
 }
 
@@ -58,7 +45,7 @@ void weights_free(Balancer *balancer)
     g_free(balancer);
 }
 
-int32_t *counts_widen(int32_t *counts, uint32_t old_room, uint32_t room)
+static int32_t *widen(int32_t *counts, uint32_t old_room, uint32_t room)
 {
     counts = g_renew(int32_t, counts, room + 1);
     for (uint32_t node = old_room; node < room; node++)
@@ -66,32 +53,17 @@ int32_t *counts_widen(int32_t *counts, uint32_t old_room, uint32_t room)
     return counts;
 }
 
-static void widen_index(const Allocator *allocator, DataId index, uint32_t old_room)
-{
-    IndexModel *model = index_model(allocator, index);
-    model->copies = counts_widen(model->copies, old_room, allocator->node_room);
-    model->primaries = counts_widen(model->primaries, old_room, allocator->node_room);
-}
-
 void weights_make_room(Allocator *allocator, uint32_t old_room)
 {
     Balancer *balancer = allocator->balancer;
-    balancer->copies = counts_widen(balancer->copies, old_room, allocator->node_room);
-    balancer->primaries = counts_widen(balancer->primaries, old_room, allocator->node_room);
+    balancer->copies = widen(balancer->copies, old_room, allocator->node_room);
+    balancer->primaries = widen(balancer->primaries, old_room, allocator->node_room);
     sorter_make_room(balancer->sorter, allocator->node_room);
-    for (uint32_t i = 0; i < allocator->index_order->len; i++)
-        widen_index(allocator, ids_at(allocator->index_order, i), old_room);
 }
 
-void weights_add_index(Allocator *allocator, DataId index)
+void weights_add_index(Allocator *allocator)
 {
     g_array_set_size(allocator->balancer->indices, allocator->indices->len);
-    widen_index(allocator, index, 0);
-}
-
-void weights_remove_index(Allocator *allocator, DataId index)
-{
-    clear_index_model(index_model(allocator, index));
 }
 
 void weights_reset(Allocator *allocator)
@@ -157,8 +129,9 @@ float weights_of_one_copy(const Allocator *allocator, DataId index)
     if (!allocator->balancer->bytes)
         return 1;
     Scale scale = weights_scale(allocator, index, FOR_MOVING);
-    return scale.shard_factor + scale.index_factor + scale.load_factor * (float)scale.model->write_load +
-           scale.bytes_factor * (float)scale.model->largest_bytes;
+    const IndexModel *model = index_model(allocator, index);
+    return scale.shard_factor + scale.index_factor + scale.load_factor * (float)model->write_load +
+           scale.bytes_factor * (float)model->largest_bytes;
 }
 
 void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int sign)
@@ -167,9 +140,12 @@ void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int si
     IndexModel *model = index_model(allocator, entry->index);
     balancer->total_copies += sign;
     balancer->copies[node] += sign;
-    model->copies[node] += sign;
     balancer->primaries[node] += entry->primary ? sign : 0;
-    model->primaries[node] += entry->primary ? sign : 0;
+    IndexCounts *counts = counts_if_kept(allocator->counts, entry->index);
+    if (counts) {
+        counts->copies[node] += sign;
+        counts->primaries[node] += entry->primary ? sign : 0;
+    }
     model->terms_epoch = 0;
     member_at(allocator, node)->holdings += (uint64_t)(int64_t)sign * index_at(allocator, entry->index)->fingerprint;
     if (balancer->bytes) {
@@ -229,7 +205,7 @@ Scale weights_scale(const Allocator *allocator, DataId id, Use use)
     float sum = (float)settings->balance_shard + (float)settings->balance_index + (float)settings->balance_load +
                 (float)settings->balance_bytes;
     Scale scale = { .balancer = allocator->balancer,
-                    .model = index_model(allocator, id),
+                    .counts = counts_of(allocator, id),
                     .shard_factor = (float)settings->balance_shard / sum,
                     .index_factor = (float)settings->balance_index / sum,
                     .load_factor = (float)settings->balance_load / sum,

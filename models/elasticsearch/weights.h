@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "models/elasticsearch/counts.h"
 #include "models/elasticsearch/hooks.h"
 
 typedef struct {
@@ -12,8 +13,7 @@ typedef struct {
 } Extremes;
 
 typedef struct {
-    int32_t *copies, *primaries; /* by node */
-    Extremes terms;              /* of index_term; they hold while `terms_epoch` is the balancer's */
+    Extremes terms; /* of index_term; they hold while `terms_epoch` is the balancer's */
     uint64_t terms_epoch;
     double write_load, largest_bytes; /* of one copy; see weights_add_sizes */
 } IndexModel;
@@ -39,7 +39,7 @@ struct Balancer {
 /* What the weights of one index need besides the counts. */
 typedef struct {
     const Balancer *balancer;
-    const IndexModel *model;
+    const IndexCounts *counts;
     float shard_factor, index_factor, load_factor, bytes_factor, mean, index_mean;
     /* A node at or past a cap gets a penalty. INT32_MAX: no such cap. */
     int32_t copies_cap, index_primaries_cap, primaries_cap;
@@ -57,10 +57,8 @@ enum { NODE_BLOCK = 16 };
 Balancer *weights_new(void);
 Balancer *weights_copy(const Allocator *allocator);
 void weights_free(Balancer *balancer);
-int32_t *counts_widen(int32_t *counts, uint32_t old_room, uint32_t room);
 void weights_make_room(Allocator *allocator, uint32_t old_room);
-void weights_add_index(Allocator *allocator, DataId index);
-void weights_remove_index(Allocator *allocator, DataId index);
+void weights_add_index(Allocator *allocator);
 /* Settings, members or an index's number of copies have changed. */
 void weights_reset(Allocator *allocator);
 
@@ -76,7 +74,7 @@ void weights_end_pretences(Allocator *allocator);
 /* Whether weights follow from the counts of copies alone. */
 bool weights_are_plain(const Allocator *allocator);
 
-/* Holds until the model's total of copies changes. */
+/* Holds until the model's total of copies changes, and no longer than the index's counts. */
 Scale weights_scale(const Allocator *allocator, DataId index, Use use);
 
 /* The weight of one copy of the index, which is the unit of the threshold. */
@@ -123,13 +121,13 @@ static inline float bytes_term(const Scale *scale, NodeId node)
 
 static inline float own_weight(const Scale *scale, NodeId node)
 {
-    float weight = total_term(scale, node) + index_term(scale, scale->model->copies[node]);
+    float weight = total_term(scale, node) + index_term(scale, scale->counts->copies[node]);
     if (G_LIKELY(scale->plain))
         return weight;
     if (scale->balancer->bytes)
         return weight + load_term(scale, node) + bytes_term(scale, node);
-    int64_t penalty = (scale->model->copies[node] >= scale->copies_cap ? INDEX_PENALTY : 0) +
-                      (scale->model->primaries[node] >= scale->index_primaries_cap ? INDEX_PENALTY : 0) +
+    int64_t penalty = (scale->counts->copies[node] >= scale->copies_cap ? INDEX_PENALTY : 0) +
+                      (scale->counts->primaries[node] >= scale->index_primaries_cap ? INDEX_PENALTY : 0) +
                       (scale->balancer->primaries[node] >= scale->primaries_cap ? scale->primaries_penalty : 0);
     return weight + (float)penalty;
 }
@@ -139,6 +137,6 @@ static inline float weight_of(const Scale *scale, NodeId node)
     float weight = own_weight(scale, node);
     if (G_LIKELY(!scale->hooked))
         return weight;
-    Weighing weighing = { node, scale->index, scale->balancer->copies[node], scale->model->copies[node], weight };
+    Weighing weighing = { node, scale->index, scale->balancer->copies[node], scale->counts->copies[node], weight };
     return scale->hooked->hooks->weigh(scale->hooked, weighing);
 }

@@ -115,6 +115,43 @@ Test(short_cuts, desired_balance)
     compare(on_version_8, 30, (Variant){ .balance = balance_as_version_8 }, (Variant){ .balance = balance_asking_all });
 }
 
+static void balance_as_profile(Allocator *allocator)
+{
+    (allocator->profile->is_version_8 ? balance_as_version_8 : balancer_run)(allocator);
+}
+
+static void compare_on_all_systems(void (*plain)(Allocator *))
+{
+    compare(random_scenario, 30, (Variant){ .balance = balance_as_profile }, (Variant){ .balance = plain });
+    compare(crowded_scenario, 30, (Variant){ .balance = balance_as_profile }, (Variant){ .balance = plain });
+    compare(on_version_8, 12, (Variant){ .balance = balance_as_profile }, (Variant){ .balance = plain });
+}
+
+/* This reroute and the next snapshot pass over no node. */
+static void balance_stirring_all(Allocator *allocator)
+{
+    for (uint32_t i = 0; i < allocator->nodes->len; i++)
+        node_stir(allocator, ids_at(allocator->nodes, i));
+    balance_as_profile(allocator);
+}
+
+Test(short_cuts, calm_nodes_before_time_0)
+{
+    compare_on_all_systems(balance_stirring_all);
+}
+
+static void balance_with_room_for_one_index(Allocator *allocator)
+{
+    counts_forget_all(allocator->counts);
+    allocator->counts->most_bytes = 1;
+    balance_as_profile(allocator);
+}
+
+Test(short_cuts, counts_that_are_not_kept)
+{
+    compare_on_all_systems(balance_with_room_for_one_index);
+}
+
 /* The plain balancer weighs no sizes, so here the ranking is held against spreads measured one by one. */
 static void check_ranking(Allocator *allocator)
 {
