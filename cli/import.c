@@ -8,6 +8,9 @@
 #include "models/systems.h"
 #include "sim/units.h"
 
+#define DRAFT "the imported scenario"
+#define ENTRY "  - name: "
+
 typedef struct {
     char **inputs;
     char *output, *system, *bytes, *interval, *ca_file, *cert_file, *key_file, *timeout;
@@ -99,14 +102,30 @@ static bool write_output(const ImportFlags *flags, const char *text, GError **er
             place_fail((Place){ .file = flags->output }, error, "nothing was written: %s", cause->message));
 }
 
+/* The user never sees the text that the loader's error points into, so its entry is named instead. */
+static bool refuse_scenario(const char *text, const char *message, GError **error)
+{
+    char *cause = NULL;
+    guint64 number = g_str_has_prefix(message, DRAFT ":") ? g_ascii_strtoull(message + sizeof DRAFT, &cause, 10) : 0;
+    const char *entry = NULL;
+    for (const char *line = text; number > 0 && *line; number--, line = strchr(line, '\n') + 1)
+        entry = g_str_has_prefix(line, ENTRY) ? line + strlen(ENTRY) : *line == ' ' ? entry : NULL;
+    return place_fail((Place){ .file = "import" }, error, "the dumps make no valid scenario: %.*s%s%s",
+                      entry ? (int)strcspn(entry, "\n") : 0, entry ? entry : "", entry ? ": " : "",
+                      cause ? strchr(cause, ' ') + 1 : message);
+}
+
 static bool save(const Picture *picture, const char *body, const ImportFlags *flags, GError **error)
 {
     g_autofree char *first_line = seal(body, strlen(body));
     g_autofree char *text = g_strconcat(first_line, body, NULL);
     const char *path = flags->output;
+    g_autoptr(GError) cause = NULL;
     g_autoptr(Scenario) scenario =
-        scenario_parse(text, strlen(text), "the imported scenario", &(ScenarioOptions){ .systems = systems }, error);
-    if (!scenario || (path && !write_output(flags, text, error)))
+        scenario_parse(text, strlen(text), DRAFT, &(ScenarioOptions){ .systems = systems }, &cause);
+    if (!scenario)
+        return refuse_scenario(text, cause->message, error);
+    if (path && !write_output(flags, text, error))
         return false;
     print_remarks("found", picture->facts);
     print_remarks("assumed", picture->assumptions);

@@ -78,11 +78,22 @@ static void print_help(const char *text)
         exit(STATUS_FAULT);
 }
 
+/* GLib would abort. */
+static void end_without_memory(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (strstr(message, "failed to allocate")) {
+        fputs("out of memory\n", stderr);
+        _exit(STATUS_FAULT);
+    }
+    g_log_default_handler(domain, level, message, data);
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     signal(SIGPIPE, SIG_DFL); /* a closed pipe ends us quietly, even if the parent ignores the signal */
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is a write error like any other */
     g_set_print_handler(print_help);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
     /* A closed standard stream stays unwritable, but none of our files may take its number. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)

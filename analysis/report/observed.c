@@ -126,9 +126,11 @@ Observed *observed_read(const char *path, const char *start, const Record *recor
     g_autoptr(Observed) observed = g_new0(Observed, 1);
     Arena *arena = observed->arena = arena_new();
     g_autoptr(GString) text = file_read(path, (Place){ 0 }, error);
+    if (!text)
+        return NULL;
+    recording_decode(text);
     const Recording *recording =
-        text ? recording_parse(arena, text->str, text->len, path, start, (Place){ .file = "--observed-start" }, error)
-             : NULL;
+        recording_parse(arena, text->str, text->len, path, start, (Place){ .file = "--observed-start" }, error);
     if (!recording)
         return NULL;
     if (recording->count > OBSERVED_MOST_SERIES) {

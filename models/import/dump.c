@@ -1,3 +1,4 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memmem
 #include "models/import/dump.h"
 
 #include <errno.h>
@@ -9,8 +10,8 @@ Place dump_place(const Dump *dump, const char *at)
 {
     Place place = { dump->name, 1, 1 };
     for (const char *c = dump->text; c < at; c++) {
-        place.line += *c == '\n';
-        place.column = *c == '\n' ? 1 : place.column + 1;
+        place.line += *c == '\n' && place.line < G_MAXINT;
+        place.column = *c == '\n' ? 1 : place.column + (place.column < G_MAXINT);
     }
     return place;
 }
@@ -56,7 +57,7 @@ static bool refuse_json(const Dump *dump, const char *at, const char *cause, boo
 json_t *dump_parse_json(const Dump *dump, const char **at, GError **error)
 {
     const size_t flags = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES;
-    size_t length = (size_t)(dump->text + dump->length - *at);
+    size_t length = MIN((size_t)(dump->text + dump->length - *at), G_MAXINT / 2 + 1); /* Jansson counts in int */
     json_error_t fault;
     errno = 0;
     json_t *json = json_loadb(*at, length, flags, &fault);
@@ -126,11 +127,15 @@ bool dump_each_item(const Dump *dump, const char **at, DumpItem *read, void *con
     return expect(dump, at, ']', error);
 }
 
-size_t dump_count(const Dump *dump, const char *part)
+const char *dump_find(const Dump *dump, const char *at, const char *part)
 {
-    size_t count = 0, length = strlen(part);
-    const char *end = dump->text + dump->length;
-    for (const char *at = dump->text; (at = memchr(at, *part, (size_t)(end - at))); at++)
-        count += (size_t)(end - at) >= length && memcmp(at, part, length) == 0;
+    return memmem(at, (size_t)(dump->text + dump->length - at), part, strlen(part));
+}
+
+size_t dump_count(const Dump *dump, const char *part, size_t most)
+{
+    size_t count = 0;
+    for (const char *at = dump->text; count <= most && (at = dump_find(dump, at, part)); at++)
+        count++;
     return count;
 }

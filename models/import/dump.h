@@ -14,8 +14,10 @@ typedef struct {
 
 /* The file and line of a byte of the text. */
 Place dump_place(const Dump *dump, const char *at);
-/* How often `part` stands in the text: a limit is checked by it long before the text is parsed. */
-size_t dump_count(const Dump *dump, const char *part);
+/* Where `part` next stands, from `at` on, or NULL. */
+const char *dump_find(const Dump *dump, const char *at, const char *part);
+/* How often it stands in the text, but no more than `most` + 1. */
+size_t dump_count(const Dump *dump, const char *part, size_t most);
 /* Moves to the next character that is not a space, and returns it; 0 at the end. */
 int dump_peek(const Dump *dump, const char **at);
 /* Parses the one value that starts at `*at`, and moves past it. The error tells a truncated file from a broken one. */

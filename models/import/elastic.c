@@ -241,14 +241,14 @@ static bool finish(void *state, GError **error)
 }
 
 static const DumpReader readers[] = {
-    { true, elastic_knows_statistics, elastic_read_statistics },
-    { true, elastic_knows_json_table, elastic_read_table },
-    { false, elastic_knows_text_table, elastic_read_table },
-    { false, elastic_knows_version, elastic_read_version },
-    { false, elastic_knows_state, elastic_read_state },
-    { false, elastic_knows_nodes, elastic_read_nodes },
-    { false, elastic_knows_cluster_settings, elastic_read_cluster_settings },
-    { false, elastic_knows_index_settings, elastic_read_index_settings },
+    { elastic_knows_statistics, elastic_read_statistics, .streams = true },
+    { elastic_knows_json_table, elastic_read_table, .check_size = elastic_check_table_size, .streams = true },
+    { elastic_knows_text_table, elastic_read_table, .check_size = elastic_check_table_size },
+    { elastic_knows_version, .read = elastic_read_version },
+    { elastic_knows_state, .read = elastic_read_state },
+    { elastic_knows_nodes, .read = elastic_read_nodes },
+    { elastic_knows_cluster_settings, .read = elastic_read_cluster_settings },
+    { elastic_knows_index_settings, .read = elastic_read_index_settings },
 };
 
 const DumpFamily elastic_family = {

@@ -5,7 +5,7 @@
 #include "models/import/reader.h"
 
 /* More would not fit a scenario. */
-enum { ELASTIC_MAX_COPIES = 5000000 };
+enum { ELASTIC_MAX_COPIES = 60000000 };
 
 /* Where files differ, the higher rank counts, and then the later file. */
 typedef enum { RANK_MENTION, RANK_ROUNDED, RANK_EXACT } Rank;
@@ -97,8 +97,12 @@ typedef bool DumpKnows(const Dump *dump);
 typedef bool DumpRead(void *state, const Dump *dump, GError **error);
 DumpKnows elastic_knows_json_table, elastic_knows_text_table, elastic_knows_version, elastic_knows_nodes,
     elastic_knows_state, elastic_knows_statistics, elastic_knows_cluster_settings, elastic_knows_index_settings;
+bool elastic_check_table_size(const Dump *dump, GError **error);
 DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_read_state, elastic_read_statistics,
     elastic_read_cluster_settings, elastic_read_index_settings;
+
+/* elastic_census.c: at least so many shards and indices are in that many rows of _cat/shards. */
+PlacedCounts elastic_census(const Dump *dump, size_t rows);
 
 /* Drawing the picture, in this order. */
 const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */

@@ -16,7 +16,8 @@ typedef struct {
     const Listing *listing;
     GPtrArray *spans; /* for each listing, index name -> Span */
     unsigned states[COPY_STATES], unsized, capped, unlisted;
-    size_t shards, values;
+    size_t shards;
+    PlacedCounts placed;
     bool rounded;
 } Drawing;
 
@@ -187,8 +188,12 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
                      "%s lists fewer copies of %s than its settings ask for: it is truncated, or from another moment",
                      drawing->listing->file, index->name);
     drawing->capped += copies > SCENARIO_MAX_COPIES;
-    drawing->values += span ? VALUES_OF_AN_INDEX + (size_t)shards * (2 + MIN(copies, SCENARIO_MAX_COPIES)) : 0;
-    if (span && !picture_check_values((double)drawing->values, drawing->listing->file, error))
+    if (span) {
+        drawing->placed.data_sets++;
+        drawing->placed.shards += shards;
+        drawing->placed.copies += shards * MIN(copies, SCENARIO_MAX_COPIES);
+    }
+    if (span && !picture_check_placed(drawing->placed, drawing->listing->file, error))
         return false;
     index->data =
         picture_add_data(picture, picture_alias(picture, "index", index->name), MIN(copies, SCENARIO_MAX_COPIES));

@@ -87,7 +87,7 @@ bool elastic_invent_indices(Elastic *elastic, GError **error)
         most = fmax(most, g_array_index(elastic->nodes, Sighting, i).copies);
     }
     /* Each copy of the fullest node will be of another index. */
-    if (!picture_check_values(copies + fmax(copies, 2 * most) + VALUES_OF_AN_INDEX * most, elastic->file, error))
+    if (!picture_check_placed((PlacedCounts){ most, fmax(copies / 2, most), copies }, elastic->file, error))
         return false;
     if (most > MOST_COPIES_ON_A_NODE)
         return place_fail((Place){ .file = elastic->file }, error,

@@ -365,11 +365,12 @@ static bool has_loose_shards(const Dump *dump)
            g_regex_match_simple("^(?=(.*\\s)?[pr](\\s|$))(.*\\s)?(STARTED|UNASSIGNED)\\b", start, G_REGEX_MULTILINE, 0);
 }
 
-/* Counting takes a small part of the time that reading would. */
-static bool check_shard_count(const Dump *dump, GError **error)
+bool elastic_check_table_size(const Dump *dump, GError **error)
 {
-    size_t primaries = dump_count(dump, dump->json_start ? "\"p\"" : " p ");
-    return picture_check_values((double)(dump_count(dump, "STARTED") + 2 * primaries), dump->name, error);
+    const Table *table = find_table(dump);
+    size_t rows = 0;
+    return !table || (table_count_rows(&table->kind, dump, &rows, error) &&
+                      (table != &tables[0] || picture_check_placed(elastic_census(dump, rows), dump->name, error)));
 }
 
 bool elastic_knows_json_table(const Dump *dump)
@@ -393,15 +394,17 @@ bool elastic_read_table(void *state, const Dump *dump, GError **error)
             "these are not the default columns of _cat/shards, between spaces; ask for its header (?v), and for index, "
             "shard, prirep and node");
     const TableKind *kind = &reading.table->kind;
-    int passed_over = 0;
-    if ((reading.table == &tables[0] && !check_shard_count(dump, error)) ||
-        !table_read(kind, dump, take_row, &reading, &passed_over, error))
+    TableOddities oddities = { 0 };
+    if (!table_read(kind, dump, take_row, &reading, &oddities, error))
         return false;
     if (!dump->json_start && !g_ascii_isspace(dump->text[dump->length - 1]))
         picture_note(reading.elastic->picture, "%s lacks its last line break: check that it is not truncated",
                      dump->name);
-    if (passed_over > 0)
+    if (oddities.passed_over > 0)
         picture_note(reading.elastic->picture, "%s: lines that are not rows of %s, and were passed over: %d",
-                     dump->name, kind->name, passed_over);
+                     dump->name, kind->name, oddities.passed_over);
+    if (oddities.doubtful_line > 0)
+        picture_note(reading.elastic->picture, "%s:%d: this is taken for a row of %s; remove it if it is a remark",
+                     dump->name, oddities.doubtful_line, kind->name);
     return check_unit(reading.elastic, place, reading.bare_bytes < reading.documents, error);
 }

@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "models/import/reader.h"
+#include "models/scenario/files.h"
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
 
-enum { MOST_NAMED = 8, ERROR_BYTES = 4096 };
+enum { MOST_NAMED = 8, ERROR_BYTES = 4096, HEAD_BYTES = 4 << 20 };
 
 typedef struct {
     SourceSink sink;
@@ -96,7 +97,7 @@ static bool hand_over(Import *import, const DumpFamily *family, const DumpReader
         return place_fail((Place){ .file = dump->name }, error,
                           "the files are from two different clusters: this is of %s, and %s is of %s", family->name,
                           import->first_file, import->family->name);
-    return reader->read(import->state, dump, error);
+    return (!reader->check_size || reader->check_size(dump, error)) && reader->read(import->state, dump, error);
 }
 
 static bool read_text(Import *import, Dump *dump, GError **error)
@@ -131,11 +132,16 @@ static const struct {
       "(?:\r|^)(?: *+[\\d.]++[kMGTP]? ){8}(?: *+[-\\d:]{7,8}+ ){3}[ \\d.kMGTP]{5}(?:\r?\n(?![^\r]*+\r[ \\d]{3} ))?" },
 };
 
+static bool has_litter(const Dump *dump, size_t kind)
+{
+    return g_strstr_len(dump->text, (gssize)MIN(dump->length, ERROR_BYTES), litter[kind].sign);
+}
+
 static bool read_tidied(Import *import, Dump *dump, GError **error)
 {
     g_autofree char *tidied = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(litter); i++) {
-        if (!g_strstr_len(dump->text, (gssize)MIN(dump->length, ERROR_BYTES), litter[i].sign))
+        if (!has_litter(dump, i))
             continue;
         g_autoptr(GRegex) regex =
             g_regex_new(litter[i].pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
@@ -149,24 +155,56 @@ static bool read_tidied(Import *import, Dump *dump, GError **error)
     return read_text(import, dump, error);
 }
 
+static Dump without_mark(const char *name, const char *bytes, size_t length)
+{
+    size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return (Dump){ .name = name, .text = bytes + mark, .length = length - mark };
+}
+
+/* It is known by its start, as even checking its encoding takes seconds. */
+static bool check_large(Dump dump, GError **error)
+{
+    Dump head = dump;
+    const char *valid_end = NULL;
+    g_utf8_validate_len(dump.text, HEAD_BYTES, &valid_end);
+    head.length = (size_t)(valid_end - dump.text);
+    dump.json_start = head.json_start = dump_find_json(&head);
+    bool is_plain = head.length > HEAD_BYTES - strlen("\U00010000");
+    for (size_t i = 0; i < G_N_ELEMENTS(litter); i++)
+        is_plain &= !has_litter(&dump, i);
+    const DumpReader *reader =
+        is_plain ? find_reader(&head, head.json_start != NULL, &(const DumpFamily *){ NULL }) : NULL;
+    if (reader && reader->check_size)
+        return reader->check_size(&dump, error);
+    return place_fail(
+        (Place){ .file = dump.name }, error,
+        "the file is larger than the limit of %zu GiB; only a table or a list of regions may be, in plain "
+        "UTF-8",
+        SOURCE_MAX_FILE_BYTES >> 30);
+}
+
 static bool take(SourceSink *sink, const char *name, const char *bytes, size_t length, GError **error)
 {
     Import *import = (Import *)sink;
     if (length == 0)
         return refuse_or_skip(import, name, "the file is empty", error);
-    g_autofree char *converted = NULL;
-    if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
-        converted = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+    if (without_mark(name, bytes, length).length > SOURCE_MAX_FILE_BYTES &&
+        !check_large(without_mark(name, bytes, length), error))
+        return false;
+    size_t converted_length = 0;
+    g_autofree char *converted = file_text_of_utf16(bytes, length, &converted_length);
+    if (converted) {
         bytes = converted;
+        length = converted_length;
     }
-    if (!bytes || !g_utf8_validate_len(bytes, length, NULL))
+    if (!g_utf8_validate_len(bytes, length, NULL))
         return refuse_or_skip(import, name,
-                              bytes && source_is_archive(bytes, length)
+                              source_is_archive(bytes, length)
                                   ? "an archive inside a folder or archive is not opened"
                                   : "it is not text in UTF-8, or in UTF-16 with a byte-order mark",
                               error);
-    size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    return read_tidied(import, &(Dump){ .name = name, .text = bytes + mark, .length = length - mark }, error);
+    Dump dump = without_mark(name, bytes, length);
+    return read_tidied(import, &dump, error);
 }
 
 bool import_read(const char *const *inputs, const SourceOptions *options, Picture *picture, GError **error)

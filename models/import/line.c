@@ -137,11 +137,13 @@ bool line_is_prompt(const Line *line)
     for (int i = 0; i < line->count; i++)
         if (strstr(line->words[i].text, "_cat/"))
             return true;
-    const char *first = line->words[0].text;
-    if (g_str_equal(first, "$") || g_str_equal(first, "%"))
+    /* Python's environments put "(name)" first. */
+    int start = line->count > 1 && *line->words[0].text == '(' && g_str_has_suffix(line->words[0].text, ")");
+    const char *first = line->words[start].text;
+    if (cell_is_one_of("$ % ➜ ❯", first))
         return true;
     bool names_place = strpbrk(first, "@\\") || g_str_equal(first, "PS");
-    for (int i = 0; names_place && i < MIN(line->count, MOST_PROMPT_WORDS); i++)
+    for (int i = start; names_place && i < MIN(line->count, start + MOST_PROMPT_WORDS); i++)
         if (ends_prompt(line->words[i].text))
             return true;
     return false;

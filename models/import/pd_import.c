@@ -97,13 +97,15 @@ static bool finish(void *state, GError **error)
         return false;
     pd_draw_tables(import);
     pd_draw_disks(import);
-    return true;
+    return picture_check_placed(picture_count_placed(import->picture), "import", error);
 }
 
 static const DumpReader readers[] = {
-    { true, pd_knows_regions, pd_read_regions }, { false, pd_knows_stores, pd_read_stores },
-    { false, pd_knows_config, pd_read_config },  { false, pd_knows_limits, pd_read_limits },
-    { false, pd_knows_rules, pd_read_rules },
+    { pd_knows_regions, pd_read_regions, .check_size = pd_check_region_count, .streams = true },
+    { pd_knows_stores, .read = pd_read_stores },
+    { pd_knows_config, .read = pd_read_config },
+    { pd_knows_limits, .read = pd_read_limits },
+    { pd_knows_rules, .read = pd_read_rules },
 };
 
 const DumpFamily pd_family = { "PD", readers, G_N_ELEMENTS(readers), start, finish, free_import };

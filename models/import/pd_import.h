@@ -5,6 +5,10 @@
 
 #define PD_FORMULA_KEY "schedule.region-score-formula-version"
 
+/* TiDB's keys are "t" and the table's id with its sign bit flipped, in groups of 8 bytes that each end with FF. */
+#define TABLE_KEY_START "7480"
+enum { TABLE_KEY_DIGITS = 20 };
+
 /* A figure that the dump lacks is NAN. */
 typedef struct {
     uint64_t id;
@@ -64,6 +68,7 @@ void pd_draw_disks(PdImport *import);
 
 /* pd_regions.c */
 bool pd_knows_regions(const Dump *dump);
+bool pd_check_region_count(const Dump *dump, GError **error);
 bool pd_read_regions(void *state, const Dump *dump, GError **error);
 const char *pd_keep_key(PdImport *import, const char *key);
 /* Sorts them by key, and keeps one of each id. */

@@ -133,7 +133,7 @@ bool pd_invent_regions(PdImport *import, GError **error)
     if (peers == 0)
         return true;
     double regions = fmax(ceil(peers / count_copies(import)), most);
-    if (!picture_check_values(peers + 2 * regions, import->store_file, error))
+    if (!picture_check_placed((PlacedCounts){ 1, regions, peers }, import->store_file, error))
         return false;
     g_autofree Holder **slots = g_new0(Holder *, (size_t)peers);
     Layout layout = { slots, .regions = (uint32_t)regions };

@@ -116,16 +116,40 @@ static const char *next_document(const char *at, const char *end)
     return at;
 }
 
+/* The part of a key that tells its table, or "" if it is of none. */
+static void copy_table_key(const Dump *dump, const char *at, char key[TABLE_KEY_DIGITS + 1])
+{
+    const char *end = dump->text + dump->length;
+    while (at < end && strchr(" :\"", *at))
+        at++;
+    bool has_table = end - at >= TABLE_KEY_DIGITS && memcmp(at, TABLE_KEY_START, strlen(TABLE_KEY_START)) == 0;
+    memcpy(key, at, has_table ? TABLE_KEY_DIGITS : 0);
+}
+
+bool pd_check_region_count(const Dump *dump, GError **error)
+{
+    static const char start[] = "start_key\"";
+    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    PlacedCounts counts = { 0 };
+    for (const char *at = dump->text; picture_can_place(counts) && (at = dump_find(dump, at, start)); at++) {
+        char key[TABLE_KEY_DIGITS + 1] = "";
+        copy_table_key(dump, at + strlen(start), key);
+        if (!g_hash_table_contains(tables, key))
+            g_hash_table_add(tables, g_strdup(key));
+        counts = (PlacedCounts){ g_hash_table_size(tables), counts.shards + 1, counts.shards + 1 };
+    }
+    /* A region names its leader's store twice. */
+    if (picture_can_place(counts))
+        counts.copies = (double)dump_count(dump, "store_id\"", G_MAXINT) - counts.shards;
+    return picture_check_placed(counts, dump->name, error);
+}
+
 /* `region scan` prints several documents in a row. */
 bool pd_read_regions(void *state, const Dump *dump, GError **error)
 {
     PdImport *import = state;
     if (!import->region_file)
         import->region_file = picture_keep(import->picture, dump->name);
-    /* A region names its leader's store twice. */
-    if (!picture_check_values((double)(dump_count(dump, "store_id\"") + dump_count(dump, "start_key\"")), dump->name,
-                              error))
-        return false;
     const char *end = dump->text + dump->length;
     for (const char *at = dump->json_start; at; at = next_document(at, end)) {
         Form form = form_at(at, end);

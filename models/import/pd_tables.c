@@ -16,10 +16,10 @@ typedef struct {
     bool has_load;
 } Drawing;
 
-/* TiDB's keys are "t" and the id with its sign bit flipped, in groups of 8 bytes that each end with FF. 0: no table. */
+/* 0: no table. */
 static uint64_t table_of(const char *key)
 {
-    if (!g_str_has_prefix(key, "7480") || strspn(key, "0123456789ABCDEF") < 20)
+    if (!g_str_has_prefix(key, TABLE_KEY_START) || strspn(key, "0123456789ABCDEF") < TABLE_KEY_DIGITS)
         return 0;
     char digits[15] = "";
     memcpy(digits, key + 4, 12);

@@ -107,13 +107,34 @@ const char *picture_alias(Picture *picture, const char *kind, const char *name)
     return alias;
 }
 
-bool picture_check_values(double values, const char *file, GError **error)
+PlacedCounts picture_count_placed(const Picture *picture)
 {
-    return values <= TREE_MAX_VALUES ||
+    PlacedCounts counts = { 0 };
+    for (unsigned i = 0; i < picture->data->len; i++) {
+        const PictureData *data = picture->data->pdata[i];
+        counts.data_sets += data->placement->len > 0;
+        counts.shards += data->placement->len > 0 ? data->sizes_bytes->len : 0;
+        for (unsigned k = 0; k < data->placement->len; k++)
+            counts.copies += !data->rules_give_copies || g_array_index(data->placement, int, k) != PICTURE_NO_NODE;
+    }
+    return counts;
+}
+
+/* What each takes of a scenario's limits on text and memory, counted in copies. */
+enum { SHARD_COST = 3, DATA_SET_COST = 75, MOST_COST = 68000000 };
+
+bool picture_can_place(PlacedCounts counts)
+{
+    return counts.copies + SHARD_COST * counts.shards + DATA_SET_COST * counts.data_sets <= MOST_COST;
+}
+
+bool picture_check_placed(PlacedCounts counts, const char *file, GError **error)
+{
+    return picture_can_place(counts) ||
            place_fail((Place){ .file = file }, error,
-                      "past the limit of what a scenario can place: %d shards of two copies, or %d of three; "
-                      "fewer in small indices",
-                      TREE_MAX_VALUES / 4, TREE_MAX_VALUES / 5);
+                      "past the limit of what a scenario can place: the copies, plus %d for each shard and %d for each "
+                      "index or table, may come to %d",
+                      SHARD_COST, DATA_SET_COST, MOST_COST);
 }
 
 #define DEFINE_REMARK(function, list)                                                                                  \

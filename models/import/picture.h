@@ -60,9 +60,13 @@ void picture_fact(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3)
 void picture_assume(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void picture_note(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-enum { VALUES_OF_AN_INDEX = 10 }; /* at least: its five keys and their values */
-/* Fails if a scenario cannot hold so many values. A placed shard takes two, and one for each copy. */
-bool picture_check_values(double values, const char *file, GError **error);
+typedef struct {
+    double data_sets, shards, copies;
+} PlacedCounts;
+
+PlacedCounts picture_count_placed(const Picture *picture);
+bool picture_can_place(PlacedCounts counts);
+bool picture_check_placed(PlacedCounts counts, const char *file, GError **error);
 
 /* The scenario. It adds the counts of nodes, shards and copies, and the assumptions about hardware. */
 char *picture_to_yaml(Picture *picture, const System *const *systems);

@@ -6,10 +6,13 @@
 #include "models/import/picture.h"
 
 typedef struct {
-    bool streams; /* it is asked before any JSON is parsed, and parses for itself */
     bool (*knows)(const Dump *dump);
     /* The dump is gone afterwards: keep copies, or references to its JSON. */
     bool (*read)(void *state, const Dump *dump, GError **error);
+    /* Counts in a small part of the time that reading takes; only the text's start is known to be UTF-8. Without it, a
+     * dump may not be past SOURCE_MAX_FILE_BYTES. */
+    bool (*check_size)(const Dump *dump, GError **error);
+    bool streams; /* it is asked before any JSON is parsed, and parses for itself */
 } DumpReader;
 
 typedef struct {

@@ -35,7 +35,7 @@ bool source_is_archive(const char *bytes, size_t length)
 static bool refuse_size(const char *name, GError **error)
 {
     return place_fail((Place){ .file = name }, error, "the file is larger than the limit of %zu GiB",
-                      SOURCE_MAX_FILE_BYTES >> 30);
+                      SOURCE_MAX_MAPPED_BYTES >> 30);
 }
 
 static bool refuse_unreadable(const char *name, GError **error)
@@ -43,9 +43,27 @@ static bool refuse_unreadable(const char *name, GError **error)
     return place_fail((Place){ .file = name }, error, "cannot read it: %s", g_strerror(errno));
 }
 
+static bool pass_on(const char *name, const char *bytes, size_t length, bool unpacks, SourceSink *sink, GError **error)
+{
+    if (!unpacks || !source_is_archive(bytes, length))
+        return sink->take(sink, name, bytes, length, error);
+    const Unpacker *unpacker = module_symbol("archive", UNPACKER_SYMBOL, "libarchive", error);
+    return unpacker && unpacker->unpack(name, bytes, length, sink, INPUT_ERROR, error);
+}
+
+/* The system can take a mapped file's memory back. */
+static bool read_mapped(int stream, const char *name, bool unpacks, SourceSink *sink, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(stream, FALSE, NULL);
+    return file ? pass_on(name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), unpacks, sink, error)
+                : place_fail((Place){ .file = name }, error, "it does not fit in memory");
+}
+
 /* `size` is 0 for a pipe, whose length shows only at its end. Room that stays unused costs no memory. */
 static bool read_stream(int stream, size_t size, const char *name, bool unpacks, SourceSink *sink, GError **error)
 {
+    if (size > SOURCE_MAX_PIPED_BYTES)
+        return read_mapped(stream, name, unpacks, sink, error);
     size_t room = size > 0 ? size + 1 : SOURCE_MAX_PIPED_BYTES, length = 0;
     g_autofree char *bytes = g_try_malloc(room);
     if (!bytes)
@@ -62,10 +80,7 @@ static bool read_stream(int stream, size_t size, const char *name, bool unpacks,
                           SOURCE_MAX_PIPED_BYTES >> 20);
     if (size == 0 && length > 0)
         bytes = g_realloc(bytes, length);
-    if (!unpacks || !source_is_archive(bytes, length))
-        return sink->take(sink, name, bytes, length, error);
-    const Unpacker *unpacker = module_symbol("archive", UNPACKER_SYMBOL, "libarchive", error);
-    return unpacker && unpacker->unpack(name, bytes, length, sink, INPUT_ERROR, error);
+    return pass_on(name, bytes, length, unpacks, sink, error);
 }
 
 /* A named pipe that nothing writes to would block for ever; after a wait it reads as empty. */
@@ -126,7 +141,7 @@ static bool read_path(Walk *walk, const char *path, int depth, GError **error)
     }
     if (depth > 0 && !S_ISREG(status.st_mode))
         return pass_over(walk, path, "not a plain file");
-    if ((size_t)status.st_size > SOURCE_MAX_FILE_BYTES)
+    if ((size_t)status.st_size > SOURCE_MAX_MAPPED_BYTES)
         return refuse_size(path, error);
     int stream = open_patiently(path);
     if (stream < 0)

@@ -4,6 +4,7 @@
 #include "models/scenario/place.h"
 
 #define SOURCE_MAX_FILE_BYTES ((size_t)1 << 30)
+#define SOURCE_MAX_MAPPED_BYTES ((size_t)16 << 30) /* for the dumps that list every shard */
 #define SOURCE_MAX_UNPACKED_BYTES ((size_t)4 << 30)
 #define SOURCE_MAX_PIPED_BYTES ((size_t)256 << 20)
 enum { SOURCE_MAX_FILES = 10000, SOURCE_MAX_DEPTH = 16 };

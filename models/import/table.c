@@ -21,12 +21,19 @@ bool table_is(const TableKind *kind, const Dump *dump)
     return dump->json_start ? table_json_is(kind, dump) : table_text_is(kind, dump);
 }
 
-bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, int *passed_over, GError **error)
+bool table_count_rows(const TableKind *kind, const Dump *dump, size_t *rows, GError **error)
 {
-    size_t rows = dump->json_start ? dump_count(dump, "{") : MAX(dump_count(dump, "\n"), dump_count(dump, "\r"));
-    if (rows > kind->most_rows)
-        return place_fail((Place){ .file = dump->name }, error, "its %zu rows are past the limit of %zu for %s", rows,
-                          kind->most_rows, kind->name);
+    size_t most = kind->most_rows;
+    *rows = dump_count(dump, dump->json_start ? "{" : "\n", most);
+    size_t returns = dump->json_start ? 0 : dump_count(dump, "\r", most);
+    *rows = MAX(*rows, returns);
+    return *rows <= most ||
+           place_fail((Place){ .file = dump->name }, error, "past the limit of %zu rows for %s", most, kind->name);
+}
+
+bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, TableOddities *oddities,
+                GError **error)
+{
     return dump->json_start ? table_json_read(kind, dump, take, context, error)
-                            : table_text_read(kind, dump, take, context, passed_over, error);
+                            : table_text_read(kind, dump, take, context, oddities, error);
 }

@@ -31,18 +31,24 @@ typedef struct {
     bool resembles_prose; /* a sentence with an address in it would fit its default layout */
 } TableKind;
 
+typedef struct {
+    int passed_over;   /* lines around the table that are not its rows */
+    int doubtful_line; /* the first that was taken for a row, but may be a remark; or 0 */
+} TableOddities;
+
 /* table.c */
 int table_find_column(const TableKind *kind, const char *name);
 /* `found` has a bit for each column. */
 bool table_has_keys(const TableKind *kind, unsigned found);
 bool table_is(const TableKind *kind, const Dump *dump);
-/* `passed_over` counts the lines around the table that are not its rows. */
-bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, int *passed_over,
+/* Counts lines or JSON objects, so there may be fewer. */
+bool table_count_rows(const TableKind *kind, const Dump *dump, size_t *rows, GError **error);
+bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, TableOddities *oddities,
                 GError **error);
 
 /* table_text.c */
 bool table_text_is(const TableKind *kind, const Dump *dump);
-bool table_text_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, int *passed_over,
+bool table_text_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, TableOddities *oddities,
                      GError **error);
 
 /* table_json.c */

@@ -218,13 +218,49 @@ typedef struct {
     Row row;
     int owners[LINE_MAX_WORDS];
     int aligned_rows, loose_rows;
+    bool has_wordy_row; /* one that reads as a sentence */
     RowTake *take;
     void *context;
-    int *passed_over;
+    TableOddities *oddities;
 } Reading;
+
+static bool has_only_words(const Layout *layout)
+{
+    for (int i = 0; i < layout->count; i++)
+        if (column_at(layout, i)->kind > CELL_TEXT)
+            return false;
+    return true;
+}
+
+static bool starts_with_name(const Line *line)
+{
+    const char *first = line->words[0].text;
+    return g_ascii_isalpha(*first) && strpbrk(first, G_CSET_DIGITS "-_") && !strchr(first, ' ');
+}
+
+/* Without it, the table's spaces may have been collapsed. */
+static bool has_padding(const Layout *layout)
+{
+    for (int i = 1; i < layout->count; i++)
+        if (layout->heads[i].start > layout->heads[i - 1].end + 1)
+            return true;
+    return false;
+}
+
+/* Where spaces were collapsed, only its first word sets a remark apart from the rows above. */
+static void note_doubt(Reading *reading)
+{
+    if (reading->has_wordy_row || !has_only_words(&reading->layout) || reading->line.separator ||
+        starts_with_name(&reading->line))
+        return;
+    reading->has_wordy_row = true;
+    if (reading->aligned_rows + reading->loose_rows > 1 && !has_padding(&reading->layout))
+        reading->oddities->doubtful_line = reading->line.number;
+}
 
 static bool take_line(Reading *reading, GError **error)
 {
+    note_doubt(reading);
     const Line *line = &reading->line;
     const int *owners = reading->owners, *columns = reading->layout.columns;
     Row row = reading->row;
@@ -275,37 +311,17 @@ static bool refuse_line(const Reading *reading, GError **error)
                       row->has_header ? "unedited, in a file of its own" : "with its header, by adding ?v");
 }
 
-static bool has_only_words(const Layout *layout)
-{
-    for (int i = 0; i < layout->count; i++)
-        if (column_at(layout, i)->kind > CELL_TEXT)
-            return false;
-    return true;
-}
-
-static bool starts_with_name(const Line *line)
-{
-    const char *first = line->words[0].text;
-    return g_ascii_isalpha(*first) && strpbrk(first, G_CSET_DIGITS "-_") && !strchr(first, ' ');
-}
-
-/* Any sentence fits columns of plain words, so only its place under the header tells a row, or a node's kind of name.
- */
+/* Any sentence fits columns of plain words: only its place under the header, or a node's name, tells a row. */
 static bool may_be_remark(const Reading *reading)
 {
     const Layout *layout = &reading->layout;
-    if (!has_only_words(layout) || reading->aligned_rows == 0 || reading->loose_rows > 0 ||
-        (reading->line.count == layout->count && starts_with_name(&reading->line)))
-        return false;
-    for (int i = 1; i < layout->count; i++)
-        if (layout->heads[i].start > layout->heads[i - 1].end + 1)
-            return true;
-    return false; /* its spaces may have been collapsed */
+    return has_only_words(layout) && has_padding(layout) && reading->aligned_rows > 0 && reading->loose_rows == 0 &&
+           !(reading->line.count == layout->count && starts_with_name(&reading->line));
 }
 
 static bool pass_over(Reading *reading)
 {
-    ++*reading->passed_over;
+    reading->oddities->passed_over++;
     return true;
 }
 
@@ -360,13 +376,13 @@ static bool read_line(Reading *reading, GError **error)
     return is_damaged ? refuse_line(reading, error) : pass_over(reading);
 }
 
-bool table_text_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, int *passed_over,
+bool table_text_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, TableOddities *oddities,
                      GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const Line first = { .rest = dump->text, .end = dump->text + dump->length, .text = text };
     Reading reading = {
-        .line = first, .row.place = { dump->name, 0, 1 }, .take = take, .context = context, .passed_over = passed_over
+        .line = first, .row.place = { dump->name, 0, 1 }, .take = take, .context = context, .oddities = oddities
     };
     Line *line = &reading.line;
     find_start(kind, line, &reading.layout, &reading.row.has_header);

@@ -1,11 +1,13 @@
 /* A picture -> a scenario. */
 #include "models/import/dump.h"
 #include "models/import/picture.h"
+#include "models/import/shard_text.h"
 #include "models/import/yaml_text.h"
 #include "models/scenario/catalogue.h"
 #include "sim/units.h"
 
-enum { NUMBERS_PER_LINE = 8 };
+/* Lists are easier to read than tables, so they are kept for as long as they load with ease. */
+enum { MOST_LIST_BYTES = 128 << 20 };
 
 typedef struct {
     Picture *picture;
@@ -13,6 +15,7 @@ typedef struct {
     GString *out;
     GHashTable *trials; /* a trial scenario or a setting's name -> whether it has an effect */
     Arena *arena;
+    bool writes_tables;
 } Writer;
 
 /* What stands before a setting in a trial scenario, for each place that has settings. */
@@ -122,18 +125,6 @@ static bool all_equal(const GArray *numbers)
     return true;
 }
 
-static void write_numbers(GString *out, const char *key, const GArray *numbers, unsigned count, bool whole)
-{
-    if (count == 0)
-        return;
-    g_string_append_printf(out, "    %s: %s", key, count > 1 ? "[" : "");
-    for (unsigned i = 0; i < count && out->len <= TREE_MAX_BYTES; i++) {
-        g_string_append(out, i == 0 ? "" : i % NUMBERS_PER_LINE ? ", " : ",\n      ");
-        g_string_append_printf(out, whole ? "%.0f" : "%.9g", g_array_index(numbers, double, i));
-    }
-    g_string_append(out, count > 1 ? "]\n" : "\n");
-}
-
 static void write_data(Writer *writer, const PictureData *data)
 {
     GString *out = writer->out;
@@ -141,28 +132,52 @@ static void write_data(Writer *writer, const PictureData *data)
     g_string_append_printf(out, "    shards: %u\n", data->sizes_bytes->len);
     if (!data->rules_give_copies)
         g_string_append_printf(out, "    copies: %u\n", data->copies);
-    bool has_one_size = data->placement->len == 0 && all_equal(data->sizes_bytes);
-    write_numbers(out, "shard_size", data->sizes_bytes, has_one_size ? 1 : data->sizes_bytes->len, true);
-    write_numbers(out, "compression", data->compression, data->compression->len, false);
+    bool is_placed = data->placement->len > 0, has_one_size = !is_placed && all_equal(data->sizes_bytes);
+    if (!is_placed || !writer->writes_tables)
+        shard_text_append_numbers(out, "shard_size", data->sizes_bytes, has_one_size ? 1 : data->sizes_bytes->len,
+                                  true);
+    shard_text_append_numbers(out, "compression", data->compression, data->compression->len, false);
     write_unless_empty(out, "workload", data->workload);
     write_settings(writer, data->settings, of_data);
-    if (data->placement->len > 0)
-        g_string_append(out, "    placement:\n");
-    /* Past its limit the loader refuses the text unread. */
-    for (unsigned i = 0; i < data->placement->len && out->len <= TREE_MAX_BYTES; i++) {
-        int node = g_array_index(data->placement, int, i);
-        if (node == PICTURE_NO_NODE && data->rules_give_copies && i % data->copies) {
-            g_string_append(out, (i + 1) % data->copies ? "" : "]\n");
-            continue;
-        }
-        g_string_append(out, i % data->copies ? ", " : "      - [");
-        if (node == PICTURE_NO_NODE)
-            g_string_append(out, "null");
-        else
-            yaml_append_text(out, ((const PictureNode *)writer->picture->nodes->pdata[node])->name);
-        if ((i + 1) % data->copies == 0)
-            g_string_append(out, "]\n");
+    if (is_placed && writer->writes_tables)
+        shard_text_append_table(out, data);
+    else if (is_placed)
+        shard_text_append_placement(out, writer->picture, data);
+}
+
+static void write_data_sets(Writer *writer, size_t most_bytes)
+{
+    const GPtrArray *sets = writer->picture->data;
+    for (unsigned i = 0; i < sets->len && writer->out->len <= most_bytes; i++) {
+        g_string_append(writer->out, i ? "" : "data:\n");
+        write_data(writer, sets->pdata[i]);
     }
+}
+
+/* At most: each value but the first follows a bracket, a comma or a colon, or starts a line. */
+static size_t count_values(const GString *text)
+{
+    size_t count = 1;
+    for (const char *at = text->str; (at = strpbrk(at, "[{,:\n")); at++)
+        count += at[0] != ',' || at[1] != '\n';
+    return count;
+}
+
+/* False, with nothing written, if they would be too large. */
+static bool write_as_lists(Writer *writer)
+{
+    GString *out = writer->out;
+    PlacedCounts placed = picture_count_placed(writer->picture);
+    if (2 * placed.shards + placed.copies > TREE_MAX_VALUES)
+        return false;
+    size_t length = out->len;
+    int notes = (int)writer->picture->notes->len;
+    write_data_sets(writer, MOST_LIST_BYTES);
+    if (out->len <= MOST_LIST_BYTES && count_values(out) <= TREE_MAX_VALUES)
+        return true;
+    g_string_truncate(out, length);
+    g_ptr_array_set_size(writer->picture->notes, notes);
+    return false;
 }
 
 static void describe(Picture *picture)
@@ -208,7 +223,7 @@ char *picture_to_yaml(Picture *picture, const System *const *systems)
     g_autoptr(GHashTable) trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(Arena) arena = arena_new();
     GString *out = g_string_new(NULL);
-    Writer writer = { picture, *systems, out, trials, arena };
+    Writer writer = { picture, *systems, out, trials, arena, false };
     describe(picture);
     write_remarks(out, "Found", picture->facts);
     write_remarks(out, "Assumed", picture->assumptions);
@@ -221,9 +236,10 @@ char *picture_to_yaml(Picture *picture, const System *const *systems)
         yaml_append_json(g_string_append(out, i ? "  - " : "events:\n  - "), json_array_get(picture->events, i));
         g_string_append_c(out, '\n');
     }
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        g_string_append(out, i ? "" : "data:\n");
-        write_data(&writer, picture->data->pdata[i]);
+    if (!write_as_lists(&writer)) {
+        writer.writes_tables = true;
+        shard_text_append_nodes(out, picture);
+        write_data_sets(&writer, TREE_MAX_BYTES); /* past which the loader refuses the text unread */
     }
     return g_string_free(out, FALSE);
 }

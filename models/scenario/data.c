@@ -78,6 +78,22 @@ static bool read_compression(Input input, void *target)
     return read_per_shard(input, read_number, data, &data->compression);
 }
 
+const char *placement_fault(const Member *node, const uint32_t *row, const uint32_t *slot)
+{
+    if (!((const NodeSpec *)node->spec)->holds_data)
+        return "has no data role, so it holds no shard";
+    for (; row < slot; row++)
+        if (*row == node->index)
+            return "has two copies of one shard";
+    return NULL;
+}
+
+bool placement_check_owner(Input input)
+{
+    return !input.loader->event ||
+           input_fail(input, "the system places new data; only entries of `data` can have a placement");
+}
+
 static bool read_placement_row(Input row, uint32_t *nodes)
 {
     for (size_t i = 0; i < row.tree->count; i++) {
@@ -88,11 +104,9 @@ static bool read_placement_row(Input row, uint32_t *nodes)
         const Member *node = roster_find(&row.loader->nodes, name);
         if (!node)
             return false;
-        if (!((const NodeSpec *)node->spec)->holds_data)
-            return input_fail(name, "\"%s\" has no data role, so it holds no shard", name.tree->text);
-        for (size_t j = 0; j < i; j++)
-            if (nodes[j] == node->index)
-                return input_fail(name, "\"%s\" has two copies of one shard", name.tree->text);
+        const char *fault = placement_fault(node, nodes, &nodes[i]);
+        if (fault)
+            return input_fail(name, "\"%s\" %s", name.tree->text, fault);
         nodes[i] = node->index;
     }
     return true;
@@ -101,9 +115,7 @@ static bool read_placement_row(Input row, uint32_t *nodes)
 static bool read_placement(Input input, void *target)
 {
     DataSpec *data = target;
-    if (input.loader->event)
-        return input_fail(input, "the system places new data; only entries of `data` can have a placement");
-    if (!input_is_list(input) || !check_one_per_shard(input, data))
+    if (!placement_check_owner(input) || !input_is_list(input) || !check_one_per_shard(input, data))
         return false;
     uint32_t *starts = arena_alloc(input.arena, data->shards + 1, sizeof *starts);
     for (size_t i = 0; i < data->shards; i++) {
@@ -153,6 +165,10 @@ static const Field data_fields[] = {
       .read = read_placement,
       .shape = LIST_OF(LIST_OF(SHAPE(.plain = read_name, .nullable = true))),
       .help = "A row of nodes for each shard, primary or leader first." },
+    { .key = "shard_table",
+      .read = read_shard_table,
+      .shape = SHAPE(.plain = read_text, .items = LIKE(read_text)),
+      .help = "For millions of shards: a line for each, with its size and its nodes' numbers." },
     { .key = "settings",
       .read = read_data_settings,
       DATA(settings),
@@ -175,6 +191,9 @@ static bool read_data_among(Input input, const Field *other_fields, DataSpec *da
     static const double empty = 0, uncompressed = 1;
     Loader *loader = input.loader;
     *data = (DataSpec){ .place = input.tree->place, .size_bytes = { &empty, 1 }, .compression = { &uncompressed, 1 } };
+    Input table = input_get(input, "shard_table");
+    if (table.tree && (tree_get(input.tree, "shard_size") || tree_get(input.tree, "placement")))
+        return input_fail(table, "it gives the sizes and the placement; leave out `shard_size` and `placement`");
     if (!input_check_keys(input, (const Field *[]){ data_fields, other_fields, NULL }) ||
         !read_known_fields(input, data_fields, data))
         return false;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Returns an errno. */
 static int append_file(const char *path, size_t most_bytes, GString *text)
@@ -14,6 +15,9 @@ static int append_file(const char *path, size_t most_bytes, GString *text)
         g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
     int cause = ferror(file) ? errno : 0;
     (void)fclose(file);
+    /* Room that doubling left would count against a limit on address space. */
+    text->allocated_len = text->len + 1;
+    text->str = g_realloc(text->str, text->allocated_len);
     return cause;
 }
 
@@ -33,6 +37,12 @@ GString *file_read_within(const char *path, size_t most_bytes, Place named_at, G
 GString *file_read(const char *path, Place named_at, GError **error)
 {
     return file_read_within(path, TREE_MAX_BYTES, named_at, error);
+}
+
+char *file_text_of_utf16(const char *bytes, size_t length, size_t *text_length)
+{
+    bool is_marked = length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+    return is_marked ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, text_length, NULL) : NULL;
 }
 
 const char *file_named_by(Arena *arena, const Tree *name)

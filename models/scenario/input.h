@@ -5,7 +5,10 @@
 
 typedef struct Loader Loader;
 
-/* Inclusive. A `most` of 0 leaves only the bound that keeps sums finite. */
+/* It keeps sums finite. */
+#define INPUT_LARGEST 1e19
+
+/* Inclusive. A `most` of 0 is INPUT_LARGEST. */
 typedef struct {
     double least, most;
     bool above_least;

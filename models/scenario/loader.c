@@ -21,6 +21,7 @@ void loader_clear(Loader *loader)
 {
     roster_clear(&loader->nodes);
     roster_clear(&loader->data);
+    g_clear_pointer(&loader->table_nodes, g_ptr_array_unref);
     for (size_t i = 0; i < G_N_ELEMENTS(loader->setting_matches); i++)
         g_hash_table_unref(loader->setting_matches[i]);
     g_hash_table_unref(loader->labels);

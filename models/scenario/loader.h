@@ -33,10 +33,11 @@ struct Loader {
     Scenario *scenario;
     const System *const *systems;
     Roster nodes, data;
-    GHashTable *labels; /* key -> the set of its values */
+    GPtrArray *table_nodes; /* of Member; NULL without that key */
+    GHashTable *labels;     /* key -> the set of its values */
     uint64_t shard_count, repeat_count;
     TreeTotal total;
-    size_t file_bytes, recorded_values;
+    size_t table_bytes, recorded_values;
     uint64_t steps;         /* of searching by name */
     const EventSpec *event; /* the one being read, or NULL */
     uint32_t repeats;       /* the most times that it can happen; 1 outside events */
@@ -68,8 +69,10 @@ bool loader_need_duration(Input input, const char *what);
 /* budget.c: the limits on what loading may cost, which counts that are each within their own limit could pass. */
 /* Adds a tree that no YAML file holds to the total of the files. */
 bool budget_count_tree(Input input, const Tree *tree);
-/* The text of a file that `name` names, which counts towards the size of the files. NULL on an error. */
+/* The text of a file that `name` names, if the files so far leave room for it. NULL on an error. */
 GString *budget_read_file(Input name, const char *path);
+/* Before that much is allocated for a shard_table. */
+bool budget_count_table(Input input, size_t bytes);
 /* A step is about one comparison of two short texts. Both are false once the budget is spent: call budget_check. */
 bool budget_spend(Loader *loader, uint64_t steps);
 bool budget_matches(Loader *loader, NamePatterns patterns, const char *name, const char *entry_name);
@@ -111,6 +114,13 @@ Reader read_data;         /* DataSpec */
 Reader read_created_data; /* EventSpec */
 /* Fails unless that data set has a shard of this number. */
 bool data_check_shard(Input input, uint32_t shard, const char *name, const Member *member);
+bool placement_check_owner(Input input);
+/* Why the node cannot take `slot` of a row that is filled up to there, or NULL. */
+const char *placement_fault(const Member *node, const uint32_t *row, const uint32_t *slot);
+
+/* shard_table.c */
+Reader read_shard_table; /* DataSpec */
+Reader read_table_nodes; /* no target */
 
 /* workload.c */
 Reader read_workload;          /* WorkloadSpec */

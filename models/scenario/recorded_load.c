@@ -69,8 +69,12 @@ static const Recording *read_source(Input *input, Source *source)
     const char *path = source->file ? file_named_by(arena, given) : arena_printf(arena, "%s: csv", where);
     g_autoptr(GString) text =
         source->file ? budget_read_file(input_get(*input, "file"), path) : g_string_new(source->csv);
+    if (!text)
+        return NULL;
+    input->loader->total.file_bytes += source->file ? text->len : 0;
+    recording_decode(text);
     const Recording *recording =
-        text ? recording_parse(arena, text->str, text->len, path, source->start, start_place, input->error) : NULL;
+        recording_parse(arena, text->str, text->len, path, source->start, start_place, input->error);
     if (!recording || source->csv)
         return recording;
     /* A byte-order mark keeps an empty first cell from being trimmed when the text is read back. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "models/scenario/csv.h"
+#include "models/scenario/files.h"
 #include "models/scenario/moment.h"
 #include "models/scenario/numerals.h"
 
@@ -336,6 +337,15 @@ static const Recording *finish(Sheet *sheet)
         recording->end_s = fmax(recording->end_s, series[i].readings[series[i].count - 1].time_s);
     }
     return numerals_find_decimal_mark(recording, sheet->csv.separator, sheet->error) ? recording : NULL;
+}
+
+void recording_decode(GString *text)
+{
+    size_t length = 0;
+    g_autofree char *converted =
+        text->len <= RECORDING_MAX_BYTES ? file_text_of_utf16(text->str, text->len, &length) : NULL;
+    if (converted)
+        g_string_append_len(g_string_truncate(text, 0), converted, (gssize)length);
 }
 
 const Recording *recording_parse(Arena *arena, const char *text, size_t length, const char *path, const char *start,

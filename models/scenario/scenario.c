@@ -175,6 +175,10 @@ static const Field top_fields[] = {
       .read = read_network,
       .shape = SHAPE(.others = SHAPE(.plain = read_rate, .nullable = true)),
       .help = "For a label, the uplink that nodes with one value of it share." },
+    { .key = "table_nodes",
+      .read = read_table_nodes,
+      .shape = LIST_OF(LIKE(read_name)),
+      .help = "The nodes that a shard_table calls 1, 2 and on." },
     { .key = "data",
       .read = read_data_sets,
       .range = { .most = SCENARIO_MAX_DATA_SETS },
@@ -237,8 +241,9 @@ static bool read_scenario(Input root, const char *const *overrides)
     return !scenario->system->check || scenario->system->check(scenario, root.error);
 }
 
-Scenario *scenario_parse(const char *text, size_t length, const char *path, const ScenarioOptions *options,
-                         GError **error)
+/* `holder` has the text, or is NULL. It is freed before the entries are read, which take as much memory again. */
+static Scenario *load(const char *text, size_t length, GString *holder, const char *path,
+                      const ScenarioOptions *options, GError **error)
 {
     Arena *arena = arena_new();
     g_autoptr(Scenario) scenario = g_new(Scenario, 1);
@@ -254,16 +259,23 @@ Scenario *scenario_parse(const char *text, size_t length, const char *path, cons
     g_auto(Loader) loader = { 0 };
     loader_init(&loader, scenario, options->systems);
     Input root = { .arena = arena, .loader = &loader, .error = error };
-    loader.file_bytes = length;
     root.tree =
         tree_from_more_yaml(arena, text, length, (Place){ arena_text(arena, path), 1, 1 }, &loader.total, error);
+    if (holder)
+        g_string_free(holder, TRUE);
     return root.tree && read_scenario(root, options->overrides) ? g_steal_pointer(&scenario) : NULL;
+}
+
+Scenario *scenario_parse(const char *text, size_t length, const char *path, const ScenarioOptions *options,
+                         GError **error)
+{
+    return load(text, length, NULL, path, options, error);
 }
 
 Scenario *scenario_load(const char *path, const ScenarioOptions *options, GError **error)
 {
-    g_autoptr(GString) text = file_read(path, (Place){ 0 }, error);
-    return text ? scenario_parse(text->str, text->len, path, options, error) : NULL;
+    GString *text = file_read(path, (Place){ 0 }, error);
+    return text ? load(text->str, text->len, text, path, options, error) : NULL;
 }
 
 void scenario_free(Scenario *scenario)

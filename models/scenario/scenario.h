@@ -20,7 +20,6 @@ enum {
     SCENARIO_MAX_SETTING_NAMES = 100000,
     SCENARIO_MAX_WORDS = 1000000,
     SCENARIO_MAX_RECORDED_VALUES = 4000000,
-    SCENARIO_MAX_MEMORY_BYTES = 640 * 1024 * 1024,
     SCENARIO_MAX_GLOB_TRIES = 20000000,
 };
 /* Of a pattern with a node or data set, during the run. */

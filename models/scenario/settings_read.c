@@ -83,6 +83,7 @@ static const char *advice_on(const char *key)
         { "node.attr.*", "; write it under the node's `labels`" },
         { "node.roles", "; write it as the node's `roles`" },
         { "index.number_of_shards", "; write it as the data set's `shards`" },
+        { "schedule.store-limit", "; give one number, or let `shardsim import` read each store's own" },
         { "defaults.*", "; leave out `defaults`, or let `shardsim import` read the whole answer" },
         { "acknowledged", "; keep only `persistent` and `transient` of the answer" },
     };
@@ -149,6 +150,8 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
         loader_note(name, match->key, "%s has no effect: every data set gives its own `copies`", match->key);
 
     input.key = match->key;
+    if (input.tree->kind == TREE_MAP && *advice_on(match->key))
+        return input_fail(input, "expected one value, but found a map%s", advice_on(match->key));
     SettingValue value = { .row = match->row, .place = input.tree->place };
     if (input.tree->kind == TREE_NULL)
         value = fallback_value(input.arena, match->row, input.tree->place);

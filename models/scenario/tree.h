@@ -6,11 +6,12 @@
 #include "models/scenario/arena.h"
 #include "models/scenario/place.h"
 
-typedef enum { TREE_NULL, TREE_TEXT, TREE_LIST, TREE_MAP } TreeKind;
+typedef enum __attribute__((packed)) { TREE_NULL, TREE_TEXT, TREE_LIST, TREE_MAP } TreeKind;
 
 typedef struct Tree Tree;
 struct Tree {
     TreeKind kind;
+    bool keeps_lines; /* a text below a |: its lines are the file's, from `place` on */
     uint32_t count;
     Place place;
     const char *text;
@@ -36,12 +37,15 @@ Tree *tree_with_item(Arena *arena, const Tree *tree, size_t index, Tree *item);
 Tree *tree_with_key(Arena *arena, const Tree *map, const char *key, Tree *value);
 
 /* The first two hold with every alias written out. */
-enum { TREE_MAX_BYTES = 128 * 1024 * 1024, TREE_MAX_VALUES = 8000000, TREE_MAX_DEPTH = 32 };
+enum { TREE_MAX_BYTES = 400 * 1024 * 1024, TREE_MAX_VALUES = 8000000, TREE_MAX_DEPTH = 32 };
 enum { TREE_MAX_ANCHORS = 1000000 };
+/* For the files' text and all that is made of it. */
+enum { TREE_MAX_MEMORY_BYTES = 768 * 1024 * 1024 };
 
 /* What the files of one scenario come to. The limits hold for them together, since the results keep them as one. */
 typedef struct {
-    size_t values, bytes;
+    size_t values, bytes; /* with aliases written out */
+    size_t file_bytes;
 } TreeTotal;
 
 /* Resolves aliases and merge keys, and trims scalars. With an `origin` of line 0, every value has that place. */

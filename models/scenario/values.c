@@ -4,8 +4,6 @@
 #include "models/scenario/loader.h"
 #include "sim/units.h"
 
-#define LARGEST 1e19
-
 /* Such text is allowed, but is more often a slip. */
 static void note_doubtful_word(Input input, const char *word)
 {
@@ -151,7 +149,7 @@ static bool read_measure(Input input, const Measure *measure, double *value)
 
     note_doubtful_unit(input, measure, *value);
     Range range = input.range;
-    double most = range.most != 0 ? range.most : LARGEST;
+    double most = range.most != 0 ? range.most : INPUT_LARGEST;
     if (*value < range.least || (range.above_least && *value == range.least))
         return input_fail(input, "%.80s is too small: it must be %s %s", text, range.above_least ? "above" : "at least",
                           measure->format(range.least).text);

@@ -1,4 +1,5 @@
 /* YAML text -> a Tree. */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memmem
 #include <string.h>
 
 #include "models/scenario/tree.h"
@@ -21,7 +22,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const char *text;
-    size_t length, fed;
+    size_t length, fed, fed_at_event;
+    size_t file_bytes; /* with the files before it */
     bool is_utf8;
     Place origin;
     GError **error;
@@ -41,26 +43,39 @@ static bool has_too_many_directives(const yaml_parser_t *parser)
     return parser->tag_directives.top - parser->tag_directives.start > MOST_TAG_DIRECTIVES;
 }
 
+/* libyaml gathers a value in a buffer that doubles, and we then copy it. */
+static bool lacks_memory(const YamlReader *reader)
+{
+    return reader->file_bytes + arena_size_bytes(reader->arena) + 3 * (reader->fed - reader->fed_at_event) >
+           TREE_MAX_MEMORY_BYTES;
+}
+
 /* Text pasted from a page has no-break spaces, which YAML takes for letters: it would lose the indentation. */
 static int feed_parser(void *context, unsigned char *buffer, size_t size, size_t *filled)
 {
     YamlReader *reader = context;
-    for (*filled = 0; *filled < size && reader->fed < reader->length; reader->fed++) {
-        const char *at = reader->text + reader->fed;
-        bool is_space = reader->is_utf8 && at[0] == '\xc2' && at[1] == '\xa0';
-        buffer[(*filled)++] = is_space ? ' ' : (unsigned char)*at;
-        reader->fed += is_space;
-    }
-    return !has_too_many_directives(&reader->parser);
+    const char *at = reader->text + reader->fed;
+    size_t length = MIN(size, reader->length - reader->fed);
+    const char *space = reader->is_utf8 ? memmem(at, MIN(length + 1, reader->length - reader->fed), "\u00a0", 2) : NULL;
+    *filled = space ? (size_t)(space - at) + 1 : length;
+    memcpy(buffer, at, *filled);
+    if (space)
+        buffer[*filled - 1] = ' ';
+    reader->fed += *filled + (space != NULL);
+    return !has_too_many_directives(&reader->parser) && !lacks_memory(reader);
 }
 
 static bool advance(YamlReader *reader)
 {
     yaml_event_delete(&reader->event);
+    reader->fed_at_event = reader->fed;
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
     if (has_too_many_directives(&reader->parser))
         return place_fail(reader->origin, reader->error, "past the limit of %d %%TAG lines", MOST_TAG_DIRECTIVES);
+    if (lacks_memory(reader))
+        return place_fail(yaml_place(reader->origin, reader->parser.mark), reader->error,
+                          "the scenario is past the limit of %d MiB in memory", TREE_MAX_MEMORY_BYTES >> 20);
     return yaml_fault_refuse(&reader->parser, reader->text, reader->length, reader->origin, reader->error);
 }
 
@@ -100,6 +115,9 @@ static bool read_scalar(YamlReader *reader, Tree *tree)
         return place_fail(tree->place, reader->error, "text cannot hold a zero byte");
     tree->text = plain && g_str_equal(text, merge_key) ? merge_key : arena_trimmed(reader->arena, text, length);
     tree->kind = plain && tree_spells_null(tree->text) ? TREE_NULL : TREE_TEXT;
+    tree->keeps_lines = reader->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
+    if (tree->keeps_lines && tree->place.line && *tree->text)
+        tree->place = (Place){ tree->place.file, tree->place.line + 1 + (int)strspn(text, "\n"), 1 };
     return count_extent(reader, (Extent){ .bytes = length }, tree->place);
 }
 
@@ -287,6 +305,7 @@ Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place o
     YamlReader reader = { .arena = arena,
                           .text = text,
                           .length = length,
+                          .file_bytes = total->file_bytes + length,
                           .is_utf8 = g_utf8_validate_len(text, length, NULL),
                           .total = { total->values, total->bytes, 0 },
                           .origin = origin,
@@ -300,7 +319,7 @@ Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place o
     Tree *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
-    *total = (TreeTotal){ reader.total.values, reader.total.bytes };
+    *total = (TreeTotal){ reader.total.values, reader.total.bytes, reader.file_bytes };
     return root;
 }
 

@@ -7,7 +7,8 @@ TestSuite(limits, .init = enter_scratch, .fini = leave_scratch, .timeout = 60);
 
 Test(limits, sizes_of_files)
 {
-    assert_says("truncate -s 2G big && shardsim import big", 2, "limit of 1 GiB");
+    assert_says("truncate -s 2G big && shardsim import big", 2, "limit of 1 GiB; only a table");
+    assert_says("truncate -s 17G huge && shardsim import huge", 2, "limit of 16 GiB");
     assert_says("tar cf - big | head -c 9000 | gzip >big.tgz; shardsim import big.tgz", 2, "1 GiB in one");
     assert_says("shardsim import /dev/zero", 2, "limit of 256 MiB for a pipe");
 }
@@ -39,8 +40,11 @@ Test(limits, counts)
     static const char *const cases[][2] = {
         { "echo a 2147483648 p STARTED 1 1gb 192.0.2.1 n", "-:1:1: the shard's number is past the limit" },
         { "echo a 19999999 p STARTED 1 1gb 192.0.2.1 n", "past the limit of what a scenario can place" },
-        { "echo " ROW "; yes '' | head -n 5000000", "5000001 rows are past the limit of 5000000" },
-        { "echo index shard prirep node; yes 'a 0 p n' | head -n 4000001",
+        { "echo " ROW "; yes '' | head -n 60000000", "past the limit of 60000000 rows" },
+        { "echo index shard prirep node; seq -f 'a%.0f 0 p n' 870000", "past the limit of what a scenario can place" },
+        { "echo index,shard,prirep,node; yes a,1,p,n | head -n 17000001",
+          "past the limit of what a scenario can place" },
+        { "echo '{\"regions\": ['; seq -f '{\"start_key\": \"7480%016.0f\"},' 900000",
           "past the limit of what a scenario can place" },
         { "echo shards node; echo 3000000 a; echo 3000000 b", "past the limit of what a scenario can place" },
         { "echo index pri rep; echo a 4294967297 1", "-:2:1: a must have" },
@@ -52,6 +56,22 @@ Test(limits, counts)
         g_autofree char *script = g_strdup_printf("(%s) | shardsim import -", cases[i][0]);
         assert_says(script, 2, cases[i][1]);
     }
+}
+
+/* Long names take the lists past their size with few rows. */
+Test(limits, what_lists_cannot_hold_is_written_as_tables)
+{
+    assert_says(
+        "awk 'BEGIN { print \"index shard prirep store node\"; name = sprintf(\"%0240d\", 0);"
+        " for (i = 0; i < 560000; i++) print \"a\", int(i / 4), i % 4 ? \"r\" : \"p\", \"1kb\", name i % 5 }' |"
+        " shardsim import - -o s.yaml && grep -c -e '^    - |$' s.yaml && tail -n 1 s.yaml && shardsim check s.yaml",
+        0, "2\n      1024: 2 3 4 5\ns.yaml is valid: opensearch-2, 5 nodes, 140000 shards");
+}
+
+Test(limits, a_scenario_that_would_not_load_is_refused_by_its_entry)
+{
+    assert_says("printf 'index shard prirep store node\\nlogs 0 p 15000pb a\\n' | shardsim import -", 2,
+                "import: the dumps make no valid scenario: a");
 }
 
 Test(limits, shards_without_a_placement_share_one_size)

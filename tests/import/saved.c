@@ -57,7 +57,7 @@ Test(saved, a_table_out_of_a_log_or_among_remarks)
     SAME("cat_shards.txt cat_shards_v.txt", "cat; echo Taken 01.03.2026 on version 8.11.1",
          "echo ES 7.17.3, 6 nodes; cat; echo Total: 1,234 shards on 6 nodes", "cat; echo So 1. Mär 10:00:00 CET 2026",
          "echo Вс 01 мар 2026 10:00:00 MSK; cat");
-    SAME("attributes", "cat; echo 'me@mac ~ % '");
+    SAME("attributes", "cat; echo 'me@mac ~ % '", "cat; echo '(base) me@mac ~ % '", "cat; echo '➜  ~ date -u'");
 }
 
 Test(saved, a_dash_is_standard_output)
@@ -71,6 +71,15 @@ Test(saved, a_name_that_is_also_a_unit)
     assert_says("printf 'shard prirep docs index node\\n0     p      1234 kb    a\\n' | shardsim import -", 0,
                 "name: kb  #");
     assert_says("echo logs 0 p STARTED 152 38.1mb 127.0.0.1 gb | shardsim import -", 0, "name: gb");
+}
+
+Test(saved, a_remark_below_collapsed_words_gets_a_note)
+{
+    assert_says("printf 'node attr value\\nnode-1 zone a\\nTaken by Ann\\n' | shardsim import - 2>&1", 0,
+                "note: -:3: this is taken for a row of _cat/nodeattrs");
+    assert_says(
+        "printf 'node attr value\\nalpha zone a\\nbeta zone b\\n' | shardsim import - 2>&1 | grep -c note: || true", 0,
+        "0");
 }
 
 Test(saved, a_typed_row_is_told_from_a_remark_by_its_name)

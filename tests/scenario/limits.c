@@ -66,7 +66,10 @@ Test(limits, lengths)
         expect_refusal(text, NULL, inputs[i].message);
     }
     g_autofree char *huge = g_strnfill(TREE_MAX_BYTES + 1, ' ');
-    expect_refusal(huge, NULL, "test.yaml: larger than the limit of 128 MiB");
+    expect_refusal(huge, NULL, "test.yaml: larger than the limit of 400 MiB");
+    memset(huge, 'a', TREE_MAX_BYTES);
+    huge[TREE_MAX_BYTES] = '\0';
+    expect_refusal(huge, NULL, "past the limit of 768 MiB in memory");
 }
 
 Test(limits, aliases_count_as_if_written_out)
@@ -76,10 +79,10 @@ Test(limits, aliases_count_as_if_written_out)
         g_string_append_printf(wide, "x-%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
         g_string_append_printf(deep, "x-%d: &a%d [*a%d]\n", i, i, i - 1);
     }
-    expect_refusal(wide->str, NULL, "past the limit of 8000000 values or 128 MiB, with aliases written out");
+    expect_refusal(wide->str, NULL, "past the limit of 8000000 values or 400 MiB, with aliases written out");
     expect_refusal(deep->str, NULL, "nested deeper than the limit of 32 levels");
     g_autofree char *anchor = repeated("x-a: &a ", "a", 1 << 20, "\nx-b: [");
-    g_autofree char *long_texts = repeated(anchor, "*a, ", 128, "]");
+    g_autofree char *long_texts = repeated(anchor, "*a, ", 400, "]");
     expect_refusal(long_texts, NULL, "with aliases written out");
 }
 

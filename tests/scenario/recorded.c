@@ -46,6 +46,16 @@ Test(recorded, every_spelling_gives_the_same_load)
     }
 }
 
+Test(recorded, a_file_in_utf16)
+{
+    size_t length = 0;
+    g_autofree char *wide = g_convert("time\tlogs-1 writes\r\n0\t1536\r\n", -1, "UTF-16", "UTF-8", NULL, &length, NULL);
+    put_recording(PLAIN, "");
+    cr_assert(g_file_set_contents("sub/load.csv", wide, (gssize)length, NULL));
+    g_autoptr(Scenario) scenario = load_alone("sub/s.yaml");
+    cr_expect_eq(scenario->workloads->write_bytes_s, 1536);
+}
+
 Test(recorded, doubt_is_an_error_with_file_and_line)
 {
     static const Refusal refusals[] = {

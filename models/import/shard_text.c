@@ -1,0 +1,76 @@
+#include "models/import/shard_text.h"
+
+#include "models/import/yaml_text.h"
+
+/* Loading a text takes three times its size for a moment, so a long table is a list of parts. */
+enum { NUMBERS_PER_LINE = 8, ROWS_PER_PART = 100000 };
+
+static const char *name_of_node(const Picture *picture, int node)
+{
+    return ((const PictureNode *)picture->nodes->pdata[node])->name;
+}
+
+/* Where the rules give the copies, a row leaves out its gaps, but is never empty. */
+static unsigned row_length(const PictureData *data, const int *row)
+{
+    unsigned length = data->copies;
+    while (data->rules_give_copies && length > 1 && row[length - 1] == PICTURE_NO_NODE)
+        length--;
+    return length;
+}
+
+void shard_text_append_numbers(GString *out, const char *key, const GArray *numbers, unsigned count, bool whole)
+{
+    if (count == 0)
+        return;
+    g_string_append_printf(out, "    %s: %s", key, count > 1 ? "[" : "");
+    for (unsigned i = 0; i < count; i++) {
+        g_string_append(out, i == 0 ? "" : i % NUMBERS_PER_LINE ? ", " : ",\n      ");
+        g_string_append_printf(out, whole ? "%.0f" : "%.9g", g_array_index(numbers, double, i));
+    }
+    g_string_append(out, count > 1 ? "]\n" : "\n");
+}
+
+void shard_text_append_placement(GString *out, const Picture *picture, const PictureData *data)
+{
+    g_string_append(out, "    placement:\n");
+    for (unsigned shard = 0; shard < data->sizes_bytes->len; shard++) {
+        const int *row = &g_array_index(data->placement, int, shard * data->copies);
+        for (unsigned i = 0, length = row_length(data, row); i < length; i++) {
+            g_string_append(out, i ? ", " : "      - [");
+            if (row[i] == PICTURE_NO_NODE)
+                g_string_append(out, "null");
+            else
+                yaml_append_text(out, name_of_node(picture, row[i]));
+        }
+        g_string_append(out, "]\n");
+    }
+}
+
+void shard_text_append_table(GString *out, const PictureData *data)
+{
+    bool has_parts = data->sizes_bytes->len > ROWS_PER_PART;
+    g_string_append(out, has_parts ? "    shard_table:\n" : "    shard_table: |\n");
+    for (unsigned shard = 0; shard < data->sizes_bytes->len; shard++) {
+        if (has_parts && shard % ROWS_PER_PART == 0)
+            g_string_append(out, "    - |\n");
+        g_string_append_printf(out, "      %.0f:", g_array_index(data->sizes_bytes, double, shard));
+        const int *row = &g_array_index(data->placement, int, shard * data->copies);
+        for (unsigned i = 0, length = row_length(data, row); i < length; i++) {
+            char number[16] = " -";
+            if (row[i] != PICTURE_NO_NODE)
+                g_snprintf(number, sizeof number, " %d", row[i] + 1);
+            g_string_append(out, number);
+        }
+        g_string_append_c(out, '\n');
+    }
+}
+
+void shard_text_append_nodes(GString *out, const Picture *picture)
+{
+    g_string_append(out, "table_nodes:\n");
+    for (int node = 0; node < (int)picture->nodes->len; node++) {
+        yaml_append_text(g_string_append(out, "  - "), name_of_node(picture, node));
+        g_string_append_printf(out, "  # %d\n", node + 1);
+    }
+}
