@@ -77,7 +77,7 @@ static bool check_output(const ImportFlags *flags, GError **error)
         return true;
     g_autofree char *text = NULL;
     size_t length = 0;
-    if (status.st_size <= TREE_MAX_BYTES && !g_file_get_contents(flags->output, &text, &length, error))
+    if (status.st_size <= TREE_MAX_FILE_BYTES && !g_file_get_contents(flags->output, &text, &length, error))
         return false;
     const char *line_end = text ? strchr(text, '\n') : NULL;
     g_autofree char *first_line = line_end ? seal(line_end + 1, length - (size_t)(line_end + 1 - text)) : NULL;

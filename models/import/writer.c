@@ -6,9 +6,6 @@
 #include "models/scenario/catalogue.h"
 #include "sim/units.h"
 
-/* Lists are easier to read than tables, so they are kept for as long as they load with ease. */
-enum { MOST_LIST_BYTES = 128 << 20 };
-
 typedef struct {
     Picture *picture;
     const System *system;
@@ -163,7 +160,7 @@ static size_t count_values(const GString *text)
     return count;
 }
 
-/* False, with nothing written, if they would be too large. */
+/* Lists are easier to read than tables. False, with nothing written, if they would be too large. */
 static bool write_as_lists(Writer *writer)
 {
     GString *out = writer->out;
@@ -172,8 +169,8 @@ static bool write_as_lists(Writer *writer)
         return false;
     size_t length = out->len;
     int notes = (int)writer->picture->notes->len;
-    write_data_sets(writer, MOST_LIST_BYTES);
-    if (out->len <= MOST_LIST_BYTES && count_values(out) <= TREE_MAX_VALUES)
+    write_data_sets(writer, TREE_MAX_BYTES);
+    if (out->len <= TREE_MAX_BYTES && count_values(out) <= TREE_MAX_VALUES)
         return true;
     g_string_truncate(out, length);
     g_ptr_array_set_size(writer->picture->notes, notes);
@@ -239,7 +236,7 @@ char *picture_to_yaml(Picture *picture, const System *const *systems)
     if (!write_as_lists(&writer)) {
         writer.writes_tables = true;
         shard_text_append_nodes(out, picture);
-        write_data_sets(&writer, TREE_MAX_BYTES); /* past which the loader refuses the text unread */
+        write_data_sets(&writer, TREE_MAX_FILE_BYTES); /* past which the loader refuses the text unread */
     }
     return g_string_free(out, FALSE);
 }

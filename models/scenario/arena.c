@@ -67,6 +67,9 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t item_size
 
 static char *add_text(Arena *arena, const char *text, size_t length)
 {
+    /* A chunk would take the next power of two. */
+    if (length > BLOCK_BYTES / 8)
+        return memcpy(add_block(arena, length + 1), text, length);
     arena->size_bytes += length + 1;
     return g_string_chunk_insert_len(arena->texts, text, (gssize)length);
 }

@@ -24,24 +24,23 @@ static void add_size(TreeTotal *total, const Tree *tree)
     }
 }
 
-static bool refuse_size(Input input)
-{
-    return input_fail(input, "together the files are past the limit of %d values or %d MiB", TREE_MAX_VALUES,
-                      TREE_MAX_BYTES >> 20);
-}
-
 bool budget_count_tree(Input input, const Tree *tree)
 {
     TreeTotal *total = &input.loader->total;
     add_size(total, tree);
-    return (total->values <= TREE_MAX_VALUES && total->bytes <= TREE_MAX_BYTES) || refuse_size(input);
+    return (total->values <= TREE_MAX_VALUES && total->bytes - total->bulk_bytes <= TREE_MAX_BYTES) ||
+           input_fail(input, "together the files are past the limit of %d values or %d MiB", TREE_MAX_VALUES,
+                      TREE_MAX_BYTES >> 20);
 }
 
 GString *budget_read_file(Input name, const char *path)
 {
-    size_t room_bytes = TREE_MAX_BYTES - name.loader->total.file_bytes;
+    size_t room_bytes = TREE_MAX_FILE_BYTES - name.loader->total.file_bytes;
     g_autoptr(GString) text = file_read_within(path, room_bytes, name.tree->place, name.error);
-    return text && (text->len <= room_bytes || refuse_size(name)) ? g_steal_pointer(&text) : NULL;
+    if (!text || text->len <= room_bytes)
+        return g_steal_pointer(&text);
+    input_fail(name, "together the files are past the limit of %d MiB", TREE_MAX_FILE_BYTES >> 20);
+    return NULL;
 }
 
 bool budget_spend(Loader *loader, uint64_t steps)

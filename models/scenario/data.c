@@ -165,7 +165,7 @@ static const Field data_fields[] = {
       .read = read_placement,
       .shape = LIST_OF(LIST_OF(SHAPE(.plain = read_name, .nullable = true))),
       .help = "A row of nodes for each shard, primary or leader first." },
-    { .key = "shard_table",
+    { .key = TREE_BULK_KEY,
       .read = read_shard_table,
       .shape = SHAPE(.plain = read_text, .items = LIKE(read_text)),
       .help = "For millions of shards: a line for each, with its size and its nodes' numbers." },
@@ -191,7 +191,7 @@ static bool read_data_among(Input input, const Field *other_fields, DataSpec *da
     static const double empty = 0, uncompressed = 1;
     Loader *loader = input.loader;
     *data = (DataSpec){ .place = input.tree->place, .size_bytes = { &empty, 1 }, .compression = { &uncompressed, 1 } };
-    Input table = input_get(input, "shard_table");
+    Input table = input_get(input, TREE_BULK_KEY);
     if (table.tree && (tree_get(input.tree, "shard_size") || tree_get(input.tree, "placement")))
         return input_fail(table, "it gives the sizes and the placement; leave out `shard_size` and `placement`");
     if (!input_check_keys(input, (const Field *[]){ data_fields, other_fields, NULL }) ||

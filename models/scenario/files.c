@@ -36,7 +36,7 @@ GString *file_read_within(const char *path, size_t most_bytes, Place named_at, G
 
 GString *file_read(const char *path, Place named_at, GError **error)
 {
-    return file_read_within(path, TREE_MAX_BYTES, named_at, error);
+    return file_read_within(path, TREE_MAX_FILE_BYTES, named_at, error);
 }
 
 char *file_text_of_utf16(const char *bytes, size_t length, size_t *text_length)

@@ -37,14 +37,17 @@ Tree *tree_with_item(Arena *arena, const Tree *tree, size_t index, Tree *item);
 Tree *tree_with_key(Arena *arena, const Tree *map, const char *key, Tree *value);
 
 /* The first two hold with every alias written out. */
-enum { TREE_MAX_BYTES = 400 * 1024 * 1024, TREE_MAX_VALUES = 8000000, TREE_MAX_DEPTH = 32 };
-enum { TREE_MAX_ANCHORS = 1000000 };
+enum { TREE_MAX_BYTES = 128 * 1024 * 1024, TREE_MAX_VALUES = 8000000, TREE_MAX_DEPTH = 32 };
+enum { TREE_MAX_FILE_BYTES = 400 * 1024 * 1024, TREE_MAX_ANCHORS = 1000000 };
+/* Text under this key is quick to read, so it does not count towards TREE_MAX_BYTES. */
+#define TREE_BULK_KEY "shard_table"
 /* For the files' text and all that is made of it. */
 enum { TREE_MAX_MEMORY_BYTES = 768 * 1024 * 1024 };
 
 /* What the files of one scenario come to. The limits hold for them together, since the results keep them as one. */
 typedef struct {
     size_t values, bytes; /* with aliases written out */
+    size_t bulk_bytes;    /* a part of those */
     size_t file_bytes;
 } TreeTotal;
 

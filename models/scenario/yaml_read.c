@@ -33,6 +33,8 @@ typedef struct {
     GHashTable *keys_seen; /* scratch, for one map at a time */
     GPtrArray *open_items; /* the items of all unfinished collections, outermost first */
     Extent total;
+    size_t bulk_bytes;
+    bool in_bulk;
 } YamlReader;
 
 /* A key whose text is this very string is a merge key; a quoted "<<" is not. */
@@ -86,7 +88,7 @@ static bool count_extent(YamlReader *reader, Extent extent, Place place)
     reader->total.depth = MAX(reader->total.depth, extent.depth);
     if (extent.depth > TREE_MAX_DEPTH)
         return place_fail(place, reader->error, "nested deeper than the limit of %d levels", TREE_MAX_DEPTH);
-    if (reader->total.values > TREE_MAX_VALUES || reader->total.bytes > TREE_MAX_BYTES)
+    if (reader->total.values > TREE_MAX_VALUES || reader->total.bytes - reader->bulk_bytes > TREE_MAX_BYTES)
         return place_fail(place, reader->error, "past the limit of %d values or %d MiB, with aliases written out",
                           TREE_MAX_VALUES, TREE_MAX_BYTES >> 20);
     return true;
@@ -118,6 +120,7 @@ static bool read_scalar(YamlReader *reader, Tree *tree)
     tree->keeps_lines = reader->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
     if (tree->keeps_lines && tree->place.line && *tree->text)
         tree->place = (Place){ tree->place.file, tree->place.line + 1 + (int)strspn(text, "\n"), 1 };
+    reader->bulk_bytes += reader->in_bulk ? length : 0;
     return count_extent(reader, (Extent){ .bytes = length }, tree->place);
 }
 
@@ -208,6 +211,11 @@ static bool check_indentation(const YamlReader *reader)
 
 static Tree *read_value(YamlReader *reader, int depth);
 
+static bool is_bulk_key(const Tree *key)
+{
+    return key->kind == TREE_TEXT && g_ascii_strcasecmp(key->text, TREE_BULK_KEY) == 0;
+}
+
 static bool read_collection(YamlReader *reader, Tree *tree, int depth)
 {
     GPtrArray *open = reader->open_items;
@@ -220,11 +228,14 @@ static bool read_collection(YamlReader *reader, Tree *tree, int depth)
             return false;
         if (reader->event.type == YAML_MAPPING_END_EVENT || reader->event.type == YAML_SEQUENCE_END_EVENT)
             break;
+        if (tree->kind == TREE_MAP)
+            reader->in_bulk = (open->len - first) % 2 == 1 && is_bulk_key(open->pdata[open->len - 1]);
         Tree *item = read_value(reader, depth + 1);
         if (!item)
             return false;
         g_ptr_array_add(open, item);
     }
+    reader->in_bulk = false;
     if (tree->kind == TREE_MAP && !finish_map(reader, tree, first))
         return false;
     if (tree->kind == TREE_LIST && open->len > first) {
@@ -295,8 +306,8 @@ static Tree *read_stream(YamlReader *reader)
 
 Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place origin, TreeTotal *total, GError **error)
 {
-    if (length > TREE_MAX_BYTES) {
-        place_fail((Place){ .file = origin.file }, error, "larger than the limit of %d MiB", TREE_MAX_BYTES >> 20);
+    if (length > TREE_MAX_FILE_BYTES) {
+        place_fail((Place){ .file = origin.file }, error, "larger than the limit of %d MiB", TREE_MAX_FILE_BYTES >> 20);
         return NULL;
     }
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -308,6 +319,7 @@ Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place o
                           .file_bytes = total->file_bytes + length,
                           .is_utf8 = g_utf8_validate_len(text, length, NULL),
                           .total = { total->values, total->bytes, 0 },
+                          .bulk_bytes = total->bulk_bytes,
                           .origin = origin,
                           .error = error,
                           .anchors = anchors,
@@ -319,7 +331,7 @@ Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place o
     Tree *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
-    *total = (TreeTotal){ reader.total.values, reader.total.bytes, reader.file_bytes };
+    *total = (TreeTotal){ reader.total.values, reader.total.bytes, reader.bulk_bytes, reader.file_bytes };
     return root;
 }
 

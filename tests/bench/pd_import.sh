@@ -3,7 +3,7 @@
 set -eu
 program=$1
 shift
-[ $# -gt 0 ] || set -- 250000 500000 1000000
+[ $# -gt 0 ] || set -- 100000 1000000 10000000
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 

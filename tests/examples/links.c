@@ -69,6 +69,8 @@ static int check_links(const char *page)
         g_autofree char *whole = g_build_filename(SOURCE_DIR, target, NULL);
         cr_expect(g_file_test(whole, G_FILE_TEST_EXISTS) && (!*anchor || has_anchor(target, anchor)),
                   "%s: the link to %s#%s leads nowhere", page, file, anchor);
+        cr_expect(g_str_has_prefix(page, "tests/") || (!strstr(target, "tests/") && !strstr(target, "include/")),
+                  "%s: %s is not installed with the manual", page, file);
     }
     return count;
 }

@@ -65,10 +65,10 @@ Test(limits, lengths)
         g_autofree char *text = repeated(inputs[i].head, inputs[i].item, inputs[i].count, inputs[i].tail);
         expect_refusal(text, NULL, inputs[i].message);
     }
-    g_autofree char *huge = g_strnfill(TREE_MAX_BYTES + 1, ' ');
+    g_autofree char *huge = g_strnfill(TREE_MAX_FILE_BYTES + 1, ' ');
     expect_refusal(huge, NULL, "test.yaml: larger than the limit of 400 MiB");
-    memset(huge, 'a', TREE_MAX_BYTES);
-    huge[TREE_MAX_BYTES] = '\0';
+    memset(huge, 'a', TREE_MAX_FILE_BYTES);
+    huge[TREE_MAX_FILE_BYTES] = '\0';
     expect_refusal(huge, NULL, "past the limit of 768 MiB in memory");
 }
 
@@ -79,11 +79,23 @@ Test(limits, aliases_count_as_if_written_out)
         g_string_append_printf(wide, "x-%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
         g_string_append_printf(deep, "x-%d: &a%d [*a%d]\n", i, i, i - 1);
     }
-    expect_refusal(wide->str, NULL, "past the limit of 8000000 values or 400 MiB, with aliases written out");
+    expect_refusal(wide->str, NULL, "past the limit of 8000000 values or 128 MiB, with aliases written out");
     expect_refusal(deep->str, NULL, "nested deeper than the limit of 32 levels");
     g_autofree char *anchor = repeated("x-a: &a ", "a", 1 << 20, "\nx-b: [");
-    g_autofree char *long_texts = repeated(anchor, "*a, ", 400, "]");
+    g_autofree char *long_texts = repeated(anchor, "*a, ", 128, "]");
     expect_refusal(long_texts, NULL, "with aliases written out");
+}
+
+Test(limits, only_shard_tables_may_pass_the_limit_on_values)
+{
+    g_autofree char *remark = g_strnfill(1 << 20, '#'), *part = g_strconcat("'", remark, "', ", NULL);
+    g_autoptr(GString) text = g_string_new("nodes: [{name: n}]\ndata: [{name: d, shard_table: [");
+    for (int i = 0; i < 129; i++)
+        g_string_append(text, part);
+    g_autoptr(Scenario) scenario = load(g_string_append(text, "'1gb: 1']}]")->str);
+    cr_expect_eq(scenario->data->shards, 1);
+    g_string_replace(text, "shard_table", "compression", 1);
+    expect_refusal(text->str, NULL, "past the limit of 8000000 values or 128 MiB");
 }
 
 /* 31 million comparisons, which the first release loads too. */
