@@ -84,6 +84,7 @@ static const Setting rows[] = {
     { ALLOCATION "include.*", FIELD(WORDS, filters.include), .help = "Nodes must match one of these values." },
     { ALLOCATION "exclude.*", FIELD(WORDS, filters.exclude), .help = "Nodes must match none of these values." },
     { ALLOCATION "awareness.attributes", FIELD(WORDS, awareness),
+      .if_label_unknown = "a node without it takes no copy, so nothing is placed, rebuilt or moved",
       .help = "Labels over whose values each shard's copies are spread." },
     { ALLOCATION "awareness.force.*.values", FIELD(WORDS, forced_awareness),
       .help = "Values of that label that count even while no node has them." },

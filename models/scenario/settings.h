@@ -52,7 +52,8 @@ typedef struct {
     bool (*parse)(const Tree *value, Arena *arena, const void **parsed, GError **error);
     unsigned profiles; /* a mask of the profiles that have the row; 0: all. Rows with other masks may share a key */
     SettingReach reach;
-    bool fixed; /* the real system refuses to change it while running */
+    bool fixed;                   /* the real system refuses to change it while running */
+    const char *if_label_unknown; /* for words that are labels: what follows if no node ever has one of them */
     const char *help;
 } Setting;
 

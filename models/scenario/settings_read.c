@@ -126,6 +126,18 @@ static bool all_data_gives_copies(const Scenario *scenario)
     return scenario->data_count > 0;
 }
 
+static bool note_unknown_label(Input input, void *target)
+{
+    const SettingValue *value = target;
+    for (size_t i = 0; i < value->words.count; i++) {
+        GHashTable *values = g_hash_table_lookup(input.loader->labels, value->words.items[i]);
+        if (!values || g_hash_table_size(values) == 0)
+            loader_note(input, value->key, "%s names \"%.80s\", a label that no node has: %s", value->key,
+                        value->words.items[i], value->row->if_label_unknown);
+    }
+    return true;
+}
+
 static bool read_setting(SettingReader *reader, Input name, Input input, const SettingMatch *match)
 {
     const Tree *first = g_hash_table_lookup(reader->seen, match->key);
@@ -159,6 +171,11 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
         return false;
     value.key = match->key;
     value.affix = match->affix;
+    if (match->row->if_label_unknown) {
+        SettingValue *kept = arena_alloc(input.arena, 1, sizeof *kept);
+        *kept = value;
+        loader_check_later(input, note_unknown_label, kept);
+    }
     g_array_append_val(reader->values[match->is_data], value);
     return true;
 }

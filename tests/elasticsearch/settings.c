@@ -3,6 +3,7 @@
 #include "tests/elasticsearch/claims.h"
 
 #define WATERMARK ALLOCATION "disk.watermark."
+#define AWARENESS ALLOCATION "awareness.attributes"
 #define NODES "nodes: [{name: n, count: 3}]\n"
 
 Test(settings, errors_name_the_line_and_the_cause)
@@ -54,6 +55,30 @@ Test(settings, a_live_change_is_judged_against_the_values_in_force)
     const char *yaml = NODES "events: [{at: 1m, set: {settings: {" WATERMARK "low: 92%}}}]\n";
     assert_says(refusal(RUN(yaml)), "must rise from low to high");
     assert_count(RUN(yaml, WATERMARK "high=93%")->totals.refused, 0);
+}
+
+Test(settings, awareness_of_a_label_that_no_node_has_gets_one_note)
+{
+    static const struct {
+        const char *lines;
+        size_t notes;
+    } rows[] = {
+        { "settings: {" AWARENESS ": zone}", 0 },
+        { "settings: {" AWARENESS ": null}", 0 },
+        { "settings: {" AWARENESS ": [zone, rack, row]}", 1 },
+        { "events: [{at: 1m, set: {settings: {" AWARENESS ": rack}}}]", 1 },
+        { "settings: {" AWARENESS ": rack}\nevents: [{at: 1m, relabel: {nodes: n, labels: {rack: a}}}]", 0 },
+        { "settings: {" AWARENESS ": rack}\nevents: [{at: 1m, relabel: {nodes: n, labels: {rack: null}}}]", 1 },
+        { "settings: {" AWARENESS ": rack}\nevents: [{at: 1m, add_nodes: {name: m, labels: {rack: a}}}]", 0 },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char *yaml = g_strconcat("nodes: [{name: n, labels: {zone: a}}]\n", rows[i].lines, NULL);
+        g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
+        cr_assert_eq(scenario->notes.count, rows[i].notes, "%s", yaml);
+        if (rows[i].notes > 0)
+            assert_says(scenario->notes.items[0],
+                        "\"rack\", a label that no node has: a node without it takes no copy");
+    }
 }
 
 Test(settings, indices_times_nodes_have_a_limit)
