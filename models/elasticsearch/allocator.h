@@ -145,9 +145,9 @@ typedef struct {
 typedef struct {
     uint32_t number;
     SimTime taken_ns, last_tick_ns, last_action_ns;
-    DiskView mean; /* stands in for a node that did not answer; not `known` if none did */
-    uint64_t disk_changes;
-    bool due, alert, owes_reroute, tried, blocks_creation;
+    DiskView mean;                    /* stands in for a node that did not answer; not `known` if none did */
+    uint64_t disk_changes, decisions; /* as they stood at the last look */
+    bool due, wants_reroute, floods, owes_reroute, tried, blocks_creation;
     uint32_t blocked_indices;
 } Monitor;
 

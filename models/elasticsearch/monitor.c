@@ -92,7 +92,9 @@ void monitor_refresh(Allocator *allocator)
         reroute_soon(allocator);
     }
     monitor->owes_reroute = wants_reroute && !acts;
-    monitor->alert = wants_reroute || at_level[OVER_FLOOD] > 0 || monitor->blocked_indices > 0;
+    monitor->wants_reroute = wants_reroute;
+    monitor->floods = at_level[OVER_FLOOD] > 0 || monitor->blocked_indices > 0;
+    monitor->decisions = allocator->decisions;
 
     bool all_high = allocator->nodes->len > 0 && at_level[OVER_HIGH] + at_level[OVER_FLOOD] == allocator->nodes->len;
     if (allocator->profile->is_opensearch && (all_high || allocator->settings.release_create_block))
@@ -133,6 +135,23 @@ static double seconds_until_a_mark(const Allocator *allocator)
     return least_s;
 }
 
+/* Other than by a disk that fills, or one whose contents change at a stroke. */
+static bool blocks_may_change(const Allocator *allocator)
+{
+    if (!allocator->monitor.floods)
+        return false;
+    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
+        NodeId node = ids_at(allocator->nodes, i);
+        DiskView disk = member_at(allocator, node)->disk;
+        snapshot_look_at(allocator, node, &disk);
+        if (disk.known != member_at(allocator, node)->disk.known ||
+            level_of(allocator, &disk) != level_of(allocator, &member_at(allocator, node)->disk) ||
+            disk_fill_rate(allocator->cluster, node) < 0)
+            return true;
+    }
+    return allocator->monitor.decisions != allocator->decisions;
+}
+
 SimTime monitor_next_tick_ns(const Allocator *allocator)
 {
     return MAX(sim_after(allocator->monitor.last_tick_ns, allocator->settings.snapshot_interval_ns),
@@ -147,7 +166,8 @@ void monitor_look_ahead(void *policy, SimTime next_ns)
     if (first_ns > next_ns)
         return;
     SimTime skipped = 0;
-    if (!allocator->monitor.alert && !monitor_will_act(allocator) && next_ns - first_ns >= interval_ns) {
+    if (!allocator->monitor.wants_reroute && !monitor_will_act(allocator) && next_ns - first_ns >= interval_ns &&
+        !blocks_may_change(allocator)) {
         SimTime mark_ns = sim_after_seconds(cluster_now(allocator->cluster), seconds_until_a_mark(allocator));
         skipped = MAX(0, MIN(next_ns, mark_ns) - first_ns) / interval_ns;
     }

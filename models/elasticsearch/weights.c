@@ -72,10 +72,11 @@ void weights_reset(Allocator *allocator)
 }
 
 /* A replica of unknown size does not take its primary's here. 0 if there is no forecast either. */
-static double weighed_bytes(const Allocator *allocator, DataId index, ShardId shard, bool primary)
+static inline double weighed_bytes(const Allocator *allocator, DataId index, ShardId shard, bool primary)
 {
-    snapshot_note_sizes((Allocator *)allocator, shard);
     const Group *group = group_at(allocator, shard);
+    if (group->snapshot != allocator->monitor.number)
+        snapshot_note_sizes((Allocator *)allocator, shard);
     return MAX(primary ? group->primary_bytes : group->replica_bytes, index_at(allocator, index)->size_forecast);
 }
 
@@ -91,7 +92,7 @@ static double add_index_sizes(Allocator *allocator, DataId id)
     model->largest_bytes = 0;
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
         double bytes[] = { weighed_bytes(allocator, id, shard, false), weighed_bytes(allocator, id, shard, true) };
-        model->largest_bytes = fmax(model->largest_bytes, fmax(bytes[0], bytes[1]));
+        model->largest_bytes = MAX(model->largest_bytes, MAX(bytes[0], bytes[1]));
         total_bytes += bytes[0] * (index->copies - 1) + bytes[1];
         sized += (bytes[0] > 0) * (index->copies - 1) + (bytes[1] > 0);
         EACH_ENTRY (allocator, shard, entry) {

@@ -181,6 +181,56 @@ Test(short_cuts, monitor)
     compare(random_scenario, 90, (Variant){ 0 }, (Variant){ .look_ahead = plain_look_ahead });
 }
 
+static char *flooded_scenario(const char *system, uint64_t seed)
+{
+    static const char *const actions[] = {
+        "fill_disk: {nodes: {random: 2}, to: 96%}",
+        "fill_disk: {nodes: \"*\", to: 96%, for: 50m}",
+        "partition: {nodes: {random: 1}, for: 25s}",
+        "fail: {nodes: {random: 1}, for: 10m}",
+        "create_data: {name: new, count: 1, shards: 2, shard_size: 1gb}",
+        "workload: {data: d-1, writes: 5mb}",
+        "set: {settings: {index.number_of_replicas: 0}}",
+        "move: {data: d-2, shard: 0, from: n-1, to: n-3}",
+    };
+    g_autoptr(Random) random = random_new(seed, "flooded");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
+                    "system: %s\nduration: 3h\nnodes: [{name: n, count: 4, disk: {capacity: 100gb}}]\n"
+                    "data: [{name: d, count: 3, shard_size: 2gb}]\nevents:\n  - {at: 1m, %s}\n",
+                    system, actions[0]);
+    for (int event = 0; event < 6; event++) {
+        uint32_t time_s = 10 * random_below(random, 700);
+        g_string_append_printf(text, "  - {at: %us, %s}\n", time_s,
+                               actions[random_below(random, G_N_ELEMENTS(actions))]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+Test(short_cuts, monitor_at_the_flood_stage)
+{
+    compare(flooded_scenario, 60, (Variant){ 0 }, (Variant){ .look_ahead = plain_look_ahead });
+}
+
+static void count_instant(G_GNUC_UNUSED const Cluster *cluster, void *instants)
+{
+    ++*(int *)instants;
+}
+
+Test(short_cuts, monitor_rests_at_the_flood_stage)
+{
+    g_autoptr(Scenario) scenario =
+        scenario_from("duration: 30d\nnodes: [{name: n, count: 2, disk: {capacity: 100gb}}]\n"
+                      "data: [{name: d}]\nworkload: [{data: d, writes: 1mb}]\n"
+                      "events: [{at: 10s, fill_disk: {nodes: \"*\", to: 96%}}]\n",
+                      NULL);
+    int instants = 0;
+    g_autoptr(Record) run =
+        run_scenario(scenario, &(RunOptions){ .observe = count_instant, .context = &instants }, NULL);
+    assert_near(run->totals.write_blocked_s, 30 * 86400 - 30, 1e-6);
+    cr_assert_lt(instants, 20);
+}
+
 static void check_answer(Verdict silent, Verdict spoken, GString *why)
 {
     if (silent != spoken || (spoken == YES) != (why->len == 0))
