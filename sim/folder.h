@@ -2,4 +2,4 @@
 #pragma once
 
 /* Removes a file, or a folder with all that is in it, as far as it can. A link is removed, not followed. */
-void remove_tree(const char *path);
+void folder_remove(const char *path);

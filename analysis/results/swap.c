@@ -86,7 +86,7 @@ bool swap_tidy(const char *folder, GError **error)
             return false;
     }
     g_autofree char *work = g_build_filename(folder, WORK, NULL);
-    remove_tree(work);
+    folder_remove(work);
     return true;
 }
 

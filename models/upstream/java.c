@@ -74,7 +74,7 @@ static bool compile(const char *classes, const Installation *installation, bool 
     }
     bool compiled = compile_in(draft, installation, lockstep, error);
     if (!compiled || g_rename(draft, classes) != 0)
-        remove_tree(draft);
+        folder_remove(draft);
     return compiled;
 }
 

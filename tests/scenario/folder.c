@@ -18,7 +18,7 @@ void leave_folder(void)
     g_autofree char *folder = g_get_current_dir();
     g_autofree char *name = g_path_get_basename(folder);
     if (g_str_has_prefix(name, "shardsim-scenario-"))
-        remove_tree(folder);
+        folder_remove(folder);
 }
 
 void put(const char *path, const char *text)
