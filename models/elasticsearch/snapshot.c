@@ -89,7 +89,7 @@ void snapshot_take_mean(Allocator *allocator)
     uint32_t answers = 0;
     for (NodeId node = 0; node < allocator->members->len; node++) {
         const Member *member = member_at(allocator, node);
-        if (member->answered != allocator->monitor.number)
+        if (!snapshot_has_disk(allocator, member))
             continue;
         answers++;
         sum.total_bytes += member->disk.total_bytes;

@@ -18,6 +18,12 @@ static inline const DiskView *snapshot_disk(const Allocator *allocator, NodeId n
     return disk->known ? disk : &allocator->monitor.mean;
 }
 
+/* Whether it saw the member's disk. While indices are placed, the last look at a calm node stands for a new one. */
+static inline bool snapshot_has_disk(const Allocator *allocator, const Member *member)
+{
+    return allocator->placing ? member->disk.known : member->answered == allocator->monitor.number;
+}
+
 /* Whether it saw the copy on its node as it is now. */
 static inline bool snapshot_saw(const Allocator *allocator, const Entry *entry)
 {

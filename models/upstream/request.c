@@ -107,7 +107,7 @@ static void describe_node(const Allocator *allocator, NodeId id, json_t *fields)
     json_t *labels = put_new(fields, "labels", json_object());
     for (guint i = 0; i < node->labels->len; i++)
         put_text(labels, g_array_index(node->labels, Label, i).key, g_array_index(node->labels, Label, i).value);
-    if (member->answered > 0 && member->answered == allocator->monitor.number) {
+    if (member->answered > 0 && snapshot_has_disk(allocator, member)) {
         json_t *disk = put_new(fields, "disk", json_object());
         put_bytes(disk, "total", member->disk.total_bytes);
         put_bytes(disk, "free", member->disk.free_bytes);
