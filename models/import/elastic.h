@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/import/reader.h"
+#include "models/import/table.h"
 
 /* More would not fit a scenario. */
 enum { ELASTIC_MAX_COPIES = 60000000 };
@@ -102,7 +103,7 @@ DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_r
     elastic_read_cluster_settings, elastic_read_index_settings;
 
 /* elastic_census.c: at least so many shards and indices are in that many rows of _cat/shards. */
-PlacedCounts elastic_census(const Dump *dump, size_t rows);
+PlacedCounts elastic_census(const Dump *dump, const TableKind *kind, size_t rows);
 
 /* Drawing the picture, in this order. */
 const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */

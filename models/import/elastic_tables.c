@@ -369,8 +369,9 @@ bool elastic_check_table_size(const Dump *dump, GError **error)
 {
     const Table *table = find_table(dump);
     size_t rows = 0;
-    return !table || (table_count_rows(&table->kind, dump, &rows, error) &&
-                      (table != &tables[0] || picture_check_placed(elastic_census(dump, rows), dump->name, error)));
+    return !table ||
+           (table_count_rows(&table->kind, dump, &rows, error) &&
+            (table != &tables[0] || picture_check_placed(elastic_census(dump, &table->kind, rows), dump->name, error)));
 }
 
 bool elastic_knows_json_table(const Dump *dump)

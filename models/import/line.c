@@ -132,6 +132,11 @@ static bool ends_prompt(const char *word)
     return strchr("$#>%", word[strlen(word) - 1]);
 }
 
+bool line_starts_with_prompt(const Line *line)
+{
+    return ends_prompt(line->words[0].text);
+}
+
 bool line_is_prompt(const Line *line)
 {
     for (int i = 0; i < line->count; i++)

@@ -35,6 +35,8 @@ bool line_spaces_cells(const Line *line);
 
 /* A shell's prompt, or a request. */
 bool line_is_prompt(const Line *line);
+/* As "bash-5.1$" does. An index might be called so too. */
+bool line_starts_with_prompt(const Line *line);
 bool line_is_date(const Line *line);
 /* A title, a fence or a remark may stand around a table. A line with figures in it is more likely a damaged row. */
 bool line_resembles_row(const Line *line);

@@ -218,7 +218,7 @@ typedef struct {
     Row row;
     int owners[LINE_MAX_WORDS];
     int aligned_rows, loose_rows;
-    bool has_wordy_row; /* one that reads as a sentence */
+    bool has_odd_row;
     RowTake *take;
     void *context;
     TableOddities *oddities;
@@ -247,14 +247,13 @@ static bool has_padding(const Layout *layout)
     return false;
 }
 
-/* Where spaces were collapsed, only its first word sets a remark apart from the rows above. */
+/* A row of plain words that is unlike those above it: out of line, or where spaces were collapsed, without a name. */
 static void note_doubt(Reading *reading)
 {
-    if (reading->has_wordy_row || !has_only_words(&reading->layout) || reading->line.separator ||
-        starts_with_name(&reading->line))
+    if (reading->has_odd_row || !has_only_words(&reading->layout) || reading->line.separator)
         return;
-    reading->has_wordy_row = true;
-    if (reading->aligned_rows + reading->loose_rows > 1 && !has_padding(&reading->layout))
+    reading->has_odd_row = has_padding(&reading->layout) ? reading->loose_rows > 0 : !starts_with_name(&reading->line);
+    if (reading->has_odd_row && reading->aligned_rows + reading->loose_rows > 1)
         reading->oddities->doubtful_line = reading->line.number;
 }
 
@@ -349,7 +348,7 @@ static bool read_line(Reading *reading, GError **error)
     const Layout *layout = &reading->layout;
     const Line *line = &reading->line;
     const Row *row = &reading->row;
-    if (line_is_prompt(line) || (has_only_words(layout) && line_is_date(line)))
+    if (line_is_prompt(line) || (has_only_words(layout) && (line_is_date(line) || line_starts_with_prompt(line))))
         return pass_over(reading);
     if (line->separator && line->words[line->count - 1].start >= layout->cells)
         return place_fail(

@@ -39,8 +39,9 @@ static bool read_rollover(Input input, const DataSpec *data, LifecycleSpec *life
     if (data->naming.count > 0 || (input.loader->event && input.loader->event->every_ns > 0))
         return input_fail(input, "it makes the data sets one after another; leave out `count` and `every`");
     if (data->placement.row_starts || data->size_bytes.count > 1 || data->size_bytes.items[0] > 0)
-        return input_fail(input, "its data sets start empty; leave out `shard_size` and `placement`, and give the "
-                                 "lifecycle an `age` to have older data at time 0");
+        return input_fail(input,
+                          "its data sets start empty; leave out `shard_size`, `placement` and `shard_table`, and "
+                          "give the lifecycle an `age` to have older data at time 0");
     lifecycle->rolls_over = true;
     lifecycle->max_age_ns = rollover.max_age_ns;
     lifecycle->max_bytes = fmin(rollover.max_bytes, rollover.max_shard_bytes * data->shards);
@@ -186,7 +187,8 @@ bool read_lifecycle(Input input, void *target)
     if (lifecycle->age_ns > 0 && input.loader->event)
         return input_fail(input_get(input, "age"), "created data is new; only entries of `data` can have an age");
     if (lifecycle->age_ns > 0 && data->placement.row_starts)
-        return input_fail(input_get(input, "age"), "the system places data of an age; leave out `placement`");
+        return input_fail(input_get(input, "age"),
+                          "the system places data of an age; leave out `placement` or `shard_table`");
     const PhaseSpec *last = lifecycle->phase_count > 0 ? &lifecycle->phases[lifecycle->phase_count - 1] : NULL;
     if (!lifecycle->rolls_over && last && last->deletes && lifecycle->age_ns > 0 &&
         lifecycle->age_ns >= last->min_age_ns)

@@ -121,6 +121,8 @@ const char *placement_fault(const Member *node, const uint32_t *row, const uint3
 /* shard_table.c */
 Reader read_shard_table; /* DataSpec */
 Reader read_table_nodes; /* no target */
+/* Fails if merging the two would give a table's numbers to other nodes. */
+bool shard_tables_check_laid_over(Input file, const Tree *base);
 
 /* workload.c */
 Reader read_workload;          /* WorkloadSpec */

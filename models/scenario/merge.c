@@ -200,7 +200,7 @@ static Tree *merge_entries(Input own, const Tree *base)
 
 const Tree *merge_scenarios(Input own, const Tree *base)
 {
-    Tree *merged = merge_maps(own, base);
+    Tree *merged = shard_tables_check_laid_over(own, base) ? merge_maps(own, base) : NULL;
     if (!merged)
         return NULL;
     merged = arena_copy(own.arena, merged, 1, sizeof *merged);

@@ -24,10 +24,37 @@ typedef struct {
 
 typedef bool RowStep(const Row *row, Table *table);
 
+static const Tree *find_table(const Tree *scenario)
+{
+    const Tree *data = tree_get(scenario, "data");
+    for (size_t i = 0; data && i < data->count; i++) {
+        const Tree *table = tree_get(data->items[i], TREE_BULK_KEY);
+        if (table && table->kind != TREE_NULL)
+            return table;
+    }
+    return NULL;
+}
+
+bool shard_tables_check_laid_over(Input file, const Tree *base)
+{
+    Input nodes = input_get(file, "table_nodes");
+    const Tree *table = find_table(file.tree), *earlier = find_table(base);
+    if (earlier && (table || nodes.tree))
+        return place_fail((nodes.tree ? nodes.tree : table)->place, file.error,
+                          "%s has shard tables, whose numbers only that file can give; use `placement` here",
+                          earlier->place.file);
+    return !table || (nodes.tree && nodes.tree->count > 0) ||
+           place_fail(
+               table->place, file.error,
+               "shard_table: with included nodes its numbers are ambiguous; list them in this file's `table_nodes`");
+}
+
 bool read_table_nodes(Input input, G_GNUC_UNUSED void *target)
 {
     if (!input_is_list(input))
         return false;
+    if (input.tree->count == 0)
+        return true;
     GPtrArray *members = input.loader->table_nodes = g_ptr_array_new();
     for (size_t i = 0; i < input.tree->count; i++) {
         const Member *node = roster_find(&input.loader->nodes, input_item(input, i));
@@ -124,7 +151,7 @@ static bool each_row(Input input, RowStep *step, Table *table)
         for (const char *at = row.part.tree->text; *at; at = row.end + (*row.end == '\n'), row.lines_above++) {
             row.start = at + strspn(at, " \t");
             row.end = row.start + strcspn(row.start, "\n");
-            if (row.start == row.end || *row.start == '#')
+            if (row.start == row.end)
                 continue;
             if (!step(&row, table))
                 return false;

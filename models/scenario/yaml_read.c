@@ -77,7 +77,8 @@ static bool advance(YamlReader *reader)
         return place_fail(reader->origin, reader->error, "past the limit of %d %%TAG lines", MOST_TAG_DIRECTIVES);
     if (lacks_memory(reader))
         return place_fail(yaml_place(reader->origin, reader->parser.mark), reader->error,
-                          "the scenario is past the limit of %d MiB in memory", TREE_MAX_MEMORY_BYTES >> 20);
+                          "the scenario is past the limit of %d MiB in memory%s", TREE_MAX_MEMORY_BYTES >> 20,
+                          reader->in_bulk ? "; a long table takes less as a list of several texts" : "");
     return yaml_fault_refuse(&reader->parser, reader->text, reader->length, reader->origin, reader->error);
 }
 

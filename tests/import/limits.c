@@ -41,7 +41,10 @@ Test(limits, counts)
         { "echo a 2147483648 p STARTED 1 1gb 192.0.2.1 n", "-:1:1: the shard's number is past the limit" },
         { "echo a 19999999 p STARTED 1 1gb 192.0.2.1 n", "past the limit of what a scenario can place" },
         { "echo " ROW "; yes '' | head -n 60000000", "past the limit of 60000000 rows" },
-        { "echo index shard prirep node; seq -f 'a%.0f 0 p n' 870000", "past the limit of what a scenario can place" },
+        { "echo index prirep node shard; seq -f 'a%.0f P n 0' 870000; echo 1 2 3",
+          "past the limit of what a scenario can place" },
+        { "seq -f '[{\"s\":0,\"i\":\"a%.0f\",\"n\":\"n\",\"p\":\"p\"},' 870000",
+          "past the limit of what a scenario can place" },
         { "echo index,shard,prirep,node; yes a,1,p,n | head -n 17000001",
           "past the limit of what a scenario can place" },
         { "echo '{\"regions\": ['; seq -f '{\"start_key\": \"7480%016.0f\"},' 900000",
@@ -56,6 +59,14 @@ Test(limits, counts)
         g_autofree char *script = g_strdup_printf("(%s) | shardsim import -", cases[i][0]);
         assert_says(script, 2, cases[i][1]);
     }
+}
+
+/* The count is over before the bad row stops the reading. */
+Test(limits, a_zero_in_another_column_is_not_an_index)
+{
+    assert_says(
+        "(echo index shard docs prirep node; echo a 99999999 0 p n; seq -f 'a %.0f 0 p n' 900000) | shardsim import -",
+        2, "-:2:1: the shard's number");
 }
 
 /* Long names take the lists past their size with few rows. */

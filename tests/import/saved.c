@@ -57,7 +57,8 @@ Test(saved, a_table_out_of_a_log_or_among_remarks)
     SAME("cat_shards.txt cat_shards_v.txt", "cat; echo Taken 01.03.2026 on version 8.11.1",
          "echo ES 7.17.3, 6 nodes; cat; echo Total: 1,234 shards on 6 nodes", "cat; echo So 1. Mär 10:00:00 CET 2026",
          "echo Вс 01 мар 2026 10:00:00 MSK; cat");
-    SAME("attributes", "cat; echo 'me@mac ~ % '", "cat; echo '(base) me@mac ~ % '", "cat; echo '➜  ~ date -u'");
+    SAME("attributes", "cat; echo 'me@mac ~ % '", "cat; echo 'bash-5.1$ cat a.txt'", "cat; echo 'sh-4.2# ls -l'",
+         "cat; echo '(base) me@mac ~ % '", "cat; echo '➜  ~ date -u'");
 }
 
 Test(saved, a_dash_is_standard_output)
@@ -73,8 +74,10 @@ Test(saved, a_name_that_is_also_a_unit)
     assert_says("echo logs 0 p STARTED 152 38.1mb 127.0.0.1 gb | shardsim import -", 0, "name: gb");
 }
 
-Test(saved, a_remark_below_collapsed_words_gets_a_note)
+Test(saved, a_remark_that_passes_for_a_row_gets_a_note)
 {
+    assert_says("(cat attributes; echo es-1 is down) | shardsim import - 2>&1", 0,
+                "note: -:3: this is taken for a row");
     assert_says("printf 'node attr value\\nnode-1 zone a\\nTaken by Ann\\n' | shardsim import - 2>&1", 0,
                 "note: -:3: this is taken for a row of _cat/nodeattrs");
     assert_says(

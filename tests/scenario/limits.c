@@ -88,7 +88,7 @@ Test(limits, aliases_count_as_if_written_out)
 
 Test(limits, only_shard_tables_may_pass_the_limit_on_values)
 {
-    g_autofree char *remark = g_strnfill(1 << 20, '#'), *part = g_strconcat("'", remark, "', ", NULL);
+    g_autofree char *spaces = g_strnfill(1 << 20, ' '), *part = g_strconcat("'", spaces, "', ", NULL);
     g_autoptr(GString) text = g_string_new("nodes: [{name: n}]\ndata: [{name: d, shard_table: [");
     for (int i = 0; i < 129; i++)
         g_string_append(text, part);
