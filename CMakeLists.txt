@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(shardsim VERSION 0.2.0 LANGUAGES C)
+project(shardsim VERSION 0.3.0 LANGUAGES C)
 
 option(SHARDSIM_WERROR "Treat warnings as errors" OFF)
 option(SHARDSIM_SANITIZE "Build with ASan and UBSan" OFF)
