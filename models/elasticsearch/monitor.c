@@ -135,21 +135,21 @@ static double seconds_until_a_mark(const Allocator *allocator)
     return least_s;
 }
 
-/* Other than by a disk that fills, or one whose contents change at a stroke. */
-static bool blocks_may_change(const Allocator *allocator)
+/* Whether a tick could find anything new, other than on a disk that is still filling or whose contents changed at a
+ * stroke. A disk may have passed a mark since the last snapshot, and then stopped growing. */
+static bool may_see_a_change(const Allocator *allocator)
 {
-    if (!allocator->monitor.floods)
-        return false;
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
+    for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
         NodeId node = ids_at(allocator->nodes, i);
-        DiskView disk = member_at(allocator, node)->disk;
+        const DiskView *seen = &member_at(allocator, node)->disk;
+        DiskView disk = *seen;
         snapshot_look_at(allocator, node, &disk);
-        if (disk.known != member_at(allocator, node)->disk.known ||
-            level_of(allocator, &disk) != level_of(allocator, &member_at(allocator, node)->disk) ||
-            disk_fill_rate(allocator->cluster, node) < 0)
+        Level level = level_of(allocator, &disk);
+        bool may_sink = level != UNDER_ALL_MARKS && cluster_node(allocator->cluster, node)->growth_bytes_s < 0;
+        if (disk.known != seen->known || level != level_of(allocator, seen) || may_sink)
             return true;
     }
-    return allocator->monitor.decisions != allocator->decisions;
+    return allocator->monitor.floods && allocator->monitor.decisions != allocator->decisions;
 }
 
 SimTime monitor_next_tick_ns(const Allocator *allocator)
@@ -167,7 +167,7 @@ void monitor_look_ahead(void *policy, SimTime next_ns)
         return;
     SimTime skipped = 0;
     if (!allocator->monitor.wants_reroute && !monitor_will_act(allocator) && next_ns - first_ns >= interval_ns &&
-        !blocks_may_change(allocator)) {
+        !may_see_a_change(allocator)) {
         SimTime mark_ns = sim_after_seconds(cluster_now(allocator->cluster), seconds_until_a_mark(allocator));
         skipped = MAX(0, MIN(next_ns, mark_ns) - first_ns) / interval_ns;
     }

@@ -29,13 +29,17 @@ static void adopt_tallies(GArray *tallies, const GArray *model)
         adopt_if_near(&g_array_index(tallies, Tally, i).amount, g_array_index(model, Tally, i).amount);
 }
 
-/* More ticks cut the same stretches of time into more terms, whose sum rounds differently. */
+/* More ticks cut the same stretches of time into more terms, whose sum rounds differently. The moment at which a
+ * watermark is reached is worked out from the start of its stretch. */
 static void forgive_rounding(Record *record, const Record *model)
 {
     adopt_if_near(&record->totals.unavailable_s, model->totals.unavailable_s);
     adopt_if_near(&record->totals.write_blocked_s, model->totals.write_blocked_s);
     adopt_tallies(record->limits, model->limits);
     adopt_tallies(record->holds, model->holds);
+    for (uint32_t i = 0; i < MIN(record->watermarks->len, model->watermarks->len); i++)
+        adopt_if_near(&g_array_index(record->watermarks, Watermark, i).first_reached_s,
+                      g_array_index(model->watermarks, Watermark, i).first_reached_s);
 }
 
 static Record *run_variant(const Scenario *scenario, uint64_t seed, Variant variant)
@@ -56,23 +60,27 @@ static Record *run_variant(const Scenario *scenario, uint64_t seed, Variant vari
     return record;
 }
 
-static void compare(char *(*write)(const char *, uint64_t), uint64_t last, Variant fast, Variant plain)
+static void compare_seed(char *(*write)(const char *, uint64_t), uint64_t seed, Variant fast, Variant plain)
 {
     static const char *const names[] = { "opensearch-2", "opensearch-3", "elasticsearch-7" };
+    g_autofree char *yaml = write(names[seed % G_N_ELEMENTS(names)], seed);
+    g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
+    g_autoptr(Record) one = run_variant(scenario, seed, fast);
+    g_autoptr(Record) other = run_variant(scenario, seed, plain);
+    forgive_rounding(other, one);
+    g_autofree char *difference = record_difference(one, other);
+    cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_elasticsearch: %s\n%s", seed, difference,
+                   yaml);
+}
+
+static void compare(char *(*write)(const char *, uint64_t), uint64_t last, Variant fast, Variant plain)
+{
     char *end = NULL;
     const char *range = g_getenv("SHARDSIM_SEEDS");
     uint64_t seed = range ? g_ascii_strtoull(range, &end, 10) : 1;
     last = range ? (*end ? g_ascii_strtoull(end + 1, NULL, 10) : seed) : last;
-    for (; seed <= last; seed++) {
-        g_autofree char *yaml = write(names[seed % G_N_ELEMENTS(names)], seed);
-        g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
-        g_autoptr(Record) one = run_variant(scenario, seed, fast);
-        g_autoptr(Record) other = run_variant(scenario, seed, plain);
-        forgive_rounding(other, one);
-        g_autofree char *difference = record_difference(one, other);
-        cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_elasticsearch: %s\n%s", seed, difference,
-                       yaml);
-    }
+    for (; seed <= last; seed++)
+        compare_seed(write, seed, fast, plain);
 }
 
 Test(short_cuts, balancer)
@@ -179,6 +187,50 @@ Test(short_cuts, ranking_with_sizes)
 Test(short_cuts, monitor)
 {
     compare(random_scenario, 90, (Variant){ 0 }, (Variant){ .look_ahead = plain_look_ahead });
+}
+
+Test(short_cuts, monitor_on_version_8)
+{
+    compare(on_version_8, 12, (Variant){ 0 }, (Variant){ .look_ahead = plain_look_ahead });
+}
+
+/* In 1679 a disk passes the low watermark and stops growing between two ticks. The others round differently. */
+Test(short_cuts, monitor_on_rare_seeds)
+{
+    static const uint64_t seeds[] = { 467, 1398, 1679 };
+    for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++)
+        compare_seed(random_scenario, seeds[i], (Variant){ 0 }, (Variant){ .look_ahead = plain_look_ahead });
+}
+
+/* Disks begin just under a watermark, and grow in bursts of about a tick. */
+static char *creeping_scenario(const char *system, uint64_t seed)
+{
+    static const char *const actions[] = {
+        "hot_keys: {data: d-1, shards: 1, writes: 50mb, growth: 1, for: 20s}",
+        "hot_keys: {data: d-2, shards: 1, writes: 20mb, growth: 0, for: 5m}",
+        "hot_keys: {data: d-3, shards: 1, writes: 100mb, growth: 1, for: 50s}",
+        "partition: {nodes: {random: 1}, for: 25s}",
+        "force_merge: {data: d-2}",
+        "move: {data: d-2, shard: 0, from: n-1, to: n-3}",
+    };
+    g_autoptr(Random) random = random_new(seed, "creeping");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
+                    "system: %s\nduration: 3h\nnodes: [{name: n, count: 4, disk: {capacity: 100gb}}]\n"
+                    "data: [{name: d, count: 3, shard_size: 2gb}]\n"
+                    "events:\n  - {at: 1m, fill_disk: {nodes: {random: 3}, to: %u.5%%}}\n",
+                    seed % 4 == 0 ? "elasticsearch-8" : system, 84 + 5 * random_below(random, 2));
+    for (int event = 0; event < 6; event++) {
+        uint32_t time_s = random_below(random, 7000);
+        g_string_append_printf(text, "  - {at: %us, %s}\n", time_s,
+                               actions[random_below(random, G_N_ELEMENTS(actions))]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+Test(short_cuts, monitor_near_a_watermark)
+{
+    compare(creeping_scenario, 40, (Variant){ 0 }, (Variant){ .look_ahead = plain_look_ahead });
 }
 
 static char *flooded_scenario(const char *system, uint64_t seed)
