@@ -5,6 +5,12 @@
 #include <glib.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif
+
 typedef struct {
     int status;
     char *out, *err;

@@ -51,6 +51,18 @@ Test(run, a_failure_leaves_the_earlier_results)
     assert_says("diff -r out before && echo same", 0, "same");
 }
 
+/* ASan cannot start under such a limit. */
+Test(run, too_little_memory_gets_one_line, .disabled = SANITIZED)
+{
+    assert_says("shardsim run loss.yaml -o out && cp -r out before", 0, "Results are in out");
+    g_auto(Ending) ending =
+        shell("echo '{nodes: [{name: n, count: 1000}], data: [{name: d, count: 1000, shards: 5000}]}' >large.yaml;"
+              "ulimit -v 400000; shardsim run large.yaml -o out");
+    cr_assert_eq(ending.status, 3);
+    cr_assert_str_eq(ending.err, "out of memory\n");
+    assert_says("diff -r out before && echo same", 0, "same");
+}
+
 Test(run, a_users_file_stops_the_run)
 {
     assert_says("echo mine >summary.json; shardsim run loss.yaml -o .", 2, "shardsim did not write this file");

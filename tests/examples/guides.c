@@ -8,12 +8,6 @@
 #include "tests/cli/program.h"
 #include "tests/examples/markdown.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#define SANITIZED true
-#else
-#define SANITIZED false
-#endif
-
 /* Each run of spaces matches any other, as a table's columns are as wide as rows that the page may leave out. */
 static void append_line_pattern(GString *pattern, char *line)
 {
