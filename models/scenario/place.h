@@ -21,3 +21,5 @@ enum { INPUT_ERROR_POLICY = 1 };
 bool place_fail(Place place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* "file:line:column". The caller frees it. */
 char *place_text(Place place);
+/* Shows a line break of the user's text as "?", like other control characters. Changes `cause`, and returns it. */
+char *place_one_line(char *cause);

@@ -25,7 +25,8 @@ Upstream *upstream_open(const char *home, bool lockstep, GError **error)
         if (openers[i](home, upstream, &cause))
             return g_steal_pointer(&upstream);
     g_autofree char *flag = g_strconcat("--upstream ", home, NULL);
-    place_fail((Place){ .file = flag }, error, "%s", cause ? cause->message : why_unknown(home));
+    /* Not place_fail: the cause may quote several lines of a compiler. */
+    g_set_error(error, INPUT_ERROR, 0, "%s: %s", flag, cause ? cause->message : why_unknown(home));
     return NULL;
 }
 

@@ -101,6 +101,7 @@ Test(files, mistakes)
         { "nodes: [{name: a}]\ndata: [{name: d, replicas: 1}]", "write `copies`" },
         { "nodes: [{name: a}]\ndata: [{name: d, compression: [1,5, 2,5]}]", "\"1,5\" is ambiguous" },
         { SMALL_CLUSTER "workload: [{data: logs, daily: [1,5, 2,5]}]", "\"1,5\" is ambiguous" },
+        { "system: \"a\\nb\"", "\"a?b\"" },
         { "[a]: b", "a key must be text" },
         { "<<: a", "<< merges a map or a list of maps" },
         { SMALL_CLUSTER "---\nname: b", "4:1: a second YAML document" },
@@ -118,6 +119,7 @@ Test(files, what_is_allowed_but_looks_like_a_slip_gets_a_note)
 {
     static const Refusal slips[] = {
         { "nodes: [{name: a, labels: {zone: a;b}}]", "\"a;b\" is read as one value" },
+        { SMALL_CLUSTER "settings: {\"logger.a\\nb\": x}", "logger.a?b is not modelled" },
         { "nodes: [{name: a, labels: {zone: [a b]}}]", "[a b] is a list of one value" },
         { SMALL_CLUSTER "settings: {cluster.attributes: “zone”}", "the curly quotes of “zone”" },
         { "nodes: [{name: a, nic: 10Gb}]", "10Gb is read as 10 GiB/s; for bits, write gbit" },
