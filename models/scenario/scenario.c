@@ -39,6 +39,17 @@ static bool read_duration(Input input, void *target)
     return read_time(input, target);
 }
 
+static const char *const start_words[] = { [START_AGED] = "aged", [START_FRESH] = "fresh", NULL };
+
+static bool read_start(Input input, void *target)
+{
+    int index = 0;
+    if (!input_choose(input, start_words, &index))
+        return false;
+    *(Start *)target = (Start)index;
+    return true;
+}
+
 static bool read_seed(Input input, void *target)
 {
     return (input.tree->kind == TREE_TEXT &&
@@ -163,8 +174,13 @@ static const Field top_fields[] = {
       .read = read_time,
       SCENARIO(horizon_ns),
       .range = { .above_least = true },
-      .help = "When a settled run gives up." },
+      .help = "How long after its last timed event a settled run gives up." },
     { .key = "seed", .read = read_seed, SCENARIO(seed), .shape = LIKE(read_count), .help = "Fixes every random draw." },
+    { .key = "start",
+      .read = read_start,
+      SCENARIO(start),
+      .shape = SHAPE(.choices = start_words),
+      .help = "How data without a placement lies at time 0: as in a cluster that has lived, or as on its first day." },
     { .key = "nodes",
       .read = read_nodes,
       .range = { .most = SCENARIO_MAX_NODES },

@@ -272,12 +272,16 @@ typedef struct {
     const void *policy; /* a PolicyType, which this floor does not know */
 } System;
 
+/* How data without a placement lies at time 0. */
+typedef enum { START_AGED, START_FRESH } Start;
+
 struct Scenario {
     const char *name, *description;
     const System *system;
     SimTime duration_ns; /* SIM_NEVER: until settled */
     SimTime horizon_ns;
     uint64_t seed;
+    Start start;
 
     const NodeSpec *nodes;
     size_t node_count;
