@@ -44,8 +44,8 @@ Verdict disk_threshold_allocate(const Allocator *allocator, const Entry *entry, 
     if (free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0) {
         if (entry->empty_store && free_bytes >= 0 && watermark_margin(disk->high, disk, free_bytes) > 0)
             return YES;
-        return SAY(NO, why, "%s is %s full, past the low watermark", node_name(allocator, node),
-                   used_share(disk, free_bytes).text);
+        return SAY(NO, why, "%s is %s full, past the %s watermark", node_name(allocator, node),
+                   used_share(disk, free_bytes).text, entry->empty_store ? "high" : "low");
     }
     double after_bytes = free_bytes - snapshot_size(allocator, entry);
     if (watermark_margin(disk->high, disk, after_bytes) < 0)
