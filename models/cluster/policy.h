@@ -63,6 +63,8 @@ struct PolicyType {
     bool (*will_act)(void *policy);
     /* Optional, asked once no copy is missing: whether a restored one has yet to take its place in a quorum. */
     bool (*is_finishing_repair)(void *policy);
+    /* Optional, asked of a shard without a leader: whether the majority of its voters is gone for good. */
+    bool (*has_lost_quorum)(void *policy, ShardId shard);
     /* Asked when nothing will move: whether a copy is missing or must leave, and a sentence on why it stays so. */
     bool (*is_stuck)(void *policy, GString *why);
     /* Optional: adds findings at the end of the run. */

@@ -134,6 +134,18 @@ ShardId findings_worst_region(const Pd *pd, uint32_t *count)
     return first;
 }
 
+bool findings_has_lost_quorum(void *policy, ShardId region)
+{
+    const Pd *pd = policy;
+    int balance = 0;
+    EACH_PEER (pd, region, peer) {
+        const Copy *copy = copy_on(pd->cluster, region, peer->store);
+        if (!peer->learner)
+            balance += copy && copy->complete && !cluster_node(pd->cluster, peer->store)->gone_for_good ? 1 : -1;
+    }
+    return balance <= 0;
+}
+
 bool findings_is_stuck(void *policy, GString *why)
 {
     const Pd *pd = policy;

@@ -1,8 +1,9 @@
-/* What the verdict says of a run under PD. The first two are PolicyType's. */
+/* What the verdict says of a run under PD. The first three are PolicyType's. */
 #pragma once
 
 #include "models/pd/fit.h"
 
+bool findings_has_lost_quorum(void *policy, ShardId region);
 bool findings_is_stuck(void *policy, GString *why);
 /* Heat that the schedulers cannot spread, or that keeps them from balancing. */
 void findings_conclude(void *policy);

@@ -332,6 +332,7 @@ static const PolicyType policy_type = {
     .transfer_failed = snapshots_failed,
     .will_act = will_act,
     .is_finishing_repair = is_finishing_repair,
+    .has_lost_quorum = findings_has_lost_quorum,
     .is_stuck = findings_is_stuck,
     .conclude = findings_conclude,
     .explainer = &pd_explainer,

@@ -174,7 +174,7 @@ static const Field top_fields[] = {
       .read = read_time,
       SCENARIO(horizon_ns),
       .range = { .above_least = true },
-      .help = "How long after its last timed event a settled run gives up." },
+      .help = "When a settled run gives up; by default 30 days after the last timed event." },
     { .key = "seed", .read = read_seed, SCENARIO(seed), .shape = LIKE(read_count), .help = "Fixes every random draw." },
     { .key = "start",
       .read = read_start,
