@@ -190,6 +190,7 @@ struct Allocator {
 
     Monitor monitor;
     Timer task, delay_timer;
+    uint32_t term;          /* counts masters: a new one has the table alone to go by */
     uint64_t arrivals;      /* stamps entries; 0 between reroutes */
     uint64_t decisions;     /* counts changes to the routing table */
     const char *hold;       /* the setting that made a copy wait in this reroute */

@@ -41,6 +41,14 @@ void desired_free(Desired *desired)
     g_free(desired);
 }
 
+void desired_forget(Allocator *allocator)
+{
+    layout_free(allocator->desired->layout);
+    allocator->desired->layout = layout_new();
+    for (NodeId node = 0; node < allocator->members->len; node++)
+        member_at(allocator, node)->last_target = member_at(allocator, node)->last_source = 0;
+}
+
 /* Keeps `started` in the order of arrival. */
 static void insert_started(Allocator *scratch, EntryId *started, uint32_t count, EntryId id)
 {

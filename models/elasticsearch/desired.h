@@ -28,6 +28,8 @@ struct Desired {
 
 Desired *desired_new(void);
 void desired_free(Desired *desired);
+/* As after the election of a new master: no result, and no memory of whose turn it is. */
+void desired_forget(Allocator *allocator);
 
 static inline bool desired_knows(const Desired *desired, ShardId shard)
 {

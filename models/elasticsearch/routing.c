@@ -265,6 +265,16 @@ void routing_place(Allocator *allocator, EntryId id, NodeId node)
     become_started(allocator, entry);
 }
 
+void routing_lift(Allocator *allocator, EntryId id)
+{
+    Entry *entry = entry_at(allocator, id);
+    entries_begin_change(allocator, entry);
+    copy_delete(allocator->cluster, entry->shard, entry->node);
+    entry->node = ID_NONE;
+    entry->state = UNASSIGNED;
+    entries_end_change(allocator, entry);
+}
+
 Entry *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node)
 {
     EACH_ENTRY (allocator, shard, entry)

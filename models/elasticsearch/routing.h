@@ -26,6 +26,8 @@ void routing_promote(Allocator *allocator, EntryId id);
 void routing_start_recovered(Allocator *allocator);
 /* Before time 0: an unassigned entry is started on the node. */
 void routing_place(Allocator *allocator, EntryId id, NodeId node);
+/* Before time 0: a started entry leaves its node without a trace, to be placed again. */
+void routing_lift(Allocator *allocator, EntryId id);
 
 /* NULL if the node has no entry for the shard. */
 Entry *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node);

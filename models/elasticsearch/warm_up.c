@@ -1,7 +1,9 @@
 #include "models/elasticsearch/warm_up.h"
 
 #include "models/cluster/data.h"
+#include "models/elasticsearch/ageing.h"
 #include "models/elasticsearch/balancer.h"
+#include "models/elasticsearch/desired.h"
 #include "models/elasticsearch/indices.h"
 #include "models/elasticsearch/reroute.h"
 #include "models/elasticsearch/routing.h"
@@ -76,6 +78,12 @@ void warm_up(Allocator *allocator)
         }
     }
     allocator->placing = false;
+    if (placed < count && allocator->cluster->scenario->start == START_AGED) {
+        ageing_shuffle(allocator);
+        /* The master that placed them would want them back. */
+        allocator->term++;
+        desired_forget(allocator);
+    }
     if (placed < count)
         settle(allocator);
     for (DataId id = 0; id < count; id++) {

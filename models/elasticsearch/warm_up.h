@@ -4,5 +4,5 @@
 #include "models/elasticsearch/allocator.h"
 
 /* Indices with a placement are put there. The others are then created one after another, with recoveries that take no
- * time, and rebalanced until the allocator is content. */
+ * time, shuffled if the start is aged, and rebalanced until the allocator is content. */
 void warm_up(Allocator *allocator);

@@ -13,7 +13,15 @@
 #include "models/pd/store.h"
 
 /* The best of a few stores at random keeps a large cluster even, at a cost that does not grow with it. */
-enum { SAMPLE = 8, FEW_STORES = 16, PEERS_BETWEEN_LOOKS = 64 };
+enum { SAMPLE = 8, FEW_STORES = 16, PEERS_BETWEEN_LOOKS = 64, MOST_BLUR = 8 };
+
+/* Each look at a store adds up to `blur` regions to its load, by chance. Without that, the stores that took one region
+ * together would be the emptiest together again, and share the next. */
+typedef struct {
+    ShardId region;
+    double blur;
+    Dice dice;
+} Search;
 
 typedef struct {
     NodeId store;
@@ -36,30 +44,31 @@ static void weigh_store(const Pd *pd, NodeId id)
     store->score_per_mib = store_region_score(pd, &probe, 0) / (double)probe.size_mib;
 }
 
-static void consider(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId id, Choice *best)
+static void consider(const Pd *pd, Search *search, const Rule *rule, const StoreSet *set, NodeId id, Choice *best)
 {
     const Store *store = store_at(pd, id);
-    double load = (double)(store->size_mib + region_at(pd, region)->size_mib) * store->score_per_mib;
+    double regions = 1 + search->blur * dice_below(&search->dice, UINT32_MAX) / UINT32_MAX;
+    double load = ((double)store->size_mib + regions * region_at(pd, search->region)->size_mib) * store->score_per_mib;
     if (best->is_isolated && load >= best->load)
         return;
     double distinct = rule_distinct(rule, id, set);
     Choice choice = { id, distinct, load, distinct >= (rule->levels > 0 ? set->count * rule->weights[0] : 0) };
     if ((choice.distinct > best->distinct || (choice.distinct == best->distinct && choice.load < best->load)) &&
         rule->matches[id] && can_hold(pd, id) && !rule_breaks_isolation(rule, id, set) &&
-        !region_peer_on(pd, region, id))
+        !region_peer_on(pd, search->region, id))
         *best = choice;
 }
 
-static NodeId choose_store(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, Dice *dice)
+static NodeId choose_store(const Pd *pd, Search *search, const Rule *rule, const StoreSet *set)
 {
     uint32_t stores = pd->stores->len;
     Choice best = { ID_NONE, -1, INFINITY, false };
     for (int i = 0; stores > FEW_STORES && i < SAMPLE; i++)
-        consider(pd, region, rule, set, dice_below(dice, stores), &best);
+        consider(pd, search, rule, set, dice_below(&search->dice, stores), &best);
     if (best.is_isolated)
         return best.store;
-    for (uint32_t i = 0, first = dice_below(dice, stores); i < stores; i++)
-        consider(pd, region, rule, set, first + i < stores ? first + i : first + i - stores, &best);
+    for (NodeId store = 0; store < stores; store++)
+        consider(pd, search, rule, set, store, &best);
     return best.store;
 }
 
@@ -68,18 +77,19 @@ static double leader_load(const Pd *pd, NodeId id)
     return score_weighted(store_at(pd, id)->peers[LEADERS]->len + 1, store_at(pd, id)->settings.leader_weight);
 }
 
-void spread_region(Pd *pd, ShardId region)
+/* The blur shrinks towards the last of the regions, so that the stores end even. */
+static void spread_one_of(Pd *pd, ShardId region, uint32_t regions_left)
 {
     const RuleSet *rules = rules_of(pd, region);
-    Dice dice = dice_timeless(pd, FOR_SPREAD, region);
+    double left_per_store = (double)regions_left * rules->copies / pd->stores->len;
+    Search search = { region, CLAMP(left_per_store / 2, 1, MOST_BLUR), dice_timeless(pd, FOR_SPREAD, region) };
     NodeId leader = ID_NONE;
     double least_load = INFINITY;
     for (uint32_t number = 0; number < rules->count; number++) {
         const Rule *rule = &rules->rules[number];
         StoreSet set;
         set.count = 0;
-        for (NodeId store = 0;
-             set.count < rule->count && (store = choose_store(pd, region, rule, &set, &dice)) != ID_NONE;) {
+        for (NodeId store = 0; set.count < rule->count && (store = choose_store(pd, &search, rule, &set)) != ID_NONE;) {
             set.stores[set.count++] = store;
             raft_found_peer(pd, region, store, rule->role == ROLE_LEARNER);
             if (store_at(pd, store)->regions < PEERS_BETWEEN_LOOKS ||
@@ -95,6 +105,11 @@ void spread_region(Pd *pd, ShardId region)
     }
     if (leader != ID_NONE)
         raft_set_leader(pd, region_peer_on(pd, region, leader));
+}
+
+void spread_region(Pd *pd, ShardId region)
+{
+    spread_one_of(pd, region, 1);
 }
 
 /* A peer that the rules want as a learner starts as one. */
@@ -131,7 +146,7 @@ static void scatter(Pd *pd, DataId table)
     for (NodeId store = 0; store < pd->stores->len; store++)
         weigh_store(pd, store);
     for (uint32_t number = 0; number < shards->len; number++)
-        spread_region(pd, ids_at(shards, number));
+        spread_one_of(pd, ids_at(shards, number), shards->len - number);
 }
 
 void spread_at_start(Pd *pd)

@@ -12,7 +12,7 @@ typedef struct {
     UpstreamWorker *worker;
     const PolicyType *native;
     GArray *changes; /* SettingsChange */
-    bool begun;
+    uint32_t term;   /* the allocator's, at the last request; ID_NONE before the first */
 } Session;
 
 static Session *session_of(const Allocator *allocator)
@@ -55,8 +55,8 @@ static void decide(Authority *authority, Allocator *allocator, const Occasion *o
         occasion->decide_natively(allocator, occasion);
         return;
     }
-    json_auto_t *request = request_new(allocator, occasion, session->changes, !session->begun);
-    session->begun = true;
+    json_auto_t *request = request_new(allocator, occasion, session->changes, session->term != allocator->term);
+    session->term = allocator->term;
     json_auto_t *answer = bridge_ask(session->worker, request, failure);
     const char *thrown = json_string_value(json_object_get(answer, "thrown"));
     if (thrown)
@@ -86,7 +86,7 @@ Record *session_run(const Upstream *upstream, UpstreamWorker *worker, const Scen
                     const RunOptions *options, GError **error)
 {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(SettingsChange));
-    Session session = { { decide }, upstream, worker, scenario->system->policy, changes, false };
+    Session session = { { decide }, upstream, worker, scenario->system->policy, changes, ID_NONE };
 
     Profile profile = *(const Profile *)session.native->profile;
     profile.authority = &session.authority;
