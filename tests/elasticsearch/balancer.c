@@ -80,7 +80,7 @@ Test(balancer, under_primary_first_a_throttled_primary_holds_the_replicas_up)
 /* Each index fills every node once, so the next finds all weights equal, and ties go to the same nodes again. */
 Test(balancer, indices_that_fit_the_nodes_exactly_put_their_primaries_on_the_same_half)
 {
-    const char *yaml = "nodes: [{name: n, count: 4}]\ndata: [{name: d, count: 10, shards: 2}]\n";
+    const char *yaml = "start: fresh\nnodes: [{name: n, count: 4}]\ndata: [{name: d, count: 10, shards: 2}]\n";
     const char *names[] = { "n-1", "n-2", "n-3", "n-4" };
     const Record *run = RUN(yaml);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
