@@ -6,6 +6,15 @@ set -euo pipefail
 packages=(gcc libc6-dev make cmake pkg-config
     libglib2.0-dev libgsl-dev libyaml-dev libjansson-dev libhdf5-dev libcriterion-dev
     libarchive-dev libcurl4-openssl-dev gnuplot-nox librsvg2-bin)
+# A test fails without what it needs, so each need is listed here.
+test_packages=(
+    chromium                        # the report's page
+    libmpich-dev mpich              # sweeps under mpirun
+    locales-all                     # decimal commas
+    openssl                         # import over TLS
+    python3-h5py python3-pandas     # the examples of docs/python.md
+    python3-jsonschema python3-yaml # the scenarios' schema
+)
 
 usage() {
     cat <<'END'
@@ -18,7 +27,8 @@ usage: ./build.sh [COMMAND]
   fuzz [TARGET] [SECONDS]
                       install what is missing, build with clang, and fuzz one parser or "all", for 600 s each
   package             install what is missing, build, and make build/shardsim_VERSION_ARCH.deb
-  setup [PACKAGE]...  only install what is missing, and any further packages
+  setup [--tests] [PACKAGE]...
+                      only install what is missing: for the build, for the tests too, and any further packages
 
 Everything but "build" may call apt-get, through sudo unless you are root.
 END
@@ -77,7 +87,7 @@ demo)
     build/shardsim run scenarios/rack-loss.yaml -o results/rack-loss
     ;;
 test)
-    set_up python3-h5py python3-pandas # for the examples of docs/python.md
+    set_up "${test_packages[@]}"
     build
     cd build
     ctest --output-on-failure --no-tests=error --parallel "$jobs" "${@:2}"
@@ -107,7 +117,11 @@ package)
     cpack
     ;;
 setup)
-    set_up "${@:2}"
+    if [[ ${2-} == --tests ]]; then
+        set_up "${test_packages[@]}" "${@:3}"
+    else
+        set_up "${@:2}"
+    fi
     ;;
 help | -h | --help)
     usage

@@ -26,12 +26,8 @@ add_floor(test_support support results PkgConfig::CRITERION)
 add_suite(sim sim)
 add_suite(scenario scenario)
 # The system's own Python, which has the distribution's packages.
-execute_process(COMMAND /usr/bin/python3 -c "import jsonschema, yaml" RESULT_VARIABLE lacks_validator ERROR_QUIET)
 add_test(NAME schema COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/scenario/schema.py $<TARGET_FILE:shardsim>
                              ${PROJECT_SOURCE_DIR})
-if(lacks_validator)
-  set_tests_properties(schema PROPERTIES DISABLED ON)
-endif()
 add_suite(cluster test_support)
 add_suite(elasticsearch test_support)
 add_suite(pd test_support upstream)
