@@ -220,6 +220,16 @@ bool h5_get_number(H5Handle object, const char *name, uint32_t *number)
     return get_attribute(object, name, H5T_NATIVE_UINT32, number);
 }
 
+static herr_t read_packed_chunk(H5Handle dataset, const hsize_t *at, size_t bytes, uint32_t *skipped_filters)
+{
+    g_autofree void *packed = g_malloc(bytes);
+#if H5_VERSION_GE(2, 0, 0)
+    return H5Dread_chunk2(dataset, H5P_DEFAULT, at, skipped_filters, packed, &bytes);
+#else
+    return H5Dread_chunk(dataset, H5P_DEFAULT, at, skipped_filters, packed);
+#endif
+}
+
 /* The index of a dataset's chunks has no checksum. HDF5 reads a chunk that it cannot find as zeros, and one that is
  * marked as not packed from beyond its buffer. */
 static bool has_every_chunk(H5Handle dataset, H5Shape shape)
@@ -236,8 +246,7 @@ static bool has_every_chunk(H5Handle dataset, H5Shape shape)
         uint32_t skipped_filters = 0;
         if (H5Dget_chunk_storage_size(dataset, at, &bytes) < 0 || bytes == 0 || bytes > file_bytes)
             return false;
-        g_autofree void *packed = g_malloc(bytes);
-        if (H5Dread_chunk(dataset, H5P_DEFAULT, at, &skipped_filters, packed) < 0 || skipped_filters != 0)
+        if (read_packed_chunk(dataset, at, bytes, &skipped_filters) < 0 || skipped_filters != 0)
             return false;
     }
     return true;
