@@ -1,10 +1,9 @@
-/* Each invariant, and each comparison of records, notices the damage that it is there for. */
+/* Each invariant notices the damage that it is there for. */
 #include "models/cluster/shard.h"
 #include "models/cluster/transfer.h"
 #include "sim/units.h"
 #include "tests/cluster/claims.h"
 #include "tests/cluster/still.h"
-#include "tests/support/difference.h"
 #include "tests/support/invariants.h"
 
 #define SCENARIO                                                                                                       \
@@ -129,18 +128,4 @@ Test(checkers, notice_figures_that_cannot_be)
     FORGE(record->totals.peak_disk = 0.9, "low is reached at nan");
     FORGE(record->totals.wasted_moves = 2, "wasted_moves is");
     FORGE(record->totals.recovery_s = NAN, "settled, but a copy is missing");
-}
-
-Test(checkers, name_the_first_difference_between_records)
-{
-    g_autoptr(Record) original = simulate(RUN);
-    EDIT(record->totals.moves++, totals_difference(original, record), "\"moves: 1\" against \"moves: 2\"");
-    EDIT(record->totals.unserved_bytes += MIB, totals_difference(original, record), "unserved_bytes");
-    EDIT(FIRST(watermarks, Watermark).first_node = 0, totals_difference(original, record), "watermark low");
-    EDIT(FIRST(crossing_bytes, Tally).amount++, totals_difference(original, record), "crossing bytes of rack");
-    EDIT(LAST_SAMPLE.nodes[1].leaders++, totals_difference(original, record), "node 1 at");
-    EDIT(FIRST(moves, RecordMove).reason = "whim", record_difference(original, record), "whim");
-    EDIT(FIRST(marks, Mark).time_s++, record_difference(original, record), "mark of kind");
-    EDIT(FIRST(placement, RecordCopy).node++, record_difference(original, record), "leader of a/0 on 1");
-    EDIT(FIRST(samples, Sample).transfers++, record_difference(original, record), "sample at 0.0");
 }

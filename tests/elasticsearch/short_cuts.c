@@ -18,30 +18,6 @@ typedef struct {
     void (*look_ahead)(void *policy, SimTime next_ns);
 } Variant;
 
-static void adopt_if_near(double *seconds, double model_s)
-{
-    *seconds = fabs(*seconds - model_s) < 1e-6 ? model_s : *seconds;
-}
-
-static void adopt_tallies(GArray *tallies, const GArray *model)
-{
-    for (uint32_t i = 0; i < MIN(tallies->len, model->len); i++)
-        adopt_if_near(&g_array_index(tallies, Tally, i).amount, g_array_index(model, Tally, i).amount);
-}
-
-/* More ticks cut the same stretches of time into more terms, whose sum rounds differently. The moment at which a
- * watermark is reached is worked out from the start of its stretch. */
-static void forgive_rounding(Record *record, const Record *model)
-{
-    adopt_if_near(&record->totals.unavailable_s, model->totals.unavailable_s);
-    adopt_if_near(&record->totals.write_blocked_s, model->totals.write_blocked_s);
-    adopt_tallies(record->limits, model->limits);
-    adopt_tallies(record->holds, model->holds);
-    for (uint32_t i = 0; i < MIN(record->watermarks->len, model->watermarks->len); i++)
-        adopt_if_near(&g_array_index(record->watermarks, Watermark, i).first_reached_s,
-                      g_array_index(model->watermarks, Watermark, i).first_reached_s);
-}
-
 static Record *run_variant(const Scenario *scenario, uint64_t seed, Variant variant)
 {
     PolicyType policy = *(const PolicyType *)scenario->system->policy;
@@ -67,8 +43,8 @@ static void compare_seed(char *(*write)(const char *, uint64_t), uint64_t seed, 
     g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
     g_autoptr(Record) one = run_variant(scenario, seed, fast);
     g_autoptr(Record) other = run_variant(scenario, seed, plain);
-    forgive_rounding(other, one);
-    g_autofree char *difference = record_difference(one, other);
+    g_autofree char *difference =
+        plain.look_ahead ? rounded_difference(one, other, NULL) : record_difference(one, other);
     cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_elasticsearch: %s\n%s", seed, difference,
                    yaml);
 }

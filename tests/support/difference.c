@@ -1,105 +1,175 @@
-/* Both records are written out, a line for each fact, and the texts are compared. */
+/* Walks the tables of fields.h, so a figure that is added to the record is compared without an edit here. */
 #include "tests/support/difference.h"
 
-static void write_tallies(GString *text, const char *name, const GArray *tallies)
+#include <math.h>
+
+#include "analysis/results/fields.h"
+
+typedef struct {
+    const Record *a, *b;
+    bool forgives_rounding;
+    const char *const *except;
+} Comparison;
+
+static bool is_left_out(const Comparison *comparison, const char *name)
 {
-    for (uint32_t i = 0; i < tallies->len; i++)
-        g_string_append_printf(text, "%s of %s: %.17g\n", name, g_array_index(tallies, Tally, i).name,
-                               g_array_index(tallies, Tally, i).amount);
+    static const char *const titles[] = { "run.name", "run.description", "run.scenario", NULL };
+    return g_strv_contains(titles, name) || (comparison->except && g_strv_contains(comparison->except, name));
 }
 
-static void write_nodes(GString *text, const Sample *sample)
+/* A real is taken as it is stored, since field_figure rounds it. */
+static Figure value_of(const Field *field, const Record *record, const char *row)
 {
-    for (uint32_t i = 0; i < sample->node_count; i++) {
-        const NodeSample *node = &sample->nodes[i];
-        g_string_append_printf(text,
-                               "node %u at %.9f: disk %.17g, reads %.17g, writes %.17g, sent %.17g, received %.17g, "
-                               "copies %u, leaders %u, presence %d\n",
-                               i, sample->time_s, node->disk_used_bytes, node->read_bytes_s, node->write_bytes_s,
-                               node->sent_bytes, node->received_bytes, node->copies, node->leaders, node->presence);
-    }
+    if (field->type == FIELD_REAL)
+        return (Figure){ .unit = field->unit, .number = G_STRUCT_MEMBER(double, row, field->offset) };
+    return field_figure(field, record, row);
 }
 
-static void write_marks(GString *text, const Record *record, bool all)
+static bool is_same(const Comparison *comparison, const Field *field, Figure a, Figure b)
 {
-    for (uint32_t i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
-        if (all || mark->kind == MARK_FINDING || mark->kind == MARK_REFUSAL)
-            g_string_append_printf(text, "mark of kind %d at %.9f: %s\n", mark->kind, mark->time_s, mark->text);
-    }
+    if (a.unit == UNIT_WORD)
+        return g_strcmp0(a.word, b.word) == 0;
+    if (a.number == b.number || (isnan(a.number) && isnan(b.number)))
+        return true;
+    return comparison->forgives_rounding && field->type == FIELD_REAL &&
+           fabs(a.number - b.number) <= 1e-6 + 1e-9 * fmin(fabs(a.number), fabs(b.number));
 }
 
-static void write_totals(GString *text, const Record *record)
+static char *row_text(const Table *table, const Record *record, Rows rows, size_t index)
 {
-#define WRITE(field) g_string_append_printf(text, #field ": %.17g\n", (double)record->totals.field)
-    WRITE(outcome), WRITE(end_s), WRITE(recovery_s), WRITE(settle_s), WRITE(unavailable_s), WRITE(write_blocked_s);
-    WRITE(moved_bytes), WRITE(rebuilt_bytes), WRITE(cancelled_bytes), WRITE(peak_disk);
-    WRITE(moves), WRITE(rebuilds), WRITE(wasted_moves), WRITE(leader_transfers), WRITE(splits), WRITE(merges);
-    WRITE(refused), WRITE(lost_shards), WRITE(unassigned_copies);
-    WRITE(peak_disk_io), WRITE(peak_nic), WRITE(least_moves), WRITE(least_recovery_s);
-    WRITE(faults), WRITE(shards_ever_lost), WRITE(longest_recovery_s), WRITE(degraded_s);
-#undef WRITE
-    /* These are summed at every step of the clock, so an idle timer changes their last digits. */
-    g_string_append_printf(text, "disk_busy_s: %.7g\nnic_busy_s: %.7g\nunserved_bytes: %.7g\n",
-                           record->totals.disk_busy_s, record->totals.nic_busy_s, record->totals.unserved_bytes);
-    for (uint32_t i = 0; i < record->watermarks->len; i++) {
-        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
-        g_string_append_printf(text, "watermark %s: at %.17g on %u\n", mark->name, mark->first_reached_s,
-                               mark->first_node);
+    if (index >= rows.count)
+        return g_strdup("no such row");
+    GString *text = g_string_new(NULL);
+    for (const Field *field = table->fields; field->name; field++) {
+        if (field->type == FIELD_DERIVED)
+            continue;
+        g_string_append_printf(text, "%s%s=", text->len ? " " : "", field->name);
+        figure_append_plain(text, field_figure(field, record, rows.first + index * table->row_size));
     }
-    write_tallies(text, "crossing bytes", record->crossing_bytes);
-    write_tallies(text, "limit", record->limits);
-    write_tallies(text, "hold", record->holds);
-    write_marks(text, record, false);
-    write_nodes(text, &g_array_index(record->samples, Sample, record->samples->len - 1));
+    return g_string_free(text, FALSE);
+}
+
+static char *describe(const Comparison *comparison, const Table *table, Rows a, Rows b, size_t index, const char *what)
+{
+    if (table->storage == ROWS_ONE)
+        return g_strdup(what);
+    g_autofree char *one = row_text(table, comparison->a, a, index);
+    g_autofree char *other = row_text(table, comparison->b, b, index);
+    return g_strdup_printf("%s in row %zu\n  %s\n  %s", what, index, one, other);
+}
+
+static char *rows_difference(const Comparison *comparison, const Table *table, Rows a, Rows b)
+{
+    if (is_left_out(comparison, table->path))
+        return NULL;
+    size_t shared = MIN(a.count, b.count);
+    for (size_t i = 0; i < shared; i++) {
+        for (const Field *field = table->fields; field->name; field++) {
+            if (field->type == FIELD_DERIVED)
+                continue;
+            Figure one = value_of(field, comparison->a, a.first + i * table->row_size);
+            Figure other = value_of(field, comparison->b, b.first + i * table->row_size);
+            if (is_same(comparison, field, one, other))
+                continue;
+            g_autofree char *column = g_strdup_printf("%s.%s", table->path, field->name);
+            if (is_left_out(comparison, column))
+                continue;
+            g_autofree char *what = one.unit == UNIT_WORD
+                                        ? g_strdup_printf("%s: %s against %s", column, one.word ? one.word : "null",
+                                                          other.word ? other.word : "null")
+                                        : g_strdup_printf("%s: %.17g against %.17g", column, one.number, other.number);
+            return describe(comparison, table, a, b, i, what);
+        }
+    }
+    return a.count == b.count ? NULL : describe(comparison, table, a, b, shared, table->path);
+}
+
+static char *table_difference(const Comparison *comparison, const Table *table)
+{
+    return rows_difference(comparison, table, table_rows(table, comparison->a), table_rows(table, comparison->b));
+}
+
+static GArray *labels_of(const Record *record)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(NodeLabel));
+    for (uint32_t node = 0; node < record->nodes->len; node++) {
+        const GArray *labels = g_array_index(record->nodes, RecordNode, node).labels;
+        for (uint32_t i = 0; i < labels->len; i++)
+            g_array_append_vals(rows, &(NodeLabel){ node, g_array_index(labels, Label, i) }, 1);
+    }
+    return rows;
+}
+
+static char *labels_difference(const Comparison *comparison)
+{
+    g_autoptr(GArray) a = labels_of(comparison->a);
+    g_autoptr(GArray) b = labels_of(comparison->b);
+    return rows_difference(comparison, &labels_table, (Rows){ a->data, a->len }, (Rows){ b->data, b->len });
+}
+
+static char *node_series_difference(const Comparison *comparison)
+{
+    for (uint32_t i = 0; i < MIN(comparison->a->samples->len, comparison->b->samples->len); i++) {
+        const Sample *a = &g_array_index(comparison->a->samples, Sample, i);
+        const Sample *b = &g_array_index(comparison->b->samples, Sample, i);
+        g_autofree char *found =
+            rows_difference(comparison, &node_series_table, (Rows){ (char *)a->nodes, a->node_count },
+                            (Rows){ (char *)b->nodes, b->node_count });
+        if (found)
+            return g_strdup_printf("at %.9g s, %s", a->time_s, found);
+    }
+    return NULL;
 }
 
 /* Moves come first, since they show where two runs part. */
-static void write_record(GString *text, const Record *record)
+static char *first_difference(const Comparison *comparison)
 {
-    for (uint32_t i = 0; i < record->moves->len; i++) {
-        const RecordMove *move = &g_array_index(record->moves, RecordMove, i);
-        g_string_append_printf(text, "move of kind %d, %.9f to %.9f: %s/%u from %u to %u, %.17g bytes from %u: %s\n",
-                               move->kind, move->start_s, move->end_s, (char *)record->data_names->pdata[move->data],
-                               move->shard, move->from, move->to, move->bytes, move->sender, move->reason);
-    }
-    write_marks(text, record, true);
-    for (uint32_t i = 0; i < record->placement->len; i++) {
-        const RecordCopy *copy = &g_array_index(record->placement, RecordCopy, i);
-        g_string_append_printf(text, "%s of %s/%u on %u\n", copy->leader ? "leader" : "copy",
-                               (char *)record->data_names->pdata[copy->data], copy->shard, copy->node);
-    }
-    write_totals(text, record);
-    for (uint32_t i = 0; i < record->samples->len; i++) {
-        const Sample *sample = &g_array_index(record->samples, Sample, i);
-        g_string_append_printf(text, "sample at %.9f: missing %u, unavailable %u, transfers %u, limit %u\n",
-                               sample->time_s, sample->missing_copies, sample->unavailable_shards, sample->transfers,
-                               sample->limit);
-        write_nodes(text, sample);
-    }
-}
-
-static char *first_difference(const Record *a, const Record *b, void (*write)(GString *, const Record *))
-{
-    g_autoptr(GString) one = g_string_new(NULL);
-    g_autoptr(GString) other = g_string_new(NULL);
-    write(one, a);
-    write(other, b);
-    if (g_string_equal(one, other))
-        return NULL;
-    size_t line = 0;
-    for (size_t i = 0; one->str[i] == other->str[i]; i++)
-        line = one->str[i] == '\n' ? i + 1 : line;
-    return g_strdup_printf("\"%.*s\" against \"%.*s\"", (int)strcspn(one->str + line, "\n"), one->str + line,
-                           (int)strcspn(other->str + line, "\n"), other->str + line);
-}
-
-char *totals_difference(const Record *a, const Record *b)
-{
-    return first_difference(a, b, write_totals);
+    char *found = table_difference(comparison, &moves_table);
+    for (const Table *const *table = record_tables; *table && !found; table++)
+        found = *table == &moves_table ? NULL : table_difference(comparison, *table);
+    found = found ? found : labels_difference(comparison);
+    return found ? found : node_series_difference(comparison);
 }
 
 char *record_difference(const Record *a, const Record *b)
 {
-    return first_difference(a, b, write_record);
+    return first_difference(&(Comparison){ .a = a, .b = b });
+}
+
+char *rounded_difference(const Record *a, const Record *b, const char *const *except)
+{
+    return first_difference(&(Comparison){ a, b, .forgives_rounding = true, .except = except });
+}
+
+/* A view of a record, with lists of its own for the marks and the samples. */
+typedef Record Brief;
+
+static Brief brief_of(const Record *record)
+{
+    Brief brief = *record;
+    brief.marks = g_array_new(FALSE, FALSE, sizeof(Mark));
+    for (uint32_t i = 0; i < record->marks->len; i++) {
+        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        if (mark->kind == MARK_FINDING || mark->kind == MARK_REFUSAL)
+            g_array_append_vals(brief.marks, mark, 1);
+    }
+    brief.samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    g_array_append_vals(brief.samples, &g_array_index(record->samples, Sample, record->samples->len - 1), 1);
+    return brief;
+}
+
+static void brief_clear(Brief *brief)
+{
+    g_array_unref(brief->marks);
+    g_array_unref(brief->samples);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Brief, brief_clear)
+
+char *totals_difference(const Record *a, const Record *b)
+{
+    /* The last sample's own columns tell of the time since the sample before. */
+    static const char *const history[] = { "moves", "placement", "cluster_series", NULL };
+    g_auto(Brief) one = brief_of(a);
+    g_auto(Brief) other = brief_of(b);
+    return first_difference(&(Comparison){ &one, &other, .except = history });
 }

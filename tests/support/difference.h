@@ -1,9 +1,13 @@
-/* Comparison of runs. Each function describes the first difference, or returns NULL. The caller frees the text. */
+/* Comparison of runs, in every column that results.h5 has but for the scenario's name, description and text.
+ * Each function describes the first difference, or returns NULL. The caller frees the text. */
 #pragma once
 
 #include "models/cluster/record.h"
 
-/* What a run has even without history: totals, watermarks, tallies, findings, refusals and the nodes at the end. */
-char *totals_difference(const Record *a, const Record *b);
-/* That, and the moves, marks, placement and samples. The scenarios' names and texts may differ. */
+/* To the last bit. */
 char *record_difference(const Record *a, const Record *b);
+/* For runs whose clocks took different steps: more steps cut a stretch of time into more terms, whose sum rounds
+ * differently. `except` is NULL, or a list of "TABLE.COLUMN" or "TABLE" that ends with NULL. */
+char *rounded_difference(const Record *a, const Record *b, const char *const *except);
+/* In what a run has even without history: no moves or placement, only findings and refusals, and the last sample. */
+char *totals_difference(const Record *a, const Record *b);
