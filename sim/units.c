@@ -21,7 +21,9 @@ static const Unit byte_units[] = {
     { TIB, { "tb", "tib", "t", "ti" } }, { 1024 * TIB, { "pb", "pib", "p", "pi" } },
     { 1 / 8.0, { "bit", "bits" } },      { 1e3 / 8, { "kbit", "kbits" } },
     { 1e6 / 8, { "mbit", "mbits" } },    { 1e9 / 8, { "gbit", "gbits" } },
-    { 1e12 / 8, { "tbit", "tbits" } },   { 0, { NULL } },
+    { 1e12 / 8, { "tbit", "tbits" } },   { KIB / 8, { "kibit", "kibits" } },
+    { MIB / 8, { "mibit", "mibits" } },  { GIB / 8, { "gibit", "gibits" } },
+    { TIB / 8, { "tibit", "tibits" } },  { 0, { NULL } },
 };
 
 static const Unit time_units[] = {
@@ -42,6 +44,7 @@ typedef struct {
     const char *at;
     const char *expected; /* "a size, such as 30gb" */
     GError **error;
+    UnitsDialect dialect;
 } Reader;
 
 G_GNUC_PRINTF(2, 3) static bool refuse(const Reader *reader, const char *format, ...)
@@ -98,13 +101,13 @@ static bool read_number(Reader *reader, double *number)
     return true;
 }
 
-/* Lower case, and empty if no letter follows. */
+/* Empty if no letter follows. */
 static char *read_unit_name(Reader *reader)
 {
     const char *start = reader->at;
     while (g_unichar_isalpha(g_utf8_get_char_validated(reader->at, -1)))
         reader->at = g_utf8_next_char(reader->at);
-    char *name = g_ascii_strdown(start, reader->at - start);
+    char *name = g_strndup(start, (size_t)(reader->at - start));
     skip_spaces(reader);
     return name;
 }
@@ -124,8 +127,9 @@ static bool refuse_unit(const Reader *reader, const Unit *units, const char *nam
     return refuse(reader, "has an unknown unit (units: %s)", known->str);
 }
 
-static bool scale_by_unit(const Reader *reader, const Unit *units, const char *name, double *number)
+static bool scale_by_unit(const Reader *reader, const Unit *units, const char *written, double *number)
 {
+    g_autofree char *name = g_ascii_strdown(written, -1);
     for (const Unit *unit = units; unit->spellings[0]; unit++) {
         if (g_strv_contains(unit->spellings, name)) {
             *number *= unit->factor;
@@ -147,14 +151,14 @@ static bool finish(const Reader *reader, double value, double *result)
 
 bool units_parse_number(const char *text, double *number, GError **error)
 {
-    Reader reader = { text, text, "a number", error };
+    Reader reader = { text, text, "a number", error, UNITS_PLAIN };
     double value = 0;
     return read_number(&reader, &value) && finish(&reader, value, number);
 }
 
 bool units_parse_share(const char *text, double *share, GError **error)
 {
-    Reader reader = { text, text, "a share, such as 85% or 0.85", error };
+    Reader reader = { text, text, "a share, such as 85% or 0.85", error, UNITS_PLAIN };
     double value = 0;
     if (!read_number(&reader, &value))
         return false;
@@ -163,7 +167,7 @@ bool units_parse_share(const char *text, double *share, GError **error)
 
 bool units_parse_bytes(const char *text, double *bytes, GError **error)
 {
-    Reader reader = { text, text, "a size, such as 30gb", error };
+    Reader reader = { text, text, "a size, such as 30gb", error, UNITS_PLAIN };
     double value = 0;
     if (!read_number(&reader, &value))
         return false;
@@ -171,21 +175,86 @@ bool units_parse_bytes(const char *text, double *bytes, GError **error)
     return (!*name || scale_by_unit(&reader, byte_units, name, &value)) && finish(&reader, value, bytes);
 }
 
-bool units_parse_rate(const char *text, double *bytes_s, GError **error)
+/* 10G, 10GE, 10GbE and 10GigE, as the makers of switches and NICs write them. */
+static bool is_link_speed(const char *name)
 {
-    Reader reader = { text, text, "a rate, such as 40mb/s or 10gbit/s", error };
-    double value = 0;
+    static const char *const endings[] = { "", "e", "be", "ig", "ige", NULL };
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return *lower && strchr("kmgt", *lower) && g_strv_contains(endings, lower + 1);
+}
+
+/* The name under which `byte_units` has a rate's unit: it spells out the bits that `name` only implies. */
+static char *spell_out_bits(const char *name, UnitsDialect dialect)
+{
+    if (dialect == UNITS_OF_LINK && is_link_speed(name))
+        return g_strdup_printf("%cbit", *name);
+    bool in_bits = dialect != UNITS_OF_SETTING && g_ascii_isupper(*name) && g_str_has_suffix(name, "b") &&
+                   (strlen(name) == strlen("Mb") || g_str_equal(name + 1, "ib"));
+    return g_strconcat(name, in_bits ? "it" : "", NULL);
+}
+
+/* 10 Gbps and 40 MBps. */
+static bool ends_in_bps(const char *name)
+{
+    size_t length = strlen(name);
+    return length >= strlen("bps") && g_ascii_strcasecmp(name + length - strlen("bps"), "bps") == 0;
+}
+
+static bool may_be_months(const Reader *reader, const char *name)
+{
+    return reader->dialect != UNITS_OF_SETTING && g_str_equal(name, "M");
+}
+
+static bool refuse_months(const Reader *reader)
+{
+    return refuse(reader, "is ambiguous: M may be minutes or months; write m for minutes, or 30d for a month");
+}
+
+/* What follows the amount in a rate: "/s", "/h", "per day", or nothing for a second. */
+static bool read_period(Reader *reader, double *period_s)
+{
+    *period_s = 1;
+    if (!skip_word(reader, "/") && !skip_word(reader, "per "))
+        return true;
+    g_autofree char *name = read_unit_name(reader);
+    if (!*name)
+        return refuse_form(reader);
+    if (may_be_months(reader, name))
+        return refuse_months(reader);
+    double period_ns = 1;
+    bool known = scale_by_unit(reader, time_units, name, &period_ns);
+    *period_s = period_ns / 1e9;
+    return known;
+}
+
+bool units_parse_rate_in(UnitsDialect dialect, const char *text, double *bytes_s, GError **error)
+{
+    Reader reader = { text, text, "a rate, such as 40mb/s, 10gbit/s or 500gb/d", error, dialect };
+    double value = 0, period_s = 1;
     if (!read_number(&reader, &value))
         return false;
-    if (strstr(text, "Bps"))
-        return refuse(&reader, "is ambiguous: letter case does not tell bytes from bits; write mb/s or mbit/s");
-    g_autofree char *name = read_unit_name(&reader);
-    if (g_str_has_suffix(name, "bps"))
-        memcpy(name + strlen(name) - strlen("bps"), "bit", sizeof "bit");
-    if (skip_word(&reader, "/") &&
-        !(skip_word(&reader, "second") || skip_word(&reader, "sec") || skip_word(&reader, "s")))
-        return refuse_form(&reader);
-    return (!*name || scale_by_unit(&reader, byte_units, name, &value)) && finish(&reader, value, bytes_s);
+    bool is_bare = g_ascii_strncasecmp(reader.at, "per ", strlen("per ")) == 0;
+    g_autofree char *written = is_bare ? g_strdup("") : read_unit_name(&reader);
+    if (ends_in_bps(written)) {
+        bool in_bytes = g_str_has_suffix(written, "Bps");
+        if (in_bytes && dialect == UNITS_OF_SETTING)
+            return refuse(&reader, "is ambiguous: a setting's letter case does not tell bytes from bits; write mb");
+        g_strlcpy(written + strlen(written) - strlen("bps"), in_bytes ? "B" : "bit", sizeof "bit");
+    } else if (!read_period(&reader, &period_s)) {
+        return false;
+    }
+    g_autofree char *name = spell_out_bits(written, dialect);
+    return (!*name || scale_by_unit(&reader, byte_units, name, &value)) && finish(&reader, value / period_s, bytes_s);
+}
+
+bool units_parse_rate(const char *text, double *bytes_s, GError **error)
+{
+    return units_parse_rate_in(UNITS_PLAIN, text, bytes_s, error);
+}
+
+static bool has_hours_or_seconds(const char *text)
+{
+    return g_regex_match_simple("\\d\\s*[hs]", text, G_REGEX_CASELESS, 0);
 }
 
 /* One part of "1h30m". A bare number is seconds, but only alone: nobody means 30 seconds by "1h30". */
@@ -194,6 +263,9 @@ static bool read_time_part(Reader *reader, bool first, double *part_ns)
     if (!read_number(reader, part_ns))
         return false;
     g_autofree char *name = read_unit_name(reader);
+    /* Beside hours or seconds, as in 1H30M, it can only be minutes. */
+    if (may_be_months(reader, name) && !has_hours_or_seconds(reader->text))
+        return refuse_months(reader);
     if (*name)
         return scale_by_unit(reader, time_units, name, part_ns);
     if (*reader->at)
@@ -202,9 +274,9 @@ static bool read_time_part(Reader *reader, bool first, double *part_ns)
     return first || refuse(reader, "is ambiguous: its last number has no unit; write it like 1h30m");
 }
 
-bool units_parse_time(const char *text, SimTime *time_ns, GError **error)
+bool units_parse_time_in(UnitsDialect dialect, const char *text, SimTime *time_ns, GError **error)
 {
-    Reader reader = { text, text, "a time, such as 90s or 1h30m", error };
+    Reader reader = { text, text, "a time, such as 90s or 1h30m", error, dialect };
     SimTime total_ns = 0;
     bool negative = false;
     for (bool first = true; first || *reader.at; first = false) {
@@ -220,6 +292,11 @@ bool units_parse_time(const char *text, SimTime *time_ns, GError **error)
     }
     *time_ns = negative ? -total_ns : total_ns;
     return true;
+}
+
+bool units_parse_time(const char *text, SimTime *time_ns, GError **error)
+{
+    return units_parse_time_in(UNITS_PLAIN, text, time_ns, error);
 }
 
 /* At most one decimal, and none if it would be 0. */

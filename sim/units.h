@@ -18,6 +18,17 @@
 #define UNITS_ERROR (units_error_quark())
 GQuark units_error_quark(void);
 
+/* Where a quantity is written decides what its letters mean. Sizes read the same everywhere. */
+typedef enum {
+    UNITS_PLAIN,      /* a rate in Mb is in bits, and the time 3M is refused: it may be months */
+    UNITS_OF_LINK,    /* as that, and 10G and 10GbE are in bits too */
+    UNITS_OF_SETTING, /* a real system's own setting, which ignores letter case */
+} UnitsDialect;
+
+bool units_parse_rate_in(UnitsDialect dialect, const char *text, double *bytes_s, GError **error);
+bool units_parse_time_in(UnitsDialect dialect, const char *text, SimTime *time_ns, GError **error);
+
+/* These read UNITS_PLAIN. */
 bool units_parse_number(const char *text, double *number, GError **error);
 bool units_parse_bytes(const char *text, double *bytes, GError **error);
 bool units_parse_rate(const char *text, double *bytes_s, GError **error);

@@ -155,6 +155,7 @@ bool read_known_fields(Input input, const Field *fields, void *target)
     for (const Field *field = fields; field->key; field++) {
         Input value = input_get(input, field->key);
         value.range = field->range;
+        value.dialect = field->dialect;
         if (!value.tree && field->required)
             return input_fail(input, "the key \"%s\" is missing", field->key);
         if (value.tree && field->read && !field->read(value, (char *)target + field->offset))

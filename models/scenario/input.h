@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/scenario/settings.h"
+#include "sim/units.h"
 
 typedef struct Loader Loader;
 
@@ -19,6 +20,7 @@ typedef struct {
     const Tree *tree;
     const char *key; /* starts its messages; NULL at the top */
     Range range;
+    UnitsDialect dialect;
     Arena *arena;
     Loader *loader; /* the readers in this header do without one */
     GError **error;
@@ -41,6 +43,8 @@ bool input_is_list(Input input);
 bool input_is_map(Input input);
 /* Refuses a list of numbers whose commas may mark decimals, as in [1,5gb] and [1,5, 2,5]. */
 bool input_check_commas(Input list);
+/* Refuses a;b where a list may stand, unless it is in quotes. */
+bool input_check_semicolons(Input input);
 /* Fails if an earlier key differs from this one only in letter case. */
 bool input_check_key_once(Input map, size_t index);
 /* Letter case is ignored. `choices` ends with NULL. */
@@ -83,6 +87,7 @@ typedef struct {
     bool required;
     const Shape *shape; /* for the schema; not needed if `read` is one of the readers above */
     const char *help;
+    UnitsDialect dialect;
 } Field;
 
 bool read_fields(Input input, const Field *fields, void *target);

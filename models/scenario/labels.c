@@ -14,9 +14,14 @@ static bool read_label(Input labels, size_t index, LabelSpec *label)
     if (values.tree->kind == TREE_TEXT && strchr(values.tree->text, ','))
         return input_fail(values, "\"%.80s\" is ambiguous; write a list, [a, b], or [\"a,b\"] for one value",
                           values.tree->text);
-    const Tree *only = values.tree->kind == TREE_LIST && values.tree->count == 1 ? values.tree->items[0] : NULL;
-    if (only && only->kind == TREE_TEXT && strchr(only->text, ' ') && !strpbrk(only->text, ",;"))
-        loader_note(values, " ", "[%.80s] is a list of one value; commas part several, as in [a, b]", only->text);
+    bool is_list = values.tree->kind == TREE_LIST;
+    for (size_t i = 0; i < (is_list ? values.tree->count : 1); i++)
+        if (!input_check_semicolons(is_list ? input_item(values, i) : values))
+            return false;
+    const Tree *only = is_list && values.tree->count == 1 ? values.tree->items[0] : NULL;
+    if (only && only->kind == TREE_TEXT && !only->is_quoted && strchr(only->text, ' '))
+        return input_fail(values, "[%.80s] is ambiguous; write [a, b] for several values, or [\"a b\"] for one",
+                          only->text);
     /* An empty value is more often a slip, such as {zone:a}, than a wish to remove the label. */
     return (values.tree->kind == TREE_NULL && *values.tree->text) || read_names(values, &label->values);
 }

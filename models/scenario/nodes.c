@@ -141,8 +141,9 @@ static const Field node_fields[] = {
     { .key = "nic",
       .read = read_rate,
       NODE(nic_bytes_s),
+      .dialect = UNITS_OF_LINK,
       .range = { .least = 1 },
-      .help = "The network rate, in each direction." },
+      .help = "The network rate in each direction, such as 10gbit/s or 10GbE." },
     { .key = "roles",
       .read = read_roles,
       .shape = SHAPE(.plain = read_text, .items = SHAPE(.choices = roles)),
@@ -179,6 +180,7 @@ bool read_network(Input input, void *target)
     scenario->uplinks = uplinks;
     scenario->uplink_count = input.tree->count;
     input.range = (Range){ .least = 1 };
+    input.dialect = UNITS_OF_LINK;
     for (size_t i = 0; i < input.tree->count; i++) {
         uplinks[i].label = input.tree->keys[i]->text;
         loader_check_later(input_key(input, i), check_label_key, NULL);

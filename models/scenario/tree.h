@@ -12,6 +12,7 @@ typedef struct Tree Tree;
 struct Tree {
     TreeKind kind;
     bool keeps_lines; /* a text below a |: its lines are the file's, from `place` on */
+    bool is_quoted;   /* so it is one value, whatever marks it holds */
     uint32_t count;
     Place place;
     const char *text;

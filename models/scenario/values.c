@@ -4,14 +4,23 @@
 #include "models/scenario/loader.h"
 #include "sim/units.h"
 
-/* Such text is allowed, but is more often a slip. */
-static void note_doubtful_word(Input input, const char *word)
+/* YAML knows only straight quotes, so curly ones would become a part of the value. */
+static bool check_quotes(Input input, const char *word)
 {
-    if (input.loader && strchr(word, ';'))
-        loader_note(input, ";", "\"%.80s\" is read as one value; commas part several, as in [a, b]", word);
-    if (input.loader && (g_str_has_prefix(word, "“") || g_str_has_prefix(word, "‘") || g_str_has_prefix(word, "„")))
-        loader_note(input, "“",
-                    "the curly quotes of %.80s are part of the value; remove them, or write \"straight\" ones", word);
+    gunichar first = g_utf8_get_char(word);
+    bool is_curly = first && g_utf8_strchr("“”„‘’‚«»", -1, first);
+    return !is_curly || input.tree->is_quoted ||
+           input_fail(input,
+                      "the curly quotes of %.80s would be a part of the value; remove them, or write "
+                      "\"straight\" ones",
+                      word);
+}
+
+bool input_check_semicolons(Input input)
+{
+    return input.tree->kind != TREE_TEXT || input.tree->is_quoted || !strchr(input.tree->text, ';') ||
+           input_fail(input, "\"%.80s\" is ambiguous; write a list, [a, b], or \"a;b\" in quotes for one value",
+                      input.tree->text);
 }
 
 bool read_text(Input input, void *target)
@@ -26,8 +35,7 @@ bool read_name(Input input, void *target)
         return input_fail_form(input, "a name");
     if (strlen(input.tree->text) > SCENARIO_MAX_NAME_BYTES)
         return input_fail(input, "a name is longer than the limit of %d bytes", SCENARIO_MAX_NAME_BYTES);
-    note_doubtful_word(input, input.tree->text);
-    return read_text(input, target);
+    return check_quotes(input, input.tree->text) && read_text(input, target);
 }
 
 static bool read_each(Input input, Reader *read_item, Words *words)
@@ -51,10 +59,7 @@ bool read_names(Input input, void *target)
 
 static bool read_word(Input input, void *target)
 {
-    if (!read_text(input, target))
-        return false;
-    note_doubtful_word(input, input.tree->text);
-    return true;
+    return read_text(input, target) && check_quotes(input, input.tree->text) && input_check_semicolons(input);
 }
 
 Words words_of(Arena *arena, const GPtrArray *texts)
@@ -66,11 +71,14 @@ bool read_words(Input input, void *target)
 {
     if (input.tree->kind != TREE_TEXT)
         return read_each(input, read_word, target);
+    if (!input_check_semicolons(input))
+        return false;
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (const char *rest = input.tree->text; *rest;) {
         size_t length = strcspn(rest, ",");
         char *word = arena_trimmed(input.arena, rest, length);
-        note_doubtful_word(input, word);
+        if (!check_quotes(input, word))
+            return false;
         if (*word)
             g_ptr_array_add(words, word);
         if (words->len > SCENARIO_MAX_WORDS)
@@ -94,7 +102,8 @@ bool read_flag(Input input, void *target)
 
 typedef struct {
     const char *what;
-    bool (*parse)(const char *text, double *value, GError **error);
+    bool (*parse)(const char *text, double *value, GError **error); /* NULL if the dialect matters */
+    bool (*parse_in)(UnitsDialect dialect, const char *text, double *value, GError **error);
     Quantity (*format)(double value);
 } Measure;
 
@@ -105,38 +114,19 @@ static Quantity format_number(double value)
     return quantity;
 }
 
-static bool parse_seconds(const char *text, double *seconds, GError **error)
+static bool parse_seconds(UnitsDialect dialect, const char *text, double *seconds, GError **error)
 {
     SimTime time_ns = 0;
-    bool parsed = units_parse_time(text, &time_ns, error);
+    bool parsed = units_parse_time_in(dialect, text, &time_ns, error);
     *seconds = sim_seconds(time_ns);
     return parsed;
 }
 
-static const Measure numbers = { "a number", units_parse_number, format_number };
-static const Measure sizes = { "a size, such as 30gb", units_parse_bytes, units_bytes };
-static const Measure rates = { "a rate, such as 40mb/s", units_parse_rate, units_rate };
-static const Measure times = { "a time, such as 10m", parse_seconds, units_time };
-static const Measure shares = { "a share, such as 85%", units_parse_share, units_percent };
-
-/* Letter case makes no difference to a unit, though elsewhere it does to these. */
-static void note_doubtful_unit(Input input, const Measure *measure, double value)
-{
-    static const struct {
-        const Measure *measure;
-        const char *ending, *advice;
-    } doubts[] = {
-        { &rates, "Gb/s", "for bits, write gbit/s" },
-        { &rates, "Mb/s", "for bits, write mbit/s" },
-        { &rates, "Gb", "for bits, write gbit" },
-        { &rates, "Mb", "for bits, write mbit" },
-        { &times, "M", "M is minutes, and a month is 30d" },
-    };
-    for (size_t i = 0; input.loader && i < G_N_ELEMENTS(doubts); i++)
-        if (doubts[i].measure == measure && g_str_has_suffix(input.tree->text, doubts[i].ending))
-            loader_note(input, doubts[i].ending, "%.80s is read as %s; %s", input.tree->text,
-                        measure->format(value).text, doubts[i].advice);
-}
+static const Measure numbers = { "a number", units_parse_number, NULL, format_number };
+static const Measure sizes = { "a size, such as 30gb", units_parse_bytes, NULL, units_bytes };
+static const Measure rates = { "a rate, such as 40mb/s", NULL, units_parse_rate_in, units_rate };
+static const Measure times = { "a time, such as 10m", NULL, parse_seconds, units_time };
+static const Measure shares = { "a share, such as 85%", units_parse_share, NULL, units_percent };
 
 static bool read_measure(Input input, const Measure *measure, double *value)
 {
@@ -144,10 +134,9 @@ static bool read_measure(Input input, const Measure *measure, double *value)
         return input_fail_form(input, measure->what);
     const char *text = input.tree->text;
     g_autoptr(GError) cause = NULL;
-    if (!measure->parse(text, value, &cause))
+    if (!(measure->parse ? measure->parse(text, value, &cause) : measure->parse_in(input.dialect, text, value, &cause)))
         return input_fail(input, "%s", cause->message);
 
-    note_doubtful_unit(input, measure, *value);
     Range range = input.range;
     double most = range.most != 0 ? range.most : INPUT_LARGEST;
     if (*value < range.least || (range.above_least && *value == range.least))
@@ -223,7 +212,7 @@ bool read_count(Input input, void *target)
 bool read_time(Input input, void *target)
 {
     double seconds = 0;
-    return read_measure(input, &times, &seconds) && units_parse_time(input.tree->text, target, NULL);
+    return read_measure(input, &times, &seconds) && units_parse_time_in(input.dialect, input.tree->text, target, NULL);
 }
 
 static bool read_share_or(Input input, const Measure *measure, ShareOrBytes *result)

@@ -118,7 +118,9 @@ static bool read_scalar(YamlReader *reader, Tree *tree)
         return place_fail(tree->place, reader->error, "text cannot hold a zero byte");
     tree->text = plain && g_str_equal(text, merge_key) ? merge_key : arena_trimmed(reader->arena, text, length);
     tree->kind = plain && tree_spells_null(tree->text) ? TREE_NULL : TREE_TEXT;
-    tree->keeps_lines = reader->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
+    yaml_scalar_style_t style = reader->event.data.scalar.style;
+    tree->is_quoted = style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+    tree->keeps_lines = style == YAML_LITERAL_SCALAR_STYLE;
     if (tree->keeps_lines && tree->place.line && *tree->text)
         tree->place = (Place){ tree->place.file, tree->place.line + 1 + (int)strspn(text, "\n"), 1 };
     reader->bulk_bytes += reader->in_bulk ? length : 0;

@@ -41,11 +41,17 @@ static bool misleads_others(const char *text)
     return text[0] == '0' && g_ascii_isdigit(text[1]);
 }
 
+/* Without them, a;b, [a b] and curly quotes are refused as ambiguous. */
+static bool needs_its_quotes(const Tree *tree)
+{
+    return tree->is_quoted && !strchr(tree->text, '\n') && (strpbrk(tree->text, "; ") || !g_str_is_ascii(tree->text));
+}
+
 static void write_scalar(yaml_emitter_t *emitter, const Tree *tree)
 {
     bool is_text = tree->kind == TREE_TEXT;
-    bool quoted =
-        is_text && (tree_spells_null(tree->text) || g_str_equal(tree->text, "<<") || misleads_others(tree->text));
+    bool quoted = is_text && (needs_its_quotes(tree) || tree_spells_null(tree->text) || g_str_equal(tree->text, "<<") ||
+                              misleads_others(tree->text));
     yaml_scalar_style_t style = is_text && strchr(tree->text, '\n') ? YAML_LITERAL_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
     yaml_event_t event;
     emit(emitter, &event,

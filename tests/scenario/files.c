@@ -115,25 +115,37 @@ Test(files, mistakes)
     });
 }
 
-Test(files, what_is_allowed_but_looks_like_a_slip_gets_a_note)
+Test(files, what_looks_like_a_slip_is_refused)
 {
-    static const Refusal slips[] = {
-        { "nodes: [{name: a, labels: {zone: a;b}}]", "\"a;b\" is read as one value" },
-        { SMALL_CLUSTER "settings: {\"logger.a\\nb\": x}", "logger.a?b is not modelled" },
-        { "nodes: [{name: a, labels: {zone: [a b]}}]", "[a b] is a list of one value" },
+    expect_refusals((const Refusal[]){
+        { "nodes: [{name: a, labels: {zone: a;b}}]", "1:34: zone: \"a;b\" is ambiguous" },
+        { "nodes: [{name: a, labels: {zone: [a; b, c]}}]", "\"a; b\" is ambiguous" },
+        { "nodes: [{name: a, labels: {zone: [a b]}}]", "[a b] is ambiguous" },
+        { "nodes: [{name: «a»}]", "the curly quotes of «a»" },
+        { SMALL_CLUSTER "settings: {cluster.attributes: zone;rack}", "\"zone;rack\" is ambiguous" },
+        { SMALL_CLUSTER "settings: {cluster.attributes: [zone;rack]}", "\"zone;rack\" is ambiguous" },
         { SMALL_CLUSTER "settings: {cluster.attributes: “zone”}", "the curly quotes of “zone”" },
-        { "nodes: [{name: a, nic: 10Gb}]", "10Gb is read as 10 GiB/s; for bits, write gbit" },
-        { "nodes: [{name: a, nic: 10Gb/s}]", "10Gb/s is read as 10 GiB/s; for bits, write gbit/s" },
-        { SMALL_CLUSTER "duration: 3M", "3M is read as 3m; M is minutes" },
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
-        g_autoptr(Scenario) scenario = load(slips[i].text);
-        cr_expect(scenario->notes.count == 1 && strstr(scenario->notes.items[0], slips[i].message), "%s",
-                  slips[i].text);
-    }
+        { SMALL_CLUSTER "settings: {cluster.attributes: [rack, ‘zone’]}", "the curly quotes of ‘zone’" },
+        { SMALL_CLUSTER "duration: 3M", "\"3M\" is ambiguous: M may be minutes or months" },
+        { 0 },
+    });
     g_autoptr(Scenario) clean =
         load("X-a: 1\nnodes: [{name: a, nic: 10GB/s}]\ndata: [{name: d, compression: [1,5,2,5]}]");
     cr_expect(clean->notes.count == 0 && clean->data[0].shards == 4);
+}
+
+Test(files, quotes_make_it_one_value_in_the_stored_scenario_too)
+{
+    g_autoptr(Scenario) first = load("nodes: [{name: a, labels: {x: 'a;b', y: ['a b'], z: \"“a”\"}}]");
+    g_autofree char *yaml = scenario_to_yaml(first, 1);
+    g_autoptr(Scenario) stored = load(yaml);
+    expect_labels(stored->nodes[0].labels, "x=a;b y=a b z=“a”");
+}
+
+Test(files, a_note_stays_on_one_line)
+{
+    g_autoptr(Scenario) scenario = load(SMALL_CLUSTER "settings: {\"logger.a\\nb\": x}");
+    cr_expect(scenario->notes.count == 1 && strstr(scenario->notes.items[0], "logger.a?b is not modelled"));
 }
 
 Test(files, commas_are_checked_on_the_command_line_too)
