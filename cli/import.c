@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "models/import/secrets.h"
 #include "models/systems.h"
 #include "sim/units.h"
 
@@ -14,7 +15,7 @@
 typedef struct {
     char **inputs;
     char *output, *system, *bytes, *interval, *ca_file, *cert_file, *key_file, *timeout;
-    gboolean anonymise, force;
+    gboolean anonymise, force, allows_plain_http;
 } ImportFlags;
 
 static void import_flags_clear(ImportFlags *flags)
@@ -37,6 +38,33 @@ static bool parse_seconds(const char *flag, const char *text, double *seconds, G
     return true;
 }
 
+/* The error for a flag quotes it whole, as in "--user=name:password". */
+static bool refuse_flags(char **argv, const GError *cause, GError **error)
+{
+    for (; *argv; argv++) {
+        if (**argv != '-' || !secrets_may_be_in(*argv) || !strstr(cause->message, *argv))
+            continue;
+        int length = (*argv)[1] == '-' ? (int)strcspn(*argv, "=:@?#") : 2;
+        return place_fail((Place){ .file = "import" }, error,
+                          "no flag \"%.*s\"; see shardsim import --help. For a login, " SECRETS_ADVICE, length, *argv);
+    }
+    g_propagate_error(error, g_error_copy(cause));
+    return false;
+}
+
+/* A flag that lacks its value takes the URL after it, and would quote that. */
+static bool check_values(const GOptionEntry *entries, GError **error)
+{
+    for (; entries->long_name; entries++) {
+        const char *value = entries->arg == G_OPTION_ARG_FILENAME ? *(char **)entries->arg_data : NULL;
+        if (value && secrets_are_in(value) && !g_file_test(value, G_FILE_TEST_EXISTS))
+            return place_fail((Place){ .file = "import" }, error,
+                              "--%s takes a %s, not an address with a login or a query", entries->long_name,
+                              entries->arg_description);
+    }
+    return true;
+}
+
 static bool apply_flags(const ImportFlags *flags, Picture *picture, SourceOptions *options, GError **error)
 {
     static const char *const units[] = { "b", "kb", "mb", "gb", "tb", "pb", NULL };
@@ -51,6 +79,7 @@ static bool apply_flags(const ImportFlags *flags, Picture *picture, SourceOption
     picture->bare_size_bytes = flags->bytes ? pow(KIB, unit) : 0;
     picture->system = flags->system ? systems[system]->name : NULL;
     picture->anonymise = flags->anonymise;
+    options->allows_plain_http = flags->allows_plain_http;
     options->ca_file = flags->ca_file;
     options->cert_file = flags->cert_file;
     options->key_file = flags->key_file;
@@ -151,11 +180,16 @@ static bool import(const Command *command, char **argv, G_GNUC_UNUSED Status *st
         { "cert", 0, 0, G_OPTION_ARG_FILENAME, &flags.cert_file, "The client's certificate for a URL", "FILE" },
         { "key", 0, 0, G_OPTION_ARG_FILENAME, &flags.key_file, "That certificate's private key", "FILE" },
         { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags.timeout, "How long to wait for each reply of a URL", "TIME" },
+        { "allow-plain-http", 0, 0, G_OPTION_ARG_NONE, &flags.allows_plain_http,
+          "Send credentials to another machine without TLS", NULL },
         { .long_name = NULL },
     };
     g_autoptr(Picture) picture = picture_new();
     SourceOptions options = { 0 };
-    if (!command_parse_many(command, entries, argv, &flags.inputs, error))
+    g_autoptr(GError) cause = NULL;
+    if (!command_parse_many(command, entries, argv, &flags.inputs, &cause))
+        return refuse_flags(argv, cause, error);
+    if (!check_values(entries, error))
         return false;
     if (g_strcmp0(flags.output, "-") == 0)
         g_clear_pointer(&flags.output, g_free);

@@ -1,12 +1,21 @@
 /* The replies that are JSON objects: the version, nodes, the cluster state, statistics and settings. */
 #include "models/import/elastic.h"
+#include "models/import/secrets.h"
 
 static json_t *first_member(const json_t *object)
 {
     return json_object_iter_value(json_object_iter((json_t *)object));
 }
 
-/* Nested and flat keys both become flat. */
+static bool holds_secret(const json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (holds_secret(json_array_get(value, i)))
+            return true;
+    return json_is_string(value) && secrets_are_in(json_string_value(value));
+}
+
+/* Nested and flat keys both become flat. Any of them may end up in the scenario, if only as a comment. */
 static void flatten(json_t *flat, const char *prefix, json_t *nested)
 {
     const char *key = NULL;
@@ -16,6 +25,8 @@ static void flatten(json_t *flat, const char *prefix, json_t *nested)
         g_autofree char *name = g_strconcat(prefix, *prefix ? "." : "", key, NULL);
         if (json_is_object(value))
             flatten(flat, name, value);
+        else if (secrets_named_by(name) || holds_secret(value))
+            json_object_set_new(flat, name, json_string(SECRETS_HIDDEN));
         else
             json_object_set(flat, name, value);
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "models/import/reader.h"
+#include "models/import/secrets.h"
 #include "models/scenario/files.h"
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
@@ -55,7 +56,7 @@ static char *client_error(const Dump *dump)
 {
     return dump->json_start ? NULL
                             : find_in_tail(dump, "(curl: \\(\\d+\\)|^[\\w/. ]*:? ?error:[0-9A-F]{8}:|^Failed to "
-                                                 "|^Connecting to .*failed: )[^\r\n]{0,200}");
+                                                 "|^Connecting to .*failed: )[^\r\n]*");
 }
 
 /* What a server or a proxy sent in place of the dump, or NULL. */
@@ -64,13 +65,13 @@ static char *error_reply(const Dump *dump)
     static const char *const paths[] = { "error/reason", "error", "message", "Message" };
     for (size_t i = 0; i < G_N_ELEMENTS(paths) && json_object_size(dump->json) <= 4; i++)
         if (json_text_at(dump->json, paths[i]))
-            return g_strdup_printf("%.300s", json_text_at(dump->json, paths[i]));
+            return g_strdup(json_text_at(dump->json, paths[i]));
     if (dump->json || dump->length > ERROR_BYTES)
         return NULL;
     return find_in_tail(
         dump, "(Unauthorized|Forbidden|Authentication finally failed|Failed to |Security not initialized"
               "|\\[PD:|x509: |SSL routines|[Cc]onnection (refused|reset|timed out)|Client sent an HTTP request"
-              "|no healthy upstream|upstream connect error|\\b[45]\\d\\d [A-Z][a-z])[^<\r\n]{0,200}");
+              "|no healthy upstream|upstream connect error|\\b[45]\\d\\d [A-Z][a-z])[^<\r\n]*");
 }
 
 static const DumpReader *find_reader(const Dump *dump, bool streams, const DumpFamily **family)
@@ -115,7 +116,8 @@ static bool read_text(Import *import, Dump *dump, GError **error)
         return (!after || dump_check_end(dump, after, error)) && hand_over(import, family, reader, dump, error);
     reply = reply ? reply : error_reply(dump);
     if (reply) {
-        g_autofree char *why = g_strdup_printf("it is an error reply, not a dump: %s", reply);
+        g_autofree char *shown = secrets_hide(reply);
+        g_autofree char *why = g_strdup_printf("it is an error reply, not a dump: %.300s", shown);
         return refuse_or_skip(import, dump->name, why, error);
     }
     skip_unknown(import, dump->name);

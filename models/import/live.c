@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "models/import/address.h"
 #include "models/import/dump.h"
 #include "models/import/module.h"
-#include "models/import/modules/curl.h"
+#include "models/import/secrets.h"
 
 #define DEFAULT_TIMEOUT_S 120
 #define LIVE_ERROR g_quark_from_static_string("shardsim-live-error")
@@ -38,8 +39,8 @@ static const struct {
 typedef struct {
     const HttpClient *client;
     HttpOptions http;
-    const char *base;
-    GString *url, *body; /* of the last request */
+    const Address *address;
+    GString *url, *body; /* of the last request; the URL as messages show it */
     long status;
 } Session;
 
@@ -55,18 +56,8 @@ static const char *from_environment(const char *name)
     return value && *value ? value : NULL;
 }
 
-/* These errors do not quote the URL, which may hold a secret. */
-static bool check_request(const char *url, const HttpOptions *http, GError **error)
+static bool check_credentials(const HttpOptions *http, GError **error)
 {
-    Place place = { .file = "the URL" };
-    if (!g_strv_contains((const char *[]){ "http", "https", NULL }, g_uri_peek_scheme(url)))
-        return place_fail(place, error, "only http:// and https:// are read");
-    if (strchr(url, '@'))
-        return place_fail(place, error,
-                          "credentials in it would show in the list of processes; set SHARDSIM_USER and "
-                          "SHARDSIM_PASSWORD, or use ~/.netrc");
-    if (strpbrk(url, "?#"))
-        return place_fail(place, error, "give the cluster's address alone, as in https://localhost:9200");
     if (http->authorization && strpbrk(http->authorization, "\r\n"))
         return place_fail((Place){ .file = "SHARDSIM_API_KEY" }, error, "it must be one line");
     return http->user || !http->password ||
@@ -86,10 +77,10 @@ static bool fetch(Session *session, const char *path, GError **error)
         [HTTP_BAD_INPUT] = { true, "" },
         [HTTP_FAILED] = { false, "; check the port, and http:// against https://" },
     };
-    g_string_printf(session->url, "%s%s", session->base, path);
+    g_autofree char *url = g_strconcat(session->address->base, path, NULL);
+    g_string_printf(session->url, "%s%.*s", session->address->origin, (int)strcspn(path, "?"), path);
     g_string_truncate(session->body, 0);
-    HttpReply reply = session->client->get(session->url->str, &session->http, session->body);
-    g_string_truncate(session->url, strcspn(session->url->str, "?"));
+    HttpReply reply = session->client->get(url, &session->http, session->body);
     session->status = reply.status;
     if (reply.outcome != HTTP_ANSWERED)
         g_set_error(error, outcomes[reply.outcome].is_users ? INPUT_ERROR : LIVE_ERROR, 0, "%s: %s%s",
@@ -105,10 +96,12 @@ static bool is_refusal(long status)
 static bool refuse_status(const Session *session, GError **error)
 {
     long status = session->status;
-    const char *advice = is_refusal(status) ? "; set SHARDSIM_USER and SHARDSIM_PASSWORD, SHARDSIM_API_KEY or ~/.netrc "
-                                              "to an account that may monitor the cluster"
-                         : status / 100 == 3 ? ", a redirect, which is not followed; give the cluster's own address"
-                                             : ", and no dump";
+    const char *advice = ", and no dump";
+    if (is_refusal(status))
+        advice = session->http.reads_netrc ? "; " SECRETS_ADVICE ", for an account that may monitor the cluster"
+                                           : "; it wants a login, but " ADDRESS_PLAIN_HTTP_ADVICE;
+    else if (status / 100 == 3)
+        advice = ", a redirect, which is not followed; give the cluster's own address";
     g_set_error(error, status >= 500 ? LIVE_ERROR : INPUT_ERROR, 0, "%s: the server answered with HTTP %ld%s",
                 session->url->str, status, advice);
     return false;
@@ -151,7 +144,7 @@ static bool read_server(Session *session, SourceSink *sink, GError **error)
         if (session->status == STATUS_OK && json_at(json, servers[i].sign))
             return take_replies(session, servers[i].requests, sink, error);
     }
-    return place_fail((Place){ .file = session->base }, error,
+    return place_fail((Place){ .file = session->address->origin }, error,
                       "this is not Elasticsearch, OpenSearch or PD; their usual ports are 9200 and 2379");
 }
 
@@ -159,8 +152,8 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
 {
     const char *api_key = from_environment("SHARDSIM_API_KEY");
     g_autofree char *authorization = api_key ? g_strconcat("ApiKey ", api_key, NULL) : NULL;
-    g_autofree char *base = g_strndup(url, strlen(url) - (g_str_has_suffix(url, "/") ? 1 : 0));
-    g_autoptr(GString) address = g_string_new(NULL);
+    g_auto(Address) address = { 0 };
+    g_autoptr(GString) shown_url = g_string_new(NULL);
     g_autoptr(GString) body = g_string_new(NULL);
     Session session = {
         .http = { .timeout_s = options->timeout_s > 0 ? options->timeout_s : DEFAULT_TIMEOUT_S,
@@ -172,11 +165,12 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
                   .password = from_environment("SHARDSIM_PASSWORD"),
                   .authorization = authorization,
                   .netrc_file = from_environment("NETRC") },
-        .base = base,
-        .url = address,
+        .address = &address,
+        .url = shown_url,
         .body = body,
     };
-    if (!check_request(url, &session.http, error))
+    if (!address_parse(url, &address, error) || !check_credentials(&session.http, error) ||
+        !address_guard(&address, options->allows_plain_http, &session.http, error))
         return false;
     session.client = module_symbol("curl", HTTP_CLIENT_SYMBOL, "libcurl", error);
     return session.client && read_server(&session, sink, error);

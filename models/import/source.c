@@ -10,6 +10,7 @@
 #include "models/import/live.h"
 #include "models/import/module.h"
 #include "models/import/modules/archive.h"
+#include "models/import/secrets.h"
 
 enum { WRITER_WAIT_MS = 5000 };
 
@@ -158,5 +159,11 @@ bool source_read(const char *where, const SourceOptions *options, SourceSink *si
         return live_read(where, options, sink, error);
     if (g_str_equal(where, "-"))
         return read_stream(STDIN_FILENO, 0, where, true, sink, error);
+    if (secrets_may_be_in(where) && access(where, F_OK) != 0)
+        return place_fail(
+            (Place){ .file = "import" }, error,
+            "cannot read an argument, which is not shown as it may hold a password: %s. An address starts "
+            "with https:// or http://; for a login, " SECRETS_ADVICE,
+            g_strerror(errno));
     return read_path(&(Walk){ .sink = sink }, where, 0, error);
 }

@@ -20,6 +20,7 @@ typedef struct {
     const char *ca_file;
     const char *cert_file, *key_file; /* the client's own */
     double timeout_s;                 /* 0: the default */
+    bool allows_plain_http;           /* credentials may go to another machine without TLS */
 } SourceOptions;
 
 bool source_is_archive(const char *bytes, size_t length);

@@ -57,6 +57,53 @@ Test(live, credentials_are_sent_and_never_shown)
     assert_says("SHARDSIM_PASSWORD=secret shardsim import $PD", 2, "SHARDSIM_USER is not set");
 }
 
+Test(live, no_mistake_in_the_arguments_shows_a_password)
+{
+    static const char *const mistakes[] = {
+        "reader:secret@$host",
+        "reader:p@secret/x:y@$host",
+        "reader:secret",
+        "secret@$host",
+        "//reader:secret@$host",
+        "$host/?token=secret",
+        "$host#secret",
+        "SHARDSIM_PASSWORD=secret $PD",
+        "http:/reader:secret@$host",
+        "http://reader:1/secret@$host",
+        "http://reader:secret%40$host",
+        "$PD:secret",
+        "$PD/secret/",
+        "htp://reader:secret@$host",
+        "--user=reader:secret $PD",
+        "--password=secret $PD",
+        "-ureader:secret $PD",
+        "-u reader:secret $PD",
+        "--url=http://reader:secret@$host",
+        "dump -o http://reader:secret@$host",
+        "dump --timeout reader:secret@$host",
+        "dump --system $PD?key=secret",
+        "dump reader:secret@$host",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
+        g_autofree char *script = g_strconcat("host=${PD#http://}; shardsim import ", mistakes[i], NULL);
+        g_auto(Ending) ending = shell(script);
+        cr_expect(ending.status == 2 && !strstr(ending.out, "secret") && !strstr(ending.err, "secret"), "%s: %d %s",
+                  mistakes[i], ending.status, ending.err);
+    }
+    assert_says("cp dump/store.json me@10:30.json; shardsim import me@10:30.json", 0, "system: pd");
+    assert_says("shardsim import missing.json", 2, "missing.json: cannot read it");
+}
+
+Test(live, a_password_in_a_dump_is_not_shown)
+{
+    assert_says("echo 'Failed to get http://reader:secret@pd/stores today' | shardsim import -" UNSPOKEN, 0,
+                "Failed to get (hidden) today");
+    assert_says(
+        "echo a 0 p STARTED 1 1gb 192.0.2.1 n >t; echo '{\"persistent\": {\"cluster.routing.x.password\": \"secret\", "
+        "\"cluster.routing.x.hosts\": [\"https://a:secret@b\"]}}' | shardsim import t -" UNSPOKEN,
+        0, "(hidden)");
+}
+
 Test(live, no_other_server_is_asked)
 {
     assert_says(LOGIN "http_proxy=$OTHER shardsim import $PD", 0, "system: pd");

@@ -52,7 +52,7 @@ static void set_security(CURL *curl, const char *url, const HttpOptions *options
         curl_easy_setopt(curl, CURLOPT_USERNAME, options->user);
         curl_easy_setopt(curl, CURLOPT_PASSWORD, options->password);
     }
-    if (!options->password && !options->authorization) {
+    if (options->reads_netrc && !options->password && !options->authorization) {
         curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
         curl_easy_setopt(curl, CURLOPT_NETRC_FILE, options->netrc_file);
     }

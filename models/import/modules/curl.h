@@ -4,13 +4,14 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* All but the first two may be NULL. */
+/* Any text may be NULL. */
 typedef struct {
     double timeout_s;
     size_t most_bytes;
     const char *ca_file, *cert_file, *key_file;
     const char *user, *password, *authorization; /* the last is a whole header's value */
     const char *netrc_file;                      /* NULL: ~/.netrc */
+    bool reads_netrc;
 } HttpOptions;
 
 typedef enum { HTTP_ANSWERED, HTTP_TOO_LARGE, HTTP_TIMED_OUT, HTTP_UNTRUSTED, HTTP_BAD_INPUT, HTTP_FAILED } HttpOutcome;

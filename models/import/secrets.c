@@ -1,0 +1,44 @@
+#include "models/import/secrets.h"
+
+#include <glib.h>
+#include <string.h>
+
+bool secrets_may_be_in(const char *argument)
+{
+    return strpbrk(argument, ":@?#=") != NULL;
+}
+
+static bool has_in_order(const char *text, char first, char second)
+{
+    const char *at = strchr(text, first);
+    return at && strchr(at, second);
+}
+
+bool secrets_are_in(const char *text)
+{
+    return has_in_order(text, ':', '@') || has_in_order(text, '?', '=');
+}
+
+char *secrets_hide(const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++) {
+        if (secrets_are_in(*word)) {
+            g_free(*word);
+            *word = g_strdup(SECRETS_HIDDEN);
+        }
+    }
+    return g_strjoinv(" ", words);
+}
+
+bool secrets_named_by(const char *key)
+{
+    static const char *const endings[] = { "password",   "passphrase",    "client_secret", "secret_key",
+                                           "access_key", "api_key",       "apikey",        "access_token",
+                                           "auth_token", "session_token", "authorization" };
+    size_t length = strlen(key);
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (length >= strlen(endings[i]) && g_ascii_strcasecmp(key + length - strlen(endings[i]), endings[i]) == 0)
+            return true;
+    return false;
+}
