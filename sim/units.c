@@ -7,7 +7,7 @@
 
 G_DEFINE_QUARK(shardsim_units_error, units_error)
 
-enum { MOST_SPELLINGS = 8, MOST_QUOTED = 40 };
+enum { MOST_SPELLINGS = 9, MOST_QUOTED = 40 };
 
 typedef struct {
     double factor;
@@ -16,14 +16,22 @@ typedef struct {
 
 /* Both tables end with a row that has no spelling. */
 static const Unit byte_units[] = {
-    { 1, { "b", "byte", "bytes" } },     { KIB, { "kb", "kib", "k", "ki" } },
-    { MIB, { "mb", "mib", "m", "mi" } }, { GIB, { "gb", "gib", "g", "gi" } },
-    { TIB, { "tb", "tib", "t", "ti" } }, { 1024 * TIB, { "pb", "pib", "p", "pi" } },
-    { 1 / 8.0, { "bit", "bits" } },      { 1e3 / 8, { "kbit", "kbits" } },
-    { 1e6 / 8, { "mbit", "mbits" } },    { 1e9 / 8, { "gbit", "gbits" } },
-    { 1e12 / 8, { "tbit", "tbits" } },   { KIB / 8, { "kibit", "kibits" } },
-    { MIB / 8, { "mibit", "mibits" } },  { GIB / 8, { "gibit", "gibits" } },
-    { TIB / 8, { "tibit", "tibits" } },  { 0, { NULL } },
+    { 1, { "b", "byte", "bytes" } },
+    { KIB, { "kb", "kib", "k", "ki", "kbyte", "kbytes", "kilobyte", "kilobytes" } },
+    { MIB, { "mb", "mib", "m", "mi", "mbyte", "mbytes", "megabyte", "megabytes" } },
+    { GIB, { "gb", "gib", "g", "gi", "gbyte", "gbytes", "gigabyte", "gigabytes" } },
+    { TIB, { "tb", "tib", "t", "ti", "tbyte", "tbytes", "terabyte", "terabytes" } },
+    { 1024 * TIB, { "pb", "pib", "p", "pi" } },
+    { 1 / 8.0, { "bit", "bits" } },
+    { 1e3 / 8, { "kbit", "kbits", "kilobit", "kilobits" } },
+    { 1e6 / 8, { "mbit", "mbits", "megabit", "megabits" } },
+    { 1e9 / 8, { "gbit", "gbits", "gigabit", "gigabits" } },
+    { 1e12 / 8, { "tbit", "tbits", "terabit", "terabits" } },
+    { KIB / 8, { "kibit", "kibits" } },
+    { MIB / 8, { "mibit", "mibits" } },
+    { GIB / 8, { "gibit", "gibits" } },
+    { TIB / 8, { "tibit", "tibits" } },
+    { 0, { NULL } },
 };
 
 static const Unit time_units[] = {

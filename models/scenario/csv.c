@@ -25,6 +25,16 @@ static void make_spaces_plain(GString *cell)
     g_string_truncate(cell, kept);
 }
 
+void csv_skip_line(Csv *csv)
+{
+    csv->at += strcspn(csv->at, "\r\n");
+    csv->at += *csv->at == '\r';
+    csv->at += *csv->at == '\n';
+    csv->next.line++;
+    /* Files that were joined keep their byte-order marks. */
+    csv->at += strncmp(csv->at, "\ufeff", strlen("\ufeff")) == 0 ? strlen("\ufeff") : 0;
+}
+
 bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error)
 {
     const char ends[] = { csv->separator, '\r', '\n', '\0' };
@@ -47,8 +57,6 @@ bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error)
         goes_on = *csv->at == csv->separator;
     }
     g_ptr_array_set_size(cells, (int)filled);
-    csv->at += *csv->at == '\r';
-    csv->at += *csv->at == '\n';
-    csv->next.line++;
+    csv_skip_line(csv);
     return true;
 }

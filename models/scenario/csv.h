@@ -13,3 +13,5 @@ typedef struct {
 /* Replaces `cells` with the next row's, trimmed, less the empty ones at its end. False, with an error, on a quote
  * that is not closed. */
 bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error);
+/* Goes to the next line, whatever quotes this one has. */
+void csv_skip_line(Csv *csv);

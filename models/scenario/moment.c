@@ -15,11 +15,11 @@ static char **split_date(const char *text)
 {
     static GRegex *pattern;
     if (g_once_init_enter(&pattern))
-        g_once_init_leave(&pattern,
-                          g_regex_new("^(\\d{1,4}|[a-z]{3,9})([-/. ])(\\d{1,2}|[a-z]{3,9})(?:, |\\2)(\\d{1,4})"
-                                      "(?:[T ,@]+(\\d{1,2}):(\\d\\d)(?::(\\d\\d(?:[.,]\\d+)?))?\\s*([AP]M)?"
-                                      "\\s*(?:Z|UTC|GMT|(?=[-+])|$))?([-+]\\d\\d(?::?\\d\\d)?)?$",
-                                      G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL));
+        g_once_init_leave(&pattern, g_regex_new("^(\\d{1,4}|[a-z]{3,9})([-/. ])(\\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?"
+                                                "(?:, |\\2)(\\d{1,4})"
+                                                "(?:[T ,@]+(\\d{1,2}):(\\d\\d)(?::(\\d\\d(?:[.,]\\d+)?))?\\s*([AP]M)?"
+                                                "\\s*(?:Z|UTC|GMT|(?=[-+])|$))?([-+]\\d\\d(?::?\\d\\d)?)?$",
+                                                G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL));
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, text, 0, &match))
         return NULL;
@@ -48,6 +48,13 @@ static DateOrder order_shown(char *const *parts)
         return ORDER_MONTH_FIRST;
     bool day_first = g_ascii_isalpha(*parts[SECOND]) || number_of(parts[FIRST]) > 12 || *parts[MARK] == '.';
     return day_first ? ORDER_DAY_FIRST : ORDER_UNKNOWN;
+}
+
+bool moment_is_date(const char *text)
+{
+    g_auto(GStrv) parts = split_date(text);
+    return parts && (g_ascii_isdigit(*parts[FIRST]) || number_of(parts[FIRST]) > 0) && number_of(parts[SECOND]) > 0 &&
+           (strlen(parts[FIRST]) == 4 || strlen(parts[THIRD]) == 4 || *parts[HOUR]);
 }
 
 DateOrder moment_date_order(const char *text)
@@ -95,6 +102,22 @@ static bool read_number(const char *text, double number, Place place, Moment *mo
     return true;
 }
 
+/* pandas writes an offset as "0 days 00:05:00". Any other text stays as it is. */
+static char *respell_timedelta(const char *text)
+{
+    static GRegex *pattern;
+    if (g_once_init_enter(&pattern))
+        g_once_init_leave(&pattern, g_regex_new("^(\\d+ days) (\\d\\d):(\\d\\d):([\\d.]+)$", 0, 0, NULL));
+    return g_regex_replace(pattern, text, -1, 0, "\\1 \\2h \\3m \\4s", 0, NULL);
+}
+
+bool moment_refuse(const char *text, Place place, GError **error)
+{
+    return place_fail(place, error,
+                      "\"%.80s\" is not a time; write 2026-01-31 14:00, seconds since 1970, or an offset such as 1h30m",
+                      text);
+}
+
 bool moment_parse(const char *text, const char *unit, DateOrder order, Place place, Moment *moment, GError **error)
 {
     double number = 0;
@@ -104,13 +127,10 @@ bool moment_parse(const char *text, const char *unit, DateOrder order, Place pla
     g_auto(GStrv) parts = split_date(text);
     if (parts)
         return read_date(parts, order, place, moment, error);
-    g_autofree char *whole = g_strconcat(text, is_bare ? " " : NULL, unit, NULL);
+    g_autofree char *whole = is_bare ? g_strconcat(text, " ", unit, NULL) : respell_timedelta(text);
     SimTime time_ns = 0;
     if (!units_parse_time(whole, &time_ns, NULL))
-        return place_fail(place, error,
-                          "\"%.80s\" is not a time; write 2026-01-31 14:00, seconds since 1970, or an offset such as "
-                          "1h30m",
-                          whole);
+        return moment_refuse(whole, place, error);
     *moment = (Moment){ MOMENT_RELATIVE, sim_seconds(time_ns) };
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "models/scenario/cell_units.h"
+
 #define DIGITS "0123456789"
 
 /* The decimal mark that this number proves; 0 for 1500, 1,500 and 1.500. */
@@ -18,14 +20,23 @@ static char mark_shown(const char *text)
     return 0;
 }
 
-bool numerals_find_decimal_mark(Recording *recording, char separator, GError **error)
+static unsigned letter_cases(const RecordedSeries *series)
+{
+    unsigned cases = CASE_UNKNOWN;
+    for (size_t i = 0; i < series->count; i++)
+        cases |= cell_units_letter_case(series->readings[i].text);
+    return cases;
+}
+
+bool numerals_find_marks(Recording *recording, char separator, GError **error)
 {
     const Reading *witness = NULL;
     for (const RecordedSeries *series = recording->series; series < recording->series + recording->count; series++) {
+        recording->marks_bits |= (letter_cases(series) & CASE_MARKS_BITS) != 0;
         for (const Reading *reading = series->readings; reading < series->readings + series->count; reading++) {
             char mark = mark_shown(reading->text);
             if (mark && witness && mark != recording->decimal_mark)
-                return place_fail((Place){ series->place.file, reading->line, series->place.column }, error,
+                return place_fail((Place){ series->place.file, reading->line, reading->column }, error,
                                   "\"%.80s\" and \"%.80s\" on line %d mark decimals differently", reading->text,
                                   witness->text, witness->line);
             if (mark && !witness) {
@@ -39,8 +50,8 @@ bool numerals_find_decimal_mark(Recording *recording, char separator, GError **e
     return true;
 }
 
-/* Leaves `plain` with a decimal point, no mark for thousands, and a unit. False if the marks are in doubt. */
-static bool write_plainly(const Recording *recording, const char *text, const char *unit, GString *plain)
+/* Leaves `plain` with a decimal point, and no mark for thousands. False if the marks are in doubt. */
+static bool write_plainly(const Recording *recording, const char *text, GString *plain)
 {
     char mark = recording->decimal_mark;
     if (!mark && recording->points_are_decimal)
@@ -55,8 +66,6 @@ static bool write_plainly(const Recording *recording, const char *text, const ch
             break;
     }
     g_string_append(plain, text);
-    if (unit && !plain->str[strspn(plain->str, DIGITS ".eE+-")])
-        g_string_append_printf(plain, " %s", unit);
     return true;
 }
 
@@ -65,13 +74,18 @@ double *recording_values(Arena *arena, const Recording *recording, const Recorde
 {
     double *values = arena_alloc(arena, series->count, sizeof *values);
     g_autoptr(GString) plain = g_string_new(NULL);
+    OuterUnits outer = { .of_scenario = unit,
+                         .small_b_is_bits = recording->marks_bits && letter_cases(series) != CASE_ALL_SMALL };
     for (size_t i = 0; i < series->count; i++) {
         const char *text = series->readings[i].text;
-        Place place = { series->place.file, series->readings[i].line, series->place.column };
+        Place place = { series->place.file, series->readings[i].line, series->readings[i].column };
+        outer.of_title = series->readings[i].unit;
+        const char *doubt = write_plainly(recording, text, plain)
+                                ? cell_units_complete(plain, outer)
+                                : "its mark may be for decimals or thousands; write 1.5 or 1500";
         g_autoptr(GError) cause = NULL;
-        if (!write_plainly(recording, text, series->unit ? series->unit : unit, plain))
-            place_fail(place, error,
-                       "\"%.80s\" is ambiguous: its mark may be for decimals or thousands; write 1.5 or 1500", text);
+        if (doubt)
+            place_fail(place, error, "\"%.80s\" is ambiguous: %s", text, doubt);
         else if (!parse(plain->str, context, &values[i], &cause))
             place_fail(place, error, "%.255s: %s", series->label, cause->message);
         else if (values[i] < 0 || values[i] > 1e18)

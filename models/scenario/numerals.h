@@ -3,5 +3,5 @@
 
 #include "models/scenario/recording.h"
 
-/* Sets `decimal_mark`. A file that uses both marks for decimals is an error. */
-bool numerals_find_decimal_mark(Recording *recording, char separator, GError **error);
+/* Sets `decimal_mark` and `marks_bits`. A file that uses both marks for decimals is an error. */
+bool numerals_find_marks(Recording *recording, char separator, GError **error);

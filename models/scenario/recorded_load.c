@@ -1,10 +1,10 @@
 /* An entry of `workload` with `recorded`: each series of its file becomes a workload of its own. */
 #include <string.h>
 
+#include "models/scenario/cell_units.h"
 #include "models/scenario/files.h"
 #include "models/scenario/loader.h"
 #include "models/scenario/recording.h"
-#include "sim/units.h"
 
 typedef enum { FLOW_UNKNOWN, FLOW_READS, FLOW_WRITES } Flow;
 
@@ -20,6 +20,7 @@ typedef struct {
     const char *file, *csv, *start, *unit;
     Flow flow;
     NamePatterns ignored;
+    bool measures_differ, measurements_differ; /* among the series of its file that are not ignored */
 } Source;
 
 static const char *const flows[] = { "reads", "writes", NULL };
@@ -87,14 +88,7 @@ static const Recording *read_source(Input *input, Source *source)
 
 static bool parse_load(const char *text, const void *context, double *bytes_s, GError **error)
 {
-    static const char *const request_units[] = { "ops/s", "ops", "req/s", "requests/s", "docs/s", "qps", "rps", NULL };
-    char *end = NULL;
-    double number = g_ascii_strtod(text, &end);
-    g_autofree char *unit = g_strstrip(g_ascii_strdown(end, -1));
-    if (!g_ascii_isdigit(*text) || !g_strv_contains(request_units, unit))
-        return units_parse_rate(text, bytes_s, error);
-    *bytes_s = number * ((const WorkloadSpec *)context)->request_bytes;
-    return true;
+    return cell_units_parse_load(text, ((const WorkloadSpec *)context)->request_bytes, bytes_s, error);
 }
 
 static bool check_subject(Input name, void *target)
@@ -118,8 +112,32 @@ static const char *without_shard(Arena *arena, const char *subject, uint32_t *sh
     return has_shard ? arena_trimmed(arena, subject, (size_t)(slash - subject)) : subject;
 }
 
-static const char *subject_of(Arena *arena, const char *label, Flow *flow)
+static bool is_ignored(Loader *loader, const Source *source, const RecordedSeries *series)
 {
+    return budget_matches(loader, source->ignored, series->label, NULL);
+}
+
+static void compare_series(Loader *loader, Source *source, const Recording *recording)
+{
+    const RecordedSeries *first = NULL;
+    for (const RecordedSeries *series = recording->series; series < recording->series + recording->count; series++) {
+        if (is_ignored(loader, source, series))
+            continue;
+        first = first ? first : series;
+        source->measures_differ |=
+            !g_str_equal(series->label + series->subject_length, first->label + first->subject_length);
+        source->measurements_differ |= g_strcmp0(series->measurement, first->measurement) != 0;
+    }
+}
+
+/* NULL if the label does not say whether it is reads or writes. */
+static const char *subject_of(Arena *arena, const Source *source, const RecordedSeries *series, Flow *flow)
+{
+    const char *label = series->label;
+    *flow = source->flow;
+    /* `as` says what a file's one measure is, whatever the dashboard calls it. */
+    if (*flow && series->subject_length > 0 && !source->measures_differ)
+        return arena_trimmed(arena, label, series->subject_length);
     if (*flow)
         return g_ascii_strcasecmp(label, "value") == 0 ? "" : label;
     for (size_t i = 0; i < G_N_ELEMENTS(flow_words); i++) {
@@ -129,6 +147,14 @@ static const char *subject_of(Arena *arena, const char *label, Flow *flow)
             return subject;
     }
     return NULL;
+}
+
+/* An InfluxDB measurement is often the name of what gathered it. Then the entry's `data` says what is loaded. */
+static bool is_of_measurement(const Loader *loader, const Source *source, const RecordedSeries *series,
+                              const WorkloadSpec *entry)
+{
+    return series->measurement && (entry->data.count == 0 || source->measurements_differ ||
+                                   g_hash_table_contains(loader->data.by_name, series->measurement));
 }
 
 static bool is_chosen(Loader *loader, const WorkloadSpec *entry, const char *name)
@@ -155,10 +181,8 @@ static double fill_steps(Arena *arena, const RecordedSeries *series, double *rat
 static bool add_series(Input input, const Source *source, const Recording *recording, const RecordedSeries *series,
                        WorkloadSpec spec, GArray *specs)
 {
-    if (budget_matches(input.loader, source->ignored, series->label, NULL))
-        return true;
-    Flow flow = source->flow;
-    const char *subject = subject_of(input.arena, series->label, &flow);
+    Flow flow = FLOW_UNKNOWN;
+    const char *subject = subject_of(input.arena, source, series, &flow);
     if (!subject)
         return place_fail(series->place, input.error,
                           "\"%.255s\" is neither reads nor writes; say which in its title or with `as`, or list it "
@@ -166,6 +190,8 @@ static bool add_series(Input input, const Source *source, const Recording *recor
                           series->label);
     LoadSteps *steps = arena_alloc(input.arena, 1, sizeof *steps);
     subject = without_shard(input.arena, subject, &steps->shard);
+    if (!*subject && is_of_measurement(input.loader, source, series, &spec))
+        subject = series->measurement;
     if (!*subject && spec.data.count == 0)
         return place_fail(series->place, input.error,
                           "\"%.255s\" names no data set; add a column called data, or give the workload `data`",
@@ -185,6 +211,36 @@ static bool add_series(Input input, const Source *source, const Recording *recor
     *(flow == FLOW_READS ? &spec.read_bytes_s : &spec.write_bytes_s) = fill_steps(input.arena, series, rates, steps);
     spec.steps = steps;
     g_array_append_val(specs, spec);
+    return true;
+}
+
+static Input input_at(Input input, Place place)
+{
+    input.tree = tree_new(input.arena, TREE_NULL, "", place);
+    return input;
+}
+
+/* What is left out gets a note, unless `ignore` names it. */
+static bool add_all_series(Input input, const Source *source, const Recording *recording, const WorkloadSpec *entry,
+                           GArray *specs)
+{
+    const RecordedSeries *left_out = NULL;
+    size_t left_out_count = 0;
+    for (const RecordedSeries *series = recording->series; series < recording->series + recording->count; series++) {
+        guint before = specs->len;
+        if (is_ignored(input.loader, source, series))
+            continue;
+        if (!add_series(input, source, recording, series, *entry, specs) || !budget_check(input))
+            return false;
+        if (specs->len == before && left_out_count++ == 0)
+            left_out = series;
+    }
+    if (left_out)
+        loader_note(input_at(input, left_out->place), NULL,
+                    "the workload's `data` leaves out %zu of this file's series, such as \"%.255s\"", left_out_count,
+                    left_out->label);
+    if (recording->unread.line)
+        loader_note(input_at(input, recording->unread), NULL, "this line is above a header, and is not read");
     return true;
 }
 
@@ -228,9 +284,9 @@ Tree *read_recorded_load(Input entry, GArray *specs)
     if (!recording || !count_values(input, recording))
         return NULL;
     guint first = specs->len;
-    for (size_t i = 0; i < recording->count; i++)
-        if (!add_series(input, &source, recording, &recording->series[i], common, specs) || !budget_check(input))
-            return NULL;
+    compare_series(input.loader, &source, recording);
+    if (!add_all_series(input, &source, recording, &common, specs))
+        return NULL;
     if (specs->len == first)
         input_fail(input, "`data` and `ignore` leave none of its series, such as \"%.255s\"", recording->series->label);
     return specs->len > first && play_to_the_end(input, specs, first)

@@ -2,6 +2,7 @@
  *
  * A long table and a wide one give the same series: a series is labelled with its row's naming cells and then its
  * column's title, so the row "logs,3" under "index,shard,writes" and the column "logs/3 writes" are alike.
+ * A file may have several tables, each under its own header.
  */
 #pragma once
 
@@ -13,12 +14,15 @@ enum { RECORDING_MAX_BYTES = 32 * 1024 * 1024, RECORDING_MAX_VALUES = 2000000, R
 typedef struct {
     double time_s; /* since the start; may be negative */
     const char *text;
-    int line;
+    const char *unit; /* from its title or its row, or NULL */
+    int line, column;
 } Reading;
 
 typedef struct {
     const char *label;
-    const char *unit;        /* from its title, or NULL */
+    size_t subject_length;   /* of the label's start, if naming cells or tags gave that; else 0 */
+    const char *measurement; /* InfluxDB's, if it may be what the series is of; or NULL */
+    const char *unit;        /* of its first reading */
     Place place;             /* of its title, or of the first row that names it; the column is that of its values */
     const Reading *readings; /* at least one, in order of time */
     size_t count;
@@ -29,6 +33,8 @@ typedef struct {
     size_t count;
     char decimal_mark;       /* 0 if nothing in the file tells */
     bool points_are_decimal; /* even so */
+    bool marks_bits;         /* some cell is in Mb/s or the like */
+    Place unread;            /* of a line above a header that holds a number; the line is 0 if none does */
     double end_s;            /* of the last reading */
 } Recording;
 

@@ -36,8 +36,7 @@ Test(files, other_spellings_mean_the_same)
 
 Test(files, a_locale_with_decimal_commas)
 {
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
-        cr_skip_test("de_DE.UTF-8 is not installed");
+    cr_assert_not_null(setlocale(LC_ALL, "de_DE.UTF-8"), "no locale de_DE.UTF-8, which ./build.sh test installs");
     g_autoptr(Scenario) scenario = load(sample);
     expect_sample(scenario);
 }

@@ -13,11 +13,13 @@ GOOD = [
     "settings: {persistent: {cluster.routing.allocation.awareness.force: {zone: {values: [a]}}}, transient: {}}",
     "settings: {schedule: {max-store-down-time: 1h}, xpack.security.enabled: false}",
     "workload: [{recorded: {file: load.csv, as: reads}}]",
+    "{start: fresh, nodes: [{name: a, nic: 10GbE}], network: {rack: 40G}, workload: [{data: a, writes: 2 TB per day}]}",
 ]
 # A document, and the word that its error must name.
 BAD = [
     ("node: []", "node"),
     ("system: opensearch", "opensearch"),
+    ("start: old", "old"),
     ("nodes: [{name: a, disk: {capacty: 1tb}}]", "capacty"),
     ("nodes: [{name: a, count: 0}]", "minimum"),
     ("nodes: [{count: 2}]", "name"),
