@@ -268,10 +268,20 @@ static bool save(Output *output, GError **error)
     return true;
 }
 
+bool output_make_folder(const char *folder, GError **error)
+{
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return true;
+    g_autofree char *parent = g_path_get_dirname(folder);
+    if (strcmp(parent, folder) != 0 && !output_make_folder(parent, error))
+        return false;
+    return ((mkdir(folder, 0777) == 0 || errno == EEXIST) && folder_sync(parent)) || file_fail("create", folder, error);
+}
+
 bool output_commit(Output *output, GError **error)
 {
-    if (g_mkdir_with_parents(output->folder, 0777) != 0)
-        return file_fail("create", output->folder, error);
+    if (!output_make_folder(output->folder, error))
+        return false;
     bool done = take_turn(output, error) && plan_changes(output, error) && save(output, error);
     end_turn(output);
     return done;

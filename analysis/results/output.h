@@ -21,6 +21,9 @@ typedef enum {
 /* results/NAME, with NAME made into one harmless part of a path. The caller frees it. */
 char *output_default_folder(const char *name);
 
+/* With its parents, and so that it outlasts a power cut. output_commit does this itself. */
+bool output_make_folder(const char *folder, GError **error);
+
 /* Finds out now whether the folder can be written and `names` (ending with NULL) are free, and creates nothing.
  * A user's file in the way is an INPUT_ERROR. */
 Output *output_open(const char *folder, const char *const *names, OutputMode mode, GError **error);

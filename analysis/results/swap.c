@@ -1,6 +1,7 @@
 #include "analysis/results/swap.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +21,31 @@ bool file_fail(const char *action, const char *path, GError **error)
     g_set_error(error, G_FILE_ERROR, (gint)g_file_error_from_errno(cause), "cannot %s %s: %s", action, path,
                 g_strerror(cause));
     return false;
+}
+
+bool folder_sync(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return errno == ENOENT || errno == EACCES; /* it went with its last file, or is a parent that we may not read */
+    bool synced = fsync(folder) == 0 || errno == EINVAL; /* the file system has no such thing for folders */
+    close(folder);
+    return synced;
+}
+
+/* Syncs `side` of the folder, and each folder below it that leads to one of `names`. */
+static bool sync_names(const char *folder, const char *side, char *const *names)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (; *names; names++) {
+        for (const char *slash = strchr(*names, '/'); slash; slash = strchr(slash + 1, '/')) {
+            char *path = g_strdup_printf("%s/%s/%.*s", folder, side, (int)(slash - *names), *names);
+            if (g_hash_table_add(done, path) && !folder_sync(path))
+                return false;
+        }
+    }
+    g_autofree char *top = g_build_filename(folder, side, NULL);
+    return folder_sync(top);
 }
 
 static bool make_parents(const char *path)
@@ -85,6 +111,8 @@ bool swap_tidy(const char *folder, GError **error)
         if (g_strcmp0(target, ours) == 0 && !take_from(folder, PIVOT, *name, error))
             return false;
     }
+    if (listed && !sync_names(folder, ".", names))
+        return file_fail("write to", folder, error);
     g_autofree char *work = g_build_filename(folder, WORK, NULL);
     folder_remove(work);
     return true;
@@ -95,54 +123,58 @@ static bool write_file(const char *path, const void *bytes, size_t size)
     FILE *file = make_parents(path) ? fopen(path, "wbx") : NULL;
     if (!file)
         return false;
-    bool written = size == 0 || fwrite(bytes, 1, size, file) == size;
+    bool written = (size == 0 || fwrite(bytes, 1, size, file) == size) && fflush(file) == 0 && fsync(fileno(file)) == 0;
     return fclose(file) == 0 && written;
 }
 
-static bool stage(const char *folder, const SwapFile *files, size_t count, GError **error)
+static bool stage(const char *folder, const SwapFile *files, char **names, GError **error)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const SwapFile *file = files; file < files + count; file++) {
-        g_string_append_printf(names, "%s\n", file->name);
-        g_autofree char *path = g_build_filename(folder, NEW, file->name, NULL);
-        if (file->contents &&
-            !write_file(path, g_bytes_get_data(file->contents, NULL), g_bytes_get_size(file->contents)))
+    for (size_t i = 0; names[i]; i++) {
+        g_autofree char *path = g_build_filename(folder, NEW, names[i], NULL);
+        GBytes *contents = files[i].contents;
+        if (contents && !write_file(path, g_bytes_get_data(contents, NULL), g_bytes_get_size(contents)))
             return file_fail("write to", folder, error);
     }
     g_autofree char *names_path = g_build_filename(folder, NAMES, NULL);
-    return write_file(names_path, names->str, names->len) || file_fail("write to", folder, error);
+    g_autofree char *listed = g_strjoinv("\n", names);
+    return (write_file(names_path, listed, strlen(listed)) && sync_names(folder, NEW, names)) ||
+           file_fail("write to", folder, error);
 }
 
 /* Changes nothing that the folder shows. Fails where the file system has no links. */
-static bool prepare_pivot(const char *folder, const SwapFile *files, size_t count)
+static bool prepare_pivot(const char *folder, char *const *names)
 {
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *path = g_build_filename(folder, files[i].name, NULL);
-        g_autofree char *kept = g_build_filename(folder, OLD, files[i].name, NULL);
+    for (; *names; names++) {
+        g_autofree char *path = g_build_filename(folder, *names, NULL);
+        g_autofree char *kept = g_build_filename(folder, OLD, *names, NULL);
         if (!make_parents(kept) || (link(path, kept) != 0 && errno != ENOENT))
             return false;
     }
     return put_link(folder, PIVOT, "old");
 }
 
-static bool turn_pivot(const char *folder, const SwapFile *files, size_t count, GError **error)
+/* A power cut may undo any change that was not synced, so each step is on the disk before the next relies on it. */
+static bool turn_pivot(const char *folder, char *const *names)
 {
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *target = target_through_pivot(files[i].name);
-        if (!put_link(folder, files[i].name, target))
-            return file_fail("write to", folder, error);
+    g_autofree char *work = g_build_filename(folder, WORK, NULL);
+    if (!sync_names(folder, OLD, names) || !folder_sync(work) || !folder_sync(folder))
+        return false;
+    for (char *const *name = names; *name; name++) {
+        g_autofree char *target = target_through_pivot(*name);
+        if (!put_link(folder, *name, target))
+            return false;
     }
-    return put_link(folder, PIVOT, "new") || file_fail("write to", folder, error);
+    return sync_names(folder, ".", names) && put_link(folder, PIVOT, "new") && folder_sync(work);
 }
 
-static bool replace(const char *folder, const SwapFile *files, size_t count, GError **error)
+static bool replace(const char *folder, char *const *names, GError **error)
 {
-    if (prepare_pivot(folder, files, count))
-        return turn_pivot(folder, files, count, error);
+    if (prepare_pivot(folder, names))
+        return turn_pivot(folder, names) || file_fail("write to", folder, error);
     if (errno != EPERM && errno != EOPNOTSUPP && errno != ENOSYS)
         return file_fail("write to", folder, error);
-    for (size_t i = 0; i < count; i++)
-        if (!take_from(folder, NEW, files[i].name, error))
+    for (; *names; names++)
+        if (!take_from(folder, NEW, *names, error))
             return false;
     return true;
 }
@@ -151,6 +183,9 @@ bool swap_files(const char *folder, const SwapFile *files, size_t count, GError 
 {
     if (!swap_tidy(folder, error))
         return false;
-    bool replaced = stage(folder, files, count, error) && replace(folder, files, count, error);
+    g_autofree char **names = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        names[i] = files[i].name;
+    bool replaced = stage(folder, files, names, error) && replace(folder, names, error);
     return swap_tidy(folder, replaced ? error : NULL) && replaced;
 }

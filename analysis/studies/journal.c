@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/results/output.h"
 #include "analysis/results/swap.h"
 #include "analysis/studies/assembly.h"
 
@@ -29,8 +30,8 @@ static size_t replay(FILE *file, Study *study)
 
 static bool open_file(Journal *journal, const char *folder, GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return file_fail("create", folder, error);
+    if (!output_make_folder(folder, error))
+        return false;
     int descriptor = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
     journal->file = descriptor < 0 ? NULL : fdopen(descriptor, "r");
     return journal->file || file_fail("open", journal->path, error);

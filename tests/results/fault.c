@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static Fault armed;
 static unsigned first_step, steps;
+static GString *diary;
 
 void fault_arm(Fault fault, unsigned step)
 {
@@ -20,6 +22,11 @@ void fault_arm(Fault fault, unsigned step)
 bool fault_has_struck(void)
 {
     return first_step > 0 && steps >= first_step;
+}
+
+void fault_keep_diary(GString *kept)
+{
+    diary = kept;
 }
 
 static bool step_fails(bool needs_room)
@@ -50,7 +57,20 @@ int symlink(const char *target, const char *path)
 
 int rename(const char *from, const char *to)
 {
+    if (diary)
+        g_string_append_printf(diary, "rename to %s\n", to);
     return step_fails(false) ? -1 : renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+/* Syncs nothing, as the tests save many thousand times. */
+int fsync(int descriptor)
+{
+    g_autofree char *handle = g_strdup_printf("/proc/self/fd/%d", descriptor);
+    g_autofree char *path = g_file_read_link(handle, NULL);
+    g_autofree char *here = g_get_current_dir();
+    if (diary && g_str_has_prefix(path, here))
+        g_string_append_printf(diary, "sync .%s\n", path + strlen(here));
+    return step_fails(false) ? -1 : 0;
 }
 
 int unlink(const char *path)

@@ -209,6 +209,25 @@ Test(output, a_fault_at_any_step_leaves_all_the_old_files_or_all_the_new)
     }
 }
 
+Test(output, results_are_on_the_disk_before_they_replace_the_earlier_ones)
+{
+    g_autoptr(GString) diary = g_string_new(NULL);
+    fault_keep_diary(diary);
+    cr_assert(replace(with_chart, "old"));
+    assert_contains(diary->str, "sync .\n"); /* which has the new folder's name */
+    g_string_truncate(diary, 0);
+    cr_assert(replace(with_chart, "new"));
+    fault_keep_diary(NULL);
+    g_autofree char *before = g_strndup(diary->str, (size_t)(strstr(diary->str, "rename to out/one") - diary->str));
+    static const char *const needed[] = { "/new/one", "/new/two", "/new/charts/disk.svg", "/new/charts", "/new",
+                                          "/old",     "" };
+    for (size_t i = 0; i < G_N_ELEMENTS(needed); i++) {
+        g_autofree char *line = g_strdup_printf("sync ./out/.shardsim-swap%s\n", needed[i]);
+        assert_contains(before, line);
+    }
+    assert_contains(g_strrstr(diary->str, "rename"), "sync ./out/charts\nsync ./out\n");
+}
+
 Test(output, writers_at_the_same_time_take_turns)
 {
     pid_t writers[] = { start_writer(30), start_writer(30), start_writer(30) };
