@@ -115,6 +115,27 @@ static bool add_report(Output *output, const Request *request, GError **undrawn,
     return study != NULL;
 }
 
+static GBytes *result_bytes(const char *path)
+{
+    g_autofree char *file =
+        g_build_filename(path, g_file_test(path, G_FILE_TEST_IS_DIR) ? RESULT_FILE_NAME : NULL, NULL);
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file, FALSE, NULL);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+/* A page beside a result is taken to be about it, so it has to be. */
+static bool check_folder(const Request *request, GError **error)
+{
+    g_autoptr(GBytes) there = result_bytes(request->folder);
+    g_autoptr(GBytes) shown = there && !request->paths[1] ? result_bytes(request->paths[0]) : NULL;
+    if (!there || (shown && g_bytes_equal(there, shown)))
+        return true;
+    return place_fail((Place){ .file = request->folder }, error,
+                      "its " RESULT_FILE_NAME " is %s, and a folder holds one result with its own report; choose "
+                      "another folder with -o",
+                      request->paths[1] ? "not this comparison" : "another result");
+}
+
 static bool report(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
 {
     g_auto(Request) request = { 0 };
@@ -123,7 +144,7 @@ static bool report(const Command *command, char **argv, G_GNUC_UNUSED Status *st
     g_autoptr(Output) output =
         output_open(request.folder, (const char *[]){ REPORT_FILE_NAME, NULL }, OUTPUT_AMEND, error);
     g_autoptr(GError) undrawn = NULL;
-    if (!output || !add_report(output, &request, &undrawn, error))
+    if (!output || !add_report(output, &request, &undrawn, error) || !check_folder(&request, error))
         return false;
     /* A good report from before is worth more than one without charts. */
     if (undrawn) {

@@ -64,6 +64,15 @@ Test(report, runs_are_laid_over_one_another)
     assert_says("tr -d '\\n' <results/comparison/report.html", 0, "<th>rebuilds</th><td>2</td><td>2</td>");
 }
 
+Test(report, a_folder_never_has_one_result_and_the_report_of_another)
+{
+    assert_says("shardsim run loss.yaml -o a && shardsim run loss.yaml --seed 2 -o b && cp -r a kept", 0, "");
+    assert_says("shardsim report b -o a", 2, "a: its results.h5 is another result");
+    assert_says("shardsim report a b -o a", 2, "a: its results.h5 is not this comparison");
+    assert_says("cp b/results.h5 a/b.h5 && shardsim report a/b.h5", 2, "a: its results.h5 is another result");
+    assert_says("rm a/b.h5 && shardsim report kept -o a && diff -r a kept && echo same", 0, "same");
+}
+
 Test(report, a_run_in_which_nothing_happens_has_charts)
 {
     assert_says(
