@@ -36,7 +36,8 @@ static bool parse_flags(const Command *command, GOptionEntry key_flag, char **ar
     key_flag.arg_data = &flags->varied;
     const GOptionEntry entries[] = {
         key_flag,
-        { "seeds", 0, 0, G_OPTION_ARG_FILENAME, &flags->seeds, "Run seeds 1 to N instead of the scenario's", "N" },
+        { "seeds", 0, 0, G_OPTION_ARG_FILENAME, &flags->seeds, "Run seeds 1 to N, or A to B, instead of the scenario's",
+          "N|A..B" },
         { "jobs", 0, 0, G_OPTION_ARG_FILENAME, &flags->jobs, "Runs at once; the default is one for each core", "N" },
         { .long_name = NULL },
     };
@@ -48,6 +49,23 @@ static bool parse_count(const char *flag, const char *typed, int most, guint64 *
 {
     return !typed || g_ascii_string_to_unsigned(typed, 10, 1, (guint64)most, count, NULL) ||
            place_fail((Place){ .file = flag }, error, "\"%s\" is not a whole number from 1 to %d", typed, most);
+}
+
+static bool parse_seeds(const char *typed, guint64 *first, guint64 *count, GError **error)
+{
+    const char *dots = typed ? strstr(typed, "..") : NULL;
+    *first = 1;
+    if (!dots)
+        return parse_count("--seeds", typed, STUDY_MAX_RUNS, count, error);
+    g_autofree char *head = g_strndup(typed, (size_t)(dots - typed));
+    guint64 last = 0;
+    if (!g_ascii_string_to_unsigned(head, 10, 0, G_MAXUINT64, first, NULL) ||
+        !g_ascii_string_to_unsigned(dots + 2, 10, *first, G_MAXUINT64, &last, NULL) || last - *first >= STUDY_MAX_RUNS)
+        return place_fail((Place){ .file = "--seeds" }, error,
+                          "\"%s\" is not a rising range of at most %d whole numbers, such as 101..120", typed,
+                          STUDY_MAX_RUNS);
+    *count = last - *first + 1;
+    return true;
 }
 
 typedef struct {
@@ -148,9 +166,8 @@ bool study_command_run(const Command *command, StudyKind kind, GOptionEntry key_
                        GError **error)
 {
     g_auto(Flags) flags = { 0 };
-    guint64 seeds = 0, jobs = 0;
-    if (!parse_flags(command, key_flag, argv, &flags, error) ||
-        !parse_count("--seeds", flags.seeds, STUDY_MAX_RUNS, &seeds, error) ||
+    guint64 first_seed = 0, seeds = 0, jobs = 0;
+    if (!parse_flags(command, key_flag, argv, &flags, error) || !parse_seeds(flags.seeds, &first_seed, &seeds, error) ||
         !parse_count("--jobs", flags.jobs, STUDY_MAX_JOBS, &jobs, error))
         return false;
     if (kind == STUDY_PLAN && (!flags.varied || flags.varied[1]))
@@ -163,6 +180,7 @@ bool study_command_run(const Command *command, StudyKind kind, GOptionEntry key_
                                   .policy = flags.common.policy,
                                   .upstream = flags.common.upstream,
                                   .lockstep = flags.common.lockstep,
+                                  .first_seed = first_seed,
                                   .seeds = seeds };
     g_auto(Ranks) ranks = { 0 };
     if (!ranks_join(&ranks, error))

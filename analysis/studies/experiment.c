@@ -101,6 +101,17 @@ static bool read_keys(Experiment *experiment, GError **error)
     return true;
 }
 
+static bool check_seeds(const ExperimentRequest *request, GError **error)
+{
+    for (const char *const *fixed = request->overrides; request->seeds > 0 && fixed && *fixed; fixed++) {
+        g_autofree char *key = g_strndup(*fixed, strcspn(*fixed, "="));
+        if (g_ascii_strcasecmp(g_strstrip(key), "seed") == 0)
+            return place_fail((Place){ .file = "--set seed" }, error,
+                              "--seeds chooses the seeds too; leave one out, or give a range such as --seeds 101..120");
+    }
+    return true;
+}
+
 static StudyRequirement requirement_of(Study *study, const Expectation *line)
 {
     StudyRequirement requirement = { arena_text(study->arena, line->line), study_find_metric(study, line->key), NAN };
@@ -124,7 +135,7 @@ static bool describe(Experiment *experiment, GError **error)
                           "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
     study->name = arena_text(study->arena, scenario->name);
     study->description = arena_text(study->arena, scenario->description ? scenario->description : "");
-    study->first_seed = experiment->request.seeds ? 1 : scenario->seed;
+    study->first_seed = experiment->request.seeds ? experiment->request.first_seed : scenario->seed;
     study->seed_count = MAX(experiment->request.seeds, 1);
     g_autofree char *yaml = scenario_to_yaml(scenario, study->first_seed);
     study->scenario_yaml = arena_text(study->arena, yaml);
@@ -251,7 +262,7 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error)
     *experiment = (Experiment){ .request = *request,
                                 .study = study_new(request->kind),
                                 .notes = g_ptr_array_new_with_free_func(g_free) };
-    if (!read_keys(experiment, error) ||
+    if (!check_seeds(request, error) || !read_keys(experiment, error) ||
         !policies_load(experiment->study, request->policy, &experiment->policies, error) ||
         !open_upstream(experiment, error))
         return NULL;

@@ -14,7 +14,8 @@ typedef struct {
     const char *policy;           /* a plug-in for every point, or NULL */
     const char *upstream;         /* the HOME of an installation, or NULL */
     bool lockstep;
-    size_t seeds; /* 1 to this; 0 for the scenario's own */
+    uint64_t first_seed;
+    size_t seeds; /* how many; 0 for the scenario's own one */
 } ExperimentRequest;
 
 typedef struct {

@@ -108,6 +108,16 @@ Test(studies, mistakes_are_found_before_any_run)
     assert_says("ls -A | wc -l", 0, "1");
 }
 
+Test(studies, a_seed_that_was_asked_for_is_used_or_refused)
+{
+    assert_says(SWEEP "--seeds 3 --set seed=100", 2, "--seeds chooses the seeds too");
+    assert_says(SWEEP "--set seed=100", 0, "on seed 100");
+    assert_says(SWEEP "--seeds 100..102 >/dev/null && shardsim export out --table runs | cut -d, -f1", 0,
+                "seed\n100\n101\n102\n");
+    assert_says(SWEEP "--seeds 5..4", 2, "not a rising range");
+    assert_says(SWEEP "--seeds 0..18446744073709551615", 2, "at most 100000");
+}
+
 Test(studies, a_note_is_given_once_for_all_values)
 {
     g_auto(Ending) ending = shell(SWEEP "--vary schedule.store-limit=1..3 --vary nodes.n.count=3,4");
