@@ -16,7 +16,8 @@ static GArray *caption_list_new(void)
 
 static Axis axis_new(void)
 {
-    return (Axis){ .from = NAN, .to = NAN, .ticks = caption_list_new(), .rules = caption_list_new() };
+    return (
+        Axis){ .from = NAN, .to = NAN, .numbers_to = NAN, .ticks = caption_list_new(), .rules = caption_list_new() };
 }
 
 static void axis_clear(Axis *axis)

@@ -41,9 +41,10 @@ typedef struct {
 typedef struct {
     const char *label;
     Unit unit;
-    double from, to; /* NAN: to suit the data */
-    GArray *ticks;   /* Caption, at `x`; if there are any they replace the numbers */
-    GArray *rules;   /* Caption, at `x`, in rising order */
+    double from, to;   /* NAN: to suit the data */
+    double numbers_to; /* past this the axis has no numbers, as what is drawn there is off the scale; or NAN */
+    GArray *ticks;     /* Caption, at `x`; if there are any they replace the numbers */
+    GArray *rules;     /* Caption, at `x`, in rising order */
 } Axis;
 
 typedef struct {

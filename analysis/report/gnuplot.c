@@ -92,6 +92,9 @@ static void print_axis(const Drawing *drawing, const char *name, const Axis *axi
     }
     if (axis->ticks->len > 0)
         PRINT(drawing, ")\n");
+    else if (!isnan(axis->numbers_to))
+        PRINT(drawing, "%.10g, %.10g, %.10g\n", floor(scale->from / scale->step) * scale->step, scale->step,
+              axis->numbers_to / scale->size);
     else
         PRINT(drawing, "%.10g\n", scale->step);
     if (!axis->label)

@@ -21,21 +21,22 @@ static void add_requirement(GPtrArray *charts, const Study *study, size_t index,
 {
     const StudyRequirement *requirement = &study->requirements[index];
     const StudyMetric *about = &study->metrics[requirement->metric];
-    g_autofree char *name = g_strdup_printf("expect_%zu_%s", index + 1, about->key);
+    g_autofree char *prefix = g_strdup_printf("expect_%zu_", index + 1);
+    g_autofree char *name = study_chart_name(study, prefix, requirement->metric);
     Chart *chart = add_plan_chart(charts, study, name, ruler);
     chart->title = chart_text(chart, "%s (%s)", requirement->line, curve_seeds_text(chart, study));
     curve_set_metric_axis(chart, &chart->y, about);
     if (!isnan(requirement->bound))
         chart_add_rule(chart, &chart->y, requirement->bound, "bound");
-    curve_add(chart, study, requirement->metric, 0, 0, 1);
+    study_chart_add_curve(chart, study, requirement->metric, 0, 0, 1);
     Plot *failing = chart_add_plot(chart, "fails on some seed", STYLE_CROSSES, COLOUR_RED);
-    Plot *null = chart_add_plot(chart, "no figure (null)", STYLE_RINGS, COLOUR_RED);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
         Point at = { .x = ruler_place(ruler, point->value_indices[0]),
-                     .y = curve_mean_or_floor(point, requirement->metric, about->unit) };
+                     .y = study_chart_level(point, requirement->metric) };
         if (point->held[index] < study->seed_count)
-            plot_add(point->spreads[requirement->metric].count > 0 ? failing : null, at);
+            plot_add(failing, at);
     }
+    study_chart_place_nulls(chart, about);
 }
 
 void plan_charts_add(GPtrArray *charts, const Study *study)
@@ -47,11 +48,14 @@ void plan_charts_add(GPtrArray *charts, const Study *study)
     chart->y.from = 0;
     chart_add_rule(chart, &chart->y, (double)study->requirement_count, "required");
     Plot *line = chart_add_plot(chart, NULL, STYLE_MARKED_LINE, COLOUR_BLUE);
+    Plot *skipping = chart_add_plot(chart, "fails, as an event never happens", STYLE_CROSSES, COLOUR_RED);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
         Point at = { .x = ruler_place(ruler, point->value_indices[0]) };
         for (size_t i = 0; i < study->requirement_count; i++)
             at.y += point->held[i] == study->seed_count;
         plot_add(line, at);
+        if (point->held[study->requirement_count] < study->seed_count)
+            plot_add(skipping, at);
     }
     for (size_t i = 0; i < MIN(study->requirement_count, MOST_PLAN_CHARTS); i++)
         if (study->requirements[i].metric != STUDY_NONE)

@@ -30,12 +30,14 @@ static const struct {
 
 typedef struct {
     double least, most;
+    bool has_fractions;
 } Extent;
 
 static void include(Extent *extent, double value)
 {
     if (isfinite(value))
-        *extent = (Extent){ fmin(extent->least, value), fmax(extent->most, value) };
+        *extent = (Extent){ fmin(extent->least, value), fmax(extent->most, value),
+                            extent->has_fractions || value != round(value) };
 }
 
 static void include_plot(Extent *extent, const Chart *chart, const Axis *axis, const Plot *plot)
@@ -58,14 +60,14 @@ static void include_plot(Extent *extent, const Chart *chart, const Axis *axis, c
 
 static Extent extent_of(const Chart *chart, const Axis *axis)
 {
-    Extent extent = { NAN, NAN };
+    Extent extent = { NAN, NAN, false };
     for (guint i = 0; i < chart->plots->len; i++)
         include_plot(&extent, chart, axis, chart->plots->pdata[i]);
     for (guint i = 0; i < axis->rules->len; i++)
         include(&extent, g_array_index(axis->rules, Caption, i).x);
     include(&extent, axis->from);
     include(&extent, axis->to);
-    return isnan(extent.least) ? (Extent){ 0, 0 } : extent;
+    return isnan(extent.least) ? (Extent){ 0 } : extent;
 }
 
 /* 1, 2 or 5 times a power of ten. */
@@ -93,7 +95,8 @@ Scale scale_of(const Chart *chart, const Axis *axis)
     scale.from -= isnan(axis->from) ? padding : 0;
     scale.to += isnan(axis->to) ? padding : 0;
     scale.step = round_step((scale.to - scale.from) / MOST_TICKS);
-    if (axis->unit == UNIT_COUNT)
+    /* A mean of counts may stay below 1, and would leave the axis with one tick. */
+    if (axis->unit == UNIT_COUNT && (!extent.has_fractions || scale.to - scale.from > 3))
         scale.step = fmax(scale.step, 1);
     return scale;
 }

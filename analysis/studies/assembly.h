@@ -4,7 +4,8 @@
 
 #include "analysis/studies/study.h"
 
-/* Has the metrics. The caller fills in the names, seeds, keys and requirements, and then lays it out. */
+/* Has the metrics, but for those of tiers. The caller fills in the names, seeds, keys and requirements, and then lays
+ * it out. */
 Study *study_new(StudyKind kind);
 
 /* Makes the points and their runs, none of them done. Fails with an INPUT_ERROR past the limits on size. */

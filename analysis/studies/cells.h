@@ -5,7 +5,13 @@
 
 /* A count may have decimals, as a mean does. NAN is "?", and INFINITY "never". */
 void cell_append_amount(GString *cell, Unit unit, double amount);
-/* The mean, its interval, and how many seeds count if not all do. */
+/* Such as "2.5% (0.0633 to 13.2)". */
+void cell_append_chance(GString *cell, Estimate chance);
+/* What a null means for this metric: "no end" or "no figure". */
+const char *cell_null_words(const StudyMetric *metric);
+/* The mean; or, if some runs have no figure, such as "no end in 2 of 10". */
+void cell_append_mean(GString *cell, const Study *study, const StudyPoint *point, size_t metric);
+/* The same with its interval, and then with what the other runs come to. */
 void cell_append_spread(GString *cell, const Study *study, const StudyPoint *point, size_t metric);
 /* Such as "2 stuck, 1 unrecovered". */
 void cell_append_troubles(GString *cell, const StudyPoint *point);

@@ -9,7 +9,9 @@
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/size_limits.h"
+#include "analysis/studies/standing.h"
 #include "analysis/studies/study_summary.h"
+#include "analysis/studies/tiers.h"
 #include "models/run.h"
 #include "models/scenario/files.h"
 #include "models/systems.h"
@@ -114,10 +116,15 @@ static bool check_seeds(const ExperimentRequest *request, GError **error)
 
 static StudyRequirement requirement_of(Study *study, const Expectation *line)
 {
-    StudyRequirement requirement = { arena_text(study->arena, line->line), study_find_metric(study, line->key), NAN };
+    StudyRequirement requirement = { .line = arena_text(study->arena, line->line),
+                                     .key = arena_text(study->arena, line->key),
+                                     .bound = NAN };
+    size_t metric = study_find_metric(study, line->key);
+    if (metric == STUDY_NONE && !g_str_has_prefix(line->key, TIERS_KEY "."))
+        return requirement;
+    Unit unit = metric == STUDY_NONE ? tiers_figure_unit(strrchr(line->key, '.') + 1) : study->metrics[metric].unit;
     Figure bound = { 0 };
-    if (requirement.metric != STUDY_NONE &&
-        figure_parse(study->metrics[requirement.metric].unit, line->value, &bound, NULL))
+    if (figure_parse(unit, line->value, &bound, NULL))
         requirement.bound = bound.number;
     return requirement;
 }
@@ -294,6 +301,33 @@ void workbench_clear(Workbench *bench)
     upstream_worker_clear(&bench->worker);
 }
 
+/* A plan must not pick a value because its runs were over so soon, with the data lost or the work undone. */
+static char *missed_deadline(const Scenario *scenario, const Expectation *line, const json_t *summary)
+{
+    const char *shortfall = standing_shortfall(standing_of(summary), standing_goal_of(line->key));
+    if (!shortfall || (line->comparison != COMPARE_LT && line->comparison != COMPARE_LE))
+        return NULL;
+    for (size_t i = 0; i < scenario->expectation_count; i++)
+        if (standing_is_allowed_by(summary, scenario->expectations[i].key))
+            return NULL;
+    g_autoptr(GError) message = NULL;
+    place_fail(line->place, &message, "expect failed: %s; the run %s, so that time has no end", line->line, shortfall);
+    return g_strdup(message->message);
+}
+
+static json_t *failures_json(const Study *study, const Scenario *scenario, const Record *record, const json_t *summary)
+{
+    json_t *failures = json_array();
+    for (size_t line = 0; line < scenario->expectation_count; line++) {
+        g_autofree char *failure = record ? verdict_of_line(scenario, line, record)
+                                          : g_strdup(json_string_value(json_object_get(summary, "error")));
+        if (!failure && study->kind == STUDY_PLAN)
+            failure = missed_deadline(scenario, &scenario->expectations[line], summary);
+        json_array_append_new(failures, figure_json(figure_of_word(failure)));
+    }
+    return failures;
+}
+
 char *experiment_run(const Experiment *experiment, size_t index, Workbench *bench, GError **error)
 {
     const Study *study = experiment->study;
@@ -316,12 +350,7 @@ char *experiment_run(const Experiment *experiment, size_t index, Workbench *benc
     g_autoptr(json_t) summary =
         record ? summary_new(record)
                : summary_of_unstarted(scenario->name, scenario->system->name, run->seed, cause->message);
-    json_t *failures = json_array();
-    for (size_t line = 0; line < scenario->expectation_count; line++) {
-        g_autofree char *failure = record ? verdict_of_line(scenario, line, record) : g_strdup(cause->message);
-        json_array_append_new(failures, figure_json(figure_of_word(failure)));
-    }
     study_summary_put_values(summary, study, &study->points[run->point]);
-    json_object_set_new(summary, "expect_failures", failures);
+    json_object_set_new(summary, "expect_failures", failures_json(study, scenario, record, summary));
     return json_to_text(summary, false);
 }

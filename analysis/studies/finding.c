@@ -1,6 +1,7 @@
 #include "analysis/studies/finding.h"
 
 #include "analysis/studies/cells.h"
+#include "analysis/studies/differences.h"
 #include "analysis/studies/points.h"
 #include "analysis/studies/statistics.h"
 
@@ -15,89 +16,41 @@ static char *point_name(const Study *study, const StudyPoint *point)
     return g_string_free(g_string_append(name, study->key_count > 1 ? ")" : ""), FALSE);
 }
 
-typedef struct {
-    size_t metric;
-    const StudyPoint *lowest, *highest;
-} Gap;
-
-/* Only points with a figure from every seed take part: a mean of the lucky runs would flatter. */
-static bool find_gap(const Study *study, size_t metric, Gap *gap)
-{
-    *gap = (Gap){ .metric = metric };
-    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
-        if (point->spreads[metric].count < study->seed_count)
-            continue;
-        if (!gap->lowest || point->spreads[metric].mean < gap->lowest->spreads[metric].mean)
-            gap->lowest = point;
-        if (!gap->highest || point->spreads[metric].mean > gap->highest->spreads[metric].mean)
-            gap->highest = point;
-    }
-    return gap->lowest != gap->highest;
-}
-
-/* Seeds pair up, since one seed gives every point the same sizes and faults. The widest gap is the pick of all pairs
- * of points, so it counts as that many tests. */
-static bool is_beyond_noise(const Study *study, Gap gap, size_t gap_count)
-{
-    g_autofree double *table = g_new(double, study->point_count * study->seed_count);
-    size_t rows = 0, low = 0, high = 0;
-    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
-        if (point->spreads[gap.metric].count < study->seed_count)
-            continue;
-        for (size_t seed = 0; seed < study->seed_count; seed++)
-            table[rows * study->seed_count + seed] = point->runs[seed].figures[gap.metric];
-        low = point == gap.lowest ? rows : low;
-        high = point == gap.highest ? rows : high;
-        rows++;
-    }
-    double pairs = (double)rows * ((double)rows - 1) / 2;
-    return statistics_rows_differ(table, rows, study->seed_count, low, high, pairs * (double)gap_count);
-}
-
 static void append_end(GString *text, const Study *study, const StudyPoint *point, size_t metric)
 {
-    cell_append_amount(text, study->metrics[metric].unit, point->spreads[metric].mean);
+    cell_append_mean(text, study, point, metric);
     g_autofree char *name = point_name(study, point);
     g_string_append_printf(text, " at %s", name);
 }
 
-static void append_gap(GString *text, const Study *study, Gap gap)
+static void append_difference(GString *text, const Study *study, const Difference *difference)
 {
-    g_string_append_printf(text, "%s%s goes from ", text->len ? "; " : "", study->metrics[gap.metric].key);
-    append_end(text, study, gap.lowest, gap.metric);
+    const StudyMetric *metric = &study->metrics[difference->metric];
+    const StudyPoint *lowest = difference->lowest;
+    g_string_append_printf(text, "%s%s goes from ", text->len ? "; " : "", metric->key);
+    append_end(text, study, lowest, difference->metric);
+    /* Less is no merit there. */
+    if (!metric->is_chance && metric->goal == GOAL_NONE && lowest->lost + lowest->stuck > 0)
+        g_string_append(text, lowest->lost > 0 ? " (which loses data)" : " (which gets stuck)");
     g_string_append(text, " to ");
-    append_end(text, study, gap.highest, gap.metric);
-}
-
-static void tell_no_gap(GString *text, const Study *study)
-{
-    g_autoptr(GString) others = g_string_new(NULL);
-    for (size_t metric = 0; metric < study->metric_count; metric++)
-        if (points_vary(study, metric))
-            g_string_append_printf(others, "%s%s", others->len ? ", " : "", study->metrics[metric].key);
-    if (others->len > 0)
-        g_string_append_printf(text, "The points differ only in %s.", others->str);
-    else
-        g_string_append(text, "The points show no difference in any figure that they share.");
+    append_end(text, study, difference->highest, difference->metric);
 }
 
 static void tell_differences(GString *text, const Study *study)
 {
-    g_autoptr(GArray) headline = points_headline_metrics(study);
-    g_autofree Gap *gaps = g_new(Gap, headline->len);
-    size_t gap_count = 0, told = 0;
-    for (guint i = 0; i < headline->len; i++)
-        gap_count += find_gap(study, g_array_index(headline, size_t, i), &gaps[gap_count]);
-    if (gap_count == 0)
-        tell_no_gap(text, study);
+    g_autoptr(GArray) differences = differences_find(study);
+    if (differences->len == 0)
+        g_string_append(text, "The points show no difference in any figure that they share.");
 
     g_autoptr(GString) clear = g_string_new(NULL);
     g_autoptr(GString) noise = g_string_new(NULL);
-    for (size_t i = 0; i < gap_count; i++) {
-        if (study->seed_count > 1 && !is_beyond_noise(study, gaps[i], gap_count))
-            g_string_append_printf(noise, "%s%s", noise->len ? ", " : "", study->metrics[gaps[i].metric].key);
+    size_t told = 0;
+    for (guint i = 0; i < differences->len; i++) {
+        const Difference *difference = &g_array_index(differences, Difference, i);
+        if (study->seed_count > 1 && !difference->is_beyond_noise)
+            g_string_append_printf(noise, "%s%s", noise->len ? ", " : "", study->metrics[difference->metric].key);
         else if (told++ < MOST_DIFFERENCES_TOLD)
-            append_gap(clear, study, gaps[i]);
+            append_difference(clear, study, difference);
     }
     if (told > 0)
         g_string_append_printf(text, "%s, %s.", study->seed_count > 1 ? "On average" : "On this seed", clear->str);
@@ -106,6 +59,8 @@ static void tell_differences(GString *text, const Study *study)
     if (noise->len > 0)
         g_string_append_printf(text, "%sThe differences in %s are within the noise of %zu seeds.", told ? " " : "",
                                noise->str, study->seed_count);
+    if (noise->len > 0 && !statistics_can_tell(study->point_count, study->seed_count))
+        g_string_append(text, " So few can agree by chance: add --seeds 10.");
 }
 
 static void tell_loss(GString *text, const Study *study)
@@ -151,6 +106,10 @@ static void tell_failure(GString *text, const Study *study, const StudyPoint *po
                                misses, study->seed_count);
         separator = "; ";
     }
+    size_t skips = study->seed_count - point->held[study->requirement_count];
+    if (skips > 0)
+        g_string_append_printf(text, "%san event never happens on %zu of %zu seeds", separator, skips,
+                               study->seed_count);
     g_string_append_c(text, '.');
 }
 
@@ -171,6 +130,9 @@ static void tell_answer(GString *text, const Study *study)
         tell_failure(text, study, answer - 1);
     else
         g_string_append(text, " That is the lowest value tried, so less may do.");
+    if (answer->lost > 0)
+        g_string_append_printf(text, " But %s loses data on %zu of %zu seeds, which no line forbids.",
+                               study_value(study, answer, 0)->text, answer->lost, study->seed_count);
     const StudyPoint *worse = answer;
     while (worse <= last && worse->serves)
         worse++;

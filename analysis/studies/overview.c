@@ -79,10 +79,12 @@ static void write_expect(GString *cell, const Study *study, const StudyPoint *po
         g_string_append(cell, point->serves ? "holds" : "fails");
 }
 
+/* Or is null in a run that started. */
 static bool is_ever_above_zero(const Study *study, size_t metric)
 {
     for (size_t i = 0; i < study->point_count; i++)
-        if (study->points[i].spreads[metric].max > 0)
+        if (study->points[i].counted[metric].max > 0 ||
+            study->points[i].counted[metric].count + study->points[i].failed < study->seed_count)
             return true;
     return false;
 }
@@ -139,7 +141,7 @@ static void append_means(GString *text, const Study *study)
     add_column(columns, study, "", write_mark, 0);
     append_table(text, study, columns);
     if (study->seed_count > 1)
-        g_string_append(text, "Means with 95% intervals; without ±, all seeds agree.\n");
+        g_string_append(text, "Means with 95% intervals; without one, all seeds agree.\n");
     if (study->kind == STUDY_SWEEP && columns->len > unmarked)
         g_string_append_printf(text, "* On the Pareto front of %s against %s.\n",
                                study->metrics[study->skew_metric].key, study->metrics[study->cost_metric].key);
@@ -159,9 +161,8 @@ static void write_tail(GString *cell, G_GNUC_UNUSED const Study *study, const St
 static void write_loss(GString *cell, G_GNUC_UNUSED const Study *study, const StudyPoint *point,
                        G_GNUC_UNUSED size_t which)
 {
-    Estimate chance = point->loss_chance;
-    if (!isnan(chance.value))
-        g_string_append_printf(cell, "%.3g%% (%.3g to %.3g)", chance.value * 100, chance.low * 100, chance.high * 100);
+    if (!isnan(point->loss_chance.value))
+        cell_append_chance(cell, point->loss_chance);
 }
 
 static void append_risks(GString *text, const Study *study)
@@ -180,7 +181,7 @@ static void append_risks(GString *text, const Study *study)
 static void append_failures(GString *text, const Study *study, const StudyPoint *point)
 {
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t line = 0; line < study->requirement_count; line++) {
+    for (size_t line = 0; line <= study->requirement_count; line++) {
         const StudyRun *run = point->runs, *end = run + study->seed_count;
         while (run < end && !run->failures[line])
             run++;

@@ -2,16 +2,19 @@
 
 #include <gsl/gsl_sort_double.h>
 
+#include "analysis/studies/standing.h"
 #include "analysis/studies/statistics.h"
 
 const char *const tail_names[TAILS] = { "p50", "p95", "p99", "max" };
 static const double tail_shares[TAILS] = { 0.5, 0.95, 0.99, 1 };
 
 const Trouble troubles[] = {
+    { "lost", "lost data", offsetof(StudyPoint, lost) },
     { "stuck", "stuck", offsetof(StudyPoint, stuck) },
     { "cycling", "cycling", offsetof(StudyPoint, cycling) },
     { "moving", "still moving", offsetof(StudyPoint, moving) },
     { "unrecovered", "unrecovered", offsetof(StudyPoint, unrecovered) },
+    { "skipped", "skipped an event", offsetof(StudyPoint, skipped) },
     { "failed", "could not start", offsetof(StudyPoint, failed) },
     { .key = NULL },
 };
@@ -29,44 +32,59 @@ bool point_is_troubled(const StudyPoint *point)
     return false;
 }
 
+static Spread spread_of(const StudyMetric *metric, const double *figures, size_t count)
+{
+    Spread spread = statistics_spread(figures, count, g_str_has_suffix(metric->figure, "_skew") ? 1 : 0,
+                                      metric->unit == UNIT_SHARE ? 1 : INFINITY);
+    if (!metric->is_chance || count == 0)
+        return spread;
+    Estimate share = statistics_share((size_t)round(spread.mean * (double)count), count);
+    return (Spread){ share.value, share.low, share.high, spread.min, spread.max, count };
+}
+
 static void measure_spreads(Study *study, StudyPoint *point)
 {
     g_autofree double *figures = g_new(double, study->seed_count);
     point->spreads = arena_alloc(study->arena, study->metric_count, sizeof *point->spreads);
+    point->counted = arena_alloc(study->arena, study->metric_count, sizeof *point->counted);
     for (size_t metric = 0; metric < study->metric_count; metric++) {
-        for (size_t seed = 0; seed < study->seed_count; seed++)
-            figures[seed] = point->runs[seed].figures[metric];
-        point->spreads[metric] = statistics_spread(figures, study->seed_count);
+        size_t count = 0;
+        for (size_t seed = 0; seed < study->seed_count; seed++) {
+            figures[count] = standing_counted_figure(study, &point->runs[seed], metric);
+            count += isnan(figures[count]) ? 0 : 1;
+        }
+        Spread counted = point->counted[metric] = spread_of(&study->metrics[metric], figures, count);
+        point->spreads[metric] =
+            count == study->seed_count ? counted : (Spread){ NAN, NAN, NAN, counted.min, NAN, count };
     }
 }
 
 static void measure_risks(const Study *study, StudyPoint *point)
 {
-    size_t recovery = study_find_metric(study, "recovery_time"), lost = study_find_metric(study, "data_loss");
-    size_t longest = study_find_metric(study, "longest_recovery"), faults = study_find_metric(study, "faults");
+    size_t recovery = study_find_metric(study, "recovery_time"), longest = study_find_metric(study, "longest_recovery");
     g_autofree double *times_s = g_new(double, study->seed_count);
-    size_t started = 0, losses = 0;
+    size_t started = 0;
     for (const StudyRun *run = point->runs; run < point->runs + study->seed_count; run++) {
         if (run->error)
             continue;
-        bool unrecovered = isnan(run->figures[recovery]);
-        /* Under random faults a run may just happen to end in the middle of one. */
-        bool by_chance = unrecovered && run->figures[faults] > 0;
-        times_s[started++] = by_chance ? run->figures[longest] : unrecovered ? INFINITY : run->figures[recovery];
-        losses += run->figures[lost] > 0;
-        point->unrecovered += unrecovered;
-        point->stuck += run->outcome == OUTCOME_STUCK;
+        double time_s = standing_counted_figure(study, run, run->standing.ended_in_a_fault ? longest : recovery);
+        times_s[started++] = isnan(time_s) ? INFINITY : time_s;
+        point->lost += run->standing.lost;
+        point->unrecovered += run->standing.unrecovered;
+        point->skipped += run->standing.skipped;
+        point->stuck += run->standing.stuck;
         point->cycling += run->outcome == OUTCOME_CYCLING;
         point->moving += run->outcome == OUTCOME_MOVING;
     }
     point->failed = study->seed_count - started;
-    point->loss_chance = statistics_share(losses, started);
+    point->loss_chance = statistics_share(point->lost, started);
     gsl_sort(times_s, 1, started);
     for (Tail tail = 0; tail < TAILS; tail++)
         point->recovery_tail[tail] = statistics_quantile(times_s, started, tail_shares[tail]);
 }
 
-bool points_vary(const Study *study, size_t metric)
+/* Whether the metric's mean is not the same at all the points that have one. */
+static bool points_vary(const Study *study, size_t metric)
 {
     double low = INFINITY, high = -INFINITY;
     for (size_t i = 0; i < study->point_count; i++) {
@@ -81,7 +99,8 @@ static size_t choose_skew(const Study *study)
     static const char *const skews[] = { "shard_skew", "disk_skew", "load_skew", "leader_skew" };
     for (size_t i = 0; i < G_N_ELEMENTS(skews); i++)
         for (size_t line = 0; line < study->requirement_count; line++)
-            if (study->requirements[line].metric == study_find_metric(study, skews[i]) &&
+            if (study->requirements[line].metric != STUDY_NONE &&
+                g_str_equal(study->metrics[study->requirements[line].metric].figure, skews[i]) &&
                 points_vary(study, study->requirements[line].metric))
                 return study->requirements[line].metric;
     for (size_t i = 0; i < G_N_ELEMENTS(skews); i++)
@@ -90,7 +109,7 @@ static size_t choose_skew(const Study *study)
     return study_find_metric(study, skews[0]);
 }
 
-/* A run that gave up early moved few bytes, which is no merit. */
+/* A run that gave up early or lost its data moved few bytes, which is no merit. */
 static bool may_compete(const Study *study, const StudyPoint *point)
 {
     return !point_is_troubled(point) && !isnan(point->spreads[study->skew_metric].mean);
@@ -121,16 +140,21 @@ void points_measure(Study *study)
 
 GArray *points_headline_metrics(const Study *study)
 {
-    const char *const keys[] = {
-        "data_loss",   "recovery_time",  "moved_bytes",      study->metrics[study->skew_metric].key,
-        "moves",       "unserved_bytes", "unavailable_time", "write_blocked_time",
-        "settle_time", "peak_disk",
+    const char *const figures[] = {
+        "data_loss",          "recovery_time", "moved_bytes",    study->metrics[study->skew_metric].figure,
+        "finish_time",        "moves",         "unserved_bytes", "unavailable_time",
+        "write_blocked_time", "peak_disk",
     };
     GArray *headline = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        size_t metric = study_find_metric(study, keys[i]);
-        if (metric != STUDY_NONE)
-            g_array_append_val(headline, metric);
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        /* Several tiers each speak for themselves, since the worst of them would hide a change in the others. */
+        guint before = headline->len;
+        for (size_t metric = 0; study->tier_count > 1 && metric < study->metric_count; metric++)
+            if (study->metrics[metric].tier && g_str_equal(study->metrics[metric].figure, figures[i]))
+                g_array_append_val(headline, metric);
+        size_t whole = study_find_metric(study, figures[i]);
+        if (headline->len == before && whole != STUDY_NONE)
+            g_array_append_val(headline, whole);
     }
     return headline;
 }

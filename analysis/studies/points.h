@@ -6,9 +6,6 @@
 /* Fills in the points' figures and counts, and marks the Pareto front. */
 void points_measure(Study *study);
 
-/* Whether the metric's mean is not the same at all the points that have one. */
-bool points_vary(const Study *study, size_t metric);
-
 /* A way for a run to go wrong, and where a point counts it. */
 typedef struct {
     const char *key, *words;

@@ -15,10 +15,14 @@ static json_t *row_of(const Study *study, const StudyRun *run)
         json_object_set(row, metric->key, figure ? figure : json_null());
     }
     json_int_t failed = 0;
-    for (size_t line = 0; line < study->requirement_count; line++)
+    for (size_t line = 0; line <= study->requirement_count; line++)
         failed += run->failures[line] != NULL;
     json_object_set_new(row, "expect_failed", json_integer(failed));
     json_object_set_new(row, "error", figure_json(figure_of_word(run->error)));
+    for (size_t i = 0; i < study->metric_count; i++)
+        if (study->metrics[i].tier)
+            json_object_set_new(row, study->metrics[i].key,
+                                figure_json(figure_of(study->metrics[i].unit, run->figures[i])));
     return row;
 }
 

@@ -10,21 +10,17 @@ static double standard_error(const double *figures, size_t count)
     return gsl_stats_sd(figures, 1, count) / sqrt((double)count);
 }
 
-Spread statistics_spread(const double *figures, size_t count)
+Spread statistics_spread(const double *figures, size_t count, double least, double most)
 {
-    Spread spread = { NAN, NAN, NAN, NAN, NAN, 0 };
-    g_autofree double *known = g_new(double, count);
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(figures[i]))
-            known[spread.count++] = figures[i];
-    if (spread.count == 0)
+    Spread spread = { NAN, NAN, NAN, NAN, NAN, count };
+    if (count == 0)
         return spread;
-    spread.mean = gsl_stats_mean(known, 1, spread.count);
-    gsl_stats_minmax(&spread.min, &spread.max, known, 1, spread.count);
-    if (spread.count > 1) {
-        double margin = gsl_cdf_tdist_Qinv(EACH_TAIL, (double)spread.count - 1) * standard_error(known, spread.count);
-        spread.low = spread.mean - margin;
-        spread.high = spread.mean + margin;
+    spread.mean = gsl_stats_mean(figures, 1, count);
+    gsl_stats_minmax(&spread.min, &spread.max, figures, 1, count);
+    if (count > 1) {
+        double margin = gsl_cdf_tdist_Qinv(EACH_TAIL, (double)count - 1) * standard_error(figures, count);
+        spread.low = fmax(spread.mean - margin, fmin(least, spread.mean));
+        spread.high = fmin(spread.mean + margin, fmax(most, spread.mean));
     }
     return spread;
 }
@@ -65,32 +61,58 @@ Estimate statistics_quantile(const double *sorted, size_t count, double share)
     return estimate;
 }
 
-bool statistics_differ(const double *differences, size_t count, double tests)
+/* A t-test takes seeds that agree for proof. But a figure often has few values, such as one round of copying or two,
+ * and then it happens by chance that each of two points has its own value on every seed. This is the most often. */
+static double chance_of_lining_up(size_t seeds)
 {
-    if (count < 2)
-        return false;
-    double mean = fabs(gsl_stats_mean(differences, 1, count)), error = standard_error(differences, count);
-    return error == 0 ? mean > 0 : gsl_cdf_tdist_Q(mean / error, (double)count - 1) < EACH_TAIL / tests;
+    return 2 * pow(0.25, (double)seeds);
 }
 
-bool statistics_rows_differ(const double *table, size_t rows, size_t count, size_t low, size_t high, double tests)
+/* Two seeds line up in 12% of sweeps of two points, and it takes this many points to bring that well under 5%. */
+enum { FEWEST_ROWS_FOR_TWO_SEEDS = 8 };
+
+bool statistics_can_tell(size_t rows, size_t seeds)
 {
-    g_autofree double *differences = g_new(double, count);
-    for (size_t seed = 0; seed < count; seed++)
-        differences[seed] = table[high * count + seed] - table[low * count + seed];
-    if (count < 2 || rows <= 2)
-        return statistics_differ(differences, count, tests);
-    /* Either test may say yes, so each gets half of the level. */
-    if (statistics_differ(differences, count, 2 * tests))
-        return true;
-    double mean = gsl_stats_mean(table, 1, rows * count);
-    double squares = gsl_stats_tss_m(table, 1, rows * count, mean);
+    return seeds > 2 || (seeds == 2 && rows >= FEWEST_ROWS_FOR_TWO_SEEDS);
+}
+
+/* Of a gap as wide in either direction, by Student's t. */
+static double chance_of_gap(double gap, double error, size_t freedom)
+{
+    return error > 0 ? 2 * gsl_cdf_tdist_Q(gap / error, (double)freedom) : gap == 0;
+}
+
+/* The standard error of the gap between two rows, from what neither the rows nor the seeds explain. */
+static double pooled_error(const double *table, size_t rows, size_t seeds)
+{
+    double mean = gsl_stats_mean(table, 1, rows * seeds);
+    double squares = gsl_stats_tss_m(table, 1, rows * seeds, mean);
     for (size_t row = 0; row < rows; row++)
-        squares -= (double)count * pow(gsl_stats_mean(table + row * count, 1, count) - mean, 2);
-    for (size_t seed = 0; seed < count; seed++)
-        squares -= (double)rows * pow(gsl_stats_mean(table + seed, count, rows) - mean, 2);
-    double freedom = (double)((rows - 1) * (count - 1));
-    double error = fmax(sqrt(2 * fmax(squares, 0) / freedom / (double)count), standard_error(differences, count));
-    return error > 0 &&
-           gsl_cdf_tdist_Q(fabs(gsl_stats_mean(differences, 1, count)) / error, freedom) < EACH_TAIL / (2 * tests);
+        squares -= (double)seeds * pow(gsl_stats_mean(table + row * seeds, 1, seeds) - mean, 2);
+    for (size_t seed = 0; seed < seeds; seed++)
+        squares -= (double)rows * pow(gsl_stats_mean(table + seed, seeds, rows) - mean, 2);
+    return sqrt(2 * fmax(squares, 0) / (double)((rows - 1) * (seeds - 1) * seeds));
+}
+
+bool statistics_rows_differ(const double *table, size_t rows, size_t seeds, size_t tables)
+{
+    if (!statistics_can_tell(rows, seeds))
+        return false;
+    g_autofree double *means = g_new(double, rows);
+    for (size_t row = 0; row < rows; row++)
+        means[row] = gsl_stats_mean(table + row * seeds, 1, seeds);
+    size_t low = 0, high = 0;
+    gsl_stats_minmax_index(&low, &high, means, 1, rows);
+    g_autofree double *differences = g_new(double, seeds);
+    for (size_t seed = 0; seed < seeds; seed++)
+        differences[seed] = table[high * seeds + seed] - table[low * seeds + seed];
+    double gap = means[high] - means[low], error = standard_error(differences, seeds);
+    double level = 2 * EACH_TAIL / (double)tables, by_pair = chance_of_gap(gap, error, seeds - 1);
+    if (rows == 2)
+        return by_pair < level;
+    /* The widest gap is the pick of all pairs, and either of two tests may say yes. The second judges the noise from
+     * all rows, so that a few seeds suffice; the pair's own noise counts instead if it is larger. */
+    level /= (double)(rows * (rows - 1));
+    return fmax(by_pair, chance_of_lining_up(seeds)) < level ||
+           chance_of_gap(gap, fmax(pooled_error(table, rows, seeds), error), (rows - 1) * (seeds - 1)) < level;
 }

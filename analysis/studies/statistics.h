@@ -3,8 +3,8 @@
 
 #include "analysis/studies/study.h"
 
-/* By Student's t. NANs are left out. */
-Spread statistics_spread(const double *figures, size_t count);
+/* By Student's t, with the interval cut to what a figure can be: `least` to `most`. `figures` has no NAN. */
+Spread statistics_spread(const double *figures, size_t count, double least, double most);
 
 /* Clopper and Pearson's exact interval, which says something even of 0 in `count`. */
 Estimate statistics_share(size_t hits, size_t count);
@@ -13,9 +13,9 @@ Estimate statistics_share(size_t hits, size_t count);
  */
 Estimate statistics_quantile(const double *sorted, size_t count, double share);
 
-/* Whether the mean of paired differences is not 0, with the 5% chance of a false yes split among `tests` tests. */
-bool statistics_differ(const double *differences, size_t count, double tests);
+/* Whether the lowest and the highest row of a table differ by more than noise. It has a column for each seed, and
+ * is one of `tables` that share a 5% chance of a false yes. */
+bool statistics_rows_differ(const double *table, size_t rows, size_t seeds, size_t tables);
 
-/* The same for the rows `low` and `high` of a table with a column for each seed, with the noise judged from all its
- * rows: a few seeds then suffice. The pair's own noise counts instead if it is larger. */
-bool statistics_rows_differ(const double *table, size_t rows, size_t count, size_t low, size_t high, double tests);
+/* False if no figures at all could show a difference between so few runs. */
+bool statistics_can_tell(size_t rows, size_t seeds);

@@ -7,10 +7,24 @@
 #include "analysis/studies/finding.h"
 #include "analysis/studies/points.h"
 #include "analysis/studies/size_limits.h"
+#include "analysis/studies/standing.h"
+#include "analysis/studies/tiers.h"
 #include "models/scenario/place.h"
 
 /* A plan goes on for this many values, to show the curve and whether more does worse. */
 enum { POINTS_PAST_ANSWER = 2 };
+
+static StudyMetric metric_of(const Metric *metric)
+{
+    bool is_chance = g_str_equal(metric->key, "data_loss");
+    return (StudyMetric){ .key = metric->key,
+                          .figure = metric->key,
+                          .unit = is_chance ? UNIT_SHARE : metric->unit,
+                          .goal = standing_goal_of(metric->key),
+                          .null_is_endless = (metric->unit == UNIT_SECONDS || metric->unit == UNIT_BYTES) &&
+                                             !g_str_equal(metric->key, "first_loss_time"),
+                          .is_chance = is_chance };
+}
 
 Study *study_new(StudyKind kind)
 {
@@ -22,7 +36,7 @@ Study *study_new(StudyKind kind)
     study->metrics = arena_alloc(study->arena, rows, sizeof *study->metrics);
     for (const Metric *metric = metrics; metric->key; metric++)
         if (unit_symbol(metric->unit))
-            study->metrics[study->metric_count++] = (StudyMetric){ metric->key, metric->unit };
+            study->metrics[study->metric_count++] = metric_of(metric);
     return study;
 }
 
@@ -39,6 +53,11 @@ size_t study_find_metric(const Study *study, const char *key)
         if (strcmp(study->metrics[i].key, key) == 0)
             return i;
     return STUDY_NONE;
+}
+
+bool study_metric_repeats(const Study *study, size_t metric)
+{
+    return study->metrics[metric].tier && study->tier_count == 1;
 }
 
 const StudyValue *study_value(const Study *study, const StudyPoint *point, size_t key)
@@ -59,7 +78,7 @@ static void lay_out_point(Study *study, size_t index)
         g_string_append_printf(label, "%s%s=%s", key ? ", " : "", study->keys[key].name,
                                study_value(study, point, key)->text);
     point->label = arena_text(study->arena, label->str);
-    point->held = arena_alloc(study->arena, study->requirement_count, sizeof *point->held);
+    point->held = arena_alloc(study->arena, study->requirement_count + 1, sizeof *point->held);
 
     StudyRun *runs = study->runs + index * study->seed_count;
     for (size_t seed = 0; seed < study->seed_count; seed++)
@@ -110,7 +129,7 @@ static void count_held(Study *study, size_t index)
     point->serves = true;
     for (const StudyRun *run = point->runs; run < point->runs + study->seed_count; run++) {
         point->serves = point->serves && !run->error;
-        for (size_t line = 0; line < study->requirement_count; line++) {
+        for (size_t line = 0; line <= study->requirement_count; line++) {
             point->held[line] += !run->failures[line];
             point->serves = point->serves && !run->failures[line];
         }
@@ -126,7 +145,7 @@ bool study_take_run(Study *study, size_t index, const char *json)
     g_autoptr(json_t) summary = json_loads(json, 0, NULL);
     const json_t *failures = json_object_get(summary, "expect_failures"), *error = json_object_get(summary, "error");
     Outcome outcome = OUTCOME_STUCK;
-    if (!json_is_array(failures) || json_array_size(failures) != study->requirement_count ||
+    if (!json_is_array(failures) || json_array_size(failures) < study->requirement_count ||
         !(json_is_string(error) || read_outcome(summary, &outcome)))
         return false;
 
@@ -134,13 +153,17 @@ bool study_take_run(Study *study, size_t index, const char *json)
     run->json = arena_text(study->arena, json);
     run->error = kept_text(study, error);
     run->outcome = outcome;
+    run->standing = standing_of(summary);
+    const json_t *tiers = json_object_get(summary, TIERS_KEY);
+    g_autofree char *tiers_json = json_is_object(tiers) ? json_to_text(tiers, false) : NULL;
+    run->tiers_json = tiers_json ? arena_text(study->arena, tiers_json) : NULL;
     run->figures = arena_alloc(study->arena, study->metric_count, sizeof *run->figures);
     for (size_t i = 0; i < study->metric_count; i++) {
         const json_t *figure = json_object_get(summary, study->metrics[i].key);
         run->figures[i] = json_is_number(figure) ? json_number_value(figure) : NAN;
     }
-    run->failures = arena_alloc(study->arena, study->requirement_count, sizeof *run->failures);
-    for (size_t i = 0; i < study->requirement_count; i++)
+    run->failures = arena_alloc(study->arena, study->requirement_count + 1, sizeof *run->failures);
+    for (size_t i = 0; i <= study->requirement_count; i++)
         run->failures[i] = kept_text(study, json_array_get(failures, i));
     count_held(study, run->point);
     return true;
@@ -159,6 +182,11 @@ void study_conclude(Study *study)
     study->point_count = study->run_count / study->seed_count;
     if (study->kind == STUDY_PLAN)
         study->keys[0].value_count = study->point_count;
+    tiers_add_metrics(study);
+    for (size_t i = 0; i < study->requirement_count; i++) {
+        StudyRequirement *line = &study->requirements[i];
+        line->metric = line->key ? study_find_metric(study, line->key) : STUDY_NONE;
+    }
     points_measure(study);
     g_autofree char *finding = finding_text(study);
     study->finding = arena_text(study->arena, finding);

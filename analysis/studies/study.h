@@ -25,27 +25,45 @@ typedef struct {
     size_t value_count;
 } StudyKey;
 
+/* What a time measures the way to: every copy back, or all the work done. */
+typedef enum { GOAL_NONE, GOAL_RECOVERY, GOAL_REST } Goal;
+
 /* A numeric figure of the summary. */
 typedef struct {
     const char *key;
+    const char *tier, *figure; /* the parts of tiers.TIER.FIGURE; for the whole cluster, NULL and the key */
     Unit unit;
+    Goal goal;
+    bool null_is_endless; /* a sum of time or bytes, whose null is worse than any number */
+    bool is_chance;       /* each run has 0 or 1, so that the mean is a share of the runs */
 } StudyMetric;
 
 /* An `expect` line. */
 typedef struct {
     const char *line;
-    size_t metric; /* STUDY_NONE if it tests a word, a node or a tally */
-    double bound;  /* what the metric is compared with, or NAN */
+    const char *key; /* what it tests; may be NULL if that is no metric */
+    size_t metric;   /* STUDY_NONE if it tests a word, a node or a tally */
+    double bound;    /* what the metric is compared with, or NAN */
 } StudyRequirement;
+
+/* What went wrong in a run that started. */
+typedef struct {
+    bool lost, stuck, skipped;
+    bool unrecovered;      /* a copy was still missing at the end */
+    bool ended_in_a_fault; /* and that was only because random faults go on, and the end fell into one */
+} Standing;
 
 typedef struct {
     size_t point;
     uint64_t seed;
     const char *error; /* why it could not start, or NULL. With one, all figures are NAN and no line holds */
     Outcome outcome;
-    double *figures;       /* for each metric */
-    const char **failures; /* for each requirement: a message, or NULL if it held */
-    const char *json;      /* the run's summary on one line; NULL until it is done */
+    Standing standing;
+    double *figures; /* for each metric, as the summary has them */
+    /* For each requirement a message, or NULL if it held. One more follows, for an event that never happened. */
+    const char **failures;
+    const char *tiers_json; /* that part of the summary, or NULL */
+    const char *json;       /* the run's summary on one line; NULL until it is done */
 } StudyRun;
 
 /* A value and its 95% interval. An end that the runs cannot give is NAN, as both are with one seed. */
@@ -53,11 +71,11 @@ typedef struct {
     double value, low, high;
 } Estimate;
 
-/* One metric over a point's seeds. Null figures are left out, and `count` is of the others. */
+/* One metric over some runs. Unless all of them have a figure, only `min` and `count` are known. */
 typedef struct {
-    double mean, low, high; /* the 95% interval of the mean; NAN ends with fewer than two figures */
+    double mean, low, high; /* the 95% interval of the mean; NAN ends with one run, unless it is a chance */
     double min, max;
-    size_t count;
+    size_t count; /* of the runs with a figure */
 } Spread;
 
 typedef enum { TAIL_P50, TAIL_P95, TAIL_P99, TAIL_MAX, TAILS } Tail;
@@ -68,13 +86,14 @@ typedef struct {
     const size_t *value_indices; /* for each key */
     const StudyRun *runs;        /* for each seed */
     Spread *spreads;             /* for each metric */
+    Spread *counted;             /* the same without the runs that have no figure, which flatters */
     /* Counts of runs. Unrecovered: a copy was still missing at the end. Failed: it could not start. */
-    size_t stuck, cycling, moving, unrecovered, failed;
-    size_t *held;         /* for each requirement, the seeds on which it held */
+    size_t lost, stuck, cycling, moving, unrecovered, skipped, failed;
+    size_t *held;         /* for each of a run's `failures`, the seeds without it */
     bool serves;          /* every run started, and every line held on every seed */
     bool pareto;          /* on the front of skew against bytes moved; never a point with a run counted above */
     Estimate loss_chance; /* the share of started runs that lost a shard */
-    Estimate recovery_tail[TAILS]; /* INFINITY where it falls among unrecovered runs */
+    Estimate recovery_tail[TAILS]; /* INFINITY among the runs that lost data or did not recover */
 } StudyPoint;
 
 typedef struct Study {
@@ -87,7 +106,7 @@ typedef struct Study {
     StudyKey *keys;
     size_t key_count; /* 0 in a sweep over seeds alone */
     StudyMetric *metrics;
-    size_t metric_count;
+    size_t metric_count, tier_count;
     StudyRequirement *requirements;
     size_t requirement_count;
     StudyPoint *points;
@@ -110,4 +129,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
 
 /* An index into `metrics`, or STUDY_NONE. */
 size_t study_find_metric(const Study *study, const char *key);
+/* True for the figures of a cluster's only tier, which say nothing new. */
+bool study_metric_repeats(const Study *study, size_t metric);
 const StudyValue *study_value(const Study *study, const StudyPoint *point, size_t key);

@@ -13,6 +13,12 @@ static void write_numbers(H5Handle group, const char *name, Unit unit, size_t co
     h5_set_text(column, "unit", unit_symbol(unit));
 }
 
+/* A slash would start a group. The caller frees the name. */
+static char *column_name(const char *key)
+{
+    return g_uri_escape_string(key, "*", TRUE);
+}
+
 static void write_values(H5Handle file, const Study *study)
 {
     g_auto(H5Handle) group = h5_create_group(file, "values");
@@ -24,7 +30,7 @@ static void write_values(H5Handle file, const Study *study)
             numbers[i] = value->number;
             texts[i] = value->text;
         }
-        g_autofree char *name = g_uri_escape_string(study->keys[key].name, "*", TRUE); /* a slash would start a group */
+        g_autofree char *name = column_name(study->keys[key].name);
         if (study->keys[key].unit == UNIT_WORD)
             h5_close(h5_write_texts(group, name, study->run_count, texts));
         else
@@ -56,7 +62,8 @@ static void write_runs(H5Handle file, const Study *study)
     for (size_t metric = 0; metric < study->metric_count; metric++) {
         for (size_t i = 0; i < count; i++)
             figures[i] = study->runs[i].figures[metric];
-        write_numbers(group, study->metrics[metric].key, study->metrics[metric].unit, count, figures);
+        g_autofree char *name = column_name(study->metrics[metric].key);
+        write_numbers(group, name, study->metrics[metric].unit, count, figures);
     }
 }
 
@@ -111,7 +118,7 @@ static bool read_requirement(Study *study, json_t *stored, StudyRequirement *req
         return false;
     *requirement = (StudyRequirement){
         .line = arena_text(study->arena, line),
-        .metric = json_is_string(metric) ? study_find_metric(study, json_string_value(metric)) : STUDY_NONE,
+        .key = json_is_string(metric) ? arena_text(study->arena, json_string_value(metric)) : NULL,
         .bound = json_is_number(bound) ? json_number_value(bound) : NAN,
     };
     return true;

@@ -4,6 +4,7 @@
 
 #include "analysis/studies/keys.h"
 #include "analysis/studies/points.h"
+#include "analysis/studies/tiers.h"
 
 const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", NULL };
 
@@ -14,9 +15,7 @@ static json_t *text_json(const char *text)
 
 static json_t *number_json(double number)
 {
-    if (isinf(number))
-        return json_string("never");
-    return isnan(number) ? json_null() : json_real(number);
+    return isfinite(number) ? json_real(number) : json_null();
 }
 
 static json_t *count_json(size_t count)
@@ -42,6 +41,29 @@ static json_t *estimate_json(const char *centre, Estimate estimate)
                      number_json(estimate.high));
 }
 
+static json_t *tail_json(Estimate time_s)
+{
+    json_t *object = estimate_json("value", time_s);
+    json_object_set_new(object, "never", json_boolean(isinf(time_s.value)));
+    return object;
+}
+
+static json_t *spread_json(Spread spread)
+{
+    json_t *object = estimate_json("mean", (Estimate){ spread.mean, spread.low, spread.high });
+    json_object_update_new(object, json_pack("{so so so}", "min", number_json(spread.min), "max",
+                                             number_json(spread.max), "count", count_json(spread.count)));
+    return object;
+}
+
+/* Made if it is not there. */
+static json_t *member_object(json_t *object, const char *key)
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
 static json_t *point_json(const Study *study, const StudyPoint *point)
 {
     json_t *object = json_object(), *held = json_array(), *tail = json_object();
@@ -51,16 +73,17 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
     for (size_t line = 0; line < study->requirement_count; line++)
         json_array_append_new(held, count_json(point->held[line]));
     for (Tail i = 0; i < TAILS; i++)
-        json_object_set_new(tail, tail_names[i], estimate_json("value", point->recovery_tail[i]));
+        json_object_set_new(tail, tail_names[i], tail_json(point->recovery_tail[i]));
     json_object_update_new(object,
                            json_pack("{sb sb so so so}", "pareto", point->pareto, "serves", point->serves, "held", held,
                                      "loss_chance", estimate_json("value", point->loss_chance), "recovery_tail", tail));
     for (size_t i = 0; i < study->metric_count; i++) {
-        Spread spread = point->spreads[i];
-        json_t *figures = estimate_json("mean", (Estimate){ spread.mean, spread.low, spread.high });
-        json_object_update_new(figures, json_pack("{so so so}", "min", number_json(spread.min), "max",
-                                                  number_json(spread.max), "count", count_json(spread.count)));
-        json_object_set_new(object, study->metrics[i].key, figures);
+        const StudyMetric *metric = &study->metrics[i];
+        json_t *figures = spread_json(point->spreads[i]);
+        if (point->counted[i].count > 0 && point->counted[i].count < study->seed_count)
+            json_object_set_new(figures, "counted", spread_json(point->counted[i]));
+        json_t *owner = metric->tier ? member_object(member_object(object, TIERS_KEY), metric->tier) : object;
+        json_object_set_new(owner, metric->figure, figures);
     }
     return object;
 }

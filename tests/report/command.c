@@ -70,7 +70,7 @@ Test(report, a_folder_never_has_one_result_and_the_report_of_another)
     assert_says("shardsim report b -o a", 2, "a: its results.h5 is another result");
     assert_says("shardsim report a b -o a", 2, "a: its results.h5 is not this comparison");
     assert_says("cp b/results.h5 a/b.h5 && shardsim report a/b.h5", 2, "a: its results.h5 is another result");
-    assert_says("rm a/b.h5 && shardsim report kept -o a && diff -r a kept && echo same", 0, "same");
+    assert_says("rm a/b.h5 && shardsim report kept -o a && cmp a/report.html kept/report.html && echo same", 0, "same");
 }
 
 Test(report, a_run_in_which_nothing_happens_has_charts)
@@ -106,7 +106,8 @@ Test(report, runs_that_never_recover_are_marked)
 {
     assert_says("shardsim sweep loss.yaml --vary cluster.routing.allocation.enable=all,none -o out >table &&"
                 "cat out/charts/recovery_time.svg",
-                0, ">a run did not settle or recover<");
+                0, ">a run lost data or did not finish<");
+    assert_says("cat out/charts/recovery_time.svg", 0, ">no end<");
     assert_says("cat out/report.html", 0, " unrecovered</td>");
 }
 

@@ -1,0 +1,23 @@
+/* How far a run got, and which of its figures count when runs are compared.
+ *
+ * A run that loses its data has nothing left to copy, and one that is stuck stops early. Their short times are no
+ * merit, so they count as times without an end.
+ */
+#pragma once
+
+#include "analysis/studies/study.h"
+
+/* From the run's summary. */
+Standing standing_of(const json_t *summary);
+
+/* What a time of this name measures the way to. */
+Goal standing_goal_of(const char *key);
+
+/* Why the run did not reach the goal, as "lost data"; NULL if it did. */
+const char *standing_shortfall(Standing standing, Goal goal);
+
+/* Whether an `expect` line on `key` that holds shows that the user allows for what went wrong in the run. */
+bool standing_is_allowed_by(const json_t *summary, const char *key);
+
+/* The run's figure, or NAN for a time to a goal that it did not reach. */
+double standing_counted_figure(const Study *study, const StudyRun *run, size_t metric);
