@@ -1,5 +1,14 @@
-cmake_minimum_required(VERSION 3.19)
+cmake_minimum_required(VERSION 3.21)
 project(shardsim VERSION 0.3.0 LANGUAGES C)
+
+# docs/install.md lists the least versions, here and below.
+set(least_GNU 8)
+set(least_Clang 14)
+set(least_compiler ${least_${CMAKE_C_COMPILER_ID}})
+if(least_compiler AND CMAKE_C_COMPILER_VERSION VERSION_LESS least_compiler)
+  message(FATAL_ERROR "shardsim needs gcc ${least_GNU} or clang ${least_Clang}, or later. "
+                      "${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}.")
+endif()
 
 option(SHARDSIM_WERROR "Treat warnings as errors" OFF)
 option(SHARDSIM_SANITIZE "Build with ASan and UBSan" OFF)
@@ -31,10 +40,13 @@ include(cmake/embed.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
-pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5)
+pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl>=2.5)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1>=0.1.7)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
+pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
+if(HDF5_VERSION VERSION_EQUAL 1.12.0)
+  message(FATAL_ERROR "HDF5 1.12.0 lacks H5Pset_file_locking. Any other version from 1.10.7 on will do.")
+endif()
 
 # HDF5's shared library loads some thirty others for its S3 driver, at every start. Its archive, if usable, does not.
 include(CheckCSourceCompiles)
@@ -95,8 +107,9 @@ if(SHARDSIM_MPI AND MPI_C_FOUND)
 endif()
 
 # Libraries that only `import` needs are modules too, so that they do not slow the start of other commands.
+pkg_check_modules(libarchive IMPORTED_TARGET libarchive>=3.5)
+pkg_check_modules(libcurl IMPORTED_TARGET libcurl>=7.76)
 foreach(name archive curl)
-  pkg_check_modules(lib${name} IMPORTED_TARGET lib${name})
   if(lib${name}_FOUND)
     add_module(${name} models/import/modules/${name}.c PkgConfig::lib${name})
   endif()

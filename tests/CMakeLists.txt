@@ -1,9 +1,9 @@
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 
-pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
+pkg_check_modules(CRITERION IMPORTED_TARGET criterion>=2.4)
 if(NOT CRITERION_FOUND)
-  message(STATUS "Criterion is not installed: the tests will not be built")
+  message(STATUS "Criterion 2.4 or later is not installed: the tests will not be built")
   return()
 endif()
 
