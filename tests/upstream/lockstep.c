@@ -10,7 +10,11 @@
 
 static uint64_t number_from(const char *variable, uint64_t fallback)
 {
-    return g_getenv(variable) ? g_ascii_strtoull(g_getenv(variable), NULL, 10) : fallback;
+    const char *typed = g_getenv(variable);
+    guint64 number = fallback;
+    cr_assert(!typed || g_ascii_string_to_unsigned(typed, 10, 1, G_MAXUINT32, &number, NULL),
+              "%s is \"%s\", not a whole number above 0", variable, typed);
+    return number;
 }
 
 /* OpenSearch's own fault, when a copy is on a node that lacks an awareness attribute. It ends the run. */
@@ -38,6 +42,12 @@ static bool runs_alike(const Upstream *upstream, UpstreamWorker *worker, uint64_
     return record != NULL;
 }
 
+/* What follows the exception is not compared, so few may end in it: about 1 in 100 does. */
+static uint64_t most_cut_short(uint64_t scenarios)
+{
+    return 2 + scenarios * 3 / 100;
+}
+
 /* Draws scenarios until there have been so many reroutes. */
 static void run_scenarios(bool lockstep, uint64_t reroutes)
 {
@@ -51,7 +61,8 @@ static void run_scenarios(bool lockstep, uint64_t reroutes)
         uint64_t first = number_from("SHARDSIM_LOCKSTEP_SEED", 1);
         uint64_t seed = first;
         unsigned failures = 0, cut_short = 0;
-        for (; worker.reroutes < reroutes && failures < MOST_FAILURES; seed++)
+        for (; worker.reroutes < reroutes && failures < MOST_FAILURES && cut_short <= most_cut_short(seed - first);
+             seed++)
             failures += !runs_alike(upstream, &worker, seed, &cut_short);
         fprintf(stderr,
                 "%s%s: %" PRIu64 " reroutes and %" PRIu64 " other decisions in %" PRIu64
@@ -59,6 +70,8 @@ static void run_scenarios(bool lockstep, uint64_t reroutes)
                 upstream->version, lockstep ? " in lockstep" : "", worker.reroutes, worker.other_decisions,
                 seed - first, cut_short);
         cr_expect_eq(failures, 0, "%u scenarios fail with %s", failures, upstream->version);
+        cr_expect_leq(cut_short, most_cut_short(seed - first), "%u of %" PRIu64 " scenarios are cut short with %s",
+                      cut_short, seed - first, upstream->version);
     }
 }
 
@@ -70,5 +83,5 @@ Test(lockstep, finds_no_difference)
 /* Such a run fails unless our table is the real one after every decision. */
 Test(real_decisions, are_carried_out)
 {
-    run_scenarios(false, number_from("SHARDSIM_LOCKSTEP_REROUTES", 2000) / 2);
+    run_scenarios(false, (number_from("SHARDSIM_LOCKSTEP_REROUTES", 2000) + 1) / 2);
 }
