@@ -44,10 +44,30 @@ Ending shell(const char *script)
     return ending;
 }
 
+/* "0" is no part of "10", nor "5 moves" of "15 moves". */
+static bool has_part(const char *text, const char *part)
+{
+    size_t length = strlen(part);
+    bool is_number = length > 0 && strspn(part, "0123456789") == length;
+    for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
+        if (!(at > text && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(*at)) &&
+            !(is_number && g_ascii_isdigit(at[length])))
+            return true;
+    return false;
+}
+
 void assert_says(const char *script, int status, const char *part)
 {
     g_auto(Ending) ending = shell(script);
     cr_assert_eq(ending.status, status, "%s: status %d\n%s%s", script, ending.status, ending.out, ending.err);
     const char *said = status == 0 ? ending.out : ending.err;
-    cr_assert(strstr(said, part), "%s: no \"%s\" in:\n%s", script, part, said);
+    cr_assert(has_part(said, part), "%s: no \"%s\" in:\n%s", script, part, said);
+}
+
+void assert_never_says(const char *script, const char *part)
+{
+    g_auto(Ending) ending = shell(script);
+    cr_assert_eq(ending.status, 0, "%s: status %d\n%s%s", script, ending.status, ending.out, ending.err);
+    cr_assert(!strstr(ending.out, part) && !strstr(ending.err, part), "%s: \"%s\" is in:\n%s%s", script, part,
+              ending.out, ending.err);
 }

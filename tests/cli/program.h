@@ -27,3 +27,5 @@ void leave_scratch(void);
 Ending shell(const char *script);
 /* The script must end with `status`, and print `part` on the stream that the status calls for. */
 void assert_says(const char *script, int status, const char *part);
+/* The script must succeed, and print `part` on neither stream. A `grep -c` would also count 0 after a crash. */
+void assert_never_says(const char *script, const char *part);

@@ -51,11 +51,8 @@ static void compare_seed(char *(*write)(const char *, uint64_t), uint64_t seed, 
 
 static void compare(char *(*write)(const char *, uint64_t), uint64_t last, Variant fast, Variant plain)
 {
-    char *end = NULL;
-    const char *range = g_getenv("SHARDSIM_SEEDS");
-    uint64_t seed = range ? g_ascii_strtoull(range, &end, 10) : 1;
-    last = range ? (*end ? g_ascii_strtoull(end + 1, NULL, 10) : seed) : last;
-    for (; seed <= last; seed++)
+    Seeds seeds = seeds_to_try(last);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
         compare_seed(write, seed, fast, plain);
 }
 

@@ -22,9 +22,8 @@ cc -O2 -shared -fPIC "${flags[@]}" "$prefix/share/doc/shardsim/examples/load_bal
 shardsim examples uneven-load
 shardsim sweep uneven-load.yaml --vary policy=stock,load_balancer.so --no-report
 
-if [[ -e $prefix/lib/shardsim/shardsim-mpi.so ]] && command -v mpirun >/dev/null; then
-    mpirun -n 2 shardsim sweep rack-loss.yaml --seeds 2 --no-report </dev/null
-fi
+[[ -e $prefix/lib/shardsim/shardsim-mpi.so ]]
+mpirun -n 2 shardsim sweep rack-loss.yaml --seeds 2 --no-report </dev/null
 
 shardsim schema | cmp - "$prefix/share/shardsim/scenario.schema.json"
 

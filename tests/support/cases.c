@@ -36,6 +36,8 @@ static double number_at(const json_t *object, const char *key)
 
 static double outside_by(const json_t *range, double value)
 {
+    if (isnan(value))
+        return INFINITY;
     return fmax(0, fmax(json_number_value(json_array_get(range, 0)) - value,
                         value - json_number_value(json_array_get(range, 1))));
 }
@@ -209,6 +211,24 @@ static void judge_run(const Case *judged, const Expectations *expectations, cons
         fault(judged, "seed %u: copying starts at %g s", seed, first_start_s(record));
 }
 
+/* A misspelt key, or a case that claims nothing, would agree with any model. */
+static void assert_all_is_judged(const Case *judged, const Scenario *scenario)
+{
+    static const char *const claims[] = { "metrics", "observed", "nodes", "placement", "first_start", NULL };
+    static const char *const notes[] = { "recorded_with", "seeds",  "runs",           "range_only", "copies",
+                                         "transfers",     "reused", "last_placement", NULL };
+    size_t count = scenario->expectation_count;
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(judged->want, key, value)
+    {
+        cr_assert(g_strv_contains(claims, key) || g_strv_contains(notes, key), "%s: nothing judges \"%s\"",
+                  judged->name, key);
+        count += g_strv_contains(claims, key) ? 1 : 0;
+    }
+    cr_assert_gt(count, 0, "%s claims nothing", judged->name);
+}
+
 static void judge_case(Case *judged, const char *path, const char *const *overrides)
 {
     g_autoptr(GError) error = NULL;
@@ -219,8 +239,9 @@ static void judge_case(Case *judged, const char *path, const char *const *overri
 
     g_autofree char *want_path = g_strdup_printf("%.*s.want.json", (int)(strlen(path) - strlen(".yaml")), path);
     json_error_t problem = { 0 };
-    judged->want = g_file_test(want_path, G_FILE_TEST_EXISTS) ? json_load_file(want_path, 0, &problem) : json_object();
+    judged->want = json_load_file(want_path, 0, &problem);
     cr_assert_not_null(judged->want, "%s:%d: %s", want_path, problem.line, problem.text);
+    assert_all_is_judged(judged, scenario);
     judged->summaries = json_array();
     for (uint32_t seed = 1; seed <= judged->seeds; seed++) {
         g_autoptr(Record) record = simulate_scenario(scenario, seed);
@@ -249,6 +270,8 @@ char *cases_disagreements(const char *folder, uint32_t seeds, const char *const 
     }
     cr_assert_gt(cases, 0, "%s has no cases", folder);
     double error = time_errors->len > 0 ? gsl_stats_median((double *)time_errors->data, 1, time_errors->len) : 0;
+    if (time_errors->len > 0)
+        cr_log_info("the median error of %u times is %.1f%%", time_errors->len, 100 * error);
     if (error > 0.1)
         g_string_append_printf(judged.faults, "the median error of the times is %.1f%%\n", 100 * error);
     return g_string_free(judged.faults, FALSE);
