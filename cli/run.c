@@ -93,12 +93,15 @@ static void print_refusals(const Record *record)
         fprintf(stderr, "note: %u more refusals are in the events table\n", count - MOST_REFUSALS_SHOWN);
 }
 
-static void print_verdict(const Record *record, size_t expected, size_t failed, const CommonFlags *flags)
+static void print_verdict(const Record *record, const Loaded *loaded, size_t failed, const CommonFlags *flags)
 {
     g_autofree char *verdict = verdict_text(record);
     terminal_print(stdout, "%s", verdict);
+    size_t expected = loaded->scenario->expectation_count;
+    g_autofree char *skipped = expectations_skip_failure(loaded->expectations, record);
     if (expected > 0)
-        printf("Expect lines that hold: %zu of %zu.\n", expected - failed, expected);
+        printf("Expect lines that hold: %zu of %zu%s.\n", expected + (skipped != NULL) - failed, expected,
+               skipped ? EXPECT_SKIP_REMARK : "");
     terminal_print(stdout, "Results are in %s\n", flags->folder);
     g_autofree char *page = g_build_filename(flags->folder, REPORT_FILE_NAME, NULL);
     if (!flags->no_report)
@@ -152,7 +155,7 @@ static bool run(const Command *command, char **argv, Status *status, GError **er
     if (request.common.json)
         fputs(summary, stdout);
     else
-        print_verdict(record, loaded.scenario->expectation_count, failures->len, &request.common);
+        print_verdict(record, &loaded, failures->len, &request.common);
     fflush(stdout); /* the failed lines come last even when both streams go to one file */
     for (guint i = 0; i < failures->len; i++)
         terminal_print(stderr, "%s\n", (const char *)failures->pdata[i]);

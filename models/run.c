@@ -1,15 +1,19 @@
 #include "models/run.h"
 
 #include "models/cluster/channels.h"
+#include "models/cluster/cycle.h"
 #include "models/cluster/force_merge.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/script.h"
+#include "models/cluster/tides.h"
 #include "sim/units.h"
 
 enum { STEPS_PER_PROGRESS = 64 };
-/* How far past the end of a run its pending timers are followed, to learn whether one starts a move. */
+/* How long a policy that never rests is watched past the end of a run, to learn whether it starts a move. */
 #define LOOK_PAST_END_NS (2 * SIM_DAY)
+/* The same while a copy is missing or must leave, when a delay that the user set may be all that holds it up. */
+#define LOOK_FOR_REPAIR_NS (30 * SIM_DAY)
 
 typedef struct {
     Cluster *cluster;
@@ -94,7 +98,7 @@ static bool play(Run *run)
             continue;
         if (run->options->observe)
             run->options->observe(cluster, run->options->context);
-        if (until_settled && !script_has_timers(run->script) && (at_rest || recorder_cycling_shard(cluster) != ID_NONE))
+        if (until_settled && !script_has_timers(run->script) && (at_rest || cycle_ends_run(cluster)))
             return true;
         if (cluster_now(cluster) == end_ns)
             return !until_settled;
@@ -103,15 +107,16 @@ static bool play(Run *run)
     }
 }
 
-/* Plays on, off the record, until a transfer starts or none will. */
-static bool will_move(Run *run)
+/* Plays on, off the record, until a transfer starts or none will. Gives up `patience_ns` after the last return. */
+static bool will_move(Run *run, SimTime patience_ns)
 {
     Cluster *cluster = run->cluster;
     uint64_t opened = cluster->transfers_opened;
-    SimTime end_ns = sim_after(cluster_now(cluster), LOOK_PAST_END_NS);
+    SimTime start_ns = cluster_now(cluster);
     while (cluster->open_transfers == 0 && cluster->transfers_opened == opened && !cluster->failure) {
-        bool awaits_return = cluster->missing_copies > 0 && script_has_timers(run->script);
-        if ((is_quiet(cluster) && !awaits_return) || cluster_now(cluster) == end_ns)
+        SimTime return_ns = MIN(script_last_end_ns(run->script), SIM_NEVER / 2);
+        SimTime end_ns = sim_after(MAX(start_ns, return_ns), patience_ns);
+        if ((is_quiet(cluster) && cluster_now(cluster) >= return_ns) || cluster_now(cluster) == end_ns)
             return false;
         step(cluster, end_ns);
         finish_instant(cluster);
@@ -122,11 +127,11 @@ static bool will_move(Run *run)
 static Outcome judge(Run *run, bool ended_in_time)
 {
     Cluster *cluster = run->cluster;
-    ShardId cycling = recorder_cycling_shard(cluster);
+    ShardId cycling = cycle_shard(cluster);
     if (cycling != ID_NONE) {
         const Shard *shard = cluster_shard(cluster, cycling);
         recorder_mark(cluster, MARK_FINDING,
-                      "%s/%u moved or tried to move %u times with no event to cause it, and moves go on.",
+                      "%s/%u moved or tried to move %u times while the cluster made no progress, and moves go on.",
                       cluster_data(cluster, shard->data)->name, shard->number, shard->churn);
         return OUTCOME_CYCLING;
     }
@@ -136,12 +141,14 @@ static Outcome judge(Run *run, bool ended_in_time)
         return OUTCOME_MOVING;
     }
     bool copies_missing = cluster->missing_copies > 0;
-    if (will_move(run))
+    if (will_move(run, LOOK_PAST_END_NS))
         return OUTCOME_MOVING;
     g_autoptr(GString) why = g_string_new(NULL);
     /* A missing copy may come back without a transfer, as when a short partition heals. */
     if (!cluster->policy_type->is_stuck(cluster->policy, why))
         return copies_missing ? OUTCOME_MOVING : OUTCOME_SETTLED;
+    if (will_move(run, LOOK_FOR_REPAIR_NS))
+        return OUTCOME_MOVING;
     recorder_mark(cluster, MARK_FINDING, "%s", why->str);
     return OUTCOME_STUCK;
 }
@@ -186,7 +193,10 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     script_stop(script);
     if (cluster->policy_type->conclude)
         cluster->policy_type->conclude(cluster->policy);
-    cluster->record->totals.outcome = judge(&run, ended_in_time);
+    Outcome outcome = judge(&run, ended_in_time);
+    recorder_set_outcome(cluster, outcome);
+    if (scenario->duration_ns == SIM_NEVER && (outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK))
+        tides_rehearse_day(cluster);
     if (cluster->failure) {
         g_propagate_error(error, g_steal_pointer(&cluster->failure));
         return NULL;

@@ -6,6 +6,7 @@
 #include "analysis/report/page.h"
 #include "analysis/report/replay.h"
 #include "analysis/report/timeline.h"
+#include "analysis/results/expect.h"
 #include "analysis/results/metrics.h"
 #include "analysis/results/verdict.h"
 #include "models/systems.h"
@@ -29,7 +30,8 @@ static void append_expectations(GString *body, const Record *record)
     g_autoptr(GError) error = NULL;
     g_autoptr(Scenario) scenario = scenario_parse(record->scenario_yaml, strlen(record->scenario_yaml), "the scenario",
                                                   &(ScenarioOptions){ .systems = systems }, &error);
-    if (!scenario) {
+    g_autoptr(Expectations) expectations = scenario ? expectations_new(scenario, &error) : NULL;
+    if (!expectations) {
         g_prefix_error(&error, "The expect lines cannot be judged: ");
         page_element(body, "p class=\"fails\"", error->message);
         return;
@@ -39,13 +41,15 @@ static void append_expectations(GString *body, const Record *record)
     g_autoptr(GString) rows = g_string_new(NULL);
     size_t held = 0;
     for (size_t i = 0; i < scenario->expectation_count; i++) {
-        g_autofree char *failure = verdict_of_line(scenario, i, record);
+        g_autofree char *failure = expectations_line_failure(expectations, i, record);
         held += !failure;
         if (i < MOST_EXPECT_ROWS)
             append_expect_row(rows, &scenario->expectations[i], failure, record);
     }
-    g_string_append_printf(body, "<p class=\"%s\">Expect lines that hold: %zu of %zu.</p>\n",
-                           held == scenario->expectation_count ? "holds" : "fails", held, scenario->expectation_count);
+    g_autofree char *skipped = expectations_skip_failure(expectations, record);
+    g_string_append_printf(body, "<p class=\"%s\">Expect lines that hold: %zu of %zu%s.</p>\n",
+                           held == scenario->expectation_count && !skipped ? "holds" : "fails", held,
+                           scenario->expectation_count, skipped ? EXPECT_SKIP_REMARK : "");
     page_open_table(body, (const char *[]){ "Result", "Expected", "Found", NULL });
     g_string_append(body, rows->str);
     page_close_table(body);
@@ -92,12 +96,12 @@ static void append_figure_row(GString *body, const Metric *metric, const Labelle
     bool is_telling = false;
     for (size_t i = 0; i < count; i++) {
         Figure figure = metric_measure(metric, runs[i].record);
-        is_telling |= figure.word || figure.number > 0;
+        is_telling |= figure.word || figure.number > 0 || (figure_is_null(figure) && metric->if_null);
         g_autoptr(GString) text = g_string_new(NULL);
         figure_append_human(text, figure);
         page_element(cells, "td", text->str);
     }
-    if (is_telling || metric->if_null)
+    if (is_telling)
         g_string_append_printf(body, "<tr><th>%s</th>%s", metric->key, cells->str);
 }
 

@@ -131,7 +131,6 @@ static bool read_cells(H5Handle dataset, Grid grid, const Field *field, Record *
 
 static bool fill_with_nulls(Grid grid, const Field *field)
 {
-    g_assert(field->type == FIELD_REAL);
     for (size_t line = 0; line < line_count(grid); line++)
         for (size_t i = 0; i < grid.lines[line].count; i++)
             G_STRUCT_MEMBER(double, grid.lines[line].first + i * grid.table->row_size, field->offset) = NAN;
@@ -141,7 +140,7 @@ static bool fill_with_nulls(Grid grid, const Field *field)
 static bool read_column(H5Handle file, Grid grid, const Field *field, Record *record)
 {
     if (is_left_out(file, grid.table, field))
-        return field->type == FIELD_TEXT || fill_with_nulls(grid, field); /* a text stays as record_new has it */
+        return field->type != FIELD_REAL || fill_with_nulls(grid, field); /* others stay as the record has them */
     g_auto(H5Handle) dataset = open_column(file, grid.table, field);
     H5Shape shape = { 0 };
     if (!h5_get_shape(dataset, &shape) || shape.rows != grid.shape.rows || shape.columns != grid.shape.columns)

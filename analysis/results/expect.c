@@ -3,14 +3,16 @@
 #include <string.h>
 
 #include "analysis/results/known_names.h"
+#include "models/cluster/tiers.h"
 
-/* One of the three metrics is set, or none for a watermark. */
+/* One of the four metrics is set, or none for a watermark. */
 typedef struct {
     const Expectation *line;
     const Metric *metric;
     const TallyMetric *tally_metric;
     const NodeMetric *node_metric;
-    const char *name; /* of the label, limit, node or watermark */
+    const TierMetric *tier_metric;
+    const char *name; /* of the label, limit, node, tier or watermark */
     Unit unit;
     Figure wanted;
 } Check;
@@ -20,6 +22,7 @@ struct Expectations {
     Check *checks;
     GStringChunk *texts;
     GHashTable *node_names, *label_keys;
+    GPtrArray *tier_names; /* NULL until a line needs them */
 };
 
 static const char *lowered(Expectations *expectations, const char *word)
@@ -87,6 +90,30 @@ static bool resolve_node(Expectations *expectations, Check *check, const char *r
     return refuse_name(check, "node figure", field, known->str, error);
 }
 
+static bool resolve_tier(Expectations *expectations, Check *check, const char *rest, GError **error)
+{
+    const char *dot = strrchr(rest, '.');
+    if (!dot)
+        return place_fail(check->line->place, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
+    check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
+    if (!expectations->tier_names)
+        expectations->tier_names = tiers_possible(expectations->scenario);
+    Suggestion tier = suggestion_start(check->name);
+    if (!known_word((const char *const *)expectations->tier_names->pdata, &tier))
+        return refuse_name(check, "tier", tier, "; a node's data role, or its label tier or engine, names one", error);
+
+    check->tier_metric = tier_metric_find(dot + 1);
+    if (check->tier_metric) {
+        check->unit = check->tier_metric->unit;
+        return true;
+    }
+    Suggestion figure = suggestion_start(dot + 1);
+    for (const TierMetric *metric = tier_metrics; metric->key; metric++)
+        suggestion_offer(&figure, metric->key);
+    return refuse_name(check, "tier figure", figure, "; a tier has nodes, the four skews, peak_disk and peak_disk_io",
+                       error);
+}
+
 static bool resolve_watermark(const Scenario *scenario, Check *check, const char *rest, GError **error)
 {
     check->unit = UNIT_SECONDS;
@@ -111,11 +138,14 @@ static bool resolve_key(Expectations *expectations, Check *check, GError **error
     const char *rest = key + head_length + (key[head_length] ? 1 : 0);
     if (strcmp(head, "nodes") == 0)
         return resolve_node(expectations, check, rest, error);
+    if (strcmp(head, TIERS_KEY) == 0)
+        return resolve_tier(expectations, check, rest, error);
     if (strcmp(head, WATERMARKS_KEY) == 0)
         return resolve_watermark(expectations->scenario, check, lowered(expectations, rest), error);
 
     Suggestion figure = suggestion_start(head);
     suggestion_offer(&figure, "nodes");
+    suggestion_offer(&figure, TIERS_KEY);
     suggestion_offer(&figure, WATERMARKS_KEY);
     for (const TallyMetric *metric = tally_metrics; metric->key; metric++) {
         if (strcmp(metric->key, head) == 0) {
@@ -173,6 +203,7 @@ void expectations_free(Expectations *expectations)
     g_string_chunk_free(expectations->texts);
     g_hash_table_unref(expectations->node_names);
     g_hash_table_unref(expectations->label_keys);
+    g_clear_pointer(&expectations->tier_names, g_ptr_array_unref);
     g_free(expectations);
 }
 
@@ -182,6 +213,8 @@ static Figure measure(const Check *check, const Record *record)
         return metric_measure(check->metric, record);
     if (check->tally_metric)
         return tally_metric_measure(check->tally_metric, record, check->name);
+    if (check->tier_metric)
+        return tier_metric_measure(check->tier_metric, record, check->name);
     if (!check->node_metric)
         return watermark_measure(record, check->name);
     for (guint i = 0; i < record->nodes->len; i++)
@@ -221,14 +254,39 @@ static char *describe_failure(const Expectation *line, Figure got)
     return g_strdup(message->message);
 }
 
+char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record)
+{
+    const Check *check = &expectations->checks[line];
+    Figure got = measure(check, record);
+    return holds(got, check->line->comparison, check->wanted) ? NULL : describe_failure(check->line, got);
+}
+
+char *expectations_skip_failure(const Expectations *expectations, const Record *record)
+{
+    const Scenario *scenario = expectations->scenario;
+    double skipped = record->totals.skipped_events;
+    if (scenario->expectation_count == 0 || !(skipped > 0))
+        return NULL;
+    for (size_t i = 0; i < scenario->expectation_count; i++)
+        if (expectations->checks[i].metric == metric_find("skipped_events"))
+            return NULL;
+    g_autoptr(GError) message = NULL;
+    place_fail(scenario->expectations[0].place, &message,
+               "expect failed: %.0f event%s never happened, so these lines prove nothing; to allow that, add the line "
+               "skipped_events <= %.0f",
+               skipped, skipped == 1 ? "" : "s", skipped);
+    return g_strdup(message->message);
+}
+
 GPtrArray *expectations_failures(const Expectations *expectations, const Record *record)
 {
     GPtrArray *failures = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < expectations->scenario->expectation_count; i++) {
-        const Check *check = &expectations->checks[i];
-        Figure got = measure(check, record);
-        if (!holds(got, check->line->comparison, check->wanted))
-            g_ptr_array_add(failures, describe_failure(check->line, got));
+    size_t count = expectations->scenario->expectation_count;
+    for (size_t i = 0; i <= count; i++) {
+        char *failure = i < count ? expectations_line_failure(expectations, i, record)
+                                  : expectations_skip_failure(expectations, record);
+        if (failure)
+            g_ptr_array_add(failures, failure);
     }
     return failures;
 }

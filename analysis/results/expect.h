@@ -12,5 +12,10 @@ Expectations *expectations_new(const Scenario *scenario, GError **error);
 void expectations_free(Expectations *expectations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expectations, expectations_free)
 
-/* One message for each line that fails, with its place and the figure. The caller frees the list. */
+/* A message with the line's place and the figure, or NULL if the line holds. The caller frees it. */
+char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record);
+/* The same for the line that every `expect` implies, unless it tests skipped_events itself: all events happened. */
+char *expectations_skip_failure(const Expectations *expectations, const Record *record);
+#define EXPECT_SKIP_REMARK ", but the run fails, as an event never happened"
+/* All such messages. The caller frees the list. */
 GPtrArray *expectations_failures(const Expectations *expectations, const Record *record);

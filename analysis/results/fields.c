@@ -77,6 +77,10 @@ static const Field totals_fields[] = {
     { "shards_ever_lost", REAL(Totals, shards_ever_lost, UNIT_COUNT), .optional = true },
     { "longest_recovery", REAL(Totals, longest_recovery_s, UNIT_SECONDS), .optional = true },
     { "degraded_time", REAL(Totals, degraded_s, UNIT_SECONDS), .optional = true },
+    { "finish_time", REAL(Totals, finish_s, UNIT_SECONDS), .optional = true },
+    { "skipped_events", REAL(Totals, skipped_events, UNIT_COUNT), .optional = true },
+    { "quorum_lost_shards", REAL(Totals, quorum_lost_shards, UNIT_COUNT), .optional = true },
+    { "first_loss_time", REAL(Totals, first_loss_s, UNIT_SECONDS), .optional = true },
     { .name = NULL },
 };
 static const Table totals_table = { "totals", totals_fields, sizeof(Totals), offsetof(Record, totals), ROWS_ONE };
@@ -96,10 +100,19 @@ static const Field limit_fields[] = {
 static const Table limits_table = { "limits", limit_fields, LIST(Tally, limits) };
 static const Table holds_table = { "holds", limit_fields, LIST(Tally, holds) };
 
+static const Field tier_fields[] = {
+    { "name", TEXT(RecordTier, name), .optional = true },
+    { "peak_disk", REAL(RecordTier, peak_disk, UNIT_SHARE) },
+    { "peak_disk_io", REAL(RecordTier, peak_disk_io, UNIT_SHARE) },
+    { .name = NULL },
+};
+static const Table tiers_table = { "tiers", tier_fields, LIST(RecordTier, tiers) };
+
 static const Field node_fields[] = {
     { "name", TEXT(RecordNode, name) },
     { "holds_data", FLAG(RecordNode, holds_data) },
     { "disk_capacity", REAL(RecordNode, disk_capacity_bytes, UNIT_BYTES) },
+    { "tier", INDEX(RecordNode, tier, tiers_table), .optional = true },
     { .name = NULL },
 };
 static const Table nodes_table = { "nodes", node_fields, LIST(RecordNode, nodes) };
@@ -190,9 +203,8 @@ static const Field node_sample_fields[] = {
 const Table node_series_table = { "node_series", node_sample_fields, sizeof(NodeSample), 0, ROWS_NESTED };
 
 const Table *const record_tables[] = {
-    &run_table,  &totals_table, &crossing_table,  &limits_table, &holds_table,          &nodes_table,
-    &data_table, &moves_table,  &placement_table, &events_table, &cluster_series_table, &watermarks_table,
-    NULL,
+    &run_table,  &totals_table, &crossing_table,  &limits_table, &holds_table,          &tiers_table,      &nodes_table,
+    &data_table, &moves_table,  &placement_table, &events_table, &cluster_series_table, &watermarks_table, NULL,
 };
 
 Rows table_rows(const Table *table, const Record *record)

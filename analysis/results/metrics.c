@@ -30,11 +30,12 @@ static const char *bottleneck(const Record *record)
 #define SKEW(function) .unit = UNIT_RATIO, .source = SOURCE_LAST_SAMPLE, .of_sample = (function)
 #define WORD(function) .unit = UNIT_WORD, .source = SOURCE_WORD, .word = (function)
 
+/* New rows go last, as this is the order of a study's exported columns. */
 const Metric metrics[] = {
     { "outcome", WORD(outcome), .words = outcome_names },
     { "end_time", REAL(UNIT_SECONDS, end_s) },
     { "recovery_time", REAL(UNIT_SECONDS, recovery_s), .topic = "Recovery", .if_null = "not completed" },
-    { "settle_time", REAL(UNIT_SECONDS, settle_s), .topic = "Settling" },
+    { "settle_time", REAL(UNIT_SECONDS, settle_s), .topic = "Settling", .if_null = "not completed" },
     { "moves", COUNT(moves), .topic = "Moves", .shown_if_zero = true },
     { "moved_bytes", REAL(UNIT_BYTES, moved_bytes), .topic = "Moves", .after = " moved" },
     { "rebuilds", COUNT(rebuilds), .topic = "Rebuilds" },
@@ -52,21 +53,31 @@ const Metric metrics[] = {
     { "peak_disk", REAL(UNIT_SHARE, peak_disk), .topic = "Peak disk", .shown_if_zero = true },
     { "lost_shards", COUNT(lost_shards), .topic = "Damage", .before = "lost shards " },
     { "unassigned_copies", COUNT(unassigned_copies), .topic = "Damage", .before = "unassigned copies " },
-    { "unavailable_time", REAL(UNIT_SECONDS, unavailable_s), .topic = "Outage", .before = "data unreadable for " },
-    { "write_blocked_time", REAL(UNIT_SECONDS, write_blocked_s), .topic = "Outage", .before = "writes blocked for " },
+    { "unavailable_time", REAL(UNIT_SECONDS, unavailable_s), .topic = "Outage", .before = "data unreadable for ",
+      .if_null = "data stays unreadable" },
+    { "write_blocked_time", REAL(UNIT_SECONDS, write_blocked_s), .topic = "Outage", .before = "writes blocked for ",
+      .if_null = "writes stay blocked" },
     { "bottleneck", WORD(bottleneck), .words = hardware_limits, .names_setting = true },
     { "least_moves", REAL(UNIT_COUNT, least_moves), .topic = "At best", .before = "moves " },
     { "least_recovery_time", REAL(UNIT_SECONDS, least_recovery_s), .topic = "At best", .before = "recovery in " },
     { "peak_disk_io", REAL(UNIT_SHARE, peak_disk_io), .topic = "Peak load", .before = "disk " },
     { "peak_nic", REAL(UNIT_SHARE, peak_nic), .topic = "Peak load", .before = "NIC " },
-    { "disk_busy_time", REAL(UNIT_SECONDS, disk_busy_s), .topic = "Above 80%", .before = "a disk for " },
-    { "nic_busy_time", REAL(UNIT_SECONDS, nic_busy_s), .topic = "Above 80%", .before = "a NIC for " },
-    { "unserved_bytes", REAL(UNIT_BYTES, unserved_bytes), .topic = "Unserved", .after = " of client load" },
+    { "disk_busy_time", REAL(UNIT_SECONDS, disk_busy_s), .topic = "Above 80%", .before = "a disk for ",
+      .if_null = "a disk, without end", .known_with = "peak_disk_io" },
+    { "nic_busy_time", REAL(UNIT_SECONDS, nic_busy_s), .topic = "Above 80%", .before = "a NIC for ",
+      .if_null = "a NIC, without end", .known_with = "peak_nic" },
+    { "unserved_bytes", REAL(UNIT_BYTES, unserved_bytes), .topic = "Unserved", .after = " of client load",
+      .if_null = "client load, without end", .known_with = "peak_nic" },
     { "faults", REAL(UNIT_COUNT, faults) },
-    { "data_loss", .unit = UNIT_COUNT, .source = SOURCE_ANY, .offset = offsetof(Totals, shards_ever_lost) },
+    { "data_loss", .unit = UNIT_COUNT, .source = SOURCE_DATA_LOSS },
     { "shards_ever_lost", REAL(UNIT_COUNT, shards_ever_lost) },
     { "longest_recovery", REAL(UNIT_SECONDS, longest_recovery_s) },
     { "degraded_time", REAL(UNIT_SECONDS, degraded_s) },
+    { "finish_time", REAL(UNIT_SECONDS, finish_s) },
+    { "skipped_events", REAL(UNIT_COUNT, skipped_events), .topic = "Skipped", .before = "events that never happened " },
+    { "quorum_lost_shards", REAL(UNIT_COUNT, quorum_lost_shards), .topic = "No quorum",
+      .before = "regions without a majority for good " },
+    { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s) },
     { .key = NULL },
 };
 
@@ -108,6 +119,47 @@ static const Sample *last_sample(const Record *record)
     return &g_array_index(record->samples, Sample, record->samples->len - 1);
 }
 
+#define TIER_MEASURE(name, expression)                                                                                 \
+    static double name(const Record *record, uint32_t tier)                                                            \
+    {                                                                                                                  \
+        return (expression);                                                                                           \
+    }
+
+TIER_MEASURE(tier_nodes, skew_live_nodes(record, last_sample(record), tier))
+TIER_MEASURE(tier_shard_skew, skew_in_tier(record, last_sample(record), tier, BURDEN_SHARDS))
+TIER_MEASURE(tier_disk_skew, skew_in_tier(record, last_sample(record), tier, BURDEN_DISK))
+TIER_MEASURE(tier_leader_skew, skew_in_tier(record, last_sample(record), tier, BURDEN_LEADERS))
+TIER_MEASURE(tier_load_skew, skew_in_tier(record, last_sample(record), tier, BURDEN_LOAD))
+TIER_MEASURE(tier_peak_disk, g_array_index(record->tiers, RecordTier, tier).peak_disk)
+TIER_MEASURE(tier_peak_disk_io, g_array_index(record->tiers, RecordTier, tier).peak_disk_io)
+
+const TierMetric tier_metrics[] = {
+    { "nodes", UNIT_COUNT, tier_nodes },
+    { "shard_skew", UNIT_RATIO, tier_shard_skew },
+    { "disk_skew", UNIT_RATIO, tier_disk_skew },
+    { "leader_skew", UNIT_RATIO, tier_leader_skew },
+    { "load_skew", UNIT_RATIO, tier_load_skew },
+    { "peak_disk", UNIT_SHARE, tier_peak_disk },
+    { "peak_disk_io", UNIT_SHARE, tier_peak_disk_io },
+    { .key = NULL },
+};
+
+const TierMetric *tier_metric_find(const char *key)
+{
+    for (const TierMetric *metric = tier_metrics; metric->key; metric++)
+        if (g_ascii_strcasecmp(metric->key, key) == 0)
+            return metric;
+    return NULL;
+}
+
+Figure tier_metric_measure(const TierMetric *metric, const Record *record, const char *tier)
+{
+    for (guint i = 0; i < record->tiers->len; i++)
+        if (strcmp(g_array_index(record->tiers, RecordTier, i).name, tier) == 0)
+            return figure_of(metric->unit, metric->measure(record, i));
+    return figure_of(metric->unit, NAN);
+}
+
 const Metric *metric_find(const char *key)
 {
     for (const Metric *metric = metrics; metric->key; metric++)
@@ -127,11 +179,12 @@ Figure metric_measure(const Metric *metric, const Record *record)
         return figure_of(metric->unit, metric->of_sample(record, last_sample(record)));
     case SOURCE_WORD:
         return figure_of_word(metric->word(record));
-    case SOURCE_ANY:
+    case SOURCE_DATA_LOSS:
         break;
     }
-    double amount = G_STRUCT_MEMBER(double, &record->totals, metric->offset);
-    return figure_of(metric->unit, amount > 0 ? 1 : amount);
+    const Totals *totals = &record->totals;
+    return figure_of(metric->unit,
+                     totals->shards_ever_lost > 0 || totals->quorum_lost_shards > 0 ? 1 : totals->shards_ever_lost);
 }
 
 Figure watermark_measure(const Record *record, const char *name)

@@ -5,6 +5,7 @@
 
 #include "analysis/results/columns.h"
 #include "analysis/results/summary.h"
+#include "models/cluster/tiers.h"
 #include "models/scenario/place.h"
 
 static const struct {
@@ -115,12 +116,29 @@ static bool read_node_series(H5Handle file, Record *record)
     return columns_read(file, (Grid){ &node_series_table, shape, lines }, record);
 }
 
+/* A file without tiers measured its skews over all data nodes, as one tier. */
+static bool check_tiers(Record *record)
+{
+    bool had_none = record->tiers->len == 0;
+    for (guint i = 0; i < record->nodes->len; i++) {
+        RecordNode *node = &g_array_index(record->nodes, RecordNode, i);
+        if (had_none)
+            node->tier = node->holds_data ? 0 : RECORD_NONE;
+        if (node->holds_data != (node->tier != RECORD_NONE))
+            return false;
+        if (node->holds_data && record->tiers->len == 0)
+            g_array_append_vals(
+                record->tiers, &(RecordTier){ TIER_DEFAULT, record->totals.peak_disk, record->totals.peak_disk_io }, 1);
+    }
+    return true;
+}
+
 static bool read_tables(H5Handle file, void *record)
 {
     for (const Table *const *table = record_tables; *table; table++)
         if (!read_table(file, *table, record))
             return false;
-    return read_labels(file, record) && read_node_series(file, record);
+    return check_tiers(record) && read_labels(file, record) && read_node_series(file, record);
 }
 
 static bool read_file(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error)

@@ -34,6 +34,18 @@ static json_t *watermarks_json(const Record *record)
     return object;
 }
 
+static json_t *tiers_json(const Record *record)
+{
+    json_t *tiers = json_object();
+    for (guint i = 0; i < record->tiers->len; i++) {
+        json_t *tier = json_object();
+        for (const TierMetric *metric = tier_metrics; metric->key; metric++)
+            put(tier, metric->key, figure_of(metric->unit, metric->measure(record, i)));
+        json_object_set_new(tiers, g_array_index(record->tiers, RecordTier, i).name, tier);
+    }
+    return tiers;
+}
+
 static json_t *nodes_json(const Record *record)
 {
     json_t *nodes = json_array();
@@ -62,6 +74,7 @@ json_t *summary_new(const Record *record)
     for (const TallyMetric *metric = tally_metrics; metric->key; metric++)
         json_object_set_new(summary, metric->key, tallies_json(metric, record));
     json_object_set_new(summary, WATERMARKS_KEY, watermarks_json(record));
+    json_object_set_new(summary, TIERS_KEY, tiers_json(record));
     json_object_set_new(summary, "nodes", nodes_json(record));
     return summary;
 }

@@ -6,7 +6,7 @@
 #include "analysis/results/expect.h"
 #include "analysis/results/metrics.h"
 
-enum { TOPIC_WIDTH = 11, MOST_FINDINGS = 5 };
+enum { TOPIC_WIDTH = 11, MOST_FINDINGS = 5, MOST_TIERS = 6 };
 
 static const struct {
     const char *before_time, *after_time;
@@ -22,9 +22,10 @@ static void start_line(GString *text, const char *topic)
     g_string_append_printf(text, "\n  %-*s ", TOPIC_WIDTH, topic);
 }
 
-static bool is_shown(const Metric *metric, Figure figure)
+static bool is_shown(const Metric *metric, Figure figure, const Record *record)
 {
-    if (!metric->topic)
+    if (!metric->topic ||
+        (metric->known_with && figure_is_null(metric_measure(metric_find(metric->known_with), record))))
         return false;
     return figure_is_null(figure) ? metric->if_null != NULL : figure.number != 0 || metric->shown_if_zero;
 }
@@ -34,16 +35,53 @@ static void append_figures(GString *text, const Record *record)
     const char *topic = NULL;
     for (const Metric *metric = metrics; metric->key; metric++) {
         Figure figure = metric_measure(metric, record);
-        if (!is_shown(metric, figure))
+        if (!is_shown(metric, figure, record))
             continue;
         if (g_strcmp0(topic, metric->topic) == 0)
             g_string_append(text, ", ");
         else
             start_line(text, metric->topic);
         topic = metric->topic;
+        if (figure_is_null(figure)) {
+            g_string_append(text, metric->if_null);
+            continue;
+        }
         g_string_append(text, metric->before ? metric->before : "");
-        figure_append_human(text, figure_is_null(figure) ? figure_of_word(metric->if_null) : figure);
+        figure_append_human(text, figure);
         g_string_append(text, metric->after ? metric->after : "");
+        if (g_str_equal(metric->key, "settle_time") && record->totals.finish_s > record->totals.settle_s)
+            g_string_append_printf(text, " after the last event, %s after the first",
+                                   units_time(record->totals.finish_s).text);
+    }
+}
+
+static void append_tiers(GString *text, const Record *record)
+{
+    static const struct {
+        const char *key, *before;
+    } parts[] = {
+        { "nodes", ": nodes " },
+        { "peak_disk", ", peak disk " },
+        { "peak_disk_io", ", peak disk load " },
+        { "shard_skew", ", skew of shards " },
+        { "disk_skew", ", of disk " },
+        { "load_skew", ", of load " },
+    };
+    for (guint tier = 0; record->tiers->len > 1 && tier < MIN(record->tiers->len, MOST_TIERS); tier++) {
+        const char *name = g_array_index(record->tiers, RecordTier, tier).name;
+        start_line(text, tier == 0 ? "Tiers" : "");
+        g_string_append(text, name);
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+            Figure figure = tier_metric_measure(tier_metric_find(parts[i].key), record, name);
+            if (figure_is_null(figure))
+                continue;
+            g_string_append(text, parts[i].before);
+            figure_append_human(text, figure);
+        }
+    }
+    if (record->tiers->len > MOST_TIERS) {
+        start_line(text, "");
+        g_string_append_printf(text, "and %u more in the summary", record->tiers->len - MOST_TIERS);
     }
 }
 
@@ -157,6 +195,7 @@ char *verdict_text(const Record *record)
                            *code ? " with " : "", code, record->seed, endings[outcome].before_time,
                            units_time(record->totals.end_s).text, endings[outcome].after_time);
     append_figures(text, record);
+    append_tiers(text, record);
     append_risk(text, &record->totals);
     append_watermarks(text, record);
     append_pace(text, record);
@@ -173,8 +212,5 @@ char *verdict_of_line(const Scenario *scenario, size_t line, const Record *recor
     alone.expectation_count = 1;
     g_autoptr(GError) error = NULL;
     g_autoptr(Expectations) expectations = expectations_new(&alone, &error);
-    if (!expectations)
-        return g_strdup(error->message);
-    g_autoptr(GPtrArray) failures = expectations_failures(expectations, record);
-    return failures->len > 0 ? g_ptr_array_steal_index(failures, 0) : NULL;
+    return expectations ? expectations_line_failure(expectations, 0, record) : g_strdup(error->message);
 }

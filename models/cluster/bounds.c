@@ -222,5 +222,5 @@ void bounds_close(Cluster *cluster)
 {
     Totals *totals = &cluster->record->totals;
     totals->least_moves = least_moves(cluster);
-    totals->least_recovery_s = cluster->missing_copies > 0 ? NAN : cluster->bounds->least_recovery_s;
+    totals->least_recovery_s = isnan(totals->recovery_s) ? NAN : cluster->bounds->least_recovery_s;
 }

@@ -3,6 +3,7 @@
 #include "models/cluster/data.h"
 #include "models/cluster/disk.h"
 #include "models/cluster/ids.h"
+#include "models/cluster/loss.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
 
@@ -11,7 +12,7 @@ static void list_nodes(Cluster *cluster)
     for (NodeId id = 0; id < cluster->nodes->len; id++) {
         const Node *node = cluster_node(cluster, id);
         RecordNode listed = { node->name, g_array_copy(node->labels), node->spec->holds_data,
-                              node->spec->disk_capacity_bytes };
+                              node->spec->disk_capacity_bytes, node->tier };
         g_array_append_val(cluster->record->nodes, listed);
         disk_note_peak(cluster, id);
     }
@@ -58,10 +59,8 @@ void census_take(Cluster *cluster, bool with_placement)
             if (id == ID_NONE)
                 continue;
             const Shard *shard = cluster_shard(cluster, id);
-            if (shard_is_lost(cluster, id)) {
-                totals->lost_shards++;
-                recorder_lost_shard(cluster);
-            }
+            loss_review(cluster, id);
+            totals->lost_shards += shard_is_lost(cluster, id);
             totals->unassigned_copies += (uint64_t)MAX(0, shard->wanted - shard->serving - under_way[id]);
             recorder_needed_moves(cluster, shard_displaced_copies(cluster, id));
             if (with_placement)

@@ -1,6 +1,7 @@
 #include "models/cluster/cluster.h"
 
 #include "models/cluster/bounds.h"
+#include "models/cluster/cycle.h"
 #include "models/cluster/data.h"
 #include "models/cluster/faults.h"
 #include "models/cluster/force_merge.h"
@@ -42,6 +43,7 @@ static void make_lists(Cluster *cluster)
     cluster->free_transfers = ids_new();
     cluster->dirty_nodes = ids_new();
     cluster->nearly_full_nodes = ids_new();
+    cluster->loss_suspects = ids_new();
     cluster->pins = workload_pins_new();
     cluster->merges = force_merge_queues_new();
     cluster->uplink_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -72,6 +74,7 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     cluster->tides = tides_new();
     cluster->lifecycles = lifecycles_new();
     cluster->faults = faults_new();
+    cluster->cycle = cycle_new();
     make_lists(cluster);
 
     for (size_t i = 0; i < scenario->node_count; i++)
@@ -83,6 +86,7 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
 
     cluster->policy = cluster->policy_type->create(cluster);
     cluster->begun = true;
+    cycle_begin_spell(cluster);
     watermarks_refresh(cluster);
     bounds_start(cluster);
     return cluster;
@@ -93,9 +97,10 @@ void cluster_free(Cluster *cluster)
     if (!cluster)
         return;
     cluster->policy_type->destroy(cluster->policy);
-    GArray *lists[] = { cluster->nodes,       cluster->data,      cluster->uplinks,     cluster->shards,
-                        cluster->copies,      cluster->transfers, cluster->free_copies, cluster->free_transfers,
-                        cluster->dirty_nodes, cluster->pins,      cluster->merges,      cluster->nearly_full_nodes };
+    GArray *lists[] = { cluster->nodes,        cluster->data,      cluster->uplinks,     cluster->shards,
+                        cluster->copies,       cluster->transfers, cluster->free_copies, cluster->free_transfers,
+                        cluster->dirty_nodes,  cluster->pins,      cluster->merges,      cluster->nearly_full_nodes,
+                        cluster->loss_suspects };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     g_hash_table_unref(cluster->uplink_ids);
@@ -106,6 +111,7 @@ void cluster_free(Cluster *cluster)
     tides_free(cluster->tides);
     lifecycles_free(cluster->lifecycles);
     faults_free(cluster->faults);
+    cycle_free(cluster->cycle);
     recorder_free(cluster->recorder);
     record_free(cluster->record);
     bandwidth_free(cluster->bandwidth);

@@ -21,6 +21,7 @@ typedef struct Bounds Bounds;
 typedef struct Tides Tides;
 typedef struct Lifecycles Lifecycles;
 typedef struct Faults Faults;
+typedef struct Cycle Cycle;
 
 /* The link kinds of the hardware. A policy's own limiters follow. */
 enum { LIMIT_DISK, LIMIT_NIC, LIMIT_UPLINK };
@@ -46,6 +47,7 @@ typedef struct {
     const char *name;
     const NodeSpec *spec;
     GArray *labels; /* Label; equal texts are one pointer */
+    uint32_t tier;  /* an index into the record's; RECORD_NONE unless it holds data */
     NodeState state;
     uint32_t crashes, partitions; /* outages under way, which may overlap */
     bool gone_for_good;
@@ -89,6 +91,7 @@ typedef struct {
     Storage storage;
     double request_bytes;
     bool rolls_over, write_blocked, deleted;
+    bool starting; /* it is so new that requests wait for its shards */
 } DataSet;
 
 typedef struct {
@@ -100,8 +103,9 @@ typedef struct {
     uint16_t unborn; /* a new data set's first copies, which do not count as missing */
     bool has_data;   /* a copy has served */
     bool writable;
-    bool was_short, thinned;      /* at some time: a copy was missing or rebuilt; one was no longer wanted */
-    uint32_t churn, churn_period; /* moves since the cluster last rested */
+    bool was_short, thinned;     /* at some time: a copy was missing or rebuilt; one was no longer wanted */
+    bool data_lost, quorum_lost; /* for good, as loss.c found */
+    uint32_t churn, churn_spell, churn_stall; /* cycle.c's */
 
     /* As of since_ns, before compression. */
     double live_bytes, waste_bytes, written_bytes;
@@ -144,6 +148,7 @@ struct Cluster {
     Tides *tides;
     Lifecycles *lifecycles;
     Faults *faults;
+    Cycle *cycle;
     const PolicyType *policy_type;
     void *policy;
     bool begun; /* false while the data is being placed, before time 0 */
@@ -154,6 +159,7 @@ struct Cluster {
     GArray *free_copies, *free_transfers;
     GArray *dirty_nodes, *nearly_full_nodes;
     GArray *pins;           /* workload.c's */
+    GArray *loss_suspects;  /* loss.c's */
     GArray *merges;         /* force_merge.c's */
     GHashTable *uplink_ids; /* by level and value */
     GHashTable *vacated;    /* where original copies were, by shard and node */
@@ -162,6 +168,7 @@ struct Cluster {
     uint32_t open_transfers, merging_nodes;
     uint64_t transfers_opened;
     uint64_t missing_copies, unavailable_shards;
+    uint64_t lost_copies;   /* the missing copies of shards that are beyond repair */
     double refused_bytes_s; /* client load on shards that have no leader or take no writes */
     uint32_t write_blocks;  /* blocked data sets and full disks */
     uint64_t disk_changes;  /* counts every change of a disk's use but steady growth */

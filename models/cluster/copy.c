@@ -2,6 +2,7 @@
 #include "models/cluster/bounds.h"
 #include "models/cluster/disk.h"
 #include "models/cluster/ids.h"
+#include "models/cluster/loss.h"
 #include "models/cluster/shard.h"
 
 static void *placement_key(ShardId shard, NodeId node)
@@ -108,6 +109,8 @@ void copy_delete(Cluster *cluster, ShardId shard, NodeId node_id)
     disk_add_shard_bytes(cluster, node_id, node->copies->len > 0 ? -copy->held_bytes : -node->shard_bytes);
     if (copy->original && cluster->begun && cluster_shard(cluster, shard)->wanted > 0)
         g_hash_table_add(cluster->vacated, placement_key(shard, node_id));
+    if (cluster_shard(cluster, shard)->leader == ID_NONE)
+        loss_suspect(cluster, shard);
     copy->shard = ID_NONE;
 }
 

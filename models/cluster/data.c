@@ -2,12 +2,16 @@
 
 #include "models/cluster/force_merge.h"
 #include "models/cluster/ids.h"
+#include "models/cluster/loss.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
 #include "models/cluster/workload.h"
 #include "sim/random.h"
 #include "sim/units.h"
+
+/* Elasticsearch's default time-out for a request whose primary has not started. */
+#define REQUEST_WAIT_NS SIM_MINUTE
 
 static double per_shard(PerShard values, uint32_t number, double fallback)
 {
@@ -30,6 +34,11 @@ static ShardId add_shard(Cluster *cluster, DataId data, double live_bytes, doubl
     return cluster->shards->len - 1;
 }
 
+static void request_times_out(void *cluster, uint32_t id)
+{
+    data_end_start(cluster, id);
+}
+
 DataId data_add(Cluster *cluster, const DataSpec *spec, uint32_t ordinal)
 {
     g_autofree char *name = naming_name(&spec->naming, ordinal);
@@ -37,7 +46,11 @@ DataId data_add(Cluster *cluster, const DataSpec *spec, uint32_t ordinal)
         .name = record_text(cluster->record, name), .spec = spec, .shards = ids_new(), .request_bytes = KIB
     };
     DataId id = cluster->data->len;
+    data.starting = cluster->begun;
     g_array_append_val(cluster->data, data);
+    if (data.starting)
+        queue_schedule(cluster->queue, sim_after(cluster_now(cluster), REQUEST_WAIT_NS), request_times_out, cluster,
+                       id);
 
     g_autofree char *stream = g_strconcat("sizes of ", name, NULL);
     g_autoptr(Random) random = spec->size_sigma > 0 ? random_new(cluster->seed, stream) : NULL;
@@ -72,12 +85,6 @@ static void count_needed_moves(Cluster *cluster, ShardId id)
     recorder_needed_moves(cluster, shard_displaced_copies(cluster, id));
 }
 
-static void count_loss(Cluster *cluster, ShardId id)
-{
-    if (shard_is_lost(cluster, id))
-        recorder_lost_shard(cluster);
-}
-
 static void delete_shard(Cluster *cluster, ShardId id)
 {
     force_merge_forget(cluster, id);
@@ -95,7 +102,7 @@ void data_delete(Cluster *cluster, DataId id)
     if (data->deleted)
         return;
     each_shard(cluster, data, count_needed_moves);
-    each_shard(cluster, data, count_loss);
+    each_shard(cluster, data, loss_review);
     cluster->policy_type->data_deleting(cluster->policy, id);
     data_block_writes(cluster, id, false);
     workload_forget(cluster, id);
@@ -121,6 +128,28 @@ void data_set_storage(Cluster *cluster, DataId id, Storage storage)
     each_shard(cluster, data, shard_begin_change);
     data->storage = storage;
     each_shard(cluster, data, shard_end_change);
+}
+
+static void begin_if_leaderless(Cluster *cluster, ShardId id)
+{
+    if (cluster_shard(cluster, id)->leader == ID_NONE)
+        shard_begin_change(cluster, id);
+}
+
+static void end_if_leaderless(Cluster *cluster, ShardId id)
+{
+    if (cluster_shard(cluster, id)->leader == ID_NONE)
+        shard_end_change(cluster, id);
+}
+
+void data_end_start(Cluster *cluster, DataId id)
+{
+    DataSet *data = cluster_data(cluster, id);
+    if (!data->starting)
+        return;
+    each_shard(cluster, data, begin_if_leaderless);
+    data->starting = false;
+    each_shard(cluster, data, end_if_leaderless);
 }
 
 void data_block_writes(Cluster *cluster, DataId id, bool blocked)

@@ -10,6 +10,8 @@ void data_delete(Cluster *cluster, DataId id);
 GArray *data_matching(const Cluster *cluster, NamePatterns patterns);
 
 void data_set_storage(Cluster *cluster, DataId id, Storage storage);
+/* Requests to a new data set wait no longer: a shard that still has no leader is unavailable. */
+void data_end_start(Cluster *cluster, DataId id);
 void data_block_writes(Cluster *cluster, DataId id, bool blocked);
 
 /* The nodes that the scenario places the shard on, PLACEMENT_NULL among them. Returns how many; 0 without a placement.

@@ -69,7 +69,7 @@ void disk_note_peak(Cluster *cluster, NodeId id)
     if (!cluster->begun)
         return;
     double used_bytes = disk_used(cluster, id);
-    recorder_disk_share(cluster, used_bytes / cluster_node(cluster, id)->spec->disk_capacity_bytes);
+    recorder_disk_share(cluster, id, used_bytes / cluster_node(cluster, id)->spec->disk_capacity_bytes);
     watermarks_note_use(cluster, id, used_bytes);
 }
 

@@ -72,6 +72,14 @@ Random *occurrence_random(const Events *events, const Occurrence *occurrence)
     return random_new(events->cluster->seed, stream);
 }
 
+void occurrence_end_after(Events *events, const Occurrence *occurrence, SimTime delay_ns, EventFn end)
+{
+    SimTime at_ns = sim_after(cluster_now(events->cluster), delay_ns);
+    events->timers++;
+    events->last_end_ns = MAX(events->last_end_ns, at_ns);
+    queue_schedule(events->cluster->queue, at_ns, end, events, occurrence->id);
+}
+
 void occurrence_set_running(Events *events, const Occurrence *occurrence, bool running)
 {
     uint32_t *count = &events->running[occurrence->spec - events->cluster->scenario->events];
@@ -152,7 +160,7 @@ static bool choose_targets(Events *events, Occurrence *occurrence, Subject subje
     return true;
 }
 
-void events_fire(Events *events, const EventSpec *spec, uint32_t repeat)
+bool events_fire(Events *events, const EventSpec *spec, uint32_t repeat)
 {
     const EventType *type = &event_types[spec->kind];
     Occurrence *occurrence = g_new(Occurrence, 1);
@@ -162,12 +170,11 @@ void events_fire(Events *events, const EventSpec *spec, uint32_t repeat)
 
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
     if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))
-        return;
+        return false;
     type->begin(events, occurrence);
     if (type->end && spec->for_ns != SIM_NEVER) {
-        events->timers++;
         occurrence_set_running(events, occurrence, true);
-        queue_schedule(events->cluster->queue, sim_after(cluster_now(events->cluster), spec->for_ns), end_occurrence,
-                       events, occurrence->id);
+        occurrence_end_after(events, occurrence, spec->for_ns, end_occurrence);
     }
+    return true;
 }

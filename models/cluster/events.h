@@ -22,6 +22,7 @@ struct Events {
     GPtrArray *occurrences;
     GPtrArray *slowdowns, *restarts; /* the occurrences of degrade and rolling_restart that are in force */
     uint32_t timers;                 /* ends still to come */
+    SimTime last_end_ns;             /* of a `for`, or of a step of a rolling restart */
     uint32_t *running;               /* by event: its occurrences that `after: settled` waits for */
     DataId *newest;                  /* by event: the data set that it created last */
 };
@@ -29,12 +30,15 @@ struct Events {
 Events *events_new(Cluster *cluster);
 void events_free(Events *events);
 
-void events_fire(Events *events, const EventSpec *spec, uint32_t repeat);
+/* False if it found nothing to act on. */
+bool events_fire(Events *events, const EventSpec *spec, uint32_t repeat);
 
 /* Shared by the files that carry events out. */
 
 /* The occurrence's own stream, so that no event disturbs another's draws. */
 Random *occurrence_random(const Events *events, const Occurrence *occurrence);
+/* Calls `end` with the events and the occurrence's id. That counts `timers` down. */
+void occurrence_end_after(Events *events, const Occurrence *occurrence, SimTime delay_ns, EventFn end);
 /* Whether it has an end still to come. */
 void occurrence_set_running(Events *events, const Occurrence *occurrence, bool running);
 /* "data-1, data-2 and 3 more". The caller frees it. */

@@ -19,6 +19,7 @@ struct Faults {
     GArray *units;
     GHashTable *streams; /* the names of the units' streams */
     uint32_t repairs;
+    SimTime last_repair_ns;
     bool stopped;
 };
 
@@ -47,6 +48,11 @@ void faults_free(Faults *faults)
 bool faults_have_timers(const Cluster *cluster)
 {
     return cluster->faults->repairs > 0;
+}
+
+SimTime faults_last_repair_ns(const Cluster *cluster)
+{
+    return cluster->faults->last_repair_ns;
 }
 
 void faults_stop(Cluster *cluster)
@@ -105,7 +111,9 @@ static void fail(void *context, uint32_t index)
             ids_add(unit->down, id);
     double seconds = draw_seconds(unit->random, spec->down);
     cluster->faults->repairs++;
-    queue_schedule(cluster->queue, sim_after_seconds(cluster_now(cluster), seconds), repair, cluster, index);
+    SimTime repair_ns = sim_after_seconds(cluster_now(cluster), seconds);
+    cluster->faults->last_repair_ns = MAX(cluster->faults->last_repair_ns, repair_ns);
+    queue_schedule(cluster->queue, repair_ns, repair, cluster, index);
     if (unit->down->len == 0)
         return;
     cluster->record->totals.faults++;

@@ -12,5 +12,7 @@ void faults_free(Faults *faults);
 void faults_enrol(Cluster *cluster, NodeId id);
 /* Whether a repair is still to come. */
 bool faults_have_timers(const Cluster *cluster);
+/* When the last of the faults so far is repaired; 0 without any. */
+SimTime faults_last_repair_ns(const Cluster *cluster);
 /* No further fault begins, though those under way are still repaired. */
 void faults_stop(Cluster *cluster);

@@ -1,12 +1,15 @@
 #include "models/cluster/node.h"
 
 #include "models/cluster/channels.h"
+#include "models/cluster/disk.h"
 #include "models/cluster/faults.h"
 #include "models/cluster/force_merge.h"
 #include "models/cluster/ids.h"
+#include "models/cluster/loss.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
+#include "models/cluster/tiers.h"
 #include "models/cluster/transfer.h"
 
 static void set_labels(Cluster *cluster, Node *node, LabelSpecs labels, uint32_t turn)
@@ -24,6 +27,7 @@ static void set_labels(Cluster *cluster, Node *node, LabelSpecs labels, uint32_t
         g_array_append_val(node->labels, label);
         recorder_know_label(cluster, key);
     }
+    tiers_enrol(cluster, node);
 }
 
 NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
@@ -110,7 +114,9 @@ void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn)
     const GArray *copies = cluster_node(cluster, id)->copies;
     for (uint32_t i = 0; i < copies->len; i++)
         shard_begin_change(cluster, cluster_copy(cluster, ids_at(copies, i))->shard);
+    disk_note_peak(cluster, id); /* for the tier that it may leave */
     set_labels(cluster, cluster_node(cluster, id), labels, turn);
+    channels_touch(cluster, id);
     channels_choose_uplinks(cluster, id);
     for (uint32_t i = 0; i < copies->len; i++)
         shard_end_change(cluster, cluster_copy(cluster, ids_at(copies, i))->shard);
@@ -138,6 +144,8 @@ void nodes_begin_outage(Cluster *cluster, const GArray *nodes, Outage outage)
         Node *node = cluster_node(cluster, id);
         ++*(outage.crash ? &node->crashes : &node->partitions);
         node->gone_for_good |= outage.for_good;
+        for (uint32_t place = 0; outage.for_good && place < node->copies->len; place++)
+            loss_suspect(cluster, cluster_copy(cluster, ids_at(node->copies, place))->shard);
         if (!follow_outages(cluster, id))
             continue;
         ids_add(lost, id);

@@ -26,6 +26,7 @@ Record *record_new(void)
     record->limits = list_of(sizeof(Tally), NULL);
     record->holds = list_of(sizeof(Tally), NULL);
     record->watermarks = list_of(sizeof(Watermark), NULL);
+    record->tiers = list_of(sizeof(RecordTier), NULL);
     record->nodes = list_of(sizeof(RecordNode), clear_node);
     record->data_names = g_ptr_array_new();
     record->moves = list_of(sizeof(RecordMove), NULL);
@@ -45,6 +46,7 @@ void record_free(Record *record)
     g_array_unref(record->limits);
     g_array_unref(record->holds);
     g_array_unref(record->watermarks);
+    g_array_unref(record->tiers);
     g_array_unref(record->nodes);
     g_ptr_array_unref(record->data_names);
     g_array_unref(record->moves);

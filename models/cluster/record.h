@@ -1,6 +1,6 @@
 /* What a run leaves behind. A record owns all that it points to, and results.h5 holds exactly this.
  *
- * Times are seconds. Nodes and data sets are indices into the record's own lists.
+ * Times are seconds. Nodes, tiers and data sets are indices into the record's own lists.
  */
 #pragma once
 
@@ -16,7 +16,7 @@ typedef enum { OUTCOME_SETTLED, OUTCOME_STUCK, OUTCOME_MOVING, OUTCOME_CYCLING }
 typedef struct {
     Outcome outcome;
     double end_s;
-    double recovery_s, settle_s, unavailable_s, write_blocked_s;
+    double recovery_s, settle_s, finish_s, unavailable_s, write_blocked_s;
     double moved_bytes, rebuilt_bytes, cancelled_bytes;
     double peak_disk;
     uint64_t moves, rebuilds, wasted_moves, leader_transfers, splits, merges, refused;
@@ -27,6 +27,7 @@ typedef struct {
     double least_moves, least_recovery_s;
     /* Over the whole run. Counts are doubles here, so that they can be null in an older file. */
     double faults, shards_ever_lost, longest_recovery_s, degraded_s;
+    double skipped_events, quorum_lost_shards, first_loss_s;
 } Totals;
 
 typedef struct {
@@ -40,9 +41,15 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    double peak_disk, peak_disk_io; /* of the nodes that were in it at the time */
+} RecordTier;
+
+typedef struct {
+    const char *name;
     GArray *labels; /* Label, as at the end */
     bool holds_data;
     double disk_capacity_bytes;
+    uint32_t tier; /* as at the end; RECORD_NONE unless it holds data */
 } RecordNode;
 
 typedef enum { MOVE_RELOCATION, MOVE_REBUILD, MOVE_LEADER, MOVE_CANCELLED } MoveKind;
@@ -113,6 +120,7 @@ typedef struct {
     GArray *limits;         /* Tally: seconds for which each limit set the pace of copying */
     GArray *holds;          /* Tally: seconds for which each setting kept further copies from starting */
     GArray *watermarks;     /* Watermark, lowest first */
+    GArray *tiers;          /* RecordTier */
     GArray *nodes;          /* RecordNode */
     GPtrArray *data_names;
     GArray *moves;     /* RecordMove, in the order they ended */

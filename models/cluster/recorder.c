@@ -2,26 +2,24 @@
 
 #include "models/cluster/bounds.h"
 #include "models/cluster/census.h"
+#include "models/cluster/cycle.h"
+#include "models/cluster/data.h"
+#include "models/cluster/loss.h"
 #include "models/cluster/node.h"
 #include "models/cluster/series.h"
 #include "models/cluster/strain.h"
+#include "models/cluster/tiers.h"
 #include "models/cluster/watermarks.h"
-
-/* A shard is cycling once it has moved more often than this, and than this for each of its copies, while the cluster
- * never came to rest and no event intervened. Changes of leader and cancelled transfers count as moves. */
-enum { CYCLE_MOVES = 20, CYCLE_MOVES_PER_COPY = 12 };
 
 struct Recorder {
     bool keep_history, closed;
     Series series;
-    SimTime last_event_ns, last_copy_ns, missing_since_ns;
+    SimTime first_event_ns, last_event_ns, last_copy_ns;
+    SimTime missing_since_ns, repairing_since_ns; /* the second leaves out lost shards; SIM_NEVER while none is */
     uint64_t needed_moves;
-    uint32_t period;
-    ShardId cycling_shard;
     const char *hold;
     uint32_t hold_tally, hold_limit; /* its places among the holds and the limits; RECORD_NONE until looked up */
     bool hold_sets_pace;
-    bool recovery_failed; /* data was lost since copies went missing */
     bool caveats[CAVEATS];
 };
 
@@ -43,7 +41,11 @@ static void add_to_tally(GArray *tallies, uint32_t index, double amount)
 Recorder *recorder_new(Cluster *cluster, bool keep_history)
 {
     Recorder *recorder = g_new(Recorder, 1);
-    *recorder = (Recorder){ .keep_history = keep_history, .missing_since_ns = SIM_NEVER, .cycling_shard = ID_NONE };
+    *recorder = (Recorder){ .keep_history = keep_history,
+                            .first_event_ns = SIM_NEVER,
+                            .missing_since_ns = SIM_NEVER,
+                            .repairing_since_ns = SIM_NEVER };
+    cluster->record->totals.first_loss_s = NAN;
     series_start(&recorder->series);
     const char *const hardware[] = { [LIMIT_DISK] = "disk", [LIMIT_NIC] = "nic", [LIMIT_UPLINK] = "uplink" };
     for (size_t i = 0; i < G_N_ELEMENTS(hardware); i++)
@@ -98,9 +100,14 @@ void recorder_mark(Cluster *cluster, MarkKind kind, const char *format, ...)
     cluster->record->totals.refused += kind == MARK_REFUSAL;
 }
 
+bool recorder_is_open(const Cluster *cluster)
+{
+    return cluster->begun && !cluster->recorder->closed;
+}
+
 bool recorder_first_caveat(Cluster *cluster, Caveat caveat)
 {
-    if (!cluster->begun || cluster->recorder->closed || cluster->recorder->caveats[caveat])
+    if (!recorder_is_open(cluster) || cluster->recorder->caveats[caveat])
         return false;
     cluster->recorder->caveats[caveat] = true;
     return true;
@@ -108,13 +115,7 @@ bool recorder_first_caveat(Cluster *cluster, Caveat caveat)
 
 void recorder_count(Cluster *cluster, uint64_t *total)
 {
-    *total += cluster->begun && !cluster->recorder->closed;
-}
-
-void recorder_lost_shard(Cluster *cluster)
-{
-    cluster->record->totals.shards_ever_lost += !cluster->recorder->closed;
-    cluster->recorder->recovery_failed = true;
+    *total += recorder_is_open(cluster);
 }
 
 void recorder_needed_moves(Cluster *cluster, uint32_t count)
@@ -122,10 +123,14 @@ void recorder_needed_moves(Cluster *cluster, uint32_t count)
     cluster->recorder->needed_moves += count;
 }
 
-void recorder_disk_share(Cluster *cluster, double share)
+void recorder_disk_share(Cluster *cluster, NodeId node, double share)
 {
-    if (!cluster->recorder->closed && share > cluster->record->totals.peak_disk)
-        cluster->record->totals.peak_disk = share;
+    if (cluster->recorder->closed)
+        return;
+    cluster->record->totals.peak_disk = MAX(cluster->record->totals.peak_disk, share);
+    RecordTier *tier = tier_of(cluster, cluster_node(cluster, node));
+    if (tier)
+        tier->peak_disk = MAX(tier->peak_disk, share);
 }
 
 void recorder_crossing(Cluster *cluster, NodeId from, NodeId to, double bytes)
@@ -137,16 +142,6 @@ void recorder_crossing(Cluster *cluster, NodeId from, NodeId to, double bytes)
         if (here != node_label(cluster_node(cluster, to), key) || (!here && g_str_equal(key, "host")))
             add_to_tally(tallies, i, bytes);
     }
-}
-
-static void note_churn(Cluster *cluster, ShardId id)
-{
-    Recorder *recorder = cluster->recorder;
-    Shard *shard = cluster_shard(cluster, id);
-    shard->churn = shard->churn_period == recorder->period ? shard->churn + 1 : 1;
-    shard->churn_period = recorder->period;
-    if (shard->churn > (uint32_t)MAX(CYCLE_MOVES, CYCLE_MOVES_PER_COPY * shard->wanted))
-        recorder->cycling_shard = id;
 }
 
 static void add_move(Cluster *cluster, ShardId shard, RecordMove move)
@@ -167,7 +162,9 @@ void recorder_transfer_ended(Cluster *cluster, const Transfer *transfer, bool fi
         (!is_move && plan->purpose != PURPOSE_REBUILD && (finished || transfer->sent_bytes == 0)))
         return;
     if (is_move || !finished)
-        note_churn(cluster, plan->shard);
+        cycle_note_churn(cluster, plan->shard);
+    if (is_move && finished)
+        cycle_note_move(cluster, plan->shard, plan->leaving, plan->to);
     if (finished) {
         ++*(is_move ? &totals->moves : &totals->rebuilds);
         *(is_move ? &totals->moved_bytes : &totals->rebuilt_bytes) += transfer->sent_bytes;
@@ -191,7 +188,7 @@ void recorder_leader_change(Cluster *cluster, ShardId shard, NodeId from, NodeId
     if (cluster->recorder->closed)
         return;
     cluster->record->totals.leader_transfers++;
-    note_churn(cluster, shard);
+    cycle_note_churn(cluster, shard);
     add_move(cluster, shard,
              (RecordMove){ .start_s = sim_seconds(cluster_now(cluster)),
                            .from = from,
@@ -204,7 +201,7 @@ void recorder_leader_change(Cluster *cluster, ShardId shard, NodeId from, NodeId
 void recorder_copy_dropped(Cluster *cluster, ShardId shard)
 {
     if (!cluster->recorder->closed)
-        note_churn(cluster, shard);
+        cycle_note_churn(cluster, shard);
 }
 
 void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace)
@@ -217,20 +214,15 @@ void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace)
 
 void recorder_rest(Cluster *cluster)
 {
-    cluster->recorder->period++;
-    cluster->recorder->cycling_shard = ID_NONE;
+    cycle_begin_spell(cluster);
 }
 
 void recorder_event_began(Cluster *cluster)
 {
-    cluster->recorder->last_event_ns = cluster_now(cluster);
+    Recorder *recorder = cluster->recorder;
+    recorder->last_event_ns = cluster_now(cluster);
+    recorder->first_event_ns = MIN(recorder->first_event_ns, recorder->last_event_ns);
     recorder_rest(cluster);
-}
-
-ShardId recorder_cycling_shard(const Cluster *cluster)
-{
-    ShardId shard = cluster->recorder->cycling_shard;
-    return shard != ID_NONE && cluster_shard(cluster, shard)->data != ID_NONE ? shard : ID_NONE;
 }
 
 /* Shares the time among the limits, by the number of flows that each binds. Returns the one that binds most. */
@@ -265,27 +257,31 @@ static uint32_t book_pace(Cluster *cluster, double seconds)
     return flows > 0 ? most : RECORD_NONE;
 }
 
-static void end_recovery(Cluster *cluster)
+/* Follows a stretch of time during which something holds. Returns its length when it ends, and else 0. */
+static double follow_stretch(SimTime *since_ns, SimTime now_ns, bool holds)
+{
+    double seconds = holds || *since_ns == SIM_NEVER ? 0 : sim_seconds(now_ns - *since_ns);
+    *since_ns = holds ? MIN(*since_ns, now_ns) : SIM_NEVER;
+    return seconds;
+}
+
+static void follow_recovery(Cluster *cluster, bool missing, bool repairing)
 {
     Recorder *recorder = cluster->recorder;
     Totals *totals = &cluster->record->totals;
-    double seconds = sim_seconds(cluster_now(cluster) - recorder->missing_since_ns);
-    totals->recovery_s = fmax(totals->recovery_s, seconds);
-    totals->degraded_s += seconds;
-    if (!recorder->recovery_failed)
-        totals->longest_recovery_s = fmax(totals->longest_recovery_s, seconds);
-    recorder->missing_since_ns = SIM_NEVER;
+    double missing_s = follow_stretch(&recorder->missing_since_ns, cluster_now(cluster), missing);
+    double repairing_s = follow_stretch(&recorder->repairing_since_ns, cluster_now(cluster), repairing);
+    totals->recovery_s = MAX(totals->recovery_s, missing_s);
+    totals->degraded_s += missing_s;
+    totals->longest_recovery_s = MAX(totals->longest_recovery_s, repairing_s);
 }
 
 void recorder_end_instant(Cluster *cluster)
 {
-    Recorder *recorder = cluster->recorder;
     bounds_end_instant(cluster);
-    if (cluster->missing_copies > 0)
-        recorder->missing_since_ns = MIN(recorder->missing_since_ns, cluster_now(cluster));
-    else if (recorder->missing_since_ns != SIM_NEVER)
-        end_recovery(cluster);
-    recorder->recovery_failed &= cluster->missing_copies > 0;
+    loss_end_instant(cluster);
+    cycle_end_instant(cluster);
+    follow_recovery(cluster, cluster->missing_copies > 0, cluster->missing_copies > cluster->lost_copies);
 }
 
 void recorder_pass_time(Cluster *cluster, SimTime to_ns)
@@ -304,25 +300,62 @@ void recorder_pass_time(Cluster *cluster, SimTime to_ns)
     queue_advance(cluster->queue, to_ns);
 }
 
+/* A run without a duration stands for all time after it too, so a sum that is still growing has no value. */
+static void void_endless_sums(Cluster *cluster)
+{
+    Totals *totals = &cluster->record->totals;
+    const struct {
+        double *sum;
+        bool grows;
+    } sums[] = {
+        { &totals->unavailable_s, cluster->unavailable_shards > 0 },
+        { &totals->write_blocked_s, cluster->write_blocks > 0 },
+        { &totals->degraded_s, cluster->missing_copies > 0 },
+        { &totals->longest_recovery_s, cluster->missing_copies > cluster->lost_copies },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
+        if (sums[i].grows)
+            *sums[i].sum = NAN;
+    strain_void_endless_sums(cluster);
+}
+
 void recorder_close(Cluster *cluster)
 {
     Recorder *recorder = cluster->recorder;
     Totals *totals = &cluster->record->totals;
     totals->end_s = sim_seconds(cluster_now(cluster));
     totals->settle_s = sim_seconds(MAX(0, recorder->last_copy_ns - recorder->last_event_ns));
+    SimTime start_ns = recorder->first_event_ns == SIM_NEVER ? 0 : recorder->first_event_ns;
+    totals->finish_s = sim_seconds(MAX(0, recorder->last_copy_ns - start_ns));
+    bool is_open_ended = cluster->scenario->duration_ns == SIM_NEVER;
+    for (DataId id = 0; is_open_ended && cluster->open_transfers == 0 && id < cluster->data->len; id++)
+        data_end_start(cluster, id);
     for (TransferId id = 0; id < cluster->transfers->len; id++) {
         const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
         recorder_crossing(cluster, plan->sender, plan->to, transfer_sending_bytes(cluster, id));
     }
     series_sample_now(&recorder->series, cluster, RECORD_NONE);
     census_take(cluster, recorder->keep_history);
-    if (cluster->missing_copies > 0) {
-        end_recovery(cluster);
+    follow_recovery(cluster, false, false);
+    if (cluster->missing_copies > 0 || !isnan(totals->first_loss_s))
         totals->recovery_s = NAN;
-    }
+    strain_measure(cluster);
+    if (is_open_ended)
+        void_endless_sums(cluster);
     watermarks_close(cluster);
     bounds_close(cluster);
     uint64_t made = totals->moves + totals->rebuilds;
     totals->wasted_moves = made - MIN(made, recorder->needed_moves);
     recorder->closed = true;
+}
+
+void recorder_set_outcome(Cluster *cluster, Outcome outcome)
+{
+    Totals *totals = &cluster->record->totals;
+    totals->outcome = outcome;
+    if (outcome == OUTCOME_MOVING || outcome == OUTCOME_CYCLING)
+        totals->settle_s = NAN;
+    /* A job that is stuck would otherwise be the quickest. */
+    if (outcome != OUTCOME_SETTLED)
+        totals->finish_s = NAN;
 }

@@ -27,11 +27,11 @@ uint32_t recorder_limit(Cluster *cluster, const char *name);
 void recorder_know_label(Cluster *cluster, const char *key);
 void recorder_crossing(Cluster *cluster, NodeId from, NodeId to, double bytes);
 void recorder_transfer_ended(Cluster *cluster, const Transfer *transfer, bool finished);
-void recorder_disk_share(Cluster *cluster, double share);
+void recorder_disk_share(Cluster *cluster, NodeId node, double share);
 void recorder_needed_moves(Cluster *cluster, uint32_t count);
 void recorder_count(Cluster *cluster, uint64_t *total);
-/* A shard whose data is gone is being deleted, or the run ends with it. */
-void recorder_lost_shard(Cluster *cluster);
+/* False while the data is being placed, and after the end. */
+bool recorder_is_open(const Cluster *cluster);
 void recorder_event_began(Cluster *cluster);
 
 /* Where a run goes past what the model can stand for. */
@@ -44,10 +44,9 @@ bool recorder_first_caveat(Cluster *cluster, Caveat caveat);
 void recorder_end_instant(Cluster *cluster);
 /* Whatever moved so far is not part of a cycle. */
 void recorder_rest(Cluster *cluster);
-/* The shard that keeps moving, or ID_NONE. */
-ShardId recorder_cycling_shard(const Cluster *cluster);
 
 /* Books the time until `to_ns`, in which nothing happens, and moves the clock there. */
 void recorder_pass_time(Cluster *cluster, SimTime to_ns);
 /* Completes the record but for the outcome. After this only findings are added to it. */
 void recorder_close(Cluster *cluster);
+void recorder_set_outcome(Cluster *cluster, Outcome outcome);

@@ -14,13 +14,6 @@ static GArray *current_node(const Occurrence *occurrence)
     return nodes;
 }
 
-static void call_after(Events *events, const Occurrence *occurrence, SimTime delay_ns, EventFn run)
-{
-    events->timers++;
-    queue_schedule(events->cluster->queue, sim_after(cluster_now(events->cluster), delay_ns), run, events,
-                   occurrence->id);
-}
-
 static void stop_node(Events *events, Occurrence *occurrence);
 
 static void pause_is_over(void *context, uint32_t id)
@@ -41,7 +34,7 @@ static void start_node(void *context, uint32_t id)
         g_ptr_array_remove(events->restarts, occurrence);
         occurrence_set_running(events, occurrence, false);
     } else if (occurrence->spec->rolling_restart.wait == START_AT) {
-        call_after(events, occurrence, occurrence->spec->rolling_restart.pause_ns, pause_is_over);
+        occurrence_end_after(events, occurrence, occurrence->spec->rolling_restart.pause_ns, pause_is_over);
     } else {
         occurrence->waiting = true;
     }
@@ -53,7 +46,7 @@ static void take_down(Events *events, const Occurrence *occurrence)
     recorder_rest(events->cluster);
     recorder_mark(events->cluster, MARK_NOTICE, "%s restarts", cluster_node(events->cluster, ids_at(node, 0))->name);
     nodes_begin_outage(events->cluster, node, restart);
-    call_after(events, occurrence, occurrence->spec->rolling_restart.down_ns, start_node);
+    occurrence_end_after(events, occurrence, occurrence->spec->rolling_restart.down_ns, start_node);
 }
 
 static void shutdown_ends(void *context, uint32_t id)
@@ -71,7 +64,7 @@ static void stop_node(Events *events, Occurrence *occurrence)
         cluster->policy_type->node_stopping ? cluster->policy_type->node_stopping(cluster->policy, node) : 0;
     occurrence->waiting = false;
     if (grace_ns > 0)
-        call_after(events, occurrence, grace_ns, shutdown_ends);
+        occurrence_end_after(events, occurrence, grace_ns, shutdown_ends);
     else
         take_down(events, occurrence);
 }

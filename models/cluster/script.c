@@ -5,9 +5,11 @@
 #include "models/cluster/ids.h"
 #include "models/cluster/lifecycle.h"
 #include "models/cluster/recorder.h"
+#include "sim/units.h"
 
 typedef struct {
     uint32_t fired;
+    bool happened; /* it found something to act on */
     Timer timer;
 } Progress;
 
@@ -47,7 +49,7 @@ static void fire(Script *script, uint32_t index)
     const EventSpec *spec = &script->cluster->scenario->events[index];
     uint32_t repeat = script->progress[index].fired++;
     script->begun += repeat == 0;
-    events_fire(script->events, spec, repeat);
+    script->progress[index].happened |= events_fire(script->events, spec, repeat);
     if (spec->every_ns > 0 && repeat + 1 != spec->times)
         fire_at(script, index, sim_after(cluster_now(script->cluster), spec->every_ns));
     /* The next event counts from the last repeat, or from the first if there is no last. */
@@ -112,6 +114,11 @@ bool script_has_timers(const Script *script)
            faults_have_timers(script->cluster);
 }
 
+SimTime script_last_end_ns(const Script *script)
+{
+    return MAX(script->events->last_end_ns, faults_last_repair_ns(script->cluster));
+}
+
 uint32_t script_events_begun(const Script *script)
 {
     return script->begun;
@@ -122,6 +129,37 @@ static const char *awaited_state(EventStart start)
     return start == START_AFTER_SETTLED ? "settle" : "recover";
 }
 
+/* One that found nothing to act on has said so itself. */
+static void tell_why_skipped(const Script *script, uint32_t index)
+{
+    const EventSpec *spec = &script->cluster->scenario->events[index];
+    if (script->progress[index].fired > 0)
+        return;
+    g_autofree char *why = NULL;
+    if (spec->start == START_AT)
+        why = g_strdup_printf("the run ended before %s", units_time(sim_seconds(spec->at_ns)).text);
+    else if (ids_contain(script->waiting, index))
+        why = g_strdup_printf("it was waiting for the cluster to %s", awaited_state(spec->start));
+    else
+        why = g_strdup("it was waiting for the event before it");
+    recorder_mark(script->cluster, MARK_FINDING, "%s (line %d) never happened: %s.", event_kind_name(spec->kind),
+                  spec->place.line, why);
+}
+
+/* The restart of each node is a test of the cluster, so a rolling restart that spares one has not happened. */
+static void note_unfinished_restart(Script *script, const Occurrence *restart)
+{
+    Cluster *cluster = script->cluster;
+    script->progress[restart->spec - cluster->scenario->events].happened &= restart->repeat > 0;
+    if (restart->waiting)
+        recorder_mark(cluster, MARK_FINDING,
+                      "The rolling restart stopped after %u of %u nodes: it was waiting for the cluster to %s.",
+                      restart->restarted, restart->targets->len, awaited_state(restart->spec->rolling_restart.wait));
+    else
+        recorder_mark(cluster, MARK_FINDING, "The run ended when the rolling restart had done %u of %u nodes.",
+                      restart->restarted, restart->targets->len);
+}
+
 void script_stop(Script *script)
 {
     Cluster *cluster = script->cluster;
@@ -129,19 +167,11 @@ void script_stop(Script *script)
     script->timers = 0;
     lifecycles_stop(cluster);
     faults_stop(cluster);
-    for (uint32_t index = 0; index < cluster->scenario->event_count; index++)
+    for (uint32_t i = 0; i < script->events->restarts->len; i++)
+        note_unfinished_restart(script, g_ptr_array_index(script->events->restarts, i));
+    for (uint32_t index = 0; index < cluster->scenario->event_count; index++) {
         queue_cancel(cluster->queue, &script->progress[index].timer);
-    for (uint32_t i = 0; i < script->waiting->len; i++) {
-        const EventSpec *spec = &cluster->scenario->events[ids_at(script->waiting, i)];
-        recorder_mark(cluster, MARK_FINDING, "%s (line %d) never happened: it was waiting for the cluster to %s.",
-                      event_kind_name(spec->kind), spec->place.line, awaited_state(spec->start));
-    }
-    for (uint32_t i = 0; i < script->events->restarts->len; i++) {
-        const Occurrence *restart = g_ptr_array_index(script->events->restarts, i);
-        if (restart->waiting)
-            recorder_mark(cluster, MARK_FINDING,
-                          "The rolling restart stopped after %u of %u nodes: it was waiting for the cluster to %s.",
-                          restart->restarted, restart->targets->len,
-                          awaited_state(restart->spec->rolling_restart.wait));
+        cluster->record->totals.skipped_events += !script->progress[index].happened;
+        tell_why_skipped(script, index);
     }
 }

@@ -13,7 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 bool script_go_on(Script *script, bool settled, bool recovered);
 /* Whether an event, or the end of one, is due at some known time. */
 bool script_has_timers(const Script *script);
+/* When all that has begun is undone or repaired, of what ever will be. */
+SimTime script_last_end_ns(const Script *script);
 /* The events that have happened at least once. */
 uint32_t script_events_begun(const Script *script);
-/* No further event begins, though those under way still end. Adds a finding for each that waited in vain. */
+/* No further event begins, though those under way still end. Counts those that never happened, each with a finding. */
 void script_stop(Script *script);

@@ -92,17 +92,24 @@ static uint64_t missing_copies(const Shard *shard)
     return (uint64_t)MAX(0, shard->wanted - shard->serving - shard->unborn);
 }
 
-static bool is_unavailable(const Shard *shard)
+static uint64_t lost_copies(const Shard *shard)
 {
-    return shard->leader == ID_NONE && shard->wanted > 0 && (shard->has_data || shard->unborn == 0);
+    return shard->data_lost || shard->quorum_lost ? missing_copies(shard) : 0;
 }
 
 /* The first requests to a new data set wait for it to start. */
-static double refused_load(const Shard *shard)
+static bool is_unavailable(const Cluster *cluster, const Shard *shard)
 {
+    return shard->leader == ID_NONE && shard->wanted > 0 &&
+           (shard->has_data || shard->unborn == 0 || !cluster_data(cluster, shard->data)->starting);
+}
+
+static double refused_load(const Cluster *cluster, const Shard *shard)
+{
+    const Load *offered = &shard->offered;
     if (shard->leader == ID_NONE)
-        return is_unavailable(shard) ? stepped(shard->offered.read_bytes_s + shard->offered.write_bytes_s) : 0;
-    return shard->writable || shard->offered.write_bytes_s == 0 ? 0 : stepped(shard->offered.write_bytes_s);
+        return is_unavailable(cluster, shard) ? stepped(offered->read_bytes_s + offered->write_bytes_s) : 0;
+    return shard->writable || offered->write_bytes_s == 0 ? 0 : stepped(offered->write_bytes_s);
 }
 
 static bool takes_writes(const Cluster *cluster, const Shard *shard)
@@ -157,8 +164,9 @@ void shard_begin_change(Cluster *cluster, ShardId id)
     shard->since_ns = cluster_now(cluster);
     charge_nodes(cluster, shard, -1);
     cluster->missing_copies -= missing_copies(shard);
-    cluster->unavailable_shards -= is_unavailable(shard);
-    cluster->refused_bytes_s -= refused_load(shard);
+    cluster->lost_copies -= lost_copies(shard);
+    cluster->unavailable_shards -= is_unavailable(cluster, shard);
+    cluster->refused_bytes_s -= refused_load(cluster, shard);
 }
 
 void shard_end_change(Cluster *cluster, ShardId id)
@@ -169,9 +177,12 @@ void shard_end_change(Cluster *cluster, ShardId id)
     if (shard->writable)
         plan_waste(cluster, id);
     charge_nodes(cluster, shard, 1);
+    if (shard->leader != ID_NONE)
+        shard->data_lost = shard->quorum_lost = false;
     cluster->missing_copies += missing_copies(shard);
-    cluster->unavailable_shards += is_unavailable(shard);
-    cluster->refused_bytes_s += refused_load(shard);
+    cluster->lost_copies += lost_copies(shard);
+    cluster->unavailable_shards += is_unavailable(cluster, shard);
+    cluster->refused_bytes_s += refused_load(cluster, shard);
 }
 
 void shard_refresh(Cluster *cluster, ShardId id)
@@ -217,6 +228,15 @@ void shard_set_leader(Cluster *cluster, ShardId id, NodeId node)
     if (node != ID_NONE)
         cluster_node(cluster, node)->leaders++;
     shard_end_change(cluster, id);
+}
+
+void shard_mark_lost(Cluster *cluster, ShardId id, bool data, bool quorum)
+{
+    Shard *shard = cluster_shard(cluster, id);
+    cluster->lost_copies -= lost_copies(shard);
+    shard->data_lost |= data;
+    shard->quorum_lost |= quorum;
+    cluster->lost_copies += lost_copies(shard);
 }
 
 bool shard_is_lost(const Cluster *cluster, ShardId id)

@@ -36,5 +36,7 @@ void shard_end_change(Cluster *cluster, ShardId id);
 void shard_refresh(Cluster *cluster, ShardId id);
 /* Between those calls: sets the sizes, and passes the difference on to the disks. */
 void shard_resize(Cluster *cluster, ShardId id, double live_bytes, double waste_bytes);
+/* It is beyond repair, unless a policy gives it a leader again. */
+void shard_mark_lost(Cluster *cluster, ShardId id, bool data, bool quorum);
 /* A new, empty, idle copy. */
 Copy *copy_add(Cluster *cluster, ShardId shard, NodeId node);

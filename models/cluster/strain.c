@@ -2,6 +2,7 @@
 
 #include "models/cluster/force_merge.h"
 #include "models/cluster/ids.h"
+#include "models/cluster/tiers.h"
 
 enum { DISKS, NICS, DEVICES };
 /* Past this share of its speed, a disk or NIC is busy: queues form, and clients feel the copying. */
@@ -150,7 +151,8 @@ static bool measure(Cluster *cluster, NodeId id)
 {
     const Node *node = cluster_node(cluster, id);
     Totals *totals = &cluster->record->totals;
-    double *peaks[DEVICES] = { &totals->peak_disk_io, &totals->peak_nic };
+    RecordTier *tier = tier_of(cluster, node);
+    double *peaks[DEVICES] = { tier ? &tier->peak_disk_io : &totals->peak_disk_io, &totals->peak_nic };
     bool busy[DEVICES] = { false };
     double shed[NODE_CHANNELS] = { 0 };
     bool may_matter = false;
@@ -167,16 +169,15 @@ static bool measure(Cluster *cluster, NodeId id)
         busy[device] |= share > BUSY_SHARE * (1 + TIE);
         shed[index] = shed_share(channel, load_bytes_s);
     }
+    totals->peak_disk_io = MAX(totals->peak_disk_io, *peaks[DISKS]);
     set_gauge(cluster->strain, gauge_of(cluster, id), busy,
               node->read_bytes_s * MAX(shed[DISK_READ], shed[NIC_OUT]) +
                   node->write_bytes_s * MAX(shed[DISK_WRITE], shed[NIC_IN]));
     return may_matter;
 }
 
-void strain_pass_time(Cluster *cluster, double seconds)
+void strain_measure(Cluster *cluster)
 {
-    if (seconds == 0)
-        return;
     Strain *strain = cluster->strain;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < strain->watched->len; i++) {
@@ -187,9 +188,31 @@ void strain_pass_time(Cluster *cluster, double seconds)
     }
     if (kept < strain->watched->len)
         g_array_set_size(strain->watched, kept);
+}
 
+static double unserved_bytes_s(const Cluster *cluster)
+{
+    return MAX(0, cluster->strain->shed_bytes_s + cluster->refused_bytes_s);
+}
+
+void strain_pass_time(Cluster *cluster, double seconds)
+{
+    if (seconds == 0)
+        return;
+    strain_measure(cluster);
     Totals *totals = &cluster->record->totals;
-    totals->disk_busy_s += strain->busy[DISKS] > 0 ? seconds : 0;
-    totals->nic_busy_s += strain->busy[NICS] > 0 ? seconds : 0;
-    totals->unserved_bytes += MAX(0, strain->shed_bytes_s + cluster->refused_bytes_s) * seconds;
+    totals->disk_busy_s += cluster->strain->busy[DISKS] > 0 ? seconds : 0;
+    totals->nic_busy_s += cluster->strain->busy[NICS] > 0 ? seconds : 0;
+    totals->unserved_bytes += unserved_bytes_s(cluster) * seconds;
+}
+
+void strain_void_endless_sums(Cluster *cluster)
+{
+    Totals *totals = &cluster->record->totals;
+    if (cluster->strain->busy[DISKS] > 0)
+        totals->disk_busy_s = NAN;
+    if (cluster->strain->busy[NICS] > 0)
+        totals->nic_busy_s = NAN;
+    if (unserved_bytes_s(cluster) > 0)
+        totals->unserved_bytes = NAN;
 }

@@ -16,3 +16,7 @@ void strain_flow_began(Cluster *cluster, TransferId id);
 void strain_flow_ended(Cluster *cluster, TransferId id);
 /* Books `seconds` in which nothing changes. */
 void strain_pass_time(Cluster *cluster, double seconds);
+/* Takes the present state into the peaks, though no time passes. */
+void strain_measure(Cluster *cluster);
+/* The state that was last measured lasts for ever: each sum that it adds to becomes null. */
+void strain_void_endless_sums(Cluster *cluster);

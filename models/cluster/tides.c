@@ -1,7 +1,9 @@
 #include "models/cluster/tides.h"
 
+#include "models/cluster/channels.h"
 #include "models/cluster/ids.h"
 #include "models/cluster/lifecycle.h"
+#include "models/cluster/strain.h"
 #include "models/cluster/workload.h"
 
 /* One workload on one data set. */
@@ -14,6 +16,8 @@ typedef struct {
 struct Tides {
     GTree *by_data; /* DataId -> a GArray of Tide */
     Timer timer;
+    SimTime ahead_ns; /* of the clock, while a day is rehearsed */
+    bool has_daily_cycle;
 };
 
 static int compare_ids(const void *a, const void *b, G_GNUC_UNUSED void *unused)
@@ -86,7 +90,7 @@ static gboolean step_data(void *data, void *tides, void *context)
     bool has_recorded = false, has_changed = false;
     for (uint32_t i = 0; i < list->len; i++) {
         Tide *tide = &g_array_index(list, Tide, i);
-        double factor = workload_spec_factor(tide->spec, cluster_now(cluster));
+        double factor = workload_spec_factor(tide->spec, sim_after(cluster_now(cluster), cluster->tides->ahead_ns));
         has_recorded |= tide->spec->steps != NULL;
         has_changed |= factor != tide->factor;
         tide->factor = factor;
@@ -106,6 +110,18 @@ static void take_step(void *context, G_GNUC_UNUSED uint32_t unused)
     lifecycles_watch_sizes(cluster);
 }
 
+void tides_rehearse_day(Cluster *cluster)
+{
+    Tides *tides = cluster->tides;
+    while (tides->has_daily_cycle && tides->ahead_ns < SIM_DAY) {
+        tides->ahead_ns += SIM_HOUR;
+        g_tree_foreach(tides->by_data, step_data, cluster);
+        channels_flush(cluster);
+        strain_measure(cluster);
+        strain_void_endless_sums(cluster);
+    }
+}
+
 Load tides_add(Cluster *cluster, DataId data, const WorkloadSpec *spec)
 {
     if (!tides_of(cluster, data))
@@ -114,6 +130,7 @@ Load tides_add(Cluster *cluster, DataId data, const WorkloadSpec *spec)
                   { spec->read_bytes_s, spec->write_bytes_s, spec->write_bytes_s * spec->growth },
                   workload_spec_factor(spec, cluster_now(cluster)) };
     g_array_append_val(tides_of(cluster, data), tide);
+    cluster->tides->has_daily_cycle |= spec->hourly != NULL;
     await_step(cluster, &tide);
     return load_of(&tide);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/scenario/files.h"
+#include "models/scenario/horizon.h"
 #include "models/scenario/loader.h"
 
 static bool read_description(Input input, void *target)
@@ -247,6 +248,7 @@ static bool read_scenario(Input root, const char *const *overrides)
             return false;
     }
     scenario->tree = root.tree;
+    scenario->horizon_ns = horizon_by_default(root);
     if (!read_fields(root, top_fields, scenario) || !read_scenario_settings(input_get(root, "settings"), scenario) ||
         !budget_check(root) || !loader_run_checks(loader))
         return false;
@@ -268,7 +270,6 @@ static Scenario *load(const char *text, size_t length, GString *holder, const ch
         .description = "",
         .system = options->systems[0],
         .duration_ns = SIM_NEVER,
-        .horizon_ns = 30 * SIM_DAY,
         .seed = 1,
         .arena = arena,
     };

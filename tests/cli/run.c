@@ -107,3 +107,13 @@ Test(run, a_closed_pipe_is_quiet_and_a_full_disk_is_not)
     cr_assert_str_empty(ending.err);
     assert_says("ulimit -f 1; shardsim export out --table nodes >table", 3, "cannot write to standard output");
 }
+
+Test(run, an_event_that_never_happened_fails_the_expect_lines)
+{
+    assert_says("echo '{duration: 1h, nodes: [{name: n}], events: [{at: 2h, fail: {nodes: n}}]}' >late.yaml && "
+                "shardsim run late.yaml --no-report",
+                0, "fail (line 1) never happened: the run ended before 2h.");
+    assert_says("shardsim run late.yaml --no-report --set 'expect=[lost_shards == 0]'", 1, "1 event never happened");
+    assert_says("shardsim run late.yaml --no-report --set 'expect=[lost_shards == 0, skipped_events <= 1]'", 0,
+                "hold: 2 of 2.");
+}

@@ -113,6 +113,8 @@ Test(checkers, notice_figures_that_cannot_be)
 {
     FORGE(record->totals.recovery_s = 1e6, "recovery_time is");
     FORGE(record->totals.settle_s = -1, "settle_time is");
+    FORGE(record->totals.finish_s = NAN, "finish_time is");
+    FORGE(record->totals.quorum_lost_shards = 1, "first_loss_time is");
     FORGE(record->totals.unavailable_s = NAN, "unavailable_time is");
     FORGE(record->totals.write_blocked_s = 1e6, "write_blocked_time is");
     FORGE(FIRST(limits, Tally).amount = 1e6, "all bottlenecks");
@@ -127,5 +129,5 @@ Test(checkers, notice_figures_that_cannot_be)
     FORGE(FIRST(watermarks, Watermark).first_reached_s = 1, "low is reached at 1");
     FORGE(record->totals.peak_disk = 0.9, "low is reached at nan");
     FORGE(record->totals.wasted_moves = 2, "wasted_moves is");
-    FORGE(record->totals.recovery_s = NAN, "settled, but a copy is missing");
+    FORGE(record->totals.recovery_s = record->totals.least_recovery_s = NAN, "settled, but a copy is missing");
 }

@@ -104,7 +104,7 @@ Test(outcomes, the_horizon_ends_a_run_that_goes_on)
     g_autoptr(Record) record = simulate(PAIR "  - {at: 10s, " MOVE("n-2", "n-3") "horizon: 15s");
     expect_claims(record, "outcome=moving end_time=15");
     expect_marks_at(record, "reached its horizon of 15s", "15");
-    expect_run(PAIR "  - {at: 10s, every: 1h, " PROBE, "outcome=moving end_time=30d");
+    expect_run(PAIR "  - {at: 10s, every: 1h, " PROBE, "outcome=moving end_time=30d10s settle_time=null");
 }
 
 Test(outcomes, moves_that_keep_coming_back_are_a_cycle)

@@ -116,7 +116,6 @@ Test(pages, python)
     g_auto(Ending) python = shell("for python in /usr/bin/python3 python3; do"
                                   "  $python -c 'import h5py, pandas' && printf $python && break;"
                                   "done");
-    if (python.status != 0)
-        cr_skip_test("no python3 has h5py and pandas");
+    cr_assert_eq(python.status, 0, "no python3 has h5py and pandas, which ./build.sh test installs");
     follow("docs/python.md", python.out);
 }

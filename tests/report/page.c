@@ -67,9 +67,10 @@ static Record *large_record(void)
     record->name = record->description = record->system = "large";
     record->scenario_yaml = "nodes: [{name: n}]";
     g_ptr_array_add(record->data_names, "table");
+    g_array_append_vals(record->tiers, &(RecordTier){ .name = "data" }, 1);
     for (uint32_t n = 0; n < NODES; n++) {
         g_autofree char *name = g_strdup_printf("store-%u", n);
-        RecordNode node = { record_text(record, name), g_array_new(FALSE, FALSE, sizeof(Label)), true, 1e12 };
+        RecordNode node = { record_text(record, name), g_array_new(FALSE, FALSE, sizeof(Label)), true, 1e12, 0 };
         g_array_append_val(record->nodes, node);
     }
     add_samples(record);

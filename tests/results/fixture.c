@@ -12,7 +12,9 @@ static void add_node(Record *record, const char *name, const char *zone, double 
     GArray *labels = g_array_new(FALSE, FALSE, sizeof(Label));
     if (zone)
         APPEND(labels, Label, "zone", zone);
-    APPEND(record->nodes, RecordNode, name, labels, zone != NULL, capacity_bytes);
+    APPEND(record->nodes, RecordNode, name, labels, zone != NULL, capacity_bytes, zone ? 0 : RECORD_NONE);
+    if (record->tiers->len == 0)
+        APPEND(record->tiers, RecordTier, "data", 0.99, 1);
 }
 
 static void add_samples(Record *record)
@@ -74,6 +76,8 @@ Record *small_record(void)
         .shards_ever_lost = 14,
         .longest_recovery_s = 15,
         .degraded_s = 16,
+        .finish_s = NAN,
+        .first_loss_s = 17,
     };
     APPEND(record->watermarks, Watermark, "low", 0.85, NAN, 120, 2);
     APPEND(record->watermarks, Watermark, "high", NAN, GIB, NAN, RECORD_NONE);

@@ -88,6 +88,8 @@ Test(result_file, opens_a_file_of_format_1)
     totals->peak_disk_io = totals->peak_nic = totals->disk_busy_s = totals->nic_busy_s = totals->unserved_bytes = NAN;
     totals->least_moves = totals->faults = totals->shards_ever_lost = NAN;
     totals->longest_recovery_s = totals->degraded_s = NAN;
+    totals->finish_s = totals->skipped_events = totals->quorum_lost_shards = totals->first_loss_s = NAN;
+    g_array_index(record->tiers, RecordTier, 0).peak_disk_io = NAN;
     g_array_set_size(record->watermarks, 0);
     assert_same(read, record);
 }

@@ -20,7 +20,9 @@ Test(events, an_event_past_the_end_is_noted)
 {
     const char *text = WITH_EVENT("{at: 40d, force_merge: {data: logs}}");
     g_autoptr(Scenario) settled = load(text);
-    expect_words(settled->notes, "test.yaml:4:3: force_merge at 40d never happens: the horizon is 30d");
+    cr_expect(settled->notes.count == 0 && settled->horizon_ns == 70 * SIM_DAY);
+    g_autoptr(Scenario) near = load_with(text, OVERRIDES("horizon=30d"));
+    expect_words(near->notes, "test.yaml:4:3: force_merge at 40d never happens: the horizon is 30d");
     g_autoptr(Scenario) shorter = load_with(text, OVERRIDES("duration=1h"));
     expect_words(shorter->notes, "test.yaml:4:3: force_merge at 40d never happens: the duration is 1h");
     g_autoptr(Scenario) longer = load_with(text, OVERRIDES("duration=50d"));

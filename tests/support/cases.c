@@ -42,6 +42,22 @@ static double outside_by(const json_t *range, double value)
                         value - json_number_value(json_array_get(range, 1))));
 }
 
+/* The cases were recorded without tiers, so their shard_skew is that of all live data nodes together. */
+static double as_recorded(const json_t *summary, const char *key)
+{
+    if (!g_str_equal(key, "shard_skew") || json_object_size(json_object_get(summary, "tiers")) < 2)
+        return number_at(summary, key);
+    const json_t *nodes = json_object_get(summary, "nodes");
+    double most = 0, sum = 0, live = 0;
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *node = json_array_get(nodes, i);
+        most = fmax(most, number_at(node, "copies"));
+        sum += number_at(node, "copies");
+        live += json_is_true(json_object_get(node, "alive"));
+    }
+    return most * live / sum;
+}
+
 typedef struct {
     double least, most, mean, median;
     uint32_t nulls;
@@ -52,7 +68,7 @@ static Spread spread_of(const Case *judged, const char *key)
     g_autofree double *values = g_new0(double, judged->seeds);
     size_t count = 0;
     for (uint32_t seed = 0; seed < judged->seeds; seed++) {
-        values[count] = number_at(json_array_get(judged->summaries, seed), key);
+        values[count] = as_recorded(json_array_get(judged->summaries, seed), key);
         count += isnan(values[count]) ? 0 : 1;
     }
     if (count < judged->seeds)

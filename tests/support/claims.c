@@ -7,6 +7,10 @@ static Figure measure(const Record *record, const char *key)
     g_auto(GStrv) parts = g_strsplit(key, ".", 2);
     if (parts[1] && g_str_equal(parts[0], WATERMARKS_KEY))
         return watermark_measure(record, parts[1]);
+    if (parts[1] && g_str_equal(parts[0], TIERS_KEY)) {
+        g_auto(GStrv) rest = g_strsplit(parts[1], ".", 2);
+        return tier_metric_measure(tier_metric_find(rest[1]), record, rest[0]);
+    }
     for (const TallyMetric *metric = tally_metrics; parts[1] && metric->key; metric++)
         if (g_str_equal(metric->key, parts[0]))
             return tally_metric_measure(metric, record, parts[1]);

@@ -104,7 +104,9 @@ static char *count_shard(Recount *count, ShardId id)
     if (serving != shard->serving)
         return g_strdup_printf("%d serving copies, counted as %u", serving, shard->serving);
     count->missing += (uint64_t)MAX(0, shard->wanted - serving - shard->unborn);
-    count->unavailable += !leader_serves && shard->wanted > 0 && (shard->has_data || shard->unborn == 0);
+    count->unavailable +=
+        !leader_serves && shard->wanted > 0 &&
+        (shard->has_data || shard->unborn == 0 || !cluster_data(count->cluster, shard->data)->starting);
     return NULL;
 }
 

@@ -53,28 +53,35 @@ static char *check_ranges(const Record *record)
     double paced_s = 0;
     for (uint32_t i = 0; i < record->limits->len; i++)
         paced_s += g_array_index(record->limits, Tally, i).amount;
+    bool is_settled = totals->outcome == OUTCOME_SETTLED;
+    bool is_unfinished = !is_settled && totals->outcome != OUTCOME_STUCK;
     const struct {
         const char *name;
         double value, most;
+        bool may_be_null;
     } figures[] = {
-        { "recovery_time", isnan(totals->recovery_s) ? 0 : totals->recovery_s, totals->end_s },
-        { "settle_time", totals->settle_s, totals->end_s },
-        { "unavailable_time", totals->unavailable_s, totals->end_s },
-        { "write_blocked_time", totals->write_blocked_s, totals->end_s },
-        { "the time of all bottlenecks", paced_s, totals->end_s },
-        { "peak_disk", totals->peak_disk, 1 },
-        { "peak_disk_io", totals->peak_disk_io, 1 },
-        { "disk_busy_time", totals->disk_busy_s, totals->peak_disk_io > 0.8 ? totals->end_s : 0 },
-        { "nic_busy_time", totals->nic_busy_s, totals->peak_nic > 0.8 ? totals->end_s : 0 },
-        { "longest_recovery", totals->longest_recovery_s, totals->degraded_s },
-        { "lost_shards", (double)totals->lost_shards, totals->shards_ever_lost },
-        { "least_moves", totals->least_moves, (double)totals->moves },
-        { "least_recovery_time", isnan(totals->recovery_s) ? 0 : totals->least_recovery_s,
-          fmax(0, totals->recovery_s) },
-        { "wasted_moves", (double)totals->wasted_moves, (double)(totals->moves + totals->rebuilds) },
+        { "recovery_time", totals->recovery_s, totals->end_s, true },
+        { "settle_time", totals->settle_s, isnan(totals->finish_s) ? totals->end_s : totals->finish_s, is_unfinished },
+        { "finish_time", totals->finish_s, totals->end_s, !is_settled },
+        { "unavailable_time", totals->unavailable_s, totals->end_s, !is_settled },
+        { "write_blocked_time", totals->write_blocked_s, totals->end_s, true },
+        { "the time of all bottlenecks", paced_s, totals->end_s, false },
+        { "peak_disk", totals->peak_disk, 1, false },
+        { "peak_disk_io", totals->peak_disk_io, 1, false },
+        { "disk_busy_time", totals->disk_busy_s, totals->peak_disk_io > 0.8 ? totals->end_s : 0,
+          totals->peak_disk_io > 0.8 },
+        { "nic_busy_time", totals->nic_busy_s, totals->peak_nic > 0.8 ? totals->end_s : 0, totals->peak_nic > 0.8 },
+        { "longest_recovery", totals->longest_recovery_s, fmin(totals->degraded_s, totals->end_s), !is_settled },
+        { "lost_shards", (double)totals->lost_shards, totals->shards_ever_lost, false },
+        { "first_loss_time", totals->first_loss_s, totals->end_s,
+          totals->shards_ever_lost + totals->quorum_lost_shards == 0 },
+        { "least_moves", totals->least_moves, (double)totals->moves, false },
+        { "least_recovery_time", totals->least_recovery_s, totals->recovery_s, isnan(totals->recovery_s) },
+        { "wasted_moves", (double)totals->wasted_moves, (double)(totals->moves + totals->rebuilds), false },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        if (figures[i].value < 0 || exceeds(figures[i].value, figures[i].most, 0))
+        if (isnan(figures[i].value) ? !figures[i].may_be_null
+                                    : figures[i].value < 0 || exceeds(figures[i].value, figures[i].most, 0))
             return g_strdup_printf("%s is %g, not between 0 and %g", figures[i].name, figures[i].value,
                                    figures[i].most);
     return NULL;
@@ -103,7 +110,8 @@ static char *check_watermarks(const Record *record)
 static char *check_outcome(const Record *record)
 {
     const Totals *totals = &record->totals;
-    if (totals->outcome == OUTCOME_SETTLED && (isnan(totals->recovery_s) || totals->lost_shards > 0))
+    if (totals->outcome == OUTCOME_SETTLED &&
+        ((isnan(totals->recovery_s) && isnan(totals->first_loss_s)) || totals->lost_shards > 0))
         return g_strdup("the run is settled, but a copy is missing");
     return NULL;
 }

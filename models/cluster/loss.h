@@ -1,0 +1,10 @@
+/* Finds the moment at which a shard's data, or its quorum, is gone for good. For this floor alone. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+/* A copy of the shard is gone for good. The shard is judged at the end of the instant, when the policy has reacted. */
+void loss_suspect(Cluster *cluster, ShardId id);
+void loss_end_instant(Cluster *cluster);
+/* Judges the shard at once. */
+void loss_review(Cluster *cluster, ShardId id);

@@ -1,0 +1,15 @@
+/* A tier is a group of data nodes that are meant to be alike, such as the hot ones. Skew is measured within one. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+/* The tier of a node that nothing puts in another. */
+#define TIER_DEFAULT "data"
+
+/* Sets the node's tier from its roles and labels, and adds that tier to the record if it is new. */
+void tiers_enrol(Cluster *cluster, Node *node);
+/* NULL for a node that holds no data. */
+RecordTier *tier_of(const Cluster *cluster, const Node *node);
+
+/* Every name that a node of the scenario could give its tier, ending with NULL. The texts are the scenario's. */
+GPtrArray *tiers_possible(const Scenario *scenario);

@@ -1,0 +1,8 @@
+/* When a run without a duration gives up, unless the scenario says. */
+#pragma once
+
+#include "models/scenario/input.h"
+#include "sim/clock.h"
+
+/* Looks ahead at `events`, since the limits on all that is read before them depend on it. Reports no error. */
+SimTime horizon_by_default(Input root);
