@@ -21,6 +21,7 @@ bool cell_looks_like(CellKind kind, const char *word)
     static const char *const choices[] = { [CELL_PRIREP] = "p r s",
                                            [CELL_STATE] = "STARTED RELOCATING INITIALIZING UNASSIGNED",
                                            [CELL_HEALTH] = "green yellow red",
+                                           [CELL_STATUS] = "open close closed",
                                            [CELL_STAR] = "* -" };
     static const char *const letters[] = { [CELL_COUNT] = G_CSET_DIGITS,
                                            [CELL_NUMBER] = G_CSET_DIGITS ".,-E%",

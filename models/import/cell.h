@@ -14,6 +14,7 @@ typedef enum {
     CELL_PRIREP,
     CELL_STATE,
     CELL_HEALTH,
+    CELL_STATUS,
     CELL_STAR,
 } CellKind;
 

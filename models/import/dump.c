@@ -4,16 +4,28 @@
 #include <errno.h>
 #include <string.h>
 
-enum { MOST_PASTED_LINES = 50 };
-
 Place dump_place(const Dump *dump, const char *at)
 {
-    Place place = { dump->name, 1, 1 };
+    Place place = { dump->file ? dump->file : dump->name, dump->line, dump->column };
     for (const char *c = dump->text; c < at; c++) {
-        place.line += *c == '\n' && place.line < G_MAXINT;
-        place.column = *c == '\n' ? 1 : place.column + (place.column < G_MAXINT);
+        bool ends_line = *c == '\n' || (*c == '\r' && (c + 1 == at || c[1] != '\n'));
+        place.line += ends_line && place.line < G_MAXINT;
+        place.column = ends_line ? 1 : place.column + (place.column < G_MAXINT);
     }
     return place;
+}
+
+#define NUMBERED " (reply "
+
+char *dump_name(const char *file, unsigned number)
+{
+    return number > 1 ? g_strdup_printf("%s" NUMBERED "%u)", file, number) : g_strdup(file);
+}
+
+bool dump_is_beside(const Dump *dump, const char *name)
+{
+    return !g_str_equal(name, dump->name) && g_str_has_prefix(name, dump->file) &&
+           (!name[strlen(dump->file)] || g_str_has_prefix(name + strlen(dump->file), NUMBERED));
 }
 
 int dump_peek(const Dump *dump, const char **at)
@@ -22,28 +34,6 @@ int dump_peek(const Dump *dump, const char **at)
     while (*at < end && g_ascii_isspace(**at))
         ++*at;
     return *at < end ? **at : 0;
-}
-
-const char *dump_find_json(const Dump *dump)
-{
-    const char *at = dump->text, *end = dump->text + dump->length;
-    for (int line = 0; line < MOST_PASTED_LINES && dump_peek(dump, &at); line++) {
-        const char *after = at + 1;
-        int next = dump_peek(dump, &after);
-        /* A prompt may start with a bracket too. */
-        if ((*at == '{' && strchr("\"}", next)) || (*at == '[' && strchr("{]\"", next)))
-            return at;
-        while (at < end && *at != '\n' && *at != '\r')
-            at++;
-    }
-    return NULL;
-}
-
-bool dump_check_end(const Dump *dump, const char *at, GError **error)
-{
-    const char *more = dump_find_json(&(Dump){ .text = at, .length = (size_t)(dump->text + dump->length - at) });
-    return !more ||
-           place_fail(dump_place(dump, more), error, "a second reply starts here; save each in a file of its own");
 }
 
 static bool refuse_json(const Dump *dump, const char *at, const char *cause, bool may_be_cut, GError **error)

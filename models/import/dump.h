@@ -1,19 +1,32 @@
-/* One file or reply, as text. */
+/* One reply, as text. */
 #pragma once
 
 #include "models/import/json_values.h"
 #include "models/scenario/place.h"
 
+typedef struct TableLayout TableLayout;
+
 typedef struct {
-    const char *name;
-    const char *text; /* UTF-8 without a byte-order mark; it need not end with a NUL */
+    const char *name; /* the file's, with the reply's number if it is not the first */
+    const char *text; /* UTF-8; it need not end with a NUL */
     size_t length;
-    const char *json_start; /* past any pasted lines; NULL if the text is not JSON */
-    json_t *json;           /* the first document; NULL if there is none, and for a reader that streams */
+    const char *file; /* with `line` and `column`, where the text starts */
+    int line, column;
+    const char *request; /* the last prompt or request above it, or NULL. It may hold a password */
+
+    const char *json_start; /* NULL if the text is not JSON */
+    json_t *json;           /* NULL then too, and for a reader that streams */
+
+    const TableLayout *layout; /* NULL if the text is not a known table */
+    const GArray *remarks;     /* of int: the numbers of its lines that are not rows */
 } Dump;
 
 /* The file and line of a byte of the text. */
 Place dump_place(const Dump *dump, const char *at);
+/* The name of a file's reply, which counts from 1. The caller frees it. */
+char *dump_name(const char *file, unsigned number);
+/* Whether `name` is that of an earlier reply in the dump's file. */
+bool dump_is_beside(const Dump *dump, const char *name);
 /* Where `part` next stands, from `at` on, or NULL. */
 const char *dump_find(const Dump *dump, const char *at, const char *part);
 /* How often it stands in the text, but no more than `most` + 1. */
@@ -24,10 +37,6 @@ int dump_peek(const Dump *dump, const char **at);
 json_t *dump_parse_json(const Dump *dump, const char **at, GError **error);
 bool dump_skip_value(const Dump *dump, const char **at, GError **error);
 
-/* Where the JSON starts, below any pasted lines, or NULL. */
-const char *dump_find_json(const Dump *dump);
-/* Fails if more JSON follows `at`. */
-bool dump_check_end(const Dump *dump, const char *at, GError **error);
 /* Walks the object at `*at` without holding it in memory. `read` must move `*at` past the member's value. */
 typedef bool DumpMember(const Dump *dump, const char *key, const char **at, void *context, GError **error);
 bool dump_each_member(const Dump *dump, const char **at, DumpMember *read, void *context, GError **error);

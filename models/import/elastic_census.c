@@ -4,7 +4,7 @@
 
 #include "models/import/elastic.h"
 
-enum { MOST_TITLE_LINES = 50, MOST_WORDS = 512 };
+enum { MOST_WORDS = 512 };
 
 typedef enum { LETTER, GAP, ROW_END } ByteKind;
 
@@ -44,29 +44,23 @@ static void pass_row(Scan *scan)
 /* From the header, or from the keys of JSON's first row; otherwise the default. */
 static Positions find_positions(Scan scan, const TableKind *kind, bool is_json)
 {
-    for (int row = 0; row < MOST_TITLE_LINES; row++, pass_row(&scan)) {
-        Positions found = { -1, -1 };
-        size_t length = 0;
-        for (int i = 0; i < MOST_WORDS && (length = pass_word(&scan)) > 0; i++) {
-            g_autofree char *word = g_strndup(scan.at - length, MIN(length, SCENARIO_MAX_NAME_BYTES));
-            if (strstr(word, "_cat/")) /* a request */
-                break;
-            int column = table_find_column(kind, word);
-            if (found.shard < 0 && column == table_find_column(kind, "shard"))
-                found.shard = i + is_json;
-            if (found.role < 0 && column == table_find_column(kind, "prirep"))
-                found.role = i + is_json;
-        }
-        if (found.shard >= 0 && found.role >= 0)
-            return found;
+    Positions found = { -1, -1 };
+    size_t length = 0;
+    for (int i = 0; i < MOST_WORDS && (length = pass_word(&scan)) > 0; i++) {
+        g_autofree char *word = g_strndup(scan.at - length, MIN(length, SCENARIO_MAX_NAME_BYTES));
+        int column = table_find_column(kind, word);
+        if (found.shard < 0 && column == table_find_column(kind, "shard"))
+            found.shard = i + is_json;
+        if (found.role < 0 && column == table_find_column(kind, "prirep"))
+            found.role = i + is_json;
     }
-    return (Positions){ 1, 2 };
+    return found.shard >= 0 && found.role >= 0 ? found : (Positions){ 1, 2 };
 }
 
 PlacedCounts elastic_census(const Dump *dump, const TableKind *kind, size_t rows)
 {
     bool is_json = dump->json_start;
-    Scan scan = { is_json ? dump->json_start : dump->text, dump->text + dump->length, { LETTER } };
+    Scan scan = { dump->text, dump->text + dump->length, { LETTER } };
     for (const char *gap = is_json ? " \t\r\n\",:[{" : " \t\",;|"; *gap; gap++)
         scan.kinds[(unsigned char)*gap] = GAP;
     for (const char *end = is_json ? "}" : "\r\n"; *end; end++)

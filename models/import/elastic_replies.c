@@ -281,7 +281,7 @@ bool elastic_read_statistics(void *state, const Dump *dump, GError **error)
     json_t *sample = json_object();
     json_array_append_new(elastic->index_samples, sample);
     const char *at = dump->json_start;
-    bool read = dump_each_member(dump, &at, read_statistics_part, elastic, error) && dump_check_end(dump, at, error);
+    bool read = dump_each_member(dump, &at, read_statistics_part, elastic, error);
     if (json_object_size(sample) == 0) /* statistics of something else */
         json_array_remove(elastic->index_samples, json_array_size(elastic->index_samples) - 1);
     return read;
@@ -305,7 +305,7 @@ bool elastic_read_cluster_settings(void *state, const Dump *dump, G_GNUC_UNUSED 
         elastic->layers[i] = json_object();
         flatten(elastic->layers[i], "", json_at(dump->json, layer_names[i]));
         if (elastic->has_cluster_settings && i != LAYER_DEFAULTS && !json_equal(earlier, elastic->layers[i]))
-            picture_note(elastic->picture, "%s replaces the %s settings of an earlier file", dump->name,
+            picture_note(elastic->picture, "%s replaces the %s settings of an earlier reply", dump->name,
                          layer_names[i]);
     }
     elastic_trait(elastic, TRAIT_CLUSTER_NAME, json_text_at(elastic->layers[LAYER_DEFAULTS], "cluster.name"));

@@ -1,6 +1,7 @@
 /* _cat/shards, allocation, nodeattrs, nodes and indices. */
+#include "models/import/elastic_tables.h"
+
 #include "models/import/elastic.h"
-#include "models/import/table.h"
 #include "sim/units.h"
 
 /* An empty Lucene index and a small disk are larger, so a bare number below these is in another unit than bytes. */
@@ -16,7 +17,8 @@ typedef struct {
     Elastic *elastic;
     const Table *table;
     Listing *listing;
-    GHashTable *rows; /* subject -> all that the row says */
+    GHashTable *rows;  /* subject -> all that the row says */
+    double unit_bytes; /* as the request or --bytes gives it; 0: neither does */
     double documents, bare_bytes;
 } Reading;
 
@@ -30,18 +32,34 @@ static bool is_bare(const char *cell)
     return cell && g_ascii_isdigit(cell[strlen(cell) - 1]);
 }
 
-static double size_of(Elastic *elastic, const char *cell)
+/* Of a column's sizes that have none of their own; 0 if nothing says. */
+static double unit_of(const Reading *reading, const Row *row, size_t column)
 {
-    double bytes = NAN;
-    if (!cell || !units_parse_bytes(cell, &bytes, NULL))
-        return NAN;
-    elastic->has_bare_sizes |= is_bare(cell);
-    return is_bare(cell) ? bytes * MAX(elastic->picture->bare_size_bytes, 1) : bytes;
+    return row->unit_bytes[column] > 0 ? row->unit_bytes[column] : reading->unit_bytes;
 }
 
-static bool check_unit(const Elastic *elastic, Place place, bool too_small, GError **error)
+static bool is_taken_for_bytes(const Reading *reading, const Row *row, size_t column)
 {
-    return !too_small || elastic->picture->bare_size_bytes > 0 ||
+    return is_bare(row->cells[column]) && unit_of(reading, row, column) == 0;
+}
+
+static bool is_exact(const Reading *reading, const Row *row, size_t column)
+{
+    return is_bare(row->cells[column]) && unit_of(reading, row, column) <= 1;
+}
+
+static double size_of(const Reading *reading, const Row *row, size_t column)
+{
+    double bytes = NAN, unit = unit_of(reading, row, column);
+    if (!row->cells[column] || !units_parse_bytes(row->cells[column], &bytes, NULL))
+        return NAN;
+    reading->elastic->has_bare_sizes |= is_taken_for_bytes(reading, row, column);
+    return is_bare(row->cells[column]) && unit > 0 ? bytes * unit : bytes;
+}
+
+static bool check_unit(Place place, bool too_small, GError **error)
+{
+    return !too_small ||
            place_fail(place, error,
                       "the sizes have no unit, and are too small for bytes; name the unit, as in --bytes gb");
 }
@@ -59,7 +77,7 @@ static const Column shard_columns[] = {
     { "prirep p pr primaryOrReplica", CELL_PRIREP, .is_key = true },
     { "state st", CELL_STATE, .is_key = false },
     { "docs d dc", CELL_COUNT, .may_be_blank = true },
-    { "store sto", CELL_SIZE, .may_be_blank = true },
+    { "store sto store.size size", CELL_SIZE, .may_be_blank = true, .is_main_size = true },
     { "dataset", CELL_SIZE, .may_be_blank = true },
     { "ip", CELL_ADDRESS, .is_key = false },
     { "id", CELL_ID, .is_key = false },
@@ -96,7 +114,7 @@ static bool take_shard(void *context, const Row *row, GError **error)
                         .line = row->place.line,
                         .shard = (unsigned)count_of(cells[S_SHARD]),
                         .is_primary = g_ascii_tolower(*cells[S_PRIREP]) == 'p',
-                        .size_bytes = size_of(elastic, cells[S_STORE]) };
+                        .size_bytes = size_of(context, row, S_STORE) };
     if (!elastic_parse_state(cells[S_STATE], &copy.state))
         copy.state = arrow ? COPY_RELOCATING : node || cells[S_ID] ? COPY_STARTED : COPY_UNASSIGNED;
     if (copy.state != COPY_UNASSIGNED) {
@@ -116,15 +134,17 @@ static bool take_shard(void *context, const Row *row, GError **error)
                           "the number may be docs or store; save the table with its header, by adding ?v");
     if (cells[S_DATASET])
         elastic->likely_system = "elasticsearch-8";
-    reading->listing->is_rounded |=
-        cells[S_STORE] && (!is_bare(cells[S_STORE]) || elastic->picture->bare_size_bytes > 1);
-    if (is_bare(cells[S_STORE]) && cells[S_DOCS] && !(size_of(elastic, cells[S_DATASET]) > copy.size_bytes)) {
+    reading->listing->is_rounded |= cells[S_STORE] && !is_exact(reading, row, S_STORE);
+    if (is_taken_for_bytes(reading, row, S_STORE) && cells[S_DOCS] &&
+        !(size_of(context, row, S_DATASET) > copy.size_bytes)) {
         reading->bare_bytes += copy.size_bytes;
         reading->documents += count_of(cells[S_DOCS]);
     }
     return elastic_list(elastic, copy, error) &&
-           check_unit(elastic, row->place,
-                      is_bare(cells[S_STORE]) && copy.size_bytes > 0 && copy.size_bytes < LEAST_SHARD_BYTES, error);
+           check_unit(row->place,
+                      is_taken_for_bytes(reading, row, S_STORE) && copy.size_bytes > 0 &&
+                          copy.size_bytes < LEAST_SHARD_BYTES,
+                      error);
 }
 
 static Sighting *sight(Elastic *elastic, const char *name, const char *id, const char *host, const char *ip)
@@ -161,7 +181,7 @@ static const Column allocation_columns[] = {
     { "disk.indices di diskIndices", CELL_SIZE, .may_be_blank = true },
     { "disk.used du diskUsed", CELL_SIZE, .may_be_blank = true },
     { "disk.avail da diskAvail", CELL_SIZE, .may_be_blank = true },
-    { "disk.total dt diskTotal", CELL_SIZE, .may_be_blank = true },
+    { "disk.total dt diskTotal", CELL_SIZE, .may_be_blank = true, .is_main_size = true },
     { "host h", CELL_WORD, .is_key = false },
     { "ip", CELL_ADDRESS, .is_key = false },
     { "node n", CELL_TEXT, .is_key = true },
@@ -186,15 +206,16 @@ static bool take_allocation(void *context, const Row *row, GError **error)
     node->holds_data = elastic->lists_data_nodes = true;
     node->roles = roles_of_letters(elastic, cells[A_ROLE]);
     node->copies = count_of(cells[A_SHARDS]);
-    node->shard_bytes = size_of(elastic, cells[A_INDICES]);
-    double used = size_of(elastic, cells[A_USED]), available = size_of(elastic, cells[A_AVAILABLE]),
-           total = size_of(elastic, cells[A_TOTAL]);
+    node->shard_bytes = size_of(context, row, A_INDICES);
+    double used = size_of(context, row, A_USED), available = size_of(context, row, A_AVAILABLE),
+           total = size_of(context, row, A_TOTAL);
     /* Each figure is rounded down, so the larger total is the nearer. */
     node->capacity_bytes = fmax(total, used + available);
     node->used_bytes = isnan(used) ? total - available : used;
-    if (is_bare(cells[A_TOTAL]) && elastic->picture->bare_size_bytes <= 1)
+    if (is_exact(context, row, A_TOTAL))
         node->rank = RANK_EXACT;
-    return check_unit(elastic, row->place, is_bare(cells[A_TOTAL]) && total > 0 && total < LEAST_DISK_BYTES, error);
+    return check_unit(row->place, is_taken_for_bytes(context, row, A_TOTAL) && total > 0 && total < LEAST_DISK_BYTES,
+                      error);
 }
 
 enum { T_NODE, T_ID, T_HOST, T_IP, T_ATTRIBUTE, T_VALUE };
@@ -234,11 +255,14 @@ static bool take_node(void *context, const Row *row, GError **error)
     Sighting *node = sight(elastic, cells[N_NAME], cells[N_ID], NULL, cells[N_IP]);
     node->roles =
         cells[N_ROLES] ? picture_keep(elastic->picture, cells[N_ROLES]) : roles_of_letters(elastic, cells[N_LETTERS]);
-    node->capacity_bytes = size_of(elastic, cells[N_TOTAL]);
-    node->used_bytes = size_of(elastic, cells[N_USED]);
+    node->capacity_bytes = size_of(context, row, N_TOTAL);
+    node->used_bytes = size_of(context, row, N_USED);
     if (cells[N_VERSION] && !elastic->version)
         elastic->version = picture_keep(elastic->picture, cells[N_VERSION]);
-    return check_unit(elastic, row->place, node->capacity_bytes > 0 && node->capacity_bytes < LEAST_DISK_BYTES, error);
+    return check_unit(row->place,
+                      is_taken_for_bytes(context, row, N_TOTAL) && node->capacity_bytes > 0 &&
+                          node->capacity_bytes < LEAST_DISK_BYTES,
+                      error);
 }
 
 enum { I_INDEX, I_ID, I_SHARDS, I_REPLICAS, I_PRIMARY_SIZE };
@@ -247,8 +271,9 @@ static const Column index_columns[] = {
     { "uuid id", CELL_ID, .is_key = false },
     { "pri p shards.primary", CELL_COUNT, .is_key = true },
     { "rep r shards.replica", CELL_COUNT, .is_key = true },
-    { "pri.store.size", CELL_SIZE, .may_be_blank = true },
+    { "pri.store.size", CELL_SIZE, .may_be_blank = true, .is_main_size = true },
     { "health h", CELL_HEALTH, .may_be_blank = true },
+    { "status s", CELL_STATUS, .is_key = false },
     { "docs.count dc docs.deleted dd", CELL_COUNT, .may_be_blank = true },
     { "store.size ss dataset.size", CELL_SIZE, .may_be_blank = true },
 };
@@ -261,7 +286,7 @@ static bool take_index(void *context, const Row *row, GError **error)
     index->shards = count_of(row->cells[I_SHARDS]);
     index->replicas = count_of(row->cells[I_REPLICAS]);
     if (isnan(index->primary_bytes))
-        index->primary_bytes = size_of(elastic, row->cells[I_PRIMARY_SIZE]);
+        index->primary_bytes = size_of(context, row, I_PRIMARY_SIZE);
     return elastic_check_index(index, row->place, error);
 }
 
@@ -277,28 +302,34 @@ static bool take_index(void *context, const Row *row, GError **error)
 /* Without a header, the loosest layout must be tried last. */
 static const Table tables[] = {
     { { "_cat/shards", COLUMNS(shard_columns), LAYOUTS("index shard prirep state docs store dataset ip node"),
-        ELASTIC_MAX_COPIES, false },
+        ELASTIC_MAX_COPIES, .lists_unassigned = true },
       take_shard,
       0 },
     { { "_cat/allocation", COLUMNS(allocation_columns),
         LAYOUTS("shards shards.undesired write_load.forecast disk.indices.forecast " DISKS " node.role",
                 "shards " DISKS),
-        MOST_NODE_ROWS, false },
+        MOST_NODE_ROWS, .lists_unassigned = true },
       take_allocation,
       1 << A_NODE | 1 << A_HOST | 1 << A_IP },
     { { "_cat/nodes", COLUMNS(node_columns), LAYOUTS(LOADS "master name", LOADS "node.roles master name"),
-        MOST_NODE_ROWS, false },
+        .most_rows = MOST_NODE_ROWS },
       take_node,
       1 << N_NAME | 1 << N_ID | 1 << N_IP },
     { { "_cat/indices", COLUMNS(index_columns),
         LAYOUTS("health status index uuid pri rep docs.count docs.deleted store.size pri.store.size dataset.size"),
-        SCENARIO_MAX_DATA_SETS, false },
+        .most_rows = SCENARIO_MAX_DATA_SETS },
       take_index,
       1 << I_INDEX },
-    { { "_cat/nodeattrs", COLUMNS(attribute_columns), LAYOUTS("node host ip attr value"), MOST_NODE_ROWS, true },
+    { { "_cat/nodeattrs", COLUMNS(attribute_columns), LAYOUTS("node host ip attr value"), MOST_NODE_ROWS,
+        .resembles_prose = true },
       take_attribute,
       1 << T_NODE | 1 << T_ID | 1 << T_HOST | 1 << T_IP | 1 << T_ATTRIBUTE },
 };
+
+const TableKind *elastic_table_kind(size_t index)
+{
+    return index < G_N_ELEMENTS(tables) ? &tables[index].kind : NULL;
+}
 
 static const Table *find_table(const Dump *dump)
 {
@@ -312,10 +343,10 @@ static const Table *find_table(const Dump *dump)
 static bool check_points(const Reading *reading, const Row *row, GError **error)
 {
     const TableKind *kind = &reading->table->kind;
-    for (size_t i = 0; i < kind->column_count && reading->elastic->picture->bare_size_bytes == 0; i++) {
+    for (size_t i = 0; i < kind->column_count; i++) {
         const char *cell = row->cells[i];
-        if (kind->columns[i].kind == CELL_SIZE && is_bare(cell) && strchr(cell, '.') && !strpbrk(cell, "eE") &&
-            !g_str_has_suffix(cell, ".0"))
+        if (kind->columns[i].kind == CELL_SIZE && is_exact(reading, row, i) && strchr(cell, '.') &&
+            !strpbrk(cell, "eE") && !g_str_has_suffix(cell, ".0"))
             return place_fail(
                 row->place, error,
                 "\"%.40s\" is ambiguous: its point may mark thousands of bytes, or decimals of another unit; "
@@ -384,28 +415,68 @@ bool elastic_knows_text_table(const Dump *dump)
     return !dump->json_start && (find_table(dump) || has_loose_shards(dump));
 }
 
+static bool share_a_primary(const Listing *first, const Listing *second)
+{
+    g_autoptr(GHashTable) shards = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const Listing *listing = first; listing; listing = listing == first ? second : NULL) {
+        for (unsigned i = 0; i < listing->copies->len; i++) {
+            const ListedCopy *copy = &g_array_index(listing->copies, ListedCopy, i);
+            if (copy->is_primary && !g_hash_table_add(shards, g_strdup_printf("%u %s", copy->shard, copy->index)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool share_a_node(const Elastic *elastic, const Listing *first, const Listing *second)
+{
+    const json_t *nodes = json_object_get(elastic->traits[TRAIT_NODE], first->file);
+    for (unsigned i = 0; i < second->copies->len; i++) {
+        const char *node = g_array_index(second->copies, ListedCopy, i).node;
+        if (node && json_object_get(nodes, node))
+            return true;
+    }
+    return false;
+}
+
+/* Tables of other shards in one file, as of _cat/shards/logs and _cat/shards/users, are parts of one list. With the
+ * same shards they are of two moments. */
+static void join_parts(Elastic *elastic, const Dump *dump)
+{
+    Listing *last = &g_array_index(elastic->listings, Listing, elastic->listings->len - 1);
+    Listing *before = elastic->listings->len > 1 ? last - 1 : NULL;
+    if (!before || before->is_partial || !dump_is_beside(dump, before->file) || !share_a_node(elastic, before, last) ||
+        share_a_primary(before, last))
+        return;
+    for (int i = 0; i < TRAITS; i++) {
+        json_object_update(json_object_get(elastic->traits[i], before->file),
+                           json_object_get(elastic->traits[i], last->file));
+        json_object_del(elastic->traits[i], last->file);
+    }
+    picture_note(elastic->picture, "%s lists other shards than %s, so the two are read as one table", last->file,
+                 before->file);
+    before->is_rounded |= last->is_rounded;
+    g_array_append_vals(before->copies, last->copies->data, last->copies->len);
+    g_array_set_size(elastic->listings, elastic->listings->len - 1);
+}
+
 bool elastic_read_table(void *state, const Dump *dump, GError **error)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Reading reading = { elastic_open(state, dump), find_table(dump), .rows = rows };
-    Place place = { .file = dump->name };
+    Place place = dump_place(dump, dump->text);
     if (!reading.table || (reading.table != &tables[0] && has_loose_shards(dump)))
         return place_fail(
             place, error,
             "these are not the default columns of _cat/shards, between spaces; ask for its header (?v), and for index, "
             "shard, prirep and node");
     const TableKind *kind = &reading.table->kind;
-    TableOddities oddities = { 0 };
-    if (!table_read(kind, dump, take_row, &reading, &oddities, error))
+    g_autofree char *unit = table_parameter(kind, dump->request, "bytes");
+    reading.unit_bytes =
+        unit && table_unit_bytes(unit) > 0 ? table_unit_bytes(unit) : reading.elastic->picture->bare_size_bytes;
+    if (!table_read(kind, dump, take_row, &reading, error))
         return false;
-    if (!dump->json_start && !g_ascii_isspace(dump->text[dump->length - 1]))
-        picture_note(reading.elastic->picture, "%s lacks its last line break: check that it is not truncated",
-                     dump->name);
-    if (oddities.passed_over > 0)
-        picture_note(reading.elastic->picture, "%s: lines that are not rows of %s, and were passed over: %d",
-                     dump->name, kind->name, oddities.passed_over);
-    if (oddities.doubtful_line > 0)
-        picture_note(reading.elastic->picture, "%s:%d: this is taken for a row of %s; remove it if it is a remark",
-                     dump->name, oddities.doubtful_line, kind->name);
-    return check_unit(reading.elastic, place, reading.bare_bytes < reading.documents, error);
+    if (reading.listing)
+        join_parts(reading.elastic, dump);
+    return check_unit(place, reading.bare_bytes < reading.documents, error);
 }

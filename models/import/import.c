@@ -1,15 +1,18 @@
-/* Turns each buffer into text, and hands it to the reader that knows it. */
+/* Turns each buffer into text, and hands each of its replies to the reader that knows it. */
 #include "models/import/import.h"
 
 #include <string.h>
 
+#include "models/import/paste.h"
 #include "models/import/reader.h"
 #include "models/import/secrets.h"
 #include "models/scenario/files.h"
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
 
-enum { MOST_NAMED = 8, ERROR_BYTES = 4096, HEAD_BYTES = 4 << 20 };
+enum { MOST_NAMED = 8, MOST_UNREAD_REPLIES = 50, ERROR_BYTES = 4096, HEAD_BYTES = 4 << 20 };
+
+#define NOT_A_DUMP "not a dump that import reads"
 
 typedef struct {
     SourceSink sink;
@@ -33,12 +36,18 @@ static void skip_unknown(Import *import, const char *name)
         g_string_append_printf(import->unknown_names, "%s%s", import->unknown_count > 1 ? ", " : "", name);
 }
 
-/* A bundle has failed replies and foreign files in the normal course of things; a file named by itself should not. */
-static bool refuse_or_skip(Import *import, const char *name, const char *why, GError **error)
+static bool is_named(const Import *import, const char *file)
 {
-    if (g_str_equal(name, import->input))
-        return place_fail((Place){ .file = name }, error, "%s", why);
-    skip(&import->sink, name, why);
+    return g_str_equal(file, import->input);
+}
+
+/* A bundle has failed replies and foreign files in the normal course of things; a file named by itself should not. */
+static bool refuse_or_skip(Import *import, Place place, const char *why, GError **error)
+{
+    if (is_named(import, place.file))
+        return place_fail(place, error, "%s", why);
+    g_autofree char *where = place_text(place);
+    skip(&import->sink, where, why);
     return true;
 }
 
@@ -60,13 +69,13 @@ static char *client_error(const Dump *dump)
 }
 
 /* What a server or a proxy sent in place of the dump, or NULL. */
-static char *error_reply(const Dump *dump)
+static char *error_reply(const Dump *dump, bool stands_alone)
 {
     static const char *const paths[] = { "error/reason", "error", "message", "Message" };
     for (size_t i = 0; i < G_N_ELEMENTS(paths) && json_object_size(dump->json) <= 4; i++)
         if (json_text_at(dump->json, paths[i]))
             return g_strdup(json_text_at(dump->json, paths[i]));
-    if (dump->json || dump->length > ERROR_BYTES)
+    if (!stands_alone || dump->length > ERROR_BYTES)
         return NULL;
     return find_in_tail(
         dump, "(Unauthorized|Forbidden|Authentication finally failed|Failed to |Security not initialized"
@@ -101,30 +110,80 @@ static bool hand_over(Import *import, const DumpFamily *family, const DumpReader
     return (!reader->check_size || reader->check_size(dump, error)) && reader->read(import->state, dump, error);
 }
 
-static bool read_text(Import *import, Dump *dump, GError **error)
+/* How the replies of one file fared. */
+typedef struct {
+    unsigned count, read;
+    LineList unknown;
+} Tally;
+
+/* A request's body may start on the line of its command. */
+static bool is_body(const Dump *dump)
 {
-    const char *after = dump->json_start = dump_find_json(dump);
+    return dump->request && (strstr(dump->request, " -d") || strstr(dump->request, " --data"));
+}
+
+static bool read_reply(Import *import, Reply *reply, Tally *tally, GError **error)
+{
+    Dump *dump = &reply->dump;
     const DumpFamily *family = NULL;
     const DumpReader *reader = find_reader(dump, true, &family);
-    if (reader)
-        return hand_over(import, family, reader, dump, error);
-    g_autoptr(json_t) json = dump->json = after ? dump_parse_json(dump, &after, error) : NULL;
-    if (after && !json)
+    bool parses = !reader && dump->json_start;
+    /* A log may have lines that start like JSON. */
+    bool may_be_log = !is_named(import, dump->file) && tally->count > 1 && tally->read == 0;
+    g_autoptr(json_t) json = dump->json =
+        parses ? dump_parse_json(dump, &(const char *){ dump->json_start }, may_be_log ? NULL : error) : NULL;
+    if (parses && !json && !may_be_log)
         return false;
-    g_autofree char *reply = client_error(dump);
-    if (!reply && (reader = find_reader(dump, false, &family)))
-        return (!after || dump_check_end(dump, after, error)) && hand_over(import, family, reader, dump, error);
-    reply = reply ? reply : error_reply(dump);
-    if (reply) {
-        g_autofree char *shown = secrets_hide(reply);
-        g_autofree char *why = g_strdup_printf("it is an error reply, not a dump: %.300s", shown);
-        return refuse_or_skip(import, dump->name, why, error);
+    g_autofree char *complaint = client_error(dump);
+    if (!complaint && (reader || (reader = find_reader(dump, false, &family)))) {
+        tally->read++;
+        return hand_over(import, family, reader, dump, error);
     }
-    skip_unknown(import, dump->name);
+    Place place = dump->line > 1 ? dump_place(dump, dump->text) : (Place){ .file = dump->file };
+    complaint = complaint ? complaint : error_reply(dump, reply->stands_alone);
+    if (complaint) {
+        g_autofree char *shown = secrets_hide(complaint);
+        g_autofree char *why = g_strdup_printf("it is an error reply, not a dump: %.300s", shown);
+        return refuse_or_skip(import, place, why, error);
+    }
+    if (reply->is_piece_of_json && !is_body(dump) && (is_named(import, dump->file) || tally->read > 0))
+        return place_fail(dump_place(dump, dump->text), error,
+                          "the JSON is broken: it lacks its start, or its keys lack double quotes; save the whole "
+                          "reply as it was sent");
+    line_list_add(&tally->unknown, dump->line, reply->last_line);
     return true;
 }
 
-/* What a terminal mixes into a reply, even in the middle of a line. Its `sign` stands near the start of the file. */
+static void note_lines(Import *import, const char *file, const LineList *lines, const char *why)
+{
+    if (lines->count == 0)
+        return;
+    g_autofree char *numbers = line_list_text(lines);
+    picture_note(import->picture, "skipped %s of %s: %s", numbers, file, why);
+}
+
+static bool read_text(Import *import, const Dump *file, GError **error)
+{
+    bool is_wary = !is_named(import, file->name);
+    g_autoptr(Paste) paste = paste_new(file->name, file->text, file->length, is_wary);
+    Tally tally = { 0 };
+    for (Reply reply;
+         !(is_wary && tally.read == 0 && tally.count == MOST_UNREAD_REPLIES) && paste_next(paste, &reply);) {
+        g_autofree char *name = dump_name(file->name, ++tally.count);
+        reply.dump.name = name;
+        if (!read_reply(import, &reply, &tally, error))
+            return false;
+    }
+    if (tally.read > 0) {
+        note_lines(import, file->name, &tally.unknown, NOT_A_DUMP);
+        note_lines(import, file->name, paste_remarks(paste), "prompts or remarks");
+    } else if (tally.unknown.count > 0 || tally.count == 0) {
+        skip_unknown(import, file->name);
+    }
+    return true;
+}
+
+/* What a terminal mixes into a reply, even in the middle of a line. Its `sign` is quick to find. */
 static const struct {
     const char *sign, *pattern;
 } litter[] = {
@@ -136,7 +195,7 @@ static const struct {
 
 static bool has_litter(const Dump *dump, size_t kind)
 {
-    return g_strstr_len(dump->text, (gssize)MIN(dump->length, ERROR_BYTES), litter[kind].sign);
+    return dump->length <= SOURCE_MAX_FILE_BYTES && dump_find(dump, dump->text, litter[kind].sign);
 }
 
 static bool read_tidied(Import *import, Dump *dump, GError **error)
@@ -170,14 +229,20 @@ static bool check_large(Dump dump, GError **error)
     const char *valid_end = NULL;
     g_utf8_validate_len(dump.text, HEAD_BYTES, &valid_end);
     head.length = (size_t)(valid_end - dump.text);
-    dump.json_start = head.json_start = dump_find_json(&head);
     bool is_plain = head.length > HEAD_BYTES - strlen("\U00010000");
     for (size_t i = 0; i < G_N_ELEMENTS(litter); i++)
-        is_plain &= !has_litter(&dump, i);
-    const DumpReader *reader =
-        is_plain ? find_reader(&head, head.json_start != NULL, &(const DumpFamily *){ NULL }) : NULL;
-    if (reader && reader->check_size)
-        return reader->check_size(&dump, error);
+        is_plain &= !has_litter(&head, i);
+    g_autoptr(Paste) paste = paste_new(dump.name, head.text, head.length, true);
+    for (Reply reply; is_plain && paste_next(paste, &reply);) {
+        Dump *part = &reply.dump;
+        bool is_last = part->text + part->length == head.text + head.length;
+        part->name = dump.name;
+        const DumpReader *reader =
+            is_last ? find_reader(part, part->json_start != NULL, &(const DumpFamily *){ NULL }) : NULL;
+        part->length += dump.length - head.length;
+        if (reader && reader->check_size)
+            return reader->check_size(part, error);
+    }
     return place_fail(
         (Place){ .file = dump.name }, error,
         "the file is larger than the limit of %zu GiB; only a table or a list of regions may be, in plain "
@@ -189,7 +254,7 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
 {
     Import *import = (Import *)sink;
     if (length == 0)
-        return refuse_or_skip(import, name, "the file is empty", error);
+        return refuse_or_skip(import, (Place){ .file = name }, "the file is empty", error);
     if (without_mark(name, bytes, length).length > SOURCE_MAX_FILE_BYTES &&
         !check_large(without_mark(name, bytes, length), error))
         return false;
@@ -200,7 +265,7 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
         length = converted_length;
     }
     if (!g_utf8_validate_len(bytes, length, NULL))
-        return refuse_or_skip(import, name,
+        return refuse_or_skip(import, (Place){ .file = name },
                               source_is_archive(bytes, length)
                                   ? "an archive inside a folder or archive is not opened"
                                   : "it is not text in UTF-8, or in UTF-16 with a byte-order mark",
@@ -219,7 +284,7 @@ bool import_read(const char *const *inputs, const SourceOptions *options, Pictur
     if (import.unknown_count > MOST_NAMED)
         g_string_append_printf(unknown_names, " and %u more", import.unknown_count - MOST_NAMED);
     if (import.unknown_count > 0)
-        skip(&import.sink, unknown_names->str, "not a dump that import reads");
+        skip(&import.sink, unknown_names->str, NOT_A_DUMP);
     if (!import.family)
         return read && place_fail((Place){ .file = "import" }, error,
                                   "found no dump of a cluster; start with the output of _cat/shards?v or pd-ctl store");

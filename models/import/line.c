@@ -100,7 +100,7 @@ void line_part_units(Line *line)
     cut(line, line->separator);
 }
 
-bool line_next(Line *line)
+bool line_advance(Line *line)
 {
     if (line->rest == line->end)
         return false;
@@ -109,9 +109,39 @@ bool line_next(Line *line)
         stop++;
     line->stop = stop;
     line->rest = stop + (stop < line->end) + (stop + 1 < line->end && stop[0] == '\r' && stop[1] == '\n');
-    line->number++;
+    line->number += line->number < G_MAXINT;
+    return true;
+}
+
+bool line_next(Line *line)
+{
+    if (!line_advance(line))
+        return false;
     line_cut(line, line->separator);
     return true;
+}
+
+bool line_ends_abruptly(const Line *line)
+{
+    return line->rest == line->end && !g_ascii_isspace(line->end[-1]);
+}
+
+guint64 line_shape(const Line *line)
+{
+    enum { DIGIT = 1, LETTER = 2, MARK = 4, ANY = 8 };
+    guint64 shape = 0;
+    unsigned word = 0, all = 0;
+    for (const char *at = line->start; at < line->stop; at++) {
+        if (*at != ' ' && *at != '\t' && *at != ',' && *at != ';' && *at != '|') {
+            all |= word |= g_ascii_isdigit(*at) || *at == '.'   ? DIGIT
+                           : g_ascii_isalpha(*at) || *at == '-' ? LETTER
+                                                                : MARK;
+        } else if (word) {
+            shape = shape * (ANY + 1) + word;
+            word = 0;
+        }
+    }
+    return all & DIGIT ? shape * (ANY + 1) + word : 0;
 }
 
 char line_find_separator(const Line *line)
@@ -145,7 +175,18 @@ bool line_is_prompt(const Line *line)
     /* Python's environments put "(name)" first. */
     int start = line->count > 1 && *line->words[0].text == '(' && g_str_has_suffix(line->words[0].text, ")");
     const char *first = line->words[start].text;
-    if (cell_is_one_of("$ % ➜ ❯", first))
+    const char *second = start + 1 < line->count ? line->words[start + 1].text : "";
+    /* Among these are pd-ctl's prompt, the heading that `tail` gives a file, and Dev Tools' mark of a warning. */
+    if (cell_is_one_of("$ % ➜ ❯ » ==> !", first) || g_str_has_prefix(first, "```") ||
+        (g_str_equal(first, "Dload") && g_str_equal(second, "Upload")))
+        return true;
+    for (int i = 0; i + 1 < MIN(line->count, MOST_PROMPT_WORDS); i++) /* an index's name is in lower case */
+        if (g_strv_contains((const char *const[]){ "GET", "PUT", "POST", NULL }, line->words[i].text) &&
+            strpbrk(line->words[i + 1].text, "/_"))
+            return true;
+    const char *program = strrchr(first, '/') ? strrchr(first, '/') + 1 : first;
+    if ((cell_is_one_of("curl curl.exe wget", program) && (*second == '-' || strpbrk(second, ":/$"))) ||
+        (cell_is_one_of("pd-ctl tiup", program) && !g_ascii_isdigit(*second)))
         return true;
     bool names_place = strpbrk(first, "@\\") || g_str_equal(first, "PS");
     for (int i = start; names_place && i < MIN(line->count, start + MOST_PROMPT_WORDS); i++)

@@ -23,7 +23,13 @@ typedef struct {
     bool is_unassigned; /* such a row leaves most cells blank */
 } Line;
 
+/* Moves to the next line without cutting it. */
+bool line_advance(Line *line);
 bool line_next(Line *line);
+/* Whether it is the last, and lacks its line break. */
+bool line_ends_abruptly(const Line *line);
+/* The same for lines whose words have the same kinds of character; 0 without a digit. It needs no cutting. */
+guint64 line_shape(const Line *line);
 /* Cuts the line again, and those that follow. */
 void line_cut(Line *line, char separator);
 /* Cuts this line again, with each unit as a word of its own: an index may be called "kb". */
@@ -33,7 +39,7 @@ char line_find_separator(const Line *line);
 /* Whether a space follows one of its separators. */
 bool line_spaces_cells(const Line *line);
 
-/* A shell's prompt, or a request. */
+/* A shell's prompt, a request, or another mark that stands between replies. */
 bool line_is_prompt(const Line *line);
 /* As "bash-5.1$" does. An index might be called so too. */
 bool line_starts_with_prompt(const Line *line);

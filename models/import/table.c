@@ -1,5 +1,9 @@
 #include "models/import/table.h"
 
+#include <string.h>
+
+#include "models/import/layout.h"
+
 int table_find_column(const TableKind *kind, const char *name)
 {
     for (size_t i = 0; i < kind->column_count; i++)
@@ -18,7 +22,7 @@ bool table_has_keys(const TableKind *kind, unsigned found)
 
 bool table_is(const TableKind *kind, const Dump *dump)
 {
-    return dump->json_start ? table_json_is(kind, dump) : table_text_is(kind, dump);
+    return dump->json_start ? table_json_is(kind, dump) : dump->layout && dump->layout->kind == kind;
 }
 
 bool table_count_rows(const TableKind *kind, const Dump *dump, size_t *rows, GError **error)
@@ -31,9 +35,23 @@ bool table_count_rows(const TableKind *kind, const Dump *dump, size_t *rows, GEr
            place_fail((Place){ .file = dump->name }, error, "past the limit of %zu rows for %s", most, kind->name);
 }
 
-bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, TableOddities *oddities,
-                GError **error)
+bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, GError **error)
 {
     return dump->json_start ? table_json_read(kind, dump, take, context, error)
-                            : table_text_read(kind, dump, take, context, oddities, error);
+                            : table_text_read(dump, take, context, error);
+}
+
+char *table_parameter(const TableKind *kind, const char *request, const char *name)
+{
+    const char *path = request ? strstr(request, kind->name) : NULL;
+    if (!path)
+        return NULL;
+    g_autofree char *url = g_strndup(path, strcspn(path, " \t'\";|"));
+    g_auto(GStrv) parts = g_strsplit_set(url, "?&\\", -1);
+    for (char **part = parts + 1; *part; part++) {
+        size_t length = strcspn(*part, "=");
+        if (length == strlen(name) && g_str_has_prefix(*part, name))
+            return g_uri_unescape_string(*part + length + ((*part)[length] == '='), NULL);
+    }
+    return NULL;
 }

@@ -21,22 +21,22 @@ bool table_json_is(const TableKind *kind, const Dump *dump)
     Dump head = { .name = "", .text = at, .length = MIN((size_t)(dump->text + dump->length - at), MOST_ROW_BYTES) };
     g_autoptr(json_t) first = dump_parse_json(&head, &at, NULL);
     json_t *value = NULL;
-    unsigned found = 0;
+    Titles titles = { 0 };
     json_object_foreach(first, key, value)
     {
-        int column = table_find_column(kind, key);
-        found |= column == COLUMN_UNKNOWN ? 0 : 1U << column;
+        table_add_title(kind, key, &titles);
     }
-    return table_has_keys(kind, found);
+    return table_has_keys(kind, titles.found);
 }
 
-static bool read_cells(const TableKind *kind, json_t *object, GStringChunk *texts, Row *row, GError **error)
+static bool read_cells(const TableKind *kind, json_t *object, GStringChunk *texts, Titles *titles, Row *row,
+                       GError **error)
 {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(object, key, value)
     {
-        int column = table_find_column(kind, key);
+        int column = table_add_title(kind, key, titles);
         if (column == COLUMN_UNKNOWN || json_is_null(value))
             continue;
         char number[G_ASCII_DTOSTR_BUF_SIZE] = "?";
@@ -52,7 +52,7 @@ static bool read_cells(const TableKind *kind, json_t *object, GStringChunk *text
         if (kind->columns[i].is_key && !kind->columns[i].may_be_blank && !row->cells[i])
             return place_fail(row->place, error, "the row has no %.*s", (int)strcspn(kind->columns[i].names, " "),
                               kind->columns[i].names);
-    return true;
+    return table_check_titles(kind, titles, row->place, error);
 }
 
 static bool read_row(const Dump *dump, const char **at, void *context, GError **error)
@@ -62,14 +62,15 @@ static bool read_row(const Dump *dump, const char **at, void *context, GError **
     g_string_chunk_clear(walk->texts);
     /* The API prints the whole table on one line. */
     g_autofree char *where = g_strdup_printf("%s, row %zu", dump->name, ++walk->rows);
-    Row row = { .place.file = where, .has_header = true };
-    return object && read_cells(walk->kind, object, walk->texts, &row, error) && walk->take(walk->context, &row, error);
+    Titles titles = { 0 };
+    Row row = { .unit_bytes = titles.unit_bytes, .place.file = where, .has_header = true };
+    return object && read_cells(walk->kind, object, walk->texts, &titles, &row, error) &&
+           walk->take(walk->context, &row, error);
 }
 
 bool table_json_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, GError **error)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     const char *at = dump->json_start;
-    return dump_each_item(dump, &at, read_row, &(Walk){ kind, take, context, texts, 0 }, error) &&
-           dump_check_end(dump, at, error);
+    return dump_each_item(dump, &at, read_row, &(Walk){ kind, take, context, texts, 0 }, error);
 }

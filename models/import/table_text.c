@@ -1,236 +1,20 @@
-/* A row of text is cut where its header says, if it lines up. Pasting spoils that, so otherwise its words are dealt to
- * the columns by what they look like. */
+/* Reads each line of a text table as a row, or refuses it. */
 #include <string.h>
 
-#include "models/import/line.h"
-#include "models/import/table.h"
-
-enum { MOST_TITLE_LINES = 50, MOST_TITLE_BYTES = 1 << 20 };
+#include "models/import/layout.h"
 
 typedef struct {
-    const TableKind *kind;
-    int columns[LINE_MAX_WORDS];
-    Word heads[LINE_MAX_WORDS];
-    int count, cells;
-    bool spaces_cells;
-} Layout;
-
-/* A request, such as "GET _cat/shards?h=index, shard", is not a header. A log's time or line number may come first. */
-static bool read_header(const TableKind *kind, const Line *line, Layout *layout)
-{
-    bool in_prefix = true;
-    for (int i = 0; i < line->count; i++) {
-        bool is_figure = g_ascii_isdigit(*line->words[i].text);
-        in_prefix &= is_figure;
-        if (is_figure != in_prefix || (!in_prefix && strpbrk(line->words[i].text, "/?=,")))
-            return false;
-    }
-    layout->spaces_cells = line_spaces_cells(line);
-    layout->kind = kind;
-    layout->count = line->count;
-    layout->cells = line->cells;
-    unsigned found = 0;
-    for (int i = 0; i < line->count; i++) {
-        layout->columns[i] = table_find_column(kind, line->words[i].text);
-        layout->heads[i] = line->words[i];
-        found |= layout->columns[i] == COLUMN_UNKNOWN ? 0 : 1U << layout->columns[i];
-    }
-    return table_has_keys(kind, found);
-}
-
-/* The header says what separates the cells. */
-static bool read_first_header(const TableKind *kind, Line *line, Layout *layout)
-{
-    line_cut(line, line_find_separator(line));
-    if (read_header(kind, line, layout))
-        return true;
-    line_cut(line, 0);
-    return read_header(kind, line, layout);
-}
-
-static const Column *column_at(const Layout *layout, int position)
-{
-    static const Column unknown = { .kind = CELL_WORD };
-    return layout->columns[position] == COLUMN_UNKNOWN ? &unknown : &layout->kind->columns[layout->columns[position]];
-}
-
-/* Both ways of cutting a row give `owners`: the position of each word's column. */
-static bool cut_by_header(const Layout *layout, const Line *line, int *owners)
-{
-    int last = -1;
-    for (int i = 0; i < line->count; i++) {
-        const Word *word = &line->words[i];
-        int own = last + 1;
-        while (own < layout->count && layout->heads[own].start != word->start && layout->heads[own].end != word->end)
-            own++;
-        if (own < layout->count) {
-            for (int blank = last + 1; blank < own; blank++)
-                if (layout->columns[blank] != COLUMN_UNKNOWN && !column_at(layout, blank)->may_be_blank &&
-                    !line->is_unassigned)
-                    return false;
-            if (!cell_looks_like(column_at(layout, own)->kind, word->text))
-                return false;
-            last = own;
-        } else if (last < 0 ||
-                   (layout->columns[last] != COLUMN_UNKNOWN && column_at(layout, last)->kind != CELL_TEXT) ||
-                   (last + 1 < layout->count && word->end >= layout->heads[last + 1].start)) {
-            return false;
-        }
-        owners[i] = last;
-    }
-    for (int blank = last + 1; blank < layout->count; blank++)
-        if (layout->columns[blank] != COLUMN_UNKNOWN && !column_at(layout, blank)->may_be_blank &&
-            (!line->is_unassigned || column_at(layout, blank)->is_key))
-            return false;
-    return true;
-}
-
-typedef struct {
-    const Layout *layout;
-    const Line *line;
-    int *owners;
-    int steps_left;
-} Deal;
-
-static bool deal_words(Deal *deal, int position, int word)
-{
-    const Line *line = deal->line;
-    if (position == deal->layout->count || deal->steps_left-- <= 0)
-        return position == deal->layout->count && word == line->count;
-    const Column *column = column_at(deal->layout, position);
-    int most = column->kind == CELL_TEXT ? line->count : MIN(word + 1, line->count);
-    for (int end = word; end < most && cell_looks_like(column->kind, line->words[end].text); end++) {
-        deal->owners[end] = position;
-        if (deal_words(deal, position + 1, end + 1))
-            return true;
-    }
-    bool may_be_blank =
-        column->may_be_blank || (line->is_unassigned && !column->is_key) || (!column->names && word == line->count);
-    return may_be_blank && deal_words(deal, position + 1, word);
-}
-
-static bool is_blank_figure(const Layout *layout, const Line *line, const int *owners, int position)
-{
-    if (position < 0 || position >= layout->count)
-        return false;
-    for (int i = 0; i < line->count; i++)
-        if (owners[i] == position)
-            return false;
-    return column_at(layout, position)->kind == CELL_SIZE || column_at(layout, position)->kind == CELL_COUNT;
-}
-
-/* "1,5gb node-1" would pass for a blank size and a name with a space in it. */
-static bool hides_odd_figure(const Layout *layout, const Line *line, const int *owners)
-{
-    bool has_spaces = false;
-    for (int i = 1; i < line->count; i++)
-        has_spaces |= owners[i] == owners[i - 1];
-    for (int i = 0; has_spaces && i < line->count; i++)
-        if (column_at(layout, owners[i])->kind != CELL_ADDRESS && cell_is_odd_figure(line->words[i].text) &&
-            (is_blank_figure(layout, line, owners, owners[i] - 1) ||
-             is_blank_figure(layout, line, owners, owners[i] + 1)))
-            return true;
-    return false;
-}
-
-static bool cut_by_looks(const Layout *layout, const Line *line, int *owners)
-{
-    return deal_words(&(Deal){ layout, line, owners, 10000 }, 0, 0) && !hides_odd_figure(layout, line, owners);
-}
-
-/* The rows of _cat/fielddata, say, would pass for those of _cat/nodeattrs. */
-static bool is_other_header(const TableKind *kind, const Line *line)
-{
-    int known = 0;
-    for (int i = 0; i < line->count; i++) {
-        const char *word = line->words[i].text;
-        if (!g_ascii_isalpha(*word) || strpbrk(word, "/?=,:"))
-            return false;
-        known += table_find_column(kind, word) != COLUMN_UNKNOWN;
-    }
-    return known >= 2 || (known == 1 && line->count > 6);
-}
-
-/* Whether the address is a whole one, and the word before it is its host rather than the "to" of a sentence. */
-static bool has_host_and_address(const Layout *layout, const Line *line, const int *owners)
-{
-    for (int i = 1; i < line->count; i++) {
-        const char *host = line->words[i - 1].text, *address = line->words[i].text;
-        if (column_at(layout, owners[i])->kind == CELL_ADDRESS &&
-            (g_hostname_is_ip_address(address) || strpbrk(address, "xX*")) &&
-            (strpbrk(host, G_CSET_DIGITS ".-") || g_str_equal(host, "localhost") ||
-             (i > 1 && g_str_equal(host, line->words[0].text))))
-            return true;
-    }
-    return false;
-}
-
-static bool fits_default_layout(const TableKind *kind, const Line *line, Layout *layout)
-{
-    int owners[LINE_MAX_WORDS];
-    for (const char *const *names = kind->layouts; *names; names++) {
-        g_auto(GStrv) heads = g_strsplit(*names, " ", -1);
-        for (layout->count = 0; heads[layout->count]; layout->count++)
-            layout->columns[layout->count] = table_find_column(kind, heads[layout->count]);
-        if (cut_by_looks(layout, line, owners) &&
-            (!kind->resembles_prose || has_host_and_address(layout, line, owners)))
-            return true;
-    }
-    return false;
-}
-
-/* Finds the header, and leaves `line` there. Without one, a fair share of the first lines must fit a default layout: a
- * log may have a line that fits by chance. */
-static bool find_start(const TableKind *kind, Line *line, Layout *layout, bool *has_header)
-{
-    int rows = 0, others = 0;
-    bool may_lack_header = true;
-    Layout tried = { .kind = kind };
-    const char *start = line->rest;
-    while (rows + others < MOST_TITLE_LINES && line->rest - start < MOST_TITLE_BYTES && line_next(line)) {
-        if (rows == 0 && (*has_header = read_first_header(kind, line, layout)))
-            return true;
-        if (line->count == 0 || line->is_unassigned || line_is_prompt(line))
-            continue;
-        may_lack_header &= rows > 0 || !is_other_header(kind, line);
-        if (!may_lack_header || !fits_default_layout(kind, line, &tried))
-            others++;
-        else if (rows++ == 0)
-            *layout = tried;
-    }
-    return rows > 0 && 3 * rows >= others;
-}
-
-bool table_text_is(const TableKind *kind, const Dump *dump)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    Line line = { .rest = dump->text,
-                  .end = dump->text + MIN(dump->length, 2 * (size_t)MOST_TITLE_BYTES),
-                  .text = text };
-    while (line.end < dump->text + dump->length && (*line.end & 0xc0) == 0x80) /* inside a character */
-        line.end--;
-    return find_start(kind, &line, &(Layout){ 0 }, &(bool){ false });
-}
-
-typedef struct {
-    Layout layout;
+    const TableLayout *layout;
     Line line;
     Row row;
     int owners[LINE_MAX_WORDS];
-    int aligned_rows, loose_rows;
-    bool has_odd_row;
+    bool has_only_words;
+    GHashTable *words;            /* of the rows so far, if they are only words */
+    GString *last_word;           /* of the row before */
+    bool has_names, has_capitals; /* the first row starts with one */
     RowTake *take;
     void *context;
-    TableOddities *oddities;
 } Reading;
-
-static bool has_only_words(const Layout *layout)
-{
-    for (int i = 0; i < layout->count; i++)
-        if (column_at(layout, i)->kind > CELL_TEXT)
-            return false;
-    return true;
-}
 
 static bool starts_with_name(const Line *line)
 {
@@ -239,7 +23,7 @@ static bool starts_with_name(const Line *line)
 }
 
 /* Without it, the table's spaces may have been collapsed. */
-static bool has_padding(const Layout *layout)
+static bool has_padding(const TableLayout *layout)
 {
     for (int i = 1; i < layout->count; i++)
         if (layout->heads[i].start > layout->heads[i - 1].end + 1)
@@ -247,21 +31,59 @@ static bool has_padding(const Layout *layout)
     return false;
 }
 
-/* A row of plain words that is unlike those above it: out of line, or where spaces were collapsed, without a name. */
-static void note_doubt(Reading *reading)
+/* Any sentence fits columns of plain words. What tells a row is its place under the header or a word of the rows above
+ * it; where spaces were collapsed, also that it starts as they do. */
+static bool may_be_remark(const Reading *reading, bool lines_up)
 {
-    if (reading->has_odd_row || !has_only_words(&reading->layout) || reading->line.separator)
-        return;
-    reading->has_odd_row = has_padding(&reading->layout) ? reading->loose_rows > 0 : !starts_with_name(&reading->line);
-    if (reading->has_odd_row && reading->aligned_rows + reading->loose_rows > 1)
-        reading->oddities->doubtful_line = reading->line.number;
+    const TableLayout *layout = reading->layout;
+    const Line *line = &reading->line;
+    if (!reading->has_only_words)
+        return false;
+    if (line->separator)
+        return !layout->spaces_cells && line_spaces_cells(line) && !starts_with_name(line);
+    if (g_hash_table_size(reading->words) == 0 || (lines_up && has_padding(layout)))
+        return false;
+    for (int i = 0; i < line->count; i++)
+        if (g_hash_table_contains(reading->words, line->words[i].text) && (i > 0 || line->count == layout->count))
+            return false;
+    return has_padding(layout) ||
+           (!starts_with_name(line) &&
+            (reading->has_names || g_ascii_isupper(*line->words[0].text) > reading->has_capitals));
+}
+
+static void remember_row(Reading *reading)
+{
+    const Line *line = &reading->line;
+    if (reading->last_word->len == 0) {
+        reading->has_names = starts_with_name(line);
+        reading->has_capitals = g_ascii_isupper(*line->words[0].text);
+    }
+    g_string_assign(reading->last_word, line->words[line->count - 1].text);
+    for (int i = 0; reading->has_only_words && i < line->count; i++)
+        g_hash_table_add(reading->words, g_strdup(line->words[i].text));
+}
+
+/* Without its line break, a last word may be cut: "data-" below "data-1", or "12" below "100gb". */
+static bool is_cut_short(const Reading *reading)
+{
+    const Line *line = &reading->line;
+    const char *word = line->words[line->count - 1].text, *above = reading->last_word->str;
+    if (!reading->row.ends_abruptly || !*above)
+        return false;
+    char last = word[strlen(word) - 1];
+    if (layout_column(reading->layout, reading->owners[line->count - 1])->kind == CELL_SIZE)
+        return g_ascii_isdigit(last) && cell_looks_like(CELL_SIZE, above) && g_ascii_isalpha(above[strlen(above) - 1]);
+    return !g_ascii_isdigit(last) && g_str_has_prefix(above, word) && strpbrk(above + strlen(word), G_CSET_DIGITS);
 }
 
 static bool take_line(Reading *reading, GError **error)
 {
-    note_doubt(reading);
+    if (is_cut_short(reading))
+        return place_fail(reading->row.place, error,
+                          "the file seems truncated inside its last word; if it is whole, end it with a line break");
+    remember_row(reading);
     const Line *line = &reading->line;
-    const int *owners = reading->owners, *columns = reading->layout.columns;
+    const int *owners = reading->owners, *columns = reading->layout->columns;
     Row row = reading->row;
     g_autofree char *cells = g_malloc(line->text->len + 2);
     char *end = cells;
@@ -275,19 +97,9 @@ static bool take_line(Reading *reading, GError **error)
     return reading->take(reading->context, &row, error);
 }
 
-/* With a word under each head, there is no doubt which column a bad one is in. */
-static bool fills_every_column(const Reading *reading)
-{
-    const Word *words = reading->line.words, *heads = reading->layout.heads;
-    bool fills = reading->row.has_header && reading->line.count == reading->layout.count;
-    for (int i = 0; fills && i < reading->line.count; i++)
-        fills = words[i].start == heads[i].start || words[i].end == heads[i].end;
-    return fills;
-}
-
 static bool refuse_line(const Reading *reading, GError **error)
 {
-    const char *name = reading->layout.kind->name;
+    const char *name = reading->layout->kind->name;
     const Row *row = &reading->row;
     for (int i = 0; i < reading->line.count; i++) {
         const char *word = reading->line.words[i].text;
@@ -297,9 +109,9 @@ static bool refuse_line(const Reading *reading, GError **error)
                                   ? "is ambiguous, as a comma may mark decimals or thousands; write 1.5 or 1500"
                                   : NOT_AN_AMOUNT);
     }
-    bool is_full = fills_every_column(reading);
+    bool is_full = layout_is_filled_by(reading->layout, &reading->line);
     for (int i = 0; is_full && i < reading->line.count; i++) {
-        const Column *column = column_at(&reading->layout, i);
+        const Column *column = layout_column(reading->layout, i);
         if (column->names && !cell_looks_like(column->kind, reading->line.words[i].text))
             return place_fail(row->place, error, "\"%.80s\" cannot be the %.*s in %s", reading->line.words[i].text,
                               (int)strcspn(column->names, " "), column->names, name);
@@ -307,90 +119,62 @@ static bool refuse_line(const Reading *reading, GError **error)
     if (row->ends_abruptly)
         return place_fail(row->place, error, "the file is truncated: it stops inside a row of %s", name);
     return place_fail(row->place, error, "this is not a whole row of %s; save the table %s", name,
-                      row->has_header ? "unedited, in a file of its own" : "with its header, by adding ?v");
-}
-
-/* Any sentence fits columns of plain words: only its place under the header, or a node's name, tells a row. */
-static bool may_be_remark(const Reading *reading)
-{
-    const Layout *layout = &reading->layout;
-    return has_only_words(layout) && has_padding(layout) && reading->aligned_rows > 0 && reading->loose_rows == 0 &&
-           !(reading->line.count == layout->count && starts_with_name(&reading->line));
-}
-
-static bool pass_over(Reading *reading)
-{
-    reading->oddities->passed_over++;
-    return true;
-}
-
-static bool refuse_remark(const Reading *reading, GError **error)
-{
-    return place_fail(reading->row.place, error, "this may be a row of %s or a remark; %s, or remove it",
-                      reading->layout.kind->name,
-                      reading->line.separator ? "space it as the header is" : "line it up with the header");
-}
-
-static bool lines_up(Reading *reading)
-{
-    if (reading->line.joins_units) {
-        line_part_units(&reading->line);
-        if (reading->line.count == reading->layout.count &&
-            cut_by_header(&reading->layout, &reading->line, reading->owners))
-            return true;
-        line_cut(&reading->line, 0);
-    }
-    return cut_by_header(&reading->layout, &reading->line, reading->owners);
+                      row->has_header ? "unedited, and put a line with its request above any other reply"
+                                      : "with its header, by adding ?v");
 }
 
 static bool read_line(Reading *reading, GError **error)
 {
-    const Layout *layout = &reading->layout;
-    const Line *line = &reading->line;
-    const Row *row = &reading->row;
-    if (line_is_prompt(line) || (has_only_words(layout) && (line_is_date(line) || line_starts_with_prompt(line))))
-        return pass_over(reading);
+    const TableLayout *layout = reading->layout;
+    Line *line = &reading->line;
     if (line->separator && line->words[line->count - 1].start >= layout->cells)
         return place_fail(
-            row->place, error,
+            reading->row.place, error,
             "the row has more cells than the header; quote a cell that has a \"%c\" in it, and write 1.5 for 1,5",
             line->separator);
-    if (has_only_words(layout) && !layout->spaces_cells && line_spaces_cells(line) && !starts_with_name(line))
-        return refuse_remark(reading, error);
-    if (row->has_header && lines_up(reading)) {
-        reading->aligned_rows++;
-        return take_line(reading, error);
-    }
-    if (line_is_date(line))
-        return pass_over(reading);
-    if (fills_every_column(reading))
+    bool lines_up = layout_cut_by_header(layout, line, reading->owners);
+    if (!lines_up && (layout_is_filled_by(layout, line) || !layout_cut_by_looks(layout, line, reading->owners)))
         return refuse_line(reading, error);
-    if (cut_by_looks(layout, line, reading->owners)) {
-        if (may_be_remark(reading))
-            return refuse_remark(reading, error);
-        reading->loose_rows++;
-        return take_line(reading, error);
-    }
-    bool is_damaged = line_resembles_row(line) || (row->ends_abruptly && !strchr("$#>%`", line->end[-1]));
-    return is_damaged ? refuse_line(reading, error) : pass_over(reading);
+    if (may_be_remark(reading, lines_up))
+        return place_fail(reading->row.place, error, "this may be a row of %s or a remark; %s, or remove it",
+                          layout->kind->name,
+                          line->separator ? "space it as the header is" : "line the columns up under a header");
+    return take_line(reading, error);
 }
 
-bool table_text_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, TableOddities *oddities,
-                     GError **error)
+bool table_text_read(const Dump *dump, RowTake *take, void *context, GError **error)
 {
+    const TableLayout *layout = dump->layout;
     g_autoptr(GString) text = g_string_new(NULL);
-    const Line first = { .rest = dump->text, .end = dump->text + dump->length, .text = text };
+    g_autoptr(GString) last_word = g_string_new(NULL);
+    g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reading reading = {
-        .line = first, .row.place = { dump->name, 0, 1 }, .take = take, .context = context, .oddities = oddities
+        .layout = layout,
+        .line = { .rest = dump->text,
+                  .end = dump->text + dump->length,
+                  .number = dump->line - 1,
+                  .separator = layout->separator,
+                  .text = text },
+        .row = { .place = { dump->file, dump->line, 1 },
+                 .has_header = layout->has_header,
+                 .unit_bytes = layout->titles.unit_bytes },
+        .has_only_words = layout_has_only_words(layout),
+        .words = words,
+        .last_word = last_word,
+        .take = take,
+        .context = context,
     };
     Line *line = &reading.line;
-    find_start(kind, line, &reading.layout, &reading.row.has_header);
-    if (!reading.row.has_header) /* a damaged first row must not pass for a title */
-        *line = first;
-    for (Layout repeated = { 0 }; line_next(line);) {
+    if (!table_check_titles(layout->kind, &layout->titles, reading.row.place, error))
+        return false;
+    if (layout->has_header)
+        line_advance(line);
+    for (unsigned remarks = 0; line_next(line);) {
         reading.row.place.line = line->number;
-        reading.row.ends_abruptly = line->rest == line->end && !g_ascii_isspace(line->end[-1]);
-        if (line->count > 0 && !read_header(kind, line, &repeated) && !read_line(&reading, error))
+        reading.row.ends_abruptly = line_ends_abruptly(line);
+        if (remarks < dump->remarks->len && g_array_index(dump->remarks, int, remarks) == line->number)
+            remarks++;
+        else if (line->count > 0 && !read_line(&reading, error))
             return false;
     }
     return true;

@@ -111,7 +111,6 @@ Test(recorded, damaged_and_foreign_files_are_named_as_such)
     assert_says("head -c -20 cat_shards_v.txt | shardsim import -", 2, "truncated");
     assert_says("sed '$d' cat_shards.txt | shardsim import -", 2, "shard 1 of users lacks a row");
     assert_says("cat cat_shards.txt cat_shards.txt | shardsim import -", 2, "two primaries");
-    assert_says("cat stats_shards.json stats_shards.json | shardsim import -", 2, "a second reply");
     assert_says("sed s/data-/es-/ cat_shards.txt | shardsim import - cat_allocation.json", 2, "two different clusters");
     assert_says("sed s/recording/other/ nodes.json | shardsim import - cluster_state.json", 2, "cluster name");
     assert_says("echo '{\"error\":{\"reason\":\"no permissions\"},\"status\":403}' | shardsim import -", 2,

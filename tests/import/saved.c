@@ -74,12 +74,11 @@ Test(saved, a_name_that_is_also_a_unit)
     assert_says("echo logs 0 p STARTED 152 38.1mb 127.0.0.1 gb | shardsim import -", 0, "name: gb");
 }
 
-Test(saved, a_remark_that_passes_for_a_row_gets_a_note)
+Test(saved, a_remark_that_would_pass_for_a_row_is_an_error)
 {
-    assert_says("(cat attributes; echo es-1 is down) | shardsim import - 2>&1", 0,
-                "note: -:3: this is taken for a row");
-    assert_says("printf 'node attr value\\nnode-1 zone a\\nTaken by Ann\\n' | shardsim import - 2>&1", 0,
-                "note: -:3: this is taken for a row of _cat/nodeattrs");
+    assert_says("(cat attributes; echo es-1 is down) | shardsim import -", 2, "-:3:1: this may be a row");
+    assert_says("printf 'node attr value\\nnode-1 zone a\\nTaken by Ann\\n' | shardsim import -", 2,
+                "-:3:1: this may be a row of _cat/nodeattrs");
     assert_says(
         "printf 'node attr value\\nalpha zone a\\nbeta zone b\\n' | shardsim import - 2>&1 | grep -c note: || true", 0,
         "0");
@@ -91,6 +90,14 @@ Test(saved, a_typed_row_is_told_from_a_remark_by_its_name)
                 "zone: b");
     assert_says("printf 'name,node.role\\nn-1,dim\\nexported by Ann, ops\\n' | shardsim import -", 2,
                 "or a remark; space it");
+}
+
+Test(saved, a_last_line_break_may_lack_unless_the_last_word_seems_cut)
+{
+    SAME("cat_shards.txt " HEADED, "head -c -1");
+    assert_says("printf 'shards node\\n1 data-1\\n1 dat' | shardsim import -", 2, "-:3:1: the file seems truncated");
+    assert_says("printf 'shards node dt\\n1 a 9gb\\n1 b 99999999' | shardsim import -", 2,
+                "-:3:1: the file seems truncated");
 }
 
 Test(saved, a_table_out_of_a_spreadsheet)
