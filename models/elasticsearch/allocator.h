@@ -117,6 +117,7 @@ typedef struct {
     bool stirred;              /* in the allocator's list of that name */
     GArray *busy;              /* those that are initializing or relocating */
     int32_t copies, primaries; /* without those relocating away */
+    int32_t first_copies;      /* at time 0 */
     int32_t incoming, outgoing, opening_primaries, new_incoming, new_outgoing;
     uint64_t holdings; /* a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     LinkId limiter, replayer;

@@ -60,11 +60,25 @@ static bool keeps_primary(const Rebalance *run, NodeId heavy, NodeId light)
     return (settings->rebalance_primaries || settings->prefer_primary) && primaries[heavy] - primaries[light] < 2;
 }
 
+/* Not upstream's. An imported cluster was at rest for a cause that no dump gave, so only what has changed since time 0
+ * is evened out. */
+static bool rested_with_gap(const Allocator *allocator, NodeId heavy, NodeId light)
+{
+    if (!allocator->settings.starts_balanced || member_at(allocator, light)->first_copies == 0)
+        return false;
+    const int32_t *copies = allocator->balancer->copies;
+    int32_t heavy_gain = copies[heavy] - member_at(allocator, heavy)->first_copies;
+    int32_t light_gain = copies[light] - member_at(allocator, light)->first_copies;
+    return light_gain >= 0 || heavy_gain - light_gain < 2;
+}
+
 /* True if the nodes are to be weighed again. A throttled copy moves in the model alone, and before version 8 that
  * leaves the weights stale. */
 static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float difference)
 {
     Allocator *allocator = run->allocator;
+    if (rested_with_gap(allocator, heavy, light))
+        return false;
     list_candidates_of(run, heavy);
     Entry *entry = NULL;
     for (uint32_t i = 0; (entry = candidate(run, i)); i++) {

@@ -42,6 +42,7 @@ typedef struct {
     int primary_penalty;
     int movement_strategy;
     bool move_primaries_first;
+    bool starts_balanced, starts_with_failures;
 
     int allocation_enable, rebalance_enable, allow_rebalance;
     int concurrent_rebalance, concurrent_relocations;

@@ -58,6 +58,18 @@ static bool has_placement(const Allocator *allocator, DataId id)
     return cluster_data(allocator->cluster, id)->spec->placement.row_starts != NULL;
 }
 
+/* For the settings `model.start.*`. */
+static void note_start(Allocator *allocator)
+{
+    for (NodeId node = 0; node < allocator->members->len; node++)
+        member_at(allocator, node)->first_copies = member_at(allocator, node)->copies;
+    for (EntryId id = 0; allocator->settings.starts_with_failures && id < allocator->entries->len; id++) {
+        Entry *entry = entry_at(allocator, id);
+        if (entry->state == UNASSIGNED && !entry->primary)
+            entry->failures = (uint32_t)MAX(index_at(allocator, entry->index)->settings.max_retries, 1);
+    }
+}
+
 void warm_up(Allocator *allocator)
 {
     uint32_t count = allocator->cluster->data->len;
@@ -93,6 +105,7 @@ void warm_up(Allocator *allocator)
     /* What could not be placed by now is missing, and its recovery will be a rebuild. */
     for (EntryId id = 0; id < allocator->entries->len; id++)
         entry_at(allocator, id)->first_copy = false;
+    note_start(allocator);
     allocator->may_auto_expand = true;
     allocator->monitor.due = true;
 }
