@@ -17,13 +17,14 @@ static const char *const figure_names[FIGURES] = { "moves",         "rebuilds", 
                                                    "recovery_time", "settle_time",    "fewest_copies",
                                                    "most_copies",   "fewest_leaders", "most_leaders" };
 
-/* Those that docs/fidelity.md lists as outside the bound. */
-static const char *const known_misses[] = { "drain-1 settle_time",
-                                            "loss-2 moves",
-                                            "mixed-disks-1 leader_transfers",
-                                            "mixed-disks-1 fewest_leaders",
-                                            "mixed-disks-4 leader_transfers",
-                                            NULL };
+/* After a rebuild, PD's code makes one or two balancing moves here, and the model seldom makes one. docs/fidelity.md
+ * says so. The native mean is held to what that page gives, so the page must change if the miss grows or goes. */
+typedef struct {
+    const char *scenario, *figure;
+    double most;
+} KnownMiss;
+
+static const KnownMiss known_misses[] = { { "loss-2", "moves", 0.75 }, { "loss-5", "moves", 0.5 } };
 
 typedef double Figures[FIGURES];
 
@@ -40,13 +41,11 @@ static Scenario *scenario_named(const char *name)
     return scenario_from(yaml, NULL);
 }
 
-/* A time that never came is -1. The counts are of the stores that are up at the end. */
+/* A time that never came is NAN, which agrees with nothing. The counts are of the stores that are up at the end. */
 static void measure(const Record *record, Figures figures)
 {
-    for (int i = 0; i < SUMMARY_FIGURES; i++) {
-        Figure figure = metric_measure(metric_find(figure_names[i]), record);
-        figures[i] = figure_is_null(figure) ? -1 : figure.number;
-    }
+    for (int i = 0; i < SUMMARY_FIGURES; i++)
+        figures[i] = metric_measure(metric_find(figure_names[i]), record).number;
     double *ranges = figures + SUMMARY_FIGURES;
     ranges[0] = ranges[2] = INFINITY;
     ranges[1] = ranges[3] = 0;
@@ -76,38 +75,93 @@ static void read_runs(char **lines, const char *name, Figures *runs)
     cr_assert_eq(count, REAL_SEEDS, "%s has %d runs", name, count);
 }
 
-/* Within 10%, or within the sampling error of the difference at that confidence. */
-static bool agree(const double *real, const double *native, double confidence)
+typedef struct {
+    double real, native;
+    double error; /* the standard error of their difference, if both sides vary alike */
+} Means;
+
+enum { FREEDOM = REAL_SEEDS + NATIVE_SEEDS - 2 };
+
+static Means means_of(const double *real, const double *native)
 {
-    double real_mean = gsl_stats_mean(real, FIGURES, REAL_SEEDS);
-    double error = sqrt(gsl_stats_variance(real, FIGURES, REAL_SEEDS) / REAL_SEEDS +
-                        gsl_stats_variance(native, FIGURES, NATIVE_SEEDS) / NATIVE_SEEDS);
-    return fabs(gsl_stats_mean(native, FIGURES, NATIVE_SEEDS) - real_mean) <=
-           fmax(0.1 * fabs(real_mean), gsl_cdf_tdist_Pinv((1 + confidence) / 2, REAL_SEEDS - 1) * error);
+    double squares = gsl_stats_tss(real, FIGURES, REAL_SEEDS) + gsl_stats_tss(native, FIGURES, NATIVE_SEEDS);
+    return (Means){ gsl_stats_mean(real, FIGURES, REAL_SEEDS), gsl_stats_mean(native, FIGURES, NATIVE_SEEDS),
+                    sqrt(squares / FREEDOM * (1.0 / REAL_SEEDS + 1.0 / NATIVE_SEEDS)) };
 }
 
+static bool is_within_share(Means means, double share)
+{
+    return fabs(means.native - means.real) <= share * means.real;
+}
+
+static bool is_within_error(Means means, double confidence)
+{
+    return fabs(means.native - means.real) <= gsl_cdf_tdist_Pinv((1 + confidence) / 2, FREEDOM) * means.error;
+}
+
+typedef enum { ALWAYS_ZERO, CLOSE, WITHIN_ERROR, OUTSIDE, GRADES } Grade;
+
+static Grade grade_of(Means means)
+{
+    if (means.real == 0 && means.native == 0)
+        return ALWAYS_ZERO;
+    if (is_within_share(means, 0.1))
+        return CLOSE;
+    return is_within_error(means, 0.95) ? WITHIN_ERROR : OUTSIDE;
+}
+
+/* Chance puts a few of so many means outside the error at 95%, so a single mean fails only at 99.99%. */
+static bool is_in_bounds(const char *scenario, const char *figure, Means means)
+{
+    for (const KnownMiss *miss = known_misses; miss < known_misses + G_N_ELEMENTS(known_misses); miss++)
+        if (g_str_equal(miss->scenario, scenario) && g_str_equal(miss->figure, figure))
+            return means.native <= miss->most;
+    return is_within_share(means, 0.1) || is_within_error(means, 0.9999);
+}
+
+static void compare_scenario(char **lines, const char *name, Means *sums, int *grades)
+{
+    g_autoptr(Scenario) scenario = scenario_named(name);
+    Figures real[REAL_SEEDS], native[NATIVE_SEEDS];
+    read_runs(lines, name, real);
+    for (uint32_t i = 0; i < NATIVE_SEEDS; i++) {
+        g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = i + 1 }, NULL);
+        cr_assert_not_null(record);
+        measure(record, native[i]);
+    }
+    for (int i = 0; i < FIGURES; i++) {
+        Means means = means_of(&real[0][i], &native[0][i]);
+        cr_expect(is_in_bounds(name, figure_names[i], means), "%s: %s is %g, and %g under PD", name, figure_names[i],
+                  means.native, means.real);
+        if (grade_of(means) == OUTSIDE)
+            g_printerr("outside: %s %s: PD %.2f, native %.2f\n", name, figure_names[i], means.real, means.native);
+        grades[grade_of(means)]++;
+        sums[i].real += means.real;
+        sums[i].native += means.native;
+    }
+}
+
+/* It prints the figures of docs/fidelity.md. */
 Test(real, native_means_agree_with_the_recorded_ones)
 {
+    enum { MOST_OUTSIDE = 8 };
     g_autofree char *text = NULL;
     cr_assert(g_file_get_contents(FOLDER "/runs.csv", &text, NULL, NULL));
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+    Means sums[FIGURES] = { 0 };
+    int grades[GRADES] = { 0 };
     for (int number = 0; number < SCENARIOS; number++) {
         g_autofree char *name = scenario_name(number);
-        g_autoptr(Scenario) scenario = scenario_named(name);
-        Figures real[REAL_SEEDS], native[NATIVE_SEEDS];
-        read_runs(lines, name, real);
-        for (uint32_t i = 0; i < NATIVE_SEEDS; i++) {
-            g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = i + 1 }, NULL);
-            cr_assert_not_null(record);
-            measure(record, native[i]);
-        }
-        for (int i = 0; i < FIGURES; i++) {
-            g_autofree char *figure = g_strdup_printf("%s %s", name, figure_names[i]);
-            cr_expect(agree(&real[0][i], &native[0][i], 0.95) || g_strv_contains(known_misses, figure),
-                      "%s is %g, and %g under PD", figure, gsl_stats_mean(&native[0][i], FIGURES, NATIVE_SEEDS),
-                      gsl_stats_mean(&real[0][i], FIGURES, REAL_SEEDS));
-        }
+        compare_scenario(lines, name, sums, grades);
     }
+    /* A small bias in every scenario shows only here. */
+    for (int i = 0; i < FIGURES; i++) {
+        g_printerr("sum of %s: PD %.0f, native %.0f\n", figure_names[i], sums[i].real, sums[i].native);
+        cr_expect(is_within_share(sums[i], 0.05), "the sums of %s differ by over 5%%", figure_names[i]);
+    }
+    g_printerr("%d means are always 0, %d within 10%%, %d within the error, and %d outside\n", grades[ALWAYS_ZERO],
+               grades[CLOSE], grades[WITHIN_ERROR], grades[OUTSIDE]);
+    cr_expect_leq(grades[OUTSIDE], MOST_OUTSIDE, "more means are outside the error than chance explains");
 }
 
 Test(bridge, records_the_runs)
