@@ -94,22 +94,35 @@ static void create_one(Events *events, const EventSpec *spec, uint32_t ordinal)
                    data);
 }
 
+/* The data sets that take the event's writes: the last `count` that it made, newest first. */
+static GArray *writers_of(const Cluster *cluster, const DataSpec *spec, DataId newest)
+{
+    GArray *writers = ids_new();
+    for (DataId data = newest; data != ID_NONE && writers->len < spec->naming.count; data--)
+        if (cluster_data(cluster, data)->spec == spec)
+            ids_add(writers, data);
+    return writers;
+}
+
+/* Each data set is a request of its own. One that is refused leaves the writes with an older one. */
 void event_create_data(Events *events, Occurrence *occurrence)
 {
     Cluster *cluster = events->cluster;
     const EventSpec *spec = occurrence->spec;
-    g_autoptr(GString) refusal = g_string_new(NULL);
-    if (cluster->policy_type->may_create_data && !cluster->policy_type->may_create_data(cluster->policy, refusal)) {
-        occurrence_refuse(events, occurrence, refusal->str);
-        return;
-    }
     uint32_t count = spec->create_data.data.naming.count;
     DataId *newest = &events->newest[spec - cluster->scenario->events];
-    for (uint32_t i = 0; *newest != ID_NONE && i < count; i++)
-        workload_stop(cluster, *newest - i, false);
-    for (uint32_t i = 0; i < count; i++)
+    g_autoptr(GArray) writers = writers_of(cluster, &spec->create_data.data, *newest);
+    g_autoptr(GString) refusal = g_string_new(NULL);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!policy_may_create(cluster, &spec->create_data.data, refusal)) {
+            occurrence_refuse(events, occurrence, refusal->str);
+            return;
+        }
+        if (count - 1 - i < writers->len)
+            workload_stop(cluster, ids_at(writers, count - 1 - i), false);
         create_one(events, spec, occurrence->repeat * count + i);
-    *newest = cluster->data->len - 1;
+        *newest = cluster->data->len - 1;
+    }
 }
 
 void event_delete_data(Events *events, Occurrence *occurrence)
@@ -132,6 +145,10 @@ void event_set(Events *events, Occurrence *occurrence)
     if (spec->set.cluster.count > 0)
         watermarks_refresh(cluster);
     g_autoptr(GArray) data = data_matching(cluster, spec->data);
+    if (!policy_may_set(cluster, data, spec->set.data, text)) {
+        occurrence_refuse(events, occurrence, text->str);
+        return;
+    }
     for (uint32_t i = 0; spec->set.data.count > 0 && i < data->len; i++)
         cluster->policy_type->set_data(cluster->policy, ids_at(data, i), spec->set.data);
 

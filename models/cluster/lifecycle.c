@@ -8,7 +8,8 @@
 #include "models/cluster/shard.h"
 #include "models/cluster/workload.h"
 
-/* How soon a rollover is tried again when the system refuses it, or when it waits for writes that are blocked. */
+/* How soon a rollover or a phase is tried again when the system refuses it, and a rollover that waits for writes that
+ * are blocked. */
 #define RETRY_NS (10 * SIM_MINUTE)
 
 /* A series of data sets, of which the newest takes the writes. */
@@ -27,10 +28,12 @@ typedef struct {
     DataId data;
     uint32_t next_phase;
     SimTime since_ns;
+    bool refused;
 } Ageing;
 
 struct Lifecycles {
     GArray *streams, *ageing;
+    GArray *refused; /* places in `ageing` whose next phase waits to be tried again; not among the `timers` */
     uint32_t timers;
     bool stopped;
 };
@@ -40,6 +43,7 @@ Lifecycles *lifecycles_new(void)
     Lifecycles *lifecycles = g_new0(Lifecycles, 1);
     lifecycles->streams = g_array_new(FALSE, FALSE, sizeof(Stream));
     lifecycles->ageing = g_array_new(FALSE, FALSE, sizeof(Ageing));
+    lifecycles->refused = ids_new();
     return lifecycles;
 }
 
@@ -47,12 +51,29 @@ void lifecycles_free(Lifecycles *lifecycles)
 {
     g_array_unref(lifecycles->streams);
     g_array_unref(lifecycles->ageing);
+    g_array_unref(lifecycles->refused);
     g_free(lifecycles);
+}
+
+static bool may_enter_phase(const Cluster *cluster, uint32_t index, GString *refusal)
+{
+    const Ageing *ageing = &g_array_index(cluster->lifecycles->ageing, Ageing, index);
+    const DataSet *data = cluster_data(cluster, ageing->data);
+    g_autoptr(GArray) ids = ids_new();
+    ids_add(ids, ageing->data);
+    return !data->deleted &&
+           policy_may_set(cluster, ids, data->spec->lifecycle->phases[ageing->next_phase].settings, refusal);
 }
 
 bool lifecycles_have_timers(const Cluster *cluster)
 {
-    return cluster->lifecycles->timers > 0 && !cluster->lifecycles->stopped;
+    const Lifecycles *lifecycles = cluster->lifecycles;
+    bool any = lifecycles->timers > 0;
+    for (uint32_t i = 0; !any && i < lifecycles->refused->len; i++) {
+        g_autoptr(GString) refusal = g_string_new(NULL);
+        any = may_enter_phase(cluster, ids_at(lifecycles->refused, i), refusal);
+    }
+    return any && !lifecycles->stopped;
 }
 
 void lifecycles_stop(Cluster *cluster)
@@ -74,8 +95,8 @@ static void await_phase(Cluster *cluster, uint32_t index)
     if (ageing->next_phase == lifecycle->phase_count)
         return;
     cluster->lifecycles->timers++;
-    queue_schedule(cluster->queue, sim_after(ageing->since_ns, lifecycle->phases[ageing->next_phase].min_age_ns),
-                   enter_phase, cluster, index);
+    SimTime due_ns = sim_after(ageing->since_ns, lifecycle->phases[ageing->next_phase].min_age_ns);
+    queue_schedule(cluster->queue, MAX(due_ns, cluster_now(cluster)), enter_phase, cluster, index);
 }
 
 static void enter_phase(void *context, uint32_t index)
@@ -83,10 +104,26 @@ static void enter_phase(void *context, uint32_t index)
     Cluster *cluster = context;
     Ageing *ageing = &g_array_index(cluster->lifecycles->ageing, Ageing, index);
     const DataSet *data = cluster_data(cluster, ageing->data);
-    cluster->lifecycles->timers--;
-    if (cluster->lifecycles->stopped || data->deleted)
+    Lifecycles *lifecycles = cluster->lifecycles;
+    if (ageing->refused)
+        g_array_remove_index(lifecycles->refused, ids_find(lifecycles->refused, index));
+    else
+        lifecycles->timers--;
+    if (lifecycles->stopped || data->deleted)
         return;
-    const PhaseSpec *phase = &data->spec->lifecycle->phases[ageing->next_phase++];
+    const PhaseSpec *phase = &data->spec->lifecycle->phases[ageing->next_phase];
+    g_autoptr(GString) refusal = g_string_new(NULL);
+    if (!may_enter_phase(cluster, index, refusal)) {
+        if (!ageing->refused)
+            recorder_mark(cluster, MARK_REFUSAL, "the %s phase of %s is refused: %s", phase->name, data->name,
+                          refusal->str);
+        ageing->refused = true;
+        ids_add(lifecycles->refused, index);
+        queue_schedule(cluster->queue, sim_after(cluster_now(cluster), RETRY_NS), enter_phase, cluster, index);
+        return;
+    }
+    ageing->refused = false;
+    ageing->next_phase++;
     recorder_rest(cluster);
     recorder_mark(cluster, MARK_NOTICE, "%s enters the %s phase", data->name, phase->name);
     if (phase->deletes)
@@ -152,8 +189,8 @@ static bool may_roll_over(Cluster *cluster, Stream *stream)
     g_autoptr(GString) refusal = g_string_new(NULL);
     if (stream->made > SCENARIO_MAX_ROLLOVERS)
         g_string_printf(refusal, "shardsim's limit is %d rollovers", SCENARIO_MAX_ROLLOVERS);
-    else if (cluster->policy_type->may_create_data)
-        cluster->policy_type->may_create_data(cluster->policy, refusal);
+    else
+        policy_may_create(cluster, stream->spec, refusal);
     if (refusal->len > 0 && !stream->refused)
         recorder_mark(cluster, MARK_REFUSAL, "the rollover of %s is refused: %s",
                       cluster_data(cluster, stream->newest)->name, refusal->str);
@@ -240,7 +277,7 @@ static DataId add_aged(Cluster *cluster, const DataSpec *spec, uint32_t ordinal,
     for (uint32_t phase = 0; phase < entered; phase++)
         if (!isnan(phases[phase].read_bytes_s))
             workload_set_reads(cluster, data, phases[phase].read_bytes_s);
-    start_ageing(cluster, (Ageing){ data, entered, since_ns });
+    start_ageing(cluster, (Ageing){ .data = data, .next_phase = entered, .since_ns = since_ns });
     return data;
 }
 

@@ -38,8 +38,8 @@ struct PolicyType {
     /* Optional: its speed or its free space has changed. */
     void (*node_changed)(void *policy, NodeId node);
 
-    /* Optional. */
-    bool (*may_create_data)(void *policy, GString *refusal);
+    /* Optional: whether one more data set of that entry may be made. */
+    bool (*may_create_data)(void *policy, const DataSpec *spec, GString *refusal);
     void (*data_created)(void *policy, DataId data);
     /* Ends the data's transfers. The cluster then deletes the copies. */
     void (*data_deleting)(void *policy, DataId data);
@@ -50,6 +50,8 @@ struct PolicyType {
     bool (*drain)(void *policy, NodeId node, bool remove, GString *refusal);
     bool (*move)(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal);
     bool (*set_cluster)(void *policy, SettingList values, GString *refusal);
+    /* Optional: judges one request for all of these DataIds, before any is changed. */
+    bool (*may_set_data)(void *policy, const GArray *data, SettingList values, GString *refusal);
     void (*set_data)(void *policy, DataId data, SettingList values);
 
     void (*stage_done)(void *policy, TransferId transfer);
@@ -72,3 +74,15 @@ struct PolicyType {
     /* Optional: see explanation.h. */
     const struct Explainer *explainer;
 };
+
+static inline bool policy_may_create(const Cluster *cluster, const DataSpec *spec, GString *refusal)
+{
+    const PolicyType *type = cluster->policy_type;
+    return !type->may_create_data || type->may_create_data(cluster->policy, spec, refusal);
+}
+
+static inline bool policy_may_set(const Cluster *cluster, const GArray *data, SettingList values, GString *refusal)
+{
+    const PolicyType *type = cluster->policy_type;
+    return !type->may_set_data || data->len == 0 || type->may_set_data(cluster->policy, data, values, refusal);
+}

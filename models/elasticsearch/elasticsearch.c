@@ -1,6 +1,7 @@
 #include "models/elasticsearch/elasticsearch.h"
 
 #include "models/cluster/policy.h"
+#include "models/elasticsearch/admission.h"
 #include "models/elasticsearch/authority.h"
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/deciders.h"
@@ -56,6 +57,8 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         membership_node_added(allocator, node);
     warm_up(allocator);
+    admission_review_start(admission_by(allocator));
+    allocator->monitor.blocks_creation |= allocator->settings.create_block;
     return allocator;
 }
 
@@ -134,6 +137,8 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
     }
     settings_apply(values, &allocator->settings);
     snapshot_follow_settings(allocator, values);
+    if (settings_find(values, CREATE_BLOCK_KEY))
+        allocator->monitor.blocks_creation = allocator->settings.create_block;
     /* A drain is a name in this list, so a new list calls it off. */
     bool ends_drains = settings_find(values, ALLOCATION "exclude._name") != NULL;
     for (NodeId node = 0; node < allocator->members->len; node++) {
@@ -198,6 +203,7 @@ static void balance(Allocator *allocator)
                           .drain = membership_drain,                                                                   \
                           .move = move,                                                                                \
                           .set_cluster = set_cluster,                                                                  \
+                          .may_set_data = indices_may_set,                                                             \
                           .set_data = indices_set,                                                                     \
                           .stage_done = recovery_stage_done,                                                           \
                           .transfer_failed = recovery_failed,                                                          \

@@ -25,17 +25,20 @@ static bool parse_auto_expand(const Tree *value, Arena *arena, const void **pars
     range->most = INT_MAX;
     if (g_strv_length(ends) != 2 || !parse_replica_bound(g_strstrip(ends[0]), &range->least) ||
         (g_ascii_strcasecmp(g_strstrip(ends[1]), "all") != 0 && !parse_replica_bound(ends[1], &range->most)) ||
-        range->least > range->most || range->least > 1000)
-        return place_fail(value->place, error, "index.auto_expand_replicas is false or a range, such as 0-2 or 0-all");
+        range->least > range->most)
+        return place_fail(value->place, error, AUTO_EXPAND_KEY " is false or a range, such as 0-2 or 0-all");
+    if (range->least >= SCENARIO_MAX_COPIES)
+        return place_fail(value->place, error, AUTO_EXPAND_KEY " asks for at least %d replicas; the limit is %d",
+                          range->least, SCENARIO_MAX_COPIES - 1);
     *parsed = range;
     return true;
 }
 
 /* clang-format off */
 static const Setting rows[] = {
-    { "index.number_of_replicas", FIELD(COUNT, replicas), "1", .most = 1000,
+    { REPLICAS_KEY, FIELD(COUNT, replicas), "1", .most = SCENARIO_MAX_COPIES - 1,
       .help = "Replicas of each shard. When the index is made, its `copies` comes first." },
-    { "index.auto_expand_replicas", FIELD(CUSTOM, auto_expand), "false", .parse = parse_auto_expand,
+    { AUTO_EXPAND_KEY, FIELD(CUSTOM, auto_expand), "false", .parse = parse_auto_expand,
       .help = "Follow the number of nodes that pass the filters, within a range such as 0-all." },
     { "index.priority", FIELD(COUNT, priority), "1", .help = "Higher is recovered first; among equals, the newer index." },
     { "index.unassigned.node_left.delayed_timeout", FIELD(TIME, delay_ns), "1m",
@@ -52,7 +55,7 @@ static const Setting rows[] = {
       .help = "The most copies of this index on a node; -1 for no limit." },
     { INDEX_ALLOCATION "total_primary_shards_per_node", FIELD(COUNT, primaries_per_node), "-1", .least = -1,
       .profiles = PROFILE_OS3, .help = "The most primaries of this index on a node; -1 for no limit." },
-    { INDEX_ALLOCATION "include._tier_preference", FIELD(WORDS, tier_preference), .profiles = PROFILE_ELASTIC,
+    { TIER_PREFERENCE_KEY, FIELD(WORDS, tier_preference), .profiles = PROFILE_ELASTIC,
       .help = "The first of these roles that some node has. If not set: data_hot for data that rolls over, "
               "else data_content." },
     { INDEX_ALLOCATION "require.*", FIELD(WORDS, filters.require), .help = "Nodes must match all of these values." },

@@ -2,6 +2,7 @@
 
 #include "models/cluster/data.h"
 #include "models/cluster/shard.h"
+#include "models/elasticsearch/admission.h"
 #include "models/elasticsearch/authority.h"
 #include "models/elasticsearch/filter.h"
 #include "models/elasticsearch/forecast.h"
@@ -187,12 +188,20 @@ void indices_auto_expand(Allocator *allocator)
     }
 }
 
-bool indices_may_create(void *policy, GString *refusal)
+bool indices_may_create(void *policy, const DataSpec *spec, GString *refusal)
 {
     const Allocator *allocator = policy;
-    if (allocator->monitor.blocks_creation)
-        g_string_assign(refusal, "index creation is blocked, as every node was past the high watermark");
-    return !allocator->monitor.blocks_creation;
+    if (!allocator->monitor.blocks_creation)
+        return admission_allows_index(admission_by(allocator), spec, refusal);
+    g_string_printf(refusal, "index creation is blocked, as %s",
+                    allocator->settings.create_block ? CREATE_BLOCK_KEY " was set"
+                                                     : "every node was past the high watermark");
+    return false;
+}
+
+bool indices_may_set(void *policy, const GArray *indices, SettingList values, GString *refusal)
+{
+    return admission_allows_settings(admission_by(policy), indices, values, refusal);
 }
 
 void indices_created(void *policy, DataId index)
@@ -229,8 +238,10 @@ void indices_set(void *policy, DataId id, SettingList values)
     rules_refresh(allocator);
     rules_refresh_index(allocator, id);
     indices_set_storage(allocator, id);
-    if (settings_find(values, "index.number_of_replicas") && !index->settings.auto_expand)
-        authority_decide(allocator, &(Occasion){ OCCASION_REPLICAS, follow_setting, .index = id,
-                                                 .copies = 1 + (uint32_t)index->settings.replicas });
+    const SettingValue *replicas = settings_find(values, REPLICAS_KEY);
+    if (replicas && !index->settings.auto_expand)
+        authority_decide(allocator,
+                         &(Occasion){ OCCASION_REPLICAS, follow_setting, .index = id,
+                                      .copies = 1 + (uint32_t)index_replicas(allocator->cluster->scenario, replicas) });
     reroute_soon(allocator);
 }

@@ -15,7 +15,8 @@ void indices_set_storage(Allocator *allocator, DataId index);
 void indices_auto_expand(Allocator *allocator);
 void index_clear(void *index);
 
-bool indices_may_create(void *policy, GString *refusal);
+bool indices_may_create(void *policy, const DataSpec *spec, GString *refusal);
+bool indices_may_set(void *policy, const GArray *indices, SettingList values, GString *refusal);
 void indices_created(void *policy, DataId index);
 void indices_deleting(void *policy, DataId index);
 void indices_set(void *policy, DataId index, SettingList values);

@@ -17,6 +17,13 @@ enum {
 #define INDEX_ALLOCATION "index.routing.allocation."
 #define RECOVERY_RATE_KEY "indices.recovery.max_bytes_per_sec"
 #define REPLAY_RATE_KEY "model.recovery.replay_rate"
+#define SHARD_LIMIT_KEY "cluster.max_shards_per_node"
+#define TOTAL_SHARD_LIMIT_KEY ALLOCATION "total_shards_limit"
+#define CREATE_BLOCK_KEY "cluster.blocks.create_index"
+#define DEFAULT_REPLICAS_KEY "cluster.default_number_of_replicas"
+#define REPLICAS_KEY "index.number_of_replicas"
+#define AUTO_EXPAND_KEY "index.auto_expand_replicas"
+#define TIER_PREFERENCE_KEY INDEX_ALLOCATION "include._tier_preference"
 
 enum { ALLOCATE_ALL, ALLOCATE_PRIMARIES, ALLOCATE_NEW_PRIMARIES, ALLOCATE_NONE };
 enum { REBALANCE_ALL, REBALANCE_PRIMARIES, REBALANCE_REPLICAS, REBALANCE_NONE };
@@ -56,6 +63,9 @@ typedef struct {
     double skew_percent;
     bool exempt_unassigned_primaries;
     SettingFamily shutdown_types, shutdown_targets, shutdown_delays;
+
+    int shard_limit, frozen_shard_limit, total_shard_limit, default_replicas;
+    bool ignore_dot_indices, awareness_balance, create_block;
 
     bool disk_enabled, disk_single_node, disk_relocations, release_create_block;
     ShareOrBytes low, high, flood;
@@ -108,6 +118,10 @@ void cluster_settings_note_marks(ClusterSettings *settings, SettingList values);
 double cluster_settings_headroom(const ClusterSettings *settings, int number);
 /* For System.check. */
 bool elasticsearch_check_scenario(const Scenario *scenario, GError **error);
+/* The value that the index is made with; NULL if the system has no such setting. */
+const SettingValue *index_first_setting(const Scenario *scenario, const DataSpec *spec, const char *key);
+/* What a value of index.number_of_replicas comes to: the cluster may have its own default. */
+int index_replicas(const Scenario *scenario, const SettingValue *value);
 /* The copies of each shard when the index is made. */
 uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec);
 /* NULL if the family has no value for that name. */

@@ -5,7 +5,7 @@
 #include "models/elasticsearch/settings.h"
 #include "sim/units.h"
 
-enum { MOST_INDEX_NODE_PAIRS = 2000000000 };
+enum { MOST_INDEX_NODE_PAIRS = 2000000000, MOST_EXPANDED_COPIES = 1000, MOST_EXPANDED_IN_ALL = SCENARIO_MAX_SHARDS };
 
 const SettingValue *family_value(SettingFamily family, const char *affix)
 {
@@ -78,15 +78,35 @@ const char *cluster_settings_conflict(const ClusterSettings *settings, SettingLi
         *culprit = last_under(values, ALLOCATION "balance.");
         return "balance.shard and balance.index cannot both be 0";
     }
+    if (after.total_shard_limit >= 0 && after.total_shard_limit < after.shard_limit &&
+        (*culprit = settings_find(values, TOTAL_SHARD_LIMIT_KEY)))
+        return "total_shards_limit cannot be less than " SHARD_LIMIT_KEY;
+    if (after.total_shard_limit > 0 && after.total_shard_limit < after.shard_limit) {
+        *culprit = last_under(values, SHARD_LIMIT_KEY);
+        return SHARD_LIMIT_KEY " cannot be more than total_shards_limit";
+    }
     *culprit = last_under(values, ALLOCATION "disk.watermark.");
     return watermark_conflict(&after);
 }
 
+const SettingValue *index_first_setting(const Scenario *scenario, const DataSpec *spec, const char *key)
+{
+    const SettingValue *own = settings_find(spec->settings, key);
+    return own ? own : settings_find(scenario->data_settings, key);
+}
+
+int index_replicas(const Scenario *scenario, const SettingValue *value)
+{
+    const SettingValue *usual =
+        value->is_reset ? settings_find(scenario->cluster_settings, DEFAULT_REPLICAS_KEY) : NULL;
+    return (usual ? usual : value)->count;
+}
+
 uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec)
 {
-    const SettingValue *own = settings_find(spec->settings, "index.number_of_replicas");
-    const SettingValue *replicas = own ? own : settings_find(scenario->data_settings, "index.number_of_replicas");
-    return spec->copies > 0 && !own ? spec->copies : 1 + (uint32_t)replicas->count;
+    if (spec->copies > 0 && !settings_find(spec->settings, REPLICAS_KEY))
+        return spec->copies;
+    return 1 + (uint32_t)index_replicas(scenario, index_first_setting(scenario, spec, REPLICAS_KEY));
 }
 
 static bool check_addresses(SettingList values, GError **error)
@@ -107,11 +127,11 @@ static bool check_addresses(SettingList values, GError **error)
 static bool check_index(const Scenario *scenario, const DataSpec *spec, GError **error)
 {
     uint32_t copies = spec->copies > 0 ? spec->copies : index_first_copies(scenario, spec);
-    const SettingValue *replicas = settings_find(spec->settings, "index.number_of_replicas");
-    if (replicas && 1 + (uint32_t)replicas->count != copies)
+    const SettingValue *replicas = settings_find(spec->settings, REPLICAS_KEY);
+    if (replicas && 1 + (uint32_t)index_replicas(scenario, replicas) != copies)
         return place_fail(replicas->place, error,
                           "index.number_of_replicas is %d, but `copies`, which counts the primary too, is %u; keep one",
-                          replicas->count, copies);
+                          index_replicas(scenario, replicas), copies);
     const uint32_t *starts = spec->placement.row_starts;
     for (uint32_t shard = 0; starts && shard < spec->shards; shard++)
         if (starts[shard + 1] - starts[shard] > copies)
@@ -144,6 +164,81 @@ static bool check_size(const Scenario *scenario, GError **error)
     return true;
 }
 
+static uint64_t repeats_of(const Scenario *scenario, const EventSpec *event)
+{
+    return event->times > 0 ? event->times : 1 + (uint64_t)(scenario->duration_ns / event->every_ns);
+}
+
+typedef struct {
+    uint64_t nodes;  /* that ever hold data */
+    uint64_t copies; /* that auto-expansion may add past SCENARIO_MAX_COPIES, so far */
+} Expansion;
+
+/* Real clusters have a few small indices on every node, so those alone may pass the limit on a shard's copies. */
+static bool check_expansion(const SettingValue *value, uint64_t shards, Expansion *expansion, GError **error)
+{
+    const AutoExpand *range = value ? value->custom : NULL;
+    uint64_t copies = range ? MIN(expansion->nodes, 1 + (uint64_t)range->most) : 0;
+    if (copies <= SCENARIO_MAX_COPIES)
+        return true;
+    expansion->copies += shards * (copies - SCENARIO_MAX_COPIES);
+    return (copies <= MOST_EXPANDED_COPIES && expansion->copies <= MOST_EXPANDED_IN_ALL) ||
+           place_fail(value->place, error,
+                      AUTO_EXPAND_KEY " could give %" PRIu64 " shards %" PRIu64
+                                      " copies each; the limits are %d copies "
+                                      "of a shard, and %d extra copies in all; lower the range's upper end",
+                      shards, copies, MOST_EXPANDED_COPIES, MOST_EXPANDED_IN_ALL);
+}
+
+static bool check_data_expansion(const Scenario *scenario, const DataSpec *spec, uint64_t repeats, Expansion *expansion,
+                                 GError **error)
+{
+    uint64_t shards = repeats * spec->naming.count * spec->shards;
+    if (!check_expansion(index_first_setting(scenario, spec, AUTO_EXPAND_KEY), shards, expansion, error))
+        return false;
+    for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
+        if (!check_expansion(settings_find(spec->lifecycle->phases[i].settings, AUTO_EXPAND_KEY), shards, expansion,
+                             error))
+            return false;
+    return true;
+}
+
+/* The shards at time 0 that a `set` event is about. */
+static uint64_t shards_named(const Scenario *scenario, NamePatterns patterns)
+{
+    uint64_t shards = 0;
+    for (const DataSpec *spec = scenario->data; spec < scenario->data + scenario->data_count; spec++)
+        for (uint32_t ordinal = 0; ordinal < spec->naming.count; ordinal++) {
+            g_autofree char *name = naming_name(&spec->naming, ordinal);
+            if (patterns.count == 0 || name_patterns_match(patterns, name, spec->naming.name))
+                shards += spec->shards;
+        }
+    return shards;
+}
+
+static bool check_expansions(const Scenario *scenario, GError **error)
+{
+    Expansion expansion = { 0 };
+    for (size_t i = 0; i < scenario->node_count; i++)
+        expansion.nodes += scenario->nodes[i].holds_data ? scenario->nodes[i].naming.count : 0;
+    for (size_t i = 0; i < scenario->event_count; i++)
+        if (scenario->events[i].kind == EVENT_ADD_NODES && scenario->events[i].add_nodes.holds_data)
+            expansion.nodes += scenario->events[i].add_nodes.naming.count * repeats_of(scenario, &scenario->events[i]);
+    bool fits = true;
+    for (size_t i = 0; fits && i < scenario->data_count; i++)
+        fits = check_data_expansion(scenario, &scenario->data[i], 1, &expansion, error);
+    for (size_t i = 0; fits && i < scenario->event_count; i++) {
+        const EventSpec *event = &scenario->events[i];
+        const SettingValue *range = event->kind == EVENT_SET ? settings_find(event->set.data, AUTO_EXPAND_KEY) : NULL;
+        if (range)
+            fits = check_expansion(range, shards_named(scenario, event->data), &expansion, error);
+        if (event->kind == EVENT_CREATE_DATA)
+            fits = check_data_expansion(scenario, &event->create_data.data, repeats_of(scenario, event), &expansion,
+                                        error);
+    }
+    return fits;
+}
+
 static bool check_event(const Scenario *scenario, const EventSpec *event, GError **error)
 {
     if (event->kind == EVENT_SET)
@@ -163,6 +258,6 @@ bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
     for (size_t i = 0; i < scenario->event_count; i++)
         if (!check_event(scenario, &scenario->events[i], error))
             return false;
-    return check_size(scenario, error) && check_addresses(scenario->cluster_settings, error) &&
-           check_addresses(scenario->data_settings, error);
+    return check_size(scenario, error) && check_expansions(scenario, error) &&
+           check_addresses(scenario->cluster_settings, error) && check_addresses(scenario->data_settings, error);
 }

@@ -90,6 +90,7 @@ static void *create(Cluster *cluster)
     for (DataId data = 0; data < cluster->data->len; data++)
         terms_add_data(host->terms, data);
     start_like_stock(cluster);
+    terms_review_start(host->terms);
     session_open(&host->session, cluster, is_draining);
     host->session.api.objection = requests_objection;
     host->session.api.request = requests_make;
@@ -132,6 +133,11 @@ static void node_back(void *policy, NodeId node)
 static void node_changed(void *policy, NodeId node)
 {
     host_tell(policy, SHARDSIM_NODE_CHANGED, node, ID_NONE, ID_NONE);
+}
+
+static bool may_create_data(void *policy, const DataSpec *spec, GString *refusal)
+{
+    return terms_may_create(((Host *)policy)->terms, spec, refusal);
 }
 
 static void data_created(void *policy, DataId data)
@@ -186,6 +192,11 @@ static bool set_cluster(void *policy, SettingList values, G_GNUC_UNUSED GString 
     return true;
 }
 
+static bool may_set_data(void *policy, const GArray *data, SettingList values, GString *refusal)
+{
+    return terms_may_set(((Host *)policy)->terms, data, values, refusal);
+}
+
 static void set_data(void *policy, DataId data, SettingList values)
 {
     terms_set_data(((Host *)policy)->terms, data, values);
@@ -235,12 +246,14 @@ PolicyType host_policy(const PolicyType *stock)
                          .node_back = node_back,
                          .node_relabelled = node_changed,
                          .node_changed = node_changed,
+                         .may_create_data = may_create_data,
                          .data_created = data_created,
                          .data_deleting = data_deleting,
                          .load_changing = load_changing,
                          .drain = drain,
                          .move = move,
                          .set_cluster = set_cluster,
+                         .may_set_data = may_set_data,
                          .set_data = set_data,
                          .stage_done = copying_stage_done,
                          .transfer_failed = copying_failed,

@@ -5,10 +5,9 @@
 #include "models/cluster/policy.h"
 #include "models/cluster/shard.h"
 #include "models/cluster/transfer.h"
-#include "models/elasticsearch/settings.h"
+#include "models/elasticsearch/admission.h"
 #include "models/pd/settings.h"
 
-#define REPLICAS_KEY "index.number_of_replicas"
 #define MAX_REPLICAS_KEY "replication.max-replicas"
 #define WASTE_KEY "index.merge.policy.deletes_pct_allowed"
 
@@ -27,8 +26,9 @@ static const Keys families[] = {
 struct Terms {
     Cluster *cluster;
     const Keys *keys;
-    GHashTable *settings; /* the cluster's SettingValues, by key */
-    GArray *limiters;     /* by node */
+    GHashTable *settings;     /* the cluster's SettingValues, by key */
+    GArray *limiters;         /* by node */
+    ClusterSettings *elastic; /* NULL under PD, which has no limit on regions */
 };
 
 /* NULL if the system has no such setting. */
@@ -41,13 +41,17 @@ static void take_settings(Terms *terms, SettingList values)
 {
     for (size_t i = 0; i < values.count; i++)
         g_hash_table_insert(terms->settings, (char *)values.items[i].key, (void *)&values.items[i]);
+    if (terms->elastic)
+        settings_apply(values, terms->elastic);
 }
 
 Terms *terms_new(Cluster *cluster)
 {
     Terms *terms = g_new(Terms, 1);
     *terms = (Terms){ cluster, families, g_hash_table_new(g_str_hash, g_str_equal),
-                      g_array_new(FALSE, FALSE, sizeof(Limiters)) };
+                      g_array_new(FALSE, FALSE, sizeof(Limiters)), NULL };
+    if (cluster->scenario->system->cluster_settings == &cluster_setting_table)
+        terms->elastic = g_new0(ClusterSettings, 1);
     take_settings(terms, cluster->scenario->cluster_settings);
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         if (setting(terms, families[i].rate))
@@ -59,6 +63,9 @@ void terms_free(Terms *terms)
 {
     g_hash_table_unref(terms->settings);
     g_array_unref(terms->limiters);
+    if (terms->elastic)
+        settings_clear(cluster_setting_table, terms->elastic);
+    g_free(terms->elastic);
     g_free(terms);
 }
 
@@ -142,7 +149,28 @@ void terms_set_data(Terms *terms, DataId data, SettingList values)
     const SettingValue *replicas = settings_find(values, REPLICAS_KEY);
     set_storage(terms, data, settings_find(values, WASTE_KEY));
     if (replicas)
-        want_copies(terms, data, 1 + (uint32_t)replicas->count);
+        want_copies(terms, data, 1 + (uint32_t)index_replicas(terms->cluster->scenario, replicas));
+}
+
+static Admission admission_of(const Terms *terms)
+{
+    return (Admission){ .cluster = terms->cluster, .settings = terms->elastic };
+}
+
+bool terms_may_create(const Terms *terms, const DataSpec *spec, GString *refusal)
+{
+    return !terms->elastic || admission_allows_index(admission_of(terms), spec, refusal);
+}
+
+bool terms_may_set(const Terms *terms, const GArray *data, SettingList values, GString *refusal)
+{
+    return !terms->elastic || admission_allows_settings(admission_of(terms), data, values, refusal);
+}
+
+void terms_review_start(const Terms *terms)
+{
+    if (terms->elastic)
+        admission_review_start(admission_of(terms));
 }
 
 Limiters terms_limiters(const Terms *terms, NodeId node)

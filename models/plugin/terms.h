@@ -1,5 +1,5 @@
-/* What a system still decides under a whole policy: how fast copies are made, how many are wanted, and what a write
- * costs. */
+/* What a system still decides under a whole policy: how fast copies are made, how many are wanted or may be asked for,
+ * and what a write costs. */
 #pragma once
 
 #include "models/cluster/cluster.h"
@@ -18,6 +18,11 @@ void terms_add_node(Terms *terms, NodeId node);
 void terms_add_data(Terms *terms, DataId data);
 void terms_set_cluster(Terms *terms, SettingList values);
 void terms_set_data(Terms *terms, DataId data, SettingList values);
+
+/* As for PolicyType, and admission_review_start. */
+bool terms_may_create(const Terms *terms, const DataSpec *spec, GString *refusal);
+bool terms_may_set(const Terms *terms, const GArray *data, SettingList values, GString *refusal);
+void terms_review_start(const Terms *terms);
 
 /* Has the data set's shards want the copies that its entry or the settings ask for. */
 void terms_want_first_copies(Terms *terms, DataId data);
