@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "models/scenario/catalogue.h"
 #include "models/systems.h"
 
 typedef struct {
@@ -55,17 +56,23 @@ static char *describe(const Setting *row)
     return g_strchug(g_string_free(meaning, FALSE));
 }
 
-static void print_section(const Layout *layout, const char *title, const System *system, const SettingTable *table,
-                          bool modelled)
+typedef enum { MODELLED, ONE_VALUE, NO_EFFECT, SECTIONS } Section;
+
+static void print_section(const Layout *layout, const System *system, bool is_data, Section section)
 {
-    bool started = false;
-    for (size_t i = 0; table && i < table->count; i++) {
-        const Setting *row = &table->rows[i];
-        if ((row->profiles && !(row->profiles & system->profile)) || (row->kind != SETTING_UNMODELLED) != modelled)
+    static const char *const endings[SECTIONS] = { "", " that are refused at any other value",
+                                                   " that are accepted but have no effect" };
+    const System *const only[] = { system, NULL };
+    bool started = false, modelled = section != NO_EFFECT;
+    for (RowWalk walk = { .systems = only }; catalogue_next_row(&walk);) {
+        const Setting *row = walk.row;
+        if (walk.is_data != is_data || section != (row->kind == SETTING_UNMODELLED ? NO_EFFECT
+                                                   : row->pinned                   ? ONE_VALUE
+                                                                                   : MODELLED))
             continue;
         if (!started)
-            printf("%s%s of %s%s\n\n%s", layout->heading, title, system->name,
-                   modelled ? "" : " that are accepted but have no effect", modelled ? layout->modelled_start : "");
+            printf("%s%s settings of %s%s\n\n%s", layout->heading, is_data ? "Data" : "Cluster", system->name,
+                   endings[section], modelled ? layout->modelled_start : "");
         started = true;
         g_autofree char *meaning = describe(row);
         if (modelled)
@@ -102,10 +109,10 @@ static bool list_settings(const Command *command, char **argv, G_GNUC_UNUSED Sta
 
     const System *system = systems[system_index];
     const Layout *layout = &layouts[layout_index];
-    print_section(layout, "Cluster settings", system, system->cluster_settings, true);
-    print_section(layout, "Data settings", system, system->data_settings, true);
-    print_section(layout, "Cluster settings", system, system->cluster_settings, false);
-    print_section(layout, "Data settings", system, system->data_settings, false);
+    for (Section section = 0; section < SECTIONS; section++) {
+        print_section(layout, system, false, section);
+        print_section(layout, system, true, section);
+    }
     return true;
 }
 

@@ -1,10 +1,6 @@
 #include "models/elasticsearch/settings.h"
 
 #define FIELD(type, name) .kind = SETTING_##type, .offset = offsetof(ClusterSettings, name)
-#define UNMODELLED(name)                                                                                               \
-    {                                                                                                                  \
-        .key = (name), .kind = SETTING_UNMODELLED, .reach = SETTING_ALSO_PER_NODE                                      \
-    }
 
 const char *const allocation_enable_choices[] = { "all", "primaries", "new_primaries", "none", NULL };
 const char *const rebalance_enable_choices[] = { "all", "primaries", "replicas", "none", NULL };
@@ -124,12 +120,12 @@ static const Setting rows[] = {
     { ALLOCATION "disk.watermark.high", FIELD(SHARE_OR_BYTES, high), "90%", .help = "Past it copies leave the node." },
     { ALLOCATION "disk.watermark.flood_stage", FIELD(SHARE_OR_BYTES, flood), "95%",
       .help = "Past it every index on the node refuses writes." },
-    { ALLOCATION "disk.watermark.low.max_headroom", FIELD(BYTES, headroom_bytes[0]),
-      .profiles = PROFILE_E8, .help = "The most free space that it asks for: 200gb, unless its watermark is set." },
-    { ALLOCATION "disk.watermark.high.max_headroom", FIELD(BYTES, headroom_bytes[1]),
-      .profiles = PROFILE_E8, .help = "The most free space that it asks for: 150gb, unless its watermark is set." },
-    { ALLOCATION "disk.watermark.flood_stage.max_headroom", FIELD(BYTES, headroom_bytes[2]),
-      .profiles = PROFILE_E8, .help = "The most free space that it asks for: 100gb, unless its watermark is set." },
+    { ALLOCATION "disk.watermark.low.max_headroom", FIELD(BYTES, headroom_bytes[0]), .least = -1,
+      .profiles = PROFILE_E8, .help = "The most free space that it asks for: 200gb, unless its watermark is set; -1 for no limit." },
+    { ALLOCATION "disk.watermark.high.max_headroom", FIELD(BYTES, headroom_bytes[1]), .least = -1,
+      .profiles = PROFILE_E8, .help = "The most free space that it asks for: 150gb, unless its watermark is set; -1 for no limit." },
+    { ALLOCATION "disk.watermark.flood_stage.max_headroom", FIELD(BYTES, headroom_bytes[2]), .least = -1,
+      .profiles = PROFILE_E8, .help = "The most free space that it asks for: 100gb, unless its watermark is set; -1 for no limit." },
     { ALLOCATION "disk.watermark.enable_for_single_data_node", FIELD(BOOL, disk_single_node), "false", .fixed = true, .profiles = PROFILE_BEFORE_8,
       .help = "Apply the watermarks in a cluster of one data node." },
     { ALLOCATION "disk.watermark.enable_for_single_data_node", FIELD(BOOL, disk_single_node), "true", .fixed = true, .profiles = PROFILE_E8,
@@ -170,48 +166,7 @@ static const Setting rows[] = {
       .help = "Bytes of unmerged segments left by each byte written, besides replaced documents. Assumed." },
     { "model.segments.merge_amplification", FIELD(NUMBER, merge_amplification), "2", .most = 100,
       .help = "Bytes that merges read and write for each byte written. Assumed." },
-
-    UNMODELLED(ALLOCATION "balance.prefer_primary.random_allocation"),
-    UNMODELLED(ALLOCATION "balanced_shards_allocator.*"),
-    UNMODELLED(ALLOCATION "desired_balance.*"),
-    UNMODELLED(ALLOCATION "disk.watermark.flood_stage.frozen"),
-    UNMODELLED(ALLOCATION "disk.watermark.flood_stage.frozen.max_headroom"),
-    UNMODELLED(ALLOCATION "enforce_default_tier_preference"),
-    UNMODELLED(ALLOCATION "shard_state.reroute.priority"),
-    UNMODELLED("cluster.routing.use_adaptive_replica_selection"),
-    UNMODELLED("cluster.allocator.*"),
-    UNMODELLED("cluster.blocks.read_only"),
-    UNMODELLED("cluster.blocks.read_only_allow_delete"),
-    UNMODELLED("cluster.election.*"),
-    UNMODELLED("cluster.fault_detection.leader_check.*"),
-    UNMODELLED("cluster.follower_lag.timeout"),
-    UNMODELLED("cluster.info.update.timeout"),
-    UNMODELLED("cluster.initial_*_nodes"),
-    UNMODELLED("cluster.metadata.*"),
-    UNMODELLED("cluster.name"),
-    UNMODELLED("cluster.no_*_block"),
-    UNMODELLED("cluster.publish.*"),
-    UNMODELLED("cluster.remote.*"),
-    UNMODELLED("indices.recovery.max_concurrent_*"),
-    UNMODELLED("indices.recovery.*_timeout"),
-    UNMODELLED("indices.recovery.retry_delay_*"),
-    UNMODELLED("indices.recovery.chunk_size"),
-    UNMODELLED("indices.recovery.use_snapshots"),
-    UNMODELLED("indices.breaker.*"),
-    UNMODELLED("indices.fielddata.*"),
-    UNMODELLED("indices.id_field_data.*"),
-    UNMODELLED("indices.lifecycle.*"),
-    UNMODELLED("indices.memory.*"),
-    UNMODELLED("indices.queries.*"),
-    UNMODELLED("indices.query.*"),
-    UNMODELLED("indices.requests.*"),
-    UNMODELLED("action.*"), UNMODELLED("bootstrap.*"), UNMODELLED("discovery.*"), UNMODELLED("gateway.*"),
-    UNMODELLED("http.*"), UNMODELLED("ingest.*"), UNMODELLED("logger.*"), UNMODELLED("network.*"),
-    UNMODELLED("node.*"), UNMODELLED("path.*"), UNMODELLED("plugins.*"), UNMODELLED("script.*"),
-    UNMODELLED("search.*"), UNMODELLED("thread_pool.*"), UNMODELLED("transport.*"), UNMODELLED("xpack.*"),
-    UNMODELLED("archived.*"), UNMODELLED("compatibility.*"), UNMODELLED("knn.*"), UNMODELLED("monitor.*"),
-    UNMODELLED("opendistro.*"), UNMODELLED("opendistro_security.*"), UNMODELLED("reindex.*"), UNMODELLED("s3.*"),
 };
 /* clang-format on */
 
-const SettingTable cluster_setting_table = { rows, G_N_ELEMENTS(rows) };
+const SettingTable cluster_setting_table = { rows, G_N_ELEMENTS(rows), &other_cluster_settings };

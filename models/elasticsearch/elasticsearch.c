@@ -58,6 +58,8 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
         membership_node_added(allocator, node);
     warm_up(allocator);
     admission_review_start(admission_by(allocator));
+    for (DataId index = 0; index < cluster->data->len; index++)
+        indices_start_blocked(allocator, index);
     allocator->monitor.blocks_creation |= allocator->settings.create_block;
     return allocator;
 }

@@ -1,10 +1,6 @@
 #include "models/elasticsearch/settings.h"
 
 #define FIELD(type, name) .kind = SETTING_##type, .offset = offsetof(IndexSettings, name)
-#define UNMODELLED(name)                                                                                               \
-    {                                                                                                                  \
-        .key = (name), .kind = SETTING_UNMODELLED                                                                      \
-    }
 
 static bool parse_replica_bound(const char *text, int *bound)
 {
@@ -36,6 +32,8 @@ static bool parse_auto_expand(const Tree *value, Arena *arena, const void **pars
 
 /* clang-format off */
 static const Setting rows[] = {
+    { SHARDS_KEY, FIELD(COUNT, shards), "1", .least = 1, .most = SCENARIO_MAX_SHARDS, .fixed = true,
+      .help = "In a data set's own settings, the same as its `shards`." },
     { REPLICAS_KEY, FIELD(COUNT, replicas), "1", .most = SCENARIO_MAX_COPIES - 1,
       .help = "Replicas of each shard. When the index is made, its `copies` comes first." },
     { AUTO_EXPAND_KEY, FIELD(CUSTOM, auto_expand), "false", .parse = parse_auto_expand,
@@ -70,22 +68,11 @@ static const Setting rows[] = {
       .help = "Busy indexing threads for each copy, in place of the forecast." },
     { "index.resize.source.name", FIELD(TEXT, resize_source), .fixed = true,
       .help = "Makes the index a split or clone of that one: its primaries start beside the source's." },
+    { FLOOD_BLOCK_KEY, FIELD(BOOL, flood_block), "false",
+      .help = "The flood stage's block on writes. It is lifted once the index's nodes are under the high watermark." },
     { "model.snapshot_in_progress", FIELD(BOOL, snapshot_running), "false",
       .help = "Stands for a running snapshot, which keeps the primaries where they are." },
-
-    UNMODELLED("index.number_of_shards"), UNMODELLED("index.number_of_routing_shards"),
-    UNMODELLED("index.refresh_interval"),
-    UNMODELLED("index.soft_deletes.enabled"), UNMODELLED("index.routing_partition_size"),
-    UNMODELLED("index.creation_date"), UNMODELLED("index.provided_name"), UNMODELLED("index.uuid"),
-    UNMODELLED("index.hidden"), UNMODELLED("index.mode"), UNMODELLED("index.knn"), UNMODELLED("index.codec"),
-    UNMODELLED("index.*_pipeline"), UNMODELLED("index.analysis.*"), UNMODELLED("index.blocks.*"),
-    UNMODELLED("index.indexing.*"), UNMODELLED("index.lifecycle.*"), UNMODELLED("index.mapping.*"),
-    UNMODELLED("index.max_*"), UNMODELLED("index.merge.scheduler.*"), UNMODELLED("index.merge.policy.max_*"),
-    UNMODELLED("index.merge.policy.segments_per_tier"), UNMODELLED("index.merge.policy.floor_segment"),
-    UNMODELLED("index.plugins.*"), UNMODELLED("index.query.*"), UNMODELLED("index.replication.type"),
-    UNMODELLED("index.search.*"), UNMODELLED("index.sort.*"), UNMODELLED("index.store.*"),
-    UNMODELLED("index.translog.*"), UNMODELLED("index.version.*"), UNMODELLED("index.write.*"),
 };
 /* clang-format on */
 
-const SettingTable index_setting_table = { rows, G_N_ELEMENTS(rows) };
+const SettingTable index_setting_table = { rows, G_N_ELEMENTS(rows), &other_index_settings };

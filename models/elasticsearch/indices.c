@@ -204,10 +204,26 @@ bool indices_may_set(void *policy, const GArray *indices, SettingList values, GS
     return admission_allows_settings(admission_by(policy), indices, values, refusal);
 }
 
+static void set_flood_block(Allocator *allocator, DataId index, bool blocked)
+{
+    data_block_writes(allocator->cluster, index, blocked);
+    /* The monitor counts them anew at its next look. */
+    allocator->monitor.blocked_indices += blocked;
+    allocator->monitor.disk_changes = UINT64_MAX;
+}
+
+void indices_start_blocked(Allocator *allocator, DataId index)
+{
+    if (index_at(allocator, index)->settings.flood_block)
+        set_flood_block(allocator, index, true);
+}
+
 void indices_created(void *policy, DataId index)
 {
     indices_register(policy, index);
     indices_fill(policy, index, INDEX_CREATED);
+    if (((Allocator *)policy)->cluster->begun)
+        indices_start_blocked(policy, index);
     reroute_soon(policy);
 }
 
@@ -238,6 +254,8 @@ void indices_set(void *policy, DataId id, SettingList values)
     rules_refresh(allocator);
     rules_refresh_index(allocator, id);
     indices_set_storage(allocator, id);
+    if (settings_find(values, FLOOD_BLOCK_KEY))
+        set_flood_block(allocator, id, index->settings.flood_block);
     const SettingValue *replicas = settings_find(values, REPLICAS_KEY);
     if (replicas && !index->settings.auto_expand)
         authority_decide(allocator,

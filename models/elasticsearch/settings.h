@@ -21,6 +21,8 @@ enum {
 #define TOTAL_SHARD_LIMIT_KEY ALLOCATION "total_shards_limit"
 #define CREATE_BLOCK_KEY "cluster.blocks.create_index"
 #define DEFAULT_REPLICAS_KEY "cluster.default_number_of_replicas"
+#define SHARDS_KEY "index.number_of_shards"
+#define FLOOD_BLOCK_KEY "index.blocks.read_only_allow_delete"
 #define REPLICAS_KEY "index.number_of_replicas"
 #define AUTO_EXPAND_KEY "index.auto_expand_replicas"
 #define TIER_PREFERENCE_KEY INDEX_ALLOCATION "include._tier_preference"
@@ -85,7 +87,7 @@ typedef struct {
 } AutoExpand;
 
 typedef struct {
-    int replicas, priority, max_retries;
+    int shards, replicas, priority, max_retries;
     const AutoExpand *auto_expand;
     int allocation_enable, rebalance_enable;
     int shards_per_node, primaries_per_node;
@@ -94,10 +96,10 @@ typedef struct {
     SimTime delay_ns, lease_ns;
     double deletes_percent, load_override;
     const char *resize_source;
-    bool snapshot_running;
+    bool snapshot_running, flood_block;
 } IndexSettings;
 
-extern const SettingTable cluster_setting_table, index_setting_table;
+extern const SettingTable cluster_setting_table, index_setting_table, other_cluster_settings, other_index_settings;
 
 static inline int cluster_settings_incoming(const ClusterSettings *settings)
 {
@@ -118,6 +120,8 @@ void cluster_settings_note_marks(ClusterSettings *settings, SettingList values);
 double cluster_settings_headroom(const ClusterSettings *settings, int number);
 /* For System.check. */
 bool elasticsearch_check_scenario(const Scenario *scenario, GError **error);
+/* Its part that keeps index.auto_expand_replicas within the limits on copies. */
+bool auto_expand_check(const Scenario *scenario, GError **error);
 /* The value that the index is made with; NULL if the system has no such setting. */
 const SettingValue *index_first_setting(const Scenario *scenario, const DataSpec *spec, const char *key);
 /* What a value of index.number_of_replicas comes to: the cluster may have its own default. */

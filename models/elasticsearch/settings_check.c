@@ -5,7 +5,7 @@
 #include "models/elasticsearch/settings.h"
 #include "sim/units.h"
 
-enum { MOST_INDEX_NODE_PAIRS = 2000000000, MOST_EXPANDED_COPIES = 1000, MOST_EXPANDED_IN_ALL = SCENARIO_MAX_SHARDS };
+enum { MOST_INDEX_NODE_PAIRS = 2000000000 };
 
 const SettingValue *family_value(SettingFamily family, const char *affix)
 {
@@ -31,7 +31,7 @@ double cluster_settings_headroom(const ClusterSettings *settings, int number)
 {
     static const double defaults[] = { 200 * GIB, 150 * GIB, 100 * GIB };
     if (!isnan(settings->headroom_bytes[number]))
-        return settings->headroom_bytes[number];
+        return settings->headroom_bytes[number] < 0 ? INFINITY : settings->headroom_bytes[number];
     return settings->marks_set & 1U << number ? INFINITY : defaults[number];
 }
 
@@ -132,6 +132,12 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
         return place_fail(replicas->place, error,
                           "index.number_of_replicas is %d, but `copies`, which counts the primary too, is %u; keep one",
                           index_replicas(scenario, replicas), copies);
+    const SettingValue *shards = index_first_setting(scenario, spec, SHARDS_KEY);
+    if (shards->count != 1 && spec->shards == 1)
+        return place_fail(shards->place, error,
+                          SHARDS_KEY " is no default for all data, so %s would have 1 shard; write it as each data "
+                                     "set's `shards`",
+                          spec->naming.name);
     const uint32_t *starts = spec->placement.row_starts;
     for (uint32_t shard = 0; starts && shard < spec->shards; shard++)
         if (starts[shard + 1] - starts[shard] > copies)
@@ -164,81 +170,6 @@ static bool check_size(const Scenario *scenario, GError **error)
     return true;
 }
 
-static uint64_t repeats_of(const Scenario *scenario, const EventSpec *event)
-{
-    return event->times > 0 ? event->times : 1 + (uint64_t)(scenario->duration_ns / event->every_ns);
-}
-
-typedef struct {
-    uint64_t nodes;  /* that ever hold data */
-    uint64_t copies; /* that auto-expansion may add past SCENARIO_MAX_COPIES, so far */
-} Expansion;
-
-/* Real clusters have a few small indices on every node, so those alone may pass the limit on a shard's copies. */
-static bool check_expansion(const SettingValue *value, uint64_t shards, Expansion *expansion, GError **error)
-{
-    const AutoExpand *range = value ? value->custom : NULL;
-    uint64_t copies = range ? MIN(expansion->nodes, 1 + (uint64_t)range->most) : 0;
-    if (copies <= SCENARIO_MAX_COPIES)
-        return true;
-    expansion->copies += shards * (copies - SCENARIO_MAX_COPIES);
-    return (copies <= MOST_EXPANDED_COPIES && expansion->copies <= MOST_EXPANDED_IN_ALL) ||
-           place_fail(value->place, error,
-                      AUTO_EXPAND_KEY " could give %" PRIu64 " shards %" PRIu64
-                                      " copies each; the limits are %d copies "
-                                      "of a shard, and %d extra copies in all; lower the range's upper end",
-                      shards, copies, MOST_EXPANDED_COPIES, MOST_EXPANDED_IN_ALL);
-}
-
-static bool check_data_expansion(const Scenario *scenario, const DataSpec *spec, uint64_t repeats, Expansion *expansion,
-                                 GError **error)
-{
-    uint64_t shards = repeats * spec->naming.count * spec->shards;
-    if (!check_expansion(index_first_setting(scenario, spec, AUTO_EXPAND_KEY), shards, expansion, error))
-        return false;
-    for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
-        if (!check_expansion(settings_find(spec->lifecycle->phases[i].settings, AUTO_EXPAND_KEY), shards, expansion,
-                             error))
-            return false;
-    return true;
-}
-
-/* The shards at time 0 that a `set` event is about. */
-static uint64_t shards_named(const Scenario *scenario, NamePatterns patterns)
-{
-    uint64_t shards = 0;
-    for (const DataSpec *spec = scenario->data; spec < scenario->data + scenario->data_count; spec++)
-        for (uint32_t ordinal = 0; ordinal < spec->naming.count; ordinal++) {
-            g_autofree char *name = naming_name(&spec->naming, ordinal);
-            if (patterns.count == 0 || name_patterns_match(patterns, name, spec->naming.name))
-                shards += spec->shards;
-        }
-    return shards;
-}
-
-static bool check_expansions(const Scenario *scenario, GError **error)
-{
-    Expansion expansion = { 0 };
-    for (size_t i = 0; i < scenario->node_count; i++)
-        expansion.nodes += scenario->nodes[i].holds_data ? scenario->nodes[i].naming.count : 0;
-    for (size_t i = 0; i < scenario->event_count; i++)
-        if (scenario->events[i].kind == EVENT_ADD_NODES && scenario->events[i].add_nodes.holds_data)
-            expansion.nodes += scenario->events[i].add_nodes.naming.count * repeats_of(scenario, &scenario->events[i]);
-    bool fits = true;
-    for (size_t i = 0; fits && i < scenario->data_count; i++)
-        fits = check_data_expansion(scenario, &scenario->data[i], 1, &expansion, error);
-    for (size_t i = 0; fits && i < scenario->event_count; i++) {
-        const EventSpec *event = &scenario->events[i];
-        const SettingValue *range = event->kind == EVENT_SET ? settings_find(event->set.data, AUTO_EXPAND_KEY) : NULL;
-        if (range)
-            fits = check_expansion(range, shards_named(scenario, event->data), &expansion, error);
-        if (event->kind == EVENT_CREATE_DATA)
-            fits = check_data_expansion(scenario, &event->create_data.data, repeats_of(scenario, event), &expansion,
-                                        error);
-    }
-    return fits;
-}
-
 static bool check_event(const Scenario *scenario, const EventSpec *event, GError **error)
 {
     if (event->kind == EVENT_SET)
@@ -258,6 +189,6 @@ bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
     for (size_t i = 0; i < scenario->event_count; i++)
         if (!check_event(scenario, &scenario->events[i], error))
             return false;
-    return check_size(scenario, error) && check_expansions(scenario, error) &&
+    return check_size(scenario, error) && auto_expand_check(scenario, error) &&
            check_addresses(scenario->cluster_settings, error) && check_addresses(scenario->data_settings, error);
 }

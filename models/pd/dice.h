@@ -19,7 +19,8 @@ typedef enum {
     FOR_REGION,
     FOR_LEADER,
     FOR_EVICTION,
-    FOR_HOT
+    FOR_HOT,
+    FOR_LABEL
 } DiceUse;
 
 static inline uint64_t dice_roll(Dice *dice)

@@ -49,9 +49,11 @@ static bool has_movable_leader(const Pd *pd, NodeId store, Dice dice)
 
 Round evict_round(Pd *pd, uint32_t round)
 {
+    unsigned evicted = STORE_EVICTED | STORE_SLOW |
+                       (settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_STOPPING) ? STORE_STOPPING : 0);
     Round result = ROUND_NOTHING;
     for (NodeId store = 0; store < pd->stores->len; store++) {
-        if (!(store_at(pd, store)->flags & (STORE_EVICTED | STORE_SLOW | STORE_STOPPING)))
+        if (!(store_at(pd, store)->flags & evicted))
             continue;
         Dice dice = dice_with(dice_now(pd, FOR_EVICTION, round), store);
         if (!has_movable_leader(pd, store, dice))
@@ -59,6 +61,28 @@ Round evict_round(Pd *pd, uint32_t round)
         result = MIN(result, ROUND_MISSED);
         for (int pass = 0; pass < MIN(pd->settings.evict_batch, pd->settings.most_waiting); pass++)
             result = evict_one(pd, store, &dice) ? ROUND_FOUND : result;
+    }
+    return result;
+}
+
+Round evict_rejected_round(Pd *pd, uint32_t round)
+{
+    Round result = ROUND_NOTHING;
+    Dice dice = dice_now(pd, FOR_LABEL, round);
+    uint32_t stores = pd->stores->len;
+    for (uint32_t i = 0, first = dice_below(&dice, stores); i < stores; i++) {
+        NodeId store = (first + i) % stores;
+        if (!(store_at(pd, store)->flags & STORE_REJECTS_LEADERS) || !has_movable_leader(pd, store, dice))
+            continue;
+        result = ROUND_MISSED;
+        ShardId region = balancer_draw(pd, store, LEADERS, &dice, is_any);
+        NodeId successor = any_successor(pd, region, &dice);
+        Plan plan;
+        plan_start(&plan, region, KIND_LEADER, PRIORITY_MEDIUM);
+        if (successor != ID_NONE && plan_transfer(pd, &plan, successor)) {
+            operator_submit(pd, &plan, "label scheduler: the store has a reject-leader label");
+            return ROUND_FOUND;
+        }
     }
     return result;
 }

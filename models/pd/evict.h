@@ -4,3 +4,5 @@
 #include "models/pd/scheduler.h"
 
 Round evict_round(Pd *pd, uint32_t round);
+/* The label scheduler, which takes one leader in a round from a store with a reject-leader label. */
+Round evict_rejected_round(Pd *pd, uint32_t round);

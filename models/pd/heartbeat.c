@@ -130,7 +130,9 @@ static void watch_slow_stores(Pd *pd)
             slowest = id;
         }
     }
-    if (!pd->profile->authority && suspects == 1 && store_at(pd, slowest)->slow_score == WORST_SLOW_SCORE) {
+    bool evicts =
+        !pd->profile->authority && !pd->settings.halted && settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_SLOW);
+    if (evicts && suspects == 1 && store_at(pd, slowest)->slow_score == WORST_SLOW_SCORE) {
         recorder_mark(pd->cluster, MARK_NOTICE, "%s is slow, and its leaders are evicted", store_name(pd, slowest));
         store_flag(pd, slowest, STORE_SLOW, true);
     }

@@ -121,7 +121,7 @@ static bool check_region(Pd *pd, ShardId id)
     waiting_remove(patrol->waiting, pd, id);
     if (region->first_peer == ID_NONE)
         spread_region(pd, id);
-    if (region_leader(pd, id) == ID_NONE || is_taken(pd, id))
+    if (pd->settings.halted || region_leader(pd, id) == ID_NONE || is_taken(pd, id))
         return false;
     Fit fit;
     fit_region(pd, id, &fit);

@@ -64,12 +64,13 @@ void raft_review_in(Pd *pd, ShardId region, SimTime delay_ns)
 static SimTime election_delay_ns(const Pd *pd, ShardId region)
 {
     const PdSettings *settings = &pd->settings;
-    SimTime timeout_ns = settings->election_ticks * settings->raft_tick_ns;
+    SimTime timeout_ns = settings_least_election_ticks(settings) * settings->raft_tick_ns;
+    SimTime span_ns = settings_most_election_ticks(settings) * settings->raft_tick_ns - timeout_ns;
     Dice dice = dice_now(pd, FOR_ELECTION, region);
-    SimTime first_ns = timeout_ns;
+    SimTime first_ns = span_ns;
     EACH_PEER (pd, region, peer)
         if (!peer->learner && live_copy(pd, peer)) {
-            SimTime draw_ns = dice_time(&dice, timeout_ns);
+            SimTime draw_ns = dice_time(&dice, span_ns);
             first_ns = MIN(first_ns, draw_ns);
         }
     NodeState old_leader = cluster_node(pd->cluster, peer_at(pd, region_at(pd, region)->leader)->store)->state;

@@ -8,7 +8,7 @@
 #include "models/pd/operator.h"
 #include "models/pd/snapshot.h"
 
-typedef enum { BALANCE_REGION, BALANCE_LEADER, EVICT_LEADERS, HOT_REGIONS, SCHEDULERS } SchedulerId;
+typedef enum { BALANCE_REGION, BALANCE_LEADER, EVICT_LEADERS, HOT_REGIONS, LABELS, SCHEDULERS } SchedulerId;
 
 #define BACKOFF 1.3
 /* A scheduler that has drawn in vain for this long no longer keeps a run from being settled. */
@@ -19,17 +19,20 @@ typedef struct {
     OperatorKind kind;
     size_t limit; /* the setting's offset */
     SimTime shortest_ns, longest_ns;
+    SchedulerKind listed_as; /* SCHEDULER_KINDS if it always runs */
 } SchedulerType;
 
 static const SchedulerType types[SCHEDULERS] = {
     [BALANCE_REGION] = { balance_region_round, KIND_REGION, offsetof(PdSettings, region_limit), 10 * SIM_MILLISECOND,
-                         5 * SIM_SECOND },
+                         5 * SIM_SECOND, SCHEDULER_BALANCE_REGION },
     [BALANCE_LEADER] = { balance_leader_round, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
-                         5 * SIM_SECOND },
+                         5 * SIM_SECOND, SCHEDULER_BALANCE_LEADER },
     [EVICT_LEADERS] = { evict_round, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
-                        5 * SIM_SECOND },
+                        5 * SIM_SECOND, SCHEDULER_KINDS },
     [HOT_REGIONS] = { hot_scheduler_round, KIND_HOT, offsetof(PdSettings, hot_limit), SIM_SECOND,
-                      1300 * SIM_MILLISECOND },
+                      1300 * SIM_MILLISECOND, SCHEDULER_HOT_REGION },
+    [LABELS] = { evict_rejected_round, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
+                 5 * SIM_SECOND, SCHEDULER_LABEL },
 };
 
 typedef struct {
@@ -69,9 +72,18 @@ void schedulers_region_changed(Pd *pd, ShardId region)
         schedulers_wake(pd);
 }
 
+/* The data lies at time 0 as the balancers left it before they were stopped. */
+static bool is_running(const Pd *pd, SchedulerId id)
+{
+    SchedulerKind kind = types[id].listed_as;
+    return !pd->cluster->begun ||
+           (!pd->settings.halted && (kind == SCHEDULER_KINDS || settings_run_scheduler(&pd->settings, kind)));
+}
+
 static bool is_allowed(const Pd *pd, SchedulerId id)
 {
-    return operators_running(pd, types[id].kind) < G_STRUCT_MEMBER(int, &pd->settings, types[id].limit);
+    return is_running(pd, id) &&
+           operators_running(pd, types[id].kind) < G_STRUCT_MEMBER(int, &pd->settings, types[id].limit);
 }
 
 static void fire(void *context, uint32_t turn);
@@ -110,7 +122,9 @@ static void fire(void *context, uint32_t turn)
                                 : MIN(types[id].longest_ns, (SimTime)((double)loop->interval_ns * BACKOFF));
         rests = backed_off && result == ROUND_NOTHING;
     } else if (id == BALANCE_REGION) {
-        pd->balancer_hold = pd->settings.region_limit > 0 && loop->hopeful ? "schedule.region-schedule-limit" : NULL;
+        pd->balancer_hold = is_running(pd, id) && pd->settings.region_limit > 0 && loop->hopeful
+                                ? "schedule.region-schedule-limit"
+                                : NULL;
     }
     if (id == BALANCE_REGION)
         snapshots_report_hold(pd);

@@ -4,11 +4,6 @@
 #include "sim/units.h"
 
 #define FIELD(type, name) .kind = SETTING_##type, .offset = offsetof(PdSettings, name)
-#define UNMODELLED(name)                                                                                               \
-    {                                                                                                                  \
-        .key = (name), .kind = SETTING_UNMODELLED, .reach = SETTING_ALSO_PER_NODE                                      \
-    }
-#define HOT "schedulers.balance-hot-region-scheduler."
 #define PER_STORE .reach = SETTING_ALSO_PER_NODE
 
 static const char *const formula_choices[] = { "v1", "v2", NULL };
@@ -42,10 +37,18 @@ static const Setting rows[] = {
       .help = "A location label that a checker never lets two peers share." },
     { "replication.enable-placement-rules", FIELD(BOOL, placement_rules), "true",
       .help = "Use the rule checker; otherwise the replica checker, with max-replicas for every table." },
+    { STRICT_LABELS_KEY, FIELD(BOOL, strict_labels), "false", .fixed = true,
+      .help = "A store that lacks a location label may not join, so such a node is an error." },
 
+    { HALT_KEY, FIELD(BOOL, halted), "false", .help = "Stop the checkers, the schedulers and all splits." },
+    { "schedule.enable-tikv-split-region", FIELD(BOOL, allows_splits), "true", .help = "Let regions split." },
+    { "schedule.schedulers-v2", FIELD(CUSTOM, schedulers), .parse = parse_schedulers,
+      .help = "Schedulers to add or turn off, as in [{type: label}, {type: hot-region, disable: true}]." },
+    { "schedule.schedulers", FIELD(CUSTOM, schedulers), .parse = parse_schedulers, .help = "Its name in PD's own file." },
     { "schedule.max-store-down-time", FIELD(TIME, store_down_ns), "30m",
       .help = "The silence after which a store's peers are replaced." },
     { STORE_LIMIT_KEY, FIELD(NUMBER, store.limit_per_minute), "15", .least = 0.001, .most = 1e9, PER_STORE,
+      .simplify = simplify_store_limits,
       .help = "Peers that a store may gain, and lose, in a minute." },
     { "leader-weight", FIELD(NUMBER, store.leader_weight), "1", .reach = SETTING_ONLY_PER_NODE,
       .help = "Divides the store's leader score." },
@@ -90,8 +93,9 @@ static const Setting rows[] = {
       .help = "What balance-leader evens out." },
     { "schedule.hot-region-cache-hits-threshold", FIELD(COUNT, hot.hits_threshold), "3", .most = 1000,
       .help = "Hot reports in a row after which a region is hot." },
-    { "label-property.reject-leader.*", FIELD(WORDS, reject_leader),
-      .help = "Stores with one of these values of that label take no leaders." },
+    { REJECT_LEADER_KEY, FIELD(CUSTOM, reject_leader_list), .parse = parse_store_labels,
+      .help = "PD gives no leaders to stores with one of these labels, as in [{key: zone, value: far}]." },
+    { REJECT_LEADER_KEY ".*", FIELD(WORDS, reject_leader), .help = "The same for these values of that label." },
 
     { "schedulers.balance-leader-scheduler.batch", FIELD(COUNT, leader_batch), "4", .least = 1, .most = 10,
       .help = "Transfers in one round." },
@@ -137,6 +141,10 @@ static const Setting rows[] = {
       .help = "Raft's unit of time." },
     { "raftstore.raft-election-timeout-ticks", FIELD(COUNT, election_ticks), "10", .least = 2, .most = 10000,
       .fixed = true, .help = "A follower campaigns after one to two times this many ticks." },
+    { "raftstore.raft-min-election-timeout-ticks", FIELD(COUNT, least_election_ticks), "0", .most = 100000,
+      .fixed = true, .help = "The lower end of that range; 0 for the default." },
+    { "raftstore.raft-max-election-timeout-ticks", FIELD(COUNT, most_election_ticks), "0", .most = 100000,
+      .fixed = true, .help = "Its upper end; 0 for the default." },
     { "raftstore.hibernate-regions", FIELD(BOOL, hibernate), "true", .fixed = true, .help = "Let idle regions sleep." },
     { "raftstore.peer-stale-state-check-interval", FIELD(TIME, stale_check_ns), "5m", .least = 1, .most = 86400,
       .help = "How often a sleeping region checks on its peers." },
@@ -158,6 +166,8 @@ static const Setting rows[] = {
     { "coprocessor.region-max-keys", FIELD(COUNT, max_keys), .least = 1000, .help = "The keys at which a region splits. If not set, 1.5 times that." },
     { "split.qps-threshold", FIELD(COUNT, split_queries), "3000", .help = "Reads a second past which a region splits; 0 for never." },
     { "split.byte-threshold", FIELD(RATE, split_read_bytes_s), "30MiB", .help = "The same in bytes." },
+    { "split.detect-times", FIELD(COUNT, split_detect_s), "10", .least = 1,
+      .help = "The seconds for which the reads must stay past one of those." },
     { SNAPSHOT_RATE_KEY, FIELD(RATE, store.snapshot_bytes_s), "100MiB", PER_STORE,
       .help = "Snapshot bytes that a store builds and receives, together; 0 for no limit." },
     { OLD_SNAPSHOT_RATE_KEY, FIELD(RATE, store.old_snapshot_bytes_s), PER_STORE,
@@ -187,31 +197,33 @@ static const Setting rows[] = {
       .help = "A disk that writes at this share of its speed, or less, fails its probes. Assumed." },
     { "model.compaction.amplification", FIELD(NUMBER, compaction_amplification), "2", .most = 100,
       .help = "Bytes that compaction reads and writes for each byte written. Assumed." },
-
-    UNMODELLED("schedule.store-limit-version"), UNMODELLED("schedule.store-limit-mode"),
-    UNMODELLED("schedule.patrol-region-worker-count"), UNMODELLED("schedule.max-movable-hot-peer-size"),
-    UNMODELLED("schedule.max-store-preparing-time"), UNMODELLED("schedule.hot-regions-*"),
-    UNMODELLED("schedule.enable-witness"), UNMODELLED("schedule.witness-schedule-limit"),
-    UNMODELLED("schedule.switch-witness-interval"), UNMODELLED("schedule.enable-diagnostic"),
-    UNMODELLED("schedule.enable-debug-metrics"), UNMODELLED("schedule.enable-heartbeat-*"),
-    UNMODELLED("schedule.enable-tikv-split-region"), UNMODELLED("schedule.slow-store-evicting-*"),
-    UNMODELLED("schedule.affinity-schedule-limit"), UNMODELLED("schedule.max-affinity-merge-region-size"),
-    UNMODELLED("schedule.halt-scheduling"), UNMODELLED("schedule.schedulers-v2"),
-    UNMODELLED("replication.strictly-match-label"), UNMODELLED("replication.enable-placement-rules-cache"),
-    UNMODELLED(HOT "rank-formula-version"), UNMODELLED(HOT "*-rank-step-ratio"), UNMODELLED(HOT "minor-dec-ratio"),
-    UNMODELLED(HOT "strict-picking-store"), UNMODELLED(HOT "enable-for-tiflash"), UNMODELLED(HOT "split-thresholds"),
-    UNMODELLED("raftstore.raft-heartbeat-ticks"), UNMODELLED("raftstore.*-pool-size"), UNMODELLED("raftstore.capacity"),
-    UNMODELLED("raftstore.prevote"), UNMODELLED("raftstore.raft-entry-max-size"), UNMODELLED("raftstore.region-compact-*"),
-    UNMODELLED("coprocessor.enable-region-bucket"), UNMODELLED("coprocessor.region-bucket-*"), UNMODELLED("coprocessor.split-region-on-table"),
-    UNMODELLED("split.region-cpu-overload-threshold-ratio"), UNMODELLED("server.grpc-*"), UNMODELLED("server.*addr"),
-    UNMODELLED("storage.block-cache.*"), UNMODELLED("storage.scheduler-*"), UNMODELLED("storage.data-dir"),
-    UNMODELLED("dashboard.*"), UNMODELLED("gc.*"), UNMODELLED("log.*"), UNMODELLED("pd-server.*"),
-    UNMODELLED("raft-engine.*"), UNMODELLED("raftdb.*"), UNMODELLED("readpool.*"), UNMODELLED("replication-mode.*"),
-    UNMODELLED("rocksdb.*"), UNMODELLED("security.*"),
 };
 /* clang-format on */
 
-const SettingTable pd_setting_table = { rows, G_N_ELEMENTS(rows) };
+const SettingTable pd_setting_table = { rows, G_N_ELEMENTS(rows), &other_pd_settings };
+
+GArray *settings_rejecting_labels(const PdSettings *settings)
+{
+    GArray *labels = g_array_new(FALSE, FALSE, sizeof(StoreLabel));
+    if (settings->reject_leader_list)
+        g_array_append_vals(labels, settings->reject_leader_list->items, (guint)settings->reject_leader_list->count);
+    for (size_t i = 0; i < settings->reject_leader.count; i++) {
+        const SettingValue *property = settings->reject_leader.items[i];
+        for (size_t k = 0; k < property->words.count; k++)
+            g_array_append_vals(labels, &(StoreLabel){ property->affix, property->words.items[k] }, 1);
+    }
+    return labels;
+}
+
+int settings_least_election_ticks(const PdSettings *settings)
+{
+    return settings->least_election_ticks > 0 ? settings->least_election_ticks : settings->election_ticks;
+}
+
+int settings_most_election_ticks(const PdSettings *settings)
+{
+    return settings->most_election_ticks > 0 ? settings->most_election_ticks : 2 * settings->election_ticks;
+}
 
 double settings_max_region_bytes(const PdSettings *settings)
 {

@@ -9,6 +9,10 @@ enum { PROFILE_PD = 1 << 8, KEYS_PER_MIB = 10000 };
 enum { MOST_REGIONS = SCENARIO_MAX_SHARDS };
 
 #define STORE_LIMIT_KEY "schedule.store-limit"
+#define HALT_KEY "schedule.halt-scheduling"
+#define STRICT_LABELS_KEY "replication.strictly-match-label"
+#define REJECT_LEADER_KEY "label-property.reject-leader"
+#define HOT "schedulers.balance-hot-region-scheduler."
 #define EVICTED_KEY "schedulers.evict-leader-scheduler.stores"
 #define SNAPSHOT_RATE_KEY "server.snap-io-max-bytes-per-sec"
 #define OLD_SNAPSHOT_RATE_KEY "server.snap-max-write-bytes-per-sec"
@@ -18,6 +22,26 @@ typedef enum { DIM_BYTE, DIM_KEY, DIM_QUERY, DIM_CPU, DIMS } Dimension;
 enum { FORMULA_V1, FORMULA_V2 };
 enum { LEADERS_BY_COUNT, LEADERS_BY_SIZE };
 enum { FORBID_NONE, FORBID_READ, FORBID_WRITE };
+
+typedef enum {
+    SCHEDULER_BALANCE_REGION,
+    SCHEDULER_BALANCE_LEADER,
+    SCHEDULER_HOT_REGION,
+    SCHEDULER_EVICT_SLOW,
+    SCHEDULER_EVICT_STOPPING,
+    SCHEDULER_LABEL,
+    SCHEDULER_KINDS
+} SchedulerKind;
+enum { DEFAULT_SCHEDULERS = (1 << SCHEDULER_LABEL) - 1 };
+
+typedef struct {
+    const char *key, *value;
+} StoreLabel;
+
+typedef struct {
+    const StoreLabel *items;
+    size_t count;
+} StoreLabels;
 
 typedef struct {
     Dimension first, second;
@@ -42,7 +66,8 @@ typedef struct {
     int max_replicas;
     Words location_labels;
     const char *isolation_level;
-    bool placement_rules, joint_consensus;
+    bool placement_rules, joint_consensus, strict_labels, halted, allows_splits;
+    const unsigned *schedulers; /* a bit for each SchedulerKind that runs; NULL: the default ones */
     SimTime store_down_ns, patrol_ns;
     int leader_limit, region_limit, replica_limit, merge_limit, hot_limit, most_waiting, most_snapshots, most_pending;
     bool remove_down, replace_offline, make_up, remove_extra, replace_location;
@@ -54,11 +79,13 @@ typedef struct {
     int leader_batch, evict_batch;
     Words evicted_stores;
     SettingFamily reject_leader;
+    const StoreLabels *reject_leader_list; /* or NULL; the same in PD's own form */
     SimTime slow_recovery_ns, graceful_stop_ns;
     HotSettings hot;
 
     SimTime store_heartbeat_ns, region_heartbeat_ns, peer_down_ns, raft_tick_ns, stale_check_ns, split_check_ns;
-    int election_ticks, log_entries, most_cuts, split_keys, max_keys, split_queries;
+    int election_ticks, least_election_ticks, most_election_ticks;
+    int log_entries, most_cuts, split_keys, max_keys, split_queries, split_detect_s;
     bool hibernate;
     double log_bytes, check_diff_bytes, split_bytes, max_bytes, split_read_bytes_s;
     StoreSettings store;
@@ -88,7 +115,7 @@ typedef struct {
     Constraints constraints;
     Words location_labels;
     const char *isolation_level;
-    bool overrides;
+    bool overrides, is_witness;
 } RuleSpec;
 
 typedef struct {
@@ -100,7 +127,23 @@ typedef struct {
     const RuleSpecs *rules;
 } TableSettings;
 
-extern const SettingTable pd_setting_table, table_setting_table;
+extern const SettingTable pd_setting_table, table_setting_table, other_pd_settings;
+
+/* For the rows of pd_setting_table. */
+bool parse_schedulers(const Tree *value, Arena *arena, const void **parsed, GError **error);
+bool parse_store_labels(const Tree *value, Arena *arena, const void **parsed, GError **error);
+const Tree *simplify_store_limits(const Tree *map);
+
+static inline bool settings_run_scheduler(const PdSettings *settings, SchedulerKind kind)
+{
+    return (settings->schedulers ? *settings->schedulers : DEFAULT_SCHEDULERS) >> kind & 1;
+}
+
+/* The StoreLabels that reject leaders, in whichever form they were written. The caller frees the list. */
+GArray *settings_rejecting_labels(const PdSettings *settings);
+/* A follower campaigns after a random number of ticks from the first up to the second. */
+int settings_least_election_ticks(const PdSettings *settings);
+int settings_most_election_ticks(const PdSettings *settings);
 
 /* TiKV derives some defaults from the split size. Each of these gives the setting if it is set. */
 double settings_max_region_bytes(const PdSettings *settings);

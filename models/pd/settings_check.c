@@ -23,6 +23,12 @@ const char *pd_settings_conflict(const PdSettings *settings, SettingList values,
     *key = high && !high->is_reset ? high->key : "schedule.low-space-ratio";
     if (after.low_space_ratio <= after.high_space_ratio)
         return "schedule.low-space-ratio (0.8 by default) must be above schedule.high-space-ratio (0.7)";
+    *key = after.least_election_ticks > 0 ? "raftstore.raft-min-election-timeout-ticks"
+                                          : "raftstore.raft-max-election-timeout-ticks";
+    if (settings_least_election_ticks(&after) < after.election_ticks ||
+        settings_least_election_ticks(&after) >= settings_most_election_ticks(&after))
+        return "raft-min-election-timeout-ticks must be at least raft-election-timeout-ticks, and below "
+               "raft-max-election-timeout-ticks";
     *key = "coprocessor.region-max-size";
     if (settings_max_region_bytes(&after) < after.split_bytes)
         return "coprocessor.region-max-size cannot be less than coprocessor.region-split-size";
@@ -94,14 +100,42 @@ static bool check_sizes(const Scenario *scenario, GError **error)
     return true;
 }
 
+/* A node without `host` is its own. */
+static bool check_store_labels(const Scenario *scenario, const NodeSpec *node, GError **error)
+{
+    if (!node->holds_data || !settings_find(scenario->cluster_settings, STRICT_LABELS_KEY)->flag)
+        return true;
+    Words wanted = settings_find(scenario->cluster_settings, "replication.location-labels")->words;
+    for (size_t i = 0; i < wanted.count; i++) {
+        bool has_it = g_str_equal(wanted.items[i], "host");
+        for (size_t k = 0; k < node->labels.count; k++)
+            has_it |= g_str_equal(node->labels.items[k].key, wanted.items[i]) && node->labels.items[k].values.count > 0;
+        if (!has_it)
+            return place_fail(node->place, error,
+                              "%s lacks the label \"%s\", so under " STRICT_LABELS_KEY " PD would not let it join",
+                              node->naming.name, wanted.items[i]);
+    }
+    return true;
+}
+
+static bool check_event(const Scenario *scenario, const EventSpec *event, GError **error)
+{
+    if (event->kind == EVENT_ADD_NODES)
+        return check_store_labels(scenario, &event->add_nodes, error);
+    return event->kind != EVENT_SET || check_evicted(scenario, event->set.cluster, error);
+}
+
 bool pd_check_scenario(const Scenario *scenario, GError **error)
 {
     const char *key = NULL;
     const char *conflict = pd_settings_conflict(&(PdSettings){ 0 }, scenario->cluster_settings, &key);
     if (conflict)
         return place_fail(settings_find(scenario->cluster_settings, key)->place, error, "%s", conflict);
+    for (size_t i = 0; i < scenario->node_count; i++)
+        if (!check_store_labels(scenario, &scenario->nodes[i], error))
+            return false;
     for (size_t i = 0; i < scenario->event_count; i++)
-        if (scenario->events[i].kind == EVENT_SET && !check_evicted(scenario, scenario->events[i].set.cluster, error))
+        if (!check_event(scenario, &scenario->events[i], error))
             return false;
     return check_evicted(scenario, scenario->cluster_settings, error) && check_sizes(scenario, error);
 }

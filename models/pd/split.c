@@ -8,8 +8,6 @@
 #include "models/pd/region.h"
 #include "sim/units.h"
 
-#define LOAD_DETECTION_NS (10 * SIM_SECOND)
-
 typedef struct {
     double piece_bytes, most_bytes;
 } Limits;
@@ -96,7 +94,9 @@ static void check(void *context, uint32_t id)
     if (cluster_shard(pd->cluster, id)->leader == ID_NONE)
         return;
     region_at(pd, id)->measured_bytes = shard_live_bytes(pd->cluster, id);
-    if (!cut_by_size(pd, id, (uint32_t)pd->settings.most_cuts) && by_load && has_divisible_overload(pd, id))
+    /* TiKV asks PD for the new regions' ids, and asks again at its next check. */
+    bool refused = pd->settings.halted || !pd->settings.allows_splits;
+    if (!refused && !cut_by_size(pd, id, (uint32_t)pd->settings.most_cuts) && by_load && has_divisible_overload(pd, id))
         cut(pd, id, 0.5);
     split_plan_check(pd, id);
 }
@@ -123,7 +123,7 @@ void split_plan_check(Pd *pd, ShardId id)
     SimTime at_ns = next_check_ns(pd, id);
     if (has_divisible_overload(pd, id)) {
         region->splits_by_load = true;
-        at_ns = pd_now(pd) + LOAD_DETECTION_NS;
+        at_ns = pd_now(pd) + pd->settings.split_detect_s * SIM_SECOND;
     }
     bool unreported = floor(region->measured_bytes / MIB) > region->size_mib && region->size_mib < INT32_MAX;
     SimTime report_ns = unreported && !region->splits_by_load ? region_next_heartbeat(pd, id, pd_now(pd)) : SIM_NEVER;

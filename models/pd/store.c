@@ -45,10 +45,10 @@ static void set_limit(Bucket *bucket, SimTime token_ns, SimTime now_ns)
 
 static bool rejects_leaders(const Pd *pd, const Node *node)
 {
-    for (size_t i = 0; i < pd->settings.reject_leader.count; i++) {
-        const SettingValue *property = pd->settings.reject_leader.items[i];
-        const char *value = node_label(node, property->affix);
-        if (value && words_find(property->words, value) >= 0)
+    g_autoptr(GArray) labels = settings_rejecting_labels(&pd->settings);
+    for (uint32_t i = 0; i < labels->len; i++) {
+        StoreLabel label = g_array_index(labels, StoreLabel, i);
+        if (g_strcmp0(node_value(node, label.key), label.value) == 0)
             return true;
     }
     return false;

@@ -43,6 +43,9 @@ static bool read_rule(Input input, void *target)
         { "location_labels", read_words, offsetof(RuleSpec, location_labels), .required = false },
         { "isolation_level", read_text, offsetof(RuleSpec, isolation_level), .required = false },
         { "override", read_flag, offsetof(RuleSpec, overrides), .required = false },
+        { "is_witness", read_flag, offsetof(RuleSpec, is_witness), .required = false },
+        { .key = "version" },
+        { .key = "create_timestamp" },
         /* The list gives the order, and the table the key range. */
         { .key = "id" },
         { .key = "group_id" },
@@ -54,6 +57,8 @@ static bool read_rule(Input input, void *target)
     const RuleSpec *rule = target;
     if (!read_fields(input, fields, target))
         return false;
+    if (rule->is_witness)
+        return input_fail(input, "witnesses are not modelled; without `is_witness`, each peer holds the region's data");
     if (rule->role == ROLE_LEADER && rule->count > 1)
         return input_fail(input, "a region has one leader, so a `leader` rule's count is 1");
     if (rule->location_labels.count > MOST_LEVELS)
@@ -64,16 +69,87 @@ static bool read_rule(Input input, void *target)
     return true;
 }
 
+typedef struct {
+    GArray *specs;                   /* RuleSpec */
+    GPtrArray *groups;               /* the group_id of each */
+    const char *start_key, *end_key; /* of a rule that is not for all keys, or NULL */
+} Gathered;
+
+static const char *text_at(Input map, const char *key)
+{
+    const Tree *value = tree_get(map.tree, key);
+    return value && value->kind == TREE_TEXT ? value->text : "";
+}
+
+static bool check_range(Input rule, Gathered *gathered)
+{
+    const char *start = text_at(rule, "start_key"), *end = text_at(rule, "end_key");
+    if (!*start && !*end)
+        return true;
+    if (gathered->start_key && (!g_str_equal(start, gathered->start_key) || !g_str_equal(end, gathered->end_key)))
+        return input_fail(rule, "this rule is for other keys than an earlier one; give each table its own rules, or "
+                                "let `shardsim import` read the dump");
+    gathered->start_key = start;
+    gathered->end_key = end;
+    return true;
+}
+
+/* A rule with `override` replaces the earlier rules of its own group. */
+static bool gather_rule(Input input, Gathered *gathered)
+{
+    RuleSpec rule = { 0 };
+    if (!read_rule(input, &rule) || !check_range(input, gathered))
+        return false;
+    const char *group = text_at(input, "group_id");
+    for (uint32_t i = gathered->specs->len; rule.overrides && i-- > 0;)
+        if (g_str_equal(gathered->groups->pdata[i], group)) {
+            g_array_remove_index(gathered->specs, i);
+            g_ptr_array_remove_index(gathered->groups, i);
+        }
+    g_array_append_val(gathered->specs, rule);
+    g_ptr_array_add(gathered->groups, (char *)group);
+    return true;
+}
+
+/* A rule, or a group of them as `rule-bundle` prints it. One with `group_override` replaces all the earlier groups. */
+static bool gather_item(Input input, Gathered *gathered)
+{
+    static const Field fields[] = {
+        { "group_override", read_flag, 0, .required = false },
+        { .key = "group_id" },
+        { .key = "group_index" },
+        { .key = "rules" },
+        { .key = NULL },
+    };
+    Input rules = input_get(input, "rules");
+    if (!rules.tree)
+        return gather_rule(input, gathered);
+    bool overrides = false;
+    if (!read_fields(input, fields, &overrides) || !input_is_list(rules))
+        return false;
+    if (overrides && rules.tree->count > 0) {
+        g_array_set_size(gathered->specs, 0);
+        g_ptr_array_set_size(gathered->groups, 0);
+    }
+    for (size_t i = 0; i < rules.tree->count; i++)
+        if (!gather_rule(input_item(rules, i), gathered))
+            return false;
+    return true;
+}
+
 static bool parse_rules(const Tree *value, Arena *arena, const void **parsed, GError **error)
 {
     Input input = { .tree = value, .key = "placement-rules", .arena = arena, .error = error };
-    RuleSpec *items = NULL;
-    if (!read_list(input, read_rule, sizeof(RuleSpec), (void **)&items))
+    g_autoptr(GArray) specs = g_array_new(FALSE, FALSE, sizeof(RuleSpec));
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    Gathered gathered = { .specs = specs, .groups = groups };
+    if (value->kind == TREE_MAP ? !gather_item(input, &gathered) : !input_is_list(input))
         return false;
+    for (size_t i = 0; value->kind == TREE_LIST && i < value->count; i++)
+        if (!gather_item(input_item(input, i), &gathered))
+            return false;
     RuleSpecs *rules = arena_alloc(arena, 1, sizeof *rules);
-    for (size_t i = 0; i < value->count; i++)
-        if (i == 0 || items[i].overrides)
-            *rules = (RuleSpecs){ &items[i], value->count - i };
+    *rules = (RuleSpecs){ arena_copy(arena, specs->data, specs->len, sizeof(RuleSpec)), specs->len };
     int by_role[ROLE_LEARNER + 1] = { 0 };
     for (size_t i = 0; i < rules->count; i++)
         by_role[rules->items[i].role] += rules->items[i].count;
@@ -91,4 +167,4 @@ static const Setting rows[] = {
       .help = "A list of rules, in place of the default one." },
 };
 
-const SettingTable table_setting_table = { rows, G_N_ELEMENTS(rows) };
+const SettingTable table_setting_table = { rows, G_N_ELEMENTS(rows), NULL };

@@ -16,10 +16,12 @@ bool catalogue_next_row(RowWalk *walk)
     for (; (walk->system = walk->systems[walk->table / 2]); walk->table++, walk->next_row = 0) {
         walk->is_data = walk->table % 2;
         const SettingTable *table = walk->is_data ? walk->system->data_settings : walk->system->cluster_settings;
-        while (table && walk->next_row < table->count) {
-            walk->row = &table->rows[walk->next_row++];
-            if (system_has_row(walk->system, walk->row))
-                return true;
+        for (size_t first = 0; table; first += table->count, table = table->others) {
+            while (walk->next_row < first + table->count) {
+                walk->row = &table->rows[walk->next_row++ - first];
+                if (system_has_row(walk->system, walk->row))
+                    return true;
+            }
         }
     }
     return false;

@@ -17,7 +17,7 @@ typedef struct {
 /* Walks the rows of every system. Start it zeroed but for `systems`. */
 typedef struct {
     const System *const *systems;
-    size_t table, next_row;
+    size_t table, next_row; /* the latter counts on through the table's `others` */
     const System *system;
     const Setting *row;
     bool is_data;
@@ -25,7 +25,7 @@ typedef struct {
 
 bool catalogue_next_row(RowWalk *walk);
 /* About what one search costs, for budget_spend. */
-enum { CATALOGUE_STEPS = 2000 };
+enum { CATALOGUE_STEPS = 4000 };
 
 bool system_has_row(const System *system, const Setting *row);
 

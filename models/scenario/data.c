@@ -197,7 +197,11 @@ static bool read_data_among(Input input, const Field *other_fields, DataSpec *da
     if (!input_check_keys(input, (const Field *[]){ data_fields, other_fields, NULL }) ||
         !read_known_fields(input, data_fields, data))
         return false;
-    data->shards = MAX(data->shards, 1);
+    const SettingValue *shards = settings_find(data->settings, "index.number_of_shards");
+    if (shards && !shards->is_reset && data->shards > 0 && data->shards != (uint32_t)shards->count)
+        return place_fail(shards->place, input.error, "%s is %d, but the data set has %u shards; keep one", shards->key,
+                          shards->count, data->shards);
+    data->shards = data->shards > 0 ? data->shards : shards ? (uint32_t)shards->count : 1;
     Input lifecycle = input_get(input, "lifecycle");
     if ((lifecycle.tree && !read_lifecycle(lifecycle, data)) || !roster_add(&loader->data, input, &data->naming, data))
         return false;

@@ -62,6 +62,13 @@ void settings_clear(SettingTable table, void *target)
     }
 }
 
+bool setting_values_equal(const SettingValue *a, const SettingValue *b)
+{
+    if (b->row->kind == SETTING_TEXT)
+        return g_ascii_strcasecmp(a->text, b->text) == 0;
+    return memcmp(&a->words, &b->words, field_sizes[b->row->kind]) == 0;
+}
+
 const SettingValue *settings_find(SettingList values, const char *key)
 {
     for (size_t i = values.count; i > 0; i--)

@@ -54,13 +54,28 @@ typedef struct {
     SettingReach reach;
     bool fixed;                   /* the real system refuses to change it while running */
     const char *if_label_unknown; /* for words that are labels: what follows if no node ever has one of them */
+    /* Optional: the one value that a map, as the system prints it, comes to; or else the map itself. */
+    const Tree *(*simplify)(const Tree *map);
+    /* The model has no field for it, and behaves as under `fallback`, or under any of `choices`. Another value would
+     * change a result, so it is refused with `help`. */
+    bool pinned;
     const char *help;
 } Setting;
 
-typedef struct {
+typedef struct SettingTable {
     const Setting *rows;
     size_t count;
+    const struct SettingTable *others; /* the rows that have no field: pinned or unmodelled; may be NULL */
 } SettingTable;
+
+#define PINNED(name, type, value, why)                                                                                 \
+    {                                                                                                                  \
+        .key = (name), .kind = SETTING_##type, .fallback = (value), .pinned = true, .help = (why)                      \
+    }
+#define UNMODELLED(name)                                                                                               \
+    {                                                                                                                  \
+        .key = (name), .kind = SETTING_UNMODELLED                                                                      \
+    }
 
 typedef struct {
     const Setting *row;
@@ -98,5 +113,7 @@ void settings_apply(SettingList values, void *target);
 void settings_apply_plain(SettingList values, void *target);
 /* Frees the families of a struct that values of `table` were applied to. */
 void settings_clear(SettingTable table, void *target);
+/* For values of one row, whose kind is neither words nor custom. `b` names the row. */
+bool setting_values_equal(const SettingValue *a, const SettingValue *b);
 /* The last value for `key`, or NULL. */
 const SettingValue *settings_find(SettingList values, const char *key);

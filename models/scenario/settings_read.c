@@ -3,14 +3,16 @@
 
 #include "models/scenario/catalogue.h"
 #include "models/scenario/loader.h"
+#include "sim/units.h"
 
 typedef enum { OF_SCENARIO, OF_NODE, OF_DATA } SettingOwner;
 
 typedef struct {
     SettingOwner owner;
     bool is_live;
-    GArray *values[2]; /* of SettingValue, by whether the row is a data setting */
-    GHashTable *seen;  /* key -> its Tree, within one layer */
+    const NodeSpec *node; /* whose settings they are, or NULL */
+    GArray *values[2];    /* of SettingValue, by whether the row is a data setting */
+    GHashTable *seen;     /* key -> its Tree, within one layer */
 } SettingReader;
 
 static const struct {
@@ -36,8 +38,22 @@ Reader *setting_reader(SettingKind kind)
     return kinds[kind].read;
 }
 
+/* Java reads 2.6f and 0.5d as numbers, and Elasticsearch prints them back as they were typed. */
+static const Tree *without_java_suffix(Input input)
+{
+    size_t length = input.tree->kind == TREE_TEXT ? strlen(input.tree->text) : 0;
+    if (length == 0 || !strchr("fFdD", input.tree->text[length - 1]))
+        return input.tree;
+    const char *digits = arena_trimmed(input.arena, input.tree->text, length - 1);
+    return units_parse_number(digits, &(double){ 0 }, NULL)
+               ? tree_new(input.arena, TREE_TEXT, digits, input.tree->place)
+               : input.tree;
+}
+
 static bool parse_value(Input input, const Setting *row, SettingValue *value)
 {
+    if (row->kind == SETTING_NUMBER)
+        input.tree = without_java_suffix(input);
     input.range = (Range){ row->least, row->most, row->above_least };
     if (row->kind == SETTING_CUSTOM)
         return row->parse(input.tree, input.arena, &value->custom, input.error);
@@ -82,7 +98,9 @@ static const char *advice_on(const char *key)
     } hints[] = {
         { "node.attr.*", "; write it under the node's `labels`" },
         { "node.roles", "; write it as the node's `roles`" },
-        { "index.number_of_shards", "; write it as the data set's `shards`" },
+        { "server.labels.*", "; write it under the node's `labels`" },
+        { "schedulers.evict-leader-scheduler.store-id-ranges*",
+          "; name the nodes in schedulers.evict-leader-scheduler.stores" },
         { "schedule.store-limit", "; give one number, or let `shardsim import` read each store's own" },
         { "defaults.*", "; leave out `defaults`, or let `shardsim import` read the whole answer" },
         { "acknowledged", "; keep only `persistent` and `transient` of the answer" },
@@ -138,6 +156,60 @@ static bool note_unknown_label(Input input, void *target)
     return true;
 }
 
+static bool has_words(Words words, Words wanted)
+{
+    for (size_t i = 0; i < wanted.count; i++) {
+        size_t k = 0;
+        while (k < words.count && g_ascii_strcasecmp(words.items[k], wanted.items[i]) != 0)
+            k++;
+        if (k == words.count)
+            return false;
+    }
+    return true;
+}
+
+/* What the node's entry says in place of this setting of its file; NULL if the setting says nothing of that kind. */
+static const Words *said_by_entry(const NodeSpec *node, const char *key)
+{
+    static const Words nothing = { 0 };
+    if (g_str_equal(key, "node.roles"))
+        return &node->roles;
+    /* The attributes with a dot, such as ml.machine_memory, are the system's own. */
+    const char *label = strrchr(key, '.');
+    if (!g_regex_match_simple("^(node\\.attr|server\\.labels)\\.[^.]+$", key, 0, 0))
+        return NULL;
+    for (size_t i = 0; i < node->labels.count; i++)
+        if (g_str_equal(node->labels.items[i].key, label + 1))
+            return &node->labels.items[i].values;
+    return &nothing;
+}
+
+static bool read_unmodelled(const SettingReader *reader, Input name, Input input, const char *key)
+{
+    const Words *said = reader->node ? said_by_entry(reader->node, key) : NULL;
+    Words words = { 0 };
+    if (!said)
+        loader_note(name, key, "%s is not modelled, and has no effect%s", key, advice_on(key));
+    return !said || (read_words(input, &words) &&
+                     ((has_words(*said, words) && has_words(words, *said)) ||
+                      input_fail(name, "\"%s\" disagrees with the node's entry%s", key, advice_on(key))));
+}
+
+static bool check_pinned(Input input, const Setting *row)
+{
+    if (input.tree->kind == TREE_NULL || (input.tree->kind == TREE_TEXT && !*input.tree->text))
+        return true;
+    Input quiet = input;
+    quiet.error = NULL;
+    SettingValue given = kinds[row->kind].unset, usual = fallback_value(input.arena, row, input.tree->place);
+    if (parse_value(quiet, row, &given) && (row->choices || row->parse || setting_values_equal(&given, &usual)))
+        return true;
+    if (input.tree->kind != TREE_TEXT)
+        return input_fail(input, "this value would change the result, and is not modelled. %s", row->help);
+    return input_fail(input, "%.80s would change the result, and only %s is modelled. %s", input.tree->text,
+                      row->fallback, row->help);
+}
+
 static bool read_setting(SettingReader *reader, Input name, Input input, const SettingMatch *match)
 {
     const Tree *first = g_hash_table_lookup(reader->seen, match->key);
@@ -151,17 +223,20 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
                     own->name);
         return true;
     }
-    if (match->row->kind == SETTING_UNMODELLED) {
-        loader_note(name, match->key, "%s is not modelled, and has no effect%s", match->key, advice_on(match->key));
-        return true;
-    }
+    input.key = match->key;
+    if (match->row->kind == SETTING_UNMODELLED)
+        return read_unmodelled(reader, name, input, match->key);
+    if (match->row->pinned)
+        return check_pinned(input, match->row);
     if (!check_owner(reader, name, match))
         return false;
     if (reader->owner == OF_SCENARIO && !reader->is_live && g_str_equal(match->key, "index.number_of_replicas") &&
         all_data_gives_copies(input.loader->scenario))
         loader_note(name, match->key, "%s has no effect: every data set gives its own `copies`", match->key);
 
-    input.key = match->key;
+    if (input.tree->kind == TREE_MAP && match->row->simplify)
+        input.tree = input.tree->count > 0 ? match->row->simplify(input.tree)
+                                           : tree_new(input.arena, TREE_NULL, NULL, input.tree->place);
     if (input.tree->kind == TREE_MAP && *advice_on(match->key))
         return input_fail(input, "expected one value, but found a map%s", advice_on(match->key));
     SettingValue value = { .row = match->row, .place = input.tree->place };
@@ -183,8 +258,7 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
 /* Whether a map under this key is its value, and not more settings. */
 static bool takes_map(Input input, const SettingMatch *match)
 {
-    return match->row && (match->row->kind == SETTING_CUSTOM ||
-                          (!match->affix && !catalogue_has_rows_below(input.loader->systems, match->key)));
+    return match->row && !match->affix && !catalogue_has_rows_below(input.loader->systems, match->key);
 }
 
 static bool check_totals(Input name)
@@ -263,7 +337,8 @@ static bool read_settings(Input input, SettingOwner owner, bool is_live, Setting
         add_fallbacks(input, system->cluster_settings, cluster_values);
         add_fallbacks(input, system->data_settings, data_values);
     }
-    SettingReader reader = { owner, is_live, { cluster_values, data_values }, seen };
+    const NodeSpec *node = owner == OF_NODE ? (NodeSpec *)((char *)cluster - offsetof(NodeSpec, settings)) : NULL;
+    SettingReader reader = { owner, is_live, node, { cluster_values, data_values }, seen };
     if (input.tree && !read_layers(&reader, input))
         return false;
     if (cluster)

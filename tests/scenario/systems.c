@@ -55,9 +55,9 @@ static bool check_store(const Scenario *scenario, GError **error)
     return limit->count != 13 || place_fail(limit->place, error, "13 is unlucky");
 }
 
-static const SettingTable search_table = { search_rows, G_N_ELEMENTS(search_rows) };
-static const SettingTable index_table = { index_rows, G_N_ELEMENTS(index_rows) };
-static const SettingTable store_table = { store_rows, G_N_ELEMENTS(store_rows) };
+static const SettingTable search_table = { search_rows, G_N_ELEMENTS(search_rows), NULL };
+static const SettingTable index_table = { index_rows, G_N_ELEMENTS(index_rows), NULL };
+static const SettingTable store_table = { store_rows, G_N_ELEMENTS(store_rows), NULL };
 
 const System *const test_systems[] = {
     &(const System){ "search-2", SEARCH_2, &search_table, &index_table, NULL, NULL },
