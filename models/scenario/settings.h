@@ -70,7 +70,7 @@ typedef struct SettingTable {
 
 #define PINNED(name, type, value, why)                                                                                 \
     {                                                                                                                  \
-        .key = (name), .kind = SETTING_##type, .fallback = (value), .pinned = true, .help = (why)                      \
+        .key = (name), .kind = SETTING_##type, .fallback = (value), .least = -1, .pinned = true, .help = (why)         \
     }
 #define UNMODELLED(name)                                                                                               \
     {                                                                                                                  \

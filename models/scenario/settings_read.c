@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "models/scenario/catalogue.h"
+#include "models/scenario/key_units.h"
 #include "models/scenario/loader.h"
 #include "sim/units.h"
 
@@ -55,6 +56,7 @@ static bool parse_value(Input input, const Setting *row, SettingValue *value)
     if (row->kind == SETTING_NUMBER)
         input.tree = without_java_suffix(input);
     input.range = (Range){ row->least, row->most, row->above_least };
+    input.dialect = key_units_of_setting(row->key);
     if (row->kind == SETTING_CUSTOM)
         return row->parse(input.tree, input.arena, &value->custom, input.error);
     if (row->kind == SETTING_CHOICE)

@@ -18,7 +18,7 @@ static const char *const errors[][2] = {
     { "schedulers.evict-leader-scheduler.stores: [1]", "names, not store ids" },
     { "schedulers.evict-leader-scheduler.stores: [n-4]", "no node is named \"n-4\"" },
     { "schedule.store-limit: 0", "schedule.store-limit" },
-    { "schedule.store-limit: {1: {add-peer: 15, remove-peer: 15}}", "give one number" },
+    { "schedule.store-limit: {1: {add-peer: 15, remove-peer: 30}}", "give one number" },
     { RULES("{role: chief, count: 1}"), "voter" },
     { RULES("{role: leader, count: 2}"), "a region has one leader" },
     { RULES("{role: learner, count: 2}"), "need a `voter` or one `leader`" },
