@@ -13,11 +13,9 @@
 
 static double copies_wanted(const Record *record)
 {
-    double copies = record->totals.unassigned_copies;
-    for (uint32_t node = 0; node < record->nodes->len; node++) {
-        const NodeSample *sample = final_node(record, g_array_index(record->nodes, RecordNode, node).name);
-        copies += sample->alive ? sample->copies : 0;
-    }
+    double copies = (double)record->totals.unassigned_copies;
+    for (uint32_t node = 0; node < record->nodes->len; node++)
+        copies += final_node(record, g_array_index(record->nodes, RecordNode, node).name)->copies;
     return copies;
 }
 
@@ -25,7 +23,7 @@ Test(admission, each_request_is_judged_against_the_nodes_that_are_there)
 {
     static const struct {
         const char *events;
-        int refused, copies;
+        uint32_t refused, copies;
     } rows[] = {
         { "{at: 1m, create_data: {name: b, shards: 2}}", 0, 20 },
         { "{at: 1m, create_data: {name: b, shards: 5, copies: 1}}", 1, 16 },
@@ -95,7 +93,7 @@ Test(admission, data_at_time_0_is_refused_unless_it_has_a_placement)
 Test(admission, the_frozen_tier_is_counted_apart)
 {
 #define TIERS                                                                                                          \
-    "system: elasticsearch-8\nnodes: [{name: n}, {name: f, roles: [data_frozen]}]\n"                                   \
+    "system: elasticsearch-8\nnodes: [{name: n, roles: [data_hot]}, {name: f, roles: [data_frozen]}]\n"            \
     "settings: {" SHARD_LIMIT_KEY ": 2, " SHARD_LIMIT_KEY ".frozen: 5}\n"                                              \
     "data: [{name: old, shards: 5, copies: 1, settings: {" TIER_PREFERENCE_KEY ": data_frozen}}]\n"                    \
     "events: [{at: 1m, every: 1m, times: 3, create_data: {name: b, copies: 1}}]"
@@ -112,7 +110,8 @@ Test(admission, opensearch_has_further_rules)
     expect_run_with(DOTTED(".ds-b"), "cluster.ignore_dot_indexes=true", "refused=1");
 
     assert_says(refusal(RUN(ZONES "data: [{name: a}]")), "a multiple of 3 copies, not 2");
-    expect_run_with(ZONES "data: [{name: a}]", DEFAULT_REPLICAS_KEY "=2", "refused=0 n-1.copies=1 n-2.copies=1 n-3.copies=1");
+    expect_run_with(ZONES "data: [{name: a}]", DEFAULT_REPLICAS_KEY "=2",
+                    "refused=0 n-1.copies=1 n-2.copies=1 n-3.copies=1");
     expect_run(ZONES "events: [{at: 1m, create_data: {name: a, settings: {auto_expand_replicas: 0-2}}}]", "refused=0");
     expect_run(ZONES "data: [{name: a, copies: 3}]\nevents: [{at: 1m, set: {settings: {number_of_replicas: 1}}}]",
                "refused=1");

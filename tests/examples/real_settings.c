@@ -34,7 +34,8 @@ Test(real_settings, printed_values_are_read)
         { E8 "settings: {" ALLOCATION "balance.disk_usage: 2.0E-11f}", ALLOCATION "balance.disk_usage", 2e-11 },
         { E8 "settings: {" ALLOCATION "disk.watermark.low.max_headroom: '-1'}",
           ALLOCATION "disk.watermark.low.max_headroom", -1 },
-        { PD "settings: {schedule.store-limit: {1: {add-peer: 30, remove-peer: 30}, 4: {add-peer: 30, remove-peer: 30}}}",
+        { PD
+          "settings: {schedule.store-limit: {1: {add-peer: 30, remove-peer: 30}, 4: {add-peer: 30, remove-peer: 30}}}",
           "schedule.store-limit", 30 },
         { PD "settings: {schedule.store-limit: {}, label-property: {}, server.addr: 'a:1', cluster-version: 8.5.6, "
              "schedulers.balance-leader-scheduler.ranges: [{start-key: '', end-key: ''}]}",
@@ -106,7 +107,8 @@ Test(real_settings, each_refusal_names_its_cause)
 {
     static const char *const rows[][2] = {
         { OS "settings: {" ALLOCATION "total_shards_limit: 500}", "cannot be less than" },
-        { PD "settings: {replication: {strictly-match-label: true, location-labels: zone}}", "lacks the label \"zone\"" },
+        { PD "settings: {replication: {strictly-match-label: true, location-labels: zone}}",
+          "lacks the label \"zone\"" },
         { PD "settings: {raftstore.raft-min-election-timeout-ticks: 5}", "must be at least" },
         { PD "settings: {raftstore.raft-max-election-timeout-ticks: 10}", "and below" },
         { PD "settings: {schedule.schedulers-v2: [{type: evict-leader, args: ['2']}]}", "name the nodes" },
