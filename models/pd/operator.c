@@ -8,6 +8,7 @@
 #include "models/pd/raft.h"
 #include "models/pd/region.h"
 #include "models/pd/rules.h"
+#include "models/pd/scheduler.h"
 #include "models/pd/store.h"
 
 #define RESEND_NS (2 * SIM_SECOND)
@@ -270,6 +271,8 @@ bool operator_submit(Pd *pd, const Plan *plan, const char *reason)
     operator_at(pd, id)->deadline =
         queue_schedule(pd->cluster->queue, sim_after(pd_now(pd), allowance_ns), time_out, pd, id);
     dispatch(pd, id, pd->settings.step_ns);
+    /* Tokens and influence have changed, before any region has. */
+    schedulers_wake(pd);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "models/cluster/node.h"
 #include "models/pd/balancer.h"
 #include "models/pd/heartbeat.h"
+#include "models/pd/hot_scheduler.h"
 #include "models/pd/patrol.h"
 #include "models/pd/snapshot.h"
 #include "sim/units.h"
@@ -86,6 +87,9 @@ void store_flag(Pd *pd, NodeId id, unsigned flags, bool on)
         return;
     store->flags ^= changed;
     balancers_note_change(pd, id);
+    /* These decide which stores' loads are compared. */
+    if (changed & (STORE_ABSENT | STORE_UNHEALTHY | STORE_EVICTED))
+        hot_scheduler_forget_results(pd);
     heartbeats_note_change(pd);
     patrol_store_changed(pd, changed);
 }
