@@ -4,6 +4,8 @@
 
 static void expect_rows(const char *page, const System *system, const SettingTable *table)
 {
+    if (table->others)
+        expect_rows(page, system, table->others);
     for (size_t i = 0; i < table->count; i++) {
         const Setting *row = &table->rows[i];
         if (row->kind == SETTING_UNMODELLED || (row->profiles && !(row->profiles & system->profile)))
