@@ -210,6 +210,21 @@ static void choose_system(Elastic *elastic)
                        picture->system);
 }
 
+static void infer(Elastic *elastic)
+{
+    g_autofree double *copies = elastic_count_copies(elastic);
+    elastic_infer_shard_limit(elastic, copies);
+    elastic_infer_filter_labels(elastic);
+    /* Invented indices were made to fit their zones and tiers. */
+    if (elastic->drawn->len > 0) {
+        elastic_infer_awareness(elastic, copies);
+        g_autoptr(Groups) tiers = elastic_find_tiers(elastic, copies);
+        elastic_keep_in_tiers(elastic, tiers);
+    }
+    if (!elastic->is_copying && picture_count_placed(elastic->picture).copies > 0)
+        elastic_bring_to_rest(elastic, copies);
+}
+
 static bool finish(void *state, GError **error)
 {
     static const char *const trait_names[] = {
@@ -230,10 +245,12 @@ static bool finish(void *state, GError **error)
     elastic_draw_nodes(elastic);
     if (!elastic_draw_indices(elastic, error))
         return false;
+    elastic_draw_settings(elastic);
     if (elastic->picture->data->len == 0 && !elastic_invent_indices(elastic, error))
         return false;
     elastic_draw_roles_and_disks(elastic);
-    elastic_draw_settings(elastic);
+    elastic_draw_tier_preferences(elastic);
+    infer(elastic);
     elastic_draw_load(elastic);
     if (elastic->has_bare_sizes && elastic->picture->bare_size_bytes == 0)
         picture_assume(elastic->picture, "a table's sizes without a unit are bytes (--bytes)");

@@ -2,8 +2,12 @@
  * that the most exact one can win. Texts are kept in the picture. */
 #pragma once
 
+#include "models/import/groups.h"
 #include "models/import/reader.h"
 #include "models/import/table.h"
+
+#define ALLOCATION_KEY "cluster.routing.allocation."
+#define INDEX_ALLOCATION_KEY "index.routing.allocation."
 
 /* More would not fit a scenario. */
 enum { ELASTIC_MAX_COPIES = 60000000 };
@@ -78,7 +82,13 @@ typedef struct {
     GArray *nodes;             /* of Sighting, merged, in the picture's order */
     GPtrArray *drawn;          /* of ListedIndex, in the picture's order */
     GHashTable *nodes_by_name; /* name or id -> a GArray of indices */
+    bool is_copying;           /* a listed copy is relocating or initialising */
 } Elastic;
+
+static inline Sighting *elastic_node(const Elastic *elastic, unsigned index)
+{
+    return &g_array_index(elastic->nodes, Sighting, index);
+}
 
 /* elastic.c: gathering. */
 Elastic *elastic_open(void *state, const Dump *dump);
@@ -109,10 +119,28 @@ PlacedCounts elastic_census(const Dump *dump, const TableKind *kind, size_t rows
 const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
 void elastic_draw_nodes(Elastic *elastic);
 bool elastic_draw_indices(Elastic *elastic, GError **error);
+void elastic_draw_settings(Elastic *elastic);
 bool elastic_invent_indices(Elastic *elastic, GError **error);
 void elastic_draw_roles_and_disks(Elastic *elastic);
-void elastic_draw_settings(Elastic *elastic);
+void elastic_draw_tier_preferences(Elastic *elastic);
 void elastic_draw_load(Elastic *elastic);
+
+/* What the dumps show without saying it. `copies` is by node, and NAN for one that holds no data. */
+double *elastic_count_copies(const Elastic *elastic); /* as placed, or before that as _cat/allocation counts them */
+void elastic_infer_filter_labels(Elastic *elastic);
+void elastic_infer_awareness(Elastic *elastic, const double *copies);
+/* By the first label of awareness; or NULL. */
+Groups *elastic_aware_zones(const Elastic *elastic, const double *copies);
+/* Whether they have as many copies each on unlike numbers of nodes, as when every shard has one in each. */
+bool elastic_zones_hold_alike(const Groups *zones);
+/* Gives the nodes their TIER_LABEL. NULL if there are no tiers, or if roles make them. */
+Groups *elastic_find_tiers(Elastic *elastic, const double *copies);
+bool elastic_are_named_as_tiers(const Groups *groups);
+void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers);
+/* Its first role of a single tier, or "". */
+const char *elastic_tier_role(const Elastic *elastic, unsigned node);
+void elastic_infer_shard_limit(Elastic *elastic, const double *copies);
+void elastic_bring_to_rest(Elastic *elastic, const double *copies);
 
 /* The node's index in the picture, or PICTURE_NO_NODE. Any argument may be NULL. */
 int elastic_find_node(const Elastic *elastic, const char *name, const char *id, const char *ip);

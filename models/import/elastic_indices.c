@@ -241,6 +241,7 @@ static void report(const Drawing *drawing)
     Picture *picture = drawing->elastic->picture;
     const unsigned *states = drawing->states;
     double guess = fill_sizes(drawing->elastic);
+    drawing->elastic->is_copying = states[COPY_RELOCATING] + states[COPY_INITIALIZING] > 0;
     if (drawing->listing)
         picture_fact(picture,
                      "relocating: %u (imported at their source), initialising: %u (imported as null), unassigned: %u",

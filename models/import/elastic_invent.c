@@ -7,51 +7,138 @@ enum { FITTING_ROUNDS = 100, MOST_COMPARED = 256, STRIDE = 100003 };
 /* A hundred times the default of cluster.max_shards_per_node. */
 enum { MOST_COPIES_ON_A_NODE = 100000 };
 
+/* A copy in each of three zones, and one that is left over. */
+enum { MOST_PLACED = 4 };
+
 typedef struct {
-    int nodes[2];
-    unsigned copies;
+    int nodes[MOST_PLACED];
+    unsigned placed, unassigned;
+    int tier;
     double size_bytes;
 } Invented;
 
-/* The node with the most copies left, and of those one with other labels than `partner`. Ties go round from `turn`. */
-static int pick_node(const Picture *picture, const double *left, int partner, unsigned turn)
+typedef struct {
+    GArray *shards;
+    GRand *turns;
+    const Groups *zones; /* or NULL */
+    unsigned width;      /* the copies of a whole shard */
+    double lone;         /* shards still to be made without their replicas */
+    double *left;        /* by node: copies still to be placed */
+
+    /* Of the tier that is being filled. */
+    GArray *members;
+    double zone_left[MOST_GROUPS];
+} Invention;
+
+static int zone_of(const Invention *invention, int node)
+{
+    return invention->zones ? invention->zones->of[node] : 0;
+}
+
+static bool may_join(const Invention *invention, const Invented *shard, int node)
+{
+    unsigned zones = invention->zones ? invention->zones->count : 1, in_zone = 1;
+    for (unsigned i = 0; i < shard->placed; i++) {
+        if (shard->nodes[i] == node)
+            return false;
+        in_zone += zone_of(invention, shard->nodes[i]) == zone_of(invention, node);
+    }
+    return shard->placed < MOST_PLACED && in_zone <= (shard->placed + zones) / zones;
+}
+
+/* In the zone with the most copies left, the node with the most. Ties go round from a random turn. */
+static int pick_node(Invention *invention, const Invented *shard)
 {
     int best = PICTURE_NO_NODE;
     double best_score = 0;
-    unsigned count = picture->nodes->len, stride = count > MOST_COMPARED ? STRIDE % count : 1, at = turn % count;
+    unsigned count = invention->members->len, stride = count > MOST_COMPARED ? STRIDE % count : 1;
+    unsigned at = g_rand_int(invention->turns) % count;
     for (unsigned step = 0; step < count && (step < MOST_COMPARED || best == PICTURE_NO_NODE); step++) {
-        int node = (int)at;
+        int node = g_array_index(invention->members, int, at);
         at = at + stride < count ? at + stride : at + stride - count;
-        if (node == partner || left[node] < 1 || left[node] + 0.5 <= best_score)
-            continue;
-        bool apart = partner == PICTURE_NO_NODE || !json_equal(((PictureNode *)picture->nodes->pdata[node])->labels,
-                                                               ((PictureNode *)picture->nodes->pdata[partner])->labels);
-        if (left[node] + 0.5 * apart > best_score) {
+        double score = invention->zone_left[zone_of(invention, node)] * MOST_COPIES_ON_A_NODE + invention->left[node];
+        if (invention->left[node] >= 1 && score > best_score && may_join(invention, shard, node)) {
             best = node;
-            best_score = left[node] + 0.5 * apart;
+            best_score = score;
         }
     }
     return best;
 }
 
-static GArray *pair_copies(const Elastic *elastic)
+static void fill_tier(Invention *invention, int tier)
 {
-    GArray *shards = g_array_new(FALSE, FALSE, sizeof(Invented));
-    g_autofree double *left = g_new0(double, elastic->nodes->len);
-    for (unsigned i = 0; i < elastic->nodes->len; i++)
-        left[i] = fmax(g_array_index(elastic->nodes, Sighting, i).copies, 0);
-    g_autoptr(GRand) turns = g_rand_new_with_seed(1);
-    for (int first = 0;
-         (first = pick_node(elastic->picture, left, PICTURE_NO_NODE, g_rand_int(turns))) != PICTURE_NO_NODE;) {
-        bool lacks_replica = shards->len < elastic->unassigned;
-        int second = lacks_replica ? PICTURE_NO_NODE : pick_node(elastic->picture, left, first, g_rand_int(turns));
-        Invented shard = { { first, second }, lacks_replica || second != PICTURE_NO_NODE ? 2 : 1, GIB };
-        g_array_append_val(shards, shard);
-        left[first]--;
-        if (second != PICTURE_NO_NODE)
-            left[second]--;
+    GArray *shards = invention->shards;
+    for (unsigned host = shards->len;;) {
+        Invented shard = { .tier = tier, .size_bytes = GIB };
+        bool is_lone = invention->lone >= 1;
+        for (int node = 0; shard.placed < (is_lone ? 1 : invention->width) &&
+                           (node = pick_node(invention, &shard)) != PICTURE_NO_NODE;) {
+            shard.nodes[shard.placed++] = node;
+            invention->left[node]--;
+            invention->zone_left[zone_of(invention, node)]--;
+        }
+        if (shard.placed == 0)
+            return;
+        invention->lone -= is_lone;
+        /* A copy that is left over joins another shard if it can, lest the loss of its node seem to lose data. */
+        bool is_left_over = shard.placed == 1 && !is_lone;
+        Invented *other = NULL;
+        while (is_left_over && !other && host < shards->len) {
+            other = &g_array_index(shards, Invented, host++);
+            other = other->placed > 1 && may_join(invention, other, shard.nodes[0]) ? other : NULL;
+        }
+        if (other)
+            other->nodes[other->placed++] = shard.nodes[0];
+        else
+            g_array_append_val(shards, shard);
     }
-    return shards;
+}
+
+static GArray *invent_shards(Elastic *elastic, const double *copies, const Groups *tiers, const Groups *zones,
+                             unsigned width)
+{
+    g_autoptr(GRand) turns = g_rand_new_with_seed(1);
+    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autofree double *left = g_memdup2(copies, elastic->nodes->len * sizeof *copies);
+    unsigned data_nodes = 0;
+    for (unsigned node = 0; node < elastic->nodes->len; node++)
+        data_nodes += copies[node] >= 0;
+    Invention invention = {
+        .shards = g_array_new(FALSE, FALSE, sizeof(Invented)),
+        .turns = turns,
+        .zones = zones,
+        .width = width,
+        /* On two nodes, unassigned copies are most likely replicas beyond the number of nodes. */
+        .lone = data_nodes > 2 ? elastic->unassigned : 0,
+        .left = left,
+        .members = members,
+    };
+    for (int tier = 0; tier < (tiers ? (int)tiers->count : 1); tier++) {
+        g_array_set_size(members, 0);
+        for (int node = 0; node < (int)elastic->nodes->len; node++) {
+            if (copies[node] > 0 && (!tiers || tiers->of[node] == tier)) {
+                g_array_append_val(members, node);
+                invention.zone_left[zone_of(&invention, node)] += copies[node];
+            }
+        }
+        if (members->len > 0)
+            fill_tier(&invention, tier);
+    }
+    return invention.shards;
+}
+
+/* To the shards with the fewest copies first. Returns how many found no shard. */
+static double add_unassigned(GArray *shards, double count)
+{
+    for (unsigned copies = 1; copies < SCENARIO_MAX_COPIES; copies++)
+        for (unsigned i = 0; i < shards->len && count >= 1; i++) {
+            Invented *shard = &g_array_index(shards, Invented, i);
+            if (shard->placed + shard->unassigned == copies) {
+                shard->unassigned++;
+                count--;
+            }
+        }
+    return count;
 }
 
 /* Scales each shard, again and again, by how far its nodes are from their totals. */
@@ -61,21 +148,52 @@ static void fit_sizes(const Elastic *elastic, GArray *shards)
     for (int round = 0; round < FITTING_ROUNDS; round++) {
         g_autofree double *held_bytes = g_new0(double, elastic->nodes->len);
         for (Invented *shard = first; shard < end; shard++)
-            for (int i = 0; i < 2 && shard->nodes[i] != PICTURE_NO_NODE; i++)
+            for (unsigned i = 0; i < shard->placed; i++)
                 held_bytes[shard->nodes[i]] += shard->size_bytes;
         for (Invented *shard = first; shard < end; shard++) {
-            double factors[2];
-            for (int i = 0; i < 2; i++) {
-                int index = shard->nodes[shard->nodes[i] == PICTURE_NO_NODE ? 0 : i];
-                const Sighting *node = &g_array_index(elastic->nodes, Sighting, index);
+            double sum = 0, least = INFINITY;
+            for (unsigned i = 0; i < shard->placed; i++) {
+                const Sighting *node = elastic_node(elastic, (unsigned)shard->nodes[i]);
                 double wanted = isnan(node->shard_bytes) ? node->used_bytes : node->shard_bytes;
-                factors[i] = wanted >= 0 && held_bytes[index] > 0 ? wanted / held_bytes[index] : 1;
+                double held = held_bytes[shard->nodes[i]], factor = wanted >= 0 && held > 0 ? wanted / held : 1;
+                sum += factor;
+                least = fmin(least, factor);
             }
             /* The last round leaves no node above its total. */
-            shard->size_bytes *=
-                round + 1 < FITTING_ROUNDS ? sqrt(factors[0] * factors[1]) : fmin(factors[0], factors[1]);
+            shard->size_bytes *= round + 1 < FITTING_ROUNDS ? sum / shard->placed : least;
         }
     }
+}
+
+/* An index has at most one copy on a node, so that its spread gives the balancer no cause to move it. */
+static void gather_in_indices(Picture *picture, const GArray *shards)
+{
+    g_autofree unsigned *last_index = g_new0(unsigned, picture->nodes->len);
+    PictureData *data = NULL;
+    for (unsigned i = 0; i < shards->len; i++) {
+        const Invented *shard = &g_array_index(shards, Invented, i);
+        bool fits = data && data->copies == shard->placed + shard->unassigned && shard->tier == shard[-1].tier;
+        for (unsigned k = 0; k < shard->placed; k++)
+            fits &= last_index[shard->nodes[k]] != picture->data->len;
+        if (!fits) {
+            g_autofree char *name = g_strdup_printf("invented-%u", picture->data->len + 1);
+            data = picture_add_data(picture, name, shard->placed + shard->unassigned);
+        }
+        g_array_append_val(data->sizes_bytes, shard->size_bytes);
+        g_array_append_vals(data->placement, shard->nodes, shard->placed);
+        for (unsigned k = 0; k < shard->placed; k++)
+            last_index[shard->nodes[k]] = picture->data->len;
+        for (unsigned k = 0; k < shard->unassigned; k++)
+            g_array_append_vals(data->placement, &(int){ PICTURE_NO_NODE }, 1);
+    }
+}
+
+static Groups *tiers_by_role(const Elastic *elastic, const double *copies)
+{
+    g_autofree const char **roles = g_new0(const char *, elastic->nodes->len);
+    for (unsigned node = 0; node < elastic->nodes->len; node++)
+        roles[node] = elastic_tier_role(elastic, node);
+    return groups_by_key(elastic->picture, roles, copies);
 }
 
 bool elastic_invent_indices(Elastic *elastic, GError **error)
@@ -92,30 +210,27 @@ bool elastic_invent_indices(Elastic *elastic, GError **error)
     if (most > MOST_COPIES_ON_A_NODE)
         return place_fail((Place){ .file = elastic->file }, error,
                           "a node has %.0f shards; without _cat/shards the limit is %d", most, MOST_COPIES_ON_A_NODE);
-    g_autoptr(GArray) shards = pair_copies(elastic);
-    if (shards->len == 0) {
+    if (copies == 0) {
         picture_assume(picture, "there is no index, as no dump lists or counts shards (add _cat/shards)");
         return true;
     }
+    g_autofree double *counts = elastic_count_copies(elastic);
+    elastic_infer_awareness(elastic, counts);
+    g_autoptr(Groups) zones = elastic_aware_zones(elastic, counts);
+    bool has_copy_in_each_zone = zones && elastic_zones_hold_alike(zones);
+    g_autoptr(Groups) roles = tiers_by_role(elastic, counts);
+    g_autoptr(Groups) tiers = has_copy_in_each_zone ? NULL : elastic_find_tiers(elastic, counts);
+    g_autoptr(GArray) shards =
+        invent_shards(elastic, counts, tiers ? tiers : roles, zones, has_copy_in_each_zone ? zones->count : 2);
+    double left_out = add_unassigned(shards, elastic->unassigned);
     fit_sizes(elastic, shards);
-    /* An index has at most one copy on a node, so that its spread gives the balancer no cause to move it. */
-    g_autofree unsigned *last_index = g_new0(unsigned, elastic->nodes->len);
-    PictureData *data = NULL;
-    for (unsigned i = 0; i < shards->len; i++) {
-        const Invented *shard = &g_array_index(shards, Invented, i);
-        int first = shard->nodes[0], second = shard->nodes[shard->nodes[1] != PICTURE_NO_NODE];
-        if (!data || data->copies != shard->copies || last_index[first] == picture->data->len ||
-            last_index[second] == picture->data->len) {
-            g_autofree char *name = g_strdup_printf("invented-%u", picture->data->len + 1);
-            data = picture_add_data(picture, name, shard->copies);
-        }
-        last_index[first] = last_index[second] = picture->data->len;
-        g_array_append_val(data->sizes_bytes, shard->size_bytes);
-        g_array_append_vals(data->placement, shard->nodes, shard->copies);
-    }
-    picture_assume(picture, "the indices are invented, with one replica, to fit each node's count of copies and its "
-                            "bytes (add _cat/shards)");
-    if (elastic->unassigned > shards->len)
-        picture_assume(picture, "only %u of the %.0f unassigned copies exist", shards->len, elastic->unassigned);
+    gather_in_indices(picture, shards);
+    picture_assume(picture,
+                   "the indices are invented, with %s, to fit each node's count of copies and its bytes (add "
+                   "_cat/shards)",
+                   has_copy_in_each_zone ? "a copy in each zone" : "one replica");
+    elastic_keep_in_tiers(elastic, tiers);
+    if (left_out >= 1)
+        picture_assume(picture, "%.0f of the %.0f unassigned copies do not exist", left_out, elastic->unassigned);
     return true;
 }

@@ -4,11 +4,6 @@
 
 enum { INVENTED_NODES = 3 };
 
-static Sighting *node_at(const Elastic *elastic, unsigned index)
-{
-    return &g_array_index(elastic->nodes, Sighting, index);
-}
-
 static bool conflicts(const char *a, const char *b)
 {
     return a && b && !g_str_equal(a, b);
@@ -25,7 +20,7 @@ static int find_node(const Elastic *elastic, const Sighting *wanted)
     int moved = PICTURE_NO_NODE;
     for (unsigned i = 0; namesakes && i < namesakes->len; i++) {
         int index = g_array_index(namesakes, int, i);
-        const Sighting *node = node_at(elastic, (unsigned)index);
+        const Sighting *node = elastic_node(elastic, (unsigned)index);
         if (!conflicts(node->id, wanted->id) && !conflicts(node->ip, wanted->ip))
             return index;
         if (moved == PICTURE_NO_NODE && node->file != wanted->file)
@@ -62,7 +57,7 @@ static void merge(Elastic *elastic, const Sighting *seen)
         g_array_append_val(elastic->nodes, fresh);
         enter_name(elastic, fresh.name, index);
     }
-    Sighting *node = node_at(elastic, (unsigned)index);
+    Sighting *node = elastic_node(elastic, (unsigned)index);
     if (seen->id && !node->id)
         enter_name(elastic, node->id = seen->id, index);
     if (seen->ip && node->file != seen->file)
@@ -171,13 +166,13 @@ void elastic_draw_nodes(Elastic *elastic)
     else if (elastic->lists_data_nodes && elastic->nodes->len > described)
         picture_note(elastic->picture,
                      "%s holds shards, but no list of nodes has it: a file is truncated, or from another moment",
-                     node_at(elastic, described)->name);
+                     elastic_node(elastic, described)->name);
 
     g_array_sort(elastic->nodes, compare_nodes);
     g_hash_table_remove_all(elastic->nodes_by_name);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
-        Sighting *node = node_at(elastic, i);
+        Sighting *node = elastic_node(elastic, i);
         enter_name(elastic, node->name, (int)i);
         if (node->id)
             enter_name(elastic, node->id, (int)i);
@@ -259,8 +254,8 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
     bool any_holds_data = false;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         fullest_bytes = fmax(fullest_bytes, holdings[i].bytes + unplaced_bytes / elastic->nodes->len);
-        uncounted += fmax(node_at(elastic, i)->copies - holdings[i].copies, 0);
-        any_holds_data |= node_at(elastic, i)->holds_data;
+        uncounted += fmax(elastic_node(elastic, i)->copies - holdings[i].copies, 0);
+        any_holds_data |= elastic_node(elastic, i)->holds_data;
     }
     if (uncounted > 0 && elastic_best_listing(elastic))
         picture_note(picture,
@@ -271,10 +266,11 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
     double roomy_tib = fmax(1, ceil(2 * fullest_bytes / TIB));
     unsigned without_disk = 0, without_roles = 0;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
-        const Sighting *node = node_at(elastic, i);
+        Sighting *node = elastic_node(elastic, i);
         PictureNode *drawn = picture->nodes->pdata[i];
         without_roles += !node->roles;
-        if (!draw_roles(elastic, node, drawn, !any_holds_data)) {
+        node->holds_data = draw_roles(elastic, node, drawn, !any_holds_data);
+        if (!node->holds_data) {
             drawn->capacity_bytes = node->capacity_bytes;
         } else if (node->capacity_bytes > 0) {
             draw_disk(picture, node, drawn, unplaced_bytes > 0 ? node->shard_bytes : holdings[i].bytes);
@@ -289,4 +285,17 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
     if (without_roles > 0)
         picture_assume(picture, "%u nodes have the role data, or none if others hold the shards (add _cat/nodes)",
                        without_roles);
+}
+
+double *elastic_count_copies(const Elastic *elastic)
+{
+    double *copies = groups_count_placed(elastic->picture);
+    for (unsigned i = 0; i < elastic->nodes->len; i++) {
+        const Sighting *node = elastic_node(elastic, i);
+        if (elastic->picture->data->len == 0)
+            copies[i] = floor(fmax(node->copies, 0));
+        if (copies[i] == 0 && !node->holds_data)
+            copies[i] = NAN;
+    }
+    return copies;
 }

@@ -4,8 +4,6 @@
 #include "models/systems.h"
 #include "sim/units.h"
 
-#define TIER_PREFERENCE "index.routing.allocation.include._tier_preference"
-
 typedef struct {
     Elastic *elastic;
     const System *system;
@@ -69,15 +67,6 @@ static const char *label_matches(Fitting *fitting, const char *attribute, const 
     return label;
 }
 
-static GStrv split_words(const json_t *value)
-{
-    g_autoptr(GString) text = g_string_new(json_string_value(value));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (json_is_string(json_array_get(value, i)))
-            g_string_append_printf(text, ",%s", json_string_value(json_array_get(value, i)));
-    return g_strsplit(text->str, ",", -1);
-}
-
 /* `prefix` is a filter's key without its attribute, or NULL for forced awareness. */
 static void fit_values(Fitting *fitting, json_t *target, const char *key, const char *prefix, const char *attribute,
                        const json_t *value)
@@ -85,11 +74,9 @@ static void fit_values(Fitting *fitting, json_t *target, const char *key, const 
     Picture *picture = fitting->elastic->picture;
     bool is_id = g_str_equal(attribute, "_id");
     fitting->needs_addresses |= g_str_has_suffix(attribute, "_ip") || g_str_equal(attribute, "_host");
-    g_auto(GStrv) words = split_words(value);
+    g_auto(GStrv) words = picture_split_words(value);
     g_autoptr(json_t) fitted = json_array();
     for (char **word = words; *word; word++) {
-        if (!*g_strstrip(*word))
-            continue;
         int node = is_id ? elastic_find_node(fitting->elastic, NULL, *word, NULL) : PICTURE_NO_NODE;
         if (node != PICTURE_NO_NODE) /* in a scenario, a node's id is its name */
             json_array_append_new(fitted, json_string(((PictureNode *)picture->nodes->pdata[node])->name));
@@ -155,23 +142,6 @@ static json_t *merge_layers(Fitting *fitting)
     return merged;
 }
 
-/* The model's default tier is data_content, which would pull an index off the tier that it is on. */
-static bool keep_on_tier(const Picture *picture, PictureData *data)
-{
-    int node = data->placement->len > 0 ? g_array_index(data->placement, int, 0) : PICTURE_NO_NODE;
-    if (node == PICTURE_NO_NODE || json_object_get(data->settings, TIER_PREFERENCE))
-        return false;
-    const json_t *roles = ((PictureNode *)picture->nodes->pdata[node])->roles;
-    const char *tier = NULL;
-    for (size_t i = 0; i < json_array_size(roles); i++) {
-        const char *role = json_string_value(json_array_get(roles, i));
-        if (g_str_equal(role, "data") || g_str_equal(role, "data_content"))
-            return false;
-        tier = g_str_has_prefix(role, "data_") ? role : tier;
-    }
-    return tier && json_object_set_new(data->settings, TIER_PREFERENCE, json_string(tier)) == 0;
-}
-
 static void label_addresses(const Elastic *elastic)
 {
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
@@ -205,13 +175,8 @@ void elastic_draw_settings(Elastic *elastic)
         ListedIndex *index = elastic->drawn->pdata[i];
         fit_settings(&fitting, index->settings, index->data->settings);
     }
-    unsigned tiered = 0;
-    for (unsigned i = 0; i < picture->data->len; i++)
-        tiered += keep_on_tier(picture, picture->data->pdata[i]);
     if (fitting.needs_addresses)
         label_addresses(elastic);
-    if (tiered > 0)
-        picture_assume(picture, "%u indices prefer the tier that their first primary is on", tiered);
     if (!elastic->has_cluster_settings)
         picture_assume(picture, "the cluster's settings are the defaults (add _cluster/settings)");
     if (!elastic->has_index_settings && elastic->drawn->len > 0)

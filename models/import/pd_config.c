@@ -32,7 +32,8 @@ bool pd_knows_config(const Dump *dump)
 {
     static const char *const signs[] = { "leader-schedule-limit",          "max-replicas",
                                          "schedule/leader-schedule-limit", "schedule/store-limit",
-                                         "schedule/schedulers-v2",         "replication/max-replicas" };
+                                         "schedule/schedulers-v2",         "replication/max-replicas",
+                                         "label-property/reject-leader",   "reject-leader" };
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (json_at(dump->json, signs[i]))
             return true;
@@ -81,8 +82,9 @@ bool pd_read_config(void *state, const Dump *dump, GError **error)
     if (json_object_get(schedule, "leader-schedule-limit") &&
         json_string_length(json_object_get(import->config, PD_FORMULA_KEY)) == 0)
         json_object_set_new(import->config, PD_FORMULA_KEY, json_string("v1"));
-    if (json_at(dump->json, "label-property/reject-leader"))
-        json_object_set(import->config, "reject-leader", json_at(dump->json, "label-property/reject-leader"));
+    json_t *properties = section(dump->json, "label-property", "reject-leader");
+    if (json_object_get(properties, "reject-leader"))
+        json_object_set(import->config, "reject-leader", json_object_get(properties, "reject-leader"));
     return check_limits(import, dump, error);
 }
 
@@ -104,6 +106,18 @@ double pd_setting_number(const PdImport *import, const char *key, double fallbac
 {
     double number = json_figure(json_object_get(import->picture->settings, key));
     return isnan(number) ? fallback : number;
+}
+
+GStrv pd_location_labels(const PdImport *import)
+{
+    return picture_split_words(json_object_get(import->picture->settings, PD_LOCATIONS_KEY));
+}
+
+bool pd_uses_rules(const PdImport *import)
+{
+    const char *key = "replication.enable-placement-rules";
+    const json_t *settings = import->picture->settings;
+    return !json_is_false(json_at(settings, key)) && !json_is_word_at(settings, key, "false");
 }
 
 static PictureNode *node_with_id(const PdImport *import, const char *text)
@@ -147,7 +161,7 @@ static void draw_store_limits(PdImport *import)
         picture_assume(import->picture, "stores with two limits remove peers at their add-peer rate (%u)", uneven);
 }
 
-static void append_to_setting(Picture *picture, const char *key, const char *word)
+void pd_append_to_setting(Picture *picture, const char *key, const char *word)
 {
     if (!json_object_get(picture->settings, key))
         json_object_set_new(picture->settings, key, json_array());
@@ -163,7 +177,7 @@ static void draw_scheduler(PdImport *import, const json_t *scheduler)
             json_object_set_new(import->picture->settings, scheduler_limits[i].limit, json_integer(0));
     const PictureNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
     if (!is_off && node && g_strcmp0(type, "evict-leader") == 0)
-        append_to_setting(import->picture, "schedulers.evict-leader-scheduler.stores", node->name);
+        pd_append_to_setting(import->picture, "schedulers.evict-leader-scheduler.stores", node->name);
 }
 
 static void draw_rejection(Picture *picture, const json_t *label)
@@ -173,7 +187,7 @@ static void draw_rejection(Picture *picture, const json_t *label)
         return;
     g_autofree char *key = g_ascii_strdown(written, -1);
     g_autofree char *setting = g_strconcat("label-property.reject-leader.", key, NULL);
-    append_to_setting(picture, setting, pd_label_alias(picture, key, value));
+    pd_append_to_setting(picture, setting, pd_label_alias(picture, key, value));
 }
 
 void pd_draw_config(PdImport *import)

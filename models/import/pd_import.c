@@ -93,11 +93,18 @@ static bool finish(void *state, GError **error)
     pd_compare_scores(import);
     if (import->regions->len > 0)
         pd_order_regions(import);
-    else if (!pd_invent_regions(import, error))
+    pd_infer_replication(import);
+    if (import->regions->len == 0 && !pd_invent_regions(import, error))
         return false;
+    pd_mark_short_regions(import);
     pd_draw_tables(import);
+    if (!picture_check_placed(picture_count_placed(import->picture), "import", error))
+        return false;
+    pd_finish_rules(import);
+    pd_infer_evictions(import);
     pd_draw_disks(import);
-    return picture_check_placed(picture_count_placed(import->picture), "import", error);
+    pd_bring_to_rest(import);
+    return true;
 }
 
 static const DumpReader readers[] = {

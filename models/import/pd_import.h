@@ -4,6 +4,14 @@
 #include "models/import/reader.h"
 
 #define PD_FORMULA_KEY "schedule.region-score-formula-version"
+#define PD_REPLICAS_KEY "replication.max-replicas"
+#define PD_LOCATIONS_KEY "replication.location-labels"
+#define PD_ADD_CONFIG "add the output of pd-ctl config show all"
+enum { PD_DEFAULT_REPLICAS = 3 };
+/* More peers than this for each leader mean that the dump lacks the stores that lead. */
+enum { PD_MOST_INFERRED_REPLICAS = 9 };
+/* Of regions: so many may be in the middle of a move or an election. */
+#define PD_ODD_SHARE 0.02
 
 /* TiDB's keys are "t" and the table's id with its sign bit flipped, in groups of 8 bytes that each end with FF. */
 #define TABLE_KEY_START "7480"
@@ -15,8 +23,12 @@ typedef struct {
     json_t *json; /* {"store", "status"}; NULL if only regions name it */
     double capacity_bytes, available_bytes, used_bytes;
     double region_count, leader_count, region_mib;
-    int node;            /* in the picture, or PICTURE_NO_NODE for a tombstone */
-    double placed_bytes; /* of the picture's regions, before compression */
+    double voters, learners, down_peers; /* that the dump of regions has on it */
+    bool has_leader, has_pending_peer;
+    int node; /* in the picture, or PICTURE_NO_NODE for a tombstone */
+    bool is_tiflash;
+    bool is_in_flux;                                /* offline, silent or just started */
+    double placed_bytes, led_bytes, placed_leaders; /* of the picture's regions, before compression */
 } PdStore;
 
 typedef struct {
@@ -29,6 +41,8 @@ typedef struct {
     const char *start_key;           /* in upper-case hex, which sorts as the bytes do */
     uint32_t first_peer, peer_count; /* the leader first */
     double size_mib, read_bytes_s, write_bytes_s;
+    bool stays_short;  /* it lacks a voter, and the cluster adds none */
+    bool stands_apart; /* it shares a data set only with regions of as many peers */
 } PdRegion;
 
 typedef struct {
@@ -48,7 +62,13 @@ typedef struct {
     GStringChunk *keys;
     const char *store_file, *region_file; /* the first of each, or NULL */
     uint64_t leaderless;
-    int version; /* 705 for 7.5; 0 if unknown */
+    int version;     /* 705 for 7.5; 0 if unknown */
+    bool is_copying; /* the dumps show peers on their way, or a store whose peers will be */
+    double compression;
+    struct {
+        unsigned wide_tables, tiflash_tables, short_regions;
+        bool locations; /* not yet among the assumptions, as a trial may refute them */
+    } inferred;
 } PdImport;
 
 /* pd_stores.c */
@@ -59,7 +79,6 @@ PdStore *pd_store(PdImport *import, uint64_t id);
 void pd_store_free(void *store);
 /* Lower case; NULL if the store lacks it. The caller frees it. */
 char *pd_store_label(const PdStore *store, const char *key);
-bool pd_store_is_tiflash(const PdStore *store);
 /* PD ignores the letter case of a label's value, and knows those of `engine`. */
 const char *pd_label_alias(Picture *picture, const char *key, const char *value);
 void pd_draw_stores(PdImport *import);
@@ -82,6 +101,9 @@ bool pd_read_limits(void *state, const Dump *dump, GError **error);
 void pd_draw_config(PdImport *import);
 /* Of the picture's settings. */
 double pd_setting_number(const PdImport *import, const char *key, double fallback);
+GStrv pd_location_labels(const PdImport *import);
+bool pd_uses_rules(const PdImport *import);
+void pd_append_to_setting(Picture *picture, const char *key, const char *word);
 
 /* pd_rules.c */
 bool pd_knows_rules(const Dump *dump);
@@ -97,6 +119,22 @@ bool pd_invent_regions(PdImport *import, GError **error);
 
 /* pd_tables.c */
 void pd_draw_tables(PdImport *import);
+
+/* pd_infer.c */
+unsigned pd_count_voters(const PdImport *import, const PdRegion *region);
+unsigned pd_usual_voters(const PdImport *import, const PdRegion *regions, guint count);
+void pd_infer_replication(PdImport *import);
+/* Once the regions are drawn. */
+void pd_infer_evictions(PdImport *import);
+
+/* pd_table_rules.c, in this order. */
+void pd_mark_short_regions(PdImport *import);
+/* The value of `placement-rules` for the regions of one data set, or NULL for the default rule. */
+json_t *pd_infer_rules(PdImport *import, const PdRegion *regions, guint count);
+void pd_finish_rules(PdImport *import);
+
+/* pd_rest.c: last of all. */
+void pd_bring_to_rest(PdImport *import);
 
 /* pd_score.c */
 void pd_compare_scores(PdImport *import);

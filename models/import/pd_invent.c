@@ -6,11 +6,12 @@
 #include "sim/random.h"
 
 #define USUAL_REGION_MIB 96
-enum { SIZE_ROUNDS = 30 };
+enum { SIZE_ROUNDS = 30, MOST_LEVELS = 6, LEADER_ROUNDS = 20 };
 
 typedef struct {
     PdStore *store;
-    const char *zone; /* the widest location label's value, or NULL; equal texts are one pointer */
+    const char *places[MOST_LEVELS]; /* its values of the first 1, 2 ... location labels; equal texts are one pointer */
+    const char *location;            /* those of all */
     double peers_left, leads_left, mib;
 } Holder;
 
@@ -20,35 +21,43 @@ typedef struct {
     uint32_t count, regions;
 } Layout;
 
-static int compare_zones(const void *a, const void *b)
+static int compare_locations(const void *a, const void *b)
 {
-    return g_strcmp0(((const Holder *)a)->zone, ((const Holder *)b)->zone);
+    return strcmp(((const Holder *)a)->location, ((const Holder *)b)->location);
 }
 
-static GArray *find_holders(PdImport *import)
+static GArray *find_holders(PdImport *import, bool of_tiflash)
 {
-    const json_t *labels = json_object_get(import->picture->settings, "replication.location-labels");
-    const char *list = json_string_value(json_is_array(labels) ? json_array_get(labels, 0) : labels);
-    g_autofree char *widest = list ? g_strndup(list, strcspn(list, ",")) : g_strdup("zone");
+    g_auto(GStrv) labels = pd_location_labels(import);
     GArray *holders = g_array_new(FALSE, FALSE, sizeof(Holder));
     for (guint i = 0; i < import->stores->len; i++) {
         PdStore *store = import->stores->pdata[i];
-        g_autofree char *zone = pd_store_label(store, widest);
-        Holder holder = { store, zone ? g_string_chunk_insert_const(import->keys, zone) : NULL,
-                          .peers_left = floor(store->region_count), .leads_left = store->leader_count };
-        if (store->node != PICTURE_NO_NODE && holder.peers_left > 0 && !pd_store_is_tiflash(store))
+        Holder holder = { store, .peers_left = floor(store->region_count), .leads_left = store->leader_count };
+        g_autoptr(GString) location = g_string_new(NULL);
+        for (size_t level = 0; level < MOST_LEVELS && labels[level]; level++) {
+            g_autofree char *value = pd_store_label(store, labels[level]);
+            g_string_append_printf(location, "%s\n", value ? value : "");
+            holder.places[level] = g_string_chunk_insert_const(import->keys, location->str);
+        }
+        holder.location = g_string_chunk_insert_const(import->keys, location->str);
+        if (store->node != PICTURE_NO_NODE && holder.peers_left > 0 && store->is_tiflash == of_tiflash)
             g_array_append_val(holders, holder);
     }
-    g_array_sort(holders, compare_zones);
+    g_array_sort(holders, compare_locations);
     return holders;
 }
 
+/* Only if the region's peers stay as far apart at every level. */
 static bool may_take(const Layout *layout, uint32_t slot, const Holder *holder)
 {
-    bool changes_zone = holder->zone != layout->slots[slot]->zone;
-    for (uint32_t other = slot % layout->regions; other < layout->count; other += layout->regions)
-        if (layout->slots[other] == holder || (changes_zone && layout->slots[other]->zone == holder->zone))
+    for (uint32_t other = slot % layout->regions; other < layout->count; other += layout->regions) {
+        if (layout->slots[other] == holder)
             return false;
+        for (size_t level = 0; level < MOST_LEVELS; level++)
+            if (holder->places[level] != layout->slots[slot]->places[level] &&
+                holder->places[level] == layout->slots[other]->places[level])
+                return false;
+    }
     return true;
 }
 
@@ -66,21 +75,50 @@ static void mix(Layout *layout)
     }
 }
 
-static void add_region(PdImport *import, const Layout *layout, uint32_t number)
+static Holder *neediest(const Layout *layout, uint32_t number)
 {
-    g_assert(number < layout->count);
-    Holder *leader = layout->slots[number];
+    Holder *best = layout->slots[number];
     for (uint32_t slot = number; slot < layout->count; slot += layout->regions)
-        if (layout->slots[slot]->leads_left / layout->slots[slot]->peers_left > leader->leads_left / leader->peers_left)
-            leader = layout->slots[slot];
-    leader->leads_left--;
+        if (layout->slots[slot]->leads_left / layout->slots[slot]->peers_left > best->leads_left / best->peers_left)
+            best = layout->slots[slot];
+    return best;
+}
+
+/* By region. Stores that lead too many then hand over, sideways too, so that a surplus finds its way to a lack. */
+static Holder **choose_leaders(const Layout *layout)
+{
+    Holder **leaders = g_new0(Holder *, layout->regions);
+    for (uint32_t number = 0; number < layout->regions; number++) {
+        leaders[number] = neediest(layout, number);
+        leaders[number]->leads_left--;
+        for (uint32_t slot = number; slot < layout->count; slot += layout->regions)
+            layout->slots[slot]->peers_left--;
+    }
+    for (int round = 0; round < LEADER_ROUNDS; round++)
+        for (uint32_t slot = 0; slot < layout->count; slot++) {
+            Holder **leader = &leaders[slot % layout->regions], *follower = layout->slots[slot];
+            if ((*leader)->leads_left < 0 && follower->leads_left > (*leader)->leads_left &&
+                follower->store->leader_count > 0) {
+                (*leader)->leads_left++;
+                follower->leads_left--;
+                *leader = follower;
+            }
+        }
+    return leaders;
+}
+
+static void add_region(PdImport *import, const Layout *voters, const Layout *learners, uint32_t number,
+                       const Holder *leader)
+{
     PdRegion region = { number + 1, "", import->peers->len, .size_mib = USUAL_REGION_MIB };
     g_array_append_vals(import->peers, &(PdPeer){ .store = leader->store }, 1);
-    for (uint32_t slot = number; slot < layout->count; slot += layout->regions, region.peer_count++) {
-        layout->slots[slot]->peers_left--;
-        if (layout->slots[slot] != leader)
-            g_array_append_vals(import->peers, &(PdPeer){ .store = layout->slots[slot]->store }, 1);
-    }
+    for (uint32_t slot = number; slot < voters->count; slot += voters->regions)
+        if (voters->slots[slot] != leader)
+            g_array_append_vals(import->peers, &(PdPeer){ .store = voters->slots[slot]->store }, 1);
+    for (uint32_t slot = number; number < learners->regions && slot < learners->count; slot += learners->regions)
+        g_array_append_vals(import->peers, &(PdPeer){ learners->slots[slot]->store, true }, 1);
+    region.peer_count = import->peers->len - region.first_peer;
+    region.stands_apart = true;
     g_array_append_val(import->regions, region);
 }
 
@@ -92,12 +130,12 @@ static void fit_sizes(PdRegion *regions, const Layout *layout, GArray *holders)
     for (uint32_t slot = 0; slot < layout->count; slot++)
         layout->slots[slot]->mib += regions[slot % layout->regions].size_mib;
     for (uint32_t number = 0; number < layout->regions; number++) {
-        double factor = 0;
-        for (uint32_t slot = number; slot < layout->count; slot += layout->regions) {
+        double factor = 0, voters = 0;
+        for (uint32_t slot = number; slot < layout->count; slot += layout->regions, voters++) {
             const Holder *holder = layout->slots[slot];
             factor += holder->store->region_mib > 0 ? holder->store->region_mib / holder->mib : 1;
         }
-        regions[number].size_mib = fmax(regions[number].size_mib * factor / regions[number].peer_count, 1);
+        regions[number].size_mib = fmax(regions[number].size_mib * factor / voters, 1);
     }
 }
 
@@ -116,36 +154,75 @@ static double count_copies(PdImport *import)
 {
     const char *until = NULL;
     g_autoptr(json_t) rules = pd_rules_at(import, "", &until);
-    double copies = rules ? 0 : pd_setting_number(import, "replication.max-replicas", 3);
+    double copies = rules ? 0 : pd_setting_number(import, PD_REPLICAS_KEY, PD_DEFAULT_REPLICAS);
     for (size_t i = 0; i < json_array_size(rules); i++)
         copies += json_number_at(json_array_get(rules, i), "count");
     return CLAMP(copies, 1, SCENARIO_MAX_COPIES);
 }
 
+typedef struct {
+    double peers, leaders, most_peers;
+} Counts;
+
+static Counts add_up(const GArray *holders)
+{
+    Counts counts = { 0 };
+    for (guint i = 0; i < holders->len; i++) {
+        const Holder *holder = &g_array_index(holders, Holder, i);
+        counts = (Counts){ counts.peers + holder->peers_left, counts.leaders + floor(holder->leads_left),
+                           fmax(counts.most_peers, holder->peers_left) };
+    }
+    return counts;
+}
+
+/* Each region has one leader, unless the dump lacks stores or regions are electing. */
+static double count_regions(PdImport *import, Counts counts)
+{
+    double by_peers = floor(counts.peers / count_copies(import));
+    bool leaders_tell = counts.leaders >= counts.most_peers && counts.leaders <= counts.peers &&
+                        counts.peers <= PD_MOST_INFERRED_REPLICAS * counts.leaders &&
+                        fabs(counts.leaders - by_peers) > PD_ODD_SHARE * by_peers &&
+                        (counts.leaders > by_peers || pd_uses_rules(import));
+    return leaders_tell ? counts.leaders : fmax(by_peers, counts.most_peers);
+}
+
+/* The caller frees the slots. */
+static Layout lay_out(GArray *holders, double peers, double regions)
+{
+    Layout layout = { g_new0(Holder *, (size_t)peers), .regions = (uint32_t)regions };
+    for (guint i = 0; i < holders->len; i++)
+        for (uint32_t k = 0; k < fmin(g_array_index(holders, Holder, i).peers_left, regions); k++)
+            layout.slots[layout.count++] = &g_array_index(holders, Holder, i);
+    mix(&layout);
+    return layout;
+}
+
 bool pd_invent_regions(PdImport *import, GError **error)
 {
-    g_autoptr(GArray) holders = find_holders(import);
-    double peers = 0, most = 0;
-    for (guint i = 0; i < holders->len; i++) {
-        peers += g_array_index(holders, Holder, i).peers_left;
-        most = fmax(most, g_array_index(holders, Holder, i).peers_left);
-    }
-    if (peers == 0)
+    g_autoptr(GArray) holders = find_holders(import, false);
+    g_autoptr(GArray) flashes = find_holders(import, true);
+    Counts counts = add_up(holders), flash_counts = add_up(flashes);
+    if (counts.peers == 0)
         return true;
-    double regions = fmax(ceil(peers / count_copies(import)), most);
-    if (!picture_check_placed((PlacedCounts){ 1, regions, peers }, import->store_file, error))
+    double regions = fmax(count_regions(import, counts), ceil(counts.peers / SCENARIO_MAX_COPIES));
+    if (!picture_check_placed((PlacedCounts){ 1, regions, counts.peers + flash_counts.peers }, import->store_file,
+                              error))
         return false;
-    g_autofree Holder **slots = g_new0(Holder *, (size_t)peers);
-    Layout layout = { slots, .regions = (uint32_t)regions };
-    for (guint i = 0; i < holders->len; i++)
-        for (uint32_t k = 0; k < g_array_index(holders, Holder, i).peers_left; k++)
-            slots[layout.count++] = &g_array_index(holders, Holder, i);
-    mix(&layout);
-    for (uint32_t number = 0; number < layout.regions; number++)
-        add_region(import, &layout, number);
+    /* As few learners of a region as will do. */
+    double learners_each = fmax(ceil(flash_counts.peers / regions), 1);
+    double flash_regions = fmin(fmax(ceil(flash_counts.peers / learners_each), flash_counts.most_peers), regions);
+    if (ceil(counts.peers / regions) + learners_each > SCENARIO_MAX_COPIES)
+        flash_regions = 0;
+    Layout voters = lay_out(holders, counts.peers, regions);
+    Layout learners = lay_out(flashes, flash_counts.peers, flash_regions);
+    g_autofree Holder **leaders = choose_leaders(&voters);
+    for (uint32_t number = 0; number < voters.regions; number++)
+        add_region(import, &voters, &learners, number, leaders[number]);
     for (int turn = 0; turn < SIZE_ROUNDS; turn++)
-        fit_sizes((PdRegion *)import->regions->data, &layout, holders);
-    round_sizes((PdRegion *)import->regions->data, layout.regions);
+        fit_sizes((PdRegion *)import->regions->data, &voters, holders);
+    round_sizes((PdRegion *)import->regions->data, voters.regions);
+    g_free((void *)voters.slots);
+    g_free((void *)learners.slots);
     picture_assume(import->picture,
                    "the regions are invented to fit the stores' counts and sizes, under the rules of the "
                    "first key: add the output of pd-ctl region");

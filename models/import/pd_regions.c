@@ -43,6 +43,16 @@ const char *pd_keep_key(PdImport *import, const char *key)
     return kept;
 }
 
+static void count_peer(const json_t *json, const PdPeer *peer)
+{
+    const json_t *down = json_object_get(json, "down_peers"), *pending = json_object_get(json, "pending_peers");
+    for (size_t i = 0; i < json_array_size(down); i++)
+        peer->store->down_peers += json_id_at(json_array_get(down, i), "peer/store_id") == peer->store->id;
+    for (size_t i = 0; i < json_array_size(pending); i++)
+        peer->store->has_pending_peer |= json_id_at(json_array_get(pending, i), "store_id") == peer->store->id;
+    ++*(peer->is_learner ? &peer->store->learners : &peer->store->voters);
+}
+
 /* The cause of a fault, or NULL. */
 static const char *add_peers(PdImport *import, const json_t *json, PdRegion *region)
 {
@@ -64,6 +74,9 @@ static const char *add_peers(PdImport *import, const json_t *json, PdRegion *reg
         for (uint32_t earlier = 0; earlier < i; earlier++)
             if (peers[earlier].store == peer.store)
                 return "has two peers on one store";
+        count_peer(json, &peer);
+        peer.store->has_leader |= store == leader;
+        import->is_copying |= json_id_at(entry, "role") > LEARNER_ROLE; /* a joint change is under way */
         if (store == leader)
             memmove(peers + 1, peers, i * sizeof *peers);
         peers[store == leader ? 0 : i] = peer;

@@ -127,11 +127,12 @@ void pd_draw_default_rule(PdImport *import)
                                                { "location_labels", "replication.location-labels" },
                                                { "isolation_level", "replication.isolation-level" } };
     Picture *picture = import->picture;
-    const char *is_on = "replication.enable-placement-rules";
-    if (json_is_false(json_at(picture->settings, is_on)) || json_is_word_at(picture->settings, is_on, "false"))
+    if (!pd_uses_rules(import))
         g_array_set_size(import->rules, 0);
     else if (import->rules->len == 0)
-        picture_assume(picture, "only the default rule: add the output of pd-ctl config placement-rules show");
+        picture_assume(
+            picture,
+            "the default rule, but for those listed here: add the output of pd-ctl config placement-rules show");
     g_array_sort(import->rules, compare_rules);
     drop_repeats(import->rules);
     for (guint i = 0; i < import->rules->len; i++) {

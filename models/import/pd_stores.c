@@ -6,14 +6,17 @@
 #include "sim/units.h"
 
 /* A store whose last heartbeat is this much older than the newest is silent, whatever its state says. */
-#define SILENCE_NS 60e9
+#define SILENCE_S 60
+/* A store that has been up for less, beside others that have been for far longer, is still being filled. */
+#define YOUTH_S 1800
+enum { FAR_LONGER = 10 };
 
 PdStore *pd_store(PdImport *import, uint64_t id)
 {
     PdStore *store = g_tree_lookup(import->stores_by_id, &id);
     if (!store) {
         store = g_new(PdStore, 1);
-        *store = (PdStore){ id, NULL, NAN, NAN, NAN, NAN, NAN, NAN, PICTURE_NO_NODE, 0 };
+        *store = (PdStore){ id, NULL, NAN, NAN, NAN, NAN, NAN, NAN, .node = PICTURE_NO_NODE };
         g_tree_insert(import->stores_by_id, &store->id, store);
     }
     return store;
@@ -149,10 +152,12 @@ char *pd_store_label(const PdStore *store, const char *key)
     return NULL;
 }
 
-bool pd_store_is_tiflash(const PdStore *store)
+/* Without a dump of the store: only TiFlash keeps nothing but learners. */
+static bool is_tiflash(const PdStore *store)
 {
     g_autofree char *engine = pd_store_label(store, "engine");
-    return engine && g_str_has_prefix(engine, "tiflash");
+    return store->json ? engine && g_str_has_prefix(engine, "tiflash")
+                       : store->learners > 0 && store->voters == 0 && !store->has_pending_peer;
 }
 
 static bool is_in_state(const PdStore *store, const char *state)
@@ -170,6 +175,9 @@ static void draw_node(Picture *picture, PdStore *store)
                    : address    ? picture_keep(picture, picture_alias(picture, "address", address))
                                 : NULL;
     node->capacity_bytes = store->capacity_bytes;
+    store->is_tiflash = is_tiflash(store);
+    if (store->is_tiflash && !store->json)
+        json_object_set_new(node->labels, "engine", json_string("tiflash"));
     const json_t *labels = json_at(store->json, "store/labels");
     for (size_t i = 0; i < json_array_size(labels); i++) {
         const char *written = json_text_at(json_array_get(labels, i), "key");
@@ -203,37 +211,88 @@ static void add_event(Picture *picture, const char *action, json_t *names, const
     picture_assume(picture, "%s (%zu)", assumption, json_array_size(names));
 }
 
+/* Seconds since 1970, or NAN. */
+static double moment_s(const PdStore *store, const char *path)
+{
+    const char *text = json_text_at(store->json, path);
+    g_autoptr(GDateTime) moment = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+    return moment ? (double)g_date_time_to_unix(moment) : NAN;
+}
+
+static double heartbeat_s(const PdStore *store)
+{
+    return fmax(json_number_at(store->json, "store/last_heartbeat") / 1e9, moment_s(store, "status/last_heartbeat_ts"));
+}
+
+static double uptime_s(const PdStore *store)
+{
+    const char *text = json_text_at(store->json, "status/uptime");
+    SimTime uptime_ns = 0;
+    return text && units_parse_time(text, &uptime_ns, NULL) ? (double)uptime_ns / 1e9
+                                                            : heartbeat_s(store) - moment_s(store, "status/start_ts");
+}
+
+/* A dead store that is being deleted says Offline. */
+static bool is_silent(const PdStore *store, double newest_s)
+{
+    if (!store->json)
+        return !store->has_leader && 2 * store->down_peers > store->voters + store->learners;
+    return is_in_state(store, "Down") || is_in_state(store, "Disconnected") ||
+           (is_in_state(store, "Offline") && heartbeat_s(store) < newest_s - SILENCE_S);
+}
+
+static bool is_copying(const PdStore *store)
+{
+    static const char *const signs[] = { "status/sending_snap_count", "status/receiving_snap_count",
+                                         "status/applying_snap_count" };
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (json_number_at(store->json, signs[i]) > 0)
+            return true;
+    return store->learners > 0 && !store->is_tiflash && (store->has_pending_peer || store->learners < store->voters);
+}
+
 void pd_draw_stores(PdImport *import)
 {
     Picture *picture = import->picture;
     g_autoptr(json_t) silent = json_array();
     g_autoptr(json_t) offline = json_array();
-    double newest_ns = 0;
-    unsigned unlisted = 0, stateless = 0;
-    for (guint i = 0; i < import->stores->len; i++)
-        newest_ns =
-            fmax(newest_ns, json_number_at(((PdStore *)import->stores->pdata[i])->json, "store/last_heartbeat"));
+    double newest_s = 0, longest_up_s = 0;
+    unsigned unlisted = 0, stateless = 0, flashes = 0;
+    for (guint i = 0; i < import->stores->len; i++) {
+        newest_s = fmax(newest_s, heartbeat_s(import->stores->pdata[i]));
+        longest_up_s = fmax(longest_up_s, uptime_s(import->stores->pdata[i]));
+    }
     for (guint i = 0; i < import->stores->len; i++) {
         PdStore *store = import->stores->pdata[i];
         if (is_in_state(store, "Tombstone"))
             continue;
         draw_node(picture, store);
-        const char *name = ((PictureNode *)picture->nodes->pdata[store->node])->name;
+        const char *name = picture_node(picture, (unsigned)store->node)->name;
+        bool is_dead = is_silent(store, newest_s), is_offline = is_in_state(store, "Offline");
+        bool is_young = !is_dead && uptime_s(store) < fmin(YOUTH_S, longest_up_s / FAR_LONGER);
         unlisted += !store->json;
-        bool is_silent = is_in_state(store, "Down") || is_in_state(store, "Disconnected");
-        stateless += store->json && !is_silent && !is_in_state(store, "Up") && !is_in_state(store, "Offline");
-        if (is_in_state(store, "Offline"))
+        flashes += !store->json && store->is_tiflash;
+        stateless += store->json && !is_dead && !is_offline && !is_in_state(store, "Up");
+        if (is_offline)
             json_array_append_new(offline, json_string(name));
-        if (is_silent || (is_in_state(store, "Offline") &&
-                          json_number_at(store->json, "store/last_heartbeat") < newest_ns - SILENCE_NS))
+        if (is_dead)
             json_array_append_new(silent, json_string(name));
+        store->is_in_flux = is_dead || is_offline || is_young;
+        bool has_peers = store->region_count > 0 || store->voters + store->learners > 0;
+        import->is_copying |= is_young || is_copying(store) || (store->is_in_flux && has_peers);
     }
     add_event(picture, "drain", offline, "offline stores are deleted at time 0");
-    add_event(picture, "fail", silent, "down and disconnected stores fail at time 0, so PD's timers start again");
+    add_event(picture, "fail", silent, "stores that are down or silent fail at time 0, so PD's timers start again");
     if (stateless > 0)
         picture_assume(picture, "stores whose state_name is missing or unknown are up (%u)", stateless);
     if (unlisted > 0 && import->regions->len > 0)
-        picture_assume(picture, "stores that only the regions name are up and have no labels (%u)", unlisted);
+        picture_assume(
+            picture,
+            "stores that only the regions name have no labels, and are up unless most of their peers are down (%u)",
+            unlisted);
+    if (flashes > 0)
+        picture_assume(picture, "stores with nothing but learners are TiFlash (%u): add the output of pd-ctl store",
+                       flashes);
 }
 
 /* One ratio serves all regions. A little under the mean lets most stores keep the free space that they report. */
@@ -245,7 +304,7 @@ static double choose_compression(const PdImport *import)
         if (!(store->capacity_bytes > 0 && store->placed_bytes > 0))
             continue;
         fits = fmin(fits, store->capacity_bytes / store->placed_bytes);
-        if (pd_store_is_tiflash(store))
+        if (store->is_tiflash)
             continue;
         used_bytes += store->used_bytes;
         logical_bytes += fmax(store->placed_bytes, store->region_mib * MIB);
@@ -255,10 +314,27 @@ static double choose_compression(const PdImport *import)
     return fmax(floor(fmin(CLAMP(keeps_free, 0.8 * mean, mean), fits) * 1e4), 1) / 1e4;
 }
 
+static void assume_roomy_disks(const PdImport *import)
+{
+    double fullest_bytes = 0;
+    for (guint i = 0; i < import->stores->len; i++)
+        fullest_bytes = fmax(fullest_bytes, ((const PdStore *)import->stores->pdata[i])->placed_bytes);
+    double roomy_tib = fmax(1, ceil(2 * fullest_bytes * import->compression / TIB));
+    unsigned without_disk = 0;
+    for (unsigned i = 0; i < import->picture->nodes->len; i++) {
+        PictureNode *node = picture_node(import->picture, i);
+        without_disk += !(node->capacity_bytes > 0);
+        node->capacity_bytes = node->capacity_bytes > 0 ? node->capacity_bytes : roomy_tib * TIB;
+    }
+    if (without_disk > 0)
+        picture_assume(import->picture, "stores that report no disk have %.0ftb (%u)", roomy_tib, without_disk);
+}
+
 void pd_draw_disks(PdImport *import)
 {
     Picture *picture = import->picture;
-    double compression = choose_compression(import);
+    double compression = import->compression = choose_compression(import);
+    assume_roomy_disks(import);
     for (guint i = 0; compression != 1 && i < picture->data->len; i++)
         g_array_append_val(((PictureData *)picture->data->pdata[i])->compression, compression);
     unsigned fuller = 0;

@@ -54,6 +54,8 @@ static void place_region(Drawing *drawing, PictureData *data, const PdRegion *re
         } else if (peer->store->node != PICTURE_NO_NODE) {
             g_array_append_val(data->placement, peer->store->node);
             peer->store->placed_bytes += bytes;
+            peer->store->led_bytes += i == 0 ? bytes : 0;
+            peer->store->placed_leaders += i == 0;
         }
     }
     while (data->placement->len < data->sizes_bytes->len * data->copies)
@@ -85,8 +87,9 @@ static void draw_load(Drawing *drawing, PictureData *data, const PdRegion *regio
             data->workload, json_pack("{s:f, s:f, s:i}", "reads", round(reads), "writes", round(writes), "growth", 0));
 }
 
-static void draw_table(Drawing *drawing, const PdRegion *regions, guint count, json_t *rules)
+static void draw_table(Drawing *drawing, const PdRegion *regions, guint count, json_t *given_rules)
 {
+    g_autoptr(json_t) rules = given_rules ? json_incref(given_rules) : pd_infer_rules(drawing->import, regions, count);
     uint32_t width = 0;
     for (guint i = 0; i < count; i++)
         width = MAX(width, regions[i].peer_count);
@@ -101,6 +104,13 @@ static void draw_table(Drawing *drawing, const PdRegion *regions, guint count, j
     draw_load(drawing, data, regions, count);
 }
 
+static bool go_together(const PdImport *import, const PdRegion *first, const PdRegion *next)
+{
+    return table_of(next->start_key) == table_of(first->start_key) &&
+           (!(first->stands_apart || next->stands_apart) ||
+            (first->peer_count == next->peer_count && pd_count_voters(import, first) == pd_count_voters(import, next)));
+}
+
 void pd_draw_tables(PdImport *import)
 {
     g_autoptr(GHashTable) name_counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -112,7 +122,7 @@ void pd_draw_tables(PdImport *import)
         while (end < import->regions->len && (!*until || strcmp(regions[end].start_key, until) < 0))
             end++;
         for (guint next = first; first < end; first = next) {
-            while (next < end && table_of(regions[next].start_key) == table_of(regions[first].start_key))
+            while (next < end && go_together(import, &regions[first], &regions[next]))
                 next++;
             draw_table(&drawing, regions + first, next - first, rules);
         }

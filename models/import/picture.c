@@ -107,6 +107,20 @@ const char *picture_alias(Picture *picture, const char *kind, const char *name)
     return alias;
 }
 
+GStrv picture_split_words(const json_t *value)
+{
+    g_autoptr(GString) text = g_string_new(json_string_value(value));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (json_is_string(json_array_get(value, i)))
+            g_string_append_printf(text, ",%s", json_string_value(json_array_get(value, i)));
+    g_auto(GStrv) parts = g_strsplit(text->str, ",", -1);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char **part = parts; *part; part++)
+        if (*g_strstrip(*part))
+            g_strv_builder_add(words, *part);
+    return g_strv_builder_end(words);
+}
+
 PlacedCounts picture_count_placed(const Picture *picture)
 {
     PlacedCounts counts = { 0 };

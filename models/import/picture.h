@@ -46,6 +46,11 @@ Picture *picture_new(void);
 void picture_free(Picture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, picture_free)
 
+static inline PictureNode *picture_node(const Picture *picture, unsigned index)
+{
+    return picture->nodes->pdata[index];
+}
+
 /* Names are copied and written as they are, so pass them through picture_alias. */
 PictureNode *picture_add_node(Picture *picture, const char *name);
 PictureData *picture_add_data(Picture *picture, const char *name, unsigned copies);
@@ -55,6 +60,9 @@ const char *picture_keep(Picture *picture, const char *text);
 /* `name`, or when anonymising KIND-N, the same each time. Every name, address and label value of the user's must pass
  * through here on its way to a node, a data set, a setting, an event, a fact or an assumption. */
 const char *picture_alias(Picture *picture, const char *kind, const char *name);
+
+/* The words of a setting's value: a text with commas, a list of those, or NULL. None is blank. */
+GStrv picture_split_words(const json_t *value);
 
 void picture_fact(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void picture_assume(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -70,3 +78,5 @@ bool picture_check_placed(PlacedCounts counts, const char *file, GError **error)
 
 /* The scenario. It adds the counts of nodes, shards and copies, and the assumptions about hardware. */
 char *picture_to_yaml(Picture *picture, const System *const *systems);
+/* Without the first comment, and leaving the picture's remarks as they are. */
+char *picture_to_bare_yaml(Picture *picture, const System *const *systems);

@@ -161,7 +161,7 @@ static size_t count_values(const GString *text)
 }
 
 /* Lists are easier to read than tables. False, with nothing written, if they would be too large. */
-static bool write_as_lists(Writer *writer)
+static bool write_as_lists(Writer *writer, const GString *events)
 {
     GString *out = writer->out;
     PlacedCounts placed = picture_count_placed(writer->picture);
@@ -170,7 +170,7 @@ static bool write_as_lists(Writer *writer)
     size_t length = out->len;
     int notes = (int)writer->picture->notes->len;
     write_data_sets(writer, TREE_MAX_BYTES);
-    if (out->len <= TREE_MAX_BYTES && count_values(out) <= TREE_MAX_VALUES)
+    if (out->len + events->len <= TREE_MAX_BYTES && count_values(out) + count_values(events) <= TREE_MAX_VALUES)
         return true;
     g_string_truncate(out, length);
     g_ptr_array_set_size(writer->picture->notes, notes);
@@ -180,7 +180,7 @@ static bool write_as_lists(Writer *writer)
 static void describe(Picture *picture)
 {
     size_t shards = 0, copies = 0;
-    bool has_load = false, lacks_capacity = false;
+    bool has_load = false;
     for (unsigned i = 0; i < picture->data->len; i++) {
         const PictureData *data = picture->data->pdata[i];
         shards += data->sizes_bytes->len;
@@ -189,15 +189,11 @@ static void describe(Picture *picture)
             copies -= g_array_index(data->placement, int, k) == PICTURE_NO_NODE;
         has_load |= json_object_size(data->workload) > 0;
     }
-    for (unsigned i = 0; i < picture->nodes->len; i++)
-        lacks_capacity |= !(((const PictureNode *)picture->nodes->pdata[i])->capacity_bytes > 0);
     g_ptr_array_insert(picture->facts, 0,
                        g_strdup_printf("nodes: %u, data sets: %u, shards: %zu, copies: %zu", picture->nodes->len,
                                        picture->data->len, shards, copies));
     if (picture->anonymise)
         picture_fact(picture, "names and addresses are replaced, and settings that are not modelled are left out");
-    if (lacks_capacity)
-        picture_assume(picture, "a node without disk.capacity has 1tb");
     picture_assume(picture, "every disk reads and writes 500mb/s (disk.read, disk.write)");
     picture_assume(picture, "every node has a 10gbit/s link (nic), and no uplink is shared (network)");
     if (!has_load)
@@ -213,30 +209,47 @@ static void write_remarks(GString *out, const char *title, const GPtrArray *rema
     }
 }
 
-char *picture_to_yaml(Picture *picture, const System *const *systems)
+static void write_scenario(Picture *picture, const System *const *systems, GString *out)
 {
     while (!g_str_equal((*systems)->name, picture->system))
         systems++;
     g_autoptr(GHashTable) trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(Arena) arena = arena_new();
-    GString *out = g_string_new(NULL);
     Writer writer = { picture, *systems, out, trials, arena, false };
-    describe(picture);
-    write_remarks(out, "Found", picture->facts);
-    write_remarks(out, "Assumed", picture->assumptions);
     g_string_append_printf(out, "\nsystem: %s\n", picture->system);
     write_settings(&writer, picture->settings, of_cluster);
     g_string_append(out, "nodes:\n");
     for (unsigned i = 0; i < picture->nodes->len; i++)
         write_node(&writer, picture->nodes->pdata[i]);
+    g_autoptr(GString) events = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(picture->events); i++) {
-        yaml_append_json(g_string_append(out, i ? "  - " : "events:\n  - "), json_array_get(picture->events, i));
-        g_string_append_c(out, '\n');
+        yaml_append_json(g_string_append(events, i ? "  - " : "events:\n  - "), json_array_get(picture->events, i));
+        g_string_append_c(events, '\n');
     }
-    if (!write_as_lists(&writer)) {
+    if (!write_as_lists(&writer, events)) {
         writer.writes_tables = true;
         shard_text_append_nodes(out, picture);
         write_data_sets(&writer, TREE_MAX_FILE_BYTES); /* past which the loader refuses the text unread */
     }
+    /* Last, so that the user's own events can be appended to the list. */
+    g_string_append(out, events->str);
+}
+
+char *picture_to_yaml(Picture *picture, const System *const *systems)
+{
+    GString *out = g_string_new(NULL);
+    describe(picture);
+    write_remarks(out, "Found", picture->facts);
+    write_remarks(out, "Assumed", picture->assumptions);
+    write_scenario(picture, systems, out);
+    return g_string_free(out, FALSE);
+}
+
+char *picture_to_bare_yaml(Picture *picture, const System *const *systems)
+{
+    GString *out = g_string_new(NULL);
+    int notes = (int)picture->notes->len;
+    write_scenario(picture, systems, out);
+    g_ptr_array_set_size(picture->notes, notes);
     return g_string_free(out, FALSE);
 }

@@ -37,7 +37,10 @@ Test(pd_import, each_alone_runs)
     assert_says("for dump in pd/*; do shardsim import $dump -o s.yaml && shardsim run s.yaml --no-report "
                 "--set duration=1m || exit; done",
                 0, "");
-    HAS("shardsim import pd/region.json" BARE, "learnersthatnoruleasksfor,leftout:2", "-[store-5,store-1,store-4]");
+    HAS("shardsim import pd/region.json" BARE, "storeswithnothingbutlearnersareTiFlash(1)",
+        "-[store-5,store-1,store-4,store-90]");
+    HAS("sed s/tiflash/tikv/ pd/store.json | shardsim import - pd/region.json" BARE,
+        "learnersthatnoruleasksfor,leftout:2", "-[store-5,store-1,store-4]");
 }
 
 Test(pd_import, regions_are_invented_to_fit_the_stores)

@@ -1,0 +1,142 @@
+#include "models/import/groups.h"
+
+/* Data sets may span tiers, such as the system's own and those on their way, but far fewer than chance would have. */
+#define MOST_SPANNING_OF_EXPECTED 0.25
+
+double *groups_count_placed(const Picture *picture)
+{
+    double *copies = g_new0(double, picture->nodes->len);
+    for (unsigned i = 0; i < picture->data->len; i++) {
+        const GArray *placement = ((const PictureData *)picture->data->pdata[i])->placement;
+        for (unsigned k = 0; k < placement->len; k++)
+            if (g_array_index(placement, int, k) != PICTURE_NO_NODE)
+                copies[g_array_index(placement, int, k)]++;
+    }
+    return copies;
+}
+
+static int find_key(const Groups *groups, const char *key)
+{
+    for (unsigned i = 0; key && i < groups->count; i++)
+        if (g_str_equal(groups->keys[i], key))
+            return (int)i;
+    return NO_GROUP;
+}
+
+Groups *groups_by_key(const Picture *picture, const char *const *keys, const double *copies)
+{
+    g_autoptr(Groups) groups = g_malloc0(sizeof(Groups) + picture->nodes->len * sizeof(int));
+    for (unsigned node = 0; node < picture->nodes->len; node++) {
+        if (!(copies[node] > 0))
+            continue;
+        int group = find_key(groups, keys[node]);
+        if (!keys[node] || (group == NO_GROUP && groups->count == MOST_GROUPS))
+            return NULL;
+        if (group == NO_GROUP) {
+            group = (int)groups->count++;
+            groups->keys[group] = keys[node];
+        }
+        groups->holders[group]++;
+        groups->copies[group] += copies[node];
+    }
+    for (unsigned node = 0; node < picture->nodes->len; node++)
+        groups->of[node] = find_key(groups, keys[node]);
+    return groups->count >= 2 ? g_steal_pointer(&groups) : NULL;
+}
+
+Groups *groups_by_label(const Picture *picture, const char *label, const double *copies)
+{
+    g_autofree const char **keys = g_new0(const char *, picture->nodes->len);
+    for (unsigned node = 0; node < picture->nodes->len; node++)
+        if (copies[node] >= 0)
+            keys[node] = json_string_value(json_object_get(picture_node(picture, node)->labels, label));
+    return groups_by_key(picture, keys, copies);
+}
+
+json_t *groups_candidate_labels(const Picture *picture, const double *copies)
+{
+    for (unsigned node = 0; node < picture->nodes->len; node++)
+        if (copies[node] > 0)
+            return picture_node(picture, node)->labels;
+    return NULL;
+}
+
+static int group_of_copy(const Groups *groups, const PictureData *data, unsigned copy)
+{
+    int node = g_array_index(data->placement, int, copy);
+    return node == PICTURE_NO_NODE ? NO_GROUP : groups->of[node];
+}
+
+int groups_home_of(const Groups *groups, const PictureData *data)
+{
+    int home = NO_GROUP;
+    for (unsigned copy = 0; copy < data->placement->len; copy++) {
+        int group = group_of_copy(groups, data, copy);
+        if (group != NO_GROUP && home != NO_GROUP && group != home)
+            return NO_GROUP;
+        home = group == NO_GROUP ? home : group;
+    }
+    return home;
+}
+
+/* That so many shards, each on so many nodes drawn at random, all lie in one group. */
+static double chance_of_one_group(const Groups *groups, unsigned shards, unsigned copies)
+{
+    double holders = 0, chance = 0;
+    for (unsigned group = 0; group < groups->count; group++)
+        holders += groups->holders[group];
+    for (unsigned group = 0; group < groups->count; group++) {
+        double of_shard = 1;
+        for (unsigned drawn = 0; drawn < copies; drawn++)
+            of_shard *= fmax(groups->holders[group] - drawn, 0) / fmax(holders - drawn, 1);
+        chance += pow(of_shard, shards);
+    }
+    return fmax(chance, G_MINDOUBLE);
+}
+
+bool groups_confine_data(const Groups *groups, const Picture *picture)
+{
+    double surprise = 0, spanning = 0, expected_spanning = 0, own_copies[MOST_GROUPS] = { 0 };
+    for (unsigned i = 0; i < picture->data->len; i++) {
+        const PictureData *data = picture->data->pdata[i];
+        unsigned copies = 0, shards = data->sizes_bytes->len;
+        for (unsigned copy = 0; copy < data->placement->len; copy++)
+            copies += group_of_copy(groups, data, copy) != NO_GROUP;
+        if (copies < 2)
+            continue;
+        double chance = chance_of_one_group(groups, MIN(shards, copies), MAX(copies / shards, 1));
+        int home = groups_home_of(groups, data);
+        expected_spanning += 1 - chance;
+        if (home == NO_GROUP) {
+            spanning++;
+        } else {
+            surprise -= log(chance);
+            own_copies[home] += copies;
+        }
+    }
+    /* New nodes that are being filled have few copies, and none of data sets of their own. */
+    for (unsigned group = 0; group < groups->count; group++)
+        if (own_copies[group] < groups->copies[group] / 2)
+            return false;
+    return surprise >= CONVINCING_SURPRISE && spanning <= MOST_SPANNING_OF_EXPECTED * expected_spanning;
+}
+
+double groups_spread_surprise(const Groups *groups, const Picture *picture)
+{
+    double pairs = 0;
+    for (unsigned i = 0; i < picture->data->len; i++) {
+        const PictureData *data = picture->data->pdata[i];
+        unsigned most = (data->copies + groups->count - 1) / groups->count;
+        for (unsigned first = 0; first < data->placement->len; first += data->copies) {
+            unsigned held[MOST_GROUPS] = { 0 }, copies = 0;
+            for (unsigned copy = first; copy < first + data->copies; copy++) {
+                int group = group_of_copy(groups, data, copy);
+                if (group != NO_GROUP && ++held[group] > most)
+                    return -1;
+                copies += group != NO_GROUP;
+            }
+            pairs += most == 1 ? copies * (copies - 1.0) / 2 : 0;
+        }
+    }
+    return -pairs * log1p(-chance_of_one_group(groups, 1, 2));
+}
