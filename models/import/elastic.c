@@ -221,7 +221,9 @@ static void infer(Elastic *elastic)
         g_autoptr(Groups) tiers = elastic_find_tiers(elastic, copies);
         elastic_keep_in_tiers(elastic, tiers);
     }
-    if (!elastic->is_copying && picture_count_placed(elastic->picture).copies > 0)
+    if (elastic->is_copying)
+        elastic_keep_moving(elastic, copies);
+    else if (picture_count_placed(elastic->picture).copies > 0)
         elastic_bring_to_rest(elastic, copies);
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     bool holds_data;   /* it is listed where only data nodes are */
     json_t *attributes, *settings;
     double capacity_bytes, used_bytes, shard_bytes, copies;
+    unsigned leaving; /* of a merged one: its copies that are relocating */
 } Sighting;
 
 typedef enum { COPY_STARTED, COPY_RELOCATING, COPY_INITIALIZING, COPY_UNASSIGNED, COPY_STATES } ListedState;
@@ -140,6 +141,7 @@ void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers);
 /* Its first role of a single tier, or "". */
 const char *elastic_tier_role(const Elastic *elastic, unsigned node);
 void elastic_infer_shard_limit(Elastic *elastic, const double *copies);
+void elastic_keep_moving(Elastic *elastic, const double *copies);
 void elastic_bring_to_rest(Elastic *elastic, const double *copies);
 
 /* The node's index in the picture, or PICTURE_NO_NODE. Any argument may be NULL. */

@@ -148,6 +148,8 @@ static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned sha
         row[i] = copy->state < COPY_INITIALIZING
                      ? elastic_find_node(drawing->elastic, copy->node, copy->node_id, copy->ip)
                      : PICTURE_NO_NODE;
+        if (copy->state == COPY_RELOCATING && row[i] != PICTURE_NO_NODE)
+            elastic_node(drawing->elastic, (unsigned)row[i])->leaving++;
         for (unsigned k = 0; k < i && row[i] != PICTURE_NO_NODE; k++)
             if (row[k] == row[i])
                 return refuse_shard(drawing, copy, shard, TWICE_ON_A_NODE, error);

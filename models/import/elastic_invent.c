@@ -127,6 +127,24 @@ static GArray *invent_shards(Elastic *elastic, const double *copies, const Group
     return invention.shards;
 }
 
+/* A shard's first node is the one with the most copies left, which in a pair of nodes is always the same. */
+static void spread_primaries(GArray *shards, unsigned node_count)
+{
+    g_autofree int *surplus = g_new0(int, node_count);
+    for (Invented *shard = (Invented *)shards->data; shard < (Invented *)shards->data + shards->len; shard++) {
+        for (unsigned i = 1; i < shard->placed; i++) {
+            int node = shard->nodes[i];
+            if (surplus[node] < surplus[shard->nodes[0]]) {
+                shard->nodes[i] = shard->nodes[0];
+                shard->nodes[0] = node;
+            }
+        }
+        surplus[shard->nodes[0]] += (int)shard->placed;
+        for (unsigned i = 0; i < shard->placed; i++)
+            surplus[shard->nodes[i]]--;
+    }
+}
+
 /* To the shards with the fewest copies first. Returns how many found no shard. */
 static double add_unassigned(GArray *shards, double count)
 {
@@ -223,6 +241,7 @@ bool elastic_invent_indices(Elastic *elastic, GError **error)
     g_autoptr(GArray) shards =
         invent_shards(elastic, counts, tiers ? tiers : roles, zones, has_copy_in_each_zone ? zones->count : 2);
     double left_out = add_unassigned(shards, elastic->unassigned);
+    spread_primaries(shards, elastic->nodes->len);
     fit_sizes(elastic, shards);
     gather_in_indices(picture, shards);
     picture_assume(picture,

@@ -6,6 +6,8 @@
 #define WATERMARK ALLOCATION_KEY "disk.watermark."
 #define STARTS_BALANCED "model.start.balanced"
 #define STARTS_WITH_FAILURES "model.start.failed_replicas"
+#define EXCLUDED_IDS ALLOCATION_KEY "exclude._id"
+#define NO_REBALANCING ALLOCATION_KEY "cluster_concurrent_rebalance=0"
 #define SHARD_LIMIT "cluster.max_shards_per_node"
 
 enum { DEFAULT_SHARD_LIMIT = 1000, LOW_PERCENT = 85, HIGH_PERCENT = 90, FLOOD_PERCENT = 95 };
@@ -13,11 +15,6 @@ enum { DEFAULT_SHARD_LIMIT = 1000, LOW_PERCENT = 85, HIGH_PERCENT = 90, FLOOD_PE
 static uint64_t moves_with(Picture *picture, const char *override)
 {
     return trial_run(picture, override).counts[UNREST_MOVES];
-}
-
-static uint64_t forced_moves(Picture *picture)
-{
-    return moves_with(picture, ALLOCATION_KEY "cluster_concurrent_rebalance=0");
 }
 
 static const char *settings_to_add(const Elastic *elastic)
@@ -53,49 +50,69 @@ static double fullest_percent(const Picture *picture)
     return 100 * fullest;
 }
 
-/* Returns the forced moves that are left. */
-static uint64_t raise_watermarks(Elastic *elastic, uint64_t moves)
+/* Only if that ends all forced moves. */
+static bool raise_watermarks(Elastic *elastic)
 {
     Picture *picture = elastic->picture;
     int high = (int)fmin(floor(fullest_percent(picture)) + 1, 100);
     if (high <= HIGH_PERCENT || json_object_get(picture->settings, WATERMARK "high"))
-        return moves;
+        return false;
     g_autoptr(json_t) before = json_copy(picture->settings);
     json_object_update_missing_new(picture->settings,
                                    json_pack("{s:o, s:o, s:o}", WATERMARK "low", json_sprintf("%d%%", LOW_PERCENT),
                                              WATERMARK "high", json_sprintf("%d%%", high), WATERMARK "flood_stage",
                                              json_sprintf("%d%%", MAX(high, FLOOD_PERCENT))));
-    Unrest unrest = trial_run(picture, ALLOCATION_KEY "cluster_concurrent_rebalance=0");
+    Unrest unrest = trial_run(picture, NO_REBALANCING);
     if (!unrest.ran || unrest.counts[UNREST_MOVES] > 0) {
         json_object_clear(picture->settings);
         json_object_update(picture->settings, before);
-        return moves;
+        return false;
     }
     picture_assume(picture,
                    "the high watermark is %d%%, as no copy is leaving the fullest disk; if it is not, that node is "
                    "stuck past its watermark (add _cluster/settings?include_defaults)",
                    high);
-    return 0;
+    return true;
 }
 
 /* By id, so that a what-if's own exclusion by name does not replace it. */
-static void exclude_empty_nodes(Elastic *elastic, const double *copies)
+static void exclude(Elastic *elastic, json_t *names, const char *which)
 {
     Picture *picture = elastic->picture;
-    g_autoptr(json_t) names = json_array();
-    for (unsigned node = 0; node < picture->nodes->len; node++)
-        if (copies[node] == 0)
-            json_array_append_new(names, json_string(picture_node(picture, node)->name));
     if (json_array_size(names) == 0)
         return;
-    picture_assume(picture,
-                   "%zu data nodes without a copy, such as %s, are excluded (" ALLOCATION_KEY
-                   "exclude._id), as none is on its way to them (add %s)",
+    picture_assume(picture, "data nodes %s are excluded by " EXCLUDED_IDS ": %zu, such as %s (add %s)", which,
                    json_array_size(names), json_string_value(json_array_get(names, 0)), settings_to_add(elastic));
-    json_t *given = json_object_get(picture->settings, ALLOCATION_KEY "exclude._id");
+    json_t *given = json_object_get(picture->settings, EXCLUDED_IDS);
     if (given)
         (json_is_array(given) ? json_array_extend : json_array_append)(names, given);
-    json_object_set(picture->settings, ALLOCATION_KEY "exclude._id", names);
+    json_object_set(picture->settings, EXCLUDED_IDS, names);
+}
+
+static void exclude_empty_nodes(Elastic *elastic, const double *copies)
+{
+    g_autoptr(json_t) names = json_array();
+    for (unsigned node = 0; node < elastic->nodes->len; node++)
+        if (copies[node] == 0)
+            json_array_append_new(names, json_string(picture_node(elastic->picture, node)->name));
+    exclude(elastic, names, "with no copy, and none on its way,");
+}
+
+void elastic_keep_moving(Elastic *elastic, const double *copies)
+{
+    g_autoptr(json_t) names = json_array();
+    unsigned leaving = 0;
+    for (unsigned i = 0; i < elastic->nodes->len; i++) {
+        const Sighting *node = elastic_node(elastic, i);
+        leaving += node->leaving;
+        if (!elastic->has_cluster_settings && node->leaving > 1 && node->leaving == copies[i])
+            json_array_append_new(names, json_string(picture_node(elastic->picture, i)->name));
+    }
+    exclude(elastic, names, "whose copies are all relocating");
+    Unrest unrest = leaving > 0 ? trial_run(elastic->picture, ALLOCATION_KEY "allow_rebalance=always") : (Unrest){ 0 };
+    if (unrest.ran && unrest.counts[UNREST_MOVES] + unrest.counts[UNREST_REBUILDS] == 0)
+        picture_assume(elastic->picture, "the relocating copies stay, as the model has no cause to move any (add %s)",
+                       settings_to_add(elastic));
 }
 
 static void accept_spread(Elastic *elastic, const char *because)
@@ -127,8 +144,7 @@ void elastic_bring_to_rest(Elastic *elastic, const double *copies)
     }
     if (unrest.counts[UNREST_MOVES] == 0)
         return;
-    uint64_t forced = forced_moves(picture);
-    if (forced > 0 && raise_watermarks(elastic, forced) > 0) {
+    if (moves_with(picture, NO_REBALANCING) > 0 && !raise_watermarks(elastic)) {
         picture_fact(picture, "the dumps' settings move copies off their nodes, though no dump shows one relocating: "
                               "a run makes those moves. If the cluster is at rest, take all dumps at one moment");
         return;

@@ -7,6 +7,7 @@
 #define PD_REPLICAS_KEY "replication.max-replicas"
 #define PD_LOCATIONS_KEY "replication.location-labels"
 #define PD_ADD_CONFIG "add the output of pd-ctl config show all"
+#define PD_ADD_RULES "add the output of pd-ctl config placement-rules rule-bundle load"
 enum { PD_DEFAULT_REPLICAS = 3 };
 /* More peers than this for each leader mean that the dump lacks the stores that lead. */
 enum { PD_MOST_INFERRED_REPLICAS = 9 };

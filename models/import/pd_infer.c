@@ -188,5 +188,8 @@ void pd_infer_evictions(PdImport *import)
         evicted++;
     }
     if (evicted > 0)
-        picture_assume(picture, "stores with peers but no leader are under evict-leader (%u): " PD_ADD_CONFIG, evicted);
+        picture_assume(picture, "stores with peers but no leader are under evict-leader (%u): %s", evicted,
+                       json_object_size(import->config) > 0
+                           ? "check with pd-ctl scheduler config evict-leader-scheduler"
+                           : PD_ADD_CONFIG);
 }

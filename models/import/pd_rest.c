@@ -6,7 +6,6 @@
 #include "models/pd/score.h"
 #include "sim/units.h"
 
-#define ADD_SCHEDULING "add the outputs of pd-ctl config show all and config placement-rules rule-bundle load"
 /* Of a store that is to get nothing. */
 #define LEAST_WEIGHT 1e-4
 
@@ -25,6 +24,19 @@ static bool has_ended(Rest *rest, UnrestKind kind)
     return true;
 }
 
+static const char *dump_to_add(const PdImport *import)
+{
+    if (!import->store_file)
+        return "add the output of pd-ctl store";
+    if (json_object_size(import->config) == 0)
+        return PD_ADD_CONFIG;
+    if (!import->region_file)
+        return "add the output of pd-ctl region";
+    return import->rules->len == 0 && pd_uses_rules(import)
+               ? PD_ADD_RULES
+               : "see whether pd-ctl scheduler show lacks a scheduler, or has one paused";
+}
+
 static void restore(json_t *settings, const char *key, json_t *before)
 {
     if (before)
@@ -41,7 +53,8 @@ static void try_setting(Rest *rest, UnrestKind kind, const char *key, const char
     g_autoptr(json_t) before = json_incref(json_object_get(picture->settings, key));
     json_object_set_new(picture->settings, key, json_string(value));
     if (has_ended(rest, kind))
-        picture_assume(picture, "%s is %s, as the model would otherwise %s", key, value, because);
+        picture_assume(picture, "%s is %s, as the model would otherwise %s: %s", key, value, because,
+                       kind == UNREST_SPLITS ? "no dump has TiKV's settings" : dump_to_add(rest->import));
     else
         restore(picture->settings, key, before);
 }
@@ -52,8 +65,7 @@ static void keep_large_regions(Rest *rest)
     for (guint i = 0; i < rest->import->regions->len; i++)
         largest_mib = fmax(largest_mib, g_array_index(rest->import->regions, PdRegion, i).size_mib);
     g_autofree char *size = g_strdup_printf("%.0fMiB", largest_mib + 1);
-    try_setting(rest, UNREST_SPLITS, "coprocessor.region-max-size", size,
-                "split regions that the cluster keeps whole: no dump has TiKV's settings");
+    try_setting(rest, UNREST_SPLITS, "coprocessor.region-max-size", size, "split regions that the cluster keeps whole");
 }
 
 typedef struct {
@@ -149,10 +161,7 @@ static void try_weights(Rest *rest, const Balancer *balancer, const char *zone_l
         picture_assume(picture,
                        "each store has the %s at which its %s are balanced, as no dump shows them moving or why they "
                        "are uneven: %s",
-                       balancer->key, balancer->moved,
-                       !rest->import->store_file    ? "add the output of pd-ctl store"
-                       : !rest->import->region_file ? "add the output of pd-ctl region"
-                                                    : ADD_SCHEDULING);
+                       balancer->key, balancer->moved, dump_to_add(rest->import));
         return;
     }
     for (unsigned i = 0; i < picture->nodes->len; i++) {
@@ -201,7 +210,7 @@ void pd_bring_to_rest(PdImport *import)
         return;
     }
     keep_large_regions(&rest);
-    static const char unmerged[] = "merge regions that the cluster keeps apart: " ADD_SCHEDULING;
+    static const char unmerged[] = "merge regions that the cluster keeps apart";
     try_setting(&rest, UNREST_MERGES, "schedule.enable-cross-table-merge", "false", unmerged);
     try_setting(&rest, UNREST_MERGES, "schedule.merge-schedule-limit", "0", unmerged);
     if (import->is_copying)
@@ -213,6 +222,6 @@ void pd_bring_to_rest(PdImport *import)
     try_weights(&rest, &region_balancer, NULL);
     try_weights(&rest, &leader_balancer, NULL);
     if (rest.unrest.counts[UNREST_MOVES] + rest.unrest.counts[UNREST_REBUILDS] > 0)
-        picture_fact(picture, "the dumps' rules move or add peers, though no dump shows one being copied: a run does "
-                              "so. If the cluster is at rest, " ADD_SCHEDULING ", all of one moment");
+        picture_fact(picture, "the dumps' rules move or add peers, though no dump shows one being copied: a run makes "
+                              "those moves. If the cluster is at rest, take all dumps at one moment");
 }

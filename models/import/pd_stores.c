@@ -175,7 +175,6 @@ static void draw_node(Picture *picture, PdStore *store)
                    : address    ? picture_keep(picture, picture_alias(picture, "address", address))
                                 : NULL;
     node->capacity_bytes = store->capacity_bytes;
-    store->is_tiflash = is_tiflash(store);
     if (store->is_tiflash && !store->json)
         json_object_set_new(node->labels, "engine", json_string("tiflash"));
     const json_t *labels = json_at(store->json, "store/labels");
@@ -251,25 +250,45 @@ static bool is_copying(const PdStore *store)
     return store->learners > 0 && !store->is_tiflash && (store->has_pending_peer || store->learners < store->voters);
 }
 
+static void judge_store(PdImport *import, PdStore *store, double newest_s, double longest_up_s)
+{
+    if (is_in_state(store, "Tombstone"))
+        return;
+    bool is_going = is_silent(store, newest_s) || is_in_state(store, "Offline");
+    bool is_young = !is_going && uptime_s(store) < fmin(YOUTH_S, longest_up_s / FAR_LONGER);
+    bool has_peers = store->region_count > 0 || store->voters + store->learners > 0;
+    store->is_tiflash = is_tiflash(store);
+    store->is_in_flux = is_going || is_young;
+    /* A disconnected store may be back in a moment. */
+    import->is_copying |=
+        is_young || is_copying(store) || (is_going && has_peers) || is_in_state(store, "Disconnected");
+}
+
 void pd_draw_stores(PdImport *import)
 {
     Picture *picture = import->picture;
     g_autoptr(json_t) silent = json_array();
     g_autoptr(json_t) offline = json_array();
     double newest_s = 0, longest_up_s = 0;
-    unsigned unlisted = 0, stateless = 0, flashes = 0;
+    unsigned unlisted = 0, stateless = 0, flashes = 0, spent = 0;
     for (guint i = 0; i < import->stores->len; i++) {
         newest_s = fmax(newest_s, heartbeat_s(import->stores->pdata[i]));
         longest_up_s = fmax(longest_up_s, uptime_s(import->stores->pdata[i]));
     }
+    for (guint i = 0; i < import->stores->len; i++)
+        judge_store(import, import->stores->pdata[i], newest_s, longest_up_s);
     for (guint i = 0; i < import->stores->len; i++) {
         PdStore *store = import->stores->pdata[i];
         if (is_in_state(store, "Tombstone"))
             continue;
+        /* It has no peers then. Its event would only shift the times of the user's own. */
+        if (store->is_in_flux && !import->is_copying) {
+            spent++;
+            continue;
+        }
         draw_node(picture, store);
         const char *name = picture_node(picture, (unsigned)store->node)->name;
         bool is_dead = is_silent(store, newest_s), is_offline = is_in_state(store, "Offline");
-        bool is_young = !is_dead && uptime_s(store) < fmin(YOUTH_S, longest_up_s / FAR_LONGER);
         unlisted += !store->json;
         flashes += !store->json && store->is_tiflash;
         stateless += store->json && !is_dead && !is_offline && !is_in_state(store, "Up");
@@ -277,10 +296,9 @@ void pd_draw_stores(PdImport *import)
             json_array_append_new(offline, json_string(name));
         if (is_dead)
             json_array_append_new(silent, json_string(name));
-        store->is_in_flux = is_dead || is_offline || is_young;
-        bool has_peers = store->region_count > 0 || store->voters + store->learners > 0;
-        import->is_copying |= is_young || is_copying(store) || (store->is_in_flux && has_peers);
     }
+    if (spent > 0)
+        picture_fact(picture, "down or offline stores without a peer, left out: %u", spent);
     add_event(picture, "drain", offline, "offline stores are deleted at time 0");
     add_event(picture, "fail", silent, "stores that are down or silent fail at time 0, so PD's timers start again");
     if (stateless > 0)

@@ -3,7 +3,6 @@
 #include "models/import/pd_import.h"
 
 #define RULES_KEY "placement-rules"
-#define ADD_RULES "add the output of pd-ctl config placement-rules rule-bundle load"
 
 static json_t *voter_rule(const PdImport *import, unsigned count)
 {
@@ -104,7 +103,7 @@ static void confine_tables(PdImport *import, const Groups *tiers, const char *la
         if (tiers->of[node] != NO_GROUP && !json_object_get(picture_node(picture, node)->labels, TIER_LABEL))
             json_object_set_new(picture_node(picture, node)->labels, TIER_LABEL,
                                 json_string(tiers->keys[tiers->of[node]]));
-    picture_assume(picture, "tables that lie on stores of one %s have a rule that keeps them there (%u): " ADD_RULES,
+    picture_assume(picture, "tables that lie on stores of one %s have a rule that keeps them there (%u): " PD_ADD_RULES,
                    label, confined);
 }
 
@@ -136,14 +135,14 @@ void pd_finish_rules(PdImport *import)
         infer_tiers(import);
     if (import->inferred.wide_tables > 0)
         picture_assume(picture,
-                       "tables with more voters than " PD_REPLICAS_KEY " have a rule for them (%u): " ADD_RULES,
+                       "tables with more voters than " PD_REPLICAS_KEY " have a rule for them (%u): " PD_ADD_RULES,
                        import->inferred.wide_tables);
     if (import->inferred.tiflash_tables > 0)
-        picture_assume(picture, "tables with peers on TiFlash have a rule for those learners (%u): " ADD_RULES,
+        picture_assume(picture, "tables with peers on TiFlash have a rule for those learners (%u): " PD_ADD_RULES,
                        import->inferred.tiflash_tables);
     if (import->inferred.short_regions > 0)
-        picture_assume(
-            picture,
-            "regions that lack a voter while nothing is being copied have a rule that no store meets (%u): " ADD_RULES,
-            import->inferred.short_regions);
+        picture_assume(picture,
+                       "regions that lack a voter while nothing is being copied have a rule that no store meets "
+                       "(%u): " PD_ADD_RULES,
+                       import->inferred.short_regions);
 }

@@ -223,7 +223,8 @@ static void write_scenario(Picture *picture, const System *const *systems, GStri
         write_node(&writer, picture->nodes->pdata[i]);
     g_autoptr(GString) events = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(picture->events); i++) {
-        yaml_append_json(g_string_append(events, i ? "  - " : "events:\n  - "), json_array_get(picture->events, i));
+        yaml_append_json(g_string_append(events, i ? "  - " : "# Add your own events to this list.\nevents:\n  - "),
+                         json_array_get(picture->events, i));
         g_string_append_c(events, '\n');
     }
     if (!write_as_lists(&writer, events)) {
