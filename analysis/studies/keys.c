@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/studies/size_limits.h"
+#include "models/scenario/key_units.h"
 #include "models/scenario/place.h"
 
 typedef struct {
@@ -11,31 +12,35 @@ typedef struct {
     Place place;
     GPtrArray *texts;
     GError **error;
+    KeyUnits units;
 } Listing;
 
 /* Unlike figure_parse, this does not round: a step may be finer than any figure. */
-static double number_in(Unit unit, const char *text)
+static double number_in(KeyUnits units, Unit unit, const char *text)
 {
     static bool (*const parsers[])(const char *, double *, GError **) = {
         [UNIT_RATIO] = units_parse_number,
         [UNIT_SHARE] = units_parse_share,
         [UNIT_BYTES] = units_parse_bytes,
-        [UNIT_RATE] = units_parse_rate,
     };
     double number = NAN;
     SimTime time_ns = 0;
+    if (unit == UNIT_RATE)
+        return units_parse_rate_in(units.dialect, text, &number, NULL) ? number : NAN;
+    if (units.is_rate && (unit == UNIT_SECONDS || unit == UNIT_BYTES))
+        return NAN;
     if (unit == UNIT_SECONDS)
-        return units_parse_time(text, &time_ns, NULL) ? sim_seconds(time_ns) : NAN;
+        return units_parse_time_in(units.dialect, text, &time_ns, NULL) ? sim_seconds(time_ns) : NAN;
     return parsers[unit](text, &number, NULL) ? number : NAN;
 }
 
 /* The first unit in which all the texts can be read. UNIT_RATIO stands for bare numbers. */
-static Unit common_unit(const char *const *texts, size_t count)
+static Unit common_unit(KeyUnits units, const char *const *texts, size_t count)
 {
     static const Unit tried[] = { UNIT_RATIO, UNIT_SHARE, UNIT_SECONDS, UNIT_BYTES, UNIT_RATE };
     for (size_t unit = 0; unit < G_N_ELEMENTS(tried); unit++) {
         size_t read = 0;
-        while (read < count && !isnan(number_in(tried[unit], texts[read])))
+        while (read < count && !isnan(number_in(units, tried[unit], texts[read])))
             read++;
         if (read == count)
             return tried[unit];
@@ -45,11 +50,13 @@ static Unit common_unit(const char *const *texts, size_t count)
 
 StudyKey key_of_texts(Arena *arena, const char *name, const char *const *texts, size_t count)
 {
-    Unit unit = common_unit(texts, count);
+    KeyUnits units = key_units(name);
+    Unit unit = common_unit(units, texts, count);
     StudyValue *values = arena_alloc(arena, count, sizeof *values);
     bool whole = unit == UNIT_RATIO;
     for (size_t i = 0; i < count; i++) {
-        values[i] = (StudyValue){ arena_text(arena, texts[i]), unit == UNIT_WORD ? NAN : number_in(unit, texts[i]) };
+        values[i] =
+            (StudyValue){ arena_text(arena, texts[i]), unit == UNIT_WORD ? NAN : number_in(units, unit, texts[i]) };
         whole = whole && values[i].number == round(values[i].number);
     }
     return (StudyKey){ arena_text(arena, name), whole ? UNIT_COUNT : unit, values, count };
@@ -76,9 +83,9 @@ Figure key_figure(const StudyKey *key, const StudyValue *value)
 /* In 1,5gb or 1..4tb nobody means one byte. 0 and -1 are settings' words for none. */
 static bool check_units(const Listing *listing, const char *const *texts, size_t count)
 {
-    Unit unit = common_unit(texts, count);
+    Unit unit = common_unit(listing->units, texts, count);
     for (size_t i = 0; unit != UNIT_RATIO && unit != UNIT_WORD && i < count; i++)
-        if (number_in(UNIT_RATIO, texts[i]) > 0)
+        if (number_in(listing->units, UNIT_RATIO, texts[i]) > 0)
             return place_fail(listing->place, listing->error,
                               "\"%s\" has no unit, but others have; give each its own, and write decimals like 1.5",
                               texts[i]);
@@ -101,20 +108,21 @@ static const char *unit_suffix(const char *text)
 enum { RANGE_LOW, RANGE_HIGH, RANGE_STEP, RANGE_PARTS };
 
 /* In the largest of the range's own units that gives a whole number, or else in the step's. */
-static char *spell(Arena *arena, double number, Unit unit, const char *const *parts)
+static char *spell(const Listing *listing, double number, Unit unit, const char *const *parts)
 {
     const char *suffix = "";
     double factor = 0;
     for (int part = RANGE_STEP; part >= RANGE_LOW; part--) {
         g_autofree char *one = g_strconcat("1", unit_suffix(parts[part]), NULL);
-        double size = number_in(unit, one);
+        double size = number_in(listing->units, unit, one);
         if (part == RANGE_STEP || (one[1] && size > factor && fmod(number, size) == 0)) {
             suffix = unit_suffix(parts[part]);
             factor = size;
         }
     }
     char digits[G_ASCII_DTOSTR_BUF_SIZE] = "";
-    return arena_printf(arena, "%s%s", g_ascii_formatd(digits, sizeof digits, "%.14g", number / factor), suffix);
+    return arena_printf(listing->arena, "%s%s", g_ascii_formatd(digits, sizeof digits, "%.14g", number / factor),
+                        suffix);
 }
 
 static bool add_range(const Listing *listing, const char *text)
@@ -126,7 +134,7 @@ static bool add_range(const Listing *listing, const char *text)
         arena_trimmed(listing->arena, high, strcspn(high, ":")),
         colon ? arena_trimmed(listing->arena, colon + 1, strlen(colon + 1)) : "1",
     };
-    Unit unit = *high == '.' ? UNIT_WORD : common_unit(parts, RANGE_PARTS);
+    Unit unit = *high == '.' ? UNIT_WORD : common_unit(listing->units, parts, RANGE_PARTS);
     if (unit == UNIT_WORD)
         return place_fail(listing->place, listing->error, "\"%s\" is not a range, such as 3..12 or 1tb..4tb:512gb",
                           text);
@@ -134,8 +142,9 @@ static bool add_range(const Listing *listing, const char *text)
         return place_fail(listing->place, listing->error, "a range with units needs a step, as in 1tb..4tb:512gb");
     if (!check_units(listing, parts, RANGE_PARTS))
         return false;
-    double low = number_in(unit, parts[RANGE_LOW]), step = number_in(unit, parts[RANGE_STEP]);
-    double span = number_in(unit, parts[RANGE_HIGH]) - low;
+    double low = number_in(listing->units, unit, parts[RANGE_LOW]),
+           step = number_in(listing->units, unit, parts[RANGE_STEP]);
+    double span = number_in(listing->units, unit, parts[RANGE_HIGH]) - low;
     if (step <= 0 || span < 0)
         return place_fail(listing->place, listing->error, "\"%s\" must rise, by a step above 0", text);
     double steps = floor(span / step + slack);
@@ -143,8 +152,7 @@ static bool add_range(const Listing *listing, const char *text)
         return refuse_count(listing);
     for (int i = 0; i <= (int)steps; i++) {
         double number = low + i * step;
-        g_ptr_array_add(listing->texts,
-                        spell(listing->arena, i > 0 && fabs(number) < step * slack ? 0 : number, unit, parts));
+        g_ptr_array_add(listing->texts, spell(listing, i > 0 && fabs(number) < step * slack ? 0 : number, unit, parts));
     }
     return true;
 }
@@ -195,7 +203,9 @@ bool key_parse(Arena *arena, const char *flag, const char *typed, StudyKey *key,
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     const char *at = strchr(valid, '=');
     const char *name = at ? arena_trimmed(arena, valid, (size_t)(at - valid)) : "";
-    Listing listing = { arena, { .file = arena_printf(arena, "%s %s", flag, *name ? name : valid) }, texts, error };
+    Listing listing = {
+        arena, { .file = arena_printf(arena, "%s %s", flag, *name ? name : valid) }, texts, error, key_units(name)
+    };
     if (!at || !*name || strcmp(valid, typed) != 0)
         return place_fail(listing.place, error, "expected KEY=VALUES in UTF-8, as in nodes.data.count=6..12");
     while (*at++) {

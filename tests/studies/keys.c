@@ -38,6 +38,30 @@ Test(keys, lists_and_ranges_give_their_values)
     }
 }
 
+Test(keys, a_value_has_the_number_that_the_scenario_will_read)
+{
+    static const struct {
+        const char *typed;
+        size_t count;
+        double last;
+    } cases[] = {
+        { "nodes.data.nic=100M,1GbE,10G", 3, 10e9 / 8 },
+        { "network.rack=500M..2G:500M", 4, 2e9 / 8 },
+        { "workload.logs.writes=200Mb..1Gb:400Mb", 3, 1e9 / 8 },
+        { "workload.logs.writes=1tb/d..2tb/d:512gb/d", 3, 2 * TIB / 86400 },
+        { "indices.recovery.max_bytes_per_sec=40Mb/s,1Gb/s", 2, GIB },
+        { "index.unassigned.node_left.delayed_timeout=1M,5M", 2, 300 },
+        { "data.logs.shard_size=100M,200M", 2, 200 * MIB },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Arena) arena = arena_new();
+        StudyKey key = { 0 };
+        cr_assert(key_parse(arena, "--vary", cases[i].typed, &key, NULL), "%s", cases[i].typed);
+        cr_assert_eq(key.value_count, cases[i].count, "%s", cases[i].typed);
+        cr_expect_eq(key.values[key.value_count - 1].number, cases[i].last, "%s", cases[i].typed);
+    }
+}
+
 Test(keys, mistakes_are_named)
 {
     static const char *const cases[][2] = {
