@@ -25,10 +25,7 @@ Test(studies, jobs_change_nothing)
 
 Test(studies, mpi_ranks_change_nothing)
 {
-    g_autofree char *folder = g_path_get_dirname(PROGRAM);
-    g_autofree char *module = g_build_filename(folder, "shardsim-mpi.so", NULL);
-    if (!g_file_test(module, G_FILE_TEST_EXISTS))
-        cr_skip_test("built without MPI");
+    cr_assert(g_file_test(PROGRAM "-mpi.so", G_FILE_TEST_EXISTS), "built without MPI, which ./build.sh test installs");
     g_setenv("UCX_TLS", "self,sm", TRUE);
     g_setenv("ASAN_OPTIONS", "detect_leaks=0", TRUE); /* MPI keeps memory to the end */
     assert_says(THRESHOLDS "--jobs 1 -o one && mpirun -n 2 " THRESHOLDS "-o out" SAME_AS_ONE, 0, "same");

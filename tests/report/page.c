@@ -7,9 +7,6 @@ TestSuite(page, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 /* What drive.js saw in out/report.html. Anything on the console fails the test. */
 static char *drive(void)
 {
-    g_autofree char *chromium = g_find_program_in_path("chromium");
-    if (!chromium)
-        return NULL;
     g_auto(Ending) ending =
         shell("cp '" SOURCE_DIR "'/tests/report/drive.* out && HOME=$PWD chromium --headless --no-sandbox --disable-gpu"
               " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile"
@@ -23,10 +20,6 @@ static char *drive(void)
 static void assert_page_shows(const char *const *lines)
 {
     char *seen = drive();
-    if (!seen) {
-        cr_log_warn("the page was not tested in a browser: chromium is not installed");
-        cr_skip_test();
-    }
     for (; *lines; lines++)
         cr_expect(strstr(seen, *lines), "no \"%s\" in:\n%s", *lines, seen);
     g_free(seen);
