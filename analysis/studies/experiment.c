@@ -3,15 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/results/expect.h"
 #include "analysis/results/summary.h"
-#include "analysis/results/verdict.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/size_limits.h"
 #include "analysis/studies/standing.h"
 #include "analysis/studies/study_summary.h"
-#include "analysis/studies/tiers.h"
 #include "models/run.h"
 #include "models/scenario/files.h"
 #include "models/systems.h"
@@ -120,9 +117,11 @@ static StudyRequirement requirement_of(Study *study, const Expectation *line)
                                      .key = arena_text(study->arena, line->key),
                                      .bound = NAN };
     size_t metric = study_find_metric(study, line->key);
-    if (metric == STUDY_NONE && !g_str_has_prefix(line->key, TIERS_KEY "."))
+    const TierMetric *of_tier =
+        g_str_has_prefix(line->key, TIERS_KEY ".") ? tier_metric_find(strrchr(line->key, '.') + 1) : NULL;
+    if (metric == STUDY_NONE && !of_tier)
         return requirement;
-    Unit unit = metric == STUDY_NONE ? tiers_figure_unit(strrchr(line->key, '.') + 1) : study->metrics[metric].unit;
+    Unit unit = of_tier ? of_tier->unit : study->metrics[metric].unit;
     Figure bound = { 0 };
     if (figure_parse(unit, line->value, &bound, NULL))
         requirement.bound = bound.number;
@@ -297,6 +296,7 @@ void experiment_free(Experiment *experiment)
 
 void workbench_clear(Workbench *bench)
 {
+    g_clear_pointer(&bench->expectations, expectations_free);
     g_clear_pointer(&bench->scenario, scenario_free);
     upstream_worker_clear(&bench->worker);
 }
@@ -315,16 +315,20 @@ static char *missed_deadline(const Scenario *scenario, const Expectation *line, 
     return g_strdup(message->message);
 }
 
-static json_t *failures_json(const Study *study, const Scenario *scenario, const Record *record, const json_t *summary)
+static json_t *failures_json(const Study *study, const Workbench *bench, const Record *record, const json_t *summary)
 {
+    const Scenario *scenario = bench->scenario;
     json_t *failures = json_array();
     for (size_t line = 0; line < scenario->expectation_count; line++) {
-        g_autofree char *failure = record ? verdict_of_line(scenario, line, record)
+        g_autofree char *failure = record ? expectations_line_failure(bench->expectations, line, record)
                                           : g_strdup(json_string_value(json_object_get(summary, "error")));
         if (!failure && study->kind == STUDY_PLAN)
             failure = missed_deadline(scenario, &scenario->expectations[line], summary);
         json_array_append_new(failures, figure_json(figure_of_word(failure)));
     }
+    g_autofree char *skipped = record ? expectations_skip_failure(bench->expectations, record) : NULL;
+    if (skipped)
+        json_array_append_new(failures, figure_json(figure_of_word(skipped)));
     return failures;
 }
 
@@ -332,14 +336,16 @@ char *experiment_run(const Experiment *experiment, size_t index, Workbench *benc
 {
     const Study *study = experiment->study;
     const StudyRun *run = &study->runs[index];
-    if (!bench->scenario || bench->point != run->point) {
+    if (!bench->expectations || bench->point != run->point) {
+        expectations_free(bench->expectations);
         scenario_free(bench->scenario);
         bench->point = run->point;
         bench->scenario = load_point(experiment, &study->points[run->point], error);
+        bench->expectations = bench->scenario ? expectations_new(bench->scenario, error) : NULL;
     }
-    const Scenario *scenario = bench->scenario;
-    if (!scenario)
+    if (!bench->expectations)
         return NULL;
+    const Scenario *scenario = bench->scenario;
     g_autoptr(GError) cause = NULL;
     g_autoptr(Record) record =
         upstream_run(experiment->upstream, &bench->worker, scenario, &(RunOptions){ .seed = run->seed }, &cause);
@@ -351,6 +357,6 @@ char *experiment_run(const Experiment *experiment, size_t index, Workbench *benc
         record ? summary_new(record)
                : summary_of_unstarted(scenario->name, scenario->system->name, run->seed, cause->message);
     study_summary_put_values(summary, study, &study->points[run->point]);
-    json_object_set_new(summary, "expect_failures", failures_json(study, scenario, record, summary));
+    json_object_set_new(summary, "expect_failures", failures_json(study, bench, record, summary));
     return json_to_text(summary, false);
 }

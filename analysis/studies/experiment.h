@@ -1,6 +1,7 @@
 /* A study that is yet to be run: its checked points, and the way to carry out any one run. */
 #pragma once
 
+#include "analysis/results/expect.h"
 #include "analysis/studies/policies.h"
 #include "analysis/studies/study.h"
 #include "models/upstream/upstream.h"
@@ -37,6 +38,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 typedef struct {
     size_t point;
     Scenario *scenario;
+    Expectations *expectations;
     UpstreamWorker worker;
 } Workbench;
 

@@ -16,7 +16,7 @@ enum { POINTS_PAST_ANSWER = 2 };
 
 static StudyMetric metric_of(const Metric *metric)
 {
-    bool is_chance = g_str_equal(metric->key, "data_loss");
+    bool is_chance = metric->source == SOURCE_DATA_LOSS;
     return (StudyMetric){ .key = metric->key,
                           .figure = metric->key,
                           .unit = is_chance ? UNIT_SHARE : metric->unit,

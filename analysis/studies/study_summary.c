@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "analysis/results/metrics.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/points.h"
-#include "analysis/studies/tiers.h"
 
 const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", NULL };
 

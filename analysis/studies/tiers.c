@@ -4,27 +4,18 @@
 
 #include "analysis/results/metrics.h"
 
-Unit tiers_figure_unit(const char *figure)
-{
-    const Metric *of_cluster = metric_find(figure);
-    return of_cluster ? of_cluster->unit : UNIT_COUNT;
-}
-
 static json_t *tiers_of(const StudyRun *run)
 {
     return run->tiers_json ? json_loads(run->tiers_json, 0, NULL) : NULL;
 }
 
-static void add_tier(Study *study, GArray *list, const char *tier, json_t *figures)
+static void add_tier(Study *study, GArray *list, const char *tier)
 {
-    const char *figure = NULL;
-    json_t *value = NULL;
-    json_object_foreach(figures, figure, value)
-    {
-        StudyMetric metric = { .key = arena_printf(study->arena, TIERS_KEY ".%s.%s", tier, figure),
+    for (const TierMetric *figure = tier_metrics; figure->key; figure++) {
+        StudyMetric metric = { .key = arena_printf(study->arena, TIERS_KEY ".%s.%s", tier, figure->key),
                                .tier = arena_text(study->arena, tier),
-                               .figure = arena_text(study->arena, figure),
-                               .unit = tiers_figure_unit(figure) };
+                               .figure = figure->key,
+                               .unit = figure->unit };
         g_array_append_val(list, metric);
     }
 }
@@ -38,12 +29,8 @@ static void list_metrics(Study *study)
     }
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(StudyMetric));
     g_array_append_vals(list, study->metrics, (guint)study->metric_count);
-    const char *tier = NULL;
-    json_t *figures = NULL;
-    json_object_foreach(all, tier, figures)
-    {
-        add_tier(study, list, tier, figures);
-    }
+    for (void *tier = json_object_iter(all); tier; tier = json_object_iter_next(all, tier))
+        add_tier(study, list, json_object_iter_key(tier));
     study->tier_count = json_object_size(all);
     study->metric_count = list->len;
     study->metrics = arena_alloc(study->arena, list->len, sizeof *study->metrics);

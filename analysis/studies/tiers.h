@@ -3,10 +3,5 @@
 
 #include "analysis/studies/study.h"
 
-#define TIERS_KEY "tiers"
-
 /* Once the runs are done: adds a metric for each figure of each tier that some run has, and each run's figures. */
 void tiers_add_metrics(Study *study);
-
-/* Of a figure's name within a tier. */
-Unit tiers_figure_unit(const char *figure);

@@ -39,7 +39,7 @@ Test(studies, a_sweep_resumes_from_a_torn_journal_and_no_other_sweep_does)
     assert_says(THRESHOLDS "-o one && " SWEEP "&& cp out/results.h5 old.h5", 0, "Results are in");
     assert_says("ulimit -f 24; " THRESHOLDS "-o out", 3, "journal");
     assert_says("cmp old.h5 out/results.h5 && echo whole", 0, "whole");
-    assert_says(THRESHOLDS "--set nodes.data.count=7 -o out 2>&1 | grep -c resuming; true", 0, "0");
+    assert_never_says(THRESHOLDS "--set nodes.data.count=7 -o out", "resuming");
     assert_says(THRESHOLDS "-o out 2>&1 | grep resuming && ! ls out/.*journal*" SAME_AS_ONE, 0, "same");
 }
 
@@ -128,7 +128,7 @@ Test(studies, a_comma_that_may_be_part_of_a_number_is_named)
     assert_says(SWEEP "--vary indices.recovery.max_bytes_per_sec=0,5gb 2>&1", 0, "\"0,5gb\" is read as two values");
     assert_says(SWEEP "--vary " THRESHOLD "=1,05 2>&1", 0, "\"1,05\" is read as two values");
     assert_says(SWEEP "--vary " THRESHOLD "=10..12:2,5 2>&1", 0, "\"2,5\" is read as two values");
-    assert_says(SWEEP "--vary indices.recovery.max_bytes_per_sec=0mb,5gb 2>&1 | grep -c note; true", 0, "0");
+    assert_never_says(SWEEP "--vary indices.recovery.max_bytes_per_sec=0mb,5gb", "note");
 }
 
 /* Loading the points in their order would stop at the second, which has no copies. */
@@ -155,4 +155,46 @@ Test(studies, a_plan_agrees_with_trying_every_value)
     assert_says(PLAN "3..14 --jobs 4 -o out" SAME_AS_ONE, 0, "More is not always better. At 10, shard_skew");
     assert_says(PLAN "3..14", 0, "nodes.n.count=8, seed 1: zones.yaml:4:");
     assert_says(PLAN "10..11", 1, "no value of nodes.n.count serves");
+}
+
+#define PLAN_LOSS "shardsim plan loss.yaml --no-report -o out "
+
+Test(studies, a_plan_does_not_pick_the_value_that_is_quick_because_it_loses_data)
+{
+#define COPIES PLAN_LOSS "--least data.logs.copies=1..2 --set data.logs.placement=null --set data.logs.shards=3 --set "
+    assert_says(COPIES "'expect=[settle_time < 1h]'", 0, "every seed is 2.");
+    assert_says(COPIES "'expect=[settle_time < 1h]'", 0, "the run lost data, so that time has no end");
+    assert_says(COPIES "'expect=[settle_time < 1h, lost_shards <= 5]'", 0, "every seed is 1.");
+    assert_says(COPIES "'expect=[peak_disk < 90%]'", 0, "But 1 loses data on 1 of 1 seeds");
+}
+
+Test(studies, an_event_that_never_happened_fails_a_point)
+{
+#define DURATIONS "--set events.0.at=90m --set 'expect=[lost_shards == 0]' "
+    assert_says(PLAN_LOSS DURATIONS "--least duration=1h..3h:1h", 0, "is 2h. At 1h, an event never happens on 1 of 1");
+    assert_says("shardsim export out --table runs --format json", 0, "\"expect_failed\":1");
+    assert_says(SWEEP DURATIONS "--vary duration=1h,2h", 0, "fails   1 skipped an event");
+    assert_says(PLAN_LOSS DURATIONS "--least duration=1h..3h:1h --set 'expect=[skipped_events <= 1]'", 0, "is 1h.");
+}
+
+static const char tiered[] =
+    "nodes: [{name: h, count: 2, labels: {tier: hot}}, {name: w, count: 2, labels: {tier: 'a/b'}}]\n"
+    "data:\n"
+    "  - {name: new, shards: 6, copies: 1, shard_size: 256gb, settings: {index.routing.allocation.require.tier: hot}}\n"
+    "  - {name: old, shards: 2, copies: 1, shard_size: 1gb, settings: {index.routing.allocation.require.tier: a/b}}\n"
+    "expect: [tiers.hot.peak_disk <= 50%]\n";
+
+Test(studies, tiers_are_in_points_tables_files_and_charts)
+{
+    cr_assert(g_file_set_contents("tiered.yaml", tiered, -1, NULL));
+    g_autoptr(json_t) plan =
+        printed_json("shardsim plan tiered.yaml --least nodes.h.count=2..3 --seeds 2 --json -o out");
+    double mean = 0, high = 0;
+    json_t *point = json_array_get(json_object_get(plan, "points"), 0);
+    cr_assert_eq(json_unpack(point, "{s{s{s{sF sF}}}}", "tiers", "hot", "peak_disk", "mean", &mean, "high", &high), 0);
+    cr_assert(mean == 0.75 && high == 0.75 && json_integer_value(json_object_get(plan, "least")) == 3);
+    assert_says("shardsim export out --table runs | head -n 1", 0, ",tiers.a/b.nodes,");
+    assert_says("shardsim report out -o again && cat again/charts/expect_1_tiers.hot.peak_disk.svg", 0, ">bound<");
+    assert_says("shardsim sweep tiered.yaml --vary nodes.w.count=1,2 -o out", 0, "tiers.a/b.peak_disk goes from");
+    assert_says("cat out/charts/figure_*.svg", 0, "a/b");
 }
