@@ -7,7 +7,7 @@ typedef struct {
     bool disabled;
 } Listed;
 
-static const char *const scheduler_types[SCHEDULER_KINDS] = {
+const char *const scheduler_types[SCHEDULER_KINDS] = {
     [SCHEDULER_BALANCE_REGION] = "balance-region",
     [SCHEDULER_BALANCE_LEADER] = "balance-leader",
     [SCHEDULER_HOT_REGION] = "hot-region",

@@ -32,6 +32,8 @@ typedef enum {
     SCHEDULER_LABEL,
     SCHEDULER_KINDS
 } SchedulerKind;
+/* PD's names for them. */
+extern const char *const scheduler_types[SCHEDULER_KINDS];
 enum { DEFAULT_SCHEDULERS = (1 << SCHEDULER_LABEL) - 1 };
 
 typedef struct {
