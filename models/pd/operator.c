@@ -273,6 +273,8 @@ bool operator_submit(Pd *pd, const Plan *plan, const char *reason)
     dispatch(pd, id, pd->settings.step_ns);
     /* Tokens and influence have changed, before any region has. */
     schedulers_wake(pd);
+    /* A checker may take the region from this operator, if it lacks a voter. */
+    patrol_suspect(pd, plan->region);
     return true;
 }
 
