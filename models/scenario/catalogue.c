@@ -42,6 +42,9 @@ static const char *pattern_for(const RowWalk *walk, const char *key)
 /* How many of the key's letters the pattern spells out; -1 if it does not match. */
 static int fit(const char *pattern, const char *key)
 {
+    /* Most rows differ at once, and all are in lower case. */
+    if (*pattern != '*' && *pattern != g_ascii_tolower(*key))
+        return -1;
     const char *star = strchr(pattern, '*');
     if (!star)
         return g_ascii_strcasecmp(pattern, key) == 0 ? EXACT_FIT : -1;
