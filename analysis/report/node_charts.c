@@ -11,7 +11,10 @@ enum { MOST_LINES = 40, MOST_ROWS = 36, MOST_COLUMNS = 128, SHADES = 64 };
 
 static const char *group_of(const Record *record, const GArray *nodes, guint index, const char *key)
 {
-    const char *value = record_node_label(record_node(record, g_array_index(nodes, uint32_t, index)), key);
+    const RecordNode *node = record_node(record, g_array_index(nodes, uint32_t, index));
+    if (g_str_equal(key, "tier") && record->tiers->len > 1)
+        return g_array_index(record->tiers, RecordTier, node->tier).name;
+    const char *value = record_node_label(node, key);
     return value ? value : "(none)";
 }
 
@@ -93,6 +96,28 @@ static void add_percentiles(Chart *chart, const Record *record, const GArray *no
     }
 }
 
+/* Percentiles across tiers would hide a small tier that is full. */
+static void add_tier_ranges(Chart *chart, const Record *record, NodeMeasure measure)
+{
+    for (uint32_t tier = 0; tier < record->tiers->len; tier++) {
+        const char *name = g_array_index(record->tiers, RecordTier, tier).name;
+        Plot *band = chart_add_plot(chart, NULL, STYLE_BAND, tier);
+        Plot *top = chart_add_plot(chart, chart_text(chart, "tier %s: highest, and range", name), STYLE_LINE, tier);
+        for (guint s = 0; s < record->samples->len; s++) {
+            const Sample *sample = record_sample(record, s);
+            double low = NAN, high = NAN;
+            for (uint32_t node = 0; node < record->nodes->len; node++) {
+                double value = record_node(record, node)->tier == tier ? measure(record, sample, node) : NAN;
+                low = fmin(low, value);
+                high = fmax(high, value);
+            }
+            Point point = { .x = sample->time_s, .y = high, .low = low, .high = high };
+            plot_add(band, point);
+            plot_add(top, point);
+        }
+    }
+}
+
 static void add_nodes(Chart *chart, const Record *record, NodeMeasure measure)
 {
     g_autoptr(GArray) nodes = data_nodes(record);
@@ -101,6 +126,8 @@ static void add_nodes(Chart *chart, const Record *record, NodeMeasure measure)
         add_named_lines(chart, record, nodes, measure);
     else if (nodes->len <= MOST_LINES)
         add_grouped_lines(chart, record, nodes, measure);
+    else if (record->tiers->len > 1 && record->tiers->len <= COLOUR_COUNT)
+        add_tier_ranges(chart, record, measure);
     else
         add_percentiles(chart, record, nodes, measure);
 }

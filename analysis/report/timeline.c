@@ -141,11 +141,32 @@ static bool stirs(const Measure *measure, const Record *record)
 
 void timeline_add_skews(GPtrArray *charts, const Record *record)
 {
-    Chart *chart = timeline_add(charts, "skew", "How even the cluster is (1 is even)", record);
+    Chart *chart = timeline_add(charts, "skew",
+                                record->tiers->len > 1 ? "How even the least even tier is (1 is even)"
+                                                       : "How even the cluster is (1 is even)",
+                                record);
     timeline_set_y_axis(chart, &timeline_measures[SHARD_SKEW]);
     for (unsigned i = SHARD_SKEW; i <= LOAD_SKEW; i++)
         if (i != LOAD_SKEW || stirs(&timeline_measures[i], record))
             timeline_add_line(chart, timeline_measures[i].title, i, &timeline_measures[i], record);
+}
+
+void timeline_add_tier_skews(GPtrArray *charts, const Record *record)
+{
+    if (record->tiers->len < 2 || record->tiers->len > COLOUR_COUNT)
+        return;
+    Chart *chart = timeline_add(charts, "tier_skew", "How even each tier is (1 is even)", record);
+    timeline_set_y_axis(chart, &timeline_measures[SHARD_SKEW]);
+    for (uint32_t tier = 0; tier < record->tiers->len; tier++) {
+        const char *name = g_array_index(record->tiers, RecordTier, tier).name;
+        Plot *shards = chart_add_plot(chart, chart_text(chart, "%s: shards", name), STYLE_LINE, tier);
+        Plot *disks = chart_add_plot(chart, chart_text(chart, "%s: disk", name), STYLE_DASHED_LINE, tier);
+        for (guint i = 0; i < record->samples->len; i++) {
+            const Sample *sample = record_sample(record, i);
+            plot_add(shards, (Point){ .x = sample->time_s, .y = skew_in_tier(record, sample, tier, BURDEN_SHARDS) });
+            plot_add(disks, (Point){ .x = sample->time_s, .y = skew_in_tier(record, sample, tier, BURDEN_DISK) });
+        }
+    }
 }
 
 void timeline_add_missing(GPtrArray *charts, const Record *record)

@@ -21,6 +21,8 @@ void timeline_set_y_axis(Chart *chart, const Measure *measure);
 void timeline_add_line(Chart *chart, const char *label, unsigned colour, const Measure *measure, const Record *record);
 
 void timeline_add_skews(GPtrArray *charts, const Record *record);
+/* Only for a cluster with a few tiers. */
+void timeline_add_tier_skews(GPtrArray *charts, const Record *record);
 void timeline_add_missing(GPtrArray *charts, const Record *record);
 void timeline_add_traffic(GPtrArray *charts, const Record *record);
 /* A chart for each measure, with a line for each run. */

@@ -15,7 +15,7 @@ typedef struct {
 
 struct Cycle {
     uint32_t spell, stall; /* numbers, from 1; a stall is the time since the last progress */
-    SimTime stalled_since_ns;
+    SimTime spell_since_ns, stalled_since_ns;
     uint32_t old_shards; /* splitting never ends, so the moves of later shards are no progress */
     uint64_t least_missing;
     GArray *balances; /* by node */
@@ -45,6 +45,7 @@ static void note_progress(Cluster *cluster)
 void cycle_begin_spell(Cluster *cluster)
 {
     cluster->cycle->spell++;
+    cluster->cycle->spell_since_ns = cluster_now(cluster);
     cluster->cycle->old_shards = cluster->shards->len;
     cluster->cycle->least_missing = UINT64_MAX;
     note_progress(cluster);
@@ -114,7 +115,9 @@ ShardId cycle_shard(const Cluster *cluster)
 
 bool cycle_ends_run(const Cluster *cluster)
 {
-    bool awaits_repair = cluster->missing_copies > cluster->lost_copies &&
-                         cluster_now(cluster) - cluster->cycle->stalled_since_ns < WAIT_FOR_REPAIR_NS;
-    return !awaits_repair && cycle_shard(cluster) != ID_NONE;
+    const Cycle *cycle = cluster->cycle;
+    SimTime patience_ns = cycle->stalled_since_ns - cycle->spell_since_ns;
+    if (cluster->missing_copies > cluster->lost_copies)
+        patience_ns = MAX(patience_ns, WAIT_FOR_REPAIR_NS);
+    return cluster_now(cluster) - cycle->stalled_since_ns >= patience_ns && cycle_shard(cluster) != ID_NONE;
 }

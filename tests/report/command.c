@@ -17,6 +17,14 @@ Test(report, run_ends_by_naming_it)
                 "out/results.h5 out/summary.json\n");
 }
 
+Test(report, shows_each_tier)
+{
+    assert_says("shardsim run loss.yaml -o out --set nodes.n.count=44 --set 'nodes.n.labels={tier: [hot, warm]}'", 0,
+                "warm: nodes 22");
+    assert_says("cat out/charts/tier_skew.svg", 0, ">warm: disk<");
+    assert_says("cat out/charts/disk_use.svg", 0, ">tier hot: highest, and range<");
+}
+
 Test(report, is_rebuilt_from_the_result_file_alone)
 {
     assert_says("cp " NAMES " names.yaml; shardsim run names.yaml -o out", 1, "moves > 5");
