@@ -33,12 +33,19 @@ static guint count_cells(const GPtrArray *cells, bool (*counts)(const char *cell
     return count;
 }
 
+/* Leaves the next row that is not blank in `below`. */
+static bool read_row_below(Search *search, Csv *csv)
+{
+    while (*csv->at == '\r' || *csv->at == '\n')
+        csv_skip_line(csv);
+    return csv_read_row(csv, search->scratch, search->below, NULL) && search->below->len > 0;
+}
+
 /* The column that the row below shows to hold times, whatever its title; else the count of columns. */
 static guint column_of_times(Search *search, Csv below)
 {
     const GPtrArray *titles = search->cells, *row = search->below;
-    below.at += strspn(below.at, "\r\n");
-    if (!csv_read_row(&below, search->scratch, search->below, NULL) || row->len == 0)
+    if (!read_row_below(search, &below))
         return titles->len;
     /* pandas writes its index first, and without a title unless it was given one. */
     if (title_of_column(search->scratch, titles->pdata[0]).role == COLUMN_UNTITLED &&
@@ -82,8 +89,54 @@ static bool has_title(const Header *header, const char *title)
     return false;
 }
 
-/* In InfluxDB's CSV, `table` numbers the series, and any column but the values and its own is a tag. */
-static void assign_influx_roles(Header *header, Words datatypes)
+static bool holds_number(const GPtrArray *row, guint column)
+{
+    return column < row->len && is_number(row->pdata[column]);
+}
+
+/* A column of numbers is of a data set, even if that is called tags or units. */
+static void keep_columns_of_numbers(Header *header, const GPtrArray *first_row)
+{
+    for (guint i = 0; i < header->count; i++) {
+        Title *column = &header->columns[i];
+        if (column->role >= COLUMN_METRIC && column->role <= COLUMN_TAG_SET && holds_number(first_row, i))
+            column->role = COLUMN_VALUES;
+    }
+}
+
+static char *without_brackets(Arena *arena, const char *cell)
+{
+    return g_strstrip(g_strdelimit(arena_text(arena, cell), "()[]", ' '));
+}
+
+/* Spreadsheets may have the units in a row of their own, below the titles. */
+static bool take_row_of_units(Header *header, const Search *search, Arena *arena)
+{
+    const GPtrArray *row = search->below;
+    if (row->len > header->count || count_cells(row, is_number) + count_cells(row, moment_is_date) > 0)
+        return false;
+    bool has_unit = false;
+    for (guint i = 0; i < row->len; i++) {
+        const char *unit = without_brackets(search->scratch, row->pdata[i]);
+        g_autofree char *one = g_strconcat("1", unit, NULL);
+        bool is_blank = !*unit || g_str_equal(unit, "-");
+        bool is_unit = i == header->time ? units_parse_time(one, &(SimTime){ 0 }, NULL)
+                                         : cell_units_is_known(unit) || g_str_equal(unit, "%");
+        /* Under a title that has its unit, it is a second table's header or a mistake. */
+        if (!is_blank && (!is_unit || header->columns[i].unit))
+            return false;
+        has_unit |= !is_blank;
+    }
+    for (guint i = 0; has_unit && i < row->len; i++) {
+        const char *unit = without_brackets(arena, row->pdata[i]);
+        if (*unit && !g_str_equal(unit, "-"))
+            header->columns[i].unit = unit;
+    }
+    return has_unit;
+}
+
+/* In InfluxDB's CSV, `table` numbers the series, and a column of text is a tag. */
+static void assign_influx_roles(Header *header, Words datatypes, const GPtrArray *first_row)
 {
     if (!has_title(header, "_time"))
         return;
@@ -91,12 +144,13 @@ static void assign_influx_roles(Header *header, Words datatypes)
     for (guint i = 0; i < header->count; i++) {
         Title *column = &header->columns[i];
         const char *title = column->written;
+        bool is_text = i < datatypes.count ? g_str_equal(datatypes.items[i], "string")
+                                           : g_str_equal(title, "result") || (has_value && !holds_number(first_row, i));
         if (g_str_equal(title, "_start") || g_str_equal(title, "_stop") || (has_result && g_str_equal(title, "table")))
             column->role = COLUMN_BOOKKEEPING;
         else if (g_str_equal(title, "_value"))
             column->name = "value";
-        else if (column->role == COLUMN_VALUES && (has_value || g_str_equal(title, "result") ||
-                                                   (i < datatypes.count && g_str_equal(datatypes.items[i], "string"))))
+        else if (column->role == COLUMN_VALUES && is_text)
             column->role = COLUMN_TAG;
     }
 }
@@ -118,7 +172,7 @@ static bool check_one_time(Header *header, GError **error)
     return true;
 }
 
-static const Header *make_header(const Search *search, Csv line, guint time, Arena *arena, GError **error)
+static const Header *make_header(Search *search, Csv line, Csv *below, guint time, Arena *arena, GError **error)
 {
     guint count = search->cells->len;
     if (search->stray_row.line) {
@@ -141,7 +195,12 @@ static const Header *make_header(const Search *search, Csv line, guint time, Are
     for (guint i = 0; i < count; i++)
         header->columns[i] = title_of_column(arena, arena_text(arena, search->cells->pdata[i]));
     header->columns[time].role = COLUMN_TIME;
-    assign_influx_roles(header, read_annotation(search->datatypes, line.separator, count, search->scratch));
+    Csv past_row = *below;
+    if (read_row_below(search, &past_row) && take_row_of_units(header, search, arena))
+        *below = past_row;
+    keep_columns_of_numbers(header, search->below);
+    assign_influx_roles(header, read_annotation(search->datatypes, line.separator, count, search->scratch),
+                        search->below);
     return check_one_time(header, error) ? header : NULL;
 }
 
@@ -188,7 +247,7 @@ static const Header *find(Csv *csv, bool is_first, Arena *arena, GError **error)
             guint time = find_time_column(&search, after);
             if (time < cells->len) {
                 *csv = after;
-                return make_header(&search, start, time, arena, error);
+                return make_header(&search, start, csv, time, arena, error);
             }
         }
         for (const char *separator = SEPARATORS; *separator; separator++)

@@ -20,6 +20,7 @@ typedef struct {
     const char *file, *csv, *start, *unit;
     Flow flow;
     NamePatterns ignored;
+    GHashTable *loaded;                        /* what a series loads -> its label */
     bool measures_differ, measurements_differ; /* among the series of its file that are not ignored */
 } Source;
 
@@ -178,6 +179,16 @@ static double fill_steps(Arena *arena, const RecordedSeries *series, double *rat
     return mean;
 }
 
+/* "logs reads" and "logs.READS" would count twice. */
+static bool check_loaded_once(Input input, const Source *source, const RecordedSeries *series, char *target)
+{
+    const char *first = g_hash_table_lookup(source->loaded, target);
+    g_hash_table_insert(source->loaded, target, (char *)series->label);
+    return !first || place_fail(series->place, input.error,
+                                "\"%.255s\" and \"%.255s\" are the same load; give them one name, or `ignore` one",
+                                first, series->label);
+}
+
 static bool add_series(Input input, const Source *source, const Recording *recording, const RecordedSeries *series,
                        WorkloadSpec spec, GArray *specs)
 {
@@ -198,6 +209,8 @@ static bool add_series(Input input, const Source *source, const Recording *recor
                           series->label);
     if (*subject && !is_chosen(input.loader, &spec, subject))
         return true;
+    if (!check_loaded_once(input, source, series, arena_printf(input.arena, "%d %u %s", flow, steps->shard, subject)))
+        return false;
     if (*subject) {
         Input name = input;
         name.tree = tree_new(input.arena, TREE_TEXT, subject, series->place);
@@ -278,7 +291,8 @@ static bool count_values(Input input, const Recording *recording)
 Tree *read_recorded_load(Input entry, GArray *specs)
 {
     WorkloadSpec common;
-    Source source = { 0 };
+    g_autoptr(GHashTable) loaded = g_hash_table_new(g_str_hash, g_str_equal);
+    Source source = { .loaded = loaded };
     Input input = input_get(entry, "recorded");
     const Recording *recording = read_recorded_workload(entry, &common) ? read_source(&input, &source) : NULL;
     if (!recording || !count_values(input, recording))

@@ -36,6 +36,7 @@ typedef struct {
     GHashTable *cell_titles; /* a naming cell's text -> its Title */
     GArray *tags;            /* of the row being read */
     SeriesName name;
+    guint rows_before_table;
     size_t value_count, column_count;
 } Sheet;
 
@@ -200,6 +201,7 @@ static bool start_table(Sheet *sheet, const Header *header)
     if (!header)
         return false;
     sheet->header = header;
+    sheet->rows_before_table = sheet->rows->len;
     sheet->unread = sheet->unread.line ? sheet->unread : header->unread;
     sheet->column_count += header->count;
     return sheet->column_count <= RECORDING_MAX_SERIES ||
@@ -220,12 +222,19 @@ static bool read_next_header(Sheet *sheet, Csv row)
     Place place = cell_place(sheet, row.next.line, sheet->header->time);
     const Header *header = header_find_next(&row, sheet->arena, &fault);
     sheet->csv = row;
-    if (header)
+    /* Right below a header, a row that is empty under the time is the header's second row. */
+    if (header && (*time || sheet->rows->len > sheet->rows_before_table || header->place.line > place.line))
         return start_table(sheet, header);
     if (!fault)
         return moment_refuse(time, place, sheet->error);
     g_propagate_error(sheet->error, g_steal_pointer(&fault));
     return false;
+}
+
+/* A paste from a chat ends with its fence. */
+static bool is_blank(const GPtrArray *cells)
+{
+    return cells->len == 0 || (cells->len == 1 && g_str_equal(cells->pdata[0], "```"));
 }
 
 static bool read_tables(Sheet *sheet)
@@ -236,7 +245,8 @@ static bool read_tables(Sheet *sheet)
         Csv row = sheet->csv;
         if (!csv_read_row(&sheet->csv, sheet->arena, sheet->cells, sheet->error))
             return false;
-        if (sheet->cells->len > 0 && !(has_time(sheet) ? read_row(sheet, row.next.line) : read_next_header(sheet, row)))
+        if (!is_blank(sheet->cells) &&
+            !(has_time(sheet) ? read_row(sheet, row.next.line) : read_next_header(sheet, row)))
             return false;
     }
     return sheet->drafts->len > 0 ||

@@ -59,6 +59,9 @@ Test(exports, each_tool_gives_the_same_load)
                  "logs-1,2026-03-01 14:00,1000\nlogs-1,2026-03-01 14:01,2000" },
         { PLAIN, "@timestamp: Descending,_index,writes\n\"March 1st 2026, 14:01:00.000\",logs-1,2k\n"
                  "\"March 1st 2026, 14:00:00.000\",logs-1,1k" },
+        /* A row of units, and a paste */
+        { PLAIN, "time,data,writes\nmin,-,[kbit/s]\n0,logs-1,8\n1,logs-1,16" },
+        { PLAIN, "```csv\ntime,logs-1 writes\n0,1000\n60,2000\n```\n" },
         /* The entry gives the period */
         { "recorded: {file: load.csv, unit: gb/min}", "time,logs-1 writes\n0,60000 B\n60,120000 B" },
         /* Files that were joined, and a column of units */
@@ -133,6 +136,10 @@ Test(exports, what_cannot_be_read_is_refused)
         { "time,logs-1 writes\n0,1\ntime,ts,logs-2 writes", "3:2: the columns \"time\" and \"ts\"" },
         { "time,logs-1 writes\n0,1\ntime,logs-1 writes (kb/s)\n0,1", "has another value for this time on line 2" },
         { INFLUX_HEAD INFLUX_ROW(T0, "1", "a") INFLUX_ROW(T1, "2", "b"), "6:7: \"logs-1 writes\" is there for both" },
+        { "time,logs-1,logs-2\n,reads,writes\n" T0 ",1,2", "2:1: \"\" is not a time" },
+        { "time,logs-1 writes,logs-1.WRITES\n0,1,2", "1:3: \"logs-1 writes\" and \"logs-1.WRITES\" are the same load" },
+        { "time,logs-1 writes,tags\n0,1,2", "1:3: \"tags\" is neither reads nor writes" },
+        { "_time,_value,_field,index,more\n" T0 ",1,writes,logs-1,2", "\"logs-1 writes more\" is neither" },
         { "time,logs-1 writes (MB/s)\n0,80M", "\"80M\" is ambiguous: its letter may be a size" },
         { "time,logs-1 writes (ops/s)\n0,500m", "a million or a thousandth" },
         { "time,logs-1 writes\n0,500 mB/s", "mega or milli" },
