@@ -14,9 +14,9 @@ typedef struct {
 
 /* Grafana's units of throughput, and the words for them in full. */
 static const char *const requests[] = {
-    "ops",      "op",     "operations", "req",  "reqs", "requests", "docs", "documents", "queries", "rd",  "reads",
-    "wr",       "writes", "io",         "rows", "rec",  "records",  "evt",  "evts",      "events",  "msg", "msgs",
-    "messages", "c",      "count",      "qps",  "rps",  "wps",      "iops", "reqps",     NULL,
+    "ops",      "op", "operations", "req", "reqs",    "requests", "docs",  "documents", "queries", "rd",
+    "wr",       "io", "rows",       "rec", "records", "evt",      "evts",  "events",    "msg",     "msgs",
+    "messages", "c",  "qps",        "rps", "wps",     "iops",     "reqps", NULL,
 };
 static const char *const requests_a_second[] = { "qps", "rps", "wps", "iops", "reqps", NULL };
 

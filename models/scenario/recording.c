@@ -234,7 +234,10 @@ static bool read_next_header(Sheet *sheet, Csv row)
 /* A paste from a chat ends with its fence. */
 static bool is_blank(const GPtrArray *cells)
 {
-    return cells->len == 0 || (cells->len == 1 && g_str_equal(cells->pdata[0], "```"));
+    guint gap_count = 0;
+    while (gap_count < cells->len && is_gap(cells->pdata[gap_count]))
+        gap_count++;
+    return gap_count == cells->len || (cells->len == 1 && g_str_equal(cells->pdata[0], "```"));
 }
 
 static bool read_tables(Sheet *sheet)
