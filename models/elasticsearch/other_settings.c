@@ -122,7 +122,8 @@ static const Setting index_rows[] = {
     UNMODELLED("index.mode"), UNMODELLED("index.number_of_routing_shards"), UNMODELLED("index.optimize_*"),
     UNMODELLED("index.*_flush.enabled"), UNMODELLED("index.periodic_flush_interval"),
     UNMODELLED("index.refresh_interval"), UNMODELLED("index.routing_partition_size"), UNMODELLED("index.routing_path"),
-    UNMODELLED("index.shard.*"), UNMODELLED("index.soft_deletes.retention.operations"), UNMODELLED("index.sort.*"),
+    UNMODELLED("index.shard.check_*"),
+    UNMODELLED("index.soft_deletes.retention.operations"), UNMODELLED("index.sort.*"),
     UNMODELLED("index.store.*"), UNMODELLED("index.time_series.*"), UNMODELLED("index.translog.*"),
     UNMODELLED("index.unreferenced_file_cleanup.*"), UNMODELLED("index.use_compound_file"),
 
