@@ -17,7 +17,7 @@ static Scenario *parse(const char *yaml, GError **error)
 static void expect_error(const char *yaml, const char *part)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Scenario) scenario = parse(yaml, &error);
+    scenario_free(parse(yaml, &error));
     cr_expect(error && strstr(error->message, part) && g_str_has_prefix(error->message, "test.yaml:"), "%s: %s", yaml,
               error ? error->message : "no error");
 }
