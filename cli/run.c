@@ -98,10 +98,10 @@ static void print_verdict(const Record *record, const Loaded *loaded, size_t fai
     g_autofree char *verdict = verdict_text(record);
     terminal_print(stdout, "%s", verdict);
     size_t expected = loaded->scenario->expectation_count;
-    g_autofree char *skipped = expectations_skip_failure(loaded->expectations, record);
+    g_autofree char *skipped = expectations_omission(loaded->expectations, record);
     if (expected > 0)
         printf("Expect lines that hold: %zu of %zu%s.\n", expected + (skipped != NULL) - failed, expected,
-               skipped ? EXPECT_SKIP_REMARK : "");
+               skipped ? EXPECT_OMISSION_REMARK : "");
     terminal_print(stdout, "Results are in %s\n", flags->folder);
     g_autofree char *page = g_build_filename(flags->folder, REPORT_FILE_NAME, NULL);
     if (!flags->no_report)

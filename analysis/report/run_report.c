@@ -46,10 +46,10 @@ static void append_expectations(GString *body, const Record *record)
         if (i < MOST_EXPECT_ROWS)
             append_expect_row(rows, &scenario->expectations[i], failure, record);
     }
-    g_autofree char *skipped = expectations_skip_failure(expectations, record);
+    g_autofree char *skipped = expectations_omission(expectations, record);
     g_string_append_printf(body, "<p class=\"%s\">Expect lines that hold: %zu of %zu%s.</p>\n",
                            held == scenario->expectation_count && !skipped ? "holds" : "fails", held,
-                           scenario->expectation_count, skipped ? EXPECT_SKIP_REMARK : "");
+                           scenario->expectation_count, skipped ? EXPECT_OMISSION_REMARK : "");
     page_open_table(body, (const char *[]){ "Result", "Expected", "Found", NULL });
     g_string_append(body, rows->str);
     page_close_table(body);

@@ -261,21 +261,35 @@ char *expectations_line_failure(const Expectations *expectations, size_t line, c
     return holds(got, check->line->comparison, check->wanted) ? NULL : describe_failure(check->line, got);
 }
 
-char *expectations_skip_failure(const Expectations *expectations, const Record *record)
+static bool has_line_on(const Expectations *expectations, const Metric *metric)
 {
+    for (size_t i = 0; i < expectations->scenario->expectation_count; i++)
+        if (expectations->checks[i].metric == metric)
+            return true;
+    return false;
+}
+
+char *expectations_omission(const Expectations *expectations, const Record *record)
+{
+    static const struct {
+        const char *key, *one, *many;
+    } omissions[] = {
+        { "skipped_events", "event never happened", "events never happened" },
+        { "refused", "request was refused", "requests were refused" },
+    };
     const Scenario *scenario = expectations->scenario;
-    double skipped = record->totals.skipped_events;
-    if (scenario->expectation_count == 0 || !(skipped > 0))
-        return NULL;
-    for (size_t i = 0; i < scenario->expectation_count; i++)
-        if (expectations->checks[i].metric == metric_find("skipped_events"))
-            return NULL;
-    g_autoptr(GError) message = NULL;
-    place_fail(scenario->expectations[0].place, &message,
-               "expect failed: %.0f event%s never happened, so these lines prove nothing; to allow that, add the line "
-               "skipped_events <= %.0f",
-               skipped, skipped == 1 ? "" : "s", skipped);
-    return g_strdup(message->message);
+    for (size_t i = 0; scenario->expectation_count > 0 && i < G_N_ELEMENTS(omissions); i++) {
+        const Metric *metric = metric_find(omissions[i].key);
+        double count = metric_measure(metric, record).number;
+        if (!(count > 0) || has_line_on(expectations, metric))
+            continue;
+        g_autoptr(GError) message = NULL;
+        place_fail(scenario->expectations[0].place, &message,
+                   "expect failed: %.0f %s, so these lines prove nothing; to allow that, add the line %s <= %.0f",
+                   count, count == 1 ? omissions[i].one : omissions[i].many, metric->key, count);
+        return g_strdup(message->message);
+    }
+    return NULL;
 }
 
 GPtrArray *expectations_failures(const Expectations *expectations, const Record *record)
@@ -284,7 +298,7 @@ GPtrArray *expectations_failures(const Expectations *expectations, const Record 
     size_t count = expectations->scenario->expectation_count;
     for (size_t i = 0; i <= count; i++) {
         char *failure = i < count ? expectations_line_failure(expectations, i, record)
-                                  : expectations_skip_failure(expectations, record);
+                                  : expectations_omission(expectations, record);
         if (failure)
             g_ptr_array_add(failures, failure);
     }

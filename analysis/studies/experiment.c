@@ -326,7 +326,7 @@ static json_t *failures_json(const Study *study, const Workbench *bench, const R
             failure = missed_deadline(scenario, &scenario->expectations[line], summary);
         json_array_append_new(failures, figure_json(figure_of_word(failure)));
     }
-    g_autofree char *skipped = record ? expectations_skip_failure(bench->expectations, record) : NULL;
+    g_autofree char *skipped = record ? expectations_omission(bench->expectations, record) : NULL;
     if (skipped)
         json_array_append_new(failures, figure_json(figure_of_word(skipped)));
     return failures;

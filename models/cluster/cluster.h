@@ -90,7 +90,7 @@ typedef struct {
     ShardId last_shard; /* holds the highest keys */
     Storage storage;
     double request_bytes;
-    bool rolls_over, write_blocked, deleted;
+    bool rolls_over, write_blocked, read_only, deleted;
     bool starting; /* it is so new that requests wait for its shards */
 } DataSet;
 

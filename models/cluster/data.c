@@ -162,6 +162,15 @@ void data_block_writes(Cluster *cluster, DataId id, bool blocked)
     each_shard(cluster, data, shard_refresh);
 }
 
+void data_set_read_only(Cluster *cluster, DataId id, bool read_only)
+{
+    DataSet *data = cluster_data(cluster, id);
+    if (data->read_only == read_only)
+        return;
+    data->read_only = read_only;
+    each_shard(cluster, data, shard_refresh);
+}
+
 uint32_t data_placement_row(const Cluster *cluster, ShardId id, const uint32_t **nodes)
 {
     const Shard *shard = cluster_shard(cluster, id);

@@ -13,6 +13,8 @@ void data_set_storage(Cluster *cluster, DataId id, Storage storage);
 /* Requests to a new data set wait no longer: a shard that still has no leader is unavailable. */
 void data_end_start(Cluster *cluster, DataId id);
 void data_block_writes(Cluster *cluster, DataId id, bool blocked);
+/* Turns writes away too, but at the user's wish, so that it is no blocked time. */
+void data_set_read_only(Cluster *cluster, DataId id, bool read_only);
 
 /* The nodes that the scenario places the shard on, PLACEMENT_NULL among them. Returns how many; 0 without a placement.
  */

@@ -115,7 +115,7 @@ static double refused_load(const Cluster *cluster, const Shard *shard)
 static bool takes_writes(const Cluster *cluster, const Shard *shard)
 {
     if (shard->leader == ID_NONE || shard->offered.write_bytes_s == 0 ||
-        cluster_data(cluster, shard->data)->write_blocked)
+        cluster_data(cluster, shard->data)->write_blocked || cluster_data(cluster, shard->data)->read_only)
         return false;
     for (CopyId id = shard->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
         const Copy *copy = cluster_copy(cluster, id);

@@ -68,6 +68,7 @@ static const Setting rows[] = {
       .help = "Busy indexing threads for each copy, in place of the forecast." },
     { "index.resize.source.name", FIELD(TEXT, resize_source), .fixed = true,
       .help = "Makes the index a split or clone of that one: its primaries start beside the source's." },
+    { "index.blocks.write", FIELD(BOOL, write_block), "false", .help = "Turn all writes away." },
     { FLOOD_BLOCK_KEY, FIELD(BOOL, flood_block), "false",
       .help = "The flood stage's block on writes. It is lifted once the index's nodes are under the high watermark." },
     { "model.snapshot_in_progress", FIELD(BOOL, snapshot_running), "false",

@@ -214,6 +214,7 @@ static void set_flood_block(Allocator *allocator, DataId index, bool blocked)
 
 void indices_start_blocked(Allocator *allocator, DataId index)
 {
+    data_set_read_only(allocator->cluster, index, index_at(allocator, index)->settings.write_block);
     if (index_at(allocator, index)->settings.flood_block)
         set_flood_block(allocator, index, true);
 }
@@ -254,6 +255,7 @@ void indices_set(void *policy, DataId id, SettingList values)
     rules_refresh(allocator);
     rules_refresh_index(allocator, id);
     indices_set_storage(allocator, id);
+    data_set_read_only(allocator->cluster, id, index->settings.write_block);
     if (settings_find(values, FLOOD_BLOCK_KEY))
         set_flood_block(allocator, id, index->settings.flood_block);
     const SettingValue *replicas = settings_find(values, REPLICAS_KEY);

@@ -11,7 +11,7 @@ void indices_want_copies(Allocator *allocator, DataId index, uint32_t copies);
 void indices_fill(Allocator *allocator, DataId index, UnassignedReason reason);
 /* Tells the cluster how the index's writes turn into segments. */
 void indices_set_storage(Allocator *allocator, DataId index);
-/* Puts on the block that the index was made with, if any. The disk monitor owns it from then on. */
+/* Puts on the blocks that the index was made with. The disk monitor owns the flood stage's from then on. */
 void indices_start_blocked(Allocator *allocator, DataId index);
 /* Has each index with auto_expand_replicas follow the nodes. */
 void indices_auto_expand(Allocator *allocator);

@@ -89,7 +89,7 @@ static const Setting cluster_rows[] = {
 static const Setting index_rows[] = {
     PINNED("index.blocks.metadata", BOOL, "false", "Without it, the index's settings can be changed."),
     PINNED("index.blocks.read", BOOL, "false", "Give the data set no `reads`."),
-    PINNED("index.blocks.read_only", BOOL, "false", "Give the data set no `writes`."),
+    PINNED("index.blocks.read_only", BOOL, "false", "Set index.blocks.write, which leaves the settings open."),
     PINNED("index.blocks.search_only", BOOL, "false", "Without it, the index keeps its primaries and replicas."),
     PINNED("index.number_of_search_replicas", COUNT, "0", "Count them among `copies`."),
     PINNED("index.auto_expand_search_replicas", TEXT, "false", "Count them among `copies`."),
@@ -146,7 +146,6 @@ static const Setting index_rows[] = {
     UNMODELLED("index.query.*"), UNMODELLED("index.query_string.*"), UNMODELLED("index.requests.*"),
     UNMODELLED("index.search.*"), UNMODELLED("index.similarity.*"), UNMODELLED("index.top_metrics_max_size"),
     UNMODELLED("index.warmer.*"), UNMODELLED("index.xpack.*"),
-    UNMODELLED("index.blocks.write"),
 };
 /* clang-format on */
 

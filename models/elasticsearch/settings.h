@@ -96,7 +96,7 @@ typedef struct {
     SimTime delay_ns, lease_ns;
     double deletes_percent, load_override;
     const char *resize_source;
-    bool snapshot_running, flood_block;
+    bool snapshot_running, flood_block, write_block;
 } IndexSettings;
 
 extern const SettingTable cluster_setting_table, index_setting_table, other_cluster_settings, other_index_settings;

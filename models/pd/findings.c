@@ -92,8 +92,9 @@ bool findings_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GSt
         g_string_append_printf(why, " keeps its peer on %s", store_name(pd, stranded->store));
     else
         g_string_append(why, " lacks a peer");
-    if (pd->settings.replica_limit == 0) {
-        g_string_append(why, ", as schedule.replica-schedule-limit is 0");
+    if (pd->settings.halted || pd->settings.replica_limit == 0) {
+        g_string_append(why, pd->settings.halted ? ", as " HALT_KEY " is true"
+                                                 : ", as schedule.replica-schedule-limit is 0");
         return false;
     }
     Fit *fit = &vacancy->fit;

@@ -117,3 +117,11 @@ Test(run, an_event_that_never_happened_fails_the_expect_lines)
     assert_says("shardsim run late.yaml --no-report --set 'expect=[lost_shards == 0, skipped_events <= 1]'", 0,
                 "hold: 2 of 2.");
 }
+
+Test(run, plan_does_not_approve_a_cluster_that_could_not_be_created)
+{
+    assert_says("echo '{nodes: [{name: n, count: 2}], data: [{name: a, shards: 20}], expect: [outcome == settled], "
+                "settings: {cluster.max_shards_per_node: 10}}' > full.yaml && shardsim run full.yaml --no-report",
+                1, "1 request was refused");
+    assert_says("shardsim plan full.yaml --least nodes.n.count=2..8 --json --no-report", 0, "\"least\": 4");
+}

@@ -93,7 +93,7 @@ Test(admission, data_at_time_0_is_refused_unless_it_has_a_placement)
 Test(admission, the_frozen_tier_is_counted_apart)
 {
 #define TIERS                                                                                                          \
-    "system: elasticsearch-8\nnodes: [{name: n, roles: [data_hot]}, {name: f, roles: [data_frozen]}]\n"            \
+    "system: elasticsearch-8\nnodes: [{name: n, roles: [data_hot]}, {name: f, roles: [data_frozen]}]\n"                \
     "settings: {" SHARD_LIMIT_KEY ": 2, " SHARD_LIMIT_KEY ".frozen: 5}\n"                                              \
     "data: [{name: old, shards: 5, copies: 1, settings: {" TIER_PREFERENCE_KEY ": data_frozen}}]\n"                    \
     "events: [{at: 1m, every: 1m, times: 3, create_data: {name: b, copies: 1}}]"
@@ -130,4 +130,12 @@ Test(admission, a_block_that_the_user_sets_lasts_until_the_monitor_lifts_it)
     "data: [{name: a, placement: [[n-1, n-2]], workload: {writes: 1kb/s}, settings: {" FLOOD_BLOCK_KEY ": true}}]"
     expect_run(FLOODED, "write_blocked_time=1h");
     expect_run_with(FLOODED, "nodes.n.disk.used=800gb", "write_blocked_time=0");
+}
+
+Test(admission, a_read_only_index_does_not_grow)
+{
+    expect_run("duration: 3h\nnodes: [{name: n}]\nsettings: {model.segments.overhead: 0}\n"
+               "data: [{name: a, copies: 1, workload: {writes: 1mb/s}, settings: {blocks.write: true}}]\n"
+               "events: [{at: 2h, set: {settings: {blocks.write: false}}}]",
+               "n.disk_used=3600mb write_blocked_time=0");
 }

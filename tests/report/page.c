@@ -90,7 +90,7 @@ static void write_large_report(void)
     cr_assert(output_commit(output, NULL));
     for (const char *const *name = report_run_files; *name; name++) {
         g_autofree char *path = g_build_filename("out", *name, NULL);
-        cr_assert(g_file_test(path, G_FILE_TEST_EXISTS), "%s", path);
+        cr_assert_eq(g_file_test(path, G_FILE_TEST_EXISTS), !strstr(path, "tier_skew"), "%s", path);
     }
 }
 
