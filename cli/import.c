@@ -127,7 +127,8 @@ static bool write_output(const ImportFlags *flags, const char *text, GError **er
     g_autofree char *target = realpath(flags->output, NULL);
     g_autoptr(GError) cause = NULL;
     return check_output(flags, error) &&
-           (g_file_set_contents(target ? target : flags->output, text, -1, &cause) ||
+           (g_file_set_contents_full(target ? target : flags->output, text, -1,
+                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause) ||
             place_fail((Place){ .file = flags->output }, error, "nothing was written: %s", cause->message));
 }
 

@@ -39,8 +39,11 @@ int dump_peek(const Dump *dump, const char **at)
 static bool refuse_json(const Dump *dump, const char *at, const char *cause, bool may_be_cut, GError **error)
 {
     const char *rest = at;
+    bool has_curly_quote = dump_find(dump, dump->text, "“") || dump_find(dump, dump->text, "”");
     if (!may_be_cut || dump_peek(dump, &rest))
-        return place_fail(dump_place(dump, at), error, "the JSON is broken: %s", cause);
+        return place_fail(dump_place(dump, at), error, "the JSON is broken: %s%s", cause,
+                          has_curly_quote ? "; a string that starts with a straight quote must not end with a curly one"
+                                          : "");
     return place_fail(dump_place(dump, at), error, "the file is truncated: its JSON stops here; save it again");
 }
 

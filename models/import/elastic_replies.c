@@ -295,12 +295,35 @@ bool elastic_knows_cluster_settings(const Dump *dump)
            !elastic_knows_index_settings(dump);
 }
 
+/* A PUT and its reply have only the settings that change; null resets one. */
+static bool is_change(const Dump *dump)
+{
+    return json_at(dump->json, "acknowledged") || (dump->request && strstr(dump->request, "PUT"));
+}
+
+static void change_layer(json_t *layer, json_t *changes)
+{
+    flatten(layer, "", changes);
+    const char *key = NULL;
+    json_t *value = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(layer, next, key, value)
+    {
+        if (json_is_null(value))
+            json_object_del(layer, key);
+    }
+}
+
 bool elastic_read_cluster_settings(void *state, const Dump *dump, G_GNUC_UNUSED GError **error)
 {
     Elastic *elastic = elastic_open(state, dump);
     for (int i = 0; i < LAYERS; i++) {
         if (!json_at(dump->json, layer_names[i]))
             continue;
+        if (is_change(dump)) {
+            change_layer(elastic->layers[i], json_at(dump->json, layer_names[i]));
+            continue;
+        }
         g_autoptr(json_t) earlier = elastic->layers[i];
         elastic->layers[i] = json_object();
         flatten(elastic->layers[i], "", json_at(dump->json, layer_names[i]));

@@ -13,7 +13,8 @@ static int count_unit_words(const Line *line, int first)
     const char *word = line->words[first].text;
     bool has_two = first + 1 < line->count && cell_is_one_of("in (in [in", word);
     const char *unit = line->words[first + has_two].text;
-    return strchr("([", *word) || (unit[1] && table_unit_bytes(unit) > 0) ? 1 + has_two : 0;
+    return strchr("([", *word) || g_str_has_prefix(word, "（") || (unit[1] && table_unit_bytes(unit) > 0) ? 1 + has_two
+                                                                                                          : 0;
 }
 
 /* Neither a request, such as "GET _cat/shards?h=index, shard", nor a heading, such as "Shards per node", is a header. A

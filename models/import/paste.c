@@ -134,6 +134,15 @@ static void take_prompt(Paste *paste)
     pass(paste);
 }
 
+/* A log has such lines too. The line is cut at spaces. */
+static const char *find_labelled_json(const Paste *paste)
+{
+    const Line *line = &paste->line;
+    return paste->is_wary || paste->spot.column > 1 || line->count == 0 || line->is_unassigned
+               ? NULL
+               : pasted_json_after_label(line->start, line->stop, paste->end, line_is_prompt(line));
+}
+
 /* Leaves the line cut at spaces. */
 static bool find_header(Line *line, TableLayout *layout)
 {
@@ -226,7 +235,8 @@ static Verdict judge(Paste *paste)
                       (line_ends_abruptly(line) && !strchr("$#>%`", line->end[-1]));
     line_cut(line, 0);
     const TableKind *kind = find_kind(paste, line, false, &other);
-    if ((kind && (kind != layout->kind || layout->separator)) || is_foreign_header(line, layout, fits))
+    if ((kind && (kind != layout->kind || layout->separator)) || find_labelled_json(paste) ||
+        is_foreign_header(line, layout, fits))
         return LINE_OF_NEXT_REPLY;
     return fits ? LINE_ROW : is_damaged || line_resembles_row(line) ? LINE_DAMAGED : LINE_REMARK;
 }
@@ -334,6 +344,12 @@ static bool starts_rows(Paste *paste, Text *text)
 
 bool paste_next(Paste *paste, Reply *reply)
 {
+    /* Finding the line's end for each of many documents in one line would be slow. */
+    const char *adjoining = pasted_json_start(paste->spot.at, paste->end);
+    if (adjoining) {
+        *reply = take_json(paste, adjoining);
+        return true;
+    }
     Text text = { 0 };
     Line *line = &paste->line;
     while (peek(paste)) {
@@ -344,6 +360,10 @@ bool paste_next(Paste *paste, Reply *reply)
         }
         const char *json = pasted_json_start(line->start, paste->end);
         bool has_header = !json && find_header(line, &paste->layout);
+        if (!json && (json = find_labelled_json(paste)) && !is_more_than_title(&text)) {
+            text.from = text.count++ > 0 ? text.from : paste->spot;
+            text.last_line = line->number;
+        }
         if (!json && line->count == 0) {
             pass(paste);
         } else if (!json && line_is_prompt(line)) {

@@ -50,6 +50,17 @@ const char *pasted_json_start(const char *at, const char *end)
     return next == end || quote_length(next, end) > 0 || strchr(*at == '{' ? "}" : "{]", *next) ? at : NULL;
 }
 
+const char *pasted_json_after_label(const char *at, const char *stop, const char *end, bool is_prompt)
+{
+    if (pasted_json_is_piece(at, stop))
+        return NULL;
+    for (at++; at < stop; at++)
+        if (*at == ' ' && (is_prompt || at[-1] == ':') && at + 2 < stop && at[1] != ' ' && at[2] != ']' &&
+            at[2] != '}' && pasted_json_start(at, end))
+            return at + 1;
+    return NULL;
+}
+
 static bool is_quote_of_key(const char *at, const char *end)
 {
     return at < end && (*at == '\'' || quote_length(at, end) > 0 || has_at(at, end, "‘") || has_at(at, end, "’"));
@@ -57,9 +68,11 @@ static bool is_quote_of_key(const char *at, const char *end)
 
 bool pasted_json_is_piece(const char *at, const char *end)
 {
-    at = skip(at, end, " \t");
-    if (at < end && strchr(",]}", *at))
-        return skip(at, end, " \t,]}") == end || (*at == ',' && pasted_json_start(at + 1, end));
+    at = skip(at, end, " \t#>"); /* as a mail or a comment quotes it */
+    if (at < end && *at == ',')  /* unless it is a spreadsheet's row */
+        return pasted_json_start(at + 1, end) != NULL;
+    if (at < end && strchr("]}", *at))
+        return skip(at, end, " \t,]}") == end;
     if (at < end && *at == '{' && skip(at + 1, end, " \t") == end)
         return true;
     at = skip(at, end, " \t[{");

@@ -51,7 +51,10 @@ int table_add_title(const TableKind *kind, const char *title, Titles *titles)
     int column = table_find_column(kind, title);
     char stem[TABLE_MAX_TITLE_BYTES], room[TABLE_MAX_TITLE_BYTES];
     const char *unit = NULL;
-    if (column == COLUMN_UNKNOWN && g_strlcpy(stem, title, sizeof stem) < sizeof stem) {
+    /* An East Asian keyboard types brackets of full width. */
+    g_autofree char *narrow =
+        column == COLUMN_UNKNOWN && !g_str_is_ascii(title) ? g_utf8_normalize(title, -1, G_NORMALIZE_NFKC) : NULL;
+    if (column == COLUMN_UNKNOWN && g_strlcpy(stem, narrow ? narrow : title, sizeof stem) < sizeof stem) {
         unit = cut_off_unit(stem, room);
         column = table_find_column(kind, stem);
     }

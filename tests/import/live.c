@@ -126,9 +126,6 @@ Test(live, a_slow_huge_cut_or_foreign_reply_is_refused)
 
 Test(live, tls_is_verified_both_ways)
 {
-    g_autofree char *openssl = g_find_program_in_path("openssl");
-    if (!openssl)
-        cr_skip_test("openssl is not installed");
     assert_says(
         "cd PD; make() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=$1 "
         "-addext subjectAltName=$2 -keyout $1.key -out $1.pem; }; make own IP:127.0.0.1; make other DNS:other.invalid;"

@@ -35,10 +35,12 @@ static const char *draw(GRand *random, const char *const *choices)
     return choices[g_rand_int_range(random, 0, (int)g_strv_length((char **)choices))];
 }
 
-/* Nothing tells where a table without a header starts, if it follows one that its rows fit. */
+/* Nothing tells where a table starts whose first line fits the one above, unless that line is a known header. */
 static bool needs_request(const char *before, const char *file)
 {
     const char *dot = strstr(file, ".txt");
+    if (g_strcmp0(before, "cat_nodeattrs_words.txt") == 0 && g_str_equal(file, "pools"))
+        return true;
     return before && dot && (g_str_equal(before, "fielddata") || strncmp(before, file, (size_t)(dot - file)) == 0);
 }
 
@@ -165,7 +167,28 @@ Test(pastes, quotes_of_a_forum_or_of_dev_tools_are_read)
         cr_assert(g_file_set_contents("settings", replies[i], -1, NULL));
         assert_says("cat settings t | shardsim import -", 0, "exclude._name: \"a}\"");
     }
+    assert_says("echo '{\"persistent”: {}, \"transient\": {}}' | shardsim import t -", 2,
+                "must not end with a curly one");
     assert_says("sed 's/}}$/,}}/' settings | shardsim import t -", 2, "-:2:");
+}
+
+Test(pastes, json_may_follow_a_label_or_a_prompt_on_its_line)
+{
+    assert_says("(cat t; printf 'Settings: '; cat cluster_settings.json) | shardsim import -", 0, "exclude._name");
+    assert_says("(printf '$ sh settings.sh '; cat cluster_settings.json t) | shardsim import -", 0, "exclude._name");
+}
+
+Test(pastes, a_put_changes_only_the_settings_that_it_names)
+{
+    cr_assert(g_file_set_contents(
+        "p",
+        "{\"persistent\": {\"cluster.routing.allocation.balance\": {\"index\": 0.1, \"shard\": 0.2}}}\n"
+        "PUT _cluster/settings\n{\"persistent\": {\"cluster.routing.allocation.balance\": {\"shard\": null, "
+        "\"threshold\": 3}}}\n"
+        "{\"acknowledged\": true, \"persistent\": {}, \"transient\": {}}\n",
+        -1, NULL));
+    assert_says("shardsim import t p | grep -o 'balance[.][a-z]*' | xargs echo has", 0,
+                "has balance.index balance.threshold\n");
 }
 
 Test(pastes, a_request_gives_the_unit_and_the_columns)

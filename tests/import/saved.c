@@ -79,9 +79,7 @@ Test(saved, a_remark_that_would_pass_for_a_row_is_an_error)
     assert_says("(cat attributes; echo es-1 is down) | shardsim import -", 2, "-:3:1: this may be a row");
     assert_says("printf 'node attr value\\nnode-1 zone a\\nTaken by Ann\\n' | shardsim import -", 2,
                 "-:3:1: this may be a row of _cat/nodeattrs");
-    assert_says(
-        "printf 'node attr value\\nalpha zone a\\nbeta zone b\\n' | shardsim import - 2>&1 | grep -c note: || true", 0,
-        "0");
+    assert_never_says("printf 'node attr value\\nalpha zone a\\nbeta zone b\\n' | shardsim import -", "note:");
 }
 
 Test(saved, a_typed_row_is_told_from_a_remark_by_its_name)
@@ -107,6 +105,7 @@ Test(saved, a_table_out_of_a_spreadsheet)
     SAME("attributes disks", "sed -E 's/^ +//; s/ +/ | /g; s/.*/| & |/; 1a|---|---|---|'");
     assert_says("printf 'shards;disk.used;disk.total;node\\n1;;2gb;\"a;\"\"b\"\"\"\\n' | shardsim import -", 0,
                 "name: \"a;\\\"b\\\"\"  # assumed to hold nothing but shards\n    disk: {capacity: 2gb}");
+    SAME("disks", "echo 'Our disks,,'; echo ,,; sed -E 's/^ +//; s/ +/,/g'; echo ,,");
     assert_says("tr -s ' ' ';' <cat_shards.txt | shardsim import -", 2, "ask for its header");
 }
 

@@ -18,7 +18,7 @@ static void assert_title(const char *title, const char *cell, int status, const 
 Test(titles, a_unit_in_any_spelling_scales_the_bare_sizes)
 {
     static const char *const titles[] = { "store (GB)",           "store[GiB]", "size_gb", "Store in GB",
-                                          "store (in gigabytes)", "store/GB",   "storeGB" };
+                                          "store (in gigabytes)", "store/GB",   "storeGB", "store （GB）" };
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         assert_title(titles[i], "1.5", 0, "shard_size: 1610612736\n");
     assert_title("store.size_in_bytes", "20", 0, "shard_size: 20\n");
