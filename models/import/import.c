@@ -233,21 +233,25 @@ static bool check_large(Dump dump, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(litter); i++)
         is_plain &= !has_litter(&head, i);
     g_autoptr(Paste) paste = paste_new(dump.name, head.text, head.length, true);
+    bool may_be_large = false;
     for (Reply reply; is_plain && paste_next(paste, &reply);) {
         Dump *part = &reply.dump;
-        bool is_last = part->text + part->length == head.text + head.length;
         part->name = dump.name;
-        const DumpReader *reader =
-            is_last ? find_reader(part, part->json_start != NULL, &(const DumpFamily *){ NULL }) : NULL;
-        part->length += dump.length - head.length;
-        if (reader && reader->check_size)
+        const DumpReader *reader = find_reader(part, part->json_start != NULL, &(const DumpFamily *){ NULL });
+        if (!reader || !reader->check_size)
+            continue;
+        may_be_large = true;
+        if (part->text + part->length == head.text + head.length) { /* it goes on past the head */
+            part->length += dump.length - head.length;
             return reader->check_size(part, error);
+        }
     }
-    return place_fail(
-        (Place){ .file = dump.name }, error,
-        "the file is larger than the limit of %zu GiB; only a table or a list of regions may be, in plain "
-        "UTF-8",
-        SOURCE_MAX_FILE_BYTES >> 30);
+    return may_be_large ||
+           place_fail(
+               (Place){ .file = dump.name }, error,
+               "the file is larger than the limit of %zu GiB; only a table or a list of regions may be, in plain "
+               "UTF-8",
+               SOURCE_MAX_FILE_BYTES >> 30);
 }
 
 static bool take(SourceSink *sink, const char *name, const char *bytes, size_t length, GError **error)
