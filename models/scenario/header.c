@@ -63,8 +63,10 @@ static guint find_time_column(Search *search, Csv below)
     const GPtrArray *cells = search->cells;
     if (cells->len < 2 || count_cells(cells, moment_is_date) > 0)
         return cells->len;
-    for (guint i = 0; i < MIN(cells->len, RECORDING_MAX_SERIES); i++)
-        if (title_of_column(search->scratch, cells->pdata[i]).role == COLUMN_TIME)
+    /* Even a very wide table has its time near the start, or at the end. */
+    for (guint i = 0; i < cells->len; i++)
+        if ((i < MOST_CELLS_LOOKED_AT || i + 1 == cells->len) &&
+            title_of_column(search->scratch, cells->pdata[i]).role == COLUMN_TIME)
             return i;
     return is_number(cells->pdata[0]) ? cells->len : column_of_times(search, below);
 }

@@ -15,9 +15,11 @@ UnitsDialect key_units_of_setting(const char *name)
 /* NULL if the path leads to one of the scenario's own keys. */
 static const char *setting_named_by(const char *path)
 {
-    const char *inner = g_str_has_prefix(path, "settings.") ? path : strstr(path, ".settings.");
+    if (g_str_has_prefix(path, "settings."))
+        return path + strlen("settings.");
+    const char *inner = strstr(path, ".settings.");
     if (inner)
-        return strchr(inner + 1, '.') + 1;
+        return inner + strlen(".settings.");
     g_autofree char *head = g_strndup(path, strcspn(path, "."));
     for (const Field *field = scenario_shape.tables[0]; field->key; field++)
         if (g_str_equal(field->key, head))

@@ -102,8 +102,7 @@ bool read_flag(Input input, void *target)
 
 typedef struct {
     const char *what;
-    bool (*parse)(const char *text, double *value, GError **error); /* NULL if the dialect matters */
-    bool (*parse_in)(UnitsDialect dialect, const char *text, double *value, GError **error);
+    bool (*parse)(UnitsDialect dialect, const char *text, double *value, GError **error);
     Quantity (*format)(double value);
 } Measure;
 
@@ -122,11 +121,20 @@ static bool parse_seconds(UnitsDialect dialect, const char *text, double *second
     return parsed;
 }
 
-static const Measure numbers = { "a number", units_parse_number, NULL, format_number };
-static const Measure sizes = { "a size, such as 30gb", units_parse_bytes, NULL, units_bytes };
-static const Measure rates = { "a rate, such as 40mb/s", NULL, units_parse_rate_in, units_rate };
-static const Measure times = { "a time, such as 10m", NULL, parse_seconds, units_time };
-static const Measure shares = { "a share, such as 85%", units_parse_share, NULL, units_percent };
+#define IN_ANY_DIALECT(name, parser)                                                                                   \
+    static bool name(UnitsDialect dialect G_GNUC_UNUSED, const char *text, double *value, GError **error)              \
+    {                                                                                                                  \
+        return parser(text, value, error);                                                                             \
+    }
+IN_ANY_DIALECT(parse_number, units_parse_number)
+IN_ANY_DIALECT(parse_bytes, units_parse_bytes)
+IN_ANY_DIALECT(parse_share, units_parse_share)
+
+static const Measure numbers = { "a number", parse_number, format_number };
+static const Measure sizes = { "a size, such as 30gb", parse_bytes, units_bytes };
+static const Measure rates = { "a rate, such as 40mb/s", units_parse_rate_in, units_rate };
+static const Measure times = { "a time, such as 10m", parse_seconds, units_time };
+static const Measure shares = { "a share, such as 85%", parse_share, units_percent };
 
 static bool read_measure(Input input, const Measure *measure, double *value)
 {
@@ -134,7 +142,7 @@ static bool read_measure(Input input, const Measure *measure, double *value)
         return input_fail_form(input, measure->what);
     const char *text = input.tree->text;
     g_autoptr(GError) cause = NULL;
-    if (!(measure->parse ? measure->parse(text, value, &cause) : measure->parse_in(input.dialect, text, value, &cause)))
+    if (!measure->parse(input.dialect, text, value, &cause))
         return input_fail(input, "%s", cause->message);
 
     Range range = input.range;
