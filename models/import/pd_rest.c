@@ -199,14 +199,27 @@ static void calm_hot_regions(Rest *rest)
     try_setting(rest, UNREST_HOT_REGION, "schedule.hot-region-schedule-limit", "0", because);
 }
 
+static void rest_untried(const PdImport *import, const char *zone_label)
+{
+    if (import->is_copying)
+        return;
+    weigh(import, &region_balancer, zone_label);
+    weigh(import, &leader_balancer, NULL);
+    picture_assume(import->picture,
+                   "each store has the weights at which it is balanced, as nothing is being copied. The model was not "
+                   "tried on this cluster: run it without events to see whether it is at rest");
+}
+
 void pd_bring_to_rest(PdImport *import)
 {
     Picture *picture = import->picture;
     Rest rest = { import, trial_run(picture, NULL) };
     test_inferred_locations(&rest);
+    g_auto(GStrv) labels = pd_location_labels(import);
+    /* Where each zone has a peer of every region, only stores of one zone compete. */
+    const char *zone_label = labels[0] ? labels[0] : "";
     if (!rest.unrest.ran) {
-        picture_assume(picture, "the model is at rest in this cluster, which import did not try: run the scenario "
-                                "without events to see what it moves by itself");
+        rest_untried(import, zone_label);
         return;
     }
     keep_large_regions(&rest);
@@ -216,9 +229,7 @@ void pd_bring_to_rest(PdImport *import)
     if (import->is_copying)
         return;
     calm_hot_regions(&rest);
-    /* Where each zone has a peer of every region, only stores of one zone compete. */
-    g_auto(GStrv) labels = pd_location_labels(import);
-    try_weights(&rest, &region_balancer, labels[0] ? labels[0] : "");
+    try_weights(&rest, &region_balancer, zone_label);
     try_weights(&rest, &region_balancer, NULL);
     try_weights(&rest, &leader_balancer, NULL);
     if (rest.unrest.counts[UNREST_MOVES] + rest.unrest.counts[UNREST_REBUILDS] > 0)

@@ -220,6 +220,13 @@ Test(inferred, tables_on_stores_of_one_label_stay_there)
     assert_then(FAIL("store-1"), "moves == 0, unassigned_copies == 20");
 }
 
+Test(inferred, the_flows_of_one_heartbeat_move_no_hot_region)
+{
+    assert_assumes("regions 1 60 1 2 3 | sed '1~6s/^{/{\"read_bytes\": 400000000, /'",
+                   "would otherwise move hot regions");
+    assert_then("", STILL);
+}
+
 Test(inferred, regions_keep_their_sizes)
 {
     assert_assumes("size=5 regions 1 30 1 2 3", "merge-schedule-limit is 0");
