@@ -193,7 +193,7 @@ static void gather_in_indices(Picture *picture, const GArray *shards)
         bool fits = data && data->copies == shard->placed + shard->unassigned && shard->tier == shard[-1].tier;
         for (unsigned k = 0; k < shard->placed; k++)
             fits &= last_index[shard->nodes[k]] != picture->data->len;
-        if (!fits) {
+        if (!data || !fits) {
             g_autofree char *name = g_strdup_printf("invented-%u", picture->data->len + 1);
             data = picture_add_data(picture, name, shard->placed + shard->unassigned);
         }
