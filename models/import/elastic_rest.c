@@ -164,8 +164,12 @@ void elastic_infer_shard_limit(Elastic *elastic, const double *copies)
         const PictureData *data = picture->data->pdata[i];
         wanted += (double)data->sizes_bytes->len * data->copies;
     }
-    for (unsigned node = 0; node < picture->nodes->len; node++)
-        data_nodes += copies[node] >= 0;
+    for (unsigned node = 0; node < picture->nodes->len; node++) {
+        /* That tier has a limit of its own. */
+        bool is_frozen = g_str_equal(elastic_tier_role(elastic, node), "data_frozen");
+        data_nodes += copies[node] >= 0 && !is_frozen;
+        wanted -= is_frozen ? fmax(copies[node], 0) : 0;
+    }
     if (wanted <= DEFAULT_SHARD_LIMIT * data_nodes || data_nodes == 0 ||
         json_object_get(picture->settings, SHARD_LIMIT))
         return;

@@ -175,6 +175,13 @@ static void draw_scheduler(PdImport *import, const json_t *scheduler)
     for (size_t i = 0; is_off && i < G_N_ELEMENTS(scheduler_limits); i++)
         if (g_strcmp0(type, scheduler_limits[i].scheduler) == 0)
             json_object_set_new(import->picture->settings, scheduler_limits[i].limit, json_integer(0));
+    if (is_off ? g_regex_match_simple("^evict-(slow|stopping)-store$", type ? type : "", 0, 0)
+               : g_strcmp0(type, "label") == 0) {
+        if (!json_object_get(import->picture->settings, "schedule.schedulers-v2"))
+            json_object_set_new(import->picture->settings, "schedule.schedulers-v2", json_array());
+        json_array_append_new(json_object_get(import->picture->settings, "schedule.schedulers-v2"),
+                              json_pack("{ss sb}", "type", type, "disable", is_off));
+    }
     const PictureNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
     if (!is_off && node && g_strcmp0(type, "evict-leader") == 0)
         pd_append_to_setting(import->picture, "schedulers.evict-leader-scheduler.stores", node->name);

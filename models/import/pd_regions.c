@@ -118,17 +118,6 @@ static bool read_wrapper_member(const Dump *dump, const char *key, const char **
                : dump_skip_value(dump, at, error);
 }
 
-/* A prompt may follow, with a brace in it. */
-static const char *next_document(const char *at, const char *end)
-{
-    for (; (at = memchr(at, '{', (size_t)(end - at))); at++) {
-        const char *after = at + 1;
-        if (strchr("\"}", dump_peek(&(Dump){ .text = at, .length = (size_t)(end - at) }, &after)))
-            break;
-    }
-    return at;
-}
-
 /* The part of a key that tells its table, or "" if it is of none. */
 static void copy_table_key(const Dump *dump, const char *at, char key[TABLE_KEY_DIGITS + 1])
 {
@@ -157,24 +146,15 @@ bool pd_check_region_count(const Dump *dump, GError **error)
     return picture_check_placed(counts, dump->name, error);
 }
 
-/* `region scan` prints several documents in a row. */
 bool pd_read_regions(void *state, const Dump *dump, GError **error)
 {
     PdImport *import = state;
     if (!import->region_file)
         import->region_file = picture_keep(import->picture, dump->name);
-    const char *end = dump->text + dump->length;
-    for (const char *at = dump->json_start; at; at = next_document(at, end)) {
-        Form form = form_at(at, end);
-        if (form == FORM_OTHER)
-            return place_fail(dump_place(dump, at), error,
-                              "what follows the regions is truncated, or is another dump; "
-                              "give each dump a file of its own");
-        if (!(form == FORM_LIST ? dump_each_member(dump, &at, read_wrapper_member, import, error)
-                                : read_region(dump, &at, import, error)))
-            return false;
-    }
-    return true;
+    const char *at = dump->json_start;
+    return form_at(at, dump->text + dump->length) == FORM_LIST
+               ? dump_each_member(dump, &at, read_wrapper_member, import, error)
+               : read_region(dump, &at, import, error);
 }
 
 static int compare_keys(const void *a, const void *b)
