@@ -65,15 +65,36 @@ static const char *most_voted(json_t *tally)
     return best;
 }
 
+/* Such an index would get no node at all. Returns how many filters it lost. */
+static unsigned drop_unmet_filters(const Picture *picture, PictureData *data)
+{
+    unsigned dropped = 0;
+    const char *key = NULL;
+    json_t *value = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(data->settings, next, key, value)
+    {
+        const char *label = label_asked_for(key, value, INDEX_ALLOCATION_KEY);
+        if (label && !some_node_has(picture, label))
+            dropped += json_object_del(data->settings, key) == 0;
+    }
+    return dropped;
+}
+
 void elastic_infer_filter_labels(Elastic *elastic)
 {
     Picture *picture = elastic->picture;
     g_autoptr(json_t) votes = json_object();
+    unsigned dropped = 0;
     for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+        PictureData *data = picture->data->pdata[i];
+        dropped += data->placement->len == 0 ? drop_unmet_filters(picture, data) : 0;
         vote(picture, data, data->settings, INDEX_ALLOCATION_KEY, votes);
         vote(picture, data, picture->settings, ALLOCATION_KEY, votes);
     }
+    if (dropped > 0)
+        picture_assume(picture, "%u filters of indices are left out, as no node has their label (add _cat/nodeattrs)",
+                       dropped);
     const char *label = NULL;
     json_t *tallies = NULL;
     json_object_foreach(votes, label, tallies)

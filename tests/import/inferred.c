@@ -78,6 +78,8 @@ Test(inferred, a_filters_label_is_on_the_nodes_that_hold_its_indices)
                    "\\\"$2\\\"}}\"; }; echo \"{$(f i1 hot), $(f j1 hot), $(f k1 warm)}\" > dump2",
                    "each node has the box that the filters ask");
     assert_then(FAIL("a"), "rebuilds == 1, nodes.c.copies == 2");
+    assert_says("shardsim import dump2 -o s.yaml 2>&1", 0, "3 filters of indices are left out");
+    assert_then("", "unassigned_copies == 0");
 }
 
 Test(inferred, awareness_from_labels_and_zones_from_awareness)
