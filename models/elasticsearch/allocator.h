@@ -180,9 +180,10 @@ struct Allocator {
 
     GArray *unassigned; /* may still list entries that have been placed; see listing_unassigned */
     bool unassigned_in_order;
-    GArray *suspects;  /* every entry that a rule about its shard or index might want off its node */
-    GArray *recovered; /* entries to start */
-    GArray *bars;      /* Bar */
+    GArray *suspects;      /* every entry that a rule about its shard or index might want off its node */
+    GArray *recovered;     /* entries to start */
+    uint32_t batches_left; /* see reports.h */
+    GArray *bars;          /* Bar */
     int32_t relocations, inactive, inactive_primaries;
 
     bool rules_stale;

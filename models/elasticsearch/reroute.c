@@ -7,7 +7,7 @@
 #include "models/elasticsearch/listing.h"
 #include "models/elasticsearch/membership.h"
 #include "models/elasticsearch/monitor.h"
-#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/reports.h"
 #include "models/elasticsearch/rules.h"
 
 #define RESTART_DELAY_NS (5 * SIM_MINUTE)
@@ -67,13 +67,15 @@ void reroute_now(Allocator *allocator)
 static void run_task(void *context, G_GNUC_UNUSED uint32_t argument)
 {
     Allocator *allocator = context;
-    routing_start_recovered(allocator);
+    reports_hear_batch(allocator);
     if (allocator->monitor.due)
         monitor_refresh(allocator);
     /* This reroute serves whatever those two have asked for. */
     queue_cancel(allocator->cluster->queue, &allocator->task);
     reroute_now(allocator);
     membership_release_drained(allocator);
+    if (allocator->recovered->len > 0)
+        reroute_soon(allocator);
 }
 
 void reroute_soon(Allocator *allocator)

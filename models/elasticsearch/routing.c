@@ -242,9 +242,8 @@ static void start(Allocator *allocator, Entry *entry)
     routing_clean_disks(allocator, entry->shard);
 }
 
-void routing_start_recovered(Allocator *allocator)
+void routing_start_recovered(Allocator *allocator, uint32_t count)
 {
-    uint32_t count = allocator->recovered->len;
     for (int primaries = 0; primaries <= 1; primaries++) {
         for (uint32_t i = 0; i < count; i++) {
             Entry *entry = entry_at(allocator, ids_at(allocator->recovered, i));

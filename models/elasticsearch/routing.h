@@ -22,8 +22,8 @@ void routing_orphan_target(Allocator *allocator, EntryId source);
 void routing_unassign(Allocator *allocator, EntryId id, UnassignedReason reason);
 /* An active replica takes over from the shard's unassigned primary. */
 void routing_promote(Allocator *allocator, EntryId id);
-/* Starts the entries whose recovery has ended, replicas first. */
-void routing_start_recovered(Allocator *allocator);
+/* Starts the first so many entries of `recovered`, replicas first. */
+void routing_start_recovered(Allocator *allocator, uint32_t count);
 /* Before time 0: an unassigned entry is started on the node. */
 void routing_place(Allocator *allocator, EntryId id, NodeId node);
 /* Before time 0: a started entry leaves its node without a trace, to be placed again. */

@@ -93,7 +93,7 @@ bool simulation_complete(Allocator *scratch)
         const Entry *before = routing_entry_on(scratch->original, entry->shard, entry->node);
         entry->snapshot = before ? before->snapshot : entry->snapshot;
     }
-    routing_start_recovered(scratch);
+    routing_start_recovered(scratch, scratch->recovered->len);
     return true;
 }
 

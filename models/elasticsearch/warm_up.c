@@ -5,6 +5,7 @@
 #include "models/elasticsearch/balancer.h"
 #include "models/elasticsearch/desired.h"
 #include "models/elasticsearch/indices.h"
+#include "models/elasticsearch/reports.h"
 #include "models/elasticsearch/reroute.h"
 #include "models/elasticsearch/routing.h"
 #include "models/elasticsearch/snapshot.h"
@@ -49,7 +50,7 @@ static void settle(Allocator *allocator)
         reroute_now(allocator);
         if (allocator->recovered->len == 0)
             return;
-        routing_start_recovered(allocator);
+        reports_hear_batch(allocator);
     }
 }
 

@@ -205,6 +205,7 @@ char *random_scenario(const char *system, uint64_t seed)
     writer.data_sets = between(&writer, 1, 4);
 
     g_string_append_printf(writer.text, "system: %s\nseed: %" G_GUINT64_FORMAT "\n", system, seed);
+    g_string_append(writer.text, seed % 4 == 0 ? "start: fresh\n" : "");
     write_text(&writer, "<horizon: 12h|horizon: 12h|duration: 20m|duration: 3h>\n");
     bool has_duration = strstr(writer.text->str, "duration") != NULL;
     write_data(&writer);

@@ -1,0 +1,79 @@
+/* An aged start is at rest, and keeps every rule that a fresh one keeps. */
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "models/elasticsearch/deciders.h"
+#include "tests/support/random_scenario.h"
+#include "tests/support/simulate.h"
+
+/* The scenario's nodes, data and settings, with nothing that could start a move: no placement, load or event. */
+static char *scenario_left_alone(const char *system, uint64_t seed)
+{
+    g_autofree char *yaml = random_scenario(system, seed);
+    *strstr(yaml, "events:\n") = '\0';
+    g_autoptr(GRegex) causes =
+        g_regex_new(", placement: .*\\]\\]|^(workload|horizon|duration|start): .*\n", G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_replace_literal(causes, yaml, -1, 0, "", 0, NULL);
+}
+
+typedef struct {
+    uint32_t misplaced, beside_a_sibling, changes;
+} Flaws;
+
+static void ask_deciders(const Cluster *cluster, void *context)
+{
+    Flaws *flaws = context;
+    const Allocator *allocator = cluster->policy;
+    for (EntryId id = 0; cluster_now(cluster) == 0 && id < allocator->entries->len; id++) {
+        const Entry *entry = entry_at(allocator, id);
+        if (entry->state != STARTED)
+            continue;
+        flaws->misplaced += deciders_can_remain(allocator, entry, NULL) == NO;
+        const char *host = allocator->settings.same_host ? member_at(allocator, entry->node)->host : NULL;
+        EACH_ENTRY (allocator, entry->shard, other)
+            flaws->beside_a_sibling += host && other != entry && other->state == STARTED &&
+                                       member_at(allocator, other->node)->host == host &&
+                                       !index_is_everywhere(allocator, entry->index);
+    }
+}
+
+static Flaws flaws_of(const char *yaml, const char *start)
+{
+    g_autoptr(Scenario) scenario = scenario_from(yaml, (const char *const[]){ start, "duration=5m", NULL });
+    g_autoptr(Record) record = simulate_scenario(scenario, scenario->seed);
+    Flaws flaws = { .changes = record->moves->len };
+    if (!g_str_equal(scenario->system->name, "pd"))
+        record_free(run_scenario(
+            scenario, &(RunOptions){ .seed = scenario->seed, .observe = ask_deciders, .context = &flaws }, NULL));
+    return flaws;
+}
+
+static void try_system(const char *system)
+{
+    Seeds seeds = seeds_to_try(150);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autofree char *yaml = scenario_left_alone(system, seed);
+        Flaws aged = flaws_of(yaml, "start=aged");
+        cr_expect_eq(aged.changes, 0, "%u moves follow the start of\n%s", aged.changes, yaml);
+        cr_expect_eq(aged.beside_a_sibling, 0, "two copies share a host in\n%s", yaml);
+        cr_expect(aged.misplaced == 0 || flaws_of(yaml, "start=fresh").misplaced > 0, "copies must leave in\n%s", yaml);
+    }
+}
+
+Test(aged_start, rests_and_keeps_the_rules_under_opensearch)
+{
+    try_system("opensearch-2");
+    try_system("opensearch-3");
+}
+
+Test(aged_start, rests_and_keeps_the_rules_under_elasticsearch)
+{
+    try_system("elasticsearch-7");
+    try_system("elasticsearch-8");
+}
+
+/* The checkers would move any peer that breaks a rule. */
+Test(aged_start, rests_under_pd)
+{
+    try_system("pd");
+}
