@@ -152,21 +152,30 @@ static bool trade(Ageing *ageing, Entry *first, Entry *second)
     return false;
 }
 
-static bool find_partner(Ageing *ageing, Trader *trader, Span span, int draws)
+static Trader *draw_from(const Ageing *ageing, Span span)
 {
-    Entry *own = trader->entry;
-    for (int draw = 0; draw < draws; draw++) {
-        Trader *partner = trader_at(ageing, span.first + random_below(ageing->random, span.count));
-        Entry *other = partner->entry;
-        if (own->node == other->node || (own->index != other->index && (trader->keeps_counts || partner->keeps_counts)))
-            continue;
-        if (may_take_place(ageing, own, other) && may_take_place(ageing, other, own) &&
-            (own->primary ? trade(ageing, own, other) : trade(ageing, other, own))) {
-            partner->has_moved = true;
-            return true;
-        }
+    return trader_at(ageing, span.first + random_below(ageing->random, span.count));
+}
+
+static bool try_trade(Ageing *ageing, Trader *one, Trader *other)
+{
+    Entry *first = one->entry;
+    Entry *second = other->entry;
+    if (first->node == second->node || (first->index != second->index && (one->keeps_counts || other->keeps_counts)) ||
+        !may_take_place(ageing, first, second) || !may_take_place(ageing, second, first) ||
+        !trade(ageing, first, second))
+        return false;
+    one->has_moved = other->has_moved = true;
+    return true;
+}
+
+static void seek_other_shard(Ageing *ageing, Trader *trader, Span span)
+{
+    for (int draw = 0; draw < DRAWS && !trader->has_moved; draw++) {
+        Trader *partner = draw_from(ageing, span);
+        if (partner->entry->shard != trader->entry->shard)
+            try_trade(ageing, trader, partner);
     }
-    return false;
 }
 
 /* A trade with another index changes the most, and one within the shard only which copy is the primary. */
@@ -174,9 +183,10 @@ static void shuffle_pool(Ageing *ageing)
 {
     for (uint32_t place = 0; place < ageing->pool->len; place++) {
         Trader *trader = trader_at(ageing, place);
-        if (!trader->has_moved && !find_partner(ageing, trader, (Span){ 0, ageing->pool->len }, DRAWS) &&
-            !find_partner(ageing, trader, trader->index, DRAWS) && trader->entry->primary)
-            find_partner(ageing, trader, trader->shard, 1);
+        seek_other_shard(ageing, trader, (Span){ 0, ageing->pool->len });
+        seek_other_shard(ageing, trader, trader->index);
+        if (!trader->has_moved && trader->entry->primary)
+            try_trade(ageing, trader, draw_from(ageing, trader->shard));
     }
     g_array_set_size(ageing->pool, 0);
 }

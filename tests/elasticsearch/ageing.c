@@ -6,7 +6,7 @@
 #define PREFER_PRIMARY ALLOCATION "balance.prefer_primary=true"
 #define E8 "system=elasticsearch-8"
 
-static uint32_t pairs_that_share_a_shard(const Record *record)
+static double pairs_that_share_a_shard(const Record *record)
 {
     g_autoptr(GHashTable) pairs = g_hash_table_new(NULL, NULL);
     const RecordCopy *copies = (const RecordCopy *)(void *)record->placement->data;
@@ -75,7 +75,7 @@ Test(ageing, fills_no_disk_past_the_low_watermark)
 #define OTHER "{name: other, shards: 1, copies: 2}"
 #define CAPPED "{name: capped, shards: 3, copies: 2, settings: {index.routing.allocation.total_shards_per_node: 2}}"
 
-static uint32_t stranded_in_100_runs(const char *yaml)
+static double stranded_in_100_runs(const char *yaml)
 {
     uint32_t stranded = 0;
     for (uint64_t seed = 1; seed <= 100; seed++) {
