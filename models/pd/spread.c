@@ -3,12 +3,12 @@
 #include "models/cluster/data.h"
 #include "models/cluster/node.h"
 #include "models/cluster/shard.h"
-#include "models/pd/balancer.h"
+#include "models/pd/dice.h"
 #include "models/pd/fit.h"
 #include "models/pd/heartbeat.h"
 #include "models/pd/raft.h"
 #include "models/pd/region.h"
-#include "models/pd/scheduler.h"
+#include "models/pd/settle.h"
 #include "models/pd/split.h"
 #include "models/pd/store.h"
 
@@ -153,24 +153,15 @@ void spread_at_start(Pd *pd)
 {
     for (DataId table = 0; table < pd->tables->len; table++)
         insert_regions(pd, table);
-    uint32_t placed = 0;
     for (DataId table = 0; table < pd->tables->len; table++) {
         const DataSet *data = cluster_data(pd->cluster, table);
-        placed += data->spec->placement.row_starts != NULL;
         for (uint32_t number = 0; data->spec->placement.row_starts && number < data->shards->len; number++)
             place_as_given(pd, ids_at(data->shards, number));
     }
     for (DataId table = 0; table < pd->tables->len; table++)
         if (!cluster_data(pd->cluster, table)->spec->placement.row_starts)
             scatter(pd, table);
-    /* The balancers could not tell the regions that must stay from the others. Each pass sees the disks anew. */
-    for (int pass = 0; placed == 0 && pass < 2; pass++) {
-        for (NodeId store = 0; store < pd->stores->len; store++) {
-            store_at(pd, store)->space = heartbeat_space(pd, store);
-            balancer_note_change(pd->region_balancer, store);
-        }
-        schedulers_settle(pd);
-    }
+    settle_before_start(pd);
 }
 
 static bool can_be_copied(const Pd *pd, ShardId region, DataId table)

@@ -3,8 +3,9 @@
 
 #include "models/pd/pd.h"
 
-/* Tables with a placement are put there. The others are split to size, spread evenly within their rules, and balanced
- * until the schedulers are content. */
+/* Tables with a placement are put there. The others are split to size, spread evenly and at random within their
+ * rules, and brought to rest. PD scatters at random on its first day too, so an aged start is the same as a fresh one.
+ */
 void spread_at_start(Pd *pd);
 /* An empty table is cut off the end of the key space, so it starts on the last region's stores. One with data in it is
  * scattered, as an import would do. */

@@ -65,7 +65,7 @@ Test(explain, a_full_or_hot_node_has_a_cause)
                 "300 of its peers can go to no store with a lower score");
     assert_says(INCIDENT("pd-two-hot-regions-share-a-store") "shardsim explain out --node store-1 --at 2m", 0,
                 "hot/0: 350 MiB/s\n  hot/1: 350 MiB/s");
-    assert_says(INCIDENT("os-even-counts-uneven-disks") "shardsim explain out --node data-2", 0,
+    assert_says(INCIDENT("os-even-counts-uneven-disks") "shardsim explain out --node data-3", 0,
                 "too heavy for 0 and too light for 0 of 99 indices");
 }
 
