@@ -37,7 +37,7 @@ static json_t *priorities(const Priorities *given)
 /* clang-format off */
 static json_t *schedule_config(const PdSettings *s)
 {
-    return json_pack("{so so so si si si si si si si si si si si sf sf sf ss ss ss ss ss ss ss ss ss ss}",
+    return json_pack("{so so so si si si si si si si si si si si sf sf sf ss ss ss ss ss ss ss ss ss ss ss}",
         "max-store-down-time", duration(s->store_down_ns),
         "patrol-region-interval", duration(s->patrol_ns),
         "split-merge-interval", duration(s->merge_delay_ns),
@@ -57,6 +57,7 @@ static json_t *schedule_config(const PdSettings *s)
         "tolerant-size-ratio", s->tolerant_ratio,
         "region-score-formula-version", s->formula == FORMULA_V2 ? "v2" : "v1",
         "leader-schedule-policy", s->leader_policy == LEADERS_BY_SIZE ? "size" : "count",
+        "halt-scheduling", flag(s->halted),
         "enable-joint-consensus", flag(s->joint_consensus),
         "enable-remove-down-replica", flag(s->remove_down),
         "enable-replace-offline-replica", flag(s->replace_offline),
@@ -109,18 +110,25 @@ static json_t *scheduler_configs(const Pd *pd)
 {
     json_auto_t *all_keys = json_pack("[{ss ss}]", "start-key", "", "end-key", "");
     json_auto_t *evicted = json_object();
+    unsigned stopping = settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_STOPPING) ? STORE_STOPPING : 0;
     for (NodeId store = 0; store < pd->stores->len; store++) {
         unsigned flags = store_at(pd, store)->flags;
-        if (!(flags & (STORE_EVICTED | STORE_STOPPING)) || (flags & STORE_ABSENT))
+        if (!(flags & (STORE_EVICTED | stopping)) || (flags & STORE_ABSENT))
             continue;
         g_autofree char *id = g_strdup_printf("%" JSON_INTEGER_FORMAT, pd_message_id(store));
         json_object_set(evicted, id, all_keys);
     }
-    return json_pack("{s{ss sO} s{sO si} so s{sI} so}", "balance-region", "name", "balance-region-scheduler", "ranges",
-                     all_keys, "balance-leader", "ranges", all_keys, "batch", pd->settings.leader_batch, "hot-region",
-                     hot_config(&pd->settings.hot), "evict-slow-store", "recovery-duration",
-                     (json_int_t)(pd->settings.slow_recovery_ns / SIM_SECOND), "evict-leader",
-                     json_object_size(evicted) > 0 ? json_pack("{sO}", "store-id-ranges", evicted) : json_null());
+    json_t *configs =
+        json_pack("{s{ss sO} s{sO si} so s{sI} so}", "balance-region", "name", "balance-region-scheduler", "ranges",
+                  all_keys, "balance-leader", "ranges", all_keys, "batch", pd->settings.leader_batch, "hot-region",
+                  hot_config(&pd->settings.hot), "evict-slow-store", "recovery-duration",
+                  (json_int_t)(pd->settings.slow_recovery_ns / SIM_SECOND), "evict-leader",
+                  json_object_size(evicted) > 0 ? json_pack("{sO}", "store-id-ranges", evicted) : json_null());
+    json_object_set_new(configs, "label", json_pack("{ss sO}", "name", "label-scheduler", "ranges", all_keys));
+    for (SchedulerKind kind = 0; kind < SCHEDULER_KINDS; kind++)
+        if (kind != SCHEDULER_EVICT_STOPPING && !settings_run_scheduler(&pd->settings, kind))
+            json_object_set_new(configs, scheduler_types[kind], json_null());
+    return configs;
 }
 
 static json_t *label(const char *key, const char *value)
@@ -131,10 +139,10 @@ static json_t *label(const char *key, const char *value)
 static json_t *rejecting_labels(const PdSettings *settings)
 {
     json_t *labels = json_array();
-    for (size_t i = 0; i < settings->reject_leader.count; i++) {
-        const SettingValue *property = settings->reject_leader.items[i];
-        for (size_t k = 0; k < property->words.count; k++)
-            json_array_append_new(labels, label(property->affix, property->words.items[k]));
+    g_autoptr(GArray) rejecting = settings_rejecting_labels(settings);
+    for (uint32_t i = 0; i < rejecting->len; i++) {
+        StoreLabel one = g_array_index(rejecting, StoreLabel, i);
+        json_array_append_new(labels, label(one.key, one.value));
     }
     return labels;
 }
