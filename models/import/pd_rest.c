@@ -8,6 +8,8 @@
 
 /* Of a store that is to get nothing. */
 #define LEAST_WEIGHT 1e-4
+/* Of a threshold for splits over the largest or busiest region. */
+#define SPLIT_MARGIN 1.1
 
 typedef struct {
     PdImport *import;
@@ -54,18 +56,43 @@ static void try_setting(Rest *rest, UnrestKind kind, const char *key, const char
     json_object_set_new(picture->settings, key, json_string(value));
     if (has_ended(rest, kind))
         picture_assume(picture, "%s is %s, as the model would otherwise %s: %s", key, value, because,
-                       kind == UNREST_SPLITS ? "no dump has TiKV's settings" : dump_to_add(rest->import));
+                       dump_to_add(rest->import));
     else
         restore(picture->settings, key, before);
 }
 
-static void keep_large_regions(Rest *rest)
+static void raise_threshold(Picture *picture, const char *key, double usual, double needed, double most)
 {
-    double largest_mib = 0;
-    for (guint i = 0; i < rest->import->regions->len; i++)
-        largest_mib = fmax(largest_mib, g_array_index(rest->import->regions, PdRegion, i).size_mib);
-    g_autofree char *size = g_strdup_printf("%.0fMiB", largest_mib + 1);
-    try_setting(rest, UNREST_SPLITS, "coprocessor.region-max-size", size, "split regions that the cluster keeps whole");
+    if (needed < usual)
+        return;
+    json_t *value = json_real(fmin(ceil(SPLIT_MARGIN * needed), most));
+    json_object_set_new(picture->settings, key, value);
+    picture_assume(picture,
+                   "%s is %.0f, as the model would otherwise split regions that the cluster keeps whole: no dump has "
+                   "TiKV's settings",
+                   key, json_real_value(value));
+}
+
+/* Worked out rather than tried, as a trial would first make all the splits. */
+static void keep_regions_whole(const PdImport *import)
+{
+    Picture *picture = import->picture;
+    double largest_bytes = 0, most_read_bytes_s = 0, split_bytes = 256 * MIB;
+    for (guint i = 0; i < import->regions->len; i++)
+        largest_bytes = fmax(largest_bytes, g_array_index(import->regions, PdRegion, i).size_mib * MIB);
+    for (unsigned i = 0; i < picture->data->len; i++) {
+        const PictureData *data = picture->data->pdata[i];
+        most_read_bytes_s = fmax(most_read_bytes_s, json_number_at(data->workload, "reads") / data->sizes_bytes->len);
+    }
+    const char *split_size = json_text_at(picture->settings, "coprocessor.region-split-size");
+    if (split_size)
+        units_parse_bytes(split_size, &split_bytes, NULL);
+    /* A request, and so a key, has 1 KiB unless the scenario says otherwise. */
+    raise_threshold(picture, "coprocessor.region-max-size", 1.5 * split_bytes, largest_bytes, INFINITY);
+    raise_threshold(picture, "coprocessor.region-max-keys", 1.5 * split_bytes / MIB * 10000, largest_bytes / KIB,
+                    G_MAXINT);
+    raise_threshold(picture, "split.byte-threshold", 30 * MIB, most_read_bytes_s, INFINITY);
+    raise_threshold(picture, "split.qps-threshold", 3000, most_read_bytes_s / KIB, G_MAXINT);
 }
 
 typedef struct {
@@ -213,6 +240,7 @@ static void rest_untried(const PdImport *import, const char *zone_label)
 void pd_bring_to_rest(PdImport *import)
 {
     Picture *picture = import->picture;
+    keep_regions_whole(import);
     Rest rest = { import, trial_run(picture, NULL) };
     test_inferred_locations(&rest);
     g_auto(GStrv) labels = pd_location_labels(import);
@@ -222,7 +250,6 @@ void pd_bring_to_rest(PdImport *import)
         rest_untried(import, zone_label);
         return;
     }
-    keep_large_regions(&rest);
     static const char unmerged[] = "merge regions that the cluster keeps apart";
     try_setting(&rest, UNREST_MERGES, "schedule.enable-cross-table-merge", "false", unmerged);
     try_setting(&rest, UNREST_MERGES, "schedule.merge-schedule-limit", "0", unmerged);

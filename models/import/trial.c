@@ -8,12 +8,14 @@
 typedef struct {
     double most_copies, most_copies_times_nodes; /* a trial of that size takes a few seconds */
     SimTime span_ns;
-    const char *override;
+    const char *overrides[3];
 } TrialPlan;
 
-/* The allocator starts its moves at once. PD's hot scheduler waits five minutes, and its merges an hour. */
-static const TrialPlan elastic_plan = { 2e5, 2e7, SIM_MILLISECOND, NULL },
-                       pd_plan = { 1e6, 1e9, 15 * SIM_MINUTE, "schedule.split-merge-interval=1m" };
+/* The allocator starts its moves at once. PD's hot scheduler waits five minutes, and its merges an hour. Splits by load
+ * could make millions of regions. */
+static const TrialPlan elastic_plan = { 2e5, 2e7, SIM_MILLISECOND, { NULL } }, pd_plan = {
+    1e6, 1e9, 15 * SIM_MINUTE, { "schedule.split-merge-interval=1m", "split.qps-threshold=0", "split.byte-threshold=0" }
+};
 
 static void count_transfer(Unrest *unrest, MoveKind kind, const char *reason)
 {
@@ -44,7 +46,6 @@ static void count_unrest(Cluster *cluster, void *context)
         if (plan->shard != ID_NONE && node_is_up(cluster, plan->to) && plan->sender != plan->to)
             count_transfer(unrest, plan->purpose == PURPOSE_MOVE ? MOVE_RELOCATION : MOVE_REBUILD, plan->reason);
     }
-    unrest->counts[UNREST_SPLITS] += record->totals.splits;
     unrest->counts[UNREST_MERGES] += record->totals.merges;
 }
 
@@ -55,8 +56,8 @@ Unrest trial_run(Picture *picture, const char *override)
     if (copies > plan->most_copies || copies * picture->nodes->len > plan->most_copies_times_nodes)
         return (Unrest){ .ran = false };
     g_autofree char *yaml = picture_to_bare_yaml(picture, systems);
-    const char *overrides[] = { plan->override, override, NULL };
-    ScenarioOptions loading = { .systems = systems, .overrides = overrides + !plan->override };
+    const char *overrides[] = { override, plan->overrides[0], plan->overrides[1], plan->overrides[2], NULL };
+    ScenarioOptions loading = { .systems = systems, .overrides = overrides + !override };
     g_autoptr(GError) error = NULL;
     g_autoptr(Scenario) scenario = scenario_parse(yaml, strlen(yaml), "trial", &loading, &error);
     Unrest unrest = { .ran = true };

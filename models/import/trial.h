@@ -6,7 +6,6 @@
 typedef enum {
     UNREST_MOVES, /* for any reason */
     UNREST_REBUILDS,
-    UNREST_SPLITS,
     UNREST_MERGES,
     /* PD's moves, rebuilds and changes of leader, by who asked for them. */
     UNREST_CHECKER,

@@ -233,6 +233,8 @@ Test(inferred, regions_keep_their_sizes)
 {
     assert_assumes("size=5 regions 1 30 1 2 3", "merge-schedule-limit is 0");
     assert_then("", STILL);
-    assert_assumes("size=900 regions 1 30 1 2 3", "shards: 30");
+    assert_assumes("size=900 regions 1 30 1 2 3", "region-max-size");
+    assert_then("", STILL);
+    assert_assumes("size=9000 regions 1 30 1 2 3 | sed 's/^{/{\"read_bytes\": 2400000000, /'", "split.qps-threshold");
     assert_then("", STILL);
 }
