@@ -49,11 +49,25 @@ Test(short_cuts, resting_changes_no_scale_out_of_many_stores)
     }
 }
 
+/* The store has been away long enough to drop out of the hot scheduler's sums, and is back between two heartbeats. */
+Test(short_cuts, resting_misses_no_store_that_comes_back)
+{
+    g_autoptr(Scenario) scenario =
+        scenario_from("system: pd\n"
+                      "duration: 20m\n"
+                      "nodes: [{name: s, count: 5}]\n"
+                      "data: [{name: t, shard_size: 100mb, placement: [[s-1, s-2, s-3], [s-1, s-2, s-3], "
+                      "[s-1, s-2, s-4], [s-1, s-3, s-4], [s-2, s-3, s-4], [s-1, s-2, s-4]]}]\n"
+                      "workload: [{data: t, writes: 12mb, growth: 0}]\n"
+                      "settings: {schedule: {patrol-region-interval: 500ms, region-schedule-limit: 0}}\n"
+                      "events: [{at: 2s, partition: {nodes: s-5, for: 15m}}]\n",
+                      NULL);
+    g_autofree char *difference = difference_from_plain(scenario);
+    cr_expect_null(difference, "they differ in %s", difference);
+}
+
 Test(short_cuts, resting_changes_no_run)
 {
-    static const char *const brisk[] = { "duration=40m", "schedule.patrol-region-interval=500ms",
-                                         "schedule.max-store-down-time=12m", "schedule.split-merge-interval=15m",
-                                         NULL };
     Seeds seeds = seeds_to_try(60);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autoptr(GString) yaml = g_string_new(NULL);
@@ -61,6 +75,13 @@ Test(short_cuts, resting_changes_no_run)
         /* A PD that never rests takes longer to call itself settled. */
         g_string_replace(g_string_append(yaml, drawn), "after: settled", "at: 15m", 0);
         g_string_replace(yaml, "wait: settled", "wait: 1m", 0);
+        /* Slow steps leave time between an operator's start and the first change that it makes. */
+        const char *const brisk[] = { "duration=40m",
+                                      "schedule.patrol-region-interval=500ms",
+                                      "schedule.max-store-down-time=12m",
+                                      "schedule.split-merge-interval=15m",
+                                      seed % 3 == 0 ? "model.raft.step-time=7s" : NULL,
+                                      NULL };
         g_autoptr(Scenario) scenario = scenario_from(yaml->str, brisk);
         g_autofree char *difference = difference_from_plain(scenario);
         cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_pd: they differ in %s", seed, difference);
