@@ -87,7 +87,7 @@ Test(real_command, results_name_the_version_and_repeat)
 {
     g_auto(GStrv) homes = homes_or_skip();
     g_setenv("REAL", homes[0], TRUE);
-    assert_says("shardsim run loss.yaml --set system=pd --upstream \"$REAL\" --no-report -o a", 2, ", not ");
+    assert_says("shardsim run loss.yaml --set system=pd --upstream \"$REAL\" --no-report -o a 2>&1", 0, ", not pd");
     assert_says("shardsim run loss.yaml --upstream \"$REAL\" --no-report -o a --json", 0, "\"rebuilds\": 2");
     assert_says("grep '\"upstream\": \"[A-Z].* [0-9]' a/summary.json", 0, "upstream");
     assert_says("for jobs in 1 2; do shardsim sweep loss.yaml --seeds 3 --vary nodes.n.count=4,5 --jobs $jobs "
