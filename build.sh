@@ -5,7 +5,7 @@ set -euo pipefail
 # Debian's and Ubuntu's names.
 packages=(gcc libc6-dev make cmake pkg-config
     libglib2.0-dev libgsl-dev libyaml-dev libjansson-dev libhdf5-dev libcriterion-dev
-    libarchive-dev libcurl4-openssl-dev gnuplot-nox librsvg2-bin)
+    libarchive-dev libcurl4-openssl-dev ca-certificates gnuplot-nox librsvg2-bin)
 # A test fails without what it needs, so each need is listed here.
 test_packages=(
     chromium                        # the report's page
