@@ -151,7 +151,7 @@ static void write_tail(GString *cell, G_GNUC_UNUSED const Study *study, const St
 {
     Estimate time_s = point->recovery_tail[tail];
     cell_append_amount(cell, UNIT_SECONDS, time_s.value);
-    if (tail == TAIL_MAX || isnan(time_s.value))
+    if (tail == TAIL_MAX || isnan(time_s.value) || isinf(time_s.low))
         return;
     cell_append_amount(g_string_append(cell, " ("), UNIT_SECONDS, time_s.low);
     cell_append_amount(g_string_append(cell, " to "), UNIT_SECONDS, time_s.high);

@@ -138,6 +138,15 @@ void points_measure(Study *study)
     }
 }
 
+static bool has_random_faults(const Study *study)
+{
+    size_t faults = study_find_metric(study, "faults");
+    for (size_t i = 0; i < study->point_count; i++)
+        if (study->points[i].counted[faults].max > 0)
+            return true;
+    return false;
+}
+
 GArray *points_headline_metrics(const Study *study)
 {
     const char *const figures[] = {
@@ -147,13 +156,16 @@ GArray *points_headline_metrics(const Study *study)
     };
     GArray *headline = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        /* Random faults are no job that could be finished. */
+        if (g_str_equal(figures[i], "finish_time") && has_random_faults(study))
+            continue;
         /* Several tiers each speak for themselves, since the worst of them would hide a change in the others. */
         guint before = headline->len;
         for (size_t metric = 0; study->tier_count > 1 && metric < study->metric_count; metric++)
             if (study->metrics[metric].tier && g_str_equal(study->metrics[metric].figure, figures[i]))
                 g_array_append_val(headline, metric);
         size_t whole = study_find_metric(study, figures[i]);
-        if (headline->len == before && whole != STUDY_NONE)
+        if (headline->len == before)
             g_array_append_val(headline, whole);
     }
     return headline;
