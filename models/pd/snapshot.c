@@ -10,8 +10,10 @@
 
 typedef enum { BUILD, SEND, APPLY, PHASES, REPLAY = PHASES } Phase;
 
-/* With more snapshots than this for each store at either end, they queue, and starting more would gain nothing. */
-enum { CROWDED = 3 };
+/* With more snapshots than this for each store at either end, they queue, and starting more would gain nothing. The
+ * store limit starts them in bursts. A cap on their number fills up with those of the slowest store, so there any
+ * queue shows that the store sets the pace. */
+enum { CROWDED_UNDER_STORE_LIMIT = 3, CROWDED_UNDER_CAP = 1 };
 
 typedef struct {
     LinkId limiter, replayer;
@@ -91,8 +93,10 @@ double snapshots_copy_rate(void *policy, NodeId store)
 
 void snapshots_report_hold(Pd *pd)
 {
-    bool crowded = (int)pd->cluster->open_transfers > CROWDED * MIN(pd->snapshots->receivers, pd->snapshots->senders);
-    recorder_hold(pd->cluster, pd->checker_hold ? pd->checker_hold : pd->balancer_hold, !crowded);
+    const char *hold = pd->checker_hold ? pd->checker_hold : pd->balancer_hold;
+    int crowd = g_strcmp0(hold, STORE_LIMIT_KEY) == 0 ? CROWDED_UNDER_STORE_LIMIT : CROWDED_UNDER_CAP;
+    int stores = MIN(pd->snapshots->receivers, pd->snapshots->senders);
+    recorder_hold(pd->cluster, hold, (int)pd->cluster->open_transfers <= crowd * stores);
 }
 
 static NodeId worker_of(const Pd *pd, TransferId id)
