@@ -75,12 +75,13 @@ Test(short_cuts, resting_changes_no_run)
         /* A PD that never rests takes longer to call itself settled. */
         g_string_replace(g_string_append(yaml, drawn), "after: settled", "at: 15m", 0);
         g_string_replace(yaml, "wait: settled", "wait: 1m", 0);
-        /* Slow steps leave time between an operator's start and the first change that it makes. */
+        /* Slow steps leave time between an operator's start and the first change that it makes. They end between two
+         * patrol ticks, since a change at a tick may be seen by it or by the next. */
         const char *const brisk[] = { "duration=40m",
                                       "schedule.patrol-region-interval=500ms",
                                       "schedule.max-store-down-time=12m",
                                       "schedule.split-merge-interval=15m",
-                                      seed % 3 == 0 ? "model.raft.step-time=7s" : NULL,
+                                      seed % 3 == 0 ? "model.raft.step-time=7013ms" : NULL,
                                       NULL };
         g_autoptr(Scenario) scenario = scenario_from(yaml->str, brisk);
         g_autofree char *difference = difference_from_plain(scenario);
