@@ -9,7 +9,9 @@
 #include "models/elasticsearch/snapshot.h"
 
 enum {
-    POOL_INDICES = 64, /* trade among themselves, so that their counts stay at hand */
+    /* Indices trade in pools, whose rows and counts stay in the processor's cache. */
+    POOL_COPIES = 256,
+    FEWEST_POOL_INDICES = 4,
     DRAWS = 12,
     /* One pass leaves no trace in a large table. A small one has few partners to offer, and gets more. */
     MOST_PASSES = 4,
@@ -232,7 +234,7 @@ void ageing_shuffle(Allocator *allocator)
         for (uint32_t i = 0; i < turns->len; i++) {
             const Turn *turn = &g_array_index(turns, Turn, i);
             add_to_pool(&ageing, index_at(allocator, turn->index));
-            if (i + 1 == turns->len || (i + 1) % POOL_INDICES == 0)
+            if (i + 1 == turns->len || ((i + 1) % FEWEST_POOL_INDICES == 0 && pool->len >= POOL_COPIES))
                 shuffle_pool(&ageing);
         }
     }

@@ -1,5 +1,7 @@
 #include "models/pd/hot_load.h"
 
+#include "models/pd/dice.h"
+
 #include "models/cluster/node.h"
 
 #define PREFERENCE_STEP 0.05
@@ -209,7 +211,7 @@ static int compare_preference(const Candidate *a, const Candidate *b)
 static int compare_candidates(const void *a, const void *b)
 {
     int order = compare_preference(a, b);
-    return order ? order : ORDER_OF(((const Candidate *)a)->store, ((const Candidate *)b)->store);
+    return order ? order : ORDER_OF(((const Candidate *)a)->turn, ((const Candidate *)b)->turn);
 }
 
 /* By whole steps from the extreme, in each dimension; then by what is pending. */
@@ -279,7 +281,7 @@ void hot_loads_sum_up(const HotLoads *loads, const Pd *pd, HotType type, const G
     for (NodeId store = 0; store < loads->stores->len; store++) {
         if (!is_counted(pd, store, type))
             continue;
-        Candidate candidate = { .store = store };
+        Candidate candidate = { .store = store, .turn = dice_timeless(pd, FOR_HOT, store).state };
         for (uint32_t dim = 0; dim < 2; dim++) {
             double now = load_of(loads, store)->now[type][dim];
             double future = now + changes[2 * store + dim];

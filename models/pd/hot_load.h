@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     NodeId store;
+    uint64_t turn;   /* among equals: PD takes them as a hash table lists them */
     Level levels[2]; /* the first dimension and the second */
     double preference[4];
     uint32_t tier; /* equal for stores that are preferred equally; lowest first */
