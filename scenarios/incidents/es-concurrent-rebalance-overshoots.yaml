@@ -13,7 +13,7 @@
 #     --set 'expect=[outcome == settled, moves < 70]'
 description: Rebalancing never ends after three nodes join.
 system: elasticsearch-7
-seed: 3
+seed: 1
 nodes:
   - {name: old, count: 30}
 data:

@@ -8,7 +8,7 @@
 #     --set 'expect=[disk_skew < 1.1]'
 description: Even counts of copies, uneven disks.
 system: opensearch-2
-seed: 7
+seed: 11
 nodes:
   - {name: data, count: 3, disk: {capacity: 500gb}}
 data:
