@@ -43,9 +43,9 @@ void ruler_set_axis(Chart *chart, Axis *axis, Ruler ruler)
 
 const char *curve_metric_name(Chart *chart, const StudyMetric *metric)
 {
-    g_autofree char *name = g_strdelimit(g_strdup(metric->key), "_", ' ');
+    g_autofree char *name = g_strdelimit(g_strdup(metric->figure), "_", ' ');
     name[0] = g_ascii_toupper(name[0]);
-    return chart_text(chart, "%s", name);
+    return metric->tier ? chart_text(chart, "%s of tier %s", name, metric->tier) : chart_text(chart, "%s", name);
 }
 
 void curve_set_metric_axis(Chart *chart, Axis *axis, const StudyMetric *metric)
@@ -80,8 +80,7 @@ int curve_compare_x(const void *a, const void *b)
 Point curve_point(double x, const Spread *spread, bool whole_range)
 {
     double low = whole_range ? spread->min : spread->low, high = whole_range ? spread->max : spread->high;
-    /* No figure is negative, whatever its interval says. */
-    return (Point){ x, spread->mean, isnan(low) ? spread->mean : fmax(low, 0), isnan(high) ? spread->mean : high, 0 };
+    return (Point){ x, spread->mean, isnan(low) ? spread->mean : low, isnan(high) ? spread->mean : high, 0 };
 }
 
 size_t curve_of(const Study *study, const StudyPoint *point, size_t along)
@@ -119,9 +118,4 @@ const char *curve_seeds_text(Chart *chart, const Study *study)
         return "one seed";
     return chart_text(chart, "mean and %s of %zu seeds", study->kind == STUDY_PLAN ? "range" : "95% interval",
                       study->seed_count);
-}
-
-double curve_mean_or_floor(const StudyPoint *point, size_t metric, Unit unit)
-{
-    return isnan(point->spreads[metric].mean) ? unit == UNIT_RATIO : point->spreads[metric].mean;
 }

@@ -25,5 +25,3 @@ Point curve_point(double x, const Spread *spread, bool whole_range);
 size_t curve_of(const Study *study, const StudyPoint *point, size_t along);
 void curve_add(Chart *chart, const Study *study, size_t metric, size_t along, unsigned curve, size_t curves);
 const char *curve_seeds_text(Chart *chart, const Study *study);
-/* A point whose figure is null is marked on the axis. */
-double curve_mean_or_floor(const StudyPoint *point, size_t metric, Unit unit);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/results/expect.h"
 #include "analysis/results/metrics.h"
 
 enum { TOPIC_WIDTH = 11, MOST_FINDINGS = 5, MOST_TIERS = 6 };
@@ -203,14 +202,4 @@ char *verdict_text(const Record *record)
     if (outcome == OUTCOME_CYCLING)
         append_cycle(text, record);
     return g_string_free(g_string_append_c(text, '\n'), FALSE);
-}
-
-char *verdict_of_line(const Scenario *scenario, size_t line, const Record *record)
-{
-    Scenario alone = *scenario;
-    alone.expectations += line;
-    alone.expectation_count = 1;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Expectations) expectations = expectations_new(&alone, &error);
-    return expectations ? expectations_line_failure(expectations, 0, record) : g_strdup(error->message);
 }

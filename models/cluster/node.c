@@ -131,6 +131,7 @@ static bool follow_outages(Cluster *cluster, NodeId id)
     NodeState state = node->crashes ? NODE_DOWN : node->partitions ? NODE_PARTITIONED : NODE_UP;
     if (node->state == NODE_REMOVED || node->state == state)
         return false;
+    disk_note_peak(cluster, id); /* while it still counts as a live node */
     node->state = state;
     channels_touch(cluster, id);
     return true;

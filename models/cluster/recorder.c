@@ -131,6 +131,8 @@ void recorder_disk_share(Cluster *cluster, NodeId node, double share)
     RecordTier *tier = tier_of(cluster, cluster_node(cluster, node));
     if (tier)
         tier->peak_disk = MAX(tier->peak_disk, share);
+    if (cluster->recorder->keep_history)
+        series_note_disk(&cluster->recorder->series, cluster, cluster_node(cluster, node)->tier, share);
 }
 
 void recorder_crossing(Cluster *cluster, NodeId from, NodeId to, double bytes)
@@ -225,36 +227,37 @@ void recorder_event_began(Cluster *cluster)
     recorder_rest(cluster);
 }
 
-/* Shares the time among the limits, by the number of flows that each binds. Returns the one that binds most. */
+/* Shares the time equally among the limits that bind a flow: the run waits for the one flow to a slow disk just as it
+ * does for all the others together. Returns the one that binds most. */
 static uint32_t book_pace(Cluster *cluster, double seconds)
 {
     Recorder *recorder = cluster->recorder;
     Record *record = cluster->record;
     uint32_t bound[LINK_KINDS] = { 0 };
     uint32_t kinds = cluster->open_transfers > 0 ? MIN(record->limits->len, LINK_KINDS) : 0;
-    uint32_t flows = 0;
+    uint32_t binding = 0;
     uint32_t most = 0;
     for (uint32_t kind = 0; kind < kinds; kind++) {
         bound[kind] = bandwidth_flows_bound_by(cluster->bandwidth, kind);
         /* Force merges are flows too, and only disks bind them. */
         if (kind == LIMIT_DISK)
             bound[kind] -= MIN(bound[kind], cluster->merging_nodes);
-        flows += bound[kind];
+        binding += bound[kind] > 0;
         most = bound[kind] > bound[most] ? kind : most;
     }
     if (recorder->hold && recorder->hold_tally == RECORD_NONE)
         recorder->hold_tally = tally_for(record, record->holds, recorder->hold);
     if (recorder->hold)
         add_to_tally(record->holds, recorder->hold_tally, seconds);
-    if (recorder->hold && (recorder->hold_sets_pace || flows == 0)) {
+    if (recorder->hold && (recorder->hold_sets_pace || binding == 0)) {
         if (recorder->hold_limit == RECORD_NONE)
             recorder->hold_limit = recorder_limit(cluster, recorder->hold);
         add_to_tally(record->limits, recorder->hold_limit, seconds);
         return recorder->hold_limit;
     }
-    for (uint32_t kind = 0; flows > 0 && kind < kinds; kind++)
-        add_to_tally(record->limits, kind, seconds * bound[kind] / flows);
-    return flows > 0 ? most : RECORD_NONE;
+    for (uint32_t kind = 0; kind < kinds; kind++)
+        add_to_tally(record->limits, kind, bound[kind] > 0 ? seconds / binding : 0);
+    return binding > 0 ? most : RECORD_NONE;
 }
 
 /* Follows a stretch of time during which something holds. Returns its length when it ends, and else 0. */
@@ -334,7 +337,7 @@ void recorder_close(Cluster *cluster)
         const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
         recorder_crossing(cluster, plan->sender, plan->to, transfer_sending_bytes(cluster, id));
     }
-    series_sample_now(&recorder->series, cluster, RECORD_NONE);
+    series_close(&recorder->series, cluster);
     census_take(cluster, recorder->keep_history);
     follow_recovery(cluster, false, false);
     if (cluster->missing_copies > 0 || !isnan(totals->first_loss_s))
