@@ -66,7 +66,7 @@ static void note_start(Allocator *allocator)
         member_at(allocator, node)->first_copies = member_at(allocator, node)->copies;
     for (EntryId id = 0; allocator->settings.starts_with_failures && id < allocator->entries->len; id++) {
         Entry *entry = entry_at(allocator, id);
-        if (entry->state == UNASSIGNED && !entry->primary)
+        if (entry->state == UNASSIGNED)
             entry->failures = (uint32_t)MAX(index_at(allocator, entry->index)->settings.max_retries, 1);
     }
 }

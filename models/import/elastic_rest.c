@@ -5,7 +5,7 @@
 
 #define WATERMARK ALLOCATION_KEY "disk.watermark."
 #define STARTS_BALANCED "model.start.balanced"
-#define STARTS_WITH_FAILURES "model.start.failed_replicas"
+#define STARTS_WITH_FAILURES "model.start.failed_copies"
 #define EXCLUDED_IDS ALLOCATION_KEY "exclude._id"
 #define NO_REBALANCING ALLOCATION_KEY "cluster_concurrent_rebalance=0"
 #define SHARD_LIMIT "cluster.max_shards_per_node"
@@ -28,7 +28,7 @@ static void leave_unassigned(Elastic *elastic)
 {
     json_object_set_new(elastic->picture->settings, STARTS_WITH_FAILURES, json_true());
     picture_assume(elastic->picture,
-                   "the unassigned replicas stay so, as if their recoveries had failed (" STARTS_WITH_FAILURES
+                   "the unassigned copies stay so, as if their recoveries had failed (" STARTS_WITH_FAILURES
                    "): none is initialising, and no dump shows why (add %s, or ask _cluster/allocation/explain)",
                    settings_to_add(elastic));
 }

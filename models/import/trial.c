@@ -43,7 +43,7 @@ static void count_unrest(Cluster *cluster, void *context)
     }
     for (TransferId id = 0; id < cluster->transfers->len; id++) {
         const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
-        if (plan->shard != ID_NONE && node_is_up(cluster, plan->to) && plan->sender != plan->to)
+        if (plan->shard != ID_NONE && node_is_up(cluster, plan->to))
             count_transfer(unrest, plan->purpose == PURPOSE_MOVE ? MOVE_RELOCATION : MOVE_REBUILD, plan->reason);
     }
     unrest->counts[UNREST_MERGES] += record->totals.merges;

@@ -130,12 +130,16 @@ Test(inferred, unassigned_copies_stay_so_unless_the_cluster_is_recovering)
 {
     assert_assumes("node a 30 60 500; node b 30 60 500; echo 12 UNASSIGNED", "copies: 72");
     assert_then("", STILL ", unassigned_copies == 12");
-    assert_assumes("for n in a b c d; do node $n 30 60 500; done; echo 12 UNASSIGNED", "unassigned replicas stay so");
+    assert_assumes("for n in a b c d; do node $n 30 60 500; done; echo 12 UNASSIGNED", "unassigned copies stay so");
     assert_then("", STILL ", unassigned_copies == 12");
 #define YELLOW "indices x 2 a b; indices y 2 b c; indices z 2 c a; indices u 2 a -; "
-    assert_assumes(YELLOW ":", "unassigned replicas stay so");
+    assert_assumes(YELLOW ":", "unassigned copies stay so");
     assert_then("", STILL ", unassigned_copies == 2");
     assert_then(FAIL("b"), "rebuilds == 4, unassigned_copies == 2");
+    assert_assumes("indices x 2 a b; echo red 0 p UNASSIGNED; echo red 0 r UNASSIGNED", "unassigned copies stay so");
+    assert_then("", STILL ", unassigned_copies == 2, unavailable_time == null");
+    assert_assumes("indices x 2 a b; echo red 0 p UNASSIGNED", "unassigned copies stay so");
+    assert_then("", STILL ", unassigned_copies == 1");
     assert_assumes(YELLOW "echo v 0 p STARTED 9 1gb 192.0.2.1 b; echo v 0 r INITIALIZING 192.0.2.1 c",
                    "initialising: 1");
     assert_then("", "rebuilds == 3, unassigned_copies == 0");
