@@ -7,6 +7,7 @@
 #include "analysis/results/result_file.h"
 #include "analysis/results/summary.h"
 #include "analysis/results/verdict.h"
+#include "analysis/studies/experiment.h"
 #include "cli/common.h"
 #include "cli/terminal.h"
 #include "models/plugin/plugin.h"
@@ -34,8 +35,11 @@ static bool parse_request(const Command *command, char **argv, Request *request,
     return common_parse(command, entries, argv, &request->common, error);
 }
 
-static bool choose_seed(const char *typed, const Scenario *scenario, uint64_t *seed, GError **error)
+static bool choose_seed(const Request *request, const Scenario *scenario, uint64_t *seed, GError **error)
 {
+    const char *typed = request->seed;
+    if (typed && overrides_set_seed((const char *const *)request->common.overrides))
+        return place_fail((Place){ .file = "--set seed" }, error, "--seed chooses the seed too; leave one out");
     guint64 number = scenario->seed;
     if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT64_MAX, &number, NULL))
         return place_fail((Place){ .file = "--seed" }, error, "\"%s\" is not a whole number from 0 to %" PRIu64, typed,
@@ -128,7 +132,7 @@ static bool run(const Command *command, char **argv, Status *status, GError **er
     uint64_t seed = 0;
     if (!parse_request(command, argv, &request, error) || !open_upstream(&request.common, &loaded, error) ||
         !command_load(request.common.path, request.common.overrides, &loaded, error) ||
-        !choose_seed(request.seed, loaded.scenario, &seed, error))
+        !choose_seed(&request, loaded.scenario, &seed, error))
         return false;
     if (!plugin_choose(request.common.policy, &plugin, error) || !plugin_attach(plugin, loaded.scenario, error))
         return false;

@@ -100,15 +100,21 @@ static bool read_keys(Experiment *experiment, GError **error)
     return true;
 }
 
+bool overrides_set_seed(const char *const *overrides)
+{
+    for (; overrides && *overrides; overrides++) {
+        g_autofree char *key = g_strndup(*overrides, strcspn(*overrides, "="));
+        if (g_ascii_strcasecmp(g_strstrip(key), "seed") == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool check_seeds(const ExperimentRequest *request, GError **error)
 {
-    for (const char *const *fixed = request->overrides; request->seeds > 0 && fixed && *fixed; fixed++) {
-        g_autofree char *key = g_strndup(*fixed, strcspn(*fixed, "="));
-        if (g_ascii_strcasecmp(g_strstrip(key), "seed") == 0)
-            return place_fail((Place){ .file = "--set seed" }, error,
-                              "--seeds chooses the seeds too; leave one out, or give a range such as --seeds 101..120");
-    }
-    return true;
+    return request->seeds == 0 || !overrides_set_seed(request->overrides) ||
+           place_fail((Place){ .file = "--set seed" }, error,
+                      "--seeds chooses the seeds too; leave one out, or give a range such as --seeds 101..120");
 }
 
 static StudyRequirement requirement_of(Study *study, const Expectation *line)

@@ -48,3 +48,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workbench, workbench_clear)
 /* The run's summary for study_take_run; the caller frees it. Data that do not fit are a result, not an error.
  * Threads may call this at once, each with its own bench. */
 char *experiment_run(const Experiment *experiment, size_t run, Workbench *bench, GError **error);
+
+/* Whether one of these --set values, which end with NULL, is the seed. */
+bool overrides_set_seed(const char *const *overrides);

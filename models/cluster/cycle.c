@@ -4,6 +4,8 @@
 
 /* A shard cycles once it has moved more often than this, and than this for each of its copies, without progress. */
 enum { CYCLE_MOVES = 20, CYCLE_MOVES_PER_COPY = 12 };
+/* A random walk of many shards still sets a record now and then. That is progress only if one in this many does. */
+enum { SHARDS_PER_RECORD = 10 };
 /* Longer than the delays after which the systems begin a repair. */
 #define WAIT_FOR_REPAIR_NS SIM_DAY
 
@@ -15,8 +17,9 @@ typedef struct {
 
 struct Cycle {
     uint32_t spell, stall; /* numbers, from 1; a stall is the time since the last progress */
-    SimTime spell_since_ns, stalled_since_ns;
-    uint32_t old_shards; /* splitting never ends, so the moves of later shards are no progress */
+    SimTime stalled_since_ns;
+    uint64_t restless_shards, records; /* in this stall */
+    uint32_t old_shards;               /* splitting never ends, so the moves of later shards are no progress */
     uint64_t least_missing;
     GArray *balances; /* by node */
     ShardId shard;
@@ -40,12 +43,18 @@ static void note_progress(Cluster *cluster)
     cluster->cycle->stall++;
     cluster->cycle->stalled_since_ns = cluster_now(cluster);
     cluster->cycle->shard = ID_NONE;
+    cluster->cycle->restless_shards = cluster->cycle->records = 0;
+}
+
+static void note_record(Cluster *cluster)
+{
+    if (++cluster->cycle->records * SHARDS_PER_RECORD >= cluster->cycle->restless_shards)
+        note_progress(cluster);
 }
 
 void cycle_begin_spell(Cluster *cluster)
 {
     cluster->cycle->spell++;
-    cluster->cycle->spell_since_ns = cluster_now(cluster);
     cluster->cycle->old_shards = cluster->shards->len;
     cluster->cycle->least_missing = UINT64_MAX;
     note_progress(cluster);
@@ -56,12 +65,15 @@ void cycle_note_churn(Cluster *cluster, ShardId id)
     Cycle *cycle = cluster->cycle;
     Shard *shard = cluster_shard(cluster, id);
     if (shard->churn_spell != cycle->spell && id < cycle->old_shards)
-        note_progress(cluster);
+        note_record(cluster);
+    cycle->restless_shards += shard->churn_stall != cycle->stall && id < cycle->old_shards;
     shard->churn = shard->churn_stall == cycle->stall ? shard->churn + 1 : 1;
     shard->churn_spell = cycle->spell;
     shard->churn_stall = cycle->stall;
-    if (shard->churn > (uint32_t)MAX(CYCLE_MOVES, CYCLE_MOVES_PER_COPY * shard->wanted))
+    if (shard->churn > (uint32_t)MAX(CYCLE_MOVES, CYCLE_MOVES_PER_COPY * shard->wanted)) {
         cycle->shard = id;
+        cycle->records = 0; /* or stray ones would add up to progress, in time */
+    }
 }
 
 static void change_balance(Cluster *cluster, NodeId node, int32_t change)
@@ -74,7 +86,7 @@ static void change_balance(Cluster *cluster, NodeId node, int32_t change)
         *balance = (Balance){ .spell = cycle->spell };
     balance->now += change;
     if (balance->now < balance->least || balance->now > balance->most)
-        note_progress(cluster);
+        note_record(cluster);
     balance->least = MIN(balance->least, balance->now);
     balance->most = MAX(balance->most, balance->now);
 }
@@ -115,9 +127,7 @@ ShardId cycle_shard(const Cluster *cluster)
 
 bool cycle_ends_run(const Cluster *cluster)
 {
-    const Cycle *cycle = cluster->cycle;
-    SimTime patience_ns = cycle->stalled_since_ns - cycle->spell_since_ns;
-    if (cluster->missing_copies > cluster->lost_copies)
-        patience_ns = MAX(patience_ns, WAIT_FOR_REPAIR_NS);
-    return cluster_now(cluster) - cycle->stalled_since_ns >= patience_ns && cycle_shard(cluster) != ID_NONE;
+    bool awaits_repair = cluster->missing_copies > cluster->lost_copies &&
+                         cluster_now(cluster) - cluster->cycle->stalled_since_ns < WAIT_FOR_REPAIR_NS;
+    return !awaits_repair && cycle_shard(cluster) != ID_NONE;
 }

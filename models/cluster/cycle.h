@@ -1,8 +1,8 @@
 /* Tells a cluster that goes round in circles from one that is still getting somewhere.
  *
- * A spell of moving lasts from one event or rest to the next. Within it the cluster makes progress whenever a shard
- * moves for the first time, a node has gained or given more copies than before, or fewer copies are missing than
- * before. Each of those can happen only so often, so a run that never settles runs out of progress.
+ * A spell of moving lasts from one event or rest to the next. Within it the cluster makes progress when fewer copies
+ * are missing than before, or when its moves set records: a shard moves for the first time, or a node has gained or
+ * given more copies than before. Each of those can happen only so often, so a run that never settles runs out of them.
  */
 #pragma once
 
@@ -21,6 +21,5 @@ void cycle_end_instant(Cluster *cluster);
 
 /* A shard that keeps moving while the cluster makes no progress, or ID_NONE. */
 ShardId cycle_shard(const Cluster *cluster);
-/* Whether there is such a shard, the stall has lasted as long as the progress before it, and no repair is worth waiting
- * for. */
+/* Whether there is such a shard, and no repair is worth waiting for. */
 bool cycle_ends_run(const Cluster *cluster);

@@ -1,6 +1,5 @@
 # elastic/elasticsearch#87279 and #88876. With a high cluster_concurrent_rebalance, the balancer plans as if throttled
-# moves had landed, overshoots, and goes on for weeks. The node counts are the report's. Chosen: the data, a limit of
-# 20, and a seed on which no lucky order of moves ends it.
+# moves had landed, overshoots, and never ends. The node counts are the report's. Chosen: the data, and a limit of 20.
 #
 # Remedy: the default limit.
 #   shardsim run es-concurrent-rebalance-overshoots.yaml \
@@ -13,7 +12,6 @@
 #     --set 'expect=[outcome == settled, moves < 70]'
 description: Rebalancing never ends after three nodes join.
 system: elasticsearch-7
-seed: 1
 nodes:
   - {name: old, count: 30}
 data:

@@ -125,3 +125,8 @@ Test(run, plan_does_not_approve_a_cluster_that_could_not_be_created)
                 1, "1 request was refused");
     assert_says("shardsim plan full.yaml --least nodes.n.count=2..8 --json --no-report", 0, "\"least\": 4");
 }
+
+Test(run, two_seeds_for_one_run_are_refused)
+{
+    assert_says("shardsim run loss.yaml --seed 3 --set seed=100", 2, "--seed chooses the seed too");
+}

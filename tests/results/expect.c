@@ -29,8 +29,8 @@ static char *judge(const char *line)
         return g_strdup(error->message);
     }
     g_autoptr(Record) record = small_record();
-    g_autoptr(GPtrArray) failures = expectations_failures(expectations, record);
-    return g_strdup(failures->len ? failures->pdata[0] : "holds");
+    char *failure = expectations_line_failure(expectations, 0, record);
+    return failure ? failure : g_strdup("holds");
 }
 
 Test(expect, lines_that_hold)
