@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(shardsim VERSION 0.3.0 LANGUAGES C)
+project(shardsim VERSION 0.4.0 LANGUAGES C)
 
 # docs/install.md lists the least versions, here and below.
 set(least_GNU 8)

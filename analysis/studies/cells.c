@@ -2,6 +2,9 @@
 
 #include "analysis/studies/points.h"
 
+/* Seeds that differ by less than this share agree, as far as a table can show. */
+#define SAME_TO_WITHIN 1e-6
+
 void cell_append_amount(GString *cell, Unit unit, double amount)
 {
     if (isnan(amount) || isinf(amount))
@@ -56,7 +59,7 @@ static void append_estimate(GString *cell, const StudyMetric *metric, Spread spr
         return;
     }
     cell_append_amount(cell, metric->unit, spread.mean);
-    if (spread.max == spread.min)
+    if (spread.max - spread.min <= SAME_TO_WITHIN * spread.max)
         return;
     double below = spread.mean - spread.low, above = spread.high - spread.mean;
     if (fabs(above - below) <= 1e-6 * above) {

@@ -147,7 +147,7 @@ Test(endings, a_random_walk_of_many_shards_is_a_cycle_at_any_late_end)
 {
     const char *yaml = "nodes: [{name: n, count: 9}]\nevents: [{at: 10m, add_nodes: {name: new, count: 3}}]\n"
                        "data: [{name: a, count: 30, shards: 5, shard_size: {lognormal: {median: 10gb, sigma: 0.5}}}]\n"
-                       "settings: {cluster.routing.allocation.cluster_concurrent_rebalance: 20}\nduration: 3d";
+                       "settings: {cluster.routing.allocation.cluster_concurrent_rebalance: 20}\nduration: 10d";
     g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
     for (uint64_t seed = 1; seed <= 4; seed++) {
         g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = seed }, NULL);
