@@ -48,7 +48,7 @@ void plan_charts_add(GPtrArray *charts, const Study *study)
     chart->y.from = 0;
     chart_add_rule(chart, &chart->y, (double)study->requirement_count, "required");
     Plot *line = chart_add_plot(chart, NULL, STYLE_MARKED_LINE, COLOUR_BLUE);
-    Plot *skipping = chart_add_plot(chart, "fails, as an event never happens", STYLE_CROSSES, COLOUR_RED);
+    Plot *skipping = chart_add_plot(chart, "fails, as an event is skipped or refused", STYLE_CROSSES, COLOUR_RED);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
         Point at = { .x = ruler_place(ruler, point->value_indices[0]) };
         for (size_t i = 0; i < study->requirement_count; i++)

@@ -310,11 +310,11 @@ void workbench_clear(Workbench *bench)
 /* A plan must not pick a value because its runs were over so soon, with the data lost or the work undone. */
 static char *missed_deadline(const Scenario *scenario, const Expectation *line, const json_t *summary)
 {
-    const char *shortfall = standing_shortfall(standing_of(summary), standing_goal_of(line->key));
+    const char *shortfall = standing_endless(summary, line->key);
     if (!shortfall || (line->comparison != COMPARE_LT && line->comparison != COMPARE_LE))
         return NULL;
     for (size_t i = 0; i < scenario->expectation_count; i++)
-        if (standing_is_allowed_by(summary, scenario->expectations[i].key))
+        if (standing_is_allowed_by(summary, &scenario->expectations[i]))
             return NULL;
     g_autoptr(GError) message = NULL;
     place_fail(line->place, &message, "expect failed: %s; the run %s, so that time has no end", line->line, shortfall);

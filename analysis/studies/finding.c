@@ -108,8 +108,8 @@ static void tell_failure(GString *text, const Study *study, const StudyPoint *po
     }
     size_t skips = study->seed_count - point->held[study->requirement_count];
     if (skips > 0)
-        g_string_append_printf(text, "%san event never happens on %zu of %zu seeds", separator, skips,
-                               study->seed_count);
+        g_string_append_printf(text, "%san event never happens, or a request is refused, on %zu of %zu seeds",
+                               separator, skips, study->seed_count);
     g_string_append_c(text, '.');
 }
 

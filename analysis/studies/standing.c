@@ -24,6 +24,8 @@ Standing standing_of(const json_t *summary)
                           .stuck = g_str_equal(outcome, outcome_names[OUTCOME_STUCK]),
                           .unrecovered = json_is_null(json_object_get(summary, "recovery_time")),
                           .skipped = is_above_zero(summary, "skipped_events") };
+    /* recovery_time leaves out a new data set's first copies, even those that never find a node. */
+    standing.unrecovered |= standing.stuck && is_above_zero(summary, "unassigned_copies");
     standing.ended_in_a_fault =
         standing.unrecovered && is_above_zero(summary, "faults") && g_str_equal(outcome, outcome_names[OUTCOME_MOVING]);
     return standing;
@@ -50,15 +52,25 @@ const char *standing_shortfall(Standing standing, Goal goal)
     return goal == GOAL_REST && standing.skipped ? "skipped an event" : NULL;
 }
 
-bool standing_is_allowed_by(const json_t *summary, const char *key)
+const char *standing_endless(const json_t *summary, const char *key)
+{
+    Standing standing = standing_of(summary);
+    if (g_str_equal(key, "unavailable_time"))
+        return standing.lost && standing.stuck ? "lost data" : NULL;
+    if (g_str_equal(key, "write_blocked_time"))
+        return standing.stuck && is_above_zero(summary, key) ? "is stuck" : NULL;
+    return standing_shortfall(standing, standing_goal_of(key));
+}
+
+bool standing_is_allowed_by(const json_t *summary, const Expectation *line)
 {
     static const char *const damages[] = {
         "data_loss",      "lost_shards", "shards_ever_lost", "quorum_lost_shards", "unassigned_copies",
         "skipped_events", NULL
     };
-    if (g_str_equal(key, "outcome"))
-        return standing_of(summary).stuck;
-    return g_strv_contains(damages, key) && is_above_zero(summary, key);
+    if (g_str_equal(line->key, "outcome"))
+        return line->comparison == COMPARE_EQ && standing_of(summary).stuck;
+    return g_strv_contains(damages, line->key) && is_above_zero(summary, line->key);
 }
 
 double standing_counted_figure(const Study *study, const StudyRun *run, size_t metric)

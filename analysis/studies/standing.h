@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/studies/study.h"
+#include "models/scenario/scenario.h"
 
 /* From the run's summary. */
 Standing standing_of(const json_t *summary);
@@ -16,8 +17,11 @@ Goal standing_goal_of(const char *key);
 /* Why the run did not reach the goal, as "lost data"; NULL if it did. */
 const char *standing_shortfall(Standing standing, Goal goal);
 
-/* Whether an `expect` line on `key` that holds shows that the user allows for what went wrong in the run. */
-bool standing_is_allowed_by(const json_t *summary, const char *key);
+/* The same for a time of this name, which a duration may have cut short. */
+const char *standing_endless(const json_t *summary, const char *key);
+
+/* Whether the line, if it holds, shows that the user allows for what went wrong in the run. */
+bool standing_is_allowed_by(const json_t *summary, const Expectation *line);
 
 /* The run's figure, or NAN for a time to a goal that it did not reach. */
 double standing_counted_figure(const Study *study, const StudyRun *run, size_t metric);

@@ -6,6 +6,9 @@
 #include "models/cluster/loss.h"
 #include "models/cluster/recorder.h"
 #include "models/cluster/shard.h"
+#include "sim/units.h"
+
+#define GROWTH_WORTH_A_WORD_S (365 * 86400.0)
 
 static void list_nodes(Cluster *cluster)
 {
@@ -67,4 +70,22 @@ void census_take(Cluster *cluster, bool with_placement)
                 list_copies(cluster, shard);
         }
     }
+}
+
+void census_note_growth(Cluster *cluster)
+{
+    NodeId first = ID_NONE;
+    double least_s = INFINITY;
+    for (NodeId id = 0; id < cluster->nodes->len; id++) {
+        double growth_bytes_s = cluster_node(cluster, id)->growth_bytes_s;
+        if (growth_bytes_s > 0 && disk_free(cluster, id) / growth_bytes_s < least_s) {
+            least_s = disk_free(cluster, id) / growth_bytes_s;
+            first = id;
+        }
+    }
+    if (least_s <= GROWTH_WORTH_A_WORD_S)
+        recorder_mark(cluster, MARK_FINDING,
+                      "The data still grows, fast enough to fill the disk of %s in another %s. Give the run a duration "
+                      "to see what follows.",
+                      cluster_node(cluster, first)->name, units_time(least_s).text);
 }

@@ -89,6 +89,21 @@ static void offer_spare(Cluster *cluster, const Channel *channel, bool works, co
     bandwidth_set_capacity(cluster->bandwidth, channel->link, works ? spare : 0);
 }
 
+/* Writes that cross two uplinks are turned away once, so only the worst level and direction counts. */
+static double uplinks_excess_bytes_s(const Cluster *cluster)
+{
+    double excess[SCENARIO_MAX_UPLINKS][2] = { 0 }, worst = 0;
+    for (UplinkId id = 0; id < cluster->uplinks->len; id++) {
+        const Uplink *uplink = cluster_uplink(cluster, id);
+        const Channel *ways[] = { &uplink->in, &uplink->out };
+        for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
+            excess[uplink->level][way] += MAX(0, ways[way]->client_bytes_s - ways[way]->speed_bytes_s);
+            worst = MAX(worst, excess[uplink->level][way]);
+        }
+    }
+    return worst;
+}
+
 void channels_flush(Cluster *cluster)
 {
     static const char *const names[NODE_CHANNELS] = { "disk read speed", "disk write speed", "NIC", "NIC" };
@@ -102,6 +117,8 @@ void channels_flush(Cluster *cluster)
         offer_spare(cluster, &uplink->in, true, "uplink", uplink->value);
         offer_spare(cluster, &uplink->out, true, "uplink", uplink->value);
     }
+    if (cluster->uplinks_dirty)
+        cluster->uplink_excess_bytes_s = uplinks_excess_bytes_s(cluster);
     cluster->uplinks_dirty = false;
     bandwidth_solve(cluster->bandwidth, cluster_now(cluster));
 

@@ -168,10 +168,11 @@ struct Cluster {
     uint32_t open_transfers, merging_nodes;
     uint64_t transfers_opened;
     uint64_t missing_copies, unavailable_shards;
-    uint64_t lost_copies;   /* the missing copies of shards that are beyond repair */
-    double refused_bytes_s; /* client load on shards that have no leader or take no writes */
-    uint32_t write_blocks;  /* blocked data sets and full disks */
-    uint64_t disk_changes;  /* counts every change of a disk's use but steady growth */
+    uint64_t lost_copies;         /* the missing copies of shards that are beyond repair */
+    double refused_bytes_s;       /* client load on shards that have no leader or take no writes */
+    double uplink_excess_bytes_s; /* replicated writes beyond the uplinks' speed */
+    uint32_t write_blocks;        /* blocked data sets and full disks */
+    uint64_t disk_changes;        /* counts every change of a disk's use but steady growth */
 };
 
 Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history);

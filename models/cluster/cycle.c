@@ -6,8 +6,10 @@
 enum { CYCLE_MOVES = 20, CYCLE_MOVES_PER_COPY = 12 };
 /* A random walk of many shards still sets a record now and then. That is progress only if one in this many does. */
 enum { SHARDS_PER_RECORD = 10 };
-/* Longer than the delays after which the systems begin a repair. */
-#define WAIT_FOR_REPAIR_NS SIM_DAY
+/* A cycle may end by chance, and a repair may be waiting for a delay. So a run cycles for this long before it is ended,
+ * or, if no copy is missing, for this many moves of one shard. */
+#define PATIENCE_NS SIM_DAY
+enum { PATIENCE_MOVES = 1000 };
 
 /* The copies that moved to a node in this spell, less those that left it. */
 typedef struct {
@@ -127,7 +129,11 @@ ShardId cycle_shard(const Cluster *cluster)
 
 bool cycle_ends_run(const Cluster *cluster)
 {
-    bool awaits_repair = cluster->missing_copies > cluster->lost_copies &&
-                         cluster_now(cluster) - cluster->cycle->stalled_since_ns < WAIT_FOR_REPAIR_NS;
-    return !awaits_repair && cycle_shard(cluster) != ID_NONE;
+    const Cycle *cycle = cluster->cycle;
+    if (cycle->shard == ID_NONE)
+        return false;
+    bool is_plain = cluster->missing_copies == cluster->lost_copies &&
+                    cluster_shard(cluster, cycle->shard)->churn >= PATIENCE_MOVES;
+    return (is_plain || cluster_now(cluster) - cycle->stalled_since_ns >= PATIENCE_NS) &&
+           cycle_shard(cluster) != ID_NONE;
 }

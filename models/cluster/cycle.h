@@ -21,5 +21,5 @@ void cycle_end_instant(Cluster *cluster);
 
 /* A shard that keeps moving while the cluster makes no progress, or ID_NONE. */
 ShardId cycle_shard(const Cluster *cluster);
-/* Whether there is such a shard, and no repair is worth waiting for. */
+/* Whether there is such a shard, and it has gone on for long enough to end the run. */
 bool cycle_ends_run(const Cluster *cluster);

@@ -343,8 +343,10 @@ void recorder_close(Cluster *cluster)
     if (cluster->missing_copies > 0 || !isnan(totals->first_loss_s))
         totals->recovery_s = NAN;
     strain_measure(cluster);
-    if (is_open_ended)
+    if (is_open_ended) {
         void_endless_sums(cluster);
+        census_note_growth(cluster);
+    }
     watermarks_close(cluster);
     bounds_close(cluster);
     uint64_t made = totals->moves + totals->rebuilds;

@@ -192,7 +192,7 @@ void strain_measure(Cluster *cluster)
 
 static double unserved_bytes_s(const Cluster *cluster)
 {
-    return MAX(0, cluster->strain->shed_bytes_s + cluster->refused_bytes_s);
+    return MAX(0, cluster->strain->shed_bytes_s + cluster->refused_bytes_s + cluster->uplink_excess_bytes_s);
 }
 
 void strain_pass_time(Cluster *cluster, double seconds)

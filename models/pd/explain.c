@@ -243,7 +243,7 @@ static void explain_cycle(void *policy, ShardId region, Explanation *explanation
 {
     const Pd *pd = policy;
     int64_t margin_mib = balancer_size_margin(pd);
-    if (2 * margin_mib >= region_at(pd, region)->size_mib)
+    if (2 * margin_mib > region_at(pd, region)->size_mib)
         return;
     explanation_section(explanation, "A likely cause");
     explanation_say(explanation,

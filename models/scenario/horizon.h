@@ -4,5 +4,5 @@
 #include "models/scenario/input.h"
 #include "sim/clock.h"
 
-/* Looks ahead at `events`, since the limits on all that is read before them depend on it. Reports no error. */
+/* Looks ahead at `events` and `data`, since the limits on what is read depend on it. Reports no error. */
 SimTime horizon_by_default(Input root);

@@ -130,3 +130,30 @@ Test(run, two_seeds_for_one_run_are_refused)
 {
     assert_says("shardsim run loss.yaml --seed 3 --set seed=100", 2, "--seed chooses the seed too");
 }
+
+#define PLAN_FOR(yaml, range)                                                                                          \
+    "echo '" yaml "' >p.yaml && shardsim plan p.yaml --json --no-report --least nodes.n.count=" range
+
+Test(run, plan_does_not_approve_work_that_is_left_undone)
+{
+    assert_says(PLAN_FOR("{nodes: [{name: n, count: 2}], data: [{name: d, shards: 4, shard_size: 1gb}], events: [{at: "
+                         "1m, drain: {nodes: n-1}}], expect: [settle_time < 1h, outcome != cycling]}",
+                         "2..4"),
+                0, "\"least\": 3");
+    assert_says(PLAN_FOR("{nodes: [{name: n, count: 2}], events: [{at: 1m, create_data: {name: d, copies: 5}}], "
+                         "expect: [recovery_time < 1h]}",
+                         "2..6"),
+                0, "\"least\": 5");
+}
+
+Test(run, plan_does_not_approve_an_outage_that_the_duration_cuts_short)
+{
+    assert_says(PLAN_FOR("{duration: 12m, nodes: [{name: n, count: 3}], data: [{name: d, shards: 6, copies: 1}], "
+                         "events: [{at: 10m, fail: {nodes: n-1}}], expect: [unavailable_time < 5m]}",
+                         "3..4"),
+                1, "no value of nodes.n.count serves");
+    assert_says(PLAN_FOR("{duration: 12m, nodes: [{name: n, count: 3}], data: [{name: d, shards: 6}], events: [{at: "
+                         "10m, fill_disk: {nodes: n, to: 97%}}], expect: [write_blocked_time < 5m]}",
+                         "3..4"),
+                1, "no value of nodes.n.count serves");
+}

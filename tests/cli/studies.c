@@ -171,7 +171,8 @@ Test(studies, a_plan_does_not_pick_the_value_that_is_quick_because_it_loses_data
 Test(studies, an_event_that_never_happened_fails_a_point)
 {
 #define DURATIONS "--set events.0.at=90m --set 'expect=[lost_shards == 0]' "
-    assert_says(PLAN_LOSS DURATIONS "--least duration=1h..3h:1h", 0, "is 2h. At 1h, an event never happens on 1 of 1");
+    assert_says(PLAN_LOSS DURATIONS "--least duration=1h..3h:1h", 0,
+                "is 2h. At 1h, an event never happens, or a request is refused, on 1 of 1");
     assert_says("shardsim export out --table runs --format json", 0, "\"expect_failed\":1");
     assert_says(SWEEP DURATIONS "--vary duration=1h,2h", 0, "fails   1 skipped an event");
     assert_says(PLAN_LOSS DURATIONS "--least duration=1h..3h:1h --set 'expect=[skipped_events <= 1]'", 0, "is 1h.");

@@ -154,3 +154,23 @@ Test(endings, a_random_walk_of_many_shards_is_a_cycle_at_any_late_end)
         expect_claims(record, "outcome=cycling settle_time=null");
     }
 }
+
+Test(endings, the_horizon_leaves_room_for_what_events_and_lifecycles_wait_for)
+{
+    expect_run(PAIR "  - {at: 10s, fail: {nodes: n-3, for: 45d}}", "outcome=settled n-3.alive=1");
+    expect_run(PAIR "  - {at: 10s, create_data: {name: b, keep: 45d}}", "outcome=settled settle_time=0");
+    expect_run(NODES(2) "}\ndata: [{name: a, lifecycle: {delete: {min_age: 90d}}}]", "outcome=settled n-1.copies=0");
+}
+
+Test(endings, writes_beyond_an_uplink_are_unserved)
+{
+    expect_run(NODES(2) ", labels: {rack: [a, b]}}\nnetwork: {rack: 1mb}\nduration: 100s\n"
+                        "data: [{name: a, workload: {writes: 3mb}}]",
+               "unserved_bytes=200mb");
+}
+
+Test(endings, growth_that_a_run_leaves_unplayed_is_named)
+{
+    g_autoptr(Record) record = simulate(SINGLE "workload: [{data: a, writes: 1mb}]");
+    cr_expect_not_null(find_mark(record, MARK_FINDING, "fill the disk of n-1 in another 2h 30m"));
+}

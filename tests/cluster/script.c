@@ -115,7 +115,7 @@ Test(outcomes, moves_that_keep_coming_back_are_a_cycle)
                        "settings: {cluster.routing.allocation.disk.threshold_enabled: false}\n";
     g_autoptr(Record) record = simulate(yaml);
     expect_claims(record, "outcome=cycling moves=0");
-    cr_expect_not_null(find_mark(record, MARK_FINDING, "moved or tried to move 21 times"));
+    cr_expect_not_null(find_mark(record, MARK_FINDING, "moved or tried to move 1000 times"));
     expect_run_with(yaml, "duration=1h", "outcome=cycling end_time=1h");
 }
 
