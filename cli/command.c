@@ -24,8 +24,11 @@ static bool refuse_flag(const Command *command, const GOptionEntry *entries, cha
     for (argv++; cause->code == G_OPTION_ERROR_UNKNOWN_OPTION && *argv && strcmp(*argv, "--") != 0; argv++) {
         if (**argv != '-' || !g_str_has_suffix(cause->message, *argv))
             continue;
-        const char *start = *argv + strspn(*argv, "-");
-        g_autofree char *name = g_strndup(start, strcspn(start, "="));
+        /* Its value may be a password, as in --user=name:password or curl's -uname:password. */
+        size_t length = strcspn(*argv, "=:@?#");
+        bool has_joined_value = (*argv)[1] != '-' && (*argv)[length] && (*argv)[length] != '=';
+        g_autofree char *typed = g_strndup(*argv, has_joined_value ? MIN(length, strlen("-u")) : length);
+        const char *name = typed + strspn(typed, "-");
         Suggestion flag = suggestion_start(name);
         suggestion_offer(&flag, "help");
         for (const GOptionEntry *entry = entries; entry->long_name; entry++)
@@ -33,10 +36,11 @@ static bool refuse_flag(const Command *command, const GOptionEntry *entries, cha
         bool is_own = g_strcmp0(flag.best, name) == 0; /* but typed with one dash */
         for (size_t i = 0; !is_own && i < G_N_ELEMENTS(study_flags); i++)
             if (g_str_equal(name, study_flags[i].flag))
-                return place_fail(place, error, "no flag \"%s\"; --%s belongs to %s", *argv, name,
+                return place_fail(place, error, "no flag \"%s\"; --%s belongs to %s", typed, name,
                                   study_flags[i].commands);
         if (flag.best)
-            return place_fail(place, error, "no flag \"%s\"; did you mean \"--%s\"?", *argv, flag.best);
+            return place_fail(place, error, "no flag \"%s\"; did you mean \"--%s\"?", typed, flag.best);
+        return place_fail(place, error, "no flag \"%s\"; see shardsim %s --help", typed, command->name);
     }
     return place_fail(place, error, "%s; see shardsim %s --help", cause->message, command->name);
 }

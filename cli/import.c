@@ -38,20 +38,6 @@ static bool parse_seconds(const char *flag, const char *text, double *seconds, G
     return true;
 }
 
-/* The error for a flag quotes it whole, as in "--user=name:password". */
-static bool refuse_flags(char **argv, const GError *cause, GError **error)
-{
-    for (; *argv; argv++) {
-        if (**argv != '-' || !secrets_may_be_in(*argv) || !strstr(cause->message, *argv))
-            continue;
-        int length = (*argv)[1] == '-' ? (int)strcspn(*argv, "=:@?#") : 2;
-        return place_fail((Place){ .file = "import" }, error,
-                          "no flag \"%.*s\"; see shardsim import --help. For a login, " SECRETS_ADVICE, length, *argv);
-    }
-    g_propagate_error(error, g_error_copy(cause));
-    return false;
-}
-
 /* A flag that lacks its value takes the URL after it, and would quote that. */
 static bool check_values(const GOptionEntry *entries, GError **error)
 {
@@ -187,10 +173,7 @@ static bool import(const Command *command, char **argv, G_GNUC_UNUSED Status *st
     };
     g_autoptr(Picture) picture = picture_new();
     SourceOptions options = { 0 };
-    g_autoptr(GError) cause = NULL;
-    if (!command_parse_many(command, entries, argv, &flags.inputs, &cause))
-        return refuse_flags(argv, cause, error);
-    if (!check_values(entries, error))
+    if (!command_parse_many(command, entries, argv, &flags.inputs, error) || !check_values(entries, error))
         return false;
     if (g_strcmp0(flags.output, "-") == 0)
         g_clear_pointer(&flags.output, g_free);

@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "models/import/secrets.h"
 
 static const Command *const commands[] = { &run_command,      &sweep_command,  &plan_command,    &check_command,
                                            &import_command,   &report_command, &explain_command, &export_command,
@@ -41,7 +42,8 @@ static bool run_flag(const char *typed, GError **error)
 {
     static const char *const flags[] = { "--version", "--help", "-h", NULL };
     int index = 0;
-    if (!command_choose("leading flag", typed, flags, &index, error))
+    g_autofree char *name = g_strndup(typed, strcspn(typed, "=")); /* its value may be a password */
+    if (!command_choose("leading flag", name, flags, &index, error))
         return false;
     if (index == 0)
         puts("shardsim " SHARDSIM_VERSION);
@@ -102,7 +104,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     Status status = STATUS_DONE;
     g_autoptr(GError) error = NULL;
     if (!dispatch(argv + 1, &status, &error)) {
-        terminal_print(stderr, "%s\n", error->message);
+        g_autofree char *message = secrets_hide_arguments(error->message, argv + 1);
+        terminal_print(stderr, "%s\n", message);
         return error->domain == INPUT_ERROR ? STATUS_BAD_INPUT : STATUS_FAULT;
     }
     return is_all_printed() ? (int)status : STATUS_FAULT;

@@ -31,6 +31,22 @@ char *secrets_hide(const char *text)
     return g_strjoinv(" ", words);
 }
 
+char *secrets_hide_arguments(const char *message, char **arguments)
+{
+    g_autoptr(GString) text = g_string_new(message);
+    bool has_any = false;
+    for (; *arguments; arguments++) {
+        const char *equals = **arguments == '-' ? strchr(*arguments, '=') : NULL;
+        const char *value = equals ? equals + 1 : *arguments;
+        if (!secrets_are_in(value) || g_file_test(value, G_FILE_TEST_EXISTS))
+            continue;
+        g_string_replace(text, value, SECRETS_HIDDEN, 0);
+        has_any = true;
+    }
+    /* A message may quote only a part of an argument. */
+    return has_any ? secrets_hide(text->str) : g_strdup(message);
+}
+
 bool secrets_named_by(const char *key)
 {
     static const char *const endings[] = { "password",   "passphrase",    "client_secret", "secret_key",

@@ -9,6 +9,8 @@ bool secrets_may_be_in(const char *argument);
 bool secrets_are_in(const char *text);
 /* A copy in which each word that has either is replaced. The caller frees it. */
 char *secrets_hide(const char *text);
+/* A copy of a message without what it quotes of the arguments that have either. The caller frees it. */
+char *secrets_hide_arguments(const char *message, char **arguments);
 /* Whether a setting's name says that its value is one. */
 bool secrets_named_by(const char *key);
 

@@ -11,6 +11,30 @@ Test(usage, help_and_version)
     assert_says("shardsim help export", 0, "moves|nodes|cluster|placement|events");
 }
 
+Test(usage, no_command_shows_a_password_in_its_arguments)
+{
+    static const char *const cases[] = {
+        "run me:secret@host",
+        "check 'https://me:my secret@host:9200'",
+        "me:secret@host",
+        "--password=secret run loss.yaml",
+        "run loss.yaml me:secret@host",
+        "run loss.yaml --user=me:secret",
+        "run loss.yaml -ume:secret",
+        "run loss.yaml --upstream=http://me:secret@host",
+        "run loss.yaml --set system=me:secret@host",
+        "sweep 'host/?token=secret'",
+        "report me:secret@host",
+        "export me:secret@host --table moves",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *script = g_strconcat("shardsim ", cases[i], NULL);
+        g_auto(Ending) ending = shell(script);
+        cr_expect(ending.status == 2 && *ending.err && !strstr(ending.err, "secret") && !strstr(ending.out, "secret"),
+                  "%s: %d %s", cases[i], ending.status, ending.err);
+    }
+}
+
 Test(usage, a_mistake_gets_status_2_and_a_hint)
 {
     static const char *const cases[][2] = {
