@@ -21,12 +21,14 @@ static const char *const words_of_roles[COLUMN_ROLES][MOST_WORDS_OF_ROLE] = {
     [COLUMN_TAG_SET] = { "tags", "labels" },
 };
 
-typedef enum { OF_UNIT_AFTER_MEASURE, OF_UNIT_WITH_SLASH, OF_TAG, OF_FIELD, OF_MEAN, PATTERNS } Pattern;
+typedef enum { OF_UNIT_AFTER_MEASURE, OF_UNIT_WITH_SLASH, OF_REQUESTS, OF_TAG, OF_FIELD, OF_MEAN, PATTERNS } Pattern;
 
 static const char *const patterns[PATTERNS] = {
     /* "reads in Mbps", "reads_bytes_per_sec" */
     [OF_UNIT_AFTER_MEASURE] = "^(.*(?:reads?|writes?|rate|traffic))[ _,:-]+(?:in[ _])?(.+)$",
     [OF_UNIT_WITH_SLASH] = "^(.+?)[ ,]+(?:in )?([a-z]+/[a-z]+)$",
+    /* "reads/s", "writes per minute" */
+    [OF_REQUESTS] = "^(.*(?:reads|writes))(?: ?/ ?|[ _]per[ _])([a-z]+)$",
     /* Prometheus's index="logs", InfluxDB's index=logs, and Grafana's index: logs for the latter */
     [OF_TAG] = "([\\w.-]+) *[=:] *(?|\"((?:[^\"\\\\]|\\\\.)*)\"|([^,]*))",
     /* Kibana's "Top 5 values of index.keyword", "index: Descending" and "@timestamp per 30 seconds" */
@@ -84,6 +86,16 @@ static void take_trailing_unit(Arena *arena, Title *title, Pattern pattern)
     }
 }
 
+static void take_period_of_requests(Arena *arena, Title *title)
+{
+    g_auto(GStrv) groups = title->unit ? NULL : match_groups(OF_REQUESTS, title->name);
+    const char *unit = groups ? arena_printf(arena, "ops/%s", groups[2]) : NULL;
+    if (unit && cell_units_is_known(unit)) {
+        title->name = arena_text(arena, groups[1]);
+        title->unit = unit;
+    }
+}
+
 static void take_tags(Arena *arena, Title *title)
 {
     const char *open = strchr(title->name, '{');
@@ -118,6 +130,7 @@ static Title split_title(Arena *arena, const char *text, bool unit_must_be_known
     take_tags(arena, &title);
     if (title.tags && !title.unit)
         take_bracketed_unit(arena, &title, unit_must_be_known);
+    take_period_of_requests(arena, &title);
     take_trailing_unit(arena, &title, OF_UNIT_AFTER_MEASURE);
     take_trailing_unit(arena, &title, OF_UNIT_WITH_SLASH);
     return title;

@@ -101,6 +101,8 @@ Test(exports, a_cell_takes_from_its_title_what_it_lacks)
         { "[Mbit/s]", "80", 1e7 },
         { "in Mb/s", "80", 1e7 },
         { "Mbps", "80", 1e7 },
+        { "/s", "80", 80 * KIB },
+        { "per minute", "1.2K", 20 * KIB },
         { "(GB/day)", "1 MB/s", MIB },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
