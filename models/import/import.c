@@ -183,11 +183,13 @@ static bool read_text(Import *import, const Dump *file, GError **error)
     return true;
 }
 
-/* What a terminal mixes into a reply, even in the middle of a line. Its `sign` is quick to find. */
+/* What a terminal or a mail mixes into a reply, even in the middle of a line. Its `sign` is quick to find. */
 static const struct {
     const char *sign, *pattern;
 } litter[] = {
     { "\x1b[", "\x1b\\[[0-9;]*[mK]" },
+    /* As a mail or a forum quotes a reply. */
+    { "\n> ", "^(?:> ?)+" },
     /* curl's meter: eight figures, three times and a speed. Only its last reading ends a line. */
     { "% Total    % Received",
       "(?:\r|^)(?: *+[\\d.]++[kMGTP]? ){8}(?: *+[-\\d:]{7,8}+ ){3}[ \\d.kMGTP]{5}(?:\r?\n(?![^\r]*+\r[ \\d]{3} ))?" },

@@ -121,7 +121,7 @@ static Reply take_json(Paste *paste, const char *start)
 }
 
 /* curl's meter, or a command's second line, may stand between a request and its reply. */
-static void take_prompt(Paste *paste)
+static void keep_request(Paste *paste)
 {
     const Line *line = &paste->line;
     g_autofree char *text = g_strndup(line->start, (size_t)MIN(line->stop - line->start, MOST_REQUEST_BYTES));
@@ -130,7 +130,12 @@ static void take_prompt(Paste *paste)
         paste->request = g_steal_pointer(&text);
     }
     paste->is_answered = false;
-    line_list_add(&paste->remarks, line->number, line->number);
+}
+
+static void take_prompt(Paste *paste)
+{
+    keep_request(paste);
+    line_list_add(&paste->remarks, paste->line.number, paste->line.number);
     pass(paste);
 }
 
@@ -363,6 +368,8 @@ bool paste_next(Paste *paste, Reply *reply)
         if (!json && (json = find_labelled_json(paste)) && !is_more_than_title(&text)) {
             text.from = text.count++ > 0 ? text.from : paste->spot;
             text.last_line = line->number;
+            if (line_is_prompt(line))
+                keep_request(paste);
         }
         if (!json && line->count == 0) {
             pass(paste);

@@ -50,14 +50,28 @@ const char *pasted_json_start(const char *at, const char *end)
     return next == end || quote_length(next, end) > 0 || strchr(*at == '{' ? "}" : "{]", *next) ? at : NULL;
 }
 
+/* Cluster settings are short enough to stand in a command or a sentence, and must not be lost with it. */
+static bool starts_settings(const char *at, const char *end)
+{
+    if (*at != '{')
+        return false;
+    at = skip(at + 1, end, " \t");
+    size_t quote = quote_length(at, end);
+    return quote > 0 && (has_at(at + quote, end, "persistent") || has_at(at + quote, end, "transient") ||
+                         has_at(at + quote, end, "acknowledged"));
+}
+
 const char *pasted_json_after_label(const char *at, const char *stop, const char *end, bool is_prompt)
 {
     if (pasted_json_is_piece(at, stop))
         return NULL;
-    for (at++; at < stop; at++)
+    for (at++; at < stop; at++) {
+        if (starts_settings(at, end))
+            return at;
         if (*at == ' ' && (is_prompt || at[-1] == ':') && at + 2 < stop && at[1] != ' ' && at[2] != ']' &&
             at[2] != '}' && pasted_json_start(at, end))
             return at + 1;
+    }
     return NULL;
 }
 

@@ -199,3 +199,23 @@ Test(pastes, a_request_gives_the_unit_and_the_columns)
                 0, "disk: {capacity: 500gb} shard_size: 104857600");
     assert_says("(echo GET _cat/fielddata; sed 1d fielddata) | shardsim import t - 2>&1", 0, "skipped -: not a dump");
 }
+
+#define SETTING(name) "{\"persistent\": {\"cluster.routing.allocation.balance." name "\": 2}}"
+
+Test(pastes, settings_in_a_command_or_a_sentence_are_read)
+{
+    cr_assert(g_file_set_contents(
+        "p",
+        "I have `" SETTING("index") "` and then ran\n"
+                                    "curl -XPUT es:9200/_cluster/settings -d'" SETTING("shard") "'\n",
+        -1, NULL));
+    assert_says("cat t p | shardsim import - | grep -o 'balance[.][a-z]*' | xargs echo has", 0,
+                "has balance.index balance.shard\n");
+}
+
+Test(pastes, a_mail_may_quote_the_replies)
+{
+    assert_says("cat cat_shards_v.txt cluster_settings.json >p; shardsim import p >plain;"
+                "sed 's/^/> > /' p | shardsim import - | cmp - plain && echo same",
+                0, "same");
+}
