@@ -142,7 +142,7 @@ ListedIndex *elastic_index(Elastic *elastic, const char *name)
     ListedIndex *index = g_hash_table_lookup(elastic->indices, name);
     if (!index) {
         index = g_new(ListedIndex, 1);
-        *index = (ListedIndex){ picture_keep(elastic->picture, name), NAN, NAN, NAN, NAN, json_object(), NULL };
+        *index = (ListedIndex){ picture_keep(elastic->picture, name), NAN, NAN, NAN, NAN, .settings = json_object() };
         g_hash_table_insert(elastic->indices, (char *)index->name, index);
     }
     return index;
@@ -215,8 +215,9 @@ static void infer(Elastic *elastic)
     g_autofree double *copies = elastic_count_copies(elastic);
     elastic_infer_shard_limit(elastic, copies);
     elastic_infer_filter_labels(elastic);
-    /* Invented indices were made to fit their zones and tiers. */
-    if (elastic->drawn->len > 0) {
+    elastic_infer_auto_expansion(elastic, copies);
+    /* A placement that was made up fits its zones and tiers already. */
+    if (elastic->drawn->len > 0 && !elastic->is_fitted) {
         elastic_infer_awareness(elastic, copies);
         g_autoptr(Groups) tiers = elastic_find_tiers(elastic, copies);
         elastic_keep_in_tiers(elastic, tiers);
@@ -244,11 +245,12 @@ static bool finish(void *state, GError **error)
     if (!check_counts(elastic, error))
         return false;
     choose_system(elastic);
+    elastic->is_copying = elastic->in_transit > 0;
     elastic_draw_nodes(elastic);
     if (!elastic_draw_indices(elastic, error))
         return false;
     elastic_draw_settings(elastic);
-    if (elastic->picture->data->len == 0 && !elastic_invent_indices(elastic, error))
+    if (!elastic_fit_counts(elastic, error))
         return false;
     elastic_draw_roles_and_disks(elastic);
     elastic_draw_tier_preferences(elastic);
@@ -264,6 +266,7 @@ static const DumpReader readers[] = {
     { elastic_knows_json_table, elastic_read_table, .check_size = elastic_check_table_size, .streams = true },
     { elastic_knows_text_table, elastic_read_table, .check_size = elastic_check_table_size },
     { elastic_knows_version, .read = elastic_read_version },
+    { elastic_knows_health, .read = elastic_read_health },
     { elastic_knows_state, .read = elastic_read_state },
     { elastic_knows_nodes, .read = elastic_read_nodes },
     { elastic_knows_cluster_settings, .read = elastic_read_cluster_settings },

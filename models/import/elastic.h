@@ -50,6 +50,7 @@ typedef struct {
 typedef struct {
     const char *name;
     double shards, replicas, primary_bytes, created_ms; /* NAN: unknown */
+    bool lacks_copies;                                  /* its health is yellow or red */
     json_t *settings;
     PictureData *data;
 } ListedIndex;
@@ -78,17 +79,26 @@ typedef struct {
     const char *version, *likely_system;
     bool lists_data_nodes, has_bare_sizes, has_cluster_settings, has_index_settings;
     double unassigned; /* as _cat/allocation counts them */
+    double in_transit; /* relocating and initialising, as _cluster/health counts them */
 
     /* Once all files are read. */
     GArray *nodes;             /* of Sighting, merged, in the picture's order */
     GPtrArray *drawn;          /* of ListedIndex, in the picture's order */
     GHashTable *nodes_by_name; /* name or id -> a GArray of indices */
-    bool is_copying;           /* a listed copy is relocating or initialising */
+    unsigned listed[COPY_STATES];
+    bool is_copying; /* a copy is relocating or initialising */
+    bool is_fitted;  /* the placement is made up, or part of it, to fit the nodes' counts of copies */
 } Elastic;
 
 static inline Sighting *elastic_node(const Elastic *elastic, unsigned index)
 {
     return &g_array_index(elastic->nodes, Sighting, index);
+}
+
+/* The backing indices of a data stream start with a dot too. */
+static inline bool elastic_is_system_index(const ListedIndex *index)
+{
+    return index->name[0] == '.' && !g_str_has_prefix(index->name, ".ds-");
 }
 
 /* elastic.c: gathering. */
@@ -108,10 +118,11 @@ bool elastic_check_index(const ListedIndex *index, Place place, GError **error);
 typedef bool DumpKnows(const Dump *dump);
 typedef bool DumpRead(void *state, const Dump *dump, GError **error);
 DumpKnows elastic_knows_json_table, elastic_knows_text_table, elastic_knows_version, elastic_knows_nodes,
-    elastic_knows_state, elastic_knows_statistics, elastic_knows_cluster_settings, elastic_knows_index_settings;
+    elastic_knows_state, elastic_knows_statistics, elastic_knows_cluster_settings, elastic_knows_index_settings,
+    elastic_knows_health;
 bool elastic_check_table_size(const Dump *dump, GError **error);
 DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_read_state, elastic_read_statistics,
-    elastic_read_cluster_settings, elastic_read_index_settings;
+    elastic_read_cluster_settings, elastic_read_index_settings, elastic_read_health;
 
 /* elastic_census.c: at least so many shards and indices are in that many rows of _cat/shards. */
 PlacedCounts elastic_census(const Dump *dump, const TableKind *kind, size_t rows);
@@ -121,13 +132,14 @@ const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
 void elastic_draw_nodes(Elastic *elastic);
 bool elastic_draw_indices(Elastic *elastic, GError **error);
 void elastic_draw_settings(Elastic *elastic);
-bool elastic_invent_indices(Elastic *elastic, GError **error);
+/* Where the listed copies fall short of those that the nodes count. */
+bool elastic_fit_counts(Elastic *elastic, GError **error);
 void elastic_draw_roles_and_disks(Elastic *elastic);
 void elastic_draw_tier_preferences(Elastic *elastic);
 void elastic_draw_load(Elastic *elastic);
 
 /* What the dumps show without saying it. `copies` is by node, and NAN for one that holds no data. */
-double *elastic_count_copies(const Elastic *elastic); /* as placed, or before that as _cat/allocation counts them */
+double *elastic_count_copies(const Elastic *elastic); /* as placed */
 void elastic_infer_filter_labels(Elastic *elastic);
 void elastic_infer_awareness(Elastic *elastic, const double *copies);
 /* By the first label of awareness; or NULL. */
@@ -140,6 +152,7 @@ bool elastic_are_named_as_tiers(const Groups *groups);
 void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers);
 /* Its first role of a single tier, or "". */
 const char *elastic_tier_role(const Elastic *elastic, unsigned node);
+void elastic_infer_auto_expansion(Elastic *elastic, const double *copies);
 void elastic_infer_shard_limit(Elastic *elastic, const double *copies);
 void elastic_keep_moving(Elastic *elastic, const double *copies);
 void elastic_bring_to_rest(Elastic *elastic, const double *copies);

@@ -15,7 +15,7 @@ typedef struct {
     Elastic *elastic;
     const Listing *listing;
     GPtrArray *spans; /* for each listing, index name -> Span */
-    unsigned states[COPY_STATES], unsized, capped, unlisted;
+    unsigned unsized, capped, unlisted;
     size_t shards;
     PlacedCounts placed;
     bool rounded;
@@ -144,7 +144,7 @@ static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned sha
     int *row = &g_array_index(data->placement, int, shard * data->copies);
     for (unsigned i = 0; i < data->copies; i++) {
         const ListedCopy *copy = i < span.count ? &span.copies[i] : &(ListedCopy){ .state = COPY_UNASSIGNED };
-        drawing->states[copy->state]++;
+        drawing->elastic->listed[copy->state]++;
         row[i] = copy->state < COPY_INITIALIZING
                      ? elastic_find_node(drawing->elastic, copy->node, copy->node_id, copy->ip)
                      : PICTURE_NO_NODE;
@@ -241,15 +241,13 @@ static double fill_sizes(const Elastic *elastic)
 static void report(const Drawing *drawing)
 {
     Picture *picture = drawing->elastic->picture;
-    const unsigned *states = drawing->states;
+    const unsigned *states = drawing->elastic->listed;
     double guess = fill_sizes(drawing->elastic);
-    drawing->elastic->is_copying = states[COPY_RELOCATING] + states[COPY_INITIALIZING] > 0;
+    drawing->elastic->is_copying |= states[COPY_RELOCATING] + states[COPY_INITIALIZING] > 0;
     if (drawing->listing)
         picture_fact(picture,
                      "relocating: %u (imported at their source), initialising: %u (imported as null), unassigned: %u",
                      states[COPY_RELOCATING], states[COPY_INITIALIZING], states[COPY_UNASSIGNED]);
-    else
-        picture_assume(picture, "the shards start where the allocator settles them (add _cat/shards)");
     if (drawing->listing && drawing->listing->is_partial)
         picture_assume(picture,
                        "the statistics list every copy, though they leave out unassigned ones (add _cat/shards)");

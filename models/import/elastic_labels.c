@@ -228,15 +228,19 @@ bool elastic_zones_hold_alike(const Groups *zones)
     return zones->count <= USUAL_ZONES && most - least <= EVEN_SHARE * most && most_mean - least_mean > EVEN_COPIES;
 }
 
-static double awareness_surprise(const Picture *picture, const char *label, const double *copies)
+static double awareness_surprise(const Elastic *elastic, const char *label, const double *copies)
 {
+    const Picture *picture = elastic->picture;
     g_autoptr(Groups) zones = groups_by_label(picture, label, copies);
     for (unsigned node = 0; zones && node < picture->nodes->len; node++)
         if (copies[node] >= 0 && zones->of[node] == NO_GROUP)
             return 0;
-    if (!zones || picture->data->len > 0)
-        return zones ? groups_spread_surprise(zones, picture) : 0;
-    return !elastic_are_named_as_tiers(zones) && elastic_zones_hold_alike(zones) ? CONVINCING_SURPRISE : 0;
+    if (!zones)
+        return 0;
+    double surprise = groups_spread_surprise(zones, picture);
+    bool counts_tell =
+        surprise >= 0 && elastic->is_fitted && !elastic_are_named_as_tiers(zones) && elastic_zones_hold_alike(zones);
+    return counts_tell ? fmax(surprise, CONVINCING_SURPRISE) : surprise;
 }
 
 void elastic_infer_awareness(Elastic *elastic, const double *copies)
@@ -254,7 +258,7 @@ void elastic_infer_awareness(Elastic *elastic, const double *copies)
     double best_surprise = 0;
     json_object_foreach(labels, label, value)
     {
-        double surprise = awareness_surprise(picture, label, copies);
+        double surprise = awareness_surprise(elastic, label, copies);
         if (surprise >= CONVINCING_SURPRISE && surprise > best_surprise) {
             best = label;
             best_surprise = surprise;

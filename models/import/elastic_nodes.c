@@ -135,19 +135,27 @@ static void merge_listed_nodes(Elastic *elastic, const Listing *listing)
     }
 }
 
+/* If just the indices with the most replicas lack copies, there are too few nodes for those. */
 static void invent_nodes(Elastic *elastic)
 {
-    double count = INVENTED_NODES;
+    double most_copies = 0, most_whole = 1, least_lacking = INFINITY;
     GHashTableIter walk;
     g_hash_table_iter_init(&walk, elastic->indices);
-    for (void *index = NULL; g_hash_table_iter_next(&walk, NULL, &index);)
-        count = fmax(count, fmin(((ListedIndex *)index)->replicas + 1,
-                                 isnan(((ListedIndex *)index)->replicas) ? 0 : SCENARIO_MAX_COPIES));
+    for (void *item = NULL; g_hash_table_iter_next(&walk, NULL, &item);) {
+        const ListedIndex *index = item;
+        double copies = isnan(index->replicas) ? 0 : fmin(index->replicas + 1, SCENARIO_MAX_COPIES);
+        most_copies = fmax(most_copies, copies);
+        most_whole = fmax(most_whole, index->lacks_copies ? 0 : copies);
+        least_lacking = fmin(least_lacking, index->lacks_copies ? copies : INFINITY);
+    }
+    bool are_too_few = isfinite(least_lacking) && least_lacking > most_whole;
+    double count = are_too_few ? least_lacking - 1 : fmax(most_copies, INVENTED_NODES);
     for (int i = 1; i <= (int)count; i++) {
         g_autofree char *name = g_strdup_printf("invented-%d", i);
         merge(elastic, &(Sighting){ .name = picture_keep(elastic->picture, name), .holds_data = true });
     }
-    picture_assume(elastic->picture, "the nodes are invented, as no dump lists any");
+    picture_assume(elastic->picture, "the nodes are invented, as no dump lists any%s",
+                   are_too_few ? ", and are too few for the indices that are not green (add _cat/allocation)" : "");
 }
 
 void elastic_draw_nodes(Elastic *elastic)
@@ -290,12 +298,8 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
 double *elastic_count_copies(const Elastic *elastic)
 {
     double *copies = groups_count_placed(elastic->picture);
-    for (unsigned i = 0; i < elastic->nodes->len; i++) {
-        const Sighting *node = elastic_node(elastic, i);
-        if (elastic->picture->data->len == 0)
-            copies[i] = floor(fmax(node->copies, 0));
-        if (copies[i] == 0 && !node->holds_data)
+    for (unsigned i = 0; i < elastic->nodes->len; i++)
+        if (copies[i] == 0 && !elastic_node(elastic, i)->holds_data)
             copies[i] = NAN;
-    }
     return copies;
 }

@@ -32,6 +32,22 @@ static void flatten(json_t *flat, const char *prefix, json_t *nested)
     }
 }
 
+bool elastic_knows_health(const Dump *dump)
+{
+    return json_at(dump->json, "relocating_shards") && json_at(dump->json, "initializing_shards");
+}
+
+bool elastic_read_health(void *state, const Dump *dump, GError **error)
+{
+    static const char *const counts[] = { "relocating_shards", "initializing_shards", NULL };
+    Elastic *elastic = elastic_open(state, dump);
+    const char *odd = json_find_non_amount(dump->json, counts);
+    if (odd)
+        return place_fail((Place){ .file = dump->name }, error, "%s " NOT_AN_AMOUNT, odd);
+    elastic->in_transit = fmax(json_number_at(dump->json, counts[0]) + json_number_at(dump->json, counts[1]), 0);
+    return true;
+}
+
 bool elastic_knows_version(const Dump *dump)
 {
     return json_text_at(dump->json, "version/number") && json_text_at(dump->json, "cluster_name");

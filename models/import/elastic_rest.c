@@ -8,6 +8,7 @@
 #define STARTS_WITH_FAILURES "model.start.failed_copies"
 #define EXCLUDED_IDS ALLOCATION_KEY "exclude._id"
 #define NO_REBALANCING ALLOCATION_KEY "cluster_concurrent_rebalance=0"
+#define AUTO_EXPAND "index.auto_expand_replicas"
 #define SHARD_LIMIT "cluster.max_shards_per_node"
 
 enum { DEFAULT_SHARD_LIMIT = 1000, LOW_PERCENT = 85, HIGH_PERCENT = 90, FLOOD_PERCENT = 95 };
@@ -35,14 +36,7 @@ static void leave_unassigned(Elastic *elastic)
 
 static double fullest_percent(const Picture *picture)
 {
-    g_autofree double *bytes = g_new0(double, picture->nodes->len);
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
-        for (unsigned copy = 0; copy < data->placement->len; copy++)
-            if (g_array_index(data->placement, int, copy) != PICTURE_NO_NODE)
-                bytes[g_array_index(data->placement, int, copy)] +=
-                    g_array_index(data->sizes_bytes, double, copy / data->copies);
-    }
+    g_autofree double *bytes = picture_placed_bytes(picture);
     double fullest = 0;
     for (unsigned i = 0; i < picture->nodes->len; i++)
         fullest = fmax(fullest, (bytes[i] + fmax(picture_node(picture, i)->used_bytes, 0)) /
@@ -121,7 +115,7 @@ static void accept_spread(Elastic *elastic, const char *because)
     picture_assume(elastic->picture,
                    "the spread of copies counts as balanced (" STARTS_BALANCED "), so that only what an event changes "
                    "is evened out: %s (add %s)",
-                   because, elastic->drawn->len > 0 ? settings_to_add(elastic) : "_cat/shards");
+                   because, elastic->is_fitted ? "_cat/shards" : settings_to_add(elastic));
 }
 
 void elastic_bring_to_rest(Elastic *elastic, const double *copies)
@@ -183,4 +177,28 @@ void elastic_infer_shard_limit(Elastic *elastic, const double *copies)
                    SHARD_LIMIT " is %.0f, as the cluster has more copies than the default allows (add "
                                "_cluster/settings?include_defaults)",
                    limit);
+}
+
+/* With a fixed count of replicas, such an index would keep any drain from ending and any recovery from being whole. */
+void elastic_infer_auto_expansion(Elastic *elastic, const double *copies)
+{
+    unsigned data_nodes = 0, expanding = 0;
+    for (unsigned node = 0; node < elastic->nodes->len; node++)
+        data_nodes += copies[node] >= 0;
+    for (unsigned i = 0; !elastic->has_index_settings && i < elastic->drawn->len; i++) {
+        const ListedIndex *index = elastic->drawn->pdata[i];
+        const GArray *placement = index->data->placement;
+        /* Many of the user's own indices have two replicas. */
+        bool is_everywhere = placement->len > 0 && index->data->copies == data_nodes &&
+                             data_nodes >= (elastic_is_system_index(index) ? 3 : 4);
+        for (unsigned copy = 0; is_everywhere && copy < placement->len; copy++)
+            is_everywhere = g_array_index(placement, int, copy) != PICTURE_NO_NODE;
+        if (is_everywhere)
+            json_object_set_new(index->data->settings, AUTO_EXPAND, json_string("0-all"));
+        expanding += is_everywhere;
+    }
+    if (expanding > 0)
+        picture_assume(elastic->picture,
+                       "%u indices with a copy on every data node have " AUTO_EXPAND " 0-all (add _settings)",
+                       expanding);
 }

@@ -265,7 +265,7 @@ static bool take_node(void *context, const Row *row, GError **error)
                       error);
 }
 
-enum { I_INDEX, I_ID, I_SHARDS, I_REPLICAS, I_PRIMARY_SIZE };
+enum { I_INDEX, I_ID, I_SHARDS, I_REPLICAS, I_PRIMARY_SIZE, I_HEALTH };
 static const Column index_columns[] = {
     { "index i idx", CELL_WORD, .is_key = true },
     { "uuid id", CELL_ID, .is_key = false },
@@ -285,6 +285,7 @@ static bool take_index(void *context, const Row *row, GError **error)
     elastic_trait(elastic, TRAIT_INDEX_ID, row->cells[I_ID]);
     index->shards = count_of(row->cells[I_SHARDS]);
     index->replicas = count_of(row->cells[I_REPLICAS]);
+    index->lacks_copies = row->cells[I_HEALTH] && g_ascii_strcasecmp(row->cells[I_HEALTH], "green") != 0;
     if (isnan(index->primary_bytes))
         index->primary_bytes = size_of(context, row, I_PRIMARY_SIZE);
     return elastic_check_index(index, row->place, error);

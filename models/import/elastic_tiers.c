@@ -89,7 +89,7 @@ static unsigned find_root(unsigned *parents, unsigned node)
     return node;
 }
 
-/* Indices whose names start with a dot are the system's, which no one assigns to a tier. */
+/* No one assigns the system's own indices to a tier. */
 static void key_by_shared_indices(Search *search)
 {
     const Elastic *elastic = search->elastic;
@@ -98,7 +98,7 @@ static void key_by_shared_indices(Search *search)
         parents[node] = node;
     for (unsigned i = 0; i < elastic->drawn->len; i++) {
         const ListedIndex *index = elastic->drawn->pdata[i];
-        if (index->name[0] == '.' && !g_str_has_prefix(index->name, ".ds-"))
+        if (elastic_is_system_index(index))
             continue;
         int first = PICTURE_NO_NODE;
         for (unsigned copy = 0; copy < index->data->placement->len; copy++) {
@@ -168,11 +168,9 @@ static bool are_tiers(const Search *search, const Groups *groups, bool are_named
     Picture *picture = search->elastic->picture;
     if (!groups || groups->count > MOST_TIERS)
         return false;
-    if (picture->data->len > 0)
+    if (!search->elastic->is_fitted)
         /* A young cluster's nodes pair up by themselves, and are then at rest without tiers. */
-        return groups_confine_data(groups, picture) && (are_named || would_move(picture));
-    for (unsigned group = 0; are_named && group < groups->count; group++)
-        are_named = groups->holders[group] >= 2;
+        return groups_confine_data(groups, picture, are_named) && (are_named || would_move(picture));
     return are_named || counts_differ(search, groups);
 }
 
@@ -265,5 +263,5 @@ void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers)
     }
     picture_assume(picture,
                    "%u indices require the " TIER_LABEL " that they are on (add %s_cat/nodeattrs and _settings)", kept,
-                   elastic->drawn->len > 0 ? "" : "_cat/shards, ");
+                   elastic->is_fitted ? "_cat/shards, " : "");
 }

@@ -94,7 +94,18 @@ static double chance_of_one_group(const Groups *groups, unsigned shards, unsigne
     return fmax(chance, G_MINDOUBLE);
 }
 
-bool groups_confine_data(const Groups *groups, const Picture *picture)
+/* With at least half the copies of the mean node, and so not in the early stages of being filled. */
+static bool is_well_filled(const Groups *groups, unsigned group)
+{
+    double holders = 0, copies = 0;
+    for (unsigned other = 0; other < groups->count; other++) {
+        holders += groups->holders[other];
+        copies += groups->copies[other];
+    }
+    return groups->copies[group] / groups->holders[group] >= copies / holders / 2;
+}
+
+bool groups_confine_data(const Groups *groups, const Picture *picture, bool are_named)
 {
     double surprise = 0, spanning = 0, expected_spanning = 0, own_copies[MOST_GROUPS] = { 0 };
     for (unsigned i = 0; i < picture->data->len; i++) {
@@ -102,10 +113,13 @@ bool groups_confine_data(const Groups *groups, const Picture *picture)
         unsigned copies = 0, shards = data->sizes_bytes->len;
         for (unsigned copy = 0; copy < data->placement->len; copy++)
             copies += group_of_copy(groups, data, copy) != NO_GROUP;
+        int home = groups_home_of(groups, data);
+        /* A lone copy lies in one group wherever it is, but a cold tier may have nothing else. */
+        if (copies == 1 && (are_named || is_well_filled(groups, (unsigned)home)))
+            own_copies[home]++;
         if (copies < 2)
             continue;
         double chance = chance_of_one_group(groups, MIN(shards, copies), MAX(copies / shards, 1));
-        int home = groups_home_of(groups, data);
         expected_spanning += 1 - chance;
         if (home == NO_GROUP) {
             spanning++;
@@ -118,7 +132,7 @@ bool groups_confine_data(const Groups *groups, const Picture *picture)
     for (unsigned group = 0; group < groups->count; group++)
         if (own_copies[group] < groups->copies[group] / 2)
             return false;
-    return surprise >= CONVINCING_SURPRISE && spanning <= MOST_SPANNING_OF_EXPECTED * expected_spanning;
+    return (are_named || surprise >= CONVINCING_SURPRISE) && spanning <= MOST_SPANNING_OF_EXPECTED * expected_spanning;
 }
 
 double groups_spread_surprise(const Groups *groups, const Picture *picture)

@@ -28,8 +28,9 @@ json_t *groups_candidate_labels(const Picture *picture, const double *copies);
 
 /* The group that has all of its copies, or NO_GROUP. Copies on nodes outside the groups do not count. */
 int groups_home_of(const Groups *groups, const PictureData *data);
-/* As tiers do: most data sets lie within one group, and each group has its own. */
-bool groups_confine_data(const Groups *groups, const Picture *picture);
+/* As tiers do: most data sets lie within one group, and each group has its own. Groups that are named
+ * as tiers need no proof beyond chance. */
+bool groups_confine_data(const Groups *groups, const Picture *picture, bool are_named);
 /* As zones do: no shard has more copies in one group than it must. Returns minus the logarithm of the chance of that,
  * or a number below 0 if a shard has. */
 double groups_spread_surprise(const Groups *groups, const Picture *picture);

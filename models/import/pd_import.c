@@ -91,11 +91,11 @@ static bool finish(void *state, GError **error)
     pd_draw_config(import);
     pd_draw_default_rule(import);
     pd_compare_scores(import);
-    if (import->regions->len > 0)
-        pd_order_regions(import);
+    pd_tally_regions(import);
     pd_infer_replication(import);
-    if (import->regions->len == 0 && !pd_invent_regions(import, error))
+    if (import->lacks_regions && !pd_invent_regions(import, error))
         return false;
+    pd_sort_regions(import);
     pd_mark_short_regions(import);
     pd_draw_tables(import);
     if (!picture_check_placed(picture_count_placed(import->picture), "import", error))
@@ -103,6 +103,7 @@ static bool finish(void *state, GError **error)
     pd_finish_rules(import);
     pd_infer_evictions(import);
     pd_draw_disks(import);
+    pd_allow_offline_stores(import);
     pd_bring_to_rest(import);
     return true;
 }

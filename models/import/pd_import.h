@@ -42,7 +42,8 @@ typedef struct {
     const char *start_key;           /* in upper-case hex, which sorts as the bytes do */
     uint32_t first_peer, peer_count; /* the leader first */
     double size_mib, read_bytes_s, write_bytes_s;
-    bool stays_short;  /* it lacks a voter, and the cluster adds none */
+    bool stays_short; /* it lacks a voter, and the cluster adds none */
+    bool is_invented;
     bool stands_apart; /* it shares a data set only with regions of as many peers */
 } PdRegion;
 
@@ -63,8 +64,9 @@ typedef struct {
     GStringChunk *keys;
     const char *store_file, *region_file; /* the first of each, or NULL */
     uint64_t leaderless;
-    int version;     /* 705 for 7.5; 0 if unknown */
-    bool is_copying; /* the dumps show peers on their way, or a store whose peers will be */
+    bool lacks_regions; /* the stores count more than are listed, if any are */
+    int version;        /* 705 for 7.5; 0 if unknown */
+    bool is_copying;    /* the dumps show peers on their way, or a store whose peers will be */
     double compression;
     struct {
         unsigned wide_tables, tiflash_tables, short_regions;
@@ -85,14 +87,17 @@ const char *pd_label_alias(Picture *picture, const char *key, const char *value)
 void pd_draw_stores(PdImport *import);
 /* Once the regions are drawn. */
 void pd_draw_disks(PdImport *import);
+/* Once the count of replicas is known. */
+void pd_allow_offline_stores(PdImport *import);
 
 /* pd_regions.c */
 bool pd_knows_regions(const Dump *dump);
 bool pd_check_region_count(const Dump *dump, GError **error);
 bool pd_read_regions(void *state, const Dump *dump, GError **error);
 const char *pd_keep_key(PdImport *import, const char *key);
-/* Sorts them by key, and keeps one of each id. */
-void pd_order_regions(PdImport *import);
+/* Keeps one of each id, and finds whether they are all. */
+void pd_tally_regions(PdImport *import);
+void pd_sort_regions(PdImport *import);
 
 /* pd_config.c */
 bool pd_knows_config(const Dump *dump);
@@ -115,7 +120,7 @@ void pd_draw_default_rule(PdImport *import);
  * before `*until`, which is "" for all that follow. */
 json_t *pd_rules_at(PdImport *import, const char *key, const char **until);
 
-/* pd_invent.c: regions that add up to the stores' counts and sizes. */
+/* pd_invent.c: regions that add up, with those listed, to the stores' counts and sizes. */
 bool pd_invent_regions(PdImport *import, GError **error);
 
 /* pd_tables.c */

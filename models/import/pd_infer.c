@@ -49,7 +49,7 @@ static unsigned peers_for_each_leader(const PdImport *import)
 
 static void infer_replicas(PdImport *import)
 {
-    unsigned replicas = import->regions->len > 0
+    unsigned replicas = !import->lacks_regions
                             ? pd_usual_voters(import, (const PdRegion *)import->regions->data, import->regions->len)
                             : peers_for_each_leader(import);
     /* No one asks for two voters, which survive no more than one: such regions lack their third. */
@@ -118,7 +118,8 @@ static bool is_location_label(const PdImport *import, const char *label)
         g_hash_table_add(places, (char *)values[store->node]);
     }
     unsigned count = g_hash_table_size(places);
-    return count > 1 && (import->regions->len > 0 ? regions_lie_apart : counts_allow_apart)(import, values, count);
+    return count > 1 && regions_lie_apart(import, values, count) &&
+           (!import->lacks_regions || counts_allow_apart(import, values, count));
 }
 
 static void infer_location_labels(PdImport *import)

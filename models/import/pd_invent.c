@@ -1,4 +1,4 @@
-/* Regions for a dump of stores alone: each store gets its count of peers, and near its size and count of leaders. */
+/* The regions that no dump lists: each store gets its count of peers, and near its size and count of leaders. */
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +12,8 @@ typedef struct {
     PdStore *store;
     const char *places[MOST_LEVELS]; /* its values of the first 1, 2 ... location labels; equal texts are one pointer */
     const char *location;            /* those of all */
-    double peers_left, leads_left, mib;
+    double peers_left, leads_left;
+    double wanted_mib, mib;
 } Holder;
 
 /* Slot i is a peer of region i modulo `regions`. */
@@ -26,13 +27,38 @@ static int compare_locations(const void *a, const void *b)
     return strcmp(((const Holder *)a)->location, ((const Holder *)b)->location);
 }
 
+typedef struct {
+    double peers, leaders, mib;
+} Listed;
+
+/* By node. */
+static Listed *count_listed(const PdImport *import)
+{
+    Listed *listed = g_new0(Listed, import->picture->nodes->len);
+    for (guint i = 0; i < import->regions->len; i++) {
+        const PdRegion *region = &g_array_index(import->regions, PdRegion, i);
+        for (uint32_t k = 0; k < region->peer_count; k++) {
+            int node = g_array_index(import->peers, PdPeer, region->first_peer + k).store->node;
+            if (node != PICTURE_NO_NODE)
+                listed[node] = (Listed){ listed[node].peers + 1, listed[node].leaders + (k == 0),
+                                         listed[node].mib + region->size_mib };
+        }
+    }
+    return listed;
+}
+
 static GArray *find_holders(PdImport *import, bool of_tiflash)
 {
+    g_autofree Listed *listed = count_listed(import);
     g_auto(GStrv) labels = pd_location_labels(import);
     GArray *holders = g_array_new(FALSE, FALSE, sizeof(Holder));
     for (guint i = 0; i < import->stores->len; i++) {
         PdStore *store = import->stores->pdata[i];
-        Holder holder = { store, .peers_left = floor(store->region_count), .leads_left = store->leader_count };
+        if (store->node == PICTURE_NO_NODE)
+            continue;
+        Holder holder = { store, .peers_left = floor(store->region_count) - listed[store->node].peers,
+                          .leads_left = fmax(store->leader_count - listed[store->node].leaders, 0),
+                          .wanted_mib = store->region_mib - listed[store->node].mib };
         g_autoptr(GString) location = g_string_new(NULL);
         for (size_t level = 0; level < MOST_LEVELS && labels[level]; level++) {
             g_autofree char *value = pd_store_label(store, labels[level]);
@@ -40,7 +66,7 @@ static GArray *find_holders(PdImport *import, bool of_tiflash)
             holder.places[level] = g_string_chunk_insert_const(import->keys, location->str);
         }
         holder.location = g_string_chunk_insert_const(import->keys, location->str);
-        if (store->node != PICTURE_NO_NODE && holder.peers_left > 0 && store->is_tiflash == of_tiflash)
+        if (holder.peers_left > 0 && store->is_tiflash == of_tiflash)
             g_array_append_val(holders, holder);
     }
     g_array_sort(holders, compare_locations);
@@ -118,7 +144,7 @@ static void add_region(PdImport *import, const Layout *voters, const Layout *lea
     for (uint32_t slot = number; number < learners->regions && slot < learners->count; slot += learners->regions)
         g_array_append_vals(import->peers, &(PdPeer){ learners->slots[slot]->store, true }, 1);
     region.peer_count = import->peers->len - region.first_peer;
-    region.stands_apart = true;
+    region.is_invented = region.stands_apart = true;
     g_array_append_val(import->regions, region);
 }
 
@@ -133,7 +159,7 @@ static void fit_sizes(PdRegion *regions, const Layout *layout, GArray *holders)
         double factor = 0, voters = 0;
         for (uint32_t slot = number; slot < layout->count; slot += layout->regions, voters++) {
             const Holder *holder = layout->slots[slot];
-            factor += holder->store->region_mib > 0 ? holder->store->region_mib / holder->mib : 1;
+            factor += holder->store->region_mib > 0 ? fmax(holder->wanted_mib, 0) / holder->mib : 1;
         }
         regions[number].size_mib = fmax(regions[number].size_mib * factor / voters, 1);
     }
@@ -216,15 +242,17 @@ bool pd_invent_regions(PdImport *import, GError **error)
     Layout voters = lay_out(holders, counts.peers, regions);
     Layout learners = lay_out(flashes, flash_counts.peers, flash_regions);
     g_autofree Holder **leaders = choose_leaders(&voters);
+    guint listed = import->regions->len;
     for (uint32_t number = 0; number < voters.regions; number++)
         add_region(import, &voters, &learners, number, leaders[number]);
     for (int turn = 0; turn < SIZE_ROUNDS; turn++)
-        fit_sizes((PdRegion *)import->regions->data, &voters, holders);
-    round_sizes((PdRegion *)import->regions->data, voters.regions);
+        fit_sizes((PdRegion *)import->regions->data + listed, &voters, holders);
+    round_sizes((PdRegion *)import->regions->data + listed, voters.regions);
     g_free((void *)voters.slots);
     g_free((void *)learners.slots);
     picture_assume(import->picture,
-                   "the regions are invented to fit the stores' counts and sizes, under the rules of the "
-                   "first key: add the output of pd-ctl region");
+                   "%s invented to fit the stores' counts and sizes, under the rules of the "
+                   "first key: add the output of pd-ctl region",
+                   listed > 0 ? "the dump lists only a part of the regions, so more are" : "the regions are");
     return true;
 }

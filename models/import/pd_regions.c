@@ -6,6 +6,8 @@
 
 /* Flows are totals of one heartbeat, whose interval the dump does not give. */
 #define HEARTBEAT_S 60
+/* Of the regions that the stores lead. Splits and merges between two dumps account for the rest. */
+#define WHOLE_SHARE 0.95
 
 enum { HEAD_BYTES = 1 << 14, LEARNER_ROLE = 1 };
 
@@ -162,7 +164,12 @@ static int compare_keys(const void *a, const void *b)
     return strcmp(((const PdRegion *)a)->start_key, ((const PdRegion *)b)->start_key);
 }
 
-void pd_order_regions(PdImport *import)
+void pd_sort_regions(PdImport *import)
+{
+    g_array_sort(import->regions, compare_keys);
+}
+
+void pd_tally_regions(PdImport *import)
 {
     PdRegion *regions = (PdRegion *)import->regions->data;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -183,13 +190,9 @@ void pd_order_regions(PdImport *import)
         picture_assume(import->picture, "regions without a leader are led by their first peer (%" G_GUINT64_FORMAT ")",
                        import->leaderless);
     g_array_set_size(import->regions, kept);
-    g_array_sort(import->regions, compare_keys);
 
     double listed = 0;
     for (guint i = 0; i < import->stores->len; i++)
         listed += fmax(((PdStore *)import->stores->pdata[i])->leader_count, 0);
-    if (kept < 0.95 * listed)
-        picture_assume(import->picture,
-                       "the stores lead %.0f regions and the dump has %u: the rest are files that never move", listed,
-                       kept);
+    import->lacks_regions = kept == 0 || kept < WHOLE_SHARE * listed;
 }

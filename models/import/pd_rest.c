@@ -32,7 +32,7 @@ static const char *dump_to_add(const PdImport *import)
         return "add the output of pd-ctl store";
     if (json_object_size(import->config) == 0)
         return PD_ADD_CONFIG;
-    if (!import->region_file)
+    if (import->lacks_regions)
         return "add the output of pd-ctl region";
     return import->rules->len == 0 && pd_uses_rules(import)
                ? PD_ADD_RULES

@@ -56,6 +56,21 @@ static int version_of(const char *text)
     return (int)(CLAMP(major, 0, 99) * 100 + CLAMP(minor, 0, 99));
 }
 
+/* PD takes no space in a label, so any has come with copying or editing. */
+static void trim_labels(json_t *labels)
+{
+    static const char *const parts[] = { "key", "value" };
+    for (size_t i = 0; i < json_array_size(labels); i++)
+        for (size_t part = 0; part < G_N_ELEMENTS(parts); part++) {
+            json_t *text = json_at(json_array_get(labels, i), parts[part]);
+            if (!json_is_string(text))
+                continue;
+            g_autoptr(GString) trimmed = g_string_new(json_string_value(text));
+            g_string_replace(trimmed, "\u00a0", " ", 0);
+            json_string_set(text, g_strstrip(trimmed->str));
+        }
+}
+
 static bool has_label_twice(const json_t *labels)
 {
     g_autoptr(json_t) seen = json_object();
@@ -127,6 +142,7 @@ bool pd_read_stores(void *state, const Dump *dump, GError **error)
     g_autoptr(json_t) seen = json_object();
     for (size_t i = 0; i < (list ? json_array_size(list) : 1); i++) {
         json_t *json = list ? json_array_get(list, i) : dump->json;
+        trim_labels(json_at(json, "store/labels"));
         if (!check_store(dump, json, seen, error) || !read_store(import, dump, json, error))
             return false;
     }
@@ -137,7 +153,7 @@ bool pd_read_stores(void *state, const Dump *dump, GError **error)
 static const char *label_value(const json_t *label)
 {
     const char *value = json_text_at(label, "value");
-    return value && value[strspn(value, " \t\r\n")] ? value : NULL;
+    return value && *value ? value : NULL;
 }
 
 char *pd_store_label(const PdStore *store, const char *key)
@@ -311,6 +327,26 @@ void pd_draw_stores(PdImport *import)
     if (flashes > 0)
         picture_assume(picture, "stores with nothing but learners are TiFlash (%u): add the output of pd-ctl store",
                        flashes);
+}
+
+static json_t *set_replicas(double count)
+{
+    return json_pack("{s:i, s:{s:{s:i}}}", "at", 0, "set", "settings", PD_REPLICAS_KEY, (int)count);
+}
+
+/* PD refuses a delete that leaves too few stores, but these are offline already, and stay so until one is added. */
+void pd_allow_offline_stores(PdImport *import)
+{
+    Picture *picture = import->picture;
+    size_t offline = json_array_size(json_at(json_array_get(picture->events, 0), "drain/nodes"));
+    double remaining = (double)(picture->nodes->len - offline);
+    double replicas = fmin(pd_setting_number(import, PD_REPLICAS_KEY, PD_DEFAULT_REPLICAS), SCENARIO_MAX_COPIES);
+    if (offline == 0 || remaining == 0 || remaining >= replicas)
+        return;
+    json_array_insert_new(picture->events, 0, set_replicas(remaining));
+    json_array_insert_new(picture->events, 2, set_replicas(replicas));
+    picture_fact(picture, "too few stores remain to take the offline ones' peers; " PD_REPLICAS_KEY
+                          " is lowered for the instant of their deletion, which PD would refuse");
 }
 
 /* One ratio serves all regions. A little under the mean lets most stores keep the free space that they report. */

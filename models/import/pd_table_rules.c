@@ -29,7 +29,7 @@ static unsigned default_voters(const PdImport *import)
 
 static bool may_infer_rules(const PdImport *import)
 {
-    return pd_uses_rules(import) && (import->rules->len == 0 || !import->region_file);
+    return pd_uses_rules(import) && (import->rules->len == 0 || import->lacks_regions);
 }
 
 void pd_mark_short_regions(PdImport *import)
@@ -121,7 +121,7 @@ static void infer_tiers(PdImport *import)
     json_object_foreach(labels, label, value)
     {
         g_autoptr(Groups) tiers = groups_by_label(picture, label, copies);
-        if (tiers && groups_confine_data(tiers, picture)) {
+        if (tiers && groups_confine_data(tiers, picture, false)) {
             confine_tables(import, tiers, label);
             return;
         }
@@ -131,7 +131,7 @@ static void infer_tiers(PdImport *import)
 void pd_finish_rules(PdImport *import)
 {
     Picture *picture = import->picture;
-    if (may_infer_rules(import) && import->region_file)
+    if (may_infer_rules(import) && !import->lacks_regions)
         infer_tiers(import);
     if (import->inferred.wide_tables > 0)
         picture_assume(picture,

@@ -96,7 +96,7 @@ static void draw_table(Drawing *drawing, const PdRegion *regions, guint count, j
     g_autofree char *name = next_name(drawing, table_of(regions->start_key));
     PictureData *data = picture_add_data(drawing->import->picture, name, width);
     data->rules_give_copies = true;
-    data->remark = drawing->import->region_file ? NULL : "invented";
+    data->remark = regions->is_invented ? "invented" : NULL;
     json_object_set(data->settings, "placement-rules", rules);
     bool keeps_learners = wants_learners(rules);
     for (guint i = 0; i < count; i++)
@@ -106,7 +106,7 @@ static void draw_table(Drawing *drawing, const PdRegion *regions, guint count, j
 
 static bool go_together(const PdImport *import, const PdRegion *first, const PdRegion *next)
 {
-    return table_of(next->start_key) == table_of(first->start_key) &&
+    return table_of(next->start_key) == table_of(first->start_key) && first->is_invented == next->is_invented &&
            (!(first->stands_apart || next->stands_apart) ||
             (first->peer_count == next->peer_count && pd_count_voters(import, first) == pd_count_voters(import, next)));
 }

@@ -134,6 +134,19 @@ PlacedCounts picture_count_placed(const Picture *picture)
     return counts;
 }
 
+double *picture_placed_bytes(const Picture *picture)
+{
+    double *bytes = g_new0(double, picture->nodes->len);
+    for (unsigned i = 0; i < picture->data->len; i++) {
+        const PictureData *data = picture->data->pdata[i];
+        for (unsigned copy = 0; copy < data->placement->len; copy++)
+            if (g_array_index(data->placement, int, copy) != PICTURE_NO_NODE)
+                bytes[g_array_index(data->placement, int, copy)] +=
+                    g_array_index(data->sizes_bytes, double, copy / data->copies);
+    }
+    return bytes;
+}
+
 /* What each takes of a scenario's limits on text and memory, counted in copies. */
 enum { SHARD_COST = 3, DATA_SET_COST = 75, MOST_COST = 68000000 };
 

@@ -73,6 +73,8 @@ typedef struct {
 } PlacedCounts;
 
 PlacedCounts picture_count_placed(const Picture *picture);
+/* By node. The caller frees them. */
+double *picture_placed_bytes(const Picture *picture);
 bool picture_can_place(PlacedCounts counts);
 bool picture_check_placed(PlacedCounts counts, const char *file, GError **error);
 

@@ -4,12 +4,14 @@
 TestSuite(inferred, .init = enter_scratch, .fini = leave_scratch);
 
 /* `node NAME COPIES USED_GB TOTAL_GB` is a row of _cat/allocation. `indices PREFIX COUNT NODE NODE` is the rows of
- * _cat/shards for that many indices of one shard. `store ID PEERS LEADERS [STATE [MORE_STATUS [LABELS]]]` is an item
- * for `stores`, and `regions TABLE COUNT STORE...` is that many of `pd-ctl region`. */
+ * _cat/shards for that many indices of one shard, and `listed PREFIX COUNT HEALTH SIZE` those of _cat/indices. `store
+ * ID PEERS LEADERS [STATE [MORE_STATUS [LABELS]]]` is an item for `stores`, and `regions TABLE COUNT STORE...` is that
+ * many of `pd-ctl region`. */
 static const char helpers[] =
     "node() { echo $2 $3gb $3gb $(($4 - $3))gb $4gb $((100 * $3 / $4)) 192.0.2.1 192.0.2.1 $1; };"
     "indices() { for i in $(seq $2); do echo $1$i 0 p STARTED 9 1gb 192.0.2.1 $3; "
     "  if [ $4 = - ]; then echo $1$i 0 r UNASSIGNED; else echo $1$i 0 r STARTED 9 1gb 192.0.2.1 $4; fi; done; };"
+    "listed() { seq -f \"$3 open $1%.0f Qx7mN2pLRt-aB9cD4eF6_w 1 1 9 0 $4 $4\" $2; };"
     "store() { printf '{\"store\": {\"id\": %s, \"state_name\": \"%s\", \"labels\": [%s]}, \"status\": "
     "{%s\"capacity\": "
     "  \"1TiB\", \"available\": \"900GiB\", \"region_count\": %s, \"leader_count\": %s, \"region_size\": %s}}\\n' "
@@ -241,4 +243,111 @@ Test(inferred, regions_keep_their_sizes)
     assert_then("", STILL);
     assert_assumes("size=9000 regions 1 30 1 2 3 | sed 's/^{/{\"read_bytes\": 2400000000, /'", "split.qps-threshold");
     assert_then("", STILL);
+}
+
+Test(inferred, a_tier_may_be_one_node)
+{
+    assert_assumes("node hot-1 40 300 1000; node hot-2 40 300 1000; node cold-1 100 900 8000; echo 5 UNASSIGNED",
+                   "tiers (cold: 1, hot: 2)");
+    assert_then(FAIL("hot-1"), "rebuilds == 0, lost_shards == 0, unassigned_copies == 45");
+    assert_assumes("indices a 3 hot-1 hot-2; indices b 30 cold-1 - | grep STARTED", "tiers (cold: 1, hot: 2)");
+    assert_then("{at: 1m, add_nodes: {name: new, like: hot-1}}", "moves == 2, nodes.cold-1.copies == 30");
+    assert_assumes("indices x 10 a b; indices y 60 c - | grep STARTED", "the nodes form tiers");
+    assert_then(FAIL("a"), "rebuilds == 0");
+}
+
+#define FOUR_NODES "{ for n in a b c d; do node $n 40 80 1000; done; } > dump2; "
+
+Test(inferred, a_part_of_the_shards_is_made_up_to_the_nodes_counts)
+{
+    assert_assumes(FOUR_NODES "indices x 4 a b; indices y 1 c -; echo 3 UNASSIGNED >> dump2",
+                   "only a part of the copies");
+    assert_then("", STILL ", unassigned_copies == 3, nodes.a.copies == 40, nodes.d.copies == 40");
+    assert_assumes(FOUR_NODES "indices x 4 a b", "only a part of the copies");
+    assert_then(FAIL("a"), "rebuilds == 40, rebuilt_bytes > 79gb, rebuilt_bytes <= 80gb");
+    assert_assumes("{ for n in 1 2; do node hot-$n 10 80 1000; node warm-$n 50 80 1000; done; } > dump2; "
+                   "indices x 1 hot-1 hot-2",
+                   "tiers (hot: 2, warm: 2)");
+    assert_then(FAIL("hot-1"), "rebuilds == 0, unassigned_copies == 10");
+    /* As from two moments. */
+    assert_assumes(FOUR_NODES "indices x 39 a b; indices y 40 c d", "copies: 158");
+}
+
+Test(inferred, sizes_without_a_unit_must_agree_with_the_other_table)
+{
+    assert_says("printf 'x 0 p STARTED 9 10485760 192.0.2.1 a\\n1 10gb 11gb 89gb 100gb 11 192.0.2.1 192.0.2.1 a\\n' > "
+                "dump; shardsim import dump",
+                2, "are not bytes");
+    assert_says("shardsim import dump --bytes kb", 0, "shard_size: 10");
+}
+
+Test(inferred, indices_without_their_shards_keep_the_nodes_counts_and_their_health)
+{
+    assert_assumes("for n in 1 2; do node hot-$n 10 10 100; node warm-$n 30 300 1000; done > dump2; "
+                   "listed new 10 green 1gb; listed old 30 green 10gb",
+                   "tiers (hot: 2, warm: 2)");
+    assert_then("", STILL ", nodes.hot-1.copies == 10, nodes.warm-2.copies == 30, nodes.hot-2.disk_used == 10gb");
+    assert_assumes("{ for n in a b c; do node $n 9 10 100; done; echo 3 UNASSIGNED; } > dump2; "
+                   "listed x 12 green 1gb; listed y 3 yellow 1gb",
+                   "copies: 30");
+    assert_then("", STILL ", unassigned_copies == 3, nodes.a.copies == 9");
+    assert_then("{at: 1m, delete_data: {data: y*}}", "unassigned_copies == 0");
+    assert_assumes(FOUR_NODES "listed x 12 green 1gb", "only a part of the copies");
+    assert_then("", STILL ", nodes.a.copies == 40");
+    assert_assumes("listed x 5 yellow 1gb", "too few for the indices that are not green");
+    assert_then("", "unassigned_copies == 5");
+}
+
+Test(inferred, an_index_on_every_node_expands_by_itself)
+{
+    assert_assumes("indices x 2 a b; indices y 2 b c; indices z 2 c a; indices .security 1 a b; "
+                   "echo .security1 0 r STARTED 9 1gb 192.0.2.1 c",
+                   "1 indices with a copy on every data node");
+    assert_then("", STILL);
+    assert_then("{at: 1m, drain: {nodes: a}}", "outcome == settled, nodes.a.copies == 0");
+    assert_then(FAIL("a"), "outcome == settled");
+}
+
+Test(inferred, the_clusters_health_tells_that_it_is_rebalancing)
+{
+#define HEALTH(count)                                                                                                  \
+    "node a 30 60 500; node b 30 60 500; node c 6 12 500; echo '{\"relocating_shards\": " count                        \
+    ", \"initializing_shards\": 0}'"
+    assert_assumes(HEALTH("2"), "nodes: 3");
+    assert_then("", "nodes.c.copies >= 21");
+    assert_assumes(HEALTH("0"), "counts as balanced");
+    assert_then("", STILL);
+}
+
+/* So many nodes that few copies are past the limit. */
+Test(inferred, a_cluster_too_large_for_a_trial_gets_the_stand_ins_untried)
+{
+    assert_assumes("seq -f '4 4gb 4gb 96gb 100gb 4 192.0.2.1 192.0.2.1 n%.0f' 2300; node big 30 30 100; node empty 0 0 "
+                   "100; echo 2 UNASSIGNED",
+                   "the model was not tried on this cluster");
+    assert_then("", STILL ", unassigned_copies == 2, nodes.big.copies == 30, nodes.empty.copies == 0");
+}
+
+Test(inferred, a_part_of_the_regions_is_made_up_to_the_stores_counts)
+{
+    assert_assumes("for i in 1 2 3 4; do store $i 90 30; done | stores > dump2; regions 2 21 1 2 3",
+                   "only a part of the regions");
+    assert_says("! grep evict s.yaml && echo none", 0, "none");
+    assert_then("", STILL ", nodes.store-4.copies == 90, nodes.store-4.leaders == 30");
+    assert_then(FAIL("store-1"), "rebuilds == 90, rebuilt_bytes > 100gb");
+}
+
+Test(inferred, an_offline_store_stays_so_where_too_few_others_remain)
+{
+    assert_assumes("{ store 1 90 45; store 2 90 45; store 3 90 0 Offline; } | stores", "too few stores remain");
+    assert_then("", "refused == 0, outcome == stuck, moves == 0, nodes.store-3.copies == 90");
+    assert_then("{at: 1m, add_nodes: {name: new}}", "outcome == settled, moves == 90, nodes.new.copies == 90");
+}
+
+Test(inferred, spaces_around_a_stores_label_do_not_count)
+{
+    assert_assumes("{ store 1 60 20 " LABEL("zone", "a") "; store 2 60 20 " LABEL("zone", "b") "; store 3 30 10 " LABEL(
+                       "zone ", "c") "; store 4 30 10 " LABEL("zone", "\\ c") "; } | stores",
+                   "location-labels is zone");
+    assert_then(FAIL("{zone: c}"), "nodes.store-3.alive == false, nodes.store-4.alive == false");
 }
