@@ -86,6 +86,7 @@ typedef struct {
     GPtrArray *drawn;          /* of ListedIndex, in the picture's order */
     GHashTable *nodes_by_name; /* name or id -> a GArray of indices */
     unsigned listed[COPY_STATES];
+    bool is_placed;  /* by a listing whose nodes are known */
     bool is_copying; /* a copy is relocating or initialising */
     bool is_fitted;  /* the placement is made up, or part of it, to fit the nodes' counts of copies */
 } Elastic;

@@ -176,7 +176,7 @@ bool elastic_fit_counts(Elastic *elastic, GError **error)
 {
     Picture *picture = elastic->picture;
     Census census = take_census(elastic);
-    bool deals = picture->data->len > 0 && !elastic_best_listing(elastic);
+    bool deals = picture->data->len > 0 && !elastic->is_placed;
     /* The allocator follows the indices' own filters. */
     if (deals && (census.counted < 1 || elastic->has_index_settings)) {
         leave_to_allocator(elastic);

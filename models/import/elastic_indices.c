@@ -201,7 +201,7 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
         picture_add_data(picture, picture_alias(picture, "index", index->name), MIN(copies, SCENARIO_MAX_COPIES));
     g_ptr_array_add(drawing->elastic->drawn, index);
     draw_sizes(drawing, index, (unsigned)shards);
-    if (!span)
+    if (!span || !drawing->elastic->is_placed)
         return true;
     Span rest = *span;
     g_array_set_size(index->data->placement, (unsigned)shards * index->data->copies);
@@ -244,7 +244,7 @@ static void report(const Drawing *drawing)
     const unsigned *states = drawing->elastic->listed;
     double guess = fill_sizes(drawing->elastic);
     drawing->elastic->is_copying |= states[COPY_RELOCATING] + states[COPY_INITIALIZING] > 0;
-    if (drawing->listing)
+    if (drawing->elastic->is_placed)
         picture_fact(picture,
                      "relocating: %u (imported at their source), initialising: %u (imported as null), unassigned: %u",
                      states[COPY_RELOCATING], states[COPY_INITIALIZING], states[COPY_UNASSIGNED]);
@@ -286,7 +286,7 @@ bool elastic_draw_indices(Elastic *elastic, GError **error)
         g_ptr_array_add(spans, find_spans(listing_at(elastic, i)));
         placed = listing_at(elastic, i) == drawing.listing ? spans->pdata[i] : placed;
     }
-    if (drawing.listing && elastic->listings->len > 1)
+    if (elastic->is_placed && drawing.listing && elastic->listings->len > 1)
         picture_note(elastic->picture, "the placement is that of %s", drawing.listing->file);
     g_autoptr(GList) indices = g_list_sort(g_hash_table_get_values(elastic->indices), compare_indices);
     for (GList *item = indices; item; item = item->next) {

@@ -124,7 +124,7 @@ static int compare_nodes(const void *a, const void *b)
 
 static void merge_listed_nodes(Elastic *elastic, const Listing *listing)
 {
-    for (unsigned i = 0; listing && i < listing->copies->len; i++) {
+    for (unsigned i = 0; i < listing->copies->len; i++) {
         const ListedCopy *copy = &g_array_index(listing->copies, ListedCopy, i);
         if (copy->node || copy->node_id)
             merge(elastic, &(Sighting){ .file = listing->file,
@@ -158,6 +158,21 @@ static void invent_nodes(Elastic *elastic)
                    are_too_few ? ", and are too few for the indices that are not green (add _cat/allocation)" : "");
 }
 
+/* Statistics know a node by its id alone, and most tables by its name alone. */
+static bool can_match_nodes(const Elastic *elastic, const Listing *listing)
+{
+    for (unsigned i = 0; i < elastic->nodes->len; i++)
+        if (elastic_node(elastic, i)->id)
+            return true;
+    bool has_ids = false;
+    for (unsigned i = 0; i < listing->copies->len; i++) {
+        if (g_array_index(listing->copies, ListedCopy, i).node)
+            return true;
+        has_ids |= g_array_index(listing->copies, ListedCopy, i).node_id != NULL;
+    }
+    return !has_ids || elastic->nodes->len == 0;
+}
+
 void elastic_draw_nodes(Elastic *elastic)
 {
     for (int rank = RANK_EXACT; rank > RANK_MENTION; rank--)
@@ -165,7 +180,14 @@ void elastic_draw_nodes(Elastic *elastic)
             if (g_array_index(elastic->sightings, Sighting, i).rank == (Rank)rank)
                 merge(elastic, &g_array_index(elastic->sightings, Sighting, i));
     unsigned described = elastic->nodes->len;
-    merge_listed_nodes(elastic, elastic_best_listing(elastic));
+    const Listing *listing = elastic_best_listing(elastic);
+    elastic->is_placed = listing && can_match_nodes(elastic, listing);
+    if (elastic->is_placed)
+        merge_listed_nodes(elastic, listing);
+    else if (listing)
+        picture_note(elastic->picture,
+                     "the placement in %s is not used: no dump says which node has which id (add _nodes)",
+                     listing->file);
     if (elastic->nodes->len == 0)
         invent_nodes(elastic);
     else if (described == 0)
@@ -265,7 +287,7 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
         uncounted += fmax(elastic_node(elastic, i)->copies - holdings[i].copies, 0);
         any_holds_data |= elastic_node(elastic, i)->holds_data;
     }
-    if (uncounted > 0 && elastic_best_listing(elastic))
+    if (uncounted > 0 && elastic->is_placed)
         picture_note(picture,
                      "the nodes count %.0f more copies than have started in %s: they are initialising, or the file is "
                      "truncated or from another moment",

@@ -351,3 +351,11 @@ Test(inferred, spaces_around_a_stores_label_do_not_count)
                    "location-labels is zone");
     assert_then(FAIL("{zone: c}"), "nodes.store-3.alive == false, nodes.store-4.alive == false");
 }
+
+Test(inferred, nodes_known_by_id_and_by_name_are_not_counted_twice)
+{
+    assert_assumes("for f in stats_shards.json cat_allocation_v.txt; do cp '" SOURCE_DIR
+                   "/tests/cases/dumps/green/'$f dump-$f; done",
+                   "nodes: 6, data sets: 3, shards: 11, copies: 24");
+    assert_then("", STILL ", nodes.data-1.copies == 4");
+}
