@@ -5,7 +5,7 @@
 #include "cli/shipped.h"
 #include "cli/terminal.h"
 #include "models/systems.h"
-#include "sim/suggest.h"
+#include "sim/util/suggest.h"
 
 /* People try a study's flags on `run`, where the nearest flag would do something else. */
 static const struct {

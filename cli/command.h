@@ -1,7 +1,7 @@
 /* The commands, and what they share: exit statuses, flags, and loading a scenario. */
 #pragma once
 
-#include "analysis/results/expect.h"
+#include "analysis/metrics/expect.h"
 #include "models/upstream/upstream.h"
 
 typedef enum { STATUS_DONE, STATUS_UNMET, STATUS_BAD_INPUT, STATUS_FAULT } Status;

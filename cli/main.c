@@ -8,7 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "models/import/secrets.h"
+#include "models/import/source/secrets.h"
 
 static const Command *const commands[] = { &run_command,      &sweep_command,  &plan_command,    &check_command,
                                            &import_command,   &report_command, &explain_command, &export_command,

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "analysis/report/report.h"
-#include "analysis/results/result_file.h"
-#include "analysis/studies/dispatch.h"
-#include "analysis/studies/overview.h"
+#include "analysis/store/result_file.h"
+#include "analysis/studies/present/overview.h"
+#include "analysis/studies/present/study_summary.h"
+#include "analysis/studies/runner/dispatch.h"
 #include "analysis/studies/size_limits.h"
 #include "analysis/studies/study_file.h"
-#include "analysis/studies/study_summary.h"
 #include "cli/common.h"
 #include "cli/terminal.h"
 

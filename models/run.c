@@ -1,13 +1,13 @@
 #include "models/run.h"
 
-#include "models/cluster/channels.h"
-#include "models/cluster/cycle.h"
-#include "models/cluster/force_merge.h"
+#include "models/cluster/events/script.h"
+#include "models/cluster/load/force_merge.h"
+#include "models/cluster/load/load_curve.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/recorder.h"
-#include "models/cluster/script.h"
-#include "models/cluster/tides.h"
-#include "sim/units.h"
+#include "models/cluster/probes/cycle.h"
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/channels.h"
+#include "sim/util/units.h"
 
 enum { STEPS_PER_PROGRESS = 64 };
 /* How long a policy that never rests is watched past the end of a run, to learn whether it starts a move. */

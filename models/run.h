@@ -1,7 +1,7 @@
 /* One run: a scenario's cluster and its system's policy, on the kernel. Runs share nothing and may be parallel. */
 #pragma once
 
-#include "models/cluster/record.h"
+#include "models/record/record.h"
 #include "models/scenario/scenario.h"
 
 typedef struct Cluster Cluster;

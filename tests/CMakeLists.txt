@@ -1,6 +1,8 @@
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -P cmake/check_layers.cmake WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 pkg_check_modules(CRITERION IMPORTED_TARGET criterion>=2.4)
 if(NOT CRITERION_FOUND)
   message(STATUS "Criterion 2.4 or later is not installed: the tests will not be built")
@@ -21,7 +23,9 @@ function(add_suite folder)
   endif()
 endfunction()
 
-add_floor(test_support support results PkgConfig::CRITERION)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC results PkgConfig::CRITERION)
 
 add_suite(sim sim)
 add_suite(scenario scenario)

@@ -3,8 +3,8 @@
 #include <jansson.h>
 
 #include "analysis/explain/explain.h"
-#include "analysis/results/metrics.h"
-#include "sim/units.h"
+#include "analysis/metrics/metrics.h"
+#include "sim/util/units.h"
 
 static const char *verdict_of(const Remark *remark)
 {

@@ -5,7 +5,7 @@
 #include "analysis/explain/subject.h"
 #include "models/run.h"
 #include "models/systems.h"
-#include "sim/suggest.h"
+#include "sim/util/suggest.h"
 
 static bool find_name(const Subject *subject, const char *typed, bool is_node, uint32_t *found, GError **error)
 {

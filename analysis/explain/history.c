@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analysis/explain/subject.h"
-#include "models/cluster/ids.h"
-#include "sim/units.h"
+#include "sim/util/ids.h"
+#include "sim/util/units.h"
 
 enum { MOST_MOMENTS = 40, MOVES_OF_A_CYCLE = 6 };
 

@@ -1,10 +1,10 @@
 /* The part of an answer that looks at the replayed cluster, and asks its policy. */
 #include "analysis/explain/subject.h"
-#include "models/cluster/ids.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/shard.h"
-#include "models/cluster/transfer.h"
-#include "sim/units.h"
+#include "models/cluster/state/shard.h"
+#include "models/cluster/state/transfer.h"
+#include "sim/util/ids.h"
+#include "sim/util/units.h"
 
 enum { MOST_SHARES = 5 };
 

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "analysis/results/output.h"
-#include "models/cluster/record.h"
+#include "analysis/store/output.h"
+#include "models/record/record.h"
 
 #define REPORT_FILE_NAME "report.html"
 

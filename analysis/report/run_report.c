@@ -1,14 +1,14 @@
 /* The report of a run, and of several runs side by side. */
 #include <string.h>
 
-#include "analysis/report/node_charts.h"
-#include "analysis/report/observed.h"
-#include "analysis/report/page.h"
-#include "analysis/report/replay.h"
-#include "analysis/report/timeline.h"
-#include "analysis/results/expect.h"
-#include "analysis/results/metrics.h"
-#include "analysis/results/verdict.h"
+#include "analysis/metrics/expect.h"
+#include "analysis/metrics/metrics.h"
+#include "analysis/metrics/verdict.h"
+#include "analysis/report/charts/node_charts.h"
+#include "analysis/report/charts/observed.h"
+#include "analysis/report/charts/timeline.h"
+#include "analysis/report/page/page.h"
+#include "analysis/report/page/replay.h"
 #include "models/systems.h"
 
 enum { MOST_EXPECT_ROWS = 200 };

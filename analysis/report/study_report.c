@@ -1,8 +1,8 @@
 /* The report of a sweep or a plan. */
-#include "analysis/report/page.h"
-#include "analysis/report/study_charts.h"
-#include "analysis/studies/cells.h"
-#include "analysis/studies/points.h"
+#include "analysis/report/charts/study_charts.h"
+#include "analysis/report/page/page.h"
+#include "analysis/studies/present/cells.h"
+#include "analysis/studies/statistics/points.h"
 
 enum { MOST_TABLE_BYTES = 2000000 };
 

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/results/summary.h"
+#include "analysis/metrics/summary.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
+#include "analysis/studies/present/study_summary.h"
 #include "analysis/studies/size_limits.h"
-#include "analysis/studies/standing.h"
-#include "analysis/studies/study_summary.h"
+#include "analysis/studies/statistics/standing.h"
 #include "models/run.h"
-#include "models/scenario/files.h"
+#include "models/scenario/yaml/files.h"
 #include "models/systems.h"
 
 static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least" };

@@ -1,7 +1,7 @@
 /* A study that is yet to be run: its checked points, and the way to carry out any one run. */
 #pragma once
 
-#include "analysis/results/expect.h"
+#include "analysis/metrics/expect.h"
 #include "analysis/studies/policies.h"
 #include "analysis/studies/study.h"
 #include "models/upstream/upstream.h"

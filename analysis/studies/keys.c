@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analysis/studies/size_limits.h"
-#include "models/scenario/key_units.h"
-#include "models/scenario/place.h"
+#include "models/scenario/yaml/key_units.h"
+#include "sim/util/source_location.h"
 
 typedef struct {
     Arena *arena;

@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-#include "analysis/results/metrics.h"
+#include "analysis/metrics/metrics.h"
 #include "analysis/studies/assembly.h"
-#include "analysis/studies/finding.h"
-#include "analysis/studies/points.h"
+#include "analysis/studies/present/finding.h"
 #include "analysis/studies/size_limits.h"
-#include "analysis/studies/standing.h"
-#include "analysis/studies/tiers.h"
-#include "models/scenario/place.h"
+#include "analysis/studies/statistics/points.h"
+#include "analysis/studies/statistics/standing.h"
+#include "analysis/studies/statistics/tiers.h"
+#include "sim/util/source_location.h"
 
 /* A plan goes on for this many values, to show the curve and whether more does worse. */
 enum { POINTS_PAST_ANSWER = 2 };

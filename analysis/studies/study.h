@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "analysis/results/figure.h"
-#include "models/cluster/record.h"
-#include "models/scenario/arena.h"
+#include "analysis/metrics/metric_value.h"
+#include "models/record/record.h"
+#include "sim/util/arena.h"
 
 #define STUDY_NONE SIZE_MAX
 

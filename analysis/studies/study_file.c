@@ -1,11 +1,11 @@
 #include "analysis/studies/study_file.h"
 
-#include "analysis/results/metrics.h"
-#include "analysis/results/result_file.h"
+#include "analysis/metrics/metrics.h"
+#include "analysis/store/result_file.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
+#include "analysis/studies/present/study_summary.h"
 #include "analysis/studies/size_limits.h"
-#include "analysis/studies/study_summary.h"
 
 static void write_numbers(H5Handle group, const char *name, Unit unit, size_t count, const double *numbers)
 {

@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "models/cluster/record.h"
+#include "models/record/record.h"
 #include "models/scenario/scenario.h"
-#include "sim/bandwidth.h"
-#include "sim/queue.h"
+#include "sim/bandwidth/bandwidth.h"
+#include "sim/kernel/queue.h"
 
 typedef uint32_t NodeId, DataId, ShardId, CopyId, TransferId, UplinkId;
 #define ID_NONE UINT32_MAX

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/deciders/deciders.h"
 
 typedef struct {
     NodeId node;

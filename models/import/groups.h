@@ -1,7 +1,7 @@
 /* A picture's nodes in a few groups, and whether its placement follows them more closely than chance would. */
 #pragma once
 
-#include "models/import/picture.h"
+#include "models/import/imported_cluster.h"
 
 enum { MOST_GROUPS = 8, NO_GROUP = -1 };
 

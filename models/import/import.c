@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "models/import/paste.h"
 #include "models/import/reader.h"
-#include "models/import/secrets.h"
-#include "models/scenario/files.h"
+#include "models/import/source/paste.h"
+#include "models/import/source/secrets.h"
+#include "models/scenario/yaml/files.h"
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
 

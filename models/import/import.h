@@ -1,8 +1,8 @@
 /* Dumps -> the picture of a cluster. */
 #pragma once
 
-#include "models/import/picture.h"
-#include "models/import/source.h"
+#include "models/import/imported_cluster.h"
+#include "models/import/source/source.h"
 
 /* `inputs` ends with NULL. The picture's notes are worth showing after a failure too. */
 bool import_read(const char *const *inputs, const SourceOptions *options, Picture *picture, GError **error);

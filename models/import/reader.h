@@ -2,8 +2,8 @@
  * draws the picture. */
 #pragma once
 
-#include "models/import/dump.h"
-#include "models/import/picture.h"
+#include "models/import/imported_cluster.h"
+#include "models/import/source/dump.h"
 
 typedef struct {
     bool (*knows)(const Dump *dump);

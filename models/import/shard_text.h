@@ -1,7 +1,7 @@
 /* A data set's sizes and placement as a scenario has them: in YAML's lists, or in a `shard_table`. */
 #pragma once
 
-#include "models/import/picture.h"
+#include "models/import/imported_cluster.h"
 
 void shard_text_append_numbers(GString *out, const char *key, const GArray *numbers, unsigned count, bool whole);
 void shard_text_append_placement(GString *out, const Picture *picture, const PictureData *data);

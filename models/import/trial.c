@@ -1,7 +1,7 @@
 #include "models/import/trial.h"
 
-#include "models/cluster/node.h"
-#include "models/cluster/transfer.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/transfer.h"
 #include "models/run.h"
 #include "models/systems.h"
 

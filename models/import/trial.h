@@ -1,7 +1,7 @@
 /* Runs a picture through the model, to learn what it would do that the dumps do not show. */
 #pragma once
 
-#include "models/import/picture.h"
+#include "models/import/imported_cluster.h"
 
 typedef enum {
     UNREST_MOVES, /* for any reason */

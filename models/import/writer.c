@@ -1,10 +1,10 @@
 /* A picture -> a scenario. */
-#include "models/import/dump.h"
-#include "models/import/picture.h"
+#include "models/import/imported_cluster.h"
 #include "models/import/shard_text.h"
+#include "models/import/source/dump.h"
 #include "models/import/yaml_text.h"
-#include "models/scenario/catalogue.h"
-#include "sim/units.h"
+#include "models/scenario/schema/catalogue.h"
+#include "sim/util/units.h"
 
 typedef struct {
     Picture *picture;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "models/scenario/tree.h"
+#include "models/scenario/yaml/tree.h"
 
 static void append_escaped(GString *out, const char *text, const char *special)
 {

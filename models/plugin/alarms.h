@@ -1,6 +1,6 @@
 /* A whole policy's timers: Shardsim's `set_timer`, where `sim` is a Host. */
 #pragma once
 
-#include "models/plugin/host.h"
+#include "models/plugin/policy_plugin.h"
 
 void alarms_set(Shardsim *sim, uint32_t tag, double delay_s, bool holds_run);

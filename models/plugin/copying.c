@@ -1,9 +1,9 @@
 #include "models/plugin/copying.h"
 
-#include "models/cluster/ids.h"
-#include "models/cluster/node.h"
-#include "models/cluster/recorder.h"
-#include "models/cluster/shard.h"
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "sim/util/ids.h"
 
 /* Whether the node has an old copy that takes less to bring up to date than to replace. */
 static bool can_catch_up(const Cluster *cluster, ShardId shard, NodeId node)

@@ -1,9 +1,9 @@
 /* The host's transfers, and what follows from a shard's gaining or losing a copy. */
 #pragma once
 
-#include "models/cluster/shard.h"
-#include "models/cluster/transfer.h"
-#include "models/plugin/host.h"
+#include "models/cluster/state/shard.h"
+#include "models/cluster/state/transfer.h"
+#include "models/plugin/policy_plugin.h"
 
 static inline bool copy_is(const Cluster *cluster, ShardId shard, NodeId node, CopyState state)
 {

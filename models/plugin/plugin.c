@@ -4,9 +4,9 @@
 #include <link.h>
 #include <string.h>
 
-#include "models/elasticsearch/elasticsearch.h"
-#include "models/plugin/advisor.h"
-#include "models/plugin/host.h"
+#include "models/elasticsearch/system.h"
+#include "models/plugin/decider_plugin.h"
+#include "models/plugin/policy_plugin.h"
 
 #define SYMBOL "shardsim_plugin"
 /* ShardsimPlugin as version 1 has it. */

@@ -1,8 +1,8 @@
 #include "models/plugin/requests.h"
 
-#include "models/cluster/node.h"
-#include "models/cluster/recorder.h"
-#include "models/cluster/shard.h"
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
 #include "models/plugin/copying.h"
 
 typedef struct {

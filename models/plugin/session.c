@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "models/cluster/disk.h"
-#include "models/cluster/ids.h"
-#include "models/cluster/node.h"
-#include "models/cluster/shard.h"
-#include "models/cluster/transfer.h"
-#include "sim/units.h"
+#include "models/cluster/state/disk.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "models/cluster/state/transfer.h"
+#include "sim/util/ids.h"
+#include "sim/util/units.h"
 
 G_STATIC_ASSERT(SHARDSIM_NONE == ID_NONE);
 

@@ -3,7 +3,7 @@
 
 #include "models/cluster/policy.h"
 #include "models/plugin/plugin.h"
-#include "sim/random.h"
+#include "sim/kernel/random.h"
 
 /* What plugin_attach puts in the place of a scenario's system. */
 typedef struct {

@@ -1,12 +1,12 @@
 #include "models/plugin/terms.h"
 
-#include "models/cluster/data.h"
-#include "models/cluster/ids.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/shard.h"
-#include "models/cluster/transfer.h"
-#include "models/elasticsearch/admission.h"
-#include "models/pd/settings.h"
+#include "models/cluster/state/data.h"
+#include "models/cluster/state/shard.h"
+#include "models/cluster/state/transfer.h"
+#include "models/elasticsearch/master/admission.h"
+#include "models/pd/config/settings.h"
+#include "sim/util/ids.h"
 
 #define MAX_REPLICAS_KEY "replication.max-replicas"
 #define WASTE_KEY "index.merge.policy.deletes_pct_allowed"

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "models/scenario/files.h"
-#include "models/scenario/horizon.h"
-#include "models/scenario/loader.h"
+#include "models/scenario/schema/horizon.h"
+#include "models/scenario/schema/loader.h"
+#include "models/scenario/yaml/files.h"
 
 static bool read_description(Input input, void *target)
 {

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "models/scenario/arena.h"
-#include "models/scenario/tree.h"
-#include "sim/clock.h"
+#include "models/scenario/yaml/tree.h"
+#include "sim/kernel/clock.h"
+#include "sim/util/arena.h"
 
 typedef enum {
     SETTING_BOOL,           /* bool */

@@ -1,12 +1,12 @@
 #include "models/upstream/pd_messages.h"
 
-#include "models/cluster/node.h"
-#include "models/cluster/shard.h"
-#include "models/pd/region.h"
-#include "models/pd/rules.h"
-#include "models/pd/snapshot.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "models/pd/core/region.h"
+#include "models/pd/placement/rules.h"
+#include "models/pd/tikv/snapshot.h"
 #include "models/upstream/setting_texts.h"
-#include "sim/units.h"
+#include "sim/util/units.h"
 
 static json_t *duration(SimTime ns)
 {

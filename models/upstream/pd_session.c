@@ -1,10 +1,10 @@
 #include "models/upstream/pd_session.h"
 
-#include "models/cluster/recorder.h"
-#include "models/pd/checker.h"
-#include "models/pd/heartbeat.h"
-#include "models/pd/raft.h"
-#include "models/pd/region.h"
+#include "models/cluster/probes/recorder.h"
+#include "models/pd/checker/checker.h"
+#include "models/pd/core/region.h"
+#include "models/pd/tikv/heartbeat.h"
+#include "models/pd/tikv/raft.h"
 #include "models/upstream/bridge.h"
 #include "models/upstream/pd_messages.h"
 

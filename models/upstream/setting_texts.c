@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "models/elasticsearch/settings.h"
+#include "models/elasticsearch/settings/settings.h"
 
 json_t *setting_texts_join(Words words)
 {

@@ -1,7 +1,7 @@
 #include "models/upstream/upstream.h"
 
 #include "models/upstream/child.h"
-#include "models/upstream/java.h"
+#include "models/upstream/elasticsearch/java.h"
 #include "models/upstream/pd_session.h"
 
 #define HOMES "give the top folder of OpenSearch or Elasticsearch, a conda prefix that has one, or the word pd"

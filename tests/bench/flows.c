@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "sim/units.h"
+#include "sim/util/units.h"
 #include "tests/bench/solver.h"
 
 static bool is_host(const Platform *platform, double number)

@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "models/elasticsearch/deciders.h"
+#include "models/elasticsearch/deciders/deciders.h"
 #include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"
 

@@ -1,5 +1,5 @@
 /* Doubling what a run names as its bottleneck shortens that run. */
-#include "sim/random.h"
+#include "sim/kernel/random.h"
 #include "tests/support/claims.h"
 #include "tests/support/random_scenario.h"
 

@@ -1,7 +1,7 @@
 /* Each invariant notices the damage that it is there for. */
-#include "models/cluster/shard.h"
-#include "models/cluster/transfer.h"
-#include "sim/units.h"
+#include "models/cluster/state/shard.h"
+#include "models/cluster/state/transfer.h"
+#include "sim/util/units.h"
 #include "tests/cluster/claims.h"
 #include "tests/cluster/still.h"
 #include "tests/support/invariants.h"

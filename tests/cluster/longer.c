@@ -2,7 +2,7 @@
  * so turns no `expect` line that held into one that fails. Growth is left out, by making every write an update. */
 #include <criterion/criterion.h>
 
-#include "analysis/results/metrics.h"
+#include "analysis/metrics/metrics.h"
 #include "models/systems.h"
 #include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"

@@ -3,8 +3,8 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-#include "analysis/results/metrics.h"
-#include "sim/random.h"
+#include "analysis/metrics/metrics.h"
+#include "sim/kernel/random.h"
 #include "tests/support/simulate.h"
 
 enum { NODES = 12, RACKS = 4, SEEDS = 40, FIGURES = 3 };

@@ -1,12 +1,12 @@
 /* Shards that are key ranges: sequential keys, splits and merges. */
 #include <criterion/criterion.h>
 
-#include "models/cluster/data.h"
-#include "models/cluster/disk.h"
-#include "models/cluster/shard.h"
-#include "models/cluster/transfer.h"
-#include "models/cluster/workload.h"
-#include "sim/units.h"
+#include "models/cluster/load/workload.h"
+#include "models/cluster/state/data.h"
+#include "models/cluster/state/disk.h"
+#include "models/cluster/state/shard.h"
+#include "models/cluster/state/transfer.h"
+#include "sim/util/units.h"
 #include "tests/cluster/still.h"
 
 #define TABLE                                                                                                          \

@@ -1,5 +1,5 @@
 /* The series reach the peaks that the summary gives, however short those are. */
-#include "sim/units.h"
+#include "sim/util/units.h"
 #include "tests/support/claims.h"
 #include "tests/support/random_scenario.h"
 

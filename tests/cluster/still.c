@@ -2,12 +2,12 @@
 
 #include <criterion/criterion.h>
 
-#include "models/cluster/channels.h"
-#include "models/cluster/data.h"
-#include "models/cluster/ids.h"
-#include "models/cluster/node.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/shard.h"
+#include "models/cluster/state/channels.h"
+#include "models/cluster/state/data.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "sim/util/ids.h"
 #include "tests/support/invariants.h"
 
 static void *place(Cluster *cluster)

@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-#include "models/elasticsearch/settings.h"
+#include "models/elasticsearch/settings/settings.h"
 #include "tests/support/simulate.h"
 
 #define GB (1024.0 * 1024 * 1024)

@@ -1,7 +1,7 @@
 #include "tests/elasticsearch/crowded.h"
 
-#include "models/elasticsearch/settings.h"
-#include "sim/random.h"
+#include "models/elasticsearch/settings/settings.h"
+#include "sim/kernel/random.h"
 
 /* Each is left out more often than not. */
 static const char *const cluster_settings[] = {

@@ -1,8 +1,8 @@
 /* The slow, obvious versions of the model's short cuts. */
 #pragma once
 
-#include "models/cluster/record.h"
-#include "models/elasticsearch/allocator.h"
+#include "models/elasticsearch/routing/allocator.h"
+#include "models/record/record.h"
 
 /* For Profile.balance. It shares only the deciders, the routing table and the seed's draws with the real one. */
 void plain_balance(Allocator *allocator);

@@ -1,11 +1,11 @@
 #include "tests/elasticsearch/plain.h"
 
-#include "models/elasticsearch/balancer.h"
-#include "models/elasticsearch/deciders.h"
-#include "models/elasticsearch/filter.h"
+#include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/hooks.h"
-#include "models/elasticsearch/listing.h"
-#include "models/elasticsearch/routing.h"
+#include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/routing.h"
 
 typedef struct {
     EntryId entry;

@@ -1,4 +1,4 @@
-#include "models/elasticsearch/monitor.h"
+#include "models/elasticsearch/master/monitor.h"
 #include "tests/elasticsearch/plain.h"
 
 void plain_look_ahead(void *policy, SimTime next_ns)

@@ -1,12 +1,12 @@
 /* Random scenarios give the same run with the model's short cuts as with the plain versions.
  * SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample. */
 #include "models/cluster/policy.h"
-#include "models/elasticsearch/balancer.h"
-#include "models/elasticsearch/deciders.h"
-#include "models/elasticsearch/desired.h"
-#include "models/elasticsearch/elasticsearch.h"
-#include "models/elasticsearch/entries.h"
-#include "models/elasticsearch/spreads.h"
+#include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/allocator/desired_balance.h"
+#include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/fast/delta_bounds.h"
+#include "models/elasticsearch/routing/shard_routing.h"
+#include "models/elasticsearch/system.h"
 #include "tests/elasticsearch/claims.h"
 #include "tests/elasticsearch/crowded.h"
 #include "tests/elasticsearch/plain.h"

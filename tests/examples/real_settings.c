@@ -1,7 +1,7 @@
 /* What the real systems print or accept of their own settings, and what the model must not pass over. */
 #include <criterion/criterion.h>
 
-#include "models/scenario/catalogue.h"
+#include "models/scenario/schema/catalogue.h"
 #include "models/systems.h"
 
 #define ALLOCATION "cluster.routing.allocation."

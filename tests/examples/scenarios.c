@@ -1,7 +1,7 @@
 /* The scenarios that ship must show what their comments say, whatever the seed. */
 #include <criterion/criterion.h>
 
-#include "analysis/results/expect.h"
+#include "analysis/metrics/expect.h"
 #include "models/systems.h"
 #include "tests/support/simulate.h"
 

@@ -1,6 +1,6 @@
 /* The explain command, run as a user would. */
 #include "analysis/explain/explain.h"
-#include "analysis/results/result_file.h"
+#include "analysis/store/result_file.h"
 #include "tests/cli/program.h"
 #include "tests/support/simulate.h"
 

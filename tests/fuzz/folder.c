@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "models/scenario/files.h"
+#include "models/scenario/yaml/files.h"
 
 /* The last takes the rest. Their names sort in their order. */
 enum { MOST_FILES = 10 };

@@ -24,31 +24,31 @@ sample_lines() {
 dumps=tests/cases/dumps/relocating
 case $target in
 units)
-    longest=128 sources=(sim/units*.c)
+    longest=128 sources=(sim/util/units.c)
     grep -rohE '\b[0-9.]+[a-z%][a-z0-9/]*' scenarios | sample_lines
     ;;
 expect)
-    longest=400 sources=(analysis/results/*.c)
+    longest=400 sources=(analysis/metrics/*.c)
     grep -rohE '[a-z_.0-9-]+ [<>=!]=? [^],#"]+' scenarios tests/results/expect.c | sample_lines
     ;;
 csv)
-    longest=1000 sources=(models/scenario/{csv,moment,numerals,record}*.c sim/units*.c)
+    longest=1000 sources=(models/scenario/timeseries/*.c sim/util/units.c)
     ;;
 scenario)
-    longest=3000 sources=(models/scenario/*.c models/{elasticsearch,pd}/*settings*.c)
+    longest=3000 sources=(models/scenario/{.,yaml,schema,sections}/*.c models/{elasticsearch/settings,pd/config}/*.c)
     find scenarios tests/cases -name '*.yaml' -size -3000c | while read -r file; do
         sample "${file//\//-}" "$file"
     done
     ;;
 elastic)
-    longest=6000 sources=(models/import/{elastic,table}*.c)
+    longest=6000 sources=(models/import/{elasticsearch,table}/*.c)
     for table in "$dumps"/cat_*; do
         sample "${table##*/}" "$table"
     done
     sample tables "$dumps"/cat_*_v.txt "$dumps"/{cluster,index}_settings.json
     ;;
 pd)
-    longest=8000 sources=(models/import/pd*.c)
+    longest=8000 sources=(models/import/pd/*.c)
     for reply in tests/cases/pd-dump/*; do
         sample "${reply##*/}" "$reply"
     done

@@ -1,5 +1,5 @@
 /* Where credentials may go. No test here makes a request. */
-#include "models/import/address.h"
+#include "models/import/source/address.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The dumps of a real cluster, against what was true of it. */
-#include "models/import/dump.h"
 #include "models/import/import.h"
+#include "models/import/source/dump.h"
 #include "tests/cli/program.h"
 
 #define DUMPS SOURCE_DIR "/tests/cases/dumps/"

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <math.h>
 
-#include "models/pd/score.h"
+#include "models/pd/core/score.h"
 
 #define CASES SOURCE_DIR "/tests/cases/pd"
 

@@ -1,7 +1,7 @@
 /* When regions count as hot, and which moves the hot-region scheduler makes. */
 #include <criterion/criterion.h>
 
-#include "models/pd/hot_rank.h"
+#include "models/pd/schedulers/hot_rank.h"
 #include "tests/support/simulate.h"
 
 static Record *scale_out_under(const char *writes)

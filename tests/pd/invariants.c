@@ -1,7 +1,7 @@
 /* Each invariant of PD's tables notices the damage that it is there for. */
-#include "models/cluster/shard.h"
-#include "models/pd/operator.h"
-#include "models/pd/region.h"
+#include "models/cluster/state/shard.h"
+#include "models/pd/core/region.h"
+#include "models/pd/operator/operator.h"
 #include "tests/support/claims.h"
 #include "tests/support/pd_invariants.h"
 

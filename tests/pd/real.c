@@ -4,7 +4,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-#include "analysis/results/metrics.h"
+#include "analysis/metrics/metrics.h"
 #include "models/upstream/upstream.h"
 #include "tests/support/simulate.h"
 

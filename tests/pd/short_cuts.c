@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 
 #include "models/cluster/policy.h"
-#include "models/pd/pd.h"
+#include "models/pd/core/pd.h"
 #include "tests/support/difference.h"
 #include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"

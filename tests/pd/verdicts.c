@@ -1,5 +1,5 @@
 /* Sequences and mistakes that an operator would try, and what the run says about them. */
-#include "analysis/results/verdict.h"
+#include "analysis/metrics/verdict.h"
 #include "tests/pd/scene.h"
 
 Test(after_recovery, a_second_failure_finds_the_replacement_voting)

@@ -1,5 +1,5 @@
 /* Plug-ins that add to the built-in allocator. */
-#include "models/elasticsearch/balancer.h"
+#include "models/elasticsearch/allocator/balancer.h"
 #include "models/plugin/session.h"
 #include "tests/elasticsearch/crowded.h"
 #include "tests/elasticsearch/plain.h"

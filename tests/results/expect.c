@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "analysis/results/expect.h"
+#include "analysis/metrics/expect.h"
 #include "models/systems.h"
 #include "tests/results/fixture.h"
 

@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "analysis/results/figure.h"
+#include "analysis/metrics/metric_value.h"
 #include "tests/results/fixture.h"
 
 static void assert_csv(ExportTable table, const char *wanted)

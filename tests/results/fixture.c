@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <unistd.h>
 
-#include "sim/units.h"
+#include "sim/util/units.h"
 
 #define APPEND(list, type, ...) g_array_append_vals(list, &(type){ __VA_ARGS__ }, 1)
 

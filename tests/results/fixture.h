@@ -1,7 +1,7 @@
 /* What the tests of results share: a small record with known figures, and scratch folders. */
 #pragma once
 
-#include "analysis/results/export.h"
+#include "analysis/store/export.h"
 
 /* Nodes a and b are up, dead is down, master holds no data, and late joins before the second of two samples. */
 Record *small_record(void);

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/results/output.h"
-#include "models/scenario/place.h"
+#include "analysis/store/output.h"
+#include "sim/util/source_location.h"
 #include "tests/results/fault.h"
 #include "tests/results/fixture.h"
 

@@ -1,10 +1,10 @@
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 
-#include "analysis/results/h5.h"
-#include "analysis/results/result_file.h"
-#include "analysis/results/summary.h"
-#include "models/scenario/place.h"
+#include "analysis/metrics/summary.h"
+#include "analysis/store/h5.h"
+#include "analysis/store/result_file.h"
+#include "sim/util/source_location.h"
 #include "tests/results/fixture.h"
 
 TestSuite(result_file, .init = enter_scratch, .fini = leave_scratch);

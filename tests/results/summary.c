@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
-#include "analysis/results/summary.h"
-#include "analysis/results/verdict.h"
+#include "analysis/metrics/summary.h"
+#include "analysis/metrics/verdict.h"
 #include "tests/results/fixture.h"
 
 static void assert_member(const json_t *object, const char *key, const char *json)

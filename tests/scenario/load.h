@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-#include "sim/units.h"
+#include "sim/util/units.h"
 #include "tests/scenario/systems.h"
 
 /* Two lines, so what follows starts on line 3. */

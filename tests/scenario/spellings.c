@@ -1,6 +1,6 @@
 /* Every spelling of one rate reads the same, wherever a scenario has a rate. */
-#include "models/scenario/key_units.h"
-#include "sim/random.h"
+#include "models/scenario/yaml/key_units.h"
+#include "sim/kernel/random.h"
 #include "tests/scenario/load.h"
 
 enum { SEEDS = 200 };

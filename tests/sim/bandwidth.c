@@ -1,7 +1,7 @@
 /* The promises of bandwidth.h, on networks small enough to work out by hand. */
 #include <criterion/criterion.h>
 
-#include "sim/bandwidth.h"
+#include "sim/bandwidth/bandwidth.h"
 
 Test(bandwidth, a_link_without_capacity_stalls_a_flow_until_it_has_some_again)
 {

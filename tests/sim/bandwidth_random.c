@@ -1,8 +1,8 @@
 /* The incremental solver against plain progressive filling, while flows and capacities change at random. */
 #include <criterion/criterion.h>
 
-#include "sim/random.h"
-#include "sim/sharing.h"
+#include "sim/bandwidth/sharing.h"
+#include "sim/kernel/random.h"
 #include "tests/sim/plain_filling.h"
 
 enum { MOST_LINKS = 40, MOST_FLOWS = 60, MOST_PATH = 6, SEEDS = 200, STEPS = 150 };

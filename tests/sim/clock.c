@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "sim/clock.h"
+#include "sim/kernel/clock.h"
 
 Test(clock, sums_round_up_and_stop_at_never)
 {

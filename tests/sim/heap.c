@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
-#include "sim/heap.h"
-#include "sim/random.h"
+#include "sim/kernel/heap.h"
+#include "sim/kernel/random.h"
 
 enum { IDS = 100, ABSENT = 1000 };
 

@@ -1,7 +1,7 @@
 /* Max-min fairness by the textbook: raise every rate together, and freeze the flows of each link as it fills. */
 #pragma once
 
-#include "sim/bandwidth.h"
+#include "sim/bandwidth/bandwidth.h"
 
 typedef struct {
     LinkId links[FLOW_MAX_LINKS];

@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "sim/queue.h"
+#include "sim/kernel/queue.h"
 
 static void write_letter(void *log, uint32_t letter)
 {

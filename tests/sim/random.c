@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "sim/random.h"
+#include "sim/kernel/random.h"
 
 enum { DRAWS = 20000 };
 

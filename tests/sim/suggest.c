@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <glib.h>
 
-#include "sim/suggest.h"
+#include "sim/util/suggest.h"
 
 Test(suggest, offers_the_closest_word_and_only_for_a_slip)
 {

@@ -1,7 +1,7 @@
 #include "tests/sim/transfers.h"
 
-#include "sim/bandwidth.h"
-#include "sim/units.h"
+#include "sim/bandwidth/bandwidth.h"
+#include "sim/util/units.h"
 
 enum { START, SOURCE, TARGET, BYTES, COLUMNS };
 

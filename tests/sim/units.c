@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "sim/units.h"
+#include "sim/util/units.h"
 
 typedef bool (*Parser)(const char *text, double *value, GError **error);
 

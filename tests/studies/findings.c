@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analysis/studies/assembly.h"
-#include "analysis/studies/cells.h"
 #include "analysis/studies/keys.h"
+#include "analysis/studies/present/cells.h"
 
 enum { SEEDS = 3 };
 

@@ -1,5 +1,5 @@
 /* The wanted values are from printed tables, or have a closed form. */
-#include "analysis/studies/statistics.h"
+#include "analysis/studies/statistics/statistics.h"
 
 #include <criterion/criterion.h>
 

@@ -3,8 +3,8 @@
 #include <criterion/criterion.h>
 #include <gsl/gsl_statistics_double.h>
 
-#include "analysis/results/expect.h"
-#include "analysis/results/summary.h"
+#include "analysis/metrics/expect.h"
+#include "analysis/metrics/summary.h"
 #include "models/systems.h"
 #include "tests/support/simulate.h"
 

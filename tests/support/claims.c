@@ -1,6 +1,6 @@
 #include "tests/support/claims.h"
 
-#include "analysis/results/metrics.h"
+#include "analysis/metrics/metrics.h"
 
 static Figure measure(const Record *record, const char *key)
 {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analysis/results/fields.h"
+#include "analysis/store/fields.h"
 
 typedef struct {
     const Record *a, *b;

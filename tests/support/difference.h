@@ -2,7 +2,7 @@
  * Each function describes the first difference, or returns NULL. The caller frees the text. */
 #pragma once
 
-#include "models/cluster/record.h"
+#include "models/record/record.h"
 
 /* To the last bit. */
 char *record_difference(const Record *a, const Record *b);

@@ -1,10 +1,10 @@
 #include "tests/support/invariants.h"
 
-#include "models/cluster/channels.h"
-#include "models/cluster/force_merge.h"
-#include "models/cluster/ids.h"
+#include "models/cluster/load/force_merge.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/shard.h"
+#include "models/cluster/state/channels.h"
+#include "models/cluster/state/shard.h"
+#include "sim/util/ids.h"
 #include "tests/support/sums.h"
 
 /* Rates are kept in steps of 2^-16 bytes a second, and the error of each step adds up over time. */

@@ -1,7 +1,7 @@
 #include "tests/support/pd_invariants.h"
 
-#include "models/cluster/shard.h"
-#include "models/pd/operator.h"
+#include "models/cluster/state/shard.h"
+#include "models/pd/operator/operator.h"
 #include "tests/support/sums.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "sim/random.h"
+#include "sim/kernel/random.h"
 #include "tests/support/random_settings.h"
 
 enum { MOST_NODES = 12, MOST_SHARD_GB = 4 };

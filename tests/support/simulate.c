@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "analysis/results/metrics.h"
+#include "analysis/metrics/metrics.h"
 #include "models/systems.h"
 #include "tests/support/invariants.h"
 #include "tests/support/pd_invariants.h"

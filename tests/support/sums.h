@@ -1,7 +1,7 @@
 /* What the invariant checkers compare with. A fault is a text that the caller frees, or NULL. */
 #pragma once
 
-#include "models/cluster/record.h"
+#include "models/record/record.h"
 
 /* By more than `slack` and rounding. A NAN does both. */
 bool differ(double a, double b, double slack);

@@ -1,7 +1,7 @@
 /* What shardsim-archive.so offers. */
 #pragma once
 
-#include "models/import/source.h"
+#include "models/import/source/source.h"
 
 #define UNPACKER_SYMBOL "shardsim_unpacker"
 

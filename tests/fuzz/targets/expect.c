@@ -1,5 +1,5 @@
 /* The input is one line of `expect`. It is checked against a small scenario, and judged against that scenario's run. */
-#include "analysis/results/expect.h"
+#include "analysis/metrics/expect.h"
 
 #include "models/run.h"
 #include "tests/fuzz/load.h"

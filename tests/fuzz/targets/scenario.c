@@ -2,7 +2,7 @@
  * also an override. */
 #include <string.h>
 
-#include "analysis/results/expect.h"
+#include "analysis/metrics/expect.h"
 #include "models/systems.h"
 #include "tests/fuzz/folder.h"
 #include "tests/fuzz/load.h"

@@ -1,5 +1,5 @@
 /* The input is a quantity. Every parser gets it, and what one accepts must be finite and printable. */
-#include "sim/units.h"
+#include "sim/util/units.h"
 
 #include "tests/fuzz/target.h"
 

@@ -1,0 +1,306 @@
+#include "analysis/metrics/expect.h"
+
+#include <string.h>
+
+#include "analysis/metrics/known_names.h"
+#include "models/cluster/state/tiers.h"
+
+/* One of the four metrics is set, or none for a watermark. */
+typedef struct {
+    const Expectation *line;
+    const Metric *metric;
+    const TallyMetric *tally_metric;
+    const NodeMetric *node_metric;
+    const TierMetric *tier_metric;
+    const char *name; /* of the label, limit, node, tier or watermark */
+    Unit unit;
+    Figure wanted;
+} Check;
+
+struct Expectations {
+    const Scenario *scenario;
+    Check *checks;
+    GStringChunk *texts;
+    GHashTable *node_names, *label_keys;
+    GPtrArray *tier_names; /* NULL until a line needs them */
+};
+
+static const char *lowered(Expectations *expectations, const char *word)
+{
+    g_autofree char *lower = g_ascii_strdown(word, -1);
+    return g_string_chunk_insert(expectations->texts, lower);
+}
+
+static bool refuse_name(const Check *check, const char *what, Suggestion name, const char *otherwise, GError **error)
+{
+    if (name.best)
+        return place_fail(check->line->place, error, "expect: no %s \"%s\"; did you mean \"%s\"?", what, name.typed,
+                          name.best);
+    return place_fail(check->line->place, error, "expect: no %s \"%s\"%s", what, name.typed, otherwise);
+}
+
+static bool check_word(const Scenario *scenario, const Check *check, const Metric *metric, const char *word,
+                       GError **error)
+{
+    Suggestion name = suggestion_start(word);
+    if (known_word(metric->words, &name) || (metric->names_setting && known_setting(scenario, &name)))
+        return true;
+    g_autofree char *words = g_strjoinv(", ", (char **)metric->words);
+    g_autofree char *known = g_strdup_printf(" (%s%s)", words, metric->names_setting ? ", or a setting's name" : "");
+    return refuse_name(check, metric->key, name, known, error);
+}
+
+static bool resolve_tally(Expectations *expectations, Check *check, const char *rest, GError **error)
+{
+    const Scenario *scenario = expectations->scenario;
+    const TallyMetric *metric = check->tally_metric;
+    check->unit = metric->unit;
+    check->name = metric->per_label ? rest : lowered(expectations, rest);
+    if (!*rest)
+        return place_fail(check->line->place, error, "expect: %s is several figures; write %s.%s", metric->key,
+                          metric->key, metric->per_label ? "LABEL" : "SETTING");
+    if (!metric->per_label)
+        return check_word(scenario, check, metric_find("bottleneck"), check->name, error);
+    Suggestion label = suggestion_start(rest);
+    return known_name(scenario->label_keys, expectations->label_keys, &label) ||
+           refuse_name(check, "label", label, " on any node", error);
+}
+
+static bool resolve_node(Expectations *expectations, Check *check, const char *rest, GError **error)
+{
+    const char *dot = strrchr(rest, '.'); /* a node's name may have dots of its own */
+    if (!dot)
+        return place_fail(check->line->place, error, "expect: write a node's figure as nodes.NAME.FIELD");
+    check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
+    Suggestion node = suggestion_start(check->name);
+    if (!known_name(expectations->scenario->node_names, expectations->node_names, &node))
+        return refuse_name(check, "node", node, "", error);
+
+    Suggestion field = suggestion_start(dot + 1);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const NodeMetric *metric = node_metrics; metric->key; metric++) {
+        if (g_ascii_strcasecmp(metric->key, field.typed) == 0) {
+            check->node_metric = metric;
+            check->unit = metric->unit;
+            return true;
+        }
+        suggestion_offer(&field, metric->key);
+        g_string_append_printf(known, "%s%s%s", known->len ? ", " : " (", metric->key, metric[1].key ? "" : ")");
+    }
+    return refuse_name(check, "node figure", field, known->str, error);
+}
+
+static bool resolve_tier(Expectations *expectations, Check *check, const char *rest, GError **error)
+{
+    const char *dot = strrchr(rest, '.');
+    if (!dot)
+        return place_fail(check->line->place, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
+    check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
+    if (!expectations->tier_names)
+        expectations->tier_names = tiers_possible(expectations->scenario);
+    Suggestion tier = suggestion_start(check->name);
+    if (!known_word((const char *const *)expectations->tier_names->pdata, &tier))
+        return refuse_name(check, "tier", tier, "; a node's data role, or its label tier or engine, names one", error);
+
+    check->tier_metric = tier_metric_find(dot + 1);
+    if (check->tier_metric) {
+        check->unit = check->tier_metric->unit;
+        return true;
+    }
+    Suggestion figure = suggestion_start(dot + 1);
+    for (const TierMetric *metric = tier_metrics; metric->key; metric++)
+        suggestion_offer(&figure, metric->key);
+    return refuse_name(check, "tier figure", figure, "; a tier has nodes, the four skews, peak_disk and peak_disk_io",
+                       error);
+}
+
+static bool resolve_watermark(const Scenario *scenario, Check *check, const char *rest, GError **error)
+{
+    check->unit = UNIT_SECONDS;
+    check->name = rest;
+    Suggestion name = suggestion_start(rest);
+    const char *const *names = known_watermarks(scenario);
+    g_autofree char *listed = g_strjoinv(", ", (char **)names);
+    g_autofree char *known = g_strdup_printf(" (%s has: %s)", scenario->system->name, listed);
+    return known_word(names, &name) || refuse_name(check, "watermark", name, known, error);
+}
+
+static bool resolve_key(Expectations *expectations, Check *check, GError **error)
+{
+    const char *key = check->line->key;
+    check->metric = metric_find(key);
+    if (check->metric) {
+        check->unit = check->metric->unit;
+        return true;
+    }
+    size_t head_length = strcspn(key, ".");
+    g_autofree char *head = g_strndup(key, head_length);
+    const char *rest = key + head_length + (key[head_length] ? 1 : 0);
+    if (strcmp(head, "nodes") == 0)
+        return resolve_node(expectations, check, rest, error);
+    if (strcmp(head, TIERS_KEY) == 0)
+        return resolve_tier(expectations, check, rest, error);
+    if (strcmp(head, WATERMARKS_KEY) == 0)
+        return resolve_watermark(expectations->scenario, check, lowered(expectations, rest), error);
+
+    Suggestion figure = suggestion_start(head);
+    suggestion_offer(&figure, "nodes");
+    suggestion_offer(&figure, TIERS_KEY);
+    suggestion_offer(&figure, WATERMARKS_KEY);
+    for (const TallyMetric *metric = tally_metrics; metric->key; metric++) {
+        if (strcmp(metric->key, head) == 0) {
+            check->tally_metric = metric;
+            return resolve_tally(expectations, check, rest, error);
+        }
+        suggestion_offer(&figure, metric->key);
+    }
+    for (const Metric *metric = metrics; metric->key; metric++)
+        suggestion_offer(&figure, metric->key);
+    figure.typed = key;
+    return refuse_name(check, "figure", figure, "; the keys are those of summary.json", error);
+}
+
+static bool resolve_value(Expectations *expectations, Check *check, GError **error)
+{
+    const Expectation *line = check->line;
+    g_autoptr(GError) cause = NULL;
+    if (!figure_parse(check->unit, line->value, &check->wanted, &cause))
+        return place_fail(line->place, error, "expect %s: %s", line->key, cause->message);
+    bool is_ordered = line->comparison != COMPARE_EQ && line->comparison != COMPARE_NE;
+    if (is_ordered && (isnan(check->wanted.number) || check->unit == UNIT_FLAG))
+        return place_fail(line->place, error, "expect %s: compare \"%s\" with == or !=", line->key, line->value);
+    if (check->unit == UNIT_SHARE && check->wanted.number > 1 && !strchr(line->value, '%'))
+        return place_fail(line->place, error, "expect %s: the figure is a fraction; did you mean \"%s%%\"?", line->key,
+                          line->value);
+    if (!check->wanted.word)
+        return true;
+    check->wanted.word = lowered(expectations, check->wanted.word);
+    return check_word(expectations->scenario, check, check->metric, check->wanted.word, error);
+}
+
+Expectations *expectations_new(const Scenario *scenario, GError **error)
+{
+    g_autoptr(Expectations) expectations = g_new0(Expectations, 1);
+    expectations->scenario = scenario;
+    expectations->checks = g_new0(Check, scenario->expectation_count);
+    expectations->texts = g_string_chunk_new(256);
+    expectations->node_names = g_hash_table_new(g_str_hash, g_str_equal);
+    expectations->label_keys = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < scenario->expectation_count; i++) {
+        Check *check = &expectations->checks[i];
+        check->line = &scenario->expectations[i];
+        if (!resolve_key(expectations, check, error) || !resolve_value(expectations, check, error))
+            return NULL;
+    }
+    return g_steal_pointer(&expectations);
+}
+
+void expectations_free(Expectations *expectations)
+{
+    if (!expectations)
+        return;
+    g_free(expectations->checks);
+    g_string_chunk_free(expectations->texts);
+    g_hash_table_unref(expectations->node_names);
+    g_hash_table_unref(expectations->label_keys);
+    g_clear_pointer(&expectations->tier_names, g_ptr_array_unref);
+    g_free(expectations);
+}
+
+static Figure measure(const Check *check, const Record *record)
+{
+    if (check->metric)
+        return metric_measure(check->metric, record);
+    if (check->tally_metric)
+        return tally_metric_measure(check->tally_metric, record, check->name);
+    if (check->tier_metric)
+        return tier_metric_measure(check->tier_metric, record, check->name);
+    if (!check->node_metric)
+        return watermark_measure(record, check->name);
+    for (guint i = 0; i < record->nodes->len; i++)
+        if (strcmp(g_array_index(record->nodes, RecordNode, i).name, check->name) == 0)
+            return node_metric_measure(check->node_metric, record, i);
+    return figure_of(check->unit, NAN); /* the run ended before the node was added */
+}
+
+static bool holds(Figure got, Comparison comparison, Figure wanted)
+{
+    /* By comparison, then by whether the figure is less, equal or greater. */
+    static const bool passes[][3] = {
+        [COMPARE_LT] = { true, false, false }, [COMPARE_LE] = { true, true, false },
+        [COMPARE_EQ] = { false, true, false }, [COMPARE_NE] = { true, false, true },
+        [COMPARE_GE] = { false, true, true },  [COMPARE_GT] = { false, false, true },
+    };
+    if (figure_is_null(got))
+        return comparison == COMPARE_EQ && figure_is_null(wanted);
+    if (figure_is_null(wanted))
+        return comparison == COMPARE_NE;
+    if (got.word)
+        return passes[comparison][strcmp(got.word, wanted.word) == 0];
+    return passes[comparison][(got.number >= wanted.number) + (got.number > wanted.number)];
+}
+
+static char *describe_failure(const Expectation *line, Figure got)
+{
+    g_autoptr(GString) found = g_string_new(NULL);
+    g_autoptr(GString) exact = g_string_new(NULL);
+    figure_append_human(found, got);
+    figure_append_plain(exact, got);
+    /* A near miss would look like a pass in the rounded form. */
+    if (exact->len > 0 && !g_string_equal(found, exact))
+        g_string_append_printf(found, " (%s)", exact->str);
+    g_autoptr(GError) message = NULL;
+    place_fail(line->place, &message, "expect failed: %s; it is %s", line->line, found->str);
+    return g_strdup(message->message);
+}
+
+char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record)
+{
+    const Check *check = &expectations->checks[line];
+    Figure got = measure(check, record);
+    return holds(got, check->line->comparison, check->wanted) ? NULL : describe_failure(check->line, got);
+}
+
+static bool has_line_on(const Expectations *expectations, const Metric *metric)
+{
+    for (size_t i = 0; i < expectations->scenario->expectation_count; i++)
+        if (expectations->checks[i].metric == metric)
+            return true;
+    return false;
+}
+
+char *expectations_omission(const Expectations *expectations, const Record *record)
+{
+    static const struct {
+        const char *key, *one, *many;
+    } omissions[] = {
+        { "skipped_events", "event never happened", "events never happened" },
+        { "refused", "request was refused", "requests were refused" },
+    };
+    const Scenario *scenario = expectations->scenario;
+    for (size_t i = 0; scenario->expectation_count > 0 && i < G_N_ELEMENTS(omissions); i++) {
+        const Metric *metric = metric_find(omissions[i].key);
+        double count = metric_measure(metric, record).number;
+        if (!(count > 0) || has_line_on(expectations, metric))
+            continue;
+        g_autoptr(GError) message = NULL;
+        place_fail(scenario->expectations[0].place, &message,
+                   "expect failed: %.0f %s, so these lines prove nothing; to allow that, add the line %s <= %.0f",
+                   count, count == 1 ? omissions[i].one : omissions[i].many, metric->key, count);
+        return g_strdup(message->message);
+    }
+    return NULL;
+}
+
+GPtrArray *expectations_failures(const Expectations *expectations, const Record *record)
+{
+    GPtrArray *failures = g_ptr_array_new_with_free_func(g_free);
+    size_t count = expectations->scenario->expectation_count;
+    for (size_t i = 0; i <= count; i++) {
+        char *failure = i < count ? expectations_line_failure(expectations, i, record)
+                                  : expectations_omission(expectations, record);
+        if (failure)
+            g_ptr_array_add(failures, failure);
+    }
+    return failures;
+}

@@ -1,0 +1,22 @@
+/* A scenario's `expect` lines: checked against the scenario before a run, and judged against the record after it. */
+#pragma once
+
+#include "analysis/metrics/metrics.h"
+#include "models/scenario/scenario.h"
+
+/* Borrows from its scenario. */
+typedef struct Expectations Expectations;
+
+/* Errors are INPUT_ERRORs that point at the line. */
+Expectations *expectations_new(const Scenario *scenario, GError **error);
+void expectations_free(Expectations *expectations);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expectations, expectations_free)
+
+/* A message with the line's place and the figure, or NULL if the line holds. The caller frees it. */
+char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record);
+/* The same for what every `expect` implies, unless it tests skipped_events or refused itself: all that the scenario
+ * asks for happened. */
+char *expectations_omission(const Expectations *expectations, const Record *record);
+#define EXPECT_OMISSION_REMARK ", but the run fails, as an event never happened or was refused"
+/* All such messages. The caller frees the list. */
+GPtrArray *expectations_failures(const Expectations *expectations, const Record *record);

@@ -1,0 +1,37 @@
+/* A measured value and its unit: how it is rounded, written and read. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "sim/util/units.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+typedef enum { UNIT_COUNT, UNIT_BYTES, UNIT_RATE, UNIT_SECONDS, UNIT_RATIO, UNIT_SHARE, UNIT_WORD, UNIT_FLAG } Unit;
+
+/* Null has no word and a NAN. A flag is 0 or 1. The word is borrowed. */
+typedef struct {
+    Unit unit;
+    double number;
+    const char *word;
+} Figure;
+
+/* Rounds away the noise of floating-point sums, so that `expect` judges the same value that a user is shown. */
+Figure figure_of(Unit unit, double number);
+Figure figure_of_word(const char *word);
+bool figure_is_null(Figure figure);
+
+/* A word borrows `text`. The error gives the cause but no position. */
+bool figure_parse(Unit unit, const char *text, Figure *figure, GError **error);
+
+json_t *figure_json(Figure figure);
+/* A document is indented and ends with a newline; otherwise it is one line. The caller frees the text. */
+char *json_to_text(const json_t *json, bool is_document);
+/* In bytes and seconds, in any locale. Null adds nothing. */
+void figure_append_plain(GString *text, Figure figure);
+/* In the units that people read. */
+void figure_append_human(GString *text, Figure figure);
+
+/* "s", "B", "B/s", "1"; NULL for words and flags. */
+const char *unit_symbol(Unit unit);

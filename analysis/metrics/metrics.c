@@ -1,0 +1,233 @@
+#include "analysis/metrics/metrics.h"
+
+#include <string.h>
+
+#include "analysis/metrics/skew.h"
+
+const char *const outcome_names[] = {
+    [OUTCOME_SETTLED] = "settled",
+    [OUTCOME_STUCK] = "stuck",
+    [OUTCOME_MOVING] = "moving",
+    [OUTCOME_CYCLING] = "cycling",
+    NULL,
+};
+
+static const char *const hardware_limits[] = { "nic", "disk", "uplink", NULL };
+
+static const char *outcome(const Record *record)
+{
+    return outcome_names[record->totals.outcome];
+}
+
+static const char *bottleneck(const Record *record)
+{
+    const Tally *longest = tally_largest(record->limits);
+    return longest ? longest->name : NULL;
+}
+
+#define REAL(in, field) .unit = (in), .source = SOURCE_REAL, .offset = offsetof(Totals, field)
+#define COUNT(field) .unit = UNIT_COUNT, .source = SOURCE_COUNT, .offset = offsetof(Totals, field)
+#define SKEW(function) .unit = UNIT_RATIO, .source = SOURCE_LAST_SAMPLE, .of_sample = (function)
+#define WORD(function) .unit = UNIT_WORD, .source = SOURCE_WORD, .word = (function)
+
+/* New rows go last, as this is the order of a study's exported columns. */
+const Metric metrics[] = {
+    { "outcome", WORD(outcome), .words = outcome_names },
+    { "end_time", REAL(UNIT_SECONDS, end_s) },
+    { "recovery_time", REAL(UNIT_SECONDS, recovery_s), .topic = "Recovery", .if_null = "not completed" },
+    { "settle_time", REAL(UNIT_SECONDS, settle_s), .topic = "Settling", .if_null = "not completed" },
+    { "moves", COUNT(moves), .topic = "Moves", .shown_if_zero = true },
+    { "moved_bytes", REAL(UNIT_BYTES, moved_bytes), .topic = "Moves", .after = " moved" },
+    { "rebuilds", COUNT(rebuilds), .topic = "Rebuilds" },
+    { "rebuilt_bytes", REAL(UNIT_BYTES, rebuilt_bytes), .topic = "Rebuilds", .after = " sent" },
+    { "wasted_moves", COUNT(wasted_moves), .topic = "Waste", .before = "needless moves " },
+    { "cancelled_bytes", REAL(UNIT_BYTES, cancelled_bytes), .topic = "Waste", .before = "cancelled transfers " },
+    { "leader_transfers", COUNT(leader_transfers), .topic = "Changes", .before = "leader transfers " },
+    { "splits", COUNT(splits), .topic = "Changes", .before = "splits " },
+    { "merges", COUNT(merges), .topic = "Changes", .before = "merges " },
+    { "refused", COUNT(refused), .topic = "Refused" },
+    { "shard_skew", SKEW(skew_of_shards), .topic = "Skew", .before = "shards " },
+    { "disk_skew", SKEW(skew_of_disks), .topic = "Skew", .before = "disk " },
+    { "leader_skew", SKEW(skew_of_leaders), .topic = "Skew", .before = "leaders " },
+    { "load_skew", SKEW(skew_of_load), .topic = "Skew", .before = "load " },
+    { "peak_disk", REAL(UNIT_SHARE, peak_disk), .topic = "Peak disk", .shown_if_zero = true },
+    { "lost_shards", COUNT(lost_shards), .topic = "Damage", .before = "lost shards " },
+    { "unassigned_copies", COUNT(unassigned_copies), .topic = "Damage", .before = "unassigned copies " },
+    { "unavailable_time", REAL(UNIT_SECONDS, unavailable_s), .topic = "Outage", .before = "data unreadable for ",
+      .if_null = "data stays unreadable" },
+    { "write_blocked_time", REAL(UNIT_SECONDS, write_blocked_s), .topic = "Outage", .before = "writes blocked for ",
+      .if_null = "writes stay blocked" },
+    { "bottleneck", WORD(bottleneck), .words = hardware_limits, .names_setting = true },
+    { "least_moves", REAL(UNIT_COUNT, least_moves), .topic = "At best", .before = "moves " },
+    { "least_recovery_time", REAL(UNIT_SECONDS, least_recovery_s), .topic = "At best", .before = "recovery in " },
+    { "peak_disk_io", REAL(UNIT_SHARE, peak_disk_io), .topic = "Peak load", .before = "disk " },
+    { "peak_nic", REAL(UNIT_SHARE, peak_nic), .topic = "Peak load", .before = "NIC " },
+    { "disk_busy_time", REAL(UNIT_SECONDS, disk_busy_s), .topic = "Above 80%", .before = "a disk for ",
+      .if_null = "a disk, without end", .known_with = "peak_disk_io" },
+    { "nic_busy_time", REAL(UNIT_SECONDS, nic_busy_s), .topic = "Above 80%", .before = "a NIC for ",
+      .if_null = "a NIC, without end", .known_with = "peak_nic" },
+    { "unserved_bytes", REAL(UNIT_BYTES, unserved_bytes), .topic = "Unserved", .after = " of client load",
+      .if_null = "client load, without end", .known_with = "peak_nic" },
+    { "faults", REAL(UNIT_COUNT, faults) },
+    { "data_loss", .unit = UNIT_COUNT, .source = SOURCE_DATA_LOSS },
+    { "shards_ever_lost", REAL(UNIT_COUNT, shards_ever_lost) },
+    { "longest_recovery", REAL(UNIT_SECONDS, longest_recovery_s) },
+    { "degraded_time", REAL(UNIT_SECONDS, degraded_s) },
+    { "finish_time", REAL(UNIT_SECONDS, finish_s) },
+    { "skipped_events", REAL(UNIT_COUNT, skipped_events), .topic = "Skipped", .before = "events that never happened " },
+    { "quorum_lost_shards", REAL(UNIT_COUNT, quorum_lost_shards), .topic = "No quorum",
+      .before = "regions without a majority for good " },
+    { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s) },
+    { .key = NULL },
+};
+
+const TallyMetric tally_metrics[] = {
+    { "crossing_bytes", offsetof(Record, crossing_bytes), UNIT_BYTES, .per_label = true, .if_absent = NAN },
+    { "limits", offsetof(Record, limits), UNIT_SECONDS, .if_absent = 0 },
+    { "holds", offsetof(Record, holds), UNIT_SECONDS, .if_absent = 0 },
+    { .key = NULL },
+};
+
+#define NODE_MEASURE(name, expression)                                                                                 \
+    static double name(G_GNUC_UNUSED const RecordNode *node, G_GNUC_UNUSED const NodeSample *state)                    \
+    {                                                                                                                  \
+        return (expression);                                                                                           \
+    }
+
+NODE_MEASURE(alive, state->presence == PRESENCE_UP)
+NODE_MEASURE(copies, state->copies)
+NODE_MEASURE(leaders, state->leaders)
+NODE_MEASURE(disk_used, state->disk_used_bytes)
+NODE_MEASURE(disk_capacity, node->disk_capacity_bytes)
+NODE_MEASURE(read_rate, state->read_bytes_s)
+NODE_MEASURE(write_rate, state->write_bytes_s)
+
+const NodeMetric node_metrics[] = {
+    { "alive", UNIT_FLAG, alive },
+    { "copies", UNIT_COUNT, copies },
+    { "leaders", UNIT_COUNT, leaders },
+    { "disk_used", UNIT_BYTES, disk_used },
+    { "disk_capacity", UNIT_BYTES, disk_capacity },
+    { "read_rate", UNIT_RATE, read_rate },
+    { "write_rate", UNIT_RATE, write_rate },
+    { .key = NULL },
+};
+
+static const Sample *last_sample(const Record *record)
+{
+    g_assert(record->samples->len > 0);
+    return &g_array_index(record->samples, Sample, record->samples->len - 1);
+}
+
+#define TIER_MEASURE(name, expression)                                                                                 \
+    static double name(const Record *record, uint32_t tier)                                                            \
+    {                                                                                                                  \
+        return (expression);                                                                                           \
+    }
+
+TIER_MEASURE(tier_nodes, skew_live_nodes(record, last_sample(record), tier))
+TIER_MEASURE(tier_shard_skew, skew_in_tier(record, last_sample(record), tier, BURDEN_SHARDS))
+TIER_MEASURE(tier_disk_skew, skew_in_tier(record, last_sample(record), tier, BURDEN_DISK))
+TIER_MEASURE(tier_leader_skew, skew_in_tier(record, last_sample(record), tier, BURDEN_LEADERS))
+TIER_MEASURE(tier_load_skew, skew_in_tier(record, last_sample(record), tier, BURDEN_LOAD))
+TIER_MEASURE(tier_peak_disk, g_array_index(record->tiers, RecordTier, tier).peak_disk)
+TIER_MEASURE(tier_peak_disk_io, g_array_index(record->tiers, RecordTier, tier).peak_disk_io)
+
+const TierMetric tier_metrics[] = {
+    { "nodes", UNIT_COUNT, tier_nodes },
+    { "shard_skew", UNIT_RATIO, tier_shard_skew },
+    { "disk_skew", UNIT_RATIO, tier_disk_skew },
+    { "leader_skew", UNIT_RATIO, tier_leader_skew },
+    { "load_skew", UNIT_RATIO, tier_load_skew },
+    { "peak_disk", UNIT_SHARE, tier_peak_disk },
+    { "peak_disk_io", UNIT_SHARE, tier_peak_disk_io },
+    { .key = NULL },
+};
+
+const TierMetric *tier_metric_find(const char *key)
+{
+    for (const TierMetric *metric = tier_metrics; metric->key; metric++)
+        if (g_ascii_strcasecmp(metric->key, key) == 0)
+            return metric;
+    return NULL;
+}
+
+Figure tier_metric_measure(const TierMetric *metric, const Record *record, const char *tier)
+{
+    for (guint i = 0; i < record->tiers->len; i++)
+        if (strcmp(g_array_index(record->tiers, RecordTier, i).name, tier) == 0)
+            return figure_of(metric->unit, metric->measure(record, i));
+    return figure_of(metric->unit, NAN);
+}
+
+const Metric *metric_find(const char *key)
+{
+    for (const Metric *metric = metrics; metric->key; metric++)
+        if (strcmp(metric->key, key) == 0)
+            return metric;
+    return NULL;
+}
+
+Figure metric_measure(const Metric *metric, const Record *record)
+{
+    switch (metric->source) {
+    case SOURCE_REAL:
+        return figure_of(metric->unit, G_STRUCT_MEMBER(double, &record->totals, metric->offset));
+    case SOURCE_COUNT:
+        return figure_of(metric->unit, (double)G_STRUCT_MEMBER(uint64_t, &record->totals, metric->offset));
+    case SOURCE_LAST_SAMPLE:
+        return figure_of(metric->unit, metric->of_sample(record, last_sample(record)));
+    case SOURCE_WORD:
+        return figure_of_word(metric->word(record));
+    case SOURCE_DATA_LOSS:
+        break;
+    }
+    const Totals *totals = &record->totals;
+    return figure_of(metric->unit,
+                     totals->shards_ever_lost > 0 || totals->quorum_lost_shards > 0 ? 1 : totals->shards_ever_lost);
+}
+
+Figure watermark_measure(const Record *record, const char *name)
+{
+    for (guint i = 0; i < record->watermarks->len; i++) {
+        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
+        if (strcmp(mark->name, name) == 0)
+            return figure_of(UNIT_SECONDS, mark->first_reached_s);
+    }
+    return figure_of(UNIT_SECONDS, NAN);
+}
+
+const GArray *tally_metric_list(const TallyMetric *metric, const Record *record)
+{
+    return G_STRUCT_MEMBER(GArray *, record, metric->offset);
+}
+
+Figure tally_metric_measure(const TallyMetric *metric, const Record *record, const char *name)
+{
+    const GArray *tallies = tally_metric_list(metric, record);
+    for (guint i = 0; i < tallies->len; i++) {
+        const Tally *tally = &g_array_index(tallies, Tally, i);
+        if (strcmp(tally->name, name) == 0)
+            return figure_of(metric->unit, tally->amount);
+    }
+    return figure_of(metric->unit, metric->if_absent);
+}
+
+const Tally *tally_largest(const GArray *tallies)
+{
+    const Tally *largest = NULL;
+    for (guint i = 0; i < tallies->len; i++) {
+        const Tally *tally = &g_array_index(tallies, Tally, i);
+        if (tally->amount > (largest ? largest->amount : 0))
+            largest = tally;
+    }
+    return largest;
+}
+
+Figure node_metric_measure(const NodeMetric *metric, const Record *record, uint32_t node)
+{
+    static const NodeSample absent = { .presence = PRESENCE_ABSENT };
+    const Sample *sample = last_sample(record);
+    const NodeSample *state = node < sample->node_count ? &sample->nodes[node] : &absent;
+    return figure_of(metric->unit, metric->measure(&g_array_index(record->nodes, RecordNode, node), state));
+}

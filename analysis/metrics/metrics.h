@@ -1,0 +1,79 @@
+/* The figures of a run, each declared once. The summary, `expect` lines and the verdict all read these tables. */
+#pragma once
+
+#include "analysis/metrics/metric_value.h"
+#include "models/record/record.h"
+
+typedef enum { SOURCE_REAL, SOURCE_COUNT, SOURCE_LAST_SAMPLE, SOURCE_WORD, SOURCE_DATA_LOSS } MetricSource;
+
+typedef struct {
+    const char *key;
+    Unit unit;
+    MetricSource source;
+    size_t offset; /* in Totals, for a real or a count */
+    double (*of_sample)(const Record *record, const Sample *sample);
+    const char *(*word)(const Record *record);
+    const char *const *words; /* those that it can be; ends with NULL */
+
+    /* In the verdict, neighbouring rows of one topic share a line. A row without a topic is left out. */
+    const char *topic;
+    const char *before, *after;
+    const char *if_null;    /* said in place of all three. A null is left out without it */
+    const char *known_with; /* if that figure is null too, a stored result lacks both, and nothing is said */
+    bool shown_if_zero;
+
+    bool names_setting; /* besides `words`, it can be a setting's name */
+} Metric;
+
+/* A figure for each of several names: `crossing_bytes.zone`. */
+typedef struct {
+    const char *key;
+    size_t offset; /* of the record's list of Tally */
+    Unit unit;
+    bool per_label;   /* otherwise per limit */
+    double if_absent; /* for a name that the list lacks */
+} TallyMetric;
+
+typedef struct {
+    const char *key;
+    Unit unit;
+    double (*measure)(const RecordNode *node, const NodeSample *state);
+} NodeMetric;
+
+/* A figure of each tier: `tiers.hot.peak_disk`. */
+typedef struct {
+    const char *key;
+    Unit unit;
+    double (*measure)(const Record *record, uint32_t tier);
+} TierMetric;
+
+/* Each ends with a row that has no key. */
+extern const Metric metrics[];
+extern const TallyMetric tally_metrics[];
+extern const NodeMetric node_metrics[];
+extern const TierMetric tier_metrics[];
+
+/* Indexed by Outcome; ends with NULL. */
+extern const char *const outcome_names[];
+
+/* NULL if there is none. */
+const Metric *metric_find(const char *key);
+Figure metric_measure(const Metric *metric, const Record *record);
+
+const GArray *tally_metric_list(const TallyMetric *metric, const Record *record);
+Figure tally_metric_measure(const TallyMetric *metric, const Record *record, const char *name);
+/* The first of equals; NULL if none is above 0. */
+const Tally *tally_largest(const GArray *tallies);
+
+#define WATERMARKS_KEY "watermarks"
+/* When a disk first reached it. Null if none did, or the record has no such watermark. */
+Figure watermark_measure(const Record *record, const char *name);
+
+#define TIERS_KEY "tiers"
+/* NULL if there is none. */
+const TierMetric *tier_metric_find(const char *key);
+/* Null if the record has no tier of that name. */
+Figure tier_metric_measure(const TierMetric *metric, const Record *record, const char *tier);
+
+/* At the end of the run. */
+Figure node_metric_measure(const NodeMetric *metric, const Record *record, uint32_t node);

@@ -1,0 +1,98 @@
+#include "analysis/metrics/summary.h"
+
+#include "analysis/metrics/metrics.h"
+
+static void put(json_t *object, const char *key, Figure figure)
+{
+    json_object_set_new(object, key, figure_json(figure));
+}
+
+/* Jansson's integers are signed. */
+static json_t *seed_json(uint64_t seed)
+{
+    return seed <= INT64_MAX ? json_integer((json_int_t)seed) : json_sprintf("%" G_GUINT64_FORMAT, seed);
+}
+
+static json_t *tallies_json(const TallyMetric *metric, const Record *record)
+{
+    const GArray *tallies = tally_metric_list(metric, record);
+    json_t *object = json_object();
+    for (guint i = 0; i < tallies->len; i++) {
+        const Tally *tally = &g_array_index(tallies, Tally, i);
+        put(object, tally->name, figure_of(metric->unit, tally->amount));
+    }
+    return object;
+}
+
+static json_t *watermarks_json(const Record *record)
+{
+    json_t *object = json_object();
+    for (guint i = 0; i < record->watermarks->len; i++) {
+        const char *name = g_array_index(record->watermarks, Watermark, i).name;
+        put(object, name, watermark_measure(record, name));
+    }
+    return object;
+}
+
+static json_t *tiers_json(const Record *record)
+{
+    json_t *tiers = json_object();
+    for (guint i = 0; i < record->tiers->len; i++) {
+        json_t *tier = json_object();
+        for (const TierMetric *metric = tier_metrics; metric->key; metric++)
+            put(tier, metric->key, figure_of(metric->unit, metric->measure(record, i)));
+        json_object_set_new(tiers, g_array_index(record->tiers, RecordTier, i).name, tier);
+    }
+    return tiers;
+}
+
+static json_t *nodes_json(const Record *record)
+{
+    json_t *nodes = json_array();
+    for (guint i = 0; i < record->nodes->len; i++) {
+        json_t *node = json_object();
+        put(node, "name", figure_of_word(g_array_index(record->nodes, RecordNode, i).name));
+        for (const NodeMetric *metric = node_metrics; metric->key; metric++)
+            put(node, metric->key, node_metric_measure(metric, record, i));
+        json_array_append_new(nodes, node);
+    }
+    return nodes;
+}
+
+json_t *summary_new(const Record *record)
+{
+    json_t *summary = json_object();
+    put(summary, "name", figure_of_word(record->name));
+    put(summary, "system", figure_of_word(record->system));
+    if (*record->policy)
+        put(summary, "plugin", figure_of_word(record->policy));
+    if (*record->upstream)
+        put(summary, "upstream", figure_of_word(record->upstream));
+    json_object_set_new(summary, "seed", seed_json(record->seed));
+    for (const Metric *metric = metrics; metric->key; metric++)
+        put(summary, metric->key, metric_measure(metric, record));
+    for (const TallyMetric *metric = tally_metrics; metric->key; metric++)
+        json_object_set_new(summary, metric->key, tallies_json(metric, record));
+    json_object_set_new(summary, WATERMARKS_KEY, watermarks_json(record));
+    json_object_set_new(summary, TIERS_KEY, tiers_json(record));
+    json_object_set_new(summary, "nodes", nodes_json(record));
+    return summary;
+}
+
+json_t *summary_of_unstarted(const char *name, const char *system, uint64_t seed, const char *why)
+{
+    json_t *summary = json_object();
+    put(summary, "name", figure_of_word(name));
+    put(summary, "system", figure_of_word(system));
+    json_object_set_new(summary, "seed", seed_json(seed));
+    put(summary, "error", figure_of_word(why));
+    for (const Metric *metric = metrics; metric->key; metric++)
+        json_object_set_new(summary, metric->key, json_null());
+    return summary;
+}
+
+char *summary_text(const Record *record)
+{
+    g_autoptr(json_t) summary = summary_new(record);
+    return json_to_text(summary, true);
+}

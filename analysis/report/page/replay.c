@@ -1,0 +1,186 @@
+#include "analysis/report/page/replay.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/metrics/metric_value.h"
+#include "analysis/report/charts/nodes.h"
+#include "analysis/report/templates.h"
+#include "analysis/report/text.h"
+
+enum { MOST_NODES = 2000, MOST_NODE_STATES = 70000, MOST_MOVES = 40000, MOST_EVENTS = 1000 };
+enum { MOST_BYTES = 5000000, MOST_TEXT_COLUMNS = 300 };
+
+/* One in every `stride` of each list is kept. */
+typedef struct {
+    guint nodes, frames, moves, events;
+} Strides;
+
+/* Each text that moves use is written once. */
+typedef struct {
+    json_t *list;
+    GHashTable *places;
+} Texts;
+
+static json_t *text_json(const char *text)
+{
+    g_autofree char *fitted = text ? text_fitted(text, MOST_TEXT_COLUMNS) : NULL;
+    return fitted ? json_string(fitted) : json_null();
+}
+
+static int text_place(Texts *texts, const char *text)
+{
+    void *place = NULL;
+    if (!text)
+        return -1;
+    if (!g_hash_table_lookup_extended(texts->places, text, NULL, &place)) {
+        place = GSIZE_TO_POINTER(json_array_size(texts->list));
+        g_hash_table_insert(texts->places, (char *)text, place);
+        json_array_append_new(texts->list, text_json(text));
+    }
+    return (int)GPOINTER_TO_SIZE(place);
+}
+
+static int node_place(Texts *texts, const Record *record, uint32_t node)
+{
+    return text_place(texts, node == RECORD_NONE ? NULL : record_node(record, node)->name);
+}
+
+/* JSON has no NAN. */
+static double plain(double number)
+{
+    return isfinite(number) ? number : 0;
+}
+
+static json_t *whole(double number)
+{
+    return json_integer(llround(plain(number)));
+}
+
+static double to_the_millisecond(double time_s)
+{
+    return plain(round(time_s * 1000) / 1000);
+}
+
+static json_t *moves_json(const Record *record, guint stride, json_t *list)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    Texts texts = { list, places };
+    json_t *rows = json_array();
+    for (guint i = 0; i < record->moves->len; i += stride) {
+        const RecordMove *move = &g_array_index(record->moves, RecordMove, i);
+        int data = text_place(&texts, record->data_names->pdata[move->data]);
+        int from = node_place(&texts, record, move->from), to = node_place(&texts, record, move->to);
+        int sender = node_place(&texts, record, move->sender), reason = text_place(&texts, move->reason);
+        json_array_append_new(rows, json_pack("[ffiiIiiioi]", to_the_millisecond(move->start_s),
+                                              to_the_millisecond(move->end_s), move->kind, data,
+                                              (json_int_t)move->shard, from, to, sender, whole(move->bytes), reason));
+    }
+    return rows;
+}
+
+static json_t *nodes_json(const Record *record, const GArray *nodes, guint stride)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < nodes->len; i += stride) {
+        const RecordNode *node = record_node(record, g_array_index(nodes, uint32_t, i));
+        json_array_append_new(list, json_pack("{sososo}", "name", text_json(node->name), "zone",
+                                              text_json(record_node_label(node, "zone")), "rack",
+                                              text_json(record_node_label(node, "rack"))));
+    }
+    return list;
+}
+
+static json_t *frame_json(const Record *record, const Sample *sample, const GArray *nodes, guint stride)
+{
+    json_t *states = json_array();
+    for (guint i = 0; i < nodes->len; i += stride) {
+        uint32_t node = g_array_index(nodes, uint32_t, i);
+        NodeSample state = node < sample->node_count ? sample->nodes[node] : (NodeSample){ 0 };
+        json_array_append_new(
+            states, json_pack("[ioooo]", state.presence, whole(1000 * node_disk_share(record, sample, node)),
+                              whole(node_load(record, sample, node)), whole(state.copies), whole(state.leaders)));
+    }
+    const char *limit = sample->limit == RECORD_NONE ? NULL : g_array_index(record->limits, Tally, sample->limit).name;
+    return json_pack("{sfsososososo}", "time", to_the_millisecond(sample->time_s), "missing",
+                     whole(sample->missing_copies), "unreadable", whole(sample->unavailable_shards), "transfers",
+                     whole(sample->transfers), "limit", text_json(limit), "nodes", states);
+}
+
+static json_t *frames_json(const Record *record, const GArray *nodes, Strides strides)
+{
+    json_t *frames = json_array();
+    for (guint i = 0; i < record->samples->len; i++)
+        if (i % strides.frames == 0 || i == record->samples->len - 1)
+            json_array_append_new(frames, frame_json(record, record_sample(record, i), nodes, strides.nodes));
+    return frames;
+}
+
+static json_t *events_json(const Record *record, guint stride)
+{
+    json_t *events = json_array();
+    for (guint i = 0; i < record->marks->len; i += stride) {
+        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        if (mark->kind != MARK_FINDING)
+            json_array_append_new(
+                events, json_pack("{sfso}", "time", to_the_millisecond(mark->time_s), "text", text_json(mark->text)));
+    }
+    return events;
+}
+
+static GString *encode(const Record *record, const GArray *nodes, Strides strides)
+{
+    json_t *texts = json_array();
+    g_autoptr(json_t) replay = json_pack(
+        "{sfsososososo}", "end", to_the_millisecond(record->totals.end_s), "nodes",
+        nodes_json(record, nodes, strides.nodes), "frames", frames_json(record, nodes, strides), "events",
+        events_json(record, strides.events), "moves", moves_json(record, strides.moves, texts), "texts", texts);
+    char *json = json_dumps(replay, JSON_COMPACT | JSON_REAL_PRECISION(13));
+    /* Inside <script> only a "<" can end the data. */
+    g_auto(GStrv) parts = g_strsplit(json, "<", -1);
+    free(json);
+    g_autofree char *escaped = g_strjoinv("\\u003c", parts);
+    return g_string_new(escaped);
+}
+
+static guint stride_for(guint count, guint most)
+{
+    return MAX((count + most - 1) / most, 1);
+}
+
+static void append_omission(GString *text, guint stride, guint count, const char *things, const char *table)
+{
+    if (stride > 1)
+        g_string_append_printf(text,
+                               "To keep this page small it holds one in %u of the run's %u %s; <code>shardsim export "
+                               "RESULT --table %s</code> has them all. ",
+                               stride, count, things, table);
+}
+
+void replay_append(GString *markup, const Record *record)
+{
+    g_autoptr(GArray) nodes = data_nodes(record);
+    Strides strides = { .nodes = stride_for(nodes->len, MOST_NODES),
+                        .moves = stride_for(record->moves->len, MOST_MOVES),
+                        .events = stride_for(record->marks->len, MOST_EVENTS) };
+    strides.frames = stride_for(nodes->len / strides.nodes * record->samples->len, MOST_NODE_STATES);
+    g_autoptr(GString) data = encode(record, nodes, strides);
+    /* Long names and reasons can still make it too large. Moves give way first. */
+    while (data->len > MOST_BYTES) {
+        bool has_many_moves = record->moves->len / strides.moves > MOST_MOVES / 64;
+        strides.moves *= has_many_moves ? 2 : 1;
+        strides.nodes *= has_many_moves ? 1 : 2;
+        strides.events *= has_many_moves ? 1 : 2;
+        g_string_free(data, TRUE);
+        data = encode(record, nodes, strides);
+    }
+
+    g_autoptr(GString) left_out = g_string_new(NULL);
+    append_omission(left_out, strides.moves, record->moves->len, "moves", "moves");
+    append_omission(left_out, strides.nodes, nodes->len, "data nodes", "nodes");
+    append_omission(left_out, strides.frames, record->samples->len, "samples", "cluster");
+    append_omission(left_out, strides.events, record->marks->len, "events", "events");
+    text_append_template(
+        markup, template_replay_html,
+        (const char *[]){ "left_out", left_out->str, "data", data->str, "script", template_replay_js, NULL });
+}

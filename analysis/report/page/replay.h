@@ -1,0 +1,6 @@
+/* The page's replay and table of moves. A large run is thinned to fit, and the page says what was left out. */
+#pragma once
+
+#include "models/record/record.h"
+
+void replay_append(GString *markup, const Record *record);

@@ -1,0 +1,8 @@
+/* Runs the programs that draw: gnuplot once for all charts, and rsvg-convert for each PNG or PDF. */
+#pragma once
+
+#include "analysis/report/charts/chart.h"
+#include "analysis/report/report.h"
+
+/* Adds charts/ to the output. `pictures` gets an <svg> element for each chart, even if only the conversion fails. */
+bool draw_charts(Output *output, const GPtrArray *charts, ChartFormat format, GPtrArray **pictures, GError **error);

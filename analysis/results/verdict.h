@@ -1,7 +1,0 @@
-/* What a run came to, in a few lines for a person. */
-#pragma once
-
-#include "models/cluster/record.h"
-
-/* The caller frees the text. */
-char *verdict_text(const Record *record);

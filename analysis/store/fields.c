@@ -1,0 +1,262 @@
+#include "analysis/store/fields.h"
+
+#include "analysis/metrics/metrics.h"
+#include "analysis/metrics/skew.h"
+
+G_STATIC_ASSERT(sizeof(MoveKind) == sizeof(uint32_t) && sizeof(bool) == 1);
+
+#define REAL(row, member, in) .type = FIELD_REAL, .offset = offsetof(row, member), .unit = (in)
+#define UINT32(row, member) .type = FIELD_UINT32, .offset = offsetof(row, member), .unit = UNIT_COUNT
+#define UINT64(row, member) .type = FIELD_UINT64, .offset = offsetof(row, member), .unit = UNIT_COUNT
+#define FLAG(row, member) .type = FIELD_FLAG, .offset = offsetof(row, member), .unit = UNIT_FLAG
+#define TEXT(row, member) .type = FIELD_TEXT, .offset = offsetof(row, member), .unit = UNIT_WORD
+#define CHOICE(row, member, names)                                                                                     \
+    .type = FIELD_CHOICE, .offset = offsetof(row, member), .unit = UNIT_WORD, .choices = (names)
+#define INDEX(row, member, table)                                                                                      \
+    .type = FIELD_INDEX, .offset = offsetof(row, member), .unit = UNIT_WORD, .target = &(table)
+#define SKEW(function) .type = FIELD_DERIVED, .unit = UNIT_RATIO, .derive = (function)
+#define LIST(row, member) sizeof(row), offsetof(Record, member), ROWS_ARRAY
+
+static const char *const move_kinds[] = {
+    [MOVE_RELOCATION] = "move",
+    [MOVE_REBUILD] = "rebuild",
+    [MOVE_LEADER] = "leader",
+    [MOVE_CANCELLED] = "cancelled",
+    NULL,
+};
+static const char *const mark_kinds[] = {
+    [MARK_EVENT] = "event", [MARK_NOTICE] = "notice", [MARK_REFUSAL] = "refusal", [MARK_FINDING] = "finding", NULL,
+};
+static const char *const presences[] = {
+    [PRESENCE_ABSENT] = "absent",
+    [PRESENCE_UP] = "up",
+    [PRESENCE_DOWN] = "down",
+    NULL,
+};
+
+static const Field run_fields[] = {
+    { "name", TEXT(Record, name) },
+    { "description", TEXT(Record, description) },
+    { "system", TEXT(Record, system) },
+    { "seed", UINT64(Record, seed) },
+    { "scenario", TEXT(Record, scenario_yaml) },
+    { "plugin", TEXT(Record, policy), .optional = true },
+    { "upstream", TEXT(Record, upstream), .optional = true },
+    { .name = NULL },
+};
+static const Table run_table = { "run", run_fields, sizeof(Record), 0, ROWS_ONE };
+
+static const Field totals_fields[] = {
+    { "outcome", CHOICE(Totals, outcome, outcome_names) },
+    { "end_time", REAL(Totals, end_s, UNIT_SECONDS) },
+    { "recovery_time", REAL(Totals, recovery_s, UNIT_SECONDS) },
+    { "settle_time", REAL(Totals, settle_s, UNIT_SECONDS) },
+    { "unavailable_time", REAL(Totals, unavailable_s, UNIT_SECONDS) },
+    { "write_blocked_time", REAL(Totals, write_blocked_s, UNIT_SECONDS) },
+    { "moved_bytes", REAL(Totals, moved_bytes, UNIT_BYTES) },
+    { "rebuilt_bytes", REAL(Totals, rebuilt_bytes, UNIT_BYTES) },
+    { "cancelled_bytes", REAL(Totals, cancelled_bytes, UNIT_BYTES) },
+    { "peak_disk", REAL(Totals, peak_disk, UNIT_SHARE) },
+    { "moves", UINT64(Totals, moves) },
+    { "rebuilds", UINT64(Totals, rebuilds) },
+    { "wasted_moves", UINT64(Totals, wasted_moves) },
+    { "leader_transfers", UINT64(Totals, leader_transfers) },
+    { "splits", UINT64(Totals, splits) },
+    { "merges", UINT64(Totals, merges) },
+    { "refused", UINT64(Totals, refused) },
+    { "lost_shards", UINT64(Totals, lost_shards) },
+    { "unassigned_copies", UINT64(Totals, unassigned_copies) },
+    { "least_moves", REAL(Totals, least_moves, UNIT_COUNT), .optional = true },
+    { "least_recovery_time", REAL(Totals, least_recovery_s, UNIT_SECONDS), .optional = true },
+    { "peak_disk_io", REAL(Totals, peak_disk_io, UNIT_SHARE), .optional = true },
+    { "peak_nic", REAL(Totals, peak_nic, UNIT_SHARE), .optional = true },
+    { "disk_busy_time", REAL(Totals, disk_busy_s, UNIT_SECONDS), .optional = true },
+    { "nic_busy_time", REAL(Totals, nic_busy_s, UNIT_SECONDS), .optional = true },
+    { "unserved_bytes", REAL(Totals, unserved_bytes, UNIT_BYTES), .optional = true },
+    { "faults", REAL(Totals, faults, UNIT_COUNT), .optional = true },
+    { "shards_ever_lost", REAL(Totals, shards_ever_lost, UNIT_COUNT), .optional = true },
+    { "longest_recovery", REAL(Totals, longest_recovery_s, UNIT_SECONDS), .optional = true },
+    { "degraded_time", REAL(Totals, degraded_s, UNIT_SECONDS), .optional = true },
+    { "finish_time", REAL(Totals, finish_s, UNIT_SECONDS), .optional = true },
+    { "skipped_events", REAL(Totals, skipped_events, UNIT_COUNT), .optional = true },
+    { "quorum_lost_shards", REAL(Totals, quorum_lost_shards, UNIT_COUNT), .optional = true },
+    { "first_loss_time", REAL(Totals, first_loss_s, UNIT_SECONDS), .optional = true },
+    { .name = NULL },
+};
+static const Table totals_table = { "totals", totals_fields, sizeof(Totals), offsetof(Record, totals), ROWS_ONE };
+
+static const Field crossing_fields[] = {
+    { "label", TEXT(Tally, name) },
+    { "bytes", REAL(Tally, amount, UNIT_BYTES) },
+    { .name = NULL },
+};
+static const Table crossing_table = { "crossing_bytes", crossing_fields, LIST(Tally, crossing_bytes) };
+
+static const Field limit_fields[] = {
+    { "name", TEXT(Tally, name) },
+    { "time", REAL(Tally, amount, UNIT_SECONDS) },
+    { .name = NULL },
+};
+static const Table limits_table = { "limits", limit_fields, LIST(Tally, limits) };
+static const Table holds_table = { "holds", limit_fields, LIST(Tally, holds) };
+
+static const Field tier_fields[] = {
+    { "name", TEXT(RecordTier, name), .optional = true },
+    { "peak_disk", REAL(RecordTier, peak_disk, UNIT_SHARE) },
+    { "peak_disk_io", REAL(RecordTier, peak_disk_io, UNIT_SHARE) },
+    { .name = NULL },
+};
+static const Table tiers_table = { "tiers", tier_fields, LIST(RecordTier, tiers) };
+
+static const Field node_fields[] = {
+    { "name", TEXT(RecordNode, name) },
+    { "holds_data", FLAG(RecordNode, holds_data) },
+    { "disk_capacity", REAL(RecordNode, disk_capacity_bytes, UNIT_BYTES) },
+    { "tier", INDEX(RecordNode, tier, tiers_table), .optional = true },
+    { .name = NULL },
+};
+static const Table nodes_table = { "nodes", node_fields, LIST(RecordNode, nodes) };
+
+static const Field watermark_fields[] = {
+    { "name", TEXT(Watermark, name), .optional = true },
+    { "share", REAL(Watermark, share, UNIT_SHARE) },
+    { "free_bytes", REAL(Watermark, free_bytes, UNIT_BYTES) },
+    { "first_reached", REAL(Watermark, first_reached_s, UNIT_SECONDS) },
+    { "first_node", INDEX(Watermark, first_node, nodes_table) },
+    { .name = NULL },
+};
+static const Table watermarks_table = { "watermarks", watermark_fields, LIST(Watermark, watermarks) };
+
+static const Field label_fields[] = {
+    { "node", INDEX(NodeLabel, node, nodes_table) },
+    { "key", TEXT(NodeLabel, label.key) },
+    { "value", TEXT(NodeLabel, label.value) },
+    { .name = NULL },
+};
+const Table labels_table = { "labels", label_fields, sizeof(NodeLabel), 0, ROWS_NESTED };
+
+static const Field data_fields[] = {
+    { "name", .type = FIELD_TEXT, .offset = 0, .unit = UNIT_WORD },
+    { .name = NULL },
+};
+static const Table data_table = { "data", data_fields, sizeof(char *), offsetof(Record, data_names), ROWS_POINTERS };
+
+static const Field move_fields[] = {
+    { "start", REAL(RecordMove, start_s, UNIT_SECONDS) },
+    { "end", REAL(RecordMove, end_s, UNIT_SECONDS) },
+    { "data", INDEX(RecordMove, data, data_table) },
+    { "shard", UINT32(RecordMove, shard) },
+    { "from", INDEX(RecordMove, from, nodes_table) },
+    { "to", INDEX(RecordMove, to, nodes_table) },
+    { "sender", INDEX(RecordMove, sender, nodes_table), .unexported = true },
+    { "bytes", REAL(RecordMove, bytes, UNIT_BYTES) },
+    { "kind", CHOICE(RecordMove, kind, move_kinds) },
+    { "reason", TEXT(RecordMove, reason) },
+    { .name = NULL },
+};
+const Table moves_table = { "moves", move_fields, LIST(RecordMove, moves) };
+
+static const Field copy_fields[] = {
+    { "data", INDEX(RecordCopy, data, data_table) },
+    { "shard", UINT32(RecordCopy, shard) },
+    { "node", INDEX(RecordCopy, node, nodes_table) },
+    { "leader", FLAG(RecordCopy, leader) },
+    { .name = NULL },
+};
+const Table placement_table = { "placement", copy_fields, LIST(RecordCopy, placement) };
+
+static const Field mark_fields[] = {
+    { "time", REAL(Mark, time_s, UNIT_SECONDS) },
+    { "kind", CHOICE(Mark, kind, mark_kinds) },
+    { "text", TEXT(Mark, text) },
+    { .name = NULL },
+};
+const Table events_table = { "events", mark_fields, LIST(Mark, marks) };
+
+static const Field sample_fields[] = {
+    { "time", REAL(Sample, time_s, UNIT_SECONDS) },
+    { "copied_bytes", REAL(Sample, copied_bytes, UNIT_BYTES) },
+    { "missing_copies", UINT32(Sample, missing_copies) },
+    { "unavailable_shards", UINT32(Sample, unavailable_shards) },
+    { "transfers", UINT32(Sample, transfers) },
+    { "limit", INDEX(Sample, limit, limits_table) },
+    { "node_count", UINT32(Sample, node_count), .unexported = true },
+    { "shard_skew", SKEW(skew_of_shards) },
+    { "disk_skew", SKEW(skew_of_disks) },
+    { "leader_skew", SKEW(skew_of_leaders) },
+    { "load_skew", SKEW(skew_of_load) },
+    { .name = NULL },
+};
+const Table cluster_series_table = { "cluster_series", sample_fields, LIST(Sample, samples) };
+
+static const Field node_sample_fields[] = {
+    { "state", CHOICE(NodeSample, presence, presences) },
+    { "copies", UINT32(NodeSample, copies) },
+    { "leaders", UINT32(NodeSample, leaders) },
+    { "disk_used", REAL(NodeSample, disk_used_bytes, UNIT_BYTES) },
+    { "read_rate", REAL(NodeSample, read_bytes_s, UNIT_RATE) },
+    { "write_rate", REAL(NodeSample, write_bytes_s, UNIT_RATE) },
+    { "sent_bytes", REAL(NodeSample, sent_bytes, UNIT_BYTES) },
+    { "received_bytes", REAL(NodeSample, received_bytes, UNIT_BYTES) },
+    { .name = NULL },
+};
+const Table node_series_table = { "node_series", node_sample_fields, sizeof(NodeSample), 0, ROWS_NESTED };
+
+const Table *const record_tables[] = {
+    &run_table,  &totals_table, &crossing_table,  &limits_table, &holds_table,          &tiers_table,      &nodes_table,
+    &data_table, &moves_table,  &placement_table, &events_table, &cluster_series_table, &watermarks_table, NULL,
+};
+
+Rows table_rows(const Table *table, const Record *record)
+{
+    g_assert(table->storage != ROWS_NESTED);
+    if (table->storage == ROWS_ONE)
+        return (Rows){ G_STRUCT_MEMBER_P(record, table->offset), 1 };
+    if (table->storage == ROWS_POINTERS) {
+        const GPtrArray *list = G_STRUCT_MEMBER(GPtrArray *, record, table->offset);
+        return (Rows){ (char *)list->pdata, list->len };
+    }
+    const GArray *list = G_STRUCT_MEMBER(GArray *, record, table->offset);
+    return (Rows){ list->data, list->len };
+}
+
+Rows table_make_rows(const Table *table, Record *record, size_t count)
+{
+    if (table->storage == ROWS_POINTERS)
+        g_ptr_array_set_size(G_STRUCT_MEMBER(GPtrArray *, record, table->offset), (gint)count);
+    else if (table->storage == ROWS_ARRAY)
+        g_array_set_size(G_STRUCT_MEMBER(GArray *, record, table->offset), (guint)count);
+    return table_rows(table, record);
+}
+
+static Figure name_of_row(const Table *table, const Record *record, uint32_t index)
+{
+    if (index == RECORD_NONE)
+        return figure_of_word(NULL);
+    const char *row = table_rows(table, record).first + index * table->row_size;
+    return figure_of_word(G_STRUCT_MEMBER(const char *, row, table->fields[0].offset));
+}
+
+Figure field_figure(const Field *field, const Record *record, const void *row)
+{
+    const void *member = (const char *)row + field->offset;
+    switch (field->type) {
+    case FIELD_REAL:
+        return figure_of(field->unit, *(const double *)member);
+    case FIELD_UINT32:
+        return figure_of(field->unit, *(const uint32_t *)member);
+    case FIELD_UINT64:
+        return figure_of(field->unit, (double)*(const uint64_t *)member);
+    case FIELD_FLAG:
+        return figure_of(field->unit, *(const bool *)member);
+    case FIELD_CHOICE:
+        return figure_of_word(field->choices[*(const uint32_t *)member]);
+    case FIELD_TEXT:
+        return figure_of_word(*(const char *const *)member);
+    case FIELD_INDEX:
+        return name_of_row(field->target, record, *(const uint32_t *)member);
+    case FIELD_DERIVED:
+        break;
+    }
+    return figure_of(field->unit, field->derive(record, row));
+}

@@ -1,0 +1,155 @@
+#include "analysis/studies/present/finding.h"
+
+#include "analysis/studies/present/cells.h"
+#include "analysis/studies/statistics/differences.h"
+#include "analysis/studies/statistics/points.h"
+#include "analysis/studies/statistics/statistics.h"
+
+enum { MOST_DIFFERENCES_TOLD = 3 };
+
+/* The point's values without their keys: "2", or "(2, 40mb)". */
+static char *point_name(const Study *study, const StudyPoint *point)
+{
+    GString *name = g_string_new(study->key_count > 1 ? "(" : "");
+    for (size_t key = 0; key < study->key_count; key++)
+        g_string_append_printf(name, "%s%s", key ? ", " : "", study_value(study, point, key)->text);
+    return g_string_free(g_string_append(name, study->key_count > 1 ? ")" : ""), FALSE);
+}
+
+static void append_end(GString *text, const Study *study, const StudyPoint *point, size_t metric)
+{
+    cell_append_mean(text, study, point, metric);
+    g_autofree char *name = point_name(study, point);
+    g_string_append_printf(text, " at %s", name);
+}
+
+static void append_difference(GString *text, const Study *study, const Difference *difference)
+{
+    const StudyMetric *metric = &study->metrics[difference->metric];
+    const StudyPoint *lowest = difference->lowest;
+    g_string_append_printf(text, "%s%s goes from ", text->len ? "; " : "", metric->key);
+    append_end(text, study, lowest, difference->metric);
+    /* Less is no merit there. */
+    if (!metric->is_chance && metric->goal == GOAL_NONE && lowest->lost + lowest->stuck > 0)
+        g_string_append(text, lowest->lost > 0 ? " (which loses data)" : " (which gets stuck)");
+    g_string_append(text, " to ");
+    append_end(text, study, difference->highest, difference->metric);
+}
+
+static void tell_differences(GString *text, const Study *study)
+{
+    g_autoptr(GArray) differences = differences_find(study);
+    if (differences->len == 0)
+        g_string_append(text, "The points show no difference in any figure that they share.");
+
+    g_autoptr(GString) clear = g_string_new(NULL);
+    g_autoptr(GString) noise = g_string_new(NULL);
+    size_t told = 0;
+    for (guint i = 0; i < differences->len; i++) {
+        const Difference *difference = &g_array_index(differences, Difference, i);
+        if (study->seed_count > 1 && !difference->is_beyond_noise)
+            g_string_append_printf(noise, "%s%s", noise->len ? ", " : "", study->metrics[difference->metric].key);
+        else if (told++ < MOST_DIFFERENCES_TOLD)
+            append_difference(clear, study, difference);
+    }
+    if (told > 0)
+        g_string_append_printf(text, "%s, %s.", study->seed_count > 1 ? "On average" : "On this seed", clear->str);
+    if (told > 0 && study->seed_count == 1)
+        g_string_append(text, " One seed cannot tell that from noise: add --seeds 10.");
+    if (noise->len > 0)
+        g_string_append_printf(text, "%sThe differences in %s are within the noise of %zu seeds.", told ? " " : "",
+                               noise->str, study->seed_count);
+    if (noise->len > 0 && !statistics_can_tell(study->point_count, study->seed_count))
+        g_string_append(text, " So few can agree by chance: add --seeds 10.");
+}
+
+static void tell_loss(GString *text, const Study *study)
+{
+    Estimate chance = study->points[0].loss_chance;
+    if (isnan(chance.value))
+        g_string_append(text, "There is nothing to measure.");
+    else
+        g_string_append_printf(
+            text, "Over %zu seed%s, the chance of losing data is %.3g%% (95%% interval: %.3g%% to %.3g%%).",
+            study->seed_count, study->seed_count == 1 ? "" : "s", chance.value * 100, chance.low * 100,
+            chance.high * 100);
+}
+
+static void tell_troubles(GString *text, const Study *study)
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    for (const Trouble *trouble = troubles; trouble->key; trouble++) {
+        size_t count = 0;
+        for (size_t i = 0; i < study->point_count; i++)
+            count += trouble_count(trouble, &study->points[i]);
+        if (count > 0)
+            g_string_append_printf(counts, "%s%zu %s", counts->len ? ", " : "", count, trouble->words);
+    }
+    if (counts->len > 0)
+        g_string_append_printf(text, " Of %zu run%s: %s.", study->run_count, study->run_count == 1 ? "" : "s",
+                               counts->str);
+}
+
+static void tell_failure(GString *text, const Study *study, const StudyPoint *point)
+{
+    g_string_append_printf(text, " At %s", study_value(study, point, 0)->text);
+    const char *separator = ", ";
+    if (point->failed > 0) {
+        g_string_append_printf(text, ", the data do not fit on %zu of %zu seeds", point->failed, study->seed_count);
+        separator = "; ";
+    }
+    for (size_t line = 0; line < study->requirement_count; line++) {
+        size_t misses = study->seed_count - point->failed - point->held[line];
+        if (misses == 0)
+            continue;
+        g_string_append_printf(text, "%s%s fails on %zu of %zu seeds", separator, study->requirements[line].line,
+                               misses, study->seed_count);
+        separator = "; ";
+    }
+    size_t skips = study->seed_count - point->held[study->requirement_count];
+    if (skips > 0)
+        g_string_append_printf(text, "%san event never happens, or a request is refused, on %zu of %zu seeds",
+                               separator, skips, study->seed_count);
+    g_string_append_c(text, '.');
+}
+
+static void tell_answer(GString *text, const Study *study)
+{
+    const StudyKey *key = &study->keys[0];
+    const StudyPoint *last = &study->points[study->point_count - 1];
+    if (study->answer == STUDY_NONE) {
+        g_string_append_printf(text, "No %s from %s to %s meets every expect line on every seed.", key->name,
+                               key->values[0].text, study_value(study, last, 0)->text);
+        tell_failure(text, study, last);
+        return;
+    }
+    const StudyPoint *answer = &study->points[study->answer];
+    g_string_append_printf(text, "The least %s that meets every expect line on every seed is %s.", key->name,
+                           study_value(study, answer, 0)->text);
+    if (study->answer > 0)
+        tell_failure(text, study, answer - 1);
+    else
+        g_string_append(text, " That is the lowest value tried, so less may do.");
+    if (answer->lost > 0)
+        g_string_append_printf(text, " But %s loses data on %zu of %zu seeds, which no line forbids.",
+                               study_value(study, answer, 0)->text, answer->lost, study->seed_count);
+    const StudyPoint *worse = answer;
+    while (worse <= last && worse->serves)
+        worse++;
+    if (worse <= last) {
+        g_string_append(text, " More is not always better.");
+        tell_failure(text, study, worse);
+    }
+}
+
+char *finding_text(const Study *study)
+{
+    GString *text = g_string_new(NULL);
+    if (study->kind == STUDY_PLAN) {
+        tell_answer(text, study);
+    } else {
+        (study->point_count > 1 ? tell_differences : tell_loss)(text, study);
+        tell_troubles(text, study);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,160 @@
+#include "analysis/studies/present/study_summary.h"
+
+#include <string.h>
+
+#include "analysis/metrics/metrics.h"
+#include "analysis/studies/keys.h"
+#include "analysis/studies/statistics/points.h"
+
+const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", NULL };
+
+static json_t *text_json(const char *text)
+{
+    return figure_json(figure_of_word(text));
+}
+
+static json_t *number_json(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+static json_t *count_json(size_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+void study_summary_put_values(json_t *object, const Study *study, const StudyPoint *point)
+{
+    json_t *values = json_object(), *typed = json_object();
+    for (size_t i = 0; i < study->key_count; i++) {
+        const StudyKey *key = &study->keys[i];
+        json_object_set_new(values, key->name, figure_json(key_figure(key, study_value(study, point, i))));
+        json_object_set_new(typed, key->name, text_json(study_value(study, point, i)->text));
+    }
+    json_object_set_new(object, "values", values);
+    json_object_set_new(object, "typed", typed);
+}
+
+static json_t *estimate_json(const char *centre, Estimate estimate)
+{
+    return json_pack("{so so so}", centre, number_json(estimate.value), "low", number_json(estimate.low), "high",
+                     number_json(estimate.high));
+}
+
+static json_t *tail_json(Estimate time_s)
+{
+    json_t *object = estimate_json("value", time_s);
+    json_object_set_new(object, "never", json_boolean(isinf(time_s.value)));
+    return object;
+}
+
+static json_t *spread_json(Spread spread)
+{
+    json_t *object = estimate_json("mean", (Estimate){ spread.mean, spread.low, spread.high });
+    json_object_update_new(object, json_pack("{so so so}", "min", number_json(spread.min), "max",
+                                             number_json(spread.max), "count", count_json(spread.count)));
+    return object;
+}
+
+/* Made if it is not there. */
+static json_t *member_object(json_t *object, const char *key)
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
+static json_t *point_json(const Study *study, const StudyPoint *point)
+{
+    json_t *object = json_object(), *held = json_array(), *tail = json_object();
+    study_summary_put_values(object, study, point);
+    for (const Trouble *trouble = troubles; trouble->key; trouble++)
+        json_object_set_new(object, trouble->key, count_json(trouble_count(trouble, point)));
+    for (size_t line = 0; line < study->requirement_count; line++)
+        json_array_append_new(held, count_json(point->held[line]));
+    for (Tail i = 0; i < TAILS; i++)
+        json_object_set_new(tail, tail_names[i], tail_json(point->recovery_tail[i]));
+    json_object_update_new(object,
+                           json_pack("{sb sb so so so}", "pareto", point->pareto, "serves", point->serves, "held", held,
+                                     "loss_chance", estimate_json("value", point->loss_chance), "recovery_tail", tail));
+    for (size_t i = 0; i < study->metric_count; i++) {
+        const StudyMetric *metric = &study->metrics[i];
+        json_t *figures = spread_json(point->spreads[i]);
+        if (point->counted[i].count > 0 && point->counted[i].count < study->seed_count)
+            json_object_set_new(figures, "counted", spread_json(point->counted[i]));
+        json_t *owner = metric->tier ? member_object(member_object(object, TIERS_KEY), metric->tier) : object;
+        json_object_set_new(owner, metric->figure, figures);
+    }
+    return object;
+}
+
+static json_t *keys_json(const Study *study)
+{
+    json_t *keys = json_array();
+    for (size_t index = 0; index < study->key_count; index++) {
+        const StudyKey *key = &study->keys[index];
+        json_t *typed = json_array();
+        for (size_t i = 0; i < key->value_count; i++)
+            json_array_append_new(typed, text_json(key->values[i].text));
+        json_array_append_new(keys, json_pack("{so so}", "key", text_json(key->name), "typed", typed));
+    }
+    return keys;
+}
+
+static json_t *requirements_json(const Study *study)
+{
+    json_t *lines = json_array();
+    for (size_t i = 0; i < study->requirement_count; i++) {
+        const StudyRequirement *line = &study->requirements[i];
+        const char *metric = line->metric == STUDY_NONE ? NULL : study->metrics[line->metric].key;
+        json_array_append_new(lines, json_pack("{so so so}", "line", text_json(line->line), "metric", text_json(metric),
+                                               "bound", number_json(line->bound)));
+    }
+    return lines;
+}
+
+static json_t *head_json(const Study *study)
+{
+    json_t *head = json_pack("{ss so so so}", "kind", study_kind_names[study->kind], "name", text_json(study->name),
+                             "description", text_json(study->description), "finding", text_json(study->finding));
+    if (study->kind == STUDY_PLAN) {
+        bool found = study->answer != STUDY_NONE;
+        const StudyKey *key = &study->keys[0];
+        json_object_set_new(head, "least",
+                            found ? figure_json(key_figure(key, &key->values[study->answer])) : json_null());
+        json_object_set_new(head, "least_typed", text_json(found ? key->values[study->answer].text : NULL));
+    }
+    json_object_update_new(head,
+                           json_pack("{so so so s[ss]}", "seeds", count_json(study->seed_count), "keys",
+                                     keys_json(study), "expect", requirements_json(study), "pareto_of",
+                                     study->metrics[study->skew_metric].key, study->metrics[study->cost_metric].key));
+    return head;
+}
+
+/* The object is left open. Points and runs are added as lines, so that no tree of them all is built. */
+static GString *start_with_points(const Study *study)
+{
+    g_autoptr(json_t) head = head_json(study);
+    g_autofree char *head_text = json_to_text(head, true);
+    GString *text = g_string_new_len(head_text, (gssize)(strlen(head_text) - strlen("\n}\n")));
+    g_string_append(text, ",\n  \"points\": [");
+    for (size_t i = 0; i < study->point_count; i++) {
+        g_autoptr(json_t) point = point_json(study, &study->points[i]);
+        g_autofree char *line = json_to_text(point, false);
+        g_string_append_printf(text, "%s\n    %s", i ? "," : "", line);
+    }
+    return g_string_append(text, "\n  ]");
+}
+
+char *study_summary_head(const Study *study)
+{
+    return g_string_free(g_string_append(start_with_points(study), "\n}\n"), FALSE);
+}
+
+char *study_summary_text(const Study *study)
+{
+    GString *text = g_string_append(start_with_points(study), ",\n  \"runs\": [");
+    for (size_t i = 0; i < study->run_count; i++)
+        g_string_append(g_string_append(text, i ? ",\n    " : "\n    "), study->runs[i].json);
+    return g_string_free(g_string_append(text, "\n  ]\n}\n"), FALSE);
+}

@@ -1,0 +1,77 @@
+#include "analysis/studies/runner/journal.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "analysis/store/output.h"
+#include "analysis/store/swap.h"
+#include "analysis/studies/assembly.h"
+
+struct Journal {
+    char *path;
+    FILE *file;
+};
+
+/* A line is the run's number and its summary. One that is cut short is no JSON. */
+static size_t replay(FILE *file, Study *study)
+{
+    size_t resumed = 0, room = 0;
+    char *line = NULL;
+    while (getline(&line, &room, file) > 0) {
+        char *json = NULL;
+        guint64 run = g_ascii_strtoull(line, &json, 10);
+        resumed += json > line && study_take_run(study, run, g_strstrip(json));
+    }
+    free(line);
+    return resumed;
+}
+
+static bool open_file(Journal *journal, const char *folder, GError **error)
+{
+    if (!output_make_folder(folder, error))
+        return false;
+    int descriptor = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
+    journal->file = descriptor < 0 ? NULL : fdopen(descriptor, "r");
+    return journal->file || file_fail("open", journal->path, error);
+}
+
+Journal *journal_open(const char *folder, Experiment *experiment, size_t *resumed, GError **error)
+{
+    g_autoptr(Journal) journal = g_new0(Journal, 1);
+    journal->path = g_strdup_printf("%s/.shardsim-journal-%.24s", folder, experiment->fingerprint);
+    if (!open_file(journal, folder, error))
+        return NULL;
+    *resumed = replay(journal->file, experiment->study);
+    return g_steal_pointer(&journal);
+}
+
+bool journal_add(Journal *journal, size_t run, const char *json, GError **error)
+{
+    /* The newline comes first, to close a torn line. One write keeps two processes' lines apart. */
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "\n%zu %s", run, json);
+    for (size_t done = 0; done < line->len;) {
+        ssize_t written = write(fileno(journal->file), line->str + done, line->len - done);
+        if (written < 0)
+            return file_fail("write", journal->path, error);
+        done += (size_t)written;
+    }
+    return true;
+}
+
+const char *journal_path(const Journal *journal)
+{
+    return journal->path;
+}
+
+void journal_free(Journal *journal)
+{
+    if (!journal)
+        return;
+    if (journal->file)
+        (void)fclose(journal->file);
+    g_free(journal->path);
+    g_free(journal);
+}

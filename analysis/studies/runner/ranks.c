@@ -1,0 +1,172 @@
+#include "analysis/studies/runner/ranks.h"
+
+#include <dlfcn.h>
+
+#define MODULE_NAME "shardsim-mpi.so"
+
+enum {
+    TAG_BEGIN,   /* from rank 0: the fingerprint */
+    TAG_RUN,     /* from rank 0: a run's number */
+    TAG_DISMISS, /* from rank 0, and then back as a rank's last word */
+    TAG_READY,   /* how many runs the rank takes at once */
+    TAG_DONE,    /* a run's number, then its summary */
+    TAG_ERROR,
+};
+
+static size_t leading_number(const char *text, char **rest)
+{
+    return text ? g_ascii_strtoull(text, rest, 10) : 0;
+}
+
+G_GNUC_PRINTF(4, 5) static void tell(const Ranks *ranks, int rank, int tag, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ranks->transport->send((Message){ rank, tag, text });
+}
+
+/* Beside the program in a build, and under lib/ once installed. */
+static const Transport *load_transport(GError **error)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    if (!program)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(program);
+    g_autofree char *built = g_build_filename(folder, MODULE_NAME, NULL);
+    g_autofree char *installed = g_build_filename(folder, "..", "lib", "shardsim", MODULE_NAME, NULL);
+    void *module = dlopen(g_file_test(built, G_FILE_TEST_EXISTS) ? built : installed, RTLD_NOW | RTLD_GLOBAL);
+    const Transport *transport = module ? dlsym(module, TRANSPORT_SYMBOL) : NULL;
+    if (!transport)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
+                    "started as several MPI ranks, but this shardsim has no MPI: install MPICH or Open MPI and build "
+                    "again (%s)",
+                    dlerror());
+    return transport;
+}
+
+bool ranks_join(Ranks *ranks, GError **error)
+{
+    *ranks = (Ranks){ .size = 1 };
+    size_t launched =
+        MAX(leading_number(g_getenv("PMI_SIZE"), NULL), leading_number(g_getenv("OMPI_COMM_WORLD_SIZE"), NULL));
+    /* PMIx tells the size only through the library. */
+    if (launched == 1 || (launched == 0 && !g_getenv("PMIX_RANK")))
+        return true;
+    ranks->transport = load_transport(error);
+    if (!ranks->transport)
+        return false;
+    ranks->transport->start(&ranks->rank, &ranks->size);
+    if (launched > 1 && ranks->size == 1) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+                    "the ranks cannot see each other: use the mpirun of the MPI that shardsim was built with");
+        return false;
+    }
+    return true;
+}
+
+static Message await_message(const Ranks *ranks)
+{
+    Message message = ranks->transport->poll();
+    for (; !message.text; message = ranks->transport->poll())
+        g_usleep(RANKS_POLL_US);
+    return message;
+}
+
+void ranks_leave(Ranks *ranks)
+{
+    if (!ranks->transport)
+        return;
+    if (ranks->rank > 0)
+        tell(ranks, 0, TAG_DISMISS, "gone");
+    for (int rank = 1; ranks->rank == 0 && rank < ranks->size; rank++)
+        tell(ranks, rank, TAG_DISMISS, "go");
+    for (int present = ranks->size - 1; ranks->rank == 0 && present > 0;) {
+        Message message = await_message(ranks);
+        present -= message.tag == TAG_DISMISS;
+        g_free(message.text);
+    }
+    ranks->transport->finish();
+    ranks->transport = NULL;
+}
+
+static void work_until_dismissed(const Ranks *ranks, Pool *pool)
+{
+    for (;;) {
+        Message order = ranks->transport->poll();
+        g_autofree char *text = order.text;
+        if (text && order.tag == TAG_DISMISS)
+            return;
+        if (text)
+            pool_give(pool, leading_number(text, NULL));
+        g_autoptr(Finished) finished = pool_take(pool, text ? 0 : RANKS_POLL_US);
+        if (finished && finished->error)
+            tell(ranks, 0, TAG_ERROR, "%s", finished->error->message);
+        else if (finished)
+            tell(ranks, 0, TAG_DONE, "%zu%s", finished->run, finished->json);
+    }
+}
+
+void ranks_serve(const Ranks *ranks, const ExperimentRequest *request, unsigned jobs)
+{
+    Message first = await_message(ranks);
+    g_autofree char *fingerprint = first.text;
+    if (first.tag == TAG_DISMISS)
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Experiment) experiment = experiment_new(request, &error);
+    bool is_same = experiment && g_str_equal(experiment->fingerprint, fingerprint);
+    g_autoptr(Pool) pool = is_same ? pool_new(experiment, jobs, &error) : NULL;
+    if (pool) {
+        tell(ranks, 0, TAG_READY, "%u", jobs * RUNS_IN_HAND_PER_JOB);
+        work_until_dismissed(ranks, pool);
+    } else {
+        tell(ranks, 0, TAG_ERROR, "%s", error ? error->message : "its scenario, flags or version differ from rank 0's");
+        g_free(await_message(ranks).text);
+    }
+}
+
+static GError *error_of(Message message)
+{
+    return g_error_new(G_FILE_ERROR, G_FILE_ERROR_FAILED, "rank %d: %s", message.rank, message.text);
+}
+
+bool ranks_begin(const Ranks *ranks, const Experiment *experiment, size_t *free_hands, GError **error)
+{
+    for (int rank = 1; rank < ranks->size; rank++)
+        tell(ranks, rank, TAG_BEGIN, "%s", experiment->fingerprint);
+    for (int answers = 1; answers < ranks->size; answers++) {
+        Message answer = await_message(ranks);
+        g_autofree char *text = answer.text;
+        if (answer.tag == TAG_ERROR) {
+            g_propagate_error(error, error_of(answer));
+            return false;
+        }
+        free_hands[answer.rank] = leading_number(text, NULL);
+    }
+    return true;
+}
+
+void ranks_give(const Ranks *ranks, int rank, size_t run)
+{
+    tell(ranks, rank, TAG_RUN, "%zu", run);
+}
+
+Finished *ranks_take(const Ranks *ranks, size_t *free_hands)
+{
+    Message message = ranks->size > 1 ? ranks->transport->poll() : (Message){ 0 };
+    g_autofree char *text = message.text;
+    if (!text)
+        return NULL;
+    free_hands[message.rank]++;
+    Finished *finished = g_new0(Finished, 1);
+    if (message.tag == TAG_ERROR) {
+        finished->error = error_of(message);
+    } else {
+        char *json = NULL;
+        finished->run = leading_number(text, &json);
+        finished->json = g_strdup(json);
+    }
+    return finished;
+}

@@ -1,8 +1,0 @@
-/* A study's runs as one flat table: the varied keys, the seed, and the summary's single figures. */
-#pragma once
-
-#include "analysis/results/export.h"
-#include "analysis/studies/study.h"
-
-/* Stops at a write error, which the caller finds with ferror. */
-void runs_table_write(const Study *study, ExportFormat format, FILE *stream);

@@ -1,0 +1,79 @@
+#include "analysis/studies/statistics/standing.h"
+
+#include "analysis/metrics/metrics.h"
+
+static const struct {
+    const char *key;
+    Goal goal;
+} goals[] = {
+    { "recovery_time", GOAL_RECOVERY }, { "longest_recovery", GOAL_RECOVERY }, { "degraded_time", GOAL_RECOVERY },
+    { "settle_time", GOAL_REST },       { "finish_time", GOAL_REST },
+};
+
+static bool is_above_zero(const json_t *summary, const char *key)
+{
+    return json_number_value(json_object_get(summary, key)) > 0;
+}
+
+Standing standing_of(const json_t *summary)
+{
+    const char *outcome = json_string_value(json_object_get(summary, "outcome"));
+    if (!outcome)
+        return (Standing){ 0 };
+    Standing standing = { .lost = is_above_zero(summary, "data_loss"),
+                          .stuck = g_str_equal(outcome, outcome_names[OUTCOME_STUCK]),
+                          .unrecovered = json_is_null(json_object_get(summary, "recovery_time")),
+                          .skipped = is_above_zero(summary, "skipped_events") };
+    /* recovery_time leaves out a new data set's first copies, even those that never find a node. */
+    standing.unrecovered |= standing.stuck && is_above_zero(summary, "unassigned_copies");
+    standing.ended_in_a_fault =
+        standing.unrecovered && is_above_zero(summary, "faults") && g_str_equal(outcome, outcome_names[OUTCOME_MOVING]);
+    return standing;
+}
+
+Goal standing_goal_of(const char *key)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(goals); i++)
+        if (g_str_equal(goals[i].key, key))
+            return goals[i].goal;
+    return GOAL_NONE;
+}
+
+const char *standing_shortfall(Standing standing, Goal goal)
+{
+    if (goal == GOAL_NONE)
+        return NULL;
+    if (standing.lost)
+        return "lost data";
+    if (standing.unrecovered && !standing.ended_in_a_fault)
+        return "did not recover";
+    if (goal == GOAL_REST && standing.stuck)
+        return "is stuck";
+    return goal == GOAL_REST && standing.skipped ? "skipped an event" : NULL;
+}
+
+const char *standing_endless(const json_t *summary, const char *key)
+{
+    Standing standing = standing_of(summary);
+    if (g_str_equal(key, "unavailable_time"))
+        return standing.lost && standing.stuck ? "lost data" : NULL;
+    if (g_str_equal(key, "write_blocked_time"))
+        return standing.stuck && is_above_zero(summary, key) ? "is stuck" : NULL;
+    return standing_shortfall(standing, standing_goal_of(key));
+}
+
+bool standing_is_allowed_by(const json_t *summary, const Expectation *line)
+{
+    static const char *const damages[] = {
+        "data_loss",      "lost_shards", "shards_ever_lost", "quorum_lost_shards", "unassigned_copies",
+        "skipped_events", NULL
+    };
+    if (g_str_equal(line->key, "outcome"))
+        return line->comparison == COMPARE_EQ && standing_of(summary).stuck;
+    return g_strv_contains(damages, line->key) && is_above_zero(summary, line->key);
+}
+
+double standing_counted_figure(const Study *study, const StudyRun *run, size_t metric)
+{
+    return standing_shortfall(run->standing, study->metrics[metric].goal) ? NAN : run->figures[metric];
+}

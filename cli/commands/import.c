@@ -1,0 +1,193 @@
+#include "models/import/import.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "models/import/source/secrets.h"
+#include "models/systems.h"
+#include "sim/util/units.h"
+
+#define DRAFT "the imported scenario"
+#define ENTRY "  - name: "
+
+typedef struct {
+    char **inputs;
+    char *output, *system, *bytes, *interval, *ca_file, *cert_file, *key_file, *timeout;
+    gboolean anonymise, force, allows_plain_http;
+} ImportFlags;
+
+static void import_flags_clear(ImportFlags *flags)
+{
+    g_strfreev(flags->inputs);
+    char *texts[] = { flags->output,  flags->system,    flags->bytes,    flags->interval,
+                      flags->ca_file, flags->cert_file, flags->key_file, flags->timeout };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ImportFlags, import_flags_clear)
+
+static bool parse_seconds(const char *flag, const char *text, double *seconds, GError **error)
+{
+    SimTime time_ns = 0;
+    g_autoptr(GError) cause = NULL;
+    if (text && (!units_parse_time(text, &time_ns, &cause) || time_ns <= 0))
+        return place_fail((Place){ .file = flag }, error, "%s", cause ? cause->message : "the time must be above 0");
+    *seconds = (double)time_ns / 1e9;
+    return true;
+}
+
+/* A flag that lacks its value takes the URL after it, and would quote that. */
+static bool check_values(const GOptionEntry *entries, GError **error)
+{
+    for (; entries->long_name; entries++) {
+        const char *value = entries->arg == G_OPTION_ARG_FILENAME ? *(char **)entries->arg_data : NULL;
+        if (value && secrets_are_in(value) && !g_file_test(value, G_FILE_TEST_EXISTS))
+            return place_fail((Place){ .file = "import" }, error,
+                              "--%s takes a %s, not an address with a login or a query", entries->long_name,
+                              entries->arg_description);
+    }
+    return true;
+}
+
+static bool apply_flags(const ImportFlags *flags, Picture *picture, SourceOptions *options, GError **error)
+{
+    static const char *const units[] = { "b", "kb", "mb", "gb", "tb", "pb", NULL };
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const System *const *system = systems; *system; system++)
+        g_ptr_array_add(names, (char *)(*system)->name);
+    g_ptr_array_add(names, NULL);
+    int unit = 0, system = 0;
+    if ((flags->bytes && !command_choose("unit", flags->bytes, units, &unit, error)) ||
+        (flags->system && !command_choose("system", flags->system, (const char *const *)names->pdata, &system, error)))
+        return false;
+    picture->bare_size_bytes = flags->bytes ? pow(KIB, unit) : 0;
+    picture->system = flags->system ? systems[system]->name : NULL;
+    picture->anonymise = flags->anonymise;
+    options->allows_plain_http = flags->allows_plain_http;
+    options->ca_file = flags->ca_file;
+    options->cert_file = flags->cert_file;
+    options->key_file = flags->key_file;
+    return parse_seconds("--interval", flags->interval, &picture->interval_s, error) &&
+           parse_seconds("--timeout", flags->timeout, &options->timeout_s, error);
+}
+
+/* A scenario's first line. Its checksum tells a file that import may replace from one with a person's work in it. */
+static char *seal(const char *body, size_t length)
+{
+    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, body, (gssize)length);
+    return g_strdup_printf("# Written by shardsim import (%.12s).\n", sum);
+}
+
+static bool check_output(const ImportFlags *flags, GError **error)
+{
+    Place place = { .file = flags->output };
+    struct stat status;
+    if (!flags->output || stat(flags->output, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return place_fail(place, error, "-o takes the name of a plain file");
+    if (flags->force || status.st_size == 0)
+        return true;
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    if (status.st_size <= TREE_MAX_FILE_BYTES && !g_file_get_contents(flags->output, &text, &length, error))
+        return false;
+    const char *line_end = text ? strchr(text, '\n') : NULL;
+    g_autofree char *first_line = line_end ? seal(line_end + 1, length - (size_t)(line_end + 1 - text)) : NULL;
+    return (first_line && g_str_has_prefix(text, first_line)) ||
+           place_fail(place, error,
+                      "import did not write this file, or it was edited since; choose another name, or add --force");
+}
+
+static void print_remarks(const char *kind, const GPtrArray *remarks)
+{
+    for (unsigned i = 0; i < remarks->len; i++)
+        terminal_print(stderr, "%s: %s\n", kind, (const char *)remarks->pdata[i]);
+}
+
+/* The file is checked again, as it may have changed during a long import. Of a link, the target is replaced. */
+static bool write_output(const ImportFlags *flags, const char *text, GError **error)
+{
+    g_autofree char *target = realpath(flags->output, NULL);
+    g_autoptr(GError) cause = NULL;
+    return check_output(flags, error) &&
+           (g_file_set_contents_full(target ? target : flags->output, text, -1,
+                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause) ||
+            place_fail((Place){ .file = flags->output }, error, "nothing was written: %s", cause->message));
+}
+
+/* The user never sees the text that the loader's error points into, so its entry is named instead. */
+static bool refuse_scenario(const char *text, const char *message, GError **error)
+{
+    char *cause = NULL;
+    guint64 number = g_str_has_prefix(message, DRAFT ":") ? g_ascii_strtoull(message + sizeof DRAFT, &cause, 10) : 0;
+    const char *entry = NULL;
+    for (const char *line = text; number > 0 && *line; number--, line = strchr(line, '\n') + 1)
+        entry = g_str_has_prefix(line, ENTRY) ? line + strlen(ENTRY) : *line == ' ' ? entry : NULL;
+    return place_fail((Place){ .file = "import" }, error, "the dumps make no valid scenario: %.*s%s%s",
+                      entry ? (int)strcspn(entry, "\n") : 0, entry ? entry : "", entry ? ": " : "",
+                      cause ? strchr(cause, ' ') + 1 : message);
+}
+
+static bool save(const Picture *picture, const char *body, const ImportFlags *flags, GError **error)
+{
+    g_autofree char *first_line = seal(body, strlen(body));
+    g_autofree char *text = g_strconcat(first_line, body, NULL);
+    const char *path = flags->output;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Scenario) scenario =
+        scenario_parse(text, strlen(text), DRAFT, &(ScenarioOptions){ .systems = systems }, &cause);
+    if (!scenario)
+        return refuse_scenario(text, cause->message, error);
+    if (path && !write_output(flags, text, error))
+        return false;
+    print_remarks("found", picture->facts);
+    print_remarks("assumed", picture->assumptions);
+    if (path)
+        terminal_print(stdout, "Wrote %s.\n", path);
+    else
+        fputs(text, stdout);
+    return true;
+}
+
+static bool import(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
+{
+    g_auto(ImportFlags) flags = { 0 };
+    const GOptionEntry entries[] = {
+        { "output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output, "The default is standard output", "SCENARIO" },
+        { "force", 0, 0, G_OPTION_ARG_NONE, &flags.force, "Let -o replace any file", NULL },
+        { "anonymise", 0, 0, G_OPTION_ARG_NONE, &flags.anonymise, "Replace names and addresses", NULL },
+        { "anonymize", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags.anonymise, NULL, NULL },
+        { "system", 0, 0, G_OPTION_ARG_FILENAME, &flags.system, "The system, if the dumps do not tell", "NAME" },
+        { "bytes", 0, 0, G_OPTION_ARG_FILENAME, &flags.bytes, "The bytes= that tables were asked with", "UNIT" },
+        { "interval", 0, 0, G_OPTION_ARG_FILENAME, &flags.interval, "The time between two statistics dumps", "TIME" },
+        { "ca", 0, 0, G_OPTION_ARG_FILENAME, &flags.ca_file, "The certificates to trust for a URL", "FILE" },
+        { "cert", 0, 0, G_OPTION_ARG_FILENAME, &flags.cert_file, "The client's certificate for a URL", "FILE" },
+        { "key", 0, 0, G_OPTION_ARG_FILENAME, &flags.key_file, "That certificate's private key", "FILE" },
+        { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags.timeout, "How long to wait for each reply of a URL", "TIME" },
+        { "allow-plain-http", 0, 0, G_OPTION_ARG_NONE, &flags.allows_plain_http,
+          "Send credentials to another machine without TLS", NULL },
+        { .long_name = NULL },
+    };
+    g_autoptr(Picture) picture = picture_new();
+    SourceOptions options = { 0 };
+    if (!command_parse_many(command, entries, argv, &flags.inputs, error) || !check_values(entries, error))
+        return false;
+    if (g_strcmp0(flags.output, "-") == 0)
+        g_clear_pointer(&flags.output, g_free);
+    if (!apply_flags(&flags, picture, &options, error) || !check_output(&flags, error))
+        return false;
+    bool read = import_read((const char *const *)flags.inputs, &options, picture, error);
+    g_autofree char *body = read ? picture_to_yaml(picture, systems) : NULL;
+    print_remarks("note", picture->notes);
+    return read && save(picture, body, &flags, error);
+}
+
+const Command import_command = {
+    .name = "import",
+    .operand = "PATH...|URL",
+    .summary = "Make a scenario from a cluster's dumps, or from its API.",
+    .run = import,
+};

@@ -1,0 +1,167 @@
+#include "analysis/report/report.h"
+
+#include "analysis/report/charts/observed.h"
+#include "analysis/store/result_file.h"
+#include "analysis/studies/study.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+typedef struct {
+    char **paths;
+    char *folder;
+    char *observed, *observed_start;
+    ReportOptions options;
+} Request;
+
+static void request_clear(Request *request)
+{
+    g_strfreev(request->paths);
+    g_free(request->folder);
+    g_free(request->observed);
+    g_free(request->observed_start);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static char *default_folder(char **paths)
+{
+    if (paths[1])
+        return output_default_folder("comparison");
+    return g_file_test(paths[0], G_FILE_TEST_IS_DIR) ? g_strdup(paths[0]) : g_path_get_dirname(paths[0]);
+}
+
+static bool parse_request(const Command *command, char **argv, Request *request, GError **error)
+{
+    g_autofree char *format_name = NULL;
+    const GOptionEntry entries[] = {
+        { "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->folder,
+          "Save here instead of beside the result, or for several in results/comparison", "DIR" },
+        { "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "Save the charts in this form as well as SVG",
+          "svg|png|pdf" },
+        { "observed", 0, 0, G_OPTION_ARG_FILENAME, &request->observed,
+          "Lay the series measured on a real cluster over the simulated ones", "FILE.csv" },
+        { "observed-start", 0, 0, G_OPTION_ARG_FILENAME, &request->observed_start,
+          "The time in that file that is time 0 of the run; by default its first date", "TIME" },
+        /* This comes before command_parse's own entry for one operand, and so takes them all. */
+        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->paths, NULL, command->operand },
+        { .long_name = NULL },
+    };
+    int format = CHART_SVG;
+    if (!command_parse(command, entries, argv, NULL, error) ||
+        (format_name && !command_choose("format", format_name, chart_format_names, &format, error)))
+        return false;
+    if (!request->paths) {
+        place_fail((Place){ .file = command->name }, error, "RESULT is missing; see shardsim report --help");
+        return false;
+    }
+    if (g_strv_length(request->paths) > REPORT_MOST_RUNS)
+        return place_fail((Place){ .file = command->name }, error,
+                          "at most %d runs can be told apart in a chart; compare more with shardsim sweep",
+                          REPORT_MOST_RUNS);
+    if (request->observed_start && (!request->observed || !g_utf8_validate(request->observed_start, -1, NULL)))
+        return place_fail((Place){ .file = "--observed-start" }, error, "it takes a time, and needs --observed");
+    request->options.format = (ChartFormat)format;
+    if (!request->folder)
+        request->folder = default_folder(request->paths);
+    return true;
+}
+
+static bool names_differ(const GPtrArray *records)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < records->len; i++)
+        g_hash_table_add(names, (char *)((const Record *)records->pdata[i])->name);
+    return g_hash_table_size(names) == records->len;
+}
+
+/* `undrawn` says why the charts are missing; `error` why there is no report at all. */
+static bool add_runs(Output *output, const Request *request, GError **undrawn, GError **error)
+{
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    for (char **path = request->paths; *path; path++) {
+        if (study_is_at(*path))
+            return place_fail((Place){ .file = *path }, error, "a sweep or plan cannot be laid over another result");
+        Record *record = result_file_read(*path, error);
+        if (!record)
+            return false;
+        g_ptr_array_add(records, record);
+    }
+    LabelledRun runs[REPORT_MOST_RUNS];
+    for (guint i = 0; i < records->len; i++) {
+        const Record *record = records->pdata[i];
+        runs[i] = (LabelledRun){ names_differ(records) ? record->name : request->paths[i], record };
+    }
+    g_autoptr(Observed) observed =
+        request->observed ? observed_read(request->observed, request->observed_start, records->pdata[0], error) : NULL;
+    if (request->observed && !observed)
+        return false;
+    ReportOptions options = request->options;
+    options.observed = observed;
+    if (records->len == 1)
+        report_add_run(output, records->pdata[0], options, undrawn);
+    else
+        report_add_comparison(output, runs, records->len, options, undrawn);
+    return true;
+}
+
+static bool add_report(Output *output, const Request *request, GError **undrawn, GError **error)
+{
+    if (request->paths[1] || !study_is_at(request->paths[0]))
+        return add_runs(output, request, undrawn, error);
+    if (request->observed)
+        return place_fail((Place){ .file = request->paths[0] }, error, "--observed needs a run, not a sweep or plan");
+    g_autoptr(Study) study = study_read(request->paths[0], error);
+    if (study)
+        report_add_study(output, study, request->options, undrawn);
+    return study != NULL;
+}
+
+static GBytes *result_bytes(const char *path)
+{
+    g_autofree char *file =
+        g_build_filename(path, g_file_test(path, G_FILE_TEST_IS_DIR) ? RESULT_FILE_NAME : NULL, NULL);
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file, FALSE, NULL);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+/* A page beside a result is taken to be about it, so it has to be. */
+static bool check_folder(const Request *request, GError **error)
+{
+    g_autoptr(GBytes) there = result_bytes(request->folder);
+    g_autoptr(GBytes) shown = there && !request->paths[1] ? result_bytes(request->paths[0]) : NULL;
+    if (!there || (shown && g_bytes_equal(there, shown)))
+        return true;
+    return place_fail((Place){ .file = request->folder }, error,
+                      "its " RESULT_FILE_NAME " is %s, and a folder holds one result with its own report; choose "
+                      "another folder with -o",
+                      request->paths[1] ? "not this comparison" : "another result");
+}
+
+static bool report(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
+{
+    g_auto(Request) request = { 0 };
+    if (!parse_request(command, argv, &request, error))
+        return false;
+    g_autoptr(Output) output =
+        output_open(request.folder, (const char *[]){ REPORT_FILE_NAME, NULL }, OUTPUT_AMEND, error);
+    g_autoptr(GError) undrawn = NULL;
+    if (!output || !add_report(output, &request, &undrawn, error) || !check_folder(&request, error))
+        return false;
+    /* A good report from before is worth more than one without charts. */
+    if (undrawn) {
+        g_propagate_error(error, g_steal_pointer(&undrawn));
+        return false;
+    }
+    if (!output_commit(output, error))
+        return false;
+    g_autofree char *page = g_build_filename(request.folder, REPORT_FILE_NAME, NULL);
+    terminal_print(stdout, "The report is %s\n", page);
+    return true;
+}
+
+const Command report_command = {
+    .name = "report",
+    .operand = "RESULT...",
+    .operand_optional = true,
+    .summary = "Draw a result's charts and page again, or lay several runs over one another.",
+    .run = report,
+};

@@ -1,0 +1,175 @@
+#include "models/run.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/metrics/summary.h"
+#include "analysis/metrics/verdict.h"
+#include "analysis/report/report.h"
+#include "analysis/store/result_file.h"
+#include "analysis/studies/experiment.h"
+#include "cli/common.h"
+#include "cli/terminal.h"
+#include "models/plugin/plugin.h"
+
+enum { MOST_REFUSALS_SHOWN = 10 };
+
+typedef struct {
+    CommonFlags common;
+    char *seed;
+} Request;
+
+static void request_clear(Request *request)
+{
+    common_clear(&request->common);
+    g_free(request->seed);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static bool parse_request(const Command *command, char **argv, Request *request, GError **error)
+{
+    const GOptionEntry entries[] = {
+        { "seed", 0, 0, G_OPTION_ARG_FILENAME, &request->seed, "Use this seed instead of the scenario's", "N" },
+        { .long_name = NULL },
+    };
+    return common_parse(command, entries, argv, &request->common, error);
+}
+
+static bool choose_seed(const Request *request, const Scenario *scenario, uint64_t *seed, GError **error)
+{
+    const char *typed = request->seed;
+    if (typed && overrides_set_seed((const char *const *)request->common.overrides))
+        return place_fail((Place){ .file = "--set seed" }, error, "--seed chooses the seed too; leave one out");
+    guint64 number = scenario->seed;
+    if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT64_MAX, &number, NULL))
+        return place_fail((Place){ .file = "--seed" }, error, "\"%s\" is not a whole number from 0 to %" PRIu64, typed,
+                          UINT64_MAX);
+    *seed = number;
+    return true;
+}
+
+static void show_progress(const RunProgress *progress, void *bar)
+{
+    if (!progress_is_due(bar))
+        return;
+    /* Without an end time, settling counts as one step after the events. */
+    double share = progress->end_ns == SIM_NEVER ? progress->events_done / (progress->events + 1.0)
+                                                 : (double)progress->now_ns / (double)MAX(progress->end_ns, 1);
+    g_autofree char *detail = g_strdup_printf("at %s: %" PRIu64 " copied, %u in flight, %u missing",
+                                              units_time(sim_seconds(progress->now_ns)).text, progress->copies_done,
+                                              progress->transfers, progress->missing_copies);
+    progress_draw(bar, share, detail);
+}
+
+static bool open_upstream(const CommonFlags *flags, Loaded *loaded, GError **error)
+{
+    loaded->upstream = flags->upstream ? upstream_open(flags->upstream, flags->lockstep, error) : NULL;
+    return loaded->upstream || !flags->upstream;
+}
+
+static Record *simulate(const Loaded *loaded, uint64_t seed, GError **error)
+{
+    ProgressBar bar = { 0 };
+    RunOptions options = {
+        .seed = seed, .keep_history = true, .progress = progress_is_wanted() ? show_progress : NULL, .context = &bar
+    };
+    g_auto(UpstreamWorker) worker = { 0 };
+    Record *record = upstream_run(loaded->upstream, &worker, loaded->scenario, &options, error);
+    progress_erase(&bar);
+    if (record && loaded->upstream && g_str_equal(loaded->upstream->system, "pd"))
+        fprintf(stderr, "note: %s gave %" PRIu64 " commands\n", loaded->upstream->version, worker.other_decisions);
+    else if (record && loaded->upstream)
+        fprintf(stderr, "note: %s %s %" PRIu64 " reroutes, in %.3f s of CPU, and %" PRIu64 " other decisions\n",
+                loaded->upstream->version, loaded->upstream->lockstep ? "agreed on" : "made", worker.reroutes,
+                worker.reroute_cpu_s, worker.other_decisions);
+    return record;
+}
+
+static void print_refusals(const Record *record)
+{
+    unsigned count = 0;
+    for (guint i = 0; i < record->marks->len; i++) {
+        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        if (mark->kind == MARK_REFUSAL && ++count <= MOST_REFUSALS_SHOWN)
+            terminal_print(stderr, "note: refused at %s: %s\n", units_time(mark->time_s).text, mark->text);
+    }
+    if (count > MOST_REFUSALS_SHOWN)
+        fprintf(stderr, "note: %u more refusals are in the events table\n", count - MOST_REFUSALS_SHOWN);
+}
+
+static void print_verdict(const Record *record, const Loaded *loaded, size_t failed, const CommonFlags *flags)
+{
+    g_autofree char *verdict = verdict_text(record);
+    terminal_print(stdout, "%s", verdict);
+    size_t expected = loaded->scenario->expectation_count;
+    g_autofree char *skipped = expectations_omission(loaded->expectations, record);
+    if (expected > 0)
+        printf("Expect lines that hold: %zu of %zu%s.\n", expected + (skipped != NULL) - failed, expected,
+               skipped ? EXPECT_OMISSION_REMARK : "");
+    terminal_print(stdout, "Results are in %s\n", flags->folder);
+    g_autofree char *page = g_build_filename(flags->folder, REPORT_FILE_NAME, NULL);
+    if (!flags->no_report)
+        terminal_print(stdout, "The report is %s\n", page);
+}
+
+/* A user's file in the way is found before the run, not after it. */
+static Output *open_folder(const CommonFlags *flags, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, RESULT_FILE_NAME);
+    g_ptr_array_add(names, SUMMARY_FILE_NAME);
+    for (const char *const *name = report_run_files; *name && !flags->no_report; name++)
+        g_ptr_array_add(names, (char *)*name);
+    g_ptr_array_add(names, NULL);
+    return output_open(flags->folder, (const char *const *)names->pdata, OUTPUT_REPLACE, error);
+}
+
+static bool run(const Command *command, char **argv, Status *status, GError **error)
+{
+    g_auto(Request) request = { 0 };
+    g_autoptr(Plugin) plugin = NULL;
+    g_auto(Loaded) loaded = { 0 };
+    uint64_t seed = 0;
+    if (!parse_request(command, argv, &request, error) || !open_upstream(&request.common, &loaded, error) ||
+        !command_load(request.common.path, request.common.overrides, &loaded, error) ||
+        !choose_seed(&request, loaded.scenario, &seed, error))
+        return false;
+    if (!plugin_choose(request.common.policy, &plugin, error) || !plugin_attach(plugin, loaded.scenario, error))
+        return false;
+    if (!request.common.folder)
+        request.common.folder = output_default_folder(loaded.scenario->name);
+    g_autoptr(Output) output = open_folder(&request.common, error);
+    g_autoptr(Record) record = output ? simulate(&loaded, seed, error) : NULL;
+    if (!record)
+        return false;
+
+    g_autofree char *summary = summary_text(record);
+    output_add(output, RESULT_FILE_NAME, result_file_encode(record));
+    output_add(output, SUMMARY_FILE_NAME, g_bytes_new(summary, strlen(summary)));
+    g_autoptr(GError) undrawn = NULL;
+    if (!request.common.no_report)
+        report_add_run(output, record, (ReportOptions){ 0 }, &undrawn);
+    if (!output_commit(output, error))
+        return false;
+
+    g_autoptr(GPtrArray) failures = expectations_failures(loaded.expectations, record);
+    print_refusals(record);
+    if (undrawn)
+        terminal_print(stderr, "note: %s; shardsim report draws them later\n", undrawn->message);
+    if (request.common.json)
+        fputs(summary, stdout);
+    else
+        print_verdict(record, &loaded, failures->len, &request.common);
+    fflush(stdout); /* the failed lines come last even when both streams go to one file */
+    for (guint i = 0; i < failures->len; i++)
+        terminal_print(stderr, "%s\n", (const char *)failures->pdata[i]);
+    *status = failures->len > 0 ? STATUS_UNMET : STATUS_DONE;
+    return true;
+}
+
+const Command run_command = {
+    .name = "run",
+    .operand = "SCENARIO",
+    .summary = "Simulate a scenario, save its results and give a verdict.",
+    .run = run,
+};

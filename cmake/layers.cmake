@@ -1,0 +1,70 @@
+# What may include what. The build makes a library of each block, and check_layers.cmake holds the sources to this table.
+#
+#   FOLDERS  A file may include the headers of its own folder, and of the folders listed before it.
+#   SHARED   Headers that every folder of the block may include.
+#   USES     The blocks that it may include, with all that they use. They are listed before it.
+#   PUBLIC   The only headers, or folders, that other blocks may include. Without it, all are public.
+function(layer block)
+  cmake_parse_arguments(PARSE_ARGV 1 its "" "IN" "FOLDERS;SHARED;USES;PUBLIC")
+  foreach(list FOLDERS SHARED PUBLIC)
+    list(TRANSFORM its_${list} PREPEND ${its_IN}/)
+  endforeach()
+  list(TRANSFORM its_FOLDERS REPLACE "/\\.$" "")
+  set(reach ${its_USES})
+  foreach(used ${its_USES})
+    list(APPEND reach ${blocks_reached_by_${used}})
+  endforeach()
+  set(blocks ${blocks} ${block} PARENT_SCOPE)
+  set(folders_of_${block} ${its_FOLDERS} PARENT_SCOPE)
+  set(shared_in_${block} ${its_SHARED} PARENT_SCOPE)
+  set(public_of_${block} ${its_PUBLIC} PARENT_SCOPE)
+  set(blocks_below_${block} ${its_USES} PARENT_SCOPE)
+  set(blocks_reached_by_${block} ${reach} PARENT_SCOPE)
+endfunction()
+
+layer(sim IN sim
+      FOLDERS kernel util bandwidth
+      PUBLIC kernel util bandwidth/bandwidth.h)
+layer(scenario IN models/scenario USES sim
+      FOLDERS yaml schema timeseries sections .
+      SHARED scenario.h settings.h
+      PUBLIC scenario.h settings.h)
+layer(record IN models/record USES sim
+      FOLDERS .)
+layer(cluster IN models/cluster USES scenario record
+      FOLDERS state load events probes .
+      SHARED cluster.h policy.h
+      PUBLIC cluster.h policy.h explanation.h)
+layer(elasticsearch IN models/elasticsearch USES cluster
+      FOLDERS settings routing info deciders allocator fast master .
+      SHARED hooks.h external_allocator.h
+      PUBLIC system.h hooks.h external_allocator.h)
+layer(pd IN models/pd USES cluster
+      FOLDERS config core placement statistics operator checker schedulers fast tikv coordinator .
+      PUBLIC system.h)
+layer(plugin IN models/plugin USES elasticsearch pd
+      FOLDERS .)
+layer(models IN models USES plugin
+      FOLDERS .)
+layer(upstream IN models/upstream USES models
+      FOLDERS elasticsearch .
+      SHARED upstream.h bridge.h child.h setting_texts.h
+      PUBLIC upstream.h)
+layer(import IN models/import USES models
+      FOLDERS table source elasticsearch elasticsearch/inference pd .
+      SHARED imported_cluster.h reader.h groups.h trial.h yaml_text.h source/dump.h)
+layer(results IN analysis USES models
+      FOLDERS metrics store)
+layer(explain IN analysis/explain USES results
+      FOLDERS .)
+layer(studies IN analysis/studies USES results upstream
+      FOLDERS statistics present . runner
+      SHARED study.h)
+layer(report IN analysis/report USES studies
+      FOLDERS charts render page .
+      SHARED report.h text.h templates.h)
+layer(cli IN cli USES import explain report
+      FOLDERS . commands)
+
+# These declare the plug-ins' interface, and those of the modules that are loaded on demand.
+set(folders_outside_blocks include/shardsim models/import/modules analysis/studies/mpi)

@@ -1,0 +1,180 @@
+#include "models/cluster/events/events.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/data.h"
+#include "models/cluster/state/node.h"
+#include "sim/util/ids.h"
+#include "sim/util/units.h"
+
+typedef enum { ON_NOTHING, ON_NODES, ON_DATA } Subject;
+
+typedef struct {
+    Subject subject;
+    void (*begin)(Events *events, Occurrence *occurrence);
+    void (*end)(Events *events, Occurrence *occurrence); /* when its `for` is over */
+} EventType;
+
+static const EventType event_types[EVENT_KINDS] = {
+    [EVENT_FAIL] = { ON_NODES, event_fail, event_fail_end },
+    [EVENT_PARTITION] = { ON_NODES, event_fail, event_fail_end },
+    [EVENT_DEGRADE] = { ON_NODES, event_degrade, event_degrade_end },
+    [EVENT_ROLLING_RESTART] = { ON_NODES, event_rolling_restart, NULL },
+    [EVENT_ADD_NODES] = { ON_NOTHING, event_add_nodes, NULL },
+    [EVENT_DRAIN] = { ON_NODES, event_drain, NULL },
+    [EVENT_FILL_DISK] = { ON_NODES, event_fill_disk, event_fill_disk_end },
+    [EVENT_HOT_KEYS] = { ON_DATA, event_hot_keys, event_hot_keys_end },
+    [EVENT_WORKLOAD] = { ON_DATA, event_workload, NULL },
+    [EVENT_CREATE_DATA] = { ON_NOTHING, event_create_data, NULL },
+    [EVENT_DELETE_DATA] = { ON_DATA, event_delete_data, NULL },
+    [EVENT_SET] = { ON_NOTHING, event_set, NULL },
+    [EVENT_MOVE] = { ON_DATA, event_move, NULL },
+    [EVENT_RELABEL] = { ON_NODES, event_relabel, NULL },
+    [EVENT_FORCE_MERGE] = { ON_DATA, event_force_merge, NULL },
+};
+
+static void free_occurrence(void *item)
+{
+    Occurrence *occurrence = item;
+    g_clear_pointer(&occurrence->targets, g_array_unref);
+    g_clear_pointer(&occurrence->amounts, g_array_unref);
+    g_free(occurrence);
+}
+
+Events *events_new(Cluster *cluster)
+{
+    Events *events = g_new(Events, 1);
+    size_t count = cluster->scenario->event_count;
+    *events = (Events){ .cluster = cluster,
+                        .occurrences = g_ptr_array_new_with_free_func(free_occurrence),
+                        .slowdowns = g_ptr_array_new(),
+                        .restarts = g_ptr_array_new(),
+                        .running = g_new0(uint32_t, count),
+                        .newest = g_new(DataId, count) };
+    for (size_t i = 0; i < count; i++)
+        events->newest[i] = ID_NONE;
+    return events;
+}
+
+void events_free(Events *events)
+{
+    g_ptr_array_unref(events->occurrences);
+    g_ptr_array_unref(events->slowdowns);
+    g_ptr_array_unref(events->restarts);
+    g_free(events->running);
+    g_free(events->newest);
+    g_free(events);
+}
+
+Random *occurrence_random(const Events *events, const Occurrence *occurrence)
+{
+    g_autofree char *stream = g_strdup_printf("event %td, repeat %u",
+                                              occurrence->spec - events->cluster->scenario->events, occurrence->repeat);
+    return random_new(events->cluster->seed, stream);
+}
+
+void occurrence_end_after(Events *events, const Occurrence *occurrence, SimTime delay_ns, EventFn end)
+{
+    SimTime at_ns = sim_after(cluster_now(events->cluster), delay_ns);
+    events->timers++;
+    events->last_end_ns = MAX(events->last_end_ns, at_ns);
+    queue_schedule(events->cluster->queue, at_ns, end, events, occurrence->id);
+}
+
+void occurrence_set_running(Events *events, const Occurrence *occurrence, bool running)
+{
+    uint32_t *count = &events->running[occurrence->spec - events->cluster->scenario->events];
+    *count = running ? *count + 1 : *count - 1;
+}
+
+static char *list_names(const Events *events, const GArray *ids, Subject subject)
+{
+    enum { NAMES_SHOWN = 4 };
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < MIN(ids->len, NAMES_SHOWN); i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "",
+                               subject == ON_NODES ? cluster_node(events->cluster, ids_at(ids, i))->name
+                                                   : cluster_data(events->cluster, ids_at(ids, i))->name);
+    if (ids->len > NAMES_SHOWN)
+        g_string_append_printf(text, " and %u more", ids->len - NAMES_SHOWN);
+    return g_string_free(text, FALSE);
+}
+
+char *occurrence_node_names(const Events *events, const Occurrence *occurrence)
+{
+    return list_names(events, occurrence->targets, ON_NODES);
+}
+
+void occurrence_refuse(Events *events, const Occurrence *occurrence, const char *why)
+{
+    recorder_mark(events->cluster, MARK_REFUSAL, "%s (line %d) is refused: %s", event_kind_name(occurrence->spec->kind),
+                  occurrence->spec->place.line, why);
+}
+
+static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
+{
+    const NodeChoice *choice = &occurrence->spec->nodes;
+    GArray *chosen = ids_new();
+    for (NodeId id = 0; id < events->cluster->nodes->len; id++) {
+        const Node *node = cluster_node(events->cluster, id);
+        bool may_be_drawn = node->state == NODE_UP && (node->spec->holds_data || choice->names.count > 0);
+        if (node_is_chosen(node, choice) && (choice->random == 0 || may_be_drawn))
+            ids_add(chosen, id);
+    }
+    if (choice->random > 0 && chosen->len > choice->random) {
+        g_autoptr(Random) random = occurrence_random(events, occurrence);
+        random_shuffle(random, chosen->data, chosen->len, sizeof(NodeId));
+        g_array_set_size(chosen, choice->random);
+        g_array_sort(chosen, ids_compare);
+    }
+    return chosen;
+}
+
+static void end_occurrence(void *context, uint32_t id)
+{
+    Events *events = context;
+    Occurrence *occurrence = g_ptr_array_index(events->occurrences, id);
+    events->timers--;
+    occurrence_set_running(events, occurrence, false);
+    recorder_rest(events->cluster);
+    event_types[occurrence->spec->kind].end(events, occurrence);
+}
+
+/* False if the event has nothing to act on. */
+static bool choose_targets(Events *events, Occurrence *occurrence, Subject subject)
+{
+    const EventSpec *spec = occurrence->spec;
+    if (subject == ON_NOTHING) {
+        occurrence->targets = ids_new();
+        return true;
+    }
+    NamePatterns data = spec->kind == EVENT_WORKLOAD ? spec->workload.data : spec->data;
+    occurrence->targets = subject == ON_NODES ? choose_nodes(events, occurrence) : data_matching(events->cluster, data);
+    if (occurrence->targets->len == 0) {
+        recorder_mark(events->cluster, MARK_FINDING, "At %s, %s (line %d) found no %s to act on.",
+                      units_time(sim_seconds(cluster_now(events->cluster))).text, event_kind_name(spec->kind),
+                      spec->place.line, subject == ON_NODES ? "node" : "data");
+        return false;
+    }
+    g_autofree char *names = list_names(events, occurrence->targets, subject);
+    recorder_mark(events->cluster, MARK_EVENT, "%s: %s", event_kind_name(spec->kind), names);
+    return true;
+}
+
+bool events_fire(Events *events, const EventSpec *spec, uint32_t repeat)
+{
+    const EventType *type = &event_types[spec->kind];
+    Occurrence *occurrence = g_new(Occurrence, 1);
+    *occurrence = (Occurrence){ .spec = spec, .id = events->occurrences->len, .repeat = repeat };
+    g_ptr_array_add(events->occurrences, occurrence);
+    recorder_event_began(events->cluster);
+
+    bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
+    if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))
+        return false;
+    type->begin(events, occurrence);
+    if (type->end && spec->for_ns != SIM_NEVER) {
+        occurrence_set_running(events, occurrence, true);
+        occurrence_end_after(events, occurrence, spec->for_ns, end_occurrence);
+    }
+    return true;
+}

@@ -1,0 +1,139 @@
+#include "models/cluster/events/faults.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/node.h"
+#include "sim/kernel/random.h"
+#include "sim/util/ids.h"
+#include "sim/util/units.h"
+
+/* What fails as one. */
+typedef struct {
+    const FaultSpec *spec;
+    NodeId node;       /* without `per` */
+    const char *value; /* of that label, or the node's name */
+    Random *random;
+    GArray *down; /* the nodes that its last fault took */
+} Unit;
+
+struct Faults {
+    GArray *units;
+    GHashTable *streams; /* the names of the units' streams */
+    uint32_t repairs;
+    SimTime last_repair_ns;
+    bool stopped;
+};
+
+static void clear_unit(void *item)
+{
+    random_free(((Unit *)item)->random);
+    g_array_unref(((Unit *)item)->down);
+}
+
+Faults *faults_new(void)
+{
+    Faults *faults = g_new0(Faults, 1);
+    faults->units = g_array_new(FALSE, FALSE, sizeof(Unit));
+    g_array_set_clear_func(faults->units, clear_unit);
+    faults->streams = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return faults;
+}
+
+void faults_free(Faults *faults)
+{
+    g_array_unref(faults->units);
+    g_hash_table_unref(faults->streams);
+    g_free(faults);
+}
+
+bool faults_have_timers(const Cluster *cluster)
+{
+    return cluster->faults->repairs > 0;
+}
+
+SimTime faults_last_repair_ns(const Cluster *cluster)
+{
+    return cluster->faults->last_repair_ns;
+}
+
+void faults_stop(Cluster *cluster)
+{
+    cluster->faults->stopped = true;
+}
+
+/* One draw whatever the distribution, so that changing one leaves the others' draws where they were. */
+static double draw_seconds(Random *random, Lifetime lifetime)
+{
+    double exponential = -log1p(-random_uniform(random));
+    return sim_seconds(lifetime.mean_ns) / tgamma(1 + 1 / lifetime.shape) * pow(exponential, 1 / lifetime.shape);
+}
+
+/* NULL if such faults spare the node. */
+static const char *unit_value(const FaultSpec *spec, const Node *node)
+{
+    bool chosen = node_is_chosen(node, &spec->nodes) && (node->spec->holds_data || spec->nodes.names.count > 0);
+    return !chosen ? NULL : spec->per ? node_value(node, spec->per) : node->name;
+}
+
+static Outage outage_of(const Unit *unit)
+{
+    return (Outage){ .crash = true, .wipe = unit->spec->wipe };
+}
+
+static void fail(void *context, uint32_t index);
+
+static void await_fault(Cluster *cluster, uint32_t index)
+{
+    Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
+    queue_schedule(cluster->queue, sim_after_seconds(cluster_now(cluster), draw_seconds(unit->random, unit->spec->up)),
+                   fail, cluster, index);
+}
+
+static void repair(void *context, uint32_t index)
+{
+    Cluster *cluster = context;
+    Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
+    cluster->faults->repairs--;
+    recorder_rest(cluster);
+    nodes_end_outage(cluster, unit->down, outage_of(unit));
+    await_fault(cluster, index);
+}
+
+static void fail(void *context, uint32_t index)
+{
+    Cluster *cluster = context;
+    Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
+    const FaultSpec *spec = unit->spec;
+    if (cluster->faults->stopped)
+        return;
+    g_array_set_size(unit->down, 0);
+    for (NodeId id = spec->per ? 0 : unit->node; id < (spec->per ? cluster->nodes->len : unit->node + 1); id++)
+        if (g_strcmp0(unit_value(spec, cluster_node(cluster, id)), unit->value) == 0)
+            ids_add(unit->down, id);
+    double seconds = draw_seconds(unit->random, spec->down);
+    cluster->faults->repairs++;
+    SimTime repair_ns = sim_after_seconds(cluster_now(cluster), seconds);
+    cluster->faults->last_repair_ns = MAX(cluster->faults->last_repair_ns, repair_ns);
+    queue_schedule(cluster->queue, repair_ns, repair, cluster, index);
+    if (unit->down->len == 0)
+        return;
+    cluster->record->totals.faults++;
+    recorder_event_began(cluster);
+    recorder_mark(cluster, MARK_EVENT, "%s: %s%s%s, for %s", spec->name, spec->per ? spec->per : "",
+                  spec->per ? " " : "", unit->value, units_time(seconds).text);
+    nodes_begin_outage(cluster, unit->down, outage_of(unit));
+}
+
+void faults_enrol(Cluster *cluster, NodeId id)
+{
+    Faults *faults = cluster->faults;
+    for (size_t i = 0; i < cluster->scenario->fault_count; i++) {
+        const FaultSpec *spec = &cluster->scenario->faults[i];
+        const char *value = unit_value(spec, cluster_node(cluster, id));
+        char *stream = value ? g_strdup_printf("faults\n%s\n%s", spec->name, value) : NULL;
+        if (!stream || !g_hash_table_add(faults->streams, stream))
+            continue;
+        Unit unit = { spec, id, value, random_new(cluster->seed, stream), ids_new() };
+        g_array_append_val(faults->units, unit);
+        await_fault(cluster, faults->units->len - 1);
+    }
+}

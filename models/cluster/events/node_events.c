@@ -1,0 +1,83 @@
+/* The events of events.h that act on nodes. */
+#include "models/cluster/events/events.h"
+#include "models/cluster/policy.h"
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/disk.h"
+#include "models/cluster/state/node.h"
+#include "sim/util/ids.h"
+
+static Outage outage_of(const EventSpec *spec)
+{
+    bool crash = spec->kind == EVENT_FAIL;
+    return (Outage){ .crash = crash, .wipe = crash && spec->fail.wipe, .for_good = spec->for_ns == SIM_NEVER };
+}
+
+void event_fail(Events *events, Occurrence *occurrence)
+{
+    nodes_begin_outage(events->cluster, occurrence->targets, outage_of(occurrence->spec));
+}
+
+void event_fail_end(Events *events, Occurrence *occurrence)
+{
+    nodes_end_outage(events->cluster, occurrence->targets, outage_of(occurrence->spec));
+}
+
+void event_add_nodes(Events *events, Occurrence *occurrence)
+{
+    Cluster *cluster = events->cluster;
+    const NodeSpec *spec = &occurrence->spec->add_nodes;
+    for (uint32_t i = 0; i < spec->naming.count; i++) {
+        NodeId node = node_add(cluster, spec, occurrence->repeat * spec->naming.count + i);
+        ids_add(occurrence->targets, node);
+        cluster->policy_type->node_added(cluster->policy, node);
+    }
+    g_autofree char *names = occurrence_node_names(events, occurrence);
+    recorder_mark(cluster, MARK_EVENT, "add_nodes: %s", names);
+}
+
+void event_drain(Events *events, Occurrence *occurrence)
+{
+    Cluster *cluster = events->cluster;
+    for (uint32_t i = 0; i < occurrence->targets->len; i++) {
+        g_autoptr(GString) refusal = g_string_new(NULL);
+        if (!cluster->policy_type->drain(cluster->policy, ids_at(occurrence->targets, i),
+                                         occurrence->spec->drain.remove, refusal))
+            occurrence_refuse(events, occurrence, refusal->str);
+    }
+}
+
+static double add_other_bytes(Cluster *cluster, NodeId node, double bytes)
+{
+    double added = disk_add_other_bytes(cluster, node, bytes);
+    if (cluster->policy_type->node_changed)
+        cluster->policy_type->node_changed(cluster->policy, node);
+    return added;
+}
+
+void event_fill_disk(Events *events, Occurrence *occurrence)
+{
+    ShareOrBytes amount = occurrence->spec->fill_disk.amount;
+    occurrence->amounts = g_array_new(FALSE, FALSE, sizeof(double));
+    for (uint32_t i = 0; i < occurrence->targets->len; i++) {
+        NodeId node = ids_at(occurrence->targets, i);
+        double bytes =
+            amount.value * (amount.is_share ? cluster_node(events->cluster, node)->spec->disk_capacity_bytes : 1);
+        if (occurrence->spec->fill_disk.is_target)
+            bytes -= disk_used(events->cluster, node);
+        double added = add_other_bytes(events->cluster, node, bytes);
+        g_array_append_val(occurrence->amounts, added);
+    }
+}
+
+void event_fill_disk_end(Events *events, Occurrence *occurrence)
+{
+    for (uint32_t i = 0; i < occurrence->targets->len; i++)
+        add_other_bytes(events->cluster, ids_at(occurrence->targets, i),
+                        -g_array_index(occurrence->amounts, double, i));
+}
+
+void event_relabel(Events *events, Occurrence *occurrence)
+{
+    for (uint32_t i = 0; i < occurrence->targets->len; i++)
+        node_relabel(events->cluster, ids_at(occurrence->targets, i), occurrence->spec->relabel, i);
+}

@@ -1,0 +1,177 @@
+#include "models/cluster/events/script.h"
+
+#include "models/cluster/events/events.h"
+#include "models/cluster/events/faults.h"
+#include "models/cluster/load/lifecycle.h"
+#include "models/cluster/probes/recorder.h"
+#include "sim/util/ids.h"
+#include "sim/util/units.h"
+
+typedef struct {
+    uint32_t fired;
+    bool happened; /* it found something to act on */
+    Timer timer;
+} Progress;
+
+struct Script {
+    Cluster *cluster;
+    Events *events;
+    Progress *progress;
+    GArray *waiting; /* events with `after` whose turn it is */
+    uint32_t timers, begun;
+    bool stopped;
+};
+
+static void fire(Script *script, uint32_t index);
+
+static void timer_fires(void *context, uint32_t index)
+{
+    Script *script = context;
+    script->timers--;
+    fire(script, index);
+}
+
+static void fire_at(Script *script, uint32_t index, SimTime at_ns)
+{
+    script->timers++;
+    script->progress[index].timer = queue_schedule(script->cluster->queue, at_ns, timer_fires, script, index);
+}
+
+static void give_turn(Script *script, uint32_t index)
+{
+    const Scenario *scenario = script->cluster->scenario;
+    if (index < scenario->event_count && scenario->events[index].start != START_AT)
+        ids_add(script->waiting, index);
+}
+
+static void fire(Script *script, uint32_t index)
+{
+    const EventSpec *spec = &script->cluster->scenario->events[index];
+    uint32_t repeat = script->progress[index].fired++;
+    script->begun += repeat == 0;
+    script->progress[index].happened |= events_fire(script->events, spec, repeat);
+    if (spec->every_ns > 0 && repeat + 1 != spec->times)
+        fire_at(script, index, sim_after(cluster_now(script->cluster), spec->every_ns));
+    /* The next event counts from the last repeat, or from the first if there is no last. */
+    if (repeat + 1 == MAX(spec->times, 1))
+        give_turn(script, index + 1);
+}
+
+Script *script_new(Cluster *cluster)
+{
+    const Scenario *scenario = cluster->scenario;
+    Script *script = g_new(Script, 1);
+    *script = (Script){ .cluster = cluster,
+                        .events = events_new(cluster),
+                        .progress = g_new0(Progress, scenario->event_count + 1),
+                        .waiting = ids_new() };
+    for (uint32_t index = 0; index < scenario->event_count; index++)
+        if (scenario->events[index].start == START_AT)
+            fire_at(script, index, scenario->events[index].at_ns);
+    give_turn(script, 0);
+    return script;
+}
+
+void script_free(Script *script)
+{
+    events_free(script->events);
+    g_array_unref(script->waiting);
+    g_free(script->progress);
+    g_free(script);
+}
+
+static bool wait_is_over(const Script *script, uint32_t index, bool settled, bool recovered)
+{
+    const EventSpec *events = script->cluster->scenario->events;
+    bool after_settled = events[index].start == START_AFTER_SETTLED;
+    /* A rolling restart is whole between any two of its nodes, so both kinds wait for its end. */
+    bool waits_for_end = index > 0 && (after_settled || events[index - 1].kind == EVENT_ROLLING_RESTART);
+    if (waits_for_end && events[index - 1].times > 0 && script->events->running[index - 1] > 0)
+        return false;
+    return after_settled ? settled : recovered;
+}
+
+bool script_go_on(Script *script, bool settled, bool recovered)
+{
+    if (script->stopped)
+        return false;
+    if (event_rolling_restarts_go_on(script->events, settled, recovered))
+        return true;
+    for (uint32_t i = 0; i < script->waiting->len; i++) {
+        uint32_t index = ids_at(script->waiting, i);
+        if (wait_is_over(script, index, settled, recovered)) {
+            g_array_remove_index(script->waiting, i);
+            fire(script, index);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool script_has_timers(const Script *script)
+{
+    return script->timers > 0 || script->events->timers > 0 || lifecycles_have_timers(script->cluster) ||
+           faults_have_timers(script->cluster);
+}
+
+SimTime script_last_end_ns(const Script *script)
+{
+    return MAX(script->events->last_end_ns, faults_last_repair_ns(script->cluster));
+}
+
+uint32_t script_events_begun(const Script *script)
+{
+    return script->begun;
+}
+
+static const char *awaited_state(EventStart start)
+{
+    return start == START_AFTER_SETTLED ? "settle" : "recover";
+}
+
+/* One that found nothing to act on has said so itself. */
+static void tell_why_skipped(const Script *script, uint32_t index)
+{
+    const EventSpec *spec = &script->cluster->scenario->events[index];
+    if (script->progress[index].fired > 0)
+        return;
+    g_autofree char *why = NULL;
+    if (spec->start == START_AT)
+        why = g_strdup_printf("the run ended before %s", units_time(sim_seconds(spec->at_ns)).text);
+    else if (ids_contain(script->waiting, index))
+        why = g_strdup_printf("it was waiting for the cluster to %s", awaited_state(spec->start));
+    else
+        why = g_strdup("it was waiting for the event before it");
+    recorder_mark(script->cluster, MARK_FINDING, "%s (line %d) never happened: %s.", event_kind_name(spec->kind),
+                  spec->place.line, why);
+}
+
+/* The restart of each node is a test of the cluster, so a rolling restart that spares one has not happened. */
+static void note_unfinished_restart(Script *script, const Occurrence *restart)
+{
+    Cluster *cluster = script->cluster;
+    script->progress[restart->spec - cluster->scenario->events].happened &= restart->repeat > 0;
+    if (restart->waiting)
+        recorder_mark(cluster, MARK_FINDING,
+                      "The rolling restart stopped after %u of %u nodes: it was waiting for the cluster to %s.",
+                      restart->restarted, restart->targets->len, awaited_state(restart->spec->rolling_restart.wait));
+    else
+        recorder_mark(cluster, MARK_FINDING, "The run ended when the rolling restart had done %u of %u nodes.",
+                      restart->restarted, restart->targets->len);
+}
+
+void script_stop(Script *script)
+{
+    Cluster *cluster = script->cluster;
+    script->stopped = true;
+    script->timers = 0;
+    lifecycles_stop(cluster);
+    faults_stop(cluster);
+    for (uint32_t i = 0; i < script->events->restarts->len; i++)
+        note_unfinished_restart(script, g_ptr_array_index(script->events->restarts, i));
+    for (uint32_t index = 0; index < cluster->scenario->event_count; index++) {
+        queue_cancel(cluster->queue, &script->progress[index].timer);
+        cluster->record->totals.skipped_events += !script->progress[index].happened;
+        tell_why_skipped(script, index);
+    }
+}

@@ -1,0 +1,141 @@
+#include "models/cluster/load/force_merge.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/disk.h"
+#include "models/cluster/state/shard.h"
+#include "sim/util/ids.h"
+
+/* One per node. The first shard is being rewritten. */
+typedef struct {
+    GArray *shards;
+    FlowId flow;
+    double bytes;
+} MergeQueue;
+
+static void clear_queue(void *item)
+{
+    g_array_unref(((MergeQueue *)item)->shards);
+}
+
+GArray *force_merge_queues_new(void)
+{
+    GArray *queues = g_array_new(FALSE, FALSE, sizeof(MergeQueue));
+    g_array_set_clear_func(queues, clear_queue);
+    return queues;
+}
+
+static MergeQueue *queue_of(const Cluster *cluster, NodeId node)
+{
+    return &g_array_index(cluster->merges, MergeQueue, node);
+}
+
+static bool is_merging(const Cluster *cluster, NodeId node)
+{
+    return node < cluster->merges->len && queue_of(cluster, node)->flow != FLOW_NONE;
+}
+
+static void start_next(Cluster *cluster, NodeId node)
+{
+    MergeQueue *queue = queue_of(cluster, node);
+    if (queue->flow != FLOW_NONE || queue->shards->len == 0)
+        return;
+    ShardId shard = ids_at(queue->shards, 0);
+    const Copy *copy = copy_on(cluster, shard, node);
+    const Channel *channels = cluster_node(cluster, node)->channels;
+    LinkId links[] = { channels[DISK_READ].link, channels[DISK_WRITE].link };
+    bool still_here = copy && copy->state == COPY_SERVING;
+    queue->bytes = still_here ? shard_live_bytes(cluster, shard) * cluster_shard(cluster, shard)->compression : 0;
+    queue->flow = bandwidth_start_flow(cluster->bandwidth, links, 2, queue->bytes, FORCE_MERGE_TAG + node);
+    cluster->merging_nodes++;
+    disk_add_shard_bytes(cluster, node, 0);
+}
+
+void force_merge_data(Cluster *cluster, DataId data)
+{
+    while (cluster->merges->len < cluster->nodes->len) {
+        MergeQueue queue = { .shards = ids_new(), .flow = FLOW_NONE };
+        g_array_append_val(cluster->merges, queue);
+    }
+    const GArray *shards = cluster_data(cluster, data)->shards;
+    for (uint32_t number = 0; number < shards->len; number++) {
+        ShardId shard = ids_at(shards, number);
+        CopyId first = shard == ID_NONE ? ID_NONE : cluster_shard(cluster, shard)->first_copy;
+        for (CopyId id = first; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
+            const Copy *copy = cluster_copy(cluster, id);
+            if (copy->state != COPY_SERVING)
+                continue;
+            ids_add(queue_of(cluster, copy->node)->shards, shard);
+            start_next(cluster, copy->node);
+        }
+    }
+}
+
+/* The new files were all there for a moment, beside the old ones. */
+static void end_flow(Cluster *cluster, NodeId node, double written_bytes)
+{
+    queue_of(cluster, node)->flow = FLOW_NONE;
+    cluster->merging_nodes--;
+    disk_add_shard_bytes(cluster, node, written_bytes);
+    disk_add_shard_bytes(cluster, node, -written_bytes);
+}
+
+static void break_off(Cluster *cluster, NodeId node)
+{
+    FlowId flow = queue_of(cluster, node)->flow;
+    end_flow(cluster, node, force_merge_arrival(cluster, node).written_bytes);
+    bandwidth_stop_flow(cluster->bandwidth, flow);
+}
+
+static bool is_queued(const Cluster *cluster, ShardId shard)
+{
+    for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
+        NodeId node = cluster_copy(cluster, id)->node;
+        if (node < cluster->merges->len && ids_contain(queue_of(cluster, node)->shards, shard))
+            return true;
+    }
+    return false;
+}
+
+void force_merge_flow_done(Cluster *cluster, NodeId node)
+{
+    MergeQueue *queue = queue_of(cluster, node);
+    ShardId shard = ids_at(queue->shards, 0);
+    end_flow(cluster, node, queue->bytes);
+    g_array_remove_index(queue->shards, 0);
+    if (queue->bytes > 0 && !is_queued(cluster, shard)) {
+        shard_begin_change(cluster, shard);
+        shard_resize(cluster, shard, cluster_shard(cluster, shard)->live_bytes, 0);
+        shard_end_change(cluster, shard);
+        for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next)
+            cluster_copy(cluster, id)->clone_of = ID_NONE;
+    }
+    start_next(cluster, node);
+}
+
+Arrival force_merge_arrival(const Cluster *cluster, NodeId node)
+{
+    if (!is_merging(cluster, node))
+        return (Arrival){ 0 };
+    return flow_arrival(cluster, queue_of(cluster, node)->flow, queue_of(cluster, node)->bytes);
+}
+
+void force_merge_abandon(Cluster *cluster, NodeId node)
+{
+    if (!is_merging(cluster, node))
+        return;
+    break_off(cluster, node);
+    g_array_set_size(queue_of(cluster, node)->shards, 0);
+    recorder_mark(cluster, MARK_NOTICE, "the force merge on %s fails", cluster_node(cluster, node)->name);
+}
+
+void force_merge_forget(Cluster *cluster, ShardId shard)
+{
+    for (NodeId node = 0; cluster->merging_nodes > 0 && node < cluster->merges->len; node++) {
+        GArray *shards = queue_of(cluster, node)->shards;
+        if (is_merging(cluster, node) && ids_at(shards, 0) == shard)
+            break_off(cluster, node);
+        while (ids_contain(shards, shard))
+            g_array_remove_index(shards, ids_find(shards, shard));
+        start_next(cluster, node);
+    }
+}

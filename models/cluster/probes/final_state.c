@@ -1,0 +1,91 @@
+#include "models/cluster/probes/final_state.h"
+
+#include "models/cluster/probes/loss.h"
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/data.h"
+#include "models/cluster/state/disk.h"
+#include "models/cluster/state/shard.h"
+#include "sim/util/ids.h"
+#include "sim/util/units.h"
+
+#define GROWTH_WORTH_A_WORD_S (365 * 86400.0)
+
+static void list_nodes(Cluster *cluster)
+{
+    for (NodeId id = 0; id < cluster->nodes->len; id++) {
+        const Node *node = cluster_node(cluster, id);
+        RecordNode listed = { node->name, g_array_copy(node->labels), node->spec->holds_data,
+                              node->spec->disk_capacity_bytes, node->tier };
+        g_array_append_val(cluster->record->nodes, listed);
+        disk_note_peak(cluster, id);
+    }
+}
+
+static void list_copies(Cluster *cluster, const Shard *shard)
+{
+    GArray *placement = cluster->record->placement;
+    uint32_t first = placement->len;
+    for (CopyId id = shard->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
+        const Copy *copy = cluster_copy(cluster, id);
+        if (copy->state != COPY_SERVING)
+            continue;
+        RecordCopy listed = { shard->data, shard->number, copy->node, copy->node == shard->leader };
+        uint32_t place = first;
+        while (place < placement->len && g_array_index(placement, RecordCopy, place).node < copy->node)
+            place++;
+        g_array_insert_val(placement, place, listed);
+    }
+}
+
+/* By shard: the missing copies that have a place, because they are being filled. */
+static uint16_t *copies_under_way(const Cluster *cluster)
+{
+    uint16_t *counts = g_new0(uint16_t, cluster->shards->len + 1);
+    for (TransferId id = 0; id < cluster->transfers->len; id++) {
+        const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
+        if (plan->shard != ID_NONE && plan->purpose != PURPOSE_MOVE)
+            counts[plan->shard]++;
+    }
+    return counts;
+}
+
+void census_take(Cluster *cluster, bool with_placement)
+{
+    Totals *totals = &cluster->record->totals;
+    g_autofree uint16_t *under_way = copies_under_way(cluster);
+    list_nodes(cluster);
+    for (DataId data_id = 0; data_id < cluster->data->len; data_id++) {
+        const DataSet *data = cluster_data(cluster, data_id);
+        g_ptr_array_add(cluster->record->data_names, (char *)data->name);
+        for (uint32_t number = 0; number < data->shards->len; number++) {
+            ShardId id = ids_at(data->shards, number);
+            if (id == ID_NONE)
+                continue;
+            const Shard *shard = cluster_shard(cluster, id);
+            loss_review(cluster, id);
+            totals->lost_shards += shard_is_lost(cluster, id);
+            totals->unassigned_copies += (uint64_t)MAX(0, shard->wanted - shard->serving - under_way[id]);
+            recorder_needed_moves(cluster, shard_displaced_copies(cluster, id));
+            if (with_placement)
+                list_copies(cluster, shard);
+        }
+    }
+}
+
+void census_note_growth(Cluster *cluster)
+{
+    NodeId first = ID_NONE;
+    double least_s = INFINITY;
+    for (NodeId id = 0; id < cluster->nodes->len; id++) {
+        double growth_bytes_s = cluster_node(cluster, id)->growth_bytes_s;
+        if (growth_bytes_s > 0 && disk_free(cluster, id) / growth_bytes_s < least_s) {
+            least_s = disk_free(cluster, id) / growth_bytes_s;
+            first = id;
+        }
+    }
+    if (least_s <= GROWTH_WORTH_A_WORD_S)
+        recorder_mark(cluster, MARK_FINDING,
+                      "The data still grows, fast enough to fill the disk of %s in another %s. Give the run a duration "
+                      "to see what follows.",
+                      cluster_node(cluster, first)->name, units_time(least_s).text);
+}

@@ -1,0 +1,218 @@
+#include "models/cluster/probes/utilization.h"
+
+#include "models/cluster/load/force_merge.h"
+#include "models/cluster/state/tiers.h"
+#include "sim/util/ids.h"
+
+enum { DISKS, NICS, DEVICES };
+/* Past this share of its speed, a disk or NIC is busy: queues form, and clients feel the copying. */
+#define BUSY_SHARE 0.8
+/* Shares this close differ only by rounding. */
+#define TIE 1e-9
+
+typedef struct {
+    GArray *flows; /* TransferId: those that flow from or to the node */
+    double shed_bytes_s;
+    bool busy[DEVICES], watched;
+} Gauge;
+
+struct Strain {
+    GArray *gauges; /* by node */
+    GArray *watched;
+    GArray *limiters; /* scratch */
+    uint32_t busy[DEVICES], shedding;
+    double shed_bytes_s;
+};
+
+static const struct {
+    int device;
+    unsigned path;
+    bool at_sender;
+} channel_roles[NODE_CHANNELS] = {
+    [DISK_READ] = { DISKS, STAGE_READS, true },
+    [DISK_WRITE] = { DISKS, STAGE_WRITES, false },
+    [NIC_IN] = { NICS, STAGE_SENDS, false },
+    [NIC_OUT] = { NICS, STAGE_SENDS, true },
+};
+
+static void clear_gauge(void *item)
+{
+    g_array_unref(((Gauge *)item)->flows);
+}
+
+Strain *strain_new(void)
+{
+    Strain *strain = g_new(Strain, 1);
+    *strain =
+        (Strain){ .gauges = g_array_new(FALSE, FALSE, sizeof(Gauge)), .watched = ids_new(), .limiters = ids_new() };
+    g_array_set_clear_func(strain->gauges, clear_gauge);
+    return strain;
+}
+
+void strain_free(Strain *strain)
+{
+    g_array_unref(strain->gauges);
+    g_array_unref(strain->watched);
+    g_array_unref(strain->limiters);
+    g_free(strain);
+}
+
+static Gauge *gauge_of(const Cluster *cluster, NodeId id)
+{
+    return &g_array_index(cluster->strain->gauges, Gauge, id);
+}
+
+void strain_touch(Cluster *cluster, NodeId id)
+{
+    Strain *strain = cluster->strain;
+    while (strain->gauges->len <= id) {
+        Gauge gauge = { .flows = ids_new() };
+        g_array_append_val(strain->gauges, gauge);
+    }
+    if (!gauge_of(cluster, id)->watched)
+        ids_add(strain->watched, id);
+    gauge_of(cluster, id)->watched = true;
+}
+
+static void at_both_ends(Cluster *cluster, TransferId id, void (*change)(GArray *, uint32_t))
+{
+    const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
+    const NodeId ends[] = { plan->sender, plan->to };
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        strain_touch(cluster, ends[i]);
+        change(gauge_of(cluster, ends[i])->flows, id);
+    }
+}
+
+void strain_flow_began(Cluster *cluster, TransferId id)
+{
+    at_both_ends(cluster, id, ids_add);
+}
+
+void strain_flow_ended(Cluster *cluster, TransferId id)
+{
+    at_both_ends(cluster, id, ids_remove);
+}
+
+/* The most that copying could put on the channel: the sum of some limiters that between them bind all its flows. */
+static double copying_ceiling(const Cluster *cluster, NodeId id, int channel)
+{
+    if (channel_roles[channel].device == DISKS && cluster->merging_nodes > 0 &&
+        force_merge_arrival(cluster, id).awaited_bytes > 0)
+        return INFINITY;
+    const GArray *flows = gauge_of(cluster, id)->flows;
+    if (flows->len == 0)
+        return 0;
+    GArray *counted = cluster->strain->limiters;
+    uint32_t count = 0;
+    if (counted->len < flows->len)
+        g_array_set_size(counted, flows->len);
+    bool at_sender = channel_roles[channel].at_sender;
+    double sum = 0;
+    for (uint32_t i = 0; i < flows->len; i++) {
+        const Transfer *transfer = cluster_transfer(cluster, ids_at(flows, i));
+        const Stage *stage = &transfer->stage;
+        if (!(stage->path & channel_roles[channel].path) ||
+            (at_sender ? transfer->plan.sender : transfer->plan.to) != id)
+            continue;
+        if (stage->limiter_count == 0)
+            return INFINITY;
+        LinkId limiter = stage->limiters[at_sender ? 0 : stage->limiter_count - 1];
+        if (ids_find(counted, limiter) < count)
+            continue;
+        g_array_index(counted, LinkId, count++) = limiter;
+        sum += bandwidth_capacity(cluster->bandwidth, limiter);
+    }
+    return sum;
+}
+
+/* The share of their load that clients lose. Alone they can use the whole speed; copying crowds them out past the busy
+ * share, and there all traffic suffers alike. */
+static double shed_share(const Channel *channel, double load_bytes_s)
+{
+    double room = CLAMP(channel->client_bytes_s, BUSY_SHARE * channel->speed_bytes_s, channel->speed_bytes_s);
+    return load_bytes_s > room * (1 + TIE) ? 1 - room / load_bytes_s : 0;
+}
+
+static void set_gauge(Strain *strain, Gauge *gauge, const bool *busy, double shed_bytes_s)
+{
+    for (int device = 0; device < DEVICES; device++) {
+        strain->busy[device] += (uint32_t)(busy[device] - gauge->busy[device]);
+        gauge->busy[device] = busy[device];
+    }
+    strain->shedding += (uint32_t)((shed_bytes_s > 0) - (gauge->shed_bytes_s > 0));
+    /* The last node to shed takes the rounding errors of the sum with it. */
+    strain->shed_bytes_s = strain->shedding > 0 ? strain->shed_bytes_s + (shed_bytes_s - gauge->shed_bytes_s) : 0;
+    gauge->shed_bytes_s = shed_bytes_s;
+}
+
+/* Returns whether a change of rates alone could matter. */
+static bool measure(Cluster *cluster, NodeId id)
+{
+    const Node *node = cluster_node(cluster, id);
+    Totals *totals = &cluster->record->totals;
+    RecordTier *tier = tier_of(cluster, node);
+    double *peaks[DEVICES] = { tier ? &tier->peak_disk_io : &totals->peak_disk_io, &totals->peak_nic };
+    bool busy[DEVICES] = { false };
+    double shed[NODE_CHANNELS] = { 0 };
+    bool may_matter = false;
+    for (int index = 0; index < NODE_CHANNELS; index++) {
+        const Channel *channel = &node->channels[index];
+        int device = channel_roles[index].device;
+        double ceiling = copying_ceiling(cluster, id, index);
+        if (channel->client_bytes_s + ceiling <= MIN(*peaks[device], BUSY_SHARE) * (1 + TIE) * channel->speed_bytes_s)
+            continue;
+        may_matter |= ceiling > 0;
+        double load_bytes_s = channel->client_bytes_s + bandwidth_link_rate(cluster->bandwidth, channel->link);
+        double share = load_bytes_s / channel->speed_bytes_s;
+        *peaks[device] = CLAMP(share, *peaks[device], 1);
+        busy[device] |= share > BUSY_SHARE * (1 + TIE);
+        shed[index] = shed_share(channel, load_bytes_s);
+    }
+    totals->peak_disk_io = MAX(totals->peak_disk_io, *peaks[DISKS]);
+    set_gauge(cluster->strain, gauge_of(cluster, id), busy,
+              node->read_bytes_s * MAX(shed[DISK_READ], shed[NIC_OUT]) +
+                  node->write_bytes_s * MAX(shed[DISK_WRITE], shed[NIC_IN]));
+    return may_matter;
+}
+
+void strain_measure(Cluster *cluster)
+{
+    Strain *strain = cluster->strain;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < strain->watched->len; i++) {
+        NodeId id = ids_at(strain->watched, i);
+        gauge_of(cluster, id)->watched = measure(cluster, id);
+        if (gauge_of(cluster, id)->watched)
+            g_array_index(strain->watched, NodeId, kept++) = id;
+    }
+    if (kept < strain->watched->len)
+        g_array_set_size(strain->watched, kept);
+}
+
+static double unserved_bytes_s(const Cluster *cluster)
+{
+    return MAX(0, cluster->strain->shed_bytes_s + cluster->refused_bytes_s + cluster->uplink_excess_bytes_s);
+}
+
+void strain_pass_time(Cluster *cluster, double seconds)
+{
+    if (seconds == 0)
+        return;
+    strain_measure(cluster);
+    Totals *totals = &cluster->record->totals;
+    totals->disk_busy_s += cluster->strain->busy[DISKS] > 0 ? seconds : 0;
+    totals->nic_busy_s += cluster->strain->busy[NICS] > 0 ? seconds : 0;
+    totals->unserved_bytes += unserved_bytes_s(cluster) * seconds;
+}
+
+void strain_void_endless_sums(Cluster *cluster)
+{
+    Totals *totals = &cluster->record->totals;
+    if (cluster->strain->busy[DISKS] > 0)
+        totals->disk_busy_s = NAN;
+    if (cluster->strain->busy[NICS] > 0)
+        totals->nic_busy_s = NAN;
+    if (unserved_bytes_s(cluster) > 0)
+        totals->unserved_bytes = NAN;
+}

@@ -1,0 +1,75 @@
+#include "models/cluster/state/tiers.h"
+
+#include <string.h>
+
+#include "models/cluster/state/node.h"
+
+#define ROLE_PREFIX "data_"
+
+/* Of several, the first names the tier: hot nodes usually hold content too. */
+static const char *const tier_roles[] = { "data_hot", "data_warm", "data_cold", "data_frozen", "data_content", NULL };
+static const char *const tier_labels[] = { "tier", "engine", NULL };
+
+static const char *tier_by_role(const NodeSpec *spec)
+{
+    for (const char *const *role = tier_roles; *role; role++)
+        for (size_t i = 0; i < spec->roles.count; i++)
+            if (g_str_equal(spec->roles.items[i], *role))
+                return *role + strlen(ROLE_PREFIX);
+    return NULL;
+}
+
+void tiers_enrol(Cluster *cluster, Node *node)
+{
+    node->tier = RECORD_NONE;
+    if (!node->spec->holds_data)
+        return;
+    const char *name = tier_by_role(node->spec);
+    for (const char *const *key = tier_labels; !name && *key; key++)
+        name = node_label(node, *key);
+    RecordTier tier = { .name = g_string_chunk_insert_const(cluster->record->texts, name ? name : TIER_DEFAULT) };
+    GArray *tiers = cluster->record->tiers;
+    node->tier = 0;
+    while (node->tier < tiers->len && g_array_index(tiers, RecordTier, node->tier).name != tier.name)
+        node->tier++;
+    if (node->tier == tiers->len)
+        g_array_append_val(tiers, tier);
+}
+
+RecordTier *tier_of(const Cluster *cluster, const Node *node)
+{
+    return node->tier == RECORD_NONE ? NULL : &g_array_index(cluster->record->tiers, RecordTier, node->tier);
+}
+
+/* Returns whether the labels put a node in a tier. */
+static bool add_labelled(GPtrArray *names, LabelSpecs labels)
+{
+    guint before = names->len;
+    for (size_t i = 0; i < labels.count; i++)
+        for (size_t k = 0; g_strv_contains(tier_labels, labels.items[i].key) && k < labels.items[i].values.count; k++)
+            g_ptr_array_add(names, (char *)labels.items[i].values.items[k]);
+    return names->len > before;
+}
+
+static void add_tiers_of(GPtrArray *names, const NodeSpec *spec)
+{
+    if (tier_by_role(spec))
+        g_ptr_array_add(names, (char *)tier_by_role(spec));
+    else if (spec->holds_data && !add_labelled(names, spec->labels))
+        g_ptr_array_add(names, TIER_DEFAULT);
+}
+
+GPtrArray *tiers_possible(const Scenario *scenario)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < scenario->node_count; i++)
+        add_tiers_of(names, &scenario->nodes[i]);
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++) {
+        if (event->kind == EVENT_ADD_NODES)
+            add_tiers_of(names, &event->add_nodes);
+        else if (event->kind == EVENT_RELABEL && !add_labelled(names, event->relabel))
+            g_ptr_array_add(names, TIER_DEFAULT);
+    }
+    g_ptr_array_add(names, NULL);
+    return names;
+}

@@ -1,0 +1,127 @@
+/* The computation of desired_balance.h (DesiredBalanceComputer). */
+#include "models/elasticsearch/allocator/desired_balance.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/allocator/gateway.h"
+#include "models/elasticsearch/allocator/resume.h"
+#include "models/elasticsearch/allocator/simulation.h"
+#include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/scratch.h"
+
+/* Upstream has no such limit: it goes on until newer input comes. */
+enum { LEAST_ROUNDS = 1000, ROUNDS_PER_COPY = 10 };
+
+static Layout layout_new(void)
+{
+    return (Layout){ ids_new(), ids_new(), ids_new() };
+}
+
+static void layout_free(Layout layout)
+{
+    g_array_unref(layout.starts);
+    g_array_unref(layout.nodes);
+    g_array_unref(layout.quotas);
+}
+
+Desired *desired_new(void)
+{
+    Desired *desired = g_new(Desired, 1);
+    *desired = (Desired){ .layout = layout_new(),
+                          .first_shards = ids_new(),
+                          .commands = g_array_new(FALSE, FALSE, sizeof(MoveCommand)) };
+    return desired;
+}
+
+void desired_free(Desired *desired)
+{
+    layout_free(desired->layout);
+    g_array_unref(desired->commands);
+    g_array_unref(desired->first_shards);
+    g_free(desired);
+}
+
+void desired_forget(Allocator *allocator)
+{
+    layout_free(allocator->desired->layout);
+    allocator->desired->layout = layout_new();
+    for (NodeId node = 0; node < allocator->members->len; node++)
+        member_at(allocator, node)->last_target = member_at(allocator, node)->last_source = 0;
+}
+
+/* Keeps `started` in the order of arrival. */
+static void insert_started(Allocator *scratch, EntryId *started, uint32_t count, EntryId id)
+{
+    for (; count > 0 && simulation_compare_arrivals(&started[count - 1], &id, scratch) > 0; count--)
+        started[count] = started[count - 1];
+    started[count] = id;
+}
+
+static Layout read_layout(Allocator *scratch)
+{
+    Layout layout = layout_new();
+    uint32_t *starts = (uint32_t *)g_array_set_size(layout.starts, scratch->groups->len + 1)->data;
+    uint32_t *quotas = (uint32_t *)g_array_set_size(layout.quotas, scratch->groups->len)->data;
+    uint32_t *ids = (uint32_t *)g_array_set_size(layout.nodes, scratch->entries->len)->data;
+    starts[0] = 0;
+    for (ShardId shard = 0; shard < scratch->groups->len; shard++) {
+        uint32_t started = 0;
+        uint32_t refused = 0;
+        bool some_set_aside = group_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
+        EACH_ENTRY (scratch, shard, entry) {
+            if (entry->state == STARTED)
+                insert_started(scratch, ids + starts[shard], started++, entry_id(scratch, entry));
+            else if (entry->primary && !entry->held_back)
+                refused++;
+            else
+                some_set_aside = true;
+        }
+        starts[shard + 1] = starts[shard] + started;
+        quotas[shard] = some_set_aside ? started + refused : ID_NONE;
+        for (uint32_t i = starts[shard]; i < starts[shard + 1]; i++)
+            ids[i] = entry_at(scratch, ids[i])->node;
+    }
+    g_array_set_size(layout.nodes, starts[scratch->groups->len]);
+    return layout;
+}
+
+static Layout compute(Allocator *allocator)
+{
+    if (allocator->nodes->len == 0)
+        return layout_new();
+    Allocator *scratch = simulation_new(allocator);
+    simulation_complete(scratch);
+    g_autoptr(GArray) released = resume_release_held(scratch);
+    resume_last_result(scratch);
+    resume_commands(scratch);
+    int64_t rounds_left = LEAST_ROUNDS + ROUNDS_PER_COPY * scratch->wanted_copies;
+    while (simulation_run_round(scratch) && --rounds_left > 0) {
+        for (uint32_t i = 0; i < released->len; i++)
+            entry_at(scratch, ids_at(released, i))->held_back = true;
+        g_array_set_size(released, 0);
+    }
+    if (rounds_left == 0 && !allocator->desired->gave_up)
+        recorder_mark(allocator->cluster, MARK_FINDING,
+                      "The desired balance did not converge, and was used as it stood.");
+    allocator->desired->gave_up |= rounds_left == 0;
+    Layout layout = read_layout(scratch);
+    scratch_free(scratch);
+    return layout;
+}
+
+/* The computation sees the table as it was before the first reconciliation, which follows the last result. The second
+ * is a reroute of its own. */
+void desired_run(Allocator *allocator)
+{
+    Desired *desired = allocator->desired;
+    listing_forget_arrivals(allocator);
+    balancer_clear_suspects(allocator);
+    Layout next = compute(allocator);
+    desired_reconcile(allocator);
+    layout_free(desired->layout);
+    desired->layout = next;
+    desired->forgotten = false;
+    g_array_set_size(allocator->bars, 0);
+    existing_allocate(allocator);
+    desired_reconcile(allocator);
+}

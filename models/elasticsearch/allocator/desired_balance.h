@@ -1,0 +1,60 @@
+/* Elasticsearch 8's desired balance (DesiredBalanceShardsAllocator): a computation says where every shard should end
+ * up, and a reconciler moves towards that. The computation takes no time here.
+ */
+#pragma once
+
+#include "models/elasticsearch/routing/allocator.h"
+
+typedef struct {
+    ShardId shard;
+    NodeId from, to;
+} MoveCommand;
+
+/* The result of one computation. Shards past the end of its arrays have none. */
+typedef struct {
+    GArray *starts; /* by shard, and one more: where its nodes begin */
+    GArray *nodes;  /* a shard's are in the order in which they got their copies */
+    GArray *quotas; /* by shard: how many copies the reconciler may place; ID_NONE if none was set aside */
+} Layout;
+
+struct Desired {
+    Layout layout;
+    GArray *commands;     /* MoveCommand: manual moves that the next computation must keep */
+    GArray *first_shards; /* to be resumed before the others, in this order; upstream's is that of a hash table */
+    uint64_t clock;       /* stamps the members' last_target and last_source */
+    bool forgotten;       /* the next computation starts from the routing table alone */
+    bool gave_up;
+};
+
+Desired *desired_new(void);
+void desired_free(Desired *desired);
+/* As after the election of a new master: no result, and no memory of whose turn it is. */
+void desired_forget(Allocator *allocator);
+
+static inline bool desired_knows(const Desired *desired, ShardId shard)
+{
+    return shard < desired->layout.quotas->len;
+}
+
+/* Returns how many. */
+static inline uint32_t desired_nodes(const Desired *desired, ShardId shard, const NodeId **nodes)
+{
+    const Layout *layout = &desired->layout;
+    if (!desired_knows(desired, shard))
+        return 0;
+    *nodes = &g_array_index(layout->nodes, NodeId, ids_at(layout->starts, shard));
+    return ids_at(layout->starts, shard + 1) - ids_at(layout->starts, shard);
+}
+
+static inline bool desired_includes(const Desired *desired, ShardId shard, NodeId node)
+{
+    const NodeId *nodes = NULL;
+    bool found = false;
+    for (uint32_t i = desired_nodes(desired, shard, &nodes); i-- > 0;)
+        found |= nodes[i] == node;
+    return found;
+}
+
+/* For Profile.balance. */
+void desired_run(Allocator *allocator);
+void desired_reconcile(Allocator *allocator);

@@ -1,0 +1,194 @@
+/* The second phase of balancer.h: copies that may not stay where they are move, taken from the nodes in turn.
+ *
+ * Upstream asks every copy in every reroute. Here only suspects and the copies of pressed nodes are asked, in the order
+ * in which upstream would have come to them.
+ */
+#include "models/cluster/probes/recorder.h"
+#include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/fast/sorter.h"
+#include "models/elasticsearch/hooks.h"
+#include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/routing.h"
+#include "models/elasticsearch/routing/shard_routing.h"
+
+typedef struct {
+    uint32_t pass;         /* primaries and replicas may have one each */
+    uint64_t major, minor; /* the round and the node's turn */
+    EntryId entry;
+    bool precedes_primary; /* in its node's list, as the phase began */
+} Visit;
+
+int balancer_movement_strategy(const Allocator *allocator)
+{
+    const ClusterSettings *settings = &allocator->settings;
+    return settings->movement_strategy == MOVE_ANY_FIRST && settings->move_primaries_first
+               ? MOVE_PRIMARIES_FIRST
+               : settings->movement_strategy;
+}
+
+uint64_t balancer_node_turn(const Allocator *allocator, NodeId node)
+{
+    uint64_t hash = member_at(allocator, node)->hash;
+    bool reshuffles = allocator->profile->is_opensearch && balancer_movement_strategy(allocator) == MOVE_ANY_FIRST;
+    return reshuffles && !allocator->profile->unshuffled ? random_hash(hash, "turn", allocator->decisions) : hash;
+}
+
+/* OpenSearch lists them first. */
+static uint32_t listed_primaries(const Allocator *allocator, const Member *member)
+{
+    uint32_t count = (uint32_t)member->primaries;
+    for (uint32_t i = 0; i < member->busy->len; i++) {
+        const Entry *entry = entry_at(allocator, ids_at(member->busy, i));
+        count += entry->primary && entry->state == RELOCATING;
+    }
+    return count;
+}
+
+static Visit visit_for(Allocator *allocator, const Entry *entry)
+{
+    Member *member = member_at(allocator, entry->node);
+    listing_sort_node(allocator, member);
+    int strategy = balancer_movement_strategy(allocator);
+    uint64_t turn = balancer_node_turn(allocator, entry->node);
+    uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : listed_primaries(allocator, member);
+    uint32_t round = entry->place - (entry->primary ? 0 : primaries);
+    Visit visit = { 0, round, turn, entry_id(allocator, entry), entry->place + 1 < primaries };
+    if (strategy == MOVE_PRIMARIES_FIRST)
+        visit.pass = !entry->primary;
+    else if (strategy == MOVE_REPLICAS_FIRST && entry->primary)
+        visit = (Visit){ 1, turn, round, visit.entry, visit.precedes_primary };
+    return visit;
+}
+
+static int compare_visits(const void *left, const void *right)
+{
+    const Visit *a = left;
+    const Visit *b = right;
+    int order = ORDER_OF(a->pass, b->pass);
+    order = order ? order : ORDER_OF(a->major, b->major);
+    order = order ? order : ORDER_OF(a->minor, b->minor);
+    return order ? order : ORDER_OF(a->entry, b->entry);
+}
+
+static bool must_leave(const Allocator *allocator, const Entry *entry)
+{
+    return entry->state == STARTED && deciders_can_remain(allocator, entry, NULL) == NO;
+}
+
+/* The node that replaces another takes copies past its limits, which may drive its own off in the same phase. With
+ * a hook, any move may. */
+static bool may_be_overfilled(const Allocator *allocator, NodeId node)
+{
+    return (allocator->has_shutdowns && member_at(allocator, node)->replaces != ID_NONE) || hooks_evict(allocator);
+}
+
+void balancer_clear_suspects(Allocator *allocator)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < allocator->suspects->len; i++) {
+        Entry *entry = entry_at(allocator, ids_at(allocator->suspects, i));
+        entry->suspect =
+            (entry->state == STARTED && may_be_overfilled(allocator, entry->node)) || must_leave(allocator, entry);
+        if (entry->suspect)
+            g_array_index(allocator->suspects, EntryId, kept++) = entry_id(allocator, entry);
+    }
+    g_array_set_size(allocator->suspects, kept);
+}
+
+bool balancer_suspects_node(const Allocator *allocator, NodeId node)
+{
+    return deciders_press_node(allocator, node) || may_be_overfilled(allocator, node);
+}
+
+bool balancer_find_misplaced(Allocator *allocator)
+{
+    const GArray *nodes = nodes_to_look_at(allocator);
+    for (uint32_t i = 0; i < nodes->len; i++) {
+        if (!balancer_suspects_node(allocator, ids_at(nodes, i)))
+            continue;
+        const GArray *entries = member_at(allocator, ids_at(nodes, i))->entries;
+        for (uint32_t k = 0; k < entries->len; k++)
+            entries_suspect(allocator, entry_at(allocator, ids_at(entries, k)));
+    }
+    balancer_clear_suspects(allocator);
+    return allocator->suspects->len > 0;
+}
+
+static GArray *plan_visits(Allocator *allocator)
+{
+    GArray *visits = g_array_new(FALSE, FALSE, sizeof(Visit));
+    for (uint32_t i = 0; i < allocator->suspects->len; i++) {
+        Visit visit = visit_for(allocator, entry_at(allocator, ids_at(allocator->suspects, i)));
+        g_array_append_val(visits, visit);
+    }
+    g_array_sort(visits, compare_visits);
+    return visits;
+}
+
+static NodeId lightest_taker(Allocator *allocator, const Entry *entry, Asker asker)
+{
+    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
+        NodeId node = allocator->balancer->sorter->order[i];
+        Verdict verdict = node == entry->node ? NO : deciders_can_allocate(allocator, entry, node, asker, NULL);
+        if (verdict == YES)
+            return node;
+        if (verdict == THROTTLE)
+            allocator->hold = deciders_throttling_setting(allocator, entry);
+    }
+    return ID_NONE;
+}
+
+static void move_away(Allocator *allocator, const Entry *entry)
+{
+    if (!deciders_has_outgoing_slot(allocator, entry)) {
+        allocator->hold = deciders_throttling_setting(allocator, entry);
+        /* OpenSearch passes over such a copy before it weighs the nodes. */
+        if (!allocator->profile->is_opensearch)
+            sorter_postpone(allocator, entry->index);
+        return;
+    }
+    sorter_sort(allocator, entry->index, allocator->nodes->len);
+    sorter_catch_up(allocator);
+    if (index_at(allocator, entry->index)->frozen)
+        return;
+    NodeId target = lightest_taker(allocator, entry, ASK_USUAL);
+    if (target == ID_NONE && member_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
+        target = lightest_taker(allocator, entry, ASK_REPLACEMENT);
+    if (target == ID_NONE)
+        return;
+    g_autoptr(GString) why =
+        recorder_wants_reasons(allocator->cluster) && !allocator->is_scratch ? g_string_new(NULL) : NULL;
+    deciders_can_remain(allocator, entry, why);
+    routing_relocate(allocator, entry_id(allocator, entry), target,
+                     recorder_reason(allocator->cluster, "%s", why ? why->str : ""));
+}
+
+static bool some_primary_is_throttled(const Allocator *allocator)
+{
+    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
+        const Member *member = member_at(allocator, ids_at(allocator->nodes, i));
+        if (listed_primaries(allocator, member) > 0 && !deciders_node_can_send(allocator, ids_at(allocator->nodes, i)))
+            return true;
+    }
+    return false;
+}
+
+void balancer_move_misplaced(Allocator *allocator)
+{
+    g_autoptr(GArray) visits = plan_visits(allocator);
+    bool primaries_first = balancer_movement_strategy(allocator) == MOVE_PRIMARIES_FIRST;
+    bool replicas_wait = primaries_first && visits->len > 0 && some_primary_is_throttled(allocator);
+    for (uint32_t i = 0; i < visits->len; i++) {
+        Visit visit = g_array_index(visits, Visit, i);
+        const Entry *entry = entry_at(allocator, visit.entry);
+        NodeId node = entry->node;
+        if (replicas_wait && !entry->primary)
+            break;
+        if (must_leave(allocator, entry))
+            move_away(allocator, entry);
+        /* The node's next primary, misplaced or not, finds it throttled. */
+        if (primaries_first && visit.precedes_primary && !deciders_node_can_send(allocator, node))
+            replicas_wait = true;
+    }
+}

@@ -1,0 +1,146 @@
+#include "models/elasticsearch/allocator/simulation.h"
+
+#include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/routing/routing.h"
+#include "models/elasticsearch/routing/scratch.h"
+
+enum { MOST_CONCURRENT_MOVES = 2 };
+
+static void add_free(Allocator *scratch, NodeId node, double bytes)
+{
+    DiskView *disk = &member_at(scratch, node)->disk;
+    disk->next_free_bytes = CLAMP(disk->next_free_bytes + bytes, 0, disk->total_bytes);
+}
+
+int simulation_compare_in_table(const void *left, const void *right, void *scratch)
+{
+    const Entry *a = entry_at(scratch, *(const EntryId *)left);
+    const Entry *b = entry_at(scratch, *(const EntryId *)right);
+    int order = ORDER_OF(index_at(scratch, a->index)->hash, index_at(scratch, b->index)->hash);
+    order = order ? order : ORDER_OF(a->shard, b->shard);
+    return order ? order : ORDER_OF(*(const EntryId *)left, *(const EntryId *)right);
+}
+
+static int compare_by_node(const void *left, const void *right, void *scratch)
+{
+    const Entry *a = entry_at(scratch, *(const EntryId *)left);
+    const Entry *b = entry_at(scratch, *(const EntryId *)right);
+    int order = ORDER_OF(member_at(scratch, a->node)->hash, member_at(scratch, b->node)->hash);
+    order = order ? order : ORDER_OF(a->arrival, b->arrival);
+    return order ? order : simulation_compare_in_table(left, right, scratch);
+}
+
+/* A copy that the computation left alone is listed by its node, and one under way by the node that it leaves. */
+static uint64_t listed_hash(const Allocator *real, EntryId id)
+{
+    const Entry *entry = entry_at(real, id);
+    NodeId node = entry_is_relocation_target(entry) ? entry_at(real, entry->partner)->node : entry->node;
+    return member_at(real, node)->hash;
+}
+
+int simulation_compare_arrivals(const void *left, const void *right, void *context)
+{
+    const Allocator *scratch = context;
+    EntryId a = *(const EntryId *)left;
+    EntryId b = *(const EntryId *)right;
+    int order = ORDER_OF(entry_at(scratch, a)->arrival, entry_at(scratch, b)->arrival);
+    return order ? order : ORDER_OF(listed_hash(scratch->original, a), listed_hash(scratch->original, b));
+}
+
+/* Once a primary has moved, those of its replicas that are still on their way set out again, and so arrive last. */
+static void restart_followers(Allocator *scratch, ShardId shard, uint32_t next)
+{
+    GArray *recovered = scratch->recovered;
+    g_autoptr(GArray) followers = ids_new();
+    for (uint32_t i = next; i < recovered->len; i++) {
+        const Entry *entry = entry_at(scratch, ids_at(recovered, i));
+        if (entry->shard == shard && entry->partner != ID_NONE)
+            ids_add(followers, ids_at(recovered, i));
+    }
+    g_array_sort_with_data(followers, simulation_compare_arrivals, scratch);
+    for (uint32_t i = 0; i < followers->len; i++)
+        entry_at(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
+}
+
+static void charge_disks(Allocator *scratch, const Entry *entry)
+{
+    double bytes = snapshot_size(scratch, entry);
+    Group *group = group_at(scratch, entry->shard);
+    if (entry->partner != ID_NONE) {
+        add_free(scratch, entry_at(scratch, entry->partner)->node, bytes);
+    } else if (!entry->primary && group->replica_bytes != bytes) {
+        /* Replicas had no size, and weighed nothing, until now. */
+        group->replica_bytes = bytes;
+        weights_drop_sizes(scratch->balancer);
+    }
+    if (entry->sender != entry->node)
+        add_free(scratch, entry->node, -bytes);
+}
+
+bool simulation_complete(Allocator *scratch)
+{
+    if (scratch->recovered->len == 0)
+        return false;
+    g_array_sort_with_data(scratch->recovered, compare_by_node, scratch);
+    for (uint32_t i = 0; i < scratch->recovered->len; i++) {
+        Entry *entry = entry_at(scratch, ids_at(scratch->recovered, i));
+        charge_disks(scratch, entry);
+        if (entry->primary && entry->partner != ID_NONE)
+            restart_followers(scratch, entry->shard, i + 1);
+        /* The snapshot knows a copy that is back where it began. */
+        const Entry *before = routing_entry_on(scratch->original, entry->shard, entry->node);
+        entry->snapshot = before ? before->snapshot : entry->snapshot;
+    }
+    routing_start_recovered(scratch, scratch->recovered->len);
+    return true;
+}
+
+/* A recovery is charged in full when it ends, so what it had written by the snapshot is given back first. */
+static void drop_reservations(Allocator *scratch, NodeId node)
+{
+    Member *member = member_at(scratch, node);
+    double bytes = -member->disk.reserved_bytes;
+    for (uint32_t i = 0; member->disk.reserved_bytes > 0 && i < member->entries->len; i++) {
+        const Entry *entry = entry_at(scratch, ids_at(member->entries, i));
+        bytes += entry->reserved_in == scratch->monitor.number ? snapshot_size(scratch, entry) : 0;
+    }
+    member->disk.next_free_bytes = member->disk.free_bytes;
+    add_free(scratch, node, bytes);
+}
+
+Allocator *simulation_new(const Allocator *allocator)
+{
+    Allocator *scratch = scratch_new(allocator);
+    int *moves = &scratch->settings.concurrent_rebalance;
+    *moves = *moves < 0 ? MOST_CONCURRENT_MOVES : MIN(*moves, MOST_CONCURRENT_MOVES);
+    scratch->settings.initial_primaries = INT_MAX;
+    scratch->simulates = true;
+    scratch->arrivals = 1;
+    g_array_set_size(scratch->bars, 0);
+    g_array_set_size(scratch->recovered, 0);
+    for (EntryId id = 0; id < scratch->entries->len; id++) {
+        Entry *entry = entry_at(scratch, id);
+        entry->recovered = entry->state == INITIALIZING;
+        if (entry->recovered)
+            ids_add(scratch->recovered, id);
+    }
+    for (uint32_t i = 0; i < scratch->nodes->len; i++)
+        drop_reservations(scratch, ids_at(scratch->nodes, i));
+    return scratch;
+}
+
+bool simulation_run_round(Allocator *scratch)
+{
+    for (uint32_t i = 0; i < scratch->nodes->len; i++) {
+        DiskView *disk = &member_at(scratch, ids_at(scratch->nodes, i))->disk;
+        disk->free_bytes = disk->next_free_bytes;
+        disk->reserved_bytes = 0;
+    }
+    snapshot_take_mean(scratch);
+    if (!scratch->balancer->bytes)
+        weights_add_sizes(scratch);
+    balancer_run(scratch);
+    return simulation_complete(scratch);
+}

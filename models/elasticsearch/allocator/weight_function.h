@@ -1,0 +1,142 @@
+/* The balancer's model: the copies on each node, and the weights that follow from them (BalancedShardsAllocator).
+ *
+ * The model follows the routing table. During a reroute it may also hold placements that were throttled; they are
+ * undone at its end. All arithmetic is float32 in upstream's order, because its rounding decides which nodes tie.
+ */
+#pragma once
+
+#include "models/elasticsearch/fast/counts.h"
+#include "models/elasticsearch/hooks.h"
+
+typedef struct {
+    float least, most;
+} Extremes;
+
+typedef struct {
+    Extremes terms; /* of index_term; they hold while `terms_epoch` is the balancer's */
+    uint64_t terms_epoch;
+    double write_load, largest_bytes; /* of one copy; see weights_add_sizes */
+} IndexModel;
+
+typedef struct {
+    EntryId entry;
+    NodeId from, to; /* `from` is ID_NONE for an unassigned entry */
+} Pretence;
+
+typedef struct Sorter Sorter;
+
+struct Balancer {
+    int32_t *copies, *primaries; /* by node */
+    int64_t total_copies;
+    double *loads, *bytes; /* by node; NULL until weights_add_sizes */
+    double mean_load, mean_bytes;
+    GArray *indices;   /* IndexModel */
+    GArray *pretences; /* Pretence */
+    uint64_t epoch;    /* from 1; see weights_reset */
+    Sorter *sorter;
+};
+
+/* What the weights of one index need besides the counts. */
+typedef struct {
+    const Balancer *balancer;
+    const IndexCounts *counts;
+    float shard_factor, index_factor, load_factor, bytes_factor, mean, index_mean;
+    /* A node at or past a cap gets a penalty. INT32_MAX: no such cap. */
+    int32_t copies_cap, index_primaries_cap, primaries_cap;
+    int64_t primaries_penalty;
+    const Allocator *hooked; /* NULL unless a hook has the last word */
+    DataId index;
+    bool plain; /* no cap, no sizes and no hook */
+} Scale;
+
+typedef enum { FOR_PLACING, FOR_MOVING } Use;
+enum { INDEX_PENALTY = 1000000 };
+/* Arrays by node hold whole blocks of so many, for vector loops. */
+enum { NODE_BLOCK = 16 };
+
+Balancer *weights_new(void);
+Balancer *weights_copy(const Allocator *allocator);
+void weights_free(Balancer *balancer);
+void weights_make_room(Allocator *allocator, uint32_t old_room);
+void weights_add_index(Allocator *allocator);
+/* Settings, members or an index's number of copies have changed. */
+void weights_reset(Allocator *allocator);
+
+/* In version 8, write load and bytes weigh too from now on. The snapshot must not change before they are dropped. */
+void weights_add_sizes(Allocator *allocator);
+void weights_drop_sizes(Balancer *balancer);
+
+void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int sign);
+/* Puts the entry on the node in the model alone. */
+void weights_pretend(Allocator *allocator, Entry *entry, NodeId node);
+void weights_end_pretences(Allocator *allocator);
+
+/* Whether weights follow from the counts of copies alone. */
+bool weights_are_plain(const Allocator *allocator);
+
+/* Holds until the model's total of copies changes, and no longer than the index's counts. */
+Scale weights_scale(const Allocator *allocator, DataId index, Use use);
+
+/* The weight of one copy of the index, which is the unit of the threshold. */
+float weights_of_one_copy(const Allocator *allocator, DataId index);
+
+/* The difference in weight that rebalancing leaves alone, for an index with that unit. */
+static inline float weights_threshold(const Allocator *allocator, float unit)
+{
+    return unit * (float)fmax(allocator->settings.threshold, allocator->profile->is_version_8 ? 1 : 0);
+}
+/* Upstream allows this much more, for rounding. */
+#define THRESHOLD_SLACK 0.001F
+
+static inline IndexModel *index_model(const Allocator *allocator, DataId index)
+{
+    return &g_array_index(allocator->balancer->indices, IndexModel, index);
+}
+
+static inline float index_mean(const Allocator *allocator, DataId index)
+{
+    return (float)(index_at(allocator, index)->shards * index_at(allocator, index)->copies) /
+           (float)allocator->nodes->len;
+}
+
+static inline float total_term(const Scale *scale, NodeId node)
+{
+    return scale->shard_factor * ((float)scale->balancer->copies[node] - scale->mean);
+}
+
+static inline float index_term(const Scale *scale, int32_t copies)
+{
+    return scale->index_factor * ((float)copies - scale->index_mean);
+}
+
+static inline float load_term(const Scale *scale, NodeId node)
+{
+    return scale->load_factor * (float)(scale->balancer->loads[node] - scale->balancer->mean_load);
+}
+
+static inline float bytes_term(const Scale *scale, NodeId node)
+{
+    return scale->bytes_factor * (float)(scale->balancer->bytes[node] - scale->balancer->mean_bytes);
+}
+
+static inline float own_weight(const Scale *scale, NodeId node)
+{
+    float weight = total_term(scale, node) + index_term(scale, scale->counts->copies[node]);
+    if (G_LIKELY(scale->plain))
+        return weight;
+    if (scale->balancer->bytes)
+        return weight + load_term(scale, node) + bytes_term(scale, node);
+    int64_t penalty = (scale->counts->copies[node] >= scale->copies_cap ? INDEX_PENALTY : 0) +
+                      (scale->counts->primaries[node] >= scale->index_primaries_cap ? INDEX_PENALTY : 0) +
+                      (scale->balancer->primaries[node] >= scale->primaries_cap ? scale->primaries_penalty : 0);
+    return weight + (float)penalty;
+}
+
+static inline float weight_of(const Scale *scale, NodeId node)
+{
+    float weight = own_weight(scale, node);
+    if (G_LIKELY(!scale->hooked))
+        return weight;
+    Weighing weighing = { node, scale->index, scale->balancer->copies[node], scale->counts->copies[node], weight };
+    return scale->hooked->hooks->weigh(scale->hooked, weighing);
+}

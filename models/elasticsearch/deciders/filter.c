@@ -1,0 +1,192 @@
+#include "models/elasticsearch/deciders/filter.h"
+
+#include "models/cluster/state/node.h"
+
+typedef enum { REQUIRE, INCLUDE, EXCLUDE } FilterKind;
+static const char *const kind_names[] = { "require", "include", "exclude" };
+
+/* Only `*` is special: a `?` in a value is a question mark. */
+static bool wildcard_match(const char *pattern, const char *text)
+{
+    const char *star = NULL;
+    const char *retry = NULL;
+    while (*text) {
+        if (*pattern == '*') {
+            star = ++pattern;
+            retry = text;
+        } else if (*pattern == *text) {
+            pattern++;
+            text++;
+        } else if (star) {
+            pattern = star;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
+bool filter_is_address_key(const char *key)
+{
+    return g_str_equal(key, "_ip") || g_str_equal(key, "_host_ip") || g_str_equal(key, "_publish_ip");
+}
+
+static bool has_role(const Node *node, const char *role)
+{
+    for (size_t i = 0; i < node->spec->roles.count; i++)
+        if (g_str_equal(node->spec->roles.items[i], role) || g_str_equal(node->spec->roles.items[i], "data"))
+            return true;
+    return node->spec->roles.count == 0 && node->spec->holds_data;
+}
+
+bool filter_in_every_tier(const Allocator *allocator, NodeId node)
+{
+    return has_role(cluster_node(allocator->cluster, node), "data");
+}
+
+/* A node's id is its name. Its address is the label `ip`, or else its host. */
+static bool value_matches(const Node *node, const char *key, const char *pattern)
+{
+    if (g_str_equal(key, "_tier"))
+        return has_role(node, pattern);
+    if (g_str_equal(key, "_id"))
+        return g_str_equal(pattern, node->name);
+    if (g_str_equal(key, "_name") || g_str_equal(key, "name"))
+        return wildcard_match(pattern, node->name);
+    const char *address = node_label(node, "ip");
+    if (g_str_equal(key, "_host"))
+        return wildcard_match(pattern, node_host(node)) || (address && wildcard_match(pattern, address));
+    if (filter_is_address_key(key))
+        return wildcard_match(pattern, address ? address : node_host(node));
+    const char *value = node_label(node, key);
+    return value && wildcard_match(pattern, value);
+}
+
+static bool key_matches(const Node *node, const SettingValue *filter, bool needs_all)
+{
+    size_t matches = 0;
+    for (size_t i = 0; i < filter->words.count; i++)
+        matches += value_matches(node, filter->affix, filter->words.items[i]);
+    return needs_all && !filter_is_address_key(filter->affix) ? matches == filter->words.count : matches > 0;
+}
+
+/* The value that turns the node away, or NULL. Keys about tiers and all other keys are judged apart. */
+static const SettingValue *refusing_value(const Node *node, SettingFamily family, FilterKind kind, bool tiers)
+{
+    const SettingValue *unmatched = NULL;
+    for (size_t i = 0; i < family.count; i++) {
+        const SettingValue *filter = family.items[i];
+        if (tiers ? !g_str_equal(filter->affix, "_tier") : g_str_has_prefix(filter->affix, "_tier"))
+            continue;
+        bool matches = key_matches(node, filter, kind == REQUIRE);
+        if (kind == INCLUDE && matches)
+            return NULL;
+        if (kind == INCLUDE)
+            unmatched = filter;
+        else if (matches == (kind == EXCLUDE))
+            return filter;
+    }
+    return unmatched;
+}
+
+static bool passes(const Node *node, const Filters *filters, bool tiers, GString *why)
+{
+    const SettingFamily families[] = { filters->require, filters->include, filters->exclude };
+    for (FilterKind kind = REQUIRE; kind <= EXCLUDE; kind++) {
+        const SettingValue *filter = refusing_value(node, families[kind], kind, tiers);
+        if (!filter)
+            continue;
+        if (why) {
+            g_string_append_printf(why, "%s fails the %s filter %s:", node->name, kind_names[kind], filter->key);
+            for (size_t i = 0; i < filter->words.count; i++)
+                g_string_append_printf(why, "%s %s", i > 0 ? "," : "", filter->words.items[i]);
+        }
+        return false;
+    }
+    return true;
+}
+
+static bool has_tier_filters(const Allocator *allocator)
+{
+    return !allocator->profile->is_opensearch && !allocator->profile->is_version_8;
+}
+
+bool filter_cluster_tiers_admit(const Allocator *allocator, NodeId node, GString *why)
+{
+    return !has_tier_filters(allocator) ||
+           passes(cluster_node(allocator->cluster, node), &allocator->settings.filters, true, why);
+}
+
+bool filter_cluster_admits(const Allocator *allocator, NodeId id, GString *why)
+{
+    const Node *node = cluster_node(allocator->cluster, id);
+    if (member_at(allocator, id)->drained && why)
+        g_string_append_printf(why, "%s is being drained", node->name);
+    return !member_at(allocator, id)->drained && passes(node, &allocator->settings.filters, false, why) &&
+           filter_cluster_tiers_admit(allocator, id, why);
+}
+
+bool filter_index_admits(const Allocator *allocator, DataId index, NodeId node, GString *why)
+{
+    return passes(cluster_node(allocator->cluster, node), &index_at(allocator, index)->settings.filters, false, why);
+}
+
+static Words tier_preference(const Allocator *allocator, DataId index)
+{
+    static const char *const defaults[] = { "data_content", "data_hot" };
+    const IndexSettings *settings = &index_at(allocator, index)->settings;
+    if (settings->tier_preference.items)
+        return settings->tier_preference;
+    bool filtered = index_at(allocator, index)->made_with_filter;
+    return (Words){ &defaults[cluster_data(allocator->cluster, index)->rolls_over], filtered ? 0 : 1 };
+}
+
+/* NULL if no tier of the preference has a node. */
+static const char *chosen_tier(const Allocator *allocator, Words preference)
+{
+    for (size_t tier = 0; tier < preference.count; tier++)
+        for (uint32_t i = 0; i < allocator->nodes->len; i++)
+            if (has_role(cluster_node(allocator->cluster, ids_at(allocator->nodes, i)), preference.items[tier]))
+                return preference.items[tier];
+    return NULL;
+}
+
+static bool tier_admits(const Allocator *allocator, DataId index, const Node *node, const char *tier, GString *why)
+{
+    Words preference = tier_preference(allocator, index);
+    if (preference.count == 0 || (tier && has_role(node, tier)))
+        return !has_tier_filters(allocator) || passes(node, &index_at(allocator, index)->settings.filters, true, why);
+    if (why && tier)
+        g_string_append_printf(why, "%s lacks the role %s, which the index prefers", node->name, tier);
+    else if (why)
+        g_string_append_printf(why,
+                               "no node has the role %s or another in " INDEX_ALLOCATION "include._tier_preference",
+                               preference.items[0]);
+    return false;
+}
+
+bool filter_tier_admits(const Allocator *allocator, DataId index, NodeId node, GString *why)
+{
+    return allocator->profile->is_opensearch ||
+           tier_admits(allocator, index, cluster_node(allocator->cluster, node),
+                       chosen_tier(allocator, tier_preference(allocator, index)), why);
+}
+
+bool *filter_admitted_nodes(const Allocator *allocator, DataId index)
+{
+    bool has_tiers = !allocator->profile->is_opensearch;
+    if (!(has_tiers && allocator->has_tiered_nodes) && !filters_are_set(&index_at(allocator, index)->settings.filters))
+        return NULL;
+    const char *tier = has_tiers ? chosen_tier(allocator, tier_preference(allocator, index)) : NULL;
+    g_autofree bool *admits = g_new0(bool, allocator->node_room);
+    bool all = true;
+    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
+        NodeId node = ids_at(allocator->nodes, i);
+        admits[node] =
+            filter_index_admits(allocator, index, node, NULL) &&
+            (!has_tiers || tier_admits(allocator, index, cluster_node(allocator->cluster, node), tier, NULL));
+        all &= admits[node];
+    }
+    return all ? NULL : g_steal_pointer(&admits);
+}

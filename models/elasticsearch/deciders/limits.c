@@ -1,0 +1,110 @@
+/* The deciders of deciders.h that cap a count of copies: per node, per index, per value of a label. */
+#include "models/cluster/state/node.h"
+#include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/fast/counts.h"
+
+static bool over(int32_t count, int64_t limit)
+{
+    return limit > 0 && count > limit;
+}
+
+static int32_t index_primaries_on(const Allocator *allocator, const Index *index, NodeId node)
+{
+    int32_t count = 0;
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+        EACH_ENTRY (allocator, shard, entry)
+            count += entry->primary && entry->node == node && entry->state != RELOCATING;
+    return count;
+}
+
+/* `added` is 1 to ask about one more copy, and 0 about those that are there. */
+static Verdict shards_limit(const Allocator *allocator, const Entry *entry, NodeId node, int added, GString *why)
+{
+    const Member *member = member_at(allocator, node);
+    const Index *index = index_at(allocator, entry->index);
+    if (over(member->copies + added, allocator->settings.shards_per_node))
+        return SAY(NO, why, "%s has %d copies, and " ALLOCATION "total_shards_per_node is %d",
+                   node_name(allocator, node), member->copies, allocator->settings.shards_per_node);
+    int32_t of_index = index->settings.shards_per_node > 0 ? counts_of(allocator, entry->index)->routed[node] : 0;
+    if (over(of_index + added, index->settings.shards_per_node))
+        return SAY(NO, why, "%s has %d copies of the index, and " INDEX_ALLOCATION "total_shards_per_node is %d",
+                   node_name(allocator, node), of_index, index->settings.shards_per_node);
+    if (!entry->primary)
+        return YES;
+    if (over(member->primaries + added, allocator->settings.primaries_per_node))
+        return SAY(NO, why, "%s has %d primaries, and " ALLOCATION "total_primary_shards_per_node is %d",
+                   node_name(allocator, node), member->primaries, allocator->settings.primaries_per_node);
+    if (index->settings.primaries_per_node > 0 &&
+        over(index_primaries_on(allocator, index, node) + added, index->settings.primaries_per_node))
+        return SAY(NO, why, "%s has all the primaries that " INDEX_ALLOCATION "total_primary_shards_per_node allows",
+                   node_name(allocator, node));
+    return YES;
+}
+
+Verdict shards_limit_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    return shards_limit(allocator, entry, node, 1, why);
+}
+
+Verdict shards_limit_remain(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    return shards_limit(allocator, entry, node, 0, why);
+}
+
+/* 0 when load awareness is off. */
+static int64_t load_limit(const Allocator *allocator)
+{
+    const ClusterSettings *settings = &allocator->settings;
+    if (settings->provisioned_nodes <= 0 || settings->skew_percent < 0)
+        return 0;
+    float even_share = (float)allocator->wanted_copies / (float)settings->provisioned_nodes;
+    return settings->flat_skew + (int64_t)fmin(ceil(even_share * (1 + settings->skew_percent / 100)), INT32_MAX);
+}
+
+static Verdict load_awareness(const Allocator *allocator, NodeId node, int added, GString *why)
+{
+    if (over(member_at(allocator, node)->copies + added, load_limit(allocator)))
+        return SAY(NO, why, "%s has %d copies, and its share of the provisioned capacity is %" G_GINT64_FORMAT,
+                   node_name(allocator, node), member_at(allocator, node)->copies, load_limit(allocator));
+    return YES;
+}
+
+Verdict load_awareness_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    bool exempt = entry->primary && entry->state == UNASSIGNED && allocator->settings.exempt_unassigned_primaries;
+    return exempt ? YES : load_awareness(allocator, node, 1, why);
+}
+
+Verdict load_awareness_remain(const Allocator *allocator, G_GNUC_UNUSED const Entry *entry, NodeId node, GString *why)
+{
+    return load_awareness(allocator, node, 0, why);
+}
+
+bool limits_press(const Allocator *allocator, NodeId node)
+{
+    const Member *member = member_at(allocator, node);
+    return over(member->copies, allocator->settings.shards_per_node) || over(member->copies, load_limit(allocator)) ||
+           over(member->primaries, allocator->settings.primaries_per_node);
+}
+
+/* The entry's own place does not count, and it is counted on `node` instead: so this serves both questions. */
+Verdict awareness_spread(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    uint32_t copies = index_at(allocator, entry->index)->copies;
+    for (uint32_t i = 0; i < allocator->awareness->len && !index_is_everywhere(allocator, entry->index); i++) {
+        const Awareness *awareness = &g_array_index(allocator->awareness, Awareness, i);
+        uint32_t value = awareness->value_of[node];
+        if (value == ID_NONE)
+            return SAY(NO, why, "%s has no label %s", node_name(allocator, node), awareness->label);
+        uint32_t count = 1;
+        EACH_ENTRY (allocator, entry->shard, sibling)
+            count += sibling != entry && (sibling->state == STARTED || sibling->state == INITIALIZING) &&
+                     awareness->value_of[sibling->node] == value;
+        /* The same as count > ceil(copies / values), without the division. */
+        if ((count - 1) * awareness->values >= copies)
+            return SAY(NO, why, "%s %s would hold %u of the shard's %u copies, and there are %u values to spread over",
+                       awareness->label, node_label(cluster_node(allocator->cluster, node), awareness->label), count,
+                       copies, awareness->values);
+    }
+    return YES;
+}

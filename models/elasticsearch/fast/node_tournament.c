@@ -1,0 +1,168 @@
+#include "models/elasticsearch/fast/node_tournament.h"
+
+#include <string.h>
+
+#define TOP_BIT 0x80000000U
+#define NO_RANK UINT64_MAX
+
+Prospects prospects_start(const Allocator *allocator)
+{
+    uint32_t leaves = 1U << g_bit_storage(allocator->nodes->len - 1);
+    Prospects prospects = { .allocator = allocator,
+                            .scale.index = ID_NONE,
+                            .above_primaries = g_new(uint32_t, allocator->node_room),
+                            .places = g_new(uint32_t, allocator->node_room),
+                            .ranks = g_new(uint64_t, 2 * (size_t)leaves),
+                            .leaves = leaves };
+    for (uint32_t place = 0, count = allocator->nodes->len; place < count; place++)
+        prospects.places[ids_at(allocator->nodes, place)] = place;
+    return prospects;
+}
+
+void prospects_clear(Prospects *prospects)
+{
+    g_free(prospects->above_primaries);
+    g_free(prospects->places);
+    g_free(prospects->ranks);
+}
+
+/* Whole numbers in the order of the weights. Adding 0 makes -0 the same as 0. */
+static inline uint32_t ordered_bits(float weight)
+{
+    union {
+        float weight;
+        uint32_t bits;
+    } both = { weight + 0.0F };
+    return both.bits & TOP_BIT ? ~both.bits : both.bits | TOP_BIT;
+}
+
+/* The weight is the upper half. */
+static inline uint64_t rank_of(const Prospects *prospects, NodeId node)
+{
+    uint32_t above = prospects->above_primaries[node];
+    return (uint64_t)ordered_bits(weight_of(&prospects->scale, node)) << 32 |
+           (above > prospects->number ? above : above | TOP_BIT);
+}
+
+static void rank_all(Prospects *prospects)
+{
+    const Prospects fixed = *prospects; /* which no store to a rank can change, as the compiler now sees */
+    const NodeId *nodes = (const NodeId *)fixed.allocator->nodes->data;
+    size_t count = fixed.allocator->nodes->len;
+    uint64_t *ranks = fixed.ranks;
+    for (size_t place = 0; place < count; place++)
+        ranks[fixed.leaves + place] = rank_of(&fixed, nodes[place]);
+    for (size_t first = fixed.leaves; first > 1; first /= 2) {
+        if (count % 2 == 1)
+            ranks[first + count++] = NO_RANK;
+        count /= 2;
+        for (size_t slot = first / 2; slot < first / 2 + count; slot++)
+            ranks[slot] = MIN(ranks[2 * slot], ranks[2 * slot + 1]);
+    }
+}
+
+static void rank_again(Prospects *prospects, NodeId node)
+{
+    uint64_t rank = rank_of(prospects, node);
+    for (size_t slot = prospects->leaves + prospects->places[node]; slot > 0; slot /= 2) {
+        prospects->ranks[slot] = rank;
+        rank = slot > 1 ? MIN(rank, prospects->ranks[slot ^ 1]) : rank;
+    }
+}
+
+/* In the model; ID_NONE if it is nowhere. */
+static NodeId primary_node(const Allocator *allocator, DataId index, uint32_t number)
+{
+    const Entry *primary = primary_of(allocator, index_at(allocator, index)->first_shard + number);
+    NodeId node = primary->state == RELOCATING ? entry_at(allocator, primary->partner)->node : primary->node;
+    return node == ID_NONE ? primary->model_node : node;
+}
+
+static void find_primaries(Prospects *prospects, DataId index)
+{
+    const Allocator *allocator = prospects->allocator;
+    memset(prospects->above_primaries, 0, allocator->members->len * sizeof *prospects->above_primaries);
+    for (uint32_t number = 0, shards = index_at(allocator, index)->shards; number < shards; number++) {
+        NodeId node = primary_node(allocator, index, number);
+        if (node != ID_NONE)
+            prospects->above_primaries[node] = number + 1;
+    }
+}
+
+/* As the number rises, the nodes whose highest primary it passes wrap around. */
+static void turn_to(Prospects *prospects, const Entry *entry)
+{
+    Scale scale = weights_scale(prospects->allocator, entry->index, FOR_PLACING);
+    uint32_t passed = prospects->number;
+    bool same_index = prospects->scale.index == scale.index;
+    bool ranks_hold = same_index && prospects->scale.mean == scale.mean && !scale.hooked && passed <= entry->number;
+    prospects->scale = scale;
+    prospects->number = entry->number;
+    if (!same_index)
+        find_primaries(prospects, entry->index);
+    if (!ranks_hold)
+        rank_all(prospects);
+    for (; ranks_hold && passed < entry->number; passed++) {
+        NodeId node = primary_node(prospects->allocator, entry->index, passed);
+        if (node != ID_NONE && prospects->above_primaries[node] == passed + 1)
+            rank_again(prospects, node);
+    }
+}
+
+typedef struct {
+    Verdict verdict;
+    uint64_t rank;
+    uint32_t place;
+} Standing;
+
+static bool beats(Standing one, Standing other)
+{
+    if (one.rank >> 32 == other.rank >> 32 && one.verdict != other.verdict)
+        return one.verdict < other.verdict;
+    return one.rank != other.rank ? one.rank < other.rank : one.place < other.place;
+}
+
+typedef struct {
+    const Prospects *prospects;
+    const Entry *entry;
+    Verdict at_best; /* that any node could say */
+    Standing best;
+} Search;
+
+/* The slot stands over `width` places. */
+static void search_under(Search *search, uint32_t slot, uint32_t width)
+{
+    const Prospects *prospects = search->prospects;
+    Standing hope = { search->at_best, prospects->ranks[slot], slot * width - prospects->leaves };
+    if (hope.rank == NO_RANK || !beats(hope, search->best))
+        return;
+    if (width > 1) {
+        uint32_t left = 2 * slot;
+        uint32_t lower = left + (prospects->ranks[left + 1] < prospects->ranks[left]);
+        search_under(search, lower, width / 2);
+        search_under(search, lower ^ 1, width / 2);
+        return;
+    }
+    NodeId node = ids_at(prospects->allocator->nodes, hope.place);
+    hope.verdict = deciders_can_allocate(prospects->allocator, search->entry, node, ASK_USUAL, NULL);
+    if (hope.verdict != NO && beats(hope, search->best))
+        search->best = hope;
+}
+
+Prospect prospects_best(Prospects *prospects, const Entry *entry)
+{
+    const Allocator *allocator = prospects->allocator;
+    turn_to(prospects, entry);
+    Search search = {
+        prospects, entry, deciders_throttle_everywhere(allocator, entry) ? THROTTLE : YES, { NO, NO_RANK, 0 }
+    };
+    search_under(&search, 1, prospects->leaves);
+    return (Prospect){ ids_at(allocator->nodes, search.best.place), search.best.verdict };
+}
+
+void prospects_note(Prospects *prospects, const Entry *entry, NodeId node)
+{
+    if (entry->primary)
+        prospects->above_primaries[node] = MAX(prospects->above_primaries[node], entry->number + 1);
+    rank_again(prospects, node);
+}

@@ -1,0 +1,242 @@
+#include "models/elasticsearch/master/ageing.h"
+
+#include "models/cluster/state/disk.h"
+#include "models/cluster/state/shard.h"
+#include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/deciders/filter.h"
+#include "models/elasticsearch/fast/counts.h"
+#include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/routing/routing.h"
+
+enum {
+    /* Indices trade in pools, whose rows and counts stay in the processor's cache. */
+    POOL_COPIES = 256,
+    FEWEST_POOL_INDICES = 4,
+    DRAWS = 12,
+    /* One pass leaves no trace in a large table. A small one has few partners to offer, and gets more. */
+    MOST_PASSES = 4,
+    COPIES_FOR_ONE_PASS = 400,
+};
+
+typedef struct {
+    uint32_t first, count;
+} Span;
+
+typedef struct {
+    Entry *entry;
+    Span index, shard; /* in the pool */
+    bool keeps_counts; /* it trades only within its index */
+    bool has_moved;
+} Trader;
+
+typedef struct {
+    Allocator *allocator;
+    Random *random;
+    GArray *pool;   /* Trader */
+    double *gained; /* bytes, by node */
+} Ageing;
+
+static Trader *trader_at(const Ageing *ageing, uint32_t place)
+{
+    return &g_array_index(ageing->pool, Trader, place);
+}
+
+/* The rules that no other shard has a part in, and that are quick to ask. */
+static bool suits(const Allocator *allocator, const Entry *entry, NodeId node)
+{
+    return !routing_entry_on(allocator, entry->shard, node) &&
+           filter_admits(allocator, index_at(allocator, entry->index), node) &&
+           awareness_spread(allocator, entry, node, NULL) == YES;
+}
+
+/* A copy that only other shards keep out stays so on a real cluster. A trade that let it in would hide that. */
+static bool has_stranded_copy(const Allocator *allocator, ShardId shard)
+{
+    EACH_ENTRY (allocator, shard, entry)
+        for (uint32_t i = 0; entry->state == UNASSIGNED && i < allocator->nodes->len; i++)
+            if (suits(allocator, entry, ids_at(allocator->nodes, i)))
+                return true;
+    return false;
+}
+
+static void add_to_pool(Ageing *ageing, const Index *index)
+{
+    GArray *pool = ageing->pool;
+    uint32_t first = pool->len;
+    bool strands = false;
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+        if (has_stranded_copy(ageing->allocator, shard)) {
+            strands = true;
+            continue;
+        }
+        uint32_t first_of_shard = pool->len;
+        EACH_ENTRY (ageing->allocator, shard, entry)
+            if (entry->state == STARTED)
+                g_array_append_vals(pool, &(Trader){ .entry = entry }, 1);
+        for (uint32_t place = first_of_shard; place < pool->len; place++)
+            trader_at(ageing, place)->shard = (Span){ first_of_shard, pool->len - first_of_shard };
+    }
+    for (uint32_t place = first; place < pool->len; place++) {
+        trader_at(ageing, place)->index = (Span){ first, pool->len - first };
+        trader_at(ageing, place)->keeps_counts = strands;
+    }
+}
+
+/* Whether the entry's index, and its primaries if they are balanced, stay as even when it takes the other's place. */
+static bool stays_even(const Allocator *allocator, const Entry *entry, const Entry *other)
+{
+    const IndexCounts *counts = counts_of(allocator, entry->index);
+    bool same_index = entry->index == other->index;
+    if (!same_index && counts->copies[entry->node] <= counts->copies[other->node])
+        return false;
+    if (!entry->primary || !(allocator->settings.prefer_primary || allocator->settings.rebalance_primaries))
+        return true;
+    if (!(same_index && other->primary) && counts->primaries[entry->node] <= counts->primaries[other->node])
+        return false;
+    int64_t primaries = member_at(allocator, other->node)->primaries;
+    return other->primary || (primaries <= member_at(allocator, entry->node)->primaries &&
+                              primaries * allocator->nodes->len <= allocator->wanted_primaries);
+}
+
+/* A disk may gain bytes up to the low watermark. Where the balancer weighs them, it gains or loses at most one copy. */
+static bool disks_allow(const Ageing *ageing, const Entry *larger, const Entry *smaller)
+{
+    const Allocator *allocator = ageing->allocator;
+    double copy_bytes = shard_disk_bytes(allocator->cluster, larger->shard);
+    double bytes = copy_bytes - shard_disk_bytes(allocator->cluster, smaller->shard);
+    if (bytes <= 0)
+        return true;
+    if (allocator->settings.balance_bytes > 0 &&
+        MAX(ageing->gained[smaller->node], -ageing->gained[larger->node]) + bytes > copy_bytes)
+        return false;
+    const DiskView *disk = &member_at(allocator, smaller->node)->disk;
+    return watermark_margin(disk->low, disk, disk_free(allocator->cluster, smaller->node) - bytes) > 0;
+}
+
+static bool may_take_place(const Ageing *ageing, const Entry *entry, const Entry *other)
+{
+    const Allocator *allocator = ageing->allocator;
+    return stays_even(allocator, entry, other) &&
+           (entry->shard == other->shard || suits(allocator, entry, other->node)) &&
+           member_at(allocator, entry->node)->version == member_at(allocator, other->node)->version &&
+           disks_allow(ageing, entry, other);
+}
+
+static void put(Ageing *ageing, Entry *entry, NodeId node)
+{
+    ageing->gained[node] += shard_disk_bytes(ageing->allocator->cluster, entry->shard);
+    routing_place(ageing->allocator, entry_id(ageing->allocator, entry), node);
+}
+
+static void lift(Ageing *ageing, Entry *entry)
+{
+    ageing->gained[entry->node] -= shard_disk_bytes(ageing->allocator->cluster, entry->shard);
+    routing_lift(ageing->allocator, entry_id(ageing->allocator, entry));
+}
+
+/* Both leave before the deciders are asked, so that nodes at a limit can trade too. Of one shard, `first` leads. */
+static bool trade(Ageing *ageing, Entry *first, Entry *second)
+{
+    NodeId here = first->node;
+    NodeId there = second->node;
+    lift(ageing, first);
+    lift(ageing, second);
+    if (deciders_can_allocate(ageing->allocator, first, there, ASK_USUAL, NULL) != NO) {
+        put(ageing, first, there);
+        if (deciders_can_allocate(ageing->allocator, second, here, ASK_USUAL, NULL) != NO) {
+            put(ageing, second, here);
+            return true;
+        }
+        lift(ageing, first);
+    }
+    put(ageing, first, here);
+    put(ageing, second, there);
+    return false;
+}
+
+static Trader *draw_from(const Ageing *ageing, Span span)
+{
+    return trader_at(ageing, span.first + random_below(ageing->random, span.count));
+}
+
+static bool try_trade(Ageing *ageing, Trader *one, Trader *other)
+{
+    Entry *first = one->entry;
+    Entry *second = other->entry;
+    if (first->node == second->node || (first->index != second->index && (one->keeps_counts || other->keeps_counts)) ||
+        !may_take_place(ageing, first, second) || !may_take_place(ageing, second, first) ||
+        !trade(ageing, first, second))
+        return false;
+    one->has_moved = other->has_moved = true;
+    return true;
+}
+
+static void seek_other_shard(Ageing *ageing, Trader *trader, Span span)
+{
+    for (int draw = 0; draw < DRAWS && !trader->has_moved; draw++) {
+        Trader *partner = draw_from(ageing, span);
+        if (partner->entry->shard != trader->entry->shard)
+            try_trade(ageing, trader, partner);
+    }
+}
+
+/* A trade with another index changes the most, and one within the shard only which copy is the primary. */
+static void shuffle_pool(Ageing *ageing)
+{
+    for (uint32_t place = 0; place < ageing->pool->len; place++) {
+        Trader *trader = trader_at(ageing, place);
+        seek_other_shard(ageing, trader, (Span){ 0, ageing->pool->len });
+        seek_other_shard(ageing, trader, trader->index);
+        if (!trader->has_moved && trader->entry->primary)
+            try_trade(ageing, trader, draw_from(ageing, trader->shard));
+    }
+    g_array_set_size(ageing->pool, 0);
+}
+
+typedef struct {
+    uint64_t admitted; /* equal for indices that may use the same nodes */
+    DataId index;
+} Turn;
+
+static int compare_admitted(const void *left, const void *right)
+{
+    return ORDER_OF(((const Turn *)left)->admitted, ((const Turn *)right)->admitted);
+}
+
+static GArray *list_turns(const Allocator *allocator)
+{
+    GArray *turns = g_array_new(FALSE, FALSE, sizeof(Turn));
+    for (DataId id = 0; id < allocator->indices->len; id++) {
+        const Index *index = index_at(allocator, id);
+        Turn turn = { 0, id };
+        for (NodeId node = 0; index->admits && node < allocator->members->len; node++)
+            turn.admitted += index->admits[node] ? member_at(allocator, node)->id : 0;
+        if (!index->frozen)
+            g_array_append_val(turns, turn);
+    }
+    return turns;
+}
+
+void ageing_shuffle(Allocator *allocator)
+{
+    g_autoptr(Random) random = random_new(allocator->cluster->seed, "ageing");
+    g_autoptr(GArray) pool = g_array_new(FALSE, FALSE, sizeof(Trader));
+    g_autofree double *gained = g_new0(double, allocator->members->len);
+    g_autoptr(GArray) turns = list_turns(allocator);
+    Ageing ageing = { allocator, random, pool, gained };
+    /* The disk decider would go by a snapshot that the trades outdate; disks_allow stands in for it. */
+    bool disk_enabled = allocator->settings.disk_enabled;
+    allocator->settings.disk_enabled = false;
+    int64_t passes = MIN(1 + COPIES_FOR_ONE_PASS / MAX(allocator->wanted_copies, 1), MOST_PASSES);
+    while (passes-- > 0) {
+        random_shuffle(random, turns->data, turns->len, sizeof(Turn));
+        g_array_sort(turns, compare_admitted); /* stable */
+        for (uint32_t i = 0; i < turns->len; i++) {
+            const Turn *turn = &g_array_index(turns, Turn, i);
+            add_to_pool(&ageing, index_at(allocator, turn->index));
+            if (i + 1 == turns->len || ((i + 1) % FEWEST_POOL_INDICES == 0 && pool->len >= POOL_COPIES))
+                shuffle_pool(&ageing);
+        }
+    }
+    allocator->settings.disk_enabled = disk_enabled;
+}

@@ -1,0 +1,215 @@
+#include "models/elasticsearch/master/membership.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/external_allocator.h"
+#include "models/elasticsearch/master/recovery.h"
+#include "models/elasticsearch/master/reroute.h"
+#include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/node_attributes.h"
+#include "models/elasticsearch/routing/routing.h"
+
+static void make_room(Allocator *allocator)
+{
+    uint32_t old_room = allocator->node_room;
+    if (allocator->cluster->nodes->len <= old_room)
+        return;
+    uint32_t wanted = allocator->cluster->nodes->len + allocator->cluster->nodes->len / 8;
+    allocator->node_room = (wanted + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
+    counts_forget_all(allocator->counts);
+    weights_make_room(allocator, old_room);
+}
+
+/* Version 8 gives failed copies a fresh start when a node joins, if any of them is unassigned. */
+static void forgive_failures(Allocator *allocator)
+{
+    bool any = false;
+    for (EntryId id = 0; id < allocator->entries->len; id++)
+        any |= entry_at(allocator, id)->state == UNASSIGNED && entry_at(allocator, id)->failures > 0;
+    for (EntryId id = 0; any && id < allocator->entries->len; id++)
+        if (entry_at(allocator, id)->state != INITIALIZING)
+            entry_at(allocator, id)->failures = 0;
+}
+
+static void join(Allocator *allocator, NodeId node)
+{
+    Member *member = member_at(allocator, node);
+    if (allocator->profile->is_version_8)
+        forgive_failures(allocator);
+    if (!cluster_node(allocator->cluster, node)->spec->holds_data)
+        return;
+    uint32_t place = allocator->nodes->len;
+    while (place > 0 && member_at(allocator, ids_at(allocator->nodes, place - 1))->hash > member->hash)
+        place--;
+    g_array_insert_val(allocator->nodes, place, node);
+    member->present = true;
+    allocator->rules_stale = true;
+    allocator->monitor.due = true;
+    reroute_soon(allocator);
+}
+
+void membership_node_added(void *policy, NodeId node)
+{
+    Allocator *allocator = policy;
+    Member member = { .hash = random_hash(allocator->cluster->seed, node_name(allocator, node), 0),
+                      .entries = ids_new(),
+                      .busy = ids_new(),
+                      .limiter = LINK_NONE };
+    member.id = member.hash;
+    g_array_append_val(allocator->members, member);
+    make_room(allocator);
+    recovery_set_limiters(allocator, node);
+    join(allocator, node);
+}
+
+/* The active replica on the newest version. Among equals, the first in the nodes' order, for all shards alike. */
+static Entry *choose_successor(const Allocator *allocator, ShardId shard)
+{
+    Entry *best = NULL;
+    EACH_ENTRY (allocator, shard, entry) {
+        if (entry->primary || !entry_is_active(entry))
+            continue;
+        const Member *member = member_at(allocator, entry->node);
+        const Member *rival = best ? member_at(allocator, best->node) : NULL;
+        if (!rival || member->version > rival->version ||
+            (member->version == rival->version && member->hash < rival->hash))
+            best = entry;
+    }
+    return best;
+}
+
+static void lose_primary(Allocator *allocator, Entry *primary, UnassignedReason reason)
+{
+    routing_fail_followers(allocator, primary);
+    routing_unassign(allocator, entry_id(allocator, primary), reason);
+    const Entry *successor = choose_successor(allocator, primary->shard);
+    if (successor)
+        routing_promote(allocator, entry_id(allocator, successor));
+}
+
+static void lose_copies(Allocator *allocator, const Occasion *occasion)
+{
+    Member *member = member_at(allocator, occasion->node);
+    /* Version 7 takes any marker for a restart, though only a restart's lengthens the delay. */
+    bool restarts =
+        allocator->profile->is_version_8 ? member->shutdown == SHUTDOWN_RESTART : member->shutdown != SHUTDOWN_NONE;
+    UnassignedReason reason = restarts ? NODE_RESTARTING : NODE_LEFT;
+    listing_sort_node(allocator, member);
+    while (member->entries->len > 0) {
+        EntryId id = ids_at(member->entries, member->entries->len - 1);
+        Entry *entry = entry_at(allocator, id);
+        if (entry_is_relocation_target(entry))
+            routing_fail_target(allocator, entry);
+        else if (entry->primary)
+            lose_primary(allocator, entry, reason);
+        else if (entry->state == RELOCATING)
+            routing_orphan_target(allocator, id);
+        else
+            routing_unassign(allocator, id, reason);
+    }
+}
+
+static void leave(Allocator *allocator, NodeId node)
+{
+    Member *member = member_at(allocator, node);
+    queue_cancel(allocator->cluster->queue, &member->removal);
+    if (!member->present)
+        return;
+    rules_refresh(allocator);
+    authority_decide(allocator,
+                     &(Occasion){ .kind = OCCASION_NODE_LEFT, .decide_natively = lose_copies, .node = node });
+    g_array_remove_index(allocator->nodes, ids_find(allocator->nodes, node));
+    member->present = member->over_a_mark = false;
+    member->disk.known = false;
+    allocator->rules_stale = true;
+    reroute_soon(allocator);
+}
+
+static void checks_run_out(void *policy, uint32_t node)
+{
+    Allocator *allocator = policy;
+    recorder_mark(allocator->cluster, MARK_NOTICE, "%s has not answered its checks, and is removed",
+                  node_name(allocator, node));
+    leave(allocator, node);
+}
+
+void membership_node_lost(void *policy, NodeId node)
+{
+    Allocator *allocator = policy;
+    Cluster *cluster = allocator->cluster;
+    const ClusterSettings *settings = &allocator->settings;
+    if (cluster_node(cluster, node)->state == NODE_DOWN) {
+        leave(allocator, node);
+    } else if (member_at(allocator, node)->present) {
+        double interval_s = sim_seconds(settings->check_interval_ns);
+        double silence_s = settings->check_retries * (sim_seconds(settings->check_timeout_ns) + interval_s) -
+                           interval_s * random_uniform(allocator->random);
+        member_at(allocator, node)->removal = queue_schedule(
+            cluster->queue, sim_after_seconds(cluster_now(cluster), silence_s), checks_run_out, policy, node);
+    }
+}
+
+/* The master never knew that it was gone. */
+static void resume(Allocator *allocator, NodeId node)
+{
+    Member *member = member_at(allocator, node);
+    queue_cancel(allocator->cluster->queue, &member->removal);
+    listing_sort_node(allocator, member);
+    for (uint32_t i = 0; i < member->entries->len; i++) {
+        const Entry *entry = entry_at(allocator, ids_at(member->entries, i));
+        if (!entry_is_active(entry))
+            continue;
+        copy_serve(allocator->cluster, entry->shard, node);
+        if (entry->primary)
+            shard_set_leader(allocator->cluster, entry->shard, node);
+    }
+    reroute_soon(allocator);
+}
+
+void membership_node_back(void *policy, NodeId node)
+{
+    Allocator *allocator = policy;
+    if (member_at(allocator, node)->present)
+        resume(allocator, node);
+    else
+        join(allocator, node);
+    g_autoptr(GArray) copies = g_array_copy(cluster_node(allocator->cluster, node)->copies);
+    for (uint32_t i = 0; i < copies->len; i++) {
+        ShardId shard = cluster_copy(allocator->cluster, ids_at(copies, i))->shard;
+        if (shard != ID_NONE)
+            routing_clean_disks(allocator, shard);
+    }
+}
+
+bool membership_drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GString *refusal)
+{
+    Allocator *allocator = policy;
+    member_at(allocator, node)->drained = true;
+    member_at(allocator, node)->leaves_when_empty = remove;
+    allocator->rules_stale = true;
+    reroute_soon(allocator);
+    return true;
+}
+
+void membership_release_drained(Allocator *allocator)
+{
+    for (NodeId node = 0; node < allocator->members->len; node++) {
+        Member *member = member_at(allocator, node);
+        /* A node that is down may hold the last copy of a shard, so it waits for its return. */
+        if (!member->leaves_when_empty || member->entries->len > 0 || !node_is_up(allocator->cluster, node))
+            continue;
+        member->leaves_when_empty = false;
+        leave(allocator, node);
+        node_remove(allocator->cluster, node);
+    }
+}
+
+bool membership_in_doubt(const Allocator *allocator)
+{
+    for (uint32_t i = 0; i < allocator->nodes->len; i++)
+        if (!node_is_up(allocator->cluster, ids_at(allocator->nodes, i)))
+            return true;
+    return false;
+}

@@ -1,0 +1,183 @@
+#include "models/elasticsearch/master/recovery.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "models/cluster/state/transfer.h"
+#include "models/elasticsearch/master/reroute.h"
+#include "models/elasticsearch/routing/routing.h"
+
+/* A primary drops the lease of a copy that lags by more than this share of its documents. */
+#define MOST_LEASED_LAG 0.1
+
+Holding recovery_holding(const Allocator *allocator, ShardId shard, NodeId node)
+{
+    const Cluster *cluster = allocator->cluster;
+    const Copy *copy = copy_on(cluster, shard, node);
+    if (!copy || !copy->complete)
+        return HOLDS_NOTHING;
+    double missed_bytes = copy_missed_bytes(cluster, copy);
+    SimTime lease_ns = index_at(allocator, cluster_shard(cluster, shard)->data)->settings.lease_ns;
+    if (!(copy->marks & COPY_WITHOUT_LEASE) && cluster_now(cluster) - copy->idle_since_ns <= lease_ns &&
+        missed_bytes <= MOST_LEASED_LAG * shard_live_bytes(cluster, shard))
+        return missed_bytes > 0 ? HOLDS_HISTORY : HOLDS_EVERYTHING;
+    bool same_files =
+        missed_bytes == 0 && copy->clone_of != ID_NONE && copy->clone_of == primary_of(allocator, shard)->node;
+    return same_files ? HOLDS_SAME_FILES : HOLDS_STALE_FILES;
+}
+
+static void report_recovered(Allocator *allocator, Entry *entry)
+{
+    entry->recovered = true;
+    ids_add(allocator->recovered, entry_id(allocator, entry));
+}
+
+static void run_first_stage(Allocator *allocator, Entry *entry)
+{
+    Cluster *cluster = allocator->cluster;
+    Stage stage = { .delay_ns = allocator->settings.local_recovery_ns };
+    entry->replayed_to = shard_written_bytes(cluster, entry->shard);
+    if (entry->sender == entry->node) {
+        entry->replayed_to = INFINITY;
+    } else if (entry->by_operations) {
+        entry->replayed_to = copy_on(cluster, entry->shard, entry->node)->written_mark;
+    } else {
+        stage = (Stage){ .delay_ns = allocator->settings.start_delay_ns,
+                         .bytes = shard_disk_bytes(cluster, entry->shard),
+                         .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES | STAGE_STORES,
+                         .limiters = { member_at(allocator, entry->sender)->limiter,
+                                       member_at(allocator, entry->node)->limiter },
+                         .limiter_count = 2 };
+    }
+    transfer_run(cluster, entry->transfer, stage);
+}
+
+static Purpose purpose_of(const Entry *entry)
+{
+    if (entry->partner != ID_NONE)
+        return PURPOSE_MOVE;
+    if (entry->first_copy)
+        return PURPOSE_FIRST_COPY;
+    return entry->sender == entry->node || entry->by_operations ? PURPOSE_CATCH_UP : PURPOSE_REBUILD;
+}
+
+void recovery_begin(Allocator *allocator, Entry *entry, const char *reason)
+{
+    if (!allocator->cluster->begun || allocator->is_scratch) {
+        report_recovered(allocator, entry);
+        return;
+    }
+    entry->by_operations = recovery_holding(allocator, entry->shard, entry->node) >= HOLDS_SAME_FILES;
+    TransferPlan plan = { .shard = entry->shard,
+                          .sender = entry->sender,
+                          .to = entry->node,
+                          .leaving = entry->partner == ID_NONE ? ID_NONE : entry_at(allocator, entry->partner)->node,
+                          .purpose = purpose_of(entry),
+                          .reason = reason,
+                          .owner = entry_id(allocator, entry) };
+    entry->transfer = transfer_open(allocator->cluster, plan);
+    run_first_stage(allocator, entry);
+}
+
+void recovery_restart(Allocator *allocator, Entry *entry)
+{
+    if (entry->transfer == ID_NONE)
+        return;
+    entry->recovered = false;
+    transfer_restart(allocator->cluster, entry->transfer, entry->sender);
+    run_first_stage(allocator, entry);
+}
+
+void recovery_cancel(Allocator *allocator, Entry *entry)
+{
+    if (entry->transfer != ID_NONE)
+        transfer_cancel(allocator->cluster, entry->transfer);
+    entry->transfer = ID_NONE;
+    entry->recovered = false;
+}
+
+void recovery_becomes_rebuild(Allocator *allocator, const Entry *entry)
+{
+    if (entry->transfer != ID_NONE)
+        cluster_transfer(allocator->cluster, entry->transfer)->plan.purpose = purpose_of(entry);
+}
+
+bool recovery_finish(Allocator *allocator, Entry *entry)
+{
+    entry->recovered = false;
+    if (allocator->is_scratch)
+        return true;
+    if (!node_is_up(allocator->cluster, entry->node)) {
+        transfer_run(allocator->cluster, entry->transfer, (Stage){ 0 });
+        return false;
+    }
+    if (entry->transfer == ID_NONE)
+        copy_serve(allocator->cluster, entry->shard, entry->node);
+    else
+        transfer_finish(allocator->cluster, entry->transfer);
+    entry->transfer = ID_NONE;
+    return true;
+}
+
+double recovery_reserved_bytes(const Allocator *allocator, const Entry *entry)
+{
+    return entry->transfer == ID_NONE ? 0 : transfer_unstored_bytes(allocator->cluster, entry->transfer);
+}
+
+void recovery_stage_done(void *policy, TransferId transfer)
+{
+    Allocator *allocator = policy;
+    Entry *entry = entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
+    double missed_bytes = shard_written_bytes(allocator->cluster, entry->shard) - entry->replayed_to;
+    /* One replay is enough: writes that come during it go straight to the new copy. */
+    entry->replayed_to = INFINITY;
+    if (missed_bytes > 0) {
+        transfer_run(allocator->cluster, transfer,
+                     (Stage){ .bytes = missed_bytes,
+                              .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES,
+                              .limiters = { member_at(allocator, entry->node)->replayer },
+                              .limiter_count = 1 });
+        return;
+    }
+    report_recovered(allocator, entry);
+    reroute_soon(allocator);
+}
+
+void recovery_failed(void *policy, TransferId transfer)
+{
+    Allocator *allocator = policy;
+    const Entry *entry = entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
+    recorder_mark(allocator->cluster, MARK_NOTICE, "the recovery of %s/%u fails: the disk of %s is full",
+                  cluster_data(allocator->cluster, entry->index)->name, entry->number,
+                  node_name(allocator, entry->node));
+    Entry *failed = entry_at(allocator, entry->partner != ID_NONE ? entry->partner : entry_id(allocator, entry));
+    Bar bar = { entry->shard, entry->node };
+    g_array_append_val(allocator->bars, bar);
+    failed->failures += failed->state == RELOCATING && allocator->profile->is_version_8;
+    if (failed->state == RELOCATING)
+        routing_fail_target(allocator, entry);
+    else
+        routing_unassign(allocator, entry_id(allocator, failed), ALLOCATION_FAILED);
+    reroute_soon(allocator);
+}
+
+static double node_rate(const Allocator *allocator, NodeId node, const char *key, double cluster_wide)
+{
+    const SettingValue *own = settings_find(cluster_node(allocator->cluster, node)->spec->settings, key);
+    double rate = own ? own->number : cluster_wide;
+    return rate > 0 ? rate : INFINITY;
+}
+
+void recovery_set_limiters(Allocator *allocator, NodeId node)
+{
+    Cluster *cluster = allocator->cluster;
+    Member *member = member_at(allocator, node);
+    if (member->limiter == LINK_NONE) {
+        member->limiter = limiter_new(cluster, RECOVERY_RATE_KEY, 0);
+        member->replayer = limiter_new(cluster, REPLAY_RATE_KEY, 0);
+    }
+    bandwidth_set_capacity(cluster->bandwidth, member->limiter,
+                           node_rate(allocator, node, RECOVERY_RATE_KEY, allocator->settings.recovery_bytes_s));
+    bandwidth_set_capacity(cluster->bandwidth, member->replayer,
+                           node_rate(allocator, node, REPLAY_RATE_KEY, allocator->settings.replay_bytes_s));
+}

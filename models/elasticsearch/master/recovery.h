@@ -1,0 +1,30 @@
+/* How an initializing entry gets its data: from its own disk, by replaying writes, or by copying the primary's files.
+ */
+#pragma once
+
+#include "models/elasticsearch/routing/allocator.h"
+
+/* Copy.marks of an idle copy. */
+enum { COPY_OUT_OF_SYNC = 1, COPY_WITHOUT_LEASE = 2 };
+
+/* What a node's disk offers a recovery, from the worst to the best. */
+typedef enum { HOLDS_NOTHING, HOLDS_STALE_FILES, HOLDS_SAME_FILES, HOLDS_HISTORY, HOLDS_EVERYTHING } Holding;
+
+Holding recovery_holding(const Allocator *allocator, ShardId shard, NodeId node);
+
+void recovery_begin(Allocator *allocator, Entry *entry, const char *reason);
+/* From `entry->sender`, with the progress lost. */
+void recovery_restart(Allocator *allocator, Entry *entry);
+void recovery_cancel(Allocator *allocator, Entry *entry);
+void recovery_becomes_rebuild(Allocator *allocator, const Entry *entry);
+/* The copy serves. False if its node has just gone out of reach, so that it has to wait. */
+bool recovery_finish(Allocator *allocator, Entry *entry);
+/* The file bytes that it has yet to write. */
+double recovery_reserved_bytes(const Allocator *allocator, const Entry *entry);
+
+/* Sets the node's limiters from the settings, and makes them if need be. */
+void recovery_set_limiters(Allocator *allocator, NodeId node);
+
+/* For PolicyType. */
+void recovery_stage_done(void *policy, TransferId transfer);
+void recovery_failed(void *policy, TransferId transfer);

@@ -1,0 +1,92 @@
+#include "models/elasticsearch/master/reroute.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/elasticsearch/allocator/gateway.h"
+#include "models/elasticsearch/external_allocator.h"
+#include "models/elasticsearch/master/indices.h"
+#include "models/elasticsearch/master/membership.h"
+#include "models/elasticsearch/master/monitor.h"
+#include "models/elasticsearch/master/reports.h"
+#include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/node_attributes.h"
+
+#define RESTART_DELAY_NS (5 * SIM_MINUTE)
+
+static SimTime delay_of(const Allocator *allocator, const Entry *entry)
+{
+    SimTime delay_ns = index_at(allocator, entry->index)->settings.delay_ns;
+    if (entry->reason != NODE_RESTARTING || member_at(allocator, entry->last_node)->shutdown != SHUTDOWN_RESTART)
+        return delay_ns;
+    const SettingValue *marked =
+        family_value(allocator->settings.shutdown_delays, node_name(allocator, entry->last_node));
+    return MAX(delay_ns, marked ? marked->time_ns : RESTART_DELAY_NS);
+}
+
+/* Ends the delays that are over. Returns when the next replica's will be. */
+static SimTime end_delays(Allocator *allocator)
+{
+    const GArray *unassigned = listing_unassigned(allocator);
+    SimTime next_ns = SIM_NEVER;
+    for (uint32_t i = 0; i < unassigned->len; i++) {
+        Entry *entry = entry_at(allocator, ids_at(unassigned, i));
+        SimTime end_ns = entry->delayed ? sim_after(entry->unassigned_ns, delay_of(allocator, entry)) : 0;
+        entry->delayed = end_ns > cluster_now(allocator->cluster);
+        if (entry->delayed && !entry->primary)
+            next_ns = MIN(next_ns, end_ns);
+    }
+    return next_ns;
+}
+
+static void delay_ends(void *allocator, G_GNUC_UNUSED uint32_t argument)
+{
+    reroute_soon(allocator);
+}
+
+static void decide(Allocator *allocator, G_GNUC_UNUSED const Occasion *occasion)
+{
+    if (allocator->may_auto_expand)
+        indices_auto_expand(allocator);
+    end_delays(allocator);
+    allocator->arrivals = 1;
+    existing_allocate(allocator);
+    allocator->profile->balance(allocator);
+    listing_forget_arrivals(allocator);
+}
+
+void reroute_now(Allocator *allocator)
+{
+    Cluster *cluster = allocator->cluster;
+    rules_refresh(allocator);
+    allocator->hold = NULL;
+    authority_decide(allocator, &(Occasion){ .kind = OCCASION_REROUTE, .decide_natively = decide });
+    g_array_set_size(allocator->bars, 0);
+    queue_reschedule(cluster->queue, &allocator->delay_timer, end_delays(allocator), delay_ends, allocator, 0);
+    recorder_hold(cluster, cluster->open_transfers > 0 ? allocator->hold : NULL, false);
+}
+
+static void run_task(void *context, G_GNUC_UNUSED uint32_t argument)
+{
+    Allocator *allocator = context;
+    reports_hear_batch(allocator);
+    if (allocator->monitor.due)
+        monitor_refresh(allocator);
+    /* This reroute serves whatever those two have asked for. */
+    queue_cancel(allocator->cluster->queue, &allocator->task);
+    reroute_now(allocator);
+    membership_release_drained(allocator);
+    if (allocator->recovered->len > 0)
+        reroute_soon(allocator);
+}
+
+void reroute_soon(Allocator *allocator)
+{
+    EventQueue *queue = allocator->cluster->queue;
+    if (queue_due(queue, allocator->task) == SIM_NEVER)
+        allocator->task = queue_schedule(queue, queue_now(queue), run_task, allocator, 0);
+}
+
+bool reroute_is_pending(const Allocator *allocator)
+{
+    const EventQueue *queue = allocator->cluster->queue;
+    return queue_due(queue, allocator->task) != SIM_NEVER || queue_due(queue, allocator->delay_timer) != SIM_NEVER;
+}

@@ -1,0 +1,10 @@
+/* What settings and labels say of each node, worked out once per change so that the deciders only look it up. */
+#pragma once
+
+#include "models/elasticsearch/routing/allocator.h"
+
+/* Does nothing unless `rules_stale` is set. Makes every entry a suspect. */
+void rules_refresh(Allocator *allocator);
+/* The index's own settings have changed. */
+void rules_refresh_index(Allocator *allocator, DataId index);
+void rules_clear(Allocator *allocator);

@@ -1,0 +1,54 @@
+#include "models/elasticsearch/routing/scratch.h"
+
+#include "models/elasticsearch/allocator/weight_function.h"
+
+static GArray *copy_list(const GArray *list)
+{
+    guint item_size = g_array_get_element_size((GArray *)list);
+    return g_array_append_vals(g_array_sized_new(FALSE, TRUE, item_size, list->len + 8), list->data, list->len);
+}
+
+static void each_list(Allocator *allocator, GArray *(*replace)(const GArray *))
+{
+    GArray **lists[] = { &allocator->members,      &allocator->indices,    &allocator->groups,   &allocator->entries,
+                         &allocator->free_entries, &allocator->unassigned, &allocator->suspects, &allocator->recovered,
+                         &allocator->bars,         &allocator->stirred };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        *lists[i] = replace(*lists[i]);
+}
+
+Allocator *scratch_new(const Allocator *allocator)
+{
+    Allocator *scratch = g_memdup2(allocator, sizeof *allocator);
+    scratch->is_scratch = true;
+    scratch->original = allocator;
+    each_list(scratch, copy_list);
+    for (NodeId node = 0; node < scratch->members->len; node++) {
+        Member *member = member_at(scratch, node);
+        member->entries = copy_list(member->entries);
+        member->busy = copy_list(member->busy);
+    }
+    scratch->counts = counts_copy(allocator);
+    for (EntryId id = 0; id < scratch->entries->len; id++)
+        entry_at(scratch, id)->transfer = ID_NONE;
+    scratch->balancer = weights_copy(allocator);
+    return scratch;
+}
+
+static GArray *drop_list(const GArray *list)
+{
+    g_array_unref((GArray *)list);
+    return NULL;
+}
+
+void scratch_free(Allocator *scratch)
+{
+    for (NodeId node = 0; node < scratch->members->len; node++) {
+        g_array_unref(member_at(scratch, node)->entries);
+        g_array_unref(member_at(scratch, node)->busy);
+    }
+    counts_free(scratch->counts);
+    each_list(scratch, drop_list);
+    weights_free(scratch->balancer);
+    g_free(scratch);
+}

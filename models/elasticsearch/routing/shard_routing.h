@@ -1,0 +1,15 @@
+/* The rows of the routing table, and the counts and lists that follow from them. routing.h says how they may change. */
+#pragma once
+
+#include "models/elasticsearch/routing/allocator.h"
+
+/* An unassigned entry, in the middle of a change. May move every entry in memory. */
+Entry *entries_add(Allocator *allocator, ShardId shard, bool primary);
+void entries_remove(Allocator *allocator, Entry *entry);
+
+/* An entry's state, node, role and partner change only between these two. */
+void entries_begin_change(Allocator *allocator, Entry *entry);
+void entries_end_change(Allocator *allocator, Entry *entry);
+
+/* The next reroute asks whether the entry may stay. */
+void entries_suspect(Allocator *allocator, Entry *entry);

@@ -1,0 +1,227 @@
+#include "models/elasticsearch/system.h"
+
+#include "models/cluster/policy.h"
+#include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/allocator/desired_balance.h"
+#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/external_allocator.h"
+#include "models/elasticsearch/hooks.h"
+#include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/master/admission.h"
+#include "models/elasticsearch/master/explain.h"
+#include "models/elasticsearch/master/indices.h"
+#include "models/elasticsearch/master/membership.h"
+#include "models/elasticsearch/master/monitor.h"
+#include "models/elasticsearch/master/recovery.h"
+#include "models/elasticsearch/master/reroute.h"
+#include "models/elasticsearch/master/stuck.h"
+#include "models/elasticsearch/master/warm_up.h"
+#include "models/elasticsearch/routing/node_attributes.h"
+#include "models/elasticsearch/routing/routing.h"
+
+static void clear_member(void *item)
+{
+    g_array_unref(((Member *)item)->entries);
+    g_array_unref(((Member *)item)->busy);
+}
+
+Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
+{
+    Allocator *allocator = g_new(Allocator, 1);
+    *allocator = (Allocator){ .cluster = cluster,
+                              .profile = cluster->policy_type->profile,
+                              .hooks = hooks,
+                              .random = random_new(cluster->seed, "allocator"),
+                              .balancer = weights_new(),
+                              .counts = counts_new(),
+                              .desired = desired_new(),
+                              .members = g_array_new(FALSE, FALSE, sizeof(Member)),
+                              .indices = g_array_new(FALSE, TRUE, sizeof(Index)),
+                              .groups = g_array_new(FALSE, FALSE, sizeof(Group)),
+                              .entries = g_array_new(FALSE, TRUE, sizeof(Entry)),
+                              .free_entries = ids_new(),
+                              .nodes = ids_new(),
+                              .stirred = ids_new(),
+                              .index_order = ids_new(),
+                              .unassigned = ids_new(),
+                              .suspects = ids_new(),
+                              .recovered = ids_new(),
+                              .bars = g_array_new(FALSE, FALSE, sizeof(Bar)),
+                              .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
+                              .monitor.last_action_ns = SIM_NEVER };
+    g_array_set_clear_func(allocator->members, clear_member);
+    g_array_set_clear_func(allocator->indices, index_clear);
+    settings_apply(cluster->scenario->cluster_settings, &allocator->settings);
+    snapshot_follow_settings(allocator, cluster->scenario->cluster_settings);
+    for (NodeId node = 0; node < cluster->nodes->len; node++)
+        membership_node_added(allocator, node);
+    warm_up(allocator);
+    admission_review_start(admission_by(allocator));
+    for (DataId index = 0; index < cluster->data->len; index++)
+        indices_start_blocked(allocator, index);
+    allocator->monitor.blocks_creation |= allocator->settings.create_block;
+    return allocator;
+}
+
+static void *create(Cluster *cluster)
+{
+    return allocator_new(cluster, NULL);
+}
+
+static void destroy(void *policy)
+{
+    Allocator *allocator = policy;
+    rules_clear(allocator);
+    GArray *lists[] = { allocator->members,      allocator->indices,   allocator->groups,      allocator->entries,
+                        allocator->free_entries, allocator->nodes,     allocator->index_order, allocator->unassigned,
+                        allocator->suspects,     allocator->recovered, allocator->bars,        allocator->awareness,
+                        allocator->stirred };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_array_unref(lists[i]);
+    settings_clear(cluster_setting_table, &allocator->settings);
+    weights_free(allocator->balancer);
+    counts_free(allocator->counts);
+    desired_free(allocator->desired);
+    random_free(allocator->random);
+    g_free(allocator);
+}
+
+static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
+{
+    Allocator *allocator = policy;
+    allocator->rules_stale = true;
+    reroute_soon(allocator);
+}
+
+static void load_changing(void *policy, ShardId shard)
+{
+    snapshot_note_sizes(policy, shard);
+}
+
+/* The command goes through on a THROTTLE. */
+static void try_move(Allocator *allocator, const Occasion *move)
+{
+    const Entry *entry = routing_entry_on(allocator, move->shard, move->node);
+    if (deciders_can_allocate(allocator, entry, move->to, ASK_COMMAND, move->refusal) == NO)
+        return;
+    g_string_truncate(move->refusal, 0);
+    routing_relocate(allocator, entry_id(allocator, entry), move->to, "manual move");
+    if (allocator->settings.allocator_type == TYPE_DESIRED)
+        g_array_append_vals(allocator->desired->commands, &(MoveCommand){ move->shard, move->node, move->to }, 1);
+}
+
+static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal)
+{
+    Allocator *allocator = policy;
+    rules_refresh(allocator);
+    const Entry *entry = routing_entry_on(allocator, shard, from);
+    if (!entry || entry->state != STARTED)
+        g_string_printf(refusal, "%s has no started copy of the shard", node_name(allocator, from));
+    else if (!member_at(allocator, to)->present)
+        g_string_printf(refusal, "%s is not a data node of the cluster", node_name(allocator, to));
+    else
+        authority_decide(allocator, &(Occasion){ OCCASION_MOVE, try_move, .node = from, .to = to, .shard = shard,
+                                                 .refusal = refusal });
+    if (refusal->len == 0)
+        reroute_soon(allocator);
+    return refusal->len == 0;
+}
+
+static bool set_cluster(void *policy, SettingList values, GString *refusal)
+{
+    Allocator *allocator = policy;
+    const SettingValue *culprit = NULL;
+    const char *conflict = cluster_settings_conflict(&allocator->settings, values, &culprit);
+    if (conflict) {
+        g_string_assign(refusal, conflict);
+        return false;
+    }
+    settings_apply(values, &allocator->settings);
+    snapshot_follow_settings(allocator, values);
+    if (settings_find(values, CREATE_BLOCK_KEY))
+        allocator->monitor.blocks_creation = allocator->settings.create_block;
+    /* A drain is a name in this list, so a new list calls it off. */
+    bool ends_drains = settings_find(values, ALLOCATION "exclude._name") != NULL;
+    for (NodeId node = 0; node < allocator->members->len; node++) {
+        recovery_set_limiters(allocator, node);
+        member_at(allocator, node)->drained &= !ends_drains;
+        member_at(allocator, node)->leaves_when_empty &= !ends_drains;
+    }
+    for (uint32_t i = 0; i < allocator->index_order->len; i++)
+        indices_set_storage(allocator, ids_at(allocator->index_order, i));
+    /* The watermarks may have moved: the next snapshot counts. */
+    allocator->monitor.disk_changes = UINT64_MAX;
+    allocator->rules_stale = true;
+    reroute_soon(allocator);
+    return true;
+}
+
+static bool will_act(void *policy)
+{
+    return reroute_is_pending(policy) || monitor_will_act(policy) || membership_in_doubt(policy);
+}
+
+static const char *const watermark_names[] = { "low", "high", "flood_stage", NULL };
+
+static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
+{
+    const Allocator *allocator = policy;
+    return snapshot_watermark(allocator, (int)index, cluster_node(allocator->cluster, node)->spec->disk_capacity_bytes);
+}
+
+static double copy_rate(void *policy, NodeId node)
+{
+    const Allocator *allocator = policy;
+    return bandwidth_capacity(allocator->cluster->bandwidth, member_at(allocator, node)->limiter);
+}
+
+static void balance(Allocator *allocator)
+{
+    if (allocator->settings.allocator_type == TYPE_DESIRED) {
+        desired_run(allocator);
+        return;
+    }
+    weights_add_sizes(allocator);
+    balancer_run(allocator);
+    weights_drop_sizes(allocator->balancer);
+}
+
+#define POLICY(...)                                                                                                    \
+    (&(const PolicyType){ .profile = &(const Profile){ .balance = balance, __VA_ARGS__ },                              \
+                          .watermark_names = watermark_names,                                                          \
+                          .watermark = watermark,                                                                      \
+                          .copy_rate = copy_rate,                                                                      \
+                          .create = create,                                                                            \
+                          .destroy = destroy,                                                                          \
+                          .node_added = membership_node_added,                                                         \
+                          .node_lost = membership_node_lost,                                                           \
+                          .node_back = membership_node_back,                                                           \
+                          .node_relabelled = node_relabelled,                                                          \
+                          .may_create_data = indices_may_create,                                                       \
+                          .data_created = indices_created,                                                             \
+                          .data_deleting = indices_deleting,                                                           \
+                          .load_changing = load_changing,                                                              \
+                          .drain = membership_drain,                                                                   \
+                          .move = move,                                                                                \
+                          .set_cluster = set_cluster,                                                                  \
+                          .may_set_data = indices_may_set,                                                             \
+                          .set_data = indices_set,                                                                     \
+                          .stage_done = recovery_stage_done,                                                           \
+                          .transfer_failed = recovery_failed,                                                          \
+                          .look_ahead = monitor_look_ahead,                                                            \
+                          .will_act = will_act,                                                                        \
+                          .explainer = &allocator_explainer,                                                           \
+                          .is_stuck = stuck_explain })
+
+#define SYSTEM(name, bit, ...)                                                                                         \
+    {                                                                                                                  \
+        name, bit, &cluster_setting_table, &index_setting_table, elasticsearch_check_scenario, POLICY(__VA_ARGS__)     \
+    }
+
+const System opensearch_2_system =
+    SYSTEM("opensearch-2", PROFILE_OS2, .is_opensearch = true, .primary_penalty = INDEX_PENALTY);
+const System opensearch_3_system = SYSTEM("opensearch-3", PROFILE_OS3, .is_opensearch = true,
+                                          .counts_missing_label = true, .low_mark_on_raw_free = true);
+const System elasticsearch_7_system = SYSTEM("elasticsearch-7", PROFILE_E7, .is_opensearch = false);
+const System elasticsearch_8_system = SYSTEM("elasticsearch-8", PROFILE_E8, .is_version_8 = true);

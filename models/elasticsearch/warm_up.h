@@ -1,8 +1,0 @@
-/* The routing table at time 0. */
-#pragma once
-
-#include "models/elasticsearch/allocator.h"
-
-/* Indices with a placement are put there. The others are then created one after another, with recoveries that take no
- * time, shuffled if the start is aged, and rebalanced until the allocator is content. */
-void warm_up(Allocator *allocator);

@@ -1,0 +1,278 @@
+/* The family: its readers, its state, and the checks that span files. */
+#include "models/import/elasticsearch/elastic.h"
+
+static void sighting_clear(void *item)
+{
+    json_decref(((Sighting *)item)->attributes);
+    json_decref(((Sighting *)item)->settings);
+}
+
+static void listing_clear(void *item)
+{
+    g_array_unref(((Listing *)item)->copies);
+}
+
+static void index_free(void *item)
+{
+    json_decref(((ListedIndex *)item)->settings);
+    g_free(item);
+}
+
+static void *start(Picture *picture)
+{
+    Elastic *elastic = g_new(Elastic, 1);
+    *elastic = (Elastic){
+        .picture = picture,
+        .sightings = g_array_new(FALSE, FALSE, sizeof(Sighting)),
+        .listings = g_array_new(FALSE, FALSE, sizeof(Listing)),
+        .indices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, index_free),
+        .index_samples = json_array(),
+        .node_samples = json_array(),
+        .nodes = g_array_new(FALSE, FALSE, sizeof(Sighting)),
+        .drawn = g_ptr_array_new(),
+        .nodes_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+    };
+    g_array_set_clear_func(elastic->sightings, sighting_clear);
+    g_array_set_clear_func(elastic->nodes, sighting_clear);
+    g_array_set_clear_func(elastic->listings, listing_clear);
+    for (int i = 0; i < TRAITS; i++)
+        elastic->traits[i] = json_object();
+    for (int i = 0; i < LAYERS; i++)
+        elastic->layers[i] = json_object();
+    return elastic;
+}
+
+static void elastic_free(void *state)
+{
+    Elastic *elastic = state;
+    g_array_unref(elastic->sightings);
+    g_array_unref(elastic->listings);
+    g_array_unref(elastic->nodes);
+    g_ptr_array_unref(elastic->drawn);
+    g_hash_table_unref(elastic->indices);
+    g_hash_table_unref(elastic->nodes_by_name);
+    json_decref(elastic->index_samples);
+    json_decref(elastic->node_samples);
+    for (int i = 0; i < TRAITS; i++)
+        json_decref(elastic->traits[i]);
+    for (int i = 0; i < LAYERS; i++)
+        json_decref(elastic->layers[i]);
+    g_free(elastic);
+}
+
+Elastic *elastic_open(void *state, const Dump *dump)
+{
+    Elastic *elastic = state;
+    elastic->file = picture_keep(elastic->picture, dump->name);
+    const char *id = json_text_at(dump->json, "cluster_uuid");
+    elastic_trait(elastic, TRAIT_CLUSTER_ID, g_strcmp0(id, "_na_") == 0 ? NULL : id);
+    elastic_trait(elastic, TRAIT_CLUSTER_NAME, json_text_at(dump->json, "cluster_name"));
+    return elastic;
+}
+
+void elastic_trait(Elastic *elastic, Trait trait, const char *value)
+{
+    if (!value)
+        return;
+    if (!json_object_get(elastic->traits[trait], elastic->file))
+        json_object_set_new_nocheck(elastic->traits[trait], elastic->file, json_object());
+    json_object_set_new(json_object_get(elastic->traits[trait], elastic->file), value, json_true());
+}
+
+Sighting *elastic_sight(Elastic *elastic, const char *name, const char *id, Rank rank)
+{
+    elastic_trait(elastic, TRAIT_NODE, name);
+    elastic_trait(elastic, TRAIT_NODE_ID, id);
+    Sighting sighting = {
+        .file = elastic->file,
+        .rank = rank,
+        .name = picture_keep(elastic->picture, name),
+        .id = picture_keep(elastic->picture, id),
+        .attributes = json_object(),
+        .settings = json_object(),
+        .capacity_bytes = NAN,
+        .used_bytes = NAN,
+        .shard_bytes = NAN,
+        .copies = NAN,
+    };
+    g_array_append_val(elastic->sightings, sighting);
+    return &g_array_index(elastic->sightings, Sighting, elastic->sightings->len - 1);
+}
+
+Listing *elastic_start_listing(Elastic *elastic)
+{
+    Listing listing = { .file = elastic->file, .copies = g_array_new(FALSE, FALSE, sizeof(ListedCopy)) };
+    g_array_append_val(elastic->listings, listing);
+    return &g_array_index(elastic->listings, Listing, elastic->listings->len - 1);
+}
+
+static bool check_counts(const Elastic *elastic, GError **error)
+{
+    size_t nodes = MAX(json_object_size(json_object_get(elastic->traits[TRAIT_NODE], elastic->file)),
+                       json_object_size(json_object_get(elastic->traits[TRAIT_NODE_ID], elastic->file)));
+    return (nodes <= SCENARIO_MAX_NODES && g_hash_table_size(elastic->indices) <= SCENARIO_MAX_DATA_SETS) ||
+           place_fail((Place){ .file = elastic->file }, error, "past the limit of %d nodes, or of %d indices",
+                      SCENARIO_MAX_NODES, SCENARIO_MAX_DATA_SETS);
+}
+
+bool elastic_list(Elastic *elastic, ListedCopy copy, GError **error)
+{
+    copy.index = elastic_index(elastic, copy.index)->name;
+    copy.node = picture_keep(elastic->picture, copy.node);
+    copy.node_id = picture_keep(elastic->picture, copy.node_id);
+    copy.ip = picture_keep(elastic->picture, copy.ip);
+    elastic_trait(elastic, TRAIT_NODE, copy.node);
+    elastic_trait(elastic, TRAIT_NODE_ID, copy.node_id);
+    g_array_append_val(g_array_index(elastic->listings, Listing, elastic->listings->len - 1).copies, copy);
+    return check_counts(elastic, error);
+}
+
+bool elastic_parse_state(const char *text, ListedState *state)
+{
+    static const char *const names[] = { "STARTED", "RELOCATING", "INITIALIZING", "UNASSIGNED" };
+    for (*state = 0; text && *state < COPY_STATES; ++*state)
+        if (g_ascii_strcasecmp(text, names[*state]) == 0)
+            return true;
+    return false;
+}
+
+ListedIndex *elastic_index(Elastic *elastic, const char *name)
+{
+    elastic_trait(elastic, TRAIT_INDEX, name);
+    ListedIndex *index = g_hash_table_lookup(elastic->indices, name);
+    if (!index) {
+        index = g_new(ListedIndex, 1);
+        *index = (ListedIndex){ picture_keep(elastic->picture, name), NAN, NAN, NAN, NAN, .settings = json_object() };
+        g_hash_table_insert(elastic->indices, (char *)index->name, index);
+    }
+    return index;
+}
+
+static bool is_count(double number, double least, double most)
+{
+    return isnan(number) || (number >= least && number <= most && number == floor(number));
+}
+
+bool elastic_check_index(const ListedIndex *index, Place place, GError **error)
+{
+    return (is_count(index->shards, 1, SCENARIO_MAX_SHARDS) && is_count(index->replicas, 0, G_MAXINT32)) ||
+           place_fail(place, error, "%s must have a whole number of replicas, and from 1 to the limit of %d shards",
+                      index->name, SCENARIO_MAX_SHARDS);
+}
+
+/* Nodes and indices come and go between captures, but most of a file's are also in the file that has the most. */
+static bool check_trait(json_t *files, const char *what, GError **error)
+{
+    const char *file = NULL, *widest_file = NULL;
+    json_t *values = NULL, *widest = NULL;
+    json_object_foreach(files, file, values)
+    {
+        if (json_object_size(values) > json_object_size(widest)) {
+            widest = values;
+            widest_file = file;
+        }
+    }
+    json_object_foreach(files, file, values)
+    {
+        const char *value = NULL, *stranger = NULL;
+        json_t *mark = NULL;
+        size_t strangers = 0;
+        json_object_foreach(values, value, mark)
+        {
+            if (!json_object_get(widest, value) && strangers++ == 0)
+                stranger = value;
+        }
+        if (2 * strangers > json_object_size(values))
+            return place_fail((Place){ .file = file }, error,
+                              "the files are from two different clusters: this has the %s \"%s\", and %s does not",
+                              what, stranger, widest_file);
+    }
+    return true;
+}
+
+static void choose_system(Elastic *elastic)
+{
+    Picture *picture = elastic->picture;
+    guint64 major = elastic->version ? g_ascii_strtoull(elastic->version, NULL, 10) : 0;
+    if (picture->system)
+        return;
+    if (major == 0) {
+        picture->system = elastic->likely_system ? elastic->likely_system : "opensearch-2";
+        picture_assume(picture, "the system is %s, as no dump gives a version (--system)", picture->system);
+        return;
+    }
+    picture->system = major >= 8   ? "elasticsearch-8"
+                      : major >= 5 ? "elasticsearch-7"
+                      : major >= 3 ? "opensearch-3"
+                                   : "opensearch-2";
+    if (g_ascii_strtoull(strchr(picture->system, '-') + 1, NULL, 10) != major)
+        picture_assume(picture, "version %u behaves as %s, the nearest that is modelled", (unsigned)major,
+                       picture->system);
+}
+
+static void infer(Elastic *elastic)
+{
+    g_autofree double *copies = elastic_count_copies(elastic);
+    elastic_infer_shard_limit(elastic, copies);
+    elastic_infer_filter_labels(elastic);
+    elastic_infer_auto_expansion(elastic, copies);
+    /* A placement that was made up fits its zones and tiers already. */
+    if (elastic->drawn->len > 0 && !elastic->is_fitted) {
+        elastic_infer_awareness(elastic, copies);
+        g_autoptr(Groups) tiers = elastic_find_tiers(elastic, copies);
+        elastic_keep_in_tiers(elastic, tiers);
+    }
+    if (elastic->is_copying)
+        elastic_keep_moving(elastic, copies);
+    else if (picture_count_placed(elastic->picture).copies > 0)
+        elastic_bring_to_rest(elastic, copies);
+}
+
+static bool finish(void *state, GError **error)
+{
+    static const char *const trait_names[] = {
+        "cluster UUID", "cluster name", "node", "node id", "index", "index UUID"
+    };
+    Elastic *elastic = state;
+    Place place = { .file = elastic->file };
+    for (int i = 0; i < TRAITS; i++)
+        if (!check_trait(elastic->traits[i], trait_names[i], error))
+            return false;
+    if (elastic->sightings->len == 0 && g_hash_table_size(elastic->indices) == 0)
+        return place_fail(place, error, "no dump lists a node or an index; add the output of _cat/shards?v");
+    if (g_strcmp0(elastic->picture->system, "pd") == 0)
+        return place_fail(place, error, "this is a dump of Elasticsearch or OpenSearch, but --system says pd");
+    if (!check_counts(elastic, error))
+        return false;
+    choose_system(elastic);
+    elastic->is_copying = elastic->in_transit > 0;
+    elastic_draw_nodes(elastic);
+    if (!elastic_draw_indices(elastic, error))
+        return false;
+    elastic_draw_settings(elastic);
+    if (!elastic_fit_counts(elastic, error))
+        return false;
+    elastic_draw_roles_and_disks(elastic);
+    elastic_draw_tier_preferences(elastic);
+    infer(elastic);
+    elastic_draw_load(elastic);
+    if (elastic->has_bare_sizes && elastic->picture->bare_size_bytes == 0)
+        picture_assume(elastic->picture, "a table's sizes without a unit are bytes (--bytes)");
+    return true;
+}
+
+static const DumpReader readers[] = {
+    { elastic_knows_statistics, elastic_read_statistics, .streams = true },
+    { elastic_knows_json_table, elastic_read_table, .check_size = elastic_check_table_size, .streams = true },
+    { elastic_knows_text_table, elastic_read_table, .check_size = elastic_check_table_size },
+    { elastic_knows_version, .read = elastic_read_version },
+    { elastic_knows_health, .read = elastic_read_health },
+    { elastic_knows_state, .read = elastic_read_state },
+    { elastic_knows_nodes, .read = elastic_read_nodes },
+    { elastic_knows_cluster_settings, .read = elastic_read_cluster_settings },
+    { elastic_knows_index_settings, .read = elastic_read_index_settings },
+};
+
+const DumpFamily elastic_family = {
+    "Elasticsearch or OpenSearch", readers, G_N_ELEMENTS(readers), start, finish, elastic_free
+};

@@ -1,0 +1,162 @@
+/* What the dumps of Elasticsearch and OpenSearch say. Each file's claims are kept apart until all have been read, so
+ * that the most exact one can win. Texts are kept in the picture. */
+#pragma once
+
+#include "models/import/groups.h"
+#include "models/import/reader.h"
+#include "models/import/table/table.h"
+
+#define ALLOCATION_KEY "cluster.routing.allocation."
+#define INDEX_ALLOCATION_KEY "index.routing.allocation."
+
+/* More would not fit a scenario. */
+enum { ELASTIC_MAX_COPIES = 60000000 };
+
+/* Where files differ, the higher rank counts, and then the later file. */
+typedef enum { RANK_MENTION, RANK_ROUNDED, RANK_EXACT } Rank;
+
+/* One file's word on one node. NULL and NAN are unknown. */
+typedef struct {
+    const char *file;
+    Rank rank;
+    const char *name, *id, *ip, *host;
+    const char *roles; /* with commas between */
+    bool holds_data;   /* it is listed where only data nodes are */
+    json_t *attributes, *settings;
+    double capacity_bytes, used_bytes, shard_bytes, copies;
+    unsigned leaving; /* of a merged one: its copies that are relocating */
+} Sighting;
+
+typedef enum { COPY_STARTED, COPY_RELOCATING, COPY_INITIALIZING, COPY_UNASSIGNED, COPY_STATES } ListedState;
+
+typedef struct {
+    const char *index;
+    unsigned shard;
+    bool is_primary;
+    ListedState state;
+    int line; /* 0 in JSON */
+    const char *node, *node_id, *ip;
+    double size_bytes;
+} ListedCopy;
+
+/* One file's list of copies. */
+typedef struct {
+    const char *file;
+    bool is_rounded;
+    bool is_partial; /* statistics leave out the copies that have not started */
+    GArray *copies;
+} Listing;
+
+typedef struct {
+    const char *name;
+    double shards, replicas, primary_bytes, created_ms; /* NAN: unknown */
+    bool lacks_copies;                                  /* its health is yellow or red */
+    json_t *settings;
+    PictureData *data;
+} ListedIndex;
+
+/* The sets by which files of one cluster agree. */
+typedef enum {
+    TRAIT_CLUSTER_ID,
+    TRAIT_CLUSTER_NAME,
+    TRAIT_NODE,
+    TRAIT_NODE_ID,
+    TRAIT_INDEX,
+    TRAIT_INDEX_ID,
+    TRAITS
+} Trait;
+
+typedef enum { LAYER_DEFAULTS, LAYER_PERSISTENT, LAYER_TRANSIENT, LAYERS } Layer;
+
+typedef struct {
+    Picture *picture;
+    const char *file; /* the one being read */
+    GArray *sightings, *listings;
+    GHashTable *indices;    /* name -> ListedIndex */
+    json_t *traits[TRAITS]; /* file -> the set of its values */
+    json_t *layers[LAYERS];
+    json_t *index_samples, *node_samples; /* for each statistics dump, name -> counters */
+    const char *version, *likely_system;
+    bool lists_data_nodes, has_bare_sizes, has_cluster_settings, has_index_settings;
+    double unassigned; /* as _cat/allocation counts them */
+    double in_transit; /* relocating and initialising, as _cluster/health counts them */
+
+    /* Once all files are read. */
+    GArray *nodes;             /* of Sighting, merged, in the picture's order */
+    GPtrArray *drawn;          /* of ListedIndex, in the picture's order */
+    GHashTable *nodes_by_name; /* name or id -> a GArray of indices */
+    unsigned listed[COPY_STATES];
+    bool is_placed;  /* by a listing whose nodes are known */
+    bool is_copying; /* a copy is relocating or initialising */
+    bool is_fitted;  /* the placement is made up, or part of it, to fit the nodes' counts of copies */
+} Elastic;
+
+static inline Sighting *elastic_node(const Elastic *elastic, unsigned index)
+{
+    return &g_array_index(elastic->nodes, Sighting, index);
+}
+
+/* The backing indices of a data stream start with a dot too. */
+static inline bool elastic_is_system_index(const ListedIndex *index)
+{
+    return index->name[0] == '.' && !g_str_has_prefix(index->name, ".ds-");
+}
+
+/* elastic.c: gathering. */
+Elastic *elastic_open(void *state, const Dump *dump);
+void elastic_trait(Elastic *elastic, Trait trait, const char *value);
+/* The result is good until the next call. */
+Sighting *elastic_sight(Elastic *elastic, const char *name, const char *id, Rank rank);
+Listing *elastic_start_listing(Elastic *elastic);
+/* Adds to the last listing. */
+bool elastic_list(Elastic *elastic, ListedCopy copy, GError **error);
+bool elastic_parse_state(const char *text, ListedState *state);
+ListedIndex *elastic_index(Elastic *elastic, const char *name);
+/* Of its numbers of shards and replicas. */
+bool elastic_check_index(const ListedIndex *index, Place place, GError **error);
+
+/* tables.c and replies.c: the readers. */
+typedef bool DumpKnows(const Dump *dump);
+typedef bool DumpRead(void *state, const Dump *dump, GError **error);
+DumpKnows elastic_knows_json_table, elastic_knows_text_table, elastic_knows_version, elastic_knows_nodes,
+    elastic_knows_state, elastic_knows_statistics, elastic_knows_cluster_settings, elastic_knows_index_settings,
+    elastic_knows_health;
+bool elastic_check_table_size(const Dump *dump, GError **error);
+DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_read_state, elastic_read_statistics,
+    elastic_read_cluster_settings, elastic_read_index_settings, elastic_read_health;
+
+/* row_count.c: at least so many shards and indices are in that many rows of _cat/shards. */
+PlacedCounts elastic_census(const Dump *dump, const TableKind *kind, size_t rows);
+
+/* Drawing the picture, in this order. */
+const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
+void elastic_draw_nodes(Elastic *elastic);
+bool elastic_draw_indices(Elastic *elastic, GError **error);
+void elastic_draw_settings(Elastic *elastic);
+/* Where the listed copies fall short of those that the nodes count. */
+bool elastic_fit_counts(Elastic *elastic, GError **error);
+void elastic_draw_roles_and_disks(Elastic *elastic);
+void elastic_draw_tier_preferences(Elastic *elastic);
+void elastic_draw_load(Elastic *elastic);
+
+/* What the dumps show without saying it. `copies` is by node, and NAN for one that holds no data. */
+double *elastic_count_copies(const Elastic *elastic); /* as placed */
+void elastic_infer_filter_labels(Elastic *elastic);
+void elastic_infer_awareness(Elastic *elastic, const double *copies);
+/* By the first label of awareness; or NULL. */
+Groups *elastic_aware_zones(const Elastic *elastic, const double *copies);
+/* Whether they have as many copies each on unlike numbers of nodes, as when every shard has one in each. */
+bool elastic_zones_hold_alike(const Groups *zones);
+/* Gives the nodes their TIER_LABEL. NULL if there are no tiers, or if roles make them. */
+Groups *elastic_find_tiers(Elastic *elastic, const double *copies);
+bool elastic_are_named_as_tiers(const Groups *groups);
+void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers);
+/* Its first role of a single tier, or "". */
+const char *elastic_tier_role(const Elastic *elastic, unsigned node);
+void elastic_infer_auto_expansion(Elastic *elastic, const double *copies);
+void elastic_infer_shard_limit(Elastic *elastic, const double *copies);
+void elastic_keep_moving(Elastic *elastic, const double *copies);
+void elastic_bring_to_rest(Elastic *elastic, const double *copies);
+
+/* The node's index in the picture, or PICTURE_NO_NODE. Any argument may be NULL. */
+int elastic_find_node(const Elastic *elastic, const char *name, const char *id, const char *ip);

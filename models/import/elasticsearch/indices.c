@@ -1,0 +1,303 @@
+/* Listings -> the picture's data sets. */
+#include "models/import/elasticsearch/elastic.h"
+#include "sim/util/units.h"
+
+#define ASSUMED_SHARD_BYTES GIB
+#define TWICE_ON_A_NODE "is twice on one node: a row is repeated, or nodes share a name and the id column is needed"
+
+/* One listing's copies of one index, by shard, the primary first. */
+typedef struct {
+    const ListedCopy *copies;
+    unsigned count;
+} Span;
+
+typedef struct {
+    Elastic *elastic;
+    const Listing *listing;
+    GPtrArray *spans; /* for each listing, index name -> Span */
+    unsigned unsized, capped, unlisted;
+    size_t shards;
+    PlacedCounts placed;
+    bool rounded;
+} Drawing;
+
+static Listing *listing_at(const Elastic *elastic, unsigned index)
+{
+    return &g_array_index(elastic->listings, Listing, index);
+}
+
+const Listing *elastic_best_listing(const Elastic *elastic)
+{
+    const Listing *best = NULL;
+    int best_score = 0;
+    for (unsigned i = 0; i < elastic->listings->len; i++) {
+        const Listing *listing = listing_at(elastic, i);
+        bool has_names = false;
+        for (unsigned k = 0; k < listing->copies->len && !has_names; k++)
+            has_names = g_array_index(listing->copies, ListedCopy, k).node != NULL;
+        int score = listing->copies->len == 0 ? -1 : 4 * !listing->is_partial + 2 * has_names + !listing->is_rounded;
+        if (score >= best_score) {
+            best = listing;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static int compare_copies(const void *a, const void *b)
+{
+    const ListedCopy *left = a, *right = b;
+    if (left->index != right->index)
+        return strcmp(left->index, right->index);
+    if (left->shard != right->shard)
+        return left->shard < right->shard ? -1 : 1;
+    if (left->is_primary != right->is_primary)
+        return right->is_primary - left->is_primary;
+    int order = (left->state >= COPY_INITIALIZING) - (right->state >= COPY_INITIALIZING);
+    return order ? order : g_strcmp0(left->node, right->node);
+}
+
+static GHashTable *find_spans(Listing *listing)
+{
+    GHashTable *spans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_array_sort(listing->copies, compare_copies);
+    Span *span = NULL;
+    for (unsigned i = 0; i < listing->copies->len; i++) {
+        const ListedCopy *copy = &g_array_index(listing->copies, ListedCopy, i);
+        if (!span || span->copies->index != copy->index) {
+            span = g_new0(Span, 1);
+            span->copies = copy;
+            g_hash_table_insert(spans, (char *)copy->index, span);
+        }
+        span->count++;
+    }
+    return spans;
+}
+
+/* A shard takes the size of its primary, or else of a replica, from an exact listing if there is one. */
+static void draw_sizes(Drawing *drawing, const ListedIndex *index, unsigned shards)
+{
+    double *sizes = (double *)g_array_set_size(index->data->sizes_bytes, shards)->data;
+    for (unsigned i = 0; i < shards; i++)
+        sizes[i] = NAN;
+    for (int rounded = 0; rounded <= 1; rounded++)
+        for (unsigned i = drawing->spans->len; i-- > 0;) {
+            const Span *span = g_hash_table_lookup(drawing->spans->pdata[i], index->name);
+            for (unsigned k = 0; span && listing_at(drawing->elastic, i)->is_rounded == rounded && k < span->count;
+                 k++) {
+                const ListedCopy *copy = &span->copies[k];
+                if (copy->shard < shards && isnan(sizes[copy->shard]) && copy->state < COPY_INITIALIZING &&
+                    copy->size_bytes >= 0) {
+                    sizes[copy->shard] = copy->size_bytes;
+                    drawing->rounded |= rounded;
+                }
+            }
+        }
+    double known = 0, known_bytes = 0;
+    for (unsigned i = 0; i < shards; i++) {
+        known += !isnan(sizes[i]);
+        known_bytes += fmax(sizes[i], 0);
+    }
+    double mean = known > 0 ? known_bytes / known : index->primary_bytes >= 0 ? index->primary_bytes / shards : NAN;
+    for (unsigned i = 0; i < shards; i++)
+        if (isnan(sizes[i])) {
+            sizes[i] = mean;
+            index->data->remark = "some sizes are assumed";
+            drawing->unsized++;
+        }
+}
+
+/* `near` is the row at fault, or one beside it. */
+static bool refuse_shard(const Drawing *drawing, const ListedCopy *near, unsigned shard, const char *fault,
+                         GError **error)
+{
+    return place_fail((Place){ drawing->listing->file, near->line, 1 }, error, "shard %u of %s %s", shard, near->index,
+                      fault);
+}
+
+/* Before the copies are counted, lest a row too many here pass for a row too few in every other shard. */
+static bool check_repeats(const Drawing *drawing, const Span *span, GError **error)
+{
+    for (unsigned i = 1; span && !drawing->listing->is_partial && i < span->count; i++) {
+        const ListedCopy *copy = &span->copies[i], *last = copy - 1;
+        if (copy->shard != last->shard)
+            continue;
+        if (copy->is_primary)
+            return refuse_shard(drawing, copy, copy->shard,
+                                "has two primaries: the file has a row twice, or two tables", error);
+        if (copy->state != COPY_UNASSIGNED && copy->node == last->node && copy->node_id == last->node_id &&
+            copy->ip == last->ip)
+            return refuse_shard(drawing, copy, copy->shard, TWICE_ON_A_NODE, error);
+    }
+    return true;
+}
+
+static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned shard, Span span, unsigned copies,
+                        GError **error)
+{
+    const Listing *listing = drawing->listing;
+    PictureData *data = index->data;
+    const ListedCopy *near = span.count > 0 ? span.copies : &(ListedCopy){ .index = index->name };
+    if (!listing->is_partial && (span.count < copies || !span.copies->is_primary))
+        return refuse_shard(drawing, near, shard,
+                            "lacks a row: the file is truncated or filtered, or another shard has a row twice", error);
+    int *row = &g_array_index(data->placement, int, shard * data->copies);
+    for (unsigned i = 0; i < data->copies; i++) {
+        const ListedCopy *copy = i < span.count ? &span.copies[i] : &(ListedCopy){ .state = COPY_UNASSIGNED };
+        drawing->elastic->listed[copy->state]++;
+        row[i] = copy->state < COPY_INITIALIZING
+                     ? elastic_find_node(drawing->elastic, copy->node, copy->node_id, copy->ip)
+                     : PICTURE_NO_NODE;
+        if (copy->state == COPY_RELOCATING && row[i] != PICTURE_NO_NODE)
+            elastic_node(drawing->elastic, (unsigned)row[i])->leaving++;
+        for (unsigned k = 0; k < i && row[i] != PICTURE_NO_NODE; k++)
+            if (row[k] == row[i])
+                return refuse_shard(drawing, copy, shard, TWICE_ON_A_NODE, error);
+    }
+    return true;
+}
+
+static Span next_shard(Span *rest, unsigned shard)
+{
+    Span own = { rest->copies, 0 };
+    while (own.count < rest->count && rest->copies[own.count].shard == shard)
+        own.count++;
+    *rest = (Span){ rest->copies + own.count, rest->count - own.count };
+    return own;
+}
+
+static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, GError **error)
+{
+    Picture *picture = drawing->elastic->picture;
+    double shards = fmax(span ? span->copies[span->count - 1].shard + 1 : 1, index->shards);
+    if (shards > (double)(SCENARIO_MAX_SHARDS - drawing->shards))
+        return place_fail((Place){ .file = "import" }, error, "with %s, the shards are past the limit of %d",
+                          index->name, SCENARIO_MAX_SHARDS);
+    drawing->shards += (size_t)shards;
+    if (!check_repeats(drawing, span, error))
+        return false;
+    unsigned copies = 0;
+    for (Span rest = span ? *span : (Span){ 0 }; rest.count > 0;) {
+        Span own = next_shard(&rest, rest.copies->shard);
+        for (unsigned i = 0, count = own.count; i < count && drawing->listing->is_partial; i++)
+            own.count -= own.copies[i].state == COPY_INITIALIZING; /* a relocation's target is listed too */
+        copies = MAX(copies, own.count);
+    }
+    if (!span || drawing->listing->is_partial)
+        copies = index->replicas >= 0 ? MAX(copies, (unsigned)fmin(index->replicas, 1000) + 1) : copies ? copies : 2;
+    else if (index->replicas + 1 > copies)
+        picture_note(picture,
+                     "%s lists fewer copies of %s than its settings ask for: it is truncated, or from another moment",
+                     drawing->listing->file, index->name);
+    drawing->capped += copies > SCENARIO_MAX_COPIES;
+    if (span) {
+        drawing->placed.data_sets++;
+        drawing->placed.shards += shards;
+        drawing->placed.copies += shards * MIN(copies, SCENARIO_MAX_COPIES);
+    }
+    if (span && !picture_check_placed(drawing->placed, drawing->listing->file, error))
+        return false;
+    index->data =
+        picture_add_data(picture, picture_alias(picture, "index", index->name), MIN(copies, SCENARIO_MAX_COPIES));
+    g_ptr_array_add(drawing->elastic->drawn, index);
+    draw_sizes(drawing, index, (unsigned)shards);
+    if (!span || !drawing->elastic->is_placed)
+        return true;
+    Span rest = *span;
+    g_array_set_size(index->data->placement, (unsigned)shards * index->data->copies);
+    for (unsigned shard = 0; shard < (unsigned)shards; shard++)
+        if (!place_shard(drawing, index, shard, next_shard(&rest, shard), copies, error))
+            return false;
+    return true;
+}
+
+/* Where nothing tells an index's size, its shards get the mean of what the nodes hold. */
+static double fill_sizes(const Elastic *elastic)
+{
+    double bytes = 0, copies = 0, unsized = 0;
+    for (unsigned i = 0; i < elastic->nodes->len; i++)
+        bytes += fmax(g_array_index(elastic->nodes, Sighting, i).shard_bytes, 0);
+    bool has_total = bytes > 0;
+    for (int pass = 0; pass < 2; pass++) {
+        double guess = has_total && unsized > 0 ? floor(fmax(bytes, 0) / unsized)
+                       : copies > unsized       ? 0
+                                                : ASSUMED_SHARD_BYTES;
+        for (unsigned i = 0; i < elastic->picture->data->len; i++) {
+            const PictureData *data = elastic->picture->data->pdata[i];
+            for (double *size = (double *)data->sizes_bytes->data;
+                 size < (double *)data->sizes_bytes->data + data->sizes_bytes->len; size++) {
+                copies += data->copies;
+                unsized += isnan(*size) ? data->copies : 0;
+                bytes -= fmax(*size, 0) * data->copies;
+                *size = pass == 1 && isnan(*size) ? guess : *size;
+            }
+        }
+        if (pass == 1 && unsized > 0)
+            return guess;
+    }
+    return NAN;
+}
+
+static void report(const Drawing *drawing)
+{
+    Picture *picture = drawing->elastic->picture;
+    const unsigned *states = drawing->elastic->listed;
+    double guess = fill_sizes(drawing->elastic);
+    drawing->elastic->is_copying |= states[COPY_RELOCATING] + states[COPY_INITIALIZING] > 0;
+    if (drawing->elastic->is_placed)
+        picture_fact(picture,
+                     "relocating: %u (imported at their source), initialising: %u (imported as null), unassigned: %u",
+                     states[COPY_RELOCATING], states[COPY_INITIALIZING], states[COPY_UNASSIGNED]);
+    if (drawing->listing && drawing->listing->is_partial)
+        picture_assume(picture,
+                       "the statistics list every copy, though they leave out unassigned ones (add _cat/shards)");
+    if (drawing->listing && drawing->unsized < drawing->shards)
+        picture_assume(picture, "a replica is as large as its primary");
+    if (drawing->rounded)
+        picture_assume(picture, "sizes are as the table rounds them, up to 10%% too low (ask with bytes=b)");
+    if (drawing->unsized > 0)
+        picture_assume(picture, "%u shards without a size have the mean of their index", drawing->unsized);
+    if (!isnan(guess))
+        picture_assume(picture, "the shards of an index without any size have %s", units_bytes(guess).text);
+    if (drawing->capped > 0)
+        picture_assume(picture, "%u indices have only %d copies of each shard, the most that a scenario takes",
+                       drawing->capped, SCENARIO_MAX_COPIES);
+    if (drawing->listing && drawing->unlisted > 0)
+        picture_note(picture,
+                     "%s lacks %u indices that other files have, so they are left out: they are closed or hidden, or "
+                     "it is truncated",
+                     drawing->listing->file, drawing->unlisted);
+}
+
+/* The order of creation decides which index recovers first. */
+static int compare_indices(const void *a, const void *b)
+{
+    const ListedIndex *left = a, *right = b;
+    double first = fmax(left->created_ms, 0), second = fmax(right->created_ms, 0);
+    return first != second ? (first > second) - (first < second) : strcmp(left->name, right->name);
+}
+
+bool elastic_draw_indices(Elastic *elastic, GError **error)
+{
+    g_autoptr(GPtrArray) spans = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    Drawing drawing = { .elastic = elastic, .listing = elastic_best_listing(elastic), .spans = spans };
+    GHashTable *placed = NULL;
+    for (unsigned i = 0; i < elastic->listings->len; i++) {
+        g_ptr_array_add(spans, find_spans(listing_at(elastic, i)));
+        placed = listing_at(elastic, i) == drawing.listing ? spans->pdata[i] : placed;
+    }
+    if (elastic->is_placed && drawing.listing && elastic->listings->len > 1)
+        picture_note(elastic->picture, "the placement is that of %s", drawing.listing->file);
+    g_autoptr(GList) indices = g_list_sort(g_hash_table_get_values(elastic->indices), compare_indices);
+    for (GList *item = indices; item; item = item->next) {
+        ListedIndex *index = item->data;
+        const Span *span = placed ? g_hash_table_lookup(placed, index->name) : NULL;
+        if (placed && !span)
+            drawing.unlisted++;
+        else if (!draw_index(&drawing, index, span, error))
+            return false;
+    }
+    if (indices)
+        report(&drawing);
+    return true;
+}

@@ -1,0 +1,148 @@
+/* Two statistics dumps -> load and growth. */
+#include "models/import/elasticsearch/elastic.h"
+#include "sim/util/units.h"
+
+#define ASSUMED_QUERY_BYTES KIB
+
+/* The first and last of the dumps, as they were taken. */
+typedef struct {
+    json_t *before, *after;
+} Pair;
+
+typedef struct {
+    double written_bytes, kept_bytes, queries;
+} Change;
+
+static double difference(const json_t *before, const json_t *after, const char *key)
+{
+    return json_number_at(after, key) - (before ? json_number_at(before, key) : 0);
+}
+
+/* Clocks and counters rise, but a counter starts again when its shard moves, so the members vote. */
+static bool is_earlier(json_t *first, const json_t *second)
+{
+    static const char *const keys[] = { "time_ms", "writes", "reads" };
+    const char *name = NULL;
+    json_t *counters = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        int votes = 0;
+        json_object_foreach(first, name, counters)
+        {
+            double rise = difference(counters, json_object_get(second, name), keys[i]);
+            votes += (rise > 0) - (rise < 0);
+        }
+        if (votes != 0)
+            return votes > 0;
+    }
+    return false;
+}
+
+static Pair find_ends(const json_t *samples)
+{
+    Pair ends = { json_array_get(samples, 0), json_array_get(samples, 0) };
+    for (size_t i = 1; i < json_array_size(samples); i++) {
+        json_t *sample = json_array_get(samples, i);
+        if (is_earlier(sample, ends.before))
+            ends.before = sample;
+        else if (!is_earlier(sample, ends.after))
+            ends.after = sample;
+    }
+    return ends;
+}
+
+static double seconds_between(Pair nodes)
+{
+    const char *id = NULL;
+    json_t *counters = NULL;
+    double longest_ms = 0;
+    json_object_foreach(nodes.before, id, counters)
+    {
+        longest_ms = fmax(longest_ms, difference(counters, json_object_get(nodes.after, id), "time_ms"));
+    }
+    return longest_ms / 1000;
+}
+
+static Change measure(const json_t *before, const json_t *after)
+{
+    double document_bytes = json_number_at(after, "bytes") / fmax(json_number_at(after, "documents"), 1);
+    return (Change){ .written_bytes = fmax(difference(before, after, "writes") * document_bytes, 0),
+                     .kept_bytes = difference(before, after, "bytes"),
+                     .queries = fmax(difference(before, after, "reads"), 0) };
+}
+
+static void set_workload(PictureData *data, Change change, double seconds)
+{
+    double kept_bytes = fmax(change.kept_bytes, 0), written_bytes = fmax(change.written_bytes, kept_bytes);
+    if (written_bytes > 0) {
+        json_object_set_new(data->workload, "writes", json_sprintf("%.6gb/s", written_bytes / seconds));
+        json_object_set_new(data->workload, "growth", json_sprintf("%.6g", kept_bytes / written_bytes));
+    }
+    if (change.queries > 0)
+        json_object_set_new(data->workload, "reads",
+                            json_sprintf("%.6gb/s", change.queries * ASSUMED_QUERY_BYTES / seconds));
+}
+
+static double bytes_of(const PictureData *data)
+{
+    double bytes = 0;
+    for (unsigned i = 0; i < data->sizes_bytes->len; i++)
+        bytes += g_array_index(data->sizes_bytes, double, i);
+    return bytes;
+}
+
+/* Nodes count every copy's writes, and do not tell which index took them. */
+static void spread_by_size(Picture *picture, Pair nodes, double seconds)
+{
+    Change total = { 0 };
+    const char *id = NULL;
+    json_t *after = NULL;
+    json_object_foreach(nodes.after, id, after)
+    {
+        const json_t *before = json_object_get(nodes.before, id);
+        Change change = before ? measure(before, after) : (Change){ .kept_bytes = json_number_at(after, "bytes") };
+        total.written_bytes += change.written_bytes;
+        total.kept_bytes += isnan(change.kept_bytes) ? 0 : change.kept_bytes;
+        total.queries += change.queries;
+    }
+    double all_bytes = 0;
+    for (unsigned i = 0; i < picture->data->len; i++)
+        all_bytes += bytes_of(picture->data->pdata[i]) * ((PictureData *)picture->data->pdata[i])->copies;
+    for (unsigned i = 0; i < picture->data->len && all_bytes > 0; i++) {
+        PictureData *data = picture->data->pdata[i];
+        double share = bytes_of(data) / all_bytes;
+        set_workload(
+            data,
+            (Change){ total.written_bytes * share, total.kept_bytes * share, total.queries * share * data->copies },
+            seconds);
+    }
+    picture_assume(picture, "the indices share the nodes' load by their size (add two of _stats)");
+}
+
+void elastic_draw_load(Elastic *elastic)
+{
+    Picture *picture = elastic->picture;
+    Pair nodes = find_ends(elastic->node_samples), indices = find_ends(elastic->index_samples);
+    double seconds = picture->interval_s > 0 ? picture->interval_s : seconds_between(nodes);
+    if (indices.before == indices.after && nodes.before == nodes.after) {
+        if (picture->interval_s > 0)
+            picture_note(picture, "--interval has no effect without two statistics dumps");
+        return;
+    }
+    if (seconds < 1) {
+        picture_note(picture, "no load is imported, as the time between the statistics is unknown; give --interval");
+        return;
+    }
+    if (indices.before == indices.after)
+        spread_by_size(picture, nodes, seconds);
+    for (unsigned i = 0; indices.before != indices.after && i < elastic->drawn->len; i++) {
+        const ListedIndex *index = elastic->drawn->pdata[i];
+        set_workload(index->data,
+                     measure(json_object_get(indices.before, index->name), json_object_get(indices.after, index->name)),
+                     seconds);
+    }
+    picture_fact(picture, "load and growth are the means over %s", units_time(seconds).text);
+    picture_assume(picture,
+                   "the load is steady and even over an index's shards, a write is one document of mean size, and a "
+                   "query reads %s of a shard",
+                   units_bytes(ASSUMED_QUERY_BYTES).text);
+}

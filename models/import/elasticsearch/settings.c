@@ -1,0 +1,185 @@
+/* The settings of the cluster, its nodes and its indices, with the names in them made to fit the picture. */
+#include "models/import/elasticsearch/elastic.h"
+#include "models/scenario/schema/catalogue.h"
+#include "models/systems.h"
+#include "sim/util/units.h"
+
+typedef struct {
+    Elastic *elastic;
+    const System *system;
+    Arena *arena;
+    GRegex *filter, *forced;
+    GHashTable *patterns; /* the labels that stand for a pattern, once they are on the nodes */
+    bool needs_addresses;
+} Fitting;
+
+static const Setting *modelled_row(const Fitting *fitting, const char *key)
+{
+    SettingMatch match =
+        catalogue_find((const System *[]){ fitting->system, NULL }, fitting->system, key, false, fitting->arena);
+    return match.row && match.row->kind != SETTING_UNMODELLED && !match.is_data ? match.row : NULL;
+}
+
+/* `defaults` has what elasticsearch.yml set, but also values derived from other settings, which must stay derived. */
+static bool is_own_default(const Setting *row, const json_t *value)
+{
+    const char *text = json_string_value(value);
+    if (row->kind == SETTING_WORDS)
+        return json_array_size(value) + json_string_length(value) > 0;
+    double ours = 0, theirs = 0;
+    if (!row->fallback || !text || g_ascii_strcasecmp(row->fallback, text) == 0)
+        return false;
+    return !units_parse_bytes(row->fallback, &ours, NULL) || !units_parse_bytes(text, &theirs, NULL) || ours != theirs;
+}
+
+static const char *alias_value(Picture *picture, const char *attribute, const char *value)
+{
+    if (g_str_has_prefix(attribute, "_tier"))
+        return value;
+    if (g_str_equal(attribute, "_name") || g_str_equal(attribute, "name"))
+        return picture_alias(picture, "node", value);
+    if (attribute[0] == '_')
+        return picture_alias(picture, g_hostname_is_ip_address(value) ? "ip" : "host", value);
+    return picture_alias(picture, attribute, value);
+}
+
+static bool node_matches(const Sighting *node, const char *attribute, const char *pattern)
+{
+    bool is_name = g_str_equal(attribute, "_name") || g_str_equal(attribute, "name");
+    const char *value = is_name               ? node->name
+                        : attribute[0] == '_' ? node->ip
+                                              : json_string_value(json_object_get(node->attributes, attribute));
+    return (value && g_pattern_match_simple(pattern, value)) ||
+           (g_str_equal(attribute, "_host") && node->host && g_pattern_match_simple(pattern, node->host));
+}
+
+/* A pattern cannot match replaced names, so the nodes that it matched get a label. */
+static const char *label_matches(Fitting *fitting, const char *attribute, const char *pattern)
+{
+    Elastic *elastic = fitting->elastic;
+    const char *label =
+        picture_alias(elastic->picture, "pattern", arena_printf(fitting->arena, "%s %s", attribute, pattern));
+    if (g_hash_table_add(fitting->patterns, (char *)label))
+        for (unsigned i = 0; i < elastic->nodes->len; i++)
+            if (node_matches(&g_array_index(elastic->nodes, Sighting, i), attribute, pattern))
+                json_object_set_new(((PictureNode *)elastic->picture->nodes->pdata[i])->labels, label,
+                                    json_string("matched"));
+    return label;
+}
+
+/* `prefix` is a filter's key without its attribute, or NULL for forced awareness. */
+static void fit_values(Fitting *fitting, json_t *target, const char *key, const char *prefix, const char *attribute,
+                       const json_t *value)
+{
+    Picture *picture = fitting->elastic->picture;
+    bool is_id = g_str_equal(attribute, "_id");
+    fitting->needs_addresses |= g_str_has_suffix(attribute, "_ip") || g_str_equal(attribute, "_host");
+    g_auto(GStrv) words = picture_split_words(value);
+    g_autoptr(json_t) fitted = json_array();
+    for (char **word = words; *word; word++) {
+        int node = is_id ? elastic_find_node(fitting->elastic, NULL, *word, NULL) : PICTURE_NO_NODE;
+        if (node != PICTURE_NO_NODE) /* in a scenario, a node's id is its name */
+            json_array_append_new(fitted, json_string(((PictureNode *)picture->nodes->pdata[node])->name));
+        else if (picture->anonymise && prefix && !is_id && strchr(*word, '*'))
+            json_object_set_new(target,
+                                arena_printf(fitting->arena, "%s%s", prefix, label_matches(fitting, attribute, *word)),
+                                json_string("matched"));
+        else
+            json_array_append_new(fitted, json_string(alias_value(picture, attribute, *word)));
+        if (is_id && node == PICTURE_NO_NODE)
+            picture_note(picture, "%s names the id %s, which no dump gives to a node (add _nodes)", key, *word);
+    }
+    if (json_array_size(fitted) > 0)
+        json_object_set(target, key, json_array_size(fitted) == 1 ? json_array_get(fitted, 0) : fitted);
+}
+
+static void fit_settings(Fitting *fitting, json_t *settings, json_t *target)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(settings, key, value)
+    {
+        g_autoptr(GMatchInfo) filter = NULL;
+        g_autoptr(GMatchInfo) forced = NULL;
+        if (g_regex_match(fitting->filter, key, 0, &filter) || g_regex_match(fitting->forced, key, 0, &forced)) {
+            g_autofree char *prefix = forced ? NULL : g_match_info_fetch(filter, 1);
+            g_autofree char *attribute = g_match_info_fetch(forced ? forced : filter, 2);
+            fit_values(fitting, target, key, prefix, attribute, value);
+        } else if (g_str_equal(key, "index.resize.source.name") && json_is_string(value)) {
+            json_object_set_new(
+                target, key, json_string(picture_alias(fitting->elastic->picture, "index", json_string_value(value))));
+        } else if (!json_is_null(value)) {
+            json_object_set(target, key, value);
+        }
+        fitting->needs_addresses |= g_str_has_suffix(key, ".same_shard.host");
+    }
+}
+
+/* The API's own order: defaults, elasticsearch.yml, persistent, transient. */
+static json_t *merge_layers(Fitting *fitting)
+{
+    Elastic *elastic = fitting->elastic;
+    json_t *merged = json_object(), *value = NULL;
+    const char *key = NULL;
+    json_object_foreach(elastic->layers[LAYER_DEFAULTS], key, value)
+    {
+        const Setting *row = modelled_row(fitting, key);
+        if (row && is_own_default(row, value))
+            json_object_set(merged, key, value);
+    }
+    for (unsigned i = 0; i < elastic->nodes->len; i++) {
+        json_object_foreach(g_array_index(elastic->nodes, Sighting, i).settings, key, value)
+        {
+            const Setting *row = modelled_row(fitting, key);
+            json_t *own = ((PictureNode *)elastic->picture->nodes->pdata[i])->settings;
+            if (row && !json_object_get(elastic->layers[LAYER_PERSISTENT], key) &&
+                !json_object_get(elastic->layers[LAYER_TRANSIENT], key))
+                json_object_set(row->reach == SETTING_CLUSTER_WIDE ? merged : own, key, value);
+        }
+    }
+    json_object_update(merged, elastic->layers[LAYER_PERSISTENT]);
+    json_object_update(merged, elastic->layers[LAYER_TRANSIENT]);
+    return merged;
+}
+
+static void label_addresses(const Elastic *elastic)
+{
+    for (unsigned i = 0; i < elastic->nodes->len; i++) {
+        const Sighting *node = &g_array_index(elastic->nodes, Sighting, i);
+        json_t *labels = ((PictureNode *)elastic->picture->nodes->pdata[i])->labels;
+        const char *host = node->host ? node->host : node->ip;
+        if (node->ip)
+            json_object_set_new(labels, "ip", json_string(alias_value(elastic->picture, "_ip", node->ip)));
+        if (host && !json_object_get(labels, "host"))
+            json_object_set_new(labels, "host", json_string(alias_value(elastic->picture, "_host", host)));
+    }
+}
+
+void elastic_draw_settings(Elastic *elastic)
+{
+    Picture *picture = elastic->picture;
+    const System *const *system = systems;
+    while (!g_str_equal((*system)->name, picture->system))
+        system++;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GRegex) filter =
+        g_regex_new("^(\\w+\\.routing\\.allocation\\.(?:require|include|exclude)\\.)(.+)", 0, 0, NULL);
+    g_autoptr(GRegex) forced =
+        g_regex_new("^(cluster\\.routing\\.allocation\\.awareness\\.force\\.)(.+)\\.values$", 0, 0, NULL);
+    g_autoptr(GHashTable) patterns = g_hash_table_new(NULL, NULL);
+    Fitting fitting = { elastic, *system, arena, filter, forced, patterns, false };
+    g_autoptr(json_t) merged = merge_layers(&fitting);
+    fit_settings(&fitting, merged, picture->settings);
+
+    for (unsigned i = 0; i < elastic->drawn->len; i++) {
+        ListedIndex *index = elastic->drawn->pdata[i];
+        fit_settings(&fitting, index->settings, index->data->settings);
+    }
+    if (fitting.needs_addresses)
+        label_addresses(elastic);
+    if (!elastic->has_cluster_settings)
+        picture_assume(picture, "the cluster's settings are the defaults (add _cluster/settings)");
+    if (!elastic->has_index_settings && elastic->drawn->len > 0)
+        picture_assume(picture,
+                       "the indices have default settings, and were made in the order of their names (add _settings)");
+}

@@ -1,0 +1,177 @@
+#include "models/import/source/live.h"
+
+#include <string.h>
+
+#include "models/import/source/address.h"
+#include "models/import/source/dump.h"
+#include "models/import/source/module.h"
+#include "models/import/source/secrets.h"
+
+#define DEFAULT_TIMEOUT_S 120
+#define LIVE_ERROR g_quark_from_static_string("shardsim-live-error")
+
+enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403 };
+
+typedef struct {
+    const char *path;
+    bool is_needed;
+} Request;
+
+/* The first request's reply has `sign` if the server is of this kind. */
+static const struct {
+    const char *sign;
+    Request requests[7];
+} servers[] = {
+    { "version/number",
+      { { "/", true },
+        { "/_cat/shards?format=json&bytes=b&h=index,shard,prirep,state,docs,store,ip,id,node", true },
+        { "/_nodes", false },
+        { "/_nodes/stats/fs", false },
+        { "/_cluster/settings?flat_settings=true", false },
+        { "/_all/_settings?flat_settings=true&expand_wildcards=all", false } } },
+    { "stores",
+      { { "/pd/api/v1/stores", true },
+        { "/pd/api/v1/regions", true },
+        { "/pd/api/v1/config", false },
+        { "/pd/api/v1/config/placement-rule", false } } },
+};
+
+typedef struct {
+    const HttpClient *client;
+    HttpOptions http;
+    const Address *address;
+    GString *url, *body; /* of the last request; the URL as messages show it */
+    long status;
+} Session;
+
+bool live_is_url(const char *where)
+{
+    const char *scheme = g_uri_peek_scheme(where);
+    return scheme && g_str_has_prefix(where + strlen(scheme), "://");
+}
+
+static const char *from_environment(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool check_credentials(const HttpOptions *http, GError **error)
+{
+    if (http->authorization && strpbrk(http->authorization, "\r\n"))
+        return place_fail((Place){ .file = "SHARDSIM_API_KEY" }, error, "it must be one line");
+    return http->user || !http->password ||
+           place_fail((Place){ .file = "SHARDSIM_PASSWORD" }, error, "SHARDSIM_USER is not set");
+}
+
+/* False unless the server answered, with whatever status. */
+static bool fetch(Session *session, const char *path, GError **error)
+{
+    static const struct {
+        bool is_users;
+        const char *advice;
+    } outcomes[] = {
+        [HTTP_TOO_LARGE] = { true, "; the limit of a reply is 1 GiB" },
+        [HTTP_TIMED_OUT] = { false, "; if the cluster is slow, raise --timeout" },
+        [HTTP_UNTRUSTED] = { true, "; give its authority with --ca, and the host's name as the certificate has it" },
+        [HTTP_BAD_INPUT] = { true, "" },
+        [HTTP_FAILED] = { false, "; check the port, and http:// against https://" },
+    };
+    g_autofree char *url = g_strconcat(session->address->base, path, NULL);
+    g_string_printf(session->url, "%s%.*s", session->address->origin, (int)strcspn(path, "?"), path);
+    g_string_truncate(session->body, 0);
+    HttpReply reply = session->client->get(url, &session->http, session->body);
+    session->status = reply.status;
+    if (reply.outcome != HTTP_ANSWERED)
+        g_set_error(error, outcomes[reply.outcome].is_users ? INPUT_ERROR : LIVE_ERROR, 0, "%s: %s%s",
+                    session->url->str, reply.cause, outcomes[reply.outcome].advice);
+    return reply.outcome == HTTP_ANSWERED;
+}
+
+static bool is_refusal(long status)
+{
+    return status == STATUS_UNAUTHORISED || status == STATUS_FORBIDDEN;
+}
+
+static bool refuse_status(const Session *session, GError **error)
+{
+    long status = session->status;
+    const char *advice = ", and no dump";
+    if (is_refusal(status))
+        advice = session->http.reads_netrc ? "; " SECRETS_ADVICE ", for an account that may monitor the cluster"
+                                           : "; it wants a login, but " ADDRESS_PLAIN_HTTP_ADVICE;
+    else if (status / 100 == 3)
+        advice = ", a redirect, which is not followed; give the cluster's own address";
+    g_set_error(error, status >= 500 ? LIVE_ERROR : INPUT_ERROR, 0, "%s: the server answered with HTTP %ld%s",
+                session->url->str, status, advice);
+    return false;
+}
+
+static bool is_json(const GString *body)
+{
+    char first = body->str[strspn(body->str, " \t\r\n")];
+    return first == '{' || first == '[';
+}
+
+/* The first request's reply is in the session already. */
+static bool take_replies(Session *session, const Request *requests, SourceSink *sink, GError **error)
+{
+    for (const Request *request = requests; request->path; request++) {
+        if (request > requests && !fetch(session, request->path, error))
+            return false;
+        /* A gateway may answer 200 with a page of its own. */
+        if (session->status == STATUS_OK && is_json(session->body)) {
+            if (!sink->take(sink, session->url->str, session->body->str, session->body->len, error))
+                return false;
+        } else if (request->is_needed) {
+            return refuse_status(session, error);
+        } else {
+            g_autofree char *why = g_strdup_printf("the server answered with HTTP %ld, and no dump", session->status);
+            sink->skip(sink, session->url->str, why);
+        }
+    }
+    return true;
+}
+
+static bool read_server(Session *session, SourceSink *sink, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(servers); i++) {
+        if (!fetch(session, servers[i].requests->path, error))
+            return false;
+        if (is_refusal(session->status) || session->status / 100 == 3 || session->status >= 500)
+            return refuse_status(session, error);
+        g_autoptr(json_t) json = json_loadb(session->body->str, session->body->len, 0, NULL);
+        if (session->status == STATUS_OK && json_at(json, servers[i].sign))
+            return take_replies(session, servers[i].requests, sink, error);
+    }
+    return place_fail((Place){ .file = session->address->origin }, error,
+                      "this is not Elasticsearch, OpenSearch or PD; their usual ports are 9200 and 2379");
+}
+
+bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, GError **error)
+{
+    const char *api_key = from_environment("SHARDSIM_API_KEY");
+    g_autofree char *authorization = api_key ? g_strconcat("ApiKey ", api_key, NULL) : NULL;
+    g_auto(Address) address = { 0 };
+    g_autoptr(GString) shown_url = g_string_new(NULL);
+    g_autoptr(GString) body = g_string_new(NULL);
+    Session session = {
+        .http = { .timeout_s = options->timeout_s > 0 ? options->timeout_s : DEFAULT_TIMEOUT_S,
+                  .most_bytes = SOURCE_MAX_FILE_BYTES,
+                  .ca_file = options->ca_file,
+                  .cert_file = options->cert_file,
+                  .key_file = options->key_file,
+                  .user = from_environment("SHARDSIM_USER"),
+                  .password = from_environment("SHARDSIM_PASSWORD"),
+                  .authorization = authorization,
+                  .netrc_file = from_environment("NETRC") },
+        .address = &address,
+        .url = shown_url,
+        .body = body,
+    };
+    if (!address_parse(url, &address, error) || !check_credentials(&session.http, error) ||
+        !address_guard(&address, options->allows_plain_http, &session.http, error))
+        return false;
+    session.client = module_symbol("curl", HTTP_CLIENT_SYMBOL, "libcurl", error);
+    return session.client && read_server(&session, sink, error);
+}

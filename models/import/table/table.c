@@ -1,0 +1,57 @@
+#include "models/import/table/table.h"
+
+#include <string.h>
+
+#include "models/import/table/layout.h"
+
+int table_find_column(const TableKind *kind, const char *name)
+{
+    for (size_t i = 0; i < kind->column_count; i++)
+        if (cell_is_one_of(kind->columns[i].names, name))
+            return (int)i;
+    return COLUMN_UNKNOWN;
+}
+
+bool table_has_keys(const TableKind *kind, unsigned found)
+{
+    for (size_t i = 0; i < kind->column_count; i++)
+        if (kind->columns[i].is_key && !(found & 1U << i))
+            return false;
+    return true;
+}
+
+bool table_is(const TableKind *kind, const Dump *dump)
+{
+    return dump->json_start ? table_json_is(kind, dump) : dump->layout && dump->layout->kind == kind;
+}
+
+bool table_count_rows(const TableKind *kind, const Dump *dump, size_t *rows, GError **error)
+{
+    size_t most = kind->most_rows;
+    *rows = dump_count(dump, dump->json_start ? "{" : "\n", most);
+    size_t returns = dump->json_start ? 0 : dump_count(dump, "\r", most);
+    *rows = MAX(*rows, returns);
+    return *rows <= most ||
+           place_fail((Place){ .file = dump->name }, error, "past the limit of %zu rows for %s", most, kind->name);
+}
+
+bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, GError **error)
+{
+    return dump->json_start ? table_json_read(kind, dump, take, context, error)
+                            : table_text_read(dump, take, context, error);
+}
+
+char *table_parameter(const TableKind *kind, const char *request, const char *name)
+{
+    const char *path = request ? strstr(request, kind->name) : NULL;
+    if (!path)
+        return NULL;
+    g_autofree char *url = g_strndup(path, strcspn(path, " \t'\";|"));
+    g_auto(GStrv) parts = g_strsplit_set(url, "?&\\", -1);
+    for (char **part = parts + 1; *part; part++) {
+        size_t length = strcspn(*part, "=");
+        if (length == strlen(name) && g_str_has_prefix(*part, name))
+            return g_uri_unescape_string(*part + length + ((*part)[length] == '='), NULL);
+    }
+    return NULL;
+}

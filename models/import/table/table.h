@@ -1,0 +1,68 @@
+/* The `_cat` tables, as text or JSON, with or without a header. */
+#pragma once
+
+#include "models/import/source/dump.h"
+#include "models/import/table/cell.h"
+
+typedef struct {
+    const char *names; /* the column's name, then its aliases, with spaces between */
+    CellKind kind;
+    bool may_be_blank;
+    bool is_key;       /* a table is known by having all of these */
+    bool is_main_size; /* without it, a size under another title may be meant as this one */
+} Column;
+
+enum { TABLE_MAX_KNOWN_COLUMNS = 16, TABLE_MAX_TITLE_BYTES = 64, COLUMN_UNKNOWN = -1 };
+
+/* What the titles of a table's columns say. It starts zeroed. */
+typedef struct {
+    unsigned found;                             /* a bit for each of the kind's columns */
+    double unit_bytes[TABLE_MAX_KNOWN_COLUMNS]; /* 0: none */
+    char unknown_unit[TABLE_MAX_TITLE_BYTES];   /* a title with something else in place of a size's unit */
+    char unknown_size[TABLE_MAX_TITLE_BYTES];   /* a title with a unit, of no known column */
+} Titles;
+
+typedef struct {
+    const char *cells[TABLE_MAX_KNOWN_COLUMNS]; /* by the kind's columns; NULL if blank or absent */
+    const double *unit_bytes;                   /* likewise, as their titles give it */
+    Place place;
+    bool has_header;
+    bool ends_abruptly; /* the last row of a text that lacks its last line break */
+} Row;
+
+typedef bool RowTake(void *context, const Row *row, GError **error);
+
+typedef struct {
+    const char *name;
+    const Column *columns;
+    size_t column_count;
+    const char *const *layouts; /* the headers that the API leaves out by default; ends with NULL */
+    size_t most_rows;
+    bool resembles_prose; /* a sentence with an address in it would fit its default layout */
+    bool lists_unassigned;
+} TableKind;
+
+/* table.c */
+int table_find_column(const TableKind *kind, const char *name);
+/* `found` has a bit for each column. */
+bool table_has_keys(const TableKind *kind, unsigned found);
+bool table_is(const TableKind *kind, const Dump *dump);
+/* Counts lines or JSON objects, so there may be fewer. */
+bool table_count_rows(const TableKind *kind, const Dump *dump, size_t *rows, GError **error);
+bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, GError **error);
+/* The value of a parameter with which `request` asks for this table, or NULL. The caller frees it. */
+char *table_parameter(const TableKind *kind, const char *request, const char *name);
+
+/* table_title.c */
+/* The bytes in a unit such as "GiB", or 0. */
+double table_unit_bytes(const char *name);
+/* Returns the title's column. */
+int table_add_title(const TableKind *kind, const char *title, Titles *titles);
+bool table_check_titles(const TableKind *kind, const Titles *titles, Place place, GError **error);
+
+/* table_text.c */
+bool table_text_read(const Dump *dump, RowTake *take, void *context, GError **error);
+
+/* table_json.c */
+bool table_json_is(const TableKind *kind, const Dump *dump);
+bool table_json_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, GError **error);

@@ -1,0 +1,25 @@
+/* What the verdict says of a run under PD. The first three are PolicyType's. */
+#pragma once
+
+#include "models/pd/placement/fit.h"
+
+bool findings_has_lost_quorum(void *policy, ShardId region);
+bool findings_is_stuck(void *policy, GString *why);
+/* Heat that the schedulers cannot spread, or that keeps them from balancing. */
+void findings_conclude(void *policy);
+
+/* Whether it lacks a peer, or has one on a store that is lost or being deleted. */
+bool findings_needs_repair(const Pd *pd, ShardId region);
+/* The first such region, or the first without a leader; or ID_NONE. Adds their number to `count`. */
+ShardId findings_worst_region(const Pd *pd, uint32_t *count);
+
+/* A peer that a rule needs a store for. */
+typedef struct {
+    Fit fit;
+    uint32_t rule;
+    StoreSet others;
+    const Peer *leaving; /* or NULL */
+} Vacancy;
+
+/* Says what is wrong with such a region. True, with `vacancy` filled in, if a store is all that it needs. */
+bool findings_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GString *why);

@@ -1,0 +1,238 @@
+/* What PD knows of its stores and regions, and the part of TiKV's state that lies behind it. Mirrors PD and TiKV 8.5.
+ *
+ * A store has its node's id, and a region its shard's. Sizes are whole MiB before compression, as PD has them.
+ */
+#pragma once
+
+#include "models/cluster/cluster.h"
+#include "models/pd/config/settings.h"
+#include "models/pd/core/score.h"
+#include "models/pd/statistics/hull_moving_average.h"
+#include "sim/util/ids.h"
+
+typedef uint32_t PeerId, OperatorId;
+typedef struct Pd Pd;
+typedef struct RuleSet RuleSet;
+typedef struct Patrol Patrol;
+typedef struct Operators Operators;
+typedef struct Lingering Lingering;
+typedef struct Snapshots Snapshots;
+typedef struct Schedulers Schedulers;
+typedef struct Balancer Balancer;
+typedef struct RegionSearch RegionSearch;
+typedef struct LeaderSearch LeaderSearch;
+typedef struct Handovers Handovers;
+typedef struct HotCache HotCache;
+typedef struct HotScheduler HotScheduler;
+
+/* Periodic tasks run after all else at their instant, in this order, however late their timers were set. */
+enum { TURN_HEARTBEATS, TURN_PATROL, TURN_SCHEDULERS };
+
+/* What a region's operator adds a peer on a store for. Without one, `leaving` is ID_NONE and `reason` NULL. */
+typedef struct {
+    NodeId leaving;
+    const char *reason;
+} Addition;
+
+/* Decides from time 0 on, in place of the checkers, schedulers and operators. TiKV's side stays as it is. */
+typedef struct PdAuthority PdAuthority;
+struct PdAuthority {
+    void (*store_reported)(PdAuthority *authority, NodeId store);
+    void (*region_changed)(PdAuthority *authority, ShardId region);
+    Addition (*addition)(PdAuthority *authority, ShardId region, NodeId store);
+};
+
+typedef struct {
+    PdAuthority *authority; /* or NULL */
+    /* Takes every heartbeat, patrol batch and scheduler round, needed or not. The run is the same, only slower. */
+    bool never_rests;
+} PdProfile;
+
+typedef struct {
+    ShardId region; /* ID_NONE in a free slot */
+    NodeId store;
+    PeerId next;                   /* the next younger peer of the region */
+    uint32_t place, pending_place; /* in its store's lists */
+    NodeId offered_by;             /* leader_candidates.c's */
+    bool learner;
+    bool pending, down; /* as its leader last reported */
+    bool filled;        /* it has had its first snapshot */
+    bool roams;         /* zone_filter.c's */
+} Peer;
+
+/* A peer's place in one of its store's lists. */
+typedef struct {
+    PeerId peer;
+    uint32_t hint; /* leader_candidates.c's */
+} Seat;
+#define NO_HINT ID_NONE
+
+/* A region has no more peers than this, even in the middle of a merge's moves. */
+enum { MOST_PEERS = 2 * MOST_COPIES };
+
+typedef struct {
+    PeerId first_peer;
+    PeerId leader; /* as last reported; the truth is the shard's */
+    uint32_t size_mib;
+    ShardId before, after; /* in key order */
+    OperatorId op;
+    uint32_t waits_in;     /* patrol.c's */
+    uint32_t first_heat;   /* hot_cache.c's */
+    uint32_t misfit_as_of; /* the rules' version under which balance-region found it to break them; 0 after a change */
+    uint8_t hot_peers, snapshots;
+    bool suspect, load_changed, electing, splits_by_load;
+    bool given_up;         /* an operator timed out for want of a leader; no more are made until it reports again */
+    double measured_bytes; /* at its last split check */
+    SimTime split_ns, leader_since_ns;
+    Timer raft_timer, size_timer;
+} Region;
+
+typedef enum { LEADERS, FOLLOWERS, LEARNERS, PENDING_PEERS, PEER_LISTS } PeerList;
+typedef enum { ADD_PEER, REMOVE_PEER } BucketKind;
+
+/* It holds (now - empty_ns) / token_ns tokens, up to what it gains in `depth_ns`. */
+typedef struct {
+    SimTime empty_ns, token_ns, depth_ns;
+} Bucket;
+
+enum {
+    STORE_ABSENT = 1 << 0, /* a tombstone, or a node that holds no data */
+    STORE_DOWN = 1 << 1,
+    STORE_OFFLINE = 1 << 2,
+    STORE_DISCONNECTED = 1 << 3,
+    STORE_UNHEALTHY = 1 << 4,
+    STORE_BUSY = 1 << 5,
+    STORE_EVICTED = 1 << 6,
+    STORE_SLOW = 1 << 7,
+    STORE_STOPPING = 1 << 8,
+    STORE_REJECTS_LEADERS = 1 << 9,
+    STORE_MANY_SNAPSHOTS = 1 << 10,
+    STORE_MANY_PENDING = 1 << 11,
+    STORE_LOW_ON_SPACE = 1 << 12,
+    STORE_RESERVED = 1 << 13,
+    STORE_FOR_HOT_REGIONS = 1 << 14,
+};
+
+/* What running operators will yet do to a store. */
+typedef struct {
+    int64_t size_mib, leaders, leader_mib;
+} Influence;
+
+typedef struct {
+    unsigned flags;
+    Bucket buckets[2];
+    int64_t regions, size_mib, leader_mib;
+    Influence influence;
+    int64_t recent_mib;        /* the influence of operators that have just finished quickly */
+    GArray *peers[PEER_LISTS]; /* Seat */
+    StoreSettings settings;
+
+    Space space;
+    SimTime heard_ns;
+    SimTime started_ns; /* SIM_NEVER once it has caught up */
+    SimTime gone_ns;    /* SIM_NEVER while it can be reached */
+    double slow_score;
+    SimTime well_since_ns;
+    uint32_t times_chosen_to_lead;
+    uint32_t zone;         /* a number for its value of the widest location label */
+    int32_t roaming_peers; /* zone_filter.c's */
+    double score_per_mib;  /* initial_placement.c's */
+    bool leaves_when_empty, restarts;
+    GArray *garbage; /* ShardId: removed peers whose files are still there */
+    HullAverage *average;
+} Store;
+
+typedef struct {
+    const RuleSpecs *specs; /* or NULL */
+    uint32_t copies;        /* that the cluster was last told of */
+    const RuleSet *rules;
+} Table;
+
+struct Pd {
+    Cluster *cluster;
+    const PdProfile *profile;
+    PdSettings settings;
+    GArray *stores, *tables, *regions, *peers, *free_peers;
+    GPtrArray *rule_sets;
+    uint32_t rules_version;
+    ShardId last_region;
+    int64_t region_count, total_mib;
+    int64_t most_regions; /* on any store */
+
+    Operators *operators;
+    Lingering *lingering;
+    Patrol *patrol;
+    Snapshots *snapshots;
+    Schedulers *schedulers;
+    Balancer *region_balancer, *leader_balancer;
+    RegionSearch *region_search;
+    LeaderSearch *leader_search;
+    Handovers *handovers;
+    HotCache *hot_cache;
+    HotScheduler *hot_scheduler;
+
+    Timer heartbeat_timer;
+    SimTime last_tick_ns;
+    SimTime last_change_ns; /* of anything but steady growth */
+    GArray *changed_loads;  /* ShardId, since the last tick */
+    uint32_t raft_timers;
+    bool confinement_stale;
+    bool awaits_a_store; /* one is silent but not yet down, or slow */
+    /* The settings that keep the checkers, and balance-region, from starting more. */
+    const char *checker_hold, *balancer_hold;
+};
+
+static inline SimTime pd_now(const Pd *pd)
+{
+    return cluster_now(pd->cluster);
+}
+
+static inline Store *store_at(const Pd *pd, NodeId store)
+{
+    return &g_array_index(pd->stores, Store, store);
+}
+
+static inline Region *region_at(const Pd *pd, ShardId region)
+{
+    return &g_array_index(pd->regions, Region, region);
+}
+
+static inline Table *table_at(const Pd *pd, DataId table)
+{
+    return &g_array_index(pd->tables, Table, table);
+}
+
+/* NULL for ID_NONE. */
+static inline Peer *peer_at(const Pd *pd, PeerId peer)
+{
+    return peer == ID_NONE ? NULL : &g_array_index(pd->peers, Peer, peer);
+}
+
+static inline PeerId peer_id(const Pd *pd, const Peer *peer)
+{
+    return (PeerId)(peer - &g_array_index(pd->peers, Peer, 0));
+}
+
+static inline Peer *seated_peer(const Pd *pd, const GArray *seats, uint32_t place)
+{
+    return &g_array_index(pd->peers, Peer, g_array_index(seats, Seat, place).peer);
+}
+
+static inline bool peer_is_healthy(const Peer *peer)
+{
+    return !peer->pending && !peer->down;
+}
+
+/* Oldest first. The body must add no peer and remove none. */
+#define EACH_PEER(pd, region_id, name)                                                                                 \
+    for (Peer * (name) = peer_at(pd, region_at(pd, region_id)->first_peer); (name); (name) = peer_at(pd, (name)->next))
+
+static inline bool region_exists(const Pd *pd, ShardId region)
+{
+    return region != ID_NONE && cluster_shard(pd->cluster, region)->data != ID_NONE;
+}
+
+static inline const char *store_name(const Pd *pd, NodeId store)
+{
+    return cluster_node(pd->cluster, store)->name;
+}

@@ -1,0 +1,248 @@
+#include "models/pd/core/region.h"
+
+#include "models/cluster/state/shard.h"
+#include "models/pd/checker/patrol.h"
+#include "models/pd/core/counter_rng.h"
+#include "models/pd/core/store.h"
+#include "models/pd/fast/leader_candidates.h"
+#include "models/pd/fast/zone_filter.h"
+#include "models/pd/operator/operator.h"
+#include "models/pd/schedulers/balancer.h"
+#include "models/pd/schedulers/scheduler.h"
+#include "models/pd/statistics/hot_cache.h"
+#include "models/pd/tikv/heartbeat.h"
+#include "sim/util/units.h"
+
+static uint32_t whole_mib(double bytes)
+{
+    return (uint32_t)CLAMP(bytes / MIB, 1, INT32_MAX);
+}
+
+/* Growth alone is not a change that keeps a run going. */
+static void tell_readers(Pd *pd, ShardId region)
+{
+    region_at(pd, region)->misfit_as_of = 0;
+    if (!pd->confinement_stale)
+        confinement_follow(pd, region);
+    schedulers_region_changed(pd, region);
+    if (!pd->cluster->begun)
+        return;
+    if (pd->profile->authority)
+        pd->profile->authority->region_changed(pd->profile->authority, region);
+    patrol_suspect(pd, region);
+}
+
+void region_changed(Pd *pd, ShardId region)
+{
+    tell_readers(pd, region);
+    if (region_is_hot(pd, region))
+        hot_cache_note_change(pd, region);
+    heartbeats_note_change(pd);
+}
+
+void region_load_changed(Pd *pd, ShardId id)
+{
+    Region *region = region_at(pd, id);
+    if (!region->load_changed)
+        ids_add(pd->changed_loads, id);
+    region->load_changed = true;
+}
+
+void region_insert(Pd *pd, ShardId id, ShardId after)
+{
+    g_array_set_size(pd->regions, MAX(pd->regions->len, id + 1));
+    ShardId *before = after == ID_NONE ? &pd->last_region : &region_at(pd, after)->before;
+    Region *region = region_at(pd, id);
+    double bytes = shard_live_bytes(pd->cluster, id);
+    *region = (Region){ .first_peer = ID_NONE,
+                        .leader = ID_NONE,
+                        .size_mib = whole_mib(bytes),
+                        .before = *before,
+                        .after = after,
+                        .op = ID_NONE,
+                        .waits_in = ID_NONE,
+                        .first_heat = ID_NONE,
+                        .measured_bytes = bytes,
+                        .split_ns = pd_now(pd),
+                        .leader_since_ns = pd_now(pd) };
+    if (*before != ID_NONE)
+        region_at(pd, *before)->after = id;
+    *before = id;
+    pd->region_count++;
+    pd->total_mib += region->size_mib;
+    region_load_changed(pd, id);
+}
+
+void region_erase(Pd *pd, ShardId id)
+{
+    Region *region = region_at(pd, id);
+    while (region->first_peer != ID_NONE)
+        region_remove_peer(pd, peer_at(pd, region->first_peer));
+    hot_cache_forget(pd, id);
+    *(region->after == ID_NONE ? &pd->last_region : &region_at(pd, region->after)->before) = region->before;
+    if (region->before != ID_NONE)
+        region_at(pd, region->before)->after = region->after;
+    pd->raft_timers -= queue_due(pd->cluster->queue, region->raft_timer) != SIM_NEVER;
+    queue_cancel(pd->cluster->queue, &region->raft_timer);
+    queue_cancel(pd->cluster->queue, &region->size_timer);
+    patrol_forget(pd, id);
+    pd->region_count--;
+    pd->total_mib -= region->size_mib;
+}
+
+static PeerList list_of(const Pd *pd, const Peer *peer)
+{
+    if (peer->learner)
+        return LEARNERS;
+    return region_at(pd, peer->region)->leader == peer_id(pd, peer) ? LEADERS : FOLLOWERS;
+}
+
+static void add_to_sums(Pd *pd, const Peer *peer, int64_t mib)
+{
+    Store *store = store_at(pd, peer->store);
+    store->size_mib += mib;
+    balancer_note_change(pd->region_balancer, peer->store);
+    if (list_of(pd, peer) != LEADERS)
+        return;
+    store->leader_mib += mib;
+    balancer_note_change(pd->leader_balancer, peer->store);
+}
+
+/* Returns its place. */
+static uint32_t take_seat(const Pd *pd, GArray *seats, const Peer *peer)
+{
+    Seat seat = { peer_id(pd, peer), NO_HINT };
+    return g_array_append_val(seats, seat)->len - 1;
+}
+
+static void enlist(Pd *pd, Peer *peer)
+{
+    peer->place = take_seat(pd, store_at(pd, peer->store)->peers[list_of(pd, peer)], peer);
+    add_to_sums(pd, peer, region_at(pd, peer->region)->size_mib);
+}
+
+static void delist(Pd *pd, const Peer *peer)
+{
+    GArray *list = store_at(pd, peer->store)->peers[list_of(pd, peer)];
+    seated_peer(pd, list, list->len - 1)->place = peer->place;
+    g_array_remove_index_fast(list, peer->place);
+    add_to_sums(pd, peer, -(int64_t)region_at(pd, peer->region)->size_mib);
+}
+
+static void count_region(Pd *pd, Store *store, int sign)
+{
+    bool had_most = store->regions == pd->most_regions;
+    store->regions += sign;
+    for (NodeId other = 0; had_most && sign < 0 && other < pd->stores->len; other++)
+        if (store_at(pd, other)->regions == pd->most_regions)
+            return;
+    if (had_most)
+        pd->most_regions = store->regions;
+}
+
+static void count_peer(Pd *pd, const Peer *peer, int sign)
+{
+    count_region(pd, store_at(pd, peer->store), sign);
+    if (pd->cluster->begun)
+        store_check_levels(pd, peer->store);
+    region_load_changed(pd, peer->region);
+    region_changed(pd, peer->region);
+}
+
+Peer *region_add_peer(Pd *pd, ShardId region, NodeId store, bool learner)
+{
+    PeerId id = ids_take_slot(pd->peers, pd->free_peers);
+    Peer *peer = peer_at(pd, id);
+    *peer = (Peer){ .region = region, .store = store, .next = ID_NONE, .offered_by = ID_NONE, .learner = learner };
+    PeerId *link = &region_at(pd, region)->first_peer;
+    while (*link != ID_NONE)
+        link = &peer_at(pd, *link)->next;
+    *link = id;
+    enlist(pd, peer);
+    count_peer(pd, peer, 1);
+    return peer;
+}
+
+void region_remove_peer(Pd *pd, Peer *peer)
+{
+    Region *region = region_at(pd, peer->region);
+    PeerId id = peer_id(pd, peer);
+    region_set_health(pd, peer, false, false);
+    delist(pd, peer);
+    if (region->leader == id)
+        region->leader = ID_NONE;
+    PeerId *link = &region->first_peer;
+    while (*link != id)
+        link = &peer_at(pd, *link)->next;
+    *link = peer->next;
+    store_at(pd, peer->store)->roaming_peers -= peer->roams;
+    handovers_drop(pd, peer);
+    count_peer(pd, peer, -1);
+    peer->region = ID_NONE;
+    ids_add(pd->free_peers, id);
+}
+
+void region_set_learner(Pd *pd, Peer *peer, bool learner)
+{
+    delist(pd, peer);
+    peer->learner = learner;
+    enlist(pd, peer);
+    region_changed(pd, peer->region);
+}
+
+void region_set_health(Pd *pd, Peer *peer, bool pending, bool down)
+{
+    if (peer->pending == pending && peer->down == down)
+        return;
+    GArray *list = store_at(pd, peer->store)->peers[PENDING_PEERS];
+    if (pending && !peer->pending) {
+        peer->pending_place = take_seat(pd, list, peer);
+    } else if (!pending && peer->pending) {
+        seated_peer(pd, list, list->len - 1)->pending_place = peer->pending_place;
+        g_array_remove_index_fast(list, peer->pending_place);
+    }
+    peer->pending = pending;
+    peer->down = down;
+    store_check_levels(pd, peer->store);
+    region_changed(pd, peer->region);
+}
+
+void region_set_leader(Pd *pd, Peer *peer)
+{
+    Region *region = region_at(pd, peer->region);
+    Peer *old = peer_at(pd, region->leader);
+    if (old != peer) {
+        if (old)
+            delist(pd, old);
+        delist(pd, peer);
+        region->leader = peer_id(pd, peer);
+        if (old)
+            enlist(pd, old);
+        enlist(pd, peer);
+    }
+    region->leader_since_ns = pd_now(pd);
+    region->given_up = false;
+    region_changed(pd, peer->region);
+}
+
+void region_report_size(Pd *pd, ShardId id)
+{
+    Region *region = region_at(pd, id);
+    int64_t change = (int64_t)whole_mib(region->measured_bytes) - region->size_mib;
+    if (change == 0)
+        return;
+    EACH_PEER (pd, id, peer)
+        add_to_sums(pd, peer, change);
+    pd->total_mib += change;
+    region->size_mib = whole_mib(region->measured_bytes);
+    if (region->op != ID_NONE)
+        operator_follow_size(pd, region->op);
+    tell_readers(pd, id);
+}
+
+SimTime region_next_heartbeat(const Pd *pd, ShardId region, SimTime from_ns)
+{
+    SimTime period_ns = pd->settings.region_heartbeat_ns;
+    Dice dice = dice_timeless(pd, FOR_PHASE, region);
+    return sim_after(from_ns, (dice_time(&dice, period_ns) + period_ns - from_ns % period_ns) % period_ns);
+}

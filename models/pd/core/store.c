@@ -1,0 +1,130 @@
+#include "models/pd/core/store.h"
+
+#include "models/cluster/state/disk.h"
+#include "models/cluster/state/node.h"
+#include "models/pd/checker/patrol.h"
+#include "models/pd/schedulers/balancer.h"
+#include "models/pd/schedulers/hot_scheduler.h"
+#include "models/pd/tikv/heartbeat.h"
+#include "models/pd/tikv/snapshot.h"
+#include "sim/util/units.h"
+
+enum { FEWEST_REGIONS_FOR_LOW_SPACE = 100, SMALL_REGION_MIB = 20 };
+
+void store_add(Pd *pd, NodeId node)
+{
+    Store store = { .flags = cluster_node(pd->cluster, node)->spec->holds_data ? 0 : STORE_ABSENT,
+                    .slow_score = 1,
+                    .started_ns = SIM_NEVER,
+                    .gone_ns = SIM_NEVER,
+                    .garbage = ids_new(),
+                    .average = g_new0(HullAverage, 1) };
+    for (PeerList list = 0; list < PEER_LISTS; list++)
+        store.peers[list] = g_array_new(FALSE, FALSE, sizeof(Seat));
+    g_array_append_val(pd->stores, store);
+    balancer_add_store(pd->region_balancer);
+    balancer_add_store(pd->leader_balancer);
+}
+
+void store_clear(void *item)
+{
+    Store *store = item;
+    for (PeerList list = 0; list < PEER_LISTS; list++)
+        g_array_unref(store->peers[list]);
+    g_array_unref(store->garbage);
+    g_free(store->average);
+}
+
+/* A bucket holds one token, or a second's worth, and is full whenever its limit changes. */
+static void set_limit(Bucket *bucket, SimTime token_ns, SimTime now_ns)
+{
+    if (bucket->depth_ns > 0 && bucket->token_ns == token_ns)
+        return;
+    SimTime depth_ns = MAX(token_ns, SIM_SECOND);
+    *bucket = (Bucket){ now_ns - depth_ns, token_ns, depth_ns };
+}
+
+static bool rejects_leaders(const Pd *pd, const Node *node)
+{
+    g_autoptr(GArray) labels = settings_rejecting_labels(&pd->settings);
+    for (uint32_t i = 0; i < labels->len; i++) {
+        StoreLabel label = g_array_index(labels, StoreLabel, i);
+        if (g_strcmp0(node_value(node, label.key), label.value) == 0)
+            return true;
+    }
+    return false;
+}
+
+void store_configure(Pd *pd, NodeId id)
+{
+    Store *store = store_at(pd, id);
+    const Node *node = cluster_node(pd->cluster, id);
+    PdSettings own = pd->settings;
+    settings_apply_plain(node->spec->settings, &own);
+    store->settings = own.store;
+    balancers_note_change(pd, id);
+
+    SimTime token_ns = (SimTime)((double)SIM_MINUTE / own.store.limit_per_minute);
+    set_limit(&store->buckets[ADD_PEER], token_ns, pd_now(pd));
+    set_limit(&store->buckets[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : token_ns, pd_now(pd));
+    disk_set_reserve(pd->cluster, id, fmax(own.store.reserve_bytes, node->spec->disk_capacity_bytes / 20));
+    snapshots_configure(pd, id);
+
+    const char *use = node_label(node, "specialUse");
+    store_flag(pd, id, STORE_RESERVED, g_strcmp0(use, "reserved") == 0);
+    store_flag(pd, id, STORE_FOR_HOT_REGIONS, g_strcmp0(use, "hotRegion") == 0);
+    store_flag(pd, id, STORE_REJECTS_LEADERS, rejects_leaders(pd, node));
+    store_flag(pd, id, STORE_EVICTED,
+               own.evicted_stores.count > 0 &&
+                   name_patterns_match(own.evicted_stores, node->name, node->spec->naming.name));
+}
+
+void store_flag(Pd *pd, NodeId id, unsigned flags, bool on)
+{
+    Store *store = store_at(pd, id);
+    unsigned changed = flags & (on ? ~store->flags : store->flags);
+    if (!changed)
+        return;
+    store->flags ^= changed;
+    balancers_note_change(pd, id);
+    /* These decide which stores' loads are compared. */
+    if (changed & (STORE_ABSENT | STORE_UNHEALTHY | STORE_EVICTED))
+        hot_scheduler_forget_results(pd);
+    heartbeats_note_change(pd);
+    patrol_store_changed(pd, changed);
+}
+
+void store_check_levels(Pd *pd, NodeId id)
+{
+    const Store *store = store_at(pd, id);
+    const Space *space = &store->space;
+    bool exempt = store->regions < FEWEST_REGIONS_FOR_LOW_SPACE && space->available_bytes > 8 * GIB;
+    store_flag(pd, id, STORE_LOW_ON_SPACE,
+               !exempt && space->available_bytes < (1 - pd->settings.low_space_ratio) * space->capacity_bytes);
+    store_flag(pd, id, STORE_MANY_PENDING,
+               pd->settings.most_pending > 0 && store->peers[PENDING_PEERS]->len > (uint32_t)pd->settings.most_pending);
+}
+
+int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib)
+{
+    if (region_mib <= 1)
+        return 0;
+    bool from_down_store = kind == REMOVE_PEER && (store_at(pd, store)->flags & STORE_DOWN);
+    return region_mib <= SMALL_REGION_MIB || from_down_store ? SMALL_COST : WHOLE_TOKEN;
+}
+
+void bucket_take(Bucket *bucket, int cost, SimTime now_ns)
+{
+    bucket->empty_ns = MAX(bucket->empty_ns, now_ns - bucket->depth_ns);
+    bucket->empty_ns = bucket_ready_ns(bucket, cost);
+}
+
+double store_region_score(const Pd *pd, const Store *store, int64_t delta_mib)
+{
+    const PdSettings *settings = &pd->settings;
+    double score = settings->formula == FORMULA_V2
+                       ? score_v2(&store->space, store->size_mib, delta_mib, settings->low_space_ratio)
+                       : score_v1(&store->space, store->size_mib, delta_mib, settings->high_space_ratio,
+                                  settings->low_space_ratio);
+    return score_weighted(score, store->settings.region_weight);
+}

@@ -1,0 +1,145 @@
+#include "models/pd/fast/leader_candidates.h"
+
+#include "models/pd/core/region.h"
+#include "models/pd/core/store_bits.h"
+#include "models/pd/placement/fit.h"
+
+/* To one store. They are counted only once it has been asked about. */
+typedef struct {
+    uint32_t *counts; /* by the leader's store */
+    uint64_t *any;    /* a bit for each count above 0 */
+} Offers;
+
+struct Handovers {
+    GArray *offers; /* by store; empty while no peer is followed */
+    bool news;
+};
+
+static void clear_offers(void *item)
+{
+    g_free(((Offers *)item)->counts);
+    g_free(((Offers *)item)->any);
+}
+
+Handovers *handovers_new(void)
+{
+    Handovers *handovers = g_new0(Handovers, 1);
+    handovers->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
+    g_array_set_clear_func(handovers->offers, clear_offers);
+    return handovers;
+}
+
+void handovers_free(Handovers *handovers)
+{
+    g_array_unref(handovers->offers);
+    g_free(handovers);
+}
+
+void handovers_reset(Handovers *handovers)
+{
+    g_array_set_size(handovers->offers, 0);
+    handovers->news = true;
+}
+
+bool handovers_take_news(Handovers *handovers)
+{
+    bool news = handovers->news;
+    handovers->news = false;
+    return news;
+}
+
+static bool can_change_leader(const Pd *pd, ShardId region, Fit *fit)
+{
+    if (region_leader(pd, region) == ID_NONE || region_is_hot(pd, region) || !region_is_healthy(pd, region, false))
+        return false;
+    fit_region(pd, region, fit);
+    return true;
+}
+
+static bool can_take_over(const Fit *fit, const Peer *peer)
+{
+    return !peer->learner && peer != fit->leader && fit_allows_transfer(fit, peer->store) &&
+           fit_rules_let_lead(fit->set, peer->store);
+}
+
+bool handover_is_possible(const Pd *pd, const Peer *peer)
+{
+    Fit fit;
+    return can_change_leader(pd, peer->region, &fit) && can_take_over(&fit, peer);
+}
+
+static void count_offer(Handovers *handovers, NodeId taker, NodeId leader, int sign)
+{
+    const Offers *offers = &g_array_index(handovers->offers, Offers, taker);
+    if (!offers->counts || leader == ID_NONE)
+        return;
+    offers->counts[leader] += (uint32_t)sign;
+    if (offers->counts[leader] != (sign > 0))
+        return;
+    bits_flip(offers->any, leader);
+    handovers->news = true;
+}
+
+static void set_offer(Handovers *handovers, Peer *peer, NodeId leader)
+{
+    if (peer->offered_by == leader)
+        return;
+    count_offer(handovers, peer->store, peer->offered_by, -1);
+    count_offer(handovers, peer->store, leader, 1);
+    peer->offered_by = leader;
+}
+
+void handovers_drop(const Pd *pd, Peer *peer)
+{
+    if (pd->handovers->offers->len > 0)
+        set_offer(pd->handovers, peer, ID_NONE);
+}
+
+static void set_hint(const Pd *pd, const Peer *peer, PeerList list, uint32_t hint)
+{
+    g_array_index(store_at(pd, peer->store)->peers[list], Seat, peer->place).hint = hint;
+}
+
+static uint32_t with_taker(uint32_t hint, NodeId taker)
+{
+    return hint >> 16 == NO_TAKER && taker < NO_TAKER ? hint << 16 | taker : NO_HINT;
+}
+
+void handovers_follow(const Pd *pd, ShardId region)
+{
+    if (pd->handovers->offers->len == 0)
+        return;
+    Fit fit;
+    bool can_change = can_change_leader(pd, region, &fit);
+    const Peer *leader = peer_at(pd, region_at(pd, region)->leader);
+    uint32_t takers = can_change ? (uint32_t)NO_TAKER << 16 | NO_TAKER : NO_HINT;
+    EACH_PEER (pd, region, peer) {
+        bool takes = can_change && can_take_over(&fit, peer);
+        set_offer(pd->handovers, peer, takes ? leader->store : ID_NONE);
+        if (takes)
+            takers = with_taker(takers, peer->store);
+        if (!peer->learner && peer != leader)
+            set_hint(pd, peer, FOLLOWERS, peer->offered_by);
+    }
+    if (leader && !leader->learner)
+        set_hint(pd, leader, LEADERS, takers);
+}
+
+const uint64_t *handovers_to(const Pd *pd, NodeId store)
+{
+    Handovers *handovers = pd->handovers;
+    if (handovers->offers->len == 0) {
+        g_array_set_size(handovers->offers, pd->stores->len);
+        for (ShardId region = 0; region < pd->regions->len; region++)
+            if (region_exists(pd, region))
+                handovers_follow(pd, region);
+    }
+    Offers *offers = &g_array_index(handovers->offers, Offers, store);
+    if (offers->counts)
+        return offers->any;
+    *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, bits_words(pd->stores->len)) };
+    const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
+    for (uint32_t place = 0; place < followers->len; place++)
+        count_offer(handovers, store, g_array_index(followers, Seat, place).hint, 1);
+    return offers->any;
+}

@@ -1,0 +1,148 @@
+#include "models/pd/fast/target_candidates.h"
+
+#include <math.h>
+
+#include "models/pd/fast/zone_filter.h"
+
+/* Group 0 has the stores whose peers may change zone, and each zone has a group after it for the others. */
+enum { ROAMING = 0 };
+
+typedef struct {
+    double best_source; /* no source_test in the group is higher */
+    double best_target; /* the lowest target_test within its reach, at the last survey */
+} Group;
+
+typedef struct {
+    uint32_t own_group, zone_group;
+    bool listed;
+} Member;
+
+struct Shortlist {
+    GArray *groups;  /* empty until the next survey makes the list anew */
+    GArray *members; /* by store */
+    GArray *stores;
+    uint32_t changes; /* since it was made: the bounds grow loose as scores fall */
+};
+
+Shortlist *shortlist_new(void)
+{
+    Shortlist *list = g_new(Shortlist, 1);
+    *list = (Shortlist){ g_array_new(FALSE, FALSE, sizeof(Group)), g_array_new(FALSE, FALSE, sizeof(Member)), ids_new(),
+                         0 };
+    return list;
+}
+
+void shortlist_free(Shortlist *list)
+{
+    g_array_unref(list->groups);
+    g_array_unref(list->members);
+    g_array_unref(list->stores);
+    g_free(list);
+}
+
+void shortlist_reset(Shortlist *list)
+{
+    g_array_set_size(list->groups, 0);
+}
+
+static Group *group_at(const Shortlist *list, uint32_t group)
+{
+    return &g_array_index(list->groups, Group, group);
+}
+
+static Member *member_of(const Shortlist *list, NodeId store)
+{
+    return &g_array_index(list->members, Member, store);
+}
+
+static uint32_t own_group(const Pd *pd, NodeId store)
+{
+    return store_at(pd, store)->roaming_peers > 0 || pd->profile->never_rests ? ROAMING : store_at(pd, store)->zone + 1;
+}
+
+static void list_if_low(Shortlist *list, NodeId store, const Standing *standing)
+{
+    Member *member = member_of(list, store);
+    double best_source = MAX(group_at(list, ROAMING)->best_source, group_at(list, member->zone_group)->best_source);
+    if (member->listed || standing->target_test >= best_source)
+        return;
+    member->listed = true;
+    ids_add(list->stores, store);
+}
+
+void shortlist_follow(Shortlist *list, const Pd *pd, NodeId store, const Standing *standing)
+{
+    if (list->groups->len == 0)
+        return;
+    uint32_t group = member_of(list, store)->own_group = own_group(pd, store);
+    if (standing->source_test > group_at(list, group)->best_source || ++list->changes > pd->stores->len ||
+        pd->profile->never_rests)
+        shortlist_reset(list);
+    else
+        list_if_low(list, store, standing);
+}
+
+static void make_anew(Shortlist *list, const Pd *pd)
+{
+    const Standing *standings = pd->region_balancer->standings;
+    g_array_set_size(list->members, pd->stores->len);
+    g_array_set_size(list->stores, 0);
+    list->changes = 0;
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        Member *member = member_of(list, store);
+        *member = (Member){ own_group(pd, store), store_at(pd, store)->zone + 1, false };
+        while (list->groups->len <= member->zone_group)
+            g_array_append_vals(list->groups, &(Group){ .best_source = -INFINITY }, 1);
+        Group *group = group_at(list, member->own_group);
+        group->best_source = MAX(group->best_source, standings[store].source_test);
+    }
+    for (NodeId store = 0; store < pd->stores->len; store++)
+        list_if_low(list, store, &standings[store]);
+}
+
+bool shortlist_survey(Shortlist *list, const Pd *pd)
+{
+    if (list->groups->len == 0)
+        make_anew(list, pd);
+    SimTime now_ns = pd_now(pd);
+    for (uint32_t group = 0; group < list->groups->len; group++)
+        group_at(list, group)->best_target = INFINITY;
+    bool any = false;
+    for (uint32_t i = 0; i < list->stores->len; i++) {
+        const Standing *standing = &pd->region_balancer->standings[ids_at(list->stores, i)];
+        if (standing->takes_ns > now_ns)
+            continue;
+        Group *groups[] = { group_at(list, ROAMING),
+                            group_at(list, member_of(list, ids_at(list->stores, i))->zone_group) };
+        for (size_t k = 0; k < G_N_ELEMENTS(groups); k++) {
+            groups[k]->best_target = MIN(groups[k]->best_target, standing->target_test);
+            any |= groups[k]->best_source > standing->target_test;
+        }
+    }
+    return any;
+}
+
+bool shortlist_serves(const Shortlist *list, NodeId source, const Standing *standing)
+{
+    return standing->source_test > group_at(list, member_of(list, source)->own_group)->best_target;
+}
+
+static int compare_places(const void *a, const void *b, void *standings)
+{
+    return ORDER_OF(((const Standing *)standings)[*(const NodeId *)b].place,
+                    ((const Standing *)standings)[*(const NodeId *)a].place);
+}
+
+void shortlist_targets(const Shortlist *list, const Pd *pd, NodeId source, GArray *targets)
+{
+    Standing *standings = pd->region_balancer->standings;
+    SimTime now_ns = pd_now(pd);
+    g_array_set_size(targets, 0);
+    for (uint32_t i = 0; i < list->stores->len; i++) {
+        NodeId target = ids_at(list->stores, i);
+        if (standings[target].takes_ns <= now_ns && standings[target].place > standings[source].place &&
+            balancer_passes(pd->region_balancer, source, target) && !confinement_separates(pd, source, target))
+            ids_add(targets, target);
+    }
+    g_array_sort_with_data(targets, compare_places, standings);
+}

@@ -1,0 +1,24 @@
+/* With as many zones as copies, a well placed peer can move only within its zone. Knowing of each store whether all its
+ * peers are so confined spares balance-region the draws towards other zones, which are most of its draws.
+ *
+ * A zone is a value of the widest of the cluster's location labels.
+ */
+#pragma once
+
+#include "models/pd/core/pd.h"
+
+void confinement_follow(Pd *pd, ShardId region);
+/* After the rules have been worked out anew. */
+void confinement_follow_all(Pd *pd);
+
+/* Whether no rule of any table matches both stores. */
+bool confinement_by_rules(const Pd *pd, NodeId source, NodeId target);
+
+/* True only if no peer on the source may move to the target. */
+static inline bool confinement_separates(const Pd *pd, NodeId source, NodeId target)
+{
+    if (pd->confinement_stale || pd->profile->never_rests)
+        return false;
+    return store_at(pd, source)->roaming_peers == 0 ? store_at(pd, source)->zone != store_at(pd, target)->zone
+                                                    : confinement_by_rules(pd, source, target);
+}

@@ -1,0 +1,14 @@
+/* What operators will yet do to the stores, which the balancers count as done; and what lingers of finished ones. */
+#pragma once
+
+#include "models/pd/operator/operator.h"
+
+Lingering *lingering_new(void);
+void lingering_free(Lingering *lingering);
+
+/* Adds a step's influence, or with a sign of -1 takes it off. */
+void influence_book(Pd *pd, const Step *step, int64_t size_mib, int sign);
+/* The operator has succeeded. */
+void influence_remember(Pd *pd, const Operator *op);
+/* Drops the lingering influence whose time is up. True if some is left. */
+bool influence_expire(Pd *pd);

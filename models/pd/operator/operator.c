@@ -1,0 +1,318 @@
+#include "models/pd/operator/operator.h"
+
+#include "models/cluster/state/node.h"
+#include "models/pd/checker/patrol.h"
+#include "models/pd/core/region.h"
+#include "models/pd/core/store.h"
+#include "models/pd/operator/influence.h"
+#include "models/pd/placement/rules.h"
+#include "models/pd/schedulers/balancer.h"
+#include "models/pd/schedulers/hot_scheduler.h"
+#include "models/pd/schedulers/scheduler.h"
+#include "models/pd/tikv/raft.h"
+
+#define RESEND_NS (2 * SIM_SECOND)
+
+struct Operators {
+    GArray *pool, *free_slots;
+    int running[OPERATOR_KINDS];
+};
+
+static void clear_operator(void *item)
+{
+    g_clear_pointer(&((Operator *)item)->steps, g_free);
+}
+
+Operators *operators_new(void)
+{
+    Operators *operators = g_new0(Operators, 1);
+    operators->pool = g_array_new(FALSE, FALSE, sizeof(Operator));
+    g_array_set_clear_func(operators->pool, clear_operator);
+    operators->free_slots = ids_new();
+    return operators;
+}
+
+void operators_free(Operators *operators)
+{
+    g_array_unref(operators->pool);
+    g_array_unref(operators->free_slots);
+    g_free(operators);
+}
+
+static Operator *operator_at(const Pd *pd, OperatorId id)
+{
+    return &g_array_index(pd->operators->pool, Operator, id);
+}
+
+const Operator *operator_of(const Pd *pd, ShardId region)
+{
+    return region_at(pd, region)->op == ID_NONE ? NULL : operator_at(pd, region_at(pd, region)->op);
+}
+
+static void book_unfinished(Pd *pd, const Operator *op, int sign)
+{
+    for (uint32_t i = op->current; i < op->count; i++)
+        influence_book(pd, &op->steps[i], op->size_mib, sign);
+}
+
+void operator_follow_size(Pd *pd, OperatorId id)
+{
+    Operator *op = operator_at(pd, id);
+    book_unfinished(pd, op, -1);
+    op->size_mib = region_at(pd, op->region)->size_mib;
+    book_unfinished(pd, op, 1);
+}
+
+/* Nothing is rolled back: the checkers deal with what an operator leaves behind. */
+static void end(Pd *pd, OperatorId id, bool succeeded)
+{
+    Operator *op = operator_at(pd, id);
+    ShardId region = op->region;
+    book_unfinished(pd, op, -1);
+    if (succeeded)
+        influence_remember(pd, op);
+    queue_cancel(pd->cluster->queue, &op->step_timer);
+    queue_cancel(pd->cluster->queue, &op->deadline);
+    clear_operator(op);
+    op->region = ID_NONE;
+    pd->operators->running[op->kind]--;
+    ids_add(pd->operators->free_slots, id);
+    region_at(pd, region)->op = ID_NONE;
+    region_changed(pd, region);
+    patrol_slot_freed(pd);
+    if (op->kind == KIND_HOT)
+        hot_scheduler_operator_ended(pd, region, succeeded);
+    if (op->merge_with != ID_NONE)
+        operator_cancel(pd, op->merge_with);
+}
+
+void operator_cancel(Pd *pd, ShardId region)
+{
+    if (region_at(pd, region)->op != ID_NONE)
+        end(pd, region_at(pd, region)->op, false);
+}
+
+void operator_cancel_merge(Pd *pd, ShardId region)
+{
+    if (operator_of(pd, region) && operator_of(pd, region)->kind == KIND_MERGE)
+        operator_cancel(pd, region);
+}
+
+static void time_out(void *context, uint32_t id)
+{
+    Pd *pd = context;
+    ShardId region = operator_at(pd, id)->region;
+    region_at(pd, region)->given_up = cluster_shard(pd->cluster, region)->leader == ID_NONE;
+    end(pd, id, false);
+}
+
+static bool is_finished(const Pd *pd, ShardId region, const Step *step)
+{
+    const Peer *peer = region_peer_on(pd, region, step->store);
+    switch (step->kind) {
+    case STEP_ADD_LEARNER:
+        return peer && !peer->pending;
+    case STEP_PROMOTE:
+    case STEP_DEMOTE:
+        return peer && peer->learner == (step->kind == STEP_DEMOTE);
+    case STEP_TRANSFER:
+        return region_leader(pd, region) == step->store;
+    default:
+        return step->kind == STEP_REMOVE && !peer;
+    }
+}
+
+static bool is_impossible(const Pd *pd, ShardId region, const Step *step)
+{
+    if (step->kind >= STEP_MERGE)
+        return false;
+    bool gains = step->kind == STEP_ADD_LEARNER || step->kind == STEP_TRANSFER;
+    bool loses = step->kind == STEP_REMOVE || step->kind == STEP_DEMOTE;
+    return (gains && (store_at(pd, step->store)->flags & (STORE_DOWN | STORE_ABSENT))) ||
+           (step->kind != STEP_ADD_LEARNER && !region_peer_on(pd, region, step->store)) ||
+           (loses && region_leader(pd, region) == step->store);
+}
+
+static void take_step(void *context, uint32_t id);
+
+static void dispatch(Pd *pd, OperatorId id, SimTime delay_ns)
+{
+    Operator *op = operator_at(pd, id);
+    if (cluster_shard(pd->cluster, op->region)->leader == ID_NONE)
+        return;
+    while (op->current < op->count && is_finished(pd, op->region, &op->steps[op->current]))
+        influence_book(pd, &op->steps[op->current++], op->size_mib, -1);
+    if (op->current == op->count || is_impossible(pd, op->region, &op->steps[op->current])) {
+        end(pd, id, op->current == op->count);
+        return;
+    }
+    const Step *step = &op->steps[op->current];
+    bool waits = step->kind == STEP_AWAIT_MERGE ||
+                 (step->kind == STEP_ADD_LEARNER && region_peer_on(pd, op->region, step->store));
+    if (!waits && queue_due(pd->cluster->queue, op->step_timer) == SIM_NEVER)
+        op->step_timer = queue_schedule(pd->cluster->queue, sim_after(pd_now(pd), delay_ns), take_step, pd, id);
+}
+
+static void take_step(void *context, uint32_t id)
+{
+    Pd *pd = context;
+    const Operator op = *operator_at(pd, id);
+    const Step *step = &op.steps[op.current];
+    bool taken = true;
+    if (cluster_shard(pd->cluster, op.region)->leader == ID_NONE)
+        return;
+    if (step->kind == STEP_MERGE && raft_can_merge(pd, op.region, op.merge_with)) {
+        end(pd, id, true);
+        raft_merge(pd, op.region, op.merge_with);
+        return;
+    }
+    if (!is_finished(pd, op.region, step) && !is_impossible(pd, op.region, step))
+        taken = raft_take_step(pd, op.region, step, op.reason);
+    if (region_at(pd, op.region)->op == id)
+        dispatch(pd, id, taken ? pd->settings.step_ns : RESEND_NS);
+}
+
+void operator_dispatch(Pd *pd, ShardId region)
+{
+    if (region_at(pd, region)->op != ID_NONE)
+        dispatch(pd, region_at(pd, region)->op, pd->settings.step_ns);
+}
+
+void operators_review(Pd *pd)
+{
+    for (OperatorId id = 0; id < pd->operators->pool->len; id++)
+        if (operator_at(pd, id)->region != ID_NONE)
+            dispatch(pd, id, pd->settings.step_ns);
+}
+
+/* NULL for a step that costs nothing. */
+static Bucket *bucket_for(const Pd *pd, const Plan *plan, const Step *step, Shortage *charge)
+{
+    if (step->kind != STEP_ADD_LEARNER && step->kind != STEP_REMOVE)
+        return NULL;
+    BucketKind kind = step->kind == STEP_REMOVE ? REMOVE_PEER : ADD_PEER;
+    *charge = (Shortage){ step->store, kind, store_cost(pd, step->store, kind, region_at(pd, plan->region)->size_mib) };
+    return &store_at(pd, step->store)->buckets[kind];
+}
+
+Shortage operator_shortage(const Pd *pd, const Plan *plan)
+{
+    Shortage charge = { 0 };
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const Bucket *bucket = bucket_for(pd, plan, &plan->steps[i], &charge);
+        if (bucket && bucket_ready_ns(bucket, charge.cost) > pd_now(pd))
+            return charge;
+    }
+    return (Shortage){ .store = ID_NONE };
+}
+
+/* The time after its start at which an operator with this plan is given up. */
+static SimTime operator_allowance_ns(const Plan *plan, uint32_t region_mib)
+{
+    double fast_s = fmax(60, floor(0.6 * region_mib));
+    double total_s = 0;
+    for (uint32_t i = 0; i < plan->count; i++)
+        total_s +=
+            plan->steps[i].kind == STEP_ADD_LEARNER ? fmax(600, 6.0 * region_mib) : plan->steps[i].allowance * fast_s;
+    return sim_after_seconds(0, total_s);
+}
+
+static bool may_replace(const Pd *pd, ShardId region, Priority priority)
+{
+    return region == ID_NONE || !operator_of(pd, region) || operator_of(pd, region)->priority < priority;
+}
+
+static OperatorId start(Pd *pd, const Plan *plan, const char *reason)
+{
+    operator_cancel(pd, plan->region);
+    OperatorId id = ids_take_slot(pd->operators->pool, pd->operators->free_slots);
+    Operator *op = operator_at(pd, id);
+    *op = (Operator){ .region = plan->region,
+                      .merge_with = plan->merge_with,
+                      .kind = plan->kind,
+                      .priority = plan->priority,
+                      .steps = g_memdup2(plan->steps, plan->count * sizeof(Step)),
+                      .count = plan->count,
+                      .size_mib = region_at(pd, plan->region)->size_mib,
+                      .start_ns = pd_now(pd),
+                      .reason = reason };
+    book_unfinished(pd, op, 1);
+    pd->operators->running[plan->kind]++;
+    region_at(pd, plan->region)->op = id;
+    return id;
+}
+
+bool operator_submit(Pd *pd, const Plan *plan, const char *reason)
+{
+    if (!pd->cluster->begun) {
+        for (uint32_t i = 0; i < plan->count; i++)
+            raft_take_step(pd, plan->region, &plan->steps[i], reason);
+        return true;
+    }
+    if (!may_replace(pd, plan->region, plan->priority) || !may_replace(pd, plan->merge_with, plan->priority) ||
+        (plan->priority != PRIORITY_URGENT && operator_shortage(pd, plan).store != ID_NONE))
+        return false;
+    for (uint32_t i = 0; i < plan->count; i++) {
+        Shortage charge = { 0 };
+        Bucket *bucket = bucket_for(pd, plan, &plan->steps[i], &charge);
+        if (!bucket || bucket_ready_ns(bucket, charge.cost) > pd_now(pd))
+            continue;
+        bucket_take(bucket, charge.cost, pd_now(pd));
+        balancer_note_change(pd->region_balancer, charge.store);
+    }
+    if (plan->merge_with != ID_NONE) {
+        Plan twin = {
+            plan->merge_with, plan->region, plan->kind, plan->priority, 1, { { STEP_AWAIT_MERGE, ID_NONE, ID_NONE, 0 } }
+        };
+        start(pd, &twin, reason);
+    }
+    OperatorId id = start(pd, plan, reason);
+    SimTime allowance_ns = operator_allowance_ns(plan, operator_at(pd, id)->size_mib);
+    operator_at(pd, id)->deadline =
+        queue_schedule(pd->cluster->queue, sim_after(pd_now(pd), allowance_ns), time_out, pd, id);
+    dispatch(pd, id, pd->settings.step_ns);
+    /* Tokens and influence have changed, before any region has. */
+    schedulers_wake(pd);
+    /* A checker may take the region from this operator, if it lacks a voter. */
+    patrol_suspect(pd, plan->region);
+    return true;
+}
+
+Addition operator_addition(const Pd *pd, ShardId region, NodeId store)
+{
+    if (pd->profile->authority)
+        return pd->profile->authority->addition(pd->profile->authority, region, store);
+    const Operator *op = operator_of(pd, region);
+    for (uint32_t i = 0; op && i < op->count; i++)
+        if (op->steps[i].kind == STEP_ADD_LEARNER && op->steps[i].store == store)
+            return (Addition){ op->steps[i].other, op->reason };
+    return (Addition){ ID_NONE, NULL };
+}
+
+int operators_running(const Pd *pd, OperatorKind kind)
+{
+    return pd->operators->running[kind];
+}
+
+bool operators_mend_quorum(const Pd *pd)
+{
+    for (OperatorId id = 0; id < pd->operators->pool->len; id++) {
+        ShardId region = operator_at(pd, id)->region;
+        if (region == ID_NONE)
+            continue;
+        uint32_t voters = 0;
+        EACH_PEER (pd, region, peer) {
+            if (!peer->learner && !node_is_up(pd->cluster, peer->store))
+                return true;
+            voters += !peer->learner;
+        }
+        if (voters < rules_of(pd, region)->voters)
+            return true;
+    }
+    return false;
+}
+
+bool operators_any(const Pd *pd)
+{
+    return pd->operators->pool->len > pd->operators->free_slots->len;
+}

@@ -1,0 +1,49 @@
+/* The steps of an operator, before it is admitted (operator.Builder). Each function returns false if none can be made.
+ */
+#pragma once
+
+#include "models/pd/placement/rules.h"
+
+typedef enum {
+    STEP_ADD_LEARNER,
+    STEP_PROMOTE,
+    STEP_DEMOTE,
+    STEP_TRANSFER,
+    STEP_REMOVE,
+    STEP_MERGE,
+    STEP_AWAIT_MERGE
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    NodeId store;
+    NodeId other;       /* the store that the lead, or the added peer's data, leaves; or ID_NONE */
+    uint32_t allowance; /* in multiples of a fast step's */
+} Step;
+
+typedef enum { KIND_REPLICA, KIND_REGION, KIND_LEADER, KIND_MERGE, KIND_HOT, KIND_ADMIN, OPERATOR_KINDS } OperatorKind;
+typedef enum { PRIORITY_MEDIUM, PRIORITY_HIGH, PRIORITY_URGENT } Priority;
+
+enum { MOST_STEPS = 4 * MOST_COPIES + 4 };
+
+typedef struct {
+    ShardId region;
+    ShardId merge_with;
+    OperatorKind kind;
+    Priority priority;
+    uint32_t count;
+    Step steps[MOST_STEPS];
+} Plan;
+
+void plan_start(Plan *plan, ShardId region, OperatorKind kind, Priority priority);
+
+bool plan_transfer(const Pd *pd, Plan *plan, NodeId to);
+/* `replaced` is the store of an orphan that the peer makes spare, or ID_NONE. */
+bool plan_add(const Pd *pd, Plan *plan, NodeId store, bool learner, NodeId replaced);
+bool plan_set_role(const Pd *pd, Plan *plan, NodeId store, bool learner);
+/* Adds to the plan. `successor` takes the lead if the peer has it; ID_NONE leaves the choice to the builder. */
+bool plan_remove(const Pd *pd, Plan *plan, NodeId store, NodeId successor);
+/* The successor may be `to`. */
+bool plan_move(const Pd *pd, Plan *plan, NodeId from, NodeId to, NodeId successor);
+/* Moves the region's peers to the stores of `target`, and merges it into that. */
+bool plan_merge(const Pd *pd, Plan *plan, ShardId target);

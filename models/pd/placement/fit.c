@@ -1,0 +1,190 @@
+#include "models/pd/placement/fit.h"
+
+#include "models/pd/core/store.h"
+
+typedef struct {
+    uint32_t peers, wrong_roles;
+    double isolation;
+} Grade;
+
+typedef struct {
+    Fit *fit;
+    Grade best[MOST_RULES];
+    bool has_best;
+    Grade grades[MOST_RULES];
+    uint8_t rule_of[MOST_PEERS];
+} Search;
+
+bool fit_has_role(const Fit *fit, const Peer *peer, Role role)
+{
+    if (peer->learner || role == ROLE_LEARNER)
+        return peer->learner && role == ROLE_LEARNER;
+    return role == ROLE_VOTER || (role == ROLE_LEADER) == (peer == fit->leader);
+}
+
+/* Above 0 if `a` is better, comparing the first `rules` in turn. */
+static int compare_grades(const Grade *a, const Grade *b, uint32_t rules)
+{
+    int order = 0;
+    for (uint32_t i = 0; i < rules && order == 0; i++) {
+        order = ORDER_OF(a[i].peers, b[i].peers);
+        order = order ? order : ORDER_OF(b[i].wrong_roles, a[i].wrong_roles);
+        order = order ? order : ORDER_OF(a[i].isolation, b[i].isolation);
+    }
+    return order;
+}
+
+/* The next larger number with as many bits set. */
+static uint64_t next_subset(uint64_t bits)
+{
+    uint64_t lowest = bits & -bits;
+    uint64_t carried = bits + lowest;
+    return bits == 0 ? UINT64_MAX : carried | ((bits ^ carried) / lowest >> 2);
+}
+
+/* Stops a search among dozens of peers early. The subsets tried first are those that PD prefers on a tie. */
+enum { MOST_SUBSETS = 2000 };
+
+static void search_from(Search *search, uint32_t number, uint32_t budget)
+{
+    Fit *fit = search->fit;
+    if (number == fit->set->count) {
+        if (!search->has_best || compare_grades(search->grades, search->best, number) > 0) {
+            memcpy(search->best, search->grades, sizeof search->best);
+            memcpy(fit->rule_of, search->rule_of, sizeof fit->rule_of);
+        }
+        search->has_best = true;
+        return;
+    }
+    const Rule *rule = &fit->set->rules[number];
+    uint32_t candidates[MOST_PEERS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < fit->count; i++)
+        if (search->rule_of[i] == ORPHAN && rule->matches[fit->peers[i]->store])
+            candidates[count++] = i;
+    uint32_t tried = 0;
+    for (uint64_t bits = (UINT64_C(1) << MIN(count, rule->count)) - 1; bits >> count == 0 && tried++ < budget;
+         bits = next_subset(bits)) {
+        Grade grade = { 0 };
+        StoreSet taken = { .count = 0 };
+        for (uint32_t k = 0; k < count; k++) {
+            const Peer *peer = fit->peers[candidates[k]];
+            search->rule_of[candidates[k]] = (uint8_t)(bits >> k & 1 ? number : ORPHAN);
+            if (!(bits >> k & 1))
+                continue;
+            grade.peers++;
+            grade.wrong_roles += !fit_has_role(fit, peer, rule->role);
+            grade.isolation += rule_distinct(rule, peer->store, &taken);
+            taken.stores[taken.count++] = peer->store;
+        }
+        search->grades[number] = grade;
+        if (!search->has_best || compare_grades(search->grades, search->best, number + 1) >= 0)
+            search_from(search, number + 1, MAX(budget / 8, 4));
+    }
+    for (uint32_t k = 0; k < count; k++)
+        search->rule_of[candidates[k]] = ORPHAN;
+}
+
+static int health_class(const Peer *peer)
+{
+    return peer->down ? 2 : peer->pending;
+}
+
+void fit_region(const Pd *pd, ShardId region, Fit *fit)
+{
+    fit->region = region;
+    fit->set = rules_of(pd, region);
+    fit->leader = peer_at(pd, region_at(pd, region)->leader);
+    fit->count = 0;
+    bool all_match = true;
+    EACH_PEER (pd, region, peer) {
+        uint32_t place = fit->count++;
+        for (; place > 0 && health_class(fit->peers[place - 1]) > health_class(peer); place--)
+            fit->peers[place] = fit->peers[place - 1];
+        fit->peers[place] = peer;
+        all_match &= fit->set->rules[0].matches[peer->store];
+    }
+    memset(fit->rule_of, 0, sizeof fit->rule_of);
+    if (!pd->settings.placement_rules || (fit->set->count == 1 && all_match && fit->count <= fit->set->copies))
+        return;
+    Search search = { .fit = fit };
+    memset(search.rule_of, ORPHAN, sizeof search.rule_of);
+    search_from(&search, 0, MOST_SUBSETS);
+}
+
+bool fit_rule_is_satisfied(const Fit *fit, uint32_t rule)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < fit->count; i++) {
+        if (fit->rule_of[i] != rule)
+            continue;
+        if (!fit_has_role(fit, fit->peers[i], fit->set->rules[rule].role))
+            return false;
+        count++;
+    }
+    return count == fit->set->rules[rule].count;
+}
+
+bool fit_is_replicated(const Fit *fit)
+{
+    for (uint32_t rule = 0; rule < fit->set->count; rule++)
+        if (!fit_rule_is_satisfied(fit, rule))
+            return false;
+    return fit->count == fit->set->copies;
+}
+
+void fit_stores_of(const Fit *fit, uint32_t rule, StoreSet *stores)
+{
+    stores->count = 0;
+    for (uint32_t i = 0; i < fit->count; i++)
+        if (fit->rule_of[i] == rule)
+            stores->stores[stores->count++] = fit->peers[i]->store;
+}
+
+uint32_t fit_rule_on(const Fit *fit, NodeId store)
+{
+    for (uint32_t i = 0; i < fit->count; i++)
+        if (fit->peers[i]->store == store)
+            return fit->rule_of[i];
+    return ORPHAN;
+}
+
+void safeguard_start(const Fit *fit, NodeId source, Safeguard *guard)
+{
+    uint32_t rule = fit_rule_on(fit, source);
+    guard->rule = rule == ORPHAN ? NULL : &fit->set->rules[rule];
+    if (!guard->rule)
+        return;
+    fit_stores_of(fit, rule, &guard->others);
+    store_set_remove(&guard->others, source);
+    guard->distinct = rule_distinct(guard->rule, source, &guard->others);
+}
+
+bool fit_rules_let_lead(const RuleSet *set, NodeId store)
+{
+    for (uint32_t i = 0; i < set->count; i++)
+        if (set->rules[i].role <= ROLE_LEADER && set->rules[i].matches[store])
+            return true;
+    return false;
+}
+
+bool fit_store_may_lead(const Pd *pd, const RuleSet *set, NodeId store)
+{
+    return !(store_at(pd, store)->flags & NO_LEADER_TARGET) && fit_rules_let_lead(set, store);
+}
+
+bool fit_peer_may_lead(const Pd *pd, const Peer *peer)
+{
+    return !peer->learner && peer_is_healthy(peer) && fit_store_may_lead(pd, rules_of(pd, peer->region), peer->store);
+}
+
+bool fit_allows_transfer(const Fit *fit, NodeId target)
+{
+    uint32_t from = fit_rule_on(fit, fit->leader->store);
+    uint32_t to = fit_rule_on(fit, target);
+    if (from == to || (from != ORPHAN && to != ORPHAN && fit->set->rules[from].role == fit->set->rules[to].role))
+        return true;
+    Safeguard guard;
+    safeguard_start(fit, fit->leader->store, &guard);
+    return safeguard_allows(&guard, target);
+}

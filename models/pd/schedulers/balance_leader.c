@@ -1,0 +1,228 @@
+#include "models/pd/schedulers/balance_leader.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/pd/core/fetch.h"
+#include "models/pd/core/region.h"
+#include "models/pd/core/store.h"
+#include "models/pd/fast/leader_candidates.h"
+#include "models/pd/fast/leader_search.h"
+#include "models/pd/operator/operator.h"
+#include "models/pd/schedulers/balancer.h"
+
+enum { DEFAULT_MARGIN = 5, SEATS_AHEAD = 8 };
+
+typedef struct {
+    Pd *pd;
+    Balancer *balancer;
+    LeaderSearch *search;
+    GArray *const *visits;
+    Dice dice;
+    ShardId batch[16];
+    uint32_t made;
+} Batch;
+
+static bool by_size(const Pd *pd)
+{
+    return pd->settings.leader_policy == LEADERS_BY_SIZE;
+}
+
+static int64_t influence_on(const Pd *pd, NodeId store)
+{
+    return by_size(pd) ? store_at(pd, store)->influence.leader_mib : store_at(pd, store)->influence.leaders;
+}
+
+static double leader_score(const Pd *pd, NodeId id, int64_t delta)
+{
+    const Store *store = store_at(pd, id);
+    int64_t amount = by_size(pd) ? store->leader_mib : store->peers[LEADERS]->len;
+    return score_weighted((double)(amount + delta), store->settings.leader_weight);
+}
+
+/* A target may draw a leader off any store, whatever its state. */
+static void appraise(const Pd *pd, NodeId id, int64_t margin, Standing *standing)
+{
+    const Store *store = store_at(pd, id);
+    bool takes = !(store->flags & (NO_LEADER_TARGET | STORE_SPECIAL));
+    int64_t influence = influence_on(pd, id);
+    standing->score = leader_score(pd, id, influence);
+    standing->source_test = leader_score(pd, id, -llabs(influence) - margin);
+    standing->target_test = takes ? leader_score(pd, id, llabs(influence) + margin) : INFINITY;
+    standing->gives_ns = !(store->flags & NO_LEADER_SOURCE) && !store_is_set_aside(store) ? 0 : SIM_NEVER;
+    standing->takes_ns = takes ? 0 : SIM_NEVER;
+}
+
+static bool transfer(Batch *batch, ShardId region, NodeId target)
+{
+    Pd *pd = batch->pd;
+    NodeId source = region_leader(pd, region);
+    if (source == ID_NONE || !balancer_passes(batch->balancer, source, target) ||
+        !handover_is_possible(pd, region_peer_on(pd, region, target)))
+        return false;
+    Plan plan;
+    plan_start(&plan, region, KIND_LEADER, PRIORITY_MEDIUM);
+    if (!plan_transfer(pd, &plan, target))
+        return false;
+    const char *reason =
+        !pd->cluster->begun
+            ? ""
+            : recorder_reason(pd->cluster,
+                              "balance-leader: the scores are %g and %g, past a margin of %" G_GINT64_FORMAT " each",
+                              leader_score(pd, source, 0), leader_score(pd, target, 0), batch->balancer->margin);
+    if (batch->made < (uint32_t)pd->settings.most_waiting)
+        operator_submit(pd, &plan, reason);
+    batch->batch[batch->made++] = region;
+    return true;
+}
+
+static bool transfer_to_lowest(Batch *batch, ShardId region)
+{
+    StoreSet followers = { .count = 0 };
+    EACH_PEER (batch->pd, region, peer) {
+        uint32_t place = followers.count++;
+        double score = batch->balancer->standings[peer->store].score;
+        for (; place > 0 && batch->balancer->standings[followers.stores[place - 1]].score > score; place--)
+            followers.stores[place] = followers.stores[place - 1];
+        followers.stores[place] = peer->store;
+    }
+    for (uint32_t i = 0; i < followers.count; i++)
+        if (transfer(batch, region, followers.stores[i]))
+            return true;
+    return false;
+}
+
+static bool is_in_batch(const Batch *batch, ShardId region)
+{
+    for (uint32_t i = 0; i < batch->made; i++)
+        if (batch->batch[i] == region)
+            return true;
+    return false;
+}
+
+static bool is_doomed(const Batch *batch, NodeId store, int direction, uint32_t hint)
+{
+    if (hint == NO_HINT)
+        return false;
+    if (direction == INTO)
+        return !balancer_passes(batch->balancer, hint, store);
+    NodeId first = hint >> 16;
+    NodeId second = hint & UINT16_MAX;
+    return (first == NO_TAKER || !balancer_passes(batch->balancer, store, first)) &&
+           (second == NO_TAKER || !balancer_passes(batch->balancer, store, second));
+}
+
+/* A seat with a hint holds a healthy region, so that the draw would end with this pick. */
+static ShardId draw(const Batch *batch, NodeId store, int direction, Dice *dice)
+{
+    PeerList list = direction == OUT_OF ? LEADERS : FOLLOWERS;
+    const GArray *seats = store_at(batch->pd, store)->peers[list];
+    Dice ahead = *dice;
+    if (seats->len == 0 || batch->pd->profile->never_rests ||
+        !is_doomed(batch, store, direction, g_array_index(seats, Seat, dice_below(&ahead, seats->len)).hint))
+        return balancer_draw(batch->pd, store, list, dice, balancer_draws_healthy);
+    *dice = ahead;
+    return ID_NONE;
+}
+
+static Dice dice_for(const Batch *batch, NodeId store, int direction)
+{
+    return dice_with(batch->dice, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
+}
+
+/* A round waits mostly for the seats that it picks to come from memory, so it asks for the first ones together. */
+static void fetch_seats(const Batch *batch)
+{
+    for (int direction = OUT_OF; direction <= INTO; direction++) {
+        const GArray *visits = batch->visits[direction];
+        for (uint32_t i = 0; i < MIN(visits->len, SEATS_AHEAD); i++) {
+            NodeId store = g_array_index(visits, Visit, i).store;
+            const GArray *seats = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
+            Dice dice = dice_for(batch, store, direction);
+            if (seats->len > 0)
+                FETCH_AHEAD(&g_array_index(seats, Seat, dice_below(&dice, seats->len)));
+        }
+    }
+}
+
+static bool visit(Batch *batch, NodeId store, int direction)
+{
+    Standing *standing = &batch->balancer->standings[store];
+    bool fruitful = false;
+    if (leader_search_is_hopeful(batch->search, store, direction)) {
+        Dice dice = dice_for(batch, store, direction);
+        for (uint32_t try = 0; !fruitful && try < standing->quota; try++) {
+            ShardId region = draw(batch, store, direction, &dice);
+            fruitful = region != ID_NONE && !is_in_batch(batch, region) &&
+                       (direction == OUT_OF ? transfer_to_lowest(batch, region) : transfer(batch, region, store));
+        }
+    }
+    balancer_note_visit(batch->balancer, store, fruitful);
+    if (fruitful)
+        leader_search_note_success(batch->search);
+    return fruitful;
+}
+
+static bool find_hope(const Batch *batch, int64_t margin)
+{
+    return leader_search_has_hope(batch->pd, balancer_refresh(batch->balancer, batch->pd, margin, appraise));
+}
+
+/* The first of the visits from `place` on. */
+static uint32_t next_visit(const GArray *visits, uint32_t place)
+{
+    uint32_t next = 0;
+    while (next < visits->len && g_array_index(visits, Visit, next).place < place)
+        next++;
+    return next;
+}
+
+/* The two lists take turns, and one moves on whenever a visit is fruitless. */
+static void visit_in_turns(Batch *batch)
+{
+    GArray *const *visits = batch->visits;
+    uint32_t starts[] = { 0, 0 };
+    uint32_t next[] = { 0, 0 };
+    for (int leading = OUT_OF;;) {
+        uint32_t turns[DIRECTIONS];
+        for (int side = OUT_OF; side <= INTO; side++)
+            turns[side] =
+                next[side] < visits[side]->len
+                    ? 2 * (g_array_index(visits[side], Visit, next[side]).place - starts[side]) + (side != leading)
+                    : UINT32_MAX;
+        int side = turns[INTO] < turns[OUT_OF];
+        if (turns[side] == UINT32_MAX)
+            return;
+        Visit turn = g_array_index(visits[side], Visit, next[side]++);
+        if (!visit(batch, turn.store, side))
+            continue;
+        if (batch->made == (uint32_t)batch->pd->settings.leader_batch || !batch->pd->cluster->begun ||
+            !find_hope(batch, batch->balancer->margin))
+            return;
+        leader_search_visits(batch->pd);
+        starts[!side] += turn.place - starts[side] + (side != leading);
+        starts[side] = turn.place;
+        leading = !side;
+        for (side = OUT_OF; side <= INTO; side++)
+            next[side] = next_visit(visits[side], starts[side]);
+    }
+}
+
+static int64_t leader_margin(const Pd *pd)
+{
+    double ratio = pd->settings.tolerant_ratio;
+    return by_size(pd) ? balancer_size_margin(pd) : ratio == 0 ? DEFAULT_MARGIN : (int64_t)ratio;
+}
+
+Round balance_leader_round(Pd *pd, uint32_t round)
+{
+    Batch batch = { pd, pd->leader_balancer, pd->leader_search, NULL, dice_now(pd, FOR_LEADER, round), { 0 }, 0 };
+    /* A round that follows a miss finds the stores as that one did. */
+    if (round % ROUNDS == 0 && !find_hope(&batch, leader_margin(pd))) {
+        /* As ten fruitless rounds would leave them. */
+        balancer_note_misses(batch.balancer, batch.balancer->count, 0, ROUNDS);
+        return ROUND_NOTHING;
+    }
+    batch.visits = leader_search_visits(pd);
+    fetch_seats(&batch);
+    visit_in_turns(&batch);
+    return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
+}

@@ -1,0 +1,135 @@
+#include "models/pd/schedulers/balancer.h"
+
+#include "models/pd/core/fetch.h"
+#include "models/pd/core/region.h"
+
+enum { PICKS = 10, FULL_QUOTA = 10 };
+
+Balancer *balancer_new(void)
+{
+    return g_new0(Balancer, 1);
+}
+
+void balancer_free(Balancer *balancer)
+{
+    g_free(balancer->standings);
+    g_free(balancer->order);
+    g_free(balancer->changed);
+    g_free(balancer->favoured);
+    g_free(balancer);
+}
+
+static void set_quota(Balancer *balancer, NodeId store, int quota)
+{
+    if ((quota > 1) != bits_contain(balancer->favoured, store))
+        bits_flip(balancer->favoured, store);
+    balancer->standings[store].quota = (uint8_t)MAX(1, quota);
+}
+
+void balancer_add_store(Balancer *balancer)
+{
+    NodeId store = balancer->count++;
+    if (store % WORD_BITS == 0) {
+        balancer->standings = g_renew(Standing, balancer->standings, store + WORD_BITS);
+        balancer->order = g_renew(NodeId, balancer->order, store + WORD_BITS);
+        balancer->changed = g_renew(uint64_t, balancer->changed, store / WORD_BITS + 1);
+        balancer->favoured = g_renew(uint64_t, balancer->favoured, store / WORD_BITS + 1);
+        balancer->changed[store / WORD_BITS] = balancer->favoured[store / WORD_BITS] = 0;
+    }
+    balancer->standings[store] = (Standing){ .score = -INFINITY, .place = store };
+    balancer->order[store] = store;
+    set_quota(balancer, store, FULL_QUOTA);
+    balancer_note_change(balancer, store);
+}
+
+static bool comes_before(const Standing *standings, NodeId a, NodeId b)
+{
+    return standings[a].score > standings[b].score || (standings[a].score == standings[b].score && a > b);
+}
+
+static void find_place(Balancer *balancer, NodeId store)
+{
+    Standing *standings = balancer->standings;
+    NodeId *order = balancer->order;
+    uint32_t place = standings[store].place;
+    for (; place > 0 && comes_before(standings, store, order[place - 1]); place--) {
+        order[place] = order[place - 1];
+        standings[order[place]].place = place;
+    }
+    for (uint32_t last = balancer->count - 1; place < last && comes_before(standings, order[place + 1], store);
+         place++) {
+        order[place] = order[place + 1];
+        standings[order[place]].place = place;
+    }
+    order[place] = store;
+    standings[store].place = place;
+}
+
+static bool renew(Balancer *balancer, const Pd *pd, NodeId store, Appraisal *appraise)
+{
+    Standing *standing = &balancer->standings[store];
+    Standing old = *standing;
+    appraise(pd, store, balancer->margin, standing);
+    find_place(balancer, store);
+    return old.score != standing->score || old.source_test != standing->source_test ||
+           old.target_test != standing->target_test || old.gives_ns != standing->gives_ns ||
+           old.takes_ns != standing->takes_ns;
+}
+
+bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise)
+{
+    bool all = margin != balancer->margin || pd->profile->never_rests;
+    for (NodeId store = 0; all && store < balancer->count; store++)
+        balancer_note_change(balancer, store);
+    balancer->margin = margin;
+    bool differs = all;
+    for (uint32_t word = 0; word < bits_words(balancer->count); word++) {
+        for (uint64_t bits = balancer->changed[word]; bits; bits &= bits - 1)
+            differs |= renew(balancer, pd, bits_first(word, bits), appraise);
+        balancer->changed[word] = 0;
+    }
+    return differs;
+}
+
+void balancer_note_visit(Balancer *balancer, NodeId store, bool fruitful)
+{
+    set_quota(balancer, store, fruitful ? FULL_QUOTA : balancer->standings[store].quota / 2);
+}
+
+void balancer_note_misses(Balancer *balancer, uint32_t end, SimTime now_ns, int times)
+{
+    for (uint32_t word = 0; word < bits_words(balancer->count); word++) {
+        for (uint64_t bits = balancer->favoured[word]; bits; bits &= bits - 1) {
+            const Standing *standing = &balancer->standings[bits_first(word, bits)];
+            if (standing->place < end && standing->gives_ns <= now_ns)
+                set_quota(balancer, bits_first(word, bits), standing->quota >> times);
+        }
+    }
+}
+
+ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes)
+{
+    const GArray *seats = store_at(pd, store)->peers[list];
+    for (int pick = 0; seats->len > 0 && pick < PICKS; pick++) {
+        ShardId region = seated_peer(pd, seats, dice_below(dice, seats->len))->region;
+        FETCH_AHEAD(cluster_shard(pd->cluster, region));
+        FETCH_AHEAD(region_at(pd, region));
+        if (passes(pd, region, list))
+            return region;
+    }
+    return ID_NONE;
+}
+
+bool balancer_draws_healthy(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList list)
+{
+    return region_is_healthy(pd, region, false);
+}
+
+int64_t balancer_size_margin(const Pd *pd)
+{
+    double ratio = pd->settings.tolerant_ratio;
+    if (ratio == 0)
+        ratio = fmax(1, 0.005 * (double)pd->most_regions);
+    int64_t average_mib = pd->total_mib / MAX(pd->region_count, 1);
+    return (int64_t)(ratio * (double)average_mib);
+}

@@ -1,0 +1,63 @@
+/* What balance-region and balance-leader each keep of the stores. Both read all stores in every round, so they keep
+ * small copies in flat arrays, and renew only those of the stores that have changed.
+ */
+#pragma once
+
+#include "models/pd/core/counter_rng.h"
+#include "models/pd/core/store_bits.h"
+
+typedef struct {
+    double score;
+    /* A move needs the source's test above the target's. They are infinite where the store's state forbids the part. */
+    double source_test, target_test;
+    SimTime gives_ns, takes_ns; /* from when it has the tokens; SIM_NEVER where its state forbids the part */
+    uint32_t place;             /* in the order */
+    uint8_t quota;              /* its tries in a round */
+} Standing;
+
+struct Balancer {
+    uint32_t count;
+    Standing *standings; /* by store */
+    NodeId *order;       /* by score, highest first; among equals the higher id comes first */
+    uint64_t *changed;   /* a bit for each store */
+    uint64_t *favoured;  /* the same, for the few whose quota is above 1 */
+    int64_t margin;
+};
+
+Balancer *balancer_new(void);
+void balancer_free(Balancer *balancer);
+void balancer_add_store(Balancer *balancer);
+
+static inline void balancer_note_change(Balancer *balancer, NodeId store)
+{
+    bits_add(balancer->changed, store);
+}
+
+/* Of anything that either balancer reads. */
+static inline void balancers_note_change(const Pd *pd, NodeId store)
+{
+    balancer_note_change(pd->region_balancer, store);
+    balancer_note_change(pd->leader_balancer, store);
+}
+
+/* Fills in all of a standing but its place and quota. */
+typedef void Appraisal(const Pd *pd, NodeId store, int64_t margin, Standing *standing);
+/* Appraises the stores that have changed, or all if the margin has. False if no score, test or time has changed. */
+bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise);
+
+static inline bool balancer_passes(const Balancer *balancer, NodeId source, NodeId target)
+{
+    return balancer->standings[source].source_test > balancer->standings[target].target_test;
+}
+
+/* After a visit to a store: its tries in the next round. */
+void balancer_note_visit(Balancer *balancer, NodeId store, bool fruitful);
+/* Fruitless visits, `times` to each of the stores before `end` in the order that can give at `now_ns`. */
+void balancer_note_misses(Balancer *balancer, uint32_t end, SimTime now_ns, int times);
+
+/* Ten picks from one of a store's lists: the first region that passes, or ID_NONE. */
+typedef bool DrawFilter(const Pd *pd, ShardId region, PeerList list);
+ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes);
+DrawFilter balancer_draws_healthy;
+/* The margin on each side of a balancer's test, in MiB. */
+int64_t balancer_size_margin(const Pd *pd);

@@ -1,0 +1,308 @@
+#include "models/pd/statistics/hot_cache.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "models/pd/core/fetch.h"
+#include "models/pd/core/region.h"
+#include "models/pd/schedulers/hot_scheduler.h"
+#include "sim/util/units.h"
+
+enum { PEERS_BEFORE_THRESHOLDS_RISE = 60, TENTH = 10 };
+#define THRESHOLD_SHARE 0.8
+
+static const double least_thresholds[FLOWS][DIMS] = {
+    [READS] = { 8 * KIB, 128, 128, 1 }, [WRITES] = { KIB, 32, 32, INFINITY }
+};
+static const int full_anti_counts[FLOWS] = { [READS] = 12, [WRITES] = 2 };
+
+static void clear_list(void *item)
+{
+    const HeatList *list = item;
+    g_array_unref(list->entries);
+}
+
+HotCache *hot_cache_new(void)
+{
+    HotCache *cache = g_new(HotCache, 1);
+    *cache =
+        (HotCache){ g_array_new(FALSE, FALSE, sizeof(Heat)), ids_new(), g_array_new(FALSE, FALSE, sizeof(HeatList)) };
+    g_array_set_clear_func(cache->lists, clear_list);
+    return cache;
+}
+
+void hot_cache_free(HotCache *cache)
+{
+    g_array_unref(cache->entries);
+    g_array_unref(cache->free_slots);
+    g_array_unref(cache->lists);
+    g_free(cache);
+}
+
+void hot_cache_add_store(HotCache *cache)
+{
+    for (Flow flow = 0; flow < FLOWS; flow++) {
+        HeatList list = { .entries = ids_new(), .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
+        memcpy(list.thresholds, least_thresholds[flow], sizeof list.thresholds);
+        g_array_append_val(cache->lists, list);
+    }
+}
+
+bool hot_cache_is_empty(const Pd *pd)
+{
+    return pd->hot_cache->entries->len == pd->hot_cache->free_slots->len;
+}
+
+bool hot_cache_is_visible(const Heat *heat)
+{
+    return heat->hot && heat->anti_count == full_anti_counts[heat->flow];
+}
+
+SimTime hot_cache_period_ns(const Pd *pd, Flow flow)
+{
+    return flow == READS ? pd->settings.store_heartbeat_ns : pd->settings.region_heartbeat_ns;
+}
+
+void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, Flow flow, double *loads)
+{
+    loads[DIM_BYTE] = bytes_s;
+    loads[DIM_KEY] = loads[DIM_QUERY] = bytes_s / request_bytes;
+    loads[DIM_CPU] = flow == READS ? 100 * sim_seconds(pd->settings.query_cpu_ns) * loads[DIM_QUERY] : 0;
+}
+
+static double rate_of(const Pd *pd, ShardId region, Flow flow)
+{
+    Load load = shard_load(cluster_shard(pd->cluster, region));
+    return flow == READS ? load.read_bytes_s : load.write_bytes_s;
+}
+
+static bool reaches(const Pd *pd, double bytes_s, DataId table, Flow flow, const double *thresholds)
+{
+    double loads[DIMS];
+    hot_cache_loads(pd, bytes_s, cluster_data(pd->cluster, table)->request_bytes, flow, loads);
+    bool any = false;
+    for (Dimension dim = 0; dim < DIMS; dim++)
+        any |= loads[dim] >= thresholds[dim];
+    return any;
+}
+
+static void stir(HeatList *list)
+{
+    list->restless = true;
+    list->version++;
+    list->revision++;
+}
+
+static void set_hot(Pd *pd, Heat *heat, bool hot)
+{
+    if (heat->hot == hot)
+        return;
+    Region *region = region_at(pd, heat->region);
+    heat->hot = hot;
+    region->hot_peers = (uint8_t)(region->hot_peers + (hot ? 1 : -1));
+    if (region->hot_peers == hot)
+        region_changed(pd, heat->region);
+}
+
+static void add_entry(Pd *pd, Heat heat)
+{
+    uint32_t id = ids_take_slot(pd->hot_cache->entries, pd->hot_cache->free_slots);
+    HeatList *list = hot_cache_list(pd, heat.store, heat.flow);
+    Region *region = region_at(pd, heat.region);
+    heat.next = region->first_heat;
+    heat.place = list->entries->len;
+    *hot_cache_entry(pd, id) = heat;
+    region->first_heat = id;
+    region->hot_peers = (uint8_t)(region->hot_peers + heat.hot);
+    ids_add(list->entries, id);
+    list->loads_changed |= heat.tracked;
+    stir(list);
+}
+
+static void remove_entry(Pd *pd, uint32_t id)
+{
+    Heat *heat = hot_cache_entry(pd, id);
+    HeatList *list = hot_cache_list(pd, heat->store, heat->flow);
+    set_hot(pd, heat, false);
+    uint32_t *link = &region_at(pd, heat->region)->first_heat;
+    while (*link != id)
+        link = &hot_cache_entry(pd, *link)->next;
+    *link = heat->next;
+    hot_cache_entry(pd, ids_at(list->entries, list->entries->len - 1))->place = heat->place;
+    g_array_remove_index_fast(list->entries, heat->place);
+    list->loads_changed |= heat->tracked;
+    stir(list);
+    ids_add(pd->hot_cache->free_slots, id);
+    hot_scheduler_forget_results(pd);
+}
+
+void hot_cache_note_change(Pd *pd, ShardId region)
+{
+    for (uint32_t id = region_at(pd, region)->first_heat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
+        hot_cache_list(pd, hot_cache_entry(pd, id)->store, hot_cache_entry(pd, id)->flow)->revision++;
+    hot_scheduler_forget_results(pd);
+}
+
+void hot_cache_forget(Pd *pd, ShardId region)
+{
+    while (region_at(pd, region)->first_heat != ID_NONE)
+        remove_entry(pd, region_at(pd, region)->first_heat);
+}
+
+static bool belongs_on(const Pd *pd, ShardId region, Flow flow, NodeId store)
+{
+    return flow == READS ? region_leader(pd, region) == store : region_peer_on(pd, region, store) != NULL;
+}
+
+/* With ID_NONE, on any store. */
+static const Heat *find_entry(const Pd *pd, ShardId region, Flow flow, NodeId store)
+{
+    for (uint32_t id = region_at(pd, region)->first_heat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
+        if (hot_cache_entry(pd, id)->flow == flow && (store == ID_NONE || hot_cache_entry(pd, id)->store == store))
+            return hot_cache_entry(pd, id);
+    return NULL;
+}
+
+/* A peer that is new to a store inherits the entry of another, so that heat follows a move. */
+static void add_missing(Pd *pd, ShardId region, Flow flow)
+{
+    const Heat *other = find_entry(pd, region, flow, ID_NONE);
+    DataId table = cluster_shard(pd->cluster, region)->data;
+    if (!other && !reaches(pd, rate_of(pd, region, flow), table, flow, least_thresholds[flow]))
+        return;
+    Heat heat = other ? *other
+                      : (Heat){ .region = region,
+                                .table = table,
+                                .flow = flow,
+                                .made_ns = pd_now(pd),
+                                .leader_changed_ns = INT64_MIN,
+                                .leader = region_leader(pd, region) };
+    EACH_PEER (pd, region, peer) {
+        heat.store = peer->store;
+        if (belongs_on(pd, region, flow, peer->store) && !find_entry(pd, region, flow, peer->store))
+            add_entry(pd, heat);
+    }
+}
+
+void hot_cache_follow(Pd *pd, ShardId region)
+{
+    for (Flow flow = 0; flow < FLOWS; flow++)
+        add_missing(pd, region, flow);
+    for (uint32_t id = region_at(pd, region)->first_heat, next = 0; id != ID_NONE; id = next) {
+        Heat *heat = hot_cache_entry(pd, id);
+        next = heat->next;
+        double bytes_s = rate_of(pd, region, heat->flow);
+        if (bytes_s != heat->followed_bytes_s || heat->leader != region_leader(pd, region))
+            stir(hot_cache_list(pd, heat->store, heat->flow));
+        heat->followed_bytes_s = bytes_s;
+        if (heat->leader != region_leader(pd, region))
+            heat->leader_changed_ns = pd_now(pd);
+        heat->leader = region_leader(pd, region);
+        if (!belongs_on(pd, region, heat->flow, heat->store))
+            remove_entry(pd, id);
+    }
+}
+
+/* One period's report. True if the entry has changed in a way that anything reads. */
+static bool report(Pd *pd, Heat *heat, HeatList *list)
+{
+    int full = full_anti_counts[heat->flow];
+    int enough = pd->settings.hot.hits_threshold;
+    bool warm = node_is_up(pd->cluster, heat->store) &&
+                reaches(pd, heat->followed_bytes_s, heat->table, heat->flow, list->thresholds);
+    if (!heat->tracked && !warm)
+        return false;
+    if (!heat->tracked) {
+        heat->tracked = list->loads_changed = true;
+        heat->degree = 0;
+        heat->anti_count = full;
+        heat->bytes_s = (Median){ .count = 0 };
+    }
+    /* A degree higher than this could not fall under the threshold before the entry goes. */
+    int most_degree = enough + full;
+    bool changes = median_add(&heat->bytes_s, heat->followed_bytes_s) || !warm || heat->anti_count < full ||
+                   heat->degree < most_degree;
+    heat->degree = MIN(heat->degree + (warm ? 1 : -1), most_degree);
+    heat->anti_count = MIN(heat->anti_count + (warm ? 1 : -1), full);
+    heat->tracked = heat->anti_count > 0;
+    list->loads_changed |= !heat->tracked;
+    double loads[DIMS];
+    hot_cache_loads(pd, heat->bytes_s.value, cluster_data(pd->cluster, heat->table)->request_bytes, heat->flow, loads);
+    for (Dimension dim = 0; dim < DIMS; dim++) {
+        list->loads_changed |= heat->loads[dim] != rint(loads[dim]);
+        heat->loads[dim] = rint(loads[dim]);
+    }
+    set_hot(pd, heat, heat->tracked && heat->degree >= enough);
+    return changes;
+}
+
+static void update_thresholds(const Pd *pd, HeatList *list, Flow flow)
+{
+    size_t room = list->entries->len;
+    size_t count = 0;
+    g_autofree double *by_dimension = g_new(double, DIMS *room + 1);
+    for (uint32_t i = 0; i < room; i++) {
+        const Heat *heat = hot_cache_entry(pd, ids_at(list->entries, i));
+        for (Dimension dim = 0; dim < DIMS; dim++)
+            by_dimension[dim * room + count] = heat->loads[dim];
+        count += heat->tracked;
+    }
+    for (Dimension dim = 0; dim < DIMS; dim++) {
+        double *loads = by_dimension + dim * room;
+        list->tenth[dim] = count < TENTH ? INFINITY : gsl_stats_select(loads, 1, count, count - TENTH);
+        double sixtieth = count < PEERS_BEFORE_THRESHOLDS_RISE
+                              ? 0
+                              : gsl_stats_select(loads, 1, count, count - PEERS_BEFORE_THRESHOLDS_RISE);
+        list->thresholds[dim] = fmax(least_thresholds[flow][dim], THRESHOLD_SHARE * sixtieth);
+    }
+}
+
+static void report_list(Pd *pd, HeatList *list, Flow flow)
+{
+    bool changed = false;
+    for (uint32_t i = list->entries->len; i-- > 0;)
+        FETCH_AHEAD(hot_cache_entry(pd, ids_at(list->entries, i)));
+    for (uint32_t i = list->entries->len; i-- > 0;) {
+        uint32_t id = ids_at(list->entries, i);
+        Heat *heat = hot_cache_entry(pd, id);
+        /* A new entry's first report must cover a whole period. */
+        bool too_new = pd_now(pd) - heat->made_ns < hot_cache_period_ns(pd, flow) && flow == WRITES;
+        changed |= too_new || report(pd, heat, list);
+        if (!heat->tracked && !reaches(pd, heat->followed_bytes_s, heat->table, flow, least_thresholds[flow]))
+            remove_entry(pd, id);
+    }
+    double before[DIMS];
+    memcpy(before, list->thresholds, sizeof before);
+    if (list->loads_changed || pd->profile->never_rests)
+        update_thresholds(pd, list, flow);
+    list->loads_changed = false;
+    for (Dimension dim = 0; dim < DIMS; dim++)
+        changed |= before[dim] != list->thresholds[dim];
+    list->restless = changed;
+    list->version += changed;
+    list->revision++;
+    if (changed)
+        hot_scheduler_forget_results(pd);
+}
+
+void hot_cache_stir(Pd *pd)
+{
+    for (uint32_t i = 0; i < pd->hot_cache->lists->len; i++)
+        stir(&g_array_index(pd->hot_cache->lists, HeatList, i));
+}
+
+bool hot_cache_tick(Pd *pd)
+{
+    bool restless = false;
+    for (Flow flow = 0; flow < FLOWS; flow++) {
+        bool is_due = pd_now(pd) % hot_cache_period_ns(pd, flow) < pd->settings.store_heartbeat_ns;
+        for (NodeId store = 0; store < pd->stores->len; store++) {
+            HeatList *list = hot_cache_list(pd, store, flow);
+            if (is_due && (list->restless || pd->profile->never_rests))
+                report_list(pd, list, flow);
+            restless |= list->restless;
+        }
+    }
+    return restless;
+}

@@ -1,0 +1,302 @@
+#include "models/pd/statistics/hot_load.h"
+
+#include "models/pd/core/counter_rng.h"
+
+#include "models/cluster/state/node.h"
+
+#define PREFERENCE_STEP 0.05
+enum { MOST_HISTORY = 64 };
+static const double uniform_spreads[2] = { 0.05, 0.1 };
+
+typedef struct {
+    Median bytes_s[FLOWS], keys_s[FLOWS], led_keys_s;
+    double now[HOT_TYPES][2];
+    /* What its hot peers add, as of `heat_version`. */
+    uint64_t heat_version[FLOWS];
+    double hot_bytes_s[FLOWS], hot_keys_s[FLOWS], led_now_keys_s, led[DIMS];
+    float history[HOT_TYPES][2][MOST_HISTORY];
+} StoreLoad;
+
+struct HotLoads {
+    GArray *stores;
+    double history_means[HOT_TYPES][2][MOST_HISTORY];
+};
+
+HotLoads *hot_loads_new(void)
+{
+    HotLoads *loads = g_new0(HotLoads, 1);
+    loads->stores = g_array_new(FALSE, TRUE, sizeof(StoreLoad));
+    return loads;
+}
+
+void hot_loads_free(HotLoads *loads)
+{
+    g_array_unref(loads->stores);
+    g_free(loads);
+}
+
+static StoreLoad *load_of(const HotLoads *loads, NodeId store)
+{
+    return &g_array_index(loads->stores, StoreLoad, store);
+}
+
+static const Priorities *priorities_of(const Pd *pd, HotType type)
+{
+    const HotSettings *hot = &pd->settings.hot;
+    return type == WRITE_PEER     ? hot->write_peer_priorities
+           : type == WRITE_LEADER ? hot->write_leader_priorities
+                                  : hot->read_priorities;
+}
+
+static bool is_counted(const Pd *pd, NodeId store, HotType type)
+{
+    return !(store_at(pd, store)->flags & (STORE_ABSENT | STORE_UNHEALTHY | (type == WRITE_PEER ? 0 : STORE_EVICTED)));
+}
+
+static void sum_hot_peers(StoreLoad *load, const Pd *pd, NodeId store, Flow flow)
+{
+    const HeatList *list = hot_cache_list(pd, store, flow);
+    if (load->heat_version[flow] == list->version)
+        return;
+    load->heat_version[flow] = list->version;
+    load->hot_bytes_s[flow] = load->hot_keys_s[flow] = 0;
+    if (flow == WRITES) {
+        memset(load->led, 0, sizeof load->led);
+        load->led_now_keys_s = 0;
+    }
+    for (uint32_t i = 0; i < list->entries->len; i++) {
+        const Heat *heat = hot_cache_entry(pd, ids_at(list->entries, i));
+        double bytes_s = heat->followed_bytes_s;
+        double keys_s = bytes_s / cluster_data(pd->cluster, heat->table)->request_bytes;
+        load->hot_bytes_s[flow] += bytes_s;
+        load->hot_keys_s[flow] += keys_s;
+        if (flow == READS || heat->leader != store)
+            continue;
+        load->led_now_keys_s += keys_s;
+        for (Dimension dim = 0; hot_cache_is_visible(heat) && dim < DIMS; dim++)
+            load->led[dim] += heat->loads[dim];
+    }
+}
+
+/* The peers that are too cold to have an entry are taken to have the tables' mean request size, and the store's share
+ * of leaders. */
+static void take_heartbeat(StoreLoad *load, const Pd *pd, NodeId store, double keys_per_byte)
+{
+    const Node *node = cluster_node(pd->cluster, store);
+    double cold_keys_s = 0;
+    for (Flow flow = 0; flow < FLOWS; flow++) {
+        double bytes_s = flow == READS ? node->read_bytes_s : node->write_bytes_s;
+        sum_hot_peers(load, pd, store, flow);
+        cold_keys_s = MAX(0, bytes_s - load->hot_bytes_s[flow]) * keys_per_byte;
+        median_add(&load->bytes_s[flow], bytes_s);
+        median_add(&load->keys_s[flow], load->hot_keys_s[flow] + cold_keys_s);
+    }
+    median_add(&load->led_keys_s, load->led_now_keys_s + cold_keys_s * node->leaders / MAX(node->serving, 1));
+}
+
+static bool read_out(StoreLoad *load, const Pd *pd)
+{
+    bool changed = false;
+    for (HotType type = 0; type < HOT_TYPES; type++) {
+        Flow flow = hot_type_flow(type);
+        double all[DIMS];
+        hot_cache_loads(pd, load->keys_s[flow].value, 1, flow, all);
+        all[DIM_BYTE] = load->bytes_s[flow].value;
+        if (type == WRITE_LEADER) {
+            memcpy(all, load->led, sizeof all);
+            all[DIM_QUERY] = load->led_keys_s.value;
+        }
+        const double now[2] = { all[priorities_of(pd, type)->first], all[priorities_of(pd, type)->second] };
+        changed |= now[0] != load->now[type][0] || now[1] != load->now[type][1];
+        memcpy(load->now[type], now, sizeof now);
+    }
+    return changed;
+}
+
+static uint32_t history_slots(const Pd *pd)
+{
+    return (uint32_t)MIN(pd->settings.hot.history_ns / pd->settings.hot.history_step_ns, MOST_HISTORY);
+}
+
+static bool sample_history(HotLoads *loads, const Pd *pd, uint32_t slot)
+{
+    bool changed = false;
+    for (HotType type = 0; type < HOT_TYPES; type++) {
+        double sums[2] = { 0 };
+        uint32_t count = 0;
+        for (NodeId store = 0; store < pd->stores->len; store++) {
+            StoreLoad *load = load_of(loads, store);
+            bool counted = is_counted(pd, store, type);
+            count += counted;
+            for (int dim = 0; dim < 2; dim++) {
+                float sample = counted ? (float)load->now[type][dim] : 0;
+                changed |= sample != load->history[type][dim][slot];
+                load->history[type][dim][slot] = sample;
+                sums[dim] += sample;
+            }
+        }
+        for (int dim = 0; dim < 2; dim++) {
+            double mean = sums[dim] / MAX(count, 1);
+            changed |= mean != loads->history_means[type][dim][slot];
+            loads->history_means[type][dim][slot] = mean;
+        }
+    }
+    return changed;
+}
+
+static double mean_keys_per_byte(const Pd *pd)
+{
+    double sum = 0;
+    uint32_t count = 0;
+    for (DataId table = 0; table < pd->tables->len; table++) {
+        const DataSet *data = cluster_data(pd->cluster, table);
+        sum += data->deleted ? 0 : 1 / data->request_bytes;
+        count += !data->deleted;
+    }
+    return sum / MAX(count, 1);
+}
+
+bool hot_loads_tick(HotLoads *loads, const Pd *pd)
+{
+    g_array_set_size(loads->stores, pd->stores->len);
+    double keys_per_byte = mean_keys_per_byte(pd);
+    bool changed = false;
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        if (node_is_up(pd->cluster, store))
+            take_heartbeat(load_of(loads, store), pd, store, keys_per_byte);
+        changed |= read_out(load_of(loads, store), pd);
+    }
+    /* By the clock, so that the slots come round in step however long the heartbeats have rested. */
+    SimTime step_ns = MAX(pd->settings.hot.history_step_ns, pd->settings.store_heartbeat_ns);
+    if (history_slots(pd) > 0 && pd_now(pd) % step_ns < pd->settings.store_heartbeat_ns)
+        changed |= sample_history(loads, pd, (uint32_t)(pd_now(pd) / step_ns % history_slots(pd)));
+    return changed;
+}
+
+static bool stands_out(double load, double mean, double tolerance, bool as_source)
+{
+    return as_source ? load > tolerance * mean : load * tolerance < mean;
+}
+
+/* In either dimension now, and in either dimension all through the history. For write-leader only the first counts. */
+static bool qualifies(const HotLoads *loads, const Pd *pd, HotType type, const Summary *summary,
+                      const Candidate *candidate, bool as_source)
+{
+    double tolerance = as_source ? pd->settings.hot.source_tolerance : pd->settings.hot.target_tolerance;
+    int dims = type == WRITE_LEADER ? 1 : 2;
+    bool now = false;
+    for (int dim = 0; dim < dims; dim++)
+        now |= stands_out(as_source ? candidate->levels[dim].low : candidate->levels[dim].high, summary->means[dim],
+                          tolerance, as_source);
+    for (int dim = 0; now && dim < dims; dim++) {
+        const float *history = load_of(loads, candidate->store)->history[type][dim];
+        uint32_t slot = 0;
+        while (slot < history_slots(pd) &&
+               stands_out(history[slot], loads->history_means[type][dim][slot], tolerance, as_source))
+            slot++;
+        if (slot == history_slots(pd))
+            return true;
+    }
+    return false;
+}
+
+static int compare_preference(const Candidate *a, const Candidate *b)
+{
+    int order = 0;
+    for (int i = 0; i < 4 && order == 0; i++)
+        order = ORDER_OF(a->preference[i], b->preference[i]);
+    return order;
+}
+
+static int compare_candidates(const void *a, const void *b)
+{
+    int order = compare_preference(a, b);
+    return order ? order : ORDER_OF(((const Candidate *)a)->turn, ((const Candidate *)b)->turn);
+}
+
+/* By whole steps from the extreme, in each dimension; then by what is pending. */
+static void put_in_order(GArray *list, const double *extremes, const double *highest, bool as_source)
+{
+    for (uint32_t i = 0; i < list->len; i++) {
+        Candidate *candidate = &g_array_index(list, Candidate, i);
+        for (int dim = 0; dim < 2; dim++) {
+            const Level *level = &candidate->levels[dim];
+            double distance = as_source ? extremes[dim] - level->low : level->high - extremes[dim];
+            candidate->preference[dim] = highest[dim] > 0 ? floor(distance / (PREFERENCE_STEP * highest[dim])) : 0;
+            candidate->preference[2 + dim] = level->high - level->low;
+        }
+    }
+    g_array_sort(list, compare_candidates);
+    for (uint32_t i = 1; i < list->len; i++) {
+        Candidate *candidate = &g_array_index(list, Candidate, i);
+        candidate->tier = candidate[-1].tier + (compare_preference(candidate, candidate - 1) != 0);
+    }
+}
+
+static void measure_spread(const HotLoads *loads, const Pd *pd, HotType type, Summary *summary)
+{
+    for (int dim = 0; dim < 2; dim++) {
+        double sum = 0;
+        double squares = 0;
+        uint32_t count = 0;
+        for (NodeId store = 0; store < loads->stores->len; store++) {
+            double load = is_counted(pd, store, type) ? load_of(loads, store)->now[type][dim] : 0;
+            sum += load;
+            squares += load * load;
+            count += is_counted(pd, store, type);
+        }
+        double mean = sum / MAX(count, 1);
+        summary->means[dim] = mean;
+        summary->uniform[dim] = mean == 0 || sqrt(fmax(0, squares / count - mean * mean)) / mean < uniform_spreads[dim];
+    }
+}
+
+/* By store and then dimension. */
+static double *expected_changes(const Pd *pd, HotType type, const GArray *expected, const Dimension *dims)
+{
+    double *changes = g_new0(double, 2 * (size_t)pd->stores->len);
+    for (uint32_t i = 0; i < expected->len; i++) {
+        const Expected *move = &g_array_index(expected, Expected, i);
+        for (uint32_t dim = 0; move->counts && hot_type_flow(move->type) == hot_type_flow(type) && dim < 2; dim++) {
+            changes[2 * move->from + dim] -= move->loads[dims[dim]];
+            changes[2 * move->to + dim] += move->loads[dims[dim]];
+        }
+    }
+    return changes;
+}
+
+void hot_loads_sum_up(const HotLoads *loads, const Pd *pd, HotType type, const GArray *expected, Summary *summary)
+{
+    summary->dims[0] = priorities_of(pd, type)->first;
+    summary->dims[1] = priorities_of(pd, type)->second;
+    g_array_set_size(summary->sources, 0);
+    g_array_set_size(summary->targets, 0);
+    measure_spread(loads, pd, type, summary);
+    if (summary->uniform[0] && (summary->uniform[1] || type == WRITE_LEADER))
+        return;
+    g_autofree double *changes = expected_changes(pd, type, expected, summary->dims);
+    double highest[2] = { 0 };
+    double highest_low[2] = { 0 };
+    double lowest_high[2] = { INFINITY, INFINITY };
+    for (NodeId store = 0; store < loads->stores->len; store++) {
+        if (!is_counted(pd, store, type))
+            continue;
+        Candidate candidate = { .store = store, .turn = dice_timeless(pd, FOR_HOT, store).state };
+        for (uint32_t dim = 0; dim < 2; dim++) {
+            double now = load_of(loads, store)->now[type][dim];
+            double future = now + changes[2 * store + dim];
+            candidate.levels[dim] =
+                (Level){ now, MIN(now, future), MAX(now, future),
+                         hot_cache_list(pd, store, hot_type_flow(type))->tenth[summary->dims[dim]] };
+            highest[dim] = MAX(highest[dim], now);
+            highest_low[dim] = MAX(highest_low[dim], candidate.levels[dim].low);
+            lowest_high[dim] = MIN(lowest_high[dim], candidate.levels[dim].high);
+        }
+        if (qualifies(loads, pd, type, summary, &candidate, true))
+            g_array_append_val(summary->sources, candidate);
+        if (qualifies(loads, pd, type, summary, &candidate, false))
+            g_array_append_val(summary->targets, candidate);
+    }
+    put_in_order(summary->sources, highest_low, highest, true);
+    put_in_order(summary->targets, lowest_high, highest, false);
+}

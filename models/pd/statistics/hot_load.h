@@ -1,0 +1,47 @@
+/* The stores' loads as the hot-region scheduler sums them up: smoothed, with pending moves, and with their history. */
+#pragma once
+
+#include "models/pd/schedulers/hot_rank.h"
+#include "models/pd/statistics/hot_cache.h"
+
+/* PD's fourth type moves read-hot followers, and there are none while leaders serve all reads. */
+typedef enum { WRITE_PEER, WRITE_LEADER, READ_LEADER, HOT_TYPES } HotType;
+
+static inline Flow hot_type_flow(HotType type)
+{
+    return type == READ_LEADER ? READS : WRITES;
+}
+
+/* An operator's load, expected to leave one store and reach another. */
+typedef struct {
+    ShardId region;
+    NodeId from, to;
+    HotType type;
+    double loads[DIMS];
+    bool counts;
+    SimTime end_ns; /* SIM_NEVER while it runs */
+} Expected;
+
+typedef struct {
+    NodeId store;
+    uint64_t turn;   /* among equals: PD takes them as a hash table lists them */
+    Level levels[2]; /* the first dimension and the second */
+    double preference[4];
+    uint32_t tier; /* equal for stores that are preferred equally; lowest first */
+} Candidate;
+
+typedef struct {
+    Dimension dims[2];
+    bool uniform[2];
+    double means[2];
+    GArray *sources, *targets; /* Candidate, the most preferred first */
+} Summary;
+
+typedef struct HotLoads HotLoads;
+
+HotLoads *hot_loads_new(void);
+void hot_loads_free(HotLoads *loads);
+/* At each store heartbeat. True if a summary may have changed. */
+bool hot_loads_tick(HotLoads *loads, const Pd *pd);
+/* Fills in a summary whose lists exist. `expected` holds Expected. */
+void hot_loads_sum_up(const HotLoads *loads, const Pd *pd, HotType type, const GArray *expected, Summary *summary);

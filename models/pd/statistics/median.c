@@ -1,0 +1,24 @@
+#include "models/pd/statistics/median.h"
+
+#include <glib.h>
+#include <gsl/gsl_statistics_double.h>
+#include <string.h>
+
+bool median_add(Median *median, double sample)
+{
+    bool same = median->count > 0 && sample == median->samples[(median->next + MEDIAN_WINDOW - 1) % MEDIAN_WINDOW];
+    if (same && median->repeats >= MEDIAN_WINDOW)
+        return false;
+    median->repeats = same ? (uint8_t)(median->repeats + 1) : 1;
+    median->samples[median->next] = sample;
+    median->next = (uint8_t)((median->next + 1) % MEDIAN_WINDOW);
+    median->count = (uint8_t)MIN(median->count + 1, MEDIAN_WINDOW);
+    if (median->repeats > median->count / 2) {
+        median->value = sample;
+        return true;
+    }
+    double window[MEDIAN_WINDOW];
+    memcpy(window, median->samples, sizeof window);
+    median->value = gsl_stats_median(window, 1, median->count);
+    return true;
+}

@@ -1,0 +1,222 @@
+#include "models/pd/tikv/heartbeat.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/disk.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "models/pd/core/region.h"
+#include "models/pd/core/store.h"
+#include "models/pd/operator/operator.h"
+#include "models/pd/schedulers/balancer.h"
+#include "models/pd/schedulers/hot_scheduler.h"
+#include "models/pd/schedulers/scheduler.h"
+#include "models/pd/statistics/hot_cache.h"
+#include "models/pd/tikv/snapshot.h"
+#include "models/pd/tikv/split.h"
+
+#define DISCONNECTED_NS (20 * SIM_SECOND)
+#define UNHEALTHY_NS (10 * SIM_MINUTE)
+#define LONGEST_BUSY_NS (5 * SIM_MINUTE)
+#define SLOW_SCORE_FALLS_IN_NS (5 * SIM_MINUTE)
+enum { WORST_SLOW_SCORE = 100, SUSPECT_SLOW_SCORE = 80 };
+
+Space heartbeat_space(const Pd *pd, NodeId store)
+{
+    const Node *node = cluster_node(pd->cluster, store);
+    double used = rint(disk_used(pd->cluster, store));
+    double available = node->spec->disk_capacity_bytes - used;
+    return (Space){ node->spec->disk_capacity_bytes, available, available, fmax(0, used - rint(node->other_bytes)) };
+}
+
+static void delete_garbage(Pd *pd, NodeId store)
+{
+    GArray *garbage = store_at(pd, store)->garbage;
+    if (garbage->len == 0)
+        return;
+    for (uint32_t i = 0; i < garbage->len; i++)
+        if (region_exists(pd, ids_at(garbage, i)) && !region_peer_on(pd, ids_at(garbage, i), store))
+            copy_delete(pd->cluster, ids_at(garbage, i), store);
+    g_array_set_size(garbage, 0);
+    heartbeats_note_change(pd);
+}
+
+/* Our own model of TiKV's probes: on a disk that is slow enough, all of them time out. */
+static void probe_disk(Pd *pd, NodeId id)
+{
+    Store *store = store_at(pd, id);
+    const Node *node = cluster_node(pd->cluster, id);
+    double before = store->slow_score;
+    if (node->channels[DISK_WRITE].speed_bytes_s <= pd->settings.slow_disk_share * node->spec->disk_write_bytes_s)
+        store->slow_score = fmin(WORST_SLOW_SCORE, 2 * before);
+    else if (before > 1)
+        store->slow_score =
+            fmax(1, before - WORST_SLOW_SCORE * (double)pd->settings.store_heartbeat_ns / SLOW_SCORE_FALLS_IN_NS);
+    if (before > 1)
+        store->well_since_ns = pd_now(pd);
+}
+
+/* After a start, until all but a hundredth of its peers have caught up. */
+static bool is_busy(const Pd *pd, NodeId id)
+{
+    Store *store = store_at(pd, id);
+    if (store->started_ns != SIM_NEVER && (pd_now(pd) - store->started_ns >= LONGEST_BUSY_NS ||
+                                           100 * (int64_t)snapshots_backlog(pd, id) <= store->regions))
+        store->started_ns = SIM_NEVER;
+    return store->started_ns != SIM_NEVER;
+}
+
+void heartbeat_send(Pd *pd, NodeId id)
+{
+    Store *store = store_at(pd, id);
+    delete_garbage(pd, id);
+    Space space = heartbeat_space(pd, id);
+    space.smoothed_bytes = hull_add(store->average, space.available_bytes);
+    if (space.smoothed_bytes != store->space.smoothed_bytes || space.used_bytes != store->space.used_bytes ||
+        space.available_bytes != store->space.available_bytes)
+        balancer_note_change(pd->region_balancer, id);
+    store->space = space;
+    store->heard_ns = pd_now(pd);
+    store_flag(pd, id, STORE_DISCONNECTED | STORE_UNHEALTHY | STORE_DOWN, false);
+    store_flag(pd, id, STORE_BUSY, is_busy(pd, id));
+    store_flag(pd, id, STORE_MANY_SNAPSHOTS, snapshots_reported(pd, id) > pd->settings.most_snapshots);
+    store_check_levels(pd, id);
+    if (pd->profile->authority)
+        pd->profile->authority->store_reported(pd->profile->authority, id);
+}
+
+static void note_silence(Pd *pd, NodeId id)
+{
+    const Store *store = store_at(pd, id);
+    SimTime silence_ns = pd_now(pd) - store->heard_ns;
+    store_flag(pd, id, STORE_DISCONNECTED, silence_ns >= DISCONNECTED_NS);
+    store_flag(pd, id, STORE_UNHEALTHY, silence_ns >= UNHEALTHY_NS);
+    if (silence_ns >= pd->settings.store_down_ns && !(store->flags & STORE_DOWN)) {
+        recorder_mark(pd->cluster, MARK_NOTICE, "%s has been silent for max-store-down-time, and counts as down",
+                      store_name(pd, id));
+        store_flag(pd, id, STORE_DOWN, true);
+        operators_review(pd);
+    }
+    pd->awaits_a_store |= !(store->flags & STORE_DOWN);
+}
+
+static void bury_if_empty(Pd *pd, NodeId id)
+{
+    const Store *store = store_at(pd, id);
+    if (!(store->flags & STORE_OFFLINE) || store->regions > 0)
+        return;
+    store_flag(pd, id, STORE_ABSENT, true);
+    if (store->leaves_when_empty)
+        node_remove(pd->cluster, id);
+    else
+        recorder_mark(pd->cluster, MARK_NOTICE, "%s is empty, and now a tombstone", store_name(pd, id));
+}
+
+/* Evict-slow-store handles one store at a time, and only one that is slow alone. */
+static void watch_slow_stores(Pd *pd)
+{
+    NodeId slowest = ID_NONE;
+    uint32_t suspects = 0;
+    for (NodeId id = 0; id < pd->stores->len; id++) {
+        const Store *store = store_at(pd, id);
+        if (store->flags & STORE_SLOW) {
+            bool recovered =
+                store->slow_score == 1 && pd_now(pd) - store->well_since_ns >= pd->settings.slow_recovery_ns;
+            store_flag(pd, id, STORE_SLOW, !recovered && !(store->flags & STORE_OFFLINE));
+            pd->awaits_a_store |= store->slow_score < WORST_SLOW_SCORE && node_is_up(pd->cluster, id);
+            return;
+        }
+        if (store->slow_score >= SUSPECT_SLOW_SCORE && !(store->flags & (STORE_ABSENT | STORE_OFFLINE))) {
+            suspects++;
+            slowest = id;
+        }
+    }
+    bool evicts =
+        !pd->profile->authority && !pd->settings.halted && settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_SLOW);
+    if (evicts && suspects == 1 && store_at(pd, slowest)->slow_score == WORST_SLOW_SCORE) {
+        recorder_mark(pd->cluster, MARK_NOTICE, "%s is slow, and its leaders are evicted", store_name(pd, slowest));
+        store_flag(pd, slowest, STORE_SLOW, true);
+    }
+}
+
+static void take_in_load_changes(Pd *pd)
+{
+    for (uint32_t i = 0; i < pd->changed_loads->len; i++) {
+        ShardId region = ids_at(pd->changed_loads, i);
+        region_at(pd, region)->load_changed = false;
+        if (!region_exists(pd, region))
+            continue;
+        hot_cache_follow(pd, region);
+        split_plan_check(pd, region);
+    }
+    g_array_set_size(pd->changed_loads, 0);
+}
+
+bool heartbeats_unsettled(const Pd *pd)
+{
+    /* Free space takes longest, unless the history of loads is set to be longer. */
+    SimTime space_ns = (HULL_LONG + HULL_OUTER + 1) * pd->settings.store_heartbeat_ns;
+    SimTime load_ns =
+        pd->settings.hot.history_ns + (pd->settings.hot.hits_threshold + 3) * pd->settings.region_heartbeat_ns;
+    return pd->awaits_a_store || pd_now(pd) - pd->last_change_ns < MAX(space_ns, load_ns);
+}
+
+static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
+{
+    Pd *pd = context;
+    bool growing = false;
+    /* Set first, so that the changes below find the ticks running. */
+    pd->last_tick_ns = pd_now(pd);
+    queue_reschedule_late(pd->cluster->queue, &pd->heartbeat_timer, pd_now(pd) + pd->settings.store_heartbeat_ns,
+                          TURN_HEARTBEATS, tick, pd);
+    pd->awaits_a_store = false;
+    for (NodeId id = 0; id < pd->stores->len; id++) {
+        if (store_at(pd, id)->flags & STORE_ABSENT)
+            continue;
+        if (node_is_up(pd->cluster, id)) {
+            probe_disk(pd, id);
+            heartbeat_send(pd, id);
+            snapshots_retry(pd, id);
+            growing |= cluster_node(pd->cluster, id)->growth_bytes_s > 0;
+        } else {
+            note_silence(pd, id);
+        }
+        bury_if_empty(pd, id);
+    }
+    watch_slow_stores(pd);
+    take_in_load_changes(pd);
+    bool heat_changes = hot_cache_tick(pd);
+    hot_scheduler_tick(pd);
+    schedulers_wake(pd);
+    bool busy = pd->cluster->open_transfers > 0 || pd->cluster->merging_nodes > 0;
+    if (busy)
+        pd->last_change_ns = pd_now(pd);
+    if (!growing && !heat_changes && !heartbeats_unsettled(pd) && !pd->profile->never_rests && !pd->profile->authority)
+        queue_cancel(pd->cluster->queue, &pd->heartbeat_timer);
+}
+
+static void resume_ticks(Pd *pd)
+{
+    if (queue_due(pd->cluster->queue, pd->heartbeat_timer) != SIM_NEVER)
+        return;
+    SimTime interval_ns = pd->settings.store_heartbeat_ns;
+    pd->last_tick_ns = MAX(pd->last_tick_ns, (pd_now(pd) - 1) / interval_ns * interval_ns);
+    queue_reschedule_late(pd->cluster->queue, &pd->heartbeat_timer, pd->last_tick_ns + interval_ns, TURN_HEARTBEATS,
+                          tick, pd);
+}
+
+void heartbeats_note_change(Pd *pd)
+{
+    if (!pd->cluster->begun)
+        return;
+    pd->last_change_ns = pd_now(pd);
+    resume_ticks(pd);
+    schedulers_wake(pd);
+}
+
+void heartbeats_cease(Pd *pd, NodeId id)
+{
+    Store *store = store_at(pd, id);
+    heartbeats_note_change(pd);
+    store->heard_ns = MAX(store->heard_ns, pd->last_tick_ns);
+    pd->awaits_a_store = true;
+}

@@ -1,0 +1,19 @@
+/* Store heartbeats, and the states that PD reads from them and from their absence.
+ *
+ * All stores report on one tick. The ticks stop once every average has come to rest and nothing grows, since each
+ * would only repeat the last; they start again, in step, at the next change.
+ */
+#pragma once
+
+#include "models/pd/core/pd.h"
+
+/* Something other than steady growth has changed. */
+void heartbeats_note_change(Pd *pd);
+/* One out of turn, as when a store starts. */
+void heartbeat_send(Pd *pd, NodeId store);
+/* The store has just gone out of reach. */
+void heartbeats_cease(Pd *pd, NodeId store);
+/* Whether averages or a store's state may still change by themselves. */
+bool heartbeats_unsettled(const Pd *pd);
+/* What the store would report now, without smoothing. */
+Space heartbeat_space(const Pd *pd, NodeId store);

@@ -1,0 +1,304 @@
+#include "models/pd/tikv/raft.h"
+
+#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/data.h"
+#include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
+#include "models/pd/core/counter_rng.h"
+#include "models/pd/core/region.h"
+#include "models/pd/operator/operator.h"
+#include "models/pd/tikv/snapshot.h"
+#include "sim/util/units.h"
+
+double raft_log_bytes(const Pd *pd, ShardId region)
+{
+    const PdSettings *settings = &pd->settings;
+    double entries =
+        settings->log_entries == SETTING_UNSET ? settings->split_bytes * 0.75 / KIB : settings->log_entries;
+    return fmin(settings_log_bytes(settings), entries * region_request_bytes(pd, region));
+}
+
+/* NULL unless the peer can be reached and has the region's data, current or not. */
+static const Copy *live_copy(const Pd *pd, const Peer *peer)
+{
+    const Copy *copy =
+        node_is_up(pd->cluster, peer->store) && peer->filled ? copy_on(pd->cluster, peer->region, peer->store) : NULL;
+    return copy && copy->complete ? copy : NULL;
+}
+
+static bool has_quorum(const Pd *pd, ShardId region)
+{
+    int balance = 0;
+    EACH_PEER (pd, region, peer)
+        if (!peer->learner)
+            balance += live_copy(pd, peer) ? 1 : -1;
+    return balance > 0;
+}
+
+/* A request wakes a region for about an election time-out. */
+static bool hibernates(const Pd *pd, ShardId region)
+{
+    const Load *load = &cluster_shard(pd->cluster, region)->offered;
+    double requests_s = (load->read_bytes_s + load->write_bytes_s) / region_request_bytes(pd, region);
+    return pd->settings.hibernate &&
+           requests_s * sim_seconds(pd->settings.election_ticks * pd->settings.raft_tick_ns) < 1;
+}
+
+static void timer_fires(void *context, uint32_t region);
+static void raft_review(Pd *pd, ShardId id);
+
+static void set_timer(Pd *pd, ShardId id, SimTime at_ns)
+{
+    Region *region = region_at(pd, id);
+    pd->raft_timers -= queue_due(pd->cluster->queue, region->raft_timer) != SIM_NEVER;
+    queue_reschedule(pd->cluster->queue, &region->raft_timer, at_ns, timer_fires, pd, id);
+    pd->raft_timers += at_ns != SIM_NEVER;
+}
+
+void raft_review_in(Pd *pd, ShardId region, SimTime delay_ns)
+{
+    if (!region_at(pd, region)->electing)
+        set_timer(pd, region, sim_after(pd_now(pd), delay_ns));
+}
+
+static SimTime election_delay_ns(const Pd *pd, ShardId region)
+{
+    const PdSettings *settings = &pd->settings;
+    SimTime timeout_ns = settings_least_election_ticks(settings) * settings->raft_tick_ns;
+    SimTime span_ns = settings_most_election_ticks(settings) * settings->raft_tick_ns - timeout_ns;
+    Dice dice = dice_now(pd, FOR_ELECTION, region);
+    SimTime first_ns = span_ns;
+    EACH_PEER (pd, region, peer)
+        if (!peer->learner && live_copy(pd, peer)) {
+            SimTime draw_ns = dice_time(&dice, span_ns);
+            first_ns = MIN(first_ns, draw_ns);
+        }
+    NodeState old_leader = cluster_node(pd->cluster, peer_at(pd, region_at(pd, region)->leader)->store)->state;
+    if (!hibernates(pd, region) || old_leader == NODE_UP)
+        return timeout_ns + first_ns;
+    /* Sleepers are woken by a broken connection. After a silent failure it takes their third check. */
+    if (old_leader == NODE_DOWN)
+        return 2 * settings->raft_tick_ns + first_ns;
+    return 2 * settings->stale_check_ns + dice_time(&dice, settings->stale_check_ns);
+}
+
+void raft_set_leader(Pd *pd, Peer *peer)
+{
+    shard_set_leader(pd->cluster, peer->region, peer->store);
+    region_set_leader(pd, peer);
+}
+
+/* Any voter with the newest log may win. */
+static void elect(Pd *pd, ShardId region)
+{
+    Dice dice = dice_now(pd, FOR_ELECTION, region);
+    Peer *winner = NULL;
+    double least_missed = INFINITY;
+    uint32_t ties = 0;
+    EACH_PEER (pd, region, peer) {
+        const Copy *copy = peer->learner ? NULL : live_copy(pd, peer);
+        double missed = copy ? copy_missed_bytes(pd->cluster, copy) : INFINITY;
+        ties = missed < least_missed ? 0 : ties;
+        if (copy && missed <= least_missed && dice_below(&dice, ++ties) == 0) {
+            winner = peer;
+            least_missed = missed;
+        }
+    }
+    g_assert(winner);
+    copy_serve(pd->cluster, region, winner->store);
+    raft_set_leader(pd, winner);
+    region_report_size(pd, region);
+}
+
+static void timer_fires(void *context, uint32_t id)
+{
+    Pd *pd = context;
+    pd->raft_timers--;
+    if (region_at(pd, id)->electing && has_quorum(pd, id))
+        elect(pd, id);
+    region_at(pd, id)->electing = false;
+    raft_review(pd, id);
+}
+
+static SimTime down_report_ns(const Pd *pd, const Peer *peer, SimTime silent_ns)
+{
+    SimTime due_ns = sim_after(silent_ns, pd->settings.peer_down_ns);
+    /* A sleeping leader last heard from the peer at its check before the fault. */
+    if (hibernates(pd, peer->region) && silent_ns > region_at(pd, peer->region)->leader_since_ns) {
+        Dice dice = dice_with(dice_timeless(pd, FOR_ELECTION, peer->region), (uint64_t)silent_ns);
+        SimTime earlier_ns = dice_time(&dice, pd->settings.stale_check_ns);
+        due_ns = MAX(silent_ns, due_ns - earlier_ns);
+    }
+    return region_next_heartbeat(pd, peer->region, due_ns);
+}
+
+/* Reports what the leader knows of a peer that it cannot reach. Returns when that will next change. */
+static SimTime report_absent(Pd *pd, Peer *peer)
+{
+    const Copy *copy = copy_on(pd->cluster, peer->region, peer->store);
+    SimTime leader_since_ns = region_at(pd, peer->region)->leader_since_ns;
+    SimTime gone_ns = store_at(pd, peer->store)->gone_ns;
+    SimTime down_ns = down_report_ns(pd, peer, MAX(gone_ns, leader_since_ns));
+    double log_left = raft_log_bytes(pd, peer->region) - (copy ? copy_missed_bytes(pd->cluster, copy) : 0);
+    bool pending = peer->pending || gone_ns <= leader_since_ns || log_left <= 0;
+    region_set_health(pd, peer, pending, down_ns <= pd_now(pd));
+    if (peer->down)
+        return SIM_NEVER;
+    double writes = shard_load(cluster_shard(pd->cluster, peer->region)).write_bytes_s;
+    SimTime cut_ns =
+        pending || writes == 0 || !copy ? SIM_NEVER : sim_after_seconds(pd_now(pd), (log_left + 1) / writes);
+    return MIN(down_ns, cut_ns);
+}
+
+static void bring_up_to_date(Pd *pd, Peer *peer)
+{
+    const Copy *copy = live_copy(pd, peer);
+    double missed = copy ? copy_missed_bytes(pd->cluster, copy) : INFINITY;
+    region_set_health(pd, peer, missed > raft_log_bytes(pd, peer->region), false);
+    if (missed > 0)
+        snapshots_request(pd, peer);
+    else if (copy->state == COPY_IDLE)
+        copy_serve(pd->cluster, peer->region, peer->store);
+}
+
+static void remove_peer(Pd *pd, Peer *peer)
+{
+    snapshots_cancel(pd, peer->region, peer->store);
+    copy_retire(pd->cluster, peer->region, peer->store);
+    if (pd->cluster->begun)
+        ids_add(store_at(pd, peer->store)->garbage, peer->region);
+    else
+        copy_delete(pd->cluster, peer->region, peer->store);
+    region_remove_peer(pd, peer);
+}
+
+/* A wiped node returns as a new store, and the old one is deleted: its peers are simply gone. */
+static Peer *first_wiped(const Pd *pd, ShardId region)
+{
+    EACH_PEER (pd, region, peer)
+        if (peer->filled && node_is_up(pd->cluster, peer->store) && !live_copy(pd, peer))
+            return peer;
+    return NULL;
+}
+
+/* Brings the region in line with which of its peers can be reached, and sets a timer for what comes next. */
+static void raft_review(Pd *pd, ShardId id)
+{
+    Region *region = region_at(pd, id);
+    bool quorum = has_quorum(pd, id);
+    if (!quorum || cluster_shard(pd->cluster, id)->leader == ID_NONE) {
+        shard_set_leader(pd->cluster, id, ID_NONE);
+        snapshots_cancel(pd, id, ID_NONE);
+        SimTime at_ns = quorum ? sim_after(pd_now(pd), election_delay_ns(pd, id)) : SIM_NEVER;
+        /* A peer that returns wakes the sleepers. */
+        bool stands = quorum && region->electing && queue_due(pd->cluster->queue, region->raft_timer) <= at_ns;
+        region->electing = quorum;
+        if (!stands)
+            set_timer(pd, id, at_ns);
+        return;
+    }
+    for (Peer *wiped = NULL; (wiped = first_wiped(pd, id));)
+        remove_peer(pd, wiped);
+    SimTime next_ns = SIM_NEVER;
+    EACH_PEER (pd, id, peer) {
+        if (node_is_up(pd->cluster, peer->store)) {
+            bring_up_to_date(pd, peer);
+        } else {
+            snapshots_cancel(pd, id, peer->store);
+            SimTime change_ns = report_absent(pd, peer);
+            next_ns = MIN(next_ns, change_ns);
+        }
+    }
+    set_timer(pd, id, next_ns);
+    operator_dispatch(pd, id);
+}
+
+void raft_review_store(Pd *pd, NodeId store)
+{
+    g_autoptr(GArray) regions = ids_new();
+    for (PeerList list = LEADERS; list <= LEARNERS; list++) {
+        const GArray *peers = store_at(pd, store)->peers[list];
+        for (uint32_t i = 0; i < peers->len; i++)
+            ids_add(regions, seated_peer(pd, peers, i)->region);
+    }
+    for (uint32_t i = 0; i < regions->len; i++)
+        raft_review(pd, ids_at(regions, i));
+}
+
+void raft_found_peer(Pd *pd, ShardId region, NodeId store, bool learner)
+{
+    region_add_peer(pd, region, store, learner)->filled = true;
+    copy_serve(pd->cluster, region, store);
+}
+
+static bool serves(const Pd *pd, const Peer *peer)
+{
+    const Copy *copy = copy_on(pd->cluster, peer->region, peer->store);
+    return copy && copy->state == COPY_SERVING;
+}
+
+static bool transfer_lead(Pd *pd, Peer *peer, const char *reason)
+{
+    if (region_at(pd, peer->region)->snapshots > 0 || peer->learner || !serves(pd, peer))
+        return false;
+    if (pd->cluster->begun)
+        recorder_leader_change(pd->cluster, peer->region, cluster_shard(pd->cluster, peer->region)->leader, peer->store,
+                               reason);
+    raft_set_leader(pd, peer);
+    return true;
+}
+
+/* TiKV refuses a change of voters that would leave it without a majority that it can reach. */
+static bool keeps_quorum(const Pd *pd, Peer *peer, bool learner)
+{
+    bool was_learner = peer->learner;
+    peer->learner = learner;
+    bool quorum = has_quorum(pd, peer->region);
+    peer->learner = was_learner;
+    return quorum;
+}
+
+bool raft_take_step(Pd *pd, ShardId region, const Step *step, const char *reason)
+{
+    Peer *peer = region_peer_on(pd, region, step->store);
+    if (step->kind == STEP_ADD_LEARNER && !pd->cluster->begun) {
+        raft_found_peer(pd, region, step->store, true);
+    } else if (step->kind == STEP_ADD_LEARNER) {
+        copy_delete(pd->cluster, region, step->store);
+        region_set_health(pd, region_add_peer(pd, region, step->store, true), true, false);
+    } else if (step->kind == STEP_TRANSFER) {
+        if (!transfer_lead(pd, peer, reason))
+            return false;
+    } else if (step->kind >= STEP_MERGE || !keeps_quorum(pd, peer, step->kind != STEP_PROMOTE)) {
+        return false;
+    } else if (step->kind == STEP_REMOVE) {
+        remove_peer(pd, peer);
+    } else {
+        region_set_learner(pd, peer, step->kind == STEP_DEMOTE);
+    }
+    if (pd->cluster->begun && (step->kind == STEP_ADD_LEARNER || step->kind == STEP_TRANSFER))
+        raft_review(pd, region);
+    return true;
+}
+
+static bool all_serve_beside(const Pd *pd, ShardId region, ShardId other)
+{
+    EACH_PEER (pd, region, peer)
+        if (!serves(pd, peer) || !region_peer_on(pd, other, peer->store))
+            return false;
+    return cluster_shard(pd->cluster, region)->leader != ID_NONE;
+}
+
+bool raft_can_merge(const Pd *pd, ShardId source, ShardId target)
+{
+    return all_serve_beside(pd, source, target) && all_serve_beside(pd, target, source);
+}
+
+void raft_merge(Pd *pd, ShardId source, ShardId target)
+{
+    region_erase(pd, source);
+    shard_merge(pd->cluster, source, target);
+    region_at(pd, target)->measured_bytes = shard_live_bytes(pd->cluster, target);
+    region_report_size(pd, target);
+    region_changed(pd, target);
+}

@@ -1,0 +1,11 @@
+/* TiKV's split checks. A leader measures its region only after it has grown by a set amount, which is also the only
+ * way that PD learns of a new size; so a region costs one event for each such growth, and none for its heartbeats.
+ */
+#pragma once
+
+#include "models/pd/core/pd.h"
+
+/* Sets the timer for the region's next check, from its load as it is now. */
+void split_plan_check(Pd *pd, ShardId region);
+/* Cuts a region that has no peers yet into pieces under the size limit. */
+void split_before_placing(Pd *pd, ShardId region);

@@ -1,0 +1,116 @@
+#include "models/plugin/decider_plugin.h"
+
+#include "models/elasticsearch/hooks.h"
+
+/* Far enough below the largest float that weights can be subtracted. */
+#define MOST_WEIGHT 1e30
+
+typedef struct {
+    Session session;
+    Hooks hooks;
+    const Allocator *asking; /* the allocator, or its scratch copy; NULL before the first question */
+    GArray *others;
+} Advisor;
+
+static bool is_draining(const Session *session, NodeId node)
+{
+    const Allocator *allocator = ((const Advisor *)session)->asking;
+    return allocator && member_at(allocator, node)->drained;
+}
+
+/* NULL once the run has failed. */
+static Advisor *advisor_for(const Allocator *allocator)
+{
+    Advisor *advisor = allocator->hooks->context;
+    advisor->asking = allocator;
+    return allocator->cluster->failure ? NULL : advisor;
+}
+
+static Verdict decide(const Allocator *allocator, const Entry *entry, NodeId node, bool remaining, GString *why)
+{
+    Advisor *advisor = advisor_for(allocator);
+    if (!advisor)
+        return YES;
+    g_array_set_size(advisor->others, 0);
+    EACH_ENTRY (allocator, entry->shard, other)
+        if (other != entry && other->node != ID_NONE && other->state != RELOCATING)
+            ids_add(advisor->others, other->node);
+    ShardsimQuestion question = { .shard = entry->shard,
+                                  .node = node,
+                                  .from = entry->node,
+                                  .other_count = advisor->others->len,
+                                  .others = (const NodeId *)advisor->others->data,
+                                  .primary = entry->primary };
+    Session *session = &advisor->session;
+    const ShardsimPlugin *calls = &session->plugin->calls;
+    const char *reason =
+        (remaining ? calls->can_remain : calls->can_allocate)(&session->api, session->state, &question);
+    if (!reason)
+        return YES;
+    g_autofree char *valid = why ? g_utf8_make_valid(reason, -1) : NULL;
+    return SAY(NO, why, "%s: %s", calls->name, valid);
+}
+
+static Verdict can_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    return decide(allocator, entry, node, false, why);
+}
+
+static Verdict can_remain(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+{
+    return decide(allocator, entry, node, true, why);
+}
+
+static float weigh(const Allocator *allocator, Weighing asked)
+{
+    Advisor *advisor = advisor_for(allocator);
+    if (!advisor)
+        return asked.weight;
+    Session *session = &advisor->session;
+    ShardsimWeighing weighing = { .stock_weight = asked.weight,
+                                  .data_name = cluster_data(session->cluster, asked.index)->name,
+                                  .node = asked.node,
+                                  .data = asked.index,
+                                  .copies = (uint32_t)asked.copies,
+                                  .data_copies = (uint32_t)asked.index_copies };
+    double weight = session->plugin->calls.weight(&session->api, session->state, &weighing);
+    if (fabs(weight) <= MOST_WEIGHT)
+        return (float)weight;
+    session_fail(session, "the weight of %s for %s is %g; it must be a number from %g to %g",
+                 node_name(allocator, asked.node), weighing.data_name, isnan(weight) ? NAN : weight, -MOST_WEIGHT,
+                 MOST_WEIGHT);
+    return asked.weight;
+}
+
+static void *create(Cluster *cluster)
+{
+    const ShardsimPlugin *calls = &attachment_of(cluster)->plugin->calls;
+    Advisor *advisor = g_new(Advisor, 1);
+    *advisor = (Advisor){ .hooks = { .can_allocate = calls->can_allocate ? can_allocate : NULL,
+                                     .can_remain = calls->can_remain ? can_remain : NULL,
+                                     .weigh = calls->weight ? weigh : NULL,
+                                     .context = advisor },
+                          .others = ids_new() };
+    session_open(&advisor->session, cluster, is_draining);
+    return allocator_new(cluster, &advisor->hooks);
+}
+
+static void destroy(void *policy)
+{
+    const Allocator *allocator = policy;
+    const PolicyType *stock = attachment_of(allocator->cluster)->stock->policy;
+    Advisor *advisor = allocator->hooks->context;
+    advisor->asking = NULL;
+    session_close(&advisor->session);
+    stock->destroy(policy);
+    g_array_unref(advisor->others);
+    g_free(advisor);
+}
+
+PolicyType advisor_policy(const PolicyType *stock)
+{
+    PolicyType type = *stock;
+    type.create = create;
+    type.destroy = destroy;
+    return type;
+}

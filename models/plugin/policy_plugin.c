@@ -1,0 +1,262 @@
+#include "models/plugin/policy_plugin.h"
+
+#include "models/cluster/state/data.h"
+#include "models/cluster/state/node.h"
+#include "models/plugin/alarms.h"
+#include "models/plugin/copying.h"
+#include "models/plugin/requests.h"
+#include "models/plugin/start.h"
+
+typedef struct {
+    ShardId shard;
+    Load load;
+} OldLoad;
+
+static void call(Host *host, ShardsimEvent event)
+{
+    Session *session = &host->session;
+    if (!session->cluster->failure)
+        session->plugin->calls.on_event(&session->api, session->state, &event);
+}
+
+static bool load_has_changed(const Host *host)
+{
+    for (uint32_t i = 0; i < host->old_loads->len; i++) {
+        const OldLoad *old = &g_array_index(host->old_loads, OldLoad, i);
+        Load load = cluster_shard(host->session.cluster, old->shard)->offered;
+        if (load.read_bytes_s != old->load.read_bytes_s || load.write_bytes_s != old->load.write_bytes_s)
+            return true;
+    }
+    return false;
+}
+
+static void release_drained(const Host *host)
+{
+    Cluster *cluster = host->session.cluster;
+    for (NodeId id = 0; id < host->drains->len; id++)
+        if (host->drains->data[id] == DRAIN_AND_LEAVE && node_is_up(cluster, id) &&
+            cluster_node(cluster, id)->serving == 0 && cluster_node(cluster, id)->incoming->len == 0)
+            node_remove(cluster, id);
+}
+
+static void deliver(void *context, G_GNUC_UNUSED uint32_t argument)
+{
+    Host *host = context;
+    if (load_has_changed(host))
+        host_tell(host, SHARDSIM_LOAD_CHANGED, ID_NONE, ID_NONE, ID_NONE);
+    g_array_set_size(host->old_loads, 0);
+    for (uint32_t i = 0; i < host->news->len; i++)
+        call(host, g_array_index(host->news, ShardsimEvent, i));
+    g_array_set_size(host->news, 0);
+    release_drained(host);
+}
+
+static void deliver_soon(Host *host)
+{
+    EventQueue *queue = host->session.cluster->queue;
+    if (queue_due(queue, host->delivery) == SIM_NEVER)
+        host->delivery = queue_schedule(queue, queue_now(queue), deliver, host, 0);
+}
+
+void host_tell(Host *host, uint32_t kind, NodeId node, DataId data, ShardId shard)
+{
+    ShardsimEvent event = { .kind = kind, .node = node, .data = data, .shard = shard };
+    g_array_append_val(host->news, event);
+    deliver_soon(host);
+}
+
+static bool is_draining(const Session *session, NodeId node)
+{
+    return ((const Host *)session)->drains->data[node] != DRAIN_NONE;
+}
+
+static void enrol(Host *host, NodeId node)
+{
+    g_byte_array_append(host->drains, &(guint8){ DRAIN_NONE }, 1);
+    terms_add_node(host->terms, node);
+}
+
+static void *create(Cluster *cluster)
+{
+    Host *host = g_new(Host, 1);
+    *host = (Host){ .terms = terms_new(cluster),
+                    .drains = g_byte_array_new(),
+                    .replayed_to = g_array_new(FALSE, TRUE, sizeof(double)),
+                    .news = g_array_new(FALSE, FALSE, sizeof(ShardsimEvent)),
+                    .old_loads = g_array_new(FALSE, FALSE, sizeof(OldLoad)),
+                    .alarms = g_hash_table_new_full(NULL, NULL, NULL, g_free) };
+    for (NodeId node = 0; node < cluster->nodes->len; node++)
+        enrol(host, node);
+    for (DataId data = 0; data < cluster->data->len; data++)
+        terms_add_data(host->terms, data);
+    start_like_stock(cluster);
+    terms_review_start(host->terms);
+    session_open(&host->session, cluster, is_draining);
+    host->session.api.objection = requests_objection;
+    host->session.api.request = requests_make;
+    host->session.api.set_timer = alarms_set;
+    host_tell(host, SHARDSIM_START, ID_NONE, ID_NONE, ID_NONE);
+    return host;
+}
+
+static void destroy(void *policy)
+{
+    Host *host = policy;
+    session_close(&host->session);
+    terms_free(host->terms);
+    g_byte_array_unref(host->drains);
+    g_array_unref(host->replayed_to);
+    g_array_unref(host->news);
+    g_array_unref(host->old_loads);
+    g_hash_table_unref(host->alarms);
+    g_free(host);
+}
+
+static void node_added(void *policy, NodeId node)
+{
+    enrol(policy, node);
+    host_tell(policy, SHARDSIM_NODE_ADDED, node, ID_NONE, ID_NONE);
+}
+
+static void node_lost(void *policy, NodeId node)
+{
+    host_tell(policy, SHARDSIM_NODE_LOST, node, ID_NONE, ID_NONE);
+    copying_review_node(policy, node);
+}
+
+static void node_back(void *policy, NodeId node)
+{
+    host_tell(policy, SHARDSIM_NODE_BACK, node, ID_NONE, ID_NONE);
+    copying_review_node(policy, node);
+}
+
+static void node_changed(void *policy, NodeId node)
+{
+    host_tell(policy, SHARDSIM_NODE_CHANGED, node, ID_NONE, ID_NONE);
+}
+
+static bool may_create_data(void *policy, const DataSpec *spec, GString *refusal)
+{
+    return terms_may_create(((Host *)policy)->terms, spec, refusal);
+}
+
+static void data_created(void *policy, DataId data)
+{
+    Host *host = policy;
+    terms_add_data(host->terms, data);
+    terms_want_first_copies(host->terms, data);
+    host_tell(host, SHARDSIM_DATA_CREATED, ID_NONE, data, ID_NONE);
+}
+
+static void data_deleting(void *policy, DataId data)
+{
+    Cluster *cluster = ((Host *)policy)->session.cluster;
+    for (TransferId id = 0; id < cluster->transfers->len; id++) {
+        ShardId shard = cluster_transfer(cluster, id)->plan.shard;
+        if (shard != ID_NONE && cluster_shard(cluster, shard)->data == data)
+            transfer_cancel(cluster, id);
+    }
+    host_tell(policy, SHARDSIM_DATA_DELETED, ID_NONE, data, ID_NONE);
+}
+
+static void load_changing(void *policy, ShardId shard)
+{
+    Host *host = policy;
+    OldLoad old = { shard, cluster_shard(host->session.cluster, shard)->offered };
+    g_array_append_val(host->old_loads, old);
+    deliver_soon(host);
+}
+
+static bool drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GString *refusal)
+{
+    Host *host = policy;
+    host->drains->data[node] = remove ? DRAIN_AND_LEAVE : DRAIN_AND_STAY;
+    host_tell(host, SHARDSIM_NODE_DRAINING, node, ID_NONE, ID_NONE);
+    return true;
+}
+
+static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal)
+{
+    const char *objection = requests_objection(policy, SHARDSIM_MOVE, shard, from, to);
+    if (objection)
+        g_string_assign(refusal, objection);
+    else
+        requests_make(policy, SHARDSIM_MOVE, shard, from, to, "manual move");
+    return !objection;
+}
+
+static bool set_cluster(void *policy, SettingList values, G_GNUC_UNUSED GString *refusal)
+{
+    terms_set_cluster(((Host *)policy)->terms, values);
+    host_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, ID_NONE, ID_NONE);
+    return true;
+}
+
+static bool may_set_data(void *policy, const GArray *data, SettingList values, GString *refusal)
+{
+    return terms_may_set(((Host *)policy)->terms, data, values, refusal);
+}
+
+static void set_data(void *policy, DataId data, SettingList values)
+{
+    terms_set_data(((Host *)policy)->terms, data, values);
+    host_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, data, ID_NONE);
+}
+
+static double copy_rate(void *policy, NodeId node)
+{
+    const Host *host = policy;
+    return bandwidth_capacity(host->session.cluster->bandwidth, terms_limiters(host->terms, node).copying);
+}
+
+static bool will_act(void *policy)
+{
+    const Host *host = policy;
+    return host->holding_alarms > 0 || host->news->len > 0;
+}
+
+static bool is_stuck(void *policy, GString *why)
+{
+    const Host *host = policy;
+    const Cluster *cluster = host->session.cluster;
+    const char *name = host->session.plugin->calls.name;
+    for (ShardId id = 0; why->len == 0 && id < cluster->shards->len; id++) {
+        const Shard *shard = cluster_shard(cluster, id);
+        if (shard->data != ID_NONE && shard->serving < shard->wanted)
+            g_string_printf(why, "%s/%u has %u of its %u copies, and plug-in \"%s\" adds no more.",
+                            cluster_data(cluster, shard->data)->name, shard->number, shard->serving, shard->wanted,
+                            name);
+    }
+    for (NodeId node = 0; why->len == 0 && node < host->drains->len; node++)
+        if (host->drains->data[node] != DRAIN_NONE && cluster_node(cluster, node)->serving > 0)
+            g_string_printf(why, "%s is being drained, but plug-in \"%s\" leaves copies on it.",
+                            cluster_node(cluster, node)->name, name);
+    return why->len > 0;
+}
+
+PolicyType host_policy(const PolicyType *stock)
+{
+    return (PolicyType){ .orders_keys = stock->orders_keys,
+                         .reads_at_leader = stock->reads_at_leader,
+                         .copy_rate = copy_rate,
+                         .create = create,
+                         .destroy = destroy,
+                         .node_added = node_added,
+                         .node_lost = node_lost,
+                         .node_back = node_back,
+                         .node_relabelled = node_changed,
+                         .node_changed = node_changed,
+                         .may_create_data = may_create_data,
+                         .data_created = data_created,
+                         .data_deleting = data_deleting,
+                         .load_changing = load_changing,
+                         .drain = drain,
+                         .move = move,
+                         .set_cluster = set_cluster,
+                         .may_set_data = may_set_data,
+                         .set_data = set_data,
+                         .stage_done = copying_stage_done,
+                         .transfer_failed = copying_failed,
+                         .will_act = will_act,
+                         .is_stuck = is_stuck };
+}

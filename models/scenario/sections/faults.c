@@ -1,0 +1,104 @@
+/* An entry of `faults`. */
+#include "models/scenario/schema/loader.h"
+
+#define FAULT(member) .offset = offsetof(FaultSpec, member)
+#define MEAN .read = read_time, .offset = offsetof(Lifetime, mean_ns), .range = { .least = 1 }
+
+static const Field weibull_fields[] = {
+    { .key = "mean", MEAN, .required = true, .help = "The mean time." },
+    { "shape",
+      read_number,
+      offsetof(Lifetime, shape),
+      { .least = 0.2, .most = 100 },
+      .required = true,
+      .help = "Below 1, early failures; above 1, wear." },
+    { 0 },
+};
+
+static bool read_weibull(Input input, void *target)
+{
+    return read_fields(input, weibull_fields, target);
+}
+
+static const Field distributions[] = {
+    { .key = "exponential", MEAN, .help = "The mean of an exponential distribution." },
+    { .key = "weibull", .read = read_weibull, .shape = MAP_OF(weibull_fields), .help = "A Weibull distribution." },
+    { .key = "fixed", MEAN, .help = "Always this time." },
+    { 0 },
+};
+
+static const Shape lifetime_shape = { .plain = read_time, .tables = TABLES(distributions) };
+
+static bool read_lifetime(Input input, void *target)
+{
+    Lifetime *lifetime = target;
+    lifetime->shape = tree_get(input.tree, "fixed") ? INFINITY : 1;
+    if (input.tree->kind != TREE_MAP)
+        return read_time(input, &lifetime->mean_ns);
+    return read_fields(input, distributions, lifetime) &&
+           (input.tree->count == 1 || input_fail(input, "give one of exponential, weibull and fixed"));
+}
+
+static bool read_per(Input input, void *target)
+{
+    const char **label = target;
+    if (!read_name(input, label))
+        return false;
+    if (g_ascii_strcasecmp(*label, "node") == 0)
+        *label = NULL;
+    else
+        loader_check_later(input, check_label_key, NULL);
+    return true;
+}
+
+/* A bound: it takes every node of the scenario to fail by itself. */
+static bool check_fault_count(Input input, void *target)
+{
+    const FaultSpec *fault = target;
+    double cycle_s = sim_seconds(fault->up.mean_ns) + sim_seconds(fault->down.mean_ns);
+    double count = input.loader->nodes.names->len * sim_seconds(loader_end_ns(input.loader)) / cycle_s;
+    return count <= SCENARIO_MAX_REPEATS ||
+           input_fail(input, "nodes would fail about %.0f times in all; the limit is %d", count, SCENARIO_MAX_REPEATS);
+}
+
+static const Field fault_fields[] = {
+    { .key = "name", .read = read_name, FAULT(name), .help = "Names the fault in the results." },
+    { .key = "nodes",
+      .read = read_node_choice,
+      FAULT(nodes),
+      .shape = &node_choice_shape,
+      .help = "The nodes that can fail; by default every data node." },
+    { .key = "per",
+      .read = read_per,
+      FAULT(per),
+      .shape = LIKE(read_name),
+      .help = "node, or a label whose nodes fail together." },
+    { .key = "mtbf",
+      .read = read_lifetime,
+      FAULT(up),
+      .range = { .least = 1 },
+      .required = true,
+      .shape = &lifetime_shape,
+      .help = "The time from the start or a repair to a failure." },
+    { .key = "mttr",
+      .read = read_lifetime,
+      FAULT(down),
+      .range = { .least = 1 },
+      .required = true,
+      .shape = &lifetime_shape,
+      .help = "The time from a failure to its repair." },
+    { .key = "wipe", .read = read_flag, FAULT(wipe), .help = "The nodes return empty." },
+    { 0 },
+};
+
+const Shape fault_shape = { .tables = TABLES(fault_fields) };
+
+bool read_fault(Input input, void *target)
+{
+    FaultSpec *fault = target;
+    if (!read_fields(input, fault_fields, fault) || !loader_need_duration(input, "random faults"))
+        return false;
+    loader_check_later(input, check_fault_count, fault);
+    return fault->nodes.random == 0 ||
+           input_fail(input_get(input, "nodes"), "each chosen node fails at random already; leave `random` out");
+}

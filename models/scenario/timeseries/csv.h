@@ -1,0 +1,17 @@
+/* Splits the text of a CSV file into cells. */
+#pragma once
+
+#include "sim/util/arena.h"
+#include "sim/util/source_location.h"
+
+typedef struct {
+    const char *at; /* in valid UTF-8 that ends with a zero */
+    char separator;
+    Place next; /* of `at`; a column is a cell's number */
+} Csv;
+
+/* Replaces `cells` with the next row's, trimmed, less the empty ones at its end. False, with an error, on a quote
+ * that is not closed. */
+bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error);
+/* Goes to the next line, whatever quotes this one has. */
+void csv_skip_line(Csv *csv);

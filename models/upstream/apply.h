@@ -1,9 +1,0 @@
-/* Carries out what upstream has decided. */
-#pragma once
-
-#include <jansson.h>
-
-#include "models/elasticsearch/authority.h"
-
-/* Changes the routing table, through routing.h, into the answer's. */
-void apply_answer(Allocator *allocator, const Occasion *occasion, const json_t *answer);

@@ -1,0 +1,9 @@
+/* Carries out what upstream has decided. */
+#pragma once
+
+#include <jansson.h>
+
+#include "models/elasticsearch/external_allocator.h"
+
+/* Changes the routing table, through routing.h, into the answer's. */
+void apply_answer(Allocator *allocator, const Occasion *occasion, const json_t *answer);

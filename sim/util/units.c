@@ -1,0 +1,369 @@
+#include "sim/util/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/util/suggest.h"
+
+G_DEFINE_QUARK(shardsim_units_error, units_error)
+
+enum { MOST_SPELLINGS = 9, MOST_QUOTED = 40 };
+
+typedef struct {
+    double factor;
+    const char *spellings[MOST_SPELLINGS]; /* lower case; the first is the one that messages list */
+} Unit;
+
+/* Both tables end with a row that has no spelling. */
+static const Unit byte_units[] = {
+    { 1, { "b", "byte", "bytes" } },
+    { KIB, { "kb", "kib", "k", "ki", "kbyte", "kbytes", "kilobyte", "kilobytes" } },
+    { MIB, { "mb", "mib", "m", "mi", "mbyte", "mbytes", "megabyte", "megabytes" } },
+    { GIB, { "gb", "gib", "g", "gi", "gbyte", "gbytes", "gigabyte", "gigabytes" } },
+    { TIB, { "tb", "tib", "t", "ti", "tbyte", "tbytes", "terabyte", "terabytes" } },
+    { 1024 * TIB, { "pb", "pib", "p", "pi" } },
+    { 1 / 8.0, { "bit", "bits" } },
+    { 1e3 / 8, { "kbit", "kbits", "kilobit", "kilobits" } },
+    { 1e6 / 8, { "mbit", "mbits", "megabit", "megabits" } },
+    { 1e9 / 8, { "gbit", "gbits", "gigabit", "gigabits" } },
+    { 1e12 / 8, { "tbit", "tbits", "terabit", "terabits" } },
+    { KIB / 8, { "kibit", "kibits" } },
+    { MIB / 8, { "mibit", "mibits" } },
+    { GIB / 8, { "gibit", "gibits" } },
+    { TIB / 8, { "tibit", "tibits" } },
+    { 0, { NULL } },
+};
+
+static const Unit time_units[] = {
+    { 1, { "ns", "nanos" } },
+    { 1e3, { "us", "µs", "μs", "micros" } },
+    { 1e6, { "ms", "millis", "msec", "millisecond", "milliseconds" } },
+    { 1e9, { "s", "sec", "secs", "second", "seconds" } },
+    { 60e9, { "m", "min", "mins", "minute", "minutes" } },
+    { 3600e9, { "h", "hr", "hrs", "hour", "hours" } },
+    { 86400e9, { "d", "day", "days" } },
+    { 7 * 86400e9, { "w", "week", "weeks" } },
+    { 365 * 86400e9, { "y", "yr", "year", "years" } },
+    { 0, { NULL } },
+};
+
+typedef struct {
+    const char *text;
+    const char *at;
+    const char *expected; /* "a size, such as 30gb" */
+    GError **error;
+    UnitsDialect dialect;
+} Reader;
+
+G_GNUC_PRINTF(2, 3) static bool refuse(const Reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *quoted = g_utf8_make_valid(reader->text, (gssize)strnlen(reader->text, MOST_QUOTED));
+    g_set_error(reader->error, UNITS_ERROR, 0, "\"%s%s\" %s", quoted, strlen(reader->text) > MOST_QUOTED ? "..." : "",
+                cause);
+    return false;
+}
+
+static bool refuse_form(const Reader *reader)
+{
+    return refuse(reader, "is not %s", reader->expected);
+}
+
+/* Unicode's spaces count too: text pasted from a page has a no-break space before its unit. */
+static bool at_space(const Reader *reader)
+{
+    return g_unichar_isspace(g_utf8_get_char_validated(reader->at, -1));
+}
+
+static void skip_spaces(Reader *reader)
+{
+    while (*reader->at && at_space(reader))
+        reader->at = g_utf8_next_char(reader->at);
+}
+
+static bool skip_word(Reader *reader, const char *word)
+{
+    if (g_ascii_strncasecmp(reader->at, word, strlen(word)) != 0)
+        return false;
+    reader->at += strlen(word);
+    skip_spaces(reader);
+    return true;
+}
+
+static bool read_number(Reader *reader, double *number)
+{
+    skip_spaces(reader);
+    /* strtod also takes nan, inf and hexadecimal, all of which need other letters. */
+    size_t decimal_length = strspn(reader->at, "+-.0123456789eE");
+    char *end = NULL;
+    *number = g_ascii_strtod(reader->at, &end);
+    if (end == reader->at || end > reader->at + decimal_length)
+        return refuse_form(reader);
+    if (end[0] == ',' && g_ascii_isdigit(end[1]))
+        return refuse(reader, "is ambiguous: a comma may mark decimals or thousands; write 1.5 or 1500");
+    reader->at = end;
+    skip_spaces(reader);
+    return true;
+}
+
+/* Empty if no letter follows. */
+static char *read_unit_name(Reader *reader)
+{
+    const char *start = reader->at;
+    while (g_unichar_isalpha(g_utf8_get_char_validated(reader->at, -1)))
+        reader->at = g_utf8_next_char(reader->at);
+    char *name = g_strndup(start, (size_t)(reader->at - start));
+    skip_spaces(reader);
+    return name;
+}
+
+static bool refuse_unit(const Reader *reader, const Unit *units, const char *name)
+{
+    Suggestion suggestion = suggestion_start(name);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const Unit *unit = units; unit->spellings[0]; unit++) {
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", unit->spellings[0]);
+        for (const char *const *spelling = unit->spellings; *spelling; spelling++)
+            if (**spelling == *name) /* units are so short that most are one letter from several others */
+                suggestion_offer(&suggestion, *spelling);
+    }
+    if (suggestion.best)
+        return refuse(reader, "has an unknown unit \"%s\"; did you mean \"%s\"?", name, suggestion.best);
+    return refuse(reader, "has an unknown unit (units: %s)", known->str);
+}
+
+static bool scale_by_unit(const Reader *reader, const Unit *units, const char *written, double *number)
+{
+    g_autofree char *name = g_ascii_strdown(written, -1);
+    for (const Unit *unit = units; unit->spellings[0]; unit++) {
+        if (g_strv_contains(unit->spellings, name)) {
+            *number *= unit->factor;
+            return true;
+        }
+    }
+    return refuse_unit(reader, units, name);
+}
+
+static bool finish(const Reader *reader, double value, double *result)
+{
+    if (*reader->at)
+        return refuse_form(reader);
+    if (!isfinite(value))
+        return refuse(reader, "is too large");
+    *result = value;
+    return true;
+}
+
+bool units_parse_number(const char *text, double *number, GError **error)
+{
+    Reader reader = { text, text, "a number", error, UNITS_PLAIN };
+    double value = 0;
+    return read_number(&reader, &value) && finish(&reader, value, number);
+}
+
+bool units_parse_share(const char *text, double *share, GError **error)
+{
+    Reader reader = { text, text, "a share, such as 85% or 0.85", error, UNITS_PLAIN };
+    double value = 0;
+    if (!read_number(&reader, &value))
+        return false;
+    return finish(&reader, skip_word(&reader, "%") ? value / 100 : value, share);
+}
+
+bool units_parse_bytes(const char *text, double *bytes, GError **error)
+{
+    Reader reader = { text, text, "a size, such as 30gb", error, UNITS_PLAIN };
+    double value = 0;
+    if (!read_number(&reader, &value))
+        return false;
+    g_autofree char *name = read_unit_name(&reader);
+    return (!*name || scale_by_unit(&reader, byte_units, name, &value)) && finish(&reader, value, bytes);
+}
+
+/* 10G, 10GE, 10GbE and 10GigE, as the makers of switches and NICs write them. */
+static bool is_link_speed(const char *name)
+{
+    static const char *const endings[] = { "", "e", "be", "ig", "ige", NULL };
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return *lower && strchr("kmgt", *lower) && g_strv_contains(endings, lower + 1);
+}
+
+/* The name under which `byte_units` has a rate's unit: it spells out the bits that `name` only implies. */
+static char *spell_out_bits(const char *name, UnitsDialect dialect)
+{
+    if (dialect == UNITS_OF_LINK && is_link_speed(name))
+        return g_strdup_printf("%cbit", *name);
+    bool in_bits = dialect != UNITS_OF_SETTING && g_ascii_isupper(*name) && g_str_has_suffix(name, "b") &&
+                   (strlen(name) == strlen("Mb") || g_str_equal(name + 1, "ib"));
+    return g_strconcat(name, in_bits ? "it" : "", NULL);
+}
+
+/* 10 Gbps and 40 MBps. */
+static bool ends_in_bps(const char *name)
+{
+    size_t length = strlen(name);
+    return length >= strlen("bps") && g_ascii_strcasecmp(name + length - strlen("bps"), "bps") == 0;
+}
+
+static bool may_be_months(const Reader *reader, const char *name)
+{
+    return reader->dialect != UNITS_OF_SETTING && g_str_equal(name, "M");
+}
+
+static bool refuse_months(const Reader *reader)
+{
+    return refuse(reader, "is ambiguous: M may be minutes or months; write m for minutes, or 30d for a month");
+}
+
+/* What follows the amount in a rate: "/s", "/h", "per day", or nothing for a second. */
+static bool read_period(Reader *reader, double *period_s)
+{
+    *period_s = 1;
+    if (!skip_word(reader, "/") && !skip_word(reader, "per "))
+        return true;
+    g_autofree char *name = read_unit_name(reader);
+    if (!*name)
+        return refuse_form(reader);
+    if (may_be_months(reader, name))
+        return refuse_months(reader);
+    double period_ns = 1;
+    bool known = scale_by_unit(reader, time_units, name, &period_ns);
+    *period_s = period_ns / 1e9;
+    return known;
+}
+
+bool units_parse_rate_in(UnitsDialect dialect, const char *text, double *bytes_s, GError **error)
+{
+    Reader reader = { text, text, "a rate, such as 40mb/s, 10gbit/s or 500gb/d", error, dialect };
+    double value = 0, period_s = 1;
+    if (!read_number(&reader, &value))
+        return false;
+    bool is_bare = g_ascii_strncasecmp(reader.at, "per ", strlen("per ")) == 0;
+    g_autofree char *written = is_bare ? g_strdup("") : read_unit_name(&reader);
+    if (ends_in_bps(written)) {
+        bool in_bytes = g_str_has_suffix(written, "Bps");
+        if (in_bytes && dialect == UNITS_OF_SETTING)
+            return refuse(&reader, "is ambiguous: a setting's letter case does not tell bytes from bits; write mb");
+        g_strlcpy(written + strlen(written) - strlen("bps"), in_bytes ? "B" : "bit", sizeof "bit");
+    } else if (!read_period(&reader, &period_s)) {
+        return false;
+    }
+    g_autofree char *name = spell_out_bits(written, dialect);
+    return (!*name || scale_by_unit(&reader, byte_units, name, &value)) && finish(&reader, value / period_s, bytes_s);
+}
+
+bool units_parse_rate(const char *text, double *bytes_s, GError **error)
+{
+    return units_parse_rate_in(UNITS_PLAIN, text, bytes_s, error);
+}
+
+static bool has_hours_or_seconds(const char *text)
+{
+    return g_regex_match_simple("\\d\\s*[hs]", text, G_REGEX_CASELESS, 0);
+}
+
+/* One part of "1h30m". A bare number is seconds, but only alone: nobody means 30 seconds by "1h30". */
+static bool read_time_part(Reader *reader, bool first, double *part_ns)
+{
+    if (!read_number(reader, part_ns))
+        return false;
+    g_autofree char *name = read_unit_name(reader);
+    /* Beside hours or seconds, as in 1H30M, it can only be minutes. */
+    if (may_be_months(reader, name) && !has_hours_or_seconds(reader->text))
+        return refuse_months(reader);
+    if (*name)
+        return scale_by_unit(reader, time_units, name, part_ns);
+    if (*reader->at)
+        return refuse_form(reader);
+    *part_ns *= 1e9;
+    return first || refuse(reader, "is ambiguous: its last number has no unit; write it like 1h30m");
+}
+
+bool units_parse_time_in(UnitsDialect dialect, const char *text, SimTime *time_ns, GError **error)
+{
+    Reader reader = { text, text, "a time, such as 90s or 1h30m", error, dialect };
+    SimTime total_ns = 0;
+    bool negative = false;
+    for (bool first = true; first || *reader.at; first = false) {
+        if (!first && !g_ascii_isdigit(*reader.at))
+            return refuse_form(&reader);
+        double part_ns = 0;
+        if (!read_time_part(&reader, first, &part_ns))
+            return false;
+        negative |= signbit(part_ns) != 0;
+        if (fabs(part_ns) + (double)total_ns > 290 * 365 * 86400e9)
+            return refuse(&reader, "is too long: the clock ends at 290 years");
+        total_ns += llround(fabs(part_ns));
+    }
+    *time_ns = negative ? -total_ns : total_ns;
+    return true;
+}
+
+bool units_parse_time(const char *text, SimTime *time_ns, GError **error)
+{
+    return units_parse_time_in(UNITS_PLAIN, text, time_ns, error);
+}
+
+/* At most one decimal, and none if it would be 0. */
+static Quantity with_suffix(double value, const char *suffix, const char *more)
+{
+    double rounded = round(value * 10) / 10 + 0.0; /* adding 0 turns -0 into 0 */
+    char number[G_ASCII_DTOSTR_BUF_SIZE] = "";
+    Quantity quantity = { "" };
+    g_snprintf(quantity.text, sizeof quantity.text, "%s%s%s", g_ascii_formatd(number, sizeof number, "%.10g", rounded),
+               suffix, more);
+    return quantity;
+}
+
+static Quantity in_binary_units(double bytes, const char *per)
+{
+    static const char *const names[] = { " B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB" };
+    size_t power = 0;
+    for (; isfinite(bytes) && fabs(bytes) >= 1023.95 && power + 1 < G_N_ELEMENTS(names); power++)
+        bytes /= 1024;
+    return with_suffix(bytes, names[power], per);
+}
+
+Quantity units_bytes(double bytes)
+{
+    return in_binary_units(bytes, "");
+}
+
+Quantity units_rate(double bytes_s)
+{
+    return in_binary_units(bytes_s, "/s");
+}
+
+Quantity units_percent(double share)
+{
+    return with_suffix(share * 100, "%", "");
+}
+
+Quantity units_time(double seconds)
+{
+    /* A time is shown in the first pair that holds it, once rounded to the pair's smaller unit. */
+    static const struct {
+        const char *large, *small;
+        double small_s, small_per_large, limit_s;
+    } pairs[] = { { "m", "s", 1, 60, 3600 }, { "h", "m", 60, 60, 86400 }, { "d", "h", 3600, 24, INFINITY } };
+
+    if (seconds == INFINITY)
+        return (Quantity){ "forever" };
+    double length_s = fabs(seconds);
+    if (length_s > 0 && length_s < 0.99995)
+        return with_suffix(seconds * 1000, "ms", "");
+    for (size_t i = 0; length_s >= 59.95 && i < G_N_ELEMENTS(pairs); i++) {
+        double count = round(length_s / pairs[i].small_s);
+        if (count * pairs[i].small_s >= pairs[i].limit_s)
+            continue;
+        double rest = fmod(count, pairs[i].small_per_large);
+        char tail[8] = "";
+        if (rest > 0)
+            g_snprintf(tail, sizeof tail, " %d%s", (int)rest, pairs[i].small);
+        return with_suffix(copysign((count - rest) / pairs[i].small_per_large, seconds), pairs[i].large, tail);
+    }
+    return with_suffix(seconds, "s", "");
+}
