@@ -20,7 +20,7 @@ static const struct {
 static bool refuse_flag(const Command *command, const GOptionEntry *entries, char **argv, const GError *cause,
                         GError **error)
 {
-    Place place = { .file = command->name };
+    SourceLocation place = { .file = command->name };
     for (argv++; cause->code == G_OPTION_ERROR_UNKNOWN_OPTION && *argv && strcmp(*argv, "--") != 0; argv++) {
         if (**argv != '-' || !g_str_has_suffix(cause->message, *argv))
             continue;
@@ -36,13 +36,13 @@ static bool refuse_flag(const Command *command, const GOptionEntry *entries, cha
         bool is_own = g_strcmp0(flag.best, name) == 0; /* but typed with one dash */
         for (size_t i = 0; !is_own && i < G_N_ELEMENTS(study_flags); i++)
             if (g_str_equal(name, study_flags[i].flag))
-                return place_fail(place, error, "no flag \"%s\"; --%s belongs to %s", typed, name,
-                                  study_flags[i].commands);
+                return source_location_fail(place, error, "no flag \"%s\"; --%s belongs to %s", typed, name,
+                                            study_flags[i].commands);
         if (flag.best)
-            return place_fail(place, error, "no flag \"%s\"; did you mean \"--%s\"?", typed, flag.best);
-        return place_fail(place, error, "no flag \"%s\"; see shardsim %s --help", typed, command->name);
+            return source_location_fail(place, error, "no flag \"%s\"; did you mean \"--%s\"?", typed, flag.best);
+        return source_location_fail(place, error, "no flag \"%s\"; see shardsim %s --help", typed, command->name);
     }
-    return place_fail(place, error, "%s; see shardsim %s --help", cause->message, command->name);
+    return source_location_fail(place, error, "%s; see shardsim %s --help", cause->message, command->name);
 }
 
 bool command_parse_many(const Command *command, const GOptionEntry *entries, char **argv, char ***all, GError **error)
@@ -63,10 +63,10 @@ bool command_parse_many(const Command *command, const GOptionEntry *entries, cha
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &unparsed, &cause))
         return refuse_flag(command, entries, argv, cause, error);
-    Place place = { .file = command->name };
+    SourceLocation place = { .file = command->name };
     if (!operands)
         return !command->operand || command->operand_optional ||
-               place_fail(place, error, "%s is missing; see %s --help", command->operand, program);
+               source_location_fail(place, error, "%s is missing; see %s --help", command->operand, program);
     *all = g_steal_pointer(&operands);
     return true;
 }
@@ -74,8 +74,9 @@ bool command_parse_many(const Command *command, const GOptionEntry *entries, cha
 static bool check_example_is_copied(const char *path, GError **error)
 {
     const ShippedFile *example = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : shipped_find(path);
-    return !example || place_fail((Place){ .file = path }, error,
-                                  "no such file; `shardsim examples %s` writes that example here", example->name);
+    return !example ||
+           source_location_fail((SourceLocation){ .file = path }, error,
+                                "no such file; `shardsim examples %s` writes that example here", example->name);
 }
 
 bool command_parse(const Command *command, const GOptionEntry *entries, char **argv, char **operand, GError **error)
@@ -85,8 +86,8 @@ bool command_parse(const Command *command, const GOptionEntry *entries, char **a
         return false;
     const char *surplus = operands ? operands[command->operand ? 1 : 0] : NULL;
     if (surplus)
-        return place_fail((Place){ .file = command->name }, error,
-                          "\"%s\" is one argument too many; see shardsim %s --help", surplus, command->name);
+        return source_location_fail((SourceLocation){ .file = command->name }, error,
+                                    "\"%s\" is one argument too many; see shardsim %s --help", surplus, command->name);
     if (!operands)
         return true;
     *operand = g_strdup(operands[0]);

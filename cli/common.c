@@ -21,9 +21,11 @@ bool common_parse(const Command *command, const GOptionEntry *own, char **argv, 
     if (!command_parse(command, (const GOptionEntry *)entries->data, argv, &flags->path, error))
         return false;
     if (flags->lockstep && !flags->upstream)
-        return place_fail((Place){ .file = "--lockstep" }, error, "give --upstream HOME to compare with");
+        return source_location_fail((SourceLocation){ .file = "--lockstep" }, error,
+                                    "give --upstream HOME to compare with");
     if (flags->upstream && flags->policy)
-        return place_fail((Place){ .file = "--upstream" }, error, "only one can decide; leave it out, or --policy");
+        return source_location_fail((SourceLocation){ .file = "--upstream" }, error,
+                                    "only one can decide; leave it out, or --policy");
     return true;
 }
 

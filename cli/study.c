@@ -48,7 +48,8 @@ static bool parse_flags(const Command *command, GOptionEntry key_flag, char **ar
 static bool parse_count(const char *flag, const char *typed, int most, guint64 *count, GError **error)
 {
     return !typed || g_ascii_string_to_unsigned(typed, 10, 1, (guint64)most, count, NULL) ||
-           place_fail((Place){ .file = flag }, error, "\"%s\" is not a whole number from 1 to %d", typed, most);
+           source_location_fail((SourceLocation){ .file = flag }, error, "\"%s\" is not a whole number from 1 to %d",
+                                typed, most);
 }
 
 static bool parse_seeds(const char *typed, guint64 *first, guint64 *count, GError **error)
@@ -61,9 +62,9 @@ static bool parse_seeds(const char *typed, guint64 *first, guint64 *count, GErro
     guint64 last = 0;
     if (!g_ascii_string_to_unsigned(head, 10, 0, G_MAXUINT64, first, NULL) ||
         !g_ascii_string_to_unsigned(dots + 2, 10, *first, G_MAXUINT64, &last, NULL) || last - *first >= STUDY_MAX_RUNS)
-        return place_fail((Place){ .file = "--seeds" }, error,
-                          "\"%s\" is not a rising range of at most %d whole numbers, such as 101..120", typed,
-                          STUDY_MAX_RUNS);
+        return source_location_fail((SourceLocation){ .file = "--seeds" }, error,
+                                    "\"%s\" is not a rising range of at most %d whole numbers, such as 101..120", typed,
+                                    STUDY_MAX_RUNS);
     *count = last - *first + 1;
     return true;
 }
@@ -171,8 +172,8 @@ bool study_command_run(const Command *command, StudyKind kind, GOptionEntry key_
         !parse_count("--jobs", flags.jobs, STUDY_MAX_JOBS, &jobs, error))
         return false;
     if (kind == STUDY_PLAN && (!flags.varied || flags.varied[1]))
-        return place_fail((Place){ .file = command->name }, error, "give --%s %s, once", key_flag.long_name,
-                          key_flag.arg_description);
+        return source_location_fail((SourceLocation){ .file = command->name }, error, "give --%s %s, once",
+                                    key_flag.long_name, key_flag.arg_description);
     ExperimentRequest request = { .kind = kind,
                                   .path = flags.common.path,
                                   .overrides = (const char *const *)flags.common.overrides,

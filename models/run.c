@@ -159,10 +159,11 @@ static bool check_fit(const Cluster *cluster, GError **error)
         const Node *node = cluster_node(cluster, id);
         double bytes = node->shard_bytes + node->other_bytes;
         if (bytes > node->spec->disk_capacity_bytes + 1)
-            return place_fail(node->spec->place, error,
-                              "the data do not fit at time 0: %s would hold %s on a disk of %s; add nodes, or raise "
-                              "disk.capacity",
-                              node->name, units_bytes(bytes).text, units_bytes(node->spec->disk_capacity_bytes).text);
+            return source_location_fail(
+                node->spec->place, error,
+                "the data do not fit at time 0: %s would hold %s on a disk of %s; add nodes, or raise "
+                "disk.capacity",
+                node->name, units_bytes(bytes).text, units_bytes(node->spec->disk_capacity_bytes).text);
     }
     return true;
 }
@@ -196,7 +197,7 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     Outcome outcome = judge(&run, ended_in_time);
     recorder_set_outcome(cluster, outcome);
     if (scenario->duration_ns == SIM_NEVER && (outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK))
-        tides_rehearse_day(cluster);
+        load_curves_rehearse_day(cluster);
     if (cluster->failure) {
         g_propagate_error(error, g_steal_pointer(&cluster->failure));
         return NULL;

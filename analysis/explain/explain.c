@@ -17,12 +17,13 @@ static bool find_name(const Subject *subject, const char *typed, bool is_node, u
             return true;
         suggestion_offer(&suggestion, name);
     }
-    Place place = { .file = is_node ? "--node" : "--shard" };
+    SourceLocation place = { .file = is_node ? "--node" : "--shard" };
     const char *what = is_node ? "node" : "data set";
     if (suggestion.best)
-        return place_fail(place, error, "unknown %s \"%s\"; did you mean \"%s\"?", what, typed, suggestion.best);
-    return place_fail(place, error, "unknown %s \"%s\"; export --table %s lists them", what, typed,
-                      is_node ? "nodes" : "placement");
+        return source_location_fail(place, error, "unknown %s \"%s\"; did you mean \"%s\"?", what, typed,
+                                    suggestion.best);
+    return source_location_fail(place, error, "unknown %s \"%s\"; export --table %s lists them", what, typed,
+                                is_node ? "nodes" : "placement");
 }
 
 static bool find_shard(Subject *subject, const char *typed, GError **error)
@@ -30,8 +31,8 @@ static bool find_shard(Subject *subject, const char *typed, GError **error)
     const char *slash = strrchr(typed, '/');
     guint64 number = 0;
     if (!slash || !g_ascii_string_to_unsigned(slash + 1, 10, 0, RECORD_NONE - 1, &number, NULL))
-        return place_fail((Place){ .file = "--shard" }, error,
-                          "\"%s\" is not a data set and a shard's number, such as logs/0", typed);
+        return source_location_fail((SourceLocation){ .file = "--shard" }, error,
+                                    "\"%s\" is not a data set and a shard's number, such as logs/0", typed);
     subject->shard = (uint32_t)number;
     g_autofree char *data = g_strndup(typed, (size_t)(slash - typed));
     return find_name(subject, data, false, &subject->data, error);
@@ -139,8 +140,9 @@ bool explain(const Record *record, Inquiry inquiry, Answer *answer, GError **err
     if (answer->not_replayed)
         g_array_set_size(answer->explanation->sections, recorded_sections);
     if (inquiry.shard && !answer->not_replayed && replay.shards > 0 && subject->shard >= replay.shards)
-        return place_fail((Place){ .file = "--shard" }, error, "%s has no shard %u; its numbers go from 0 to %u",
-                          subject_data_name(subject, subject->data), subject->shard, replay.shards - 1);
+        return source_location_fail((SourceLocation){ .file = "--shard" }, error,
+                                    "%s has no shard %u; its numbers go from 0 to %u",
+                                    subject_data_name(subject, subject->data), subject->shard, replay.shards - 1);
     if (answer->not_replayed && inquiry.shard)
         history_placement(subject);
     if (answer->not_replayed && inquiry.node)

@@ -179,7 +179,7 @@ void history_node_figures(const Subject *subject, const Sample *sample)
 
 typedef struct {
     double time_s;
-    const Mark *mark;
+    const LogEntry *mark;
     const Wave *wave;
 } Moment;
 
@@ -196,7 +196,7 @@ static void tell_timeline(const Subject *subject)
         join_wave(waves, latest, move_at(subject, i), subject->at_s / 10);
     g_autoptr(GArray) moments = g_array_new(FALSE, FALSE, sizeof(Moment));
     for (guint i = 0; i < subject->record->marks->len; i++) {
-        const Mark *mark = &g_array_index(subject->record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(subject->record->marks, LogEntry, i);
         if (mark->kind != MARK_FINDING && mark->time_s <= subject->at_s)
             g_array_append_vals(moments, &(Moment){ mark->time_s, .mark = mark }, 1);
     }
@@ -245,7 +245,7 @@ void history_of_run(const Subject *subject)
     tell_timeline(subject);
     bool any = false;
     for (guint i = 0; i < subject->record->marks->len; i++) {
-        const Mark *mark = &g_array_index(subject->record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(subject->record->marks, LogEntry, i);
         if (mark->kind != MARK_FINDING ||
             (mark->time_s > subject->at_s && subject->at_s < subject->record->totals.end_s))
             continue;

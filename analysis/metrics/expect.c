@@ -14,7 +14,7 @@ typedef struct {
     const TierMetric *tier_metric;
     const char *name; /* of the label, limit, node, tier or watermark */
     Unit unit;
-    Figure wanted;
+    MetricValue wanted;
 } Check;
 
 struct Expectations {
@@ -34,9 +34,9 @@ static const char *lowered(Expectations *expectations, const char *word)
 static bool refuse_name(const Check *check, const char *what, Suggestion name, const char *otherwise, GError **error)
 {
     if (name.best)
-        return place_fail(check->line->place, error, "expect: no %s \"%s\"; did you mean \"%s\"?", what, name.typed,
-                          name.best);
-    return place_fail(check->line->place, error, "expect: no %s \"%s\"%s", what, name.typed, otherwise);
+        return source_location_fail(check->line->place, error, "expect: no %s \"%s\"; did you mean \"%s\"?", what,
+                                    name.typed, name.best);
+    return source_location_fail(check->line->place, error, "expect: no %s \"%s\"%s", what, name.typed, otherwise);
 }
 
 static bool check_word(const Scenario *scenario, const Check *check, const Metric *metric, const char *word,
@@ -57,8 +57,8 @@ static bool resolve_tally(Expectations *expectations, Check *check, const char *
     check->unit = metric->unit;
     check->name = metric->per_label ? rest : lowered(expectations, rest);
     if (!*rest)
-        return place_fail(check->line->place, error, "expect: %s is several figures; write %s.%s", metric->key,
-                          metric->key, metric->per_label ? "LABEL" : "SETTING");
+        return source_location_fail(check->line->place, error, "expect: %s is several figures; write %s.%s",
+                                    metric->key, metric->key, metric->per_label ? "LABEL" : "SETTING");
     if (!metric->per_label)
         return check_word(scenario, check, metric_find("bottleneck"), check->name, error);
     Suggestion label = suggestion_start(rest);
@@ -70,7 +70,7 @@ static bool resolve_node(Expectations *expectations, Check *check, const char *r
 {
     const char *dot = strrchr(rest, '.'); /* a node's name may have dots of its own */
     if (!dot)
-        return place_fail(check->line->place, error, "expect: write a node's figure as nodes.NAME.FIELD");
+        return source_location_fail(check->line->place, error, "expect: write a node's figure as nodes.NAME.FIELD");
     check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
     Suggestion node = suggestion_start(check->name);
     if (!known_name(expectations->scenario->node_names, expectations->node_names, &node))
@@ -94,7 +94,7 @@ static bool resolve_tier(Expectations *expectations, Check *check, const char *r
 {
     const char *dot = strrchr(rest, '.');
     if (!dot)
-        return place_fail(check->line->place, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
+        return source_location_fail(check->line->place, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
     check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
     if (!expectations->tier_names)
         expectations->tier_names = tiers_possible(expectations->scenario);
@@ -164,14 +164,15 @@ static bool resolve_value(Expectations *expectations, Check *check, GError **err
 {
     const Expectation *line = check->line;
     g_autoptr(GError) cause = NULL;
-    if (!figure_parse(check->unit, line->value, &check->wanted, &cause))
-        return place_fail(line->place, error, "expect %s: %s", line->key, cause->message);
+    if (!metric_value_parse(check->unit, line->value, &check->wanted, &cause))
+        return source_location_fail(line->place, error, "expect %s: %s", line->key, cause->message);
     bool is_ordered = line->comparison != COMPARE_EQ && line->comparison != COMPARE_NE;
     if (is_ordered && (isnan(check->wanted.number) || check->unit == UNIT_FLAG))
-        return place_fail(line->place, error, "expect %s: compare \"%s\" with == or !=", line->key, line->value);
+        return source_location_fail(line->place, error, "expect %s: compare \"%s\" with == or !=", line->key,
+                                    line->value);
     if (check->unit == UNIT_SHARE && check->wanted.number > 1 && !strchr(line->value, '%'))
-        return place_fail(line->place, error, "expect %s: the figure is a fraction; did you mean \"%s%%\"?", line->key,
-                          line->value);
+        return source_location_fail(line->place, error, "expect %s: the figure is a fraction; did you mean \"%s%%\"?",
+                                    line->key, line->value);
     if (!check->wanted.word)
         return true;
     check->wanted.word = lowered(expectations, check->wanted.word);
@@ -207,7 +208,7 @@ void expectations_free(Expectations *expectations)
     g_free(expectations);
 }
 
-static Figure measure(const Check *check, const Record *record)
+static MetricValue measure(const Check *check, const Record *record)
 {
     if (check->metric)
         return metric_measure(check->metric, record);
@@ -220,10 +221,10 @@ static Figure measure(const Check *check, const Record *record)
     for (guint i = 0; i < record->nodes->len; i++)
         if (strcmp(g_array_index(record->nodes, RecordNode, i).name, check->name) == 0)
             return node_metric_measure(check->node_metric, record, i);
-    return figure_of(check->unit, NAN); /* the run ended before the node was added */
+    return metric_value_of(check->unit, NAN); /* the run ended before the node was added */
 }
 
-static bool holds(Figure got, Comparison comparison, Figure wanted)
+static bool holds(MetricValue got, Comparison comparison, MetricValue wanted)
 {
     /* By comparison, then by whether the figure is less, equal or greater. */
     static const bool passes[][3] = {
@@ -231,33 +232,33 @@ static bool holds(Figure got, Comparison comparison, Figure wanted)
         [COMPARE_EQ] = { false, true, false }, [COMPARE_NE] = { true, false, true },
         [COMPARE_GE] = { false, true, true },  [COMPARE_GT] = { false, false, true },
     };
-    if (figure_is_null(got))
-        return comparison == COMPARE_EQ && figure_is_null(wanted);
-    if (figure_is_null(wanted))
+    if (metric_value_is_null(got))
+        return comparison == COMPARE_EQ && metric_value_is_null(wanted);
+    if (metric_value_is_null(wanted))
         return comparison == COMPARE_NE;
     if (got.word)
         return passes[comparison][strcmp(got.word, wanted.word) == 0];
     return passes[comparison][(got.number >= wanted.number) + (got.number > wanted.number)];
 }
 
-static char *describe_failure(const Expectation *line, Figure got)
+static char *describe_failure(const Expectation *line, MetricValue got)
 {
     g_autoptr(GString) found = g_string_new(NULL);
     g_autoptr(GString) exact = g_string_new(NULL);
-    figure_append_human(found, got);
-    figure_append_plain(exact, got);
+    metric_value_append_human(found, got);
+    metric_value_append_plain(exact, got);
     /* A near miss would look like a pass in the rounded form. */
     if (exact->len > 0 && !g_string_equal(found, exact))
         g_string_append_printf(found, " (%s)", exact->str);
     g_autoptr(GError) message = NULL;
-    place_fail(line->place, &message, "expect failed: %s; it is %s", line->line, found->str);
+    source_location_fail(line->place, &message, "expect failed: %s; it is %s", line->line, found->str);
     return g_strdup(message->message);
 }
 
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record)
 {
     const Check *check = &expectations->checks[line];
-    Figure got = measure(check, record);
+    MetricValue got = measure(check, record);
     return holds(got, check->line->comparison, check->wanted) ? NULL : describe_failure(check->line, got);
 }
 
@@ -284,9 +285,10 @@ char *expectations_omission(const Expectations *expectations, const Record *reco
         if (!(count > 0) || has_line_on(expectations, metric))
             continue;
         g_autoptr(GError) message = NULL;
-        place_fail(scenario->expectations[0].place, &message,
-                   "expect failed: %.0f %s, so these lines prove nothing; to allow that, add the line %s <= %.0f",
-                   count, count == 1 ? omissions[i].one : omissions[i].many, metric->key, count);
+        source_location_fail(
+            scenario->expectations[0].place, &message,
+            "expect failed: %.0f %s, so these lines prove nothing; to allow that, add the line %s <= %.0f", count,
+            count == 1 ? omissions[i].one : omissions[i].many, metric->key, count);
         return g_strdup(message->message);
     }
     return NULL;

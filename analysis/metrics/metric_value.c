@@ -64,25 +64,25 @@ const char *unit_symbol(Unit unit)
     return units[unit].symbol;
 }
 
-Figure figure_of(Unit unit, double number)
+MetricValue metric_value_of(Unit unit, double number)
 {
     double rounded = round(number * units[unit].steps) / units[unit].steps + 0.0; /* adding 0 turns -0 into 0 */
-    return (Figure){ .unit = unit, .number = isfinite(rounded) ? rounded : NAN };
+    return (MetricValue){ .unit = unit, .number = isfinite(rounded) ? rounded : NAN };
 }
 
-Figure figure_of_word(const char *word)
+MetricValue metric_value_of_word(const char *word)
 {
-    return (Figure){ .unit = UNIT_WORD, .number = NAN, .word = word };
+    return (MetricValue){ .unit = UNIT_WORD, .number = NAN, .word = word };
 }
 
-bool figure_is_null(Figure figure)
+bool metric_value_is_null(MetricValue figure)
 {
     return !figure.word && isnan(figure.number);
 }
 
-bool figure_parse(Unit unit, const char *text, Figure *figure, GError **error)
+bool metric_value_parse(Unit unit, const char *text, MetricValue *figure, GError **error)
 {
-    *figure = figure_of(unit, NAN);
+    *figure = metric_value_of(unit, NAN);
     if (g_ascii_strcasecmp(text, "null") == 0)
         return true;
     if (unit == UNIT_WORD) {
@@ -93,18 +93,18 @@ bool figure_parse(Unit unit, const char *text, Figure *figure, GError **error)
         return false;
     /* `moves < 2.4` must not become `moves < 2`. */
     if (unit != UNIT_COUNT && fabs(figure->number) < 1e18)
-        *figure = figure_of(unit, figure->number);
+        *figure = metric_value_of(unit, figure->number);
     return true;
 }
 
-static bool is_integer(Figure figure)
+static bool is_integer(MetricValue figure)
 {
     return units[figure.unit].steps == 1 && fabs(figure.number) < 9e18;
 }
 
-json_t *figure_json(Figure figure)
+json_t *metric_value_json(MetricValue figure)
 {
-    if (figure_is_null(figure))
+    if (metric_value_is_null(figure))
         return json_null();
     if (figure.word) {
         g_autofree char *valid = g_utf8_make_valid(figure.word, -1); /* a name may come from a file's name */
@@ -115,19 +115,19 @@ json_t *figure_json(Figure figure)
     return is_integer(figure) ? json_integer((json_int_t)figure.number) : json_real(figure.number);
 }
 
-void figure_append_plain(GString *text, Figure figure)
+void metric_value_append_plain(GString *text, MetricValue figure)
 {
-    if (figure_is_null(figure))
+    if (metric_value_is_null(figure))
         return;
     if (figure.word || figure.unit == UNIT_FLAG)
-        figure_append_human(text, figure);
+        metric_value_append_human(text, figure);
     else
         g_string_append(text, formatted(is_integer(figure) ? "%.0f" : "%.15g", figure.number).text);
 }
 
-void figure_append_human(GString *text, Figure figure)
+void metric_value_append_human(GString *text, MetricValue figure)
 {
-    if (figure_is_null(figure))
+    if (metric_value_is_null(figure))
         g_string_append(text, "null");
     else if (figure.word)
         g_string_append(text, figure.word);

@@ -15,23 +15,23 @@ typedef struct {
     Unit unit;
     double number;
     const char *word;
-} Figure;
+} MetricValue;
 
 /* Rounds away the noise of floating-point sums, so that `expect` judges the same value that a user is shown. */
-Figure figure_of(Unit unit, double number);
-Figure figure_of_word(const char *word);
-bool figure_is_null(Figure figure);
+MetricValue metric_value_of(Unit unit, double number);
+MetricValue metric_value_of_word(const char *word);
+bool metric_value_is_null(MetricValue figure);
 
 /* A word borrows `text`. The error gives the cause but no position. */
-bool figure_parse(Unit unit, const char *text, Figure *figure, GError **error);
+bool metric_value_parse(Unit unit, const char *text, MetricValue *figure, GError **error);
 
-json_t *figure_json(Figure figure);
+json_t *metric_value_json(MetricValue figure);
 /* A document is indented and ends with a newline; otherwise it is one line. The caller frees the text. */
 char *json_to_text(const json_t *json, bool is_document);
 /* In bytes and seconds, in any locale. Null adds nothing. */
-void figure_append_plain(GString *text, Figure figure);
+void metric_value_append_plain(GString *text, MetricValue figure);
 /* In the units that people read. */
-void figure_append_human(GString *text, Figure figure);
+void metric_value_append_human(GString *text, MetricValue figure);
 
 /* "s", "B", "B/s", "1"; NULL for words and flags. */
 const char *unit_symbol(Unit unit);

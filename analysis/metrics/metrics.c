@@ -152,12 +152,12 @@ const TierMetric *tier_metric_find(const char *key)
     return NULL;
 }
 
-Figure tier_metric_measure(const TierMetric *metric, const Record *record, const char *tier)
+MetricValue tier_metric_measure(const TierMetric *metric, const Record *record, const char *tier)
 {
     for (guint i = 0; i < record->tiers->len; i++)
         if (strcmp(g_array_index(record->tiers, RecordTier, i).name, tier) == 0)
-            return figure_of(metric->unit, metric->measure(record, i));
-    return figure_of(metric->unit, NAN);
+            return metric_value_of(metric->unit, metric->measure(record, i));
+    return metric_value_of(metric->unit, NAN);
 }
 
 const Metric *metric_find(const char *key)
@@ -168,33 +168,33 @@ const Metric *metric_find(const char *key)
     return NULL;
 }
 
-Figure metric_measure(const Metric *metric, const Record *record)
+MetricValue metric_measure(const Metric *metric, const Record *record)
 {
     switch (metric->source) {
     case SOURCE_REAL:
-        return figure_of(metric->unit, G_STRUCT_MEMBER(double, &record->totals, metric->offset));
+        return metric_value_of(metric->unit, G_STRUCT_MEMBER(double, &record->totals, metric->offset));
     case SOURCE_COUNT:
-        return figure_of(metric->unit, (double)G_STRUCT_MEMBER(uint64_t, &record->totals, metric->offset));
+        return metric_value_of(metric->unit, (double)G_STRUCT_MEMBER(uint64_t, &record->totals, metric->offset));
     case SOURCE_LAST_SAMPLE:
-        return figure_of(metric->unit, metric->of_sample(record, last_sample(record)));
+        return metric_value_of(metric->unit, metric->of_sample(record, last_sample(record)));
     case SOURCE_WORD:
-        return figure_of_word(metric->word(record));
+        return metric_value_of_word(metric->word(record));
     case SOURCE_DATA_LOSS:
         break;
     }
     const Totals *totals = &record->totals;
-    return figure_of(metric->unit,
-                     totals->shards_ever_lost > 0 || totals->quorum_lost_shards > 0 ? 1 : totals->shards_ever_lost);
+    return metric_value_of(
+        metric->unit, totals->shards_ever_lost > 0 || totals->quorum_lost_shards > 0 ? 1 : totals->shards_ever_lost);
 }
 
-Figure watermark_measure(const Record *record, const char *name)
+MetricValue watermark_measure(const Record *record, const char *name)
 {
     for (guint i = 0; i < record->watermarks->len; i++) {
         const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
         if (strcmp(mark->name, name) == 0)
-            return figure_of(UNIT_SECONDS, mark->first_reached_s);
+            return metric_value_of(UNIT_SECONDS, mark->first_reached_s);
     }
-    return figure_of(UNIT_SECONDS, NAN);
+    return metric_value_of(UNIT_SECONDS, NAN);
 }
 
 const GArray *tally_metric_list(const TallyMetric *metric, const Record *record)
@@ -202,15 +202,15 @@ const GArray *tally_metric_list(const TallyMetric *metric, const Record *record)
     return G_STRUCT_MEMBER(GArray *, record, metric->offset);
 }
 
-Figure tally_metric_measure(const TallyMetric *metric, const Record *record, const char *name)
+MetricValue tally_metric_measure(const TallyMetric *metric, const Record *record, const char *name)
 {
     const GArray *tallies = tally_metric_list(metric, record);
     for (guint i = 0; i < tallies->len; i++) {
         const Tally *tally = &g_array_index(tallies, Tally, i);
         if (strcmp(tally->name, name) == 0)
-            return figure_of(metric->unit, tally->amount);
+            return metric_value_of(metric->unit, tally->amount);
     }
-    return figure_of(metric->unit, metric->if_absent);
+    return metric_value_of(metric->unit, metric->if_absent);
 }
 
 const Tally *tally_largest(const GArray *tallies)
@@ -224,10 +224,10 @@ const Tally *tally_largest(const GArray *tallies)
     return largest;
 }
 
-Figure node_metric_measure(const NodeMetric *metric, const Record *record, uint32_t node)
+MetricValue node_metric_measure(const NodeMetric *metric, const Record *record, uint32_t node)
 {
     static const NodeSample absent = { .presence = PRESENCE_ABSENT };
     const Sample *sample = last_sample(record);
     const NodeSample *state = node < sample->node_count ? &sample->nodes[node] : &absent;
-    return figure_of(metric->unit, metric->measure(&g_array_index(record->nodes, RecordNode, node), state));
+    return metric_value_of(metric->unit, metric->measure(&g_array_index(record->nodes, RecordNode, node), state));
 }

@@ -58,22 +58,22 @@ extern const char *const outcome_names[];
 
 /* NULL if there is none. */
 const Metric *metric_find(const char *key);
-Figure metric_measure(const Metric *metric, const Record *record);
+MetricValue metric_measure(const Metric *metric, const Record *record);
 
 const GArray *tally_metric_list(const TallyMetric *metric, const Record *record);
-Figure tally_metric_measure(const TallyMetric *metric, const Record *record, const char *name);
+MetricValue tally_metric_measure(const TallyMetric *metric, const Record *record, const char *name);
 /* The first of equals; NULL if none is above 0. */
 const Tally *tally_largest(const GArray *tallies);
 
 #define WATERMARKS_KEY "watermarks"
 /* When a disk first reached it. Null if none did, or the record has no such watermark. */
-Figure watermark_measure(const Record *record, const char *name);
+MetricValue watermark_measure(const Record *record, const char *name);
 
 #define TIERS_KEY "tiers"
 /* NULL if there is none. */
 const TierMetric *tier_metric_find(const char *key);
 /* Null if the record has no tier of that name. */
-Figure tier_metric_measure(const TierMetric *metric, const Record *record, const char *tier);
+MetricValue tier_metric_measure(const TierMetric *metric, const Record *record, const char *tier);
 
 /* At the end of the run. */
-Figure node_metric_measure(const NodeMetric *metric, const Record *record, uint32_t node);
+MetricValue node_metric_measure(const NodeMetric *metric, const Record *record, uint32_t node);

@@ -2,9 +2,9 @@
 
 #include "analysis/metrics/metrics.h"
 
-static void put(json_t *object, const char *key, Figure figure)
+static void put(json_t *object, const char *key, MetricValue figure)
 {
-    json_object_set_new(object, key, figure_json(figure));
+    json_object_set_new(object, key, metric_value_json(figure));
 }
 
 /* Jansson's integers are signed. */
@@ -19,7 +19,7 @@ static json_t *tallies_json(const TallyMetric *metric, const Record *record)
     json_t *object = json_object();
     for (guint i = 0; i < tallies->len; i++) {
         const Tally *tally = &g_array_index(tallies, Tally, i);
-        put(object, tally->name, figure_of(metric->unit, tally->amount));
+        put(object, tally->name, metric_value_of(metric->unit, tally->amount));
     }
     return object;
 }
@@ -40,7 +40,7 @@ static json_t *tiers_json(const Record *record)
     for (guint i = 0; i < record->tiers->len; i++) {
         json_t *tier = json_object();
         for (const TierMetric *metric = tier_metrics; metric->key; metric++)
-            put(tier, metric->key, figure_of(metric->unit, metric->measure(record, i)));
+            put(tier, metric->key, metric_value_of(metric->unit, metric->measure(record, i)));
         json_object_set_new(tiers, g_array_index(record->tiers, RecordTier, i).name, tier);
     }
     return tiers;
@@ -51,7 +51,7 @@ static json_t *nodes_json(const Record *record)
     json_t *nodes = json_array();
     for (guint i = 0; i < record->nodes->len; i++) {
         json_t *node = json_object();
-        put(node, "name", figure_of_word(g_array_index(record->nodes, RecordNode, i).name));
+        put(node, "name", metric_value_of_word(g_array_index(record->nodes, RecordNode, i).name));
         for (const NodeMetric *metric = node_metrics; metric->key; metric++)
             put(node, metric->key, node_metric_measure(metric, record, i));
         json_array_append_new(nodes, node);
@@ -62,12 +62,12 @@ static json_t *nodes_json(const Record *record)
 json_t *summary_new(const Record *record)
 {
     json_t *summary = json_object();
-    put(summary, "name", figure_of_word(record->name));
-    put(summary, "system", figure_of_word(record->system));
+    put(summary, "name", metric_value_of_word(record->name));
+    put(summary, "system", metric_value_of_word(record->system));
     if (*record->policy)
-        put(summary, "plugin", figure_of_word(record->policy));
+        put(summary, "plugin", metric_value_of_word(record->policy));
     if (*record->upstream)
-        put(summary, "upstream", figure_of_word(record->upstream));
+        put(summary, "upstream", metric_value_of_word(record->upstream));
     json_object_set_new(summary, "seed", seed_json(record->seed));
     for (const Metric *metric = metrics; metric->key; metric++)
         put(summary, metric->key, metric_measure(metric, record));
@@ -82,10 +82,10 @@ json_t *summary_new(const Record *record)
 json_t *summary_of_unstarted(const char *name, const char *system, uint64_t seed, const char *why)
 {
     json_t *summary = json_object();
-    put(summary, "name", figure_of_word(name));
-    put(summary, "system", figure_of_word(system));
+    put(summary, "name", metric_value_of_word(name));
+    put(summary, "system", metric_value_of_word(system));
     json_object_set_new(summary, "seed", seed_json(seed));
-    put(summary, "error", figure_of_word(why));
+    put(summary, "error", metric_value_of_word(why));
     for (const Metric *metric = metrics; metric->key; metric++)
         json_object_set_new(summary, metric->key, json_null());
     return summary;

@@ -21,19 +21,19 @@ static void start_line(GString *text, const char *topic)
     g_string_append_printf(text, "\n  %-*s ", TOPIC_WIDTH, topic);
 }
 
-static bool is_shown(const Metric *metric, Figure figure, const Record *record)
+static bool is_shown(const Metric *metric, MetricValue figure, const Record *record)
 {
     if (!metric->topic ||
-        (metric->known_with && figure_is_null(metric_measure(metric_find(metric->known_with), record))))
+        (metric->known_with && metric_value_is_null(metric_measure(metric_find(metric->known_with), record))))
         return false;
-    return figure_is_null(figure) ? metric->if_null != NULL : figure.number != 0 || metric->shown_if_zero;
+    return metric_value_is_null(figure) ? metric->if_null != NULL : figure.number != 0 || metric->shown_if_zero;
 }
 
 static void append_figures(GString *text, const Record *record)
 {
     const char *topic = NULL;
     for (const Metric *metric = metrics; metric->key; metric++) {
-        Figure figure = metric_measure(metric, record);
+        MetricValue figure = metric_measure(metric, record);
         if (!is_shown(metric, figure, record))
             continue;
         if (g_strcmp0(topic, metric->topic) == 0)
@@ -41,12 +41,12 @@ static void append_figures(GString *text, const Record *record)
         else
             start_line(text, metric->topic);
         topic = metric->topic;
-        if (figure_is_null(figure)) {
+        if (metric_value_is_null(figure)) {
             g_string_append(text, metric->if_null);
             continue;
         }
         g_string_append(text, metric->before ? metric->before : "");
-        figure_append_human(text, figure);
+        metric_value_append_human(text, figure);
         g_string_append(text, metric->after ? metric->after : "");
         if (g_str_equal(metric->key, "settle_time") && record->totals.finish_s > record->totals.settle_s)
             g_string_append_printf(text, " after the last event, %s after the first",
@@ -71,11 +71,11 @@ static void append_tiers(GString *text, const Record *record)
         start_line(text, tier == 0 ? "Tiers" : "");
         g_string_append(text, name);
         for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-            Figure figure = tier_metric_measure(tier_metric_find(parts[i].key), record, name);
-            if (figure_is_null(figure))
+            MetricValue figure = tier_metric_measure(tier_metric_find(parts[i].key), record, name);
+            if (metric_value_is_null(figure))
                 continue;
             g_string_append(text, parts[i].before);
-            figure_append_human(text, figure);
+            metric_value_append_human(text, figure);
         }
     }
     if (record->tiers->len > MOST_TIERS) {
@@ -136,7 +136,7 @@ static void append_findings(GString *text, const Record *record)
 {
     unsigned count = 0;
     for (guint i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         if (mark->kind != MARK_FINDING || ++count > MOST_FINDINGS)
             continue;
         start_line(text, count == 1 ? "Findings" : "");

@@ -18,7 +18,7 @@ static void append_expect_row(GString *rows, const Expectation *line, const char
     const Metric *metric = metric_find(line->key);
     g_autoptr(GString) found = g_string_new(metric ? NULL : failure);
     if (metric)
-        figure_append_human(found, metric_measure(metric, record));
+        metric_value_append_human(found, metric_measure(metric, record));
     g_string_append(rows, "<tr>");
     page_element(rows, failure ? "td class=\"fails\"" : "td class=\"holds\"", failure ? "✗ fails" : "✓ holds");
     page_element(rows, "td", line->line);
@@ -102,10 +102,10 @@ static void append_figure_row(GString *body, const Metric *metric, const Labelle
     g_autoptr(GString) cells = g_string_new(NULL);
     bool is_telling = false;
     for (size_t i = 0; i < count; i++) {
-        Figure figure = metric_measure(metric, runs[i].record);
-        is_telling |= figure.word || figure.number > 0 || (figure_is_null(figure) && metric->if_null);
+        MetricValue figure = metric_measure(metric, runs[i].record);
+        is_telling |= figure.word || figure.number > 0 || (metric_value_is_null(figure) && metric->if_null);
         g_autoptr(GString) text = g_string_new(NULL);
-        figure_append_human(text, figure);
+        metric_value_append_human(text, figure);
         page_element(cells, "td", text->str);
     }
     if (is_telling)

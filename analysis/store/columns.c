@@ -8,7 +8,7 @@ static const size_t cell_sizes[] = {
     [FIELD_INDEX] = sizeof(int32_t), [FIELD_DERIVED] = sizeof(double),
 };
 
-static H5Handle number_type(const Field *field)
+static H5Handle number_type(const RecordField *field)
 {
     /* h5py reads an enum with these names as bool. */
     static const char *const flag_names[] = { "FALSE", "TRUE", NULL };
@@ -27,12 +27,12 @@ static size_t line_count(Grid grid)
     return grid.shape.columns ? grid.shape.rows : 1;
 }
 
-static char *new_cells(Grid grid, const Field *field)
+static char *new_cells(Grid grid, const RecordField *field)
 {
     return g_malloc0_n(grid.shape.rows * MAX(grid.shape.columns, 1) + 1, cell_sizes[field->type]);
 }
 
-static void store_cell(char *cell, const Field *field, const Record *record, const char *row)
+static void store_cell(char *cell, const RecordField *field, const Record *record, const char *row)
 {
     const void *member = row + field->offset;
     if (field->type == FIELD_DERIVED)
@@ -45,7 +45,7 @@ static void store_cell(char *cell, const Field *field, const Record *record, con
         memcpy(cell, member, cell_sizes[field->type]);
 }
 
-static void write_column(H5Handle group, Grid grid, const Field *field, const Record *record)
+static void write_column(H5Handle group, Grid grid, const RecordField *field, const Record *record)
 {
     size_t size = cell_sizes[field->type];
     g_autofree char *cells = new_cells(grid, field);
@@ -69,24 +69,24 @@ static void write_column(H5Handle group, Grid grid, const Field *field, const Re
 void columns_write(H5Handle file, Grid grid, const Record *record)
 {
     g_auto(H5Handle) group = h5_create_group(file, grid.table->path);
-    for (const Field *field = grid.table->fields; field->name; field++)
+    for (const RecordField *field = grid.table->fields; field->name; field++)
         write_column(group, grid, field, record);
 }
 
-static H5Handle open_column(H5Handle file, const Table *table, const Field *field)
+static H5Handle open_column(H5Handle file, const RecordTable *table, const RecordField *field)
 {
     g_autofree char *path = g_strconcat(table->path, "/", field->name, NULL);
     return H5Dopen2(file, path, H5P_DEFAULT);
 }
 
-static bool is_left_out(H5Handle file, const Table *table, const Field *field)
+static bool is_left_out(H5Handle file, const RecordTable *table, const RecordField *field)
 {
     g_autofree char *path = g_strconcat(table->path, "/", field->name, NULL);
     return field->optional &&
            (H5Lexists(file, table->path, H5P_DEFAULT) == 0 || H5Lexists(file, path, H5P_DEFAULT) == 0);
 }
 
-bool columns_shape(H5Handle file, const Table *table, H5Shape *shape)
+bool columns_shape(H5Handle file, const RecordTable *table, H5Shape *shape)
 {
     *shape = (H5Shape){ 0 };
     if (is_left_out(file, table, table->fields))
@@ -96,14 +96,14 @@ bool columns_shape(H5Handle file, const Table *table, H5Shape *shape)
 }
 
 /* How many values a flag, a choice or an index can have. */
-static size_t value_count(const Field *field, const Record *record)
+static size_t value_count(const RecordField *field, const Record *record)
 {
     if (field->target)
         return table_rows(field->target, record).count;
     return field->choices ? g_strv_length((char **)field->choices) : 2;
 }
 
-static bool load_cell(char *row, const Field *field, const char *cell, size_t values)
+static bool load_cell(char *row, const RecordField *field, const char *cell, size_t values)
 {
     void *member = row + field->offset;
     if (field->type == FIELD_CHOICE || field->type == FIELD_FLAG) {
@@ -121,7 +121,7 @@ static bool load_cell(char *row, const Field *field, const char *cell, size_t va
     return true;
 }
 
-static bool read_cells(H5Handle dataset, Grid grid, const Field *field, Record *record, char *cells)
+static bool read_cells(H5Handle dataset, Grid grid, const RecordField *field, Record *record, char *cells)
 {
     if (field->type == FIELD_TEXT)
         return h5_read_texts(dataset, grid.shape.rows, (const char **)cells, record->texts);
@@ -129,7 +129,7 @@ static bool read_cells(H5Handle dataset, Grid grid, const Field *field, Record *
     return h5_read_numbers(dataset, type, cells);
 }
 
-static bool fill_with_nulls(Grid grid, const Field *field)
+static bool fill_with_nulls(Grid grid, const RecordField *field)
 {
     for (size_t line = 0; line < line_count(grid); line++)
         for (size_t i = 0; i < grid.lines[line].count; i++)
@@ -137,7 +137,7 @@ static bool fill_with_nulls(Grid grid, const Field *field)
     return true;
 }
 
-static bool read_column(H5Handle file, Grid grid, const Field *field, Record *record)
+static bool read_column(H5Handle file, Grid grid, const RecordField *field, Record *record)
 {
     if (is_left_out(file, grid.table, field))
         return field->type != FIELD_REAL || fill_with_nulls(grid, field); /* others stay as the record has them */
@@ -161,7 +161,7 @@ bool columns_read(H5Handle file, Grid grid, Record *record)
 {
     if (is_left_out(file, grid.table, grid.table->fields))
         return true;
-    for (const Field *field = grid.table->fields; field->name; field++)
+    for (const RecordField *field = grid.table->fields; field->name; field++)
         if (field->type != FIELD_DERIVED && !read_column(file, grid, field, record))
             return false;
     return true;

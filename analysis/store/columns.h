@@ -6,7 +6,7 @@
 
 /* A list is one line of rows. A grid has a line for each of its shape's rows, padded with zeros to its columns. */
 typedef struct {
-    const Table *table;
+    const RecordTable *table;
     H5Shape shape;
     const Rows *lines;
 } Grid;
@@ -14,7 +14,7 @@ typedef struct {
 void columns_write(H5Handle file, Grid grid, const Record *record);
 
 /* The shape of the table's first column. */
-bool columns_shape(H5Handle file, const Table *table, H5Shape *shape);
+bool columns_shape(H5Handle file, const RecordTable *table, H5Shape *shape);
 /* Fills the grid's rows. Fails if a column is missing that is not optional, has another shape or holds a value out of
  * range. */
 bool columns_read(H5Handle file, Grid grid, Record *record);

@@ -10,7 +10,7 @@ const char *const export_table_names[] = {
 };
 const char *const export_format_names[] = { [EXPORT_CSV] = "csv", [EXPORT_JSON] = "json", NULL };
 
-static const Table *const tables[] = {
+static const RecordTable *const tables[] = {
     [EXPORT_MOVES] = &moves_table,
     [EXPORT_NODES] = &node_series_table,
     [EXPORT_CLUSTER] = &cluster_series_table,
@@ -25,7 +25,7 @@ typedef struct {
     FILE *stream;
     GString *line;
     const char *names[MOST_COLUMNS];
-    Figure cells[MOST_COLUMNS];
+    MetricValue cells[MOST_COLUMNS];
     size_t column_count;
     size_t rows_written;
 } Sheet;
@@ -57,7 +57,7 @@ static void append_csv_row(Sheet *sheet)
         if (sheet->cells[i].word)
             export_append_csv_text(sheet->line, sheet->cells[i].word);
         else
-            figure_append_plain(sheet->line, sheet->cells[i]);
+            metric_value_append_plain(sheet->line, sheet->cells[i]);
         g_string_append_c(sheet->line, i + 1 < sheet->column_count ? ',' : '\n');
     }
 }
@@ -72,16 +72,16 @@ static void append_json_row(Sheet *sheet)
 {
     g_autoptr(json_t) row = json_object();
     for (size_t i = 0; i < sheet->column_count; i++)
-        json_object_set_new(row, sheet->names[i], figure_json(sheet->cells[i]));
+        json_object_set_new(row, sheet->names[i], metric_value_json(sheet->cells[i]));
     g_string_append(sheet->line, sheet->rows_written ? ",\n" : "\n");
     json_dump_callback(row, append_dumped, sheet->line, JSON_REAL_PRECISION(15));
 }
 
 /* The table's fields follow the `leading` cells that the caller has filled. */
-static void write_row(Sheet *sheet, size_t leading, const Table *table, const Record *record, const void *row)
+static void write_row(Sheet *sheet, size_t leading, const RecordTable *table, const Record *record, const void *row)
 {
-    Figure *cell = sheet->cells + leading;
-    for (const Field *field = table->fields; field->name; field++)
+    MetricValue *cell = sheet->cells + leading;
+    for (const RecordField *field = table->fields; field->name; field++)
         if (!field->unexported)
             *cell++ = field_figure(field, record, row);
     g_string_truncate(sheet->line, 0);
@@ -90,9 +90,9 @@ static void write_row(Sheet *sheet, size_t leading, const Table *table, const Re
     sheet->rows_written++;
 }
 
-static void write_header(Sheet *sheet, const Table *table)
+static void write_header(Sheet *sheet, const RecordTable *table)
 {
-    for (const Field *field = table->fields; field->name; field++) {
+    for (const RecordField *field = table->fields; field->name; field++) {
         g_assert(sheet->column_count < MOST_COLUMNS);
         if (!field->unexported)
             sheet->names[sheet->column_count++] = field->name;
@@ -103,7 +103,7 @@ static void write_header(Sheet *sheet, const Table *table)
         fprintf(sheet->stream, "%s%c", sheet->names[i], i + 1 < sheet->column_count ? ',' : '\n');
 }
 
-static void write_table(Sheet *sheet, const Table *table, const Record *record)
+static void write_table(Sheet *sheet, const RecordTable *table, const Record *record)
 {
     write_header(sheet, table);
     Rows rows = table_rows(table, record);
@@ -119,9 +119,9 @@ static void write_node_series(Sheet *sheet, const Record *record)
     write_header(sheet, &node_series_table);
     for (guint i = 0; i < record->samples->len && !ferror(sheet->stream); i++) {
         const Sample *sample = &g_array_index(record->samples, Sample, i);
-        sheet->cells[0] = figure_of(UNIT_SECONDS, sample->time_s);
+        sheet->cells[0] = metric_value_of(UNIT_SECONDS, sample->time_s);
         for (uint32_t node = 0; node < sample->node_count; node++) {
-            sheet->cells[1] = figure_of_word(g_array_index(record->nodes, RecordNode, node).name);
+            sheet->cells[1] = metric_value_of_word(g_array_index(record->nodes, RecordNode, node).name);
             if (sample->nodes[node].presence != PRESENCE_ABSENT)
                 write_row(sheet, leading, &node_series_table, record, &sample->nodes[node]);
         }

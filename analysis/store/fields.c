@@ -34,7 +34,7 @@ static const char *const presences[] = {
     NULL,
 };
 
-static const Field run_fields[] = {
+static const RecordField run_fields[] = {
     { "name", TEXT(Record, name) },
     { "description", TEXT(Record, description) },
     { "system", TEXT(Record, system) },
@@ -44,9 +44,9 @@ static const Field run_fields[] = {
     { "upstream", TEXT(Record, upstream), .optional = true },
     { .name = NULL },
 };
-static const Table run_table = { "run", run_fields, sizeof(Record), 0, ROWS_ONE };
+static const RecordTable run_table = { "run", run_fields, sizeof(Record), 0, ROWS_ONE };
 
-static const Field totals_fields[] = {
+static const RecordField totals_fields[] = {
     { "outcome", CHOICE(Totals, outcome, outcome_names) },
     { "end_time", REAL(Totals, end_s, UNIT_SECONDS) },
     { "recovery_time", REAL(Totals, recovery_s, UNIT_SECONDS) },
@@ -83,41 +83,41 @@ static const Field totals_fields[] = {
     { "first_loss_time", REAL(Totals, first_loss_s, UNIT_SECONDS), .optional = true },
     { .name = NULL },
 };
-static const Table totals_table = { "totals", totals_fields, sizeof(Totals), offsetof(Record, totals), ROWS_ONE };
+static const RecordTable totals_table = { "totals", totals_fields, sizeof(Totals), offsetof(Record, totals), ROWS_ONE };
 
-static const Field crossing_fields[] = {
+static const RecordField crossing_fields[] = {
     { "label", TEXT(Tally, name) },
     { "bytes", REAL(Tally, amount, UNIT_BYTES) },
     { .name = NULL },
 };
-static const Table crossing_table = { "crossing_bytes", crossing_fields, LIST(Tally, crossing_bytes) };
+static const RecordTable crossing_table = { "crossing_bytes", crossing_fields, LIST(Tally, crossing_bytes) };
 
-static const Field limit_fields[] = {
+static const RecordField limit_fields[] = {
     { "name", TEXT(Tally, name) },
     { "time", REAL(Tally, amount, UNIT_SECONDS) },
     { .name = NULL },
 };
-static const Table limits_table = { "limits", limit_fields, LIST(Tally, limits) };
-static const Table holds_table = { "holds", limit_fields, LIST(Tally, holds) };
+static const RecordTable limits_table = { "limits", limit_fields, LIST(Tally, limits) };
+static const RecordTable holds_table = { "holds", limit_fields, LIST(Tally, holds) };
 
-static const Field tier_fields[] = {
+static const RecordField tier_fields[] = {
     { "name", TEXT(RecordTier, name), .optional = true },
     { "peak_disk", REAL(RecordTier, peak_disk, UNIT_SHARE) },
     { "peak_disk_io", REAL(RecordTier, peak_disk_io, UNIT_SHARE) },
     { .name = NULL },
 };
-static const Table tiers_table = { "tiers", tier_fields, LIST(RecordTier, tiers) };
+static const RecordTable tiers_table = { "tiers", tier_fields, LIST(RecordTier, tiers) };
 
-static const Field node_fields[] = {
+static const RecordField node_fields[] = {
     { "name", TEXT(RecordNode, name) },
     { "holds_data", FLAG(RecordNode, holds_data) },
     { "disk_capacity", REAL(RecordNode, disk_capacity_bytes, UNIT_BYTES) },
     { "tier", INDEX(RecordNode, tier, tiers_table), .optional = true },
     { .name = NULL },
 };
-static const Table nodes_table = { "nodes", node_fields, LIST(RecordNode, nodes) };
+static const RecordTable nodes_table = { "nodes", node_fields, LIST(RecordNode, nodes) };
 
-static const Field watermark_fields[] = {
+static const RecordField watermark_fields[] = {
     { "name", TEXT(Watermark, name), .optional = true },
     { "share", REAL(Watermark, share, UNIT_SHARE) },
     { "free_bytes", REAL(Watermark, free_bytes, UNIT_BYTES) },
@@ -125,23 +125,24 @@ static const Field watermark_fields[] = {
     { "first_node", INDEX(Watermark, first_node, nodes_table) },
     { .name = NULL },
 };
-static const Table watermarks_table = { "watermarks", watermark_fields, LIST(Watermark, watermarks) };
+static const RecordTable watermarks_table = { "watermarks", watermark_fields, LIST(Watermark, watermarks) };
 
-static const Field label_fields[] = {
+static const RecordField label_fields[] = {
     { "node", INDEX(NodeLabel, node, nodes_table) },
     { "key", TEXT(NodeLabel, label.key) },
     { "value", TEXT(NodeLabel, label.value) },
     { .name = NULL },
 };
-const Table labels_table = { "labels", label_fields, sizeof(NodeLabel), 0, ROWS_NESTED };
+const RecordTable labels_table = { "labels", label_fields, sizeof(NodeLabel), 0, ROWS_NESTED };
 
-static const Field data_fields[] = {
+static const RecordField data_fields[] = {
     { "name", .type = FIELD_TEXT, .offset = 0, .unit = UNIT_WORD },
     { .name = NULL },
 };
-static const Table data_table = { "data", data_fields, sizeof(char *), offsetof(Record, data_names), ROWS_POINTERS };
+static const RecordTable data_table = { "data", data_fields, sizeof(char *), offsetof(Record, data_names),
+                                        ROWS_POINTERS };
 
-static const Field move_fields[] = {
+static const RecordField move_fields[] = {
     { "start", REAL(RecordMove, start_s, UNIT_SECONDS) },
     { "end", REAL(RecordMove, end_s, UNIT_SECONDS) },
     { "data", INDEX(RecordMove, data, data_table) },
@@ -154,26 +155,26 @@ static const Field move_fields[] = {
     { "reason", TEXT(RecordMove, reason) },
     { .name = NULL },
 };
-const Table moves_table = { "moves", move_fields, LIST(RecordMove, moves) };
+const RecordTable moves_table = { "moves", move_fields, LIST(RecordMove, moves) };
 
-static const Field copy_fields[] = {
+static const RecordField copy_fields[] = {
     { "data", INDEX(RecordCopy, data, data_table) },
     { "shard", UINT32(RecordCopy, shard) },
     { "node", INDEX(RecordCopy, node, nodes_table) },
     { "leader", FLAG(RecordCopy, leader) },
     { .name = NULL },
 };
-const Table placement_table = { "placement", copy_fields, LIST(RecordCopy, placement) };
+const RecordTable placement_table = { "placement", copy_fields, LIST(RecordCopy, placement) };
 
-static const Field mark_fields[] = {
-    { "time", REAL(Mark, time_s, UNIT_SECONDS) },
-    { "kind", CHOICE(Mark, kind, mark_kinds) },
-    { "text", TEXT(Mark, text) },
+static const RecordField mark_fields[] = {
+    { "time", REAL(LogEntry, time_s, UNIT_SECONDS) },
+    { "kind", CHOICE(LogEntry, kind, mark_kinds) },
+    { "text", TEXT(LogEntry, text) },
     { .name = NULL },
 };
-const Table events_table = { "events", mark_fields, LIST(Mark, marks) };
+const RecordTable events_table = { "events", mark_fields, LIST(LogEntry, marks) };
 
-static const Field sample_fields[] = {
+static const RecordField sample_fields[] = {
     { "time", REAL(Sample, time_s, UNIT_SECONDS) },
     { "copied_bytes", REAL(Sample, copied_bytes, UNIT_BYTES) },
     { "missing_copies", UINT32(Sample, missing_copies) },
@@ -187,9 +188,9 @@ static const Field sample_fields[] = {
     { "load_skew", SKEW(skew_of_load) },
     { .name = NULL },
 };
-const Table cluster_series_table = { "cluster_series", sample_fields, LIST(Sample, samples) };
+const RecordTable cluster_series_table = { "cluster_series", sample_fields, LIST(Sample, samples) };
 
-static const Field node_sample_fields[] = {
+static const RecordField node_sample_fields[] = {
     { "state", CHOICE(NodeSample, presence, presences) },
     { "copies", UINT32(NodeSample, copies) },
     { "leaders", UINT32(NodeSample, leaders) },
@@ -200,14 +201,14 @@ static const Field node_sample_fields[] = {
     { "received_bytes", REAL(NodeSample, received_bytes, UNIT_BYTES) },
     { .name = NULL },
 };
-const Table node_series_table = { "node_series", node_sample_fields, sizeof(NodeSample), 0, ROWS_NESTED };
+const RecordTable node_series_table = { "node_series", node_sample_fields, sizeof(NodeSample), 0, ROWS_NESTED };
 
-const Table *const record_tables[] = {
+const RecordTable *const record_tables[] = {
     &run_table,  &totals_table, &crossing_table,  &limits_table, &holds_table,          &tiers_table,      &nodes_table,
     &data_table, &moves_table,  &placement_table, &events_table, &cluster_series_table, &watermarks_table, NULL,
 };
 
-Rows table_rows(const Table *table, const Record *record)
+Rows table_rows(const RecordTable *table, const Record *record)
 {
     g_assert(table->storage != ROWS_NESTED);
     if (table->storage == ROWS_ONE)
@@ -220,7 +221,7 @@ Rows table_rows(const Table *table, const Record *record)
     return (Rows){ list->data, list->len };
 }
 
-Rows table_make_rows(const Table *table, Record *record, size_t count)
+Rows table_make_rows(const RecordTable *table, Record *record, size_t count)
 {
     if (table->storage == ROWS_POINTERS)
         g_ptr_array_set_size(G_STRUCT_MEMBER(GPtrArray *, record, table->offset), (gint)count);
@@ -229,34 +230,34 @@ Rows table_make_rows(const Table *table, Record *record, size_t count)
     return table_rows(table, record);
 }
 
-static Figure name_of_row(const Table *table, const Record *record, uint32_t index)
+static MetricValue name_of_row(const RecordTable *table, const Record *record, uint32_t index)
 {
     if (index == RECORD_NONE)
-        return figure_of_word(NULL);
+        return metric_value_of_word(NULL);
     const char *row = table_rows(table, record).first + index * table->row_size;
-    return figure_of_word(G_STRUCT_MEMBER(const char *, row, table->fields[0].offset));
+    return metric_value_of_word(G_STRUCT_MEMBER(const char *, row, table->fields[0].offset));
 }
 
-Figure field_figure(const Field *field, const Record *record, const void *row)
+MetricValue field_figure(const RecordField *field, const Record *record, const void *row)
 {
     const void *member = (const char *)row + field->offset;
     switch (field->type) {
     case FIELD_REAL:
-        return figure_of(field->unit, *(const double *)member);
+        return metric_value_of(field->unit, *(const double *)member);
     case FIELD_UINT32:
-        return figure_of(field->unit, *(const uint32_t *)member);
+        return metric_value_of(field->unit, *(const uint32_t *)member);
     case FIELD_UINT64:
-        return figure_of(field->unit, (double)*(const uint64_t *)member);
+        return metric_value_of(field->unit, (double)*(const uint64_t *)member);
     case FIELD_FLAG:
-        return figure_of(field->unit, *(const bool *)member);
+        return metric_value_of(field->unit, *(const bool *)member);
     case FIELD_CHOICE:
-        return figure_of_word(field->choices[*(const uint32_t *)member]);
+        return metric_value_of_word(field->choices[*(const uint32_t *)member]);
     case FIELD_TEXT:
-        return figure_of_word(*(const char *const *)member);
+        return metric_value_of_word(*(const char *const *)member);
     case FIELD_INDEX:
         return name_of_row(field->target, record, *(const uint32_t *)member);
     case FIELD_DERIVED:
         break;
     }
-    return figure_of(field->unit, field->derive(record, row));
+    return metric_value_of(field->unit, field->derive(record, row));
 }

@@ -15,7 +15,7 @@ typedef enum {
     FIELD_DERIVED, /* no member: worked out for readers, and never read back */
 } FieldType;
 
-typedef struct Table Table;
+typedef struct RecordTable RecordTable;
 
 typedef struct {
     const char *name;
@@ -23,20 +23,20 @@ typedef struct {
     Unit unit;
     size_t offset;
     const char *const *choices; /* ends with NULL */
-    const Table *target;
+    const RecordTable *target;
     double (*derive)(const Record *record, const Sample *sample);
     bool unexported;
     bool optional; /* older files lack it. A real reads as null; a table whose first field is absent, as empty */
-} Field;
+} RecordField;
 
 typedef struct {
     char *first;
     size_t count;
 } Rows;
 
-struct Table {
-    const char *path;    /* of its group in results.h5 */
-    const Field *fields; /* ends with one that has no name. In the target of an index, the first names the row */
+struct RecordTable {
+    const char *path;          /* of its group in results.h5 */
+    const RecordField *fields; /* ends with one that has no name. In the target of an index, the first names the row */
     size_t row_size;
     size_t offset; /* in Record: of the row's own struct, or of the list of rows */
     enum { ROWS_ONE, ROWS_ARRAY, ROWS_POINTERS, ROWS_NESTED } storage;
@@ -49,14 +49,14 @@ typedef struct {
 } NodeLabel;
 
 /* The tables that the record holds directly, each after the targets of its indices. Ends with NULL. */
-extern const Table *const record_tables[];
-extern const Table moves_table, placement_table, events_table, cluster_series_table;
+extern const RecordTable *const record_tables[];
+extern const RecordTable moves_table, placement_table, events_table, cluster_series_table;
 /* Nested: the rows are within each node, and within each sample. */
-extern const Table labels_table, node_series_table;
+extern const RecordTable labels_table, node_series_table;
 
-Rows table_rows(const Table *table, const Record *record);
+Rows table_rows(const RecordTable *table, const Record *record);
 /* Gives an empty table `count` zeroed rows. A table of one row keeps its one. */
-Rows table_make_rows(const Table *table, Record *record, size_t count);
+Rows table_make_rows(const RecordTable *table, Record *record, size_t count);
 
 /* A choice and an index are given by name. An index that is RECORD_NONE is null. */
-Figure field_figure(const Field *field, const Record *record, const void *row);
+MetricValue field_figure(const RecordField *field, const Record *record, const void *row);

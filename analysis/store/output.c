@@ -87,9 +87,10 @@ static bool check_free(const char *folder, GStrv ledger, const char *name, GErro
         return true;
     while (!g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) && strchr(path + strlen(folder), '/'))
         *strrchr(path, '/') = '\0'; /* what is in the way has the name of one of the file's folders */
-    return place_fail((Place){ .file = path }, error,
-                      "shardsim did not write this file, or it was changed since; move it, or choose another folder "
-                      "with -o");
+    return source_location_fail(
+        (SourceLocation){ .file = path }, error,
+        "shardsim did not write this file, or it was changed since; move it, or choose another folder "
+        "with -o");
 }
 
 static bool take_turn(Output *output, GError **error)
@@ -141,7 +142,7 @@ static bool check_writable(const char *folder, GError **error)
         nearest = g_path_get_dirname(missing);
     }
     if (!g_file_test(nearest, G_FILE_TEST_IS_DIR))
-        return place_fail((Place){ .file = nearest }, error, "not a folder; choose another with -o");
+        return source_location_fail((SourceLocation){ .file = nearest }, error, "not a folder; choose another with -o");
     /* Every process uses this name, so the next one clears away what a killed one left. */
     g_autofree char *probe = g_build_filename(nearest, ".shardsim-probe", NULL);
     G_GNUC_UNUSED g_auto(SignalDelay) delay = delay_signals();
@@ -172,7 +173,7 @@ static void clear_file(void *item)
 Output *output_open(const char *folder, const char *const *names, OutputMode mode, GError **error)
 {
     if (!*folder) {
-        place_fail((Place){ .file = "-o" }, error, "the folder's name is empty");
+        source_location_fail((SourceLocation){ .file = "-o" }, error, "the folder's name is empty");
         return NULL;
     }
     g_autoptr(Output) output = g_new(Output, 1);

@@ -16,7 +16,7 @@ static const struct {
                                             "one run's detail, repeat it with run --set KEY=VALUE --seed N" },
 };
 
-static Grid list_grid(const Table *table, const Rows *rows)
+static Grid list_grid(const RecordTable *table, const Rows *rows)
 {
     return (Grid){ table, { .rows = rows->count }, rows };
 }
@@ -63,7 +63,7 @@ GBytes *result_file_encode(const Record *record)
 
     g_autofree char *summary = summary_text(record);
     h5_close(h5_write_texts(file, "summary", 1, (const char *[]){ summary }));
-    for (const Table *const *table = record_tables; *table; table++) {
+    for (const RecordTable *const *table = record_tables; *table; table++) {
         Rows rows = table_rows(*table, record);
         columns_write(file, list_grid(*table, &rows), record);
     }
@@ -73,7 +73,7 @@ GBytes *result_file_encode(const Record *record)
     return h5_image_finish(&image);
 }
 
-static bool read_table(H5Handle file, const Table *table, Record *record)
+static bool read_table(H5Handle file, const RecordTable *table, Record *record)
 {
     H5Shape shape = { 0 };
     if (!columns_shape(file, table, &shape))
@@ -135,7 +135,7 @@ static bool check_tiers(Record *record)
 
 static bool read_tables(H5Handle file, void *record)
 {
-    for (const Table *const *table = record_tables; *table; table++)
+    for (const RecordTable *const *table = record_tables; *table; table++)
         if (!read_table(file, *table, record))
             return false;
     return check_tiers(record) && read_labels(file, record) && read_node_series(file, record);
@@ -145,27 +145,28 @@ static bool read_file(const char *path, ResultKind kind, ResultReader *read, voi
 {
     static const char damaged[] = "the file is cut short or damaged; run the scenario again";
     static const char foreign[] = "not the results of a shardsim run";
-    Place place = { .file = path };
+    SourceLocation place = { .file = path };
     if (access(path, R_OK) != 0)
-        return place_fail(place, error, "%s", g_strerror(errno));
+        return source_location_fail(place, error, "%s", g_strerror(errno));
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return place_fail(place, error, foreign);
+        return source_location_fail(place, error, foreign);
 
     g_auto(H5Handle) file = h5_open(path);
     if (file < 0)
-        return place_fail(place, error, "%s", h5_has_signature(path) ? damaged : foreign);
+        return source_location_fail(place, error, "%s", h5_has_signature(path) ? damaged : foreign);
     size_t found = 0;
     while (found < G_N_ELEMENTS(kinds) && !h5_text_equals(file, "format", kinds[found].format))
         found++;
     uint32_t version = 0;
     if (found == G_N_ELEMENTS(kinds) || !h5_get_number(file, "format_version", &version))
-        return place_fail(place, error, foreign);
+        return source_location_fail(place, error, foreign);
     if (version > RESULT_FORMAT_VERSION)
-        return place_fail(place, error, "written by a newer shardsim, in format %u; this one reads up to format %d",
-                          version, RESULT_FORMAT_VERSION);
+        return source_location_fail(place, error,
+                                    "written by a newer shardsim, in format %u; this one reads up to format %d",
+                                    version, RESULT_FORMAT_VERSION);
     if (found != kind)
-        return place_fail(place, error, "%s", kinds[found].if_unwanted);
-    return !read || read(file, target) || place_fail(place, error, damaged);
+        return source_location_fail(place, error, "%s", kinds[found].if_unwanted);
+    return !read || read(file, target) || source_location_fail(place, error, damaged);
 }
 
 bool result_file_load(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error)

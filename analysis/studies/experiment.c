@@ -65,16 +65,16 @@ static bool check_key(const Study *study, const StudyKey *key, GError **error)
 {
     g_autofree char *shown = g_strdup_printf("%s %s", key_flags[study->kind], key->name);
     g_autofree char *head = g_ascii_strdown(key->name, (gssize)strcspn(key->name, "."));
-    Place place = { .file = shown };
+    SourceLocation place = { .file = shown };
     if (g_str_equal(head, "seed"))
-        return place_fail(place, error, "use --seeds N, which runs seeds 1 to N");
+        return source_location_fail(place, error, "use --seeds N, which runs seeds 1 to N");
     if (g_str_equal(head, "expect"))
-        return place_fail(place, error, "all points are judged by the same expect lines");
+        return source_location_fail(place, error, "all points are judged by the same expect lines");
     if (study->kind == STUDY_PLAN && key->unit == UNIT_WORD)
-        return place_fail(place, error, "only numbers have a least; write LOW..HIGH[:STEP], or use sweep");
+        return source_location_fail(place, error, "only numbers have a least; write LOW..HIGH[:STEP], or use sweep");
     for (const StudyKey *earlier = study->keys; earlier < key; earlier++)
         if (g_ascii_strcasecmp(earlier->name, key->name) == 0)
-            return place_fail(place, error, "the key is varied twice; list its values once");
+            return source_location_fail(place, error, "the key is varied twice; list its values once");
     return true;
 }
 
@@ -84,8 +84,8 @@ static bool read_keys(Experiment *experiment, GError **error)
     const char *const *varied = experiment->request.varied;
     study->key_count = varied ? g_strv_length((char **)varied) : 0;
     if (study->key_count > STUDY_MAX_KEYS)
-        return place_fail((Place){ .file = key_flags[study->kind] }, error, "%zu keys; the limit is %d",
-                          study->key_count, STUDY_MAX_KEYS);
+        return source_location_fail((SourceLocation){ .file = key_flags[study->kind] }, error,
+                                    "%zu keys; the limit is %d", study->key_count, STUDY_MAX_KEYS);
     study->keys = arena_alloc(study->arena, study->key_count, sizeof *study->keys);
     for (size_t i = 0; i < study->key_count; i++) {
         if (!key_parse(study->arena, key_flags[study->kind], varied[i], &study->keys[i], error) ||
@@ -113,8 +113,9 @@ bool overrides_set_seed(const char *const *overrides)
 static bool check_seeds(const ExperimentRequest *request, GError **error)
 {
     return request->seeds == 0 || !overrides_set_seed(request->overrides) ||
-           place_fail((Place){ .file = "--set seed" }, error,
-                      "--seeds chooses the seeds too; leave one out, or give a range such as --seeds 101..120");
+           source_location_fail(
+               (SourceLocation){ .file = "--set seed" }, error,
+               "--seeds chooses the seeds too; leave one out, or give a range such as --seeds 101..120");
 }
 
 static StudyRequirement requirement_of(Study *study, const Expectation *line)
@@ -128,8 +129,8 @@ static StudyRequirement requirement_of(Study *study, const Expectation *line)
     if (metric == STUDY_NONE && !of_tier)
         return requirement;
     Unit unit = of_tier ? of_tier->unit : study->metrics[metric].unit;
-    Figure bound = { 0 };
-    if (figure_parse(unit, line->value, &bound, NULL))
+    MetricValue bound = { 0 };
+    if (metric_value_parse(unit, line->value, &bound, NULL))
         requirement.bound = bound.number;
     return requirement;
 }
@@ -143,8 +144,9 @@ static bool describe(Experiment *experiment, GError **error)
     if (!scenario)
         return refuse_point(study, NULL, cause, error);
     if (study->kind == STUDY_PLAN && scenario->expectation_count == 0)
-        return place_fail((Place){ .file = experiment->request.path }, error,
-                          "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
+        return source_location_fail(
+            (SourceLocation){ .file = experiment->request.path }, error,
+            "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
     study->name = arena_text(study->arena, scenario->name);
     study->description = arena_text(study->arena, scenario->description ? scenario->description : "");
     study->first_seed = experiment->request.seeds ? experiment->request.first_seed : scenario->seed;
@@ -218,9 +220,10 @@ static bool check_points(Experiment *experiment, GError **error)
         collect_notes(experiment, point, scenario);
         node_rows += count_nodes(scenario) * alike * (double)study->seed_count;
         if (node_rows > STUDY_MAX_NODE_ROWS)
-            return place_fail((Place){ .file = experiment->request.path }, error,
-                              "the runs have more than %d nodes in all, which is the limit; use fewer values or seeds",
-                              STUDY_MAX_NODE_ROWS);
+            return source_location_fail(
+                (SourceLocation){ .file = experiment->request.path }, error,
+                "the runs have more than %d nodes in all, which is the limit; use fewer values or seeds",
+                STUDY_MAX_NODE_ROWS);
     }
     return true;
 }
@@ -259,11 +262,12 @@ static bool open_upstream(Experiment *experiment, GError **error)
     if (!request->upstream)
         return true;
     if (experiment->policies->len > 0)
-        return place_fail((Place){ .file = "--upstream" }, error, "only one can decide; leave it out, or the plug-ins");
+        return source_location_fail((SourceLocation){ .file = "--upstream" }, error,
+                                    "only one can decide; leave it out, or the plug-ins");
     for (size_t key = 0; key < experiment->study->key_count; key++)
         if (g_ascii_strcasecmp(experiment->study->keys[key].name, "system") == 0)
-            return place_fail((Place){ .file = "--upstream" }, error,
-                              "it decides the system, so that cannot be varied");
+            return source_location_fail((SourceLocation){ .file = "--upstream" }, error,
+                                        "it decides the system, so that cannot be varied");
     experiment->upstream = upstream_open(request->upstream, request->lockstep, error);
     return experiment->upstream != NULL;
 }
@@ -278,7 +282,7 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error)
         !policies_load(experiment->study, request->policy, &experiment->policies, error) ||
         !open_upstream(experiment, error))
         return NULL;
-    experiment->source = file_read(request->path, (Place){ 0 }, error);
+    experiment->source = file_read(request->path, (SourceLocation){ 0 }, error);
     if (!experiment->source || !describe(experiment, error) || !study_lay_out(experiment->study, error) ||
         !check_points(experiment, error))
         return NULL;
@@ -317,7 +321,8 @@ static char *missed_deadline(const Scenario *scenario, const Expectation *line, 
         if (standing_is_allowed_by(summary, &scenario->expectations[i]))
             return NULL;
     g_autoptr(GError) message = NULL;
-    place_fail(line->place, &message, "expect failed: %s; the run %s, so that time has no end", line->line, shortfall);
+    source_location_fail(line->place, &message, "expect failed: %s; the run %s, so that time has no end", line->line,
+                         shortfall);
     return g_strdup(message->message);
 }
 
@@ -330,11 +335,11 @@ static json_t *failures_json(const Study *study, const Workbench *bench, const R
                                           : g_strdup(json_string_value(json_object_get(summary, "error")));
         if (!failure && study->kind == STUDY_PLAN)
             failure = missed_deadline(scenario, &scenario->expectations[line], summary);
-        json_array_append_new(failures, figure_json(figure_of_word(failure)));
+        json_array_append_new(failures, metric_value_json(metric_value_of_word(failure)));
     }
     g_autofree char *skipped = record ? expectations_omission(bench->expectations, record) : NULL;
     if (skipped)
-        json_array_append_new(failures, figure_json(figure_of_word(skipped)));
+        json_array_append_new(failures, metric_value_json(metric_value_of_word(skipped)));
     return failures;
 }
 

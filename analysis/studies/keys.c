@@ -9,13 +9,13 @@
 
 typedef struct {
     Arena *arena;
-    Place place;
+    SourceLocation place;
     GPtrArray *texts;
     GError **error;
     KeyUnits units;
 } Listing;
 
-/* Unlike figure_parse, this does not round: a step may be finer than any figure. */
+/* Unlike metric_value_parse, this does not round: a step may be finer than any figure. */
 static double number_in(KeyUnits units, Unit unit, const char *text)
 {
     static bool (*const parsers[])(const char *, double *, GError **) = {
@@ -73,11 +73,12 @@ void key_sort(StudyKey *key)
     qsort((StudyValue *)key->values, key->value_count, sizeof *key->values, compare_values);
 }
 
-Figure key_figure(const StudyKey *key, const StudyValue *value)
+MetricValue key_figure(const StudyKey *key, const StudyValue *value)
 {
     if (key->unit == UNIT_WORD)
-        return figure_of_word(value->text);
-    return (Figure){ .unit = value->number == round(value->number) ? UNIT_COUNT : UNIT_RATIO, .number = value->number };
+        return metric_value_of_word(value->text);
+    return (MetricValue){ .unit = value->number == round(value->number) ? UNIT_COUNT : UNIT_RATIO,
+                          .number = value->number };
 }
 
 /* In 1,5gb or 1..4tb nobody means one byte. 0 and -1 are settings' words for none. */
@@ -86,15 +87,16 @@ static bool check_units(const Listing *listing, const char *const *texts, size_t
     Unit unit = common_unit(listing->units, texts, count);
     for (size_t i = 0; unit != UNIT_RATIO && unit != UNIT_WORD && i < count; i++)
         if (number_in(listing->units, UNIT_RATIO, texts[i]) > 0)
-            return place_fail(listing->place, listing->error,
-                              "\"%s\" has no unit, but others have; give each its own, and write decimals like 1.5",
-                              texts[i]);
+            return source_location_fail(
+                listing->place, listing->error,
+                "\"%s\" has no unit, but others have; give each its own, and write decimals like 1.5", texts[i]);
     return true;
 }
 
 static bool refuse_count(const Listing *listing)
 {
-    return place_fail(listing->place, listing->error, "more than %d values, which is the limit", STUDY_MAX_POINTS);
+    return source_location_fail(listing->place, listing->error, "more than %d values, which is the limit",
+                                STUDY_MAX_POINTS);
 }
 
 static const char *unit_suffix(const char *text)
@@ -136,17 +138,18 @@ static bool add_range(const Listing *listing, const char *text)
     };
     Unit unit = *high == '.' ? UNIT_WORD : common_unit(listing->units, parts, RANGE_PARTS);
     if (unit == UNIT_WORD)
-        return place_fail(listing->place, listing->error, "\"%s\" is not a range, such as 3..12 or 1tb..4tb:512gb",
-                          text);
+        return source_location_fail(listing->place, listing->error,
+                                    "\"%s\" is not a range, such as 3..12 or 1tb..4tb:512gb", text);
     if (unit != UNIT_RATIO && !colon)
-        return place_fail(listing->place, listing->error, "a range with units needs a step, as in 1tb..4tb:512gb");
+        return source_location_fail(listing->place, listing->error,
+                                    "a range with units needs a step, as in 1tb..4tb:512gb");
     if (!check_units(listing, parts, RANGE_PARTS))
         return false;
     double low = number_in(listing->units, unit, parts[RANGE_LOW]),
            step = number_in(listing->units, unit, parts[RANGE_STEP]);
     double span = number_in(listing->units, unit, parts[RANGE_HIGH]) - low;
     if (step <= 0 || span < 0)
-        return place_fail(listing->place, listing->error, "\"%s\" must rise, by a step above 0", text);
+        return source_location_fail(listing->place, listing->error, "\"%s\" must rise, by a step above 0", text);
     double steps = floor(span / step + slack);
     if (steps + listing->texts->len >= STUDY_MAX_POINTS)
         return refuse_count(listing);
@@ -160,7 +163,7 @@ static bool add_range(const Listing *listing, const char *text)
 static bool add_value(const Listing *listing, const char *text)
 {
     if (!*text)
-        return place_fail(listing->place, listing->error, "a value is missing; write an empty one as \"\"");
+        return source_location_fail(listing->place, listing->error, "a value is missing; write an empty one as \"\"");
     const char *digit = text + strspn(text, "+-");
     if (g_ascii_isdigit(digit[*digit == '.']) && strstr(text, ".."))
         return add_range(listing, text);
@@ -193,7 +196,8 @@ static bool check_distinct(const Listing *listing, const StudyKey *key)
     for (const StudyValue *value = key->values; value < key->values + key->value_count; value++)
         for (const StudyValue *earlier = key->values; earlier < value; earlier++)
             if (key->unit == UNIT_WORD ? strcmp(earlier->text, value->text) == 0 : earlier->number == value->number)
-                return place_fail(listing->place, listing->error, "the value \"%s\" is given twice", value->text);
+                return source_location_fail(listing->place, listing->error, "the value \"%s\" is given twice",
+                                            value->text);
     return true;
 }
 
@@ -207,7 +211,7 @@ bool key_parse(Arena *arena, const char *flag, const char *typed, StudyKey *key,
         arena, { .file = arena_printf(arena, "%s %s", flag, *name ? name : valid) }, texts, error, key_units(name)
     };
     if (!at || !*name || strcmp(valid, typed) != 0)
-        return place_fail(listing.place, error, "expected KEY=VALUES in UTF-8, as in nodes.data.count=6..12");
+        return source_location_fail(listing.place, error, "expected KEY=VALUES in UTF-8, as in nodes.data.count=6..12");
     while (*at++) {
         size_t length = value_length(at);
         if (!add_value(&listing, arena_trimmed(arena, at, length)))

@@ -19,4 +19,4 @@ StudyKey key_of_texts(Arena *arena, const char *name, const char *const *texts, 
 void key_sort(StudyKey *key);
 
 /* A number in bytes or seconds, or else the text. */
-Figure key_figure(const StudyKey *key, const StudyValue *value);
+MetricValue key_figure(const StudyKey *key, const StudyValue *value);

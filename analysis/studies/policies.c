@@ -27,7 +27,8 @@ bool policies_load(const Study *study, const char *fixed, Policies **policies, G
         if (!key_is_policy(key))
             continue;
         if (fixed)
-            return place_fail((Place){ .file = "--policy" }, error, "the policy is also varied; list it there instead");
+            return source_location_fail((SourceLocation){ .file = "--policy" }, error,
+                                        "the policy is also varied; list it there instead");
         for (size_t i = 0; i < key->value_count; i++)
             if (!add(*policies, key->values[i].text, error))
                 return false;

@@ -9,7 +9,8 @@
 
 static const Tree *parse(Arena *arena, const ShippedFile *file)
 {
-    const Tree *tree = tree_from_yaml(arena, file->text, strlen(file->text), (Place){ file->name, 1, 1 }, NULL);
+    const Tree *tree =
+        tree_from_yaml(arena, file->text, strlen(file->text), (SourceLocation){ file->name, 1, 1 }, NULL);
     g_assert(tree);
     return tree;
 }
@@ -100,8 +101,8 @@ static bool copy_out(Arena *arena, const ShippedFile *example, const char *path,
         char *target = i == 0 ? g_strdup(path) : g_build_filename(folder, file->name, NULL);
         g_ptr_array_add(paths, target);
         if (g_file_test(target, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) && !is_copy(target, file))
-            return place_fail((Place){ .file = target }, error,
-                              "another file has this name; move it away, or choose another place with -o");
+            return source_location_fail((SourceLocation){ .file = target }, error,
+                                        "another file has this name; move it away, or choose another place with -o");
         if (shipped_is_scenario(file))
             add_named_files(parse(arena, file), file->folder, files);
     }
@@ -127,7 +128,8 @@ static bool examples(const Command *command, char **argv, G_GNUC_UNUSED Status *
     if (!command_parse(command, entries, argv, &name, error))
         return false;
     if (output && (!name || !*output))
-        return place_fail((Place){ .file = command->name }, error, "-o needs a path, and the NAME of an example");
+        return source_location_fail((SourceLocation){ .file = command->name }, error,
+                                    "-o needs a path, and the NAME of an example");
     g_autoptr(Arena) arena = arena_new();
     if (!name) {
         print_list(arena);
@@ -137,8 +139,8 @@ static bool examples(const Command *command, char **argv, G_GNUC_UNUSED Status *
     if (!example)
         return refuse_name(name, error);
     if (g_strcmp0(output, "-") == 0)
-        return place_fail((Place){ .file = command->name }, error,
-                          "an example is written to a file; for one called \"-\", write ./-");
+        return source_location_fail((SourceLocation){ .file = command->name }, error,
+                                    "an example is written to a file; for one called \"-\", write ./-");
     bool is_folder = output && (g_str_has_suffix(output, "/") || g_file_test(output, G_FILE_TEST_IS_DIR));
     g_autofree char *path =
         is_folder ? g_build_filename(output, example->name, NULL) : g_strdup(output ? output : example->name);

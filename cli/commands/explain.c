@@ -8,10 +8,10 @@
 static bool parse_moment(const char *typed, SimTime *at_ns, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    Place place = { .file = "--at" };
+    SourceLocation place = { .file = "--at" };
     if (typed && !units_parse_time(typed, at_ns, &cause))
-        return place_fail(place, error, "%s", cause->message);
-    return *at_ns >= 0 || place_fail(place, error, "%s is before the start of the run", typed);
+        return source_location_fail(place, error, "%s", cause->message);
+    return *at_ns >= 0 || source_location_fail(place, error, "%s is before the start of the run", typed);
 }
 
 static bool run(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
@@ -32,7 +32,8 @@ static bool run(const Command *command, char **argv, G_GNUC_UNUSED Status *statu
     if (!command_parse(command, entries, argv, &path, error) || !parse_moment(at, &at_ns, error))
         return false;
     if (shard && node)
-        return place_fail((Place){ .file = command->name }, error, "give --shard or --node, not both");
+        return source_location_fail((SourceLocation){ .file = command->name }, error,
+                                    "give --shard or --node, not both");
 
     g_autoptr(Record) record = result_file_read(path, error);
     g_auto(Answer) answer = { 0 };

@@ -28,7 +28,8 @@ static bool export(const Command *command, char **argv, G_GNUC_UNUSED Status *st
     if (!command_parse(command, entries, argv, &path, error))
         return false;
     if (!table_name)
-        return place_fail((Place){ .file = command->name }, error, "choose a table with --table %s", tables);
+        return source_location_fail((SourceLocation){ .file = command->name }, error, "choose a table with --table %s",
+                                    tables);
     int table = 0, format = EXPORT_CSV;
     if (!command_choose("table", table_name, (const char *const *)table_names, &table, error) ||
         (format_name && !command_choose("format", format_name, export_format_names, &format, error)))

@@ -33,7 +33,8 @@ static bool parse_seconds(const char *flag, const char *text, double *seconds, G
     SimTime time_ns = 0;
     g_autoptr(GError) cause = NULL;
     if (text && (!units_parse_time(text, &time_ns, &cause) || time_ns <= 0))
-        return place_fail((Place){ .file = flag }, error, "%s", cause ? cause->message : "the time must be above 0");
+        return source_location_fail((SourceLocation){ .file = flag }, error, "%s",
+                                    cause ? cause->message : "the time must be above 0");
     *seconds = (double)time_ns / 1e9;
     return true;
 }
@@ -44,14 +45,14 @@ static bool check_values(const GOptionEntry *entries, GError **error)
     for (; entries->long_name; entries++) {
         const char *value = entries->arg == G_OPTION_ARG_FILENAME ? *(char **)entries->arg_data : NULL;
         if (value && secrets_are_in(value) && !g_file_test(value, G_FILE_TEST_EXISTS))
-            return place_fail((Place){ .file = "import" }, error,
-                              "--%s takes a %s, not an address with a login or a query", entries->long_name,
-                              entries->arg_description);
+            return source_location_fail((SourceLocation){ .file = "import" }, error,
+                                        "--%s takes a %s, not an address with a login or a query", entries->long_name,
+                                        entries->arg_description);
     }
     return true;
 }
 
-static bool apply_flags(const ImportFlags *flags, Picture *picture, SourceOptions *options, GError **error)
+static bool apply_flags(const ImportFlags *flags, ImportedCluster *imported, SourceOptions *options, GError **error)
 {
     static const char *const units[] = { "b", "kb", "mb", "gb", "tb", "pb", NULL };
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -62,14 +63,14 @@ static bool apply_flags(const ImportFlags *flags, Picture *picture, SourceOption
     if ((flags->bytes && !command_choose("unit", flags->bytes, units, &unit, error)) ||
         (flags->system && !command_choose("system", flags->system, (const char *const *)names->pdata, &system, error)))
         return false;
-    picture->bare_size_bytes = flags->bytes ? pow(KIB, unit) : 0;
-    picture->system = flags->system ? systems[system]->name : NULL;
-    picture->anonymise = flags->anonymise;
+    imported->bare_size_bytes = flags->bytes ? pow(KIB, unit) : 0;
+    imported->system = flags->system ? systems[system]->name : NULL;
+    imported->anonymise = flags->anonymise;
     options->allows_plain_http = flags->allows_plain_http;
     options->ca_file = flags->ca_file;
     options->cert_file = flags->cert_file;
     options->key_file = flags->key_file;
-    return parse_seconds("--interval", flags->interval, &picture->interval_s, error) &&
+    return parse_seconds("--interval", flags->interval, &imported->interval_s, error) &&
            parse_seconds("--timeout", flags->timeout, &options->timeout_s, error);
 }
 
@@ -82,12 +83,12 @@ static char *seal(const char *body, size_t length)
 
 static bool check_output(const ImportFlags *flags, GError **error)
 {
-    Place place = { .file = flags->output };
+    SourceLocation place = { .file = flags->output };
     struct stat status;
     if (!flags->output || stat(flags->output, &status) != 0)
         return true;
     if (!S_ISREG(status.st_mode))
-        return place_fail(place, error, "-o takes the name of a plain file");
+        return source_location_fail(place, error, "-o takes the name of a plain file");
     if (flags->force || status.st_size == 0)
         return true;
     g_autofree char *text = NULL;
@@ -97,8 +98,9 @@ static bool check_output(const ImportFlags *flags, GError **error)
     const char *line_end = text ? strchr(text, '\n') : NULL;
     g_autofree char *first_line = line_end ? seal(line_end + 1, length - (size_t)(line_end + 1 - text)) : NULL;
     return (first_line && g_str_has_prefix(text, first_line)) ||
-           place_fail(place, error,
-                      "import did not write this file, or it was edited since; choose another name, or add --force");
+           source_location_fail(
+               place, error,
+               "import did not write this file, or it was edited since; choose another name, or add --force");
 }
 
 static void print_remarks(const char *kind, const GPtrArray *remarks)
@@ -115,7 +117,8 @@ static bool write_output(const ImportFlags *flags, const char *text, GError **er
     return check_output(flags, error) &&
            (g_file_set_contents_full(target ? target : flags->output, text, -1,
                                      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause) ||
-            place_fail((Place){ .file = flags->output }, error, "nothing was written: %s", cause->message));
+            source_location_fail((SourceLocation){ .file = flags->output }, error, "nothing was written: %s",
+                                 cause->message));
 }
 
 /* The user never sees the text that the loader's error points into, so its entry is named instead. */
@@ -126,12 +129,12 @@ static bool refuse_scenario(const char *text, const char *message, GError **erro
     const char *entry = NULL;
     for (const char *line = text; number > 0 && *line; number--, line = strchr(line, '\n') + 1)
         entry = g_str_has_prefix(line, ENTRY) ? line + strlen(ENTRY) : *line == ' ' ? entry : NULL;
-    return place_fail((Place){ .file = "import" }, error, "the dumps make no valid scenario: %.*s%s%s",
-                      entry ? (int)strcspn(entry, "\n") : 0, entry ? entry : "", entry ? ": " : "",
-                      cause ? strchr(cause, ' ') + 1 : message);
+    return source_location_fail((SourceLocation){ .file = "import" }, error,
+                                "the dumps make no valid scenario: %.*s%s%s", entry ? (int)strcspn(entry, "\n") : 0,
+                                entry ? entry : "", entry ? ": " : "", cause ? strchr(cause, ' ') + 1 : message);
 }
 
-static bool save(const Picture *picture, const char *body, const ImportFlags *flags, GError **error)
+static bool save(const ImportedCluster *imported, const char *body, const ImportFlags *flags, GError **error)
 {
     g_autofree char *first_line = seal(body, strlen(body));
     g_autofree char *text = g_strconcat(first_line, body, NULL);
@@ -143,8 +146,8 @@ static bool save(const Picture *picture, const char *body, const ImportFlags *fl
         return refuse_scenario(text, cause->message, error);
     if (path && !write_output(flags, text, error))
         return false;
-    print_remarks("found", picture->facts);
-    print_remarks("assumed", picture->assumptions);
+    print_remarks("found", imported->facts);
+    print_remarks("assumed", imported->assumptions);
     if (path)
         terminal_print(stdout, "Wrote %s.\n", path);
     else
@@ -171,18 +174,18 @@ static bool import(const Command *command, char **argv, G_GNUC_UNUSED Status *st
           "Send credentials to another machine without TLS", NULL },
         { .long_name = NULL },
     };
-    g_autoptr(Picture) picture = picture_new();
+    g_autoptr(ImportedCluster) imported = imported_new();
     SourceOptions options = { 0 };
     if (!command_parse_many(command, entries, argv, &flags.inputs, error) || !check_values(entries, error))
         return false;
     if (g_strcmp0(flags.output, "-") == 0)
         g_clear_pointer(&flags.output, g_free);
-    if (!apply_flags(&flags, picture, &options, error) || !check_output(&flags, error))
+    if (!apply_flags(&flags, imported, &options, error) || !check_output(&flags, error))
         return false;
-    bool read = import_read((const char *const *)flags.inputs, &options, picture, error);
-    g_autofree char *body = read ? picture_to_yaml(picture, systems) : NULL;
-    print_remarks("note", picture->notes);
-    return read && save(picture, body, &flags, error);
+    bool read = import_read((const char *const *)flags.inputs, &options, imported, error);
+    g_autofree char *body = read ? imported_to_yaml(imported, systems) : NULL;
+    print_remarks("note", imported->notes);
+    return read && save(imported, body, &flags, error);
 }
 
 const Command import_command = {

@@ -50,15 +50,17 @@ static bool parse_request(const Command *command, char **argv, Request *request,
         (format_name && !command_choose("format", format_name, chart_format_names, &format, error)))
         return false;
     if (!request->paths) {
-        place_fail((Place){ .file = command->name }, error, "RESULT is missing; see shardsim report --help");
+        source_location_fail((SourceLocation){ .file = command->name }, error,
+                             "RESULT is missing; see shardsim report --help");
         return false;
     }
     if (g_strv_length(request->paths) > REPORT_MOST_RUNS)
-        return place_fail((Place){ .file = command->name }, error,
-                          "at most %d runs can be told apart in a chart; compare more with shardsim sweep",
-                          REPORT_MOST_RUNS);
+        return source_location_fail((SourceLocation){ .file = command->name }, error,
+                                    "at most %d runs can be told apart in a chart; compare more with shardsim sweep",
+                                    REPORT_MOST_RUNS);
     if (request->observed_start && (!request->observed || !g_utf8_validate(request->observed_start, -1, NULL)))
-        return place_fail((Place){ .file = "--observed-start" }, error, "it takes a time, and needs --observed");
+        return source_location_fail((SourceLocation){ .file = "--observed-start" }, error,
+                                    "it takes a time, and needs --observed");
     request->options.format = (ChartFormat)format;
     if (!request->folder)
         request->folder = default_folder(request->paths);
@@ -79,7 +81,8 @@ static bool add_runs(Output *output, const Request *request, GError **undrawn, G
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
     for (char **path = request->paths; *path; path++) {
         if (study_is_at(*path))
-            return place_fail((Place){ .file = *path }, error, "a sweep or plan cannot be laid over another result");
+            return source_location_fail((SourceLocation){ .file = *path }, error,
+                                        "a sweep or plan cannot be laid over another result");
         Record *record = result_file_read(*path, error);
         if (!record)
             return false;
@@ -108,7 +111,8 @@ static bool add_report(Output *output, const Request *request, GError **undrawn,
     if (request->paths[1] || !study_is_at(request->paths[0]))
         return add_runs(output, request, undrawn, error);
     if (request->observed)
-        return place_fail((Place){ .file = request->paths[0] }, error, "--observed needs a run, not a sweep or plan");
+        return source_location_fail((SourceLocation){ .file = request->paths[0] }, error,
+                                    "--observed needs a run, not a sweep or plan");
     g_autoptr(Study) study = study_read(request->paths[0], error);
     if (study)
         report_add_study(output, study, request->options, undrawn);
@@ -130,10 +134,11 @@ static bool check_folder(const Request *request, GError **error)
     g_autoptr(GBytes) shown = there && !request->paths[1] ? result_bytes(request->paths[0]) : NULL;
     if (!there || (shown && g_bytes_equal(there, shown)))
         return true;
-    return place_fail((Place){ .file = request->folder }, error,
-                      "its " RESULT_FILE_NAME " is %s, and a folder holds one result with its own report; choose "
-                      "another folder with -o",
-                      request->paths[1] ? "not this comparison" : "another result");
+    return source_location_fail((SourceLocation){ .file = request->folder }, error,
+                                "its " RESULT_FILE_NAME
+                                " is %s, and a folder holds one result with its own report; choose "
+                                "another folder with -o",
+                                request->paths[1] ? "not this comparison" : "another result");
 }
 
 static bool report(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)

@@ -39,11 +39,12 @@ static bool choose_seed(const Request *request, const Scenario *scenario, uint64
 {
     const char *typed = request->seed;
     if (typed && overrides_set_seed((const char *const *)request->common.overrides))
-        return place_fail((Place){ .file = "--set seed" }, error, "--seed chooses the seed too; leave one out");
+        return source_location_fail((SourceLocation){ .file = "--set seed" }, error,
+                                    "--seed chooses the seed too; leave one out");
     guint64 number = scenario->seed;
     if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT64_MAX, &number, NULL))
-        return place_fail((Place){ .file = "--seed" }, error, "\"%s\" is not a whole number from 0 to %" PRIu64, typed,
-                          UINT64_MAX);
+        return source_location_fail((SourceLocation){ .file = "--seed" }, error,
+                                    "\"%s\" is not a whole number from 0 to %" PRIu64, typed, UINT64_MAX);
     *seed = number;
     return true;
 }
@@ -89,7 +90,7 @@ static void print_refusals(const Record *record)
 {
     unsigned count = 0;
     for (guint i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         if (mark->kind == MARK_REFUSAL && ++count <= MOST_REFUSALS_SHOWN)
             terminal_print(stderr, "note: refused at %s: %s\n", units_time(mark->time_s).text, mark->text);
     }

@@ -69,9 +69,9 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     cluster->recorder = recorder_new(cluster, keep_history);
     cluster->policy_type = scenario->system->policy;
     cluster->watermarks = watermarks_new();
-    cluster->strain = strain_new();
+    cluster->utilization = utilization_new();
     cluster->bounds = bounds_new();
-    cluster->tides = tides_new();
+    cluster->load_curves = load_curves_new();
     cluster->lifecycles = lifecycles_new();
     cluster->faults = faults_new();
     cluster->cycle = cycle_new();
@@ -106,9 +106,9 @@ void cluster_free(Cluster *cluster)
     g_hash_table_unref(cluster->uplink_ids);
     g_hash_table_unref(cluster->vacated);
     watermarks_free(cluster->watermarks);
-    strain_free(cluster->strain);
+    utilization_free(cluster->utilization);
     bounds_free(cluster->bounds);
-    tides_free(cluster->tides);
+    load_curves_free(cluster->load_curves);
     lifecycles_free(cluster->lifecycles);
     faults_free(cluster->faults);
     cycle_free(cluster->cycle);

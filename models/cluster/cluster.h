@@ -1,4 +1,4 @@
-/* What is true of the simulated cluster. Anyone may read these structs; only this floor's functions change them.
+/* What is true of the simulated cluster. Anyone may read these structs; only this block's functions change them.
  *
  * The lists grow, so hold ids across calls, not pointers. A policy acts through node.h, shard.h and transfer.h.
  */
@@ -16,9 +16,9 @@ typedef struct Cluster Cluster;
 typedef struct PolicyType PolicyType;
 typedef struct Recorder Recorder;
 typedef struct Watermarks Watermarks;
-typedef struct Strain Strain;
+typedef struct Utilization Utilization;
 typedef struct Bounds Bounds;
-typedef struct Tides Tides;
+typedef struct LoadCurves LoadCurves;
 typedef struct Lifecycles Lifecycles;
 typedef struct Faults Faults;
 typedef struct Cycle Cycle;
@@ -143,9 +143,9 @@ struct Cluster {
     Record *record;
     Recorder *recorder;
     Watermarks *watermarks;
-    Strain *strain;
+    Utilization *utilization;
     Bounds *bounds;
-    Tides *tides;
+    LoadCurves *load_curves;
     Lifecycles *lifecycles;
     Faults *faults;
     Cycle *cycle;

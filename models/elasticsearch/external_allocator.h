@@ -3,12 +3,12 @@
 
 #include "models/elasticsearch/routing/allocator.h"
 
-typedef enum { OCCASION_REROUTE, OCCASION_NODE_LEFT, OCCASION_MOVE, OCCASION_REPLICAS } OccasionKind;
+typedef enum { REQUEST_REROUTE, REQUEST_NODE_LEFT, REQUEST_MOVE, REQUEST_REPLICAS } AllocationRequestKind;
 
-typedef struct Occasion Occasion;
-struct Occasion {
-    OccasionKind kind;
-    void (*decide_natively)(Allocator *allocator, const Occasion *occasion);
+typedef struct AllocationRequest AllocationRequest;
+struct AllocationRequest {
+    AllocationRequestKind kind;
+    void (*decide_natively)(Allocator *allocator, const AllocationRequest *allocation);
     NodeId node; /* that left, or that a copy is to leave */
     NodeId to;
     ShardId shard;
@@ -17,15 +17,15 @@ struct Occasion {
     uint32_t copies; /* that each shard of the index is to have */
 };
 
-struct Authority {
-    void (*decide)(Authority *authority, Allocator *allocator, const Occasion *occasion);
+struct ExternalAllocator {
+    void (*decide)(ExternalAllocator *authority, Allocator *allocator, const AllocationRequest *allocation);
 };
 
-static inline void authority_decide(Allocator *allocator, const Occasion *occasion)
+static inline void external_allocator_decide(Allocator *allocator, const AllocationRequest *allocation)
 {
-    Authority *authority = allocator->profile->authority;
+    ExternalAllocator *authority = allocator->profile->authority;
     if (authority)
-        authority->decide(authority, allocator, occasion);
+        authority->decide(authority, allocator, allocation);
     else
-        occasion->decide_natively(allocator, occasion);
+        allocation->decide_natively(allocator, allocation);
 }

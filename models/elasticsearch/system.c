@@ -22,8 +22,8 @@
 
 static void clear_member(void *item)
 {
-    g_array_unref(((Member *)item)->entries);
-    g_array_unref(((Member *)item)->busy);
+    g_array_unref(((RoutingNode *)item)->entries);
+    g_array_unref(((RoutingNode *)item)->busy);
 }
 
 Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
@@ -36,24 +36,24 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
                               .balancer = weights_new(),
                               .counts = counts_new(),
                               .desired = desired_new(),
-                              .members = g_array_new(FALSE, FALSE, sizeof(Member)),
-                              .indices = g_array_new(FALSE, TRUE, sizeof(Index)),
-                              .groups = g_array_new(FALSE, FALSE, sizeof(Group)),
-                              .entries = g_array_new(FALSE, TRUE, sizeof(Entry)),
+                              .members = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
+                              .indices = g_array_new(FALSE, TRUE, sizeof(IndexMetadata)),
+                              .groups = g_array_new(FALSE, FALSE, sizeof(ShardRoutingTable)),
+                              .entries = g_array_new(FALSE, TRUE, sizeof(ShardRouting)),
                               .free_entries = ids_new(),
                               .nodes = ids_new(),
-                              .stirred = ids_new(),
+                              .dirty_nodes = ids_new(),
                               .index_order = ids_new(),
                               .unassigned = ids_new(),
-                              .suspects = ids_new(),
+                              .dirty_shards = ids_new(),
                               .recovered = ids_new(),
-                              .bars = g_array_new(FALSE, FALSE, sizeof(Bar)),
+                              .ignored_nodes = g_array_new(FALSE, FALSE, sizeof(IgnoredNode)),
                               .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
                               .monitor.last_action_ns = SIM_NEVER };
     g_array_set_clear_func(allocator->members, clear_member);
     g_array_set_clear_func(allocator->indices, index_clear);
     settings_apply(cluster->scenario->cluster_settings, &allocator->settings);
-    snapshot_follow_settings(allocator, cluster->scenario->cluster_settings);
+    cluster_info_follow_settings(allocator, cluster->scenario->cluster_settings);
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         membership_node_added(allocator, node);
     warm_up(allocator);
@@ -72,11 +72,11 @@ static void *create(Cluster *cluster)
 static void destroy(void *policy)
 {
     Allocator *allocator = policy;
-    rules_clear(allocator);
-    GArray *lists[] = { allocator->members,      allocator->indices,   allocator->groups,      allocator->entries,
-                        allocator->free_entries, allocator->nodes,     allocator->index_order, allocator->unassigned,
-                        allocator->suspects,     allocator->recovered, allocator->bars,        allocator->awareness,
-                        allocator->stirred };
+    node_attributes_clear(allocator);
+    GArray *lists[] = { allocator->members,      allocator->indices,   allocator->groups,        allocator->entries,
+                        allocator->free_entries, allocator->nodes,     allocator->index_order,   allocator->unassigned,
+                        allocator->dirty_shards, allocator->recovered, allocator->ignored_nodes, allocator->awareness,
+                        allocator->dirty_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     settings_clear(cluster_setting_table, &allocator->settings);
@@ -96,13 +96,13 @@ static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
 
 static void load_changing(void *policy, ShardId shard)
 {
-    snapshot_note_sizes(policy, shard);
+    cluster_info_note_sizes(policy, shard);
 }
 
 /* The command goes through on a THROTTLE. */
-static void try_move(Allocator *allocator, const Occasion *move)
+static void try_move(Allocator *allocator, const AllocationRequest *move)
 {
-    const Entry *entry = routing_entry_on(allocator, move->shard, move->node);
+    const ShardRouting *entry = routing_entry_on(allocator, move->shard, move->node);
     if (deciders_can_allocate(allocator, entry, move->to, ASK_COMMAND, move->refusal) == NO)
         return;
     g_string_truncate(move->refusal, 0);
@@ -114,15 +114,15 @@ static void try_move(Allocator *allocator, const Occasion *move)
 static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal)
 {
     Allocator *allocator = policy;
-    rules_refresh(allocator);
-    const Entry *entry = routing_entry_on(allocator, shard, from);
+    node_attributes_refresh(allocator);
+    const ShardRouting *entry = routing_entry_on(allocator, shard, from);
     if (!entry || entry->state != STARTED)
         g_string_printf(refusal, "%s has no started copy of the shard", node_name(allocator, from));
-    else if (!member_at(allocator, to)->present)
+    else if (!routing_node_at(allocator, to)->present)
         g_string_printf(refusal, "%s is not a data node of the cluster", node_name(allocator, to));
     else
-        authority_decide(allocator, &(Occasion){ OCCASION_MOVE, try_move, .node = from, .to = to, .shard = shard,
-                                                 .refusal = refusal });
+        external_allocator_decide(allocator, &(AllocationRequest){ REQUEST_MOVE, try_move, .node = from, .to = to,
+                                                                   .shard = shard, .refusal = refusal });
     if (refusal->len == 0)
         reroute_soon(allocator);
     return refusal->len == 0;
@@ -138,15 +138,15 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
         return false;
     }
     settings_apply(values, &allocator->settings);
-    snapshot_follow_settings(allocator, values);
+    cluster_info_follow_settings(allocator, values);
     if (settings_find(values, CREATE_BLOCK_KEY))
         allocator->monitor.blocks_creation = allocator->settings.create_block;
     /* A drain is a name in this list, so a new list calls it off. */
     bool ends_drains = settings_find(values, ALLOCATION "exclude._name") != NULL;
     for (NodeId node = 0; node < allocator->members->len; node++) {
         recovery_set_limiters(allocator, node);
-        member_at(allocator, node)->drained &= !ends_drains;
-        member_at(allocator, node)->leaves_when_empty &= !ends_drains;
+        routing_node_at(allocator, node)->drained &= !ends_drains;
+        routing_node_at(allocator, node)->leaves_when_empty &= !ends_drains;
     }
     for (uint32_t i = 0; i < allocator->index_order->len; i++)
         indices_set_storage(allocator, ids_at(allocator->index_order, i));
@@ -167,13 +167,14 @@ static const char *const watermark_names[] = { "low", "high", "flood_stage", NUL
 static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
 {
     const Allocator *allocator = policy;
-    return snapshot_watermark(allocator, (int)index, cluster_node(allocator->cluster, node)->spec->disk_capacity_bytes);
+    return cluster_info_watermark(allocator, (int)index,
+                                  cluster_node(allocator->cluster, node)->spec->disk_capacity_bytes);
 }
 
 static double copy_rate(void *policy, NodeId node)
 {
     const Allocator *allocator = policy;
-    return bandwidth_capacity(allocator->cluster->bandwidth, member_at(allocator, node)->limiter);
+    return bandwidth_capacity(allocator->cluster->bandwidth, routing_node_at(allocator, node)->limiter);
 }
 
 static void balance(Allocator *allocator)

@@ -3,11 +3,11 @@
 /* Data sets may span tiers, such as the system's own and those on their way, but far fewer than chance would have. */
 #define MOST_SPANNING_OF_EXPECTED 0.25
 
-double *groups_count_placed(const Picture *picture)
+double *groups_count_placed(const ImportedCluster *imported)
 {
-    double *copies = g_new0(double, picture->nodes->len);
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const GArray *placement = ((const PictureData *)picture->data->pdata[i])->placement;
+    double *copies = g_new0(double, imported->nodes->len);
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const GArray *placement = ((const PictureData *)imported->data->pdata[i])->placement;
         for (unsigned k = 0; k < placement->len; k++)
             if (g_array_index(placement, int, k) != PICTURE_NO_NODE)
                 copies[g_array_index(placement, int, k)]++;
@@ -23,10 +23,10 @@ static int find_key(const Groups *groups, const char *key)
     return NO_GROUP;
 }
 
-Groups *groups_by_key(const Picture *picture, const char *const *keys, const double *copies)
+Groups *groups_by_key(const ImportedCluster *imported, const char *const *keys, const double *copies)
 {
-    g_autoptr(Groups) groups = g_malloc0(sizeof(Groups) + picture->nodes->len * sizeof(int));
-    for (unsigned node = 0; node < picture->nodes->len; node++) {
+    g_autoptr(Groups) groups = g_malloc0(sizeof(Groups) + imported->nodes->len * sizeof(int));
+    for (unsigned node = 0; node < imported->nodes->len; node++) {
         if (!(copies[node] > 0))
             continue;
         int group = find_key(groups, keys[node]);
@@ -39,25 +39,25 @@ Groups *groups_by_key(const Picture *picture, const char *const *keys, const dou
         groups->holders[group]++;
         groups->copies[group] += copies[node];
     }
-    for (unsigned node = 0; node < picture->nodes->len; node++)
+    for (unsigned node = 0; node < imported->nodes->len; node++)
         groups->of[node] = find_key(groups, keys[node]);
     return groups->count >= 2 ? g_steal_pointer(&groups) : NULL;
 }
 
-Groups *groups_by_label(const Picture *picture, const char *label, const double *copies)
+Groups *groups_by_label(const ImportedCluster *imported, const char *label, const double *copies)
 {
-    g_autofree const char **keys = g_new0(const char *, picture->nodes->len);
-    for (unsigned node = 0; node < picture->nodes->len; node++)
+    g_autofree const char **keys = g_new0(const char *, imported->nodes->len);
+    for (unsigned node = 0; node < imported->nodes->len; node++)
         if (copies[node] >= 0)
-            keys[node] = json_string_value(json_object_get(picture_node(picture, node)->labels, label));
-    return groups_by_key(picture, keys, copies);
+            keys[node] = json_string_value(json_object_get(imported_node(imported, node)->labels, label));
+    return groups_by_key(imported, keys, copies);
 }
 
-json_t *groups_candidate_labels(const Picture *picture, const double *copies)
+json_t *groups_candidate_labels(const ImportedCluster *imported, const double *copies)
 {
-    for (unsigned node = 0; node < picture->nodes->len; node++)
+    for (unsigned node = 0; node < imported->nodes->len; node++)
         if (copies[node] > 0)
-            return picture_node(picture, node)->labels;
+            return imported_node(imported, node)->labels;
     return NULL;
 }
 
@@ -105,11 +105,11 @@ static bool is_well_filled(const Groups *groups, unsigned group)
     return groups->copies[group] / groups->holders[group] >= copies / holders / 2;
 }
 
-bool groups_confine_data(const Groups *groups, const Picture *picture, bool are_named)
+bool groups_confine_data(const Groups *groups, const ImportedCluster *imported, bool are_named)
 {
     double surprise = 0, spanning = 0, expected_spanning = 0, own_copies[MOST_GROUPS] = { 0 };
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         unsigned copies = 0, shards = data->sizes_bytes->len;
         for (unsigned copy = 0; copy < data->placement->len; copy++)
             copies += group_of_copy(groups, data, copy) != NO_GROUP;
@@ -135,11 +135,11 @@ bool groups_confine_data(const Groups *groups, const Picture *picture, bool are_
     return (are_named || surprise >= CONVINCING_SURPRISE) && spanning <= MOST_SPANNING_OF_EXPECTED * expected_spanning;
 }
 
-double groups_spread_surprise(const Groups *groups, const Picture *picture)
+double groups_spread_surprise(const Groups *groups, const ImportedCluster *imported)
 {
     double pairs = 0;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         unsigned most = (data->copies + groups->count - 1) / groups->count;
         for (unsigned first = 0; first < data->placement->len; first += data->copies) {
             unsigned held[MOST_GROUPS] = { 0 }, copies = 0;

@@ -17,7 +17,7 @@ enum { MOST_NAMED = 8, MOST_UNREAD_REPLIES = 50, ERROR_BYTES = 4096, HEAD_BYTES 
 typedef struct {
     SourceSink sink;
     const char *input;
-    Picture *picture;
+    ImportedCluster *imported;
     const DumpFamily *family;
     void *state;
     const char *first_file;
@@ -27,7 +27,7 @@ typedef struct {
 
 static void skip(SourceSink *sink, const char *name, const char *why)
 {
-    picture_note(((Import *)sink)->picture, "skipped %s: %s", name, why);
+    imported_note(((Import *)sink)->imported, "skipped %s: %s", name, why);
 }
 
 static void skip_unknown(Import *import, const char *name)
@@ -42,11 +42,11 @@ static bool is_named(const Import *import, const char *file)
 }
 
 /* A bundle has failed replies and foreign files in the normal course of things; a file named by itself should not. */
-static bool refuse_or_skip(Import *import, Place place, const char *why, GError **error)
+static bool refuse_or_skip(Import *import, SourceLocation place, const char *why, GError **error)
 {
     if (is_named(import, place.file))
-        return place_fail(place, error, "%s", why);
-    g_autofree char *where = place_text(place);
+        return source_location_fail(place, error, "%s", why);
+    g_autofree char *where = source_location_text(place);
     skip(&import->sink, where, why);
     return true;
 }
@@ -100,13 +100,13 @@ static bool hand_over(Import *import, const DumpFamily *family, const DumpReader
 {
     if (!import->family) {
         import->family = family;
-        import->state = family->start(import->picture);
-        import->first_file = picture_keep(import->picture, dump->name);
+        import->state = family->start(import->imported);
+        import->first_file = imported_keep(import->imported, dump->name);
     }
     if (family != import->family)
-        return place_fail((Place){ .file = dump->name }, error,
-                          "the files are from two different clusters: this is of %s, and %s is of %s", family->name,
-                          import->first_file, import->family->name);
+        return source_location_fail((SourceLocation){ .file = dump->name }, error,
+                                    "the files are from two different clusters: this is of %s, and %s is of %s",
+                                    family->name, import->first_file, import->family->name);
     return (!reader->check_size || reader->check_size(dump, error)) && reader->read(import->state, dump, error);
 }
 
@@ -139,7 +139,7 @@ static bool read_reply(Import *import, Reply *reply, Tally *tally, GError **erro
         tally->read++;
         return hand_over(import, family, reader, dump, error);
     }
-    Place place = dump->line > 1 ? dump_place(dump, dump->text) : (Place){ .file = dump->file };
+    SourceLocation place = dump->line > 1 ? dump_place(dump, dump->text) : (SourceLocation){ .file = dump->file };
     complaint = complaint ? complaint : error_reply(dump, reply->stands_alone);
     if (complaint) {
         g_autofree char *shown = secrets_hide(complaint);
@@ -147,9 +147,10 @@ static bool read_reply(Import *import, Reply *reply, Tally *tally, GError **erro
         return refuse_or_skip(import, place, why, error);
     }
     if (reply->is_piece_of_json && !is_body(dump) && (is_named(import, dump->file) || tally->read > 0))
-        return place_fail(dump_place(dump, dump->text), error,
-                          "the JSON is broken: it lacks its start, or its keys lack double quotes; save the whole "
-                          "reply as it was sent");
+        return source_location_fail(
+            dump_place(dump, dump->text), error,
+            "the JSON is broken: it lacks its start, or its keys lack double quotes; save the whole "
+            "reply as it was sent");
     line_list_add(&tally->unknown, dump->line, reply->last_line);
     return true;
 }
@@ -159,7 +160,7 @@ static void note_lines(Import *import, const char *file, const LineList *lines, 
     if (lines->count == 0)
         return;
     g_autofree char *numbers = line_list_text(lines);
-    picture_note(import->picture, "skipped %s of %s: %s", numbers, file, why);
+    imported_note(import->imported, "skipped %s of %s: %s", numbers, file, why);
 }
 
 static bool read_text(Import *import, const Dump *file, GError **error)
@@ -249,8 +250,8 @@ static bool check_large(Dump dump, GError **error)
         }
     }
     return may_be_large ||
-           place_fail(
-               (Place){ .file = dump.name }, error,
+           source_location_fail(
+               (SourceLocation){ .file = dump.name }, error,
                "the file is larger than the limit of %zu GiB; only a table or a list of regions may be, in plain "
                "UTF-8",
                SOURCE_MAX_FILE_BYTES >> 30);
@@ -260,7 +261,7 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
 {
     Import *import = (Import *)sink;
     if (length == 0)
-        return refuse_or_skip(import, (Place){ .file = name }, "the file is empty", error);
+        return refuse_or_skip(import, (SourceLocation){ .file = name }, "the file is empty", error);
     if (without_mark(name, bytes, length).length > SOURCE_MAX_FILE_BYTES &&
         !check_large(without_mark(name, bytes, length), error))
         return false;
@@ -271,7 +272,7 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
         length = converted_length;
     }
     if (!g_utf8_validate_len(bytes, length, NULL))
-        return refuse_or_skip(import, (Place){ .file = name },
+        return refuse_or_skip(import, (SourceLocation){ .file = name },
                               source_is_archive(bytes, length)
                                   ? "an archive inside a folder or archive is not opened"
                                   : "it is not text in UTF-8, or in UTF-16 with a byte-order mark",
@@ -280,10 +281,10 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
     return read_tidied(import, &dump, error);
 }
 
-bool import_read(const char *const *inputs, const SourceOptions *options, Picture *picture, GError **error)
+bool import_read(const char *const *inputs, const SourceOptions *options, ImportedCluster *imported, GError **error)
 {
     g_autoptr(GString) unknown_names = g_string_new(NULL);
-    Import import = { .sink = { take, skip }, .picture = picture, .unknown_names = unknown_names };
+    Import import = { .sink = { take, skip }, .imported = imported, .unknown_names = unknown_names };
     bool read = true;
     for (; read && (import.input = *inputs); inputs++)
         read = source_read(import.input, options, &import.sink, error);
@@ -292,8 +293,9 @@ bool import_read(const char *const *inputs, const SourceOptions *options, Pictur
     if (import.unknown_count > 0)
         skip(&import.sink, unknown_names->str, NOT_A_DUMP);
     if (!import.family)
-        return read && place_fail((Place){ .file = "import" }, error,
-                                  "found no dump of a cluster; start with the output of _cat/shards?v or pd-ctl store");
+        return read && source_location_fail(
+                           (SourceLocation){ .file = "import" }, error,
+                           "found no dump of a cluster; start with the output of _cat/shards?v or pd-ctl store");
     read = read && import.family->finish(import.state, error);
     import.family->free(import.state);
     return read;

@@ -5,4 +5,4 @@
 #include "models/import/source/source.h"
 
 /* `inputs` ends with NULL. The picture's notes are worth showing after a failure too. */
-bool import_read(const char *const *inputs, const SourceOptions *options, Picture *picture, GError **error);
+bool import_read(const char *const *inputs, const SourceOptions *options, ImportedCluster *imported, GError **error);

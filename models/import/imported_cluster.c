@@ -20,10 +20,10 @@ static void data_free(void *item)
     g_free(data);
 }
 
-Picture *picture_new(void)
+ImportedCluster *imported_new(void)
 {
-    Picture *picture = g_new(Picture, 1);
-    *picture = (Picture){
+    ImportedCluster *imported = g_new(ImportedCluster, 1);
+    *imported = (ImportedCluster){
         .nodes = g_ptr_array_new_with_free_func(node_free),
         .data = g_ptr_array_new_with_free_func(data_free),
         .settings = json_object(),
@@ -34,46 +34,46 @@ Picture *picture_new(void)
         .aliases = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref),
         .texts = g_string_chunk_new(1 << 16),
     };
-    return picture;
+    return imported;
 }
 
-void picture_free(Picture *picture)
+void imported_free(ImportedCluster *imported)
 {
-    g_ptr_array_unref(picture->nodes);
-    g_ptr_array_unref(picture->data);
-    json_decref(picture->settings);
-    json_decref(picture->events);
-    g_ptr_array_unref(picture->facts);
-    g_ptr_array_unref(picture->assumptions);
-    g_ptr_array_unref(picture->notes);
-    g_hash_table_unref(picture->aliases);
-    g_string_chunk_free(picture->texts);
-    g_free(picture);
+    g_ptr_array_unref(imported->nodes);
+    g_ptr_array_unref(imported->data);
+    json_decref(imported->settings);
+    json_decref(imported->events);
+    g_ptr_array_unref(imported->facts);
+    g_ptr_array_unref(imported->assumptions);
+    g_ptr_array_unref(imported->notes);
+    g_hash_table_unref(imported->aliases);
+    g_string_chunk_free(imported->texts);
+    g_free(imported);
 }
 
-const char *picture_keep(Picture *picture, const char *text)
+const char *imported_keep(ImportedCluster *imported, const char *text)
 {
-    return text ? g_string_chunk_insert_const(picture->texts, text) : NULL;
+    return text ? g_string_chunk_insert_const(imported->texts, text) : NULL;
 }
 
-PictureNode *picture_add_node(Picture *picture, const char *name)
+PictureNode *imported_add_node(ImportedCluster *imported, const char *name)
 {
     PictureNode *node = g_new(PictureNode, 1);
-    *node = (PictureNode){ .name = picture_keep(picture, name),
+    *node = (PictureNode){ .name = imported_keep(imported, name),
                            .capacity_bytes = NAN,
                            .used_bytes = NAN,
                            .labels = json_object(),
                            .settings = json_object(),
                            .roles = json_array() };
-    g_ptr_array_add(picture->nodes, node);
+    g_ptr_array_add(imported->nodes, node);
     return node;
 }
 
-PictureData *picture_add_data(Picture *picture, const char *name, unsigned copies)
+PictureData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies)
 {
     PictureData *data = g_new(PictureData, 1);
     *data = (PictureData){
-        .name = picture_keep(picture, name),
+        .name = imported_keep(imported, name),
         .copies = copies,
         .sizes_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
         .compression = g_array_new(FALSE, TRUE, sizeof(double)),
@@ -81,18 +81,18 @@ PictureData *picture_add_data(Picture *picture, const char *name, unsigned copie
         .settings = json_object(),
         .workload = json_object(),
     };
-    g_ptr_array_add(picture->data, data);
+    g_ptr_array_add(imported->data, data);
     return data;
 }
 
-const char *picture_alias(Picture *picture, const char *kind, const char *name)
+const char *imported_alias(ImportedCluster *imported, const char *kind, const char *name)
 {
-    if (!picture->anonymise)
+    if (!imported->anonymise)
         return name;
-    GHashTable *known = g_hash_table_lookup(picture->aliases, kind);
+    GHashTable *known = g_hash_table_lookup(imported->aliases, kind);
     if (!known) {
         known = g_hash_table_new(g_str_hash, g_str_equal);
-        g_hash_table_insert(picture->aliases, (char *)picture_keep(picture, kind), known);
+        g_hash_table_insert(imported->aliases, (char *)imported_keep(imported, kind), known);
     }
     const char *alias = g_hash_table_lookup(known, name);
     if (!alias) {
@@ -101,13 +101,13 @@ const char *picture_alias(Picture *picture, const char *kind, const char *name)
         g_autofree char *text = g_str_equal(kind, "ip")
                                     ? g_strdup_printf("10.%u.%u.%u", number >> 16, number >> 8 & 255, number & 255)
                                     : g_strdup_printf("%s-%u", kind, number);
-        alias = picture_keep(picture, text);
-        g_hash_table_insert(known, (char *)picture_keep(picture, name), (char *)alias);
+        alias = imported_keep(imported, text);
+        g_hash_table_insert(known, (char *)imported_keep(imported, name), (char *)alias);
     }
     return alias;
 }
 
-GStrv picture_split_words(const json_t *value)
+GStrv imported_split_words(const json_t *value)
 {
     g_autoptr(GString) text = g_string_new(json_string_value(value));
     for (size_t i = 0; i < json_array_size(value); i++)
@@ -121,11 +121,11 @@ GStrv picture_split_words(const json_t *value)
     return g_strv_builder_end(words);
 }
 
-PlacedCounts picture_count_placed(const Picture *picture)
+PlacedCounts imported_count_placed(const ImportedCluster *imported)
 {
     PlacedCounts counts = { 0 };
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         counts.data_sets += data->placement->len > 0;
         counts.shards += data->placement->len > 0 ? data->sizes_bytes->len : 0;
         for (unsigned k = 0; k < data->placement->len; k++)
@@ -134,11 +134,11 @@ PlacedCounts picture_count_placed(const Picture *picture)
     return counts;
 }
 
-double *picture_placed_bytes(const Picture *picture)
+double *imported_placed_bytes(const ImportedCluster *imported)
 {
-    double *bytes = g_new0(double, picture->nodes->len);
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    double *bytes = g_new0(double, imported->nodes->len);
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         for (unsigned copy = 0; copy < data->placement->len; copy++)
             if (g_array_index(data->placement, int, copy) != PICTURE_NO_NODE)
                 bytes[g_array_index(data->placement, int, copy)] +=
@@ -150,29 +150,30 @@ double *picture_placed_bytes(const Picture *picture)
 /* What each takes of a scenario's limits on text and memory, counted in copies. */
 enum { SHARD_COST = 3, DATA_SET_COST = 75, MOST_COST = 68000000 };
 
-bool picture_can_place(PlacedCounts counts)
+bool imported_can_place(PlacedCounts counts)
 {
     return counts.copies + SHARD_COST * counts.shards + DATA_SET_COST * counts.data_sets <= MOST_COST;
 }
 
-bool picture_check_placed(PlacedCounts counts, const char *file, GError **error)
+bool imported_check_placed(PlacedCounts counts, const char *file, GError **error)
 {
-    return picture_can_place(counts) ||
-           place_fail((Place){ .file = file }, error,
-                      "past the limit of what a scenario can place: the copies, plus %d for each shard and %d for each "
-                      "index or table, may come to %d",
-                      SHARD_COST, DATA_SET_COST, MOST_COST);
+    return imported_can_place(counts) ||
+           source_location_fail(
+               (SourceLocation){ .file = file }, error,
+               "past the limit of what a scenario can place: the copies, plus %d for each shard and %d for each "
+               "index or table, may come to %d",
+               SHARD_COST, DATA_SET_COST, MOST_COST);
 }
 
 #define DEFINE_REMARK(function, list)                                                                                  \
-    void function(Picture *picture, const char *format, ...)                                                           \
+    void function(ImportedCluster *imported, const char *format, ...)                                                  \
     {                                                                                                                  \
         va_list arguments;                                                                                             \
         va_start(arguments, format);                                                                                   \
-        g_ptr_array_add(picture->list, g_strdup_vprintf(format, arguments));                                           \
+        g_ptr_array_add(imported->list, g_strdup_vprintf(format, arguments));                                          \
         va_end(arguments);                                                                                             \
     }
 
-DEFINE_REMARK(picture_fact, facts)
-DEFINE_REMARK(picture_assume, assumptions)
-DEFINE_REMARK(picture_note, notes)
+DEFINE_REMARK(imported_fact, facts)
+DEFINE_REMARK(imported_assume, assumptions)
+DEFINE_REMARK(imported_note, notes)

@@ -40,45 +40,45 @@ typedef struct {
     double interval_s;      /* between two statistics dumps; 0: not given */
     GHashTable *aliases;
     GStringChunk *texts;
-} Picture;
+} ImportedCluster;
 
-Picture *picture_new(void);
-void picture_free(Picture *picture);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, picture_free)
+ImportedCluster *imported_new(void);
+void imported_free(ImportedCluster *imported);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportedCluster, imported_free)
 
-static inline PictureNode *picture_node(const Picture *picture, unsigned index)
+static inline PictureNode *imported_node(const ImportedCluster *imported, unsigned index)
 {
-    return picture->nodes->pdata[index];
+    return imported->nodes->pdata[index];
 }
 
-/* Names are copied and written as they are, so pass them through picture_alias. */
-PictureNode *picture_add_node(Picture *picture, const char *name);
-PictureData *picture_add_data(Picture *picture, const char *name, unsigned copies);
+/* Names are copied and written as they are, so pass them through imported_alias. */
+PictureNode *imported_add_node(ImportedCluster *imported, const char *name);
+PictureData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies);
 /* A copy that lasts as long as the picture. */
-const char *picture_keep(Picture *picture, const char *text);
+const char *imported_keep(ImportedCluster *imported, const char *text);
 
 /* `name`, or when anonymising KIND-N, the same each time. Every name, address and label value of the user's must pass
  * through here on its way to a node, a data set, a setting, an event, a fact or an assumption. */
-const char *picture_alias(Picture *picture, const char *kind, const char *name);
+const char *imported_alias(ImportedCluster *imported, const char *kind, const char *name);
 
 /* The words of a setting's value: a text with commas, a list of those, or NULL. None is blank. */
-GStrv picture_split_words(const json_t *value);
+GStrv imported_split_words(const json_t *value);
 
-void picture_fact(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void picture_assume(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void picture_note(Picture *picture, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void imported_fact(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void imported_assume(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void imported_note(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 typedef struct {
     double data_sets, shards, copies;
 } PlacedCounts;
 
-PlacedCounts picture_count_placed(const Picture *picture);
+PlacedCounts imported_count_placed(const ImportedCluster *imported);
 /* By node. The caller frees them. */
-double *picture_placed_bytes(const Picture *picture);
-bool picture_can_place(PlacedCounts counts);
-bool picture_check_placed(PlacedCounts counts, const char *file, GError **error);
+double *imported_placed_bytes(const ImportedCluster *imported);
+bool imported_can_place(PlacedCounts counts);
+bool imported_check_placed(PlacedCounts counts, const char *file, GError **error);
 
 /* The scenario. It adds the counts of nodes, shards and copies, and the assumptions about hardware. */
-char *picture_to_yaml(Picture *picture, const System *const *systems);
+char *imported_to_yaml(ImportedCluster *imported, const System *const *systems);
 /* Without the first comment, and leaving the picture's remarks as they are. */
-char *picture_to_bare_yaml(Picture *picture, const System *const *systems);
+char *imported_to_bare_yaml(ImportedCluster *imported, const System *const *systems);

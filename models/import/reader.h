@@ -19,7 +19,7 @@ typedef struct {
     const char *name;
     const DumpReader *readers; /* the first that knows a dump reads it */
     size_t reader_count;
-    void *(*start)(Picture *picture);
+    void *(*start)(ImportedCluster *imported);
     bool (*finish)(void *state, GError **error);
     void (*free)(void *state);
 } DumpFamily;

@@ -5,9 +5,9 @@
 /* Loading a text takes three times its size for a moment, so a long table is a list of parts. */
 enum { NUMBERS_PER_LINE = 8, ROWS_PER_PART = 100000 };
 
-static const char *name_of_node(const Picture *picture, int node)
+static const char *name_of_node(const ImportedCluster *imported, int node)
 {
-    return ((const PictureNode *)picture->nodes->pdata[node])->name;
+    return ((const PictureNode *)imported->nodes->pdata[node])->name;
 }
 
 /* Where the rules give the copies, a row leaves out its gaps, but is never empty. */
@@ -31,7 +31,7 @@ void shard_text_append_numbers(GString *out, const char *key, const GArray *numb
     g_string_append(out, count > 1 ? "]\n" : "\n");
 }
 
-void shard_text_append_placement(GString *out, const Picture *picture, const PictureData *data)
+void shard_text_append_placement(GString *out, const ImportedCluster *imported, const PictureData *data)
 {
     g_string_append(out, "    placement:\n");
     for (unsigned shard = 0; shard < data->sizes_bytes->len; shard++) {
@@ -41,7 +41,7 @@ void shard_text_append_placement(GString *out, const Picture *picture, const Pic
             if (row[i] == PICTURE_NO_NODE)
                 g_string_append(out, "null");
             else
-                yaml_append_text(out, name_of_node(picture, row[i]));
+                yaml_append_text(out, name_of_node(imported, row[i]));
         }
         g_string_append(out, "]\n");
     }
@@ -66,11 +66,11 @@ void shard_text_append_table(GString *out, const PictureData *data)
     }
 }
 
-void shard_text_append_nodes(GString *out, const Picture *picture)
+void shard_text_append_nodes(GString *out, const ImportedCluster *imported)
 {
     g_string_append(out, "table_nodes:\n");
-    for (int node = 0; node < (int)picture->nodes->len; node++) {
-        yaml_append_text(g_string_append(out, "  - "), name_of_node(picture, node));
+    for (int node = 0; node < (int)imported->nodes->len; node++) {
+        yaml_append_text(g_string_append(out, "  - "), name_of_node(imported, node));
         g_string_append_printf(out, "  # %d\n", node + 1);
     }
 }

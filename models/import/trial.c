@@ -49,13 +49,13 @@ static void count_unrest(Cluster *cluster, void *context)
     unrest->counts[UNREST_MERGES] += record->totals.merges;
 }
 
-Unrest trial_run(Picture *picture, const char *override)
+Unrest trial_run(ImportedCluster *imported, const char *override)
 {
-    const TrialPlan *plan = g_str_equal(picture->system, "pd") ? &pd_plan : &elastic_plan;
-    double copies = picture_count_placed(picture).copies;
-    if (copies > plan->most_copies || copies * picture->nodes->len > plan->most_copies_times_nodes)
+    const TrialPlan *plan = g_str_equal(imported->system, "pd") ? &pd_plan : &elastic_plan;
+    double copies = imported_count_placed(imported).copies;
+    if (copies > plan->most_copies || copies * imported->nodes->len > plan->most_copies_times_nodes)
         return (Unrest){ .ran = false };
-    g_autofree char *yaml = picture_to_bare_yaml(picture, systems);
+    g_autofree char *yaml = imported_to_bare_yaml(imported, systems);
     const char *overrides[] = { override, plan->overrides[0], plan->overrides[1], plan->overrides[2], NULL };
     ScenarioOptions loading = { .systems = systems, .overrides = overrides + !override };
     g_autoptr(GError) error = NULL;

@@ -21,4 +21,4 @@ typedef struct {
 } Unrest;
 
 /* `override` is as for --set, or NULL. */
-Unrest trial_run(Picture *picture, const char *override);
+Unrest trial_run(ImportedCluster *imported, const char *override);

@@ -7,7 +7,7 @@
 #include "sim/util/units.h"
 
 typedef struct {
-    Picture *picture;
+    ImportedCluster *imported;
     const System *system;
     GString *out;
     GHashTable *trials; /* a trial scenario or a setting's name -> whether it has an effect */
@@ -65,9 +65,9 @@ static void write_settings(Writer *writer, json_t *settings, const char *owner)
             continue;
         }
         if (modelled)
-            picture_note(writer->picture, "left out %s: the model does not take that value", line->str);
+            imported_note(writer->imported, "left out %s: the model does not take that value", line->str);
         /* Any part of a setting that we do not know may be a name. */
-        if (!writer->picture->anonymise)
+        if (!writer->imported->anonymise)
             g_string_append_printf(writer->out, "%s# %s: %s\n", indent, modelled ? "value not taken" : "not modelled",
                                    line->str);
     }
@@ -139,12 +139,12 @@ static void write_data(Writer *writer, const PictureData *data)
     if (is_placed && writer->writes_tables)
         shard_text_append_table(out, data);
     else if (is_placed)
-        shard_text_append_placement(out, writer->picture, data);
+        shard_text_append_placement(out, writer->imported, data);
 }
 
 static void write_data_sets(Writer *writer, size_t most_bytes)
 {
-    const GPtrArray *sets = writer->picture->data;
+    const GPtrArray *sets = writer->imported->data;
     for (unsigned i = 0; i < sets->len && writer->out->len <= most_bytes; i++) {
         g_string_append(writer->out, i ? "" : "data:\n");
         write_data(writer, sets->pdata[i]);
@@ -164,40 +164,40 @@ static size_t count_values(const GString *text)
 static bool write_as_lists(Writer *writer, const GString *events)
 {
     GString *out = writer->out;
-    PlacedCounts placed = picture_count_placed(writer->picture);
+    PlacedCounts placed = imported_count_placed(writer->imported);
     if (2 * placed.shards + placed.copies > TREE_MAX_VALUES)
         return false;
     size_t length = out->len;
-    int notes = (int)writer->picture->notes->len;
+    int notes = (int)writer->imported->notes->len;
     write_data_sets(writer, TREE_MAX_BYTES);
     if (out->len + events->len <= TREE_MAX_BYTES && count_values(out) + count_values(events) <= TREE_MAX_VALUES)
         return true;
     g_string_truncate(out, length);
-    g_ptr_array_set_size(writer->picture->notes, notes);
+    g_ptr_array_set_size(writer->imported->notes, notes);
     return false;
 }
 
-static void describe(Picture *picture)
+static void describe(ImportedCluster *imported)
 {
     size_t shards = 0, copies = 0;
     bool has_load = false;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         shards += data->sizes_bytes->len;
         copies += (size_t)data->sizes_bytes->len * data->copies;
         for (unsigned k = 0; data->rules_give_copies && k < data->placement->len; k++)
             copies -= g_array_index(data->placement, int, k) == PICTURE_NO_NODE;
         has_load |= json_object_size(data->workload) > 0;
     }
-    g_ptr_array_insert(picture->facts, 0,
-                       g_strdup_printf("nodes: %u, data sets: %u, shards: %zu, copies: %zu", picture->nodes->len,
-                                       picture->data->len, shards, copies));
-    if (picture->anonymise)
-        picture_fact(picture, "names and addresses are replaced, and settings that are not modelled are left out");
-    picture_assume(picture, "every disk reads and writes 500mb/s (disk.read, disk.write)");
-    picture_assume(picture, "every node has a 10gbit/s link (nic), and no uplink is shared (network)");
+    g_ptr_array_insert(imported->facts, 0,
+                       g_strdup_printf("nodes: %u, data sets: %u, shards: %zu, copies: %zu", imported->nodes->len,
+                                       imported->data->len, shards, copies));
+    if (imported->anonymise)
+        imported_fact(imported, "names and addresses are replaced, and settings that are not modelled are left out");
+    imported_assume(imported, "every disk reads and writes 500mb/s (disk.read, disk.write)");
+    imported_assume(imported, "every node has a 10gbit/s link (nic), and no uplink is shared (network)");
     if (!has_load)
-        picture_assume(picture, "no reads, writes or growth (workload)");
+        imported_assume(imported, "no reads, writes or growth (workload)");
 }
 
 static void write_remarks(GString *out, const char *title, const GPtrArray *remarks)
@@ -209,48 +209,48 @@ static void write_remarks(GString *out, const char *title, const GPtrArray *rema
     }
 }
 
-static void write_scenario(Picture *picture, const System *const *systems, GString *out)
+static void write_scenario(ImportedCluster *imported, const System *const *systems, GString *out)
 {
-    while (!g_str_equal((*systems)->name, picture->system))
+    while (!g_str_equal((*systems)->name, imported->system))
         systems++;
     g_autoptr(GHashTable) trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(Arena) arena = arena_new();
-    Writer writer = { picture, *systems, out, trials, arena, false };
-    g_string_append_printf(out, "\nsystem: %s\n", picture->system);
-    write_settings(&writer, picture->settings, of_cluster);
+    Writer writer = { imported, *systems, out, trials, arena, false };
+    g_string_append_printf(out, "\nsystem: %s\n", imported->system);
+    write_settings(&writer, imported->settings, of_cluster);
     g_string_append(out, "nodes:\n");
-    for (unsigned i = 0; i < picture->nodes->len; i++)
-        write_node(&writer, picture->nodes->pdata[i]);
+    for (unsigned i = 0; i < imported->nodes->len; i++)
+        write_node(&writer, imported->nodes->pdata[i]);
     g_autoptr(GString) events = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(picture->events); i++) {
+    for (size_t i = 0; i < json_array_size(imported->events); i++) {
         yaml_append_json(g_string_append(events, i ? "  - " : "# Add your own events to this list.\nevents:\n  - "),
-                         json_array_get(picture->events, i));
+                         json_array_get(imported->events, i));
         g_string_append_c(events, '\n');
     }
     if (!write_as_lists(&writer, events)) {
         writer.writes_tables = true;
-        shard_text_append_nodes(out, picture);
+        shard_text_append_nodes(out, imported);
         write_data_sets(&writer, TREE_MAX_FILE_BYTES); /* past which the loader refuses the text unread */
     }
     /* Last, so that the user's own events can be appended to the list. */
     g_string_append(out, events->str);
 }
 
-char *picture_to_yaml(Picture *picture, const System *const *systems)
+char *imported_to_yaml(ImportedCluster *imported, const System *const *systems)
 {
     GString *out = g_string_new(NULL);
-    describe(picture);
-    write_remarks(out, "Found", picture->facts);
-    write_remarks(out, "Assumed", picture->assumptions);
-    write_scenario(picture, systems, out);
+    describe(imported);
+    write_remarks(out, "Found", imported->facts);
+    write_remarks(out, "Assumed", imported->assumptions);
+    write_scenario(imported, systems, out);
     return g_string_free(out, FALSE);
 }
 
-char *picture_to_bare_yaml(Picture *picture, const System *const *systems)
+char *imported_to_bare_yaml(ImportedCluster *imported, const System *const *systems)
 {
     GString *out = g_string_new(NULL);
-    int notes = (int)picture->notes->len;
-    write_scenario(picture, systems, out);
-    g_ptr_array_set_size(picture->notes, notes);
+    int notes = (int)imported->notes->len;
+    write_scenario(imported, systems, out);
+    g_ptr_array_set_size(imported->notes, notes);
     return g_string_free(out, FALSE);
 }

@@ -50,7 +50,7 @@ static void register_table(Pd *pd, DataId id)
     TableSettings settings = { 0 };
     settings_apply(pd->cluster->scenario->data_settings, &settings);
     settings_apply(cluster_data(pd->cluster, id)->spec->settings, &settings);
-    Table table = { .specs = settings.rules };
+    PdTable table = { .specs = settings.rules };
     g_array_append_val(pd->tables, table);
     set_storage(pd, id);
     rules_assign(pd, id);
@@ -67,13 +67,13 @@ static void *create(Cluster *cluster)
     *pd = (Pd){ .cluster = cluster,
                 .profile = cluster->policy_type->profile,
                 .stores = g_array_new(FALSE, FALSE, sizeof(Store)),
-                .tables = g_array_new(FALSE, FALSE, sizeof(Table)),
+                .tables = g_array_new(FALSE, FALSE, sizeof(PdTable)),
                 .regions = g_array_new(FALSE, TRUE, sizeof(Region)),
                 .peers = g_array_new(FALSE, FALSE, sizeof(Peer)),
                 .free_peers = ids_new(),
                 .rule_sets = g_ptr_array_new_with_free_func(rule_set_free),
                 .last_region = ID_NONE,
-                .confinement_stale = true,
+                .zone_filter_stale = true,
                 .operators = operators_new(),
                 .lingering = lingering_new(),
                 .patrol = patrol_new(),
@@ -83,7 +83,7 @@ static void *create(Cluster *cluster)
                 .leader_balancer = balancer_new(),
                 .region_search = region_search_new(),
                 .leader_search = leader_search_new(),
-                .handovers = handovers_new(),
+                .handovers = leader_candidates_new(),
                 .hot_cache = hot_cache_new(),
                 .hot_scheduler = hot_scheduler_new(),
                 .changed_loads = ids_new() };
@@ -94,7 +94,7 @@ static void *create(Cluster *cluster)
     schedulers_reset(pd);
     for (DataId table = 0; table < cluster->data->len; table++)
         register_table(pd, table);
-    spread_at_start(pd);
+    initial_placement_at_start(pd);
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         heartbeat_send(pd, node);
     queue_schedule(cluster->queue, 0, start_ticking, pd, 0);
@@ -117,7 +117,7 @@ static void destroy(void *policy)
     balancer_free(pd->leader_balancer);
     region_search_free(pd->region_search);
     leader_search_free(pd->leader_search);
-    handovers_free(pd->handovers);
+    leader_candidates_free(pd->handovers);
     hot_cache_free(pd->hot_cache);
     hot_scheduler_free(pd->hot_scheduler);
     settings_clear(pd_setting_table, &pd->settings);
@@ -183,7 +183,7 @@ static void node_changed(void *policy, G_GNUC_UNUSED NodeId node)
 static void data_created(void *policy, DataId table)
 {
     register_table(policy, table);
-    spread_new_table(policy, table);
+    initial_placement_of_table(policy, table);
     patrol_start_lap(policy);
     heartbeats_note_change(policy);
 }
@@ -241,17 +241,17 @@ static bool drain(void *policy, NodeId node, bool remove, GString *refusal)
 static bool move(void *policy, ShardId region, NodeId from, NodeId to, GString *refusal)
 {
     Pd *pd = policy;
-    Plan plan;
-    plan_start(&plan, region, KIND_ADMIN, PRIORITY_URGENT);
+    OperatorBuilder builder;
+    builder_start(&builder, region, KIND_ADMIN, PRIORITY_URGENT);
     if (!region_peer_on(pd, region, from))
         g_string_printf(refusal, "the region has no peer on %s", store_name(pd, from));
     else if (region_peer_on(pd, region, to))
         g_string_printf(refusal, "the region already has a peer on %s", store_name(pd, to));
     else if (store_at(pd, to)->flags & (STORE_ABSENT | STORE_OFFLINE | STORE_UNHEALTHY))
         g_string_printf(refusal, "%s is not a store that is up", store_name(pd, to));
-    else if (!plan_move(pd, &plan, from, to, ID_NONE))
+    else if (!builder_move(pd, &builder, from, to, ID_NONE))
         g_string_assign(refusal, "the region has no leader, or no peer that could take the lead");
-    else if (!operator_submit(pd, &plan, "manual move"))
+    else if (!operator_submit(pd, &builder, "manual move"))
         g_string_assign(refusal, "the region already has an urgent operator");
     return refusal->len == 0;
 }
@@ -332,9 +332,9 @@ static const PolicyType policy_type = {
     .transfer_failed = snapshots_failed,
     .will_act = will_act,
     .is_finishing_repair = is_finishing_repair,
-    .has_lost_quorum = findings_has_lost_quorum,
-    .is_stuck = findings_is_stuck,
-    .conclude = findings_conclude,
+    .has_lost_quorum = diagnosis_has_lost_quorum,
+    .is_stuck = diagnosis_is_stuck,
+    .conclude = diagnosis_conclude,
     .explainer = &pd_explainer,
 };
 

@@ -9,7 +9,7 @@ typedef struct {
     bool holds_run;
 } Alarm;
 
-static void forget_alarm(Host *host, uint32_t tag)
+static void forget_alarm(PolicyPlugin *host, uint32_t tag)
 {
     Alarm *alarm = g_hash_table_lookup(host->alarms, GUINT_TO_POINTER(tag));
     if (!alarm)
@@ -21,15 +21,15 @@ static void forget_alarm(Host *host, uint32_t tag)
 
 static void ring(void *context, uint32_t tag)
 {
-    Host *host = context;
+    PolicyPlugin *host = context;
     forget_alarm(host, tag);
-    host_tell(host, SHARDSIM_TIMER, ID_NONE, ID_NONE, ID_NONE);
+    policy_plugin_tell(host, SHARDSIM_TIMER, ID_NONE, ID_NONE, ID_NONE);
     g_array_index(host->news, ShardsimEvent, host->news->len - 1).tag = tag;
 }
 
 void alarms_set(Shardsim *sim, uint32_t tag, double delay_s, bool holds_run)
 {
-    Host *host = (Host *)sim;
+    PolicyPlugin *host = (PolicyPlugin *)sim;
     EventQueue *queue = host->session.cluster->queue;
     SimTime due_ns = sim_after_seconds(queue_now(queue), fmax(delay_s, LEAST_DELAY_S));
     forget_alarm(host, tag);

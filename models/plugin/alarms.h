@@ -1,4 +1,4 @@
-/* A whole policy's timers: Shardsim's `set_timer`, where `sim` is a Host. */
+/* A whole policy's timers: Shardsim's `set_timer`, where `sim` is a PolicyPlugin. */
 #pragma once
 
 #include "models/plugin/policy_plugin.h"

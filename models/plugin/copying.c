@@ -12,7 +12,7 @@ static bool can_catch_up(const Cluster *cluster, ShardId shard, NodeId node)
     return copy && copy->complete && copy_missed_bytes(cluster, copy) <= shard_disk_bytes(cluster, shard);
 }
 
-static void run_first_stage(Host *host, TransferId id)
+static void run_first_stage(PolicyPlugin *host, TransferId id)
 {
     Cluster *cluster = host->session.cluster;
     TransferPlan plan = cluster_transfer(cluster, id)->plan;
@@ -41,7 +41,7 @@ static Purpose purpose_of(const Cluster *cluster, const TransferPlan *plan)
     return cluster_shard(cluster, plan->shard)->unborn > 0 ? PURPOSE_FIRST_COPY : PURPOSE_REBUILD;
 }
 
-void copying_begin(Host *host, ShardId shard, NodeId leaving, NodeId to, const char *reason)
+void copying_begin(PolicyPlugin *host, ShardId shard, NodeId leaving, NodeId to, const char *reason)
 {
     Cluster *cluster = host->session.cluster;
     NodeId leader = cluster_shard(cluster, shard)->leader;
@@ -77,14 +77,14 @@ static void elect(Cluster *cluster, ShardId shard)
 
 void copying_failed(void *policy, TransferId id)
 {
-    Host *host = policy;
+    PolicyPlugin *host = policy;
     Cluster *cluster = host->session.cluster;
     TransferPlan plan = cluster_transfer(cluster, id)->plan;
     transfer_cancel(cluster, id);
-    host_tell(host, SHARDSIM_COPY_FAILED, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
+    policy_plugin_tell(host, SHARDSIM_COPY_FAILED, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
 }
 
-static void review_transfer(Host *host, TransferId id)
+static void review_transfer(PolicyPlugin *host, TransferId id)
 {
     Cluster *cluster = host->session.cluster;
     TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
@@ -104,7 +104,7 @@ static void review_transfer(Host *host, TransferId id)
     }
 }
 
-void copying_review(Host *host, ShardId id)
+void copying_review(PolicyPlugin *host, ShardId id)
 {
     Cluster *cluster = host->session.cluster;
     const Shard *shard = cluster_shard(cluster, id);
@@ -120,7 +120,7 @@ void copying_review(Host *host, ShardId id)
     }
 }
 
-void copying_review_node(Host *host, NodeId node)
+void copying_review_node(PolicyPlugin *host, NodeId node)
 {
     Cluster *cluster = host->session.cluster;
     const GArray *copies = cluster_node(cluster, node)->copies;
@@ -137,7 +137,7 @@ void copying_review_node(Host *host, NodeId node)
 
 void copying_stage_done(void *policy, TransferId id)
 {
-    Host *host = policy;
+    PolicyPlugin *host = policy;
     Cluster *cluster = host->session.cluster;
     TransferPlan plan = cluster_transfer(cluster, id)->plan;
     double missed_bytes = shard_written_bytes(cluster, plan.shard) - g_array_index(host->replayed_to, double, id);
@@ -156,6 +156,6 @@ void copying_stage_done(void *policy, TransferId id)
             shard_set_leader(cluster, plan.shard, plan.to);
         copy_delete(cluster, plan.shard, plan.leaving);
     }
-    host_tell(host, SHARDSIM_COPY_DONE, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
+    policy_plugin_tell(host, SHARDSIM_COPY_DONE, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
     copying_review(host, plan.shard);
 }

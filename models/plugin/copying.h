@@ -12,10 +12,10 @@ static inline bool copy_is(const Cluster *cluster, ShardId shard, NodeId node, C
 }
 
 /* `leaving` is ID_NONE unless this is a move. */
-void copying_begin(Host *host, ShardId shard, NodeId leaving, NodeId to, const char *reason);
+void copying_begin(PolicyPlugin *host, ShardId shard, NodeId leaving, NodeId to, const char *reason);
 /* Gives the shard a leader if it can have one, mends or fails its transfers, and deletes the copies it cannot need. */
-void copying_review(Host *host, ShardId shard);
-void copying_review_node(Host *host, NodeId node);
+void copying_review(PolicyPlugin *host, ShardId shard);
+void copying_review_node(PolicyPlugin *host, NodeId node);
 
 /* For PolicyType. */
 void copying_stage_done(void *policy, TransferId id);

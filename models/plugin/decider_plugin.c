@@ -10,38 +10,38 @@ typedef struct {
     Hooks hooks;
     const Allocator *asking; /* the allocator, or its scratch copy; NULL before the first question */
     GArray *others;
-} Advisor;
+} DeciderPlugin;
 
 static bool is_draining(const Session *session, NodeId node)
 {
-    const Allocator *allocator = ((const Advisor *)session)->asking;
-    return allocator && member_at(allocator, node)->drained;
+    const Allocator *allocator = ((const DeciderPlugin *)session)->asking;
+    return allocator && routing_node_at(allocator, node)->drained;
 }
 
 /* NULL once the run has failed. */
-static Advisor *advisor_for(const Allocator *allocator)
+static DeciderPlugin *advisor_for(const Allocator *allocator)
 {
-    Advisor *advisor = allocator->hooks->context;
-    advisor->asking = allocator;
-    return allocator->cluster->failure ? NULL : advisor;
+    DeciderPlugin *decider = allocator->hooks->context;
+    decider->asking = allocator;
+    return allocator->cluster->failure ? NULL : decider;
 }
 
-static Verdict decide(const Allocator *allocator, const Entry *entry, NodeId node, bool remaining, GString *why)
+static Decision decide(const Allocator *allocator, const ShardRouting *entry, NodeId node, bool remaining, GString *why)
 {
-    Advisor *advisor = advisor_for(allocator);
-    if (!advisor)
+    DeciderPlugin *decider = advisor_for(allocator);
+    if (!decider)
         return YES;
-    g_array_set_size(advisor->others, 0);
+    g_array_set_size(decider->others, 0);
     EACH_ENTRY (allocator, entry->shard, other)
         if (other != entry && other->node != ID_NONE && other->state != RELOCATING)
-            ids_add(advisor->others, other->node);
+            ids_add(decider->others, other->node);
     ShardsimQuestion question = { .shard = entry->shard,
                                   .node = node,
                                   .from = entry->node,
-                                  .other_count = advisor->others->len,
-                                  .others = (const NodeId *)advisor->others->data,
+                                  .other_count = decider->others->len,
+                                  .others = (const NodeId *)decider->others->data,
                                   .primary = entry->primary };
-    Session *session = &advisor->session;
+    Session *session = &decider->session;
     const ShardsimPlugin *calls = &session->plugin->calls;
     const char *reason =
         (remaining ? calls->can_remain : calls->can_allocate)(&session->api, session->state, &question);
@@ -51,22 +51,22 @@ static Verdict decide(const Allocator *allocator, const Entry *entry, NodeId nod
     return SAY(NO, why, "%s: %s", calls->name, valid);
 }
 
-static Verdict can_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision can_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     return decide(allocator, entry, node, false, why);
 }
 
-static Verdict can_remain(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision can_remain(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     return decide(allocator, entry, node, true, why);
 }
 
 static float weigh(const Allocator *allocator, Weighing asked)
 {
-    Advisor *advisor = advisor_for(allocator);
-    if (!advisor)
+    DeciderPlugin *decider = advisor_for(allocator);
+    if (!decider)
         return asked.weight;
-    Session *session = &advisor->session;
+    Session *session = &decider->session;
     ShardsimWeighing weighing = { .stock_weight = asked.weight,
                                   .data_name = cluster_data(session->cluster, asked.index)->name,
                                   .node = asked.node,
@@ -85,29 +85,29 @@ static float weigh(const Allocator *allocator, Weighing asked)
 static void *create(Cluster *cluster)
 {
     const ShardsimPlugin *calls = &attachment_of(cluster)->plugin->calls;
-    Advisor *advisor = g_new(Advisor, 1);
-    *advisor = (Advisor){ .hooks = { .can_allocate = calls->can_allocate ? can_allocate : NULL,
-                                     .can_remain = calls->can_remain ? can_remain : NULL,
-                                     .weigh = calls->weight ? weigh : NULL,
-                                     .context = advisor },
-                          .others = ids_new() };
-    session_open(&advisor->session, cluster, is_draining);
-    return allocator_new(cluster, &advisor->hooks);
+    DeciderPlugin *decider = g_new(DeciderPlugin, 1);
+    *decider = (DeciderPlugin){ .hooks = { .can_allocate = calls->can_allocate ? can_allocate : NULL,
+                                           .can_remain = calls->can_remain ? can_remain : NULL,
+                                           .weigh = calls->weight ? weigh : NULL,
+                                           .context = decider },
+                                .others = ids_new() };
+    session_open(&decider->session, cluster, is_draining);
+    return allocator_new(cluster, &decider->hooks);
 }
 
 static void destroy(void *policy)
 {
     const Allocator *allocator = policy;
     const PolicyType *stock = attachment_of(allocator->cluster)->stock->policy;
-    Advisor *advisor = allocator->hooks->context;
-    advisor->asking = NULL;
-    session_close(&advisor->session);
+    DeciderPlugin *decider = allocator->hooks->context;
+    decider->asking = NULL;
+    session_close(&decider->session);
     stock->destroy(policy);
-    g_array_unref(advisor->others);
-    g_free(advisor);
+    g_array_unref(decider->others);
+    g_free(decider);
 }
 
-PolicyType advisor_policy(const PolicyType *stock)
+PolicyType decider_plugin_policy(const PolicyType *stock)
 {
     PolicyType type = *stock;
     type.create = create;

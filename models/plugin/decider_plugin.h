@@ -4,4 +4,4 @@
 #include "models/plugin/session.h"
 
 /* `stock` is that of Elasticsearch or OpenSearch. */
-PolicyType advisor_policy(const PolicyType *stock);
+PolicyType decider_plugin_policy(const PolicyType *stock);

@@ -23,25 +23,27 @@ static bool is_cut_short(const char *bytes, size_t length)
 
 static bool open_file(Plugin *plugin, GError **error)
 {
-    Place place = { .file = plugin->path };
+    SourceLocation place = { .file = plugin->path };
     if (!*plugin->path)
-        return place_fail((Place){ .file = "--policy" }, error,
-                          "the path is empty; give that of a shared object, or " PLUGIN_STOCK);
+        return source_location_fail((SourceLocation){ .file = "--policy" }, error,
+                                    "the path is empty; give that of a shared object, or " PLUGIN_STOCK);
     if (g_file_test(plugin->path, G_FILE_TEST_IS_DIR))
-        return place_fail(place, error, "it is a folder; give the path of a shared object");
+        return source_location_fail(place, error, "it is a folder; give the path of a shared object");
     if (!g_file_test(plugin->path, G_FILE_TEST_IS_REGULAR))
-        return place_fail(place, error, "no such plug-in file; give the path of a shared object, or " PLUGIN_STOCK);
+        return source_location_fail(place, error,
+                                    "no such plug-in file; give the path of a shared object, or " PLUGIN_STOCK);
     g_autoptr(GError) cause = NULL;
     g_autoptr(GMappedFile) file = g_mapped_file_new(plugin->path, FALSE, &cause);
     if (!file)
-        return place_fail(place, error, "%s", cause->message);
+        return source_location_fail(place, error, "%s", cause->message);
     if (is_cut_short(g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
-        return place_fail(place, error, "the plug-in is cut short; build it again");
+        return source_location_fail(place, error, "the plug-in is cut short; build it again");
     /* A bare name would be looked for among the system's libraries. */
     g_autofree char *here = g_path_is_absolute(plugin->path) ? NULL : g_strconcat("./", plugin->path, NULL);
     plugin->handle = dlopen(here ? here : plugin->path, RTLD_NOW | RTLD_LOCAL);
     if (!plugin->handle)
-        return place_fail(place, error, "cannot load it as a plug-in (%s); build one with cc -shared -fPIC", dlerror());
+        return source_location_fail(place, error, "cannot load it as a plug-in (%s); build one with cc -shared -fPIC",
+                                    dlerror());
     g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
     plugin->digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
     return true;
@@ -49,28 +51,29 @@ static bool open_file(Plugin *plugin, GError **error)
 
 static bool read_calls(Plugin *plugin, GError **error)
 {
-    Place place = { .file = plugin->path };
+    SourceLocation place = { .file = plugin->path };
     const ShardsimPlugin *found = dlsym(plugin->handle, SYMBOL);
     if (!found)
-        return place_fail(place, error, "not a plug-in: it does not define " SYMBOL);
+        return source_location_fail(place, error, "not a plug-in: it does not define " SYMBOL);
     if (found->version > SHARDSIM_PLUGIN_VERSION)
-        return place_fail(place, error,
-                          "the plug-in is for version %u of policy.h, and this shardsim knows up to version %d; build "
-                          "it against this shardsim's header",
-                          found->version, SHARDSIM_PLUGIN_VERSION);
+        return source_location_fail(
+            place, error,
+            "the plug-in is for version %u of policy.h, and this shardsim knows up to version %d; build "
+            "it against this shardsim's header",
+            found->version, SHARDSIM_PLUGIN_VERSION);
     if (found->version == 0 || found->size < LEAST_SIZE)
-        return place_fail(place, error, SYMBOL " has no version or size; begin it with SHARDSIM_PLUGIN_HEAD");
+        return source_location_fail(place, error, SYMBOL " has no version or size; begin it with SHARDSIM_PLUGIN_HEAD");
     memcpy(&plugin->calls, found, MIN(found->size, sizeof plugin->calls));
 
     const ShardsimPlugin *calls = &plugin->calls;
     if (!calls->name || !*calls->name || strlen(calls->name) > SCENARIO_MAX_NAME_BYTES ||
         !g_utf8_validate(calls->name, -1, NULL))
-        return place_fail(place, error, "the plug-in needs a name, of up to %d bytes of UTF-8",
-                          SCENARIO_MAX_NAME_BYTES);
+        return source_location_fail(place, error, "the plug-in needs a name, of up to %d bytes of UTF-8",
+                                    SCENARIO_MAX_NAME_BYTES);
     if ((calls->on_event != NULL) == (calls->can_allocate || calls->can_remain || calls->weight))
-        return place_fail(place, error,
-                          "plug-in \"%s\" must have either on_event, or some of can_allocate, can_remain and weight",
-                          calls->name);
+        return source_location_fail(
+            place, error, "plug-in \"%s\" must have either on_event, or some of can_allocate, can_remain and weight",
+            calls->name);
     return true;
 }
 
@@ -103,15 +106,17 @@ bool plugin_attach(const Plugin *plugin, Scenario *scenario, GError **error)
         return true;
     const PolicyType *stock = scenario->system->policy;
     if (!plugin->calls.on_event && stock->create != ((const PolicyType *)opensearch_2_system.policy)->create)
-        return place_fail((Place){ .file = plugin->path }, error,
-                          "plug-in \"%s\" adds to the built-in allocator of Elasticsearch and OpenSearch, which does "
-                          "not run under system %s; only a whole policy does",
-                          plugin->calls.name, scenario->system->name);
+        return source_location_fail(
+            (SourceLocation){ .file = plugin->path }, error,
+            "plug-in \"%s\" adds to the built-in allocator of Elasticsearch and OpenSearch, which does "
+            "not run under system %s; only a whole policy does",
+            plugin->calls.name, scenario->system->name);
     Attachment *attachment = arena_alloc(scenario->arena, 1, sizeof *attachment);
-    *attachment = (Attachment){ .type = plugin->calls.on_event ? host_policy(stock) : advisor_policy(stock),
-                                .system = *scenario->system,
-                                .stock = scenario->system,
-                                .plugin = plugin };
+    *attachment =
+        (Attachment){ .type = plugin->calls.on_event ? policy_plugin_policy(stock) : decider_plugin_policy(stock),
+                      .system = *scenario->system,
+                      .stock = scenario->system,
+                      .plugin = plugin };
     attachment->type.plugin_name = plugin->calls.name;
     attachment->system.policy = &attachment->type;
     scenario->system = &attachment->system;

@@ -12,14 +12,14 @@ typedef struct {
     Load load;
 } OldLoad;
 
-static void call(Host *host, ShardsimEvent event)
+static void call(PolicyPlugin *host, ShardsimEvent event)
 {
     Session *session = &host->session;
     if (!session->cluster->failure)
         session->plugin->calls.on_event(&session->api, session->state, &event);
 }
 
-static bool load_has_changed(const Host *host)
+static bool load_has_changed(const PolicyPlugin *host)
 {
     for (uint32_t i = 0; i < host->old_loads->len; i++) {
         const OldLoad *old = &g_array_index(host->old_loads, OldLoad, i);
@@ -30,7 +30,7 @@ static bool load_has_changed(const Host *host)
     return false;
 }
 
-static void release_drained(const Host *host)
+static void release_drained(const PolicyPlugin *host)
 {
     Cluster *cluster = host->session.cluster;
     for (NodeId id = 0; id < host->drains->len; id++)
@@ -41,9 +41,9 @@ static void release_drained(const Host *host)
 
 static void deliver(void *context, G_GNUC_UNUSED uint32_t argument)
 {
-    Host *host = context;
+    PolicyPlugin *host = context;
     if (load_has_changed(host))
-        host_tell(host, SHARDSIM_LOAD_CHANGED, ID_NONE, ID_NONE, ID_NONE);
+        policy_plugin_tell(host, SHARDSIM_LOAD_CHANGED, ID_NONE, ID_NONE, ID_NONE);
     g_array_set_size(host->old_loads, 0);
     for (uint32_t i = 0; i < host->news->len; i++)
         call(host, g_array_index(host->news, ShardsimEvent, i));
@@ -51,14 +51,14 @@ static void deliver(void *context, G_GNUC_UNUSED uint32_t argument)
     release_drained(host);
 }
 
-static void deliver_soon(Host *host)
+static void deliver_soon(PolicyPlugin *host)
 {
     EventQueue *queue = host->session.cluster->queue;
     if (queue_due(queue, host->delivery) == SIM_NEVER)
         host->delivery = queue_schedule(queue, queue_now(queue), deliver, host, 0);
 }
 
-void host_tell(Host *host, uint32_t kind, NodeId node, DataId data, ShardId shard)
+void policy_plugin_tell(PolicyPlugin *host, uint32_t kind, NodeId node, DataId data, ShardId shard)
 {
     ShardsimEvent event = { .kind = kind, .node = node, .data = data, .shard = shard };
     g_array_append_val(host->news, event);
@@ -67,10 +67,10 @@ void host_tell(Host *host, uint32_t kind, NodeId node, DataId data, ShardId shar
 
 static bool is_draining(const Session *session, NodeId node)
 {
-    return ((const Host *)session)->drains->data[node] != DRAIN_NONE;
+    return ((const PolicyPlugin *)session)->drains->data[node] != DRAIN_NONE;
 }
 
-static void enrol(Host *host, NodeId node)
+static void enrol(PolicyPlugin *host, NodeId node)
 {
     g_byte_array_append(host->drains, &(guint8){ DRAIN_NONE }, 1);
     terms_add_node(host->terms, node);
@@ -78,13 +78,13 @@ static void enrol(Host *host, NodeId node)
 
 static void *create(Cluster *cluster)
 {
-    Host *host = g_new(Host, 1);
-    *host = (Host){ .terms = terms_new(cluster),
-                    .drains = g_byte_array_new(),
-                    .replayed_to = g_array_new(FALSE, TRUE, sizeof(double)),
-                    .news = g_array_new(FALSE, FALSE, sizeof(ShardsimEvent)),
-                    .old_loads = g_array_new(FALSE, FALSE, sizeof(OldLoad)),
-                    .alarms = g_hash_table_new_full(NULL, NULL, NULL, g_free) };
+    PolicyPlugin *host = g_new(PolicyPlugin, 1);
+    *host = (PolicyPlugin){ .terms = terms_new(cluster),
+                            .drains = g_byte_array_new(),
+                            .replayed_to = g_array_new(FALSE, TRUE, sizeof(double)),
+                            .news = g_array_new(FALSE, FALSE, sizeof(ShardsimEvent)),
+                            .old_loads = g_array_new(FALSE, FALSE, sizeof(OldLoad)),
+                            .alarms = g_hash_table_new_full(NULL, NULL, NULL, g_free) };
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         enrol(host, node);
     for (DataId data = 0; data < cluster->data->len; data++)
@@ -95,13 +95,13 @@ static void *create(Cluster *cluster)
     host->session.api.objection = requests_objection;
     host->session.api.request = requests_make;
     host->session.api.set_timer = alarms_set;
-    host_tell(host, SHARDSIM_START, ID_NONE, ID_NONE, ID_NONE);
+    policy_plugin_tell(host, SHARDSIM_START, ID_NONE, ID_NONE, ID_NONE);
     return host;
 }
 
 static void destroy(void *policy)
 {
-    Host *host = policy;
+    PolicyPlugin *host = policy;
     session_close(&host->session);
     terms_free(host->terms);
     g_byte_array_unref(host->drains);
@@ -115,53 +115,53 @@ static void destroy(void *policy)
 static void node_added(void *policy, NodeId node)
 {
     enrol(policy, node);
-    host_tell(policy, SHARDSIM_NODE_ADDED, node, ID_NONE, ID_NONE);
+    policy_plugin_tell(policy, SHARDSIM_NODE_ADDED, node, ID_NONE, ID_NONE);
 }
 
 static void node_lost(void *policy, NodeId node)
 {
-    host_tell(policy, SHARDSIM_NODE_LOST, node, ID_NONE, ID_NONE);
+    policy_plugin_tell(policy, SHARDSIM_NODE_LOST, node, ID_NONE, ID_NONE);
     copying_review_node(policy, node);
 }
 
 static void node_back(void *policy, NodeId node)
 {
-    host_tell(policy, SHARDSIM_NODE_BACK, node, ID_NONE, ID_NONE);
+    policy_plugin_tell(policy, SHARDSIM_NODE_BACK, node, ID_NONE, ID_NONE);
     copying_review_node(policy, node);
 }
 
 static void node_changed(void *policy, NodeId node)
 {
-    host_tell(policy, SHARDSIM_NODE_CHANGED, node, ID_NONE, ID_NONE);
+    policy_plugin_tell(policy, SHARDSIM_NODE_CHANGED, node, ID_NONE, ID_NONE);
 }
 
 static bool may_create_data(void *policy, const DataSpec *spec, GString *refusal)
 {
-    return terms_may_create(((Host *)policy)->terms, spec, refusal);
+    return terms_may_create(((PolicyPlugin *)policy)->terms, spec, refusal);
 }
 
 static void data_created(void *policy, DataId data)
 {
-    Host *host = policy;
+    PolicyPlugin *host = policy;
     terms_add_data(host->terms, data);
     terms_want_first_copies(host->terms, data);
-    host_tell(host, SHARDSIM_DATA_CREATED, ID_NONE, data, ID_NONE);
+    policy_plugin_tell(host, SHARDSIM_DATA_CREATED, ID_NONE, data, ID_NONE);
 }
 
 static void data_deleting(void *policy, DataId data)
 {
-    Cluster *cluster = ((Host *)policy)->session.cluster;
+    Cluster *cluster = ((PolicyPlugin *)policy)->session.cluster;
     for (TransferId id = 0; id < cluster->transfers->len; id++) {
         ShardId shard = cluster_transfer(cluster, id)->plan.shard;
         if (shard != ID_NONE && cluster_shard(cluster, shard)->data == data)
             transfer_cancel(cluster, id);
     }
-    host_tell(policy, SHARDSIM_DATA_DELETED, ID_NONE, data, ID_NONE);
+    policy_plugin_tell(policy, SHARDSIM_DATA_DELETED, ID_NONE, data, ID_NONE);
 }
 
 static void load_changing(void *policy, ShardId shard)
 {
-    Host *host = policy;
+    PolicyPlugin *host = policy;
     OldLoad old = { shard, cluster_shard(host->session.cluster, shard)->offered };
     g_array_append_val(host->old_loads, old);
     deliver_soon(host);
@@ -169,9 +169,9 @@ static void load_changing(void *policy, ShardId shard)
 
 static bool drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GString *refusal)
 {
-    Host *host = policy;
+    PolicyPlugin *host = policy;
     host->drains->data[node] = remove ? DRAIN_AND_LEAVE : DRAIN_AND_STAY;
-    host_tell(host, SHARDSIM_NODE_DRAINING, node, ID_NONE, ID_NONE);
+    policy_plugin_tell(host, SHARDSIM_NODE_DRAINING, node, ID_NONE, ID_NONE);
     return true;
 }
 
@@ -187,37 +187,37 @@ static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *r
 
 static bool set_cluster(void *policy, SettingList values, G_GNUC_UNUSED GString *refusal)
 {
-    terms_set_cluster(((Host *)policy)->terms, values);
-    host_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, ID_NONE, ID_NONE);
+    terms_set_cluster(((PolicyPlugin *)policy)->terms, values);
+    policy_plugin_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, ID_NONE, ID_NONE);
     return true;
 }
 
 static bool may_set_data(void *policy, const GArray *data, SettingList values, GString *refusal)
 {
-    return terms_may_set(((Host *)policy)->terms, data, values, refusal);
+    return terms_may_set(((PolicyPlugin *)policy)->terms, data, values, refusal);
 }
 
 static void set_data(void *policy, DataId data, SettingList values)
 {
-    terms_set_data(((Host *)policy)->terms, data, values);
-    host_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, data, ID_NONE);
+    terms_set_data(((PolicyPlugin *)policy)->terms, data, values);
+    policy_plugin_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, data, ID_NONE);
 }
 
 static double copy_rate(void *policy, NodeId node)
 {
-    const Host *host = policy;
+    const PolicyPlugin *host = policy;
     return bandwidth_capacity(host->session.cluster->bandwidth, terms_limiters(host->terms, node).copying);
 }
 
 static bool will_act(void *policy)
 {
-    const Host *host = policy;
+    const PolicyPlugin *host = policy;
     return host->holding_alarms > 0 || host->news->len > 0;
 }
 
 static bool is_stuck(void *policy, GString *why)
 {
-    const Host *host = policy;
+    const PolicyPlugin *host = policy;
     const Cluster *cluster = host->session.cluster;
     const char *name = host->session.plugin->calls.name;
     for (ShardId id = 0; why->len == 0 && id < cluster->shards->len; id++) {
@@ -234,7 +234,7 @@ static bool is_stuck(void *policy, GString *why)
     return why->len > 0;
 }
 
-PolicyType host_policy(const PolicyType *stock)
+PolicyType policy_plugin_policy(const PolicyType *stock)
 {
     return (PolicyType){ .orders_keys = stock->orders_keys,
                          .reads_at_leader = stock->reads_at_leader,

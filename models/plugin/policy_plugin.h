@@ -20,9 +20,9 @@ typedef struct {
     Timer delivery;
     GHashTable *alarms; /* the plug-in's timers, by tag */
     uint32_t holding_alarms;
-} Host;
+} PolicyPlugin;
 
 /* Takes from `stock` how load falls on shards and copies. */
-PolicyType host_policy(const PolicyType *stock);
+PolicyType policy_plugin_policy(const PolicyType *stock);
 
-void host_tell(Host *host, uint32_t kind, NodeId node, DataId data, ShardId shard);
+void policy_plugin_tell(PolicyPlugin *host, uint32_t kind, NodeId node, DataId data, ShardId shard);

@@ -63,12 +63,12 @@ static const char *check_lead(const Cluster *cluster, Request request)
                                                                      : "the target has no serving copy of the shard";
 }
 
-static void fill(Host *host, Request request, const char *reason)
+static void fill(PolicyPlugin *host, Request request, const char *reason)
 {
     copying_begin(host, request.shard, request.from, request.to, reason);
 }
 
-static void lead(Host *host, Request request, const char *reason)
+static void lead(PolicyPlugin *host, Request request, const char *reason)
 {
     Cluster *cluster = host->session.cluster;
     NodeId leader = cluster_shard(cluster, request.shard)->leader;
@@ -85,7 +85,7 @@ static void note(Cluster *cluster, ShardId id, const char *what, NodeId node, co
                   shard->number, cluster_node(cluster, node)->name, what, reason);
 }
 
-static void drop(Host *host, Request request, const char *reason)
+static void drop(PolicyPlugin *host, Request request, const char *reason)
 {
     Cluster *cluster = host->session.cluster;
     bool led = cluster_shard(cluster, request.shard)->leader == request.from;
@@ -98,7 +98,7 @@ static void drop(Host *host, Request request, const char *reason)
                                reason);
 }
 
-static void cancel(Host *host, Request request, const char *reason)
+static void cancel(PolicyPlugin *host, Request request, const char *reason)
 {
     Cluster *cluster = host->session.cluster;
     note(cluster, request.shard, "cancelled", request.to, reason);
@@ -109,7 +109,7 @@ static const struct {
     const char *name;
     bool has_from, has_to;
     const char *(*check)(const Cluster *cluster, Request request);
-    void (*carry_out)(Host *host, Request request, const char *reason);
+    void (*carry_out)(PolicyPlugin *host, Request request, const char *reason);
 } actions[] = {
     [SHARDSIM_ADD] = { "ADD", false, true, check_add, fill },
     [SHARDSIM_MOVE] = { "MOVE", true, true, check_move, fill },
@@ -166,7 +166,7 @@ static void refuse(Session *session, uint32_t action, Request request, const cha
 
 bool requests_make(Shardsim *sim, uint32_t action, ShardId shard, NodeId from, NodeId to, const char *reason)
 {
-    Host *host = (Host *)sim;
+    PolicyPlugin *host = (PolicyPlugin *)sim;
     Cluster *cluster = host->session.cluster;
     Request request = { shard, from, to };
     const char *objection = requests_objection(sim, action, shard, from, to);

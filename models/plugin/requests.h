@@ -1,4 +1,4 @@
-/* What a whole policy may ask for: Shardsim's `objection` and `request`, where `sim` is a Host. */
+/* What a whole policy may ask for: Shardsim's `objection` and `request`, where `sim` is a PolicyPlugin. */
 #pragma once
 
 #include "models/plugin/policy_plugin.h"

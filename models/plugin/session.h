@@ -1,4 +1,4 @@
-/* One run of a plug-in: its state, what it can read, and its failure. For this floor alone. */
+/* One run of a plug-in: its state, what it can read, and its failure. For this block alone. */
 #pragma once
 
 #include "models/cluster/policy.h"

@@ -32,7 +32,7 @@ Record *record_new(void)
     record->moves = list_of(sizeof(RecordMove), NULL);
     record->placement = list_of(sizeof(RecordCopy), NULL);
     record->samples = list_of(sizeof(Sample), clear_sample);
-    record->marks = list_of(sizeof(Mark), NULL);
+    record->marks = list_of(sizeof(LogEntry), NULL);
     record->texts = g_string_chunk_new(16384);
     record->policy = record->upstream = "";
     return record;

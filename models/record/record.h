@@ -93,13 +93,13 @@ typedef struct {
 
 /* Event: the scenario did it. Notice: the system did or saw it. Refusal: the system turned a request down.
  * Finding: a sentence for the verdict, such as why the run is stuck. */
-typedef enum { MARK_EVENT, MARK_NOTICE, MARK_REFUSAL, MARK_FINDING } MarkKind;
+typedef enum { MARK_EVENT, MARK_NOTICE, MARK_REFUSAL, MARK_FINDING } LogEntryKind;
 
 typedef struct {
     double time_s;
-    MarkKind kind;
+    LogEntryKind kind;
     const char *text;
-} Mark;
+} LogEntry;
 
 /* A level of disk use at which the system acts, as set at the end. One of `share` and `free_bytes` is NAN. */
 typedef struct {

@@ -276,8 +276,8 @@ static Scenario *load(const char *text, size_t length, GString *holder, const ch
     g_auto(Loader) loader = { 0 };
     loader_init(&loader, scenario, options->systems);
     Input root = { .arena = arena, .loader = &loader, .error = error };
-    root.tree =
-        tree_from_more_yaml(arena, text, length, (Place){ arena_text(arena, path), 1, 1 }, &loader.total, error);
+    root.tree = tree_from_more_yaml(arena, text, length, (SourceLocation){ arena_text(arena, path), 1, 1 },
+                                    &loader.total, error);
     if (holder)
         g_string_free(holder, TRUE);
     return root.tree && read_scenario(root, options->overrides) ? g_steal_pointer(&scenario) : NULL;
@@ -291,7 +291,7 @@ Scenario *scenario_parse(const char *text, size_t length, const char *path, cons
 
 Scenario *scenario_load(const char *path, const ScenarioOptions *options, GError **error)
 {
-    GString *text = file_read(path, (Place){ 0 }, error);
+    GString *text = file_read(path, (SourceLocation){ 0 }, error);
     return text ? load(text->str, text->len, text, path, options, error) : NULL;
 }
 

@@ -52,7 +52,7 @@ typedef struct {
 
 /* With `like` and the defaults filled in. */
 typedef struct {
-    Place place;
+    SourceLocation place;
     Naming naming;
     LabelSpecs labels;
     Words roles;
@@ -73,7 +73,7 @@ enum { SCENARIO_MAX_UPLINKS = 4 };
 typedef struct {
     const uint32_t *row_starts; /* shards + 1 of them; NULL without a placement */
     const uint32_t *nodes;
-    Place place;
+    SourceLocation place;
 } Placement;
 
 typedef struct {
@@ -85,7 +85,7 @@ typedef struct WorkloadSpec WorkloadSpec;
 typedef struct LifecycleSpec LifecycleSpec;
 
 typedef struct {
-    Place place;
+    SourceLocation place;
     Naming naming;
     uint32_t shards;
     uint32_t copies;     /* 0: the system's default */
@@ -181,7 +181,7 @@ typedef ShareOrBytes Slowdown;
 
 typedef struct {
     EventKind kind;
-    Place place;
+    SourceLocation place;
     EventStart start;
     SimTime at_ns;
     SimTime every_ns; /* 0: once */
@@ -252,7 +252,7 @@ typedef enum { COMPARE_LT, COMPARE_LE, COMPARE_EQ, COMPARE_NE, COMPARE_GE, COMPA
 
 /* The key and the value are still text: analysis/results knows the figures and their units. */
 typedef struct {
-    Place place;
+    SourceLocation place;
     const char *line;
     const char *key;
     Comparison comparison;
@@ -269,7 +269,7 @@ typedef struct {
     const SettingTable *data_settings;
     /* The rules that span several values; may be NULL. */
     bool (*check)(const Scenario *scenario, GError **error);
-    const void *policy; /* a PolicyType, which this floor does not know */
+    const void *policy; /* a PolicyType, which this block does not know */
 } System;
 
 /* How data without a placement lies at time 0. */

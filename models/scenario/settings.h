@@ -81,7 +81,7 @@ typedef struct {
     const Setting *row;
     const char *key;
     const char *affix; /* what the row's `*` stood for */
-    Place place;
+    SourceLocation place;
     bool is_reset; /* written as null, or not written: the union holds the fallback */
     union {
         bool flag;

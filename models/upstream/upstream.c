@@ -24,7 +24,7 @@ Upstream *upstream_open(const char *home, bool lockstep, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(openers) && !cause; i++)
         if (openers[i](home, upstream, &cause))
             return g_steal_pointer(&upstream);
-    /* Not place_fail: the cause may quote several lines of a compiler. */
+    /* Not source_location_fail: the cause may quote several lines of a compiler. */
     g_set_error(error, INPUT_ERROR, 0, "--upstream %s: %s", home, cause ? cause->message : why_unknown(home));
     return NULL;
 }

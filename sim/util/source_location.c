@@ -2,23 +2,23 @@
 
 G_DEFINE_QUARK(shardsim_input_error, input_error)
 
-char *place_text(Place place)
+char *source_location_text(SourceLocation place)
 {
     return place.line ? g_strdup_printf("%s:%d:%d", place.file, place.line, place.column) : g_strdup(place.file);
 }
 
-char *place_one_line(char *cause)
+char *source_location_one_line(char *cause)
 {
     return g_strdelimit(cause, "\n", '?');
 }
 
-bool place_fail(Place place, GError **error, const char *format, ...)
+bool source_location_fail(SourceLocation place, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *where = place_text(place);
-    g_set_error(error, INPUT_ERROR, 0, "%s: %s", where, place_one_line(cause));
+    g_autofree char *where = source_location_text(place);
+    g_set_error(error, INPUT_ERROR, 0, "%s: %s", where, source_location_one_line(cause));
     return false;
 }

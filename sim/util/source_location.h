@@ -9,7 +9,7 @@ typedef struct {
     const char *file;
     int line;
     int column;
-} Place;
+} SourceLocation;
 
 /* A user's mistake, which ends in exit status 2. */
 #define INPUT_ERROR (input_error_quark())
@@ -18,8 +18,8 @@ GQuark input_error_quark(void);
 enum { INPUT_ERROR_POLICY = 1 };
 
 /* Sets an INPUT_ERROR that starts with "file:line:column: ", and returns false. */
-bool place_fail(Place place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool source_location_fail(SourceLocation place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* "file:line:column". The caller frees it. */
-char *place_text(Place place);
+char *source_location_text(SourceLocation place);
 /* Shows a line break of the user's text as "?", like other control characters. Changes `cause`, and returns it. */
-char *place_one_line(char *cause);
+char *source_location_one_line(char *cause);

@@ -1,4 +1,4 @@
-/* Folders of our own making, for the floors that keep work files. */
+/* Folders of our own making, for the blocks that keep work files. */
 #pragma once
 
 /* Removes a file, or a folder with all that is in it, as far as it can. A link is removed, not followed. */

@@ -34,7 +34,7 @@ Test(difference, names_the_column)
     EDIT(FIRST(moves, RecordMove).end_s += 1e-5, rounded, "moves.end");
     EDIT(FIRST(moves, RecordMove).end_s += 1e-12, record_difference, "moves.end");
     EDIT(g_array_set_size(record->moves, 0), rounded, "no such row");
-    EDIT(FIRST(marks, Mark).time_s++, rounded, "events.time");
+    EDIT(FIRST(marks, LogEntry).time_s++, rounded, "events.time");
     EDIT(FIRST(placement, RecordCopy).node++, rounded, "placement.node");
     EDIT(FIRST(samples, Sample).transfers++, rounded, "cluster_series.transfers");
 }

@@ -12,7 +12,7 @@ static char *faults_of(const char *override, uint64_t seed, const char *part)
     g_autoptr(Record) record = simulate_scenario(scenario, seed);
     GString *text = g_string_new(NULL);
     for (uint32_t i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         if (mark->kind == MARK_EVENT && strstr(mark->text, part))
             g_string_append_printf(text, "%.9f %s\n", mark->time_s, mark->text);
     }

@@ -40,10 +40,10 @@ static bool compare_with_longer(const char *system, uint64_t seed)
     scenario->duration_ns = sim_after_seconds(2 * SIM_DAY, brief->totals.end_s);
     g_autoptr(Record) longer = run_scenario(scenario, &(RunOptions){ .seed = seed }, NULL);
     for (const Metric *metric = metrics; metric->key; metric++) {
-        Figure one = metric_measure(metric, brief), other = metric_measure(metric, longer);
+        MetricValue one = metric_measure(metric, brief), other = metric_measure(metric, longer);
         bool agrees = one.word ? g_strcmp0(one.word, other.word) == 0
                                : fabs(one.number - other.number) <= 1e-6 * fabs(one.number);
-        cr_expect(agrees || figure_is_null(one) || g_str_equal(metric->key, "end_time"),
+        cr_expect(agrees || metric_value_is_null(one) || g_str_equal(metric->key, "end_time"),
                   "%s, seed %" G_GUINT64_FORMAT ": %s goes from %g to %g", system, seed, metric->key, one.number,
                   other.number);
     }

@@ -17,9 +17,9 @@ const Record *run_with(const char *yaml, ...)
     return latest;
 }
 
-static const char *first_text(const Record *record, MarkKind kind)
+static const char *first_text(const Record *record, LogEntryKind kind)
 {
-    const Mark *mark = find_mark(record, kind, "");
+    const LogEntry *mark = find_mark(record, kind, "");
     return mark ? mark->text : "";
 }
 

@@ -39,7 +39,7 @@ static Counts count(const Model *model, NodeId node, DataId index)
         Held held = g_array_index(model->held, Held, i);
         if (held.node != node)
             continue;
-        const Entry *entry = entry_at(model->allocator, held.entry);
+        const ShardRouting *entry = entry_at(model->allocator, held.entry);
         counts.copies++;
         counts.primaries += entry->primary;
         counts.index_copies += entry->index == index;
@@ -69,11 +69,11 @@ static float weigh(const Model *model, NodeId node, DataId id, bool placing)
 {
     const Allocator *allocator = model->allocator;
     const ClusterSettings *settings = model->settings;
-    const Index *index = index_at(allocator, id);
+    const IndexMetadata *index = index_at(allocator, id);
     uint32_t all_shards = 0;
     uint32_t all_copies = 0;
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        const Index *other = index_at(allocator, ids_at(allocator->index_order, i));
+        const IndexMetadata *other = index_at(allocator, ids_at(allocator->index_order, i));
         all_shards += other->shards;
         all_copies += other->shards * other->copies;
     }
@@ -123,7 +123,7 @@ static void sort(Model *model, DataId index, uint32_t length)
     resort(model, length);
 }
 
-static bool wins_tie(const Model *model, const Entry *entry, NodeId challenger, NodeId holder)
+static bool wins_tie(const Model *model, const ShardRouting *entry, NodeId challenger, NodeId holder)
 {
     int64_t number = entry->number;
     int64_t new_highest = count(model, challenger, entry->index).highest_primary;
@@ -135,12 +135,12 @@ static bool wins_tie(const Model *model, const Entry *entry, NodeId challenger, 
 
 static bool place(Model *model, EntryId id)
 {
-    const Entry *entry = entry_at(model->allocator, id);
+    const ShardRouting *entry = entry_at(model->allocator, id);
     Weighed best = { ID_NONE, INFINITY };
-    Verdict best_verdict = NO;
+    Decision best_verdict = NO;
     for (uint32_t i = 0; i < model->nodes; i++) {
         NodeId node = ids_at(model->allocator->nodes, i);
-        Verdict verdict = deciders_can_allocate(model->allocator, entry, node, ASK_USUAL, NULL);
+        Decision verdict = deciders_can_allocate(model->allocator, entry, node, ASK_USUAL, NULL);
         float weight = weigh(model, node, entry->index, true);
         if (verdict == NO || weight > best.weight)
             continue;
@@ -167,7 +167,7 @@ static void place_unassigned(Model *model)
         ShardId tried = ID_NONE;
         tries = 0;
         for (uint32_t i = 0; i < waiting->len; i++) {
-            const Entry *entry = entry_at(allocator, ids_at(waiting, i));
+            const ShardRouting *entry = entry_at(allocator, ids_at(waiting, i));
             bool has_turn = entry->primary ? round == 0 : round == placed[entry->shard] + 1;
             if (entry->state != UNASSIGNED || entry->held_back || !has_turn || entry->shard == tried)
                 continue;
@@ -184,9 +184,9 @@ static void move_in_model(Model *model, EntryId entry, NodeId node)
     *find_held(model, entry) = (Held){ entry, node, true };
 }
 
-static bool move_to_lightest(Model *model, EntryId id, Asker asker)
+static bool move_to_lightest(Model *model, EntryId id, AllocationMode asker)
 {
-    const Entry *entry = entry_at(model->allocator, id);
+    const ShardRouting *entry = entry_at(model->allocator, id);
     for (uint32_t i = 0; i < model->nodes; i++) {
         NodeId node = model->order[i].node;
         if (node != entry->node && deciders_can_allocate(model->allocator, entry, node, asker, NULL) == YES) {
@@ -201,7 +201,7 @@ static bool move_to_lightest(Model *model, EntryId id, Asker asker)
 static void move_if_misplaced(Model *model, EntryId id)
 {
     const Allocator *allocator = model->allocator;
-    const Entry *entry = entry_at(allocator, id);
+    const ShardRouting *entry = entry_at(allocator, id);
     if (entry->state != STARTED || deciders_can_remain(allocator, entry, NULL) != NO ||
         (allocator->profile->is_opensearch &&
          !deciders_node_can_send(allocator, primary_of(allocator, entry->shard)->node)))
@@ -209,7 +209,7 @@ static void move_if_misplaced(Model *model, EntryId id)
     sort(model, entry->index, model->nodes);
     if (index_at(allocator, entry->index)->frozen)
         return;
-    bool replaced = member_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE;
+    bool replaced = routing_node_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE;
     if (!move_to_lightest(model, id, ASK_USUAL) && replaced)
         move_to_lightest(model, id, ASK_REPLACEMENT);
 }
@@ -233,9 +233,9 @@ static void list_copies(const Allocator *allocator, NodeId node, Role role, GArr
 {
     g_autoptr(GArray) own = ids_new();
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        const Index *index = index_at(allocator, ids_at(allocator->index_order, i));
+        const IndexMetadata *index = index_at(allocator, ids_at(allocator->index_order, i));
         for (uint32_t number = 0; number < index->shards; number++) {
-            const Entry *entry = routing_entry_on(allocator, index->first_shard + number, node);
+            const ShardRouting *entry = routing_entry_on(allocator, index->first_shard + number, node);
             if (entry && (role == ALL_COPIES || entry->primary == (role == PRIMARIES)))
                 ids_add(own, entry_id(allocator, entry));
         }
@@ -278,7 +278,7 @@ static void move_misplaced(Model *model)
 
     bool primary_throttled = false;
     for (uint32_t i = 0; i < visits->len; i++) {
-        const Entry *entry = entry_at(allocator, ids_at(visits, i));
+        const ShardRouting *entry = entry_at(allocator, ids_at(visits, i));
         if (strategy == MOVE_PRIMARIES_FIRST && primary_throttled && !entry->primary)
             return;
         primary_throttled |= entry->primary && !deciders_node_can_send(allocator, entry->node);
@@ -299,15 +299,15 @@ static bool keeps_primary(const Model *model, DataId index, NodeId heavy, NodeId
 static bool try_move(Model *model, DataId id, NodeId heavy, NodeId light)
 {
     Allocator *allocator = model->allocator;
-    const Index *index = index_at(allocator, id);
+    const IndexMetadata *index = index_at(allocator, id);
     for (int primaries_only = model->settings->prefer_primary; primaries_only >= 0; primaries_only--) {
         for (uint32_t number = index->shards; number-- > 0;) {
-            const Entry *entry = routing_entry_on(allocator, index->first_shard + number, heavy);
+            const ShardRouting *entry = routing_entry_on(allocator, index->first_shard + number, heavy);
             if (!entry || entry->state != STARTED || (primaries_only && !entry->primary) ||
                 find_held(model, entry_id(allocator, entry))->moved)
                 continue;
-            Verdict may_leave = deciders_can_rebalance(allocator, entry, NULL);
-            Verdict may_arrive = deciders_can_allocate(allocator, entry, light, ASK_USUAL, NULL);
+            Decision may_leave = deciders_can_rebalance(allocator, entry, NULL);
+            Decision may_arrive = deciders_can_allocate(allocator, entry, light, ASK_USUAL, NULL);
             if (may_leave == NO || may_arrive == NO || (entry->primary && keeps_primary(model, id, heavy, light)))
                 continue;
             move_in_model(model, entry_id(allocator, entry), light);

@@ -81,11 +81,11 @@ static void balance_asking_all(Allocator *allocator)
 {
     GArray *shards = g_array_set_size(allocator->desired->first_shards, 0);
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        const Index *index = index_at(allocator, ids_at(allocator->index_order, i));
+        const IndexMetadata *index = index_at(allocator, ids_at(allocator->index_order, i));
         for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
             ids_add(shards, shard);
             EACH_ENTRY (allocator, shard, entry)
-                entries_suspect(allocator, entry);
+                entries_mark_dirty(allocator, entry);
         }
     }
     balance_as_version_8(allocator);
@@ -112,7 +112,7 @@ static void compare_on_all_systems(void (*plain)(Allocator *))
 static void balance_stirring_all(Allocator *allocator)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        node_stir(allocator, ids_at(allocator->nodes, i));
+        node_mark_dirty(allocator, ids_at(allocator->nodes, i));
     balance_as_profile(allocator);
 }
 
@@ -143,8 +143,8 @@ static void check_ranking(Allocator *allocator)
         for (uint32_t turn = 0; turn < allocator->index_order->len; turn++) {
             float spread = 0;
             DataId index = ranking_take(&ranking, &spread);
-            if (spread != spreads_measure(allocator, index) || spread > last)
-                cr_assert_fail("%g follows %g, and measures %g", spread, last, spreads_measure(allocator, index));
+            if (spread != delta_bounds_measure(allocator, index) || spread > last)
+                cr_assert_fail("%g follows %g, and measures %g", spread, last, delta_bounds_measure(allocator, index));
             last = spread;
         }
         weights_drop_sizes(allocator->balancer);
@@ -256,7 +256,7 @@ Test(short_cuts, monitor_rests_at_the_flood_stage)
     cr_assert_lt(instants, 20);
 }
 
-static void check_answer(Verdict silent, Verdict spoken, GString *why)
+static void check_answer(Decision silent, Decision spoken, GString *why)
 {
     if (silent != spoken || (spoken == YES) != (why->len == 0))
         cr_assert_fail("the verdict is %d, but %d with the reason \"%s\"", silent, spoken, why->str);
@@ -267,7 +267,7 @@ static void ask_both_ways(Allocator *allocator)
 {
     g_autoptr(GString) why = g_string_new(NULL);
     for (EntryId id = 0; id < allocator->entries->len; id++) {
-        const Entry *entry = entry_at(allocator, id);
+        const ShardRouting *entry = entry_at(allocator, id);
         for (uint32_t i = 0; entry->state != FREE_ENTRY && i < allocator->nodes->len; i++) {
             NodeId node = ids_at(allocator->nodes, i);
             for (unsigned asker = ASK_USUAL; asker <= ASK_RECONCILER; asker *= 2)

@@ -103,12 +103,12 @@ static GArray *holders_of(const Record *record, unsigned data, unsigned shard)
 static void check_import(const Origin *origin, unsigned seed, const char *files)
 {
     g_auto(GStrv) inputs = g_strsplit(files, " ", -1);
-    g_autoptr(Picture) picture = picture_new();
+    g_autoptr(ImportedCluster) imported = imported_new();
     g_autoptr(GError) error = NULL;
-    picture->system = origin->system;
-    cr_assert(import_read((const char *const *)inputs, &(SourceOptions){ 0 }, picture, &error), "seed %u, %s: %s", seed,
-              files, error->message);
-    g_autofree char *yaml = picture_to_yaml(picture, systems);
+    imported->system = origin->system;
+    cr_assert(import_read((const char *const *)inputs, &(SourceOptions){ 0 }, imported, &error), "seed %u, %s: %s",
+              seed, files, error->message);
+    g_autofree char *yaml = imported_to_yaml(imported, systems);
     g_autoptr(Record) run = run_text(yaml, seed + 1);
     const Totals *totals = &run->totals;
     g_autoptr(GString) faults = g_string_new(NULL);

@@ -24,10 +24,10 @@ static void enter_with_dumps(void)
 TestSuite(pastes, .init = enter_with_dumps, .fini = leave_scratch);
 
 /* The scenario, or NULL. */
-static char *imported(const char *const *files, GError **error)
+static char *import_of(const char *const *files, GError **error)
 {
-    g_autoptr(Picture) picture = picture_new();
-    return import_read(files, &(SourceOptions){ 0 }, picture, error) ? picture_to_yaml(picture, systems) : NULL;
+    g_autoptr(ImportedCluster) imported = imported_new();
+    return import_read(files, &(SourceOptions){ 0 }, imported, error) ? imported_to_yaml(imported, systems) : NULL;
 }
 
 static const char *draw(GRand *random, const char *const *choices)
@@ -72,8 +72,8 @@ static void check_paste(unsigned seed, const char *const *pool)
         g_string_replace(paste, "\n", "\r\n", 0);
     cr_assert(g_file_set_contents_full("paste", paste->str, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
     g_autoptr(GError) error = NULL;
-    g_autofree char *apart = imported(files, &error);
-    g_autofree char *together = apart ? imported((const char *[]){ "paste", NULL }, &error) : NULL;
+    g_autofree char *apart = import_of(files, &error);
+    g_autofree char *together = apart ? import_of((const char *[]){ "paste", NULL }, &error) : NULL;
     g_autofree char *names = g_strjoinv(" ", (char **)files);
     cr_expect(together && g_str_equal(apart, together), "seed %u, %s: %s", seed, names,
               error ? error->message : "another scenario");

@@ -13,12 +13,12 @@ typedef struct {
     bool has_shards, has_zones;
 } Witness;
 
-static void check_node(const Picture *picture, unsigned index, const json_t *truth, const Witness *witness)
+static void check_node(const ImportedCluster *imported, unsigned index, const json_t *truth, const Witness *witness)
 {
-    const PictureNode *node = picture->nodes->pdata[index];
+    const PictureNode *node = imported->nodes->pdata[index];
     double copies = 0, primaries = 0, bytes = 0;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         for (unsigned copy = 0; copy < data->placement->len; copy++)
             if (g_array_index(data->placement, int, copy) == (int)index) {
                 copies++;
@@ -45,20 +45,20 @@ static void check_against_truth(const char *folder, const Witness *witness)
     g_autofree char *path = g_strconcat(DUMPS, folder, "/", witness->file, NULL);
     g_autofree char *truth_path = g_strconcat(DUMPS, folder, "/truth.json", NULL);
     g_autoptr(json_t) truth = json_load_file(truth_path, 0, NULL);
-    g_autoptr(Picture) picture = picture_new();
+    g_autoptr(ImportedCluster) imported = imported_new();
     g_autoptr(GError) error = NULL;
-    cr_assert(import_read((const char *[]){ path, NULL }, &(SourceOptions){ 0 }, picture, &error), "%s",
+    cr_assert(import_read((const char *[]){ path, NULL }, &(SourceOptions){ 0 }, imported, &error), "%s",
               error->message);
-    cr_assert_eq(picture->nodes->len, json_object_size(json_at(truth, "nodes")) + witness->has_zones);
-    for (unsigned i = 0; i < picture->nodes->len; i++)
-        check_node(picture, i, truth, witness);
+    cr_assert_eq(imported->nodes->len, json_object_size(json_at(truth, "nodes")) + witness->has_zones);
+    for (unsigned i = 0; i < imported->nodes->len; i++)
+        check_node(imported, i, truth, witness);
     if (!witness->has_shards)
         return;
-    cr_assert_eq(picture->data->len, json_number_at(truth, "indices"));
+    cr_assert_eq(imported->data->len, json_number_at(truth, "indices"));
     g_autofree char *counts = g_strdup_printf(
         "relocating: %.0f (imported at their source), initialising: 0 (imported as null), unassigned: 0",
         json_number_at(truth, "relocating"));
-    cr_assert_str_eq(picture->facts->pdata[0], counts);
+    cr_assert_str_eq(imported->facts->pdata[0], counts);
 }
 
 Test(recorded, each_folder_and_each_list_of_shards_agrees_with_the_truth)

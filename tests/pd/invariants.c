@@ -9,9 +9,9 @@
 static Cluster *start_moving(const Scenario *scenario)
 {
     Cluster *cluster = cluster_new(scenario, 1, false);
-    Plan plan;
-    plan_start(&plan, 0, KIND_ADMIN, PRIORITY_URGENT);
-    cr_assert(plan_move(cluster->policy, &plan, 0, 3, ID_NONE) && operator_submit(cluster->policy, &plan, ""));
+    OperatorBuilder builder;
+    builder_start(&builder, 0, KIND_ADMIN, PRIORITY_URGENT);
+    cr_assert(builder_move(cluster->policy, &builder, 0, 3, ID_NONE) && operator_submit(cluster->policy, &builder, ""));
     cr_assert_null(pd_fault(cluster->policy));
     return cluster;
 }

@@ -83,8 +83,8 @@ static Record *run_balanced_by(void (*balance)(Allocator *), const Plugin *plugi
     cr_assert_not_null(record);
     plain_forget_reasons(record);
     for (uint32_t i = 0; i < record->marks->len; i++)
-        if (g_array_index(record->marks, Mark, i).kind == MARK_FINDING)
-            g_array_index(record->marks, Mark, i).text = "";
+        if (g_array_index(record->marks, LogEntry, i).kind == MARK_FINDING)
+            g_array_index(record->marks, LogEntry, i).text = "";
     return record;
 }
 

@@ -96,8 +96,8 @@ Record *small_record(void)
     APPEND(record->moves, RecordMove, 70, 70, 0, 0, 0, RECORD_NONE, 0, RECORD_NONE, MOVE_LEADER, "promoted");
     APPEND(record->placement, RecordCopy, 0, 0, 0, true);
     APPEND(record->placement, RecordCopy, 1, 7, 4, false);
-    APPEND(record->marks, Mark, 10, MARK_EVENT, "dead fails");
-    APPEND(record->marks, Mark, 5400, MARK_FINDING, "logs/0 fits on no node");
+    APPEND(record->marks, LogEntry, 10, MARK_EVENT, "dead fails");
+    APPEND(record->marks, LogEntry, 5400, MARK_FINDING, "logs/0 fits on no node");
     add_samples(record);
     return record;
 }

@@ -132,7 +132,7 @@ Test(verdict, leaves_out_what_did_not_happen_and_cuts_a_long_list_of_findings)
     g_autoptr(Record) record = small_record();
     record->totals = (Totals){ .outcome = OUTCOME_SETTLED };
     for (int i = 0; i < 20; i++)
-        g_array_append_vals(record->marks, &(Mark){ 0, MARK_FINDING, "another" }, 1);
+        g_array_append_vals(record->marks, &(LogEntry){ 0, MARK_FINDING, "another" }, 1);
     g_autofree char *text = verdict_text(record);
     cr_assert(!strstr(text, "Recovery") && !strstr(text, "lost"), "%s", text);
     assert_contains(text, "and 16 more");

@@ -35,7 +35,7 @@ static const Setting search_rows[] = {
 static bool parse_rules(const Tree *value, Arena *arena G_GNUC_UNUSED, const void **parsed, GError **error)
 {
     *parsed = value;
-    return value->kind != TREE_TEXT || place_fail(value->place, error, "rules are a list or a map");
+    return value->kind != TREE_TEXT || source_location_fail(value->place, error, "rules are a list or a map");
 }
 
 static const Setting index_rows[] = {
@@ -52,7 +52,7 @@ static const Setting store_rows[] = { { .key = "schedule.store-limit", CLUSTER(C
 static bool check_store(const Scenario *scenario, GError **error)
 {
     const SettingValue *limit = settings_find(scenario->cluster_settings, "schedule.store-limit");
-    return limit->count != 13 || place_fail(limit->place, error, "13 is unlucky");
+    return limit->count != 13 || source_location_fail(limit->place, error, "13 is unlucky");
 }
 
 static const SettingTable search_table = { search_rows, G_N_ELEMENTS(search_rows), NULL };

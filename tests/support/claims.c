@@ -2,7 +2,7 @@
 
 #include "analysis/metrics/metrics.h"
 
-static Figure measure(const Record *record, const char *key)
+static MetricValue measure(const Record *record, const char *key)
 {
     g_auto(GStrv) parts = g_strsplit(key, ".", 2);
     if (parts[1] && g_str_equal(parts[0], WATERMARKS_KEY))
@@ -21,12 +21,12 @@ static Figure measure(const Record *record, const char *key)
     return metric_measure(metric_find(key), record);
 }
 
-static bool agrees(Figure found, const char *text)
+static bool agrees(MetricValue found, const char *text)
 {
-    if (figure_is_null(found) || found.word)
+    if (metric_value_is_null(found) || found.word)
         return g_str_equal(text, found.word ? found.word : "null");
-    Figure claimed = { 0 };
-    return figure_parse(found.unit == UNIT_FLAG ? UNIT_COUNT : found.unit, text, &claimed, NULL) &&
+    MetricValue claimed = { 0 };
+    return metric_value_parse(found.unit == UNIT_FLAG ? UNIT_COUNT : found.unit, text, &claimed, NULL) &&
            fabs(found.number - claimed.number) <= 1e-6 * claimed.number;
 }
 
@@ -35,9 +35,9 @@ void expect_claims(const Record *record, const char *claims)
     g_auto(GStrv) list = g_strsplit(claims, " ", 0);
     for (char **claim = list; *claim; claim++) {
         g_auto(GStrv) sides = g_strsplit(*claim, "=", 2);
-        Figure found = measure(record, sides[0]);
+        MetricValue found = measure(record, sides[0]);
         g_autoptr(GString) text = g_string_new(NULL);
-        figure_append_plain(text, found);
+        metric_value_append_plain(text, found);
         cr_expect(agrees(found, sides[1]), "%s, but it is \"%s\" (of: %s)", *claim, text->str, claims);
     }
 }
@@ -58,7 +58,7 @@ void expect_marks_at(const Record *record, const char *part, const char *times)
 {
     g_autoptr(GString) found = g_string_new(NULL);
     for (uint32_t i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         if (strstr(mark->text, part))
             g_string_append_printf(found, "%s%g", found->len > 0 ? " " : "", mark->time_s);
     }

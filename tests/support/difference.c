@@ -18,14 +18,14 @@ static bool is_left_out(const Comparison *comparison, const char *name)
 }
 
 /* A real is taken as it is stored, since field_figure rounds it. */
-static Figure value_of(const Field *field, const Record *record, const char *row)
+static MetricValue value_of(const RecordField *field, const Record *record, const char *row)
 {
     if (field->type == FIELD_REAL)
-        return (Figure){ .unit = field->unit, .number = G_STRUCT_MEMBER(double, row, field->offset) };
+        return (MetricValue){ .unit = field->unit, .number = G_STRUCT_MEMBER(double, row, field->offset) };
     return field_figure(field, record, row);
 }
 
-static bool is_same(const Comparison *comparison, const Field *field, Figure a, Figure b)
+static bool is_same(const Comparison *comparison, const RecordField *field, MetricValue a, MetricValue b)
 {
     if (a.unit == UNIT_WORD)
         return g_strcmp0(a.word, b.word) == 0;
@@ -35,21 +35,22 @@ static bool is_same(const Comparison *comparison, const Field *field, Figure a, 
            fabs(a.number - b.number) <= 1e-6 + 1e-9 * fmin(fabs(a.number), fabs(b.number));
 }
 
-static char *row_text(const Table *table, const Record *record, Rows rows, size_t index)
+static char *row_text(const RecordTable *table, const Record *record, Rows rows, size_t index)
 {
     if (index >= rows.count)
         return g_strdup("no such row");
     GString *text = g_string_new(NULL);
-    for (const Field *field = table->fields; field->name; field++) {
+    for (const RecordField *field = table->fields; field->name; field++) {
         if (field->type == FIELD_DERIVED)
             continue;
         g_string_append_printf(text, "%s%s=", text->len ? " " : "", field->name);
-        figure_append_plain(text, field_figure(field, record, rows.first + index * table->row_size));
+        metric_value_append_plain(text, field_figure(field, record, rows.first + index * table->row_size));
     }
     return g_string_free(text, FALSE);
 }
 
-static char *describe(const Comparison *comparison, const Table *table, Rows a, Rows b, size_t index, const char *what)
+static char *describe(const Comparison *comparison, const RecordTable *table, Rows a, Rows b, size_t index,
+                      const char *what)
 {
     if (table->storage == ROWS_ONE)
         return g_strdup(what);
@@ -58,17 +59,17 @@ static char *describe(const Comparison *comparison, const Table *table, Rows a, 
     return g_strdup_printf("%s in row %zu\n  %s\n  %s", what, index, one, other);
 }
 
-static char *rows_difference(const Comparison *comparison, const Table *table, Rows a, Rows b)
+static char *rows_difference(const Comparison *comparison, const RecordTable *table, Rows a, Rows b)
 {
     if (is_left_out(comparison, table->path))
         return NULL;
     size_t shared = MIN(a.count, b.count);
     for (size_t i = 0; i < shared; i++) {
-        for (const Field *field = table->fields; field->name; field++) {
+        for (const RecordField *field = table->fields; field->name; field++) {
             if (field->type == FIELD_DERIVED)
                 continue;
-            Figure one = value_of(field, comparison->a, a.first + i * table->row_size);
-            Figure other = value_of(field, comparison->b, b.first + i * table->row_size);
+            MetricValue one = value_of(field, comparison->a, a.first + i * table->row_size);
+            MetricValue other = value_of(field, comparison->b, b.first + i * table->row_size);
             if (is_same(comparison, field, one, other))
                 continue;
             g_autofree char *column = g_strdup_printf("%s.%s", table->path, field->name);
@@ -84,7 +85,7 @@ static char *rows_difference(const Comparison *comparison, const Table *table, R
     return a.count == b.count ? NULL : describe(comparison, table, a, b, shared, table->path);
 }
 
-static char *table_difference(const Comparison *comparison, const Table *table)
+static char *table_difference(const Comparison *comparison, const RecordTable *table)
 {
     return rows_difference(comparison, table, table_rows(table, comparison->a), table_rows(table, comparison->b));
 }
@@ -125,7 +126,7 @@ static char *node_series_difference(const Comparison *comparison)
 static char *first_difference(const Comparison *comparison)
 {
     char *found = table_difference(comparison, &moves_table);
-    for (const Table *const *table = record_tables; *table && !found; table++)
+    for (const RecordTable *const *table = record_tables; *table && !found; table++)
         found = *table == &moves_table ? NULL : table_difference(comparison, *table);
     found = found ? found : labels_difference(comparison);
     return found ? found : node_series_difference(comparison);
@@ -147,9 +148,9 @@ typedef Record Brief;
 static Brief brief_of(const Record *record)
 {
     Brief brief = *record;
-    brief.marks = g_array_new(FALSE, FALSE, sizeof(Mark));
+    brief.marks = g_array_new(FALSE, FALSE, sizeof(LogEntry));
     for (uint32_t i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         if (mark->kind == MARK_FINDING || mark->kind == MARK_REFUSAL)
             g_array_append_vals(brief.marks, mark, 1);
     }

@@ -95,7 +95,7 @@ static char *check_watermarks(const Record *record)
         if (!g_array_index(record->nodes, RecordNode, i).holds_data)
             return NULL;
     for (uint32_t i = 0; i < record->marks->len; i++)
-        if (g_str_has_prefix(g_array_index(record->marks, Mark, i).text, "set:"))
+        if (g_str_has_prefix(g_array_index(record->marks, LogEntry, i).text, "set:"))
             return NULL;
     double peak = record->totals.peak_disk;
     for (uint32_t i = 0; i < record->watermarks->len; i++) {

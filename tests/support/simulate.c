@@ -91,10 +91,10 @@ const RecordMove *nth_move(const Record *record, MoveKind kind, uint32_t nth)
     return NULL;
 }
 
-const Mark *find_mark(const Record *record, MarkKind kind, const char *part)
+const LogEntry *find_mark(const Record *record, LogEntryKind kind, const char *part)
 {
     for (uint32_t i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         if (mark->kind == kind && strstr(mark->text, part))
             return mark;
     }

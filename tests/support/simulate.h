@@ -19,6 +19,6 @@ bool holds_copy(const Record *record, const char *data, uint32_t shard, const ch
 /* The nth of that kind to end, from 0; NULL if there are fewer. */
 const RecordMove *nth_move(const Record *record, MoveKind kind, uint32_t nth);
 /* The first of that kind whose text contains `part`, or NULL. */
-const Mark *find_mark(const Record *record, MarkKind kind, const char *part);
+const LogEntry *find_mark(const Record *record, LogEntryKind kind, const char *part);
 /* "" if nothing was copied. */
 const char *bottleneck(const Record *record);

@@ -77,9 +77,9 @@ static bool check_node(const Series *series, const Record *record, GError **erro
     Suggestion suggestion = suggestion_start(series->node);
     for (uint32_t i = 0; i < record->nodes->len; i++)
         suggestion_offer(&suggestion, record_node(record, i)->name);
-    return place_fail(series->recorded->place, error, "\"%.255s\" names no node of the run; write it like \"%s %s\"",
-                      series->recorded->label, suggestion.best ? suggestion.best : record_node(record, 0)->name,
-                      series->about->name);
+    return source_location_fail(series->recorded->place, error,
+                                "\"%.255s\" names no node of the run; write it like \"%s %s\"", series->recorded->label,
+                                suggestion.best ? suggestion.best : record_node(record, 0)->name, series->about->name);
 }
 
 static bool identify(Arena *arena, Series *series, const Record *record, GError **error)
@@ -104,14 +104,15 @@ static bool identify(Arena *arena, Series *series, const Record *record, GError 
             return check_node(series, record, error);
         g_string_append_printf(known, "%sNODE %s", g_str_has_suffix(known->str, " ") ? "" : ", ", series->about->name);
     }
-    return place_fail(recorded->place, error, "unknown series \"%.255s\" (known: %s)", recorded->label, known->str);
+    return source_location_fail(recorded->place, error, "unknown series \"%.255s\" (known: %s)", recorded->label,
+                                known->str);
 }
 
 static bool parse_value(const char *text, const void *context, double *value, GError **error)
 {
     Unit unit = ((const Measure *)context)->unit;
-    Figure figure = { 0 };
-    if (!figure_parse(unit, text, &figure, error))
+    MetricValue figure = { 0 };
+    if (!metric_value_parse(unit, text, &figure, error))
         return false;
     *value = figure.number;
     bool lacks_unit = (unit == UNIT_SHARE && *value > 1) ||
@@ -125,17 +126,17 @@ Observed *observed_read(const char *path, const char *start, const Record *recor
 {
     g_autoptr(Observed) observed = g_new0(Observed, 1);
     Arena *arena = observed->arena = arena_new();
-    g_autoptr(GString) text = file_read(path, (Place){ 0 }, error);
+    g_autoptr(GString) text = file_read(path, (SourceLocation){ 0 }, error);
     if (!text)
         return NULL;
     recording_decode(text);
-    const Recording *recording =
-        recording_parse(arena, text->str, text->len, path, start, (Place){ .file = "--observed-start" }, error);
+    const Recording *recording = recording_parse(arena, text->str, text->len, path, start,
+                                                 (SourceLocation){ .file = "--observed-start" }, error);
     if (!recording)
         return NULL;
     if (recording->count > OBSERVED_MOST_SERIES) {
-        place_fail((Place){ .file = path }, error, "%zu series; the limit is %d", recording->count,
-                   OBSERVED_MOST_SERIES);
+        source_location_fail((SourceLocation){ .file = path }, error, "%zu series; the limit is %d", recording->count,
+                             OBSERVED_MOST_SERIES);
         return NULL;
     }
     for (; observed->count < recording->count; observed->count++) {

@@ -62,7 +62,7 @@ void study_chart_add_curve(Chart *chart, const Study *study, size_t metric, size
 
 void study_chart_place_nulls(Chart *chart, const StudyMetric *metric)
 {
-    Scale scale = scale_of(chart, &chart->y);
+    AxisScale scale = scale_of(chart, &chart->y);
     double level = (scale.to + (scale.to - scale.from) * NULL_HEADROOM) * scale.size;
     bool has_nulls = false;
     for (guint i = 0; i < chart->plots->len; i++) {

@@ -49,7 +49,7 @@ const Measure timeline_measures[] = {
     { .name = NULL },
 };
 
-static char *kind_of(const Mark *mark)
+static char *kind_of(const LogEntry *mark)
 {
     return g_strndup(mark->text, strcspn(mark->text, ":"));
 }
@@ -59,14 +59,14 @@ static void mark_events(Chart *chart, const Record *record)
 {
     g_autoptr(GHashTable) totals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         if (mark->kind != MARK_EVENT)
             continue;
         char *kind = kind_of(mark);
         g_hash_table_replace(totals, kind, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) + 1));
     }
     for (guint i = 0; i < record->marks->len; i++) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         g_autofree char *kind = kind_of(mark);
         guint total = mark->kind == MARK_EVENT ? GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) : 0;
         if (total > MOST_EVENTS_OF_A_KIND) {

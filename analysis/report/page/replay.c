@@ -120,7 +120,7 @@ static json_t *events_json(const Record *record, guint stride)
 {
     json_t *events = json_array();
     for (guint i = 0; i < record->marks->len; i += stride) {
-        const Mark *mark = &g_array_index(record->marks, Mark, i);
+        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
         if (mark->kind != MARK_FINDING)
             json_array_append_new(
                 events, json_pack("{sfso}", "time", to_the_millisecond(mark->time_s), "text", text_json(mark->text)));

@@ -46,7 +46,7 @@ static const int markers[] = { 7, 5, 9, 13, 11, 15, 7, 7 };
 typedef struct {
     GnuplotScript *script;
     const Chart *chart;
-    Scale x, y, heat;
+    AxisScale x, y, heat;
     int left, right, plot_height;
 } Drawing;
 
@@ -81,7 +81,8 @@ static void print_label(const Drawing *drawing, const char *text, int most_colum
     g_ptr_array_add(script->labels, label);
 }
 
-static void print_axis(const Drawing *drawing, const char *name, const Axis *axis, const Scale *scale, int tick_width)
+static void print_axis(const Drawing *drawing, const char *name, const Axis *axis, const AxisScale *scale,
+                       int tick_width)
 {
     PRINT(drawing, "set %srange [%.10g:%.10g]\nset %stics ", name, scale->from, scale->to, name);
     for (guint i = 0; i < axis->ticks->len; i++) {

@@ -78,13 +78,13 @@ static double round_step(double least)
     return power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
 }
 
-Scale scale_of(const Chart *chart, const Axis *axis)
+AxisScale scale_of(const Chart *chart, const Axis *axis)
 {
     Extent extent = extent_of(chart, axis);
-    Scale scale = { .size = 1 };
+    AxisScale scale = { .size = 1 };
     for (size_t i = 0; i < G_N_ELEMENTS(shown_units); i++)
         if (shown_units[i].unit == axis->unit && fabs(extent.most) >= shown_units[i].least)
-            scale = (Scale){ .size = shown_units[i].size, .unit_name = shown_units[i].name };
+            scale = (AxisScale){ .size = shown_units[i].size, .unit_name = shown_units[i].name };
 
     scale.from = extent.least / scale.size;
     scale.to = extent.most / scale.size;
@@ -101,7 +101,7 @@ Scale scale_of(const Chart *chart, const Axis *axis)
     return scale;
 }
 
-double scale_share(const Scale *scale, double value)
+double scale_share(const AxisScale *scale, double value)
 {
     return (value / scale->size - scale->from) / (scale->to - scale->from);
 }

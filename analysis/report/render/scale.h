@@ -8,9 +8,9 @@ typedef struct {
     double size;
     const char *unit_name; /* NULL for plain numbers */
     double from, to, step;
-} Scale;
+} AxisScale;
 
 /* `axis` is one of the chart's three. */
-Scale scale_of(const Chart *chart, const Axis *axis);
+AxisScale scale_of(const Chart *chart, const Axis *axis);
 /* 0 at the axis's start, and 1 at its end. */
-double scale_share(const Scale *scale, double value);
+double scale_share(const AxisScale *scale, double value);

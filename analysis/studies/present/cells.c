@@ -12,7 +12,7 @@ void cell_append_amount(GString *cell, Unit unit, double amount)
     else if (unit == UNIT_COUNT && amount != round(amount))
         g_string_append_printf(cell, "%.*f", amount < 1 ? 1 - (int)floor(log10(amount)) : 1, amount);
     else
-        figure_append_human(cell, figure_of(unit, amount));
+        metric_value_append_human(cell, metric_value_of(unit, amount));
 }
 
 /* One that the unit's usual decimals would round to 0 gets its first digit. */

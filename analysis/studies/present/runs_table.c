@@ -18,11 +18,11 @@ static json_t *row_of(const Study *study, const StudyRun *run)
     for (size_t line = 0; line <= study->requirement_count; line++)
         failed += run->failures[line] != NULL;
     json_object_set_new(row, "expect_failed", json_integer(failed));
-    json_object_set_new(row, "error", figure_json(figure_of_word(run->error)));
+    json_object_set_new(row, "error", metric_value_json(metric_value_of_word(run->error)));
     for (size_t i = 0; i < study->metric_count; i++)
         if (study->metrics[i].tier)
             json_object_set_new(row, study->metrics[i].key,
-                                figure_json(figure_of(study->metrics[i].unit, run->figures[i])));
+                                metric_value_json(metric_value_of(study->metrics[i].unit, run->figures[i])));
     return row;
 }
 
@@ -38,7 +38,7 @@ static void write_csv_line(json_t *row, bool is_header, FILE *stream)
         else if (json_is_integer(cell))
             g_string_append_printf(line, "%" JSON_INTEGER_FORMAT, json_integer_value(cell));
         else if (json_is_real(cell))
-            figure_append_plain(line, (Figure){ .unit = UNIT_RATIO, .number = json_real_value(cell) });
+            metric_value_append_plain(line, (MetricValue){ .unit = UNIT_RATIO, .number = json_real_value(cell) });
         g_string_append_c(line, ',');
     }
     line->str[line->len - 1] = '\n';

@@ -10,7 +10,7 @@ const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] =
 
 static json_t *text_json(const char *text)
 {
-    return figure_json(figure_of_word(text));
+    return metric_value_json(metric_value_of_word(text));
 }
 
 static json_t *number_json(double number)
@@ -28,7 +28,7 @@ void study_summary_put_values(json_t *object, const Study *study, const StudyPoi
     json_t *values = json_object(), *typed = json_object();
     for (size_t i = 0; i < study->key_count; i++) {
         const StudyKey *key = &study->keys[i];
-        json_object_set_new(values, key->name, figure_json(key_figure(key, study_value(study, point, i))));
+        json_object_set_new(values, key->name, metric_value_json(key_figure(key, study_value(study, point, i))));
         json_object_set_new(typed, key->name, text_json(study_value(study, point, i)->text));
     }
     json_object_set_new(object, "values", values);
@@ -121,7 +121,7 @@ static json_t *head_json(const Study *study)
         bool found = study->answer != STUDY_NONE;
         const StudyKey *key = &study->keys[0];
         json_object_set_new(head, "least",
-                            found ? figure_json(key_figure(key, &key->values[study->answer])) : json_null());
+                            found ? metric_value_json(key_figure(key, &key->values[study->answer])) : json_null());
         json_object_set_new(head, "least_typed", text_json(found ? key->values[study->answer].text : NULL));
     }
     json_object_update_new(head,

@@ -1,5 +1,5 @@
 /* Random faults. Each node, or each value of a label, is up and down in turn by a random stream of its own. No draw
- * depends on the cluster's state, so a seed gives the same faults under any settings. For this floor alone.
+ * depends on the cluster's state, so a seed gives the same faults under any settings. For this block alone.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 /* Force merges. Each node rewrites its copies one at a time, which takes disk bandwidth and, until the old files go,
- * room for the new ones. A shard's waste is gone when its last copy is done. For this floor and the run loop.
+ * room for the new ones. A shard's waste is gone when its last copy is done. For this block and the run loop.
  */
 #pragma once
 

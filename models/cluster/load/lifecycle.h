@@ -1,4 +1,4 @@
-/* Data that rolls over, and passes through phases as it ages. For this floor alone. */
+/* Data that rolls over, and passes through phases as it ages. For this block alone. */
 #pragma once
 
 #include "models/cluster/cluster.h"

@@ -11,10 +11,10 @@ typedef struct {
     const WorkloadSpec *spec;
     Load mean;
     double factor;
-} Tide;
+} LoadCurve;
 
-struct Tides {
-    GTree *by_data; /* DataId -> a GArray of Tide */
+struct LoadCurves {
+    GTree *by_data; /* DataId -> a GArray of LoadCurve */
     Timer timer;
     SimTime ahead_ns; /* of the clock, while a day is rehearsed */
     bool has_daily_cycle;
@@ -25,35 +25,35 @@ static int compare_ids(const void *a, const void *b, G_GNUC_UNUSED void *unused)
     return ORDER_OF(GPOINTER_TO_UINT(a), GPOINTER_TO_UINT(b));
 }
 
-Tides *tides_new(void)
+LoadCurves *load_curves_new(void)
 {
-    Tides *tides = g_new0(Tides, 1);
-    tides->by_data = g_tree_new_full(compare_ids, NULL, NULL, (GDestroyNotify)g_array_unref);
-    return tides;
+    LoadCurves *load_curves = g_new0(LoadCurves, 1);
+    load_curves->by_data = g_tree_new_full(compare_ids, NULL, NULL, (GDestroyNotify)g_array_unref);
+    return load_curves;
 }
 
-void tides_free(Tides *tides)
+void load_curves_free(LoadCurves *load_curves)
 {
-    g_tree_unref(tides->by_data);
-    g_free(tides);
+    g_tree_unref(load_curves->by_data);
+    g_free(load_curves);
 }
 
-static GArray *tides_of(const Cluster *cluster, DataId data)
+static GArray *load_curves_of(const Cluster *cluster, DataId data)
 {
-    return g_tree_lookup(cluster->tides->by_data, GUINT_TO_POINTER(data));
+    return g_tree_lookup(cluster->load_curves->by_data, GUINT_TO_POINTER(data));
 }
 
-static Load load_of(const Tide *tide)
+static Load load_of(const LoadCurve *curve)
 {
-    return (Load){ tide->mean.read_bytes_s * tide->factor, tide->mean.write_bytes_s * tide->factor,
-                   tide->mean.growth_bytes_s * tide->factor };
+    return (Load){ curve->mean.read_bytes_s * curve->factor, curve->mean.write_bytes_s * curve->factor,
+                   curve->mean.growth_bytes_s * curve->factor };
 }
 
 static Load total_load(const GArray *list)
 {
     Load total = { 0 };
     for (uint32_t i = 0; i < list->len; i++) {
-        Load load = load_of(&g_array_index(list, Tide, i));
+        Load load = load_of(&g_array_index(list, LoadCurve, i));
         total.read_bytes_s += load.read_bytes_s;
         total.write_bytes_s += load.write_bytes_s;
         total.growth_bytes_s += load.growth_bytes_s;
@@ -63,13 +63,13 @@ static Load total_load(const GArray *list)
 
 static void take_step(void *context, uint32_t unused);
 
-static void await_step(Cluster *cluster, const Tide *tide)
+static void await_step(Cluster *cluster, const LoadCurve *curve)
 {
-    if (tide->mean.read_bytes_s == 0 && tide->mean.write_bytes_s == 0)
+    if (curve->mean.read_bytes_s == 0 && curve->mean.write_bytes_s == 0)
         return;
-    SimTime at_ns = workload_spec_next_step_ns(tide->spec, cluster_now(cluster));
-    if (at_ns < queue_due(cluster->queue, cluster->tides->timer))
-        queue_reschedule(cluster->queue, &cluster->tides->timer, at_ns, take_step, cluster, 0);
+    SimTime at_ns = workload_spec_next_step_ns(curve->spec, cluster_now(cluster));
+    if (at_ns < queue_due(cluster->queue, cluster->load_curves->timer))
+        queue_reschedule(cluster->queue, &cluster->load_curves->timer, at_ns, take_step, cluster, 0);
 }
 
 /* Recorded load may rise from nothing, or on one shard alone, so scaling what is there would not do. */
@@ -77,24 +77,25 @@ static void spread_again(Cluster *cluster, DataId data, const GArray *list)
 {
     workload_withdraw(cluster, data, true);
     for (uint32_t i = 0; i < list->len; i++) {
-        const Tide *tide = &g_array_index(list, Tide, i);
-        workload_spread(cluster, data, tide->spec, load_of(tide));
+        const LoadCurve *curve = &g_array_index(list, LoadCurve, i);
+        workload_spread(cluster, data, curve->spec, load_of(curve));
     }
 }
 
-static gboolean step_data(void *data, void *tides, void *context)
+static gboolean step_data(void *data, void *load_curves, void *context)
 {
     Cluster *cluster = context;
-    GArray *list = tides;
+    GArray *list = load_curves;
     Load before = total_load(list);
     bool has_recorded = false, has_changed = false;
     for (uint32_t i = 0; i < list->len; i++) {
-        Tide *tide = &g_array_index(list, Tide, i);
-        double factor = workload_spec_factor(tide->spec, sim_after(cluster_now(cluster), cluster->tides->ahead_ns));
-        has_recorded |= tide->spec->steps != NULL;
-        has_changed |= factor != tide->factor;
-        tide->factor = factor;
-        await_step(cluster, tide);
+        LoadCurve *curve = &g_array_index(list, LoadCurve, i);
+        double factor =
+            workload_spec_factor(curve->spec, sim_after(cluster_now(cluster), cluster->load_curves->ahead_ns));
+        has_recorded |= curve->spec->steps != NULL;
+        has_changed |= factor != curve->factor;
+        curve->factor = factor;
+        await_step(cluster, curve);
     }
     if (has_recorded && has_changed)
         spread_again(cluster, GPOINTER_TO_UINT(data), list);
@@ -106,57 +107,59 @@ static gboolean step_data(void *data, void *tides, void *context)
 static void take_step(void *context, G_GNUC_UNUSED uint32_t unused)
 {
     Cluster *cluster = context;
-    g_tree_foreach(cluster->tides->by_data, step_data, cluster);
+    g_tree_foreach(cluster->load_curves->by_data, step_data, cluster);
     lifecycles_watch_sizes(cluster);
 }
 
-void tides_rehearse_day(Cluster *cluster)
+void load_curves_rehearse_day(Cluster *cluster)
 {
-    Tides *tides = cluster->tides;
-    while (tides->has_daily_cycle && tides->ahead_ns < SIM_DAY) {
-        tides->ahead_ns += SIM_HOUR;
-        g_tree_foreach(tides->by_data, step_data, cluster);
+    LoadCurves *load_curves = cluster->load_curves;
+    while (load_curves->has_daily_cycle && load_curves->ahead_ns < SIM_DAY) {
+        load_curves->ahead_ns += SIM_HOUR;
+        g_tree_foreach(load_curves->by_data, step_data, cluster);
         channels_flush(cluster);
-        strain_measure(cluster);
-        strain_void_endless_sums(cluster);
+        utilization_measure(cluster);
+        utilization_void_endless_sums(cluster);
     }
 }
 
-Load tides_add(Cluster *cluster, DataId data, const WorkloadSpec *spec)
+Load load_curves_add(Cluster *cluster, DataId data, const WorkloadSpec *spec)
 {
-    if (!tides_of(cluster, data))
-        g_tree_insert(cluster->tides->by_data, GUINT_TO_POINTER(data), g_array_new(FALSE, FALSE, sizeof(Tide)));
-    Tide tide = { spec,
-                  { spec->read_bytes_s, spec->write_bytes_s, spec->write_bytes_s * spec->growth },
-                  workload_spec_factor(spec, cluster_now(cluster)) };
-    g_array_append_val(tides_of(cluster, data), tide);
-    cluster->tides->has_daily_cycle |= spec->hourly != NULL;
-    await_step(cluster, &tide);
-    return load_of(&tide);
+    if (!load_curves_of(cluster, data))
+        g_tree_insert(cluster->load_curves->by_data, GUINT_TO_POINTER(data),
+                      g_array_new(FALSE, FALSE, sizeof(LoadCurve)));
+    LoadCurve curve = { spec,
+                        { spec->read_bytes_s, spec->write_bytes_s, spec->write_bytes_s * spec->growth },
+                        workload_spec_factor(spec, cluster_now(cluster)) };
+    g_array_append_val(load_curves_of(cluster, data), curve);
+    cluster->load_curves->has_daily_cycle |= spec->hourly != NULL;
+    await_step(cluster, &curve);
+    return load_of(&curve);
 }
 
 static double mean_reads(const GArray *list)
 {
     double bytes_s = 0;
     for (uint32_t i = 0; i < list->len; i++)
-        bytes_s += g_array_index(list, Tide, i).mean.read_bytes_s;
+        bytes_s += g_array_index(list, LoadCurve, i).mean.read_bytes_s;
     return bytes_s;
 }
 
-void tides_stop(Cluster *cluster, DataId data, bool reads_too)
+void load_curves_stop(Cluster *cluster, DataId data, bool reads_too)
 {
-    GArray *list = tides_of(cluster, data);
+    GArray *list = load_curves_of(cluster, data);
     if (!list)
         return;
     for (uint32_t i = 0; i < list->len; i++)
-        g_array_index(list, Tide, i).mean = (Load){ .read_bytes_s = g_array_index(list, Tide, i).mean.read_bytes_s };
+        g_array_index(list, LoadCurve, i).mean =
+            (Load){ .read_bytes_s = g_array_index(list, LoadCurve, i).mean.read_bytes_s };
     if (reads_too || mean_reads(list) == 0)
-        g_tree_remove(cluster->tides->by_data, GUINT_TO_POINTER(data));
+        g_tree_remove(cluster->load_curves->by_data, GUINT_TO_POINTER(data));
 }
 
-bool tides_set_reads(Cluster *cluster, DataId data, double mean_bytes_s)
+bool load_curves_set_reads(Cluster *cluster, DataId data, double mean_bytes_s)
 {
-    GArray *list = tides_of(cluster, data);
+    GArray *list = load_curves_of(cluster, data);
     if (!list)
         return false;
     double old_bytes_s = mean_reads(list);
@@ -164,7 +167,7 @@ bool tides_set_reads(Cluster *cluster, DataId data, double mean_bytes_s)
         return false;
     Load before = total_load(list);
     for (uint32_t i = 0; i < list->len; i++)
-        g_array_index(list, Tide, i).mean.read_bytes_s *= mean_bytes_s / old_bytes_s;
+        g_array_index(list, LoadCurve, i).mean.read_bytes_s *= mean_bytes_s / old_bytes_s;
     workload_rescale(cluster, data, before, total_load(list));
     return true;
 }

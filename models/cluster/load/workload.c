@@ -126,7 +126,7 @@ void workload_spread(Cluster *cluster, DataId id, const WorkloadSpec *spec, Load
 void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec)
 {
     cluster_data(cluster, id)->request_bytes = spec->request_bytes;
-    workload_spread(cluster, id, spec, tides_add(cluster, id, spec));
+    workload_spread(cluster, id, spec, load_curves_add(cluster, id, spec));
 }
 
 void workload_add_standing(Cluster *cluster, DataId id)
@@ -178,16 +178,16 @@ void workload_rescale(Cluster *cluster, DataId data, Load before, Load after)
 void workload_set_reads(Cluster *cluster, DataId data, double bytes_s)
 {
     static const WorkloadSpec one_byte_s = { .read_bytes_s = 1 };
-    if (tides_set_reads(cluster, data, bytes_s) || bytes_s == 0)
+    if (load_curves_set_reads(cluster, data, bytes_s) || bytes_s == 0)
         return;
     /* Not workload_add: requests keep their size. */
-    workload_spread(cluster, data, &one_byte_s, tides_add(cluster, data, &one_byte_s));
-    tides_set_reads(cluster, data, bytes_s);
+    workload_spread(cluster, data, &one_byte_s, load_curves_add(cluster, data, &one_byte_s));
+    load_curves_set_reads(cluster, data, bytes_s);
 }
 
 void workload_stop(Cluster *cluster, DataId data, bool reads_too)
 {
-    tides_stop(cluster, data, reads_too);
+    load_curves_stop(cluster, data, reads_too);
     workload_withdraw(cluster, data, reads_too);
 }
 
@@ -212,7 +212,7 @@ void workload_withdraw(Cluster *cluster, DataId data, bool reads_too)
 
 void workload_forget(Cluster *cluster, DataId data)
 {
-    tides_stop(cluster, data, true);
+    load_curves_stop(cluster, data, true);
     for (uint32_t i = cluster->pins->len; i-- > 0;)
         if (cluster_shard(cluster, pin_at(cluster, i)->shard)->data == data)
             g_array_remove_index(cluster->pins, i);

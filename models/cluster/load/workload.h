@@ -8,7 +8,7 @@ Load workload_pinned(const Cluster *cluster, ShardId shard);
 /* The part of that which hot_keys events put there. */
 Load workload_hot_keys(const Cluster *cluster, ShardId shard);
 
-/* For this floor alone. */
+/* For this block alone. */
 
 GArray *workload_pins_new(void);
 

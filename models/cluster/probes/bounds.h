@@ -1,4 +1,4 @@
-/* Lower bounds on a run's moves and recovery time. docs/model.md has the argument. For this floor alone. */
+/* Lower bounds on a run's moves and recovery time. docs/model.md has the argument. For this block alone. */
 #pragma once
 
 #include "models/cluster/cluster.h"

@@ -49,7 +49,7 @@ static uint16_t *copies_under_way(const Cluster *cluster)
     return counts;
 }
 
-void census_take(Cluster *cluster, bool with_placement)
+void final_state_take(Cluster *cluster, bool with_placement)
 {
     Totals *totals = &cluster->record->totals;
     g_autofree uint16_t *under_way = copies_under_way(cluster);
@@ -72,7 +72,7 @@ void census_take(Cluster *cluster, bool with_placement)
     }
 }
 
-void census_note_growth(Cluster *cluster)
+void final_state_note_growth(Cluster *cluster)
 {
     NodeId first = ID_NONE;
     double least_s = INFINITY;

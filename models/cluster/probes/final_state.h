@@ -3,6 +3,6 @@
 
 #include "models/cluster/cluster.h"
 
-void census_take(Cluster *cluster, bool with_placement);
+void final_state_take(Cluster *cluster, bool with_placement);
 /* For a run that ended by itself: adds a finding if growth will fill a disk within a year. */
-void census_note_growth(Cluster *cluster);
+void final_state_note_growth(Cluster *cluster);

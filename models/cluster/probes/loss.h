@@ -1,4 +1,4 @@
-/* Finds the moment at which a shard's data, or its quorum, is gone for good. For this floor alone. */
+/* Finds the moment at which a shard's data, or its quorum, is gone for good. For this block alone. */
 #pragma once
 
 #include "models/cluster/cluster.h"

@@ -84,7 +84,7 @@ const char *recorder_reason(Cluster *cluster, const char *format, ...)
     return g_string_chunk_insert_const(cluster->record->texts, text);
 }
 
-void recorder_mark(Cluster *cluster, MarkKind kind, const char *format, ...)
+void recorder_mark(Cluster *cluster, LogEntryKind kind, const char *format, ...)
 {
     const Recorder *recorder = cluster->recorder;
     bool always = kind == MARK_FINDING || (kind == MARK_REFUSAL && !recorder->closed);
@@ -94,8 +94,8 @@ void recorder_mark(Cluster *cluster, MarkKind kind, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    Mark mark = { recorder->closed ? cluster->record->totals.end_s : sim_seconds(cluster_now(cluster)), kind,
-                  record_text(cluster->record, text) };
+    LogEntry mark = { recorder->closed ? cluster->record->totals.end_s : sim_seconds(cluster_now(cluster)), kind,
+                      record_text(cluster->record, text) };
     g_array_append_val(cluster->record->marks, mark);
     cluster->record->totals.refused += kind == MARK_REFUSAL;
 }
@@ -294,7 +294,7 @@ void recorder_pass_time(Cluster *cluster, SimTime to_ns)
         double seconds = sim_seconds(to_ns - cluster_now(cluster));
         cluster->record->totals.unavailable_s += cluster->unavailable_shards > 0 ? seconds : 0;
         cluster->record->totals.write_blocked_s += cluster->write_blocks > 0 ? seconds : 0;
-        strain_pass_time(cluster, seconds);
+        utilization_pass_time(cluster, seconds);
         watermarks_pass_time(cluster, to_ns);
         uint32_t limit = book_pace(cluster, seconds);
         if (recorder->keep_history)
@@ -319,7 +319,7 @@ static void void_endless_sums(Cluster *cluster)
     for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
         if (sums[i].grows)
             *sums[i].sum = NAN;
-    strain_void_endless_sums(cluster);
+    utilization_void_endless_sums(cluster);
 }
 
 void recorder_close(Cluster *cluster)
@@ -338,14 +338,14 @@ void recorder_close(Cluster *cluster)
         recorder_crossing(cluster, plan->sender, plan->to, transfer_sending_bytes(cluster, id));
     }
     series_close(&recorder->series, cluster);
-    census_take(cluster, recorder->keep_history);
+    final_state_take(cluster, recorder->keep_history);
     follow_recovery(cluster, false, false);
     if (cluster->missing_copies > 0 || !isnan(totals->first_loss_s))
         totals->recovery_s = NAN;
-    strain_measure(cluster);
+    utilization_measure(cluster);
     if (is_open_ended) {
         void_endless_sums(cluster);
-        census_note_growth(cluster);
+        final_state_note_growth(cluster);
     }
     watermarks_close(cluster);
     bounds_close(cluster);

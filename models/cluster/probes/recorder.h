@@ -8,7 +8,7 @@
 /* Text for a move's reason, owned by the record. Costs nothing in a run that keeps no history. */
 const char *recorder_reason(Cluster *cluster, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool recorder_wants_reasons(const Cluster *cluster);
-void recorder_mark(Cluster *cluster, MarkKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void recorder_mark(Cluster *cluster, LogEntryKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Counts a transfer of the lead, or a promotion. */
 void recorder_leader_change(Cluster *cluster, ShardId shard, NodeId from, NodeId to, const char *reason);
 /* Counts towards cycling, for a policy that may add and drop copies for ever. */
@@ -17,7 +17,7 @@ void recorder_copy_dropped(Cluster *cluster, ShardId shard);
  * bottleneck even while some copies flow; otherwise only while none do. */
 void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace);
 
-/* For this floor and the run loop. */
+/* For this block and the run loop. */
 
 Recorder *recorder_new(Cluster *cluster, bool keep_history);
 void recorder_free(Recorder *recorder);

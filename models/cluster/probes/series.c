@@ -111,7 +111,7 @@ static bool sees_new_event(Series *series, const GArray *marks)
 {
     bool is_new = false;
     for (; series->marks_seen < marks->len; series->marks_seen++)
-        is_new |= g_array_index(marks, Mark, series->marks_seen).kind == MARK_EVENT;
+        is_new |= g_array_index(marks, LogEntry, series->marks_seen).kind == MARK_EVENT;
     return is_new;
 }
 

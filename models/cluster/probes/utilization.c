@@ -16,7 +16,7 @@ typedef struct {
     bool busy[DEVICES], watched;
 } Gauge;
 
-struct Strain {
+struct Utilization {
     GArray *gauges; /* by node */
     GArray *watched;
     GArray *limiters; /* scratch */
@@ -40,37 +40,38 @@ static void clear_gauge(void *item)
     g_array_unref(((Gauge *)item)->flows);
 }
 
-Strain *strain_new(void)
+Utilization *utilization_new(void)
 {
-    Strain *strain = g_new(Strain, 1);
-    *strain =
-        (Strain){ .gauges = g_array_new(FALSE, FALSE, sizeof(Gauge)), .watched = ids_new(), .limiters = ids_new() };
-    g_array_set_clear_func(strain->gauges, clear_gauge);
-    return strain;
+    Utilization *utilization = g_new(Utilization, 1);
+    *utilization = (Utilization){ .gauges = g_array_new(FALSE, FALSE, sizeof(Gauge)),
+                                  .watched = ids_new(),
+                                  .limiters = ids_new() };
+    g_array_set_clear_func(utilization->gauges, clear_gauge);
+    return utilization;
 }
 
-void strain_free(Strain *strain)
+void utilization_free(Utilization *utilization)
 {
-    g_array_unref(strain->gauges);
-    g_array_unref(strain->watched);
-    g_array_unref(strain->limiters);
-    g_free(strain);
+    g_array_unref(utilization->gauges);
+    g_array_unref(utilization->watched);
+    g_array_unref(utilization->limiters);
+    g_free(utilization);
 }
 
 static Gauge *gauge_of(const Cluster *cluster, NodeId id)
 {
-    return &g_array_index(cluster->strain->gauges, Gauge, id);
+    return &g_array_index(cluster->utilization->gauges, Gauge, id);
 }
 
-void strain_touch(Cluster *cluster, NodeId id)
+void utilization_touch(Cluster *cluster, NodeId id)
 {
-    Strain *strain = cluster->strain;
-    while (strain->gauges->len <= id) {
+    Utilization *utilization = cluster->utilization;
+    while (utilization->gauges->len <= id) {
         Gauge gauge = { .flows = ids_new() };
-        g_array_append_val(strain->gauges, gauge);
+        g_array_append_val(utilization->gauges, gauge);
     }
     if (!gauge_of(cluster, id)->watched)
-        ids_add(strain->watched, id);
+        ids_add(utilization->watched, id);
     gauge_of(cluster, id)->watched = true;
 }
 
@@ -79,17 +80,17 @@ static void at_both_ends(Cluster *cluster, TransferId id, void (*change)(GArray 
     const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
     const NodeId ends[] = { plan->sender, plan->to };
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-        strain_touch(cluster, ends[i]);
+        utilization_touch(cluster, ends[i]);
         change(gauge_of(cluster, ends[i])->flows, id);
     }
 }
 
-void strain_flow_began(Cluster *cluster, TransferId id)
+void utilization_flow_began(Cluster *cluster, TransferId id)
 {
     at_both_ends(cluster, id, ids_add);
 }
 
-void strain_flow_ended(Cluster *cluster, TransferId id)
+void utilization_flow_ended(Cluster *cluster, TransferId id)
 {
     at_both_ends(cluster, id, ids_remove);
 }
@@ -103,7 +104,7 @@ static double copying_ceiling(const Cluster *cluster, NodeId id, int channel)
     const GArray *flows = gauge_of(cluster, id)->flows;
     if (flows->len == 0)
         return 0;
-    GArray *counted = cluster->strain->limiters;
+    GArray *counted = cluster->utilization->limiters;
     uint32_t count = 0;
     if (counted->len < flows->len)
         g_array_set_size(counted, flows->len);
@@ -134,15 +135,16 @@ static double shed_share(const Channel *channel, double load_bytes_s)
     return load_bytes_s > room * (1 + TIE) ? 1 - room / load_bytes_s : 0;
 }
 
-static void set_gauge(Strain *strain, Gauge *gauge, const bool *busy, double shed_bytes_s)
+static void set_gauge(Utilization *utilization, Gauge *gauge, const bool *busy, double shed_bytes_s)
 {
     for (int device = 0; device < DEVICES; device++) {
-        strain->busy[device] += (uint32_t)(busy[device] - gauge->busy[device]);
+        utilization->busy[device] += (uint32_t)(busy[device] - gauge->busy[device]);
         gauge->busy[device] = busy[device];
     }
-    strain->shedding += (uint32_t)((shed_bytes_s > 0) - (gauge->shed_bytes_s > 0));
+    utilization->shedding += (uint32_t)((shed_bytes_s > 0) - (gauge->shed_bytes_s > 0));
     /* The last node to shed takes the rounding errors of the sum with it. */
-    strain->shed_bytes_s = strain->shedding > 0 ? strain->shed_bytes_s + (shed_bytes_s - gauge->shed_bytes_s) : 0;
+    utilization->shed_bytes_s =
+        utilization->shedding > 0 ? utilization->shed_bytes_s + (shed_bytes_s - gauge->shed_bytes_s) : 0;
     gauge->shed_bytes_s = shed_bytes_s;
 }
 
@@ -170,48 +172,48 @@ static bool measure(Cluster *cluster, NodeId id)
         shed[index] = shed_share(channel, load_bytes_s);
     }
     totals->peak_disk_io = MAX(totals->peak_disk_io, *peaks[DISKS]);
-    set_gauge(cluster->strain, gauge_of(cluster, id), busy,
+    set_gauge(cluster->utilization, gauge_of(cluster, id), busy,
               node->read_bytes_s * MAX(shed[DISK_READ], shed[NIC_OUT]) +
                   node->write_bytes_s * MAX(shed[DISK_WRITE], shed[NIC_IN]));
     return may_matter;
 }
 
-void strain_measure(Cluster *cluster)
+void utilization_measure(Cluster *cluster)
 {
-    Strain *strain = cluster->strain;
+    Utilization *utilization = cluster->utilization;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < strain->watched->len; i++) {
-        NodeId id = ids_at(strain->watched, i);
+    for (uint32_t i = 0; i < utilization->watched->len; i++) {
+        NodeId id = ids_at(utilization->watched, i);
         gauge_of(cluster, id)->watched = measure(cluster, id);
         if (gauge_of(cluster, id)->watched)
-            g_array_index(strain->watched, NodeId, kept++) = id;
+            g_array_index(utilization->watched, NodeId, kept++) = id;
     }
-    if (kept < strain->watched->len)
-        g_array_set_size(strain->watched, kept);
+    if (kept < utilization->watched->len)
+        g_array_set_size(utilization->watched, kept);
 }
 
 static double unserved_bytes_s(const Cluster *cluster)
 {
-    return MAX(0, cluster->strain->shed_bytes_s + cluster->refused_bytes_s + cluster->uplink_excess_bytes_s);
+    return MAX(0, cluster->utilization->shed_bytes_s + cluster->refused_bytes_s + cluster->uplink_excess_bytes_s);
 }
 
-void strain_pass_time(Cluster *cluster, double seconds)
+void utilization_pass_time(Cluster *cluster, double seconds)
 {
     if (seconds == 0)
         return;
-    strain_measure(cluster);
+    utilization_measure(cluster);
     Totals *totals = &cluster->record->totals;
-    totals->disk_busy_s += cluster->strain->busy[DISKS] > 0 ? seconds : 0;
-    totals->nic_busy_s += cluster->strain->busy[NICS] > 0 ? seconds : 0;
+    totals->disk_busy_s += cluster->utilization->busy[DISKS] > 0 ? seconds : 0;
+    totals->nic_busy_s += cluster->utilization->busy[NICS] > 0 ? seconds : 0;
     totals->unserved_bytes += unserved_bytes_s(cluster) * seconds;
 }
 
-void strain_void_endless_sums(Cluster *cluster)
+void utilization_void_endless_sums(Cluster *cluster)
 {
     Totals *totals = &cluster->record->totals;
-    if (cluster->strain->busy[DISKS] > 0)
+    if (cluster->utilization->busy[DISKS] > 0)
         totals->disk_busy_s = NAN;
-    if (cluster->strain->busy[NICS] > 0)
+    if (cluster->utilization->busy[NICS] > 0)
         totals->nic_busy_s = NAN;
     if (unserved_bytes_s(cluster) > 0)
         totals->unserved_bytes = NAN;

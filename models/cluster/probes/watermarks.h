@@ -1,4 +1,4 @@
-/* The first moment at which any data node's disk reaches each level that the policy declares. For this floor alone.
+/* The first moment at which any data node's disk reaches each level that the policy declares. For this block alone.
  *
  * It sets no timers, so it cannot change a run. Disks fill steadily between events, and a crossing is interpolated.
  */

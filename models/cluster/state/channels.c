@@ -130,7 +130,7 @@ void channels_flush(Cluster *cluster)
         NodeId id = ids_at(cluster->dirty_nodes, i);
         cluster_node(cluster, id)->dirty = false;
         disk_watch(cluster, id);
-        strain_touch(cluster, id);
+        utilization_touch(cluster, id);
     }
     g_array_set_size(cluster->dirty_nodes, 0);
 }

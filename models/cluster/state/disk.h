@@ -10,7 +10,7 @@ double disk_fill_rate(const Cluster *cluster, NodeId id);
 /* Writes to the node's shards stop while no more than `bytes` are free. */
 void disk_set_reserve(Cluster *cluster, NodeId id, double bytes);
 
-/* For this floor alone. */
+/* For this block alone. */
 void disk_add_shard_bytes(Cluster *cluster, NodeId id, double bytes);
 void disk_add_growth(Cluster *cluster, NodeId id, double bytes_s);
 /* Adds what fits, or takes away what there is, and returns the change. */

@@ -30,7 +30,7 @@ void copy_delete(Cluster *cluster, ShardId shard, NodeId node_id);
 /* Bytes written to the shard since the copy stopped serving. */
 double copy_missed_bytes(const Cluster *cluster, const Copy *copy);
 
-/* For this floor alone. Whatever decides a shard's load or growth changes only between these two calls. */
+/* For this block alone. Whatever decides a shard's load or growth changes only between these two calls. */
 void shard_begin_change(Cluster *cluster, ShardId id);
 void shard_end_change(Cluster *cluster, ShardId id);
 void shard_refresh(Cluster *cluster, ShardId id);

@@ -80,7 +80,7 @@ static void start_flow(void *context, uint32_t id)
     LinkId links[FLOW_MAX_LINKS];
     size_t count = path_links(cluster, transfer, links);
     transfer->flow = bandwidth_start_flow(cluster->bandwidth, links, count, transfer->stage.bytes, id);
-    strain_flow_began(cluster, id);
+    utilization_flow_began(cluster, id);
     if (transfer->stage.path & STAGE_STORES)
         disk_add_shard_bytes(cluster, transfer->plan.to, 0);
 }
@@ -130,7 +130,7 @@ double transfer_sending_bytes(const Cluster *cluster, TransferId id)
 static void book_flow(Cluster *cluster, Transfer *transfer, double bytes)
 {
     transfer->flow = FLOW_NONE;
-    strain_flow_ended(cluster, (TransferId)(transfer - cluster_transfer(cluster, 0)));
+    utilization_flow_ended(cluster, (TransferId)(transfer - cluster_transfer(cluster, 0)));
     if (transfer->stage.path & STAGE_SENDS) {
         transfer->sent_bytes += bytes;
         cluster_node(cluster, transfer->plan.sender)->sent_bytes += bytes;

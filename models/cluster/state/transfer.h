@@ -75,7 +75,7 @@ double transfer_unstored_bytes(const Cluster *cluster, TransferId id);
 /* What the running stage has put on the wire. */
 double transfer_sending_bytes(const Cluster *cluster, TransferId id);
 
-/* For this floor and the run loop. */
+/* For this block and the run loop. */
 Arrival flow_arrival(const Cluster *cluster, FlowId flow, double bytes);
 void transfer_flow_done(Cluster *cluster, TransferId id);
 /* A node is back: ends the stages that waited for that. */

@@ -33,16 +33,16 @@ static void list_candidates_of(Rebalance *run, NodeId node)
 
 /* NULL past the last. The first mostly moves, so the rest are searched for only when wanted: from the highest shard
  * down, and with prefer_primary once for primaries and once for replicas. */
-static Entry *candidate(Rebalance *run, uint32_t place)
+static ShardRouting *candidate(Rebalance *run, uint32_t place)
 {
     const Allocator *allocator = run->allocator;
-    const Index *index = index_at(allocator, run->index);
+    const IndexMetadata *index = index_at(allocator, run->index);
     while (place >= run->candidates->len) {
         if (run->unsearched == 0)
             return NULL;
         bool wants_primary = --run->unsearched >= index->shards;
         uint32_t number = run->unsearched - (wants_primary ? index->shards : 0);
-        const Entry *entry = routing_entry_on(allocator, index->first_shard + number, run->candidates_node);
+        const ShardRouting *entry = routing_entry_on(allocator, index->first_shard + number, run->candidates_node);
         if (entry && entry->state == STARTED && entry->model_node == ID_NONE &&
             (!allocator->settings.prefer_primary || entry->primary == wants_primary) &&
             deciders_can_rebalance(allocator, entry, NULL) != NO)
@@ -64,11 +64,11 @@ static bool keeps_primary(const Rebalance *run, NodeId heavy, NodeId light)
  * is evened out. */
 static bool rested_with_gap(const Allocator *allocator, NodeId heavy, NodeId light)
 {
-    if (!allocator->settings.starts_balanced || member_at(allocator, light)->first_copies == 0)
+    if (!allocator->settings.starts_balanced || routing_node_at(allocator, light)->first_copies == 0)
         return false;
     const int32_t *copies = allocator->balancer->copies;
-    int32_t heavy_gain = copies[heavy] - member_at(allocator, heavy)->first_copies;
-    int32_t light_gain = copies[light] - member_at(allocator, light)->first_copies;
+    int32_t heavy_gain = copies[heavy] - routing_node_at(allocator, heavy)->first_copies;
+    int32_t light_gain = copies[light] - routing_node_at(allocator, light)->first_copies;
     return light_gain >= 0 || heavy_gain - light_gain < 2;
 }
 
@@ -80,16 +80,16 @@ static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float differenc
     if (rested_with_gap(allocator, heavy, light))
         return false;
     list_candidates_of(run, heavy);
-    Entry *entry = NULL;
+    ShardRouting *entry = NULL;
     for (uint32_t i = 0; (entry = candidate(run, i)); i++) {
-        Verdict verdict = deciders_can_allocate(allocator, entry, light, ASK_USUAL, NULL);
+        Decision verdict = deciders_can_allocate(allocator, entry, light, ASK_USUAL, NULL);
         if (verdict == NO || (entry->primary && keeps_primary(run, heavy, light)))
             continue;
         run->candidates_node = ID_NONE;
         run->model_changed = true;
         if (verdict == THROTTLE || deciders_can_rebalance(allocator, entry, NULL) == THROTTLE) {
             allocator->hold = deciders_throttling_setting(allocator, entry);
-            weights_pretend(allocator, entry, light);
+            weights_simulate_move(allocator, entry, light);
             return allocator->profile->is_version_8;
         }
         routing_relocate(allocator, entry_id(allocator, entry), light,
@@ -147,7 +147,7 @@ static bool balance_index(Rebalance *run)
         } else if (difference > run->unit && try_move(run, heavy, sorter_node(allocator, low), difference)) {
             if (deciders_can_rebalance_any(allocator) != YES)
                 return false;
-            Scale scale = weights_scale(allocator, run->index, FOR_MOVING);
+            WeightFunction scale = weights_scale(allocator, run->index, FOR_MOVING);
             weights[low] = weight_of(&scale, sorter_node(allocator, low));
             weights[high] = weight_of(&scale, heavy);
             sorter_resort(allocator, count);
@@ -186,7 +186,7 @@ static bool balance_indices(Rebalance *run)
         if (index_at(allocator, run->index)->frozen)
             sort_eligible(run); /* nothing of it moves, but its order breaks later ties */
         else if (all_admit(run) &&
-                 (settled || (run->model_changed && is_close(run, spreads_measure(allocator, run->index)))))
+                 (settled || (run->model_changed && is_close(run, delta_bounds_measure(allocator, run->index)))))
             sorter_postpone(allocator, run->index);
         else if (!balance_index(run))
             return false;
@@ -194,9 +194,9 @@ static bool balance_indices(Rebalance *run)
     return true;
 }
 
-void balancer_rebalance(Allocator *allocator)
+void balancer_balance_by_weights(Allocator *allocator)
 {
-    Verdict verdict = allocator->nodes->len < 2 ? NO : deciders_can_rebalance_any(allocator);
+    Decision verdict = allocator->nodes->len < 2 ? NO : deciders_can_rebalance_any(allocator);
     if (verdict != YES) {
         /* Whether the limit keeps anything waiting is not known without looking: the last look still counts. */
         if (verdict == THROTTLE && allocator->rebalance_was_cut && !allocator->hold)

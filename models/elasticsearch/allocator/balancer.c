@@ -7,11 +7,11 @@ void balancer_run(Allocator *allocator)
     if (allocator->nodes->len == 0)
         return;
     sorter_start(allocator);
-    g_autoptr(GArray) postponed = balancer_place_unassigned(allocator);
+    g_autoptr(GArray) postponed = balancer_allocate_unassigned(allocator);
     if (balancer_find_misplaced(allocator) || (!allocator->placing && deciders_can_rebalance_any(allocator) == YES))
         balancer_place_postponed(allocator, postponed);
-    balancer_move_misplaced(allocator);
+    balancer_move_shards(allocator);
     if (!allocator->placing)
-        balancer_rebalance(allocator);
-    weights_end_pretences(allocator);
+        balancer_balance_by_weights(allocator);
+    weights_end_simulated_moves(allocator);
 }

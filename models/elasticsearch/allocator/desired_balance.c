@@ -46,7 +46,7 @@ void desired_forget(Allocator *allocator)
     layout_free(allocator->desired->layout);
     allocator->desired->layout = layout_new();
     for (NodeId node = 0; node < allocator->members->len; node++)
-        member_at(allocator, node)->last_target = member_at(allocator, node)->last_source = 0;
+        routing_node_at(allocator, node)->last_target = routing_node_at(allocator, node)->last_source = 0;
 }
 
 /* Keeps `started` in the order of arrival. */
@@ -115,13 +115,13 @@ void desired_run(Allocator *allocator)
 {
     Desired *desired = allocator->desired;
     listing_forget_arrivals(allocator);
-    balancer_clear_suspects(allocator);
+    balancer_clear_dirty_shards(allocator);
     Layout next = compute(allocator);
     desired_reconcile(allocator);
     layout_free(desired->layout);
     desired->layout = next;
     desired->forgotten = false;
-    g_array_set_size(allocator->bars, 0);
-    existing_allocate(allocator);
+    g_array_set_size(allocator->ignored_nodes, 0);
+    gateway_allocate(allocator);
     desired_reconcile(allocator);
 }

@@ -8,19 +8,19 @@
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/routing.h"
 
-const Copy *existing_next_on_disk(const Allocator *allocator, ShardId shard, const Copy *copy)
+const Copy *gateway_next_on_disk(const Allocator *allocator, ShardId shard, const Copy *copy)
 {
     const Cluster *cluster = allocator->cluster;
     for (CopyId id = copy ? copy->next : cluster_shard(cluster, shard)->first_copy; id != ID_NONE; id = copy->next) {
         copy = cluster_copy(cluster, id);
-        if (copy->state == COPY_IDLE && copy->complete && member_at(allocator, copy->node)->present &&
+        if (copy->state == COPY_IDLE && copy->complete && routing_node_at(allocator, copy->node)->present &&
             cluster_node(cluster, copy->node)->state == NODE_UP && !routing_entry_on(allocator, shard, copy->node))
             return copy;
     }
     return NULL;
 }
 
-bool existing_in_sync(const Allocator *allocator, ShardId shard, NodeId node)
+bool gateway_in_sync(const Allocator *allocator, ShardId shard, NodeId node)
 {
     const Copy *copy = copy_on(allocator->cluster, shard, node);
     return copy && copy->complete && !(copy->marks & COPY_OUT_OF_SYNC) &&
@@ -29,16 +29,16 @@ bool existing_in_sync(const Allocator *allocator, ShardId shard, NodeId node)
 
 typedef struct {
     NodeId node;
-    Verdict verdict;
+    Decision verdict;
 } Choice;
 
-static Choice best_home_for_primary(const Allocator *allocator, const Entry *entry, Asker asker)
+static Choice best_home_for_primary(const Allocator *allocator, const ShardRouting *entry, AllocationMode asker)
 {
     Choice best = { ID_NONE, NO };
-    for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));) {
-        if (!existing_in_sync(allocator, entry->shard, copy->node))
+    for (const Copy *copy = NULL; (copy = gateway_next_on_disk(allocator, entry->shard, copy));) {
+        if (!gateway_in_sync(allocator, entry->shard, copy->node))
             continue;
-        Verdict verdict = deciders_can_allocate(allocator, entry, copy->node, asker, NULL);
+        Decision verdict = deciders_can_allocate(allocator, entry, copy->node, asker, NULL);
         if (verdict < best.verdict ||
             (verdict == best.verdict && copy->node == group_at(allocator, entry->shard)->last_primary))
             best = (Choice){ copy->node, verdict };
@@ -46,7 +46,7 @@ static Choice best_home_for_primary(const Allocator *allocator, const Entry *ent
     return best;
 }
 
-static void take_up(Allocator *allocator, Entry *entry, Choice choice)
+static void take_up(Allocator *allocator, ShardRouting *entry, Choice choice)
 {
     entry->held_back = true;
     if (choice.verdict == YES)
@@ -55,14 +55,14 @@ static void take_up(Allocator *allocator, Entry *entry, Choice choice)
         allocator->hold = deciders_throttling_setting(allocator, entry);
 }
 
-static void allocate_primary(Allocator *allocator, Entry *entry)
+static void allocate_primary(Allocator *allocator, ShardRouting *entry)
 {
     Choice choice = best_home_for_primary(allocator, entry, ASK_USUAL);
     take_up(allocator, entry,
             choice.verdict == NO ? best_home_for_primary(allocator, entry, ASK_FORCED_PRIMARY) : choice);
 }
 
-static bool some_node_says_yes(Allocator *allocator, const Entry *entry)
+static bool some_node_says_yes(Allocator *allocator, const ShardRouting *entry)
 {
     if (!entry_is_active(primary_of(allocator, entry->shard)))
         return false;
@@ -79,15 +79,15 @@ static bool some_node_says_yes(Allocator *allocator, const Entry *entry)
     return false;
 }
 
-static void allocate_replica(Allocator *allocator, Entry *entry)
+static void allocate_replica(Allocator *allocator, ShardRouting *entry)
 {
     Choice best = { ID_NONE, NO };
     Holding best_holding = HOLDS_NOTHING;
     double least_missed = INFINITY;
-    for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));) {
+    for (const Copy *copy = NULL; (copy = gateway_next_on_disk(allocator, entry->shard, copy));) {
         Holding holding = recovery_holding(allocator, entry->shard, copy->node);
-        Verdict verdict = deciders_can_allocate(allocator, entry, copy->node,
-                                                holding >= HOLDS_HISTORY ? ASK_LEASED : ASK_USUAL, NULL);
+        Decision verdict = deciders_can_allocate(allocator, entry, copy->node,
+                                                 holding >= HOLDS_HISTORY ? ASK_LEASED : ASK_USUAL, NULL);
         double missed = copy_missed_bytes(allocator->cluster, copy);
         if (verdict == NO || holding < best_holding || (holding == best_holding && missed >= least_missed))
             continue;
@@ -101,9 +101,9 @@ static void allocate_replica(Allocator *allocator, Entry *entry)
         entry->held_back = (entry->delayed && best_holding == HOLDS_NOTHING) || !some_node_says_yes(allocator, entry);
 }
 
-static bool has_free_alternative(const Allocator *allocator, const Entry *entry)
+static bool has_free_alternative(const Allocator *allocator, const ShardRouting *entry)
 {
-    for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));)
+    for (const Copy *copy = NULL; (copy = gateway_next_on_disk(allocator, entry->shard, copy));)
         if (recovery_holding(allocator, entry->shard, copy->node) == HOLDS_EVERYTHING &&
             deciders_can_allocate(allocator, entry, copy->node, ASK_LEASED, NULL) != NO)
             return true;
@@ -112,9 +112,9 @@ static bool has_free_alternative(const Allocator *allocator, const Entry *entry)
 
 static int compare_places(const void *left, const void *right, void *allocator)
 {
-    const Entry *a = entry_at(allocator, *(const EntryId *)left);
-    const Entry *b = entry_at(allocator, *(const EntryId *)right);
-    int order = ORDER_OF(member_at(allocator, a->node)->hash, member_at(allocator, b->node)->hash);
+    const ShardRouting *a = entry_at(allocator, *(const EntryId *)left);
+    const ShardRouting *b = entry_at(allocator, *(const EntryId *)right);
+    int order = ORDER_OF(routing_node_at(allocator, a->node)->hash, routing_node_at(allocator, b->node)->hash);
     return order ? order : ORDER_OF(a->place, b->place);
 }
 
@@ -126,10 +126,10 @@ static void cancel_needless_rebuilds(Allocator *allocator, GArray *queue)
         const TransferPlan *plan = &cluster_transfer(allocator->cluster, id)->plan;
         if (plan->shard == ID_NONE || plan->purpose == PURPOSE_MOVE)
             continue;
-        const Entry *entry = entry_at(allocator, plan->owner);
+        const ShardRouting *entry = entry_at(allocator, plan->owner);
         if (!entry->primary && entry->reason != INDEX_CREATED && !entry->by_operations &&
             has_free_alternative(allocator, entry)) {
-            listing_sort_node(allocator, member_at(allocator, entry->node));
+            listing_sort_node(allocator, routing_node_at(allocator, entry->node));
             ids_add(needless, plan->owner);
         }
     }
@@ -154,12 +154,12 @@ static GArray *in_turn(Allocator *allocator, bool primaries)
     bool any_on_disk = false;
     uint32_t first = 0;
     for (uint32_t i = 0; i < unassigned->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(unassigned, i));
+        ShardRouting *entry = entry_at(allocator, ids_at(unassigned, i));
         if (entry->primary == primaries) {
             entry->held_back = false;
             if (primaries ? !entry->empty_store : entry->reason != INDEX_CREATED) {
                 ids_add(turns, ids_at(unassigned, i));
-                any_on_disk = any_on_disk || existing_next_on_disk(allocator, entry->shard, NULL);
+                any_on_disk = any_on_disk || gateway_next_on_disk(allocator, entry->shard, NULL);
             }
         }
         if (i + 1 < unassigned->len && entry_at(allocator, ids_at(unassigned, i + 1))->index == entry->index)
@@ -176,7 +176,7 @@ static GArray *in_turn(Allocator *allocator, bool primaries)
     return turns;
 }
 
-void existing_allocate(Allocator *allocator)
+void gateway_allocate(Allocator *allocator)
 {
     if (allocator->inactive == 0)
         return;

@@ -4,8 +4,8 @@
 #include "models/elasticsearch/routing/allocator.h"
 
 /* Places the unassigned entries that some disk has data for, and holds back those that must wait. */
-void existing_allocate(Allocator *allocator);
+void gateway_allocate(Allocator *allocator);
 /* Whether the node's disk has a copy that may become the primary. */
-bool existing_in_sync(const Allocator *allocator, ShardId shard, NodeId node);
+bool gateway_in_sync(const Allocator *allocator, ShardId shard, NodeId node);
 /* The next copy after `copy` (or the first, after NULL) that lies unused on a node that can be asked. */
-const Copy *existing_next_on_disk(const Allocator *allocator, ShardId shard, const Copy *copy);
+const Copy *gateway_next_on_disk(const Allocator *allocator, ShardId shard, const Copy *copy);

@@ -29,25 +29,25 @@ int balancer_movement_strategy(const Allocator *allocator)
 
 uint64_t balancer_node_turn(const Allocator *allocator, NodeId node)
 {
-    uint64_t hash = member_at(allocator, node)->hash;
+    uint64_t hash = routing_node_at(allocator, node)->hash;
     bool reshuffles = allocator->profile->is_opensearch && balancer_movement_strategy(allocator) == MOVE_ANY_FIRST;
     return reshuffles && !allocator->profile->unshuffled ? random_hash(hash, "turn", allocator->decisions) : hash;
 }
 
 /* OpenSearch lists them first. */
-static uint32_t listed_primaries(const Allocator *allocator, const Member *member)
+static uint32_t listed_primaries(const Allocator *allocator, const RoutingNode *member)
 {
     uint32_t count = (uint32_t)member->primaries;
     for (uint32_t i = 0; i < member->busy->len; i++) {
-        const Entry *entry = entry_at(allocator, ids_at(member->busy, i));
+        const ShardRouting *entry = entry_at(allocator, ids_at(member->busy, i));
         count += entry->primary && entry->state == RELOCATING;
     }
     return count;
 }
 
-static Visit visit_for(Allocator *allocator, const Entry *entry)
+static Visit visit_for(Allocator *allocator, const ShardRouting *entry)
 {
-    Member *member = member_at(allocator, entry->node);
+    RoutingNode *member = routing_node_at(allocator, entry->node);
     listing_sort_node(allocator, member);
     int strategy = balancer_movement_strategy(allocator);
     uint64_t turn = balancer_node_turn(allocator, entry->node);
@@ -71,7 +71,7 @@ static int compare_visits(const void *left, const void *right)
     return order ? order : ORDER_OF(a->entry, b->entry);
 }
 
-static bool must_leave(const Allocator *allocator, const Entry *entry)
+static bool must_leave(const Allocator *allocator, const ShardRouting *entry)
 {
     return entry->state == STARTED && deciders_can_remain(allocator, entry, NULL) == NO;
 }
@@ -80,23 +80,24 @@ static bool must_leave(const Allocator *allocator, const Entry *entry)
  * a hook, any move may. */
 static bool may_be_overfilled(const Allocator *allocator, NodeId node)
 {
-    return (allocator->has_shutdowns && member_at(allocator, node)->replaces != ID_NONE) || hooks_evict(allocator);
+    return (allocator->has_shutdowns && routing_node_at(allocator, node)->replaces != ID_NONE) ||
+           hooks_evict(allocator);
 }
 
-void balancer_clear_suspects(Allocator *allocator)
+void balancer_clear_dirty_shards(Allocator *allocator)
 {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < allocator->suspects->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(allocator->suspects, i));
+    for (uint32_t i = 0; i < allocator->dirty_shards->len; i++) {
+        ShardRouting *entry = entry_at(allocator, ids_at(allocator->dirty_shards, i));
         entry->suspect =
             (entry->state == STARTED && may_be_overfilled(allocator, entry->node)) || must_leave(allocator, entry);
         if (entry->suspect)
-            g_array_index(allocator->suspects, EntryId, kept++) = entry_id(allocator, entry);
+            g_array_index(allocator->dirty_shards, EntryId, kept++) = entry_id(allocator, entry);
     }
-    g_array_set_size(allocator->suspects, kept);
+    g_array_set_size(allocator->dirty_shards, kept);
 }
 
-bool balancer_suspects_node(const Allocator *allocator, NodeId node)
+bool balancer_node_is_dirty(const Allocator *allocator, NodeId node)
 {
     return deciders_press_node(allocator, node) || may_be_overfilled(allocator, node);
 }
@@ -105,32 +106,32 @@ bool balancer_find_misplaced(Allocator *allocator)
 {
     const GArray *nodes = nodes_to_look_at(allocator);
     for (uint32_t i = 0; i < nodes->len; i++) {
-        if (!balancer_suspects_node(allocator, ids_at(nodes, i)))
+        if (!balancer_node_is_dirty(allocator, ids_at(nodes, i)))
             continue;
-        const GArray *entries = member_at(allocator, ids_at(nodes, i))->entries;
+        const GArray *entries = routing_node_at(allocator, ids_at(nodes, i))->entries;
         for (uint32_t k = 0; k < entries->len; k++)
-            entries_suspect(allocator, entry_at(allocator, ids_at(entries, k)));
+            entries_mark_dirty(allocator, entry_at(allocator, ids_at(entries, k)));
     }
-    balancer_clear_suspects(allocator);
-    return allocator->suspects->len > 0;
+    balancer_clear_dirty_shards(allocator);
+    return allocator->dirty_shards->len > 0;
 }
 
 static GArray *plan_visits(Allocator *allocator)
 {
     GArray *visits = g_array_new(FALSE, FALSE, sizeof(Visit));
-    for (uint32_t i = 0; i < allocator->suspects->len; i++) {
-        Visit visit = visit_for(allocator, entry_at(allocator, ids_at(allocator->suspects, i)));
+    for (uint32_t i = 0; i < allocator->dirty_shards->len; i++) {
+        Visit visit = visit_for(allocator, entry_at(allocator, ids_at(allocator->dirty_shards, i)));
         g_array_append_val(visits, visit);
     }
     g_array_sort(visits, compare_visits);
     return visits;
 }
 
-static NodeId lightest_taker(Allocator *allocator, const Entry *entry, Asker asker)
+static NodeId lightest_taker(Allocator *allocator, const ShardRouting *entry, AllocationMode asker)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
         NodeId node = allocator->balancer->sorter->order[i];
-        Verdict verdict = node == entry->node ? NO : deciders_can_allocate(allocator, entry, node, asker, NULL);
+        Decision verdict = node == entry->node ? NO : deciders_can_allocate(allocator, entry, node, asker, NULL);
         if (verdict == YES)
             return node;
         if (verdict == THROTTLE)
@@ -139,7 +140,7 @@ static NodeId lightest_taker(Allocator *allocator, const Entry *entry, Asker ask
     return ID_NONE;
 }
 
-static void move_away(Allocator *allocator, const Entry *entry)
+static void move_away(Allocator *allocator, const ShardRouting *entry)
 {
     if (!deciders_has_outgoing_slot(allocator, entry)) {
         allocator->hold = deciders_throttling_setting(allocator, entry);
@@ -153,7 +154,7 @@ static void move_away(Allocator *allocator, const Entry *entry)
     if (index_at(allocator, entry->index)->frozen)
         return;
     NodeId target = lightest_taker(allocator, entry, ASK_USUAL);
-    if (target == ID_NONE && member_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
+    if (target == ID_NONE && routing_node_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
         target = lightest_taker(allocator, entry, ASK_REPLACEMENT);
     if (target == ID_NONE)
         return;
@@ -167,21 +168,21 @@ static void move_away(Allocator *allocator, const Entry *entry)
 static bool some_primary_is_throttled(const Allocator *allocator)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        const Member *member = member_at(allocator, ids_at(allocator->nodes, i));
+        const RoutingNode *member = routing_node_at(allocator, ids_at(allocator->nodes, i));
         if (listed_primaries(allocator, member) > 0 && !deciders_node_can_send(allocator, ids_at(allocator->nodes, i)))
             return true;
     }
     return false;
 }
 
-void balancer_move_misplaced(Allocator *allocator)
+void balancer_move_shards(Allocator *allocator)
 {
     g_autoptr(GArray) visits = plan_visits(allocator);
     bool primaries_first = balancer_movement_strategy(allocator) == MOVE_PRIMARIES_FIRST;
     bool replicas_wait = primaries_first && visits->len > 0 && some_primary_is_throttled(allocator);
     for (uint32_t i = 0; i < visits->len; i++) {
         Visit visit = g_array_index(visits, Visit, i);
-        const Entry *entry = entry_at(allocator, visit.entry);
+        const ShardRouting *entry = entry_at(allocator, visit.entry);
         NodeId node = entry->node;
         if (replicas_wait && !entry->primary)
             break;

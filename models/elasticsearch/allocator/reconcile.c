@@ -12,16 +12,17 @@ typedef struct {
 } Taker;
 
 /* The first that says YES; for an unassigned copy, the first of those that have gone longest without one. */
-static Taker find_taker(Allocator *allocator, const Entry *entry, const NodeId *nodes, uint32_t count, Asker asker)
+static Taker find_taker(Allocator *allocator, const ShardRouting *entry, const NodeId *nodes, uint32_t count,
+                        AllocationMode asker)
 {
     Taker taker = { ID_NONE, false };
     for (uint32_t i = 0; i < count; i++) {
-        const Member *member = member_at(allocator, nodes[i]);
-        const Member *best = taker.node == ID_NONE ? NULL : member_at(allocator, taker.node);
+        const RoutingNode *member = routing_node_at(allocator, nodes[i]);
+        const RoutingNode *best = taker.node == ID_NONE ? NULL : routing_node_at(allocator, taker.node);
         if (!member->present || routing_entry_on(allocator, entry->shard, nodes[i]) ||
             (best && (entry->state != UNASSIGNED || best->last_target <= member->last_target)))
             continue;
-        Verdict verdict = deciders_can_allocate(allocator, entry, nodes[i], asker, NULL);
+        Decision verdict = deciders_can_allocate(allocator, entry, nodes[i], asker, NULL);
         taker.node = verdict == YES ? nodes[i] : taker.node;
         taker.throttled |= verdict == THROTTLE;
     }
@@ -30,14 +31,14 @@ static Taker find_taker(Allocator *allocator, const Entry *entry, const NodeId *
     return taker;
 }
 
-static Taker desired_taker(Allocator *allocator, const Entry *entry, Asker asker)
+static Taker desired_taker(Allocator *allocator, const ShardRouting *entry, AllocationMode asker)
 {
     const NodeId *nodes = NULL;
     uint32_t count = desired_nodes(allocator->desired, entry->shard, &nodes);
     return find_taker(allocator, entry, nodes, count, asker);
 }
 
-static bool is_beyond_result(const Allocator *allocator, const Entry *entry)
+static bool is_beyond_result(const Allocator *allocator, const ShardRouting *entry)
 {
     if (!desired_knows(allocator->desired, entry->shard))
         return true;
@@ -47,7 +48,7 @@ static bool is_beyond_result(const Allocator *allocator, const Entry *entry)
     return MAX(assigned, !entry->primary) >= ids_at(allocator->desired->layout.quotas, entry->shard);
 }
 
-static bool place(Allocator *allocator, Entry *entry, G_GNUC_UNUSED void *context)
+static bool place(Allocator *allocator, ShardRouting *entry, G_GNUC_UNUSED void *context)
 {
     if (is_beyond_result(allocator, entry))
         return false;
@@ -57,19 +58,19 @@ static bool place(Allocator *allocator, Entry *entry, G_GNUC_UNUSED void *contex
             find_taker(allocator, entry, &g_array_index(allocator->nodes, NodeId, 0), allocator->nodes->len, ASK_USUAL);
     if (taker.node == ID_NONE)
         return false;
-    member_at(allocator, taker.node)->last_target = ++allocator->desired->clock;
+    routing_node_at(allocator, taker.node)->last_target = ++allocator->desired->clock;
     routing_initialize(allocator, entry_id(allocator, entry), taker.node,
                        unassigned_reason(allocator, entry, "a node of the desired balance"));
     return true;
 }
 
 /* Whether it has moved. */
-static bool move_if_forced(Allocator *allocator, const Entry *entry)
+static bool move_if_forced(Allocator *allocator, const ShardRouting *entry)
 {
     if (deciders_can_remain(allocator, entry, NULL) != NO || !deciders_enable(allocator, entry))
         return false;
     NodeId node = desired_taker(allocator, entry, ASK_RECONCILER).node;
-    if (node == ID_NONE && member_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
+    if (node == ID_NONE && routing_node_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
         node = desired_taker(allocator, entry, ASK_REPLACEMENT).node;
     if (node == ID_NONE)
         return false;
@@ -79,9 +80,9 @@ static bool move_if_forced(Allocator *allocator, const Entry *entry)
     return true;
 }
 
-static bool move_to_balance(Allocator *allocator, const Entry *entry)
+static bool move_to_balance(Allocator *allocator, const ShardRouting *entry)
 {
-    Verdict verdict = deciders_can_rebalance(allocator, entry, NULL);
+    Decision verdict = deciders_can_rebalance(allocator, entry, NULL);
     if (verdict == THROTTLE && deciders_can_rebalance_any(allocator) == THROTTLE)
         allocator->hold = ALLOCATION "cluster_concurrent_rebalance";
     NodeId node = verdict == YES ? desired_taker(allocator, entry, ASK_RECONCILER).node : ID_NONE;
@@ -112,7 +113,7 @@ static GArray *find_strays(const Allocator *allocator)
 {
     GArray *found = ids_new();
     for (EntryId id = 0; id < allocator->entries->len; id++) {
-        const Entry *entry = entry_at(allocator, id);
+        const ShardRouting *entry = entry_at(allocator, id);
         if (entry->state == STARTED && desired_knows(allocator->desired, entry->shard) &&
             !desired_includes(allocator->desired, entry->shard, entry->node))
             ids_add(found, id);
@@ -127,10 +128,10 @@ static GArray *list_strays(Allocator *allocator, const GArray *found, bool force
     GArray *strays = g_array_sized_new(FALSE, FALSE, sizeof(Stray), found->len);
     for (uint32_t i = 0; i < found->len; i++) {
         EntryId id = ids_at(found, i);
-        const Entry *entry = entry_at(allocator, id);
+        const ShardRouting *entry = entry_at(allocator, id);
         if (entry->state != STARTED)
             continue;
-        listing_sort_node(allocator, member_at(allocator, entry->node));
+        listing_sort_node(allocator, routing_node_at(allocator, entry->node));
         bool is_older = index_at(allocator, entry->index)->rolled_ns != SIM_NEVER;
         int group = !cluster_data(allocator->cluster, entry->index)->rolls_over ? 0 : is_older ? 1 : -1;
         Stray stray = { entry->node, forced ? group : -group, entry->place, id };
@@ -140,7 +141,7 @@ static GArray *list_strays(Allocator *allocator, const GArray *found, bool force
     return strays;
 }
 
-static bool goes_before(const Member *a, const Member *b)
+static bool goes_before(const RoutingNode *a, const RoutingNode *b)
 {
     return a->last_source != b->last_source ? a->last_source < b->last_source : a->hash < b->hash;
 }
@@ -157,8 +158,8 @@ static void visit_strays(Allocator *allocator, const GArray *found, bool forced)
     while (cursors->len > 0) {
         uint32_t turn = 0;
         for (uint32_t i = 1; i < cursors->len; i++)
-            if (goes_before(member_at(allocator, items[ids_at(cursors, i)].node),
-                            member_at(allocator, items[ids_at(cursors, turn)].node)))
+            if (goes_before(routing_node_at(allocator, items[ids_at(cursors, i)].node),
+                            routing_node_at(allocator, items[ids_at(cursors, turn)].node)))
                 turn = i;
         uint32_t *cursor = &g_array_index(cursors, uint32_t, turn);
         NodeId node = items[*cursor].node;
@@ -167,7 +168,7 @@ static void visit_strays(Allocator *allocator, const GArray *found, bool forced)
             moved =
                 (forced ? move_if_forced : move_to_balance)(allocator, entry_at(allocator, items[(*cursor)++].entry));
         if (moved)
-            member_at(allocator, node)->last_source = ++allocator->desired->clock;
+            routing_node_at(allocator, node)->last_source = ++allocator->desired->clock;
         else if (!forced && deciders_can_rebalance_any(allocator) != YES)
             return;
         if (*cursor == strays->len || items[*cursor].node != node)
@@ -178,7 +179,7 @@ static void visit_strays(Allocator *allocator, const GArray *found, bool forced)
 void desired_reconcile(Allocator *allocator)
 {
     for (NodeId node = 0; node < allocator->members->len; node++) {
-        Member *member = member_at(allocator, node);
+        RoutingNode *member = routing_node_at(allocator, node);
         if (!member->present)
             member->last_target = member->last_source = 0;
     }

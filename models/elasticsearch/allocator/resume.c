@@ -6,10 +6,10 @@
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/routing.h"
 
-static bool has_home(const Allocator *scratch, const Entry *entry)
+static bool has_home(const Allocator *scratch, const ShardRouting *entry)
 {
     return entry->state == UNASSIGNED && entry->reason != REALLOCATED_REPLICA && entry->last_node != ID_NONE &&
-           member_at(scratch, entry->last_node)->present;
+           routing_node_at(scratch, entry->last_node)->present;
 }
 
 GArray *resume_release_held(Allocator *scratch)
@@ -17,7 +17,7 @@ GArray *resume_release_held(Allocator *scratch)
     GArray *released = ids_new();
     const GArray *unassigned = listing_unassigned(scratch);
     for (uint32_t i = 0; i < unassigned->len; i++) {
-        Entry *entry = entry_at(scratch, ids_at(unassigned, i));
+        ShardRouting *entry = entry_at(scratch, ids_at(unassigned, i));
         if (entry->held_back && has_home(scratch, entry)) {
             entry->held_back = false;
             ids_add(released, ids_at(unassigned, i));
@@ -28,7 +28,8 @@ GArray *resume_release_held(Allocator *scratch)
 
 static int compare_node_ids(const void *left, const void *right, void *allocator)
 {
-    return ORDER_OF(member_at(allocator, *(const NodeId *)left)->id, member_at(allocator, *(const NodeId *)right)->id);
+    return ORDER_OF(routing_node_at(allocator, *(const NodeId *)left)->id,
+                    routing_node_at(allocator, *(const NodeId *)right)->id);
 }
 
 /* Where the last result had the shard, and where its unassigned copies last were; in the order of the nodes' ids. */
@@ -37,7 +38,7 @@ static void list_targets(Allocator *scratch, ShardId shard, GArray *targets)
     const NodeId *nodes = NULL;
     g_array_set_size(targets, 0);
     for (uint32_t i = scratch->desired->forgotten ? 0 : desired_nodes(scratch->desired, shard, &nodes); i-- > 0;)
-        if (member_at(scratch, nodes[i])->present)
+        if (routing_node_at(scratch, nodes[i])->present)
             ids_add(targets, nodes[i]);
     EACH_ENTRY (scratch, shard, entry)
         if (has_home(scratch, entry) && !ids_contain(targets, entry->last_node))
@@ -70,7 +71,7 @@ static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GAr
     g_array_sort_with_data(strays, compare_node_ids, scratch);
     uint32_t next = 0;
     for (uint32_t moved = 0; moved < strays->len && next < targets->len; next++) {
-        const Entry *entry = routing_entry_on(scratch, shard, ids_at(strays, moved));
+        const ShardRouting *entry = routing_entry_on(scratch, shard, ids_at(strays, moved));
         if (deciders_can_allocate(scratch, entry, ids_at(targets, next), ASK_USUAL, NULL) != NO)
             routing_relocate(scratch, entry_id(scratch, entry), ids_at(targets, next), "");
         moved += simulation_complete(scratch);
@@ -113,7 +114,7 @@ void resume_last_result(Allocator *scratch)
         offers[id] = ID_NONE;
     g_autoptr(GArray) shards = g_array_copy(scratch->desired->first_shards);
     for (uint32_t i = 0; i < scratch->index_order->len; i++) {
-        const Index *index = index_at(scratch, ids_at(scratch->index_order, i));
+        const IndexMetadata *index = index_at(scratch, ids_at(scratch->index_order, i));
         for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
             if (!is_as_desired(scratch, shard))
                 ids_add(shards, shard);
@@ -132,8 +133,8 @@ void resume_commands(Allocator *scratch)
     GArray *commands = scratch->desired->commands;
     for (uint32_t i = 0; i < commands->len; i++) {
         MoveCommand command = g_array_index(commands, MoveCommand, i);
-        const Entry *entry = routing_entry_on(scratch, command.shard, command.from);
-        if (entry && entry->state == STARTED && member_at(scratch, command.to)->present &&
+        const ShardRouting *entry = routing_entry_on(scratch, command.shard, command.from);
+        if (entry && entry->state == STARTED && routing_node_at(scratch, command.to)->present &&
             deciders_can_allocate(scratch, entry, command.to, ASK_COMMAND, NULL) != NO)
             routing_relocate(scratch, entry_id(scratch, entry), command.to, "");
     }

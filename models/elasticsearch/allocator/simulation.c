@@ -10,14 +10,14 @@ enum { MOST_CONCURRENT_MOVES = 2 };
 
 static void add_free(Allocator *scratch, NodeId node, double bytes)
 {
-    DiskView *disk = &member_at(scratch, node)->disk;
+    DiskUsage *disk = &routing_node_at(scratch, node)->disk;
     disk->next_free_bytes = CLAMP(disk->next_free_bytes + bytes, 0, disk->total_bytes);
 }
 
 int simulation_compare_in_table(const void *left, const void *right, void *scratch)
 {
-    const Entry *a = entry_at(scratch, *(const EntryId *)left);
-    const Entry *b = entry_at(scratch, *(const EntryId *)right);
+    const ShardRouting *a = entry_at(scratch, *(const EntryId *)left);
+    const ShardRouting *b = entry_at(scratch, *(const EntryId *)right);
     int order = ORDER_OF(index_at(scratch, a->index)->hash, index_at(scratch, b->index)->hash);
     order = order ? order : ORDER_OF(a->shard, b->shard);
     return order ? order : ORDER_OF(*(const EntryId *)left, *(const EntryId *)right);
@@ -25,9 +25,9 @@ int simulation_compare_in_table(const void *left, const void *right, void *scrat
 
 static int compare_by_node(const void *left, const void *right, void *scratch)
 {
-    const Entry *a = entry_at(scratch, *(const EntryId *)left);
-    const Entry *b = entry_at(scratch, *(const EntryId *)right);
-    int order = ORDER_OF(member_at(scratch, a->node)->hash, member_at(scratch, b->node)->hash);
+    const ShardRouting *a = entry_at(scratch, *(const EntryId *)left);
+    const ShardRouting *b = entry_at(scratch, *(const EntryId *)right);
+    int order = ORDER_OF(routing_node_at(scratch, a->node)->hash, routing_node_at(scratch, b->node)->hash);
     order = order ? order : ORDER_OF(a->arrival, b->arrival);
     return order ? order : simulation_compare_in_table(left, right, scratch);
 }
@@ -35,9 +35,9 @@ static int compare_by_node(const void *left, const void *right, void *scratch)
 /* A copy that the computation left alone is listed by its node, and one under way by the node that it leaves. */
 static uint64_t listed_hash(const Allocator *real, EntryId id)
 {
-    const Entry *entry = entry_at(real, id);
+    const ShardRouting *entry = entry_at(real, id);
     NodeId node = entry_is_relocation_target(entry) ? entry_at(real, entry->partner)->node : entry->node;
-    return member_at(real, node)->hash;
+    return routing_node_at(real, node)->hash;
 }
 
 int simulation_compare_arrivals(const void *left, const void *right, void *context)
@@ -55,7 +55,7 @@ static void restart_followers(Allocator *scratch, ShardId shard, uint32_t next)
     GArray *recovered = scratch->recovered;
     g_autoptr(GArray) followers = ids_new();
     for (uint32_t i = next; i < recovered->len; i++) {
-        const Entry *entry = entry_at(scratch, ids_at(recovered, i));
+        const ShardRouting *entry = entry_at(scratch, ids_at(recovered, i));
         if (entry->shard == shard && entry->partner != ID_NONE)
             ids_add(followers, ids_at(recovered, i));
     }
@@ -64,10 +64,10 @@ static void restart_followers(Allocator *scratch, ShardId shard, uint32_t next)
         entry_at(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
 }
 
-static void charge_disks(Allocator *scratch, const Entry *entry)
+static void charge_disks(Allocator *scratch, const ShardRouting *entry)
 {
-    double bytes = snapshot_size(scratch, entry);
-    Group *group = group_at(scratch, entry->shard);
+    double bytes = cluster_info_size(scratch, entry);
+    ShardRoutingTable *group = group_at(scratch, entry->shard);
     if (entry->partner != ID_NONE) {
         add_free(scratch, entry_at(scratch, entry->partner)->node, bytes);
     } else if (!entry->primary && group->replica_bytes != bytes) {
@@ -85,12 +85,12 @@ bool simulation_complete(Allocator *scratch)
         return false;
     g_array_sort_with_data(scratch->recovered, compare_by_node, scratch);
     for (uint32_t i = 0; i < scratch->recovered->len; i++) {
-        Entry *entry = entry_at(scratch, ids_at(scratch->recovered, i));
+        ShardRouting *entry = entry_at(scratch, ids_at(scratch->recovered, i));
         charge_disks(scratch, entry);
         if (entry->primary && entry->partner != ID_NONE)
             restart_followers(scratch, entry->shard, i + 1);
         /* The snapshot knows a copy that is back where it began. */
-        const Entry *before = routing_entry_on(scratch->original, entry->shard, entry->node);
+        const ShardRouting *before = routing_entry_on(scratch->original, entry->shard, entry->node);
         entry->snapshot = before ? before->snapshot : entry->snapshot;
     }
     routing_start_recovered(scratch, scratch->recovered->len);
@@ -100,11 +100,11 @@ bool simulation_complete(Allocator *scratch)
 /* A recovery is charged in full when it ends, so what it had written by the snapshot is given back first. */
 static void drop_reservations(Allocator *scratch, NodeId node)
 {
-    Member *member = member_at(scratch, node);
+    RoutingNode *member = routing_node_at(scratch, node);
     double bytes = -member->disk.reserved_bytes;
     for (uint32_t i = 0; member->disk.reserved_bytes > 0 && i < member->entries->len; i++) {
-        const Entry *entry = entry_at(scratch, ids_at(member->entries, i));
-        bytes += entry->reserved_in == scratch->monitor.number ? snapshot_size(scratch, entry) : 0;
+        const ShardRouting *entry = entry_at(scratch, ids_at(member->entries, i));
+        bytes += entry->reserved_in == scratch->monitor.number ? cluster_info_size(scratch, entry) : 0;
     }
     member->disk.next_free_bytes = member->disk.free_bytes;
     add_free(scratch, node, bytes);
@@ -118,10 +118,10 @@ Allocator *simulation_new(const Allocator *allocator)
     scratch->settings.initial_primaries = INT_MAX;
     scratch->simulates = true;
     scratch->arrivals = 1;
-    g_array_set_size(scratch->bars, 0);
+    g_array_set_size(scratch->ignored_nodes, 0);
     g_array_set_size(scratch->recovered, 0);
     for (EntryId id = 0; id < scratch->entries->len; id++) {
-        Entry *entry = entry_at(scratch, id);
+        ShardRouting *entry = entry_at(scratch, id);
         entry->recovered = entry->state == INITIALIZING;
         if (entry->recovered)
             ids_add(scratch->recovered, id);
@@ -134,11 +134,11 @@ Allocator *simulation_new(const Allocator *allocator)
 bool simulation_run_round(Allocator *scratch)
 {
     for (uint32_t i = 0; i < scratch->nodes->len; i++) {
-        DiskView *disk = &member_at(scratch, ids_at(scratch->nodes, i))->disk;
+        DiskUsage *disk = &routing_node_at(scratch, ids_at(scratch->nodes, i))->disk;
         disk->free_bytes = disk->next_free_bytes;
         disk->reserved_bytes = 0;
     }
-    snapshot_take_mean(scratch);
+    cluster_info_refresh_mean(scratch);
     if (!scratch->balancer->bytes)
         weights_add_sizes(scratch);
     balancer_run(scratch);

@@ -12,7 +12,7 @@ const char *const unassigned_reason_names[] = { [INDEX_CREATED] = "INDEX_CREATED
                                                 [REALLOCATED_REPLICA] = "REALLOCATED_REPLICA",
                                                 [NOT_UNASSIGNED] = NULL };
 
-const char *unassigned_reason(Allocator *allocator, const Entry *entry, const char *choice)
+const char *unassigned_reason(Allocator *allocator, const ShardRouting *entry, const char *choice)
 {
     static const char *const causes[] = {
         [INDEX_CREATED] = "the index was created",
@@ -30,13 +30,14 @@ const char *unassigned_reason(Allocator *allocator, const Entry *entry, const ch
 }
 
 /* Tries one replica of each shard. Leaves in `round` the siblings of those that were placed. */
-static void place_round(Allocator *allocator, GArray *round, bool (*place)(Allocator *, Entry *, void *), void *context)
+static void place_round(Allocator *allocator, GArray *round, bool (*place)(Allocator *, ShardRouting *, void *),
+                        void *context)
 {
     uint32_t kept = 0;
     ShardId tried = ID_NONE;
     bool placed = false;
     for (uint32_t i = 0; i < round->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(round, i));
+        ShardRouting *entry = entry_at(allocator, ids_at(round, i));
         if (entry->shard != tried)
             placed = place(allocator, entry, context);
         else if (placed)
@@ -46,12 +47,12 @@ static void place_round(Allocator *allocator, GArray *round, bool (*place)(Alloc
     g_array_set_size(round, kept);
 }
 
-void unassigned_visit(Allocator *allocator, bool (*place)(Allocator *, Entry *, void *), void *context)
+void unassigned_visit(Allocator *allocator, bool (*place)(Allocator *, ShardRouting *, void *), void *context)
 {
     const GArray *unassigned = listing_unassigned(allocator);
     g_autoptr(GArray) replicas = ids_new();
     for (uint32_t i = 0; i < unassigned->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(unassigned, i));
+        ShardRouting *entry = entry_at(allocator, ids_at(unassigned, i));
         if (!entry->held_back && entry->primary)
             place(allocator, entry, context);
         else if (!entry->held_back)

@@ -4,21 +4,21 @@
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/info/forecast.h"
 
-Balancer *weights_new(void)
+AllocatorBalancer *weights_new(void)
 {
-    Balancer *balancer = g_new0(Balancer, 1);
+    AllocatorBalancer *balancer = g_new0(AllocatorBalancer, 1);
     balancer->indices = g_array_new(FALSE, TRUE, sizeof(IndexModel));
-    balancer->pretences = g_array_new(FALSE, FALSE, sizeof(Pretence));
+    balancer->simulated_moves = g_array_new(FALSE, FALSE, sizeof(SimulatedMove));
     balancer->epoch = 1;
     balancer->sorter = sorter_new();
     return balancer;
 }
 
-Balancer *weights_copy(const Allocator *allocator)
+AllocatorBalancer *weights_copy(const Allocator *allocator)
 {
-    const Balancer *old = allocator->balancer;
+    const AllocatorBalancer *old = allocator->balancer;
     size_t size = allocator->node_room * sizeof(int32_t);
-    Balancer *balancer = weights_new();
+    AllocatorBalancer *balancer = weights_new();
     balancer->copies = g_memdup2(old->copies, size);
     balancer->primaries = g_memdup2(old->primaries, size);
     sorter_make_room(balancer->sorter, allocator->node_room);
@@ -28,17 +28,17 @@ Balancer *weights_copy(const Allocator *allocator)
     return balancer;
 }
 
-void weights_drop_sizes(Balancer *balancer)
+void weights_drop_sizes(AllocatorBalancer *balancer)
 {
     g_clear_pointer(&balancer->loads, g_free);
     g_clear_pointer(&balancer->bytes, g_free);
 }
 
-void weights_free(Balancer *balancer)
+void weights_free(AllocatorBalancer *balancer)
 {
     weights_drop_sizes(balancer);
     g_array_unref(balancer->indices);
-    g_array_unref(balancer->pretences);
+    g_array_unref(balancer->simulated_moves);
     sorter_free(balancer->sorter);
     g_free(balancer->copies);
     g_free(balancer->primaries);
@@ -55,7 +55,7 @@ static int32_t *widen(int32_t *counts, uint32_t old_room, uint32_t room)
 
 void weights_make_room(Allocator *allocator, uint32_t old_room)
 {
-    Balancer *balancer = allocator->balancer;
+    AllocatorBalancer *balancer = allocator->balancer;
     balancer->copies = widen(balancer->copies, old_room, allocator->node_room);
     balancer->primaries = widen(balancer->primaries, old_room, allocator->node_room);
     sorter_make_room(balancer->sorter, allocator->node_room);
@@ -74,17 +74,17 @@ void weights_reset(Allocator *allocator)
 /* A replica of unknown size does not take its primary's here. 0 if there is no forecast either. */
 static inline double weighed_bytes(const Allocator *allocator, DataId index, ShardId shard, bool primary)
 {
-    const Group *group = group_at(allocator, shard);
+    const ShardRoutingTable *group = group_at(allocator, shard);
     if (group->snapshot != allocator->monitor.number)
-        snapshot_note_sizes((Allocator *)allocator, shard);
+        cluster_info_note_sizes((Allocator *)allocator, shard);
     return MAX(primary ? group->primary_bytes : group->replica_bytes, index_at(allocator, index)->size_forecast);
 }
 
 /* Returns the bytes of all its copies, taking those of unknown size to be like the others. */
 static double add_index_sizes(Allocator *allocator, DataId id)
 {
-    Balancer *balancer = allocator->balancer;
-    const Index *index = index_at(allocator, id);
+    AllocatorBalancer *balancer = allocator->balancer;
+    const IndexMetadata *index = index_at(allocator, id);
     IndexModel *model = index_model(allocator, id);
     double total_bytes = 0;
     double sized = 0;
@@ -110,7 +110,7 @@ void weights_add_sizes(Allocator *allocator)
 {
     if (!allocator->profile->is_version_8 || allocator->nodes->len == 0)
         return;
-    Balancer *balancer = allocator->balancer;
+    AllocatorBalancer *balancer = allocator->balancer;
     balancer->loads = g_new0(double, allocator->node_room);
     balancer->bytes = g_new0(double, allocator->node_room);
     double total_load = 0;
@@ -129,15 +129,15 @@ float weights_of_one_copy(const Allocator *allocator, DataId index)
 {
     if (!allocator->balancer->bytes)
         return 1;
-    Scale scale = weights_scale(allocator, index, FOR_MOVING);
+    WeightFunction scale = weights_scale(allocator, index, FOR_MOVING);
     const IndexModel *model = index_model(allocator, index);
     return scale.shard_factor + scale.index_factor + scale.load_factor * (float)model->write_load +
            scale.bytes_factor * (float)model->largest_bytes;
 }
 
-void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int sign)
+void weights_count(Allocator *allocator, const ShardRouting *entry, NodeId node, int sign)
 {
-    Balancer *balancer = allocator->balancer;
+    AllocatorBalancer *balancer = allocator->balancer;
     IndexModel *model = index_model(allocator, entry->index);
     balancer->total_copies += sign;
     balancer->copies[node] += sign;
@@ -148,35 +148,36 @@ void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int si
         counts->primaries[node] += entry->primary ? sign : 0;
     }
     model->terms_epoch = 0;
-    member_at(allocator, node)->holdings += (uint64_t)(int64_t)sign * index_at(allocator, entry->index)->fingerprint;
+    routing_node_at(allocator, node)->holdings +=
+        (uint64_t)(int64_t)sign * index_at(allocator, entry->index)->fingerprint;
     if (balancer->bytes) {
         balancer->loads[node] += sign * model->write_load;
         balancer->bytes[node] += sign * weighed_bytes(allocator, entry->index, entry->shard, entry->primary);
     }
 }
 
-static void shift(Allocator *allocator, Pretence pretence, int sign)
+static void shift(Allocator *allocator, SimulatedMove simulated, int sign)
 {
-    Entry *entry = entry_at(allocator, pretence.entry);
-    if (pretence.from != ID_NONE)
-        weights_count(allocator, entry, pretence.from, -sign);
-    weights_count(allocator, entry, pretence.to, sign);
-    entry->model_node = sign > 0 ? pretence.to : ID_NONE;
+    ShardRouting *entry = entry_at(allocator, simulated.entry);
+    if (simulated.from != ID_NONE)
+        weights_count(allocator, entry, simulated.from, -sign);
+    weights_count(allocator, entry, simulated.to, sign);
+    entry->model_node = sign > 0 ? simulated.to : ID_NONE;
 }
 
-void weights_pretend(Allocator *allocator, Entry *entry, NodeId node)
+void weights_simulate_move(Allocator *allocator, ShardRouting *entry, NodeId node)
 {
-    Pretence pretence = { entry_id(allocator, entry), entry->node, node };
-    g_array_append_val(allocator->balancer->pretences, pretence);
-    shift(allocator, pretence, 1);
+    SimulatedMove simulated = { entry_id(allocator, entry), entry->node, node };
+    g_array_append_val(allocator->balancer->simulated_moves, simulated);
+    shift(allocator, simulated, 1);
 }
 
-void weights_end_pretences(Allocator *allocator)
+void weights_end_simulated_moves(Allocator *allocator)
 {
-    GArray *pretences = allocator->balancer->pretences;
-    for (uint32_t i = 0; i < pretences->len; i++)
-        shift(allocator, g_array_index(pretences, Pretence, i), -1);
-    g_array_set_size(pretences, 0);
+    GArray *simulated_moves = allocator->balancer->simulated_moves;
+    for (uint32_t i = 0; i < simulated_moves->len; i++)
+        shift(allocator, g_array_index(simulated_moves, SimulatedMove, i), -1);
+    g_array_set_size(simulated_moves, 0);
 }
 
 /* OpenSearch divides whole numbers, and counts what is in the model. Elasticsearch counts what should exist. */
@@ -198,26 +199,26 @@ bool weights_are_plain(const Allocator *allocator)
            !allocator->settings.rebalance_primaries;
 }
 
-Scale weights_scale(const Allocator *allocator, DataId id, Use use)
+WeightFunction weights_scale(const Allocator *allocator, DataId id, Use use)
 {
     const ClusterSettings *settings = &allocator->settings;
-    const Index *index = index_at(allocator, id);
+    const IndexMetadata *index = index_at(allocator, id);
     float nodes = (float)allocator->nodes->len;
     float sum = (float)settings->balance_shard + (float)settings->balance_index + (float)settings->balance_load +
                 (float)settings->balance_bytes;
-    Scale scale = { .balancer = allocator->balancer,
-                    .counts = counts_of(allocator, id),
-                    .shard_factor = (float)settings->balance_shard / sum,
-                    .index_factor = (float)settings->balance_index / sum,
-                    .load_factor = (float)settings->balance_load / sum,
-                    .bytes_factor = (float)settings->balance_bytes / sum,
-                    .mean = mean_copies(allocator),
-                    .index_mean = index_mean(allocator, id),
-                    .hooked = hooks_weigh(allocator) ? allocator : NULL,
-                    .index = id,
-                    .copies_cap = INT32_MAX,
-                    .index_primaries_cap = INT32_MAX,
-                    .primaries_cap = INT32_MAX };
+    WeightFunction scale = { .balancer = allocator->balancer,
+                             .counts = counts_of(allocator, id),
+                             .shard_factor = (float)settings->balance_shard / sum,
+                             .index_factor = (float)settings->balance_index / sum,
+                             .load_factor = (float)settings->balance_load / sum,
+                             .bytes_factor = (float)settings->balance_bytes / sum,
+                             .mean = mean_copies(allocator),
+                             .index_mean = index_mean(allocator, id),
+                             .hooked = hooks_weigh(allocator) ? allocator : NULL,
+                             .index = id,
+                             .copies_cap = INT32_MAX,
+                             .index_primaries_cap = INT32_MAX,
+                             .primaries_cap = INT32_MAX };
     if (use == FOR_PLACING && allocator->profile->is_opensearch)
         scale.copies_cap = cap_at(scale.index_mean);
     if (settings->prefer_primary)

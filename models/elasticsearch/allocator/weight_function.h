@@ -21,24 +21,24 @@ typedef struct {
 typedef struct {
     EntryId entry;
     NodeId from, to; /* `from` is ID_NONE for an unassigned entry */
-} Pretence;
+} SimulatedMove;
 
 typedef struct Sorter Sorter;
 
-struct Balancer {
+struct AllocatorBalancer {
     int32_t *copies, *primaries; /* by node */
     int64_t total_copies;
     double *loads, *bytes; /* by node; NULL until weights_add_sizes */
     double mean_load, mean_bytes;
-    GArray *indices;   /* IndexModel */
-    GArray *pretences; /* Pretence */
-    uint64_t epoch;    /* from 1; see weights_reset */
+    GArray *indices;         /* IndexModel */
+    GArray *simulated_moves; /* Pretence */
+    uint64_t epoch;          /* from 1; see weights_reset */
     Sorter *sorter;
 };
 
 /* What the weights of one index need besides the counts. */
 typedef struct {
-    const Balancer *balancer;
+    const AllocatorBalancer *balancer;
     const IndexCounts *counts;
     float shard_factor, index_factor, load_factor, bytes_factor, mean, index_mean;
     /* A node at or past a cap gets a penalty. INT32_MAX: no such cap. */
@@ -47,16 +47,16 @@ typedef struct {
     const Allocator *hooked; /* NULL unless a hook has the last word */
     DataId index;
     bool plain; /* no cap, no sizes and no hook */
-} Scale;
+} WeightFunction;
 
 typedef enum { FOR_PLACING, FOR_MOVING } Use;
 enum { INDEX_PENALTY = 1000000 };
 /* Arrays by node hold whole blocks of so many, for vector loops. */
 enum { NODE_BLOCK = 16 };
 
-Balancer *weights_new(void);
-Balancer *weights_copy(const Allocator *allocator);
-void weights_free(Balancer *balancer);
+AllocatorBalancer *weights_new(void);
+AllocatorBalancer *weights_copy(const Allocator *allocator);
+void weights_free(AllocatorBalancer *balancer);
 void weights_make_room(Allocator *allocator, uint32_t old_room);
 void weights_add_index(Allocator *allocator);
 /* Settings, members or an index's number of copies have changed. */
@@ -64,18 +64,18 @@ void weights_reset(Allocator *allocator);
 
 /* In version 8, write load and bytes weigh too from now on. The snapshot must not change before they are dropped. */
 void weights_add_sizes(Allocator *allocator);
-void weights_drop_sizes(Balancer *balancer);
+void weights_drop_sizes(AllocatorBalancer *balancer);
 
-void weights_count(Allocator *allocator, const Entry *entry, NodeId node, int sign);
+void weights_count(Allocator *allocator, const ShardRouting *entry, NodeId node, int sign);
 /* Puts the entry on the node in the model alone. */
-void weights_pretend(Allocator *allocator, Entry *entry, NodeId node);
-void weights_end_pretences(Allocator *allocator);
+void weights_simulate_move(Allocator *allocator, ShardRouting *entry, NodeId node);
+void weights_end_simulated_moves(Allocator *allocator);
 
 /* Whether weights follow from the counts of copies alone. */
 bool weights_are_plain(const Allocator *allocator);
 
 /* Holds until the model's total of copies changes, and no longer than the index's counts. */
-Scale weights_scale(const Allocator *allocator, DataId index, Use use);
+WeightFunction weights_scale(const Allocator *allocator, DataId index, Use use);
 
 /* The weight of one copy of the index, which is the unit of the threshold. */
 float weights_of_one_copy(const Allocator *allocator, DataId index);
@@ -99,27 +99,27 @@ static inline float index_mean(const Allocator *allocator, DataId index)
            (float)allocator->nodes->len;
 }
 
-static inline float total_term(const Scale *scale, NodeId node)
+static inline float total_term(const WeightFunction *scale, NodeId node)
 {
     return scale->shard_factor * ((float)scale->balancer->copies[node] - scale->mean);
 }
 
-static inline float index_term(const Scale *scale, int32_t copies)
+static inline float index_term(const WeightFunction *scale, int32_t copies)
 {
     return scale->index_factor * ((float)copies - scale->index_mean);
 }
 
-static inline float load_term(const Scale *scale, NodeId node)
+static inline float load_term(const WeightFunction *scale, NodeId node)
 {
     return scale->load_factor * (float)(scale->balancer->loads[node] - scale->balancer->mean_load);
 }
 
-static inline float bytes_term(const Scale *scale, NodeId node)
+static inline float bytes_term(const WeightFunction *scale, NodeId node)
 {
     return scale->bytes_factor * (float)(scale->balancer->bytes[node] - scale->balancer->mean_bytes);
 }
 
-static inline float own_weight(const Scale *scale, NodeId node)
+static inline float own_weight(const WeightFunction *scale, NodeId node)
 {
     float weight = total_term(scale, node) + index_term(scale, scale->counts->copies[node]);
     if (G_LIKELY(scale->plain))
@@ -132,7 +132,7 @@ static inline float own_weight(const Scale *scale, NodeId node)
     return weight + (float)penalty;
 }
 
-static inline float weight_of(const Scale *scale, NodeId node)
+static inline float weight_of(const WeightFunction *scale, NodeId node)
 {
     float weight = own_weight(scale, node);
     if (G_LIKELY(!scale->hooked))

@@ -4,12 +4,13 @@
 #include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/routing/routing.h"
 
-static const IndexSettings *settings_of(const Allocator *allocator, const Entry *entry)
+static const IndexSettings *settings_of(const Allocator *allocator, const ShardRouting *entry)
 {
     return &index_at(allocator, entry->index)->settings;
 }
 
-static Verdict max_retry(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node, GString *why)
+static Decision max_retry(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+                          GString *why)
 {
     if (!allocator->simulates && entry->failures > 0 &&
         (int)entry->failures >= settings_of(allocator, entry)->max_retries)
@@ -18,28 +19,28 @@ static Verdict max_retry(const Allocator *allocator, const Entry *entry, G_GNUC_
     return YES;
 }
 
-static Verdict just_failed(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision just_failed(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
-    for (uint32_t i = 0; i < allocator->bars->len; i++)
-        if (g_array_index(allocator->bars, Bar, i).shard == entry->shard &&
-            g_array_index(allocator->bars, Bar, i).node == node)
+    for (uint32_t i = 0; i < allocator->ignored_nodes->len; i++)
+        if (g_array_index(allocator->ignored_nodes, IgnoredNode, i).shard == entry->shard &&
+            g_array_index(allocator->ignored_nodes, IgnoredNode, i).node == node)
             return SAY(NO, why, "a recovery of the shard has just failed on %s", node_name(allocator, node));
     return YES;
 }
 
-static Verdict resize(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision resize(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     const char *name = entry->empty_store ? settings_of(allocator, entry)->resize_source : NULL;
     for (uint32_t i = 0; name && i < allocator->index_order->len; i++) {
         DataId id = ids_at(allocator->index_order, i);
         if (!g_str_equal(cluster_data(allocator->cluster, id)->name, name))
             continue;
-        const Index *source = index_at(allocator, id);
+        const IndexMetadata *source = index_at(allocator, id);
         uint32_t shards = index_at(allocator, entry->index)->shards;
         /* A shrink is bound by filters instead. */
         if (shards < source->shards)
             return YES;
-        const Entry *origin =
+        const ShardRouting *origin =
             primary_of(allocator, source->first_shard + (uint32_t)((uint64_t)entry->number * source->shards / shards));
         if (entry_is_active(origin) && origin->node == node)
             return YES;
@@ -48,15 +49,16 @@ static Verdict resize(const Allocator *allocator, const Entry *entry, NodeId nod
     return name ? SAY(NO, why, "its source, %s, does not exist", name) : YES;
 }
 
-static Verdict replica_after_primary(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node,
-                                     GString *why)
+static Decision replica_after_primary(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+                                      GString *why)
 {
     if (!entry->primary && !entry_is_active(primary_of(allocator, entry->shard)))
         return SAY(NO, why, "its primary is not active");
     return YES;
 }
 
-static Verdict only_when_active(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node, GString *why)
+static Decision only_when_active(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+                                 GString *why)
 {
     /* Version 8 lets several copies of a shard move at once. */
     EACH_ENTRY (allocator, entry->shard, sibling)
@@ -65,8 +67,8 @@ static Verdict only_when_active(const Allocator *allocator, const Entry *entry, 
     return YES;
 }
 
-static Verdict cluster_rebalance(const Allocator *allocator, G_GNUC_UNUSED const Entry *entry,
-                                 G_GNUC_UNUSED NodeId node, GString *why)
+static Decision cluster_rebalance(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry,
+                                  G_GNUC_UNUSED NodeId node, GString *why)
 {
     int when = allocator->settings.allow_rebalance;
     if (when == SETTING_UNSET)
@@ -76,8 +78,8 @@ static Verdict cluster_rebalance(const Allocator *allocator, G_GNUC_UNUSED const
     return YES;
 }
 
-static Verdict concurrent_rebalance(const Allocator *allocator, G_GNUC_UNUSED const Entry *entry,
-                                    G_GNUC_UNUSED NodeId node, GString *why)
+static Decision concurrent_rebalance(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry,
+                                     G_GNUC_UNUSED NodeId node, GString *why)
 {
     int limit = allocator->settings.concurrent_rebalance;
     if (limit >= 0 && allocator->relocations >= limit)
@@ -86,7 +88,8 @@ static Verdict concurrent_rebalance(const Allocator *allocator, G_GNUC_UNUSED co
     return YES;
 }
 
-static Verdict enable_allocate(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node, GString *why)
+static Decision enable_allocate(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+                                GString *why)
 {
     int own = settings_of(allocator, entry)->allocation_enable;
     int enable = own == SETTING_UNSET ? allocator->settings.allocation_enable : own;
@@ -97,7 +100,8 @@ static Verdict enable_allocate(const Allocator *allocator, const Entry *entry, G
                allocation_enable_choices[enable]);
 }
 
-static Verdict enable_rebalance(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node, GString *why)
+static Decision enable_rebalance(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+                                 GString *why)
 {
     int own = settings_of(allocator, entry)->rebalance_enable;
     int enable = own == SETTING_UNSET ? allocator->settings.rebalance_enable : own;
@@ -107,18 +111,18 @@ static Verdict enable_rebalance(const Allocator *allocator, const Entry *entry, 
                rebalance_enable_choices[enable]);
 }
 
-static Verdict node_version(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision node_version(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
-    const Entry *primary = allocator->has_versions ? primary_of(allocator, entry->shard) : NULL;
+    const ShardRouting *primary = allocator->has_versions ? primary_of(allocator, entry->shard) : NULL;
     if (primary && entry_is_active(primary) &&
-        member_at(allocator, node)->version < member_at(allocator, primary->node)->version)
+        routing_node_at(allocator, node)->version < routing_node_at(allocator, primary->node)->version)
         return SAY(NO, why, "%s runs an older version than the primary's node, %s", node_name(allocator, node),
                    node_name(allocator, primary->node));
     return YES;
 }
 
-static Verdict snapshot_in_progress(const Allocator *allocator, const Entry *entry, G_GNUC_UNUSED NodeId node,
-                                    GString *why)
+static Decision snapshot_in_progress(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+                                     GString *why)
 {
     if (entry->primary && entry_is_active(entry) && !allocator->simulates &&
         settings_of(allocator, entry)->snapshot_running)
@@ -126,19 +130,20 @@ static Verdict snapshot_in_progress(const Allocator *allocator, const Entry *ent
     return YES;
 }
 
-static Verdict node_shutdown(const Allocator *allocator, G_GNUC_UNUSED const Entry *entry, NodeId node, GString *why)
+static Decision node_shutdown(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry, NodeId node,
+                              GString *why)
 {
-    if (allocator->has_shutdowns && member_at(allocator, node)->shutdown >= SHUTDOWN_REMOVE)
+    if (allocator->has_shutdowns && routing_node_at(allocator, node)->shutdown >= SHUTDOWN_REMOVE)
         return SAY(NO, why, "%s is marked for removal", node_name(allocator, node));
     return YES;
 }
 
-static Verdict node_replacement(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision node_replacement(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     if (!allocator->has_shutdowns)
         return YES;
-    const Member *source = entry->node == ID_NONE ? NULL : member_at(allocator, entry->node);
-    NodeId replaced = member_at(allocator, node)->replaces;
+    const RoutingNode *source = entry->node == ID_NONE ? NULL : routing_node_at(allocator, entry->node);
+    NodeId replaced = routing_node_at(allocator, node)->replaces;
     if (source && source->shutdown == SHUTDOWN_REPLACE && source->replacement != node)
         return SAY(NO, why, "the copies of %s go only to the node that replaces it", node_name(allocator, entry->node));
     if (replaced != ID_NONE && replaced != entry->node)
@@ -148,7 +153,7 @@ static Verdict node_replacement(const Allocator *allocator, const Entry *entry, 
 }
 
 /* Filters and tiers share one cache, which answers unless someone asks why. */
-static Verdict filter(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision filter(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     if (!why)
         return filter_admits(allocator, index_at(allocator, entry->index), node) ? YES : NO;
@@ -156,37 +161,37 @@ static Verdict filter(const Allocator *allocator, const Entry *entry, NodeId nod
                                                                                                                   : NO;
 }
 
-static Verdict data_tier(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision data_tier(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     return !why || filter_tier_admits(allocator, entry->index, node, why) ? YES : NO;
 }
 
-static Verdict same_node(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision same_node(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     if (routing_entry_on(allocator, entry->shard, node))
         return SAY(NO, why, "%s already has a copy of the shard", node_name(allocator, node));
     return YES;
 }
 
-static Verdict same_host(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision same_host(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
-    const char *host = allocator->settings.same_host ? member_at(allocator, node)->host : NULL;
+    const char *host = allocator->settings.same_host ? routing_node_at(allocator, node)->host : NULL;
     if (!host || index_is_everywhere(allocator, entry->index))
         return YES;
     EACH_ENTRY (allocator, entry->shard, sibling)
-        if (sibling->node != ID_NONE && member_at(allocator, sibling->node)->host == host)
+        if (sibling->node != ID_NONE && routing_node_at(allocator, sibling->node)->host == host)
             return SAY(NO, why, "host %s already has a copy of the shard, on %s", host,
                        node_name(allocator, sibling->node));
     return YES;
 }
 
-static Verdict hook_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision hook_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     const Hooks *hooks = allocator->hooks;
     return G_UNLIKELY(hooks) && hooks->can_allocate ? hooks->can_allocate(allocator, entry, node, why) : YES;
 }
 
-static Verdict hook_remain(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+static Decision hook_remain(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     return hooks_evict(allocator) ? allocator->hooks->can_remain(allocator, entry, node, why) : YES;
 }
@@ -243,21 +248,21 @@ static const Decider rebalance_deciders[] = {
 };
 
 typedef struct {
-    const Entry *entry;
+    const ShardRouting *entry;
     NodeId node;
-    Asker asker;
+    AllocationMode asker;
 } Question;
 
-static Verdict explain(const Allocator *allocator, const Decider *deciders, size_t count, Question question,
-                       GString *why)
+static Decision explain(const Allocator *allocator, const Decider *deciders, size_t count, Question question,
+                        GString *why)
 {
     g_autoptr(GString) said = g_string_new(NULL);
     size_t start = why->len;
-    Verdict worst = YES;
+    Decision worst = YES;
     for (size_t i = 0; i < count && worst != NO; i++) {
         if (!(deciders[i].askers & question.asker))
             continue;
-        Verdict verdict = deciders[i].rule(allocator, question.entry, question.node, g_string_truncate(said, 0));
+        Decision verdict = deciders[i].rule(allocator, question.entry, question.node, g_string_truncate(said, 0));
         if (verdict > worst)
             g_string_append_printf(g_string_truncate(why, start), "%s: %s", deciders[i].name, said->str);
         worst = MAX(worst, verdict);
@@ -266,17 +271,17 @@ static Verdict explain(const Allocator *allocator, const Decider *deciders, size
 }
 
 /* Unrolled over a constant table, each rule is a direct call without a `why`, and most are inlined. */
-__attribute__((always_inline)) static inline Verdict ask(const Allocator *allocator, const Decider *deciders,
-                                                         size_t count, Question question, GString *why)
+__attribute__((always_inline)) static inline Decision ask(const Allocator *allocator, const Decider *deciders,
+                                                          size_t count, Question question, GString *why)
 {
     if (why)
         return explain(allocator, deciders, count, question, why);
-    Verdict worst = YES;
+    Decision worst = YES;
 #pragma GCC unroll 32
     for (size_t i = 0; i < count; i++) {
-        Verdict verdict = deciders[i].askers & question.asker
-                              ? deciders[i].rule(allocator, question.entry, question.node, NULL)
-                              : YES;
+        Decision verdict = deciders[i].askers & question.asker
+                               ? deciders[i].rule(allocator, question.entry, question.node, NULL)
+                               : YES;
         if (verdict == NO)
             return NO;
         worst = MAX(worst, verdict);
@@ -284,25 +289,26 @@ __attribute__((always_inline)) static inline Verdict ask(const Allocator *alloca
     return worst;
 }
 
-Verdict deciders_can_allocate(const Allocator *allocator, const Entry *entry, NodeId node, Asker asker, GString *why)
+Decision deciders_can_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, AllocationMode asker,
+                               GString *why)
 {
     return ask(allocator, allocate_deciders, G_N_ELEMENTS(allocate_deciders), (Question){ entry, node, asker }, why);
 }
 
-Verdict deciders_can_remain(const Allocator *allocator, const Entry *entry, GString *why)
+Decision deciders_can_remain(const Allocator *allocator, const ShardRouting *entry, GString *why)
 {
     return ask(allocator, remain_deciders, G_N_ELEMENTS(remain_deciders), (Question){ entry, entry->node, ASK_USUAL },
                why);
 }
 
-Verdict deciders_can_rebalance(const Allocator *allocator, const Entry *entry, GString *why)
+Decision deciders_can_rebalance(const Allocator *allocator, const ShardRouting *entry, GString *why)
 {
     return ask(allocator, rebalance_deciders, G_N_ELEMENTS(rebalance_deciders),
                (Question){ entry, entry->node, ASK_USUAL }, why);
 }
 
-Verdict deciders_hear_all(const Allocator *allocator, Query query, const Entry *entry, NodeId node, Listener *listen,
-                          void *context)
+Decision deciders_hear_all(const Allocator *allocator, Query query, const ShardRouting *entry, NodeId node,
+                           Listener *listen, void *context)
 {
     static const struct {
         const Decider *rows;
@@ -314,11 +320,11 @@ Verdict deciders_hear_all(const Allocator *allocator, Query query, const Entry *
     };
     g_autoptr(GString) said = g_string_new(NULL);
     const char *last_heard = ""; /* a decider with two rows speaks once */
-    Verdict worst = YES;
+    Decision worst = YES;
     for (const Decider *decider = tables[query].rows; decider < tables[query].rows + tables[query].count; decider++) {
         if (!(decider->askers & ASK_USUAL) || g_str_equal(decider->name, last_heard))
             continue;
-        Verdict verdict = decider->rule(allocator, entry, node, g_string_truncate(said, 0));
+        Decision verdict = decider->rule(allocator, entry, node, g_string_truncate(said, 0));
         if (verdict == YES)
             continue;
         listen(decider->name, verdict, said->str, context);
@@ -328,7 +334,7 @@ Verdict deciders_hear_all(const Allocator *allocator, Query query, const Entry *
     return worst;
 }
 
-bool deciders_enable(const Allocator *allocator, const Entry *entry)
+bool deciders_enable(const Allocator *allocator, const ShardRouting *entry)
 {
     return enable_allocate(allocator, entry, ID_NONE, NULL) == YES;
 }
@@ -343,7 +349,7 @@ static bool some_index_rebalances(const Allocator *allocator)
     return false;
 }
 
-Verdict deciders_can_rebalance_any(const Allocator *allocator)
+Decision deciders_can_rebalance_any(const Allocator *allocator)
 {
     if (cluster_rebalance(allocator, NULL, ID_NONE, NULL) == NO ||
         (allocator->settings.rebalance_enable == REBALANCE_NONE && !some_index_rebalances(allocator)))
@@ -353,5 +359,5 @@ Verdict deciders_can_rebalance_any(const Allocator *allocator)
 
 bool deciders_press_node(const Allocator *allocator, NodeId node)
 {
-    return disk_threshold_presses(allocator, node) || limits_press(allocator, node);
+    return disk_threshold_is_over_limit(allocator, node) || limits_press(allocator, node);
 }

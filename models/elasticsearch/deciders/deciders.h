@@ -6,7 +6,7 @@
 
 #include "models/elasticsearch/routing/allocator.h"
 
-typedef enum { YES, THROTTLE, NO } Verdict;
+typedef enum { YES, THROTTLE, NO } Decision;
 
 /* Who is asking, as some deciders do not bind everyone. */
 typedef enum {
@@ -16,41 +16,42 @@ typedef enum {
     ASK_REPLACEMENT = 8,         /* the second try for a copy on a node being replaced */
     ASK_RECONCILER = 16,         /* a move towards the desired balance */
     ASK_LEASED = ASK_RECONCILER, /* a replica back to its data: like that move, it may go to a replacing node */
-} Asker;
+} AllocationMode;
 
-Verdict deciders_can_allocate(const Allocator *allocator, const Entry *entry, NodeId node, Asker asker, GString *why);
-Verdict deciders_can_remain(const Allocator *allocator, const Entry *entry, GString *why);
-Verdict deciders_can_rebalance(const Allocator *allocator, const Entry *entry, GString *why);
-Verdict deciders_can_rebalance_any(const Allocator *allocator);
+Decision deciders_can_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, AllocationMode asker,
+                               GString *why);
+Decision deciders_can_remain(const Allocator *allocator, const ShardRouting *entry, GString *why);
+Decision deciders_can_rebalance(const Allocator *allocator, const ShardRouting *entry, GString *why);
+Decision deciders_can_rebalance_any(const Allocator *allocator);
 
 /* Tells of every decider that objects, as the explain API does. `decider` is static. */
 typedef enum { QUERY_ALLOCATE, QUERY_REMAIN, QUERY_REBALANCE } Query;
-typedef void Listener(const char *decider, Verdict verdict, const char *reason, void *context);
-Verdict deciders_hear_all(const Allocator *allocator, Query query, const Entry *entry, NodeId node, Listener *listen,
-                          void *context);
+typedef void Listener(const char *decider, Decision verdict, const char *reason, void *context);
+Decision deciders_hear_all(const Allocator *allocator, Query query, const ShardRouting *entry, NodeId node,
+                           Listener *listen, void *context);
 
 /* Whether allocation is enabled for the entry. */
-bool deciders_enable(const Allocator *allocator, const Entry *entry);
+bool deciders_enable(const Allocator *allocator, const ShardRouting *entry);
 
 /* False if no rule about the node as a whole (its disk, its total of copies) wants any copy off it. */
 bool deciders_press_node(const Allocator *allocator, NodeId node);
 /* Whether the node could take a peer recovery of the entry, or its primary's node send one, without a THROTTLE. */
-bool deciders_has_incoming_slot(const Allocator *allocator, const Entry *entry, NodeId node);
-bool deciders_has_outgoing_slot(const Allocator *allocator, const Entry *entry);
+bool deciders_has_incoming_slot(const Allocator *allocator, const ShardRouting *entry, NodeId node);
+bool deciders_has_outgoing_slot(const Allocator *allocator, const ShardRouting *entry);
 /* If true, every node says THROTTLE or NO to the entry. */
-bool deciders_throttle_everywhere(const Allocator *allocator, const Entry *entry);
+bool deciders_throttle_everywhere(const Allocator *allocator, const ShardRouting *entry);
 /* Whether the node has an ordinary outgoing slot. */
 bool deciders_node_can_send(const Allocator *allocator, NodeId node);
 /* The setting behind a THROTTLE for the entry. */
-const char *deciders_throttling_setting(const Allocator *allocator, const Entry *entry);
+const char *deciders_throttling_setting(const Allocator *allocator, const ShardRouting *entry);
 
 /* For the deciders themselves: `return SAY(NO, why, ...)`. The arguments are not evaluated without a `why`. */
 #define SAY(verdict, why, ...) ((why) ? g_string_append_printf(why, __VA_ARGS__) : (void)0, (verdict))
 
-typedef Verdict NodeRule(const Allocator *allocator, const Entry *entry, NodeId node, GString *why);
+typedef Decision NodeRule(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why);
 NodeRule awareness_spread;
 NodeRule disk_threshold_allocate, disk_threshold_remain, disk_threshold_fits;
 NodeRule shards_limit_allocate, shards_limit_remain, load_awareness_allocate, load_awareness_remain;
 NodeRule throttling_allocate, concurrent_recoveries_allocate;
-bool disk_threshold_presses(const Allocator *allocator, NodeId node);
+bool disk_threshold_is_over_limit(const Allocator *allocator, NodeId node);
 bool limits_press(const Allocator *allocator, NodeId node);

@@ -13,33 +13,33 @@ static bool is_on(const Allocator *allocator)
  * next. */
 static double expected_free(const Allocator *allocator, NodeId node, bool credit_leaving)
 {
-    const DiskView *disk = snapshot_disk(allocator, node);
+    const DiskUsage *disk = cluster_info_disk(allocator, node);
     if (!allocator->settings.disk_relocations && !allocator->profile->is_version_8)
         return disk->free_bytes;
-    const GArray *busy = member_at(allocator, node)->busy;
+    const GArray *busy = routing_node_at(allocator, node)->busy;
     double free_bytes = disk->free_bytes - disk->reserved_bytes;
     for (uint32_t i = 0; i < busy->len; i++) {
-        const Entry *entry = entry_at(allocator, ids_at(busy, i));
+        const ShardRouting *entry = entry_at(allocator, ids_at(busy, i));
         bool counted = allocator->profile->is_version_8 ? entry->state == INITIALIZING && entry->sender != node
                                                         : entry_is_relocation_target(entry);
-        if (counted && !snapshot_saw(allocator, entry))
-            free_bytes -= snapshot_size(allocator, entry);
-        else if (credit_leaving && entry->state == RELOCATING && snapshot_saw(allocator, entry))
-            free_bytes += snapshot_size(allocator, entry);
+        if (counted && !cluster_info_saw(allocator, entry))
+            free_bytes -= cluster_info_size(allocator, entry);
+        else if (credit_leaving && entry->state == RELOCATING && cluster_info_saw(allocator, entry))
+            free_bytes += cluster_info_size(allocator, entry);
     }
     return free_bytes;
 }
 
-static Quantity used_share(const DiskView *disk, double free_bytes)
+static Quantity used_share(const DiskUsage *disk, double free_bytes)
 {
     return units_percent(1 - free_bytes / disk->total_bytes);
 }
 
-Verdict disk_threshold_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+Decision disk_threshold_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     if (!is_on(allocator))
         return YES;
-    const DiskView *disk = snapshot_disk(allocator, node);
+    const DiskUsage *disk = cluster_info_disk(allocator, node);
     double free_bytes = expected_free(allocator, node, false);
     if (free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0) {
         if (entry->empty_store && free_bytes >= 0 && watermark_margin(disk->high, disk, free_bytes) > 0)
@@ -47,30 +47,31 @@ Verdict disk_threshold_allocate(const Allocator *allocator, const Entry *entry, 
         return SAY(NO, why, "%s is %s full, past the %s watermark", node_name(allocator, node),
                    used_share(disk, free_bytes).text, entry->empty_store ? "high" : "low");
     }
-    double after_bytes = free_bytes - snapshot_size(allocator, entry);
+    double after_bytes = free_bytes - cluster_info_size(allocator, entry);
     if (watermark_margin(disk->high, disk, after_bytes) < 0)
         return SAY(NO, why, "the copy would make %s %s full, past the high watermark", node_name(allocator, node),
                    used_share(disk, after_bytes).text);
     return YES;
 }
 
-Verdict disk_threshold_fits(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+Decision disk_threshold_fits(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
-    if (is_on(allocator) && expected_free(allocator, node, false) < snapshot_size(allocator, entry))
+    if (is_on(allocator) && expected_free(allocator, node, false) < cluster_info_size(allocator, entry))
         return SAY(NO, why, "the copy does not fit on %s", node_name(allocator, node));
     return YES;
 }
 
-bool disk_threshold_presses(const Allocator *allocator, NodeId node)
+bool disk_threshold_is_over_limit(const Allocator *allocator, NodeId node)
 {
-    return is_on(allocator) && watermark_margin(snapshot_disk(allocator, node)->high, snapshot_disk(allocator, node),
-                                                expected_free(allocator, node, true)) < 0;
+    return is_on(allocator) &&
+           watermark_margin(cluster_info_disk(allocator, node)->high, cluster_info_disk(allocator, node),
+                            expected_free(allocator, node, true)) < 0;
 }
 
-Verdict disk_threshold_remain(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+Decision disk_threshold_remain(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
-    if (snapshot_saw(allocator, entry) && disk_threshold_presses(allocator, node))
+    if (cluster_info_saw(allocator, entry) && disk_threshold_is_over_limit(allocator, node))
         return SAY(NO, why, "%s is %s full, past the high watermark", node_name(allocator, node),
-                   used_share(snapshot_disk(allocator, node), expected_free(allocator, node, true)).text);
+                   used_share(cluster_info_disk(allocator, node), expected_free(allocator, node, true)).text);
     return YES;
 }

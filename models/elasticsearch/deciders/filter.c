@@ -121,9 +121,9 @@ bool filter_cluster_tiers_admit(const Allocator *allocator, NodeId node, GString
 bool filter_cluster_admits(const Allocator *allocator, NodeId id, GString *why)
 {
     const Node *node = cluster_node(allocator->cluster, id);
-    if (member_at(allocator, id)->drained && why)
+    if (routing_node_at(allocator, id)->drained && why)
         g_string_append_printf(why, "%s is being drained", node->name);
-    return !member_at(allocator, id)->drained && passes(node, &allocator->settings.filters, false, why) &&
+    return !routing_node_at(allocator, id)->drained && passes(node, &allocator->settings.filters, false, why) &&
            filter_cluster_tiers_admit(allocator, id, why);
 }
 

@@ -22,7 +22,7 @@ bool filter_is_address_key(const char *key);
 bool *filter_admitted_nodes(const Allocator *allocator, DataId index);
 
 /* The index-level canAllocate, from what rules_refresh has worked out. */
-static inline bool filter_admits(const Allocator *allocator, const Index *index, NodeId node)
+static inline bool filter_admits(const Allocator *allocator, const IndexMetadata *index, NodeId node)
 {
-    return member_at(allocator, node)->admits && (!index->admits || index->admits[node]);
+    return routing_node_at(allocator, node)->admits && (!index->admits || index->admits[node]);
 }

@@ -8,7 +8,7 @@ static bool over(int32_t count, int64_t limit)
     return limit > 0 && count > limit;
 }
 
-static int32_t index_primaries_on(const Allocator *allocator, const Index *index, NodeId node)
+static int32_t index_primaries_on(const Allocator *allocator, const IndexMetadata *index, NodeId node)
 {
     int32_t count = 0;
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
@@ -18,10 +18,11 @@ static int32_t index_primaries_on(const Allocator *allocator, const Index *index
 }
 
 /* `added` is 1 to ask about one more copy, and 0 about those that are there. */
-static Verdict shards_limit(const Allocator *allocator, const Entry *entry, NodeId node, int added, GString *why)
+static Decision shards_limit(const Allocator *allocator, const ShardRouting *entry, NodeId node, int added,
+                             GString *why)
 {
-    const Member *member = member_at(allocator, node);
-    const Index *index = index_at(allocator, entry->index);
+    const RoutingNode *member = routing_node_at(allocator, node);
+    const IndexMetadata *index = index_at(allocator, entry->index);
     if (over(member->copies + added, allocator->settings.shards_per_node))
         return SAY(NO, why, "%s has %d copies, and " ALLOCATION "total_shards_per_node is %d",
                    node_name(allocator, node), member->copies, allocator->settings.shards_per_node);
@@ -41,12 +42,12 @@ static Verdict shards_limit(const Allocator *allocator, const Entry *entry, Node
     return YES;
 }
 
-Verdict shards_limit_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+Decision shards_limit_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     return shards_limit(allocator, entry, node, 1, why);
 }
 
-Verdict shards_limit_remain(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+Decision shards_limit_remain(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     return shards_limit(allocator, entry, node, 0, why);
 }
@@ -61,34 +62,35 @@ static int64_t load_limit(const Allocator *allocator)
     return settings->flat_skew + (int64_t)fmin(ceil(even_share * (1 + settings->skew_percent / 100)), INT32_MAX);
 }
 
-static Verdict load_awareness(const Allocator *allocator, NodeId node, int added, GString *why)
+static Decision load_awareness(const Allocator *allocator, NodeId node, int added, GString *why)
 {
-    if (over(member_at(allocator, node)->copies + added, load_limit(allocator)))
+    if (over(routing_node_at(allocator, node)->copies + added, load_limit(allocator)))
         return SAY(NO, why, "%s has %d copies, and its share of the provisioned capacity is %" G_GINT64_FORMAT,
-                   node_name(allocator, node), member_at(allocator, node)->copies, load_limit(allocator));
+                   node_name(allocator, node), routing_node_at(allocator, node)->copies, load_limit(allocator));
     return YES;
 }
 
-Verdict load_awareness_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+Decision load_awareness_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     bool exempt = entry->primary && entry->state == UNASSIGNED && allocator->settings.exempt_unassigned_primaries;
     return exempt ? YES : load_awareness(allocator, node, 1, why);
 }
 
-Verdict load_awareness_remain(const Allocator *allocator, G_GNUC_UNUSED const Entry *entry, NodeId node, GString *why)
+Decision load_awareness_remain(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry, NodeId node,
+                               GString *why)
 {
     return load_awareness(allocator, node, 0, why);
 }
 
 bool limits_press(const Allocator *allocator, NodeId node)
 {
-    const Member *member = member_at(allocator, node);
+    const RoutingNode *member = routing_node_at(allocator, node);
     return over(member->copies, allocator->settings.shards_per_node) || over(member->copies, load_limit(allocator)) ||
            over(member->primaries, allocator->settings.primaries_per_node);
 }
 
 /* The entry's own place does not count, and it is counted on `node` instead: so this serves both questions. */
-Verdict awareness_spread(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+Decision awareness_spread(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     uint32_t copies = index_at(allocator, entry->index)->copies;
     for (uint32_t i = 0; i < allocator->awareness->len && !index_is_everywhere(allocator, entry->index); i++) {

@@ -1,19 +1,19 @@
 /* The deciders of deciders.h that limit how many recoveries run at once. */
 #include "models/elasticsearch/deciders/deciders.h"
 
-static bool opens_locally(const Entry *entry)
+static bool opens_locally(const ShardRouting *entry)
 {
     return entry->primary && entry->state == UNASSIGNED;
 }
 
-static bool in_new_replica_pool(const Allocator *allocator, const Entry *entry)
+static bool in_new_replica_pool(const Allocator *allocator, const ShardRouting *entry)
 {
     return allocator->profile->is_opensearch && entry->reason == INDEX_CREATED;
 }
 
-bool deciders_has_incoming_slot(const Allocator *allocator, const Entry *entry, NodeId node)
+bool deciders_has_incoming_slot(const Allocator *allocator, const ShardRouting *entry, NodeId node)
 {
-    const Member *member = member_at(allocator, node);
+    const RoutingNode *member = routing_node_at(allocator, node);
     if (opens_locally(entry))
         return member->opening_primaries < allocator->settings.initial_primaries;
     if (in_new_replica_pool(allocator, entry))
@@ -23,26 +23,26 @@ bool deciders_has_incoming_slot(const Allocator *allocator, const Entry *entry, 
 
 bool deciders_node_can_send(const Allocator *allocator, NodeId node)
 {
-    return member_at(allocator, node)->outgoing < cluster_settings_outgoing(&allocator->settings);
+    return routing_node_at(allocator, node)->outgoing < cluster_settings_outgoing(&allocator->settings);
 }
 
-bool deciders_has_outgoing_slot(const Allocator *allocator, const Entry *entry)
+bool deciders_has_outgoing_slot(const Allocator *allocator, const ShardRouting *entry)
 {
-    const Entry *primary = primary_of(allocator, entry->shard);
+    const ShardRouting *primary = primary_of(allocator, entry->shard);
     if (!entry_is_active(primary))
         return true;
     if (in_new_replica_pool(allocator, entry))
-        return member_at(allocator, primary->node)->new_outgoing < allocator->settings.initial_replicas;
+        return routing_node_at(allocator, primary->node)->new_outgoing < allocator->settings.initial_replicas;
     return deciders_node_can_send(allocator, primary->node);
 }
 
-bool deciders_throttle_everywhere(const Allocator *allocator, const Entry *entry)
+bool deciders_throttle_everywhere(const Allocator *allocator, const ShardRouting *entry)
 {
     return !deciders_has_outgoing_slot(allocator, entry) ||
            concurrent_recoveries_allocate(allocator, entry, ID_NONE, NULL) != YES;
 }
 
-const char *deciders_throttling_setting(const Allocator *allocator, const Entry *entry)
+const char *deciders_throttling_setting(const Allocator *allocator, const ShardRouting *entry)
 {
     const ClusterSettings *settings = &allocator->settings;
     if (concurrent_recoveries_allocate(allocator, entry, ID_NONE, NULL) != YES)
@@ -58,7 +58,7 @@ const char *deciders_throttling_setting(const Allocator *allocator, const Entry 
                                                           : ALLOCATION "node_concurrent_incoming_recoveries";
 }
 
-Verdict throttling_allocate(const Allocator *allocator, const Entry *entry, NodeId node, GString *why)
+Decision throttling_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     if (!deciders_has_outgoing_slot(allocator, entry))
         return SAY(THROTTLE, why, "the primary's node, %s, sends all that %s allows",
@@ -70,8 +70,8 @@ Verdict throttling_allocate(const Allocator *allocator, const Entry *entry, Node
     return YES;
 }
 
-Verdict concurrent_recoveries_allocate(const Allocator *allocator, G_GNUC_UNUSED const Entry *entry,
-                                       G_GNUC_UNUSED NodeId node, GString *why)
+Decision concurrent_recoveries_allocate(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry,
+                                        G_GNUC_UNUSED NodeId node, GString *why)
 {
     int limit = allocator->settings.concurrent_relocations;
     if (allocator->profile->is_opensearch && limit >= 0 && allocator->relocations >= limit)

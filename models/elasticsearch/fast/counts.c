@@ -92,7 +92,7 @@ const IndexCounts *counts_take(const Allocator *allocator, DataId id)
 {
     IndexCounts *counts = slot_of(allocator->counts, id);
     *counts = in_block(allocator, memset(find_block(allocator, id), 0, block_bytes(allocator)));
-    const Index *index = index_at(allocator, id);
+    const IndexMetadata *index = index_at(allocator, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
         EACH_ENTRY (allocator, shard, entry) {
             NodeId node = entry->state == STARTED || entry->state == INITIALIZING ? entry->node : ID_NONE;

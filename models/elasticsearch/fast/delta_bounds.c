@@ -12,9 +12,9 @@ static void widen(Extremes *range, float weight)
     range->most = MAX(weight, range->most);
 }
 
-float spreads_measure(const Allocator *allocator, DataId index)
+float delta_bounds_measure(const Allocator *allocator, DataId index)
 {
-    Scale scale = weights_scale(allocator, index, FOR_MOVING);
+    WeightFunction scale = weights_scale(allocator, index, FOR_MOVING);
     Extremes weights = { INFINITY, -INFINITY };
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
         widen(&weights, weight_of(&scale, ids_at(allocator->nodes, i)));
@@ -22,7 +22,7 @@ float spreads_measure(const Allocator *allocator, DataId index)
 }
 
 /* Each lane keeps its own extremes, as a compiler may not reorder a minimum of floats. */
-WIDEST_VECTORS static float measure_in_lanes(const Ranking *ranking, const Scale *scale)
+WIDEST_VECTORS static float measure_in_lanes(const Ranking *ranking, const WeightFunction *scale)
 {
     float least[NODE_BLOCK];
     float most[NODE_BLOCK];
@@ -70,7 +70,7 @@ static Extremes share_terms(const Ranking *ranking)
     return totals;
 }
 
-static const Scale *scale_for(Ranking *ranking, DataId index)
+static const WeightFunction *scale_for(Ranking *ranking, DataId index)
 {
     ranking->scale.counts = counts_of(ranking->allocator, index);
     ranking->scale.index_mean = index_mean(ranking->allocator, index);
@@ -83,7 +83,7 @@ static Bound bound_for(Ranking *ranking, DataId index, Extremes totals)
     const Allocator *allocator = ranking->allocator;
     IndexModel *model = index_model(allocator, index);
     if (model->terms_epoch != allocator->balancer->epoch) {
-        const Scale *scale = scale_for(ranking, index);
+        const WeightFunction *scale = scale_for(ranking, index);
         Extremes terms = { INFINITY, -INFINITY };
         for (uint32_t i = 0; i < allocator->nodes->len; i++)
             widen(&terms, index_term(scale, scale->counts->copies[ids_at(allocator->nodes, i)]));
@@ -113,7 +113,7 @@ Ranking ranking_start(Allocator *allocator)
         else if (allocator->balancer->bytes && !ranking.scale.hooked)
             ranking.bounds[i] = (Bound){ INFINITY, false };
         else
-            ranking.bounds[i] = (Bound){ spreads_measure(allocator, index), true };
+            ranking.bounds[i] = (Bound){ delta_bounds_measure(allocator, index), true };
     }
     return ranking;
 }

@@ -12,7 +12,7 @@ typedef struct {
 /* Of the model as it was at the start. It may change since, but only for indices that have been taken. */
 typedef struct {
     const Allocator *allocator;
-    Scale scale;
+    WeightFunction scale;
     /* The terms that all indices share, by node. An absent node's total is NaN, which is never an extreme. */
     float *totals, *loads, *bytes;
     size_t nodes;
@@ -29,4 +29,4 @@ void ranking_clear(Ranking *ranking);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
 
 /* Of the model as it is now. */
-float spreads_measure(const Allocator *allocator, DataId index);
+float delta_bounds_measure(const Allocator *allocator, DataId index);

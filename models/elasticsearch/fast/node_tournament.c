@@ -5,25 +5,25 @@
 #define TOP_BIT 0x80000000U
 #define NO_RANK UINT64_MAX
 
-Prospects prospects_start(const Allocator *allocator)
+NodeTournament node_tournament_start(const Allocator *allocator)
 {
     uint32_t leaves = 1U << g_bit_storage(allocator->nodes->len - 1);
-    Prospects prospects = { .allocator = allocator,
-                            .scale.index = ID_NONE,
-                            .above_primaries = g_new(uint32_t, allocator->node_room),
-                            .places = g_new(uint32_t, allocator->node_room),
-                            .ranks = g_new(uint64_t, 2 * (size_t)leaves),
-                            .leaves = leaves };
+    NodeTournament tournament = { .allocator = allocator,
+                                  .scale.index = ID_NONE,
+                                  .above_primaries = g_new(uint32_t, allocator->node_room),
+                                  .places = g_new(uint32_t, allocator->node_room),
+                                  .ranks = g_new(uint64_t, 2 * (size_t)leaves),
+                                  .leaves = leaves };
     for (uint32_t place = 0, count = allocator->nodes->len; place < count; place++)
-        prospects.places[ids_at(allocator->nodes, place)] = place;
-    return prospects;
+        tournament.places[ids_at(allocator->nodes, place)] = place;
+    return tournament;
 }
 
-void prospects_clear(Prospects *prospects)
+void node_tournament_clear(NodeTournament *tournament)
 {
-    g_free(prospects->above_primaries);
-    g_free(prospects->places);
-    g_free(prospects->ranks);
+    g_free(tournament->above_primaries);
+    g_free(tournament->places);
+    g_free(tournament->ranks);
 }
 
 /* Whole numbers in the order of the weights. Adding 0 makes -0 the same as 0. */
@@ -37,16 +37,16 @@ static inline uint32_t ordered_bits(float weight)
 }
 
 /* The weight is the upper half. */
-static inline uint64_t rank_of(const Prospects *prospects, NodeId node)
+static inline uint64_t rank_of(const NodeTournament *tournament, NodeId node)
 {
-    uint32_t above = prospects->above_primaries[node];
-    return (uint64_t)ordered_bits(weight_of(&prospects->scale, node)) << 32 |
-           (above > prospects->number ? above : above | TOP_BIT);
+    uint32_t above = tournament->above_primaries[node];
+    return (uint64_t)ordered_bits(weight_of(&tournament->scale, node)) << 32 |
+           (above > tournament->number ? above : above | TOP_BIT);
 }
 
-static void rank_all(Prospects *prospects)
+static void rank_all(NodeTournament *tournament)
 {
-    const Prospects fixed = *prospects; /* which no store to a rank can change, as the compiler now sees */
+    const NodeTournament fixed = *tournament; /* which no store to a rank can change, as the compiler now sees */
     const NodeId *nodes = (const NodeId *)fixed.allocator->nodes->data;
     size_t count = fixed.allocator->nodes->len;
     uint64_t *ranks = fixed.ranks;
@@ -61,56 +61,56 @@ static void rank_all(Prospects *prospects)
     }
 }
 
-static void rank_again(Prospects *prospects, NodeId node)
+static void rank_again(NodeTournament *tournament, NodeId node)
 {
-    uint64_t rank = rank_of(prospects, node);
-    for (size_t slot = prospects->leaves + prospects->places[node]; slot > 0; slot /= 2) {
-        prospects->ranks[slot] = rank;
-        rank = slot > 1 ? MIN(rank, prospects->ranks[slot ^ 1]) : rank;
+    uint64_t rank = rank_of(tournament, node);
+    for (size_t slot = tournament->leaves + tournament->places[node]; slot > 0; slot /= 2) {
+        tournament->ranks[slot] = rank;
+        rank = slot > 1 ? MIN(rank, tournament->ranks[slot ^ 1]) : rank;
     }
 }
 
 /* In the model; ID_NONE if it is nowhere. */
 static NodeId primary_node(const Allocator *allocator, DataId index, uint32_t number)
 {
-    const Entry *primary = primary_of(allocator, index_at(allocator, index)->first_shard + number);
+    const ShardRouting *primary = primary_of(allocator, index_at(allocator, index)->first_shard + number);
     NodeId node = primary->state == RELOCATING ? entry_at(allocator, primary->partner)->node : primary->node;
     return node == ID_NONE ? primary->model_node : node;
 }
 
-static void find_primaries(Prospects *prospects, DataId index)
+static void find_primaries(NodeTournament *tournament, DataId index)
 {
-    const Allocator *allocator = prospects->allocator;
-    memset(prospects->above_primaries, 0, allocator->members->len * sizeof *prospects->above_primaries);
+    const Allocator *allocator = tournament->allocator;
+    memset(tournament->above_primaries, 0, allocator->members->len * sizeof *tournament->above_primaries);
     for (uint32_t number = 0, shards = index_at(allocator, index)->shards; number < shards; number++) {
         NodeId node = primary_node(allocator, index, number);
         if (node != ID_NONE)
-            prospects->above_primaries[node] = number + 1;
+            tournament->above_primaries[node] = number + 1;
     }
 }
 
 /* As the number rises, the nodes whose highest primary it passes wrap around. */
-static void turn_to(Prospects *prospects, const Entry *entry)
+static void turn_to(NodeTournament *tournament, const ShardRouting *entry)
 {
-    Scale scale = weights_scale(prospects->allocator, entry->index, FOR_PLACING);
-    uint32_t passed = prospects->number;
-    bool same_index = prospects->scale.index == scale.index;
-    bool ranks_hold = same_index && prospects->scale.mean == scale.mean && !scale.hooked && passed <= entry->number;
-    prospects->scale = scale;
-    prospects->number = entry->number;
+    WeightFunction scale = weights_scale(tournament->allocator, entry->index, FOR_PLACING);
+    uint32_t passed = tournament->number;
+    bool same_index = tournament->scale.index == scale.index;
+    bool ranks_hold = same_index && tournament->scale.mean == scale.mean && !scale.hooked && passed <= entry->number;
+    tournament->scale = scale;
+    tournament->number = entry->number;
     if (!same_index)
-        find_primaries(prospects, entry->index);
+        find_primaries(tournament, entry->index);
     if (!ranks_hold)
-        rank_all(prospects);
+        rank_all(tournament);
     for (; ranks_hold && passed < entry->number; passed++) {
-        NodeId node = primary_node(prospects->allocator, entry->index, passed);
-        if (node != ID_NONE && prospects->above_primaries[node] == passed + 1)
-            rank_again(prospects, node);
+        NodeId node = primary_node(tournament->allocator, entry->index, passed);
+        if (node != ID_NONE && tournament->above_primaries[node] == passed + 1)
+            rank_again(tournament, node);
     }
 }
 
 typedef struct {
-    Verdict verdict;
+    Decision verdict;
     uint64_t rank;
     uint32_t place;
 } Standing;
@@ -123,46 +123,46 @@ static bool beats(Standing one, Standing other)
 }
 
 typedef struct {
-    const Prospects *prospects;
-    const Entry *entry;
-    Verdict at_best; /* that any node could say */
+    const NodeTournament *tournament;
+    const ShardRouting *entry;
+    Decision at_best; /* that any node could say */
     Standing best;
 } Search;
 
 /* The slot stands over `width` places. */
 static void search_under(Search *search, uint32_t slot, uint32_t width)
 {
-    const Prospects *prospects = search->prospects;
-    Standing hope = { search->at_best, prospects->ranks[slot], slot * width - prospects->leaves };
+    const NodeTournament *tournament = search->tournament;
+    Standing hope = { search->at_best, tournament->ranks[slot], slot * width - tournament->leaves };
     if (hope.rank == NO_RANK || !beats(hope, search->best))
         return;
     if (width > 1) {
         uint32_t left = 2 * slot;
-        uint32_t lower = left + (prospects->ranks[left + 1] < prospects->ranks[left]);
+        uint32_t lower = left + (tournament->ranks[left + 1] < tournament->ranks[left]);
         search_under(search, lower, width / 2);
         search_under(search, lower ^ 1, width / 2);
         return;
     }
-    NodeId node = ids_at(prospects->allocator->nodes, hope.place);
-    hope.verdict = deciders_can_allocate(prospects->allocator, search->entry, node, ASK_USUAL, NULL);
+    NodeId node = ids_at(tournament->allocator->nodes, hope.place);
+    hope.verdict = deciders_can_allocate(tournament->allocator, search->entry, node, ASK_USUAL, NULL);
     if (hope.verdict != NO && beats(hope, search->best))
         search->best = hope;
 }
 
-Prospect prospects_best(Prospects *prospects, const Entry *entry)
+Prospect node_tournament_best(NodeTournament *tournament, const ShardRouting *entry)
 {
-    const Allocator *allocator = prospects->allocator;
-    turn_to(prospects, entry);
+    const Allocator *allocator = tournament->allocator;
+    turn_to(tournament, entry);
     Search search = {
-        prospects, entry, deciders_throttle_everywhere(allocator, entry) ? THROTTLE : YES, { NO, NO_RANK, 0 }
+        tournament, entry, deciders_throttle_everywhere(allocator, entry) ? THROTTLE : YES, { NO, NO_RANK, 0 }
     };
-    search_under(&search, 1, prospects->leaves);
+    search_under(&search, 1, tournament->leaves);
     return (Prospect){ ids_at(allocator->nodes, search.best.place), search.best.verdict };
 }
 
-void prospects_note(Prospects *prospects, const Entry *entry, NodeId node)
+void node_tournament_note(NodeTournament *tournament, const ShardRouting *entry, NodeId node)
 {
     if (entry->primary)
-        prospects->above_primaries[node] = MAX(prospects->above_primaries[node], entry->number + 1);
-    rank_again(prospects, node);
+        tournament->above_primaries[node] = MAX(tournament->above_primaries[node], entry->number + 1);
+    rank_again(tournament, node);
 }

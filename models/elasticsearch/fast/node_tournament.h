@@ -10,25 +10,25 @@
 
 typedef struct {
     const Allocator *allocator;
-    Scale scale;               /* that the ranks are for */
+    WeightFunction scale;      /* that the ranks are for */
     uint32_t number;           /* of the shard that they are for */
     uint32_t *above_primaries; /* by node: one more than the highest shard number among its primaries, or 0 */
     uint32_t *places;          /* by node: in the allocator's `nodes` */
     uint64_t *ranks;           /* slot i holds the lower of 2i and 2i + 1; the nodes' own start at `leaves` */
     uint32_t leaves;
-} Prospects;
+} NodeTournament;
 
 typedef struct {
     NodeId node;
-    Verdict verdict;
+    Decision verdict;
 } Prospect;
 
-/* Until it is cleared, the model may change only by placements that prospects_note is told of. */
-Prospects prospects_start(const Allocator *allocator);
-void prospects_clear(Prospects *prospects);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Prospects, prospects_clear)
+/* Until it is cleared, the model may change only by placements that node_tournament_note is told of. */
+NodeTournament node_tournament_start(const Allocator *allocator);
+void node_tournament_clear(NodeTournament *tournament);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NodeTournament, node_tournament_clear)
 
 /* Among the lightest nodes that do not say NO, a YES comes before a THROTTLE. The verdict is NO if there is none. */
-Prospect prospects_best(Prospects *prospects, const Entry *entry);
+Prospect node_tournament_best(NodeTournament *tournament, const ShardRouting *entry);
 /* The entry that was last asked about has been put on the node, if only in the model. */
-void prospects_note(Prospects *prospects, const Entry *entry, NodeId node);
+void node_tournament_note(NodeTournament *tournament, const ShardRouting *entry, NodeId node);

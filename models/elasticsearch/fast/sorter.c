@@ -99,7 +99,7 @@ static void sort_range(const Sorter *sorter, NodeId *nodes, float *weights, uint
 
 static void weigh_and_sort(const Allocator *allocator, DataId index, NodeId *nodes, float *weights, uint32_t count)
 {
-    Scale scale = weights_scale(allocator, index, FOR_MOVING);
+    WeightFunction scale = weights_scale(allocator, index, FOR_MOVING);
     for (uint32_t i = 0; i < count; i++)
         weights[i] = weight_of(&scale, nodes[i]);
     sort_range(allocator->balancer->sorter, nodes, weights, count);
@@ -119,9 +119,9 @@ static void note_ties(Sorter *sorter, const NodeId *nodes, const float *weights,
 /* True only if the nodes weigh the same for every index. */
 static bool always_tie(const Allocator *allocator, const NodeId *nodes, uint32_t count)
 {
-    uint64_t holdings = weights_are_plain(allocator) ? member_at(allocator, nodes[0])->holdings : 0;
+    uint64_t holdings = weights_are_plain(allocator) ? routing_node_at(allocator, nodes[0])->holdings : 0;
     for (uint32_t i = 0; i < count; i++)
-        if (member_at(allocator, nodes[i])->holdings != holdings)
+        if (routing_node_at(allocator, nodes[i])->holdings != holdings)
             return false;
     return !hooks_weigh(allocator);
 }

@@ -9,7 +9,8 @@ static double size_in_snapshot(const Allocator *allocator, ShardId shard, bool p
 {
     bool seen = false;
     EACH_ENTRY (allocator, shard, entry)
-        seen |= entry->primary == primary && entry_is_active(entry) && member_at(allocator, entry->node)->disk.known;
+        seen |=
+            entry->primary == primary && entry_is_active(entry) && routing_node_at(allocator, entry->node)->disk.known;
     if (!seen)
         return 0;
     double age_s = sim_seconds(cluster_now(allocator->cluster) - allocator->monitor.taken_ns);
@@ -17,11 +18,11 @@ static double size_in_snapshot(const Allocator *allocator, ShardId shard, bool p
                  shard_disk_growth(cluster_shard(allocator->cluster, shard)) * age_s);
 }
 
-void snapshot_note_sizes(Allocator *allocator, ShardId shard)
+void cluster_info_note_sizes(Allocator *allocator, ShardId shard)
 {
     if (shard >= allocator->groups->len)
         return;
-    Group *group = group_at(allocator, shard);
+    ShardRoutingTable *group = group_at(allocator, shard);
     if (group->snapshot == allocator->monitor.number)
         return;
     group->snapshot = allocator->monitor.number;
@@ -29,16 +30,16 @@ void snapshot_note_sizes(Allocator *allocator, ShardId shard)
     group->replica_bytes = size_in_snapshot(allocator, shard, false);
 }
 
-double snapshot_size(const Allocator *allocator, const Entry *entry)
+double cluster_info_size(const Allocator *allocator, const ShardRouting *entry)
 {
     /* Noting them changes no answer, and spares the next question the work. */
-    snapshot_note_sizes((Allocator *)allocator, entry->shard);
-    const Group *group = group_at(allocator, entry->shard);
+    cluster_info_note_sizes((Allocator *)allocator, entry->shard);
+    const ShardRoutingTable *group = group_at(allocator, entry->shard);
     bool falls_back = allocator->profile->is_version_8 && group->replica_bytes == 0;
     return entry->primary || falls_back ? group->primary_bytes : group->replica_bytes;
 }
 
-ShareOrBytes snapshot_watermark(const Allocator *allocator, int number, double total_bytes)
+ShareOrBytes cluster_info_watermark(const Allocator *allocator, int number, double total_bytes)
 {
     const ClusterSettings *settings = &allocator->settings;
     ShareOrBytes mark = (const ShareOrBytes[]){ settings->low, settings->high, settings->flood }[number];
@@ -48,23 +49,23 @@ ShareOrBytes snapshot_watermark(const Allocator *allocator, int number, double t
     return (ShareOrBytes){ false, fmin(total_bytes - ceil(total_bytes * (100 * mark.value) / 100), headroom) };
 }
 
-static void set_marks(const Allocator *allocator, DiskView *disk)
+static void set_marks(const Allocator *allocator, DiskUsage *disk)
 {
-    disk->low = snapshot_watermark(allocator, 0, disk->total_bytes);
-    disk->high = snapshot_watermark(allocator, 1, disk->total_bytes);
-    disk->flood = snapshot_watermark(allocator, 2, disk->total_bytes);
+    disk->low = cluster_info_watermark(allocator, 0, disk->total_bytes);
+    disk->high = cluster_info_watermark(allocator, 1, disk->total_bytes);
+    disk->flood = cluster_info_watermark(allocator, 2, disk->total_bytes);
 }
 
-void snapshot_follow_settings(Allocator *allocator, SettingList values)
+void cluster_info_follow_settings(Allocator *allocator, SettingList values)
 {
     Monitor *monitor = &allocator->monitor;
     cluster_settings_note_marks(&allocator->settings, values);
     for (NodeId node = 0; node < allocator->members->len; node++)
-        set_marks(allocator, &member_at(allocator, node)->disk);
+        set_marks(allocator, &routing_node_at(allocator, node)->disk);
     set_marks(allocator, &monitor->mean);
 }
 
-void snapshot_look_at(const Allocator *allocator, NodeId node, DiskView *disk)
+void cluster_info_look_at(const Allocator *allocator, NodeId node, DiskUsage *disk)
 {
     const Cluster *cluster = allocator->cluster;
     double total_bytes = cluster_node(cluster, node)->spec->disk_capacity_bytes;
@@ -75,47 +76,47 @@ void snapshot_look_at(const Allocator *allocator, NodeId node, DiskView *disk)
     disk->known = node_is_up(cluster, node);
     disk->free_bytes = rint(total_bytes - disk_used(cluster, node));
     disk->reserved_bytes = 0;
-    const GArray *busy = member_at(allocator, node)->busy;
+    const GArray *busy = routing_node_at(allocator, node)->busy;
     for (uint32_t i = 0; i < busy->len; i++)
         disk->reserved_bytes += rint(recovery_reserved_bytes(allocator, entry_at(allocator, ids_at(busy, i))));
 }
 
-void snapshot_take_mean(Allocator *allocator)
+void cluster_info_refresh_mean(Allocator *allocator)
 {
     /* Before time 0 every node answers, so none needs it. */
     if (allocator->placing && allocator->monitor.mean.known)
         return;
-    DiskView sum = { 0 };
+    DiskUsage sum = { 0 };
     uint32_t answers = 0;
     for (NodeId node = 0; node < allocator->members->len; node++) {
-        const Member *member = member_at(allocator, node);
-        if (!snapshot_has_disk(allocator, member))
+        const RoutingNode *member = routing_node_at(allocator, node);
+        if (!cluster_info_has_disk(allocator, member))
             continue;
         answers++;
         sum.total_bytes += member->disk.total_bytes;
         sum.free_bytes += member->disk.free_bytes;
     }
-    allocator->monitor.mean = (DiskView){ .known = answers > 0,
-                                          .total_bytes = floor(sum.total_bytes / MAX(answers, 1)),
-                                          .free_bytes = floor(sum.free_bytes / MAX(answers, 1)) };
+    allocator->monitor.mean = (DiskUsage){ .known = answers > 0,
+                                           .total_bytes = floor(sum.total_bytes / MAX(answers, 1)),
+                                           .free_bytes = floor(sum.free_bytes / MAX(answers, 1)) };
     set_marks(allocator, &allocator->monitor.mean);
 }
 
-void snapshot_take(Allocator *allocator)
+void cluster_info_refresh(Allocator *allocator)
 {
     Monitor *monitor = &allocator->monitor;
     const GArray *nodes = nodes_to_look_at(allocator);
     for (uint32_t i = 0; i < nodes->len; i++) {
-        Member *member = member_at(allocator, ids_at(nodes, i));
-        snapshot_look_at(allocator, ids_at(nodes, i), &member->disk);
+        RoutingNode *member = routing_node_at(allocator, ids_at(nodes, i));
+        cluster_info_look_at(allocator, ids_at(nodes, i), &member->disk);
         member->answered = member->disk.known ? monitor->number + 1 : 0;
         for (uint32_t k = 0; k < member->busy->len; k++) {
-            Entry *entry = entry_at(allocator, ids_at(member->busy, k));
+            ShardRouting *entry = entry_at(allocator, ids_at(member->busy, k));
             entry->reserved_in = entry->state == INITIALIZING ? monitor->number + 1 : 0;
         }
     }
     monitor->number++;
-    snapshot_take_mean(allocator);
+    cluster_info_refresh_mean(allocator);
     monitor->taken_ns = cluster_now(allocator->cluster);
     monitor->due = false;
     monitor->tried &= monitor->disk_changes == allocator->cluster->disk_changes;

@@ -7,7 +7,7 @@ typedef struct {
     double written_bytes, shard_seconds;
 } Past;
 
-static void add_index(const Allocator *allocator, const Index *index, bool counts_for_load, Past *past)
+static void add_index(const Allocator *allocator, const IndexMetadata *index, bool counts_for_load, Past *past)
 {
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
         past->bytes += shard_disk_bytes(allocator->cluster, shard);
@@ -25,7 +25,7 @@ void forecast_at_rollover(Allocator *allocator, DataId id)
     Past past = { 0 };
     bool recent = true;
     for (DataId earlier = id; data->rolls_over && earlier-- > 0;) {
-        Index *index = index_at(allocator, earlier);
+        IndexMetadata *index = index_at(allocator, earlier);
         if (cluster_data(cluster, earlier)->spec != data->spec || index->shards == 0 || index->created_ns == now_ns)
             continue;
         index->rolled_ns = MIN(index->rolled_ns, now_ns);
@@ -34,13 +34,13 @@ void forecast_at_rollover(Allocator *allocator, DataId id)
         add_index(allocator, index, recent, &past);
         recent = now_ns - index->created_ns <= allocator->settings.forecast_age_ns;
     }
-    Index *index = index_at(allocator, id);
+    IndexMetadata *index = index_at(allocator, id);
     index->size_forecast = past.shards > 0 ? floor(past.bytes / past.shards) : 0;
     index->load_forecast =
         past.shard_seconds > 0 ? past.written_bytes / past.shard_seconds / allocator->settings.thread_bytes_s : 0;
 }
 
-double forecast_write_load(const Allocator *allocator, const Index *index)
+double forecast_write_load(const Allocator *allocator, const IndexMetadata *index)
 {
     if (!allocator->settings.enterprise)
         return 0;

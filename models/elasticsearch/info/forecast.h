@@ -6,4 +6,4 @@
 /* The index has just been made. If it rolls a stream over, this notes that and sets its forecasts. */
 void forecast_at_rollover(Allocator *allocator, DataId index);
 /* Busy indexing threads for each copy. */
-double forecast_write_load(const Allocator *allocator, const Index *index);
+double forecast_write_load(const Allocator *allocator, const IndexMetadata *index);

@@ -51,7 +51,7 @@ static int64_t open_copies(Admission admission, LimitGroup group)
 static bool counts_for(Admission admission, NodeId node, LimitGroup group)
 {
     const NodeSpec *spec = cluster_node(admission.cluster, node)->spec;
-    if (admission.allocator ? !member_at(admission.allocator, node)->present
+    if (admission.allocator ? !routing_node_at(admission.allocator, node)->present
                             : !spec->holds_data || !node_is_up(admission.cluster, node))
         return false;
     for (size_t i = 0; i < spec->roles.count; i++)

@@ -23,7 +23,7 @@ typedef struct {
 } Span;
 
 typedef struct {
-    Entry *entry;
+    ShardRouting *entry;
     Span index, shard; /* in the pool */
     bool keeps_counts; /* it trades only within its index */
     bool has_moved;
@@ -42,7 +42,7 @@ static Trader *trader_at(const Ageing *ageing, uint32_t place)
 }
 
 /* The rules that no other shard has a part in, and that are quick to ask. */
-static bool suits(const Allocator *allocator, const Entry *entry, NodeId node)
+static bool suits(const Allocator *allocator, const ShardRouting *entry, NodeId node)
 {
     return !routing_entry_on(allocator, entry->shard, node) &&
            filter_admits(allocator, index_at(allocator, entry->index), node) &&
@@ -59,7 +59,7 @@ static bool has_stranded_copy(const Allocator *allocator, ShardId shard)
     return false;
 }
 
-static void add_to_pool(Ageing *ageing, const Index *index)
+static void add_to_pool(Ageing *ageing, const IndexMetadata *index)
 {
     GArray *pool = ageing->pool;
     uint32_t first = pool->len;
@@ -83,7 +83,7 @@ static void add_to_pool(Ageing *ageing, const Index *index)
 }
 
 /* Whether the entry's index, and its primaries if they are balanced, stay as even when it takes the other's place. */
-static bool stays_even(const Allocator *allocator, const Entry *entry, const Entry *other)
+static bool stays_even(const Allocator *allocator, const ShardRouting *entry, const ShardRouting *other)
 {
     const IndexCounts *counts = counts_of(allocator, entry->index);
     bool same_index = entry->index == other->index;
@@ -93,13 +93,13 @@ static bool stays_even(const Allocator *allocator, const Entry *entry, const Ent
         return true;
     if (!(same_index && other->primary) && counts->primaries[entry->node] <= counts->primaries[other->node])
         return false;
-    int64_t primaries = member_at(allocator, other->node)->primaries;
-    return other->primary || (primaries <= member_at(allocator, entry->node)->primaries &&
+    int64_t primaries = routing_node_at(allocator, other->node)->primaries;
+    return other->primary || (primaries <= routing_node_at(allocator, entry->node)->primaries &&
                               primaries * allocator->nodes->len <= allocator->wanted_primaries);
 }
 
 /* A disk may gain bytes up to the low watermark. Where the balancer weighs them, it gains or loses at most one copy. */
-static bool disks_allow(const Ageing *ageing, const Entry *larger, const Entry *smaller)
+static bool disks_allow(const Ageing *ageing, const ShardRouting *larger, const ShardRouting *smaller)
 {
     const Allocator *allocator = ageing->allocator;
     double copy_bytes = shard_disk_bytes(allocator->cluster, larger->shard);
@@ -109,33 +109,33 @@ static bool disks_allow(const Ageing *ageing, const Entry *larger, const Entry *
     if (allocator->settings.balance_bytes > 0 &&
         MAX(ageing->gained[smaller->node], -ageing->gained[larger->node]) + bytes > copy_bytes)
         return false;
-    const DiskView *disk = &member_at(allocator, smaller->node)->disk;
+    const DiskUsage *disk = &routing_node_at(allocator, smaller->node)->disk;
     return watermark_margin(disk->low, disk, disk_free(allocator->cluster, smaller->node) - bytes) > 0;
 }
 
-static bool may_take_place(const Ageing *ageing, const Entry *entry, const Entry *other)
+static bool may_take_place(const Ageing *ageing, const ShardRouting *entry, const ShardRouting *other)
 {
     const Allocator *allocator = ageing->allocator;
     return stays_even(allocator, entry, other) &&
            (entry->shard == other->shard || suits(allocator, entry, other->node)) &&
-           member_at(allocator, entry->node)->version == member_at(allocator, other->node)->version &&
+           routing_node_at(allocator, entry->node)->version == routing_node_at(allocator, other->node)->version &&
            disks_allow(ageing, entry, other);
 }
 
-static void put(Ageing *ageing, Entry *entry, NodeId node)
+static void put(Ageing *ageing, ShardRouting *entry, NodeId node)
 {
     ageing->gained[node] += shard_disk_bytes(ageing->allocator->cluster, entry->shard);
     routing_place(ageing->allocator, entry_id(ageing->allocator, entry), node);
 }
 
-static void lift(Ageing *ageing, Entry *entry)
+static void lift(Ageing *ageing, ShardRouting *entry)
 {
     ageing->gained[entry->node] -= shard_disk_bytes(ageing->allocator->cluster, entry->shard);
     routing_lift(ageing->allocator, entry_id(ageing->allocator, entry));
 }
 
 /* Both leave before the deciders are asked, so that nodes at a limit can trade too. Of one shard, `first` leads. */
-static bool trade(Ageing *ageing, Entry *first, Entry *second)
+static bool trade(Ageing *ageing, ShardRouting *first, ShardRouting *second)
 {
     NodeId here = first->node;
     NodeId there = second->node;
@@ -161,8 +161,8 @@ static Trader *draw_from(const Ageing *ageing, Span span)
 
 static bool try_trade(Ageing *ageing, Trader *one, Trader *other)
 {
-    Entry *first = one->entry;
-    Entry *second = other->entry;
+    ShardRouting *first = one->entry;
+    ShardRouting *second = other->entry;
     if (first->node == second->node || (first->index != second->index && (one->keeps_counts || other->keeps_counts)) ||
         !may_take_place(ageing, first, second) || !may_take_place(ageing, second, first) ||
         !trade(ageing, first, second))
@@ -207,10 +207,10 @@ static GArray *list_turns(const Allocator *allocator)
 {
     GArray *turns = g_array_new(FALSE, FALSE, sizeof(Turn));
     for (DataId id = 0; id < allocator->indices->len; id++) {
-        const Index *index = index_at(allocator, id);
+        const IndexMetadata *index = index_at(allocator, id);
         Turn turn = { 0, id };
         for (NodeId node = 0; index->admits && node < allocator->members->len; node++)
-            turn.admitted += index->admits[node] ? member_at(allocator, node)->id : 0;
+            turn.admitted += index->admits[node] ? routing_node_at(allocator, node)->id : 0;
         if (!index->frozen)
             g_array_append_val(turns, turn);
     }

@@ -20,7 +20,7 @@ static void append_watermark(GString *text, const char *name, ShareOrBytes mark)
 
 static void disk_settings(const Allocator *allocator, NodeId node, GString *text)
 {
-    const DiskView *disk = snapshot_disk(allocator, node);
+    const DiskUsage *disk = cluster_info_disk(allocator, node);
     g_string_append_printf(text, "%s of %s free at the last look; ", units_bytes(disk->free_bytes).text,
                            units_bytes(disk->total_bytes).text);
     append_watermark(text, ALLOCATION "disk.watermark.low", disk->low);
@@ -29,7 +29,7 @@ static void disk_settings(const Allocator *allocator, NodeId node, GString *text
 
 static void filter_settings(const Allocator *allocator, NodeId node, GString *text)
 {
-    if (member_at(allocator, node)->drained)
+    if (routing_node_at(allocator, node)->drained)
         g_string_append(text, ALLOCATION "exclude._name");
     else
         g_string_append_printf(text, "%srequire, include and exclude",
@@ -55,7 +55,7 @@ typedef struct {
     NodeId node;
 } Hearing;
 
-static void note_objection(const char *decider, Verdict verdict, const char *reason, void *context)
+static void note_objection(const char *decider, Decision verdict, const char *reason, void *context)
 {
     const Hearing *hearing = context;
     g_autoptr(GString) text = g_string_new(reason);
@@ -74,29 +74,30 @@ static void note_objection(const char *decider, Verdict verdict, const char *rea
                        text->str);
 }
 
-static Verdict hear(const Allocator *allocator, Query query, const Entry *entry, NodeId node, Explanation *explanation)
+static Decision hear(const Allocator *allocator, Query query, const ShardRouting *entry, NodeId node,
+                     Explanation *explanation)
 {
     return deciders_hear_all(allocator, query, entry, node, note_objection, &(Hearing){ allocator, explanation, node });
 }
 
-static void hear_node(const Allocator *allocator, const Entry *entry, NodeId node, Explanation *explanation)
+static void hear_node(const Allocator *allocator, const ShardRouting *entry, NodeId node, Explanation *explanation)
 {
     if (hear(allocator, QUERY_ALLOCATE, entry, node, explanation) == YES)
         explanation_say(explanation, "No decider objects to %s.", node_name(allocator, node));
 }
 
-static void hear_other_nodes(const Allocator *allocator, const Entry *entry, Explanation *explanation)
+static void hear_other_nodes(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
 {
     for (NodeId node = 0; node < allocator->members->len; node++)
-        if (member_at(allocator, node)->present && node != entry->node)
+        if (routing_node_at(allocator, node)->present && node != entry->node)
             hear_node(allocator, entry, node, explanation);
 }
 
-static void explain_lost_primary(const Allocator *allocator, const Entry *entry, Explanation *explanation)
+static void explain_lost_primary(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
 {
     bool any_in_sync = false;
-    for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, entry->shard, copy));) {
-        if (existing_in_sync(allocator, entry->shard, copy->node)) {
+    for (const Copy *copy = NULL; (copy = gateway_next_on_disk(allocator, entry->shard, copy));) {
+        if (gateway_in_sync(allocator, entry->shard, copy->node)) {
             any_in_sync = true;
             hear_node(allocator, entry, copy->node, explanation);
         } else {
@@ -107,7 +108,7 @@ static void explain_lost_primary(const Allocator *allocator, const Entry *entry,
         explanation_say(explanation, "No node that is up has an in-sync copy (no_valid_shard_copy).");
 }
 
-static void explain_unassigned(const Allocator *allocator, const Entry *entry, Explanation *explanation)
+static void explain_unassigned(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
 {
     bool had_node = entry->reason >= NODE_LEFT;
     explanation_section(explanation, "%s is unassigned since %s (%s%s%s)", entry_role(entry),
@@ -130,28 +131,28 @@ static bool follows_desired_balance(const Allocator *allocator)
     return allocator->settings.allocator_type == TYPE_DESIRED;
 }
 
-static void explain_desired(const Allocator *allocator, const Entry *entry, Explanation *explanation)
+static void explain_desired(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
 {
     bool wanted = desired_includes(allocator->desired, entry->shard, entry->node);
     explanation_say(explanation, "The desired balance has %s copy on this node.", wanted ? "a" : "no");
     const NodeId *nodes = NULL;
     uint32_t count = wanted ? 0 : desired_nodes(allocator->desired, entry->shard, &nodes);
     for (uint32_t i = 0; i < count; i++)
-        if (member_at(allocator, nodes[i])->present && !copy_on(allocator->cluster, entry->shard, nodes[i]))
+        if (routing_node_at(allocator, nodes[i])->present && !copy_on(allocator->cluster, entry->shard, nodes[i]))
             hear_node(allocator, entry, nodes[i], explanation);
 }
 
 /* Whether the balancer would try to move a copy of the scale's index between the two. */
-static bool outweighs(const Allocator *allocator, const Scale *scale, NodeId heavy, NodeId light)
+static bool outweighs(const Allocator *allocator, const WeightFunction *scale, NodeId heavy, NodeId light)
 {
-    return member_at(allocator, light)->present &&
+    return routing_node_at(allocator, light)->present &&
            weight_of(scale, heavy) - weight_of(scale, light) >
                weights_threshold(allocator, weights_of_one_copy(allocator, scale->index)) + THRESHOLD_SLACK;
 }
 
-static void explain_weights(const Allocator *allocator, const Entry *entry, Explanation *explanation)
+static void explain_weights(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
 {
-    Scale scale = weights_scale(allocator, entry->index, FOR_MOVING);
+    WeightFunction scale = weights_scale(allocator, entry->index, FOR_MOVING);
     uint32_t lighter = 0;
     for (NodeId node = 0; node < allocator->members->len; node++)
         lighter += outweighs(allocator, &scale, entry->node, node);
@@ -165,7 +166,7 @@ static void explain_weights(const Allocator *allocator, const Entry *entry, Expl
             hear_node(allocator, entry, node, explanation);
 }
 
-static void explain_started(const Allocator *allocator, const Entry *entry, Explanation *explanation)
+static void explain_started(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
 {
     bool must_leave = deciders_can_remain(allocator, entry, NULL) == NO;
     bool is_held = !must_leave && deciders_can_rebalance(allocator, entry, NULL) != YES;
@@ -203,17 +204,17 @@ static void explain_shard(void *policy, ShardId shard, Explanation *explanation)
 /* How many copies a decider objects for, and the first of them. */
 typedef struct {
     const char *decider;
-    Verdict verdict;
+    Decision verdict;
     uint32_t copies;
-    const Entry *example;
+    const ShardRouting *example;
 } Count;
 
 typedef struct {
     GArray *counts;
-    const Entry *entry;
+    const ShardRouting *entry;
 } Poll;
 
-static void count_objection(const char *decider, Verdict verdict, G_GNUC_UNUSED const char *reason, void *context)
+static void count_objection(const char *decider, Decision verdict, G_GNUC_UNUSED const char *reason, void *context)
 {
     Poll *poll = context;
     for (uint32_t i = 0; i < poll->counts->len; i++) {
@@ -230,7 +231,7 @@ typedef struct {
     const Count *count;
 } Example;
 
-static void note_example(const char *decider, Verdict verdict, const char *reason, void *context)
+static void note_example(const char *decider, Decision verdict, const char *reason, void *context)
 {
     Example *example = context;
     const Count *count = example->count;
@@ -250,7 +251,7 @@ static void poll_deciders(Hearing hearing, Query query, const char *heading)
     uint32_t asked = 0;
     uint32_t passed = 0;
     for (EntryId id = 0; id < allocator->entries->len; id++) {
-        const Entry *entry = entry_at(allocator, id);
+        const ShardRouting *entry = entry_at(allocator, id);
         if ((entry->state != STARTED && entry->state != UNASSIGNED) ||
             (entry->state == STARTED && entry->node == hearing.node) == (query == QUERY_ALLOCATE))
             continue;
@@ -271,7 +272,7 @@ static void explain_node_weight(const Allocator *allocator, NodeId node, Explana
     uint32_t heavy = 0;
     uint32_t light = 0;
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        Scale scale = weights_scale(allocator, ids_at(allocator->index_order, i), FOR_MOVING);
+        WeightFunction scale = weights_scale(allocator, ids_at(allocator->index_order, i), FOR_MOVING);
         bool gives = false;
         bool takes = false;
         for (uint32_t k = 0; k < allocator->nodes->len; k++) {
@@ -295,11 +296,11 @@ static void explain_node(void *policy, NodeId node, Explanation *explanation)
 {
     Allocator *allocator = policy;
     explanation_section(explanation, "The allocator's view");
-    if (!member_at(allocator, node)->present) {
+    if (!routing_node_at(allocator, node)->present) {
         explanation_say(explanation, "It is not a data node of the cluster, so it gets no copies.");
         return;
     }
-    if (allocator->settings.disk_enabled && member_at(allocator, node)->disk.known) {
+    if (allocator->settings.disk_enabled && routing_node_at(allocator, node)->disk.known) {
         g_autoptr(GString) disk = g_string_new(NULL);
         disk_settings(allocator, node, disk);
         explanation_say(explanation, "It had %s.", disk->str);
@@ -315,7 +316,7 @@ static void explain_node(void *policy, NodeId node, Explanation *explanation)
 
 static ShardId troubled_shard(void *policy)
 {
-    const Entry *entry = stuck_entry(policy);
+    const ShardRouting *entry = stuck_entry(policy);
     return entry ? entry->shard : ID_NONE;
 }
 

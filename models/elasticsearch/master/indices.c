@@ -13,10 +13,10 @@
 
 void index_clear(void *item)
 {
-    Index *index = item;
+    IndexMetadata *index = item;
     settings_clear(index_setting_table, &index->settings);
     g_free(index->admits);
-    *index = (Index){ 0 };
+    *index = (IndexMetadata){ 0 };
 }
 
 void indices_set_storage(Allocator *allocator, DataId index)
@@ -30,7 +30,7 @@ void indices_set_storage(Allocator *allocator, DataId index)
 
 void indices_want_copies(Allocator *allocator, DataId id, uint32_t copies)
 {
-    Index *index = index_at(allocator, id);
+    IndexMetadata *index = index_at(allocator, id);
     allocator->wanted_copies += (int64_t)index->shards * ((int64_t)copies - index->copies);
     index->copies = copies;
     for (uint32_t number = 0; number < index->shards; number++)
@@ -41,8 +41,8 @@ void indices_want_copies(Allocator *allocator, DataId id, uint32_t copies)
 /* A node that is being replaced, and the one that replaces it, count as one, and only if they hold the index. */
 static bool shutdowns_allow_expanding(const Allocator *allocator, DataId index, NodeId node)
 {
-    const Member *member = member_at(allocator, node);
-    bool replaced_yet = member->replacement != ID_NONE && member_at(allocator, member->replacement)->present;
+    const RoutingNode *member = routing_node_at(allocator, node);
+    bool replaced_yet = member->replacement != ID_NONE && routing_node_at(allocator, member->replacement)->present;
     if (member->shutdown == SHUTDOWN_REMOVE || replaced_yet)
         return false;
     const int32_t *routed = counts_of(allocator, index)->routed;
@@ -54,7 +54,7 @@ static bool shutdowns_allow_expanding(const Allocator *allocator, DataId index, 
 /* Before version 8, an index with too few nodes for the least of its range keeps the copies that it has. */
 static uint32_t expanded_copies(const Allocator *allocator, DataId id, uint32_t copies)
 {
-    const Index *index = index_at(allocator, id);
+    const IndexMetadata *index = index_at(allocator, id);
     int nodes = 0;
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
         nodes += filter_admits(allocator, index, ids_at(allocator->nodes, i)) &&
@@ -82,18 +82,18 @@ void indices_register(Allocator *allocator, DataId id)
 {
     const Cluster *cluster = allocator->cluster;
     const DataSet *data = cluster_data(cluster, id);
-    const Group empty = { .first = ID_NONE, .primary = ID_NONE, .last_primary = ID_NONE };
+    const ShardRoutingTable empty = { .first = ID_NONE, .primary = ID_NONE, .last_primary = ID_NONE };
     while (allocator->groups->len < cluster->shards->len)
         g_array_append_val(allocator->groups, empty);
     g_array_set_size(allocator->indices, cluster->data->len);
 
-    Index *index = index_at(allocator, id);
-    *index = (Index){ .shards = data->spec->shards,
-                      .first_shard = ids_at(data->shards, 0),
-                      .hash = random_hash(cluster->seed, data->name, 1),
-                      .created_ns = cluster_now(cluster),
-                      .rolled_ns = SIM_NEVER,
-                      .fingerprint = random_hash(0, "holdings", id) };
+    IndexMetadata *index = index_at(allocator, id);
+    *index = (IndexMetadata){ .shards = data->spec->shards,
+                              .first_shard = ids_at(data->shards, 0),
+                              .hash = random_hash(cluster->seed, data->name, 1),
+                              .created_ns = cluster_now(cluster),
+                              .rolled_ns = SIM_NEVER,
+                              .fingerprint = random_hash(0, "holdings", id) };
     settings_apply(cluster->scenario->data_settings, &index->settings);
     settings_apply(data->spec->settings, &index->settings);
     index->made_with_filter = filters_are_set(&index->settings.filters) && !allocator->profile->is_version_8;
@@ -105,8 +105,8 @@ void indices_register(Allocator *allocator, DataId id)
 
     g_array_insert_val(allocator->index_order, place_in_order(allocator, index->hash), id);
     allocator->wanted_primaries += index->shards;
-    rules_refresh(allocator);
-    rules_refresh_index(allocator, id);
+    node_attributes_refresh(allocator);
+    node_attributes_refresh_index(allocator, id);
     bool expands = index->settings.auto_expand && !data->spec->placement.row_starts;
     uint32_t copies = index_first_copies(cluster->scenario, data->spec);
     indices_want_copies(allocator, id, expands ? expanded_copies(allocator, id, copies) : copies);
@@ -123,13 +123,13 @@ static uint32_t copies_in_table(const Allocator *allocator, ShardId shard)
 
 void indices_fill(Allocator *allocator, DataId id, UnassignedReason reason)
 {
-    const Index *index = index_at(allocator, id);
+    const IndexMetadata *index = index_at(allocator, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
         for (uint32_t count = copies_in_table(allocator, shard); count < index->copies; count++)
             routing_add(allocator, shard, count == 0, reason);
 }
 
-static void drop(Allocator *allocator, const Entry *entry)
+static void drop(Allocator *allocator, const ShardRouting *entry)
 {
     EntryId id = entry_id(allocator, entry);
     if (entry->state == RELOCATING)
@@ -137,20 +137,20 @@ static void drop(Allocator *allocator, const Entry *entry)
     routing_remove(allocator, id);
 }
 
-static bool is_dropped_before(const Allocator *allocator, const Entry *entry, const Entry *other)
+static bool is_dropped_before(const Allocator *allocator, const ShardRouting *entry, const ShardRouting *other)
 {
     if (entry->state == UNASSIGNED || other->state == UNASSIGNED)
         return entry->state == UNASSIGNED && (other->state != UNASSIGNED || entry->queued < other->queued);
     if (!allocator->profile->is_opensearch && entry_is_active(entry) != entry_is_active(other))
         return entry_is_active(other);
-    return member_at(allocator, entry->node)->hash < member_at(allocator, other->node)->hash;
+    return routing_node_at(allocator, entry->node)->hash < routing_node_at(allocator, other->node)->hash;
 }
 
 /* An unassigned replica if there is one; in Elasticsearch then an initializing one; else the first in the nodes' order,
  * even if another has to leave its node. */
-static const Entry *spare_replica(const Allocator *allocator, ShardId shard)
+static const ShardRouting *spare_replica(const Allocator *allocator, ShardId shard)
 {
-    const Entry *spare = NULL;
+    const ShardRouting *spare = NULL;
     EACH_ENTRY (allocator, shard, entry)
         if (!entry->primary && !entry_is_relocation_target(entry) &&
             (!spare || is_dropped_before(allocator, entry, spare)))
@@ -160,7 +160,7 @@ static const Entry *spare_replica(const Allocator *allocator, ShardId shard)
 
 static void set_copies(Allocator *allocator, DataId id, uint32_t copies)
 {
-    Index *index = index_at(allocator, id);
+    IndexMetadata *index = index_at(allocator, id);
     if (copies == index->copies)
         return;
     indices_want_copies(allocator, id, copies);
@@ -172,9 +172,9 @@ static void set_copies(Allocator *allocator, DataId id, uint32_t copies)
     }
 }
 
-static void follow_setting(Allocator *allocator, const Occasion *occasion)
+static void follow_setting(Allocator *allocator, const AllocationRequest *allocation)
 {
-    set_copies(allocator, occasion->index, occasion->copies);
+    set_copies(allocator, allocation->index, allocation->copies);
 }
 
 void indices_auto_expand(Allocator *allocator)
@@ -182,7 +182,7 @@ void indices_auto_expand(Allocator *allocator)
     allocator->may_auto_expand = allocator->has_shutdowns;
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
         DataId id = ids_at(allocator->index_order, i);
-        const Index *index = index_at(allocator, id);
+        const IndexMetadata *index = index_at(allocator, id);
         if (index->settings.auto_expand && !index->frozen)
             set_copies(allocator, id, expanded_copies(allocator, id, index->copies));
     }
@@ -231,10 +231,10 @@ void indices_created(void *policy, DataId index)
 void indices_deleting(void *policy, DataId id)
 {
     Allocator *allocator = policy;
-    Index *index = index_at(allocator, id);
+    IndexMetadata *index = index_at(allocator, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
         while (group_at(allocator, shard)->first != ID_NONE) {
-            const Entry *entry = entry_at(allocator, group_at(allocator, shard)->first);
+            const ShardRouting *entry = entry_at(allocator, group_at(allocator, shard)->first);
             drop(allocator, entry_is_relocation_target(entry) ? entry_at(allocator, entry->partner) : entry);
         }
     }
@@ -249,19 +249,20 @@ void indices_deleting(void *policy, DataId id)
 void indices_set(void *policy, DataId id, SettingList values)
 {
     Allocator *allocator = policy;
-    Index *index = index_at(allocator, id);
+    IndexMetadata *index = index_at(allocator, id);
     settings_apply(values, &index->settings);
     allocator->unassigned_in_order = false;
-    rules_refresh(allocator);
-    rules_refresh_index(allocator, id);
+    node_attributes_refresh(allocator);
+    node_attributes_refresh_index(allocator, id);
     indices_set_storage(allocator, id);
     data_set_read_only(allocator->cluster, id, index->settings.write_block);
     if (settings_find(values, FLOOD_BLOCK_KEY))
         set_flood_block(allocator, id, index->settings.flood_block);
     const SettingValue *replicas = settings_find(values, REPLICAS_KEY);
     if (replicas && !index->settings.auto_expand)
-        authority_decide(allocator,
-                         &(Occasion){ OCCASION_REPLICAS, follow_setting, .index = id,
-                                      .copies = 1 + (uint32_t)index_replicas(allocator->cluster->scenario, replicas) });
+        external_allocator_decide(
+            allocator,
+            &(AllocationRequest){ REQUEST_REPLICAS, follow_setting, .index = id,
+                                  .copies = 1 + (uint32_t)index_replicas(allocator->cluster->scenario, replicas) });
     reroute_soon(allocator);
 }

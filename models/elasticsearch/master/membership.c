@@ -35,13 +35,13 @@ static void forgive_failures(Allocator *allocator)
 
 static void join(Allocator *allocator, NodeId node)
 {
-    Member *member = member_at(allocator, node);
+    RoutingNode *member = routing_node_at(allocator, node);
     if (allocator->profile->is_version_8)
         forgive_failures(allocator);
     if (!cluster_node(allocator->cluster, node)->spec->holds_data)
         return;
     uint32_t place = allocator->nodes->len;
-    while (place > 0 && member_at(allocator, ids_at(allocator->nodes, place - 1))->hash > member->hash)
+    while (place > 0 && routing_node_at(allocator, ids_at(allocator->nodes, place - 1))->hash > member->hash)
         place--;
     g_array_insert_val(allocator->nodes, place, node);
     member->present = true;
@@ -53,10 +53,10 @@ static void join(Allocator *allocator, NodeId node)
 void membership_node_added(void *policy, NodeId node)
 {
     Allocator *allocator = policy;
-    Member member = { .hash = random_hash(allocator->cluster->seed, node_name(allocator, node), 0),
-                      .entries = ids_new(),
-                      .busy = ids_new(),
-                      .limiter = LINK_NONE };
+    RoutingNode member = { .hash = random_hash(allocator->cluster->seed, node_name(allocator, node), 0),
+                           .entries = ids_new(),
+                           .busy = ids_new(),
+                           .limiter = LINK_NONE };
     member.id = member.hash;
     g_array_append_val(allocator->members, member);
     make_room(allocator);
@@ -65,14 +65,14 @@ void membership_node_added(void *policy, NodeId node)
 }
 
 /* The active replica on the newest version. Among equals, the first in the nodes' order, for all shards alike. */
-static Entry *choose_successor(const Allocator *allocator, ShardId shard)
+static ShardRouting *choose_successor(const Allocator *allocator, ShardId shard)
 {
-    Entry *best = NULL;
+    ShardRouting *best = NULL;
     EACH_ENTRY (allocator, shard, entry) {
         if (entry->primary || !entry_is_active(entry))
             continue;
-        const Member *member = member_at(allocator, entry->node);
-        const Member *rival = best ? member_at(allocator, best->node) : NULL;
+        const RoutingNode *member = routing_node_at(allocator, entry->node);
+        const RoutingNode *rival = best ? routing_node_at(allocator, best->node) : NULL;
         if (!rival || member->version > rival->version ||
             (member->version == rival->version && member->hash < rival->hash))
             best = entry;
@@ -80,18 +80,18 @@ static Entry *choose_successor(const Allocator *allocator, ShardId shard)
     return best;
 }
 
-static void lose_primary(Allocator *allocator, Entry *primary, UnassignedReason reason)
+static void lose_primary(Allocator *allocator, ShardRouting *primary, UnassignedReason reason)
 {
     routing_fail_followers(allocator, primary);
     routing_unassign(allocator, entry_id(allocator, primary), reason);
-    const Entry *successor = choose_successor(allocator, primary->shard);
+    const ShardRouting *successor = choose_successor(allocator, primary->shard);
     if (successor)
         routing_promote(allocator, entry_id(allocator, successor));
 }
 
-static void lose_copies(Allocator *allocator, const Occasion *occasion)
+static void lose_copies(Allocator *allocator, const AllocationRequest *allocation)
 {
-    Member *member = member_at(allocator, occasion->node);
+    RoutingNode *member = routing_node_at(allocator, allocation->node);
     /* Version 7 takes any marker for a restart, though only a restart's lengthens the delay. */
     bool restarts =
         allocator->profile->is_version_8 ? member->shutdown == SHUTDOWN_RESTART : member->shutdown != SHUTDOWN_NONE;
@@ -99,7 +99,7 @@ static void lose_copies(Allocator *allocator, const Occasion *occasion)
     listing_sort_node(allocator, member);
     while (member->entries->len > 0) {
         EntryId id = ids_at(member->entries, member->entries->len - 1);
-        Entry *entry = entry_at(allocator, id);
+        ShardRouting *entry = entry_at(allocator, id);
         if (entry_is_relocation_target(entry))
             routing_fail_target(allocator, entry);
         else if (entry->primary)
@@ -113,13 +113,13 @@ static void lose_copies(Allocator *allocator, const Occasion *occasion)
 
 static void leave(Allocator *allocator, NodeId node)
 {
-    Member *member = member_at(allocator, node);
+    RoutingNode *member = routing_node_at(allocator, node);
     queue_cancel(allocator->cluster->queue, &member->removal);
     if (!member->present)
         return;
-    rules_refresh(allocator);
-    authority_decide(allocator,
-                     &(Occasion){ .kind = OCCASION_NODE_LEFT, .decide_natively = lose_copies, .node = node });
+    node_attributes_refresh(allocator);
+    external_allocator_decide(
+        allocator, &(AllocationRequest){ .kind = REQUEST_NODE_LEFT, .decide_natively = lose_copies, .node = node });
     g_array_remove_index(allocator->nodes, ids_find(allocator->nodes, node));
     member->present = member->over_a_mark = false;
     member->disk.known = false;
@@ -142,11 +142,11 @@ void membership_node_lost(void *policy, NodeId node)
     const ClusterSettings *settings = &allocator->settings;
     if (cluster_node(cluster, node)->state == NODE_DOWN) {
         leave(allocator, node);
-    } else if (member_at(allocator, node)->present) {
+    } else if (routing_node_at(allocator, node)->present) {
         double interval_s = sim_seconds(settings->check_interval_ns);
         double silence_s = settings->check_retries * (sim_seconds(settings->check_timeout_ns) + interval_s) -
                            interval_s * random_uniform(allocator->random);
-        member_at(allocator, node)->removal = queue_schedule(
+        routing_node_at(allocator, node)->removal = queue_schedule(
             cluster->queue, sim_after_seconds(cluster_now(cluster), silence_s), checks_run_out, policy, node);
     }
 }
@@ -154,11 +154,11 @@ void membership_node_lost(void *policy, NodeId node)
 /* The master never knew that it was gone. */
 static void resume(Allocator *allocator, NodeId node)
 {
-    Member *member = member_at(allocator, node);
+    RoutingNode *member = routing_node_at(allocator, node);
     queue_cancel(allocator->cluster->queue, &member->removal);
     listing_sort_node(allocator, member);
     for (uint32_t i = 0; i < member->entries->len; i++) {
-        const Entry *entry = entry_at(allocator, ids_at(member->entries, i));
+        const ShardRouting *entry = entry_at(allocator, ids_at(member->entries, i));
         if (!entry_is_active(entry))
             continue;
         copy_serve(allocator->cluster, entry->shard, node);
@@ -171,7 +171,7 @@ static void resume(Allocator *allocator, NodeId node)
 void membership_node_back(void *policy, NodeId node)
 {
     Allocator *allocator = policy;
-    if (member_at(allocator, node)->present)
+    if (routing_node_at(allocator, node)->present)
         resume(allocator, node);
     else
         join(allocator, node);
@@ -186,8 +186,8 @@ void membership_node_back(void *policy, NodeId node)
 bool membership_drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GString *refusal)
 {
     Allocator *allocator = policy;
-    member_at(allocator, node)->drained = true;
-    member_at(allocator, node)->leaves_when_empty = remove;
+    routing_node_at(allocator, node)->drained = true;
+    routing_node_at(allocator, node)->leaves_when_empty = remove;
     allocator->rules_stale = true;
     reroute_soon(allocator);
     return true;
@@ -196,7 +196,7 @@ bool membership_drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GStr
 void membership_release_drained(Allocator *allocator)
 {
     for (NodeId node = 0; node < allocator->members->len; node++) {
-        Member *member = member_at(allocator, node);
+        RoutingNode *member = routing_node_at(allocator, node);
         /* A node that is down may hold the last copy of a shard, so it waits for its return. */
         if (!member->leaves_when_empty || member->entries->len > 0 || !node_is_up(allocator->cluster, node))
             continue;

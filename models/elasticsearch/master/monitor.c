@@ -9,7 +9,7 @@
 typedef enum { UNDER_ALL_MARKS, OVER_LOW, OVER_HIGH, OVER_FLOOD } Level;
 static const char *const level_names[] = { NULL, "low", "high", "flood-stage" };
 
-static Level level_of(const Allocator *allocator, const DiskView *disk)
+static Level level_of(const Allocator *allocator, const DiskUsage *disk)
 {
     double unreserved = disk->free_bytes - disk->reserved_bytes;
     if (watermark_margin(disk->flood, disk, disk->free_bytes) < 0)
@@ -28,8 +28,8 @@ static bool update_blocks(Allocator *allocator)
     Cluster *cluster = allocator->cluster;
     g_autofree uint8_t *actions = g_new0(uint8_t, allocator->indices->len + 1);
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
-        const Member *member = member_at(allocator, ids_at(allocator->nodes, i));
-        const DiskView *disk = &member->disk;
+        const RoutingNode *member = routing_node_at(allocator, ids_at(allocator->nodes, i));
+        const DiskUsage *disk = &member->disk;
         if (disk->known && watermark_margin(disk->high, disk, disk->free_bytes) >= 0)
             continue;
         uint8_t action = disk->known && level_of(allocator, disk) == OVER_FLOOD ? BLOCK : KEEP;
@@ -57,7 +57,7 @@ static bool update_blocks(Allocator *allocator)
 
 static void tell_of_level(Allocator *allocator, NodeId node, Level level)
 {
-    Member *member = member_at(allocator, node);
+    RoutingNode *member = routing_node_at(allocator, node);
     if (level > member->worst_mark)
         recorder_mark(allocator->cluster, MARK_NOTICE, "%s is seen past the %s watermark", node_name(allocator, node),
                       level_names[level]);
@@ -68,14 +68,14 @@ void monitor_refresh(Allocator *allocator)
 {
     Monitor *monitor = &allocator->monitor;
     SimTime now_ns = cluster_now(allocator->cluster);
-    snapshot_take(allocator);
+    cluster_info_refresh(allocator);
     /* The last action ended a moment after its snapshot, so a whole number of intervals is just too few. */
     bool allowed = monitor->last_action_ns == SIM_NEVER ||
                    now_ns - monitor->last_action_ns > allocator->settings.reroute_interval_ns;
     uint32_t at_level[OVER_FLOOD + 1] = { 0 };
     bool wants_reroute = false;
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
-        Member *member = member_at(allocator, ids_at(allocator->nodes, i));
+        RoutingNode *member = routing_node_at(allocator, ids_at(allocator->nodes, i));
         if (!member->disk.known)
             continue;
         Level level = level_of(allocator, &member->disk);
@@ -120,12 +120,12 @@ static double seconds_until_a_mark(const Allocator *allocator)
     double least_s = INFINITY;
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
         NodeId node = ids_at(allocator->nodes, i);
-        const Member *member = member_at(allocator, node);
+        const RoutingNode *member = routing_node_at(allocator, node);
         if (cluster_node(allocator->cluster, node)->growth_bytes_s <= 0 && member->busy->len == 0 &&
             allocator->cluster->merging_nodes == 0)
             continue;
-        DiskView disk = member->disk;
-        snapshot_look_at(allocator, node, &disk);
+        DiskUsage disk = member->disk;
+        cluster_info_look_at(allocator, node, &disk);
         ShareOrBytes mark = member->worst_mark == UNDER_ALL_MARKS ? disk.low : disk.high;
         double required_bytes = mark.is_share ? disk.total_bytes * (1 - mark.value) : mark.value;
         double room_bytes = disk.free_bytes - disk.reserved_bytes - required_bytes;
@@ -141,9 +141,9 @@ static bool may_see_a_change(const Allocator *allocator)
 {
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
         NodeId node = ids_at(allocator->nodes, i);
-        const DiskView *seen = &member_at(allocator, node)->disk;
-        DiskView disk = *seen;
-        snapshot_look_at(allocator, node, &disk);
+        const DiskUsage *seen = &routing_node_at(allocator, node)->disk;
+        DiskUsage disk = *seen;
+        cluster_info_look_at(allocator, node, &disk);
         Level level = level_of(allocator, &disk);
         bool may_sink = level != UNDER_ALL_MARKS && cluster_node(allocator->cluster, node)->growth_bytes_s < 0;
         if (disk.known != seen->known || level != level_of(allocator, seen) || may_sink)

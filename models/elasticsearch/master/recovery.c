@@ -26,13 +26,13 @@ Holding recovery_holding(const Allocator *allocator, ShardId shard, NodeId node)
     return same_files ? HOLDS_SAME_FILES : HOLDS_STALE_FILES;
 }
 
-static void report_recovered(Allocator *allocator, Entry *entry)
+static void report_recovered(Allocator *allocator, ShardRouting *entry)
 {
     entry->recovered = true;
     ids_add(allocator->recovered, entry_id(allocator, entry));
 }
 
-static void run_first_stage(Allocator *allocator, Entry *entry)
+static void run_first_stage(Allocator *allocator, ShardRouting *entry)
 {
     Cluster *cluster = allocator->cluster;
     Stage stage = { .delay_ns = allocator->settings.local_recovery_ns };
@@ -45,14 +45,14 @@ static void run_first_stage(Allocator *allocator, Entry *entry)
         stage = (Stage){ .delay_ns = allocator->settings.start_delay_ns,
                          .bytes = shard_disk_bytes(cluster, entry->shard),
                          .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES | STAGE_STORES,
-                         .limiters = { member_at(allocator, entry->sender)->limiter,
-                                       member_at(allocator, entry->node)->limiter },
+                         .limiters = { routing_node_at(allocator, entry->sender)->limiter,
+                                       routing_node_at(allocator, entry->node)->limiter },
                          .limiter_count = 2 };
     }
     transfer_run(cluster, entry->transfer, stage);
 }
 
-static Purpose purpose_of(const Entry *entry)
+static Purpose purpose_of(const ShardRouting *entry)
 {
     if (entry->partner != ID_NONE)
         return PURPOSE_MOVE;
@@ -61,7 +61,7 @@ static Purpose purpose_of(const Entry *entry)
     return entry->sender == entry->node || entry->by_operations ? PURPOSE_CATCH_UP : PURPOSE_REBUILD;
 }
 
-void recovery_begin(Allocator *allocator, Entry *entry, const char *reason)
+void recovery_begin(Allocator *allocator, ShardRouting *entry, const char *reason)
 {
     if (!allocator->cluster->begun || allocator->is_scratch) {
         report_recovered(allocator, entry);
@@ -79,7 +79,7 @@ void recovery_begin(Allocator *allocator, Entry *entry, const char *reason)
     run_first_stage(allocator, entry);
 }
 
-void recovery_restart(Allocator *allocator, Entry *entry)
+void recovery_restart(Allocator *allocator, ShardRouting *entry)
 {
     if (entry->transfer == ID_NONE)
         return;
@@ -88,7 +88,7 @@ void recovery_restart(Allocator *allocator, Entry *entry)
     run_first_stage(allocator, entry);
 }
 
-void recovery_cancel(Allocator *allocator, Entry *entry)
+void recovery_cancel(Allocator *allocator, ShardRouting *entry)
 {
     if (entry->transfer != ID_NONE)
         transfer_cancel(allocator->cluster, entry->transfer);
@@ -96,13 +96,13 @@ void recovery_cancel(Allocator *allocator, Entry *entry)
     entry->recovered = false;
 }
 
-void recovery_becomes_rebuild(Allocator *allocator, const Entry *entry)
+void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *entry)
 {
     if (entry->transfer != ID_NONE)
         cluster_transfer(allocator->cluster, entry->transfer)->plan.purpose = purpose_of(entry);
 }
 
-bool recovery_finish(Allocator *allocator, Entry *entry)
+bool recovery_finish(Allocator *allocator, ShardRouting *entry)
 {
     entry->recovered = false;
     if (allocator->is_scratch)
@@ -119,7 +119,7 @@ bool recovery_finish(Allocator *allocator, Entry *entry)
     return true;
 }
 
-double recovery_reserved_bytes(const Allocator *allocator, const Entry *entry)
+double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *entry)
 {
     return entry->transfer == ID_NONE ? 0 : transfer_unstored_bytes(allocator->cluster, entry->transfer);
 }
@@ -127,7 +127,7 @@ double recovery_reserved_bytes(const Allocator *allocator, const Entry *entry)
 void recovery_stage_done(void *policy, TransferId transfer)
 {
     Allocator *allocator = policy;
-    Entry *entry = entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
+    ShardRouting *entry = entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
     double missed_bytes = shard_written_bytes(allocator->cluster, entry->shard) - entry->replayed_to;
     /* One replay is enough: writes that come during it go straight to the new copy. */
     entry->replayed_to = INFINITY;
@@ -135,7 +135,7 @@ void recovery_stage_done(void *policy, TransferId transfer)
         transfer_run(allocator->cluster, transfer,
                      (Stage){ .bytes = missed_bytes,
                               .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES,
-                              .limiters = { member_at(allocator, entry->node)->replayer },
+                              .limiters = { routing_node_at(allocator, entry->node)->replayer },
                               .limiter_count = 1 });
         return;
     }
@@ -146,13 +146,13 @@ void recovery_stage_done(void *policy, TransferId transfer)
 void recovery_failed(void *policy, TransferId transfer)
 {
     Allocator *allocator = policy;
-    const Entry *entry = entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
+    const ShardRouting *entry = entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
     recorder_mark(allocator->cluster, MARK_NOTICE, "the recovery of %s/%u fails: the disk of %s is full",
                   cluster_data(allocator->cluster, entry->index)->name, entry->number,
                   node_name(allocator, entry->node));
-    Entry *failed = entry_at(allocator, entry->partner != ID_NONE ? entry->partner : entry_id(allocator, entry));
-    Bar bar = { entry->shard, entry->node };
-    g_array_append_val(allocator->bars, bar);
+    ShardRouting *failed = entry_at(allocator, entry->partner != ID_NONE ? entry->partner : entry_id(allocator, entry));
+    IgnoredNode bar = { entry->shard, entry->node };
+    g_array_append_val(allocator->ignored_nodes, bar);
     failed->failures += failed->state == RELOCATING && allocator->profile->is_version_8;
     if (failed->state == RELOCATING)
         routing_fail_target(allocator, entry);
@@ -171,7 +171,7 @@ static double node_rate(const Allocator *allocator, NodeId node, const char *key
 void recovery_set_limiters(Allocator *allocator, NodeId node)
 {
     Cluster *cluster = allocator->cluster;
-    Member *member = member_at(allocator, node);
+    RoutingNode *member = routing_node_at(allocator, node);
     if (member->limiter == LINK_NONE) {
         member->limiter = limiter_new(cluster, RECOVERY_RATE_KEY, 0);
         member->replayer = limiter_new(cluster, REPLAY_RATE_KEY, 0);

@@ -12,15 +12,15 @@ typedef enum { HOLDS_NOTHING, HOLDS_STALE_FILES, HOLDS_SAME_FILES, HOLDS_HISTORY
 
 Holding recovery_holding(const Allocator *allocator, ShardId shard, NodeId node);
 
-void recovery_begin(Allocator *allocator, Entry *entry, const char *reason);
+void recovery_begin(Allocator *allocator, ShardRouting *entry, const char *reason);
 /* From `entry->sender`, with the progress lost. */
-void recovery_restart(Allocator *allocator, Entry *entry);
-void recovery_cancel(Allocator *allocator, Entry *entry);
-void recovery_becomes_rebuild(Allocator *allocator, const Entry *entry);
+void recovery_restart(Allocator *allocator, ShardRouting *entry);
+void recovery_cancel(Allocator *allocator, ShardRouting *entry);
+void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *entry);
 /* The copy serves. False if its node has just gone out of reach, so that it has to wait. */
-bool recovery_finish(Allocator *allocator, Entry *entry);
+bool recovery_finish(Allocator *allocator, ShardRouting *entry);
 /* The file bytes that it has yet to write. */
-double recovery_reserved_bytes(const Allocator *allocator, const Entry *entry);
+double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *entry);
 
 /* Sets the node's limiters from the settings, and makes them if need be. */
 void recovery_set_limiters(Allocator *allocator, NodeId node);

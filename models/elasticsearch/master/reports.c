@@ -6,7 +6,7 @@
 /* A reroute waits for all reports that have queued up, so there are few batches however many recoveries end. */
 enum { BATCHES = 3 };
 
-static bool is_limited(const Allocator *allocator, const Entry *entry)
+static bool is_limited(const Allocator *allocator, const ShardRouting *entry)
 {
     const IndexSettings *own = &index_at(allocator, entry->index)->settings;
     return own->shards_per_node > 0 || own->primaries_per_node > 0 || allocator->settings.shards_per_node > 0 ||

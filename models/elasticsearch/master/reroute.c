@@ -12,10 +12,10 @@
 
 #define RESTART_DELAY_NS (5 * SIM_MINUTE)
 
-static SimTime delay_of(const Allocator *allocator, const Entry *entry)
+static SimTime delay_of(const Allocator *allocator, const ShardRouting *entry)
 {
     SimTime delay_ns = index_at(allocator, entry->index)->settings.delay_ns;
-    if (entry->reason != NODE_RESTARTING || member_at(allocator, entry->last_node)->shutdown != SHUTDOWN_RESTART)
+    if (entry->reason != NODE_RESTARTING || routing_node_at(allocator, entry->last_node)->shutdown != SHUTDOWN_RESTART)
         return delay_ns;
     const SettingValue *marked =
         family_value(allocator->settings.shutdown_delays, node_name(allocator, entry->last_node));
@@ -28,7 +28,7 @@ static SimTime end_delays(Allocator *allocator)
     const GArray *unassigned = listing_unassigned(allocator);
     SimTime next_ns = SIM_NEVER;
     for (uint32_t i = 0; i < unassigned->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(unassigned, i));
+        ShardRouting *entry = entry_at(allocator, ids_at(unassigned, i));
         SimTime end_ns = entry->delayed ? sim_after(entry->unassigned_ns, delay_of(allocator, entry)) : 0;
         entry->delayed = end_ns > cluster_now(allocator->cluster);
         if (entry->delayed && !entry->primary)
@@ -42,13 +42,13 @@ static void delay_ends(void *allocator, G_GNUC_UNUSED uint32_t argument)
     reroute_soon(allocator);
 }
 
-static void decide(Allocator *allocator, G_GNUC_UNUSED const Occasion *occasion)
+static void decide(Allocator *allocator, G_GNUC_UNUSED const AllocationRequest *allocation)
 {
     if (allocator->may_auto_expand)
         indices_auto_expand(allocator);
     end_delays(allocator);
     allocator->arrivals = 1;
-    existing_allocate(allocator);
+    gateway_allocate(allocator);
     allocator->profile->balance(allocator);
     listing_forget_arrivals(allocator);
 }
@@ -56,10 +56,10 @@ static void decide(Allocator *allocator, G_GNUC_UNUSED const Occasion *occasion)
 void reroute_now(Allocator *allocator)
 {
     Cluster *cluster = allocator->cluster;
-    rules_refresh(allocator);
+    node_attributes_refresh(allocator);
     allocator->hold = NULL;
-    authority_decide(allocator, &(Occasion){ .kind = OCCASION_REROUTE, .decide_natively = decide });
-    g_array_set_size(allocator->bars, 0);
+    external_allocator_decide(allocator, &(AllocationRequest){ .kind = REQUEST_REROUTE, .decide_natively = decide });
+    g_array_set_size(allocator->ignored_nodes, 0);
     queue_reschedule(cluster->queue, &allocator->delay_timer, end_delays(allocator), delay_ends, allocator, 0);
     recorder_hold(cluster, cluster->open_transfers > 0 ? allocator->hold : NULL, false);
 }

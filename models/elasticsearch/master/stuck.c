@@ -29,13 +29,13 @@ static void add_objection(GArray *objections, const char *said)
 }
 
 /* One clause for each decider, with the number of nodes that it rules out and what it said of the first. */
-static void list_objections(const Allocator *allocator, const Entry *entry, GString *why)
+static void list_objections(const Allocator *allocator, const ShardRouting *entry, GString *why)
 {
     g_autoptr(GArray) objections = g_array_new(FALSE, FALSE, sizeof(Objection));
     g_array_set_clear_func(objections, clear_objection);
     g_autoptr(GString) said = g_string_new(NULL);
     for (NodeId node = 0; node < allocator->members->len; node++)
-        if (member_at(allocator, node)->present && node != entry->node &&
+        if (routing_node_at(allocator, node)->present && node != entry->node &&
             deciders_can_allocate(allocator, entry, node, ASK_USUAL, g_string_truncate(said, 0)) != YES)
             add_objection(objections, said->str);
     for (uint32_t i = 0; i < objections->len; i++) {
@@ -48,13 +48,13 @@ static void list_objections(const Allocator *allocator, const Entry *entry, GStr
                                                                               : ": there is no other data node");
 }
 
-static void name_entry(const Allocator *allocator, const Entry *entry, GString *why)
+static void name_entry(const Allocator *allocator, const ShardRouting *entry, GString *why)
 {
     g_string_append_printf(why, "%s of %s/%u", entry_role(entry), cluster_data(allocator->cluster, entry->index)->name,
                            entry->number);
 }
 
-const Entry *stuck_entry(Allocator *allocator)
+const ShardRouting *stuck_entry(Allocator *allocator)
 {
     const GArray *unassigned = listing_unassigned(allocator);
     for (uint32_t i = 0; i < unassigned->len; i++)
@@ -63,14 +63,14 @@ const Entry *stuck_entry(Allocator *allocator)
     if (unassigned->len > 0)
         return entry_at(allocator, ids_at(unassigned, 0));
     for (EntryId id = 0; id < allocator->entries->len; id++) {
-        const Entry *entry = entry_at(allocator, id);
+        const ShardRouting *entry = entry_at(allocator, id);
         if (entry->state == STARTED && deciders_can_remain(allocator, entry, NULL) == NO)
             return entry;
     }
     return NULL;
 }
 
-static void explain_unassigned(Allocator *allocator, const Entry *entry, GString *why)
+static void explain_unassigned(Allocator *allocator, const ShardRouting *entry, GString *why)
 {
     uint32_t count = listing_unassigned(allocator)->len;
     g_string_append_printf(why, "%u cop%s no place. ", count, count == 1 ? "y has" : "ies have");
@@ -87,7 +87,7 @@ static void explain_unassigned(Allocator *allocator, const Entry *entry, GString
 bool stuck_explain(void *policy, GString *why)
 {
     Allocator *allocator = policy;
-    const Entry *entry = stuck_entry(allocator);
+    const ShardRouting *entry = stuck_entry(allocator);
     if (!entry)
         return false;
     if (entry->state == UNASSIGNED) {

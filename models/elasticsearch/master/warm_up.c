@@ -16,7 +16,7 @@ enum { MOST_CHANGES_PER_COPY = 40 };
 static void place_as_given(Allocator *allocator, DataId id)
 {
     indices_register(allocator, id);
-    Index *index = index_at(allocator, id);
+    IndexMetadata *index = index_at(allocator, id);
     index->frozen = true;
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
         const uint32_t *row = NULL;
@@ -32,12 +32,12 @@ static void place_as_given(Allocator *allocator, DataId id)
 
 static void forget_calm_nodes(Allocator *allocator)
 {
-    GArray *stirred = allocator->stirred;
-    for (uint32_t i = stirred->len; i-- > 0;) {
-        Member *member = member_at(allocator, ids_at(stirred, i));
-        member->stirred = member->busy->len > 0 || balancer_suspects_node(allocator, ids_at(stirred, i));
-        if (!member->stirred)
-            g_array_remove_index_fast(stirred, i);
+    GArray *dirty_nodes = allocator->dirty_nodes;
+    for (uint32_t i = dirty_nodes->len; i-- > 0;) {
+        RoutingNode *member = routing_node_at(allocator, ids_at(dirty_nodes, i));
+        member->dirty_nodes = member->busy->len > 0 || balancer_node_is_dirty(allocator, ids_at(dirty_nodes, i));
+        if (!member->dirty_nodes)
+            g_array_remove_index_fast(dirty_nodes, i);
     }
 }
 
@@ -45,7 +45,7 @@ static void settle(Allocator *allocator)
 {
     uint64_t last = allocator->decisions + MOST_CHANGES_PER_COPY * (uint64_t)allocator->wanted_copies;
     while (allocator->decisions <= last) {
-        snapshot_take(allocator);
+        cluster_info_refresh(allocator);
         forget_calm_nodes(allocator);
         reroute_now(allocator);
         if (allocator->recovered->len == 0)
@@ -63,9 +63,9 @@ static bool has_placement(const Allocator *allocator, DataId id)
 static void note_start(Allocator *allocator)
 {
     for (NodeId node = 0; node < allocator->members->len; node++)
-        member_at(allocator, node)->first_copies = member_at(allocator, node)->copies;
+        routing_node_at(allocator, node)->first_copies = routing_node_at(allocator, node)->copies;
     for (EntryId id = 0; allocator->settings.starts_with_failures && id < allocator->entries->len; id++) {
-        Entry *entry = entry_at(allocator, id);
+        ShardRouting *entry = entry_at(allocator, id);
         if (entry->state == UNASSIGNED)
             entry->failures = (uint32_t)MAX(index_at(allocator, entry->index)->settings.max_retries, 1);
     }
@@ -83,7 +83,7 @@ void warm_up(Allocator *allocator)
     }
     allocator->placing = true;
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        node_stir(allocator, ids_at(allocator->nodes, i));
+        node_mark_dirty(allocator, ids_at(allocator->nodes, i));
     for (DataId id = 0; id < count; id++) {
         if (!has_placement(allocator, id)) {
             indices_created(allocator, id);

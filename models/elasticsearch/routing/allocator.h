@@ -12,8 +12,8 @@
 
 typedef uint32_t EntryId;
 typedef struct Allocator Allocator;
-typedef struct Authority Authority;
-typedef struct Balancer Balancer;
+typedef struct ExternalAllocator ExternalAllocator;
+typedef struct AllocatorBalancer AllocatorBalancer;
 typedef struct CountCache CountCache;
 typedef struct Desired Desired;
 typedef struct Hooks Hooks;
@@ -27,8 +27,8 @@ typedef struct {
     int primary_penalty;       /* 0: a setting gives it */
     /* The last step of a reroute: place what is left, move what must leave, rebalance. */
     void (*balance)(Allocator *allocator);
-    Authority *authority; /* NULL unless upstream's own code takes part in the run */
-    bool unshuffled;      /* in lockstep, where upstream's shuffles are off too */
+    ExternalAllocator *authority; /* NULL unless upstream's own code takes part in the run */
+    bool unshuffled;              /* in lockstep, where upstream's shuffles are off too */
 } Profile;
 
 typedef enum { UNASSIGNED, INITIALIZING, STARTED, RELOCATING, FREE_ENTRY } RoutingState;
@@ -76,7 +76,7 @@ typedef struct {
     bool recovered;     /* and waiting for the master to start it */
     bool by_operations; /* it needs no files */
     double replayed_to; /* the shard's written bytes that it has or is being sent; INFINITY once replaying */
-} Entry;
+} ShardRouting;
 
 /* One shard's entries. */
 typedef struct {
@@ -86,7 +86,7 @@ typedef struct {
     /* Its sizes as snapshot number `snapshot` saw them, noted before its first change since. */
     uint32_t snapshot;
     double primary_bytes, replica_bytes;
-} Group;
+} ShardRoutingTable;
 
 typedef struct {
     IndexSettings settings;
@@ -99,14 +99,14 @@ typedef struct {
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
     double size_forecast, load_forecast;
     bool *admits; /* by node: passes the index's filters and tiers; NULL if all do */
-} Index;
+} IndexMetadata;
 
 typedef struct {
     bool known; /* it answered */
     double total_bytes, free_bytes, reserved_bytes;
     double next_free_bytes;        /* while the desired balance is computed: what its next round will see */
     ShareOrBytes low, high, flood; /* the watermarks for a disk of this size */
-} DiskView;
+} DiskUsage;
 
 typedef struct {
     bool present; /* a data node that the master counts as in the cluster */
@@ -114,7 +114,7 @@ typedef struct {
     uint64_t id, hash; /* upstream sorts nodes by the one, and its tables list them by the other */
     GArray *entries;   /* EntryId */
     bool entries_in_order;
-    bool stirred;              /* in the allocator's list of that name */
+    bool dirty_nodes;          /* in the allocator's list of that name */
     GArray *busy;              /* those that are initializing or relocating */
     int32_t copies, primaries; /* without those relocating away */
     int32_t first_copies;      /* at time 0 */
@@ -131,11 +131,11 @@ typedef struct {
     int shutdown;
     NodeId replacement, replaces;
 
-    DiskView disk;
+    DiskUsage disk;
     uint32_t answered; /* the number of the last snapshot that saw its disk */
     bool over_a_mark;
     uint8_t worst_mark; /* that the user has been told of */
-} Member;
+} RoutingNode;
 
 typedef struct {
     const char *label;
@@ -146,7 +146,7 @@ typedef struct {
 typedef struct {
     uint32_t number;
     SimTime taken_ns, last_tick_ns, last_action_ns;
-    DiskView mean;                    /* stands in for a node that did not answer; not `known` if none did */
+    DiskUsage mean;                   /* stands in for a node that did not answer; not `known` if none did */
     uint64_t disk_changes, decisions; /* as they stood at the last look */
     bool due, wants_reroute, floods, owes_reroute, tried, blocks_creation;
     uint32_t blocked_indices;
@@ -156,7 +156,7 @@ typedef struct {
 typedef struct {
     ShardId shard;
     NodeId node;
-} Bar;
+} IgnoredNode;
 
 struct Allocator {
     Cluster *cluster;
@@ -164,7 +164,7 @@ struct Allocator {
     const Hooks *hooks; /* or NULL */
     ClusterSettings settings;
     Random *random;
-    Balancer *balancer;
+    AllocatorBalancer *balancer;
     CountCache *counts;
     Desired *desired;
     const Allocator *original; /* of a scratch copy */
@@ -174,16 +174,16 @@ struct Allocator {
     GArray *members, *indices, *groups, *entries, *free_entries;
     uint32_t node_room;  /* the length of every array by node */
     GArray *nodes;       /* the members that are present, in hash order */
-    GArray *stirred;     /* while `placing`: see nodes_to_look_at */
+    GArray *dirty_nodes; /* while `placing`: see nodes_to_look_at */
     GArray *index_order; /* the indices that exist, in hash order */
     int64_t wanted_copies, wanted_primaries;
 
     GArray *unassigned; /* may still list entries that have been placed; see listing_unassigned */
     bool unassigned_in_order;
-    GArray *suspects;      /* every entry that a rule about its shard or index might want off its node */
+    GArray *dirty_shards;  /* every entry that a rule about its shard or index might want off its node */
     GArray *recovered;     /* entries to start */
     uint32_t batches_left; /* see reports.h */
-    GArray *bars;          /* Bar */
+    GArray *ignored_nodes; /* Bar */
     int32_t relocations, inactive, inactive_primaries;
 
     bool rules_stale;
@@ -200,59 +200,59 @@ struct Allocator {
     bool placing;           /* before time 0: indices are still being made, and nothing is rebalanced */
 };
 
-static inline Member *member_at(const Allocator *allocator, NodeId node)
+static inline RoutingNode *routing_node_at(const Allocator *allocator, NodeId node)
 {
-    return &g_array_index(allocator->members, Member, node);
+    return &g_array_index(allocator->members, RoutingNode, node);
 }
 
-static inline Index *index_at(const Allocator *allocator, DataId index)
+static inline IndexMetadata *index_at(const Allocator *allocator, DataId index)
 {
-    return &g_array_index(allocator->indices, Index, index);
+    return &g_array_index(allocator->indices, IndexMetadata, index);
 }
 
-static inline Group *group_at(const Allocator *allocator, ShardId shard)
+static inline ShardRoutingTable *group_at(const Allocator *allocator, ShardId shard)
 {
-    return &g_array_index(allocator->groups, Group, shard);
+    return &g_array_index(allocator->groups, ShardRoutingTable, shard);
 }
 
-static inline Entry *entry_at(const Allocator *allocator, EntryId entry)
+static inline ShardRouting *entry_at(const Allocator *allocator, EntryId entry)
 {
-    return &g_array_index(allocator->entries, Entry, entry);
+    return &g_array_index(allocator->entries, ShardRouting, entry);
 }
 
-static inline EntryId entry_id(const Allocator *allocator, const Entry *entry)
+static inline EntryId entry_id(const Allocator *allocator, const ShardRouting *entry)
 {
     return (EntryId)(entry - entry_at(allocator, 0));
 }
 
 /* NULL past the end of a shard's list. */
-static inline Entry *entry_or_null(const Allocator *allocator, EntryId entry)
+static inline ShardRouting *entry_or_null(const Allocator *allocator, EntryId entry)
 {
     return entry == ID_NONE ? NULL : entry_at(allocator, entry);
 }
 
 /* The body must add no entry and free none. */
 #define EACH_ENTRY(allocator, shard_id, name)                                                                          \
-    for (Entry * (name) = entry_or_null(allocator, group_at(allocator, shard_id)->first); (name);                      \
+    for (ShardRouting * (name) = entry_or_null(allocator, group_at(allocator, shard_id)->first); (name);               \
          (name) = entry_or_null(allocator, (name)->next))
 
-static inline bool entry_is_active(const Entry *entry)
+static inline bool entry_is_active(const ShardRouting *entry)
 {
     return entry->state == STARTED || entry->state == RELOCATING;
 }
 
-static inline bool entry_is_relocation_target(const Entry *entry)
+static inline bool entry_is_relocation_target(const ShardRouting *entry)
 {
     return entry->state == INITIALIZING && entry->partner != ID_NONE;
 }
 
 /* To begin a sentence with. */
-static inline const char *entry_role(const Entry *entry)
+static inline const char *entry_role(const ShardRouting *entry)
 {
     return entry->primary ? "The primary" : "A replica";
 }
 
-static inline Entry *primary_of(const Allocator *allocator, ShardId shard)
+static inline ShardRouting *primary_of(const Allocator *allocator, ShardId shard)
 {
     return entry_at(allocator, group_at(allocator, shard)->primary);
 }
@@ -266,15 +266,15 @@ static inline const char *node_name(const Allocator *allocator, NodeId node)
  * snapshot, or it is busy or pressed. */
 static inline const GArray *nodes_to_look_at(const Allocator *allocator)
 {
-    return allocator->placing ? allocator->stirred : allocator->nodes;
+    return allocator->placing ? allocator->dirty_nodes : allocator->nodes;
 }
 
-static inline void node_stir(Allocator *allocator, NodeId node)
+static inline void node_mark_dirty(Allocator *allocator, NodeId node)
 {
-    if (!allocator->placing || member_at(allocator, node)->stirred)
+    if (!allocator->placing || routing_node_at(allocator, node)->dirty_nodes)
         return;
-    member_at(allocator, node)->stirred = true;
-    ids_add(allocator->stirred, node);
+    routing_node_at(allocator, node)->dirty_nodes = true;
+    ids_add(allocator->dirty_nodes, node);
 }
 
 /* Elasticsearch lets such an index ignore awareness and hosts. */

@@ -3,8 +3,8 @@
 static int compare_listed(const void *left, const void *right, void *context)
 {
     const Allocator *allocator = context;
-    const Entry *a = entry_at(allocator, *(const EntryId *)left);
-    const Entry *b = entry_at(allocator, *(const EntryId *)right);
+    const ShardRouting *a = entry_at(allocator, *(const EntryId *)left);
+    const ShardRouting *b = entry_at(allocator, *(const EntryId *)right);
     int order = allocator->profile->is_opensearch ? ORDER_OF(b->primary, a->primary) : 0;
     order = order ? order : ORDER_OF(a->arrival, b->arrival);
     order = order ? order : ORDER_OF(index_at(allocator, a->index)->hash, index_at(allocator, b->index)->hash);
@@ -12,7 +12,7 @@ static int compare_listed(const void *left, const void *right, void *context)
     return order ? order : ORDER_OF(a->shard, b->shard);
 }
 
-void listing_sort_node(Allocator *allocator, Member *member)
+void listing_sort_node(Allocator *allocator, RoutingNode *member)
 {
     if (member->entries_in_order)
         return;
@@ -26,9 +26,9 @@ void listing_forget_arrivals(Allocator *allocator)
 {
     const GArray *nodes = nodes_to_look_at(allocator);
     for (uint32_t i = 0; allocator->arrivals > 1 && i < nodes->len; i++) {
-        Member *member = member_at(allocator, ids_at(nodes, i));
+        RoutingNode *member = routing_node_at(allocator, ids_at(nodes, i));
         for (uint32_t k = 0; k < member->busy->len; k++) {
-            Entry *entry = entry_at(allocator, ids_at(member->busy, k));
+            ShardRouting *entry = entry_at(allocator, ids_at(member->busy, k));
             member->entries_in_order &= entry->arrival == 0;
             entry->arrival = 0;
         }
@@ -39,8 +39,8 @@ void listing_forget_arrivals(Allocator *allocator)
 static int compare_priority(const void *left, const void *right, void *context)
 {
     const Allocator *allocator = context;
-    const Entry *a = entry_at(allocator, *(const EntryId *)left);
-    const Entry *b = entry_at(allocator, *(const EntryId *)right);
+    const ShardRouting *a = entry_at(allocator, *(const EntryId *)left);
+    const ShardRouting *b = entry_at(allocator, *(const EntryId *)right);
     int order =
         ORDER_OF(index_at(allocator, b->index)->settings.priority, index_at(allocator, a->index)->settings.priority);
     order = order ? order : ORDER_OF(b->index, a->index);
@@ -53,7 +53,7 @@ const GArray *listing_unassigned(Allocator *allocator)
     GArray *list = allocator->unassigned;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < list->len; i++) {
-        Entry *entry = entry_at(allocator, ids_at(list, i));
+        ShardRouting *entry = entry_at(allocator, ids_at(list, i));
         entry->listed = entry->state == UNASSIGNED;
         if (entry->listed)
             g_array_index(list, EntryId, kept++) = ids_at(list, i);

@@ -19,7 +19,7 @@ static double version_of(const Node *node)
 
 static void read_shutdown(Allocator *allocator, NodeId node)
 {
-    Member *member = member_at(allocator, node);
+    RoutingNode *member = routing_node_at(allocator, node);
     const SettingValue *type = family_value(allocator->settings.shutdown_types, node_name(allocator, node));
     const SettingValue *target = family_value(allocator->settings.shutdown_targets, node_name(allocator, node));
     int shutdown = type ? type->count : SHUTDOWN_NONE;
@@ -31,7 +31,7 @@ static void read_shutdown(Allocator *allocator, NodeId node)
     if (member->shutdown == SHUTDOWN_REPLACE && target)
         member->replacement = node_named(allocator->cluster, target->text);
     if (member->replacement != ID_NONE)
-        member_at(allocator, member->replacement)->replaces = node;
+        routing_node_at(allocator, member->replacement)->replaces = node;
 }
 
 static void read_members(Allocator *allocator)
@@ -39,7 +39,7 @@ static void read_members(Allocator *allocator)
     allocator->has_versions = allocator->has_shutdowns = allocator->has_tiered_nodes = false;
     allocator->all_admit = true;
     for (NodeId node = 0; node < allocator->members->len; node++) {
-        Member *member = member_at(allocator, node);
+        RoutingNode *member = routing_node_at(allocator, node);
         member->admits = filter_cluster_admits(allocator, node, NULL);
         member->host = node_label(cluster_node(allocator->cluster, node), "host");
         member->version = version_of(cluster_node(allocator->cluster, node));
@@ -80,36 +80,36 @@ static Awareness read_awareness(const Allocator *allocator, const char *label)
     return awareness;
 }
 
-void rules_clear(Allocator *allocator)
+void node_attributes_clear(Allocator *allocator)
 {
     for (uint32_t i = 0; i < allocator->awareness->len; i++)
         g_free(g_array_index(allocator->awareness, Awareness, i).value_of);
     g_array_set_size(allocator->awareness, 0);
 }
 
-void rules_refresh_index(Allocator *allocator, DataId id)
+void node_attributes_refresh_index(Allocator *allocator, DataId id)
 {
-    Index *index = index_at(allocator, id);
+    IndexMetadata *index = index_at(allocator, id);
     allocator->may_auto_expand |= index->settings.auto_expand != NULL;
     g_free(index->admits);
     index->admits = filter_admitted_nodes(allocator, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
         EACH_ENTRY (allocator, shard, entry)
-            entries_suspect(allocator, entry);
+            entries_mark_dirty(allocator, entry);
 }
 
-void rules_refresh(Allocator *allocator)
+void node_attributes_refresh(Allocator *allocator)
 {
     if (!allocator->rules_stale)
         return;
     allocator->rules_stale = false;
     read_members(allocator);
-    rules_clear(allocator);
+    node_attributes_clear(allocator);
     for (size_t i = 0; i < allocator->settings.awareness.count; i++) {
         Awareness awareness = read_awareness(allocator, allocator->settings.awareness.items[i]);
         g_array_append_val(allocator->awareness, awareness);
     }
     for (uint32_t i = 0; i < allocator->index_order->len; i++)
-        rules_refresh_index(allocator, ids_at(allocator->index_order, i));
+        node_attributes_refresh_index(allocator, ids_at(allocator->index_order, i));
     weights_reset(allocator);
 }

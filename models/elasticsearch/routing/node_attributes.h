@@ -4,7 +4,7 @@
 #include "models/elasticsearch/routing/allocator.h"
 
 /* Does nothing unless `rules_stale` is set. Makes every entry a suspect. */
-void rules_refresh(Allocator *allocator);
+void node_attributes_refresh(Allocator *allocator);
 /* The index's own settings have changed. */
-void rules_refresh_index(Allocator *allocator, DataId index);
-void rules_clear(Allocator *allocator);
+void node_attributes_refresh_index(Allocator *allocator, DataId index);
+void node_attributes_clear(Allocator *allocator);

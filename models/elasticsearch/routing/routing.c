@@ -9,7 +9,7 @@
 
 EntryId routing_add(Allocator *allocator, ShardId shard, bool primary, UnassignedReason reason)
 {
-    Entry *entry = entries_add(allocator, shard, primary);
+    ShardRouting *entry = entries_add(allocator, shard, primary);
     entry->reason = (uint8_t)reason;
     entry->empty_store = primary;
     entry->first_copy = reason == INDEX_CREATED;
@@ -22,9 +22,9 @@ EntryId routing_add(Allocator *allocator, ShardId shard, bool primary, Unassigne
 }
 
 /* The copy stops recovering or serving. */
-static void vacate(Allocator *allocator, Entry *entry)
+static void vacate(Allocator *allocator, ShardRouting *entry)
 {
-    snapshot_note_sizes(allocator, entry->shard);
+    cluster_info_note_sizes(allocator, entry->shard);
     if (entry->state == INITIALIZING)
         recovery_cancel(allocator, entry);
     else if (entry->state != UNASSIGNED && !allocator->is_scratch)
@@ -37,7 +37,7 @@ void routing_remove(Allocator *allocator, EntryId id)
     entries_remove(allocator, entry_at(allocator, id));
 }
 
-static void begin_recovery(Allocator *allocator, Entry *entry, NodeId node, const char *reason)
+static void begin_recovery(Allocator *allocator, ShardRouting *entry, NodeId node, const char *reason)
 {
     bool local = entry->primary && entry->partner == ID_NONE;
     entry->state = INITIALIZING;
@@ -59,9 +59,9 @@ void routing_initialize(Allocator *allocator, EntryId id, NodeId node, const cha
 
 void routing_relocate(Allocator *allocator, EntryId source_id, NodeId node, const char *reason)
 {
-    Entry *target =
+    ShardRouting *target =
         entries_add(allocator, entry_at(allocator, source_id)->shard, entry_at(allocator, source_id)->primary);
-    Entry *source = entry_at(allocator, source_id);
+    ShardRouting *source = entry_at(allocator, source_id);
     entries_begin_change(allocator, source);
     source->state = RELOCATING;
     source->partner = entry_id(allocator, target);
@@ -72,7 +72,7 @@ void routing_relocate(Allocator *allocator, EntryId source_id, NodeId node, cons
 
 void routing_cancel_relocation(Allocator *allocator, EntryId source_id)
 {
-    Entry *source = entry_at(allocator, source_id);
+    ShardRouting *source = entry_at(allocator, source_id);
     routing_remove(allocator, source->partner);
     entries_begin_change(allocator, source);
     source->state = STARTED;
@@ -82,7 +82,7 @@ void routing_cancel_relocation(Allocator *allocator, EntryId source_id)
 
 void routing_orphan_target(Allocator *allocator, EntryId source_id)
 {
-    Entry *target = entry_at(allocator, entry_at(allocator, source_id)->partner);
+    ShardRouting *target = entry_at(allocator, entry_at(allocator, source_id)->partner);
     routing_remove(allocator, source_id);
     entries_begin_change(allocator, target);
     target->partner = ID_NONE;
@@ -93,7 +93,7 @@ void routing_orphan_target(Allocator *allocator, EntryId source_id)
 
 void routing_unassign(Allocator *allocator, EntryId id, UnassignedReason reason)
 {
-    Entry *entry = entry_at(allocator, id);
+    ShardRouting *entry = entry_at(allocator, id);
     vacate(allocator, entry);
     entries_begin_change(allocator, entry);
     entry->last_node = entry->node;
@@ -107,7 +107,7 @@ void routing_unassign(Allocator *allocator, EntryId id, UnassignedReason reason)
     entries_end_change(allocator, entry);
 }
 
-static Entry *first_initializing(const Allocator *allocator, ShardId shard, const Entry *but)
+static ShardRouting *first_initializing(const Allocator *allocator, ShardId shard, const ShardRouting *but)
 {
     EACH_ENTRY (allocator, shard, entry)
         if (entry->state == INITIALIZING && entry != but)
@@ -115,9 +115,9 @@ static Entry *first_initializing(const Allocator *allocator, ShardId shard, cons
     return NULL;
 }
 
-void routing_fail_followers(Allocator *allocator, const Entry *primary)
+void routing_fail_followers(Allocator *allocator, const ShardRouting *primary)
 {
-    for (Entry *entry = NULL; (entry = first_initializing(allocator, primary->shard, primary));) {
+    for (ShardRouting *entry = NULL; (entry = first_initializing(allocator, primary->shard, primary));) {
         if (entry->partner != ID_NONE)
             routing_cancel_relocation(allocator, entry->partner);
         else
@@ -125,7 +125,7 @@ void routing_fail_followers(Allocator *allocator, const Entry *primary)
     }
 }
 
-void routing_fail_target(Allocator *allocator, const Entry *target)
+void routing_fail_target(Allocator *allocator, const ShardRouting *target)
 {
     if (target->primary)
         routing_fail_followers(allocator, target);
@@ -133,13 +133,13 @@ void routing_fail_target(Allocator *allocator, const Entry *target)
 }
 
 /* Before version 8, a snapshot knows a copy by its state and role too. */
-static void note_new_role(const Allocator *allocator, Entry *entry)
+static void note_new_role(const Allocator *allocator, ShardRouting *entry)
 {
     if (!allocator->profile->is_version_8)
         entry->snapshot = allocator->monitor.number;
 }
 
-static void set_role(Allocator *allocator, Entry *entry, bool primary)
+static void set_role(Allocator *allocator, ShardRouting *entry, bool primary)
 {
     entries_begin_change(allocator, entry);
     entry->primary = primary;
@@ -147,7 +147,7 @@ static void set_role(Allocator *allocator, Entry *entry, bool primary)
     entries_end_change(allocator, entry);
 }
 
-static void take_lead(Allocator *allocator, const Entry *entry)
+static void take_lead(Allocator *allocator, const ShardRouting *entry)
 {
     group_at(allocator, entry->shard)->primary = entry_id(allocator, entry);
     group_at(allocator, entry->shard)->last_primary = entry->node;
@@ -160,8 +160,8 @@ static void take_lead(Allocator *allocator, const Entry *entry)
 void routing_promote(Allocator *allocator, EntryId id)
 {
     Cluster *cluster = allocator->cluster;
-    Entry *replica = entry_at(allocator, id);
-    Entry *lost = primary_of(allocator, replica->shard);
+    ShardRouting *replica = entry_at(allocator, id);
+    ShardRouting *lost = primary_of(allocator, replica->shard);
     set_role(allocator, lost, false);
     set_role(allocator, replica, true);
     take_lead(allocator, replica);
@@ -190,13 +190,13 @@ void routing_clean_disks(Allocator *allocator, ShardId shard)
         if (copy->state != COPY_IDLE || routing_entry_on(allocator, shard, copy->node))
             continue;
         copy->marks = COPY_OUT_OF_SYNC | COPY_WITHOUT_LEASE;
-        node_stir(allocator, copy->node);
+        node_mark_dirty(allocator, copy->node);
         if (node_is_up(cluster, copy->node))
             copy_delete(cluster, shard, copy->node);
     }
 }
 
-static void become_started(Allocator *allocator, Entry *entry)
+static void become_started(Allocator *allocator, ShardRouting *entry)
 {
     entry->state = STARTED;
     entry->partner = ID_NONE;
@@ -210,7 +210,7 @@ static void become_started(Allocator *allocator, Entry *entry)
 }
 
 /* Recoveries that read from the old primary begin again from the new one. */
-static void follow_primary(Allocator *allocator, const Entry *primary)
+static void follow_primary(Allocator *allocator, const ShardRouting *primary)
 {
     EACH_ENTRY (allocator, primary->shard, entry) {
         if (entry->state != INITIALIZING)
@@ -222,12 +222,12 @@ static void follow_primary(Allocator *allocator, const Entry *primary)
     }
 }
 
-static void start(Allocator *allocator, Entry *entry)
+static void start(Allocator *allocator, ShardRouting *entry)
 {
-    snapshot_note_sizes(allocator, entry->shard);
+    cluster_info_note_sizes(allocator, entry->shard);
     if (!recovery_finish(allocator, entry))
         return;
-    Entry *source = entry_or_null(allocator, entry->partner);
+    ShardRouting *source = entry_or_null(allocator, entry->partner);
     entries_begin_change(allocator, entry);
     become_started(allocator, entry);
     if (source) {
@@ -246,7 +246,7 @@ void routing_start_recovered(Allocator *allocator, uint32_t count)
 {
     for (int primaries = 0; primaries <= 1; primaries++) {
         for (uint32_t i = 0; i < count; i++) {
-            Entry *entry = entry_at(allocator, ids_at(allocator->recovered, i));
+            ShardRouting *entry = entry_at(allocator, ids_at(allocator->recovered, i));
             if (entry->recovered && entry->primary == primaries)
                 start(allocator, entry);
         }
@@ -256,7 +256,7 @@ void routing_start_recovered(Allocator *allocator, uint32_t count)
 
 void routing_place(Allocator *allocator, EntryId id, NodeId node)
 {
-    Entry *entry = entry_at(allocator, id);
+    ShardRouting *entry = entry_at(allocator, id);
     entries_begin_change(allocator, entry);
     copy_serve(allocator->cluster, entry->shard, node);
     entry->node = node;
@@ -266,7 +266,7 @@ void routing_place(Allocator *allocator, EntryId id, NodeId node)
 
 void routing_lift(Allocator *allocator, EntryId id)
 {
-    Entry *entry = entry_at(allocator, id);
+    ShardRouting *entry = entry_at(allocator, id);
     entries_begin_change(allocator, entry);
     copy_delete(allocator->cluster, entry->shard, entry->node);
     entry->node = ID_NONE;
@@ -274,7 +274,7 @@ void routing_lift(Allocator *allocator, EntryId id)
     entries_end_change(allocator, entry);
 }
 
-Entry *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node)
+ShardRouting *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node)
 {
     EACH_ENTRY (allocator, shard, entry)
         if (entry->node == node)

@@ -13,9 +13,9 @@ void routing_initialize(Allocator *allocator, EntryId id, NodeId node, const cha
 void routing_relocate(Allocator *allocator, EntryId source, NodeId node, const char *reason);
 void routing_cancel_relocation(Allocator *allocator, EntryId source);
 /* Ends all other recoveries of the primary's shard. */
-void routing_fail_followers(Allocator *allocator, const Entry *primary);
+void routing_fail_followers(Allocator *allocator, const ShardRouting *primary);
 /* The target of a relocation is lost. Upstream takes that of a primary for the primary itself, as to its followers. */
-void routing_fail_target(Allocator *allocator, const Entry *target);
+void routing_fail_target(Allocator *allocator, const ShardRouting *target);
 /* The source of a replica's relocation is lost: its target carries on as an ordinary recovery. */
 void routing_orphan_target(Allocator *allocator, EntryId source);
 /* For an entry that is not part of a relocation. */
@@ -30,6 +30,6 @@ void routing_place(Allocator *allocator, EntryId id, NodeId node);
 void routing_lift(Allocator *allocator, EntryId id);
 
 /* NULL if the node has no entry for the shard. */
-Entry *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node);
+ShardRouting *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node);
 /* Once every copy of the shard is started, other nodes delete what they hold of it. */
 void routing_clean_disks(Allocator *allocator, ShardId shard);

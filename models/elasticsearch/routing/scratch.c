@@ -10,9 +10,10 @@ static GArray *copy_list(const GArray *list)
 
 static void each_list(Allocator *allocator, GArray *(*replace)(const GArray *))
 {
-    GArray **lists[] = { &allocator->members,      &allocator->indices,    &allocator->groups,   &allocator->entries,
-                         &allocator->free_entries, &allocator->unassigned, &allocator->suspects, &allocator->recovered,
-                         &allocator->bars,         &allocator->stirred };
+    GArray **lists[] = { &allocator->members,      &allocator->indices,      &allocator->groups,
+                         &allocator->entries,      &allocator->free_entries, &allocator->unassigned,
+                         &allocator->dirty_shards, &allocator->recovered,    &allocator->ignored_nodes,
+                         &allocator->dirty_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = replace(*lists[i]);
 }
@@ -24,7 +25,7 @@ Allocator *scratch_new(const Allocator *allocator)
     scratch->original = allocator;
     each_list(scratch, copy_list);
     for (NodeId node = 0; node < scratch->members->len; node++) {
-        Member *member = member_at(scratch, node);
+        RoutingNode *member = routing_node_at(scratch, node);
         member->entries = copy_list(member->entries);
         member->busy = copy_list(member->busy);
     }
@@ -44,8 +45,8 @@ static GArray *drop_list(const GArray *list)
 void scratch_free(Allocator *scratch)
 {
     for (NodeId node = 0; node < scratch->members->len; node++) {
-        g_array_unref(member_at(scratch, node)->entries);
-        g_array_unref(member_at(scratch, node)->busy);
+        g_array_unref(routing_node_at(scratch, node)->entries);
+        g_array_unref(routing_node_at(scratch, node)->busy);
     }
     counts_free(scratch->counts);
     each_list(scratch, drop_list);

@@ -22,10 +22,11 @@ static bool parse_auto_expand(const Tree *value, Arena *arena, const void **pars
     if (g_strv_length(ends) != 2 || !parse_replica_bound(g_strstrip(ends[0]), &range->least) ||
         (g_ascii_strcasecmp(g_strstrip(ends[1]), "all") != 0 && !parse_replica_bound(ends[1], &range->most)) ||
         range->least > range->most)
-        return place_fail(value->place, error, AUTO_EXPAND_KEY " is false or a range, such as 0-2 or 0-all");
+        return source_location_fail(value->place, error, AUTO_EXPAND_KEY " is false or a range, such as 0-2 or 0-all");
     if (range->least >= SCENARIO_MAX_COPIES)
-        return place_fail(value->place, error, AUTO_EXPAND_KEY " asks for at least %d replicas; the limit is %d",
-                          range->least, SCENARIO_MAX_COPIES - 1);
+        return source_location_fail(value->place, error,
+                                    AUTO_EXPAND_KEY " asks for at least %d replicas; the limit is %d", range->least,
+                                    SCENARIO_MAX_COPIES - 1);
     *parsed = range;
     return true;
 }

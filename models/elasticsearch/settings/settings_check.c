@@ -118,8 +118,9 @@ static bool check_addresses(SettingList values, GError **error)
             continue;
         for (size_t k = 0; k < value->words.count; k++)
             if (!strchr(value->words.items[k], '*') && !g_hostname_is_ip_address(value->words.items[k]))
-                return place_fail(value->place, error, "%s: \"%s\" is not an IP address; names go in _name or _host",
-                                  value->key, value->words.items[k]);
+                return source_location_fail(value->place, error,
+                                            "%s: \"%s\" is not an IP address; names go in _name or _host", value->key,
+                                            value->words.items[k]);
     }
     return true;
 }
@@ -129,22 +130,24 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
     uint32_t copies = spec->copies > 0 ? spec->copies : index_first_copies(scenario, spec);
     const SettingValue *replicas = settings_find(spec->settings, REPLICAS_KEY);
     if (replicas && 1 + (uint32_t)index_replicas(scenario, replicas) != copies)
-        return place_fail(replicas->place, error,
-                          "index.number_of_replicas is %d, but `copies`, which counts the primary too, is %u; keep one",
-                          index_replicas(scenario, replicas), copies);
+        return source_location_fail(
+            replicas->place, error,
+            "index.number_of_replicas is %d, but `copies`, which counts the primary too, is %u; keep one",
+            index_replicas(scenario, replicas), copies);
     const SettingValue *shards = index_first_setting(scenario, spec, SHARDS_KEY);
     if (shards->count != 1 && spec->shards == 1)
-        return place_fail(shards->place, error,
-                          SHARDS_KEY " is no default for all data, so %s would have 1 shard; write it as each data "
-                                     "set's `shards`",
-                          spec->naming.name);
+        return source_location_fail(shards->place, error,
+                                    SHARDS_KEY
+                                    " is no default for all data, so %s would have 1 shard; write it as each data "
+                                    "set's `shards`",
+                                    spec->naming.name);
     const uint32_t *starts = spec->placement.row_starts;
     for (uint32_t shard = 0; starts && shard < spec->shards; shard++)
         if (starts[shard + 1] - starts[shard] > copies)
-            return place_fail(spec->placement.place, error,
-                              "shard %u of %s is placed on %u nodes, but has only %u copies; set `copies: %u`", shard,
-                              spec->naming.name, starts[shard + 1] - starts[shard], copies,
-                              starts[shard + 1] - starts[shard]);
+            return source_location_fail(
+                spec->placement.place, error,
+                "shard %u of %s is placed on %u nodes, but has only %u copies; set `copies: %u`", shard,
+                spec->naming.name, starts[shard + 1] - starts[shard], copies, starts[shard + 1] - starts[shard]);
     for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
         if (!check_addresses(spec->lifecycle->phases[i].settings, error))
             return false;
@@ -161,7 +164,7 @@ static bool check_size(const Scenario *scenario, GError **error)
     for (size_t i = 0; i < scenario->data_count; i++) {
         indices += scenario->data[i].naming.count;
         if (indices * nodes > MOST_INDEX_NODE_PAIRS)
-            return place_fail(
+            return source_location_fail(
                 scenario->data[i].place, error,
                 "%" PRIu64 " indices on %" PRIu64
                 " nodes are too many: indices times nodes may be at most %d; use fewer indices, with more shards each",
@@ -182,7 +185,7 @@ bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
     const SettingValue *culprit = NULL;
     const char *conflict = cluster_settings_conflict(&(ClusterSettings){ 0 }, scenario->cluster_settings, &culprit);
     if (conflict)
-        return place_fail(culprit->place, error, "%s", conflict);
+        return source_location_fail(culprit->place, error, "%s", conflict);
     for (size_t i = 0; i < scenario->data_count; i++)
         if (!check_index(scenario, &scenario->data[i], error))
             return false;

@@ -25,11 +25,11 @@ static bool check_expansion(const SettingValue *value, uint64_t shards, Expansio
         return true;
     expansion->copies += shards * (copies - SCENARIO_MAX_COPIES);
     return (copies <= MOST_EXPANDED_COPIES && expansion->copies <= MOST_EXPANDED_IN_ALL) ||
-           place_fail(value->place, error,
-                      AUTO_EXPAND_KEY " could give %" PRIu64 " shards %" PRIu64
-                                      " copies each; the limits are %d copies "
-                                      "of a shard, and %d extra copies in all; lower the range's upper end",
-                      shards, copies, MOST_EXPANDED_COPIES, MOST_EXPANDED_IN_ALL);
+           source_location_fail(value->place, error,
+                                AUTO_EXPAND_KEY " could give %" PRIu64 " shards %" PRIu64
+                                                " copies each; the limits are %d copies "
+                                                "of a shard, and %d extra copies in all; lower the range's upper end",
+                                shards, copies, MOST_EXPANDED_COPIES, MOST_EXPANDED_IN_ALL);
 }
 
 static bool check_data_expansion(const Scenario *scenario, const DataSpec *spec, uint64_t repeats, Expansion *expansion,

@@ -18,11 +18,11 @@ static void index_free(void *item)
     g_free(item);
 }
 
-static void *start(Picture *picture)
+static void *start(ImportedCluster *imported)
 {
     Elastic *elastic = g_new(Elastic, 1);
     *elastic = (Elastic){
-        .picture = picture,
+        .imported = imported,
         .sightings = g_array_new(FALSE, FALSE, sizeof(Sighting)),
         .listings = g_array_new(FALSE, FALSE, sizeof(Listing)),
         .indices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, index_free),
@@ -63,7 +63,7 @@ static void elastic_free(void *state)
 Elastic *elastic_open(void *state, const Dump *dump)
 {
     Elastic *elastic = state;
-    elastic->file = picture_keep(elastic->picture, dump->name);
+    elastic->file = imported_keep(elastic->imported, dump->name);
     const char *id = json_text_at(dump->json, "cluster_uuid");
     elastic_trait(elastic, TRAIT_CLUSTER_ID, g_strcmp0(id, "_na_") == 0 ? NULL : id);
     elastic_trait(elastic, TRAIT_CLUSTER_NAME, json_text_at(dump->json, "cluster_name"));
@@ -86,8 +86,8 @@ Sighting *elastic_sight(Elastic *elastic, const char *name, const char *id, Rank
     Sighting sighting = {
         .file = elastic->file,
         .rank = rank,
-        .name = picture_keep(elastic->picture, name),
-        .id = picture_keep(elastic->picture, id),
+        .name = imported_keep(elastic->imported, name),
+        .id = imported_keep(elastic->imported, id),
         .attributes = json_object(),
         .settings = json_object(),
         .capacity_bytes = NAN,
@@ -111,16 +111,17 @@ static bool check_counts(const Elastic *elastic, GError **error)
     size_t nodes = MAX(json_object_size(json_object_get(elastic->traits[TRAIT_NODE], elastic->file)),
                        json_object_size(json_object_get(elastic->traits[TRAIT_NODE_ID], elastic->file)));
     return (nodes <= SCENARIO_MAX_NODES && g_hash_table_size(elastic->indices) <= SCENARIO_MAX_DATA_SETS) ||
-           place_fail((Place){ .file = elastic->file }, error, "past the limit of %d nodes, or of %d indices",
-                      SCENARIO_MAX_NODES, SCENARIO_MAX_DATA_SETS);
+           source_location_fail((SourceLocation){ .file = elastic->file }, error,
+                                "past the limit of %d nodes, or of %d indices", SCENARIO_MAX_NODES,
+                                SCENARIO_MAX_DATA_SETS);
 }
 
 bool elastic_list(Elastic *elastic, ListedCopy copy, GError **error)
 {
     copy.index = elastic_index(elastic, copy.index)->name;
-    copy.node = picture_keep(elastic->picture, copy.node);
-    copy.node_id = picture_keep(elastic->picture, copy.node_id);
-    copy.ip = picture_keep(elastic->picture, copy.ip);
+    copy.node = imported_keep(elastic->imported, copy.node);
+    copy.node_id = imported_keep(elastic->imported, copy.node_id);
+    copy.ip = imported_keep(elastic->imported, copy.ip);
     elastic_trait(elastic, TRAIT_NODE, copy.node);
     elastic_trait(elastic, TRAIT_NODE_ID, copy.node_id);
     g_array_append_val(g_array_index(elastic->listings, Listing, elastic->listings->len - 1).copies, copy);
@@ -142,7 +143,7 @@ ListedIndex *elastic_index(Elastic *elastic, const char *name)
     ListedIndex *index = g_hash_table_lookup(elastic->indices, name);
     if (!index) {
         index = g_new(ListedIndex, 1);
-        *index = (ListedIndex){ picture_keep(elastic->picture, name), NAN, NAN, NAN, NAN, .settings = json_object() };
+        *index = (ListedIndex){ imported_keep(elastic->imported, name), NAN, NAN, NAN, NAN, .settings = json_object() };
         g_hash_table_insert(elastic->indices, (char *)index->name, index);
     }
     return index;
@@ -153,11 +154,12 @@ static bool is_count(double number, double least, double most)
     return isnan(number) || (number >= least && number <= most && number == floor(number));
 }
 
-bool elastic_check_index(const ListedIndex *index, Place place, GError **error)
+bool elastic_check_index(const ListedIndex *index, SourceLocation place, GError **error)
 {
     return (is_count(index->shards, 1, SCENARIO_MAX_SHARDS) && is_count(index->replicas, 0, G_MAXINT32)) ||
-           place_fail(place, error, "%s must have a whole number of replicas, and from 1 to the limit of %d shards",
-                      index->name, SCENARIO_MAX_SHARDS);
+           source_location_fail(place, error,
+                                "%s must have a whole number of replicas, and from 1 to the limit of %d shards",
+                                index->name, SCENARIO_MAX_SHARDS);
 }
 
 /* Nodes and indices come and go between captures, but most of a file's are also in the file that has the most. */
@@ -183,31 +185,32 @@ static bool check_trait(json_t *files, const char *what, GError **error)
                 stranger = value;
         }
         if (2 * strangers > json_object_size(values))
-            return place_fail((Place){ .file = file }, error,
-                              "the files are from two different clusters: this has the %s \"%s\", and %s does not",
-                              what, stranger, widest_file);
+            return source_location_fail(
+                (SourceLocation){ .file = file }, error,
+                "the files are from two different clusters: this has the %s \"%s\", and %s does not", what, stranger,
+                widest_file);
     }
     return true;
 }
 
 static void choose_system(Elastic *elastic)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     guint64 major = elastic->version ? g_ascii_strtoull(elastic->version, NULL, 10) : 0;
-    if (picture->system)
+    if (imported->system)
         return;
     if (major == 0) {
-        picture->system = elastic->likely_system ? elastic->likely_system : "opensearch-2";
-        picture_assume(picture, "the system is %s, as no dump gives a version (--system)", picture->system);
+        imported->system = elastic->likely_system ? elastic->likely_system : "opensearch-2";
+        imported_assume(imported, "the system is %s, as no dump gives a version (--system)", imported->system);
         return;
     }
-    picture->system = major >= 8   ? "elasticsearch-8"
-                      : major >= 5 ? "elasticsearch-7"
-                      : major >= 3 ? "opensearch-3"
-                                   : "opensearch-2";
-    if (g_ascii_strtoull(strchr(picture->system, '-') + 1, NULL, 10) != major)
-        picture_assume(picture, "version %u behaves as %s, the nearest that is modelled", (unsigned)major,
-                       picture->system);
+    imported->system = major >= 8   ? "elasticsearch-8"
+                       : major >= 5 ? "elasticsearch-7"
+                       : major >= 3 ? "opensearch-3"
+                                    : "opensearch-2";
+    if (g_ascii_strtoull(strchr(imported->system, '-') + 1, NULL, 10) != major)
+        imported_assume(imported, "version %u behaves as %s, the nearest that is modelled", (unsigned)major,
+                        imported->system);
 }
 
 static void infer(Elastic *elastic)
@@ -224,7 +227,7 @@ static void infer(Elastic *elastic)
     }
     if (elastic->is_copying)
         elastic_keep_moving(elastic, copies);
-    else if (picture_count_placed(elastic->picture).copies > 0)
+    else if (imported_count_placed(elastic->imported).copies > 0)
         elastic_bring_to_rest(elastic, copies);
 }
 
@@ -234,14 +237,15 @@ static bool finish(void *state, GError **error)
         "cluster UUID", "cluster name", "node", "node id", "index", "index UUID"
     };
     Elastic *elastic = state;
-    Place place = { .file = elastic->file };
+    SourceLocation place = { .file = elastic->file };
     for (int i = 0; i < TRAITS; i++)
         if (!check_trait(elastic->traits[i], trait_names[i], error))
             return false;
     if (elastic->sightings->len == 0 && g_hash_table_size(elastic->indices) == 0)
-        return place_fail(place, error, "no dump lists a node or an index; add the output of _cat/shards?v");
-    if (g_strcmp0(elastic->picture->system, "pd") == 0)
-        return place_fail(place, error, "this is a dump of Elasticsearch or OpenSearch, but --system says pd");
+        return source_location_fail(place, error, "no dump lists a node or an index; add the output of _cat/shards?v");
+    if (g_strcmp0(elastic->imported->system, "pd") == 0)
+        return source_location_fail(place, error,
+                                    "this is a dump of Elasticsearch or OpenSearch, but --system says pd");
     if (!check_counts(elastic, error))
         return false;
     choose_system(elastic);
@@ -256,8 +260,8 @@ static bool finish(void *state, GError **error)
     elastic_draw_tier_preferences(elastic);
     infer(elastic);
     elastic_draw_load(elastic);
-    if (elastic->has_bare_sizes && elastic->picture->bare_size_bytes == 0)
-        picture_assume(elastic->picture, "a table's sizes without a unit are bytes (--bytes)");
+    if (elastic->has_bare_sizes && elastic->imported->bare_size_bytes == 0)
+        imported_assume(elastic->imported, "a table's sizes without a unit are bytes (--bytes)");
     return true;
 }
 

@@ -69,7 +69,7 @@ typedef enum {
 typedef enum { LAYER_DEFAULTS, LAYER_PERSISTENT, LAYER_TRANSIENT, LAYERS } Layer;
 
 typedef struct {
-    Picture *picture;
+    ImportedCluster *imported;
     const char *file; /* the one being read */
     GArray *sightings, *listings;
     GHashTable *indices;    /* name -> ListedIndex */
@@ -113,7 +113,7 @@ bool elastic_list(Elastic *elastic, ListedCopy copy, GError **error);
 bool elastic_parse_state(const char *text, ListedState *state);
 ListedIndex *elastic_index(Elastic *elastic, const char *name);
 /* Of its numbers of shards and replicas. */
-bool elastic_check_index(const ListedIndex *index, Place place, GError **error);
+bool elastic_check_index(const ListedIndex *index, SourceLocation place, GError **error);
 
 /* tables.c and replies.c: the readers. */
 typedef bool DumpKnows(const Dump *dump);

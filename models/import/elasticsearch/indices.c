@@ -111,8 +111,8 @@ static void draw_sizes(Drawing *drawing, const ListedIndex *index, unsigned shar
 static bool refuse_shard(const Drawing *drawing, const ListedCopy *near, unsigned shard, const char *fault,
                          GError **error)
 {
-    return place_fail((Place){ drawing->listing->file, near->line, 1 }, error, "shard %u of %s %s", shard, near->index,
-                      fault);
+    return source_location_fail((SourceLocation){ drawing->listing->file, near->line, 1 }, error, "shard %u of %s %s",
+                                shard, near->index, fault);
 }
 
 /* Before the copies are counted, lest a row too many here pass for a row too few in every other shard. */
@@ -168,11 +168,11 @@ static Span next_shard(Span *rest, unsigned shard)
 
 static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, GError **error)
 {
-    Picture *picture = drawing->elastic->picture;
+    ImportedCluster *imported = drawing->elastic->imported;
     double shards = fmax(span ? span->copies[span->count - 1].shard + 1 : 1, index->shards);
     if (shards > (double)(SCENARIO_MAX_SHARDS - drawing->shards))
-        return place_fail((Place){ .file = "import" }, error, "with %s, the shards are past the limit of %d",
-                          index->name, SCENARIO_MAX_SHARDS);
+        return source_location_fail((SourceLocation){ .file = "import" }, error,
+                                    "with %s, the shards are past the limit of %d", index->name, SCENARIO_MAX_SHARDS);
     drawing->shards += (size_t)shards;
     if (!check_repeats(drawing, span, error))
         return false;
@@ -186,19 +186,19 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
     if (!span || drawing->listing->is_partial)
         copies = index->replicas >= 0 ? MAX(copies, (unsigned)fmin(index->replicas, 1000) + 1) : copies ? copies : 2;
     else if (index->replicas + 1 > copies)
-        picture_note(picture,
-                     "%s lists fewer copies of %s than its settings ask for: it is truncated, or from another moment",
-                     drawing->listing->file, index->name);
+        imported_note(imported,
+                      "%s lists fewer copies of %s than its settings ask for: it is truncated, or from another moment",
+                      drawing->listing->file, index->name);
     drawing->capped += copies > SCENARIO_MAX_COPIES;
     if (span) {
         drawing->placed.data_sets++;
         drawing->placed.shards += shards;
         drawing->placed.copies += shards * MIN(copies, SCENARIO_MAX_COPIES);
     }
-    if (span && !picture_check_placed(drawing->placed, drawing->listing->file, error))
+    if (span && !imported_check_placed(drawing->placed, drawing->listing->file, error))
         return false;
     index->data =
-        picture_add_data(picture, picture_alias(picture, "index", index->name), MIN(copies, SCENARIO_MAX_COPIES));
+        imported_add_data(imported, imported_alias(imported, "index", index->name), MIN(copies, SCENARIO_MAX_COPIES));
     g_ptr_array_add(drawing->elastic->drawn, index);
     draw_sizes(drawing, index, (unsigned)shards);
     if (!span || !drawing->elastic->is_placed)
@@ -222,8 +222,8 @@ static double fill_sizes(const Elastic *elastic)
         double guess = has_total && unsized > 0 ? floor(fmax(bytes, 0) / unsized)
                        : copies > unsized       ? 0
                                                 : ASSUMED_SHARD_BYTES;
-        for (unsigned i = 0; i < elastic->picture->data->len; i++) {
-            const PictureData *data = elastic->picture->data->pdata[i];
+        for (unsigned i = 0; i < elastic->imported->data->len; i++) {
+            const PictureData *data = elastic->imported->data->pdata[i];
             for (double *size = (double *)data->sizes_bytes->data;
                  size < (double *)data->sizes_bytes->data + data->sizes_bytes->len; size++) {
                 copies += data->copies;
@@ -240,33 +240,33 @@ static double fill_sizes(const Elastic *elastic)
 
 static void report(const Drawing *drawing)
 {
-    Picture *picture = drawing->elastic->picture;
+    ImportedCluster *imported = drawing->elastic->imported;
     const unsigned *states = drawing->elastic->listed;
     double guess = fill_sizes(drawing->elastic);
     drawing->elastic->is_copying |= states[COPY_RELOCATING] + states[COPY_INITIALIZING] > 0;
     if (drawing->elastic->is_placed)
-        picture_fact(picture,
-                     "relocating: %u (imported at their source), initialising: %u (imported as null), unassigned: %u",
-                     states[COPY_RELOCATING], states[COPY_INITIALIZING], states[COPY_UNASSIGNED]);
+        imported_fact(imported,
+                      "relocating: %u (imported at their source), initialising: %u (imported as null), unassigned: %u",
+                      states[COPY_RELOCATING], states[COPY_INITIALIZING], states[COPY_UNASSIGNED]);
     if (drawing->listing && drawing->listing->is_partial)
-        picture_assume(picture,
-                       "the statistics list every copy, though they leave out unassigned ones (add _cat/shards)");
+        imported_assume(imported,
+                        "the statistics list every copy, though they leave out unassigned ones (add _cat/shards)");
     if (drawing->listing && drawing->unsized < drawing->shards)
-        picture_assume(picture, "a replica is as large as its primary");
+        imported_assume(imported, "a replica is as large as its primary");
     if (drawing->rounded)
-        picture_assume(picture, "sizes are as the table rounds them, up to 10%% too low (ask with bytes=b)");
+        imported_assume(imported, "sizes are as the table rounds them, up to 10%% too low (ask with bytes=b)");
     if (drawing->unsized > 0)
-        picture_assume(picture, "%u shards without a size have the mean of their index", drawing->unsized);
+        imported_assume(imported, "%u shards without a size have the mean of their index", drawing->unsized);
     if (!isnan(guess))
-        picture_assume(picture, "the shards of an index without any size have %s", units_bytes(guess).text);
+        imported_assume(imported, "the shards of an index without any size have %s", units_bytes(guess).text);
     if (drawing->capped > 0)
-        picture_assume(picture, "%u indices have only %d copies of each shard, the most that a scenario takes",
-                       drawing->capped, SCENARIO_MAX_COPIES);
+        imported_assume(imported, "%u indices have only %d copies of each shard, the most that a scenario takes",
+                        drawing->capped, SCENARIO_MAX_COPIES);
     if (drawing->listing && drawing->unlisted > 0)
-        picture_note(picture,
-                     "%s lacks %u indices that other files have, so they are left out: they are closed or hidden, or "
-                     "it is truncated",
-                     drawing->listing->file, drawing->unlisted);
+        imported_note(imported,
+                      "%s lacks %u indices that other files have, so they are left out: they are closed or hidden, or "
+                      "it is truncated",
+                      drawing->listing->file, drawing->unlisted);
 }
 
 /* The order of creation decides which index recovers first. */
@@ -287,7 +287,7 @@ bool elastic_draw_indices(Elastic *elastic, GError **error)
         placed = listing_at(elastic, i) == drawing.listing ? spans->pdata[i] : placed;
     }
     if (elastic->is_placed && drawing.listing && elastic->listings->len > 1)
-        picture_note(elastic->picture, "the placement is that of %s", drawing.listing->file);
+        imported_note(elastic->imported, "the placement is that of %s", drawing.listing->file);
     g_autoptr(GList) indices = g_list_sort(g_hash_table_get_values(elastic->indices), compare_indices);
     for (GList *item = indices; item; item = item->next) {
         ListedIndex *index = item->data;

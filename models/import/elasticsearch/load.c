@@ -91,7 +91,7 @@ static double bytes_of(const PictureData *data)
 }
 
 /* Nodes count every copy's writes, and do not tell which index took them. */
-static void spread_by_size(Picture *picture, Pair nodes, double seconds)
+static void spread_by_size(ImportedCluster *imported, Pair nodes, double seconds)
 {
     Change total = { 0 };
     const char *id = NULL;
@@ -105,44 +105,44 @@ static void spread_by_size(Picture *picture, Pair nodes, double seconds)
         total.queries += change.queries;
     }
     double all_bytes = 0;
-    for (unsigned i = 0; i < picture->data->len; i++)
-        all_bytes += bytes_of(picture->data->pdata[i]) * ((PictureData *)picture->data->pdata[i])->copies;
-    for (unsigned i = 0; i < picture->data->len && all_bytes > 0; i++) {
-        PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++)
+        all_bytes += bytes_of(imported->data->pdata[i]) * ((PictureData *)imported->data->pdata[i])->copies;
+    for (unsigned i = 0; i < imported->data->len && all_bytes > 0; i++) {
+        PictureData *data = imported->data->pdata[i];
         double share = bytes_of(data) / all_bytes;
         set_workload(
             data,
             (Change){ total.written_bytes * share, total.kept_bytes * share, total.queries * share * data->copies },
             seconds);
     }
-    picture_assume(picture, "the indices share the nodes' load by their size (add two of _stats)");
+    imported_assume(imported, "the indices share the nodes' load by their size (add two of _stats)");
 }
 
 void elastic_draw_load(Elastic *elastic)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     Pair nodes = find_ends(elastic->node_samples), indices = find_ends(elastic->index_samples);
-    double seconds = picture->interval_s > 0 ? picture->interval_s : seconds_between(nodes);
+    double seconds = imported->interval_s > 0 ? imported->interval_s : seconds_between(nodes);
     if (indices.before == indices.after && nodes.before == nodes.after) {
-        if (picture->interval_s > 0)
-            picture_note(picture, "--interval has no effect without two statistics dumps");
+        if (imported->interval_s > 0)
+            imported_note(imported, "--interval has no effect without two statistics dumps");
         return;
     }
     if (seconds < 1) {
-        picture_note(picture, "no load is imported, as the time between the statistics is unknown; give --interval");
+        imported_note(imported, "no load is imported, as the time between the statistics is unknown; give --interval");
         return;
     }
     if (indices.before == indices.after)
-        spread_by_size(picture, nodes, seconds);
+        spread_by_size(imported, nodes, seconds);
     for (unsigned i = 0; indices.before != indices.after && i < elastic->drawn->len; i++) {
         const ListedIndex *index = elastic->drawn->pdata[i];
         set_workload(index->data,
                      measure(json_object_get(indices.before, index->name), json_object_get(indices.after, index->name)),
                      seconds);
     }
-    picture_fact(picture, "load and growth are the means over %s", units_time(seconds).text);
-    picture_assume(picture,
-                   "the load is steady and even over an index's shards, a write is one document of mean size, and a "
-                   "query reads %s of a shard",
-                   units_bytes(ASSUMED_QUERY_BYTES).text);
+    imported_fact(imported, "load and growth are the means over %s", units_time(seconds).text);
+    imported_assume(imported,
+                    "the load is steady and even over an index's shards, a write is one document of mean size, and a "
+                    "query reads %s of a shard",
+                    units_bytes(ASSUMED_QUERY_BYTES).text);
 }

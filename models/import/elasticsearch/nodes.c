@@ -90,14 +90,14 @@ static bool is_built_in(const char *attribute)
 
 static void draw_node(Elastic *elastic, Sighting *node, GHashTable *taken)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     g_autofree char *name = g_strdup(node->name);
     for (int twin = 2; g_hash_table_contains(taken, name); twin++) {
         g_free(name);
         name = g_strdup_printf("%s~%d", node->name, twin);
     }
-    g_hash_table_add(taken, (char *)picture_keep(picture, name));
-    PictureNode *drawn = picture_add_node(picture, picture_alias(picture, "node", name));
+    g_hash_table_add(taken, (char *)imported_keep(imported, name));
+    PictureNode *drawn = imported_add_node(imported, imported_alias(imported, "node", name));
     if (!g_str_equal(name, node->name))
         drawn->remark = "renamed: another node has its name";
     const char *key = NULL;
@@ -106,7 +106,7 @@ static void draw_node(Elastic *elastic, Sighting *node, GHashTable *taken)
     {
         if (is_built_in(key) || json_string_length(value) == 0)
             continue;
-        json_t *text = json_string(picture_alias(picture, key, json_string_value(value)));
+        json_t *text = json_string(imported_alias(imported, key, json_string_value(value)));
         json_object_set_new(drawn->labels, key, strchr(json_string_value(text), ',') ? json_pack("[o]", text) : text);
     }
 }
@@ -152,10 +152,10 @@ static void invent_nodes(Elastic *elastic)
     double count = are_too_few ? least_lacking - 1 : fmax(most_copies, INVENTED_NODES);
     for (int i = 1; i <= (int)count; i++) {
         g_autofree char *name = g_strdup_printf("invented-%d", i);
-        merge(elastic, &(Sighting){ .name = picture_keep(elastic->picture, name), .holds_data = true });
+        merge(elastic, &(Sighting){ .name = imported_keep(elastic->imported, name), .holds_data = true });
     }
-    picture_assume(elastic->picture, "the nodes are invented, as no dump lists any%s",
-                   are_too_few ? ", and are too few for the indices that are not green (add _cat/allocation)" : "");
+    imported_assume(elastic->imported, "the nodes are invented, as no dump lists any%s",
+                    are_too_few ? ", and are too few for the indices that are not green (add _cat/allocation)" : "");
 }
 
 /* Statistics know a node by its id alone, and most tables by its name alone. */
@@ -185,18 +185,18 @@ void elastic_draw_nodes(Elastic *elastic)
     if (elastic->is_placed)
         merge_listed_nodes(elastic, listing);
     else if (listing)
-        picture_note(elastic->picture,
-                     "the placement in %s is not used: no dump says which node has which id (add _nodes)",
-                     listing->file);
+        imported_note(elastic->imported,
+                      "the placement in %s is not used: no dump says which node has which id (add _nodes)",
+                      listing->file);
     if (elastic->nodes->len == 0)
         invent_nodes(elastic);
     else if (described == 0)
-        picture_assume(elastic->picture,
-                       "there is no empty node, and no zone or rack (add _cat/allocation and _cat/nodeattrs)");
+        imported_assume(elastic->imported,
+                        "there is no empty node, and no zone or rack (add _cat/allocation and _cat/nodeattrs)");
     else if (elastic->lists_data_nodes && elastic->nodes->len > described)
-        picture_note(elastic->picture,
-                     "%s holds shards, but no list of nodes has it: a file is truncated, or from another moment",
-                     elastic_node(elastic, described)->name);
+        imported_note(elastic->imported,
+                      "%s holds shards, but no list of nodes has it: a file is truncated, or from another moment",
+                      elastic_node(elastic, described)->name);
 
     g_array_sort(elastic->nodes, compare_nodes);
     g_hash_table_remove_all(elastic->nodes_by_name);
@@ -217,7 +217,7 @@ static bool draw_roles(const Elastic *elastic, const Sighting *node, PictureNode
                                          "data_cold",   "data_frozen",  "master",   "cluster_manager",
                                          "voting_only", "ingest",       "ml",       "remote_cluster_client",
                                          "search",      "transform",    "warm",     NULL };
-    bool has_tiers = g_str_has_prefix(elastic->picture->system, "elasticsearch"), holds_data = false;
+    bool has_tiers = g_str_has_prefix(elastic->imported->system, "elasticsearch"), holds_data = false;
     g_autofree char *listed = g_ascii_strdown(node->roles ? node->roles : "", -1);
     g_auto(GStrv) roles = g_strsplit(listed, ",", -1);
     for (char **role = roles; *role; role++) {
@@ -245,11 +245,11 @@ typedef struct {
 } Holding;
 
 /* Returns the bytes of the data that has no placement. */
-static double sum_holdings(const Picture *picture, Holding *holdings)
+static double sum_holdings(const ImportedCluster *imported, Holding *holdings)
 {
     double unplaced_bytes = 0;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         for (unsigned copy = 0; copy < data->sizes_bytes->len * data->copies; copy++) {
             double bytes = g_array_index(data->sizes_bytes, double, copy / data->copies);
             int node = data->placement->len > 0 ? g_array_index(data->placement, int, copy) : PICTURE_NO_NODE;
@@ -261,7 +261,7 @@ static double sum_holdings(const Picture *picture, Holding *holdings)
     return unplaced_bytes;
 }
 
-static void draw_disk(Picture *picture, const Sighting *node, PictureNode *drawn, double shard_bytes)
+static void draw_disk(ImportedCluster *imported, const Sighting *node, PictureNode *drawn, double shard_bytes)
 {
     drawn->capacity_bytes = node->capacity_bytes;
     drawn->used_bytes = MIN(node->used_bytes, node->capacity_bytes) - shard_bytes;
@@ -270,17 +270,17 @@ static void draw_disk(Picture *picture, const Sighting *node, PictureNode *drawn
         drawn->remark = "assumed to hold nothing but shards";
     }
     if (shard_bytes > node->capacity_bytes) {
-        picture_assume(picture, "the disk of %s is as large as its shards, which exceed its %s", drawn->name,
-                       units_bytes(node->capacity_bytes).text);
+        imported_assume(imported, "the disk of %s is as large as its shards, which exceed its %s", drawn->name,
+                        units_bytes(node->capacity_bytes).text);
         drawn->capacity_bytes = ceil(shard_bytes);
     }
 }
 
 void elastic_draw_roles_and_disks(Elastic *elastic)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     g_autofree Holding *holdings = g_new0(Holding, elastic->nodes->len);
-    double unplaced_bytes = sum_holdings(picture, holdings), fullest_bytes = 0, uncounted = 0;
+    double unplaced_bytes = sum_holdings(imported, holdings), fullest_bytes = 0, uncounted = 0;
     bool any_holds_data = false;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         fullest_bytes = fmax(fullest_bytes, holdings[i].bytes + unplaced_bytes / elastic->nodes->len);
@@ -288,38 +288,38 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
         any_holds_data |= elastic_node(elastic, i)->holds_data;
     }
     if (uncounted > 0 && elastic->is_placed)
-        picture_note(picture,
-                     "the nodes count %.0f more copies than have started in %s: they are initialising, or the file is "
-                     "truncated or from another moment",
-                     uncounted, elastic_best_listing(elastic)->file);
+        imported_note(imported,
+                      "the nodes count %.0f more copies than have started in %s: they are initialising, or the file is "
+                      "truncated or from another moment",
+                      uncounted, elastic_best_listing(elastic)->file);
 
     double roomy_tib = fmax(1, ceil(2 * fullest_bytes / TIB));
     unsigned without_disk = 0, without_roles = 0;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         Sighting *node = elastic_node(elastic, i);
-        PictureNode *drawn = picture->nodes->pdata[i];
+        PictureNode *drawn = imported->nodes->pdata[i];
         without_roles += !node->roles;
         node->holds_data = draw_roles(elastic, node, drawn, !any_holds_data);
         if (!node->holds_data) {
             drawn->capacity_bytes = node->capacity_bytes;
         } else if (node->capacity_bytes > 0) {
-            draw_disk(picture, node, drawn, unplaced_bytes > 0 ? node->shard_bytes : holdings[i].bytes);
+            draw_disk(imported, node, drawn, unplaced_bytes > 0 ? node->shard_bytes : holdings[i].bytes);
         } else {
             drawn->capacity_bytes = roomy_tib * TIB;
             without_disk++;
         }
     }
     if (without_disk > 0)
-        picture_assume(picture, "%u data nodes have disks of %.0ftb with nothing but shards (add _cat/allocation)",
-                       without_disk, roomy_tib);
+        imported_assume(imported, "%u data nodes have disks of %.0ftb with nothing but shards (add _cat/allocation)",
+                        without_disk, roomy_tib);
     if (without_roles > 0)
-        picture_assume(picture, "%u nodes have the role data, or none if others hold the shards (add _cat/nodes)",
-                       without_roles);
+        imported_assume(imported, "%u nodes have the role data, or none if others hold the shards (add _cat/nodes)",
+                        without_roles);
 }
 
 double *elastic_count_copies(const Elastic *elastic)
 {
-    double *copies = groups_count_placed(elastic->picture);
+    double *copies = groups_count_placed(elastic->imported);
     for (unsigned i = 0; i < elastic->nodes->len; i++)
         if (copies[i] == 0 && !elastic_node(elastic, i)->holds_data)
             copies[i] = NAN;

@@ -43,7 +43,7 @@ bool elastic_read_health(void *state, const Dump *dump, GError **error)
     Elastic *elastic = elastic_open(state, dump);
     const char *odd = json_find_non_amount(dump->json, counts);
     if (odd)
-        return place_fail((Place){ .file = dump->name }, error, "%s " NOT_AN_AMOUNT, odd);
+        return source_location_fail((SourceLocation){ .file = dump->name }, error, "%s " NOT_AN_AMOUNT, odd);
     elastic->in_transit = fmax(json_number_at(dump->json, counts[0]) + json_number_at(dump->json, counts[1]), 0);
     return true;
 }
@@ -59,7 +59,7 @@ bool elastic_read_version(void *state, const Dump *dump, G_GNUC_UNUSED GError **
     const char *version = json_text_at(dump->json, "version/number"), *tagline = json_text_at(dump->json, "tagline");
     /* OpenSearch can pose as 7.10.2 for old clients. */
     if (!tagline || !strstr(tagline, "OpenSearch") || !g_str_has_prefix(version, "7."))
-        elastic->version = picture_keep(elastic->picture, version);
+        elastic->version = imported_keep(elastic->imported, version);
     return true;
 }
 
@@ -69,7 +69,7 @@ static const char *read_roles(Elastic *elastic, const json_t *roles)
     for (size_t i = 0; i < json_array_size(roles); i++)
         if (json_is_string(json_array_get(roles, i)))
             g_string_append_printf(names, "%s,", json_string_value(json_array_get(roles, i)));
-    return json_is_array(roles) ? picture_keep(elastic->picture, names->str) : NULL;
+    return json_is_array(roles) ? imported_keep(elastic->imported, names->str) : NULL;
 }
 
 /* From "host/192.0.2.1:9300" or "[::1]:9300". */
@@ -82,14 +82,15 @@ static const char *read_address(Elastic *elastic, const char *address)
     char *end = *start == '[' ? strchr(ip, ']') : strchr(ip, ':');
     if (end)
         *end = 0;
-    return picture_keep(elastic->picture, ip);
+    return imported_keep(elastic->imported, ip);
 }
 
 static bool check_amounts(const Elastic *elastic, const char *owner, const json_t *json, const char *const *paths,
                           GError **error)
 {
     const char *odd = json_find_non_amount(json, paths);
-    return !odd || place_fail((Place){ .file = elastic->file }, error, "%.255s: %s " NOT_AN_AMOUNT, owner, odd);
+    return !odd || source_location_fail((SourceLocation){ .file = elastic->file }, error, "%.255s: %s " NOT_AN_AMOUNT,
+                                        owner, odd);
 }
 
 static const char *const counter_paths[] = { "store/size_in_bytes", "docs/count", "indexing/index_total",
@@ -108,7 +109,7 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
             return false;
         Sighting *node = elastic_sight(elastic, json_text_at(json, "name"), id, RANK_EXACT);
         node->ip = read_address(elastic, json_text_at(json, "transport_address"));
-        node->host = picture_keep(elastic->picture, json_text_at(json, "host"));
+        node->host = imported_keep(elastic->imported, json_text_at(json, "host"));
         node->roles = read_roles(elastic, json_at(json, "roles"));
         node->holds_data = json_object_get(data_nodes, id) != NULL;
         flatten(node->attributes, "", json_at(json, "attributes"));
@@ -118,7 +119,7 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
         node->shard_bytes = json_number_at(json, "indices/store/size_in_bytes");
         node->copies = json_number_at(json, "indices/shard_stats/total_count");
         if (json_text_at(json, "version"))
-            elastic->version = picture_keep(elastic->picture, json_text_at(json, "version"));
+            elastic->version = imported_keep(elastic->imported, json_text_at(json, "version"));
     }
     return true;
 }
@@ -148,7 +149,7 @@ bool elastic_read_nodes(void *state, const Dump *dump, GError **error)
     if (!read_nodes(elastic, nodes, NULL, error))
         return false;
     if (json_number_at(dump->json, "_nodes/failed") > 0)
-        picture_note(elastic->picture, "%s: some nodes did not answer", dump->name);
+        imported_note(elastic->imported, "%s: some nodes did not answer", dump->name);
     if (!json_at(first_member(nodes), "indices/indexing"))
         return true;
     json_t *sample = json_object();
@@ -181,8 +182,8 @@ static bool list_copies(Elastic *elastic, const char *index, json_t *shards, GEr
             if (!g_ascii_string_to_unsigned(number, 10, 0, SCENARIO_MAX_SHARDS - 1, &shard, NULL) ||
                 !elastic_parse_state(json_text_at(routing, "state"), &copy.state) ||
                 (copy.state != COPY_UNASSIGNED && !copy.node_id))
-                return place_fail((Place){ .file = elastic->file }, error,
-                                  "shard %.20s of %s lacks a valid number, state or node", number, index);
+                return source_location_fail((SourceLocation){ .file = elastic->file }, error,
+                                            "shard %.20s of %s lacks a valid number, state or node", number, index);
             copy.shard = (unsigned)shard;
             if (!check_amounts(elastic, index, json, counter_paths, error) || !elastic_list(elastic, copy, error))
                 return false;
@@ -225,7 +226,7 @@ static bool read_index_settings(Elastic *elastic, json_t *indices, GError **erro
         for (size_t i = 0; i < G_N_ELEMENTS(bookkeeping); i++)
             json_object_del(index->settings, bookkeeping[i]);
         elastic->has_index_settings = true;
-        if (!elastic_check_index(index, (Place){ .file = elastic->file }, error))
+        if (!elastic_check_index(index, (SourceLocation){ .file = elastic->file }, error))
             return false;
     }
     return true;
@@ -344,8 +345,8 @@ bool elastic_read_cluster_settings(void *state, const Dump *dump, G_GNUC_UNUSED 
         elastic->layers[i] = json_object();
         flatten(elastic->layers[i], "", json_at(dump->json, layer_names[i]));
         if (elastic->has_cluster_settings && i != LAYER_DEFAULTS && !json_equal(earlier, elastic->layers[i]))
-            picture_note(elastic->picture, "%s replaces the %s settings of an earlier reply", dump->name,
-                         layer_names[i]);
+            imported_note(elastic->imported, "%s replaces the %s settings of an earlier reply", dump->name,
+                          layer_names[i]);
     }
     elastic_trait(elastic, TRAIT_CLUSTER_NAME, json_text_at(elastic->layers[LAYER_DEFAULTS], "cluster.name"));
     elastic->has_cluster_settings = true;

@@ -67,7 +67,7 @@ PlacedCounts elastic_census(const Dump *dump, const TableKind *kind, size_t rows
         scan.kinds[(unsigned char)*end] = ROW_END;
     Positions positions = find_positions(scan, kind, is_json);
     PlacedCounts counts = { .copies = (double)rows };
-    for (; scan.at < scan.end && picture_can_place(counts); pass_row(&scan)) {
+    for (; scan.at < scan.end && imported_can_place(counts); pass_row(&scan)) {
         bool is_primary = false, is_first = false;
         for (int i = 0; i <= MAX(positions.shard, positions.role); i++) {
             int letter = pass_word(&scan) == 1 ? scan.at[-1] : 0;

@@ -32,15 +32,15 @@ static bool is_own_default(const Setting *row, const json_t *value)
     return !units_parse_bytes(row->fallback, &ours, NULL) || !units_parse_bytes(text, &theirs, NULL) || ours != theirs;
 }
 
-static const char *alias_value(Picture *picture, const char *attribute, const char *value)
+static const char *alias_value(ImportedCluster *imported, const char *attribute, const char *value)
 {
     if (g_str_has_prefix(attribute, "_tier"))
         return value;
     if (g_str_equal(attribute, "_name") || g_str_equal(attribute, "name"))
-        return picture_alias(picture, "node", value);
+        return imported_alias(imported, "node", value);
     if (attribute[0] == '_')
-        return picture_alias(picture, g_hostname_is_ip_address(value) ? "ip" : "host", value);
-    return picture_alias(picture, attribute, value);
+        return imported_alias(imported, g_hostname_is_ip_address(value) ? "ip" : "host", value);
+    return imported_alias(imported, attribute, value);
 }
 
 static bool node_matches(const Sighting *node, const char *attribute, const char *pattern)
@@ -58,11 +58,11 @@ static const char *label_matches(Fitting *fitting, const char *attribute, const 
 {
     Elastic *elastic = fitting->elastic;
     const char *label =
-        picture_alias(elastic->picture, "pattern", arena_printf(fitting->arena, "%s %s", attribute, pattern));
+        imported_alias(elastic->imported, "pattern", arena_printf(fitting->arena, "%s %s", attribute, pattern));
     if (g_hash_table_add(fitting->patterns, (char *)label))
         for (unsigned i = 0; i < elastic->nodes->len; i++)
             if (node_matches(&g_array_index(elastic->nodes, Sighting, i), attribute, pattern))
-                json_object_set_new(((PictureNode *)elastic->picture->nodes->pdata[i])->labels, label,
+                json_object_set_new(((PictureNode *)elastic->imported->nodes->pdata[i])->labels, label,
                                     json_string("matched"));
     return label;
 }
@@ -71,23 +71,23 @@ static const char *label_matches(Fitting *fitting, const char *attribute, const 
 static void fit_values(Fitting *fitting, json_t *target, const char *key, const char *prefix, const char *attribute,
                        const json_t *value)
 {
-    Picture *picture = fitting->elastic->picture;
+    ImportedCluster *imported = fitting->elastic->imported;
     bool is_id = g_str_equal(attribute, "_id");
     fitting->needs_addresses |= g_str_has_suffix(attribute, "_ip") || g_str_equal(attribute, "_host");
-    g_auto(GStrv) words = picture_split_words(value);
+    g_auto(GStrv) words = imported_split_words(value);
     g_autoptr(json_t) fitted = json_array();
     for (char **word = words; *word; word++) {
         int node = is_id ? elastic_find_node(fitting->elastic, NULL, *word, NULL) : PICTURE_NO_NODE;
         if (node != PICTURE_NO_NODE) /* in a scenario, a node's id is its name */
-            json_array_append_new(fitted, json_string(((PictureNode *)picture->nodes->pdata[node])->name));
-        else if (picture->anonymise && prefix && !is_id && strchr(*word, '*'))
+            json_array_append_new(fitted, json_string(((PictureNode *)imported->nodes->pdata[node])->name));
+        else if (imported->anonymise && prefix && !is_id && strchr(*word, '*'))
             json_object_set_new(target,
                                 arena_printf(fitting->arena, "%s%s", prefix, label_matches(fitting, attribute, *word)),
                                 json_string("matched"));
         else
-            json_array_append_new(fitted, json_string(alias_value(picture, attribute, *word)));
+            json_array_append_new(fitted, json_string(alias_value(imported, attribute, *word)));
         if (is_id && node == PICTURE_NO_NODE)
-            picture_note(picture, "%s names the id %s, which no dump gives to a node (add _nodes)", key, *word);
+            imported_note(imported, "%s names the id %s, which no dump gives to a node (add _nodes)", key, *word);
     }
     if (json_array_size(fitted) > 0)
         json_object_set(target, key, json_array_size(fitted) == 1 ? json_array_get(fitted, 0) : fitted);
@@ -107,7 +107,8 @@ static void fit_settings(Fitting *fitting, json_t *settings, json_t *target)
             fit_values(fitting, target, key, prefix, attribute, value);
         } else if (g_str_equal(key, "index.resize.source.name") && json_is_string(value)) {
             json_object_set_new(
-                target, key, json_string(picture_alias(fitting->elastic->picture, "index", json_string_value(value))));
+                target, key,
+                json_string(imported_alias(fitting->elastic->imported, "index", json_string_value(value))));
         } else if (!json_is_null(value)) {
             json_object_set(target, key, value);
         }
@@ -131,7 +132,7 @@ static json_t *merge_layers(Fitting *fitting)
         json_object_foreach(g_array_index(elastic->nodes, Sighting, i).settings, key, value)
         {
             const Setting *row = modelled_row(fitting, key);
-            json_t *own = ((PictureNode *)elastic->picture->nodes->pdata[i])->settings;
+            json_t *own = ((PictureNode *)elastic->imported->nodes->pdata[i])->settings;
             if (row && !json_object_get(elastic->layers[LAYER_PERSISTENT], key) &&
                 !json_object_get(elastic->layers[LAYER_TRANSIENT], key))
                 json_object_set(row->reach == SETTING_CLUSTER_WIDE ? merged : own, key, value);
@@ -146,20 +147,20 @@ static void label_addresses(const Elastic *elastic)
 {
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         const Sighting *node = &g_array_index(elastic->nodes, Sighting, i);
-        json_t *labels = ((PictureNode *)elastic->picture->nodes->pdata[i])->labels;
+        json_t *labels = ((PictureNode *)elastic->imported->nodes->pdata[i])->labels;
         const char *host = node->host ? node->host : node->ip;
         if (node->ip)
-            json_object_set_new(labels, "ip", json_string(alias_value(elastic->picture, "_ip", node->ip)));
+            json_object_set_new(labels, "ip", json_string(alias_value(elastic->imported, "_ip", node->ip)));
         if (host && !json_object_get(labels, "host"))
-            json_object_set_new(labels, "host", json_string(alias_value(elastic->picture, "_host", host)));
+            json_object_set_new(labels, "host", json_string(alias_value(elastic->imported, "_host", host)));
     }
 }
 
 void elastic_draw_settings(Elastic *elastic)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     const System *const *system = systems;
-    while (!g_str_equal((*system)->name, picture->system))
+    while (!g_str_equal((*system)->name, imported->system))
         system++;
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GRegex) filter =
@@ -169,7 +170,7 @@ void elastic_draw_settings(Elastic *elastic)
     g_autoptr(GHashTable) patterns = g_hash_table_new(NULL, NULL);
     Fitting fitting = { elastic, *system, arena, filter, forced, patterns, false };
     g_autoptr(json_t) merged = merge_layers(&fitting);
-    fit_settings(&fitting, merged, picture->settings);
+    fit_settings(&fitting, merged, imported->settings);
 
     for (unsigned i = 0; i < elastic->drawn->len; i++) {
         ListedIndex *index = elastic->drawn->pdata[i];
@@ -178,8 +179,8 @@ void elastic_draw_settings(Elastic *elastic)
     if (fitting.needs_addresses)
         label_addresses(elastic);
     if (!elastic->has_cluster_settings)
-        picture_assume(picture, "the cluster's settings are the defaults (add _cluster/settings)");
+        imported_assume(imported, "the cluster's settings are the defaults (add _cluster/settings)");
     if (!elastic->has_index_settings && elastic->drawn->len > 0)
-        picture_assume(picture,
-                       "the indices have default settings, and were made in the order of their names (add _settings)");
+        imported_assume(imported,
+                        "the indices have default settings, and were made in the order of their names (add _settings)");
 }

@@ -33,22 +33,22 @@ static bool is_bare(const char *cell)
 }
 
 /* Of a column's sizes that have none of their own; 0 if nothing says. */
-static double unit_of(const Reading *reading, const Row *row, size_t column)
+static double unit_of(const Reading *reading, const CatRow *row, size_t column)
 {
     return row->unit_bytes[column] > 0 ? row->unit_bytes[column] : reading->unit_bytes;
 }
 
-static bool is_taken_for_bytes(const Reading *reading, const Row *row, size_t column)
+static bool is_taken_for_bytes(const Reading *reading, const CatRow *row, size_t column)
 {
     return is_bare(row->cells[column]) && unit_of(reading, row, column) == 0;
 }
 
-static bool is_exact(const Reading *reading, const Row *row, size_t column)
+static bool is_exact(const Reading *reading, const CatRow *row, size_t column)
 {
     return is_bare(row->cells[column]) && unit_of(reading, row, column) <= 1;
 }
 
-static double size_of(const Reading *reading, const Row *row, size_t column)
+static double size_of(const Reading *reading, const CatRow *row, size_t column)
 {
     double bytes = NAN, unit = unit_of(reading, row, column);
     if (!row->cells[column] || !units_parse_bytes(row->cells[column], &bytes, NULL))
@@ -57,11 +57,11 @@ static double size_of(const Reading *reading, const Row *row, size_t column)
     return is_bare(row->cells[column]) && unit > 0 ? bytes * unit : bytes;
 }
 
-static bool check_unit(Place place, bool too_small, GError **error)
+static bool check_unit(SourceLocation place, bool too_small, GError **error)
 {
     return !too_small ||
-           place_fail(place, error,
-                      "the sizes have no unit, and are too small for bytes; name the unit, as in --bytes gb");
+           source_location_fail(place, error,
+                                "the sizes have no unit, and are too small for bytes; name the unit, as in --bytes gb");
 }
 
 /* Some tables cut ids to four characters. */
@@ -97,7 +97,7 @@ static bool is_cut_name(const Listing *listing, const char *name)
     return starts_another;
 }
 
-static bool take_shard(void *context, const Row *row, GError **error)
+static bool take_shard(void *context, const CatRow *row, GError **error)
 {
     Reading *reading = context;
     Elastic *elastic = reading->elastic;
@@ -105,7 +105,8 @@ static bool take_shard(void *context, const Row *row, GError **error)
     if (!reading->listing)
         reading->listing = elastic_start_listing(elastic);
     if (count_of(cells[S_SHARD]) >= SCENARIO_MAX_SHARDS)
-        return place_fail(row->place, error, "the shard's number is past the limit of %d", SCENARIO_MAX_SHARDS);
+        return source_location_fail(row->place, error, "the shard's number is past the limit of %d",
+                                    SCENARIO_MAX_SHARDS);
     g_autofree char *node = g_strdup(cells[S_NODE]);
     char *arrow = node ? strstr(node, " ->") : NULL;
     if (arrow)
@@ -122,16 +123,16 @@ static bool take_shard(void *context, const Row *row, GError **error)
         copy.node_id = full_id(cells[S_ID]);
         copy.ip = cells[S_IP];
         if (!node && !copy.node_id)
-            return place_fail(row->place, error, "the copy has no node: the row is truncated");
+            return source_location_fail(row->place, error, "the copy has no node: the row is truncated");
         if (row->ends_abruptly && node && is_cut_name(reading->listing, node))
-            return place_fail(
+            return source_location_fail(
                 row->place, error,
                 "the file seems truncated inside the name \"%s\"; if it is whole, end it with a line break", node);
     }
     if (!row->has_header &&
         ((cells[S_DOCS] && !cells[S_STORE]) || (cells[S_STORE] && !cells[S_DOCS] && is_bare(cells[S_STORE]))))
-        return place_fail(row->place, error,
-                          "the number may be docs or store; save the table with its header, by adding ?v");
+        return source_location_fail(row->place, error,
+                                    "the number may be docs or store; save the table with its header, by adding ?v");
     if (cells[S_DATASET])
         elastic->likely_system = "elasticsearch-8";
     reading->listing->is_rounded |= cells[S_STORE] && !is_exact(reading, row, S_STORE);
@@ -150,8 +151,8 @@ static bool take_shard(void *context, const Row *row, GError **error)
 static Sighting *sight(Elastic *elastic, const char *name, const char *id, const char *host, const char *ip)
 {
     Sighting *node = elastic_sight(elastic, name, full_id(id), RANK_ROUNDED);
-    node->host = picture_keep(elastic->picture, host);
-    node->ip = picture_keep(elastic->picture, ip);
+    node->host = imported_keep(elastic->imported, host);
+    node->ip = imported_keep(elastic->imported, ip);
     return node;
 }
 
@@ -172,7 +173,7 @@ static const char *roles_of_letters(Elastic *elastic, const char *cell)
     for (const unsigned char *letter = (const unsigned char *)letters; *letter; letter++)
         if (*letter < G_N_ELEMENTS(roles) && roles[*letter])
             g_string_append_printf(names, "%s,", roles[*letter]);
-    return picture_keep(elastic->picture, names->str);
+    return imported_keep(elastic->imported, names->str);
 }
 
 enum { A_SHARDS, A_INDICES, A_USED, A_AVAILABLE, A_TOTAL, A_HOST, A_IP, A_NODE, A_ROLE };
@@ -192,12 +193,12 @@ static const Column allocation_columns[] = {
     { "disk.indices.forecast dif", CELL_SIZE, .is_key = false },
 };
 
-static bool take_allocation(void *context, const Row *row, GError **error)
+static bool take_allocation(void *context, const CatRow *row, GError **error)
 {
     Elastic *elastic = ((Reading *)context)->elastic;
     const char *const *cells = row->cells;
     if (count_of(cells[A_SHARDS]) > ELASTIC_MAX_COPIES)
-        return place_fail(row->place, error, "the count is past the limit of %d copies", ELASTIC_MAX_COPIES);
+        return source_location_fail(row->place, error, "the count is past the limit of %d copies", ELASTIC_MAX_COPIES);
     if (g_ascii_strcasecmp(cells[A_NODE], "UNASSIGNED") == 0) {
         elastic->unassigned = count_of(cells[A_SHARDS]);
         return true;
@@ -226,7 +227,7 @@ static const Column attribute_columns[] = {
     { "pid p", CELL_COUNT, .may_be_blank = true },   { "port po", CELL_COUNT, .is_key = false },
 };
 
-static bool take_attribute(void *context, const Row *row, G_GNUC_UNUSED GError **error)
+static bool take_attribute(void *context, const CatRow *row, G_GNUC_UNUSED GError **error)
 {
     const char *const *cells = row->cells;
     Sighting *node = sight(((Reading *)context)->elastic, cells[T_NODE], cells[T_ID], cells[T_HOST], cells[T_IP]);
@@ -248,17 +249,17 @@ static const Column node_columns[] = {
     { "heap.percent ram.percent cpu load_1m load_5m load_15m", CELL_NUMBER, .may_be_blank = true },
 };
 
-static bool take_node(void *context, const Row *row, GError **error)
+static bool take_node(void *context, const CatRow *row, GError **error)
 {
     Elastic *elastic = ((Reading *)context)->elastic;
     const char *const *cells = row->cells;
     Sighting *node = sight(elastic, cells[N_NAME], cells[N_ID], NULL, cells[N_IP]);
     node->roles =
-        cells[N_ROLES] ? picture_keep(elastic->picture, cells[N_ROLES]) : roles_of_letters(elastic, cells[N_LETTERS]);
+        cells[N_ROLES] ? imported_keep(elastic->imported, cells[N_ROLES]) : roles_of_letters(elastic, cells[N_LETTERS]);
     node->capacity_bytes = size_of(context, row, N_TOTAL);
     node->used_bytes = size_of(context, row, N_USED);
     if (cells[N_VERSION] && !elastic->version)
-        elastic->version = picture_keep(elastic->picture, cells[N_VERSION]);
+        elastic->version = imported_keep(elastic->imported, cells[N_VERSION]);
     return check_unit(row->place,
                       is_taken_for_bytes(context, row, N_TOTAL) && node->capacity_bytes > 0 &&
                           node->capacity_bytes < LEAST_DISK_BYTES,
@@ -278,7 +279,7 @@ static const Column index_columns[] = {
     { "store.size ss dataset.size", CELL_SIZE, .may_be_blank = true },
 };
 
-static bool take_index(void *context, const Row *row, GError **error)
+static bool take_index(void *context, const CatRow *row, GError **error)
 {
     Elastic *elastic = ((Reading *)context)->elastic;
     ListedIndex *index = elastic_index(elastic, row->cells[I_INDEX]);
@@ -341,14 +342,14 @@ static const Table *find_table(const Dump *dump)
 }
 
 /* The API prints a size without a unit as a whole number. */
-static bool check_points(const Reading *reading, const Row *row, GError **error)
+static bool check_points(const Reading *reading, const CatRow *row, GError **error)
 {
     const TableKind *kind = &reading->table->kind;
     for (size_t i = 0; i < kind->column_count; i++) {
         const char *cell = row->cells[i];
         if (kind->columns[i].kind == CELL_SIZE && is_exact(reading, row, i) && strchr(cell, '.') &&
             !strpbrk(cell, "eE") && !g_str_has_suffix(cell, ".0"))
-            return place_fail(
+            return source_location_fail(
                 row->place, error,
                 "\"%.40s\" is ambiguous: its point may mark thousands of bytes, or decimals of another unit; "
                 "remove it, or name the unit, as in --bytes gb",
@@ -358,7 +359,7 @@ static bool check_points(const Reading *reading, const Row *row, GError **error)
 }
 
 /* A row may come again, but not with other values. Loads change by the second, and are not used. */
-static bool check_repeat(Reading *reading, const Row *row, GError **error)
+static bool check_repeat(Reading *reading, const CatRow *row, GError **error)
 {
     const Table *table = reading->table;
     if (!table->subject)
@@ -374,14 +375,14 @@ static bool check_repeat(Reading *reading, const Row *row, GError **error)
     const char *earlier = g_hash_table_lookup(reading->rows, subject->str);
     bool agrees =
         !earlier || g_str_equal(earlier, rest->str) ||
-        place_fail(row->place, error,
-                   "an earlier row gives other values for \"%.200s\"; remove one, or rename it if they are two",
-                   subject->str);
+        source_location_fail(
+            row->place, error,
+            "an earlier row gives other values for \"%.200s\"; remove one, or rename it if they are two", subject->str);
     g_hash_table_insert(reading->rows, g_string_free(subject, FALSE), g_string_free(rest, FALSE));
     return agrees;
 }
 
-static bool take_row(void *context, const Row *row, GError **error)
+static bool take_row(void *context, const CatRow *row, GError **error)
 {
     Reading *reading = context;
     return check_points(reading, row, error) && check_repeat(reading, row, error) &&
@@ -401,9 +402,9 @@ bool elastic_check_table_size(const Dump *dump, GError **error)
 {
     const Table *table = find_table(dump);
     size_t rows = 0;
-    return !table ||
-           (table_count_rows(&table->kind, dump, &rows, error) &&
-            (table != &tables[0] || picture_check_placed(elastic_census(dump, &table->kind, rows), dump->name, error)));
+    return !table || (table_count_rows(&table->kind, dump, &rows, error) &&
+                      (table != &tables[0] ||
+                       imported_check_placed(elastic_census(dump, &table->kind, rows), dump->name, error)));
 }
 
 bool elastic_knows_json_table(const Dump *dump)
@@ -454,8 +455,8 @@ static void join_parts(Elastic *elastic, const Dump *dump)
                            json_object_get(elastic->traits[i], last->file));
         json_object_del(elastic->traits[i], last->file);
     }
-    picture_note(elastic->picture, "%s lists other shards than %s, so the two are read as one table", last->file,
-                 before->file);
+    imported_note(elastic->imported, "%s lists other shards than %s, so the two are read as one table", last->file,
+                  before->file);
     before->is_rounded |= last->is_rounded;
     g_array_append_vals(before->copies, last->copies->data, last->copies->len);
     g_array_set_size(elastic->listings, elastic->listings->len - 1);
@@ -465,16 +466,16 @@ bool elastic_read_table(void *state, const Dump *dump, GError **error)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Reading reading = { elastic_open(state, dump), find_table(dump), .rows = rows };
-    Place place = dump_place(dump, dump->text);
+    SourceLocation place = dump_place(dump, dump->text);
     if (!reading.table || (reading.table != &tables[0] && has_loose_shards(dump)))
-        return place_fail(
+        return source_location_fail(
             place, error,
             "these are not the default columns of _cat/shards, between spaces; ask for its header (?v), and for index, "
             "shard, prirep and node");
     const TableKind *kind = &reading.table->kind;
     g_autofree char *unit = table_parameter(kind, dump->request, "bytes");
     reading.unit_bytes =
-        unit && table_unit_bytes(unit) > 0 ? table_unit_bytes(unit) : reading.elastic->picture->bare_size_bytes;
+        unit && table_unit_bytes(unit) > 0 ? table_unit_bytes(unit) : reading.elastic->imported->bare_size_bytes;
     if (!table_read(kind, dump, take_row, &reading, error))
         return false;
     if (reading.listing)

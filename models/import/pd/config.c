@@ -48,7 +48,8 @@ static bool check_limits(const PdImport *import, const Dump *dump, GError **erro
     {
         const char *odd = json_find_non_amount(limit, (const char *const[]){ "add-peer", "remove-peer", "rate", NULL });
         if (odd)
-            return place_fail((Place){ .file = dump->name }, error, "store %.20s: %s " NOT_AN_AMOUNT, id, odd);
+            return source_location_fail((SourceLocation){ .file = dump->name }, error, "store %.20s: %s " NOT_AN_AMOUNT,
+                                        id, odd);
     }
     return true;
 }
@@ -104,19 +105,19 @@ bool pd_read_limits(void *state, const Dump *dump, GError **error)
 
 double pd_setting_number(const PdImport *import, const char *key, double fallback)
 {
-    double number = json_figure(json_object_get(import->picture->settings, key));
+    double number = json_figure(json_object_get(import->imported->settings, key));
     return isnan(number) ? fallback : number;
 }
 
 GStrv pd_location_labels(const PdImport *import)
 {
-    return picture_split_words(json_object_get(import->picture->settings, PD_LOCATIONS_KEY));
+    return imported_split_words(json_object_get(import->imported->settings, PD_LOCATIONS_KEY));
 }
 
 bool pd_uses_rules(const PdImport *import)
 {
     const char *key = "replication.enable-placement-rules";
-    const json_t *settings = import->picture->settings;
+    const json_t *settings = import->imported->settings;
     return !json_is_false(json_at(settings, key)) && !json_is_word_at(settings, key, "false");
 }
 
@@ -124,7 +125,7 @@ static PictureNode *node_with_id(const PdImport *import, const char *text)
 {
     uint64_t id = text ? g_ascii_strtoull(text, NULL, 10) : 0;
     const PdStore *store = g_tree_lookup(import->stores_by_id, &id);
-    return store && store->node != PICTURE_NO_NODE ? import->picture->nodes->pdata[store->node] : NULL;
+    return store && store->node != PICTURE_NO_NODE ? import->imported->nodes->pdata[store->node] : NULL;
 }
 
 static double rate_of(const json_t *limit)
@@ -147,9 +148,9 @@ static void draw_store_limits(PdImport *import)
         lead = rate_of(limit) == usual ? lead + 1 : lead - 1;
     }
     if (!isnan(usual))
-        json_object_set_new(import->picture->settings, "schedule.store-limit", json_real(usual));
-    if (!json_object_get(import->picture->settings, "schedule.store-limit"))
-        picture_assume(import->picture, "the default store limit: add the output of pd-ctl config show all");
+        json_object_set_new(import->imported->settings, "schedule.store-limit", json_real(usual));
+    if (!json_object_get(import->imported->settings, "schedule.store-limit"))
+        imported_assume(import->imported, "the default store limit: add the output of pd-ctl config show all");
     json_object_foreach(import->store_limits, id, limit)
     {
         PictureNode *node = node_with_id(import, id);
@@ -158,14 +159,14 @@ static void draw_store_limits(PdImport *import)
         uneven += node && fabs(json_number_at(limit, "remove-peer") - rate_of(limit)) > 0;
     }
     if (uneven > 0)
-        picture_assume(import->picture, "stores with two limits remove peers at their add-peer rate (%u)", uneven);
+        imported_assume(import->imported, "stores with two limits remove peers at their add-peer rate (%u)", uneven);
 }
 
-void pd_append_to_setting(Picture *picture, const char *key, const char *word)
+void pd_append_to_setting(ImportedCluster *imported, const char *key, const char *word)
 {
-    if (!json_object_get(picture->settings, key))
-        json_object_set_new(picture->settings, key, json_array());
-    json_array_append_new(json_object_get(picture->settings, key), json_string(word));
+    if (!json_object_get(imported->settings, key))
+        json_object_set_new(imported->settings, key, json_array());
+    json_array_append_new(json_object_get(imported->settings, key), json_string(word));
 }
 
 static void draw_scheduler(PdImport *import, const json_t *scheduler)
@@ -174,53 +175,53 @@ static void draw_scheduler(PdImport *import, const json_t *scheduler)
     bool is_off = json_true_at(scheduler, "disable");
     for (size_t i = 0; is_off && i < G_N_ELEMENTS(scheduler_limits); i++)
         if (g_strcmp0(type, scheduler_limits[i].scheduler) == 0)
-            json_object_set_new(import->picture->settings, scheduler_limits[i].limit, json_integer(0));
+            json_object_set_new(import->imported->settings, scheduler_limits[i].limit, json_integer(0));
     if (is_off ? g_regex_match_simple("^evict-(slow|stopping)-store$", type ? type : "", 0, 0)
                : g_strcmp0(type, "label") == 0) {
-        if (!json_object_get(import->picture->settings, "schedule.schedulers-v2"))
-            json_object_set_new(import->picture->settings, "schedule.schedulers-v2", json_array());
-        json_array_append_new(json_object_get(import->picture->settings, "schedule.schedulers-v2"),
+        if (!json_object_get(import->imported->settings, "schedule.schedulers-v2"))
+            json_object_set_new(import->imported->settings, "schedule.schedulers-v2", json_array());
+        json_array_append_new(json_object_get(import->imported->settings, "schedule.schedulers-v2"),
                               json_pack("{ss sb}", "type", type, "disable", is_off));
     }
     const PictureNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
     if (!is_off && node && g_strcmp0(type, "evict-leader") == 0)
-        pd_append_to_setting(import->picture, "schedulers.evict-leader-scheduler.stores", node->name);
+        pd_append_to_setting(import->imported, "schedulers.evict-leader-scheduler.stores", node->name);
 }
 
-static void draw_rejection(Picture *picture, const json_t *label)
+static void draw_rejection(ImportedCluster *imported, const json_t *label)
 {
     const char *written = json_text_at(label, "key"), *value = json_text_at(label, "value");
     if (!written || !value)
         return;
     g_autofree char *key = g_ascii_strdown(written, -1);
     g_autofree char *setting = g_strconcat("label-property.reject-leader.", key, NULL);
-    pd_append_to_setting(picture, setting, pd_label_alias(picture, key, value));
+    pd_append_to_setting(imported, setting, pd_label_alias(imported, key, value));
 }
 
 void pd_draw_config(PdImport *import)
 {
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(import->config, key, value)
     {
         if (json_is_number(value) || json_is_boolean(value)) {
-            json_object_set(picture->settings, key, value);
+            json_object_set(imported->settings, key, value);
         } else if (json_string_length(value) > 0) {
             /* Labels are named in any letter case, and the stores' are written in lower case. */
             g_autofree char *text = g_ascii_strdown(json_string_value(value), -1);
-            json_object_set_new(picture->settings, key, json_string(g_strstrip(text)));
+            json_object_set_new(imported->settings, key, json_string(g_strstrip(text)));
         }
     }
     if (json_object_size(import->config) == 0)
-        picture_assume(picture, "PD's default settings: add the output of pd-ctl config show all");
+        imported_assume(imported, "PD's default settings: add the output of pd-ctl config show all");
     for (size_t i = 0; import->version > 0 && i < G_N_ELEMENTS(old_defaults); i++) {
         if (import->version >= old_defaults[i].before_version ||
-            json_object_get(picture->settings, old_defaults[i].key))
+            json_object_get(imported->settings, old_defaults[i].key))
             continue;
-        json_object_set_new(picture->settings, old_defaults[i].key, json_string(old_defaults[i].value));
-        picture_assume(picture, "%s is %s, the default of version %d.%d", old_defaults[i].key, old_defaults[i].value,
-                       import->version / 100, import->version % 100);
+        json_object_set_new(imported->settings, old_defaults[i].key, json_string(old_defaults[i].value));
+        imported_assume(imported, "%s is %s, the default of version %d.%d", old_defaults[i].key, old_defaults[i].value,
+                        import->version / 100, import->version % 100);
     }
     draw_store_limits(import);
     const json_t *schedulers = json_object_get(import->config, "schedule.schedulers-v2");
@@ -228,5 +229,5 @@ void pd_draw_config(PdImport *import)
         draw_scheduler(import, json_array_get(schedulers, i));
     const json_t *rejections = json_object_get(import->config, "reject-leader");
     for (size_t i = 0; i < json_array_size(rejections); i++)
-        draw_rejection(picture, json_array_get(rejections, i));
+        draw_rejection(imported, json_array_get(rejections, i));
 }

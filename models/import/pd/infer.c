@@ -55,8 +55,8 @@ static void infer_replicas(PdImport *import)
     /* No one asks for two voters, which survive no more than one: such regions lack their third. */
     if (replicas == 0 || replicas == 2 || replicas == PD_DEFAULT_REPLICAS)
         return;
-    json_object_set_new(import->picture->settings, PD_REPLICAS_KEY, json_integer(replicas));
-    picture_assume(import->picture, PD_REPLICAS_KEY " is %u, the peers that a region has: " PD_ADD_CONFIG, replicas);
+    json_object_set_new(import->imported->settings, PD_REPLICAS_KEY, json_integer(replicas));
+    imported_assume(import->imported, PD_REPLICAS_KEY " is %u, the peers that a region has: " PD_ADD_CONFIG, replicas);
 }
 
 static bool regions_lie_apart(const PdImport *import, const char *const *values, unsigned places)
@@ -84,7 +84,7 @@ static bool regions_lie_apart(const PdImport *import, const char *const *values,
 /* Whether the stores' counts leave room for every region to use as many places as it can. */
 static bool counts_allow_apart(const PdImport *import, const char *const *values, unsigned places)
 {
-    g_autofree double *held = g_new0(double, import->picture->nodes->len);
+    g_autofree double *held = g_new0(double, import->imported->nodes->len);
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     double peers = 0, replicas = pd_setting_number(import, PD_REPLICAS_KEY, PD_DEFAULT_REPLICAS), usable = 0;
     for (guint i = 0; i < import->stores->len; i++) {
@@ -97,7 +97,7 @@ static bool counts_allow_apart(const PdImport *import, const char *const *values
         peers += fmax(store->region_count, 0);
     }
     double regions = ceil(peers / replicas);
-    for (guint node = 0; node < import->picture->nodes->len; node++)
+    for (guint node = 0; node < import->imported->nodes->len; node++)
         usable += fmin(held[node], regions);
     return peers > 0 &&
            usable >= (import->is_copying ? 1 - PD_ODD_SHARE : 1) * floor(peers / replicas) * fmin(replicas, places);
@@ -105,7 +105,7 @@ static bool counts_allow_apart(const PdImport *import, const char *const *values
 
 static bool is_location_label(const PdImport *import, const char *label)
 {
-    g_autofree const char **values = g_new0(const char *, import->picture->nodes->len);
+    g_autofree const char **values = g_new0(const char *, import->imported->nodes->len);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < import->stores->len; i++) {
         const PdStore *store = import->stores->pdata[i];
@@ -131,26 +131,26 @@ static void infer_location_labels(PdImport *import)
             g_string_append_printf(list, "%s%s", list->len > 0 ? "," : "", usual[i]);
     if (list->len == 0)
         return;
-    json_object_set_new(import->picture->settings, PD_LOCATIONS_KEY, json_string(list->str));
+    json_object_set_new(import->imported->settings, PD_LOCATIONS_KEY, json_string(list->str));
     import->inferred.locations = true;
 }
 
 void pd_infer_replication(PdImport *import)
 {
-    if (json_object_get(import->picture->settings, PD_REPLICAS_KEY))
+    if (json_object_get(import->imported->settings, PD_REPLICAS_KEY))
         return;
     infer_replicas(import);
     infer_location_labels(import);
 }
 
-static bool rejects_leaders(const Picture *picture, const PictureNode *node)
+static bool rejects_leaders(const ImportedCluster *imported, const PictureNode *node)
 {
     const char *label = NULL;
     json_t *value = NULL;
     json_object_foreach(node->labels, label, value)
     {
         g_autofree char *key = g_strconcat("label-property.reject-leader.", label, NULL);
-        const json_t *rejected = json_object_get(picture->settings, key);
+        const json_t *rejected = json_object_get(imported->settings, key);
         for (size_t i = 0; i < json_array_size(rejected); i++)
             if (json_equal(json_array_get(rejected, i), value))
                 return true;
@@ -168,7 +168,7 @@ static bool is_listed(const json_t *names, const char *name)
 
 void pd_infer_evictions(PdImport *import)
 {
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     double most_leaders = 0;
     for (guint i = 0; i < import->stores->len; i++)
         most_leaders = fmax(most_leaders, ((const PdStore *)import->stores->pdata[i])->placed_leaders);
@@ -182,15 +182,15 @@ void pd_infer_evictions(PdImport *import)
         const PdStore *store = import->stores->pdata[i];
         if (!is_tikv(store) || store->placed_leaders > 0 || store->placed_bytes == 0 || store->is_in_flux)
             continue;
-        const PictureNode *node = picture_node(picture, (unsigned)store->node);
-        if (rejects_leaders(picture, node) || is_listed(json_object_get(picture->settings, EVICTED_KEY), node->name))
+        const PictureNode *node = imported_node(imported, (unsigned)store->node);
+        if (rejects_leaders(imported, node) || is_listed(json_object_get(imported->settings, EVICTED_KEY), node->name))
             continue;
-        pd_append_to_setting(picture, EVICTED_KEY, node->name);
+        pd_append_to_setting(imported, EVICTED_KEY, node->name);
         evicted++;
     }
     if (evicted > 0)
-        picture_assume(picture, "stores with peers but no leader are under evict-leader (%u): %s", evicted,
-                       json_object_size(import->config) > 0
-                           ? "check with pd-ctl scheduler config evict-leader-scheduler"
-                           : PD_ADD_CONFIG);
+        imported_assume(imported, "stores with peers but no leader are under evict-leader (%u): %s", evicted,
+                        json_object_size(import->config) > 0
+                            ? "check with pd-ctl scheduler config evict-leader-scheduler"
+                            : PD_ADD_CONFIG);
 }

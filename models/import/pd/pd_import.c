@@ -13,11 +13,11 @@ static void clear_rule(void *rule)
     json_decref(((PdRule *)rule)->json);
 }
 
-static void *start(Picture *picture)
+static void *start(ImportedCluster *imported)
 {
     PdImport *import = g_new(PdImport, 1);
     *import = (PdImport){
-        .picture = picture,
+        .imported = imported,
         .stores_by_id = g_tree_new_full(compare_ids, NULL, NULL, pd_store_free),
         .stores = g_ptr_array_new(),
         .regions = g_array_new(FALSE, FALSE, sizeof(PdRegion)),
@@ -65,23 +65,24 @@ static bool check_one_cluster(const PdImport *import, GError **error)
     }
     guint named_only = g_hash_table_size(named) - agreed;
     return MIN(named_only, listed_only) <= agreed / 2 ||
-           place_fail((Place){ .file = import->region_file }, error,
-                      "it seems to be of another cluster than %s: it names %u stores that are not there, and lacks %u "
-                      "that hold regions",
-                      import->store_file, named_only, listed_only);
+           source_location_fail(
+               (SourceLocation){ .file = import->region_file }, error,
+               "it seems to be of another cluster than %s: it names %u stores that are not there, and lacks %u "
+               "that hold regions",
+               import->store_file, named_only, listed_only);
 }
 
 static void invent_stores(PdImport *import)
 {
     for (uint64_t id = 1; id <= 3; id++)
         g_ptr_array_add(import->stores, pd_store(import, id));
-    picture_assume(import->picture, "three stores and no data: add the output of pd-ctl store or pd-ctl region");
+    imported_assume(import->imported, "three stores and no data: add the output of pd-ctl store or pd-ctl region");
 }
 
 static bool finish(void *state, GError **error)
 {
     PdImport *import = state;
-    import->picture->system = "pd";
+    import->imported->system = "pd";
     g_tree_foreach(import->stores_by_id, list_store, import->stores);
     if (!check_one_cluster(import, error))
         return false;
@@ -98,7 +99,7 @@ static bool finish(void *state, GError **error)
     pd_sort_regions(import);
     pd_mark_short_regions(import);
     pd_draw_tables(import);
-    if (!picture_check_placed(picture_count_placed(import->picture), "import", error))
+    if (!imported_check_placed(imported_count_placed(import->imported), "import", error))
         return false;
     pd_finish_rules(import);
     pd_infer_evictions(import);

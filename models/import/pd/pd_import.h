@@ -55,7 +55,7 @@ typedef struct {
 } PdRule;
 
 typedef struct {
-    Picture *picture;
+    ImportedCluster *imported;
     GTree *stores_by_id;
     GPtrArray *stores; /* in order of id, once all is read */
     GArray *regions, *peers, *rules;
@@ -83,7 +83,7 @@ void pd_store_free(void *store);
 /* Lower case; NULL if the store lacks it. The caller frees it. */
 char *pd_store_label(const PdStore *store, const char *key);
 /* PD ignores the letter case of a label's value, and knows those of `engine`. */
-const char *pd_label_alias(Picture *picture, const char *key, const char *value);
+const char *pd_label_alias(ImportedCluster *imported, const char *key, const char *value);
 void pd_draw_stores(PdImport *import);
 /* Once the regions are drawn. */
 void pd_draw_disks(PdImport *import);
@@ -109,7 +109,7 @@ void pd_draw_config(PdImport *import);
 double pd_setting_number(const PdImport *import, const char *key, double fallback);
 GStrv pd_location_labels(const PdImport *import);
 bool pd_uses_rules(const PdImport *import);
-void pd_append_to_setting(Picture *picture, const char *key, const char *word);
+void pd_append_to_setting(ImportedCluster *imported, const char *key, const char *word);
 
 /* rules.c */
 bool pd_knows_rules(const Dump *dump);

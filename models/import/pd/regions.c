@@ -99,7 +99,7 @@ static bool read_region(const Dump *dump, const char **at, void *state, GError *
                                            NULL };
     const char *odd = json_find_non_amount(json, numbers);
     if (odd)
-        return place_fail(dump_place(dump, start), error, "this region's %s " NOT_AN_AMOUNT, odd);
+        return source_location_fail(dump_place(dump, start), error, "this region's %s " NOT_AN_AMOUNT, odd);
     PdRegion region = {
         .id = json_id_at(json, "id"),
         .start_key = pd_keep_key(import, json_string_value(json_object_get(json, "start_key"))),
@@ -110,7 +110,7 @@ static bool read_region(const Dump *dump, const char **at, void *state, GError *
     };
     const char *fault = region.id == 0 ? "has no whole number as its id" : add_peers(import, json, &region);
     g_array_append_val(import->regions, region);
-    return !fault || place_fail(dump_place(dump, start), error, "this region %s", fault);
+    return !fault || source_location_fail(dump_place(dump, start), error, "this region %s", fault);
 }
 
 static bool read_wrapper_member(const Dump *dump, const char *key, const char **at, void *import, GError **error)
@@ -135,7 +135,7 @@ bool pd_check_region_count(const Dump *dump, GError **error)
     static const char start[] = "start_key\"";
     g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     PlacedCounts counts = { 0 };
-    for (const char *at = dump->text; picture_can_place(counts) && (at = dump_find(dump, at, start)); at++) {
+    for (const char *at = dump->text; imported_can_place(counts) && (at = dump_find(dump, at, start)); at++) {
         char key[TABLE_KEY_DIGITS + 1] = "";
         copy_table_key(dump, at + strlen(start), key);
         if (!g_hash_table_contains(tables, key))
@@ -143,16 +143,16 @@ bool pd_check_region_count(const Dump *dump, GError **error)
         counts = (PlacedCounts){ g_hash_table_size(tables), counts.shards + 1, counts.shards + 1 };
     }
     /* A region names its leader's store twice. */
-    if (picture_can_place(counts))
+    if (imported_can_place(counts))
         counts.copies = (double)dump_count(dump, "store_id\"", G_MAXINT) - counts.shards;
-    return picture_check_placed(counts, dump->name, error);
+    return imported_check_placed(counts, dump->name, error);
 }
 
 bool pd_read_regions(void *state, const Dump *dump, GError **error)
 {
     PdImport *import = state;
     if (!import->region_file)
-        import->region_file = picture_keep(import->picture, dump->name);
+        import->region_file = imported_keep(import->imported, dump->name);
     const char *at = dump->json_start;
     return form_at(at, dump->text + dump->length) == FORM_LIST
                ? dump_each_member(dump, &at, read_wrapper_member, import, error)
@@ -183,12 +183,13 @@ void pd_tally_regions(PdImport *import)
         g_hash_table_add(seen, &regions[kept++].id);
     }
     if (kept < import->regions->len)
-        picture_fact(import->picture, "regions listed again, and taken once: %u", import->regions->len - kept);
+        imported_fact(import->imported, "regions listed again, and taken once: %u", import->regions->len - kept);
     if (unsized > 0)
-        picture_assume(import->picture, "regions that report no size are empty (%u)", unsized);
+        imported_assume(import->imported, "regions that report no size are empty (%u)", unsized);
     if (import->leaderless > 0)
-        picture_assume(import->picture, "regions without a leader are led by their first peer (%" G_GUINT64_FORMAT ")",
-                       import->leaderless);
+        imported_assume(import->imported,
+                        "regions without a leader are led by their first peer (%" G_GUINT64_FORMAT ")",
+                        import->leaderless);
     g_array_set_size(import->regions, kept);
 
     double listed = 0;

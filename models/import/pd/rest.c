@@ -19,7 +19,7 @@ typedef struct {
 /* Returns whether the change to the picture has ended that kind of unrest. */
 static bool has_ended(Rest *rest, UnrestKind kind)
 {
-    Unrest unrest = trial_run(rest->import->picture, NULL);
+    Unrest unrest = trial_run(rest->import->imported, NULL);
     if (!unrest.ran || unrest.counts[kind] > 0)
         return false;
     rest->unrest = unrest;
@@ -49,50 +49,50 @@ static void restore(json_t *settings, const char *key, json_t *before)
 
 static void try_setting(Rest *rest, UnrestKind kind, const char *key, const char *value, const char *because)
 {
-    Picture *picture = rest->import->picture;
+    ImportedCluster *imported = rest->import->imported;
     if (rest->unrest.counts[kind] == 0)
         return;
-    g_autoptr(json_t) before = json_incref(json_object_get(picture->settings, key));
-    json_object_set_new(picture->settings, key, json_string(value));
+    g_autoptr(json_t) before = json_incref(json_object_get(imported->settings, key));
+    json_object_set_new(imported->settings, key, json_string(value));
     if (has_ended(rest, kind))
-        picture_assume(picture, "%s is %s, as the model would otherwise %s: %s", key, value, because,
-                       dump_to_add(rest->import));
+        imported_assume(imported, "%s is %s, as the model would otherwise %s: %s", key, value, because,
+                        dump_to_add(rest->import));
     else
-        restore(picture->settings, key, before);
+        restore(imported->settings, key, before);
 }
 
-static void raise_threshold(Picture *picture, const char *key, double usual, double needed, double most)
+static void raise_threshold(ImportedCluster *imported, const char *key, double usual, double needed, double most)
 {
     if (needed < usual)
         return;
     json_t *value = json_real(fmin(ceil(SPLIT_MARGIN * needed), most));
-    json_object_set_new(picture->settings, key, value);
-    picture_assume(picture,
-                   "%s is %.0f, as the model would otherwise split regions that the cluster keeps whole: no dump has "
-                   "TiKV's settings",
-                   key, json_real_value(value));
+    json_object_set_new(imported->settings, key, value);
+    imported_assume(imported,
+                    "%s is %.0f, as the model would otherwise split regions that the cluster keeps whole: no dump has "
+                    "TiKV's settings",
+                    key, json_real_value(value));
 }
 
 /* Worked out rather than tried, as a trial would first make all the splits. */
 static void keep_regions_whole(const PdImport *import)
 {
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     double largest_bytes = 0, most_read_bytes_s = 0, split_bytes = 256 * MIB;
     for (guint i = 0; i < import->regions->len; i++)
         largest_bytes = fmax(largest_bytes, g_array_index(import->regions, PdRegion, i).size_mib * MIB);
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         most_read_bytes_s = fmax(most_read_bytes_s, json_number_at(data->workload, "reads") / data->sizes_bytes->len);
     }
-    const char *split_size = json_text_at(picture->settings, "coprocessor.region-split-size");
+    const char *split_size = json_text_at(imported->settings, "coprocessor.region-split-size");
     if (split_size)
         units_parse_bytes(split_size, &split_bytes, NULL);
     /* A request, and so a key, has 1 KiB unless the scenario says otherwise. */
-    raise_threshold(picture, "coprocessor.region-max-size", 1.5 * split_bytes, largest_bytes, INFINITY);
-    raise_threshold(picture, "coprocessor.region-max-keys", 1.5 * split_bytes / MIB * 10000, largest_bytes / KIB,
+    raise_threshold(imported, "coprocessor.region-max-size", 1.5 * split_bytes, largest_bytes, INFINITY);
+    raise_threshold(imported, "coprocessor.region-max-keys", 1.5 * split_bytes / MIB * 10000, largest_bytes / KIB,
                     G_MAXINT);
-    raise_threshold(picture, "split.byte-threshold", 30 * MIB, most_read_bytes_s, INFINITY);
-    raise_threshold(picture, "split.qps-threshold", 3000, most_read_bytes_s / KIB, G_MAXINT);
+    raise_threshold(imported, "split.byte-threshold", 30 * MIB, most_read_bytes_s, INFINITY);
+    raise_threshold(imported, "split.qps-threshold", 3000, most_read_bytes_s / KIB, G_MAXINT);
 }
 
 typedef struct {
@@ -108,14 +108,14 @@ static double region_score(const PdImport *import, const PdStore *store, const P
     Space space = { node->capacity_bytes, free_bytes, free_bytes, used_bytes };
     int64_t size_mib = (int64_t)(store->placed_bytes / MIB);
     double low = pd_setting_number(import, "schedule.low-space-ratio", 0.8);
-    return json_is_word_at(import->picture->settings, PD_FORMULA_KEY, "v1")
+    return json_is_word_at(import->imported->settings, PD_FORMULA_KEY, "v1")
                ? score_v1(&space, size_mib, 0, pd_setting_number(import, "schedule.high-space-ratio", 0.7), low)
                : score_v2(&space, size_mib, 0, low);
 }
 
 static double leader_score(const PdImport *import, const PdStore *store, G_GNUC_UNUSED const PictureNode *node)
 {
-    return json_is_word_at(import->picture->settings, "schedule.leader-schedule-policy", "size")
+    return json_is_word_at(import->imported->settings, "schedule.leader-schedule-policy", "size")
                ? store->led_bytes
                : store->placed_leaders;
 }
@@ -150,7 +150,7 @@ static void weigh(const PdImport *import, const Balancer *balancer, const char *
         const PdStore *store = import->stores->pdata[i];
         if (store->node == PICTURE_NO_NODE || store->is_in_flux || (store->is_tiflash && balancer == &leader_balancer))
             continue;
-        PictureNode *node = picture_node(import->picture, (unsigned)store->node);
+        PictureNode *node = imported_node(import->imported, (unsigned)store->node);
         g_autofree char *pool =
             g_strdup_printf("%d %s %s", store->is_tiflash, zone_label ? label_or_blank(node, TIER_LABEL) : "",
                             label_or_blank(node, zone_label));
@@ -175,45 +175,45 @@ static void weigh(const PdImport *import, const Balancer *balancer, const char *
 
 static void try_weights(Rest *rest, const Balancer *balancer, const char *zone_label)
 {
-    Picture *picture = rest->import->picture;
+    ImportedCluster *imported = rest->import->imported;
     if (rest->unrest.counts[balancer->kind] == 0)
         return;
     g_autoptr(json_t) before = json_object();
-    for (unsigned i = 0; i < picture->nodes->len; i++) {
-        const PictureNode *node = picture_node(picture, i);
+    for (unsigned i = 0; i < imported->nodes->len; i++) {
+        const PictureNode *node = imported_node(imported, i);
         json_object_set(before, node->name, json_object_get(node->settings, balancer->key));
     }
     weigh(rest->import, balancer, zone_label);
     if (has_ended(rest, balancer->kind)) {
-        picture_assume(picture,
-                       "each store has the %s at which its %s are balanced, as no dump shows them moving or why they "
-                       "are uneven: %s",
-                       balancer->key, balancer->moved, dump_to_add(rest->import));
+        imported_assume(imported,
+                        "each store has the %s at which its %s are balanced, as no dump shows them moving or why they "
+                        "are uneven: %s",
+                        balancer->key, balancer->moved, dump_to_add(rest->import));
         return;
     }
-    for (unsigned i = 0; i < picture->nodes->len; i++) {
-        const PictureNode *node = picture_node(picture, i);
+    for (unsigned i = 0; i < imported->nodes->len; i++) {
+        const PictureNode *node = imported_node(imported, i);
         restore(node->settings, balancer->key, json_object_get(before, node->name));
     }
 }
 
 static void test_inferred_locations(Rest *rest)
 {
-    Picture *picture = rest->import->picture;
+    ImportedCluster *imported = rest->import->imported;
     if (!rest->import->inferred.locations)
         return;
     if (rest->import->is_copying || rest->unrest.counts[UNREST_CHECKER] == 0) {
-        picture_assume(picture, PD_LOCATIONS_KEY " is %s, as the stores have those labels: " PD_ADD_CONFIG,
-                       json_text_at(picture->settings, PD_LOCATIONS_KEY));
+        imported_assume(imported, PD_LOCATIONS_KEY " is %s, as the stores have those labels: " PD_ADD_CONFIG,
+                        json_text_at(imported->settings, PD_LOCATIONS_KEY));
         return;
     }
-    json_object_del(picture->settings, PD_LOCATIONS_KEY);
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const json_t *rules = json_object_get(((PictureData *)picture->data->pdata[i])->settings, "placement-rules");
+    json_object_del(imported->settings, PD_LOCATIONS_KEY);
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const json_t *rules = json_object_get(((PictureData *)imported->data->pdata[i])->settings, "placement-rules");
         for (size_t k = 0; rest->import->rules->len == 0 && k < json_array_size(rules); k++)
             json_object_del(json_array_get(rules, k), "location_labels");
     }
-    rest->unrest = trial_run(picture, NULL);
+    rest->unrest = trial_run(imported, NULL);
 }
 
 static void calm_hot_regions(Rest *rest)
@@ -232,16 +232,16 @@ static void rest_untried(const PdImport *import, const char *zone_label)
         return;
     weigh(import, &region_balancer, zone_label);
     weigh(import, &leader_balancer, NULL);
-    picture_assume(import->picture,
-                   "each store has the weights at which it is balanced, as nothing is being copied. The model was not "
-                   "tried on this cluster: run it without events to see whether it is at rest");
+    imported_assume(import->imported,
+                    "each store has the weights at which it is balanced, as nothing is being copied. The model was not "
+                    "tried on this cluster: run it without events to see whether it is at rest");
 }
 
 void pd_bring_to_rest(PdImport *import)
 {
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     keep_regions_whole(import);
-    Rest rest = { import, trial_run(picture, NULL) };
+    Rest rest = { import, trial_run(imported, NULL) };
     test_inferred_locations(&rest);
     g_auto(GStrv) labels = pd_location_labels(import);
     /* Where each zone has a peer of every region, only stores of one zone compete. */
@@ -260,6 +260,7 @@ void pd_bring_to_rest(PdImport *import)
     try_weights(&rest, &region_balancer, NULL);
     try_weights(&rest, &leader_balancer, NULL);
     if (rest.unrest.counts[UNREST_MOVES] + rest.unrest.counts[UNREST_REBUILDS] > 0)
-        picture_fact(picture, "the dumps' rules move or add peers, though no dump shows one being copied: a run makes "
-                              "those moves. If the cluster is at rest, take all dumps at one moment");
+        imported_fact(imported,
+                      "the dumps' rules move or add peers, though no dump shows one being copied: a run makes "
+                      "those moves. If the cluster is at rest, take all dumps at one moment");
 }

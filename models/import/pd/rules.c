@@ -31,14 +31,16 @@ static bool read_rule(PdImport *import, const Dump *dump, json_t *json, const js
     };
     if (json_find_non_number(json, (const char *const[]){ "count", "index", NULL }) ||
         json_find_non_number(bundle, (const char *const[]){ "group_index", NULL }))
-        return place_fail((Place){ .file = dump->name }, error, "a rule's count, index or group_index is not a number");
+        return source_location_fail((SourceLocation){ .file = dump->name }, error,
+                                    "a rule's count, index or group_index is not a number");
     if (!rule.group || !rule.id || !json_text_at(json, "role") || json_id_at(json, "count") == 0)
-        return place_fail((Place){ .file = dump->name }, error,
-                          "a rule lacks its group_id, id or role, or a whole count above 0");
+        return source_location_fail((SourceLocation){ .file = dump->name }, error,
+                                    "a rule lacks its group_id, id or role, or a whole count above 0");
     rule.json = json_incref(json);
     g_array_append_val(import->rules, rule);
     return import->rules->len <= MOST_RULES_READ ||
-           place_fail((Place){ .file = dump->name }, error, "more than the limit of %d rules", MOST_RULES_READ);
+           source_location_fail((SourceLocation){ .file = dump->name }, error, "more than the limit of %d rules",
+                                MOST_RULES_READ);
 }
 
 bool pd_read_rules(void *state, const Dump *dump, GError **error)
@@ -79,18 +81,19 @@ static json_t *lower_case(const json_t *text)
     return json_string(g_strstrip(lower));
 }
 
-static json_t *write_constraint(Picture *picture, const json_t *constraint)
+static json_t *write_constraint(ImportedCluster *imported, const json_t *constraint)
 {
     json_t *key = lower_case(json_object_get(constraint, "key")), *values = json_array();
     const json_t *given = json_object_get(constraint, "values");
     for (size_t i = 0; i < json_array_size(given); i++) {
         const char *value = json_string_value(json_array_get(given, i));
-        json_array_append_new(values, json_string(pd_label_alias(picture, json_string_value(key), value ? value : "")));
+        json_array_append_new(values,
+                              json_string(pd_label_alias(imported, json_string_value(key), value ? value : "")));
     }
     return json_pack("{s:o, s:O?, s:o}", "key", key, "op", json_object_get(constraint, "op"), "values", values);
 }
 
-static json_t *write_rule(Picture *picture, const json_t *rule)
+static json_t *write_rule(ImportedCluster *imported, const json_t *rule)
 {
     json_t *written = json_pack("{s:o, s:O}", "role", lower_case(json_object_get(rule, "role")), "count",
                                 json_object_get(rule, "count"));
@@ -98,7 +101,7 @@ static json_t *write_rule(Picture *picture, const json_t *rule)
     g_autoptr(json_t) labels = json_array();
     for (size_t i = 0; i < json_array_size(json_at(rule, "label_constraints")); i++)
         json_array_append_new(constraints,
-                              write_constraint(picture, json_array_get(json_at(rule, "label_constraints"), i)));
+                              write_constraint(imported, json_array_get(json_at(rule, "label_constraints"), i)));
     for (size_t i = 0; i < json_array_size(json_at(rule, "location_labels")); i++)
         json_array_append_new(labels, lower_case(json_array_get(json_at(rule, "location_labels"), i)));
     if (json_array_size(constraints) > 0)
@@ -126,21 +129,21 @@ void pd_draw_default_rule(PdImport *import)
     static const char *const settings[][2] = { { "count", "replication.max-replicas" },
                                                { "location_labels", "replication.location-labels" },
                                                { "isolation_level", "replication.isolation-level" } };
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     if (!pd_uses_rules(import))
         g_array_set_size(import->rules, 0);
     else if (import->rules->len == 0)
-        picture_assume(
-            picture,
+        imported_assume(
+            imported,
             "the default rule, but for those listed here: add the output of pd-ctl config placement-rules show");
     g_array_sort(import->rules, compare_rules);
     drop_repeats(import->rules);
     for (guint i = 0; i < import->rules->len; i++) {
         const PdRule *rule = &g_array_index(import->rules, PdRule, i);
-        g_autoptr(json_t) written = is_plain_default(rule) ? write_rule(picture, rule->json) : NULL;
+        g_autoptr(json_t) written = is_plain_default(rule) ? write_rule(imported, rule->json) : NULL;
         for (size_t k = 0; written && k < G_N_ELEMENTS(settings); k++) {
-            json_object_del(picture->settings, settings[k][1]);
-            json_object_set(picture->settings, settings[k][1], json_object_get(written, settings[k][0]));
+            json_object_del(imported->settings, settings[k][1]);
+            json_object_set(imported->settings, settings[k][1], json_object_get(written, settings[k][0]));
         }
     }
 }
@@ -174,6 +177,6 @@ json_t *pd_rules_at(PdImport *import, const char *key, const char **until)
         return NULL;
     json_t *rules = json_array();
     for (guint i = 0; i < holding->len; i++)
-        json_array_append_new(rules, write_rule(import->picture, ((PdRule *)holding->pdata[i])->json));
+        json_array_append_new(rules, write_rule(import->imported, ((PdRule *)holding->pdata[i])->json));
     return rules;
 }

@@ -40,25 +40,25 @@ static Agreement compare(const PdImport *import, bool is_v1)
 
 void pd_compare_scores(PdImport *import)
 {
-    Picture *picture = import->picture;
-    const char *formula = json_string_value(json_object_get(picture->settings, PD_FORMULA_KEY));
+    ImportedCluster *imported = import->imported;
+    const char *formula = json_string_value(json_object_get(imported->settings, PD_FORMULA_KEY));
     bool is_v1 = g_strcmp0(formula, "v1") == 0;
     Agreement agreement = compare(import, is_v1);
     /* An upgraded cluster keeps the old formula. */
     if (!formula && agreement.differing > 0 && compare(import, true).differing == 0) {
         is_v1 = true;
         agreement = compare(import, true);
-        json_object_set_new(picture->settings, PD_FORMULA_KEY, json_string("v1"));
-        picture_assume(picture, PD_FORMULA_KEY " is v1, which gives the dump's scores");
+        json_object_set_new(imported->settings, PD_FORMULA_KEY, json_string("v1"));
+        imported_assume(imported, PD_FORMULA_KEY " is v1, which gives the dump's scores");
     }
     if (agreement.differing > 0)
-        picture_fact(
-            picture,
+        imported_fact(
+            imported,
             "region scores (%s) differ from the dump's by over 2%% on %u of %u stores; most on store-%" G_GUINT64_FORMAT
             ", with %.0f here and %.0f in the dump",
             is_v1 ? "v1" : "v2", agreement.differing, agreement.compared, agreement.worst_store, agreement.ours,
             agreement.theirs);
     else if (agreement.compared > 0)
-        picture_fact(picture, "region scores (%s) agree with the dump's within 2%% on all %u stores",
-                     is_v1 ? "v1" : "v2", agreement.compared);
+        imported_fact(imported, "region scores (%s) agree with the dump's within 2%% on all %u stores",
+                      is_v1 ? "v1" : "v2", agreement.compared);
 }

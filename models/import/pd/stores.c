@@ -40,12 +40,13 @@ static bool read_size(const Dump *dump, const PdStore *store, const char *path, 
     const char *text = json_text_at(store->json, path);
     *bytes = json_number_at(store->json, path);
     if (text && *bytes > floor(*bytes))
-        return place_fail((Place){ .file = dump->name }, error,
-                          "store %" G_GUINT64_FORMAT ": %s has a point but no unit", store->id, path);
+        return source_location_fail((SourceLocation){ .file = dump->name }, error,
+                                    "store %" G_GUINT64_FORMAT ": %s has a point but no unit", store->id, path);
     g_autoptr(GError) cause = NULL;
     return ((!text || units_parse_bytes(text, bytes, &cause)) && !(*bytes < 0 || *bytes > MOST_AMOUNT)) ||
-           place_fail((Place){ .file = dump->name }, error, "store %" G_GUINT64_FORMAT ": %s is not a size: %s",
-                      store->id, path, cause ? cause->message : "it " NOT_AN_AMOUNT);
+           source_location_fail((SourceLocation){ .file = dump->name }, error,
+                                "store %" G_GUINT64_FORMAT ": %s is not a size: %s", store->id, path,
+                                cause ? cause->message : "it " NOT_AN_AMOUNT);
 }
 
 static int version_of(const char *text)
@@ -89,29 +90,30 @@ static bool check_store(const Dump *dump, json_t *json, json_t *seen, GError **e
 {
     static const char *const amounts[] = { "status/region_count",  "status/leader_count",  "status/region_size",
                                            "status/region_weight", "status/leader_weight", NULL };
-    Place place = { .file = dump->name };
+    SourceLocation place = { .file = dump->name };
     if (json_id_at(json, "store/id") == 0)
-        return place_fail(place, error, "a store has no whole number as its id");
+        return source_location_fail(place, error, "a store has no whole number as its id");
     g_autofree char *name = g_strdup_printf("store %" G_GUINT64_FORMAT, json_id_at(json, "store/id"));
     const char *odd = json_find_non_amount(json, amounts);
     if (odd || (odd = json_find_non_number(json, (const char *const[]){ "store/last_heartbeat", NULL })))
-        return place_fail(place, error, "%s: %s " NOT_AN_AMOUNT, name, odd);
+        return source_location_fail(place, error, "%s: %s " NOT_AN_AMOUNT, name, odd);
     if (has_label_twice(json_at(json, "store/labels")))
-        return place_fail(place, error, "%s has two values for one label; keep one of them", name);
+        return source_location_fail(place, error, "%s has two values for one label; keep one of them", name);
     if (json_object_get(seen, name) && !json_equal(json_object_get(seen, name), json))
-        return place_fail(place, error, "%s is listed twice, with other values; keep one of them", name);
+        return source_location_fail(place, error, "%s is listed twice, with other values; keep one of them", name);
     json_object_set(seen, name, json);
     return json_object_size(seen) <= SCENARIO_MAX_NODES ||
-           place_fail(place, error, "past the limit of %d stores", SCENARIO_MAX_NODES);
+           source_location_fail(place, error, "past the limit of %d stores", SCENARIO_MAX_NODES);
 }
 
 static bool read_store(PdImport *import, const Dump *dump, json_t *json, GError **error)
 {
     PdStore *store = pd_store(import, json_id_at(json, "store/id"));
     if (store->json && g_strcmp0(json_text_at(json, "store/address"), json_text_at(store->json, "store/address")) != 0)
-        return place_fail((Place){ .file = dump->name }, error,
-                          "it seems to be of another cluster than %s: store %" G_GUINT64_FORMAT " has another address",
-                          import->store_file, store->id);
+        return source_location_fail((SourceLocation){ .file = dump->name }, error,
+                                    "it seems to be of another cluster than %s: store %" G_GUINT64_FORMAT
+                                    " has another address",
+                                    import->store_file, store->id);
     json_decref(store->json);
     store->json = json_incref(json);
     /* Up to 3.0 a zero is left out. */
@@ -137,7 +139,7 @@ bool pd_read_stores(void *state, const Dump *dump, GError **error)
 {
     PdImport *import = state;
     if (!import->store_file)
-        import->store_file = picture_keep(import->picture, dump->name);
+        import->store_file = imported_keep(import->imported, dump->name);
     const json_t *list = json_at(dump->json, "stores");
     g_autoptr(json_t) seen = json_object();
     for (size_t i = 0; i < (list ? json_array_size(list) : 1); i++) {
@@ -181,14 +183,14 @@ static bool is_in_state(const PdStore *store, const char *state)
     return json_is_word_at(store->json, "store/state_name", state);
 }
 
-static void draw_node(Picture *picture, PdStore *store)
+static void draw_node(ImportedCluster *imported, PdStore *store)
 {
     g_autofree char *name = g_strdup_printf("store-%" G_GUINT64_FORMAT, store->id);
-    store->node = (int)picture->nodes->len;
-    PictureNode *node = picture_add_node(picture, name);
+    store->node = (int)imported->nodes->len;
+    PictureNode *node = imported_add_node(imported, name);
     const char *address = json_text_at(store->json, "store/address");
     node->remark = !store->json ? "invented"
-                   : address    ? picture_keep(picture, picture_alias(picture, "address", address))
+                   : address    ? imported_keep(imported, imported_alias(imported, "address", address))
                                 : NULL;
     node->capacity_bytes = store->capacity_bytes;
     if (store->is_tiflash && !store->json)
@@ -199,7 +201,7 @@ static void draw_node(Picture *picture, PdStore *store)
         const char *value = label_value(json_array_get(labels, i));
         g_autofree char *key = g_ascii_strdown(written ? written : "", -1);
         if (*key && value)
-            json_object_set_new(node->labels, key, json_string(pd_label_alias(picture, key, value)));
+            json_object_set_new(node->labels, key, json_string(pd_label_alias(imported, key, value)));
     }
     static const char *const weights[][2] = { { "status/leader_weight", "leader-weight" },
                                               { "status/region_weight", "region-weight" } };
@@ -210,20 +212,20 @@ static void draw_node(Picture *picture, PdStore *store)
     }
 }
 
-const char *pd_label_alias(Picture *picture, const char *key, const char *value)
+const char *pd_label_alias(ImportedCluster *imported, const char *key, const char *value)
 {
-    if (!picture->anonymise || g_str_equal(key, "engine"))
+    if (!imported->anonymise || g_str_equal(key, "engine"))
         return value;
     g_autofree char *folded = g_ascii_strdown(value, -1);
-    return picture_alias(picture, key, folded);
+    return imported_alias(imported, key, folded);
 }
 
-static void add_event(Picture *picture, const char *action, json_t *names, const char *assumption)
+static void add_event(ImportedCluster *imported, const char *action, json_t *names, const char *assumption)
 {
     if (json_array_size(names) == 0)
         return;
-    json_array_append_new(picture->events, json_pack("{s:i, s:{s:O}}", "at", 0, action, "nodes", names));
-    picture_assume(picture, "%s (%zu)", assumption, json_array_size(names));
+    json_array_append_new(imported->events, json_pack("{s:i, s:{s:O}}", "at", 0, action, "nodes", names));
+    imported_assume(imported, "%s (%zu)", assumption, json_array_size(names));
 }
 
 /* Seconds since 1970, or NAN. */
@@ -282,7 +284,7 @@ static void judge_store(PdImport *import, PdStore *store, double newest_s, doubl
 
 void pd_draw_stores(PdImport *import)
 {
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     g_autoptr(json_t) silent = json_array();
     g_autoptr(json_t) offline = json_array();
     double newest_s = 0, longest_up_s = 0;
@@ -302,8 +304,8 @@ void pd_draw_stores(PdImport *import)
             spent++;
             continue;
         }
-        draw_node(picture, store);
-        const char *name = picture_node(picture, (unsigned)store->node)->name;
+        draw_node(imported, store);
+        const char *name = imported_node(imported, (unsigned)store->node)->name;
         bool is_dead = is_silent(store, newest_s), is_offline = is_in_state(store, "Offline");
         unlisted += !store->json;
         flashes += !store->json && store->is_tiflash;
@@ -314,19 +316,19 @@ void pd_draw_stores(PdImport *import)
             json_array_append_new(silent, json_string(name));
     }
     if (spent > 0)
-        picture_fact(picture, "down or offline stores without a peer, left out: %u", spent);
-    add_event(picture, "drain", offline, "offline stores are deleted at time 0");
-    add_event(picture, "fail", silent, "stores that are down or silent fail at time 0, so PD's timers start again");
+        imported_fact(imported, "down or offline stores without a peer, left out: %u", spent);
+    add_event(imported, "drain", offline, "offline stores are deleted at time 0");
+    add_event(imported, "fail", silent, "stores that are down or silent fail at time 0, so PD's timers start again");
     if (stateless > 0)
-        picture_assume(picture, "stores whose state_name is missing or unknown are up (%u)", stateless);
+        imported_assume(imported, "stores whose state_name is missing or unknown are up (%u)", stateless);
     if (unlisted > 0 && import->regions->len > 0)
-        picture_assume(
-            picture,
+        imported_assume(
+            imported,
             "stores that only the regions name have no labels, and are up unless most of their peers are down (%u)",
             unlisted);
     if (flashes > 0)
-        picture_assume(picture, "stores with nothing but learners are TiFlash (%u): add the output of pd-ctl store",
-                       flashes);
+        imported_assume(imported, "stores with nothing but learners are TiFlash (%u): add the output of pd-ctl store",
+                        flashes);
 }
 
 static json_t *set_replicas(double count)
@@ -337,16 +339,16 @@ static json_t *set_replicas(double count)
 /* PD refuses a delete that leaves too few stores, but these are offline already, and stay so until one is added. */
 void pd_allow_offline_stores(PdImport *import)
 {
-    Picture *picture = import->picture;
-    size_t offline = json_array_size(json_at(json_array_get(picture->events, 0), "drain/nodes"));
-    double remaining = (double)(picture->nodes->len - offline);
+    ImportedCluster *imported = import->imported;
+    size_t offline = json_array_size(json_at(json_array_get(imported->events, 0), "drain/nodes"));
+    double remaining = (double)(imported->nodes->len - offline);
     double replicas = fmin(pd_setting_number(import, PD_REPLICAS_KEY, PD_DEFAULT_REPLICAS), SCENARIO_MAX_COPIES);
     if (offline == 0 || remaining == 0 || remaining >= replicas)
         return;
-    json_array_insert_new(picture->events, 0, set_replicas(remaining));
-    json_array_insert_new(picture->events, 2, set_replicas(replicas));
-    picture_fact(picture, "too few stores remain to take the offline ones' peers; " PD_REPLICAS_KEY
-                          " is lowered for the instant of their deletion, which PD would refuse");
+    json_array_insert_new(imported->events, 0, set_replicas(remaining));
+    json_array_insert_new(imported->events, 2, set_replicas(replicas));
+    imported_fact(imported, "too few stores remain to take the offline ones' peers; " PD_REPLICAS_KEY
+                            " is lowered for the instant of their deletion, which PD would refuse");
 }
 
 /* One ratio serves all regions. A little under the mean lets most stores keep the free space that they report. */
@@ -375,34 +377,34 @@ static void assume_roomy_disks(const PdImport *import)
         fullest_bytes = fmax(fullest_bytes, ((const PdStore *)import->stores->pdata[i])->placed_bytes);
     double roomy_tib = fmax(1, ceil(2 * fullest_bytes * import->compression / TIB));
     unsigned without_disk = 0;
-    for (unsigned i = 0; i < import->picture->nodes->len; i++) {
-        PictureNode *node = picture_node(import->picture, i);
+    for (unsigned i = 0; i < import->imported->nodes->len; i++) {
+        PictureNode *node = imported_node(import->imported, i);
         without_disk += !(node->capacity_bytes > 0);
         node->capacity_bytes = node->capacity_bytes > 0 ? node->capacity_bytes : roomy_tib * TIB;
     }
     if (without_disk > 0)
-        picture_assume(import->picture, "stores that report no disk have %.0ftb (%u)", roomy_tib, without_disk);
+        imported_assume(import->imported, "stores that report no disk have %.0ftb (%u)", roomy_tib, without_disk);
 }
 
 void pd_draw_disks(PdImport *import)
 {
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     double compression = import->compression = choose_compression(import);
     assume_roomy_disks(import);
-    for (guint i = 0; compression != 1 && i < picture->data->len; i++)
-        g_array_append_val(((PictureData *)picture->data->pdata[i])->compression, compression);
+    for (guint i = 0; compression != 1 && i < imported->data->len; i++)
+        g_array_append_val(((PictureData *)imported->data->pdata[i])->compression, compression);
     unsigned fuller = 0;
     for (guint i = 0; i < import->stores->len; i++) {
         const PdStore *store = import->stores->pdata[i];
-        PictureNode *node = store->node == PICTURE_NO_NODE ? NULL : picture->nodes->pdata[store->node];
+        PictureNode *node = store->node == PICTURE_NO_NODE ? NULL : imported->nodes->pdata[store->node];
         double other_bytes = store->capacity_bytes - store->available_bytes - store->placed_bytes * compression;
         if (node && !isnan(other_bytes)) {
             node->used_bytes = floor(fmax(other_bytes, 0));
             fuller += other_bytes < -0.01 * store->capacity_bytes;
         }
     }
-    if (picture->data->len > 0)
-        picture_assume(picture, "every region takes %.0f%% of its size on disk", compression * 100);
+    if (imported->data->len > 0)
+        imported_assume(imported, "every region takes %.0f%% of its size on disk", compression * 100);
     if (fuller > 0)
-        picture_fact(picture, "stores that start fuller than the dump says, by over 1%% of the disk: %u", fuller);
+        imported_fact(imported, "stores that start fuller than the dump says, by over 1%% of the disk: %u", fuller);
 }

@@ -34,7 +34,7 @@ typedef struct {
 /* By node. */
 static Listed *count_listed(const PdImport *import)
 {
-    Listed *listed = g_new0(Listed, import->picture->nodes->len);
+    Listed *listed = g_new0(Listed, import->imported->nodes->len);
     for (guint i = 0; i < import->regions->len; i++) {
         const PdRegion *region = &g_array_index(import->regions, PdRegion, i);
         for (uint32_t k = 0; k < region->peer_count; k++) {
@@ -231,8 +231,8 @@ bool pd_invent_regions(PdImport *import, GError **error)
     if (counts.peers == 0)
         return true;
     double regions = fmax(count_regions(import, counts), ceil(counts.peers / SCENARIO_MAX_COPIES));
-    if (!picture_check_placed((PlacedCounts){ 1, regions, counts.peers + flash_counts.peers }, import->store_file,
-                              error))
+    if (!imported_check_placed((PlacedCounts){ 1, regions, counts.peers + flash_counts.peers }, import->store_file,
+                               error))
         return false;
     /* As few learners of a region as will do. */
     double learners_each = fmax(ceil(flash_counts.peers / regions), 1);
@@ -250,9 +250,9 @@ bool pd_invent_regions(PdImport *import, GError **error)
     round_sizes((PdRegion *)import->regions->data + listed, voters.regions);
     g_free((void *)voters.slots);
     g_free((void *)learners.slots);
-    picture_assume(import->picture,
-                   "%s invented to fit the stores' counts and sizes, under the rules of the "
-                   "first key: add the output of pd-ctl region",
-                   listed > 0 ? "the dump lists only a part of the regions, so more are" : "the regions are");
+    imported_assume(import->imported,
+                    "%s invented to fit the stores' counts and sizes, under the rules of the "
+                    "first key: add the output of pd-ctl region",
+                    listed > 0 ? "the dump lists only a part of the regions, so more are" : "the regions are");
     return true;
 }

@@ -13,7 +13,8 @@ static json_t *voter_rule(const PdImport *import, unsigned count)
             json_object_set_new(rule, "location_labels", json_array());
         json_array_append_new(json_object_get(rule, "location_labels"), json_string(*label));
     }
-    json_object_set(rule, "isolation_level", json_object_get(import->picture->settings, "replication.isolation-level"));
+    json_object_set(rule, "isolation_level",
+                    json_object_get(import->imported->settings, "replication.isolation-level"));
     return rule;
 }
 
@@ -85,10 +86,10 @@ json_t *pd_infer_rules(PdImport *import, const PdRegion *regions, guint count)
 
 static void confine_tables(PdImport *import, const Groups *tiers, const char *label)
 {
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     unsigned confined = 0;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        PictureData *data = imported->data->pdata[i];
         int home = groups_home_of(tiers, data);
         if (home == NO_GROUP)
             continue;
@@ -99,29 +100,30 @@ static void confine_tables(PdImport *import, const Groups *tiers, const char *la
                             constraints(label, tiers->keys[home]));
         confined++;
     }
-    for (unsigned node = 0; node < picture->nodes->len; node++)
-        if (tiers->of[node] != NO_GROUP && !json_object_get(picture_node(picture, node)->labels, TIER_LABEL))
-            json_object_set_new(picture_node(picture, node)->labels, TIER_LABEL,
+    for (unsigned node = 0; node < imported->nodes->len; node++)
+        if (tiers->of[node] != NO_GROUP && !json_object_get(imported_node(imported, node)->labels, TIER_LABEL))
+            json_object_set_new(imported_node(imported, node)->labels, TIER_LABEL,
                                 json_string(tiers->keys[tiers->of[node]]));
-    picture_assume(picture, "tables that lie on stores of one %s have a rule that keeps them there (%u): " PD_ADD_RULES,
-                   label, confined);
+    imported_assume(imported,
+                    "tables that lie on stores of one %s have a rule that keeps them there (%u): " PD_ADD_RULES, label,
+                    confined);
 }
 
 static void infer_tiers(PdImport *import)
 {
-    Picture *picture = import->picture;
-    g_autofree double *copies = groups_count_placed(picture);
+    ImportedCluster *imported = import->imported;
+    g_autofree double *copies = groups_count_placed(imported);
     for (guint i = 0; i < import->stores->len; i++) {
         const PdStore *store = import->stores->pdata[i];
         if (store->node != PICTURE_NO_NODE && store->is_tiflash)
             copies[store->node] = NAN;
     }
-    json_t *labels = groups_candidate_labels(picture, copies), *value = NULL;
+    json_t *labels = groups_candidate_labels(imported, copies), *value = NULL;
     const char *label = NULL;
     json_object_foreach(labels, label, value)
     {
-        g_autoptr(Groups) tiers = groups_by_label(picture, label, copies);
-        if (tiers && groups_confine_data(tiers, picture, false)) {
+        g_autoptr(Groups) tiers = groups_by_label(imported, label, copies);
+        if (tiers && groups_confine_data(tiers, imported, false)) {
             confine_tables(import, tiers, label);
             return;
         }
@@ -130,19 +132,19 @@ static void infer_tiers(PdImport *import)
 
 void pd_finish_rules(PdImport *import)
 {
-    Picture *picture = import->picture;
+    ImportedCluster *imported = import->imported;
     if (may_infer_rules(import) && !import->lacks_regions)
         infer_tiers(import);
     if (import->inferred.wide_tables > 0)
-        picture_assume(picture,
-                       "tables with more voters than " PD_REPLICAS_KEY " have a rule for them (%u): " PD_ADD_RULES,
-                       import->inferred.wide_tables);
+        imported_assume(imported,
+                        "tables with more voters than " PD_REPLICAS_KEY " have a rule for them (%u): " PD_ADD_RULES,
+                        import->inferred.wide_tables);
     if (import->inferred.tiflash_tables > 0)
-        picture_assume(picture, "tables with peers on TiFlash have a rule for those learners (%u): " PD_ADD_RULES,
-                       import->inferred.tiflash_tables);
+        imported_assume(imported, "tables with peers on TiFlash have a rule for those learners (%u): " PD_ADD_RULES,
+                        import->inferred.tiflash_tables);
     if (import->inferred.short_regions > 0)
-        picture_assume(picture,
-                       "regions that lack a voter while nothing is being copied have a rule that no store meets "
-                       "(%u): " PD_ADD_RULES,
-                       import->inferred.short_regions);
+        imported_assume(imported,
+                        "regions that lack a voter while nothing is being copied have a rule that no store meets "
+                        "(%u): " PD_ADD_RULES,
+                        import->inferred.short_regions);
 }

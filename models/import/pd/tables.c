@@ -72,7 +72,7 @@ static void draw_load(Drawing *drawing, PictureData *data, const PdRegion *regio
         if (region->read_bytes_s + region->write_bytes_s >= fmax(HOT_BYTES_S, HOT_FACTOR * total / count) &&
             drawing->hot_regions < MOST_HOT_REGIONS) {
             drawing->hot_regions++;
-            json_array_append_new(drawing->import->picture->events,
+            json_array_append_new(drawing->import->imported->events,
                                   json_pack("{s:i, s:{s:s, s:[i], s:f, s:f}}", "at", 0, "hot_keys", "data", data->name,
                                             "shards", (int)i, "reads", round(region->read_bytes_s), "writes",
                                             round(region->write_bytes_s)));
@@ -94,7 +94,7 @@ static void draw_table(Drawing *drawing, const PdRegion *regions, guint count, j
     for (guint i = 0; i < count; i++)
         width = MAX(width, regions[i].peer_count);
     g_autofree char *name = next_name(drawing, table_of(regions->start_key));
-    PictureData *data = picture_add_data(drawing->import->picture, name, width);
+    PictureData *data = imported_add_data(drawing->import->imported, name, width);
     data->rules_give_copies = true;
     data->remark = regions->is_invented ? "invented" : NULL;
     json_object_set(data->settings, "placement-rules", rules);
@@ -128,12 +128,12 @@ void pd_draw_tables(PdImport *import)
         }
     }
     if (drawing.learners_left_out > 0)
-        picture_fact(import->picture, "learners that no rule asks for, left out: %u", drawing.learners_left_out);
+        imported_fact(import->imported, "learners that no rule asks for, left out: %u", drawing.learners_left_out);
     if (drawing.has_load)
-        picture_assume(import->picture,
-                       "the flows of the last heartbeat took 60 s and go on, evenly within a table and "
-                       "without growth");
+        imported_assume(import->imported,
+                        "the flows of the last heartbeat took 60 s and go on, evenly within a table and "
+                        "without growth");
     if (drawing.hot_regions > 0)
-        picture_assume(import->picture, "the load of a hot region is on one key, which no split divides (%u)",
-                       drawing.hot_regions);
+        imported_assume(import->imported, "the load of a hot region is on one key, which no split divides (%u)",
+                        drawing.hot_regions);
 }

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <string.h>
 
-Place dump_place(const Dump *dump, const char *at)
+SourceLocation dump_place(const Dump *dump, const char *at)
 {
-    Place place = { dump->file ? dump->file : dump->name, dump->line, dump->column };
+    SourceLocation place = { dump->file ? dump->file : dump->name, dump->line, dump->column };
     for (const char *c = dump->text; c < at; c++) {
         bool ends_line = *c == '\n' || (*c == '\r' && (c + 1 == at || c[1] != '\n'));
         place.line += ends_line && place.line < G_MAXINT;
@@ -41,10 +41,11 @@ static bool refuse_json(const Dump *dump, const char *at, const char *cause, boo
     const char *rest = at;
     bool has_curly_quote = dump_find(dump, dump->text, "“") || dump_find(dump, dump->text, "”");
     if (!may_be_cut || dump_peek(dump, &rest))
-        return place_fail(dump_place(dump, at), error, "the JSON is broken: %s%s", cause,
-                          has_curly_quote ? "; a string that starts with a straight quote must not end with a curly one"
-                                          : "");
-    return place_fail(dump_place(dump, at), error, "the file is truncated: its JSON stops here; save it again");
+        return source_location_fail(
+            dump_place(dump, at), error, "the JSON is broken: %s%s", cause,
+            has_curly_quote ? "; a string that starts with a straight quote must not end with a curly one" : "");
+    return source_location_fail(dump_place(dump, at), error,
+                                "the file is truncated: its JSON stops here; save it again");
 }
 
 json_t *dump_parse_json(const Dump *dump, const char **at, GError **error)
@@ -61,10 +62,10 @@ json_t *dump_parse_json(const Dump *dump, const char **at, GError **error)
     if (json)
         return json;
     if (lacks_memory)
-        place_fail((Place){ .file = dump->name }, error, "its JSON does not fit in memory");
+        source_location_fail((SourceLocation){ .file = dump->name }, error, "its JSON does not fit in memory");
     else if (json_error_code(&fault) == json_error_stack_overflow)
-        place_fail(dump_place(dump, *at), error, "the JSON is nested past the limit of %d levels",
-                   JSON_PARSER_MAX_DEPTH);
+        source_location_fail(dump_place(dump, *at), error, "the JSON is nested past the limit of %d levels",
+                             JSON_PARSER_MAX_DEPTH);
     else
         refuse_json(dump, *at, fault.text,
                     json_error_code(&fault) == json_error_premature_end_of_input || !strchr("]}", (*at)[-1]), error);
@@ -97,8 +98,8 @@ bool dump_each_member(const Dump *dump, const char **at, DumpMember *read, void 
         if (key && !json_is_string(key))
             return refuse_json(dump, *at, "a key is not text", false, error);
         if (key && json_object_get(keys, json_string_value(key)))
-            return place_fail(dump_place(dump, *at), error, "the JSON is broken: duplicate object key \"%.80s\"",
-                              json_string_value(key));
+            return source_location_fail(dump_place(dump, *at), error,
+                                        "the JSON is broken: duplicate object key \"%.80s\"", json_string_value(key));
         json_object_set_new(keys, json_string_value(key), json_null());
         if (!key || !expect(dump, at, ':', error) || !read(dump, json_string_value(key), at, context, error))
             return false;

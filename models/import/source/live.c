@@ -59,9 +59,9 @@ static const char *from_environment(const char *name)
 static bool check_credentials(const HttpOptions *http, GError **error)
 {
     if (http->authorization && strpbrk(http->authorization, "\r\n"))
-        return place_fail((Place){ .file = "SHARDSIM_API_KEY" }, error, "it must be one line");
+        return source_location_fail((SourceLocation){ .file = "SHARDSIM_API_KEY" }, error, "it must be one line");
     return http->user || !http->password ||
-           place_fail((Place){ .file = "SHARDSIM_PASSWORD" }, error, "SHARDSIM_USER is not set");
+           source_location_fail((SourceLocation){ .file = "SHARDSIM_PASSWORD" }, error, "SHARDSIM_USER is not set");
 }
 
 /* False unless the server answered, with whatever status. */
@@ -144,8 +144,8 @@ static bool read_server(Session *session, SourceSink *sink, GError **error)
         if (session->status == STATUS_OK && json_at(json, servers[i].sign))
             return take_replies(session, servers[i].requests, sink, error);
     }
-    return place_fail((Place){ .file = session->address->origin }, error,
-                      "this is not Elasticsearch, OpenSearch or PD; their usual ports are 9200 and 2379");
+    return source_location_fail((SourceLocation){ .file = session->address->origin }, error,
+                                "this is not Elasticsearch, OpenSearch or PD; their usual ports are 9200 and 2379");
 }
 
 bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, GError **error)

@@ -88,7 +88,7 @@ static void pass(Paste *paste)
 
 static void pass_to(Paste *paste, const char *end)
 {
-    Place place =
+    SourceLocation place =
         dump_place(&(Dump){ .text = paste->spot.at, .line = paste->spot.line, .column = paste->spot.column }, end);
     paste->spot = (Spot){ end, place.line, place.column };
 }

@@ -35,13 +35,13 @@ bool source_is_archive(const char *bytes, size_t length)
 
 static bool refuse_size(const char *name, GError **error)
 {
-    return place_fail((Place){ .file = name }, error, "the file is larger than the limit of %zu GiB",
-                      SOURCE_MAX_MAPPED_BYTES >> 30);
+    return source_location_fail((SourceLocation){ .file = name }, error, "the file is larger than the limit of %zu GiB",
+                                SOURCE_MAX_MAPPED_BYTES >> 30);
 }
 
 static bool refuse_unreadable(const char *name, GError **error)
 {
-    return place_fail((Place){ .file = name }, error, "cannot read it: %s", g_strerror(errno));
+    return source_location_fail((SourceLocation){ .file = name }, error, "cannot read it: %s", g_strerror(errno));
 }
 
 static bool pass_on(const char *name, const char *bytes, size_t length, bool unpacks, SourceSink *sink, GError **error)
@@ -57,7 +57,7 @@ static bool read_mapped(int stream, const char *name, bool unpacks, SourceSink *
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(stream, FALSE, NULL);
     return file ? pass_on(name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), unpacks, sink, error)
-                : place_fail((Place){ .file = name }, error, "it does not fit in memory");
+                : source_location_fail((SourceLocation){ .file = name }, error, "it does not fit in memory");
 }
 
 /* `size` is 0 for a pipe, whose length shows only at its end. Room that stays unused costs no memory. */
@@ -68,17 +68,18 @@ static bool read_stream(int stream, size_t size, const char *name, bool unpacks,
     size_t room = size > 0 ? size + 1 : SOURCE_MAX_PIPED_BYTES, length = 0;
     g_autofree char *bytes = g_try_malloc(room);
     if (!bytes)
-        return place_fail((Place){ .file = name }, error, "it does not fit in memory");
+        return source_location_fail((SourceLocation){ .file = name }, error, "it does not fit in memory");
     ssize_t got = 0;
     while (length < room && (got = read(stream, bytes + length, room - length)) > 0)
         length += (size_t)got;
     if (got < 0)
         return refuse_unreadable(name, error);
     if (length == room && size > 0)
-        return place_fail((Place){ .file = name }, error, "the file is still being written");
+        return source_location_fail((SourceLocation){ .file = name }, error, "the file is still being written");
     if (length == room)
-        return place_fail((Place){ .file = name }, error, "past the limit of %zu MiB for a pipe; save it as a file",
-                          SOURCE_MAX_PIPED_BYTES >> 20);
+        return source_location_fail((SourceLocation){ .file = name }, error,
+                                    "past the limit of %zu MiB for a pipe; save it as a file",
+                                    SOURCE_MAX_PIPED_BYTES >> 20);
     if (size == 0 && length > 0)
         bytes = g_realloc(bytes, length);
     return pass_on(name, bytes, length, unpacks, sink, error);
@@ -110,8 +111,9 @@ static bool read_folder(Walk *walk, const char *path, int depth, GError **error)
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = NULL; (name = g_dir_read_name(folder));) {
         if (++walk->files > SOURCE_MAX_FILES || depth >= SOURCE_MAX_DEPTH)
-            return place_fail((Place){ .file = path }, error, "past the limit of %d files, or of %d levels of folders",
-                              SOURCE_MAX_FILES, SOURCE_MAX_DEPTH);
+            return source_location_fail((SourceLocation){ .file = path }, error,
+                                        "past the limit of %d files, or of %d levels of folders", SOURCE_MAX_FILES,
+                                        SOURCE_MAX_DEPTH);
         if (name[0] != '.')
             g_ptr_array_add(paths, g_build_filename(path, name, NULL));
     }
@@ -160,8 +162,8 @@ bool source_read(const char *where, const SourceOptions *options, SourceSink *si
     if (g_str_equal(where, "-"))
         return read_stream(STDIN_FILENO, 0, where, true, sink, error);
     if (secrets_may_be_in(where) && access(where, F_OK) != 0)
-        return place_fail(
-            (Place){ .file = "import" }, error,
+        return source_location_fail(
+            (SourceLocation){ .file = "import" }, error,
             "cannot read an argument, which is not shown as it may hold a password: %s. An address starts "
             "with https:// or http://; for a login, " SECRETS_ADVICE,
             g_strerror(errno));

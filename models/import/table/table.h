@@ -25,12 +25,12 @@ typedef struct {
 typedef struct {
     const char *cells[TABLE_MAX_KNOWN_COLUMNS]; /* by the kind's columns; NULL if blank or absent */
     const double *unit_bytes;                   /* likewise, as their titles give it */
-    Place place;
+    SourceLocation place;
     bool has_header;
     bool ends_abruptly; /* the last row of a text that lacks its last line break */
-} Row;
+} CatRow;
 
-typedef bool RowTake(void *context, const Row *row, GError **error);
+typedef bool RowTake(void *context, const CatRow *row, GError **error);
 
 typedef struct {
     const char *name;
@@ -58,7 +58,7 @@ char *table_parameter(const TableKind *kind, const char *request, const char *na
 double table_unit_bytes(const char *name);
 /* Returns the title's column. */
 int table_add_title(const TableKind *kind, const char *title, Titles *titles);
-bool table_check_titles(const TableKind *kind, const Titles *titles, Place place, GError **error);
+bool table_check_titles(const TableKind *kind, const Titles *titles, SourceLocation place, GError **error);
 
 /* table_text.c */
 bool table_text_read(const Dump *dump, RowTake *take, void *context, GError **error);

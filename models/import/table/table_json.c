@@ -29,7 +29,7 @@ bool table_json_is(const TableKind *kind, const Dump *dump)
     return table_has_keys(kind, titles.found);
 }
 
-static bool read_cells(const TableKind *kind, json_t *object, GStringChunk *texts, Titles *titles, Row *row,
+static bool read_cells(const TableKind *kind, json_t *object, GStringChunk *texts, Titles *titles, CatRow *row,
                        GError **error)
 {
     const char *key = NULL;
@@ -45,13 +45,13 @@ static bool read_cells(const TableKind *kind, json_t *object, GStringChunk *text
         char *cell =
             g_strstrip(g_string_chunk_insert(texts, json_is_string(value) ? json_string_value(value) : number));
         if (*cell && kind->columns[column].kind != CELL_ADDRESS && !cell_looks_like(kind->columns[column].kind, cell))
-            return place_fail(row->place, error, "\"%.80s\" cannot be the %s in %s", cell, key, kind->name);
+            return source_location_fail(row->place, error, "\"%.80s\" cannot be the %s in %s", cell, key, kind->name);
         row->cells[column] = *cell ? cell : NULL;
     }
     for (size_t i = 0; i < kind->column_count; i++)
         if (kind->columns[i].is_key && !kind->columns[i].may_be_blank && !row->cells[i])
-            return place_fail(row->place, error, "the row has no %.*s", (int)strcspn(kind->columns[i].names, " "),
-                              kind->columns[i].names);
+            return source_location_fail(row->place, error, "the row has no %.*s",
+                                        (int)strcspn(kind->columns[i].names, " "), kind->columns[i].names);
     return table_check_titles(kind, titles, row->place, error);
 }
 
@@ -63,7 +63,7 @@ static bool read_row(const Dump *dump, const char **at, void *context, GError **
     /* The API prints the whole table on one line. */
     g_autofree char *where = g_strdup_printf("%s, row %zu", dump->name, ++walk->rows);
     Titles titles = { 0 };
-    Row row = { .unit_bytes = titles.unit_bytes, .place.file = where, .has_header = true };
+    CatRow row = { .unit_bytes = titles.unit_bytes, .place.file = where, .has_header = true };
     return object && read_cells(walk->kind, object, walk->texts, &titles, &row, error) &&
            walk->take(walk->context, &row, error);
 }

@@ -6,7 +6,7 @@
 typedef struct {
     const TableLayout *layout;
     Line line;
-    Row row;
+    CatRow row;
     int owners[LINE_MAX_WORDS];
     bool has_only_words;
     GHashTable *words;            /* of the rows so far, if they are only words */
@@ -79,12 +79,13 @@ static bool is_cut_short(const Reading *reading)
 static bool take_line(Reading *reading, GError **error)
 {
     if (is_cut_short(reading))
-        return place_fail(reading->row.place, error,
-                          "the file seems truncated inside its last word; if it is whole, end it with a line break");
+        return source_location_fail(
+            reading->row.place, error,
+            "the file seems truncated inside its last word; if it is whole, end it with a line break");
     remember_row(reading);
     const Line *line = &reading->line;
     const int *owners = reading->owners, *columns = reading->layout->columns;
-    Row row = reading->row;
+    CatRow row = reading->row;
     g_autofree char *cells = g_malloc(line->text->len + 2);
     char *end = cells;
     for (int i = 0; i < line->count; i++) {
@@ -100,27 +101,28 @@ static bool take_line(Reading *reading, GError **error)
 static bool refuse_line(const Reading *reading, GError **error)
 {
     const char *name = reading->layout->kind->name;
-    const Row *row = &reading->row;
+    const CatRow *row = &reading->row;
     for (int i = 0; i < reading->line.count; i++) {
         const char *word = reading->line.words[i].text;
         if (cell_is_odd_figure(word) && !cell_looks_like(CELL_ADDRESS, word))
-            return place_fail(row->place, error, "this is not a whole row of %s: \"%.40s\" %s", name, word,
-                              strchr(word, ',')
-                                  ? "is ambiguous, as a comma may mark decimals or thousands; write 1.5 or 1500"
+            return source_location_fail(
+                row->place, error, "this is not a whole row of %s: \"%.40s\" %s", name, word,
+                strchr(word, ',') ? "is ambiguous, as a comma may mark decimals or thousands; write 1.5 or 1500"
                                   : NOT_AN_AMOUNT);
     }
     bool is_full = layout_is_filled_by(reading->layout, &reading->line);
     for (int i = 0; is_full && i < reading->line.count; i++) {
         const Column *column = layout_column(reading->layout, i);
         if (column->names && !cell_looks_like(column->kind, reading->line.words[i].text))
-            return place_fail(row->place, error, "\"%.80s\" cannot be the %.*s in %s", reading->line.words[i].text,
-                              (int)strcspn(column->names, " "), column->names, name);
+            return source_location_fail(row->place, error, "\"%.80s\" cannot be the %.*s in %s",
+                                        reading->line.words[i].text, (int)strcspn(column->names, " "), column->names,
+                                        name);
     }
     if (row->ends_abruptly)
-        return place_fail(row->place, error, "the file is truncated: it stops inside a row of %s", name);
-    return place_fail(row->place, error, "this is not a whole row of %s; save the table %s", name,
-                      row->has_header ? "unedited, and put a line with its request above any other reply"
-                                      : "with its header, by adding ?v");
+        return source_location_fail(row->place, error, "the file is truncated: it stops inside a row of %s", name);
+    return source_location_fail(row->place, error, "this is not a whole row of %s; save the table %s", name,
+                                row->has_header ? "unedited, and put a line with its request above any other reply"
+                                                : "with its header, by adding ?v");
 }
 
 static bool read_line(Reading *reading, GError **error)
@@ -128,7 +130,7 @@ static bool read_line(Reading *reading, GError **error)
     const TableLayout *layout = reading->layout;
     Line *line = &reading->line;
     if (line->separator && line->words[line->count - 1].start >= layout->cells)
-        return place_fail(
+        return source_location_fail(
             reading->row.place, error,
             "the row has more cells than the header; quote a cell that has a \"%c\" in it, and write 1.5 for 1,5",
             line->separator);
@@ -136,9 +138,9 @@ static bool read_line(Reading *reading, GError **error)
     if (!lines_up && (layout_is_filled_by(layout, line) || !layout_cut_by_looks(layout, line, reading->owners)))
         return refuse_line(reading, error);
     if (may_be_remark(reading, lines_up))
-        return place_fail(reading->row.place, error, "this may be a row of %s or a remark; %s, or remove it",
-                          layout->kind->name,
-                          line->separator ? "space it as the header is" : "line the columns up under a header");
+        return source_location_fail(
+            reading->row.place, error, "this may be a row of %s or a remark; %s, or remove it", layout->kind->name,
+            line->separator ? "space it as the header is" : "line the columns up under a header");
     return take_line(reading, error);
 }
 

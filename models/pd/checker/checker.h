@@ -7,7 +7,7 @@
 /* What a checker found. Each checker returns true if `plan` is to be submitted. */
 typedef struct {
     bool only_adds; /* the region has an operator, which gives way only to the adding of a missing peer */
-    Plan plan;
+    OperatorBuilder builder;
     const char *checker, *purpose;
     NodeId target;     /* of the peer that the plan adds, or ID_NONE */
     NodeId new_leader; /* that the rule checker chose, or ID_NONE */

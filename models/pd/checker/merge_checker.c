@@ -82,6 +82,6 @@ bool check_merge(Pd *pd, const Fit *fit, Check *check)
     check->checker = "merge-checker";
     check->purpose = "it is small, and joins its neighbour's stores to merge";
     check->target = ID_NONE;
-    plan_start(&check->plan, source, KIND_MERGE, PRIORITY_MEDIUM);
-    return target != ID_NONE && is_worth_it(pd, source, target) && plan_merge(pd, &check->plan, target);
+    builder_start(&check->builder, source, KIND_MERGE, PRIORITY_MEDIUM);
+    return target != ID_NONE && is_worth_it(pd, source, target) && builder_merge(pd, &check->builder, target);
 }

@@ -67,15 +67,15 @@ static void hold_back(Pd *pd, const Fit *fit, Check *check, bool has_plan)
     if (pd->patrol->idles)
         return;
     Need need = { .urgency = MIN(missing_voters(pd, fit->region), URGENCIES - 1),
-                  .is_merge = has_plan && check->plan.kind == KIND_MERGE,
+                  .is_merge = has_plan && check->builder.kind == KIND_MERGE,
                   .giver = has_plan ? ID_NONE : check->giver,
                   .giver_cost = WHOLE_TOKEN,
                   .giver_filtered = !has_plan,
                   .candidates = has_plan ? check->candidates : check->awaited };
-    for (uint32_t i = 0; has_plan && i < check->plan.count; i++)
-        if (check->plan.steps[i].kind == STEP_REMOVE)
-            need.giver = check->plan.steps[i].store;
-    Shortage shortage = has_plan ? operator_shortage(pd, &check->plan) : (Shortage){ .store = ID_NONE };
+    for (uint32_t i = 0; has_plan && i < check->builder.count; i++)
+        if (check->builder.steps[i].kind == STEP_REMOVE)
+            need.giver = check->builder.steps[i].store;
+    Shortage shortage = has_plan ? operator_shortage(pd, &check->builder) : (Shortage){ .store = ID_NONE };
     if (shortage.store != ID_NONE && shortage.kind == REMOVE_PEER)
         need.giver = shortage.store;
     if (has_plan && need.giver != ID_NONE)
@@ -101,11 +101,12 @@ static const char *reason_for(Pd *pd, const Check *check)
 
 static bool submit(Pd *pd, const Fit *fit, Check *check)
 {
-    if (!waiting_has_slot(pd, check->plan.kind == KIND_MERGE) || operator_shortage(pd, &check->plan).store != ID_NONE) {
+    if (!waiting_has_slot(pd, check->builder.kind == KIND_MERGE) ||
+        operator_shortage(pd, &check->builder).store != ID_NONE) {
         hold_back(pd, fit, check, true);
         return false;
     }
-    bool started = operator_submit(pd, &check->plan, reason_for(pd, check));
+    bool started = operator_submit(pd, &check->builder, reason_for(pd, check));
     if (started && check->new_leader != ID_NONE)
         store_at(pd, check->new_leader)->times_chosen_to_lead++;
     return started;
@@ -120,7 +121,7 @@ static bool check_region(Pd *pd, ShardId id)
         return false;
     waiting_remove(patrol->waiting, pd, id);
     if (region->first_peer == ID_NONE)
-        spread_region(pd, id);
+        initial_placement_of_region(pd, id);
     if (pd->settings.halted || region_leader(pd, id) == ID_NONE || is_taken(pd, id))
         return false;
     Fit fit;

@@ -13,8 +13,8 @@ static bool promote_learner(Pd *pd, const Fit *fit, Check *check)
 {
     check->purpose = "a learner has caught up";
     for (uint32_t i = 0; i < fit->count; i++) {
-        plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
-        if (fit->peers[i]->learner && plan_set_role(pd, &check->plan, fit->peers[i]->store, false))
+        builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
+        if (fit->peers[i]->learner && builder_set_role(pd, &check->builder, fit->peers[i]->store, false))
             return true;
     }
     return false;
@@ -29,8 +29,8 @@ static bool fix_first(Pd *pd, const Fit *fit, unsigned flag, Check *check)
         check->purpose = check_reason_to_replace(pd, peer);
         if (voters_of(fit) <= fit->set->copies)
             return check_replace(pd, fit, peer, ID_NONE, check->purpose, check);
-        plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_HIGH);
-        return plan_remove(pd, &check->plan, peer->store, ID_NONE);
+        builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_HIGH);
+        return builder_remove(pd, &check->builder, peer->store, ID_NONE);
     }
     return false;
 }
@@ -42,8 +42,8 @@ static bool remove_extra(Pd *pd, const Fit *fit, Check *check)
     NodeId store = choose_to_drop(pd, &fit->set->rules[0], &set);
     check->target = ID_NONE;
     check->purpose = "it has too many peers";
-    plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
-    return check_giver(pd, store, check) && plan_remove(pd, &check->plan, store, ID_NONE);
+    builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
+    return check_giver(pd, store, check) && builder_remove(pd, &check->builder, store, ID_NONE);
 }
 
 bool check_replicas(Pd *pd, const Fit *fit, Check *check)

@@ -52,7 +52,7 @@ static NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, cons
     bool has_candidates = false;
     size_t words = bits_words(pd->stores->len);
     uint64_t *candidates = check->candidates;
-    Dice dice = dice_now(pd, FOR_CHECKER, region);
+    CounterRng rng = counter_rng_now(pd, FOR_CHECKER, region);
     NodeId best = ID_NONE;
     double best_distinct = to_beat;
     double best_score = INFINITY;
@@ -78,7 +78,7 @@ static NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, cons
             continue;
         double score = store_region_score(pd, store_at(pd, id), 0);
         ties = score < best_score ? 0 : ties;
-        if (score <= best_score && dice_below(&dice, ++ties) == 0) {
+        if (score <= best_score && counter_rng_below(&rng, ++ties) == 0) {
             best = id;
             best_score = score;
         }
@@ -134,9 +134,9 @@ bool check_add(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     StoreSet set;
     fit_stores_of(fit, number, &set);
     check->purpose = "a peer is missing";
-    plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_HIGH);
+    builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_HIGH);
     return choose_to_add(pd, fit->region, rule, &set, ID_NONE, -1, check) != ID_NONE &&
-           plan_add(pd, &check->plan, check->target, rule->role == ROLE_LEARNER, replaced_orphan(fit));
+           builder_add(pd, &check->builder, check->target, rule->role == ROLE_LEARNER, replaced_orphan(fit));
 }
 
 const char *check_reason_to_replace(const Pd *pd, const Peer *peer)
@@ -156,9 +156,9 @@ bool check_replace(Pd *pd, const Fit *fit, const Peer *peer, NodeId successor, c
     if (set.count > 1)
         store_set_remove(&set, peer->store);
     check->purpose = purpose;
-    plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_HIGH);
+    builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_HIGH);
     return choose_to_add(pd, fit->region, &fit->set->rules[number], &set, peer->store, -1, check) != ID_NONE &&
-           plan_move(pd, &check->plan, peer->store, check->target, successor);
+           builder_move(pd, &check->builder, peer->store, check->target, successor);
 }
 
 /* The region's stores that match any rule of that role. */
@@ -177,10 +177,10 @@ static void stores_of_role(const Fit *fit, Role role, StoreSet *set)
 static bool relocate(Pd *pd, const Fit *fit, const Rule *rule, StoreSet others, NodeId leaving, Check *check)
 {
     store_set_remove(&others, leaving);
-    plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
+    builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
     return choose_to_add(pd, fit->region, rule, &others, leaving, rule_distinct(rule, leaving, &others), check) !=
                ID_NONE &&
-           check_giver(pd, leaving, check) && plan_move(pd, &check->plan, leaving, check->target, ID_NONE);
+           check_giver(pd, leaving, check) && builder_move(pd, &check->builder, leaving, check->target, ID_NONE);
 }
 
 bool check_location(Pd *pd, const Fit *fit, uint32_t number, Check *check)

@@ -26,8 +26,8 @@ static bool swap_in_orphan(Pd *pd, const Fit *fit, const Peer *troubled, Check *
             continue;
         check->purpose = "an orphan takes the place of a peer on a silent store";
         return (orphan->learner == troubled->learner ||
-                plan_set_role(pd, &check->plan, orphan->store, troubled->learner)) &&
-               plan_remove(pd, &check->plan, troubled->store, ID_NONE);
+                builder_set_role(pd, &check->builder, orphan->store, troubled->learner)) &&
+               builder_remove(pd, &check->builder, troubled->store, ID_NONE);
     }
     return false;
 }
@@ -65,14 +65,14 @@ static bool check_orphans(Pd *pd, const Fit *fit, Check *check)
     for (uint32_t rule = 0; rule < fit->set->count; rule++)
         satisfied &= fit_rule_is_satisfied(fit, rule);
     check->purpose = "no rule needs the peer";
-    plan_start(&check->plan, fit->region, KIND_REGION, PRIORITY_MEDIUM);
+    builder_start(&check->builder, fit->region, KIND_REGION, PRIORITY_MEDIUM);
     if (satisfied && !troubled)
-        return plan_remove(pd, &check->plan, first->store, ID_NONE);
+        return builder_remove(pd, &check->builder, first->store, ID_NONE);
     if (troubled && is_disconnected(pd, troubled) && swap_in_orphan(pd, fit, troubled, check))
         return true;
     const Peer *spare = orphans >= 2 ? spare_orphan(pd, fit) : NULL;
-    plan_start(&check->plan, fit->region, KIND_REGION, PRIORITY_MEDIUM);
-    return spare && plan_remove(pd, &check->plan, spare->store, ID_NONE);
+    builder_start(&check->builder, fit->region, KIND_REGION, PRIORITY_MEDIUM);
+    return spare && builder_remove(pd, &check->builder, spare->store, ID_NONE);
 }
 
 /* Spreads a drained store's leaders. If the leaving peer itself has been chosen least, the builder decides. */
@@ -111,15 +111,15 @@ static bool fix_role(Pd *pd, const Fit *fit, const Peer *peer, Role role, Check 
     check->purpose = "a peer has the wrong role for its rule";
     check->target = ID_NONE;
     if (peer->learner || role == ROLE_LEARNER) {
-        plan_start(&check->plan, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
-        return plan_set_role(pd, &check->plan, peer->store, role == ROLE_LEARNER);
+        builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
+        return builder_set_role(pd, &check->builder, peer->store, role == ROLE_LEARNER);
     }
-    plan_start(&check->plan, fit->region, KIND_LEADER, PRIORITY_MEDIUM);
+    builder_start(&check->builder, fit->region, KIND_LEADER, PRIORITY_MEDIUM);
     if (role == ROLE_LEADER)
-        return plan_transfer(pd, &check->plan, peer->store);
+        return builder_transfer(pd, &check->builder, peer->store);
     EACH_PEER (pd, fit->region, other)
         if (other != peer && !other->learner && fit_store_may_lead(pd, fit->set, other->store))
-            return plan_transfer(pd, &check->plan, other->store);
+            return builder_transfer(pd, &check->builder, other->store);
     return false;
 }
 

@@ -64,8 +64,8 @@ static bool check_evicted(const Scenario *scenario, SettingList values, GError *
             known |= scenario->events[k].kind == EVENT_ADD_NODES &&
                      makes_node(&scenario->events[k].add_nodes, scenario->events[k].times, name);
         if (!known)
-            return place_fail(value->place, error,
-                              EVICTED_KEY ": no node is named \"%s\"; it takes names, not store ids", name);
+            return source_location_fail(value->place, error,
+                                        EVICTED_KEY ": no node is named \"%s\"; it takes names, not store ids", name);
     }
     return true;
 }
@@ -77,10 +77,11 @@ static bool check_regions(const DataSpec *spec, double most_bytes, double *regio
     for (size_t i = 0; i < spec->size_bytes.count; i++)
         *regions += shards_per_size * spec->size_bytes.items[i] / most_bytes;
     return *regions <= MOST_REGIONS ||
-           place_fail(spec->place, error,
-                      "this data is split into %.3g regions or more, and the limit is %d; lower shard_size, or raise "
-                      "coprocessor.region-split-size",
-                      *regions, MOST_REGIONS);
+           source_location_fail(
+               spec->place, error,
+               "this data is split into %.3g regions or more, and the limit is %d; lower shard_size, or raise "
+               "coprocessor.region-split-size",
+               *regions, MOST_REGIONS);
 }
 
 static bool check_sizes(const Scenario *scenario, GError **error)
@@ -111,9 +112,10 @@ static bool check_store_labels(const Scenario *scenario, const NodeSpec *node, G
         for (size_t k = 0; k < node->labels.count; k++)
             has_it |= g_str_equal(node->labels.items[k].key, wanted.items[i]) && node->labels.items[k].values.count > 0;
         if (!has_it)
-            return place_fail(node->place, error,
-                              "%s lacks the label \"%s\", so under " STRICT_LABELS_KEY " PD would not let it join",
-                              node->naming.name, wanted.items[i]);
+            return source_location_fail(node->place, error,
+                                        "%s lacks the label \"%s\", so under " STRICT_LABELS_KEY
+                                        " PD would not let it join",
+                                        node->naming.name, wanted.items[i]);
     }
     return true;
 }
@@ -130,7 +132,7 @@ bool pd_check_scenario(const Scenario *scenario, GError **error)
     const char *key = NULL;
     const char *conflict = pd_settings_conflict(&(PdSettings){ 0 }, scenario->cluster_settings, &key);
     if (conflict)
-        return place_fail(settings_find(scenario->cluster_settings, key)->place, error, "%s", conflict);
+        return source_location_fail(settings_find(scenario->cluster_settings, key)->place, error, "%s", conflict);
     for (size_t i = 0; i < scenario->node_count; i++)
         if (!check_store_labels(scenario, &scenario->nodes[i], error))
             return false;

@@ -72,7 +72,7 @@ static const char *switch_that_is_off(const Pd *pd, const Peer *stranded)
     return pd->settings.remove_down ? NULL : "schedule.enable-remove-down-replica";
 }
 
-bool findings_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GString *why)
+bool diagnosis_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GString *why)
 {
     const Peer *stranded = stranded_peer(pd, region);
     name_region(pd, region, why);
@@ -115,17 +115,17 @@ bool findings_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GSt
     return !off && rule != ORPHAN;
 }
 
-bool findings_needs_repair(const Pd *pd, ShardId region)
+bool diagnosis_needs_repair(const Pd *pd, ShardId region)
 {
     const Shard *shard = cluster_shard(pd->cluster, region);
     return region_exists(pd, region) && (shard->serving < shard->wanted || stranded_peer(pd, region));
 }
 
-ShardId findings_worst_region(const Pd *pd, uint32_t *count)
+ShardId diagnosis_worst_region(const Pd *pd, uint32_t *count)
 {
     ShardId first = ID_NONE;
     for (ShardId region = pd->regions->len; region-- > 0;) {
-        if (!findings_needs_repair(pd, region))
+        if (!diagnosis_needs_repair(pd, region))
             continue;
         ++*count;
         if (first == ID_NONE || cluster_shard(pd->cluster, region)->leader == ID_NONE ||
@@ -135,7 +135,7 @@ ShardId findings_worst_region(const Pd *pd, uint32_t *count)
     return first;
 }
 
-bool findings_has_lost_quorum(void *policy, ShardId region)
+bool diagnosis_has_lost_quorum(void *policy, ShardId region)
 {
     const Pd *pd = policy;
     int balance = 0;
@@ -147,16 +147,16 @@ bool findings_has_lost_quorum(void *policy, ShardId region)
     return balance <= 0;
 }
 
-bool findings_is_stuck(void *policy, GString *why)
+bool diagnosis_is_stuck(void *policy, GString *why)
 {
     const Pd *pd = policy;
     uint32_t count = 0;
-    ShardId region = findings_worst_region(pd, &count);
+    ShardId region = diagnosis_worst_region(pd, &count);
     if (count == 0)
         return false;
     g_string_append_printf(why, "%u region%s cannot be repaired. ", count, count == 1 ? "" : "s");
     Vacancy vacancy;
-    if (findings_explain_region(pd, region, &vacancy, why))
+    if (diagnosis_explain_region(pd, region, &vacancy, why))
         list_objections(pd, &vacancy, why);
     g_string_append_c(why, '.');
     return true;
@@ -205,7 +205,7 @@ static void note_unused_labels(const Pd *pd)
     }
 }
 
-void findings_conclude(void *policy)
+void diagnosis_conclude(void *policy)
 {
     const Pd *pd = policy;
     note_unused_labels(pd);

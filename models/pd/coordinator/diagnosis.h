@@ -3,15 +3,15 @@
 
 #include "models/pd/placement/fit.h"
 
-bool findings_has_lost_quorum(void *policy, ShardId region);
-bool findings_is_stuck(void *policy, GString *why);
+bool diagnosis_has_lost_quorum(void *policy, ShardId region);
+bool diagnosis_is_stuck(void *policy, GString *why);
 /* Heat that the schedulers cannot spread, or that keeps them from balancing. */
-void findings_conclude(void *policy);
+void diagnosis_conclude(void *policy);
 
 /* Whether it lacks a peer, or has one on a store that is lost or being deleted. */
-bool findings_needs_repair(const Pd *pd, ShardId region);
+bool diagnosis_needs_repair(const Pd *pd, ShardId region);
 /* The first such region, or the first without a leader; or ID_NONE. Adds their number to `count`. */
-ShardId findings_worst_region(const Pd *pd, uint32_t *count);
+ShardId diagnosis_worst_region(const Pd *pd, uint32_t *count);
 
 /* A peer that a rule needs a store for. */
 typedef struct {
@@ -22,4 +22,4 @@ typedef struct {
 } Vacancy;
 
 /* Says what is wrong with such a region. True, with `vacancy` filled in, if a store is all that it needs. */
-bool findings_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GString *why);
+bool diagnosis_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GString *why);

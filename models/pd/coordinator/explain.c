@@ -75,7 +75,7 @@ static void explain_repair(const Pd *pd, ShardId region, Explanation *explanatio
     explanation_section(explanation, "It needs repair");
     Vacancy vacancy;
     g_autoptr(GString) why = g_string_new(NULL);
-    bool needs_store = findings_explain_region(pd, region, &vacancy, why);
+    bool needs_store = diagnosis_explain_region(pd, region, &vacancy, why);
     explanation_say(explanation, "%s.", why->str);
     for (NodeId store = 0; needs_store && store < pd->stores->len; store++)
         if (!(store_at(pd, store)->flags & STORE_ABSENT))
@@ -144,12 +144,12 @@ static void explain_shard(void *policy, ShardId region, Explanation *explanation
     if (running) {
         explanation_section(explanation, "An operator is at step %u of %u", running->current + 1, running->count);
         explanation_say(explanation, "%s", running->reason);
-    } else if (findings_needs_repair(pd, region) && !(has_leader && explain_wait(pd, region, explanation))) {
+    } else if (diagnosis_needs_repair(pd, region) && !(has_leader && explain_wait(pd, region, explanation))) {
         explain_repair(pd, region, explanation);
     }
     Fit fit;
     fit_region(pd, region, &fit);
-    int64_t margin_mib = balancer_size_margin(pd);
+    int64_t margin_mib = balancer_tolerant_resource(pd);
     explanation_section(explanation, "Its peers, of %u MiB each", region_at(pd, region)->size_mib);
     EACH_PEER (pd, region, peer)
         explain_peer(pd, &fit, peer, margin_mib, explanation);
@@ -160,7 +160,7 @@ static void explain_shard(void *policy, ShardId region, Explanation *explanation
 /* Against the store with the lowest score, if this one is to give (-1); or the highest, if it is to take (1). */
 static void explain_test(const Pd *pd, NodeId id, int side, Explanation *explanation)
 {
-    int64_t margin_mib = balancer_size_margin(pd);
+    int64_t margin_mib = balancer_tolerant_resource(pd);
     NodeId best = ID_NONE;
     for (NodeId other = 0; other < pd->stores->len; other++)
         if (other != id && takes_balanced_peers(pd, other) &&
@@ -226,7 +226,7 @@ static void explain_node(void *policy, NodeId id, Explanation *explanation)
     explanation_say(explanation,
                     "balance-region tests scores with a margin of %" G_GINT64_FORMAT
                     " MiB on each side (schedule.tolerant-size-ratio is %g).",
-                    balancer_size_margin(pd), pd->settings.tolerant_ratio);
+                    balancer_tolerant_resource(pd), pd->settings.tolerant_ratio);
     explain_test(pd, id, -1, explanation);
     explain_test(pd, id, 1, explanation);
     count_bound_peers(pd, id, explanation);
@@ -236,13 +236,13 @@ static void explain_node(void *policy, NodeId id, Explanation *explanation)
 static ShardId troubled_shard(void *policy)
 {
     uint32_t count = 0;
-    return findings_worst_region(policy, &count);
+    return diagnosis_worst_region(policy, &count);
 }
 
 static void explain_cycle(void *policy, ShardId region, Explanation *explanation)
 {
     const Pd *pd = policy;
-    int64_t margin_mib = balancer_size_margin(pd);
+    int64_t margin_mib = balancer_tolerant_resource(pd);
     if (2 * margin_mib > region_at(pd, region)->size_mib)
         return;
     explanation_section(explanation, "A likely cause");

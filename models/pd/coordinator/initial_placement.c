@@ -20,7 +20,7 @@ enum { SAMPLE = 8, FEW_STORES = 16, PEERS_BETWEEN_LOOKS = 64, MOST_BLUR = 8 };
 typedef struct {
     ShardId region;
     double blur;
-    Dice dice;
+    CounterRng rng;
 } Search;
 
 typedef struct {
@@ -47,7 +47,7 @@ static void weigh_store(const Pd *pd, NodeId id)
 static void consider(const Pd *pd, Search *search, const Rule *rule, const StoreSet *set, NodeId id, Choice *best)
 {
     const Store *store = store_at(pd, id);
-    double regions = 1 + search->blur * dice_below(&search->dice, UINT32_MAX) / UINT32_MAX;
+    double regions = 1 + search->blur * counter_rng_below(&search->rng, UINT32_MAX) / UINT32_MAX;
     double load = ((double)store->size_mib + regions * region_at(pd, search->region)->size_mib) * store->score_per_mib;
     if (best->is_isolated && load >= best->load)
         return;
@@ -64,7 +64,7 @@ static NodeId choose_store(const Pd *pd, Search *search, const Rule *rule, const
     uint32_t stores = pd->stores->len;
     Choice best = { ID_NONE, -1, INFINITY, false };
     for (int i = 0; stores > FEW_STORES && i < SAMPLE; i++)
-        consider(pd, search, rule, set, dice_below(&search->dice, stores), &best);
+        consider(pd, search, rule, set, counter_rng_below(&search->rng, stores), &best);
     if (best.is_isolated)
         return best.store;
     for (NodeId store = 0; store < stores; store++)
@@ -82,7 +82,7 @@ static void spread_one_of(Pd *pd, ShardId region, uint32_t regions_left)
 {
     const RuleSet *rules = rules_of(pd, region);
     double left_per_store = (double)regions_left * rules->copies / pd->stores->len;
-    Search search = { region, CLAMP(left_per_store / 2, 1, MOST_BLUR), dice_timeless(pd, FOR_SPREAD, region) };
+    Search search = { region, CLAMP(left_per_store / 2, 1, MOST_BLUR), counter_rng_timeless(pd, FOR_SPREAD, region) };
     NodeId leader = ID_NONE;
     double least_load = INFINITY;
     for (uint32_t number = 0; number < rules->count; number++) {
@@ -107,7 +107,7 @@ static void spread_one_of(Pd *pd, ShardId region, uint32_t regions_left)
         raft_set_leader(pd, region_peer_on(pd, region, leader));
 }
 
-void spread_region(Pd *pd, ShardId region)
+void initial_placement_of_region(Pd *pd, ShardId region)
 {
     spread_one_of(pd, region, 1);
 }
@@ -149,7 +149,7 @@ static void scatter(Pd *pd, DataId table)
         spread_one_of(pd, ids_at(shards, number), shards->len - number);
 }
 
-void spread_at_start(Pd *pd)
+void initial_placement_at_start(Pd *pd)
 {
     for (DataId table = 0; table < pd->tables->len; table++)
         insert_regions(pd, table);
@@ -176,7 +176,7 @@ static bool can_be_copied(const Pd *pd, ShardId region, DataId table)
     return fit_is_replicated(&fit);
 }
 
-void spread_new_table(Pd *pd, DataId table)
+void initial_placement_of_table(Pd *pd, DataId table)
 {
     ShardId last = pd->last_region;
     const GArray *shards = cluster_data(pd->cluster, table)->shards;

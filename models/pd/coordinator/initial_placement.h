@@ -6,9 +6,9 @@
 /* Tables with a placement are put there. The others are split to size, spread evenly and at random within their
  * rules, and brought to rest. PD scatters at random on its first day too, so an aged start is the same as a fresh one.
  */
-void spread_at_start(Pd *pd);
+void initial_placement_at_start(Pd *pd);
 /* An empty table is cut off the end of the key space, so it starts on the last region's stores. One with data in it is
  * scattered, as an import would do. */
-void spread_new_table(Pd *pd, DataId table);
+void initial_placement_of_table(Pd *pd, DataId table);
 /* Gives a region without peers the emptiest stores that its rules allow, if there are any. */
-void spread_region(Pd *pd, ShardId region);
+void initial_placement_of_region(Pd *pd, ShardId region);

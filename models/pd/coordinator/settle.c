@@ -35,7 +35,7 @@ static void check_regions(Pd *pd, const GArray *regions)
         fit_region(pd, ids_at(regions, i), &fit);
         check.waits = false;
         if ((pd->settings.placement_rules ? check_rules : check_replicas)(pd, &fit, &check))
-            operator_submit(pd, &check.plan, "");
+            operator_submit(pd, &check.builder, "");
     }
 }
 

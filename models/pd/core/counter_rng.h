@@ -8,7 +8,7 @@
 
 typedef struct {
     uint64_t state;
-} Dice;
+} CounterRng;
 
 typedef enum {
     FOR_SPREAD,
@@ -23,37 +23,37 @@ typedef enum {
     FOR_LABEL
 } DiceUse;
 
-static inline uint64_t dice_roll(Dice *dice)
+static inline uint64_t counter_rng_roll(CounterRng *rng)
 {
-    uint64_t bits = random_mix(dice->state);
-    dice->state += RANDOM_MIX_STEP;
+    uint64_t bits = random_mix(rng->state);
+    rng->state += RANDOM_MIX_STEP;
     return bits;
 }
 
-static inline Dice dice_with(Dice dice, uint64_t detail)
+static inline CounterRng counter_rng_with(CounterRng rng, uint64_t detail)
 {
-    dice.state = dice_roll(&dice) ^ detail;
-    return (Dice){ dice_roll(&dice) };
+    rng.state = counter_rng_roll(&rng) ^ detail;
+    return (CounterRng){ counter_rng_roll(&rng) };
 }
 
 /* The same at any time. */
-static inline Dice dice_timeless(const Pd *pd, DiceUse use, uint64_t detail)
+static inline CounterRng counter_rng_timeless(const Pd *pd, DiceUse use, uint64_t detail)
 {
-    return dice_with(dice_with((Dice){ pd->cluster->seed }, use), detail);
+    return counter_rng_with(counter_rng_with((CounterRng){ pd->cluster->seed }, use), detail);
 }
 
-static inline Dice dice_now(const Pd *pd, DiceUse use, uint64_t detail)
+static inline CounterRng counter_rng_now(const Pd *pd, DiceUse use, uint64_t detail)
 {
-    return dice_with(dice_timeless(pd, use, detail), (uint64_t)pd_now(pd));
+    return counter_rng_with(counter_rng_timeless(pd, use, detail), (uint64_t)pd_now(pd));
 }
 
-static inline uint32_t dice_below(Dice *dice, uint32_t bound)
+static inline uint32_t counter_rng_below(CounterRng *rng, uint32_t bound)
 {
-    return (uint32_t)((dice_roll(dice) >> 32) * bound >> 32);
+    return (uint32_t)((counter_rng_roll(rng) >> 32) * bound >> 32);
 }
 
 /* In [0, span_ns). */
-static inline SimTime dice_time(Dice *dice, SimTime span_ns)
+static inline SimTime counter_rng_time(CounterRng *rng, SimTime span_ns)
 {
-    return span_ns > 0 ? (SimTime)(dice_roll(dice) % (uint64_t)span_ns) : 0;
+    return span_ns > 0 ? (SimTime)(counter_rng_roll(rng) % (uint64_t)span_ns) : 0;
 }

@@ -15,13 +15,13 @@ typedef struct Pd Pd;
 typedef struct RuleSet RuleSet;
 typedef struct Patrol Patrol;
 typedef struct Operators Operators;
-typedef struct Lingering Lingering;
+typedef struct FastOpInfluence FastOpInfluence;
 typedef struct Snapshots Snapshots;
 typedef struct Schedulers Schedulers;
-typedef struct Balancer Balancer;
+typedef struct PdBalancer PdBalancer;
 typedef struct RegionSearch RegionSearch;
 typedef struct LeaderSearch LeaderSearch;
-typedef struct Handovers Handovers;
+typedef struct LeaderCandidates LeaderCandidates;
 typedef struct HotCache HotCache;
 typedef struct HotScheduler HotScheduler;
 
@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
     PeerId peer;
     uint32_t hint; /* leader_candidates.c's */
-} Seat;
+} PeerSlot;
 #define NO_HINT ID_NONE
 
 /* A region has no more peers than this, even in the middle of a merge's moves. */
@@ -93,7 +93,7 @@ typedef enum { ADD_PEER, REMOVE_PEER } BucketKind;
 /* It holds (now - empty_ns) / token_ns tokens, up to what it gains in `depth_ns`. */
 typedef struct {
     SimTime empty_ns, token_ns, depth_ns;
-} Bucket;
+} StoreLimit;
 
 enum {
     STORE_ABSENT = 1 << 0, /* a tombstone, or a node that holds no data */
@@ -120,7 +120,7 @@ typedef struct {
 
 typedef struct {
     unsigned flags;
-    Bucket buckets[2];
+    StoreLimit buckets[2];
     int64_t regions, size_mib, leader_mib;
     Influence influence;
     int64_t recent_mib;        /* the influence of operators that have just finished quickly */
@@ -146,7 +146,7 @@ typedef struct {
     const RuleSpecs *specs; /* or NULL */
     uint32_t copies;        /* that the cluster was last told of */
     const RuleSet *rules;
-} Table;
+} PdTable;
 
 struct Pd {
     Cluster *cluster;
@@ -160,14 +160,14 @@ struct Pd {
     int64_t most_regions; /* on any store */
 
     Operators *operators;
-    Lingering *lingering;
+    FastOpInfluence *lingering;
     Patrol *patrol;
     Snapshots *snapshots;
     Schedulers *schedulers;
-    Balancer *region_balancer, *leader_balancer;
+    PdBalancer *region_balancer, *leader_balancer;
     RegionSearch *region_search;
     LeaderSearch *leader_search;
-    Handovers *handovers;
+    LeaderCandidates *handovers;
     HotCache *hot_cache;
     HotScheduler *hot_scheduler;
 
@@ -176,7 +176,7 @@ struct Pd {
     SimTime last_change_ns; /* of anything but steady growth */
     GArray *changed_loads;  /* ShardId, since the last tick */
     uint32_t raft_timers;
-    bool confinement_stale;
+    bool zone_filter_stale;
     bool awaits_a_store; /* one is silent but not yet down, or slow */
     /* The settings that keep the checkers, and balance-region, from starting more. */
     const char *checker_hold, *balancer_hold;
@@ -197,9 +197,9 @@ static inline Region *region_at(const Pd *pd, ShardId region)
     return &g_array_index(pd->regions, Region, region);
 }
 
-static inline Table *table_at(const Pd *pd, DataId table)
+static inline PdTable *table_at(const Pd *pd, DataId table)
 {
-    return &g_array_index(pd->tables, Table, table);
+    return &g_array_index(pd->tables, PdTable, table);
 }
 
 /* NULL for ID_NONE. */
@@ -215,7 +215,7 @@ static inline PeerId peer_id(const Pd *pd, const Peer *peer)
 
 static inline Peer *seated_peer(const Pd *pd, const GArray *seats, uint32_t place)
 {
-    return &g_array_index(pd->peers, Peer, g_array_index(seats, Seat, place).peer);
+    return &g_array_index(pd->peers, Peer, g_array_index(seats, PeerSlot, place).peer);
 }
 
 static inline bool peer_is_healthy(const Peer *peer)

@@ -22,8 +22,8 @@ static uint32_t whole_mib(double bytes)
 static void tell_readers(Pd *pd, ShardId region)
 {
     region_at(pd, region)->misfit_as_of = 0;
-    if (!pd->confinement_stale)
-        confinement_follow(pd, region);
+    if (!pd->zone_filter_stale)
+        zone_filter_follow(pd, region);
     schedulers_region_changed(pd, region);
     if (!pd->cluster->begun)
         return;
@@ -111,7 +111,7 @@ static void add_to_sums(Pd *pd, const Peer *peer, int64_t mib)
 /* Returns its place. */
 static uint32_t take_seat(const Pd *pd, GArray *seats, const Peer *peer)
 {
-    Seat seat = { peer_id(pd, peer), NO_HINT };
+    PeerSlot seat = { peer_id(pd, peer), NO_HINT };
     return g_array_append_val(seats, seat)->len - 1;
 }
 
@@ -176,7 +176,7 @@ void region_remove_peer(Pd *pd, Peer *peer)
         link = &peer_at(pd, *link)->next;
     *link = peer->next;
     store_at(pd, peer->store)->roaming_peers -= peer->roams;
-    handovers_drop(pd, peer);
+    leader_candidates_drop(pd, peer);
     count_peer(pd, peer, -1);
     peer->region = ID_NONE;
     ids_add(pd->free_peers, id);
@@ -243,6 +243,6 @@ void region_report_size(Pd *pd, ShardId id)
 SimTime region_next_heartbeat(const Pd *pd, ShardId region, SimTime from_ns)
 {
     SimTime period_ns = pd->settings.region_heartbeat_ns;
-    Dice dice = dice_timeless(pd, FOR_PHASE, region);
-    return sim_after(from_ns, (dice_time(&dice, period_ns) + period_ns - from_ns % period_ns) % period_ns);
+    CounterRng rng = counter_rng_timeless(pd, FOR_PHASE, region);
+    return sim_after(from_ns, (counter_rng_time(&rng, period_ns) + period_ns - from_ns % period_ns) % period_ns);
 }

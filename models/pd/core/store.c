@@ -20,7 +20,7 @@ void store_add(Pd *pd, NodeId node)
                     .garbage = ids_new(),
                     .average = g_new0(HullAverage, 1) };
     for (PeerList list = 0; list < PEER_LISTS; list++)
-        store.peers[list] = g_array_new(FALSE, FALSE, sizeof(Seat));
+        store.peers[list] = g_array_new(FALSE, FALSE, sizeof(PeerSlot));
     g_array_append_val(pd->stores, store);
     balancer_add_store(pd->region_balancer);
     balancer_add_store(pd->leader_balancer);
@@ -36,12 +36,12 @@ void store_clear(void *item)
 }
 
 /* A bucket holds one token, or a second's worth, and is full whenever its limit changes. */
-static void set_limit(Bucket *bucket, SimTime token_ns, SimTime now_ns)
+static void set_limit(StoreLimit *bucket, SimTime token_ns, SimTime now_ns)
 {
     if (bucket->depth_ns > 0 && bucket->token_ns == token_ns)
         return;
     SimTime depth_ns = MAX(token_ns, SIM_SECOND);
-    *bucket = (Bucket){ now_ns - depth_ns, token_ns, depth_ns };
+    *bucket = (StoreLimit){ now_ns - depth_ns, token_ns, depth_ns };
 }
 
 static bool rejects_leaders(const Pd *pd, const Node *node)
@@ -113,7 +113,7 @@ int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib)
     return region_mib <= SMALL_REGION_MIB || from_down_store ? SMALL_COST : WHOLE_TOKEN;
 }
 
-void bucket_take(Bucket *bucket, int cost, SimTime now_ns)
+void bucket_take(StoreLimit *bucket, int cost, SimTime now_ns)
 {
     bucket->empty_ns = MAX(bucket->empty_ns, now_ns - bucket->depth_ns);
     bucket->empty_ns = bucket_ready_ns(bucket, cost);

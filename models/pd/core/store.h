@@ -16,10 +16,10 @@ void store_flag(Pd *pd, NodeId store, unsigned flags, bool on);
 void store_check_levels(Pd *pd, NodeId store);
 
 int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib);
-void bucket_take(Bucket *bucket, int cost, SimTime now_ns);
+void bucket_take(StoreLimit *bucket, int cost, SimTime now_ns);
 
 /* When it will hold that much. */
-static inline SimTime bucket_ready_ns(const Bucket *bucket, int cost)
+static inline SimTime bucket_ready_ns(const StoreLimit *bucket, int cost)
 {
     return bucket->empty_ns + bucket->token_ns * cost / WHOLE_TOKEN;
 }

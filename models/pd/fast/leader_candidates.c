@@ -10,7 +10,7 @@ typedef struct {
     uint64_t *any;    /* a bit for each count above 0 */
 } Offers;
 
-struct Handovers {
+struct LeaderCandidates {
     GArray *offers; /* by store; empty while no peer is followed */
     bool news;
 };
@@ -21,27 +21,27 @@ static void clear_offers(void *item)
     g_free(((Offers *)item)->any);
 }
 
-Handovers *handovers_new(void)
+LeaderCandidates *leader_candidates_new(void)
 {
-    Handovers *handovers = g_new0(Handovers, 1);
+    LeaderCandidates *handovers = g_new0(LeaderCandidates, 1);
     handovers->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
     g_array_set_clear_func(handovers->offers, clear_offers);
     return handovers;
 }
 
-void handovers_free(Handovers *handovers)
+void leader_candidates_free(LeaderCandidates *handovers)
 {
     g_array_unref(handovers->offers);
     g_free(handovers);
 }
 
-void handovers_reset(Handovers *handovers)
+void leader_candidates_reset(LeaderCandidates *handovers)
 {
     g_array_set_size(handovers->offers, 0);
     handovers->news = true;
 }
 
-bool handovers_take_news(Handovers *handovers)
+bool leader_candidates_take_news(LeaderCandidates *handovers)
 {
     bool news = handovers->news;
     handovers->news = false;
@@ -68,7 +68,7 @@ bool handover_is_possible(const Pd *pd, const Peer *peer)
     return can_change_leader(pd, peer->region, &fit) && can_take_over(&fit, peer);
 }
 
-static void count_offer(Handovers *handovers, NodeId taker, NodeId leader, int sign)
+static void count_offer(LeaderCandidates *handovers, NodeId taker, NodeId leader, int sign)
 {
     const Offers *offers = &g_array_index(handovers->offers, Offers, taker);
     if (!offers->counts || leader == ID_NONE)
@@ -80,7 +80,7 @@ static void count_offer(Handovers *handovers, NodeId taker, NodeId leader, int s
     handovers->news = true;
 }
 
-static void set_offer(Handovers *handovers, Peer *peer, NodeId leader)
+static void set_offer(LeaderCandidates *handovers, Peer *peer, NodeId leader)
 {
     if (peer->offered_by == leader)
         return;
@@ -89,7 +89,7 @@ static void set_offer(Handovers *handovers, Peer *peer, NodeId leader)
     peer->offered_by = leader;
 }
 
-void handovers_drop(const Pd *pd, Peer *peer)
+void leader_candidates_drop(const Pd *pd, Peer *peer)
 {
     if (pd->handovers->offers->len > 0)
         set_offer(pd->handovers, peer, ID_NONE);
@@ -97,7 +97,7 @@ void handovers_drop(const Pd *pd, Peer *peer)
 
 static void set_hint(const Pd *pd, const Peer *peer, PeerList list, uint32_t hint)
 {
-    g_array_index(store_at(pd, peer->store)->peers[list], Seat, peer->place).hint = hint;
+    g_array_index(store_at(pd, peer->store)->peers[list], PeerSlot, peer->place).hint = hint;
 }
 
 static uint32_t with_taker(uint32_t hint, NodeId taker)
@@ -105,7 +105,7 @@ static uint32_t with_taker(uint32_t hint, NodeId taker)
     return hint >> 16 == NO_TAKER && taker < NO_TAKER ? hint << 16 | taker : NO_HINT;
 }
 
-void handovers_follow(const Pd *pd, ShardId region)
+void leader_candidates_follow(const Pd *pd, ShardId region)
 {
     if (pd->handovers->offers->len == 0)
         return;
@@ -125,14 +125,14 @@ void handovers_follow(const Pd *pd, ShardId region)
         set_hint(pd, leader, LEADERS, takers);
 }
 
-const uint64_t *handovers_to(const Pd *pd, NodeId store)
+const uint64_t *leader_candidates_to(const Pd *pd, NodeId store)
 {
-    Handovers *handovers = pd->handovers;
+    LeaderCandidates *handovers = pd->handovers;
     if (handovers->offers->len == 0) {
         g_array_set_size(handovers->offers, pd->stores->len);
         for (ShardId region = 0; region < pd->regions->len; region++)
             if (region_exists(pd, region))
-                handovers_follow(pd, region);
+                leader_candidates_follow(pd, region);
     }
     Offers *offers = &g_array_index(handovers->offers, Offers, store);
     if (offers->counts)
@@ -140,6 +140,6 @@ const uint64_t *handovers_to(const Pd *pd, NodeId store)
     *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, bits_words(pd->stores->len)) };
     const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
     for (uint32_t place = 0; place < followers->len; place++)
-        count_offer(handovers, store, g_array_index(followers, Seat, place).hint, 1);
+        count_offer(handovers, store, g_array_index(followers, PeerSlot, place).hint, 1);
     return offers->any;
 }

@@ -11,19 +11,19 @@
  * one in each half; it is NO_HINT if they do not fit, or if the region is not healthy. */
 enum { NO_TAKER = UINT16_MAX - 1 };
 
-Handovers *handovers_new(void);
-void handovers_free(Handovers *handovers);
+LeaderCandidates *leader_candidates_new(void);
+void leader_candidates_free(LeaderCandidates *handovers);
 /* Stores, labels, rules or settings have changed. */
-void handovers_reset(Handovers *handovers);
+void leader_candidates_reset(LeaderCandidates *handovers);
 
 /* All but the scores and the state of the peer's store. */
 bool handover_is_possible(const Pd *pd, const Peer *peer);
 
 /* A bit for each store that has a leader which `store` could take. From this call on the hints are true. */
-const uint64_t *handovers_to(const Pd *pd, NodeId store);
+const uint64_t *leader_candidates_to(const Pd *pd, NodeId store);
 /* Whether any such bit has changed since the last call. */
-bool handovers_take_news(Handovers *handovers);
+bool leader_candidates_take_news(LeaderCandidates *handovers);
 
-void handovers_follow(const Pd *pd, ShardId region);
+void leader_candidates_follow(const Pd *pd, ShardId region);
 /* It is being removed. */
-void handovers_drop(const Pd *pd, Peer *peer);
+void leader_candidates_drop(const Pd *pd, Peer *peer);

@@ -52,7 +52,7 @@ static int compare_visits(const void *a, const void *b)
 }
 
 /* The first place in the order whose score is lower, or with `or_equal` no higher. */
-static uint32_t first_below(const Balancer *balancer, double score, bool or_equal)
+static uint32_t first_below(const PdBalancer *balancer, double score, bool or_equal)
 {
     uint32_t low = 0;
     for (uint32_t high = balancer->count; low < high;) {
@@ -69,15 +69,15 @@ static uint32_t first_below(const Balancer *balancer, double score, bool or_equa
  * first. */
 static Visit visit_to(const Pd *pd, NodeId store, int direction)
 {
-    const Balancer *balancer = pd->leader_balancer;
-    const Standing *standing = &balancer->standings[store];
+    const PdBalancer *balancer = pd->leader_balancer;
+    const StoreScore *standing = &balancer->standings[store];
     uint32_t place = standing->place;
     if (direction == INTO)
         place += balancer->count - first_below(balancer, standing->score, false) -
                  first_below(balancer, standing->score, true);
     const GArray *barred = pd->leader_search->barred[direction];
     for (uint32_t i = 0; i < barred->len; i++) {
-        const Standing *other = &balancer->standings[ids_at(barred, i)];
+        const StoreScore *other = &balancer->standings[ids_at(barred, i)];
         place -= direction == INTO && other->score != standing->score ? other->score < standing->score
                                                                       : other->place < standing->place;
     }
@@ -86,7 +86,7 @@ static Visit visit_to(const Pd *pd, NodeId store, int direction)
 
 static void add_visit(const Pd *pd, NodeId store, int direction)
 {
-    const Standing *standing = &pd->leader_balancer->standings[store];
+    const StoreScore *standing = &pd->leader_balancer->standings[store];
     if ((direction == OUT_OF ? standing->gives_ns : standing->takes_ns) == SIM_NEVER)
         return;
     Visit visit = visit_to(pd, store, direction);
@@ -119,7 +119,7 @@ static uint64_t *no_stores(GArray *bits, uint32_t words)
 static bool mark_hopeful(const Pd *pd)
 {
     LeaderSearch *search = pd->leader_search;
-    const Standing *standings = pd->leader_balancer->standings;
+    const StoreScore *standings = pd->leader_balancer->standings;
     uint32_t count = pd->leader_balancer->count;
     double best_source = -INFINITY;
     double best_target = INFINITY;
@@ -149,11 +149,12 @@ static bool mark_hopeful(const Pd *pd)
     for (NodeId target = 0; target < count; target++) {
         if (standings[target].target_test >= best_source)
             continue;
-        const uint64_t *offers = handovers_to(pd, target);
+        const uint64_t *offers = leader_candidates_to(pd, target);
         uint64_t passes = 0;
         for (uint32_t word = 0; word < words; word++) {
             for (uint64_t bits = offers[word] & strong[word]; bits; bits &= bits - 1) {
-                uint64_t bit = balancer_passes(pd->leader_balancer, bits_first(word, bits), target) ? bits & -bits : 0;
+                uint64_t bit =
+                    balancer_should_balance(pd->leader_balancer, bits_first(word, bits), target) ? bits & -bits : 0;
                 givers[word] |= bit;
                 passes |= bit;
             }
@@ -171,7 +172,7 @@ static bool mark_hopeful(const Pd *pd)
 
 bool leader_search_has_hope(const Pd *pd, bool standings_changed)
 {
-    if (handovers_take_news(pd->handovers) || standings_changed) {
+    if (leader_candidates_take_news(pd->handovers) || standings_changed) {
         pd->leader_search->has_hope = mark_hopeful(pd);
         pd->leader_search->is_listed = false;
     }

@@ -17,22 +17,22 @@ typedef struct {
     bool listed;
 } Member;
 
-struct Shortlist {
+struct TargetCandidates {
     GArray *groups;  /* empty until the next survey makes the list anew */
     GArray *members; /* by store */
     GArray *stores;
     uint32_t changes; /* since it was made: the bounds grow loose as scores fall */
 };
 
-Shortlist *shortlist_new(void)
+TargetCandidates *target_candidates_new(void)
 {
-    Shortlist *list = g_new(Shortlist, 1);
-    *list = (Shortlist){ g_array_new(FALSE, FALSE, sizeof(Group)), g_array_new(FALSE, FALSE, sizeof(Member)), ids_new(),
-                         0 };
+    TargetCandidates *list = g_new(TargetCandidates, 1);
+    *list = (TargetCandidates){ g_array_new(FALSE, FALSE, sizeof(Group)), g_array_new(FALSE, FALSE, sizeof(Member)),
+                                ids_new(), 0 };
     return list;
 }
 
-void shortlist_free(Shortlist *list)
+void target_candidates_free(TargetCandidates *list)
 {
     g_array_unref(list->groups);
     g_array_unref(list->members);
@@ -40,17 +40,17 @@ void shortlist_free(Shortlist *list)
     g_free(list);
 }
 
-void shortlist_reset(Shortlist *list)
+void target_candidates_reset(TargetCandidates *list)
 {
     g_array_set_size(list->groups, 0);
 }
 
-static Group *group_at(const Shortlist *list, uint32_t group)
+static Group *group_at(const TargetCandidates *list, uint32_t group)
 {
     return &g_array_index(list->groups, Group, group);
 }
 
-static Member *member_of(const Shortlist *list, NodeId store)
+static Member *member_of(const TargetCandidates *list, NodeId store)
 {
     return &g_array_index(list->members, Member, store);
 }
@@ -60,7 +60,7 @@ static uint32_t own_group(const Pd *pd, NodeId store)
     return store_at(pd, store)->roaming_peers > 0 || pd->profile->never_rests ? ROAMING : store_at(pd, store)->zone + 1;
 }
 
-static void list_if_low(Shortlist *list, NodeId store, const Standing *standing)
+static void list_if_low(TargetCandidates *list, NodeId store, const StoreScore *standing)
 {
     Member *member = member_of(list, store);
     double best_source = MAX(group_at(list, ROAMING)->best_source, group_at(list, member->zone_group)->best_source);
@@ -70,21 +70,21 @@ static void list_if_low(Shortlist *list, NodeId store, const Standing *standing)
     ids_add(list->stores, store);
 }
 
-void shortlist_follow(Shortlist *list, const Pd *pd, NodeId store, const Standing *standing)
+void target_candidates_follow(TargetCandidates *list, const Pd *pd, NodeId store, const StoreScore *standing)
 {
     if (list->groups->len == 0)
         return;
     uint32_t group = member_of(list, store)->own_group = own_group(pd, store);
     if (standing->source_test > group_at(list, group)->best_source || ++list->changes > pd->stores->len ||
         pd->profile->never_rests)
-        shortlist_reset(list);
+        target_candidates_reset(list);
     else
         list_if_low(list, store, standing);
 }
 
-static void make_anew(Shortlist *list, const Pd *pd)
+static void make_anew(TargetCandidates *list, const Pd *pd)
 {
-    const Standing *standings = pd->region_balancer->standings;
+    const StoreScore *standings = pd->region_balancer->standings;
     g_array_set_size(list->members, pd->stores->len);
     g_array_set_size(list->stores, 0);
     list->changes = 0;
@@ -100,7 +100,7 @@ static void make_anew(Shortlist *list, const Pd *pd)
         list_if_low(list, store, &standings[store]);
 }
 
-bool shortlist_survey(Shortlist *list, const Pd *pd)
+bool target_candidates_survey(TargetCandidates *list, const Pd *pd)
 {
     if (list->groups->len == 0)
         make_anew(list, pd);
@@ -109,7 +109,7 @@ bool shortlist_survey(Shortlist *list, const Pd *pd)
         group_at(list, group)->best_target = INFINITY;
     bool any = false;
     for (uint32_t i = 0; i < list->stores->len; i++) {
-        const Standing *standing = &pd->region_balancer->standings[ids_at(list->stores, i)];
+        const StoreScore *standing = &pd->region_balancer->standings[ids_at(list->stores, i)];
         if (standing->takes_ns > now_ns)
             continue;
         Group *groups[] = { group_at(list, ROAMING),
@@ -122,26 +122,26 @@ bool shortlist_survey(Shortlist *list, const Pd *pd)
     return any;
 }
 
-bool shortlist_serves(const Shortlist *list, NodeId source, const Standing *standing)
+bool target_candidates_serves(const TargetCandidates *list, NodeId source, const StoreScore *standing)
 {
     return standing->source_test > group_at(list, member_of(list, source)->own_group)->best_target;
 }
 
 static int compare_places(const void *a, const void *b, void *standings)
 {
-    return ORDER_OF(((const Standing *)standings)[*(const NodeId *)b].place,
-                    ((const Standing *)standings)[*(const NodeId *)a].place);
+    return ORDER_OF(((const StoreScore *)standings)[*(const NodeId *)b].place,
+                    ((const StoreScore *)standings)[*(const NodeId *)a].place);
 }
 
-void shortlist_targets(const Shortlist *list, const Pd *pd, NodeId source, GArray *targets)
+void target_candidates_targets(const TargetCandidates *list, const Pd *pd, NodeId source, GArray *targets)
 {
-    Standing *standings = pd->region_balancer->standings;
+    StoreScore *standings = pd->region_balancer->standings;
     SimTime now_ns = pd_now(pd);
     g_array_set_size(targets, 0);
     for (uint32_t i = 0; i < list->stores->len; i++) {
         NodeId target = ids_at(list->stores, i);
         if (standings[target].takes_ns <= now_ns && standings[target].place > standings[source].place &&
-            balancer_passes(pd->region_balancer, source, target) && !confinement_separates(pd, source, target))
+            balancer_should_balance(pd->region_balancer, source, target) && !zone_filter_separates(pd, source, target))
             ids_add(targets, target);
     }
     g_array_sort_with_data(targets, compare_places, standings);

@@ -6,17 +6,17 @@
 
 #include "models/pd/schedulers/balancer.h"
 
-typedef struct Shortlist Shortlist;
+typedef struct TargetCandidates TargetCandidates;
 
-Shortlist *shortlist_new(void);
-void shortlist_free(Shortlist *list);
+TargetCandidates *target_candidates_new(void);
+void target_candidates_free(TargetCandidates *list);
 /* The stores or their zones have changed. */
-void shortlist_reset(Shortlist *list);
-void shortlist_follow(Shortlist *list, const Pd *pd, NodeId store, const Standing *standing);
+void target_candidates_reset(TargetCandidates *list);
+void target_candidates_follow(TargetCandidates *list, const Pd *pd, NodeId store, const StoreScore *standing);
 
 /* Looks at the targets' tokens. False if no source can pass the test against one that has them now. */
-bool shortlist_survey(Shortlist *list, const Pd *pd);
+bool target_candidates_survey(TargetCandidates *list, const Pd *pd);
 /* After a survey: false if that store passes against none. */
-bool shortlist_serves(const Shortlist *list, NodeId source, const Standing *standing);
+bool target_candidates_serves(const TargetCandidates *list, NodeId source, const StoreScore *standing);
 /* After a survey: the targets later in the order that it passes against and may reach, lowest score first. */
-void shortlist_targets(const Shortlist *list, const Pd *pd, NodeId source, GArray *targets);
+void target_candidates_targets(const TargetCandidates *list, const Pd *pd, NodeId source, GArray *targets);

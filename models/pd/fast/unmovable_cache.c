@@ -5,19 +5,19 @@
 /* Past this many changes it is no dearer to prove it again. */
 enum { MOST_CHANGES = 4096 };
 
-void reach_forget(Reach *reach)
+void unmovable_cache_forget(Reach *reach)
 {
     g_clear_pointer(&reach->barren, g_free);
     g_clear_pointer(&reach->changed, g_array_unref);
 }
 
-void reach_note_change(Reach *reach, ShardId region)
+void unmovable_cache_note_change(Reach *reach, ShardId region)
 {
     if (!reach->barren || (reach->changed->len > 0 && ids_at(reach->changed, reach->changed->len - 1) == region))
         return;
     ids_add(reach->changed, region);
     if (reach->changed->len > MOST_CHANGES)
-        reach_forget(reach);
+        unmovable_cache_forget(reach);
 }
 
 static bool disproves(const Pd *pd, ShardId region, NodeId store, const GArray *others, Movable *movable)
@@ -36,7 +36,7 @@ static void review_changes(Reach *reach, const Pd *pd, NodeId store, Movable *mo
             ids_add(barren, other);
     for (uint32_t i = 0; i < reach->changed->len; i++) {
         if (disproves(pd, ids_at(reach->changed, i), store, barren, movable)) {
-            reach_forget(reach);
+            unmovable_cache_forget(reach);
             return;
         }
     }
@@ -58,7 +58,8 @@ static bool find_witness(Reach *reach, const Pd *pd, NodeId store, const GArray 
     return false;
 }
 
-bool reach_is_possible(Reach *reach, const Pd *pd, NodeId store, const GArray *others, Movable *movable, bool prove)
+bool unmovable_cache_is_possible(Reach *reach, const Pd *pd, NodeId store, const GArray *others, Movable *movable,
+                                 bool prove)
 {
     review_changes(reach, pd, store, movable);
     uint32_t proved = 0;

@@ -17,7 +17,8 @@ typedef struct {
 /* Whether a draw of the region on `store` would lead to an operator with one of `others`. */
 typedef bool Movable(const Pd *pd, ShardId region, NodeId store, const GArray *others);
 
-void reach_forget(Reach *reach);
-void reach_note_change(Reach *reach, ShardId region);
+void unmovable_cache_forget(Reach *reach);
+void unmovable_cache_note_change(Reach *reach, ShardId region);
 /* False only if that is proved. With `prove`, it makes the pass if it has to. */
-bool reach_is_possible(Reach *reach, const Pd *pd, NodeId store, const GArray *others, Movable *movable, bool prove);
+bool unmovable_cache_is_possible(Reach *reach, const Pd *pd, NodeId store, const GArray *others, Movable *movable,
+                                 bool prove);

@@ -139,12 +139,12 @@ static Obstacle obstacle_to(const Pd *pd, const Need *need)
 }
 
 /* False if the region drawn goes back into the group: the others would fare no better. */
-static bool retry_one(Waiting *waiting, Pd *pd, uint32_t id, Dice *dice, bool (*retry)(Pd *, ShardId))
+static bool retry_one(Waiting *waiting, Pd *pd, uint32_t id, CounterRng *rng, bool (*retry)(Pd *, ShardId))
 {
     GArray *regions = group_at(waiting, id)->regions;
     ShardId region = ID_NONE;
     do {
-        uint32_t place = dice_below(dice, regions->len);
+        uint32_t place = counter_rng_below(rng, regions->len);
         region = ids_at(regions, place);
         g_array_remove_index_fast(regions, place);
     } while (region_at(pd, region)->waits_in != id);
@@ -181,16 +181,17 @@ static uint32_t keep_open(const Waiting *waiting, const Pd *pd, GArray *groups)
  * the same few targets, and the stores less even. */
 void waiting_retry(Waiting *waiting, Pd *pd, bool (*retry)(Pd *, ShardId))
 {
-    Dice dice = dice_now(pd, FOR_PATROL, 0);
+    CounterRng rng = counter_rng_now(pd, FOR_PATROL, 0);
     for (int urgency = URGENCIES - 1; urgency >= 0; urgency--) {
         if (waiting->active[urgency]->len == 0)
             continue;
         g_autoptr(GArray) open = g_array_copy(waiting->active[urgency]);
         for (uint32_t regions = 0; (regions = keep_open(waiting, pd, open)) > 0;) {
             uint32_t place = 0;
-            for (uint32_t draw = dice_below(&dice, regions); draw >= group_at(waiting, ids_at(open, place))->count;)
+            for (uint32_t draw = counter_rng_below(&rng, regions);
+                 draw >= group_at(waiting, ids_at(open, place))->count;)
                 draw -= group_at(waiting, ids_at(open, place++))->count;
-            if (!retry_one(waiting, pd, ids_at(open, place), &dice, retry))
+            if (!retry_one(waiting, pd, ids_at(open, place), &rng, retry))
                 g_array_remove_index_fast(open, place);
         }
     }

@@ -14,7 +14,7 @@ static bool could_change_zone(const Pd *pd, ShardId region)
     return stores.count == set->copies && !(set->fills_zones && rule_is_spread_fully(&set->rules[0], &stores));
 }
 
-void confinement_follow(Pd *pd, ShardId region)
+void zone_filter_follow(Pd *pd, ShardId region)
 {
     bool roams = could_change_zone(pd, region);
     EACH_PEER (pd, region, peer) {
@@ -26,14 +26,14 @@ void confinement_follow(Pd *pd, ShardId region)
     }
 }
 
-void confinement_follow_all(Pd *pd)
+void zone_filter_follow_all(Pd *pd)
 {
     for (ShardId region = 0; region < pd->regions->len; region++)
         if (region_exists(pd, region))
-            confinement_follow(pd, region);
+            zone_filter_follow(pd, region);
 }
 
-bool confinement_by_rules(const Pd *pd, NodeId source, NodeId target)
+bool zone_filter_by_rules(const Pd *pd, NodeId source, NodeId target)
 {
     for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
         const RuleSet *set = pd->rule_sets->pdata[i];

@@ -7,18 +7,18 @@
 
 #include "models/pd/core/pd.h"
 
-void confinement_follow(Pd *pd, ShardId region);
+void zone_filter_follow(Pd *pd, ShardId region);
 /* After the rules have been worked out anew. */
-void confinement_follow_all(Pd *pd);
+void zone_filter_follow_all(Pd *pd);
 
 /* Whether no rule of any table matches both stores. */
-bool confinement_by_rules(const Pd *pd, NodeId source, NodeId target);
+bool zone_filter_by_rules(const Pd *pd, NodeId source, NodeId target);
 
 /* True only if no peer on the source may move to the target. */
-static inline bool confinement_separates(const Pd *pd, NodeId source, NodeId target)
+static inline bool zone_filter_separates(const Pd *pd, NodeId source, NodeId target)
 {
-    if (pd->confinement_stale || pd->profile->never_rests)
+    if (pd->zone_filter_stale || pd->profile->never_rests)
         return false;
     return store_at(pd, source)->roaming_peers == 0 ? store_at(pd, source)->zone != store_at(pd, target)->zone
-                                                    : confinement_by_rules(pd, source, target);
+                                                    : zone_filter_by_rules(pd, source, target);
 }

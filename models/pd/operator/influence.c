@@ -11,19 +11,19 @@ typedef struct {
     int64_t size_mib;
 } Recent;
 
-struct Lingering {
+struct FastOpInfluence {
     GArray *recent; /* oldest first, from `first` */
     uint32_t first;
 };
 
-Lingering *lingering_new(void)
+FastOpInfluence *lingering_new(void)
 {
-    Lingering *lingering = g_new0(Lingering, 1);
+    FastOpInfluence *lingering = g_new0(FastOpInfluence, 1);
     lingering->recent = g_array_new(FALSE, FALSE, sizeof(Recent));
     return lingering;
 }
 
-void lingering_free(Lingering *lingering)
+void lingering_free(FastOpInfluence *lingering)
 {
     g_array_unref(lingering->recent);
     g_free(lingering);
@@ -57,7 +57,7 @@ static void add_recent(Pd *pd, const Recent *recent, int sign)
 
 bool influence_expire(Pd *pd)
 {
-    Lingering *lingering = pd->lingering;
+    FastOpInfluence *lingering = pd->lingering;
     GArray *recent = lingering->recent;
     while (lingering->first < recent->len && g_array_index(recent, Recent, lingering->first).end_ns <= pd_now(pd))
         add_recent(pd, &g_array_index(recent, Recent, lingering->first++), -1);

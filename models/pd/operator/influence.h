@@ -3,8 +3,8 @@
 
 #include "models/pd/operator/operator.h"
 
-Lingering *lingering_new(void);
-void lingering_free(Lingering *lingering);
+FastOpInfluence *lingering_new(void);
+void lingering_free(FastOpInfluence *lingering);
 
 /* Adds a step's influence, or with a sign of -1 takes it off. */
 void influence_book(Pd *pd, const Step *step, int64_t size_mib, int sign);

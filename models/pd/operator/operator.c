@@ -186,20 +186,21 @@ void operators_review(Pd *pd)
 }
 
 /* NULL for a step that costs nothing. */
-static Bucket *bucket_for(const Pd *pd, const Plan *plan, const Step *step, Shortage *charge)
+static StoreLimit *bucket_for(const Pd *pd, const OperatorBuilder *builder, const Step *step, Shortage *charge)
 {
     if (step->kind != STEP_ADD_LEARNER && step->kind != STEP_REMOVE)
         return NULL;
     BucketKind kind = step->kind == STEP_REMOVE ? REMOVE_PEER : ADD_PEER;
-    *charge = (Shortage){ step->store, kind, store_cost(pd, step->store, kind, region_at(pd, plan->region)->size_mib) };
+    *charge =
+        (Shortage){ step->store, kind, store_cost(pd, step->store, kind, region_at(pd, builder->region)->size_mib) };
     return &store_at(pd, step->store)->buckets[kind];
 }
 
-Shortage operator_shortage(const Pd *pd, const Plan *plan)
+Shortage operator_shortage(const Pd *pd, const OperatorBuilder *builder)
 {
     Shortage charge = { 0 };
-    for (uint32_t i = 0; i < plan->count; i++) {
-        const Bucket *bucket = bucket_for(pd, plan, &plan->steps[i], &charge);
+    for (uint32_t i = 0; i < builder->count; i++) {
+        const StoreLimit *bucket = bucket_for(pd, builder, &builder->steps[i], &charge);
         if (bucket && bucket_ready_ns(bucket, charge.cost) > pd_now(pd))
             return charge;
     }
@@ -207,13 +208,13 @@ Shortage operator_shortage(const Pd *pd, const Plan *plan)
 }
 
 /* The time after its start at which an operator with this plan is given up. */
-static SimTime operator_allowance_ns(const Plan *plan, uint32_t region_mib)
+static SimTime operator_allowance_ns(const OperatorBuilder *builder, uint32_t region_mib)
 {
     double fast_s = fmax(60, floor(0.6 * region_mib));
     double total_s = 0;
-    for (uint32_t i = 0; i < plan->count; i++)
-        total_s +=
-            plan->steps[i].kind == STEP_ADD_LEARNER ? fmax(600, 6.0 * region_mib) : plan->steps[i].allowance * fast_s;
+    for (uint32_t i = 0; i < builder->count; i++)
+        total_s += builder->steps[i].kind == STEP_ADD_LEARNER ? fmax(600, 6.0 * region_mib)
+                                                              : builder->steps[i].allowance * fast_s;
     return sim_after_seconds(0, total_s);
 }
 
@@ -222,59 +223,63 @@ static bool may_replace(const Pd *pd, ShardId region, Priority priority)
     return region == ID_NONE || !operator_of(pd, region) || operator_of(pd, region)->priority < priority;
 }
 
-static OperatorId start(Pd *pd, const Plan *plan, const char *reason)
+static OperatorId start(Pd *pd, const OperatorBuilder *builder, const char *reason)
 {
-    operator_cancel(pd, plan->region);
+    operator_cancel(pd, builder->region);
     OperatorId id = ids_take_slot(pd->operators->pool, pd->operators->free_slots);
     Operator *op = operator_at(pd, id);
-    *op = (Operator){ .region = plan->region,
-                      .merge_with = plan->merge_with,
-                      .kind = plan->kind,
-                      .priority = plan->priority,
-                      .steps = g_memdup2(plan->steps, plan->count * sizeof(Step)),
-                      .count = plan->count,
-                      .size_mib = region_at(pd, plan->region)->size_mib,
+    *op = (Operator){ .region = builder->region,
+                      .merge_with = builder->merge_with,
+                      .kind = builder->kind,
+                      .priority = builder->priority,
+                      .steps = g_memdup2(builder->steps, builder->count * sizeof(Step)),
+                      .count = builder->count,
+                      .size_mib = region_at(pd, builder->region)->size_mib,
                       .start_ns = pd_now(pd),
                       .reason = reason };
     book_unfinished(pd, op, 1);
-    pd->operators->running[plan->kind]++;
-    region_at(pd, plan->region)->op = id;
+    pd->operators->running[builder->kind]++;
+    region_at(pd, builder->region)->op = id;
     return id;
 }
 
-bool operator_submit(Pd *pd, const Plan *plan, const char *reason)
+bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason)
 {
     if (!pd->cluster->begun) {
-        for (uint32_t i = 0; i < plan->count; i++)
-            raft_take_step(pd, plan->region, &plan->steps[i], reason);
+        for (uint32_t i = 0; i < builder->count; i++)
+            raft_take_step(pd, builder->region, &builder->steps[i], reason);
         return true;
     }
-    if (!may_replace(pd, plan->region, plan->priority) || !may_replace(pd, plan->merge_with, plan->priority) ||
-        (plan->priority != PRIORITY_URGENT && operator_shortage(pd, plan).store != ID_NONE))
+    if (!may_replace(pd, builder->region, builder->priority) ||
+        !may_replace(pd, builder->merge_with, builder->priority) ||
+        (builder->priority != PRIORITY_URGENT && operator_shortage(pd, builder).store != ID_NONE))
         return false;
-    for (uint32_t i = 0; i < plan->count; i++) {
+    for (uint32_t i = 0; i < builder->count; i++) {
         Shortage charge = { 0 };
-        Bucket *bucket = bucket_for(pd, plan, &plan->steps[i], &charge);
+        StoreLimit *bucket = bucket_for(pd, builder, &builder->steps[i], &charge);
         if (!bucket || bucket_ready_ns(bucket, charge.cost) > pd_now(pd))
             continue;
         bucket_take(bucket, charge.cost, pd_now(pd));
         balancer_note_change(pd->region_balancer, charge.store);
     }
-    if (plan->merge_with != ID_NONE) {
-        Plan twin = {
-            plan->merge_with, plan->region, plan->kind, plan->priority, 1, { { STEP_AWAIT_MERGE, ID_NONE, ID_NONE, 0 } }
-        };
+    if (builder->merge_with != ID_NONE) {
+        OperatorBuilder twin = { builder->merge_with,
+                                 builder->region,
+                                 builder->kind,
+                                 builder->priority,
+                                 1,
+                                 { { STEP_AWAIT_MERGE, ID_NONE, ID_NONE, 0 } } };
         start(pd, &twin, reason);
     }
-    OperatorId id = start(pd, plan, reason);
-    SimTime allowance_ns = operator_allowance_ns(plan, operator_at(pd, id)->size_mib);
+    OperatorId id = start(pd, builder, reason);
+    SimTime allowance_ns = operator_allowance_ns(builder, operator_at(pd, id)->size_mib);
     operator_at(pd, id)->deadline =
         queue_schedule(pd->cluster->queue, sim_after(pd_now(pd), allowance_ns), time_out, pd, id);
     dispatch(pd, id, pd->settings.step_ns);
     /* Tokens and influence have changed, before any region has. */
     schedulers_wake(pd);
     /* A checker may take the region from this operator, if it lacks a voter. */
-    patrol_suspect(pd, plan->region);
+    patrol_suspect(pd, builder->region);
     return true;
 }
 

@@ -26,10 +26,10 @@ typedef struct {
     int cost;
 } Shortage;
 
-Shortage operator_shortage(const Pd *pd, const Plan *plan);
+Shortage operator_shortage(const Pd *pd, const OperatorBuilder *builder);
 /* False if it is refused: the region's operator has no lower priority, or tokens are short. Before time 0 the plan is
  * carried out at once. `reason` is from recorder_reason. */
-bool operator_submit(Pd *pd, const Plan *plan, const char *reason);
+bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason);
 
 /* The region has reported: its operator, if it has one, goes on or is cancelled. */
 void operator_dispatch(Pd *pd, ShardId region);

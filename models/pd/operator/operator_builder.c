@@ -5,27 +5,27 @@
 
 enum { MERGE_ALLOWANCE = 10, JOINT_ALLOWANCE = 3 };
 
-void plan_start(Plan *plan, ShardId region, OperatorKind kind, Priority priority)
+void builder_start(OperatorBuilder *builder, ShardId region, OperatorKind kind, Priority priority)
 {
-    plan->region = region;
-    plan->merge_with = ID_NONE;
-    plan->kind = kind;
-    plan->priority = priority;
-    plan->count = 0;
+    builder->region = region;
+    builder->merge_with = ID_NONE;
+    builder->kind = kind;
+    builder->priority = priority;
+    builder->count = 0;
 }
 
-static void add_step(Plan *plan, StepKind kind, NodeId store, NodeId other, uint32_t allowance)
+static void add_step(OperatorBuilder *builder, StepKind kind, NodeId store, NodeId other, uint32_t allowance)
 {
-    plan->steps[plan->count++] = (Step){ kind, store, other, allowance };
+    builder->steps[builder->count++] = (Step){ kind, store, other, allowance };
 }
 
-bool plan_transfer(const Pd *pd, Plan *plan, NodeId to)
+bool builder_transfer(const Pd *pd, OperatorBuilder *builder, NodeId to)
 {
-    NodeId leader = region_leader(pd, plan->region);
-    const Peer *peer = region_peer_on(pd, plan->region, to);
+    NodeId leader = region_leader(pd, builder->region);
+    const Peer *peer = region_peer_on(pd, builder->region, to);
     if (leader == ID_NONE || leader == to || !peer || !fit_peer_may_lead(pd, peer))
         return false;
-    add_step(plan, STEP_TRANSFER, to, leader, 1);
+    add_step(builder, STEP_TRANSFER, to, leader, 1);
     return true;
 }
 
@@ -36,12 +36,12 @@ static bool has_room(const Pd *pd, ShardId region, uint32_t more)
     return more <= MOST_PEERS && region_leader(pd, region) != ID_NONE;
 }
 
-bool plan_add(const Pd *pd, Plan *plan, NodeId store, bool learner, NodeId replaced)
+bool builder_add(const Pd *pd, OperatorBuilder *builder, NodeId store, bool learner, NodeId replaced)
 {
-    add_step(plan, STEP_ADD_LEARNER, store, replaced, 0);
+    add_step(builder, STEP_ADD_LEARNER, store, replaced, 0);
     if (!learner)
-        add_step(plan, STEP_PROMOTE, store, ID_NONE, 1);
-    return has_room(pd, plan->region, 1);
+        add_step(builder, STEP_PROMOTE, store, ID_NONE, 1);
+    return has_room(pd, builder->region, 1);
 }
 
 /* An old voter that stays, the lowest store id first. Its health is not asked. */
@@ -55,31 +55,31 @@ static NodeId staying_voter(const Pd *pd, ShardId region, const StoreSet *leavin
     return best;
 }
 
-static bool hand_over(const Pd *pd, Plan *plan, NodeId store, NodeId successor)
+static bool hand_over(const Pd *pd, OperatorBuilder *builder, NodeId store, NodeId successor)
 {
-    NodeId leader = region_leader(pd, plan->region);
+    NodeId leader = region_leader(pd, builder->region);
     if (leader != store)
         return leader != ID_NONE;
     if (successor == ID_NONE)
-        successor = staying_voter(pd, plan->region, &(StoreSet){ { store }, 1 });
-    add_step(plan, STEP_TRANSFER, successor, leader, 1);
+        successor = staying_voter(pd, builder->region, &(StoreSet){ { store }, 1 });
+    add_step(builder, STEP_TRANSFER, successor, leader, 1);
     return successor != ID_NONE;
 }
 
-bool plan_set_role(const Pd *pd, Plan *plan, NodeId store, bool learner)
+bool builder_set_role(const Pd *pd, OperatorBuilder *builder, NodeId store, bool learner)
 {
-    const Peer *peer = region_peer_on(pd, plan->region, store);
-    if (!hand_over(pd, plan, store, ID_NONE) || (!learner && !peer_is_healthy(peer)))
+    const Peer *peer = region_peer_on(pd, builder->region, store);
+    if (!hand_over(pd, builder, store, ID_NONE) || (!learner && !peer_is_healthy(peer)))
         return false;
-    add_step(plan, learner ? STEP_DEMOTE : STEP_PROMOTE, store, ID_NONE, 1);
+    add_step(builder, learner ? STEP_DEMOTE : STEP_PROMOTE, store, ID_NONE, 1);
     return true;
 }
 
-bool plan_remove(const Pd *pd, Plan *plan, NodeId store, NodeId successor)
+bool builder_remove(const Pd *pd, OperatorBuilder *builder, NodeId store, NodeId successor)
 {
-    if (!hand_over(pd, plan, store, successor))
+    if (!hand_over(pd, builder, store, successor))
         return false;
-    add_step(plan, STEP_REMOVE, store, ID_NONE, 1);
+    add_step(builder, STEP_REMOVE, store, ID_NONE, 1);
     return true;
 }
 
@@ -89,9 +89,10 @@ static bool is_voter(const Pd *pd, ShardId region, NodeId store)
 }
 
 /* Each peer of `from` goes to the store at the same place in `to`, in the same role. */
-static bool plan_moves(const Pd *pd, Plan *plan, const StoreSet *from, const StoreSet *to, NodeId successor)
+static bool plan_moves(const Pd *pd, OperatorBuilder *builder, const StoreSet *from, const StoreSet *to,
+                       NodeId successor)
 {
-    ShardId region = plan->region;
+    ShardId region = builder->region;
     NodeId leader = region_leader(pd, region);
     bool leader_leaves = store_set_contains(from, leader);
     if (leader_leaves && successor == ID_NONE)
@@ -105,28 +106,28 @@ static bool plan_moves(const Pd *pd, Plan *plan, const StoreSet *from, const Sto
     bool joint = pd->settings.joint_consensus;
     bool hands_over_first = leader_leaves && joint && !store_set_contains(to, successor);
     for (uint32_t i = 0; i < to->count; i++)
-        add_step(plan, STEP_ADD_LEARNER, to->stores[i], from->stores[i], 0);
+        add_step(builder, STEP_ADD_LEARNER, to->stores[i], from->stores[i], 0);
     if (hands_over_first)
-        add_step(plan, STEP_TRANSFER, successor, leader, 1);
+        add_step(builder, STEP_TRANSFER, successor, leader, 1);
     /* Entering the joint state is where the new voters start to count, and leaving it where the old ones stop. */
     for (uint32_t i = 0; i < to->count; i++)
         if (is_voter(pd, region, from->stores[i]))
-            add_step(plan, STEP_PROMOTE, to->stores[i], ID_NONE, joint ? JOINT_ALLOWANCE : 1);
+            add_step(builder, STEP_PROMOTE, to->stores[i], ID_NONE, joint ? JOINT_ALLOWANCE : 1);
     if (leader_leaves && !hands_over_first)
-        add_step(plan, STEP_TRANSFER, successor, leader, 1);
+        add_step(builder, STEP_TRANSFER, successor, leader, 1);
     for (uint32_t i = 0; joint && i < from->count; i++)
         if (is_voter(pd, region, from->stores[i]))
-            add_step(plan, STEP_DEMOTE, from->stores[i], ID_NONE, JOINT_ALLOWANCE);
+            add_step(builder, STEP_DEMOTE, from->stores[i], ID_NONE, JOINT_ALLOWANCE);
     for (uint32_t i = 0; i < from->count; i++)
-        add_step(plan, STEP_REMOVE, from->stores[i], ID_NONE, 1);
+        add_step(builder, STEP_REMOVE, from->stores[i], ID_NONE, 1);
     return true;
 }
 
-bool plan_move(const Pd *pd, Plan *plan, NodeId from, NodeId to, NodeId successor)
+bool builder_move(const Pd *pd, OperatorBuilder *builder, NodeId from, NodeId to, NodeId successor)
 {
-    if (successor == to && !fit_store_may_lead(pd, rules_of(pd, plan->region), to))
+    if (successor == to && !fit_store_may_lead(pd, rules_of(pd, builder->region), to))
         return false;
-    return plan_moves(pd, plan, &(StoreSet){ { from }, 1 }, &(StoreSet){ { to }, 1 }, successor);
+    return plan_moves(pd, builder, &(StoreSet){ { from }, 1 }, &(StoreSet){ { to }, 1 }, successor);
 }
 
 /* Voters first, so that the two lists pair like with like. */
@@ -139,15 +140,15 @@ static void stores_apart(const Pd *pd, ShardId region, ShardId other, StoreSet *
                 stores->stores[stores->count++] = peer->store;
 }
 
-bool plan_merge(const Pd *pd, Plan *plan, ShardId target)
+bool builder_merge(const Pd *pd, OperatorBuilder *builder, ShardId target)
 {
     StoreSet from;
     StoreSet to;
-    stores_apart(pd, plan->region, target, &from);
-    stores_apart(pd, target, plan->region, &to);
-    if (from.count != to.count || region_leader(pd, target) == ID_NONE || !plan_moves(pd, plan, &from, &to, ID_NONE))
+    stores_apart(pd, builder->region, target, &from);
+    stores_apart(pd, target, builder->region, &to);
+    if (from.count != to.count || region_leader(pd, target) == ID_NONE || !plan_moves(pd, builder, &from, &to, ID_NONE))
         return false;
-    plan->merge_with = target;
-    add_step(plan, STEP_MERGE, ID_NONE, ID_NONE, MERGE_ALLOWANCE);
+    builder->merge_with = target;
+    add_step(builder, STEP_MERGE, ID_NONE, ID_NONE, MERGE_ALLOWANCE);
     return true;
 }

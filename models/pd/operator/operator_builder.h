@@ -33,17 +33,17 @@ typedef struct {
     Priority priority;
     uint32_t count;
     Step steps[MOST_STEPS];
-} Plan;
+} OperatorBuilder;
 
-void plan_start(Plan *plan, ShardId region, OperatorKind kind, Priority priority);
+void builder_start(OperatorBuilder *builder, ShardId region, OperatorKind kind, Priority priority);
 
-bool plan_transfer(const Pd *pd, Plan *plan, NodeId to);
+bool builder_transfer(const Pd *pd, OperatorBuilder *builder, NodeId to);
 /* `replaced` is the store of an orphan that the peer makes spare, or ID_NONE. */
-bool plan_add(const Pd *pd, Plan *plan, NodeId store, bool learner, NodeId replaced);
-bool plan_set_role(const Pd *pd, Plan *plan, NodeId store, bool learner);
+bool builder_add(const Pd *pd, OperatorBuilder *builder, NodeId store, bool learner, NodeId replaced);
+bool builder_set_role(const Pd *pd, OperatorBuilder *builder, NodeId store, bool learner);
 /* Adds to the plan. `successor` takes the lead if the peer has it; ID_NONE leaves the choice to the builder. */
-bool plan_remove(const Pd *pd, Plan *plan, NodeId store, NodeId successor);
+bool builder_remove(const Pd *pd, OperatorBuilder *builder, NodeId store, NodeId successor);
 /* The successor may be `to`. */
-bool plan_move(const Pd *pd, Plan *plan, NodeId from, NodeId to, NodeId successor);
+bool builder_move(const Pd *pd, OperatorBuilder *builder, NodeId from, NodeId to, NodeId successor);
 /* Moves the region's peers to the stores of `target`, and merges it into that. */
-bool plan_merge(const Pd *pd, Plan *plan, ShardId target);
+bool builder_merge(const Pd *pd, OperatorBuilder *builder, ShardId target);

@@ -78,7 +78,7 @@ static uint32_t number_zones(Pd *pd)
     for (NodeId store = 0; store < pd->stores->len; store++) {
         const Node *node = cluster_node(pd->cluster, store);
         uint32_t zone = node->spec->holds_data ? place_number(numbers, node, pd->settings.location_labels.items[0]) : 0;
-        pd->confinement_stale |= zone != store_at(pd, store)->zone;
+        pd->zone_filter_stale |= zone != store_at(pd, store)->zone;
         store_at(pd, store)->zone = zone;
     }
     return g_hash_table_size(numbers);
@@ -126,7 +126,7 @@ bool rules_are_own(const Pd *pd, DataId table)
 void rules_assign(Pd *pd, DataId id)
 {
     const DataSet *data = cluster_data(pd->cluster, id);
-    Table *table = table_at(pd, id);
+    PdTable *table = table_at(pd, id);
     table->rules = rules_are_own(pd, id) ? rule_set_for(pd, table->specs, data->spec->copies)
                                          : rule_set_for(pd, NULL, (uint32_t)pd->settings.max_replicas);
     pd->rules_version++;
@@ -141,7 +141,7 @@ void rules_assign(Pd *pd, DataId id)
 void rules_assign_all(Pd *pd)
 {
     g_ptr_array_set_size(pd->rule_sets, 0);
-    pd->confinement_stale = true;
+    pd->zone_filter_stale = true;
     for (DataId table = 0; table < pd->tables->len; table++)
         if (!cluster_data(pd->cluster, table)->deleted)
             rules_assign(pd, table);

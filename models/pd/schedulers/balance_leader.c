@@ -13,10 +13,10 @@ enum { DEFAULT_MARGIN = 5, SEATS_AHEAD = 8 };
 
 typedef struct {
     Pd *pd;
-    Balancer *balancer;
+    PdBalancer *balancer;
     LeaderSearch *search;
     GArray *const *visits;
-    Dice dice;
+    CounterRng rng;
     ShardId batch[16];
     uint32_t made;
 } Batch;
@@ -39,7 +39,7 @@ static double leader_score(const Pd *pd, NodeId id, int64_t delta)
 }
 
 /* A target may draw a leader off any store, whatever its state. */
-static void appraise(const Pd *pd, NodeId id, int64_t margin, Standing *standing)
+static void appraise(const Pd *pd, NodeId id, int64_t margin, StoreScore *standing)
 {
     const Store *store = store_at(pd, id);
     bool takes = !(store->flags & (NO_LEADER_TARGET | STORE_SPECIAL));
@@ -55,12 +55,12 @@ static bool transfer(Batch *batch, ShardId region, NodeId target)
 {
     Pd *pd = batch->pd;
     NodeId source = region_leader(pd, region);
-    if (source == ID_NONE || !balancer_passes(batch->balancer, source, target) ||
+    if (source == ID_NONE || !balancer_should_balance(batch->balancer, source, target) ||
         !handover_is_possible(pd, region_peer_on(pd, region, target)))
         return false;
-    Plan plan;
-    plan_start(&plan, region, KIND_LEADER, PRIORITY_MEDIUM);
-    if (!plan_transfer(pd, &plan, target))
+    OperatorBuilder builder;
+    builder_start(&builder, region, KIND_LEADER, PRIORITY_MEDIUM);
+    if (!builder_transfer(pd, &builder, target))
         return false;
     const char *reason =
         !pd->cluster->begun
@@ -69,7 +69,7 @@ static bool transfer(Batch *batch, ShardId region, NodeId target)
                               "balance-leader: the scores are %g and %g, past a margin of %" G_GINT64_FORMAT " each",
                               leader_score(pd, source, 0), leader_score(pd, target, 0), batch->balancer->margin);
     if (batch->made < (uint32_t)pd->settings.most_waiting)
-        operator_submit(pd, &plan, reason);
+        operator_submit(pd, &builder, reason);
     batch->batch[batch->made++] = region;
     return true;
 }
@@ -103,29 +103,29 @@ static bool is_doomed(const Batch *batch, NodeId store, int direction, uint32_t 
     if (hint == NO_HINT)
         return false;
     if (direction == INTO)
-        return !balancer_passes(batch->balancer, hint, store);
+        return !balancer_should_balance(batch->balancer, hint, store);
     NodeId first = hint >> 16;
     NodeId second = hint & UINT16_MAX;
-    return (first == NO_TAKER || !balancer_passes(batch->balancer, store, first)) &&
-           (second == NO_TAKER || !balancer_passes(batch->balancer, store, second));
+    return (first == NO_TAKER || !balancer_should_balance(batch->balancer, store, first)) &&
+           (second == NO_TAKER || !balancer_should_balance(batch->balancer, store, second));
 }
 
 /* A seat with a hint holds a healthy region, so that the draw would end with this pick. */
-static ShardId draw(const Batch *batch, NodeId store, int direction, Dice *dice)
+static ShardId draw(const Batch *batch, NodeId store, int direction, CounterRng *rng)
 {
     PeerList list = direction == OUT_OF ? LEADERS : FOLLOWERS;
     const GArray *seats = store_at(batch->pd, store)->peers[list];
-    Dice ahead = *dice;
+    CounterRng ahead = *rng;
     if (seats->len == 0 || batch->pd->profile->never_rests ||
-        !is_doomed(batch, store, direction, g_array_index(seats, Seat, dice_below(&ahead, seats->len)).hint))
-        return balancer_draw(batch->pd, store, list, dice, balancer_draws_healthy);
-    *dice = ahead;
+        !is_doomed(batch, store, direction, g_array_index(seats, PeerSlot, counter_rng_below(&ahead, seats->len)).hint))
+        return balancer_draw(batch->pd, store, list, rng, balancer_draws_healthy);
+    *rng = ahead;
     return ID_NONE;
 }
 
-static Dice dice_for(const Batch *batch, NodeId store, int direction)
+static CounterRng counter_rng_for(const Batch *batch, NodeId store, int direction)
 {
-    return dice_with(batch->dice, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
+    return counter_rng_with(batch->rng, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
 }
 
 /* A round waits mostly for the seats that it picks to come from memory, so it asks for the first ones together. */
@@ -136,21 +136,21 @@ static void fetch_seats(const Batch *batch)
         for (uint32_t i = 0; i < MIN(visits->len, SEATS_AHEAD); i++) {
             NodeId store = g_array_index(visits, Visit, i).store;
             const GArray *seats = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
-            Dice dice = dice_for(batch, store, direction);
+            CounterRng rng = counter_rng_for(batch, store, direction);
             if (seats->len > 0)
-                FETCH_AHEAD(&g_array_index(seats, Seat, dice_below(&dice, seats->len)));
+                FETCH_AHEAD(&g_array_index(seats, PeerSlot, counter_rng_below(&rng, seats->len)));
         }
     }
 }
 
 static bool visit(Batch *batch, NodeId store, int direction)
 {
-    Standing *standing = &batch->balancer->standings[store];
+    StoreScore *standing = &batch->balancer->standings[store];
     bool fruitful = false;
     if (leader_search_is_hopeful(batch->search, store, direction)) {
-        Dice dice = dice_for(batch, store, direction);
+        CounterRng rng = counter_rng_for(batch, store, direction);
         for (uint32_t try = 0; !fruitful && try < standing->quota; try++) {
-            ShardId region = draw(batch, store, direction, &dice);
+            ShardId region = draw(batch, store, direction, &rng);
             fruitful = region != ID_NONE && !is_in_batch(batch, region) &&
                        (direction == OUT_OF ? transfer_to_lowest(batch, region) : transfer(batch, region, store));
         }
@@ -209,12 +209,14 @@ static void visit_in_turns(Batch *batch)
 static int64_t leader_margin(const Pd *pd)
 {
     double ratio = pd->settings.tolerant_ratio;
-    return by_size(pd) ? balancer_size_margin(pd) : ratio == 0 ? DEFAULT_MARGIN : (int64_t)ratio;
+    return by_size(pd) ? balancer_tolerant_resource(pd) : ratio == 0 ? DEFAULT_MARGIN : (int64_t)ratio;
 }
 
 Round balance_leader_round(Pd *pd, uint32_t round)
 {
-    Batch batch = { pd, pd->leader_balancer, pd->leader_search, NULL, dice_now(pd, FOR_LEADER, round), { 0 }, 0 };
+    Batch batch = {
+        pd, pd->leader_balancer, pd->leader_search, NULL, counter_rng_now(pd, FOR_LEADER, round), { 0 }, 0
+    };
     /* A round that follows a miss finds the stores as that one did. */
     if (round % ROUNDS == 0 && !find_hope(&batch, leader_margin(pd))) {
         /* As ten fruitless rounds would leave them. */

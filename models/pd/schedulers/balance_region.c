@@ -16,14 +16,14 @@ enum { INFLUENCE_FACTOR = 5, FEWEST_REGIONS_TO_SKIP_EMPTY = 100 };
 struct RegionSearch {
     GArray *reaches; /* Reach, by store */
     GArray *viable;  /* the targets of the source being visited */
-    Shortlist *shortlist;
+    TargetCandidates *shortlist;
     bool has_proofs;
     bool struggles; /* it has failed for long enough that a proof of impossibility is worth its cost */
 };
 
 static void clear_reach(void *item)
 {
-    reach_forget(item);
+    unmovable_cache_forget(item);
 }
 
 RegionSearch *region_search_new(void)
@@ -31,7 +31,7 @@ RegionSearch *region_search_new(void)
     RegionSearch *search = g_new(RegionSearch, 1);
     *search = (RegionSearch){ .reaches = g_array_new(FALSE, TRUE, sizeof(Reach)),
                               .viable = ids_new(),
-                              .shortlist = shortlist_new() };
+                              .shortlist = target_candidates_new() };
     g_array_set_clear_func(search->reaches, clear_reach);
     return search;
 }
@@ -40,7 +40,7 @@ void region_search_free(RegionSearch *search)
 {
     g_array_unref(search->reaches);
     g_array_unref(search->viable);
-    shortlist_free(search->shortlist);
+    target_candidates_free(search->shortlist);
     g_free(search);
 }
 
@@ -49,16 +49,16 @@ void balance_region_reset(Pd *pd)
     RegionSearch *search = pd->region_search;
     g_array_set_size(search->reaches, pd->stores->len);
     for (NodeId store = 0; store < pd->stores->len; store++)
-        reach_forget(&g_array_index(search->reaches, Reach, store));
+        unmovable_cache_forget(&g_array_index(search->reaches, Reach, store));
     search->has_proofs = false;
-    shortlist_reset(search->shortlist);
+    target_candidates_reset(search->shortlist);
 }
 
 void balance_region_follow(const Pd *pd, ShardId region)
 {
     if (pd->region_search->has_proofs)
         EACH_PEER (pd, region, peer)
-            reach_note_change(&g_array_index(pd->region_search->reaches, Reach, peer->store), region);
+            unmovable_cache_note_change(&g_array_index(pd->region_search->reaches, Reach, peer->store), region);
 }
 
 void balance_region_note_backoff(const Pd *pd, bool at_longest)
@@ -71,7 +71,7 @@ int64_t balance_region_caution(const Store *store, int64_t margin_mib)
     return INFLUENCE_FACTOR * llabs(store->influence.size_mib + store->recent_mib) + margin_mib;
 }
 
-static void appraise(const Pd *pd, NodeId id, int64_t margin, Standing *standing)
+static void appraise(const Pd *pd, NodeId id, int64_t margin, StoreScore *standing)
 {
     const Store *store = store_at(pd, id);
     bool gives = !(store->flags & (STORE_ABSENT | NO_PEER_SOURCE_YET)) && !store_is_set_aside(store);
@@ -84,17 +84,17 @@ static void appraise(const Pd *pd, NodeId id, int64_t margin, Standing *standing
     /* PD looks for targets among the sources. */
     standing->gives_ns = gives ? store_token_ns(store, REMOVE_PEER) : SIM_NEVER;
     standing->takes_ns = takes ? MAX(standing->gives_ns, store_token_ns(store, ADD_PEER)) : SIM_NEVER;
-    shortlist_follow(pd->region_search->shortlist, pd, id, standing);
+    target_candidates_follow(pd->region_search->shortlist, pd, id, standing);
 }
 
 static void refresh(Pd *pd)
 {
-    if (pd->confinement_stale) {
-        confinement_follow_all(pd);
-        shortlist_reset(pd->region_search->shortlist);
+    if (pd->zone_filter_stale) {
+        zone_filter_follow_all(pd);
+        target_candidates_reset(pd->region_search->shortlist);
     }
-    pd->confinement_stale = false;
-    balancer_refresh(pd->region_balancer, pd, balancer_size_margin(pd), appraise);
+    pd->zone_filter_stale = false;
+    balancer_refresh(pd->region_balancer, pd, balancer_tolerant_resource(pd), appraise);
 }
 
 static bool is_drawable(const Pd *pd, ShardId region, bool pending_allowed, Fit *fit)
@@ -137,21 +137,21 @@ static bool is_movable(const Pd *pd, ShardId region, NodeId source, const GArray
            first_target(pd, &fit, source, targets) != ID_NONE;
 }
 
-static bool try_source(Pd *pd, NodeId source, Dice *dice)
+static bool try_source(Pd *pd, NodeId source, CounterRng *rng)
 {
-    const Balancer *balancer = pd->region_balancer;
+    const PdBalancer *balancer = pd->region_balancer;
     static const PeerList lists[] = { PENDING_PEERS, FOLLOWERS, LEADERS, LEARNERS };
     ShardId region = ID_NONE;
     for (size_t i = 0; i < G_N_ELEMENTS(lists) && region == ID_NONE; i++)
-        region = balancer_draw(pd, source, lists[i], dice, passes_draw);
+        region = balancer_draw(pd, source, lists[i], rng, passes_draw);
     if (region == ID_NONE)
         return false;
     Fit fit;
     fit_region(pd, region, &fit);
     NodeId target = first_target(pd, &fit, source, pd->region_search->viable);
-    Plan plan;
-    plan_start(&plan, region, KIND_REGION, PRIORITY_MEDIUM);
-    if (target == ID_NONE || !plan_move(pd, &plan, source, target, ID_NONE))
+    OperatorBuilder builder;
+    builder_start(&builder, region, KIND_REGION, PRIORITY_MEDIUM);
+    if (target == ID_NONE || !builder_move(pd, &builder, source, target, ID_NONE))
         return false;
     const char *reason =
         !pd->cluster->begun
@@ -161,15 +161,15 @@ static bool try_source(Pd *pd, NodeId source, Dice *dice)
                               ", past a margin of %" G_GINT64_FORMAT " MiB each",
                               (gint64)fmin(balancer->standings[source].score, 9e18),
                               (gint64)fmin(balancer->standings[target].score, 9e18), balancer->margin);
-    operator_submit(pd, &plan, reason);
+    operator_submit(pd, &builder, reason);
     return true;
 }
 
 /* From the lowest score up, since targets run out first. */
-static bool has_tokens_to_come(const Balancer *balancer, SimTime now_ns)
+static bool has_tokens_to_come(const PdBalancer *balancer, SimTime now_ns)
 {
     for (uint32_t place = balancer->count; place-- > 0;) {
-        const Standing *standing = &balancer->standings[balancer->order[place]];
+        const StoreScore *standing = &balancer->standings[balancer->order[place]];
         SimTime ready_ns = standing->takes_ns != SIM_NEVER ? standing->takes_ns : standing->gives_ns;
         if (ready_ns > now_ns && ready_ns != SIM_NEVER)
             return true;
@@ -178,7 +178,7 @@ static bool has_tokens_to_come(const Balancer *balancer, SimTime now_ns)
 }
 
 /* Whether some pair of stores would pass the test, with all the tokens that there could be. */
-static bool has_uneven_pair(const Balancer *balancer)
+static bool has_uneven_pair(const PdBalancer *balancer)
 {
     double best_source = -INFINITY;
     double best_target = INFINITY;
@@ -192,24 +192,24 @@ static bool has_uneven_pair(const Balancer *balancer)
 static Round visit(Pd *pd, NodeId source, uint32_t round)
 {
     RegionSearch *search = pd->region_search;
-    shortlist_targets(search->shortlist, pd, source, search->viable);
+    target_candidates_targets(search->shortlist, pd, source, search->viable);
     Reach *reach = &g_array_index(search->reaches, Reach, source);
-    bool possible =
-        search->viable->len > 0 && reach_is_possible(reach, pd, source, search->viable, is_movable, search->struggles);
+    bool possible = search->viable->len > 0 &&
+                    unmovable_cache_is_possible(reach, pd, source, search->viable, is_movable, search->struggles);
     search->has_proofs |= reach->barren != NULL;
     if (!possible)
         return ROUND_NOTHING;
-    Dice dice = dice_with(dice_now(pd, FOR_REGION, round), source);
+    CounterRng rng = counter_rng_with(counter_rng_now(pd, FOR_REGION, round), source);
     for (uint32_t try = 0; try < pd->region_balancer->standings[source].quota; try++)
-        if (try_source(pd, source, &dice))
+        if (try_source(pd, source, &rng))
             return ROUND_FOUND;
     return ROUND_MISSED;
 }
 
 Round balance_region_round(Pd *pd, uint32_t round)
 {
-    Balancer *balancer = pd->region_balancer;
-    Shortlist *shortlist = pd->region_search->shortlist;
+    PdBalancer *balancer = pd->region_balancer;
+    TargetCandidates *shortlist = pd->region_search->shortlist;
     SimTime now_ns = pd_now(pd);
     bool influence_lingers = influence_expire(pd);
     refresh(pd);
@@ -217,9 +217,10 @@ Round balance_region_round(Pd *pd, uint32_t round)
     pd->balancer_hold = tokens_to_come && has_uneven_pair(balancer) ? STORE_LIMIT_KEY : NULL;
 
     bool hopeful = false;
-    for (uint32_t place = 0, end = shortlist_survey(shortlist, pd) ? balancer->count : 0; place < end; place++) {
+    for (uint32_t place = 0, end = target_candidates_survey(shortlist, pd) ? balancer->count : 0; place < end;
+         place++) {
         NodeId source = balancer->order[place];
-        if (!shortlist_serves(shortlist, source, &balancer->standings[source]) ||
+        if (!target_candidates_serves(shortlist, source, &balancer->standings[source]) ||
             balancer->standings[source].gives_ns > now_ns)
             continue;
         Round result = visit(pd, source, round);

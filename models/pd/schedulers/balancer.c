@@ -5,12 +5,12 @@
 
 enum { PICKS = 10, FULL_QUOTA = 10 };
 
-Balancer *balancer_new(void)
+PdBalancer *balancer_new(void)
 {
-    return g_new0(Balancer, 1);
+    return g_new0(PdBalancer, 1);
 }
 
-void balancer_free(Balancer *balancer)
+void balancer_free(PdBalancer *balancer)
 {
     g_free(balancer->standings);
     g_free(balancer->order);
@@ -19,37 +19,37 @@ void balancer_free(Balancer *balancer)
     g_free(balancer);
 }
 
-static void set_quota(Balancer *balancer, NodeId store, int quota)
+static void set_quota(PdBalancer *balancer, NodeId store, int quota)
 {
     if ((quota > 1) != bits_contain(balancer->favoured, store))
         bits_flip(balancer->favoured, store);
     balancer->standings[store].quota = (uint8_t)MAX(1, quota);
 }
 
-void balancer_add_store(Balancer *balancer)
+void balancer_add_store(PdBalancer *balancer)
 {
     NodeId store = balancer->count++;
     if (store % WORD_BITS == 0) {
-        balancer->standings = g_renew(Standing, balancer->standings, store + WORD_BITS);
+        balancer->standings = g_renew(StoreScore, balancer->standings, store + WORD_BITS);
         balancer->order = g_renew(NodeId, balancer->order, store + WORD_BITS);
         balancer->changed = g_renew(uint64_t, balancer->changed, store / WORD_BITS + 1);
         balancer->favoured = g_renew(uint64_t, balancer->favoured, store / WORD_BITS + 1);
         balancer->changed[store / WORD_BITS] = balancer->favoured[store / WORD_BITS] = 0;
     }
-    balancer->standings[store] = (Standing){ .score = -INFINITY, .place = store };
+    balancer->standings[store] = (StoreScore){ .score = -INFINITY, .place = store };
     balancer->order[store] = store;
     set_quota(balancer, store, FULL_QUOTA);
     balancer_note_change(balancer, store);
 }
 
-static bool comes_before(const Standing *standings, NodeId a, NodeId b)
+static bool comes_before(const StoreScore *standings, NodeId a, NodeId b)
 {
     return standings[a].score > standings[b].score || (standings[a].score == standings[b].score && a > b);
 }
 
-static void find_place(Balancer *balancer, NodeId store)
+static void find_place(PdBalancer *balancer, NodeId store)
 {
-    Standing *standings = balancer->standings;
+    StoreScore *standings = balancer->standings;
     NodeId *order = balancer->order;
     uint32_t place = standings[store].place;
     for (; place > 0 && comes_before(standings, store, order[place - 1]); place--) {
@@ -65,10 +65,10 @@ static void find_place(Balancer *balancer, NodeId store)
     standings[store].place = place;
 }
 
-static bool renew(Balancer *balancer, const Pd *pd, NodeId store, Appraisal *appraise)
+static bool renew(PdBalancer *balancer, const Pd *pd, NodeId store, Appraisal *appraise)
 {
-    Standing *standing = &balancer->standings[store];
-    Standing old = *standing;
+    StoreScore *standing = &balancer->standings[store];
+    StoreScore old = *standing;
     appraise(pd, store, balancer->margin, standing);
     find_place(balancer, store);
     return old.score != standing->score || old.source_test != standing->source_test ||
@@ -76,7 +76,7 @@ static bool renew(Balancer *balancer, const Pd *pd, NodeId store, Appraisal *app
            old.takes_ns != standing->takes_ns;
 }
 
-bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise)
+bool balancer_refresh(PdBalancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise)
 {
     bool all = margin != balancer->margin || pd->profile->never_rests;
     for (NodeId store = 0; all && store < balancer->count; store++)
@@ -91,27 +91,27 @@ bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisa
     return differs;
 }
 
-void balancer_note_visit(Balancer *balancer, NodeId store, bool fruitful)
+void balancer_note_visit(PdBalancer *balancer, NodeId store, bool fruitful)
 {
     set_quota(balancer, store, fruitful ? FULL_QUOTA : balancer->standings[store].quota / 2);
 }
 
-void balancer_note_misses(Balancer *balancer, uint32_t end, SimTime now_ns, int times)
+void balancer_note_misses(PdBalancer *balancer, uint32_t end, SimTime now_ns, int times)
 {
     for (uint32_t word = 0; word < bits_words(balancer->count); word++) {
         for (uint64_t bits = balancer->favoured[word]; bits; bits &= bits - 1) {
-            const Standing *standing = &balancer->standings[bits_first(word, bits)];
+            const StoreScore *standing = &balancer->standings[bits_first(word, bits)];
             if (standing->place < end && standing->gives_ns <= now_ns)
                 set_quota(balancer, bits_first(word, bits), standing->quota >> times);
         }
     }
 }
 
-ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes)
+ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, CounterRng *rng, DrawFilter *passes)
 {
     const GArray *seats = store_at(pd, store)->peers[list];
     for (int pick = 0; seats->len > 0 && pick < PICKS; pick++) {
-        ShardId region = seated_peer(pd, seats, dice_below(dice, seats->len))->region;
+        ShardId region = seated_peer(pd, seats, counter_rng_below(rng, seats->len))->region;
         FETCH_AHEAD(cluster_shard(pd->cluster, region));
         FETCH_AHEAD(region_at(pd, region));
         if (passes(pd, region, list))
@@ -125,7 +125,7 @@ bool balancer_draws_healthy(const Pd *pd, ShardId region, G_GNUC_UNUSED PeerList
     return region_is_healthy(pd, region, false);
 }
 
-int64_t balancer_size_margin(const Pd *pd)
+int64_t balancer_tolerant_resource(const Pd *pd)
 {
     double ratio = pd->settings.tolerant_ratio;
     if (ratio == 0)

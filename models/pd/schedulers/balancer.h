@@ -13,22 +13,22 @@ typedef struct {
     SimTime gives_ns, takes_ns; /* from when it has the tokens; SIM_NEVER where its state forbids the part */
     uint32_t place;             /* in the order */
     uint8_t quota;              /* its tries in a round */
-} Standing;
+} StoreScore;
 
-struct Balancer {
+struct PdBalancer {
     uint32_t count;
-    Standing *standings; /* by store */
-    NodeId *order;       /* by score, highest first; among equals the higher id comes first */
-    uint64_t *changed;   /* a bit for each store */
-    uint64_t *favoured;  /* the same, for the few whose quota is above 1 */
+    StoreScore *standings; /* by store */
+    NodeId *order;         /* by score, highest first; among equals the higher id comes first */
+    uint64_t *changed;     /* a bit for each store */
+    uint64_t *favoured;    /* the same, for the few whose quota is above 1 */
     int64_t margin;
 };
 
-Balancer *balancer_new(void);
-void balancer_free(Balancer *balancer);
-void balancer_add_store(Balancer *balancer);
+PdBalancer *balancer_new(void);
+void balancer_free(PdBalancer *balancer);
+void balancer_add_store(PdBalancer *balancer);
 
-static inline void balancer_note_change(Balancer *balancer, NodeId store)
+static inline void balancer_note_change(PdBalancer *balancer, NodeId store)
 {
     bits_add(balancer->changed, store);
 }
@@ -41,23 +41,23 @@ static inline void balancers_note_change(const Pd *pd, NodeId store)
 }
 
 /* Fills in all of a standing but its place and quota. */
-typedef void Appraisal(const Pd *pd, NodeId store, int64_t margin, Standing *standing);
+typedef void Appraisal(const Pd *pd, NodeId store, int64_t margin, StoreScore *standing);
 /* Appraises the stores that have changed, or all if the margin has. False if no score, test or time has changed. */
-bool balancer_refresh(Balancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise);
+bool balancer_refresh(PdBalancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise);
 
-static inline bool balancer_passes(const Balancer *balancer, NodeId source, NodeId target)
+static inline bool balancer_should_balance(const PdBalancer *balancer, NodeId source, NodeId target)
 {
     return balancer->standings[source].source_test > balancer->standings[target].target_test;
 }
 
 /* After a visit to a store: its tries in the next round. */
-void balancer_note_visit(Balancer *balancer, NodeId store, bool fruitful);
+void balancer_note_visit(PdBalancer *balancer, NodeId store, bool fruitful);
 /* Fruitless visits, `times` to each of the stores before `end` in the order that can give at `now_ns`. */
-void balancer_note_misses(Balancer *balancer, uint32_t end, SimTime now_ns, int times);
+void balancer_note_misses(PdBalancer *balancer, uint32_t end, SimTime now_ns, int times);
 
 /* Ten picks from one of a store's lists: the first region that passes, or ID_NONE. */
 typedef bool DrawFilter(const Pd *pd, ShardId region, PeerList list);
-ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, Dice *dice, DrawFilter *passes);
+ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, CounterRng *rng, DrawFilter *passes);
 DrawFilter balancer_draws_healthy;
 /* The margin on each side of a balancer's test, in MiB. */
-int64_t balancer_size_margin(const Pd *pd);
+int64_t balancer_tolerant_resource(const Pd *pd);

@@ -11,38 +11,38 @@ static bool is_any(G_GNUC_UNUSED const Pd *pd, G_GNUC_UNUSED ShardId region, G_G
 }
 
 /* A follower at random: neither its leaders nor the region's heat count. ID_NONE if none may lead. */
-static NodeId any_successor(const Pd *pd, ShardId region, Dice *dice)
+static NodeId any_successor(const Pd *pd, ShardId region, CounterRng *rng)
 {
     NodeId chosen = ID_NONE;
     uint32_t count = 0;
     EACH_PEER (pd, region, peer)
-        if (region_leader(pd, region) != ID_NONE && fit_peer_may_lead(pd, peer) && dice_below(dice, ++count) == 0)
+        if (region_leader(pd, region) != ID_NONE && fit_peer_may_lead(pd, peer) && counter_rng_below(rng, ++count) == 0)
             chosen = peer->store;
     return chosen;
 }
 
-static bool evict_one(Pd *pd, NodeId store, Dice *dice)
+static bool evict_one(Pd *pd, NodeId store, CounterRng *rng)
 {
-    ShardId region = balancer_draw(pd, store, LEADERS, dice, balancer_draws_healthy);
-    region = region == ID_NONE ? balancer_draw(pd, store, LEADERS, dice, is_any) : region;
-    NodeId successor = any_successor(pd, region, dice);
-    Plan plan;
-    plan_start(&plan, region, KIND_LEADER, PRIORITY_URGENT);
-    if (successor == ID_NONE || !plan_transfer(pd, &plan, successor))
+    ShardId region = balancer_draw(pd, store, LEADERS, rng, balancer_draws_healthy);
+    region = region == ID_NONE ? balancer_draw(pd, store, LEADERS, rng, is_any) : region;
+    NodeId successor = any_successor(pd, region, rng);
+    OperatorBuilder builder;
+    builder_start(&builder, region, KIND_LEADER, PRIORITY_URGENT);
+    if (successor == ID_NONE || !builder_transfer(pd, &builder, successor))
         return false;
     unsigned flags = store_at(pd, store)->flags;
-    operator_submit(pd, &plan,
+    operator_submit(pd, &builder,
                     flags & STORE_EVICTED ? "evict-leader: the store is named in its list"
                     : flags & STORE_SLOW  ? "evict-slow-store: the store's slow score is 100"
                                           : "evict-stopping-store: the store is about to stop");
     return true;
 }
 
-static bool has_movable_leader(const Pd *pd, NodeId store, Dice dice)
+static bool has_movable_leader(const Pd *pd, NodeId store, CounterRng rng)
 {
     const GArray *leaders = store_at(pd, store)->peers[LEADERS];
     for (uint32_t i = 0; i < leaders->len; i++)
-        if (any_successor(pd, seated_peer(pd, leaders, i)->region, &dice) != ID_NONE)
+        if (any_successor(pd, seated_peer(pd, leaders, i)->region, &rng) != ID_NONE)
             return true;
     return false;
 }
@@ -55,12 +55,12 @@ Round evict_round(Pd *pd, uint32_t round)
     for (NodeId store = 0; store < pd->stores->len; store++) {
         if (!(store_at(pd, store)->flags & evicted))
             continue;
-        Dice dice = dice_with(dice_now(pd, FOR_EVICTION, round), store);
-        if (!has_movable_leader(pd, store, dice))
+        CounterRng rng = counter_rng_with(counter_rng_now(pd, FOR_EVICTION, round), store);
+        if (!has_movable_leader(pd, store, rng))
             continue;
         result = MIN(result, ROUND_MISSED);
         for (int pass = 0; pass < MIN(pd->settings.evict_batch, pd->settings.most_waiting); pass++)
-            result = evict_one(pd, store, &dice) ? ROUND_FOUND : result;
+            result = evict_one(pd, store, &rng) ? ROUND_FOUND : result;
     }
     return result;
 }
@@ -68,19 +68,19 @@ Round evict_round(Pd *pd, uint32_t round)
 Round evict_rejected_round(Pd *pd, uint32_t round)
 {
     Round result = ROUND_NOTHING;
-    Dice dice = dice_now(pd, FOR_LABEL, round);
+    CounterRng rng = counter_rng_now(pd, FOR_LABEL, round);
     uint32_t stores = pd->stores->len;
-    for (uint32_t i = 0, first = dice_below(&dice, stores); i < stores; i++) {
+    for (uint32_t i = 0, first = counter_rng_below(&rng, stores); i < stores; i++) {
         NodeId store = (first + i) % stores;
-        if (!(store_at(pd, store)->flags & STORE_REJECTS_LEADERS) || !has_movable_leader(pd, store, dice))
+        if (!(store_at(pd, store)->flags & STORE_REJECTS_LEADERS) || !has_movable_leader(pd, store, rng))
             continue;
         result = ROUND_MISSED;
-        ShardId region = balancer_draw(pd, store, LEADERS, &dice, is_any);
-        NodeId successor = any_successor(pd, region, &dice);
-        Plan plan;
-        plan_start(&plan, region, KIND_LEADER, PRIORITY_MEDIUM);
-        if (successor != ID_NONE && plan_transfer(pd, &plan, successor)) {
-            operator_submit(pd, &plan, "label scheduler: the store has a reject-leader label");
+        ShardId region = balancer_draw(pd, store, LEADERS, &rng, is_any);
+        NodeId successor = any_successor(pd, region, &rng);
+        OperatorBuilder builder;
+        builder_start(&builder, region, KIND_LEADER, PRIORITY_MEDIUM);
+        if (successor != ID_NONE && builder_transfer(pd, &builder, successor)) {
+            operator_submit(pd, &builder, "label scheduler: the store has a reject-leader label");
             return ROUND_FOUND;
         }
     }

@@ -96,13 +96,13 @@ static void start_move(Pd *pd, HotType type, const HotPeer *peer, NodeId to, con
     const Heat *heat = hot_cache_entry(pd, peer->entry);
     Expected move = { heat->region, heat->store, to, type, { 0 }, true, SIM_NEVER };
     memcpy(move.loads, heat->loads, sizeof move.loads);
-    Plan plan;
-    plan_start(&plan, move.region, KIND_HOT, PRIORITY_HIGH);
+    OperatorBuilder builder;
+    builder_start(&builder, move.region, KIND_HOT, PRIORITY_HIGH);
     bool made = region_peer_on(pd, move.region, to)
-                    ? plan_transfer(pd, &plan, to)
-                    : plan_move(pd, &plan, move.from, to, type == READ_LEADER ? to : ID_NONE);
+                    ? builder_transfer(pd, &builder, to)
+                    : builder_move(pd, &builder, move.from, to, type == READ_LEADER ? to : ID_NONE);
     /* One that is refused still blocks its region for a while. */
-    bool started = made && operator_submit(pd, &plan, reason);
+    bool started = made && operator_submit(pd, &builder, reason);
     g_array_append_val(pd->hot_scheduler->expected, move);
     if (!started || region_at(pd, move.region)->op == ID_NONE)
         hot_scheduler_operator_ended(pd, move.region, false);
@@ -201,8 +201,8 @@ Round hot_scheduler_round(Pd *pd, uint32_t round)
     if (hot_cache_is_empty(pd))
         return ROUND_NOTHING;
     /* Either of the two read types leads to a search for the leaders. */
-    Dice dice = dice_now(pd, FOR_HOT, round);
-    uint32_t pick = dice_below(&dice, HOT_TYPES + 1);
+    CounterRng rng = counter_rng_now(pd, FOR_HOT, round);
+    uint32_t pick = counter_rng_below(&rng, HOT_TYPES + 1);
     HotType picked = (HotType)MIN(pick, READ_LEADER);
     if (is_worth_searching(pd, picked) && search(pd, picked))
         return ROUND_FOUND;

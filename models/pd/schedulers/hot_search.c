@@ -221,7 +221,7 @@ static void try_source(Search *search, const Candidate *source, const Targets *t
         try_followers(search, source, targets, list);
     for (uint32_t k = 0; k < targets->for_peers->len && list->peers->len > 0; k++) {
         const Candidate *target = targets->for_peers->pdata[k];
-        if (!confinement_separates(search->pd, source->store, target->store) && is_promising(search, source, target))
+        if (!zone_filter_separates(search->pd, source->store, target->store) && is_promising(search, source, target))
             try_pair(search, source, target, list->peers);
     }
 }

@@ -61,13 +61,13 @@ void schedulers_free(Schedulers *schedulers)
 void schedulers_reset(Pd *pd)
 {
     balance_region_reset(pd);
-    handovers_reset(pd->handovers);
+    leader_candidates_reset(pd->handovers);
 }
 
 void schedulers_region_changed(Pd *pd, ShardId region)
 {
     balance_region_follow(pd, region);
-    handovers_follow(pd, region);
+    leader_candidates_follow(pd, region);
     if (pd->cluster->begun)
         schedulers_wake(pd);
 }

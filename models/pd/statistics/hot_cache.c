@@ -42,7 +42,7 @@ void hot_cache_free(HotCache *cache)
 
 void hot_cache_add_store(HotCache *cache)
 {
-    for (Flow flow = 0; flow < FLOWS; flow++) {
+    for (HotFlow flow = 0; flow < FLOWS; flow++) {
         HeatList list = { .entries = ids_new(), .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
         memcpy(list.thresholds, least_thresholds[flow], sizeof list.thresholds);
         g_array_append_val(cache->lists, list);
@@ -59,25 +59,25 @@ bool hot_cache_is_visible(const Heat *heat)
     return heat->hot && heat->anti_count == full_anti_counts[heat->flow];
 }
 
-SimTime hot_cache_period_ns(const Pd *pd, Flow flow)
+SimTime hot_cache_period_ns(const Pd *pd, HotFlow flow)
 {
     return flow == READS ? pd->settings.store_heartbeat_ns : pd->settings.region_heartbeat_ns;
 }
 
-void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, Flow flow, double *loads)
+void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads)
 {
     loads[DIM_BYTE] = bytes_s;
     loads[DIM_KEY] = loads[DIM_QUERY] = bytes_s / request_bytes;
     loads[DIM_CPU] = flow == READS ? 100 * sim_seconds(pd->settings.query_cpu_ns) * loads[DIM_QUERY] : 0;
 }
 
-static double rate_of(const Pd *pd, ShardId region, Flow flow)
+static double rate_of(const Pd *pd, ShardId region, HotFlow flow)
 {
     Load load = shard_load(cluster_shard(pd->cluster, region));
     return flow == READS ? load.read_bytes_s : load.write_bytes_s;
 }
 
-static bool reaches(const Pd *pd, double bytes_s, DataId table, Flow flow, const double *thresholds)
+static bool reaches(const Pd *pd, double bytes_s, DataId table, HotFlow flow, const double *thresholds)
 {
     double loads[DIMS];
     hot_cache_loads(pd, bytes_s, cluster_data(pd->cluster, table)->request_bytes, flow, loads);
@@ -150,13 +150,13 @@ void hot_cache_forget(Pd *pd, ShardId region)
         remove_entry(pd, region_at(pd, region)->first_heat);
 }
 
-static bool belongs_on(const Pd *pd, ShardId region, Flow flow, NodeId store)
+static bool belongs_on(const Pd *pd, ShardId region, HotFlow flow, NodeId store)
 {
     return flow == READS ? region_leader(pd, region) == store : region_peer_on(pd, region, store) != NULL;
 }
 
 /* With ID_NONE, on any store. */
-static const Heat *find_entry(const Pd *pd, ShardId region, Flow flow, NodeId store)
+static const Heat *find_entry(const Pd *pd, ShardId region, HotFlow flow, NodeId store)
 {
     for (uint32_t id = region_at(pd, region)->first_heat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
         if (hot_cache_entry(pd, id)->flow == flow && (store == ID_NONE || hot_cache_entry(pd, id)->store == store))
@@ -165,7 +165,7 @@ static const Heat *find_entry(const Pd *pd, ShardId region, Flow flow, NodeId st
 }
 
 /* A peer that is new to a store inherits the entry of another, so that heat follows a move. */
-static void add_missing(Pd *pd, ShardId region, Flow flow)
+static void add_missing(Pd *pd, ShardId region, HotFlow flow)
 {
     const Heat *other = find_entry(pd, region, flow, ID_NONE);
     DataId table = cluster_shard(pd->cluster, region)->data;
@@ -187,7 +187,7 @@ static void add_missing(Pd *pd, ShardId region, Flow flow)
 
 void hot_cache_follow(Pd *pd, ShardId region)
 {
-    for (Flow flow = 0; flow < FLOWS; flow++)
+    for (HotFlow flow = 0; flow < FLOWS; flow++)
         add_missing(pd, region, flow);
     for (uint32_t id = region_at(pd, region)->first_heat, next = 0; id != ID_NONE; id = next) {
         Heat *heat = hot_cache_entry(pd, id);
@@ -237,7 +237,7 @@ static bool report(Pd *pd, Heat *heat, HeatList *list)
     return changes;
 }
 
-static void update_thresholds(const Pd *pd, HeatList *list, Flow flow)
+static void update_thresholds(const Pd *pd, HeatList *list, HotFlow flow)
 {
     size_t room = list->entries->len;
     size_t count = 0;
@@ -258,7 +258,7 @@ static void update_thresholds(const Pd *pd, HeatList *list, Flow flow)
     }
 }
 
-static void report_list(Pd *pd, HeatList *list, Flow flow)
+static void report_list(Pd *pd, HeatList *list, HotFlow flow)
 {
     bool changed = false;
     for (uint32_t i = list->entries->len; i-- > 0;)
@@ -295,7 +295,7 @@ void hot_cache_stir(Pd *pd)
 bool hot_cache_tick(Pd *pd)
 {
     bool restless = false;
-    for (Flow flow = 0; flow < FLOWS; flow++) {
+    for (HotFlow flow = 0; flow < FLOWS; flow++) {
         bool is_due = pd_now(pd) % hot_cache_period_ns(pd, flow) < pd->settings.store_heartbeat_ns;
         for (NodeId store = 0; store < pd->stores->len; store++) {
             HeatList *list = hot_cache_list(pd, store, flow);

@@ -8,13 +8,13 @@
 #include "models/pd/core/pd.h"
 #include "models/pd/statistics/median.h"
 
-typedef enum { READS, WRITES, FLOWS } Flow;
+typedef enum { READS, WRITES, FLOWS } HotFlow;
 
 typedef struct {
     ShardId region;
     NodeId store;
     uint32_t next, place; /* among its region's entries; in its store's list */
-    Flow flow;
+    HotFlow flow;
     bool tracked, hot;
     int degree, anti_count;
     SimTime made_ns, leader_changed_ns;
@@ -45,7 +45,7 @@ HotCache *hot_cache_new(void);
 void hot_cache_free(HotCache *cache);
 void hot_cache_add_store(HotCache *cache);
 
-static inline HeatList *hot_cache_list(const Pd *pd, NodeId store, Flow flow)
+static inline HeatList *hot_cache_list(const Pd *pd, NodeId store, HotFlow flow)
 {
     return &g_array_index(pd->hot_cache->lists, HeatList, store * FLOWS + flow);
 }
@@ -57,8 +57,8 @@ static inline Heat *hot_cache_entry(const Pd *pd, uint32_t id)
 
 /* Whether the hot scheduler sees it. */
 bool hot_cache_is_visible(const Heat *heat);
-SimTime hot_cache_period_ns(const Pd *pd, Flow flow);
-void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, Flow flow, double *loads);
+SimTime hot_cache_period_ns(const Pd *pd, HotFlow flow);
+void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads);
 bool hot_cache_is_empty(const Pd *pd);
 
 /* The region's load, peers or leader have changed. */

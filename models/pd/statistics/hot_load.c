@@ -53,7 +53,7 @@ static bool is_counted(const Pd *pd, NodeId store, HotType type)
     return !(store_at(pd, store)->flags & (STORE_ABSENT | STORE_UNHEALTHY | (type == WRITE_PEER ? 0 : STORE_EVICTED)));
 }
 
-static void sum_hot_peers(StoreLoad *load, const Pd *pd, NodeId store, Flow flow)
+static void sum_hot_peers(StoreLoad *load, const Pd *pd, NodeId store, HotFlow flow)
 {
     const HeatList *list = hot_cache_list(pd, store, flow);
     if (load->heat_version[flow] == list->version)
@@ -84,7 +84,7 @@ static void take_heartbeat(StoreLoad *load, const Pd *pd, NodeId store, double k
 {
     const Node *node = cluster_node(pd->cluster, store);
     double cold_keys_s = 0;
-    for (Flow flow = 0; flow < FLOWS; flow++) {
+    for (HotFlow flow = 0; flow < FLOWS; flow++) {
         double bytes_s = flow == READS ? node->read_bytes_s : node->write_bytes_s;
         sum_hot_peers(load, pd, store, flow);
         cold_keys_s = MAX(0, bytes_s - load->hot_bytes_s[flow]) * keys_per_byte;
@@ -98,7 +98,7 @@ static bool read_out(StoreLoad *load, const Pd *pd)
 {
     bool changed = false;
     for (HotType type = 0; type < HOT_TYPES; type++) {
-        Flow flow = hot_type_flow(type);
+        HotFlow flow = hot_type_flow(type);
         double all[DIMS];
         hot_cache_loads(pd, load->keys_s[flow].value, 1, flow, all);
         all[DIM_BYTE] = load->bytes_s[flow].value;
@@ -281,7 +281,7 @@ void hot_loads_sum_up(const HotLoads *loads, const Pd *pd, HotType type, const G
     for (NodeId store = 0; store < loads->stores->len; store++) {
         if (!is_counted(pd, store, type))
             continue;
-        Candidate candidate = { .store = store, .turn = dice_timeless(pd, FOR_HOT, store).state };
+        Candidate candidate = { .store = store, .turn = counter_rng_timeless(pd, FOR_HOT, store).state };
         for (uint32_t dim = 0; dim < 2; dim++) {
             double now = load_of(loads, store)->now[type][dim];
             double future = now + changes[2 * store + dim];

@@ -7,7 +7,7 @@
 /* PD's fourth type moves read-hot followers, and there are none while leaders serve all reads. */
 typedef enum { WRITE_PEER, WRITE_LEADER, READ_LEADER, HOT_TYPES } HotType;
 
-static inline Flow hot_type_flow(HotType type)
+static inline HotFlow hot_type_flow(HotType type)
 {
     return type == READ_LEADER ? READS : WRITES;
 }

@@ -66,11 +66,11 @@ static SimTime election_delay_ns(const Pd *pd, ShardId region)
     const PdSettings *settings = &pd->settings;
     SimTime timeout_ns = settings_least_election_ticks(settings) * settings->raft_tick_ns;
     SimTime span_ns = settings_most_election_ticks(settings) * settings->raft_tick_ns - timeout_ns;
-    Dice dice = dice_now(pd, FOR_ELECTION, region);
+    CounterRng rng = counter_rng_now(pd, FOR_ELECTION, region);
     SimTime first_ns = span_ns;
     EACH_PEER (pd, region, peer)
         if (!peer->learner && live_copy(pd, peer)) {
-            SimTime draw_ns = dice_time(&dice, span_ns);
+            SimTime draw_ns = counter_rng_time(&rng, span_ns);
             first_ns = MIN(first_ns, draw_ns);
         }
     NodeState old_leader = cluster_node(pd->cluster, peer_at(pd, region_at(pd, region)->leader)->store)->state;
@@ -79,7 +79,7 @@ static SimTime election_delay_ns(const Pd *pd, ShardId region)
     /* Sleepers are woken by a broken connection. After a silent failure it takes their third check. */
     if (old_leader == NODE_DOWN)
         return 2 * settings->raft_tick_ns + first_ns;
-    return 2 * settings->stale_check_ns + dice_time(&dice, settings->stale_check_ns);
+    return 2 * settings->stale_check_ns + counter_rng_time(&rng, settings->stale_check_ns);
 }
 
 void raft_set_leader(Pd *pd, Peer *peer)
@@ -91,7 +91,7 @@ void raft_set_leader(Pd *pd, Peer *peer)
 /* Any voter with the newest log may win. */
 static void elect(Pd *pd, ShardId region)
 {
-    Dice dice = dice_now(pd, FOR_ELECTION, region);
+    CounterRng rng = counter_rng_now(pd, FOR_ELECTION, region);
     Peer *winner = NULL;
     double least_missed = INFINITY;
     uint32_t ties = 0;
@@ -99,7 +99,7 @@ static void elect(Pd *pd, ShardId region)
         const Copy *copy = peer->learner ? NULL : live_copy(pd, peer);
         double missed = copy ? copy_missed_bytes(pd->cluster, copy) : INFINITY;
         ties = missed < least_missed ? 0 : ties;
-        if (copy && missed <= least_missed && dice_below(&dice, ++ties) == 0) {
+        if (copy && missed <= least_missed && counter_rng_below(&rng, ++ties) == 0) {
             winner = peer;
             least_missed = missed;
         }
@@ -125,8 +125,8 @@ static SimTime down_report_ns(const Pd *pd, const Peer *peer, SimTime silent_ns)
     SimTime due_ns = sim_after(silent_ns, pd->settings.peer_down_ns);
     /* A sleeping leader last heard from the peer at its check before the fault. */
     if (hibernates(pd, peer->region) && silent_ns > region_at(pd, peer->region)->leader_since_ns) {
-        Dice dice = dice_with(dice_timeless(pd, FOR_ELECTION, peer->region), (uint64_t)silent_ns);
-        SimTime earlier_ns = dice_time(&dice, pd->settings.stale_check_ns);
+        CounterRng rng = counter_rng_with(counter_rng_timeless(pd, FOR_ELECTION, peer->region), (uint64_t)silent_ns);
+        SimTime earlier_ns = counter_rng_time(&rng, pd->settings.stale_check_ns);
         due_ns = MAX(silent_ns, due_ns - earlier_ns);
     }
     return region_next_heartbeat(pd, peer->region, due_ns);

@@ -34,8 +34,8 @@ bool input_fail(Input input, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return place_fail(input.tree->place, input.error, "%s%s%s", input.key ? input.key : "", input.key ? ": " : "",
-                      cause);
+    return source_location_fail(input.tree->place, input.error, "%s%s%s", input.key ? input.key : "",
+                                input.key ? ": " : "", cause);
 }
 
 bool input_fail_form(Input input, const char *what)

@@ -38,8 +38,8 @@ void loader_note(Input input, const char *topic, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *where = place_text(input.tree->place);
-    g_ptr_array_add(input.loader->notes, arena_printf(input.arena, "%s: %s", where, place_one_line(note)));
+    g_autofree char *where = source_location_text(input.tree->place);
+    g_ptr_array_add(input.loader->notes, arena_printf(input.arena, "%s: %s", where, source_location_one_line(note)));
 }
 
 void loader_check_later(Input input, Reader *check, void *target)

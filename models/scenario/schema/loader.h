@@ -11,8 +11,8 @@ typedef struct {
     GPtrArray *members;  /* in the same order */
     GHashTable *globs;   /* those that are known to match */
     double pattern_uses; /* by the run, each of which goes through the whole roster */
-    GHashTable *by_name; /* -> Member */
-    GHashTable *entries; /* an entry's name -> the first Member that it made */
+    GHashTable *by_name; /* -> RosterMember */
+    GHashTable *entries; /* an entry's name -> the first RosterMember that it made */
     GHashTable *numbers; /* an entry's name -> the last number that it used */
 } Roster;
 
@@ -21,7 +21,7 @@ typedef struct {
     const Naming *naming;
     uint32_t ordinal; /* within its entry */
     uint32_t index;   /* within the roster */
-} Member;
+} RosterMember;
 
 typedef struct {
     Input input;
@@ -33,7 +33,7 @@ struct Loader {
     Scenario *scenario;
     const System *const *systems;
     Roster nodes, data;
-    GPtrArray *table_nodes; /* of Member; NULL without that key */
+    GPtrArray *table_nodes; /* of RosterMember; NULL without that key */
     GHashTable *labels;     /* key -> the set of its values */
     uint64_t shard_count, repeat_count;
     TreeTotal total;
@@ -86,7 +86,7 @@ void roster_clear(Roster *roster);
 /* Completes `naming`, whose count is 0 if the entry gave none, and enters all that the entry makes. */
 bool roster_add(Roster *roster, Input entry, Naming *naming, const void *spec);
 /* By its own name. NULL, with an error, if there is none. */
-const Member *roster_find(const Roster *roster, Input name);
+const RosterMember *roster_find(const Roster *roster, Input name);
 /* The run will try that many patterns on the whole roster, on each repeat of the event being read. */
 void roster_count_uses(Roster *roster, Input input, size_t patterns);
 bool name_is_glob(const char *pattern);
@@ -113,10 +113,10 @@ Reader read_network; /* Scenario */
 Reader read_data;         /* DataSpec */
 Reader read_created_data; /* EventSpec */
 /* Fails unless that data set has a shard of this number. */
-bool data_check_shard(Input input, uint32_t shard, const char *name, const Member *member);
+bool data_check_shard(Input input, uint32_t shard, const char *name, const RosterMember *member);
 bool placement_check_owner(Input input);
 /* Why the node cannot take `slot` of a row that is filled up to there, or NULL. */
-const char *placement_fault(const Member *node, const uint32_t *row, const uint32_t *slot);
+const char *placement_fault(const RosterMember *node, const uint32_t *row, const uint32_t *slot);
 
 /* shard_table.c */
 Reader read_shard_table; /* DataSpec */

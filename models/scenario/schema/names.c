@@ -96,11 +96,11 @@ bool roster_add(Roster *roster, Input entry, Naming *naming, const void *spec)
         g_hash_table_insert(roster->numbers, (char *)naming->name, GUINT_TO_POINTER(naming->first_number + total - 1));
     }
 
-    Member *members = arena_alloc(entry.arena, total, sizeof *members);
+    RosterMember *members = arena_alloc(entry.arena, total, sizeof *members);
     for (uint32_t i = 0; i < total; i++) {
         g_autofree char *made = naming_name(naming, i);
         char *name = naming->numbered ? arena_text(entry.arena, made) : (char *)naming->name;
-        members[i] = (Member){ .spec = spec, .naming = naming, .ordinal = i, .index = roster->names->len };
+        members[i] = (RosterMember){ .spec = spec, .naming = naming, .ordinal = i, .index = roster->names->len };
         g_ptr_array_add(roster->names, name);
         g_ptr_array_add(roster->members, &members[i]);
         if (!budget_check(entry))
@@ -115,8 +115,8 @@ bool roster_add(Roster *roster, Input entry, Naming *naming, const void *spec)
 
 static int compare_members(const void *a, const void *b, void *entries)
 {
-    const Member *first = g_hash_table_lookup(entries, *(char *const *)a);
-    const Member *second = g_hash_table_lookup(entries, *(char *const *)b);
+    const RosterMember *first = g_hash_table_lookup(entries, *(char *const *)a);
+    const RosterMember *second = g_hash_table_lookup(entries, *(char *const *)b);
     return (first->index > second->index) - (first->index < second->index);
 }
 
@@ -133,12 +133,12 @@ static GPtrArray *all_names(const Roster *roster)
     return names;
 }
 
-const Member *roster_find(const Roster *roster, Input name)
+const RosterMember *roster_find(const Roster *roster, Input name)
 {
     const char *text = NULL;
     if (!read_name(name, &text))
         return NULL;
-    const Member *member = g_hash_table_lookup(roster->by_name, text);
+    const RosterMember *member = g_hash_table_lookup(roster->by_name, text);
     if (member)
         return member;
     member = g_hash_table_lookup(roster->entries, text);
@@ -155,7 +155,7 @@ static bool glob_matches_any(Loader *loader, Roster *roster, const char *glob)
     if (g_hash_table_contains(roster->globs, glob))
         return true;
     for (size_t i = 0; i < roster->names->len; i++) {
-        const Member *member = roster->members->pdata[i];
+        const RosterMember *member = roster->members->pdata[i];
         const char *name = roster->names->pdata[i], *entry_name = member->naming->name;
         if (budget_matches(loader, (NamePatterns){ &glob, 1 }, name,
                            member->ordinal == 0 && name != entry_name ? entry_name : NULL))

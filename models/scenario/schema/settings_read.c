@@ -64,7 +64,7 @@ static bool parse_value(Input input, const Setting *row, SettingValue *value)
     return kinds[row->kind].read(input, &value->words); /* where every member of the union starts */
 }
 
-static SettingValue fallback_value(Arena *arena, const Setting *row, Place place)
+static SettingValue fallback_value(Arena *arena, const Setting *row, SourceLocation place)
 {
     SettingValue value = kinds[row->kind].unset;
     value.row = row;
@@ -318,7 +318,8 @@ static void add_fallbacks(Input input, const SettingTable *table, GArray *values
     for (size_t i = 0; table && i < table->count; i++) {
         const Setting *row = &table->rows[i];
         if (row->kind != SETTING_UNMODELLED && !strchr(row->key, '*') && system_has_row(scenario->system, row)) {
-            SettingValue value = fallback_value(input.arena, row, (Place){ .file = scenario->tree->place.file });
+            SettingValue value =
+                fallback_value(input.arena, row, (SourceLocation){ .file = scenario->tree->place.file });
             g_array_append_val(values, value);
         }
     }

@@ -154,12 +154,12 @@ static bool finish_fill_disk(Input input, void *target)
 static bool check_shard(Input input, uint32_t shard, NamePatterns patterns)
 {
     const Roster *data = &input.loader->data;
-    const Member *named = patterns.count == 1 ? g_hash_table_lookup(data->by_name, patterns.items[0]) : NULL;
+    const RosterMember *named = patterns.count == 1 ? g_hash_table_lookup(data->by_name, patterns.items[0]) : NULL;
     if (named)
         return data_check_shard(input, shard, patterns.items[0], named);
     for (size_t i = 0; shard > 0 && i < data->names->len && budget_spend(input.loader, 1); i++) {
         const char *name = data->names->pdata[i];
-        const Member *member = data->members->pdata[i];
+        const RosterMember *member = data->members->pdata[i];
         const DataSpec *spec = member->spec;
         if (shard >= spec->shards && budget_matches(input.loader, patterns, name, spec->naming.name))
             return data_check_shard(input, shard, name, member);

@@ -78,7 +78,7 @@ static bool read_compression(Input input, void *target)
     return read_per_shard(input, read_number, data, &data->compression);
 }
 
-const char *placement_fault(const Member *node, const uint32_t *row, const uint32_t *slot)
+const char *placement_fault(const RosterMember *node, const uint32_t *row, const uint32_t *slot)
 {
     if (!((const NodeSpec *)node->spec)->holds_data)
         return "has no data role, so it holds no shard";
@@ -101,7 +101,7 @@ static bool read_placement_row(Input row, uint32_t *nodes)
         nodes[i] = PLACEMENT_NULL;
         if (name.tree->kind == TREE_NULL)
             continue;
-        const Member *node = roster_find(&row.loader->nodes, name);
+        const RosterMember *node = roster_find(&row.loader->nodes, name);
         if (!node)
             return false;
         const char *fault = placement_fault(node, nodes, &nodes[i]);
@@ -199,8 +199,8 @@ static bool read_data_among(Input input, const Field *other_fields, DataSpec *da
         return false;
     const SettingValue *shards = settings_find(data->settings, "index.number_of_shards");
     if (shards && !shards->is_reset && data->shards > 0 && data->shards != (uint32_t)shards->count)
-        return place_fail(shards->place, input.error, "%s is %d, but the data set has %u shards; keep one", shards->key,
-                          shards->count, data->shards);
+        return source_location_fail(shards->place, input.error, "%s is %d, but the data set has %u shards; keep one",
+                                    shards->key, shards->count, data->shards);
     data->shards = data->shards > 0 ? data->shards : shards ? (uint32_t)shards->count : 1;
     Input lifecycle = input_get(input, "lifecycle");
     if ((lifecycle.tree && !read_lifecycle(lifecycle, data)) || !roster_add(&loader->data, input, &data->naming, data))
@@ -237,7 +237,7 @@ bool read_created_data(Input input, void *target)
            input_fail(input_get(input, "keep"), "with a lifecycle, write this there, as delete: {min_age: ...}");
 }
 
-bool data_check_shard(Input input, uint32_t shard, const char *name, const Member *member)
+bool data_check_shard(Input input, uint32_t shard, const char *name, const RosterMember *member)
 {
     uint32_t shards = ((const DataSpec *)member->spec)->shards;
     return shard < shards ||

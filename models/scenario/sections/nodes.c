@@ -30,8 +30,9 @@ static LabelSpecs dealt_labels(Arena *arena, LabelSpecs labels, uint32_t ordinal
 static bool read_like(Input input, void *target)
 {
     const Roster *nodes = &input.loader->nodes;
-    const Member *entry = input.tree->kind == TREE_TEXT ? g_hash_table_lookup(nodes->entries, input.tree->text) : NULL;
-    const Member *model = entry ? entry : roster_find(nodes, input);
+    const RosterMember *entry =
+        input.tree->kind == TREE_TEXT ? g_hash_table_lookup(nodes->entries, input.tree->text) : NULL;
+    const RosterMember *model = entry ? entry : roster_find(nodes, input);
     if (!model)
         return false;
     NodeSpec *node = target;

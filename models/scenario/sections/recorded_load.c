@@ -66,8 +66,8 @@ static const Recording *read_source(Input *input, Source *source)
         return NULL;
     }
     const Tree *given = tree_get(input->tree, source->file ? "file" : "csv");
-    Place start_place = source->start ? tree_get(input->tree, "start")->place : given->place;
-    g_autofree char *where = place_text(given->place);
+    SourceLocation start_place = source->start ? tree_get(input->tree, "start")->place : given->place;
+    g_autofree char *where = source_location_text(given->place);
     const char *path = source->file ? file_named_by(arena, given) : arena_printf(arena, "%s: csv", where);
     g_autoptr(GString) text =
         source->file ? budget_read_file(input_get(*input, "file"), path) : g_string_new(source->csv);
@@ -97,7 +97,7 @@ static bool check_subject(Input name, void *target)
     const LoadSteps *steps = target;
     const Roster *roster = &name.loader->data;
     /* The name of an entry that rolls over stands for the data sets of its series. */
-    const Member *member = g_hash_table_lookup(roster->entries, name.tree->text);
+    const RosterMember *member = g_hash_table_lookup(roster->entries, name.tree->text);
     if (!member || member->naming->count > 1)
         member = roster_find(roster, name);
     return member && (steps->shard == ALL_SHARDS || data_check_shard(name, steps->shard, name.tree->text, member));
@@ -160,7 +160,7 @@ static bool is_of_measurement(const Loader *loader, const Source *source, const 
 
 static bool is_chosen(Loader *loader, const WorkloadSpec *entry, const char *name)
 {
-    const Member *member = g_hash_table_lookup(loader->data.by_name, name);
+    const RosterMember *member = g_hash_table_lookup(loader->data.by_name, name);
     return entry->data.count == 0 || budget_matches(loader, entry->data, name, member ? member->naming->name : NULL);
 }
 
@@ -184,7 +184,8 @@ static bool check_loaded_once(Input input, const Source *source, const RecordedS
 {
     const char *first = g_hash_table_lookup(source->loaded, target);
     g_hash_table_insert(source->loaded, target, (char *)series->label);
-    return !first || place_fail(series->place, input.error,
+    return !first ||
+           source_location_fail(series->place, input.error,
                                 "\"%.255s\" and \"%.255s\" are the same load; give them one name, or `ignore` one",
                                 first, series->label);
 }
@@ -195,18 +196,19 @@ static bool add_series(Input input, const Source *source, const Recording *recor
     Flow flow = FLOW_UNKNOWN;
     const char *subject = subject_of(input.arena, source, series, &flow);
     if (!subject)
-        return place_fail(series->place, input.error,
-                          "\"%.255s\" is neither reads nor writes; say which in its title or with `as`, or list it "
-                          "under `ignore`",
-                          series->label);
+        return source_location_fail(
+            series->place, input.error,
+            "\"%.255s\" is neither reads nor writes; say which in its title or with `as`, or list it "
+            "under `ignore`",
+            series->label);
     LoadSteps *steps = arena_alloc(input.arena, 1, sizeof *steps);
     subject = without_shard(input.arena, subject, &steps->shard);
     if (!*subject && is_of_measurement(input.loader, source, series, &spec))
         subject = series->measurement;
     if (!*subject && spec.data.count == 0)
-        return place_fail(series->place, input.error,
-                          "\"%.255s\" names no data set; add a column called data, or give the workload `data`",
-                          series->label);
+        return source_location_fail(
+            series->place, input.error,
+            "\"%.255s\" names no data set; add a column called data, or give the workload `data`", series->label);
     if (*subject && !is_chosen(input.loader, &spec, subject))
         return true;
     if (!check_loaded_once(input, source, series, arena_printf(input.arena, "%d %u %s", flow, steps->shard, subject)))
@@ -227,7 +229,7 @@ static bool add_series(Input input, const Source *source, const Recording *recor
     return true;
 }
 
-static Input input_at(Input input, Place place)
+static Input input_at(Input input, SourceLocation place)
 {
     input.tree = tree_new(input.arena, TREE_NULL, "", place);
     return input;

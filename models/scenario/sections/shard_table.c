@@ -40,11 +40,11 @@ bool shard_tables_check_laid_over(Input file, const Tree *base)
     Input nodes = input_get(file, "table_nodes");
     const Tree *table = find_table(file.tree), *earlier = find_table(base);
     if (earlier && (table || nodes.tree))
-        return place_fail((nodes.tree ? nodes.tree : table)->place, file.error,
-                          "%s has shard tables, whose numbers only that file can give; use `placement` here",
-                          earlier->place.file);
+        return source_location_fail((nodes.tree ? nodes.tree : table)->place, file.error,
+                                    "%s has shard tables, whose numbers only that file can give; use `placement` here",
+                                    earlier->place.file);
     return !table || (nodes.tree && nodes.tree->count > 0) ||
-           place_fail(
+           source_location_fail(
                table->place, file.error,
                "shard_table: with included nodes its numbers are ambiguous; list them in this file's `table_nodes`");
 }
@@ -57,10 +57,10 @@ bool read_table_nodes(Input input, G_GNUC_UNUSED void *target)
         return true;
     GPtrArray *members = input.loader->table_nodes = g_ptr_array_new();
     for (size_t i = 0; i < input.tree->count; i++) {
-        const Member *node = roster_find(&input.loader->nodes, input_item(input, i));
+        const RosterMember *node = roster_find(&input.loader->nodes, input_item(input, i));
         if (!node)
             return false;
-        g_ptr_array_add(members, (Member *)node);
+        g_ptr_array_add(members, (RosterMember *)node);
     }
     return true;
 }
@@ -71,9 +71,9 @@ G_GNUC_PRINTF(3, 4) static bool refuse_row(const Row *row, const Table *table, c
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    Place place = row->part.tree->place;
+    SourceLocation place = row->part.tree->place;
     place.line += place.line && row->part.tree->keeps_lines ? row->lines_above : 0;
-    return place_fail(place, row->part.error, "shard_table: shard %zu: %s", table->rows, cause);
+    return source_location_fail(place, row->part.error, "shard_table: shard %zu: %s", table->rows, cause);
 }
 
 static bool count_row(const Row *row, Table *table)
@@ -121,7 +121,7 @@ static bool read_copy(const Row *row, const char *word, size_t length, Table *ta
         g_autofree char *shown = g_utf8_make_valid(word, (gssize)MIN(length, 80));
         return refuse_row(row, table, "expected a node's number from 1 to %u, or -, not \"%s\"", members->len, shown);
     }
-    const Member *node = members->pdata[number - 1];
+    const RosterMember *node = members->pdata[number - 1];
     const char *fault = placement_fault(node, table->nodes + table->row_starts[table->rows], slot);
     *slot = node->index;
     return !fault || refuse_row(row, table, "\"%s\" %s", (char *)loader->nodes.names->pdata[node->index], fault);

@@ -42,11 +42,11 @@ bool csv_read_row(Csv *csv, Arena *arena, GPtrArray *cells, GError **error)
     g_ptr_array_set_size(cells, 0);
     guint filled = 0;
     for (bool goes_on = true; goes_on; csv->at += goes_on) {
-        Place start = { csv->next.file, csv->next.line, (int)cells->len + 1 };
+        SourceLocation start = { csv->next.file, csv->next.line, (int)cells->len + 1 };
         g_string_truncate(cell, 0);
         csv->at += strspn(csv->at, " ");
         if (*csv->at == '"' && !read_quoted(csv, cell))
-            return place_fail(start, error, "this quote is never closed");
+            return source_location_fail(start, error, "this quote is never closed");
         size_t length = strcspn(csv->at, ends);
         g_string_append_len(cell, csv->at, (gssize)length);
         csv->at += length;

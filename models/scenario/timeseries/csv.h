@@ -7,7 +7,7 @@
 typedef struct {
     const char *at; /* in valid UTF-8 that ends with a zero */
     char separator;
-    Place next; /* of `at`; a column is a cell's number */
+    SourceLocation next; /* of `at`; a column is a cell's number */
 } Csv;
 
 /* Replaces `cells` with the next row's, trimmed, less the empty ones at its end. False, with an error, on a quote

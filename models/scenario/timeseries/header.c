@@ -15,13 +15,13 @@ typedef struct {
     Arena *scratch;
     GPtrArray *cells, *below;
     Csv datatypes, defaults; /* InfluxDB's annotation rows; `at` is NULL if there is none */
-    Place unread, stray_row;
+    SourceLocation unread, stray_row;
 } Search;
 
 static bool is_number(const char *cell)
 {
     const char *rest = cell + strspn(cell, "0123456789.,' eE+-");
-    return g_ascii_isdigit(*cell) && !moment_is_date(cell) &&
+    return g_ascii_isdigit(*cell) && !timestamp_is_date(cell) &&
            (!*rest || cell_units_is_known(rest) || units_parse_time(cell, &(SimTime){ 0 }, NULL));
 }
 
@@ -49,10 +49,11 @@ static guint column_of_times(Search *search, Csv below)
         return titles->len;
     /* pandas writes its index first, and without a title unless it was given one. */
     if (title_of_column(search->scratch, titles->pdata[0]).role == COLUMN_UNTITLED &&
-        g_ascii_isdigit(*(char *)row->pdata[0]) && count_cells(row, moment_is_date) == moment_is_date(row->pdata[0]))
+        g_ascii_isdigit(*(char *)row->pdata[0]) &&
+        count_cells(row, timestamp_is_date) == timestamp_is_date(row->pdata[0]))
         return 0;
     for (guint i = 0; i < MIN(MIN(row->len, titles->len), MOST_CELLS_LOOKED_AT); i++)
-        if (moment_is_date(row->pdata[i]))
+        if (timestamp_is_date(row->pdata[i]))
             return (i == 0 && row->len > 1) || count_cells(row, is_number) > 0 ? i : titles->len;
     return titles->len;
 }
@@ -61,7 +62,7 @@ static guint column_of_times(Search *search, Csv below)
 static guint find_time_column(Search *search, Csv below)
 {
     const GPtrArray *cells = search->cells;
-    if (cells->len < 2 || count_cells(cells, moment_is_date) > 0)
+    if (cells->len < 2 || count_cells(cells, timestamp_is_date) > 0)
         return cells->len;
     /* Even a very wide table has its time near the start, or at the end. */
     for (guint i = 0; i < cells->len; i++)
@@ -115,7 +116,7 @@ static char *without_brackets(Arena *arena, const char *cell)
 static bool take_row_of_units(Header *header, const Search *search, Arena *arena)
 {
     const GPtrArray *row = search->below;
-    if (row->len > header->count || count_cells(row, is_number) + count_cells(row, moment_is_date) > 0)
+    if (row->len > header->count || count_cells(row, is_number) + count_cells(row, timestamp_is_date) > 0)
         return false;
     bool has_unit = false;
     for (guint i = 0; i < row->len; i++) {
@@ -166,8 +167,9 @@ static bool check_one_time(Header *header, GError **error)
             continue;
         if (header->clock < i || g_ascii_strcasecmp(first, "date") != 0 ||
             g_ascii_strcasecmp(column->name, "time") != 0)
-            return place_fail((Place){ header->place.file, header->place.line, (int)i + 1 }, error,
-                              "the columns \"%s\" and \"%s\" do the same job; keep one", first, column->written);
+            return source_location_fail((SourceLocation){ header->place.file, header->place.line, (int)i + 1 }, error,
+                                        "the columns \"%s\" and \"%s\" do the same job; keep one", first,
+                                        column->written);
         column->role = COLUMN_CLOCK;
         header->clock = i;
     }
@@ -178,12 +180,12 @@ static const Header *make_header(Search *search, Csv line, Csv *below, guint tim
 {
     guint count = search->cells->len;
     if (search->stray_row.line) {
-        place_fail(search->stray_row, error,
-                   "this row of values has no header above it; give its table one with a column called time");
+        source_location_fail(search->stray_row, error,
+                             "this row of values has no header above it; give its table one with a column called time");
         return NULL;
     }
     if (count > RECORDING_MAX_SERIES) {
-        place_fail(line.next, error, "past the limit of %d columns", RECORDING_MAX_SERIES);
+        source_location_fail(line.next, error, "past the limit of %d columns", RECORDING_MAX_SERIES);
         return NULL;
     }
     Header *header = arena_alloc(arena, 1, sizeof *header);
@@ -218,12 +220,12 @@ static bool take_annotation(Search *search, Csv line)
     return true;
 }
 
-static void remember_numbers(Search *search, Place place)
+static void remember_numbers(Search *search, SourceLocation place)
 {
     guint numbers = count_cells(search->cells, is_number);
     if (numbers > 0 && !search->unread.line)
         search->unread = place;
-    if (numbers > 0 && numbers + count_cells(search->cells, moment_is_date) > 1 && !search->stray_row.line)
+    if (numbers > 0 && numbers + count_cells(search->cells, timestamp_is_date) > 1 && !search->stray_row.line)
         search->stray_row = place;
 }
 
@@ -259,8 +261,9 @@ static const Header *find(Csv *csv, bool is_first, Arena *arena, GError **error)
             return NULL;
     }
     if (is_first)
-        place_fail(csv->next, error,
-                   "no header found; it needs a column called time, and commas, semicolons or tabs between titles");
+        source_location_fail(
+            csv->next, error,
+            "no header found; it needs a column called time, and commas, semicolons or tabs between titles");
     return NULL;
 }
 

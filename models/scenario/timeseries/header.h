@@ -6,12 +6,12 @@
 #include "models/scenario/timeseries/titles.h"
 
 typedef struct {
-    Place place;
+    SourceLocation place;
     Title *columns;
     guint count;
-    guint time, clock; /* columns; the clock is `count` if there is none */
-    Words defaults;    /* for the empty cells of the first columns */
-    Place unread;      /* of a line above it that holds a number; the line is 0 if none does */
+    guint time, clock;     /* columns; the clock is `count` if there is none */
+    Words defaults;        /* for the empty cells of the first columns */
+    SourceLocation unread; /* of a line above it that holds a number; the line is 0 if none does */
 } Header;
 
 /* These leave `csv` below the header, with its separator. A row of values on the way there is an error. */

@@ -36,9 +36,9 @@ bool numerals_find_marks(Recording *recording, char separator, GError **error)
         for (const Reading *reading = series->readings; reading < series->readings + series->count; reading++) {
             char mark = mark_shown(reading->text);
             if (mark && witness && mark != recording->decimal_mark)
-                return place_fail((Place){ series->place.file, reading->line, reading->column }, error,
-                                  "\"%.80s\" and \"%.80s\" on line %d mark decimals differently", reading->text,
-                                  witness->text, witness->line);
+                return source_location_fail((SourceLocation){ series->place.file, reading->line, reading->column },
+                                            error, "\"%.80s\" and \"%.80s\" on line %d mark decimals differently",
+                                            reading->text, witness->text, witness->line);
             if (mark && !witness) {
                 witness = reading;
                 recording->decimal_mark = mark;
@@ -78,19 +78,19 @@ double *recording_values(Arena *arena, const Recording *recording, const Recorde
                          .small_b_is_bits = recording->marks_bits && letter_cases(series) != CASE_ALL_SMALL };
     for (size_t i = 0; i < series->count; i++) {
         const char *text = series->readings[i].text;
-        Place place = { series->place.file, series->readings[i].line, series->readings[i].column };
+        SourceLocation place = { series->place.file, series->readings[i].line, series->readings[i].column };
         outer.of_title = series->readings[i].unit;
         const char *doubt = write_plainly(recording, text, plain)
                                 ? cell_units_complete(plain, outer)
                                 : "its mark may be for decimals or thousands; write 1.5 or 1500";
         g_autoptr(GError) cause = NULL;
         if (doubt)
-            place_fail(place, error, "\"%.80s\" is ambiguous: %s", text, doubt);
+            source_location_fail(place, error, "\"%.80s\" is ambiguous: %s", text, doubt);
         else if (!parse(plain->str, context, &values[i], &cause))
-            place_fail(place, error, "%.255s: %s", series->label, cause->message);
+            source_location_fail(place, error, "%.255s: %s", series->label, cause->message);
         else if (values[i] < 0 || values[i] > 1e18)
-            place_fail(place, error, "%.255s: \"%.80s\" is %s", series->label, text,
-                       values[i] < 0 ? "negative" : "too large");
+            source_location_fail(place, error, "%.255s: \"%.80s\" is %s", series->label, text,
+                                 values[i] < 0 ? "negative" : "too large");
         else
             continue;
         return NULL;

@@ -29,7 +29,7 @@ typedef struct {
     Csv csv;
     GPtrArray *cells;
     const Header *header;
-    Place unread;
+    SourceLocation unread;
     GArray *rows; /* RowTime */
     GPtrArray *drafts;
     GHashTable *by_name;
@@ -45,9 +45,9 @@ static void draft_free(void *draft)
     g_array_unref(((Draft *)draft)->readings);
 }
 
-static Place cell_place(const Sheet *sheet, int line, guint column)
+static SourceLocation cell_place(const Sheet *sheet, int line, guint column)
 {
-    return (Place){ sheet->csv.next.file, line, (int)column + 1 };
+    return (SourceLocation){ sheet->csv.next.file, line, (int)column + 1 };
 }
 
 static const char *cell_at(const Sheet *sheet, guint column)
@@ -106,9 +106,10 @@ static bool check_untitled(const Sheet *sheet, int line, guint index)
 {
     const char *text = cell_at(sheet, index);
     return is_gap(text) || (index < sheet->header->time && !text[strspn(text, G_CSET_DIGITS)]) ||
-           place_fail(cell_place(sheet, line, index), sheet->error,
-                      "\"%.80s\" is in a column without a title; give it one on line %d, or remove the column", text,
-                      sheet->header->place.line);
+           source_location_fail(
+               cell_place(sheet, line, index), sheet->error,
+               "\"%.80s\" is in a column without a title; give it one on line %d, or remove the column", text,
+               sheet->header->place.line);
 }
 
 static bool read_naming_cells(Sheet *sheet, int line)
@@ -121,12 +122,13 @@ static bool read_naming_cells(Sheet *sheet, int line)
         if (column->role >= COLUMN_SUBJECT && column->role <= COLUMN_TAG_SET && *cell_at(sheet, i))
             add_tags(sheet, column, cell_at(sheet, i));
         if (sheet->tags->len > MOST_TAGS)
-            return place_fail(cell_place(sheet, line, i), sheet->error, "past the limit of %d tags", MOST_TAGS);
+            return source_location_fail(cell_place(sheet, line, i), sheet->error, "past the limit of %d tags",
+                                        MOST_TAGS);
     }
     return true;
 }
 
-static Draft *find_draft(Sheet *sheet, Place place)
+static Draft *find_draft(Sheet *sheet, SourceLocation place)
 {
     const SeriesName *name = &sheet->name;
     g_autofree char *key = g_strjoin("\n", name->label->str, name->measurement, NULL);
@@ -150,34 +152,38 @@ static bool add_value(Sheet *sheet, int line, guint index)
 {
     const SeriesName *name = &sheet->name;
     series_name_fill(&sheet->name, sheet->tags, &sheet->header->columns[index]);
-    Place place = cell_place(sheet, sheet->tags->len ? line : sheet->header->place.line, index);
+    SourceLocation place = cell_place(sheet, sheet->tags->len ? line : sheet->header->place.line, index);
     if (name->label->len + name->other_tags->len + (name->measurement ? strlen(name->measurement) : 0) >
         MOST_LABEL_BYTES)
-        return place_fail(place, sheet->error, "a series' name is longer than the limit of %d bytes", MOST_LABEL_BYTES);
+        return source_location_fail(place, sheet->error, "a series' name is longer than the limit of %d bytes",
+                                    MOST_LABEL_BYTES);
     Draft *draft = find_draft(sheet, place);
     if (!g_str_equal(draft->other_tags, name->other_tags->str))
-        return place_fail(place, sheet->error,
-                          "\"%.255s\" is there for both {%.255s} and {%.255s}; add those up in the query, or keep one",
-                          name->label->str, draft->other_tags, name->other_tags->str);
+        return source_location_fail(
+            place, sheet->error,
+            "\"%.255s\" is there for both {%.255s} and {%.255s}; add those up in the query, or keep one",
+            name->label->str, draft->other_tags, name->other_tags->str);
     if (draft->header == sheet->header && draft->column != index)
-        return place_fail(place, sheet->error, "\"%.255s\" is also in column %u", name->label->str, draft->column + 1);
+        return source_location_fail(place, sheet->error, "\"%.255s\" is also in column %u", name->label->str,
+                                    draft->column + 1);
     draft->header = sheet->header;
     draft->column = index;
     Reading reading = { sheet->rows->len, cell_at(sheet, index), name->unit, line, place.column };
     g_array_append_val(draft->readings, reading);
     return (++sheet->value_count <= RECORDING_MAX_VALUES && sheet->drafts->len <= RECORDING_MAX_SERIES) ||
-           place_fail(cell_place(sheet, line, index), sheet->error, "past the limit of %d values or %d series",
-                      RECORDING_MAX_VALUES, RECORDING_MAX_SERIES);
+           source_location_fail(cell_place(sheet, line, index), sheet->error,
+                                "past the limit of %d values or %d series", RECORDING_MAX_VALUES, RECORDING_MAX_SERIES);
 }
 
 static bool read_row(Sheet *sheet, int line)
 {
     const Header *header = sheet->header;
     if (sheet->cells->len > header->count)
-        return place_fail(cell_place(sheet, line, header->count), sheet->error,
-                          "%u cells under %u titles; give each column a title, and put quotes around a value that "
-                          "holds \"%c\"",
-                          sheet->cells->len, header->count, sheet->csv.separator);
+        return source_location_fail(
+            cell_place(sheet, line, header->count), sheet->error,
+            "%u cells under %u titles; give each column a title, and put quotes around a value that "
+            "holds \"%c\"",
+            sheet->cells->len, header->count, sheet->csv.separator);
     fill_in_defaults(sheet);
     if (!read_naming_cells(sheet, line))
         return false;
@@ -193,7 +199,8 @@ static bool read_row(Sheet *sheet, int line)
                     .is_untitled = !*title->name };
     g_array_append_val(sheet->rows, row);
     return sheet->rows->len <= RECORDING_MAX_VALUES ||
-           place_fail(cell_place(sheet, line, 0), sheet->error, "past the limit of %d rows", RECORDING_MAX_VALUES);
+           source_location_fail(cell_place(sheet, line, 0), sheet->error, "past the limit of %d rows",
+                                RECORDING_MAX_VALUES);
 }
 
 static bool start_table(Sheet *sheet, const Header *header)
@@ -205,13 +212,14 @@ static bool start_table(Sheet *sheet, const Header *header)
     sheet->unread = sheet->unread.line ? sheet->unread : header->unread;
     sheet->column_count += header->count;
     return sheet->column_count <= RECORDING_MAX_SERIES ||
-           place_fail(header->place, sheet->error, "past the limit of %d columns in all", RECORDING_MAX_SERIES);
+           source_location_fail(header->place, sheet->error, "past the limit of %d columns in all",
+                                RECORDING_MAX_SERIES);
 }
 
 static bool has_time(const Sheet *sheet)
 {
     const char *time = cell_at(sheet, sheet->header->time);
-    return g_ascii_isdigit(time[strspn(time, "+-.")]) || moment_is_date(time);
+    return g_ascii_isdigit(time[strspn(time, "+-.")]) || timestamp_is_date(time);
 }
 
 /* A row without a time starts another table, or is an error. */
@@ -219,14 +227,14 @@ static bool read_next_header(Sheet *sheet, Csv row)
 {
     g_autoptr(GError) fault = NULL;
     const char *time = cell_at(sheet, sheet->header->time);
-    Place place = cell_place(sheet, row.next.line, sheet->header->time);
+    SourceLocation place = cell_place(sheet, row.next.line, sheet->header->time);
     const Header *header = header_find_next(&row, sheet->arena, &fault);
     sheet->csv = row;
     /* Right below a header, a row that is empty under the time is the header's second row. */
     if (header && (*time || sheet->rows->len > sheet->rows_before_table || header->place.line > place.line))
         return start_table(sheet, header);
     if (!fault)
-        return moment_refuse(time, place, sheet->error);
+        return timestamp_refuse(time, place, sheet->error);
     g_propagate_error(sheet->error, g_steal_pointer(&fault));
     return false;
 }
@@ -253,7 +261,7 @@ static bool read_tables(Sheet *sheet)
             return false;
     }
     return sheet->drafts->len > 0 ||
-           place_fail(sheet->header->place, sheet->error, "there are no values under this header");
+           source_location_fail(sheet->header->place, sheet->error, "there are no values under this header");
 }
 
 static int compare_times(const void *a, const void *b)
@@ -274,8 +282,9 @@ static bool finish_series(Sheet *sheet, Draft *draft)
         if (readings[i].time_s > last->time_s)
             readings[kept++] = readings[i];
         else if (!g_str_equal(readings[i].text, last->text) || g_strcmp0(readings[i].unit, last->unit) != 0)
-            return place_fail((Place){ sheet->csv.next.file, readings[i].line, readings[i].column }, sheet->error,
-                              "\"%.255s\" has another value for this time on line %d", draft->series.label, last->line);
+            return source_location_fail((SourceLocation){ sheet->csv.next.file, readings[i].line, readings[i].column },
+                                        sheet->error, "\"%.255s\" has another value for this time on line %d",
+                                        draft->series.label, last->line);
     }
     draft->series.readings = arena_copy(sheet->arena, readings, kept, sizeof *readings);
     draft->series.count = kept;
@@ -307,18 +316,19 @@ void recording_decode(GString *text)
 }
 
 const Recording *recording_parse(Arena *arena, const char *text, size_t length, const char *path, const char *start,
-                                 Place start_place, GError **error)
+                                 SourceLocation start_place, GError **error)
 {
-    Place top = { arena_text(arena, path), 1, 1 };
+    SourceLocation top = { arena_text(arena, path), 1, 1 };
     const char *fault = NULL;
     if (length > RECORDING_MAX_BYTES) {
-        place_fail((Place){ .file = path }, error, "larger than the limit of %d MiB", RECORDING_MAX_BYTES >> 20);
+        source_location_fail((SourceLocation){ .file = path }, error, "larger than the limit of %d MiB",
+                             RECORDING_MAX_BYTES >> 20);
         return NULL;
     }
     if (!g_utf8_validate_len(text, length, &fault)) {
         for (; text < fault; text++)
             top.line += *text == '\n';
-        place_fail(top, error, "this is not UTF-8 text; save the file as CSV in UTF-8");
+        source_location_fail(top, error, "this is not UTF-8 text; save the file as CSV in UTF-8");
         return NULL;
     }
     g_autoptr(GPtrArray) cells = g_ptr_array_new();

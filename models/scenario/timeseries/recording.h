@@ -23,7 +23,7 @@ typedef struct {
     size_t subject_length;   /* of the label's start, if naming cells or tags gave that; else 0 */
     const char *measurement; /* InfluxDB's, if it may be what the series is of; or NULL */
     const char *unit;        /* of its first reading */
-    Place place;             /* of its title, or of the first row that names it; the column is that of its values */
+    SourceLocation place;    /* of its title, or of the first row that names it; the column is that of its values */
     const Reading *readings; /* at least one, in order of time */
     size_t count;
 } RecordedSeries;
@@ -34,7 +34,7 @@ typedef struct {
     char decimal_mark;       /* 0 if nothing in the file tells */
     bool points_are_decimal; /* even so */
     bool marks_bits;         /* some cell is in Mb/s or the like */
-    Place unread;            /* of a line above a header that holds a number; the line is 0 if none does */
+    SourceLocation unread;   /* of a line above a header that holds a number; the line is 0 if none does */
     double end_s;            /* of the last reading */
 } Recording;
 
@@ -44,7 +44,7 @@ void recording_decode(GString *text);
 /* `start` is the time in the file that is time 0, and `start_place` where it was given. Without one, that is the
  * earliest date, or 0 in a file of offsets. Errors are INPUT_ERRORs. */
 const Recording *recording_parse(Arena *arena, const char *text, size_t length, const char *path, const char *start,
-                                 Place start_place, GError **error);
+                                 SourceLocation start_place, GError **error);
 
 /* If the label ends or starts with `measure`, the rest of it, which may be empty; else NULL. */
 const char *recording_subject(Arena *arena, const char *label, const char *measure);

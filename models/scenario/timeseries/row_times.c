@@ -9,9 +9,9 @@ static const char *const kind_names[] = {
     [MOMENT_RELATIVE] = "an offset", [MOMENT_LOCAL] = "a date without a zone", [MOMENT_ZONED] = "a date with a zone"
 };
 
-static Place place_of(const char *file, const RowTime *row)
+static SourceLocation place_of(const char *file, const RowTime *row)
 {
-    return (Place){ file, row->line, row->column };
+    return (SourceLocation){ file, row->line, row->column };
 }
 
 static bool is_bare(const RowTime *row)
@@ -43,40 +43,43 @@ static bool check_bare_numbers(const RowTime *earliest, const RowTime *last, Mom
         doubt = "a date? Write dates as in 2026-01-31 14:00, or";
     else if (kind == MOMENT_RELATIVE && last->is_untitled && is_bare(last))
         doubt = "a row's number? Add a column of times, or";
-    return !doubt || place_fail(place_of(file, earliest), error,
+    return !doubt ||
+           source_location_fail(place_of(file, earliest), error,
                                 "\"%s\" is ambiguous: seconds, or %s the title \"time (s)\"", earliest->text, doubt);
 }
 
-bool row_times_read(RowTime *rows, size_t count, const char *file, const char *start, Place start_place, GError **error)
+bool row_times_read(RowTime *rows, size_t count, const char *file, const char *start, SourceLocation start_place,
+                    GError **error)
 {
     RowTime *end = rows + count, *earliest = rows;
     DateOrder order = ORDER_UNKNOWN;
     for (const RowTime *row = rows; row < end && !order; row++)
-        order = moment_date_order(row->text);
-    Moment moment = { 0 };
+        order = timestamp_date_order(row->text);
+    Timestamp moment = { 0 };
     for (RowTime *row = rows; row < end; row++) {
         MomentKind kind = moment.kind;
         bool repeats = row > rows && row->unit == row[-1].unit && g_str_equal(row->text, row[-1].text);
-        if (!repeats && !moment_parse(row->text, row->unit, order, place_of(file, row), &moment, error))
+        if (!repeats && !timestamp_parse(row->text, row->unit, order, place_of(file, row), &moment, error))
             return false;
         if (row > rows && moment.kind != kind)
-            return place_fail(place_of(file, row), error, "\"%s\" is %s, but line %d has %s", row->text,
-                              kind_names[moment.kind], rows->line, kind_names[kind]);
+            return source_location_fail(place_of(file, row), error, "\"%s\" is %s, but line %d has %s", row->text,
+                                        kind_names[moment.kind], rows->line, kind_names[kind]);
         row->time_s = moment.seconds;
         earliest = row->time_s < earliest->time_s ? row : earliest;
     }
     if (!check_bare_numbers(earliest, end - 1, moment.kind, file, error))
         return false;
-    Moment origin = { moment.kind, moment.kind == MOMENT_RELATIVE ? 0 : earliest->time_s };
-    if (start && !moment_parse(start, NULL, ORDER_UNKNOWN, start_place, &origin, error))
+    Timestamp origin = { moment.kind, moment.kind == MOMENT_RELATIVE ? 0 : earliest->time_s };
+    if (start && !timestamp_parse(start, NULL, ORDER_UNKNOWN, start_place, &origin, error))
         return false;
     if (origin.kind != moment.kind)
-        return place_fail(start_place, error, "the start is %s, but each time in %s is %s", kind_names[origin.kind],
-                          file, kind_names[moment.kind]);
+        return source_location_fail(start_place, error, "the start is %s, but each time in %s is %s",
+                                    kind_names[origin.kind], file, kind_names[moment.kind]);
     for (RowTime *row = rows; row < end; row++) {
         row->time_s = round((row->time_s - origin.seconds) * 1e3) / 1e3;
         if (fabs(row->time_s) > 100 * 365 * 86400.0)
-            return place_fail(place_of(file, row), error, "\"%s\" is more than 100 years from the start", row->text);
+            return source_location_fail(place_of(file, row), error, "\"%s\" is more than 100 years from the start",
+                                        row->text);
     }
     return true;
 }

@@ -50,30 +50,30 @@ static DateOrder order_shown(char *const *parts)
     return day_first ? ORDER_DAY_FIRST : ORDER_UNKNOWN;
 }
 
-bool moment_is_date(const char *text)
+bool timestamp_is_date(const char *text)
 {
     g_auto(GStrv) parts = split_date(text);
     return parts && (g_ascii_isdigit(*parts[FIRST]) || number_of(parts[FIRST]) > 0) && number_of(parts[SECOND]) > 0 &&
            (strlen(parts[FIRST]) == 4 || strlen(parts[THIRD]) == 4 || *parts[HOUR]);
 }
 
-DateOrder moment_date_order(const char *text)
+DateOrder timestamp_date_order(const char *text)
 {
     g_auto(GStrv) parts = strspn(text, "0123456789") < 4 ? split_date(text) : NULL;
     return parts ? order_shown(parts) : ORDER_UNKNOWN;
 }
 
-static bool read_date(char **parts, DateOrder order, Place place, Moment *moment, GError **error)
+static bool read_date(char **parts, DateOrder order, SourceLocation place, Timestamp *moment, GError **error)
 {
     const char *text = parts[0];
     bool year_first = strlen(parts[FIRST]) == 4 && g_ascii_isdigit(*parts[FIRST]);
     if (!order || g_ascii_isalpha(*parts[FIRST]) || g_ascii_isalpha(*parts[SECOND]))
         order = order_shown(parts);
     if (!year_first && (!order || strlen(parts[THIRD]) != 4))
-        return place_fail(place, error,
-                          "\"%s\" is ambiguous: which is the day, and which the month? Write dates as in "
-                          "2026-01-31 14:00",
-                          text);
+        return source_location_fail(place, error,
+                                    "\"%s\" is ambiguous: which is the day, and which the month? Write dates as in "
+                                    "2026-01-31 14:00",
+                                    text);
     bool day_first = !year_first && order == ORDER_DAY_FIRST;
     int year = number_of(parts[year_first ? FIRST : THIRD]);
     int month = number_of(parts[year_first || day_first ? SECOND : FIRST]);
@@ -86,19 +86,20 @@ static bool read_date(char **parts, DateOrder order, Place place, Moment *moment
     g_autoptr(GDateTime) date =
         zone && seconds < 61 ? g_date_time_new(zone, year, month, day, hour, number_of(parts[MINUTE]), 0) : NULL;
     if (!date)
-        return place_fail(place, error, "there is no such time as \"%s\"", text);
+        return source_location_fail(place, error, "there is no such time as \"%s\"", text);
     bool has_zone = *parts[ZONE] || strchr("ZCT", g_ascii_toupper(text[strlen(text) - 1]));
-    *moment = (Moment){ has_zone ? MOMENT_ZONED : MOMENT_LOCAL, (double)g_date_time_to_unix(date) + seconds };
+    *moment = (Timestamp){ has_zone ? MOMENT_ZONED : MOMENT_LOCAL, (double)g_date_time_to_unix(date) + seconds };
     return true;
 }
 
-static bool read_number(const char *text, double number, Place place, Moment *moment, GError **error)
+static bool read_number(const char *text, double number, SourceLocation place, Timestamp *moment, GError **error)
 {
     while (number >= 1000 * LEAST_EPOCH)
         number /= 1000;
     if (strpbrk(text, "eE") && strcspn(text, "eE") < 11 && number >= LEAST_EPOCH)
-        return place_fail(place, error, "\"%s\" has lost its last digits; save the times as whole numbers", text);
-    *moment = (Moment){ number >= LEAST_EPOCH ? MOMENT_ZONED : MOMENT_RELATIVE, number };
+        return source_location_fail(place, error, "\"%s\" has lost its last digits; save the times as whole numbers",
+                                    text);
+    *moment = (Timestamp){ number >= LEAST_EPOCH ? MOMENT_ZONED : MOMENT_RELATIVE, number };
     return true;
 }
 
@@ -111,14 +112,15 @@ static char *respell_timedelta(const char *text)
     return g_regex_replace(pattern, text, -1, 0, "\\1 \\2h \\3m \\4s", 0, NULL);
 }
 
-bool moment_refuse(const char *text, Place place, GError **error)
+bool timestamp_refuse(const char *text, SourceLocation place, GError **error)
 {
-    return place_fail(place, error,
-                      "\"%.80s\" is not a time; write 2026-01-31 14:00, seconds since 1970, or an offset such as 1h30m",
-                      text);
+    return source_location_fail(
+        place, error, "\"%.80s\" is not a time; write 2026-01-31 14:00, seconds since 1970, or an offset such as 1h30m",
+        text);
 }
 
-bool moment_parse(const char *text, const char *unit, DateOrder order, Place place, Moment *moment, GError **error)
+bool timestamp_parse(const char *text, const char *unit, DateOrder order, SourceLocation place, Timestamp *moment,
+                     GError **error)
 {
     double number = 0;
     bool is_bare = units_parse_number(text, &number, NULL);
@@ -130,7 +132,7 @@ bool moment_parse(const char *text, const char *unit, DateOrder order, Place pla
     g_autofree char *whole = is_bare ? g_strconcat(text, " ", unit, NULL) : respell_timedelta(text);
     SimTime time_ns = 0;
     if (!units_parse_time(whole, &time_ns, NULL))
-        return moment_refuse(whole, place, error);
-    *moment = (Moment){ MOMENT_RELATIVE, sim_seconds(time_ns) };
+        return timestamp_refuse(whole, place, error);
+    *moment = (Timestamp){ MOMENT_RELATIVE, sim_seconds(time_ns) };
     return true;
 }

@@ -9,16 +9,17 @@ typedef enum { MOMENT_RELATIVE, MOMENT_LOCAL, MOMENT_ZONED } MomentKind;
 typedef struct {
     MomentKind kind;
     double seconds; /* since 1970, unless relative */
-} Moment;
+} Timestamp;
 
 /* For dates such as 01/02/2026. */
 typedef enum { ORDER_UNKNOWN, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } DateOrder;
 
 /* Whether the text has a date's form. It may still be ambiguous, or no real day. */
-bool moment_is_date(const char *text);
+bool timestamp_is_date(const char *text);
 /* The order that this text proves, as 13/02/2026 does. */
-DateOrder moment_date_order(const char *text);
+DateOrder timestamp_date_order(const char *text);
 /* Says that the text is no time, and returns false. */
-bool moment_refuse(const char *text, Place place, GError **error);
+bool timestamp_refuse(const char *text, SourceLocation place, GError **error);
 /* `unit` is that of a bare number, or NULL. */
-bool moment_parse(const char *text, const char *unit, DateOrder order, Place place, Moment *moment, GError **error);
+bool timestamp_parse(const char *text, const char *unit, DateOrder order, SourceLocation place, Timestamp *moment,
+                     GError **error);

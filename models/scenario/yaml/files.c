@@ -21,20 +21,20 @@ static int append_file(const char *path, size_t most_bytes, GString *text)
     return cause;
 }
 
-GString *file_read_within(const char *path, size_t most_bytes, Place named_at, GError **error)
+GString *file_read_within(const char *path, size_t most_bytes, SourceLocation named_at, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     int cause = append_file(path, most_bytes, text);
     if (!cause)
         return g_steal_pointer(&text);
     if (named_at.file)
-        place_fail(named_at, error, "cannot read %s: %s", path, g_strerror(cause));
+        source_location_fail(named_at, error, "cannot read %s: %s", path, g_strerror(cause));
     else
-        place_fail((Place){ .file = path }, error, "cannot read it: %s", g_strerror(cause));
+        source_location_fail((SourceLocation){ .file = path }, error, "cannot read it: %s", g_strerror(cause));
     return NULL;
 }
 
-GString *file_read(const char *path, Place named_at, GError **error)
+GString *file_read(const char *path, SourceLocation named_at, GError **error)
 {
     return file_read_within(path, TREE_MAX_FILE_BYTES, named_at, error);
 }

@@ -42,8 +42,8 @@ static const Tree *own_keys(Arena *arena, const Tree *map, bool is_included)
 static const Tree *read_tree(Input name, const char *path)
 {
     g_autoptr(GString) text = budget_read_file(name, path);
-    return text ? tree_from_more_yaml(name.arena, text->str, text->len, (Place){ path, 1, 1 }, &name.loader->total,
-                                      name.error)
+    return text ? tree_from_more_yaml(name.arena, text->str, text->len, (SourceLocation){ path, 1, 1 },
+                                      &name.loader->total, name.error)
                 : NULL;
 }
 

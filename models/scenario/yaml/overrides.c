@@ -160,7 +160,7 @@ static const char *full_path(Input root, Input value, const char *key)
 }
 
 /* Only brackets and quotes make it YAML, so that a glob or a # needs no second pair of quotes. */
-static Tree *parse_value(Input root, const char *written, Place place)
+static Tree *parse_value(Input root, const char *written, SourceLocation place)
 {
     const char *text = arena_trimmed(root.arena, written, strlen(written));
     if (*text && strchr("[{\"'", *text))
@@ -171,11 +171,11 @@ static Tree *parse_value(Input root, const char *written, Place place)
 const Tree *override_apply(Input root, const char *assignment)
 {
     g_autofree char *shown = g_utf8_make_valid(assignment, -1);
-    Place place = { .file = arena_printf(root.arena, "--set %s", shown) };
+    SourceLocation place = { .file = arena_printf(root.arena, "--set %s", shown) };
     const char *equals = strchr(shown, '=');
     const char *key = equals ? arena_trimmed(root.arena, shown, (size_t)(equals - shown)) : "";
     if (!*key || !g_str_equal(shown, assignment) || strlen(key) > SCENARIO_MAX_NAME_BYTES) {
-        place_fail(place, root.error, "expected KEY=VALUE in UTF-8, as in nodes.data.count=12");
+        source_location_fail(place, root.error, "expected KEY=VALUE in UTF-8, as in nodes.data.count=12");
         return NULL;
     }
     Input value = root;

@@ -14,7 +14,7 @@ struct Tree {
     bool keeps_lines; /* a text below a |: its lines are the file's, from `place` on */
     bool is_quoted;   /* so it is one value, whatever marks it holds */
     uint32_t count;
-    Place place;
+    SourceLocation place;
     const char *text;
     Tree **items; /* a list's items, or a map's values */
     Tree **keys;  /* a map's keys */
@@ -31,7 +31,7 @@ bool tree_spells_null(const char *text);
 bool tree_is_split_by_comma(const Tree *left, const Tree *right);
 
 /* A tree may stand in several places, so an edit returns a changed copy. */
-Tree *tree_new(Arena *arena, TreeKind kind, const char *text, Place place);
+Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation place);
 /* A NULL `item` removes the one at `index`. */
 Tree *tree_with_item(Arena *arena, const Tree *tree, size_t index, Tree *item);
 /* A new key goes last, and takes the value's place. A NULL `value` removes the key. */
@@ -53,8 +53,8 @@ typedef struct {
 } TreeTotal;
 
 /* Resolves aliases and merge keys, and trims scalars. With an `origin` of line 0, every value has that place. */
-Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin, GError **error);
+Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, SourceLocation origin, GError **error);
 /* The same for one of several files: adds to `total`. */
-Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place origin, TreeTotal *total,
+Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, SourceLocation origin, TreeTotal *total,
                           GError **error);
 char *tree_to_yaml(const Tree *tree);

@@ -25,7 +25,7 @@ typedef struct {
     size_t length, fed, fed_at_event;
     size_t file_bytes; /* with the files before it */
     bool is_utf8;
-    Place origin;
+    SourceLocation origin;
     GError **error;
     yaml_parser_t parser;
     yaml_event_t event;
@@ -74,34 +74,36 @@ static bool advance(YamlReader *reader)
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
     if (has_too_many_directives(&reader->parser))
-        return place_fail(reader->origin, reader->error, "past the limit of %d %%TAG lines", MOST_TAG_DIRECTIVES);
+        return source_location_fail(reader->origin, reader->error, "past the limit of %d %%TAG lines",
+                                    MOST_TAG_DIRECTIVES);
     if (lacks_memory(reader))
-        return place_fail(yaml_place(reader->origin, reader->parser.mark), reader->error,
-                          "the scenario is past the limit of %d MiB in memory%s", TREE_MAX_MEMORY_BYTES >> 20,
-                          reader->in_bulk ? "; a long table takes less as a list of several texts" : "");
+        return source_location_fail(yaml_place(reader->origin, reader->parser.mark), reader->error,
+                                    "the scenario is past the limit of %d MiB in memory%s", TREE_MAX_MEMORY_BYTES >> 20,
+                                    reader->in_bulk ? "; a long table takes less as a list of several texts" : "");
     return yaml_fault_refuse(&reader->parser, reader->text, reader->length, reader->origin, reader->error);
 }
 
-static bool count_extent(YamlReader *reader, Extent extent, Place place)
+static bool count_extent(YamlReader *reader, Extent extent, SourceLocation place)
 {
     reader->total.values += extent.values;
     reader->total.bytes += extent.bytes;
     reader->total.depth = MAX(reader->total.depth, extent.depth);
     if (extent.depth > TREE_MAX_DEPTH)
-        return place_fail(place, reader->error, "nested deeper than the limit of %d levels", TREE_MAX_DEPTH);
+        return source_location_fail(place, reader->error, "nested deeper than the limit of %d levels", TREE_MAX_DEPTH);
     if (reader->total.values > TREE_MAX_VALUES || reader->total.bytes - reader->bulk_bytes > TREE_MAX_BYTES)
-        return place_fail(place, reader->error, "past the limit of %d values or %d MiB, with aliases written out",
-                          TREE_MAX_VALUES, TREE_MAX_BYTES >> 20);
+        return source_location_fail(place, reader->error,
+                                    "past the limit of %d values or %d MiB, with aliases written out", TREE_MAX_VALUES,
+                                    TREE_MAX_BYTES >> 20);
     return true;
 }
 
-static Tree *read_alias(YamlReader *reader, int depth, Place place)
+static Tree *read_alias(YamlReader *reader, int depth, SourceLocation place)
 {
     const char *name = (const char *)reader->event.data.alias.anchor;
     const Anchor *anchor = g_hash_table_lookup(reader->anchors, name);
     if (!anchor) {
-        place_fail(place, reader->error,
-                   "no anchor &%.80s ends before this alias; a glob that starts with * needs quotes", name);
+        source_location_fail(place, reader->error,
+                             "no anchor &%.80s ends before this alias; a glob that starts with * needs quotes", name);
         return NULL;
     }
     Extent extent = anchor->extent;
@@ -115,14 +117,14 @@ static bool read_scalar(YamlReader *reader, Tree *tree)
     size_t length = reader->event.data.scalar.length;
     bool plain = reader->event.data.scalar.plain_implicit;
     if (strlen(text) != length)
-        return place_fail(tree->place, reader->error, "text cannot hold a zero byte");
+        return source_location_fail(tree->place, reader->error, "text cannot hold a zero byte");
     tree->text = plain && g_str_equal(text, merge_key) ? merge_key : arena_trimmed(reader->arena, text, length);
     tree->kind = plain && tree_spells_null(tree->text) ? TREE_NULL : TREE_TEXT;
     yaml_scalar_style_t style = reader->event.data.scalar.style;
     tree->is_quoted = style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     tree->keeps_lines = style == YAML_LITERAL_SCALAR_STYLE;
     if (tree->keeps_lines && tree->place.line && *tree->text)
-        tree->place = (Place){ tree->place.file, tree->place.line + 1 + (int)strspn(text, "\n"), 1 };
+        tree->place = (SourceLocation){ tree->place.file, tree->place.line + 1 + (int)strspn(text, "\n"), 1 };
     reader->bulk_bytes += reader->in_bulk ? length : 0;
     return count_extent(reader, (Extent){ .bytes = length }, tree->place);
 }
@@ -133,11 +135,13 @@ static bool check_comma(const YamlReader *reader, const Tree *before, const Tree
     if (value->kind != TREE_NULL || *value->text || !tree_is_split_by_comma(before, key))
         return true;
     if (g_ascii_isdigit(*key->text))
-        return place_fail(before->place, reader->error,
-                          "\"%.80s,%.80s\" is ambiguous: a comma may mark decimals or thousands; write 1.5 or 1500",
-                          before->text, key->text);
-    return place_fail(before->place, reader->error, "a comma ends a value within braces; write a list, [%.80s, %.80s]",
-                      before->text, key->text);
+        return source_location_fail(
+            before->place, reader->error,
+            "\"%.80s,%.80s\" is ambiguous: a comma may mark decimals or thousands; write 1.5 or 1500", before->text,
+            key->text);
+    return source_location_fail(before->place, reader->error,
+                                "a comma ends a value within braces; write a list, [%.80s, %.80s]", before->text,
+                                key->text);
 }
 
 static bool check_keys(YamlReader *reader, Tree *const *pairs, size_t length)
@@ -146,13 +150,13 @@ static bool check_keys(YamlReader *reader, Tree *const *pairs, size_t length)
     for (size_t i = 0; i < length; i += 2) {
         Tree *key = pairs[i];
         if (key->kind != TREE_TEXT)
-            return place_fail(key->place, reader->error, "a key must be text");
+            return source_location_fail(key->place, reader->error, "a key must be text");
         if (i > 0 && !check_comma(reader, pairs[i - 1], key, pairs[i + 1]))
             return false;
         const Tree *first = g_hash_table_lookup(reader->keys_seen, key->text);
         if (first)
-            return place_fail(key->place, reader->error, "duplicate key \"%.80s\"; the first is on line %d", key->text,
-                              first->place.line);
+            return source_location_fail(key->place, reader->error, "duplicate key \"%.80s\"; the first is on line %d",
+                                        key->text, first->place.line);
         g_hash_table_insert(reader->keys_seen, (char *)key->text, key);
     }
     return true;
@@ -164,7 +168,8 @@ static bool merge(YamlReader *reader, Tree *value)
     Tree *const *maps = value->kind == TREE_LIST ? value->items : &value;
     for (size_t i = 0; i < (value->kind == TREE_LIST ? value->count : 1); i++) {
         if (maps[i]->kind != TREE_MAP)
-            return place_fail(maps[i]->place, reader->error, "<< merges a map or a list of maps, as in <<: *name");
+            return source_location_fail(maps[i]->place, reader->error,
+                                        "<< merges a map or a list of maps, as in <<: *name");
         for (size_t j = 0; j < maps[i]->count; j++) {
             if (g_hash_table_add(reader->keys_seen, (char *)maps[i]->keys[j]->text)) {
                 g_ptr_array_add(reader->open_items, maps[i]->keys[j]);
@@ -208,8 +213,9 @@ static bool check_indentation(const YamlReader *reader)
     if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
         return true;
     gunichar first = g_utf8_get_char((const char *)event->data.scalar.value);
-    return !g_unichar_isspace(first) || place_fail(yaml_place(reader->origin, event->start_mark), reader->error,
-                                                   "the indentation has the space U+%04X; use plain spaces", first);
+    return !g_unichar_isspace(first) ||
+           source_location_fail(yaml_place(reader->origin, event->start_mark), reader->error,
+                                "the indentation has the space U+%04X; use plain spaces", first);
 }
 
 static Tree *read_value(YamlReader *reader, int depth);
@@ -253,7 +259,7 @@ static bool read_collection(YamlReader *reader, Tree *tree, int depth)
 static Tree *read_value(YamlReader *reader, int depth)
 {
     const yaml_event_t *event = &reader->event;
-    Place place = yaml_place(reader->origin, event->start_mark);
+    SourceLocation place = yaml_place(reader->origin, event->start_mark);
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(reader, depth, place);
 
@@ -261,12 +267,12 @@ static Tree *read_value(YamlReader *reader, int depth)
     g_autofree char *name = g_strdup((const char *)event->data.scalar.anchor);
     const char *tag = (const char *)event->data.scalar.tag;
     if (tag && !g_str_has_prefix(tag, "tag:yaml.org,2002:")) {
-        place_fail(place, reader->error, "YAML tags are not read; quote text that starts with !");
+        source_location_fail(place, reader->error, "YAML tags are not read; quote text that starts with !");
         return NULL;
     }
 
     if (name && g_hash_table_size(reader->anchors) >= TREE_MAX_ANCHORS) {
-        place_fail(place, reader->error, "past the limit of %d anchors", TREE_MAX_ANCHORS);
+        source_location_fail(place, reader->error, "past the limit of %d anchors", TREE_MAX_ANCHORS);
         return NULL;
     }
 
@@ -300,17 +306,19 @@ static Tree *read_stream(YamlReader *reader)
         if (root->kind == TREE_NULL) {
             root = document;
         } else if (document->kind != TREE_NULL) {
-            place_fail(document->place, reader->error, "a second YAML document; keep one in each file");
+            source_location_fail(document->place, reader->error, "a second YAML document; keep one in each file");
             return NULL;
         }
     }
     return NULL;
 }
 
-Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place origin, TreeTotal *total, GError **error)
+Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, SourceLocation origin, TreeTotal *total,
+                          GError **error)
 {
     if (length > TREE_MAX_FILE_BYTES) {
-        place_fail((Place){ .file = origin.file }, error, "larger than the limit of %d MiB", TREE_MAX_FILE_BYTES >> 20);
+        source_location_fail((SourceLocation){ .file = origin.file }, error, "larger than the limit of %d MiB",
+                             TREE_MAX_FILE_BYTES >> 20);
         return NULL;
     }
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -338,7 +346,7 @@ Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, Place o
     return root;
 }
 
-Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, Place origin, GError **error)
+Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, SourceLocation origin, GError **error)
 {
     return tree_from_more_yaml(arena, text, length, origin, &(TreeTotal){ 0 }, error);
 }

@@ -12,31 +12,31 @@
 
 /* One shard's. */
 typedef struct {
-    Row *first, *end;
+    UpstreamRow *first, *end;
 } Rows;
 
-static Row *row_of(Rows rows, EntryId entry)
+static UpstreamRow *row_of(Rows rows, EntryId entry)
 {
-    for (Row *row = rows.first; row < rows.end; row++)
+    for (UpstreamRow *row = rows.first; row < rows.end; row++)
         if (row->entry == entry)
             return row;
     return NULL;
 }
 
 /* The new row that a copy which lost its place has become; NULL if the copy is no longer wanted. */
-static Row *successor_of(Rows rows, bool left_with_node)
+static UpstreamRow *successor_of(Rows rows, bool left_with_node)
 {
-    for (Row *row = rows.first; row < rows.end; row++)
+    for (UpstreamRow *row = rows.first; row < rows.end; row++)
         if (row->entry == ID_NONE && row->reason != REPLICA_ADDED &&
             left_with_node == (row->reason == NODE_LEFT || row->reason == NODE_RESTARTING))
             return row;
     return NULL;
 }
 
-static void withdraw(Allocator *allocator, const Occasion *occasion, Rows rows, EntryId id)
+static void withdraw(Allocator *allocator, const AllocationRequest *allocation, Rows rows, EntryId id)
 {
-    const Entry *entry = entry_at(allocator, id);
-    const Row *kept = row_of(rows, id);
+    const ShardRouting *entry = entry_at(allocator, id);
+    const UpstreamRow *kept = row_of(rows, id);
     if (entry->state == RELOCATING && !kept && row_of(rows, entry->partner)) {
         routing_orphan_target(allocator, id);
         return;
@@ -45,9 +45,9 @@ static void withdraw(Allocator *allocator, const Occasion *occasion, Rows rows, 
         routing_cancel_relocation(allocator, id);
     if (kept)
         return;
-    Row *successor = entry->state == UNASSIGNED
-                         ? NULL
-                         : successor_of(rows, occasion->kind == OCCASION_NODE_LEFT && entry->node == occasion->node);
+    UpstreamRow *successor = entry->state == UNASSIGNED ? NULL
+                                                        : successor_of(rows, allocation->kind == REQUEST_NODE_LEFT &&
+                                                                                 entry->node == allocation->node);
     if (successor) {
         successor->entry = id;
         routing_unassign(allocator, id, successor->reason);
@@ -57,7 +57,7 @@ static void withdraw(Allocator *allocator, const Occasion *occasion, Rows rows, 
 }
 
 /* Afterwards each row has an entry, and only new recoveries are left to do. */
-static void withdraw_copies(Allocator *allocator, const Occasion *occasion, Rows rows)
+static void withdraw_copies(Allocator *allocator, const AllocationRequest *allocation, Rows rows)
 {
     ShardId shard = rows.first->shard;
     g_autoptr(GArray) entries = ids_new();
@@ -67,8 +67,8 @@ static void withdraw_copies(Allocator *allocator, const Occasion *occasion, Rows
     /* Last, as the others' recoveries read from it. */
     ids_add(entries, group_at(allocator, shard)->primary);
     for (guint i = 0; i < entries->len; i++)
-        withdraw(allocator, occasion, rows, ids_at(entries, i));
-    for (Row *row = rows.first; row < rows.end; row++) {
+        withdraw(allocator, allocation, rows, ids_at(entries, i));
+    for (UpstreamRow *row = rows.first; row < rows.end; row++) {
         if (row->entry == ID_NONE)
             row->entry = routing_add(allocator, shard, false, row->reason);
         if (row->primary && !entry_at(allocator, row->entry)->primary)
@@ -78,9 +78,9 @@ static void withdraw_copies(Allocator *allocator, const Occasion *occasion, Rows
         routing_clean_disks(allocator, shard);
 }
 
-static void begin_recovery(Allocator *allocator, const Occasion *occasion, const Row *row)
+static void begin_recovery(Allocator *allocator, const AllocationRequest *allocation, const UpstreamRow *row)
 {
-    Entry *entry = entry_at(allocator, row->entry);
+    ShardRouting *entry = entry_at(allocator, row->entry);
     if (row->state == UNASSIGNED) {
         entry->delayed = row->delayed;
         entry->failures = row->failures;
@@ -92,9 +92,9 @@ static void begin_recovery(Allocator *allocator, const Occasion *occasion, const
                                     : unassigned_reason(allocator, entry, "the real balancer's choice"));
     } else if (row->state == RELOCATING && entry->state == STARTED) {
         routing_relocate(allocator, row->entry, row->target,
-                         occasion->kind == OCCASION_MOVE ? "manual move"
-                         : row->why                      ? recorder_reason(allocator->cluster, "%s", row->why)
-                                                         : "rebalance: the real balancer's choice");
+                         allocation->kind == REQUEST_MOVE ? "manual move"
+                         : row->why                       ? recorder_reason(allocator->cluster, "%s", row->why)
+                                                          : "rebalance: the real balancer's choice");
     }
 }
 
@@ -112,29 +112,31 @@ static void follow_replica_counts(Allocator *allocator, const json_t *replicas)
 static void find_hold(Allocator *allocator)
 {
     Allocator *scratch = scratch_new(allocator);
-    existing_allocate(scratch);
+    gateway_allocate(scratch);
     balancer_run(scratch);
     allocator->hold = scratch->hold;
     scratch_free(scratch);
 }
 
-void apply_answer(Allocator *allocator, const Occasion *occasion, const json_t *answer)
+void apply_answer(Allocator *allocator, const AllocationRequest *allocation, const json_t *answer)
 {
     const char *refusal = json_string_value(json_object_get(answer, "refusal"));
     if (refusal) {
-        g_string_assign(occasion->refusal, refusal);
+        g_string_assign(allocation->refusal, refusal);
         return;
     }
     follow_replica_counts(allocator, json_object_get(answer, "replicas"));
     g_autoptr(GArray) all = rows_of_answer(allocator, answer);
     for (guint first = 0, end = 0; first < all->len; first = end) {
-        while (end < all->len && g_array_index(all, Row, end).shard == g_array_index(all, Row, first).shard)
+        while (end < all->len &&
+               g_array_index(all, UpstreamRow, end).shard == g_array_index(all, UpstreamRow, first).shard)
             end++;
-        withdraw_copies(allocator, occasion, (Rows){ &g_array_index(all, Row, first), &g_array_index(all, Row, end) });
+        withdraw_copies(allocator, allocation,
+                        (Rows){ &g_array_index(all, UpstreamRow, first), &g_array_index(all, UpstreamRow, end) });
     }
     for (guint i = 0; i < all->len; i++)
-        begin_recovery(allocator, occasion, &g_array_index(all, Row, i));
-    if (occasion->kind == OCCASION_REROUTE && allocator->cluster->open_transfers > 0) {
+        begin_recovery(allocator, allocation, &g_array_index(all, UpstreamRow, i));
+    if (allocation->kind == REQUEST_REROUTE && allocator->cluster->open_transfers > 0) {
         allocator->rebalance_was_cut = true;
         find_hold(allocator);
     }

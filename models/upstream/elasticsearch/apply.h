@@ -6,4 +6,4 @@
 #include "models/elasticsearch/external_allocator.h"
 
 /* Changes the routing table, through routing.h, into the answer's. */
-void apply_answer(Allocator *allocator, const Occasion *occasion, const json_t *answer);
+void apply_answer(Allocator *allocator, const AllocationRequest *allocation, const json_t *answer);

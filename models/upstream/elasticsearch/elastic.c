@@ -8,7 +8,7 @@ void elastic_describe_index(const Allocator *allocator, DataId id, json_t *field
 {
     if (allocator->profile->is_opensearch)
         return;
-    const Index *index = index_at(allocator, id);
+    const IndexMetadata *index = index_at(allocator, id);
     json_t *off_tier = json_object();
     for (guint i = 0; i < allocator->nodes->len; i++) {
         NodeId node = ids_at(allocator->nodes, i);

@@ -25,8 +25,8 @@ void lockstep_adopt_orders(Allocator *allocator, const json_t *answer)
     for (guint place = 0; place < allocator->nodes->len; place++) {
         NodeId node = node_named(allocator->cluster, json_string_value(json_array_get(nodes, place)));
         g_array_index(allocator->nodes, NodeId, place) = node;
-        member_at(allocator, node)->hash = place;
-        member_at(allocator, node)->entries_in_order = false;
+        routing_node_at(allocator, node)->hash = place;
+        routing_node_at(allocator, node)->entries_in_order = false;
     }
     const json_t *indices = json_object_get(answer, "index_order");
     g_assert(json_array_size(indices) == allocator->index_order->len);
@@ -38,7 +38,7 @@ void lockstep_adopt_orders(Allocator *allocator, const json_t *answer)
     elastic_adopt_order(allocator, answer);
 }
 
-static char *describe_row(const Allocator *allocator, const Row *row, bool with_delay)
+static char *describe_row(const Allocator *allocator, const UpstreamRow *row, bool with_delay)
 {
     const Shard *shard = cluster_shard(allocator->cluster, row->shard);
     GString *text = g_string_new(NULL);
@@ -60,13 +60,13 @@ static int compare_texts(const void *left, const void *right)
 }
 
 /* Sorted. Takes the rows. */
-static GPtrArray *describe_rows(const Allocator *allocator, const Occasion *occasion, GArray *rows)
+static GPtrArray *describe_rows(const Allocator *allocator, const AllocationRequest *allocation, GArray *rows)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     /* Only a reroute reads the delay, and it first ends those that are over. */
     for (guint i = 0; i < rows->len; i++)
-        g_ptr_array_add(lines,
-                        describe_row(allocator, &g_array_index(rows, Row, i), occasion->kind == OCCASION_REROUTE));
+        g_ptr_array_add(
+            lines, describe_row(allocator, &g_array_index(rows, UpstreamRow, i), allocation->kind == REQUEST_REROUTE));
     g_array_unref(rows);
     g_ptr_array_sort(lines, compare_texts);
     return lines;
@@ -98,10 +98,11 @@ static void print_state(const json_t *object, int indent, GString *text)
             print_state(json_array_get(json_object_get(object, lists[i]), k), indent + 2, text);
 }
 
-bool lockstep_compare(const Allocator *allocator, const Occasion *occasion, Exchange exchange, GError **error)
+bool lockstep_compare(const Allocator *allocator, const AllocationRequest *allocation, Exchange exchange,
+                      GError **error)
 {
-    g_autoptr(GPtrArray) ours = describe_rows(allocator, occasion, rows_of_table(allocator));
-    g_autoptr(GPtrArray) real = describe_rows(allocator, occasion, rows_of_answer(allocator, exchange.answer));
+    g_autoptr(GPtrArray) ours = describe_rows(allocator, allocation, rows_of_table(allocator));
+    g_autoptr(GPtrArray) real = describe_rows(allocator, allocation, rows_of_answer(allocator, exchange.answer));
     g_autoptr(GString) text = g_string_new(NULL);
     list_differences(ours, real, text);
     if (allocator->profile->unshuffled)
@@ -109,8 +110,8 @@ bool lockstep_compare(const Allocator *allocator, const Occasion *occasion, Exch
     if (text->len == 0)
         return true;
     const char *refusal = json_string_value(json_object_get(exchange.answer, "refusal"));
-    if (occasion->kind == OCCASION_MOVE)
-        g_string_append_printf(text, "\nThe move was refused: %s", refusal ? refusal : occasion->refusal->str);
+    if (allocation->kind == REQUEST_MOVE)
+        g_string_append_printf(text, "\nThe move was refused: %s", refusal ? refusal : allocation->refusal->str);
     g_autofree char *nodes = json_dumps(json_object_get(exchange.answer, "node_order"), JSON_ENCODE_ANY);
     g_autofree char *indices = json_dumps(json_object_get(exchange.answer, "index_order"), JSON_ENCODE_ANY);
     g_string_append_printf(text, "\nTies go in the orders %s and %s. The state before it:", nodes, indices);

@@ -12,4 +12,5 @@ typedef struct {
 
 void lockstep_adopt_orders(Allocator *allocator, const json_t *answer);
 /* Whether the routing table is the answer's. The error lists the copies that differ, and then the request. */
-bool lockstep_compare(const Allocator *allocator, const Occasion *occasion, Exchange exchange, GError **error);
+bool lockstep_compare(const Allocator *allocator, const AllocationRequest *allocation, Exchange exchange,
+                      GError **error);

@@ -58,14 +58,14 @@ static void apply_changes(json_t *texts, const GArray *changes, DataId index)
 /* Real ids are random, and their hashes break ties. */
 static json_t *node_id(const Allocator *allocator, NodeId node)
 {
-    return json_sprintf("%016" PRIx64, member_at(allocator, node)->id);
+    return json_sprintf("%016" PRIx64, routing_node_at(allocator, node)->id);
 }
 
 /* A drain is a name in the cluster's exclude filter; or an id, where that filter would misread the name. */
 static void exclude_drained(const Allocator *allocator, json_t *texts)
 {
     for (NodeId node = 0; node < allocator->members->len; node++) {
-        if (!member_at(allocator, node)->drained)
+        if (!routing_node_at(allocator, node)->drained)
             continue;
         const char *name = node_name(allocator, node);
         json_auto_t *id = node_id(allocator, node);
@@ -82,11 +82,11 @@ static void exclude_drained(const Allocator *allocator, json_t *texts)
 static int64_t versions_behind(const Allocator *allocator, NodeId node)
 {
     int64_t count = 0;
-    for (double version = member_at(allocator, node)->version; allocator->has_versions; count++) {
+    for (double version = routing_node_at(allocator, node)->version; allocator->has_versions; count++) {
         double next = INFINITY;
         for (NodeId other = 0; other < allocator->members->len; other++)
-            if (member_at(allocator, other)->version > version)
-                next = fmin(next, member_at(allocator, other)->version);
+            if (routing_node_at(allocator, other)->version > version)
+                next = fmin(next, routing_node_at(allocator, other)->version);
         if (isinf(next))
             break;
         version = next;
@@ -97,7 +97,7 @@ static int64_t versions_behind(const Allocator *allocator, NodeId node)
 static void describe_node(const Allocator *allocator, NodeId id, json_t *fields)
 {
     const Node *node = cluster_node(allocator->cluster, id);
-    const Member *member = member_at(allocator, id);
+    const RoutingNode *member = routing_node_at(allocator, id);
     put_text(fields, "name", node->name);
     put_new(fields, "id", node_id(allocator, id));
     put_flag(fields, "present", member->present);
@@ -107,7 +107,7 @@ static void describe_node(const Allocator *allocator, NodeId id, json_t *fields)
     json_t *labels = put_new(fields, "labels", json_object());
     for (guint i = 0; i < node->labels->len; i++)
         put_text(labels, g_array_index(node->labels, Label, i).key, g_array_index(node->labels, Label, i).value);
-    if (member->answered > 0 && snapshot_has_disk(allocator, member)) {
+    if (member->answered > 0 && cluster_info_has_disk(allocator, member)) {
         json_t *disk = put_new(fields, "disk", json_object());
         put_bytes(disk, "total", member->disk.total_bytes);
         put_bytes(disk, "free", member->disk.free_bytes);
@@ -115,17 +115,17 @@ static void describe_node(const Allocator *allocator, NodeId id, json_t *fields)
     }
 }
 
-static void describe_place(const Allocator *allocator, const Entry *entry, json_t *fields)
+static void describe_place(const Allocator *allocator, const ShardRouting *entry, json_t *fields)
 {
     put_number(fields, "entry", entry_id(allocator, entry));
     if (entry->node == ID_NONE)
         return;
     put_text(fields, "node", node_name(allocator, entry->node));
-    put_flag(fields, "seen", snapshot_saw(allocator, entry));
+    put_flag(fields, "seen", cluster_info_saw(allocator, entry));
     put_flag(fields, "reserved", entry->reserved_in == allocator->monitor.number);
 }
 
-static void describe_copy(const Allocator *allocator, const Entry *entry, json_t *fields)
+static void describe_copy(const Allocator *allocator, const ShardRouting *entry, json_t *fields)
 {
     describe_place(allocator, entry, fields);
     put_flag(fields, "primary", entry->primary);
@@ -145,11 +145,11 @@ static void describe_copy(const Allocator *allocator, const Entry *entry, json_t
 
 static void list_stores(const Allocator *allocator, ShardId shard, json_t *stores)
 {
-    for (const Copy *copy = NULL; (copy = existing_next_on_disk(allocator, shard, copy));) {
+    for (const Copy *copy = NULL; (copy = gateway_next_on_disk(allocator, shard, copy));) {
         json_t *store = add_object(stores);
         Holding holding = recovery_holding(allocator, shard, copy->node);
         put_text(store, "node", node_name(allocator, copy->node));
-        put_flag(store, "in_sync", existing_in_sync(allocator, shard, copy->node));
+        put_flag(store, "in_sync", gateway_in_sync(allocator, shard, copy->node));
         put_flag(store, "was_primary", copy->node == group_at(allocator, shard)->last_primary);
         put_flag(store, "same_files", holding == HOLDS_SAME_FILES);
         put_flag(store, "leased", holding >= HOLDS_HISTORY);
@@ -172,7 +172,7 @@ static int compare_queued(const void *left, const void *right, void *allocator)
 
 static void describe_shard(Allocator *allocator, ShardId shard, json_t *fields)
 {
-    snapshot_note_sizes(allocator, shard);
+    cluster_info_note_sizes(allocator, shard);
     put_number(fields, "id", shard);
     put_bytes(fields, "primary_bytes", group_at(allocator, shard)->primary_bytes);
     put_bytes(fields, "replica_bytes", group_at(allocator, shard)->replica_bytes);
@@ -191,8 +191,8 @@ static void describe_shard(Allocator *allocator, ShardId shard, json_t *fields)
     if (!all_active)
         list_stores(allocator, shard, put_new(fields, "stores", json_array()));
     json_t *barred = NULL;
-    for (guint i = 0; i < allocator->bars->len; i++) {
-        Bar bar = g_array_index(allocator->bars, Bar, i);
+    for (guint i = 0; i < allocator->ignored_nodes->len; i++) {
+        IgnoredNode bar = g_array_index(allocator->ignored_nodes, IgnoredNode, i);
         if (bar.shard != shard)
             continue;
         barred = barred ? barred : put_new(fields, "barred", json_array());
@@ -203,7 +203,7 @@ static void describe_shard(Allocator *allocator, ShardId shard, json_t *fields)
 static void describe_index(Allocator *allocator, DataId id, const GArray *changes, json_t *fields)
 {
     const DataSet *data = cluster_data(allocator->cluster, id);
-    const Index *index = index_at(allocator, id);
+    const IndexMetadata *index = index_at(allocator, id);
     put_text(fields, "name", data->name);
     put_number(fields, "ordinal", id);
     put_number(fields, "replicas", index->copies - 1);
@@ -220,33 +220,33 @@ static void describe_index(Allocator *allocator, DataId id, const GArray *change
         describe_shard(allocator, index->first_shard + number, add_object(shards));
 }
 
-static void describe_occasion(const Allocator *allocator, const Occasion *occasion, json_t *request)
+static void describe_occasion(const Allocator *allocator, const AllocationRequest *allocation, json_t *request)
 {
-    static const char *const asks[] = { [OCCASION_REROUTE] = "reroute",
-                                        [OCCASION_NODE_LEFT] = "node_left",
-                                        [OCCASION_MOVE] = "move",
-                                        [OCCASION_REPLICAS] = "replicas" };
+    static const char *const asks[] = { [REQUEST_REROUTE] = "reroute",
+                                        [REQUEST_NODE_LEFT] = "node_left",
+                                        [REQUEST_MOVE] = "move",
+                                        [REQUEST_REPLICAS] = "replicas" };
     const Cluster *cluster = allocator->cluster;
-    put_text(request, "ask", asks[occasion->kind]);
-    if (occasion->kind == OCCASION_NODE_LEFT) {
-        put_text(request, "left", node_name(allocator, occasion->node));
-    } else if (occasion->kind == OCCASION_MOVE) {
-        const Shard *shard = cluster_shard(cluster, occasion->shard);
+    put_text(request, "ask", asks[allocation->kind]);
+    if (allocation->kind == REQUEST_NODE_LEFT) {
+        put_text(request, "left", node_name(allocator, allocation->node));
+    } else if (allocation->kind == REQUEST_MOVE) {
+        const Shard *shard = cluster_shard(cluster, allocation->shard);
         put_text(request, "index", cluster_data(cluster, shard->data)->name);
         put_number(request, "shard", shard->number);
-        put_text(request, "from", node_name(allocator, occasion->node));
-        put_text(request, "to", node_name(allocator, occasion->to));
-    } else if (occasion->kind == OCCASION_REPLICAS) {
-        put_text(request, "index", cluster_data(cluster, occasion->index)->name);
-        put_number(request, "replicas", occasion->copies - 1);
+        put_text(request, "from", node_name(allocator, allocation->node));
+        put_text(request, "to", node_name(allocator, allocation->to));
+    } else if (allocation->kind == REQUEST_REPLICAS) {
+        put_text(request, "index", cluster_data(cluster, allocation->index)->name);
+        put_number(request, "replicas", allocation->copies - 1);
     }
 }
 
-json_t *request_new(Allocator *allocator, const Occasion *occasion, const GArray *changes, bool first)
+json_t *request_new(Allocator *allocator, const AllocationRequest *allocation, const GArray *changes, bool first)
 {
     const Cluster *cluster = allocator->cluster;
     json_t *request = json_object();
-    describe_occasion(allocator, occasion, request);
+    describe_occasion(allocator, allocation, request);
     put_flag(request, "first", first);
     put_number(request, "seed", (int64_t)(random_hash(cluster->seed, "shuffles", 0) >> 1));
     put_flag(request, "shuffles", !allocator->profile->unshuffled);

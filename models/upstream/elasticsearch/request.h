@@ -11,4 +11,4 @@ typedef struct {
 } SettingsChange;
 
 /* `changes` are those since time 0, in order. */
-json_t *request_new(Allocator *allocator, const Occasion *occasion, const GArray *changes, bool first);
+json_t *request_new(Allocator *allocator, const AllocationRequest *allocation, const GArray *changes, bool first);

@@ -30,21 +30,21 @@ static NodeId node_at(const Allocator *allocator, const json_t *copy, const char
 
 GArray *rows_of_answer(const Allocator *allocator, const json_t *answer)
 {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(UpstreamRow));
     const json_t *copies = json_object_get(answer, "copies");
     for (size_t i = 0; i < json_array_size(copies); i++) {
         const json_t *copy = json_array_get(copies, i);
         const json_t *entry = json_object_get(copy, "entry");
-        Row row = { .shard = (ShardId)json_integer_value(json_object_get(copy, "shard")),
-                    .entry = json_is_integer(entry) ? (EntryId)json_integer_value(entry) : ID_NONE,
-                    .node = node_at(allocator, copy, "node"),
-                    .target = node_at(allocator, copy, "target"),
-                    .state = place_of(state_names, text_at(copy, "state")),
-                    .reason = place_of(unassigned_reason_names, text_at(copy, "reason")),
-                    .failures = (uint32_t)json_integer_value(json_object_get(copy, "failures")),
-                    .primary = json_is_true(json_object_get(copy, "primary")),
-                    .delayed = json_is_true(json_object_get(copy, "delayed")),
-                    .why = text_at(copy, "why") };
+        UpstreamRow row = { .shard = (ShardId)json_integer_value(json_object_get(copy, "shard")),
+                            .entry = json_is_integer(entry) ? (EntryId)json_integer_value(entry) : ID_NONE,
+                            .node = node_at(allocator, copy, "node"),
+                            .target = node_at(allocator, copy, "target"),
+                            .state = place_of(state_names, text_at(copy, "state")),
+                            .reason = place_of(unassigned_reason_names, text_at(copy, "reason")),
+                            .failures = (uint32_t)json_integer_value(json_object_get(copy, "failures")),
+                            .primary = json_is_true(json_object_get(copy, "primary")),
+                            .delayed = json_is_true(json_object_get(copy, "delayed")),
+                            .why = text_at(copy, "why") };
         g_array_append_val(rows, row);
     }
     return rows;
@@ -52,18 +52,19 @@ GArray *rows_of_answer(const Allocator *allocator, const json_t *answer)
 
 GArray *rows_of_table(const Allocator *allocator)
 {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(UpstreamRow));
     for (ShardId shard = 0; shard < allocator->groups->len; shard++) {
         EACH_ENTRY (allocator, shard, entry) {
-            Row row = { .shard = shard,
-                        .entry = entry_id(allocator, entry),
-                        .node = entry->node,
-                        .target = entry->state == RELOCATING ? entry_at(allocator, entry->partner)->node : ID_NONE,
-                        .state = entry->state,
-                        .reason = entry->reason,
-                        .failures = entry->failures,
-                        .primary = entry->primary,
-                        .delayed = entry->delayed };
+            UpstreamRow row = { .shard = shard,
+                                .entry = entry_id(allocator, entry),
+                                .node = entry->node,
+                                .target =
+                                    entry->state == RELOCATING ? entry_at(allocator, entry->partner)->node : ID_NONE,
+                                .state = entry->state,
+                                .reason = entry->reason,
+                                .failures = entry->failures,
+                                .primary = entry->primary,
+                                .delayed = entry->delayed };
             if (!entry_is_relocation_target(entry))
                 g_array_append_val(rows, row);
         }

@@ -14,7 +14,7 @@ typedef struct {
     uint32_t failures;
     bool primary, delayed;
     const char *why; /* it must leave its node; borrowed from the answer, or NULL */
-} Row;
+} UpstreamRow;
 
 /* Upstream's words, by RoutingState. */
 extern const char *const state_names[];

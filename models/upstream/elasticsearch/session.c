@@ -7,7 +7,7 @@
 #include "sim/util/units.h"
 
 typedef struct {
-    Authority authority; /* first, so that it stands for the session */
+    ExternalAllocator authority; /* first, so that it stands for the session */
     const Upstream *upstream;
     UpstreamWorker *worker;
     const PolicyType *native;
@@ -36,26 +36,26 @@ static void set_data(void *policy, DataId index, SettingList values)
     session->native->set_data(policy, index, values);
 }
 
-static bool is_outside_sample(UpstreamWorker *worker, const Allocator *allocator, const Occasion *occasion)
+static bool is_outside_sample(UpstreamWorker *worker, const Allocator *allocator, const AllocationRequest *allocation)
 {
     if (worker->sample_every == 0)
         return false;
-    if (occasion->kind != OCCASION_REROUTE || cluster_now(allocator->cluster) == 0)
+    if (allocation->kind != REQUEST_REROUTE || cluster_now(allocator->cluster) == 0)
         return true;
     /* The middle one of each stretch stands for it. */
     return worker->sampled_from++ % worker->sample_every != worker->sample_every / 2;
 }
 
-static void decide(Authority *authority, Allocator *allocator, const Occasion *occasion)
+static void decide(ExternalAllocator *authority, Allocator *allocator, const AllocationRequest *allocation)
 {
     Session *session = (Session *)authority;
     GError **failure = &allocator->cluster->failure;
     /* After a failure the run ends with this instant; until then the table must stay whole. */
-    if (*failure || is_outside_sample(session->worker, allocator, occasion)) {
-        occasion->decide_natively(allocator, occasion);
+    if (*failure || is_outside_sample(session->worker, allocator, allocation)) {
+        allocation->decide_natively(allocator, allocation);
         return;
     }
-    json_auto_t *request = request_new(allocator, occasion, session->changes, session->term != allocator->term);
+    json_auto_t *request = request_new(allocator, allocation, session->changes, session->term != allocator->term);
     session->term = allocator->term;
     json_auto_t *answer = bridge_ask(session->worker, request, failure);
     const char *thrown = json_string_value(json_object_get(answer, "thrown"));
@@ -63,18 +63,18 @@ static void decide(Authority *authority, Allocator *allocator, const Occasion *o
         g_set_error(failure, UPSTREAM_ERROR, 0, "%s threw an exception at %s: %s", session->upstream->version,
                     units_time(sim_seconds(cluster_now(allocator->cluster))).text, thrown);
     if (*failure) {
-        occasion->decide_natively(allocator, occasion);
+        allocation->decide_natively(allocator, allocation);
         return;
     }
     if (session->upstream->lockstep) {
         lockstep_adopt_orders(allocator, answer);
-        occasion->decide_natively(allocator, occasion);
+        allocation->decide_natively(allocator, allocation);
     } else {
-        apply_answer(allocator, occasion, answer);
+        apply_answer(allocator, allocation, answer);
     }
-    if (!lockstep_compare(allocator, occasion, (Exchange){ session->upstream->version, request, answer }, failure))
+    if (!lockstep_compare(allocator, allocation, (Exchange){ session->upstream->version, request, answer }, failure))
         return;
-    if (occasion->kind == OCCASION_REROUTE) {
+    if (allocation->kind == REQUEST_REROUTE) {
         session->worker->reroutes++;
         session->worker->reroute_cpu_s += sim_seconds(json_integer_value(json_object_get(answer, "cpu_ns")));
     } else {

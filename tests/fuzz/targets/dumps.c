@@ -7,13 +7,13 @@
 
 bool fuzz_read(const char *text, size_t length, GError **error)
 {
-    g_autoptr(Picture) picture = picture_new();
+    g_autoptr(ImportedCluster) imported = imported_new();
     /* The flags come from the input's length, so that an input is just the dumps. */
-    picture->anonymise = length % 2;
-    picture->interval_s = length % 3 ? 60 : 0;
-    if (!import_read((const char *[]){ folder_fill(text, length), NULL }, &(SourceOptions){ 0 }, picture, error))
+    imported->anonymise = length % 2;
+    imported->interval_s = length % 3 ? 60 : 0;
+    if (!import_read((const char *[]){ folder_fill(text, length), NULL }, &(SourceOptions){ 0 }, imported, error))
         return false;
-    g_autofree char *yaml = picture_to_yaml(picture, systems);
+    g_autofree char *yaml = imported_to_yaml(imported, systems);
     g_autoptr(Scenario) scenario = load_text(yaml, error);
     return scenario;
 }

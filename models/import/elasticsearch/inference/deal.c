@@ -95,6 +95,6 @@ void fit_deal_indices(Fit *fit)
             deal_shard(fit, tier, data, shard, data->copies - lacks);
         }
     }
-    picture_assume(fit->elastic->picture,
-                   "which nodes an index lies on is made up, to fit each node's count of copies (add _cat/shards)");
+    imported_assume(fit->elastic->imported,
+                    "which nodes an index lies on is made up, to fit each node's count of copies (add _cat/shards)");
 }

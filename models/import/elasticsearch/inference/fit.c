@@ -54,7 +54,7 @@ static Groups *tiers_by_role(const Elastic *elastic, const double *copies)
     g_autofree const char **roles = g_new0(const char *, elastic->nodes->len);
     for (unsigned node = 0; node < elastic->nodes->len; node++)
         roles[node] = elastic_tier_role(elastic, node);
-    return groups_by_key(elastic->picture, roles, copies);
+    return groups_by_key(elastic->imported, roles, copies);
 }
 
 static void fit_clear(Fit *fit)
@@ -72,8 +72,8 @@ static Fit fit_start(Elastic *elastic, const double *copies, const Groups *tiers
 {
     Fit fit = {
         .elastic = elastic,
-        .left = groups_count_placed(elastic->picture),
-        .left_bytes = picture_placed_bytes(elastic->picture),
+        .left = groups_count_placed(elastic->imported),
+        .left_bytes = imported_placed_bytes(elastic->imported),
         .unassigned = fmax(elastic->unassigned - elastic->listed[COPY_UNASSIGNED], 0),
         .tier_count = tiers ? tiers->count : 1,
         .zones = zones,
@@ -105,7 +105,7 @@ typedef struct {
 
 static Census take_census(const Elastic *elastic)
 {
-    g_autofree double *placed = groups_count_placed(elastic->picture);
+    g_autofree double *placed = groups_count_placed(elastic->imported);
     Census census = { 0 };
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         const Sighting *node = elastic_node(elastic, i);
@@ -125,7 +125,7 @@ static bool lacks_copies(const Elastic *elastic, Census census)
 /* Tables that were asked for with bytes=kb do not say so, but then differ a thousandfold from the others. */
 static bool check_units_agree(const Elastic *elastic, GError **error)
 {
-    g_autofree double *placed_bytes = picture_placed_bytes(elastic->picture);
+    g_autofree double *placed_bytes = imported_placed_bytes(elastic->imported);
     double counted = 0, placed = 0;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         counted += fmax(elastic_node(elastic, i)->shard_bytes, 0);
@@ -133,24 +133,25 @@ static bool check_units_agree(const Elastic *elastic, GError **error)
     }
     double least = fmin(counted, placed), most = fmax(counted, placed);
     return !elastic->has_bare_sizes || least == 0 || most < least * KIB / 2 ||
-           place_fail((Place){ .file = "import" }, error,
-                      "the shards add up to %s and the nodes count %s, so the sizes without a unit are not bytes; "
-                      "name the unit, as in --bytes kb",
-                      units_bytes(placed).text, units_bytes(counted).text);
+           source_location_fail(
+               (SourceLocation){ .file = "import" }, error,
+               "the shards add up to %s and the nodes count %s, so the sizes without a unit are not bytes; "
+               "name the unit, as in --bytes kb",
+               units_bytes(placed).text, units_bytes(counted).text);
 }
 
 static void leave_to_allocator(const Elastic *elastic)
 {
-    picture_assume(elastic->picture, "the shards start where the allocator settles them (add _cat/shards)");
+    imported_assume(elastic->imported, "the shards start where the allocator settles them (add _cat/shards)");
     unsigned lacking = 0;
     for (unsigned i = 0; i < elastic->drawn->len; i++) {
         const ListedIndex *index = elastic->drawn->pdata[i];
         lacking += index->lacks_copies && index->data->copies <= elastic->nodes->len;
     }
     if (lacking > 0)
-        picture_assume(elastic->picture,
-                       "%u indices that are not green start with all copies that find a node (add _cat/shards)",
-                       lacking);
+        imported_assume(elastic->imported,
+                        "%u indices that are not green start with all copies that find a node (add _cat/shards)",
+                        lacking);
 }
 
 static void fit_to(Elastic *elastic, bool deals)
@@ -174,16 +175,16 @@ static void fit_to(Elastic *elastic, bool deals)
 
 bool elastic_fit_counts(Elastic *elastic, GError **error)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     Census census = take_census(elastic);
-    bool deals = picture->data->len > 0 && !elastic->is_placed;
+    bool deals = imported->data->len > 0 && !elastic->is_placed;
     /* The allocator follows the indices' own filters. */
     if (deals && (census.counted < 1 || elastic->has_index_settings)) {
         leave_to_allocator(elastic);
         return true;
     }
-    if (picture->data->len == 0 && census.counted < 1) {
-        picture_assume(picture, "there is no index, as no dump lists or counts shards (add _cat/shards)");
+    if (imported->data->len == 0 && census.counted < 1) {
+        imported_assume(imported, "there is no index, as no dump lists or counts shards (add _cat/shards)");
         return true;
     }
     if (!lacks_copies(elastic, census))
@@ -191,17 +192,17 @@ bool elastic_fit_counts(Elastic *elastic, GError **error)
     /* Each copy of the fullest node will be of another index. */
     PlacedCounts counts = { census.most, fmax(census.counted / 2, census.most), census.counted };
     double dealt = 0;
-    for (unsigned i = 0; deals && i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; deals && i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         dealt += (double)data->sizes_bytes->len * data->copies;
     }
     counts.copies = fmax(counts.copies, dealt);
-    if (!picture_check_placed(counts, elastic->file, error))
+    if (!imported_check_placed(counts, elastic->file, error))
         return false;
     if (census.most > MOST_COPIES_ON_A_NODE)
-        return place_fail((Place){ .file = elastic->file }, error,
-                          "a node has %.0f shards; without _cat/shards the limit is %d", census.most,
-                          MOST_COPIES_ON_A_NODE);
+        return source_location_fail((SourceLocation){ .file = elastic->file }, error,
+                                    "a node has %.0f shards; without _cat/shards the limit is %d", census.most,
+                                    MOST_COPIES_ON_A_NODE);
     fit_to(elastic, deals);
     return true;
 }

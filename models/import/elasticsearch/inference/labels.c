@@ -6,10 +6,10 @@
 enum { USUAL_ZONES = 3, MOST_INFERRED_ZONES = 4, EVEN_COPIES = 2 };
 #define EVEN_SHARE 0.02
 
-static bool some_node_has(const Picture *picture, const char *label)
+static bool some_node_has(const ImportedCluster *imported, const char *label)
 {
-    for (unsigned node = 0; node < picture->nodes->len; node++)
-        if (json_object_get(picture_node(picture, node)->labels, label))
+    for (unsigned node = 0; node < imported->nodes->len; node++)
+        if (json_object_get(imported_node(imported, node)->labels, label))
             return true;
     return false;
 }
@@ -33,20 +33,21 @@ static json_t *member(json_t *object, const char *key)
 }
 
 /* `votes` is label -> node -> value -> copies. */
-static void vote(const Picture *picture, const PictureData *data, json_t *settings, const char *scope, json_t *votes)
+static void vote(const ImportedCluster *imported, const PictureData *data, json_t *settings, const char *scope,
+                 json_t *votes)
 {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(settings, key, value)
     {
         const char *label = label_asked_for(key, value, scope);
-        if (!label || (!json_object_get(votes, label) && some_node_has(picture, label)))
+        if (!label || (!json_object_get(votes, label) && some_node_has(imported, label)))
             continue;
         for (unsigned copy = 0; copy < data->placement->len; copy++) {
             int node = g_array_index(data->placement, int, copy);
             if (node == PICTURE_NO_NODE)
                 continue;
-            json_t *tally = member(member(votes, label), picture_node(picture, (unsigned)node)->name);
+            json_t *tally = member(member(votes, label), imported_node(imported, (unsigned)node)->name);
             json_int_t count = json_integer_value(json_object_get(tally, json_string_value(value)));
             json_object_set_new(tally, json_string_value(value), json_integer(count + 1));
         }
@@ -66,7 +67,7 @@ static const char *most_voted(json_t *tally)
 }
 
 /* Such an index would get no node at all. Returns how many filters it lost. */
-static unsigned drop_unmet_filters(const Picture *picture, PictureData *data)
+static unsigned drop_unmet_filters(const ImportedCluster *imported, PictureData *data)
 {
     unsigned dropped = 0;
     const char *key = NULL;
@@ -75,7 +76,7 @@ static unsigned drop_unmet_filters(const Picture *picture, PictureData *data)
     json_object_foreach_safe(data->settings, next, key, value)
     {
         const char *label = label_asked_for(key, value, INDEX_ALLOCATION_KEY);
-        if (label && !some_node_has(picture, label))
+        if (label && !some_node_has(imported, label))
             dropped += json_object_del(data->settings, key) == 0;
     }
     return dropped;
@@ -83,41 +84,41 @@ static unsigned drop_unmet_filters(const Picture *picture, PictureData *data)
 
 void elastic_infer_filter_labels(Elastic *elastic)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     g_autoptr(json_t) votes = json_object();
     unsigned dropped = 0;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        PictureData *data = picture->data->pdata[i];
-        dropped += data->placement->len == 0 ? drop_unmet_filters(picture, data) : 0;
-        vote(picture, data, data->settings, INDEX_ALLOCATION_KEY, votes);
-        vote(picture, data, picture->settings, ALLOCATION_KEY, votes);
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        PictureData *data = imported->data->pdata[i];
+        dropped += data->placement->len == 0 ? drop_unmet_filters(imported, data) : 0;
+        vote(imported, data, data->settings, INDEX_ALLOCATION_KEY, votes);
+        vote(imported, data, imported->settings, ALLOCATION_KEY, votes);
     }
     if (dropped > 0)
-        picture_assume(picture, "%u filters of indices are left out, as no node has their label (add _cat/nodeattrs)",
-                       dropped);
+        imported_assume(imported, "%u filters of indices are left out, as no node has their label (add _cat/nodeattrs)",
+                        dropped);
     const char *label = NULL;
     json_t *tallies = NULL;
     json_object_foreach(votes, label, tallies)
     {
-        for (unsigned i = 0; i < picture->nodes->len; i++) {
-            PictureNode *node = picture_node(picture, i);
+        for (unsigned i = 0; i < imported->nodes->len; i++) {
+            PictureNode *node = imported_node(imported, i);
             const char *value = most_voted(json_object_get(tallies, node->name));
             if (value)
                 json_object_set_new(node->labels, label, json_string(value));
         }
-        picture_assume(picture, "each node has the %s that the filters ask of most of its copies (add _cat/nodeattrs)",
-                       label);
+        imported_assume(imported,
+                        "each node has the %s that the filters ask of most of its copies (add _cat/nodeattrs)", label);
     }
 }
 
 /* By node, the nodes before it in the list that share a shard with it. */
-static GPtrArray *find_partners(const Picture *picture)
+static GPtrArray *find_partners(const ImportedCluster *imported)
 {
     GPtrArray *partners = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-    for (unsigned node = 0; node < picture->nodes->len; node++)
+    for (unsigned node = 0; node < imported->nodes->len; node++)
         g_ptr_array_add(partners, g_hash_table_new(NULL, NULL));
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         const int *nodes = (const int *)data->placement->data;
         /* An index with more copies than zones says nothing of them. */
         for (unsigned copy = 0; data->copies <= USUAL_ZONES && copy < data->placement->len; copy++)
@@ -156,64 +157,64 @@ static bool deal_zones(const GPtrArray *partners, const double *copies, unsigned
 }
 
 /* False, with no label left, if some shard would have to move. */
-static bool label_zones(Picture *picture, const char *label, const double *copies, const unsigned *zones,
+static bool label_zones(ImportedCluster *imported, const char *label, const double *copies, const unsigned *zones,
                         const json_t *names)
 {
-    for (unsigned node = 0; node < picture->nodes->len; node++) {
+    for (unsigned node = 0; node < imported->nodes->len; node++) {
         json_t *name = json_array_get(names, zones[node]);
         if (copies[node] >= 0)
-            json_object_set_new(picture_node(picture, node)->labels, label,
+            json_object_set_new(imported_node(imported, node)->labels, label,
                                 name ? json_incref(name) : json_sprintf("invented-%u", zones[node] + 1));
     }
-    g_autoptr(Groups) groups = groups_by_label(picture, label, copies);
-    bool fits = groups && groups_spread_surprise(groups, picture) >= 0;
-    for (unsigned node = 0; !fits && node < picture->nodes->len; node++)
-        json_object_del(picture_node(picture, node)->labels, label);
+    g_autoptr(Groups) groups = groups_by_label(imported, label, copies);
+    bool fits = groups && groups_spread_surprise(groups, imported) >= 0;
+    for (unsigned node = 0; !fits && node < imported->nodes->len; node++)
+        json_object_del(imported_node(imported, node)->labels, label);
     return fits;
 }
 
-static bool invent_zones(Picture *picture, const char *label, const double *copies)
+static bool invent_zones(ImportedCluster *imported, const char *label, const double *copies)
 {
     static const unsigned usual_counts[] = { USUAL_ZONES, 2, MOST_INFERRED_ZONES };
     g_autofree char *forced_key = g_strconcat(ALLOCATION_KEY "awareness.force.", label, ".values", NULL);
-    const json_t *forced = json_object_get(picture->settings, forced_key);
-    g_autoptr(GPtrArray) partners = find_partners(picture);
-    g_autofree unsigned *zones = g_new0(unsigned, picture->nodes->len);
+    const json_t *forced = json_object_get(imported->settings, forced_key);
+    g_autoptr(GPtrArray) partners = find_partners(imported);
+    g_autofree unsigned *zones = g_new0(unsigned, imported->nodes->len);
     /* First fit finds the true zones where all nodes that may share a shard do. */
     for (unsigned attempt = 0; attempt < 2 * G_N_ELEMENTS(usual_counts); attempt++) {
         unsigned count = usual_counts[attempt % G_N_ELEMENTS(usual_counts)];
         count = forced ? (unsigned)CLAMP(json_array_size(forced), 2, MOST_GROUPS) : count;
         if (!deal_zones(partners, copies, count, attempt < G_N_ELEMENTS(usual_counts), zones) ||
-            !label_zones(picture, label, copies, zones, forced))
+            !label_zones(imported, label, copies, zones, forced))
             continue;
-        picture_assume(picture,
-                       "the nodes have %u values of %s, which awareness needs, chosen so that copies lie apart "
-                       "(add _cat/nodeattrs)",
-                       count, label);
+        imported_assume(imported,
+                        "the nodes have %u values of %s, which awareness needs, chosen so that copies lie apart "
+                        "(add _cat/nodeattrs)",
+                        count, label);
         return true;
     }
     return false;
 }
 
 /* Awareness turns away a node that lacks its label, so without any no copy would ever be rebuilt. */
-static void supply_zones(Picture *picture, const double *copies)
+static void supply_zones(ImportedCluster *imported, const double *copies)
 {
-    g_auto(GStrv) labels = picture_split_words(json_object_get(picture->settings, AWARENESS));
+    g_auto(GStrv) labels = imported_split_words(json_object_get(imported->settings, AWARENESS));
     g_autoptr(json_t) kept = json_array();
     bool drops = false;
     for (char **label = labels; *label; label++) {
-        if (some_node_has(picture, *label) || invent_zones(picture, *label, copies)) {
+        if (some_node_has(imported, *label) || invent_zones(imported, *label, copies)) {
             json_array_append_new(kept, json_string(*label));
             continue;
         }
         drops = true;
-        picture_assume(picture, "%s is left out of " AWARENESS ", as no node has that label (add _cat/nodeattrs)",
-                       *label);
+        imported_assume(imported, "%s is left out of " AWARENESS ", as no node has that label (add _cat/nodeattrs)",
+                        *label);
     }
     if (drops)
-        json_object_del(picture->settings, AWARENESS);
+        json_object_del(imported->settings, AWARENESS);
     if (drops && json_array_size(kept) > 0)
-        json_object_set(picture->settings, AWARENESS, kept);
+        json_object_set(imported->settings, AWARENESS, kept);
 }
 
 bool elastic_zones_hold_alike(const Groups *zones)
@@ -230,14 +231,14 @@ bool elastic_zones_hold_alike(const Groups *zones)
 
 static double awareness_surprise(const Elastic *elastic, const char *label, const double *copies)
 {
-    const Picture *picture = elastic->picture;
-    g_autoptr(Groups) zones = groups_by_label(picture, label, copies);
-    for (unsigned node = 0; zones && node < picture->nodes->len; node++)
+    const ImportedCluster *imported = elastic->imported;
+    g_autoptr(Groups) zones = groups_by_label(imported, label, copies);
+    for (unsigned node = 0; zones && node < imported->nodes->len; node++)
         if (copies[node] >= 0 && zones->of[node] == NO_GROUP)
             return 0;
     if (!zones)
         return 0;
-    double surprise = groups_spread_surprise(zones, picture);
+    double surprise = groups_spread_surprise(zones, imported);
     bool counts_tell =
         surprise >= 0 && elastic->is_fitted && !elastic_are_named_as_tiers(zones) && elastic_zones_hold_alike(zones);
     return counts_tell ? fmax(surprise, CONVINCING_SURPRISE) : surprise;
@@ -245,15 +246,15 @@ static double awareness_surprise(const Elastic *elastic, const char *label, cons
 
 void elastic_infer_awareness(Elastic *elastic, const double *copies)
 {
-    Picture *picture = elastic->picture;
-    if (json_object_get(picture->settings, AWARENESS)) {
-        supply_zones(picture, copies);
+    ImportedCluster *imported = elastic->imported;
+    if (json_object_get(imported->settings, AWARENESS)) {
+        supply_zones(imported, copies);
         return;
     }
     /* `_cluster/settings` leaves out what elasticsearch.yml sets, unless it was asked for the defaults. */
     if (json_object_size(elastic->layers[LAYER_DEFAULTS]) > 0)
         return;
-    json_t *labels = groups_candidate_labels(picture, copies), *value = NULL;
+    json_t *labels = groups_candidate_labels(imported, copies), *value = NULL;
     const char *label = NULL, *best = NULL;
     double best_surprise = 0;
     json_object_foreach(labels, label, value)
@@ -266,12 +267,12 @@ void elastic_infer_awareness(Elastic *elastic, const double *copies)
     }
     if (!best)
         return;
-    json_object_set_new(picture->settings, AWARENESS, json_string(best));
-    picture_assume(picture, AWARENESS " is %s, as the copies lie (add _cluster/settings?include_defaults)", best);
+    json_object_set_new(imported->settings, AWARENESS, json_string(best));
+    imported_assume(imported, AWARENESS " is %s, as the copies lie (add _cluster/settings?include_defaults)", best);
 }
 
 Groups *elastic_aware_zones(const Elastic *elastic, const double *copies)
 {
-    g_auto(GStrv) labels = picture_split_words(json_object_get(elastic->picture->settings, AWARENESS));
-    return *labels ? groups_by_label(elastic->picture, *labels, copies) : NULL;
+    g_auto(GStrv) labels = imported_split_words(json_object_get(elastic->imported->settings, AWARENESS));
+    return *labels ? groups_by_label(elastic->imported, *labels, copies) : NULL;
 }

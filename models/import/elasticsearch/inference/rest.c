@@ -13,9 +13,9 @@
 
 enum { DEFAULT_SHARD_LIMIT = 1000, LOW_PERCENT = 85, HIGH_PERCENT = 90, FLOOD_PERCENT = 95 };
 
-static uint64_t moves_with(Picture *picture, const char *override)
+static uint64_t moves_with(ImportedCluster *imported, const char *override)
 {
-    return trial_run(picture, override).counts[UNREST_MOVES];
+    return trial_run(imported, override).counts[UNREST_MOVES];
 }
 
 static const char *settings_to_add(const Elastic *elastic)
@@ -27,60 +27,60 @@ static const char *settings_to_add(const Elastic *elastic)
 
 static void leave_unassigned(Elastic *elastic)
 {
-    json_object_set_new(elastic->picture->settings, STARTS_WITH_FAILURES, json_true());
-    picture_assume(elastic->picture,
-                   "the unassigned copies stay so, as if their recoveries had failed (" STARTS_WITH_FAILURES
-                   "): none is initialising, and no dump shows why (add %s, or ask _cluster/allocation/explain)",
-                   settings_to_add(elastic));
+    json_object_set_new(elastic->imported->settings, STARTS_WITH_FAILURES, json_true());
+    imported_assume(elastic->imported,
+                    "the unassigned copies stay so, as if their recoveries had failed (" STARTS_WITH_FAILURES
+                    "): none is initialising, and no dump shows why (add %s, or ask _cluster/allocation/explain)",
+                    settings_to_add(elastic));
 }
 
-static double fullest_percent(const Picture *picture)
+static double fullest_percent(const ImportedCluster *imported)
 {
-    g_autofree double *bytes = picture_placed_bytes(picture);
+    g_autofree double *bytes = imported_placed_bytes(imported);
     double fullest = 0;
-    for (unsigned i = 0; i < picture->nodes->len; i++)
-        fullest = fmax(fullest, (bytes[i] + fmax(picture_node(picture, i)->used_bytes, 0)) /
-                                    picture_node(picture, i)->capacity_bytes);
+    for (unsigned i = 0; i < imported->nodes->len; i++)
+        fullest = fmax(fullest, (bytes[i] + fmax(imported_node(imported, i)->used_bytes, 0)) /
+                                    imported_node(imported, i)->capacity_bytes);
     return 100 * fullest;
 }
 
 /* Only if that ends all forced moves. */
 static bool raise_watermarks(Elastic *elastic)
 {
-    Picture *picture = elastic->picture;
-    int high = (int)fmin(floor(fullest_percent(picture)) + 1, 100);
-    if (high <= HIGH_PERCENT || json_object_get(picture->settings, WATERMARK "high"))
+    ImportedCluster *imported = elastic->imported;
+    int high = (int)fmin(floor(fullest_percent(imported)) + 1, 100);
+    if (high <= HIGH_PERCENT || json_object_get(imported->settings, WATERMARK "high"))
         return false;
-    g_autoptr(json_t) before = json_copy(picture->settings);
-    json_object_update_missing_new(picture->settings,
+    g_autoptr(json_t) before = json_copy(imported->settings);
+    json_object_update_missing_new(imported->settings,
                                    json_pack("{s:o, s:o, s:o}", WATERMARK "low", json_sprintf("%d%%", LOW_PERCENT),
                                              WATERMARK "high", json_sprintf("%d%%", high), WATERMARK "flood_stage",
                                              json_sprintf("%d%%", MAX(high, FLOOD_PERCENT))));
-    Unrest unrest = trial_run(picture, NO_REBALANCING);
+    Unrest unrest = trial_run(imported, NO_REBALANCING);
     if (!unrest.ran || unrest.counts[UNREST_MOVES] > 0) {
-        json_object_clear(picture->settings);
-        json_object_update(picture->settings, before);
+        json_object_clear(imported->settings);
+        json_object_update(imported->settings, before);
         return false;
     }
-    picture_assume(picture,
-                   "the high watermark is %d%%, as no copy is leaving the fullest disk; if it is not, that node is "
-                   "stuck past its watermark (add _cluster/settings?include_defaults)",
-                   high);
+    imported_assume(imported,
+                    "the high watermark is %d%%, as no copy is leaving the fullest disk; if it is not, that node is "
+                    "stuck past its watermark (add _cluster/settings?include_defaults)",
+                    high);
     return true;
 }
 
 /* By id, so that a what-if's own exclusion by name does not replace it. */
 static void exclude(Elastic *elastic, json_t *names, const char *which)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     if (json_array_size(names) == 0)
         return;
-    picture_assume(picture, "data nodes %s are excluded by " EXCLUDED_IDS ": %zu, such as %s (add %s)", which,
-                   json_array_size(names), json_string_value(json_array_get(names, 0)), settings_to_add(elastic));
-    json_t *given = json_object_get(picture->settings, EXCLUDED_IDS);
+    imported_assume(imported, "data nodes %s are excluded by " EXCLUDED_IDS ": %zu, such as %s (add %s)", which,
+                    json_array_size(names), json_string_value(json_array_get(names, 0)), settings_to_add(elastic));
+    json_t *given = json_object_get(imported->settings, EXCLUDED_IDS);
     if (given)
         (json_is_array(given) ? json_array_extend : json_array_append)(names, given);
-    json_object_set(picture->settings, EXCLUDED_IDS, names);
+    json_object_set(imported->settings, EXCLUDED_IDS, names);
 }
 
 static void exclude_empty_nodes(Elastic *elastic, const double *copies)
@@ -88,7 +88,7 @@ static void exclude_empty_nodes(Elastic *elastic, const double *copies)
     g_autoptr(json_t) names = json_array();
     for (unsigned node = 0; node < elastic->nodes->len; node++)
         if (copies[node] == 0)
-            json_array_append_new(names, json_string(picture_node(elastic->picture, node)->name));
+            json_array_append_new(names, json_string(imported_node(elastic->imported, node)->name));
     exclude(elastic, names, "with no copy, and none on its way,");
 }
 
@@ -100,33 +100,33 @@ void elastic_keep_moving(Elastic *elastic, const double *copies)
         const Sighting *node = elastic_node(elastic, i);
         leaving += node->leaving;
         if (!elastic->has_cluster_settings && node->leaving > 1 && node->leaving == copies[i])
-            json_array_append_new(names, json_string(picture_node(elastic->picture, i)->name));
+            json_array_append_new(names, json_string(imported_node(elastic->imported, i)->name));
     }
     exclude(elastic, names, "whose copies are all relocating");
-    Unrest unrest = leaving > 0 ? trial_run(elastic->picture, ALLOCATION_KEY "allow_rebalance=always") : (Unrest){ 0 };
+    Unrest unrest = leaving > 0 ? trial_run(elastic->imported, ALLOCATION_KEY "allow_rebalance=always") : (Unrest){ 0 };
     if (unrest.ran && unrest.counts[UNREST_MOVES] + unrest.counts[UNREST_REBUILDS] == 0)
-        picture_assume(elastic->picture, "the relocating copies stay, as the model has no cause to move any (add %s)",
-                       settings_to_add(elastic));
+        imported_assume(elastic->imported, "the relocating copies stay, as the model has no cause to move any (add %s)",
+                        settings_to_add(elastic));
 }
 
 static void accept_spread(Elastic *elastic, const char *because)
 {
-    json_object_set_new(elastic->picture->settings, STARTS_BALANCED, json_true());
-    picture_assume(elastic->picture,
-                   "the spread of copies counts as balanced (" STARTS_BALANCED "), so that only what an event changes "
-                   "is evened out: %s (add %s)",
-                   because, elastic->is_fitted ? "_cat/shards" : settings_to_add(elastic));
+    json_object_set_new(elastic->imported->settings, STARTS_BALANCED, json_true());
+    imported_assume(elastic->imported,
+                    "the spread of copies counts as balanced (" STARTS_BALANCED "), so that only what an event changes "
+                    "is evened out: %s (add %s)",
+                    because, elastic->is_fitted ? "_cat/shards" : settings_to_add(elastic));
 }
 
 void elastic_bring_to_rest(Elastic *elastic, const double *copies)
 {
-    Picture *picture = elastic->picture;
-    Unrest unrest = trial_run(picture, NULL);
+    ImportedCluster *imported = elastic->imported;
+    Unrest unrest = trial_run(imported, NULL);
     if (!unrest.ran) {
         double placed = 0;
-        for (unsigned node = 0; node < picture->nodes->len; node++)
+        for (unsigned node = 0; node < imported->nodes->len; node++)
             placed += fmax(copies[node], 0);
-        if (placed < picture_count_placed(picture).copies)
+        if (placed < imported_count_placed(imported).copies)
             leave_unassigned(elastic);
         exclude_empty_nodes(elastic, copies);
         accept_spread(elastic, "nothing is relocating, and the model was not tried on this cluster");
@@ -134,49 +134,49 @@ void elastic_bring_to_rest(Elastic *elastic, const double *copies)
     }
     if (unrest.counts[UNREST_REBUILDS] > 0) {
         leave_unassigned(elastic);
-        unrest = trial_run(picture, NULL);
+        unrest = trial_run(imported, NULL);
     }
     if (unrest.counts[UNREST_MOVES] == 0)
         return;
-    if (moves_with(picture, NO_REBALANCING) > 0 && !raise_watermarks(elastic)) {
-        picture_fact(picture, "the dumps' settings move copies off their nodes, though no dump shows one relocating: "
-                              "a run makes those moves. If the cluster is at rest, take all dumps at one moment");
+    if (moves_with(imported, NO_REBALANCING) > 0 && !raise_watermarks(elastic)) {
+        imported_fact(imported, "the dumps' settings move copies off their nodes, though no dump shows one relocating: "
+                                "a run makes those moves. If the cluster is at rest, take all dumps at one moment");
         return;
     }
-    if (moves_with(picture, STARTS_BALANCED "=true") > 0)
+    if (moves_with(imported, STARTS_BALANCED "=true") > 0)
         exclude_empty_nodes(elastic, copies);
-    if (moves_with(picture, NULL) > 0)
+    if (moves_with(imported, NULL) > 0)
         accept_spread(elastic, "the model would rebalance it, but no dump shows a relocation or why there is none");
 }
 
 /* The limit refuses new indices and removes nothing, so a cluster may be past it, but far more often it was raised. */
 void elastic_infer_shard_limit(Elastic *elastic, const double *copies)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     double wanted = 0, data_nodes = 0;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const PictureData *data = imported->data->pdata[i];
         wanted += (double)data->sizes_bytes->len * data->copies;
     }
-    for (unsigned node = 0; node < picture->nodes->len; node++) {
+    for (unsigned node = 0; node < imported->nodes->len; node++) {
         /* That tier has a limit of its own. */
         bool is_frozen = g_str_equal(elastic_tier_role(elastic, node), "data_frozen");
         data_nodes += copies[node] >= 0 && !is_frozen;
         wanted -= is_frozen ? fmax(copies[node], 0) : 0;
     }
     if (wanted <= DEFAULT_SHARD_LIMIT * data_nodes || data_nodes == 0 ||
-        json_object_get(picture->settings, SHARD_LIMIT))
+        json_object_get(imported->settings, SHARD_LIMIT))
         return;
-    if (json_object_size(elastic->layers[LAYER_DEFAULTS]) > 0 && picture_count_placed(picture).copies > 0) {
-        picture_fact(picture, "the cluster is past " SHARD_LIMIT ", so it refuses new indices");
+    if (json_object_size(elastic->layers[LAYER_DEFAULTS]) > 0 && imported_count_placed(imported).copies > 0) {
+        imported_fact(imported, "the cluster is past " SHARD_LIMIT ", so it refuses new indices");
         return;
     }
     double limit = DEFAULT_SHARD_LIMIT * (floor(wanted / data_nodes / DEFAULT_SHARD_LIMIT) + 1);
-    json_object_set_new(picture->settings, SHARD_LIMIT, json_integer((json_int_t)limit));
-    picture_assume(picture,
-                   SHARD_LIMIT " is %.0f, as the cluster has more copies than the default allows (add "
-                               "_cluster/settings?include_defaults)",
-                   limit);
+    json_object_set_new(imported->settings, SHARD_LIMIT, json_integer((json_int_t)limit));
+    imported_assume(imported,
+                    SHARD_LIMIT " is %.0f, as the cluster has more copies than the default allows (add "
+                                "_cluster/settings?include_defaults)",
+                    limit);
 }
 
 /* With a fixed count of replicas, such an index would keep any drain from ending and any recovery from being whole. */
@@ -198,7 +198,7 @@ void elastic_infer_auto_expansion(Elastic *elastic, const double *copies)
         expanding += is_everywhere;
     }
     if (expanding > 0)
-        picture_assume(elastic->picture,
-                       "%u indices with a copy on every data node have " AUTO_EXPAND " 0-all (add _settings)",
-                       expanding);
+        imported_assume(elastic->imported,
+                        "%u indices with a copy on every data node have " AUTO_EXPAND " 0-all (add _settings)",
+                        expanding);
 }

@@ -10,7 +10,7 @@ static const char *const tier_roles[TIERS] = { "data_hot", "data_warm", "data_co
 static unsigned tiers_of(const Elastic *elastic, unsigned node)
 {
     const char *listed = elastic_node(elastic, node)->roles;
-    if (!listed || !g_str_has_prefix(elastic->picture->system, "elasticsearch"))
+    if (!listed || !g_str_has_prefix(elastic->imported->system, "elasticsearch"))
         return ALL_TIERS;
     g_autofree char *words = g_strcanon(g_ascii_strdown(listed, -1), G_CSET_a_2_z "_", ' ');
     g_auto(GStrv) roles = g_strsplit(words, " ", -1);
@@ -29,13 +29,13 @@ const char *elastic_tier_role(const Elastic *elastic, unsigned node)
 /* The model's default tier is data_content, which would pull an index off the tier that it is on. */
 void elastic_draw_tier_preferences(Elastic *elastic)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     g_autofree unsigned *tiers = g_new0(unsigned, elastic->nodes->len);
     for (unsigned node = 0; node < elastic->nodes->len; node++)
         tiers[node] = tiers_of(elastic, node);
     unsigned kept = 0, spanning = 0;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        PictureData *data = imported->data->pdata[i];
         unsigned shared = ALL_TIERS;
         for (unsigned copy = 0; copy < data->placement->len; copy++) {
             int node = g_array_index(data->placement, int, copy);
@@ -48,7 +48,7 @@ void elastic_draw_tier_preferences(Elastic *elastic)
         ++*(shared ? &kept : &spanning);
     }
     if (kept > 0)
-        picture_assume(picture, "%u indices prefer the tier that they are on (add _settings)", kept);
+        imported_assume(imported, "%u indices prefer the tier that they are on (add _settings)", kept);
     if (spanning > 0)
-        picture_assume(picture, "%u indices that lie on several tiers prefer none (add _settings)", spanning);
+        imported_assume(imported, "%u indices that lie on several tiers prefer none (add _settings)", spanning);
 }

@@ -108,24 +108,24 @@ static void fit_sizes(const Fit *fit, GArray *shards)
 }
 
 /* An index has at most one copy on a node, so that its spread gives the balancer no cause to move it. */
-static void gather_in_indices(Picture *picture, const GArray *shards)
+static void gather_in_indices(ImportedCluster *imported, const GArray *shards)
 {
-    g_autofree unsigned *last_index = g_new0(unsigned, picture->nodes->len);
+    g_autofree unsigned *last_index = g_new0(unsigned, imported->nodes->len);
     PictureData *data = NULL;
-    unsigned listed = picture->data->len;
+    unsigned listed = imported->data->len;
     for (unsigned i = 0; i < shards->len; i++) {
         const Invented *shard = &g_array_index(shards, Invented, i);
         bool fits = data && data->copies == shard->placed + shard->unassigned && shard->tier == shard[-1].tier;
         for (unsigned k = 0; k < shard->placed; k++)
-            fits &= last_index[shard->nodes[k]] != picture->data->len;
+            fits &= last_index[shard->nodes[k]] != imported->data->len;
         if (!data || !fits) {
-            g_autofree char *name = g_strdup_printf("invented-%u", picture->data->len - listed + 1);
-            data = picture_add_data(picture, name, shard->placed + shard->unassigned);
+            g_autofree char *name = g_strdup_printf("invented-%u", imported->data->len - listed + 1);
+            data = imported_add_data(imported, name, shard->placed + shard->unassigned);
         }
         g_array_append_val(data->sizes_bytes, shard->size_bytes);
         g_array_append_vals(data->placement, shard->nodes, shard->placed);
         for (unsigned k = 0; k < shard->placed; k++)
-            last_index[shard->nodes[k]] = picture->data->len;
+            last_index[shard->nodes[k]] = imported->data->len;
         for (unsigned k = 0; k < shard->unassigned; k++)
             g_array_append_vals(data->placement, &(int){ PICTURE_NO_NODE }, 1);
     }
@@ -133,18 +133,19 @@ static void gather_in_indices(Picture *picture, const GArray *shards)
 
 void fit_invent_indices(Fit *fit)
 {
-    Picture *picture = fit->elastic->picture;
-    unsigned listed = picture->data->len;
+    ImportedCluster *imported = fit->elastic->imported;
+    unsigned listed = imported->data->len;
     g_autoptr(GArray) shards = invent_shards(fit);
     double left_out = add_unassigned(shards, fit->unassigned);
-    spread_primaries(shards, picture->nodes->len);
+    spread_primaries(shards, imported->nodes->len);
     fit_sizes(fit, shards);
-    gather_in_indices(picture, shards);
+    gather_in_indices(imported, shards);
     if (shards->len > 0)
-        picture_assume(picture,
-                       "%s invented, with %s, to fit each node's count of copies and its bytes (add %s_cat/shards)",
-                       listed > 0 ? "the dumps list only a part of the copies, so more indices are" : "the indices are",
-                       fit->has_copy_in_each_zone ? "a copy in each zone" : "one replica", listed > 0 ? "all of " : "");
+        imported_assume(
+            imported, "%s invented, with %s, to fit each node's count of copies and its bytes (add %s_cat/shards)",
+            listed > 0 ? "the dumps list only a part of the copies, so more indices are" : "the indices are",
+            fit->has_copy_in_each_zone ? "a copy in each zone" : "one replica", listed > 0 ? "all of " : "");
     if (left_out >= 1)
-        picture_assume(picture, "%.0f of the %.0f unassigned copies do not exist", left_out, fit->elastic->unassigned);
+        imported_assume(imported, "%.0f of the %.0f unassigned copies do not exist", left_out,
+                        fit->elastic->unassigned);
 }

@@ -41,7 +41,7 @@ static void key_by_stem(Search *search)
         while (length > 0 && g_ascii_isdigit(name[length - 1]))
             length--;
         g_autofree char *stem = g_strndup(name, length);
-        search->keys[node] = picture_keep(search->elastic->picture, stem);
+        search->keys[node] = imported_keep(search->elastic->imported, stem);
     }
 }
 
@@ -63,7 +63,7 @@ static void key_by_steps(Search *search, const double *values, double step)
     double last = 0;
     for (unsigned i = 0; i < order->len; i++) {
         unsigned node = g_array_index(order, unsigned, i);
-        key = values[node] > step * last ? picture_node(search->elastic->picture, node)->name : key;
+        key = values[node] > step * last ? imported_node(search->elastic->imported, node)->name : key;
         search->keys[node] = key;
         last = values[node];
     }
@@ -109,7 +109,7 @@ static void key_by_shared_indices(Search *search)
         }
     }
     for (unsigned node = 0; node < elastic->nodes->len; node++)
-        search->keys[node] = picture_node(elastic->picture, find_root(parents, node))->name;
+        search->keys[node] = imported_node(elastic->imported, find_root(parents, node))->name;
 }
 
 /* After the labels, the surest first. */
@@ -156,47 +156,47 @@ static bool counts_differ(const Search *search, const Groups *groups)
     return highest_bottom - lowest_top > fmax(fmax(EVEN_COPIES, widest), (DISK_STEP - 1) * lowest_top);
 }
 
-static bool would_move(Picture *picture)
+static bool would_move(ImportedCluster *imported)
 {
     /* Unassigned copies would keep the balancer waiting. */
-    Unrest unrest = trial_run(picture, ALLOCATION_KEY "allow_rebalance=always");
+    Unrest unrest = trial_run(imported, ALLOCATION_KEY "allow_rebalance=always");
     return !unrest.ran || unrest.counts[UNREST_MOVES] > 0;
 }
 
 static bool are_tiers(const Search *search, const Groups *groups, bool are_named)
 {
-    Picture *picture = search->elastic->picture;
+    ImportedCluster *imported = search->elastic->imported;
     if (!groups || groups->count > MOST_TIERS)
         return false;
     if (!search->elastic->is_fitted)
         /* A young cluster's nodes pair up by themselves, and are then at rest without tiers. */
-        return groups_confine_data(groups, picture, are_named) && (are_named || would_move(picture));
+        return groups_confine_data(groups, imported, are_named) && (are_named || would_move(imported));
     return are_named || counts_differ(search, groups);
 }
 
-static Groups *label_nodes(Picture *picture, Groups *groups, bool keys_are_names, const char *source)
+static Groups *label_nodes(ImportedCluster *imported, Groups *groups, bool keys_are_names, const char *source)
 {
     g_autoptr(GString) sizes = g_string_new(NULL);
     for (unsigned group = 0; group < groups->count; group++) {
         g_autofree char *numbered = g_strdup_printf("tier-%u", group + 1);
-        groups->keys[group] = picture_keep(picture, keys_are_names ? groups->keys[group] : numbered);
+        groups->keys[group] = imported_keep(imported, keys_are_names ? groups->keys[group] : numbered);
         g_string_append_printf(sizes, "%s%s: %.0f", group ? ", " : "", groups->keys[group], groups->holders[group]);
     }
-    for (unsigned node = 0; node < picture->nodes->len; node++)
+    for (unsigned node = 0; node < imported->nodes->len; node++)
         if (groups->of[node] != NO_GROUP)
-            json_object_set_new(picture_node(picture, node)->labels, TIER_LABEL,
+            json_object_set_new(imported_node(imported, node)->labels, TIER_LABEL,
                                 json_string(groups->keys[groups->of[node]]));
-    picture_assume(picture, "the nodes form tiers (%s), going by %s; the label " TIER_LABEL " names them", sizes->str,
-                   source);
+    imported_assume(imported, "the nodes form tiers (%s), going by %s; the label " TIER_LABEL " names them", sizes->str,
+                    source);
     return groups;
 }
 
-static bool is_filtered_on(const Picture *picture, const char *label)
+static bool is_filtered_on(const ImportedCluster *imported, const char *label)
 {
     g_autofree char *require = g_strconcat(INDEX_ALLOCATION_KEY "require.", label, NULL);
     g_autofree char *include = g_strconcat(INDEX_ALLOCATION_KEY "include.", label, NULL);
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        const json_t *settings = ((const PictureData *)picture->data->pdata[i])->settings;
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        const json_t *settings = ((const PictureData *)imported->data->pdata[i])->settings;
         if (json_object_get(settings, require) || json_object_get(settings, include))
             return true;
     }
@@ -205,27 +205,27 @@ static bool is_filtered_on(const Picture *picture, const char *label)
 
 static Groups *find_by_labels(const Search *search)
 {
-    Picture *picture = search->elastic->picture;
-    json_t *labels = groups_candidate_labels(picture, search->copies), *value = NULL;
+    ImportedCluster *imported = search->elastic->imported;
+    json_t *labels = groups_candidate_labels(imported, search->copies), *value = NULL;
     const char *label = NULL;
     json_object_foreach(labels, label, value)
     {
-        bool is_tier = g_str_equal(label, TIER_LABEL), is_filtered = is_filtered_on(picture, label);
+        bool is_tier = g_str_equal(label, TIER_LABEL), is_filtered = is_filtered_on(imported, label);
         if ((!is_tier && json_object_get(labels, TIER_LABEL)) || g_str_equal(label, "host") ||
             g_str_equal(label, "ip") || (search->elastic->has_index_settings && !is_filtered))
             continue;
-        g_autoptr(Groups) groups = groups_by_label(picture, label, search->copies);
+        g_autoptr(Groups) groups = groups_by_label(imported, label, search->copies);
         if (!groups || !are_tiers(search, groups, is_tier || is_filtered || elastic_are_named_as_tiers(groups)))
             continue;
         g_autofree char *source = g_strconcat("the label ", label, NULL);
-        return is_tier ? g_steal_pointer(&groups) : label_nodes(picture, g_steal_pointer(&groups), true, source);
+        return is_tier ? g_steal_pointer(&groups) : label_nodes(imported, g_steal_pointer(&groups), true, source);
     }
     return NULL;
 }
 
 Groups *elastic_find_tiers(Elastic *elastic, const double *copies)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     for (unsigned node = 0; node < elastic->nodes->len; node++)
         if (copies[node] > 0 && *elastic_tier_role(elastic, node))
             return NULL;
@@ -233,35 +233,35 @@ Groups *elastic_find_tiers(Elastic *elastic, const double *copies)
     Search search = { elastic, copies, keys };
     Groups *labelled = find_by_labels(&search);
     if (labelled || elastic->has_index_settings ||
-        json_object_get(groups_candidate_labels(picture, copies), TIER_LABEL))
+        json_object_get(groups_candidate_labels(imported, copies), TIER_LABEL))
         return labelled;
     for (size_t i = 0; i < G_N_ELEMENTS(clues); i++) {
         memset((void *)keys, 0, elastic->nodes->len * sizeof *keys);
         clues[i].fill_keys(&search);
         for (unsigned node = 0; node < elastic->nodes->len; node++)
             keys[node] = copies[node] >= 0 ? keys[node] : NULL;
-        g_autoptr(Groups) groups = groups_by_key(picture, keys, copies);
+        g_autoptr(Groups) groups = groups_by_key(imported, keys, copies);
         if (are_tiers(&search, groups, clues[i].keys_are_names))
-            return label_nodes(picture, g_steal_pointer(&groups), clues[i].keys_are_names, clues[i].source);
+            return label_nodes(imported, g_steal_pointer(&groups), clues[i].keys_are_names, clues[i].source);
     }
     return NULL;
 }
 
 void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers)
 {
-    Picture *picture = elastic->picture;
+    ImportedCluster *imported = elastic->imported;
     if (!tiers || elastic->has_index_settings)
         return;
     unsigned kept = 0;
-    for (unsigned i = 0; i < picture->data->len; i++) {
-        PictureData *data = picture->data->pdata[i];
+    for (unsigned i = 0; i < imported->data->len; i++) {
+        PictureData *data = imported->data->pdata[i];
         int home = groups_home_of(tiers, data);
         if (home != NO_GROUP)
             json_object_set_new(data->settings, INDEX_ALLOCATION_KEY "require." TIER_LABEL,
                                 json_string(tiers->keys[home]));
         kept += home != NO_GROUP;
     }
-    picture_assume(picture,
-                   "%u indices require the " TIER_LABEL " that they are on (add %s_cat/nodeattrs and _settings)", kept,
-                   elastic->is_fitted ? "_cat/shards, " : "");
+    imported_assume(imported,
+                    "%u indices require the " TIER_LABEL " that they are on (add %s_cat/nodeattrs and _settings)", kept,
+                    elastic->is_fitted ? "_cat/shards, " : "");
 }
