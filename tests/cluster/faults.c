@@ -8,7 +8,7 @@
 static char *faults_of(const char *override, uint64_t seed, const char *part)
 {
     g_autoptr(Scenario) scenario =
-        scenario_from(PAIRS("10d") "faults: [{name: crash, mtbf: 2d, mttr: 1h}]", (const char *[]){ override, NULL });
+        scenario_from(PAIRS("1d") "faults: [{name: crash, mtbf: 5h, mttr: 10m}]", (const char *[]){ override, NULL });
     g_autoptr(Record) record = simulate_scenario(scenario, seed);
     GString *text = g_string_new(NULL);
     for (uint32_t i = 0; i < record->marks->len; i++) {

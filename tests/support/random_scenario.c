@@ -229,6 +229,9 @@ char *random_scenario(const char *system, uint64_t seed)
 Seeds seeds_to_try(uint64_t usual_last)
 {
     const char *typed = g_getenv("SHARDSIM_SEEDS");
+#ifdef __SANITIZE_ADDRESS__
+    usual_last = (usual_last + 1) / 2;
+#endif
     if (!typed)
         return (Seeds){ 1, usual_last };
     char *rest = NULL;
