@@ -26,7 +26,7 @@ layer(sim IN sim
       FOLDERS kernel util bandwidth
       PUBLIC kernel util bandwidth/bandwidth.h)
 layer(scenario IN models/scenario USES sim
-      FOLDERS yaml schema timeseries sections .
+      FOLDERS yaml schema compose timeseries sections .
       SHARED scenario.h settings.h
       PUBLIC scenario.h settings.h)
 layer(record IN models/record USES sim

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/studies/size_limits.h"
-#include "models/scenario/yaml/key_units.h"
+#include "models/scenario/compose/key_units.h"
 #include "sim/util/source_location.h"
 
 typedef struct {

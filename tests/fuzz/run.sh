@@ -35,7 +35,7 @@ csv)
     longest=1000 sources=(models/scenario/timeseries/*.c sim/util/units.c)
     ;;
 scenario)
-    longest=3000 sources=(models/scenario/{.,yaml,schema,sections}/*.c models/{elasticsearch/settings,pd/config}/*.c)
+    longest=3000 sources=(models/scenario/{.,yaml,schema,compose,sections}/*.c models/{elasticsearch/settings,pd/config}/*.c)
     find scenarios tests/cases -name '*.yaml' -size -3000c | while read -r file; do
         sample "${file//\//-}" "$file"
     done

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/report/charts/curves.h"
-#include "analysis/report/render/scale.h"
+#include "analysis/report/charts/scale.h"
 #include "analysis/studies/present/cells.h"
 #include "analysis/studies/statistics/standing.h"
 

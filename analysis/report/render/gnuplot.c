@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/report/render/scale.h"
+#include "analysis/report/charts/scale.h"
 #include "analysis/report/templates.h"
 #include "analysis/report/text.h"
 

@@ -1,9 +1,9 @@
 /* A `settings` map -> lists of parsed values. */
 #include <string.h>
 
+#include "models/scenario/compose/key_units.h"
 #include "models/scenario/schema/catalogue.h"
 #include "models/scenario/schema/loader.h"
-#include "models/scenario/yaml/key_units.h"
 #include "sim/util/units.h"
 
 typedef enum { OF_SCENARIO, OF_NODE, OF_DATA } SettingOwner;

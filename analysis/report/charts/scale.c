@@ -1,4 +1,4 @@
-#include "analysis/report/render/scale.h"
+#include "analysis/report/charts/scale.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "models/scenario/yaml/key_units.h"
+#include "models/scenario/compose/key_units.h"
 
 #include <string.h>
 
