@@ -20,7 +20,7 @@ configure_file(packaging/shardsim.pc.in ${made}/shardsim.pc @ONLY)
 install(FILES ${made}/shardsim.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 
 # Laid out as in the checkout, so that the links among these hold.
-install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples scenarios TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME shardsim)
 

@@ -79,7 +79,7 @@ Test(docs, links_resolve)
 {
     g_autoptr(GPtrArray) pages = pages_in_docs();
     add_pages(pages, "tests/cases");
-    int count = check_links("README.md");
+    int count = check_links("README.md") + check_links("CHANGELOG.md") + check_links("CONTRIBUTING.md");
     for (unsigned i = 0; i < pages->len; i++)
         count += check_links(pages->pdata[i]);
     cr_expect_gt(count, (int)pages->len);
