@@ -14,9 +14,10 @@ const char *const outcome_names[] = {
 
 static const char *const hardware_limits[] = { "nic", "disk", "uplink", NULL };
 
-static const char *outcome(const Record *record)
+static double data_loss(const Record *record)
 {
-    return outcome_names[record->totals.outcome];
+    const Totals *totals = &record->totals;
+    return totals->shards_ever_lost > 0 || totals->quorum_lost_shards > 0 ? 1 : totals->shards_ever_lost;
 }
 
 static const char *bottleneck(const Record *record)
@@ -27,15 +28,19 @@ static const char *bottleneck(const Record *record)
 
 #define REAL(in, field) .unit = (in), .source = SOURCE_REAL, .offset = offsetof(Totals, field)
 #define COUNT(field) .unit = UNIT_COUNT, .source = SOURCE_COUNT, .offset = offsetof(Totals, field)
+#define CHOICE(field, names)                                                                                           \
+    .unit = UNIT_WORD, .source = SOURCE_CHOICE, .offset = offsetof(Totals, field), .words = (names)
+#define DERIVED(in, function) .unit = (in), .source = SOURCE_RECORD, .of_record = (function)
 #define SKEW(function) .unit = UNIT_RATIO, .source = SOURCE_LAST_SAMPLE, .of_sample = (function)
 #define WORD(function) .unit = UNIT_WORD, .source = SOURCE_WORD, .word = (function)
 
 /* New rows go last, as this is the order of a study's exported columns. */
 const Metric metrics[] = {
-    { "outcome", WORD(outcome), .words = outcome_names },
+    { "outcome", CHOICE(outcome, outcome_names) },
     { "end_time", REAL(UNIT_SECONDS, end_s) },
-    { "recovery_time", REAL(UNIT_SECONDS, recovery_s), .topic = "Recovery", .if_null = "not completed" },
-    { "settle_time", REAL(UNIT_SECONDS, settle_s), .topic = "Settling", .if_null = "not completed" },
+    { "recovery_time", REAL(UNIT_SECONDS, recovery_s), .goal = GOAL_RECOVERY, .topic = "Recovery",
+      .if_null = "not completed" },
+    { "settle_time", REAL(UNIT_SECONDS, settle_s), .goal = GOAL_REST, .topic = "Settling", .if_null = "not completed" },
     { "moves", COUNT(moves), .topic = "Moves", .shown_if_zero = true },
     { "moved_bytes", REAL(UNIT_BYTES, moved_bytes), .topic = "Moves", .after = " moved" },
     { "rebuilds", COUNT(rebuilds), .topic = "Rebuilds" },
@@ -69,15 +74,15 @@ const Metric metrics[] = {
     { "unserved_bytes", REAL(UNIT_BYTES, unserved_bytes), .topic = "Unserved", .after = " of client load",
       .if_null = "client load, without end", .known_with = "peak_nic" },
     { "faults", REAL(UNIT_COUNT, faults) },
-    { "data_loss", .unit = UNIT_COUNT, .source = SOURCE_DATA_LOSS },
+    { "data_loss", DERIVED(UNIT_COUNT, data_loss), .is_chance = true },
     { "shards_ever_lost", REAL(UNIT_COUNT, shards_ever_lost) },
-    { "longest_recovery", REAL(UNIT_SECONDS, longest_recovery_s) },
-    { "degraded_time", REAL(UNIT_SECONDS, degraded_s) },
-    { "finish_time", REAL(UNIT_SECONDS, finish_s) },
+    { "longest_recovery", REAL(UNIT_SECONDS, longest_recovery_s), .goal = GOAL_RECOVERY },
+    { "degraded_time", REAL(UNIT_SECONDS, degraded_s), .goal = GOAL_RECOVERY },
+    { "finish_time", REAL(UNIT_SECONDS, finish_s), .goal = GOAL_REST },
     { "skipped_events", REAL(UNIT_COUNT, skipped_events), .topic = "Skipped", .before = "events that never happened " },
     { "quorum_lost_shards", REAL(UNIT_COUNT, quorum_lost_shards), .topic = "No quorum",
       .before = "regions without a majority for good " },
-    { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s) },
+    { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s), .null_is_never = true },
     { .key = NULL },
 };
 
@@ -175,16 +180,16 @@ MetricValue metric_measure(const Metric *metric, const Record *record)
         return metric_value_of(metric->unit, G_STRUCT_MEMBER(double, &record->totals, metric->offset));
     case SOURCE_COUNT:
         return metric_value_of(metric->unit, (double)G_STRUCT_MEMBER(uint64_t, &record->totals, metric->offset));
+    case SOURCE_CHOICE:
+        return metric_value_of_word(metric->words[G_STRUCT_MEMBER(uint32_t, &record->totals, metric->offset)]);
+    case SOURCE_RECORD:
+        return metric_value_of(metric->unit, metric->of_record(record));
     case SOURCE_LAST_SAMPLE:
         return metric_value_of(metric->unit, metric->of_sample(record, last_sample(record)));
     case SOURCE_WORD:
-        return metric_value_of_word(metric->word(record));
-    case SOURCE_DATA_LOSS:
         break;
     }
-    const Totals *totals = &record->totals;
-    return metric_value_of(
-        metric->unit, totals->shards_ever_lost > 0 || totals->quorum_lost_shards > 0 ? 1 : totals->shards_ever_lost);
+    return metric_value_of_word(metric->word(record));
 }
 
 MetricValue watermark_measure(const Record *record, const char *name)

@@ -1,16 +1,30 @@
-/* The figures of a run, each declared once. The summary, `expect` lines and the verdict all read these tables. */
+/* The figures of a run, each declared once. The summary, the verdict, `expect` lines, studies and the `totals` of
+ * results.h5 all read these tables. */
 #pragma once
 
 #include "analysis/metrics/metric_value.h"
 #include "models/record/record.h"
 
-typedef enum { SOURCE_REAL, SOURCE_COUNT, SOURCE_LAST_SAMPLE, SOURCE_WORD, SOURCE_DATA_LOSS } MetricSource;
+typedef enum {
+    /* A member of Totals, which is also a column of results.h5. */
+    SOURCE_REAL,   /* double */
+    SOURCE_COUNT,  /* uint64_t */
+    SOURCE_CHOICE, /* an enum, named by `words` */
+    /* Worked out from the record, so that stored results have it too. */
+    SOURCE_RECORD,
+    SOURCE_LAST_SAMPLE,
+    SOURCE_WORD,
+} MetricSource;
+
+/* What a time measures the way to: every copy back, or all the work done. */
+typedef enum { GOAL_NONE, GOAL_RECOVERY, GOAL_REST } Goal;
 
 typedef struct {
     const char *key;
     Unit unit;
     MetricSource source;
-    size_t offset; /* in Totals, for a real or a count */
+    size_t offset; /* of a member of Totals */
+    double (*of_record)(const Record *record);
     double (*of_sample)(const Record *record, const Sample *sample);
     const char *(*word)(const Record *record);
     const char *const *words; /* those that it can be; ends with NULL */
@@ -23,6 +37,11 @@ typedef struct {
     bool shown_if_zero;
 
     bool names_setting; /* besides `words`, it can be a setting's name */
+
+    /* For studies. */
+    bool is_chance;     /* each run has 0 or 1, so that the mean is a share of the runs */
+    bool null_is_never; /* a moment that never came. Any other null time or size is a sum without end */
+    Goal goal;
 } Metric;
 
 /* A figure for each of several names: `crossing_bytes.zone`. */

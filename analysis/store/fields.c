@@ -1,5 +1,7 @@
 #include "analysis/store/fields.h"
 
+#include <stdlib.h>
+
 #include "analysis/metrics/metrics.h"
 #include "analysis/metrics/skew.h"
 
@@ -46,43 +48,8 @@ static const RecordField run_fields[] = {
 };
 static const RecordTable run_table = { "run", run_fields, sizeof(Record), 0, ROWS_ONE };
 
-static const RecordField totals_fields[] = {
-    { "outcome", CHOICE(Totals, outcome, outcome_names) },
-    { "end_time", REAL(Totals, end_s, UNIT_SECONDS) },
-    { "recovery_time", REAL(Totals, recovery_s, UNIT_SECONDS) },
-    { "settle_time", REAL(Totals, settle_s, UNIT_SECONDS) },
-    { "unavailable_time", REAL(Totals, unavailable_s, UNIT_SECONDS) },
-    { "write_blocked_time", REAL(Totals, write_blocked_s, UNIT_SECONDS) },
-    { "moved_bytes", REAL(Totals, moved_bytes, UNIT_BYTES) },
-    { "rebuilt_bytes", REAL(Totals, rebuilt_bytes, UNIT_BYTES) },
-    { "cancelled_bytes", REAL(Totals, cancelled_bytes, UNIT_BYTES) },
-    { "peak_disk", REAL(Totals, peak_disk, UNIT_SHARE) },
-    { "moves", UINT64(Totals, moves) },
-    { "rebuilds", UINT64(Totals, rebuilds) },
-    { "wasted_moves", UINT64(Totals, wasted_moves) },
-    { "leader_transfers", UINT64(Totals, leader_transfers) },
-    { "splits", UINT64(Totals, splits) },
-    { "merges", UINT64(Totals, merges) },
-    { "refused", UINT64(Totals, refused) },
-    { "lost_shards", UINT64(Totals, lost_shards) },
-    { "unassigned_copies", UINT64(Totals, unassigned_copies) },
-    { "least_moves", REAL(Totals, least_moves, UNIT_COUNT), .optional = true },
-    { "least_recovery_time", REAL(Totals, least_recovery_s, UNIT_SECONDS), .optional = true },
-    { "peak_disk_io", REAL(Totals, peak_disk_io, UNIT_SHARE), .optional = true },
-    { "peak_nic", REAL(Totals, peak_nic, UNIT_SHARE), .optional = true },
-    { "disk_busy_time", REAL(Totals, disk_busy_s, UNIT_SECONDS), .optional = true },
-    { "nic_busy_time", REAL(Totals, nic_busy_s, UNIT_SECONDS), .optional = true },
-    { "unserved_bytes", REAL(Totals, unserved_bytes, UNIT_BYTES), .optional = true },
-    { "faults", REAL(Totals, faults, UNIT_COUNT), .optional = true },
-    { "shards_ever_lost", REAL(Totals, shards_ever_lost, UNIT_COUNT), .optional = true },
-    { "longest_recovery", REAL(Totals, longest_recovery_s, UNIT_SECONDS), .optional = true },
-    { "degraded_time", REAL(Totals, degraded_s, UNIT_SECONDS), .optional = true },
-    { "finish_time", REAL(Totals, finish_s, UNIT_SECONDS), .optional = true },
-    { "skipped_events", REAL(Totals, skipped_events, UNIT_COUNT), .optional = true },
-    { "quorum_lost_shards", REAL(Totals, quorum_lost_shards, UNIT_COUNT), .optional = true },
-    { "first_loss_time", REAL(Totals, first_loss_s, UNIT_SECONDS), .optional = true },
-    { .name = NULL },
-};
+/* Filled from `metrics` by record_tables. No member of Totals is smaller than an enum. */
+static RecordField totals_fields[sizeof(Totals) / sizeof(Outcome) + 1];
 static const RecordTable totals_table = { "totals", totals_fields, sizeof(Totals), offsetof(Record, totals), ROWS_ONE };
 
 static const RecordField crossing_fields[] = {
@@ -203,10 +170,42 @@ static const RecordField node_sample_fields[] = {
 };
 const RecordTable node_series_table = { "node_series", node_sample_fields, sizeof(NodeSample), 0, ROWS_NESTED };
 
-const RecordTable *const record_tables[] = {
-    &run_table,  &totals_table, &crossing_table,  &limits_table, &holds_table,          &tiers_table,      &nodes_table,
-    &data_table, &moves_table,  &placement_table, &events_table, &cluster_series_table, &watermarks_table, NULL,
-};
+static int compare_offsets(const void *left, const void *right)
+{
+    size_t a = ((const RecordField *)left)->offset, b = ((const RecordField *)right)->offset;
+    return (a > b) - (a < b);
+}
+
+/* A column for each metric that is a member of Totals, in the order of the members. */
+static void *fill_totals_fields(G_GNUC_UNUSED void *unused)
+{
+    static const FieldType types[] = {
+        [SOURCE_REAL] = FIELD_REAL, [SOURCE_COUNT] = FIELD_UINT64, [SOURCE_CHOICE] = FIELD_CHOICE
+    };
+    size_t count = 0;
+    for (const Metric *metric = metrics; metric->key; metric++) {
+        if (metric->source >= G_N_ELEMENTS(types))
+            continue;
+        bool optional = metric->offset > offsetof(Totals, unassigned_copies);
+        g_assert(!optional || metric->source == SOURCE_REAL);
+        totals_fields[count++] = (RecordField){ metric->key,    types[metric->source],    metric->unit,
+                                                metric->offset, .choices = metric->words, .optional = optional };
+    }
+    qsort(totals_fields, count, sizeof *totals_fields, compare_offsets);
+    return NULL;
+}
+
+const RecordTable *const *record_tables(void)
+{
+    static const RecordTable *const tables[] = {
+        &run_table,    &totals_table,         &crossing_table,   &limits_table, &holds_table,
+        &tiers_table,  &nodes_table,          &data_table,       &moves_table,  &placement_table,
+        &events_table, &cluster_series_table, &watermarks_table, NULL,
+    };
+    static GOnce filled = G_ONCE_INIT;
+    g_once(&filled, fill_totals_fields, NULL);
+    return tables;
+}
 
 Rows table_rows(const RecordTable *table, const Record *record)
 {

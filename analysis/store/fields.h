@@ -1,4 +1,6 @@
-/* The record's structs as named columns. results.h5 and `export` both read these tables. */
+/* The record's structs as named columns. results.h5 and `export` both read these tables.
+ *
+ * The columns of `totals` are not listed here: they are the rows of `metrics`. */
 #pragma once
 
 #include "analysis/metrics/metric_value.h"
@@ -49,7 +51,7 @@ typedef struct {
 } NodeLabel;
 
 /* The tables that the record holds directly, each after the targets of its indices. Ends with NULL. */
-extern const RecordTable *const record_tables[];
+const RecordTable *const *record_tables(void);
 extern const RecordTable moves_table, placement_table, events_table, cluster_series_table;
 /* Nested: the rows are within each node, and within each sample. */
 extern const RecordTable labels_table, node_series_table;

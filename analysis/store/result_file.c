@@ -63,7 +63,7 @@ GBytes *result_file_encode(const Record *record)
 
     g_autofree char *summary = summary_text(record);
     h5_close(h5_write_texts(file, "summary", 1, (const char *[]){ summary }));
-    for (const RecordTable *const *table = record_tables; *table; table++) {
+    for (const RecordTable *const *table = record_tables(); *table; table++) {
         Rows rows = table_rows(*table, record);
         columns_write(file, list_grid(*table, &rows), record);
     }
@@ -135,7 +135,7 @@ static bool check_tiers(Record *record)
 
 static bool read_tables(H5Handle file, void *record)
 {
-    for (const RecordTable *const *table = record_tables; *table; table++)
+    for (const RecordTable *const *table = record_tables(); *table; table++)
         if (!read_table(file, *table, record))
             return false;
     return check_tiers(record) && read_labels(file, record) && read_node_series(file, record);

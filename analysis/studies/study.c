@@ -16,14 +16,13 @@ enum { POINTS_PAST_ANSWER = 2 };
 
 static StudyMetric metric_of(const Metric *metric)
 {
-    bool is_chance = metric->source == SOURCE_DATA_LOSS;
     return (StudyMetric){ .key = metric->key,
                           .figure = metric->key,
-                          .unit = is_chance ? UNIT_SHARE : metric->unit,
-                          .goal = standing_goal_of(metric->key),
-                          .null_is_endless = (metric->unit == UNIT_SECONDS || metric->unit == UNIT_BYTES) &&
-                                             !g_str_equal(metric->key, "first_loss_time"),
-                          .is_chance = is_chance };
+                          .unit = metric->is_chance ? UNIT_SHARE : metric->unit,
+                          .goal = metric->goal,
+                          .null_is_endless =
+                              (metric->unit == UNIT_SECONDS || metric->unit == UNIT_BYTES) && !metric->null_is_never,
+                          .is_chance = metric->is_chance };
 }
 
 Study *study_new(StudyKind kind)

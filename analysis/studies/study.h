@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analysis/metrics/metric_value.h"
+#include "analysis/metrics/metrics.h"
 #include "models/record/record.h"
 #include "sim/util/arena.h"
 
@@ -24,9 +24,6 @@ typedef struct {
     const StudyValue *values; /* in the order typed, which need not be rising */
     size_t value_count;
 } StudyKey;
-
-/* What a time measures the way to: every copy back, or all the work done. */
-typedef enum { GOAL_NONE, GOAL_RECOVERY, GOAL_REST } Goal;
 
 /* A numeric figure of the summary. */
 typedef struct {

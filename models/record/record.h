@@ -12,22 +12,24 @@
 
 typedef enum { OUTCOME_SETTLED, OUTCOME_STUCK, OUTCOME_MOVING, OUTCOME_CYCLING } Outcome;
 
-/* A NAN is the summary's null. */
+/* What a run measures as it goes. Each member has a row in `metrics`, and a NAN is the summary's null.
+ *
+ * They are stored in this order. A new one goes last and is a double, even if it counts, so that it can be null in a
+ * file that was saved without it. */
 typedef struct {
     Outcome outcome;
     double end_s;
-    double recovery_s, settle_s, finish_s, unavailable_s, write_blocked_s;
+    double recovery_s, settle_s, unavailable_s, write_blocked_s;
     double moved_bytes, rebuilt_bytes, cancelled_bytes;
     double peak_disk;
     uint64_t moves, rebuilds, wasted_moves, leader_transfers, splits, merges, refused;
     uint64_t lost_shards, unassigned_copies;
+    double least_moves, least_recovery_s;
     /* The cost to clients: the highest share of a disk's or NIC's speed in use, the time with some disk or NIC above
      * 80%, and the client bytes that no copy could serve. */
     double peak_disk_io, peak_nic, disk_busy_s, nic_busy_s, unserved_bytes;
-    double least_moves, least_recovery_s;
-    /* Over the whole run. Counts are doubles here, so that they can be null in an older file. */
-    double faults, shards_ever_lost, longest_recovery_s, degraded_s;
-    double skipped_events, quorum_lost_shards, first_loss_s;
+    double faults, shards_ever_lost, longest_recovery_s, degraded_s; /* over the whole run */
+    double finish_s, skipped_events, quorum_lost_shards, first_loss_s;
 } Totals;
 
 typedef struct {

@@ -126,7 +126,7 @@ static char *node_series_difference(const Comparison *comparison)
 static char *first_difference(const Comparison *comparison)
 {
     char *found = table_difference(comparison, &moves_table);
-    for (const RecordTable *const *table = record_tables; *table && !found; table++)
+    for (const RecordTable *const *table = record_tables(); *table && !found; table++)
         found = *table == &moves_table ? NULL : table_difference(comparison, *table);
     found = found ? found : labels_difference(comparison);
     return found ? found : node_series_difference(comparison);

@@ -2,14 +2,6 @@
 
 #include "analysis/metrics/metrics.h"
 
-static const struct {
-    const char *key;
-    Goal goal;
-} goals[] = {
-    { "recovery_time", GOAL_RECOVERY }, { "longest_recovery", GOAL_RECOVERY }, { "degraded_time", GOAL_RECOVERY },
-    { "settle_time", GOAL_REST },       { "finish_time", GOAL_REST },
-};
-
 static bool is_above_zero(const json_t *summary, const char *key)
 {
     return json_number_value(json_object_get(summary, key)) > 0;
@@ -33,10 +25,8 @@ Standing standing_of(const json_t *summary)
 
 Goal standing_goal_of(const char *key)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(goals); i++)
-        if (g_str_equal(goals[i].key, key))
-            return goals[i].goal;
-    return GOAL_NONE;
+    const Metric *metric = metric_find(key);
+    return metric ? metric->goal : GOAL_NONE;
 }
 
 const char *standing_shortfall(Standing standing, Goal goal)
