@@ -73,14 +73,6 @@ void key_sort(StudyKey *key)
     qsort((StudyValue *)key->values, key->value_count, sizeof *key->values, compare_values);
 }
 
-MetricValue key_figure(const StudyKey *key, const StudyValue *value)
-{
-    if (key->unit == UNIT_WORD)
-        return metric_value_of_word(value->text);
-    return (MetricValue){ .unit = value->number == round(value->number) ? UNIT_COUNT : UNIT_RATIO,
-                          .number = value->number };
-}
-
 /* In 1,5gb or 1..4tb nobody means one byte. 0 and -1 are settings' words for none. */
 static bool check_units(const Listing *listing, const char *const *texts, size_t count)
 {

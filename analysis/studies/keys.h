@@ -17,6 +17,3 @@ StudyKey key_of_texts(Arena *arena, const char *name, const char *const *texts, 
 
 /* For a key of numbers. */
 void key_sort(StudyKey *key);
-
-/* A number in bytes or seconds, or else the text. */
-MetricValue key_figure(const StudyKey *key, const StudyValue *value);

@@ -3,8 +3,16 @@
 #include <string.h>
 
 #include "analysis/metrics/metrics.h"
-#include "analysis/studies/keys.h"
 #include "analysis/studies/statistics/points.h"
+
+/* A number in bytes or seconds, or else the text. */
+static MetricValue key_figure(const StudyKey *key, const StudyValue *value)
+{
+    if (key->unit == UNIT_WORD)
+        return metric_value_of_word(value->text);
+    return (MetricValue){ .unit = value->number == round(value->number) ? UNIT_COUNT : UNIT_RATIO,
+                          .number = value->number };
+}
 
 const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", NULL };
 
