@@ -79,19 +79,39 @@ Test(result_file, gives_back_the_whole_record)
     cr_assert_str_eq(g_array_index(g_array_index(read->nodes, RecordNode, 4).labels, Label, 0).value, "east");
 }
 
-Test(result_file, opens_a_file_of_format_1)
+static json_t *stored_summary(const char *path)
 {
-    g_autoptr(Record) record = small_record();
-    g_autoptr(Record) read = load(SOURCE_DIR "/tests/results/format-1.h5");
-    /* What the file was written without. */
-    Totals *totals = &record->totals;
-    totals->peak_disk_io = totals->peak_nic = totals->disk_busy_s = totals->nic_busy_s = totals->unserved_bytes = NAN;
-    totals->least_moves = totals->faults = totals->shards_ever_lost = NAN;
-    totals->longest_recovery_s = totals->degraded_s = NAN;
-    totals->finish_s = totals->skipped_events = totals->quorum_lost_shards = totals->first_loss_s = NAN;
-    g_array_index(record->tiers, RecordTier, 0).peak_disk_io = NAN;
-    g_array_set_size(record->watermarks, 0);
-    assert_same(read, record);
+    g_auto(H5Handle) file = h5_open(path);
+    g_auto(H5Handle) dataset = H5Dopen2(file, "summary", H5P_DEFAULT);
+    g_autoptr(GStringChunk) owner = g_string_chunk_new(4096);
+    const char *text = NULL;
+    cr_assert(h5_read_texts(dataset, 1, &text, owner));
+    return json_loads(text, 0, NULL);
+}
+
+/* The reader never looks at a file's summary, so it tells what 0.3.0 made of the same record. */
+Test(result_file, a_run_of_0_3_0_gives_the_summary_that_it_was_saved_with)
+{
+    static const char *const kept[] = { SOURCE_DIR "/tests/results/format-1-elasticsearch.h5",
+                                        SOURCE_DIR "/tests/results/format-1-pd.h5" };
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
+        g_autoptr(Record) record = load(kept[i]);
+        g_autoptr(json_t) saved = stored_summary(kept[i]);
+        g_autoptr(json_t) summary = summary_new(record);
+        cr_assert_gt(json_object_size(saved), 0);
+        const char *key = NULL;
+        json_t *value = NULL;
+        json_object_foreach(saved, key, value)
+            cr_expect(json_equal(json_object_get(summary, key), value), "%s: %s differs", kept[i], key);
+
+        /* What was added since is null, and the data nodes are one tier. */
+        for (size_t offset = offsetof(Totals, finish_s); offset < sizeof(Totals); offset += sizeof(double))
+            cr_expect(isnan(G_STRUCT_MEMBER(double, &record->totals, offset)));
+        cr_assert_eq(record->tiers->len, 1);
+        const json_t *tier = json_object_get(json_object_get(summary, "tiers"), "data");
+        cr_expect_eq(json_integer_value(json_object_get(tier, "nodes")), 3);
+        cr_expect(json_equal(json_object_get(tier, "peak_disk"), json_object_get(saved, "peak_disk")));
+    }
 }
 
 Test(result_file, keeps_empty_tables)
