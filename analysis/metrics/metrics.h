@@ -32,8 +32,7 @@ typedef struct {
     /* In the verdict, neighbouring rows of one topic share a line. A row without a topic is left out. */
     const char *topic;
     const char *before, *after;
-    const char *if_null;    /* said in place of all three. A null is left out without it */
-    const char *known_with; /* if that figure is null too, a stored result lacks both, and nothing is said */
+    const char *if_null; /* said in place of all three. A null is left out without it */
     bool shown_if_zero;
 
     bool names_setting; /* besides `words`, it can be a setting's name */

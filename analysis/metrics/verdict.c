@@ -21,10 +21,9 @@ static void start_line(GString *text, const char *topic)
     g_string_append_printf(text, "\n  %-*s ", TOPIC_WIDTH, topic);
 }
 
-static bool is_shown(const Metric *metric, MetricValue figure, const Record *record)
+static bool is_shown(const Metric *metric, MetricValue figure)
 {
-    if (!metric->topic ||
-        (metric->known_with && metric_value_is_null(metric_measure(metric_find(metric->known_with), record))))
+    if (!metric->topic)
         return false;
     return metric_value_is_null(figure) ? metric->if_null != NULL : figure.number != 0 || metric->shown_if_zero;
 }
@@ -34,7 +33,7 @@ static void append_figures(GString *text, const Record *record)
     const char *topic = NULL;
     for (const Metric *metric = metrics; metric->key; metric++) {
         MetricValue figure = metric_measure(metric, record);
-        if (!is_shown(metric, figure, record))
+        if (!is_shown(metric, figure))
             continue;
         if (g_strcmp0(topic, metric->topic) == 0)
             g_string_append(text, ", ");

@@ -42,8 +42,8 @@ static const RecordField run_fields[] = {
     { "system", TEXT(Record, system) },
     { "seed", UINT64(Record, seed) },
     { "scenario", TEXT(Record, scenario_yaml) },
-    { "plugin", TEXT(Record, policy), .optional = true },
-    { "upstream", TEXT(Record, upstream), .optional = true },
+    { "plugin", TEXT(Record, policy) },
+    { "upstream", TEXT(Record, upstream) },
     { .name = NULL },
 };
 static const RecordTable run_table = { "run", run_fields, sizeof(Record), 0, ROWS_ONE };
@@ -85,7 +85,7 @@ static const RecordField node_fields[] = {
 static const RecordTable nodes_table = { "nodes", node_fields, LIST(RecordNode, nodes) };
 
 static const RecordField watermark_fields[] = {
-    { "name", TEXT(Watermark, name), .optional = true },
+    { "name", TEXT(Watermark, name) },
     { "share", REAL(Watermark, share, UNIT_SHARE) },
     { "free_bytes", REAL(Watermark, free_bytes, UNIT_BYTES) },
     { "first_reached", REAL(Watermark, first_reached_s, UNIT_SECONDS) },
@@ -186,7 +186,7 @@ static void *fill_totals_fields(G_GNUC_UNUSED void *unused)
     for (const Metric *metric = metrics; metric->key; metric++) {
         if (metric->source >= G_N_ELEMENTS(types))
             continue;
-        bool optional = metric->offset > offsetof(Totals, unassigned_copies);
+        bool optional = metric->offset > offsetof(Totals, degraded_s); /* the last that 0.3.0 saved */
         g_assert(!optional || metric->source == SOURCE_REAL);
         totals_fields[count++] = (RecordField){ metric->key,    types[metric->source],    metric->unit,
                                                 metric->offset, .choices = metric->words, .optional = optional };

@@ -28,7 +28,7 @@ typedef struct {
     const RecordTable *target;
     double (*derive)(const Record *record, const Sample *sample);
     bool unexported;
-    bool optional; /* older files lack it. A real reads as null; a table whose first field is absent, as empty */
+    bool optional; /* added after 0.3.0. A real reads as null; a table whose first field is absent, as empty */
 } RecordField;
 
 typedef struct {

@@ -116,7 +116,7 @@ static bool read_node_series(H5Handle file, Record *record)
     return columns_read(file, (Grid){ &node_series_table, shape, lines }, record);
 }
 
-/* A file without tiers measured its skews over all data nodes, as one tier. */
+/* A file of 0.3.0 has no tiers: it measured its skews over all data nodes, as one tier. */
 static bool check_tiers(Record *record)
 {
     bool had_none = record->tiers->len == 0;

@@ -199,6 +199,20 @@ Test(result_file, refuses_other_files_in_one_line_and_prints_nothing)
     cr_assert_stderr_eq_str("");
 }
 
+Test(result_file, refuses_a_file_without_what_0_3_0_always_saved)
+{
+    static const char *const parts[] = { "totals/least_moves", "totals/degraded_time", "run/plugin", "run/upstream",
+                                         "watermarks" };
+    g_autoptr(Record) record = small_record();
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        save(record);
+        H5Handle file = H5Fopen(RESULT_FILE_NAME, H5F_ACC_RDWR, H5P_DEFAULT);
+        cr_assert_geq(H5Ldelete(file, parts[i], H5P_DEFAULT), 0);
+        h5_close(file);
+        assert_refused(".", "damaged");
+    }
+}
+
 Test(result_file, refuses_an_index_or_a_kind_out_of_range)
 {
     g_autoptr(Record) record = small_record();
