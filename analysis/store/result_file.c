@@ -5,7 +5,6 @@
 
 #include "analysis/metrics/summary.h"
 #include "analysis/store/columns.h"
-#include "models/cluster/state/tiers.h"
 #include "sim/util/source_location.h"
 
 static const struct {

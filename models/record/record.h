@@ -41,6 +41,9 @@ typedef struct {
     const char *key, *value;
 } Label;
 
+/* The tier of a node that nothing puts in another. */
+#define TIER_DEFAULT "data"
+
 typedef struct {
     const char *name;
     double peak_disk, peak_disk_io; /* of the nodes that were in it at the time */
