@@ -14,7 +14,7 @@ const char *const outcome_names[] = {
 
 static const char *const hardware_limits[] = { "nic", "disk", "uplink", NULL };
 
-static double data_loss(const Record *record)
+static double data_loss(const Record *record, G_GNUC_UNUSED const Sample *last)
 {
     const Totals *totals = &record->totals;
     return totals->shards_ever_lost > 0 || totals->quorum_lost_shards > 0 ? 1 : totals->shards_ever_lost;
@@ -30,8 +30,8 @@ static const char *bottleneck(const Record *record)
 #define COUNT(field) .unit = UNIT_COUNT, .source = SOURCE_COUNT, .offset = offsetof(Totals, field)
 #define CHOICE(field, names)                                                                                           \
     .unit = UNIT_WORD, .source = SOURCE_CHOICE, .offset = offsetof(Totals, field), .words = (names)
-#define DERIVED(in, function) .unit = (in), .source = SOURCE_RECORD, .of_record = (function)
-#define SKEW(function) .unit = UNIT_RATIO, .source = SOURCE_LAST_SAMPLE, .of_sample = (function)
+#define DERIVED(in, function) .unit = (in), .source = SOURCE_DERIVED, .derive = (function)
+#define SKEW(function) DERIVED(UNIT_RATIO, function)
 #define WORD(function) .unit = UNIT_WORD, .source = SOURCE_WORD, .word = (function)
 
 /* New rows go last, as this is the order of a study's exported columns. */
@@ -173,6 +173,13 @@ const Metric *metric_find(const char *key)
     return NULL;
 }
 
+static double derive_without_history(const Metric *metric, const Record *record)
+{
+    Record brief = *record;
+    brief.moves = brief.placement = brief.marks = brief.samples = NULL;
+    return metric->derive(&brief, last_sample(record));
+}
+
 MetricValue metric_measure(const Metric *metric, const Record *record)
 {
     switch (metric->source) {
@@ -182,10 +189,8 @@ MetricValue metric_measure(const Metric *metric, const Record *record)
         return metric_value_of(metric->unit, (double)G_STRUCT_MEMBER(uint64_t, &record->totals, metric->offset));
     case SOURCE_CHOICE:
         return metric_value_of_word(metric->words[G_STRUCT_MEMBER(uint32_t, &record->totals, metric->offset)]);
-    case SOURCE_RECORD:
-        return metric_value_of(metric->unit, metric->of_record(record));
-    case SOURCE_LAST_SAMPLE:
-        return metric_value_of(metric->unit, metric->of_sample(record, last_sample(record)));
+    case SOURCE_DERIVED:
+        return metric_value_of(metric->unit, derive_without_history(metric, record));
     case SOURCE_WORD:
         break;
     }

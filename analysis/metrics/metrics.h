@@ -11,8 +11,7 @@ typedef enum {
     SOURCE_COUNT,  /* uint64_t */
     SOURCE_CHOICE, /* an enum, named by `words` */
     /* Worked out from the record, so that stored results have it too. */
-    SOURCE_RECORD,
-    SOURCE_LAST_SAMPLE,
+    SOURCE_DERIVED,
     SOURCE_WORD,
 } MetricSource;
 
@@ -24,8 +23,9 @@ typedef struct {
     Unit unit;
     MetricSource source;
     size_t offset; /* of a member of Totals */
-    double (*of_record)(const Record *record);
-    double (*of_sample)(const Record *record, const Sample *sample);
+    /* The record's moves, placement, marks and samples are NULL, since a study's runs keep no history. A figure of
+     * those must be a member of Totals. */
+    double (*derive)(const Record *record, const Sample *last);
     const char *(*word)(const Record *record);
     const char *const *words; /* those that it can be; ends with NULL */
 
