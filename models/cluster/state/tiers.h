@@ -3,9 +3,6 @@
 
 #include "models/cluster/cluster.h"
 
-/* The tier of a node that nothing puts in another. */
-#define TIER_DEFAULT "data"
-
 /* Sets the node's tier from its roles and labels, and adds that tier to the record if it is new. */
 void tiers_enrol(Cluster *cluster, Node *node);
 /* NULL for a node that holds no data. */
