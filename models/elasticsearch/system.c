@@ -5,6 +5,7 @@
 #include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/external_allocator.h"
 #include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/info/cluster_info.h"
@@ -13,11 +14,11 @@
 #include "models/elasticsearch/master/indices.h"
 #include "models/elasticsearch/master/membership.h"
 #include "models/elasticsearch/master/monitor.h"
-#include "models/elasticsearch/master/recovery.h"
 #include "models/elasticsearch/master/reroute.h"
+#include "models/elasticsearch/master/shard_state.h"
 #include "models/elasticsearch/master/stuck.h"
 #include "models/elasticsearch/master/warm_up.h"
-#include "models/elasticsearch/routing/node_attributes.h"
+#include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
 
 static void clear_member(void *item)
@@ -208,8 +209,8 @@ static void balance(Allocator *allocator)
                           .set_cluster = set_cluster,                                                                  \
                           .may_set_data = indices_may_set,                                                             \
                           .set_data = indices_set,                                                                     \
-                          .stage_done = recovery_stage_done,                                                           \
-                          .transfer_failed = recovery_failed,                                                          \
+                          .stage_done = shard_state_stage_done,                                                        \
+                          .transfer_failed = shard_state_failed,                                                       \
                           .look_ahead = monitor_look_ahead,                                                            \
                           .will_act = will_act,                                                                        \
                           .explainer = &allocator_explainer,                                                           \

@@ -5,9 +5,9 @@
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/allocator/resume.h"
+#include "models/elasticsearch/allocator/scratch.h"
 #include "models/elasticsearch/allocator/simulation.h"
 #include "models/elasticsearch/routing/listing.h"
-#include "models/elasticsearch/routing/scratch.h"
 
 /* Upstream has no such limit: it goes on until newer input comes. */
 enum { LEAST_ROUNDS = 1000, ROUNDS_PER_COPY = 10 };

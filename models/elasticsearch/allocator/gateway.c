@@ -4,8 +4,8 @@
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/transfer.h"
 #include "models/elasticsearch/deciders/deciders.h"
-#include "models/elasticsearch/master/recovery.h"
 #include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
 
 const Copy *gateway_next_on_disk(const Allocator *allocator, ShardId shard, const Copy *copy)

@@ -1,10 +1,10 @@
 #include "models/elasticsearch/allocator/simulation.h"
 
 #include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/allocator/scratch.h"
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/routing/routing.h"
-#include "models/elasticsearch/routing/scratch.h"
 
 enum { MOST_CONCURRENT_MOVES = 2 };
 

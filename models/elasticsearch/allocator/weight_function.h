@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "models/elasticsearch/fast/counts.h"
 #include "models/elasticsearch/hooks.h"
+#include "models/elasticsearch/routing/counts.h"
 
 typedef struct {
     float least, most;

@@ -27,11 +27,6 @@ static bool wildcard_match(const char *pattern, const char *text)
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
-bool filter_is_address_key(const char *key)
-{
-    return g_str_equal(key, "_ip") || g_str_equal(key, "_host_ip") || g_str_equal(key, "_publish_ip");
-}
-
 static bool has_role(const Node *node, const char *role)
 {
     for (size_t i = 0; i < node->spec->roles.count; i++)

@@ -15,9 +15,6 @@ static inline bool filters_are_set(const Filters *filters)
     return filters->require.count + filters->include.count + filters->exclude.count > 0;
 }
 
-/* `_ip` and its kin. */
-bool filter_is_address_key(const char *key);
-
 /* By node: whether it passes the index's filters and tiers. NULL if all that are present do. The caller frees it. */
 bool *filter_admitted_nodes(const Allocator *allocator, DataId index);
 

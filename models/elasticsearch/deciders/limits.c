@@ -1,7 +1,7 @@
 /* The deciders of deciders.h that cap a count of copies: per node, per index, per value of a label. */
 #include "models/cluster/state/node.h"
 #include "models/elasticsearch/deciders/deciders.h"
-#include "models/elasticsearch/fast/counts.h"
+#include "models/elasticsearch/routing/counts.h"
 
 static bool over(int32_t count, int64_t limit)
 {

@@ -3,7 +3,7 @@
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
-#include "models/elasticsearch/master/recovery.h"
+#include "models/elasticsearch/routing/recovery.h"
 
 static double size_in_snapshot(const Allocator *allocator, ShardId shard, bool primary)
 {

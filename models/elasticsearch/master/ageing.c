@@ -4,8 +4,8 @@
 #include "models/cluster/state/shard.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/deciders/filter.h"
-#include "models/elasticsearch/fast/counts.h"
 #include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/routing/counts.h"
 #include "models/elasticsearch/routing/routing.h"
 
 enum {

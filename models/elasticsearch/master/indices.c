@@ -4,11 +4,11 @@
 #include "models/cluster/state/shard.h"
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/deciders/filter.h"
+#include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/external_allocator.h"
 #include "models/elasticsearch/info/forecast.h"
 #include "models/elasticsearch/master/admission.h"
 #include "models/elasticsearch/master/reroute.h"
-#include "models/elasticsearch/routing/node_attributes.h"
 #include "models/elasticsearch/routing/routing.h"
 
 void index_clear(void *item)

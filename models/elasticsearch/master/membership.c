@@ -4,11 +4,11 @@
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
 #include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/external_allocator.h"
-#include "models/elasticsearch/master/recovery.h"
 #include "models/elasticsearch/master/reroute.h"
 #include "models/elasticsearch/routing/listing.h"
-#include "models/elasticsearch/routing/node_attributes.h"
+#include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
 
 static void make_room(Allocator *allocator)

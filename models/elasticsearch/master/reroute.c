@@ -2,13 +2,13 @@
 
 #include "models/cluster/probes/recorder.h"
 #include "models/elasticsearch/allocator/gateway.h"
+#include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/external_allocator.h"
 #include "models/elasticsearch/master/indices.h"
 #include "models/elasticsearch/master/membership.h"
 #include "models/elasticsearch/master/monitor.h"
 #include "models/elasticsearch/master/reports.h"
 #include "models/elasticsearch/routing/listing.h"
-#include "models/elasticsearch/routing/node_attributes.h"
 
 #define RESTART_DELAY_NS (5 * SIM_MINUTE)
 

@@ -4,7 +4,7 @@
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
 #include "models/elasticsearch/info/cluster_info.h"
-#include "models/elasticsearch/master/recovery.h"
+#include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/shard_routing.h"
 
 EntryId routing_add(Allocator *allocator, ShardId shard, bool primary, UnassignedReason reason)

@@ -1,7 +1,6 @@
 /* The rules of settings.h that span several values. */
 #include <inttypes.h>
 
-#include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/settings/settings.h"
 #include "sim/util/units.h"
 
@@ -107,6 +106,11 @@ uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec)
     if (spec->copies > 0 && !settings_find(spec->settings, REPLICAS_KEY))
         return spec->copies;
     return 1 + (uint32_t)index_replicas(scenario, index_first_setting(scenario, spec, REPLICAS_KEY));
+}
+
+bool filter_is_address_key(const char *key)
+{
+    return g_str_equal(key, "_ip") || g_str_equal(key, "_host_ip") || g_str_equal(key, "_publish_ip");
 }
 
 static bool check_addresses(SettingList values, GError **error)

@@ -3,11 +3,11 @@
 #include "models/cluster/probes/recorder.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/gateway.h"
+#include "models/elasticsearch/allocator/scratch.h"
 #include "models/elasticsearch/allocator/unassigned.h"
 #include "models/elasticsearch/master/indices.h"
-#include "models/elasticsearch/master/recovery.h"
+#include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
-#include "models/elasticsearch/routing/scratch.h"
 #include "models/upstream/elasticsearch/rows.h"
 
 /* One shard's. */

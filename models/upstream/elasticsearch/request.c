@@ -9,7 +9,7 @@
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/allocator/unassigned.h"
 #include "models/elasticsearch/info/cluster_info.h"
-#include "models/elasticsearch/master/recovery.h"
+#include "models/elasticsearch/routing/recovery.h"
 #include "models/upstream/elasticsearch/elastic.h"
 #include "models/upstream/elasticsearch/rows.h"
 #include "models/upstream/setting_texts.h"

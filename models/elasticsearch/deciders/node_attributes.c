@@ -1,4 +1,4 @@
-#include "models/elasticsearch/routing/node_attributes.h"
+#include "models/elasticsearch/deciders/node_attributes.h"
 
 #include "models/cluster/state/node.h"
 #include "models/elasticsearch/allocator/desired_balance.h"

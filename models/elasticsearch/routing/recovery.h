@@ -17,6 +17,8 @@ void recovery_begin(Allocator *allocator, ShardRouting *entry, const char *reaso
 void recovery_restart(Allocator *allocator, ShardRouting *entry);
 void recovery_cancel(Allocator *allocator, ShardRouting *entry);
 void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *entry);
+/* Its transfer has finished a stage. True if that was the last, so that it waits in `recovered`. */
+bool recovery_end_stage(Allocator *allocator, ShardRouting *entry);
 /* The copy serves. False if its node has just gone out of reach, so that it has to wait. */
 bool recovery_finish(Allocator *allocator, ShardRouting *entry);
 /* The file bytes that it has yet to write. */
@@ -24,7 +26,3 @@ double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *e
 
 /* Sets the node's limiters from the settings, and makes them if need be. */
 void recovery_set_limiters(Allocator *allocator, NodeId node);
-
-/* For PolicyType. */
-void recovery_stage_done(void *policy, TransferId transfer);
-void recovery_failed(void *policy, TransferId transfer);

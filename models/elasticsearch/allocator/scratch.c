@@ -1,4 +1,4 @@
-#include "models/elasticsearch/routing/scratch.h"
+#include "models/elasticsearch/allocator/scratch.h"
 
 #include "models/elasticsearch/allocator/weight_function.h"
 

@@ -1,11 +1,8 @@
-#include "models/elasticsearch/master/recovery.h"
+#include "models/elasticsearch/routing/recovery.h"
 
-#include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/transfer.h"
-#include "models/elasticsearch/master/reroute.h"
-#include "models/elasticsearch/routing/routing.h"
 
 /* A primary drops the lease of a copy that lags by more than this share of its documents. */
 #define MOST_LEASED_LAG 0.1
@@ -124,41 +121,21 @@ double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *e
     return entry->transfer == ID_NONE ? 0 : transfer_unstored_bytes(allocator->cluster, entry->transfer);
 }
 
-void recovery_stage_done(void *policy, TransferId transfer)
+bool recovery_end_stage(Allocator *allocator, ShardRouting *entry)
 {
-    Allocator *allocator = policy;
-    ShardRouting *entry = entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
     double missed_bytes = shard_written_bytes(allocator->cluster, entry->shard) - entry->replayed_to;
     /* One replay is enough: writes that come during it go straight to the new copy. */
     entry->replayed_to = INFINITY;
     if (missed_bytes > 0) {
-        transfer_run(allocator->cluster, transfer,
+        transfer_run(allocator->cluster, entry->transfer,
                      (Stage){ .bytes = missed_bytes,
                               .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES,
                               .limiters = { routing_node_at(allocator, entry->node)->replayer },
                               .limiter_count = 1 });
-        return;
+        return false;
     }
     report_recovered(allocator, entry);
-    reroute_soon(allocator);
-}
-
-void recovery_failed(void *policy, TransferId transfer)
-{
-    Allocator *allocator = policy;
-    const ShardRouting *entry = entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
-    recorder_mark(allocator->cluster, MARK_NOTICE, "the recovery of %s/%u fails: the disk of %s is full",
-                  cluster_data(allocator->cluster, entry->index)->name, entry->number,
-                  node_name(allocator, entry->node));
-    ShardRouting *failed = entry_at(allocator, entry->partner != ID_NONE ? entry->partner : entry_id(allocator, entry));
-    IgnoredNode bar = { entry->shard, entry->node };
-    g_array_append_val(allocator->ignored_nodes, bar);
-    failed->failures += failed->state == RELOCATING && allocator->profile->is_version_8;
-    if (failed->state == RELOCATING)
-        routing_fail_target(allocator, entry);
-    else
-        routing_unassign(allocator, entry_id(allocator, failed), ALLOCATION_FAILED);
-    reroute_soon(allocator);
+    return true;
 }
 
 static double node_rate(const Allocator *allocator, NodeId node, const char *key, double cluster_wide)

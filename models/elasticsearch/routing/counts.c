@@ -1,4 +1,4 @@
-#include "models/elasticsearch/fast/counts.h"
+#include "models/elasticsearch/routing/counts.h"
 
 #include <string.h>
 
