@@ -18,8 +18,15 @@
 #include "models/elasticsearch/master/shard_state.h"
 #include "models/elasticsearch/master/stuck.h"
 #include "models/elasticsearch/master/warm_up.h"
+#include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
+
+static const RoutingObserver observers[] = {
+    { .shard_changing = cluster_info_note_sizes },
+    { .copy_counted = weights_count, .attributes_refreshed = weights_reset },
+    { .removals_changed = desired_reset },
+};
 
 static void clear_member(void *item)
 {
@@ -33,6 +40,8 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
     *allocator = (Allocator){ .cluster = cluster,
                               .profile = cluster->policy_type->profile,
                               .hooks = hooks,
+                              .observers = observers,
+                              .observer_count = G_N_ELEMENTS(observers),
                               .random = random_new(cluster->seed, "allocator"),
                               .balancer = weights_new(),
                               .counts = counts_new(),

@@ -49,6 +49,11 @@ void desired_forget(Allocator *allocator)
         routing_node_at(allocator, node)->last_target = routing_node_at(allocator, node)->last_source = 0;
 }
 
+void desired_reset(Allocator *allocator)
+{
+    allocator->desired->forgotten = true;
+}
+
 /* Keeps `started` in the order of arrival. */
 static void insert_started(Allocator *scratch, EntryId *started, uint32_t count, EntryId id)
 {

@@ -30,6 +30,8 @@ Desired *desired_new(void);
 void desired_free(Desired *desired);
 /* As after the election of a new master: no result, and no memory of whose turn it is. */
 void desired_forget(Allocator *allocator);
+/* The next computation starts from the routing table alone. The last result holds until then. */
+void desired_reset(Allocator *allocator);
 
 static inline bool desired_knows(const Desired *desired, ShardId shard)
 {

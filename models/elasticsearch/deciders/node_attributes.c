@@ -1,9 +1,8 @@
 #include "models/elasticsearch/deciders/node_attributes.h"
 
 #include "models/cluster/state/node.h"
-#include "models/elasticsearch/allocator/desired_balance.h"
-#include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/deciders/filter.h"
+#include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/shard_routing.h"
 
 /* "2.19.1" orders after "2.9.0". 0 for a node without the label. */
@@ -25,7 +24,7 @@ static void read_shutdown(Allocator *allocator, NodeId node)
     int shutdown = type ? type->count : SHUTDOWN_NONE;
     bool was_leaving = member->shutdown >= SHUTDOWN_REMOVE;
     if (was_leaving ? shutdown < SHUTDOWN_REMOVE && member->present : shutdown >= SHUTDOWN_REMOVE)
-        allocator->desired->forgotten = true;
+        notify_removals_changed(allocator);
     member->shutdown = shutdown;
     allocator->has_shutdowns |= member->shutdown != SHUTDOWN_NONE;
     if (member->shutdown == SHUTDOWN_REPLACE && target)
@@ -111,5 +110,5 @@ void node_attributes_refresh(Allocator *allocator)
     }
     for (uint32_t i = 0; i < allocator->index_order->len; i++)
         node_attributes_refresh_index(allocator, ids_at(allocator->index_order, i));
-    weights_reset(allocator);
+    notify_attributes_refreshed(allocator);
 }

@@ -17,6 +17,7 @@ typedef struct AllocatorBalancer AllocatorBalancer;
 typedef struct CountCache CountCache;
 typedef struct Desired Desired;
 typedef struct Hooks Hooks;
+typedef struct RoutingObserver RoutingObserver;
 
 /* What sets one system apart from the others. */
 typedef struct {
@@ -162,6 +163,8 @@ struct Allocator {
     Cluster *cluster;
     const Profile *profile;
     const Hooks *hooks; /* or NULL */
+    const RoutingObserver *observers;
+    size_t observer_count;
     ClusterSettings settings;
     Random *random;
     AllocatorBalancer *balancer;

@@ -3,7 +3,7 @@
 #include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
-#include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/shard_routing.h"
 
@@ -24,7 +24,7 @@ EntryId routing_add(Allocator *allocator, ShardId shard, bool primary, Unassigne
 /* The copy stops recovering or serving. */
 static void vacate(Allocator *allocator, ShardRouting *entry)
 {
-    cluster_info_note_sizes(allocator, entry->shard);
+    notify_shard_changing(allocator, entry->shard);
     if (entry->state == INITIALIZING)
         recovery_cancel(allocator, entry);
     else if (entry->state != UNASSIGNED && !allocator->is_scratch)
@@ -224,7 +224,7 @@ static void follow_primary(Allocator *allocator, const ShardRouting *primary)
 
 static void start(Allocator *allocator, ShardRouting *entry)
 {
-    cluster_info_note_sizes(allocator, entry->shard);
+    notify_shard_changing(allocator, entry->shard);
     if (!recovery_finish(allocator, entry))
         return;
     ShardRouting *source = entry_or_null(allocator, entry->partner);

@@ -1,7 +1,7 @@
 #include "models/elasticsearch/routing/shard_routing.h"
 
-#include "models/elasticsearch/allocator/weight_function.h"
-#include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/routing/counts.h"
+#include "models/elasticsearch/routing/observers.h"
 
 void entries_mark_dirty(Allocator *allocator, ShardRouting *entry)
 {
@@ -46,13 +46,13 @@ static void count_entry(Allocator *allocator, const ShardRouting *entry, int sig
         IndexCounts *counts = counts_if_kept(allocator->counts, entry->index);
         if (counts)
             counts->routed[entry->node] += sign;
-        weights_count(allocator, entry, entry->node, sign);
+        notify_copy_counted(allocator, entry, sign);
     }
 }
 
 void entries_begin_change(Allocator *allocator, ShardRouting *entry)
 {
-    cluster_info_note_sizes(allocator, entry->shard);
+    notify_shard_changing(allocator, entry->shard);
     count_entry(allocator, entry, -1);
     if (entry->state == UNASSIGNED)
         return;
@@ -109,7 +109,7 @@ void entries_end_change(Allocator *allocator, ShardRouting *entry)
 
 ShardRouting *entries_add(Allocator *allocator, ShardId shard, bool primary)
 {
-    cluster_info_note_sizes(allocator, shard);
+    notify_shard_changing(allocator, shard);
     EntryId id = ids_take_slot(allocator->entries, allocator->free_entries);
     ShardRouting *entry = entry_at(allocator, id);
     *entry = (ShardRouting){ .shard = shard,
