@@ -7,7 +7,6 @@
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/fast/sorter.h"
-#include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/routing.h"
 #include "models/elasticsearch/routing/shard_routing.h"
@@ -77,11 +76,11 @@ static bool must_leave(const Allocator *allocator, const ShardRouting *entry)
 }
 
 /* The node that replaces another takes copies past its limits, which may drive its own off in the same phase. With
- * a hook, any move may. */
+ * a decider that does not say what it reads, any move may. */
 static bool may_be_overfilled(const Allocator *allocator, NodeId node)
 {
     return (allocator->has_shutdowns && routing_node_at(allocator, node)->replaces != ID_NONE) ||
-           hooks_evict(allocator);
+           deciders_ask_every_time(allocator);
 }
 
 void balancer_clear_dirty_shards(Allocator *allocator)

@@ -9,16 +9,6 @@ static const IndexSettings *settings_of(const Allocator *allocator, const ShardR
     return &index_at(allocator, entry->index)->settings;
 }
 
-static Decision max_retry(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
-                          GString *why)
-{
-    if (!allocator->simulates && entry->failures > 0 &&
-        (int)entry->failures >= settings_of(allocator, entry)->max_retries)
-        return SAY(NO, why, "its recovery has failed %u times, the most that index.allocation.max_retries allows",
-                   entry->failures);
-    return YES;
-}
-
 static Decision just_failed(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     for (uint32_t i = 0; i < allocator->ignored_nodes->len; i++)
@@ -26,6 +16,15 @@ static Decision just_failed(const Allocator *allocator, const ShardRouting *entr
             g_array_index(allocator->ignored_nodes, IgnoredNode, i).node == node)
             return SAY(NO, why, "a recovery of the shard has just failed on %s", node_name(allocator, node));
     return YES;
+}
+
+static Decision max_retry(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+{
+    if (!allocator->simulates && entry->failures > 0 &&
+        (int)entry->failures >= settings_of(allocator, entry)->max_retries)
+        return SAY(NO, why, "its recovery has failed %u times, the most that index.allocation.max_retries allows",
+                   entry->failures);
+    return just_failed(allocator, entry, node, why);
 }
 
 static Decision resize(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
@@ -185,6 +184,11 @@ static Decision same_host(const Allocator *allocator, const ShardRouting *entry,
     return YES;
 }
 
+static Decision same_shard(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+{
+    return same_node(allocator, entry, node, why) == NO ? NO : same_host(allocator, entry, node, why);
+}
+
 static Decision hook_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
 {
     const Hooks *hooks = allocator->hooks;
@@ -196,73 +200,98 @@ static Decision hook_remain(const Allocator *allocator, const ShardRouting *entr
     return hooks_evict(allocator) ? allocator->hooks->can_remain(allocator, entry, node, why) : YES;
 }
 
+/* What a can_remain reads. A copy that may stay is asked again only when one of these has changed. */
+enum {
+    READS_ATTRIBUTES = 1 << 0,    /* settings, labels and which nodes are present: see node_attributes.h */
+    READS_SHARD = 1 << 1,         /* the other copies of its shard */
+    READS_INDEX_ON_NODE = 1 << 2, /* its index's copies on its node, against the index's limits for one node */
+    READS_NODE = 1 << 3,          /* its node as a whole: the row must have `over_limit` */
+};
+
+/* A rule that is left out has no objection. */
 typedef struct {
     const char *name;
-    NodeRule *rule;
-    unsigned askers; /* whom its NO binds */
+    NodeRule *can_allocate, *can_remain, *can_rebalance;
+    unsigned overruled_by; /* the modes that do not ask can_allocate */
+    /* What ASK_FORCED_PRIMARY and ASK_REPLACEMENT ask instead, if they overrule it. */
+    NodeRule *can_force_primary, *can_force_replacement;
+
+    /* Left out, every copy is asked in every reroute: slow, but never wrong. */
+    unsigned remain_inputs;
+    /* False if what can_remain reads of the node as a whole drives no copy off it. */
+    bool (*over_limit)(const Allocator *allocator, NodeId node);
+    /* False if can_remain says YES to every copy, whatever it reads. */
+    bool (*may_evict)(const Allocator *allocator);
 } Decider;
 
-#define EVERYONE (ASK_USUAL | ASK_RECONCILER | ASK_FORCED_PRIMARY | ASK_COMMAND | ASK_REPLACEMENT)
-#define UNFORCED (ASK_USUAL | ASK_RECONCILER | ASK_COMMAND)
+#define FORCED (ASK_FORCED_PRIMARY | ASK_REPLACEMENT)
 
 /* Upstream's names, in upstream's order. */
-static const Decider allocate_deciders[] = {
-    { "max_retry", max_retry, EVERYONE },
-    { "max_retry", just_failed, EVERYONE },
-    { "resize", resize, EVERYONE },
-    { "replica_after_primary_active", replica_after_primary, EVERYONE },
-    { "cluster_concurrent_recoveries", concurrent_recoveries_allocate, EVERYONE },
-    { "enable", enable_allocate, ASK_USUAL | ASK_RECONCILER },
-    { "node_version", node_version, UNFORCED | ASK_REPLACEMENT },
-    { "snapshot_in_progress", snapshot_in_progress, EVERYONE },
-    { "node_shutdown", node_shutdown, UNFORCED },
-    { "node_replacement", node_replacement, ASK_USUAL | ASK_COMMAND | ASK_REPLACEMENT },
-    { "filter", filter, UNFORCED },
-    { "same_shard", same_node, EVERYONE },
-    { "same_shard", same_host, UNFORCED | ASK_REPLACEMENT },
-    { "disk_threshold", disk_threshold_allocate, UNFORCED },
-    { "disk_threshold", disk_threshold_fits, ASK_REPLACEMENT },
-    { "throttling", throttling_allocate, EVERYONE },
-    { "shards_limit", shards_limit_allocate, UNFORCED },
-    { "awareness", awareness_spread, UNFORCED | ASK_REPLACEMENT },
-    { "load_awareness", load_awareness_allocate, UNFORCED },
-    { "data_tier", data_tier, UNFORCED },
-    { "plug-in", hook_allocate, UNFORCED | ASK_REPLACEMENT },
-};
-
-static const Decider remain_deciders[] = {
-    { "node_shutdown", node_shutdown, EVERYONE },
-    { "filter", filter, EVERYONE },
-    { "disk_threshold", disk_threshold_remain, EVERYONE },
-    { "shards_limit", shards_limit_remain, EVERYONE },
-    { "awareness", awareness_spread, EVERYONE },
-    { "load_awareness", load_awareness_remain, EVERYONE },
-    { "data_tier", data_tier, EVERYONE },
-    { "plug-in", hook_remain, EVERYONE },
-};
-
-static const Decider rebalance_deciders[] = {
-    { "rebalance_only_when_active", only_when_active, EVERYONE }, { "cluster_rebalance", cluster_rebalance, EVERYONE },
-    { "concurrent_rebalance", concurrent_rebalance, EVERYONE },   { "enable", enable_rebalance, EVERYONE },
-    { "snapshot_in_progress", snapshot_in_progress, EVERYONE },
+static const Decider deciders[] = {
+    { "max_retry", .can_allocate = max_retry },
+    { "resize", .can_allocate = resize },
+    { "replica_after_primary_active", .can_allocate = replica_after_primary },
+    { "rebalance_only_when_active", .can_rebalance = only_when_active },
+    { "cluster_rebalance", .can_rebalance = cluster_rebalance },
+    { "concurrent_rebalance", .can_rebalance = concurrent_rebalance },
+    { "cluster_concurrent_recoveries", .can_allocate = concurrent_recoveries_allocate },
+    { "enable", .can_allocate = enable_allocate, .overruled_by = FORCED | ASK_COMMAND,
+      .can_rebalance = enable_rebalance },
+    { "node_version", .can_allocate = node_version, .overruled_by = ASK_FORCED_PRIMARY },
+    { "snapshot_in_progress", .can_allocate = snapshot_in_progress, .can_rebalance = snapshot_in_progress },
+    { "node_shutdown", .can_allocate = node_shutdown, .overruled_by = FORCED, .can_remain = node_shutdown,
+      .remain_inputs = READS_ATTRIBUTES },
+    { "node_replacement", .can_allocate = node_replacement, .overruled_by = ASK_FORCED_PRIMARY | ASK_RECONCILER },
+    { "filter", .can_allocate = filter, .overruled_by = FORCED, .can_remain = filter,
+      .remain_inputs = READS_ATTRIBUTES },
+    { "same_shard", .can_allocate = same_shard, .overruled_by = ASK_FORCED_PRIMARY, .can_force_primary = same_node },
+    { "disk_threshold", .can_allocate = disk_threshold_allocate, .overruled_by = FORCED,
+      .can_force_replacement = disk_threshold_fits, .can_remain = disk_threshold_remain, .remain_inputs = READS_NODE,
+      .over_limit = disk_threshold_is_over_limit },
+    { "throttling", .can_allocate = throttling_allocate },
+    { "shards_limit", .can_allocate = shards_limit_allocate, .overruled_by = FORCED, .can_remain = shards_limit_remain,
+      .remain_inputs = READS_ATTRIBUTES | READS_INDEX_ON_NODE | READS_NODE, .over_limit = shards_limit_is_over_limit },
+    { "awareness", .can_allocate = awareness_spread, .overruled_by = ASK_FORCED_PRIMARY, .can_remain = awareness_spread,
+      .remain_inputs = READS_ATTRIBUTES | READS_SHARD },
+    { "load_awareness", .can_allocate = load_awareness_allocate, .overruled_by = FORCED,
+      .can_remain = load_awareness_remain, .remain_inputs = READS_NODE, .over_limit = load_awareness_is_over_limit },
+    { "data_tier", .can_allocate = data_tier, .overruled_by = FORCED, .can_remain = data_tier,
+      .remain_inputs = READS_ATTRIBUTES },
+    { "plug-in", .can_allocate = hook_allocate, .overruled_by = ASK_FORCED_PRIMARY, .can_remain = hook_remain,
+      .may_evict = hooks_evict },
 };
 
 typedef struct {
+    Query query;
     const ShardRouting *entry;
     NodeId node;
     AllocationMode asker;
 } Question;
 
-static Decision explain(const Allocator *allocator, const Decider *deciders, size_t count, Question question,
-                        GString *why)
+__attribute__((always_inline)) static inline Decision ask_one(const Allocator *allocator, const Decider *decider,
+                                                              Question question, GString *why)
+{
+    const ShardRouting *entry = question.entry;
+    if (question.query == QUERY_REMAIN)
+        return decider->can_remain ? decider->can_remain(allocator, entry, question.node, why) : YES;
+    if (question.query == QUERY_REBALANCE)
+        return decider->can_rebalance ? decider->can_rebalance(allocator, entry, question.node, why) : YES;
+    if (!(decider->overruled_by & question.asker))
+        return decider->can_allocate ? decider->can_allocate(allocator, entry, question.node, why) : YES;
+    if (question.asker == ASK_FORCED_PRIMARY && decider->can_force_primary)
+        return decider->can_force_primary(allocator, entry, question.node, why);
+    if (question.asker == ASK_REPLACEMENT && decider->can_force_replacement)
+        return decider->can_force_replacement(allocator, entry, question.node, why);
+    return YES;
+}
+
+static Decision explain(const Allocator *allocator, Question question, GString *why)
 {
     g_autoptr(GString) said = g_string_new(NULL);
     size_t start = why->len;
     Decision worst = YES;
-    for (size_t i = 0; i < count && worst != NO; i++) {
-        if (!(deciders[i].askers & question.asker))
-            continue;
-        Decision verdict = deciders[i].rule(allocator, question.entry, question.node, g_string_truncate(said, 0));
+    for (size_t i = 0; i < G_N_ELEMENTS(deciders) && worst != NO; i++) {
+        Decision verdict = ask_one(allocator, &deciders[i], question, g_string_truncate(said, 0));
         if (verdict > worst)
             g_string_append_printf(g_string_truncate(why, start), "%s: %s", deciders[i].name, said->str);
         worst = MAX(worst, verdict);
@@ -271,17 +300,14 @@ static Decision explain(const Allocator *allocator, const Decider *deciders, siz
 }
 
 /* Unrolled over a constant table, each rule is a direct call without a `why`, and most are inlined. */
-__attribute__((always_inline)) static inline Decision ask(const Allocator *allocator, const Decider *deciders,
-                                                          size_t count, Question question, GString *why)
+__attribute__((always_inline)) static inline Decision ask(const Allocator *allocator, Question question, GString *why)
 {
     if (why)
-        return explain(allocator, deciders, count, question, why);
+        return explain(allocator, question, why);
     Decision worst = YES;
 #pragma GCC unroll 32
-    for (size_t i = 0; i < count; i++) {
-        Decision verdict = deciders[i].askers & question.asker
-                               ? deciders[i].rule(allocator, question.entry, question.node, NULL)
-                               : YES;
+    for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++) {
+        Decision verdict = ask_one(allocator, &deciders[i], question, NULL);
         if (verdict == NO)
             return NO;
         worst = MAX(worst, verdict);
@@ -292,43 +318,29 @@ __attribute__((always_inline)) static inline Decision ask(const Allocator *alloc
 Decision deciders_can_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, AllocationMode asker,
                                GString *why)
 {
-    return ask(allocator, allocate_deciders, G_N_ELEMENTS(allocate_deciders), (Question){ entry, node, asker }, why);
+    return ask(allocator, (Question){ QUERY_ALLOCATE, entry, node, asker }, why);
 }
 
 Decision deciders_can_remain(const Allocator *allocator, const ShardRouting *entry, GString *why)
 {
-    return ask(allocator, remain_deciders, G_N_ELEMENTS(remain_deciders), (Question){ entry, entry->node, ASK_USUAL },
-               why);
+    return ask(allocator, (Question){ QUERY_REMAIN, entry, entry->node, ASK_USUAL }, why);
 }
 
 Decision deciders_can_rebalance(const Allocator *allocator, const ShardRouting *entry, GString *why)
 {
-    return ask(allocator, rebalance_deciders, G_N_ELEMENTS(rebalance_deciders),
-               (Question){ entry, entry->node, ASK_USUAL }, why);
+    return ask(allocator, (Question){ QUERY_REBALANCE, entry, entry->node, ASK_USUAL }, why);
 }
 
 Decision deciders_hear_all(const Allocator *allocator, Query query, const ShardRouting *entry, NodeId node,
                            Listener *listen, void *context)
 {
-    static const struct {
-        const Decider *rows;
-        size_t count;
-    } tables[] = {
-        [QUERY_ALLOCATE] = { allocate_deciders, G_N_ELEMENTS(allocate_deciders) },
-        [QUERY_REMAIN] = { remain_deciders, G_N_ELEMENTS(remain_deciders) },
-        [QUERY_REBALANCE] = { rebalance_deciders, G_N_ELEMENTS(rebalance_deciders) },
-    };
     g_autoptr(GString) said = g_string_new(NULL);
-    const char *last_heard = ""; /* a decider with two rows speaks once */
+    Question question = { query, entry, node, ASK_USUAL };
     Decision worst = YES;
-    for (const Decider *decider = tables[query].rows; decider < tables[query].rows + tables[query].count; decider++) {
-        if (!(decider->askers & ASK_USUAL) || g_str_equal(decider->name, last_heard))
-            continue;
-        Decision verdict = decider->rule(allocator, entry, node, g_string_truncate(said, 0));
-        if (verdict == YES)
-            continue;
-        listen(decider->name, verdict, said->str, context);
-        last_heard = decider->name;
+    for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++) {
+        Decision verdict = ask_one(allocator, &deciders[i], question, g_string_truncate(said, 0));
+        if (verdict != YES)
+            listen(deciders[i].name, verdict, said->str, context);
         worst = MAX(worst, verdict);
     }
     return worst;
@@ -359,5 +371,26 @@ Decision deciders_can_rebalance_any(const Allocator *allocator)
 
 bool deciders_press_node(const Allocator *allocator, NodeId node)
 {
-    return disk_threshold_is_over_limit(allocator, node) || limits_press(allocator, node);
+#pragma GCC unroll 32
+    for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++)
+        if (deciders[i].over_limit && deciders[i].over_limit(allocator, node))
+            return true;
+    return false;
+}
+
+static bool inputs_are_watched(const Decider *decider)
+{
+    return decider->remain_inputs & READS_NODE ? decider->over_limit != NULL : decider->remain_inputs != 0;
+}
+
+bool deciders_ask_every_time(const Allocator *allocator)
+{
+#pragma GCC unroll 32
+    for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++) {
+        const Decider *decider = &deciders[i];
+        if (decider->can_remain && !inputs_are_watched(decider) &&
+            (!decider->may_evict || decider->may_evict(allocator)))
+            return true;
+    }
+    return false;
 }

@@ -35,6 +35,8 @@ bool deciders_enable(const Allocator *allocator, const ShardRouting *entry);
 
 /* False if no rule about the node as a whole (its disk, its total of copies) wants any copy off it. */
 bool deciders_press_node(const Allocator *allocator, NodeId node);
+/* Whether some can_remain does not say what it reads, so that any change may drive any copy off its node. */
+bool deciders_ask_every_time(const Allocator *allocator);
 /* Whether the node could take a peer recovery of the entry, or its primary's node send one, without a THROTTLE. */
 bool deciders_has_incoming_slot(const Allocator *allocator, const ShardRouting *entry, NodeId node);
 bool deciders_has_outgoing_slot(const Allocator *allocator, const ShardRouting *entry);
@@ -54,4 +56,5 @@ NodeRule disk_threshold_allocate, disk_threshold_remain, disk_threshold_fits;
 NodeRule shards_limit_allocate, shards_limit_remain, load_awareness_allocate, load_awareness_remain;
 NodeRule throttling_allocate, concurrent_recoveries_allocate;
 bool disk_threshold_is_over_limit(const Allocator *allocator, NodeId node);
-bool limits_press(const Allocator *allocator, NodeId node);
+bool shards_limit_is_over_limit(const Allocator *allocator, NodeId node);
+bool load_awareness_is_over_limit(const Allocator *allocator, NodeId node);

@@ -52,6 +52,13 @@ Decision shards_limit_remain(const Allocator *allocator, const ShardRouting *ent
     return shards_limit(allocator, entry, node, 0, why);
 }
 
+bool shards_limit_is_over_limit(const Allocator *allocator, NodeId node)
+{
+    const RoutingNode *member = routing_node_at(allocator, node);
+    return over(member->copies, allocator->settings.shards_per_node) ||
+           over(member->primaries, allocator->settings.primaries_per_node);
+}
+
 /* 0 when load awareness is off. */
 static int64_t load_limit(const Allocator *allocator)
 {
@@ -82,11 +89,9 @@ Decision load_awareness_remain(const Allocator *allocator, G_GNUC_UNUSED const S
     return load_awareness(allocator, node, 0, why);
 }
 
-bool limits_press(const Allocator *allocator, NodeId node)
+bool load_awareness_is_over_limit(const Allocator *allocator, NodeId node)
 {
-    const RoutingNode *member = routing_node_at(allocator, node);
-    return over(member->copies, allocator->settings.shards_per_node) || over(member->copies, load_limit(allocator)) ||
-           over(member->primaries, allocator->settings.primaries_per_node);
+    return over(routing_node_at(allocator, node)->copies, load_limit(allocator));
 }
 
 /* The entry's own place does not count, and it is counted on `node` instead: so this serves both questions. */
