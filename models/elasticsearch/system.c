@@ -234,5 +234,11 @@ const System opensearch_2_system =
     SYSTEM("opensearch-2", PROFILE_OS2, .is_opensearch = true, .primary_penalty = INDEX_PENALTY);
 const System opensearch_3_system = SYSTEM("opensearch-3", PROFILE_OS3, .is_opensearch = true,
                                           .counts_missing_label = true, .low_mark_on_raw_free = true);
-const System elasticsearch_7_system = SYSTEM("elasticsearch-7", PROFILE_E7, .is_opensearch = false);
-const System elasticsearch_8_system = SYSTEM("elasticsearch-8", PROFILE_E8, .is_version_8 = true);
+const System elasticsearch_7_system = SYSTEM("elasticsearch-7", PROFILE_E7, .has_tier_filters = true);
+const System elasticsearch_8_system =
+    SYSTEM("elasticsearch-8", PROFILE_E8, .parallel_relocations = true, .caps_headroom = true,
+           .always_expects_relocations = true, .expects_rebuilds = true, .replica_size_from_primary = true,
+           .info_outlives_role = true, .least_threshold = 1, .weighs_load_and_bytes = true,
+           .throttled_move_is_progress = true, .gateway_keeps_order = true, .counts_failed_relocations = true,
+           .join_resets_failures = true, .tells_restart_from_removal = true, .always_expands_to_least = true,
+           .default_tier_despite_filters = true, .forecasts_at_rollover = true);

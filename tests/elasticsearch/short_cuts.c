@@ -98,7 +98,7 @@ Test(short_cuts, desired_balance)
 
 static void balance_as_profile(Allocator *allocator)
 {
-    (allocator->profile->is_version_8 ? balance_as_version_8 : balancer_run)(allocator);
+    (allocator->profile->weighs_load_and_bytes ? balance_as_version_8 : balancer_run)(allocator);
 }
 
 static void compare_on_all_systems(void (*plain)(Allocator *))

@@ -90,7 +90,7 @@ static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float differenc
         if (verdict == THROTTLE || deciders_can_rebalance(allocator, entry, NULL) == THROTTLE) {
             allocator->hold = deciders_throttling_setting(allocator, entry);
             weights_simulate_move(allocator, entry, light);
-            return allocator->profile->is_version_8;
+            return allocator->profile->throttled_move_is_progress;
         }
         routing_relocate(allocator, entry_id(allocator, entry), light,
                          allocator->is_scratch

@@ -164,7 +164,7 @@ static GArray *in_turn(Allocator *allocator, bool primaries)
         }
         if (i + 1 < unassigned->len && entry_at(allocator, ids_at(unassigned, i + 1))->index == entry->index)
             continue;
-        if (any_on_disk && !allocator->profile->is_version_8 && !allocator->profile->unshuffled)
+        if (any_on_disk && !allocator->profile->gateway_keeps_order && !allocator->profile->unshuffled)
             random_shuffle(allocator->random, &g_array_index(turns, EntryId, first), turns->len - first,
                            sizeof(EntryId));
         else if (allocator->profile->unshuffled && turns->len > first)

@@ -108,7 +108,7 @@ static double add_index_sizes(Allocator *allocator, DataId id)
 
 void weights_add_sizes(Allocator *allocator)
 {
-    if (!allocator->profile->is_version_8 || allocator->nodes->len == 0)
+    if (!allocator->profile->weighs_load_and_bytes || allocator->nodes->len == 0)
         return;
     AllocatorBalancer *balancer = allocator->balancer;
     balancer->loads = g_new0(double, allocator->node_room);

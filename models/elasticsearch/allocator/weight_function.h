@@ -83,7 +83,7 @@ float weights_of_one_copy(const Allocator *allocator, DataId index);
 /* The difference in weight that rebalancing leaves alone, for an index with that unit. */
 static inline float weights_threshold(const Allocator *allocator, float unit)
 {
-    return unit * (float)fmax(allocator->settings.threshold, allocator->profile->is_version_8 ? 1 : 0);
+    return unit * (float)fmax(allocator->settings.threshold, allocator->profile->least_threshold);
 }
 /* Upstream allows this much more, for rounding. */
 #define THRESHOLD_SLACK 0.001F

@@ -59,9 +59,9 @@ static Decision replica_after_primary(const Allocator *allocator, const ShardRou
 static Decision only_when_active(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
                                  GString *why)
 {
-    /* Version 8 lets several copies of a shard move at once. */
     EACH_ENTRY (allocator, entry->shard, sibling)
-        if (!entry_is_active(sibling) && !(allocator->profile->is_version_8 && entry_is_relocation_target(sibling)))
+        if (!entry_is_active(sibling) &&
+            !(allocator->profile->parallel_relocations && entry_is_relocation_target(sibling)))
             return SAY(NO, why, "another copy of the shard is not active");
     return YES;
 }

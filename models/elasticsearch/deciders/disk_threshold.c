@@ -14,14 +14,14 @@ static bool is_on(const Allocator *allocator)
 static double expected_free(const Allocator *allocator, NodeId node, bool credit_leaving)
 {
     const DiskUsage *disk = cluster_info_disk(allocator, node);
-    if (!allocator->settings.disk_relocations && !allocator->profile->is_version_8)
+    if (!allocator->settings.disk_relocations && !allocator->profile->always_expects_relocations)
         return disk->free_bytes;
     const GArray *busy = routing_node_at(allocator, node)->busy;
     double free_bytes = disk->free_bytes - disk->reserved_bytes;
     for (uint32_t i = 0; i < busy->len; i++) {
         const ShardRouting *entry = entry_at(allocator, ids_at(busy, i));
-        bool counted = allocator->profile->is_version_8 ? entry->state == INITIALIZING && entry->sender != node
-                                                        : entry_is_relocation_target(entry);
+        bool counted = allocator->profile->expects_rebuilds ? entry->state == INITIALIZING && entry->sender != node
+                                                            : entry_is_relocation_target(entry);
         if (counted && !cluster_info_saw(allocator, entry))
             free_bytes -= cluster_info_size(allocator, entry);
         else if (credit_leaving && entry->state == RELOCATING && cluster_info_saw(allocator, entry))

@@ -102,14 +102,9 @@ static bool passes(const Node *node, const Filters *filters, bool tiers, GString
     return true;
 }
 
-static bool has_tier_filters(const Allocator *allocator)
-{
-    return !allocator->profile->is_opensearch && !allocator->profile->is_version_8;
-}
-
 bool filter_cluster_tiers_admit(const Allocator *allocator, NodeId node, GString *why)
 {
-    return !has_tier_filters(allocator) ||
+    return !allocator->profile->has_tier_filters ||
            passes(cluster_node(allocator->cluster, node), &allocator->settings.filters, true, why);
 }
 
@@ -151,7 +146,8 @@ static bool tier_admits(const Allocator *allocator, DataId index, const Node *no
 {
     Words preference = tier_preference(allocator, index);
     if (preference.count == 0 || (tier && has_role(node, tier)))
-        return !has_tier_filters(allocator) || passes(node, &index_at(allocator, index)->settings.filters, true, why);
+        return !allocator->profile->has_tier_filters ||
+               passes(node, &index_at(allocator, index)->settings.filters, true, why);
     if (why && tier)
         g_string_append_printf(why, "%s lacks the role %s, which the index prefers", node->name, tier);
     else if (why)

@@ -35,7 +35,7 @@ double cluster_info_size(const Allocator *allocator, const ShardRouting *entry)
     /* Noting them changes no answer, and spares the next question the work. */
     cluster_info_note_sizes((Allocator *)allocator, entry->shard);
     const ShardRoutingTable *group = group_at(allocator, entry->shard);
-    bool falls_back = allocator->profile->is_version_8 && group->replica_bytes == 0;
+    bool falls_back = allocator->profile->replica_size_from_primary && group->replica_bytes == 0;
     return entry->primary || falls_back ? group->primary_bytes : group->replica_bytes;
 }
 
@@ -43,7 +43,7 @@ ShareOrBytes cluster_info_watermark(const Allocator *allocator, int number, doub
 {
     const ClusterSettings *settings = &allocator->settings;
     ShareOrBytes mark = (const ShareOrBytes[]){ settings->low, settings->high, settings->flood }[number];
-    if (!allocator->profile->is_version_8 || !mark.is_share)
+    if (!allocator->profile->caps_headroom || !mark.is_share)
         return mark;
     double headroom = cluster_settings_headroom(settings, number);
     return (ShareOrBytes){ false, fmin(total_bytes - ceil(total_bytes * (100 * mark.value) / 100), headroom) };

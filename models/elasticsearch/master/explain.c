@@ -287,7 +287,7 @@ static void explain_node_weight(const Allocator *allocator, NodeId node, Explana
                     "By " ALLOCATION
                     "balance.threshold (%g) it is too heavy for %u and too light for %u of %u indices.",
                     allocator->settings.threshold, heavy, light, allocator->index_order->len);
-    explanation_say(explanation, allocator->profile->is_version_8
+    explanation_say(explanation, allocator->profile->weighs_load_and_bytes
                                      ? "A weight counts copies, bytes and forecast write load, but no reads."
                                      : "A weight counts copies only, so uneven bytes or load move nothing.");
 }

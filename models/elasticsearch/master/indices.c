@@ -59,7 +59,7 @@ static uint32_t expanded_copies(const Allocator *allocator, DataId id, uint32_t 
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
         nodes += filter_admits(allocator, index, ids_at(allocator->nodes, i)) &&
                  shutdowns_allow_expanding(allocator, id, ids_at(allocator->nodes, i));
-    if (nodes - 1 < index->settings.auto_expand->least && !allocator->profile->is_version_8)
+    if (nodes - 1 < index->settings.auto_expand->least && !allocator->profile->always_expands_to_least)
         return copies;
     return 1 + (uint32_t)CLAMP(nodes - 1, index->settings.auto_expand->least, index->settings.auto_expand->most);
 }
@@ -96,8 +96,9 @@ void indices_register(Allocator *allocator, DataId id)
                               .fingerprint = random_hash(0, "holdings", id) };
     settings_apply(cluster->scenario->data_settings, &index->settings);
     settings_apply(data->spec->settings, &index->settings);
-    index->made_with_filter = filters_are_set(&index->settings.filters) && !allocator->profile->is_version_8;
-    if (allocator->profile->is_version_8)
+    index->made_with_filter =
+        filters_are_set(&index->settings.filters) && !allocator->profile->default_tier_despite_filters;
+    if (allocator->profile->forecasts_at_rollover)
         forecast_at_rollover(allocator, id);
     weights_add_index(allocator);
     counts_add_index(allocator);

@@ -36,7 +36,7 @@ static void forgive_failures(Allocator *allocator)
 static void join(Allocator *allocator, NodeId node)
 {
     RoutingNode *member = routing_node_at(allocator, node);
-    if (allocator->profile->is_version_8)
+    if (allocator->profile->join_resets_failures)
         forgive_failures(allocator);
     if (!cluster_node(allocator->cluster, node)->spec->holds_data)
         return;
@@ -93,8 +93,8 @@ static void lose_copies(Allocator *allocator, const AllocationRequest *allocatio
 {
     RoutingNode *member = routing_node_at(allocator, allocation->node);
     /* Version 7 takes any marker for a restart, though only a restart's lengthens the delay. */
-    bool restarts =
-        allocator->profile->is_version_8 ? member->shutdown == SHUTDOWN_RESTART : member->shutdown != SHUTDOWN_NONE;
+    bool restarts = allocator->profile->tells_restart_from_removal ? member->shutdown == SHUTDOWN_RESTART
+                                                                   : member->shutdown != SHUTDOWN_NONE;
     UnassignedReason reason = restarts ? NODE_RESTARTING : NODE_LEFT;
     listing_sort_node(allocator, member);
     while (member->entries->len > 0) {

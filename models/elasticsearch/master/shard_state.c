@@ -28,7 +28,7 @@ void shard_state_failed(void *policy, TransferId transfer)
     ShardRouting *failed = entry_at(allocator, entry->partner != ID_NONE ? entry->partner : entry_id(allocator, entry));
     IgnoredNode bar = { entry->shard, entry->node };
     g_array_append_val(allocator->ignored_nodes, bar);
-    failed->failures += failed->state == RELOCATING && allocator->profile->is_version_8;
+    failed->failures += failed->state == RELOCATING && allocator->profile->counts_failed_relocations;
     if (failed->state == RELOCATING)
         routing_fail_target(allocator, entry);
     else

@@ -22,10 +22,35 @@ typedef struct RoutingObserver RoutingObserver;
 /* What sets one system apart from the others. */
 typedef struct {
     bool is_opensearch;
-    bool is_version_8;
+
+    /* Deciders. */
     bool counts_missing_label; /* for awareness, "no value" is a value */
-    bool low_mark_on_raw_free; /* the monitor leaves reservations out at the low watermark */
-    int primary_penalty;       /* 0: a setting gives it */
+    bool has_tier_filters;     /* `_tier` is a key of allocation filters */
+    bool parallel_relocations; /* several copies of a shard may be rebalanced at once */
+
+    /* Disks. */
+    bool low_mark_on_raw_free;       /* the monitor leaves reservations out at the low watermark */
+    bool caps_headroom;              /* max_headroom limits the free space that a watermark asks for */
+    bool always_expects_relocations; /* whatever disk.include_relocations says */
+    bool expects_rebuilds;           /* and not only relocations, of the recoveries begun since the snapshot */
+    bool replica_size_from_primary;  /* if the snapshot saw no replica */
+    bool info_outlives_role;         /* a snapshot still knows a copy that has since started or been promoted */
+
+    /* Allocators. */
+    int primary_penalty;             /* 0: a setting gives it */
+    double least_threshold;          /* a lower balance.threshold counts as this */
+    bool weighs_load_and_bytes;      /* as well as counts of copies */
+    bool throttled_move_is_progress; /* rebalancing goes on from it as from a move that began */
+    bool gateway_keeps_order;        /* it does not shuffle an index's unassigned copies */
+
+    /* The master. */
+    bool counts_failed_relocations;    /* towards index.allocation.max_retries */
+    bool join_resets_failures;         /* those counts start again when a node joins */
+    bool tells_restart_from_removal;   /* otherwise a node that leaves with any shutdown marker is restarting */
+    bool always_expands_to_least;      /* auto_expand_replicas sets its lower bound even with too few nodes */
+    bool default_tier_despite_filters; /* an index that is made with a filter still gets a tier preference */
+    bool forecasts_at_rollover;        /* the new index's size and write load */
+
     /* The last step of a reroute: place what is left, move what must leave, rebalance. */
     void (*balance)(Allocator *allocator);
     ExternalAllocator *authority; /* NULL unless upstream's own code takes part in the run */

@@ -132,10 +132,9 @@ void routing_fail_target(Allocator *allocator, const ShardRouting *target)
     routing_cancel_relocation(allocator, target->partner);
 }
 
-/* Before version 8, a snapshot knows a copy by its state and role too. */
 static void note_new_role(const Allocator *allocator, ShardRouting *entry)
 {
-    if (!allocator->profile->is_version_8)
+    if (!allocator->profile->info_outlives_role)
         entry->snapshot = allocator->monitor.number;
 }
 
