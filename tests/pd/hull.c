@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "models/pd/statistics/hull_moving_average.h"
+#include "models/pd/core/hull_moving_average.h"
 
 static double weighted_mean(const double *samples, int newest, int length)
 {

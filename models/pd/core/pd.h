@@ -6,8 +6,8 @@
 
 #include "models/cluster/cluster.h"
 #include "models/pd/config/settings.h"
+#include "models/pd/core/hull_moving_average.h"
 #include "models/pd/core/score.h"
-#include "models/pd/statistics/hull_moving_average.h"
 #include "sim/util/ids.h"
 
 typedef uint32_t PeerId, OperatorId;

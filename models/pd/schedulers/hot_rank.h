@@ -1,13 +1,7 @@
 /* Rank formula v2 of the hot-region scheduler: how much good it does to move a load from one store to another. */
 #pragma once
 
-#include <stdbool.h>
-
-/* A store's load in one dimension: as it is, and the lower and higher of that and what pending moves will make it. */
-typedef struct {
-    double now, low, high;
-    double tenth; /* the load of its tenth hottest peer; INFINITY with fewer */
-} Level;
+#include "models/pd/statistics/hot_load.h"
 
 typedef struct {
     double balanced, nearly_balanced; /* ratios that a move aims at */

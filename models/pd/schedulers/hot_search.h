@@ -1,6 +1,7 @@
 /* The hot-region scheduler's search for its best move (balanceSolver). */
 #pragma once
 
+#include "models/pd/schedulers/hot_rank.h"
 #include "models/pd/statistics/hot_peers.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
 /* The stores' loads as the hot-region scheduler sums them up: smoothed, with pending moves, and with their history. */
 #pragma once
 
-#include "models/pd/schedulers/hot_rank.h"
 #include "models/pd/statistics/hot_cache.h"
 
 /* PD's fourth type moves read-hot followers, and there are none while leaders serve all reads. */
@@ -21,6 +20,12 @@ typedef struct {
     bool counts;
     SimTime end_ns; /* SIM_NEVER while it runs */
 } Expected;
+
+/* A store's load in one dimension: as it is, and the lower and higher of that and what pending moves will make it. */
+typedef struct {
+    double now, low, high;
+    double tenth; /* the load of its tenth hottest peer; INFINITY with fewer */
+} Level;
 
 typedef struct {
     NodeId store;

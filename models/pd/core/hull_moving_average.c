@@ -1,4 +1,4 @@
-#include "models/pd/statistics/hull_moving_average.h"
+#include "models/pd/core/hull_moving_average.h"
 
 #include <glib.h>
 #include <math.h>
