@@ -36,6 +36,8 @@ static void reconsider_all(Pd *pd)
 static void register_store(Pd *pd, NodeId node)
 {
     store_add(pd, node);
+    balancer_add_store(pd->region_balancer);
+    balancer_add_store(pd->leader_balancer);
     hot_cache_add_store(pd->hot_cache);
     store_configure(pd, node);
 }
@@ -79,8 +81,8 @@ static void *create(Cluster *cluster)
                 .patrol = patrol_new(),
                 .snapshots = snapshots_new(),
                 .schedulers = schedulers_new(),
-                .region_balancer = balancer_new(),
-                .leader_balancer = balancer_new(),
+                .region_balancer = balancer_new(REGION_SCORE),
+                .leader_balancer = balancer_new(LEADER_SCORE),
                 .region_search = region_search_new(),
                 .leader_search = leader_search_new(),
                 .handovers = leader_candidates_new(),
@@ -108,6 +110,8 @@ static void destroy(void *policy)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     g_ptr_array_unref(pd->rule_sets);
+    for (ScoreKind kind = 0; kind < SCORE_KINDS; kind++)
+        g_free(pd->changed_stores[kind]);
     operators_free(pd->operators);
     lingering_free(pd->lingering);
     patrol_free(pd->patrol);

@@ -5,7 +5,6 @@
 #include "models/pd/core/store.h"
 #include "models/pd/core/store_bits.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/balancer.h"
 #include "models/pd/schedulers/scheduler.h"
 #include "models/pd/tikv/heartbeat.h"
 
@@ -17,7 +16,7 @@ static void look_at_disks(Pd *pd)
     for (NodeId store = 0; store < pd->stores->len; store++) {
         store_at(pd, store)->space = heartbeat_space(pd, store);
         store_check_levels(pd, store);
-        balancer_note_change(pd->region_balancer, store);
+        store_note_change(pd, store, REGION_SCORE);
     }
 }
 

@@ -89,6 +89,7 @@ typedef struct {
 
 typedef enum { LEADERS, FOLLOWERS, LEARNERS, PENDING_PEERS, PEER_LISTS } PeerList;
 typedef enum { ADD_PEER, REMOVE_PEER } BucketKind;
+typedef enum { REGION_SCORE, LEADER_SCORE, SCORE_KINDS } ScoreKind;
 
 /* It holds (now - empty_ns) / token_ns tokens, up to what it gains in `depth_ns`. */
 typedef struct {
@@ -158,6 +159,8 @@ struct Pd {
     ShardId last_region;
     int64_t region_count, total_mib;
     int64_t most_regions; /* on any store */
+    /* A bit for each store: set by store_note_change, and cleared by the balancer of that score. */
+    uint64_t *changed_stores[SCORE_KINDS];
 
     Operators *operators;
     FastOpInfluence *lingering;

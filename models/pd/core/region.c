@@ -7,7 +7,6 @@
 #include "models/pd/fast/leader_candidates.h"
 #include "models/pd/fast/zone_filter.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/balancer.h"
 #include "models/pd/schedulers/scheduler.h"
 #include "models/pd/statistics/hot_cache.h"
 #include "models/pd/tikv/heartbeat.h"
@@ -101,11 +100,11 @@ static void add_to_sums(Pd *pd, const Peer *peer, int64_t mib)
 {
     Store *store = store_at(pd, peer->store);
     store->size_mib += mib;
-    balancer_note_change(pd->region_balancer, peer->store);
+    store_note_change(pd, peer->store, REGION_SCORE);
     if (list_of(pd, peer) != LEADERS)
         return;
     store->leader_mib += mib;
-    balancer_note_change(pd->leader_balancer, peer->store);
+    store_note_change(pd, peer->store, LEADER_SCORE);
 }
 
 /* Returns its place. */

@@ -3,13 +3,18 @@
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/node.h"
 #include "models/pd/checker/patrol.h"
-#include "models/pd/schedulers/balancer.h"
 #include "models/pd/schedulers/hot_scheduler.h"
 #include "models/pd/tikv/heartbeat.h"
 #include "models/pd/tikv/snapshot.h"
 #include "sim/util/units.h"
 
 enum { FEWEST_REGIONS_FOR_LOW_SPACE = 100, SMALL_REGION_MIB = 20 };
+
+static void note_general_change(const Pd *pd, NodeId store)
+{
+    for (ScoreKind kind = 0; kind < SCORE_KINDS; kind++)
+        store_note_change(pd, store, kind);
+}
 
 void store_add(Pd *pd, NodeId node)
 {
@@ -22,8 +27,11 @@ void store_add(Pd *pd, NodeId node)
     for (PeerList list = 0; list < PEER_LISTS; list++)
         store.peers[list] = g_array_new(FALSE, FALSE, sizeof(PeerSlot));
     g_array_append_val(pd->stores, store);
-    balancer_add_store(pd->region_balancer);
-    balancer_add_store(pd->leader_balancer);
+    for (ScoreKind kind = 0; node % WORD_BITS == 0 && kind < SCORE_KINDS; kind++) {
+        pd->changed_stores[kind] = g_renew(uint64_t, pd->changed_stores[kind], node / WORD_BITS + 1);
+        pd->changed_stores[kind][node / WORD_BITS] = 0;
+    }
+    note_general_change(pd, node);
 }
 
 void store_clear(void *item)
@@ -62,7 +70,7 @@ void store_configure(Pd *pd, NodeId id)
     PdSettings own = pd->settings;
     settings_apply_plain(node->spec->settings, &own);
     store->settings = own.store;
-    balancers_note_change(pd, id);
+    note_general_change(pd, id);
 
     SimTime token_ns = (SimTime)((double)SIM_MINUTE / own.store.limit_per_minute);
     set_limit(&store->buckets[ADD_PEER], token_ns, pd_now(pd));
@@ -86,7 +94,7 @@ void store_flag(Pd *pd, NodeId id, unsigned flags, bool on)
     if (!changed)
         return;
     store->flags ^= changed;
-    balancers_note_change(pd, id);
+    note_general_change(pd, id);
     /* These decide which stores' loads are compared. */
     if (changed & (STORE_ABSENT | STORE_UNHEALTHY | STORE_EVICTED))
         hot_scheduler_forget_results(pd);

@@ -1,7 +1,7 @@
 /* A store's token buckets, its scores, and the filters on its state. */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/store_bits.h"
 
 /* Costs are in thousandths of a token. */
 enum { WHOLE_TOKEN = 1000, SMALL_COST = 200 };
@@ -14,6 +14,12 @@ void store_configure(Pd *pd, NodeId store);
 void store_flag(Pd *pd, NodeId store, unsigned flags, bool on);
 /* Call when its space or its count of regions or of pending peers has changed. */
 void store_check_levels(Pd *pd, NodeId store);
+
+/* Its score of that kind, or whether it may give or take, may have changed. */
+static inline void store_note_change(const Pd *pd, NodeId store, ScoreKind kind)
+{
+    bits_add(pd->changed_stores[kind], store);
+}
 
 int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib);
 void bucket_take(StoreLimit *bucket, int cost, SimTime now_ns);

@@ -1,7 +1,7 @@
 #include "models/pd/fast/zone_filter.h"
 
+#include "models/pd/core/store.h"
 #include "models/pd/placement/rules.h"
-#include "models/pd/schedulers/balancer.h"
 
 /* A region with the wrong number of peers is not moved at all. */
 static bool could_change_zone(const Pd *pd, ShardId region)
@@ -22,7 +22,7 @@ void zone_filter_follow(Pd *pd, ShardId region)
             continue;
         peer->roams = roams;
         store_at(pd, peer->store)->roaming_peers += roams ? 1 : -1;
-        balancer_note_change(pd->region_balancer, peer->store);
+        store_note_change(pd, peer->store, REGION_SCORE);
     }
 }
 

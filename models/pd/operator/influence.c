@@ -1,6 +1,6 @@
 #include "models/pd/operator/influence.h"
 
-#include "models/pd/schedulers/balancer.h"
+#include "models/pd/core/store.h"
 
 /* An operator that succeeds this fast keeps its influence on balance-region for as long again. */
 #define QUICK_NS (10 * SIM_SECOND)
@@ -41,18 +41,18 @@ void influence_book(Pd *pd, const Step *step, int64_t size_mib, int sign)
         store_at(pd, step->store)->influence.leader_mib += sign * size_mib;
         store_at(pd, step->other)->influence.leaders -= sign;
         store_at(pd, step->other)->influence.leader_mib -= sign * size_mib;
-        balancer_note_change(pd->leader_balancer, step->store);
-        balancer_note_change(pd->leader_balancer, step->other);
+        store_note_change(pd, step->store, LEADER_SCORE);
+        store_note_change(pd, step->other, LEADER_SCORE);
     } else if (size_change(step, size_mib) != 0) {
         store_at(pd, step->store)->influence.size_mib += sign * size_change(step, size_mib);
-        balancer_note_change(pd->region_balancer, step->store);
+        store_note_change(pd, step->store, REGION_SCORE);
     }
 }
 
 static void add_recent(Pd *pd, const Recent *recent, int sign)
 {
     store_at(pd, recent->store)->recent_mib += sign * recent->size_mib;
-    balancer_note_change(pd->region_balancer, recent->store);
+    store_note_change(pd, recent->store, REGION_SCORE);
 }
 
 bool influence_expire(Pd *pd)

@@ -6,7 +6,6 @@
 #include "models/pd/core/store.h"
 #include "models/pd/operator/influence.h"
 #include "models/pd/placement/rules.h"
-#include "models/pd/schedulers/balancer.h"
 #include "models/pd/schedulers/hot_scheduler.h"
 #include "models/pd/schedulers/scheduler.h"
 #include "models/pd/tikv/raft.h"
@@ -260,7 +259,7 @@ bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason)
         if (!bucket || bucket_ready_ns(bucket, charge.cost) > pd_now(pd))
             continue;
         bucket_take(bucket, charge.cost, pd_now(pd));
-        balancer_note_change(pd->region_balancer, charge.store);
+        store_note_change(pd, charge.store, REGION_SCORE);
     }
     if (builder->merge_with != ID_NONE) {
         OperatorBuilder twin = { builder->merge_with,

@@ -2,19 +2,21 @@
 
 #include "models/pd/core/fetch.h"
 #include "models/pd/core/region.h"
+#include "models/pd/core/store.h"
 
 enum { PICKS = 10, FULL_QUOTA = 10 };
 
-PdBalancer *balancer_new(void)
+PdBalancer *balancer_new(ScoreKind kind)
 {
-    return g_new0(PdBalancer, 1);
+    PdBalancer *balancer = g_new0(PdBalancer, 1);
+    balancer->kind = kind;
+    return balancer;
 }
 
 void balancer_free(PdBalancer *balancer)
 {
     g_free(balancer->standings);
     g_free(balancer->order);
-    g_free(balancer->changed);
     g_free(balancer->favoured);
     g_free(balancer);
 }
@@ -32,14 +34,12 @@ void balancer_add_store(PdBalancer *balancer)
     if (store % WORD_BITS == 0) {
         balancer->standings = g_renew(StoreScore, balancer->standings, store + WORD_BITS);
         balancer->order = g_renew(NodeId, balancer->order, store + WORD_BITS);
-        balancer->changed = g_renew(uint64_t, balancer->changed, store / WORD_BITS + 1);
         balancer->favoured = g_renew(uint64_t, balancer->favoured, store / WORD_BITS + 1);
-        balancer->changed[store / WORD_BITS] = balancer->favoured[store / WORD_BITS] = 0;
+        balancer->favoured[store / WORD_BITS] = 0;
     }
     balancer->standings[store] = (StoreScore){ .score = -INFINITY, .place = store };
     balancer->order[store] = store;
     set_quota(balancer, store, FULL_QUOTA);
-    balancer_note_change(balancer, store);
 }
 
 static bool comes_before(const StoreScore *standings, NodeId a, NodeId b)
@@ -80,13 +80,14 @@ bool balancer_refresh(PdBalancer *balancer, const Pd *pd, int64_t margin, Apprai
 {
     bool all = margin != balancer->margin || pd->profile->never_rests;
     for (NodeId store = 0; all && store < balancer->count; store++)
-        balancer_note_change(balancer, store);
+        store_note_change(pd, store, balancer->kind);
     balancer->margin = margin;
     bool differs = all;
+    uint64_t *changed = pd->changed_stores[balancer->kind];
     for (uint32_t word = 0; word < bits_words(balancer->count); word++) {
-        for (uint64_t bits = balancer->changed[word]; bits; bits &= bits - 1)
+        for (uint64_t bits = changed[word]; bits; bits &= bits - 1)
             differs |= renew(balancer, pd, bits_first(word, bits), appraise);
-        balancer->changed[word] = 0;
+        changed[word] = 0;
     }
     return differs;
 }

@@ -16,29 +16,17 @@ typedef struct {
 } StoreScore;
 
 struct PdBalancer {
+    ScoreKind kind;
     uint32_t count;
     StoreScore *standings; /* by store */
     NodeId *order;         /* by score, highest first; among equals the higher id comes first */
-    uint64_t *changed;     /* a bit for each store */
-    uint64_t *favoured;    /* the same, for the few whose quota is above 1 */
+    uint64_t *favoured;    /* a bit for each of the few stores whose quota is above 1 */
     int64_t margin;
 };
 
-PdBalancer *balancer_new(void);
+PdBalancer *balancer_new(ScoreKind kind);
 void balancer_free(PdBalancer *balancer);
 void balancer_add_store(PdBalancer *balancer);
-
-static inline void balancer_note_change(PdBalancer *balancer, NodeId store)
-{
-    bits_add(balancer->changed, store);
-}
-
-/* Of anything that either balancer reads. */
-static inline void balancers_note_change(const Pd *pd, NodeId store)
-{
-    balancer_note_change(pd->region_balancer, store);
-    balancer_note_change(pd->leader_balancer, store);
-}
 
 /* Fills in all of a standing but its place and quota. */
 typedef void Appraisal(const Pd *pd, NodeId store, int64_t margin, StoreScore *standing);

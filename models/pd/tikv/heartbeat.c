@@ -7,7 +7,6 @@
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/balancer.h"
 #include "models/pd/schedulers/hot_scheduler.h"
 #include "models/pd/schedulers/scheduler.h"
 #include "models/pd/statistics/hot_cache.h"
@@ -73,7 +72,7 @@ void heartbeat_send(Pd *pd, NodeId id)
     space.smoothed_bytes = hull_add(store->average, space.available_bytes);
     if (space.smoothed_bytes != store->space.smoothed_bytes || space.used_bytes != store->space.used_bytes ||
         space.available_bytes != store->space.available_bytes)
-        balancer_note_change(pd->region_balancer, id);
+        store_note_change(pd, id, REGION_SCORE);
     store->space = space;
     store->heard_ns = pd_now(pd);
     store_flag(pd, id, STORE_DISCONNECTED | STORE_UNHEALTHY | STORE_DOWN, false);
