@@ -7,6 +7,7 @@
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/coordinator/explain.h"
 #include "models/pd/coordinator/initial_placement.h"
+#include "models/pd/coordinator/wiring.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/fast/leader_candidates.h"
@@ -36,9 +37,6 @@ static void reconsider_all(Pd *pd)
 static void register_store(Pd *pd, NodeId node)
 {
     store_add(pd, node);
-    balancer_add_store(pd->region_balancer);
-    balancer_add_store(pd->leader_balancer);
-    hot_cache_add_store(pd->hot_cache);
     store_configure(pd, node);
 }
 
@@ -68,6 +66,7 @@ static void *create(Cluster *cluster)
     Pd *pd = g_new(Pd, 1);
     *pd = (Pd){ .cluster = cluster,
                 .profile = cluster->policy_type->profile,
+                .observers = &pd_observers,
                 .stores = g_array_new(FALSE, FALSE, sizeof(Store)),
                 .tables = g_array_new(FALSE, FALSE, sizeof(PdTable)),
                 .regions = g_array_new(FALSE, TRUE, sizeof(Region)),

@@ -3,12 +3,12 @@
 #include "models/cluster/probes/recorder.h"
 #include "models/pd/checker/checker.h"
 #include "models/pd/coordinator/initial_placement.h"
+#include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/core/store_bits.h"
 #include "models/pd/fast/waiting.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/tikv/snapshot.h"
 #include "sim/kernel/heap.h"
 
 enum { REGIONS_PER_BATCH_STEP = 1024, SMALLEST_BATCH = 128, LARGEST_BATCH = 8192 };
@@ -215,7 +215,7 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
     check_suspects(pd);
     walk_batch(pd, idles);
     pd->checker_hold = waiting_hold(patrol->waiting, pd);
-    snapshots_report_hold(pd);
+    NOTIFY(pd->observers->hold_changed, pd);
     wake_at(pd, patrol->lap_left > 0 || patrol->suspects->len > 0 ? 0 : waiting_next_token_ns(patrol->waiting, pd));
     if (patrol->merge_times.count > 0)
         wake_at(pd, patrol->merge_times.entries[0].key);
@@ -240,8 +240,8 @@ static void add_suspect(Pd *pd, ShardId id)
 void patrol_suspect(Pd *pd, ShardId id)
 {
     const Region *region = region_at(pd, id);
-    /* The end of its operator will bring it back here. */
-    if (is_taken(pd, id))
+    /* The first lap, or the end of its operator, will bring it here. */
+    if (!pd->cluster->begun || is_taken(pd, id))
         return;
     add_suspect(pd, id);
     const ShardId neighbours[] = { region->before, region->after };

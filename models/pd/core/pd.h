@@ -12,6 +12,7 @@
 
 typedef uint32_t PeerId, OperatorId;
 typedef struct Pd Pd;
+typedef struct PdObservers PdObservers;
 typedef struct RuleSet RuleSet;
 typedef struct Patrol Patrol;
 typedef struct Operators Operators;
@@ -152,6 +153,7 @@ typedef struct {
 struct Pd {
     Cluster *cluster;
     const PdProfile *profile;
+    const PdObservers *observers;
     PdSettings settings;
     GArray *stores, *tables, *regions, *peers, *free_peers;
     GPtrArray *rule_sets;

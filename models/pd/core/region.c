@@ -1,15 +1,9 @@
 #include "models/pd/core/region.h"
 
 #include "models/cluster/state/shard.h"
-#include "models/pd/checker/patrol.h"
 #include "models/pd/core/counter_rng.h"
+#include "models/pd/core/observers.h"
 #include "models/pd/core/store.h"
-#include "models/pd/fast/leader_candidates.h"
-#include "models/pd/fast/zone_filter.h"
-#include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/scheduler.h"
-#include "models/pd/statistics/hot_cache.h"
-#include "models/pd/tikv/heartbeat.h"
 #include "sim/util/units.h"
 
 static uint32_t whole_mib(double bytes)
@@ -17,26 +11,10 @@ static uint32_t whole_mib(double bytes)
     return (uint32_t)CLAMP(bytes / MIB, 1, INT32_MAX);
 }
 
-/* Growth alone is not a change that keeps a run going. */
-static void tell_readers(Pd *pd, ShardId region)
-{
-    region_at(pd, region)->misfit_as_of = 0;
-    if (!pd->zone_filter_stale)
-        zone_filter_follow(pd, region);
-    schedulers_region_changed(pd, region);
-    if (!pd->cluster->begun)
-        return;
-    if (pd->profile->authority)
-        pd->profile->authority->region_changed(pd->profile->authority, region);
-    patrol_suspect(pd, region);
-}
-
 void region_changed(Pd *pd, ShardId region)
 {
-    tell_readers(pd, region);
-    if (region_is_hot(pd, region))
-        hot_cache_note_change(pd, region);
-    heartbeats_note_change(pd);
+    region_at(pd, region)->misfit_as_of = 0;
+    NOTIFY(pd->observers->region_changed, pd, region);
 }
 
 void region_load_changed(Pd *pd, ShardId id)
@@ -77,14 +55,13 @@ void region_erase(Pd *pd, ShardId id)
     Region *region = region_at(pd, id);
     while (region->first_peer != ID_NONE)
         region_remove_peer(pd, peer_at(pd, region->first_peer));
-    hot_cache_forget(pd, id);
+    NOTIFY(pd->observers->region_erasing, pd, id);
     *(region->after == ID_NONE ? &pd->last_region : &region_at(pd, region->after)->before) = region->before;
     if (region->before != ID_NONE)
         region_at(pd, region->before)->after = region->after;
     pd->raft_timers -= queue_due(pd->cluster->queue, region->raft_timer) != SIM_NEVER;
     queue_cancel(pd->cluster->queue, &region->raft_timer);
     queue_cancel(pd->cluster->queue, &region->size_timer);
-    patrol_forget(pd, id);
     pd->region_count--;
     pd->total_mib -= region->size_mib;
 }
@@ -174,8 +151,7 @@ void region_remove_peer(Pd *pd, Peer *peer)
     while (*link != id)
         link = &peer_at(pd, *link)->next;
     *link = peer->next;
-    store_at(pd, peer->store)->roaming_peers -= peer->roams;
-    leader_candidates_drop(pd, peer);
+    NOTIFY(pd->observers->peer_removing, pd, peer);
     count_peer(pd, peer, -1);
     peer->region = ID_NONE;
     ids_add(pd->free_peers, id);
@@ -234,9 +210,8 @@ void region_report_size(Pd *pd, ShardId id)
         add_to_sums(pd, peer, change);
     pd->total_mib += change;
     region->size_mib = whole_mib(region->measured_bytes);
-    if (region->op != ID_NONE)
-        operator_follow_size(pd, region->op);
-    tell_readers(pd, id);
+    region->misfit_as_of = 0;
+    NOTIFY(pd->observers->region_resized, pd, id);
 }
 
 SimTime region_next_heartbeat(const Pd *pd, ShardId region, SimTime from_ns)

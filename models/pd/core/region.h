@@ -1,4 +1,4 @@
-/* PD's table of regions. Each change keeps the stores' sums, and wakes whatever reads the region. */
+/* PD's table of regions. Each change keeps the stores' sums, and is passed to the observers. */
 #pragma once
 
 #include "models/pd/core/pd.h"

@@ -2,10 +2,7 @@
 
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/node.h"
-#include "models/pd/checker/patrol.h"
-#include "models/pd/schedulers/hot_scheduler.h"
-#include "models/pd/tikv/heartbeat.h"
-#include "models/pd/tikv/snapshot.h"
+#include "models/pd/core/observers.h"
 #include "sim/util/units.h"
 
 enum { FEWEST_REGIONS_FOR_LOW_SPACE = 100, SMALL_REGION_MIB = 20 };
@@ -32,6 +29,7 @@ void store_add(Pd *pd, NodeId node)
         pd->changed_stores[kind][node / WORD_BITS] = 0;
     }
     note_general_change(pd, node);
+    NOTIFY(pd->observers->store_added, pd, node);
 }
 
 void store_clear(void *item)
@@ -76,7 +74,7 @@ void store_configure(Pd *pd, NodeId id)
     set_limit(&store->buckets[ADD_PEER], token_ns, pd_now(pd));
     set_limit(&store->buckets[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : token_ns, pd_now(pd));
     disk_set_reserve(pd->cluster, id, fmax(own.store.reserve_bytes, node->spec->disk_capacity_bytes / 20));
-    snapshots_configure(pd, id);
+    NOTIFY(pd->observers->store_configured, pd, id);
 
     const char *use = node_label(node, "specialUse");
     store_flag(pd, id, STORE_RESERVED, g_strcmp0(use, "reserved") == 0);
@@ -95,11 +93,7 @@ void store_flag(Pd *pd, NodeId id, unsigned flags, bool on)
         return;
     store->flags ^= changed;
     note_general_change(pd, id);
-    /* These decide which stores' loads are compared. */
-    if (changed & (STORE_ABSENT | STORE_UNHEALTHY | STORE_EVICTED))
-        hot_scheduler_forget_results(pd);
-    heartbeats_note_change(pd);
-    patrol_store_changed(pd, changed);
+    NOTIFY(pd->observers->store_flagged, pd, changed);
 }
 
 void store_check_levels(Pd *pd, NodeId id)

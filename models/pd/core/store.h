@@ -10,7 +10,7 @@ void store_add(Pd *pd, NodeId node);
 void store_clear(void *store);
 /* Applies the settings and the node's labels. */
 void store_configure(Pd *pd, NodeId store);
-/* Sets or clears flags, and wakes whatever reads them. */
+/* Sets or clears flags, and tells the observers of those that change. */
 void store_flag(Pd *pd, NodeId store, unsigned flags, bool on);
 /* Call when its space or its count of regions or of pending peers has changed. */
 void store_check_levels(Pd *pd, NodeId store);

@@ -14,7 +14,7 @@ static bool could_change_zone(const Pd *pd, ShardId region)
     return stores.count == set->copies && !(set->fills_zones && rule_is_spread_fully(&set->rules[0], &stores));
 }
 
-void zone_filter_follow(Pd *pd, ShardId region)
+static void follow(Pd *pd, ShardId region)
 {
     bool roams = could_change_zone(pd, region);
     EACH_PEER (pd, region, peer) {
@@ -26,11 +26,22 @@ void zone_filter_follow(Pd *pd, ShardId region)
     }
 }
 
+void zone_filter_follow(Pd *pd, ShardId region)
+{
+    if (!pd->zone_filter_stale)
+        follow(pd, region);
+}
+
+void zone_filter_drop(const Pd *pd, Peer *peer)
+{
+    store_at(pd, peer->store)->roaming_peers -= peer->roams;
+}
+
 void zone_filter_follow_all(Pd *pd)
 {
     for (ShardId region = 0; region < pd->regions->len; region++)
         if (region_exists(pd, region))
-            zone_filter_follow(pd, region);
+            follow(pd, region);
 }
 
 bool zone_filter_by_rules(const Pd *pd, NodeId source, NodeId target)

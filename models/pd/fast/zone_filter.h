@@ -8,6 +8,8 @@
 #include "models/pd/core/pd.h"
 
 void zone_filter_follow(Pd *pd, ShardId region);
+/* It is being removed. */
+void zone_filter_drop(const Pd *pd, Peer *peer);
 /* After the rules have been worked out anew. */
 void zone_filter_follow_all(Pd *pd);
 

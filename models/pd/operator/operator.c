@@ -54,11 +54,13 @@ static void book_unfinished(Pd *pd, const Operator *op, int sign)
         influence_book(pd, &op->steps[i], op->size_mib, sign);
 }
 
-void operator_follow_size(Pd *pd, OperatorId id)
+void operator_follow_size(Pd *pd, ShardId region)
 {
-    Operator *op = operator_at(pd, id);
+    if (region_at(pd, region)->op == ID_NONE)
+        return;
+    Operator *op = operator_at(pd, region_at(pd, region)->op);
     book_unfinished(pd, op, -1);
-    op->size_mib = region_at(pd, op->region)->size_mib;
+    op->size_mib = region_at(pd, region)->size_mib;
     book_unfinished(pd, op, 1);
 }
 

@@ -38,7 +38,8 @@ void operators_review(Pd *pd);
 void operator_cancel(Pd *pd, ShardId region);
 /* Only if it is part of a merge. */
 void operator_cancel_merge(Pd *pd, ShardId region);
-void operator_follow_size(Pd *pd, OperatorId op);
+/* Books the influence of the region's operator, if it has one, at the region's new size. */
+void operator_follow_size(Pd *pd, ShardId region);
 
 Addition operator_addition(const Pd *pd, ShardId region, NodeId store);
 /* NULL if the region has none. */

@@ -56,6 +56,13 @@ void hot_scheduler_forget_results(Pd *pd)
         pd->hot_scheduler->types[type].is_current = false;
 }
 
+void hot_scheduler_store_changed(Pd *pd, unsigned flags)
+{
+    /* These decide which stores' loads are compared. */
+    if (flags & (STORE_ABSENT | STORE_UNHEALTHY | STORE_EVICTED))
+        hot_scheduler_forget_results(pd);
+}
+
 void hot_scheduler_tick(Pd *pd)
 {
     /* Peers cool off after a change of leader, which only a recent change of some kind can have been. */

@@ -1,12 +1,12 @@
 #include "models/pd/schedulers/scheduler.h"
 
+#include "models/pd/core/observers.h"
 #include "models/pd/fast/leader_candidates.h"
 #include "models/pd/operator/operator.h"
 #include "models/pd/schedulers/balance_leader.h"
 #include "models/pd/schedulers/balance_region.h"
 #include "models/pd/schedulers/evict.h"
 #include "models/pd/schedulers/hot_scheduler.h"
-#include "models/pd/tikv/snapshot.h"
 
 typedef enum { BALANCE_REGION, BALANCE_LEADER, EVICT_LEADERS, HOT_REGIONS, LABELS, SCHEDULERS } SchedulerId;
 
@@ -127,7 +127,7 @@ static void fire(void *context, uint32_t turn)
                                 : NULL;
     }
     if (id == BALANCE_REGION)
-        snapshots_report_hold(pd);
+        NOTIFY(pd->observers->hold_changed, pd);
     loop->asleep = rests && !pd->profile->never_rests;
     if (!loop->asleep)
         set_timer(pd, id, pd_now(pd) + loop->interval_ns);

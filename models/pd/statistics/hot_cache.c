@@ -5,8 +5,8 @@
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
 #include "models/pd/core/fetch.h"
+#include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
-#include "models/pd/schedulers/hot_scheduler.h"
 #include "sim/util/units.h"
 
 enum { PEERS_BEFORE_THRESHOLDS_RISE = 60, TENTH = 10 };
@@ -134,14 +134,16 @@ static void remove_entry(Pd *pd, uint32_t id)
     list->loads_changed |= heat->tracked;
     stir(list);
     ids_add(pd->hot_cache->free_slots, id);
-    hot_scheduler_forget_results(pd);
+    NOTIFY(pd->observers->heat_changed, pd);
 }
 
 void hot_cache_note_change(Pd *pd, ShardId region)
 {
+    if (!region_is_hot(pd, region))
+        return;
     for (uint32_t id = region_at(pd, region)->first_heat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
         hot_cache_list(pd, hot_cache_entry(pd, id)->store, hot_cache_entry(pd, id)->flow)->revision++;
-    hot_scheduler_forget_results(pd);
+    NOTIFY(pd->observers->heat_changed, pd);
 }
 
 void hot_cache_forget(Pd *pd, ShardId region)
@@ -283,7 +285,7 @@ static void report_list(Pd *pd, HeatList *list, HotFlow flow)
     list->version += changed;
     list->revision++;
     if (changed)
-        hot_scheduler_forget_results(pd);
+        NOTIFY(pd->observers->heat_changed, pd);
 }
 
 void hot_cache_stir(Pd *pd)

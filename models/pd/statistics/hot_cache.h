@@ -63,7 +63,7 @@ bool hot_cache_is_empty(const Pd *pd);
 
 /* The region's load, peers or leader have changed. */
 void hot_cache_follow(Pd *pd, ShardId region);
-/* At once, when anything of a hot region has changed. */
+/* At once, when anything of a region has changed. Only a hot one matters. */
 void hot_cache_note_change(Pd *pd, ShardId region);
 void hot_cache_forget(Pd *pd, ShardId region);
 /* The settings have changed. */
