@@ -61,6 +61,8 @@ static void start_ticking(void *policy, G_GNUC_UNUSED uint32_t argument)
     reconsider_all(policy);
 }
 
+static const RegionCommands raft_commands = { raft_take_step, raft_can_merge, raft_merge };
+
 static void *create(Cluster *cluster)
 {
     Pd *pd = g_new(Pd, 1);
@@ -75,9 +77,9 @@ static void *create(Cluster *cluster)
                 .rule_sets = g_ptr_array_new_with_free_func(rule_set_free),
                 .last_region = ID_NONE,
                 .zone_filter_stale = true,
-                .operators = operators_new(),
+                .operators = operators_new(&raft_commands, &operator_observers),
                 .lingering = lingering_new(),
-                .patrol = patrol_new(),
+                .patrol = patrol_new(initial_placement_of_region),
                 .snapshots = snapshots_new(),
                 .schedulers = schedulers_new(),
                 .region_balancer = balancer_new(REGION_SCORE),

@@ -2,7 +2,6 @@
 
 #include "models/cluster/probes/recorder.h"
 #include "models/pd/checker/checker.h"
-#include "models/pd/coordinator/initial_placement.h"
 #include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
@@ -14,6 +13,7 @@
 enum { REGIONS_PER_BATCH_STEP = 1024, SMALLEST_BATCH = 128, LARGEST_BATCH = 8192 };
 
 struct Patrol {
+    RegionPlacer *place;
     Timer timer;
     SimTime needed_ns; /* the next tick that has work to do */
     SimTime woken_ns;  /* a change is first seen by the tick after its instant */
@@ -25,10 +25,11 @@ struct Patrol {
     GArray *candidates, *awaited; /* scratch for a Check */
 };
 
-Patrol *patrol_new(void)
+Patrol *patrol_new(RegionPlacer *place)
 {
     Patrol *patrol = g_new(Patrol, 1);
-    *patrol = (Patrol){ .needed_ns = SIM_NEVER,
+    *patrol = (Patrol){ .place = place,
+                        .needed_ns = SIM_NEVER,
                         .suspects = ids_new(),
                         .waiting = waiting_new(),
                         .candidates = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
@@ -121,7 +122,7 @@ static bool check_region(Pd *pd, ShardId id)
         return false;
     waiting_remove(patrol->waiting, pd, id);
     if (region->first_peer == ID_NONE)
-        initial_placement_of_region(pd, id);
+        patrol->place(pd, id);
     if (pd->settings.halted || region_leader(pd, id) == ID_NONE || is_taken(pd, id))
         return false;
     Fit fit;

@@ -7,7 +7,10 @@
 
 #include "models/pd/core/pd.h"
 
-Patrol *patrol_new(void);
+/* Gives a region without peers its first ones, if it can. No operator could, as the region has no leader. */
+typedef void RegionPlacer(Pd *pd, ShardId region);
+
+Patrol *patrol_new(RegionPlacer *place);
 void patrol_free(Patrol *patrol);
 
 void patrol_start_lap(Pd *pd);

@@ -3,7 +3,6 @@
 #include "models/pd/checker/patrol.h"
 #include "models/pd/fast/leader_candidates.h"
 #include "models/pd/fast/zone_filter.h"
-#include "models/pd/operator/operator.h"
 #include "models/pd/schedulers/balancer.h"
 #include "models/pd/schedulers/hot_scheduler.h"
 #include "models/pd/schedulers/scheduler.h"
@@ -43,4 +42,27 @@ const PdObservers pd_observers = {
         (FlagObserver *const[]){ hot_scheduler_store_changed, resume_heartbeats, patrol_store_changed, NULL },
     .heat_changed = (PdObserver *const[]){ hot_scheduler_forget_results, NULL },
     .hold_changed = (PdObserver *const[]){ snapshots_report_hold, NULL },
+};
+
+static void wake_schedulers(Pd *pd, G_GNUC_UNUSED ShardId region)
+{
+    schedulers_wake(pd);
+}
+
+static void offer_slot_to_patrol(Pd *pd, G_GNUC_UNUSED ShardId region, G_GNUC_UNUSED OperatorKind kind,
+                                 G_GNUC_UNUSED bool succeeded)
+{
+    patrol_slot_freed(pd);
+}
+
+static void tell_hot_scheduler(Pd *pd, ShardId region, OperatorKind kind, bool succeeded)
+{
+    if (kind == KIND_HOT)
+        hot_scheduler_operator_ended(pd, region, succeeded);
+}
+
+const OperatorObservers operator_observers = {
+    /* A checker may take the region from its new operator, if it lacks a voter. */
+    .started = (RegionObserver *const[]){ wake_schedulers, patrol_suspect, NULL },
+    .ended = (OperatorEndObserver *const[]){ offer_slot_to_patrol, tell_hot_scheduler, NULL },
 };

@@ -1,18 +1,16 @@
 #include "models/pd/operator/operator.h"
 
 #include "models/cluster/state/node.h"
-#include "models/pd/checker/patrol.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/operator/influence.h"
 #include "models/pd/placement/rules.h"
-#include "models/pd/schedulers/hot_scheduler.h"
-#include "models/pd/schedulers/scheduler.h"
-#include "models/pd/tikv/raft.h"
 
 #define RESEND_NS (2 * SIM_SECOND)
 
 struct Operators {
+    const RegionCommands *commands;
+    const OperatorObservers *observers;
     GArray *pool, *free_slots;
     int running[OPERATOR_KINDS];
 };
@@ -22,9 +20,11 @@ static void clear_operator(void *item)
     g_clear_pointer(&((Operator *)item)->steps, g_free);
 }
 
-Operators *operators_new(void)
+Operators *operators_new(const RegionCommands *commands, const OperatorObservers *observers)
 {
     Operators *operators = g_new0(Operators, 1);
+    operators->commands = commands;
+    operators->observers = observers;
     operators->pool = g_array_new(FALSE, FALSE, sizeof(Operator));
     g_array_set_clear_func(operators->pool, clear_operator);
     operators->free_slots = ids_new();
@@ -80,9 +80,7 @@ static void end(Pd *pd, OperatorId id, bool succeeded)
     ids_add(pd->operators->free_slots, id);
     region_at(pd, region)->op = ID_NONE;
     region_changed(pd, region);
-    patrol_slot_freed(pd);
-    if (op->kind == KIND_HOT)
-        hot_scheduler_operator_ended(pd, region, succeeded);
+    NOTIFY(pd->operators->observers->ended, pd, region, op->kind, succeeded);
     if (op->merge_with != ID_NONE)
         operator_cancel(pd, op->merge_with);
 }
@@ -162,13 +160,13 @@ static void take_step(void *context, uint32_t id)
     bool taken = true;
     if (cluster_shard(pd->cluster, op.region)->leader == ID_NONE)
         return;
-    if (step->kind == STEP_MERGE && raft_can_merge(pd, op.region, op.merge_with)) {
+    if (step->kind == STEP_MERGE && pd->operators->commands->can_merge(pd, op.region, op.merge_with)) {
         end(pd, id, true);
-        raft_merge(pd, op.region, op.merge_with);
+        pd->operators->commands->merge(pd, op.region, op.merge_with);
         return;
     }
     if (!is_finished(pd, op.region, step) && !is_impossible(pd, op.region, step))
-        taken = raft_take_step(pd, op.region, step, op.reason);
+        taken = pd->operators->commands->take_step(pd, op.region, step, op.reason);
     if (region_at(pd, op.region)->op == id)
         dispatch(pd, id, taken ? pd->settings.step_ns : RESEND_NS);
 }
@@ -248,7 +246,7 @@ bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason)
 {
     if (!pd->cluster->begun) {
         for (uint32_t i = 0; i < builder->count; i++)
-            raft_take_step(pd, builder->region, &builder->steps[i], reason);
+            pd->operators->commands->take_step(pd, builder->region, &builder->steps[i], reason);
         return true;
     }
     if (!may_replace(pd, builder->region, builder->priority) ||
@@ -277,10 +275,7 @@ bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason)
     operator_at(pd, id)->deadline =
         queue_schedule(pd->cluster->queue, sim_after(pd_now(pd), allowance_ns), time_out, pd, id);
     dispatch(pd, id, pd->settings.step_ns);
-    /* Tokens and influence have changed, before any region has. */
-    schedulers_wake(pd);
-    /* A checker may take the region from this operator, if it lacks a voter. */
-    patrol_suspect(pd, builder->region);
+    NOTIFY(pd->operators->observers->started, pd, builder->region);
     return true;
 }
 

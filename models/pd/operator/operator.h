@@ -1,6 +1,7 @@
 /* Running operators (operator.Controller): admission, influence, dispatch and their ends. */
 #pragma once
 
+#include "models/pd/core/observers.h"
 #include "models/pd/operator/operator_builder.h"
 
 typedef struct {
@@ -16,7 +17,23 @@ typedef struct {
     const char *reason;
 } Operator;
 
-Operators *operators_new(void);
+/* What operators ask of a region's leader in TiKV. */
+typedef struct {
+    bool (*take_step)(Pd *pd, ShardId region, const Step *step, const char *reason); /* false if refused for now */
+    bool (*can_merge)(const Pd *pd, ShardId source, ShardId target);
+    void (*merge)(Pd *pd, ShardId source, ShardId target);
+} RegionCommands;
+
+typedef void OperatorEndObserver(Pd *pd, ShardId region, OperatorKind kind, bool succeeded);
+
+/* Lists like those of PdObservers. */
+typedef struct {
+    RegionObserver *const *started; /* tokens and influence have changed, before any region has */
+    OperatorEndObserver *const *ended;
+} OperatorObservers;
+
+/* Both tables must outlive the result. */
+Operators *operators_new(const RegionCommands *commands, const OperatorObservers *observers);
 void operators_free(Operators *operators);
 
 /* A bucket that cannot pay for a plan. */
