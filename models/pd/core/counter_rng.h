@@ -21,7 +21,7 @@ typedef enum {
     FOR_EVICTION,
     FOR_HOT,
     FOR_LABEL
-} DiceUse;
+} RngUse;
 
 static inline uint64_t counter_rng_roll(CounterRng *rng)
 {
@@ -37,12 +37,12 @@ static inline CounterRng counter_rng_with(CounterRng rng, uint64_t detail)
 }
 
 /* The same at any time. */
-static inline CounterRng counter_rng_timeless(const Pd *pd, DiceUse use, uint64_t detail)
+static inline CounterRng counter_rng_timeless(const Pd *pd, RngUse use, uint64_t detail)
 {
     return counter_rng_with(counter_rng_with((CounterRng){ pd->cluster->seed }, use), detail);
 }
 
-static inline CounterRng counter_rng_now(const Pd *pd, DiceUse use, uint64_t detail)
+static inline CounterRng counter_rng_now(const Pd *pd, RngUse use, uint64_t detail)
 {
     return counter_rng_with(counter_rng_timeless(pd, use, detail), (uint64_t)pd_now(pd));
 }
