@@ -33,8 +33,8 @@ layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record
       FOLDERS state load events probes .
-      SHARED cluster.h policy.h
-      PUBLIC cluster.h policy.h explanation.h)
+      SHARED cluster.h actions.h policy.h
+      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h run.h)
 layer(elasticsearch IN models/elasticsearch USES cluster
       FOLDERS settings routing info deciders allocator fast master .
       SHARED hooks.h external_allocator.h
@@ -42,9 +42,9 @@ layer(elasticsearch IN models/elasticsearch USES cluster
 layer(pd IN models/pd USES cluster
       FOLDERS config core placement statistics operator checker schedulers fast tikv coordinator .
       PUBLIC system.h)
-layer(plugin IN models/plugin USES elasticsearch pd
+layer(plugin IN models/plugin USES elasticsearch
       FOLDERS .)
-layer(models IN models USES plugin
+layer(models IN models USES plugin pd
       FOLDERS .)
 layer(upstream IN models/upstream USES models
       FOLDERS elasticsearch .

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/explain/subject.h"
-#include "models/run.h"
+#include "models/cluster/run.h"
 #include "models/systems.h"
 #include "sim/util/suggest.h"
 

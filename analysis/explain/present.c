@@ -1,8 +1,7 @@
 /* The part of an answer that looks at the replayed cluster, and asks its policy. */
 #include "analysis/explain/subject.h"
+#include "models/cluster/cluster.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/state/shard.h"
-#include "models/cluster/state/transfer.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
@@ -122,24 +121,15 @@ static ShardId find_shard(const Subject *subject, const Cluster *cluster)
                                                                         : ID_NONE;
 }
 
-static ShardId most_restless(const Cluster *cluster)
-{
-    ShardId found = ID_NONE;
-    for (ShardId id = 0; id < cluster->shards->len; id++)
-        if (cluster_shard(cluster, id)->data != ID_NONE &&
-            (found == ID_NONE || cluster_shard(cluster, id)->churn > cluster_shard(cluster, found)->churn))
-            found = id;
-    return found;
-}
-
 static void explain_run(const Subject *subject, const Cluster *cluster)
 {
     const Explainer *explainer = cluster->policy_type->explainer;
     if (!explainer)
         return;
     const Totals *totals = &subject->record->totals;
-    if (totals->outcome == OUTCOME_CYCLING && subject->at_s == totals->end_s && most_restless(cluster) != ID_NONE)
-        explainer->cycle(cluster->policy, most_restless(cluster), subject->explanation);
+    if (totals->outcome == OUTCOME_CYCLING && subject->at_s == totals->end_s &&
+        cluster_most_restless_shard(cluster) != ID_NONE)
+        explainer->cycle(cluster->policy, cluster_most_restless_shard(cluster), subject->explanation);
     ShardId troubled = explainer->troubled_shard(cluster->policy);
     if (troubled != ID_NONE)
         explain_shard(subject, cluster, troubled);

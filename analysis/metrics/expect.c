@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/metrics/known_names.h"
-#include "models/cluster/state/tiers.h"
+#include "models/cluster/cluster.h"
 
 /* One of the four metrics is set, or none for a watermark. */
 typedef struct {

@@ -9,7 +9,7 @@
 #include "analysis/studies/present/study_summary.h"
 #include "analysis/studies/size_limits.h"
 #include "analysis/studies/statistics/standing.h"
-#include "models/run.h"
+#include "models/cluster/run.h"
 #include "models/scenario/yaml/files.h"
 #include "models/systems.h"
 

@@ -1,4 +1,4 @@
-#include "models/run.h"
+#include "models/cluster/run.h"
 
 #include <inttypes.h>
 #include <string.h>

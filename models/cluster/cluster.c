@@ -11,10 +11,17 @@
 #include "models/cluster/probes/recorder.h"
 #include "models/cluster/probes/utilization.h"
 #include "models/cluster/probes/watermarks.h"
+#include "models/cluster/state/channels.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/node.h"
+#include "models/cluster/state/shard.h"
 #include "models/cluster/state/transfer.h"
 #include "sim/util/ids.h"
+
+/* The recorder comes last, because its samples move the clock. */
+static const ClusterObserver *const observers[] = { &workload_observer, &force_merge_observer, &faults_observer,
+                                                    &bounds_probe,      &cycle_probe,          &utilization_probe,
+                                                    &watermarks_probe,  &recorder_probe,       NULL };
 
 static void clear_node(void *item)
 {
@@ -45,7 +52,7 @@ static void make_lists(Cluster *cluster)
     cluster->nearly_full_nodes = ids_new();
     cluster->loss_suspects = ids_new();
     cluster->pins = workload_pins_new();
-    cluster->merges = force_merge_queues_new();
+    cluster->merges = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     cluster->uplink_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     cluster->vacated = g_hash_table_new(NULL, NULL);
 }
@@ -66,7 +73,9 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     cluster->queue = queue_new();
     cluster->bandwidth = bandwidth_new();
     cluster->record = record_new();
-    cluster->recorder = recorder_new(cluster, keep_history);
+    cluster->keeps_history = keep_history;
+    cluster->observers = observers;
+    cluster->recorder = recorder_new(cluster);
     cluster->policy_type = scenario->system->policy;
     cluster->watermarks = watermarks_new();
     cluster->utilization = utilization_new();
@@ -86,9 +95,13 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
 
     cluster->policy = cluster->policy_type->create(cluster);
     cluster->begun = true;
-    cycle_begin_spell(cluster);
-    watermarks_refresh(cluster);
-    bounds_start(cluster);
+    for (ShardId id = 0; id < cluster->shards->len; id++) {
+        Shard *shard = cluster_shard_mut(cluster, id);
+        shard->thinned = shard->serving > shard->wanted;
+        shard_note_shortage(cluster, id);
+    }
+    CLUSTER_NOTIFY(started, cluster);
+    channels_touch_all(cluster);
     return cluster;
 }
 
@@ -97,12 +110,12 @@ void cluster_free(Cluster *cluster)
     if (!cluster)
         return;
     cluster->policy_type->destroy(cluster->policy);
-    GArray *lists[] = { cluster->nodes,        cluster->data,      cluster->uplinks,     cluster->shards,
-                        cluster->copies,       cluster->transfers, cluster->free_copies, cluster->free_transfers,
-                        cluster->dirty_nodes,  cluster->pins,      cluster->merges,      cluster->nearly_full_nodes,
-                        cluster->loss_suspects };
+    GArray *lists[] = { cluster->nodes,       cluster->data,      cluster->uplinks,           cluster->shards,
+                        cluster->copies,      cluster->transfers, cluster->free_copies,       cluster->free_transfers,
+                        cluster->dirty_nodes, cluster->pins,      cluster->nearly_full_nodes, cluster->loss_suspects };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
+    g_ptr_array_unref(cluster->merges);
     g_hash_table_unref(cluster->uplink_ids);
     g_hash_table_unref(cluster->vacated);
     watermarks_free(cluster->watermarks);

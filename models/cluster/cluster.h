@@ -1,6 +1,6 @@
-/* What is true of the simulated cluster. Anyone may read these structs; only this block's functions change them.
+/* What is true of the simulated cluster. This header only reads it.
  *
- * The lists grow, so hold ids across calls, not pointers. A policy acts through node.h, shard.h and transfer.h.
+ * The lists grow, so hold ids across calls, not pointers. A policy acts through actions.h.
  */
 #pragma once
 
@@ -22,6 +22,7 @@ typedef struct LoadCurves LoadCurves;
 typedef struct Lifecycles Lifecycles;
 typedef struct Faults Faults;
 typedef struct Cycle Cycle;
+typedef struct ClusterObserver ClusterObserver;
 
 /* The link kinds of the hardware. A policy's own limiters follow. */
 enum { LIMIT_DISK, LIMIT_NIC, LIMIT_UPLINK };
@@ -64,6 +65,9 @@ typedef struct {
     bool disk_full, dirty;
     Timer disk_timer;
 
+    FlowId merge_flow; /* of the force merge that is under way, or FLOW_NONE */
+    double merge_bytes;
+
     GArray *copies;   /* CopyId, in no order */
     GArray *incoming; /* TransferId */
     uint32_t serving, leaders;
@@ -105,7 +109,6 @@ typedef struct {
     bool writable;
     bool was_short, thinned;     /* at some time: a copy was missing or rebuilt; one was no longer wanted */
     bool data_lost, quorum_lost; /* for good, as loss.c found */
-    uint32_t churn, churn_spell, churn_stall; /* cycle.c's */
 
     /* As of since_ns, before compression. */
     double live_bytes, waste_bytes, written_bytes;
@@ -135,12 +138,56 @@ typedef struct {
     uint8_t marks;   /* the policy's own; cleared when the copy serves */
 } Copy;
 
+typedef enum {
+    PURPOSE_MOVE,
+    PURPOSE_REBUILD,
+    PURPOSE_FIRST_COPY, /* of a new data set */
+    PURPOSE_CATCH_UP,   /* of a copy that the node still has */
+} Purpose;
+
+typedef struct {
+    ShardId shard;
+    NodeId sender; /* the same as `to`, if nothing is sent */
+    NodeId to;
+    NodeId leaving; /* for a move: the node that gives the copy up */
+    Purpose purpose;
+    const char *reason; /* from log_reason */
+    uint32_t owner;     /* the policy's own */
+} TransferPlan;
+
+enum {
+    STAGE_READS = 1,  /* the sender's disk */
+    STAGE_SENDS = 2,  /* both NICs and the uplinks between */
+    STAGE_WRITES = 4, /* the receiver's disk */
+    STAGE_STORES = 8, /* and the bytes take up space there */
+};
+
+/* Waits, then moves its bytes. It does not end while either node is out of reach. */
+typedef struct {
+    SimTime delay_ns;
+    double bytes;
+    unsigned path;
+    LinkId limiters[2];
+    size_t limiter_count;
+} Stage;
+
+typedef struct {
+    TransferPlan plan; /* shard is ID_NONE in a free slot */
+    SimTime start_ns;
+    double sent_bytes, stored_bytes; /* by stages that have ended */
+    Stage stage;
+    FlowId flow;
+    Timer timer;
+    bool awaits_contact;
+} Transfer;
+
 struct Cluster {
     const Scenario *scenario;
     uint64_t seed;
     EventQueue *queue;
     Bandwidth *bandwidth;
     Record *record;
+    const ClusterObserver *const *observers; /* ends with NULL */
     Recorder *recorder;
     Watermarks *watermarks;
     Utilization *utilization;
@@ -151,16 +198,19 @@ struct Cluster {
     Cycle *cycle;
     const PolicyType *policy_type;
     void *policy;
-    bool begun; /* false while the data is being placed, before time 0 */
+    bool begun;  /* false while the data is being placed, before time 0 */
+    bool closed; /* the record is complete, and the run goes on only to learn its outcome */
+    bool keeps_history;
+    unsigned caveats; /* a bit for each that the log has given */
 
     GError *failure; /* a policy sets it to end the run with that error */
 
     GArray *nodes, *uplinks, *data, *shards, *copies, *transfers;
     GArray *free_copies, *free_transfers;
     GArray *dirty_nodes, *nearly_full_nodes;
-    GArray *pins;           /* workload.c's */
-    GArray *loss_suspects;  /* loss.c's */
-    GArray *merges;         /* force_merge.c's */
+    GArray *pins;           /* load that no split divides */
+    GArray *loss_suspects;  /* shards to judge at the end of this instant */
+    GPtrArray *merges;      /* by node: the shards that wait for a force merge */
     GHashTable *uplink_ids; /* by level and value */
     GHashTable *vacated;    /* where original copies were, by shard and node */
     bool uplinks_dirty;
@@ -184,27 +234,85 @@ static inline SimTime cluster_now(const Cluster *cluster)
     return queue_now(cluster->queue);
 }
 
-static inline Node *cluster_node(const Cluster *cluster, NodeId node)
+static inline const Node *cluster_node(const Cluster *cluster, NodeId node)
 {
     return &g_array_index(cluster->nodes, Node, node);
 }
 
-static inline Uplink *cluster_uplink(const Cluster *cluster, UplinkId uplink)
+static inline const Uplink *cluster_uplink(const Cluster *cluster, UplinkId uplink)
 {
     return &g_array_index(cluster->uplinks, Uplink, uplink);
 }
 
-static inline DataSet *cluster_data(const Cluster *cluster, DataId data)
+static inline const DataSet *cluster_data(const Cluster *cluster, DataId data)
 {
     return &g_array_index(cluster->data, DataSet, data);
 }
 
-static inline Shard *cluster_shard(const Cluster *cluster, ShardId shard)
+static inline const Shard *cluster_shard(const Cluster *cluster, ShardId shard)
 {
     return &g_array_index(cluster->shards, Shard, shard);
 }
 
-static inline Copy *cluster_copy(const Cluster *cluster, CopyId copy)
+static inline const Copy *cluster_copy(const Cluster *cluster, CopyId copy)
 {
     return &g_array_index(cluster->copies, Copy, copy);
 }
+
+static inline const Transfer *cluster_transfer(const Cluster *cluster, TransferId transfer)
+{
+    return &g_array_index(cluster->transfers, Transfer, transfer);
+}
+
+/* ID_NONE if there is none. */
+NodeId node_named(const Cluster *cluster, const char *name);
+
+static inline bool node_is_up(const Cluster *cluster, NodeId node)
+{
+    return cluster_node(cluster, node)->state == NODE_UP;
+}
+
+/* NULL if the node lacks the label. */
+const char *node_label(const Node *node, const char *key);
+/* Its `host` label, or its name. */
+const char *node_host(const Node *node);
+/* The label's value, where every node has a `host`. */
+const char *node_value(const Node *node, const char *key);
+
+/* Every name that a node of the scenario could give its tier, ending with NULL. The texts are the scenario's. */
+GPtrArray *tiers_possible(const Scenario *scenario);
+
+double disk_used(const Cluster *cluster, NodeId id);
+double disk_free(const Cluster *cluster, NodeId id);
+/* The growth of its shards and what is arriving, as of the last solve. */
+double disk_fill_rate(const Cluster *cluster, NodeId id);
+
+/* The nodes that the scenario places the shard on, PLACEMENT_NULL among them. Returns how many; 0 without a placement.
+ */
+uint32_t data_placement_row(const Cluster *cluster, ShardId id, const uint32_t **nodes);
+
+/* Live data, before compression. */
+double shard_live_bytes(const Cluster *cluster, ShardId id);
+/* What a serving copy takes on disk. */
+double shard_disk_bytes(const Cluster *cluster, ShardId id);
+double shard_disk_growth(const Shard *shard);
+/* All that was written to it since it was made. */
+double shard_written_bytes(const Cluster *cluster, ShardId id);
+/* The part of the offered load that it takes. */
+Load shard_load(const Shard *shard);
+
+/* The part of a shard's load that falls on one key or one end of it, so that no split divides it. */
+Load workload_pinned(const Cluster *cluster, ShardId shard);
+/* The part of that which hot_keys events put there. */
+Load workload_hot_keys(const Cluster *cluster, ShardId shard);
+
+/* The one that has moved most while the cluster made no progress; ID_NONE if there are no shards. */
+ShardId cluster_most_restless_shard(const Cluster *cluster);
+
+/* NULL if the node has none. */
+const Copy *copy_on(const Cluster *cluster, ShardId shard, NodeId node);
+/* Bytes written to the shard since the copy stopped serving. */
+double copy_missed_bytes(const Cluster *cluster, const Copy *copy);
+
+/* What its stage has yet to put on the disk, even while that has not begun to flow. */
+double transfer_unstored_bytes(const Cluster *cluster, TransferId id);

@@ -1,7 +1,7 @@
 /* The seam between the cluster and a system's allocator or scheduler.
  *
  * The cluster tells the policy what is true the moment that it happens; the policy decides when its real counterpart
- * would notice. It sets timers on the cluster's queue, and acts through node.h, shard.h and transfer.h.
+ * would notice. It sets timers on the cluster's queue, and acts through actions.h.
  */
 #pragma once
 
@@ -71,6 +71,9 @@ struct PolicyType {
     bool (*is_stuck)(void *policy, GString *why);
     /* Optional: adds findings at the end of the run. */
     void (*conclude)(void *policy);
+    /* Optional, asked by the tests between instants: describes the first fault in its own state, or returns NULL. The
+     * caller frees the text. */
+    char *(*check_invariants)(void *policy);
     /* Optional: see explanation.h. */
     const struct Explainer *explainer;
 };

@@ -17,6 +17,7 @@
 #include "models/elasticsearch/master/reroute.h"
 #include "models/elasticsearch/master/shard_state.h"
 #include "models/elasticsearch/master/stuck.h"
+#include "models/elasticsearch/master/transfer_model.h"
 #include "models/elasticsearch/master/warm_up.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
@@ -227,7 +228,8 @@ static void balance(Allocator *allocator)
 
 #define SYSTEM(name, bit, ...)                                                                                         \
     {                                                                                                                  \
-        name, bit, &cluster_setting_table, &index_setting_table, elasticsearch_check_scenario, POLICY(__VA_ARGS__)     \
+        name, bit, &cluster_setting_table, &index_setting_table, elasticsearch_check_scenario, POLICY(__VA_ARGS__),    \
+            &elasticsearch_transfer_model, .accepts_deciders = true                                                    \
     }
 
 const System opensearch_2_system =

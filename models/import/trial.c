@@ -1,8 +1,7 @@
 #include "models/import/trial.h"
 
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/transfer.h"
-#include "models/run.h"
+#include "models/cluster/cluster.h"
+#include "models/cluster/run.h"
 #include "models/systems.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 #include "models/pd/system.h"
 
+#include "models/cluster/actions.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/node.h"
 #include "models/pd/checker/patrol.h"
+#include "models/pd/config/transfer_model.h"
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/coordinator/explain.h"
 #include "models/pd/coordinator/initial_placement.h"
@@ -343,4 +343,10 @@ static const PolicyType policy_type = {
     .explainer = &pd_explainer,
 };
 
-const System pd_system = { "pd", PROFILE_PD, &pd_setting_table, &table_setting_table, pd_check_scenario, &policy_type };
+const System pd_system = { "pd",
+                           PROFILE_PD,
+                           &pd_setting_table,
+                           &table_setting_table,
+                           pd_check_scenario,
+                           &policy_type,
+                           .transfer_model = &pd_transfer_model };

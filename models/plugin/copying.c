@@ -1,8 +1,6 @@
 #include "models/plugin/copying.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "sim/util/ids.h"
 
 /* Whether the node has an old copy that takes less to bring up to date than to replace. */
@@ -17,7 +15,7 @@ static void run_first_stage(PolicyPlugin *host, TransferId id)
     Cluster *cluster = host->session.cluster;
     TransferPlan plan = cluster_transfer(cluster, id)->plan;
     double *replayed_to = &g_array_index(host->replayed_to, double, id);
-    Stage stage = { .delay_ns = terms_start_delay_ns(host->terms) };
+    Stage stage = { .delay_ns = host->settings.start_delay_ns };
     if (plan.sender == plan.to) {
         *replayed_to = INFINITY;
     } else if (can_catch_up(cluster, plan.shard, plan.to)) {
@@ -26,8 +24,8 @@ static void run_first_stage(PolicyPlugin *host, TransferId id)
         *replayed_to = shard_written_bytes(cluster, plan.shard);
         stage.bytes = shard_disk_bytes(cluster, plan.shard);
         stage.path = STAGE_READS | STAGE_SENDS | STAGE_WRITES | STAGE_STORES;
-        stage.limiters[stage.limiter_count++] = terms_limiters(host->terms, plan.sender).copying;
-        stage.limiters[stage.limiter_count++] = terms_limiters(host->terms, plan.to).copying;
+        stage.limiters[stage.limiter_count++] = plugin_settings_limiters(&host->settings, plan.sender).copying;
+        stage.limiters[stage.limiter_count++] = plugin_settings_limiters(&host->settings, plan.to).copying;
     }
     transfer_run(cluster, id, stage);
 }
@@ -87,7 +85,7 @@ void copying_failed(void *policy, TransferId id)
 static void review_transfer(PolicyPlugin *host, TransferId id)
 {
     Cluster *cluster = host->session.cluster;
-    TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
+    const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
     NodeId leader = cluster_shard(cluster, plan->shard)->leader;
     bool lost_sender = plan->sender != plan->to && !copy_is(cluster, plan->shard, plan->sender, COPY_SERVING);
     if (!node_is_up(cluster, plan->to) || (lost_sender && leader == ID_NONE)) {
@@ -95,8 +93,9 @@ static void review_transfer(PolicyPlugin *host, TransferId id)
         return;
     }
     if (plan->leaving != ID_NONE && !copy_is(cluster, plan->shard, plan->leaving, COPY_SERVING)) {
-        plan->leaving = ID_NONE;
-        plan->purpose = purpose_of(cluster, plan);
+        TransferPlan alone = *plan;
+        alone.leaving = ID_NONE;
+        transfer_set_purpose(cluster, id, purpose_of(cluster, &alone), ID_NONE);
     }
     if (lost_sender) {
         transfer_restart(cluster, id, leader);
@@ -131,7 +130,7 @@ void copying_review_node(PolicyPlugin *host, NodeId node)
         copying_review(host, shard);
         if (promotes)
             recorder_leader_change(cluster, shard, node, cluster_shard(cluster, shard)->leader,
-                                   recorder_reason(cluster, "the leader was lost"));
+                                   log_reason(cluster, "the leader was lost"));
     }
 }
 
@@ -146,7 +145,7 @@ void copying_stage_done(void *policy, TransferId id)
         transfer_run(cluster, id,
                      (Stage){ .bytes = missed_bytes,
                               .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES,
-                              .limiters = { terms_limiters(host->terms, plan.to).replaying },
+                              .limiters = { plugin_settings_limiters(&host->settings, plan.to).replaying },
                               .limiter_count = 1 });
         return;
     }

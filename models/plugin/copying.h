@@ -1,8 +1,7 @@
 /* The host's transfers, and what follows from a shard's gaining or losing a copy. */
 #pragma once
 
-#include "models/cluster/state/shard.h"
-#include "models/cluster/state/transfer.h"
+#include "models/cluster/cluster.h"
 #include "models/plugin/policy_plugin.h"
 
 static inline bool copy_is(const Cluster *cluster, ShardId shard, NodeId node, CopyState state)

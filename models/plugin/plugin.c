@@ -4,7 +4,6 @@
 #include <link.h>
 #include <string.h>
 
-#include "models/elasticsearch/system.h"
 #include "models/plugin/decider_plugin.h"
 #include "models/plugin/policy_plugin.h"
 
@@ -105,12 +104,16 @@ bool plugin_attach(const Plugin *plugin, Scenario *scenario, GError **error)
     if (!plugin)
         return true;
     const PolicyType *stock = scenario->system->policy;
-    if (!plugin->calls.on_event && stock->create != ((const PolicyType *)opensearch_2_system.policy)->create)
+    if (!plugin->calls.on_event && !scenario->system->accepts_deciders)
         return source_location_fail(
             (SourceLocation){ .file = plugin->path }, error,
             "plug-in \"%s\" adds to the built-in allocator of Elasticsearch and OpenSearch, which does "
             "not run under system %s; only a whole policy does",
             plugin->calls.name, scenario->system->name);
+    if (plugin->calls.on_event && !scenario->system->transfer_model)
+        return source_location_fail((SourceLocation){ .file = plugin->path }, error,
+                                    "plug-in \"%s\" is a whole policy, and that of system %s cannot be replaced",
+                                    plugin->calls.name, scenario->system->name);
     Attachment *attachment = arena_alloc(scenario->arena, 1, sizeof *attachment);
     *attachment =
         (Attachment){ .type = plugin->calls.on_event ? policy_plugin_policy(stock) : decider_plugin_policy(stock),

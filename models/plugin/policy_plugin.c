@@ -1,7 +1,6 @@
 #include "models/plugin/policy_plugin.h"
 
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/node.h"
+#include "models/cluster/actions.h"
 #include "models/plugin/alarms.h"
 #include "models/plugin/copying.h"
 #include "models/plugin/requests.h"
@@ -73,13 +72,13 @@ static bool is_draining(const Session *session, NodeId node)
 static void enrol(PolicyPlugin *host, NodeId node)
 {
     g_byte_array_append(host->drains, &(guint8){ DRAIN_NONE }, 1);
-    terms_add_node(host->terms, node);
+    plugin_settings_add_node(&host->settings, node);
 }
 
 static void *create(Cluster *cluster)
 {
     PolicyPlugin *host = g_new(PolicyPlugin, 1);
-    *host = (PolicyPlugin){ .terms = terms_new(cluster),
+    *host = (PolicyPlugin){ .settings = plugin_settings_start(cluster),
                             .drains = g_byte_array_new(),
                             .replayed_to = g_array_new(FALSE, TRUE, sizeof(double)),
                             .news = g_array_new(FALSE, FALSE, sizeof(ShardsimEvent)),
@@ -88,9 +87,10 @@ static void *create(Cluster *cluster)
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         enrol(host, node);
     for (DataId data = 0; data < cluster->data->len; data++)
-        terms_add_data(host->terms, data);
+        plugin_settings_add_data(&host->settings, data);
     start_like_stock(cluster);
-    terms_review_start(host->terms);
+    if (host->settings.model->review_start)
+        host->settings.model->review_start(cluster);
     session_open(&host->session, cluster, is_draining);
     host->session.api.objection = requests_objection;
     host->session.api.request = requests_make;
@@ -103,7 +103,7 @@ static void destroy(void *policy)
 {
     PolicyPlugin *host = policy;
     session_close(&host->session);
-    terms_free(host->terms);
+    plugin_settings_clear(&host->settings);
     g_byte_array_unref(host->drains);
     g_array_unref(host->replayed_to);
     g_array_unref(host->news);
@@ -137,14 +137,16 @@ static void node_changed(void *policy, NodeId node)
 
 static bool may_create_data(void *policy, const DataSpec *spec, GString *refusal)
 {
-    return terms_may_create(((PolicyPlugin *)policy)->terms, spec, refusal);
+    const PluginSettings *settings = &((PolicyPlugin *)policy)->settings;
+    return !settings->model->may_create_data ||
+           settings->model->may_create_data(settings->cluster, plugin_settings_in_force(settings), spec, refusal);
 }
 
 static void data_created(void *policy, DataId data)
 {
     PolicyPlugin *host = policy;
-    terms_add_data(host->terms, data);
-    terms_want_first_copies(host->terms, data);
+    plugin_settings_add_data(&host->settings, data);
+    plugin_settings_want_first_copies(&host->settings, data);
     policy_plugin_tell(host, SHARDSIM_DATA_CREATED, ID_NONE, data, ID_NONE);
 }
 
@@ -187,26 +189,29 @@ static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *r
 
 static bool set_cluster(void *policy, SettingList values, G_GNUC_UNUSED GString *refusal)
 {
-    terms_set_cluster(((PolicyPlugin *)policy)->terms, values);
+    plugin_settings_set_cluster(&((PolicyPlugin *)policy)->settings, values);
     policy_plugin_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, ID_NONE, ID_NONE);
     return true;
 }
 
 static bool may_set_data(void *policy, const GArray *data, SettingList values, GString *refusal)
 {
-    return terms_may_set(((PolicyPlugin *)policy)->terms, data, values, refusal);
+    const PluginSettings *settings = &((PolicyPlugin *)policy)->settings;
+    return !settings->model->may_set_data ||
+           settings->model->may_set_data(settings->cluster, plugin_settings_in_force(settings), data, values, refusal);
 }
 
 static void set_data(void *policy, DataId data, SettingList values)
 {
-    terms_set_data(((PolicyPlugin *)policy)->terms, data, values);
+    plugin_settings_set_data(&((PolicyPlugin *)policy)->settings, data, values);
     policy_plugin_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, data, ID_NONE);
 }
 
 static double copy_rate(void *policy, NodeId node)
 {
     const PolicyPlugin *host = policy;
-    return bandwidth_capacity(host->session.cluster->bandwidth, terms_limiters(host->terms, node).copying);
+    return bandwidth_capacity(host->session.cluster->bandwidth,
+                              plugin_settings_limiters(&host->settings, node).copying);
 }
 
 static bool will_act(void *policy)

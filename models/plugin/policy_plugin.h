@@ -6,13 +6,13 @@
 #pragma once
 
 #include "models/plugin/session.h"
-#include "models/plugin/terms.h"
+#include "models/plugin/settings.h"
 
 typedef enum { DRAIN_NONE, DRAIN_AND_STAY, DRAIN_AND_LEAVE } Drain;
 
 typedef struct {
     Session session;
-    Terms *terms;
+    PluginSettings settings;
     GByteArray *drains;  /* Drain, by node */
     GArray *replayed_to; /* by transfer: the shard's written bytes that it is sending; INFINITY once replaying */
     GArray *news;        /* ShardsimEvent, yet to be told */

@@ -1,8 +1,6 @@
 #include "models/plugin/requests.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/plugin/copying.h"
 
 typedef struct {
@@ -81,8 +79,8 @@ static void lead(PolicyPlugin *host, Request request, const char *reason)
 static void note(Cluster *cluster, ShardId id, const char *what, NodeId node, const char *reason)
 {
     const Shard *shard = cluster_shard(cluster, id);
-    recorder_mark(cluster, MARK_NOTICE, "the copy of %s/%u on %s is %s: %s", cluster_data(cluster, shard->data)->name,
-                  shard->number, cluster_node(cluster, node)->name, what, reason);
+    log_add(cluster, MARK_NOTICE, "the copy of %s/%u on %s is %s: %s", cluster_data(cluster, shard->data)->name,
+            shard->number, cluster_node(cluster, node)->name, what, reason);
 }
 
 static void drop(PolicyPlugin *host, Request request, const char *reason)
@@ -177,6 +175,6 @@ bool requests_make(Shardsim *sim, uint32_t action, ShardId shard, NodeId from, N
     if (cluster->failure)
         return false;
     g_autofree char *valid = g_utf8_make_valid(reason, -1);
-    actions[action].carry_out(host, request, recorder_reason(cluster, "%s", valid));
+    actions[action].carry_out(host, request, log_reason(cluster, "%s", valid));
     return true;
 }

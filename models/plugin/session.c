@@ -3,10 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "models/cluster/state/disk.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
-#include "models/cluster/state/transfer.h"
+#include "models/cluster/cluster.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 

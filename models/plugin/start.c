@@ -1,7 +1,6 @@
 #include "models/plugin/start.h"
 
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/plugin/session.h"
 
 /* PD cuts pieces off oversized regions before it places them, region by region. */

@@ -270,6 +270,9 @@ typedef struct {
     /* The rules that span several values; may be NULL. */
     bool (*check)(const Scenario *scenario, GError **error);
     const void *policy; /* a PolicyType, which this block does not know */
+    /* For plug-ins: one that is a whole policy needs the first, and one that adds a decider or a weight the second. */
+    const struct TransferModel *transfer_model;
+    bool accepts_deciders;
 } System;
 
 /* How data without a placement lies at time 0. */

@@ -1,7 +1,6 @@
 #include "models/upstream/pd_messages.h"
 
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/cluster.h"
 #include "models/pd/core/region.h"
 #include "models/pd/placement/rules.h"
 #include "models/pd/tikv/snapshot.h"

@@ -1,6 +1,6 @@
 #include "models/upstream/pd_session.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/pd/checker/checker.h"
 #include "models/pd/core/region.h"
 #include "models/pd/tikv/heartbeat.h"
@@ -109,7 +109,7 @@ static void obey(void *context, G_GNUC_UNUSED uint32_t argument)
     ShardId region = id_at(command, "region");
     if (!region_exists(pd, region) || cluster_shard(pd->cluster, region)->leader == ID_NONE)
         return;
-    const char *reason = recorder_reason(pd->cluster, "%s", json_string_value(json_object_get(command, "reason")));
+    const char *reason = log_reason(pd->cluster, "%s", json_string_value(json_object_get(command, "reason")));
     const json_t *steps = json_object_get(command, "steps");
     /* Entering or leaving a joint state may take no step of ours. */
     if (json_array_size(steps) == 0)

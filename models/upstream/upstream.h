@@ -1,7 +1,7 @@
 /* Runs in which a real system's own code, from the user's installation, makes the decisions or checks ours. */
 #pragma once
 
-#include "models/run.h"
+#include "models/cluster/run.h"
 
 typedef struct Upstream Upstream;
 typedef struct Child Child;

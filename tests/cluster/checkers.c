@@ -25,7 +25,7 @@ static Still start_copying(void)
     return still;
 }
 
-#define NODE(id) cluster_node(cluster, id)
+#define NODE(id) cluster_node_mut(cluster, id)
 #define DAMAGE(change, part)                                                                                           \
     {                                                                                                                  \
         g_auto(Still) still = start_copying();                                                                         \
@@ -37,16 +37,16 @@ static Still start_copying(void)
 Test(checkers, notice_misplaced_copies)
 {
     DAMAGE(copy_add(cluster, 0, 1), "a/0 has two copies on n-2");
-    DAMAGE(copy_on(cluster, 0, 1)->place++, "a copy that n-2 does not list");
+    DAMAGE(copy_on_mut(cluster, 0, 1)->place++, "a copy that n-2 does not list");
     DAMAGE(NODE(0)->state = NODE_DOWN, "serves on n-1, which is not up");
     DAMAGE(NODE(2)->state = NODE_DOWN, "n-3 copies while it is not up");
-    DAMAGE(cluster_shard(cluster, 0)->leader = 2, "a leader that does not serve");
-    DAMAGE(copy_on(cluster, 0, 2)->state = COPY_IDLE, "fills no copy");
+    DAMAGE(cluster_shard_mut(cluster, 0)->leader = 2, "a leader that does not serve");
+    DAMAGE(copy_on_mut(cluster, 0, 2)->state = COPY_IDLE, "fills no copy");
 }
 
 Test(checkers, notice_wrong_counters)
 {
-    DAMAGE(cluster_shard(cluster, 0)->serving++, "2 serving copies, counted as 3");
+    DAMAGE(cluster_shard_mut(cluster, 0)->serving++, "2 serving copies, counted as 3");
     DAMAGE(g_array_set_size(NODE(0)->copies, 2), "copies of n-1");
     DAMAGE(NODE(0)->serving++, "serving copies of n-1");
     DAMAGE(NODE(0)->leaders++, "leaders of n-1");
@@ -55,15 +55,15 @@ Test(checkers, notice_wrong_counters)
     DAMAGE(cluster->unavailable_shards++, "unavailable shards");
     DAMAGE(cluster->open_transfers++, "open transfers");
     DAMAGE(cluster->write_blocks++, "write blocks");
-    DAMAGE(
-        (NODE(2)->incoming->len = 0, cluster_transfer(cluster, 0)->plan.shard = ID_NONE, cluster->open_transfers = 0),
-        "filling copies");
+    DAMAGE((NODE(2)->incoming->len = 0, cluster_transfer_mut(cluster, 0)->plan.shard = ID_NONE,
+            cluster->open_transfers = 0),
+           "filling copies");
 }
 
 Test(checkers, notice_bytes_that_are_not_conserved)
 {
     DAMAGE(NODE(0)->shard_bytes += 10, "shard bytes of n-1");
-    DAMAGE(cluster_transfer(cluster, 0)->stored_bytes += 10, "shard bytes of n-3");
+    DAMAGE(cluster_transfer_mut(cluster, 0)->stored_bytes += 10, "shard bytes of n-3");
     DAMAGE(NODE(0)->sent_bytes += 10, "bytes received");
     DAMAGE(cluster->record->totals.moved_bytes += 10, "more than the 0 bytes that were sent");
 }
@@ -77,9 +77,9 @@ Test(checkers, notice_wrong_loads_and_links_over_capacity)
         DAMAGE(NODE(channel == DISK_READ || channel == NIC_OUT ? 1 : 2)->channels[channel].speed_bytes_s = 9 * MIB,
                "over capacity");
     }
-    DAMAGE(cluster_uplink(cluster, 0)->out.client_bytes_s++, "client load on the uplink out of r1");
-    DAMAGE(cluster_uplink(cluster, 0)->in.speed_bytes_s = 9 * MIB, "the uplink in of r1 is over capacity");
-    DAMAGE(bandwidth_set_capacity(cluster->bandwidth, cluster_transfer(cluster, 0)->stage.limiters[0], 1),
+    DAMAGE(cluster_uplink_mut(cluster, 0)->out.client_bytes_s++, "client load on the uplink out of r1");
+    DAMAGE(cluster_uplink_mut(cluster, 0)->in.speed_bytes_s = 9 * MIB, "the uplink in of r1 is over capacity");
+    DAMAGE(bandwidth_set_capacity(cluster->bandwidth, cluster_transfer_mut(cluster, 0)->stage.limiters[0], 1),
            "a limiter is over capacity");
 }
 

@@ -1,8 +1,8 @@
 /* Random clusters come to rest in the model. Whichever of their dumps are imported, the scenario moves nothing, and has
  * the dumps' counts. SHARDSIM_SEEDS=N tries that many. */
+#include "models/cluster/run.h"
 #include "models/import/import.h"
 #include "models/import/table/json_values.h"
-#include "models/run.h"
 #include "models/systems.h"
 #include "sim/util/units.h"
 #include "tests/cli/program.h"

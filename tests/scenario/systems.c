@@ -60,8 +60,8 @@ static const SettingTable index_table = { index_rows, G_N_ELEMENTS(index_rows), 
 static const SettingTable store_table = { store_rows, G_N_ELEMENTS(store_rows), NULL };
 
 const System *const test_systems[] = {
-    &(const System){ "search-2", SEARCH_2, &search_table, &index_table, NULL, NULL },
-    &(const System){ "search-3", SEARCH_3, &search_table, &index_table, NULL, NULL },
-    &(const System){ "store", STORE, &store_table, NULL, check_store, NULL },
+    &(const System){ "search-2", SEARCH_2, &search_table, &index_table, .check = NULL },
+    &(const System){ "search-3", SEARCH_3, &search_table, &index_table, .check = NULL },
+    &(const System){ "store", STORE, &store_table, .check = check_store },
     NULL,
 };

@@ -1,9 +1,9 @@
 #include "tests/support/invariants.h"
 
-#include "models/cluster/load/force_merge.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/shard.h"
+#include "models/cluster/state/transfer.h"
 #include "sim/util/ids.h"
 #include "tests/support/sums.h"
 
@@ -189,7 +189,7 @@ static char *check_node(const Recount *count, NodeId id)
           counted->bytes, 1 + RATE_ERROR * sim_seconds(now_ns) },
     };
     char *fault = sums_fault(node->name, sums, G_N_ELEMENTS(sums));
-    double merging = force_merge_arrival(count->cluster, id).rate_bytes_s;
+    double merging = merge_arrival(count->cluster, id).rate_bytes_s;
     for (int channel = 0; !fault && channel < NODE_CHANNELS; channel++) {
         double copying = counted->copying_bytes_s[channel] + (channel < NIC_IN ? merging : 0);
         if (copying > 0 && node->state != NODE_UP)

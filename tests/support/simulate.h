@@ -1,7 +1,7 @@
 /* Runs of scenario text for tests. Any error fails the test. */
 #pragma once
 
-#include "models/run.h"
+#include "models/cluster/run.h"
 
 /* `overrides` are as for --set, and end with NULL; or are NULL. */
 Scenario *scenario_from(const char *yaml, const char *const *overrides);

@@ -4,11 +4,11 @@
 #include "models/cluster/load/lifecycle.h"
 #include "models/cluster/load/workload.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/bounds.h"
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/probes/watermarks.h"
+#include "models/cluster/state/channels.h"
 #include "models/cluster/state/data.h"
+#include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
+#include "models/cluster/state/observers.h"
 #include "sim/util/ids.h"
 
 /* ID_NONE if the data set has no such shard, or has none any more. */
@@ -71,10 +71,10 @@ static void retention_ends(void *context, uint32_t data)
 {
     Events *events = context;
     events->timers--;
-    recorder_rest(events->cluster);
+    CLUSTER_NOTIFY(spell_began, events->cluster);
     if (!cluster_data(events->cluster, data)->deleted)
-        recorder_mark(events->cluster, MARK_NOTICE, "%s has been kept long enough, and is deleted",
-                      cluster_data(events->cluster, data)->name);
+        log_add(events->cluster, MARK_NOTICE, "%s has been kept long enough, and is deleted",
+                cluster_data(events->cluster, data)->name);
     data_delete(events->cluster, data);
 }
 
@@ -82,10 +82,10 @@ static void create_one(Events *events, const EventSpec *spec, uint32_t ordinal)
 {
     Cluster *cluster = events->cluster;
     DataId data = data_add(cluster, &spec->create_data.data, ordinal);
-    cluster_data(cluster, data)->rolls_over = spec->every_ns > 0;
+    cluster_data_mut(cluster, data)->rolls_over = spec->every_ns > 0;
     workload_add_standing(cluster, data);
     lifecycle_begin(cluster, data);
-    recorder_mark(cluster, MARK_EVENT, "create_data: %s", cluster_data(cluster, data)->name);
+    log_add(cluster, MARK_EVENT, "create_data: %s", cluster_data(cluster, data)->name);
     cluster->policy_type->data_created(cluster->policy, data);
     if (spec->create_data.keep_ns == SIM_NEVER)
         return;
@@ -136,14 +136,15 @@ void event_set(Events *events, Occurrence *occurrence)
     Cluster *cluster = events->cluster;
     const EventSpec *spec = occurrence->spec;
     g_autoptr(GString) text = g_string_new(NULL);
-    bounds_note_rates(cluster);
+    CLUSTER_NOTIFY(settings_changing, cluster);
     if (spec->set.cluster.count > 0 && !cluster->policy_type->set_cluster(cluster->policy, spec->set.cluster, text)) {
         occurrence_refuse(events, occurrence, text->str);
         return;
     }
-    /* This also has every node measured again, under its new limiters. */
-    if (spec->set.cluster.count > 0)
-        watermarks_refresh(cluster);
+    if (spec->set.cluster.count > 0) {
+        CLUSTER_NOTIFY(settings_changed, cluster);
+        channels_touch_all(cluster); /* limiters and watermarks may have changed */
+    }
     g_autoptr(GArray) data = data_matching(cluster, spec->data);
     if (!policy_may_set(cluster, data, spec->set.data, text)) {
         occurrence_refuse(events, occurrence, text->str);
@@ -156,7 +157,7 @@ void event_set(Events *events, Occurrence *occurrence)
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (size_t i = 0; i < lists[list].count; i++)
             g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", lists[list].items[i].key);
-    recorder_mark(cluster, MARK_EVENT, "set: %s", text->len > 0 ? text->str : "nothing that this system has");
+    log_add(cluster, MARK_EVENT, "set: %s", text->len > 0 ? text->str : "nothing that this system has");
 }
 
 static bool request_move(Cluster *cluster, const EventSpec *spec, DataId data, GString *refusal)

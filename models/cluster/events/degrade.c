@@ -1,8 +1,8 @@
 /* The degrade event of events.h. Where several overlap, the slowest holds. */
 #include "models/cluster/events/events.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/channels.h"
+#include "models/cluster/state/log.h"
 #include "sim/util/ids.h"
 
 static double slowed(double healthy_bytes_s, Slowdown slowdown)
@@ -42,13 +42,13 @@ static void set_speeds(Events *events, const Occurrence *occurrence)
     for (uint32_t i = 0; i < occurrence->targets->len; i++) {
         uint32_t id = ids_at(occurrence->targets, i);
         if (on_uplinks(occurrence)) {
-            Uplink *uplink = cluster_uplink(cluster, id);
+            Uplink *uplink = cluster_uplink_mut(cluster, id);
             uplink->in.speed_bytes_s = uplink->out.speed_bytes_s =
                 speed_now(events, id, NODE_CHANNELS, cluster->scenario->uplinks[uplink->level].rate_bytes_s);
             cluster->uplinks_dirty = true;
             continue;
         }
-        Node *node = cluster_node(cluster, id);
+        Node *node = cluster_node_mut(cluster, id);
         for (int channel = 0; channel < NODE_CHANNELS; channel++)
             node->channels[channel].speed_bytes_s =
                 speed_now(events, id, channel, channel_healthy_speed(node->spec, channel));
@@ -67,8 +67,8 @@ static void choose_uplinks(Cluster *cluster, Occurrence *occurrence)
             (label->values.count == 0 || name_patterns_match(label->values, uplink->value, uplink->value)))
             ids_add(occurrence->targets, id);
     }
-    recorder_mark(cluster, MARK_EVENT, "degrade: %u %s uplink%s", occurrence->targets->len, label->key,
-                  occurrence->targets->len == 1 ? "" : "s");
+    log_add(cluster, MARK_EVENT, "degrade: %u %s uplink%s", occurrence->targets->len, label->key,
+            occurrence->targets->len == 1 ? "" : "s");
 }
 
 void event_degrade(Events *events, Occurrence *occurrence)

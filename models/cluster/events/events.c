@@ -1,8 +1,9 @@
 #include "models/cluster/events/events.h"
 
-#include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/data.h"
+#include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
+#include "models/cluster/state/observers.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
@@ -106,8 +107,8 @@ char *occurrence_node_names(const Events *events, const Occurrence *occurrence)
 
 void occurrence_refuse(Events *events, const Occurrence *occurrence, const char *why)
 {
-    recorder_mark(events->cluster, MARK_REFUSAL, "%s (line %d) is refused: %s", event_kind_name(occurrence->spec->kind),
-                  occurrence->spec->place.line, why);
+    log_add(events->cluster, MARK_REFUSAL, "%s (line %d) is refused: %s", event_kind_name(occurrence->spec->kind),
+            occurrence->spec->place.line, why);
 }
 
 static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
@@ -135,7 +136,7 @@ static void end_occurrence(void *context, uint32_t id)
     Occurrence *occurrence = g_ptr_array_index(events->occurrences, id);
     events->timers--;
     occurrence_set_running(events, occurrence, false);
-    recorder_rest(events->cluster);
+    CLUSTER_NOTIFY(spell_began, events->cluster);
     event_types[occurrence->spec->kind].end(events, occurrence);
 }
 
@@ -150,13 +151,13 @@ static bool choose_targets(Events *events, Occurrence *occurrence, Subject subje
     NamePatterns data = spec->kind == EVENT_WORKLOAD ? spec->workload.data : spec->data;
     occurrence->targets = subject == ON_NODES ? choose_nodes(events, occurrence) : data_matching(events->cluster, data);
     if (occurrence->targets->len == 0) {
-        recorder_mark(events->cluster, MARK_FINDING, "At %s, %s (line %d) found no %s to act on.",
-                      units_time(sim_seconds(cluster_now(events->cluster))).text, event_kind_name(spec->kind),
-                      spec->place.line, subject == ON_NODES ? "node" : "data");
+        log_add(events->cluster, MARK_FINDING, "At %s, %s (line %d) found no %s to act on.",
+                units_time(sim_seconds(cluster_now(events->cluster))).text, event_kind_name(spec->kind),
+                spec->place.line, subject == ON_NODES ? "node" : "data");
         return false;
     }
     g_autofree char *names = list_names(events, occurrence->targets, subject);
-    recorder_mark(events->cluster, MARK_EVENT, "%s: %s", event_kind_name(spec->kind), names);
+    log_add(events->cluster, MARK_EVENT, "%s: %s", event_kind_name(spec->kind), names);
     return true;
 }
 
@@ -166,7 +167,7 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t repeat)
     Occurrence *occurrence = g_new(Occurrence, 1);
     *occurrence = (Occurrence){ .spec = spec, .id = events->occurrences->len, .repeat = repeat };
     g_ptr_array_add(events->occurrences, occurrence);
-    recorder_event_began(events->cluster);
+    CLUSTER_NOTIFY(event_began, events->cluster);
 
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
     if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))

@@ -1,7 +1,8 @@
 #include "models/cluster/events/faults.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
+#include "models/cluster/state/observers.h"
 #include "sim/kernel/random.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
@@ -93,7 +94,7 @@ static void repair(void *context, uint32_t index)
     Cluster *cluster = context;
     Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
     cluster->faults->repairs--;
-    recorder_rest(cluster);
+    CLUSTER_NOTIFY(spell_began, cluster);
     nodes_end_outage(cluster, unit->down, outage_of(unit));
     await_fault(cluster, index);
 }
@@ -117,13 +118,13 @@ static void fail(void *context, uint32_t index)
     if (unit->down->len == 0)
         return;
     cluster->record->totals.faults++;
-    recorder_event_began(cluster);
-    recorder_mark(cluster, MARK_EVENT, "%s: %s%s%s, for %s", spec->name, spec->per ? spec->per : "",
-                  spec->per ? " " : "", unit->value, units_time(seconds).text);
+    CLUSTER_NOTIFY(event_began, cluster);
+    log_add(cluster, MARK_EVENT, "%s: %s%s%s, for %s", spec->name, spec->per ? spec->per : "", spec->per ? " " : "",
+            unit->value, units_time(seconds).text);
     nodes_begin_outage(cluster, unit->down, outage_of(unit));
 }
 
-void faults_enrol(Cluster *cluster, NodeId id)
+static void enrol(Cluster *cluster, NodeId id)
 {
     Faults *faults = cluster->faults;
     for (size_t i = 0; i < cluster->scenario->fault_count; i++) {
@@ -137,3 +138,7 @@ void faults_enrol(Cluster *cluster, NodeId id)
         await_fault(cluster, faults->units->len - 1);
     }
 }
+
+const ClusterObserver faults_observer = {
+    .node_labelled = enrol,
+};

@@ -1,8 +1,8 @@
 /* The events of events.h that act on nodes. */
 #include "models/cluster/events/events.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/disk.h"
+#include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
 #include "sim/util/ids.h"
 
@@ -32,7 +32,7 @@ void event_add_nodes(Events *events, Occurrence *occurrence)
         cluster->policy_type->node_added(cluster->policy, node);
     }
     g_autofree char *names = occurrence_node_names(events, occurrence);
-    recorder_mark(cluster, MARK_EVENT, "add_nodes: %s", names);
+    log_add(cluster, MARK_EVENT, "add_nodes: %s", names);
 }
 
 void event_drain(Events *events, Occurrence *occurrence)

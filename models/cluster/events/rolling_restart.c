@@ -1,8 +1,9 @@
 /* The rolling_restart event of events.h. */
 #include "models/cluster/events/events.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
+#include "models/cluster/state/observers.h"
 #include "sim/util/ids.h"
 
 static const Outage restart = { .crash = true };
@@ -43,8 +44,8 @@ static void start_node(void *context, uint32_t id)
 static void take_down(Events *events, const Occurrence *occurrence)
 {
     g_autoptr(GArray) node = current_node(occurrence);
-    recorder_rest(events->cluster);
-    recorder_mark(events->cluster, MARK_NOTICE, "%s restarts", cluster_node(events->cluster, ids_at(node, 0))->name);
+    CLUSTER_NOTIFY(spell_began, events->cluster);
+    log_add(events->cluster, MARK_NOTICE, "%s restarts", cluster_node(events->cluster, ids_at(node, 0))->name);
     nodes_begin_outage(events->cluster, node, restart);
     occurrence_end_after(events, occurrence, occurrence->spec->rolling_restart.down_ns, start_node);
 }

@@ -3,7 +3,7 @@
 #include "models/cluster/events/events.h"
 #include "models/cluster/events/faults.h"
 #include "models/cluster/load/lifecycle.h"
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/log.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
@@ -142,8 +142,8 @@ static void tell_why_skipped(const Script *script, uint32_t index)
         why = g_strdup_printf("it was waiting for the cluster to %s", awaited_state(spec->start));
     else
         why = g_strdup("it was waiting for the event before it");
-    recorder_mark(script->cluster, MARK_FINDING, "%s (line %d) never happened: %s.", event_kind_name(spec->kind),
-                  spec->place.line, why);
+    log_add(script->cluster, MARK_FINDING, "%s (line %d) never happened: %s.", event_kind_name(spec->kind),
+            spec->place.line, why);
 }
 
 /* The restart of each node is a test of the cluster, so a rolling restart that spares one has not happened. */
@@ -152,12 +152,12 @@ static void note_unfinished_restart(Script *script, const Occurrence *restart)
     Cluster *cluster = script->cluster;
     script->progress[restart->spec - cluster->scenario->events].happened &= restart->repeat > 0;
     if (restart->waiting)
-        recorder_mark(cluster, MARK_FINDING,
-                      "The rolling restart stopped after %u of %u nodes: it was waiting for the cluster to %s.",
-                      restart->restarted, restart->targets->len, awaited_state(restart->spec->rolling_restart.wait));
+        log_add(cluster, MARK_FINDING,
+                "The rolling restart stopped after %u of %u nodes: it was waiting for the cluster to %s.",
+                restart->restarted, restart->targets->len, awaited_state(restart->spec->rolling_restart.wait));
     else
-        recorder_mark(cluster, MARK_FINDING, "The run ended when the rolling restart had done %u of %u nodes.",
-                      restart->restarted, restart->targets->len);
+        log_add(cluster, MARK_FINDING, "The run ended when the rolling restart had done %u of %u nodes.",
+                restart->restarted, restart->targets->len);
 }
 
 void script_stop(Script *script)

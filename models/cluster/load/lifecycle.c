@@ -3,8 +3,9 @@
 #include "models/cluster/load/force_merge.h"
 #include "models/cluster/load/workload.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/data.h"
+#include "models/cluster/state/log.h"
+#include "models/cluster/state/observers.h"
 #include "models/cluster/state/shard.h"
 #include "sim/util/ids.h"
 
@@ -115,8 +116,7 @@ static void enter_phase(void *context, uint32_t index)
     g_autoptr(GString) refusal = g_string_new(NULL);
     if (!may_enter_phase(cluster, index, refusal)) {
         if (!ageing->refused)
-            recorder_mark(cluster, MARK_REFUSAL, "the %s phase of %s is refused: %s", phase->name, data->name,
-                          refusal->str);
+            log_add(cluster, MARK_REFUSAL, "the %s phase of %s is refused: %s", phase->name, data->name, refusal->str);
         ageing->refused = true;
         ids_add(lifecycles->refused, index);
         queue_schedule(cluster->queue, sim_after(cluster_now(cluster), RETRY_NS), enter_phase, cluster, index);
@@ -124,8 +124,8 @@ static void enter_phase(void *context, uint32_t index)
     }
     ageing->refused = false;
     ageing->next_phase++;
-    recorder_rest(cluster);
-    recorder_mark(cluster, MARK_NOTICE, "%s enters the %s phase", data->name, phase->name);
+    CLUSTER_NOTIFY(spell_began, cluster);
+    log_add(cluster, MARK_NOTICE, "%s enters the %s phase", data->name, phase->name);
     if (phase->deletes)
         data_delete(cluster, ageing->data);
     if (!isnan(phase->read_bytes_s))
@@ -192,8 +192,8 @@ static bool may_roll_over(Cluster *cluster, Stream *stream)
     else
         policy_may_create(cluster, stream->spec, refusal);
     if (refusal->len > 0 && !stream->refused)
-        recorder_mark(cluster, MARK_REFUSAL, "the rollover of %s is refused: %s",
-                      cluster_data(cluster, stream->newest)->name, refusal->str);
+        log_add(cluster, MARK_REFUSAL, "the rollover of %s is refused: %s", cluster_data(cluster, stream->newest)->name,
+                refusal->str);
     stream->refused = refusal->len > 0;
     return !stream->refused;
 }
@@ -205,14 +205,14 @@ static void roll_over(Cluster *cluster, Stream *stream)
     start_ageing(cluster, (Ageing){ .data = old, .since_ns = cluster_now(cluster) });
     stream->newest = data_add(cluster, stream->spec, stream->made++);
     stream->born_ns = cluster_now(cluster);
-    cluster_data(cluster, stream->newest)->rolls_over = true;
+    cluster_data_mut(cluster, stream->newest)->rolls_over = true;
     if (stream->workload)
         workload_add(cluster, stream->newest, stream->workload);
     else
         workload_add_standing(cluster, stream->newest);
-    recorder_rest(cluster);
-    recorder_mark(cluster, MARK_NOTICE, "%s rolls over to %s", cluster_data(cluster, old)->name,
-                  cluster_data(cluster, stream->newest)->name);
+    CLUSTER_NOTIFY(spell_began, cluster);
+    log_add(cluster, MARK_NOTICE, "%s rolls over to %s", cluster_data(cluster, old)->name,
+            cluster_data(cluster, stream->newest)->name);
     cluster->policy_type->data_created(cluster->policy, stream->newest);
 }
 
@@ -232,7 +232,7 @@ static void check_rollover(void *context, uint32_t index)
 static void start_stream(Cluster *cluster, DataId newest, uint32_t made, SimTime born_ns)
 {
     Stream stream = { .spec = cluster_data(cluster, newest)->spec, .newest = newest, .made = made, .born_ns = born_ns };
-    cluster_data(cluster, newest)->rolls_over = true;
+    cluster_data_mut(cluster, newest)->rolls_over = true;
     g_array_append_val(cluster->lifecycles->streams, stream);
     await_rollover(cluster, cluster->lifecycles->streams->len - 1, rollover_ns(cluster, &stream));
 }
@@ -311,7 +311,7 @@ static void fill_evenly(Cluster *cluster, DataId data, double bytes)
 {
     const GArray *shards = cluster_data(cluster, data)->shards;
     for (uint32_t number = 0; number < shards->len; number++)
-        cluster_shard(cluster, ids_at(shards, number))->live_bytes = rint(bytes / shards->len);
+        cluster_shard_mut(cluster, ids_at(shards, number))->live_bytes = rint(bytes / shards->len);
 }
 
 static void add_past(Cluster *cluster, const DataSpec *spec)
@@ -332,7 +332,7 @@ static void add_past(Cluster *cluster, const DataSpec *spec)
         if (data == ID_NONE)
             continue;
         made++;
-        cluster_data(cluster, data)->rolls_over = true;
+        cluster_data_mut(cluster, data)->rolls_over = true;
         workload_stop(cluster, data, false);
         fill_evenly(cluster, data, bytes);
     }

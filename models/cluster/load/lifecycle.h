@@ -1,4 +1,4 @@
-/* Data that rolls over, and passes through phases as it ages. For this block alone. */
+/* Data that rolls over, and passes through phases as it ages. */
 #pragma once
 
 #include "models/cluster/cluster.h"

@@ -2,7 +2,6 @@
 
 #include "models/cluster/load/lifecycle.h"
 #include "models/cluster/load/workload.h"
-#include "models/cluster/probes/utilization.h"
 #include "models/cluster/state/channels.h"
 #include "sim/util/ids.h"
 
@@ -111,16 +110,15 @@ static void take_step(void *context, G_GNUC_UNUSED uint32_t unused)
     lifecycles_watch_sizes(cluster);
 }
 
-void load_curves_rehearse_day(Cluster *cluster)
+bool load_curves_rehearse_hour(Cluster *cluster)
 {
     LoadCurves *load_curves = cluster->load_curves;
-    while (load_curves->has_daily_cycle && load_curves->ahead_ns < SIM_DAY) {
-        load_curves->ahead_ns += SIM_HOUR;
-        g_tree_foreach(load_curves->by_data, step_data, cluster);
-        channels_flush(cluster);
-        utilization_measure(cluster);
-        utilization_void_endless_sums(cluster);
-    }
+    if (!load_curves->has_daily_cycle || load_curves->ahead_ns >= SIM_DAY)
+        return false;
+    load_curves->ahead_ns += SIM_HOUR;
+    g_tree_foreach(load_curves->by_data, step_data, cluster);
+    channels_flush(cluster);
+    return true;
 }
 
 Load load_curves_add(Cluster *cluster, DataId data, const WorkloadSpec *spec)

@@ -1,4 +1,4 @@
-/* Load that follows a daily cycle, a trend or a recording, in steps. For this block and the run loop. */
+/* Load that follows a daily cycle, a trend or a recording, in steps. */
 #pragma once
 
 #include "models/cluster/cluster.h"
@@ -11,5 +11,5 @@ Load load_curves_add(Cluster *cluster, DataId data, const WorkloadSpec *spec);
 void load_curves_stop(Cluster *cluster, DataId data, bool reads_too);
 /* The data set's reads go on at this mean rate, in the shape that they had. False if it has none to change. */
 bool load_curves_set_reads(Cluster *cluster, DataId data, double mean_bytes_s);
-/* For a run that ended at rest, and is not played on: its peaks take in each hour of the daily cycle. */
-void load_curves_rehearse_day(Cluster *cluster);
+/* For a run that is not played on: gives the load of the daily cycle's next hour. False after the last. */
+bool load_curves_rehearse_hour(Cluster *cluster);

@@ -60,7 +60,7 @@ Load workload_hot_keys(const Cluster *cluster, ShardId shard)
 static void set_offered(Cluster *cluster, ShardId shard, Load load)
 {
     shard_begin_change(cluster, shard);
-    cluster_shard(cluster, shard)->offered = load;
+    cluster_shard_mut(cluster, shard)->offered = load;
     shard_end_change(cluster, shard);
 }
 
@@ -125,7 +125,7 @@ void workload_spread(Cluster *cluster, DataId id, const WorkloadSpec *spec, Load
 
 void workload_add(Cluster *cluster, DataId id, const WorkloadSpec *spec)
 {
-    cluster_data(cluster, id)->request_bytes = spec->request_bytes;
+    cluster_data_mut(cluster, id)->request_bytes = spec->request_bytes;
     workload_spread(cluster, id, spec, load_curves_add(cluster, id, spec));
 }
 
@@ -210,7 +210,7 @@ void workload_withdraw(Cluster *cluster, DataId data, bool reads_too)
     }
 }
 
-void workload_forget(Cluster *cluster, DataId data)
+static void forget(Cluster *cluster, DataId data)
 {
     load_curves_stop(cluster, data, true);
     for (uint32_t i = cluster->pins->len; i-- > 0;)
@@ -228,19 +228,25 @@ void workload_end_hot_keys(Cluster *cluster, uint32_t owner)
     }
 }
 
-void workload_divide(Cluster *cluster, ShardId shard, ShardId piece, double share)
+static void divide(Cluster *cluster, ShardId shard, ShardId piece, double share)
 {
-    Load *offered = &cluster_shard(cluster, shard)->offered;
+    Load *offered = &cluster_shard_mut(cluster, shard)->offered;
     Load spread = add_load(*offered, workload_pinned(cluster, shard), -1);
-    cluster_shard(cluster, piece)->offered = add_load((Load){ 0 }, spread, share);
+    cluster_shard_mut(cluster, piece)->offered = add_load((Load){ 0 }, spread, share);
     *offered = add_load(*offered, spread, -share);
 }
 
-void workload_combine(Cluster *cluster, ShardId source, ShardId target)
+static void combine(Cluster *cluster, ShardId source, ShardId target)
 {
-    Load *offered = &cluster_shard(cluster, target)->offered;
+    Load *offered = &cluster_shard_mut(cluster, target)->offered;
     *offered = add_load(*offered, cluster_shard(cluster, source)->offered, 1);
     for (uint32_t i = 0; i < cluster->pins->len; i++)
         if (pin_at(cluster, i)->shard == source)
             pin_at(cluster, i)->shard = target;
 }
+
+const ClusterObserver workload_observer = {
+    .data_deleting = forget,
+    .shard_divided = divide,
+    .shards_combined = combine,
+};

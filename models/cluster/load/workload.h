@@ -1,14 +1,9 @@
 /* Client load: how a data set's reads and writes fall on its shards. */
 #pragma once
 
-#include "models/cluster/cluster.h"
+#include "models/cluster/state/observers.h"
 
-/* The part of a shard's load that falls on one key or one end of it, so that no split divides it. */
-Load workload_pinned(const Cluster *cluster, ShardId shard);
-/* The part of that which hot_keys events put there. */
-Load workload_hot_keys(const Cluster *cluster, ShardId shard);
-
-/* For this block alone. */
+extern const ClusterObserver workload_observer;
 
 GArray *workload_pins_new(void);
 
@@ -21,7 +16,6 @@ void workload_rescale(Cluster *cluster, DataId data, Load before, Load after);
 void workload_set_reads(Cluster *cluster, DataId data, double bytes_s);
 /* Hot keys stay. */
 void workload_stop(Cluster *cluster, DataId data, bool reads_too);
-void workload_forget(Cluster *cluster, DataId data);
 
 /* For load_curve.c: these change what the shards are offered, and leave the data set's workloads as they are. */
 void workload_spread(Cluster *cluster, DataId id, const WorkloadSpec *spec, Load load);
@@ -30,7 +24,3 @@ void workload_withdraw(Cluster *cluster, DataId data, bool reads_too);
 /* `owner` names the event that the load ends with. */
 void workload_add_hot_key(Cluster *cluster, ShardId shard, Load load, uint32_t owner);
 void workload_end_hot_keys(Cluster *cluster, uint32_t owner);
-
-/* Called while the shards are being changed. */
-void workload_divide(Cluster *cluster, ShardId shard, ShardId piece, double share);
-void workload_combine(Cluster *cluster, ShardId source, ShardId target);

@@ -41,16 +41,12 @@ void bounds_free(Bounds *bounds)
     g_free(bounds);
 }
 
-void bounds_note_shortage(Cluster *cluster, ShardId id)
+static void note_shortage(const Cluster *cluster, ShardId id)
 {
-    Shard *shard = cluster_shard(cluster, id);
-    if (!cluster->begun || shard->serving + shard->unborn >= shard->wanted)
-        return;
-    shard->was_short = true;
     ids_add(cluster->bounds->short_shards, id);
 }
 
-void bounds_start(Cluster *cluster)
+static void bounds_start(const Cluster *cluster)
 {
     GPtrArray *first = cluster->bounds->first_shards;
     for (NodeId id = 0; id < cluster->nodes->len; id++)
@@ -58,14 +54,9 @@ void bounds_start(Cluster *cluster)
     for (CopyId id = 0; id < cluster->copies->len; id++)
         if (cluster_copy(cluster, id)->state == COPY_SERVING)
             ids_add(first->pdata[cluster_copy(cluster, id)->node], cluster_copy(cluster, id)->shard);
-    for (ShardId id = 0; id < cluster->shards->len; id++) {
-        Shard *shard = cluster_shard(cluster, id);
-        shard->thinned = shard->serving > shard->wanted;
-        bounds_note_shortage(cluster, id);
-    }
 }
 
-void bounds_note_rates(Cluster *cluster)
+static void note_rates(const Cluster *cluster)
 {
     if (cluster->bounds->debts->len == 0)
         return;
@@ -101,7 +92,7 @@ static double least_copy_bytes(const Cluster *cluster, ShardId id)
     return shard_live_bytes(cluster, id) * cluster_shard(cluster, id)->compression;
 }
 
-static void add_debt(Cluster *cluster, ShardId id)
+static void add_debt(const Cluster *cluster, ShardId id)
 {
     const Shard *shard = cluster_shard(cluster, id);
     int copies = shard->wanted - shard->serving - shard->unborn;
@@ -135,10 +126,10 @@ static Pace best_pace(const Cluster *cluster)
     return (Pace){ fmin(fmin(sending, receiving), both / 2), fastest };
 }
 
-static void settle_debts(Cluster *cluster)
+static void settle_debts(const Cluster *cluster)
 {
     Bounds *bounds = cluster->bounds;
-    bounds_note_rates(cluster);
+    note_rates(cluster);
     Pace pace = best_pace(cluster);
     double batch_bytes = 0;
     for (uint32_t i = 0; i < bounds->debts->len; i++) {
@@ -156,7 +147,7 @@ static void settle_debts(Cluster *cluster)
     g_array_set_size(bounds->rates, 0);
 }
 
-void bounds_end_instant(Cluster *cluster)
+static void end_instant(const Cluster *cluster)
 {
     Bounds *bounds = cluster->bounds;
     GArray *shards = bounds->short_shards;
@@ -177,7 +168,7 @@ void bounds_end_instant(Cluster *cluster)
         if (bounds->debts->len == 0)
             g_array_set_size(bounds->rates, 0);
         else if (bounds->rates->len == 0)
-            bounds_note_rates(cluster);
+            note_rates(cluster);
     }
     if (cluster->missing_copies == 0 && bounds->debts->len > 0)
         settle_debts(cluster);
@@ -218,9 +209,16 @@ static double least_moves(const Cluster *cluster)
     return moves;
 }
 
-void bounds_close(Cluster *cluster)
+void bounds_close(const Cluster *cluster)
 {
     Totals *totals = &cluster->record->totals;
     totals->least_moves = least_moves(cluster);
     totals->least_recovery_s = isnan(totals->recovery_s) ? NAN : cluster->bounds->least_recovery_s;
 }
+
+const ClusterObserver bounds_probe = {
+    .started = bounds_start,
+    .settings_changing = note_rates,
+    .shard_short = note_shortage,
+    .instant_ended = end_instant,
+};

@@ -17,6 +17,11 @@ typedef struct {
     int32_t now, least, most;
 } Balance;
 
+/* How often a shard has moved in the stall in which it last did. */
+typedef struct {
+    uint32_t moves, spell, stall;
+} Churn;
+
 struct Cycle {
     uint32_t spell, stall; /* numbers, from 1; a stall is the time since the last progress */
     SimTime stalled_since_ns;
@@ -24,23 +29,27 @@ struct Cycle {
     uint32_t old_shards;               /* splitting never ends, so the moves of later shards are no progress */
     uint64_t least_missing;
     GArray *balances; /* by node */
+    GArray *churns;   /* by shard */
     ShardId shard;
 };
 
 Cycle *cycle_new(void)
 {
     Cycle *cycle = g_new(Cycle, 1);
-    *cycle = (Cycle){ .balances = g_array_new(FALSE, TRUE, sizeof(Balance)), .shard = ID_NONE };
+    *cycle = (Cycle){ .balances = g_array_new(FALSE, TRUE, sizeof(Balance)),
+                      .churns = g_array_new(FALSE, TRUE, sizeof(Churn)),
+                      .shard = ID_NONE };
     return cycle;
 }
 
 void cycle_free(Cycle *cycle)
 {
     g_array_unref(cycle->balances);
+    g_array_unref(cycle->churns);
     g_free(cycle);
 }
 
-static void note_progress(Cluster *cluster)
+static void note_progress(const Cluster *cluster)
 {
     cluster->cycle->stall++;
     cluster->cycle->stalled_since_ns = cluster_now(cluster);
@@ -48,13 +57,13 @@ static void note_progress(Cluster *cluster)
     cluster->cycle->restless_shards = cluster->cycle->records = 0;
 }
 
-static void note_record(Cluster *cluster)
+static void note_record(const Cluster *cluster)
 {
     if (++cluster->cycle->records * SHARDS_PER_RECORD >= cluster->cycle->restless_shards)
         note_progress(cluster);
 }
 
-void cycle_begin_spell(Cluster *cluster)
+static void begin_spell(const Cluster *cluster)
 {
     cluster->cycle->spell++;
     cluster->cycle->old_shards = cluster->shards->len;
@@ -62,23 +71,25 @@ void cycle_begin_spell(Cluster *cluster)
     note_progress(cluster);
 }
 
-void cycle_note_churn(Cluster *cluster, ShardId id)
+void cycle_note_churn(const Cluster *cluster, ShardId id)
 {
     Cycle *cycle = cluster->cycle;
-    Shard *shard = cluster_shard(cluster, id);
-    if (shard->churn_spell != cycle->spell && id < cycle->old_shards)
+    if (cycle->churns->len <= id)
+        g_array_set_size(cycle->churns, cluster->shards->len);
+    Churn *churn = &g_array_index(cycle->churns, Churn, id);
+    if (churn->spell != cycle->spell && id < cycle->old_shards)
         note_record(cluster);
-    cycle->restless_shards += shard->churn_stall != cycle->stall && id < cycle->old_shards;
-    shard->churn = shard->churn_stall == cycle->stall ? shard->churn + 1 : 1;
-    shard->churn_spell = cycle->spell;
-    shard->churn_stall = cycle->stall;
-    if (shard->churn > (uint32_t)MAX(CYCLE_MOVES, CYCLE_MOVES_PER_COPY * shard->wanted)) {
+    cycle->restless_shards += churn->stall != cycle->stall && id < cycle->old_shards;
+    churn->moves = churn->stall == cycle->stall ? churn->moves + 1 : 1;
+    churn->spell = cycle->spell;
+    churn->stall = cycle->stall;
+    if (churn->moves > (uint32_t)MAX(CYCLE_MOVES, CYCLE_MOVES_PER_COPY * cluster_shard(cluster, id)->wanted)) {
         cycle->shard = id;
         cycle->records = 0; /* or stray ones would add up to progress, in time */
     }
 }
 
-static void change_balance(Cluster *cluster, NodeId node, int32_t change)
+static void change_balance(const Cluster *cluster, NodeId node, int32_t change)
 {
     Cycle *cycle = cluster->cycle;
     if (cycle->balances->len <= node)
@@ -93,7 +104,7 @@ static void change_balance(Cluster *cluster, NodeId node, int32_t change)
     balance->most = MAX(balance->most, balance->now);
 }
 
-void cycle_note_move(Cluster *cluster, ShardId shard, NodeId from, NodeId to)
+void cycle_note_move(const Cluster *cluster, ShardId shard, NodeId from, NodeId to)
 {
     if (shard >= cluster->cycle->old_shards)
         return;
@@ -101,7 +112,7 @@ void cycle_note_move(Cluster *cluster, ShardId shard, NodeId from, NodeId to)
     change_balance(cluster, to, 1);
 }
 
-void cycle_end_instant(Cluster *cluster)
+static void end_instant(const Cluster *cluster)
 {
     if (cluster->missing_copies >= cluster->cycle->least_missing)
         return;
@@ -127,13 +138,35 @@ ShardId cycle_shard(const Cluster *cluster)
                                                                                                             : shard;
 }
 
+uint32_t cycle_moves(const Cluster *cluster, ShardId id)
+{
+    return id < cluster->cycle->churns->len ? g_array_index(cluster->cycle->churns, Churn, id).moves : 0;
+}
+
+ShardId cluster_most_restless_shard(const Cluster *cluster)
+{
+    ShardId found = ID_NONE;
+    for (ShardId id = 0; id < cluster->shards->len; id++)
+        if (cluster_shard(cluster, id)->data != ID_NONE &&
+            (found == ID_NONE || cycle_moves(cluster, id) > cycle_moves(cluster, found)))
+            found = id;
+    return found;
+}
+
 bool cycle_ends_run(const Cluster *cluster)
 {
     const Cycle *cycle = cluster->cycle;
     if (cycle->shard == ID_NONE)
         return false;
-    bool is_plain = cluster->missing_copies == cluster->lost_copies &&
-                    cluster_shard(cluster, cycle->shard)->churn >= PATIENCE_MOVES;
+    bool is_plain =
+        cluster->missing_copies == cluster->lost_copies && cycle_moves(cluster, cycle->shard) >= PATIENCE_MOVES;
     return (is_plain || cluster_now(cluster) - cycle->stalled_since_ns >= PATIENCE_NS) &&
            cycle_shard(cluster) != ID_NONE;
 }
+
+const ClusterObserver cycle_probe = {
+    .started = begin_spell,
+    .event_began = begin_spell,
+    .spell_began = begin_spell,
+    .instant_ended = end_instant,
+};

@@ -6,20 +6,21 @@
  */
 #pragma once
 
-#include "models/cluster/cluster.h"
+#include "models/cluster/state/observers.h"
+
+extern const ClusterObserver cycle_probe;
 
 Cycle *cycle_new(void);
 void cycle_free(Cycle *cycle);
 
-/* Whatever moved so far is not part of a cycle. */
-void cycle_begin_spell(Cluster *cluster);
 /* The shard moved, tried to, lost a copy by the policy's choice, or changed its leader. */
-void cycle_note_churn(Cluster *cluster, ShardId id);
+void cycle_note_churn(const Cluster *cluster, ShardId id);
 /* A copy went from one node to the other. */
-void cycle_note_move(Cluster *cluster, ShardId shard, NodeId from, NodeId to);
-void cycle_end_instant(Cluster *cluster);
+void cycle_note_move(const Cluster *cluster, ShardId shard, NodeId from, NodeId to);
 
 /* A shard that keeps moving while the cluster makes no progress, or ID_NONE. */
 ShardId cycle_shard(const Cluster *cluster);
+/* How often the shard has moved or tried to without progress. */
+uint32_t cycle_moves(const Cluster *cluster, ShardId id);
 /* Whether there is such a shard, and it has gone on for long enough to end the run. */
 bool cycle_ends_run(const Cluster *cluster);

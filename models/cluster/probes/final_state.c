@@ -1,27 +1,22 @@
 #include "models/cluster/probes/final_state.h"
 
-#include "models/cluster/probes/loss.h"
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/disk.h"
 #include "models/cluster/state/shard.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
 #define GROWTH_WORTH_A_WORD_S (365 * 86400.0)
 
-static void list_nodes(Cluster *cluster)
+static void list_nodes(const Cluster *cluster)
 {
     for (NodeId id = 0; id < cluster->nodes->len; id++) {
         const Node *node = cluster_node(cluster, id);
         RecordNode listed = { node->name, g_array_copy(node->labels), node->spec->holds_data,
                               node->spec->disk_capacity_bytes, node->tier };
         g_array_append_val(cluster->record->nodes, listed);
-        disk_note_peak(cluster, id);
     }
 }
 
-static void list_copies(Cluster *cluster, const Shard *shard)
+static void list_copies(const Cluster *cluster, const Shard *shard)
 {
     GArray *placement = cluster->record->placement;
     uint32_t first = placement->len;
@@ -49,7 +44,7 @@ static uint16_t *copies_under_way(const Cluster *cluster)
     return counts;
 }
 
-void final_state_take(Cluster *cluster, bool with_placement)
+void final_state_take(const Cluster *cluster)
 {
     Totals *totals = &cluster->record->totals;
     g_autofree uint16_t *under_way = copies_under_way(cluster);
@@ -62,17 +57,15 @@ void final_state_take(Cluster *cluster, bool with_placement)
             if (id == ID_NONE)
                 continue;
             const Shard *shard = cluster_shard(cluster, id);
-            loss_review(cluster, id);
             totals->lost_shards += shard_is_lost(cluster, id);
             totals->unassigned_copies += (uint64_t)MAX(0, shard->wanted - shard->serving - under_way[id]);
-            recorder_needed_moves(cluster, shard_displaced_copies(cluster, id));
-            if (with_placement)
+            if (cluster->keeps_history)
                 list_copies(cluster, shard);
         }
     }
 }
 
-void final_state_note_growth(Cluster *cluster)
+void final_state_note_growth(const Cluster *cluster)
 {
     NodeId first = ID_NONE;
     double least_s = INFINITY;
@@ -84,8 +77,8 @@ void final_state_note_growth(Cluster *cluster)
         }
     }
     if (least_s <= GROWTH_WORTH_A_WORD_S)
-        recorder_mark(cluster, MARK_FINDING,
-                      "The data still grows, fast enough to fill the disk of %s in another %s. Give the run a duration "
-                      "to see what follows.",
-                      cluster_node(cluster, first)->name, units_time(least_s).text);
+        log_add(cluster, MARK_FINDING,
+                "The data still grows, fast enough to fill the disk of %s in another %s. Give the run a duration "
+                "to see what follows.",
+                cluster_node(cluster, first)->name, units_time(least_s).text);
 }

@@ -3,16 +3,16 @@
 #include "models/cluster/probes/bounds.h"
 #include "models/cluster/probes/cycle.h"
 #include "models/cluster/probes/final_state.h"
-#include "models/cluster/probes/loss.h"
 #include "models/cluster/probes/series.h"
 #include "models/cluster/probes/utilization.h"
 #include "models/cluster/probes/watermarks.h"
 #include "models/cluster/state/data.h"
+#include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/tiers.h"
+#include "models/cluster/state/transfer.h"
 
 struct Recorder {
-    bool keep_history, closed;
     Series series;
     SimTime first_event_ns, last_event_ns, last_copy_ns;
     SimTime missing_since_ns, repairing_since_ns; /* the second leaves out lost shards; SIM_NEVER while none is */
@@ -20,36 +20,23 @@ struct Recorder {
     const char *hold;
     uint32_t hold_tally, hold_limit; /* its places among the holds and the limits; RECORD_NONE until looked up */
     bool hold_sets_pace;
-    bool caveats[CAVEATS];
 };
-
-static uint32_t tally_for(Record *record, GArray *tallies, const char *name)
-{
-    for (uint32_t i = 0; i < tallies->len; i++)
-        if (g_str_equal(g_array_index(tallies, Tally, i).name, name))
-            return i;
-    Tally tally = { .name = g_string_chunk_insert_const(record->texts, name) };
-    g_array_append_val(tallies, tally);
-    return tallies->len - 1;
-}
 
 static void add_to_tally(GArray *tallies, uint32_t index, double amount)
 {
     g_array_index(tallies, Tally, index).amount += amount;
 }
 
-Recorder *recorder_new(Cluster *cluster, bool keep_history)
+Recorder *recorder_new(const Cluster *cluster)
 {
     Recorder *recorder = g_new(Recorder, 1);
-    *recorder = (Recorder){ .keep_history = keep_history,
-                            .first_event_ns = SIM_NEVER,
-                            .missing_since_ns = SIM_NEVER,
-                            .repairing_since_ns = SIM_NEVER };
+    *recorder =
+        (Recorder){ .first_event_ns = SIM_NEVER, .missing_since_ns = SIM_NEVER, .repairing_since_ns = SIM_NEVER };
     cluster->record->totals.first_loss_s = NAN;
     series_start(&recorder->series);
     const char *const hardware[] = { [LIMIT_DISK] = "disk", [LIMIT_NIC] = "nic", [LIMIT_UPLINK] = "uplink" };
     for (size_t i = 0; i < G_N_ELEMENTS(hardware); i++)
-        recorder_limit(cluster, hardware[i]);
+        log_tally(cluster->record, cluster->record->limits, hardware[i]);
     return recorder;
 }
 
@@ -58,87 +45,28 @@ void recorder_free(Recorder *recorder)
     g_free(recorder);
 }
 
-uint32_t recorder_limit(Cluster *cluster, const char *name)
+static void count_needed_moves(const Cluster *cluster, ShardId shard)
 {
-    return tally_for(cluster->record, cluster->record->limits, name);
+    cluster->recorder->needed_moves += shard_displaced_copies(cluster, shard);
 }
 
-void recorder_know_label(Cluster *cluster, const char *key)
+static void note_disk(const Cluster *cluster, NodeId node, double used_bytes)
 {
-    tally_for(cluster->record, cluster->record->crossing_bytes, key);
-}
-
-bool recorder_wants_reasons(const Cluster *cluster)
-{
-    return cluster->recorder->keep_history && !cluster->recorder->closed;
-}
-
-const char *recorder_reason(Cluster *cluster, const char *format, ...)
-{
-    if (!recorder_wants_reasons(cluster))
-        return "";
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_string_chunk_insert_const(cluster->record->texts, text);
-}
-
-void recorder_mark(Cluster *cluster, LogEntryKind kind, const char *format, ...)
-{
-    const Recorder *recorder = cluster->recorder;
-    bool always = kind == MARK_FINDING || (kind == MARK_REFUSAL && !recorder->closed);
-    if (!always && !recorder_wants_reasons(cluster))
+    if (cluster->closed)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    LogEntry mark = { recorder->closed ? cluster->record->totals.end_s : sim_seconds(cluster_now(cluster)), kind,
-                      record_text(cluster->record, text) };
-    g_array_append_val(cluster->record->marks, mark);
-    cluster->record->totals.refused += kind == MARK_REFUSAL;
-}
-
-bool recorder_is_open(const Cluster *cluster)
-{
-    return cluster->begun && !cluster->recorder->closed;
-}
-
-bool recorder_first_caveat(Cluster *cluster, Caveat caveat)
-{
-    if (!recorder_is_open(cluster) || cluster->recorder->caveats[caveat])
-        return false;
-    cluster->recorder->caveats[caveat] = true;
-    return true;
-}
-
-void recorder_count(Cluster *cluster, uint64_t *total)
-{
-    *total += recorder_is_open(cluster);
-}
-
-void recorder_needed_moves(Cluster *cluster, uint32_t count)
-{
-    cluster->recorder->needed_moves += count;
-}
-
-void recorder_disk_share(Cluster *cluster, NodeId node, double share)
-{
-    if (cluster->recorder->closed)
-        return;
+    double share = used_bytes / cluster_node(cluster, node)->spec->disk_capacity_bytes;
     cluster->record->totals.peak_disk = MAX(cluster->record->totals.peak_disk, share);
     RecordTier *tier = tier_of(cluster, cluster_node(cluster, node));
     if (tier)
         tier->peak_disk = MAX(tier->peak_disk, share);
-    if (cluster->recorder->keep_history)
+    if (cluster->keeps_history)
         series_note_disk(&cluster->recorder->series, cluster, cluster_node(cluster, node)->tier, share);
 }
 
-void recorder_crossing(Cluster *cluster, NodeId from, NodeId to, double bytes)
+static void book_crossing(const Cluster *cluster, NodeId from, NodeId to, double bytes)
 {
     GArray *tallies = cluster->record->crossing_bytes;
-    for (uint32_t i = 0; !cluster->recorder->closed && i < tallies->len; i++) {
+    for (uint32_t i = 0; !cluster->closed && i < tallies->len; i++) {
         const char *key = g_array_index(tallies, Tally, i).name;
         const char *here = node_label(cluster_node(cluster, from), key);
         if (here != node_label(cluster_node(cluster, to), key) || (!here && g_str_equal(key, "host")))
@@ -146,22 +74,21 @@ void recorder_crossing(Cluster *cluster, NodeId from, NodeId to, double bytes)
     }
 }
 
-static void add_move(Cluster *cluster, ShardId shard, RecordMove move)
+static void add_move(const Cluster *cluster, ShardId shard, RecordMove move)
 {
     move.end_s = sim_seconds(cluster_now(cluster));
     move.data = cluster_shard(cluster, shard)->data;
     move.shard = cluster_shard(cluster, shard)->number;
-    if (cluster->recorder->keep_history)
+    if (cluster->keeps_history)
         g_array_append_val(cluster->record->moves, move);
 }
 
-void recorder_transfer_ended(Cluster *cluster, const Transfer *transfer, bool finished)
+static void book_transfer(const Cluster *cluster, const Transfer *transfer, bool finished)
 {
     const TransferPlan *plan = &transfer->plan;
     Totals *totals = &cluster->record->totals;
     bool is_move = plan->purpose == PURPOSE_MOVE;
-    if (cluster->recorder->closed ||
-        (!is_move && plan->purpose != PURPOSE_REBUILD && (finished || transfer->sent_bytes == 0)))
+    if (cluster->closed || (!is_move && plan->purpose != PURPOSE_REBUILD && (finished || transfer->sent_bytes == 0)))
         return;
     if (is_move || !finished)
         cycle_note_churn(cluster, plan->shard);
@@ -185,9 +112,9 @@ void recorder_transfer_ended(Cluster *cluster, const Transfer *transfer, bool fi
                            .reason = plan->reason });
 }
 
-void recorder_leader_change(Cluster *cluster, ShardId shard, NodeId from, NodeId to, const char *reason)
+void recorder_leader_change(const Cluster *cluster, ShardId shard, NodeId from, NodeId to, const char *reason)
 {
-    if (cluster->recorder->closed)
+    if (cluster->closed)
         return;
     cluster->record->totals.leader_transfers++;
     cycle_note_churn(cluster, shard);
@@ -200,13 +127,13 @@ void recorder_leader_change(Cluster *cluster, ShardId shard, NodeId from, NodeId
                            .reason = reason });
 }
 
-void recorder_copy_dropped(Cluster *cluster, ShardId shard)
+void recorder_copy_dropped(const Cluster *cluster, ShardId shard)
 {
-    if (!cluster->recorder->closed)
+    if (!cluster->closed)
         cycle_note_churn(cluster, shard);
 }
 
-void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace)
+void recorder_hold(const Cluster *cluster, const char *setting, bool sets_pace)
 {
     if (cluster->recorder->hold != setting)
         cluster->recorder->hold_tally = cluster->recorder->hold_limit = RECORD_NONE;
@@ -214,22 +141,16 @@ void recorder_hold(Cluster *cluster, const char *setting, bool sets_pace)
     cluster->recorder->hold_sets_pace = sets_pace;
 }
 
-void recorder_rest(Cluster *cluster)
-{
-    cycle_begin_spell(cluster);
-}
-
-void recorder_event_began(Cluster *cluster)
+static void note_event(const Cluster *cluster)
 {
     Recorder *recorder = cluster->recorder;
     recorder->last_event_ns = cluster_now(cluster);
     recorder->first_event_ns = MIN(recorder->first_event_ns, recorder->last_event_ns);
-    recorder_rest(cluster);
 }
 
 /* Shares the time equally among the limits that bind a flow: the run waits for the one flow to a slow disk just as it
  * does for all the others together. Returns the one that binds most. */
-static uint32_t book_pace(Cluster *cluster, double seconds)
+static uint32_t book_pace(const Cluster *cluster, double seconds)
 {
     Recorder *recorder = cluster->recorder;
     Record *record = cluster->record;
@@ -246,12 +167,12 @@ static uint32_t book_pace(Cluster *cluster, double seconds)
         most = bound[kind] > bound[most] ? kind : most;
     }
     if (recorder->hold && recorder->hold_tally == RECORD_NONE)
-        recorder->hold_tally = tally_for(record, record->holds, recorder->hold);
+        recorder->hold_tally = log_tally(record, record->holds, recorder->hold);
     if (recorder->hold)
         add_to_tally(record->holds, recorder->hold_tally, seconds);
     if (recorder->hold && (recorder->hold_sets_pace || binding == 0)) {
         if (recorder->hold_limit == RECORD_NONE)
-            recorder->hold_limit = recorder_limit(cluster, recorder->hold);
+            recorder->hold_limit = log_tally(cluster->record, cluster->record->limits, recorder->hold);
         add_to_tally(record->limits, recorder->hold_limit, seconds);
         return recorder->hold_limit;
     }
@@ -268,7 +189,7 @@ static double follow_stretch(SimTime *since_ns, SimTime now_ns, bool holds)
     return seconds;
 }
 
-static void follow_recovery(Cluster *cluster, bool missing, bool repairing)
+static void follow_recovery(const Cluster *cluster, bool missing, bool repairing)
 {
     Recorder *recorder = cluster->recorder;
     Totals *totals = &cluster->record->totals;
@@ -279,32 +200,24 @@ static void follow_recovery(Cluster *cluster, bool missing, bool repairing)
     totals->longest_recovery_s = MAX(totals->longest_recovery_s, repairing_s);
 }
 
-void recorder_end_instant(Cluster *cluster)
+static void end_instant(const Cluster *cluster)
 {
-    bounds_end_instant(cluster);
-    loss_end_instant(cluster);
-    cycle_end_instant(cluster);
     follow_recovery(cluster, cluster->missing_copies > 0, cluster->missing_copies > cluster->lost_copies);
 }
 
-void recorder_pass_time(Cluster *cluster, SimTime to_ns)
+static void pass_time(const Cluster *cluster, SimTime to_ns)
 {
     Recorder *recorder = cluster->recorder;
-    if (!recorder->closed) {
-        double seconds = sim_seconds(to_ns - cluster_now(cluster));
-        cluster->record->totals.unavailable_s += cluster->unavailable_shards > 0 ? seconds : 0;
-        cluster->record->totals.write_blocked_s += cluster->write_blocks > 0 ? seconds : 0;
-        utilization_pass_time(cluster, seconds);
-        watermarks_pass_time(cluster, to_ns);
-        uint32_t limit = book_pace(cluster, seconds);
-        if (recorder->keep_history)
-            series_sample_until(&recorder->series, cluster, to_ns, limit);
-    }
-    queue_advance(cluster->queue, to_ns);
+    double seconds = sim_seconds(to_ns - cluster_now(cluster));
+    cluster->record->totals.unavailable_s += cluster->unavailable_shards > 0 ? seconds : 0;
+    cluster->record->totals.write_blocked_s += cluster->write_blocks > 0 ? seconds : 0;
+    uint32_t limit = book_pace(cluster, seconds);
+    if (cluster->keeps_history)
+        series_sample_until(&recorder->series, cluster, to_ns, limit);
 }
 
 /* A run without a duration stands for all time after it too, so a sum that is still growing has no value. */
-static void void_endless_sums(Cluster *cluster)
+static void void_endless_sums(const Cluster *cluster)
 {
     Totals *totals = &cluster->record->totals;
     const struct {
@@ -322,7 +235,7 @@ static void void_endless_sums(Cluster *cluster)
     utilization_void_endless_sums(cluster);
 }
 
-void recorder_close(Cluster *cluster)
+void recorder_close(const Cluster *cluster)
 {
     Recorder *recorder = cluster->recorder;
     Totals *totals = &cluster->record->totals;
@@ -331,14 +244,17 @@ void recorder_close(Cluster *cluster)
     SimTime start_ns = recorder->first_event_ns == SIM_NEVER ? 0 : recorder->first_event_ns;
     totals->finish_s = sim_seconds(MAX(0, recorder->last_copy_ns - start_ns));
     bool is_open_ended = cluster->scenario->duration_ns == SIM_NEVER;
-    for (DataId id = 0; is_open_ended && cluster->open_transfers == 0 && id < cluster->data->len; id++)
-        data_end_start(cluster, id);
     for (TransferId id = 0; id < cluster->transfers->len; id++) {
         const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
-        recorder_crossing(cluster, plan->sender, plan->to, transfer_sending_bytes(cluster, id));
+        book_crossing(cluster, plan->sender, plan->to, transfer_sending_bytes(cluster, id));
     }
     series_close(&recorder->series, cluster);
-    final_state_take(cluster, recorder->keep_history);
+    final_state_take(cluster);
+    for (ShardId id = 0; id < cluster->shards->len; id++)
+        if (cluster_shard(cluster, id)->data != ID_NONE)
+            count_needed_moves(cluster, id);
+    for (NodeId id = 0; id < cluster->nodes->len; id++)
+        CLUSTER_NOTIFY(disk_peaked, cluster, id, disk_used(cluster, id));
     follow_recovery(cluster, false, false);
     if (cluster->missing_copies > 0 || !isnan(totals->first_loss_s))
         totals->recovery_s = NAN;
@@ -351,10 +267,9 @@ void recorder_close(Cluster *cluster)
     bounds_close(cluster);
     uint64_t made = totals->moves + totals->rebuilds;
     totals->wasted_moves = made - MIN(made, recorder->needed_moves);
-    recorder->closed = true;
 }
 
-void recorder_set_outcome(Cluster *cluster, Outcome outcome)
+void recorder_set_outcome(const Cluster *cluster, Outcome outcome)
 {
     Totals *totals = &cluster->record->totals;
     totals->outcome = outcome;
@@ -364,3 +279,13 @@ void recorder_set_outcome(Cluster *cluster, Outcome outcome)
     if (outcome != OUTCOME_SETTLED)
         totals->finish_s = NAN;
 }
+
+const ClusterObserver recorder_probe = {
+    .event_began = note_event,
+    .disk_peaked = note_disk,
+    .shard_ending = count_needed_moves,
+    .bytes_sent = book_crossing,
+    .transfer_ended = book_transfer,
+    .instant_ended = end_instant,
+    .time_passes = pass_time,
+};

@@ -42,7 +42,7 @@ static Sample *sample_at(const Cluster *cluster, uint32_t index)
     return &g_array_index(cluster->record->samples, Sample, index);
 }
 
-static Sample *take_sample(Series *series, Cluster *cluster, SamplePurpose purpose)
+static Sample *take_sample(Series *series, const Cluster *cluster, SamplePurpose purpose)
 {
     uint32_t index = cluster->record->samples->len;
     g_assert(index < G_N_ELEMENTS(series->purposes));
@@ -72,7 +72,7 @@ static Sample *take_sample(Series *series, Cluster *cluster, SamplePurpose purpo
 }
 
 /* Its troubles pass to the next sample. */
-static void drop_sample(Series *series, Cluster *cluster, uint32_t index)
+static void drop_sample(Series *series, const Cluster *cluster, uint32_t index)
 {
     Sample *sample = sample_at(cluster, index);
     uint32_t later = cluster->record->samples->len - index - 1;
@@ -86,7 +86,7 @@ static void drop_sample(Series *series, Cluster *cluster, uint32_t index)
 }
 
 /* Keeps every other regular sample. */
-static void thin_out(Series *series, Cluster *cluster)
+static void thin_out(Series *series, const Cluster *cluster)
 {
     uint32_t number = series->counts[SAMPLE_REGULAR];
     for (uint32_t i = cluster->record->samples->len; i-- > 0;)
@@ -96,7 +96,7 @@ static void thin_out(Series *series, Cluster *cluster)
 }
 
 /* Whether `share` is a new peak. The sample of the earlier one then goes. */
-static bool breaks_record(Series *series, Cluster *cluster, SamplePurpose purpose, double share)
+static bool breaks_record(Series *series, const Cluster *cluster, SamplePurpose purpose, double share)
 {
     if (!(share > series->peaks[purpose] + TIE))
         return false;
@@ -115,13 +115,13 @@ static bool sees_new_event(Series *series, const GArray *marks)
     return is_new;
 }
 
-static void sample_instant(Series *series, Cluster *cluster, SamplePurpose purpose)
+static void sample_instant(Series *series, const Cluster *cluster, SamplePurpose purpose)
 {
     note_troubles(series, cluster);
     take_sample(series, cluster, purpose);
 }
 
-static void take_extra_samples(Series *series, Cluster *cluster, uint32_t most_of_a_kind)
+static void take_extra_samples(Series *series, const Cluster *cluster, uint32_t most_of_a_kind)
 {
     const Record *record = cluster->record;
     bool is_copying = cluster->open_transfers > 0;
@@ -136,7 +136,7 @@ static void take_extra_samples(Series *series, Cluster *cluster, uint32_t most_o
         sample_instant(series, cluster, SAMPLE_PEAK_NIC);
 }
 
-void series_sample_until(Series *series, Cluster *cluster, SimTime to_ns, uint32_t limit)
+void series_sample_until(Series *series, const Cluster *cluster, SimTime to_ns, uint32_t limit)
 {
     uint32_t budget = CLAMP(NODE_SAMPLE_BUDGET / MAX(cluster->nodes->len, 1), FEWEST_REGULAR, SERIES_MOST_REGULAR);
     series->limit = limit;
@@ -151,7 +151,7 @@ void series_sample_until(Series *series, Cluster *cluster, SimTime to_ns, uint32
     note_troubles(series, cluster);
 }
 
-void series_note_disk(Series *series, Cluster *cluster, uint32_t tier, double share)
+void series_note_disk(Series *series, const Cluster *cluster, uint32_t tier, double share)
 {
     SamplePurpose purpose = SAMPLE_PEAK_DISK + MIN(tier, SERIES_MOST_TIERS);
     if (series->is_closed || !breaks_record(series, cluster, purpose, share))
@@ -161,7 +161,7 @@ void series_note_disk(Series *series, Cluster *cluster, uint32_t tier, double sh
 }
 
 /* One moment gets one sample, with the fullest that each disk was in it. The last sample stays the true end. */
-static void merge_moments(Series *series, Cluster *cluster)
+static void merge_moments(Series *series, const Cluster *cluster)
 {
     for (uint32_t i = cluster->record->samples->len - 1; i-- > 1;) {
         const Sample *earlier = sample_at(cluster, i - 1);
@@ -175,7 +175,7 @@ static void merge_moments(Series *series, Cluster *cluster)
     }
 }
 
-void series_close(Series *series, Cluster *cluster)
+void series_close(Series *series, const Cluster *cluster)
 {
     series->limit = RECORD_NONE;
     series->is_closed = true;

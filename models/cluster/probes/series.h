@@ -32,8 +32,8 @@ typedef struct {
 
 void series_start(Series *series);
 /* Takes the samples due before `to_ns`, moving the clock to each. */
-void series_sample_until(Series *series, Cluster *cluster, SimTime to_ns, uint32_t limit);
+void series_sample_until(Series *series, const Cluster *cluster, SimTime to_ns, uint32_t limit);
 /* A disk of that tier is `share` full, and may be about to get emptier. */
-void series_note_disk(Series *series, Cluster *cluster, uint32_t tier, double share);
+void series_note_disk(Series *series, const Cluster *cluster, uint32_t tier, double share);
 /* Takes the last sample. */
-void series_close(Series *series, Cluster *cluster);
+void series_close(Series *series, const Cluster *cluster);

@@ -1,7 +1,7 @@
 #include "models/cluster/probes/utilization.h"
 
-#include "models/cluster/load/force_merge.h"
 #include "models/cluster/state/tiers.h"
+#include "models/cluster/state/transfer.h"
 #include "sim/util/ids.h"
 
 enum { DISKS, NICS, DEVICES };
@@ -63,7 +63,7 @@ static Gauge *gauge_of(const Cluster *cluster, NodeId id)
     return &g_array_index(cluster->utilization->gauges, Gauge, id);
 }
 
-void utilization_touch(Cluster *cluster, NodeId id)
+static void touch(const Cluster *cluster, NodeId id)
 {
     Utilization *utilization = cluster->utilization;
     while (utilization->gauges->len <= id) {
@@ -75,22 +75,22 @@ void utilization_touch(Cluster *cluster, NodeId id)
     gauge_of(cluster, id)->watched = true;
 }
 
-static void at_both_ends(Cluster *cluster, TransferId id, void (*change)(GArray *, uint32_t))
+static void at_both_ends(const Cluster *cluster, TransferId id, void (*change)(GArray *, uint32_t))
 {
     const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
     const NodeId ends[] = { plan->sender, plan->to };
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-        utilization_touch(cluster, ends[i]);
+        touch(cluster, ends[i]);
         change(gauge_of(cluster, ends[i])->flows, id);
     }
 }
 
-void utilization_flow_began(Cluster *cluster, TransferId id)
+static void utilization_flow_began(const Cluster *cluster, TransferId id)
 {
     at_both_ends(cluster, id, ids_add);
 }
 
-void utilization_flow_ended(Cluster *cluster, TransferId id)
+static void utilization_flow_ended(const Cluster *cluster, TransferId id)
 {
     at_both_ends(cluster, id, ids_remove);
 }
@@ -99,7 +99,7 @@ void utilization_flow_ended(Cluster *cluster, TransferId id)
 static double copying_ceiling(const Cluster *cluster, NodeId id, int channel)
 {
     if (channel_roles[channel].device == DISKS && cluster->merging_nodes > 0 &&
-        force_merge_arrival(cluster, id).awaited_bytes > 0)
+        merge_arrival(cluster, id).awaited_bytes > 0)
         return INFINITY;
     const GArray *flows = gauge_of(cluster, id)->flows;
     if (flows->len == 0)
@@ -149,7 +149,7 @@ static void set_gauge(Utilization *utilization, Gauge *gauge, const bool *busy, 
 }
 
 /* Returns whether a change of rates alone could matter. */
-static bool measure(Cluster *cluster, NodeId id)
+static bool measure(const Cluster *cluster, NodeId id)
 {
     const Node *node = cluster_node(cluster, id);
     Totals *totals = &cluster->record->totals;
@@ -178,7 +178,7 @@ static bool measure(Cluster *cluster, NodeId id)
     return may_matter;
 }
 
-void utilization_measure(Cluster *cluster)
+void utilization_measure(const Cluster *cluster)
 {
     Utilization *utilization = cluster->utilization;
     uint32_t kept = 0;
@@ -197,8 +197,9 @@ static double unserved_bytes_s(const Cluster *cluster)
     return MAX(0, cluster->utilization->shed_bytes_s + cluster->refused_bytes_s + cluster->uplink_excess_bytes_s);
 }
 
-void utilization_pass_time(Cluster *cluster, double seconds)
+static void pass_time(const Cluster *cluster, SimTime to_ns)
 {
+    double seconds = sim_seconds(to_ns - cluster_now(cluster));
     if (seconds == 0)
         return;
     utilization_measure(cluster);
@@ -208,7 +209,7 @@ void utilization_pass_time(Cluster *cluster, double seconds)
     totals->unserved_bytes += unserved_bytes_s(cluster) * seconds;
 }
 
-void utilization_void_endless_sums(Cluster *cluster)
+void utilization_void_endless_sums(const Cluster *cluster)
 {
     Totals *totals = &cluster->record->totals;
     if (cluster->utilization->busy[DISKS] > 0)
@@ -218,3 +219,10 @@ void utilization_void_endless_sums(Cluster *cluster)
     if (unserved_bytes_s(cluster) > 0)
         totals->unserved_bytes = NAN;
 }
+
+const ClusterObserver utilization_probe = {
+    .node_touched = touch,
+    .flow_began = utilization_flow_began,
+    .flow_ended = utilization_flow_ended,
+    .time_passes = pass_time,
+};

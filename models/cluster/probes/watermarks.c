@@ -1,7 +1,6 @@
 #include "models/cluster/probes/watermarks.h"
 
 #include "models/cluster/policy.h"
-#include "models/cluster/state/channels.h"
 #include "models/cluster/state/disk.h"
 #include "sim/kernel/heap.h"
 #include "sim/util/ids.h"
@@ -13,7 +12,6 @@ struct Watermarks {
     GArray *next_bytes; /* by node: the use at its lowest level that no disk has reached */
     GArray *due;        /* scratch */
     Heap soonest;       /* nodes, by the earliest time that they could be there */
-    bool closed;
 };
 
 Watermarks *watermarks_new(void)
@@ -46,7 +44,7 @@ static double level_bytes(const Cluster *cluster, uint32_t index, NodeId id)
     return level.is_share ? level.value * spec->disk_capacity_bytes : spec->disk_capacity_bytes - level.value;
 }
 
-static double next_bytes(Cluster *cluster, NodeId id)
+static double next_bytes(const Cluster *cluster, NodeId id)
 {
     GArray *known = cluster->watermarks->next_bytes;
     while (known->len <= id) {
@@ -59,7 +57,7 @@ static double next_bytes(Cluster *cluster, NodeId id)
     return g_array_index(known, double, id);
 }
 
-void watermarks_refresh(Cluster *cluster)
+static void refresh(const Cluster *cluster)
 {
     const char *const *names = cluster->policy_type->watermark_names;
     for (uint32_t index = cluster->record->watermarks->len; names && names[index]; index++) {
@@ -67,8 +65,6 @@ void watermarks_refresh(Cluster *cluster)
         g_array_append_val(cluster->record->watermarks, mark);
     }
     g_array_set_size(cluster->watermarks->next_bytes, 0);
-    for (NodeId id = 0; id < cluster->nodes->len; id++)
-        channels_touch(cluster, id);
 }
 
 static void note_level(const Cluster *cluster, uint32_t index, NodeId id)
@@ -79,7 +75,7 @@ static void note_level(const Cluster *cluster, uint32_t index, NodeId id)
 }
 
 /* Notes each level that the disk is at within `seconds`, unless another disk is there sooner. */
-static void note_crossings(Cluster *cluster, NodeId id, double used_bytes, double rate_bytes_s, double seconds)
+static void note_crossings(const Cluster *cluster, NodeId id, double used_bytes, double rate_bytes_s, double seconds)
 {
     for (uint32_t index = 0; index < cluster->record->watermarks->len; index++) {
         Watermark *mark = mark_at(cluster, index);
@@ -98,16 +94,16 @@ static void note_crossings(Cluster *cluster, NodeId id, double used_bytes, doubl
     }
 }
 
-void watermarks_note_use(Cluster *cluster, NodeId id, double used_bytes)
+static void note_use(const Cluster *cluster, NodeId id, double used_bytes)
 {
-    if (!cluster->watermarks->closed && used_bytes + SLACK_BYTES >= next_bytes(cluster, id))
+    if (!cluster->closed && used_bytes + SLACK_BYTES >= next_bytes(cluster, id))
         note_crossings(cluster, id, used_bytes, 0, 0);
 }
 
 /* A time that is too early only costs a second look, so the others stay as they are when a level is reached. */
-void watermarks_watch(Cluster *cluster, NodeId id, double used_bytes, double awaited_bytes)
+static void watch(const Cluster *cluster, NodeId id, double used_bytes, double awaited_bytes)
 {
-    watermarks_note_use(cluster, id, used_bytes);
+    note_use(cluster, id, used_bytes);
     double room_bytes = next_bytes(cluster, id) - SLACK_BYTES - used_bytes - awaited_bytes;
     double growth_bytes_s = cluster_node(cluster, id)->growth_bytes_s;
     double wait_s = room_bytes <= 0 ? 0 : growth_bytes_s > 0 ? room_bytes / growth_bytes_s : INFINITY;
@@ -118,7 +114,7 @@ void watermarks_watch(Cluster *cluster, NodeId id, double used_bytes, double awa
         heap_set(&cluster->watermarks->soonest, (HeapEntry){ .key = at_ns, .tie = id, .id = id });
 }
 
-void watermarks_pass_time(Cluster *cluster, SimTime to_ns)
+static void pass_time(const Cluster *cluster, SimTime to_ns)
 {
     Heap *soonest = &cluster->watermarks->soonest;
     GArray *due = cluster->watermarks->due;
@@ -130,12 +126,12 @@ void watermarks_pass_time(Cluster *cluster, SimTime to_ns)
         NodeId id = ids_at(due, due->len - 1);
         note_crossings(cluster, id, disk_used(cluster, id), disk_fill_rate(cluster, id),
                        sim_seconds(to_ns - cluster_now(cluster)));
-        watermarks_watch(cluster, id, disk_used(cluster, id), disk_awaited(cluster, id));
+        watch(cluster, id, disk_used(cluster, id), disk_awaited(cluster, id));
     }
 }
 
 /* A level that was reached stays as it was then, on that node. The others are the first data node's. */
-void watermarks_close(Cluster *cluster)
+void watermarks_close(const Cluster *cluster)
 {
     NodeId usual = 0;
     while (usual + 1 < cluster->nodes->len && !cluster_node(cluster, usual)->spec->holds_data)
@@ -143,5 +139,12 @@ void watermarks_close(Cluster *cluster)
     for (uint32_t index = 0; index < cluster->record->watermarks->len; index++)
         if (mark_at(cluster, index)->first_node == RECORD_NONE)
             note_level(cluster, index, usual);
-    cluster->watermarks->closed = true;
 }
+
+const ClusterObserver watermarks_probe = {
+    .started = refresh,
+    .settings_changed = refresh,
+    .disk_peaked = note_use,
+    .disk_changed = watch,
+    .time_passes = pass_time,
+};

@@ -1,9 +1,9 @@
 #include "models/cluster/state/channels.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/probes/utilization.h"
 #include "models/cluster/state/disk.h"
+#include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
+#include "models/cluster/state/observers.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
@@ -22,7 +22,7 @@ double channel_healthy_speed(const NodeSpec *spec, int channel)
 
 void channels_connect(Cluster *cluster, NodeId id)
 {
-    Node *node = cluster_node(cluster, id);
+    Node *node = cluster_node_mut(cluster, id);
     for (int channel = 0; channel < NODE_CHANNELS; channel++)
         node->channels[channel] =
             channel_new(cluster, channel_healthy_speed(node->spec, channel), channel < NIC_IN ? LIMIT_DISK : LIMIT_NIC);
@@ -46,7 +46,7 @@ static UplinkId uplink_for(Cluster *cluster, uint32_t level, const char *value)
 
 void channels_choose_uplinks(Cluster *cluster, NodeId id)
 {
-    Node *node = cluster_node(cluster, id);
+    Node *node = cluster_node_mut(cluster, id);
     for (uint32_t level = 0; level < cluster->scenario->uplink_count; level++) {
         const char *label = cluster->scenario->uplinks[level].label;
         const char *value = node_value(node, label);
@@ -54,23 +54,23 @@ void channels_choose_uplinks(Cluster *cluster, NodeId id)
     }
 }
 
-size_t channels_between(const Cluster *cluster, NodeId from, NodeId to, Channel **crossed)
+size_t channels_between(Cluster *cluster, NodeId from, NodeId to, Channel **crossed)
 {
     size_t count = 0;
     for (size_t level = 0; level < cluster->scenario->uplink_count; level++) {
         UplinkId out = cluster_node(cluster, from)->uplinks[level];
         UplinkId in = cluster_node(cluster, to)->uplinks[level];
         if (out != in && out != ID_NONE)
-            crossed[count++] = &cluster_uplink(cluster, out)->out;
+            crossed[count++] = &cluster_uplink_mut(cluster, out)->out;
         if (out != in && in != ID_NONE)
-            crossed[count++] = &cluster_uplink(cluster, in)->in;
+            crossed[count++] = &cluster_uplink_mut(cluster, in)->in;
     }
     return count;
 }
 
 void channels_touch(Cluster *cluster, NodeId id)
 {
-    Node *node = cluster_node(cluster, id);
+    Node *node = cluster_node_mut(cluster, id);
     if (!node->dirty)
         ids_add(cluster->dirty_nodes, id);
     node->dirty = true;
@@ -78,13 +78,12 @@ void channels_touch(Cluster *cluster, NodeId id)
 
 static void offer_spare(Cluster *cluster, const Channel *channel, bool works, const char *name, const char *owner)
 {
-    if (channel->client_bytes_s > channel->speed_bytes_s && recorder_first_caveat(cluster, CAVEAT_OVERLOAD))
-        recorder_mark(
-            cluster, MARK_FINDING,
-            "At %s, client load of %s/s exceeds the %s of %s (%s/s). It is not slowed down, and copying keeps "
-            "%g%% of that speed.",
-            units_time(sim_seconds(cluster_now(cluster))).text, units_bytes(channel->client_bytes_s).text, name, owner,
-            units_bytes(channel->speed_bytes_s).text, 100 * LEAST_COPYING_SHARE);
+    if (channel->client_bytes_s > channel->speed_bytes_s && log_first_caveat(cluster, CAVEAT_OVERLOAD))
+        log_add(cluster, MARK_FINDING,
+                "At %s, client load of %s/s exceeds the %s of %s (%s/s). It is not slowed down, and copying keeps "
+                "%g%% of that speed.",
+                units_time(sim_seconds(cluster_now(cluster))).text, units_bytes(channel->client_bytes_s).text, name,
+                owner, units_bytes(channel->speed_bytes_s).text, 100 * LEAST_COPYING_SHARE);
     double spare = fmax(channel->speed_bytes_s - channel->client_bytes_s, channel->speed_bytes_s * LEAST_COPYING_SHARE);
     bandwidth_set_capacity(cluster->bandwidth, channel->link, works ? spare : 0);
 }
@@ -102,6 +101,12 @@ static double uplinks_excess_bytes_s(const Cluster *cluster)
         }
     }
     return worst;
+}
+
+void channels_touch_all(Cluster *cluster)
+{
+    for (NodeId id = 0; id < cluster->nodes->len; id++)
+        channels_touch(cluster, id);
 }
 
 void channels_flush(Cluster *cluster)
@@ -128,9 +133,9 @@ void channels_flush(Cluster *cluster)
     g_array_set_size(cluster->nearly_full_nodes, 0);
     for (uint32_t i = 0; i < cluster->dirty_nodes->len; i++) {
         NodeId id = ids_at(cluster->dirty_nodes, i);
-        cluster_node(cluster, id)->dirty = false;
+        cluster_node_mut(cluster, id)->dirty = false;
         disk_watch(cluster, id);
-        utilization_touch(cluster, id);
+        CLUSTER_NOTIFY(node_touched, cluster, id);
     }
     g_array_set_size(cluster->dirty_nodes, 0);
 }

@@ -1,7 +1,6 @@
 /* The copies of shard.h. */
-#include "models/cluster/probes/bounds.h"
-#include "models/cluster/probes/loss.h"
 #include "models/cluster/state/disk.h"
+#include "models/cluster/state/loss.h"
 #include "models/cluster/state/shard.h"
 #include "sim/util/ids.h"
 
@@ -11,7 +10,7 @@ static void *placement_key(ShardId shard, NodeId node)
     return GSIZE_TO_POINTER((gsize)shard << 32 | (node ^ shard * 2654435761U));
 }
 
-Copy *copy_on(const Cluster *cluster, ShardId shard, NodeId node)
+const Copy *copy_on(const Cluster *cluster, ShardId shard, NodeId node)
 {
     for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next)
         if (cluster_copy(cluster, id)->node == node)
@@ -19,11 +18,21 @@ Copy *copy_on(const Cluster *cluster, ShardId shard, NodeId node)
     return NULL;
 }
 
+Copy *copy_on_mut(Cluster *cluster, ShardId shard, NodeId node)
+{
+    return (Copy *)copy_on(cluster, shard, node);
+}
+
+void copy_mark(Cluster *cluster, ShardId shard, NodeId node, unsigned marks)
+{
+    copy_on_mut(cluster, shard, node)->marks = (uint8_t)marks;
+}
+
 Copy *copy_add(Cluster *cluster, ShardId shard, NodeId node)
 {
     CopyId id = ids_take_slot(cluster->copies, cluster->free_copies);
     GArray *on_node = cluster_node(cluster, node)->copies;
-    Copy *copy = cluster_copy(cluster, id);
+    Copy *copy = cluster_copy_mut(cluster, id);
     *copy = (Copy){
         .shard = shard,
         .node = node,
@@ -33,7 +42,7 @@ Copy *copy_add(Cluster *cluster, ShardId shard, NodeId node)
         .state = COPY_IDLE,
         .original = !cluster->begun || g_hash_table_contains(cluster->vacated, placement_key(shard, node)),
     };
-    cluster_shard(cluster, shard)->first_copy = id;
+    cluster_shard_mut(cluster, shard)->first_copy = id;
     ids_add(on_node, id);
     return copy;
 }
@@ -41,12 +50,12 @@ Copy *copy_add(Cluster *cluster, ShardId shard, NodeId node)
 void copy_serve(Cluster *cluster, ShardId shard_id, NodeId node)
 {
     g_assert(cluster_node(cluster, node)->state == NODE_UP);
-    Copy *copy = copy_on(cluster, shard_id, node);
+    Copy *copy = copy_on_mut(cluster, shard_id, node);
     if (!copy)
         copy = copy_add(cluster, shard_id, node);
     if (copy->state == COPY_SERVING)
         return;
-    Shard *shard = cluster_shard(cluster, shard_id);
+    Shard *shard = cluster_shard_mut(cluster, shard_id);
     shard_begin_change(cluster, shard_id);
     disk_add_shard_bytes(cluster, node, shard_disk_bytes(cluster, shard_id) - copy->held_bytes);
     if (!copy->complete && shard->unborn > 0) {
@@ -62,16 +71,16 @@ void copy_serve(Cluster *cluster, ShardId shard_id, NodeId node)
     copy->marks = 0;
     shard->serving++;
     shard->has_data = true;
-    cluster_node(cluster, node)->serving++;
+    cluster_node_mut(cluster, node)->serving++;
     shard_end_change(cluster, shard_id);
 }
 
 void copy_retire(Cluster *cluster, ShardId shard_id, NodeId node)
 {
-    Copy *copy = copy_on(cluster, shard_id, node);
+    Copy *copy = copy_on_mut(cluster, shard_id, node);
     if (!copy || copy->state != COPY_SERVING)
         return;
-    Shard *shard = cluster_shard(cluster, shard_id);
+    Shard *shard = cluster_shard_mut(cluster, shard_id);
     if (shard->leader == node)
         shard_set_leader(cluster, shard_id, ID_NONE);
     shard_begin_change(cluster, shard_id);
@@ -82,27 +91,27 @@ void copy_retire(Cluster *cluster, ShardId shard_id, NodeId node)
     copy->written_mark = shard->written_bytes;
     copy->idle_since_ns = cluster_now(cluster);
     shard->serving--;
-    cluster_node(cluster, node)->serving--;
+    cluster_node_mut(cluster, node)->serving--;
     disk_add_shard_bytes(cluster, node, 0);
     shard_end_change(cluster, shard_id);
-    bounds_note_shortage(cluster, shard_id);
+    shard_note_shortage(cluster, shard_id);
 }
 
 void copy_delete(Cluster *cluster, ShardId shard, NodeId node_id)
 {
     copy_retire(cluster, shard, node_id);
-    CopyId *link = &cluster_shard(cluster, shard)->first_copy;
+    CopyId *link = &cluster_shard_mut(cluster, shard)->first_copy;
     while (*link != ID_NONE && cluster_copy(cluster, *link)->node != node_id)
-        link = &cluster_copy(cluster, *link)->next;
+        link = &cluster_copy_mut(cluster, *link)->next;
     if (*link == ID_NONE)
         return;
-    Copy *copy = cluster_copy(cluster, *link);
+    Copy *copy = cluster_copy_mut(cluster, *link);
     g_assert(copy->state == COPY_IDLE);
     ids_add(cluster->free_copies, *link);
     *link = copy->next;
 
-    Node *node = cluster_node(cluster, node_id);
-    cluster_copy(cluster, ids_at(node->copies, node->copies->len - 1))->place = copy->place;
+    Node *node = cluster_node_mut(cluster, node_id);
+    cluster_copy_mut(cluster, ids_at(node->copies, node->copies->len - 1))->place = copy->place;
     g_array_remove_index_fast(node->copies, copy->place);
     /* The last copy takes the rounding errors of the sum with it. */
     disk_add_growth(cluster, node_id, 0);

@@ -1,10 +1,9 @@
 #include "models/cluster/state/data.h"
 
-#include "models/cluster/load/force_merge.h"
-#include "models/cluster/load/workload.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/loss.h"
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/log.h"
+#include "models/cluster/state/loss.h"
+#include "models/cluster/state/observers.h"
 #include "models/cluster/state/shard.h"
 #include "sim/kernel/random.h"
 #include "sim/util/ids.h"
@@ -58,7 +57,7 @@ DataId data_add(Cluster *cluster, const DataSpec *spec, uint32_t ordinal)
         double bytes = per_shard(spec->size_bytes, number, 0);
         if (random && bytes > 0)
             bytes = rint(random_lognormal(random, bytes, spec->size_sigma));
-        cluster_data(cluster, id)->last_shard =
+        cluster_data_mut(cluster, id)->last_shard =
             add_shard(cluster, id, bytes, per_shard(spec->compression, number, 1), 1.0 / spec->shards);
     }
     return id;
@@ -79,17 +78,16 @@ static void each_shard(Cluster *cluster, const DataSet *data, void (*visit)(Clus
             visit(cluster, ids_at(data->shards, number));
 }
 
-/* Where a shard is when it goes is its last placement. */
-static void count_needed_moves(Cluster *cluster, ShardId id)
+static void tell_of_end(Cluster *cluster, ShardId id)
 {
-    recorder_needed_moves(cluster, shard_displaced_copies(cluster, id));
+    CLUSTER_NOTIFY(shard_ending, cluster, id);
 }
 
 static void delete_shard(Cluster *cluster, ShardId id)
 {
-    force_merge_forget(cluster, id);
+    CLUSTER_NOTIFY(shard_deleting, cluster, id);
     shard_set_wanted(cluster, id, 0);
-    Shard *shard = cluster_shard(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
     while (shard->first_copy != ID_NONE)
         copy_delete(cluster, id, cluster_copy(cluster, shard->first_copy)->node);
     g_array_index(cluster_data(cluster, shard->data)->shards, ShardId, shard->number) = ID_NONE;
@@ -98,14 +96,14 @@ static void delete_shard(Cluster *cluster, ShardId id)
 
 void data_delete(Cluster *cluster, DataId id)
 {
-    DataSet *data = cluster_data(cluster, id);
+    DataSet *data = cluster_data_mut(cluster, id);
     if (data->deleted)
         return;
-    each_shard(cluster, data, count_needed_moves);
+    each_shard(cluster, data, tell_of_end);
     each_shard(cluster, data, loss_review);
     cluster->policy_type->data_deleting(cluster->policy, id);
     data_block_writes(cluster, id, false);
-    workload_forget(cluster, id);
+    CLUSTER_NOTIFY(data_deleting, cluster, id);
     each_shard(cluster, data, delete_shard);
     data->deleted = true;
 }
@@ -124,7 +122,7 @@ GArray *data_matching(const Cluster *cluster, NamePatterns patterns)
 
 void data_set_storage(Cluster *cluster, DataId id, Storage storage)
 {
-    DataSet *data = cluster_data(cluster, id);
+    DataSet *data = cluster_data_mut(cluster, id);
     each_shard(cluster, data, shard_begin_change);
     data->storage = storage;
     each_shard(cluster, data, shard_end_change);
@@ -144,7 +142,7 @@ static void end_if_leaderless(Cluster *cluster, ShardId id)
 
 void data_end_start(Cluster *cluster, DataId id)
 {
-    DataSet *data = cluster_data(cluster, id);
+    DataSet *data = cluster_data_mut(cluster, id);
     if (!data->starting)
         return;
     each_shard(cluster, data, begin_if_leaderless);
@@ -154,7 +152,7 @@ void data_end_start(Cluster *cluster, DataId id)
 
 void data_block_writes(Cluster *cluster, DataId id, bool blocked)
 {
-    DataSet *data = cluster_data(cluster, id);
+    DataSet *data = cluster_data_mut(cluster, id);
     if (data->write_blocked == blocked)
         return;
     data->write_blocked = blocked;
@@ -164,7 +162,7 @@ void data_block_writes(Cluster *cluster, DataId id, bool blocked)
 
 void data_set_read_only(Cluster *cluster, DataId id, bool read_only)
 {
-    DataSet *data = cluster_data(cluster, id);
+    DataSet *data = cluster_data_mut(cluster, id);
     if (data->read_only == read_only)
         return;
     data->read_only = read_only;
@@ -186,7 +184,7 @@ static void share_copy(Cluster *cluster, CopyId old_id, ShardId piece, double sh
     if (!cluster_copy(cluster, old_id)->complete)
         return;
     Copy *copy = copy_add(cluster, piece, cluster_copy(cluster, old_id)->node);
-    Copy *old = cluster_copy(cluster, old_id);
+    Copy *old = cluster_copy_mut(cluster, old_id);
     copy->original = true;
     if (old->state == COPY_SERVING) {
         copy_serve(cluster, piece, old->node);
@@ -207,19 +205,19 @@ ShardId shard_split(Cluster *cluster, ShardId id, double share)
     shard_resize(cluster, id, whole.live_bytes * (1 - share), whole.waste_bytes * (1 - share));
     ShardId piece_id = add_shard(cluster, whole.data, whole.live_bytes - cluster_shard(cluster, id)->live_bytes,
                                  whole.compression, whole.key_share * share);
-    Shard *piece = cluster_shard(cluster, piece_id);
+    Shard *piece = cluster_shard_mut(cluster, piece_id);
     piece->waste_bytes = whole.waste_bytes * share;
     piece->written_bytes = whole.written_bytes;
     piece->has_data = whole.has_data;
-    cluster_shard(cluster, id)->key_share -= piece->key_share;
-    workload_divide(cluster, id, piece_id, share);
+    cluster_shard_mut(cluster, id)->key_share -= piece->key_share;
+    CLUSTER_NOTIFY(shard_divided, cluster, id, piece_id, share);
     shard_end_change(cluster, id);
 
     shard_set_wanted(cluster, piece_id, whole.wanted);
     for (CopyId copy = whole.first_copy; copy != ID_NONE; copy = cluster_copy(cluster, copy)->next)
         share_copy(cluster, copy, piece_id, share);
     shard_set_leader(cluster, piece_id, whole.leader);
-    recorder_count(cluster, &cluster->record->totals.splits);
+    cluster->record->totals.splits += log_is_open(cluster);
     return piece_id;
 }
 
@@ -227,8 +225,8 @@ ShardId shard_split(Cluster *cluster, ShardId id, double share)
 static void merge_absent_copies(Cluster *cluster, ShardId source, ShardId target)
 {
     for (CopyId id = cluster_shard(cluster, target)->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
-        Copy *copy = cluster_copy(cluster, id);
-        Copy *part = copy_on(cluster, source, copy->node);
+        Copy *copy = cluster_copy_mut(cluster, id);
+        Copy *part = copy_on_mut(cluster, source, copy->node);
         if (copy->state == COPY_SERVING)
             continue;
         if (copy->complete && part && part->complete) {
@@ -246,11 +244,11 @@ void shard_merge(Cluster *cluster, ShardId source_id, ShardId target_id)
 {
     shard_refresh(cluster, source_id);
     const Shard source = *cluster_shard(cluster, source_id);
-    count_needed_moves(cluster, source_id);
+    tell_of_end(cluster, source_id);
     merge_absent_copies(cluster, source_id, target_id);
     delete_shard(cluster, source_id);
 
-    Shard *target = cluster_shard(cluster, target_id);
+    Shard *target = cluster_shard_mut(cluster, target_id);
     shard_begin_change(cluster, target_id);
     double live_bytes = target->live_bytes + source.live_bytes;
     double disk_bytes =
@@ -262,9 +260,9 @@ void shard_merge(Cluster *cluster, ShardId source_id, ShardId target_id)
     shard_resize(cluster, target_id, live_bytes, waste_bytes);
     if (target->data == source.data)
         target->key_share += source.key_share;
-    workload_combine(cluster, source_id, target_id);
+    CLUSTER_NOTIFY(shards_combined, cluster, source_id, target_id);
     shard_end_change(cluster, target_id);
     if (cluster_data(cluster, source.data)->last_shard == source_id)
-        cluster_data(cluster, source.data)->last_shard = target_id;
-    recorder_count(cluster, &cluster->record->totals.merges);
+        cluster_data_mut(cluster, source.data)->last_shard = target_id;
+    cluster->record->totals.merges += log_is_open(cluster);
 }

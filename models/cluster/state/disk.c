@@ -1,10 +1,9 @@
 #include "models/cluster/state/disk.h"
 
-#include "models/cluster/load/force_merge.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/probes/watermarks.h"
 #include "models/cluster/state/channels.h"
+#include "models/cluster/state/log.h"
+#include "models/cluster/state/observers.h"
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/transfer.h"
 #include "sim/util/ids.h"
@@ -24,7 +23,7 @@ static double shard_bytes_now(const Cluster *cluster, const Node *node)
 static Arrival arriving(const Cluster *cluster, NodeId id)
 {
     const GArray *incoming = cluster_node(cluster, id)->incoming;
-    Arrival sum = force_merge_arrival(cluster, id);
+    Arrival sum = merge_arrival(cluster, id);
     for (uint32_t i = 0; i < incoming->len; i++) {
         Arrival one = transfer_arrival(cluster, ids_at(incoming, i));
         sum.written_bytes += one.written_bytes;
@@ -60,31 +59,28 @@ double disk_awaited(const Cluster *cluster, NodeId id)
 
 void disk_set_reserve(Cluster *cluster, NodeId id, double bytes)
 {
-    cluster_node(cluster, id)->reserve_bytes = bytes;
+    cluster_node_mut(cluster, id)->reserve_bytes = bytes;
     channels_touch(cluster, id);
 }
 
 void disk_note_peak(Cluster *cluster, NodeId id)
 {
-    if (!cluster->begun)
-        return;
-    double used_bytes = disk_used(cluster, id);
-    recorder_disk_share(cluster, id, used_bytes / cluster_node(cluster, id)->spec->disk_capacity_bytes);
-    watermarks_note_use(cluster, id, used_bytes);
+    if (cluster->begun)
+        CLUSTER_NOTIFY(disk_peaked, cluster, id, disk_used(cluster, id));
 }
 
 void disk_add_shard_bytes(Cluster *cluster, NodeId id, double bytes)
 {
     if (bytes < 0)
         disk_note_peak(cluster, id);
-    cluster_node(cluster, id)->shard_bytes += bytes;
+    cluster_node_mut(cluster, id)->shard_bytes += bytes;
     cluster->disk_changes++;
     channels_touch(cluster, id);
 }
 
 void disk_add_growth(Cluster *cluster, NodeId id, double bytes_s)
 {
-    Node *node = cluster_node(cluster, id);
+    Node *node = cluster_node_mut(cluster, id);
     node->shard_bytes = shard_bytes_now(cluster, node);
     node->since_ns = cluster_now(cluster);
     node->growth_bytes_s += bytes_s;
@@ -93,7 +89,7 @@ void disk_add_growth(Cluster *cluster, NodeId id, double bytes_s)
 
 double disk_add_other_bytes(Cluster *cluster, NodeId id, double bytes)
 {
-    Node *node = cluster_node(cluster, id);
+    Node *node = cluster_node_mut(cluster, id);
     double change = fmax(-node->other_bytes, fmin(bytes, disk_free(cluster, id)));
     disk_note_peak(cluster, id);
     node->other_bytes += change;
@@ -110,11 +106,11 @@ static bool stops_writes(const Cluster *cluster, NodeId id)
 
 static void set_full(Cluster *cluster, NodeId id, bool full)
 {
-    Node *node = cluster_node(cluster, id);
+    Node *node = cluster_node_mut(cluster, id);
     node->disk_full = full;
     cluster->write_blocks = full ? cluster->write_blocks + 1 : cluster->write_blocks - 1;
     if (full)
-        recorder_mark(cluster, MARK_NOTICE, "the disk of %s is full: writes to its shards stop", node->name);
+        log_add(cluster, MARK_NOTICE, "the disk of %s is full: writes to its shards stop", node->name);
     for (uint32_t i = 0; i < node->copies->len; i++)
         shard_refresh(cluster, cluster_copy(cluster, ids_at(node->copies, i))->shard);
 }
@@ -122,7 +118,7 @@ static void set_full(Cluster *cluster, NodeId id, bool full)
 static void fail_arrivals(Cluster *cluster, NodeId id)
 {
     g_autoptr(GArray) incoming = g_array_copy(cluster_node(cluster, id)->incoming);
-    force_merge_abandon(cluster, id);
+    CLUSTER_NOTIFY(node_halted, cluster, id);
     for (uint32_t i = 0; i < incoming->len; i++) {
         TransferId transfer = ids_at(incoming, i);
         /* Ending one transfer may end others. */
@@ -167,11 +163,11 @@ static double seconds_until_full(Cluster *cluster, NodeId id, double free_bytes,
 static void note_overfill(Cluster *cluster, const Node *node)
 {
     double excess = node->other_bytes + shard_bytes_now(cluster, node) - node->spec->disk_capacity_bytes;
-    if (excess > MIB && recorder_first_caveat(cluster, CAVEAT_OVERFILL))
-        recorder_mark(cluster, MARK_FINDING,
-                      "At %s, a copy started on %s with %s more than the disk holds. A real one would have failed; "
-                      "here the disk counts as full.",
-                      units_time(sim_seconds(cluster_now(cluster))).text, node->name, units_bytes(excess).text);
+    if (excess > MIB && log_first_caveat(cluster, CAVEAT_OVERFILL))
+        log_add(cluster, MARK_FINDING,
+                "At %s, a copy started on %s with %s more than the disk holds. A real one would have failed; "
+                "here the disk counts as full.",
+                units_time(sim_seconds(cluster_now(cluster))).text, node->name, units_bytes(excess).text);
 }
 
 void disk_watch(Cluster *cluster, NodeId id)
@@ -181,7 +177,7 @@ void disk_watch(Cluster *cluster, NodeId id)
     double used_bytes = disk_used(cluster, id);
     double free_bytes = cluster_node(cluster, id)->spec->disk_capacity_bytes - used_bytes;
     if (cluster->begun)
-        watermarks_watch(cluster, id, used_bytes, arrival.awaited_bytes);
+        CLUSTER_NOTIFY(disk_changed, cluster, id, used_bytes, arrival.awaited_bytes);
     SimTime at_ns = sim_after_seconds(cluster_now(cluster), seconds_until_full(cluster, id, free_bytes, arrival));
-    queue_reschedule(cluster->queue, &cluster_node(cluster, id)->disk_timer, at_ns, check_disk, cluster, id);
+    queue_reschedule(cluster->queue, &cluster_node_mut(cluster, id)->disk_timer, at_ns, check_disk, cluster, id);
 }

@@ -1,12 +1,11 @@
 #include "models/cluster/state/node.h"
 
-#include "models/cluster/events/faults.h"
-#include "models/cluster/load/force_merge.h"
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/loss.h"
-#include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/disk.h"
+#include "models/cluster/state/log.h"
+#include "models/cluster/state/loss.h"
+#include "models/cluster/state/observers.h"
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/tiers.h"
 #include "models/cluster/state/transfer.h"
@@ -25,7 +24,7 @@ static void set_labels(Cluster *cluster, Node *node, LabelSpecs labels, uint32_t
             continue;
         Label label = { key, g_string_chunk_insert_const(texts, spec->values.items[turn % spec->values.count]) };
         g_array_append_val(node->labels, label);
-        recorder_know_label(cluster, key);
+        log_tally(cluster->record, cluster->record->crossing_bytes, key);
     }
     tiers_enrol(cluster, node);
 }
@@ -39,6 +38,7 @@ NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
         .labels = g_array_new(FALSE, FALSE, sizeof(Label)),
         .since_ns = cluster_now(cluster),
         .other_bytes = spec->disk_used_bytes,
+        .merge_flow = FLOW_NONE,
         .copies = ids_new(),
         .incoming = ids_new(),
     };
@@ -46,7 +46,7 @@ NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
     NodeId id = cluster->nodes->len;
     g_array_append_val(cluster->nodes, node);
     channels_connect(cluster, id);
-    faults_enrol(cluster, id);
+    CLUSTER_NOTIFY(node_labelled, cluster, id);
     return id;
 }
 
@@ -59,13 +59,13 @@ static void delete_copies(Cluster *cluster, NodeId node)
 
 void node_remove(Cluster *cluster, NodeId id)
 {
-    Node *node = cluster_node(cluster, id);
+    Node *node = cluster_node_mut(cluster, id);
     g_assert(node->serving == 0 && node->incoming->len == 0);
-    force_merge_abandon(cluster, id);
+    CLUSTER_NOTIFY(node_halted, cluster, id);
     delete_copies(cluster, id);
     node->state = NODE_REMOVED;
     channels_touch(cluster, id);
-    recorder_mark(cluster, MARK_NOTICE, "%s is empty and leaves", node->name);
+    log_add(cluster, MARK_NOTICE, "%s is empty and leaves", node->name);
 }
 
 NodeId node_named(const Cluster *cluster, const char *name)
@@ -115,19 +115,19 @@ void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn)
     for (uint32_t i = 0; i < copies->len; i++)
         shard_begin_change(cluster, cluster_copy(cluster, ids_at(copies, i))->shard);
     disk_note_peak(cluster, id); /* for the tier that it may leave */
-    set_labels(cluster, cluster_node(cluster, id), labels, turn);
+    set_labels(cluster, cluster_node_mut(cluster, id), labels, turn);
     channels_touch(cluster, id);
     channels_choose_uplinks(cluster, id);
     for (uint32_t i = 0; i < copies->len; i++)
         shard_end_change(cluster, cluster_copy(cluster, ids_at(copies, i))->shard);
-    faults_enrol(cluster, id);
+    CLUSTER_NOTIFY(node_labelled, cluster, id);
     cluster->policy_type->node_relabelled(cluster->policy, id);
 }
 
 /* True if the state has changed. */
 static bool follow_outages(Cluster *cluster, NodeId id)
 {
-    Node *node = cluster_node(cluster, id);
+    Node *node = cluster_node_mut(cluster, id);
     NodeState state = node->crashes ? NODE_DOWN : node->partitions ? NODE_PARTITIONED : NODE_UP;
     if (node->state == NODE_REMOVED || node->state == state)
         return false;
@@ -142,7 +142,7 @@ void nodes_begin_outage(Cluster *cluster, const GArray *nodes, Outage outage)
     g_autoptr(GArray) lost = ids_new();
     for (uint32_t i = 0; i < nodes->len; i++) {
         NodeId id = ids_at(nodes, i);
-        Node *node = cluster_node(cluster, id);
+        Node *node = cluster_node_mut(cluster, id);
         ++*(outage.crash ? &node->crashes : &node->partitions);
         node->gone_for_good |= outage.for_good;
         for (uint32_t place = 0; outage.for_good && place < node->copies->len; place++)
@@ -150,7 +150,7 @@ void nodes_begin_outage(Cluster *cluster, const GArray *nodes, Outage outage)
         if (!follow_outages(cluster, id))
             continue;
         ids_add(lost, id);
-        force_merge_abandon(cluster, id);
+        CLUSTER_NOTIFY(node_halted, cluster, id);
         for (uint32_t place = 0; place < node->copies->len; place++)
             copy_retire(cluster, cluster_copy(cluster, ids_at(node->copies, place))->shard, id);
     }
@@ -165,13 +165,13 @@ void nodes_end_outage(Cluster *cluster, const GArray *nodes, Outage outage)
     g_autoptr(GArray) back = ids_new();
     for (uint32_t i = 0; i < nodes->len; i++) {
         NodeId id = ids_at(nodes, i);
-        Node *node = cluster_node(cluster, id);
+        Node *node = cluster_node_mut(cluster, id);
         --*(outage.crash ? &node->crashes : &node->partitions);
         if (follow_outages(cluster, id) && node->state == NODE_UP)
             ids_add(back, id);
     }
     for (uint32_t i = 0; i < back->len; i++) {
-        recorder_mark(cluster, MARK_NOTICE, "%s is back", cluster_node(cluster, ids_at(back, i))->name);
+        log_add(cluster, MARK_NOTICE, "%s is back", cluster_node(cluster, ids_at(back, i))->name);
         cluster->policy_type->node_back(cluster->policy, ids_at(back, i));
     }
     transfers_resume(cluster);

@@ -1,9 +1,9 @@
 #include "models/cluster/state/shard.h"
 
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/bounds.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/disk.h"
+#include "models/cluster/state/observers.h"
 
 /* Rates are multiples of this, so that taking a shard's load off a node undoes adding it, exactly. */
 #define RATE_STEP (1.0 / 65536)
@@ -56,7 +56,7 @@ static void charge_replication(Cluster *cluster, NodeId leader, NodeId follower,
     for (size_t i = 0; i < count; i++)
         crossed[i]->client_bytes_s += bytes_s;
     cluster->uplinks_dirty |= count > 0;
-    cluster_node(cluster, leader)->channels[NIC_OUT].client_bytes_s += bytes_s;
+    cluster_node_mut(cluster, leader)->channels[NIC_OUT].client_bytes_s += bytes_s;
 }
 
 /* Adds the shard's load to its nodes, or with a sign of -1 takes it off. Clients sit outside every uplink. */
@@ -73,7 +73,7 @@ static void charge_nodes(Cluster *cluster, const Shard *shard, double sign)
         const Copy *copy = cluster_copy(cluster, id);
         if (copy->state != COPY_SERVING)
             continue;
-        Node *node = cluster_node(cluster, copy->node);
+        Node *node = cluster_node_mut(cluster, copy->node);
         double own_reads = !leader_reads || copy->node == shard->leader ? reads : 0;
         node->read_bytes_s += own_reads;
         node->write_bytes_s += writes;
@@ -133,7 +133,7 @@ static void waste_reaches_limit(void *cluster, uint32_t shard)
 /* Waste piles up until it is the share that the engine allows. From then on merges hold it at that share. */
 static void plan_waste(Cluster *cluster, ShardId id)
 {
-    Shard *shard = cluster_shard(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
     const Storage *storage = &cluster_data(cluster, shard->data)->storage;
     Load load = shard_load(shard);
     double made_bytes_s = load.write_bytes_s * storage->overhead;
@@ -154,7 +154,7 @@ void shard_begin_change(Cluster *cluster, ShardId id)
 {
     if (cluster->begun && cluster->policy_type->load_changing)
         cluster->policy_type->load_changing(cluster->policy, id);
-    Shard *shard = cluster_shard(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
     if (shard->writable) {
         shard->live_bytes = shard_live_bytes(cluster, id);
         shard->written_bytes = shard_written_bytes(cluster, id);
@@ -171,7 +171,7 @@ void shard_begin_change(Cluster *cluster, ShardId id)
 
 void shard_end_change(Cluster *cluster, ShardId id)
 {
-    Shard *shard = cluster_shard(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
     shard->writable = takes_writes(cluster, shard);
     shard->waste_bytes_s = 0;
     if (shard->writable)
@@ -193,7 +193,7 @@ void shard_refresh(Cluster *cluster, ShardId id)
 
 void shard_resize(Cluster *cluster, ShardId id, double live_bytes, double waste_bytes)
 {
-    Shard *shard = cluster_shard(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
     double before = shard_disk_bytes(cluster, id);
     shard->live_bytes = live_bytes;
     shard->waste_bytes = waste_bytes;
@@ -203,36 +203,45 @@ void shard_resize(Cluster *cluster, ShardId id, double live_bytes, double waste_
             disk_add_shard_bytes(cluster, cluster_copy(cluster, copy)->node, change);
 }
 
+void shard_note_shortage(Cluster *cluster, ShardId id)
+{
+    Shard *shard = cluster_shard_mut(cluster, id);
+    if (!cluster->begun || shard->serving + shard->unborn >= shard->wanted)
+        return;
+    shard->was_short = true;
+    CLUSTER_NOTIFY(shard_short, cluster, id);
+}
+
 void shard_set_wanted(Cluster *cluster, ShardId id, uint32_t copies)
 {
-    Shard *shard = cluster_shard(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
     shard_begin_change(cluster, id);
     bool is_new = cluster->begun && !shard->has_data && shard->wanted == 0;
     shard->thinned |= copies < shard->wanted;
     shard->wanted = (uint16_t)MIN(copies, UINT16_MAX);
     shard->unborn = is_new ? shard->wanted : (uint16_t)CLAMP(shard->wanted - shard->serving, 0, shard->unborn);
     shard_end_change(cluster, id);
-    bounds_note_shortage(cluster, id);
+    shard_note_shortage(cluster, id);
 }
 
 void shard_set_leader(Cluster *cluster, ShardId id, NodeId node)
 {
-    Shard *shard = cluster_shard(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
     if (shard->leader == node)
         return;
     g_assert(node == ID_NONE || copy_on(cluster, id, node)->state == COPY_SERVING);
     shard_begin_change(cluster, id);
     if (shard->leader != ID_NONE)
-        cluster_node(cluster, shard->leader)->leaders--;
+        cluster_node_mut(cluster, shard->leader)->leaders--;
     shard->leader = node;
     if (node != ID_NONE)
-        cluster_node(cluster, node)->leaders++;
+        cluster_node_mut(cluster, node)->leaders++;
     shard_end_change(cluster, id);
 }
 
 void shard_mark_lost(Cluster *cluster, ShardId id, bool data, bool quorum)
 {
-    Shard *shard = cluster_shard(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
     cluster->lost_copies -= lost_copies(shard);
     shard->data_lost |= data;
     shard->quorum_lost |= quorum;

@@ -7,6 +7,3 @@
 void tiers_enrol(Cluster *cluster, Node *node);
 /* NULL for a node that holds no data. */
 RecordTier *tier_of(const Cluster *cluster, const Node *node);
-
-/* Every name that a node of the scenario could give its tier, ending with NULL. The texts are the scenario's. */
-GPtrArray *tiers_possible(const Scenario *scenario);

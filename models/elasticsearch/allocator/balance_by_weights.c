@@ -1,5 +1,5 @@
 /* The third phase of balancer.h: index by index, copies move from heavy nodes to light ones. */
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/deciders/filter.h"
@@ -95,9 +95,9 @@ static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float differenc
         routing_relocate(allocator, entry_id(allocator, entry), light,
                          allocator->is_scratch
                              ? ""
-                             : recorder_reason(allocator->cluster,
-                                               "rebalance: the weights differ by %.2f, past the threshold of %g",
-                                               difference, (double)run->threshold));
+                             : log_reason(allocator->cluster,
+                                          "rebalance: the weights differ by %.2f, past the threshold of %g", difference,
+                                          (double)run->threshold));
         return true;
     }
     return false;

@@ -1,7 +1,7 @@
 /* The computation of desired_balance.h (DesiredBalanceComputer). */
 #include "models/elasticsearch/allocator/desired_balance.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/allocator/resume.h"
@@ -106,8 +106,7 @@ static Layout compute(Allocator *allocator)
         g_array_set_size(released, 0);
     }
     if (rounds_left == 0 && !allocator->desired->gave_up)
-        recorder_mark(allocator->cluster, MARK_FINDING,
-                      "The desired balance did not converge, and was used as it stood.");
+        log_add(allocator->cluster, MARK_FINDING, "The desired balance did not converge, and was used as it stood.");
     allocator->desired->gave_up |= rounds_left == 0;
     Layout layout = read_layout(scratch);
     scratch_free(scratch);

@@ -1,8 +1,6 @@
 #include "models/elasticsearch/allocator/gateway.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/shard.h"
-#include "models/cluster/state/transfer.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/recovery.h"

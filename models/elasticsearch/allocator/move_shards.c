@@ -3,7 +3,7 @@
  * Upstream asks every copy in every reroute. Here only suspects and the copies of pressed nodes are asked, in the order
  * in which upstream would have come to them.
  */
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/fast/sorter.h"
@@ -158,10 +158,10 @@ static void move_away(Allocator *allocator, const ShardRouting *entry)
     if (target == ID_NONE)
         return;
     g_autoptr(GString) why =
-        recorder_wants_reasons(allocator->cluster) && !allocator->is_scratch ? g_string_new(NULL) : NULL;
+        log_wants_reasons(allocator->cluster) && !allocator->is_scratch ? g_string_new(NULL) : NULL;
     deciders_can_remain(allocator, entry, why);
     routing_relocate(allocator, entry_id(allocator, entry), target,
-                     recorder_reason(allocator->cluster, "%s", why ? why->str : ""));
+                     log_reason(allocator->cluster, "%s", why ? why->str : ""));
 }
 
 static bool some_primary_is_throttled(const Allocator *allocator)

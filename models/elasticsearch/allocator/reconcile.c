@@ -1,5 +1,5 @@
 /* The reconciler of desired_balance.h (DesiredBalanceReconciler). It uses no weights, and acts only on a YES. */
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/allocator/unassigned.h"
 #include "models/elasticsearch/deciders/deciders.h"
@@ -76,7 +76,7 @@ static bool move_if_forced(Allocator *allocator, const ShardRouting *entry)
         return false;
     g_autoptr(GString) why = g_string_new(NULL);
     deciders_can_remain(allocator, entry, why);
-    routing_relocate(allocator, entry_id(allocator, entry), node, recorder_reason(allocator->cluster, "%s", why->str));
+    routing_relocate(allocator, entry_id(allocator, entry), node, log_reason(allocator->cluster, "%s", why->str));
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "models/elasticsearch/allocator/unassigned.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/routing/listing.h"
 
 const char *const unassigned_reason_names[] = { [INDEX_CREATED] = "INDEX_CREATED",
@@ -25,8 +25,8 @@ const char *unassigned_reason(Allocator *allocator, const ShardRouting *entry, c
     };
     if (entry->first_copy || allocator->is_scratch)
         return "a first copy of a new index";
-    return recorder_reason(allocator->cluster, "unassigned (%s%s): %s", causes[entry->reason],
-                           entry->reason >= NODE_LEFT ? node_name(allocator, entry->last_node) : "", choice);
+    return log_reason(allocator->cluster, "unassigned (%s%s): %s", causes[entry->reason],
+                      entry->reason >= NODE_LEFT ? node_name(allocator, entry->last_node) : "", choice);
 }
 
 /* Tries one replica of each shard. Leaves in `round` the siblings of those that were placed. */

@@ -1,6 +1,6 @@
 #include "models/elasticsearch/deciders/filter.h"
 
-#include "models/cluster/state/node.h"
+#include "models/cluster/cluster.h"
 
 typedef enum { REQUIRE, INCLUDE, EXCLUDE } FilterKind;
 static const char *const kind_names[] = { "require", "include", "exclude" };

@@ -1,5 +1,5 @@
 /* The deciders of deciders.h that cap a count of copies: per node, per index, per value of a label. */
-#include "models/cluster/state/node.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/routing/counts.h"
 

@@ -1,6 +1,6 @@
 #include "models/elasticsearch/deciders/node_attributes.h"
 
-#include "models/cluster/state/node.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/shard_routing.h"

@@ -1,8 +1,6 @@
 #include "models/elasticsearch/info/cluster_info.h"
 
-#include "models/cluster/state/disk.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/routing/recovery.h"
 
 static double size_in_snapshot(const Allocator *allocator, ShardId shard, bool primary)

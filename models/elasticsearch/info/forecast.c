@@ -1,6 +1,6 @@
 #include "models/elasticsearch/info/forecast.h"
 
-#include "models/cluster/state/shard.h"
+#include "models/cluster/cluster.h"
 
 typedef struct {
     double bytes, shards;

@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/node.h"
+#include "models/cluster/actions.h"
 
 #define FROZEN_ROLE "data_frozen"
 
@@ -183,7 +182,6 @@ void admission_review_start(Admission admission)
     for (size_t i = 0; allowed && i < scenario->data_count; i++)
         allowed = scenario->data[i].placement.row_starts || is_spec_balanced(admission, &scenario->data[i], refusal);
     if (!allowed)
-        recorder_mark(admission.cluster, MARK_REFUSAL,
-                      "the real system would refuse to create the data at time 0, though this run has it: %s",
-                      refusal->str);
+        log_add(admission.cluster, MARK_REFUSAL,
+                "the real system would refuse to create the data at time 0, though this run has it: %s", refusal->str);
 }

@@ -1,7 +1,6 @@
 #include "models/elasticsearch/master/ageing.h"
 
-#include "models/cluster/state/disk.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/info/cluster_info.h"

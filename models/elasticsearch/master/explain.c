@@ -1,6 +1,6 @@
 #include "models/elasticsearch/master/explain.h"
 
-#include "models/cluster/state/shard.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/allocator/unassigned.h"

@@ -1,7 +1,6 @@
 #include "models/elasticsearch/master/indices.h"
 
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/deciders/node_attributes.h"

@@ -1,8 +1,6 @@
 #include "models/elasticsearch/master/membership.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/external_allocator.h"
@@ -130,8 +128,8 @@ static void leave(Allocator *allocator, NodeId node)
 static void checks_run_out(void *policy, uint32_t node)
 {
     Allocator *allocator = policy;
-    recorder_mark(allocator->cluster, MARK_NOTICE, "%s has not answered its checks, and is removed",
-                  node_name(allocator, node));
+    log_add(allocator->cluster, MARK_NOTICE, "%s has not answered its checks, and is removed",
+            node_name(allocator, node));
     leave(allocator, node);
 }
 

@@ -1,8 +1,6 @@
 #include "models/elasticsearch/master/monitor.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/disk.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/master/reroute.h"
 
@@ -50,8 +48,8 @@ static bool update_blocks(Allocator *allocator)
     }
     for (int blocked = 0; blocked <= 1; blocked++)
         if (changed[blocked] > 0)
-            recorder_mark(cluster, MARK_NOTICE, "the flood-stage block is %s %u ind%s",
-                          blocked ? "put on" : "lifted from", changed[blocked], changed[blocked] == 1 ? "ex" : "ices");
+            log_add(cluster, MARK_NOTICE, "the flood-stage block is %s %u ind%s", blocked ? "put on" : "lifted from",
+                    changed[blocked], changed[blocked] == 1 ? "ex" : "ices");
     return changed[0] + changed[1] > 0;
 }
 
@@ -59,8 +57,8 @@ static void tell_of_level(Allocator *allocator, NodeId node, Level level)
 {
     RoutingNode *member = routing_node_at(allocator, node);
     if (level > member->worst_mark)
-        recorder_mark(allocator->cluster, MARK_NOTICE, "%s is seen past the %s watermark", node_name(allocator, node),
-                      level_names[level]);
+        log_add(allocator->cluster, MARK_NOTICE, "%s is seen past the %s watermark", node_name(allocator, node),
+                level_names[level]);
     member->worst_mark = (uint8_t)(level == UNDER_ALL_MARKS ? level : MAX(level, member->worst_mark));
 }
 

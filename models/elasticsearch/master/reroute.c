@@ -1,6 +1,6 @@
 #include "models/elasticsearch/master/reroute.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/external_allocator.h"

@@ -1,7 +1,6 @@
 #include "models/elasticsearch/master/shard_state.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/transfer.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/master/reroute.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
@@ -22,9 +21,8 @@ void shard_state_failed(void *policy, TransferId transfer)
 {
     Allocator *allocator = policy;
     const ShardRouting *entry = owner_of(allocator, transfer);
-    recorder_mark(allocator->cluster, MARK_NOTICE, "the recovery of %s/%u fails: the disk of %s is full",
-                  cluster_data(allocator->cluster, entry->index)->name, entry->number,
-                  node_name(allocator, entry->node));
+    log_add(allocator->cluster, MARK_NOTICE, "the recovery of %s/%u fails: the disk of %s is full",
+            cluster_data(allocator->cluster, entry->index)->name, entry->number, node_name(allocator, entry->node));
     ShardRouting *failed = entry_at(allocator, entry->partner != ID_NONE ? entry->partner : entry_id(allocator, entry));
     IgnoredNode bar = { entry->shard, entry->node };
     g_array_append_val(allocator->ignored_nodes, bar);

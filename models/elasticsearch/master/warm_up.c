@@ -1,6 +1,6 @@
 #include "models/elasticsearch/master/warm_up.h"
 
-#include "models/cluster/state/data.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/info/cluster_info.h"

@@ -1,8 +1,6 @@
 #include "models/elasticsearch/routing/recovery.h"
 
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
-#include "models/cluster/state/transfer.h"
+#include "models/cluster/actions.h"
 
 /* A primary drops the lease of a copy that lags by more than this share of its documents. */
 #define MOST_LEASED_LAG 0.1
@@ -96,7 +94,8 @@ void recovery_cancel(Allocator *allocator, ShardRouting *entry)
 void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *entry)
 {
     if (entry->transfer != ID_NONE)
-        cluster_transfer(allocator->cluster, entry->transfer)->plan.purpose = purpose_of(entry);
+        transfer_set_purpose(allocator->cluster, entry->transfer, purpose_of(entry),
+                             cluster_transfer(allocator->cluster, entry->transfer)->plan.leaving);
 }
 
 bool recovery_finish(Allocator *allocator, ShardRouting *entry)

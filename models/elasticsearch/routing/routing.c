@@ -1,8 +1,6 @@
 #include "models/elasticsearch/routing/routing.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/shard_routing.h"
@@ -167,7 +165,7 @@ void routing_promote(Allocator *allocator, EntryId id)
     if (!allocator->is_scratch && node_is_up(cluster, replica->node))
         recorder_leader_change(
             cluster, replica->shard, lost->last_node, replica->node,
-            recorder_reason(cluster, "promoted: the primary was lost with %s", node_name(allocator, lost->last_node)));
+            log_reason(cluster, "promoted: the primary was lost with %s", node_name(allocator, lost->last_node)));
 }
 
 static bool all_started(const Allocator *allocator, ShardId shard)
@@ -184,11 +182,11 @@ void routing_clean_disks(Allocator *allocator, ShardId shard)
     if (allocator->is_scratch || !all_started(allocator, shard))
         return;
     for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE;) {
-        Copy *copy = cluster_copy(cluster, id);
+        const Copy *copy = cluster_copy(cluster, id);
         id = copy->next;
         if (copy->state != COPY_IDLE || routing_entry_on(allocator, shard, copy->node))
             continue;
-        copy->marks = COPY_OUT_OF_SYNC | COPY_WITHOUT_LEASE;
+        copy_mark(cluster, shard, copy->node, COPY_OUT_OF_SYNC | COPY_WITHOUT_LEASE);
         node_mark_dirty(allocator, copy->node);
         if (node_is_up(cluster, copy->node))
             copy_delete(cluster, shard, copy->node);
@@ -232,9 +230,9 @@ static void start(Allocator *allocator, ShardRouting *entry)
     if (source) {
         NodeId left = source->node;
         routing_remove(allocator, entry_id(allocator, source));
-        Copy *leftover = copy_on(allocator->cluster, entry->shard, left);
+        const Copy *leftover = copy_on(allocator->cluster, entry->shard, left);
         if (leftover && !allocator->is_scratch)
-            leftover->marks |= COPY_OUT_OF_SYNC;
+            copy_mark(allocator->cluster, entry->shard, left, leftover->marks | COPY_OUT_OF_SYNC);
         if (entry->primary)
             follow_primary(allocator, entry);
     }

@@ -1,6 +1,6 @@
 #include "models/pd/checker/patrol.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/pd/checker/checker.h"
 #include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
@@ -94,10 +94,9 @@ static void hold_back(Pd *pd, const Fit *fit, Check *check, bool has_plan)
 static const char *reason_for(Pd *pd, const Check *check)
 {
     if (check->target == ID_NONE)
-        return recorder_reason(pd->cluster, "%s: %s", check->checker, check->purpose);
-    return recorder_reason(pd->cluster,
-                           "%s: %s; the target's region score, %.0f, is the lowest among the best isolated",
-                           check->checker, check->purpose, store_region_score(pd, store_at(pd, check->target), 0));
+        return log_reason(pd->cluster, "%s: %s", check->checker, check->purpose);
+    return log_reason(pd->cluster, "%s: %s; the target's region score, %.0f, is the lowest among the best isolated",
+                      check->checker, check->purpose, store_region_score(pd, store_at(pd, check->target), 0));
 }
 
 static bool submit(Pd *pd, const Fit *fit, Check *check)

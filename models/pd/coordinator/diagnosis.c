@@ -1,9 +1,6 @@
 #include "models/pd/coordinator/diagnosis.h"
 
-#include "models/cluster/load/workload.h"
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/pd/checker/checker.h"
 #include "models/pd/core/region.h"
 #include "sim/util/units.h"
@@ -198,9 +195,8 @@ static void note_unused_labels(const Pd *pd)
             for (uint32_t level = 0; level < set->rules[rule].levels; level++)
                 if (!some_store_has(pd, &set->rules[rule], level) &&
                     g_hash_table_add(noted, (char *)labels.items[level]))
-                    recorder_mark(pd->cluster, MARK_FINDING,
-                                  "No store has the location label \"%s\", so it keeps no peers apart.",
-                                  labels.items[level]);
+                    log_add(pd->cluster, MARK_FINDING,
+                            "No store has the location label \"%s\", so it keeps no peers apart.", labels.items[level]);
         }
     }
 }
@@ -225,16 +221,16 @@ void diagnosis_conclude(void *policy)
     if (worst != ID_NONE) {
         g_autoptr(GString) name = g_string_new(NULL);
         name_region(pd, worst, name);
-        recorder_mark(pd->cluster, MARK_FINDING,
-                      "%s takes %s on %s, more than a store's even share. That can't be spread: no split divides it, "
-                      "and a move only takes it elsewhere.",
-                      name->str, units_rate(worst_bytes_s).text,
-                      2 * total_of(workload_hot_keys(pd->cluster, worst)) > worst_bytes_s
-                          ? "one hot key"
-                          : "the end of a sequential key range");
+        log_add(pd->cluster, MARK_FINDING,
+                "%s takes %s on %s, more than a store's even share. That can't be spread: no split divides it, "
+                "and a move only takes it elsewhere.",
+                name->str, units_rate(worst_bytes_s).text,
+                2 * total_of(workload_hot_keys(pd->cluster, worst)) > worst_bytes_s
+                    ? "one hot key"
+                    : "the end of a sequential key range");
     }
     if (hot_regions > 1 && 10 * hot_regions >= 9 * pd->region_count)
-        recorder_mark(pd->cluster, MARK_FINDING,
-                      "%s of the regions count as hot, and balance-region and balance-leader leave those alone.",
-                      units_percent((double)hot_regions / (double)pd->region_count).text);
+        log_add(pd->cluster, MARK_FINDING,
+                "%s of the regions count as hot, and balance-region and balance-leader leave those alone.",
+                units_percent((double)hot_regions / (double)pd->region_count).text);
 }

@@ -1,6 +1,6 @@
 #include "models/pd/coordinator/explain.h"
 
-#include "models/cluster/state/node.h"
+#include "models/cluster/cluster.h"
 #include "models/pd/checker/checker.h"
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/core/region.h"

@@ -1,8 +1,6 @@
 #include "models/pd/coordinator/initial_placement.h"
 
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/cluster.h"
 #include "models/pd/coordinator/settle.h"
 #include "models/pd/core/counter_rng.h"
 #include "models/pd/core/region.h"

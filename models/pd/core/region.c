@@ -1,6 +1,6 @@
 #include "models/pd/core/region.h"
 
-#include "models/cluster/state/shard.h"
+#include "models/cluster/cluster.h"
 #include "models/pd/core/counter_rng.h"
 #include "models/pd/core/observers.h"
 #include "models/pd/core/store.h"

@@ -1,7 +1,6 @@
 #include "models/pd/core/store.h"
 
-#include "models/cluster/state/disk.h"
-#include "models/cluster/state/node.h"
+#include "models/cluster/actions.h"
 #include "models/pd/core/observers.h"
 #include "sim/util/units.h"
 

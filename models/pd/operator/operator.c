@@ -1,6 +1,6 @@
 #include "models/pd/operator/operator.h"
 
-#include "models/cluster/state/node.h"
+#include "models/cluster/cluster.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/operator/influence.h"

@@ -45,7 +45,7 @@ typedef struct {
 
 Shortage operator_shortage(const Pd *pd, const OperatorBuilder *builder);
 /* False if it is refused: the region's operator has no lower priority, or tokens are short. Before time 0 the plan is
- * carried out at once. `reason` is from recorder_reason. */
+ * carried out at once. `reason` is from log_reason. */
 bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason);
 
 /* The region has reported: its operator, if it has one, goes on or is cancelled. */

@@ -1,7 +1,6 @@
 #include "models/pd/placement/rules.h"
 
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 
 static bool holds(const Constraint *constraint, const Node *node)
 {

@@ -1,6 +1,6 @@
 #include "models/pd/schedulers/balance_leader.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/pd/core/fetch.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
@@ -65,9 +65,9 @@ static bool transfer(Batch *batch, ShardId region, NodeId target)
     const char *reason =
         !pd->cluster->begun
             ? ""
-            : recorder_reason(pd->cluster,
-                              "balance-leader: the scores are %g and %g, past a margin of %" G_GINT64_FORMAT " each",
-                              leader_score(pd, source, 0), leader_score(pd, target, 0), batch->balancer->margin);
+            : log_reason(pd->cluster,
+                         "balance-leader: the scores are %g and %g, past a margin of %" G_GINT64_FORMAT " each",
+                         leader_score(pd, source, 0), leader_score(pd, target, 0), batch->balancer->margin);
     if (batch->made < (uint32_t)pd->settings.most_waiting)
         operator_submit(pd, &builder, reason);
     batch->batch[batch->made++] = region;

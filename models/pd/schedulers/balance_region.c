@@ -1,6 +1,6 @@
 #include "models/pd/schedulers/balance_region.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/fast/target_candidates.h"
@@ -153,14 +153,13 @@ static bool try_source(Pd *pd, NodeId source, CounterRng *rng)
     builder_start(&builder, region, KIND_REGION, PRIORITY_MEDIUM);
     if (target == ID_NONE || !builder_move(pd, &builder, source, target, ID_NONE))
         return false;
-    const char *reason =
-        !pd->cluster->begun
-            ? ""
-            : recorder_reason(pd->cluster,
-                              "balance-region: the scores are %" G_GINT64_FORMAT " and %" G_GINT64_FORMAT
-                              ", past a margin of %" G_GINT64_FORMAT " MiB each",
-                              (gint64)fmin(balancer->standings[source].score, 9e18),
-                              (gint64)fmin(balancer->standings[target].score, 9e18), balancer->margin);
+    const char *reason = !pd->cluster->begun
+                             ? ""
+                             : log_reason(pd->cluster,
+                                          "balance-region: the scores are %" G_GINT64_FORMAT " and %" G_GINT64_FORMAT
+                                          ", past a margin of %" G_GINT64_FORMAT " MiB each",
+                                          (gint64)fmin(balancer->standings[source].score, 9e18),
+                                          (gint64)fmin(balancer->standings[target].score, 9e18), balancer->margin);
     operator_submit(pd, &builder, reason);
     return true;
 }

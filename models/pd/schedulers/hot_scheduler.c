@@ -1,6 +1,6 @@
 #include "models/pd/schedulers/hot_scheduler.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/pd/core/counter_rng.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
@@ -119,7 +119,7 @@ static void carry_out(Pd *pd, HotType type, const Summary *summary, const Soluti
 {
     static const char *const type_names[] = { "write-peer", "write-leader", "read-leader" };
     static const char *const units[] = { "bytes/s", "keys/s", "queries/s", "% CPU" };
-    const char *reason = recorder_reason(
+    const char *reason = log_reason(
         pd->cluster, "hot-region (%s%s): %.0f %s from a store at %.0f to one at %.0f, with the mean at %.0f; rank %d",
         type_names[type], solution->returned ? ", a swap" : "", solution->peer->loads[0], units[summary->dims[0]],
         solution->source->levels[0].low, solution->target->levels[0].high, summary->means[0], solution->rank);

@@ -2,8 +2,7 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/cluster.h"
 #include "models/pd/core/fetch.h"
 #include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"

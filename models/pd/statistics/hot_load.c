@@ -2,7 +2,7 @@
 
 #include "models/pd/core/counter_rng.h"
 
-#include "models/cluster/state/node.h"
+#include "models/cluster/cluster.h"
 
 #define PREFERENCE_STEP 0.05
 enum { MOST_HISTORY = 64 };

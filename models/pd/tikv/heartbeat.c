@@ -1,9 +1,6 @@
 #include "models/pd/tikv/heartbeat.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/disk.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/operator/operator.h"
@@ -90,8 +87,8 @@ static void note_silence(Pd *pd, NodeId id)
     store_flag(pd, id, STORE_DISCONNECTED, silence_ns >= DISCONNECTED_NS);
     store_flag(pd, id, STORE_UNHEALTHY, silence_ns >= UNHEALTHY_NS);
     if (silence_ns >= pd->settings.store_down_ns && !(store->flags & STORE_DOWN)) {
-        recorder_mark(pd->cluster, MARK_NOTICE, "%s has been silent for max-store-down-time, and counts as down",
-                      store_name(pd, id));
+        log_add(pd->cluster, MARK_NOTICE, "%s has been silent for max-store-down-time, and counts as down",
+                store_name(pd, id));
         store_flag(pd, id, STORE_DOWN, true);
         operators_review(pd);
     }
@@ -107,7 +104,7 @@ static void bury_if_empty(Pd *pd, NodeId id)
     if (store->leaves_when_empty)
         node_remove(pd->cluster, id);
     else
-        recorder_mark(pd->cluster, MARK_NOTICE, "%s is empty, and now a tombstone", store_name(pd, id));
+        log_add(pd->cluster, MARK_NOTICE, "%s is empty, and now a tombstone", store_name(pd, id));
 }
 
 /* Evict-slow-store handles one store at a time, and only one that is slow alone. */
@@ -132,7 +129,7 @@ static void watch_slow_stores(Pd *pd)
     bool evicts =
         !pd->profile->authority && !pd->settings.halted && settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_SLOW);
     if (evicts && suspects == 1 && store_at(pd, slowest)->slow_score == WORST_SLOW_SCORE) {
-        recorder_mark(pd->cluster, MARK_NOTICE, "%s is slow, and its leaders are evicted", store_name(pd, slowest));
+        log_add(pd->cluster, MARK_NOTICE, "%s is slow, and its leaders are evicted", store_name(pd, slowest));
         store_flag(pd, slowest, STORE_SLOW, true);
     }
 }

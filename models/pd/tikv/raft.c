@@ -1,9 +1,6 @@
 #include "models/pd/tikv/raft.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/pd/core/counter_rng.h"
 #include "models/pd/core/region.h"
 #include "models/pd/operator/operator.h"

@@ -1,9 +1,6 @@
 #include "models/pd/tikv/snapshot.h"
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/disk.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/pd/core/region.h"
 #include "models/pd/operator/operator.h"
 #include "models/pd/tikv/raft.h"
@@ -279,11 +276,11 @@ void snapshots_stage_done(void *policy, TransferId id)
         enter_phase(pd, id, phase + 1);
         return;
     }
-    TransferPlan *plan = &cluster_transfer(pd->cluster, id)->plan;
+    const TransferPlan *plan = &cluster_transfer(pd->cluster, id)->plan;
     ShardId region = plan->shard;
     NodeId store = plan->to;
     if (phase == APPLY)
-        plan->purpose = purpose_of(pd, plan->leaving);
+        transfer_set_purpose(pd->cluster, id, purpose_of(pd, plan->leaving), plan->leaving);
     count_transfer(pd, id, -1);
     transfer_finish(pd->cluster, id);
     Peer *peer = region_peer_on(pd, region, store);

@@ -1,8 +1,6 @@
 #include "models/pd/tikv/split.h"
 
-#include "models/cluster/load/workload.h"
-#include "models/cluster/state/data.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/pd/core/region.h"
 #include "models/pd/operator/operator.h"
 #include "models/pd/tikv/raft.h"

@@ -1,6 +1,6 @@
 #include "models/upstream/elasticsearch/apply.h"
 
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/allocator/scratch.h"
@@ -93,7 +93,7 @@ static void begin_recovery(Allocator *allocator, const AllocationRequest *alloca
     } else if (row->state == RELOCATING && entry->state == STARTED) {
         routing_relocate(allocator, row->entry, row->target,
                          allocation->kind == REQUEST_MOVE ? "manual move"
-                         : row->why                       ? recorder_reason(allocator->cluster, "%s", row->why)
+                         : row->why                       ? log_reason(allocator->cluster, "%s", row->why)
                                                           : "rebalance: the real balancer's choice");
     }
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "models/cluster/state/node.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/allocator/unassigned.h"
 #include "models/upstream/child.h"
 #include "models/upstream/elasticsearch/elastic.h"

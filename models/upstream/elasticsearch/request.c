@@ -3,9 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "models/cluster/probes/recorder.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/shard.h"
+#include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/allocator/unassigned.h"
 #include "models/elasticsearch/info/cluster_info.h"
@@ -252,7 +250,7 @@ json_t *request_new(Allocator *allocator, const AllocationRequest *allocation, c
     put_flag(request, "shuffles", !allocator->profile->unshuffled);
     put_number(request, "now", cluster_now(cluster));
     put_flag(request, "placing", allocator->placing);
-    put_flag(request, "reasons", recorder_wants_reasons(cluster) && !allocator->profile->unshuffled);
+    put_flag(request, "reasons", log_wants_reasons(cluster) && !allocator->profile->unshuffled);
     json_t *settings = put_new(request, "settings", json_object());
     setting_texts_apply(settings, cluster->scenario->cluster_settings);
     apply_changes(settings, changes, ID_NONE);

@@ -1,6 +1,6 @@
 #include "models/upstream/elasticsearch/rows.h"
 
-#include "models/cluster/state/node.h"
+#include "models/cluster/cluster.h"
 #include "models/elasticsearch/allocator/unassigned.h"
 
 const char *const state_names[] = { [UNASSIGNED] = "UNASSIGNED",

@@ -1,7 +1,7 @@
 /* The input is one line of `expect`. It is checked against a small scenario, and judged against that scenario's run. */
 #include "analysis/metrics/expect.h"
 
-#include "models/run.h"
+#include "models/cluster/run.h"
 #include "tests/fuzz/load.h"
 #include "tests/fuzz/target.h"
 

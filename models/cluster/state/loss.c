@@ -1,13 +1,13 @@
-#include "models/cluster/probes/loss.h"
+#include "models/cluster/state/loss.h"
 
 #include "models/cluster/policy.h"
-#include "models/cluster/probes/recorder.h"
+#include "models/cluster/state/log.h"
 #include "models/cluster/state/shard.h"
 #include "sim/util/ids.h"
 
 void loss_suspect(Cluster *cluster, ShardId id)
 {
-    if (recorder_is_open(cluster))
+    if (log_is_open(cluster))
         ids_add(cluster->loss_suspects, id);
 }
 
@@ -21,7 +21,7 @@ void loss_end_instant(Cluster *cluster)
 void loss_review(Cluster *cluster, ShardId id)
 {
     const Shard *shard = cluster_shard(cluster, id);
-    if (shard->data == ID_NONE || shard->leader != ID_NONE || !shard->has_data || !recorder_is_open(cluster))
+    if (shard->data == ID_NONE || shard->leader != ID_NONE || !shard->has_data || !log_is_open(cluster))
         return;
     const PolicyType *type = cluster->policy_type;
     bool loses_data = !shard->data_lost && shard_is_lost(cluster, id);

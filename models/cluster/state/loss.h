@@ -1,4 +1,4 @@
-/* Finds the moment at which a shard's data, or its quorum, is gone for good. For this block alone. */
+/* Finds the moment at which a shard's data, or its quorum, is gone for good. */
 #pragma once
 
 #include "models/cluster/cluster.h"

@@ -1,4 +1,4 @@
-#include "models/run.h"
+#include "models/cluster/run.h"
 
 #include "models/cluster/events/script.h"
 #include "models/cluster/load/force_merge.h"
@@ -6,7 +6,12 @@
 #include "models/cluster/policy.h"
 #include "models/cluster/probes/cycle.h"
 #include "models/cluster/probes/recorder.h"
+#include "models/cluster/probes/utilization.h"
 #include "models/cluster/state/channels.h"
+#include "models/cluster/state/data.h"
+#include "models/cluster/state/log.h"
+#include "models/cluster/state/loss.h"
+#include "models/cluster/state/transfer.h"
 #include "sim/util/units.h"
 
 enum { STEPS_PER_PROGRESS = 64 };
@@ -59,7 +64,9 @@ static void step(Cluster *cluster, SimTime end_ns)
         cluster->policy_type->look_ahead(cluster->policy, next_ns);
         next_ns = MIN(next_ns, queue_next_time(cluster->queue));
     }
-    recorder_pass_time(cluster, next_ns);
+    if (!cluster->closed)
+        CLUSTER_NOTIFY(time_passes, cluster, next_ns);
+    queue_advance(cluster->queue, next_ns);
 }
 
 static void report_progress(Run *run)
@@ -89,11 +96,12 @@ static bool play(Run *run)
         finish_instant(cluster);
         if (cluster->failure)
             return false;
-        recorder_end_instant(cluster);
+        loss_end_instant(cluster);
+        CLUSTER_NOTIFY(instant_ended, cluster);
         bool quiet = is_quiet(cluster);
         bool at_rest = quiet && cluster->merging_nodes == 0;
         if (quiet)
-            recorder_rest(cluster);
+            CLUSTER_NOTIFY(spell_began, cluster);
         if (script_go_on(run->script, at_rest, has_recovered(run)))
             continue;
         if (run->options->observe)
@@ -104,6 +112,26 @@ static bool play(Run *run)
             return !until_settled;
         report_progress(run);
         step(cluster, end_ns);
+    }
+}
+
+static void close_record(Cluster *cluster)
+{
+    bool has_ended = cluster->scenario->duration_ns == SIM_NEVER && cluster->open_transfers == 0;
+    for (DataId id = 0; has_ended && id < cluster->data->len; id++)
+        data_end_start(cluster, id);
+    for (ShardId id = 0; id < cluster->shards->len; id++)
+        loss_review(cluster, id);
+    recorder_close(cluster);
+    cluster->closed = true;
+}
+
+/* A run that ended at rest stands for the time after it too, so its peaks take in each hour of the daily cycle. */
+static void rehearse_day(Cluster *cluster)
+{
+    while (load_curves_rehearse_hour(cluster)) {
+        utilization_measure(cluster);
+        utilization_void_endless_sums(cluster);
     }
 }
 
@@ -130,14 +158,14 @@ static Outcome judge(Run *run, bool ended_in_time)
     ShardId cycling = cycle_shard(cluster);
     if (cycling != ID_NONE) {
         const Shard *shard = cluster_shard(cluster, cycling);
-        recorder_mark(cluster, MARK_FINDING,
-                      "%s/%u moved or tried to move %u times while the cluster made no progress, and moves go on.",
-                      cluster_data(cluster, shard->data)->name, shard->number, shard->churn);
+        log_add(cluster, MARK_FINDING,
+                "%s/%u moved or tried to move %u times while the cluster made no progress, and moves go on.",
+                cluster_data(cluster, shard->data)->name, shard->number, cycle_moves(cluster, cycling));
         return OUTCOME_CYCLING;
     }
     if (!ended_in_time) {
-        recorder_mark(cluster, MARK_FINDING, "The run reached its horizon of %s before it settled.",
-                      units_time(sim_seconds(cluster->scenario->horizon_ns)).text);
+        log_add(cluster, MARK_FINDING, "The run reached its horizon of %s before it settled.",
+                units_time(sim_seconds(cluster->scenario->horizon_ns)).text);
         return OUTCOME_MOVING;
     }
     bool copies_missing = cluster->missing_copies > 0;
@@ -149,7 +177,7 @@ static Outcome judge(Run *run, bool ended_in_time)
         return copies_missing ? OUTCOME_MOVING : OUTCOME_SETTLED;
     if (will_move(run, LOOK_FOR_REPAIR_NS))
         return OUTCOME_MOVING;
-    recorder_mark(cluster, MARK_FINDING, "%s", why->str);
+    log_add(cluster, MARK_FINDING, "%s", why->str);
     return OUTCOME_STUCK;
 }
 
@@ -188,7 +216,7 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     g_autoptr(Script) script = script_new(cluster);
     Run run = { .cluster = cluster, .script = script, .options = options };
     bool ended_in_time = play(&run);
-    recorder_close(cluster);
+    close_record(cluster);
     if (options->inspect && !cluster->failure)
         options->inspect(cluster, options->context);
     script_stop(script);
@@ -197,7 +225,7 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     Outcome outcome = judge(&run, ended_in_time);
     recorder_set_outcome(cluster, outcome);
     if (scenario->duration_ns == SIM_NEVER && (outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK))
-        load_curves_rehearse_day(cluster);
+        rehearse_day(cluster);
     if (cluster->failure) {
         g_propagate_error(error, g_steal_pointer(&cluster->failure));
         return NULL;

@@ -1,0 +1,6 @@
+/* What stays of this system under a plug-in's whole policy. */
+#pragma once
+
+#include "models/cluster/transfer_model.h"
+
+extern const TransferModel elasticsearch_transfer_model;
