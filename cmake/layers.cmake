@@ -42,9 +42,17 @@ layer(elasticsearch IN models/elasticsearch USES cluster
 layer(pd IN models/pd USES cluster
       FOLDERS config core placement statistics operator checker schedulers fast tikv coordinator .
       PUBLIC system.h)
+# Any folder with a system.h is a system. It needs no row of its own until it has subfolders.
+file(GLOB systems RELATIVE ${CMAKE_SOURCE_DIR}/models ${CMAKE_SOURCE_DIR}/models/*/system.h)
+list(TRANSFORM systems REPLACE /system.h "")
+foreach(system ${systems})
+  if(NOT system IN_LIST blocks)
+    layer(${system} IN models/${system} USES cluster FOLDERS . PUBLIC system.h)
+  endif()
+endforeach()
 layer(plugin IN models/plugin USES elasticsearch
       FOLDERS .)
-layer(models IN models USES plugin pd
+layer(models IN models USES plugin ${systems}
       FOLDERS .)
 layer(upstream IN models/upstream USES models
       FOLDERS elasticsearch .
