@@ -33,8 +33,8 @@ layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record
       FOLDERS state load events probes .
-      SHARED cluster.h actions.h policy.h
-      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h run.h)
+      SHARED cluster.h actions.h policy.h mutable.h observers.h
+      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h wiring.h run.h)
 layer(elasticsearch IN models/elasticsearch USES cluster
       FOLDERS settings routing info deciders allocator fast master .
       SHARED hooks.h external_allocator.h
@@ -56,7 +56,7 @@ layer(models IN models USES plugin ${systems}
       FOLDERS .)
 layer(upstream IN models/upstream USES models
       FOLDERS elasticsearch .
-      SHARED upstream.h bridge.h child.h setting_texts.h
+      SHARED worker.h bridge.h child.h setting_texts.h
       PUBLIC upstream.h)
 layer(import IN models/import USES models
       FOLDERS table source elasticsearch elasticsearch/inference pd .

@@ -225,10 +225,6 @@ struct Cluster {
     uint64_t disk_changes;        /* counts every change of a disk's use but steady growth */
 };
 
-Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history);
-void cluster_free(Cluster *cluster);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)
-
 static inline SimTime cluster_now(const Cluster *cluster)
 {
     return queue_now(cluster->queue);

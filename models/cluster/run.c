@@ -9,9 +9,11 @@
 #include "models/cluster/probes/utilization.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/data.h"
+#include "models/cluster/state/full_disk.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/loss.h"
 #include "models/cluster/state/transfer.h"
+#include "models/cluster/wiring.h"
 #include "sim/util/units.h"
 
 enum { STEPS_PER_PROGRESS = 64 };
@@ -54,6 +56,7 @@ static void finish_instant(Cluster *cluster)
         while (queue_next_time(cluster->queue) == now_ns)
             queue_run_next(cluster->queue);
         channels_flush(cluster);
+        full_disks_watch(cluster);
     } while (queue_next_time(cluster->queue) == now_ns || bandwidth_next_finish(cluster->bandwidth) <= now_ns);
 }
 

@@ -23,7 +23,7 @@ static void ring(void *context, uint32_t tag)
 {
     PolicyPlugin *host = context;
     forget_alarm(host, tag);
-    policy_plugin_tell(host, SHARDSIM_TIMER, ID_NONE, ID_NONE, ID_NONE);
+    news_tell(host, SHARDSIM_TIMER, ID_NONE, ID_NONE, ID_NONE);
     g_array_index(host->news, ShardsimEvent, host->news->len - 1).tag = tag;
 }
 

@@ -79,7 +79,7 @@ void copying_failed(void *policy, TransferId id)
     Cluster *cluster = host->session.cluster;
     TransferPlan plan = cluster_transfer(cluster, id)->plan;
     transfer_cancel(cluster, id);
-    policy_plugin_tell(host, SHARDSIM_COPY_FAILED, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
+    news_tell(host, SHARDSIM_COPY_FAILED, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
 }
 
 static void review_transfer(PolicyPlugin *host, TransferId id)
@@ -155,6 +155,6 @@ void copying_stage_done(void *policy, TransferId id)
             shard_set_leader(cluster, plan.shard, plan.to);
         copy_delete(cluster, plan.shard, plan.leaving);
     }
-    policy_plugin_tell(host, SHARDSIM_COPY_DONE, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
+    news_tell(host, SHARDSIM_COPY_DONE, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
     copying_review(host, plan.shard);
 }

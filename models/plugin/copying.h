@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/cluster/cluster.h"
-#include "models/plugin/policy_plugin.h"
+#include "models/plugin/news.h"
 
 static inline bool copy_is(const Cluster *cluster, ShardId shard, NodeId node, CopyState state)
 {

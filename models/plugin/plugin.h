@@ -1,19 +1,11 @@
 /* A user's policy, loaded from a shared object that was built against include/shardsim/policy.h. */
 #pragma once
 
-#include "include/shardsim/policy.h"
+#include "models/plugin/loaded.h"
 #include "models/scenario/scenario.h"
 
 /* Where a path may be given, this stands for the system's own policy. */
 #define PLUGIN_STOCK "stock"
-
-/* Immutable, so runs may share it. */
-typedef struct {
-    ShardsimPlugin calls; /* those that its header did not know are NULL */
-    char *path;           /* as typed */
-    char *digest;         /* of the file */
-    void *handle;
-} Plugin;
 
 /* Runs the file's code, so `path` must come from the command line. For NULL or PLUGIN_STOCK, `plugin` is NULL. Errors
  * are INPUT_ERRORs. */

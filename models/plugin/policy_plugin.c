@@ -6,64 +6,6 @@
 #include "models/plugin/requests.h"
 #include "models/plugin/start.h"
 
-typedef struct {
-    ShardId shard;
-    Load load;
-} OldLoad;
-
-static void call(PolicyPlugin *host, ShardsimEvent event)
-{
-    Session *session = &host->session;
-    if (!session->cluster->failure)
-        session->plugin->calls.on_event(&session->api, session->state, &event);
-}
-
-static bool load_has_changed(const PolicyPlugin *host)
-{
-    for (uint32_t i = 0; i < host->old_loads->len; i++) {
-        const OldLoad *old = &g_array_index(host->old_loads, OldLoad, i);
-        Load load = cluster_shard(host->session.cluster, old->shard)->offered;
-        if (load.read_bytes_s != old->load.read_bytes_s || load.write_bytes_s != old->load.write_bytes_s)
-            return true;
-    }
-    return false;
-}
-
-static void release_drained(const PolicyPlugin *host)
-{
-    Cluster *cluster = host->session.cluster;
-    for (NodeId id = 0; id < host->drains->len; id++)
-        if (host->drains->data[id] == DRAIN_AND_LEAVE && node_is_up(cluster, id) &&
-            cluster_node(cluster, id)->serving == 0 && cluster_node(cluster, id)->incoming->len == 0)
-            node_remove(cluster, id);
-}
-
-static void deliver(void *context, G_GNUC_UNUSED uint32_t argument)
-{
-    PolicyPlugin *host = context;
-    if (load_has_changed(host))
-        policy_plugin_tell(host, SHARDSIM_LOAD_CHANGED, ID_NONE, ID_NONE, ID_NONE);
-    g_array_set_size(host->old_loads, 0);
-    for (uint32_t i = 0; i < host->news->len; i++)
-        call(host, g_array_index(host->news, ShardsimEvent, i));
-    g_array_set_size(host->news, 0);
-    release_drained(host);
-}
-
-static void deliver_soon(PolicyPlugin *host)
-{
-    EventQueue *queue = host->session.cluster->queue;
-    if (queue_due(queue, host->delivery) == SIM_NEVER)
-        host->delivery = queue_schedule(queue, queue_now(queue), deliver, host, 0);
-}
-
-void policy_plugin_tell(PolicyPlugin *host, uint32_t kind, NodeId node, DataId data, ShardId shard)
-{
-    ShardsimEvent event = { .kind = kind, .node = node, .data = data, .shard = shard };
-    g_array_append_val(host->news, event);
-    deliver_soon(host);
-}
-
 static bool is_draining(const Session *session, NodeId node)
 {
     return ((const PolicyPlugin *)session)->drains->data[node] != DRAIN_NONE;
@@ -95,7 +37,7 @@ static void *create(Cluster *cluster)
     host->session.api.objection = requests_objection;
     host->session.api.request = requests_make;
     host->session.api.set_timer = alarms_set;
-    policy_plugin_tell(host, SHARDSIM_START, ID_NONE, ID_NONE, ID_NONE);
+    news_tell(host, SHARDSIM_START, ID_NONE, ID_NONE, ID_NONE);
     return host;
 }
 
@@ -115,24 +57,24 @@ static void destroy(void *policy)
 static void node_added(void *policy, NodeId node)
 {
     enrol(policy, node);
-    policy_plugin_tell(policy, SHARDSIM_NODE_ADDED, node, ID_NONE, ID_NONE);
+    news_tell(policy, SHARDSIM_NODE_ADDED, node, ID_NONE, ID_NONE);
 }
 
 static void node_lost(void *policy, NodeId node)
 {
-    policy_plugin_tell(policy, SHARDSIM_NODE_LOST, node, ID_NONE, ID_NONE);
+    news_tell(policy, SHARDSIM_NODE_LOST, node, ID_NONE, ID_NONE);
     copying_review_node(policy, node);
 }
 
 static void node_back(void *policy, NodeId node)
 {
-    policy_plugin_tell(policy, SHARDSIM_NODE_BACK, node, ID_NONE, ID_NONE);
+    news_tell(policy, SHARDSIM_NODE_BACK, node, ID_NONE, ID_NONE);
     copying_review_node(policy, node);
 }
 
 static void node_changed(void *policy, NodeId node)
 {
-    policy_plugin_tell(policy, SHARDSIM_NODE_CHANGED, node, ID_NONE, ID_NONE);
+    news_tell(policy, SHARDSIM_NODE_CHANGED, node, ID_NONE, ID_NONE);
 }
 
 static bool may_create_data(void *policy, const DataSpec *spec, GString *refusal)
@@ -147,7 +89,7 @@ static void data_created(void *policy, DataId data)
     PolicyPlugin *host = policy;
     plugin_settings_add_data(&host->settings, data);
     plugin_settings_want_first_copies(&host->settings, data);
-    policy_plugin_tell(host, SHARDSIM_DATA_CREATED, ID_NONE, data, ID_NONE);
+    news_tell(host, SHARDSIM_DATA_CREATED, ID_NONE, data, ID_NONE);
 }
 
 static void data_deleting(void *policy, DataId data)
@@ -158,7 +100,7 @@ static void data_deleting(void *policy, DataId data)
         if (shard != ID_NONE && cluster_shard(cluster, shard)->data == data)
             transfer_cancel(cluster, id);
     }
-    policy_plugin_tell(policy, SHARDSIM_DATA_DELETED, ID_NONE, data, ID_NONE);
+    news_tell(policy, SHARDSIM_DATA_DELETED, ID_NONE, data, ID_NONE);
 }
 
 static void load_changing(void *policy, ShardId shard)
@@ -166,14 +108,14 @@ static void load_changing(void *policy, ShardId shard)
     PolicyPlugin *host = policy;
     OldLoad old = { shard, cluster_shard(host->session.cluster, shard)->offered };
     g_array_append_val(host->old_loads, old);
-    deliver_soon(host);
+    news_deliver_soon(host);
 }
 
 static bool drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GString *refusal)
 {
     PolicyPlugin *host = policy;
     host->drains->data[node] = remove ? DRAIN_AND_LEAVE : DRAIN_AND_STAY;
-    policy_plugin_tell(host, SHARDSIM_NODE_DRAINING, node, ID_NONE, ID_NONE);
+    news_tell(host, SHARDSIM_NODE_DRAINING, node, ID_NONE, ID_NONE);
     return true;
 }
 
@@ -190,7 +132,7 @@ static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *r
 static bool set_cluster(void *policy, SettingList values, G_GNUC_UNUSED GString *refusal)
 {
     plugin_settings_set_cluster(&((PolicyPlugin *)policy)->settings, values);
-    policy_plugin_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, ID_NONE, ID_NONE);
+    news_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, ID_NONE, ID_NONE);
     return true;
 }
 
@@ -204,7 +146,7 @@ static bool may_set_data(void *policy, const GArray *data, SettingList values, G
 static void set_data(void *policy, DataId data, SettingList values)
 {
     plugin_settings_set_data(&((PolicyPlugin *)policy)->settings, data, values);
-    policy_plugin_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, data, ID_NONE);
+    news_tell(policy, SHARDSIM_SETTINGS_CHANGED, ID_NONE, data, ID_NONE);
 }
 
 static double copy_rate(void *policy, NodeId node)

@@ -1,8 +1,8 @@
-/* One run of a plug-in: its state, what it can read, and its failure. For this block alone. */
+/* One run of a plug-in: its state, what it can read, and its failure. */
 #pragma once
 
 #include "models/cluster/policy.h"
-#include "models/plugin/plugin.h"
+#include "models/plugin/loaded.h"
 #include "sim/kernel/random.h"
 
 /* What plugin_attach puts in the place of a scenario's system. */

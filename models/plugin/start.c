@@ -1,6 +1,7 @@
 #include "models/plugin/start.h"
 
 #include "models/cluster/actions.h"
+#include "models/cluster/wiring.h"
 #include "models/plugin/session.h"
 
 /* PD cuts pieces off oversized regions before it places them, region by region. */

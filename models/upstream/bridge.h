@@ -3,7 +3,7 @@
 
 #include "models/cluster/policy.h"
 #include "models/upstream/child.h"
-#include "models/upstream/upstream.h"
+#include "models/upstream/worker.h"
 
 /* Asks the worker's child. If that fails, the worker's next run starts a new one. */
 json_t *bridge_ask(UpstreamWorker *worker, const json_t *request, GError **error);

@@ -1,7 +1,7 @@
 /* Runs in which PD's own checkers, schedulers and operator controller decide, behind the Go bridge in pd/. */
 #pragma once
 
-#include "models/upstream/upstream.h"
+#include "models/upstream/worker.h"
 
 /* For the word `pd`. The bridge is the program shardsim-pd, beside this one or on the PATH. */
 bool pd_session_open(const char *home, Upstream *upstream, GError **error);

@@ -93,8 +93,3 @@ Record *upstream_run(const Upstream *upstream, UpstreamWorker *worker, const Sce
     }
     return record;
 }
-
-void upstream_worker_clear(UpstreamWorker *worker)
-{
-    g_clear_pointer(&worker->child, child_free);
-}

@@ -1,30 +1,7 @@
 /* Runs in which a real system's own code, from the user's installation, makes the decisions or checks ours. */
 #pragma once
 
-#include "models/cluster/run.h"
-
-typedef struct Upstream Upstream;
-typedef struct Child Child;
-
-/* What one thread keeps from run to run. Starts zeroed; the child starts with the first run. */
-typedef struct {
-    Child *child;
-    uint64_t reroutes, other_decisions; /* answered so far; in lockstep, found equal */
-    double reroute_cpu_s;               /* inside the real reroutes */
-    /* For timing Java's reroutes. If not 0, the native model decides up to time 0, and after it all but every nth. */
-    unsigned sample_every;
-    uint64_t sampled_from; /* the reroutes after time 0, whoever decided them */
-} UpstreamWorker;
-
-/* Threads may share it. */
-struct Upstream {
-    const char *system; /* the profile that the installation calls for */
-    char *version;      /* "OpenSearch 2.19.1" */
-    char **argv;        /* of the child */
-    bool lockstep;      /* the native model decides, and the run fails at the first difference */
-    Record *(*run)(const Upstream *upstream, UpstreamWorker *worker, const Scenario *scenario,
-                   const RunOptions *options, GError **error);
-};
+#include "models/upstream/worker.h"
 
 /* Finds what is installed at `home`, and builds the bridge to it if this user has not done so before. */
 Upstream *upstream_open(const char *home, bool lockstep, GError **error);
@@ -38,6 +15,3 @@ Scenario *upstream_load(const Upstream *upstream, const char *path, const GStrin
 /* run_scenario, for a scenario from upstream_load. `upstream` may be NULL. */
 Record *upstream_run(const Upstream *upstream, UpstreamWorker *worker, const Scenario *scenario,
                      const RunOptions *options, GError **error);
-
-void upstream_worker_clear(UpstreamWorker *worker);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UpstreamWorker, upstream_worker_clear)

@@ -5,8 +5,10 @@
 #include "models/cluster/policy.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/data.h"
+#include "models/cluster/state/full_disk.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
+#include "models/cluster/wiring.h"
 #include "sim/util/ids.h"
 #include "tests/support/invariants.h"
 
@@ -53,6 +55,7 @@ void still_clear(Still *still)
 void still_check(Cluster *cluster)
 {
     channels_flush(cluster);
+    full_disks_watch(cluster);
     g_autofree char *fault = cluster_fault(cluster);
     cr_assert_null(fault, "%s", fault);
 }

@@ -1,5 +1,6 @@
 /* Each invariant of PD's tables notices the damage that it is there for. */
 #include "models/cluster/state/shard.h"
+#include "models/cluster/wiring.h"
 #include "models/pd/core/region.h"
 #include "models/pd/operator/operator.h"
 #include "tests/support/claims.h"

@@ -1,6 +1,7 @@
 #include "tests/support/invariants.h"
 
 #include "models/cluster/policy.h"
+#include "models/cluster/state/arrival.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/transfer.h"

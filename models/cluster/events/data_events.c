@@ -3,12 +3,12 @@
 #include "models/cluster/load/force_merge.h"
 #include "models/cluster/load/lifecycle.h"
 #include "models/cluster/load/workload.h"
+#include "models/cluster/observers.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
-#include "models/cluster/state/observers.h"
 #include "sim/util/ids.h"
 
 /* ID_NONE if the data set has no such shard, or has none any more. */

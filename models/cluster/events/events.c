@@ -1,9 +1,9 @@
 #include "models/cluster/events/events.h"
 
+#include "models/cluster/observers.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
-#include "models/cluster/state/observers.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 

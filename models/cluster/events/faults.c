@@ -1,8 +1,8 @@
 #include "models/cluster/events/faults.h"
 
+#include "models/cluster/observers.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
-#include "models/cluster/state/observers.h"
 #include "sim/kernel/random.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"

@@ -1,9 +1,9 @@
 /* The rolling_restart event of events.h. */
 #include "models/cluster/events/events.h"
+#include "models/cluster/observers.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
-#include "models/cluster/state/observers.h"
 #include "sim/util/ids.h"
 
 static const Outage restart = { .crash = true };

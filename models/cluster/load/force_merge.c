@@ -1,9 +1,9 @@
 #include "models/cluster/load/force_merge.h"
 
+#include "models/cluster/state/arrival.h"
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/shard.h"
-#include "models/cluster/state/transfer.h"
 #include "sim/util/ids.h"
 
 /* The first shard is being rewritten. */

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "models/cluster/state/observers.h"
+#include "models/cluster/observers.h"
 
 extern const ClusterObserver force_merge_observer;
 

@@ -2,10 +2,10 @@
 
 #include "models/cluster/load/force_merge.h"
 #include "models/cluster/load/workload.h"
+#include "models/cluster/observers.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/log.h"
-#include "models/cluster/state/observers.h"
 #include "models/cluster/state/shard.h"
 #include "sim/util/ids.h"
 
@@ -349,3 +349,5 @@ void lifecycle_add_first(Cluster *cluster, const DataSpec *spec, uint32_t ordina
     else
         add_aged(cluster, spec, ordinal, -spec->lifecycle->age_ns);
 }
+
+const ClusterObserver lifecycles_observer = { .load_stepped = lifecycles_watch_sizes };

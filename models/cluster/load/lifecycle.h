@@ -1,7 +1,9 @@
 /* Data that rolls over, and passes through phases as it ages. */
 #pragma once
 
-#include "models/cluster/cluster.h"
+#include "models/cluster/observers.h"
+
+extern const ClusterObserver lifecycles_observer;
 
 Lifecycles *lifecycles_new(void);
 void lifecycles_free(Lifecycles *lifecycles);

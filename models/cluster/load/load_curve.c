@@ -1,8 +1,8 @@
 #include "models/cluster/load/load_curve.h"
 
-#include "models/cluster/load/lifecycle.h"
-#include "models/cluster/load/workload.h"
+#include "models/cluster/load/offered.h"
 #include "models/cluster/state/channels.h"
+#include "models/cluster/state/full_disk.h"
 #include "sim/util/ids.h"
 
 /* One workload on one data set. */
@@ -107,7 +107,7 @@ static void take_step(void *context, G_GNUC_UNUSED uint32_t unused)
 {
     Cluster *cluster = context;
     g_tree_foreach(cluster->load_curves->by_data, step_data, cluster);
-    lifecycles_watch_sizes(cluster);
+    CLUSTER_NOTIFY(load_stepped, cluster);
 }
 
 bool load_curves_rehearse_hour(Cluster *cluster)
@@ -118,6 +118,7 @@ bool load_curves_rehearse_hour(Cluster *cluster)
     load_curves->ahead_ns += SIM_HOUR;
     g_tree_foreach(load_curves->by_data, step_data, cluster);
     channels_flush(cluster);
+    full_disks_watch(cluster);
     return true;
 }
 
@@ -169,3 +170,10 @@ bool load_curves_set_reads(Cluster *cluster, DataId data, double mean_bytes_s)
     workload_rescale(cluster, data, before, total_load(list));
     return true;
 }
+
+static void forget(Cluster *cluster, DataId data)
+{
+    load_curves_stop(cluster, data, true);
+}
+
+const ClusterObserver load_curves_observer = { .data_deleting = forget };

@@ -1,7 +1,9 @@
 /* Load that follows a daily cycle, a trend or a recording, in steps. */
 #pragma once
 
-#include "models/cluster/cluster.h"
+#include "models/cluster/observers.h"
+
+extern const ClusterObserver load_curves_observer;
 
 LoadCurves *load_curves_new(void);
 void load_curves_free(LoadCurves *load_curves);

@@ -1,7 +1,7 @@
 /* Lower bounds on a run's moves and recovery time. docs/model.md has the argument. */
 #pragma once
 
-#include "models/cluster/state/observers.h"
+#include "models/cluster/observers.h"
 
 extern const ClusterObserver bounds_probe;
 

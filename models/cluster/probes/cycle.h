@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "models/cluster/state/observers.h"
+#include "models/cluster/observers.h"
 
 extern const ClusterObserver cycle_probe;
 

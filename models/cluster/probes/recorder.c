@@ -6,11 +6,11 @@
 #include "models/cluster/probes/series.h"
 #include "models/cluster/probes/utilization.h"
 #include "models/cluster/probes/watermarks.h"
+#include "models/cluster/state/arrival.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/tiers.h"
-#include "models/cluster/state/transfer.h"
 
 struct Recorder {
     Series series;

@@ -1,7 +1,7 @@
 /* Keeps the record of a run as it goes: counts, stretches of time, moves and what set the pace. */
 #pragma once
 
-#include "models/cluster/state/observers.h"
+#include "models/cluster/observers.h"
 
 extern const ClusterObserver recorder_probe;
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "models/cluster/state/arrival.h"
 #include "models/cluster/state/disk.h"
-#include "models/cluster/state/transfer.h"
 
 /* Large clusters get fewer samples, so that a result stays small. */
 enum { FEWEST_REGULAR = 128, NODE_SAMPLE_BUDGET = 32768, REGULAR_PER_EXTRA = 4 };

@@ -1,7 +1,7 @@
 #include "models/cluster/probes/utilization.h"
 
+#include "models/cluster/state/arrival.h"
 #include "models/cluster/state/tiers.h"
-#include "models/cluster/state/transfer.h"
 #include "sim/util/ids.h"
 
 enum { DISKS, NICS, DEVICES };

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "models/cluster/state/observers.h"
+#include "models/cluster/observers.h"
 
 extern const ClusterObserver utilization_probe;
 

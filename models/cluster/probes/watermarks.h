@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "models/cluster/state/observers.h"
+#include "models/cluster/observers.h"
 
 extern const ClusterObserver watermarks_probe;
 

@@ -1,9 +1,6 @@
 #include "models/cluster/state/channels.h"
 
-#include "models/cluster/state/disk.h"
 #include "models/cluster/state/log.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/observers.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
@@ -126,16 +123,4 @@ void channels_flush(Cluster *cluster)
         cluster->uplink_excess_bytes_s = uplinks_excess_bytes_s(cluster);
     cluster->uplinks_dirty = false;
     bandwidth_solve(cluster->bandwidth, cluster_now(cluster));
-
-    /* When a nearly full disk fills depends on the rates of its transfers, which any solve may change. */
-    for (uint32_t i = 0; i < cluster->nearly_full_nodes->len; i++)
-        channels_touch(cluster, ids_at(cluster->nearly_full_nodes, i));
-    g_array_set_size(cluster->nearly_full_nodes, 0);
-    for (uint32_t i = 0; i < cluster->dirty_nodes->len; i++) {
-        NodeId id = ids_at(cluster->dirty_nodes, i);
-        cluster_node_mut(cluster, id)->dirty = false;
-        disk_watch(cluster, id);
-        CLUSTER_NOTIFY(node_touched, cluster, id);
-    }
-    g_array_set_size(cluster->dirty_nodes, 0);
 }

@@ -1,7 +1,7 @@
 /* Disks, NICs and uplinks as links of the bandwidth solver. Clients take their share first; copying gets the rest. */
 #pragma once
 
-#include "models/cluster/state/mutable.h"
+#include "models/cluster/mutable.h"
 
 /* Copying keeps this share of a channel however much clients ask for. */
 #define LEAST_COPYING_SHARE 0.05

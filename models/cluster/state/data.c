@@ -1,9 +1,9 @@
 #include "models/cluster/state/data.h"
 
+#include "models/cluster/observers.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/loss.h"
-#include "models/cluster/state/observers.h"
 #include "models/cluster/state/shard.h"
 #include "sim/kernel/random.h"
 #include "sim/util/ids.h"

@@ -1,7 +1,7 @@
 /* Data sets: making and deleting them, and splitting and merging their shards. */
 #pragma once
 
-#include "models/cluster/state/mutable.h"
+#include "models/cluster/mutable.h"
 
 /* Its shards have sizes but no copies. The policy is not told. */
 DataId data_add(Cluster *cluster, const DataSpec *spec, uint32_t ordinal);

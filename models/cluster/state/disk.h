@@ -1,8 +1,10 @@
-/* A node's disk space. Use changes steadily between events, so a disk fills at one computed moment. */
+/* A node's disk space. Its use changes steadily between events. */
 #pragma once
 
-#include "models/cluster/state/mutable.h"
+#include "models/cluster/mutable.h"
 
+/* What its shards take now, which may be more than the disk holds. */
+double disk_shard_bytes(const Cluster *cluster, const Node *node);
 void disk_add_shard_bytes(Cluster *cluster, NodeId id, double bytes);
 void disk_add_growth(Cluster *cluster, NodeId id, double bytes_s);
 /* Adds what fits, or takes away what there is, and returns the change. */
@@ -11,5 +13,3 @@ double disk_add_other_bytes(Cluster *cluster, NodeId id, double bytes);
 double disk_awaited(const Cluster *cluster, NodeId id);
 /* Use peaks just before it falls: call this then. */
 void disk_note_peak(Cluster *cluster, NodeId id);
-/* Sets the timer for the moment that the disk fills. */
-void disk_watch(Cluster *cluster, NodeId id);

@@ -1,11 +1,11 @@
 #include "models/cluster/state/node.h"
 
+#include "models/cluster/observers.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/loss.h"
-#include "models/cluster/state/observers.h"
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/tiers.h"
 #include "models/cluster/state/transfer.h"

@@ -1,7 +1,7 @@
 /* Nodes: their labels, and their coming and going. */
 #pragma once
 
-#include "models/cluster/state/mutable.h"
+#include "models/cluster/mutable.h"
 
 /* The policy is not told. */
 NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal);

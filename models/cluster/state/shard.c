@@ -1,9 +1,9 @@
 #include "models/cluster/state/shard.h"
 
+#include "models/cluster/observers.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/disk.h"
-#include "models/cluster/state/observers.h"
 
 /* Rates are multiples of this, so that taking a shard's load off a node undoes adding it, exactly. */
 #define RATE_STEP (1.0 / 65536)

@@ -1,7 +1,7 @@
 /* Shards and their copies. cluster.h and actions.h have what a policy may use. */
 #pragma once
 
-#include "models/cluster/state/mutable.h"
+#include "models/cluster/mutable.h"
 
 /* True if no whole, current copy is on a node that is up or will be. */
 bool shard_is_lost(const Cluster *cluster, ShardId id);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "models/cluster/state/node.h"
-
 #define ROLE_PREFIX "data_"
 
 /* Of several, the first names the tier: hot nodes usually hold content too. */

@@ -1,11 +1,10 @@
 #include "models/cluster/state/transfer.h"
 
+#include "models/cluster/observers.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/channels.h"
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/log.h"
-#include "models/cluster/state/node.h"
-#include "models/cluster/state/observers.h"
 #include "models/cluster/state/shard.h"
 #include "sim/util/ids.h"
 
@@ -96,42 +95,6 @@ void transfer_run(Cluster *cluster, TransferId id, Stage stage)
     else
         transfer->timer = queue_schedule(cluster->queue, sim_after(cluster_now(cluster), stage.delay_ns),
                                          stage.bytes > 0 ? start_flow : report_stage_done, cluster, id);
-}
-
-static Arrival flow_arrival(const Cluster *cluster, FlowId flow, double bytes)
-{
-    double written = bandwidth_flow_sent(cluster->bandwidth, flow, cluster_now(cluster));
-    return (Arrival){ written, bytes - written, bandwidth_flow_rate(cluster->bandwidth, flow) };
-}
-
-Arrival merge_arrival(const Cluster *cluster, NodeId id)
-{
-    const Node *node = cluster_node(cluster, id);
-    return node->merge_flow == FLOW_NONE ? (Arrival){ 0 } : flow_arrival(cluster, node->merge_flow, node->merge_bytes);
-}
-
-Arrival transfer_arrival(const Cluster *cluster, TransferId id)
-{
-    const Transfer *transfer = cluster_transfer(cluster, id);
-    if (transfer->flow == FLOW_NONE || !(transfer->stage.path & STAGE_STORES))
-        return (Arrival){ 0 };
-    return flow_arrival(cluster, transfer->flow, transfer->stage.bytes);
-}
-
-double transfer_unstored_bytes(const Cluster *cluster, TransferId id)
-{
-    const Transfer *transfer = cluster_transfer(cluster, id);
-    if (!(transfer->stage.path & STAGE_STORES))
-        return 0;
-    return transfer->stage.bytes - transfer->stored_bytes - transfer_arrival(cluster, id).written_bytes;
-}
-
-double transfer_sending_bytes(const Cluster *cluster, TransferId id)
-{
-    const Transfer *transfer = cluster_transfer(cluster, id);
-    if (transfer->flow == FLOW_NONE || !(transfer->stage.path & STAGE_SENDS))
-        return 0;
-    return bandwidth_flow_sent(cluster->bandwidth, transfer->flow, cluster_now(cluster));
 }
 
 static void book_flow(Cluster *cluster, Transfer *transfer, double bytes)

@@ -1,7 +1,7 @@
 /* Compiles the sources of java/ against an installation's jars, once for each user. */
 #pragma once
 
-#include "models/upstream/upstream.h"
+#include "models/upstream/worker.h"
 
 typedef struct {
     const char *folder; /* within java/; "" for the shared files */

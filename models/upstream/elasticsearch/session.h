@@ -1,7 +1,7 @@
 /* One run of the Elasticsearch model, with each occasion for a decision put to the Java child. */
 #pragma once
 
-#include "models/upstream/upstream.h"
+#include "models/upstream/worker.h"
 
 /* For Upstream.run. */
 Record *session_run(const Upstream *upstream, UpstreamWorker *worker, const Scenario *scenario,

@@ -1,4 +1,4 @@
-/* How a change goes up to the load, the events and the probes. cluster.c lists the observers, in the order in which
+/* How a change goes up to the load, the events and the probes. wiring.c lists the observers, in the order in which
  * they are called. A probe gets a const cluster, so it can change nothing but its own state and the record. */
 #pragma once
 
@@ -9,6 +9,7 @@ struct ClusterObserver {
     /* These may change the cluster. */
     void (*node_labelled)(Cluster *cluster, NodeId node); /* it is new, or has new labels */
     void (*node_halted)(Cluster *cluster, NodeId node);   /* it is lost or removed, or its disk is full */
+    void (*load_stepped)(Cluster *cluster);               /* along its curves */
     void (*data_deleting)(Cluster *cluster, DataId data);
     void (*shard_deleting)(Cluster *cluster, ShardId shard);
     /* These two come between shard_begin_change and shard_end_change. */

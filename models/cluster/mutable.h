@@ -1,4 +1,4 @@
-/* Write access to the cluster's lists, which no other block and no probe has. */
+/* Write access to the cluster's lists, which no other block has. */
 #pragma once
 
 #include "models/cluster/actions.h"

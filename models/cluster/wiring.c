@@ -1,4 +1,4 @@
-#include "models/cluster/cluster.h"
+#include "models/cluster/wiring.h"
 
 #include "models/cluster/events/faults.h"
 #include "models/cluster/load/force_merge.h"
@@ -19,9 +19,17 @@
 #include "sim/util/ids.h"
 
 /* The recorder comes last, because its samples move the clock. */
-static const ClusterObserver *const observers[] = { &workload_observer, &force_merge_observer, &faults_observer,
-                                                    &bounds_probe,      &cycle_probe,          &utilization_probe,
-                                                    &watermarks_probe,  &recorder_probe,       NULL };
+static const ClusterObserver *const observers[] = { &load_curves_observer,
+                                                    &offered_observer,
+                                                    &lifecycles_observer,
+                                                    &force_merge_observer,
+                                                    &faults_observer,
+                                                    &bounds_probe,
+                                                    &cycle_probe,
+                                                    &utilization_probe,
+                                                    &watermarks_probe,
+                                                    &recorder_probe,
+                                                    NULL };
 
 static void clear_node(void *item)
 {

@@ -1,0 +1,8 @@
+/* Puts a cluster together as it is at time 0, with its observers and its policy. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history);
+void cluster_free(Cluster *cluster);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)
