@@ -8,7 +8,7 @@ typedef enum { REQUEST_REROUTE, REQUEST_NODE_LEFT, REQUEST_MOVE, REQUEST_REPLICA
 typedef struct AllocationRequest AllocationRequest;
 struct AllocationRequest {
     AllocationRequestKind kind;
-    void (*decide_natively)(Allocator *allocator, const AllocationRequest *allocation);
+    void (*decide_natively)(Allocator *allocator, const AllocationRequest *request);
     NodeId node; /* that left, or that a copy is to leave */
     NodeId to;
     ShardId shard;
@@ -18,14 +18,14 @@ struct AllocationRequest {
 };
 
 struct ExternalAllocator {
-    void (*decide)(ExternalAllocator *authority, Allocator *allocator, const AllocationRequest *allocation);
+    void (*decide)(ExternalAllocator *external, Allocator *allocator, const AllocationRequest *request);
 };
 
-static inline void external_allocator_decide(Allocator *allocator, const AllocationRequest *allocation)
+static inline void external_allocator_decide(Allocator *allocator, const AllocationRequest *request)
 {
-    ExternalAllocator *authority = allocator->profile->authority;
-    if (authority)
-        authority->decide(authority, allocator, allocation);
+    ExternalAllocator *external = allocator->profile->external;
+    if (external)
+        external->decide(external, allocator, request);
     else
-        allocation->decide_natively(allocator, allocation);
+        request->decide_natively(allocator, request);
 }

@@ -11,12 +11,12 @@ typedef struct {
     DataId index;
     int32_t copies, index_copies; /* in the balancer's model */
     float weight;                 /* the allocator's own */
-} Weighing;
+} NodeWeight;
 
 /* Any function may be NULL. */
 struct Hooks {
     NodeRule *can_allocate, *can_remain;
-    float (*weigh)(const Allocator *allocator, Weighing weighing);
+    float (*weigh)(const Allocator *allocator, NodeWeight node_weight);
     void *context;
 };
 

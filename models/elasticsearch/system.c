@@ -28,9 +28,9 @@ static const RoutingObserver observers[] = {
     { .removals_changed = desired_reset },
 };
 
-static void clear_member(void *item)
+static void clear_node(void *item)
 {
-    g_array_unref(((RoutingNode *)item)->entries);
+    g_array_unref(((RoutingNode *)item)->routings);
     g_array_unref(((RoutingNode *)item)->busy);
 }
 
@@ -46,11 +46,11 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
                               .balancer = weights_new(),
                               .counts = counts_new(),
                               .desired = desired_new(),
-                              .members = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
+                              .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
                               .indices = g_array_new(FALSE, TRUE, sizeof(IndexMetadata)),
-                              .groups = g_array_new(FALSE, FALSE, sizeof(ShardRoutingTable)),
-                              .entries = g_array_new(FALSE, TRUE, sizeof(ShardRouting)),
-                              .free_entries = ids_new(),
+                              .shard_tables = g_array_new(FALSE, FALSE, sizeof(ShardRoutingTable)),
+                              .routings = g_array_new(FALSE, TRUE, sizeof(ShardRouting)),
+                              .free_routings = ids_new(),
                               .nodes = ids_new(),
                               .dirty_nodes = ids_new(),
                               .index_order = ids_new(),
@@ -60,7 +60,7 @@ Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
                               .ignored_nodes = g_array_new(FALSE, FALSE, sizeof(IgnoredNode)),
                               .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
                               .monitor.last_action_ns = SIM_NEVER };
-    g_array_set_clear_func(allocator->members, clear_member);
+    g_array_set_clear_func(allocator->routing_nodes, clear_node);
     g_array_set_clear_func(allocator->indices, index_clear);
     settings_apply(cluster->scenario->cluster_settings, &allocator->settings);
     cluster_info_follow_settings(allocator, cluster->scenario->cluster_settings);
@@ -83,9 +83,9 @@ static void destroy(void *policy)
 {
     Allocator *allocator = policy;
     node_attributes_clear(allocator);
-    GArray *lists[] = { allocator->members,      allocator->indices,   allocator->groups,        allocator->entries,
-                        allocator->free_entries, allocator->nodes,     allocator->index_order,   allocator->unassigned,
-                        allocator->dirty_shards, allocator->recovered, allocator->ignored_nodes, allocator->awareness,
+    GArray *lists[] = { allocator->routing_nodes, allocator->indices,   allocator->shard_tables,  allocator->routings,
+                        allocator->free_routings, allocator->nodes,     allocator->index_order,   allocator->unassigned,
+                        allocator->dirty_shards,  allocator->recovered, allocator->ignored_nodes, allocator->awareness,
                         allocator->dirty_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
@@ -100,7 +100,7 @@ static void destroy(void *policy)
 static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
 {
     Allocator *allocator = policy;
-    allocator->rules_stale = true;
+    allocator->attributes_stale = true;
     reroute_soon(allocator);
 }
 
@@ -112,11 +112,11 @@ static void load_changing(void *policy, ShardId shard)
 /* The command goes through on a THROTTLE. */
 static void try_move(Allocator *allocator, const AllocationRequest *move)
 {
-    const ShardRouting *entry = routing_entry_on(allocator, move->shard, move->node);
-    if (deciders_can_allocate(allocator, entry, move->to, ASK_COMMAND, move->refusal) == NO)
+    const ShardRouting *copy = routing_on_node(allocator, move->shard, move->node);
+    if (deciders_can_allocate(allocator, copy, move->to, ASK_COMMAND, move->refusal) == NO)
         return;
     g_string_truncate(move->refusal, 0);
-    routing_relocate(allocator, entry_id(allocator, entry), move->to, "manual move");
+    routing_relocate(allocator, routing_id(allocator, copy), move->to, "manual move");
     if (allocator->settings.allocator_type == TYPE_DESIRED)
         g_array_append_vals(allocator->desired->commands, &(MoveCommand){ move->shard, move->node, move->to }, 1);
 }
@@ -125,8 +125,8 @@ static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *r
 {
     Allocator *allocator = policy;
     node_attributes_refresh(allocator);
-    const ShardRouting *entry = routing_entry_on(allocator, shard, from);
-    if (!entry || entry->state != STARTED)
+    const ShardRouting *copy = routing_on_node(allocator, shard, from);
+    if (!copy || copy->state != STARTED)
         g_string_printf(refusal, "%s has no started copy of the shard", node_name(allocator, from));
     else if (!routing_node_at(allocator, to)->present)
         g_string_printf(refusal, "%s is not a data node of the cluster", node_name(allocator, to));
@@ -153,16 +153,16 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
         allocator->monitor.blocks_creation = allocator->settings.create_block;
     /* A drain is a name in this list, so a new list calls it off. */
     bool ends_drains = settings_find(values, ALLOCATION "exclude._name") != NULL;
-    for (NodeId node = 0; node < allocator->members->len; node++) {
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
         recovery_set_limiters(allocator, node);
         routing_node_at(allocator, node)->drained &= !ends_drains;
         routing_node_at(allocator, node)->leaves_when_empty &= !ends_drains;
     }
     for (uint32_t i = 0; i < allocator->index_order->len; i++)
         indices_set_storage(allocator, ids_at(allocator->index_order, i));
-    /* The watermarks may have moved: the next snapshot counts. */
+    /* The watermarks may have moved: the next refresh counts. */
     allocator->monitor.disk_changes = UINT64_MAX;
-    allocator->rules_stale = true;
+    allocator->attributes_stale = true;
     reroute_soon(allocator);
     return true;
 }

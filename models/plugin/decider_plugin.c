@@ -19,28 +19,28 @@ static bool is_draining(const Session *session, NodeId node)
 }
 
 /* NULL once the run has failed. */
-static DeciderPlugin *advisor_for(const Allocator *allocator)
+static DeciderPlugin *plugin_for(const Allocator *allocator)
 {
     DeciderPlugin *decider = allocator->hooks->context;
     decider->asking = allocator;
     return allocator->cluster->failure ? NULL : decider;
 }
 
-static Decision decide(const Allocator *allocator, const ShardRouting *entry, NodeId node, bool remaining, GString *why)
+static Decision decide(const Allocator *allocator, const ShardRouting *copy, NodeId node, bool remaining, GString *why)
 {
-    DeciderPlugin *decider = advisor_for(allocator);
+    DeciderPlugin *decider = plugin_for(allocator);
     if (!decider)
         return YES;
     g_array_set_size(decider->others, 0);
-    EACH_ENTRY (allocator, entry->shard, other)
-        if (other != entry && other->node != ID_NONE && other->state != RELOCATING)
+    EACH_ROUTING (allocator, copy->shard, other)
+        if (other != copy && other->node != ID_NONE && other->state != RELOCATING)
             ids_add(decider->others, other->node);
-    ShardsimQuestion question = { .shard = entry->shard,
+    ShardsimQuestion question = { .shard = copy->shard,
                                   .node = node,
-                                  .from = entry->node,
+                                  .from = copy->node,
                                   .other_count = decider->others->len,
                                   .others = (const NodeId *)decider->others->data,
-                                  .primary = entry->primary };
+                                  .primary = copy->primary };
     Session *session = &decider->session;
     const ShardsimPlugin *calls = &session->plugin->calls;
     const char *reason =
@@ -51,33 +51,33 @@ static Decision decide(const Allocator *allocator, const ShardRouting *entry, No
     return SAY(NO, why, "%s: %s", calls->name, valid);
 }
 
-static Decision can_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision can_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    return decide(allocator, entry, node, false, why);
+    return decide(allocator, copy, node, false, why);
 }
 
-static Decision can_remain(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision can_remain(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    return decide(allocator, entry, node, true, why);
+    return decide(allocator, copy, node, true, why);
 }
 
-static float weigh(const Allocator *allocator, Weighing asked)
+static float weigh(const Allocator *allocator, NodeWeight asked)
 {
-    DeciderPlugin *decider = advisor_for(allocator);
+    DeciderPlugin *decider = plugin_for(allocator);
     if (!decider)
         return asked.weight;
     Session *session = &decider->session;
-    ShardsimWeighing weighing = { .stock_weight = asked.weight,
-                                  .data_name = cluster_data(session->cluster, asked.index)->name,
-                                  .node = asked.node,
-                                  .data = asked.index,
-                                  .copies = (uint32_t)asked.copies,
-                                  .data_copies = (uint32_t)asked.index_copies };
-    double weight = session->plugin->calls.weight(&session->api, session->state, &weighing);
+    ShardsimWeighing node_weight = { .stock_weight = asked.weight,
+                                     .data_name = cluster_data(session->cluster, asked.index)->name,
+                                     .node = asked.node,
+                                     .data = asked.index,
+                                     .copies = (uint32_t)asked.copies,
+                                     .data_copies = (uint32_t)asked.index_copies };
+    double weight = session->plugin->calls.weight(&session->api, session->state, &node_weight);
     if (fabs(weight) <= MOST_WEIGHT)
         return (float)weight;
     session_fail(session, "the weight of %s for %s is %g; it must be a number from %g to %g",
-                 node_name(allocator, asked.node), weighing.data_name, isnan(weight) ? NAN : weight, -MOST_WEIGHT,
+                 node_name(allocator, asked.node), node_weight.data_name, isnan(weight) ? NAN : weight, -MOST_WEIGHT,
                  MOST_WEIGHT);
     return asked.weight;
 }

@@ -24,16 +24,16 @@ static void ask_deciders(const Cluster *cluster, void *context)
 {
     Flaws *flaws = context;
     const Allocator *allocator = cluster->policy;
-    for (EntryId id = 0; cluster_now(cluster) == 0 && id < allocator->entries->len; id++) {
-        const ShardRouting *entry = entry_at(allocator, id);
-        if (entry->state != STARTED)
+    for (RoutingId id = 0; cluster_now(cluster) == 0 && id < allocator->routings->len; id++) {
+        const ShardRouting *copy = routing_at(allocator, id);
+        if (copy->state != STARTED)
             continue;
-        flaws->misplaced += deciders_can_remain(allocator, entry, NULL) == NO;
-        const char *host = allocator->settings.same_host ? routing_node_at(allocator, entry->node)->host : NULL;
-        EACH_ENTRY (allocator, entry->shard, other)
-            flaws->beside_a_sibling += host && other != entry && other->state == STARTED &&
+        flaws->misplaced += deciders_can_remain(allocator, copy, NULL) == NO;
+        const char *host = allocator->settings.same_host ? routing_node_at(allocator, copy->node)->host : NULL;
+        EACH_ROUTING (allocator, copy->shard, other)
+            flaws->beside_a_sibling += host && other != copy && other->state == STARTED &&
                                        routing_node_at(allocator, other->node)->host == host &&
-                                       !index_is_everywhere(allocator, entry->index);
+                                       !index_is_everywhere(allocator, copy->index);
     }
 }
 

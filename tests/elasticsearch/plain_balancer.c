@@ -8,7 +8,7 @@
 #include "models/elasticsearch/routing/routing.h"
 
 typedef struct {
-    EntryId entry;
+    RoutingId copy;
     NodeId node;
     bool moved;
 } Held;
@@ -39,28 +39,28 @@ static Counts count(const Model *model, NodeId node, DataId index)
         Held held = g_array_index(model->held, Held, i);
         if (held.node != node)
             continue;
-        const ShardRouting *entry = entry_at(model->allocator, held.entry);
+        const ShardRouting *copy = routing_at(model->allocator, held.copy);
         counts.copies++;
-        counts.primaries += entry->primary;
-        counts.index_copies += entry->index == index;
-        if (entry->index == index && entry->primary) {
+        counts.primaries += copy->primary;
+        counts.index_copies += copy->index == index;
+        if (copy->index == index && copy->primary) {
             counts.index_primaries++;
-            counts.highest_primary = MAX(counts.highest_primary, (int64_t)entry->number);
+            counts.highest_primary = MAX(counts.highest_primary, (int64_t)copy->number);
         }
     }
     return counts;
 }
 
-static void hold(Model *model, EntryId entry, NodeId node)
+static void hold(Model *model, RoutingId copy, NodeId node)
 {
-    Held held = { entry, node, false };
+    Held held = { copy, node, false };
     g_array_append_val(model->held, held);
 }
 
-static Held *find_held(const Model *model, EntryId entry)
+static Held *find_held(const Model *model, RoutingId copy)
 {
     Held *held = (Held *)model->held->data;
-    while (held->entry != entry)
+    while (held->copy != copy)
         held++;
     return held;
 }
@@ -98,7 +98,7 @@ static float weigh(const Model *model, NodeId node, DataId id, bool placing)
     if (!placing && settings->rebalance_primaries &&
         (float)counts.primaries >= ceilf(mean_primaries * (1 + (float)settings->primary_buffer)))
         penalty += primary_penalty;
-    Weighing own = { node, id, counts.copies, counts.index_copies, weight + (float)penalty };
+    NodeWeight own = { node, id, counts.copies, counts.index_copies, weight + (float)penalty };
     return hooks_weigh(allocator) ? allocator->hooks->weigh(allocator, own) : own.weight;
 }
 
@@ -123,32 +123,32 @@ static void sort(Model *model, DataId index, uint32_t length)
     resort(model, length);
 }
 
-static bool wins_tie(const Model *model, const ShardRouting *entry, NodeId challenger, NodeId holder)
+static bool wins_tie(const Model *model, const ShardRouting *copy, NodeId challenger, NodeId holder)
 {
-    int64_t number = entry->number;
-    int64_t new_highest = count(model, challenger, entry->index).highest_primary;
-    int64_t old_highest = count(model, holder, entry->index).highest_primary;
+    int64_t number = copy->number;
+    int64_t new_highest = count(model, challenger, copy->index).highest_primary;
+    int64_t old_highest = count(model, holder, copy->index).highest_primary;
     if (new_highest == number || old_highest == number)
         return false;
     return (new_highest > number) != (old_highest > number) ? new_highest > number : new_highest < old_highest;
 }
 
-static bool place(Model *model, EntryId id)
+static bool allocate(Model *model, RoutingId id)
 {
-    const ShardRouting *entry = entry_at(model->allocator, id);
+    const ShardRouting *copy = routing_at(model->allocator, id);
     Weighed best = { ID_NONE, INFINITY };
     Decision best_verdict = NO;
     for (uint32_t i = 0; i < model->nodes; i++) {
         NodeId node = ids_at(model->allocator->nodes, i);
-        Decision verdict = deciders_can_allocate(model->allocator, entry, node, ASK_USUAL, NULL);
-        float weight = weigh(model, node, entry->index, true);
-        if (verdict == NO || weight > best.weight)
+        Decision decision = deciders_can_allocate(model->allocator, copy, node, ASK_USUAL, NULL);
+        float weight = weigh(model, node, copy->index, true);
+        if (decision == NO || weight > best.weight)
             continue;
         if (weight == best.weight &&
-            (verdict == best_verdict ? !wins_tie(model, entry, node, best.node) : verdict != YES))
+            (decision == best_verdict ? !wins_tie(model, copy, node, best.node) : decision != YES))
             continue;
         best = (Weighed){ node, weight };
-        best_verdict = verdict;
+        best_verdict = decision;
     }
     if (best_verdict != NO)
         hold(model, id, best.node);
@@ -162,34 +162,34 @@ static void place_unassigned(Model *model)
 {
     Allocator *allocator = model->allocator;
     g_autoptr(GArray) waiting = g_array_copy((GArray *)listing_unassigned(allocator));
-    g_autofree uint32_t *placed = g_new0(uint32_t, allocator->groups->len + 1);
+    g_autofree uint32_t *placed = g_new0(uint32_t, allocator->shard_tables->len + 1);
     for (uint32_t round = 0, tries = 1; tries > 0 || round == 1; round++) {
         ShardId tried = ID_NONE;
         tries = 0;
         for (uint32_t i = 0; i < waiting->len; i++) {
-            const ShardRouting *entry = entry_at(allocator, ids_at(waiting, i));
-            bool has_turn = entry->primary ? round == 0 : round == placed[entry->shard] + 1;
-            if (entry->state != UNASSIGNED || entry->held_back || !has_turn || entry->shard == tried)
+            const ShardRouting *copy = routing_at(allocator, ids_at(waiting, i));
+            bool has_turn = copy->primary ? round == 0 : round == placed[copy->shard] + 1;
+            if (copy->state != UNASSIGNED || copy->held_back || !has_turn || copy->shard == tried)
                 continue;
-            tried = entry->shard;
+            tried = copy->shard;
             tries++;
-            if (place(model, ids_at(waiting, i)) && round > 0)
+            if (allocate(model, ids_at(waiting, i)) && round > 0)
                 placed[tried]++;
         }
     }
 }
 
-static void move_in_model(Model *model, EntryId entry, NodeId node)
+static void move_in_model(Model *model, RoutingId copy, NodeId node)
 {
-    *find_held(model, entry) = (Held){ entry, node, true };
+    *find_held(model, copy) = (Held){ copy, node, true };
 }
 
-static bool move_to_lightest(Model *model, EntryId id, AllocationMode asker)
+static bool move_to_lightest(Model *model, RoutingId id, AllocationMode mode)
 {
-    const ShardRouting *entry = entry_at(model->allocator, id);
+    const ShardRouting *copy = routing_at(model->allocator, id);
     for (uint32_t i = 0; i < model->nodes; i++) {
         NodeId node = model->order[i].node;
-        if (node != entry->node && deciders_can_allocate(model->allocator, entry, node, asker, NULL) == YES) {
+        if (node != copy->node && deciders_can_allocate(model->allocator, copy, node, mode, NULL) == YES) {
             move_in_model(model, id, node);
             routing_relocate(model->allocator, id, node, "");
             return true;
@@ -198,18 +198,18 @@ static bool move_to_lightest(Model *model, EntryId id, AllocationMode asker)
     return false;
 }
 
-static void move_if_misplaced(Model *model, EntryId id)
+static void move_if_misplaced(Model *model, RoutingId id)
 {
     const Allocator *allocator = model->allocator;
-    const ShardRouting *entry = entry_at(allocator, id);
-    if (entry->state != STARTED || deciders_can_remain(allocator, entry, NULL) != NO ||
+    const ShardRouting *copy = routing_at(allocator, id);
+    if (copy->state != STARTED || deciders_can_remain(allocator, copy, NULL) != NO ||
         (allocator->profile->is_opensearch &&
-         !deciders_node_can_send(allocator, primary_of(allocator, entry->shard)->node)))
+         !deciders_node_can_send(allocator, primary_of(allocator, copy->shard)->node)))
         return;
-    sort(model, entry->index, model->nodes);
-    if (index_at(allocator, entry->index)->frozen)
+    sort(model, copy->index, model->nodes);
+    if (index_at(allocator, copy->index)->frozen)
         return;
-    bool replaced = routing_node_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE;
+    bool replaced = routing_node_at(allocator, copy->node)->shutdown == SHUTDOWN_REPLACE;
     if (!move_to_lightest(model, id, ASK_USUAL) && replaced)
         move_to_lightest(model, id, ASK_REPLACEMENT);
 }
@@ -224,8 +224,8 @@ typedef enum { ALL_COPIES, PRIMARIES, REPLICAS } Role;
 
 static int compare_arrivals(const void *left, const void *right, void *allocator)
 {
-    return ORDER_OF(entry_at(allocator, *(const EntryId *)left)->arrival,
-                    entry_at(allocator, *(const EntryId *)right)->arrival);
+    return ORDER_OF(routing_at(allocator, *(const RoutingId *)left)->arrival,
+                    routing_at(allocator, *(const RoutingId *)right)->arrival);
 }
 
 /* Those placed in this reroute come last. */
@@ -235,9 +235,9 @@ static void list_copies(const Allocator *allocator, NodeId node, Role role, GArr
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
         const IndexMetadata *index = index_at(allocator, ids_at(allocator->index_order, i));
         for (uint32_t number = 0; number < index->shards; number++) {
-            const ShardRouting *entry = routing_entry_on(allocator, index->first_shard + number, node);
-            if (entry && (role == ALL_COPIES || entry->primary == (role == PRIMARIES)))
-                ids_add(own, entry_id(allocator, entry));
+            const ShardRouting *copy = routing_on_node(allocator, index->first_shard + number, node);
+            if (copy && (role == ALL_COPIES || copy->primary == (role == PRIMARIES)))
+                ids_add(own, routing_id(allocator, copy));
         }
     }
     g_array_sort_with_data(own, compare_arrivals, (void *)allocator); /* stable */
@@ -278,10 +278,10 @@ static void move_misplaced(Model *model)
 
     bool primary_throttled = false;
     for (uint32_t i = 0; i < visits->len; i++) {
-        const ShardRouting *entry = entry_at(allocator, ids_at(visits, i));
-        if (strategy == MOVE_PRIMARIES_FIRST && primary_throttled && !entry->primary)
+        const ShardRouting *copy = routing_at(allocator, ids_at(visits, i));
+        if (strategy == MOVE_PRIMARIES_FIRST && primary_throttled && !copy->primary)
             return;
-        primary_throttled |= entry->primary && !deciders_node_can_send(allocator, entry->node);
+        primary_throttled |= copy->primary && !deciders_node_can_send(allocator, copy->node);
         move_if_misplaced(model, ids_at(visits, i));
     }
 }
@@ -302,18 +302,18 @@ static bool try_move(Model *model, DataId id, NodeId heavy, NodeId light)
     const IndexMetadata *index = index_at(allocator, id);
     for (int primaries_only = model->settings->prefer_primary; primaries_only >= 0; primaries_only--) {
         for (uint32_t number = index->shards; number-- > 0;) {
-            const ShardRouting *entry = routing_entry_on(allocator, index->first_shard + number, heavy);
-            if (!entry || entry->state != STARTED || (primaries_only && !entry->primary) ||
-                find_held(model, entry_id(allocator, entry))->moved)
+            const ShardRouting *copy = routing_on_node(allocator, index->first_shard + number, heavy);
+            if (!copy || copy->state != STARTED || (primaries_only && !copy->primary) ||
+                find_held(model, routing_id(allocator, copy))->moved)
                 continue;
-            Decision may_leave = deciders_can_rebalance(allocator, entry, NULL);
-            Decision may_arrive = deciders_can_allocate(allocator, entry, light, ASK_USUAL, NULL);
-            if (may_leave == NO || may_arrive == NO || (entry->primary && keeps_primary(model, id, heavy, light)))
+            Decision may_leave = deciders_can_rebalance(allocator, copy, NULL);
+            Decision may_arrive = deciders_can_allocate(allocator, copy, light, ASK_USUAL, NULL);
+            if (may_leave == NO || may_arrive == NO || (copy->primary && keeps_primary(model, id, heavy, light)))
                 continue;
-            move_in_model(model, entry_id(allocator, entry), light);
+            move_in_model(model, routing_id(allocator, copy), light);
             if (may_leave == THROTTLE || may_arrive == THROTTLE)
                 return false;
-            routing_relocate(allocator, entry_id(allocator, entry), light, "");
+            routing_relocate(allocator, routing_id(allocator, copy), light, "");
             return true;
         }
     }
@@ -364,12 +364,12 @@ static void balance_index(Model *model, DataId index)
 
 typedef struct {
     DataId index;
-    float spread;
+    float delta;
 } Rank;
 
 static int compare_ranks(const void *left, const void *right)
 {
-    return ORDER_OF(((const Rank *)right)->spread, ((const Rank *)left)->spread);
+    return ORDER_OF(((const Rank *)right)->delta, ((const Rank *)left)->delta);
 }
 
 static void rebalance(Model *model)
@@ -398,9 +398,9 @@ void plain_balance(Allocator *allocator)
     Model model = { allocator, &allocator->settings, held, order, allocator->nodes->len };
     for (uint32_t i = 0; i < model.nodes; i++)
         order[i].node = ids_at(allocator->nodes, i);
-    for (EntryId id = 0; id < allocator->entries->len; id++)
-        if (entry_at(allocator, id)->state == STARTED || entry_at(allocator, id)->state == INITIALIZING)
-            hold(&model, id, entry_at(allocator, id)->node);
+    for (RoutingId id = 0; id < allocator->routings->len; id++)
+        if (routing_at(allocator, id)->state == STARTED || routing_at(allocator, id)->state == INITIALIZING)
+            hold(&model, id, routing_at(allocator, id)->node);
     place_unassigned(&model);
     move_misplaced(&model);
     rebalance(&model);

@@ -23,13 +23,13 @@ static Record *run_variant(const Scenario *scenario, uint64_t seed, Variant vari
     PolicyType policy = *(const PolicyType *)scenario->system->policy;
     Profile profile = *(const Profile *)policy.profile;
     System system = *scenario->system;
-    Scenario copy = *scenario;
+    Scenario variant_scenario = *scenario;
     profile.balance = variant.balance ? variant.balance : profile.balance;
     policy.look_ahead = variant.look_ahead ? variant.look_ahead : policy.look_ahead;
     policy.profile = &profile;
     system.policy = &policy;
-    copy.system = &system;
-    Record *record = run_scenario(&copy, &(RunOptions){ .seed = seed, .keep_history = true }, NULL);
+    variant_scenario.system = &system;
+    Record *record = run_scenario(&variant_scenario, &(RunOptions){ .seed = seed, .keep_history = true }, NULL);
     cr_assert_not_null(record);
     if (variant.balance)
         plain_forget_reasons(record);
@@ -84,8 +84,8 @@ static void balance_asking_all(Allocator *allocator)
         const IndexMetadata *index = index_at(allocator, ids_at(allocator->index_order, i));
         for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
             ids_add(shards, shard);
-            EACH_ENTRY (allocator, shard, entry)
-                entries_mark_dirty(allocator, entry);
+            EACH_ROUTING (allocator, shard, copy)
+                shard_routing_mark_dirty(allocator, copy);
         }
     }
     balance_as_version_8(allocator);
@@ -108,7 +108,7 @@ static void compare_on_all_systems(void (*plain)(Allocator *))
     compare(on_version_8, 12, (Variant){ .balance = balance_as_profile }, (Variant){ .balance = plain });
 }
 
-/* This reroute and the next snapshot pass over no node. */
+/* This reroute and the next refresh pass over no node. */
 static void balance_stirring_all(Allocator *allocator)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
@@ -133,19 +133,19 @@ Test(short_cuts, counts_that_are_not_kept)
     compare_on_all_systems(balance_with_room_for_one_index);
 }
 
-/* The plain balancer weighs no sizes, so here the ranking is held against spreads measured one by one. */
+/* The plain balancer weighs no sizes, so here the ranking is held against deltas measured one by one. */
 static void check_ranking(Allocator *allocator)
 {
     if (allocator->nodes->len > 0 && allocator->index_order->len > 0) {
         weights_add_sizes(allocator);
-        g_auto(Ranking) ranking = ranking_start(allocator);
+        g_auto(DeltaBounds) bounds = delta_bounds_start(allocator);
         float last = INFINITY;
         for (uint32_t turn = 0; turn < allocator->index_order->len; turn++) {
-            float spread = 0;
-            DataId index = ranking_take(&ranking, &spread);
-            if (spread != delta_bounds_measure(allocator, index) || spread > last)
-                cr_assert_fail("%g follows %g, and measures %g", spread, last, delta_bounds_measure(allocator, index));
-            last = spread;
+            float delta = 0;
+            DataId index = delta_bounds_take(&bounds, &delta);
+            if (delta != delta_bounds_measure(allocator, index) || delta > last)
+                cr_assert_fail("%g follows %g, and measures %g", delta, last, delta_bounds_measure(allocator, index));
+            last = delta;
         }
         weights_drop_sizes(allocator->balancer);
     }
@@ -266,19 +266,18 @@ static void check_answer(Decision silent, Decision spoken, GString *why)
 static void ask_both_ways(Allocator *allocator)
 {
     g_autoptr(GString) why = g_string_new(NULL);
-    for (EntryId id = 0; id < allocator->entries->len; id++) {
-        const ShardRouting *entry = entry_at(allocator, id);
-        for (uint32_t i = 0; entry->state != FREE_ENTRY && i < allocator->nodes->len; i++) {
+    for (RoutingId id = 0; id < allocator->routings->len; id++) {
+        const ShardRouting *copy = routing_at(allocator, id);
+        for (uint32_t i = 0; copy->state != FREE_ROUTING && i < allocator->nodes->len; i++) {
             NodeId node = ids_at(allocator->nodes, i);
-            for (unsigned asker = ASK_USUAL; asker <= ASK_RECONCILER; asker *= 2)
-                check_answer(deciders_can_allocate(allocator, entry, node, asker, NULL),
-                             deciders_can_allocate(allocator, entry, node, asker, why), why);
+            for (unsigned mode = ASK_USUAL; mode <= ASK_RECONCILER; mode *= 2)
+                check_answer(deciders_can_allocate(allocator, copy, node, mode, NULL),
+                             deciders_can_allocate(allocator, copy, node, mode, why), why);
         }
-        if (entry->state != STARTED)
+        if (copy->state != STARTED)
             continue;
-        check_answer(deciders_can_remain(allocator, entry, NULL), deciders_can_remain(allocator, entry, why), why);
-        check_answer(deciders_can_rebalance(allocator, entry, NULL), deciders_can_rebalance(allocator, entry, why),
-                     why);
+        check_answer(deciders_can_remain(allocator, copy, NULL), deciders_can_remain(allocator, copy, why), why);
+        check_answer(deciders_can_rebalance(allocator, copy, NULL), deciders_can_rebalance(allocator, copy, why), why);
     }
     balancer_run(allocator);
 }

@@ -9,52 +9,52 @@ typedef struct {
     GArray *postponed;
 } Placing;
 
-static bool some_node_would_take(const Allocator *allocator, const ShardRouting *entry)
+static bool some_node_would_take(const Allocator *allocator, const ShardRouting *copy)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        if (deciders_can_allocate(allocator, entry, ids_at(allocator->nodes, i), ASK_USUAL, NULL) != NO)
+        if (deciders_can_allocate(allocator, copy, ids_at(allocator->nodes, i), ASK_USUAL, NULL) != NO)
             return true;
     return false;
 }
 
-static Decision put_on_best_node(Allocator *allocator, ShardRouting *entry, NodeTournament *tournament)
+static Decision put_on_best_node(Allocator *allocator, ShardRouting *copy, NodeTournament *tournament)
 {
-    Prospect best = node_tournament_best(tournament, entry);
-    if (best.verdict == NO)
+    NodeDecision best = node_tournament_best(tournament, copy);
+    if (best.decision == NO)
         return NO;
-    if (best.verdict == THROTTLE)
-        weights_simulate_move(allocator, entry, best.node);
+    if (best.decision == THROTTLE)
+        weights_simulate_move(allocator, copy, best.node);
     else
-        routing_initialize(allocator, entry_id(allocator, entry), best.node,
-                           unassigned_reason(allocator, entry, "the lightest node that the deciders allow"));
-    node_tournament_note(tournament, entry, best.node);
-    return best.verdict;
+        routing_initialize(allocator, routing_id(allocator, copy), best.node,
+                           unassigned_reason(allocator, copy, "the lightest node that the deciders allow"));
+    node_tournament_note(tournament, copy, best.node);
+    return best.decision;
 }
 
 static void catch_up(Allocator *allocator, GArray *postponed, NodeTournament *tournament)
 {
     for (uint32_t i = 0; i < postponed->len; i++)
-        put_on_best_node(allocator, entry_at(allocator, ids_at(postponed, i)), tournament);
+        put_on_best_node(allocator, routing_at(allocator, ids_at(postponed, i)), tournament);
     g_array_set_size(postponed, 0);
 }
 
 /* True if it is now initializing. */
-static bool place(Allocator *allocator, ShardRouting *entry, void *context)
+static bool allocate(Allocator *allocator, ShardRouting *copy, void *context)
 {
     Placing *placing = context;
-    if (!entry->primary && !entry_is_active(primary_of(allocator, entry->shard)))
+    if (!copy->primary && !routing_is_active(primary_of(allocator, copy->shard)))
         return false;
-    Decision verdict = NO;
-    if (!deciders_throttle_everywhere(allocator, entry)) {
+    Decision decision = NO;
+    if (!deciders_throttle_everywhere(allocator, copy)) {
         catch_up(allocator, placing->postponed, &placing->tournament);
-        verdict = put_on_best_node(allocator, entry, &placing->tournament);
-    } else if (some_node_would_take(allocator, entry)) {
-        ids_add(placing->postponed, entry_id(allocator, entry));
-        verdict = THROTTLE;
+        decision = put_on_best_node(allocator, copy, &placing->tournament);
+    } else if (some_node_would_take(allocator, copy)) {
+        ids_add(placing->postponed, routing_id(allocator, copy));
+        decision = THROTTLE;
     }
-    if (verdict == THROTTLE)
-        allocator->hold = deciders_throttling_setting(allocator, entry);
-    return verdict == YES;
+    if (decision == THROTTLE)
+        allocator->hold = deciders_throttling_setting(allocator, copy);
+    return decision == YES;
 }
 
 GArray *balancer_allocate_unassigned(Allocator *allocator)
@@ -62,7 +62,7 @@ GArray *balancer_allocate_unassigned(Allocator *allocator)
     if (allocator->inactive == 0)
         return ids_new();
     Placing placing = { node_tournament_start(allocator), ids_new() };
-    unassigned_visit(allocator, place, &placing);
+    unassigned_visit(allocator, allocate, &placing);
     node_tournament_clear(&placing.tournament);
     return placing.postponed;
 }

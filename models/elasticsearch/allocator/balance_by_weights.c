@@ -33,22 +33,22 @@ static void list_candidates_of(Rebalance *run, NodeId node)
 
 /* NULL past the last. The first mostly moves, so the rest are searched for only when wanted: from the highest shard
  * down, and with prefer_primary once for primaries and once for replicas. */
-static ShardRouting *candidate(Rebalance *run, uint32_t place)
+static ShardRouting *candidate(Rebalance *run, uint32_t position)
 {
     const Allocator *allocator = run->allocator;
     const IndexMetadata *index = index_at(allocator, run->index);
-    while (place >= run->candidates->len) {
+    while (position >= run->candidates->len) {
         if (run->unsearched == 0)
             return NULL;
         bool wants_primary = --run->unsearched >= index->shards;
         uint32_t number = run->unsearched - (wants_primary ? index->shards : 0);
-        const ShardRouting *entry = routing_entry_on(allocator, index->first_shard + number, run->candidates_node);
-        if (entry && entry->state == STARTED && entry->model_node == ID_NONE &&
-            (!allocator->settings.prefer_primary || entry->primary == wants_primary) &&
-            deciders_can_rebalance(allocator, entry, NULL) != NO)
-            ids_add(run->candidates, entry_id(allocator, entry));
+        const ShardRouting *copy = routing_on_node(allocator, index->first_shard + number, run->candidates_node);
+        if (copy && copy->state == STARTED && copy->model_node == ID_NONE &&
+            (!allocator->settings.prefer_primary || copy->primary == wants_primary) &&
+            deciders_can_rebalance(allocator, copy, NULL) != NO)
+            ids_add(run->candidates, routing_id(allocator, copy));
     }
-    return entry_at(allocator, ids_at(run->candidates, place));
+    return routing_at(allocator, ids_at(run->candidates, position));
 }
 
 /* With primary balance on, a primary moves only if that narrows the gap in primaries. */
@@ -80,19 +80,19 @@ static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float differenc
     if (rested_with_gap(allocator, heavy, light))
         return false;
     list_candidates_of(run, heavy);
-    ShardRouting *entry = NULL;
-    for (uint32_t i = 0; (entry = candidate(run, i)); i++) {
-        Decision verdict = deciders_can_allocate(allocator, entry, light, ASK_USUAL, NULL);
-        if (verdict == NO || (entry->primary && keeps_primary(run, heavy, light)))
+    ShardRouting *copy = NULL;
+    for (uint32_t i = 0; (copy = candidate(run, i)); i++) {
+        Decision decision = deciders_can_allocate(allocator, copy, light, ASK_USUAL, NULL);
+        if (decision == NO || (copy->primary && keeps_primary(run, heavy, light)))
             continue;
         run->candidates_node = ID_NONE;
         run->model_changed = true;
-        if (verdict == THROTTLE || deciders_can_rebalance(allocator, entry, NULL) == THROTTLE) {
-            allocator->hold = deciders_throttling_setting(allocator, entry);
-            weights_simulate_move(allocator, entry, light);
+        if (decision == THROTTLE || deciders_can_rebalance(allocator, copy, NULL) == THROTTLE) {
+            allocator->hold = deciders_throttling_setting(allocator, copy);
+            weights_simulate_move(allocator, copy, light);
             return allocator->profile->throttled_move_is_progress;
         }
-        routing_relocate(allocator, entry_id(allocator, entry), light,
+        routing_relocate(allocator, routing_id(allocator, copy), light,
                          allocator->is_scratch
                              ? ""
                              : recorder_reason(allocator->cluster,
@@ -147,9 +147,9 @@ static bool balance_index(Rebalance *run)
         } else if (difference > run->unit && try_move(run, heavy, sorter_node(allocator, low), difference)) {
             if (deciders_can_rebalance_any(allocator) != YES)
                 return false;
-            WeightFunction scale = weights_scale(allocator, run->index, FOR_MOVING);
-            weights[low] = weight_of(&scale, sorter_node(allocator, low));
-            weights[high] = weight_of(&scale, heavy);
+            WeightFunction function = weight_function(allocator, run->index, FOR_MOVING);
+            weights[low] = weight_of(&function, sorter_node(allocator, low));
+            weights[high] = weight_of(&function, heavy);
             sorter_resort(allocator, count);
             low = 0;
             high = count - 1;
@@ -171,16 +171,16 @@ static bool balance_indices(Rebalance *run)
     const GArray *indices = allocator->index_order;
     if (indices->len == 0)
         return true;
-    g_auto(Ranking) ranking = ranking_start(allocator);
+    g_auto(DeltaBounds) bounds = delta_bounds_start(allocator);
     sorter_postpone_all(allocator);
 
     for (uint32_t turn = 0; turn < indices->len; turn++) {
-        float spread = 0;
-        run->index = ranking_take(&ranking, &spread);
+        float delta = 0;
+        run->index = delta_bounds_take(&bounds, &delta);
         run->unit = weights_of_one_copy(allocator, run->index);
         run->threshold = weights_threshold(allocator, run->unit);
-        bool settled = !run->model_changed && is_close(run, spread);
-        /* Where each index has a threshold of its own, a narrower spread may still be too wide. */
+        bool settled = !run->model_changed && is_close(run, delta);
+        /* Where each index has a threshold of its own, a narrower delta may still be too wide. */
         if (settled && !allocator->balancer->bytes)
             break;
         if (index_at(allocator, run->index)->frozen)
@@ -196,10 +196,10 @@ static bool balance_indices(Rebalance *run)
 
 void balancer_balance_by_weights(Allocator *allocator)
 {
-    Decision verdict = allocator->nodes->len < 2 ? NO : deciders_can_rebalance_any(allocator);
-    if (verdict != YES) {
+    Decision decision = allocator->nodes->len < 2 ? NO : deciders_can_rebalance_any(allocator);
+    if (decision != YES) {
         /* Whether the limit keeps anything waiting is not known without looking: the last look still counts. */
-        if (verdict == THROTTLE && allocator->rebalance_was_cut && !allocator->hold)
+        if (decision == THROTTLE && allocator->rebalance_was_cut && !allocator->hold)
             allocator->hold = ALLOCATION "cluster_concurrent_rebalance";
         return;
     }

@@ -45,7 +45,7 @@ void desired_forget(Allocator *allocator)
 {
     layout_free(allocator->desired->layout);
     allocator->desired->layout = layout_new();
-    for (NodeId node = 0; node < allocator->members->len; node++)
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
         routing_node_at(allocator, node)->last_target = routing_node_at(allocator, node)->last_source = 0;
 }
 
@@ -55,7 +55,7 @@ void desired_reset(Allocator *allocator)
 }
 
 /* Keeps `started` in the order of arrival. */
-static void insert_started(Allocator *scratch, EntryId *started, uint32_t count, EntryId id)
+static void insert_started(Allocator *scratch, RoutingId *started, uint32_t count, RoutingId id)
 {
     for (; count > 0 && simulation_compare_arrivals(&started[count - 1], &id, scratch) > 0; count--)
         started[count] = started[count - 1];
@@ -65,18 +65,18 @@ static void insert_started(Allocator *scratch, EntryId *started, uint32_t count,
 static Layout read_layout(Allocator *scratch)
 {
     Layout layout = layout_new();
-    uint32_t *starts = (uint32_t *)g_array_set_size(layout.starts, scratch->groups->len + 1)->data;
-    uint32_t *quotas = (uint32_t *)g_array_set_size(layout.quotas, scratch->groups->len)->data;
-    uint32_t *ids = (uint32_t *)g_array_set_size(layout.nodes, scratch->entries->len)->data;
+    uint32_t *starts = (uint32_t *)g_array_set_size(layout.starts, scratch->shard_tables->len + 1)->data;
+    uint32_t *quotas = (uint32_t *)g_array_set_size(layout.quotas, scratch->shard_tables->len)->data;
+    uint32_t *ids = (uint32_t *)g_array_set_size(layout.nodes, scratch->routings->len)->data;
     starts[0] = 0;
-    for (ShardId shard = 0; shard < scratch->groups->len; shard++) {
+    for (ShardId shard = 0; shard < scratch->shard_tables->len; shard++) {
         uint32_t started = 0;
         uint32_t refused = 0;
-        bool some_set_aside = group_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
-        EACH_ENTRY (scratch, shard, entry) {
-            if (entry->state == STARTED)
-                insert_started(scratch, ids + starts[shard], started++, entry_id(scratch, entry));
-            else if (entry->primary && !entry->held_back)
+        bool some_set_aside = shard_table_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
+        EACH_ROUTING (scratch, shard, copy) {
+            if (copy->state == STARTED)
+                insert_started(scratch, ids + starts[shard], started++, routing_id(scratch, copy));
+            else if (copy->primary && !copy->held_back)
                 refused++;
             else
                 some_set_aside = true;
@@ -84,9 +84,9 @@ static Layout read_layout(Allocator *scratch)
         starts[shard + 1] = starts[shard] + started;
         quotas[shard] = some_set_aside ? started + refused : ID_NONE;
         for (uint32_t i = starts[shard]; i < starts[shard + 1]; i++)
-            ids[i] = entry_at(scratch, ids[i])->node;
+            ids[i] = routing_at(scratch, ids[i])->node;
     }
-    g_array_set_size(layout.nodes, starts[scratch->groups->len]);
+    g_array_set_size(layout.nodes, starts[scratch->shard_tables->len]);
     return layout;
 }
 
@@ -102,7 +102,7 @@ static Layout compute(Allocator *allocator)
     int64_t rounds_left = LEAST_ROUNDS + ROUNDS_PER_COPY * scratch->wanted_copies;
     while (simulation_run_round(scratch) && --rounds_left > 0) {
         for (uint32_t i = 0; i < released->len; i++)
-            entry_at(scratch, ids_at(released, i))->held_back = true;
+            routing_at(scratch, ids_at(released, i))->held_back = true;
         g_array_set_size(released, 0);
     }
     if (rounds_left == 0 && !allocator->desired->gave_up)

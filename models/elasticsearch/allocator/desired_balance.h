@@ -21,7 +21,7 @@ struct Desired {
     Layout layout;
     GArray *commands;     /* MoveCommand: manual moves that the next computation must keep */
     GArray *first_shards; /* to be resumed before the others, in this order; upstream's is that of a hash table */
-    uint64_t clock;       /* stamps the members' last_target and last_source */
+    uint64_t clock;       /* stamps the nodes' last_target and last_source */
     bool forgotten;       /* the next computation starts from the routing table alone */
     bool gave_up;
 };

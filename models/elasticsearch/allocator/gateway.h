@@ -3,9 +3,9 @@
 
 #include "models/elasticsearch/routing/allocator.h"
 
-/* Places the unassigned entries that some disk has data for, and holds back those that must wait. */
+/* Places the unassigned copies that some disk has data for, and holds back those that must wait. */
 void gateway_allocate(Allocator *allocator);
 /* Whether the node's disk has a copy that may become the primary. */
 bool gateway_in_sync(const Allocator *allocator, ShardId shard, NodeId node);
 /* The next copy after `copy` (or the first, after NULL) that lies unused on a node that can be asked. */
-const Copy *gateway_next_on_disk(const Allocator *allocator, ShardId shard, const Copy *copy);
+const Copy *gateway_next_on_disk(const Allocator *allocator, ShardId shard, const Copy *stored);

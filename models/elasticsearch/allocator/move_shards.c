@@ -14,7 +14,7 @@
 typedef struct {
     uint32_t pass;         /* primaries and replicas may have one each */
     uint64_t major, minor; /* the round and the node's turn */
-    EntryId entry;
+    RoutingId copy;
     bool precedes_primary; /* in its node's list, as the phase began */
 } Visit;
 
@@ -34,29 +34,29 @@ uint64_t balancer_node_turn(const Allocator *allocator, NodeId node)
 }
 
 /* OpenSearch lists them first. */
-static uint32_t listed_primaries(const Allocator *allocator, const RoutingNode *member)
+static uint32_t listed_primaries(const Allocator *allocator, const RoutingNode *routing_node)
 {
-    uint32_t count = (uint32_t)member->primaries;
-    for (uint32_t i = 0; i < member->busy->len; i++) {
-        const ShardRouting *entry = entry_at(allocator, ids_at(member->busy, i));
-        count += entry->primary && entry->state == RELOCATING;
+    uint32_t count = (uint32_t)routing_node->primaries;
+    for (uint32_t i = 0; i < routing_node->busy->len; i++) {
+        const ShardRouting *copy = routing_at(allocator, ids_at(routing_node->busy, i));
+        count += copy->primary && copy->state == RELOCATING;
     }
     return count;
 }
 
-static Visit visit_for(Allocator *allocator, const ShardRouting *entry)
+static Visit visit_for(Allocator *allocator, const ShardRouting *copy)
 {
-    RoutingNode *member = routing_node_at(allocator, entry->node);
-    listing_sort_node(allocator, member);
+    RoutingNode *routing_node = routing_node_at(allocator, copy->node);
+    listing_sort_node(allocator, routing_node);
     int strategy = balancer_movement_strategy(allocator);
-    uint64_t turn = balancer_node_turn(allocator, entry->node);
-    uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : listed_primaries(allocator, member);
-    uint32_t round = entry->place - (entry->primary ? 0 : primaries);
-    Visit visit = { 0, round, turn, entry_id(allocator, entry), entry->place + 1 < primaries };
+    uint64_t turn = balancer_node_turn(allocator, copy->node);
+    uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : listed_primaries(allocator, routing_node);
+    uint32_t round = copy->position - (copy->primary ? 0 : primaries);
+    Visit visit = { 0, round, turn, routing_id(allocator, copy), copy->position + 1 < primaries };
     if (strategy == MOVE_PRIMARIES_FIRST)
-        visit.pass = !entry->primary;
-    else if (strategy == MOVE_REPLICAS_FIRST && entry->primary)
-        visit = (Visit){ 1, turn, round, visit.entry, visit.precedes_primary };
+        visit.pass = !copy->primary;
+    else if (strategy == MOVE_REPLICAS_FIRST && copy->primary)
+        visit = (Visit){ 1, turn, round, visit.copy, visit.precedes_primary };
     return visit;
 }
 
@@ -67,12 +67,12 @@ static int compare_visits(const void *left, const void *right)
     int order = ORDER_OF(a->pass, b->pass);
     order = order ? order : ORDER_OF(a->major, b->major);
     order = order ? order : ORDER_OF(a->minor, b->minor);
-    return order ? order : ORDER_OF(a->entry, b->entry);
+    return order ? order : ORDER_OF(a->copy, b->copy);
 }
 
-static bool must_leave(const Allocator *allocator, const ShardRouting *entry)
+static bool must_leave(const Allocator *allocator, const ShardRouting *copy)
 {
-    return entry->state == STARTED && deciders_can_remain(allocator, entry, NULL) == NO;
+    return copy->state == STARTED && deciders_can_remain(allocator, copy, NULL) == NO;
 }
 
 /* The node that replaces another takes copies past its limits, which may drive its own off in the same phase. With
@@ -87,18 +87,18 @@ void balancer_clear_dirty_shards(Allocator *allocator)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < allocator->dirty_shards->len; i++) {
-        ShardRouting *entry = entry_at(allocator, ids_at(allocator->dirty_shards, i));
-        entry->suspect =
-            (entry->state == STARTED && may_be_overfilled(allocator, entry->node)) || must_leave(allocator, entry);
-        if (entry->suspect)
-            g_array_index(allocator->dirty_shards, EntryId, kept++) = entry_id(allocator, entry);
+        ShardRouting *copy = routing_at(allocator, ids_at(allocator->dirty_shards, i));
+        copy->dirty =
+            (copy->state == STARTED && may_be_overfilled(allocator, copy->node)) || must_leave(allocator, copy);
+        if (copy->dirty)
+            g_array_index(allocator->dirty_shards, RoutingId, kept++) = routing_id(allocator, copy);
     }
     g_array_set_size(allocator->dirty_shards, kept);
 }
 
 bool balancer_node_is_dirty(const Allocator *allocator, NodeId node)
 {
-    return deciders_press_node(allocator, node) || may_be_overfilled(allocator, node);
+    return deciders_node_is_over_limit(allocator, node) || may_be_overfilled(allocator, node);
 }
 
 bool balancer_find_misplaced(Allocator *allocator)
@@ -107,9 +107,9 @@ bool balancer_find_misplaced(Allocator *allocator)
     for (uint32_t i = 0; i < nodes->len; i++) {
         if (!balancer_node_is_dirty(allocator, ids_at(nodes, i)))
             continue;
-        const GArray *entries = routing_node_at(allocator, ids_at(nodes, i))->entries;
-        for (uint32_t k = 0; k < entries->len; k++)
-            entries_mark_dirty(allocator, entry_at(allocator, ids_at(entries, k)));
+        const GArray *routings = routing_node_at(allocator, ids_at(nodes, i))->routings;
+        for (uint32_t k = 0; k < routings->len; k++)
+            shard_routing_mark_dirty(allocator, routing_at(allocator, ids_at(routings, k)));
     }
     balancer_clear_dirty_shards(allocator);
     return allocator->dirty_shards->len > 0;
@@ -119,56 +119,57 @@ static GArray *plan_visits(Allocator *allocator)
 {
     GArray *visits = g_array_new(FALSE, FALSE, sizeof(Visit));
     for (uint32_t i = 0; i < allocator->dirty_shards->len; i++) {
-        Visit visit = visit_for(allocator, entry_at(allocator, ids_at(allocator->dirty_shards, i)));
+        Visit visit = visit_for(allocator, routing_at(allocator, ids_at(allocator->dirty_shards, i)));
         g_array_append_val(visits, visit);
     }
     g_array_sort(visits, compare_visits);
     return visits;
 }
 
-static NodeId lightest_taker(Allocator *allocator, const ShardRouting *entry, AllocationMode asker)
+static NodeId lightest_taker(Allocator *allocator, const ShardRouting *copy, AllocationMode mode)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
         NodeId node = allocator->balancer->sorter->order[i];
-        Decision verdict = node == entry->node ? NO : deciders_can_allocate(allocator, entry, node, asker, NULL);
-        if (verdict == YES)
+        Decision decision = node == copy->node ? NO : deciders_can_allocate(allocator, copy, node, mode, NULL);
+        if (decision == YES)
             return node;
-        if (verdict == THROTTLE)
-            allocator->hold = deciders_throttling_setting(allocator, entry);
+        if (decision == THROTTLE)
+            allocator->hold = deciders_throttling_setting(allocator, copy);
     }
     return ID_NONE;
 }
 
-static void move_away(Allocator *allocator, const ShardRouting *entry)
+static void move_away(Allocator *allocator, const ShardRouting *copy)
 {
-    if (!deciders_has_outgoing_slot(allocator, entry)) {
-        allocator->hold = deciders_throttling_setting(allocator, entry);
+    if (!deciders_has_outgoing_slot(allocator, copy)) {
+        allocator->hold = deciders_throttling_setting(allocator, copy);
         /* OpenSearch passes over such a copy before it weighs the nodes. */
         if (!allocator->profile->is_opensearch)
-            sorter_postpone(allocator, entry->index);
+            sorter_postpone(allocator, copy->index);
         return;
     }
-    sorter_sort(allocator, entry->index, allocator->nodes->len);
+    sorter_sort(allocator, copy->index, allocator->nodes->len);
     sorter_catch_up(allocator);
-    if (index_at(allocator, entry->index)->frozen)
+    if (index_at(allocator, copy->index)->frozen)
         return;
-    NodeId target = lightest_taker(allocator, entry, ASK_USUAL);
-    if (target == ID_NONE && routing_node_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
-        target = lightest_taker(allocator, entry, ASK_REPLACEMENT);
+    NodeId target = lightest_taker(allocator, copy, ASK_USUAL);
+    if (target == ID_NONE && routing_node_at(allocator, copy->node)->shutdown == SHUTDOWN_REPLACE)
+        target = lightest_taker(allocator, copy, ASK_REPLACEMENT);
     if (target == ID_NONE)
         return;
     g_autoptr(GString) why =
         recorder_wants_reasons(allocator->cluster) && !allocator->is_scratch ? g_string_new(NULL) : NULL;
-    deciders_can_remain(allocator, entry, why);
-    routing_relocate(allocator, entry_id(allocator, entry), target,
+    deciders_can_remain(allocator, copy, why);
+    routing_relocate(allocator, routing_id(allocator, copy), target,
                      recorder_reason(allocator->cluster, "%s", why ? why->str : ""));
 }
 
 static bool some_primary_is_throttled(const Allocator *allocator)
 {
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        const RoutingNode *member = routing_node_at(allocator, ids_at(allocator->nodes, i));
-        if (listed_primaries(allocator, member) > 0 && !deciders_node_can_send(allocator, ids_at(allocator->nodes, i)))
+        const RoutingNode *routing_node = routing_node_at(allocator, ids_at(allocator->nodes, i));
+        if (listed_primaries(allocator, routing_node) > 0 &&
+            !deciders_node_can_send(allocator, ids_at(allocator->nodes, i)))
             return true;
     }
     return false;
@@ -181,12 +182,12 @@ void balancer_move_shards(Allocator *allocator)
     bool replicas_wait = primaries_first && visits->len > 0 && some_primary_is_throttled(allocator);
     for (uint32_t i = 0; i < visits->len; i++) {
         Visit visit = g_array_index(visits, Visit, i);
-        const ShardRouting *entry = entry_at(allocator, visit.entry);
-        NodeId node = entry->node;
-        if (replicas_wait && !entry->primary)
+        const ShardRouting *copy = routing_at(allocator, visit.copy);
+        NodeId node = copy->node;
+        if (replicas_wait && !copy->primary)
             break;
-        if (must_leave(allocator, entry))
-            move_away(allocator, entry);
+        if (must_leave(allocator, copy))
+            move_away(allocator, copy);
         /* The node's next primary, misplaced or not, finds it throttled. */
         if (primaries_first && visit.precedes_primary && !deciders_node_can_send(allocator, node))
             replicas_wait = true;

@@ -12,82 +12,82 @@ typedef struct {
 } Taker;
 
 /* The first that says YES; for an unassigned copy, the first of those that have gone longest without one. */
-static Taker find_taker(Allocator *allocator, const ShardRouting *entry, const NodeId *nodes, uint32_t count,
-                        AllocationMode asker)
+static Taker find_taker(Allocator *allocator, const ShardRouting *copy, const NodeId *nodes, uint32_t count,
+                        AllocationMode mode)
 {
     Taker taker = { ID_NONE, false };
     for (uint32_t i = 0; i < count; i++) {
-        const RoutingNode *member = routing_node_at(allocator, nodes[i]);
+        const RoutingNode *routing_node = routing_node_at(allocator, nodes[i]);
         const RoutingNode *best = taker.node == ID_NONE ? NULL : routing_node_at(allocator, taker.node);
-        if (!member->present || routing_entry_on(allocator, entry->shard, nodes[i]) ||
-            (best && (entry->state != UNASSIGNED || best->last_target <= member->last_target)))
+        if (!routing_node->present || routing_on_node(allocator, copy->shard, nodes[i]) ||
+            (best && (copy->state != UNASSIGNED || best->last_target <= routing_node->last_target)))
             continue;
-        Decision verdict = deciders_can_allocate(allocator, entry, nodes[i], asker, NULL);
-        taker.node = verdict == YES ? nodes[i] : taker.node;
-        taker.throttled |= verdict == THROTTLE;
+        Decision decision = deciders_can_allocate(allocator, copy, nodes[i], mode, NULL);
+        taker.node = decision == YES ? nodes[i] : taker.node;
+        taker.throttled |= decision == THROTTLE;
     }
     if (taker.node == ID_NONE && taker.throttled)
-        allocator->hold = deciders_throttling_setting(allocator, entry);
+        allocator->hold = deciders_throttling_setting(allocator, copy);
     return taker;
 }
 
-static Taker desired_taker(Allocator *allocator, const ShardRouting *entry, AllocationMode asker)
+static Taker desired_taker(Allocator *allocator, const ShardRouting *copy, AllocationMode mode)
 {
     const NodeId *nodes = NULL;
-    uint32_t count = desired_nodes(allocator->desired, entry->shard, &nodes);
-    return find_taker(allocator, entry, nodes, count, asker);
+    uint32_t count = desired_nodes(allocator->desired, copy->shard, &nodes);
+    return find_taker(allocator, copy, nodes, count, mode);
 }
 
-static bool is_beyond_result(const Allocator *allocator, const ShardRouting *entry)
+static bool is_beyond_result(const Allocator *allocator, const ShardRouting *copy)
 {
-    if (!desired_knows(allocator->desired, entry->shard))
+    if (!desired_knows(allocator->desired, copy->shard))
         return true;
     uint32_t assigned = 0;
-    EACH_ENTRY (allocator, entry->shard, sibling)
+    EACH_ROUTING (allocator, copy->shard, sibling)
         assigned += sibling->state == STARTED || sibling->state == INITIALIZING;
-    return MAX(assigned, !entry->primary) >= ids_at(allocator->desired->layout.quotas, entry->shard);
+    return MAX(assigned, !copy->primary) >= ids_at(allocator->desired->layout.quotas, copy->shard);
 }
 
-static bool place(Allocator *allocator, ShardRouting *entry, G_GNUC_UNUSED void *context)
+static bool allocate(Allocator *allocator, ShardRouting *copy, G_GNUC_UNUSED void *context)
 {
-    if (is_beyond_result(allocator, entry))
+    if (is_beyond_result(allocator, copy))
         return false;
-    Taker taker = desired_taker(allocator, entry, ASK_USUAL);
-    if (taker.node == ID_NONE && entry->primary && !taker.throttled)
+    Taker taker = desired_taker(allocator, copy, ASK_USUAL);
+    if (taker.node == ID_NONE && copy->primary && !taker.throttled)
         taker =
-            find_taker(allocator, entry, &g_array_index(allocator->nodes, NodeId, 0), allocator->nodes->len, ASK_USUAL);
+            find_taker(allocator, copy, &g_array_index(allocator->nodes, NodeId, 0), allocator->nodes->len, ASK_USUAL);
     if (taker.node == ID_NONE)
         return false;
     routing_node_at(allocator, taker.node)->last_target = ++allocator->desired->clock;
-    routing_initialize(allocator, entry_id(allocator, entry), taker.node,
-                       unassigned_reason(allocator, entry, "a node of the desired balance"));
+    routing_initialize(allocator, routing_id(allocator, copy), taker.node,
+                       unassigned_reason(allocator, copy, "a node of the desired balance"));
     return true;
 }
 
 /* Whether it has moved. */
-static bool move_if_forced(Allocator *allocator, const ShardRouting *entry)
+static bool move_if_forced(Allocator *allocator, const ShardRouting *copy)
 {
-    if (deciders_can_remain(allocator, entry, NULL) != NO || !deciders_enable(allocator, entry))
+    if (deciders_can_remain(allocator, copy, NULL) != NO || !deciders_enable(allocator, copy))
         return false;
-    NodeId node = desired_taker(allocator, entry, ASK_RECONCILER).node;
-    if (node == ID_NONE && routing_node_at(allocator, entry->node)->shutdown == SHUTDOWN_REPLACE)
-        node = desired_taker(allocator, entry, ASK_REPLACEMENT).node;
+    NodeId node = desired_taker(allocator, copy, ASK_RECONCILER).node;
+    if (node == ID_NONE && routing_node_at(allocator, copy->node)->shutdown == SHUTDOWN_REPLACE)
+        node = desired_taker(allocator, copy, ASK_REPLACEMENT).node;
     if (node == ID_NONE)
         return false;
     g_autoptr(GString) why = g_string_new(NULL);
-    deciders_can_remain(allocator, entry, why);
-    routing_relocate(allocator, entry_id(allocator, entry), node, recorder_reason(allocator->cluster, "%s", why->str));
+    deciders_can_remain(allocator, copy, why);
+    routing_relocate(allocator, routing_id(allocator, copy), node, recorder_reason(allocator->cluster, "%s", why->str));
     return true;
 }
 
-static bool move_to_balance(Allocator *allocator, const ShardRouting *entry)
+static bool move_to_balance(Allocator *allocator, const ShardRouting *copy)
 {
-    Decision verdict = deciders_can_rebalance(allocator, entry, NULL);
-    if (verdict == THROTTLE && deciders_can_rebalance_any(allocator) == THROTTLE)
+    Decision decision = deciders_can_rebalance(allocator, copy, NULL);
+    if (decision == THROTTLE && deciders_can_rebalance_any(allocator) == THROTTLE)
         allocator->hold = ALLOCATION "cluster_concurrent_rebalance";
-    NodeId node = verdict == YES ? desired_taker(allocator, entry, ASK_RECONCILER).node : ID_NONE;
+    NodeId node = decision == YES ? desired_taker(allocator, copy, ASK_RECONCILER).node : ID_NONE;
     if (node != ID_NONE)
-        routing_relocate(allocator, entry_id(allocator, entry), node,
+        routing_relocate(allocator, routing_id(allocator, copy), node,
                          "rebalance: the desired balance has the copy on that node");
     return node != ID_NONE;
 }
@@ -95,8 +95,8 @@ static bool move_to_balance(Allocator *allocator, const ShardRouting *entry)
 typedef struct {
     NodeId node;
     int group;
-    uint32_t place;
-    EntryId entry;
+    uint32_t position;
+    RoutingId copy;
 } Stray;
 
 static int compare_strays(const void *left, const void *right)
@@ -105,17 +105,17 @@ static int compare_strays(const void *left, const void *right)
     const Stray *b = right;
     int order = ORDER_OF(a->node, b->node);
     order = order ? order : ORDER_OF(a->group, b->group);
-    return order ? order : ORDER_OF(a->place, b->place);
+    return order ? order : ORDER_OF(a->position, b->position);
 }
 
 /* The started copies that are not on a desired node. */
 static GArray *find_strays(const Allocator *allocator)
 {
     GArray *found = ids_new();
-    for (EntryId id = 0; id < allocator->entries->len; id++) {
-        const ShardRouting *entry = entry_at(allocator, id);
-        if (entry->state == STARTED && desired_knows(allocator->desired, entry->shard) &&
-            !desired_includes(allocator->desired, entry->shard, entry->node))
+    for (RoutingId id = 0; id < allocator->routings->len; id++) {
+        const ShardRouting *copy = routing_at(allocator, id);
+        if (copy->state == STARTED && desired_knows(allocator->desired, copy->shard) &&
+            !desired_includes(allocator->desired, copy->shard, copy->node))
             ids_add(found, id);
     }
     return found;
@@ -127,14 +127,14 @@ static GArray *list_strays(Allocator *allocator, const GArray *found, bool force
 {
     GArray *strays = g_array_sized_new(FALSE, FALSE, sizeof(Stray), found->len);
     for (uint32_t i = 0; i < found->len; i++) {
-        EntryId id = ids_at(found, i);
-        const ShardRouting *entry = entry_at(allocator, id);
-        if (entry->state != STARTED)
+        RoutingId id = ids_at(found, i);
+        const ShardRouting *copy = routing_at(allocator, id);
+        if (copy->state != STARTED)
             continue;
-        listing_sort_node(allocator, routing_node_at(allocator, entry->node));
-        bool is_older = index_at(allocator, entry->index)->rolled_ns != SIM_NEVER;
-        int group = !cluster_data(allocator->cluster, entry->index)->rolls_over ? 0 : is_older ? 1 : -1;
-        Stray stray = { entry->node, forced ? group : -group, entry->place, id };
+        listing_sort_node(allocator, routing_node_at(allocator, copy->node));
+        bool is_older = index_at(allocator, copy->index)->rolled_ns != SIM_NEVER;
+        int group = !cluster_data(allocator->cluster, copy->index)->rolls_over ? 0 : is_older ? 1 : -1;
+        Stray stray = { copy->node, forced ? group : -group, copy->position, id };
         g_array_append_val(strays, stray);
     }
     g_array_sort(strays, compare_strays);
@@ -166,7 +166,7 @@ static void visit_strays(Allocator *allocator, const GArray *found, bool forced)
         bool moved = false;
         while (!moved && *cursor < strays->len && items[*cursor].node == node)
             moved =
-                (forced ? move_if_forced : move_to_balance)(allocator, entry_at(allocator, items[(*cursor)++].entry));
+                (forced ? move_if_forced : move_to_balance)(allocator, routing_at(allocator, items[(*cursor)++].copy));
         if (moved)
             routing_node_at(allocator, node)->last_source = ++allocator->desired->clock;
         else if (!forced && deciders_can_rebalance_any(allocator) != YES)
@@ -178,12 +178,12 @@ static void visit_strays(Allocator *allocator, const GArray *found, bool forced)
 
 void desired_reconcile(Allocator *allocator)
 {
-    for (NodeId node = 0; node < allocator->members->len; node++) {
-        RoutingNode *member = routing_node_at(allocator, node);
-        if (!member->present)
-            member->last_target = member->last_source = 0;
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
+        RoutingNode *routing_node = routing_node_at(allocator, node);
+        if (!routing_node->present)
+            routing_node->last_target = routing_node->last_source = 0;
     }
-    unassigned_visit(allocator, place, NULL);
+    unassigned_visit(allocator, allocate, NULL);
     g_autoptr(GArray) found = find_strays(allocator);
     visit_strays(allocator, found, true);
     if (deciders_can_rebalance_any(allocator) != NO)

@@ -6,10 +6,10 @@
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/routing.h"
 
-static bool has_home(const Allocator *scratch, const ShardRouting *entry)
+static bool has_home(const Allocator *scratch, const ShardRouting *copy)
 {
-    return entry->state == UNASSIGNED && entry->reason != REALLOCATED_REPLICA && entry->last_node != ID_NONE &&
-           routing_node_at(scratch, entry->last_node)->present;
+    return copy->state == UNASSIGNED && copy->reason != REALLOCATED_REPLICA && copy->last_node != ID_NONE &&
+           routing_node_at(scratch, copy->last_node)->present;
 }
 
 GArray *resume_release_held(Allocator *scratch)
@@ -17,9 +17,9 @@ GArray *resume_release_held(Allocator *scratch)
     GArray *released = ids_new();
     const GArray *unassigned = listing_unassigned(scratch);
     for (uint32_t i = 0; i < unassigned->len; i++) {
-        ShardRouting *entry = entry_at(scratch, ids_at(unassigned, i));
-        if (entry->held_back && has_home(scratch, entry)) {
-            entry->held_back = false;
+        ShardRouting *copy = routing_at(scratch, ids_at(unassigned, i));
+        if (copy->held_back && has_home(scratch, copy)) {
+            copy->held_back = false;
             ids_add(released, ids_at(unassigned, i));
         }
     }
@@ -40,15 +40,15 @@ static void list_targets(Allocator *scratch, ShardId shard, GArray *targets)
     for (uint32_t i = scratch->desired->forgotten ? 0 : desired_nodes(scratch->desired, shard, &nodes); i-- > 0;)
         if (routing_node_at(scratch, nodes[i])->present)
             ids_add(targets, nodes[i]);
-    EACH_ENTRY (scratch, shard, entry)
-        if (has_home(scratch, entry) && !ids_contain(targets, entry->last_node))
-            ids_add(targets, entry->last_node);
+    EACH_ROUTING (scratch, shard, copy)
+        if (has_home(scratch, copy) && !ids_contain(targets, copy->last_node))
+            ids_add(targets, copy->last_node);
 }
 
 static bool is_as_desired(const Allocator *scratch, ShardId shard)
 {
-    EACH_ENTRY (scratch, shard, entry)
-        if (entry->state != STARTED || !desired_includes(scratch->desired, shard, entry->node))
+    EACH_ROUTING (scratch, shard, copy)
+        if (copy->state != STARTED || !desired_includes(scratch->desired, shard, copy->node))
             return false;
     return true;
 }
@@ -59,11 +59,11 @@ static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GAr
 {
     list_targets(scratch, shard, targets);
     g_array_set_size(strays, 0);
-    EACH_ENTRY (scratch, shard, entry) {
-        if (entry->state == STARTED && ids_contain(targets, entry->node))
-            ids_remove(targets, entry->node);
-        else if (entry->state == STARTED)
-            ids_add(strays, entry->node);
+    EACH_ROUTING (scratch, shard, copy) {
+        if (copy->state == STARTED && ids_contain(targets, copy->node))
+            ids_remove(targets, copy->node);
+        else if (copy->state == STARTED)
+            ids_add(strays, copy->node);
     }
     if (targets->len == 0)
         return;
@@ -71,19 +71,19 @@ static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GAr
     g_array_sort_with_data(strays, compare_node_ids, scratch);
     uint32_t next = 0;
     for (uint32_t moved = 0; moved < strays->len && next < targets->len; next++) {
-        const ShardRouting *entry = routing_entry_on(scratch, shard, ids_at(strays, moved));
-        if (deciders_can_allocate(scratch, entry, ids_at(targets, next), ASK_USUAL, NULL) != NO)
-            routing_relocate(scratch, entry_id(scratch, entry), ids_at(targets, next), "");
+        const ShardRouting *copy = routing_on_node(scratch, shard, ids_at(strays, moved));
+        if (deciders_can_allocate(scratch, copy, ids_at(targets, next), ASK_USUAL, NULL) != NO)
+            routing_relocate(scratch, routing_id(scratch, copy), ids_at(targets, next), "");
         moved += simulation_complete(scratch);
     }
     g_autoptr(GArray) waiting = ids_new();
-    EACH_ENTRY (scratch, shard, entry)
-        if (entry->state == UNASSIGNED && !entry->held_back)
-            ids_add(waiting, entry_id(scratch, entry));
+    EACH_ROUTING (scratch, shard, copy)
+        if (copy->state == UNASSIGNED && !copy->held_back)
+            ids_add(waiting, routing_id(scratch, copy));
     g_array_sort_with_data(waiting, simulation_compare_in_table, scratch);
     for (int primary = 1; primary >= 0; primary--)
         for (uint32_t i = 0; i < waiting->len && next < targets->len; i++)
-            if (entry_at(scratch, ids_at(waiting, i))->primary == primary)
+            if (routing_at(scratch, ids_at(waiting, i))->primary == primary)
                 offers[ids_at(waiting, i)] = ids_at(targets, next++);
 }
 
@@ -91,14 +91,14 @@ static void take_offers(Allocator *scratch, const NodeId *offers, bool primaries
 {
     g_autoptr(GArray) takers = ids_new();
     for (uint32_t i = 0; i < scratch->unassigned->len; i++) {
-        EntryId id = ids_at(scratch->unassigned, i);
-        if (offers[id] != ID_NONE && entry_at(scratch, id)->primary == primaries)
+        RoutingId id = ids_at(scratch->unassigned, i);
+        if (offers[id] != ID_NONE && routing_at(scratch, id)->primary == primaries)
             ids_add(takers, id);
     }
     g_array_sort_with_data(takers, simulation_compare_in_table, scratch);
     for (uint32_t i = 0; i < takers->len; i++) {
-        EntryId id = ids_at(takers, i);
-        if (deciders_can_allocate(scratch, entry_at(scratch, id), offers[id], ASK_USUAL, NULL) != NO)
+        RoutingId id = ids_at(takers, i);
+        if (deciders_can_allocate(scratch, routing_at(scratch, id), offers[id], ASK_USUAL, NULL) != NO)
             routing_initialize(scratch, id, offers[id], "");
         simulation_complete(scratch);
     }
@@ -108,9 +108,9 @@ void resume_last_result(Allocator *scratch)
 {
     g_autoptr(GArray) targets = ids_new();
     g_autoptr(GArray) strays = ids_new();
-    g_autofree bool *done = g_new0(bool, scratch->groups->len + 1);
-    g_autofree NodeId *offers = g_new0(NodeId, scratch->entries->len + 1);
-    for (EntryId id = 0; id < scratch->entries->len; id++)
+    g_autofree bool *done = g_new0(bool, scratch->shard_tables->len + 1);
+    g_autofree NodeId *offers = g_new0(NodeId, scratch->routings->len + 1);
+    for (RoutingId id = 0; id < scratch->routings->len; id++)
         offers[id] = ID_NONE;
     g_autoptr(GArray) shards = g_array_copy(scratch->desired->first_shards);
     for (uint32_t i = 0; i < scratch->index_order->len; i++) {
@@ -133,10 +133,10 @@ void resume_commands(Allocator *scratch)
     GArray *commands = scratch->desired->commands;
     for (uint32_t i = 0; i < commands->len; i++) {
         MoveCommand command = g_array_index(commands, MoveCommand, i);
-        const ShardRouting *entry = routing_entry_on(scratch, command.shard, command.from);
-        if (entry && entry->state == STARTED && routing_node_at(scratch, command.to)->present &&
-            deciders_can_allocate(scratch, entry, command.to, ASK_COMMAND, NULL) != NO)
-            routing_relocate(scratch, entry_id(scratch, entry), command.to, "");
+        const ShardRouting *copy = routing_on_node(scratch, command.shard, command.from);
+        if (copy && copy->state == STARTED && routing_node_at(scratch, command.to)->present &&
+            deciders_can_allocate(scratch, copy, command.to, ASK_COMMAND, NULL) != NO)
+            routing_relocate(scratch, routing_id(scratch, copy), command.to, "");
     }
     g_array_set_size(commands, 0);
 }

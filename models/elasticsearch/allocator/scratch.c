@@ -10,9 +10,9 @@ static GArray *copy_list(const GArray *list)
 
 static void each_list(Allocator *allocator, GArray *(*replace)(const GArray *))
 {
-    GArray **lists[] = { &allocator->members,      &allocator->indices,      &allocator->groups,
-                         &allocator->entries,      &allocator->free_entries, &allocator->unassigned,
-                         &allocator->dirty_shards, &allocator->recovered,    &allocator->ignored_nodes,
+    GArray **lists[] = { &allocator->routing_nodes, &allocator->indices,       &allocator->shard_tables,
+                         &allocator->routings,      &allocator->free_routings, &allocator->unassigned,
+                         &allocator->dirty_shards,  &allocator->recovered,     &allocator->ignored_nodes,
                          &allocator->dirty_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = replace(*lists[i]);
@@ -24,14 +24,14 @@ Allocator *scratch_new(const Allocator *allocator)
     scratch->is_scratch = true;
     scratch->original = allocator;
     each_list(scratch, copy_list);
-    for (NodeId node = 0; node < scratch->members->len; node++) {
-        RoutingNode *member = routing_node_at(scratch, node);
-        member->entries = copy_list(member->entries);
-        member->busy = copy_list(member->busy);
+    for (NodeId node = 0; node < scratch->routing_nodes->len; node++) {
+        RoutingNode *routing_node = routing_node_at(scratch, node);
+        routing_node->routings = copy_list(routing_node->routings);
+        routing_node->busy = copy_list(routing_node->busy);
     }
     scratch->counts = counts_copy(allocator);
-    for (EntryId id = 0; id < scratch->entries->len; id++)
-        entry_at(scratch, id)->transfer = ID_NONE;
+    for (RoutingId id = 0; id < scratch->routings->len; id++)
+        routing_at(scratch, id)->transfer = ID_NONE;
     scratch->balancer = weights_copy(allocator);
     return scratch;
 }
@@ -44,8 +44,8 @@ static GArray *drop_list(const GArray *list)
 
 void scratch_free(Allocator *scratch)
 {
-    for (NodeId node = 0; node < scratch->members->len; node++) {
-        g_array_unref(routing_node_at(scratch, node)->entries);
+    for (NodeId node = 0; node < scratch->routing_nodes->len; node++) {
+        g_array_unref(routing_node_at(scratch, node)->routings);
         g_array_unref(routing_node_at(scratch, node)->busy);
     }
     counts_free(scratch->counts);

@@ -16,36 +16,36 @@ static void add_free(Allocator *scratch, NodeId node, double bytes)
 
 int simulation_compare_in_table(const void *left, const void *right, void *scratch)
 {
-    const ShardRouting *a = entry_at(scratch, *(const EntryId *)left);
-    const ShardRouting *b = entry_at(scratch, *(const EntryId *)right);
+    const ShardRouting *a = routing_at(scratch, *(const RoutingId *)left);
+    const ShardRouting *b = routing_at(scratch, *(const RoutingId *)right);
     int order = ORDER_OF(index_at(scratch, a->index)->hash, index_at(scratch, b->index)->hash);
     order = order ? order : ORDER_OF(a->shard, b->shard);
-    return order ? order : ORDER_OF(*(const EntryId *)left, *(const EntryId *)right);
+    return order ? order : ORDER_OF(*(const RoutingId *)left, *(const RoutingId *)right);
 }
 
 static int compare_by_node(const void *left, const void *right, void *scratch)
 {
-    const ShardRouting *a = entry_at(scratch, *(const EntryId *)left);
-    const ShardRouting *b = entry_at(scratch, *(const EntryId *)right);
+    const ShardRouting *a = routing_at(scratch, *(const RoutingId *)left);
+    const ShardRouting *b = routing_at(scratch, *(const RoutingId *)right);
     int order = ORDER_OF(routing_node_at(scratch, a->node)->hash, routing_node_at(scratch, b->node)->hash);
     order = order ? order : ORDER_OF(a->arrival, b->arrival);
     return order ? order : simulation_compare_in_table(left, right, scratch);
 }
 
 /* A copy that the computation left alone is listed by its node, and one under way by the node that it leaves. */
-static uint64_t listed_hash(const Allocator *real, EntryId id)
+static uint64_t listed_hash(const Allocator *real, RoutingId id)
 {
-    const ShardRouting *entry = entry_at(real, id);
-    NodeId node = entry_is_relocation_target(entry) ? entry_at(real, entry->partner)->node : entry->node;
+    const ShardRouting *copy = routing_at(real, id);
+    NodeId node = routing_is_relocation_target(copy) ? routing_at(real, copy->partner)->node : copy->node;
     return routing_node_at(real, node)->hash;
 }
 
 int simulation_compare_arrivals(const void *left, const void *right, void *context)
 {
     const Allocator *scratch = context;
-    EntryId a = *(const EntryId *)left;
-    EntryId b = *(const EntryId *)right;
-    int order = ORDER_OF(entry_at(scratch, a)->arrival, entry_at(scratch, b)->arrival);
+    RoutingId a = *(const RoutingId *)left;
+    RoutingId b = *(const RoutingId *)right;
+    int order = ORDER_OF(routing_at(scratch, a)->arrival, routing_at(scratch, b)->arrival);
     return order ? order : ORDER_OF(listed_hash(scratch->original, a), listed_hash(scratch->original, b));
 }
 
@@ -55,28 +55,28 @@ static void restart_followers(Allocator *scratch, ShardId shard, uint32_t next)
     GArray *recovered = scratch->recovered;
     g_autoptr(GArray) followers = ids_new();
     for (uint32_t i = next; i < recovered->len; i++) {
-        const ShardRouting *entry = entry_at(scratch, ids_at(recovered, i));
-        if (entry->shard == shard && entry->partner != ID_NONE)
+        const ShardRouting *copy = routing_at(scratch, ids_at(recovered, i));
+        if (copy->shard == shard && copy->partner != ID_NONE)
             ids_add(followers, ids_at(recovered, i));
     }
     g_array_sort_with_data(followers, simulation_compare_arrivals, scratch);
     for (uint32_t i = 0; i < followers->len; i++)
-        entry_at(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
+        routing_at(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
 }
 
-static void charge_disks(Allocator *scratch, const ShardRouting *entry)
+static void charge_disks(Allocator *scratch, const ShardRouting *copy)
 {
-    double bytes = cluster_info_size(scratch, entry);
-    ShardRoutingTable *group = group_at(scratch, entry->shard);
-    if (entry->partner != ID_NONE) {
-        add_free(scratch, entry_at(scratch, entry->partner)->node, bytes);
-    } else if (!entry->primary && group->replica_bytes != bytes) {
+    double bytes = cluster_info_size(scratch, copy);
+    ShardRoutingTable *table = shard_table_at(scratch, copy->shard);
+    if (copy->partner != ID_NONE) {
+        add_free(scratch, routing_at(scratch, copy->partner)->node, bytes);
+    } else if (!copy->primary && table->replica_bytes != bytes) {
         /* Replicas had no size, and weighed nothing, until now. */
-        group->replica_bytes = bytes;
+        table->replica_bytes = bytes;
         weights_drop_sizes(scratch->balancer);
     }
-    if (entry->sender != entry->node)
-        add_free(scratch, entry->node, -bytes);
+    if (copy->sender != copy->node)
+        add_free(scratch, copy->node, -bytes);
 }
 
 bool simulation_complete(Allocator *scratch)
@@ -85,28 +85,28 @@ bool simulation_complete(Allocator *scratch)
         return false;
     g_array_sort_with_data(scratch->recovered, compare_by_node, scratch);
     for (uint32_t i = 0; i < scratch->recovered->len; i++) {
-        ShardRouting *entry = entry_at(scratch, ids_at(scratch->recovered, i));
-        charge_disks(scratch, entry);
-        if (entry->primary && entry->partner != ID_NONE)
-            restart_followers(scratch, entry->shard, i + 1);
-        /* The snapshot knows a copy that is back where it began. */
-        const ShardRouting *before = routing_entry_on(scratch->original, entry->shard, entry->node);
-        entry->snapshot = before ? before->snapshot : entry->snapshot;
+        ShardRouting *copy = routing_at(scratch, ids_at(scratch->recovered, i));
+        charge_disks(scratch, copy);
+        if (copy->primary && copy->partner != ID_NONE)
+            restart_followers(scratch, copy->shard, i + 1);
+        /* The refresh knows a copy that is back where it began. */
+        const ShardRouting *before = routing_on_node(scratch->original, copy->shard, copy->node);
+        copy->info_number = before ? before->info_number : copy->info_number;
     }
     routing_start_recovered(scratch, scratch->recovered->len);
     return true;
 }
 
-/* A recovery is charged in full when it ends, so what it had written by the snapshot is given back first. */
+/* A recovery is charged in full when it ends, so what it had written by the refresh is given back first. */
 static void drop_reservations(Allocator *scratch, NodeId node)
 {
-    RoutingNode *member = routing_node_at(scratch, node);
-    double bytes = -member->disk.reserved_bytes;
-    for (uint32_t i = 0; member->disk.reserved_bytes > 0 && i < member->entries->len; i++) {
-        const ShardRouting *entry = entry_at(scratch, ids_at(member->entries, i));
-        bytes += entry->reserved_in == scratch->monitor.number ? cluster_info_size(scratch, entry) : 0;
+    RoutingNode *routing_node = routing_node_at(scratch, node);
+    double bytes = -routing_node->disk.reserved_bytes;
+    for (uint32_t i = 0; routing_node->disk.reserved_bytes > 0 && i < routing_node->routings->len; i++) {
+        const ShardRouting *copy = routing_at(scratch, ids_at(routing_node->routings, i));
+        bytes += copy->reserved_in == scratch->monitor.number ? cluster_info_size(scratch, copy) : 0;
     }
-    member->disk.next_free_bytes = member->disk.free_bytes;
+    routing_node->disk.next_free_bytes = routing_node->disk.free_bytes;
     add_free(scratch, node, bytes);
 }
 
@@ -120,10 +120,10 @@ Allocator *simulation_new(const Allocator *allocator)
     scratch->arrivals = 1;
     g_array_set_size(scratch->ignored_nodes, 0);
     g_array_set_size(scratch->recovered, 0);
-    for (EntryId id = 0; id < scratch->entries->len; id++) {
-        ShardRouting *entry = entry_at(scratch, id);
-        entry->recovered = entry->state == INITIALIZING;
-        if (entry->recovered)
+    for (RoutingId id = 0; id < scratch->routings->len; id++) {
+        ShardRouting *copy = routing_at(scratch, id);
+        copy->recovered = copy->state == INITIALIZING;
+        if (copy->recovered)
             ids_add(scratch->recovered, id);
     }
     for (uint32_t i = 0; i < scratch->nodes->len; i++)

@@ -8,7 +8,7 @@
 Allocator *simulation_new(const Allocator *allocator);
 /* Ends every recovery that has begun. False if there was none. */
 bool simulation_complete(Allocator *scratch);
-/* Runs the balancer, and completes what it began. Until the first round the deciders see the disks as the snapshot had
+/* Runs the balancer, and completes what it began. Until the first round the deciders see the disks as the refresh had
  * them, whatever has been put on them since. */
 bool simulation_run_round(Allocator *scratch);
 

@@ -4,10 +4,11 @@
 #include "models/elasticsearch/routing/allocator.h"
 
 /* All primaries, then the replicas in rounds: one of each shard, and the next only if that one was placed. Those that
- * are held back are left out. `place` returns whether the entry is now initializing. */
-void unassigned_visit(Allocator *allocator, bool (*place)(Allocator *, ShardRouting *, void *context), void *context);
+ * are held back are left out. `allocate` returns whether the copy is now initializing. */
+void unassigned_visit(Allocator *allocator, bool (*allocate)(Allocator *, ShardRouting *, void *context),
+                      void *context);
 
 /* Upstream's words, by UnassignedReason. */
 extern const char *const unassigned_reason_names[];
-/* For the record: why the entry had no place, and then `choice`. */
-const char *unassigned_reason(Allocator *allocator, const ShardRouting *entry, const char *choice);
+/* For the record: why the copy had no place, and then `choice`. */
+const char *unassigned_reason(Allocator *allocator, const ShardRouting *copy, const char *choice);

@@ -74,10 +74,10 @@ void weights_reset(Allocator *allocator)
 /* A replica of unknown size does not take its primary's here. 0 if there is no forecast either. */
 static inline double weighed_bytes(const Allocator *allocator, DataId index, ShardId shard, bool primary)
 {
-    const ShardRoutingTable *group = group_at(allocator, shard);
-    if (group->snapshot != allocator->monitor.number)
+    const ShardRoutingTable *table = shard_table_at(allocator, shard);
+    if (table->info_number != allocator->monitor.number)
         cluster_info_note_sizes((Allocator *)allocator, shard);
-    return MAX(primary ? group->primary_bytes : group->replica_bytes, index_at(allocator, index)->size_forecast);
+    return MAX(primary ? table->primary_bytes : table->replica_bytes, index_at(allocator, index)->size_forecast);
 }
 
 /* Returns the bytes of all its copies, taking those of unknown size to be like the others. */
@@ -95,10 +95,10 @@ static double add_index_sizes(Allocator *allocator, DataId id)
         model->largest_bytes = MAX(model->largest_bytes, MAX(bytes[0], bytes[1]));
         total_bytes += bytes[0] * (index->copies - 1) + bytes[1];
         sized += (bytes[0] > 0) * (index->copies - 1) + (bytes[1] > 0);
-        EACH_ENTRY (allocator, shard, entry) {
-            if (entry->state == STARTED || entry->state == INITIALIZING) {
-                balancer->loads[entry->node] += model->write_load;
-                balancer->bytes[entry->node] += bytes[entry->primary];
+        EACH_ROUTING (allocator, shard, copy) {
+            if (copy->state == STARTED || copy->state == INITIALIZING) {
+                balancer->loads[copy->node] += model->write_load;
+                balancer->bytes[copy->node] += bytes[copy->primary];
             }
         }
     }
@@ -129,45 +129,45 @@ float weights_of_one_copy(const Allocator *allocator, DataId index)
 {
     if (!allocator->balancer->bytes)
         return 1;
-    WeightFunction scale = weights_scale(allocator, index, FOR_MOVING);
+    WeightFunction function = weight_function(allocator, index, FOR_MOVING);
     const IndexModel *model = index_model(allocator, index);
-    return scale.shard_factor + scale.index_factor + scale.load_factor * (float)model->write_load +
-           scale.bytes_factor * (float)model->largest_bytes;
+    return function.shard_factor + function.index_factor + function.load_factor * (float)model->write_load +
+           function.bytes_factor * (float)model->largest_bytes;
 }
 
-void weights_count(Allocator *allocator, const ShardRouting *entry, NodeId node, int sign)
+void weights_count(Allocator *allocator, const ShardRouting *copy, NodeId node, int sign)
 {
     AllocatorBalancer *balancer = allocator->balancer;
-    IndexModel *model = index_model(allocator, entry->index);
+    IndexModel *model = index_model(allocator, copy->index);
     balancer->total_copies += sign;
     balancer->copies[node] += sign;
-    balancer->primaries[node] += entry->primary ? sign : 0;
-    IndexCounts *counts = counts_if_kept(allocator->counts, entry->index);
+    balancer->primaries[node] += copy->primary ? sign : 0;
+    IndexCounts *counts = counts_if_kept(allocator->counts, copy->index);
     if (counts) {
         counts->copies[node] += sign;
-        counts->primaries[node] += entry->primary ? sign : 0;
+        counts->primaries[node] += copy->primary ? sign : 0;
     }
     model->terms_epoch = 0;
     routing_node_at(allocator, node)->holdings +=
-        (uint64_t)(int64_t)sign * index_at(allocator, entry->index)->fingerprint;
+        (uint64_t)(int64_t)sign * index_at(allocator, copy->index)->fingerprint;
     if (balancer->bytes) {
         balancer->loads[node] += sign * model->write_load;
-        balancer->bytes[node] += sign * weighed_bytes(allocator, entry->index, entry->shard, entry->primary);
+        balancer->bytes[node] += sign * weighed_bytes(allocator, copy->index, copy->shard, copy->primary);
     }
 }
 
 static void shift(Allocator *allocator, SimulatedMove simulated, int sign)
 {
-    ShardRouting *entry = entry_at(allocator, simulated.entry);
+    ShardRouting *copy = routing_at(allocator, simulated.copy);
     if (simulated.from != ID_NONE)
-        weights_count(allocator, entry, simulated.from, -sign);
-    weights_count(allocator, entry, simulated.to, sign);
-    entry->model_node = sign > 0 ? simulated.to : ID_NONE;
+        weights_count(allocator, copy, simulated.from, -sign);
+    weights_count(allocator, copy, simulated.to, sign);
+    copy->model_node = sign > 0 ? simulated.to : ID_NONE;
 }
 
-void weights_simulate_move(Allocator *allocator, ShardRouting *entry, NodeId node)
+void weights_simulate_move(Allocator *allocator, ShardRouting *copy, NodeId node)
 {
-    SimulatedMove simulated = { entry_id(allocator, entry), entry->node, node };
+    SimulatedMove simulated = { routing_id(allocator, copy), copy->node, node };
     g_array_append_val(allocator->balancer->simulated_moves, simulated);
     shift(allocator, simulated, 1);
 }
@@ -199,36 +199,36 @@ bool weights_are_plain(const Allocator *allocator)
            !allocator->settings.rebalance_primaries;
 }
 
-WeightFunction weights_scale(const Allocator *allocator, DataId id, Use use)
+WeightFunction weight_function(const Allocator *allocator, DataId id, Use use)
 {
     const ClusterSettings *settings = &allocator->settings;
     const IndexMetadata *index = index_at(allocator, id);
     float nodes = (float)allocator->nodes->len;
     float sum = (float)settings->balance_shard + (float)settings->balance_index + (float)settings->balance_load +
                 (float)settings->balance_bytes;
-    WeightFunction scale = { .balancer = allocator->balancer,
-                             .counts = counts_of(allocator, id),
-                             .shard_factor = (float)settings->balance_shard / sum,
-                             .index_factor = (float)settings->balance_index / sum,
-                             .load_factor = (float)settings->balance_load / sum,
-                             .bytes_factor = (float)settings->balance_bytes / sum,
-                             .mean = mean_copies(allocator),
-                             .index_mean = index_mean(allocator, id),
-                             .hooked = hooks_weigh(allocator) ? allocator : NULL,
-                             .index = id,
-                             .copies_cap = INT32_MAX,
-                             .index_primaries_cap = INT32_MAX,
-                             .primaries_cap = INT32_MAX };
+    WeightFunction function = { .balancer = allocator->balancer,
+                                .counts = counts_of(allocator, id),
+                                .shard_factor = (float)settings->balance_shard / sum,
+                                .index_factor = (float)settings->balance_index / sum,
+                                .load_factor = (float)settings->balance_load / sum,
+                                .bytes_factor = (float)settings->balance_bytes / sum,
+                                .mean = mean_copies(allocator),
+                                .index_mean = index_mean(allocator, id),
+                                .hooked = hooks_weigh(allocator) ? allocator : NULL,
+                                .index = id,
+                                .copies_cap = INT32_MAX,
+                                .index_primaries_cap = INT32_MAX,
+                                .primaries_cap = INT32_MAX };
     if (use == FOR_PLACING && allocator->profile->is_opensearch)
-        scale.copies_cap = cap_at(scale.index_mean);
+        function.copies_cap = cap_at(function.index_mean);
     if (settings->prefer_primary)
-        scale.index_primaries_cap = cap_at((float)index->shards / nodes);
+        function.index_primaries_cap = cap_at((float)index->shards / nodes);
     if (use == FOR_PLACING ? settings->prefer_primary : settings->rebalance_primaries) {
         float buffer = use == FOR_PLACING ? 0 : (float)settings->primary_buffer;
         int fixed_penalty = allocator->profile->primary_penalty;
-        scale.primaries_cap = cap_at((float)allocator->wanted_primaries / nodes * (1 + buffer));
-        scale.primaries_penalty = fixed_penalty > 0 ? fixed_penalty : settings->primary_penalty;
+        function.primaries_cap = cap_at((float)allocator->wanted_primaries / nodes * (1 + buffer));
+        function.primaries_penalty = fixed_penalty > 0 ? fixed_penalty : settings->primary_penalty;
     }
-    scale.plain = weights_are_plain(allocator) && scale.copies_cap == INT32_MAX;
-    return scale;
+    function.plain = weights_are_plain(allocator) && function.copies_cap == INT32_MAX;
+    return function;
 }

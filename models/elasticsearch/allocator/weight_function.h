@@ -19,8 +19,8 @@ typedef struct {
 } IndexModel;
 
 typedef struct {
-    EntryId entry;
-    NodeId from, to; /* `from` is ID_NONE for an unassigned entry */
+    RoutingId copy;
+    NodeId from, to; /* `from` is ID_NONE for an unassigned copy */
 } SimulatedMove;
 
 typedef struct Sorter Sorter;
@@ -31,7 +31,7 @@ struct AllocatorBalancer {
     double *loads, *bytes; /* by node; NULL until weights_add_sizes */
     double mean_load, mean_bytes;
     GArray *indices;         /* IndexModel */
-    GArray *simulated_moves; /* Pretence */
+    GArray *simulated_moves; /* SimulatedMove */
     uint64_t epoch;          /* from 1; see weights_reset */
     Sorter *sorter;
 };
@@ -59,23 +59,23 @@ AllocatorBalancer *weights_copy(const Allocator *allocator);
 void weights_free(AllocatorBalancer *balancer);
 void weights_make_room(Allocator *allocator, uint32_t old_room);
 void weights_add_index(Allocator *allocator);
-/* Settings, members or an index's number of copies have changed. */
+/* Settings, nodes or an index's number of copies have changed. */
 void weights_reset(Allocator *allocator);
 
-/* In version 8, write load and bytes weigh too from now on. The snapshot must not change before they are dropped. */
+/* In version 8, write load and bytes weigh too from now on. The refresh must not change before they are dropped. */
 void weights_add_sizes(Allocator *allocator);
 void weights_drop_sizes(AllocatorBalancer *balancer);
 
-void weights_count(Allocator *allocator, const ShardRouting *entry, NodeId node, int sign);
-/* Puts the entry on the node in the model alone. */
-void weights_simulate_move(Allocator *allocator, ShardRouting *entry, NodeId node);
+void weights_count(Allocator *allocator, const ShardRouting *copy, NodeId node, int sign);
+/* Puts the copy on the node in the model alone. */
+void weights_simulate_move(Allocator *allocator, ShardRouting *copy, NodeId node);
 void weights_end_simulated_moves(Allocator *allocator);
 
 /* Whether weights follow from the counts of copies alone. */
 bool weights_are_plain(const Allocator *allocator);
 
 /* Holds until the model's total of copies changes, and no longer than the index's counts. */
-WeightFunction weights_scale(const Allocator *allocator, DataId index, Use use);
+WeightFunction weight_function(const Allocator *allocator, DataId index, Use use);
 
 /* The weight of one copy of the index, which is the unit of the threshold. */
 float weights_of_one_copy(const Allocator *allocator, DataId index);
@@ -99,44 +99,46 @@ static inline float index_mean(const Allocator *allocator, DataId index)
            (float)allocator->nodes->len;
 }
 
-static inline float total_term(const WeightFunction *scale, NodeId node)
+static inline float total_term(const WeightFunction *function, NodeId node)
 {
-    return scale->shard_factor * ((float)scale->balancer->copies[node] - scale->mean);
+    return function->shard_factor * ((float)function->balancer->copies[node] - function->mean);
 }
 
-static inline float index_term(const WeightFunction *scale, int32_t copies)
+static inline float index_term(const WeightFunction *function, int32_t copies)
 {
-    return scale->index_factor * ((float)copies - scale->index_mean);
+    return function->index_factor * ((float)copies - function->index_mean);
 }
 
-static inline float load_term(const WeightFunction *scale, NodeId node)
+static inline float load_term(const WeightFunction *function, NodeId node)
 {
-    return scale->load_factor * (float)(scale->balancer->loads[node] - scale->balancer->mean_load);
+    return function->load_factor * (float)(function->balancer->loads[node] - function->balancer->mean_load);
 }
 
-static inline float bytes_term(const WeightFunction *scale, NodeId node)
+static inline float bytes_term(const WeightFunction *function, NodeId node)
 {
-    return scale->bytes_factor * (float)(scale->balancer->bytes[node] - scale->balancer->mean_bytes);
+    return function->bytes_factor * (float)(function->balancer->bytes[node] - function->balancer->mean_bytes);
 }
 
-static inline float own_weight(const WeightFunction *scale, NodeId node)
+static inline float own_weight(const WeightFunction *function, NodeId node)
 {
-    float weight = total_term(scale, node) + index_term(scale, scale->counts->copies[node]);
-    if (G_LIKELY(scale->plain))
+    float weight = total_term(function, node) + index_term(function, function->counts->copies[node]);
+    if (G_LIKELY(function->plain))
         return weight;
-    if (scale->balancer->bytes)
-        return weight + load_term(scale, node) + bytes_term(scale, node);
-    int64_t penalty = (scale->counts->copies[node] >= scale->copies_cap ? INDEX_PENALTY : 0) +
-                      (scale->counts->primaries[node] >= scale->index_primaries_cap ? INDEX_PENALTY : 0) +
-                      (scale->balancer->primaries[node] >= scale->primaries_cap ? scale->primaries_penalty : 0);
+    if (function->balancer->bytes)
+        return weight + load_term(function, node) + bytes_term(function, node);
+    int64_t penalty =
+        (function->counts->copies[node] >= function->copies_cap ? INDEX_PENALTY : 0) +
+        (function->counts->primaries[node] >= function->index_primaries_cap ? INDEX_PENALTY : 0) +
+        (function->balancer->primaries[node] >= function->primaries_cap ? function->primaries_penalty : 0);
     return weight + (float)penalty;
 }
 
-static inline float weight_of(const WeightFunction *scale, NodeId node)
+static inline float weight_of(const WeightFunction *function, NodeId node)
 {
-    float weight = own_weight(scale, node);
-    if (G_LIKELY(!scale->hooked))
+    float weight = own_weight(function, node);
+    if (G_LIKELY(!function->hooked))
         return weight;
-    Weighing weighing = { node, scale->index, scale->balancer->copies[node], scale->counts->copies[node], weight };
-    return scale->hooked->hooks->weigh(scale->hooked, weighing);
+    NodeWeight node_weight = { node, function->index, function->balancer->copies[node], function->counts->copies[node],
+                               weight };
+    return function->hooked->hooks->weigh(function->hooked, node_weight);
 }

@@ -4,69 +4,68 @@
 #include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/routing/routing.h"
 
-static const IndexSettings *settings_of(const Allocator *allocator, const ShardRouting *entry)
+static const IndexSettings *settings_of(const Allocator *allocator, const ShardRouting *copy)
 {
-    return &index_at(allocator, entry->index)->settings;
+    return &index_at(allocator, copy->index)->settings;
 }
 
-static Decision just_failed(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision just_failed(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
     for (uint32_t i = 0; i < allocator->ignored_nodes->len; i++)
-        if (g_array_index(allocator->ignored_nodes, IgnoredNode, i).shard == entry->shard &&
+        if (g_array_index(allocator->ignored_nodes, IgnoredNode, i).shard == copy->shard &&
             g_array_index(allocator->ignored_nodes, IgnoredNode, i).node == node)
             return SAY(NO, why, "a recovery of the shard has just failed on %s", node_name(allocator, node));
     return YES;
 }
 
-static Decision max_retry(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision max_retry(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (!allocator->simulates && entry->failures > 0 &&
-        (int)entry->failures >= settings_of(allocator, entry)->max_retries)
+    if (!allocator->simulates && copy->failures > 0 && (int)copy->failures >= settings_of(allocator, copy)->max_retries)
         return SAY(NO, why, "its recovery has failed %u times, the most that index.allocation.max_retries allows",
-                   entry->failures);
-    return just_failed(allocator, entry, node, why);
+                   copy->failures);
+    return just_failed(allocator, copy, node, why);
 }
 
-static Decision resize(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision resize(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    const char *name = entry->empty_store ? settings_of(allocator, entry)->resize_source : NULL;
+    const char *name = copy->empty_store ? settings_of(allocator, copy)->resize_source : NULL;
     for (uint32_t i = 0; name && i < allocator->index_order->len; i++) {
         DataId id = ids_at(allocator->index_order, i);
         if (!g_str_equal(cluster_data(allocator->cluster, id)->name, name))
             continue;
         const IndexMetadata *source = index_at(allocator, id);
-        uint32_t shards = index_at(allocator, entry->index)->shards;
+        uint32_t shards = index_at(allocator, copy->index)->shards;
         /* A shrink is bound by filters instead. */
         if (shards < source->shards)
             return YES;
         const ShardRouting *origin =
-            primary_of(allocator, source->first_shard + (uint32_t)((uint64_t)entry->number * source->shards / shards));
-        if (entry_is_active(origin) && origin->node == node)
+            primary_of(allocator, source->first_shard + (uint32_t)((uint64_t)copy->number * source->shards / shards));
+        if (routing_is_active(origin) && origin->node == node)
             return YES;
         return SAY(NO, why, "it must start beside the primary of %s/%u", name, origin->number);
     }
     return name ? SAY(NO, why, "its source, %s, does not exist", name) : YES;
 }
 
-static Decision replica_after_primary(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+static Decision replica_after_primary(const Allocator *allocator, const ShardRouting *copy, G_GNUC_UNUSED NodeId node,
                                       GString *why)
 {
-    if (!entry->primary && !entry_is_active(primary_of(allocator, entry->shard)))
+    if (!copy->primary && !routing_is_active(primary_of(allocator, copy->shard)))
         return SAY(NO, why, "its primary is not active");
     return YES;
 }
 
-static Decision only_when_active(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+static Decision only_when_active(const Allocator *allocator, const ShardRouting *copy, G_GNUC_UNUSED NodeId node,
                                  GString *why)
 {
-    EACH_ENTRY (allocator, entry->shard, sibling)
-        if (!entry_is_active(sibling) &&
-            !(allocator->profile->parallel_relocations && entry_is_relocation_target(sibling)))
+    EACH_ROUTING (allocator, copy->shard, sibling)
+        if (!routing_is_active(sibling) &&
+            !(allocator->profile->parallel_relocations && routing_is_relocation_target(sibling)))
             return SAY(NO, why, "another copy of the shard is not active");
     return YES;
 }
 
-static Decision cluster_rebalance(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry,
+static Decision cluster_rebalance(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *copy,
                                   G_GNUC_UNUSED NodeId node, GString *why)
 {
     int when = allocator->settings.allow_rebalance;
@@ -77,7 +76,7 @@ static Decision cluster_rebalance(const Allocator *allocator, G_GNUC_UNUSED cons
     return YES;
 }
 
-static Decision concurrent_rebalance(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry,
+static Decision concurrent_rebalance(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *copy,
                                      G_GNUC_UNUSED NodeId node, GString *why)
 {
     int limit = allocator->settings.concurrent_rebalance;
@@ -87,49 +86,49 @@ static Decision concurrent_rebalance(const Allocator *allocator, G_GNUC_UNUSED c
     return YES;
 }
 
-static Decision enable_allocate(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+static Decision enable_allocate(const Allocator *allocator, const ShardRouting *copy, G_GNUC_UNUSED NodeId node,
                                 GString *why)
 {
-    int own = settings_of(allocator, entry)->allocation_enable;
+    int own = settings_of(allocator, copy)->allocation_enable;
     int enable = own == SETTING_UNSET ? allocator->settings.allocation_enable : own;
-    if (enable == ALLOCATE_ALL || allocator->simulates || (enable == ALLOCATE_PRIMARIES && entry->primary) ||
-        (enable == ALLOCATE_NEW_PRIMARIES && entry->empty_store))
+    if (enable == ALLOCATE_ALL || allocator->simulates || (enable == ALLOCATE_PRIMARIES && copy->primary) ||
+        (enable == ALLOCATE_NEW_PRIMARIES && copy->empty_store))
         return YES;
     return SAY(NO, why, "%senable is %s", own == SETTING_UNSET ? ALLOCATION : INDEX_ALLOCATION,
                allocation_enable_choices[enable]);
 }
 
-static Decision enable_rebalance(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+static Decision enable_rebalance(const Allocator *allocator, const ShardRouting *copy, G_GNUC_UNUSED NodeId node,
                                  GString *why)
 {
-    int own = settings_of(allocator, entry)->rebalance_enable;
+    int own = settings_of(allocator, copy)->rebalance_enable;
     int enable = own == SETTING_UNSET ? allocator->settings.rebalance_enable : own;
-    if (enable == REBALANCE_ALL || enable == (entry->primary ? REBALANCE_PRIMARIES : REBALANCE_REPLICAS))
+    if (enable == REBALANCE_ALL || enable == (copy->primary ? REBALANCE_PRIMARIES : REBALANCE_REPLICAS))
         return YES;
     return SAY(NO, why, "%s.routing.rebalance.enable is %s", own == SETTING_UNSET ? "cluster" : "index",
                rebalance_enable_choices[enable]);
 }
 
-static Decision node_version(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision node_version(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    const ShardRouting *primary = allocator->has_versions ? primary_of(allocator, entry->shard) : NULL;
-    if (primary && entry_is_active(primary) &&
+    const ShardRouting *primary = allocator->has_versions ? primary_of(allocator, copy->shard) : NULL;
+    if (primary && routing_is_active(primary) &&
         routing_node_at(allocator, node)->version < routing_node_at(allocator, primary->node)->version)
         return SAY(NO, why, "%s runs an older version than the primary's node, %s", node_name(allocator, node),
                    node_name(allocator, primary->node));
     return YES;
 }
 
-static Decision snapshot_in_progress(const Allocator *allocator, const ShardRouting *entry, G_GNUC_UNUSED NodeId node,
+static Decision snapshot_in_progress(const Allocator *allocator, const ShardRouting *copy, G_GNUC_UNUSED NodeId node,
                                      GString *why)
 {
-    if (entry->primary && entry_is_active(entry) && !allocator->simulates &&
-        settings_of(allocator, entry)->snapshot_running)
+    if (copy->primary && routing_is_active(copy) && !allocator->simulates &&
+        settings_of(allocator, copy)->snapshot_running)
         return SAY(THROTTLE, why, "a snapshot is reading the primary");
     return YES;
 }
 
-static Decision node_shutdown(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry, NodeId node,
+static Decision node_shutdown(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *copy, NodeId node,
                               GString *why)
 {
     if (allocator->has_shutdowns && routing_node_at(allocator, node)->shutdown >= SHUTDOWN_REMOVE)
@@ -137,67 +136,67 @@ static Decision node_shutdown(const Allocator *allocator, G_GNUC_UNUSED const Sh
     return YES;
 }
 
-static Decision node_replacement(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision node_replacement(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
     if (!allocator->has_shutdowns)
         return YES;
-    const RoutingNode *source = entry->node == ID_NONE ? NULL : routing_node_at(allocator, entry->node);
+    const RoutingNode *source = copy->node == ID_NONE ? NULL : routing_node_at(allocator, copy->node);
     NodeId replaced = routing_node_at(allocator, node)->replaces;
     if (source && source->shutdown == SHUTDOWN_REPLACE && source->replacement != node)
-        return SAY(NO, why, "the copies of %s go only to the node that replaces it", node_name(allocator, entry->node));
-    if (replaced != ID_NONE && replaced != entry->node)
+        return SAY(NO, why, "the copies of %s go only to the node that replaces it", node_name(allocator, copy->node));
+    if (replaced != ID_NONE && replaced != copy->node)
         return SAY(NO, why, "%s takes only the copies of %s", node_name(allocator, node),
                    node_name(allocator, replaced));
     return YES;
 }
 
 /* Filters and tiers share one cache, which answers unless someone asks why. */
-static Decision filter(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision filter(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
     if (!why)
-        return filter_admits(allocator, index_at(allocator, entry->index), node) ? YES : NO;
-    return filter_cluster_admits(allocator, node, why) && filter_index_admits(allocator, entry->index, node, why) ? YES
-                                                                                                                  : NO;
+        return filter_admits(allocator, index_at(allocator, copy->index), node) ? YES : NO;
+    return filter_cluster_admits(allocator, node, why) && filter_index_admits(allocator, copy->index, node, why) ? YES
+                                                                                                                 : NO;
 }
 
-static Decision data_tier(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision data_tier(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    return !why || filter_tier_admits(allocator, entry->index, node, why) ? YES : NO;
+    return !why || filter_tier_admits(allocator, copy->index, node, why) ? YES : NO;
 }
 
-static Decision same_node(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision same_node(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (routing_entry_on(allocator, entry->shard, node))
+    if (routing_on_node(allocator, copy->shard, node))
         return SAY(NO, why, "%s already has a copy of the shard", node_name(allocator, node));
     return YES;
 }
 
-static Decision same_host(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision same_host(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
     const char *host = allocator->settings.same_host ? routing_node_at(allocator, node)->host : NULL;
-    if (!host || index_is_everywhere(allocator, entry->index))
+    if (!host || index_is_everywhere(allocator, copy->index))
         return YES;
-    EACH_ENTRY (allocator, entry->shard, sibling)
+    EACH_ROUTING (allocator, copy->shard, sibling)
         if (sibling->node != ID_NONE && routing_node_at(allocator, sibling->node)->host == host)
             return SAY(NO, why, "host %s already has a copy of the shard, on %s", host,
                        node_name(allocator, sibling->node));
     return YES;
 }
 
-static Decision same_shard(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision same_shard(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    return same_node(allocator, entry, node, why) == NO ? NO : same_host(allocator, entry, node, why);
+    return same_node(allocator, copy, node, why) == NO ? NO : same_host(allocator, copy, node, why);
 }
 
-static Decision hook_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision hook_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
     const Hooks *hooks = allocator->hooks;
-    return G_UNLIKELY(hooks) && hooks->can_allocate ? hooks->can_allocate(allocator, entry, node, why) : YES;
+    return G_UNLIKELY(hooks) && hooks->can_allocate ? hooks->can_allocate(allocator, copy, node, why) : YES;
 }
 
-static Decision hook_remain(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+static Decision hook_remain(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    return hooks_evict(allocator) ? allocator->hooks->can_remain(allocator, entry, node, why) : YES;
+    return hooks_evict(allocator) ? allocator->hooks->can_remain(allocator, copy, node, why) : YES;
 }
 
 /* What a can_remain reads. A copy that may stay is asked again only when one of these has changed. */
@@ -263,25 +262,25 @@ static const Decider deciders[] = {
 
 typedef struct {
     Query query;
-    const ShardRouting *entry;
+    const ShardRouting *copy;
     NodeId node;
-    AllocationMode asker;
+    AllocationMode mode;
 } Question;
 
 __attribute__((always_inline)) static inline Decision ask_one(const Allocator *allocator, const Decider *decider,
                                                               Question question, GString *why)
 {
-    const ShardRouting *entry = question.entry;
+    const ShardRouting *copy = question.copy;
     if (question.query == QUERY_REMAIN)
-        return decider->can_remain ? decider->can_remain(allocator, entry, question.node, why) : YES;
+        return decider->can_remain ? decider->can_remain(allocator, copy, question.node, why) : YES;
     if (question.query == QUERY_REBALANCE)
-        return decider->can_rebalance ? decider->can_rebalance(allocator, entry, question.node, why) : YES;
-    if (!(decider->overruled_by & question.asker))
-        return decider->can_allocate ? decider->can_allocate(allocator, entry, question.node, why) : YES;
-    if (question.asker == ASK_FORCED_PRIMARY && decider->can_force_primary)
-        return decider->can_force_primary(allocator, entry, question.node, why);
-    if (question.asker == ASK_REPLACEMENT && decider->can_force_replacement)
-        return decider->can_force_replacement(allocator, entry, question.node, why);
+        return decider->can_rebalance ? decider->can_rebalance(allocator, copy, question.node, why) : YES;
+    if (!(decider->overruled_by & question.mode))
+        return decider->can_allocate ? decider->can_allocate(allocator, copy, question.node, why) : YES;
+    if (question.mode == ASK_FORCED_PRIMARY && decider->can_force_primary)
+        return decider->can_force_primary(allocator, copy, question.node, why);
+    if (question.mode == ASK_REPLACEMENT && decider->can_force_replacement)
+        return decider->can_force_replacement(allocator, copy, question.node, why);
     return YES;
 }
 
@@ -291,10 +290,10 @@ static Decision explain(const Allocator *allocator, Question question, GString *
     size_t start = why->len;
     Decision worst = YES;
     for (size_t i = 0; i < G_N_ELEMENTS(deciders) && worst != NO; i++) {
-        Decision verdict = ask_one(allocator, &deciders[i], question, g_string_truncate(said, 0));
-        if (verdict > worst)
+        Decision decision = ask_one(allocator, &deciders[i], question, g_string_truncate(said, 0));
+        if (decision > worst)
             g_string_append_printf(g_string_truncate(why, start), "%s: %s", deciders[i].name, said->str);
-        worst = MAX(worst, verdict);
+        worst = MAX(worst, decision);
     }
     return worst;
 }
@@ -307,48 +306,48 @@ __attribute__((always_inline)) static inline Decision ask(const Allocator *alloc
     Decision worst = YES;
 #pragma GCC unroll 32
     for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++) {
-        Decision verdict = ask_one(allocator, &deciders[i], question, NULL);
-        if (verdict == NO)
+        Decision decision = ask_one(allocator, &deciders[i], question, NULL);
+        if (decision == NO)
             return NO;
-        worst = MAX(worst, verdict);
+        worst = MAX(worst, decision);
     }
     return worst;
 }
 
-Decision deciders_can_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, AllocationMode asker,
+Decision deciders_can_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, AllocationMode mode,
                                GString *why)
 {
-    return ask(allocator, (Question){ QUERY_ALLOCATE, entry, node, asker }, why);
+    return ask(allocator, (Question){ QUERY_ALLOCATE, copy, node, mode }, why);
 }
 
-Decision deciders_can_remain(const Allocator *allocator, const ShardRouting *entry, GString *why)
+Decision deciders_can_remain(const Allocator *allocator, const ShardRouting *copy, GString *why)
 {
-    return ask(allocator, (Question){ QUERY_REMAIN, entry, entry->node, ASK_USUAL }, why);
+    return ask(allocator, (Question){ QUERY_REMAIN, copy, copy->node, ASK_USUAL }, why);
 }
 
-Decision deciders_can_rebalance(const Allocator *allocator, const ShardRouting *entry, GString *why)
+Decision deciders_can_rebalance(const Allocator *allocator, const ShardRouting *copy, GString *why)
 {
-    return ask(allocator, (Question){ QUERY_REBALANCE, entry, entry->node, ASK_USUAL }, why);
+    return ask(allocator, (Question){ QUERY_REBALANCE, copy, copy->node, ASK_USUAL }, why);
 }
 
-Decision deciders_hear_all(const Allocator *allocator, Query query, const ShardRouting *entry, NodeId node,
+Decision deciders_hear_all(const Allocator *allocator, Query query, const ShardRouting *copy, NodeId node,
                            Listener *listen, void *context)
 {
     g_autoptr(GString) said = g_string_new(NULL);
-    Question question = { query, entry, node, ASK_USUAL };
+    Question question = { query, copy, node, ASK_USUAL };
     Decision worst = YES;
     for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++) {
-        Decision verdict = ask_one(allocator, &deciders[i], question, g_string_truncate(said, 0));
-        if (verdict != YES)
-            listen(deciders[i].name, verdict, said->str, context);
-        worst = MAX(worst, verdict);
+        Decision decision = ask_one(allocator, &deciders[i], question, g_string_truncate(said, 0));
+        if (decision != YES)
+            listen(deciders[i].name, decision, said->str, context);
+        worst = MAX(worst, decision);
     }
     return worst;
 }
 
-bool deciders_enable(const Allocator *allocator, const ShardRouting *entry)
+bool deciders_enable(const Allocator *allocator, const ShardRouting *copy)
 {
-    return enable_allocate(allocator, entry, ID_NONE, NULL) == YES;
+    return enable_allocate(allocator, copy, ID_NONE, NULL) == YES;
 }
 
 static bool some_index_rebalances(const Allocator *allocator)
@@ -369,7 +368,7 @@ Decision deciders_can_rebalance_any(const Allocator *allocator)
     return concurrent_rebalance(allocator, NULL, ID_NONE, NULL);
 }
 
-bool deciders_press_node(const Allocator *allocator, NodeId node)
+bool deciders_node_is_over_limit(const Allocator *allocator, NodeId node)
 {
 #pragma GCC unroll 32
     for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++)

@@ -1,4 +1,4 @@
-/* The disk decider of deciders.h. It sees the last snapshot, never a live disk. */
+/* The disk decider of deciders.h. It sees the last refresh, never a live disk. */
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/info/cluster_info.h"
 #include "sim/util/units.h"
@@ -9,7 +9,7 @@ static bool is_on(const Allocator *allocator)
            (allocator->nodes->len > 1 || allocator->settings.disk_single_node);
 }
 
-/* Before version 8, of the recoveries begun since the snapshot only relocations count: a rebuild is unseen until the
+/* Before version 8, of the recoveries begun since the refresh only relocations count: a rebuild is unseen until the
  * next. */
 static double expected_free(const Allocator *allocator, NodeId node, bool credit_leaving)
 {
@@ -19,13 +19,13 @@ static double expected_free(const Allocator *allocator, NodeId node, bool credit
     const GArray *busy = routing_node_at(allocator, node)->busy;
     double free_bytes = disk->free_bytes - disk->reserved_bytes;
     for (uint32_t i = 0; i < busy->len; i++) {
-        const ShardRouting *entry = entry_at(allocator, ids_at(busy, i));
-        bool counted = allocator->profile->expects_rebuilds ? entry->state == INITIALIZING && entry->sender != node
-                                                            : entry_is_relocation_target(entry);
-        if (counted && !cluster_info_saw(allocator, entry))
-            free_bytes -= cluster_info_size(allocator, entry);
-        else if (credit_leaving && entry->state == RELOCATING && cluster_info_saw(allocator, entry))
-            free_bytes += cluster_info_size(allocator, entry);
+        const ShardRouting *copy = routing_at(allocator, ids_at(busy, i));
+        bool counted = allocator->profile->expects_rebuilds ? copy->state == INITIALIZING && copy->sender != node
+                                                            : routing_is_relocation_target(copy);
+        if (counted && !cluster_info_saw(allocator, copy))
+            free_bytes -= cluster_info_size(allocator, copy);
+        else if (credit_leaving && copy->state == RELOCATING && cluster_info_saw(allocator, copy))
+            free_bytes += cluster_info_size(allocator, copy);
     }
     return free_bytes;
 }
@@ -35,28 +35,28 @@ static Quantity used_share(const DiskUsage *disk, double free_bytes)
     return units_percent(1 - free_bytes / disk->total_bytes);
 }
 
-Decision disk_threshold_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+Decision disk_threshold_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
     if (!is_on(allocator))
         return YES;
     const DiskUsage *disk = cluster_info_disk(allocator, node);
     double free_bytes = expected_free(allocator, node, false);
     if (free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0) {
-        if (entry->empty_store && free_bytes >= 0 && watermark_margin(disk->high, disk, free_bytes) > 0)
+        if (copy->empty_store && free_bytes >= 0 && watermark_margin(disk->high, disk, free_bytes) > 0)
             return YES;
         return SAY(NO, why, "%s is %s full, past the %s watermark", node_name(allocator, node),
-                   used_share(disk, free_bytes).text, entry->empty_store ? "high" : "low");
+                   used_share(disk, free_bytes).text, copy->empty_store ? "high" : "low");
     }
-    double after_bytes = free_bytes - cluster_info_size(allocator, entry);
+    double after_bytes = free_bytes - cluster_info_size(allocator, copy);
     if (watermark_margin(disk->high, disk, after_bytes) < 0)
         return SAY(NO, why, "the copy would make %s %s full, past the high watermark", node_name(allocator, node),
                    used_share(disk, after_bytes).text);
     return YES;
 }
 
-Decision disk_threshold_fits(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+Decision disk_threshold_fits(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (is_on(allocator) && expected_free(allocator, node, false) < cluster_info_size(allocator, entry))
+    if (is_on(allocator) && expected_free(allocator, node, false) < cluster_info_size(allocator, copy))
         return SAY(NO, why, "the copy does not fit on %s", node_name(allocator, node));
     return YES;
 }
@@ -68,9 +68,9 @@ bool disk_threshold_is_over_limit(const Allocator *allocator, NodeId node)
                             expected_free(allocator, node, true)) < 0;
 }
 
-Decision disk_threshold_remain(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+Decision disk_threshold_remain(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (cluster_info_saw(allocator, entry) && disk_threshold_is_over_limit(allocator, node))
+    if (cluster_info_saw(allocator, copy) && disk_threshold_is_over_limit(allocator, node))
         return SAY(NO, why, "%s is %s full, past the high watermark", node_name(allocator, node),
                    used_share(cluster_info_disk(allocator, node), expected_free(allocator, node, true)).text);
     return YES;

@@ -18,7 +18,7 @@ static inline bool filters_are_set(const Filters *filters)
 /* By node: whether it passes the index's filters and tiers. NULL if all that are present do. The caller frees it. */
 bool *filter_admitted_nodes(const Allocator *allocator, DataId index);
 
-/* The index-level canAllocate, from what rules_refresh has worked out. */
+/* The index-level canAllocate, from what node_attributes_refresh has worked out. */
 static inline bool filter_admits(const Allocator *allocator, const IndexMetadata *index, NodeId node)
 {
     return routing_node_at(allocator, node)->admits && (!index->admits || index->admits[node]);

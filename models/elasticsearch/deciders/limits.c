@@ -12,29 +12,28 @@ static int32_t index_primaries_on(const Allocator *allocator, const IndexMetadat
 {
     int32_t count = 0;
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-        EACH_ENTRY (allocator, shard, entry)
-            count += entry->primary && entry->node == node && entry->state != RELOCATING;
+        EACH_ROUTING (allocator, shard, copy)
+            count += copy->primary && copy->node == node && copy->state != RELOCATING;
     return count;
 }
 
 /* `added` is 1 to ask about one more copy, and 0 about those that are there. */
-static Decision shards_limit(const Allocator *allocator, const ShardRouting *entry, NodeId node, int added,
-                             GString *why)
+static Decision shards_limit(const Allocator *allocator, const ShardRouting *copy, NodeId node, int added, GString *why)
 {
-    const RoutingNode *member = routing_node_at(allocator, node);
-    const IndexMetadata *index = index_at(allocator, entry->index);
-    if (over(member->copies + added, allocator->settings.shards_per_node))
+    const RoutingNode *routing_node = routing_node_at(allocator, node);
+    const IndexMetadata *index = index_at(allocator, copy->index);
+    if (over(routing_node->copies + added, allocator->settings.shards_per_node))
         return SAY(NO, why, "%s has %d copies, and " ALLOCATION "total_shards_per_node is %d",
-                   node_name(allocator, node), member->copies, allocator->settings.shards_per_node);
-    int32_t of_index = index->settings.shards_per_node > 0 ? counts_of(allocator, entry->index)->routed[node] : 0;
+                   node_name(allocator, node), routing_node->copies, allocator->settings.shards_per_node);
+    int32_t of_index = index->settings.shards_per_node > 0 ? counts_of(allocator, copy->index)->routed[node] : 0;
     if (over(of_index + added, index->settings.shards_per_node))
         return SAY(NO, why, "%s has %d copies of the index, and " INDEX_ALLOCATION "total_shards_per_node is %d",
                    node_name(allocator, node), of_index, index->settings.shards_per_node);
-    if (!entry->primary)
+    if (!copy->primary)
         return YES;
-    if (over(member->primaries + added, allocator->settings.primaries_per_node))
+    if (over(routing_node->primaries + added, allocator->settings.primaries_per_node))
         return SAY(NO, why, "%s has %d primaries, and " ALLOCATION "total_primary_shards_per_node is %d",
-                   node_name(allocator, node), member->primaries, allocator->settings.primaries_per_node);
+                   node_name(allocator, node), routing_node->primaries, allocator->settings.primaries_per_node);
     if (index->settings.primaries_per_node > 0 &&
         over(index_primaries_on(allocator, index, node) + added, index->settings.primaries_per_node))
         return SAY(NO, why, "%s has all the primaries that " INDEX_ALLOCATION "total_primary_shards_per_node allows",
@@ -42,21 +41,21 @@ static Decision shards_limit(const Allocator *allocator, const ShardRouting *ent
     return YES;
 }
 
-Decision shards_limit_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+Decision shards_limit_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    return shards_limit(allocator, entry, node, 1, why);
+    return shards_limit(allocator, copy, node, 1, why);
 }
 
-Decision shards_limit_remain(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+Decision shards_limit_remain(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    return shards_limit(allocator, entry, node, 0, why);
+    return shards_limit(allocator, copy, node, 0, why);
 }
 
 bool shards_limit_is_over_limit(const Allocator *allocator, NodeId node)
 {
-    const RoutingNode *member = routing_node_at(allocator, node);
-    return over(member->copies, allocator->settings.shards_per_node) ||
-           over(member->primaries, allocator->settings.primaries_per_node);
+    const RoutingNode *routing_node = routing_node_at(allocator, node);
+    return over(routing_node->copies, allocator->settings.shards_per_node) ||
+           over(routing_node->primaries, allocator->settings.primaries_per_node);
 }
 
 /* 0 when load awareness is off. */
@@ -77,13 +76,13 @@ static Decision load_awareness(const Allocator *allocator, NodeId node, int adde
     return YES;
 }
 
-Decision load_awareness_allocate(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+Decision load_awareness_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    bool exempt = entry->primary && entry->state == UNASSIGNED && allocator->settings.exempt_unassigned_primaries;
+    bool exempt = copy->primary && copy->state == UNASSIGNED && allocator->settings.exempt_unassigned_primaries;
     return exempt ? YES : load_awareness(allocator, node, 1, why);
 }
 
-Decision load_awareness_remain(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *entry, NodeId node,
+Decision load_awareness_remain(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *copy, NodeId node,
                                GString *why)
 {
     return load_awareness(allocator, node, 0, why);
@@ -94,18 +93,18 @@ bool load_awareness_is_over_limit(const Allocator *allocator, NodeId node)
     return over(routing_node_at(allocator, node)->copies, load_limit(allocator));
 }
 
-/* The entry's own place does not count, and it is counted on `node` instead: so this serves both questions. */
-Decision awareness_spread(const Allocator *allocator, const ShardRouting *entry, NodeId node, GString *why)
+/* The copy's own place does not count, and it is counted on `node` instead: so this serves both questions. */
+Decision awareness_spread(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
 {
-    uint32_t copies = index_at(allocator, entry->index)->copies;
-    for (uint32_t i = 0; i < allocator->awareness->len && !index_is_everywhere(allocator, entry->index); i++) {
+    uint32_t copies = index_at(allocator, copy->index)->copies;
+    for (uint32_t i = 0; i < allocator->awareness->len && !index_is_everywhere(allocator, copy->index); i++) {
         const Awareness *awareness = &g_array_index(allocator->awareness, Awareness, i);
         uint32_t value = awareness->value_of[node];
         if (value == ID_NONE)
             return SAY(NO, why, "%s has no label %s", node_name(allocator, node), awareness->label);
         uint32_t count = 1;
-        EACH_ENTRY (allocator, entry->shard, sibling)
-            count += sibling != entry && (sibling->state == STARTED || sibling->state == INITIALIZING) &&
+        EACH_ROUTING (allocator, copy->shard, sibling)
+            count += sibling != copy && (sibling->state == STARTED || sibling->state == INITIALIZING) &&
                      awareness->value_of[sibling->node] == value;
         /* The same as count > ceil(copies / values), without the division. */
         if ((count - 1) * awareness->values >= copies)

@@ -18,36 +18,36 @@ static double version_of(const Node *node)
 
 static void read_shutdown(Allocator *allocator, NodeId node)
 {
-    RoutingNode *member = routing_node_at(allocator, node);
+    RoutingNode *routing_node = routing_node_at(allocator, node);
     const SettingValue *type = family_value(allocator->settings.shutdown_types, node_name(allocator, node));
     const SettingValue *target = family_value(allocator->settings.shutdown_targets, node_name(allocator, node));
     int shutdown = type ? type->count : SHUTDOWN_NONE;
-    bool was_leaving = member->shutdown >= SHUTDOWN_REMOVE;
-    if (was_leaving ? shutdown < SHUTDOWN_REMOVE && member->present : shutdown >= SHUTDOWN_REMOVE)
+    bool was_leaving = routing_node->shutdown >= SHUTDOWN_REMOVE;
+    if (was_leaving ? shutdown < SHUTDOWN_REMOVE && routing_node->present : shutdown >= SHUTDOWN_REMOVE)
         notify_removals_changed(allocator);
-    member->shutdown = shutdown;
-    allocator->has_shutdowns |= member->shutdown != SHUTDOWN_NONE;
-    if (member->shutdown == SHUTDOWN_REPLACE && target)
-        member->replacement = node_named(allocator->cluster, target->text);
-    if (member->replacement != ID_NONE)
-        routing_node_at(allocator, member->replacement)->replaces = node;
+    routing_node->shutdown = shutdown;
+    allocator->has_shutdowns |= routing_node->shutdown != SHUTDOWN_NONE;
+    if (routing_node->shutdown == SHUTDOWN_REPLACE && target)
+        routing_node->replacement = node_named(allocator->cluster, target->text);
+    if (routing_node->replacement != ID_NONE)
+        routing_node_at(allocator, routing_node->replacement)->replaces = node;
 }
 
-static void read_members(Allocator *allocator)
+static void read_nodes(Allocator *allocator)
 {
     allocator->has_versions = allocator->has_shutdowns = allocator->has_tiered_nodes = false;
     allocator->all_admit = true;
-    for (NodeId node = 0; node < allocator->members->len; node++) {
-        RoutingNode *member = routing_node_at(allocator, node);
-        member->admits = filter_cluster_admits(allocator, node, NULL);
-        member->host = node_label(cluster_node(allocator->cluster, node), "host");
-        member->version = version_of(cluster_node(allocator->cluster, node));
-        member->replacement = member->replaces = ID_NONE;
-        allocator->has_versions |= member->version > 0;
-        allocator->has_tiered_nodes |= member->present && !filter_in_every_tier(allocator, node);
-        allocator->all_admit &= member->admits || !member->present;
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
+        RoutingNode *routing_node = routing_node_at(allocator, node);
+        routing_node->admits = filter_cluster_admits(allocator, node, NULL);
+        routing_node->host = node_label(cluster_node(allocator->cluster, node), "host");
+        routing_node->version = version_of(cluster_node(allocator->cluster, node));
+        routing_node->replacement = routing_node->replaces = ID_NONE;
+        allocator->has_versions |= routing_node->version > 0;
+        allocator->has_tiered_nodes |= routing_node->present && !filter_in_every_tier(allocator, node);
+        allocator->all_admit &= routing_node->admits || !routing_node->present;
     }
-    for (NodeId node = 0; node < allocator->members->len; node++)
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
         read_shutdown(allocator, node);
 }
 
@@ -93,16 +93,16 @@ void node_attributes_refresh_index(Allocator *allocator, DataId id)
     g_free(index->admits);
     index->admits = filter_admitted_nodes(allocator, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-        EACH_ENTRY (allocator, shard, entry)
-            entries_mark_dirty(allocator, entry);
+        EACH_ROUTING (allocator, shard, copy)
+            shard_routing_mark_dirty(allocator, copy);
 }
 
 void node_attributes_refresh(Allocator *allocator)
 {
-    if (!allocator->rules_stale)
+    if (!allocator->attributes_stale)
         return;
-    allocator->rules_stale = false;
-    read_members(allocator);
+    allocator->attributes_stale = false;
+    read_nodes(allocator);
     node_attributes_clear(allocator);
     for (size_t i = 0; i < allocator->settings.awareness.count; i++) {
         Awareness awareness = read_awareness(allocator, allocator->settings.awareness.items[i]);

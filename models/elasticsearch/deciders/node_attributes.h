@@ -3,7 +3,7 @@
 
 #include "models/elasticsearch/routing/allocator.h"
 
-/* Does nothing unless `rules_stale` is set. Makes every entry a suspect. */
+/* Does nothing unless `attributes_stale` is set. Makes every copy a suspect. */
 void node_attributes_refresh(Allocator *allocator);
 /* The index's own settings have changed. */
 void node_attributes_refresh_index(Allocator *allocator, DataId index);

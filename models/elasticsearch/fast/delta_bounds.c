@@ -14,15 +14,15 @@ static void widen(Extremes *range, float weight)
 
 float delta_bounds_measure(const Allocator *allocator, DataId index)
 {
-    WeightFunction scale = weights_scale(allocator, index, FOR_MOVING);
+    WeightFunction function = weight_function(allocator, index, FOR_MOVING);
     Extremes weights = { INFINITY, -INFINITY };
     for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        widen(&weights, weight_of(&scale, ids_at(allocator->nodes, i)));
+        widen(&weights, weight_of(&function, ids_at(allocator->nodes, i)));
     return weights.most - weights.least;
 }
 
 /* Each lane keeps its own extremes, as a compiler may not reorder a minimum of floats. */
-WIDEST_VECTORS static float measure_in_lanes(const Ranking *ranking, const WeightFunction *scale)
+WIDEST_VECTORS static float measure_in_lanes(const DeltaBounds *bounds, const WeightFunction *function)
 {
     float least[NODE_BLOCK];
     float most[NODE_BLOCK];
@@ -30,13 +30,13 @@ WIDEST_VECTORS static float measure_in_lanes(const Ranking *ranking, const Weigh
         least[lane] = INFINITY;
         most[lane] = -INFINITY;
     }
-    const int32_t *copies = scale->counts->copies;
-    for (size_t first = 0; first < ranking->nodes; first += NODE_BLOCK) {
+    const int32_t *copies = function->counts->copies;
+    for (size_t first = 0; first < bounds->nodes; first += NODE_BLOCK) {
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < NODE_BLOCK; lane++) {
             size_t node = first + lane;
             float weight =
-                ranking->totals[node] + index_term(scale, copies[node]) + ranking->loads[node] + ranking->bytes[node];
+                bounds->totals[node] + index_term(function, copies[node]) + bounds->loads[node] + bounds->bytes[node];
             least[lane] = MIN(weight, least[lane]);
             most[lane] = MAX(weight, most[lane]);
         }
@@ -52,109 +52,110 @@ WIDEST_VECTORS static float measure_in_lanes(const Ranking *ranking, const Weigh
     return most[0] - least[0];
 }
 
-static Extremes share_terms(const Ranking *ranking)
+static Extremes share_terms(const DeltaBounds *bounds)
 {
-    const Allocator *allocator = ranking->allocator;
+    const Allocator *allocator = bounds->allocator;
     Extremes totals = { INFINITY, -INFINITY };
-    for (size_t node = 0; node < ranking->nodes; node++)
-        ranking->totals[node] = NAN;
+    for (size_t node = 0; node < bounds->nodes; node++)
+        bounds->totals[node] = NAN;
     for (uint32_t i = 0; i < allocator->nodes->len; i++) {
         NodeId node = ids_at(allocator->nodes, i);
-        ranking->totals[node] = total_term(&ranking->scale, node);
-        widen(&totals, ranking->totals[node]);
+        bounds->totals[node] = total_term(&bounds->function, node);
+        widen(&totals, bounds->totals[node]);
         if (allocator->balancer->bytes) {
-            ranking->loads[node] = load_term(&ranking->scale, node);
-            ranking->bytes[node] = bytes_term(&ranking->scale, node);
+            bounds->loads[node] = load_term(&bounds->function, node);
+            bounds->bytes[node] = bytes_term(&bounds->function, node);
         }
     }
     return totals;
 }
 
-static const WeightFunction *scale_for(Ranking *ranking, DataId index)
+static const WeightFunction *function_for(DeltaBounds *bounds, DataId index)
 {
-    ranking->scale.counts = counts_of(ranking->allocator, index);
-    ranking->scale.index_mean = index_mean(ranking->allocator, index);
-    return &ranking->scale;
+    bounds->function.counts = counts_of(bounds->allocator, index);
+    bounds->function.index_mean = index_mean(bounds->allocator, index);
+    return &bounds->function;
 }
 
 /* Rounding keeps order, so no sum of two terms lies outside the sums of their extremes. */
-static Bound bound_for(Ranking *ranking, DataId index, Extremes totals)
+static Bound bound_for(DeltaBounds *bounds, DataId index, Extremes totals)
 {
-    const Allocator *allocator = ranking->allocator;
+    const Allocator *allocator = bounds->allocator;
     IndexModel *model = index_model(allocator, index);
     if (model->terms_epoch != allocator->balancer->epoch) {
-        const WeightFunction *scale = scale_for(ranking, index);
+        const WeightFunction *function = function_for(bounds, index);
         Extremes terms = { INFINITY, -INFINITY };
         for (uint32_t i = 0; i < allocator->nodes->len; i++)
-            widen(&terms, index_term(scale, scale->counts->copies[ids_at(allocator->nodes, i)]));
+            widen(&terms, index_term(function, function->counts->copies[ids_at(allocator->nodes, i)]));
         model->terms = terms;
         model->terms_epoch = allocator->balancer->epoch;
     }
     return (Bound){ (totals.most + model->terms.most) - (totals.least + model->terms.least), false };
 }
 
-Ranking ranking_start(Allocator *allocator)
+DeltaBounds delta_bounds_start(Allocator *allocator)
 {
-    size_t nodes = (allocator->members->len + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
+    size_t nodes = (allocator->routing_nodes->len + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
     float *terms = g_new0(float, 3 * nodes);
-    Ranking ranking = { .allocator = allocator,
-                        .scale = weights_scale(allocator, ids_at(allocator->index_order, 0), FOR_MOVING),
-                        .totals = terms,
-                        .loads = terms + nodes,
-                        .bytes = terms + 2 * nodes,
-                        .nodes = nodes,
-                        .place = allocator->index_order->len,
-                        .bounds = g_new(Bound, allocator->index_order->len) };
-    Extremes totals = share_terms(&ranking);
+    DeltaBounds bounds = { .allocator = allocator,
+                           .function = weight_function(allocator, ids_at(allocator->index_order, 0), FOR_MOVING),
+                           .totals = terms,
+                           .loads = terms + nodes,
+                           .bytes = terms + 2 * nodes,
+                           .nodes = nodes,
+                           .position = allocator->index_order->len,
+                           .of_index = g_new(Bound, allocator->index_order->len) };
+    Extremes totals = share_terms(&bounds);
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
         DataId index = ids_at(allocator->index_order, i);
-        if (ranking.scale.plain)
-            ranking.bounds[i] = bound_for(&ranking, index, totals);
-        else if (allocator->balancer->bytes && !ranking.scale.hooked)
-            ranking.bounds[i] = (Bound){ INFINITY, false };
+        if (bounds.function.plain)
+            bounds.of_index[i] = bound_for(&bounds, index, totals);
+        else if (allocator->balancer->bytes && !bounds.function.hooked)
+            bounds.of_index[i] = (Bound){ INFINITY, false };
         else
-            ranking.bounds[i] = (Bound){ delta_bounds_measure(allocator, index), true };
+            bounds.of_index[i] = (Bound){ delta_bounds_measure(allocator, index), true };
     }
-    return ranking;
+    return bounds;
 }
 
-static float exact_spread(Ranking *ranking, uint32_t place)
+static float exact_delta(DeltaBounds *bounds, uint32_t position)
 {
-    Bound *bound = &ranking->bounds[place];
+    Bound *bound = &bounds->of_index[position];
     if (!bound->exact)
-        *bound = (Bound){ measure_in_lanes(ranking, scale_for(ranking, ids_at(ranking->allocator->index_order, place))),
-                          true };
-    return bound->spread;
+        *bound =
+            (Bound){ measure_in_lanes(bounds, function_for(bounds, ids_at(bounds->allocator->index_order, position))),
+                     true };
+    return bound->delta;
 }
 
-static void find_widest(Ranking *ranking)
+static void find_widest(DeltaBounds *bounds)
 {
-    uint32_t count = ranking->allocator->index_order->len;
+    uint32_t count = bounds->allocator->index_order->len;
     /* Many indices tie with the last one, and those all come after it. */
-    while (++ranking->place < count)
-        if (ranking->bounds[ranking->place].spread >= ranking->widest &&
-            exact_spread(ranking, ranking->place) == ranking->widest)
+    while (++bounds->position < count)
+        if (bounds->of_index[bounds->position].delta >= bounds->widest &&
+            exact_delta(bounds, bounds->position) == bounds->widest)
             return;
     float widest = -INFINITY;
-    for (uint32_t place = 0; place < count; place++) {
-        if (G_LIKELY(ranking->bounds[place].spread <= widest) || exact_spread(ranking, place) <= widest)
+    for (uint32_t position = 0; position < count; position++) {
+        if (G_LIKELY(bounds->of_index[position].delta <= widest) || exact_delta(bounds, position) <= widest)
             continue;
-        widest = ranking->bounds[place].spread;
-        ranking->place = place;
+        widest = bounds->of_index[position].delta;
+        bounds->position = position;
     }
-    ranking->widest = widest;
+    bounds->widest = widest;
 }
 
-DataId ranking_take(Ranking *ranking, float *spread)
+DataId delta_bounds_take(DeltaBounds *bounds, float *delta)
 {
-    find_widest(ranking);
-    ranking->bounds[ranking->place].spread = -1;
-    *spread = ranking->widest;
-    return ids_at(ranking->allocator->index_order, ranking->place);
+    find_widest(bounds);
+    bounds->of_index[bounds->position].delta = -1;
+    *delta = bounds->widest;
+    return ids_at(bounds->allocator->index_order, bounds->position);
 }
 
-void ranking_clear(Ranking *ranking)
+void delta_bounds_clear(DeltaBounds *bounds)
 {
-    g_free(ranking->totals);
-    g_free(ranking->bounds);
+    g_free(bounds->totals);
+    g_free(bounds->of_index);
 }

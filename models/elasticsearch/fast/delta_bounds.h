@@ -1,32 +1,32 @@
-/* An index's spread is its highest weight less its lowest. The balancer takes the indices widest first, and seldom
- * gets far: so a spread is measured only if a bound on it is wide enough to come next. */
+/* An index's delta is its highest weight less its lowest. The balancer takes the indices widest first, and seldom
+ * gets far: so a delta is measured only if a bound on it is wide enough to come next. */
 #pragma once
 
 #include "models/elasticsearch/allocator/weight_function.h"
 
 typedef struct {
-    float spread; /* at least the true one; -1 once the index is taken */
+    float delta; /* at least the true one; -1 once the index is taken */
     bool exact;
 } Bound;
 
 /* Of the model as it was at the start. It may change since, but only for indices that have been taken. */
 typedef struct {
     const Allocator *allocator;
-    WeightFunction scale;
+    WeightFunction function;
     /* The terms that all indices share, by node. An absent node's total is NaN, which is never an extreme. */
     float *totals, *loads, *bytes;
     size_t nodes;
-    Bound *bounds;  /* beside `index_order` */
-    uint32_t place; /* of the index that was taken last; at first, past the end */
-    float widest;   /* its spread */
-} Ranking;
+    Bound *of_index;   /* beside `index_order` */
+    uint32_t position; /* of the index that was taken last; at first, past the end */
+    float widest;      /* its delta */
+} DeltaBounds;
 
 /* There is at least one index. */
-Ranking ranking_start(Allocator *allocator);
+DeltaBounds delta_bounds_start(Allocator *allocator);
 /* The widest of the indices that are left, and the first among equals. */
-DataId ranking_take(Ranking *ranking, float *spread);
-void ranking_clear(Ranking *ranking);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
+DataId delta_bounds_take(DeltaBounds *bounds, float *delta);
+void delta_bounds_clear(DeltaBounds *bounds);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeltaBounds, delta_bounds_clear)
 
 /* Of the model as it is now. */
 float delta_bounds_measure(const Allocator *allocator, DataId index);

@@ -9,20 +9,20 @@ NodeTournament node_tournament_start(const Allocator *allocator)
 {
     uint32_t leaves = 1U << g_bit_storage(allocator->nodes->len - 1);
     NodeTournament tournament = { .allocator = allocator,
-                                  .scale.index = ID_NONE,
+                                  .function.index = ID_NONE,
                                   .above_primaries = g_new(uint32_t, allocator->node_room),
-                                  .places = g_new(uint32_t, allocator->node_room),
+                                  .positions = g_new(uint32_t, allocator->node_room),
                                   .ranks = g_new(uint64_t, 2 * (size_t)leaves),
                                   .leaves = leaves };
-    for (uint32_t place = 0, count = allocator->nodes->len; place < count; place++)
-        tournament.places[ids_at(allocator->nodes, place)] = place;
+    for (uint32_t position = 0, count = allocator->nodes->len; position < count; position++)
+        tournament.positions[ids_at(allocator->nodes, position)] = position;
     return tournament;
 }
 
 void node_tournament_clear(NodeTournament *tournament)
 {
     g_free(tournament->above_primaries);
-    g_free(tournament->places);
+    g_free(tournament->positions);
     g_free(tournament->ranks);
 }
 
@@ -40,7 +40,7 @@ static inline uint32_t ordered_bits(float weight)
 static inline uint64_t rank_of(const NodeTournament *tournament, NodeId node)
 {
     uint32_t above = tournament->above_primaries[node];
-    return (uint64_t)ordered_bits(weight_of(&tournament->scale, node)) << 32 |
+    return (uint64_t)ordered_bits(weight_of(&tournament->function, node)) << 32 |
            (above > tournament->number ? above : above | TOP_BIT);
 }
 
@@ -50,8 +50,8 @@ static void rank_all(NodeTournament *tournament)
     const NodeId *nodes = (const NodeId *)fixed.allocator->nodes->data;
     size_t count = fixed.allocator->nodes->len;
     uint64_t *ranks = fixed.ranks;
-    for (size_t place = 0; place < count; place++)
-        ranks[fixed.leaves + place] = rank_of(&fixed, nodes[place]);
+    for (size_t position = 0; position < count; position++)
+        ranks[fixed.leaves + position] = rank_of(&fixed, nodes[position]);
     for (size_t first = fixed.leaves; first > 1; first /= 2) {
         if (count % 2 == 1)
             ranks[first + count++] = NO_RANK;
@@ -64,7 +64,7 @@ static void rank_all(NodeTournament *tournament)
 static void rank_again(NodeTournament *tournament, NodeId node)
 {
     uint64_t rank = rank_of(tournament, node);
-    for (size_t slot = tournament->leaves + tournament->places[node]; slot > 0; slot /= 2) {
+    for (size_t slot = tournament->leaves + tournament->positions[node]; slot > 0; slot /= 2) {
         tournament->ranks[slot] = rank;
         rank = slot > 1 ? MIN(rank, tournament->ranks[slot ^ 1]) : rank;
     }
@@ -74,14 +74,14 @@ static void rank_again(NodeTournament *tournament, NodeId node)
 static NodeId primary_node(const Allocator *allocator, DataId index, uint32_t number)
 {
     const ShardRouting *primary = primary_of(allocator, index_at(allocator, index)->first_shard + number);
-    NodeId node = primary->state == RELOCATING ? entry_at(allocator, primary->partner)->node : primary->node;
+    NodeId node = primary->state == RELOCATING ? routing_at(allocator, primary->partner)->node : primary->node;
     return node == ID_NONE ? primary->model_node : node;
 }
 
 static void find_primaries(NodeTournament *tournament, DataId index)
 {
     const Allocator *allocator = tournament->allocator;
-    memset(tournament->above_primaries, 0, allocator->members->len * sizeof *tournament->above_primaries);
+    memset(tournament->above_primaries, 0, allocator->routing_nodes->len * sizeof *tournament->above_primaries);
     for (uint32_t number = 0, shards = index_at(allocator, index)->shards; number < shards; number++) {
         NodeId node = primary_node(allocator, index, number);
         if (node != ID_NONE)
@@ -90,50 +90,51 @@ static void find_primaries(NodeTournament *tournament, DataId index)
 }
 
 /* As the number rises, the nodes whose highest primary it passes wrap around. */
-static void turn_to(NodeTournament *tournament, const ShardRouting *entry)
+static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
 {
-    WeightFunction scale = weights_scale(tournament->allocator, entry->index, FOR_PLACING);
+    WeightFunction function = weight_function(tournament->allocator, copy->index, FOR_PLACING);
     uint32_t passed = tournament->number;
-    bool same_index = tournament->scale.index == scale.index;
-    bool ranks_hold = same_index && tournament->scale.mean == scale.mean && !scale.hooked && passed <= entry->number;
-    tournament->scale = scale;
-    tournament->number = entry->number;
+    bool same_index = tournament->function.index == function.index;
+    bool ranks_hold =
+        same_index && tournament->function.mean == function.mean && !function.hooked && passed <= copy->number;
+    tournament->function = function;
+    tournament->number = copy->number;
     if (!same_index)
-        find_primaries(tournament, entry->index);
+        find_primaries(tournament, copy->index);
     if (!ranks_hold)
         rank_all(tournament);
-    for (; ranks_hold && passed < entry->number; passed++) {
-        NodeId node = primary_node(tournament->allocator, entry->index, passed);
+    for (; ranks_hold && passed < copy->number; passed++) {
+        NodeId node = primary_node(tournament->allocator, copy->index, passed);
         if (node != ID_NONE && tournament->above_primaries[node] == passed + 1)
             rank_again(tournament, node);
     }
 }
 
 typedef struct {
-    Decision verdict;
+    Decision decision;
     uint64_t rank;
-    uint32_t place;
-} Standing;
+    uint32_t position;
+} Contender;
 
-static bool beats(Standing one, Standing other)
+static bool beats(Contender one, Contender other)
 {
-    if (one.rank >> 32 == other.rank >> 32 && one.verdict != other.verdict)
-        return one.verdict < other.verdict;
-    return one.rank != other.rank ? one.rank < other.rank : one.place < other.place;
+    if (one.rank >> 32 == other.rank >> 32 && one.decision != other.decision)
+        return one.decision < other.decision;
+    return one.rank != other.rank ? one.rank < other.rank : one.position < other.position;
 }
 
 typedef struct {
     const NodeTournament *tournament;
-    const ShardRouting *entry;
+    const ShardRouting *copy;
     Decision at_best; /* that any node could say */
-    Standing best;
+    Contender best;
 } Search;
 
 /* The slot stands over `width` places. */
 static void search_under(Search *search, uint32_t slot, uint32_t width)
 {
     const NodeTournament *tournament = search->tournament;
-    Standing hope = { search->at_best, tournament->ranks[slot], slot * width - tournament->leaves };
+    Contender hope = { search->at_best, tournament->ranks[slot], slot * width - tournament->leaves };
     if (hope.rank == NO_RANK || !beats(hope, search->best))
         return;
     if (width > 1) {
@@ -143,26 +144,26 @@ static void search_under(Search *search, uint32_t slot, uint32_t width)
         search_under(search, lower ^ 1, width / 2);
         return;
     }
-    NodeId node = ids_at(tournament->allocator->nodes, hope.place);
-    hope.verdict = deciders_can_allocate(tournament->allocator, search->entry, node, ASK_USUAL, NULL);
-    if (hope.verdict != NO && beats(hope, search->best))
+    NodeId node = ids_at(tournament->allocator->nodes, hope.position);
+    hope.decision = deciders_can_allocate(tournament->allocator, search->copy, node, ASK_USUAL, NULL);
+    if (hope.decision != NO && beats(hope, search->best))
         search->best = hope;
 }
 
-Prospect node_tournament_best(NodeTournament *tournament, const ShardRouting *entry)
+NodeDecision node_tournament_best(NodeTournament *tournament, const ShardRouting *copy)
 {
     const Allocator *allocator = tournament->allocator;
-    turn_to(tournament, entry);
+    turn_to(tournament, copy);
     Search search = {
-        tournament, entry, deciders_throttle_everywhere(allocator, entry) ? THROTTLE : YES, { NO, NO_RANK, 0 }
+        tournament, copy, deciders_throttle_everywhere(allocator, copy) ? THROTTLE : YES, { NO, NO_RANK, 0 }
     };
     search_under(&search, 1, tournament->leaves);
-    return (Prospect){ ids_at(allocator->nodes, search.best.place), search.best.verdict };
+    return (NodeDecision){ ids_at(allocator->nodes, search.best.position), search.best.decision };
 }
 
-void node_tournament_note(NodeTournament *tournament, const ShardRouting *entry, NodeId node)
+void node_tournament_note(NodeTournament *tournament, const ShardRouting *copy, NodeId node)
 {
-    if (entry->primary)
-        tournament->above_primaries[node] = MAX(tournament->above_primaries[node], entry->number + 1);
+    if (copy->primary)
+        tournament->above_primaries[node] = MAX(tournament->above_primaries[node], copy->number + 1);
     rank_again(tournament, node);
 }

@@ -59,13 +59,13 @@ static void insertion_sort(NodeId *nodes, float *weights, uint32_t count)
     for (uint32_t next = 1; next < count; next++) {
         NodeId node = nodes[next];
         float weight = weights[next];
-        uint32_t place = next;
-        for (; place > 0 && weights[place - 1] > weight; place--) {
-            nodes[place] = nodes[place - 1];
-            weights[place] = weights[place - 1];
+        uint32_t position = next;
+        for (; position > 0 && weights[position - 1] > weight; position--) {
+            nodes[position] = nodes[position - 1];
+            weights[position] = weights[position - 1];
         }
-        nodes[place] = node;
-        weights[place] = weight;
+        nodes[position] = node;
+        weights[position] = weight;
     }
 }
 
@@ -85,11 +85,11 @@ static void sort_range(const Sorter *sorter, NodeId *nodes, float *weights, uint
             return;
         const NodeId *old_nodes = memcpy(sorter->spare_order, nodes, count * sizeof *nodes);
         const float *old_weights = memcpy(sorter->spare_weights, weights, count * sizeof *weights);
-        uint32_t places[] = { 0, below, count - above };
+        uint32_t positions[] = { 0, below, count - above };
         for (uint32_t i = 0; i < count; i++) {
-            uint32_t place = places[1 + ORDER_OF(old_weights[i], pivot)]++;
-            nodes[place] = old_nodes[i];
-            weights[place] = old_weights[i];
+            uint32_t position = positions[1 + ORDER_OF(old_weights[i], pivot)]++;
+            nodes[position] = old_nodes[i];
+            weights[position] = old_weights[i];
         }
         sort_range(sorter, nodes + count - above, weights + count - above, above);
         count = below;
@@ -99,9 +99,9 @@ static void sort_range(const Sorter *sorter, NodeId *nodes, float *weights, uint
 
 static void weigh_and_sort(const Allocator *allocator, DataId index, NodeId *nodes, float *weights, uint32_t count)
 {
-    WeightFunction scale = weights_scale(allocator, index, FOR_MOVING);
+    WeightFunction function = weight_function(allocator, index, FOR_MOVING);
     for (uint32_t i = 0; i < count; i++)
-        weights[i] = weight_of(&scale, nodes[i]);
+        weights[i] = weight_of(&function, nodes[i]);
     sort_range(allocator->balancer->sorter, nodes, weights, count);
 }
 
@@ -152,13 +152,13 @@ static void split_group(Allocator *allocator, NodeId *nodes, uint32_t count)
     note_ties(sorter, nodes, sorter->tie_weights, count, sorts - 1);
 }
 
-G_GNUC_NO_INLINE static void split_group_at(Allocator *allocator, uint32_t place)
+G_GNUC_NO_INLINE static void split_group_at(Allocator *allocator, uint32_t position)
 {
     const Sorter *sorter = allocator->balancer->sorter;
     NodeId *order = sorter->order;
-    uint32_t group = sorter->ties[order[place]].group;
-    uint32_t first = place;
-    uint32_t end = place + 1;
+    uint32_t group = sorter->ties[order[position]].group;
+    uint32_t first = position;
+    uint32_t end = position + 1;
     while (first > 0 && sorter->ties[order[first - 1]].group == group)
         first--;
     while (end < allocator->nodes->len && sorter->ties[order[end]].group == group)
@@ -166,12 +166,12 @@ G_GNUC_NO_INLINE static void split_group_at(Allocator *allocator, uint32_t place
     split_group(allocator, order + first, end - first);
 }
 
-NodeId sorter_node(Allocator *allocator, uint32_t place)
+NodeId sorter_node(Allocator *allocator, uint32_t position)
 {
     const Sorter *sorter = allocator->balancer->sorter;
-    while (sorter->tie_breaks->len > 0 && sorter->ties[sorter->order[place]].sorts > 0)
-        split_group_at(allocator, place);
-    return sorter->order[place];
+    while (sorter->tie_breaks->len > 0 && sorter->ties[sorter->order[position]].sorts > 0)
+        split_group_at(allocator, position);
+    return sorter->order[position];
 }
 
 static void break_ties(Allocator *allocator)
@@ -179,8 +179,8 @@ static void break_ties(Allocator *allocator)
     GArray *tie_breaks = allocator->balancer->sorter->tie_breaks;
     if (tie_breaks->len == 0)
         return;
-    for (uint32_t place = 0; place < allocator->nodes->len; place++)
-        sorter_node(allocator, place);
+    for (uint32_t position = 0; position < allocator->nodes->len; position++)
+        sorter_node(allocator, position);
     g_array_set_size(tie_breaks, 0);
 }
 

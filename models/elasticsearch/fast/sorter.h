@@ -38,7 +38,7 @@ void sorter_postpone_all(Allocator *allocator);
  * Until sorter_catch_up, the model may change only on nodes that sorter_node has returned. */
 void sorter_sort(Allocator *allocator, DataId index, uint32_t count);
 /* The node at that place after the last sort. */
-NodeId sorter_node(Allocator *allocator, uint32_t place);
+NodeId sorter_node(Allocator *allocator, uint32_t position);
 /* Carries the postponed sorts out and breaks every tie, so that `order` can be read. */
 void sorter_catch_up(Allocator *allocator);
 /* Sorts the first `count` by the weights that the array holds, stale or not. */

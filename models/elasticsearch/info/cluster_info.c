@@ -5,12 +5,12 @@
 #include "models/cluster/state/shard.h"
 #include "models/elasticsearch/routing/recovery.h"
 
-static double size_in_snapshot(const Allocator *allocator, ShardId shard, bool primary)
+static double size_at_refresh(const Allocator *allocator, ShardId shard, bool primary)
 {
     bool seen = false;
-    EACH_ENTRY (allocator, shard, entry)
+    EACH_ROUTING (allocator, shard, copy)
         seen |=
-            entry->primary == primary && entry_is_active(entry) && routing_node_at(allocator, entry->node)->disk.known;
+            copy->primary == primary && routing_is_active(copy) && routing_node_at(allocator, copy->node)->disk.known;
     if (!seen)
         return 0;
     double age_s = sim_seconds(cluster_now(allocator->cluster) - allocator->monitor.taken_ns);
@@ -20,23 +20,23 @@ static double size_in_snapshot(const Allocator *allocator, ShardId shard, bool p
 
 void cluster_info_note_sizes(Allocator *allocator, ShardId shard)
 {
-    if (shard >= allocator->groups->len)
+    if (shard >= allocator->shard_tables->len)
         return;
-    ShardRoutingTable *group = group_at(allocator, shard);
-    if (group->snapshot == allocator->monitor.number)
+    ShardRoutingTable *table = shard_table_at(allocator, shard);
+    if (table->info_number == allocator->monitor.number)
         return;
-    group->snapshot = allocator->monitor.number;
-    group->primary_bytes = size_in_snapshot(allocator, shard, true);
-    group->replica_bytes = size_in_snapshot(allocator, shard, false);
+    table->info_number = allocator->monitor.number;
+    table->primary_bytes = size_at_refresh(allocator, shard, true);
+    table->replica_bytes = size_at_refresh(allocator, shard, false);
 }
 
-double cluster_info_size(const Allocator *allocator, const ShardRouting *entry)
+double cluster_info_size(const Allocator *allocator, const ShardRouting *copy)
 {
     /* Noting them changes no answer, and spares the next question the work. */
-    cluster_info_note_sizes((Allocator *)allocator, entry->shard);
-    const ShardRoutingTable *group = group_at(allocator, entry->shard);
-    bool falls_back = allocator->profile->replica_size_from_primary && group->replica_bytes == 0;
-    return entry->primary || falls_back ? group->primary_bytes : group->replica_bytes;
+    cluster_info_note_sizes((Allocator *)allocator, copy->shard);
+    const ShardRoutingTable *table = shard_table_at(allocator, copy->shard);
+    bool falls_back = allocator->profile->replica_size_from_primary && table->replica_bytes == 0;
+    return copy->primary || falls_back ? table->primary_bytes : table->replica_bytes;
 }
 
 ShareOrBytes cluster_info_watermark(const Allocator *allocator, int number, double total_bytes)
@@ -60,7 +60,7 @@ void cluster_info_follow_settings(Allocator *allocator, SettingList values)
 {
     Monitor *monitor = &allocator->monitor;
     cluster_settings_note_marks(&allocator->settings, values);
-    for (NodeId node = 0; node < allocator->members->len; node++)
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
         set_marks(allocator, &routing_node_at(allocator, node)->disk);
     set_marks(allocator, &monitor->mean);
 }
@@ -78,7 +78,7 @@ void cluster_info_look_at(const Allocator *allocator, NodeId node, DiskUsage *di
     disk->reserved_bytes = 0;
     const GArray *busy = routing_node_at(allocator, node)->busy;
     for (uint32_t i = 0; i < busy->len; i++)
-        disk->reserved_bytes += rint(recovery_reserved_bytes(allocator, entry_at(allocator, ids_at(busy, i))));
+        disk->reserved_bytes += rint(recovery_reserved_bytes(allocator, routing_at(allocator, ids_at(busy, i))));
 }
 
 void cluster_info_refresh_mean(Allocator *allocator)
@@ -88,13 +88,13 @@ void cluster_info_refresh_mean(Allocator *allocator)
         return;
     DiskUsage sum = { 0 };
     uint32_t answers = 0;
-    for (NodeId node = 0; node < allocator->members->len; node++) {
-        const RoutingNode *member = routing_node_at(allocator, node);
-        if (!cluster_info_has_disk(allocator, member))
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
+        const RoutingNode *routing_node = routing_node_at(allocator, node);
+        if (!cluster_info_has_disk(allocator, routing_node))
             continue;
         answers++;
-        sum.total_bytes += member->disk.total_bytes;
-        sum.free_bytes += member->disk.free_bytes;
+        sum.total_bytes += routing_node->disk.total_bytes;
+        sum.free_bytes += routing_node->disk.free_bytes;
     }
     allocator->monitor.mean = (DiskUsage){ .known = answers > 0,
                                            .total_bytes = floor(sum.total_bytes / MAX(answers, 1)),
@@ -107,12 +107,12 @@ void cluster_info_refresh(Allocator *allocator)
     Monitor *monitor = &allocator->monitor;
     const GArray *nodes = nodes_to_look_at(allocator);
     for (uint32_t i = 0; i < nodes->len; i++) {
-        RoutingNode *member = routing_node_at(allocator, ids_at(nodes, i));
-        cluster_info_look_at(allocator, ids_at(nodes, i), &member->disk);
-        member->answered = member->disk.known ? monitor->number + 1 : 0;
-        for (uint32_t k = 0; k < member->busy->len; k++) {
-            ShardRouting *entry = entry_at(allocator, ids_at(member->busy, k));
-            entry->reserved_in = entry->state == INITIALIZING ? monitor->number + 1 : 0;
+        RoutingNode *routing_node = routing_node_at(allocator, ids_at(nodes, i));
+        cluster_info_look_at(allocator, ids_at(nodes, i), &routing_node->disk);
+        routing_node->answered = routing_node->disk.known ? monitor->number + 1 : 0;
+        for (uint32_t k = 0; k < routing_node->busy->len; k++) {
+            ShardRouting *copy = routing_at(allocator, ids_at(routing_node->busy, k));
+            copy->reserved_in = copy->state == INITIALIZING ? monitor->number + 1 : 0;
         }
     }
     monitor->number++;

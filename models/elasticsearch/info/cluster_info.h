@@ -1,6 +1,6 @@
 /* The master's last look at the disks and at the shards' sizes (InternalClusterInfoService), kept in its Monitor.
  *
- * A snapshot visits nodes only. A shard's sizes in it are worked out when asked for, or noted just before it changes.
+ * A refresh visits nodes only. A shard's sizes in it are worked out when asked for, or noted just before it changes.
  */
 #pragma once
 
@@ -18,21 +18,21 @@ static inline const DiskUsage *cluster_info_disk(const Allocator *allocator, Nod
     return disk->known ? disk : &allocator->monitor.mean;
 }
 
-/* Whether it saw the member's disk. While indices are placed, the last look at a calm node stands for a new one. */
-static inline bool cluster_info_has_disk(const Allocator *allocator, const RoutingNode *member)
+/* Whether it saw the node's disk. While indices are placed, the last look at a calm node stands for a new one. */
+static inline bool cluster_info_has_disk(const Allocator *allocator, const RoutingNode *routing_node)
 {
-    return allocator->placing ? member->disk.known : member->answered == allocator->monitor.number;
+    return allocator->placing ? routing_node->disk.known : routing_node->answered == allocator->monitor.number;
 }
 
 /* Whether it saw the copy on its node as it is now. */
-static inline bool cluster_info_saw(const Allocator *allocator, const ShardRouting *entry)
+static inline bool cluster_info_saw(const Allocator *allocator, const ShardRouting *copy)
 {
-    return routing_node_at(allocator, entry->node)->disk.known && entry->snapshot < allocator->monitor.number;
+    return routing_node_at(allocator, copy->node)->disk.known && copy->info_number < allocator->monitor.number;
 }
 
-/* The size of a copy in that role, or 0 if the snapshot saw none. */
-double cluster_info_size(const Allocator *allocator, const ShardRouting *entry);
-/* Call before the shard's entries, size or growth change. */
+/* The size of a copy in that role, or 0 if the refresh saw none. */
+double cluster_info_size(const Allocator *allocator, const ShardRouting *copy);
+/* Call before the shard's copies, size or growth change. */
 void cluster_info_note_sizes(Allocator *allocator, ShardId shard);
 
 /* Watermark 0, 1 or 2 (low, high, flood stage) for a disk of that size. Version 8 caps the free space that it asks for.

@@ -23,7 +23,7 @@ typedef struct {
 } Span;
 
 typedef struct {
-    ShardRouting *entry;
+    ShardRouting *copy;
     Span index, shard; /* in the pool */
     bool keeps_counts; /* it trades only within its index */
     bool has_moved;
@@ -36,25 +36,25 @@ typedef struct {
     double *gained; /* bytes, by node */
 } Ageing;
 
-static Trader *trader_at(const Ageing *ageing, uint32_t place)
+static Trader *trader_at(const Ageing *ageing, uint32_t position)
 {
-    return &g_array_index(ageing->pool, Trader, place);
+    return &g_array_index(ageing->pool, Trader, position);
 }
 
 /* The rules that no other shard has a part in, and that are quick to ask. */
-static bool suits(const Allocator *allocator, const ShardRouting *entry, NodeId node)
+static bool suits(const Allocator *allocator, const ShardRouting *copy, NodeId node)
 {
-    return !routing_entry_on(allocator, entry->shard, node) &&
-           filter_admits(allocator, index_at(allocator, entry->index), node) &&
-           awareness_spread(allocator, entry, node, NULL) == YES;
+    return !routing_on_node(allocator, copy->shard, node) &&
+           filter_admits(allocator, index_at(allocator, copy->index), node) &&
+           awareness_spread(allocator, copy, node, NULL) == YES;
 }
 
 /* A copy that only other shards keep out stays so on a real cluster. A trade that let it in would hide that. */
 static bool has_stranded_copy(const Allocator *allocator, ShardId shard)
 {
-    EACH_ENTRY (allocator, shard, entry)
-        for (uint32_t i = 0; entry->state == UNASSIGNED && i < allocator->nodes->len; i++)
-            if (suits(allocator, entry, ids_at(allocator->nodes, i)))
+    EACH_ROUTING (allocator, shard, copy)
+        for (uint32_t i = 0; copy->state == UNASSIGNED && i < allocator->nodes->len; i++)
+            if (suits(allocator, copy, ids_at(allocator->nodes, i)))
                 return true;
     return false;
 }
@@ -70,31 +70,31 @@ static void add_to_pool(Ageing *ageing, const IndexMetadata *index)
             continue;
         }
         uint32_t first_of_shard = pool->len;
-        EACH_ENTRY (ageing->allocator, shard, entry)
-            if (entry->state == STARTED)
-                g_array_append_vals(pool, &(Trader){ .entry = entry }, 1);
-        for (uint32_t place = first_of_shard; place < pool->len; place++)
-            trader_at(ageing, place)->shard = (Span){ first_of_shard, pool->len - first_of_shard };
+        EACH_ROUTING (ageing->allocator, shard, copy)
+            if (copy->state == STARTED)
+                g_array_append_vals(pool, &(Trader){ .copy = copy }, 1);
+        for (uint32_t position = first_of_shard; position < pool->len; position++)
+            trader_at(ageing, position)->shard = (Span){ first_of_shard, pool->len - first_of_shard };
     }
-    for (uint32_t place = first; place < pool->len; place++) {
-        trader_at(ageing, place)->index = (Span){ first, pool->len - first };
-        trader_at(ageing, place)->keeps_counts = strands;
+    for (uint32_t position = first; position < pool->len; position++) {
+        trader_at(ageing, position)->index = (Span){ first, pool->len - first };
+        trader_at(ageing, position)->keeps_counts = strands;
     }
 }
 
-/* Whether the entry's index, and its primaries if they are balanced, stay as even when it takes the other's place. */
-static bool stays_even(const Allocator *allocator, const ShardRouting *entry, const ShardRouting *other)
+/* Whether the copy's index, and its primaries if they are balanced, stay as even when it takes the other's place. */
+static bool stays_even(const Allocator *allocator, const ShardRouting *copy, const ShardRouting *other)
 {
-    const IndexCounts *counts = counts_of(allocator, entry->index);
-    bool same_index = entry->index == other->index;
-    if (!same_index && counts->copies[entry->node] <= counts->copies[other->node])
+    const IndexCounts *counts = counts_of(allocator, copy->index);
+    bool same_index = copy->index == other->index;
+    if (!same_index && counts->copies[copy->node] <= counts->copies[other->node])
         return false;
-    if (!entry->primary || !(allocator->settings.prefer_primary || allocator->settings.rebalance_primaries))
+    if (!copy->primary || !(allocator->settings.prefer_primary || allocator->settings.rebalance_primaries))
         return true;
-    if (!(same_index && other->primary) && counts->primaries[entry->node] <= counts->primaries[other->node])
+    if (!(same_index && other->primary) && counts->primaries[copy->node] <= counts->primaries[other->node])
         return false;
     int64_t primaries = routing_node_at(allocator, other->node)->primaries;
-    return other->primary || (primaries <= routing_node_at(allocator, entry->node)->primaries &&
+    return other->primary || (primaries <= routing_node_at(allocator, copy->node)->primaries &&
                               primaries * allocator->nodes->len <= allocator->wanted_primaries);
 }
 
@@ -113,25 +113,24 @@ static bool disks_allow(const Ageing *ageing, const ShardRouting *larger, const 
     return watermark_margin(disk->low, disk, disk_free(allocator->cluster, smaller->node) - bytes) > 0;
 }
 
-static bool may_take_place(const Ageing *ageing, const ShardRouting *entry, const ShardRouting *other)
+static bool may_take_place(const Ageing *ageing, const ShardRouting *copy, const ShardRouting *other)
 {
     const Allocator *allocator = ageing->allocator;
-    return stays_even(allocator, entry, other) &&
-           (entry->shard == other->shard || suits(allocator, entry, other->node)) &&
-           routing_node_at(allocator, entry->node)->version == routing_node_at(allocator, other->node)->version &&
-           disks_allow(ageing, entry, other);
+    return stays_even(allocator, copy, other) && (copy->shard == other->shard || suits(allocator, copy, other->node)) &&
+           routing_node_at(allocator, copy->node)->version == routing_node_at(allocator, other->node)->version &&
+           disks_allow(ageing, copy, other);
 }
 
-static void put(Ageing *ageing, ShardRouting *entry, NodeId node)
+static void put(Ageing *ageing, ShardRouting *copy, NodeId node)
 {
-    ageing->gained[node] += shard_disk_bytes(ageing->allocator->cluster, entry->shard);
-    routing_place(ageing->allocator, entry_id(ageing->allocator, entry), node);
+    ageing->gained[node] += shard_disk_bytes(ageing->allocator->cluster, copy->shard);
+    routing_place(ageing->allocator, routing_id(ageing->allocator, copy), node);
 }
 
-static void lift(Ageing *ageing, ShardRouting *entry)
+static void lift(Ageing *ageing, ShardRouting *copy)
 {
-    ageing->gained[entry->node] -= shard_disk_bytes(ageing->allocator->cluster, entry->shard);
-    routing_lift(ageing->allocator, entry_id(ageing->allocator, entry));
+    ageing->gained[copy->node] -= shard_disk_bytes(ageing->allocator->cluster, copy->shard);
+    routing_lift(ageing->allocator, routing_id(ageing->allocator, copy));
 }
 
 /* Both leave before the deciders are asked, so that nodes at a limit can trade too. Of one shard, `first` leads. */
@@ -161,8 +160,8 @@ static Trader *draw_from(const Ageing *ageing, Span span)
 
 static bool try_trade(Ageing *ageing, Trader *one, Trader *other)
 {
-    ShardRouting *first = one->entry;
-    ShardRouting *second = other->entry;
+    ShardRouting *first = one->copy;
+    ShardRouting *second = other->copy;
     if (first->node == second->node || (first->index != second->index && (one->keeps_counts || other->keeps_counts)) ||
         !may_take_place(ageing, first, second) || !may_take_place(ageing, second, first) ||
         !trade(ageing, first, second))
@@ -175,7 +174,7 @@ static void seek_other_shard(Ageing *ageing, Trader *trader, Span span)
 {
     for (int draw = 0; draw < DRAWS && !trader->has_moved; draw++) {
         Trader *partner = draw_from(ageing, span);
-        if (partner->entry->shard != trader->entry->shard)
+        if (partner->copy->shard != trader->copy->shard)
             try_trade(ageing, trader, partner);
     }
 }
@@ -183,11 +182,11 @@ static void seek_other_shard(Ageing *ageing, Trader *trader, Span span)
 /* A trade with another index changes the most, and one within the shard only which copy is the primary. */
 static void shuffle_pool(Ageing *ageing)
 {
-    for (uint32_t place = 0; place < ageing->pool->len; place++) {
-        Trader *trader = trader_at(ageing, place);
+    for (uint32_t position = 0; position < ageing->pool->len; position++) {
+        Trader *trader = trader_at(ageing, position);
         seek_other_shard(ageing, trader, (Span){ 0, ageing->pool->len });
         seek_other_shard(ageing, trader, trader->index);
-        if (!trader->has_moved && trader->entry->primary)
+        if (!trader->has_moved && trader->copy->primary)
             try_trade(ageing, trader, draw_from(ageing, trader->shard));
     }
     g_array_set_size(ageing->pool, 0);
@@ -209,7 +208,7 @@ static GArray *list_turns(const Allocator *allocator)
     for (DataId id = 0; id < allocator->indices->len; id++) {
         const IndexMetadata *index = index_at(allocator, id);
         Turn turn = { 0, id };
-        for (NodeId node = 0; index->admits && node < allocator->members->len; node++)
+        for (NodeId node = 0; index->admits && node < allocator->routing_nodes->len; node++)
             turn.admitted += index->admits[node] ? routing_node_at(allocator, node)->id : 0;
         if (!index->frozen)
             g_array_append_val(turns, turn);
@@ -221,10 +220,10 @@ void ageing_shuffle(Allocator *allocator)
 {
     g_autoptr(Random) random = random_new(allocator->cluster->seed, "ageing");
     g_autoptr(GArray) pool = g_array_new(FALSE, FALSE, sizeof(Trader));
-    g_autofree double *gained = g_new0(double, allocator->members->len);
+    g_autofree double *gained = g_new0(double, allocator->routing_nodes->len);
     g_autoptr(GArray) turns = list_turns(allocator);
     Ageing ageing = { allocator, random, pool, gained };
-    /* The disk decider would go by a snapshot that the trades outdate; disks_allow stands in for it. */
+    /* The disk decider would go by a refresh that the trades outdate; disks_allow stands in for it. */
     bool disk_enabled = allocator->settings.disk_enabled;
     allocator->settings.disk_enabled = false;
     int64_t passes = MIN(1 + COPIES_FOR_ONE_PASS / MAX(allocator->wanted_copies, 1), MOST_PASSES);

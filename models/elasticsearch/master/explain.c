@@ -55,7 +55,7 @@ typedef struct {
     NodeId node;
 } Hearing;
 
-static void note_objection(const char *decider, Decision verdict, const char *reason, void *context)
+static void note_objection(const char *decider, Decision decision, const char *reason, void *context)
 {
     const Hearing *hearing = context;
     g_autoptr(GString) text = g_string_new(reason);
@@ -70,60 +70,60 @@ static void note_objection(const char *decider, Decision verdict, const char *re
         g_string_append_c(text, ')');
     }
     explanation_remark(hearing->explanation,
-                       remark_verdict(node_name(hearing->allocator, hearing->node), decider, verdict == THROTTLE), "%s",
-                       text->str);
+                       remark_verdict(node_name(hearing->allocator, hearing->node), decider, decision == THROTTLE),
+                       "%s", text->str);
 }
 
-static Decision hear(const Allocator *allocator, Query query, const ShardRouting *entry, NodeId node,
+static Decision hear(const Allocator *allocator, Query query, const ShardRouting *copy, NodeId node,
                      Explanation *explanation)
 {
-    return deciders_hear_all(allocator, query, entry, node, note_objection, &(Hearing){ allocator, explanation, node });
+    return deciders_hear_all(allocator, query, copy, node, note_objection, &(Hearing){ allocator, explanation, node });
 }
 
-static void hear_node(const Allocator *allocator, const ShardRouting *entry, NodeId node, Explanation *explanation)
+static void hear_node(const Allocator *allocator, const ShardRouting *copy, NodeId node, Explanation *explanation)
 {
-    if (hear(allocator, QUERY_ALLOCATE, entry, node, explanation) == YES)
+    if (hear(allocator, QUERY_ALLOCATE, copy, node, explanation) == YES)
         explanation_say(explanation, "No decider objects to %s.", node_name(allocator, node));
 }
 
-static void hear_other_nodes(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
+static void hear_other_nodes(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
 {
-    for (NodeId node = 0; node < allocator->members->len; node++)
-        if (routing_node_at(allocator, node)->present && node != entry->node)
-            hear_node(allocator, entry, node, explanation);
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
+        if (routing_node_at(allocator, node)->present && node != copy->node)
+            hear_node(allocator, copy, node, explanation);
 }
 
-static void explain_lost_primary(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
+static void explain_lost_primary(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
 {
     bool any_in_sync = false;
-    for (const Copy *copy = NULL; (copy = gateway_next_on_disk(allocator, entry->shard, copy));) {
-        if (gateway_in_sync(allocator, entry->shard, copy->node)) {
+    for (const Copy *stored = NULL; (stored = gateway_next_on_disk(allocator, copy->shard, stored));) {
+        if (gateway_in_sync(allocator, copy->shard, stored->node)) {
             any_in_sync = true;
-            hear_node(allocator, entry, copy->node, explanation);
+            hear_node(allocator, copy, stored->node, explanation);
         } else {
-            explanation_say(explanation, "The copy on %s is stale.", node_name(allocator, copy->node));
+            explanation_say(explanation, "The copy on %s is stale.", node_name(allocator, stored->node));
         }
     }
     if (!any_in_sync)
         explanation_say(explanation, "No node that is up has an in-sync copy (no_valid_shard_copy).");
 }
 
-static void explain_unassigned(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
+static void explain_unassigned(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
 {
-    bool had_node = entry->reason >= NODE_LEFT;
-    explanation_section(explanation, "%s is unassigned since %s (%s%s%s)", entry_role(entry),
-                        units_time(sim_seconds(MAX(entry->unassigned_ns, 0))).text,
-                        unassigned_reason_names[entry->reason], had_node ? ", last on " : "",
-                        had_node ? node_name(allocator, entry->last_node) : "");
-    if (entry->primary && !entry->empty_store) {
-        explain_lost_primary(allocator, entry, explanation);
+    bool had_node = copy->reason >= NODE_LEFT;
+    explanation_section(explanation, "%s is unassigned since %s (%s%s%s)", routing_role(copy),
+                        units_time(sim_seconds(MAX(copy->unassigned_ns, 0))).text,
+                        unassigned_reason_names[copy->reason], had_node ? ", last on " : "",
+                        had_node ? node_name(allocator, copy->last_node) : "");
+    if (copy->primary && !copy->empty_store) {
+        explain_lost_primary(allocator, copy, explanation);
         return;
     }
-    if (entry->delayed)
+    if (copy->delayed)
         explanation_say(explanation,
                         "It waits for its node to return: index.unassigned.node_left.delayed_timeout is %s.",
-                        units_time(sim_seconds(index_at(allocator, entry->index)->settings.delay_ns)).text);
-    hear_other_nodes(allocator, entry, explanation);
+                        units_time(sim_seconds(index_at(allocator, copy->index)->settings.delay_ns)).text);
+    hear_other_nodes(allocator, copy, explanation);
 }
 
 static bool follows_desired_balance(const Allocator *allocator)
@@ -131,72 +131,72 @@ static bool follows_desired_balance(const Allocator *allocator)
     return allocator->settings.allocator_type == TYPE_DESIRED;
 }
 
-static void explain_desired(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
+static void explain_desired(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
 {
-    bool wanted = desired_includes(allocator->desired, entry->shard, entry->node);
+    bool wanted = desired_includes(allocator->desired, copy->shard, copy->node);
     explanation_say(explanation, "The desired balance has %s copy on this node.", wanted ? "a" : "no");
     const NodeId *nodes = NULL;
-    uint32_t count = wanted ? 0 : desired_nodes(allocator->desired, entry->shard, &nodes);
+    uint32_t count = wanted ? 0 : desired_nodes(allocator->desired, copy->shard, &nodes);
     for (uint32_t i = 0; i < count; i++)
-        if (routing_node_at(allocator, nodes[i])->present && !copy_on(allocator->cluster, entry->shard, nodes[i]))
-            hear_node(allocator, entry, nodes[i], explanation);
+        if (routing_node_at(allocator, nodes[i])->present && !copy_on(allocator->cluster, copy->shard, nodes[i]))
+            hear_node(allocator, copy, nodes[i], explanation);
 }
 
-/* Whether the balancer would try to move a copy of the scale's index between the two. */
-static bool outweighs(const Allocator *allocator, const WeightFunction *scale, NodeId heavy, NodeId light)
+/* Whether the balancer would try to move a copy of the function's index between the two. */
+static bool outweighs(const Allocator *allocator, const WeightFunction *function, NodeId heavy, NodeId light)
 {
     return routing_node_at(allocator, light)->present &&
-           weight_of(scale, heavy) - weight_of(scale, light) >
-               weights_threshold(allocator, weights_of_one_copy(allocator, scale->index)) + THRESHOLD_SLACK;
+           weight_of(function, heavy) - weight_of(function, light) >
+               weights_threshold(allocator, weights_of_one_copy(allocator, function->index)) + THRESHOLD_SLACK;
 }
 
-static void explain_weights(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
+static void explain_weights(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
 {
-    WeightFunction scale = weights_scale(allocator, entry->index, FOR_MOVING);
+    WeightFunction function = weight_function(allocator, copy->index, FOR_MOVING);
     uint32_t lighter = 0;
-    for (NodeId node = 0; node < allocator->members->len; node++)
-        lighter += outweighs(allocator, &scale, entry->node, node);
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
+        lighter += outweighs(allocator, &function, copy->node, node);
     explanation_say(explanation,
                     "Its node weighs %.2f for the index. Nodes lighter by more than " ALLOCATION
                     "balance.threshold (%g): %u.",
-                    weight_of(&scale, entry->node),
-                    weights_threshold(allocator, weights_of_one_copy(allocator, entry->index)), lighter);
-    for (NodeId node = 0; node < allocator->members->len; node++)
-        if (outweighs(allocator, &scale, entry->node, node))
-            hear_node(allocator, entry, node, explanation);
+                    weight_of(&function, copy->node),
+                    weights_threshold(allocator, weights_of_one_copy(allocator, copy->index)), lighter);
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
+        if (outweighs(allocator, &function, copy->node, node))
+            hear_node(allocator, copy, node, explanation);
 }
 
-static void explain_started(const Allocator *allocator, const ShardRouting *entry, Explanation *explanation)
+static void explain_started(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
 {
-    bool must_leave = deciders_can_remain(allocator, entry, NULL) == NO;
-    bool is_held = !must_leave && deciders_can_rebalance(allocator, entry, NULL) != YES;
-    explanation_section(explanation, "%s %s %s%s", entry_role(entry), must_leave ? "must leave" : "may stay on",
-                        node_name(allocator, entry->node), is_held ? ", and may not be rebalanced now" : "");
+    bool must_leave = deciders_can_remain(allocator, copy, NULL) == NO;
+    bool is_held = !must_leave && deciders_can_rebalance(allocator, copy, NULL) != YES;
+    explanation_section(explanation, "%s %s %s%s", routing_role(copy), must_leave ? "must leave" : "may stay on",
+                        node_name(allocator, copy->node), is_held ? ", and may not be rebalanced now" : "");
     if (must_leave) {
-        hear(allocator, QUERY_REMAIN, entry, entry->node, explanation);
-        hear_other_nodes(allocator, entry, explanation);
-    } else if (hear(allocator, QUERY_REBALANCE, entry, entry->node, explanation) != NO) {
-        (follows_desired_balance(allocator) ? explain_desired : explain_weights)(allocator, entry, explanation);
+        hear(allocator, QUERY_REMAIN, copy, copy->node, explanation);
+        hear_other_nodes(allocator, copy, explanation);
+    } else if (hear(allocator, QUERY_REBALANCE, copy, copy->node, explanation) != NO) {
+        (follows_desired_balance(allocator) ? explain_desired : explain_weights)(allocator, copy, explanation);
     }
 }
 
 static void explain_shard(void *policy, ShardId shard, Explanation *explanation)
 {
     Allocator *allocator = policy;
-    EACH_ENTRY (allocator, shard, entry)
-        if (entry->state == UNASSIGNED)
-            explain_unassigned(allocator, entry, explanation);
+    EACH_ROUTING (allocator, shard, copy)
+        if (copy->state == UNASSIGNED)
+            explain_unassigned(allocator, copy, explanation);
     weights_add_sizes(allocator);
-    EACH_ENTRY (allocator, shard, entry) {
-        if (entry->state == STARTED)
-            explain_started(allocator, entry, explanation);
-        else if (entry->state == RELOCATING)
-            explanation_section(explanation, "%s is relocating from %s to %s", entry_role(entry),
-                                node_name(allocator, entry->node),
-                                node_name(allocator, entry_at(allocator, entry->partner)->node));
-        else if (entry->state == INITIALIZING && entry->partner == ID_NONE)
-            explanation_section(explanation, "%s is initializing on %s", entry_role(entry),
-                                node_name(allocator, entry->node));
+    EACH_ROUTING (allocator, shard, copy) {
+        if (copy->state == STARTED)
+            explain_started(allocator, copy, explanation);
+        else if (copy->state == RELOCATING)
+            explanation_section(explanation, "%s is relocating from %s to %s", routing_role(copy),
+                                node_name(allocator, copy->node),
+                                node_name(allocator, routing_at(allocator, copy->partner)->node));
+        else if (copy->state == INITIALIZING && copy->partner == ID_NONE)
+            explanation_section(explanation, "%s is initializing on %s", routing_role(copy),
+                                node_name(allocator, copy->node));
     }
     weights_drop_sizes(allocator->balancer);
 }
@@ -204,17 +204,17 @@ static void explain_shard(void *policy, ShardId shard, Explanation *explanation)
 /* How many copies a decider objects for, and the first of them. */
 typedef struct {
     const char *decider;
-    Decision verdict;
+    Decision decision;
     uint32_t copies;
     const ShardRouting *example;
 } Count;
 
 typedef struct {
     GArray *counts;
-    const ShardRouting *entry;
+    const ShardRouting *copy;
 } Poll;
 
-static void count_objection(const char *decider, Decision verdict, G_GNUC_UNUSED const char *reason, void *context)
+static void count_objection(const char *decider, Decision decision, G_GNUC_UNUSED const char *reason, void *context)
 {
     Poll *poll = context;
     for (uint32_t i = 0; i < poll->counts->len; i++) {
@@ -223,7 +223,7 @@ static void count_objection(const char *decider, Decision verdict, G_GNUC_UNUSED
             return;
         }
     }
-    g_array_append_vals(poll->counts, &(Count){ decider, verdict, 1, poll->entry }, 1);
+    g_array_append_vals(poll->counts, &(Count){ decider, decision, 1, poll->copy }, 1);
 }
 
 typedef struct {
@@ -231,7 +231,7 @@ typedef struct {
     const Count *count;
 } Example;
 
-static void note_example(const char *decider, Decision verdict, const char *reason, void *context)
+static void note_example(const char *decider, Decision decision, const char *reason, void *context)
 {
     Example *example = context;
     const Count *count = example->count;
@@ -240,7 +240,7 @@ static void note_example(const char *decider, Decision verdict, const char *reas
     g_autofree char *text = g_strdup_printf(
         "%u cop%s, such as %s/%u: %s", count->copies, count->copies == 1 ? "y" : "ies",
         cluster_data(example->hearing.allocator->cluster, count->example->index)->name, count->example->number, reason);
-    note_objection(decider, verdict, text, &example->hearing);
+    note_objection(decider, decision, text, &example->hearing);
 }
 
 /* Asks about the node's own copies; or, for QUERY_ALLOCATE, about all the others. */
@@ -250,14 +250,14 @@ static void poll_deciders(Hearing hearing, Query query, const char *heading)
     g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(Count));
     uint32_t asked = 0;
     uint32_t passed = 0;
-    for (EntryId id = 0; id < allocator->entries->len; id++) {
-        const ShardRouting *entry = entry_at(allocator, id);
-        if ((entry->state != STARTED && entry->state != UNASSIGNED) ||
-            (entry->state == STARTED && entry->node == hearing.node) == (query == QUERY_ALLOCATE))
+    for (RoutingId id = 0; id < allocator->routings->len; id++) {
+        const ShardRouting *copy = routing_at(allocator, id);
+        if ((copy->state != STARTED && copy->state != UNASSIGNED) ||
+            (copy->state == STARTED && copy->node == hearing.node) == (query == QUERY_ALLOCATE))
             continue;
         asked++;
         passed +=
-            deciders_hear_all(allocator, query, entry, hearing.node, count_objection, &(Poll){ counts, entry }) == YES;
+            deciders_hear_all(allocator, query, copy, hearing.node, count_objection, &(Poll){ counts, copy }) == YES;
     }
     if (asked > 0)
         explanation_section(hearing.explanation, "%s: %u of %u", heading, passed, asked);
@@ -272,13 +272,13 @@ static void explain_node_weight(const Allocator *allocator, NodeId node, Explana
     uint32_t heavy = 0;
     uint32_t light = 0;
     for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        WeightFunction scale = weights_scale(allocator, ids_at(allocator->index_order, i), FOR_MOVING);
+        WeightFunction function = weight_function(allocator, ids_at(allocator->index_order, i), FOR_MOVING);
         bool gives = false;
         bool takes = false;
         for (uint32_t k = 0; k < allocator->nodes->len; k++) {
             NodeId other = ids_at(allocator->nodes, k);
-            gives |= scale.counts->copies[node] > 0 && outweighs(allocator, &scale, node, other);
-            takes |= scale.counts->copies[other] > 0 && outweighs(allocator, &scale, other, node);
+            gives |= function.counts->copies[node] > 0 && outweighs(allocator, &function, node, other);
+            takes |= function.counts->copies[other] > 0 && outweighs(allocator, &function, other, node);
         }
         heavy += gives;
         light += takes;
@@ -316,8 +316,8 @@ static void explain_node(void *policy, NodeId node, Explanation *explanation)
 
 static ShardId troubled_shard(void *policy)
 {
-    const ShardRouting *entry = stuck_entry(policy);
-    return entry ? entry->shard : ID_NONE;
+    const ShardRouting *copy = stuck_copy(policy);
+    return copy ? copy->shard : ID_NONE;
 }
 
 static void explain_cycle(void *policy, G_GNUC_UNUSED ShardId shard, Explanation *explanation)

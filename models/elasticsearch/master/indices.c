@@ -41,14 +41,15 @@ void indices_want_copies(Allocator *allocator, DataId id, uint32_t copies)
 /* A node that is being replaced, and the one that replaces it, count as one, and only if they hold the index. */
 static bool shutdowns_allow_expanding(const Allocator *allocator, DataId index, NodeId node)
 {
-    const RoutingNode *member = routing_node_at(allocator, node);
-    bool replaced_yet = member->replacement != ID_NONE && routing_node_at(allocator, member->replacement)->present;
-    if (member->shutdown == SHUTDOWN_REMOVE || replaced_yet)
+    const RoutingNode *routing_node = routing_node_at(allocator, node);
+    bool replaced_yet =
+        routing_node->replacement != ID_NONE && routing_node_at(allocator, routing_node->replacement)->present;
+    if (routing_node->shutdown == SHUTDOWN_REMOVE || replaced_yet)
         return false;
     const int32_t *routed = counts_of(allocator, index)->routed;
-    if (member->replaces != ID_NONE)
-        return routed[node] + routed[member->replaces] > 0;
-    return member->shutdown != SHUTDOWN_REPLACE || routed[node] > 0;
+    if (routing_node->replaces != ID_NONE)
+        return routed[node] + routed[routing_node->replaces] > 0;
+    return routing_node->shutdown != SHUTDOWN_REPLACE || routed[node] > 0;
 }
 
 /* Before version 8, an index with too few nodes for the least of its range keeps the copies that it has. */
@@ -65,7 +66,7 @@ static uint32_t expanded_copies(const Allocator *allocator, DataId id, uint32_t 
 }
 
 /* After every index whose hash is no higher. */
-static uint32_t place_in_order(const Allocator *allocator, uint64_t hash)
+static uint32_t position_in_order(const Allocator *allocator, uint64_t hash)
 {
     uint32_t low = 0;
     for (uint32_t high = allocator->index_order->len; low < high;) {
@@ -83,8 +84,8 @@ void indices_register(Allocator *allocator, DataId id)
     const Cluster *cluster = allocator->cluster;
     const DataSet *data = cluster_data(cluster, id);
     const ShardRoutingTable empty = { .first = ID_NONE, .primary = ID_NONE, .last_primary = ID_NONE };
-    while (allocator->groups->len < cluster->shards->len)
-        g_array_append_val(allocator->groups, empty);
+    while (allocator->shard_tables->len < cluster->shards->len)
+        g_array_append_val(allocator->shard_tables, empty);
     g_array_set_size(allocator->indices, cluster->data->len);
 
     IndexMetadata *index = index_at(allocator, id);
@@ -104,7 +105,7 @@ void indices_register(Allocator *allocator, DataId id)
     counts_add_index(allocator);
     indices_set_storage(allocator, id);
 
-    g_array_insert_val(allocator->index_order, place_in_order(allocator, index->hash), id);
+    g_array_insert_val(allocator->index_order, position_in_order(allocator, index->hash), id);
     allocator->wanted_primaries += index->shards;
     node_attributes_refresh(allocator);
     node_attributes_refresh_index(allocator, id);
@@ -117,8 +118,8 @@ void indices_register(Allocator *allocator, DataId id)
 static uint32_t copies_in_table(const Allocator *allocator, ShardId shard)
 {
     uint32_t count = 0;
-    EACH_ENTRY (allocator, shard, entry)
-        count += !entry_is_relocation_target(entry);
+    EACH_ROUTING (allocator, shard, copy)
+        count += !routing_is_relocation_target(copy);
     return count;
 }
 
@@ -130,21 +131,21 @@ void indices_fill(Allocator *allocator, DataId id, UnassignedReason reason)
             routing_add(allocator, shard, count == 0, reason);
 }
 
-static void drop(Allocator *allocator, const ShardRouting *entry)
+static void drop(Allocator *allocator, const ShardRouting *copy)
 {
-    EntryId id = entry_id(allocator, entry);
-    if (entry->state == RELOCATING)
+    RoutingId id = routing_id(allocator, copy);
+    if (copy->state == RELOCATING)
         routing_cancel_relocation(allocator, id);
     routing_remove(allocator, id);
 }
 
-static bool is_dropped_before(const Allocator *allocator, const ShardRouting *entry, const ShardRouting *other)
+static bool is_dropped_before(const Allocator *allocator, const ShardRouting *copy, const ShardRouting *other)
 {
-    if (entry->state == UNASSIGNED || other->state == UNASSIGNED)
-        return entry->state == UNASSIGNED && (other->state != UNASSIGNED || entry->queued < other->queued);
-    if (!allocator->profile->is_opensearch && entry_is_active(entry) != entry_is_active(other))
-        return entry_is_active(other);
-    return routing_node_at(allocator, entry->node)->hash < routing_node_at(allocator, other->node)->hash;
+    if (copy->state == UNASSIGNED || other->state == UNASSIGNED)
+        return copy->state == UNASSIGNED && (other->state != UNASSIGNED || copy->queued < other->queued);
+    if (!allocator->profile->is_opensearch && routing_is_active(copy) != routing_is_active(other))
+        return routing_is_active(other);
+    return routing_node_at(allocator, copy->node)->hash < routing_node_at(allocator, other->node)->hash;
 }
 
 /* An unassigned replica if there is one; in Elasticsearch then an initializing one; else the first in the nodes' order,
@@ -152,10 +153,10 @@ static bool is_dropped_before(const Allocator *allocator, const ShardRouting *en
 static const ShardRouting *spare_replica(const Allocator *allocator, ShardId shard)
 {
     const ShardRouting *spare = NULL;
-    EACH_ENTRY (allocator, shard, entry)
-        if (!entry->primary && !entry_is_relocation_target(entry) &&
-            (!spare || is_dropped_before(allocator, entry, spare)))
-            spare = entry;
+    EACH_ROUTING (allocator, shard, copy)
+        if (!copy->primary && !routing_is_relocation_target(copy) &&
+            (!spare || is_dropped_before(allocator, copy, spare)))
+            spare = copy;
     return spare;
 }
 
@@ -173,9 +174,9 @@ static void set_copies(Allocator *allocator, DataId id, uint32_t copies)
     }
 }
 
-static void follow_setting(Allocator *allocator, const AllocationRequest *allocation)
+static void follow_setting(Allocator *allocator, const AllocationRequest *request)
 {
-    set_copies(allocator, allocation->index, allocation->copies);
+    set_copies(allocator, request->index, request->copies);
 }
 
 void indices_auto_expand(Allocator *allocator)
@@ -234,9 +235,9 @@ void indices_deleting(void *policy, DataId id)
     Allocator *allocator = policy;
     IndexMetadata *index = index_at(allocator, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
-        while (group_at(allocator, shard)->first != ID_NONE) {
-            const ShardRouting *entry = entry_at(allocator, group_at(allocator, shard)->first);
-            drop(allocator, entry_is_relocation_target(entry) ? entry_at(allocator, entry->partner) : entry);
+        while (shard_table_at(allocator, shard)->first != ID_NONE) {
+            const ShardRouting *copy = routing_at(allocator, shard_table_at(allocator, shard)->first);
+            drop(allocator, routing_is_relocation_target(copy) ? routing_at(allocator, copy->partner) : copy);
         }
     }
     indices_want_copies(allocator, id, 0);

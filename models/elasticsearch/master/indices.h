@@ -3,11 +3,11 @@
 
 #include "models/elasticsearch/routing/allocator.h"
 
-/* The index exists, with its settings, but has no entries yet. */
+/* The index exists, with its settings, but has no copies yet. */
 void indices_register(Allocator *allocator, DataId index);
-/* Sets the copies that each shard should have, and leaves the entries as they are. */
+/* Sets the copies that each shard should have, and leaves the copies as they are. */
 void indices_want_copies(Allocator *allocator, DataId index, uint32_t copies);
-/* Adds unassigned entries until each shard has all its copies. */
+/* Adds unassigned copies until each shard has all its copies. */
 void indices_fill(Allocator *allocator, DataId index, UnassignedReason reason);
 /* Tells the cluster how the index's writes turn into segments. */
 void indices_set_storage(Allocator *allocator, DataId index);

@@ -26,26 +26,27 @@ static void make_room(Allocator *allocator)
 static void forgive_failures(Allocator *allocator)
 {
     bool any = false;
-    for (EntryId id = 0; id < allocator->entries->len; id++)
-        any |= entry_at(allocator, id)->state == UNASSIGNED && entry_at(allocator, id)->failures > 0;
-    for (EntryId id = 0; any && id < allocator->entries->len; id++)
-        if (entry_at(allocator, id)->state != INITIALIZING)
-            entry_at(allocator, id)->failures = 0;
+    for (RoutingId id = 0; id < allocator->routings->len; id++)
+        any |= routing_at(allocator, id)->state == UNASSIGNED && routing_at(allocator, id)->failures > 0;
+    for (RoutingId id = 0; any && id < allocator->routings->len; id++)
+        if (routing_at(allocator, id)->state != INITIALIZING)
+            routing_at(allocator, id)->failures = 0;
 }
 
 static void join(Allocator *allocator, NodeId node)
 {
-    RoutingNode *member = routing_node_at(allocator, node);
+    RoutingNode *routing_node = routing_node_at(allocator, node);
     if (allocator->profile->join_resets_failures)
         forgive_failures(allocator);
     if (!cluster_node(allocator->cluster, node)->spec->holds_data)
         return;
-    uint32_t place = allocator->nodes->len;
-    while (place > 0 && routing_node_at(allocator, ids_at(allocator->nodes, place - 1))->hash > member->hash)
-        place--;
-    g_array_insert_val(allocator->nodes, place, node);
-    member->present = true;
-    allocator->rules_stale = true;
+    uint32_t position = allocator->nodes->len;
+    while (position > 0 &&
+           routing_node_at(allocator, ids_at(allocator->nodes, position - 1))->hash > routing_node->hash)
+        position--;
+    g_array_insert_val(allocator->nodes, position, node);
+    routing_node->present = true;
+    allocator->attributes_stale = true;
     allocator->monitor.due = true;
     reroute_soon(allocator);
 }
@@ -53,12 +54,12 @@ static void join(Allocator *allocator, NodeId node)
 void membership_node_added(void *policy, NodeId node)
 {
     Allocator *allocator = policy;
-    RoutingNode member = { .hash = random_hash(allocator->cluster->seed, node_name(allocator, node), 0),
-                           .entries = ids_new(),
-                           .busy = ids_new(),
-                           .limiter = LINK_NONE };
-    member.id = member.hash;
-    g_array_append_val(allocator->members, member);
+    RoutingNode routing_node = { .hash = random_hash(allocator->cluster->seed, node_name(allocator, node), 0),
+                                 .routings = ids_new(),
+                                 .busy = ids_new(),
+                                 .limiter = LINK_NONE };
+    routing_node.id = routing_node.hash;
+    g_array_append_val(allocator->routing_nodes, routing_node);
     make_room(allocator);
     recovery_set_limiters(allocator, node);
     join(allocator, node);
@@ -68,14 +69,14 @@ void membership_node_added(void *policy, NodeId node)
 static ShardRouting *choose_successor(const Allocator *allocator, ShardId shard)
 {
     ShardRouting *best = NULL;
-    EACH_ENTRY (allocator, shard, entry) {
-        if (entry->primary || !entry_is_active(entry))
+    EACH_ROUTING (allocator, shard, copy) {
+        if (copy->primary || !routing_is_active(copy))
             continue;
-        const RoutingNode *member = routing_node_at(allocator, entry->node);
+        const RoutingNode *routing_node = routing_node_at(allocator, copy->node);
         const RoutingNode *rival = best ? routing_node_at(allocator, best->node) : NULL;
-        if (!rival || member->version > rival->version ||
-            (member->version == rival->version && member->hash < rival->hash))
-            best = entry;
+        if (!rival || routing_node->version > rival->version ||
+            (routing_node->version == rival->version && routing_node->hash < rival->hash))
+            best = copy;
     }
     return best;
 }
@@ -83,28 +84,28 @@ static ShardRouting *choose_successor(const Allocator *allocator, ShardId shard)
 static void lose_primary(Allocator *allocator, ShardRouting *primary, UnassignedReason reason)
 {
     routing_fail_followers(allocator, primary);
-    routing_unassign(allocator, entry_id(allocator, primary), reason);
+    routing_unassign(allocator, routing_id(allocator, primary), reason);
     const ShardRouting *successor = choose_successor(allocator, primary->shard);
     if (successor)
-        routing_promote(allocator, entry_id(allocator, successor));
+        routing_promote(allocator, routing_id(allocator, successor));
 }
 
-static void lose_copies(Allocator *allocator, const AllocationRequest *allocation)
+static void lose_copies(Allocator *allocator, const AllocationRequest *request)
 {
-    RoutingNode *member = routing_node_at(allocator, allocation->node);
+    RoutingNode *routing_node = routing_node_at(allocator, request->node);
     /* Version 7 takes any marker for a restart, though only a restart's lengthens the delay. */
-    bool restarts = allocator->profile->tells_restart_from_removal ? member->shutdown == SHUTDOWN_RESTART
-                                                                   : member->shutdown != SHUTDOWN_NONE;
+    bool restarts = allocator->profile->tells_restart_from_removal ? routing_node->shutdown == SHUTDOWN_RESTART
+                                                                   : routing_node->shutdown != SHUTDOWN_NONE;
     UnassignedReason reason = restarts ? NODE_RESTARTING : NODE_LEFT;
-    listing_sort_node(allocator, member);
-    while (member->entries->len > 0) {
-        EntryId id = ids_at(member->entries, member->entries->len - 1);
-        ShardRouting *entry = entry_at(allocator, id);
-        if (entry_is_relocation_target(entry))
-            routing_fail_target(allocator, entry);
-        else if (entry->primary)
-            lose_primary(allocator, entry, reason);
-        else if (entry->state == RELOCATING)
+    listing_sort_node(allocator, routing_node);
+    while (routing_node->routings->len > 0) {
+        RoutingId id = ids_at(routing_node->routings, routing_node->routings->len - 1);
+        ShardRouting *copy = routing_at(allocator, id);
+        if (routing_is_relocation_target(copy))
+            routing_fail_target(allocator, copy);
+        else if (copy->primary)
+            lose_primary(allocator, copy, reason);
+        else if (copy->state == RELOCATING)
             routing_orphan_target(allocator, id);
         else
             routing_unassign(allocator, id, reason);
@@ -113,17 +114,17 @@ static void lose_copies(Allocator *allocator, const AllocationRequest *allocatio
 
 static void leave(Allocator *allocator, NodeId node)
 {
-    RoutingNode *member = routing_node_at(allocator, node);
-    queue_cancel(allocator->cluster->queue, &member->removal);
-    if (!member->present)
+    RoutingNode *routing_node = routing_node_at(allocator, node);
+    queue_cancel(allocator->cluster->queue, &routing_node->removal);
+    if (!routing_node->present)
         return;
     node_attributes_refresh(allocator);
     external_allocator_decide(
         allocator, &(AllocationRequest){ .kind = REQUEST_NODE_LEFT, .decide_natively = lose_copies, .node = node });
     g_array_remove_index(allocator->nodes, ids_find(allocator->nodes, node));
-    member->present = member->over_a_mark = false;
-    member->disk.known = false;
-    allocator->rules_stale = true;
+    routing_node->present = routing_node->over_a_mark = false;
+    routing_node->disk.known = false;
+    allocator->attributes_stale = true;
     reroute_soon(allocator);
 }
 
@@ -154,16 +155,16 @@ void membership_node_lost(void *policy, NodeId node)
 /* The master never knew that it was gone. */
 static void resume(Allocator *allocator, NodeId node)
 {
-    RoutingNode *member = routing_node_at(allocator, node);
-    queue_cancel(allocator->cluster->queue, &member->removal);
-    listing_sort_node(allocator, member);
-    for (uint32_t i = 0; i < member->entries->len; i++) {
-        const ShardRouting *entry = entry_at(allocator, ids_at(member->entries, i));
-        if (!entry_is_active(entry))
+    RoutingNode *routing_node = routing_node_at(allocator, node);
+    queue_cancel(allocator->cluster->queue, &routing_node->removal);
+    listing_sort_node(allocator, routing_node);
+    for (uint32_t i = 0; i < routing_node->routings->len; i++) {
+        const ShardRouting *copy = routing_at(allocator, ids_at(routing_node->routings, i));
+        if (!routing_is_active(copy))
             continue;
-        copy_serve(allocator->cluster, entry->shard, node);
-        if (entry->primary)
-            shard_set_leader(allocator->cluster, entry->shard, node);
+        copy_serve(allocator->cluster, copy->shard, node);
+        if (copy->primary)
+            shard_set_leader(allocator->cluster, copy->shard, node);
     }
     reroute_soon(allocator);
 }
@@ -188,19 +189,20 @@ bool membership_drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GStr
     Allocator *allocator = policy;
     routing_node_at(allocator, node)->drained = true;
     routing_node_at(allocator, node)->leaves_when_empty = remove;
-    allocator->rules_stale = true;
+    allocator->attributes_stale = true;
     reroute_soon(allocator);
     return true;
 }
 
 void membership_release_drained(Allocator *allocator)
 {
-    for (NodeId node = 0; node < allocator->members->len; node++) {
-        RoutingNode *member = routing_node_at(allocator, node);
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
+        RoutingNode *routing_node = routing_node_at(allocator, node);
         /* A node that is down may hold the last copy of a shard, so it waits for its return. */
-        if (!member->leaves_when_empty || member->entries->len > 0 || !node_is_up(allocator->cluster, node))
+        if (!routing_node->leaves_when_empty || routing_node->routings->len > 0 ||
+            !node_is_up(allocator->cluster, node))
             continue;
-        member->leaves_when_empty = false;
+        routing_node->leaves_when_empty = false;
         leave(allocator, node);
         node_remove(allocator->cluster, node);
     }

@@ -28,13 +28,13 @@ static bool update_blocks(Allocator *allocator)
     Cluster *cluster = allocator->cluster;
     g_autofree uint8_t *actions = g_new0(uint8_t, allocator->indices->len + 1);
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
-        const RoutingNode *member = routing_node_at(allocator, ids_at(allocator->nodes, i));
-        const DiskUsage *disk = &member->disk;
+        const RoutingNode *routing_node = routing_node_at(allocator, ids_at(allocator->nodes, i));
+        const DiskUsage *disk = &routing_node->disk;
         if (disk->known && watermark_margin(disk->high, disk, disk->free_bytes) >= 0)
             continue;
         uint8_t action = disk->known && level_of(allocator, disk) == OVER_FLOOD ? BLOCK : KEEP;
-        for (uint32_t k = 0; k < member->entries->len; k++) {
-            DataId index = entry_at(allocator, ids_at(member->entries, k))->index;
+        for (uint32_t k = 0; k < routing_node->routings->len; k++) {
+            DataId index = routing_at(allocator, ids_at(routing_node->routings, k))->index;
             actions[index] = MAX(actions[index], action);
         }
     }
@@ -57,11 +57,11 @@ static bool update_blocks(Allocator *allocator)
 
 static void tell_of_level(Allocator *allocator, NodeId node, Level level)
 {
-    RoutingNode *member = routing_node_at(allocator, node);
-    if (level > member->worst_mark)
+    RoutingNode *routing_node = routing_node_at(allocator, node);
+    if (level > routing_node->worst_mark)
         recorder_mark(allocator->cluster, MARK_NOTICE, "%s is seen past the %s watermark", node_name(allocator, node),
                       level_names[level]);
-    member->worst_mark = (uint8_t)(level == UNDER_ALL_MARKS ? level : MAX(level, member->worst_mark));
+    routing_node->worst_mark = (uint8_t)(level == UNDER_ALL_MARKS ? level : MAX(level, routing_node->worst_mark));
 }
 
 void monitor_refresh(Allocator *allocator)
@@ -69,20 +69,20 @@ void monitor_refresh(Allocator *allocator)
     Monitor *monitor = &allocator->monitor;
     SimTime now_ns = cluster_now(allocator->cluster);
     cluster_info_refresh(allocator);
-    /* The last action ended a moment after its snapshot, so a whole number of intervals is just too few. */
+    /* The last action ended a moment after its refresh, so a whole number of intervals is just too few. */
     bool allowed = monitor->last_action_ns == SIM_NEVER ||
                    now_ns - monitor->last_action_ns > allocator->settings.reroute_interval_ns;
     uint32_t at_level[OVER_FLOOD + 1] = { 0 };
     bool wants_reroute = false;
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
-        RoutingNode *member = routing_node_at(allocator, ids_at(allocator->nodes, i));
-        if (!member->disk.known)
+        RoutingNode *routing_node = routing_node_at(allocator, ids_at(allocator->nodes, i));
+        if (!routing_node->disk.known)
             continue;
-        Level level = level_of(allocator, &member->disk);
+        Level level = level_of(allocator, &routing_node->disk);
         at_level[level]++;
         tell_of_level(allocator, ids_at(allocator->nodes, i), level);
-        wants_reroute |= level == OVER_HIGH || (level == UNDER_ALL_MARKS && member->over_a_mark);
-        member->over_a_mark = level != UNDER_ALL_MARKS || (member->over_a_mark && !allowed);
+        wants_reroute |= level == OVER_HIGH || (level == UNDER_ALL_MARKS && routing_node->over_a_mark);
+        routing_node->over_a_mark = level != UNDER_ALL_MARKS || (routing_node->over_a_mark && !allowed);
     }
     bool blocks_changed = (at_level[OVER_FLOOD] > 0 || monitor->blocked_indices > 0) && update_blocks(allocator);
     bool acts = blocks_changed || (wants_reroute && allowed);
@@ -120,13 +120,13 @@ static double seconds_until_a_mark(const Allocator *allocator)
     double least_s = INFINITY;
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
         NodeId node = ids_at(allocator->nodes, i);
-        const RoutingNode *member = routing_node_at(allocator, node);
-        if (cluster_node(allocator->cluster, node)->growth_bytes_s <= 0 && member->busy->len == 0 &&
+        const RoutingNode *routing_node = routing_node_at(allocator, node);
+        if (cluster_node(allocator->cluster, node)->growth_bytes_s <= 0 && routing_node->busy->len == 0 &&
             allocator->cluster->merging_nodes == 0)
             continue;
-        DiskUsage disk = member->disk;
+        DiskUsage disk = routing_node->disk;
         cluster_info_look_at(allocator, node, &disk);
-        ShareOrBytes mark = member->worst_mark == UNDER_ALL_MARKS ? disk.low : disk.high;
+        ShareOrBytes mark = routing_node->worst_mark == UNDER_ALL_MARKS ? disk.low : disk.high;
         double required_bytes = mark.is_share ? disk.total_bytes * (1 - mark.value) : mark.value;
         double room_bytes = disk.free_bytes - disk.reserved_bytes - required_bytes;
         double rate = disk_fill_rate(allocator->cluster, node);
@@ -136,7 +136,7 @@ static double seconds_until_a_mark(const Allocator *allocator)
 }
 
 /* Whether a tick could find anything new, other than on a disk that is still filling or whose contents changed at a
- * stroke. A disk may have passed a mark since the last snapshot, and then stopped growing. */
+ * stroke. A disk may have passed a mark since the last refresh, and then stopped growing. */
 static bool may_see_a_change(const Allocator *allocator)
 {
     for (uint32_t i = 0; allocator->settings.disk_enabled && i < allocator->nodes->len; i++) {
@@ -154,7 +154,7 @@ static bool may_see_a_change(const Allocator *allocator)
 
 SimTime monitor_next_tick_ns(const Allocator *allocator)
 {
-    return MAX(sim_after(allocator->monitor.last_tick_ns, allocator->settings.snapshot_interval_ns),
+    return MAX(sim_after(allocator->monitor.last_tick_ns, allocator->settings.info_interval_ns),
                cluster_now(allocator->cluster));
 }
 
@@ -162,7 +162,7 @@ void monitor_look_ahead(void *policy, SimTime next_ns)
 {
     Allocator *allocator = policy;
     SimTime first_ns = monitor_next_tick_ns(allocator);
-    SimTime interval_ns = allocator->settings.snapshot_interval_ns;
+    SimTime interval_ns = allocator->settings.info_interval_ns;
     if (first_ns > next_ns)
         return;
     SimTime skipped = 0;

@@ -1,11 +1,11 @@
-/* When the master takes a snapshot of the disks, and what it does on seeing one (DiskThresholdMonitor). */
+/* When the master takes a refresh of the disks, and what it does on seeing one (DiskThresholdMonitor). */
 #pragma once
 
 #include "models/elasticsearch/routing/allocator.h"
 
 /* Takes one and acts on it: blocks, and perhaps a reroute. */
 void monitor_refresh(Allocator *allocator);
-/* Whether a snapshot still to come could set off a move, growth aside. */
+/* Whether a refresh still to come could set off a move, growth aside. */
 bool monitor_will_act(const Allocator *allocator);
 
 /* For PolicyType. The ticks that could only be replaced by a later one before anything reads them are skipped. */

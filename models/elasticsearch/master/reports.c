@@ -6,9 +6,9 @@
 /* A reroute waits for all reports that have queued up, so there are few batches however many recoveries end. */
 enum { BATCHES = 3 };
 
-static bool is_limited(const Allocator *allocator, const ShardRouting *entry)
+static bool is_limited(const Allocator *allocator, const ShardRouting *copy)
 {
-    const IndexSettings *own = &index_at(allocator, entry->index)->settings;
+    const IndexSettings *own = &index_at(allocator, copy->index)->settings;
     return own->shards_per_node > 0 || own->primaries_per_node > 0 || allocator->settings.shards_per_node > 0 ||
            allocator->settings.primaries_per_node > 0;
 }
@@ -23,7 +23,7 @@ static bool order_counts(Allocator *allocator)
         return false;
     const GArray *waiting = listing_unassigned(allocator);
     for (uint32_t i = 0; i < waiting->len; i++)
-        if (is_limited(allocator, entry_at(allocator, ids_at(waiting, i))))
+        if (is_limited(allocator, routing_at(allocator, ids_at(waiting, i))))
             return true;
     return false;
 }
@@ -31,13 +31,13 @@ static bool order_counts(Allocator *allocator)
 /* Moves the reports of the batch to the front, and counts them. Those of one shard stay together. */
 static uint32_t draw_batch(Allocator *allocator)
 {
-    EntryId *reports = &g_array_index(allocator->recovered, EntryId, 0);
+    RoutingId *reports = &g_array_index(allocator->recovered, RoutingId, 0);
     uint64_t draw = random_hash(allocator->cluster->seed, "reports", allocator->decisions);
     uint32_t batches = allocator->batches_left--;
     uint32_t count = 0;
     for (uint32_t i = 0; i < allocator->recovered->len; i++) {
-        EntryId id = reports[i];
-        if (random_mix(random_mix(draw + batches) ^ entry_at(allocator, id)->shard) % batches == 0) {
+        RoutingId id = reports[i];
+        if (random_mix(random_mix(draw + batches) ^ routing_at(allocator, id)->shard) % batches == 0) {
             reports[i] = reports[count];
             reports[count++] = id;
         }

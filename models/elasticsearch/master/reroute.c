@@ -12,13 +12,13 @@
 
 #define RESTART_DELAY_NS (5 * SIM_MINUTE)
 
-static SimTime delay_of(const Allocator *allocator, const ShardRouting *entry)
+static SimTime delay_of(const Allocator *allocator, const ShardRouting *copy)
 {
-    SimTime delay_ns = index_at(allocator, entry->index)->settings.delay_ns;
-    if (entry->reason != NODE_RESTARTING || routing_node_at(allocator, entry->last_node)->shutdown != SHUTDOWN_RESTART)
+    SimTime delay_ns = index_at(allocator, copy->index)->settings.delay_ns;
+    if (copy->reason != NODE_RESTARTING || routing_node_at(allocator, copy->last_node)->shutdown != SHUTDOWN_RESTART)
         return delay_ns;
     const SettingValue *marked =
-        family_value(allocator->settings.shutdown_delays, node_name(allocator, entry->last_node));
+        family_value(allocator->settings.shutdown_delays, node_name(allocator, copy->last_node));
     return MAX(delay_ns, marked ? marked->time_ns : RESTART_DELAY_NS);
 }
 
@@ -28,10 +28,10 @@ static SimTime end_delays(Allocator *allocator)
     const GArray *unassigned = listing_unassigned(allocator);
     SimTime next_ns = SIM_NEVER;
     for (uint32_t i = 0; i < unassigned->len; i++) {
-        ShardRouting *entry = entry_at(allocator, ids_at(unassigned, i));
-        SimTime end_ns = entry->delayed ? sim_after(entry->unassigned_ns, delay_of(allocator, entry)) : 0;
-        entry->delayed = end_ns > cluster_now(allocator->cluster);
-        if (entry->delayed && !entry->primary)
+        ShardRouting *copy = routing_at(allocator, ids_at(unassigned, i));
+        SimTime end_ns = copy->delayed ? sim_after(copy->unassigned_ns, delay_of(allocator, copy)) : 0;
+        copy->delayed = end_ns > cluster_now(allocator->cluster);
+        if (copy->delayed && !copy->primary)
             next_ns = MIN(next_ns, end_ns);
     }
     return next_ns;
@@ -42,7 +42,7 @@ static void delay_ends(void *allocator, G_GNUC_UNUSED uint32_t argument)
     reroute_soon(allocator);
 }
 
-static void decide(Allocator *allocator, G_GNUC_UNUSED const AllocationRequest *allocation)
+static void decide(Allocator *allocator, G_GNUC_UNUSED const AllocationRequest *request)
 {
     if (allocator->may_auto_expand)
         indices_auto_expand(allocator);

@@ -8,7 +8,7 @@
 
 static ShardRouting *owner_of(const Allocator *allocator, TransferId transfer)
 {
-    return entry_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
+    return routing_at(allocator, cluster_transfer(allocator->cluster, transfer)->plan.owner);
 }
 
 void shard_state_stage_done(void *policy, TransferId transfer)
@@ -21,17 +21,17 @@ void shard_state_stage_done(void *policy, TransferId transfer)
 void shard_state_failed(void *policy, TransferId transfer)
 {
     Allocator *allocator = policy;
-    const ShardRouting *entry = owner_of(allocator, transfer);
+    const ShardRouting *copy = owner_of(allocator, transfer);
     recorder_mark(allocator->cluster, MARK_NOTICE, "the recovery of %s/%u fails: the disk of %s is full",
-                  cluster_data(allocator->cluster, entry->index)->name, entry->number,
-                  node_name(allocator, entry->node));
-    ShardRouting *failed = entry_at(allocator, entry->partner != ID_NONE ? entry->partner : entry_id(allocator, entry));
-    IgnoredNode bar = { entry->shard, entry->node };
-    g_array_append_val(allocator->ignored_nodes, bar);
+                  cluster_data(allocator->cluster, copy->index)->name, copy->number, node_name(allocator, copy->node));
+    ShardRouting *failed =
+        routing_at(allocator, copy->partner != ID_NONE ? copy->partner : routing_id(allocator, copy));
+    IgnoredNode ignored = { copy->shard, copy->node };
+    g_array_append_val(allocator->ignored_nodes, ignored);
     failed->failures += failed->state == RELOCATING && allocator->profile->counts_failed_relocations;
     if (failed->state == RELOCATING)
-        routing_fail_target(allocator, entry);
+        routing_fail_target(allocator, copy);
     else
-        routing_unassign(allocator, entry_id(allocator, failed), ALLOCATION_FAILED);
+        routing_unassign(allocator, routing_id(allocator, failed), ALLOCATION_FAILED);
     reroute_soon(allocator);
 }

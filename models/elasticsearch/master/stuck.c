@@ -29,14 +29,14 @@ static void add_objection(GArray *objections, const char *said)
 }
 
 /* One clause for each decider, with the number of nodes that it rules out and what it said of the first. */
-static void list_objections(const Allocator *allocator, const ShardRouting *entry, GString *why)
+static void list_objections(const Allocator *allocator, const ShardRouting *copy, GString *why)
 {
     g_autoptr(GArray) objections = g_array_new(FALSE, FALSE, sizeof(Objection));
     g_array_set_clear_func(objections, clear_objection);
     g_autoptr(GString) said = g_string_new(NULL);
-    for (NodeId node = 0; node < allocator->members->len; node++)
-        if (routing_node_at(allocator, node)->present && node != entry->node &&
-            deciders_can_allocate(allocator, entry, node, ASK_USUAL, g_string_truncate(said, 0)) != YES)
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
+        if (routing_node_at(allocator, node)->present && node != copy->node &&
+            deciders_can_allocate(allocator, copy, node, ASK_USUAL, g_string_truncate(said, 0)) != YES)
             add_objection(objections, said->str);
     for (uint32_t i = 0; i < objections->len; i++) {
         const Objection *objection = &g_array_index(objections, Objection, i);
@@ -44,60 +44,60 @@ static void list_objections(const Allocator *allocator, const ShardRouting *entr
                                objection->nodes, objection->nodes == 1 ? "" : "s", objection->example);
     }
     if (objections->len == 0)
-        g_string_append(why, allocator->nodes->len > (entry->node != ID_NONE) ? ": nothing asks for another reroute"
-                                                                              : ": there is no other data node");
+        g_string_append(why, allocator->nodes->len > (copy->node != ID_NONE) ? ": nothing asks for another reroute"
+                                                                             : ": there is no other data node");
 }
 
-static void name_entry(const Allocator *allocator, const ShardRouting *entry, GString *why)
+static void name_copy(const Allocator *allocator, const ShardRouting *copy, GString *why)
 {
-    g_string_append_printf(why, "%s of %s/%u", entry_role(entry), cluster_data(allocator->cluster, entry->index)->name,
-                           entry->number);
+    g_string_append_printf(why, "%s of %s/%u", routing_role(copy), cluster_data(allocator->cluster, copy->index)->name,
+                           copy->number);
 }
 
-const ShardRouting *stuck_entry(Allocator *allocator)
+const ShardRouting *stuck_copy(Allocator *allocator)
 {
     const GArray *unassigned = listing_unassigned(allocator);
     for (uint32_t i = 0; i < unassigned->len; i++)
-        if (entry_at(allocator, ids_at(unassigned, i))->primary)
-            return entry_at(allocator, ids_at(unassigned, i));
+        if (routing_at(allocator, ids_at(unassigned, i))->primary)
+            return routing_at(allocator, ids_at(unassigned, i));
     if (unassigned->len > 0)
-        return entry_at(allocator, ids_at(unassigned, 0));
-    for (EntryId id = 0; id < allocator->entries->len; id++) {
-        const ShardRouting *entry = entry_at(allocator, id);
-        if (entry->state == STARTED && deciders_can_remain(allocator, entry, NULL) == NO)
-            return entry;
+        return routing_at(allocator, ids_at(unassigned, 0));
+    for (RoutingId id = 0; id < allocator->routings->len; id++) {
+        const ShardRouting *copy = routing_at(allocator, id);
+        if (copy->state == STARTED && deciders_can_remain(allocator, copy, NULL) == NO)
+            return copy;
     }
     return NULL;
 }
 
-static void explain_unassigned(Allocator *allocator, const ShardRouting *entry, GString *why)
+static void explain_unassigned(Allocator *allocator, const ShardRouting *copy, GString *why)
 {
     uint32_t count = listing_unassigned(allocator)->len;
     g_string_append_printf(why, "%u cop%s no place. ", count, count == 1 ? "y has" : "ies have");
-    name_entry(allocator, entry, why);
-    if (entry->primary && !entry->empty_store) {
+    name_copy(allocator, copy, why);
+    if (copy->primary && !copy->empty_store) {
         g_string_append_printf(why, " was lost with %s, and no node that is up has an in-sync copy",
-                               node_name(allocator, entry->last_node));
+                               node_name(allocator, copy->last_node));
     } else {
         g_string_append(why, " can go nowhere");
-        list_objections(allocator, entry, why);
+        list_objections(allocator, copy, why);
     }
 }
 
 bool stuck_explain(void *policy, GString *why)
 {
     Allocator *allocator = policy;
-    const ShardRouting *entry = stuck_entry(allocator);
-    if (!entry)
+    const ShardRouting *copy = stuck_copy(allocator);
+    if (!copy)
         return false;
-    if (entry->state == UNASSIGNED) {
-        explain_unassigned(allocator, entry, why);
+    if (copy->state == UNASSIGNED) {
+        explain_unassigned(allocator, copy, why);
     } else {
         g_autoptr(GString) said = g_string_new(NULL);
-        deciders_can_remain(allocator, entry, said);
-        name_entry(allocator, entry, why);
-        g_string_append_printf(why, " must leave %s (%s), but stays", node_name(allocator, entry->node), said->str);
-        list_objections(allocator, entry, why);
+        deciders_can_remain(allocator, copy, said);
+        name_copy(allocator, copy, why);
+        g_string_append_printf(why, " must leave %s (%s), but stays", node_name(allocator, copy->node), said->str);
+        list_objections(allocator, copy, why);
     }
     g_string_append_c(why, '.');
     return true;

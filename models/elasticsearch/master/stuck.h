@@ -6,4 +6,4 @@
 /* For PolicyType.is_stuck. */
 bool stuck_explain(void *policy, GString *why);
 /* An unassigned primary, or else an unassigned replica, or else a copy that must leave; or NULL. */
-const ShardRouting *stuck_entry(Allocator *allocator);
+const ShardRouting *stuck_copy(Allocator *allocator);

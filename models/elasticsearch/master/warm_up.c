@@ -26,7 +26,8 @@ static void place_as_given(Allocator *allocator, DataId id)
             if (row[i] != PLACEMENT_NULL)
                 routing_place(
                     allocator,
-                    routing_add(allocator, shard, group_at(allocator, shard)->first == ID_NONE, REPLICA_ADDED), row[i]);
+                    routing_add(allocator, shard, shard_table_at(allocator, shard)->first == ID_NONE, REPLICA_ADDED),
+                    row[i]);
     }
 }
 
@@ -34,9 +35,10 @@ static void forget_calm_nodes(Allocator *allocator)
 {
     GArray *dirty_nodes = allocator->dirty_nodes;
     for (uint32_t i = dirty_nodes->len; i-- > 0;) {
-        RoutingNode *member = routing_node_at(allocator, ids_at(dirty_nodes, i));
-        member->dirty_nodes = member->busy->len > 0 || balancer_node_is_dirty(allocator, ids_at(dirty_nodes, i));
-        if (!member->dirty_nodes)
+        RoutingNode *routing_node = routing_node_at(allocator, ids_at(dirty_nodes, i));
+        routing_node->dirty_nodes =
+            routing_node->busy->len > 0 || balancer_node_is_dirty(allocator, ids_at(dirty_nodes, i));
+        if (!routing_node->dirty_nodes)
             g_array_remove_index_fast(dirty_nodes, i);
     }
 }
@@ -62,12 +64,12 @@ static bool has_placement(const Allocator *allocator, DataId id)
 /* For the settings `model.start.*`. */
 static void note_start(Allocator *allocator)
 {
-    for (NodeId node = 0; node < allocator->members->len; node++)
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
         routing_node_at(allocator, node)->first_copies = routing_node_at(allocator, node)->copies;
-    for (EntryId id = 0; allocator->settings.starts_with_failures && id < allocator->entries->len; id++) {
-        ShardRouting *entry = entry_at(allocator, id);
-        if (entry->state == UNASSIGNED)
-            entry->failures = (uint32_t)MAX(index_at(allocator, entry->index)->settings.max_retries, 1);
+    for (RoutingId id = 0; allocator->settings.starts_with_failures && id < allocator->routings->len; id++) {
+        ShardRouting *copy = routing_at(allocator, id);
+        if (copy->state == UNASSIGNED)
+            copy->failures = (uint32_t)MAX(index_at(allocator, copy->index)->settings.max_retries, 1);
     }
 }
 
@@ -104,8 +106,8 @@ void warm_up(Allocator *allocator)
         indices_fill(allocator, id, REPLICA_ADDED);
     }
     /* What could not be placed by now is missing, and its recovery will be a rebuild. */
-    for (EntryId id = 0; id < allocator->entries->len; id++)
-        entry_at(allocator, id)->first_copy = false;
+    for (RoutingId id = 0; id < allocator->routings->len; id++)
+        routing_at(allocator, id)->first_copy = false;
     note_start(allocator);
     allocator->may_auto_expand = true;
     allocator->monitor.due = true;

@@ -1,4 +1,4 @@
-/* What the elected master knows: its routing table, its members and its last look at their disks.
+/* What the elected master knows: its routing table, its nodes and its last look at their disks.
  *
  * Nodes, indices and shards have the cluster's ids. Mirrors RoutingNodes and ClusterInfo of OpenSearch 2.19 and 3.5
  * and of Elasticsearch 7.17 and 8.17.
@@ -10,7 +10,7 @@
 #include "sim/kernel/random.h"
 #include "sim/util/ids.h"
 
-typedef uint32_t EntryId;
+typedef uint32_t RoutingId;
 typedef struct Allocator Allocator;
 typedef struct ExternalAllocator ExternalAllocator;
 typedef struct AllocatorBalancer AllocatorBalancer;
@@ -32,9 +32,9 @@ typedef struct {
     bool low_mark_on_raw_free;       /* the monitor leaves reservations out at the low watermark */
     bool caps_headroom;              /* max_headroom limits the free space that a watermark asks for */
     bool always_expects_relocations; /* whatever disk.include_relocations says */
-    bool expects_rebuilds;           /* and not only relocations, of the recoveries begun since the snapshot */
-    bool replica_size_from_primary;  /* if the snapshot saw no replica */
-    bool info_outlives_role;         /* a snapshot still knows a copy that has since started or been promoted */
+    bool expects_rebuilds;           /* and not only relocations, of the recoveries begun since the refresh */
+    bool replica_size_from_primary;  /* if the refresh saw no replica */
+    bool info_outlives_role;         /* a refresh still knows a copy that has since started or been promoted */
 
     /* Allocators. */
     int primary_penalty;             /* 0: a setting gives it */
@@ -53,11 +53,11 @@ typedef struct {
 
     /* The last step of a reroute: place what is left, move what must leave, rebalance. */
     void (*balance)(Allocator *allocator);
-    ExternalAllocator *authority; /* NULL unless upstream's own code takes part in the run */
-    bool unshuffled;              /* in lockstep, where upstream's shuffles are off too */
+    ExternalAllocator *external; /* NULL unless upstream's own code takes part in the run */
+    bool unshuffled;             /* in lockstep, where upstream's shuffles are off too */
 } Profile;
 
-typedef enum { UNASSIGNED, INITIALIZING, STARTED, RELOCATING, FREE_ENTRY } RoutingState;
+typedef enum { UNASSIGNED, INITIALIZING, STARTED, RELOCATING, FREE_ROUTING } RoutingState;
 
 typedef enum {
     INDEX_CREATED,
@@ -76,24 +76,24 @@ typedef struct {
     DataId index;
     uint32_t number;
     NodeId node;
-    EntryId partner;
-    EntryId next;   /* in its shard */
-    uint32_t place; /* in its node's list */
-    uint8_t state;  /* RoutingState */
-    uint8_t reason; /* UnassignedReason */
+    RoutingId partner;
+    RoutingId next;    /* in its shard */
+    uint32_t position; /* in its node's list */
+    uint8_t state;     /* RoutingState */
+    uint8_t reason;    /* UnassignedReason */
     bool primary;
     bool empty_store; /* a primary that has never started */
     bool first_copy;  /* of a new index */
     bool delayed;
-    bool listed, suspect; /* in the allocator's lists of those names; they outlive the slot's reuse */
-    bool held_back;       /* in this reroute */
-    NodeId model_node;    /* in this reroute: where it was placed in the model alone */
+    bool listed, dirty; /* in the allocator's lists of those names; they outlive the slot's reuse */
+    bool held_back;     /* in this reroute */
+    NodeId model_node;  /* in this reroute: where it was placed in the model alone */
     uint32_t failures;
     NodeId last_node; /* that it was lost with, or failed on */
     SimTime unassigned_ns;
     uint64_t queued;      /* orders the unassigned copies of a shard: the first to be so is the first served */
-    uint32_t snapshot;    /* the number of the snapshot in force when it last changed state or role */
-    uint32_t reserved_in; /* the number of the last snapshot in which it held a reservation */
+    uint32_t info_number; /* the number of the refresh in force when it last changed state or role */
+    uint32_t reserved_in; /* the number of the last refresh in which it held a reservation */
     uint64_t arrival;     /* if it came to its node in this reroute or computation, when; else 0 */
 
     /* While initializing. */
@@ -104,13 +104,13 @@ typedef struct {
     double replayed_to; /* the shard's written bytes that it has or is being sent; INFINITY once replaying */
 } ShardRouting;
 
-/* One shard's entries. */
+/* One shard's copies. */
 typedef struct {
-    EntryId first, primary; /* of a relocating primary, the source */
+    RoutingId first, primary; /* of a relocating primary, the source */
     NodeId last_primary;
     uint32_t turn; /* Elasticsearch 7 lists an index's shards in a hash order. All 0, for by number, but in lockstep */
-    /* Its sizes as snapshot number `snapshot` saw them, noted before its first change since. */
-    uint32_t snapshot;
+    /* Its sizes as refresh number `info_number` saw them, noted before its first change since. */
+    uint32_t info_number;
     double primary_bytes, replica_bytes;
 } ShardRoutingTable;
 
@@ -120,7 +120,7 @@ typedef struct {
     bool made_with_filter; /* so that it has no default tier */
     uint32_t shards, copies;
     ShardId first_shard;
-    uint64_t fingerprint; /* what each of its copies adds to a member's `holdings` */
+    uint64_t fingerprint; /* what each of its copies adds to a node's `holdings` */
     uint64_t hash;
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
     double size_forecast, load_forecast;
@@ -138,8 +138,8 @@ typedef struct {
     bool present; /* a data node that the master counts as in the cluster */
     bool drained, leaves_when_empty;
     uint64_t id, hash; /* upstream sorts nodes by the one, and its tables list them by the other */
-    GArray *entries;   /* EntryId */
-    bool entries_in_order;
+    GArray *routings;  /* RoutingId */
+    bool routings_in_order;
     bool dirty_nodes;          /* in the allocator's list of that name */
     GArray *busy;              /* those that are initializing or relocating */
     int32_t copies, primaries; /* without those relocating away */
@@ -150,7 +150,7 @@ typedef struct {
     Timer removal;
     uint64_t last_target, last_source; /* the reconciler's; 0: never */
 
-    /* Worked out from settings and labels by rules_refresh. */
+    /* Worked out from settings and labels by node_attributes_refresh. */
     bool admits;
     const char *host;
     double version;
@@ -158,7 +158,7 @@ typedef struct {
     NodeId replacement, replaces;
 
     DiskUsage disk;
-    uint32_t answered; /* the number of the last snapshot that saw its disk */
+    uint32_t answered; /* the number of the last refresh that saw its disk */
     bool over_a_mark;
     uint8_t worst_mark; /* that the user has been told of */
 } RoutingNode;
@@ -199,29 +199,29 @@ struct Allocator {
     bool is_scratch;           /* see scratch.h */
     bool simulates;            /* a scratch copy in which the desired balance is being computed */
 
-    GArray *members, *indices, *groups, *entries, *free_entries;
+    GArray *routing_nodes, *indices, *shard_tables, *routings, *free_routings;
     uint32_t node_room;  /* the length of every array by node */
-    GArray *nodes;       /* the members that are present, in hash order */
+    GArray *nodes;       /* the nodes that are present, in hash order */
     GArray *dirty_nodes; /* while `placing`: see nodes_to_look_at */
     GArray *index_order; /* the indices that exist, in hash order */
     int64_t wanted_copies, wanted_primaries;
 
-    GArray *unassigned; /* may still list entries that have been placed; see listing_unassigned */
+    GArray *unassigned; /* may still list copies that have been placed; see listing_unassigned */
     bool unassigned_in_order;
-    GArray *dirty_shards;  /* every entry that a rule about its shard or index might want off its node */
-    GArray *recovered;     /* entries to start */
+    GArray *dirty_shards;  /* every copy that a rule about its shard or index might want off its node */
+    GArray *recovered;     /* copies to start */
     uint32_t batches_left; /* see reports.h */
-    GArray *ignored_nodes; /* Bar */
+    GArray *ignored_nodes; /* IgnoredNode */
     int32_t relocations, inactive, inactive_primaries;
 
-    bool rules_stale;
+    bool attributes_stale;
     GArray *awareness; /* Awareness */
     bool has_versions, has_shutdowns, has_tiered_nodes, all_admit, may_auto_expand;
 
     Monitor monitor;
     Timer task, delay_timer;
     uint32_t term;          /* counts masters: a new one has the table alone to go by */
-    uint64_t arrivals;      /* stamps entries; 0 between reroutes */
+    uint64_t arrivals;      /* stamps copies; 0 between reroutes */
     uint64_t decisions;     /* counts changes to the routing table */
     const char *hold;       /* the setting that made a copy wait in this reroute */
     bool rebalance_was_cut; /* by the limit on concurrent moves, when it last ran */
@@ -230,7 +230,7 @@ struct Allocator {
 
 static inline RoutingNode *routing_node_at(const Allocator *allocator, NodeId node)
 {
-    return &g_array_index(allocator->members, RoutingNode, node);
+    return &g_array_index(allocator->routing_nodes, RoutingNode, node);
 }
 
 static inline IndexMetadata *index_at(const Allocator *allocator, DataId index)
@@ -238,51 +238,51 @@ static inline IndexMetadata *index_at(const Allocator *allocator, DataId index)
     return &g_array_index(allocator->indices, IndexMetadata, index);
 }
 
-static inline ShardRoutingTable *group_at(const Allocator *allocator, ShardId shard)
+static inline ShardRoutingTable *shard_table_at(const Allocator *allocator, ShardId shard)
 {
-    return &g_array_index(allocator->groups, ShardRoutingTable, shard);
+    return &g_array_index(allocator->shard_tables, ShardRoutingTable, shard);
 }
 
-static inline ShardRouting *entry_at(const Allocator *allocator, EntryId entry)
+static inline ShardRouting *routing_at(const Allocator *allocator, RoutingId copy)
 {
-    return &g_array_index(allocator->entries, ShardRouting, entry);
+    return &g_array_index(allocator->routings, ShardRouting, copy);
 }
 
-static inline EntryId entry_id(const Allocator *allocator, const ShardRouting *entry)
+static inline RoutingId routing_id(const Allocator *allocator, const ShardRouting *copy)
 {
-    return (EntryId)(entry - entry_at(allocator, 0));
+    return (RoutingId)(copy - routing_at(allocator, 0));
 }
 
 /* NULL past the end of a shard's list. */
-static inline ShardRouting *entry_or_null(const Allocator *allocator, EntryId entry)
+static inline ShardRouting *routing_or_null(const Allocator *allocator, RoutingId copy)
 {
-    return entry == ID_NONE ? NULL : entry_at(allocator, entry);
+    return copy == ID_NONE ? NULL : routing_at(allocator, copy);
 }
 
-/* The body must add no entry and free none. */
-#define EACH_ENTRY(allocator, shard_id, name)                                                                          \
-    for (ShardRouting * (name) = entry_or_null(allocator, group_at(allocator, shard_id)->first); (name);               \
-         (name) = entry_or_null(allocator, (name)->next))
+/* The body must add no copy and free none. */
+#define EACH_ROUTING(allocator, shard_id, name)                                                                        \
+    for (ShardRouting * (name) = routing_or_null(allocator, shard_table_at(allocator, shard_id)->first); (name);       \
+         (name) = routing_or_null(allocator, (name)->next))
 
-static inline bool entry_is_active(const ShardRouting *entry)
+static inline bool routing_is_active(const ShardRouting *copy)
 {
-    return entry->state == STARTED || entry->state == RELOCATING;
+    return copy->state == STARTED || copy->state == RELOCATING;
 }
 
-static inline bool entry_is_relocation_target(const ShardRouting *entry)
+static inline bool routing_is_relocation_target(const ShardRouting *copy)
 {
-    return entry->state == INITIALIZING && entry->partner != ID_NONE;
+    return copy->state == INITIALIZING && copy->partner != ID_NONE;
 }
 
 /* To begin a sentence with. */
-static inline const char *entry_role(const ShardRouting *entry)
+static inline const char *routing_role(const ShardRouting *copy)
 {
-    return entry->primary ? "The primary" : "A replica";
+    return copy->primary ? "The primary" : "A replica";
 }
 
 static inline ShardRouting *primary_of(const Allocator *allocator, ShardId shard)
 {
-    return entry_at(allocator, group_at(allocator, shard)->primary);
+    return routing_at(allocator, shard_table_at(allocator, shard)->primary);
 }
 
 static inline const char *node_name(const Allocator *allocator, NodeId node)
@@ -291,7 +291,7 @@ static inline const char *node_name(const Allocator *allocator, NodeId node)
 }
 
 /* While indices are placed no time passes, so a node can be passed over unless its copies have changed since the last
- * snapshot, or it is busy or pressed. */
+ * refresh, or it is busy or pressed. */
 static inline const GArray *nodes_to_look_at(const Allocator *allocator)
 {
     return allocator->placing ? allocator->dirty_nodes : allocator->nodes;

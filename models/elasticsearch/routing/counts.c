@@ -94,14 +94,14 @@ const IndexCounts *counts_take(const Allocator *allocator, DataId id)
     *counts = in_block(allocator, memset(find_block(allocator, id), 0, block_bytes(allocator)));
     const IndexMetadata *index = index_at(allocator, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
-        EACH_ENTRY (allocator, shard, entry) {
-            NodeId node = entry->state == STARTED || entry->state == INITIALIZING ? entry->node : ID_NONE;
+        EACH_ROUTING (allocator, shard, copy) {
+            NodeId node = copy->state == STARTED || copy->state == INITIALIZING ? copy->node : ID_NONE;
             if (node != ID_NONE)
                 counts->routed[node]++;
-            node = entry->model_node == ID_NONE ? node : entry->model_node;
+            node = copy->model_node == ID_NONE ? node : copy->model_node;
             if (node != ID_NONE) {
                 counts->copies[node]++;
-                counts->primaries[node] += entry->primary;
+                counts->primaries[node] += copy->primary;
             }
         }
     }

@@ -36,7 +36,7 @@ static inline IndexCounts *counts_if_kept(const CountCache *counts, DataId index
 
 const IndexCounts *counts_take(const Allocator *allocator, DataId index);
 
-/* They last until those of another index are asked for. No entry of the index may be in the middle of a change. */
+/* They last until those of another index are asked for. No copy of the index may be in the middle of a change. */
 static inline const IndexCounts *counts_of(const Allocator *allocator, DataId index)
 {
     const IndexCounts *kept = counts_if_kept(allocator->counts, index);

@@ -10,131 +10,131 @@
 Holding recovery_holding(const Allocator *allocator, ShardId shard, NodeId node)
 {
     const Cluster *cluster = allocator->cluster;
-    const Copy *copy = copy_on(cluster, shard, node);
-    if (!copy || !copy->complete)
+    const Copy *stored = copy_on(cluster, shard, node);
+    if (!stored || !stored->complete)
         return HOLDS_NOTHING;
-    double missed_bytes = copy_missed_bytes(cluster, copy);
+    double missed_bytes = copy_missed_bytes(cluster, stored);
     SimTime lease_ns = index_at(allocator, cluster_shard(cluster, shard)->data)->settings.lease_ns;
-    if (!(copy->marks & COPY_WITHOUT_LEASE) && cluster_now(cluster) - copy->idle_since_ns <= lease_ns &&
+    if (!(stored->marks & COPY_WITHOUT_LEASE) && cluster_now(cluster) - stored->idle_since_ns <= lease_ns &&
         missed_bytes <= MOST_LEASED_LAG * shard_live_bytes(cluster, shard))
         return missed_bytes > 0 ? HOLDS_HISTORY : HOLDS_EVERYTHING;
     bool same_files =
-        missed_bytes == 0 && copy->clone_of != ID_NONE && copy->clone_of == primary_of(allocator, shard)->node;
+        missed_bytes == 0 && stored->clone_of != ID_NONE && stored->clone_of == primary_of(allocator, shard)->node;
     return same_files ? HOLDS_SAME_FILES : HOLDS_STALE_FILES;
 }
 
-static void report_recovered(Allocator *allocator, ShardRouting *entry)
+static void report_recovered(Allocator *allocator, ShardRouting *copy)
 {
-    entry->recovered = true;
-    ids_add(allocator->recovered, entry_id(allocator, entry));
+    copy->recovered = true;
+    ids_add(allocator->recovered, routing_id(allocator, copy));
 }
 
-static void run_first_stage(Allocator *allocator, ShardRouting *entry)
+static void run_first_stage(Allocator *allocator, ShardRouting *copy)
 {
     Cluster *cluster = allocator->cluster;
     Stage stage = { .delay_ns = allocator->settings.local_recovery_ns };
-    entry->replayed_to = shard_written_bytes(cluster, entry->shard);
-    if (entry->sender == entry->node) {
-        entry->replayed_to = INFINITY;
-    } else if (entry->by_operations) {
-        entry->replayed_to = copy_on(cluster, entry->shard, entry->node)->written_mark;
+    copy->replayed_to = shard_written_bytes(cluster, copy->shard);
+    if (copy->sender == copy->node) {
+        copy->replayed_to = INFINITY;
+    } else if (copy->by_operations) {
+        copy->replayed_to = copy_on(cluster, copy->shard, copy->node)->written_mark;
     } else {
         stage = (Stage){ .delay_ns = allocator->settings.start_delay_ns,
-                         .bytes = shard_disk_bytes(cluster, entry->shard),
+                         .bytes = shard_disk_bytes(cluster, copy->shard),
                          .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES | STAGE_STORES,
-                         .limiters = { routing_node_at(allocator, entry->sender)->limiter,
-                                       routing_node_at(allocator, entry->node)->limiter },
+                         .limiters = { routing_node_at(allocator, copy->sender)->limiter,
+                                       routing_node_at(allocator, copy->node)->limiter },
                          .limiter_count = 2 };
     }
-    transfer_run(cluster, entry->transfer, stage);
+    transfer_run(cluster, copy->transfer, stage);
 }
 
-static Purpose purpose_of(const ShardRouting *entry)
+static Purpose purpose_of(const ShardRouting *copy)
 {
-    if (entry->partner != ID_NONE)
+    if (copy->partner != ID_NONE)
         return PURPOSE_MOVE;
-    if (entry->first_copy)
+    if (copy->first_copy)
         return PURPOSE_FIRST_COPY;
-    return entry->sender == entry->node || entry->by_operations ? PURPOSE_CATCH_UP : PURPOSE_REBUILD;
+    return copy->sender == copy->node || copy->by_operations ? PURPOSE_CATCH_UP : PURPOSE_REBUILD;
 }
 
-void recovery_begin(Allocator *allocator, ShardRouting *entry, const char *reason)
+void recovery_begin(Allocator *allocator, ShardRouting *copy, const char *reason)
 {
     if (!allocator->cluster->begun || allocator->is_scratch) {
-        report_recovered(allocator, entry);
+        report_recovered(allocator, copy);
         return;
     }
-    entry->by_operations = recovery_holding(allocator, entry->shard, entry->node) >= HOLDS_SAME_FILES;
-    TransferPlan plan = { .shard = entry->shard,
-                          .sender = entry->sender,
-                          .to = entry->node,
-                          .leaving = entry->partner == ID_NONE ? ID_NONE : entry_at(allocator, entry->partner)->node,
-                          .purpose = purpose_of(entry),
+    copy->by_operations = recovery_holding(allocator, copy->shard, copy->node) >= HOLDS_SAME_FILES;
+    TransferPlan plan = { .shard = copy->shard,
+                          .sender = copy->sender,
+                          .to = copy->node,
+                          .leaving = copy->partner == ID_NONE ? ID_NONE : routing_at(allocator, copy->partner)->node,
+                          .purpose = purpose_of(copy),
                           .reason = reason,
-                          .owner = entry_id(allocator, entry) };
-    entry->transfer = transfer_open(allocator->cluster, plan);
-    run_first_stage(allocator, entry);
+                          .owner = routing_id(allocator, copy) };
+    copy->transfer = transfer_open(allocator->cluster, plan);
+    run_first_stage(allocator, copy);
 }
 
-void recovery_restart(Allocator *allocator, ShardRouting *entry)
+void recovery_restart(Allocator *allocator, ShardRouting *copy)
 {
-    if (entry->transfer == ID_NONE)
+    if (copy->transfer == ID_NONE)
         return;
-    entry->recovered = false;
-    transfer_restart(allocator->cluster, entry->transfer, entry->sender);
-    run_first_stage(allocator, entry);
+    copy->recovered = false;
+    transfer_restart(allocator->cluster, copy->transfer, copy->sender);
+    run_first_stage(allocator, copy);
 }
 
-void recovery_cancel(Allocator *allocator, ShardRouting *entry)
+void recovery_cancel(Allocator *allocator, ShardRouting *copy)
 {
-    if (entry->transfer != ID_NONE)
-        transfer_cancel(allocator->cluster, entry->transfer);
-    entry->transfer = ID_NONE;
-    entry->recovered = false;
+    if (copy->transfer != ID_NONE)
+        transfer_cancel(allocator->cluster, copy->transfer);
+    copy->transfer = ID_NONE;
+    copy->recovered = false;
 }
 
-void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *entry)
+void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *copy)
 {
-    if (entry->transfer != ID_NONE)
-        cluster_transfer(allocator->cluster, entry->transfer)->plan.purpose = purpose_of(entry);
+    if (copy->transfer != ID_NONE)
+        cluster_transfer(allocator->cluster, copy->transfer)->plan.purpose = purpose_of(copy);
 }
 
-bool recovery_finish(Allocator *allocator, ShardRouting *entry)
+bool recovery_finish(Allocator *allocator, ShardRouting *copy)
 {
-    entry->recovered = false;
+    copy->recovered = false;
     if (allocator->is_scratch)
         return true;
-    if (!node_is_up(allocator->cluster, entry->node)) {
-        transfer_run(allocator->cluster, entry->transfer, (Stage){ 0 });
+    if (!node_is_up(allocator->cluster, copy->node)) {
+        transfer_run(allocator->cluster, copy->transfer, (Stage){ 0 });
         return false;
     }
-    if (entry->transfer == ID_NONE)
-        copy_serve(allocator->cluster, entry->shard, entry->node);
+    if (copy->transfer == ID_NONE)
+        copy_serve(allocator->cluster, copy->shard, copy->node);
     else
-        transfer_finish(allocator->cluster, entry->transfer);
-    entry->transfer = ID_NONE;
+        transfer_finish(allocator->cluster, copy->transfer);
+    copy->transfer = ID_NONE;
     return true;
 }
 
-double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *entry)
+double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *copy)
 {
-    return entry->transfer == ID_NONE ? 0 : transfer_unstored_bytes(allocator->cluster, entry->transfer);
+    return copy->transfer == ID_NONE ? 0 : transfer_unstored_bytes(allocator->cluster, copy->transfer);
 }
 
-bool recovery_end_stage(Allocator *allocator, ShardRouting *entry)
+bool recovery_end_stage(Allocator *allocator, ShardRouting *copy)
 {
-    double missed_bytes = shard_written_bytes(allocator->cluster, entry->shard) - entry->replayed_to;
+    double missed_bytes = shard_written_bytes(allocator->cluster, copy->shard) - copy->replayed_to;
     /* One replay is enough: writes that come during it go straight to the new copy. */
-    entry->replayed_to = INFINITY;
+    copy->replayed_to = INFINITY;
     if (missed_bytes > 0) {
-        transfer_run(allocator->cluster, entry->transfer,
+        transfer_run(allocator->cluster, copy->transfer,
                      (Stage){ .bytes = missed_bytes,
                               .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES,
-                              .limiters = { routing_node_at(allocator, entry->node)->replayer },
+                              .limiters = { routing_node_at(allocator, copy->node)->replayer },
                               .limiter_count = 1 });
         return false;
     }
-    report_recovered(allocator, entry);
+    report_recovered(allocator, copy);
     return true;
 }
 
@@ -148,13 +148,13 @@ static double node_rate(const Allocator *allocator, NodeId node, const char *key
 void recovery_set_limiters(Allocator *allocator, NodeId node)
 {
     Cluster *cluster = allocator->cluster;
-    RoutingNode *member = routing_node_at(allocator, node);
-    if (member->limiter == LINK_NONE) {
-        member->limiter = limiter_new(cluster, RECOVERY_RATE_KEY, 0);
-        member->replayer = limiter_new(cluster, REPLAY_RATE_KEY, 0);
+    RoutingNode *routing_node = routing_node_at(allocator, node);
+    if (routing_node->limiter == LINK_NONE) {
+        routing_node->limiter = limiter_new(cluster, RECOVERY_RATE_KEY, 0);
+        routing_node->replayer = limiter_new(cluster, REPLAY_RATE_KEY, 0);
     }
-    bandwidth_set_capacity(cluster->bandwidth, member->limiter,
+    bandwidth_set_capacity(cluster->bandwidth, routing_node->limiter,
                            node_rate(allocator, node, RECOVERY_RATE_KEY, allocator->settings.recovery_bytes_s));
-    bandwidth_set_capacity(cluster->bandwidth, member->replayer,
+    bandwidth_set_capacity(cluster->bandwidth, routing_node->replayer,
                            node_rate(allocator, node, REPLAY_RATE_KEY, allocator->settings.replay_bytes_s));
 }

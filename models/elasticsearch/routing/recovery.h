@@ -1,4 +1,4 @@
-/* How an initializing entry gets its data: from its own disk, by replaying writes, or by copying the primary's files.
+/* How an initializing copy gets its data: from its own disk, by replaying writes, or by copying the primary's files.
  */
 #pragma once
 
@@ -12,17 +12,17 @@ typedef enum { HOLDS_NOTHING, HOLDS_STALE_FILES, HOLDS_SAME_FILES, HOLDS_HISTORY
 
 Holding recovery_holding(const Allocator *allocator, ShardId shard, NodeId node);
 
-void recovery_begin(Allocator *allocator, ShardRouting *entry, const char *reason);
-/* From `entry->sender`, with the progress lost. */
-void recovery_restart(Allocator *allocator, ShardRouting *entry);
-void recovery_cancel(Allocator *allocator, ShardRouting *entry);
-void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *entry);
+void recovery_begin(Allocator *allocator, ShardRouting *copy, const char *reason);
+/* From `copy->sender`, with the progress lost. */
+void recovery_restart(Allocator *allocator, ShardRouting *copy);
+void recovery_cancel(Allocator *allocator, ShardRouting *copy);
+void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *copy);
 /* Its transfer has finished a stage. True if that was the last, so that it waits in `recovered`. */
-bool recovery_end_stage(Allocator *allocator, ShardRouting *entry);
+bool recovery_end_stage(Allocator *allocator, ShardRouting *copy);
 /* The copy serves. False if its node has just gone out of reach, so that it has to wait. */
-bool recovery_finish(Allocator *allocator, ShardRouting *entry);
+bool recovery_finish(Allocator *allocator, ShardRouting *copy);
 /* The file bytes that it has yet to write. */
-double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *entry);
+double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *copy);
 
 /* Sets the node's limiters from the settings, and makes them if need be. */
 void recovery_set_limiters(Allocator *allocator, NodeId node);

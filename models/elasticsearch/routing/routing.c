@@ -7,121 +7,121 @@
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/shard_routing.h"
 
-EntryId routing_add(Allocator *allocator, ShardId shard, bool primary, UnassignedReason reason)
+RoutingId routing_add(Allocator *allocator, ShardId shard, bool primary, UnassignedReason reason)
 {
-    ShardRouting *entry = entries_add(allocator, shard, primary);
-    entry->reason = (uint8_t)reason;
-    entry->empty_store = primary;
-    entry->first_copy = reason == INDEX_CREATED;
-    entry->unassigned_ns = cluster_now(allocator->cluster);
-    entry->queued = allocator->decisions;
+    ShardRouting *copy = shard_routing_add(allocator, shard, primary);
+    copy->reason = (uint8_t)reason;
+    copy->empty_store = primary;
+    copy->first_copy = reason == INDEX_CREATED;
+    copy->unassigned_ns = cluster_now(allocator->cluster);
+    copy->queued = allocator->decisions;
     if (primary)
-        group_at(allocator, shard)->primary = entry_id(allocator, entry);
-    entries_end_change(allocator, entry);
-    return entry_id(allocator, entry);
+        shard_table_at(allocator, shard)->primary = routing_id(allocator, copy);
+    shard_routing_end_change(allocator, copy);
+    return routing_id(allocator, copy);
 }
 
 /* The copy stops recovering or serving. */
-static void vacate(Allocator *allocator, ShardRouting *entry)
+static void vacate(Allocator *allocator, ShardRouting *copy)
 {
-    notify_shard_changing(allocator, entry->shard);
-    if (entry->state == INITIALIZING)
-        recovery_cancel(allocator, entry);
-    else if (entry->state != UNASSIGNED && !allocator->is_scratch)
-        copy_retire(allocator->cluster, entry->shard, entry->node);
+    notify_shard_changing(allocator, copy->shard);
+    if (copy->state == INITIALIZING)
+        recovery_cancel(allocator, copy);
+    else if (copy->state != UNASSIGNED && !allocator->is_scratch)
+        copy_retire(allocator->cluster, copy->shard, copy->node);
 }
 
-void routing_remove(Allocator *allocator, EntryId id)
+void routing_remove(Allocator *allocator, RoutingId id)
 {
-    vacate(allocator, entry_at(allocator, id));
-    entries_remove(allocator, entry_at(allocator, id));
+    vacate(allocator, routing_at(allocator, id));
+    shard_routing_remove(allocator, routing_at(allocator, id));
 }
 
-static void begin_recovery(Allocator *allocator, ShardRouting *entry, NodeId node, const char *reason)
+static void begin_recovery(Allocator *allocator, ShardRouting *copy, NodeId node, const char *reason)
 {
-    bool local = entry->primary && entry->partner == ID_NONE;
-    entry->state = INITIALIZING;
-    entry->node = node;
-    entry->sender = local ? node : primary_of(allocator, entry->shard)->node;
-    entry->delayed = false;
-    entry->reserved_in = 0;
-    entry->arrival = allocator->arrivals > 0 ? ++allocator->arrivals : 0;
-    entry->snapshot = allocator->monitor.number;
-    entries_end_change(allocator, entry);
-    recovery_begin(allocator, entry, reason);
+    bool local = copy->primary && copy->partner == ID_NONE;
+    copy->state = INITIALIZING;
+    copy->node = node;
+    copy->sender = local ? node : primary_of(allocator, copy->shard)->node;
+    copy->delayed = false;
+    copy->reserved_in = 0;
+    copy->arrival = allocator->arrivals > 0 ? ++allocator->arrivals : 0;
+    copy->info_number = allocator->monitor.number;
+    shard_routing_end_change(allocator, copy);
+    recovery_begin(allocator, copy, reason);
 }
 
-void routing_initialize(Allocator *allocator, EntryId id, NodeId node, const char *reason)
+void routing_initialize(Allocator *allocator, RoutingId id, NodeId node, const char *reason)
 {
-    entries_begin_change(allocator, entry_at(allocator, id));
-    begin_recovery(allocator, entry_at(allocator, id), node, reason);
+    shard_routing_begin_change(allocator, routing_at(allocator, id));
+    begin_recovery(allocator, routing_at(allocator, id), node, reason);
 }
 
-void routing_relocate(Allocator *allocator, EntryId source_id, NodeId node, const char *reason)
+void routing_relocate(Allocator *allocator, RoutingId source_id, NodeId node, const char *reason)
 {
-    ShardRouting *target =
-        entries_add(allocator, entry_at(allocator, source_id)->shard, entry_at(allocator, source_id)->primary);
-    ShardRouting *source = entry_at(allocator, source_id);
-    entries_begin_change(allocator, source);
+    ShardRouting *target = shard_routing_add(allocator, routing_at(allocator, source_id)->shard,
+                                             routing_at(allocator, source_id)->primary);
+    ShardRouting *source = routing_at(allocator, source_id);
+    shard_routing_begin_change(allocator, source);
     source->state = RELOCATING;
-    source->partner = entry_id(allocator, target);
-    entries_end_change(allocator, source);
+    source->partner = routing_id(allocator, target);
+    shard_routing_end_change(allocator, source);
     target->partner = source_id;
     begin_recovery(allocator, target, node, reason);
 }
 
-void routing_cancel_relocation(Allocator *allocator, EntryId source_id)
+void routing_cancel_relocation(Allocator *allocator, RoutingId source_id)
 {
-    ShardRouting *source = entry_at(allocator, source_id);
+    ShardRouting *source = routing_at(allocator, source_id);
     routing_remove(allocator, source->partner);
-    entries_begin_change(allocator, source);
+    shard_routing_begin_change(allocator, source);
     source->state = STARTED;
     source->partner = ID_NONE;
-    entries_end_change(allocator, source);
+    shard_routing_end_change(allocator, source);
 }
 
-void routing_orphan_target(Allocator *allocator, EntryId source_id)
+void routing_orphan_target(Allocator *allocator, RoutingId source_id)
 {
-    ShardRouting *target = entry_at(allocator, entry_at(allocator, source_id)->partner);
+    ShardRouting *target = routing_at(allocator, routing_at(allocator, source_id)->partner);
     routing_remove(allocator, source_id);
-    entries_begin_change(allocator, target);
+    shard_routing_begin_change(allocator, target);
     target->partner = ID_NONE;
     target->reason = NODE_LEFT;
-    entries_end_change(allocator, target);
+    shard_routing_end_change(allocator, target);
     recovery_becomes_rebuild(allocator, target);
 }
 
-void routing_unassign(Allocator *allocator, EntryId id, UnassignedReason reason)
+void routing_unassign(Allocator *allocator, RoutingId id, UnassignedReason reason)
 {
-    ShardRouting *entry = entry_at(allocator, id);
-    vacate(allocator, entry);
-    entries_begin_change(allocator, entry);
-    entry->last_node = entry->node;
-    entry->node = ID_NONE;
-    entry->state = UNASSIGNED;
-    entry->reason = (uint8_t)reason;
-    entry->delayed = reason == NODE_LEFT || reason == NODE_RESTARTING;
-    entry->failures = reason == ALLOCATION_FAILED ? entry->failures + 1 : 0;
-    entry->unassigned_ns = cluster_now(allocator->cluster);
-    entry->queued = allocator->decisions;
-    entries_end_change(allocator, entry);
+    ShardRouting *copy = routing_at(allocator, id);
+    vacate(allocator, copy);
+    shard_routing_begin_change(allocator, copy);
+    copy->last_node = copy->node;
+    copy->node = ID_NONE;
+    copy->state = UNASSIGNED;
+    copy->reason = (uint8_t)reason;
+    copy->delayed = reason == NODE_LEFT || reason == NODE_RESTARTING;
+    copy->failures = reason == ALLOCATION_FAILED ? copy->failures + 1 : 0;
+    copy->unassigned_ns = cluster_now(allocator->cluster);
+    copy->queued = allocator->decisions;
+    shard_routing_end_change(allocator, copy);
 }
 
 static ShardRouting *first_initializing(const Allocator *allocator, ShardId shard, const ShardRouting *but)
 {
-    EACH_ENTRY (allocator, shard, entry)
-        if (entry->state == INITIALIZING && entry != but)
-            return entry;
+    EACH_ROUTING (allocator, shard, copy)
+        if (copy->state == INITIALIZING && copy != but)
+            return copy;
     return NULL;
 }
 
 void routing_fail_followers(Allocator *allocator, const ShardRouting *primary)
 {
-    for (ShardRouting *entry = NULL; (entry = first_initializing(allocator, primary->shard, primary));) {
-        if (entry->partner != ID_NONE)
-            routing_cancel_relocation(allocator, entry->partner);
+    for (ShardRouting *copy = NULL; (copy = first_initializing(allocator, primary->shard, primary));) {
+        if (copy->partner != ID_NONE)
+            routing_cancel_relocation(allocator, copy->partner);
         else
-            routing_unassign(allocator, entry_id(allocator, entry), PRIMARY_FAILED);
+            routing_unassign(allocator, routing_id(allocator, copy), PRIMARY_FAILED);
     }
 }
 
@@ -132,34 +132,34 @@ void routing_fail_target(Allocator *allocator, const ShardRouting *target)
     routing_cancel_relocation(allocator, target->partner);
 }
 
-static void note_new_role(const Allocator *allocator, ShardRouting *entry)
+static void note_new_role(const Allocator *allocator, ShardRouting *copy)
 {
     if (!allocator->profile->info_outlives_role)
-        entry->snapshot = allocator->monitor.number;
+        copy->info_number = allocator->monitor.number;
 }
 
-static void set_role(Allocator *allocator, ShardRouting *entry, bool primary)
+static void set_role(Allocator *allocator, ShardRouting *copy, bool primary)
 {
-    entries_begin_change(allocator, entry);
-    entry->primary = primary;
-    note_new_role(allocator, entry);
-    entries_end_change(allocator, entry);
+    shard_routing_begin_change(allocator, copy);
+    copy->primary = primary;
+    note_new_role(allocator, copy);
+    shard_routing_end_change(allocator, copy);
 }
 
-static void take_lead(Allocator *allocator, const ShardRouting *entry)
+static void take_lead(Allocator *allocator, const ShardRouting *copy)
 {
-    group_at(allocator, entry->shard)->primary = entry_id(allocator, entry);
-    group_at(allocator, entry->shard)->last_primary = entry->node;
-    if (!allocator->is_scratch && node_is_up(allocator->cluster, entry->node)) {
-        copy_serve(allocator->cluster, entry->shard, entry->node);
-        shard_set_leader(allocator->cluster, entry->shard, entry->node);
+    shard_table_at(allocator, copy->shard)->primary = routing_id(allocator, copy);
+    shard_table_at(allocator, copy->shard)->last_primary = copy->node;
+    if (!allocator->is_scratch && node_is_up(allocator->cluster, copy->node)) {
+        copy_serve(allocator->cluster, copy->shard, copy->node);
+        shard_set_leader(allocator->cluster, copy->shard, copy->node);
     }
 }
 
-void routing_promote(Allocator *allocator, EntryId id)
+void routing_promote(Allocator *allocator, RoutingId id)
 {
     Cluster *cluster = allocator->cluster;
-    ShardRouting *replica = entry_at(allocator, id);
+    ShardRouting *replica = routing_at(allocator, id);
     ShardRouting *lost = primary_of(allocator, replica->shard);
     set_role(allocator, lost, false);
     set_role(allocator, replica, true);
@@ -172,8 +172,8 @@ void routing_promote(Allocator *allocator, EntryId id)
 
 static bool all_started(const Allocator *allocator, ShardId shard)
 {
-    EACH_ENTRY (allocator, shard, entry)
-        if (entry->state != STARTED)
+    EACH_ROUTING (allocator, shard, copy)
+        if (copy->state != STARTED)
             return false;
     return true;
 }
@@ -184,99 +184,99 @@ void routing_clean_disks(Allocator *allocator, ShardId shard)
     if (allocator->is_scratch || !all_started(allocator, shard))
         return;
     for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE;) {
-        Copy *copy = cluster_copy(cluster, id);
-        id = copy->next;
-        if (copy->state != COPY_IDLE || routing_entry_on(allocator, shard, copy->node))
+        Copy *stored = cluster_copy(cluster, id);
+        id = stored->next;
+        if (stored->state != COPY_IDLE || routing_on_node(allocator, shard, stored->node))
             continue;
-        copy->marks = COPY_OUT_OF_SYNC | COPY_WITHOUT_LEASE;
-        node_mark_dirty(allocator, copy->node);
-        if (node_is_up(cluster, copy->node))
-            copy_delete(cluster, shard, copy->node);
+        stored->marks = COPY_OUT_OF_SYNC | COPY_WITHOUT_LEASE;
+        node_mark_dirty(allocator, stored->node);
+        if (node_is_up(cluster, stored->node))
+            copy_delete(cluster, shard, stored->node);
     }
 }
 
-static void become_started(Allocator *allocator, ShardRouting *entry)
+static void become_started(Allocator *allocator, ShardRouting *copy)
 {
-    entry->state = STARTED;
-    entry->partner = ID_NONE;
-    entry->reason = NOT_UNASSIGNED;
-    entry->empty_store = entry->first_copy = false;
-    entry->failures = 0;
-    note_new_role(allocator, entry);
-    entries_end_change(allocator, entry);
-    if (entry->primary)
-        take_lead(allocator, entry);
+    copy->state = STARTED;
+    copy->partner = ID_NONE;
+    copy->reason = NOT_UNASSIGNED;
+    copy->empty_store = copy->first_copy = false;
+    copy->failures = 0;
+    note_new_role(allocator, copy);
+    shard_routing_end_change(allocator, copy);
+    if (copy->primary)
+        take_lead(allocator, copy);
 }
 
 /* Recoveries that read from the old primary begin again from the new one. */
 static void follow_primary(Allocator *allocator, const ShardRouting *primary)
 {
-    EACH_ENTRY (allocator, primary->shard, entry) {
-        if (entry->state != INITIALIZING)
+    EACH_ROUTING (allocator, primary->shard, copy) {
+        if (copy->state != INITIALIZING)
             continue;
-        entries_begin_change(allocator, entry);
-        entry->sender = primary->node;
-        entries_end_change(allocator, entry);
-        recovery_restart(allocator, entry);
+        shard_routing_begin_change(allocator, copy);
+        copy->sender = primary->node;
+        shard_routing_end_change(allocator, copy);
+        recovery_restart(allocator, copy);
     }
 }
 
-static void start(Allocator *allocator, ShardRouting *entry)
+static void start(Allocator *allocator, ShardRouting *copy)
 {
-    notify_shard_changing(allocator, entry->shard);
-    if (!recovery_finish(allocator, entry))
+    notify_shard_changing(allocator, copy->shard);
+    if (!recovery_finish(allocator, copy))
         return;
-    ShardRouting *source = entry_or_null(allocator, entry->partner);
-    entries_begin_change(allocator, entry);
-    become_started(allocator, entry);
+    ShardRouting *source = routing_or_null(allocator, copy->partner);
+    shard_routing_begin_change(allocator, copy);
+    become_started(allocator, copy);
     if (source) {
         NodeId left = source->node;
-        routing_remove(allocator, entry_id(allocator, source));
-        Copy *leftover = copy_on(allocator->cluster, entry->shard, left);
+        routing_remove(allocator, routing_id(allocator, source));
+        Copy *leftover = copy_on(allocator->cluster, copy->shard, left);
         if (leftover && !allocator->is_scratch)
             leftover->marks |= COPY_OUT_OF_SYNC;
-        if (entry->primary)
-            follow_primary(allocator, entry);
+        if (copy->primary)
+            follow_primary(allocator, copy);
     }
-    routing_clean_disks(allocator, entry->shard);
+    routing_clean_disks(allocator, copy->shard);
 }
 
 void routing_start_recovered(Allocator *allocator, uint32_t count)
 {
     for (int primaries = 0; primaries <= 1; primaries++) {
         for (uint32_t i = 0; i < count; i++) {
-            ShardRouting *entry = entry_at(allocator, ids_at(allocator->recovered, i));
-            if (entry->recovered && entry->primary == primaries)
-                start(allocator, entry);
+            ShardRouting *copy = routing_at(allocator, ids_at(allocator->recovered, i));
+            if (copy->recovered && copy->primary == primaries)
+                start(allocator, copy);
         }
     }
     g_array_remove_range(allocator->recovered, 0, count);
 }
 
-void routing_place(Allocator *allocator, EntryId id, NodeId node)
+void routing_place(Allocator *allocator, RoutingId id, NodeId node)
 {
-    ShardRouting *entry = entry_at(allocator, id);
-    entries_begin_change(allocator, entry);
-    copy_serve(allocator->cluster, entry->shard, node);
-    entry->node = node;
-    entry->snapshot = allocator->monitor.number;
-    become_started(allocator, entry);
+    ShardRouting *copy = routing_at(allocator, id);
+    shard_routing_begin_change(allocator, copy);
+    copy_serve(allocator->cluster, copy->shard, node);
+    copy->node = node;
+    copy->info_number = allocator->monitor.number;
+    become_started(allocator, copy);
 }
 
-void routing_lift(Allocator *allocator, EntryId id)
+void routing_lift(Allocator *allocator, RoutingId id)
 {
-    ShardRouting *entry = entry_at(allocator, id);
-    entries_begin_change(allocator, entry);
-    copy_delete(allocator->cluster, entry->shard, entry->node);
-    entry->node = ID_NONE;
-    entry->state = UNASSIGNED;
-    entries_end_change(allocator, entry);
+    ShardRouting *copy = routing_at(allocator, id);
+    shard_routing_begin_change(allocator, copy);
+    copy_delete(allocator->cluster, copy->shard, copy->node);
+    copy->node = ID_NONE;
+    copy->state = UNASSIGNED;
+    shard_routing_end_change(allocator, copy);
 }
 
-ShardRouting *routing_entry_on(const Allocator *allocator, ShardId shard, NodeId node)
+ShardRouting *routing_on_node(const Allocator *allocator, ShardId shard, NodeId node)
 {
-    EACH_ENTRY (allocator, shard, entry)
-        if (entry->node == node)
-            return entry;
+    EACH_ROUTING (allocator, shard, copy)
+        if (copy->node == node)
+            return copy;
     return NULL;
 }

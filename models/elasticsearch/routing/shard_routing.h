@@ -3,13 +3,13 @@
 
 #include "models/elasticsearch/routing/allocator.h"
 
-/* An unassigned entry, in the middle of a change. May move every entry in memory. */
-ShardRouting *entries_add(Allocator *allocator, ShardId shard, bool primary);
-void entries_remove(Allocator *allocator, ShardRouting *entry);
+/* An unassigned copy, in the middle of a change. May move every copy in memory. */
+ShardRouting *shard_routing_add(Allocator *allocator, ShardId shard, bool primary);
+void shard_routing_remove(Allocator *allocator, ShardRouting *copy);
 
-/* An entry's state, node, role and partner change only between these two. */
-void entries_begin_change(Allocator *allocator, ShardRouting *entry);
-void entries_end_change(Allocator *allocator, ShardRouting *entry);
+/* A copy's state, node, role and partner change only between these two. */
+void shard_routing_begin_change(Allocator *allocator, ShardRouting *copy);
+void shard_routing_end_change(Allocator *allocator, ShardRouting *copy);
 
-/* The next reroute asks whether the entry may stay. */
-void entries_mark_dirty(Allocator *allocator, ShardRouting *entry);
+/* The next reroute asks whether the copy may stay. */
+void shard_routing_mark_dirty(Allocator *allocator, ShardRouting *copy);

@@ -136,7 +136,7 @@ static const Setting rows[] = {
       .help = "The least time between the disk monitor's reroutes." },
     { "cluster.blocks.create_index.auto_release", FIELD(BOOL, release_create_block), "true", .profiles = PROFILE_OS,
       .help = "Allow new indices again once some node is under the high watermark." },
-    { "cluster.info.update.interval", FIELD(TIME, snapshot_interval_ns), "30s", .least = 10,
+    { "cluster.info.update.interval", FIELD(TIME, info_interval_ns), "30s", .least = 10,
       .help = "How often the allocator learns of disk use and shard sizes." },
 
     { "cluster.fault_detection.follower_check.interval", FIELD(TIME, check_interval_ns), "1s", .least = 0.1,

@@ -72,7 +72,7 @@ typedef struct {
     bool disk_enabled, disk_single_node, disk_relocations, release_create_block;
     ShareOrBytes low, high, flood;
     double headroom_bytes[3]; /* in that order */
-    SimTime reroute_interval_ns, snapshot_interval_ns;
+    SimTime reroute_interval_ns, info_interval_ns;
 
     SimTime check_interval_ns, check_timeout_ns;
     int check_retries;

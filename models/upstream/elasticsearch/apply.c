@@ -15,7 +15,7 @@ typedef struct {
     UpstreamRow *first, *end;
 } Rows;
 
-static UpstreamRow *row_of(Rows rows, EntryId entry)
+static UpstreamRow *row_of(Rows rows, RoutingId entry)
 {
     for (UpstreamRow *row = rows.first; row < rows.end; row++)
         if (row->entry == entry)
@@ -33,15 +33,15 @@ static UpstreamRow *successor_of(Rows rows, bool left_with_node)
     return NULL;
 }
 
-static void withdraw(Allocator *allocator, const AllocationRequest *allocation, Rows rows, EntryId id)
+static void withdraw(Allocator *allocator, const AllocationRequest *allocation, Rows rows, RoutingId id)
 {
-    const ShardRouting *entry = entry_at(allocator, id);
+    const ShardRouting *entry = routing_at(allocator, id);
     const UpstreamRow *kept = row_of(rows, id);
     if (entry->state == RELOCATING && !kept && row_of(rows, entry->partner)) {
         routing_orphan_target(allocator, id);
         return;
     }
-    if (entry->state == RELOCATING && (!kept || kept->target != entry_at(allocator, entry->partner)->node))
+    if (entry->state == RELOCATING && (!kept || kept->target != routing_at(allocator, entry->partner)->node))
         routing_cancel_relocation(allocator, id);
     if (kept)
         return;
@@ -56,31 +56,31 @@ static void withdraw(Allocator *allocator, const AllocationRequest *allocation, 
     }
 }
 
-/* Afterwards each row has an entry, and only new recoveries are left to do. */
+/* Afterwards each row has a copy, and only new recoveries are left to do. */
 static void withdraw_copies(Allocator *allocator, const AllocationRequest *allocation, Rows rows)
 {
     ShardId shard = rows.first->shard;
-    g_autoptr(GArray) entries = ids_new();
-    EACH_ENTRY (allocator, shard, entry)
-        if (!entry->primary && !entry_is_relocation_target(entry))
-            ids_add(entries, entry_id(allocator, entry));
+    g_autoptr(GArray) routings = ids_new();
+    EACH_ROUTING (allocator, shard, entry)
+        if (!entry->primary && !routing_is_relocation_target(entry))
+            ids_add(routings, routing_id(allocator, entry));
     /* Last, as the others' recoveries read from it. */
-    ids_add(entries, group_at(allocator, shard)->primary);
-    for (guint i = 0; i < entries->len; i++)
-        withdraw(allocator, allocation, rows, ids_at(entries, i));
+    ids_add(routings, shard_table_at(allocator, shard)->primary);
+    for (guint i = 0; i < routings->len; i++)
+        withdraw(allocator, allocation, rows, ids_at(routings, i));
     for (UpstreamRow *row = rows.first; row < rows.end; row++) {
         if (row->entry == ID_NONE)
             row->entry = routing_add(allocator, shard, false, row->reason);
-        if (row->primary && !entry_at(allocator, row->entry)->primary)
+        if (row->primary && !routing_at(allocator, row->entry)->primary)
             routing_promote(allocator, row->entry);
     }
-    if ((size_t)(rows.end - rows.first) < entries->len)
+    if ((size_t)(rows.end - rows.first) < routings->len)
         routing_clean_disks(allocator, shard);
 }
 
 static void begin_recovery(Allocator *allocator, const AllocationRequest *allocation, const UpstreamRow *row)
 {
-    ShardRouting *entry = entry_at(allocator, row->entry);
+    ShardRouting *entry = routing_at(allocator, row->entry);
     if (row->state == UNASSIGNED) {
         entry->delayed = row->delayed;
         entry->failures = row->failures;

@@ -41,7 +41,7 @@ static json_t *shutdown_marker(const Allocator *allocator, NodeId node)
 void elastic_describe_shutdowns(const Allocator *allocator, json_t *request)
 {
     json_t *markers = json_array();
-    for (NodeId node = 0; node < allocator->members->len; node++) {
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
         json_t *marker = shutdown_marker(allocator, node);
         if (marker)
             json_array_append_new(markers, marker);
@@ -54,7 +54,7 @@ void elastic_adopt_order(Allocator *allocator, const json_t *answer)
     const json_t *shards = json_object_get(answer, "shard_order");
     const json_t *listed = json_object_get(answer, "listed_order");
     for (uint32_t i = 0; i < json_array_size(listed); i++)
-        group_at(allocator, (ShardId)json_integer_value(json_array_get(listed, i)))->turn = i;
+        shard_table_at(allocator, (ShardId)json_integer_value(json_array_get(listed, i)))->turn = i;
     g_array_set_size(allocator->desired->first_shards, 0);
     for (size_t i = 0; i < json_array_size(shards); i++)
         ids_add(allocator->desired->first_shards, (ShardId)json_integer_value(json_array_get(shards, i)));

@@ -26,7 +26,7 @@ void lockstep_adopt_orders(Allocator *allocator, const json_t *answer)
         NodeId node = node_named(allocator->cluster, json_string_value(json_array_get(nodes, place)));
         g_array_index(allocator->nodes, NodeId, place) = node;
         routing_node_at(allocator, node)->hash = place;
-        routing_node_at(allocator, node)->entries_in_order = false;
+        routing_node_at(allocator, node)->routings_in_order = false;
     }
     const json_t *indices = json_object_get(answer, "index_order");
     g_assert(json_array_size(indices) == allocator->index_order->len);

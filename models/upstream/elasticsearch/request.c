@@ -64,7 +64,7 @@ static json_t *node_id(const Allocator *allocator, NodeId node)
 /* A drain is a name in the cluster's exclude filter; or an id, where that filter would misread the name. */
 static void exclude_drained(const Allocator *allocator, json_t *texts)
 {
-    for (NodeId node = 0; node < allocator->members->len; node++) {
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
         if (!routing_node_at(allocator, node)->drained)
             continue;
         const char *name = node_name(allocator, node);
@@ -78,13 +78,13 @@ static void exclude_drained(const Allocator *allocator, json_t *texts)
     }
 }
 
-/* How many different versions among the members are newer than the node's. */
+/* How many different versions among the nodes are newer than the node's. */
 static int64_t versions_behind(const Allocator *allocator, NodeId node)
 {
     int64_t count = 0;
     for (double version = routing_node_at(allocator, node)->version; allocator->has_versions; count++) {
         double next = INFINITY;
-        for (NodeId other = 0; other < allocator->members->len; other++)
+        for (NodeId other = 0; other < allocator->routing_nodes->len; other++)
             if (routing_node_at(allocator, other)->version > version)
                 next = fmin(next, routing_node_at(allocator, other)->version);
         if (isinf(next))
@@ -117,7 +117,7 @@ static void describe_node(const Allocator *allocator, NodeId id, json_t *fields)
 
 static void describe_place(const Allocator *allocator, const ShardRouting *entry, json_t *fields)
 {
-    put_number(fields, "entry", entry_id(allocator, entry));
+    put_number(fields, "entry", routing_id(allocator, entry));
     if (entry->node == ID_NONE)
         return;
     put_text(fields, "node", node_name(allocator, entry->node));
@@ -131,9 +131,9 @@ static void describe_copy(const Allocator *allocator, const ShardRouting *entry,
     put_flag(fields, "primary", entry->primary);
     put_text(fields, "state", state_names[entry->state]);
     if (entry->state == RELOCATING)
-        describe_place(allocator, entry_at(allocator, entry->partner), put_new(fields, "target", json_object()));
+        describe_place(allocator, routing_at(allocator, entry->partner), put_new(fields, "target", json_object()));
     put_number(fields, "failures", entry->failures);
-    if (entry_is_active(entry))
+    if (routing_is_active(entry))
         return;
     put_text(fields, "reason", unassigned_reason_names[entry->reason]);
     put_number(fields, "since", entry->unassigned_ns);
@@ -150,44 +150,44 @@ static void list_stores(const Allocator *allocator, ShardId shard, json_t *store
         Holding holding = recovery_holding(allocator, shard, copy->node);
         put_text(store, "node", node_name(allocator, copy->node));
         put_flag(store, "in_sync", gateway_in_sync(allocator, shard, copy->node));
-        put_flag(store, "was_primary", copy->node == group_at(allocator, shard)->last_primary);
+        put_flag(store, "was_primary", copy->node == shard_table_at(allocator, shard)->last_primary);
         put_flag(store, "same_files", holding == HOLDS_SAME_FILES);
         put_flag(store, "leased", holding >= HOLDS_HISTORY);
         put_bytes(store, "missed", copy_missed_bytes(allocator->cluster, copy));
     }
     /* Replicas that are catching up have leases too, and so have active ones, which the reroute may drop. */
-    EACH_ENTRY (allocator, shard, entry)
+    EACH_ROUTING (allocator, shard, entry)
         if (!entry->primary &&
             (entry->state == INITIALIZING ? entry->by_operations
-                                          : entry_is_active(entry) && node_is_up(allocator->cluster, entry->node)))
+                                          : routing_is_active(entry) && node_is_up(allocator->cluster, entry->node)))
             json_array_append_new(stores, json_pack("{ss sb si}", "node", node_name(allocator, entry->node), "leased",
-                                                    true, "missed", !entry_is_active(entry)));
+                                                    true, "missed", !routing_is_active(entry)));
 }
 
 static int compare_queued(const void *left, const void *right, void *allocator)
 {
-    return ORDER_OF(entry_at(allocator, *(const EntryId *)left)->queued,
-                    entry_at(allocator, *(const EntryId *)right)->queued);
+    return ORDER_OF(routing_at(allocator, *(const RoutingId *)left)->queued,
+                    routing_at(allocator, *(const RoutingId *)right)->queued);
 }
 
 static void describe_shard(Allocator *allocator, ShardId shard, json_t *fields)
 {
     cluster_info_note_sizes(allocator, shard);
     put_number(fields, "id", shard);
-    put_bytes(fields, "primary_bytes", group_at(allocator, shard)->primary_bytes);
-    put_bytes(fields, "replica_bytes", group_at(allocator, shard)->replica_bytes);
-    g_autoptr(GArray) entries = ids_new();
+    put_bytes(fields, "primary_bytes", shard_table_at(allocator, shard)->primary_bytes);
+    put_bytes(fields, "replica_bytes", shard_table_at(allocator, shard)->replica_bytes);
+    g_autoptr(GArray) routings = ids_new();
     bool all_active = true;
-    EACH_ENTRY (allocator, shard, entry) {
-        if (!entry_is_relocation_target(entry)) {
-            ids_add(entries, entry_id(allocator, entry));
-            all_active &= entry_is_active(entry);
+    EACH_ROUTING (allocator, shard, entry) {
+        if (!routing_is_relocation_target(entry)) {
+            ids_add(routings, routing_id(allocator, entry));
+            all_active &= routing_is_active(entry);
         }
     }
-    g_array_sort_with_data(entries, compare_queued, allocator);
+    g_array_sort_with_data(routings, compare_queued, allocator);
     json_t *copies = put_new(fields, "copies", json_array());
-    for (guint i = 0; i < entries->len; i++)
-        describe_copy(allocator, entry_at(allocator, ids_at(entries, i)), add_object(copies));
+    for (guint i = 0; i < routings->len; i++)
+        describe_copy(allocator, routing_at(allocator, ids_at(routings, i)), add_object(copies));
     if (!all_active)
         list_stores(allocator, shard, put_new(fields, "stores", json_array()));
     json_t *barred = NULL;
@@ -259,7 +259,7 @@ json_t *request_new(Allocator *allocator, const AllocationRequest *allocation, c
     exclude_drained(allocator, settings);
     elastic_describe_shutdowns(allocator, request);
     json_t *nodes = put_new(request, "nodes", json_array());
-    for (NodeId node = 0; node < allocator->members->len; node++)
+    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
         describe_node(allocator, node, add_object(nodes));
     json_t *indices = put_new(request, "indices", json_array());
     for (DataId index = 0; index < allocator->indices->len; index++)

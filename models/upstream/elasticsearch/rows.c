@@ -7,7 +7,7 @@ const char *const state_names[] = { [UNASSIGNED] = "UNASSIGNED",
                                     [INITIALIZING] = "INITIALIZING",
                                     [STARTED] = "STARTED",
                                     [RELOCATING] = "RELOCATING",
-                                    [FREE_ENTRY] = NULL };
+                                    [FREE_ROUTING] = NULL };
 
 static const char *text_at(const json_t *object, const char *key)
 {
@@ -36,7 +36,7 @@ GArray *rows_of_answer(const Allocator *allocator, const json_t *answer)
         const json_t *copy = json_array_get(copies, i);
         const json_t *entry = json_object_get(copy, "entry");
         UpstreamRow row = { .shard = (ShardId)json_integer_value(json_object_get(copy, "shard")),
-                            .entry = json_is_integer(entry) ? (EntryId)json_integer_value(entry) : ID_NONE,
+                            .entry = json_is_integer(entry) ? (RoutingId)json_integer_value(entry) : ID_NONE,
                             .node = node_at(allocator, copy, "node"),
                             .target = node_at(allocator, copy, "target"),
                             .state = place_of(state_names, text_at(copy, "state")),
@@ -53,19 +53,19 @@ GArray *rows_of_answer(const Allocator *allocator, const json_t *answer)
 GArray *rows_of_table(const Allocator *allocator)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(UpstreamRow));
-    for (ShardId shard = 0; shard < allocator->groups->len; shard++) {
-        EACH_ENTRY (allocator, shard, entry) {
+    for (ShardId shard = 0; shard < allocator->shard_tables->len; shard++) {
+        EACH_ROUTING (allocator, shard, entry) {
             UpstreamRow row = { .shard = shard,
-                                .entry = entry_id(allocator, entry),
+                                .entry = routing_id(allocator, entry),
                                 .node = entry->node,
                                 .target =
-                                    entry->state == RELOCATING ? entry_at(allocator, entry->partner)->node : ID_NONE,
+                                    entry->state == RELOCATING ? routing_at(allocator, entry->partner)->node : ID_NONE,
                                 .state = entry->state,
                                 .reason = entry->reason,
                                 .failures = entry->failures,
                                 .primary = entry->primary,
                                 .delayed = entry->delayed };
-            if (!entry_is_relocation_target(entry))
+            if (!routing_is_relocation_target(entry))
                 g_array_append_val(rows, row);
         }
     }

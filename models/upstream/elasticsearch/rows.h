@@ -7,7 +7,7 @@
 
 typedef struct {
     ShardId shard;
-    EntryId entry; /* ID_NONE if upstream made the copy anew */
+    RoutingId entry; /* ID_NONE if upstream made the copy anew */
     NodeId node, target;
     RoutingState state;
     UnassignedReason reason;

@@ -7,7 +7,7 @@
 #include "sim/util/units.h"
 
 typedef struct {
-    ExternalAllocator authority; /* first, so that it stands for the session */
+    ExternalAllocator external; /* first, so that it stands for the session */
     const Upstream *upstream;
     UpstreamWorker *worker;
     const PolicyType *native;
@@ -17,7 +17,7 @@ typedef struct {
 
 static Session *session_of(const Allocator *allocator)
 {
-    return (Session *)allocator->profile->authority;
+    return (Session *)allocator->profile->external;
 }
 
 static bool set_cluster(void *policy, SettingList values, GString *refusal)
@@ -46,9 +46,9 @@ static bool is_outside_sample(UpstreamWorker *worker, const Allocator *allocator
     return worker->sampled_from++ % worker->sample_every != worker->sample_every / 2;
 }
 
-static void decide(ExternalAllocator *authority, Allocator *allocator, const AllocationRequest *allocation)
+static void decide(ExternalAllocator *external, Allocator *allocator, const AllocationRequest *allocation)
 {
-    Session *session = (Session *)authority;
+    Session *session = (Session *)external;
     GError **failure = &allocator->cluster->failure;
     /* After a failure the run ends with this instant; until then the table must stay whole. */
     if (*failure || is_outside_sample(session->worker, allocator, allocation)) {
@@ -89,7 +89,7 @@ Record *session_run(const Upstream *upstream, UpstreamWorker *worker, const Scen
     Session session = { { decide }, upstream, worker, scenario->system->policy, changes, ID_NONE };
 
     Profile profile = *(const Profile *)session.native->profile;
-    profile.authority = &session.authority;
+    profile.external = &session.external;
     profile.unshuffled = upstream->lockstep;
     PolicyType policy = *session.native;
     policy.profile = &profile;
