@@ -36,9 +36,9 @@ layer(cluster IN models/cluster USES scenario record
       SHARED cluster.h policy.h
       PUBLIC cluster.h policy.h explanation.h)
 layer(elasticsearch IN models/elasticsearch USES cluster
-      FOLDERS settings routing info deciders allocator fast master .
-      SHARED hooks.h external_allocator.h
-      PUBLIC system.h hooks.h external_allocator.h)
+      FOLDERS settings routing info deciders allocator master fast extension .
+      SHARED extension.h ops.h
+      PUBLIC system.h extension.h)
 layer(pd IN models/pd USES cluster
       FOLDERS config core placement statistics operator checker schedulers fast tikv coordinator .
       PUBLIC system.h)

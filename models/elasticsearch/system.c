@@ -1,15 +1,11 @@
 #include "models/elasticsearch/system.h"
 
 #include "models/cluster/policy.h"
-#include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
-#include "models/elasticsearch/external_allocator.h"
-#include "models/elasticsearch/hooks.h"
 #include "models/elasticsearch/info/cluster_info.h"
-#include "models/elasticsearch/master/admission.h"
 #include "models/elasticsearch/master/explain.h"
 #include "models/elasticsearch/master/indices.h"
 #include "models/elasticsearch/master/membership.h"
@@ -17,122 +13,53 @@
 #include "models/elasticsearch/master/reroute.h"
 #include "models/elasticsearch/master/shard_state.h"
 #include "models/elasticsearch/master/stuck.h"
-#include "models/elasticsearch/master/warm_up.h"
-#include "models/elasticsearch/routing/observers.h"
+#include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
 
-static const RoutingObserver observers[] = {
-    { .shard_changing = cluster_info_note_sizes },
-    { .copy_counted = weights_count, .attributes_refreshed = weights_reset },
-    { .removals_changed = desired_reset },
-};
-
-static void clear_node(void *item)
-{
-    g_array_unref(((RoutingNode *)item)->routings);
-    g_array_unref(((RoutingNode *)item)->busy);
-}
-
-Allocator *allocator_new(Cluster *cluster, const Hooks *hooks)
-{
-    Allocator *allocator = g_new(Allocator, 1);
-    *allocator = (Allocator){ .cluster = cluster,
-                              .profile = cluster->policy_type->profile,
-                              .hooks = hooks,
-                              .observers = observers,
-                              .observer_count = G_N_ELEMENTS(observers),
-                              .random = random_new(cluster->seed, "allocator"),
-                              .balancer = weights_new(),
-                              .counts = counts_new(),
-                              .desired = desired_new(),
-                              .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
-                              .indices = g_array_new(FALSE, TRUE, sizeof(IndexMetadata)),
-                              .shard_tables = g_array_new(FALSE, FALSE, sizeof(ShardRoutingTable)),
-                              .routings = g_array_new(FALSE, TRUE, sizeof(ShardRouting)),
-                              .free_routings = ids_new(),
-                              .nodes = ids_new(),
-                              .dirty_nodes = ids_new(),
-                              .index_order = ids_new(),
-                              .unassigned = ids_new(),
-                              .dirty_shards = ids_new(),
-                              .recovered = ids_new(),
-                              .ignored_nodes = g_array_new(FALSE, FALSE, sizeof(IgnoredNode)),
-                              .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
-                              .monitor.last_action_ns = SIM_NEVER };
-    g_array_set_clear_func(allocator->routing_nodes, clear_node);
-    g_array_set_clear_func(allocator->indices, index_clear);
-    settings_apply(cluster->scenario->cluster_settings, &allocator->settings);
-    cluster_info_follow_settings(allocator, cluster->scenario->cluster_settings);
-    for (NodeId node = 0; node < cluster->nodes->len; node++)
-        membership_node_added(allocator, node);
-    warm_up(allocator);
-    admission_review_start(admission_by(allocator));
-    for (DataId index = 0; index < cluster->data->len; index++)
-        indices_start_blocked(allocator, index);
-    allocator->monitor.blocks_creation |= allocator->settings.create_block;
-    return allocator;
-}
-
 static void *create(Cluster *cluster)
 {
-    return allocator_new(cluster, NULL);
-}
-
-static void destroy(void *policy)
-{
-    Allocator *allocator = policy;
-    node_attributes_clear(allocator);
-    GArray *lists[] = { allocator->routing_nodes, allocator->indices,   allocator->shard_tables,  allocator->routings,
-                        allocator->free_routings, allocator->nodes,     allocator->index_order,   allocator->unassigned,
-                        allocator->dirty_shards,  allocator->recovered, allocator->ignored_nodes, allocator->awareness,
-                        allocator->dirty_nodes };
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_array_unref(lists[i]);
-    settings_clear(cluster_setting_table, &allocator->settings);
-    weights_free(allocator->balancer);
-    counts_free(allocator->counts);
-    desired_free(allocator->desired);
-    random_free(allocator->random);
-    g_free(allocator);
+    return allocator_new(cluster, (Extension){ 0 });
 }
 
 static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
 {
     Allocator *allocator = policy;
-    allocator->attributes_stale = true;
+    allocator->allocation.attributes_stale = true;
     reroute_soon(allocator);
 }
 
 static void load_changing(void *policy, ShardId shard)
 {
-    cluster_info_note_sizes(policy, shard);
+    cluster_info_note_sizes(allocation_of(policy), shard);
 }
 
 /* The command goes through on a THROTTLE. */
 static void try_move(Allocator *allocator, const AllocationRequest *move)
 {
-    const ShardRouting *copy = routing_on_node(allocator, move->shard, move->node);
-    if (deciders_can_allocate(allocator, copy, move->to, ASK_COMMAND, move->refusal) == NO)
+    RoutingAllocation *allocation = &allocator->allocation;
+    const ShardRouting *copy = routing_on_node(allocation, move->shard, move->node);
+    if (deciders_can_allocate(allocation, copy, move->to, ASK_COMMAND, move->refusal) == NO)
         return;
     g_string_truncate(move->refusal, 0);
-    routing_relocate(allocator, routing_id(allocator, copy), move->to, "manual move");
-    if (allocator->settings.allocator_type == TYPE_DESIRED)
-        g_array_append_vals(allocator->desired->commands, &(MoveCommand){ move->shard, move->node, move->to }, 1);
+    routing_relocate(allocation, routing_id(allocation, copy), move->to, "manual move");
+    if (allocation->settings.allocator_type == TYPE_DESIRED)
+        g_array_append_vals(allocation->desired->commands, &(MoveCommand){ move->shard, move->node, move->to }, 1);
 }
 
 static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal)
 {
     Allocator *allocator = policy;
-    node_attributes_refresh(allocator);
-    const ShardRouting *copy = routing_on_node(allocator, shard, from);
+    RoutingAllocation *allocation = &allocator->allocation;
+    node_attributes_refresh(allocation);
+    const ShardRouting *copy = routing_on_node(allocation, shard, from);
     if (!copy || copy->state != STARTED)
-        g_string_printf(refusal, "%s has no started copy of the shard", node_name(allocator, from));
-    else if (!routing_node_at(allocator, to)->present)
-        g_string_printf(refusal, "%s is not a data node of the cluster", node_name(allocator, to));
+        g_string_printf(refusal, "%s has no started copy of the shard", node_name(allocation, from));
+    else if (!routing_node_at(allocation, to)->present)
+        g_string_printf(refusal, "%s is not a data node of the cluster", node_name(allocation, to));
     else
-        external_allocator_decide(allocator, &(AllocationRequest){ REQUEST_MOVE, try_move, .node = from, .to = to,
-                                                                   .shard = shard, .refusal = refusal });
+        allocator_decide(allocator, &(AllocationRequest){ REQUEST_MOVE, try_move, .node = from, .to = to,
+                                                          .shard = shard, .refusal = refusal });
     if (refusal->len == 0)
         reroute_soon(allocator);
     return refusal->len == 0;
@@ -141,70 +68,60 @@ static bool move(void *policy, ShardId shard, NodeId from, NodeId to, GString *r
 static bool set_cluster(void *policy, SettingList values, GString *refusal)
 {
     Allocator *allocator = policy;
+    RoutingAllocation *allocation = &allocator->allocation;
     const SettingValue *culprit = NULL;
-    const char *conflict = cluster_settings_conflict(&allocator->settings, values, &culprit);
+    const char *conflict = cluster_settings_conflict(&allocation->settings, values, &culprit);
     if (conflict) {
         g_string_assign(refusal, conflict);
         return false;
     }
-    settings_apply(values, &allocator->settings);
-    cluster_info_follow_settings(allocator, values);
+    settings_apply(values, &allocation->settings);
+    cluster_info_follow_settings(allocation, values);
     if (settings_find(values, CREATE_BLOCK_KEY))
-        allocator->monitor.blocks_creation = allocator->settings.create_block;
+        allocator->monitor.blocks_creation = allocation->settings.create_block;
     /* A drain is a name in this list, so a new list calls it off. */
     bool ends_drains = settings_find(values, ALLOCATION "exclude._name") != NULL;
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
-        recovery_set_limiters(allocator, node);
-        routing_node_at(allocator, node)->drained &= !ends_drains;
-        routing_node_at(allocator, node)->leaves_when_empty &= !ends_drains;
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
+        recovery_set_limiters(allocation, node);
+        routing_node_mut(allocation, node)->drained &= !ends_drains;
+        routing_node_mut(allocation, node)->leaves_when_empty &= !ends_drains;
     }
-    for (uint32_t i = 0; i < allocator->index_order->len; i++)
-        indices_set_storage(allocator, ids_at(allocator->index_order, i));
+    for (uint32_t i = 0; i < allocation->index_order->len; i++)
+        indices_set_storage(allocation, ids_at(allocation->index_order, i));
     /* The watermarks may have moved: the next refresh counts. */
     allocator->monitor.disk_changes = UINT64_MAX;
-    allocator->attributes_stale = true;
+    allocation->attributes_stale = true;
     reroute_soon(allocator);
     return true;
 }
 
 static bool will_act(void *policy)
 {
-    return reroute_is_pending(policy) || monitor_will_act(policy) || membership_in_doubt(policy);
+    return reroute_is_pending(policy) || monitor_will_act(policy) || membership_in_doubt(allocation_of(policy));
 }
 
 static const char *const watermark_names[] = { "low", "high", "flood_stage", NULL };
 
 static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
 {
-    const Allocator *allocator = policy;
-    return cluster_info_watermark(allocator, (int)index,
-                                  cluster_node(allocator->cluster, node)->spec->disk_capacity_bytes);
+    const RoutingAllocation *allocation = allocation_of(policy);
+    return cluster_info_watermark(allocation, (int)index,
+                                  cluster_node(allocation->cluster, node)->spec->disk_capacity_bytes);
 }
 
 static double copy_rate(void *policy, NodeId node)
 {
-    const Allocator *allocator = policy;
-    return bandwidth_capacity(allocator->cluster->bandwidth, routing_node_at(allocator, node)->limiter);
-}
-
-static void balance(Allocator *allocator)
-{
-    if (allocator->settings.allocator_type == TYPE_DESIRED) {
-        desired_run(allocator);
-        return;
-    }
-    weights_add_sizes(allocator);
-    balancer_run(allocator);
-    weights_drop_sizes(allocator->balancer);
+    const RoutingAllocation *allocation = allocation_of(policy);
+    return bandwidth_capacity(allocation->cluster->bandwidth, routing_node_at(allocation, node)->limiter);
 }
 
 #define POLICY(...)                                                                                                    \
-    (&(const PolicyType){ .profile = &(const Profile){ .balance = balance, __VA_ARGS__ },                              \
+    (&(const PolicyType){ .profile = &(const Profile){ .ops = &fast_ops, __VA_ARGS__ },                                \
                           .watermark_names = watermark_names,                                                          \
                           .watermark = watermark,                                                                      \
                           .copy_rate = copy_rate,                                                                      \
                           .create = create,                                                                            \
-                          .destroy = destroy,                                                                          \
+                          .destroy = allocator_free,                                                                   \
                           .node_added = membership_node_added,                                                         \
                           .node_lost = membership_node_lost,                                                           \
                           .node_back = membership_node_back,                                                           \

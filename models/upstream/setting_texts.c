@@ -1,9 +1,8 @@
 #include "models/upstream/setting_texts.h"
 
 #include <inttypes.h>
-#include <limits.h>
 
-#include "models/elasticsearch/settings/settings.h"
+#include "models/elasticsearch/extension.h"
 
 json_t *setting_texts_join(Words words)
 {
@@ -11,14 +10,6 @@ json_t *setting_texts_join(Words words)
     for (size_t i = 0; i < words.count; i++)
         g_string_append_printf(text, "%s%s", i > 0 ? "," : "", words.items[i]);
     return json_string(text->str);
-}
-
-static json_t *replica_range(const AutoExpand *range)
-{
-    if (!range)
-        return json_string("false");
-    return range->most == INT_MAX ? json_sprintf("%d-all", range->least)
-                                  : json_sprintf("%d-%d", range->least, range->most);
 }
 
 static json_t *text_of(const SettingValue *value)
@@ -44,8 +35,10 @@ static json_t *text_of(const SettingValue *value)
     case SETTING_SHARE_OR_BYTES:
         return value->share_or_bytes.is_share ? json_sprintf("%.12g%%", 100 * value->share_or_bytes.value)
                                               : json_sprintf("%.0fb", value->share_or_bytes.value);
-    case SETTING_CUSTOM:
-        return replica_range(value->custom);
+    case SETTING_CUSTOM: {
+        g_autofree char *text = extension_setting_text(value);
+        return json_string(text);
+    }
     case SETTING_UNMODELLED:
         break;
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/master/allocator.h"
 #include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"
 
@@ -23,17 +24,17 @@ typedef struct {
 static void ask_deciders(const Cluster *cluster, void *context)
 {
     Flaws *flaws = context;
-    const Allocator *allocator = cluster->policy;
-    for (RoutingId id = 0; cluster_now(cluster) == 0 && id < allocator->routings->len; id++) {
-        const ShardRouting *copy = routing_at(allocator, id);
+    const RoutingAllocation *allocation = allocation_of(cluster->policy);
+    for (RoutingId id = 0; cluster_now(cluster) == 0 && id < allocation->routings->len; id++) {
+        const ShardRouting *copy = routing_at(allocation, id);
         if (copy->state != STARTED)
             continue;
-        flaws->misplaced += deciders_can_remain(allocator, copy, NULL) == NO;
-        const char *host = allocator->settings.same_host ? routing_node_at(allocator, copy->node)->host : NULL;
-        EACH_ROUTING (allocator, copy->shard, other)
+        flaws->misplaced += deciders_can_remain(allocation, copy, NULL) == NO;
+        const char *host = allocation->settings.same_host ? routing_node_at(allocation, copy->node)->host : NULL;
+        EACH_ROUTING (allocation, copy->shard, other)
             flaws->beside_a_sibling += host && other != copy && other->state == STARTED &&
-                                       routing_node_at(allocator, other->node)->host == host &&
-                                       !index_is_everywhere(allocator, copy->index);
+                                       routing_node_at(allocation, other->node)->host == host &&
+                                       !index_is_everywhere(allocation, copy->index);
     }
 }
 

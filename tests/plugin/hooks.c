@@ -1,9 +1,8 @@
 /* Plug-ins that add to the built-in allocator. */
-#include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/routing/routing_allocation.h"
 #include "models/plugin/session.h"
-#include "tests/elasticsearch/crowded.h"
-#include "tests/elasticsearch/plain.h"
 #include "tests/plugin/harness.h"
+#include "tests/support/crowded.h"
 #include "tests/support/difference.h"
 #include "tests/support/random_scenario.h"
 
@@ -63,7 +62,7 @@ static double weigh_oddly(G_GNUC_UNUSED Shardsim *sim, G_GNUC_UNUSED void *state
     return weighing->stock_weight + bias + weighing->copies % 2 * 0.25;
 }
 
-/* Its answer changes with time, and with moves of other shards, neither of which makes a copy a suspect. */
+/* Its answer changes with time, and with moves of other shards, neither of which makes a copy dirty. */
 static const char *object_oddly(Shardsim *sim, G_GNUC_UNUSED void *state, const ShardsimQuestion *question)
 {
     ShardsimCluster cluster = shardsim_cluster(sim);
@@ -71,20 +70,17 @@ static const char *object_oddly(Shardsim *sim, G_GNUC_UNUSED void *state, const 
     return cluster.now_s > 0 && cluster.now_s < 3600 && draw % 7 == 0 ? "not now" : NULL;
 }
 
-static Record *run_balanced_by(void (*balance)(Allocator *), const Plugin *plugin, const char *yaml, uint64_t seed)
+static Record *run_balanced_by(AllocatorOps ops, const Plugin *plugin, const char *yaml, uint64_t seed)
 {
     g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
     cr_assert(plugin_attach(plugin, scenario, NULL));
     PolicyType *policy = (PolicyType *)scenario->system->policy;
     Profile profile = *(const Profile *)policy->profile;
-    profile.balance = balance;
+    ops.next_refresh_ns = fast_ops.next_refresh_ns;
+    profile.ops = &ops;
     policy->profile = &profile;
     Record *record = run_scenario(scenario, &(RunOptions){ .seed = seed, .keep_history = true }, NULL);
     cr_assert_not_null(record);
-    plain_forget_reasons(record);
-    for (uint32_t i = 0; i < record->marks->len; i++)
-        if (g_array_index(record->marks, LogEntry, i).kind == MARK_FINDING)
-            g_array_index(record->marks, LogEntry, i).text = "";
     return record;
 }
 
@@ -95,10 +91,10 @@ Test(hooks, the_short_cuts_change_no_decision)
         { .calls = { .name = "decider", .can_allocate = object_oddly, .can_remain = object_oddly } },
     };
     for (uint64_t seed = 1; seed <= 40; seed++) {
-        g_autofree char *yaml = (seed % 5 ? random_scenario : crowded_scenario)(names[seed % 3], seed);
+        g_autofree char *yaml = (seed % 5 ? random_scenario : crowded_scenario)(names[seed / 2 % 4], seed);
         const Plugin *plugin = &plugins[seed % 2];
-        g_autoptr(Record) fast = run_balanced_by(balancer_run, plugin, yaml, seed);
-        g_autoptr(Record) plain = run_balanced_by(plain_balance, plugin, yaml, seed);
+        g_autoptr(Record) fast = run_balanced_by(fast_ops, plugin, yaml, seed);
+        g_autoptr(Record) plain = run_balanced_by(rule_ops, plugin, yaml, seed);
         g_autofree char *difference = record_difference(fast, plain);
         cr_expect_null(difference, "seed %d, with the %s: %s", (int)seed, plugin->calls.name, difference);
     }

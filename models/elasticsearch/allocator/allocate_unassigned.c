@@ -1,76 +1,57 @@
 /* The first phase of balancer.h: unassigned copies go to the lightest node that will have them. */
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/unassigned.h"
-#include "models/elasticsearch/fast/node_tournament.h"
 #include "models/elasticsearch/routing/routing.h"
 
-typedef struct {
-    NodeTournament tournament;
-    GArray *postponed;
-} Placing;
-
-static bool some_node_would_take(const Allocator *allocator, const ShardRouting *copy)
+/* The node with the next higher primary of the index wins, wrapping around. That deals consecutive shards round them.
+ */
+static bool wins_tie(uint32_t number, uint32_t above_primaries, uint32_t above_rivals)
 {
-    for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        if (deciders_can_allocate(allocator, copy, ids_at(allocator->nodes, i), ASK_USUAL, NULL) != NO)
-            return true;
-    return false;
+    bool is_higher = above_primaries > number;
+    return is_higher != (above_rivals > number) ? is_higher : above_primaries < above_rivals;
 }
 
-static Decision put_on_best_node(Allocator *allocator, ShardRouting *copy, NodeTournament *tournament)
+static NodeDecision decide_allocate_unassigned(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    NodeDecision best = node_tournament_best(tournament, copy);
-    if (best.decision == NO)
-        return NO;
-    if (best.decision == THROTTLE)
-        weights_simulate_move(allocator, copy, best.node);
-    else
-        routing_initialize(allocator, routing_id(allocator, copy), best.node,
-                           unassigned_reason(allocator, copy, "the lightest node that the deciders allow"));
-    node_tournament_note(tournament, copy, best.node);
-    return best.decision;
-}
-
-static void catch_up(Allocator *allocator, GArray *postponed, NodeTournament *tournament)
-{
-    for (uint32_t i = 0; i < postponed->len; i++)
-        put_on_best_node(allocator, routing_at(allocator, ids_at(postponed, i)), tournament);
-    g_array_set_size(postponed, 0);
-}
-
-/* True if it is now initializing. */
-static bool allocate(Allocator *allocator, ShardRouting *copy, void *context)
-{
-    Placing *placing = context;
-    if (!copy->primary && !routing_is_active(primary_of(allocator, copy->shard)))
-        return false;
-    Decision decision = NO;
-    if (!deciders_throttle_everywhere(allocator, copy)) {
-        catch_up(allocator, placing->postponed, &placing->tournament);
-        decision = put_on_best_node(allocator, copy, &placing->tournament);
-    } else if (some_node_would_take(allocator, copy)) {
-        ids_add(placing->postponed, routing_id(allocator, copy));
-        decision = THROTTLE;
+    g_autofree uint32_t *above = g_new(uint32_t, allocation->node_room);
+    model_find_highest_primaries(allocation, copy->index, above);
+    WeightFunction function = weight_function(allocation, copy->index, FOR_PLACING);
+    NodeDecision best = { ID_NONE, NO };
+    float least_weight = INFINITY;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
+        float weight = weight_of(&function, node);
+        Decision decision = weight > least_weight ? NO : deciders_can_allocate(allocation, copy, node, ASK_USUAL, NULL);
+        if (decision == NO)
+            continue;
+        if (weight < least_weight || decision < best.decision ||
+            (decision == best.decision && wins_tie(copy->number, above[node], above[best.node]))) {
+            best = (NodeDecision){ node, decision };
+            least_weight = weight;
+        }
     }
-    if (decision == THROTTLE)
-        allocator->hold = deciders_throttling_setting(allocator, copy);
-    return decision == YES;
+    return best;
 }
 
-GArray *balancer_allocate_unassigned(Allocator *allocator)
+void allocate_unassigned_to(RoutingAllocation *allocation, const ShardRouting *copy, NodeDecision best)
 {
-    if (allocator->inactive == 0)
-        return ids_new();
-    Placing placing = { node_tournament_start(allocator), ids_new() };
-    unassigned_visit(allocator, allocate, &placing);
-    node_tournament_clear(&placing.tournament);
-    return placing.postponed;
+    if (best.decision == YES) {
+        routing_initialize(allocation, routing_id(allocation, copy), best.node,
+                           unassigned_reason(allocation, copy, "the lightest node that the deciders allow"));
+    } else if (best.decision == THROTTLE) {
+        model_simulate_move(allocation, copy, best.node);
+        allocation->hold = deciders_throttling_setting(allocation, copy);
+    }
 }
 
-void balancer_place_postponed(Allocator *allocator, GArray *postponed)
+static bool allocate(RoutingAllocation *allocation, const ShardRouting *copy, G_GNUC_UNUSED void *context)
 {
-    if (postponed->len == 0)
-        return;
-    g_auto(NodeTournament) tournament = node_tournament_start(allocator);
-    catch_up(allocator, postponed, &tournament);
+    NodeDecision best = decide_allocate_unassigned(allocation, copy);
+    allocate_unassigned_to(allocation, copy, best);
+    return best.decision == YES;
+}
+
+void allocate_unassigned(RoutingAllocation *allocation)
+{
+    unassigned_visit(allocation, allocate, NULL);
 }

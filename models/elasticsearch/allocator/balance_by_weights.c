@@ -1,211 +1,191 @@
 /* The third phase of balancer.h: index by index, copies move from heavy nodes to light ones. */
 #include "models/cluster/probes/recorder.h"
 #include "models/elasticsearch/allocator/balancer.h"
-#include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/deciders/filter.h"
-#include "models/elasticsearch/fast/delta_bounds.h"
-#include "models/elasticsearch/fast/sorter.h"
 #include "models/elasticsearch/routing/routing.h"
 
 typedef struct {
-    Allocator *allocator;
-    float unit, threshold; /* of the index: one copy's weight, and so many of those as the setting says */
     DataId index;
-    GArray *candidates; /* the copies on `candidates_node` that may be rebalanced, in the order they are tried */
-    NodeId candidates_node;
-    uint32_t unsearched;
-    bool model_changed;
-} Rebalance;
+    float delta; /* its highest weight less its lowest */
+} IndexDelta;
 
-static bool is_close(const Rebalance *run, float difference)
+/* From the highest shard down; with prefer_primary, once for primaries and then once for replicas. */
+const ShardRouting *balance_next_candidate(const IndexBalance *run, NodeId heavy, uint32_t *searched)
 {
-    return difference <= run->threshold + THRESHOLD_SLACK;
-}
-
-static void list_candidates_of(Rebalance *run, NodeId node)
-{
-    if (run->candidates_node == node)
-        return;
-    run->candidates_node = node;
-    run->unsearched = index_at(run->allocator, run->index)->shards * (run->allocator->settings.prefer_primary ? 2 : 1);
-    g_array_set_size(run->candidates, 0);
-}
-
-/* NULL past the last. The first mostly moves, so the rest are searched for only when wanted: from the highest shard
- * down, and with prefer_primary once for primaries and once for replicas. */
-static ShardRouting *candidate(Rebalance *run, uint32_t position)
-{
-    const Allocator *allocator = run->allocator;
-    const IndexMetadata *index = index_at(allocator, run->index);
-    while (position >= run->candidates->len) {
-        if (run->unsearched == 0)
-            return NULL;
-        bool wants_primary = --run->unsearched >= index->shards;
-        uint32_t number = run->unsearched - (wants_primary ? index->shards : 0);
-        const ShardRouting *copy = routing_on_node(allocator, index->first_shard + number, run->candidates_node);
-        if (copy && copy->state == STARTED && copy->model_node == ID_NONE &&
-            (!allocator->settings.prefer_primary || copy->primary == wants_primary) &&
-            deciders_can_rebalance(allocator, copy, NULL) != NO)
-            ids_add(run->candidates, routing_id(allocator, copy));
+    const RoutingAllocation *allocation = run->allocation;
+    const IndexMetadata *index = index_at(allocation, run->index);
+    bool by_role = allocation->settings.prefer_primary;
+    while (*searched < index->shards * (by_role ? 2 : 1)) {
+        bool wants_primary = *searched < index->shards;
+        uint32_t number = index->shards * (wants_primary ? 1 : 2) - ++*searched;
+        const ShardRouting *copy = routing_on_node(allocation, index->first_shard + number, heavy);
+        if (copy && copy->state == STARTED && model_simulated_node(allocation, copy) == ID_NONE &&
+            (!by_role || copy->primary == wants_primary) && deciders_can_rebalance(allocation, copy, NULL) != NO)
+            return copy;
     }
-    return routing_at(allocator, ids_at(run->candidates, position));
+    return NULL;
 }
 
 /* With primary balance on, a primary moves only if that narrows the gap in primaries. */
-static bool keeps_primary(const Rebalance *run, NodeId heavy, NodeId light)
+static bool keeps_primary(const IndexBalance *run, NodeId heavy, NodeId light)
 {
-    const ClusterSettings *settings = &run->allocator->settings;
-    const int32_t *primaries = settings->rebalance_primaries ? run->allocator->balancer->primaries
-                                                             : counts_of(run->allocator, run->index)->primaries;
+    const ClusterSettings *settings = &run->allocation->settings;
+    const int32_t *primaries = settings->rebalance_primaries ? run->allocation->model->primaries
+                                                             : index_counts(run->allocation, run->index)->primaries;
     return (settings->rebalance_primaries || settings->prefer_primary) && primaries[heavy] - primaries[light] < 2;
 }
 
 /* Not upstream's. An imported cluster was at rest for a cause that no dump gave, so only what has changed since time 0
  * is evened out. */
-static bool rested_with_gap(const Allocator *allocator, NodeId heavy, NodeId light)
+static bool rested_with_gap(const RoutingAllocation *allocation, NodeId heavy, NodeId light)
 {
-    if (!allocator->settings.starts_balanced || routing_node_at(allocator, light)->first_copies == 0)
+    if (!allocation->settings.starts_balanced || routing_node_at(allocation, light)->first_copies == 0)
         return false;
-    const int32_t *copies = allocator->balancer->copies;
-    int32_t heavy_gain = copies[heavy] - routing_node_at(allocator, heavy)->first_copies;
-    int32_t light_gain = copies[light] - routing_node_at(allocator, light)->first_copies;
+    const int32_t *copies = allocation->model->copies;
+    int32_t heavy_gain = copies[heavy] - routing_node_at(allocation, heavy)->first_copies;
+    int32_t light_gain = copies[light] - routing_node_at(allocation, light)->first_copies;
     return light_gain >= 0 || heavy_gain - light_gain < 2;
 }
 
-/* True if the nodes are to be weighed again. A throttled copy moves in the model alone, and before version 8 that
- * leaves the weights stale. */
-static bool try_move(Rebalance *run, NodeId heavy, NodeId light, float difference)
+Decision balance_relocate(const IndexBalance *run, const ShardRouting *copy, NodeId light, float delta)
 {
-    Allocator *allocator = run->allocator;
-    if (rested_with_gap(allocator, heavy, light))
+    RoutingAllocation *allocation = run->allocation;
+    Decision decision = deciders_can_allocate(allocation, copy, light, ASK_USUAL, NULL);
+    if (decision == NO || (copy->primary && keeps_primary(run, copy->node, light)))
+        return NO;
+    if (decision == THROTTLE || deciders_can_rebalance(allocation, copy, NULL) == THROTTLE) {
+        allocation->hold = deciders_throttling_setting(allocation, copy);
+        model_simulate_move(allocation, copy, light);
+        return THROTTLE;
+    }
+    routing_relocate(allocation, routing_id(allocation, copy), light,
+                     allocation->is_scratch
+                         ? ""
+                         : recorder_reason(allocation->cluster,
+                                           "rebalance: the weights differ by %.2f, past the threshold of %g", delta,
+                                           (double)run->threshold));
+    return YES;
+}
+
+static Decision try_relocate_shard(IndexBalance *run, NodeId heavy, NodeId light, float delta)
+{
+    Decision decision = NO;
+    uint32_t searched = 0;
+    for (const ShardRouting *copy = NULL; decision == NO && (copy = balance_next_candidate(run, heavy, &searched));)
+        decision = balance_relocate(run, copy, light, delta);
+    return decision;
+}
+
+/* A throttled copy moves in the model alone. Before version 8 that does not count, and leaves the weights stale. */
+static bool moves_between(IndexBalance *run, NodeId heavy, NodeId light, float delta)
+{
+    if (rested_with_gap(run->allocation, heavy, light))
         return false;
-    list_candidates_of(run, heavy);
-    ShardRouting *copy = NULL;
-    for (uint32_t i = 0; (copy = candidate(run, i)); i++) {
-        Decision decision = deciders_can_allocate(allocator, copy, light, ASK_USUAL, NULL);
-        if (decision == NO || (copy->primary && keeps_primary(run, heavy, light)))
-            continue;
-        run->candidates_node = ID_NONE;
-        run->model_changed = true;
-        if (decision == THROTTLE || deciders_can_rebalance(allocator, copy, NULL) == THROTTLE) {
-            allocator->hold = deciders_throttling_setting(allocator, copy);
-            weights_simulate_move(allocator, copy, light);
-            return allocator->profile->throttled_move_is_progress;
+    Decision decision = run->try_relocate_shard(run, heavy, light, delta);
+    return decision == YES || (decision == THROTTLE && run->allocation->profile->throttled_move_is_progress);
+}
+
+bool balance_move_one(IndexBalance *run, uint32_t relevant)
+{
+    RoutingAllocation *allocation = run->allocation;
+    float *weights = allocation->model->weights;
+    for (uint32_t high = relevant - 1; high > 0; high--) {
+        NodeId heavy = run->sorted_node(allocation, high);
+        for (uint32_t low = 0; low < high && index_counts(allocation, run->index)->copies[heavy] > 0; low++) {
+            float delta = weights[high] - weights[low];
+            if (balance_is_close(run, delta)) {
+                /* The next heaviest may still be too far from the lightest. */
+                if (low == 0 || high == 1 || weights[high - 1] - weights[0] <= run->threshold)
+                    return false;
+            } else if (delta > run->unit && moves_between(run, heavy, run->sorted_node(allocation, low), delta)) {
+                WeightFunction function = weight_function(allocation, run->index, FOR_MOVING);
+                weights[low] = weight_of(&function, run->sorted_node(allocation, low));
+                weights[high] = weight_of(&function, heavy);
+                node_sorter_sort(allocation->model->order, weights, relevant);
+                return true;
+            }
         }
-        routing_relocate(allocator, routing_id(allocator, copy), light,
-                         allocator->is_scratch
-                             ? ""
-                             : recorder_reason(allocator->cluster,
-                                               "rebalance: the weights differ by %.2f, past the threshold of %g",
-                                               difference, (double)run->threshold));
-        return true;
     }
     return false;
 }
 
-static bool all_admit(const Rebalance *run)
+uint32_t balance_gather_relevant(const IndexBalance *run)
 {
-    return run->allocator->all_admit && !index_at(run->allocator, run->index)->admits;
-}
-
-/* Swaps the nodes that hold the index or may do so to the front, sorted. Returns how many there are. */
-static uint32_t sort_eligible(Rebalance *run)
-{
-    Allocator *allocator = run->allocator;
-    NodeId *order = allocator->balancer->sorter->order;
-    uint32_t count = all_admit(run) ? allocator->nodes->len : 0;
-    if (count == 0)
-        sorter_catch_up(allocator);
-    for (uint32_t i = count; i < allocator->nodes->len; i++) {
+    const RoutingAllocation *allocation = run->allocation;
+    const int32_t *copies = index_counts(allocation, run->index)->copies;
+    NodeId *order = allocation->model->order;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
         NodeId node = order[i];
-        if (counts_of(allocator, run->index)->copies[node] == 0 &&
-            !filter_admits(allocator, index_at(allocator, run->index), node))
-            continue;
-        order[i] = order[count];
-        order[count++] = node;
+        if (copies[node] > 0 || filter_admits(allocation, run->index, node)) {
+            order[i] = order[count];
+            order[count++] = node;
+        }
     }
-    if (count >= 2)
-        sorter_sort(allocator, run->index, count);
     return count;
 }
 
-/* False once the cluster's limit on rebalancing moves is reached. */
-static bool balance_index(Rebalance *run)
+void balance_turn_to(IndexBalance *run, DataId index)
 {
-    Allocator *allocator = run->allocator;
-    float *weights = allocator->balancer->sorter->weights;
-    uint32_t count = sort_eligible(run);
-    run->candidates_node = ID_NONE;
-    for (uint32_t low = 0, high = count - 1; count >= 2;) {
-        float difference = weights[high] - weights[low];
-        NodeId heavy = sorter_node(allocator, high);
-        if (counts_of(allocator, run->index)->copies[heavy] == 0) {
-            low = high - 1;
-        } else if (is_close(run, difference)) {
-            if (low == 0 || high <= 1 || weights[high - 1] - weights[0] <= run->threshold)
-                break;
-        } else if (difference > run->unit && try_move(run, heavy, sorter_node(allocator, low), difference)) {
-            if (deciders_can_rebalance_any(allocator) != YES)
-                return false;
-            WeightFunction function = weight_function(allocator, run->index, FOR_MOVING);
-            weights[low] = weight_of(&function, sorter_node(allocator, low));
-            weights[high] = weight_of(&function, heavy);
-            sorter_resort(allocator, count);
-            low = 0;
-            high = count - 1;
-            continue;
-        }
-        if (++low < high)
-            continue;
-        low = 0;
-        if (--high == 0)
-            break;
-    }
-    return true;
+    run->index = index;
+    run->unit = weights_of_one_copy(run->allocation, index);
+    run->threshold = weights_threshold(run->allocation, run->unit);
 }
 
-/* False if the phase stopped at the limit. */
-static bool balance_indices(Rebalance *run)
+static int compare_deltas(const void *left, const void *right)
 {
-    Allocator *allocator = run->allocator;
-    const GArray *indices = allocator->index_order;
-    if (indices->len == 0)
-        return true;
-    g_auto(DeltaBounds) bounds = delta_bounds_start(allocator);
-    sorter_postpone_all(allocator);
-
-    for (uint32_t turn = 0; turn < indices->len; turn++) {
-        float delta = 0;
-        run->index = delta_bounds_take(&bounds, &delta);
-        run->unit = weights_of_one_copy(allocator, run->index);
-        run->threshold = weights_threshold(allocator, run->unit);
-        bool settled = !run->model_changed && is_close(run, delta);
-        /* Where each index has a threshold of its own, a narrower delta may still be too wide. */
-        if (settled && !allocator->balancer->bytes)
-            break;
-        if (index_at(allocator, run->index)->frozen)
-            sort_eligible(run); /* nothing of it moves, but its order breaks later ties */
-        else if (all_admit(run) &&
-                 (settled || (run->model_changed && is_close(run, delta_bounds_measure(allocator, run->index)))))
-            sorter_postpone(allocator, run->index);
-        else if (!balance_index(run))
-            return false;
-    }
-    return true;
+    return ORDER_OF(((const IndexDelta *)right)->delta, ((const IndexDelta *)left)->delta);
 }
 
-void balancer_balance_by_weights(Allocator *allocator)
+/* The most uneven first, and equals in hash order. */
+static GArray *build_weight_ordered_indices(RoutingAllocation *allocation)
 {
-    Decision decision = allocator->nodes->len < 2 ? NO : deciders_can_rebalance_any(allocator);
-    if (decision != YES) {
-        /* Whether the limit keeps anything waiting is not known without looking: the last look still counts. */
-        if (decision == THROTTLE && allocator->rebalance_was_cut && !allocator->hold)
-            allocator->hold = ALLOCATION "cluster_concurrent_rebalance";
+    GArray *indices = g_array_new(FALSE, FALSE, sizeof(IndexDelta));
+    const float *weights = allocation->model->weights;
+    for (uint32_t i = 0; i < allocation->index_order->len; i++) {
+        DataId index = ids_at(allocation->index_order, i);
+        node_sorter_reset(allocation, index, allocation->nodes->len);
+        g_array_append_vals(indices, &(IndexDelta){ index, weights[allocation->nodes->len - 1] - weights[0] }, 1);
+    }
+    g_array_sort(indices, compare_deltas); /* stable */
+    return indices;
+}
+
+bool balance_may_start(RoutingAllocation *allocation)
+{
+    Decision decision = allocation->nodes->len < 2 ? NO : deciders_can_rebalance_any(allocation);
+    /* Whether the limit keeps anything waiting is not known without looking: the last look still counts. */
+    if (decision == THROTTLE && allocation->rebalance_was_cut && !allocation->hold)
+        allocation->hold = ALLOCATION "cluster_concurrent_rebalance";
+    return decision == YES;
+}
+
+void balance_note_limit(RoutingAllocation *allocation)
+{
+    allocation->rebalance_was_cut = deciders_can_rebalance_any(allocation) != YES;
+    if (allocation->rebalance_was_cut)
+        allocation->hold = ALLOCATION "cluster_concurrent_rebalance";
+}
+
+static NodeId sorted_node(RoutingAllocation *allocation, uint32_t position)
+{
+    return allocation->model->order[position];
+}
+
+void balance_by_weights(RoutingAllocation *allocation)
+{
+    if (!balance_may_start(allocation))
         return;
+    IndexBalance run = { allocation, sorted_node, .try_relocate_shard = try_relocate_shard };
+    g_autoptr(GArray) indices = build_weight_ordered_indices(allocation);
+    for (uint32_t i = 0; i < indices->len; i++) {
+        balance_turn_to(&run, g_array_index(indices, IndexDelta, i).index);
+        uint32_t relevant = balance_gather_relevant(&run);
+        if (relevant < 2)
+            continue;
+        node_sorter_reset(allocation, run.index, relevant);
+        while (!index_at(allocation, run.index)->frozen && balance_move_one(&run, relevant))
+            continue;
     }
-    g_autoptr(GArray) candidates = ids_new();
-    Rebalance run = { .allocator = allocator, .candidates = candidates };
-    allocator->rebalance_was_cut = !balance_indices(&run);
-    if (allocator->rebalance_was_cut)
-        allocator->hold = ALLOCATION "cluster_concurrent_rebalance";
+    balance_note_limit(allocation);
 }

@@ -1,17 +1,13 @@
 #include "models/elasticsearch/allocator/balancer.h"
 
-#include "models/elasticsearch/fast/sorter.h"
-
-void balancer_run(Allocator *allocator)
+void balancer_allocate(RoutingAllocation *allocation)
 {
-    if (allocator->nodes->len == 0)
+    if (allocation->nodes->len == 0)
         return;
-    sorter_start(allocator);
-    g_autoptr(GArray) postponed = balancer_allocate_unassigned(allocator);
-    if (balancer_find_misplaced(allocator) || (!allocator->placing && deciders_can_rebalance_any(allocator) == YES))
-        balancer_place_postponed(allocator, postponed);
-    balancer_move_shards(allocator);
-    if (!allocator->placing)
-        balancer_balance_by_weights(allocator);
-    weights_end_simulated_moves(allocator);
+    node_sorter_start(allocation);
+    allocate_unassigned(allocation);
+    move_shards(allocation);
+    if (!allocation->placing)
+        balance_by_weights(allocation);
+    model_end_simulated_moves(allocation);
 }

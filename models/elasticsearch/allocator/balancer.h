@@ -1,26 +1,64 @@
-/* The three phases of the weight-based balancer (BalancedShardsAllocator, LocalShardsBalancer). */
+/* The weight-based balancer and its three phases (BalancedShardsAllocator, LocalShardsBalancer), with upstream's loops.
+ * Beside each phase are the steps of it that fast/ calls too.
+ */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/deciders/deciders.h"
 
-/* For Profile.balance. */
-void balancer_run(Allocator *allocator);
+/* For AllocatorOps.balance. */
+void balancer_allocate(RoutingAllocation *allocation);
 
-/* A throttled copy goes to its node in the model alone, which shows only in later choices. So the last of them are
- * returned instead, to be placed if such a choice comes. The routing table must not change before that. */
-GArray *balancer_allocate_unassigned(Allocator *allocator);
-void balancer_place_postponed(Allocator *allocator, GArray *postponed);
-/* False if there is none to move. */
-bool balancer_find_misplaced(Allocator *allocator);
-void balancer_move_shards(Allocator *allocator);
-void balancer_balance_by_weights(Allocator *allocator);
+void allocate_unassigned(RoutingAllocation *allocation);
 
-/* Whether all of the node's copies must be asked if they may stay. */
-bool balancer_node_is_dirty(const Allocator *allocator, NodeId node);
-/* Leaves in `suspects` only the copies that must leave their nodes, or may have to. */
-void balancer_clear_dirty_shards(Allocator *allocator);
+typedef struct {
+    NodeId node;
+    Decision decision; /* NO if no node will have the copy */
+} NodeDecision;
 
-/* The draw that orders the nodes for forced moves in this reroute; lowest first. */
-uint64_t balancer_node_turn(const Allocator *allocator, NodeId node);
+/* After a THROTTLE the copy goes to the node in the model alone. */
+void allocate_unassigned_to(RoutingAllocation *allocation, const ShardRouting *copy, NodeDecision best);
+
+void move_shards(RoutingAllocation *allocation);
 /* MOVE_ANY_FIRST and its kin, from the two settings that say so. */
-int balancer_movement_strategy(const Allocator *allocator);
+int move_shards_strategy(const RoutingAllocation *allocation);
+/* The draw that orders the nodes in this reroute; lowest first. */
+uint64_t move_shards_node_turn(const RoutingAllocation *allocation, NodeId node);
+bool move_shards_must_leave(const RoutingAllocation *allocation, const ShardRouting *copy);
+/* False, with the hold noted, if the node of its primary can send no more. */
+bool move_shards_can_send(RoutingAllocation *allocation, const ShardRouting *copy);
+/* To the first node in the model's order that says YES, if there is one. */
+void move_shards_to_lightest(RoutingAllocation *allocation, const ShardRouting *copy);
+
+void balance_by_weights(RoutingAllocation *allocation);
+
+/* The rebalancing of one index. */
+typedef struct IndexBalance IndexBalance;
+struct IndexBalance {
+    RoutingAllocation *allocation;
+    /* Reads the model's order. */
+    NodeId (*sorted_node)(RoutingAllocation *allocation, uint32_t position);
+    /* Offers the heavy node's candidates to balance_relocate, until one is not refused. */
+    Decision (*try_relocate_shard)(IndexBalance *run, NodeId heavy, NodeId light, float delta);
+    DataId index;
+    float unit, threshold; /* one copy's weight, and so many of those as the setting says */
+};
+
+/* These two begin and end the phase. */
+bool balance_may_start(RoutingAllocation *allocation);
+void balance_note_limit(RoutingAllocation *allocation);
+void balance_turn_to(IndexBalance *run, DataId index);
+
+static inline bool balance_is_close(const IndexBalance *run, float delta)
+{
+    return delta <= run->threshold + THRESHOLD_SLACK;
+}
+
+/* Swaps the nodes that hold the index or may do so to the front of the order. Returns how many there are. */
+uint32_t balance_gather_relevant(const IndexBalance *run);
+/* Goes through the pairs of those nodes, once sorted, until a copy moves; then sorts them again. False if none did. */
+bool balance_move_one(IndexBalance *run, uint32_t relevant);
+/* The node's next copy that may be rebalanced, or NULL. `searched` starts at 0. */
+const ShardRouting *balance_next_candidate(const IndexBalance *run, NodeId heavy, uint32_t *searched);
+/* After a THROTTLE the copy has moved in the model alone. */
+Decision balance_relocate(const IndexBalance *run, const ShardRouting *copy, NodeId light, float delta);

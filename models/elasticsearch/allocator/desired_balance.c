@@ -2,12 +2,11 @@
 #include "models/elasticsearch/allocator/desired_balance.h"
 
 #include "models/cluster/probes/recorder.h"
-#include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/allocator/resume.h"
-#include "models/elasticsearch/allocator/scratch.h"
 #include "models/elasticsearch/allocator/simulation.h"
 #include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/mutable.h"
 
 /* Upstream has no such limit: it goes on until newer input comes. */
 enum { LEAST_ROUNDS = 1000, ROUNDS_PER_COPY = 10 };
@@ -41,28 +40,28 @@ void desired_free(Desired *desired)
     g_free(desired);
 }
 
-void desired_forget(Allocator *allocator)
+void desired_forget(RoutingAllocation *allocation)
 {
-    layout_free(allocator->desired->layout);
-    allocator->desired->layout = layout_new();
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
-        routing_node_at(allocator, node)->last_target = routing_node_at(allocator, node)->last_source = 0;
+    layout_free(allocation->desired->layout);
+    allocation->desired->layout = layout_new();
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        routing_node_mut(allocation, node)->last_target = routing_node_mut(allocation, node)->last_source = 0;
 }
 
-void desired_reset(Allocator *allocator)
+void desired_reset(RoutingAllocation *allocation)
 {
-    allocator->desired->forgotten = true;
+    allocation->desired->forgotten = true;
 }
 
 /* Keeps `started` in the order of arrival. */
-static void insert_started(Allocator *scratch, RoutingId *started, uint32_t count, RoutingId id)
+static void insert_started(RoutingAllocation *scratch, RoutingId *started, uint32_t count, RoutingId id)
 {
     for (; count > 0 && simulation_compare_arrivals(&started[count - 1], &id, scratch) > 0; count--)
         started[count] = started[count - 1];
     started[count] = id;
 }
 
-static Layout read_layout(Allocator *scratch)
+static Layout read_layout(RoutingAllocation *scratch)
 {
     Layout layout = layout_new();
     uint32_t *starts = (uint32_t *)g_array_set_size(layout.starts, scratch->shard_tables->len + 1)->data;
@@ -90,11 +89,11 @@ static Layout read_layout(Allocator *scratch)
     return layout;
 }
 
-static Layout compute(Allocator *allocator)
+Layout desired_balance_compute(RoutingAllocation *allocation)
 {
-    if (allocator->nodes->len == 0)
+    if (allocation->nodes->len == 0)
         return layout_new();
-    Allocator *scratch = simulation_new(allocator);
+    RoutingAllocation *scratch = simulation_new(allocation);
     simulation_complete(scratch);
     g_autoptr(GArray) released = resume_release_held(scratch);
     resume_last_result(scratch);
@@ -102,13 +101,13 @@ static Layout compute(Allocator *allocator)
     int64_t rounds_left = LEAST_ROUNDS + ROUNDS_PER_COPY * scratch->wanted_copies;
     while (simulation_run_round(scratch) && --rounds_left > 0) {
         for (uint32_t i = 0; i < released->len; i++)
-            routing_at(scratch, ids_at(released, i))->held_back = true;
+            routing_mut(scratch, ids_at(released, i))->held_back = true;
         g_array_set_size(released, 0);
     }
-    if (rounds_left == 0 && !allocator->desired->gave_up)
-        recorder_mark(allocator->cluster, MARK_FINDING,
+    if (rounds_left == 0 && !allocation->desired->gave_up)
+        recorder_mark(allocation->cluster, MARK_FINDING,
                       "The desired balance did not converge, and was used as it stood.");
-    allocator->desired->gave_up |= rounds_left == 0;
+    allocation->desired->gave_up |= rounds_left == 0;
     Layout layout = read_layout(scratch);
     scratch_free(scratch);
     return layout;
@@ -116,17 +115,16 @@ static Layout compute(Allocator *allocator)
 
 /* The computation sees the table as it was before the first reconciliation, which follows the last result. The second
  * is a reroute of its own. */
-void desired_run(Allocator *allocator)
+void desired_balance_allocate(RoutingAllocation *allocation)
 {
-    Desired *desired = allocator->desired;
-    listing_forget_arrivals(allocator);
-    balancer_clear_dirty_shards(allocator);
-    Layout next = compute(allocator);
-    desired_reconcile(allocator);
+    Desired *desired = allocation->desired;
+    listing_forget_arrivals(allocation);
+    Layout next = allocation->ops->compute_desired_balance(allocation);
+    allocation->ops->reconcile(allocation);
     layout_free(desired->layout);
     desired->layout = next;
     desired->forgotten = false;
-    g_array_set_size(allocator->ignored_nodes, 0);
-    gateway_allocate(allocator);
-    desired_reconcile(allocator);
+    g_array_set_size(allocation->ignored_nodes, 0);
+    gateway_allocate(allocation);
+    allocation->ops->reconcile(allocation);
 }

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/routing/routing_allocation.h"
 
 typedef struct {
     ShardId shard;
@@ -11,11 +11,11 @@ typedef struct {
 } MoveCommand;
 
 /* The result of one computation. Shards past the end of its arrays have none. */
-typedef struct {
+struct Layout {
     GArray *starts; /* by shard, and one more: where its nodes begin */
     GArray *nodes;  /* a shard's are in the order in which they got their copies */
     GArray *quotas; /* by shard: how many copies the reconciler may place; ID_NONE if none was set aside */
-} Layout;
+};
 
 struct Desired {
     Layout layout;
@@ -29,9 +29,9 @@ struct Desired {
 Desired *desired_new(void);
 void desired_free(Desired *desired);
 /* As after the election of a new master: no result, and no memory of whose turn it is. */
-void desired_forget(Allocator *allocator);
+void desired_forget(RoutingAllocation *allocation);
 /* The next computation starts from the routing table alone. The last result holds until then. */
-void desired_reset(Allocator *allocator);
+void desired_reset(RoutingAllocation *allocation);
 
 static inline bool desired_knows(const Desired *desired, ShardId shard)
 {
@@ -57,6 +57,7 @@ static inline bool desired_includes(const Desired *desired, ShardId shard, NodeI
     return found;
 }
 
-/* For Profile.balance. */
-void desired_run(Allocator *allocator);
-void desired_reconcile(Allocator *allocator);
+void desired_balance_allocate(RoutingAllocation *allocation);
+/* Its two steps, for AllocatorOps. */
+Layout desired_balance_compute(RoutingAllocation *allocation);
+void desired_reconcile(RoutingAllocation *allocation);

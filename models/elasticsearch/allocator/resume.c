@@ -4,20 +4,21 @@
 #include "models/elasticsearch/allocator/simulation.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/routing.h"
 
-static bool has_home(const Allocator *scratch, const ShardRouting *copy)
+static bool has_home(const RoutingAllocation *scratch, const ShardRouting *copy)
 {
     return copy->state == UNASSIGNED && copy->reason != REALLOCATED_REPLICA && copy->last_node != ID_NONE &&
            routing_node_at(scratch, copy->last_node)->present;
 }
 
-GArray *resume_release_held(Allocator *scratch)
+GArray *resume_release_held(RoutingAllocation *scratch)
 {
     GArray *released = ids_new();
     const GArray *unassigned = listing_unassigned(scratch);
     for (uint32_t i = 0; i < unassigned->len; i++) {
-        ShardRouting *copy = routing_at(scratch, ids_at(unassigned, i));
+        ShardRouting *copy = routing_mut(scratch, ids_at(unassigned, i));
         if (copy->held_back && has_home(scratch, copy)) {
             copy->held_back = false;
             ids_add(released, ids_at(unassigned, i));
@@ -26,14 +27,14 @@ GArray *resume_release_held(Allocator *scratch)
     return released;
 }
 
-static int compare_node_ids(const void *left, const void *right, void *allocator)
+static int compare_node_ids(const void *left, const void *right, void *allocation)
 {
-    return ORDER_OF(routing_node_at(allocator, *(const NodeId *)left)->id,
-                    routing_node_at(allocator, *(const NodeId *)right)->id);
+    return ORDER_OF(routing_node_at(allocation, *(const NodeId *)left)->id,
+                    routing_node_at(allocation, *(const NodeId *)right)->id);
 }
 
 /* Where the last result had the shard, and where its unassigned copies last were; in the order of the nodes' ids. */
-static void list_targets(Allocator *scratch, ShardId shard, GArray *targets)
+static void list_targets(RoutingAllocation *scratch, ShardId shard, GArray *targets)
 {
     const NodeId *nodes = NULL;
     g_array_set_size(targets, 0);
@@ -45,17 +46,9 @@ static void list_targets(Allocator *scratch, ShardId shard, GArray *targets)
             ids_add(targets, copy->last_node);
 }
 
-static bool is_as_desired(const Allocator *scratch, ShardId shard)
-{
-    EACH_ROUTING (scratch, shard, copy)
-        if (copy->state != STARTED || !desired_includes(scratch->desired, shard, copy->node))
-            return false;
-    return true;
-}
-
 /* Copies that are off the targets jump to those that are open, and one that refuses is used up. Each unassigned copy
  * is then offered one of the rest. */
-static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GArray *strays, NodeId *offers)
+static void resume_shard(RoutingAllocation *scratch, ShardId shard, GArray *targets, GArray *strays, NodeId *offers)
 {
     list_targets(scratch, shard, targets);
     g_array_set_size(strays, 0);
@@ -87,7 +80,7 @@ static void resume_shard(Allocator *scratch, ShardId shard, GArray *targets, GAr
                 offers[ids_at(waiting, i)] = ids_at(targets, next++);
 }
 
-static void take_offers(Allocator *scratch, const NodeId *offers, bool primaries)
+static void take_offers(RoutingAllocation *scratch, const NodeId *offers, bool primaries)
 {
     g_autoptr(GArray) takers = ids_new();
     for (uint32_t i = 0; i < scratch->unassigned->len; i++) {
@@ -104,7 +97,7 @@ static void take_offers(Allocator *scratch, const NodeId *offers, bool primaries
     }
 }
 
-void resume_last_result(Allocator *scratch)
+void resume_last_result(RoutingAllocation *scratch)
 {
     g_autoptr(GArray) targets = ids_new();
     g_autoptr(GArray) strays = ids_new();
@@ -116,7 +109,7 @@ void resume_last_result(Allocator *scratch)
     for (uint32_t i = 0; i < scratch->index_order->len; i++) {
         const IndexMetadata *index = index_at(scratch, ids_at(scratch->index_order, i));
         for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-            if (!is_as_desired(scratch, shard))
+            if (scratch->ops->needs_resuming(scratch, shard))
                 ids_add(shards, shard);
     }
     for (uint32_t i = 0; i < shards->len; i++) {
@@ -128,7 +121,7 @@ void resume_last_result(Allocator *scratch)
     take_offers(scratch, offers, false);
 }
 
-void resume_commands(Allocator *scratch)
+void resume_commands(RoutingAllocation *scratch)
 {
     GArray *commands = scratch->desired->commands;
     for (uint32_t i = 0; i < commands->len; i++) {

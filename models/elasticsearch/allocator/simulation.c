@@ -1,16 +1,67 @@
 #include "models/elasticsearch/allocator/simulation.h"
 
-#include "models/elasticsearch/allocator/balancer.h"
-#include "models/elasticsearch/allocator/scratch.h"
-#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/allocator/model.h"
 #include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/routing.h"
 
 enum { MOST_CONCURRENT_MOVES = 2 };
 
-static void add_free(Allocator *scratch, NodeId node, double bytes)
+static GArray *copy_list(const GArray *list)
 {
-    DiskUsage *disk = &routing_node_at(scratch, node)->disk;
+    guint item_size = g_array_get_element_size((GArray *)list);
+    return g_array_append_vals(g_array_sized_new(FALSE, TRUE, item_size, list->len + 8), list->data, list->len);
+}
+
+static void each_list(RoutingAllocation *scratch, GArray *(*replace)(const GArray *))
+{
+    GArray **lists[] = { &scratch->routing_nodes, &scratch->shard_tables, &scratch->routings,
+                         &scratch->free_routings, &scratch->unassigned,   &scratch->recovered,
+                         &scratch->ignored_nodes, &scratch->arrived,      &scratch->info.sizes };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        *lists[i] = replace(*lists[i]);
+}
+
+RoutingAllocation *scratch_new(const RoutingAllocation *allocation)
+{
+    RoutingAllocation *scratch = g_memdup2(allocation, sizeof *allocation);
+    scratch->is_scratch = true;
+    scratch->original = allocation;
+    each_list(scratch, copy_list);
+    for (NodeId node = 0; node < scratch->routing_nodes->len; node++) {
+        RoutingNode *routing_node = routing_node_mut(scratch, node);
+        routing_node->routings = copy_list(routing_node->routings);
+        routing_node->busy = copy_list(routing_node->busy);
+    }
+    for (RoutingId id = 0; id < scratch->routings->len; id++)
+        routing_mut(scratch, id)->transfer = ID_NONE;
+    scratch->model = model_new(scratch);
+    scratch->caches = allocation->caches ? allocation->ops->new_caches(allocation->caches) : NULL;
+    return scratch;
+}
+
+static GArray *drop_list(const GArray *list)
+{
+    g_array_unref((GArray *)list);
+    return NULL;
+}
+
+void scratch_free(RoutingAllocation *scratch)
+{
+    for (NodeId node = 0; node < scratch->routing_nodes->len; node++) {
+        g_array_unref(routing_node_at(scratch, node)->routings);
+        g_array_unref(routing_node_at(scratch, node)->busy);
+    }
+    if (scratch->caches)
+        scratch->ops->free_caches(scratch->caches);
+    each_list(scratch, drop_list);
+    model_free(scratch->model);
+    g_free(scratch);
+}
+
+static void add_free(RoutingAllocation *scratch, NodeId node, double bytes)
+{
+    DiskUsage *disk = &routing_node_mut(scratch, node)->disk;
     disk->next_free_bytes = CLAMP(disk->next_free_bytes + bytes, 0, disk->total_bytes);
 }
 
@@ -33,7 +84,7 @@ static int compare_by_node(const void *left, const void *right, void *scratch)
 }
 
 /* A copy that the computation left alone is listed by its node, and one under way by the node that it leaves. */
-static uint64_t listed_hash(const Allocator *real, RoutingId id)
+static uint64_t listed_hash(const RoutingAllocation *real, RoutingId id)
 {
     const ShardRouting *copy = routing_at(real, id);
     NodeId node = routing_is_relocation_target(copy) ? routing_at(real, copy->partner)->node : copy->node;
@@ -42,7 +93,7 @@ static uint64_t listed_hash(const Allocator *real, RoutingId id)
 
 int simulation_compare_arrivals(const void *left, const void *right, void *context)
 {
-    const Allocator *scratch = context;
+    const RoutingAllocation *scratch = context;
     RoutingId a = *(const RoutingId *)left;
     RoutingId b = *(const RoutingId *)right;
     int order = ORDER_OF(routing_at(scratch, a)->arrival, routing_at(scratch, b)->arrival);
@@ -50,7 +101,7 @@ int simulation_compare_arrivals(const void *left, const void *right, void *conte
 }
 
 /* Once a primary has moved, those of its replicas that are still on their way set out again, and so arrive last. */
-static void restart_followers(Allocator *scratch, ShardId shard, uint32_t next)
+static void restart_followers(RoutingAllocation *scratch, ShardId shard, uint32_t next)
 {
     GArray *recovered = scratch->recovered;
     g_autoptr(GArray) followers = ids_new();
@@ -61,31 +112,31 @@ static void restart_followers(Allocator *scratch, ShardId shard, uint32_t next)
     }
     g_array_sort_with_data(followers, simulation_compare_arrivals, scratch);
     for (uint32_t i = 0; i < followers->len; i++)
-        routing_at(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
+        routing_mut(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
 }
 
-static void charge_disks(Allocator *scratch, const ShardRouting *copy)
+static void charge_disks(RoutingAllocation *scratch, const ShardRouting *copy)
 {
     double bytes = cluster_info_size(scratch, copy);
-    ShardRoutingTable *table = shard_table_at(scratch, copy->shard);
+    ShardSizes *sizes = &g_array_index(scratch->info.sizes, ShardSizes, copy->shard);
     if (copy->partner != ID_NONE) {
         add_free(scratch, routing_at(scratch, copy->partner)->node, bytes);
-    } else if (!copy->primary && table->replica_bytes != bytes) {
+    } else if (!copy->primary && sizes->replica_bytes != bytes) {
         /* Replicas had no size, and weighed nothing, until now. */
-        table->replica_bytes = bytes;
-        weights_drop_sizes(scratch->balancer);
+        sizes->replica_bytes = bytes;
+        model_drop_sizes(scratch);
     }
     if (copy->sender != copy->node)
         add_free(scratch, copy->node, -bytes);
 }
 
-bool simulation_complete(Allocator *scratch)
+bool simulation_complete(RoutingAllocation *scratch)
 {
     if (scratch->recovered->len == 0)
         return false;
     g_array_sort_with_data(scratch->recovered, compare_by_node, scratch);
     for (uint32_t i = 0; i < scratch->recovered->len; i++) {
-        ShardRouting *copy = routing_at(scratch, ids_at(scratch->recovered, i));
+        ShardRouting *copy = routing_mut(scratch, ids_at(scratch->recovered, i));
         charge_disks(scratch, copy);
         if (copy->primary && copy->partner != ID_NONE)
             restart_followers(scratch, copy->shard, i + 1);
@@ -98,21 +149,21 @@ bool simulation_complete(Allocator *scratch)
 }
 
 /* A recovery is charged in full when it ends, so what it had written by the refresh is given back first. */
-static void drop_reservations(Allocator *scratch, NodeId node)
+static void drop_reservations(RoutingAllocation *scratch, NodeId node)
 {
-    RoutingNode *routing_node = routing_node_at(scratch, node);
+    RoutingNode *routing_node = routing_node_mut(scratch, node);
     double bytes = -routing_node->disk.reserved_bytes;
     for (uint32_t i = 0; routing_node->disk.reserved_bytes > 0 && i < routing_node->routings->len; i++) {
         const ShardRouting *copy = routing_at(scratch, ids_at(routing_node->routings, i));
-        bytes += copy->reserved_in == scratch->monitor.number ? cluster_info_size(scratch, copy) : 0;
+        bytes += copy->reserved_in == scratch->info.number ? cluster_info_size(scratch, copy) : 0;
     }
     routing_node->disk.next_free_bytes = routing_node->disk.free_bytes;
     add_free(scratch, node, bytes);
 }
 
-Allocator *simulation_new(const Allocator *allocator)
+RoutingAllocation *simulation_new(const RoutingAllocation *allocation)
 {
-    Allocator *scratch = scratch_new(allocator);
+    RoutingAllocation *scratch = scratch_new(allocation);
     int *moves = &scratch->settings.concurrent_rebalance;
     *moves = *moves < 0 ? MOST_CONCURRENT_MOVES : MIN(*moves, MOST_CONCURRENT_MOVES);
     scratch->settings.initial_primaries = INT_MAX;
@@ -121,7 +172,7 @@ Allocator *simulation_new(const Allocator *allocator)
     g_array_set_size(scratch->ignored_nodes, 0);
     g_array_set_size(scratch->recovered, 0);
     for (RoutingId id = 0; id < scratch->routings->len; id++) {
-        ShardRouting *copy = routing_at(scratch, id);
+        ShardRouting *copy = routing_mut(scratch, id);
         copy->recovered = copy->state == INITIALIZING;
         if (copy->recovered)
             ids_add(scratch->recovered, id);
@@ -131,16 +182,15 @@ Allocator *simulation_new(const Allocator *allocator)
     return scratch;
 }
 
-bool simulation_run_round(Allocator *scratch)
+bool simulation_run_round(RoutingAllocation *scratch)
 {
     for (uint32_t i = 0; i < scratch->nodes->len; i++) {
-        DiskUsage *disk = &routing_node_at(scratch, ids_at(scratch->nodes, i))->disk;
+        DiskUsage *disk = &routing_node_mut(scratch, ids_at(scratch->nodes, i))->disk;
         disk->free_bytes = disk->next_free_bytes;
         disk->reserved_bytes = 0;
     }
     cluster_info_refresh_mean(scratch);
-    if (!scratch->balancer->bytes)
-        weights_add_sizes(scratch);
-    balancer_run(scratch);
+    scratch->ops->build_model(scratch);
+    scratch->ops->balance(scratch);
     return simulation_complete(scratch);
 }

@@ -2,15 +2,21 @@
  * disks (ClusterInfoSimulator). */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/routing/routing_allocation.h"
 
-/* Free it with scratch_free. */
-Allocator *simulation_new(const Allocator *allocator);
+/* A copy to try decisions on. Nothing done to it reaches the cluster, and its recoveries are over as soon as they
+ * begin: they wait in `recovered`. It borrows the settings, the indices and the random stream, so the original must not
+ * change while it lives. */
+RoutingAllocation *scratch_new(const RoutingAllocation *allocation);
+void scratch_free(RoutingAllocation *scratch);
+
+/* Such a copy, set up for the computation. */
+RoutingAllocation *simulation_new(const RoutingAllocation *allocation);
 /* Ends every recovery that has begun. False if there was none. */
-bool simulation_complete(Allocator *scratch);
+bool simulation_complete(RoutingAllocation *scratch);
 /* Runs the balancer, and completes what it began. Until the first round the deciders see the disks as the refresh had
  * them, whatever has been put on them since. */
-bool simulation_run_round(Allocator *scratch);
+bool simulation_run_round(RoutingAllocation *scratch);
 
 /* Of EntryIds: by index and shard, as the routing table lists them; and by when they came to their nodes. */
 int simulation_compare_in_table(const void *left, const void *right, void *scratch);

@@ -12,7 +12,7 @@ const char *const unassigned_reason_names[] = { [INDEX_CREATED] = "INDEX_CREATED
                                                 [REALLOCATED_REPLICA] = "REALLOCATED_REPLICA",
                                                 [NOT_UNASSIGNED] = NULL };
 
-const char *unassigned_reason(Allocator *allocator, const ShardRouting *copy, const char *choice)
+const char *unassigned_reason(RoutingAllocation *allocation, const ShardRouting *copy, const char *choice)
 {
     static const char *const causes[] = {
         [INDEX_CREATED] = "the index was created",
@@ -23,23 +23,23 @@ const char *unassigned_reason(Allocator *allocator, const ShardRouting *copy, co
         [ALLOCATION_FAILED] = "its recovery failed on ",
         [REALLOCATED_REPLICA] = "its recovery was cancelled on ",
     };
-    if (copy->first_copy || allocator->is_scratch)
+    if (copy->first_copy || allocation->is_scratch)
         return "a first copy of a new index";
-    return recorder_reason(allocator->cluster, "unassigned (%s%s): %s", causes[copy->reason],
-                           copy->reason >= NODE_LEFT ? node_name(allocator, copy->last_node) : "", choice);
+    return recorder_reason(allocation->cluster, "unassigned (%s%s): %s", causes[copy->reason],
+                           copy->reason >= NODE_LEFT ? node_name(allocation, copy->last_node) : "", choice);
 }
 
 /* Tries one replica of each shard. Leaves in `round` the siblings of those that were placed. */
-static void allocate_round(Allocator *allocator, GArray *round, bool (*allocate)(Allocator *, ShardRouting *, void *),
-                           void *context)
+static void allocate_round(RoutingAllocation *allocation, GArray *round,
+                           bool (*allocate)(RoutingAllocation *, const ShardRouting *, void *), void *context)
 {
     uint32_t kept = 0;
     ShardId tried = ID_NONE;
     bool placed = false;
     for (uint32_t i = 0; i < round->len; i++) {
-        ShardRouting *copy = routing_at(allocator, ids_at(round, i));
+        const ShardRouting *copy = routing_at(allocation, ids_at(round, i));
         if (copy->shard != tried)
-            placed = allocate(allocator, copy, context);
+            placed = allocate(allocation, copy, context);
         else if (placed)
             g_array_index(round, RoutingId, kept++) = ids_at(round, i);
         tried = copy->shard;
@@ -47,17 +47,18 @@ static void allocate_round(Allocator *allocator, GArray *round, bool (*allocate)
     g_array_set_size(round, kept);
 }
 
-void unassigned_visit(Allocator *allocator, bool (*allocate)(Allocator *, ShardRouting *, void *), void *context)
+void unassigned_visit(RoutingAllocation *allocation,
+                      bool (*allocate)(RoutingAllocation *, const ShardRouting *, void *), void *context)
 {
-    const GArray *unassigned = listing_unassigned(allocator);
+    const GArray *unassigned = listing_unassigned(allocation);
     g_autoptr(GArray) replicas = ids_new();
     for (uint32_t i = 0; i < unassigned->len; i++) {
-        ShardRouting *copy = routing_at(allocator, ids_at(unassigned, i));
+        const ShardRouting *copy = routing_at(allocation, ids_at(unassigned, i));
         if (!copy->held_back && copy->primary)
-            allocate(allocator, copy, context);
+            allocate(allocation, copy, context);
         else if (!copy->held_back)
             ids_add(replicas, ids_at(unassigned, i));
     }
     while (replicas->len > 0)
-        allocate_round(allocator, replicas, allocate, context);
+        allocate_round(allocation, replicas, allocate, context);
 }

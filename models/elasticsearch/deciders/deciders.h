@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/routing/routing_allocation.h"
 
 typedef enum { YES, THROTTLE, NO } Decision;
 
@@ -18,43 +18,43 @@ typedef enum {
     ASK_LEASED = ASK_RECONCILER, /* a replica back to its data: like that move, it may go to a replacing node */
 } AllocationMode;
 
-Decision deciders_can_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, AllocationMode mode,
-                               GString *why);
-Decision deciders_can_remain(const Allocator *allocator, const ShardRouting *copy, GString *why);
-Decision deciders_can_rebalance(const Allocator *allocator, const ShardRouting *copy, GString *why);
-Decision deciders_can_rebalance_any(const Allocator *allocator);
+Decision deciders_can_allocate(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
+                               AllocationMode mode, GString *why);
+Decision deciders_can_remain(const RoutingAllocation *allocation, const ShardRouting *copy, GString *why);
+Decision deciders_can_rebalance(const RoutingAllocation *allocation, const ShardRouting *copy, GString *why);
+Decision deciders_can_rebalance_any(const RoutingAllocation *allocation);
 
 /* Tells of every decider that objects, as the explain API does. `decider` is static. */
 typedef enum { QUERY_ALLOCATE, QUERY_REMAIN, QUERY_REBALANCE } Query;
 typedef void Listener(const char *decider, Decision decision, const char *reason, void *context);
-Decision deciders_hear_all(const Allocator *allocator, Query query, const ShardRouting *copy, NodeId node,
+Decision deciders_hear_all(const RoutingAllocation *allocation, Query query, const ShardRouting *copy, NodeId node,
                            Listener *listen, void *context);
 
 /* Whether allocation is enabled for the copy. */
-bool deciders_enable(const Allocator *allocator, const ShardRouting *copy);
+bool deciders_enable(const RoutingAllocation *allocation, const ShardRouting *copy);
 
 /* False if no rule about the node as a whole (its disk, its total of copies) wants any copy off it. */
-bool deciders_node_is_over_limit(const Allocator *allocator, NodeId node);
+bool deciders_node_is_over_limit(const RoutingAllocation *allocation, NodeId node);
 /* Whether some can_remain does not say what it reads, so that any change may drive any copy off its node. */
-bool deciders_ask_every_time(const Allocator *allocator);
+bool deciders_ask_every_time(const RoutingAllocation *allocation);
 /* Whether the node could take a peer recovery of the copy, or its primary's node send one, without a THROTTLE. */
-bool deciders_has_incoming_slot(const Allocator *allocator, const ShardRouting *copy, NodeId node);
-bool deciders_has_outgoing_slot(const Allocator *allocator, const ShardRouting *copy);
+bool deciders_has_incoming_slot(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node);
+bool deciders_has_outgoing_slot(const RoutingAllocation *allocation, const ShardRouting *copy);
 /* If true, every node says THROTTLE or NO to the copy. */
-bool deciders_throttle_everywhere(const Allocator *allocator, const ShardRouting *copy);
+bool deciders_throttle_everywhere(const RoutingAllocation *allocation, const ShardRouting *copy);
 /* Whether the node has an ordinary outgoing slot. */
-bool deciders_node_can_send(const Allocator *allocator, NodeId node);
+bool deciders_node_can_send(const RoutingAllocation *allocation, NodeId node);
 /* The setting behind a THROTTLE for the copy. */
-const char *deciders_throttling_setting(const Allocator *allocator, const ShardRouting *copy);
+const char *deciders_throttling_setting(const RoutingAllocation *allocation, const ShardRouting *copy);
 
 /* For the deciders themselves: `return SAY(NO, why, ...)`. The arguments are not evaluated without a `why`. */
 #define SAY(decision, why, ...) ((why) ? g_string_append_printf(why, __VA_ARGS__) : (void)0, (decision))
 
-typedef Decision NodeRule(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why);
+typedef Decision NodeRule(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why);
 NodeRule awareness_spread;
 NodeRule disk_threshold_allocate, disk_threshold_remain, disk_threshold_fits;
 NodeRule shards_limit_allocate, shards_limit_remain, load_awareness_allocate, load_awareness_remain;
 NodeRule throttling_allocate, concurrent_recoveries_allocate;
-bool disk_threshold_is_over_limit(const Allocator *allocator, NodeId node);
-bool shards_limit_is_over_limit(const Allocator *allocator, NodeId node);
-bool load_awareness_is_over_limit(const Allocator *allocator, NodeId node);
+bool disk_threshold_is_over_limit(const RoutingAllocation *allocation, NodeId node);
+bool shards_limit_is_over_limit(const RoutingAllocation *allocation, NodeId node);
+bool load_awareness_is_over_limit(const RoutingAllocation *allocation, NodeId node);

@@ -3,29 +3,29 @@
 #include "models/elasticsearch/info/cluster_info.h"
 #include "sim/util/units.h"
 
-static bool is_on(const Allocator *allocator)
+static bool is_on(const RoutingAllocation *allocation)
 {
-    return allocator->settings.disk_enabled && allocator->monitor.mean.known &&
-           (allocator->nodes->len > 1 || allocator->settings.disk_single_node);
+    return allocation->settings.disk_enabled && allocation->info.mean.known &&
+           (allocation->nodes->len > 1 || allocation->settings.disk_single_node);
 }
 
 /* Before version 8, of the recoveries begun since the refresh only relocations count: a rebuild is unseen until the
  * next. */
-static double expected_free(const Allocator *allocator, NodeId node, bool credit_leaving)
+static double expected_free(const RoutingAllocation *allocation, NodeId node, bool credit_leaving)
 {
-    const DiskUsage *disk = cluster_info_disk(allocator, node);
-    if (!allocator->settings.disk_relocations && !allocator->profile->always_expects_relocations)
+    const DiskUsage *disk = cluster_info_disk(allocation, node);
+    if (!allocation->settings.disk_relocations && !allocation->profile->always_expects_relocations)
         return disk->free_bytes;
-    const GArray *busy = routing_node_at(allocator, node)->busy;
+    const GArray *busy = routing_node_at(allocation, node)->busy;
     double free_bytes = disk->free_bytes - disk->reserved_bytes;
     for (uint32_t i = 0; i < busy->len; i++) {
-        const ShardRouting *copy = routing_at(allocator, ids_at(busy, i));
-        bool counted = allocator->profile->expects_rebuilds ? copy->state == INITIALIZING && copy->sender != node
-                                                            : routing_is_relocation_target(copy);
-        if (counted && !cluster_info_saw(allocator, copy))
-            free_bytes -= cluster_info_size(allocator, copy);
-        else if (credit_leaving && copy->state == RELOCATING && cluster_info_saw(allocator, copy))
-            free_bytes += cluster_info_size(allocator, copy);
+        const ShardRouting *copy = routing_at(allocation, ids_at(busy, i));
+        bool counted = allocation->profile->expects_rebuilds ? copy->state == INITIALIZING && copy->sender != node
+                                                             : routing_is_relocation_target(copy);
+        if (counted && !cluster_info_saw(allocation, copy))
+            free_bytes -= cluster_info_size(allocation, copy);
+        else if (credit_leaving && copy->state == RELOCATING && cluster_info_saw(allocation, copy))
+            free_bytes += cluster_info_size(allocation, copy);
     }
     return free_bytes;
 }
@@ -35,43 +35,44 @@ static Quantity used_share(const DiskUsage *disk, double free_bytes)
     return units_percent(1 - free_bytes / disk->total_bytes);
 }
 
-Decision disk_threshold_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
+Decision disk_threshold_allocate(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
+                                 GString *why)
 {
-    if (!is_on(allocator))
+    if (!is_on(allocation))
         return YES;
-    const DiskUsage *disk = cluster_info_disk(allocator, node);
-    double free_bytes = expected_free(allocator, node, false);
+    const DiskUsage *disk = cluster_info_disk(allocation, node);
+    double free_bytes = expected_free(allocation, node, false);
     if (free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0) {
         if (copy->empty_store && free_bytes >= 0 && watermark_margin(disk->high, disk, free_bytes) > 0)
             return YES;
-        return SAY(NO, why, "%s is %s full, past the %s watermark", node_name(allocator, node),
+        return SAY(NO, why, "%s is %s full, past the %s watermark", node_name(allocation, node),
                    used_share(disk, free_bytes).text, copy->empty_store ? "high" : "low");
     }
-    double after_bytes = free_bytes - cluster_info_size(allocator, copy);
+    double after_bytes = free_bytes - cluster_info_size(allocation, copy);
     if (watermark_margin(disk->high, disk, after_bytes) < 0)
-        return SAY(NO, why, "the copy would make %s %s full, past the high watermark", node_name(allocator, node),
+        return SAY(NO, why, "the copy would make %s %s full, past the high watermark", node_name(allocation, node),
                    used_share(disk, after_bytes).text);
     return YES;
 }
 
-Decision disk_threshold_fits(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
+Decision disk_threshold_fits(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (is_on(allocator) && expected_free(allocator, node, false) < cluster_info_size(allocator, copy))
-        return SAY(NO, why, "the copy does not fit on %s", node_name(allocator, node));
+    if (is_on(allocation) && expected_free(allocation, node, false) < cluster_info_size(allocation, copy))
+        return SAY(NO, why, "the copy does not fit on %s", node_name(allocation, node));
     return YES;
 }
 
-bool disk_threshold_is_over_limit(const Allocator *allocator, NodeId node)
+bool disk_threshold_is_over_limit(const RoutingAllocation *allocation, NodeId node)
 {
-    return is_on(allocator) &&
-           watermark_margin(cluster_info_disk(allocator, node)->high, cluster_info_disk(allocator, node),
-                            expected_free(allocator, node, true)) < 0;
+    return is_on(allocation) &&
+           watermark_margin(cluster_info_disk(allocation, node)->high, cluster_info_disk(allocation, node),
+                            expected_free(allocation, node, true)) < 0;
 }
 
-Decision disk_threshold_remain(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
+Decision disk_threshold_remain(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (cluster_info_saw(allocator, copy) && disk_threshold_is_over_limit(allocator, node))
-        return SAY(NO, why, "%s is %s full, past the high watermark", node_name(allocator, node),
-                   used_share(cluster_info_disk(allocator, node), expected_free(allocator, node, true)).text);
+    if (cluster_info_saw(allocation, copy) && disk_threshold_is_over_limit(allocation, node))
+        return SAY(NO, why, "%s is %s full, past the high watermark", node_name(allocation, node),
+                   used_share(cluster_info_disk(allocation, node), expected_free(allocation, node, true)).text);
     return YES;
 }

@@ -35,9 +35,9 @@ static bool has_role(const Node *node, const char *role)
     return node->spec->roles.count == 0 && node->spec->holds_data;
 }
 
-bool filter_in_every_tier(const Allocator *allocator, NodeId node)
+bool filter_in_every_tier(const RoutingAllocation *allocation, NodeId node)
 {
-    return has_role(cluster_node(allocator->cluster, node), "data");
+    return has_role(cluster_node(allocation->cluster, node), "data");
 }
 
 /* A node's id is its name. Its address is the label `ip`, or else its host. */
@@ -102,52 +102,53 @@ static bool passes(const Node *node, const Filters *filters, bool tiers, GString
     return true;
 }
 
-bool filter_cluster_tiers_admit(const Allocator *allocator, NodeId node, GString *why)
+bool filter_cluster_tiers_admit(const RoutingAllocation *allocation, NodeId node, GString *why)
 {
-    return !allocator->profile->has_tier_filters ||
-           passes(cluster_node(allocator->cluster, node), &allocator->settings.filters, true, why);
+    return !allocation->profile->has_tier_filters ||
+           passes(cluster_node(allocation->cluster, node), &allocation->settings.filters, true, why);
 }
 
-bool filter_cluster_admits(const Allocator *allocator, NodeId id, GString *why)
+bool filter_cluster_admits(const RoutingAllocation *allocation, NodeId id, GString *why)
 {
-    const Node *node = cluster_node(allocator->cluster, id);
-    if (routing_node_at(allocator, id)->drained && why)
+    const Node *node = cluster_node(allocation->cluster, id);
+    if (routing_node_at(allocation, id)->drained && why)
         g_string_append_printf(why, "%s is being drained", node->name);
-    return !routing_node_at(allocator, id)->drained && passes(node, &allocator->settings.filters, false, why) &&
-           filter_cluster_tiers_admit(allocator, id, why);
+    return !routing_node_at(allocation, id)->drained && passes(node, &allocation->settings.filters, false, why) &&
+           filter_cluster_tiers_admit(allocation, id, why);
 }
 
-bool filter_index_admits(const Allocator *allocator, DataId index, NodeId node, GString *why)
+bool filter_index_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why)
 {
-    return passes(cluster_node(allocator->cluster, node), &index_at(allocator, index)->settings.filters, false, why);
+    return passes(cluster_node(allocation->cluster, node), &index_at(allocation, index)->settings.filters, false, why);
 }
 
-static Words tier_preference(const Allocator *allocator, DataId index)
+static Words tier_preference(const RoutingAllocation *allocation, DataId index)
 {
     static const char *const defaults[] = { "data_content", "data_hot" };
-    const IndexSettings *settings = &index_at(allocator, index)->settings;
+    const IndexSettings *settings = &index_at(allocation, index)->settings;
     if (settings->tier_preference.items)
         return settings->tier_preference;
-    bool filtered = index_at(allocator, index)->made_with_filter;
-    return (Words){ &defaults[cluster_data(allocator->cluster, index)->rolls_over], filtered ? 0 : 1 };
+    bool filtered = index_at(allocation, index)->made_with_filter;
+    return (Words){ &defaults[cluster_data(allocation->cluster, index)->rolls_over], filtered ? 0 : 1 };
 }
 
 /* NULL if no tier of the preference has a node. */
-static const char *chosen_tier(const Allocator *allocator, Words preference)
+static const char *chosen_tier(const RoutingAllocation *allocation, Words preference)
 {
     for (size_t tier = 0; tier < preference.count; tier++)
-        for (uint32_t i = 0; i < allocator->nodes->len; i++)
-            if (has_role(cluster_node(allocator->cluster, ids_at(allocator->nodes, i)), preference.items[tier]))
+        for (uint32_t i = 0; i < allocation->nodes->len; i++)
+            if (has_role(cluster_node(allocation->cluster, ids_at(allocation->nodes, i)), preference.items[tier]))
                 return preference.items[tier];
     return NULL;
 }
 
-static bool tier_admits(const Allocator *allocator, DataId index, const Node *node, const char *tier, GString *why)
+static bool tier_admits(const RoutingAllocation *allocation, DataId index, const Node *node, const char *tier,
+                        GString *why)
 {
-    Words preference = tier_preference(allocator, index);
+    Words preference = tier_preference(allocation, index);
     if (preference.count == 0 || (tier && has_role(node, tier)))
-        return !allocator->profile->has_tier_filters ||
-               passes(node, &index_at(allocator, index)->settings.filters, true, why);
+        return !allocation->profile->has_tier_filters ||
+               passes(node, &index_at(allocation, index)->settings.filters, true, why);
     if (why && tier)
         g_string_append_printf(why, "%s lacks the role %s, which the index prefers", node->name, tier);
     else if (why)
@@ -157,26 +158,27 @@ static bool tier_admits(const Allocator *allocator, DataId index, const Node *no
     return false;
 }
 
-bool filter_tier_admits(const Allocator *allocator, DataId index, NodeId node, GString *why)
+bool filter_tier_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why)
 {
-    return allocator->profile->is_opensearch ||
-           tier_admits(allocator, index, cluster_node(allocator->cluster, node),
-                       chosen_tier(allocator, tier_preference(allocator, index)), why);
+    return allocation->profile->is_opensearch ||
+           tier_admits(allocation, index, cluster_node(allocation->cluster, node),
+                       chosen_tier(allocation, tier_preference(allocation, index)), why);
 }
 
-bool *filter_admitted_nodes(const Allocator *allocator, DataId index)
+bool *filter_admitted_nodes(const RoutingAllocation *allocation, DataId index)
 {
-    bool has_tiers = !allocator->profile->is_opensearch;
-    if (!(has_tiers && allocator->has_tiered_nodes) && !filters_are_set(&index_at(allocator, index)->settings.filters))
+    bool has_tiers = !allocation->profile->is_opensearch;
+    if (!(has_tiers && allocation->has_tiered_nodes) &&
+        !filters_are_set(&index_at(allocation, index)->settings.filters))
         return NULL;
-    const char *tier = has_tiers ? chosen_tier(allocator, tier_preference(allocator, index)) : NULL;
-    g_autofree bool *admits = g_new0(bool, allocator->node_room);
+    const char *tier = has_tiers ? chosen_tier(allocation, tier_preference(allocation, index)) : NULL;
+    g_autofree bool *admits = g_new0(bool, allocation->node_room);
     bool all = true;
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        NodeId node = ids_at(allocator->nodes, i);
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
         admits[node] =
-            filter_index_admits(allocator, index, node, NULL) &&
-            (!has_tiers || tier_admits(allocator, index, cluster_node(allocator->cluster, node), tier, NULL));
+            filter_index_admits(allocation, index, node, NULL) &&
+            (!has_tiers || tier_admits(allocation, index, cluster_node(allocation->cluster, node), tier, NULL));
         all &= admits[node];
     }
     return all ? NULL : g_steal_pointer(&admits);

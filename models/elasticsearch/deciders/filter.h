@@ -1,14 +1,14 @@
 /* Allocation filters and data tiers (DiscoveryNodeFilters, DataTierAllocationDecider). `why` may be NULL. */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/routing/routing_allocation.h"
 
-bool filter_cluster_admits(const Allocator *allocator, NodeId node, GString *why);
+bool filter_cluster_admits(const RoutingAllocation *allocation, NodeId node, GString *why);
 /* The part of that which is about `_tier`. */
-bool filter_cluster_tiers_admit(const Allocator *allocator, NodeId node, GString *why);
-bool filter_index_admits(const Allocator *allocator, DataId index, NodeId node, GString *why);
-bool filter_in_every_tier(const Allocator *allocator, NodeId node);
-bool filter_tier_admits(const Allocator *allocator, DataId index, NodeId node, GString *why);
+bool filter_cluster_tiers_admit(const RoutingAllocation *allocation, NodeId node, GString *why);
+bool filter_index_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
+bool filter_in_every_tier(const RoutingAllocation *allocation, NodeId node);
+bool filter_tier_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
 
 static inline bool filters_are_set(const Filters *filters)
 {
@@ -16,10 +16,17 @@ static inline bool filters_are_set(const Filters *filters)
 }
 
 /* By node: whether it passes the index's filters and tiers. NULL if all that are present do. The caller frees it. */
-bool *filter_admitted_nodes(const Allocator *allocator, DataId index);
+bool *filter_admitted_nodes(const RoutingAllocation *allocation, DataId index);
 
-/* The index-level canAllocate, from what node_attributes_refresh has worked out. */
-static inline bool filter_admits(const Allocator *allocator, const IndexMetadata *index, NodeId node)
+/* What node_attributes_refresh has got from that. */
+static inline const bool *filter_index_nodes(const RoutingAllocation *allocation, DataId index)
 {
-    return routing_node_at(allocator, node)->admits && (!index->admits || index->admits[node]);
+    return allocation->admitted.by_index->pdata[index];
+}
+
+/* The index-level canAllocate. */
+static inline bool filter_admits(const RoutingAllocation *allocation, DataId index, NodeId node)
+{
+    const bool *by_index = filter_index_nodes(allocation, index);
+    return allocation->admitted.by_cluster[node] && (!by_index || by_index[node]);
 }

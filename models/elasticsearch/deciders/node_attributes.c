@@ -2,8 +2,8 @@
 
 #include "models/cluster/state/node.h"
 #include "models/elasticsearch/deciders/filter.h"
+#include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
-#include "models/elasticsearch/routing/shard_routing.h"
 
 /* "2.19.1" orders after "2.9.0". 0 for a node without the label. */
 static double version_of(const Node *node)
@@ -16,39 +16,41 @@ static double version_of(const Node *node)
     return version;
 }
 
-static void read_shutdown(Allocator *allocator, NodeId node)
+static void read_shutdown(RoutingAllocation *allocation, NodeId node)
 {
-    RoutingNode *routing_node = routing_node_at(allocator, node);
-    const SettingValue *type = family_value(allocator->settings.shutdown_types, node_name(allocator, node));
-    const SettingValue *target = family_value(allocator->settings.shutdown_targets, node_name(allocator, node));
+    RoutingNode *routing_node = routing_node_mut(allocation, node);
+    const SettingValue *type = family_value(allocation->settings.shutdown_types, node_name(allocation, node));
+    const SettingValue *target = family_value(allocation->settings.shutdown_targets, node_name(allocation, node));
     int shutdown = type ? type->count : SHUTDOWN_NONE;
     bool was_leaving = routing_node->shutdown >= SHUTDOWN_REMOVE;
     if (was_leaving ? shutdown < SHUTDOWN_REMOVE && routing_node->present : shutdown >= SHUTDOWN_REMOVE)
-        notify_removals_changed(allocator);
+        NOTIFY(removals_changed, allocation);
     routing_node->shutdown = shutdown;
-    allocator->has_shutdowns |= routing_node->shutdown != SHUTDOWN_NONE;
+    allocation->has_shutdowns |= routing_node->shutdown != SHUTDOWN_NONE;
     if (routing_node->shutdown == SHUTDOWN_REPLACE && target)
-        routing_node->replacement = node_named(allocator->cluster, target->text);
+        routing_node->replacement = node_named(allocation->cluster, target->text);
     if (routing_node->replacement != ID_NONE)
-        routing_node_at(allocator, routing_node->replacement)->replaces = node;
+        routing_node_mut(allocation, routing_node->replacement)->replaces = node;
 }
 
-static void read_nodes(Allocator *allocator)
+static void read_nodes(RoutingAllocation *allocation)
 {
-    allocator->has_versions = allocator->has_shutdowns = allocator->has_tiered_nodes = false;
-    allocator->all_admit = true;
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
-        RoutingNode *routing_node = routing_node_at(allocator, node);
-        routing_node->admits = filter_cluster_admits(allocator, node, NULL);
-        routing_node->host = node_label(cluster_node(allocator->cluster, node), "host");
-        routing_node->version = version_of(cluster_node(allocator->cluster, node));
+    allocation->has_versions = allocation->has_shutdowns = allocation->has_tiered_nodes = false;
+    AdmittedNodes *admitted = &allocation->admitted;
+    admitted->by_cluster = g_renew(bool, admitted->by_cluster, allocation->node_room);
+    admitted->all_by_cluster = true;
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
+        RoutingNode *routing_node = routing_node_mut(allocation, node);
+        admitted->by_cluster[node] = filter_cluster_admits(allocation, node, NULL);
+        routing_node->host = node_label(cluster_node(allocation->cluster, node), "host");
+        routing_node->version = version_of(cluster_node(allocation->cluster, node));
         routing_node->replacement = routing_node->replaces = ID_NONE;
-        allocator->has_versions |= routing_node->version > 0;
-        allocator->has_tiered_nodes |= routing_node->present && !filter_in_every_tier(allocator, node);
-        allocator->all_admit &= routing_node->admits || !routing_node->present;
+        allocation->has_versions |= routing_node->version > 0;
+        allocation->has_tiered_nodes |= routing_node->present && !filter_in_every_tier(allocation, node);
+        admitted->all_by_cluster &= admitted->by_cluster[node] || !routing_node->present;
     }
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
-        read_shutdown(allocator, node);
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        read_shutdown(allocation, node);
 }
 
 static uint32_t number_of(GHashTable *numbers, const char *value)
@@ -61,54 +63,52 @@ static uint32_t number_of(GHashTable *numbers, const char *value)
     return GPOINTER_TO_UINT(number);
 }
 
-static Awareness read_awareness(const Allocator *allocator, const char *label)
+static Awareness read_awareness(const RoutingAllocation *allocation, const char *label)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    Awareness awareness = { .label = label, .value_of = g_new0(uint32_t, allocator->node_room) };
+    Awareness awareness = { .label = label, .value_of = g_new0(uint32_t, allocation->node_room) };
     bool some_lack_it = false;
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        NodeId node = ids_at(allocator->nodes, i);
-        const char *value = node_label(cluster_node(allocator->cluster, node), label);
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
+        const char *value = node_label(cluster_node(allocation->cluster, node), label);
         awareness.value_of[node] = value ? number_of(numbers, value) : ID_NONE;
         some_lack_it |= !value;
     }
-    const SettingValue *forced = family_value(allocator->settings.forced_awareness, label);
+    const SettingValue *forced = family_value(allocation->settings.forced_awareness, label);
     for (size_t i = 0; forced && i < forced->words.count; i++)
         number_of(numbers, forced->words.items[i]);
-    awareness.values = g_hash_table_size(numbers) + (some_lack_it && allocator->profile->counts_missing_label);
+    awareness.values = g_hash_table_size(numbers) + (some_lack_it && allocation->profile->counts_missing_label);
     return awareness;
 }
 
-void node_attributes_clear(Allocator *allocator)
+void node_attributes_clear(RoutingAllocation *allocation)
 {
-    for (uint32_t i = 0; i < allocator->awareness->len; i++)
-        g_free(g_array_index(allocator->awareness, Awareness, i).value_of);
-    g_array_set_size(allocator->awareness, 0);
+    for (uint32_t i = 0; i < allocation->awareness->len; i++)
+        g_free(g_array_index(allocation->awareness, Awareness, i).value_of);
+    g_array_set_size(allocation->awareness, 0);
 }
 
-void node_attributes_refresh_index(Allocator *allocator, DataId id)
+void node_attributes_refresh_index(RoutingAllocation *allocation, DataId id)
 {
-    IndexMetadata *index = index_at(allocator, id);
-    allocator->may_auto_expand |= index->settings.auto_expand != NULL;
-    g_free(index->admits);
-    index->admits = filter_admitted_nodes(allocator, id);
-    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-        EACH_ROUTING (allocator, shard, copy)
-            shard_routing_mark_dirty(allocator, copy);
+    GPtrArray *admitted = allocation->admitted.by_index;
+    allocation->may_auto_expand |= index_at(allocation, id)->settings.auto_expand != NULL;
+    g_free(admitted->pdata[id]);
+    admitted->pdata[id] = filter_admitted_nodes(allocation, id);
+    NOTIFY(index_changed, allocation, id);
 }
 
-void node_attributes_refresh(Allocator *allocator)
+void node_attributes_refresh(RoutingAllocation *allocation)
 {
-    if (!allocator->attributes_stale)
+    if (!allocation->attributes_stale)
         return;
-    allocator->attributes_stale = false;
-    read_nodes(allocator);
-    node_attributes_clear(allocator);
-    for (size_t i = 0; i < allocator->settings.awareness.count; i++) {
-        Awareness awareness = read_awareness(allocator, allocator->settings.awareness.items[i]);
-        g_array_append_val(allocator->awareness, awareness);
+    allocation->attributes_stale = false;
+    read_nodes(allocation);
+    node_attributes_clear(allocation);
+    for (size_t i = 0; i < allocation->settings.awareness.count; i++) {
+        Awareness awareness = read_awareness(allocation, allocation->settings.awareness.items[i]);
+        g_array_append_val(allocation->awareness, awareness);
     }
-    for (uint32_t i = 0; i < allocator->index_order->len; i++)
-        node_attributes_refresh_index(allocator, ids_at(allocator->index_order, i));
-    notify_attributes_refreshed(allocator);
+    for (uint32_t i = 0; i < allocation->index_order->len; i++)
+        node_attributes_refresh_index(allocation, ids_at(allocation->index_order, i));
+    NOTIFY(attributes_refreshed, allocation);
 }

@@ -6,76 +6,76 @@ static bool opens_locally(const ShardRouting *copy)
     return copy->primary && copy->state == UNASSIGNED;
 }
 
-static bool in_new_replica_pool(const Allocator *allocator, const ShardRouting *copy)
+static bool in_new_replica_pool(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    return allocator->profile->is_opensearch && copy->reason == INDEX_CREATED;
+    return allocation->profile->is_opensearch && copy->reason == INDEX_CREATED;
 }
 
-bool deciders_has_incoming_slot(const Allocator *allocator, const ShardRouting *copy, NodeId node)
+bool deciders_has_incoming_slot(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node)
 {
-    const RoutingNode *routing_node = routing_node_at(allocator, node);
+    const RoutingNode *routing_node = routing_node_at(allocation, node);
     if (opens_locally(copy))
-        return routing_node->opening_primaries < allocator->settings.initial_primaries;
-    if (in_new_replica_pool(allocator, copy))
-        return routing_node->new_incoming < allocator->settings.initial_replicas;
-    return routing_node->incoming < cluster_settings_incoming(&allocator->settings);
+        return routing_node->opening_primaries < allocation->settings.initial_primaries;
+    if (in_new_replica_pool(allocation, copy))
+        return routing_node->new_incoming < allocation->settings.initial_replicas;
+    return routing_node->incoming < cluster_settings_incoming(&allocation->settings);
 }
 
-bool deciders_node_can_send(const Allocator *allocator, NodeId node)
+bool deciders_node_can_send(const RoutingAllocation *allocation, NodeId node)
 {
-    return routing_node_at(allocator, node)->outgoing < cluster_settings_outgoing(&allocator->settings);
+    return routing_node_at(allocation, node)->outgoing < cluster_settings_outgoing(&allocation->settings);
 }
 
-bool deciders_has_outgoing_slot(const Allocator *allocator, const ShardRouting *copy)
+bool deciders_has_outgoing_slot(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    const ShardRouting *primary = primary_of(allocator, copy->shard);
+    const ShardRouting *primary = primary_of(allocation, copy->shard);
     if (!routing_is_active(primary))
         return true;
-    if (in_new_replica_pool(allocator, copy))
-        return routing_node_at(allocator, primary->node)->new_outgoing < allocator->settings.initial_replicas;
-    return deciders_node_can_send(allocator, primary->node);
+    if (in_new_replica_pool(allocation, copy))
+        return routing_node_at(allocation, primary->node)->new_outgoing < allocation->settings.initial_replicas;
+    return deciders_node_can_send(allocation, primary->node);
 }
 
-bool deciders_throttle_everywhere(const Allocator *allocator, const ShardRouting *copy)
+bool deciders_throttle_everywhere(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    return !deciders_has_outgoing_slot(allocator, copy) ||
-           concurrent_recoveries_allocate(allocator, copy, ID_NONE, NULL) != YES;
+    return !deciders_has_outgoing_slot(allocation, copy) ||
+           concurrent_recoveries_allocate(allocation, copy, ID_NONE, NULL) != YES;
 }
 
-const char *deciders_throttling_setting(const Allocator *allocator, const ShardRouting *copy)
+const char *deciders_throttling_setting(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    const ClusterSettings *settings = &allocator->settings;
-    if (concurrent_recoveries_allocate(allocator, copy, ID_NONE, NULL) != YES)
+    const ClusterSettings *settings = &allocation->settings;
+    if (concurrent_recoveries_allocate(allocation, copy, ID_NONE, NULL) != YES)
         return ALLOCATION "cluster_concurrent_recoveries";
     if (opens_locally(copy))
         return ALLOCATION "node_initial_primaries_recoveries";
-    if (in_new_replica_pool(allocator, copy))
+    if (in_new_replica_pool(allocation, copy))
         return ALLOCATION "node_initial_replicas_recoveries";
-    if (!deciders_has_outgoing_slot(allocator, copy))
+    if (!deciders_has_outgoing_slot(allocation, copy))
         return settings->outgoing_recoveries == SETTING_UNSET ? ALLOCATION "node_concurrent_recoveries"
                                                               : ALLOCATION "node_concurrent_outgoing_recoveries";
     return settings->incoming_recoveries == SETTING_UNSET ? ALLOCATION "node_concurrent_recoveries"
                                                           : ALLOCATION "node_concurrent_incoming_recoveries";
 }
 
-Decision throttling_allocate(const Allocator *allocator, const ShardRouting *copy, NodeId node, GString *why)
+Decision throttling_allocate(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (!deciders_has_outgoing_slot(allocator, copy))
+    if (!deciders_has_outgoing_slot(allocation, copy))
         return SAY(THROTTLE, why, "the primary's node, %s, sends all that %s allows",
-                   node_name(allocator, primary_of(allocator, copy->shard)->node),
-                   deciders_throttling_setting(allocator, copy));
-    if (!deciders_has_incoming_slot(allocator, copy, node))
-        return SAY(THROTTLE, why, "%s recovers all that %s allows", node_name(allocator, node),
-                   deciders_throttling_setting(allocator, copy));
+                   node_name(allocation, primary_of(allocation, copy->shard)->node),
+                   deciders_throttling_setting(allocation, copy));
+    if (!deciders_has_incoming_slot(allocation, copy, node))
+        return SAY(THROTTLE, why, "%s recovers all that %s allows", node_name(allocation, node),
+                   deciders_throttling_setting(allocation, copy));
     return YES;
 }
 
-Decision concurrent_recoveries_allocate(const Allocator *allocator, G_GNUC_UNUSED const ShardRouting *copy,
+Decision concurrent_recoveries_allocate(const RoutingAllocation *allocation, G_GNUC_UNUSED const ShardRouting *copy,
                                         G_GNUC_UNUSED NodeId node, GString *why)
 {
-    int limit = allocator->settings.concurrent_relocations;
-    if (allocator->profile->is_opensearch && limit >= 0 && allocator->relocations >= limit)
+    int limit = allocation->settings.concurrent_relocations;
+    if (allocation->profile->is_opensearch && limit >= 0 && allocation->relocations >= limit)
         return SAY(THROTTLE, why, "%d relocations are running, and " ALLOCATION "cluster_concurrent_recoveries is %d",
-                   allocator->relocations, limit);
+                   allocation->relocations, limit);
     return YES;
 }

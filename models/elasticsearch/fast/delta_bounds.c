@@ -1,5 +1,7 @@
 #include "models/elasticsearch/fast/delta_bounds.h"
 
+#include "models/elasticsearch/fast/caches.h"
+
 #if defined(__x86_64__) && defined(__GLIBC__) && __has_attribute(target_clones)
 #define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
@@ -12,12 +14,12 @@ static void widen(Extremes *range, float weight)
     range->most = MAX(weight, range->most);
 }
 
-float delta_bounds_measure(const Allocator *allocator, DataId index)
+float delta_bounds_measure(const RoutingAllocation *allocation, DataId index)
 {
-    WeightFunction function = weight_function(allocator, index, FOR_MOVING);
+    WeightFunction function = weight_function(allocation, index, FOR_MOVING);
     Extremes weights = { INFINITY, -INFINITY };
-    for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        widen(&weights, weight_of(&function, ids_at(allocator->nodes, i)));
+    for (uint32_t i = 0; i < allocation->nodes->len; i++)
+        widen(&weights, weight_of(&function, ids_at(allocation->nodes, i)));
     return weights.most - weights.least;
 }
 
@@ -54,15 +56,15 @@ WIDEST_VECTORS static float measure_in_lanes(const DeltaBounds *bounds, const We
 
 static Extremes share_terms(const DeltaBounds *bounds)
 {
-    const Allocator *allocator = bounds->allocator;
+    const RoutingAllocation *allocation = bounds->allocation;
     Extremes totals = { INFINITY, -INFINITY };
     for (size_t node = 0; node < bounds->nodes; node++)
         bounds->totals[node] = NAN;
-    for (uint32_t i = 0; i < allocator->nodes->len; i++) {
-        NodeId node = ids_at(allocator->nodes, i);
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
         bounds->totals[node] = total_term(&bounds->function, node);
         widen(&totals, bounds->totals[node]);
-        if (allocator->balancer->bytes) {
+        if (allocation->model->bytes) {
             bounds->loads[node] = load_term(&bounds->function, node);
             bounds->bytes[node] = bytes_term(&bounds->function, node);
         }
@@ -72,48 +74,48 @@ static Extremes share_terms(const DeltaBounds *bounds)
 
 static const WeightFunction *function_for(DeltaBounds *bounds, DataId index)
 {
-    bounds->function.counts = counts_of(bounds->allocator, index);
-    bounds->function.index_mean = index_mean(bounds->allocator, index);
+    bounds->function.counts = index_counts(bounds->allocation, index);
+    bounds->function.index_mean = index_mean(bounds->allocation, index);
     return &bounds->function;
 }
 
 /* Rounding keeps order, so no sum of two terms lies outside the sums of their extremes. */
 static Bound bound_for(DeltaBounds *bounds, DataId index, Extremes totals)
 {
-    const Allocator *allocator = bounds->allocator;
-    IndexModel *model = index_model(allocator, index);
-    if (model->terms_epoch != allocator->balancer->epoch) {
+    const RoutingAllocation *allocation = bounds->allocation;
+    IndexCache *cache = index_cache(allocation->caches, index);
+    if (!cache->has_terms) {
         const WeightFunction *function = function_for(bounds, index);
         Extremes terms = { INFINITY, -INFINITY };
-        for (uint32_t i = 0; i < allocator->nodes->len; i++)
-            widen(&terms, index_term(function, function->counts->copies[ids_at(allocator->nodes, i)]));
-        model->terms = terms;
-        model->terms_epoch = allocator->balancer->epoch;
+        for (uint32_t i = 0; i < allocation->nodes->len; i++)
+            widen(&terms, index_term(function, function->counts->copies[ids_at(allocation->nodes, i)]));
+        cache->terms = terms;
+        cache->has_terms = true;
     }
-    return (Bound){ (totals.most + model->terms.most) - (totals.least + model->terms.least), false };
+    return (Bound){ (totals.most + cache->terms.most) - (totals.least + cache->terms.least), false };
 }
 
-DeltaBounds delta_bounds_start(Allocator *allocator)
+DeltaBounds delta_bounds_start(RoutingAllocation *allocation)
 {
-    size_t nodes = (allocator->routing_nodes->len + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
+    size_t nodes = (allocation->routing_nodes->len + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
     float *terms = g_new0(float, 3 * nodes);
-    DeltaBounds bounds = { .allocator = allocator,
-                           .function = weight_function(allocator, ids_at(allocator->index_order, 0), FOR_MOVING),
+    DeltaBounds bounds = { .allocation = allocation,
+                           .function = weight_function(allocation, ids_at(allocation->index_order, 0), FOR_MOVING),
                            .totals = terms,
                            .loads = terms + nodes,
                            .bytes = terms + 2 * nodes,
                            .nodes = nodes,
-                           .position = allocator->index_order->len,
-                           .of_index = g_new(Bound, allocator->index_order->len) };
+                           .position = allocation->index_order->len,
+                           .of_index = g_new(Bound, allocation->index_order->len) };
     Extremes totals = share_terms(&bounds);
-    for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        DataId index = ids_at(allocator->index_order, i);
+    for (uint32_t i = 0; i < allocation->index_order->len; i++) {
+        DataId index = ids_at(allocation->index_order, i);
         if (bounds.function.plain)
             bounds.of_index[i] = bound_for(&bounds, index, totals);
-        else if (allocator->balancer->bytes && !bounds.function.hooked)
+        else if (allocation->model->bytes && !bounds.function.hooked)
             bounds.of_index[i] = (Bound){ INFINITY, false };
         else
-            bounds.of_index[i] = (Bound){ delta_bounds_measure(allocator, index), true };
+            bounds.of_index[i] = (Bound){ delta_bounds_measure(allocation, index), true };
     }
     return bounds;
 }
@@ -123,14 +125,14 @@ static float exact_delta(DeltaBounds *bounds, uint32_t position)
     Bound *bound = &bounds->of_index[position];
     if (!bound->exact)
         *bound =
-            (Bound){ measure_in_lanes(bounds, function_for(bounds, ids_at(bounds->allocator->index_order, position))),
+            (Bound){ measure_in_lanes(bounds, function_for(bounds, ids_at(bounds->allocation->index_order, position))),
                      true };
     return bound->delta;
 }
 
 static void find_widest(DeltaBounds *bounds)
 {
-    uint32_t count = bounds->allocator->index_order->len;
+    uint32_t count = bounds->allocation->index_order->len;
     /* Many indices tie with the last one, and those all come after it. */
     while (++bounds->position < count)
         if (bounds->of_index[bounds->position].delta >= bounds->widest &&
@@ -151,7 +153,7 @@ DataId delta_bounds_take(DeltaBounds *bounds, float *delta)
     find_widest(bounds);
     bounds->of_index[bounds->position].delta = -1;
     *delta = bounds->widest;
-    return ids_at(bounds->allocator->index_order, bounds->position);
+    return ids_at(bounds->allocation->index_order, bounds->position);
 }
 
 void delta_bounds_clear(DeltaBounds *bounds)

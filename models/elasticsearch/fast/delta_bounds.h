@@ -1,5 +1,9 @@
-/* An index's delta is its highest weight less its lowest. The balancer takes the indices widest first, and seldom
- * gets far: so a delta is measured only if a bound on it is wide enough to come next. */
+/* Skips: measuring every index's delta, its highest weight less its lowest, in order to rank the indices.
+ * Safe because: the balancer takes them widest first, and a delta is measured once a bound on it is wide enough to
+ * come next.
+ * Invalidated by: for an index's part of the bound, a change to its copies or to the nodes. The rest is made anew for
+ * each reroute.
+ */
 #pragma once
 
 #include "models/elasticsearch/allocator/weight_function.h"
@@ -11,7 +15,7 @@ typedef struct {
 
 /* Of the model as it was at the start. It may change since, but only for indices that have been taken. */
 typedef struct {
-    const Allocator *allocator;
+    const RoutingAllocation *allocation;
     WeightFunction function;
     /* The terms that all indices share, by node. An absent node's total is NaN, which is never an extreme. */
     float *totals, *loads, *bytes;
@@ -22,11 +26,11 @@ typedef struct {
 } DeltaBounds;
 
 /* There is at least one index. */
-DeltaBounds delta_bounds_start(Allocator *allocator);
+DeltaBounds delta_bounds_start(RoutingAllocation *allocation);
 /* The widest of the indices that are left, and the first among equals. */
 DataId delta_bounds_take(DeltaBounds *bounds, float *delta);
 void delta_bounds_clear(DeltaBounds *bounds);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeltaBounds, delta_bounds_clear)
 
 /* Of the model as it is now. */
-float delta_bounds_measure(const Allocator *allocator, DataId index);
+float delta_bounds_measure(const RoutingAllocation *allocation, DataId index);

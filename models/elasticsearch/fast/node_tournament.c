@@ -1,21 +1,19 @@
 #include "models/elasticsearch/fast/node_tournament.h"
 
-#include <string.h>
-
 #define TOP_BIT 0x80000000U
 #define NO_RANK UINT64_MAX
 
-NodeTournament node_tournament_start(const Allocator *allocator)
+NodeTournament node_tournament_start(const RoutingAllocation *allocation)
 {
-    uint32_t leaves = 1U << g_bit_storage(allocator->nodes->len - 1);
-    NodeTournament tournament = { .allocator = allocator,
+    uint32_t leaves = 1U << g_bit_storage(allocation->nodes->len - 1);
+    NodeTournament tournament = { .allocation = allocation,
                                   .function.index = ID_NONE,
-                                  .above_primaries = g_new(uint32_t, allocator->node_room),
-                                  .positions = g_new(uint32_t, allocator->node_room),
+                                  .above_primaries = g_new(uint32_t, allocation->node_room),
+                                  .positions = g_new(uint32_t, allocation->node_room),
                                   .ranks = g_new(uint64_t, 2 * (size_t)leaves),
                                   .leaves = leaves };
-    for (uint32_t position = 0, count = allocator->nodes->len; position < count; position++)
-        tournament.positions[ids_at(allocator->nodes, position)] = position;
+    for (uint32_t position = 0, count = allocation->nodes->len; position < count; position++)
+        tournament.positions[ids_at(allocation->nodes, position)] = position;
     return tournament;
 }
 
@@ -47,8 +45,8 @@ static inline uint64_t rank_of(const NodeTournament *tournament, NodeId node)
 static void rank_all(NodeTournament *tournament)
 {
     const NodeTournament fixed = *tournament; /* which no store to a rank can change, as the compiler now sees */
-    const NodeId *nodes = (const NodeId *)fixed.allocator->nodes->data;
-    size_t count = fixed.allocator->nodes->len;
+    const NodeId *nodes = (const NodeId *)fixed.allocation->nodes->data;
+    size_t count = fixed.allocation->nodes->len;
     uint64_t *ranks = fixed.ranks;
     for (size_t position = 0; position < count; position++)
         ranks[fixed.leaves + position] = rank_of(&fixed, nodes[position]);
@@ -70,29 +68,10 @@ static void rank_again(NodeTournament *tournament, NodeId node)
     }
 }
 
-/* In the model; ID_NONE if it is nowhere. */
-static NodeId primary_node(const Allocator *allocator, DataId index, uint32_t number)
-{
-    const ShardRouting *primary = primary_of(allocator, index_at(allocator, index)->first_shard + number);
-    NodeId node = primary->state == RELOCATING ? routing_at(allocator, primary->partner)->node : primary->node;
-    return node == ID_NONE ? primary->model_node : node;
-}
-
-static void find_primaries(NodeTournament *tournament, DataId index)
-{
-    const Allocator *allocator = tournament->allocator;
-    memset(tournament->above_primaries, 0, allocator->routing_nodes->len * sizeof *tournament->above_primaries);
-    for (uint32_t number = 0, shards = index_at(allocator, index)->shards; number < shards; number++) {
-        NodeId node = primary_node(allocator, index, number);
-        if (node != ID_NONE)
-            tournament->above_primaries[node] = number + 1;
-    }
-}
-
 /* As the number rises, the nodes whose highest primary it passes wrap around. */
 static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
 {
-    WeightFunction function = weight_function(tournament->allocator, copy->index, FOR_PLACING);
+    WeightFunction function = weight_function(tournament->allocation, copy->index, FOR_PLACING);
     uint32_t passed = tournament->number;
     bool same_index = tournament->function.index == function.index;
     bool ranks_hold =
@@ -100,11 +79,11 @@ static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
     tournament->function = function;
     tournament->number = copy->number;
     if (!same_index)
-        find_primaries(tournament, copy->index);
+        model_find_highest_primaries(tournament->allocation, copy->index, tournament->above_primaries);
     if (!ranks_hold)
         rank_all(tournament);
     for (; ranks_hold && passed < copy->number; passed++) {
-        NodeId node = primary_node(tournament->allocator, copy->index, passed);
+        NodeId node = model_primary_node(tournament->allocation, copy->index, passed);
         if (node != ID_NONE && tournament->above_primaries[node] == passed + 1)
             rank_again(tournament, node);
     }
@@ -144,21 +123,21 @@ static void search_under(Search *search, uint32_t slot, uint32_t width)
         search_under(search, lower ^ 1, width / 2);
         return;
     }
-    NodeId node = ids_at(tournament->allocator->nodes, hope.position);
-    hope.decision = deciders_can_allocate(tournament->allocator, search->copy, node, ASK_USUAL, NULL);
+    NodeId node = ids_at(tournament->allocation->nodes, hope.position);
+    hope.decision = deciders_can_allocate(tournament->allocation, search->copy, node, ASK_USUAL, NULL);
     if (hope.decision != NO && beats(hope, search->best))
         search->best = hope;
 }
 
 NodeDecision node_tournament_best(NodeTournament *tournament, const ShardRouting *copy)
 {
-    const Allocator *allocator = tournament->allocator;
+    const RoutingAllocation *allocation = tournament->allocation;
     turn_to(tournament, copy);
     Search search = {
-        tournament, copy, deciders_throttle_everywhere(allocator, copy) ? THROTTLE : YES, { NO, NO_RANK, 0 }
+        tournament, copy, deciders_throttle_everywhere(allocation, copy) ? THROTTLE : YES, { NO, NO_RANK, 0 }
     };
     search_under(&search, 1, tournament->leaves);
-    return (NodeDecision){ ids_at(allocator->nodes, search.best.position), search.best.decision };
+    return (NodeDecision){ ids_at(allocation->nodes, search.best.position), search.best.decision };
 }
 
 void node_tournament_note(NodeTournament *tournament, const ShardRouting *copy, NodeId node)

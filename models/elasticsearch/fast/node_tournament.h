@@ -1,15 +1,15 @@
-/* The nodes in the order in which the unassigned copies of one index prefer them: the lightest first, then the one with
- * the next higher primary of the index, wrapping around, then in hash order. That deals consecutive shards round them.
- *
- * Upstream weighs and asks every node for each copy. Here they stand in a tournament tree, and only those are asked
- * that could beat the best so far.
+/* Skips: in allocate_unassigned, weighing and asking every node for each copy.
+ * Safe because: the nodes stand in a tournament tree, ranked by weight and then by the rule's tie-breaks, and each one
+ * is asked that could beat the best so far.
+ * Invalidated by: another index, another mean, a lower shard number or a plug-in's weight, which rank all nodes anew.
+ * A placement ranks its own node anew.
  */
 #pragma once
 
-#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/allocator/balancer.h"
 
 typedef struct {
-    const Allocator *allocator;
+    const RoutingAllocation *allocation;
     WeightFunction function;   /* that the ranks are for */
     uint32_t number;           /* of the shard that they are for */
     uint32_t *above_primaries; /* by node: one more than the highest shard number among its primaries, or 0 */
@@ -18,13 +18,8 @@ typedef struct {
     uint32_t leaves;
 } NodeTournament;
 
-typedef struct {
-    NodeId node;
-    Decision decision;
-} NodeDecision;
-
 /* Until it is cleared, the model may change only by placements that node_tournament_note is told of. */
-NodeTournament node_tournament_start(const Allocator *allocator);
+NodeTournament node_tournament_start(const RoutingAllocation *allocation);
 void node_tournament_clear(NodeTournament *tournament);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NodeTournament, node_tournament_clear)
 

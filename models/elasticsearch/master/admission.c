@@ -29,8 +29,8 @@ static LimitGroup group_of_spec(Admission admission, const DataSpec *spec)
 
 static LimitGroup group_of(Admission admission, DataId index)
 {
-    return admission.allocator ? group_of_tiers(index_at(admission.allocator, index)->settings.tier_preference)
-                               : group_of_spec(admission, cluster_data(admission.cluster, index)->spec);
+    return admission.allocation ? group_of_tiers(index_at(admission.allocation, index)->settings.tier_preference)
+                                : group_of_spec(admission, cluster_data(admission.cluster, index)->spec);
 }
 
 static int64_t copies_of(const Cluster *cluster, DataId index)
@@ -51,8 +51,8 @@ static int64_t open_copies(Admission admission, LimitGroup group)
 static bool counts_for(Admission admission, NodeId node, LimitGroup group)
 {
     const NodeSpec *spec = cluster_node(admission.cluster, node)->spec;
-    if (admission.allocator ? !routing_node_at(admission.allocator, node)->present
-                            : !spec->holds_data || !node_is_up(admission.cluster, node))
+    if (admission.allocation ? !routing_node_at(admission.allocation, node)->present
+                             : !spec->holds_data || !node_is_up(admission.cluster, node))
         return false;
     for (size_t i = 0; i < spec->roles.count; i++)
         if (g_str_has_prefix(spec->roles.items[i], "data") &&
@@ -83,7 +83,7 @@ static void describe_cap(Cap cap, GString *text)
 static bool has_room(Admission admission, LimitGroup group, int64_t added, GString *refusal)
 {
     Cap cap = cap_of(admission, group);
-    bool all_would_fit = admission.allocator && admission.allocator->wanted_copies + added <= cap.most_copies;
+    bool all_would_fit = admission.allocation && admission.allocation->wanted_copies + added <= cap.most_copies;
     if (cap.nodes == 0 || added < 0 || all_would_fit)
         return true;
     int64_t open = open_copies(admission, group);

@@ -3,17 +3,18 @@
  */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/master/allocator.h"
 
 typedef struct {
     Cluster *cluster;
     const ClusterSettings *settings;
-    const Allocator *allocator; /* NULL under a plug-in's whole policy, where the truth stands for the master's view */
+    /* NULL under a plug-in's whole policy, where the truth stands for the master's view. */
+    const RoutingAllocation *allocation;
 } Admission;
 
 static inline Admission admission_by(const Allocator *allocator)
 {
-    return (Admission){ allocator->cluster, &allocator->settings, allocator };
+    return (Admission){ allocator->allocation.cluster, &allocator->allocation.settings, &allocator->allocation };
 }
 
 /* These two fill in `refusal` and return false to refuse. */

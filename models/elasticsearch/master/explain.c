@@ -8,6 +8,7 @@
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/master/allocator.h"
 #include "models/elasticsearch/master/stuck.h"
 #include "sim/util/units.h"
 
@@ -18,28 +19,28 @@ static void append_watermark(GString *text, const char *name, ShareOrBytes mark)
                            mark.is_share ? "" : " free");
 }
 
-static void disk_settings(const Allocator *allocator, NodeId node, GString *text)
+static void disk_settings(const RoutingAllocation *allocation, NodeId node, GString *text)
 {
-    const DiskUsage *disk = cluster_info_disk(allocator, node);
+    const DiskUsage *disk = cluster_info_disk(allocation, node);
     g_string_append_printf(text, "%s of %s free at the last look; ", units_bytes(disk->free_bytes).text,
                            units_bytes(disk->total_bytes).text);
     append_watermark(text, ALLOCATION "disk.watermark.low", disk->low);
     append_watermark(text, ", high", disk->high);
 }
 
-static void filter_settings(const Allocator *allocator, NodeId node, GString *text)
+static void filter_settings(const RoutingAllocation *allocation, NodeId node, GString *text)
 {
-    if (routing_node_at(allocator, node)->drained)
+    if (routing_node_at(allocation, node)->drained)
         g_string_append(text, ALLOCATION "exclude._name");
     else
         g_string_append_printf(text, "%srequire, include and exclude",
-                               filter_cluster_admits(allocator, node, NULL) ? INDEX_ALLOCATION : ALLOCATION);
+                               filter_cluster_admits(allocation, node, NULL) ? INDEX_ALLOCATION : ALLOCATION);
 }
 
 /* For the deciders whose own words name no setting. */
 static const struct {
     const char *decider, *setting;
-    void (*describe)(const Allocator *allocator, NodeId node, GString *text);
+    void (*describe)(const RoutingAllocation *allocation, NodeId node, GString *text);
 } settings_behind[] = {
     { "disk_threshold", .describe = disk_settings },
     { "filter", .describe = filter_settings },
@@ -50,7 +51,7 @@ static const struct {
 };
 
 typedef struct {
-    const Allocator *allocator;
+    const RoutingAllocation *allocation;
     Explanation *explanation;
     NodeId node;
 } Hearing;
@@ -64,141 +65,144 @@ static void note_objection(const char *decider, Decision decision, const char *r
             continue;
         g_string_append(text, " (");
         if (settings_behind[i].describe)
-            settings_behind[i].describe(hearing->allocator, hearing->node, text);
+            settings_behind[i].describe(hearing->allocation, hearing->node, text);
         else
             g_string_append(text, settings_behind[i].setting);
         g_string_append_c(text, ')');
     }
     explanation_remark(hearing->explanation,
-                       remark_verdict(node_name(hearing->allocator, hearing->node), decider, decision == THROTTLE),
+                       remark_verdict(node_name(hearing->allocation, hearing->node), decider, decision == THROTTLE),
                        "%s", text->str);
 }
 
-static Decision hear(const Allocator *allocator, Query query, const ShardRouting *copy, NodeId node,
+static Decision hear(const RoutingAllocation *allocation, Query query, const ShardRouting *copy, NodeId node,
                      Explanation *explanation)
 {
-    return deciders_hear_all(allocator, query, copy, node, note_objection, &(Hearing){ allocator, explanation, node });
+    return deciders_hear_all(allocation, query, copy, node, note_objection,
+                             &(Hearing){ allocation, explanation, node });
 }
 
-static void hear_node(const Allocator *allocator, const ShardRouting *copy, NodeId node, Explanation *explanation)
+static void hear_node(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
+                      Explanation *explanation)
 {
-    if (hear(allocator, QUERY_ALLOCATE, copy, node, explanation) == YES)
-        explanation_say(explanation, "No decider objects to %s.", node_name(allocator, node));
+    if (hear(allocation, QUERY_ALLOCATE, copy, node, explanation) == YES)
+        explanation_say(explanation, "No decider objects to %s.", node_name(allocation, node));
 }
 
-static void hear_other_nodes(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
+static void hear_other_nodes(const RoutingAllocation *allocation, const ShardRouting *copy, Explanation *explanation)
 {
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
-        if (routing_node_at(allocator, node)->present && node != copy->node)
-            hear_node(allocator, copy, node, explanation);
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        if (routing_node_at(allocation, node)->present && node != copy->node)
+            hear_node(allocation, copy, node, explanation);
 }
 
-static void explain_lost_primary(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
+static void explain_lost_primary(const RoutingAllocation *allocation, const ShardRouting *copy,
+                                 Explanation *explanation)
 {
     bool any_in_sync = false;
-    for (const Copy *stored = NULL; (stored = gateway_next_on_disk(allocator, copy->shard, stored));) {
-        if (gateway_in_sync(allocator, copy->shard, stored->node)) {
+    for (const Copy *stored = NULL; (stored = gateway_next_on_disk(allocation, copy->shard, stored));) {
+        if (gateway_in_sync(allocation, copy->shard, stored->node)) {
             any_in_sync = true;
-            hear_node(allocator, copy, stored->node, explanation);
+            hear_node(allocation, copy, stored->node, explanation);
         } else {
-            explanation_say(explanation, "The copy on %s is stale.", node_name(allocator, stored->node));
+            explanation_say(explanation, "The copy on %s is stale.", node_name(allocation, stored->node));
         }
     }
     if (!any_in_sync)
         explanation_say(explanation, "No node that is up has an in-sync copy (no_valid_shard_copy).");
 }
 
-static void explain_unassigned(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
+static void explain_unassigned(const RoutingAllocation *allocation, const ShardRouting *copy, Explanation *explanation)
 {
     bool had_node = copy->reason >= NODE_LEFT;
     explanation_section(explanation, "%s is unassigned since %s (%s%s%s)", routing_role(copy),
                         units_time(sim_seconds(MAX(copy->unassigned_ns, 0))).text,
                         unassigned_reason_names[copy->reason], had_node ? ", last on " : "",
-                        had_node ? node_name(allocator, copy->last_node) : "");
+                        had_node ? node_name(allocation, copy->last_node) : "");
     if (copy->primary && !copy->empty_store) {
-        explain_lost_primary(allocator, copy, explanation);
+        explain_lost_primary(allocation, copy, explanation);
         return;
     }
     if (copy->delayed)
         explanation_say(explanation,
                         "It waits for its node to return: index.unassigned.node_left.delayed_timeout is %s.",
-                        units_time(sim_seconds(index_at(allocator, copy->index)->settings.delay_ns)).text);
-    hear_other_nodes(allocator, copy, explanation);
+                        units_time(sim_seconds(index_at(allocation, copy->index)->settings.delay_ns)).text);
+    hear_other_nodes(allocation, copy, explanation);
 }
 
-static bool follows_desired_balance(const Allocator *allocator)
+static bool follows_desired_balance(const RoutingAllocation *allocation)
 {
-    return allocator->settings.allocator_type == TYPE_DESIRED;
+    return allocation->settings.allocator_type == TYPE_DESIRED;
 }
 
-static void explain_desired(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
+static void explain_desired(const RoutingAllocation *allocation, const ShardRouting *copy, Explanation *explanation)
 {
-    bool wanted = desired_includes(allocator->desired, copy->shard, copy->node);
+    bool wanted = desired_includes(allocation->desired, copy->shard, copy->node);
     explanation_say(explanation, "The desired balance has %s copy on this node.", wanted ? "a" : "no");
     const NodeId *nodes = NULL;
-    uint32_t count = wanted ? 0 : desired_nodes(allocator->desired, copy->shard, &nodes);
+    uint32_t count = wanted ? 0 : desired_nodes(allocation->desired, copy->shard, &nodes);
     for (uint32_t i = 0; i < count; i++)
-        if (routing_node_at(allocator, nodes[i])->present && !copy_on(allocator->cluster, copy->shard, nodes[i]))
-            hear_node(allocator, copy, nodes[i], explanation);
+        if (routing_node_at(allocation, nodes[i])->present && !copy_on(allocation->cluster, copy->shard, nodes[i]))
+            hear_node(allocation, copy, nodes[i], explanation);
 }
 
 /* Whether the balancer would try to move a copy of the function's index between the two. */
-static bool outweighs(const Allocator *allocator, const WeightFunction *function, NodeId heavy, NodeId light)
+static bool outweighs(const RoutingAllocation *allocation, const WeightFunction *function, NodeId heavy, NodeId light)
 {
-    return routing_node_at(allocator, light)->present &&
+    return routing_node_at(allocation, light)->present &&
            weight_of(function, heavy) - weight_of(function, light) >
-               weights_threshold(allocator, weights_of_one_copy(allocator, function->index)) + THRESHOLD_SLACK;
+               weights_threshold(allocation, weights_of_one_copy(allocation, function->index)) + THRESHOLD_SLACK;
 }
 
-static void explain_weights(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
+static void explain_weights(const RoutingAllocation *allocation, const ShardRouting *copy, Explanation *explanation)
 {
-    WeightFunction function = weight_function(allocator, copy->index, FOR_MOVING);
+    WeightFunction function = weight_function(allocation, copy->index, FOR_MOVING);
     uint32_t lighter = 0;
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
-        lighter += outweighs(allocator, &function, copy->node, node);
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        lighter += outweighs(allocation, &function, copy->node, node);
     explanation_say(explanation,
                     "Its node weighs %.2f for the index. Nodes lighter by more than " ALLOCATION
                     "balance.threshold (%g): %u.",
                     weight_of(&function, copy->node),
-                    weights_threshold(allocator, weights_of_one_copy(allocator, copy->index)), lighter);
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
-        if (outweighs(allocator, &function, copy->node, node))
-            hear_node(allocator, copy, node, explanation);
+                    weights_threshold(allocation, weights_of_one_copy(allocation, copy->index)), lighter);
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        if (outweighs(allocation, &function, copy->node, node))
+            hear_node(allocation, copy, node, explanation);
 }
 
-static void explain_started(const Allocator *allocator, const ShardRouting *copy, Explanation *explanation)
+static void explain_started(const RoutingAllocation *allocation, const ShardRouting *copy, Explanation *explanation)
 {
-    bool must_leave = deciders_can_remain(allocator, copy, NULL) == NO;
-    bool is_held = !must_leave && deciders_can_rebalance(allocator, copy, NULL) != YES;
+    bool must_leave = deciders_can_remain(allocation, copy, NULL) == NO;
+    bool is_held = !must_leave && deciders_can_rebalance(allocation, copy, NULL) != YES;
     explanation_section(explanation, "%s %s %s%s", routing_role(copy), must_leave ? "must leave" : "may stay on",
-                        node_name(allocator, copy->node), is_held ? ", and may not be rebalanced now" : "");
+                        node_name(allocation, copy->node), is_held ? ", and may not be rebalanced now" : "");
     if (must_leave) {
-        hear(allocator, QUERY_REMAIN, copy, copy->node, explanation);
-        hear_other_nodes(allocator, copy, explanation);
-    } else if (hear(allocator, QUERY_REBALANCE, copy, copy->node, explanation) != NO) {
-        (follows_desired_balance(allocator) ? explain_desired : explain_weights)(allocator, copy, explanation);
+        hear(allocation, QUERY_REMAIN, copy, copy->node, explanation);
+        hear_other_nodes(allocation, copy, explanation);
+    } else if (hear(allocation, QUERY_REBALANCE, copy, copy->node, explanation) != NO) {
+        (follows_desired_balance(allocation) ? explain_desired : explain_weights)(allocation, copy, explanation);
     }
 }
 
 static void explain_shard(void *policy, ShardId shard, Explanation *explanation)
 {
-    Allocator *allocator = policy;
-    EACH_ROUTING (allocator, shard, copy)
+    RoutingAllocation *allocation = allocation_of(policy);
+    EACH_ROUTING (allocation, shard, copy)
         if (copy->state == UNASSIGNED)
-            explain_unassigned(allocator, copy, explanation);
-    weights_add_sizes(allocator);
-    EACH_ROUTING (allocator, shard, copy) {
+            explain_unassigned(allocation, copy, explanation);
+    model_add_sizes(allocation);
+    EACH_ROUTING (allocation, shard, copy) {
         if (copy->state == STARTED)
-            explain_started(allocator, copy, explanation);
+            explain_started(allocation, copy, explanation);
         else if (copy->state == RELOCATING)
             explanation_section(explanation, "%s is relocating from %s to %s", routing_role(copy),
-                                node_name(allocator, copy->node),
-                                node_name(allocator, routing_at(allocator, copy->partner)->node));
+                                node_name(allocation, copy->node),
+                                node_name(allocation, routing_at(allocation, copy->partner)->node));
         else if (copy->state == INITIALIZING && copy->partner == ID_NONE)
             explanation_section(explanation, "%s is initializing on %s", routing_role(copy),
-                                node_name(allocator, copy->node));
+                                node_name(allocation, copy->node));
     }
-    weights_drop_sizes(allocator->balancer);
+    model_drop_sizes(allocation);
 }
 
 /* How many copies a decider objects for, and the first of them. */
@@ -237,48 +241,49 @@ static void note_example(const char *decider, Decision decision, const char *rea
     const Count *count = example->count;
     if (!g_str_equal(decider, count->decider))
         return;
-    g_autofree char *text = g_strdup_printf(
-        "%u cop%s, such as %s/%u: %s", count->copies, count->copies == 1 ? "y" : "ies",
-        cluster_data(example->hearing.allocator->cluster, count->example->index)->name, count->example->number, reason);
+    g_autofree char *text =
+        g_strdup_printf("%u cop%s, such as %s/%u: %s", count->copies, count->copies == 1 ? "y" : "ies",
+                        cluster_data(example->hearing.allocation->cluster, count->example->index)->name,
+                        count->example->number, reason);
     note_objection(decider, decision, text, &example->hearing);
 }
 
 /* Asks about the node's own copies; or, for QUERY_ALLOCATE, about all the others. */
 static void poll_deciders(Hearing hearing, Query query, const char *heading)
 {
-    const Allocator *allocator = hearing.allocator;
+    const RoutingAllocation *allocation = hearing.allocation;
     g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(Count));
     uint32_t asked = 0;
     uint32_t passed = 0;
-    for (RoutingId id = 0; id < allocator->routings->len; id++) {
-        const ShardRouting *copy = routing_at(allocator, id);
+    for (RoutingId id = 0; id < allocation->routings->len; id++) {
+        const ShardRouting *copy = routing_at(allocation, id);
         if ((copy->state != STARTED && copy->state != UNASSIGNED) ||
             (copy->state == STARTED && copy->node == hearing.node) == (query == QUERY_ALLOCATE))
             continue;
         asked++;
         passed +=
-            deciders_hear_all(allocator, query, copy, hearing.node, count_objection, &(Poll){ counts, copy }) == YES;
+            deciders_hear_all(allocation, query, copy, hearing.node, count_objection, &(Poll){ counts, copy }) == YES;
     }
     if (asked > 0)
         explanation_section(hearing.explanation, "%s: %u of %u", heading, passed, asked);
     for (uint32_t i = 0; i < counts->len; i++) {
         const Count *count = &g_array_index(counts, Count, i);
-        deciders_hear_all(allocator, query, count->example, hearing.node, note_example, &(Example){ hearing, count });
+        deciders_hear_all(allocation, query, count->example, hearing.node, note_example, &(Example){ hearing, count });
     }
 }
 
-static void explain_node_weight(const Allocator *allocator, NodeId node, Explanation *explanation)
+static void explain_node_weight(const RoutingAllocation *allocation, NodeId node, Explanation *explanation)
 {
     uint32_t heavy = 0;
     uint32_t light = 0;
-    for (uint32_t i = 0; i < allocator->index_order->len; i++) {
-        WeightFunction function = weight_function(allocator, ids_at(allocator->index_order, i), FOR_MOVING);
+    for (uint32_t i = 0; i < allocation->index_order->len; i++) {
+        WeightFunction function = weight_function(allocation, ids_at(allocation->index_order, i), FOR_MOVING);
         bool gives = false;
         bool takes = false;
-        for (uint32_t k = 0; k < allocator->nodes->len; k++) {
-            NodeId other = ids_at(allocator->nodes, k);
-            gives |= function.counts->copies[node] > 0 && outweighs(allocator, &function, node, other);
-            takes |= function.counts->copies[other] > 0 && outweighs(allocator, &function, other, node);
+        for (uint32_t k = 0; k < allocation->nodes->len; k++) {
+            NodeId other = ids_at(allocation->nodes, k);
+            gives |= function.counts->copies[node] > 0 && outweighs(allocation, &function, node, other);
+            takes |= function.counts->copies[other] > 0 && outweighs(allocation, &function, other, node);
         }
         heavy += gives;
         light += takes;
@@ -286,29 +291,29 @@ static void explain_node_weight(const Allocator *allocator, NodeId node, Explana
     explanation_say(explanation,
                     "By " ALLOCATION
                     "balance.threshold (%g) it is too heavy for %u and too light for %u of %u indices.",
-                    allocator->settings.threshold, heavy, light, allocator->index_order->len);
-    explanation_say(explanation, allocator->profile->weighs_load_and_bytes
+                    allocation->settings.threshold, heavy, light, allocation->index_order->len);
+    explanation_say(explanation, allocation->profile->weighs_load_and_bytes
                                      ? "A weight counts copies, bytes and forecast write load, but no reads."
                                      : "A weight counts copies only, so uneven bytes or load move nothing.");
 }
 
 static void explain_node(void *policy, NodeId node, Explanation *explanation)
 {
-    Allocator *allocator = policy;
+    RoutingAllocation *allocation = allocation_of(policy);
     explanation_section(explanation, "The allocator's view");
-    if (!routing_node_at(allocator, node)->present) {
+    if (!routing_node_at(allocation, node)->present) {
         explanation_say(explanation, "It is not a data node of the cluster, so it gets no copies.");
         return;
     }
-    if (allocator->settings.disk_enabled && routing_node_at(allocator, node)->disk.known) {
+    if (allocation->settings.disk_enabled && routing_node_at(allocation, node)->disk.known) {
         g_autoptr(GString) disk = g_string_new(NULL);
-        disk_settings(allocator, node, disk);
+        disk_settings(allocation, node, disk);
         explanation_say(explanation, "It had %s.", disk->str);
     }
-    weights_add_sizes(allocator);
-    explain_node_weight(allocator, node, explanation);
-    weights_drop_sizes(allocator->balancer);
-    Hearing hearing = { allocator, explanation, node };
+    model_add_sizes(allocation);
+    explain_node_weight(allocation, node, explanation);
+    model_drop_sizes(allocation);
+    Hearing hearing = { allocation, explanation, node };
     poll_deciders(hearing, QUERY_REMAIN, "Its copies that may stay");
     poll_deciders(hearing, QUERY_REBALANCE, "Its copies that may be rebalanced");
     poll_deciders(hearing, QUERY_ALLOCATE, "Other copies that it may take");
@@ -316,16 +321,16 @@ static void explain_node(void *policy, NodeId node, Explanation *explanation)
 
 static ShardId troubled_shard(void *policy)
 {
-    const ShardRouting *copy = stuck_copy(policy);
+    const ShardRouting *copy = stuck_copy(allocation_of(policy));
     return copy ? copy->shard : ID_NONE;
 }
 
 static void explain_cycle(void *policy, G_GNUC_UNUSED ShardId shard, Explanation *explanation)
 {
-    const Allocator *allocator = policy;
-    const ClusterSettings *settings = &allocator->settings;
+    const RoutingAllocation *allocation = allocation_of(policy);
+    const ClusterSettings *settings = &allocation->settings;
     int slots = cluster_settings_incoming(settings);
-    if (follows_desired_balance(allocator) ||
+    if (follows_desired_balance(allocation) ||
         (settings->concurrent_rebalance >= 0 && settings->concurrent_rebalance <= slots))
         return;
     explanation_section(explanation, "A likely cause");

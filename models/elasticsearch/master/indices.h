@@ -1,20 +1,20 @@
 /* Indices in the routing table: made, changed and deleted. The functions that take a `policy` are PolicyType's. */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/master/allocator.h"
 
 /* The index exists, with its settings, but has no copies yet. */
-void indices_register(Allocator *allocator, DataId index);
+void indices_register(RoutingAllocation *allocation, DataId index);
 /* Sets the copies that each shard should have, and leaves the copies as they are. */
-void indices_want_copies(Allocator *allocator, DataId index, uint32_t copies);
+void indices_want_copies(RoutingAllocation *allocation, DataId index, uint32_t copies);
 /* Adds unassigned copies until each shard has all its copies. */
-void indices_fill(Allocator *allocator, DataId index, UnassignedReason reason);
+void indices_fill(RoutingAllocation *allocation, DataId index, UnassignedReason reason);
 /* Tells the cluster how the index's writes turn into segments. */
-void indices_set_storage(Allocator *allocator, DataId index);
+void indices_set_storage(RoutingAllocation *allocation, DataId index);
 /* Puts on the blocks that the index was made with. The disk monitor owns the flood stage's from then on. */
 void indices_start_blocked(Allocator *allocator, DataId index);
 /* Has each index with auto_expand_replicas follow the nodes. */
-void indices_auto_expand(Allocator *allocator);
+void indices_auto_expand(RoutingAllocation *allocation);
 void index_clear(void *index);
 
 bool indices_may_create(void *policy, const DataSpec *spec, GString *refusal);

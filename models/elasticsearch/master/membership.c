@@ -3,50 +3,50 @@
 #include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
-#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/allocator/model.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
-#include "models/elasticsearch/external_allocator.h"
 #include "models/elasticsearch/master/reroute.h"
 #include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/mutable.h"
+#include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
 
-static void make_room(Allocator *allocator)
+static void make_room(RoutingAllocation *allocation)
 {
-    uint32_t old_room = allocator->node_room;
-    if (allocator->cluster->nodes->len <= old_room)
+    if (allocation->cluster->nodes->len <= allocation->node_room)
         return;
-    uint32_t wanted = allocator->cluster->nodes->len + allocator->cluster->nodes->len / 8;
-    allocator->node_room = (wanted + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
-    counts_forget_all(allocator->counts);
-    weights_make_room(allocator, old_room);
+    uint32_t wanted = allocation->cluster->nodes->len + allocation->cluster->nodes->len / 8;
+    allocation->node_room = (wanted + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
+    NOTIFY(resized, allocation);
 }
 
 /* Version 8 gives failed copies a fresh start when a node joins, if any of them is unassigned. */
-static void forgive_failures(Allocator *allocator)
+static void forgive_failures(RoutingAllocation *allocation)
 {
     bool any = false;
-    for (RoutingId id = 0; id < allocator->routings->len; id++)
-        any |= routing_at(allocator, id)->state == UNASSIGNED && routing_at(allocator, id)->failures > 0;
-    for (RoutingId id = 0; any && id < allocator->routings->len; id++)
-        if (routing_at(allocator, id)->state != INITIALIZING)
-            routing_at(allocator, id)->failures = 0;
+    for (RoutingId id = 0; id < allocation->routings->len; id++)
+        any |= routing_at(allocation, id)->state == UNASSIGNED && routing_at(allocation, id)->failures > 0;
+    for (RoutingId id = 0; any && id < allocation->routings->len; id++)
+        if (routing_at(allocation, id)->state != INITIALIZING)
+            routing_mut(allocation, id)->failures = 0;
 }
 
 static void join(Allocator *allocator, NodeId node)
 {
-    RoutingNode *routing_node = routing_node_at(allocator, node);
-    if (allocator->profile->join_resets_failures)
-        forgive_failures(allocator);
-    if (!cluster_node(allocator->cluster, node)->spec->holds_data)
+    RoutingAllocation *allocation = &allocator->allocation;
+    RoutingNode *routing_node = routing_node_mut(allocation, node);
+    if (allocation->profile->join_resets_failures)
+        forgive_failures(allocation);
+    if (!cluster_node(allocation->cluster, node)->spec->holds_data)
         return;
-    uint32_t position = allocator->nodes->len;
+    uint32_t position = allocation->nodes->len;
     while (position > 0 &&
-           routing_node_at(allocator, ids_at(allocator->nodes, position - 1))->hash > routing_node->hash)
+           routing_node_at(allocation, ids_at(allocation->nodes, position - 1))->hash > routing_node->hash)
         position--;
-    g_array_insert_val(allocator->nodes, position, node);
+    g_array_insert_val(allocation->nodes, position, node);
     routing_node->present = true;
-    allocator->attributes_stale = true;
+    allocation->attributes_stale = true;
     allocator->monitor.due = true;
     reroute_soon(allocator);
 }
@@ -54,26 +54,28 @@ static void join(Allocator *allocator, NodeId node)
 void membership_node_added(void *policy, NodeId node)
 {
     Allocator *allocator = policy;
-    RoutingNode routing_node = { .hash = random_hash(allocator->cluster->seed, node_name(allocator, node), 0),
+    RoutingAllocation *allocation = &allocator->allocation;
+    RoutingNode routing_node = { .hash = random_hash(allocation->cluster->seed, node_name(allocation, node), 0),
                                  .routings = ids_new(),
                                  .busy = ids_new(),
-                                 .limiter = LINK_NONE };
+                                 .limiter = LINK_NONE,
+                                 .left_in = ID_NONE };
     routing_node.id = routing_node.hash;
-    g_array_append_val(allocator->routing_nodes, routing_node);
-    make_room(allocator);
-    recovery_set_limiters(allocator, node);
+    g_array_append_val(allocation->routing_nodes, routing_node);
+    make_room(allocation);
+    recovery_set_limiters(allocation, node);
     join(allocator, node);
 }
 
 /* The active replica on the newest version. Among equals, the first in the nodes' order, for all shards alike. */
-static ShardRouting *choose_successor(const Allocator *allocator, ShardId shard)
+static const ShardRouting *choose_successor(const RoutingAllocation *allocation, ShardId shard)
 {
-    ShardRouting *best = NULL;
-    EACH_ROUTING (allocator, shard, copy) {
+    const ShardRouting *best = NULL;
+    EACH_ROUTING (allocation, shard, copy) {
         if (copy->primary || !routing_is_active(copy))
             continue;
-        const RoutingNode *routing_node = routing_node_at(allocator, copy->node);
-        const RoutingNode *rival = best ? routing_node_at(allocator, best->node) : NULL;
+        const RoutingNode *routing_node = routing_node_at(allocation, copy->node);
+        const RoutingNode *rival = best ? routing_node_at(allocation, best->node) : NULL;
         if (!rival || routing_node->version > rival->version ||
             (routing_node->version == rival->version && routing_node->hash < rival->hash))
             best = copy;
@@ -81,73 +83,78 @@ static ShardRouting *choose_successor(const Allocator *allocator, ShardId shard)
     return best;
 }
 
-static void lose_primary(Allocator *allocator, ShardRouting *primary, UnassignedReason reason)
+static void lose_primary(RoutingAllocation *allocation, const ShardRouting *primary, UnassignedReason reason)
 {
-    routing_fail_followers(allocator, primary);
-    routing_unassign(allocator, routing_id(allocator, primary), reason);
-    const ShardRouting *successor = choose_successor(allocator, primary->shard);
+    routing_fail_followers(allocation, primary);
+    routing_unassign(allocation, routing_id(allocation, primary), reason);
+    const ShardRouting *successor = choose_successor(allocation, primary->shard);
     if (successor)
-        routing_promote(allocator, routing_id(allocator, successor));
+        routing_promote(allocation, routing_id(allocation, successor));
 }
 
 static void lose_copies(Allocator *allocator, const AllocationRequest *request)
 {
-    RoutingNode *routing_node = routing_node_at(allocator, request->node);
+    RoutingAllocation *allocation = &allocator->allocation;
+    const RoutingNode *routing_node = routing_node_at(allocation, request->node);
     /* Version 7 takes any marker for a restart, though only a restart's lengthens the delay. */
-    bool restarts = allocator->profile->tells_restart_from_removal ? routing_node->shutdown == SHUTDOWN_RESTART
-                                                                   : routing_node->shutdown != SHUTDOWN_NONE;
+    bool restarts = allocation->profile->tells_restart_from_removal ? routing_node->shutdown == SHUTDOWN_RESTART
+                                                                    : routing_node->shutdown != SHUTDOWN_NONE;
     UnassignedReason reason = restarts ? NODE_RESTARTING : NODE_LEFT;
-    listing_sort_node(allocator, routing_node);
+    listing_sort_node(allocation, request->node);
     while (routing_node->routings->len > 0) {
         RoutingId id = ids_at(routing_node->routings, routing_node->routings->len - 1);
-        ShardRouting *copy = routing_at(allocator, id);
+        ShardRouting *copy = routing_mut(allocation, id);
         if (routing_is_relocation_target(copy))
-            routing_fail_target(allocator, copy);
+            routing_fail_target(allocation, copy);
         else if (copy->primary)
-            lose_primary(allocator, copy, reason);
+            lose_primary(allocation, copy, reason);
         else if (copy->state == RELOCATING)
-            routing_orphan_target(allocator, id);
+            routing_orphan_target(allocation, id);
         else
-            routing_unassign(allocator, id, reason);
+            routing_unassign(allocation, id, reason);
     }
 }
 
 static void leave(Allocator *allocator, NodeId node)
 {
-    RoutingNode *routing_node = routing_node_at(allocator, node);
-    queue_cancel(allocator->cluster->queue, &routing_node->removal);
+    RoutingAllocation *allocation = &allocator->allocation;
+    RoutingNode *routing_node = routing_node_mut(allocation, node);
+    queue_cancel(allocation->cluster->queue, &routing_node->removal);
     if (!routing_node->present)
         return;
-    node_attributes_refresh(allocator);
-    external_allocator_decide(
-        allocator, &(AllocationRequest){ .kind = REQUEST_NODE_LEFT, .decide_natively = lose_copies, .node = node });
-    g_array_remove_index(allocator->nodes, ids_find(allocator->nodes, node));
+    node_attributes_refresh(allocation);
+    allocator_decide(allocator,
+                     &(AllocationRequest){ .kind = REQUEST_NODE_LEFT, .decide_natively = lose_copies, .node = node });
+    g_array_remove_index(allocation->nodes, ids_find(allocation->nodes, node));
     routing_node->present = routing_node->over_a_mark = false;
+    if (routing_node->disk.known)
+        routing_node->left_in = allocation->info.number;
     routing_node->disk.known = false;
-    allocator->attributes_stale = true;
+    allocation->attributes_stale = true;
     reroute_soon(allocator);
 }
 
 static void checks_run_out(void *policy, uint32_t node)
 {
     Allocator *allocator = policy;
-    recorder_mark(allocator->cluster, MARK_NOTICE, "%s has not answered its checks, and is removed",
-                  node_name(allocator, node));
+    recorder_mark(allocator->allocation.cluster, MARK_NOTICE, "%s has not answered its checks, and is removed",
+                  node_name(&allocator->allocation, node));
     leave(allocator, node);
 }
 
 void membership_node_lost(void *policy, NodeId node)
 {
     Allocator *allocator = policy;
-    Cluster *cluster = allocator->cluster;
-    const ClusterSettings *settings = &allocator->settings;
+    RoutingAllocation *allocation = &allocator->allocation;
+    Cluster *cluster = allocation->cluster;
+    const ClusterSettings *settings = &allocation->settings;
     if (cluster_node(cluster, node)->state == NODE_DOWN) {
         leave(allocator, node);
-    } else if (routing_node_at(allocator, node)->present) {
+    } else if (routing_node_at(allocation, node)->present) {
         double interval_s = sim_seconds(settings->check_interval_ns);
         double silence_s = settings->check_retries * (sim_seconds(settings->check_timeout_ns) + interval_s) -
-                           interval_s * random_uniform(allocator->random);
-        routing_node_at(allocator, node)->removal = queue_schedule(
+                           interval_s * random_uniform(allocation->random);
+        routing_node_mut(allocation, node)->removal = queue_schedule(
             cluster->queue, sim_after_seconds(cluster_now(cluster), silence_s), checks_run_out, policy, node);
     }
 }
@@ -155,16 +162,17 @@ void membership_node_lost(void *policy, NodeId node)
 /* The master never knew that it was gone. */
 static void resume(Allocator *allocator, NodeId node)
 {
-    RoutingNode *routing_node = routing_node_at(allocator, node);
-    queue_cancel(allocator->cluster->queue, &routing_node->removal);
-    listing_sort_node(allocator, routing_node);
+    RoutingAllocation *allocation = &allocator->allocation;
+    RoutingNode *routing_node = routing_node_mut(allocation, node);
+    queue_cancel(allocation->cluster->queue, &routing_node->removal);
+    listing_sort_node(allocation, node);
     for (uint32_t i = 0; i < routing_node->routings->len; i++) {
-        const ShardRouting *copy = routing_at(allocator, ids_at(routing_node->routings, i));
+        const ShardRouting *copy = routing_at(allocation, ids_at(routing_node->routings, i));
         if (!routing_is_active(copy))
             continue;
-        copy_serve(allocator->cluster, copy->shard, node);
+        copy_serve(allocation->cluster, copy->shard, node);
         if (copy->primary)
-            shard_set_leader(allocator->cluster, copy->shard, node);
+            shard_set_leader(allocation->cluster, copy->shard, node);
     }
     reroute_soon(allocator);
 }
@@ -172,46 +180,49 @@ static void resume(Allocator *allocator, NodeId node)
 void membership_node_back(void *policy, NodeId node)
 {
     Allocator *allocator = policy;
-    if (routing_node_at(allocator, node)->present)
+    RoutingAllocation *allocation = &allocator->allocation;
+    if (routing_node_at(allocation, node)->present)
         resume(allocator, node);
     else
         join(allocator, node);
-    g_autoptr(GArray) copies = g_array_copy(cluster_node(allocator->cluster, node)->copies);
+    g_autoptr(GArray) copies = g_array_copy(cluster_node(allocation->cluster, node)->copies);
     for (uint32_t i = 0; i < copies->len; i++) {
-        ShardId shard = cluster_copy(allocator->cluster, ids_at(copies, i))->shard;
+        ShardId shard = cluster_copy(allocation->cluster, ids_at(copies, i))->shard;
         if (shard != ID_NONE)
-            routing_clean_disks(allocator, shard);
+            routing_clean_disks(allocation, shard);
     }
 }
 
 bool membership_drain(void *policy, NodeId node, bool remove, G_GNUC_UNUSED GString *refusal)
 {
     Allocator *allocator = policy;
-    routing_node_at(allocator, node)->drained = true;
-    routing_node_at(allocator, node)->leaves_when_empty = remove;
-    allocator->attributes_stale = true;
+    RoutingAllocation *allocation = &allocator->allocation;
+    routing_node_mut(allocation, node)->drained = true;
+    routing_node_mut(allocation, node)->leaves_when_empty = remove;
+    allocation->attributes_stale = true;
     reroute_soon(allocator);
     return true;
 }
 
 void membership_release_drained(Allocator *allocator)
 {
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++) {
-        RoutingNode *routing_node = routing_node_at(allocator, node);
+    RoutingAllocation *allocation = &allocator->allocation;
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
+        RoutingNode *routing_node = routing_node_mut(allocation, node);
         /* A node that is down may hold the last copy of a shard, so it waits for its return. */
         if (!routing_node->leaves_when_empty || routing_node->routings->len > 0 ||
-            !node_is_up(allocator->cluster, node))
+            !node_is_up(allocation->cluster, node))
             continue;
         routing_node->leaves_when_empty = false;
         leave(allocator, node);
-        node_remove(allocator->cluster, node);
+        node_remove(allocation->cluster, node);
     }
 }
 
-bool membership_in_doubt(const Allocator *allocator)
+bool membership_in_doubt(const RoutingAllocation *allocation)
 {
-    for (uint32_t i = 0; i < allocator->nodes->len; i++)
-        if (!node_is_up(allocator->cluster, ids_at(allocator->nodes, i)))
+    for (uint32_t i = 0; i < allocation->nodes->len; i++)
+        if (!node_is_up(allocation->cluster, ids_at(allocation->nodes, i)))
             return true;
     return false;
 }

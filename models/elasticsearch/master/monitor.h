@@ -1,15 +1,17 @@
-/* When the master takes a refresh of the disks, and what it does on seeing one (DiskThresholdMonitor). */
+/* When the master refreshes its cluster info, and what it does on seeing the disks (DiskThresholdMonitor). */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/master/allocator.h"
 
-/* Takes one and acts on it: blocks, and perhaps a reroute. */
+typedef enum { UNDER_ALL_MARKS, OVER_LOW, OVER_HIGH, OVER_FLOOD } Level;
+Level monitor_level(const RoutingAllocation *allocation, const DiskUsage *disk);
+
+void monitor_take_cluster_info(Allocator *allocator);
+/* Takes it and acts on it: blocks, and perhaps a reroute. */
 void monitor_refresh(Allocator *allocator);
 /* Whether a refresh still to come could set off a move, growth aside. */
 bool monitor_will_act(const Allocator *allocator);
-
-/* For PolicyType. The ticks that could only be replaced by a later one before anything reads them are skipped. */
-void monitor_look_ahead(void *policy, SimTime next_ns);
-/* When the first tick that is still to come is due, and the timer's function for one. */
+/* When the next periodic refresh is due. */
 SimTime monitor_next_tick_ns(const Allocator *allocator);
-void monitor_tick(void *policy, uint32_t argument);
+/* For PolicyType. */
+void monitor_look_ahead(void *policy, SimTime next_ns);

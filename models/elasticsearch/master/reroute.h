@@ -1,7 +1,7 @@
 /* One reroute (AllocationService). There is no periodic one: each follows something that happened. */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/master/allocator.h"
 
 /* Requests made at one instant merge into one reroute, after the copies that have recovered are started. */
 void reroute_soon(Allocator *allocator);

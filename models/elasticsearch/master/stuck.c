@@ -29,14 +29,14 @@ static void add_objection(GArray *objections, const char *said)
 }
 
 /* One clause for each decider, with the number of nodes that it rules out and what it said of the first. */
-static void list_objections(const Allocator *allocator, const ShardRouting *copy, GString *why)
+static void list_objections(const RoutingAllocation *allocation, const ShardRouting *copy, GString *why)
 {
     g_autoptr(GArray) objections = g_array_new(FALSE, FALSE, sizeof(Objection));
     g_array_set_clear_func(objections, clear_objection);
     g_autoptr(GString) said = g_string_new(NULL);
-    for (NodeId node = 0; node < allocator->routing_nodes->len; node++)
-        if (routing_node_at(allocator, node)->present && node != copy->node &&
-            deciders_can_allocate(allocator, copy, node, ASK_USUAL, g_string_truncate(said, 0)) != YES)
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        if (routing_node_at(allocation, node)->present && node != copy->node &&
+            deciders_can_allocate(allocation, copy, node, ASK_USUAL, g_string_truncate(said, 0)) != YES)
             add_objection(objections, said->str);
     for (uint32_t i = 0; i < objections->len; i++) {
         const Objection *objection = &g_array_index(objections, Objection, i);
@@ -44,60 +44,60 @@ static void list_objections(const Allocator *allocator, const ShardRouting *copy
                                objection->nodes, objection->nodes == 1 ? "" : "s", objection->example);
     }
     if (objections->len == 0)
-        g_string_append(why, allocator->nodes->len > (copy->node != ID_NONE) ? ": nothing asks for another reroute"
-                                                                             : ": there is no other data node");
+        g_string_append(why, allocation->nodes->len > (copy->node != ID_NONE) ? ": nothing asks for another reroute"
+                                                                              : ": there is no other data node");
 }
 
-static void name_copy(const Allocator *allocator, const ShardRouting *copy, GString *why)
+static void name_copy(const RoutingAllocation *allocation, const ShardRouting *copy, GString *why)
 {
-    g_string_append_printf(why, "%s of %s/%u", routing_role(copy), cluster_data(allocator->cluster, copy->index)->name,
+    g_string_append_printf(why, "%s of %s/%u", routing_role(copy), cluster_data(allocation->cluster, copy->index)->name,
                            copy->number);
 }
 
-const ShardRouting *stuck_copy(Allocator *allocator)
+const ShardRouting *stuck_copy(RoutingAllocation *allocation)
 {
-    const GArray *unassigned = listing_unassigned(allocator);
+    const GArray *unassigned = listing_unassigned(allocation);
     for (uint32_t i = 0; i < unassigned->len; i++)
-        if (routing_at(allocator, ids_at(unassigned, i))->primary)
-            return routing_at(allocator, ids_at(unassigned, i));
+        if (routing_at(allocation, ids_at(unassigned, i))->primary)
+            return routing_at(allocation, ids_at(unassigned, i));
     if (unassigned->len > 0)
-        return routing_at(allocator, ids_at(unassigned, 0));
-    for (RoutingId id = 0; id < allocator->routings->len; id++) {
-        const ShardRouting *copy = routing_at(allocator, id);
-        if (copy->state == STARTED && deciders_can_remain(allocator, copy, NULL) == NO)
+        return routing_at(allocation, ids_at(unassigned, 0));
+    for (RoutingId id = 0; id < allocation->routings->len; id++) {
+        const ShardRouting *copy = routing_at(allocation, id);
+        if (copy->state == STARTED && deciders_can_remain(allocation, copy, NULL) == NO)
             return copy;
     }
     return NULL;
 }
 
-static void explain_unassigned(Allocator *allocator, const ShardRouting *copy, GString *why)
+static void explain_unassigned(RoutingAllocation *allocation, const ShardRouting *copy, GString *why)
 {
-    uint32_t count = listing_unassigned(allocator)->len;
+    uint32_t count = listing_unassigned(allocation)->len;
     g_string_append_printf(why, "%u cop%s no place. ", count, count == 1 ? "y has" : "ies have");
-    name_copy(allocator, copy, why);
+    name_copy(allocation, copy, why);
     if (copy->primary && !copy->empty_store) {
         g_string_append_printf(why, " was lost with %s, and no node that is up has an in-sync copy",
-                               node_name(allocator, copy->last_node));
+                               node_name(allocation, copy->last_node));
     } else {
         g_string_append(why, " can go nowhere");
-        list_objections(allocator, copy, why);
+        list_objections(allocation, copy, why);
     }
 }
 
 bool stuck_explain(void *policy, GString *why)
 {
-    Allocator *allocator = policy;
-    const ShardRouting *copy = stuck_copy(allocator);
+    RoutingAllocation *allocation = allocation_of(policy);
+    const ShardRouting *copy = stuck_copy(allocation);
     if (!copy)
         return false;
     if (copy->state == UNASSIGNED) {
-        explain_unassigned(allocator, copy, why);
+        explain_unassigned(allocation, copy, why);
     } else {
         g_autoptr(GString) said = g_string_new(NULL);
-        deciders_can_remain(allocator, copy, said);
-        name_copy(allocator, copy, why);
-        g_string_append_printf(why, " must leave %s (%s), but stays", node_name(allocator, copy->node), said->str);
-        list_objections(allocator, copy, why);
+        deciders_can_remain(allocation, copy, said);
+        name_copy(allocation, copy, why);
+        g_string_append_printf(why, " must leave %s (%s), but stays", node_name(allocation, copy->node), said->str);
+        list_objections(allocation, copy, why);
     }
     g_string_append_c(why, '.');
     return true;

@@ -1,67 +1,68 @@
 #include "models/elasticsearch/routing/listing.h"
 
+#include "models/elasticsearch/routing/mutable.h"
+
 static int compare_listed(const void *left, const void *right, void *context)
 {
-    const Allocator *allocator = context;
-    const ShardRouting *a = routing_at(allocator, *(const RoutingId *)left);
-    const ShardRouting *b = routing_at(allocator, *(const RoutingId *)right);
-    int order = allocator->profile->is_opensearch ? ORDER_OF(b->primary, a->primary) : 0;
+    const RoutingAllocation *allocation = context;
+    const ShardRouting *a = routing_at(allocation, *(const RoutingId *)left);
+    const ShardRouting *b = routing_at(allocation, *(const RoutingId *)right);
+    int order = allocation->profile->is_opensearch ? ORDER_OF(b->primary, a->primary) : 0;
     order = order ? order : ORDER_OF(a->arrival, b->arrival);
-    order = order ? order : ORDER_OF(index_at(allocator, a->index)->hash, index_at(allocator, b->index)->hash);
-    order =
-        order ? order : ORDER_OF(shard_table_at(allocator, a->shard)->turn, shard_table_at(allocator, b->shard)->turn);
+    order = order ? order : ORDER_OF(index_at(allocation, a->index)->hash, index_at(allocation, b->index)->hash);
+    order = order ? order
+                  : ORDER_OF(shard_table_at(allocation, a->shard)->turn, shard_table_at(allocation, b->shard)->turn);
     return order ? order : ORDER_OF(a->shard, b->shard);
 }
 
-void listing_sort_node(Allocator *allocator, RoutingNode *routing_node)
+void listing_sort_node(RoutingAllocation *allocation, NodeId node)
 {
+    RoutingNode *routing_node = routing_node_mut(allocation, node);
     if (routing_node->routings_in_order)
         return;
-    g_array_sort_with_data(routing_node->routings, compare_listed, allocator);
+    g_array_sort_with_data(routing_node->routings, compare_listed, allocation);
     for (uint32_t position = 0; position < routing_node->routings->len; position++)
-        routing_at(allocator, ids_at(routing_node->routings, position))->position = position;
+        routing_mut(allocation, ids_at(routing_node->routings, position))->position = position;
     routing_node->routings_in_order = true;
 }
 
-void listing_forget_arrivals(Allocator *allocator)
+void listing_forget_arrivals(RoutingAllocation *allocation)
 {
-    const GArray *nodes = nodes_to_look_at(allocator);
-    for (uint32_t i = 0; allocator->arrivals > 1 && i < nodes->len; i++) {
-        RoutingNode *routing_node = routing_node_at(allocator, ids_at(nodes, i));
-        for (uint32_t k = 0; k < routing_node->busy->len; k++) {
-            ShardRouting *copy = routing_at(allocator, ids_at(routing_node->busy, k));
-            routing_node->routings_in_order &= copy->arrival == 0;
-            copy->arrival = 0;
-        }
+    for (uint32_t i = 0; i < allocation->arrived->len; i++) {
+        ShardRouting *copy = routing_mut(allocation, ids_at(allocation->arrived, i));
+        copy->arrival = 0;
+        if (copy->node != ID_NONE)
+            routing_node_mut(allocation, copy->node)->routings_in_order = false;
     }
-    allocator->arrivals = 0;
+    g_array_set_size(allocation->arrived, 0);
+    allocation->arrivals = 0;
 }
 
 static int compare_priority(const void *left, const void *right, void *context)
 {
-    const Allocator *allocator = context;
-    const ShardRouting *a = routing_at(allocator, *(const RoutingId *)left);
-    const ShardRouting *b = routing_at(allocator, *(const RoutingId *)right);
+    const RoutingAllocation *allocation = context;
+    const ShardRouting *a = routing_at(allocation, *(const RoutingId *)left);
+    const ShardRouting *b = routing_at(allocation, *(const RoutingId *)right);
     int order =
-        ORDER_OF(index_at(allocator, b->index)->settings.priority, index_at(allocator, a->index)->settings.priority);
+        ORDER_OF(index_at(allocation, b->index)->settings.priority, index_at(allocation, a->index)->settings.priority);
     order = order ? order : ORDER_OF(b->index, a->index);
     order = order ? order : ORDER_OF(a->number, b->number);
     return order ? order : ORDER_OF(a->queued, b->queued);
 }
 
-const GArray *listing_unassigned(Allocator *allocator)
+const GArray *listing_unassigned(RoutingAllocation *allocation)
 {
-    GArray *list = allocator->unassigned;
+    GArray *list = allocation->unassigned;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < list->len; i++) {
-        ShardRouting *copy = routing_at(allocator, ids_at(list, i));
+        ShardRouting *copy = routing_mut(allocation, ids_at(list, i));
         copy->listed = copy->state == UNASSIGNED;
         if (copy->listed)
             g_array_index(list, RoutingId, kept++) = ids_at(list, i);
     }
     g_array_set_size(list, kept);
-    if (!allocator->unassigned_in_order)
-        g_array_sort_with_data(list, compare_priority, allocator);
-    allocator->unassigned_in_order = true;
+    if (!allocation->unassigned_in_order)
+        g_array_sort_with_data(list, compare_priority, allocation);
+    allocation->unassigned_in_order = true;
     return list;
 }

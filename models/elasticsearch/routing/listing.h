@@ -1,11 +1,11 @@
 /* The orders in which upstream lists the copies of its routing table. They decide which copy is served first. */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/routing/routing_allocation.h"
 
 /* Sorts the node's copies as upstream lists them. Call it before anything that depends on their order. */
-void listing_sort_node(Allocator *allocator, RoutingNode *routing_node);
+void listing_sort_node(RoutingAllocation *allocation, NodeId node);
 /* A copy is last on its node only until upstream builds its table anew, after each reroute. */
-void listing_forget_arrivals(Allocator *allocator);
+void listing_forget_arrivals(RoutingAllocation *allocation);
 /* The unassigned copies: by index priority, then shard number. Valid until the next call. */
-const GArray *listing_unassigned(Allocator *allocator);
+const GArray *listing_unassigned(RoutingAllocation *allocation);

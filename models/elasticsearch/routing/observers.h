@@ -1,47 +1,35 @@
-/* How changes reach the folders above this one (RoutingChangesObserver). system.c lists the observers.
+/* How changes reach the folders above this one (RoutingChangesObserver): first the rule's observer, in
+ * master/allocator.c, and then that of the caches.
  *
- * A scratch copy has its original's list, so an observer keeps its state in the allocator that it is given.
+ * A scratch copy has its original's observers, so each keeps its state in the allocation that it is given.
  */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/routing/routing_allocation.h"
 
 /* Any of these may be NULL. None may change the routing table. */
 struct RoutingObserver {
+    /* A node or an index has been added, so arrays by id must grow. */
+    void (*resized)(RoutingAllocation *allocation);
     /* One of the shard's copies is about to be added, changed or removed. May come more than once for a change. */
-    void (*shard_changing)(Allocator *allocator, ShardId shard);
-    /* The copy begins (+1) or ceases (-1) to count as a copy on the node. It is in the middle of a change. */
-    void (*copy_counted)(Allocator *allocator, const ShardRouting *copy, NodeId node, int sign);
+    void (*shard_changing)(const RoutingAllocation *allocation, ShardId shard);
+    /* The copy begins (+1) or ceases (-1) to count on the node; if `simulated`, in the balancer's model alone. */
+    void (*copy_counted)(RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int sign,
+                         bool simulated);
+    /* It has been added, changed or removed. */
+    void (*copy_changed)(RoutingAllocation *allocation, const ShardRouting *copy);
+    /* Its settings or its number of copies have changed, or it has been deleted. */
+    void (*index_changed)(RoutingAllocation *allocation, DataId index);
+    /* The node is told to delete a copy that is no longer in use. */
+    void (*disk_cleaned)(RoutingAllocation *allocation, NodeId node);
     /* A node has been marked for removal or replacement, or one that is present has lost that mark. */
-    void (*removals_changed)(Allocator *allocator);
+    void (*removals_changed)(RoutingAllocation *allocation);
     /* What settings and labels say of the nodes has been worked out afresh. */
-    void (*attributes_refreshed)(Allocator *allocator);
+    void (*attributes_refreshed)(RoutingAllocation *allocation);
 };
 
-static inline void notify_shard_changing(Allocator *allocator, ShardId shard)
-{
-    for (size_t i = 0; i < allocator->observer_count; i++)
-        if (allocator->observers[i].shard_changing)
-            allocator->observers[i].shard_changing(allocator, shard);
-}
-
-static inline void notify_copy_counted(Allocator *allocator, const ShardRouting *copy, int sign)
-{
-    for (size_t i = 0; i < allocator->observer_count; i++)
-        if (allocator->observers[i].copy_counted)
-            allocator->observers[i].copy_counted(allocator, copy, copy->node, sign);
-}
-
-static inline void notify_removals_changed(Allocator *allocator)
-{
-    for (size_t i = 0; i < allocator->observer_count; i++)
-        if (allocator->observers[i].removals_changed)
-            allocator->observers[i].removals_changed(allocator);
-}
-
-static inline void notify_attributes_refreshed(Allocator *allocator)
-{
-    for (size_t i = 0; i < allocator->observer_count; i++)
-        if (allocator->observers[i].attributes_refreshed)
-            allocator->observers[i].attributes_refreshed(allocator);
-}
+#define FIRST_ARGUMENT(first, ...) (first)
+/* The arguments begin with the allocation. */
+#define NOTIFY(event, ...)                                                                                             \
+    for (const RoutingObserver *const *observer = FIRST_ARGUMENT(__VA_ARGS__, 0)->observers; *observer; observer++)    \
+    (*observer)->event ? (*observer)->event(__VA_ARGS__) : (void)0

@@ -3,47 +3,48 @@
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/transfer.h"
+#include "models/elasticsearch/routing/mutable.h"
 
 /* A primary drops the lease of a copy that lags by more than this share of its documents. */
 #define MOST_LEASED_LAG 0.1
 
-Holding recovery_holding(const Allocator *allocator, ShardId shard, NodeId node)
+Holding recovery_holding(const RoutingAllocation *allocation, ShardId shard, NodeId node)
 {
-    const Cluster *cluster = allocator->cluster;
+    const Cluster *cluster = allocation->cluster;
     const Copy *stored = copy_on(cluster, shard, node);
     if (!stored || !stored->complete)
         return HOLDS_NOTHING;
     double missed_bytes = copy_missed_bytes(cluster, stored);
-    SimTime lease_ns = index_at(allocator, cluster_shard(cluster, shard)->data)->settings.lease_ns;
+    SimTime lease_ns = index_at(allocation, cluster_shard(cluster, shard)->data)->settings.lease_ns;
     if (!(stored->marks & COPY_WITHOUT_LEASE) && cluster_now(cluster) - stored->idle_since_ns <= lease_ns &&
         missed_bytes <= MOST_LEASED_LAG * shard_live_bytes(cluster, shard))
         return missed_bytes > 0 ? HOLDS_HISTORY : HOLDS_EVERYTHING;
     bool same_files =
-        missed_bytes == 0 && stored->clone_of != ID_NONE && stored->clone_of == primary_of(allocator, shard)->node;
+        missed_bytes == 0 && stored->clone_of != ID_NONE && stored->clone_of == primary_of(allocation, shard)->node;
     return same_files ? HOLDS_SAME_FILES : HOLDS_STALE_FILES;
 }
 
-static void report_recovered(Allocator *allocator, ShardRouting *copy)
+static void report_recovered(RoutingAllocation *allocation, ShardRouting *copy)
 {
     copy->recovered = true;
-    ids_add(allocator->recovered, routing_id(allocator, copy));
+    ids_add(allocation->recovered, routing_id(allocation, copy));
 }
 
-static void run_first_stage(Allocator *allocator, ShardRouting *copy)
+static void run_first_stage(RoutingAllocation *allocation, ShardRouting *copy)
 {
-    Cluster *cluster = allocator->cluster;
-    Stage stage = { .delay_ns = allocator->settings.local_recovery_ns };
+    Cluster *cluster = allocation->cluster;
+    Stage stage = { .delay_ns = allocation->settings.local_recovery_ns };
     copy->replayed_to = shard_written_bytes(cluster, copy->shard);
     if (copy->sender == copy->node) {
         copy->replayed_to = INFINITY;
     } else if (copy->by_operations) {
         copy->replayed_to = copy_on(cluster, copy->shard, copy->node)->written_mark;
     } else {
-        stage = (Stage){ .delay_ns = allocator->settings.start_delay_ns,
+        stage = (Stage){ .delay_ns = allocation->settings.start_delay_ns,
                          .bytes = shard_disk_bytes(cluster, copy->shard),
                          .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES | STAGE_STORES,
-                         .limiters = { routing_node_at(allocator, copy->sender)->limiter,
-                                       routing_node_at(allocator, copy->node)->limiter },
+                         .limiters = { routing_node_at(allocation, copy->sender)->limiter,
+                                       routing_node_at(allocation, copy->node)->limiter },
                          .limiter_count = 2 };
     }
     transfer_run(cluster, copy->transfer, stage);
@@ -58,103 +59,103 @@ static Purpose purpose_of(const ShardRouting *copy)
     return copy->sender == copy->node || copy->by_operations ? PURPOSE_CATCH_UP : PURPOSE_REBUILD;
 }
 
-void recovery_begin(Allocator *allocator, ShardRouting *copy, const char *reason)
+void recovery_begin(RoutingAllocation *allocation, ShardRouting *copy, const char *reason)
 {
-    if (!allocator->cluster->begun || allocator->is_scratch) {
-        report_recovered(allocator, copy);
+    if (!allocation->cluster->begun || allocation->is_scratch) {
+        report_recovered(allocation, copy);
         return;
     }
-    copy->by_operations = recovery_holding(allocator, copy->shard, copy->node) >= HOLDS_SAME_FILES;
+    copy->by_operations = recovery_holding(allocation, copy->shard, copy->node) >= HOLDS_SAME_FILES;
     TransferPlan plan = { .shard = copy->shard,
                           .sender = copy->sender,
                           .to = copy->node,
-                          .leaving = copy->partner == ID_NONE ? ID_NONE : routing_at(allocator, copy->partner)->node,
+                          .leaving = copy->partner == ID_NONE ? ID_NONE : routing_at(allocation, copy->partner)->node,
                           .purpose = purpose_of(copy),
                           .reason = reason,
-                          .owner = routing_id(allocator, copy) };
-    copy->transfer = transfer_open(allocator->cluster, plan);
-    run_first_stage(allocator, copy);
+                          .owner = routing_id(allocation, copy) };
+    copy->transfer = transfer_open(allocation->cluster, plan);
+    run_first_stage(allocation, copy);
 }
 
-void recovery_restart(Allocator *allocator, ShardRouting *copy)
+void recovery_restart(RoutingAllocation *allocation, ShardRouting *copy)
 {
     if (copy->transfer == ID_NONE)
         return;
     copy->recovered = false;
-    transfer_restart(allocator->cluster, copy->transfer, copy->sender);
-    run_first_stage(allocator, copy);
+    transfer_restart(allocation->cluster, copy->transfer, copy->sender);
+    run_first_stage(allocation, copy);
 }
 
-void recovery_cancel(Allocator *allocator, ShardRouting *copy)
+void recovery_cancel(RoutingAllocation *allocation, ShardRouting *copy)
 {
     if (copy->transfer != ID_NONE)
-        transfer_cancel(allocator->cluster, copy->transfer);
+        transfer_cancel(allocation->cluster, copy->transfer);
     copy->transfer = ID_NONE;
     copy->recovered = false;
 }
 
-void recovery_becomes_rebuild(Allocator *allocator, const ShardRouting *copy)
+void recovery_becomes_rebuild(RoutingAllocation *allocation, const ShardRouting *copy)
 {
     if (copy->transfer != ID_NONE)
-        cluster_transfer(allocator->cluster, copy->transfer)->plan.purpose = purpose_of(copy);
+        cluster_transfer(allocation->cluster, copy->transfer)->plan.purpose = purpose_of(copy);
 }
 
-bool recovery_finish(Allocator *allocator, ShardRouting *copy)
+bool recovery_finish(RoutingAllocation *allocation, ShardRouting *copy)
 {
     copy->recovered = false;
-    if (allocator->is_scratch)
+    if (allocation->is_scratch)
         return true;
-    if (!node_is_up(allocator->cluster, copy->node)) {
-        transfer_run(allocator->cluster, copy->transfer, (Stage){ 0 });
+    if (!node_is_up(allocation->cluster, copy->node)) {
+        transfer_run(allocation->cluster, copy->transfer, (Stage){ 0 });
         return false;
     }
     if (copy->transfer == ID_NONE)
-        copy_serve(allocator->cluster, copy->shard, copy->node);
+        copy_serve(allocation->cluster, copy->shard, copy->node);
     else
-        transfer_finish(allocator->cluster, copy->transfer);
+        transfer_finish(allocation->cluster, copy->transfer);
     copy->transfer = ID_NONE;
     return true;
 }
 
-double recovery_reserved_bytes(const Allocator *allocator, const ShardRouting *copy)
+double recovery_reserved_bytes(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    return copy->transfer == ID_NONE ? 0 : transfer_unstored_bytes(allocator->cluster, copy->transfer);
+    return copy->transfer == ID_NONE ? 0 : transfer_unstored_bytes(allocation->cluster, copy->transfer);
 }
 
-bool recovery_end_stage(Allocator *allocator, ShardRouting *copy)
+bool recovery_end_stage(RoutingAllocation *allocation, ShardRouting *copy)
 {
-    double missed_bytes = shard_written_bytes(allocator->cluster, copy->shard) - copy->replayed_to;
+    double missed_bytes = shard_written_bytes(allocation->cluster, copy->shard) - copy->replayed_to;
     /* One replay is enough: writes that come during it go straight to the new copy. */
     copy->replayed_to = INFINITY;
     if (missed_bytes > 0) {
-        transfer_run(allocator->cluster, copy->transfer,
+        transfer_run(allocation->cluster, copy->transfer,
                      (Stage){ .bytes = missed_bytes,
                               .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES,
-                              .limiters = { routing_node_at(allocator, copy->node)->replayer },
+                              .limiters = { routing_node_at(allocation, copy->node)->replayer },
                               .limiter_count = 1 });
         return false;
     }
-    report_recovered(allocator, copy);
+    report_recovered(allocation, copy);
     return true;
 }
 
-static double node_rate(const Allocator *allocator, NodeId node, const char *key, double cluster_wide)
+static double node_rate(const RoutingAllocation *allocation, NodeId node, const char *key, double cluster_wide)
 {
-    const SettingValue *own = settings_find(cluster_node(allocator->cluster, node)->spec->settings, key);
+    const SettingValue *own = settings_find(cluster_node(allocation->cluster, node)->spec->settings, key);
     double rate = own ? own->number : cluster_wide;
     return rate > 0 ? rate : INFINITY;
 }
 
-void recovery_set_limiters(Allocator *allocator, NodeId node)
+void recovery_set_limiters(RoutingAllocation *allocation, NodeId node)
 {
-    Cluster *cluster = allocator->cluster;
-    RoutingNode *routing_node = routing_node_at(allocator, node);
+    Cluster *cluster = allocation->cluster;
+    RoutingNode *routing_node = routing_node_mut(allocation, node);
     if (routing_node->limiter == LINK_NONE) {
         routing_node->limiter = limiter_new(cluster, RECOVERY_RATE_KEY, 0);
         routing_node->replayer = limiter_new(cluster, REPLAY_RATE_KEY, 0);
     }
     bandwidth_set_capacity(cluster->bandwidth, routing_node->limiter,
-                           node_rate(allocator, node, RECOVERY_RATE_KEY, allocator->settings.recovery_bytes_s));
+                           node_rate(allocation, node, RECOVERY_RATE_KEY, allocation->settings.recovery_bytes_s));
     bandwidth_set_capacity(cluster->bandwidth, routing_node->replayer,
-                           node_rate(allocator, node, REPLAY_RATE_KEY, allocator->settings.replay_bytes_s));
+                           node_rate(allocation, node, REPLAY_RATE_KEY, allocation->settings.replay_bytes_s));
 }

@@ -3,279 +3,284 @@
 #include "models/cluster/probes/recorder.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
+#include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/shard_routing.h"
 
-RoutingId routing_add(Allocator *allocator, ShardId shard, bool primary, UnassignedReason reason)
+RoutingId routing_add(RoutingAllocation *allocation, ShardId shard, bool primary, UnassignedReason reason)
 {
-    ShardRouting *copy = shard_routing_add(allocator, shard, primary);
+    ShardRouting *copy = shard_routing_add(allocation, shard, primary);
     copy->reason = (uint8_t)reason;
     copy->empty_store = primary;
     copy->first_copy = reason == INDEX_CREATED;
-    copy->unassigned_ns = cluster_now(allocator->cluster);
-    copy->queued = allocator->decisions;
+    copy->unassigned_ns = cluster_now(allocation->cluster);
+    copy->queued = allocation->decisions;
     if (primary)
-        shard_table_at(allocator, shard)->primary = routing_id(allocator, copy);
-    shard_routing_end_change(allocator, copy);
-    return routing_id(allocator, copy);
+        shard_table_mut(allocation, shard)->primary = routing_id(allocation, copy);
+    shard_routing_end_change(allocation, copy);
+    return routing_id(allocation, copy);
 }
 
 /* The copy stops recovering or serving. */
-static void vacate(Allocator *allocator, ShardRouting *copy)
+static void vacate(RoutingAllocation *allocation, ShardRouting *copy)
 {
-    notify_shard_changing(allocator, copy->shard);
+    NOTIFY(shard_changing, allocation, copy->shard);
     if (copy->state == INITIALIZING)
-        recovery_cancel(allocator, copy);
-    else if (copy->state != UNASSIGNED && !allocator->is_scratch)
-        copy_retire(allocator->cluster, copy->shard, copy->node);
+        recovery_cancel(allocation, copy);
+    else if (copy->state != UNASSIGNED && !allocation->is_scratch)
+        copy_retire(allocation->cluster, copy->shard, copy->node);
 }
 
-void routing_remove(Allocator *allocator, RoutingId id)
+void routing_remove(RoutingAllocation *allocation, RoutingId id)
 {
-    vacate(allocator, routing_at(allocator, id));
-    shard_routing_remove(allocator, routing_at(allocator, id));
+    vacate(allocation, routing_mut(allocation, id));
+    shard_routing_remove(allocation, routing_mut(allocation, id));
 }
 
-static void begin_recovery(Allocator *allocator, ShardRouting *copy, NodeId node, const char *reason)
+static void begin_recovery(RoutingAllocation *allocation, ShardRouting *copy, NodeId node, const char *reason)
 {
     bool local = copy->primary && copy->partner == ID_NONE;
     copy->state = INITIALIZING;
     copy->node = node;
-    copy->sender = local ? node : primary_of(allocator, copy->shard)->node;
+    copy->sender = local ? node : primary_of(allocation, copy->shard)->node;
     copy->delayed = false;
     copy->reserved_in = 0;
-    copy->arrival = allocator->arrivals > 0 ? ++allocator->arrivals : 0;
-    copy->info_number = allocator->monitor.number;
-    shard_routing_end_change(allocator, copy);
-    recovery_begin(allocator, copy, reason);
+    copy->arrival = allocation->arrivals > 0 ? ++allocation->arrivals : 0;
+    if (copy->arrival > 0)
+        ids_add(allocation->arrived, routing_id(allocation, copy));
+    copy->info_number = allocation->info.number;
+    shard_routing_end_change(allocation, copy);
+    recovery_begin(allocation, copy, reason);
 }
 
-void routing_initialize(Allocator *allocator, RoutingId id, NodeId node, const char *reason)
+void routing_initialize(RoutingAllocation *allocation, RoutingId id, NodeId node, const char *reason)
 {
-    shard_routing_begin_change(allocator, routing_at(allocator, id));
-    begin_recovery(allocator, routing_at(allocator, id), node, reason);
+    shard_routing_begin_change(allocation, routing_mut(allocation, id));
+    begin_recovery(allocation, routing_mut(allocation, id), node, reason);
 }
 
-void routing_relocate(Allocator *allocator, RoutingId source_id, NodeId node, const char *reason)
+void routing_relocate(RoutingAllocation *allocation, RoutingId source_id, NodeId node, const char *reason)
 {
-    ShardRouting *target = shard_routing_add(allocator, routing_at(allocator, source_id)->shard,
-                                             routing_at(allocator, source_id)->primary);
-    ShardRouting *source = routing_at(allocator, source_id);
-    shard_routing_begin_change(allocator, source);
+    ShardRouting *target = shard_routing_add(allocation, routing_at(allocation, source_id)->shard,
+                                             routing_at(allocation, source_id)->primary);
+    ShardRouting *source = routing_mut(allocation, source_id);
+    shard_routing_begin_change(allocation, source);
     source->state = RELOCATING;
-    source->partner = routing_id(allocator, target);
-    shard_routing_end_change(allocator, source);
+    source->partner = routing_id(allocation, target);
+    shard_routing_end_change(allocation, source);
     target->partner = source_id;
-    begin_recovery(allocator, target, node, reason);
+    begin_recovery(allocation, target, node, reason);
 }
 
-void routing_cancel_relocation(Allocator *allocator, RoutingId source_id)
+void routing_cancel_relocation(RoutingAllocation *allocation, RoutingId source_id)
 {
-    ShardRouting *source = routing_at(allocator, source_id);
-    routing_remove(allocator, source->partner);
-    shard_routing_begin_change(allocator, source);
+    ShardRouting *source = routing_mut(allocation, source_id);
+    routing_remove(allocation, source->partner);
+    shard_routing_begin_change(allocation, source);
     source->state = STARTED;
     source->partner = ID_NONE;
-    shard_routing_end_change(allocator, source);
+    shard_routing_end_change(allocation, source);
 }
 
-void routing_orphan_target(Allocator *allocator, RoutingId source_id)
+void routing_orphan_target(RoutingAllocation *allocation, RoutingId source_id)
 {
-    ShardRouting *target = routing_at(allocator, routing_at(allocator, source_id)->partner);
-    routing_remove(allocator, source_id);
-    shard_routing_begin_change(allocator, target);
+    ShardRouting *target = routing_mut(allocation, routing_at(allocation, source_id)->partner);
+    routing_remove(allocation, source_id);
+    shard_routing_begin_change(allocation, target);
     target->partner = ID_NONE;
     target->reason = NODE_LEFT;
-    shard_routing_end_change(allocator, target);
-    recovery_becomes_rebuild(allocator, target);
+    shard_routing_end_change(allocation, target);
+    recovery_becomes_rebuild(allocation, target);
 }
 
-void routing_unassign(Allocator *allocator, RoutingId id, UnassignedReason reason)
+void routing_unassign(RoutingAllocation *allocation, RoutingId id, UnassignedReason reason)
 {
-    ShardRouting *copy = routing_at(allocator, id);
-    vacate(allocator, copy);
-    shard_routing_begin_change(allocator, copy);
+    ShardRouting *copy = routing_mut(allocation, id);
+    vacate(allocation, copy);
+    shard_routing_begin_change(allocation, copy);
     copy->last_node = copy->node;
     copy->node = ID_NONE;
     copy->state = UNASSIGNED;
     copy->reason = (uint8_t)reason;
     copy->delayed = reason == NODE_LEFT || reason == NODE_RESTARTING;
     copy->failures = reason == ALLOCATION_FAILED ? copy->failures + 1 : 0;
-    copy->unassigned_ns = cluster_now(allocator->cluster);
-    copy->queued = allocator->decisions;
-    shard_routing_end_change(allocator, copy);
+    copy->unassigned_ns = cluster_now(allocation->cluster);
+    copy->queued = allocation->decisions;
+    shard_routing_end_change(allocation, copy);
 }
 
-static ShardRouting *first_initializing(const Allocator *allocator, ShardId shard, const ShardRouting *but)
+static const ShardRouting *first_initializing(const RoutingAllocation *allocation, ShardId shard,
+                                              const ShardRouting *but)
 {
-    EACH_ROUTING (allocator, shard, copy)
+    EACH_ROUTING (allocation, shard, copy)
         if (copy->state == INITIALIZING && copy != but)
             return copy;
     return NULL;
 }
 
-void routing_fail_followers(Allocator *allocator, const ShardRouting *primary)
+void routing_fail_followers(RoutingAllocation *allocation, const ShardRouting *primary)
 {
-    for (ShardRouting *copy = NULL; (copy = first_initializing(allocator, primary->shard, primary));) {
+    for (const ShardRouting *copy = NULL; (copy = first_initializing(allocation, primary->shard, primary));) {
         if (copy->partner != ID_NONE)
-            routing_cancel_relocation(allocator, copy->partner);
+            routing_cancel_relocation(allocation, copy->partner);
         else
-            routing_unassign(allocator, routing_id(allocator, copy), PRIMARY_FAILED);
+            routing_unassign(allocation, routing_id(allocation, copy), PRIMARY_FAILED);
     }
 }
 
-void routing_fail_target(Allocator *allocator, const ShardRouting *target)
+void routing_fail_target(RoutingAllocation *allocation, const ShardRouting *target)
 {
     if (target->primary)
-        routing_fail_followers(allocator, target);
-    routing_cancel_relocation(allocator, target->partner);
+        routing_fail_followers(allocation, target);
+    routing_cancel_relocation(allocation, target->partner);
 }
 
-static void note_new_role(const Allocator *allocator, ShardRouting *copy)
+static void note_new_role(const RoutingAllocation *allocation, ShardRouting *copy)
 {
-    if (!allocator->profile->info_outlives_role)
-        copy->info_number = allocator->monitor.number;
+    if (!allocation->profile->info_outlives_role)
+        copy->info_number = allocation->info.number;
 }
 
-static void set_role(Allocator *allocator, ShardRouting *copy, bool primary)
+static void set_role(RoutingAllocation *allocation, ShardRouting *copy, bool primary)
 {
-    shard_routing_begin_change(allocator, copy);
+    shard_routing_begin_change(allocation, copy);
     copy->primary = primary;
-    note_new_role(allocator, copy);
-    shard_routing_end_change(allocator, copy);
+    note_new_role(allocation, copy);
+    shard_routing_end_change(allocation, copy);
 }
 
-static void take_lead(Allocator *allocator, const ShardRouting *copy)
+static void take_lead(RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    shard_table_at(allocator, copy->shard)->primary = routing_id(allocator, copy);
-    shard_table_at(allocator, copy->shard)->last_primary = copy->node;
-    if (!allocator->is_scratch && node_is_up(allocator->cluster, copy->node)) {
-        copy_serve(allocator->cluster, copy->shard, copy->node);
-        shard_set_leader(allocator->cluster, copy->shard, copy->node);
+    shard_table_mut(allocation, copy->shard)->primary = routing_id(allocation, copy);
+    shard_table_mut(allocation, copy->shard)->last_primary = copy->node;
+    if (!allocation->is_scratch && node_is_up(allocation->cluster, copy->node)) {
+        copy_serve(allocation->cluster, copy->shard, copy->node);
+        shard_set_leader(allocation->cluster, copy->shard, copy->node);
     }
 }
 
-void routing_promote(Allocator *allocator, RoutingId id)
+void routing_promote(RoutingAllocation *allocation, RoutingId id)
 {
-    Cluster *cluster = allocator->cluster;
-    ShardRouting *replica = routing_at(allocator, id);
-    ShardRouting *lost = primary_of(allocator, replica->shard);
-    set_role(allocator, lost, false);
-    set_role(allocator, replica, true);
-    take_lead(allocator, replica);
-    if (!allocator->is_scratch && node_is_up(cluster, replica->node))
+    Cluster *cluster = allocation->cluster;
+    ShardRouting *replica = routing_mut(allocation, id);
+    ShardRouting *lost = routing_mut(allocation, shard_table_at(allocation, replica->shard)->primary);
+    set_role(allocation, lost, false);
+    set_role(allocation, replica, true);
+    take_lead(allocation, replica);
+    if (!allocation->is_scratch && node_is_up(cluster, replica->node))
         recorder_leader_change(
             cluster, replica->shard, lost->last_node, replica->node,
-            recorder_reason(cluster, "promoted: the primary was lost with %s", node_name(allocator, lost->last_node)));
+            recorder_reason(cluster, "promoted: the primary was lost with %s", node_name(allocation, lost->last_node)));
 }
 
-static bool all_started(const Allocator *allocator, ShardId shard)
+static bool all_started(const RoutingAllocation *allocation, ShardId shard)
 {
-    EACH_ROUTING (allocator, shard, copy)
+    EACH_ROUTING (allocation, shard, copy)
         if (copy->state != STARTED)
             return false;
     return true;
 }
 
-void routing_clean_disks(Allocator *allocator, ShardId shard)
+void routing_clean_disks(RoutingAllocation *allocation, ShardId shard)
 {
-    Cluster *cluster = allocator->cluster;
-    if (allocator->is_scratch || !all_started(allocator, shard))
+    Cluster *cluster = allocation->cluster;
+    if (allocation->is_scratch || !all_started(allocation, shard))
         return;
     for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE;) {
         Copy *stored = cluster_copy(cluster, id);
         id = stored->next;
-        if (stored->state != COPY_IDLE || routing_on_node(allocator, shard, stored->node))
+        if (stored->state != COPY_IDLE || routing_on_node(allocation, shard, stored->node))
             continue;
         stored->marks = COPY_OUT_OF_SYNC | COPY_WITHOUT_LEASE;
-        node_mark_dirty(allocator, stored->node);
+        NOTIFY(disk_cleaned, allocation, stored->node);
         if (node_is_up(cluster, stored->node))
             copy_delete(cluster, shard, stored->node);
     }
 }
 
-static void become_started(Allocator *allocator, ShardRouting *copy)
+static void become_started(RoutingAllocation *allocation, ShardRouting *copy)
 {
     copy->state = STARTED;
     copy->partner = ID_NONE;
     copy->reason = NOT_UNASSIGNED;
     copy->empty_store = copy->first_copy = false;
     copy->failures = 0;
-    note_new_role(allocator, copy);
-    shard_routing_end_change(allocator, copy);
+    note_new_role(allocation, copy);
+    shard_routing_end_change(allocation, copy);
     if (copy->primary)
-        take_lead(allocator, copy);
+        take_lead(allocation, copy);
 }
 
 /* Recoveries that read from the old primary begin again from the new one. */
-static void follow_primary(Allocator *allocator, const ShardRouting *primary)
+static void follow_primary(RoutingAllocation *allocation, const ShardRouting *primary)
 {
-    EACH_ROUTING (allocator, primary->shard, copy) {
-        if (copy->state != INITIALIZING)
+    EACH_ROUTING (allocation, primary->shard, follower) {
+        if (follower->state != INITIALIZING)
             continue;
-        shard_routing_begin_change(allocator, copy);
+        ShardRouting *copy = routing_for_writing(allocation, follower);
+        shard_routing_begin_change(allocation, copy);
         copy->sender = primary->node;
-        shard_routing_end_change(allocator, copy);
-        recovery_restart(allocator, copy);
+        shard_routing_end_change(allocation, copy);
+        recovery_restart(allocation, copy);
     }
 }
 
-static void start(Allocator *allocator, ShardRouting *copy)
+static void start(RoutingAllocation *allocation, ShardRouting *copy)
 {
-    notify_shard_changing(allocator, copy->shard);
-    if (!recovery_finish(allocator, copy))
+    NOTIFY(shard_changing, allocation, copy->shard);
+    if (!recovery_finish(allocation, copy))
         return;
-    ShardRouting *source = routing_or_null(allocator, copy->partner);
-    shard_routing_begin_change(allocator, copy);
-    become_started(allocator, copy);
+    const ShardRouting *source = routing_or_null(allocation, copy->partner);
+    shard_routing_begin_change(allocation, copy);
+    become_started(allocation, copy);
     if (source) {
         NodeId left = source->node;
-        routing_remove(allocator, routing_id(allocator, source));
-        Copy *leftover = copy_on(allocator->cluster, copy->shard, left);
-        if (leftover && !allocator->is_scratch)
+        routing_remove(allocation, routing_id(allocation, source));
+        Copy *leftover = copy_on(allocation->cluster, copy->shard, left);
+        if (leftover && !allocation->is_scratch)
             leftover->marks |= COPY_OUT_OF_SYNC;
         if (copy->primary)
-            follow_primary(allocator, copy);
+            follow_primary(allocation, copy);
     }
-    routing_clean_disks(allocator, copy->shard);
+    routing_clean_disks(allocation, copy->shard);
 }
 
-void routing_start_recovered(Allocator *allocator, uint32_t count)
+void routing_start_recovered(RoutingAllocation *allocation, uint32_t count)
 {
     for (int primaries = 0; primaries <= 1; primaries++) {
         for (uint32_t i = 0; i < count; i++) {
-            ShardRouting *copy = routing_at(allocator, ids_at(allocator->recovered, i));
+            ShardRouting *copy = routing_mut(allocation, ids_at(allocation->recovered, i));
             if (copy->recovered && copy->primary == primaries)
-                start(allocator, copy);
+                start(allocation, copy);
         }
     }
-    g_array_remove_range(allocator->recovered, 0, count);
+    g_array_remove_range(allocation->recovered, 0, count);
 }
 
-void routing_place(Allocator *allocator, RoutingId id, NodeId node)
+void routing_place(RoutingAllocation *allocation, RoutingId id, NodeId node)
 {
-    ShardRouting *copy = routing_at(allocator, id);
-    shard_routing_begin_change(allocator, copy);
-    copy_serve(allocator->cluster, copy->shard, node);
+    ShardRouting *copy = routing_mut(allocation, id);
+    shard_routing_begin_change(allocation, copy);
+    copy_serve(allocation->cluster, copy->shard, node);
     copy->node = node;
-    copy->info_number = allocator->monitor.number;
-    become_started(allocator, copy);
+    copy->info_number = allocation->info.number;
+    become_started(allocation, copy);
 }
 
-void routing_lift(Allocator *allocator, RoutingId id)
+void routing_lift(RoutingAllocation *allocation, RoutingId id)
 {
-    ShardRouting *copy = routing_at(allocator, id);
-    shard_routing_begin_change(allocator, copy);
-    copy_delete(allocator->cluster, copy->shard, copy->node);
+    ShardRouting *copy = routing_mut(allocation, id);
+    shard_routing_begin_change(allocation, copy);
+    copy_delete(allocation->cluster, copy->shard, copy->node);
     copy->node = ID_NONE;
     copy->state = UNASSIGNED;
-    shard_routing_end_change(allocator, copy);
+    shard_routing_end_change(allocation, copy);
 }
 
-ShardRouting *routing_on_node(const Allocator *allocator, ShardId shard, NodeId node)
+const ShardRouting *routing_on_node(const RoutingAllocation *allocation, ShardId shard, NodeId node)
 {
-    EACH_ROUTING (allocator, shard, copy)
+    EACH_ROUTING (allocation, shard, copy)
         if (copy->node == node)
             return copy;
     return NULL;

@@ -3,54 +3,24 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "models/cluster/state/node.h"
-#include "models/elasticsearch/allocator/unassigned.h"
 #include "models/upstream/child.h"
-#include "models/upstream/elasticsearch/elastic.h"
-#include "models/upstream/elasticsearch/rows.h"
+#include "models/upstream/elasticsearch/answer.h"
+#include "sim/util/ids.h"
 #include "sim/util/units.h"
 
-static DataId index_named(const Allocator *allocator, const char *name)
+static char *describe_row(const Cluster *cluster, const CopyRow *row, bool with_delay)
 {
-    DataId id = 0;
-    while (index_at(allocator, id)->shards == 0 || !g_str_equal(cluster_data(allocator->cluster, id)->name, name))
-        id++;
-    return id;
-}
-
-void lockstep_adopt_orders(Allocator *allocator, const json_t *answer)
-{
-    const json_t *nodes = json_object_get(answer, "node_order");
-    g_assert(json_array_size(nodes) == allocator->nodes->len);
-    for (guint place = 0; place < allocator->nodes->len; place++) {
-        NodeId node = node_named(allocator->cluster, json_string_value(json_array_get(nodes, place)));
-        g_array_index(allocator->nodes, NodeId, place) = node;
-        routing_node_at(allocator, node)->hash = place;
-        routing_node_at(allocator, node)->routings_in_order = false;
-    }
-    const json_t *indices = json_object_get(answer, "index_order");
-    g_assert(json_array_size(indices) == allocator->index_order->len);
-    for (guint place = 0; place < allocator->index_order->len; place++) {
-        DataId index = index_named(allocator, json_string_value(json_array_get(indices, place)));
-        g_array_index(allocator->index_order, DataId, place) = index;
-        index_at(allocator, index)->hash = place;
-    }
-    elastic_adopt_order(allocator, answer);
-}
-
-static char *describe_row(const Allocator *allocator, const UpstreamRow *row, bool with_delay)
-{
-    const Shard *shard = cluster_shard(allocator->cluster, row->shard);
+    const Shard *shard = cluster_shard(cluster, row->shard);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s/%u %s %s", cluster_data(allocator->cluster, shard->data)->name, shard->number,
-                    row->primary ? "primary" : "replica", state_names[row->state]);
-    if (row->state == UNASSIGNED)
-        g_string_append_printf(text, " (%s, %u failures%s)", unassigned_reason_names[row->reason], row->failures,
+    g_string_printf(text, "%s/%u %s %s", cluster_data(cluster, shard->data)->name, shard->number,
+                    row->primary ? "primary" : "replica", row->state);
+    if (row->at.node == ID_NONE)
+        g_string_append_printf(text, " (%s, %u failures%s)", row->reason, row->failures,
                                with_delay && row->delayed ? ", delayed" : "");
     else
-        g_string_append_printf(text, " on %s", node_name(allocator, row->node));
-    if (row->state == RELOCATING)
-        g_string_append_printf(text, " to %s", node_name(allocator, row->target));
+        g_string_append_printf(text, " on %s", cluster_node(cluster, row->at.node)->name);
+    if (row->target.node != ID_NONE)
+        g_string_append_printf(text, " to %s", cluster_node(cluster, row->target.node)->name);
     return g_string_free(text, FALSE);
 }
 
@@ -60,13 +30,12 @@ static int compare_texts(const void *left, const void *right)
 }
 
 /* Sorted. Takes the rows. */
-static GPtrArray *describe_rows(const Allocator *allocator, const AllocationRequest *allocation, GArray *rows)
+static GPtrArray *describe_rows(const Cluster *cluster, const AllocationRequest *asked, GArray *rows)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     /* Only a reroute reads the delay, and it first ends those that are over. */
     for (guint i = 0; i < rows->len; i++)
-        g_ptr_array_add(
-            lines, describe_row(allocator, &g_array_index(rows, UpstreamRow, i), allocation->kind == REQUEST_REROUTE));
+        g_ptr_array_add(lines, describe_row(cluster, &g_array_index(rows, CopyRow, i), asked->kind == REQUEST_REROUTE));
     g_array_unref(rows);
     g_ptr_array_sort(lines, compare_texts);
     return lines;
@@ -84,6 +53,46 @@ static void list_differences(const GPtrArray *ours, const GPtrArray *real, GStri
     }
 }
 
+static GArray *native_rows(const Allocator *allocator)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(CopyRow));
+    for (DataId id = 0; id < extension_master(allocator).indices; id++) {
+        ExportedIndex index = extension_index(allocator, id);
+        for (uint32_t number = 0; number < index.shards; number++) {
+            g_auto(ExportedShard) shard = extension_shard(allocator, index.first_shard + number);
+            g_array_append_vals(rows, shard.copies->data, shard.copies->len);
+        }
+    }
+    return rows;
+}
+
+static void describe_desired(const Cluster *cluster, ShardId id, const char *side, const json_t *nodes, GString *text)
+{
+    const Shard *shard = cluster_shard(cluster, id);
+    g_autofree char *names = json_dumps(nodes, 0);
+    g_string_append_printf(text, "\n  %s %s/%u is desired on %s", side, cluster_data(cluster, shard->data)->name,
+                           shard->number, names);
+}
+
+/* Appends two lines for each shard whose desired nodes differ from the answer's. */
+static void list_desired_differences(const Allocator *allocator, const json_t *answer, GString *text)
+{
+    const Cluster *cluster = extension_master(allocator).cluster;
+    const json_t *desired = json_object_get(answer, "desired");
+    for (size_t i = 0; i < json_array_size(desired); i++) {
+        ShardId id = (ShardId)json_integer_value(json_object_get(json_array_get(desired, i), "shard"));
+        const json_t *real = json_object_get(json_array_get(desired, i), "nodes");
+        g_auto(ExportedShard) shard = extension_shard(allocator, id);
+        json_auto_t *ours = json_array();
+        for (uint32_t k = 0; k < shard.desired_nodes->len; k++)
+            json_array_append_new(ours, json_string(cluster_node(cluster, ids_at(shard.desired_nodes, k))->name));
+        if (json_equal(ours, real))
+            continue;
+        describe_desired(cluster, id, "native:", ours, text);
+        describe_desired(cluster, id, "real:  ", real, text);
+    }
+}
+
 /* A line for each plain field, and for each item of a list of objects. */
 static void print_state(const json_t *object, int indent, GString *text)
 {
@@ -98,25 +107,24 @@ static void print_state(const json_t *object, int indent, GString *text)
             print_state(json_array_get(json_object_get(object, lists[i]), k), indent + 2, text);
 }
 
-bool lockstep_compare(const Allocator *allocator, const AllocationRequest *allocation, Exchange exchange,
-                      GError **error)
+bool lockstep_compare(const Allocator *allocator, const AllocationRequest *asked, Exchange exchange, GError **error)
 {
-    g_autoptr(GPtrArray) ours = describe_rows(allocator, allocation, rows_of_table(allocator));
-    g_autoptr(GPtrArray) real = describe_rows(allocator, allocation, rows_of_answer(allocator, exchange.answer));
+    const Cluster *cluster = extension_master(allocator).cluster;
+    g_autoptr(GPtrArray) ours = describe_rows(cluster, asked, native_rows(allocator));
+    g_autoptr(GPtrArray) real = describe_rows(cluster, asked, answer_rows(cluster, exchange.answer));
     g_autoptr(GString) text = g_string_new(NULL);
     list_differences(ours, real, text);
-    if (allocator->profile->unshuffled)
-        elastic_list_differences(allocator, exchange.answer, text);
+    if (extension_master(allocator).unshuffled)
+        list_desired_differences(allocator, exchange.answer, text);
     if (text->len == 0)
         return true;
     const char *refusal = json_string_value(json_object_get(exchange.answer, "refusal"));
-    if (allocation->kind == REQUEST_MOVE)
-        g_string_append_printf(text, "\nThe move was refused: %s", refusal ? refusal : allocation->refusal->str);
+    if (asked->kind == REQUEST_MOVE)
+        g_string_append_printf(text, "\nThe move was refused: %s", refusal ? refusal : asked->refusal->str);
     g_autofree char *nodes = json_dumps(json_object_get(exchange.answer, "node_order"), JSON_ENCODE_ANY);
     g_autofree char *indices = json_dumps(json_object_get(exchange.answer, "index_order"), JSON_ENCODE_ANY);
     g_string_append_printf(text, "\nTies go in the orders %s and %s. The state before it:", nodes, indices);
     print_state(exchange.request, 2, text);
-    const Cluster *cluster = allocator->cluster;
     g_set_error(error, UPSTREAM_ERROR, 0, "the native model and %s differ %s %s, with seed %" PRIu64 ":%s",
                 exchange.version, cluster->begun ? "at" : "before", units_time(sim_seconds(cluster_now(cluster))).text,
                 cluster->seed, text->str);

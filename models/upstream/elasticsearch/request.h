@@ -1,9 +1,9 @@
-/* The allocator's state, and an occasion for a decision, as a request of java/protocol.md. */
+/* The allocator's state, and what it must decide, as a request of java/protocol.md. */
 #pragma once
 
 #include <jansson.h>
 
-#include "models/elasticsearch/external_allocator.h"
+#include "models/elasticsearch/extension.h"
 
 typedef struct {
     DataId index; /* ID_NONE: the cluster's */
@@ -11,4 +11,4 @@ typedef struct {
 } SettingsChange;
 
 /* `changes` are those since time 0, in order. */
-json_t *request_new(Allocator *allocator, const AllocationRequest *allocation, const GArray *changes, bool first);
+json_t *request_new(const Allocator *allocator, const AllocationRequest *asked, const GArray *changes, bool first);

@@ -1,4 +1,4 @@
-/* One run of the Elasticsearch model, with each occasion for a decision put to the Java child. */
+/* One run of the Elasticsearch model, with each decision put to the Java child. */
 #pragma once
 
 #include "models/upstream/upstream.h"

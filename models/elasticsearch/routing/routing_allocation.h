@@ -1,23 +1,18 @@
-/* What the elected master knows: its routing table, its nodes and its last look at their disks.
+/* What deciders and the balancer work on (RoutingAllocation): the routing table, the settings and the cluster info.
  *
- * Nodes, indices and shards have the cluster's ids. Mirrors RoutingNodes and ClusterInfo of OpenSearch 2.19 and 3.5
- * and of Elasticsearch 7.17 and 8.17.
+ * Nodes, indices and shards have the cluster's ids. Everything here reads; mutable.h is for those who write.
+ * Mirrors OpenSearch 2.19 and 3.5, and Elasticsearch 7.17 and 8.17.
  */
 #pragma once
 
-#include "models/cluster/cluster.h"
+#include "models/elasticsearch/ops.h"
 #include "models/elasticsearch/settings/settings.h"
 #include "sim/kernel/random.h"
 #include "sim/util/ids.h"
 
 typedef uint32_t RoutingId;
-typedef struct Allocator Allocator;
-typedef struct ExternalAllocator ExternalAllocator;
-typedef struct AllocatorBalancer AllocatorBalancer;
-typedef struct CountCache CountCache;
+typedef struct BalancerModel BalancerModel;
 typedef struct Desired Desired;
-typedef struct Hooks Hooks;
-typedef struct RoutingObserver RoutingObserver;
 
 /* What sets one system apart from the others. */
 typedef struct {
@@ -51,10 +46,7 @@ typedef struct {
     bool default_tier_despite_filters; /* an index that is made with a filter still gets a tier preference */
     bool forecasts_at_rollover;        /* the new index's size and write load */
 
-    /* The last step of a reroute: place what is left, move what must leave, rebalance. */
-    void (*balance)(Allocator *allocator);
-    ExternalAllocator *external; /* NULL unless upstream's own code takes part in the run */
-    bool unshuffled;             /* in lockstep, where upstream's shuffles are off too */
+    const AllocatorOps *ops;
 } Profile;
 
 typedef enum { UNASSIGNED, INITIALIZING, STARTED, RELOCATING, FREE_ROUTING } RoutingState;
@@ -85,9 +77,8 @@ typedef struct {
     bool empty_store; /* a primary that has never started */
     bool first_copy;  /* of a new index */
     bool delayed;
-    bool listed, dirty; /* in the allocator's lists of those names; they outlive the slot's reuse */
-    bool held_back;     /* in this reroute */
-    NodeId model_node;  /* in this reroute: where it was placed in the model alone */
+    bool listed;    /* in the list `unassigned`, which outlives the slot's reuse */
+    bool held_back; /* in this reroute: upstream's ignored copies */
     uint32_t failures;
     NodeId last_node; /* that it was lost with, or failed on */
     SimTime unassigned_ns;
@@ -109,9 +100,6 @@ typedef struct {
     RoutingId first, primary; /* of a relocating primary, the source */
     NodeId last_primary;
     uint32_t turn; /* Elasticsearch 7 lists an index's shards in a hash order. All 0, for by number, but in lockstep */
-    /* Its sizes as refresh number `info_number` saw them, noted before its first change since. */
-    uint32_t info_number;
-    double primary_bytes, replica_bytes;
 } ShardRoutingTable;
 
 typedef struct {
@@ -120,11 +108,9 @@ typedef struct {
     bool made_with_filter; /* so that it has no default tier */
     uint32_t shards, copies;
     ShardId first_shard;
-    uint64_t fingerprint; /* what each of its copies adds to a node's `holdings` */
     uint64_t hash;
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
     double size_forecast, load_forecast;
-    bool *admits; /* by node: passes the index's filters and tiers; NULL if all do */
 } IndexMetadata;
 
 typedef struct {
@@ -140,25 +126,22 @@ typedef struct {
     uint64_t id, hash; /* upstream sorts nodes by the one, and its tables list them by the other */
     GArray *routings;  /* RoutingId */
     bool routings_in_order;
-    bool dirty_nodes;          /* in the allocator's list of that name */
     GArray *busy;              /* those that are initializing or relocating */
     int32_t copies, primaries; /* without those relocating away */
     int32_t first_copies;      /* at time 0 */
     int32_t incoming, outgoing, opening_primaries, new_incoming, new_outgoing;
-    uint64_t holdings; /* a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     LinkId limiter, replayer;
     Timer removal;
     uint64_t last_target, last_source; /* the reconciler's; 0: never */
 
     /* Worked out from settings and labels by node_attributes_refresh. */
-    bool admits;
     const char *host;
     double version;
     int shutdown;
     NodeId replacement, replaces;
 
     DiskUsage disk;
-    uint32_t answered; /* the number of the last refresh that saw its disk */
+    uint32_t left_in; /* the number of a cluster info that saw its disk before it left; else ID_NONE */
     bool over_a_mark;
     uint8_t worst_mark; /* that the user has been told of */
 } RoutingNode;
@@ -169,14 +152,26 @@ typedef struct {
     uint32_t values;
 } Awareness;
 
+/* A shard's sizes as the cluster info of that number saw them. */
 typedef struct {
-    uint32_t number;
-    SimTime taken_ns, last_tick_ns, last_action_ns;
-    DiskUsage mean;                   /* stands in for a node that did not answer; not `known` if none did */
-    uint64_t disk_changes, decisions; /* as they stood at the last look */
-    bool due, wants_reroute, floods, owes_reroute, tried, blocks_creation;
-    uint32_t blocked_indices;
-} Monitor;
+    uint32_t info_number;
+    double primary_bytes, replica_bytes;
+} ShardSizes;
+
+/* The master's last look at the disks, which are kept with their nodes. Read it through cluster_info.h. */
+typedef struct {
+    uint32_t number; /* counts refreshes */
+    SimTime taken_ns;
+    DiskUsage mean; /* stands in for a node that did not answer; not `known` if none did */
+    GArray *sizes;  /* ShardSizes */
+} ClusterInfo;
+
+/* The nodes that pass the allocation filters and data tiers. Read it through filter.h. */
+typedef struct {
+    bool *by_cluster;    /* by node */
+    GPtrArray *by_index; /* each by node, or NULL if all pass */
+    bool all_by_cluster;
+} AdmittedNodes;
 
 /* A node on which a recovery of the shard has just failed. The next reroute leaves it out. */
 typedef struct {
@@ -184,43 +179,43 @@ typedef struct {
     NodeId node;
 } IgnoredNode;
 
-struct Allocator {
+struct RoutingAllocation {
     Cluster *cluster;
     const Profile *profile;
-    const Hooks *hooks; /* or NULL */
-    const RoutingObserver *observers;
-    size_t observer_count;
+    const AllocatorOps *ops;
+    Extension extension;
+    const RoutingObserver *observers[3]; /* up to a NULL */
     ClusterSettings settings;
     Random *random;
-    AllocatorBalancer *balancer;
-    CountCache *counts;
+    ClusterInfo info;
+
+    /* Each is closed to the folders below its owner's. */
+    BalancerModel *model;
     Desired *desired;
-    const Allocator *original; /* of a scratch copy */
-    bool is_scratch;           /* see scratch.h */
-    bool simulates;            /* a scratch copy in which the desired balance is being computed */
+    Caches *caches; /* NULL under the plain rule */
+
+    const RoutingAllocation *original; /* of a scratch copy */
+    bool is_scratch;                   /* see simulation.h */
+    bool simulates;                    /* a scratch copy in which the desired balance is being computed */
 
     GArray *routing_nodes, *indices, *shard_tables, *routings, *free_routings;
     uint32_t node_room;  /* the length of every array by node */
     GArray *nodes;       /* the nodes that are present, in hash order */
-    GArray *dirty_nodes; /* while `placing`: see nodes_to_look_at */
     GArray *index_order; /* the indices that exist, in hash order */
     int64_t wanted_copies, wanted_primaries;
 
     GArray *unassigned; /* may still list copies that have been placed; see listing_unassigned */
     bool unassigned_in_order;
-    GArray *dirty_shards;  /* every copy that a rule about its shard or index might want off its node */
     GArray *recovered;     /* copies to start */
-    uint32_t batches_left; /* see reports.h */
     GArray *ignored_nodes; /* IgnoredNode */
     int32_t relocations, inactive, inactive_primaries;
 
     bool attributes_stale;
     GArray *awareness; /* Awareness */
-    bool has_versions, has_shutdowns, has_tiered_nodes, all_admit, may_auto_expand;
+    AdmittedNodes admitted;
+    bool has_versions, has_shutdowns, has_tiered_nodes, may_auto_expand;
 
-    Monitor monitor;
-    Timer task, delay_timer;
-    uint32_t term;          /* counts masters: a new one has the table alone to go by */
+    GArray *arrived;        /* the copies that have an `arrival` */
     uint64_t arrivals;      /* stamps copies; 0 between reroutes */
     uint64_t decisions;     /* counts changes to the routing table */
     const char *hold;       /* the setting that made a copy wait in this reroute */
@@ -228,41 +223,41 @@ struct Allocator {
     bool placing;           /* before time 0: indices are still being made, and nothing is rebalanced */
 };
 
-static inline RoutingNode *routing_node_at(const Allocator *allocator, NodeId node)
+static inline const RoutingNode *routing_node_at(const RoutingAllocation *allocation, NodeId node)
 {
-    return &g_array_index(allocator->routing_nodes, RoutingNode, node);
+    return &g_array_index(allocation->routing_nodes, RoutingNode, node);
 }
 
-static inline IndexMetadata *index_at(const Allocator *allocator, DataId index)
+static inline const IndexMetadata *index_at(const RoutingAllocation *allocation, DataId index)
 {
-    return &g_array_index(allocator->indices, IndexMetadata, index);
+    return &g_array_index(allocation->indices, IndexMetadata, index);
 }
 
-static inline ShardRoutingTable *shard_table_at(const Allocator *allocator, ShardId shard)
+static inline const ShardRoutingTable *shard_table_at(const RoutingAllocation *allocation, ShardId shard)
 {
-    return &g_array_index(allocator->shard_tables, ShardRoutingTable, shard);
+    return &g_array_index(allocation->shard_tables, ShardRoutingTable, shard);
 }
 
-static inline ShardRouting *routing_at(const Allocator *allocator, RoutingId copy)
+static inline const ShardRouting *routing_at(const RoutingAllocation *allocation, RoutingId id)
 {
-    return &g_array_index(allocator->routings, ShardRouting, copy);
+    return &g_array_index(allocation->routings, ShardRouting, id);
 }
 
-static inline RoutingId routing_id(const Allocator *allocator, const ShardRouting *copy)
+static inline RoutingId routing_id(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    return (RoutingId)(copy - routing_at(allocator, 0));
+    return (RoutingId)(copy - routing_at(allocation, 0));
 }
 
 /* NULL past the end of a shard's list. */
-static inline ShardRouting *routing_or_null(const Allocator *allocator, RoutingId copy)
+static inline const ShardRouting *routing_or_null(const RoutingAllocation *allocation, RoutingId id)
 {
-    return copy == ID_NONE ? NULL : routing_at(allocator, copy);
+    return id == ID_NONE ? NULL : routing_at(allocation, id);
 }
 
 /* The body must add no copy and free none. */
-#define EACH_ROUTING(allocator, shard_id, name)                                                                        \
-    for (ShardRouting * (name) = routing_or_null(allocator, shard_table_at(allocator, shard_id)->first); (name);       \
-         (name) = routing_or_null(allocator, (name)->next))
+#define EACH_ROUTING(allocation, shard_id, name)                                                                       \
+    for (const ShardRouting *(name) = routing_or_null(allocation, shard_table_at(allocation, shard_id)->first);        \
+         (name); (name) = routing_or_null(allocation, (name)->next))
 
 static inline bool routing_is_active(const ShardRouting *copy)
 {
@@ -280,35 +275,25 @@ static inline const char *routing_role(const ShardRouting *copy)
     return copy->primary ? "The primary" : "A replica";
 }
 
-static inline ShardRouting *primary_of(const Allocator *allocator, ShardId shard)
+static inline const ShardRouting *primary_of(const RoutingAllocation *allocation, ShardId shard)
 {
-    return routing_at(allocator, shard_table_at(allocator, shard)->primary);
+    return routing_at(allocation, shard_table_at(allocation, shard)->primary);
 }
 
-static inline const char *node_name(const Allocator *allocator, NodeId node)
+static inline const char *node_name(const RoutingAllocation *allocation, NodeId node)
 {
-    return cluster_node(allocator->cluster, node)->name;
+    return cluster_node(allocation->cluster, node)->name;
 }
 
-/* While indices are placed no time passes, so a node can be passed over unless its copies have changed since the last
- * refresh, or it is busy or pressed. */
-static inline const GArray *nodes_to_look_at(const Allocator *allocator)
+static inline const IndexCounts *index_counts(const RoutingAllocation *allocation, DataId index)
 {
-    return allocator->placing ? allocator->dirty_nodes : allocator->nodes;
-}
-
-static inline void node_mark_dirty(Allocator *allocator, NodeId node)
-{
-    if (!allocator->placing || routing_node_at(allocator, node)->dirty_nodes)
-        return;
-    routing_node_at(allocator, node)->dirty_nodes = true;
-    ids_add(allocator->dirty_nodes, node);
+    return allocation->ops->index_counts(allocation, index);
 }
 
 /* Elasticsearch lets such an index ignore awareness and hosts. */
-static inline bool index_is_everywhere(const Allocator *allocator, DataId index)
+static inline bool index_is_everywhere(const RoutingAllocation *allocation, DataId index)
 {
     const AutoExpand *range =
-        allocator->profile->is_opensearch ? NULL : index_at(allocator, index)->settings.auto_expand;
+        allocation->profile->is_opensearch ? NULL : index_at(allocation, index)->settings.auto_expand;
     return range && range->most == INT_MAX;
 }

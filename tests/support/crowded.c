@@ -1,4 +1,4 @@
-#include "tests/elasticsearch/crowded.h"
+#include "tests/support/crowded.h"
 
 #include "models/elasticsearch/settings/settings.h"
 #include "sim/kernel/random.h"

@@ -120,3 +120,22 @@ Test(monitor, opensearch_refuses_new_indices_while_every_node_is_past_high)
     assert_count(RUN(yaml, "events.0.fill_disk.nodes=a")->totals.refused, 0);
     assert_count(RUN(yaml, E7)->totals.refused, 0);
 }
+
+static void count_instant(G_GNUC_UNUSED const Cluster *cluster, void *instants)
+{
+    ++*(int *)instants;
+}
+
+Test(monitor, rests_at_the_flood_stage)
+{
+    g_autoptr(Scenario) scenario =
+        scenario_from("duration: 30d\nnodes: [{name: n, count: 2, disk: {capacity: 100gb}}]\n"
+                      "data: [{name: d}]\nworkload: [{data: d, writes: 1mb}]\n"
+                      "events: [{at: 10s, fill_disk: {nodes: \"*\", to: 96%}}]\n",
+                      NULL);
+    int instants = 0;
+    g_autoptr(Record) run =
+        run_scenario(scenario, &(RunOptions){ .observe = count_instant, .context = &instants }, NULL);
+    assert_near(run->totals.write_blocked_s, 30 * 86400 - 30, 1e-6);
+    cr_assert_lt(instants, 20);
+}

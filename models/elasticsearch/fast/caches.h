@@ -1,0 +1,86 @@
+/* What fast/ keeps between changes, in arrays of its own by id. ops.c keeps it up to date, as an observer. */
+#pragma once
+
+#include "models/elasticsearch/allocator/balancer.h"
+#include "models/elasticsearch/fast/lazy_sorter.h"
+
+typedef struct {
+    GArray *ids;
+    GArray *is_listed; /* bool, by id; false past its end */
+} DirtySet;
+
+static inline void dirty_set_add(DirtySet set, uint32_t id)
+{
+    if (G_UNLIKELY(id >= set.is_listed->len))
+        g_array_set_size(set.is_listed, id + id / 8 + 16);
+    if (!g_array_index(set.is_listed, bool, id))
+        ids_add(set.ids, id);
+    g_array_index(set.is_listed, bool, id) = true;
+}
+
+/* The last id takes its position. */
+static inline void dirty_set_remove_at(DirtySet set, uint32_t position)
+{
+    g_array_index(set.is_listed, bool, ids_at(set.ids, position)) = false;
+    g_array_index(set.ids, uint32_t, position) = ids_at(set.ids, set.ids->len - 1);
+    set.ids->len--;
+}
+
+typedef struct {
+    float least, most;
+} Extremes;
+
+typedef struct {
+    IndexCounts counts; /* count_cache.c's; NULL while the index is not counted */
+    Extremes terms;     /* delta_bounds.c's: of index_term, over the nodes */
+    bool has_terms;
+} IndexCache;
+
+struct Caches {
+    uint32_t node_room;
+    GArray *indices;       /* IndexCache */
+    GArray *counted;       /* the indices that have counts */
+    uint32_t next_evicted; /* a position in that */
+    size_t most_count_bytes;
+    DirtySet dirty_shards; /* of copies */
+    DirtySet dirty_nodes;
+    GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
+    LazySorter *sorter;
+};
+
+static inline IndexCache *index_cache(const Caches *caches, DataId index)
+{
+    return &g_array_index(caches->indices, IndexCache, index);
+}
+
+/* count_cache.c */
+const IndexCounts *count_cache_get(const RoutingAllocation *allocation, DataId index);
+void count_cache_forget(Caches *caches, DataId index);
+void count_cache_forget_all(Caches *caches);
+/* Replaces the counts that were borrowed from an original by copies. */
+void count_cache_unshare(Caches *caches);
+
+/* dirty_nodes.c */
+const GArray *dirty_nodes_to_look_at(const RoutingAllocation *allocation);
+void dirty_nodes_refresh_cluster_info(RoutingAllocation *allocation);
+
+/* dirty_shards.c */
+void dirty_shards_copy_changed(RoutingAllocation *allocation, const ShardRouting *copy);
+void dirty_shards_add_index(RoutingAllocation *allocation, DataId index);
+/* Whether all of the node's copies must be asked if they may stay. */
+bool dirty_shards_cover_node(const RoutingAllocation *allocation, NodeId node);
+/* Leaves only the copies that must leave their nodes, or may have to. */
+void dirty_shards_prune(RoutingAllocation *allocation);
+/* Adds those of the covered nodes, and prunes. False if none is left. */
+bool dirty_shards_find(RoutingAllocation *allocation);
+void dirty_shards_move(RoutingAllocation *allocation);
+
+/* postponed_copies.c. The first returns the copies that it has postponed. */
+GArray *postponed_copies_allocate_unassigned(RoutingAllocation *allocation);
+void postponed_copies_catch_up(RoutingAllocation *allocation, GArray *postponed);
+
+/* settled_indices.c */
+void settled_indices_balance_by_weights(RoutingAllocation *allocation);
+
+/* skipped_refreshes.c */
+SimTime skipped_refreshes_next_ns(const Allocator *allocator, SimTime next_event_ns);

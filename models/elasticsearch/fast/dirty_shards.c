@@ -1,0 +1,172 @@
+/* Skips: in move_shards, asking every copy in every reroute whether it may stay. Only dirty ones are asked, in the
+ * order in which the rule would have come to them. Safe because: a copy that may stay may do so until something changes
+ * that a can_remain reads, and each decider's row says what that is. If one does not, every copy is asked. Invalidated
+ * by: a change to the copy's shard, to its index's copies on its node, or to settings and attributes; and by its node
+ * being over a limit.
+ */
+#include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/routing/listing.h"
+
+typedef struct {
+    uint32_t pass;         /* primaries and replicas may have one each */
+    uint64_t major, minor; /* the round and the node's turn */
+    RoutingId copy;
+    bool precedes_primary; /* in its node's list, as the phase began */
+} Visit;
+
+static void mark_shard_dirty(RoutingAllocation *allocation, ShardId shard)
+{
+    EACH_ROUTING (allocation, shard, copy)
+        if (copy->state == STARTED)
+            dirty_set_add(allocation->caches->dirty_shards, routing_id(allocation, copy));
+}
+
+/* A forced primary, or a move that is called off, can take a node past a limit that binds the index's other copies. */
+static void mark_neighbours_dirty(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    const IndexMetadata *index = index_at(allocation, copy->index);
+    int limit = index->settings.shards_per_node;
+    if (!(limit > 0 && index_counts(allocation, copy->index)->routed[copy->node] > limit) &&
+        !(copy->primary && index->settings.primaries_per_node > 0))
+        return;
+    const GArray *routings = routing_node_at(allocation, copy->node)->routings;
+    for (uint32_t i = 0; i < routings->len; i++)
+        if (routing_at(allocation, ids_at(routings, i))->index == copy->index)
+            dirty_set_add(allocation->caches->dirty_shards, ids_at(routings, i));
+}
+
+void dirty_shards_copy_changed(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    mark_shard_dirty(allocation, copy->shard);
+    if (copy->state != UNASSIGNED && copy->state != FREE_ROUTING)
+        mark_neighbours_dirty(allocation, copy);
+}
+
+void dirty_shards_add_index(RoutingAllocation *allocation, DataId id)
+{
+    const IndexMetadata *index = index_at(allocation, id);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+        mark_shard_dirty(allocation, shard);
+}
+
+/* The node that replaces another takes copies past its limits, which may drive its own off in the same phase. With
+ * a decider that does not say what it reads, any move may. */
+static bool may_be_overfilled(const RoutingAllocation *allocation, NodeId node)
+{
+    return (allocation->has_shutdowns && routing_node_at(allocation, node)->replaces != ID_NONE) ||
+           deciders_ask_every_time(allocation);
+}
+
+bool dirty_shards_cover_node(const RoutingAllocation *allocation, NodeId node)
+{
+    return deciders_node_is_over_limit(allocation, node) || may_be_overfilled(allocation, node);
+}
+
+void dirty_shards_prune(RoutingAllocation *allocation)
+{
+    DirtySet dirty = allocation->caches->dirty_shards;
+    for (uint32_t i = dirty.ids->len; i-- > 0;) {
+        const ShardRouting *copy = routing_at(allocation, ids_at(dirty.ids, i));
+        if (copy->state != STARTED ||
+            (!may_be_overfilled(allocation, copy->node) && !move_shards_must_leave(allocation, copy)))
+            dirty_set_remove_at(dirty, i);
+    }
+}
+
+bool dirty_shards_find(RoutingAllocation *allocation)
+{
+    const GArray *nodes = dirty_nodes_to_look_at(allocation);
+    for (uint32_t i = 0; i < nodes->len; i++) {
+        if (!dirty_shards_cover_node(allocation, ids_at(nodes, i)))
+            continue;
+        const GArray *routings = routing_node_at(allocation, ids_at(nodes, i))->routings;
+        for (uint32_t k = 0; k < routings->len; k++)
+            dirty_set_add(allocation->caches->dirty_shards, ids_at(routings, k));
+    }
+    dirty_shards_prune(allocation);
+    return allocation->caches->dirty_shards.ids->len > 0;
+}
+
+/* OpenSearch lists them first. */
+static uint32_t listed_primaries(const RoutingAllocation *allocation, const RoutingNode *routing_node)
+{
+    uint32_t count = (uint32_t)routing_node->primaries;
+    for (uint32_t i = 0; i < routing_node->busy->len; i++) {
+        const ShardRouting *copy = routing_at(allocation, ids_at(routing_node->busy, i));
+        count += copy->primary && copy->state == RELOCATING;
+    }
+    return count;
+}
+
+static Visit visit_for(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    const RoutingNode *routing_node = routing_node_at(allocation, copy->node);
+    listing_sort_node(allocation, copy->node);
+    int strategy = move_shards_strategy(allocation);
+    uint64_t turn = move_shards_node_turn(allocation, copy->node);
+    uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : listed_primaries(allocation, routing_node);
+    uint32_t round = copy->position - (copy->primary ? 0 : primaries);
+    Visit visit = { 0, round, turn, routing_id(allocation, copy), copy->position + 1 < primaries };
+    if (strategy == MOVE_PRIMARIES_FIRST)
+        visit.pass = !copy->primary;
+    else if (strategy == MOVE_REPLICAS_FIRST && copy->primary)
+        visit = (Visit){ 1, turn, round, visit.copy, visit.precedes_primary };
+    return visit;
+}
+
+static int compare_visits(const void *left, const void *right)
+{
+    const Visit *a = left;
+    const Visit *b = right;
+    int order = ORDER_OF(a->pass, b->pass);
+    order = order ? order : ORDER_OF(a->major, b->major);
+    order = order ? order : ORDER_OF(a->minor, b->minor);
+    return order ? order : ORDER_OF(a->copy, b->copy);
+}
+
+static bool some_primary_is_throttled(const RoutingAllocation *allocation)
+{
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        const RoutingNode *routing_node = routing_node_at(allocation, ids_at(allocation->nodes, i));
+        if (listed_primaries(allocation, routing_node) > 0 &&
+            !deciders_node_can_send(allocation, ids_at(allocation->nodes, i)))
+            return true;
+    }
+    return false;
+}
+
+static void move_away(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    if (move_shards_can_send(allocation, copy)) {
+        lazy_sorter_sort(allocation, copy->index, allocation->nodes->len);
+        lazy_sorter_catch_up(allocation);
+        move_shards_to_lightest(allocation, copy);
+    } else if (!allocation->profile->is_opensearch) {
+        lazy_sorter_postpone(allocation, copy->index);
+    }
+}
+
+void dirty_shards_move(RoutingAllocation *allocation)
+{
+    const GArray *dirty = allocation->caches->dirty_shards.ids;
+    g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Visit));
+    for (uint32_t i = 0; i < dirty->len; i++) {
+        Visit visit = visit_for(allocation, routing_at(allocation, ids_at(dirty, i)));
+        g_array_append_val(visits, visit);
+    }
+    g_array_sort(visits, compare_visits);
+    bool primaries_first = move_shards_strategy(allocation) == MOVE_PRIMARIES_FIRST;
+    bool replicas_wait = primaries_first && visits->len > 0 && some_primary_is_throttled(allocation);
+    for (uint32_t i = 0; i < visits->len; i++) {
+        Visit visit = g_array_index(visits, Visit, i);
+        const ShardRouting *copy = routing_at(allocation, visit.copy);
+        NodeId node = copy->node;
+        if (replicas_wait && !copy->primary)
+            break;
+        if (move_shards_must_leave(allocation, copy))
+            move_away(allocation, copy);
+        /* The node's next primary, misplaced or not, finds it throttled. */
+        if (primaries_first && visit.precedes_primary && !deciders_node_can_send(allocation, node))
+            replicas_wait = true;
+    }
+}

@@ -1,0 +1,190 @@
+#include "models/elasticsearch/fast/lazy_sorter.h"
+
+#include "models/elasticsearch/fast/caches.h"
+
+#include <string.h>
+
+LazySorter *lazy_sorter_new(uint32_t nodes)
+{
+    LazySorter *sorter = g_new(LazySorter, 1);
+    *sorter = (LazySorter){ .postponed = ids_new(),
+                            .tie_breaks = ids_new(),
+                            .ties = g_new(Tie, nodes),
+                            .spare_order = g_new(NodeId, nodes),
+                            .spare_weights = g_new(float, nodes),
+                            .tie_weights = g_new(float, nodes) };
+    return sorter;
+}
+
+void lazy_sorter_free(LazySorter *sorter)
+{
+    g_array_unref(sorter->postponed);
+    g_array_unref(sorter->tie_breaks);
+    g_free(sorter->ties);
+    g_free(sorter->spare_order);
+    g_free(sorter->spare_weights);
+    g_free(sorter->tie_weights);
+    g_free(sorter);
+}
+
+void lazy_sorter_start(RoutingAllocation *allocation)
+{
+    LazySorter *sorter = allocation->caches->sorter;
+    node_sorter_start(allocation);
+    g_array_set_size(sorter->postponed, 0);
+    g_array_set_size(sorter->tie_breaks, 0);
+}
+
+void lazy_sorter_postpone(RoutingAllocation *allocation, DataId index)
+{
+    GArray *postponed = allocation->caches->sorter->postponed;
+    /* Sorting twice by the same weights is sorting once. */
+    if (postponed->len == 0 || ids_at(postponed, postponed->len - 1) != index)
+        ids_add(postponed, index);
+}
+
+void lazy_sorter_postpone_all(RoutingAllocation *allocation)
+{
+    g_array_append_vals(allocation->caches->sorter->postponed, allocation->index_order->data,
+                        allocation->index_order->len);
+}
+
+/* Stable. Weights take few distinct values, so splitting three ways around one of them ends in a few passes. */
+static void sort_range(const LazySorter *sorter, NodeId *nodes, float *weights, uint32_t count)
+{
+    enum { FEW = 12 };
+    while (count > FEW) {
+        float pivot = weights[count / 2];
+        uint32_t below = 0;
+        uint32_t above = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            below += weights[i] < pivot;
+            above += weights[i] > pivot;
+        }
+        if (below + above == 0)
+            return;
+        const NodeId *old_nodes = memcpy(sorter->spare_order, nodes, count * sizeof *nodes);
+        const float *old_weights = memcpy(sorter->spare_weights, weights, count * sizeof *weights);
+        uint32_t positions[] = { 0, below, count - above };
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t position = positions[1 + ORDER_OF(old_weights[i], pivot)]++;
+            nodes[position] = old_nodes[i];
+            weights[position] = old_weights[i];
+        }
+        sort_range(sorter, nodes + count - above, weights + count - above, above);
+        count = below;
+    }
+    node_sorter_sort(nodes, weights, count);
+}
+
+static void weigh_and_sort(const RoutingAllocation *allocation, DataId index, NodeId *nodes, float *weights,
+                           uint32_t count)
+{
+    node_sorter_weigh(allocation, index, nodes, weights, count);
+    sort_range(allocation->caches->sorter, nodes, weights, count);
+}
+
+/* Makes a group of each run of equal weights. */
+static void note_ties(LazySorter *sorter, const NodeId *nodes, const float *weights, uint32_t count, uint32_t sorts)
+{
+    uint32_t group = sorter->groups + 1;
+    for (uint32_t i = 0; i < count; i++) {
+        group += i > 0 && weights[i] != weights[i - 1];
+        sorter->ties[nodes[i]] = (Tie){ group, sorts };
+    }
+    sorter->groups = group;
+}
+
+/* True only if the nodes weigh the same for every index. */
+static bool always_tie(const RoutingAllocation *allocation, const NodeId *nodes, uint32_t count)
+{
+    const uint64_t *holdings = &g_array_index(allocation->caches->holdings, uint64_t, 0);
+    uint64_t shared = weights_are_plain(allocation) ? holdings[nodes[0]] : 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (holdings[nodes[i]] != shared)
+            return false;
+    return !allocation->extension.weigh;
+}
+
+static bool all_equal(const int32_t *by_node, const NodeId *nodes, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++)
+        if (by_node[nodes[i]] != by_node[nodes[0]])
+            return false;
+    return true;
+}
+
+/* Sorts a group by the latest of its tie-breaks that may tell its nodes apart. */
+static void split_group(RoutingAllocation *allocation, NodeId *nodes, uint32_t count)
+{
+    LazySorter *sorter = allocation->caches->sorter;
+    uint32_t sorts = count < 2 || always_tie(allocation, nodes, count) ? 0 : sorter->ties[nodes[0]].sorts;
+    if (weights_are_plain(allocation) && all_equal(allocation->model->copies, nodes, count))
+        while (sorts > 0 &&
+               all_equal(index_counts(allocation, ids_at(sorter->tie_breaks, sorts - 1))->copies, nodes, count))
+            sorts--;
+    if (sorts == 0) {
+        for (uint32_t i = 0; i < count; i++)
+            sorter->ties[nodes[i]].sorts = 0;
+        return;
+    }
+    weigh_and_sort(allocation, ids_at(sorter->tie_breaks, sorts - 1), nodes, sorter->tie_weights, count);
+    note_ties(sorter, nodes, sorter->tie_weights, count, sorts - 1);
+}
+
+G_GNUC_NO_INLINE static void split_group_at(RoutingAllocation *allocation, uint32_t position)
+{
+    const LazySorter *sorter = allocation->caches->sorter;
+    NodeId *order = allocation->model->order;
+    uint32_t group = sorter->ties[order[position]].group;
+    uint32_t first = position;
+    uint32_t end = position + 1;
+    while (first > 0 && sorter->ties[order[first - 1]].group == group)
+        first--;
+    while (end < allocation->nodes->len && sorter->ties[order[end]].group == group)
+        end++;
+    split_group(allocation, order + first, end - first);
+}
+
+NodeId lazy_sorter_node(RoutingAllocation *allocation, uint32_t position)
+{
+    const LazySorter *sorter = allocation->caches->sorter;
+    while (sorter->tie_breaks->len > 0 && sorter->ties[allocation->model->order[position]].sorts > 0)
+        split_group_at(allocation, position);
+    return allocation->model->order[position];
+}
+
+static void break_ties(RoutingAllocation *allocation)
+{
+    GArray *tie_breaks = allocation->caches->sorter->tie_breaks;
+    if (tie_breaks->len == 0)
+        return;
+    for (uint32_t position = 0; position < allocation->nodes->len; position++)
+        lazy_sorter_node(allocation, position);
+    g_array_set_size(tie_breaks, 0);
+}
+
+void lazy_sorter_sort(RoutingAllocation *allocation, DataId index, uint32_t count)
+{
+    LazySorter *sorter = allocation->caches->sorter;
+    break_ties(allocation);
+    weigh_and_sort(allocation, index, allocation->model->order, allocation->model->weights, count);
+    if (sorter->postponed->len == 0)
+        return;
+    GArray *emptied = sorter->tie_breaks;
+    sorter->tie_breaks = sorter->postponed;
+    sorter->postponed = emptied;
+    sorter->groups = 0;
+    note_ties(sorter, allocation->model->order, allocation->model->weights, count, sorter->tie_breaks->len);
+    /* A plug-in's weight for one node may follow from what is on another. */
+    if (allocation->extension.weigh)
+        break_ties(allocation);
+}
+
+void lazy_sorter_catch_up(RoutingAllocation *allocation)
+{
+    const GArray *postponed = allocation->caches->sorter->postponed;
+    if (postponed->len > 0)
+        lazy_sorter_sort(allocation, ids_at(postponed, postponed->len - 1), allocation->nodes->len);
+    break_ties(allocation);
+}

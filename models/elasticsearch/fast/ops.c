@@ -1,0 +1,156 @@
+/* The table of fast/, and the observer that keeps its caches true.
+ *
+ * Skips: building the balancer's model for each reroute and round, and resuming a shard that is where the last desired
+ * balance had it.
+ * Safe because: the model follows every change, and its sums are exact; such a shard has no copy to move or place.
+ * Invalidated by: a change to a shard's size, before which the model's sizes are dropped.
+ */
+#include "models/elasticsearch/allocator/desired_balance.h"
+#include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/routing/observers.h"
+
+enum { MOST_COUNT_BYTES = 512 << 20 };
+
+static GArray *array_like(const GArray *original, guint item_size)
+{
+    GArray *array = g_array_new(FALSE, TRUE, item_size);
+    return original ? g_array_append_vals(array, original->data, original->len) : array;
+}
+
+static DirtySet dirty_set_like(DirtySet original)
+{
+    return (DirtySet){ array_like(original.ids, sizeof(uint32_t)), array_like(original.is_listed, sizeof(bool)) };
+}
+
+static Caches *new_caches(const Caches *original)
+{
+    Caches *caches = g_new(Caches, 1);
+    *caches = original ? *original : (Caches){ .most_count_bytes = MOST_COUNT_BYTES };
+    caches->indices = array_like(caches->indices, sizeof(IndexCache));
+    caches->counted = array_like(caches->counted, sizeof(DataId));
+    caches->dirty_shards = dirty_set_like(caches->dirty_shards);
+    caches->dirty_nodes = dirty_set_like(caches->dirty_nodes);
+    caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
+    caches->sorter = lazy_sorter_new(caches->node_room);
+    count_cache_unshare(caches);
+    return caches;
+}
+
+static void free_caches(Caches *caches)
+{
+    count_cache_forget_all(caches);
+    GArray *lists[] = { caches->indices,          caches->counted,
+                        caches->dirty_shards.ids, caches->dirty_shards.is_listed,
+                        caches->dirty_nodes.ids,  caches->dirty_nodes.is_listed,
+                        caches->holdings };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_array_unref(lists[i]);
+    lazy_sorter_free(caches->sorter);
+    g_free(caches);
+}
+
+static void resized(RoutingAllocation *allocation)
+{
+    Caches *caches = allocation->caches;
+    g_array_set_size(caches->indices, allocation->indices->len);
+    if (caches->node_room == allocation->node_room)
+        return;
+    caches->node_room = allocation->node_room;
+    g_array_set_size(caches->holdings, caches->node_room);
+    count_cache_forget_all(caches);
+    lazy_sorter_free(caches->sorter);
+    caches->sorter = lazy_sorter_new(caches->node_room);
+}
+
+static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int sign, bool simulated)
+{
+    Caches *caches = allocation->caches;
+    IndexCache *index = index_cache(caches, copy->index);
+    if (index->counts.copies) {
+        index->counts.copies[node] += sign;
+        index->counts.primaries[node] += copy->primary ? sign : 0;
+        index->counts.routed[node] += simulated ? 0 : sign;
+    }
+    index->has_terms = false;
+    g_array_index(caches->holdings, uint64_t, node) += (uint64_t)(int64_t)sign * random_mix(copy->index);
+    if (allocation->placing && !simulated)
+        dirty_set_add(caches->dirty_nodes, node);
+}
+
+static void index_changed(RoutingAllocation *allocation, DataId index)
+{
+    index_cache(allocation->caches, index)->has_terms = false;
+    dirty_shards_add_index(allocation, index);
+    if (index_at(allocation, index)->copies == 0)
+        count_cache_forget(allocation->caches, index);
+}
+
+static void disk_cleaned(RoutingAllocation *allocation, NodeId node)
+{
+    dirty_set_add(allocation->caches->dirty_nodes, node);
+}
+
+/* Every index has been said to change, too. */
+static void attributes_refreshed(RoutingAllocation *allocation)
+{
+    for (uint32_t i = 0; i < allocation->nodes->len; i++)
+        dirty_set_add(allocation->caches->dirty_nodes, ids_at(allocation->nodes, i));
+}
+
+static void build_model(RoutingAllocation *allocation)
+{
+    if (!allocation->model->bytes)
+        model_add_sizes(allocation);
+}
+
+static void balance(RoutingAllocation *allocation)
+{
+    if (allocation->nodes->len == 0)
+        return;
+    lazy_sorter_start(allocation);
+    g_autoptr(GArray) postponed = postponed_copies_allocate_unassigned(allocation);
+    if (dirty_shards_find(allocation) || (!allocation->placing && deciders_can_rebalance_any(allocation) == YES))
+        postponed_copies_catch_up(allocation, postponed);
+    dirty_shards_move(allocation);
+    if (!allocation->placing)
+        settled_indices_balance_by_weights(allocation);
+    model_end_simulated_moves(allocation);
+}
+
+/* The scratch copy inherits the dirty shards, and no balancer prunes the original's. */
+static Layout compute_desired_balance(RoutingAllocation *allocation)
+{
+    dirty_shards_prune(allocation);
+    return desired_balance_compute(allocation);
+}
+
+static bool needs_resuming(const RoutingAllocation *scratch, ShardId shard)
+{
+    EACH_ROUTING (scratch, shard, copy)
+        if (copy->state != STARTED || !desired_includes(scratch->desired, shard, copy->node))
+            return true;
+    return false;
+}
+
+static const RoutingObserver observer = {
+    .resized = resized,
+    .copy_counted = copy_counted,
+    .copy_changed = dirty_shards_copy_changed,
+    .index_changed = index_changed,
+    .disk_cleaned = disk_cleaned,
+    .attributes_refreshed = attributes_refreshed,
+};
+
+const AllocatorOps fast_ops = {
+    .new_caches = new_caches,
+    .free_caches = free_caches,
+    .cache_observer = &observer,
+    .refresh_cluster_info = dirty_nodes_refresh_cluster_info,
+    .next_refresh_ns = skipped_refreshes_next_ns,
+    .index_counts = count_cache_get,
+    .build_model = build_model,
+    .balance = balance,
+    .compute_desired_balance = compute_desired_balance,
+    .needs_resuming = needs_resuming,
+    .reconcile = desired_reconcile,
+};

@@ -1,0 +1,37 @@
+/* The elected master, which owns the routing allocation. Outside master/ and fast/ it is opaque. */
+#pragma once
+
+#include "models/elasticsearch/routing/routing_allocation.h"
+
+/* See monitor.h. */
+typedef struct {
+    SimTime last_tick_ns, last_action_ns;
+    uint64_t disk_changes, decisions; /* as they stood at the last look */
+    bool due, wants_reroute, floods, owes_reroute, tried, blocks_creation;
+    uint32_t blocked_indices;
+} Monitor;
+
+struct Allocator {
+    RoutingAllocation allocation;
+    Monitor monitor;
+    Timer task, delay_timer;
+    uint32_t term;         /* counts masters: a new one has the table alone to go by */
+    uint32_t batches_left; /* see shard_state.h */
+};
+
+/* For PolicyType. extension.h has allocator_new. */
+void allocator_free(void *policy);
+
+static inline RoutingAllocation *allocation_of(void *policy)
+{
+    return &((Allocator *)policy)->allocation;
+}
+
+static inline void allocator_decide(Allocator *allocator, const AllocationRequest *request)
+{
+    const Extension *extension = &allocator->allocation.extension;
+    if (extension->decide)
+        extension->decide(extension->context, allocator, request);
+    else
+        request->decide_natively(allocator, request);
+}
