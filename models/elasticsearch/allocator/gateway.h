@@ -7,5 +7,5 @@
 void gateway_allocate(RoutingAllocation *allocation);
 /* Whether the node's disk has a copy that may become the primary. */
 bool gateway_in_sync(const RoutingAllocation *allocation, ShardId shard, NodeId node);
-/* The next copy after `copy` (or the first, after NULL) that lies unused on a node that can be asked. */
+/* The next copy after `stored` (or the first, after NULL) that lies unused on a node that can be asked. */
 const Copy *gateway_next_on_disk(const RoutingAllocation *allocation, ShardId shard, const Copy *stored);

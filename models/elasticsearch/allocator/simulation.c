@@ -140,7 +140,7 @@ bool simulation_complete(RoutingAllocation *scratch)
         charge_disks(scratch, copy);
         if (copy->primary && copy->partner != ID_NONE)
             restart_followers(scratch, copy->shard, i + 1);
-        /* The refresh knows a copy that is back where it began. */
+        /* The cluster info knows a copy that is back where it began. */
         const ShardRouting *before = routing_on_node(scratch->original, copy->shard, copy->node);
         copy->info_number = before ? before->info_number : copy->info_number;
     }
@@ -148,7 +148,7 @@ bool simulation_complete(RoutingAllocation *scratch)
     return true;
 }
 
-/* A recovery is charged in full when it ends, so what it had written by the refresh is given back first. */
+/* A recovery is charged in full when it ends, so what it had written by the last refresh is given back first. */
 static void drop_reservations(RoutingAllocation *scratch, NodeId node)
 {
     RoutingNode *routing_node = routing_node_mut(scratch, node);

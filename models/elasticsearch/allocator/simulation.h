@@ -14,8 +14,8 @@ void scratch_free(RoutingAllocation *scratch);
 RoutingAllocation *simulation_new(const RoutingAllocation *allocation);
 /* Ends every recovery that has begun. False if there was none. */
 bool simulation_complete(RoutingAllocation *scratch);
-/* Runs the balancer, and completes what it began. Until the first round the deciders see the disks as the refresh had
- * them, whatever has been put on them since. */
+/* Runs the balancer, and completes what it began. Until the first round the deciders see the disks as the cluster info
+ * had them, whatever has been put on them since. */
 bool simulation_run_round(RoutingAllocation *scratch);
 
 /* Of EntryIds: by index and shard, as the routing table lists them; and by when they came to their nodes. */

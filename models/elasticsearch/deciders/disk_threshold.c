@@ -1,4 +1,4 @@
-/* The disk decider of deciders.h. It sees the last refresh, never a live disk. */
+/* The disk decider of deciders.h. It sees the cluster info, never a live disk. */
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/info/cluster_info.h"
 #include "sim/util/units.h"
@@ -9,8 +9,8 @@ static bool is_on(const RoutingAllocation *allocation)
            (allocation->nodes->len > 1 || allocation->settings.disk_single_node);
 }
 
-/* Before version 8, of the recoveries begun since the refresh only relocations count: a rebuild is unseen until the
- * next. */
+/* Before version 8, of the recoveries begun since the last refresh only relocations count: a rebuild is unseen until
+ * the next. */
 static double expected_free(const RoutingAllocation *allocation, NodeId node, bool credit_leaving)
 {
     const DiskUsage *disk = cluster_info_disk(allocation, node);

@@ -32,7 +32,7 @@ static inline bool cluster_info_saw(const RoutingAllocation *allocation, const S
     return routing_node_at(allocation, copy->node)->disk.known && copy->info_number < allocation->info.number;
 }
 
-/* The size of a copy in that role, or 0 if the refresh saw none. */
+/* The size of a copy in that role, or 0 if the cluster info saw none. */
 double cluster_info_size(const RoutingAllocation *allocation, const ShardRouting *copy);
 /* Call before the shard's copies, size or growth change. */
 void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard);

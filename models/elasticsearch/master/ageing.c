@@ -223,7 +223,7 @@ void ageing_shuffle(RoutingAllocation *allocation)
     g_autofree double *gained = g_new0(double, allocation->routing_nodes->len);
     g_autoptr(GArray) turns = list_turns(allocation);
     Ageing ageing = { allocation, random, pool, gained };
-    /* The disk decider would go by a refresh that the trades outdate; disks_allow stands in for it. */
+    /* The disk decider would go by cluster info that the trades outdate; disks_allow stands in for it. */
     bool disk_enabled = allocation->settings.disk_enabled;
     allocation->settings.disk_enabled = false;
     int64_t passes = MIN(1 + COPIES_FOR_ONE_PASS / MAX(allocation->wanted_copies, 1), MOST_PASSES);

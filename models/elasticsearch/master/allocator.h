@@ -1,4 +1,5 @@
-/* The elected master, which owns the routing allocation. Outside master/ and fast/ it is opaque. */
+/* The elected master, which owns the routing allocation. Other blocks, and the folders below this one, cannot see into
+ * it. */
 #pragma once
 
 #include "models/elasticsearch/routing/routing_allocation.h"

@@ -5,9 +5,9 @@
 
 /* The index exists, with its settings, but has no copies yet. */
 void indices_register(RoutingAllocation *allocation, DataId index);
-/* Sets the copies that each shard should have, and leaves the copies as they are. */
+/* Sets the copies that each shard should have, and leaves the routing table as it is. */
 void indices_want_copies(RoutingAllocation *allocation, DataId index, uint32_t copies);
-/* Adds unassigned copies until each shard has all its copies. */
+/* Adds unassigned copies until each shard has as many as it should. */
 void indices_fill(RoutingAllocation *allocation, DataId index, UnassignedReason reason);
 /* Tells the cluster how the index's writes turn into segments. */
 void indices_set_storage(RoutingAllocation *allocation, DataId index);

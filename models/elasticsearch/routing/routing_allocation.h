@@ -27,9 +27,9 @@ typedef struct {
     bool low_mark_on_raw_free;       /* the monitor leaves reservations out at the low watermark */
     bool caps_headroom;              /* max_headroom limits the free space that a watermark asks for */
     bool always_expects_relocations; /* whatever disk.include_relocations says */
-    bool expects_rebuilds;           /* and not only relocations, of the recoveries begun since the refresh */
-    bool replica_size_from_primary;  /* if the refresh saw no replica */
-    bool info_outlives_role;         /* a refresh still knows a copy that has since started or been promoted */
+    bool expects_rebuilds;           /* and not only relocations, of the recoveries begun since the last refresh */
+    bool replica_size_from_primary;  /* if the cluster info saw no replica */
+    bool info_outlives_role;         /* the cluster info still knows a copy that has since started or been promoted */
 
     /* Allocators. */
     int primary_penalty;             /* 0: a setting gives it */
@@ -83,8 +83,8 @@ typedef struct {
     NodeId last_node; /* that it was lost with, or failed on */
     SimTime unassigned_ns;
     uint64_t queued;      /* orders the unassigned copies of a shard: the first to be so is the first served */
-    uint32_t info_number; /* the number of the refresh in force when it last changed state or role */
-    uint32_t reserved_in; /* the number of the last refresh in which it held a reservation */
+    uint32_t info_number; /* the number of the cluster info in force when it last changed state or role */
+    uint32_t reserved_in; /* the number of the last cluster info in which it held a reservation */
     uint64_t arrival;     /* if it came to its node in this reroute or computation, when; else 0 */
 
     /* While initializing. */
