@@ -19,7 +19,8 @@ typedef struct {
 } IndexCounts;
 
 typedef struct {
-    /* The rule has none of these three. `original` is NULL, but for a scratch copy. */
+    /* The rule has no caches: these two are NULL, and its observer is empty. `original` is NULL, but for a scratch
+     * copy. */
     Caches *(*new_caches)(const Caches *original);
     void (*free_caches)(Caches *caches);
     const RoutingObserver *cache_observer;

@@ -9,21 +9,22 @@ typedef struct {
     GArray *is_listed; /* bool, by id; false past its end */
 } DirtySet;
 
-static inline void dirty_set_add(DirtySet set, uint32_t id)
+static inline void dirty_set_add(const DirtySet *set, uint32_t id)
 {
-    if (G_UNLIKELY(id >= set.is_listed->len))
-        g_array_set_size(set.is_listed, id + id / 8 + 16);
-    if (!g_array_index(set.is_listed, bool, id))
-        ids_add(set.ids, id);
-    g_array_index(set.is_listed, bool, id) = true;
+    if (G_UNLIKELY(id >= set->is_listed->len))
+        g_array_set_size(set->is_listed, id + id / 8 + 16);
+    if (g_array_index(set->is_listed, bool, id))
+        return;
+    g_array_index(set->is_listed, bool, id) = true;
+    ids_add(set->ids, id);
 }
 
 /* The last id takes its position. */
-static inline void dirty_set_remove_at(DirtySet set, uint32_t position)
+static inline void dirty_set_remove_at(const DirtySet *set, uint32_t position)
 {
-    g_array_index(set.is_listed, bool, ids_at(set.ids, position)) = false;
-    g_array_index(set.ids, uint32_t, position) = ids_at(set.ids, set.ids->len - 1);
-    set.ids->len--;
+    g_array_index(set->is_listed, bool, ids_at(set->ids, position)) = false;
+    g_array_index(set->ids, uint32_t, position) = ids_at(set->ids, set->ids->len - 1);
+    set->ids->len--;
 }
 
 typedef struct {

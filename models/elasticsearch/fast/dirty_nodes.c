@@ -20,6 +20,6 @@ void dirty_nodes_refresh_cluster_info(RoutingAllocation *allocation)
     for (uint32_t i = allocation->placing ? dirty.ids->len : 0; i-- > 0;) {
         NodeId node = ids_at(dirty.ids, i);
         if (routing_node_at(allocation, node)->busy->len == 0 && !dirty_shards_cover_node(allocation, node))
-            dirty_set_remove_at(dirty, i);
+            dirty_set_remove_at(&dirty, i);
     }
 }

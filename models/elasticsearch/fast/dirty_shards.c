@@ -18,7 +18,7 @@ static void mark_shard_dirty(RoutingAllocation *allocation, ShardId shard)
 {
     EACH_ROUTING (allocation, shard, copy)
         if (copy->state == STARTED)
-            dirty_set_add(allocation->caches->dirty_shards, routing_id(allocation, copy));
+            dirty_set_add(&allocation->caches->dirty_shards, routing_id(allocation, copy));
 }
 
 /* A forced primary, or a move that is called off, can take a node past a limit that binds the index's other copies. */
@@ -32,7 +32,7 @@ static void mark_neighbours_dirty(RoutingAllocation *allocation, const ShardRout
     const GArray *routings = routing_node_at(allocation, copy->node)->routings;
     for (uint32_t i = 0; i < routings->len; i++)
         if (routing_at(allocation, ids_at(routings, i))->index == copy->index)
-            dirty_set_add(allocation->caches->dirty_shards, ids_at(routings, i));
+            dirty_set_add(&allocation->caches->dirty_shards, ids_at(routings, i));
 }
 
 void dirty_shards_copy_changed(RoutingAllocation *allocation, const ShardRouting *copy)
@@ -69,7 +69,7 @@ void dirty_shards_prune(RoutingAllocation *allocation)
         const ShardRouting *copy = routing_at(allocation, ids_at(dirty.ids, i));
         if (copy->state != STARTED ||
             (!may_be_overfilled(allocation, copy->node) && !move_shards_must_leave(allocation, copy)))
-            dirty_set_remove_at(dirty, i);
+            dirty_set_remove_at(&dirty, i);
     }
 }
 
@@ -81,7 +81,7 @@ bool dirty_shards_find(RoutingAllocation *allocation)
             continue;
         const GArray *routings = routing_node_at(allocation, ids_at(nodes, i))->routings;
         for (uint32_t k = 0; k < routings->len; k++)
-            dirty_set_add(allocation->caches->dirty_shards, ids_at(routings, k));
+            dirty_set_add(&allocation->caches->dirty_shards, ids_at(routings, k));
     }
     dirty_shards_prune(allocation);
     return allocation->caches->dirty_shards.ids->len > 0;

@@ -74,7 +74,7 @@ static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy
     index->has_terms = false;
     g_array_index(caches->holdings, uint64_t, node) += (uint64_t)(int64_t)sign * random_mix(copy->index);
     if (allocation->placing && !simulated)
-        dirty_set_add(caches->dirty_nodes, node);
+        dirty_set_add(&caches->dirty_nodes, node);
 }
 
 static void index_changed(RoutingAllocation *allocation, DataId index)
@@ -87,14 +87,14 @@ static void index_changed(RoutingAllocation *allocation, DataId index)
 
 static void disk_cleaned(RoutingAllocation *allocation, NodeId node)
 {
-    dirty_set_add(allocation->caches->dirty_nodes, node);
+    dirty_set_add(&allocation->caches->dirty_nodes, node);
 }
 
 /* Every index has been said to change, too. */
 static void attributes_refreshed(RoutingAllocation *allocation)
 {
     for (uint32_t i = 0; i < allocation->nodes->len; i++)
-        dirty_set_add(allocation->caches->dirty_nodes, ids_at(allocation->nodes, i));
+        dirty_set_add(&allocation->caches->dirty_nodes, ids_at(allocation->nodes, i));
 }
 
 static void build_model(RoutingAllocation *allocation)

@@ -23,6 +23,7 @@ static bool every_shard(G_GNUC_UNUSED const RoutingAllocation *scratch, G_GNUC_U
 }
 
 const AllocatorOps rule_ops = {
+    .cache_observer = &(const RoutingObserver){ 0 },
     .refresh_cluster_info = cluster_info_refresh,
     .next_refresh_ns = every_refresh,
     .index_counts = model_count_index,
@@ -63,7 +64,8 @@ static void allocation_init(RoutingAllocation *allocation, Cluster *cluster, Ext
                                        .profile = profile,
                                        .ops = profile->ops,
                                        .extension = extension,
-                                       .observers = { &observer, profile->ops->cache_observer },
+                                       .rule_observer = &observer,
+                                       .cache_observer = profile->ops->cache_observer,
                                        .random = random_new(cluster->seed, "allocator"),
                                        .info.sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)),
                                        .desired = desired_new(),

@@ -8,17 +8,6 @@
 
 static const char *const level_names[] = { NULL, "low", "high", "flood-stage" };
 
-Level monitor_level(const RoutingAllocation *allocation, const DiskUsage *disk)
-{
-    double unreserved = disk->free_bytes - disk->reserved_bytes;
-    if (watermark_margin(disk->flood, disk, disk->free_bytes) < 0)
-        return OVER_FLOOD;
-    if (watermark_margin(disk->high, disk, unreserved) < 0)
-        return OVER_HIGH;
-    double free_bytes = allocation->profile->low_mark_on_raw_free ? disk->free_bytes : unreserved;
-    return watermark_margin(disk->low, disk, free_bytes) < 0 ? OVER_LOW : UNDER_ALL_MARKS;
-}
-
 typedef enum { RELEASE, KEEP, BLOCK } BlockAction;
 
 /* Returns whether any block was set or lifted. */

@@ -28,8 +28,9 @@ struct RoutingObserver {
     void (*attributes_refreshed)(RoutingAllocation *allocation);
 };
 
+#define NOTIFY_ONE(observer, event, ...) ((observer)->event ? (observer)->event(__VA_ARGS__) : (void)0)
 #define FIRST_ARGUMENT(first, ...) (first)
-/* The arguments begin with the allocation. */
+/* The event's arguments follow its name, and begin with the allocation. */
 #define NOTIFY(event, ...)                                                                                             \
-    for (const RoutingObserver *const *observer = FIRST_ARGUMENT(__VA_ARGS__, 0)->observers; *observer; observer++)    \
-    (*observer)->event ? (*observer)->event(__VA_ARGS__) : (void)0
+    (NOTIFY_ONE(FIRST_ARGUMENT(__VA_ARGS__, 0)->rule_observer, event, __VA_ARGS__),                                    \
+     NOTIFY_ONE(FIRST_ARGUMENT(__VA_ARGS__, 0)->cache_observer, event, __VA_ARGS__))

@@ -184,7 +184,7 @@ struct RoutingAllocation {
     const Profile *profile;
     const AllocatorOps *ops;
     Extension extension;
-    const RoutingObserver *observers[3]; /* up to a NULL */
+    const RoutingObserver *rule_observer, *cache_observer;
     ClusterSettings settings;
     Random *random;
     ClusterInfo info;

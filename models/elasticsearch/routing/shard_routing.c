@@ -21,7 +21,7 @@ static void count_recovery(RoutingAllocation *allocation, const ShardRouting *co
     }
 }
 
-static void count_copy(RoutingAllocation *allocation, const ShardRouting *copy, int sign)
+static inline void count_copy(RoutingAllocation *allocation, const ShardRouting *copy, int sign)
 {
     if (routing_is_relocation_target(copy)) {
         allocation->relocations += sign;
