@@ -45,7 +45,7 @@ Utilization *utilization_new(void)
     Utilization *utilization = g_new(Utilization, 1);
     *utilization = (Utilization){ .gauges = g_array_new(FALSE, FALSE, sizeof(Gauge)),
                                   .watched = ids_new(),
-                                  .limiters = ids_new() };
+                                  .limiters = g_array_new(FALSE, TRUE, sizeof(LinkId)) };
     g_array_set_clear_func(utilization->gauges, clear_gauge);
     return utilization;
 }

@@ -2,12 +2,11 @@
 #include "models/elasticsearch/allocator/desired_balance.h"
 
 #include "models/cluster/actions.h"
-#include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/gateway.h"
 #include "models/elasticsearch/allocator/resume.h"
-#include "models/elasticsearch/allocator/scratch.h"
 #include "models/elasticsearch/allocator/simulation.h"
 #include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/mutable.h"
 
 /* Upstream has no such limit: it goes on until newer input comes. */
 enum { LEAST_ROUNDS = 1000, ROUNDS_PER_COPY = 10 };
@@ -41,42 +40,42 @@ void desired_free(Desired *desired)
     g_free(desired);
 }
 
-void desired_forget(Allocator *allocator)
+void desired_forget(RoutingAllocation *allocation)
 {
-    layout_free(allocator->desired->layout);
-    allocator->desired->layout = layout_new();
-    for (NodeId node = 0; node < allocator->members->len; node++)
-        routing_node_at(allocator, node)->last_target = routing_node_at(allocator, node)->last_source = 0;
+    layout_free(allocation->desired->layout);
+    allocation->desired->layout = layout_new();
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        routing_node_mut(allocation, node)->last_target = routing_node_mut(allocation, node)->last_source = 0;
 }
 
-void desired_reset(Allocator *allocator)
+void desired_reset(RoutingAllocation *allocation)
 {
-    allocator->desired->forgotten = true;
+    allocation->desired->forgotten = true;
 }
 
 /* Keeps `started` in the order of arrival. */
-static void insert_started(Allocator *scratch, EntryId *started, uint32_t count, EntryId id)
+static void insert_started(RoutingAllocation *scratch, RoutingId *started, uint32_t count, RoutingId id)
 {
     for (; count > 0 && simulation_compare_arrivals(&started[count - 1], &id, scratch) > 0; count--)
         started[count] = started[count - 1];
     started[count] = id;
 }
 
-static Layout read_layout(Allocator *scratch)
+static Layout read_layout(RoutingAllocation *scratch)
 {
     Layout layout = layout_new();
-    uint32_t *starts = (uint32_t *)g_array_set_size(layout.starts, scratch->groups->len + 1)->data;
-    uint32_t *quotas = (uint32_t *)g_array_set_size(layout.quotas, scratch->groups->len)->data;
-    uint32_t *ids = (uint32_t *)g_array_set_size(layout.nodes, scratch->entries->len)->data;
+    uint32_t *starts = (uint32_t *)g_array_set_size(layout.starts, scratch->shard_tables->len + 1)->data;
+    uint32_t *quotas = (uint32_t *)g_array_set_size(layout.quotas, scratch->shard_tables->len)->data;
+    uint32_t *ids = (uint32_t *)g_array_set_size(layout.nodes, scratch->routings->len)->data;
     starts[0] = 0;
-    for (ShardId shard = 0; shard < scratch->groups->len; shard++) {
+    for (ShardId shard = 0; shard < scratch->shard_tables->len; shard++) {
         uint32_t started = 0;
         uint32_t refused = 0;
-        bool some_set_aside = group_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
-        EACH_ENTRY (scratch, shard, entry) {
-            if (entry->state == STARTED)
-                insert_started(scratch, ids + starts[shard], started++, entry_id(scratch, entry));
-            else if (entry->primary && !entry->held_back)
+        bool some_set_aside = shard_table_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
+        EACH_ROUTING (scratch, shard, copy) {
+            if (copy->state == STARTED)
+                insert_started(scratch, ids + starts[shard], started++, routing_id(scratch, copy));
+            else if (copy->primary && !copy->held_back)
                 refused++;
             else
                 some_set_aside = true;
@@ -84,17 +83,17 @@ static Layout read_layout(Allocator *scratch)
         starts[shard + 1] = starts[shard] + started;
         quotas[shard] = some_set_aside ? started + refused : ID_NONE;
         for (uint32_t i = starts[shard]; i < starts[shard + 1]; i++)
-            ids[i] = entry_at(scratch, ids[i])->node;
+            ids[i] = routing_at(scratch, ids[i])->node;
     }
-    g_array_set_size(layout.nodes, starts[scratch->groups->len]);
+    g_array_set_size(layout.nodes, starts[scratch->shard_tables->len]);
     return layout;
 }
 
-static Layout compute(Allocator *allocator)
+Layout desired_balance_compute(RoutingAllocation *allocation)
 {
-    if (allocator->nodes->len == 0)
+    if (allocation->nodes->len == 0)
         return layout_new();
-    Allocator *scratch = simulation_new(allocator);
+    RoutingAllocation *scratch = simulation_new(allocation);
     simulation_complete(scratch);
     g_autoptr(GArray) released = resume_release_held(scratch);
     resume_last_result(scratch);
@@ -102,12 +101,12 @@ static Layout compute(Allocator *allocator)
     int64_t rounds_left = LEAST_ROUNDS + ROUNDS_PER_COPY * scratch->wanted_copies;
     while (simulation_run_round(scratch) && --rounds_left > 0) {
         for (uint32_t i = 0; i < released->len; i++)
-            entry_at(scratch, ids_at(released, i))->held_back = true;
+            routing_mut(scratch, ids_at(released, i))->held_back = true;
         g_array_set_size(released, 0);
     }
-    if (rounds_left == 0 && !allocator->desired->gave_up)
-        log_add(allocator->cluster, MARK_FINDING, "The desired balance did not converge, and was used as it stood.");
-    allocator->desired->gave_up |= rounds_left == 0;
+    if (rounds_left == 0 && !allocation->desired->gave_up)
+        log_add(allocation->cluster, MARK_FINDING, "The desired balance did not converge, and was used as it stood.");
+    allocation->desired->gave_up |= rounds_left == 0;
     Layout layout = read_layout(scratch);
     scratch_free(scratch);
     return layout;
@@ -115,17 +114,16 @@ static Layout compute(Allocator *allocator)
 
 /* The computation sees the table as it was before the first reconciliation, which follows the last result. The second
  * is a reroute of its own. */
-void desired_run(Allocator *allocator)
+void desired_balance_allocate(RoutingAllocation *allocation)
 {
-    Desired *desired = allocator->desired;
-    listing_forget_arrivals(allocator);
-    balancer_clear_dirty_shards(allocator);
-    Layout next = compute(allocator);
-    desired_reconcile(allocator);
+    Desired *desired = allocation->desired;
+    listing_forget_arrivals(allocation);
+    Layout next = allocation->ops->compute_desired_balance(allocation);
+    allocation->ops->reconcile(allocation);
     layout_free(desired->layout);
     desired->layout = next;
     desired->forgotten = false;
-    g_array_set_size(allocator->ignored_nodes, 0);
-    gateway_allocate(allocator);
-    desired_reconcile(allocator);
+    g_array_set_size(allocation->ignored_nodes, 0);
+    gateway_allocate(allocation);
+    allocation->ops->reconcile(allocation);
 }

@@ -1,15 +1,28 @@
-/* When the master takes a snapshot of the disks, and what it does on seeing one (DiskThresholdMonitor). */
+/* When the master refreshes its cluster info, and what it does on seeing the disks (DiskThresholdMonitor). */
 #pragma once
 
-#include "models/elasticsearch/routing/allocator.h"
+#include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/master/allocator.h"
 
-/* Takes one and acts on it: blocks, and perhaps a reroute. */
+typedef enum { UNDER_ALL_MARKS, OVER_LOW, OVER_HIGH, OVER_FLOOD } Level;
+
+static inline Level monitor_level(const RoutingAllocation *allocation, const DiskUsage *disk)
+{
+    double unreserved = disk->free_bytes - disk->reserved_bytes;
+    if (watermark_margin(disk->flood, disk, disk->free_bytes) < 0)
+        return OVER_FLOOD;
+    if (watermark_margin(disk->high, disk, unreserved) < 0)
+        return OVER_HIGH;
+    double free_bytes = allocation->profile->low_mark_on_raw_free ? disk->free_bytes : unreserved;
+    return watermark_margin(disk->low, disk, free_bytes) < 0 ? OVER_LOW : UNDER_ALL_MARKS;
+}
+
+void monitor_take_cluster_info(Allocator *allocator);
+/* Takes it and acts on it: blocks, and perhaps a reroute. */
 void monitor_refresh(Allocator *allocator);
-/* Whether a snapshot still to come could set off a move, growth aside. */
+/* Whether a refresh still to come could set off a move, growth aside. */
 bool monitor_will_act(const Allocator *allocator);
-
-/* For PolicyType. The ticks that could only be replaced by a later one before anything reads them are skipped. */
-void monitor_look_ahead(void *policy, SimTime next_ns);
-/* When the first tick that is still to come is due, and the timer's function for one. */
+/* When the next periodic refresh is due. */
 SimTime monitor_next_tick_ns(const Allocator *allocator);
-void monitor_tick(void *policy, uint32_t argument);
+/* For PolicyType. */
+void monitor_look_ahead(void *policy, SimTime next_ns);
