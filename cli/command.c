@@ -20,7 +20,6 @@ static const struct {
 static bool refuse_flag(const Command *command, const GOptionEntry *entries, char **argv, const GError *cause,
                         GError **error)
 {
-    SourceLocation place = { .file = command->name };
     for (argv++; cause->code == G_OPTION_ERROR_UNKNOWN_OPTION && *argv && strcmp(*argv, "--") != 0; argv++) {
         if (**argv != '-' || !g_str_has_suffix(cause->message, *argv))
             continue;
@@ -36,20 +35,28 @@ static bool refuse_flag(const Command *command, const GOptionEntry *entries, cha
         bool is_own = g_strcmp0(flag.best, name) == 0; /* but typed with one dash */
         for (size_t i = 0; !is_own && i < G_N_ELEMENTS(study_flags); i++)
             if (g_str_equal(name, study_flags[i].flag))
-                return source_location_fail(place, error, "no flag \"%s\"; --%s belongs to %s", typed, name,
-                                            study_flags[i].commands);
+                return input_error(command->name, error, "no flag \"%s\"; --%s belongs to %s", typed, name,
+                                   study_flags[i].commands);
         if (flag.best)
-            return source_location_fail(place, error, "no flag \"%s\"; did you mean \"--%s\"?", typed, flag.best);
-        return source_location_fail(place, error, "no flag \"%s\"; see shardsim %s --help", typed, command->name);
+            return input_error(command->name, error, "no flag \"%s\"; did you mean \"--%s\"?", typed, flag.best);
+        return input_error(command->name, error, "no flag \"%s\"; see shardsim %s --help", typed, command->name);
     }
-    return source_location_fail(place, error, "%s; see shardsim %s --help", cause->message, command->name);
+    return input_error(command->name, error, "%s; see shardsim %s --help", cause->message, command->name);
 }
 
-bool command_parse_many(const Command *command, const GOptionEntry *entries, char **argv, char ***all, GError **error)
+static void own_values(Arena *arena, const GOptionEntry *entries)
 {
-    g_auto(GStrv) operands = NULL;
+    for (; entries->long_name; entries++)
+        if (entries->arg != G_OPTION_ARG_NONE)
+            arena_own(arena, *(void **)entries->arg_data,
+                      entries->arg == G_OPTION_ARG_FILENAME ? g_free : (GDestroyNotify)g_strfreev);
+}
+
+bool command_parse_many(Call *call, const GOptionEntry *entries, GError **error)
+{
+    const Command *command = call->command;
     const GOptionEntry rest[] = {
-        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, command->operand },
+        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->operands, NULL, command->operand },
         { .long_name = NULL },
     };
     g_autofree char *program = g_strconcat("shardsim ", command->name, NULL);
@@ -59,39 +66,34 @@ bool command_parse_many(const Command *command, const GOptionEntry *entries, cha
     g_option_context_add_main_entries(context, entries, NULL);
     g_option_context_add_main_entries(context, rest, NULL);
 
-    g_auto(GStrv) unparsed = g_strdupv(argv);
+    g_auto(GStrv) unparsed = g_strdupv(call->argv);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &unparsed, &cause))
-        return refuse_flag(command, entries, argv, cause, error);
-    SourceLocation place = { .file = command->name };
-    if (!operands)
-        return !command->operand || command->operand_optional ||
-               source_location_fail(place, error, "%s is missing; see %s --help", command->operand, program);
-    *all = g_steal_pointer(&operands);
-    return true;
+        return refuse_flag(command, entries, call->argv, cause, error);
+    call->operands = call->operands ? call->operands : g_new0(char *, 1);
+    own_values(call->arena, entries);
+    own_values(call->arena, rest);
+    return *call->operands || !command->operand || command->operand_optional ||
+           input_error(command->name, error, "%s is missing; see %s --help", command->operand, program);
 }
 
 static bool check_example_is_copied(const char *path, GError **error)
 {
     const ShippedFile *example = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : shipped_find(path);
     return !example ||
-           source_location_fail((SourceLocation){ .file = path }, error,
-                                "no such file; `shardsim examples %s` writes that example here", example->name);
+           input_error(path, error, "no such file; `shardsim examples %s` writes that example here", example->name);
 }
 
-bool command_parse(const Command *command, const GOptionEntry *entries, char **argv, char **operand, GError **error)
+bool command_parse(Call *call, const GOptionEntry *entries, GError **error)
 {
-    g_auto(GStrv) operands = NULL;
-    if (!command_parse_many(command, entries, argv, &operands, error))
+    if (!command_parse_many(call, entries, error))
         return false;
-    const char *surplus = operands ? operands[command->operand ? 1 : 0] : NULL;
+    const Command *command = call->command;
+    const char *surplus = call->operands[command->operand && *call->operands];
     if (surplus)
-        return source_location_fail((SourceLocation){ .file = command->name }, error,
-                                    "\"%s\" is one argument too many; see shardsim %s --help", surplus, command->name);
-    if (!operands)
-        return true;
-    *operand = g_strdup(operands[0]);
-    return g_strcmp0(command->operand, "SCENARIO") != 0 || check_example_is_copied(*operand, error);
+        return input_error(command->name, error, "\"%s\" is one argument too many; see shardsim %s --help", surplus,
+                           command->name);
+    return g_strcmp0(command->operand, "SCENARIO") != 0 || check_example_is_copied(*call->operands, error);
 }
 
 bool command_choose(const char *what, const char *typed, const char *const *choices, int *index, GError **error)
@@ -110,23 +112,15 @@ bool command_choose(const char *what, const char *typed, const char *const *choi
     return false;
 }
 
-bool command_load(const char *path, char **overrides, Loaded *loaded, GError **error)
+bool command_load(Call *call, char **overrides, Loaded *loaded, GError **error)
 {
     ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)overrides };
-    loaded->scenario = upstream_load(loaded->upstream, path, NULL, &options, error);
-    if (!loaded->scenario)
-        return false;
-    loaded->expectations = expectations_new(loaded->scenario, error);
-    if (!loaded->expectations)
+    loaded->scenario = arena_own(call->arena, upstream_load(loaded->upstream, *call->operands, NULL, &options, error),
+                                 (GDestroyNotify)scenario_free);
+    loaded->expectations = loaded->scenario ? expectations_new(loaded->scenario, error) : NULL;
+    if (!arena_own(call->arena, loaded->expectations, (GDestroyNotify)expectations_free))
         return false;
     for (size_t i = 0; i < loaded->scenario->notes.count; i++)
         terminal_print(stderr, "note: %s\n", loaded->scenario->notes.items[i]);
     return true;
-}
-
-void loaded_clear(Loaded *loaded)
-{
-    g_clear_pointer(&loaded->expectations, expectations_free);
-    g_clear_pointer(&loaded->scenario, scenario_free);
-    g_clear_pointer(&loaded->upstream, upstream_free);
 }

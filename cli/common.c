@@ -1,6 +1,9 @@
 #include "cli/common.h"
 
-bool common_parse(const Command *command, const GOptionEntry *own, char **argv, CommonFlags *flags, GError **error)
+#include "analysis/report/report.h"
+#include "cli/terminal.h"
+
+bool common_parse(Call *call, const GOptionEntry *own, CommonFlags *flags, GError **error)
 {
     const GOptionEntry common[] = {
         SET_ENTRY(flags->overrides),
@@ -18,22 +21,25 @@ bool common_parse(const Command *command, const GOptionEntry *own, char **argv, 
     for (; own->long_name; own++)
         g_array_append_vals(entries, own, 1);
     g_array_append_vals(entries, common, G_N_ELEMENTS(common));
-    if (!command_parse(command, (const GOptionEntry *)entries->data, argv, &flags->path, error))
+    if (!command_parse(call, (const GOptionEntry *)entries->data, error))
         return false;
     if (flags->lockstep && !flags->upstream)
-        return source_location_fail((SourceLocation){ .file = "--lockstep" }, error,
-                                    "give --upstream HOME to compare with");
+        return input_error("--lockstep", error, "give --upstream HOME to compare with");
     if (flags->upstream && flags->policy)
-        return source_location_fail((SourceLocation){ .file = "--upstream" }, error,
-                                    "only one can decide; leave it out, or --policy");
+        return input_error("--upstream", error, "only one can decide; leave it out, or --policy");
     return true;
 }
 
-void common_clear(CommonFlags *flags)
+void common_note_undrawn(const GError *undrawn)
 {
-    g_free(flags->path);
-    g_free(flags->folder);
-    g_free(flags->policy);
-    g_free(flags->upstream);
-    g_strfreev(flags->overrides);
+    if (undrawn)
+        terminal_print(stderr, "note: %s; shardsim report draws them later\n", undrawn->message);
+}
+
+void common_print_verdict(const CommonFlags *flags, const char *verdict)
+{
+    g_autofree char *page = g_build_filename(flags->folder, REPORT_FILE_NAME, NULL);
+    terminal_print(stdout, "%sResults are in %s\n", verdict, flags->folder);
+    if (!flags->no_report)
+        terminal_print(stdout, "The report is %s\n", page);
 }

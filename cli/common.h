@@ -6,7 +6,7 @@
 #define SUMMARY_FILE_NAME "summary.json"
 
 typedef struct {
-    char *path, *folder;
+    char *folder;
     char **overrides;
     char *policy;
     char *upstream;
@@ -15,5 +15,8 @@ typedef struct {
 } CommonFlags;
 
 /* Parses the command's `own` flags and the common ones. */
-bool common_parse(const Command *command, const GOptionEntry *own, char **argv, CommonFlags *flags, GError **error);
-void common_clear(CommonFlags *flags);
+bool common_parse(Call *call, const GOptionEntry *own, CommonFlags *flags, GError **error);
+/* `undrawn` says why the report has no charts, or is NULL. */
+void common_note_undrawn(const GError *undrawn);
+/* And then where the results are. */
+void common_print_verdict(const CommonFlags *flags, const char *verdict);

@@ -34,8 +34,13 @@ static bool run_named(char **argv, Status *status, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         names[i] = commands[i]->name;
     int index = 0;
-    return command_choose("command", argv[0], names, &index, error) &&
-           commands[index]->run(commands[index], argv, status, error);
+    if (!command_choose("command", argv[0], names, &index, error))
+        return false;
+    g_autoptr(Arena) arena = arena_new();
+    Call call = { commands[index], argv, .status = STATUS_DONE, .arena = arena };
+    bool done = call.command->run(&call, error);
+    *status = call.status;
+    return done;
 }
 
 static bool run_flag(const char *typed, GError **error)

@@ -4,14 +4,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "sim/util/texts.h"
+
 enum { BAR_WIDTH = 20, USUAL_COLUMNS = 80, REDRAW_US = 100000 };
 
 void terminal_print(FILE *stream, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = TEXT_OF_ARGUMENTS(format);
     for (char *at = text; *at; at++)
         if (g_ascii_iscntrl(*at) && *at != '\n')
             *at = '?';

@@ -28,7 +28,7 @@ layer(sim IN sim
 layer(scenario IN models/scenario USES sim
       FOLDERS yaml schema compose timeseries sections .
       SHARED scenario.h settings.h
-      PUBLIC scenario.h settings.h)
+      PUBLIC scenario.h settings.h yaml/tree.h schema/input.h timeseries/recording.h)
 layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record

@@ -4,6 +4,7 @@
 
 #include "analysis/explain/explain.h"
 #include "analysis/metrics/metrics.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 static const char *verdict_of(const Remark *remark)
@@ -24,11 +25,9 @@ char *answer_text(const Answer *answer, const Record *record)
                     units_time(record->totals.end_s).text);
     if (answer->not_replayed)
         g_string_append_printf(text, "This is from the stored moves and series alone: %s.\n", answer->not_replayed);
-    for (guint i = 0; i < answer->explanation->sections->len; i++) {
-        const Section *section = &g_array_index(answer->explanation->sections, Section, i);
+    EACH_ITEM (answer->explanation->sections, const Section, section) {
         g_string_append_printf(text, "\n%s\n", section->heading);
-        for (guint k = 0; k < section->remarks->len; k++) {
-            const Remark *remark = &g_array_index(section->remarks, Remark, k);
+        EACH_ITEM (section->remarks, const Remark, remark) {
             if (!isnan(remark->time_s))
                 g_string_append_printf(text, "  %-8s", units_time(remark->time_s).text);
             if (remark->rule)
@@ -41,28 +40,21 @@ char *answer_text(const Answer *answer, const Record *record)
     return g_string_free(text, FALSE);
 }
 
-/* A damaged file may hold any bytes. */
-static json_t *json_text(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return json_string(valid);
-}
-
 static json_t *remark_json(const Remark *remark)
 {
     return json_pack("{s:o*, s:o*, s:o*, s:s*, s:o}", "time", json_real(remark->time_s), "node",
-                     json_text(remark->node), "rule", json_text(remark->rule), "verdict",
-                     remark->rule ? verdict_of(remark) : NULL, "text", json_text(remark->text));
+                     remark->node ? json_text(remark->node) : NULL, "rule",
+                     remark->rule ? json_text(remark->rule) : NULL, "verdict", remark->rule ? verdict_of(remark) : NULL,
+                     "text", json_text(remark->text));
 }
 
 char *answer_json(const Answer *answer, const Record *record)
 {
     json_t *sections = json_array();
-    for (guint i = 0; i < answer->explanation->sections->len; i++) {
-        const Section *section = &g_array_index(answer->explanation->sections, Section, i);
+    EACH_ITEM (answer->explanation->sections, const Section, section) {
         json_t *lines = json_array();
-        for (guint k = 0; k < section->remarks->len; k++)
-            json_array_append_new(lines, remark_json(&g_array_index(section->remarks, Remark, k)));
+        EACH_ITEM (section->remarks, const Remark, remark)
+            json_array_append_new(lines, remark_json(remark));
         json_array_append_new(sections,
                               json_pack("{s:o, s:o}", "heading", json_text(section->heading), "lines", lines));
     }

@@ -31,8 +31,7 @@ static bool find_shard(Subject *subject, const char *typed, GError **error)
     const char *slash = strrchr(typed, '/');
     guint64 number = 0;
     if (!slash || !g_ascii_string_to_unsigned(slash + 1, 10, 0, RECORD_NONE - 1, &number, NULL))
-        return source_location_fail((SourceLocation){ .file = "--shard" }, error,
-                                    "\"%s\" is not a data set and a shard's number, such as logs/0", typed);
+        return input_error("--shard", error, "\"%s\" is not a data set and a shard's number, such as logs/0", typed);
     subject->shard = (uint32_t)number;
     g_autofree char *data = g_strndup(typed, (size_t)(slash - typed));
     return find_name(subject, data, false, &subject->data, error);
@@ -125,7 +124,8 @@ bool explain(const Record *record, Inquiry inquiry, Answer *answer, GError **err
 {
     answer->at_s = fmin(record->totals.end_s, sim_seconds(inquiry.at_ns));
     answer->explanation = explanation_new();
-    Replay replay = { { record, RECORD_NONE, RECORD_NONE, RECORD_NONE, answer->at_s, answer->explanation }, 0 };
+    g_autoptr(Arena) arena = arena_new();
+    Replay replay = { { record, RECORD_NONE, RECORD_NONE, RECORD_NONE, answer->at_s, answer->explanation, arena }, 0 };
     Subject *subject = &replay.subject;
     if ((inquiry.shard && !find_shard(subject, inquiry.shard, error)) ||
         (inquiry.node && !find_name(subject, inquiry.node, true, &subject->node, error)))
@@ -140,9 +140,8 @@ bool explain(const Record *record, Inquiry inquiry, Answer *answer, GError **err
     if (answer->not_replayed)
         g_array_set_size(answer->explanation->sections, recorded_sections);
     if (inquiry.shard && !answer->not_replayed && replay.shards > 0 && subject->shard >= replay.shards)
-        return source_location_fail((SourceLocation){ .file = "--shard" }, error,
-                                    "%s has no shard %u; its numbers go from 0 to %u",
-                                    subject_data_name(subject, subject->data), subject->shard, replay.shards - 1);
+        return input_error("--shard", error, "%s has no shard %u; its numbers go from 0 to %u",
+                           subject_data_name(subject, subject->data), subject->shard, replay.shards - 1);
     if (answer->not_replayed && inquiry.shard)
         history_placement(subject);
     if (answer->not_replayed && inquiry.node)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/explain/subject.h"
+#include "sim/util/each.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
@@ -57,44 +58,30 @@ void history_placement(const Subject *subject)
 {
     const GArray *placement = subject->record->placement;
     g_autoptr(GString) nodes = g_string_new(NULL);
-    for (guint i = 0; i < placement->len; i++) {
-        const RecordCopy *copy = &g_array_index(placement, RecordCopy, i);
+    EACH_ITEM (placement, const RecordCopy, copy)
         if (copy->data == subject->data && copy->shard == subject->shard)
             g_string_append_printf(nodes, "%s%s%s", nodes->len ? ", " : "", subject_node_name(subject, copy->node),
                                    copy->leader ? " (leads)" : "");
-    }
     explanation_section(subject->explanation, "Its copies at the end of the run");
     explanation_say(subject->explanation, "%s", nodes->len ? nodes->str : "No live node has a copy of such a shard.");
 }
 
 /* Moves with one cause, which is a reason up to its colon. */
 typedef struct {
-    char *cause;
+    const char *cause;
     double start_s, end_s, bytes;
     guint copies, leads, cancelled;
 } Wave;
 
-static void clear_wave(void *wave)
-{
-    g_free(((Wave *)wave)->cause);
-}
-
-static GArray *waves_new(void)
-{
-    GArray *waves = g_array_new(FALSE, FALSE, sizeof(Wave));
-    g_array_set_clear_func(waves, clear_wave);
-    return waves;
-}
-
 /* A move that starts more than `pause_s` after its cause's last one begins a new wave. */
-static void join_wave(GArray *waves, GHashTable *latest, const RecordMove *move, double pause_s)
+static void join_wave(Arena *arena, GArray *waves, GHashTable *latest, const RecordMove *move, double pause_s)
 {
     g_autofree char *cause = g_strndup(move->reason, strcspn(move->reason, ":"));
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(latest, cause));
     if (number == 0 || move->start_s > g_array_index(waves, Wave, number - 1).end_s + pause_s) {
-        Wave wave = { .cause = g_steal_pointer(&cause), .start_s = move->start_s };
+        Wave wave = { .cause = arena_text(arena, cause), .start_s = move->start_s };
         number = g_array_append_val(waves, wave)->len;
-        g_hash_table_insert(latest, wave.cause, GUINT_TO_POINTER(number));
+        g_hash_table_insert(latest, (char *)wave.cause, GUINT_TO_POINTER(number));
     }
     Wave *wave = &g_array_index(waves, Wave, number - 1);
     wave->start_s = fmin(wave->start_s, move->start_s);
@@ -122,18 +109,18 @@ static void tell_wave(const Subject *subject, const Wave *wave)
 
 static void tell_traffic(const Subject *subject, bool arriving)
 {
-    g_autoptr(GArray) waves = waves_new();
-    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
+    GArray *waves = arena_array(subject->arena, sizeof(Wave));
+    GHashTable *latest = arena_table(subject->arena);
     for (guint i = 0, count = moves_ended(subject); i < count; i++) {
         const RecordMove *move = move_at(subject, i);
         bool gave_up = move->from == subject->node && (move->kind == MOVE_RELOCATION || move->kind == MOVE_LEADER);
         if (arriving ? move->to == subject->node : gave_up)
-            join_wave(waves, latest, move, INFINITY);
+            join_wave(subject->arena, waves, latest, move, INFINITY);
     }
     explanation_section(subject->explanation, "What %s%s", arriving ? "came to it" : "left it",
                         waves->len ? "" : ": nothing");
-    for (guint i = 0; i < waves->len; i++)
-        tell_wave(subject, &g_array_index(waves, Wave, i));
+    EACH_ITEM (waves, const Wave, wave)
+        tell_wave(subject, wave);
 }
 
 void history_of_node(const Subject *subject)
@@ -190,20 +177,16 @@ static int compare_moments(const void *left, const void *right)
 
 static void tell_timeline(const Subject *subject)
 {
-    g_autoptr(GArray) waves = waves_new();
-    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
+    GArray *waves = arena_array(subject->arena, sizeof(Wave));
+    GHashTable *latest = arena_table(subject->arena);
     for (guint i = 0, count = moves_ended(subject); i < count; i++)
-        join_wave(waves, latest, move_at(subject, i), subject->at_s / 10);
+        join_wave(subject->arena, waves, latest, move_at(subject, i), subject->at_s / 10);
     g_autoptr(GArray) moments = g_array_new(FALSE, FALSE, sizeof(Moment));
-    for (guint i = 0; i < subject->record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(subject->record->marks, LogEntry, i);
+    EACH_ITEM (subject->record->marks, const LogEntry, mark)
         if (mark->kind != MARK_FINDING && mark->time_s <= subject->at_s)
             g_array_append_vals(moments, &(Moment){ mark->time_s, .mark = mark }, 1);
-    }
-    for (guint i = 0; i < waves->len; i++) {
-        const Wave *wave = &g_array_index(waves, Wave, i);
+    EACH_ITEM (waves, const Wave, wave)
         g_array_append_vals(moments, &(Moment){ wave->start_s, .wave = wave }, 1);
-    }
     g_array_sort(moments, compare_moments); /* stable, so an event comes before the moves that it causes */
 
     explanation_section(subject->explanation, "Timeline%s", moments->len ? "" : ": nothing happened");
@@ -244,8 +227,7 @@ void history_of_run(const Subject *subject)
 {
     tell_timeline(subject);
     bool any = false;
-    for (guint i = 0; i < subject->record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(subject->record->marks, LogEntry, i);
+    EACH_ITEM (subject->record->marks, const LogEntry, mark) {
         if (mark->kind != MARK_FINDING ||
             (mark->time_s > subject->at_s && subject->at_s < subject->record->totals.end_s))
             continue;

@@ -8,6 +8,7 @@ typedef struct {
     uint32_t data, shard, node; /* RECORD_NONE unless asked about */
     double at_s;
     Explanation *explanation;
+    Arena *arena; /* for work in between */
 } Subject;
 
 static inline const char *subject_node_name(const Subject *subject, uint32_t node)

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
-#include "analysis/metrics/known_names.h"
+#include "models/cluster/policy.h"
 #include "models/cluster/state/tiers.h"
+#include "models/scenario/scenario.h"
+#include "sim/util/suggest.h"
 
 /* One of the four metrics is set, or none for a watermark. */
 typedef struct {
@@ -20,15 +22,63 @@ typedef struct {
 struct Expectations {
     const Scenario *scenario;
     Check *checks;
-    GStringChunk *texts;
+    Arena *arena;
     GHashTable *node_names, *label_keys;
     GPtrArray *tier_names; /* NULL until a line needs them */
 };
 
+enum { MOST_NAMES_OFFERED = 10000 };
+
+/* These say whether a name can occur in a run of the scenario. On a miss, `name->best` is the nearest. */
+static bool offer(Suggestion *name, const char *known)
+{
+    suggestion_offer(name, known);
+    return strcmp(name->typed, known) == 0;
+}
+
+static bool known_word(const char *const *words, Suggestion *name)
+{
+    for (; *words; words++)
+        if (offer(name, *words))
+            return true;
+    return false;
+}
+
+static bool in_settings(const SettingTable *table, Suggestion *name)
+{
+    for (size_t i = 0; table && i < table->count; i++)
+        if (offer(name, table->rows[i].key) || g_pattern_match_simple(table->rows[i].key, name->typed))
+            return true;
+    return false;
+}
+
+static bool known_setting(const Scenario *scenario, Suggestion *name)
+{
+    return in_settings(scenario->system->cluster_settings, name) || in_settings(scenario->system->data_settings, name);
+}
+
+static const char *const *known_watermarks(const Scenario *scenario)
+{
+    static const char *const none[] = { NULL };
+    const PolicyType *policy = scenario->system->policy;
+    return policy && policy->watermark_names ? policy->watermark_names : none;
+}
+
+/* `index` starts empty, and is kept for the next call with these `names`. */
+static bool known_name(Words names, GHashTable *index, Suggestion *name)
+{
+    for (size_t i = g_hash_table_size(index); i < names.count; i++)
+        g_hash_table_add(index, (char *)names.items[i]);
+    if (g_hash_table_contains(index, name->typed))
+        return true;
+    for (size_t i = 0; i < MIN(names.count, MOST_NAMES_OFFERED); i++)
+        suggestion_offer(name, names.items[i]);
+    return false;
+}
+
 static const char *lowered(Expectations *expectations, const char *word)
 {
-    g_autofree char *lower = g_ascii_strdown(word, -1);
-    return g_string_chunk_insert(expectations->texts, lower);
+    return arena_own(expectations->arena, g_ascii_strdown(word, -1), g_free);
 }
 
 static bool refuse_name(const Check *check, const char *what, Suggestion name, const char *otherwise, GError **error)
@@ -71,7 +121,7 @@ static bool resolve_node(Expectations *expectations, Check *check, const char *r
     const char *dot = strrchr(rest, '.'); /* a node's name may have dots of its own */
     if (!dot)
         return source_location_fail(check->line->place, error, "expect: write a node's figure as nodes.NAME.FIELD");
-    check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
+    check->name = arena_printf(expectations->arena, "%.*s", (int)(dot - rest), rest);
     Suggestion node = suggestion_start(check->name);
     if (!known_name(expectations->scenario->node_names, expectations->node_names, &node))
         return refuse_name(check, "node", node, "", error);
@@ -95,9 +145,10 @@ static bool resolve_tier(Expectations *expectations, Check *check, const char *r
     const char *dot = strrchr(rest, '.');
     if (!dot)
         return source_location_fail(check->line->place, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
-    check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
+    check->name = arena_printf(expectations->arena, "%.*s", (int)(dot - rest), rest);
     if (!expectations->tier_names)
-        expectations->tier_names = tiers_possible(expectations->scenario);
+        expectations->tier_names =
+            arena_own(expectations->arena, tiers_possible(expectations->scenario), (GDestroyNotify)g_ptr_array_unref);
     Suggestion tier = suggestion_start(check->name);
     if (!known_word((const char *const *)expectations->tier_names->pdata, &tier))
         return refuse_name(check, "tier", tier, "; a node's data role, or its label tier or engine, names one", error);
@@ -181,12 +232,10 @@ static bool resolve_value(Expectations *expectations, Check *check, GError **err
 
 Expectations *expectations_new(const Scenario *scenario, GError **error)
 {
-    g_autoptr(Expectations) expectations = g_new0(Expectations, 1);
-    expectations->scenario = scenario;
-    expectations->checks = g_new0(Check, scenario->expectation_count);
-    expectations->texts = g_string_chunk_new(256);
-    expectations->node_names = g_hash_table_new(g_str_hash, g_str_equal);
-    expectations->label_keys = g_hash_table_new(g_str_hash, g_str_equal);
+    Arena *arena = arena_new();
+    g_autoptr(Expectations) expectations = arena_alloc(arena, 1, sizeof *expectations);
+    *expectations = (Expectations){ scenario, arena_alloc(arena, scenario->expectation_count, sizeof(Check)), arena,
+                                    .node_names = arena_table(arena), .label_keys = arena_table(arena) };
     for (size_t i = 0; i < scenario->expectation_count; i++) {
         Check *check = &expectations->checks[i];
         check->line = &scenario->expectations[i];
@@ -198,14 +247,8 @@ Expectations *expectations_new(const Scenario *scenario, GError **error)
 
 void expectations_free(Expectations *expectations)
 {
-    if (!expectations)
-        return;
-    g_free(expectations->checks);
-    g_string_chunk_free(expectations->texts);
-    g_hash_table_unref(expectations->node_names);
-    g_hash_table_unref(expectations->label_keys);
-    g_clear_pointer(&expectations->tier_names, g_ptr_array_unref);
-    g_free(expectations);
+    if (expectations)
+        arena_free(expectations->arena);
 }
 
 static MetricValue measure(const Check *check, const Record *record)
@@ -250,9 +293,7 @@ static char *describe_failure(const Expectation *line, MetricValue got)
     /* A near miss would look like a pass in the rounded form. */
     if (exact->len > 0 && !g_string_equal(found, exact))
         g_string_append_printf(found, " (%s)", exact->str);
-    g_autoptr(GError) message = NULL;
-    source_location_fail(line->place, &message, "expect failed: %s; it is %s", line->line, found->str);
-    return g_strdup(message->message);
+    return source_location_message(line->place, "expect failed: %s; it is %s", line->line, found->str);
 }
 
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record)
@@ -284,12 +325,10 @@ char *expectations_omission(const Expectations *expectations, const Record *reco
         double count = metric_measure(metric, record).number;
         if (!(count > 0) || has_line_on(expectations, metric))
             continue;
-        g_autoptr(GError) message = NULL;
-        source_location_fail(
-            scenario->expectations[0].place, &message,
+        return source_location_message(
+            scenario->expectations[0].place,
             "expect failed: %.0f %s, so these lines prove nothing; to allow that, add the line %s <= %.0f", count,
             count == 1 ? omissions[i].one : omissions[i].many, metric->key, count);
-        return g_strdup(message->message);
     }
     return NULL;
 }

@@ -1,15 +1,8 @@
 #include "analysis/metrics/metric_value.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static bool parse_seconds(const char *text, double *seconds, GError **error)
 {
-    SimTime time_ns = 0;
-    if (!units_parse_time(text, &time_ns, error))
-        return false;
-    *seconds = sim_seconds(time_ns);
-    return true;
+    return units_parse_seconds_in(UNITS_PLAIN, text, seconds, error);
 }
 
 static bool parse_flag(const char *text, double *flag, GError **error)
@@ -21,21 +14,14 @@ static bool parse_flag(const char *text, double *flag, GError **error)
     return false;
 }
 
-static Quantity formatted(const char *format, double number)
-{
-    Quantity quantity = { "" };
-    g_ascii_formatd(quantity.text, sizeof quantity.text, format, number);
-    return quantity;
-}
-
 static Quantity show_count(double count)
 {
-    return formatted("%.0f", count);
+    return units_number("%.0f", count);
 }
 
 static Quantity show_ratio(double ratio)
 {
-    return formatted("%.2f", ratio);
+    return units_number("%.2f", ratio);
 }
 
 static Quantity show_flag(double flag)
@@ -106,10 +92,8 @@ json_t *metric_value_json(MetricValue figure)
 {
     if (metric_value_is_null(figure))
         return json_null();
-    if (figure.word) {
-        g_autofree char *valid = g_utf8_make_valid(figure.word, -1); /* a name may come from a file's name */
-        return json_string(valid);
-    }
+    if (figure.word)
+        return json_text(figure.word);
     if (figure.unit == UNIT_FLAG)
         return json_boolean(figure.number != 0);
     return is_integer(figure) ? json_integer((json_int_t)figure.number) : json_real(figure.number);
@@ -122,7 +106,7 @@ void metric_value_append_plain(GString *text, MetricValue figure)
     if (figure.word || figure.unit == UNIT_FLAG)
         metric_value_append_human(text, figure);
     else
-        g_string_append(text, formatted(is_integer(figure) ? "%.0f" : "%.15g", figure.number).text);
+        g_string_append(text, units_number(is_integer(figure) ? "%.0f" : "%.15g", figure.number).text);
 }
 
 void metric_value_append_human(GString *text, MetricValue figure)
@@ -137,8 +121,6 @@ void metric_value_append_human(GString *text, MetricValue figure)
 
 char *json_to_text(const json_t *json, bool is_document)
 {
-    char *dumped = json_dumps(json, (is_document ? JSON_INDENT(2) : JSON_COMPACT) | JSON_REAL_PRECISION(15));
-    char *text = g_strconcat(dumped, is_document ? "\n" : "", NULL);
-    free(dumped);
-    return text;
+    g_autofree char *dumped = json_dumps(json, (is_document ? JSON_INDENT(2) : JSON_COMPACT) | JSON_REAL_PRECISION(15));
+    return g_strconcat(dumped, is_document ? "\n" : "", NULL);
 }

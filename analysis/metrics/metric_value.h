@@ -1,12 +1,10 @@
 /* A measured value and its unit: how it is rounded, written and read. */
 #pragma once
 
-#include <jansson.h>
 #include <stdbool.h>
 
+#include "sim/util/json.h"
 #include "sim/util/units.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 typedef enum { UNIT_COUNT, UNIT_BYTES, UNIT_RATE, UNIT_SECONDS, UNIT_RATIO, UNIT_SHARE, UNIT_WORD, UNIT_FLAG } Unit;
 

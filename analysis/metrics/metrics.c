@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/metrics/skew.h"
+#include "sim/util/each.h"
 
 const char *const outcome_names[] = {
     [OUTCOME_SETTLED] = "settled",
@@ -199,11 +200,9 @@ MetricValue metric_measure(const Metric *metric, const Record *record)
 
 MetricValue watermark_measure(const Record *record, const char *name)
 {
-    for (guint i = 0; i < record->watermarks->len; i++) {
-        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
+    EACH_ITEM (record->watermarks, const Watermark, mark)
         if (strcmp(mark->name, name) == 0)
             return metric_value_of(UNIT_SECONDS, mark->first_reached_s);
-    }
     return metric_value_of(UNIT_SECONDS, NAN);
 }
 
@@ -215,22 +214,18 @@ const GArray *tally_metric_list(const TallyMetric *metric, const Record *record)
 MetricValue tally_metric_measure(const TallyMetric *metric, const Record *record, const char *name)
 {
     const GArray *tallies = tally_metric_list(metric, record);
-    for (guint i = 0; i < tallies->len; i++) {
-        const Tally *tally = &g_array_index(tallies, Tally, i);
+    EACH_ITEM (tallies, const Tally, tally)
         if (strcmp(tally->name, name) == 0)
             return metric_value_of(metric->unit, tally->amount);
-    }
     return metric_value_of(metric->unit, metric->if_absent);
 }
 
 const Tally *tally_largest(const GArray *tallies)
 {
     const Tally *largest = NULL;
-    for (guint i = 0; i < tallies->len; i++) {
-        const Tally *tally = &g_array_index(tallies, Tally, i);
+    EACH_ITEM (tallies, const Tally, tally)
         if (tally->amount > (largest ? largest->amount : 0))
             largest = tally;
-    }
     return largest;
 }
 

@@ -2,32 +2,16 @@
 
 #include <math.h>
 
-static double copies(G_GNUC_UNUSED const RecordNode *node, const NodeSample *state)
+static double amount_of(Burden burden, const RecordNode *node, const NodeSample *state)
 {
-    return state->copies;
+    const double amounts[BURDENS] = {
+        [BURDEN_SHARDS] = state->copies,
+        [BURDEN_DISK] = state->disk_used_bytes / node->disk_capacity_bytes,
+        [BURDEN_LEADERS] = state->leaders,
+        [BURDEN_LOAD] = state->read_bytes_s + state->write_bytes_s,
+    };
+    return amounts[burden];
 }
-
-static double share_of_disk(const RecordNode *node, const NodeSample *state)
-{
-    return state->disk_used_bytes / node->disk_capacity_bytes;
-}
-
-static double leaders(G_GNUC_UNUSED const RecordNode *node, const NodeSample *state)
-{
-    return state->leaders;
-}
-
-static double load(G_GNUC_UNUSED const RecordNode *node, const NodeSample *state)
-{
-    return state->read_bytes_s + state->write_bytes_s;
-}
-
-static double (*const amounts[BURDENS])(const RecordNode *node, const NodeSample *state) = {
-    [BURDEN_SHARDS] = copies,
-    [BURDEN_DISK] = share_of_disk,
-    [BURDEN_LEADERS] = leaders,
-    [BURDEN_LOAD] = load,
-};
 
 typedef struct {
     double sum, most;
@@ -42,7 +26,7 @@ static TierLoad *sum_by_tier(const Record *record, const Sample *sample, Burden 
         const RecordNode *node = &g_array_index(record->nodes, RecordNode, i);
         if (!node->holds_data || sample->nodes[i].presence != PRESENCE_UP)
             continue;
-        double amount = amounts[burden](node, &sample->nodes[i]);
+        double amount = amount_of(burden, node, &sample->nodes[i]);
         TierLoad *tier = &tiers[node->tier];
         *tier = (TierLoad){ tier->sum + amount, MAX(tier->most, amount), tier->live + 1 };
     }

@@ -1,6 +1,7 @@
 #include "analysis/metrics/summary.h"
 
 #include "analysis/metrics/metrics.h"
+#include "sim/util/each.h"
 
 static void put(json_t *object, const char *key, MetricValue figure)
 {
@@ -17,10 +18,8 @@ static json_t *tallies_json(const TallyMetric *metric, const Record *record)
 {
     const GArray *tallies = tally_metric_list(metric, record);
     json_t *object = json_object();
-    for (guint i = 0; i < tallies->len; i++) {
-        const Tally *tally = &g_array_index(tallies, Tally, i);
+    EACH_ITEM (tallies, const Tally, tally)
         put(object, tally->name, metric_value_of(metric->unit, tally->amount));
-    }
     return object;
 }
 

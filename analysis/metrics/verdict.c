@@ -1,9 +1,9 @@
 #include "analysis/metrics/verdict.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "analysis/metrics/metrics.h"
+#include "sim/util/each.h"
 
 enum { TOPIC_WIDTH = 11, MOST_FINDINGS = 5, MOST_TIERS = 6 };
 
@@ -86,8 +86,7 @@ static void append_tiers(GString *text, const Record *record)
 static void append_watermarks(GString *text, const Record *record)
 {
     const char *topic = "Watermarks";
-    for (guint i = 0; i < record->watermarks->len; i++) {
-        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
+    EACH_ITEM (record->watermarks, const Watermark, mark) {
         if (mark->first_node == RECORD_NONE)
             continue;
         start_line(text, topic);
@@ -134,8 +133,7 @@ static void append_pace(GString *text, const Record *record)
 static void append_findings(GString *text, const Record *record)
 {
     unsigned count = 0;
-    for (guint i = 0; i < record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
+    EACH_ITEM (record->marks, const LogEntry, mark) {
         if (mark->kind != MARK_FINDING || ++count > MOST_FINDINGS)
             continue;
         start_line(text, count == 1 ? "Findings" : "");

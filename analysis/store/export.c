@@ -62,19 +62,13 @@ static void append_csv_row(Sheet *sheet)
     }
 }
 
-static int append_dumped(const char *bytes, size_t size, void *line)
-{
-    g_string_append_len(line, bytes, (gssize)size);
-    return 0;
-}
-
 static void append_json_row(Sheet *sheet)
 {
     g_autoptr(json_t) row = json_object();
     for (size_t i = 0; i < sheet->column_count; i++)
         json_object_set_new(row, sheet->names[i], metric_value_json(sheet->cells[i]));
-    g_string_append(sheet->line, sheet->rows_written ? ",\n" : "\n");
-    json_dump_callback(row, append_dumped, sheet->line, JSON_REAL_PRECISION(15));
+    g_autofree char *text = json_dumps(row, JSON_REAL_PRECISION(15));
+    g_string_append_printf(sheet->line, "%s\n%s", sheet->rows_written ? "," : "", text);
 }
 
 /* The table's fields follow the `leading` cells that the caller has filled. */

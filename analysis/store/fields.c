@@ -4,6 +4,7 @@
 
 #include "analysis/metrics/metrics.h"
 #include "analysis/metrics/skew.h"
+#include "sim/util/ids.h"
 
 G_STATIC_ASSERT(sizeof(MoveKind) == sizeof(uint32_t) && sizeof(bool) == 1);
 
@@ -172,8 +173,7 @@ const RecordTable node_series_table = { "node_series", node_sample_fields, sizeo
 
 static int compare_offsets(const void *left, const void *right)
 {
-    size_t a = ((const RecordField *)left)->offset, b = ((const RecordField *)right)->offset;
-    return (a > b) - (a < b);
+    return ORDER_OF(((const RecordField *)left)->offset, ((const RecordField *)right)->offset);
 }
 
 /* A column for each metric that is a member of Totals, in the order of the members. */

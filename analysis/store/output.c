@@ -2,13 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/store/swap.h"
+#include "sim/util/each.h"
+#include "sim/util/signals.h"
 #include "sim/util/source_location.h"
 
 /* In the form that sha256sum prints. */
@@ -16,6 +17,7 @@
 enum { CHECKSUM_LENGTH = 64, NAME_COLUMN = CHECKSUM_LENGTH + 2, MOST_NAME_BYTES = 120 };
 
 struct Output {
+    Arena *arena;
     char *folder;
     OutputMode mode;
     GArray *files; /* SwapFile */
@@ -23,7 +25,7 @@ struct Output {
     int lock;      /* the open folder while it is our turn, or -1. The death of the process ends the turn too */
 };
 
-char *output_default_folder(const char *name)
+char *output_default_folder(Arena *arena, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autoptr(GString) safe = g_string_new(NULL);
@@ -37,7 +39,7 @@ char *output_default_folder(const char *name)
     }
     if (g_str_has_suffix(safe->str, "-"))
         g_string_truncate(safe, safe->len - 1);
-    return g_build_filename("results", safe->len ? safe->str : "unnamed", NULL);
+    return arena_printf(arena, "results/%s", safe->len ? safe->str : "unnamed");
 }
 
 static char *ledger_line(const char *name, GBytes *contents)
@@ -87,10 +89,9 @@ static bool check_free(const char *folder, GStrv ledger, const char *name, GErro
         return true;
     while (!g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) && strchr(path + strlen(folder), '/'))
         *strrchr(path, '/') = '\0'; /* what is in the way has the name of one of the file's folders */
-    return source_location_fail(
-        (SourceLocation){ .file = path }, error,
-        "shardsim did not write this file, or it was changed since; move it, or choose another folder "
-        "with -o");
+    return input_error(path, error,
+                       "shardsim did not write this file, or it was changed since; move it, or choose another folder "
+                       "with -o");
 }
 
 static bool take_turn(Output *output, GError **error)
@@ -113,23 +114,6 @@ static void end_turn(Output *output)
     output->lock = -1;
 }
 
-/* Ctrl-C waits for the end of its scope, and so leaves no work in the folder half done. */
-typedef sigset_t SignalDelay;
-
-static SignalDelay delay_signals(void)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    return before;
-}
-
-static void end_delay(SignalDelay *before)
-{
-    pthread_sigmask(SIG_SETMASK, before, NULL);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SignalDelay, end_delay)
-
 /* Tries it, in the nearest folder that exists: permissions alone do not tell, least of all for root. */
 static bool check_writable(const char *folder, GError **error)
 {
@@ -142,7 +126,7 @@ static bool check_writable(const char *folder, GError **error)
         nearest = g_path_get_dirname(missing);
     }
     if (!g_file_test(nearest, G_FILE_TEST_IS_DIR))
-        return source_location_fail((SourceLocation){ .file = nearest }, error, "not a folder; choose another with -o");
+        return input_error(nearest, error, "not a folder; choose another with -o");
     /* Every process uses this name, so the next one clears away what a killed one left. */
     g_autofree char *probe = g_build_filename(nearest, ".shardsim-probe", NULL);
     G_GNUC_UNUSED g_auto(SignalDelay) delay = delay_signals();
@@ -163,22 +147,15 @@ static bool check_names(Output *output, const char *const *names, GError **error
     return true;
 }
 
-static void clear_file(void *item)
-{
-    SwapFile *file = item;
-    g_free(file->name);
-    g_clear_pointer(&file->contents, g_bytes_unref);
-}
-
 Output *output_open(const char *folder, const char *const *names, OutputMode mode, GError **error)
 {
     if (!*folder) {
-        source_location_fail((SourceLocation){ .file = "-o" }, error, "the folder's name is empty");
+        input_error("-o", error, "the folder's name is empty");
         return NULL;
     }
-    g_autoptr(Output) output = g_new(Output, 1);
-    *output = (Output){ g_strdup(folder), mode, g_array_new(FALSE, FALSE, sizeof(SwapFile)), .lock = -1 };
-    g_array_set_clear_func(output->files, clear_file);
+    Arena *arena = arena_new();
+    g_autoptr(Output) output = arena_alloc(arena, 1, sizeof *output);
+    *output = (Output){ arena, arena_text(arena, folder), mode, arena_array(arena, sizeof(SwapFile)), .lock = -1 };
     if (!check_writable(folder, error) ||
         (g_file_test(folder, G_FILE_TEST_IS_DIR) && !check_names(output, names, error)))
         return NULL;
@@ -189,19 +166,14 @@ Output *output_open(const char *folder, const char *const *names, OutputMode mod
 
 void output_free(Output *output)
 {
-    if (!output)
-        return;
     end_turn(output);
-    g_free(output->folder);
-    g_free(output->draft);
-    g_array_unref(output->files);
-    g_free(output);
+    arena_free(output->arena);
 }
 
 static bool has_file(const Output *output, const char *name)
 {
-    for (guint i = 0; i < output->files->len; i++)
-        if (strcmp(g_array_index(output->files, SwapFile, i).name, name) == 0)
+    EACH_ITEM (output->files, const SwapFile, file)
+        if (strcmp(file->name, name) == 0)
             return true;
     return false;
 }
@@ -209,14 +181,15 @@ static bool has_file(const Output *output, const char *name)
 void output_add(Output *output, const char *name, GBytes *contents)
 {
     g_assert(!has_file(output, name) && !strchr(name, '\n'));
-    SwapFile file = { g_strdup(name), contents };
+    SwapFile file = { arena_text(output->arena, name),
+                      arena_own(output->arena, contents, (GDestroyNotify)g_bytes_unref) };
     g_array_append_val(output->files, file);
 }
 
 void output_supersede(Output *output, const char *path)
 {
     g_assert(!output->draft);
-    output->draft = g_strdup(path);
+    output->draft = arena_text(output->arena, path);
 }
 
 /* charts/disk.png still shows the right thing if charts/disk.svg comes out as it was. */
@@ -225,12 +198,10 @@ static bool is_still_true(const char *name, GStrv earlier, const GPtrArray *ledg
     const char *dot = strrchr(name, '.');
     if (!strchr(name, '/') || !dot)
         return true;
-    for (guint i = 0; i < ledger->len; i++) {
-        const char *line = ledger->pdata[i];
+    EACH_POINTER (ledger, const char, line)
         if (strncmp(line + NAME_COLUMN, name, (size_t)(dot - name) + 1) == 0 &&
             g_strv_contains((const char *const *)earlier, line))
             return true;
-    }
     return false;
 }
 
@@ -259,6 +230,7 @@ static bool plan_changes(Output *output, GError **error)
     return true;
 }
 
+/* Ctrl-C waits, and so leaves no work in the folder half done. */
 static bool save(Output *output, GError **error)
 {
     G_GNUC_UNUSED g_auto(SignalDelay) delay = delay_signals();

@@ -8,6 +8,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "sim/util/arena.h"
+
 typedef struct Output Output;
 
 typedef enum {
@@ -18,8 +20,8 @@ typedef enum {
     OUTPUT_AMEND,
 } OutputMode;
 
-/* results/NAME, with NAME made into one harmless part of a path. The caller frees it. */
-char *output_default_folder(const char *name);
+/* results/NAME, with NAME made into one harmless part of a path. */
+char *output_default_folder(Arena *arena, const char *name);
 
 /* With its parents, and so that it outlasts a power cut. output_commit does this itself. */
 bool output_make_folder(const char *folder, GError **error);

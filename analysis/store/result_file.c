@@ -5,6 +5,7 @@
 
 #include "analysis/metrics/summary.h"
 #include "analysis/store/columns.h"
+#include "sim/util/each.h"
 #include "sim/util/source_location.h"
 
 static const struct {
@@ -105,8 +106,7 @@ static bool read_node_series(H5Handle file, Record *record)
     if (!columns_shape(file, &node_series_table, &shape) || shape.rows != record->samples->len ||
         shape.columns != record->nodes->len || shape.rows == 0 || shape.columns == 0)
         return false;
-    for (guint i = 0; i < record->samples->len; i++) {
-        Sample *sample = &g_array_index(record->samples, Sample, i);
+    EACH_ITEM (record->samples, Sample, sample) {
         if (sample->node_count > shape.columns)
             return false;
         sample->nodes = g_new0(NodeSample, sample->node_count);
@@ -119,8 +119,7 @@ static bool read_node_series(H5Handle file, Record *record)
 static bool check_tiers(Record *record)
 {
     bool had_none = record->tiers->len == 0;
-    for (guint i = 0; i < record->nodes->len; i++) {
-        RecordNode *node = &g_array_index(record->nodes, RecordNode, i);
+    EACH_ITEM (record->nodes, RecordNode, node) {
         if (had_none)
             node->tier = node->holds_data ? 0 : RECORD_NONE;
         if (node->holds_data != (node->tier != RECORD_NONE))
@@ -144,28 +143,26 @@ static bool read_file(const char *path, ResultKind kind, ResultReader *read, voi
 {
     static const char damaged[] = "the file is cut short or damaged; run the scenario again";
     static const char foreign[] = "not the results of a shardsim run";
-    SourceLocation place = { .file = path };
     if (access(path, R_OK) != 0)
-        return source_location_fail(place, error, "%s", g_strerror(errno));
+        return input_error(path, error, "%s", g_strerror(errno));
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return source_location_fail(place, error, foreign);
+        return input_error(path, error, foreign);
 
     g_auto(H5Handle) file = h5_open(path);
     if (file < 0)
-        return source_location_fail(place, error, "%s", h5_has_signature(path) ? damaged : foreign);
+        return input_error(path, error, "%s", h5_has_signature(path) ? damaged : foreign);
     size_t found = 0;
     while (found < G_N_ELEMENTS(kinds) && !h5_text_equals(file, "format", kinds[found].format))
         found++;
     uint32_t version = 0;
     if (found == G_N_ELEMENTS(kinds) || !h5_get_number(file, "format_version", &version))
-        return source_location_fail(place, error, foreign);
+        return input_error(path, error, foreign);
     if (version > RESULT_FORMAT_VERSION)
-        return source_location_fail(place, error,
-                                    "written by a newer shardsim, in format %u; this one reads up to format %d",
-                                    version, RESULT_FORMAT_VERSION);
+        return input_error(path, error, "written by a newer shardsim, in format %u; this one reads up to format %d",
+                           version, RESULT_FORMAT_VERSION);
     if (found != kind)
-        return source_location_fail(place, error, "%s", kinds[found].if_unwanted);
-    return !read || read(file, target) || source_location_fail(place, error, damaged);
+        return input_error(path, error, "%s", kinds[found].if_unwanted);
+    return !read || read(file, target) || input_error(path, error, damaged);
 }
 
 bool result_file_load(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error)

@@ -7,11 +7,12 @@
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/present/study_summary.h"
-#include "analysis/studies/size_limits.h"
 #include "analysis/studies/statistics/standing.h"
+#include "analysis/studies/study.h"
 #include "models/run.h"
-#include "models/scenario/yaml/files.h"
 #include "models/systems.h"
+#include "sim/util/each.h"
+#include "sim/util/files.h"
 
 static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least" };
 
@@ -65,16 +66,15 @@ static bool check_key(const Study *study, const StudyKey *key, GError **error)
 {
     g_autofree char *shown = g_strdup_printf("%s %s", key_flags[study->kind], key->name);
     g_autofree char *head = g_ascii_strdown(key->name, (gssize)strcspn(key->name, "."));
-    SourceLocation place = { .file = shown };
     if (g_str_equal(head, "seed"))
-        return source_location_fail(place, error, "use --seeds N, which runs seeds 1 to N");
+        return input_error(shown, error, "use --seeds N, which runs seeds 1 to N");
     if (g_str_equal(head, "expect"))
-        return source_location_fail(place, error, "all points are judged by the same expect lines");
+        return input_error(shown, error, "all points are judged by the same expect lines");
     if (study->kind == STUDY_PLAN && key->unit == UNIT_WORD)
-        return source_location_fail(place, error, "only numbers have a least; write LOW..HIGH[:STEP], or use sweep");
+        return input_error(shown, error, "only numbers have a least; write LOW..HIGH[:STEP], or use sweep");
     for (const StudyKey *earlier = study->keys; earlier < key; earlier++)
         if (g_ascii_strcasecmp(earlier->name, key->name) == 0)
-            return source_location_fail(place, error, "the key is varied twice; list its values once");
+            return input_error(shown, error, "the key is varied twice; list its values once");
     return true;
 }
 
@@ -84,8 +84,8 @@ static bool read_keys(Experiment *experiment, GError **error)
     const char *const *varied = experiment->request.varied;
     study->key_count = varied ? g_strv_length((char **)varied) : 0;
     if (study->key_count > STUDY_MAX_KEYS)
-        return source_location_fail((SourceLocation){ .file = key_flags[study->kind] }, error,
-                                    "%zu keys; the limit is %d", study->key_count, STUDY_MAX_KEYS);
+        return input_error(key_flags[study->kind], error, "%zu keys; the limit is %d", study->key_count,
+                           STUDY_MAX_KEYS);
     study->keys = arena_alloc(study->arena, study->key_count, sizeof *study->keys);
     for (size_t i = 0; i < study->key_count; i++) {
         if (!key_parse(study->arena, key_flags[study->kind], varied[i], &study->keys[i], error) ||
@@ -93,7 +93,7 @@ static bool read_keys(Experiment *experiment, GError **error)
             return false;
         char *doubt = key_doubt(key_flags[study->kind], varied[i], &study->keys[i]);
         if (doubt)
-            g_ptr_array_add(experiment->notes, doubt);
+            g_ptr_array_add(experiment->notes, arena_own(study->arena, doubt, g_free));
     }
     if (study->kind == STUDY_PLAN)
         key_sort(&study->keys[0]);
@@ -113,9 +113,8 @@ bool overrides_set_seed(const char *const *overrides)
 static bool check_seeds(const ExperimentRequest *request, GError **error)
 {
     return request->seeds == 0 || !overrides_set_seed(request->overrides) ||
-           source_location_fail(
-               (SourceLocation){ .file = "--set seed" }, error,
-               "--seeds chooses the seeds too; leave one out, or give a range such as --seeds 101..120");
+           input_error("--set seed", error,
+                       "--seeds chooses the seeds too; leave one out, or give a range such as --seeds 101..120");
 }
 
 static StudyRequirement requirement_of(Study *study, const Expectation *line)
@@ -144,9 +143,8 @@ static bool describe(Experiment *experiment, GError **error)
     if (!scenario)
         return refuse_point(study, NULL, cause, error);
     if (study->kind == STUDY_PLAN && scenario->expectation_count == 0)
-        return source_location_fail(
-            (SourceLocation){ .file = experiment->request.path }, error,
-            "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
+        return input_error(experiment->request.path, error,
+                           "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
     study->name = arena_text(study->arena, scenario->name);
     study->description = arena_text(study->arena, scenario->description ? scenario->description : "");
     study->first_seed = experiment->request.seeds ? experiment->request.first_seed : scenario->seed;
@@ -184,7 +182,7 @@ static void collect_notes(Experiment *experiment, const StudyPoint *point, const
             g_string_replace(note, set, own, 1);
         }
         if (!g_ptr_array_find_with_equal_func(experiment->notes, note->str, g_str_equal, NULL))
-            g_ptr_array_add(experiment->notes, g_strdup(note->str));
+            g_ptr_array_add(experiment->notes, arena_text(study->arena, note->str));
     }
 }
 
@@ -220,10 +218,9 @@ static bool check_points(Experiment *experiment, GError **error)
         collect_notes(experiment, point, scenario);
         node_rows += count_nodes(scenario) * alike * (double)study->seed_count;
         if (node_rows > STUDY_MAX_NODE_ROWS)
-            return source_location_fail(
-                (SourceLocation){ .file = experiment->request.path }, error,
-                "the runs have more than %d nodes in all, which is the limit; use fewer values or seeds",
-                STUDY_MAX_NODE_ROWS);
+            return input_error(experiment->request.path, error,
+                               "the runs have more than %d nodes in all, which is the limit; use fewer values or seeds",
+                               STUDY_MAX_NODE_ROWS);
     }
     return true;
 }
@@ -250,10 +247,11 @@ static char *take_fingerprint(const Experiment *experiment)
         digest(checksum, experiment->upstream->version);
         digest(checksum, experiment->upstream->lockstep ? "checks" : "decides");
     }
-    policies_digest(experiment->policies, checksum);
+    EACH_POINTER (experiment->policies, const Plugin, plugin)
+        g_checksum_update(checksum, (const guchar *)plugin->digest, -1);
     for (const Metric *metric = metrics; metric->key; metric++)
         digest(checksum, metric->key);
-    return g_strdup(g_checksum_get_string(checksum));
+    return arena_text(study->arena, g_checksum_get_string(checksum));
 }
 
 static bool open_upstream(Experiment *experiment, GError **error)
@@ -262,28 +260,25 @@ static bool open_upstream(Experiment *experiment, GError **error)
     if (!request->upstream)
         return true;
     if (experiment->policies->len > 0)
-        return source_location_fail((SourceLocation){ .file = "--upstream" }, error,
-                                    "only one can decide; leave it out, or the plug-ins");
+        return input_error("--upstream", error, "only one can decide; leave it out, or the plug-ins");
     for (size_t key = 0; key < experiment->study->key_count; key++)
         if (g_ascii_strcasecmp(experiment->study->keys[key].name, "system") == 0)
-            return source_location_fail((SourceLocation){ .file = "--upstream" }, error,
-                                        "it decides the system, so that cannot be varied");
+            return input_error("--upstream", error, "it decides the system, so that cannot be varied");
     experiment->upstream = upstream_open(request->upstream, request->lockstep, error);
     return experiment->upstream != NULL;
 }
 
 Experiment *experiment_new(const ExperimentRequest *request, GError **error)
 {
-    g_autoptr(Experiment) experiment = g_new(Experiment, 1);
-    *experiment = (Experiment){ .request = *request,
-                                .study = study_new(request->kind),
-                                .notes = g_ptr_array_new_with_free_func(g_free) };
+    Study *study = study_new(request->kind);
+    g_autoptr(Experiment) experiment = arena_alloc(study->arena, 1, sizeof *experiment);
+    *experiment = (Experiment){ *request, .study = study, .policies = arena_list(study->arena),
+                                .notes = arena_list(study->arena) };
     if (!check_seeds(request, error) || !read_keys(experiment, error) ||
-        !policies_load(experiment->study, request->policy, &experiment->policies, error) ||
-        !open_upstream(experiment, error))
+        !policies_load(study, request->policy, experiment->policies, error) || !open_upstream(experiment, error))
         return NULL;
-    experiment->source = file_read(request->path, (SourceLocation){ 0 }, error);
-    if (!experiment->source || !describe(experiment, error) || !study_lay_out(experiment->study, error) ||
+    experiment->source = file_read(request->path, TREE_MAX_FILE_BYTES, (SourceLocation){ 0 }, error);
+    if (!experiment->source || !describe(experiment, error) || !study_lay_out(study, error) ||
         !check_points(experiment, error))
         return NULL;
     experiment->fingerprint = take_fingerprint(experiment);
@@ -292,23 +287,18 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error)
 
 void experiment_free(Experiment *experiment)
 {
-    if (!experiment)
-        return;
     if (experiment->source)
         g_string_free(experiment->source, TRUE);
-    study_free(experiment->study);
-    g_clear_pointer(&experiment->policies, g_ptr_array_unref);
     upstream_free(experiment->upstream);
-    g_ptr_array_unref(experiment->notes);
-    g_free(experiment->fingerprint);
-    g_free(experiment);
+    study_free(experiment->study); /* whose arena owns the rest */
 }
 
-void workbench_clear(Workbench *bench)
+void workbench_free(Workbench *bench)
 {
-    g_clear_pointer(&bench->expectations, expectations_free);
-    g_clear_pointer(&bench->scenario, scenario_free);
+    expectations_free(bench->expectations);
+    scenario_free(bench->scenario);
     upstream_worker_clear(&bench->worker);
+    g_free(bench);
 }
 
 /* A plan must not pick a value because its runs were over so soon, with the data lost or the work undone. */
@@ -320,10 +310,8 @@ static char *missed_deadline(const Scenario *scenario, const Expectation *line, 
     for (size_t i = 0; i < scenario->expectation_count; i++)
         if (standing_is_allowed_by(summary, &scenario->expectations[i]))
             return NULL;
-    g_autoptr(GError) message = NULL;
-    source_location_fail(line->place, &message, "expect failed: %s; the run %s, so that time has no end", line->line,
-                         shortfall);
-    return g_strdup(message->message);
+    return source_location_message(line->place, "expect failed: %s; the run %s, so that time has no end", line->line,
+                                   shortfall);
 }
 
 static json_t *failures_json(const Study *study, const Workbench *bench, const Record *record, const json_t *summary)
@@ -335,11 +323,11 @@ static json_t *failures_json(const Study *study, const Workbench *bench, const R
                                           : g_strdup(json_string_value(json_object_get(summary, "error")));
         if (!failure && study->kind == STUDY_PLAN)
             failure = missed_deadline(scenario, &scenario->expectations[line], summary);
-        json_array_append_new(failures, metric_value_json(metric_value_of_word(failure)));
+        json_array_append_new(failures, json_text(failure));
     }
     g_autofree char *skipped = record ? expectations_omission(bench->expectations, record) : NULL;
     if (skipped)
-        json_array_append_new(failures, metric_value_json(metric_value_of_word(skipped)));
+        json_array_append_new(failures, json_text(skipped));
     return failures;
 }
 

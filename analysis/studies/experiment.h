@@ -34,7 +34,7 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error);
 void experiment_free(Experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 
-/* What one thread keeps from run to run. Starts zeroed. */
+/* What is kept from one run to the next. Starts zeroed. */
 typedef struct {
     size_t point;
     Scenario *scenario;
@@ -42,8 +42,7 @@ typedef struct {
     UpstreamWorker worker;
 } Workbench;
 
-void workbench_clear(Workbench *bench);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workbench, workbench_clear)
+void workbench_free(Workbench *bench);
 
 /* The run's summary for study_take_run; the caller frees it. Data that do not fit are a result, not an error.
  * Threads may call this at once, each with its own bench. */

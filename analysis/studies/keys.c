@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/studies/size_limits.h"
-#include "models/scenario/compose/key_units.h"
+#include "analysis/studies/study.h"
+#include "models/scenario/scenario.h"
+#include "sim/util/ids.h"
 #include "sim/util/source_location.h"
 
 typedef struct {
@@ -24,13 +25,12 @@ static double number_in(KeyUnits units, Unit unit, const char *text)
         [UNIT_BYTES] = units_parse_bytes,
     };
     double number = NAN;
-    SimTime time_ns = 0;
     if (unit == UNIT_RATE)
         return units_parse_rate_in(units.dialect, text, &number, NULL) ? number : NAN;
     if (units.is_rate && (unit == UNIT_SECONDS || unit == UNIT_BYTES))
         return NAN;
     if (unit == UNIT_SECONDS)
-        return units_parse_time_in(units.dialect, text, &time_ns, NULL) ? sim_seconds(time_ns) : NAN;
+        return units_parse_seconds_in(units.dialect, text, &number, NULL) ? number : NAN;
     return parsers[unit](text, &number, NULL) ? number : NAN;
 }
 
@@ -64,8 +64,7 @@ StudyKey key_of_texts(Arena *arena, const char *name, const char *const *texts, 
 
 static int compare_values(const void *left, const void *right)
 {
-    double a = ((const StudyValue *)left)->number, b = ((const StudyValue *)right)->number;
-    return (a > b) - (a < b);
+    return ORDER_OF(((const StudyValue *)left)->number, ((const StudyValue *)right)->number);
 }
 
 void key_sort(StudyKey *key)
@@ -114,9 +113,7 @@ static char *spell(const Listing *listing, double number, Unit unit, const char 
             factor = size;
         }
     }
-    char digits[G_ASCII_DTOSTR_BUF_SIZE] = "";
-    return arena_printf(listing->arena, "%s%s", g_ascii_formatd(digits, sizeof digits, "%.14g", number / factor),
-                        suffix);
+    return arena_printf(listing->arena, "%s%s", units_number("%.14g", number / factor).text, suffix);
 }
 
 static bool add_range(const Listing *listing, const char *text)

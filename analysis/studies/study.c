@@ -5,7 +5,6 @@
 #include "analysis/metrics/metrics.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/present/finding.h"
-#include "analysis/studies/size_limits.h"
 #include "analysis/studies/statistics/points.h"
 #include "analysis/studies/statistics/standing.h"
 #include "analysis/studies/statistics/tiers.h"
@@ -64,6 +63,15 @@ const StudyValue *study_value(const Study *study, const StudyPoint *point, size_
     return &study->keys[key].values[point->value_indices[key]];
 }
 
+const char *study_values_text(Arena *arena, const Study *study, const StudyPoint *point, size_t skipped_key)
+{
+    GString *text = arena_string(arena);
+    for (size_t key = 0; key < study->key_count; key++)
+        if (key != skipped_key)
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "", study_value(study, point, key)->text);
+    return text->str;
+}
+
 static void lay_out_point(Study *study, size_t index)
 {
     StudyPoint *point = &study->points[index];
@@ -114,11 +122,6 @@ static bool read_outcome(const json_t *summary, Outcome *outcome)
     return false;
 }
 
-static const char *kept_text(Study *study, const json_t *text)
-{
-    return json_is_string(text) ? arena_text(study->arena, json_string_value(text)) : NULL;
-}
-
 static void count_held(Study *study, size_t index)
 {
     StudyPoint *point = &study->points[index];
@@ -150,12 +153,12 @@ bool study_take_run(Study *study, size_t index, const char *json)
 
     StudyRun *run = &study->runs[index];
     run->json = arena_text(study->arena, json);
-    run->error = kept_text(study, error);
+    run->error = arena_text(study->arena, json_string_value(error));
     run->outcome = outcome;
     run->standing = standing_of(summary);
     const json_t *tiers = json_object_get(summary, TIERS_KEY);
     g_autofree char *tiers_json = json_is_object(tiers) ? json_to_text(tiers, false) : NULL;
-    run->tiers_json = tiers_json ? arena_text(study->arena, tiers_json) : NULL;
+    run->tiers_json = arena_text(study->arena, tiers_json);
     run->figures = arena_alloc(study->arena, study->metric_count, sizeof *run->figures);
     for (size_t i = 0; i < study->metric_count; i++) {
         const json_t *figure = json_object_get(summary, study->metrics[i].key);
@@ -163,7 +166,7 @@ bool study_take_run(Study *study, size_t index, const char *json)
     }
     run->failures = arena_alloc(study->arena, study->requirement_count + 1, sizeof *run->failures);
     for (size_t i = 0; i <= study->requirement_count; i++)
-        run->failures[i] = kept_text(study, json_array_get(failures, i));
+        run->failures[i] = arena_text(study->arena, json_string_value(json_array_get(failures, i)));
     count_held(study, run->point);
     return true;
 }

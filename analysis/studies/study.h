@@ -11,6 +11,15 @@
 
 #define STUDY_NONE SIZE_MAX
 
+/* How large a study may be. Its runs' summaries are held in memory, and each has a row for every node. */
+enum {
+    STUDY_MAX_KEYS = 16,
+    STUDY_MAX_POINTS = 10000,
+    STUDY_MAX_RUNS = 100000,
+    STUDY_MAX_NODE_ROWS = 3000000,
+    STUDY_MAX_JOBS = 1024,
+};
+
 typedef enum { STUDY_SWEEP, STUDY_PLAN } StudyKind;
 
 typedef struct {
@@ -117,6 +126,8 @@ typedef struct Study {
     Arena *arena;
 } Study;
 
+/* The bytes of results.h5, which are the same for the same study. */
+GBytes *study_file_encode(const Study *study);
 /* `path` is a results.h5 or its folder. Errors are as result_file_read's. */
 Study *study_read(const char *path, GError **error);
 /* False for a run's results, and for anything that cannot be read. */
@@ -129,3 +140,5 @@ size_t study_find_metric(const Study *study, const char *key);
 /* True for the figures of a cluster's only tier, which say nothing new. */
 bool study_metric_repeats(const Study *study, size_t metric);
 const StudyValue *study_value(const Study *study, const StudyPoint *point, size_t key);
+/* The point's values without their keys: "2, 40mb". */
+const char *study_values_text(Arena *arena, const Study *study, const StudyPoint *point, size_t skipped_key);

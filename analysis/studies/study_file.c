@@ -1,11 +1,11 @@
-#include "analysis/studies/study_file.h"
+/* A study's results.h5. docs/studies.md gives the layout. */
+#include "analysis/studies/study.h"
 
 #include "analysis/metrics/metrics.h"
 #include "analysis/store/result_file.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/present/study_summary.h"
-#include "analysis/studies/size_limits.h"
 
 static void write_numbers(H5Handle group, const char *name, Unit unit, size_t count, const double *numbers)
 {
@@ -118,7 +118,7 @@ static bool read_requirement(Study *study, json_t *stored, StudyRequirement *req
         return false;
     *requirement = (StudyRequirement){
         .line = arena_text(study->arena, line),
-        .key = json_is_string(metric) ? arena_text(study->arena, json_string_value(metric)) : NULL,
+        .key = arena_text(study->arena, json_string_value(metric)),
         .bound = json_is_number(bound) ? json_number_value(bound) : NAN,
     };
     return true;

@@ -20,15 +20,14 @@ static void print_outline(const char *path, const Scenario *scenario)
     print_count(scenario->expectation_count, "expect line", ".\n");
 }
 
-static bool check(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
+static bool check(Call *call, GError **error)
 {
-    g_autofree char *path = NULL;
-    g_auto(GStrv) overrides = NULL;
+    char **overrides = NULL;
     const GOptionEntry entries[] = { SET_ENTRY(overrides), { .long_name = NULL } };
-    g_auto(Loaded) loaded = { 0 };
-    if (!command_parse(command, entries, argv, &path, error) || !command_load(path, overrides, &loaded, error))
+    Loaded loaded = { 0 };
+    if (!command_parse(call, entries, error) || !command_load(call, overrides, &loaded, error))
         return false;
-    print_outline(path, loaded.scenario);
+    print_outline(*call->operands, loaded.scenario);
     return true;
 }
 

@@ -101,8 +101,8 @@ static bool copy_out(Arena *arena, const ShippedFile *example, const char *path,
         char *target = i == 0 ? g_strdup(path) : g_build_filename(folder, file->name, NULL);
         g_ptr_array_add(paths, target);
         if (g_file_test(target, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) && !is_copy(target, file))
-            return source_location_fail((SourceLocation){ .file = target }, error,
-                                        "another file has this name; move it away, or choose another place with -o");
+            return input_error(target, error,
+                               "another file has this name; move it away, or choose another place with -o");
         if (shipped_is_scenario(file))
             add_named_files(parse(arena, file), file->folder, files);
     }
@@ -117,34 +117,32 @@ static bool copy_out(Arena *arena, const ShippedFile *example, const char *path,
     return true;
 }
 
-static bool examples(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
+static bool examples(Call *call, GError **error)
 {
-    g_autofree char *name = NULL;
-    g_autofree char *output = NULL;
+    char *output = NULL;
     const GOptionEntry entries[] = {
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "A file or a folder; the default is NAME.yaml", "PATH" },
         { .long_name = NULL },
     };
-    if (!command_parse(command, entries, argv, &name, error))
+    if (!command_parse(call, entries, error))
         return false;
+    const char *name = *call->operands;
     if (output && (!name || !*output))
-        return source_location_fail((SourceLocation){ .file = command->name }, error,
-                                    "-o needs a path, and the NAME of an example");
-    g_autoptr(Arena) arena = arena_new();
+        return input_error(call->command->name, error, "-o needs a path, and the NAME of an example");
     if (!name) {
-        print_list(arena);
+        print_list(call->arena);
         return true;
     }
     const ShippedFile *example = shipped_find(name);
     if (!example)
         return refuse_name(name, error);
     if (g_strcmp0(output, "-") == 0)
-        return source_location_fail((SourceLocation){ .file = command->name }, error,
-                                    "an example is written to a file; for one called \"-\", write ./-");
+        return input_error(call->command->name, error,
+                           "an example is written to a file; for one called \"-\", write ./-");
     bool is_folder = output && (g_str_has_suffix(output, "/") || g_file_test(output, G_FILE_TEST_IS_DIR));
     g_autofree char *path =
         is_folder ? g_build_filename(output, example->name, NULL) : g_strdup(output ? output : example->name);
-    return copy_out(arena, example, path, error);
+    return copy_out(call->arena, example, path, error);
 }
 
 const Command examples_command = {

@@ -8,18 +8,14 @@
 static bool parse_moment(const char *typed, SimTime *at_ns, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    SourceLocation place = { .file = "--at" };
     if (typed && !units_parse_time(typed, at_ns, &cause))
-        return source_location_fail(place, error, "%s", cause->message);
-    return *at_ns >= 0 || source_location_fail(place, error, "%s is before the start of the run", typed);
+        return input_error("--at", error, "%s", cause->message);
+    return *at_ns >= 0 || input_error("--at", error, "%s is before the start of the run", typed);
 }
 
-static bool run(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
+static bool run(Call *call, GError **error)
 {
-    g_autofree char *path = NULL;
-    g_autofree char *shard = NULL;
-    g_autofree char *node = NULL;
-    g_autofree char *at = NULL;
+    char *shard = NULL, *node = NULL, *at = NULL;
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         { "shard", 0, 0, G_OPTION_ARG_FILENAME, &shard, "Why this shard moved, or is stuck", "DATA/N" },
@@ -29,13 +25,12 @@ static bool run(const Command *command, char **argv, G_GNUC_UNUSED Status *statu
         { .long_name = NULL },
     };
     SimTime at_ns = SIM_NEVER;
-    if (!command_parse(command, entries, argv, &path, error) || !parse_moment(at, &at_ns, error))
+    if (!command_parse(call, entries, error) || !parse_moment(at, &at_ns, error))
         return false;
     if (shard && node)
-        return source_location_fail((SourceLocation){ .file = command->name }, error,
-                                    "give --shard or --node, not both");
+        return input_error(call->command->name, error, "give --shard or --node, not both");
 
-    g_autoptr(Record) record = result_file_read(path, error);
+    g_autoptr(Record) record = result_file_read(*call->operands, error);
     g_auto(Answer) answer = { 0 };
     if (!record || !explain(record, (Inquiry){ shard, node, at_ns }, &answer, error))
         return false;

@@ -12,11 +12,9 @@ static bool export_runs(const char *path, ExportFormat format, GError **error)
     return study != NULL;
 }
 
-static bool export(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
+static bool export(Call *call, GError **error)
 {
-    g_autofree char *path = NULL;
-    g_autofree char *table_name = NULL;
-    g_autofree char *format_name = NULL;
+    char *table_name = NULL, *format_name = NULL;
     g_autofree char *run_tables = g_strjoinv("|", (char **)export_table_names);
     g_autofree char *tables = g_strconcat(run_tables, "|runs", NULL);
     g_auto(GStrv) table_names = g_strsplit(tables, "|", -1);
@@ -25,19 +23,18 @@ static bool export(const Command *command, char **argv, G_GNUC_UNUSED Status *st
         { "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "The default is csv", "csv|json" },
         { .long_name = NULL },
     };
-    if (!command_parse(command, entries, argv, &path, error))
+    if (!command_parse(call, entries, error))
         return false;
     if (!table_name)
-        return source_location_fail((SourceLocation){ .file = command->name }, error, "choose a table with --table %s",
-                                    tables);
+        return input_error(call->command->name, error, "choose a table with --table %s", tables);
     int table = 0, format = EXPORT_CSV;
     if (!command_choose("table", table_name, (const char *const *)table_names, &table, error) ||
         (format_name && !command_choose("format", format_name, export_format_names, &format, error)))
         return false;
     if (!export_table_names[table])
-        return export_runs(path, (ExportFormat)format, error);
+        return export_runs(*call->operands, (ExportFormat)format, error);
 
-    g_autoptr(Record) record = result_file_read(path, error);
+    g_autoptr(Record) record = result_file_read(*call->operands, error);
     if (!record)
         return false;
     export_write(record, (ExportTable)table, (ExportFormat)format, stdout);

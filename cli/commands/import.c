@@ -7,36 +7,22 @@
 #include "cli/terminal.h"
 #include "models/import/source/secrets.h"
 #include "models/systems.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 #define DRAFT "the imported scenario"
 #define ENTRY "  - name: "
 
 typedef struct {
-    char **inputs;
     char *output, *system, *bytes, *interval, *ca_file, *cert_file, *key_file, *timeout;
     gboolean anonymise, force, allows_plain_http;
 } ImportFlags;
 
-static void import_flags_clear(ImportFlags *flags)
-{
-    g_strfreev(flags->inputs);
-    char *texts[] = { flags->output,  flags->system,    flags->bytes,    flags->interval,
-                      flags->ca_file, flags->cert_file, flags->key_file, flags->timeout };
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ImportFlags, import_flags_clear)
-
 static bool parse_seconds(const char *flag, const char *text, double *seconds, GError **error)
 {
-    SimTime time_ns = 0;
     g_autoptr(GError) cause = NULL;
-    if (text && (!units_parse_time(text, &time_ns, &cause) || time_ns <= 0))
-        return source_location_fail((SourceLocation){ .file = flag }, error, "%s",
-                                    cause ? cause->message : "the time must be above 0");
-    *seconds = (double)time_ns / 1e9;
-    return true;
+    return !text || (units_parse_seconds_in(UNITS_PLAIN, text, seconds, &cause) && *seconds > 0) ||
+           input_error(flag, error, "%s", cause ? cause->message : "the time must be above 0");
 }
 
 /* A flag that lacks its value takes the URL after it, and would quote that. */
@@ -45,9 +31,8 @@ static bool check_values(const GOptionEntry *entries, GError **error)
     for (; entries->long_name; entries++) {
         const char *value = entries->arg == G_OPTION_ARG_FILENAME ? *(char **)entries->arg_data : NULL;
         if (value && secrets_are_in(value) && !g_file_test(value, G_FILE_TEST_EXISTS))
-            return source_location_fail((SourceLocation){ .file = "import" }, error,
-                                        "--%s takes a %s, not an address with a login or a query", entries->long_name,
-                                        entries->arg_description);
+            return input_error("import", error, "--%s takes a %s, not an address with a login or a query",
+                               entries->long_name, entries->arg_description);
     }
     return true;
 }
@@ -55,13 +40,10 @@ static bool check_values(const GOptionEntry *entries, GError **error)
 static bool apply_flags(const ImportFlags *flags, ImportedCluster *imported, SourceOptions *options, GError **error)
 {
     static const char *const units[] = { "b", "kb", "mb", "gb", "tb", "pb", NULL };
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const System *const *system = systems; *system; system++)
-        g_ptr_array_add(names, (char *)(*system)->name);
-    g_ptr_array_add(names, NULL);
     int unit = 0, system = 0;
     if ((flags->bytes && !command_choose("unit", flags->bytes, units, &unit, error)) ||
-        (flags->system && !command_choose("system", flags->system, (const char *const *)names->pdata, &system, error)))
+        (flags->system &&
+         !command_choose("system", flags->system, system_names(systems, imported->arena), &system, error)))
         return false;
     imported->bare_size_bytes = flags->bytes ? pow(KIB, unit) : 0;
     imported->system = flags->system ? systems[system]->name : NULL;
@@ -83,12 +65,11 @@ static char *seal(const char *body, size_t length)
 
 static bool check_output(const ImportFlags *flags, GError **error)
 {
-    SourceLocation place = { .file = flags->output };
     struct stat status;
     if (!flags->output || stat(flags->output, &status) != 0)
         return true;
     if (!S_ISREG(status.st_mode))
-        return source_location_fail(place, error, "-o takes the name of a plain file");
+        return input_error(flags->output, error, "-o takes the name of a plain file");
     if (flags->force || status.st_size == 0)
         return true;
     g_autofree char *text = NULL;
@@ -98,15 +79,14 @@ static bool check_output(const ImportFlags *flags, GError **error)
     const char *line_end = text ? strchr(text, '\n') : NULL;
     g_autofree char *first_line = line_end ? seal(line_end + 1, length - (size_t)(line_end + 1 - text)) : NULL;
     return (first_line && g_str_has_prefix(text, first_line)) ||
-           source_location_fail(
-               place, error,
-               "import did not write this file, or it was edited since; choose another name, or add --force");
+           input_error(flags->output, error,
+                       "import did not write this file, or it was edited since; choose another name, or add --force");
 }
 
 static void print_remarks(const char *kind, const GPtrArray *remarks)
 {
-    for (unsigned i = 0; i < remarks->len; i++)
-        terminal_print(stderr, "%s: %s\n", kind, (const char *)remarks->pdata[i]);
+    EACH_POINTER (remarks, const char, remark)
+        terminal_print(stderr, "%s: %s\n", kind, remark);
 }
 
 /* The file is checked again, as it may have changed during a long import. Of a link, the target is replaced. */
@@ -117,8 +97,7 @@ static bool write_output(const ImportFlags *flags, const char *text, GError **er
     return check_output(flags, error) &&
            (g_file_set_contents_full(target ? target : flags->output, text, -1,
                                      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause) ||
-            source_location_fail((SourceLocation){ .file = flags->output }, error, "nothing was written: %s",
-                                 cause->message));
+            input_error(flags->output, error, "nothing was written: %s", cause->message));
 }
 
 /* The user never sees the text that the loader's error points into, so its entry is named instead. */
@@ -129,9 +108,9 @@ static bool refuse_scenario(const char *text, const char *message, GError **erro
     const char *entry = NULL;
     for (const char *line = text; number > 0 && *line; number--, line = strchr(line, '\n') + 1)
         entry = g_str_has_prefix(line, ENTRY) ? line + strlen(ENTRY) : *line == ' ' ? entry : NULL;
-    return source_location_fail((SourceLocation){ .file = "import" }, error,
-                                "the dumps make no valid scenario: %.*s%s%s", entry ? (int)strcspn(entry, "\n") : 0,
-                                entry ? entry : "", entry ? ": " : "", cause ? strchr(cause, ' ') + 1 : message);
+    return input_error("import", error, "the dumps make no valid scenario: %.*s%s%s",
+                       entry ? (int)strcspn(entry, "\n") : 0, entry ? entry : "", entry ? ": " : "",
+                       cause ? strchr(cause, ' ') + 1 : message);
 }
 
 static bool save(const ImportedCluster *imported, const char *body, const ImportFlags *flags, GError **error)
@@ -155,9 +134,9 @@ static bool save(const ImportedCluster *imported, const char *body, const Import
     return true;
 }
 
-static bool import(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
+static bool import(Call *call, GError **error)
 {
-    g_auto(ImportFlags) flags = { 0 };
+    ImportFlags flags = { 0 };
     const GOptionEntry entries[] = {
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output, "The default is standard output", "SCENARIO" },
         { "force", 0, 0, G_OPTION_ARG_NONE, &flags.force, "Let -o replace any file", NULL },
@@ -176,13 +155,13 @@ static bool import(const Command *command, char **argv, G_GNUC_UNUSED Status *st
     };
     g_autoptr(ImportedCluster) imported = imported_new();
     SourceOptions options = { 0 };
-    if (!command_parse_many(command, entries, argv, &flags.inputs, error) || !check_values(entries, error))
+    if (!command_parse_many(call, entries, error) || !check_values(entries, error))
         return false;
     if (g_strcmp0(flags.output, "-") == 0)
-        g_clear_pointer(&flags.output, g_free);
+        flags.output = NULL;
     if (!apply_flags(&flags, imported, &options, error) || !check_output(&flags, error))
         return false;
-    bool read = import_read((const char *const *)flags.inputs, &options, imported, error);
+    bool read = import_read((const char *const *)call->operands, &options, imported, error);
     g_autofree char *body = read ? imported_to_yaml(imported, systems) : NULL;
     print_remarks("note", imported->notes);
     return read && save(imported, body, &flags, error);

@@ -5,6 +5,7 @@
 #include "analysis/studies/study.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "sim/util/each.h"
 
 typedef struct {
     char **paths;
@@ -13,25 +14,17 @@ typedef struct {
     ReportOptions options;
 } Request;
 
-static void request_clear(Request *request)
-{
-    g_strfreev(request->paths);
-    g_free(request->folder);
-    g_free(request->observed);
-    g_free(request->observed_start);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
-
-static char *default_folder(char **paths)
+static char *default_folder(Arena *arena, char **paths)
 {
     if (paths[1])
-        return output_default_folder("comparison");
-    return g_file_test(paths[0], G_FILE_TEST_IS_DIR) ? g_strdup(paths[0]) : g_path_get_dirname(paths[0]);
+        return output_default_folder(arena, "comparison");
+    return g_file_test(paths[0], G_FILE_TEST_IS_DIR) ? paths[0]
+                                                     : arena_own(arena, g_path_get_dirname(paths[0]), g_free);
 }
 
-static bool parse_request(const Command *command, char **argv, Request *request, GError **error)
+static bool parse_request(Call *call, Request *request, GError **error)
 {
-    g_autofree char *format_name = NULL;
+    char *format_name = NULL;
     const GOptionEntry entries[] = {
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->folder,
           "Save here instead of beside the result, or for several in results/comparison", "DIR" },
@@ -41,37 +34,32 @@ static bool parse_request(const Command *command, char **argv, Request *request,
           "Lay the series measured on a real cluster over the simulated ones", "FILE.csv" },
         { "observed-start", 0, 0, G_OPTION_ARG_FILENAME, &request->observed_start,
           "The time in that file that is time 0 of the run; by default its first date", "TIME" },
-        /* This comes before command_parse's own entry for one operand, and so takes them all. */
-        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->paths, NULL, command->operand },
         { .long_name = NULL },
     };
     int format = CHART_SVG;
-    if (!command_parse(command, entries, argv, NULL, error) ||
+    if (!command_parse_many(call, entries, error) ||
         (format_name && !command_choose("format", format_name, chart_format_names, &format, error)))
         return false;
-    if (!request->paths) {
-        source_location_fail((SourceLocation){ .file = command->name }, error,
-                             "RESULT is missing; see shardsim report --help");
-        return false;
-    }
+    request->paths = call->operands;
+    if (!*request->paths)
+        return input_error(call->command->name, error, "RESULT is missing; see shardsim report --help");
     if (g_strv_length(request->paths) > REPORT_MOST_RUNS)
-        return source_location_fail((SourceLocation){ .file = command->name }, error,
-                                    "at most %d runs can be told apart in a chart; compare more with shardsim sweep",
-                                    REPORT_MOST_RUNS);
+        return input_error(call->command->name, error,
+                           "at most %d runs can be told apart in a chart; compare more with shardsim sweep",
+                           REPORT_MOST_RUNS);
     if (request->observed_start && (!request->observed || !g_utf8_validate(request->observed_start, -1, NULL)))
-        return source_location_fail((SourceLocation){ .file = "--observed-start" }, error,
-                                    "it takes a time, and needs --observed");
+        return input_error("--observed-start", error, "it takes a time, and needs --observed");
     request->options.format = (ChartFormat)format;
     if (!request->folder)
-        request->folder = default_folder(request->paths);
+        request->folder = default_folder(call->arena, request->paths);
     return true;
 }
 
 static bool names_differ(const GPtrArray *records)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < records->len; i++)
-        g_hash_table_add(names, (char *)((const Record *)records->pdata[i])->name);
+    EACH_POINTER (records, const Record, record)
+        g_hash_table_add(names, (char *)record->name);
     return g_hash_table_size(names) == records->len;
 }
 
@@ -81,8 +69,7 @@ static bool add_runs(Output *output, const Request *request, GError **undrawn, G
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
     for (char **path = request->paths; *path; path++) {
         if (study_is_at(*path))
-            return source_location_fail((SourceLocation){ .file = *path }, error,
-                                        "a sweep or plan cannot be laid over another result");
+            return input_error(*path, error, "a sweep or plan cannot be laid over another result");
         Record *record = result_file_read(*path, error);
         if (!record)
             return false;
@@ -93,12 +80,11 @@ static bool add_runs(Output *output, const Request *request, GError **undrawn, G
         const Record *record = records->pdata[i];
         runs[i] = (LabelledRun){ names_differ(records) ? record->name : request->paths[i], record };
     }
-    g_autoptr(Observed) observed =
-        request->observed ? observed_read(request->observed, request->observed_start, records->pdata[0], error) : NULL;
-    if (request->observed && !observed)
-        return false;
+    g_autoptr(Arena) arena = arena_new();
     ReportOptions options = request->options;
-    options.observed = observed;
+    if (request->observed && !(options.observed = observed_read(arena, request->observed, request->observed_start,
+                                                                records->pdata[0], error)))
+        return false;
     if (records->len == 1)
         report_add_run(output, records->pdata[0], options, undrawn);
     else
@@ -111,8 +97,7 @@ static bool add_report(Output *output, const Request *request, GError **undrawn,
     if (request->paths[1] || !study_is_at(request->paths[0]))
         return add_runs(output, request, undrawn, error);
     if (request->observed)
-        return source_location_fail((SourceLocation){ .file = request->paths[0] }, error,
-                                    "--observed needs a run, not a sweep or plan");
+        return input_error(request->paths[0], error, "--observed needs a run, not a sweep or plan");
     g_autoptr(Study) study = study_read(request->paths[0], error);
     if (study)
         report_add_study(output, study, request->options, undrawn);
@@ -134,17 +119,16 @@ static bool check_folder(const Request *request, GError **error)
     g_autoptr(GBytes) shown = there && !request->paths[1] ? result_bytes(request->paths[0]) : NULL;
     if (!there || (shown && g_bytes_equal(there, shown)))
         return true;
-    return source_location_fail((SourceLocation){ .file = request->folder }, error,
-                                "its " RESULT_FILE_NAME
-                                " is %s, and a folder holds one result with its own report; choose "
-                                "another folder with -o",
-                                request->paths[1] ? "not this comparison" : "another result");
+    return input_error(request->folder, error,
+                       "its " RESULT_FILE_NAME " is %s, and a folder holds one result with its own report; choose "
+                       "another folder with -o",
+                       request->paths[1] ? "not this comparison" : "another result");
 }
 
-static bool report(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
+static bool report(Call *call, GError **error)
 {
-    g_auto(Request) request = { 0 };
-    if (!parse_request(command, argv, &request, error))
+    Request request = { 0 };
+    if (!parse_request(call, &request, error))
         return false;
     g_autoptr(Output) output =
         output_open(request.folder, (const char *[]){ REPORT_FILE_NAME, NULL }, OUTPUT_AMEND, error);

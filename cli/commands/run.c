@@ -11,40 +11,18 @@
 #include "cli/common.h"
 #include "cli/terminal.h"
 #include "models/plugin/plugin.h"
+#include "sim/util/each.h"
 
 enum { MOST_REFUSALS_SHOWN = 10 };
 
-typedef struct {
-    CommonFlags common;
-    char *seed;
-} Request;
-
-static void request_clear(Request *request)
+static bool choose_seed(const char *typed, const CommonFlags *flags, const Scenario *scenario, uint64_t *seed,
+                        GError **error)
 {
-    common_clear(&request->common);
-    g_free(request->seed);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
-
-static bool parse_request(const Command *command, char **argv, Request *request, GError **error)
-{
-    const GOptionEntry entries[] = {
-        { "seed", 0, 0, G_OPTION_ARG_FILENAME, &request->seed, "Use this seed instead of the scenario's", "N" },
-        { .long_name = NULL },
-    };
-    return common_parse(command, entries, argv, &request->common, error);
-}
-
-static bool choose_seed(const Request *request, const Scenario *scenario, uint64_t *seed, GError **error)
-{
-    const char *typed = request->seed;
-    if (typed && overrides_set_seed((const char *const *)request->common.overrides))
-        return source_location_fail((SourceLocation){ .file = "--set seed" }, error,
-                                    "--seed chooses the seed too; leave one out");
+    if (typed && overrides_set_seed((const char *const *)flags->overrides))
+        return input_error("--set seed", error, "--seed chooses the seed too; leave one out");
     guint64 number = scenario->seed;
     if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT64_MAX, &number, NULL))
-        return source_location_fail((SourceLocation){ .file = "--seed" }, error,
-                                    "\"%s\" is not a whole number from 0 to %" PRIu64, typed, UINT64_MAX);
+        return input_error("--seed", error, "\"%s\" is not a whole number from 0 to %" PRIu64, typed, UINT64_MAX);
     *seed = number;
     return true;
 }
@@ -60,12 +38,6 @@ static void show_progress(const RunProgress *progress, void *bar)
                                               units_time(sim_seconds(progress->now_ns)).text, progress->copies_done,
                                               progress->transfers, progress->missing_copies);
     progress_draw(bar, share, detail);
-}
-
-static bool open_upstream(const CommonFlags *flags, Loaded *loaded, GError **error)
-{
-    loaded->upstream = flags->upstream ? upstream_open(flags->upstream, flags->lockstep, error) : NULL;
-    return loaded->upstream || !flags->upstream;
 }
 
 static Record *simulate(const Loaded *loaded, uint64_t seed, GError **error)
@@ -89,11 +61,9 @@ static Record *simulate(const Loaded *loaded, uint64_t seed, GError **error)
 static void print_refusals(const Record *record)
 {
     unsigned count = 0;
-    for (guint i = 0; i < record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
+    EACH_ITEM (record->marks, const LogEntry, mark)
         if (mark->kind == MARK_REFUSAL && ++count <= MOST_REFUSALS_SHOWN)
             terminal_print(stderr, "note: refused at %s: %s\n", units_time(mark->time_s).text, mark->text);
-    }
     if (count > MOST_REFUSALS_SHOWN)
         fprintf(stderr, "note: %u more refusals are in the events table\n", count - MOST_REFUSALS_SHOWN);
 }
@@ -107,10 +77,7 @@ static void print_verdict(const Record *record, const Loaded *loaded, size_t fai
     if (expected > 0)
         printf("Expect lines that hold: %zu of %zu%s.\n", expected + (skipped != NULL) - failed, expected,
                skipped ? EXPECT_OMISSION_REMARK : "");
-    terminal_print(stdout, "Results are in %s\n", flags->folder);
-    g_autofree char *page = g_build_filename(flags->folder, REPORT_FILE_NAME, NULL);
-    if (!flags->no_report)
-        terminal_print(stdout, "The report is %s\n", page);
+    common_print_verdict(flags, "");
 }
 
 /* A user's file in the way is found before the run, not after it. */
@@ -125,21 +92,29 @@ static Output *open_folder(const CommonFlags *flags, GError **error)
     return output_open(flags->folder, (const char *const *)names->pdata, OUTPUT_REPLACE, error);
 }
 
-static bool run(const Command *command, char **argv, Status *status, GError **error)
+static bool run(Call *call, GError **error)
 {
-    g_auto(Request) request = { 0 };
-    g_autoptr(Plugin) plugin = NULL;
-    g_auto(Loaded) loaded = { 0 };
+    CommonFlags flags = { 0 };
+    char *typed_seed = NULL;
+    const GOptionEntry entries[] = {
+        { "seed", 0, 0, G_OPTION_ARG_FILENAME, &typed_seed, "Use this seed instead of the scenario's", "N" },
+        { .long_name = NULL },
+    };
+    if (!common_parse(call, entries, &flags, error))
+        return false;
+    Upstream *upstream = flags.upstream ? upstream_open(flags.upstream, flags.lockstep, error) : NULL;
+    Loaded loaded = { .upstream = arena_own(call->arena, upstream, (GDestroyNotify)upstream_free) };
+    Plugin *plugin = NULL;
     uint64_t seed = 0;
-    if (!parse_request(command, argv, &request, error) || !open_upstream(&request.common, &loaded, error) ||
-        !command_load(request.common.path, request.common.overrides, &loaded, error) ||
-        !choose_seed(&request, loaded.scenario, &seed, error))
+    if ((flags.upstream && !upstream) || !command_load(call, flags.overrides, &loaded, error) ||
+        !choose_seed(typed_seed, &flags, loaded.scenario, &seed, error))
         return false;
-    if (!plugin_choose(request.common.policy, &plugin, error) || !plugin_attach(plugin, loaded.scenario, error))
+    if (!plugin_choose(flags.policy, &plugin, error) ||
+        !plugin_attach(arena_own(call->arena, plugin, (GDestroyNotify)plugin_free), loaded.scenario, error))
         return false;
-    if (!request.common.folder)
-        request.common.folder = output_default_folder(loaded.scenario->name);
-    g_autoptr(Output) output = open_folder(&request.common, error);
+    if (!flags.folder)
+        flags.folder = output_default_folder(call->arena, loaded.scenario->name);
+    g_autoptr(Output) output = open_folder(&flags, error);
     g_autoptr(Record) record = output ? simulate(&loaded, seed, error) : NULL;
     if (!record)
         return false;
@@ -148,23 +123,22 @@ static bool run(const Command *command, char **argv, Status *status, GError **er
     output_add(output, RESULT_FILE_NAME, result_file_encode(record));
     output_add(output, SUMMARY_FILE_NAME, g_bytes_new(summary, strlen(summary)));
     g_autoptr(GError) undrawn = NULL;
-    if (!request.common.no_report)
+    if (!flags.no_report)
         report_add_run(output, record, (ReportOptions){ 0 }, &undrawn);
     if (!output_commit(output, error))
         return false;
 
     g_autoptr(GPtrArray) failures = expectations_failures(loaded.expectations, record);
     print_refusals(record);
-    if (undrawn)
-        terminal_print(stderr, "note: %s; shardsim report draws them later\n", undrawn->message);
-    if (request.common.json)
+    common_note_undrawn(undrawn);
+    if (flags.json)
         fputs(summary, stdout);
     else
-        print_verdict(record, &loaded, failures->len, &request.common);
+        print_verdict(record, &loaded, failures->len, &flags);
     fflush(stdout); /* the failed lines come last even when both streams go to one file */
-    for (guint i = 0; i < failures->len; i++)
-        terminal_print(stderr, "%s\n", (const char *)failures->pdata[i]);
-    *status = failures->len > 0 ? STATUS_UNMET : STATUS_DONE;
+    EACH_POINTER (failures, const char, failure)
+        terminal_print(stderr, "%s\n", failure);
+    call->status = failures->len > 0 ? STATUS_UNMET : STATUS_DONE;
     return true;
 }
 

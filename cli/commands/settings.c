@@ -1,8 +1,8 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "models/scenario/schema/catalogue.h"
 #include "models/systems.h"
+#include "sim/util/each.h"
 
 typedef struct {
     const char *heading; /* what precedes a section's title */
@@ -62,13 +62,10 @@ static void print_section(const Layout *layout, const System *system, bool is_da
 {
     static const char *const endings[SECTIONS] = { "", " that are refused at any other value",
                                                    " that are accepted but have no effect" };
-    const System *const only[] = { system, NULL };
+    g_autoptr(GPtrArray) rows = system_settings(system, is_data);
     bool started = false, modelled = section != NO_EFFECT;
-    for (RowWalk walk = { .systems = only }; catalogue_next_row(&walk);) {
-        const Setting *row = walk.row;
-        if (walk.is_data != is_data || section != (row->kind == SETTING_UNMODELLED ? NO_EFFECT
-                                                   : row->pinned                   ? ONE_VALUE
-                                                                                   : MODELLED))
+    EACH_POINTER (rows, const Setting, row) {
+        if (section != (row->kind == SETTING_UNMODELLED ? NO_EFFECT : row->pinned ? ONE_VALUE : MODELLED))
             continue;
         if (!started)
             printf("%s%s settings of %s%s\n\n%s", layout->heading, is_data ? "Data" : "Cluster", system->name,
@@ -84,26 +81,17 @@ static void print_section(const Layout *layout, const System *system, bool is_da
         putchar('\n');
 }
 
-static bool choose_system(const char *typed, int *index, GError **error)
+static bool list_settings(Call *call, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const System *const *system = systems; *system; system++)
-        g_ptr_array_add(names, (char *)(*system)->name);
-    g_ptr_array_add(names, NULL);
-    return command_choose("system", typed, (const char *const *)names->pdata, index, error);
-}
-
-static bool list_settings(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
-{
-    g_autofree char *system_name = NULL;
-    g_autofree char *layout_name = NULL;
+    char *layout_name = NULL;
     const GOptionEntry entries[] = {
         { "format", 0, 0, G_OPTION_ARG_FILENAME, &layout_name, "The default is text", "text|markdown" },
         { .long_name = NULL },
     };
     int system_index = 0, layout_index = 0;
-    if (!command_parse(command, entries, argv, &system_name, error) ||
-        (system_name && !choose_system(system_name, &system_index, error)) ||
+    if (!command_parse(call, entries, error) ||
+        (*call->operands &&
+         !command_choose("system", *call->operands, system_names(systems, call->arena), &system_index, error)) ||
         (layout_name && !command_choose("format", layout_name, layout_names, &layout_index, error)))
         return false;
 

@@ -1,13 +1,15 @@
 #include "models/import/groups.h"
 
+#include "sim/util/each.h"
+
 /* Data sets may span tiers, such as the system's own and those on their way, but far fewer than chance would have. */
 #define MOST_SPANNING_OF_EXPECTED 0.25
 
 double *groups_count_placed(const ImportedCluster *imported)
 {
     double *copies = g_new0(double, imported->nodes->len);
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const GArray *placement = ((const PictureData *)imported->data->pdata[i])->placement;
+    EACH_POINTER (imported->data, PictureData, data) {
+        const GArray *placement = data->placement;
         for (unsigned k = 0; k < placement->len; k++)
             if (g_array_index(placement, int, k) != PICTURE_NO_NODE)
                 copies[g_array_index(placement, int, k)]++;
@@ -108,8 +110,7 @@ static bool is_well_filled(const Groups *groups, unsigned group)
 bool groups_confine_data(const Groups *groups, const ImportedCluster *imported, bool are_named)
 {
     double surprise = 0, spanning = 0, expected_spanning = 0, own_copies[MOST_GROUPS] = { 0 };
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, const PictureData, data) {
         unsigned copies = 0, shards = data->sizes_bytes->len;
         for (unsigned copy = 0; copy < data->placement->len; copy++)
             copies += group_of_copy(groups, data, copy) != NO_GROUP;
@@ -138,8 +139,7 @@ bool groups_confine_data(const Groups *groups, const ImportedCluster *imported, 
 double groups_spread_surprise(const Groups *groups, const ImportedCluster *imported)
 {
     double pairs = 0;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, const PictureData, data) {
         unsigned most = (data->copies + groups->count - 1) / groups->count;
         for (unsigned first = 0; first < data->placement->len; first += data->copies) {
             unsigned held[MOST_GROUPS] = { 0 }, copies = 0;

@@ -6,7 +6,7 @@
 #include "models/import/reader.h"
 #include "models/import/source/paste.h"
 #include "models/import/source/secrets.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
 
@@ -20,6 +20,7 @@ typedef struct {
     ImportedCluster *imported;
     const DumpFamily *family;
     void *state;
+    Arena *arena;
     const char *first_file;
     GString *unknown_names;
     unsigned unknown_count;
@@ -100,13 +101,13 @@ static bool hand_over(Import *import, const DumpFamily *family, const DumpReader
 {
     if (!import->family) {
         import->family = family;
-        import->state = family->start(import->imported);
+        import->state = family->start(import->imported, import->arena);
         import->first_file = imported_keep(import->imported, dump->name);
     }
     if (family != import->family)
-        return source_location_fail((SourceLocation){ .file = dump->name }, error,
-                                    "the files are from two different clusters: this is of %s, and %s is of %s",
-                                    family->name, import->first_file, import->family->name);
+        return input_error(dump->name, error,
+                           "the files are from two different clusters: this is of %s, and %s is of %s", family->name,
+                           import->first_file, import->family->name);
     return (!reader->check_size || reader->check_size(dump, error)) && reader->read(import->state, dump, error);
 }
 
@@ -166,7 +167,8 @@ static void note_lines(Import *import, const char *file, const LineList *lines, 
 static bool read_text(Import *import, const Dump *file, GError **error)
 {
     bool is_wary = !is_named(import, file->name);
-    g_autoptr(Paste) paste = paste_new(file->name, file->text, file->length, is_wary);
+    g_autoptr(Arena) arena = arena_new();
+    Paste *paste = paste_new(arena, file->name, file->text, file->length, is_wary, elastic_table_kind);
     Tally tally = { 0 };
     for (Reply reply;
          !(is_wary && tally.read == 0 && tally.count == MOST_UNREAD_REPLIES) && paste_next(paste, &reply);) {
@@ -235,7 +237,8 @@ static bool check_large(Dump dump, GError **error)
     bool is_plain = head.length > HEAD_BYTES - strlen("\U00010000");
     for (size_t i = 0; i < G_N_ELEMENTS(litter); i++)
         is_plain &= !has_litter(&head, i);
-    g_autoptr(Paste) paste = paste_new(dump.name, head.text, head.length, true);
+    g_autoptr(Arena) arena = arena_new();
+    Paste *paste = paste_new(arena, dump.name, head.text, head.length, true, elastic_table_kind);
     bool may_be_large = false;
     for (Reply reply; is_plain && paste_next(paste, &reply);) {
         Dump *part = &reply.dump;
@@ -250,8 +253,8 @@ static bool check_large(Dump dump, GError **error)
         }
     }
     return may_be_large ||
-           source_location_fail(
-               (SourceLocation){ .file = dump.name }, error,
+           input_error(
+               dump.name, error,
                "the file is larger than the limit of %zu GiB; only a table or a list of regions may be, in plain "
                "UTF-8",
                SOURCE_MAX_FILE_BYTES >> 30);
@@ -283,8 +286,9 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
 
 bool import_read(const char *const *inputs, const SourceOptions *options, ImportedCluster *imported, GError **error)
 {
-    g_autoptr(GString) unknown_names = g_string_new(NULL);
-    Import import = { .sink = { take, skip }, .imported = imported, .unknown_names = unknown_names };
+    g_autoptr(Arena) arena = arena_new();
+    GString *unknown_names = arena_string(arena);
+    Import import = { .sink = { take, skip }, .imported = imported, .arena = arena, .unknown_names = unknown_names };
     bool read = true;
     for (; read && (import.input = *inputs); inputs++)
         read = source_read(import.input, options, &import.sink, error);
@@ -293,10 +297,8 @@ bool import_read(const char *const *inputs, const SourceOptions *options, Import
     if (import.unknown_count > 0)
         skip(&import.sink, unknown_names->str, NOT_A_DUMP);
     if (!import.family)
-        return read && source_location_fail(
-                           (SourceLocation){ .file = "import" }, error,
+        return read &&
+               input_error("import", error,
                            "found no dump of a cluster; start with the output of _cat/shards?v or pd-ctl store");
-    read = read && import.family->finish(import.state, error);
-    import.family->free(import.state);
-    return read;
+    return read && import.family->finish(import.state, error);
 }

@@ -1,9 +1,8 @@
 /* A cluster as the dumps show it, ready to be written as a scenario. The picture owns all that it points to. */
 #pragma once
 
-#include <jansson.h>
-
 #include "models/scenario/scenario.h"
+#include "sim/util/json.h"
 
 typedef struct {
     const char *name;
@@ -40,6 +39,7 @@ typedef struct {
     double interval_s;      /* between two statistics dumps; 0: not given */
     GHashTable *aliases;
     GStringChunk *texts;
+    Arena *arena;
 } ImportedCluster;
 
 ImportedCluster *imported_new(void);
@@ -64,9 +64,10 @@ const char *imported_alias(ImportedCluster *imported, const char *kind, const ch
 /* The words of a setting's value: a text with commas, a list of those, or NULL. None is blank. */
 GStrv imported_split_words(const json_t *value);
 
-void imported_fact(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void imported_assume(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void imported_note(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define imported_fact(imported, ...) g_ptr_array_add((imported)->facts, arena_printf((imported)->arena, __VA_ARGS__))
+#define imported_assume(imported, ...)                                                                                 \
+    g_ptr_array_add((imported)->assumptions, arena_printf((imported)->arena, __VA_ARGS__))
+#define imported_note(imported, ...) g_ptr_array_add((imported)->notes, arena_printf((imported)->arena, __VA_ARGS__))
 
 typedef struct {
     double data_sets, shards, copies;

@@ -4,11 +4,15 @@
 
 #include "models/import/imported_cluster.h"
 #include "models/import/source/dump.h"
+#include "models/import/table/table.h"
+
+typedef bool DumpKnows(const Dump *dump);
+/* The dump is gone afterwards: keep copies, or references to its JSON. */
+typedef bool DumpRead(void *state, const Dump *dump, GError **error);
 
 typedef struct {
-    bool (*knows)(const Dump *dump);
-    /* The dump is gone afterwards: keep copies, or references to its JSON. */
-    bool (*read)(void *state, const Dump *dump, GError **error);
+    DumpKnows *knows;
+    DumpRead *read;
     /* Counts in a small part of the time that reading takes; only the text's start is known to be UTF-8. Without it, a
      * dump may not be past SOURCE_MAX_FILE_BYTES. */
     bool (*check_size)(const Dump *dump, GError **error);
@@ -19,9 +23,10 @@ typedef struct {
     const char *name;
     const DumpReader *readers; /* the first that knows a dump reads it */
     size_t reader_count;
-    void *(*start)(ImportedCluster *imported);
+    void *(*start)(ImportedCluster *imported, Arena *arena); /* which owns the state */
     bool (*finish)(void *state, GError **error);
-    void (*free)(void *state);
 } DumpFamily;
 
 extern const DumpFamily elastic_family, pd_family;
+/* The `_cat` tables, for paste_new. */
+const TableKind *elastic_table_kind(size_t index);

@@ -5,11 +5,6 @@
 /* Loading a text takes three times its size for a moment, so a long table is a list of parts. */
 enum { NUMBERS_PER_LINE = 8, ROWS_PER_PART = 100000 };
 
-static const char *name_of_node(const ImportedCluster *imported, int node)
-{
-    return ((const PictureNode *)imported->nodes->pdata[node])->name;
-}
-
 /* Where the rules give the copies, a row leaves out its gaps, but is never empty. */
 static unsigned row_length(const PictureData *data, const int *row)
 {
@@ -41,7 +36,7 @@ void shard_text_append_placement(GString *out, const ImportedCluster *imported, 
             if (row[i] == PICTURE_NO_NODE)
                 g_string_append(out, "null");
             else
-                yaml_append_text(out, name_of_node(imported, row[i]));
+                yaml_append_text(out, imported_node(imported, (unsigned)row[i])->name);
         }
         g_string_append(out, "]\n");
     }
@@ -70,7 +65,7 @@ void shard_text_append_nodes(GString *out, const ImportedCluster *imported)
 {
     g_string_append(out, "table_nodes:\n");
     for (int node = 0; node < (int)imported->nodes->len; node++) {
-        yaml_append_text(g_string_append(out, "  - "), name_of_node(imported, node));
+        yaml_append_text(g_string_append(out, "  - "), imported_node(imported, (unsigned)node)->name);
         g_string_append_printf(out, "  # %d\n", node + 1);
     }
 }

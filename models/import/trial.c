@@ -4,6 +4,7 @@
 #include "models/cluster/state/transfer.h"
 #include "models/run.h"
 #include "models/systems.h"
+#include "sim/util/each.h"
 
 typedef struct {
     double most_copies, most_copies_times_nodes; /* a trial of that size takes a few seconds */
@@ -37,10 +38,8 @@ static void count_unrest(Cluster *cluster, void *context)
 {
     Unrest *unrest = context;
     const Record *record = cluster->record;
-    for (guint i = 0; i < record->moves->len; i++) {
-        const RecordMove *move = &g_array_index(record->moves, RecordMove, i);
+    EACH_ITEM (record->moves, const RecordMove, move)
         count_transfer(unrest, move->kind, move->reason);
-    }
     for (TransferId id = 0; id < cluster->transfers->len; id++) {
         const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
         if (plan->shard != ID_NONE && node_is_up(cluster, plan->to))

@@ -1,9 +1,8 @@
 /* A picture -> a scenario. */
 #include "models/import/imported_cluster.h"
 #include "models/import/shard_text.h"
-#include "models/import/source/dump.h"
 #include "models/import/yaml_text.h"
-#include "models/scenario/schema/catalogue.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 typedef struct {
@@ -11,7 +10,6 @@ typedef struct {
     const System *system;
     GString *out;
     GHashTable *trials; /* a trial scenario or a setting's name -> whether it has an effect */
-    Arena *arena;
     bool writes_tables;
 } Writer;
 
@@ -22,9 +20,7 @@ static const char of_cluster[] = "nodes: [{name: n}]\nsettings:\n      ",
 
 static bool is_modelled(Writer *writer, const char *key)
 {
-    SettingMatch match =
-        catalogue_find((const System *[]){ writer->system, NULL }, writer->system, key, false, writer->arena);
-    return match.row && match.row->kind != SETTING_UNMODELLED;
+    return system_modelled_setting(writer->system, key, NULL);
 }
 
 /* The loader itself judges the value. The rules that span several settings wait for the whole scenario. */
@@ -50,12 +46,10 @@ static bool passes(Writer *writer, bool (*trial)(Writer *, const char *), const 
 
 static void write_settings(Writer *writer, json_t *settings, const char *owner)
 {
-    const char *indent = owner == of_cluster ? "" : "    ", *key = NULL;
+    const char *indent = owner == of_cluster ? "" : "    ";
     g_autoptr(GString) taken = g_string_new(NULL);
     g_autoptr(GString) line = g_string_new(NULL);
-    json_t *value = NULL;
-    json_object_foreach(settings, key, value)
-    {
+    EACH_MEMBER (settings, key, value) {
         yaml_append_text(g_string_truncate(line, 0), key);
         yaml_append_json(g_string_append(line, ": "), value);
         g_autofree char *trial = g_strconcat(owner, line->str, NULL);
@@ -181,8 +175,7 @@ static void describe(ImportedCluster *imported)
 {
     size_t shards = 0, copies = 0;
     bool has_load = false;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, const PictureData, data) {
         shards += data->sizes_bytes->len;
         copies += (size_t)data->sizes_bytes->len * data->copies;
         for (unsigned k = 0; data->rules_give_copies && k < data->placement->len; k++)
@@ -190,8 +183,8 @@ static void describe(ImportedCluster *imported)
         has_load |= json_object_size(data->workload) > 0;
     }
     g_ptr_array_insert(imported->facts, 0,
-                       g_strdup_printf("nodes: %u, data sets: %u, shards: %zu, copies: %zu", imported->nodes->len,
-                                       imported->data->len, shards, copies));
+                       arena_printf(imported->arena, "nodes: %u, data sets: %u, shards: %zu, copies: %zu",
+                                    imported->nodes->len, imported->data->len, shards, copies));
     if (imported->anonymise)
         imported_fact(imported, "names and addresses are replaced, and settings that are not modelled are left out");
     imported_assume(imported, "every disk reads and writes 500mb/s (disk.read, disk.write)");
@@ -203,24 +196,21 @@ static void describe(ImportedCluster *imported)
 static void write_remarks(GString *out, const char *title, const GPtrArray *remarks)
 {
     g_string_append_printf(out, "#\n# %s:\n", title);
-    for (unsigned i = 0; i < remarks->len; i++) {
-        g_autofree char *item = g_strconcat("- ", remarks->pdata[i], NULL);
+    EACH_POINTER (remarks, const char, remark) {
+        g_autofree char *item = g_strconcat("- ", remark, NULL);
         yaml_append_comment(out, item);
     }
 }
 
 static void write_scenario(ImportedCluster *imported, const System *const *systems, GString *out)
 {
-    while (!g_str_equal((*systems)->name, imported->system))
-        systems++;
     g_autoptr(GHashTable) trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Arena) arena = arena_new();
-    Writer writer = { imported, *systems, out, trials, arena, false };
+    Writer writer = { imported, system_named(systems, imported->system), out, trials, false };
     g_string_append_printf(out, "\nsystem: %s\n", imported->system);
     write_settings(&writer, imported->settings, of_cluster);
     g_string_append(out, "nodes:\n");
-    for (unsigned i = 0; i < imported->nodes->len; i++)
-        write_node(&writer, imported->nodes->pdata[i]);
+    EACH_POINTER (imported->nodes, PictureNode, node)
+        write_node(&writer, node);
     g_autoptr(GString) events = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(imported->events); i++) {
         yaml_append_json(g_string_append(events, i ? "  - " : "# Add your own events to this list.\nevents:\n  - "),

@@ -32,12 +32,10 @@ void yaml_append_text(GString *out, const char *text)
 
 void yaml_append_json(GString *out, const json_t *value)
 {
-    const char *key = NULL, *comma = "";
-    json_t *item = NULL;
+    const char *comma = "";
     if (json_is_object(value)) {
         g_string_append_c(out, '{');
-        json_object_foreach((json_t *)value, key, item)
-        {
+        EACH_MEMBER ((json_t *)value, key, item) {
             g_string_append(out, comma);
             yaml_append_text(out, key);
             g_string_append(out, ": ");

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <glib.h>
-#include <jansson.h>
+
+#include "sim/util/json.h"
 
 /* In quotes unless it is a plain word. */
 void yaml_append_text(GString *out, const char *text);

@@ -12,49 +12,33 @@ static void clear_sample(void *item)
     g_free(sample->nodes);
 }
 
-static GArray *list_of(guint item_size, GDestroyNotify clear)
-{
-    GArray *list = g_array_new(FALSE, TRUE, item_size);
-    g_array_set_clear_func(list, clear);
-    return list;
-}
-
 Record *record_new(void)
 {
-    Record *record = g_new0(Record, 1);
-    record->crossing_bytes = list_of(sizeof(Tally), NULL);
-    record->limits = list_of(sizeof(Tally), NULL);
-    record->holds = list_of(sizeof(Tally), NULL);
-    record->watermarks = list_of(sizeof(Watermark), NULL);
-    record->tiers = list_of(sizeof(RecordTier), NULL);
-    record->nodes = list_of(sizeof(RecordNode), clear_node);
-    record->data_names = g_ptr_array_new();
-    record->moves = list_of(sizeof(RecordMove), NULL);
-    record->placement = list_of(sizeof(RecordCopy), NULL);
-    record->samples = list_of(sizeof(Sample), clear_sample);
-    record->marks = list_of(sizeof(LogEntry), NULL);
-    record->texts = g_string_chunk_new(16384);
+    Arena *arena = arena_new();
+    Record *record = arena_alloc(arena, 1, sizeof *record);
+    record->arena = arena;
+    record->texts = arena_own(arena, g_string_chunk_new(16384), (GDestroyNotify)g_string_chunk_free);
+    record->crossing_bytes = arena_array(arena, sizeof(Tally));
+    record->limits = arena_array(arena, sizeof(Tally));
+    record->holds = arena_array(arena, sizeof(Tally));
+    record->watermarks = arena_array(arena, sizeof(Watermark));
+    record->tiers = arena_array(arena, sizeof(RecordTier));
+    record->nodes = arena_array(arena, sizeof(RecordNode));
+    record->data_names = arena_list(arena);
+    record->moves = arena_array(arena, sizeof(RecordMove));
+    record->placement = arena_array(arena, sizeof(RecordCopy));
+    record->samples = arena_array(arena, sizeof(Sample));
+    record->marks = arena_array(arena, sizeof(LogEntry));
+    g_array_set_clear_func(record->nodes, clear_node);
+    g_array_set_clear_func(record->samples, clear_sample);
     record->policy = record->upstream = "";
     return record;
 }
 
 void record_free(Record *record)
 {
-    if (!record)
-        return;
-    g_array_unref(record->crossing_bytes);
-    g_array_unref(record->limits);
-    g_array_unref(record->holds);
-    g_array_unref(record->watermarks);
-    g_array_unref(record->tiers);
-    g_array_unref(record->nodes);
-    g_ptr_array_unref(record->data_names);
-    g_array_unref(record->moves);
-    g_array_unref(record->placement);
-    g_array_unref(record->samples);
-    g_array_unref(record->marks);
-    g_string_chunk_free(record->texts);
-    g_free(record);
+    if (record)
+        arena_free(record->arena);
 }
 
 const char *record_text(Record *record, const char *text)

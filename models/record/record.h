@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sim/util/arena.h"
+
 #define RECORD_NONE UINT32_MAX
 
 typedef enum { OUTCOME_SETTLED, OUTCOME_STUCK, OUTCOME_MOVING, OUTCOME_CYCLING } Outcome;
@@ -131,8 +133,9 @@ typedef struct {
     GArray *moves;     /* RecordMove, in the order they ended */
     GArray *placement; /* RecordCopy at the end, on live nodes */
     GArray *samples;   /* Sample; the last is the end of the run */
-    GArray *marks;     /* Mark */
+    GArray *marks;     /* LogEntry */
     GStringChunk *texts;
+    Arena *arena; /* owns all of it */
 } Record;
 
 /* Empty, with every list made. The lists free their nodes' labels and their samples' nodes. */

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "models/scenario/schema/horizon.h"
 #include "models/scenario/schema/loader.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
 
 static bool read_description(Input input, void *target)
 {
@@ -14,19 +13,16 @@ static bool read_description(Input input, void *target)
 static bool read_system(Input input, void *target)
 {
     const System *const *systems = input.loader->systems;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; systems[i]; i++)
-        g_ptr_array_add(names, (char *)systems[i]->name);
-    g_ptr_array_add(names, NULL);
+    const char *const *names = system_names(systems, input.loader->scratch);
     /* The names are so alike that the closest would mislead. */
     Input quiet = input;
     quiet.error = NULL;
     int index = 0;
-    if (input_choose(quiet, (const char *const *)names->pdata, &index)) {
+    if (input_choose(quiet, names, &index)) {
         *(const System **)target = systems[index];
         return true;
     }
-    g_autofree char *known = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *known = g_strjoinv(", ", (char **)names);
     g_autofree char *form = g_strconcat("one of ", known, NULL);
     return input_fail_form(input, form);
 }
@@ -44,11 +40,7 @@ static const char *const start_words[] = { [START_AGED] = "aged", [START_FRESH] 
 
 static bool read_start(Input input, void *target)
 {
-    int index = 0;
-    if (!input_choose(input, start_words, &index))
-        return false;
-    *(Start *)target = (Start)index;
-    return true;
+    return input_choose(input, start_words, target);
 }
 
 static bool read_seed(Input input, void *target)
@@ -273,8 +265,8 @@ static Scenario *load(const char *text, size_t length, GString *holder, const ch
         .seed = 1,
         .arena = arena,
     };
-    g_auto(Loader) loader = { 0 };
-    loader_init(&loader, scenario, options->systems);
+    g_autoptr(Arena) scratch = arena_new();
+    Loader loader = loader_start(scenario, options->systems, scratch);
     Input root = { .arena = arena, .loader = &loader, .error = error };
     root.tree = tree_from_more_yaml(arena, text, length, (SourceLocation){ arena_text(arena, path), 1, 1 },
                                     &loader.total, error);
@@ -291,7 +283,7 @@ Scenario *scenario_parse(const char *text, size_t length, const char *path, cons
 
 Scenario *scenario_load(const char *path, const ScenarioOptions *options, GError **error)
 {
-    GString *text = file_read(path, (SourceLocation){ 0 }, error);
+    GString *text = file_read(path, TREE_MAX_FILE_BYTES, (SourceLocation){ 0 }, error);
     return text ? load(text->str, text->len, text, path, options, error) : NULL;
 }
 

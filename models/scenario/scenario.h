@@ -50,6 +50,9 @@ typedef struct {
     size_t count;
 } LabelSpecs;
 
+/* Elasticsearch's and OpenSearch's; ends with NULL. Those that start with "data" hold shards. */
+extern const char *const node_roles[];
+
 /* With `like` and the defaults filled in. */
 typedef struct {
     SourceLocation place;
@@ -322,3 +325,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 /* YAML that stands alone and loads as the same scenario: includes, recorded loads and overrides are in it, and name,
  * system and seed are written out. */
 char *scenario_to_yaml(const Scenario *scenario, uint64_t seed);
+/* A JSON Schema of scenarios, for editors. The caller frees it. */
+char *scenario_json_schema(const System *const *systems);
+
+/* How a scenario will read the units of a value for a KEY of --set or --vary. A study needs the same numbers. */
+typedef struct {
+    UnitsDialect dialect;
+    bool is_rate; /* for certain, though 80Mb or 10G alone could be a size */
+} KeyUnits;
+
+KeyUnits key_units(const char *key);
+
+/* Ends with NULL, as `systems` does. */
+const char *const *system_names(const System *const *systems, Arena *arena);
+/* One of them has that name. */
+const System *system_named(const System *const *systems, const char *name);
+/* The rows (Setting) of the cluster's settings, or of a data set's, with those that have no effect. */
+GPtrArray *system_settings(const System *system, bool of_data);
+/* The row by which a setting has an effect on the system, or NULL. `is_data` may be NULL. */
+const Setting *system_modelled_setting(const System *system, const char *key, bool *is_data);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/util/texts.h"
+
 static const size_t field_sizes[] = {
     [SETTING_BOOL] = sizeof(bool),           [SETTING_COUNT] = sizeof(int),
     [SETTING_NUMBER] = sizeof(double),       [SETTING_BYTES] = sizeof(double),
@@ -75,4 +77,10 @@ const SettingValue *settings_find(SettingList values, const char *key)
         if (g_str_equal(values.items[i - 1].key, key))
             return &values.items[i - 1];
     return NULL;
+}
+
+/* Those under "model." are the model's own parameters: no real system reads them. */
+UnitsDialect setting_dialect(const char *name)
+{
+    return text_starts_with(name, "model.") ? UNITS_PLAIN : UNITS_OF_SETTING;
 }

@@ -8,6 +8,7 @@
 #include "models/scenario/yaml/tree.h"
 #include "sim/kernel/clock.h"
 #include "sim/util/arena.h"
+#include "sim/util/units.h"
 
 typedef enum {
     SETTING_BOOL,           /* bool */
@@ -117,3 +118,5 @@ void settings_clear(SettingTable table, void *target);
 bool setting_values_equal(const SettingValue *a, const SettingValue *b);
 /* The last value for `key`, or NULL. */
 const SettingValue *settings_find(SettingList values, const char *key);
+/* How the units of its values are read. `name` is a setting's full name. */
+UnitsDialect setting_dialect(const char *name);

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <glib.h>
+#include <gsl/gsl_rng.h>
 #include <stdint.h>
 
-typedef struct Random Random;
+typedef gsl_rng Random;
 
 Random *random_new(uint64_t seed, const char *stream);
-void random_free(Random *random);
+#define random_free gsl_rng_free
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Random, random_free)
 
 /* In [0, 1). */

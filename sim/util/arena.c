@@ -4,10 +4,17 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "sim/util/texts.h"
+
 enum { BLOCK_BYTES = 64 * 1024 };
 
+typedef struct {
+    void *thing;
+    GDestroyNotify destroy;
+} Owned;
+
 struct Arena {
-    GPtrArray *blocks;
+    GArray *owned;
     GStringChunk *texts;
     char *block; /* filled from its end */
     size_t left_bytes, size_bytes;
@@ -16,7 +23,7 @@ struct Arena {
 Arena *arena_new(void)
 {
     Arena *arena = g_new0(Arena, 1);
-    arena->blocks = g_ptr_array_new_with_free_func(g_free);
+    arena->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
     arena->texts = g_string_chunk_new(BLOCK_BYTES);
     return arena;
 }
@@ -25,7 +32,10 @@ void arena_free(Arena *arena)
 {
     if (!arena)
         return;
-    g_ptr_array_unref(arena->blocks);
+    const Owned *owned = (const Owned *)arena->owned->data;
+    for (guint i = arena->owned->len; i-- > 0;)
+        owned[i].destroy(owned[i].thing);
+    g_array_unref(arena->owned);
     g_string_chunk_free(arena->texts);
     g_free(arena);
 }
@@ -38,9 +48,7 @@ size_t arena_size_bytes(const Arena *arena)
 static void *add_block(Arena *arena, size_t bytes)
 {
     arena->size_bytes += bytes;
-    void *block = g_malloc0(bytes);
-    g_ptr_array_add(arena->blocks, block);
-    return block;
+    return arena_own(arena, g_malloc0(bytes), g_free);
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t item_size)
@@ -76,7 +84,7 @@ static char *add_text(Arena *arena, const char *text, size_t length)
 
 char *arena_text(Arena *arena, const char *text)
 {
-    return add_text(arena, text, strlen(text));
+    return text ? add_text(arena, text, strlen(text)) : NULL;
 }
 
 char *arena_trimmed(Arena *arena, const char *text, size_t length)
@@ -91,9 +99,37 @@ char *arena_trimmed(Arena *arena, const char *text, size_t length)
 
 char *arena_printf(Arena *arena, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = TEXT_OF_ARGUMENTS(format);
     return arena_text(arena, text);
+}
+
+void *arena_own(Arena *arena, void *thing, GDestroyNotify destroy)
+{
+    g_array_append_vals(arena->owned, &(Owned){ thing, destroy }, thing != NULL);
+    return thing;
+}
+
+GArray *arena_array(Arena *arena, guint item_size)
+{
+    return arena_own(arena, g_array_new(FALSE, TRUE, item_size), (GDestroyNotify)g_array_unref);
+}
+
+GPtrArray *arena_list(Arena *arena)
+{
+    return arena_own(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+GHashTable *arena_table(Arena *arena)
+{
+    return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+}
+
+static void free_string(void *string)
+{
+    g_string_free(string, TRUE);
+}
+
+GString *arena_string(Arena *arena)
+{
+    return arena_own(arena, g_string_new(NULL), free_string);
 }

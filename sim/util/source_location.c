@@ -1,5 +1,7 @@
 #include "sim/util/source_location.h"
 
+#include "sim/util/texts.h"
+
 G_DEFINE_QUARK(shardsim_input_error, input_error)
 
 char *source_location_text(SourceLocation place)
@@ -7,18 +9,24 @@ char *source_location_text(SourceLocation place)
     return place.line ? g_strdup_printf("%s:%d:%d", place.file, place.line, place.column) : g_strdup(place.file);
 }
 
-char *source_location_one_line(char *cause)
+char *source_location_message(SourceLocation place, const char *format, ...)
 {
-    return g_strdelimit(cause, "\n", '?');
+    g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
+    g_autofree char *where = source_location_text(place);
+    /* A line break of the user's text shows as "?", like other control characters. */
+    return g_strconcat(where, ": ", g_strdelimit(cause, "\n", '?'), NULL);
 }
 
 bool source_location_fail(SourceLocation place, GError **error, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *where = source_location_text(place);
-    g_set_error(error, INPUT_ERROR, 0, "%s: %s", where, source_location_one_line(cause));
+    g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
+    g_autofree char *message = source_location_message(place, "%s", cause);
+    g_set_error_literal(error, INPUT_ERROR, 0, message);
     return false;
+}
+
+bool input_error(const char *name, GError **error, const char *format, ...)
+{
+    g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
+    return source_location_fail((SourceLocation){ name, 0, 0 }, error, "%s", cause);
 }

@@ -1,9 +1,9 @@
 #include "sim/util/units.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/util/suggest.h"
+#include "sim/util/texts.h"
 
 G_DEFINE_QUARK(shardsim_units_error, units_error)
 
@@ -57,10 +57,7 @@ typedef struct {
 
 G_GNUC_PRINTF(2, 3) static bool refuse(const Reader *reader, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
     g_autofree char *quoted = g_utf8_make_valid(reader->text, (gssize)strnlen(reader->text, MOST_QUOTED));
     g_set_error(reader->error, UNITS_ERROR, 0, "\"%s%s\" %s", quoted, strlen(reader->text) > MOST_QUOTED ? "..." : "",
                 cause);
@@ -201,13 +198,6 @@ static char *spell_out_bits(const char *name, UnitsDialect dialect)
     return g_strconcat(name, in_bits ? "it" : "", NULL);
 }
 
-/* 10 Gbps and 40 MBps. */
-static bool ends_in_bps(const char *name)
-{
-    size_t length = strlen(name);
-    return length >= strlen("bps") && g_ascii_strcasecmp(name + length - strlen("bps"), "bps") == 0;
-}
-
 static bool may_be_months(const Reader *reader, const char *name)
 {
     return reader->dialect != UNITS_OF_SETTING && g_str_equal(name, "M");
@@ -241,9 +231,9 @@ bool units_parse_rate_in(UnitsDialect dialect, const char *text, double *bytes_s
     double value = 0, period_s = 1;
     if (!read_number(&reader, &value))
         return false;
-    bool is_bare = g_ascii_strncasecmp(reader.at, "per ", strlen("per ")) == 0;
+    bool is_bare = text_starts_with(reader.at, "per ");
     g_autofree char *written = is_bare ? g_strdup("") : read_unit_name(&reader);
-    if (ends_in_bps(written)) {
+    if (text_ends_with(written, "bps")) { /* 10 Gbps and 40 MBps */
         bool in_bytes = g_str_has_suffix(written, "Bps");
         if (in_bytes && dialect == UNITS_OF_SETTING)
             return refuse(&reader, "is ambiguous: a setting's letter case does not tell bytes from bits; write mb");
@@ -307,14 +297,27 @@ bool units_parse_time(const char *text, SimTime *time_ns, GError **error)
     return units_parse_time_in(UNITS_PLAIN, text, time_ns, error);
 }
 
+bool units_parse_seconds_in(UnitsDialect dialect, const char *text, double *seconds, GError **error)
+{
+    SimTime time_ns = 0;
+    bool parsed = units_parse_time_in(dialect, text, &time_ns, error);
+    *seconds = sim_seconds(time_ns);
+    return parsed;
+}
+
+Quantity units_number(const char *format, double number)
+{
+    Quantity quantity = { "" };
+    g_ascii_formatd(quantity.text, sizeof quantity.text, format, number);
+    return quantity;
+}
+
 /* At most one decimal, and none if it would be 0. */
 static Quantity with_suffix(double value, const char *suffix, const char *more)
 {
     double rounded = round(value * 10) / 10 + 0.0; /* adding 0 turns -0 into 0 */
-    char number[G_ASCII_DTOSTR_BUF_SIZE] = "";
     Quantity quantity = { "" };
-    g_snprintf(quantity.text, sizeof quantity.text, "%s%s%s", g_ascii_formatd(number, sizeof number, "%.10g", rounded),
-               suffix, more);
+    g_snprintf(quantity.text, sizeof quantity.text, "%s%s%s", units_number("%.10g", rounded).text, suffix, more);
     return quantity;
 }
 

@@ -28,6 +28,8 @@ typedef enum {
 bool units_parse_rate_in(UnitsDialect dialect, const char *text, double *bytes_s, GError **error);
 bool units_parse_time_in(UnitsDialect dialect, const char *text, SimTime *time_ns, GError **error);
 
+bool units_parse_seconds_in(UnitsDialect dialect, const char *text, double *seconds, GError **error);
+
 /* These read UNITS_PLAIN. */
 bool units_parse_number(const char *text, double *number, GError **error);
 bool units_parse_bytes(const char *text, double *bytes, GError **error);
@@ -45,3 +47,5 @@ Quantity units_bytes(double bytes);   /* "1.5 TiB" */
 Quantity units_rate(double bytes_s);  /* "40 MiB/s" */
 Quantity units_time(double seconds);  /* "1h 30m", "42s", "350ms" */
 Quantity units_percent(double share); /* "92.5%" */
+/* `format` is printf's, for one double. */
+Quantity units_number(const char *format, double number);

@@ -1,4 +1,4 @@
-#include "analysis/studies/study_file.h"
+#include "analysis/studies/study.h"
 #include "tests/cli/program.h"
 
 TestSuite(studies, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);

@@ -3,7 +3,7 @@ add_library(fuzz_driver OBJECT driver.c)
 target_link_libraries(fuzz_driver PRIVATE sim)
 add_library(fuzz_support OBJECT target.c folder.c load.c)
 target_link_libraries(fuzz_support PUBLIC import results)
-target_link_options(fuzz_support INTERFACE LINKER:--wrap=file_named_by)
+target_link_options(fuzz_support INTERFACE LINKER:--wrap=tree_named_path)
 add_library(fuzz_replay OBJECT replay.c)
 target_link_libraries(fuzz_replay PRIVATE sim)
 

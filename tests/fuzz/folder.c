@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "models/scenario/yaml/files.h"
+#include "models/scenario/yaml/tree.h"
 
 /* The last takes the rest. Their names sort in their order. */
 enum { MOST_FILES = 10 };
@@ -55,9 +55,9 @@ const char *folder_fill(const char *text, size_t length)
     return own_folder();
 }
 
-/* The linker puts this in place of file_named_by, so that any path in a scenario leads into the folder. */
-const char *confined_path(Arena *arena, const Tree *name) __asm__("__wrap_file_named_by");
-const char *unconfined_path(Arena *arena, const Tree *name) __asm__("__real_file_named_by");
+/* The linker puts this in place of tree_named_path, so that any path in a scenario leads into the folder. */
+const char *confined_path(Arena *arena, const Tree *name) __asm__("__wrap_tree_named_path");
+const char *unconfined_path(Arena *arena, const Tree *name) __asm__("__real_tree_named_path");
 
 const char *confined_path(Arena *arena, const Tree *name)
 {

@@ -58,12 +58,13 @@ Test(output, a_default_folder_stays_under_results)
         { "rack-failure", "results/rack-failure" }, { "../../etc/x", "results/etc-x" },   { "..", "results/unnamed" },
         { "-rf $(a b)", "results/rf-a-b" },         { "日志 v1.2", "results/日志-v1.2" }, { "", "results/unnamed" },
     };
+    g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *folder = output_default_folder(cases[i][0]);
+        const char *folder = output_default_folder(arena, cases[i][0]);
         cr_assert_str_eq(folder, cases[i][1]);
     }
     g_autofree char *long_name = g_strnfill(1000, 'x');
-    g_autofree char *folder = output_default_folder(long_name);
+    const char *folder = output_default_folder(arena, long_name);
     cr_assert_eq(g_mkdir_with_parents(folder, 0777), 0);
 }
 

@@ -1,5 +1,4 @@
 /* Every spelling of one rate reads the same, wherever a scenario has a rate. */
-#include "models/scenario/compose/key_units.h"
 #include "sim/kernel/random.h"
 #include "tests/scenario/load.h"
 

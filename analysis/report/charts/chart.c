@@ -2,45 +2,22 @@
 
 #include <math.h>
 
-static void plot_free(void *item)
+#include "sim/util/texts.h"
+
+static Axis axis_new(Arena *arena)
 {
-    Plot *plot = item;
-    g_array_unref(plot->points);
-    g_free(plot);
+    return (Axis){
+        .from = NAN,
+        .to = NAN,
+        .numbers_to = NAN,
+        .ticks = arena_array(arena, sizeof(Caption)),
+        .rules = arena_array(arena, sizeof(Caption)),
+    };
 }
 
-static GArray *caption_list_new(void)
+static void chart_free(void *chart)
 {
-    return g_array_new(FALSE, FALSE, sizeof(Caption));
-}
-
-static Axis axis_new(void)
-{
-    return (
-        Axis){ .from = NAN, .to = NAN, .numbers_to = NAN, .ticks = caption_list_new(), .rules = caption_list_new() };
-}
-
-static void axis_clear(Axis *axis)
-{
-    g_array_unref(axis->ticks);
-    g_array_unref(axis->rules);
-}
-
-static void chart_free(void *item)
-{
-    Chart *chart = item;
-    axis_clear(&chart->x);
-    axis_clear(&chart->y);
-    axis_clear(&chart->heat);
-    g_ptr_array_unref(chart->plots);
-    g_array_unref(chart->notes);
-    g_string_chunk_free(chart->texts);
-    g_free(chart);
-}
-
-static const char *keep(Chart *chart, const char *text)
-{
-    return text ? g_string_chunk_insert(chart->texts, text) : NULL;
+    arena_free(((Chart *)chart)->arena);
 }
 
 GPtrArray *chart_list_new(void)
@@ -50,38 +27,36 @@ GPtrArray *chart_list_new(void)
 
 Chart *chart_add(GPtrArray *charts, const char *name, const char *title)
 {
-    Chart *chart = g_new(Chart, 1);
-    *chart = (Chart){ .x = axis_new(),
-                      .y = axis_new(),
-                      .heat = axis_new(),
-                      .plots = g_ptr_array_new_with_free_func(plot_free),
-                      .notes = caption_list_new(),
-                      .texts = g_string_chunk_new(256) };
-    chart->name = keep(chart, name);
-    chart->title = keep(chart, title);
+    Arena *arena = arena_new();
+    Chart *chart = arena_alloc(arena, 1, sizeof *chart);
+    *chart = (Chart){ .x = axis_new(arena),
+                      .y = axis_new(arena),
+                      .heat = axis_new(arena),
+                      .plots = arena_list(arena),
+                      .notes = arena_array(arena, sizeof(Caption)),
+                      .arena = arena };
+    chart->name = arena_text(chart->arena, name);
+    chart->title = arena_text(chart->arena, title);
     g_ptr_array_add(charts, chart);
     return chart;
 }
 
 const char *chart_text(Chart *chart, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return keep(chart, text);
+    g_autofree char *text = TEXT_OF_ARGUMENTS(format);
+    return arena_text(chart->arena, text);
 }
 
 void chart_set_axis(Chart *chart, Axis *axis, const char *label, Unit unit)
 {
-    axis->label = keep(chart, label);
+    axis->label = arena_text(chart->arena, label);
     axis->unit = unit;
 }
 
 Plot *chart_add_plot(Chart *chart, const char *label, Style style, unsigned colour)
 {
-    Plot *plot = g_new(Plot, 1);
-    *plot = (Plot){ keep(chart, label), style, colour, g_array_new(FALSE, FALSE, sizeof(Point)) };
+    Plot *plot = arena_alloc(chart->arena, 1, sizeof *plot);
+    *plot = (Plot){ arena_text(chart->arena, label), style, colour, arena_array(chart->arena, sizeof(Point)) };
     g_ptr_array_add(chart->plots, plot);
     return plot;
 }
@@ -91,23 +66,17 @@ void plot_add(Plot *plot, Point point)
     g_array_append_val(plot->points, point);
 }
 
-static void add_caption(Chart *chart, GArray *list, double x, double y, const char *text)
-{
-    Caption caption = { x, y, keep(chart, text) };
-    g_array_append_val(list, caption);
-}
-
 void chart_add_tick(Chart *chart, Axis *axis, double at, const char *text)
 {
-    add_caption(chart, axis->ticks, at, 0, text);
+    g_array_append_vals(axis->ticks, &(Caption){ at, 0, arena_text(chart->arena, text) }, 1);
 }
 
 void chart_add_rule(Chart *chart, Axis *axis, double at, const char *text)
 {
-    add_caption(chart, axis->rules, at, 0, text);
+    g_array_append_vals(axis->rules, &(Caption){ at, 0, arena_text(chart->arena, text) }, 1);
 }
 
 void chart_add_note(Chart *chart, double x, double y, const char *text)
 {
-    add_caption(chart, chart->notes, x, y, text);
+    g_array_append_vals(chart->notes, &(Caption){ x, y, arena_text(chart->arena, text) }, 1);
 }

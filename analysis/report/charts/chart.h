@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/metrics/metric_value.h"
+#include "sim/util/arena.h"
 
 /* Series take colours from 0 up; there are COLOUR_COUNT that colour-blind readers can tell apart. */
 enum { COLOUR_BLUE, COLOUR_RED, COLOUR_GREEN, COLOUR_BLACK = 6, COLOUR_COUNT, COLOUR_GREY = COLOUR_COUNT };
@@ -54,7 +55,7 @@ typedef struct {
     Axis x, y, heat;    /* `heat` has a label only if there are cells */
     GPtrArray *plots;
     GArray *notes; /* Caption */
-    GStringChunk *texts;
+    Arena *arena;
 } Chart;
 
 /* The list frees its charts. */

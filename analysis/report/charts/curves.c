@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/report/text.h"
+#include "sim/util/ids.h"
 
 enum { MOST_NAMED_TICKS = 12, WIDE_RATIO = 30 };
 
@@ -54,27 +55,17 @@ void curve_set_metric_axis(Chart *chart, Axis *axis, const StudyMetric *metric)
     axis->from = metric->unit == UNIT_RATIO ? NAN : 0;
 }
 
-const char *curve_values_text(Chart *chart, const Study *study, const StudyPoint *point, size_t skipped_key)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t key = 0; key < study->key_count; key++)
-        if (key != skipped_key)
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "", study_value(study, point, key)->text);
-    return chart_text(chart, "%s", text->str);
-}
-
 static const char *curve_label(Chart *chart, const Study *study, const StudyPoint *point, size_t along)
 {
     if (study->key_count != 2)
-        return study->key_count > 2 ? curve_values_text(chart, study, point, along) : NULL;
+        return study->key_count > 2 ? study_values_text(chart->arena, study, point, along) : NULL;
     g_autofree char *key = text_fitted(study->keys[1 - along].name, 44);
     return chart_text(chart, "%s = %s", key, study_value(study, point, 1 - along)->text);
 }
 
 int curve_compare_x(const void *a, const void *b)
 {
-    double one = ((const Point *)a)->x, other = ((const Point *)b)->x;
-    return (one > other) - (one < other);
+    return ORDER_OF(((const Point *)a)->x, ((const Point *)b)->x);
 }
 
 Point curve_point(double x, const Spread *spread, bool whole_range)

@@ -17,8 +17,6 @@ void ruler_set_axis(Chart *chart, Axis *axis, Ruler ruler);
 /* "moved_bytes" reads "Moved bytes". */
 const char *curve_metric_name(Chart *chart, const StudyMetric *metric);
 void curve_set_metric_axis(Chart *chart, Axis *axis, const StudyMetric *metric);
-/* The point's values, without the keys' long names. */
-const char *curve_values_text(Chart *chart, const Study *study, const StudyPoint *point, size_t skipped_key);
 int curve_compare_x(const void *a, const void *b);
 Point curve_point(double x, const Spread *spread, bool whole_range);
 /* Points that differ only in the key `along` share a curve. */

@@ -6,6 +6,7 @@
 
 #include "analysis/report/charts/nodes.h"
 #include "analysis/report/charts/timeline.h"
+#include "sim/util/each.h"
 
 enum { MOST_LINES = 40, MOST_ROWS = 36, MOST_COLUMNS = 128, SHADES = 64 };
 
@@ -37,10 +38,8 @@ static const char *choose_grouping(const Record *record, const GArray *nodes, GP
 
 static void trace(Plot *plot, const Record *record, uint32_t node, NodeMeasure measure)
 {
-    for (guint i = 0; i < record->samples->len; i++) {
-        const Sample *sample = record_sample(record, i);
+    EACH_ITEM (record->samples, const Sample, sample)
         plot_add(plot, (Point){ .x = sample->time_s, .y = measure(record, sample, node) });
-    }
     plot_add(plot, (Point){ .x = NAN, .y = NAN });
 }
 
@@ -80,8 +79,7 @@ static void add_percentiles(Chart *chart, const Record *record, const GArray *no
         { chart_add_plot(chart, "lowest", STYLE_THIN_LINE, COLOUR_GREEN), 0, 0 },
     };
     g_autofree double *values = g_new(double, nodes->len);
-    for (guint s = 0; s < record->samples->len; s++) {
-        const Sample *sample = record_sample(record, s);
+    EACH_ITEM (record->samples, const Sample, sample) {
         size_t count = 0;
         for (guint i = 0; i < nodes->len; i++) {
             values[count] = measure(record, sample, g_array_index(nodes, uint32_t, i));
@@ -103,8 +101,7 @@ static void add_tier_ranges(Chart *chart, const Record *record, NodeMeasure meas
         const char *name = g_array_index(record->tiers, RecordTier, tier).name;
         Plot *band = chart_add_plot(chart, NULL, STYLE_BAND, tier);
         Plot *top = chart_add_plot(chart, chart_text(chart, "tier %s: highest, and range", name), STYLE_LINE, tier);
-        for (guint s = 0; s < record->samples->len; s++) {
-            const Sample *sample = record_sample(record, s);
+        EACH_ITEM (record->samples, const Sample, sample) {
             double low = NAN, high = NAN;
             for (uint32_t node = 0; node < record->nodes->len; node++) {
                 double value = record_node(record, node)->tier == tier ? measure(record, sample, node) : NAN;

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/util/each.h"
+
 const Sample *record_sample(const Record *record, guint index)
 {
     return &g_array_index(record->samples, Sample, index);
@@ -15,15 +17,13 @@ const RecordNode *record_node(const Record *record, guint index)
 
 const char *record_node_label(const RecordNode *node, const char *key)
 {
-    for (guint i = 0; i < node->labels->len; i++) {
-        const Label *label = &g_array_index(node->labels, Label, i);
+    EACH_ITEM (node->labels, const Label, label)
         if (strcmp(label->key, key) == 0)
             return label->value;
-    }
     return NULL;
 }
 
-static bool serves(const Record *record, const Sample *sample, uint32_t node)
+bool node_serves(const Record *record, const Sample *sample, uint32_t node)
 {
     return node < sample->node_count && sample->nodes[node].presence == PRESENCE_UP &&
            record_node(record, node)->holds_data;
@@ -32,17 +32,18 @@ static bool serves(const Record *record, const Sample *sample, uint32_t node)
 double node_disk_share(const Record *record, const Sample *sample, uint32_t node)
 {
     double capacity = record_node(record, node)->disk_capacity_bytes;
-    return serves(record, sample, node) ? sample->nodes[node].disk_used_bytes / capacity : NAN;
+    return node_serves(record, sample, node) ? sample->nodes[node].disk_used_bytes / capacity : NAN;
 }
 
 double node_copies(const Record *record, const Sample *sample, uint32_t node)
 {
-    return serves(record, sample, node) ? (double)sample->nodes[node].copies : NAN;
+    return node_serves(record, sample, node) ? (double)sample->nodes[node].copies : NAN;
 }
 
 double node_load(const Record *record, const Sample *sample, uint32_t node)
 {
-    return serves(record, sample, node) ? sample->nodes[node].read_bytes_s + sample->nodes[node].write_bytes_s : NAN;
+    return node_serves(record, sample, node) ? sample->nodes[node].read_bytes_s + sample->nodes[node].write_bytes_s
+                                             : NAN;
 }
 
 GArray *data_nodes(const Record *record)

@@ -8,7 +8,9 @@ const RecordNode *record_node(const Record *record, guint index);
 /* NULL if the node lacks it. */
 const char *record_node_label(const RecordNode *node, const char *key);
 
-/* Each is NAN unless the node holds data and is up. */
+/* Whether it holds data and is up. */
+bool node_serves(const Record *record, const Sample *sample, uint32_t node);
+/* Each is NAN unless it serves. */
 typedef double (*NodeMeasure)(const Record *record, const Sample *sample, uint32_t node);
 double node_disk_share(const Record *record, const Sample *sample, uint32_t node);
 double node_copies(const Record *record, const Sample *sample, uint32_t node);

@@ -6,22 +6,16 @@
 #include "analysis/report/charts/nodes.h"
 #include "analysis/report/charts/timeline.h"
 #include "models/scenario/timeseries/recording.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
 #include "sim/util/suggest.h"
 
 /* Past this many, marks would hide the line under them. */
 enum { MOST_MARKS = 150 };
 
-/* NULL unless the node holds data and is up. */
-static const NodeSample *live_node(const Record *record, const Sample *sample, uint32_t node)
-{
-    return isnan(node_copies(record, sample, node)) ? NULL : &sample->nodes[node];
-}
-
 #define NODE_MEASURE(name, member)                                                                                     \
     static double name(const Record *record, const Sample *sample, uint32_t node)                                      \
     {                                                                                                                  \
-        return live_node(record, sample, node) ? (double)sample->nodes[node].member : NAN;                             \
+        return node_serves(record, sample, node) ? (double)sample->nodes[node].member : NAN;                           \
     }
 NODE_MEASURE(node_disk_bytes, disk_used_bytes)
 NODE_MEASURE(node_leaders, leaders)
@@ -50,17 +44,9 @@ typedef struct {
 } Series;
 
 struct Observed {
-    Arena *arena;
     Series series[OBSERVED_MOST_SERIES];
     size_t count;
 };
-
-void observed_free(Observed *observed)
-{
-    if (observed)
-        arena_free(observed->arena);
-    g_free(observed);
-}
 
 static uint32_t node_named(const Record *record, const char *name)
 {
@@ -122,11 +108,10 @@ static bool parse_value(const char *text, const void *context, double *value, GE
     return !lacks_unit;
 }
 
-Observed *observed_read(const char *path, const char *start, const Record *record, GError **error)
+Observed *observed_read(Arena *arena, const char *path, const char *start, const Record *record, GError **error)
 {
-    g_autoptr(Observed) observed = g_new0(Observed, 1);
-    Arena *arena = observed->arena = arena_new();
-    g_autoptr(GString) text = file_read(path, (SourceLocation){ 0 }, error);
+    Observed *observed = arena_alloc(arena, 1, sizeof *observed);
+    g_autoptr(GString) text = file_read(path, RECORDING_MAX_BYTES, (SourceLocation){ 0 }, error);
     if (!text)
         return NULL;
     recording_decode(text);
@@ -135,8 +120,7 @@ Observed *observed_read(const char *path, const char *start, const Record *recor
     if (!recording)
         return NULL;
     if (recording->count > OBSERVED_MOST_SERIES) {
-        source_location_fail((SourceLocation){ .file = path }, error, "%zu series; the limit is %d", recording->count,
-                             OBSERVED_MOST_SERIES);
+        input_error(path, error, "%zu series; the limit is %d", recording->count, OBSERVED_MOST_SERIES);
         return NULL;
     }
     for (; observed->count < recording->count; observed->count++) {
@@ -148,7 +132,7 @@ Observed *observed_read(const char *path, const char *start, const Record *recor
         if (!series->values)
             return NULL;
     }
-    return g_steal_pointer(&observed);
+    return observed;
 }
 
 static void add_simulated(Chart *chart, const Series *series, const Record *record, const char *label, unsigned colour)

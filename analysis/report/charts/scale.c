@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "sim/util/each.h"
+
 enum { MOST_TICKS = 8 };
 #define PADDING 0.04
 
@@ -44,8 +46,7 @@ static void include_plot(Extent *extent, const Chart *chart, const Axis *axis, c
 {
     bool is_block = plot->style == STYLE_BLOCKS || plot->style == STYLE_CELLS;
     bool is_span = is_block || plot->style == STYLE_BAND || plot->style == STYLE_INTERVALS;
-    for (guint i = 0; i < plot->points->len; i++) {
-        const Point *point = &g_array_index(plot->points, Point, i);
+    EACH_ITEM (plot->points, const Point, point) {
         if (axis == &chart->x) {
             include(extent, point->x);
             include(extent, is_block ? point->x_end : NAN);
@@ -61,10 +62,10 @@ static void include_plot(Extent *extent, const Chart *chart, const Axis *axis, c
 static Extent extent_of(const Chart *chart, const Axis *axis)
 {
     Extent extent = { NAN, NAN, false };
-    for (guint i = 0; i < chart->plots->len; i++)
-        include_plot(&extent, chart, axis, chart->plots->pdata[i]);
-    for (guint i = 0; i < axis->rules->len; i++)
-        include(&extent, g_array_index(axis->rules, Caption, i).x);
+    EACH_POINTER (chart->plots, const Plot, plot)
+        include_plot(&extent, chart, axis, plot);
+    EACH_ITEM (axis->rules, const Caption, caption)
+        include(&extent, caption->x);
     include(&extent, axis->from);
     include(&extent, axis->to);
     return isnan(extent.least) ? (Extent){ 0 } : extent;

@@ -6,6 +6,7 @@
 #include "analysis/report/charts/scale.h"
 #include "analysis/studies/present/cells.h"
 #include "analysis/studies/statistics/standing.h"
+#include "sim/util/each.h"
 
 enum { MOST_NAME_BYTES = 100, MOST_NOTED_POINTS = 24 };
 /* How far above all figures the nulls are drawn, as a share of the axis. */
@@ -65,16 +66,15 @@ void study_chart_place_nulls(Chart *chart, const StudyMetric *metric)
     AxisScale scale = scale_of(chart, &chart->y);
     double level = (scale.to + (scale.to - scale.from) * NULL_HEADROOM) * scale.size;
     bool has_nulls = false;
-    for (guint i = 0; i < chart->plots->len; i++) {
-        const GArray *points = ((const Plot *)chart->plots->pdata[i])->points;
-        for (guint k = 0; k < points->len; k++) {
-            Point *point = &g_array_index(points, Point, k);
+    EACH_POINTER (chart->plots, const Plot, plot) {
+        const GArray *points = plot->points;
+        EACH_ITEM (points, Point, point) {
             has_nulls |= point->y == INFINITY;
             point->y = point->y == INFINITY ? level : point->y;
         }
     }
-    for (guint i = 0; i < chart->notes->len; i++)
-        g_array_index(chart->notes, Caption, i).y = fmin(g_array_index(chart->notes, Caption, i).y, level);
+    EACH_ITEM (chart->notes, Caption, caption)
+        caption->y = fmin(caption->y, level);
     if (!has_nulls)
         return;
     chart_add_rule(chart, &chart->y, level, cell_null_words(metric));

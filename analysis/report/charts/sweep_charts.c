@@ -99,7 +99,7 @@ static void add_front(GPtrArray *charts, const Study *study)
             if (on_front || study->point_count <= MOST_LABELLED_POINTS)
                 chart_add_note(chart, at.x, at.y,
                                chart_text(chart, study->key_count > 1 ? "(%s)" : "%s",
-                                          curve_values_text(chart, study, point, STUDY_NONE)));
+                                          study_values_text(chart->arena, study, point, STUDY_NONE)));
         }
     }
     g_array_sort(front->points, curve_compare_x);

@@ -6,6 +6,7 @@
 #include "analysis/metrics/skew.h"
 #include "analysis/report/charts/nodes.h"
 #include "analysis/report/text.h"
+#include "sim/util/each.h"
 
 enum { MOST_EVENTS_OF_A_KIND = 12 };
 
@@ -58,15 +59,13 @@ static char *kind_of(const LogEntry *mark)
 static void mark_events(Chart *chart, const Record *record)
 {
     g_autoptr(GHashTable) totals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
+    EACH_ITEM (record->marks, const LogEntry, mark) {
         if (mark->kind != MARK_EVENT)
             continue;
         char *kind = kind_of(mark);
         g_hash_table_replace(totals, kind, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) + 1));
     }
-    for (guint i = 0; i < record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
+    EACH_ITEM (record->marks, const LogEntry, mark) {
         g_autofree char *kind = kind_of(mark);
         guint total = mark->kind == MARK_EVENT ? GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) : 0;
         if (total > MOST_EVENTS_OF_A_KIND) {
@@ -91,13 +90,11 @@ Chart *timeline_add(GPtrArray *charts, const char *name, const char *title, cons
 void timeline_add_watermarks(Chart *chart, const Record *record)
 {
     double smallest = NAN, largest = NAN;
-    for (guint i = 0; i < record->nodes->len; i++) {
-        const RecordNode *node = record_node(record, i);
+    EACH_ITEM (record->nodes, const RecordNode, node) {
         smallest = fmin(smallest, node->holds_data ? node->disk_capacity_bytes : NAN);
         largest = fmax(largest, node->holds_data ? node->disk_capacity_bytes : NAN);
     }
-    for (guint i = 0; i < record->watermarks->len; i++) {
-        const Watermark *mark = &g_array_index(record->watermarks, Watermark, i);
+    EACH_ITEM (record->watermarks, const Watermark, mark) {
         bool is_share = !isnan(mark->share);
         double share = is_share ? mark->share : 1 - mark->free_bytes / smallest;
         if (!(share >= 0))
@@ -161,8 +158,7 @@ void timeline_add_tier_skews(GPtrArray *charts, const Record *record)
         const char *name = g_array_index(record->tiers, RecordTier, tier).name;
         Plot *shards = chart_add_plot(chart, chart_text(chart, "%s: shards", name), STYLE_LINE, tier);
         Plot *disks = chart_add_plot(chart, chart_text(chart, "%s: disk", name), STYLE_DASHED_LINE, tier);
-        for (guint i = 0; i < record->samples->len; i++) {
-            const Sample *sample = record_sample(record, i);
+        EACH_ITEM (record->samples, const Sample, sample) {
             plot_add(shards, (Point){ .x = sample->time_s, .y = skew_in_tier(record, sample, tier, BURDEN_SHARDS) });
             plot_add(disks, (Point){ .x = sample->time_s, .y = skew_in_tier(record, sample, tier, BURDEN_DISK) });
         }

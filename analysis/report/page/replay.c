@@ -1,7 +1,6 @@
 #include "analysis/report/page/replay.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/metrics/metric_value.h"
 #include "analysis/report/charts/nodes.h"
@@ -135,10 +134,9 @@ static GString *encode(const Record *record, const GArray *nodes, Strides stride
         "{sfsososososo}", "end", to_the_millisecond(record->totals.end_s), "nodes",
         nodes_json(record, nodes, strides.nodes), "frames", frames_json(record, nodes, strides), "events",
         events_json(record, strides.events), "moves", moves_json(record, strides.moves, texts), "texts", texts);
-    char *json = json_dumps(replay, JSON_COMPACT | JSON_REAL_PRECISION(13));
+    g_autofree char *json = json_dumps(replay, JSON_COMPACT | JSON_REAL_PRECISION(13));
     /* Inside <script> only a "<" can end the data. */
     g_auto(GStrv) parts = g_strsplit(json, "<", -1);
-    free(json);
     g_autofree char *escaped = g_strjoinv("\\u003c", parts);
     return g_string_new(escaped);
 }

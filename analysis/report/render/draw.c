@@ -61,7 +61,8 @@ static GBytes *filter(const char *const *argv, const char *package, const char *
 
 static GPtrArray *run_gnuplot(const GPtrArray *charts, GError **error)
 {
-    g_autoptr(GnuplotScript) script = gnuplot_script_new(charts);
+    g_autoptr(Arena) arena = arena_new();
+    const GnuplotScript *script = gnuplot_script_new(arena, charts);
     const char *const argv[] = { "gnuplot", "--default-settings", NULL };
     g_autoptr(GBytes) printed = filter(argv, "gnuplot-nox", script->text->str, error);
     if (!printed)

@@ -7,6 +7,7 @@
 #include "analysis/report/charts/scale.h"
 #include "analysis/report/templates.h"
 #include "analysis/report/text.h"
+#include "sim/util/each.h"
 
 /* In pixels. gnuplot lays text out on a grid of columns and lines. */
 enum { WIDTH = 720, PLOT_HEIGHT = 270, COLUMN = 7, LINE = 18, ROW = 16, TOP = 58, BOTTOM = 60, MARKER = 4 };
@@ -61,8 +62,8 @@ static int fitted_columns(const char *text, int most_columns)
 static int widest(const GArray *captions, int most_columns)
 {
     int columns = 0;
-    for (guint i = 0; i < captions->len; i++) {
-        int own = fitted_columns(g_array_index(captions, Caption, i).text, most_columns);
+    EACH_ITEM (captions, const Caption, caption) {
+        int own = fitted_columns(caption->text, most_columns);
         columns = MAX(columns, own);
     }
     return columns;
@@ -139,8 +140,7 @@ static void print_level_rules(const Drawing *drawing)
 {
     const GArray *rules = drawing->chart->y.rules;
     double lowest_free = 0;
-    for (guint i = 0; i < rules->len; i++) {
-        const Caption *rule = &g_array_index(rules, Caption, i);
+    EACH_ITEM (rules, const Caption, rule) {
         double share = scale_share(&drawing->y, rule->x), at = fmax(share, lowest_free);
         lowest_free = at + 13.0 / drawing->plot_height;
         PRINT(drawing, "set arrow from graph 0, %g to graph 1, %g arrowstyle 1\nset label", share, share);
@@ -155,11 +155,9 @@ typedef struct {
 
 static bool claim(GArray *taken, Room room)
 {
-    for (guint i = 0; i < taken->len; i++) {
-        const Room *other = &g_array_index(taken, Room, i);
+    EACH_ITEM (taken, const Room, other)
         if (room.left < other->right && other->left < room.right && fabs(room.middle - other->middle) < ROW)
             return false;
-    }
     g_array_append_val(taken, room);
     return true;
 }
@@ -235,8 +233,8 @@ static void print_notes(const Drawing *drawing)
 
 static bool is_drawn(const Plot *plot)
 {
-    for (guint i = 0; i < plot->points->len; i++)
-        if (isfinite(g_array_index(plot->points, Point, i).y))
+    EACH_ITEM (plot->points, const Point, point)
+        if (isfinite(point->y))
             return true;
     return false;
 }
@@ -244,8 +242,7 @@ static bool is_drawn(const Plot *plot)
 static void print_points(const Drawing *drawing, const Plot *plot)
 {
     double x = drawing->x.size, y = drawing->y.size, value = plot->style == STYLE_CELLS ? drawing->heat.size : y;
-    for (guint i = 0; i < plot->points->len; i++) {
-        const Point *point = &g_array_index(plot->points, Point, i);
+    EACH_ITEM (plot->points, const Point, point) {
         if (isfinite(point->y))
             PRINT(drawing, "%.7g %.7g %.7g %.7g %.7g", point->x / x, point->y / value, point->low / y, point->high / y,
                   point->x_end / x);
@@ -258,8 +255,7 @@ static void print_plots(const Drawing *drawing)
 {
     const GPtrArray *plots = drawing->chart->plots;
     PRINT(drawing, "plot NaN notitle"); /* so that a chart without data still has its axes */
-    for (guint i = 0; i < plots->len; i++) {
-        const Plot *plot = plots->pdata[i];
+    EACH_POINTER (plots, const Plot, plot) {
         if (!is_drawn(plot))
             continue;
         PRINT(drawing, ", '-' using %s with %s", styles[plot->style].columns, styles[plot->style].with);
@@ -272,17 +268,16 @@ static void print_plots(const Drawing *drawing)
             print_label(drawing, plot->label, LEGEND_WIDTH);
     }
     PRINT(drawing, "\n");
-    for (guint i = 0; i < plots->len; i++)
-        if (is_drawn(plots->pdata[i]))
-            print_points(drawing, plots->pdata[i]);
+    EACH_POINTER (plots, const Plot, plot)
+        if (is_drawn(plot))
+            print_points(drawing, plot);
 }
 
 /* The legend goes below, and the picture grows to hold it. */
 static void print_frame(const Drawing *drawing)
 {
     int entries = 0, columns = 0;
-    for (guint i = 0; i < drawing->chart->plots->len; i++) {
-        const Plot *plot = drawing->chart->plots->pdata[i];
+    EACH_POINTER (drawing->chart->plots, const Plot, plot) {
         int own = is_drawn(plot) ? fitted_columns(plot->label, LEGEND_WIDTH) : 0;
         entries += own > 0;
         columns = MAX(columns, own);
@@ -323,20 +318,14 @@ static void print_chart(GnuplotScript *script, const Chart *chart)
     print_plots(&drawing);
 }
 
-GnuplotScript *gnuplot_script_new(const GPtrArray *charts)
+GnuplotScript *gnuplot_script_new(Arena *arena, const GPtrArray *charts)
 {
-    GnuplotScript *script = g_new(GnuplotScript, 1);
-    *script = (GnuplotScript){ g_string_new(NULL), g_ptr_array_new_with_free_func(g_free) };
-    for (guint i = 0; i < charts->len; i++)
-        print_chart(script, charts->pdata[i]);
+    GnuplotScript *script = arena_alloc(arena, 1, sizeof *script);
+    *script = (GnuplotScript){ arena_string(arena), arena_own(arena, g_ptr_array_new_with_free_func(g_free),
+                                                              (GDestroyNotify)g_ptr_array_unref) };
+    EACH_POINTER (charts, const Chart, chart)
+        print_chart(script, chart);
     return script;
-}
-
-void gnuplot_script_free(GnuplotScript *script)
-{
-    g_string_free(script->text, TRUE);
-    g_ptr_array_unref(script->labels);
-    g_free(script);
 }
 
 static gboolean restore_label(const GMatchInfo *match, GString *svg, void *labels)

@@ -12,9 +12,7 @@ typedef struct {
     GPtrArray *labels;
 } GnuplotScript;
 
-GnuplotScript *gnuplot_script_new(const GPtrArray *charts);
-void gnuplot_script_free(GnuplotScript *script);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(GnuplotScript, gnuplot_script_free)
+GnuplotScript *gnuplot_script_new(Arena *arena, const GPtrArray *charts);
 
 /* One <svg> element for each chart in what gnuplot printed. The caller frees the list. */
 GPtrArray *gnuplot_script_pictures(const GnuplotScript *script, const char *printed);

@@ -4,23 +4,15 @@
 #include "analysis/studies/statistics/differences.h"
 #include "analysis/studies/statistics/points.h"
 #include "analysis/studies/statistics/statistics.h"
+#include "sim/util/each.h"
 
 enum { MOST_DIFFERENCES_TOLD = 3 };
-
-/* The point's values without their keys: "2", or "(2, 40mb)". */
-static char *point_name(const Study *study, const StudyPoint *point)
-{
-    GString *name = g_string_new(study->key_count > 1 ? "(" : "");
-    for (size_t key = 0; key < study->key_count; key++)
-        g_string_append_printf(name, "%s%s", key ? ", " : "", study_value(study, point, key)->text);
-    return g_string_free(g_string_append(name, study->key_count > 1 ? ")" : ""), FALSE);
-}
 
 static void append_end(GString *text, const Study *study, const StudyPoint *point, size_t metric)
 {
     cell_append_mean(text, study, point, metric);
-    g_autofree char *name = point_name(study, point);
-    g_string_append_printf(text, " at %s", name);
+    g_string_append_printf(text, study->key_count > 1 ? " at (%s)" : " at %s",
+                           study_values_text(study->arena, study, point, STUDY_NONE));
 }
 
 static void append_difference(GString *text, const Study *study, const Difference *difference)
@@ -45,8 +37,7 @@ static void tell_differences(GString *text, const Study *study)
     g_autoptr(GString) clear = g_string_new(NULL);
     g_autoptr(GString) noise = g_string_new(NULL);
     size_t told = 0;
-    for (guint i = 0; i < differences->len; i++) {
-        const Difference *difference = &g_array_index(differences, Difference, i);
+    EACH_ITEM (differences, const Difference, difference) {
         if (study->seed_count > 1 && !difference->is_beyond_noise)
             g_string_append_printf(noise, "%s%s", noise->len ? ", " : "", study->metrics[difference->metric].key);
         else if (told++ < MOST_DIFFERENCES_TOLD)

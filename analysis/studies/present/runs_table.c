@@ -1,7 +1,5 @@
 #include "analysis/studies/present/runs_table.h"
 
-#include <string.h>
-
 #include "analysis/metrics/metrics.h"
 
 static json_t *row_of(const Study *study, const StudyRun *run)
@@ -18,7 +16,7 @@ static json_t *row_of(const Study *study, const StudyRun *run)
     for (size_t line = 0; line <= study->requirement_count; line++)
         failed += run->failures[line] != NULL;
     json_object_set_new(row, "expect_failed", json_integer(failed));
-    json_object_set_new(row, "error", metric_value_json(metric_value_of_word(run->error)));
+    json_object_set_new(row, "error", json_text(run->error));
     for (size_t i = 0; i < study->metric_count; i++)
         if (study->metrics[i].tier)
             json_object_set_new(row, study->metrics[i].key,
@@ -29,10 +27,7 @@ static json_t *row_of(const Study *study, const StudyRun *run)
 static void write_csv_line(json_t *row, bool is_header, FILE *stream)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    const char *name = NULL;
-    json_t *cell = NULL;
-    json_object_foreach(row, name, cell)
-    {
+    EACH_MEMBER (row, name, cell) {
         if (is_header || json_is_string(cell))
             export_append_csv_text(line, is_header ? name : json_string_value(cell));
         else if (json_is_integer(cell))

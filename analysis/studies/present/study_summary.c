@@ -16,11 +16,6 @@ static MetricValue key_figure(const StudyKey *key, const StudyValue *value)
 
 const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", NULL };
 
-static json_t *text_json(const char *text)
-{
-    return metric_value_json(metric_value_of_word(text));
-}
-
 static json_t *number_json(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();
@@ -37,7 +32,7 @@ void study_summary_put_values(json_t *object, const Study *study, const StudyPoi
     for (size_t i = 0; i < study->key_count; i++) {
         const StudyKey *key = &study->keys[i];
         json_object_set_new(values, key->name, metric_value_json(key_figure(key, study_value(study, point, i))));
-        json_object_set_new(typed, key->name, text_json(study_value(study, point, i)->text));
+        json_object_set_new(typed, key->name, json_text(study_value(study, point, i)->text));
     }
     json_object_set_new(object, "values", values);
     json_object_set_new(object, "typed", typed);
@@ -64,14 +59,6 @@ static json_t *spread_json(Spread spread)
     return object;
 }
 
-/* Made if it is not there. */
-static json_t *member_object(json_t *object, const char *key)
-{
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, json_object());
-    return json_object_get(object, key);
-}
-
 static json_t *point_json(const Study *study, const StudyPoint *point)
 {
     json_t *object = json_object(), *held = json_array(), *tail = json_object();
@@ -90,7 +77,8 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
         json_t *figures = spread_json(point->spreads[i]);
         if (point->counted[i].count > 0 && point->counted[i].count < study->seed_count)
             json_object_set_new(figures, "counted", spread_json(point->counted[i]));
-        json_t *owner = metric->tier ? member_object(member_object(object, TIERS_KEY), metric->tier) : object;
+        json_t *owner =
+            metric->tier ? json_member(json_member(object, TIERS_KEY, json_object), metric->tier, json_object) : object;
         json_object_set_new(owner, metric->figure, figures);
     }
     return object;
@@ -103,8 +91,8 @@ static json_t *keys_json(const Study *study)
         const StudyKey *key = &study->keys[index];
         json_t *typed = json_array();
         for (size_t i = 0; i < key->value_count; i++)
-            json_array_append_new(typed, text_json(key->values[i].text));
-        json_array_append_new(keys, json_pack("{so so}", "key", text_json(key->name), "typed", typed));
+            json_array_append_new(typed, json_text(key->values[i].text));
+        json_array_append_new(keys, json_pack("{so so}", "key", json_text(key->name), "typed", typed));
     }
     return keys;
 }
@@ -115,7 +103,7 @@ static json_t *requirements_json(const Study *study)
     for (size_t i = 0; i < study->requirement_count; i++) {
         const StudyRequirement *line = &study->requirements[i];
         const char *metric = line->metric == STUDY_NONE ? NULL : study->metrics[line->metric].key;
-        json_array_append_new(lines, json_pack("{so so so}", "line", text_json(line->line), "metric", text_json(metric),
+        json_array_append_new(lines, json_pack("{so so so}", "line", json_text(line->line), "metric", json_text(metric),
                                                "bound", number_json(line->bound)));
     }
     return lines;
@@ -123,14 +111,14 @@ static json_t *requirements_json(const Study *study)
 
 static json_t *head_json(const Study *study)
 {
-    json_t *head = json_pack("{ss so so so}", "kind", study_kind_names[study->kind], "name", text_json(study->name),
-                             "description", text_json(study->description), "finding", text_json(study->finding));
+    json_t *head = json_pack("{ss so so so}", "kind", study_kind_names[study->kind], "name", json_text(study->name),
+                             "description", json_text(study->description), "finding", json_text(study->finding));
     if (study->kind == STUDY_PLAN) {
         bool found = study->answer != STUDY_NONE;
         const StudyKey *key = &study->keys[0];
         json_object_set_new(head, "least",
                             found ? metric_value_json(key_figure(key, &key->values[study->answer])) : json_null());
-        json_object_set_new(head, "least_typed", text_json(found ? key->values[study->answer].text : NULL));
+        json_object_set_new(head, "least_typed", json_text(found ? key->values[study->answer].text : NULL));
     }
     json_object_update_new(head,
                            json_pack("{so so so s[ss]}", "seeds", count_json(study->seed_count), "keys",

@@ -9,11 +9,6 @@
 #include "analysis/store/swap.h"
 #include "analysis/studies/assembly.h"
 
-struct Journal {
-    char *path;
-    FILE *file;
-};
-
 /* A line is the run's number and its summary. One that is cut short is no JSON. */
 static size_t replay(FILE *file, Study *study)
 {
@@ -28,23 +23,23 @@ static size_t replay(FILE *file, Study *study)
     return resumed;
 }
 
-static bool open_file(Journal *journal, const char *folder, GError **error)
+static void close_file(void *file)
 {
+    (void)fclose(file);
+}
+
+bool journal_open(const char *folder, Experiment *experiment, Journal *journal, GError **error)
+{
+    Arena *arena = experiment->study->arena;
+    journal->path = arena_printf(arena, "%s/.shardsim-journal-%.24s", folder, experiment->fingerprint);
     if (!output_make_folder(folder, error))
         return false;
     int descriptor = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
     journal->file = descriptor < 0 ? NULL : fdopen(descriptor, "r");
-    return journal->file || file_fail("open", journal->path, error);
-}
-
-Journal *journal_open(const char *folder, Experiment *experiment, size_t *resumed, GError **error)
-{
-    g_autoptr(Journal) journal = g_new0(Journal, 1);
-    journal->path = g_strdup_printf("%s/.shardsim-journal-%.24s", folder, experiment->fingerprint);
-    if (!open_file(journal, folder, error))
-        return NULL;
-    *resumed = replay(journal->file, experiment->study);
-    return g_steal_pointer(&journal);
+    if (!arena_own(arena, journal->file, close_file))
+        return file_fail("open", journal->path, error);
+    journal->resumed = replay(journal->file, experiment->study);
+    return true;
 }
 
 bool journal_add(Journal *journal, size_t run, const char *json, GError **error)
@@ -59,19 +54,4 @@ bool journal_add(Journal *journal, size_t run, const char *json, GError **error)
         done += (size_t)written;
     }
     return true;
-}
-
-const char *journal_path(const Journal *journal)
-{
-    return journal->path;
-}
-
-void journal_free(Journal *journal)
-{
-    if (!journal)
-        return;
-    if (journal->file)
-        (void)fclose(journal->file);
-    g_free(journal->path);
-    g_free(journal);
 }

@@ -6,11 +6,15 @@
 
 #include "analysis/studies/experiment.h"
 
-typedef struct Journal Journal;
+#include <stdio.h>
+
+/* It lasts as long as the experiment. */
+typedef struct {
+    const char *path;
+    FILE *file;
+    size_t resumed; /* the runs that it held */
+} Journal;
 
 /* Creates the folder, and gives the study the runs that the journal holds. Torn lines are passed over. */
-Journal *journal_open(const char *folder, Experiment *experiment, size_t *resumed, GError **error);
+bool journal_open(const char *folder, Experiment *experiment, Journal *journal, GError **error);
 bool journal_add(Journal *journal, size_t run, const char *json, GError **error);
-const char *journal_path(const Journal *journal);
-void journal_free(Journal *journal);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)

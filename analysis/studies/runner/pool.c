@@ -3,16 +3,19 @@
 
 #include <sched.h>
 
+#include "sim/util/signals.h"
+
 struct Pool {
     const Experiment *experiment;
-    GAsyncQueue *waiting, *finished; /* of Finished. In `waiting`, the pool itself tells a thread to end */
-    GPtrArray *threads;
+    /* Exclusive, so all last until pool_free: a bench's child process dies with the thread that started it. */
+    GThreadPool *threads;
+    GAsyncQueue *idle_benches, *finished;
+    /* GLib's threads outlive the pool, and must not take a Ctrl-C that waits for a save. So only runs take signals. */
+    SignalDelay signals;
 };
 
 void finished_free(Finished *finished)
 {
-    if (!finished)
-        return;
     g_free(finished->json);
     g_clear_error(&finished->error);
     g_free(finished);
@@ -25,54 +28,47 @@ unsigned pool_core_count(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : g_get_num_processors();
 }
 
-static void *work(void *context)
+/* `task` is the run's number plus 1. */
+static void work(void *task, void *context)
 {
     Pool *pool = context;
-    g_auto(Workbench) bench = { 0 };
-    for (void *next = g_async_queue_pop(pool->waiting); next != pool; next = g_async_queue_pop(pool->waiting)) {
-        Finished *task = next;
-        task->json = experiment_run(pool->experiment, task->run, &bench, &task->error);
-        g_async_queue_push(pool->finished, task);
-    }
-    return NULL;
+    Workbench *bench = g_async_queue_try_pop(pool->idle_benches);
+    bench = bench ? bench : g_new0(Workbench, 1);
+    Finished *finished = g_new0(Finished, 1);
+    finished->run = GPOINTER_TO_SIZE(task) - 1;
+    end_signal_delay(&pool->signals);
+    finished->json = experiment_run(pool->experiment, finished->run, bench, &finished->error);
+    delay_signals();
+    g_async_queue_push_front(pool->idle_benches, bench);
+    g_async_queue_push(pool->finished, finished);
 }
 
 Pool *pool_new(const Experiment *experiment, unsigned jobs, GError **error)
 {
     json_object_seed(0); /* before threads race to do it */
+    g_auto(SignalDelay) delay = delay_signals();
     g_autoptr(Pool) pool = g_new(Pool, 1);
-    *pool = (Pool){ experiment, g_async_queue_new_full((GDestroyNotify)finished_free),
-                    g_async_queue_new_full((GDestroyNotify)finished_free), g_ptr_array_new() };
-    while (pool->threads->len < jobs) {
-        GThread *thread = g_thread_try_new("runs", work, pool, error);
-        if (!thread) {
-            g_prefix_error(error, "cannot start %u jobs; ask for fewer with --jobs: ", jobs);
-            return NULL;
-        }
-        g_ptr_array_add(pool->threads, thread);
-    }
-    return g_steal_pointer(&pool);
+    *pool = (Pool){ experiment, NULL, g_async_queue_new_full((GDestroyNotify)workbench_free),
+                    g_async_queue_new_full((GDestroyNotify)finished_free), delay };
+    GError *cause = NULL;
+    pool->threads = g_thread_pool_new(work, pool, (int)jobs, TRUE, &cause);
+    if (cause)
+        g_propagate_prefixed_error(error, cause, "cannot start %u jobs; ask for fewer with --jobs: ", jobs);
+    return cause ? NULL : g_steal_pointer(&pool);
 }
 
 void pool_free(Pool *pool)
 {
-    if (!pool)
-        return;
-    for (guint i = 0; i < pool->threads->len; i++)
-        g_async_queue_push_front(pool->waiting, pool);
-    for (guint i = 0; i < pool->threads->len; i++)
-        g_thread_join(pool->threads->pdata[i]);
-    g_ptr_array_unref(pool->threads);
-    g_async_queue_unref(pool->waiting);
+    if (pool->threads)
+        g_thread_pool_free(pool->threads, TRUE, TRUE);
+    g_async_queue_unref(pool->idle_benches);
     g_async_queue_unref(pool->finished);
     g_free(pool);
 }
 
 void pool_give(Pool *pool, size_t run)
 {
-    Finished *task = g_new0(Finished, 1);
-    task->run = run;
-    g_async_queue_push(pool->waiting, task);
+    g_thread_pool_push(pool->threads, GSIZE_TO_POINTER(run + 1), NULL);
 }
 
 Finished *pool_take(Pool *pool, guint64 wait_us)

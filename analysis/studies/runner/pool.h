@@ -1,7 +1,4 @@
-/* Threads that carry out an experiment's runs, in the order given.
- *
- * Not a GThreadPool, whose threads are never joined: each of ours owns a workbench with a child process, which dies
- * with that thread and must have been closed when pool_free returns. */
+/* Threads that carry out an experiment's runs, in the order given. */
 #pragma once
 
 #include "analysis/studies/experiment.h"

@@ -1,8 +1,7 @@
 #include "analysis/studies/runner/ranks.h"
 
-#include <dlfcn.h>
-
-#define MODULE_NAME "shardsim-mpi.so"
+#include "sim/util/module.h"
+#include "sim/util/texts.h"
 
 enum {
     TAG_BEGIN,   /* from rank 0: the fingerprint */
@@ -20,30 +19,8 @@ static size_t leading_number(const char *text, char **rest)
 
 G_GNUC_PRINTF(4, 5) static void tell(const Ranks *ranks, int rank, int tag, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = TEXT_OF_ARGUMENTS(format);
     ranks->transport->send((Message){ rank, tag, text });
-}
-
-/* Beside the program in a build, and under lib/ once installed. */
-static const Transport *load_transport(GError **error)
-{
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
-    if (!program)
-        return NULL;
-    g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *built = g_build_filename(folder, MODULE_NAME, NULL);
-    g_autofree char *installed = g_build_filename(folder, "..", "lib", "shardsim", MODULE_NAME, NULL);
-    void *module = dlopen(g_file_test(built, G_FILE_TEST_EXISTS) ? built : installed, RTLD_NOW | RTLD_GLOBAL);
-    const Transport *transport = module ? dlsym(module, TRANSPORT_SYMBOL) : NULL;
-    if (!transport)
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                    "started as several MPI ranks, but this shardsim has no MPI: install MPICH or Open MPI and build "
-                    "again (%s)",
-                    dlerror());
-    return transport;
 }
 
 bool ranks_join(Ranks *ranks, GError **error)
@@ -54,9 +31,15 @@ bool ranks_join(Ranks *ranks, GError **error)
     /* PMIx tells the size only through the library. */
     if (launched == 1 || (launched == 0 && !g_getenv("PMIX_RANK")))
         return true;
-    ranks->transport = load_transport(error);
-    if (!ranks->transport)
+    const char *why_not = NULL;
+    ranks->transport = module_symbol("mpi", TRANSPORT_SYMBOL, RTLD_GLOBAL, &why_not);
+    if (!ranks->transport) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
+                    "started as several MPI ranks, but this shardsim has no MPI: install MPICH or Open MPI and build "
+                    "again (%s)",
+                    why_not);
         return false;
+    }
     ranks->transport->start(&ranks->rank, &ranks->size);
     if (launched > 1 && ranks->size == 1) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,

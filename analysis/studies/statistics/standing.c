@@ -23,13 +23,8 @@ Standing standing_of(const json_t *summary)
     return standing;
 }
 
-Goal standing_goal_of(const char *key)
-{
-    const Metric *metric = metric_find(key);
-    return metric ? metric->goal : GOAL_NONE;
-}
-
-const char *standing_shortfall(Standing standing, Goal goal)
+/* Why the run did not reach the goal; NULL if it did. */
+static const char *shortfall(Standing standing, Goal goal)
 {
     if (goal == GOAL_NONE)
         return NULL;
@@ -49,7 +44,8 @@ const char *standing_endless(const json_t *summary, const char *key)
         return standing.lost && standing.stuck ? "lost data" : NULL;
     if (g_str_equal(key, "write_blocked_time"))
         return standing.stuck && is_above_zero(summary, key) ? "is stuck" : NULL;
-    return standing_shortfall(standing, standing_goal_of(key));
+    const Metric *metric = metric_find(key);
+    return metric ? shortfall(standing, metric->goal) : NULL;
 }
 
 bool standing_is_allowed_by(const json_t *summary, const Expectation *line)
@@ -65,5 +61,5 @@ bool standing_is_allowed_by(const json_t *summary, const Expectation *line)
 
 double standing_counted_figure(const Study *study, const StudyRun *run, size_t metric)
 {
-    return standing_shortfall(run->standing, study->metrics[metric].goal) ? NAN : run->figures[metric];
+    return shortfall(run->standing, study->metrics[metric].goal) ? NAN : run->figures[metric];
 }

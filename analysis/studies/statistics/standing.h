@@ -11,13 +11,7 @@
 /* From the run's summary. */
 Standing standing_of(const json_t *summary);
 
-/* What a time of this name measures the way to. */
-Goal standing_goal_of(const char *key);
-
-/* Why the run did not reach the goal, as "lost data"; NULL if it did. */
-const char *standing_shortfall(Standing standing, Goal goal);
-
-/* The same for a time of this name, which a duration may have cut short. */
+/* Why a time of this name has no end, as "lost data", though a duration may have cut it short; or NULL. */
 const char *standing_endless(const json_t *summary, const char *key);
 
 /* Whether the line, if it holds, shows that the user allows for what went wrong in the run. */

@@ -33,8 +33,7 @@ static void list_metrics(Study *study)
         add_tier(study, list, json_object_iter_key(tier));
     study->tier_count = json_object_size(all);
     study->metric_count = list->len;
-    study->metrics = arena_alloc(study->arena, list->len, sizeof *study->metrics);
-    memcpy(study->metrics, list->data, list->len * sizeof *study->metrics);
+    study->metrics = arena_copy(study->arena, list->data, list->len, sizeof *study->metrics);
 }
 
 void tiers_add_metrics(Study *study)

@@ -1,63 +1,26 @@
 /* The family: its readers, its state, and the checks that span files. */
 #include "models/import/elasticsearch/elastic.h"
 
-static void sighting_clear(void *item)
+static void *start(ImportedCluster *imported, Arena *arena)
 {
-    json_decref(((Sighting *)item)->attributes);
-    json_decref(((Sighting *)item)->settings);
-}
-
-static void listing_clear(void *item)
-{
-    g_array_unref(((Listing *)item)->copies);
-}
-
-static void index_free(void *item)
-{
-    json_decref(((ListedIndex *)item)->settings);
-    g_free(item);
-}
-
-static void *start(ImportedCluster *imported)
-{
-    Elastic *elastic = g_new(Elastic, 1);
+    Elastic *elastic = arena_alloc(arena, 1, sizeof *elastic);
     *elastic = (Elastic){
         .imported = imported,
-        .sightings = g_array_new(FALSE, FALSE, sizeof(Sighting)),
-        .listings = g_array_new(FALSE, FALSE, sizeof(Listing)),
-        .indices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, index_free),
-        .index_samples = json_array(),
-        .node_samples = json_array(),
-        .nodes = g_array_new(FALSE, FALSE, sizeof(Sighting)),
-        .drawn = g_ptr_array_new(),
-        .nodes_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+        .arena = arena,
+        .sightings = arena_array(arena, sizeof(Sighting)),
+        .listings = arena_array(arena, sizeof(Listing)),
+        .indices = arena_table(arena),
+        .index_samples = arena_json(arena, json_array()),
+        .node_samples = arena_json(arena, json_array()),
+        .nodes = arena_array(arena, sizeof(Sighting)),
+        .drawn = arena_list(arena),
+        .nodes_by_name = arena_table(arena),
     };
-    g_array_set_clear_func(elastic->sightings, sighting_clear);
-    g_array_set_clear_func(elastic->nodes, sighting_clear);
-    g_array_set_clear_func(elastic->listings, listing_clear);
     for (int i = 0; i < TRAITS; i++)
-        elastic->traits[i] = json_object();
+        elastic->traits[i] = arena_json(arena, json_object());
     for (int i = 0; i < LAYERS; i++)
-        elastic->layers[i] = json_object();
+        elastic->layers[i] = arena_json(arena, json_object());
     return elastic;
-}
-
-static void elastic_free(void *state)
-{
-    Elastic *elastic = state;
-    g_array_unref(elastic->sightings);
-    g_array_unref(elastic->listings);
-    g_array_unref(elastic->nodes);
-    g_ptr_array_unref(elastic->drawn);
-    g_hash_table_unref(elastic->indices);
-    g_hash_table_unref(elastic->nodes_by_name);
-    json_decref(elastic->index_samples);
-    json_decref(elastic->node_samples);
-    for (int i = 0; i < TRAITS; i++)
-        json_decref(elastic->traits[i]);
-    for (int i = 0; i < LAYERS; i++)
-        json_decref(elastic->layers[i]);
-    g_free(elastic);
 }
 
 Elastic *elastic_open(void *state, const Dump *dump)
@@ -72,36 +35,36 @@ Elastic *elastic_open(void *state, const Dump *dump)
 
 void elastic_trait(Elastic *elastic, Trait trait, const char *value)
 {
-    if (!value)
-        return;
-    if (!json_object_get(elastic->traits[trait], elastic->file))
-        json_object_set_new_nocheck(elastic->traits[trait], elastic->file, json_object());
-    json_object_set_new(json_object_get(elastic->traits[trait], elastic->file), value, json_true());
+    if (value)
+        json_object_set_new(json_member(elastic->traits[trait], elastic->file, json_object), value, json_true());
+}
+
+Sighting elastic_bare_sighting(Elastic *elastic, const char *name)
+{
+    return (Sighting){ .name = name,
+                       .attributes = arena_json(elastic->arena, json_object()),
+                       .settings = arena_json(elastic->arena, json_object()),
+                       .capacity_bytes = NAN,
+                       .used_bytes = NAN,
+                       .shard_bytes = NAN,
+                       .copies = NAN };
 }
 
 Sighting *elastic_sight(Elastic *elastic, const char *name, const char *id, Rank rank)
 {
     elastic_trait(elastic, TRAIT_NODE, name);
     elastic_trait(elastic, TRAIT_NODE_ID, id);
-    Sighting sighting = {
-        .file = elastic->file,
-        .rank = rank,
-        .name = imported_keep(elastic->imported, name),
-        .id = imported_keep(elastic->imported, id),
-        .attributes = json_object(),
-        .settings = json_object(),
-        .capacity_bytes = NAN,
-        .used_bytes = NAN,
-        .shard_bytes = NAN,
-        .copies = NAN,
-    };
+    Sighting sighting = elastic_bare_sighting(elastic, imported_keep(elastic->imported, name));
+    sighting.file = elastic->file;
+    sighting.rank = rank;
+    sighting.id = imported_keep(elastic->imported, id);
     g_array_append_val(elastic->sightings, sighting);
     return &g_array_index(elastic->sightings, Sighting, elastic->sightings->len - 1);
 }
 
 Listing *elastic_start_listing(Elastic *elastic)
 {
-    Listing listing = { .file = elastic->file, .copies = g_array_new(FALSE, FALSE, sizeof(ListedCopy)) };
+    Listing listing = { .file = elastic->file, .copies = arena_array(elastic->arena, sizeof(ListedCopy)) };
     g_array_append_val(elastic->listings, listing);
     return &g_array_index(elastic->listings, Listing, elastic->listings->len - 1);
 }
@@ -111,9 +74,8 @@ static bool check_counts(const Elastic *elastic, GError **error)
     size_t nodes = MAX(json_object_size(json_object_get(elastic->traits[TRAIT_NODE], elastic->file)),
                        json_object_size(json_object_get(elastic->traits[TRAIT_NODE_ID], elastic->file)));
     return (nodes <= SCENARIO_MAX_NODES && g_hash_table_size(elastic->indices) <= SCENARIO_MAX_DATA_SETS) ||
-           source_location_fail((SourceLocation){ .file = elastic->file }, error,
-                                "past the limit of %d nodes, or of %d indices", SCENARIO_MAX_NODES,
-                                SCENARIO_MAX_DATA_SETS);
+           input_error(elastic->file, error, "past the limit of %d nodes, or of %d indices", SCENARIO_MAX_NODES,
+                       SCENARIO_MAX_DATA_SETS);
 }
 
 bool elastic_list(Elastic *elastic, ListedCopy copy, GError **error)
@@ -142,8 +104,13 @@ ListedIndex *elastic_index(Elastic *elastic, const char *name)
     elastic_trait(elastic, TRAIT_INDEX, name);
     ListedIndex *index = g_hash_table_lookup(elastic->indices, name);
     if (!index) {
-        index = g_new(ListedIndex, 1);
-        *index = (ListedIndex){ imported_keep(elastic->imported, name), NAN, NAN, NAN, NAN, .settings = json_object() };
+        index = arena_alloc(elastic->arena, 1, sizeof *index);
+        *index = (ListedIndex){ imported_keep(elastic->imported, name),
+                                NAN,
+                                NAN,
+                                NAN,
+                                NAN,
+                                .settings = arena_json(elastic->arena, json_object()) };
         g_hash_table_insert(elastic->indices, (char *)index->name, index);
     }
     return index;
@@ -165,30 +132,24 @@ bool elastic_check_index(const ListedIndex *index, SourceLocation place, GError 
 /* Nodes and indices come and go between captures, but most of a file's are also in the file that has the most. */
 static bool check_trait(json_t *files, const char *what, GError **error)
 {
-    const char *file = NULL, *widest_file = NULL;
-    json_t *values = NULL, *widest = NULL;
-    json_object_foreach(files, file, values)
-    {
+    const char *widest_file = NULL;
+    json_t *widest = NULL;
+    EACH_MEMBER (files, file, values) {
         if (json_object_size(values) > json_object_size(widest)) {
             widest = values;
             widest_file = file;
         }
     }
-    json_object_foreach(files, file, values)
-    {
-        const char *value = NULL, *stranger = NULL;
-        json_t *mark = NULL;
+    EACH_MEMBER (files, file, values) {
+        const char *stranger = NULL;
         size_t strangers = 0;
-        json_object_foreach(values, value, mark)
-        {
+        EACH_MEMBER (values, value, mark)
             if (!json_object_get(widest, value) && strangers++ == 0)
                 stranger = value;
-        }
         if (2 * strangers > json_object_size(values))
-            return source_location_fail(
-                (SourceLocation){ .file = file }, error,
-                "the files are from two different clusters: this has the %s \"%s\", and %s does not", what, stranger,
-                widest_file);
+            return input_error(file, error,
+                               "the files are from two different clusters: this has the %s \"%s\", and %s does not",
+                               what, stranger, widest_file);
     }
     return true;
 }
@@ -237,15 +198,13 @@ static bool finish(void *state, GError **error)
         "cluster UUID", "cluster name", "node", "node id", "index", "index UUID"
     };
     Elastic *elastic = state;
-    SourceLocation place = { .file = elastic->file };
     for (int i = 0; i < TRAITS; i++)
         if (!check_trait(elastic->traits[i], trait_names[i], error))
             return false;
     if (elastic->sightings->len == 0 && g_hash_table_size(elastic->indices) == 0)
-        return source_location_fail(place, error, "no dump lists a node or an index; add the output of _cat/shards?v");
+        return input_error(elastic->file, error, "no dump lists a node or an index; add the output of _cat/shards?v");
     if (g_strcmp0(elastic->imported->system, "pd") == 0)
-        return source_location_fail(place, error,
-                                    "this is a dump of Elasticsearch or OpenSearch, but --system says pd");
+        return input_error(elastic->file, error, "this is a dump of Elasticsearch or OpenSearch, but --system says pd");
     if (!check_counts(elastic, error))
         return false;
     choose_system(elastic);
@@ -277,6 +236,4 @@ static const DumpReader readers[] = {
     { elastic_knows_index_settings, .read = elastic_read_index_settings },
 };
 
-const DumpFamily elastic_family = {
-    "Elasticsearch or OpenSearch", readers, G_N_ELEMENTS(readers), start, finish, elastic_free
-};
+const DumpFamily elastic_family = { "Elasticsearch or OpenSearch", readers, G_N_ELEMENTS(readers), start, finish };

@@ -70,6 +70,7 @@ typedef enum { LAYER_DEFAULTS, LAYER_PERSISTENT, LAYER_TRANSIENT, LAYERS } Layer
 
 typedef struct {
     ImportedCluster *imported;
+    Arena *arena;
     const char *file; /* the one being read */
     GArray *sightings, *listings;
     GHashTable *indices;    /* name -> ListedIndex */
@@ -105,6 +106,7 @@ static inline bool elastic_is_system_index(const ListedIndex *index)
 /* elastic.c: gathering. */
 Elastic *elastic_open(void *state, const Dump *dump);
 void elastic_trait(Elastic *elastic, Trait trait, const char *value);
+Sighting elastic_bare_sighting(Elastic *elastic, const char *name);
 /* The result is good until the next call. */
 Sighting *elastic_sight(Elastic *elastic, const char *name, const char *id, Rank rank);
 Listing *elastic_start_listing(Elastic *elastic);
@@ -116,8 +118,6 @@ ListedIndex *elastic_index(Elastic *elastic, const char *name);
 bool elastic_check_index(const ListedIndex *index, SourceLocation place, GError **error);
 
 /* tables.c and replies.c: the readers. */
-typedef bool DumpKnows(const Dump *dump);
-typedef bool DumpRead(void *state, const Dump *dump, GError **error);
 DumpKnows elastic_knows_json_table, elastic_knows_text_table, elastic_knows_version, elastic_knows_nodes,
     elastic_knows_state, elastic_knows_statistics, elastic_knows_cluster_settings, elastic_knows_index_settings,
     elastic_knows_health;

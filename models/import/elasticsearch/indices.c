@@ -1,5 +1,7 @@
 /* Listings -> the picture's data sets. */
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
+#include "sim/util/ids.h"
 #include "sim/util/units.h"
 
 #define ASSUMED_SHARD_BYTES GIB
@@ -62,8 +64,7 @@ static GHashTable *find_spans(Listing *listing)
     GHashTable *spans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_array_sort(listing->copies, compare_copies);
     Span *span = NULL;
-    for (unsigned i = 0; i < listing->copies->len; i++) {
-        const ListedCopy *copy = &g_array_index(listing->copies, ListedCopy, i);
+    EACH_ITEM (listing->copies, const ListedCopy, copy) {
         if (!span || span->copies->index != copy->index) {
             span = g_new0(Span, 1);
             span->copies = copy;
@@ -171,8 +172,8 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
     ImportedCluster *imported = drawing->elastic->imported;
     double shards = fmax(span ? span->copies[span->count - 1].shard + 1 : 1, index->shards);
     if (shards > (double)(SCENARIO_MAX_SHARDS - drawing->shards))
-        return source_location_fail((SourceLocation){ .file = "import" }, error,
-                                    "with %s, the shards are past the limit of %d", index->name, SCENARIO_MAX_SHARDS);
+        return input_error("import", error, "with %s, the shards are past the limit of %d", index->name,
+                           SCENARIO_MAX_SHARDS);
     drawing->shards += (size_t)shards;
     if (!check_repeats(drawing, span, error))
         return false;
@@ -215,15 +216,14 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
 static double fill_sizes(const Elastic *elastic)
 {
     double bytes = 0, copies = 0, unsized = 0;
-    for (unsigned i = 0; i < elastic->nodes->len; i++)
-        bytes += fmax(g_array_index(elastic->nodes, Sighting, i).shard_bytes, 0);
+    EACH_ITEM (elastic->nodes, const Sighting, node)
+        bytes += fmax(node->shard_bytes, 0);
     bool has_total = bytes > 0;
     for (int pass = 0; pass < 2; pass++) {
         double guess = has_total && unsized > 0 ? floor(fmax(bytes, 0) / unsized)
                        : copies > unsized       ? 0
                                                 : ASSUMED_SHARD_BYTES;
-        for (unsigned i = 0; i < elastic->imported->data->len; i++) {
-            const PictureData *data = elastic->imported->data->pdata[i];
+        EACH_POINTER (elastic->imported->data, const PictureData, data) {
             for (double *size = (double *)data->sizes_bytes->data;
                  size < (double *)data->sizes_bytes->data + data->sizes_bytes->len; size++) {
                 copies += data->copies;
@@ -274,7 +274,7 @@ static int compare_indices(const void *a, const void *b)
 {
     const ListedIndex *left = a, *right = b;
     double first = fmax(left->created_ms, 0), second = fmax(right->created_ms, 0);
-    return first != second ? (first > second) - (first < second) : strcmp(left->name, right->name);
+    return first != second ? ORDER_OF(first, second) : strcmp(left->name, right->name);
 }
 
 bool elastic_draw_indices(Elastic *elastic, GError **error)

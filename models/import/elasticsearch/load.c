@@ -1,5 +1,7 @@
 /* Two statistics dumps -> load and growth. */
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
+#include "sim/util/ids.h"
 #include "sim/util/units.h"
 
 #define ASSUMED_QUERY_BYTES KIB
@@ -22,14 +24,11 @@ static double difference(const json_t *before, const json_t *after, const char *
 static bool is_earlier(json_t *first, const json_t *second)
 {
     static const char *const keys[] = { "time_ms", "writes", "reads" };
-    const char *name = NULL;
-    json_t *counters = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         int votes = 0;
-        json_object_foreach(first, name, counters)
-        {
+        EACH_MEMBER (first, name, counters) {
             double rise = difference(counters, json_object_get(second, name), keys[i]);
-            votes += (rise > 0) - (rise < 0);
+            votes += ORDER_OF(rise, 0);
         }
         if (votes != 0)
             return votes > 0;
@@ -52,13 +51,9 @@ static Pair find_ends(const json_t *samples)
 
 static double seconds_between(Pair nodes)
 {
-    const char *id = NULL;
-    json_t *counters = NULL;
     double longest_ms = 0;
-    json_object_foreach(nodes.before, id, counters)
-    {
+    EACH_MEMBER (nodes.before, id, counters)
         longest_ms = fmax(longest_ms, difference(counters, json_object_get(nodes.after, id), "time_ms"));
-    }
     return longest_ms / 1000;
 }
 
@@ -94,10 +89,7 @@ static double bytes_of(const PictureData *data)
 static void spread_by_size(ImportedCluster *imported, Pair nodes, double seconds)
 {
     Change total = { 0 };
-    const char *id = NULL;
-    json_t *after = NULL;
-    json_object_foreach(nodes.after, id, after)
-    {
+    EACH_MEMBER (nodes.after, id, after) {
         const json_t *before = json_object_get(nodes.before, id);
         Change change = before ? measure(before, after) : (Change){ .kept_bytes = json_number_at(after, "bytes") };
         total.written_bytes += change.written_bytes;
@@ -105,8 +97,8 @@ static void spread_by_size(ImportedCluster *imported, Pair nodes, double seconds
         total.queries += change.queries;
     }
     double all_bytes = 0;
-    for (unsigned i = 0; i < imported->data->len; i++)
-        all_bytes += bytes_of(imported->data->pdata[i]) * ((PictureData *)imported->data->pdata[i])->copies;
+    EACH_POINTER (imported->data, PictureData, data)
+        all_bytes += bytes_of(data) * data->copies;
     for (unsigned i = 0; i < imported->data->len && all_bytes > 0; i++) {
         PictureData *data = imported->data->pdata[i];
         double share = bytes_of(data) / all_bytes;

@@ -1,5 +1,7 @@
 /* Sightings -> the picture's nodes. */
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
+#include "sim/util/ids.h"
 #include "sim/util/units.h"
 
 enum { INVENTED_NODES = 3 };
@@ -37,7 +39,7 @@ int elastic_find_node(const Elastic *elastic, const char *name, const char *id, 
 static void enter_name(Elastic *elastic, const char *name, int index)
 {
     if (!g_hash_table_contains(elastic->nodes_by_name, name))
-        g_hash_table_insert(elastic->nodes_by_name, (char *)name, g_array_new(FALSE, FALSE, sizeof(int)));
+        g_hash_table_insert(elastic->nodes_by_name, (char *)name, arena_array(elastic->arena, sizeof(int)));
     g_array_append_val(g_hash_table_lookup(elastic->nodes_by_name, name), index);
 }
 
@@ -47,13 +49,7 @@ static void merge(Elastic *elastic, const Sighting *seen)
     int index = find_node(elastic, seen);
     if (index == PICTURE_NO_NODE) {
         index = (int)elastic->nodes->len;
-        Sighting fresh = { .name = seen->name ? seen->name : seen->id,
-                           .attributes = json_object(),
-                           .settings = json_object(),
-                           .capacity_bytes = NAN,
-                           .used_bytes = NAN,
-                           .shard_bytes = NAN,
-                           .copies = NAN };
+        Sighting fresh = elastic_bare_sighting(elastic, seen->name ? seen->name : seen->id);
         g_array_append_val(elastic->nodes, fresh);
         enter_name(elastic, fresh.name, index);
     }
@@ -100,10 +96,7 @@ static void draw_node(Elastic *elastic, Sighting *node, GHashTable *taken)
     PictureNode *drawn = imported_add_node(imported, imported_alias(imported, "node", name));
     if (!g_str_equal(name, node->name))
         drawn->remark = "renamed: another node has its name";
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(node->attributes, key, value)
-    {
+    EACH_MEMBER (node->attributes, key, value) {
         if (is_built_in(key) || json_string_length(value) == 0)
             continue;
         json_t *text = json_string(imported_alias(imported, key, json_string_value(value)));
@@ -119,20 +112,18 @@ static int compare_nodes(const void *a, const void *b)
         same++;
     guint64 first = g_ascii_strtoull(left + same, NULL, 10), second = g_ascii_strtoull(right + same, NULL, 10);
     bool numbered = g_ascii_isdigit(left[same]) && g_ascii_isdigit(right[same]) && first != second;
-    return numbered ? (first > second) - (first < second) : strcmp(left, right);
+    return numbered ? ORDER_OF(first, second) : strcmp(left, right);
 }
 
 static void merge_listed_nodes(Elastic *elastic, const Listing *listing)
 {
-    for (unsigned i = 0; i < listing->copies->len; i++) {
-        const ListedCopy *copy = &g_array_index(listing->copies, ListedCopy, i);
+    EACH_ITEM (listing->copies, const ListedCopy, copy)
         if (copy->node || copy->node_id)
             merge(elastic, &(Sighting){ .file = listing->file,
                                         .name = copy->node,
                                         .id = copy->node_id,
                                         .ip = copy->ip,
                                         .holds_data = true });
-    }
 }
 
 /* If just the indices with the most replicas lack copies, there are too few nodes for those. */
@@ -165,10 +156,10 @@ static bool can_match_nodes(const Elastic *elastic, const Listing *listing)
         if (elastic_node(elastic, i)->id)
             return true;
     bool has_ids = false;
-    for (unsigned i = 0; i < listing->copies->len; i++) {
-        if (g_array_index(listing->copies, ListedCopy, i).node)
+    EACH_ITEM (listing->copies, const ListedCopy, copy) {
+        if (copy->node)
             return true;
-        has_ids |= g_array_index(listing->copies, ListedCopy, i).node_id != NULL;
+        has_ids |= copy->node_id != NULL;
     }
     return !has_ids || elastic->nodes->len == 0;
 }
@@ -213,15 +204,11 @@ void elastic_draw_nodes(Elastic *elastic)
 /* Returns whether the node holds data. */
 static bool draw_roles(const Elastic *elastic, const Sighting *node, PictureNode *drawn, bool holds_by_default)
 {
-    static const char *const known[] = { "data",        "data_content", "data_hot", "data_warm",
-                                         "data_cold",   "data_frozen",  "master",   "cluster_manager",
-                                         "voting_only", "ingest",       "ml",       "remote_cluster_client",
-                                         "search",      "transform",    "warm",     NULL };
     bool has_tiers = g_str_has_prefix(elastic->imported->system, "elasticsearch"), holds_data = false;
     g_autofree char *listed = g_ascii_strdown(node->roles ? node->roles : "", -1);
     g_auto(GStrv) roles = g_strsplit(listed, ",", -1);
     for (char **role = roles; *role; role++) {
-        if (!g_strv_contains(known, g_strstrip(*role)) || (!has_tiers && g_str_has_prefix(*role, "data_")))
+        if (!g_strv_contains(node_roles, g_strstrip(*role)) || (!has_tiers && g_str_has_prefix(*role, "data_")))
             continue;
         json_array_append_new(drawn->roles, json_string(*role));
         holds_data |= g_str_has_prefix(*role, "data");
@@ -240,25 +227,13 @@ static bool draw_roles(const Elastic *elastic, const Sighting *node, PictureNode
     return holds_data;
 }
 
-typedef struct {
-    double bytes, copies;
-} Holding;
-
-/* Returns the bytes of the data that has no placement. */
-static double sum_holdings(const ImportedCluster *imported, Holding *holdings)
+static double unplaced_bytes_of(const ImportedCluster *imported)
 {
-    double unplaced_bytes = 0;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
-        for (unsigned copy = 0; copy < data->sizes_bytes->len * data->copies; copy++) {
-            double bytes = g_array_index(data->sizes_bytes, double, copy / data->copies);
-            int node = data->placement->len > 0 ? g_array_index(data->placement, int, copy) : PICTURE_NO_NODE;
-            unplaced_bytes += data->placement->len > 0 ? 0 : bytes;
-            if (node != PICTURE_NO_NODE)
-                holdings[node] = (Holding){ holdings[node].bytes + bytes, holdings[node].copies + 1 };
-        }
-    }
-    return unplaced_bytes;
+    double bytes = 0;
+    EACH_POINTER (imported->data, const PictureData, data)
+        for (unsigned copy = 0; data->placement->len == 0 && copy < data->sizes_bytes->len * data->copies; copy++)
+            bytes += g_array_index(data->sizes_bytes, double, copy / data->copies);
+    return bytes;
 }
 
 static void draw_disk(ImportedCluster *imported, const Sighting *node, PictureNode *drawn, double shard_bytes)
@@ -279,12 +254,13 @@ static void draw_disk(ImportedCluster *imported, const Sighting *node, PictureNo
 void elastic_draw_roles_and_disks(Elastic *elastic)
 {
     ImportedCluster *imported = elastic->imported;
-    g_autofree Holding *holdings = g_new0(Holding, elastic->nodes->len);
-    double unplaced_bytes = sum_holdings(imported, holdings), fullest_bytes = 0, uncounted = 0;
+    g_autofree double *held_bytes = imported_placed_bytes(imported);
+    g_autofree double *held_copies = groups_count_placed(imported);
+    double unplaced_bytes = unplaced_bytes_of(imported), fullest_bytes = 0, uncounted = 0;
     bool any_holds_data = false;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
-        fullest_bytes = fmax(fullest_bytes, holdings[i].bytes + unplaced_bytes / elastic->nodes->len);
-        uncounted += fmax(elastic_node(elastic, i)->copies - holdings[i].copies, 0);
+        fullest_bytes = fmax(fullest_bytes, held_bytes[i] + unplaced_bytes / elastic->nodes->len);
+        uncounted += fmax(elastic_node(elastic, i)->copies - held_copies[i], 0);
         any_holds_data |= elastic_node(elastic, i)->holds_data;
     }
     if (uncounted > 0 && elastic->is_placed)
@@ -303,7 +279,7 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
         if (!node->holds_data) {
             drawn->capacity_bytes = node->capacity_bytes;
         } else if (node->capacity_bytes > 0) {
-            draw_disk(imported, node, drawn, unplaced_bytes > 0 ? node->shard_bytes : holdings[i].bytes);
+            draw_disk(imported, node, drawn, unplaced_bytes > 0 ? node->shard_bytes : held_bytes[i]);
         } else {
             drawn->capacity_bytes = roomy_tib * TIB;
             without_disk++;

@@ -9,8 +9,8 @@ static json_t *first_member(const json_t *object)
 
 static bool holds_secret(const json_t *value)
 {
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (holds_secret(json_array_get(value, i)))
+    EACH_ELEMENT (value, item)
+        if (holds_secret(item))
             return true;
     return json_is_string(value) && secrets_are_in(json_string_value(value));
 }
@@ -18,10 +18,7 @@ static bool holds_secret(const json_t *value)
 /* Nested and flat keys both become flat. Any of them may end up in the scenario, if only as a comment. */
 static void flatten(json_t *flat, const char *prefix, json_t *nested)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(nested, key, value)
-    {
+    EACH_MEMBER (nested, key, value) {
         g_autofree char *name = g_strconcat(prefix, *prefix ? "." : "", key, NULL);
         if (json_is_object(value))
             flatten(flat, name, value);
@@ -43,7 +40,7 @@ bool elastic_read_health(void *state, const Dump *dump, GError **error)
     Elastic *elastic = elastic_open(state, dump);
     const char *odd = json_find_non_amount(dump->json, counts);
     if (odd)
-        return source_location_fail((SourceLocation){ .file = dump->name }, error, "%s " NOT_AN_AMOUNT, odd);
+        return input_error(dump->name, error, "%s " NOT_AN_AMOUNT, odd);
     elastic->in_transit = fmax(json_number_at(dump->json, counts[0]) + json_number_at(dump->json, counts[1]), 0);
     return true;
 }
@@ -66,9 +63,9 @@ bool elastic_read_version(void *state, const Dump *dump, G_GNUC_UNUSED GError **
 static const char *read_roles(Elastic *elastic, const json_t *roles)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(roles); i++)
-        if (json_is_string(json_array_get(roles, i)))
-            g_string_append_printf(names, "%s,", json_string_value(json_array_get(roles, i)));
+    EACH_ELEMENT (roles, role)
+        if (json_is_string(role))
+            g_string_append_printf(names, "%s,", json_string_value(role));
     return json_is_array(roles) ? imported_keep(elastic->imported, names->str) : NULL;
 }
 
@@ -89,8 +86,7 @@ static bool check_amounts(const Elastic *elastic, const char *owner, const json_
                           GError **error)
 {
     const char *odd = json_find_non_amount(json, paths);
-    return !odd || source_location_fail((SourceLocation){ .file = elastic->file }, error, "%.255s: %s " NOT_AN_AMOUNT,
-                                        owner, odd);
+    return !odd || input_error(elastic->file, error, "%.255s: %s " NOT_AN_AMOUNT, owner, odd);
 }
 
 static const char *const counter_paths[] = { "store/size_in_bytes", "docs/count", "indexing/index_total",
@@ -100,10 +96,7 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
 {
     static const char *const amounts[] = { "fs/total/total_in_bytes", "fs/total/available_in_bytes",
                                            "indices/shard_stats/total_count", "timestamp", NULL };
-    const char *id = NULL;
-    json_t *json = NULL;
-    json_object_foreach(nodes, id, json)
-    {
+    EACH_MEMBER (nodes, id, json) {
         if (!check_amounts(elastic, id, json, amounts, error) ||
             !check_amounts(elastic, id, json_at(json, "indices"), counter_paths, error))
             return false;
@@ -145,7 +138,7 @@ bool elastic_knows_nodes(const Dump *dump)
 bool elastic_read_nodes(void *state, const Dump *dump, GError **error)
 {
     Elastic *elastic = elastic_open(state, dump);
-    json_t *nodes = json_at(dump->json, "nodes"), *node = NULL;
+    json_t *nodes = json_at(dump->json, "nodes");
     if (!read_nodes(elastic, nodes, NULL, error))
         return false;
     if (json_number_at(dump->json, "_nodes/failed") > 0)
@@ -153,9 +146,7 @@ bool elastic_read_nodes(void *state, const Dump *dump, GError **error)
     if (!json_at(first_member(nodes), "indices/indexing"))
         return true;
     json_t *sample = json_object();
-    const char *id = NULL;
-    json_object_foreach(nodes, id, node)
-    {
+    EACH_MEMBER (nodes, id, node) {
         json_t *counters = read_counters(json_at(node, "indices"), json_at(node, "indices"));
         json_object_set(counters, "time_ms", json_at(node, "timestamp"));
         json_object_set_new(sample, id, counters);
@@ -167,12 +158,8 @@ bool elastic_read_nodes(void *state, const Dump *dump, GError **error)
 /* `shards` maps each number to its copies. Statistics have a copy's routing one level down. */
 static bool list_copies(Elastic *elastic, const char *index, json_t *shards, GError **error)
 {
-    const char *number = NULL;
-    json_t *copies = NULL;
-    json_object_foreach(shards, number, copies)
-    {
-        for (size_t i = 0; i < json_array_size(copies); i++) {
-            const json_t *json = json_array_get(copies, i);
+    EACH_MEMBER (shards, number, copies) {
+        EACH_ELEMENT (copies, json) {
             const json_t *routing = json_at(json, "routing") ? json_at(json, "routing") : json;
             guint64 shard = 0;
             ListedCopy copy = { .index = index,
@@ -182,8 +169,8 @@ static bool list_copies(Elastic *elastic, const char *index, json_t *shards, GEr
             if (!g_ascii_string_to_unsigned(number, 10, 0, SCENARIO_MAX_SHARDS - 1, &shard, NULL) ||
                 !elastic_parse_state(json_text_at(routing, "state"), &copy.state) ||
                 (copy.state != COPY_UNASSIGNED && !copy.node_id))
-                return source_location_fail((SourceLocation){ .file = elastic->file }, error,
-                                            "shard %.20s of %s lacks a valid number, state or node", number, index);
+                return input_error(elastic->file, error, "shard %.20s of %s lacks a valid number, state or node",
+                                   number, index);
             copy.shard = (unsigned)shard;
             if (!check_amounts(elastic, index, json, counter_paths, error) || !elastic_list(elastic, copy, error))
                 return false;
@@ -210,10 +197,7 @@ static bool read_index_settings(Elastic *elastic, json_t *indices, GError **erro
                                                "index.version.created_string",
                                                "index.version.upgraded",
                                                "index.version.upgraded_string" };
-    const char *name = NULL;
-    json_t *json = NULL;
-    json_object_foreach(indices, name, json)
-    {
+    EACH_MEMBER (indices, name, json) {
         ListedIndex *index = elastic_index(elastic, name);
         json_object_clear(index->settings);
         flatten(index->settings, "", json_at(json, "settings"));
@@ -247,13 +231,10 @@ bool elastic_read_state(void *state, const Dump *dump, GError **error)
         !read_index_settings(elastic, json_at(dump->json, "metadata/indices"), error))
         return false;
     elastic_start_listing(elastic);
-    json_t *indices = json_at(dump->json, "routing_table/indices"), *index = NULL;
-    const char *name = NULL;
-    json_object_foreach(indices, name, index)
-    {
+    json_t *indices = json_at(dump->json, "routing_table/indices");
+    EACH_MEMBER (indices, name, index)
         if (!list_copies(elastic, name, json_at(index, "shards"), error))
             return false;
-    }
     return true;
 }
 
@@ -324,8 +305,7 @@ static void change_layer(json_t *layer, json_t *changes)
     const char *key = NULL;
     json_t *value = NULL;
     void *next = NULL;
-    json_object_foreach_safe(layer, next, key, value)
-    {
+    json_object_foreach_safe (layer, next, key, value) {
         if (json_is_null(value))
             json_object_del(layer, key);
     }
@@ -341,8 +321,8 @@ bool elastic_read_cluster_settings(void *state, const Dump *dump, G_GNUC_UNUSED 
             change_layer(elastic->layers[i], json_at(dump->json, layer_names[i]));
             continue;
         }
-        g_autoptr(json_t) earlier = elastic->layers[i];
-        elastic->layers[i] = json_object();
+        const json_t *earlier = elastic->layers[i];
+        elastic->layers[i] = arena_json(elastic->arena, json_object());
         flatten(elastic->layers[i], "", json_at(dump->json, layer_names[i]));
         if (elastic->has_cluster_settings && i != LAYER_DEFAULTS && !json_equal(earlier, elastic->layers[i]))
             imported_note(elastic->imported, "%s replaces the %s settings of an earlier reply", dump->name,

@@ -1,6 +1,5 @@
 /* Counts what _cat/shards lists from two words of each row, so that a table past the limit is refused at once. A row
  * whose words stand elsewhere than the first row's goes uncounted. */
-#include <string.h>
 
 #include "models/import/elasticsearch/elastic.h"
 

@@ -1,13 +1,12 @@
 /* The settings of the cluster, its nodes and its indices, with the names in them made to fit the picture. */
 #include "models/import/elasticsearch/elastic.h"
-#include "models/scenario/schema/catalogue.h"
 #include "models/systems.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 typedef struct {
     Elastic *elastic;
     const System *system;
-    Arena *arena;
     GRegex *filter, *forced;
     GHashTable *patterns; /* the labels that stand for a pattern, once they are on the nodes */
     bool needs_addresses;
@@ -15,9 +14,9 @@ typedef struct {
 
 static const Setting *modelled_row(const Fitting *fitting, const char *key)
 {
-    SettingMatch match =
-        catalogue_find((const System *[]){ fitting->system, NULL }, fitting->system, key, false, fitting->arena);
-    return match.row && match.row->kind != SETTING_UNMODELLED && !match.is_data ? match.row : NULL;
+    bool is_data = false;
+    const Setting *row = system_modelled_setting(fitting->system, key, &is_data);
+    return is_data ? NULL : row;
 }
 
 /* `defaults` has what elasticsearch.yml set, but also values derived from other settings, which must stay derived. */
@@ -57,13 +56,12 @@ static bool node_matches(const Sighting *node, const char *attribute, const char
 static const char *label_matches(Fitting *fitting, const char *attribute, const char *pattern)
 {
     Elastic *elastic = fitting->elastic;
-    const char *label =
-        imported_alias(elastic->imported, "pattern", arena_printf(fitting->arena, "%s %s", attribute, pattern));
+    const char *label = imported_alias(elastic->imported, "pattern",
+                                       arena_printf(fitting->elastic->arena, "%s %s", attribute, pattern));
     if (g_hash_table_add(fitting->patterns, (char *)label))
         for (unsigned i = 0; i < elastic->nodes->len; i++)
             if (node_matches(&g_array_index(elastic->nodes, Sighting, i), attribute, pattern))
-                json_object_set_new(((PictureNode *)elastic->imported->nodes->pdata[i])->labels, label,
-                                    json_string("matched"));
+                json_object_set_new(imported_node(elastic->imported, i)->labels, label, json_string("matched"));
     return label;
 }
 
@@ -81,9 +79,9 @@ static void fit_values(Fitting *fitting, json_t *target, const char *key, const 
         if (node != PICTURE_NO_NODE) /* in a scenario, a node's id is its name */
             json_array_append_new(fitted, json_string(((PictureNode *)imported->nodes->pdata[node])->name));
         else if (imported->anonymise && prefix && !is_id && strchr(*word, '*'))
-            json_object_set_new(target,
-                                arena_printf(fitting->arena, "%s%s", prefix, label_matches(fitting, attribute, *word)),
-                                json_string("matched"));
+            json_object_set_new(
+                target, arena_printf(fitting->elastic->arena, "%s%s", prefix, label_matches(fitting, attribute, *word)),
+                json_string("matched"));
         else
             json_array_append_new(fitted, json_string(alias_value(imported, attribute, *word)));
         if (is_id && node == PICTURE_NO_NODE)
@@ -95,10 +93,7 @@ static void fit_values(Fitting *fitting, json_t *target, const char *key, const 
 
 static void fit_settings(Fitting *fitting, json_t *settings, json_t *target)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(settings, key, value)
-    {
+    EACH_MEMBER (settings, key, value) {
         g_autoptr(GMatchInfo) filter = NULL;
         g_autoptr(GMatchInfo) forced = NULL;
         if (g_regex_match(fitting->filter, key, 0, &filter) || g_regex_match(fitting->forced, key, 0, &forced)) {
@@ -120,19 +115,16 @@ static void fit_settings(Fitting *fitting, json_t *settings, json_t *target)
 static json_t *merge_layers(Fitting *fitting)
 {
     Elastic *elastic = fitting->elastic;
-    json_t *merged = json_object(), *value = NULL;
-    const char *key = NULL;
-    json_object_foreach(elastic->layers[LAYER_DEFAULTS], key, value)
-    {
+    json_t *merged = json_object();
+    EACH_MEMBER (elastic->layers[LAYER_DEFAULTS], key, value) {
         const Setting *row = modelled_row(fitting, key);
         if (row && is_own_default(row, value))
             json_object_set(merged, key, value);
     }
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
-        json_object_foreach(g_array_index(elastic->nodes, Sighting, i).settings, key, value)
-        {
+        EACH_MEMBER (g_array_index(elastic->nodes, Sighting, i).settings, key, value) {
             const Setting *row = modelled_row(fitting, key);
-            json_t *own = ((PictureNode *)elastic->imported->nodes->pdata[i])->settings;
+            json_t *own = imported_node(elastic->imported, i)->settings;
             if (row && !json_object_get(elastic->layers[LAYER_PERSISTENT], key) &&
                 !json_object_get(elastic->layers[LAYER_TRANSIENT], key))
                 json_object_set(row->reach == SETTING_CLUSTER_WIDE ? merged : own, key, value);
@@ -147,7 +139,7 @@ static void label_addresses(const Elastic *elastic)
 {
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         const Sighting *node = &g_array_index(elastic->nodes, Sighting, i);
-        json_t *labels = ((PictureNode *)elastic->imported->nodes->pdata[i])->labels;
+        json_t *labels = imported_node(elastic->imported, i)->labels;
         const char *host = node->host ? node->host : node->ip;
         if (node->ip)
             json_object_set_new(labels, "ip", json_string(alias_value(elastic->imported, "_ip", node->ip)));
@@ -159,23 +151,17 @@ static void label_addresses(const Elastic *elastic)
 void elastic_draw_settings(Elastic *elastic)
 {
     ImportedCluster *imported = elastic->imported;
-    const System *const *system = systems;
-    while (!g_str_equal((*system)->name, imported->system))
-        system++;
-    g_autoptr(Arena) arena = arena_new();
     g_autoptr(GRegex) filter =
         g_regex_new("^(\\w+\\.routing\\.allocation\\.(?:require|include|exclude)\\.)(.+)", 0, 0, NULL);
     g_autoptr(GRegex) forced =
         g_regex_new("^(cluster\\.routing\\.allocation\\.awareness\\.force\\.)(.+)\\.values$", 0, 0, NULL);
     g_autoptr(GHashTable) patterns = g_hash_table_new(NULL, NULL);
-    Fitting fitting = { elastic, *system, arena, filter, forced, patterns, false };
+    Fitting fitting = { elastic, system_named(systems, imported->system), filter, forced, patterns, false };
     g_autoptr(json_t) merged = merge_layers(&fitting);
     fit_settings(&fitting, merged, imported->settings);
 
-    for (unsigned i = 0; i < elastic->drawn->len; i++) {
-        ListedIndex *index = elastic->drawn->pdata[i];
+    EACH_POINTER (elastic->drawn, ListedIndex, index)
         fit_settings(&fitting, index->settings, index->data->settings);
-    }
     if (fitting.needs_addresses)
         label_addresses(elastic);
     if (!elastic->has_cluster_settings)

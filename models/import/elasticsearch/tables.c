@@ -1,7 +1,7 @@
 /* _cat/shards, allocation, nodeattrs, nodes and indices. */
-#include "models/import/elasticsearch/tables.h"
 
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 /* An empty Lucene index and a small disk are larger, so a bare number below these is in another unit than bytes. */
@@ -88,8 +88,8 @@ static const Column shard_columns[] = {
 static bool is_cut_name(const Listing *listing, const char *name)
 {
     bool starts_another = false;
-    for (unsigned i = 0; i < listing->copies->len; i++) {
-        const char *other = g_array_index(listing->copies, ListedCopy, i).node;
+    EACH_ITEM (listing->copies, const ListedCopy, copy) {
+        const char *other = copy->node;
         if (g_strcmp0(other, name) == 0)
             return false;
         starts_another |= other && g_str_has_prefix(other, name);
@@ -293,11 +293,7 @@ static bool take_index(void *context, const CatRow *row, GError **error)
 }
 
 #define COLUMNS(columns) columns, G_N_ELEMENTS(columns)
-#define LAYOUTS(...)                                                                                                   \
-    (const char *const[])                                                                                              \
-    {                                                                                                                  \
-        __VA_ARGS__, NULL                                                                                              \
-    }
+#define LAYOUTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define DISKS "disk.indices disk.used disk.avail disk.total disk.percent host ip node"
 #define LOADS "ip heap.percent ram.percent cpu load_1m load_5m load_15m node.role "
 
@@ -421,11 +417,9 @@ static bool share_a_primary(const Listing *first, const Listing *second)
 {
     g_autoptr(GHashTable) shards = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const Listing *listing = first; listing; listing = listing == first ? second : NULL) {
-        for (unsigned i = 0; i < listing->copies->len; i++) {
-            const ListedCopy *copy = &g_array_index(listing->copies, ListedCopy, i);
+        EACH_ITEM (listing->copies, const ListedCopy, copy)
             if (copy->is_primary && !g_hash_table_add(shards, g_strdup_printf("%u %s", copy->shard, copy->index)))
                 return true;
-        }
     }
     return false;
 }
@@ -433,8 +427,8 @@ static bool share_a_primary(const Listing *first, const Listing *second)
 static bool share_a_node(const Elastic *elastic, const Listing *first, const Listing *second)
 {
     const json_t *nodes = json_object_get(elastic->traits[TRAIT_NODE], first->file);
-    for (unsigned i = 0; i < second->copies->len; i++) {
-        const char *node = g_array_index(second->copies, ListedCopy, i).node;
+    EACH_ITEM (second->copies, const ListedCopy, copy) {
+        const char *node = copy->node;
         if (node && json_object_get(nodes, node))
             return true;
     }

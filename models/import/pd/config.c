@@ -42,24 +42,17 @@ bool pd_knows_config(const Dump *dump)
 
 static bool check_limits(const PdImport *import, const Dump *dump, GError **error)
 {
-    const char *id = NULL;
-    json_t *limit = NULL;
-    json_object_foreach(import->store_limits, id, limit)
-    {
+    EACH_MEMBER (import->store_limits, id, limit) {
         const char *odd = json_find_non_amount(limit, (const char *const[]){ "add-peer", "remove-peer", "rate", NULL });
         if (odd)
-            return source_location_fail((SourceLocation){ .file = dump->name }, error, "store %.20s: %s " NOT_AN_AMOUNT,
-                                        id, odd);
+            return input_error(dump->name, error, "store %.20s: %s " NOT_AN_AMOUNT, id, odd);
     }
     return true;
 }
 
 static void read_section(PdImport *import, const char *name, json_t *values)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(values, key, value)
-    {
+    EACH_MEMBER (values, key, value) {
         bool is_negated = g_str_has_prefix(key, "disable-");
         g_autofree char *flat =
             g_strconcat(name, is_negated ? ".enable-" : ".", key + (is_negated ? strlen("disable-") : 0), NULL);
@@ -136,12 +129,9 @@ static double rate_of(const json_t *limit)
 /* The rate of most stores becomes the cluster's, so that one setting changes it. */
 static void draw_store_limits(PdImport *import)
 {
-    const char *id = NULL;
-    json_t *limit = NULL;
     double usual = NAN;
     unsigned lead = 0, uneven = 0;
-    json_object_foreach(import->store_limits, id, limit)
-    {
+    EACH_MEMBER (import->store_limits, id, limit) {
         if (!node_with_id(import, id) || !(rate_of(limit) > 0))
             continue;
         usual = lead == 0 ? rate_of(limit) : usual;
@@ -151,8 +141,7 @@ static void draw_store_limits(PdImport *import)
         json_object_set_new(import->imported->settings, "schedule.store-limit", json_real(usual));
     if (!json_object_get(import->imported->settings, "schedule.store-limit"))
         imported_assume(import->imported, "the default store limit: add the output of pd-ctl config show all");
-    json_object_foreach(import->store_limits, id, limit)
-    {
+    EACH_MEMBER (import->store_limits, id, limit) {
         PictureNode *node = node_with_id(import, id);
         if (node && rate_of(limit) > 0 && rate_of(limit) != usual)
             json_object_set_new(node->settings, "schedule.store-limit", json_real(rate_of(limit)));
@@ -164,9 +153,7 @@ static void draw_store_limits(PdImport *import)
 
 void pd_append_to_setting(ImportedCluster *imported, const char *key, const char *word)
 {
-    if (!json_object_get(imported->settings, key))
-        json_object_set_new(imported->settings, key, json_array());
-    json_array_append_new(json_object_get(imported->settings, key), json_string(word));
+    json_array_append_new(json_member(imported->settings, key, json_array), json_string(word));
 }
 
 static void draw_scheduler(PdImport *import, const json_t *scheduler)
@@ -177,12 +164,9 @@ static void draw_scheduler(PdImport *import, const json_t *scheduler)
         if (g_strcmp0(type, scheduler_limits[i].scheduler) == 0)
             json_object_set_new(import->imported->settings, scheduler_limits[i].limit, json_integer(0));
     if (is_off ? g_regex_match_simple("^evict-(slow|stopping)-store$", type ? type : "", 0, 0)
-               : g_strcmp0(type, "label") == 0) {
-        if (!json_object_get(import->imported->settings, "schedule.schedulers-v2"))
-            json_object_set_new(import->imported->settings, "schedule.schedulers-v2", json_array());
-        json_array_append_new(json_object_get(import->imported->settings, "schedule.schedulers-v2"),
+               : g_strcmp0(type, "label") == 0)
+        json_array_append_new(json_member(import->imported->settings, "schedule.schedulers-v2", json_array),
                               json_pack("{ss sb}", "type", type, "disable", is_off));
-    }
     const PictureNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
     if (!is_off && node && g_strcmp0(type, "evict-leader") == 0)
         pd_append_to_setting(import->imported, "schedulers.evict-leader-scheduler.stores", node->name);
@@ -201,10 +185,7 @@ static void draw_rejection(ImportedCluster *imported, const json_t *label)
 void pd_draw_config(PdImport *import)
 {
     ImportedCluster *imported = import->imported;
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(import->config, key, value)
-    {
+    EACH_MEMBER (import->config, key, value) {
         if (json_is_number(value) || json_is_boolean(value)) {
             json_object_set(imported->settings, key, value);
         } else if (json_string_length(value) > 0) {
@@ -225,9 +206,9 @@ void pd_draw_config(PdImport *import)
     }
     draw_store_limits(import);
     const json_t *schedulers = json_object_get(import->config, "schedule.schedulers-v2");
-    for (size_t i = 0; i < json_array_size(schedulers); i++)
-        draw_scheduler(import, json_array_get(schedulers, i));
+    EACH_ELEMENT (schedulers, scheduler)
+        draw_scheduler(import, scheduler);
     const json_t *rejections = json_object_get(import->config, "reject-leader");
-    for (size_t i = 0; i < json_array_size(rejections); i++)
-        draw_rejection(imported, json_array_get(rejections, i));
+    EACH_ELEMENT (rejections, rejection)
+        draw_rejection(imported, rejection);
 }

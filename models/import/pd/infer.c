@@ -1,5 +1,6 @@
 /* The replication settings and the evictions that stores and regions show, where no dump of the config gives them. */
 #include "models/import/pd/pd_import.h"
+#include "sim/util/each.h"
 
 #define EVICTED_KEY "schedulers.evict-leader-scheduler.stores"
 
@@ -33,8 +34,7 @@ unsigned pd_usual_voters(const PdImport *import, const PdRegion *regions, guint 
 static unsigned peers_for_each_leader(const PdImport *import)
 {
     double peers = 0, leaders = 0, most = 0;
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         peers += is_tikv(store) ? fmax(store->region_count, 0) : 0;
         leaders += is_tikv(store) ? fmax(store->leader_count, 0) : 0;
         most = fmax(most, is_tikv(store) ? store->region_count : 0);
@@ -62,8 +62,7 @@ static void infer_replicas(PdImport *import)
 static bool regions_lie_apart(const PdImport *import, const char *const *values, unsigned places)
 {
     guint crowded = 0;
-    for (guint i = 0; i < import->regions->len; i++) {
-        const PdRegion *region = &g_array_index(import->regions, PdRegion, i);
+    EACH_ITEM (import->regions, const PdRegion, region) {
         const PdPeer *peers = &g_array_index(import->peers, PdPeer, region->first_peer);
         unsigned voters = 0, used = 0;
         for (uint32_t k = 0; k < region->peer_count; k++) {
@@ -87,8 +86,7 @@ static bool counts_allow_apart(const PdImport *import, const char *const *values
     g_autofree double *held = g_new0(double, import->imported->nodes->len);
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     double peers = 0, replicas = pd_setting_number(import, PD_REPLICAS_KEY, PD_DEFAULT_REPLICAS), usable = 0;
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         if (!is_tikv(store))
             continue;
         if (!g_hash_table_contains(firsts, values[store->node]))
@@ -107,8 +105,7 @@ static bool is_location_label(const PdImport *import, const char *label)
 {
     g_autofree const char **values = g_new0(const char *, import->imported->nodes->len);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         g_autofree char *value = pd_store_label(store, label);
         if (!is_tikv(store))
             continue;
@@ -145,24 +142,11 @@ void pd_infer_replication(PdImport *import)
 
 static bool rejects_leaders(const ImportedCluster *imported, const PictureNode *node)
 {
-    const char *label = NULL;
-    json_t *value = NULL;
-    json_object_foreach(node->labels, label, value)
-    {
+    EACH_MEMBER (node->labels, label, value) {
         g_autofree char *key = g_strconcat("label-property.reject-leader.", label, NULL);
-        const json_t *rejected = json_object_get(imported->settings, key);
-        for (size_t i = 0; i < json_array_size(rejected); i++)
-            if (json_equal(json_array_get(rejected, i), value))
-                return true;
-    }
-    return false;
-}
-
-static bool is_listed(const json_t *names, const char *name)
-{
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (g_str_equal(json_string_value(json_array_get(names, i)), name))
+        if (json_has_text(json_object_get(imported->settings, key), json_string_value(value)))
             return true;
+    }
     return false;
 }
 
@@ -170,12 +154,11 @@ void pd_infer_evictions(PdImport *import)
 {
     ImportedCluster *imported = import->imported;
     double most_leaders = 0;
-    for (guint i = 0; i < import->stores->len; i++)
-        most_leaders = fmax(most_leaders, ((const PdStore *)import->stores->pdata[i])->placed_leaders);
+    EACH_POINTER (import->stores, PdStore, store)
+        most_leaders = fmax(most_leaders, store->placed_leaders);
     /* Rules may keep leaders off a store too, and say so more exactly. */
-    for (guint i = 0; i < import->rules->len; i++)
-        if (json_is_word_at(g_array_index(import->rules, PdRule, i).json, "role", "leader") ||
-            json_is_word_at(g_array_index(import->rules, PdRule, i).json, "role", "follower"))
+    EACH_ITEM (import->rules, const PdRule, rule)
+        if (json_is_word_at(rule->json, "role", "leader") || json_is_word_at(rule->json, "role", "follower"))
             return;
     unsigned evicted = 0;
     for (guint i = 0; most_leaders > LEADER_GAP && i < import->stores->len; i++) {
@@ -183,7 +166,8 @@ void pd_infer_evictions(PdImport *import)
         if (!is_tikv(store) || store->placed_leaders > 0 || store->placed_bytes == 0 || store->is_in_flux)
             continue;
         const PictureNode *node = imported_node(imported, (unsigned)store->node);
-        if (rejects_leaders(imported, node) || is_listed(json_object_get(imported->settings, EVICTED_KEY), node->name))
+        if (rejects_leaders(imported, node) ||
+            json_has_text(json_object_get(imported->settings, EVICTED_KEY), node->name))
             continue;
         pd_append_to_setting(imported, EVICTED_KEY, node->name);
         evicted++;

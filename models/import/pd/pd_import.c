@@ -1,48 +1,30 @@
 /* The family of PD's dumps. */
 #include "models/import/pd/pd_import.h"
 
+#include "sim/util/each.h"
 #include "sim/util/ids.h"
 
-static int compare_ids(const void *a, const void *b, G_GNUC_UNUSED void *unused)
+static int compare_ids(const void *a, const void *b)
 {
     return ORDER_OF(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static void clear_rule(void *rule)
+static void *start(ImportedCluster *imported, Arena *arena)
 {
-    json_decref(((PdRule *)rule)->json);
-}
-
-static void *start(ImportedCluster *imported)
-{
-    PdImport *import = g_new(PdImport, 1);
+    PdImport *import = arena_alloc(arena, 1, sizeof *import);
     *import = (PdImport){
         .imported = imported,
-        .stores_by_id = g_tree_new_full(compare_ids, NULL, NULL, pd_store_free),
-        .stores = g_ptr_array_new(),
-        .regions = g_array_new(FALSE, FALSE, sizeof(PdRegion)),
-        .peers = g_array_new(FALSE, FALSE, sizeof(PdPeer)),
-        .rules = g_array_new(FALSE, FALSE, sizeof(PdRule)),
-        .config = json_object(),
-        .store_limits = json_object(),
-        .keys = g_string_chunk_new(1 << 16),
+        .arena = arena,
+        .stores_by_id = arena_own(arena, g_tree_new(compare_ids), (GDestroyNotify)g_tree_unref),
+        .stores = arena_list(arena),
+        .regions = arena_array(arena, sizeof(PdRegion)),
+        .peers = arena_array(arena, sizeof(PdPeer)),
+        .rules = arena_array(arena, sizeof(PdRule)),
+        .config = arena_json(arena, json_object()),
+        .store_limits = arena_json(arena, json_object()),
+        .keys = arena_own(arena, g_string_chunk_new(1 << 16), (GDestroyNotify)g_string_chunk_free),
     };
-    g_array_set_clear_func(import->rules, clear_rule);
     return import;
-}
-
-static void free_import(void *state)
-{
-    PdImport *import = state;
-    g_tree_unref(import->stores_by_id);
-    g_ptr_array_unref(import->stores);
-    g_array_unref(import->regions);
-    g_array_unref(import->peers);
-    g_array_unref(import->rules);
-    json_decref(import->config);
-    json_decref(import->store_limits);
-    g_string_chunk_free(import->keys);
-    g_free(import);
 }
 
 static gboolean list_store(G_GNUC_UNUSED void *id, void *store, void *stores)
@@ -55,21 +37,19 @@ static gboolean list_store(G_GNUC_UNUSED void *id, void *store, void *stores)
 static bool check_one_cluster(const PdImport *import, GError **error)
 {
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < import->peers->len; i++)
-        g_hash_table_add(named, g_array_index(import->peers, PdPeer, i).store);
+    EACH_ITEM (import->peers, const PdPeer, peer)
+        g_hash_table_add(named, peer->store);
     guint agreed = 0, listed_only = 0;
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         agreed += store->json && g_hash_table_contains(named, store);
         listed_only += store->region_count > 0 && !g_hash_table_contains(named, store);
     }
     guint named_only = g_hash_table_size(named) - agreed;
     return MIN(named_only, listed_only) <= agreed / 2 ||
-           source_location_fail(
-               (SourceLocation){ .file = import->region_file }, error,
-               "it seems to be of another cluster than %s: it names %u stores that are not there, and lacks %u "
-               "that hold regions",
-               import->store_file, named_only, listed_only);
+           input_error(import->region_file, error,
+                       "it seems to be of another cluster than %s: it names %u stores that are not there, and lacks %u "
+                       "that hold regions",
+                       import->store_file, named_only, listed_only);
 }
 
 static void invent_stores(PdImport *import)
@@ -117,4 +97,4 @@ static const DumpReader readers[] = {
     { pd_knows_rules, .read = pd_read_rules },
 };
 
-const DumpFamily pd_family = { "PD", readers, G_N_ELEMENTS(readers), start, finish, free_import };
+const DumpFamily pd_family = { "PD", readers, G_N_ELEMENTS(readers), start, finish };

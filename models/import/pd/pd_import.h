@@ -1,4 +1,4 @@
-/* What the readers of PD's dumps gather, and the steps that make a picture of it. For the pd_*.c files alone. */
+/* What the readers of PD's dumps gather, and the steps that make a picture of it.  */
 #pragma once
 
 #include "models/import/reader.h"
@@ -56,6 +56,7 @@ typedef struct {
 
 typedef struct {
     ImportedCluster *imported;
+    Arena *arena;
     GTree *stores_by_id;
     GPtrArray *stores; /* in order of id, once all is read */
     GArray *regions, *peers, *rules;
@@ -74,12 +75,13 @@ typedef struct {
     } inferred;
 } PdImport;
 
+/* The readers, each in the file of its dump. */
+DumpKnows pd_knows_stores, pd_knows_regions, pd_knows_config, pd_knows_limits, pd_knows_rules;
+DumpRead pd_read_stores, pd_read_regions, pd_read_config, pd_read_limits, pd_read_rules;
+
 /* stores.c */
-bool pd_knows_stores(const Dump *dump);
-bool pd_read_stores(void *state, const Dump *dump, GError **error);
 /* Adds it if it is new. */
 PdStore *pd_store(PdImport *import, uint64_t id);
-void pd_store_free(void *store);
 /* Lower case; NULL if the store lacks it. The caller frees it. */
 char *pd_store_label(const PdStore *store, const char *key);
 /* PD ignores the letter case of a label's value, and knows those of `engine`. */
@@ -91,19 +93,13 @@ void pd_draw_disks(PdImport *import);
 void pd_allow_offline_stores(PdImport *import);
 
 /* regions.c */
-bool pd_knows_regions(const Dump *dump);
 bool pd_check_region_count(const Dump *dump, GError **error);
-bool pd_read_regions(void *state, const Dump *dump, GError **error);
 const char *pd_keep_key(PdImport *import, const char *key);
 /* Keeps one of each id, and finds whether they are all. */
 void pd_tally_regions(PdImport *import);
 void pd_sort_regions(PdImport *import);
 
 /* config.c */
-bool pd_knows_config(const Dump *dump);
-bool pd_read_config(void *state, const Dump *dump, GError **error);
-bool pd_knows_limits(const Dump *dump);
-bool pd_read_limits(void *state, const Dump *dump, GError **error);
 void pd_draw_config(PdImport *import);
 /* Of the picture's settings. */
 double pd_setting_number(const PdImport *import, const char *key, double fallback);
@@ -112,8 +108,6 @@ bool pd_uses_rules(const PdImport *import);
 void pd_append_to_setting(ImportedCluster *imported, const char *key, const char *word);
 
 /* rules.c */
-bool pd_knows_rules(const Dump *dump);
-bool pd_read_rules(void *state, const Dump *dump, GError **error);
 /* Puts the rules in order, and a plain default rule into the cluster's settings. */
 void pd_draw_default_rule(PdImport *import);
 /* The value of `placement-rules` for the region that starts at `key`, or NULL for the default rule. It holds for keys

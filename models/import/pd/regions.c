@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/import/pd/pd_import.h"
+#include "sim/util/each.h"
 
 /* Flows are totals of one heartbeat, whose interval the dump does not give. */
 #define HEARTBEAT_S 60
@@ -48,10 +49,10 @@ const char *pd_keep_key(PdImport *import, const char *key)
 static void count_peer(const json_t *json, const PdPeer *peer)
 {
     const json_t *down = json_object_get(json, "down_peers"), *pending = json_object_get(json, "pending_peers");
-    for (size_t i = 0; i < json_array_size(down); i++)
-        peer->store->down_peers += json_id_at(json_array_get(down, i), "peer/store_id") == peer->store->id;
-    for (size_t i = 0; i < json_array_size(pending); i++)
-        peer->store->has_pending_peer |= json_id_at(json_array_get(pending, i), "store_id") == peer->store->id;
+    EACH_ELEMENT (down, listed)
+        peer->store->down_peers += json_id_at(listed, "peer/store_id") == peer->store->id;
+    EACH_ELEMENT (pending, listed)
+        peer->store->has_pending_peer |= json_id_at(listed, "store_id") == peer->store->id;
     ++*(peer->is_learner ? &peer->store->learners : &peer->store->voters);
 }
 
@@ -193,7 +194,7 @@ void pd_tally_regions(PdImport *import)
     g_array_set_size(import->regions, kept);
 
     double listed = 0;
-    for (guint i = 0; i < import->stores->len; i++)
-        listed += fmax(((PdStore *)import->stores->pdata[i])->leader_count, 0);
+    EACH_POINTER (import->stores, PdStore, store)
+        listed += fmax(store->leader_count, 0);
     import->lacks_regions = kept == 0 || kept < WHOLE_SHARE * listed;
 }

@@ -4,6 +4,8 @@
 #include "models/import/pd/pd_import.h"
 #include "models/import/trial.h"
 #include "models/pd/core/score.h"
+#include "sim/util/each.h"
+#include "sim/util/ids.h"
 #include "sim/util/units.h"
 
 /* Of a store that is to get nothing. */
@@ -78,12 +80,10 @@ static void keep_regions_whole(const PdImport *import)
 {
     ImportedCluster *imported = import->imported;
     double largest_bytes = 0, most_read_bytes_s = 0, split_bytes = 256 * MIB;
-    for (guint i = 0; i < import->regions->len; i++)
-        largest_bytes = fmax(largest_bytes, g_array_index(import->regions, PdRegion, i).size_mib * MIB);
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
+    EACH_ITEM (import->regions, const PdRegion, region)
+        largest_bytes = fmax(largest_bytes, region->size_mib * MIB);
+    EACH_POINTER (imported->data, const PictureData, data)
         most_read_bytes_s = fmax(most_read_bytes_s, json_number_at(data->workload, "reads") / data->sizes_bytes->len);
-    }
     const char *split_size = json_text_at(imported->settings, "coprocessor.region-split-size");
     if (split_size)
         units_parse_bytes(split_size, &split_bytes, NULL);
@@ -124,7 +124,7 @@ static int compare_weighed(const void *a, const void *b)
 {
     const Weighed *left = a, *right = b;
     int order = strcmp(left->pool, right->pool);
-    return order ? order : (left->score > right->score) - (left->score < right->score);
+    return order ? order : ORDER_OF(left->score, right->score);
 }
 
 typedef struct {
@@ -146,8 +146,7 @@ static const char *label_or_blank(const PictureNode *node, const char *label)
 static void weigh(const PdImport *import, const Balancer *balancer, const char *zone_label)
 {
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(Weighed));
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         if (store->node == PICTURE_NO_NODE || store->is_in_flux || (store->is_tiflash && balancer == &leader_balancer))
             continue;
         PictureNode *node = imported_node(import->imported, (unsigned)store->node);
@@ -179,10 +178,8 @@ static void try_weights(Rest *rest, const Balancer *balancer, const char *zone_l
     if (rest->unrest.counts[balancer->kind] == 0)
         return;
     g_autoptr(json_t) before = json_object();
-    for (unsigned i = 0; i < imported->nodes->len; i++) {
-        const PictureNode *node = imported_node(imported, i);
+    EACH_POINTER (imported->nodes, const PictureNode, node)
         json_object_set(before, node->name, json_object_get(node->settings, balancer->key));
-    }
     weigh(rest->import, balancer, zone_label);
     if (has_ended(rest, balancer->kind)) {
         imported_assume(imported,
@@ -191,10 +188,8 @@ static void try_weights(Rest *rest, const Balancer *balancer, const char *zone_l
                         balancer->key, balancer->moved, dump_to_add(rest->import));
         return;
     }
-    for (unsigned i = 0; i < imported->nodes->len; i++) {
-        const PictureNode *node = imported_node(imported, i);
+    EACH_POINTER (imported->nodes, const PictureNode, node)
         restore(node->settings, balancer->key, json_object_get(before, node->name));
-    }
 }
 
 static void test_inferred_locations(Rest *rest)
@@ -208,8 +203,8 @@ static void test_inferred_locations(Rest *rest)
         return;
     }
     json_object_del(imported->settings, PD_LOCATIONS_KEY);
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const json_t *rules = json_object_get(((PictureData *)imported->data->pdata[i])->settings, "placement-rules");
+    EACH_POINTER (imported->data, PictureData, data) {
+        const json_t *rules = json_object_get(data->settings, "placement-rules");
         for (size_t k = 0; rest->import->rules->len == 0 && k < json_array_size(rules); k++)
             json_object_del(json_array_get(rules, k), "location_labels");
     }

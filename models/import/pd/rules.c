@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "models/import/pd/pd_import.h"
+#include "sim/util/each.h"
 #include "sim/util/ids.h"
 
 enum { MOST_RULES_READ = 20000 };
@@ -31,16 +32,13 @@ static bool read_rule(PdImport *import, const Dump *dump, json_t *json, const js
     };
     if (json_find_non_number(json, (const char *const[]){ "count", "index", NULL }) ||
         json_find_non_number(bundle, (const char *const[]){ "group_index", NULL }))
-        return source_location_fail((SourceLocation){ .file = dump->name }, error,
-                                    "a rule's count, index or group_index is not a number");
+        return input_error(dump->name, error, "a rule's count, index or group_index is not a number");
     if (!rule.group || !rule.id || !json_text_at(json, "role") || json_id_at(json, "count") == 0)
-        return source_location_fail((SourceLocation){ .file = dump->name }, error,
-                                    "a rule lacks its group_id, id or role, or a whole count above 0");
-    rule.json = json_incref(json);
+        return input_error(dump->name, error, "a rule lacks its group_id, id or role, or a whole count above 0");
+    rule.json = arena_json(import->arena, json_incref(json));
     g_array_append_val(import->rules, rule);
     return import->rules->len <= MOST_RULES_READ ||
-           source_location_fail((SourceLocation){ .file = dump->name }, error, "more than the limit of %d rules",
-                                MOST_RULES_READ);
+           input_error(dump->name, error, "more than the limit of %d rules", MOST_RULES_READ);
 }
 
 bool pd_read_rules(void *state, const Dump *dump, GError **error)
@@ -85,8 +83,8 @@ static json_t *write_constraint(ImportedCluster *imported, const json_t *constra
 {
     json_t *key = lower_case(json_object_get(constraint, "key")), *values = json_array();
     const json_t *given = json_object_get(constraint, "values");
-    for (size_t i = 0; i < json_array_size(given); i++) {
-        const char *value = json_string_value(json_array_get(given, i));
+    EACH_ELEMENT (given, item) {
+        const char *value = json_string_value(item);
         json_array_append_new(values,
                               json_string(pd_label_alias(imported, json_string_value(key), value ? value : "")));
     }
@@ -99,11 +97,10 @@ static json_t *write_rule(ImportedCluster *imported, const json_t *rule)
                                 json_object_get(rule, "count"));
     g_autoptr(json_t) constraints = json_array();
     g_autoptr(json_t) labels = json_array();
-    for (size_t i = 0; i < json_array_size(json_at(rule, "label_constraints")); i++)
-        json_array_append_new(constraints,
-                              write_constraint(imported, json_array_get(json_at(rule, "label_constraints"), i)));
-    for (size_t i = 0; i < json_array_size(json_at(rule, "location_labels")); i++)
-        json_array_append_new(labels, lower_case(json_array_get(json_at(rule, "location_labels"), i)));
+    EACH_ELEMENT (json_at(rule, "label_constraints"), item)
+        json_array_append_new(constraints, write_constraint(imported, item));
+    EACH_ELEMENT (json_at(rule, "location_labels"), item)
+        json_array_append_new(labels, lower_case(item));
     if (json_array_size(constraints) > 0)
         json_object_set(written, "label_constraints", constraints);
     if (json_array_size(labels) > 0)
@@ -138,8 +135,7 @@ void pd_draw_default_rule(PdImport *import)
             "the default rule, but for those listed here: add the output of pd-ctl config placement-rules show");
     g_array_sort(import->rules, compare_rules);
     drop_repeats(import->rules);
-    for (guint i = 0; i < import->rules->len; i++) {
-        const PdRule *rule = &g_array_index(import->rules, PdRule, i);
+    EACH_ITEM (import->rules, const PdRule, rule) {
         g_autoptr(json_t) written = is_plain_default(rule) ? write_rule(imported, rule->json) : NULL;
         for (size_t k = 0; written && k < G_N_ELEMENTS(settings); k++) {
             json_object_del(imported->settings, settings[k][1]);
@@ -159,8 +155,7 @@ json_t *pd_rules_at(PdImport *import, const char *key, const char **until)
     g_autoptr(GPtrArray) holding = g_ptr_array_new();
     guint group_start = 0;
     *until = "";
-    for (guint i = 0; i < import->rules->len; i++) {
-        PdRule *rule = &g_array_index(import->rules, PdRule, i);
+    EACH_ITEM (import->rules, PdRule, rule) {
         note_boundary(rule->start_key, key, until);
         note_boundary(rule->end_key, key, until);
         if (strcmp(rule->start_key, key) > 0 || (*rule->end_key && strcmp(key, rule->end_key) >= 0))
@@ -176,7 +171,7 @@ json_t *pd_rules_at(PdImport *import, const char *key, const char **until)
     if (holding->len == 0 || (holding->len == 1 && is_plain_default(holding->pdata[0])))
         return NULL;
     json_t *rules = json_array();
-    for (guint i = 0; i < holding->len; i++)
-        json_array_append_new(rules, write_rule(import->imported, ((PdRule *)holding->pdata[i])->json));
+    EACH_POINTER (holding, const PdRule, rule)
+        json_array_append_new(rules, write_rule(import->imported, rule->json));
     return rules;
 }

@@ -3,6 +3,7 @@
 
 #include "models/import/pd/pd_import.h"
 #include "models/pd/core/score.h"
+#include "sim/util/each.h"
 
 /* The dump rounds sizes, and PD smooths free space. */
 #define TOLERANCE 0.02
@@ -18,8 +19,7 @@ static Agreement compare(const PdImport *import, bool is_v1)
     double high = pd_setting_number(import, "schedule.high-space-ratio", 0.7);
     double low = pd_setting_number(import, "schedule.low-space-ratio", 0.8);
     Agreement agreement = { 0 };
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         double theirs = json_number_at(store->json, "status/region_score");
         double weight = json_number_at(store->json, "status/region_weight");
         if (isnan(theirs) || isnan(store->capacity_bytes) || store->node == PICTURE_NO_NODE)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "models/import/pd/pd_import.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 /* A store whose last heartbeat is this much older than the newest is silent, whatever its state says. */
@@ -15,17 +16,11 @@ PdStore *pd_store(PdImport *import, uint64_t id)
 {
     PdStore *store = g_tree_lookup(import->stores_by_id, &id);
     if (!store) {
-        store = g_new(PdStore, 1);
+        store = arena_alloc(import->arena, 1, sizeof *store);
         *store = (PdStore){ id, NULL, NAN, NAN, NAN, NAN, NAN, NAN, .node = PICTURE_NO_NODE };
         g_tree_insert(import->stores_by_id, &store->id, store);
     }
     return store;
-}
-
-void pd_store_free(void *store)
-{
-    json_decref(((PdStore *)store)->json);
-    g_free(store);
 }
 
 bool pd_knows_stores(const Dump *dump)
@@ -40,13 +35,12 @@ static bool read_size(const Dump *dump, const PdStore *store, const char *path, 
     const char *text = json_text_at(store->json, path);
     *bytes = json_number_at(store->json, path);
     if (text && *bytes > floor(*bytes))
-        return source_location_fail((SourceLocation){ .file = dump->name }, error,
-                                    "store %" G_GUINT64_FORMAT ": %s has a point but no unit", store->id, path);
+        return input_error(dump->name, error, "store %" G_GUINT64_FORMAT ": %s has a point but no unit", store->id,
+                           path);
     g_autoptr(GError) cause = NULL;
     return ((!text || units_parse_bytes(text, bytes, &cause)) && !(*bytes < 0 || *bytes > MOST_AMOUNT)) ||
-           source_location_fail((SourceLocation){ .file = dump->name }, error,
-                                "store %" G_GUINT64_FORMAT ": %s is not a size: %s", store->id, path,
-                                cause ? cause->message : "it " NOT_AN_AMOUNT);
+           input_error(dump->name, error, "store %" G_GUINT64_FORMAT ": %s is not a size: %s", store->id, path,
+                       cause ? cause->message : "it " NOT_AN_AMOUNT);
 }
 
 static int version_of(const char *text)
@@ -61,9 +55,9 @@ static int version_of(const char *text)
 static void trim_labels(json_t *labels)
 {
     static const char *const parts[] = { "key", "value" };
-    for (size_t i = 0; i < json_array_size(labels); i++)
+    EACH_ELEMENT (labels, label)
         for (size_t part = 0; part < G_N_ELEMENTS(parts); part++) {
-            json_t *text = json_at(json_array_get(labels, i), parts[part]);
+            json_t *text = json_at(label, parts[part]);
             if (!json_is_string(text))
                 continue;
             g_autoptr(GString) trimmed = g_string_new(json_string_value(text));
@@ -75,8 +69,7 @@ static void trim_labels(json_t *labels)
 static bool has_label_twice(const json_t *labels)
 {
     g_autoptr(json_t) seen = json_object();
-    for (size_t i = 0; i < json_array_size(labels); i++) {
-        const json_t *label = json_array_get(labels, i);
+    EACH_ELEMENT (labels, label) {
         g_autofree char *key = g_ascii_strdown(json_text_at(label, "key") ? json_text_at(label, "key") : "", -1);
         if (json_object_get(seen, key) && !json_equal(json_object_get(seen, key), json_at(label, "value")))
             return true;
@@ -90,32 +83,29 @@ static bool check_store(const Dump *dump, json_t *json, json_t *seen, GError **e
 {
     static const char *const amounts[] = { "status/region_count",  "status/leader_count",  "status/region_size",
                                            "status/region_weight", "status/leader_weight", NULL };
-    SourceLocation place = { .file = dump->name };
     if (json_id_at(json, "store/id") == 0)
-        return source_location_fail(place, error, "a store has no whole number as its id");
+        return input_error(dump->name, error, "a store has no whole number as its id");
     g_autofree char *name = g_strdup_printf("store %" G_GUINT64_FORMAT, json_id_at(json, "store/id"));
     const char *odd = json_find_non_amount(json, amounts);
     if (odd || (odd = json_find_non_number(json, (const char *const[]){ "store/last_heartbeat", NULL })))
-        return source_location_fail(place, error, "%s: %s " NOT_AN_AMOUNT, name, odd);
+        return input_error(dump->name, error, "%s: %s " NOT_AN_AMOUNT, name, odd);
     if (has_label_twice(json_at(json, "store/labels")))
-        return source_location_fail(place, error, "%s has two values for one label; keep one of them", name);
+        return input_error(dump->name, error, "%s has two values for one label; keep one of them", name);
     if (json_object_get(seen, name) && !json_equal(json_object_get(seen, name), json))
-        return source_location_fail(place, error, "%s is listed twice, with other values; keep one of them", name);
+        return input_error(dump->name, error, "%s is listed twice, with other values; keep one of them", name);
     json_object_set(seen, name, json);
     return json_object_size(seen) <= SCENARIO_MAX_NODES ||
-           source_location_fail(place, error, "past the limit of %d stores", SCENARIO_MAX_NODES);
+           input_error(dump->name, error, "past the limit of %d stores", SCENARIO_MAX_NODES);
 }
 
 static bool read_store(PdImport *import, const Dump *dump, json_t *json, GError **error)
 {
     PdStore *store = pd_store(import, json_id_at(json, "store/id"));
     if (store->json && g_strcmp0(json_text_at(json, "store/address"), json_text_at(store->json, "store/address")) != 0)
-        return source_location_fail((SourceLocation){ .file = dump->name }, error,
-                                    "it seems to be of another cluster than %s: store %" G_GUINT64_FORMAT
-                                    " has another address",
-                                    import->store_file, store->id);
-    json_decref(store->json);
-    store->json = json_incref(json);
+        return input_error(dump->name, error,
+                           "it seems to be of another cluster than %s: store %" G_GUINT64_FORMAT " has another address",
+                           import->store_file, store->id);
+    store->json = arena_json(import->arena, json_incref(json));
     /* Up to 3.0 a zero is left out. */
     store->region_count = fmax(json_number_at(json, "status/region_count"), 0);
     store->leader_count = fmax(json_number_at(json, "status/leader_count"), 0);
@@ -161,9 +151,9 @@ static const char *label_value(const json_t *label)
 char *pd_store_label(const PdStore *store, const char *key)
 {
     const json_t *labels = json_at(store->json, "store/labels");
-    for (size_t i = 0; i < json_array_size(labels); i++) {
-        const char *own = json_text_at(json_array_get(labels, i), "key");
-        const char *value = label_value(json_array_get(labels, i));
+    EACH_ELEMENT (labels, label) {
+        const char *own = json_text_at(label, "key");
+        const char *value = label_value(label);
         if (own && value && g_ascii_strcasecmp(own, key) == 0)
             return g_ascii_strdown(value, -1);
     }
@@ -196,9 +186,9 @@ static void draw_node(ImportedCluster *imported, PdStore *store)
     if (store->is_tiflash && !store->json)
         json_object_set_new(node->labels, "engine", json_string("tiflash"));
     const json_t *labels = json_at(store->json, "store/labels");
-    for (size_t i = 0; i < json_array_size(labels); i++) {
-        const char *written = json_text_at(json_array_get(labels, i), "key");
-        const char *value = label_value(json_array_get(labels, i));
+    EACH_ELEMENT (labels, label) {
+        const char *written = json_text_at(label, "key");
+        const char *value = label_value(label);
         g_autofree char *key = g_ascii_strdown(written ? written : "", -1);
         if (*key && value)
             json_object_set_new(node->labels, key, json_string(pd_label_alias(imported, key, value)));
@@ -289,14 +279,13 @@ void pd_draw_stores(PdImport *import)
     g_autoptr(json_t) offline = json_array();
     double newest_s = 0, longest_up_s = 0;
     unsigned unlisted = 0, stateless = 0, flashes = 0, spent = 0;
-    for (guint i = 0; i < import->stores->len; i++) {
-        newest_s = fmax(newest_s, heartbeat_s(import->stores->pdata[i]));
-        longest_up_s = fmax(longest_up_s, uptime_s(import->stores->pdata[i]));
+    EACH_POINTER (import->stores, PdStore, store) {
+        newest_s = fmax(newest_s, heartbeat_s(store));
+        longest_up_s = fmax(longest_up_s, uptime_s(store));
     }
-    for (guint i = 0; i < import->stores->len; i++)
-        judge_store(import, import->stores->pdata[i], newest_s, longest_up_s);
-    for (guint i = 0; i < import->stores->len; i++) {
-        PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, PdStore, store)
+        judge_store(import, store, newest_s, longest_up_s);
+    EACH_POINTER (import->stores, PdStore, store) {
         if (is_in_state(store, "Tombstone"))
             continue;
         /* It has no peers then. Its event would only shift the times of the user's own. */
@@ -355,8 +344,7 @@ void pd_allow_offline_stores(PdImport *import)
 static double choose_compression(const PdImport *import)
 {
     double used_bytes = 0, logical_bytes = 0, keeps_free = INFINITY, fits = 1000;
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         if (!(store->capacity_bytes > 0 && store->placed_bytes > 0))
             continue;
         fits = fmin(fits, store->capacity_bytes / store->placed_bytes);
@@ -373,12 +361,11 @@ static double choose_compression(const PdImport *import)
 static void assume_roomy_disks(const PdImport *import)
 {
     double fullest_bytes = 0;
-    for (guint i = 0; i < import->stores->len; i++)
-        fullest_bytes = fmax(fullest_bytes, ((const PdStore *)import->stores->pdata[i])->placed_bytes);
+    EACH_POINTER (import->stores, PdStore, store)
+        fullest_bytes = fmax(fullest_bytes, store->placed_bytes);
     double roomy_tib = fmax(1, ceil(2 * fullest_bytes * import->compression / TIB));
     unsigned without_disk = 0;
-    for (unsigned i = 0; i < import->imported->nodes->len; i++) {
-        PictureNode *node = imported_node(import->imported, i);
+    EACH_POINTER (import->imported->nodes, PictureNode, node) {
         without_disk += !(node->capacity_bytes > 0);
         node->capacity_bytes = node->capacity_bytes > 0 ? node->capacity_bytes : roomy_tib * TIB;
     }
@@ -394,8 +381,7 @@ void pd_draw_disks(PdImport *import)
     for (guint i = 0; compression != 1 && i < imported->data->len; i++)
         g_array_append_val(((PictureData *)imported->data->pdata[i])->compression, compression);
     unsigned fuller = 0;
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         PictureNode *node = store->node == PICTURE_NO_NODE ? NULL : imported->nodes->pdata[store->node];
         double other_bytes = store->capacity_bytes - store->available_bytes - store->placed_bytes * compression;
         if (node && !isnan(other_bytes)) {

@@ -4,6 +4,7 @@
 
 #include "models/import/pd/pd_import.h"
 #include "sim/kernel/random.h"
+#include "sim/util/each.h"
 
 #define USUAL_REGION_MIB 96
 enum { SIZE_ROUNDS = 30, MOST_LEVELS = 6, LEADER_ROUNDS = 20 };
@@ -35,8 +36,7 @@ typedef struct {
 static Listed *count_listed(const PdImport *import)
 {
     Listed *listed = g_new0(Listed, import->imported->nodes->len);
-    for (guint i = 0; i < import->regions->len; i++) {
-        const PdRegion *region = &g_array_index(import->regions, PdRegion, i);
+    EACH_ITEM (import->regions, const PdRegion, region) {
         for (uint32_t k = 0; k < region->peer_count; k++) {
             int node = g_array_index(import->peers, PdPeer, region->first_peer + k).store->node;
             if (node != PICTURE_NO_NODE)
@@ -52,8 +52,7 @@ static GArray *find_holders(PdImport *import, bool of_tiflash)
     g_autofree Listed *listed = count_listed(import);
     g_auto(GStrv) labels = pd_location_labels(import);
     GArray *holders = g_array_new(FALSE, FALSE, sizeof(Holder));
-    for (guint i = 0; i < import->stores->len; i++) {
-        PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, PdStore, store) {
         if (store->node == PICTURE_NO_NODE)
             continue;
         Holder holder = { store, .peers_left = floor(store->region_count) - listed[store->node].peers,
@@ -151,8 +150,8 @@ static void add_region(PdImport *import, const Layout *voters, const Layout *lea
 /* Scales each region by how far its stores are from their sizes. */
 static void fit_sizes(PdRegion *regions, const Layout *layout, GArray *holders)
 {
-    for (guint i = 0; i < holders->len; i++)
-        g_array_index(holders, Holder, i).mib = 0;
+    EACH_ITEM (holders, Holder, holder)
+        holder->mib = 0;
     for (uint32_t slot = 0; slot < layout->count; slot++)
         layout->slots[slot]->mib += regions[slot % layout->regions].size_mib;
     for (uint32_t number = 0; number < layout->regions; number++) {
@@ -181,8 +180,8 @@ static double count_copies(PdImport *import)
     const char *until = NULL;
     g_autoptr(json_t) rules = pd_rules_at(import, "", &until);
     double copies = rules ? 0 : pd_setting_number(import, PD_REPLICAS_KEY, PD_DEFAULT_REPLICAS);
-    for (size_t i = 0; i < json_array_size(rules); i++)
-        copies += json_number_at(json_array_get(rules, i), "count");
+    EACH_ELEMENT (rules, rule)
+        copies += json_number_at(rule, "count");
     return CLAMP(copies, 1, SCENARIO_MAX_COPIES);
 }
 
@@ -193,11 +192,9 @@ typedef struct {
 static Counts add_up(const GArray *holders)
 {
     Counts counts = { 0 };
-    for (guint i = 0; i < holders->len; i++) {
-        const Holder *holder = &g_array_index(holders, Holder, i);
+    EACH_ITEM (holders, const Holder, holder)
         counts = (Counts){ counts.peers + holder->peers_left, counts.leaders + floor(holder->leads_left),
                            fmax(counts.most_peers, holder->peers_left) };
-    }
     return counts;
 }
 
@@ -216,9 +213,9 @@ static double count_regions(PdImport *import, Counts counts)
 static Layout lay_out(GArray *holders, double peers, double regions)
 {
     Layout layout = { g_new0(Holder *, (size_t)peers), .regions = (uint32_t)regions };
-    for (guint i = 0; i < holders->len; i++)
-        for (uint32_t k = 0; k < fmin(g_array_index(holders, Holder, i).peers_left, regions); k++)
-            layout.slots[layout.count++] = &g_array_index(holders, Holder, i);
+    EACH_ITEM (holders, Holder, holder)
+        for (uint32_t k = 0; k < fmin(holder->peers_left, regions); k++)
+            layout.slots[layout.count++] = holder;
     mix(&layout);
     return layout;
 }

@@ -1,6 +1,7 @@
 /* The rules that tables' peers show, where no dump gives them. */
 #include "models/import/groups.h"
 #include "models/import/pd/pd_import.h"
+#include "sim/util/each.h"
 
 #define RULES_KEY "placement-rules"
 
@@ -8,11 +9,8 @@ static json_t *voter_rule(const PdImport *import, unsigned count)
 {
     json_t *rule = json_pack("{s:s, s:i}", "role", "voter", "count", (int)count);
     g_auto(GStrv) labels = pd_location_labels(import);
-    for (char **label = labels; *label; label++) {
-        if (label == labels)
-            json_object_set_new(rule, "location_labels", json_array());
-        json_array_append_new(json_object_get(rule, "location_labels"), json_string(*label));
-    }
+    for (char **label = labels; *label; label++)
+        json_array_append_new(json_member(rule, "location_labels", json_array), json_string(*label));
     json_object_set(rule, "isolation_level",
                     json_object_get(import->imported->settings, "replication.isolation-level"));
     return rule;
@@ -36,10 +34,8 @@ static bool may_infer_rules(const PdImport *import)
 void pd_mark_short_regions(PdImport *import)
 {
     unsigned wanted = default_voters(import), stores = 0;
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store)
         stores += store->node != PICTURE_NO_NODE && !store->is_tiflash && !store->is_in_flux;
-    }
     for (guint i = 0; may_infer_rules(import) && !import->is_copying && i < import->regions->len; i++) {
         PdRegion *region = &g_array_index(import->regions, PdRegion, i);
         unsigned voters = pd_count_voters(import, region);
@@ -88,8 +84,7 @@ static void confine_tables(PdImport *import, const Groups *tiers, const char *la
 {
     ImportedCluster *imported = import->imported;
     unsigned confined = 0;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, PictureData, data) {
         int home = groups_home_of(tiers, data);
         if (home == NO_GROUP)
             continue;
@@ -113,15 +108,11 @@ static void infer_tiers(PdImport *import)
 {
     ImportedCluster *imported = import->imported;
     g_autofree double *copies = groups_count_placed(imported);
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store)
         if (store->node != PICTURE_NO_NODE && store->is_tiflash)
             copies[store->node] = NAN;
-    }
-    json_t *labels = groups_candidate_labels(imported, copies), *value = NULL;
-    const char *label = NULL;
-    json_object_foreach(labels, label, value)
-    {
+    json_t *labels = groups_candidate_labels(imported, copies);
+    EACH_MEMBER (labels, label, value) {
         g_autoptr(Groups) tiers = groups_by_label(imported, label, copies);
         if (tiers && groups_confine_data(tiers, imported, false)) {
             confine_tables(import, tiers, label);

@@ -37,8 +37,8 @@ static char *next_name(Drawing *drawing, uint64_t table)
 
 static bool wants_learners(const json_t *rules)
 {
-    for (size_t i = 0; i < json_array_size(rules); i++)
-        if (g_strcmp0(json_text_at(json_array_get(rules, i), "role"), "learner") == 0)
+    EACH_ELEMENT (rules, rule)
+        if (g_strcmp0(json_text_at(rule, "role"), "learner") == 0)
             return true;
     return false;
 }

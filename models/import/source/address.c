@@ -26,17 +26,15 @@ static bool is_loopback(const char *host)
 
 bool address_parse(const char *url, Address *address, GError **error)
 {
-    SourceLocation place = { .file = "the URL" };
     const char *scheme = g_uri_peek_scheme(url);
     if (g_strcmp0(scheme, "http") != 0 && g_strcmp0(scheme, "https") != 0)
-        return source_location_fail(place, error, "only http:// and https:// are read");
+        return input_error("the URL", error, "only http:// and https:// are read");
     if (strchr(url, '@'))
-        return source_location_fail(place, error,
-                                    "credentials in it would show in the list of processes; " SECRETS_ADVICE);
+        return input_error("the URL", error, "credentials in it would show in the list of processes; " SECRETS_ADVICE);
     g_autoptr(GUri) uri = strpbrk(url, "?#") ? NULL : g_uri_parse(url, G_URI_FLAGS_ENCODED_PATH, NULL);
     const char *host = uri ? g_uri_get_host(uri) : NULL;
     if (!host || !*host || (!g_hostname_is_ip_address(host) && strpbrk(host, ":@/\\;=& ")))
-        return source_location_fail(place, error, "give the cluster's address alone, as in https://localhost:9200");
+        return input_error("the URL", error, "give the cluster's address alone, as in https://localhost:9200");
     /* libcurl gets the URL as it was understood here, so it cannot find another host in it. */
     address->origin = g_uri_join(G_URI_FLAGS_NONE, scheme, NULL, host, g_uri_get_port(uri), "", NULL, NULL);
     address->base = g_strconcat(address->origin, g_uri_get_path(uri), NULL);
@@ -50,5 +48,5 @@ bool address_guard(const Address *address, bool allows_plain_http, HttpOptions *
 {
     http->reads_netrc = !address->is_exposed || allows_plain_http;
     return http->reads_netrc || (!http->user && !http->password && !http->authorization) ||
-           source_location_fail((SourceLocation){ .file = address->origin }, error, ADDRESS_PLAIN_HTTP_ADVICE);
+           input_error(address->origin, error, ADDRESS_PLAIN_HTTP_ADVICE);
 }

@@ -62,7 +62,7 @@ json_t *dump_parse_json(const Dump *dump, const char **at, GError **error)
     if (json)
         return json;
     if (lacks_memory)
-        source_location_fail((SourceLocation){ .file = dump->name }, error, "its JSON does not fit in memory");
+        input_error(dump->name, error, "its JSON does not fit in memory");
     else if (json_error_code(&fault) == json_error_stack_overflow)
         source_location_fail(dump_place(dump, *at), error, "the JSON is nested past the limit of %d levels",
                              JSON_PARSER_MAX_DEPTH);

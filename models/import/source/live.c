@@ -4,8 +4,8 @@
 
 #include "models/import/source/address.h"
 #include "models/import/source/dump.h"
-#include "models/import/source/module.h"
 #include "models/import/source/secrets.h"
+#include "sim/util/module.h"
 
 #define DEFAULT_TIMEOUT_S 120
 #define LIVE_ERROR g_quark_from_static_string("shardsim-live-error")
@@ -59,9 +59,8 @@ static const char *from_environment(const char *name)
 static bool check_credentials(const HttpOptions *http, GError **error)
 {
     if (http->authorization && strpbrk(http->authorization, "\r\n"))
-        return source_location_fail((SourceLocation){ .file = "SHARDSIM_API_KEY" }, error, "it must be one line");
-    return http->user || !http->password ||
-           source_location_fail((SourceLocation){ .file = "SHARDSIM_PASSWORD" }, error, "SHARDSIM_USER is not set");
+        return input_error("SHARDSIM_API_KEY", error, "it must be one line");
+    return http->user || !http->password || input_error("SHARDSIM_PASSWORD", error, "SHARDSIM_USER is not set");
 }
 
 /* False unless the server answered, with whatever status. */
@@ -144,8 +143,8 @@ static bool read_server(Session *session, SourceSink *sink, GError **error)
         if (session->status == STATUS_OK && json_at(json, servers[i].sign))
             return take_replies(session, servers[i].requests, sink, error);
     }
-    return source_location_fail((SourceLocation){ .file = session->address->origin }, error,
-                                "this is not Elasticsearch, OpenSearch or PD; their usual ports are 9200 and 2379");
+    return input_error(session->address->origin, error,
+                       "this is not Elasticsearch, OpenSearch or PD; their usual ports are 9200 and 2379");
 }
 
 bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, GError **error)
@@ -172,6 +171,6 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
     if (!address_parse(url, &address, error) || !check_credentials(&session.http, error) ||
         !address_guard(&address, options->allows_plain_http, &session.http, error))
         return false;
-    session.client = module_symbol("curl", HTTP_CLIENT_SYMBOL, "libcurl", error);
+    session.client = module_require("curl", HTTP_CLIENT_SYMBOL, "libcurl", error);
     return session.client && read_server(&session, sink, error);
 }

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "models/import/elasticsearch/tables.h"
 #include "models/import/source/pasted_json.h"
 
 enum {
@@ -22,10 +21,12 @@ typedef struct {
 
 struct Paste {
     const char *file, *start, *end;
+    TableKindAt *kind_at;
     Spot spot;
     bool is_wary;
     gint64 patience;
-    char *request;    /* the last prompt */
+    const char *request; /* the last prompt: NULL, or in `request_room` */
+    char request_room[MOST_REQUEST_BYTES + 1];
     bool is_answered; /* a reply has followed it */
     Line line;
     TableLayout layout;
@@ -34,30 +35,22 @@ struct Paste {
     LineList remarks;
 };
 
-Paste *paste_new(const char *file, const char *text, size_t length, bool is_wary)
+Paste *paste_new(Arena *arena, const char *file, const char *text, size_t length, bool is_wary, TableKindAt *kind_at)
 {
-    Paste *paste = g_new(Paste, 1);
+    Paste *paste = arena_alloc(arena, 1, sizeof *paste);
     *paste = (Paste){
         .file = file,
         .start = text,
         .end = text + length,
+        .kind_at = kind_at,
         .spot = { text, 1, 1 },
         .is_wary = is_wary,
         .patience = is_wary ? WARY_PATIENCE : PATIENCE,
-        .line = { .end = text + length, .text = g_string_new(NULL) },
-        .table_remarks = g_array_new(FALSE, FALSE, sizeof(int)),
-        .mended = g_string_new(NULL),
+        .line = { .end = text + length, .text = arena_string(arena) },
+        .table_remarks = arena_array(arena, sizeof(int)),
+        .mended = arena_string(arena),
     };
     return paste;
-}
-
-void paste_free(Paste *paste)
-{
-    g_free(paste->request);
-    g_string_free(paste->line.text, TRUE);
-    g_array_unref(paste->table_remarks);
-    g_string_free(paste->mended, TRUE);
-    g_free(paste);
 }
 
 const LineList *paste_remarks(const Paste *paste)
@@ -125,10 +118,8 @@ static void keep_request(Paste *paste)
 {
     const Line *line = &paste->line;
     g_autofree char *text = g_strndup(line->start, (size_t)MIN(line->stop - line->start, MOST_REQUEST_BYTES));
-    if (paste->is_answered || !paste->request || strstr(text, "_cat/")) {
-        g_free(paste->request);
-        paste->request = g_steal_pointer(&text);
-    }
+    if (paste->is_answered || !paste->request || strstr(text, "_cat/"))
+        paste->request = memcpy(paste->request_room, text, strlen(text) + 1);
     paste->is_answered = false;
 }
 
@@ -149,14 +140,15 @@ static const char *find_labelled_json(const Paste *paste)
 }
 
 /* Leaves the line cut at spaces. */
-static bool find_header(Line *line, TableLayout *layout)
+static bool find_header(Paste *paste, TableLayout *layout)
 {
+    Line *line = &paste->line;
     char separator = line_find_separator(line);
     bool found = false;
     for (int tries = separator ? 2 : 1; tries > 0; tries--, separator = 0) {
         line_cut(line, separator);
-        for (size_t i = 0; !found && elastic_table_kind(i); i++)
-            found = layout_from_header(elastic_table_kind(i), line, layout);
+        for (size_t i = 0; !found && paste->kind_at(i); i++)
+            found = layout_from_header(paste->kind_at(i), line, layout);
     }
     return found;
 }
@@ -166,7 +158,7 @@ static const TableKind *find_kind(const Paste *paste, const Line *line, bool fol
 {
     const char *request = follows_request ? paste->request : NULL;
     const TableKind *kind = NULL;
-    for (size_t i = 0; (kind = elastic_table_kind(i)); i++) {
+    for (size_t i = 0; (kind = paste->kind_at(i)); i++) {
         g_autofree char *asked = table_parameter(kind, request, "h"), *verbose = table_parameter(kind, request, "v");
         bool asks_for_another = request && strstr(request, "_cat/") && !strstr(request, kind->name);
         if (!(asks_for_another && kind->resembles_prose) && layout_from_row(kind, line, verbose ? NULL : asked, layout))
@@ -175,13 +167,14 @@ static const TableKind *find_kind(const Paste *paste, const Line *line, bool fol
     return kind;
 }
 
-static bool has_known_titles(const Line *line)
+static bool has_known_titles(const Paste *paste)
 {
-    for (size_t i = 0; elastic_table_kind(i); i++) {
+    const Line *line = &paste->line;
+    for (size_t i = 0; paste->kind_at(i); i++) {
         int known = 0;
         for (int word = 0; word < line->count; word++)
             known += line->words[word].text[1] &&
-                     table_find_column(elastic_table_kind(i), line->words[word].text) != COLUMN_UNKNOWN;
+                     table_find_column(paste->kind_at(i), line->words[word].text) != COLUMN_UNKNOWN;
         if (known >= 2 || (known == 1 && line->count > 6))
             return true;
     }
@@ -190,8 +183,9 @@ static bool has_known_titles(const Line *line)
 
 /* The header of a table that is not read, such as _cat/health. Its rows might pass for those of one that is. `table` is
  * the one above it, or NULL: a remark among its rows is no header. */
-static bool is_foreign_header(const Line *line, const TableLayout *table, bool fits_table)
+static bool is_foreign_header(const Paste *paste, const TableLayout *table, bool fits_table)
 {
+    const Line *line = &paste->line;
     for (int i = 0; i < line->count; i++)
         if (!g_ascii_isalpha(*line->words[i].text) || strpbrk(line->words[i].text, "/?=,:"))
             return false;
@@ -206,7 +200,7 @@ static bool is_foreign_header(const Line *line, const TableLayout *table, bool f
     bool lines_up = !fits_table && next.count == line->count;
     for (int i = 0; lines_up && i < line->count; i++)
         lines_up = next.words[i].start == line->words[i].start || next.words[i].end == line->words[i].end;
-    return lines_up || has_known_titles(line);
+    return lines_up || has_known_titles(paste);
 }
 
 typedef enum { LINE_BLANK, LINE_ROW, LINE_DAMAGED, LINE_REMARK, LINE_OF_NEXT_REPLY } Verdict;
@@ -218,7 +212,7 @@ static Verdict judge(Paste *paste)
     Line *line = &paste->line;
     TableLayout other;
     if (pasted_json_start(line->start, paste->end) || pasted_json_is_piece(line->start, line->stop) ||
-        find_header(line, &other) || (line->count > 0 && line_is_prompt(line)))
+        find_header(paste, &other) || (line->count > 0 && line_is_prompt(line)))
         return LINE_OF_NEXT_REPLY;
     bool has_only_words = layout_has_only_words(layout);
     if (line->count > 0 && has_only_words && line_starts_with_prompt(line))
@@ -241,7 +235,7 @@ static Verdict judge(Paste *paste)
     line_cut(line, 0);
     const TableKind *kind = find_kind(paste, line, false, &other);
     if ((kind && (kind != layout->kind || layout->separator)) || find_labelled_json(paste) ||
-        is_foreign_header(line, layout, fits))
+        is_foreign_header(paste, layout, fits))
         return LINE_OF_NEXT_REPLY;
     return fits ? LINE_ROW : is_damaged || line_resembles_row(line) ? LINE_DAMAGED : LINE_REMARK;
 }
@@ -364,7 +358,7 @@ bool paste_next(Paste *paste, Reply *reply)
             return take_text(paste, &text, false, reply);
         }
         const char *json = pasted_json_start(line->start, paste->end);
-        bool has_header = !json && find_header(line, &paste->layout);
+        bool has_header = !json && find_header(paste, &paste->layout);
         if (!json && (json = find_labelled_json(paste)) && !is_more_than_title(&text)) {
             text.from = text.count++ > 0 ? text.from : paste->spot;
             text.last_line = line->number;
@@ -387,7 +381,7 @@ bool paste_next(Paste *paste, Reply *reply)
             drop_title(paste, &text, starts_above ? text.first_row.line - 1 : text.last_line);
             *reply = json ? take_json(paste, json) : take_table(paste);
             return true;
-        } else if (is_foreign_header(line, NULL, text.count > 0)) {
+        } else if (is_foreign_header(paste, NULL, text.count > 0)) {
             if (is_more_than_title(&text))
                 return take_text(paste, &text, false, reply);
             drop_title(paste, &text, text.last_line);

@@ -4,6 +4,8 @@
 
 #include "models/import/table/layout.h"
 #include "models/import/table/line_list.h"
+#include "models/import/table/table.h"
+#include "sim/util/arena.h"
 
 typedef struct {
     Dump dump; /* without its `name`, and good until the next call */
@@ -13,12 +15,12 @@ typedef struct {
 } Reply;
 
 typedef struct Paste Paste;
+/* The kinds of table to look for; NULL past the last. One without a header is the first of these that it fits. */
+typedef const TableKind *TableKindAt(size_t index);
 
 /* `text` is UTF-8, and borrowed. A file that was only found in a folder may well be a log: `is_wary` gives up on it
  * early, and takes no line that fits by chance for a table. */
-Paste *paste_new(const char *file, const char *text, size_t length, bool is_wary);
-void paste_free(Paste *paste);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Paste, paste_free)
+Paste *paste_new(Arena *arena, const char *file, const char *text, size_t length, bool is_wary, TableKindAt *kind_at);
 
 /* False at the end. Each line that is not blank is in a reply, or among the remarks. */
 bool paste_next(Paste *paste, Reply *reply);

@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "sim/util/texts.h"
+
 bool secrets_may_be_in(const char *argument)
 {
     return strpbrk(argument, ":@?#=") != NULL;
@@ -52,9 +54,8 @@ bool secrets_named_by(const char *key)
     static const char *const endings[] = { "password",   "passphrase",    "client_secret", "secret_key",
                                            "access_key", "api_key",       "apikey",        "access_token",
                                            "auth_token", "session_token", "authorization" };
-    size_t length = strlen(key);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-        if (length >= strlen(endings[i]) && g_ascii_strcasecmp(key + length - strlen(endings[i]), endings[i]) == 0)
+        if (text_ends_with(key, endings[i]))
             return true;
     return false;
 }

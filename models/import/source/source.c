@@ -9,8 +9,10 @@
 
 #include "models/import/modules/archive.h"
 #include "models/import/source/live.h"
-#include "models/import/source/module.h"
 #include "models/import/source/secrets.h"
+#include "sim/util/each.h"
+#include "sim/util/module.h"
+#include "sim/util/texts.h"
 
 enum { WRITER_WAIT_MS = 5000 };
 
@@ -35,20 +37,19 @@ bool source_is_archive(const char *bytes, size_t length)
 
 static bool refuse_size(const char *name, GError **error)
 {
-    return source_location_fail((SourceLocation){ .file = name }, error, "the file is larger than the limit of %zu GiB",
-                                SOURCE_MAX_MAPPED_BYTES >> 30);
+    return input_error(name, error, "the file is larger than the limit of %zu GiB", SOURCE_MAX_MAPPED_BYTES >> 30);
 }
 
 static bool refuse_unreadable(const char *name, GError **error)
 {
-    return source_location_fail((SourceLocation){ .file = name }, error, "cannot read it: %s", g_strerror(errno));
+    return input_error(name, error, "cannot read it: %s", g_strerror(errno));
 }
 
 static bool pass_on(const char *name, const char *bytes, size_t length, bool unpacks, SourceSink *sink, GError **error)
 {
     if (!unpacks || !source_is_archive(bytes, length))
         return sink->take(sink, name, bytes, length, error);
-    const Unpacker *unpacker = module_symbol("archive", UNPACKER_SYMBOL, "libarchive", error);
+    const Unpacker *unpacker = module_require("archive", UNPACKER_SYMBOL, "libarchive", error);
     return unpacker && unpacker->unpack(name, bytes, length, sink, INPUT_ERROR, error);
 }
 
@@ -57,7 +58,7 @@ static bool read_mapped(int stream, const char *name, bool unpacks, SourceSink *
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(stream, FALSE, NULL);
     return file ? pass_on(name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), unpacks, sink, error)
-                : source_location_fail((SourceLocation){ .file = name }, error, "it does not fit in memory");
+                : input_error(name, error, "it does not fit in memory");
 }
 
 /* `size` is 0 for a pipe, whose length shows only at its end. Room that stays unused costs no memory. */
@@ -68,18 +69,17 @@ static bool read_stream(int stream, size_t size, const char *name, bool unpacks,
     size_t room = size > 0 ? size + 1 : SOURCE_MAX_PIPED_BYTES, length = 0;
     g_autofree char *bytes = g_try_malloc(room);
     if (!bytes)
-        return source_location_fail((SourceLocation){ .file = name }, error, "it does not fit in memory");
+        return input_error(name, error, "it does not fit in memory");
     ssize_t got = 0;
     while (length < room && (got = read(stream, bytes + length, room - length)) > 0)
         length += (size_t)got;
     if (got < 0)
         return refuse_unreadable(name, error);
     if (length == room && size > 0)
-        return source_location_fail((SourceLocation){ .file = name }, error, "the file is still being written");
+        return input_error(name, error, "the file is still being written");
     if (length == room)
-        return source_location_fail((SourceLocation){ .file = name }, error,
-                                    "past the limit of %zu MiB for a pipe; save it as a file",
-                                    SOURCE_MAX_PIPED_BYTES >> 20);
+        return input_error(name, error, "past the limit of %zu MiB for a pipe; save it as a file",
+                           SOURCE_MAX_PIPED_BYTES >> 20);
     if (size == 0 && length > 0)
         bytes = g_realloc(bytes, length);
     return pass_on(name, bytes, length, unpacks, sink, error);
@@ -96,11 +96,6 @@ static int open_patiently(const char *path)
     return stream;
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool read_path(Walk *walk, const char *path, int depth, GError **error);
 
 static bool read_folder(Walk *walk, const char *path, int depth, GError **error)
@@ -111,15 +106,14 @@ static bool read_folder(Walk *walk, const char *path, int depth, GError **error)
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = NULL; (name = g_dir_read_name(folder));) {
         if (++walk->files > SOURCE_MAX_FILES || depth >= SOURCE_MAX_DEPTH)
-            return source_location_fail((SourceLocation){ .file = path }, error,
-                                        "past the limit of %d files, or of %d levels of folders", SOURCE_MAX_FILES,
-                                        SOURCE_MAX_DEPTH);
+            return input_error(path, error, "past the limit of %d files, or of %d levels of folders", SOURCE_MAX_FILES,
+                               SOURCE_MAX_DEPTH);
         if (name[0] != '.')
             g_ptr_array_add(paths, g_build_filename(path, name, NULL));
     }
-    g_ptr_array_sort(paths, compare_paths);
-    for (unsigned i = 0; i < paths->len; i++)
-        if (!read_path(walk, paths->pdata[i], depth + 1, error))
+    g_ptr_array_sort(paths, texts_compare);
+    EACH_POINTER (paths, const char, inner)
+        if (!read_path(walk, inner, depth + 1, error))
             return false;
     return true;
 }
@@ -162,8 +156,8 @@ bool source_read(const char *where, const SourceOptions *options, SourceSink *si
     if (g_str_equal(where, "-"))
         return read_stream(STDIN_FILENO, 0, where, true, sink, error);
     if (secrets_may_be_in(where) && access(where, F_OK) != 0)
-        return source_location_fail(
-            (SourceLocation){ .file = "import" }, error,
+        return input_error(
+            "import", error,
             "cannot read an argument, which is not shown as it may hold a password: %s. An address starts "
             "with https:// or http://; for a login, " SECRETS_ADVICE,
             g_strerror(errno));

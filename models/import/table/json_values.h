@@ -2,11 +2,10 @@
 #pragma once
 
 #include <glib.h>
-#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "sim/util/json.h"
 
 /* No server counts past 64 bits. */
 #define MOST_AMOUNT 0x1p64

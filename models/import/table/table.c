@@ -31,8 +31,7 @@ bool table_count_rows(const TableKind *kind, const Dump *dump, size_t *rows, GEr
     *rows = dump_count(dump, dump->json_start ? "{" : "\n", most);
     size_t returns = dump->json_start ? 0 : dump_count(dump, "\r", most);
     *rows = MAX(*rows, returns);
-    return *rows <= most || source_location_fail((SourceLocation){ .file = dump->name }, error,
-                                                 "past the limit of %zu rows for %s", most, kind->name);
+    return *rows <= most || input_error(dump->name, error, "past the limit of %zu rows for %s", most, kind->name);
 }
 
 bool table_read(const TableKind *kind, const Dump *dump, RowTake *take, void *context, GError **error)

@@ -17,25 +17,19 @@ bool table_json_is(const TableKind *kind, const Dump *dump)
 {
     if (*dump->json_start != '[')
         return false;
-    const char *at = dump->json_start + 1, *key = NULL;
+    const char *at = dump->json_start + 1;
     Dump head = { .name = "", .text = at, .length = MIN((size_t)(dump->text + dump->length - at), MOST_ROW_BYTES) };
     g_autoptr(json_t) first = dump_parse_json(&head, &at, NULL);
-    json_t *value = NULL;
     Titles titles = { 0 };
-    json_object_foreach(first, key, value)
-    {
+    EACH_MEMBER (first, key, value)
         table_add_title(kind, key, &titles);
-    }
     return table_has_keys(kind, titles.found);
 }
 
 static bool read_cells(const TableKind *kind, json_t *object, GStringChunk *texts, Titles *titles, CatRow *row,
                        GError **error)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(object, key, value)
-    {
+    EACH_MEMBER (object, key, value) {
         int column = table_add_title(kind, key, titles);
         if (column == COLUMN_UNKNOWN || json_is_null(value))
             continue;

@@ -1,9 +1,8 @@
 /* `include`: finds the files of a scenario, and lays each over those that it includes. */
-#include <string.h>
 #include <sys/stat.h>
 
 #include "models/scenario/schema/loader.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/texts.h"
 
 typedef struct {
     dev_t device;
@@ -20,8 +19,7 @@ typedef struct {
 /* An included file's name and description are its own. */
 static bool is_left_out(const char *key, bool is_included)
 {
-    return g_ascii_strncasecmp(key, SPARE_KEY_PREFIX, strlen(SPARE_KEY_PREFIX)) == 0 ||
-           g_ascii_strcasecmp(key, "include") == 0 ||
+    return text_starts_with(key, SPARE_KEY_PREFIX) || g_ascii_strcasecmp(key, "include") == 0 ||
            (is_included && (g_ascii_strcasecmp(key, "name") == 0 || g_ascii_strcasecmp(key, "description") == 0));
 }
 
@@ -53,7 +51,7 @@ static bool include_one(Includer *includer, Input name, int depth)
 {
     if (name.tree->kind != TREE_TEXT || !*name.tree->text)
         return input_fail_form(name, "a file's name, or a list of them");
-    const char *path = file_named_by(name.arena, name.tree);
+    const char *path = tree_named_path(name.arena, name.tree);
     struct stat status = { 0 };
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return input_fail(name, "%s is not a plain file", path);

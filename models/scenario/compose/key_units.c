@@ -1,16 +1,9 @@
-#include "models/scenario/compose/key_units.h"
+/* How the value for a KEY of --set or --vary will be read. */
+#include "models/scenario/scenario.h"
 
 #include <string.h>
 
 #include "models/scenario/schema/shape.h"
-
-/* The settings that start like this are the model's own parameters: no real system reads them. */
-#define MODEL_PREFIX "model."
-
-UnitsDialect key_units_of_setting(const char *name)
-{
-    return g_ascii_strncasecmp(name, MODEL_PREFIX, strlen(MODEL_PREFIX)) == 0 ? UNITS_PLAIN : UNITS_OF_SETTING;
-}
 
 /* NULL if the path leads to one of the scenario's own keys. */
 static const char *setting_named_by(const char *path)
@@ -40,7 +33,7 @@ KeyUnits key_units(const char *key)
     g_autofree char *path = g_ascii_strdown(key, -1);
     const char *setting = setting_named_by(path);
     if (setting)
-        return (KeyUnits){ key_units_of_setting(setting), .is_rate = g_str_has_suffix(setting, "rate") };
+        return (KeyUnits){ setting_dialect(setting), .is_rate = g_str_has_suffix(setting, "rate") };
     for (size_t i = 0; i < G_N_ELEMENTS(rates); i++)
         if (g_pattern_match_simple(rates[i].glob, path))
             return (KeyUnits){ rates[i].dialect, .is_rate = true };

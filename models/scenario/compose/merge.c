@@ -3,6 +3,7 @@
 
 #include "models/scenario/schema/catalogue.h"
 #include "models/scenario/schema/loader.h"
+#include "sim/util/texts.h"
 
 /* Enough to remove every label, and give as many new ones. */
 enum { MOST_KEYS = 2 * SCENARIO_MAX_LABELS };
@@ -67,7 +68,7 @@ static bool put_settings(Input value, const char *key, GHashTable *seen, const T
 {
     if (*key && !holds_settings(value, key)) {
         *merged = override_setting(value, *merged, key);
-        bool has_prefix = g_ascii_strncasecmp(key, INDEX_PREFIX, strlen(INDEX_PREFIX)) == 0;
+        bool has_prefix = text_starts_with(key, INDEX_PREFIX);
         char *plain = g_ascii_strdown(key + (has_prefix ? strlen(INDEX_PREFIX) : 0), -1);
         return (g_hash_table_add(seen, plain) || input_fail(value, "duplicate setting \"%s\"", key)) &&
                budget_check(value);

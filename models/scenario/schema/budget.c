@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "models/scenario/schema/loader.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
 
 enum {
     STEPS_PER_NAME = 2,
@@ -36,7 +36,7 @@ bool budget_count_tree(Input input, const Tree *tree)
 GString *budget_read_file(Input name, const char *path)
 {
     size_t room_bytes = TREE_MAX_FILE_BYTES - name.loader->total.file_bytes;
-    g_autoptr(GString) text = file_read_within(path, room_bytes, name.tree->place, name.error);
+    g_autoptr(GString) text = file_read(path, room_bytes, name.tree->place, name.error);
     if (!text || text->len <= room_bytes)
         return g_steal_pointer(&text);
     input_fail(name, "together the files are past the limit of %d MiB", TREE_MAX_FILE_BYTES >> 20);

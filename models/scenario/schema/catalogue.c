@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/util/suggest.h"
+#include "sim/util/texts.h"
 
 enum { EXACT_FIT = 10000, OWN_SYSTEM = 100000 };
 
@@ -27,15 +28,11 @@ bool catalogue_next_row(RowWalk *walk)
     return false;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* The row's key, without its prefix if `key` has none. */
 static const char *pattern_for(const RowWalk *walk, const char *key)
 {
-    bool left_out = walk->is_data && g_str_has_prefix(walk->row->key, INDEX_PREFIX) && !starts_with(key, INDEX_PREFIX);
+    bool left_out =
+        walk->is_data && g_str_has_prefix(walk->row->key, INDEX_PREFIX) && !text_starts_with(key, INDEX_PREFIX);
     return walk->row->key + (left_out ? strlen(INDEX_PREFIX) : 0);
 }
 
@@ -67,8 +64,7 @@ static SettingMatch make_match(const RowWalk *walk, const char *key, Arena *aren
     return match;
 }
 
-SettingMatch catalogue_find(const System *const *systems, const System *own, const char *key, bool for_data,
-                            Arena *arena)
+static RowWalk find_row(const System *const *systems, const System *own, const char *key, bool for_data)
 {
     RowWalk best = { 0 };
     int best_rank = -1;
@@ -80,13 +76,53 @@ SettingMatch catalogue_find(const System *const *systems, const System *own, con
             best_rank = rank;
         }
     }
+    return best;
+}
+
+SettingMatch catalogue_find(const System *const *systems, const System *own, const char *key, bool for_data,
+                            Arena *arena)
+{
+    RowWalk best = find_row(systems, own, key, for_data);
     return best.row ? make_match(&best, key, arena) : (SettingMatch){ 0 };
+}
+
+const Setting *system_modelled_setting(const System *system, const char *key, bool *is_data)
+{
+    RowWalk best = find_row((const System *[]){ system, NULL }, system, key, false);
+    if (is_data)
+        *is_data = best.is_data;
+    return best.row && best.row->kind != SETTING_UNMODELLED ? best.row : NULL;
+}
+
+GPtrArray *system_settings(const System *system, bool of_data)
+{
+    GPtrArray *rows = g_ptr_array_new();
+    for (RowWalk walk = { .systems = (const System *[]){ system, NULL } }; catalogue_next_row(&walk);)
+        if (walk.is_data == of_data)
+            g_ptr_array_add(rows, (Setting *)walk.row);
+    return rows;
+}
+
+const char *const *system_names(const System *const *systems, Arena *arena)
+{
+    GPtrArray *names = arena_list(arena);
+    for (; *systems; systems++)
+        g_ptr_array_add(names, (char *)(*systems)->name);
+    g_ptr_array_add(names, NULL);
+    return (const char *const *)names->pdata;
+}
+
+const System *system_named(const System *const *systems, const char *name)
+{
+    while (!g_str_equal((*systems)->name, name))
+        systems++;
+    return *systems;
 }
 
 bool catalogue_has_rows_below(const System *const *systems, const char *key)
 {
     for (RowWalk walk = { .systems = systems }; catalogue_next_row(&walk);)
-        if (starts_with(walk.row->key, key) && walk.row->key[strlen(key)] == '.')
+        if (text_starts_with(walk.row->key, key) && walk.row->key[strlen(key)] == '.')
             return true;
     return false;
 }

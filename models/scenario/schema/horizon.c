@@ -1,4 +1,5 @@
-#include "models/scenario/schema/horizon.h"
+/* When a run without a duration gives up, unless the scenario says. */
+#include "models/scenario/schema/loader.h"
 
 #define AFTER_LAST_EVENT_NS (30 * SIM_DAY)
 /* As in create_data.lifecycle.delete.min_age. */

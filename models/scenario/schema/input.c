@@ -4,6 +4,7 @@
 
 #include "models/scenario/schema/loader.h"
 #include "sim/util/suggest.h"
+#include "sim/util/texts.h"
 
 enum { MOST_LISTED = 24, MOST_LETTER_PAIRS = 100000000 };
 
@@ -30,10 +31,7 @@ Input input_key(Input input, size_t index)
 
 bool input_fail(Input input, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
     return source_location_fail(input.tree->place, input.error, "%s%s%s", input.key ? input.key : "",
                                 input.key ? ": " : "", cause);
 }

@@ -1,45 +1,31 @@
 #include "models/scenario/schema/loader.h"
 
-void loader_init(Loader *loader, Scenario *scenario, const System *const *systems)
+#include "sim/util/texts.h"
+
+Loader loader_start(Scenario *scenario, const System *const *systems, Arena *scratch)
 {
-    *loader = (Loader){
+    return (Loader){
         .scenario = scenario,
         .systems = systems,
-        .labels = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref),
+        .scratch = scratch,
+        .nodes = roster_start(scratch, "node", SCENARIO_MAX_NODES),
+        .data = roster_start(scratch, "data set", SCENARIO_MAX_DATA_SETS),
+        .labels = arena_table(scratch),
         .repeats = 1,
-        .later_checks = g_array_new(FALSE, FALSE, sizeof(LaterCheck)),
-        .noted = g_hash_table_new(g_str_hash, g_str_equal),
-        .notes = g_ptr_array_new(),
+        .later_checks = arena_array(scratch, sizeof(LaterCheck)),
+        .setting_matches = { arena_table(scratch), arena_table(scratch) },
+        .noted = arena_table(scratch),
+        .notes = arena_list(scratch),
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(loader->setting_matches); i++)
-        loader->setting_matches[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    roster_init(&loader->nodes, "node", SCENARIO_MAX_NODES);
-    roster_init(&loader->data, "data set", SCENARIO_MAX_DATA_SETS);
-}
-
-void loader_clear(Loader *loader)
-{
-    roster_clear(&loader->nodes);
-    roster_clear(&loader->data);
-    g_clear_pointer(&loader->table_nodes, g_ptr_array_unref);
-    for (size_t i = 0; i < G_N_ELEMENTS(loader->setting_matches); i++)
-        g_hash_table_unref(loader->setting_matches[i]);
-    g_hash_table_unref(loader->labels);
-    g_array_unref(loader->later_checks);
-    g_hash_table_unref(loader->noted);
-    g_ptr_array_unref(loader->notes);
 }
 
 void loader_note(Input input, const char *topic, const char *format, ...)
 {
     if (topic && !g_hash_table_add(input.loader->noted, (char *)topic))
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *where = source_location_text(input.tree->place);
-    g_ptr_array_add(input.loader->notes, arena_printf(input.arena, "%s: %s", where, source_location_one_line(note)));
+    g_autofree char *note = TEXT_OF_ARGUMENTS(format);
+    g_ptr_array_add(input.loader->notes,
+                    arena_own(input.arena, source_location_message(input.tree->place, "%s", note), g_free));
 }
 
 void loader_check_later(Input input, Reader *check, void *target)

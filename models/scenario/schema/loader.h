@@ -32,6 +32,7 @@ typedef struct {
 struct Loader {
     Scenario *scenario;
     const System *const *systems;
+    Arena *scratch;
     Roster nodes, data;
     GPtrArray *table_nodes; /* of RosterMember; NULL without that key */
     GHashTable *labels;     /* key -> the set of its values */
@@ -53,9 +54,8 @@ extern const Shape workload_shape, own_workload_shape, top_workload_shape, recor
 extern const Shape event_shape, fault_shape;
 
 /* loader.c */
-void loader_init(Loader *loader, Scenario *scenario, const System *const *systems);
-void loader_clear(Loader *loader);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, loader_clear)
+/* What it needs only while loading goes into `scratch`. */
+Loader loader_start(Scenario *scenario, const System *const *systems, Arena *scratch);
 /* Only the first note on a `topic` is kept; NULL is a topic of its own. */
 void loader_note(Input input, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Runs `check` once everything is read, so that a name may be used above the event that adds it. */
@@ -80,9 +80,11 @@ bool budget_has_memory(const Loader *loader);
 /* Passes if `input` has no loader. */
 bool budget_check(Input input);
 
+/* horizon.c: looks ahead at `events` and `data`, since the limits on what is read depend on it. Reports no error. */
+SimTime horizon_by_default(Input root);
+
 /* names.c */
-void roster_init(Roster *roster, const char *noun, uint32_t limit);
-void roster_clear(Roster *roster);
+Roster roster_start(Arena *arena, const char *noun, uint32_t limit);
 /* Completes `naming`, whose count is 0 if the entry gave none, and enters all that the entry makes. */
 bool roster_add(Roster *roster, Input entry, Naming *naming, const void *spec);
 /* By its own name. NULL, with an error, if there is none. */

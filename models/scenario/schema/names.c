@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/scenario/schema/loader.h"
+#include "sim/util/ids.h"
 
 bool name_is_glob(const char *pattern)
 {
@@ -47,28 +48,18 @@ char *naming_name(const Naming *naming, uint32_t ordinal)
     return g_strdup_printf("%s-%u", naming->name, naming->first_number + ordinal);
 }
 
-void roster_init(Roster *roster, const char *noun, uint32_t limit)
+Roster roster_start(Arena *arena, const char *noun, uint32_t limit)
 {
-    *roster = (Roster){
+    return (Roster){
         .noun = noun,
         .limit = limit,
-        .names = g_ptr_array_new(),
-        .members = g_ptr_array_new(),
-        .globs = g_hash_table_new(g_str_hash, g_str_equal),
-        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
-        .entries = g_hash_table_new(g_str_hash, g_str_equal),
-        .numbers = g_hash_table_new(g_str_hash, g_str_equal),
+        .names = arena_list(arena),
+        .members = arena_list(arena),
+        .globs = arena_table(arena),
+        .by_name = arena_table(arena),
+        .entries = arena_table(arena),
+        .numbers = arena_table(arena),
     };
-}
-
-void roster_clear(Roster *roster)
-{
-    g_ptr_array_unref(roster->names);
-    g_ptr_array_unref(roster->members);
-    g_hash_table_unref(roster->globs);
-    g_hash_table_unref(roster->by_name);
-    g_hash_table_unref(roster->entries);
-    g_hash_table_unref(roster->numbers);
 }
 
 /* Passes over numbers that were written out, as in "name: data-1". */
@@ -117,7 +108,7 @@ static int compare_members(const void *a, const void *b, void *entries)
 {
     const RosterMember *first = g_hash_table_lookup(entries, *(char *const *)a);
     const RosterMember *second = g_hash_table_lookup(entries, *(char *const *)b);
-    return (first->index > second->index) - (first->index < second->index);
+    return ORDER_OF(first->index, second->index);
 }
 
 /* The names of entries that number what they make, then all the names made. */

@@ -1,7 +1,6 @@
 /* A `settings` map -> lists of parsed values. */
 #include <string.h>
 
-#include "models/scenario/compose/key_units.h"
 #include "models/scenario/schema/catalogue.h"
 #include "models/scenario/schema/loader.h"
 #include "sim/util/units.h"
@@ -56,7 +55,7 @@ static bool parse_value(Input input, const Setting *row, SettingValue *value)
     if (row->kind == SETTING_NUMBER)
         input.tree = without_java_suffix(input);
     input.range = (Range){ row->least, row->most, row->above_least };
-    input.dialect = key_units_of_setting(row->key);
+    input.dialect = setting_dialect(row->key);
     if (row->kind == SETTING_CUSTOM)
         return row->parse(input.tree, input.arena, &value->custom, input.error);
     if (row->kind == SETTING_CHOICE)
@@ -85,9 +84,9 @@ static const SettingMatch *find_match(Input input, const char *key, bool for_dat
     Loader *loader = input.loader;
     SettingMatch *match = g_hash_table_lookup(loader->setting_matches[for_data], key);
     if (!match) {
-        match = g_new(SettingMatch, 1);
+        match = arena_alloc(loader->scratch, 1, sizeof *match);
         *match = catalogue_find(loader->systems, loader->scenario->system, key, for_data, input.arena);
-        g_hash_table_insert(loader->setting_matches[for_data], g_strdup(key), match);
+        g_hash_table_insert(loader->setting_matches[for_data], arena_text(loader->scratch, key), match);
     }
     return match;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "models/scenario/schema/loader.h"
+#include "sim/util/texts.h"
 
 /* A node without this label is its own host. */
 #define HOST_LABEL "host"
@@ -48,17 +49,12 @@ void labels_enter(Loader *loader, LabelSpecs labels, size_t node_count)
         const LabelSpec *label = &labels.items[i];
         GHashTable *values = g_hash_table_lookup(loader->labels, label->key);
         if (!values) {
-            values = g_hash_table_new(g_str_hash, g_str_equal);
+            values = arena_table(loader->scratch);
             g_hash_table_insert(loader->labels, (char *)label->key, values);
         }
         for (size_t j = 0; j < MIN(label->values.count, node_count); j++)
             g_hash_table_add(values, (char *)label->values.items[j]);
     }
-}
-
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 static GPtrArray *sorted_keys(GHashTable *table)
@@ -70,7 +66,7 @@ static GPtrArray *sorted_keys(GHashTable *table)
     g_hash_table_iter_init(&iterator, table);
     for (void *key = NULL; g_hash_table_iter_next(&iterator, &key, NULL);)
         g_ptr_array_add(keys, key);
-    g_ptr_array_sort(keys, compare_texts);
+    g_ptr_array_sort(keys, texts_compare);
     return keys;
 }
 

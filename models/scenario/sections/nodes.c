@@ -2,15 +2,14 @@
 #include "models/scenario/schema/loader.h"
 #include "sim/util/units.h"
 
-/* Elasticsearch's and OpenSearch's. Those that start with "data" hold shards. */
-static const char *const roles[] = {
+const char *const node_roles[] = {
     "data",   "data_content",    "data_hot",    "data_warm", "data_cold", "data_frozen",
     "master", "cluster_manager", "voting_only", "ingest",    "ml",        "remote_cluster_client",
     "search", "transform",       "warm",        NULL,
 };
 
 static const NodeSpec default_node = {
-    .roles = { roles, 1 },
+    .roles = { node_roles, 1 },
     .holds_data = true,
     .disk_capacity_bytes = TIB,
     .disk_read_bytes_s = 500 * MIB,
@@ -80,10 +79,10 @@ static bool read_roles(Input input, void *target)
         Tree part = { .kind = TREE_TEXT, .text = words.items[i], .place = input.tree->place };
         word.tree = input.tree->kind == TREE_LIST ? input.tree->items[i] : &part;
         int role = 0;
-        if (!input_choose(word, roles, &role))
+        if (!input_choose(word, node_roles, &role))
             return false;
-        items[i] = roles[role];
-        node->holds_data |= g_str_has_prefix(roles[role], "data");
+        items[i] = node_roles[role];
+        node->holds_data |= g_str_has_prefix(node_roles[role], "data");
     }
     return true;
 }
@@ -147,7 +146,7 @@ static const Field node_fields[] = {
       .help = "The network rate in each direction, such as 10gbit/s or 10GbE." },
     { .key = "roles",
       .read = read_roles,
-      .shape = SHAPE(.plain = read_text, .items = SHAPE(.choices = roles)),
+      .shape = SHAPE(.plain = read_text, .items = SHAPE(.choices = node_roles)),
       .help = "Only data and the data_* roles hold shards." },
     { .key = "settings",
       .read = read_node_settings,

@@ -4,7 +4,6 @@
 #include "models/scenario/schema/loader.h"
 #include "models/scenario/timeseries/cell_units.h"
 #include "models/scenario/timeseries/recording.h"
-#include "models/scenario/yaml/files.h"
 
 typedef enum { FLOW_UNKNOWN, FLOW_READS, FLOW_WRITES } Flow;
 
@@ -68,7 +67,7 @@ static const Recording *read_source(Input *input, Source *source)
     const Tree *given = tree_get(input->tree, source->file ? "file" : "csv");
     SourceLocation start_place = source->start ? tree_get(input->tree, "start")->place : given->place;
     g_autofree char *where = source_location_text(given->place);
-    const char *path = source->file ? file_named_by(arena, given) : arena_printf(arena, "%s: csv", where);
+    const char *path = source->file ? tree_named_path(arena, given) : arena_printf(arena, "%s: csv", where);
     g_autoptr(GString) text =
         source->file ? budget_read_file(input_get(*input, "file"), path) : g_string_new(source->csv);
     if (!text)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "models/scenario/schema/loader.h"
+#include "sim/util/texts.h"
 #include "sim/util/units.h"
 
 #define SPACES " \t,"
@@ -55,7 +56,7 @@ bool read_table_nodes(Input input, G_GNUC_UNUSED void *target)
         return false;
     if (input.tree->count == 0)
         return true;
-    GPtrArray *members = input.loader->table_nodes = g_ptr_array_new();
+    GPtrArray *members = input.loader->table_nodes = arena_list(input.loader->scratch);
     for (size_t i = 0; i < input.tree->count; i++) {
         const RosterMember *node = roster_find(&input.loader->nodes, input_item(input, i));
         if (!node)
@@ -67,10 +68,7 @@ bool read_table_nodes(Input input, G_GNUC_UNUSED void *target)
 
 G_GNUC_PRINTF(3, 4) static bool refuse_row(const Row *row, const Table *table, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
     SourceLocation place = row->part.tree->place;
     place.line += place.line && row->part.tree->keeps_lines ? row->lines_above : 0;
     return source_location_fail(place, row->part.error, "shard_table: shard %zu: %s", table->rows, cause);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/util/texts.h"
 #include "sim/util/units.h"
 
 enum { MOST_PART_BYTES = 48 };
@@ -28,19 +29,11 @@ static const struct {
     { "Mil", 6 }, { "Bil", 9 }, { "Tri", 12 }, { "K", 3 }, { "k", 3 }, { "M", 6 }, { "G", 9 }, { "B", 9 }, { "T", 12 },
 };
 
-static bool is_one_of(const char *const *words, const char *word)
-{
-    while (*words && g_ascii_strcasecmp(*words, word) != 0)
-        words++;
-    return *words;
-}
-
 static UnitParts split_unit(const char *unit)
 {
     UnitParts parts = { "", "" };
     const char *start = unit ? unit + strspn(unit, " ") : "", *period = start;
-    while (*period && *period != '/' &&
-           !((period == start || period[-1] == ' ') && g_ascii_strncasecmp(period, "per ", strlen("per ")) == 0))
+    while (*period && *period != '/' && !((period == start || period[-1] == ' ') && text_starts_with(period, "per ")))
         period++;
     g_strlcpy(parts.amount, start, MIN(sizeof parts.amount, (size_t)(period - start) + 1));
     g_strlcpy(parts.period, period, sizeof parts.period);
@@ -64,7 +57,7 @@ static int take_short_count(const char **amount, bool (*fits)(const char *rest))
 
 static bool is_request_word(const char *word)
 {
-    return is_one_of(requests, word);
+    return text_is_among(word, requests);
 }
 
 /* 1 for "ops", 1000 for "K ops", and 0 for what is no request. */
@@ -76,9 +69,7 @@ static double requests_in(const char *amount)
 
 static bool has_period(const UnitParts *parts)
 {
-    size_t length = strlen(parts->amount);
-    return *parts->period || is_one_of(requests_a_second, parts->amount) ||
-           (length >= strlen("bps") && g_ascii_strcasecmp(parts->amount + length - strlen("bps"), "bps") == 0);
+    return *parts->period || text_is_among(parts->amount, requests_a_second) || text_ends_with(parts->amount, "bps");
 }
 
 bool cell_units_has_period(const char *unit)
@@ -173,7 +164,7 @@ bool cell_units_parse_load(const char *text, double request_bytes, double *bytes
     (void)g_ascii_strtod(text, &end);
     UnitParts parts = split_unit(end);
     double count = end > text && *parts.amount ? requests_in(parts.amount) : 0;
-    if (count == 0 || (*parts.period && is_one_of(requests_a_second, parts.amount)))
+    if (count == 0 || (*parts.period && text_is_among(parts.amount, requests_a_second)))
         return units_parse_rate(text, bytes_s, error);
     g_autofree char *bare = g_strdup_printf("%.*s %s", (int)(end - text), text, parts.period);
     if (!units_parse_rate(bare, bytes_s, error))

@@ -235,12 +235,11 @@ static bool is_lone_title(Search *search, Csv line)
            (search->cells->len == 0 || (search->cells->len == 1 && !g_ascii_isdigit(*(char *)search->cells->pdata[0])));
 }
 
-static const Header *find(Csv *csv, bool is_first, Arena *arena, GError **error)
+const Header *header_find(Csv *csv, bool is_first, Arena *arena, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new();
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    g_autoptr(GPtrArray) below = g_ptr_array_new();
-    Search search = { .scratch = scratch, .cells = cells, .below = below };
+    GPtrArray *cells = arena_list(scratch);
+    Search search = { .scratch = scratch, .cells = cells, .below = arena_list(scratch) };
     for (Csv line = *csv; *line.at && line.next.line < csv->next.line + MOST_TITLE_LINES; csv_skip_line(&line)) {
         if (take_annotation(&search, line))
             continue;
@@ -265,14 +264,4 @@ static const Header *find(Csv *csv, bool is_first, Arena *arena, GError **error)
             csv->next, error,
             "no header found; it needs a column called time, and commas, semicolons or tabs between titles");
     return NULL;
-}
-
-const Header *header_find_first(Csv *csv, Arena *arena, GError **error)
-{
-    return find(csv, true, arena, error);
-}
-
-const Header *header_find_next(Csv *csv, Arena *arena, GError **error)
-{
-    return find(csv, false, arena, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
     SourceLocation unread; /* of a line above it that holds a number; the line is 0 if none does */
 } Header;
 
-/* These leave `csv` below the header, with its separator. A row of values on the way there is an error. */
-const Header *header_find_first(Csv *csv, Arena *arena, GError **error);
-/* NULL without an error if no table starts here: only blank lines, annotations and a title may come before one. */
-const Header *header_find_next(Csv *csv, Arena *arena, GError **error);
+/* Leaves `csv` below the header, with its separator. A row of values on the way there is an error. After the first
+ * table, it is NULL without an error if none starts here: only blank lines, annotations and a title may come before
+ * one. */
+const Header *header_find(Csv *csv, bool is_first, Arena *arena, GError **error);

@@ -1,7 +1,6 @@
 /* The rows of a recording, and which cell belongs to which series. */
 #include "models/scenario/timeseries/recording.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "models/scenario/timeseries/header.h"
@@ -9,7 +8,9 @@
 #include "models/scenario/timeseries/row_times.h"
 #include "models/scenario/timeseries/series_name.h"
 #include "models/scenario/timeseries/timestamp.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
+#include "sim/util/ids.h"
+#include "sim/util/texts.h"
 
 enum { MOST_LABEL_BYTES = 1000, MOST_TAGS = 100 };
 
@@ -24,7 +25,7 @@ typedef struct {
 } Draft;
 
 typedef struct {
-    Arena *arena;
+    Arena *arena, *scratch;
     GError **error;
     Csv csv;
     GPtrArray *cells;
@@ -39,11 +40,6 @@ typedef struct {
     guint rows_before_table;
     size_t value_count, column_count;
 } Sheet;
-
-static void draft_free(void *draft)
-{
-    g_array_unref(((Draft *)draft)->readings);
-}
 
 static SourceLocation cell_place(const Sheet *sheet, int line, guint column)
 {
@@ -64,14 +60,6 @@ static void fill_in_defaults(Sheet *sheet)
         if (!*cell_at(sheet, i))
             sheet->cells->pdata[i] = (char *)defaults.items[i];
     }
-}
-
-static bool is_gap(const char *text)
-{
-    for (const char *const *gap = gaps; *gap; gap++)
-        if (g_ascii_strcasecmp(text, *gap) == 0)
-            return true;
-    return false;
 }
 
 /* A long table has in its cells what a wide one has in its titles. */
@@ -105,7 +93,7 @@ static void add_tags(Sheet *sheet, const Title *column, const char *text)
 static bool check_untitled(const Sheet *sheet, int line, guint index)
 {
     const char *text = cell_at(sheet, index);
-    return is_gap(text) || (index < sheet->header->time && !text[strspn(text, G_CSET_DIGITS)]) ||
+    return text_is_among(text, gaps) || (index < sheet->header->time && !text[strspn(text, G_CSET_DIGITS)]) ||
            source_location_fail(
                cell_place(sheet, line, index), sheet->error,
                "\"%.80s\" is in a column without a title; give it one on line %d, or remove the column", text,
@@ -142,7 +130,7 @@ static Draft *find_draft(Sheet *sheet, SourceLocation place)
                                       .unit = name->unit,
                                       .place = place };
     draft->other_tags = arena_text(sheet->arena, name->other_tags->str);
-    draft->readings = g_array_new(FALSE, FALSE, sizeof(Reading));
+    draft->readings = arena_array(sheet->scratch, sizeof(Reading));
     g_ptr_array_add(sheet->drafts, draft);
     g_hash_table_insert(sheet->by_name, arena_text(sheet->arena, key), draft);
     return draft;
@@ -188,7 +176,8 @@ static bool read_row(Sheet *sheet, int line)
     if (!read_naming_cells(sheet, line))
         return false;
     for (guint i = 0; i < sheet->cells->len; i++)
-        if (header->columns[i].role == COLUMN_VALUES && !is_gap(cell_at(sheet, i)) && !add_value(sheet, line, i))
+        if (header->columns[i].role == COLUMN_VALUES && !text_is_among(cell_at(sheet, i), gaps) &&
+            !add_value(sheet, line, i))
             return false;
     const char *time = cell_at(sheet, header->time), *clock = cell_at(sheet, header->clock);
     const Title *title = &header->columns[header->time];
@@ -228,7 +217,7 @@ static bool read_next_header(Sheet *sheet, Csv row)
     g_autoptr(GError) fault = NULL;
     const char *time = cell_at(sheet, sheet->header->time);
     SourceLocation place = cell_place(sheet, row.next.line, sheet->header->time);
-    const Header *header = header_find_next(&row, sheet->arena, &fault);
+    const Header *header = header_find(&row, false, sheet->arena, &fault);
     sheet->csv = row;
     /* Right below a header, a row that is empty under the time is the header's second row. */
     if (header && (*time || sheet->rows->len > sheet->rows_before_table || header->place.line > place.line))
@@ -243,14 +232,14 @@ static bool read_next_header(Sheet *sheet, Csv row)
 static bool is_blank(const GPtrArray *cells)
 {
     guint gap_count = 0;
-    while (gap_count < cells->len && is_gap(cells->pdata[gap_count]))
+    while (gap_count < cells->len && text_is_among(cells->pdata[gap_count], gaps))
         gap_count++;
     return gap_count == cells->len || (cells->len == 1 && g_str_equal(cells->pdata[0], "```"));
 }
 
 static bool read_tables(Sheet *sheet)
 {
-    if (!start_table(sheet, header_find_first(&sheet->csv, sheet->arena, sheet->error)))
+    if (!start_table(sheet, header_find(&sheet->csv, true, sheet->arena, sheet->error)))
         return false;
     while (*sheet->csv.at) {
         Csv row = sheet->csv;
@@ -267,7 +256,7 @@ static bool read_tables(Sheet *sheet)
 static int compare_times(const void *a, const void *b)
 {
     const Reading *first = a, *second = b;
-    return (first->time_s > second->time_s) - (first->time_s < second->time_s);
+    return ORDER_OF(first->time_s, second->time_s);
 }
 
 static bool finish_series(Sheet *sheet, Draft *draft)
@@ -295,13 +284,12 @@ static const Recording *finish(Sheet *sheet)
 {
     Recording *recording = arena_alloc(sheet->arena, 1, sizeof *recording);
     RecordedSeries *series = arena_alloc(sheet->arena, sheet->drafts->len, sizeof *series);
-    *recording = (Recording){ series, sheet->drafts->len, .unread = sheet->unread, .end_s = -INFINITY };
+    *recording = (Recording){ series, sheet->drafts->len, .unread = sheet->unread };
     for (guint i = 0; i < sheet->drafts->len; i++) {
         Draft *draft = sheet->drafts->pdata[i];
         if (!finish_series(sheet, draft))
             return NULL;
         series[i] = draft->series;
-        recording->end_s = fmax(recording->end_s, series[i].readings[series[i].count - 1].time_s);
     }
     return numerals_find_marks(recording, sheet->csv.separator, sheet->error) ? recording : NULL;
 }
@@ -321,8 +309,7 @@ const Recording *recording_parse(Arena *arena, const char *text, size_t length, 
     SourceLocation top = { arena_text(arena, path), 1, 1 };
     const char *fault = NULL;
     if (length > RECORDING_MAX_BYTES) {
-        source_location_fail((SourceLocation){ .file = path }, error, "larger than the limit of %d MiB",
-                             RECORDING_MAX_BYTES >> 20);
+        input_error(path, error, "larger than the limit of %d MiB", RECORDING_MAX_BYTES >> 20);
         return NULL;
     }
     if (!g_utf8_validate_len(text, length, &fault)) {
@@ -331,24 +318,20 @@ const Recording *recording_parse(Arena *arena, const char *text, size_t length, 
         source_location_fail(top, error, "this is not UTF-8 text; save the file as CSV in UTF-8");
         return NULL;
     }
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(RowTime));
-    g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(Tag));
-    g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func(draft_free);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) cell_titles = g_hash_table_new(g_str_hash, g_str_equal);
-    g_auto(SeriesName) name = series_name_start();
+    g_autoptr(Arena) scratch = arena_new();
     Sheet sheet = { .arena = arena,
                     .error = error,
                     .csv = { .at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text, .next = top },
-                    .cells = cells,
-                    .rows = rows,
-                    .drafts = drafts,
-                    .by_name = by_name,
-                    .cell_titles = cell_titles,
-                    .tags = tags,
-                    .name = name };
-    return read_tables(&sheet) && row_times_read((RowTime *)rows->data, rows->len, top.file, start, start_place, error)
+                    .scratch = scratch,
+                    .cells = arena_list(scratch),
+                    .rows = arena_array(scratch, sizeof(RowTime)),
+                    .drafts = arena_list(scratch),
+                    .by_name = arena_table(scratch),
+                    .cell_titles = arena_table(scratch),
+                    .tags = arena_array(scratch, sizeof(Tag)),
+                    .name = { .label = arena_string(scratch), .other_tags = arena_string(scratch) } };
+    return read_tables(&sheet) &&
+                   row_times_read((RowTime *)sheet.rows->data, sheet.rows->len, top.file, start, start_place, error)
                ? finish(&sheet)
                : NULL;
 }

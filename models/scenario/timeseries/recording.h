@@ -35,7 +35,6 @@ typedef struct {
     bool points_are_decimal; /* even so */
     bool marks_bits;         /* some cell is in Mb/s or the like */
     SourceLocation unread;   /* of a line above a header that holds a number; the line is 0 if none does */
-    double end_s;            /* of the last reading */
 } Recording;
 
 /* Turns a file in UTF-16 into UTF-8, which is what is parsed. */

@@ -3,16 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-SeriesName series_name_start(void)
-{
-    return (SeriesName){ .label = g_string_new(NULL), .other_tags = g_string_new(NULL) };
-}
-
-void series_name_clear(SeriesName *name)
-{
-    g_string_free(name->label, TRUE);
-    g_string_free(name->other_tags, TRUE);
-}
+#include "sim/util/each.h"
 
 static void append_word(GString *text, const char *word)
 {
@@ -67,8 +58,8 @@ void series_name_fill(SeriesName *name, const GArray *tags, const Title *title)
     const Tag *chosen[COLUMN_ROLES] = { NULL };
     g_string_truncate(name->label, 0);
     g_string_truncate(name->other_tags, 0);
-    for (guint i = 0; i < tags->len; i++)
-        offer(name, chosen, &g_array_index(tags, Tag, i));
+    EACH_ITEM (tags, const Tag, tag)
+        offer(name, chosen, tag);
     for (size_t i = 0; i < title->tag_count; i++)
         offer(name, chosen, &title->tags[i]);
 

@@ -11,9 +11,5 @@ typedef struct {
     const char *unit;        /* or NULL */
 } SeriesName;
 
-SeriesName series_name_start(void);
-void series_name_clear(SeriesName *name);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SeriesName, series_name_clear)
-
-/* Replaces what `name` held. `tags` is an array of Tag. */
+/* Replaces what `name` held; its strings are the caller's. `tags` is an array of Tag. */
 void series_name_fill(SeriesName *name, const GArray *tags, const Title *title);

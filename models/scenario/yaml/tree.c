@@ -69,3 +69,12 @@ Tree *tree_with_key(Arena *arena, const Tree *map, const char *key, Tree *value)
     }
     return copy;
 }
+
+const char *tree_named_path(Arena *arena, const Tree *name)
+{
+    g_autofree char *folder = g_path_get_dirname(name->place.file);
+    if (!name->place.line || g_path_is_absolute(name->text) || g_str_equal(folder, "."))
+        return name->text;
+    g_autofree char *path = g_build_filename(folder, name->text, NULL);
+    return arena_text(arena, path);
+}

@@ -30,6 +30,9 @@ bool tree_spells_null(const char *text);
 /* Whether two scalars were written with only a comma between them, as in [1,5gb]. */
 bool tree_is_split_by_comma(const Tree *left, const Tree *right);
 
+/* The path that a text value names: from the folder of the file it is written in, or the working one for --set. */
+const char *tree_named_path(Arena *arena, const Tree *name);
+
 /* A tree may stand in several places, so an edit returns a changed copy. */
 Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation place);
 /* A NULL `item` removes the one at `index`. */

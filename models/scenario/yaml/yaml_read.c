@@ -317,8 +317,7 @@ Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, SourceL
                           GError **error)
 {
     if (length > TREE_MAX_FILE_BYTES) {
-        source_location_fail((SourceLocation){ .file = origin.file }, error, "larger than the limit of %d MiB",
-                             TREE_MAX_FILE_BYTES >> 20);
+        input_error(origin.file, error, "larger than the limit of %d MiB", TREE_MAX_FILE_BYTES >> 20);
         return NULL;
     }
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

@@ -3,6 +3,7 @@
 #include <yaml.h>
 
 #include "models/scenario/yaml/tree.h"
+#include "sim/util/texts.h"
 
 enum { LINE_WIDTH = 110 };
 
@@ -34,11 +35,8 @@ static bool fits_brackets(const Tree *tree, int depth)
 /* We read these as text, but Python and other readers of YAML 1.1 would take `no` for false and `010` for 8. */
 static bool misleads_others(const char *text)
 {
-    static const char *const flags[] = { "no", "yes", "off", "on" };
-    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-        if (g_ascii_strcasecmp(text, flags[i]) == 0)
-            return true;
-    return text[0] == '0' && g_ascii_isdigit(text[1]);
+    static const char *const flags[] = { "no", "yes", "off", "on", NULL };
+    return text_is_among(text, flags) || (text[0] == '0' && g_ascii_isdigit(text[1]));
 }
 
 /* Without them, a;b, [a b] and curly quotes are refused as ambiguous. */

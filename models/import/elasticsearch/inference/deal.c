@@ -1,5 +1,6 @@
 /* Places the indices of _cat/indices, which names no node, so that each node has near the copies that it counts. */
 #include "models/import/elasticsearch/inference/fit.h"
+#include "sim/util/each.h"
 
 static double shard_bytes(const ListedIndex *index)
 {
@@ -75,15 +76,13 @@ void fit_deal_indices(Fit *fit)
     /* Each index that is not green lacks one copy at least, and they share the rest. */
     double spare = fit->unassigned;
     bool has_health = false;
-    for (unsigned i = 0; i < indices->len; i++) {
-        const ListedIndex *index = indices->pdata[i];
+    EACH_POINTER (indices, const ListedIndex, index) {
         has_health |= index->lacks_copies;
         spare -= index->data->copies > fit->data_nodes
                      ? (double)(index->data->copies - fit->data_nodes) * index->data->sizes_bytes->len
                      : index->lacks_copies;
     }
-    for (unsigned i = 0; i < indices->len; i++) {
-        const ListedIndex *index = indices->pdata[i];
+    EACH_POINTER (indices, const ListedIndex, index) {
         PictureData *data = index->data;
         int tier = choose_tier(fit, data);
         g_array_set_size(data->placement, data->sizes_bytes->len * data->copies);

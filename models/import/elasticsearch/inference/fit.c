@@ -1,5 +1,6 @@
 #include "models/import/elasticsearch/inference/fit.h"
 
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 /* Of many nodes only some are compared, from all over the list: the stride is a prime above any count of nodes. */
@@ -57,32 +58,22 @@ static Groups *tiers_by_role(const Elastic *elastic, const double *copies)
     return groups_by_key(elastic->imported, roles, copies);
 }
 
-static void fit_clear(Fit *fit)
-{
-    g_free(fit->left);
-    g_free(fit->left_bytes);
-    g_rand_free(fit->turns);
-    for (unsigned tier = 0; tier < fit->tier_count; tier++)
-        g_array_unref(fit->members[tier]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fit, fit_clear)
-
 /* `copies` has the nodes' counts. */
 static Fit fit_start(Elastic *elastic, const double *copies, const Groups *tiers, const Groups *zones)
 {
     Fit fit = {
         .elastic = elastic,
-        .left = groups_count_placed(elastic->imported),
-        .left_bytes = imported_placed_bytes(elastic->imported),
+        .left = arena_own(elastic->arena, groups_count_placed(elastic->imported), g_free),
+        .left_bytes = arena_own(elastic->arena, imported_placed_bytes(elastic->imported), g_free),
         .unassigned = fmax(elastic->unassigned - elastic->listed[COPY_UNASSIGNED], 0),
         .tier_count = tiers ? tiers->count : 1,
         .zones = zones,
         .has_copy_in_each_zone = zones && elastic_zones_hold_alike(zones),
-        .turns = g_rand_new_with_seed(1),
+        .turns = arena_own(elastic->arena, g_rand_new_with_seed(1), (GDestroyNotify)g_rand_free),
     };
     fit.width = zones && fit.has_copy_in_each_zone ? zones->count : 2;
     for (unsigned tier = 0; tier < fit.tier_count; tier++)
-        fit.members[tier] = g_array_new(FALSE, FALSE, sizeof(int));
+        fit.members[tier] = arena_array(elastic->arena, sizeof(int));
     for (int i = 0; i < (int)elastic->nodes->len; i++) {
         const Sighting *node = elastic_node(elastic, (unsigned)i);
         double bytes = isnan(node->shard_bytes) ? node->used_bytes : node->shard_bytes;
@@ -133,21 +124,18 @@ static bool check_units_agree(const Elastic *elastic, GError **error)
     }
     double least = fmin(counted, placed), most = fmax(counted, placed);
     return !elastic->has_bare_sizes || least == 0 || most < least * KIB / 2 ||
-           source_location_fail(
-               (SourceLocation){ .file = "import" }, error,
-               "the shards add up to %s and the nodes count %s, so the sizes without a unit are not bytes; "
-               "name the unit, as in --bytes kb",
-               units_bytes(placed).text, units_bytes(counted).text);
+           input_error("import", error,
+                       "the shards add up to %s and the nodes count %s, so the sizes without a unit are not bytes; "
+                       "name the unit, as in --bytes kb",
+                       units_bytes(placed).text, units_bytes(counted).text);
 }
 
 static void leave_to_allocator(const Elastic *elastic)
 {
     imported_assume(elastic->imported, "the shards start where the allocator settles them (add _cat/shards)");
     unsigned lacking = 0;
-    for (unsigned i = 0; i < elastic->drawn->len; i++) {
-        const ListedIndex *index = elastic->drawn->pdata[i];
+    EACH_POINTER (elastic->drawn, const ListedIndex, index)
         lacking += index->lacks_copies && index->data->copies <= elastic->nodes->len;
-    }
     if (lacking > 0)
         imported_assume(elastic->imported,
                         "%u indices that are not green start with all copies that find a node (add _cat/shards)",
@@ -165,7 +153,7 @@ static void fit_to(Elastic *elastic, bool deals)
     g_autoptr(Groups) zones = elastic_aware_zones(elastic, copies);
     g_autoptr(Groups) roles = tiers_by_role(elastic, copies);
     g_autoptr(Groups) tiers = zones && elastic_zones_hold_alike(zones) ? NULL : elastic_find_tiers(elastic, copies);
-    g_auto(Fit) fit = fit_start(elastic, copies, tiers ? tiers : roles, zones);
+    Fit fit = fit_start(elastic, copies, tiers ? tiers : roles, zones);
     if (deals)
         fit_deal_indices(&fit);
     if (!deals || lacks_copies(elastic, take_census(elastic)))
@@ -200,9 +188,8 @@ bool elastic_fit_counts(Elastic *elastic, GError **error)
     if (!imported_check_placed(counts, elastic->file, error))
         return false;
     if (census.most > MOST_COPIES_ON_A_NODE)
-        return source_location_fail((SourceLocation){ .file = elastic->file }, error,
-                                    "a node has %.0f shards; without _cat/shards the limit is %d", census.most,
-                                    MOST_COPIES_ON_A_NODE);
+        return input_error(elastic->file, error, "a node has %.0f shards; without _cat/shards the limit is %d",
+                           census.most, MOST_COPIES_ON_A_NODE);
     fit_to(elastic, deals);
     return true;
 }

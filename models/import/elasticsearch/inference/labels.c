@@ -1,5 +1,6 @@
 /* Labels that a setting needs and no dump gives, and the awareness that labels show and no dump sets. */
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
 
 #define AWARENESS ALLOCATION_KEY "awareness.attributes"
 
@@ -25,21 +26,11 @@ static const char *label_asked_for(const char *key, const json_t *value, const c
     return is_plain && label[0] != '_' && !g_str_equal(label, "name") ? label : NULL;
 }
 
-static json_t *member(json_t *object, const char *key)
-{
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, json_object());
-    return json_object_get(object, key);
-}
-
 /* `votes` is label -> node -> value -> copies. */
 static void vote(const ImportedCluster *imported, const PictureData *data, json_t *settings, const char *scope,
                  json_t *votes)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(settings, key, value)
-    {
+    EACH_MEMBER (settings, key, value) {
         const char *label = label_asked_for(key, value, scope);
         if (!label || (!json_object_get(votes, label) && some_node_has(imported, label)))
             continue;
@@ -47,7 +38,8 @@ static void vote(const ImportedCluster *imported, const PictureData *data, json_
             int node = g_array_index(data->placement, int, copy);
             if (node == PICTURE_NO_NODE)
                 continue;
-            json_t *tally = member(member(votes, label), imported_node(imported, (unsigned)node)->name);
+            json_t *tally = json_member(json_member(votes, label, json_object),
+                                        imported_node(imported, (unsigned)node)->name, json_object);
             json_int_t count = json_integer_value(json_object_get(tally, json_string_value(value)));
             json_object_set_new(tally, json_string_value(value), json_integer(count + 1));
         }
@@ -56,13 +48,10 @@ static void vote(const ImportedCluster *imported, const PictureData *data, json_
 
 static const char *most_voted(json_t *tally)
 {
-    const char *value = NULL, *best = NULL;
-    json_t *count = NULL;
-    json_object_foreach(tally, value, count)
-    {
+    const char *best = NULL;
+    EACH_MEMBER (tally, value, count)
         if (!best || json_integer_value(count) > json_integer_value(json_object_get(tally, best)))
             best = value;
-    }
     return best;
 }
 
@@ -73,8 +62,7 @@ static unsigned drop_unmet_filters(const ImportedCluster *imported, PictureData 
     const char *key = NULL;
     json_t *value = NULL;
     void *next = NULL;
-    json_object_foreach_safe(data->settings, next, key, value)
-    {
+    json_object_foreach_safe (data->settings, next, key, value) {
         const char *label = label_asked_for(key, value, INDEX_ALLOCATION_KEY);
         if (label && !some_node_has(imported, label))
             dropped += json_object_del(data->settings, key) == 0;
@@ -87,8 +75,7 @@ void elastic_infer_filter_labels(Elastic *elastic)
     ImportedCluster *imported = elastic->imported;
     g_autoptr(json_t) votes = json_object();
     unsigned dropped = 0;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, PictureData, data) {
         dropped += data->placement->len == 0 ? drop_unmet_filters(imported, data) : 0;
         vote(imported, data, data->settings, INDEX_ALLOCATION_KEY, votes);
         vote(imported, data, imported->settings, ALLOCATION_KEY, votes);
@@ -96,12 +83,8 @@ void elastic_infer_filter_labels(Elastic *elastic)
     if (dropped > 0)
         imported_assume(imported, "%u filters of indices are left out, as no node has their label (add _cat/nodeattrs)",
                         dropped);
-    const char *label = NULL;
-    json_t *tallies = NULL;
-    json_object_foreach(votes, label, tallies)
-    {
-        for (unsigned i = 0; i < imported->nodes->len; i++) {
-            PictureNode *node = imported_node(imported, i);
+    EACH_MEMBER (votes, label, tallies) {
+        EACH_POINTER (imported->nodes, PictureNode, node) {
             const char *value = most_voted(json_object_get(tallies, node->name));
             if (value)
                 json_object_set_new(node->labels, label, json_string(value));
@@ -117,8 +100,7 @@ static GPtrArray *find_partners(const ImportedCluster *imported)
     GPtrArray *partners = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     for (unsigned node = 0; node < imported->nodes->len; node++)
         g_ptr_array_add(partners, g_hash_table_new(NULL, NULL));
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, const PictureData, data) {
         const int *nodes = (const int *)data->placement->data;
         /* An index with more copies than zones says nothing of them. */
         for (unsigned copy = 0; data->copies <= USUAL_ZONES && copy < data->placement->len; copy++)
@@ -254,11 +236,10 @@ void elastic_infer_awareness(Elastic *elastic, const double *copies)
     /* `_cluster/settings` leaves out what elasticsearch.yml sets, unless it was asked for the defaults. */
     if (json_object_size(elastic->layers[LAYER_DEFAULTS]) > 0)
         return;
-    json_t *labels = groups_candidate_labels(imported, copies), *value = NULL;
-    const char *label = NULL, *best = NULL;
+    json_t *labels = groups_candidate_labels(imported, copies);
+    const char *best = NULL;
     double best_surprise = 0;
-    json_object_foreach(labels, label, value)
-    {
+    EACH_MEMBER (labels, label, value) {
         double surprise = awareness_surprise(elastic, label, copies);
         if (surprise >= CONVINCING_SURPRISE && surprise > best_surprise) {
             best = label;

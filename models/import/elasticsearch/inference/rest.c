@@ -2,6 +2,7 @@
  * it, this supplies what the dumps must have left out. */
 #include "models/import/elasticsearch/elastic.h"
 #include "models/import/trial.h"
+#include "sim/util/each.h"
 
 #define WATERMARK ALLOCATION_KEY "disk.watermark."
 #define STARTS_BALANCED "model.start.balanced"
@@ -154,10 +155,8 @@ void elastic_infer_shard_limit(Elastic *elastic, const double *copies)
 {
     ImportedCluster *imported = elastic->imported;
     double wanted = 0, data_nodes = 0;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, const PictureData, data)
         wanted += (double)data->sizes_bytes->len * data->copies;
-    }
     for (unsigned node = 0; node < imported->nodes->len; node++) {
         /* That tier has a limit of its own. */
         bool is_frozen = g_str_equal(elastic_tier_role(elastic, node), "data_frozen");

@@ -1,5 +1,6 @@
 /* Tiers that Elasticsearch's roles make. */
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
 
 #define TIER_PREFERENCE INDEX_ALLOCATION_KEY "include._tier_preference"
 
@@ -34,8 +35,7 @@ void elastic_draw_tier_preferences(Elastic *elastic)
     for (unsigned node = 0; node < elastic->nodes->len; node++)
         tiers[node] = tiers_of(elastic, node);
     unsigned kept = 0, spanning = 0;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, PictureData, data) {
         unsigned shared = ALL_TIERS;
         for (unsigned copy = 0; copy < data->placement->len; copy++) {
             int node = g_array_index(data->placement, int, copy);

@@ -1,5 +1,6 @@
 /* Indices that take up what is left of each node's copies and bytes. */
 #include "models/import/elasticsearch/inference/fit.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 enum { FITTING_ROUNDS = 100 };
@@ -113,8 +114,7 @@ static void gather_in_indices(ImportedCluster *imported, const GArray *shards)
     g_autofree unsigned *last_index = g_new0(unsigned, imported->nodes->len);
     PictureData *data = NULL;
     unsigned listed = imported->data->len;
-    for (unsigned i = 0; i < shards->len; i++) {
-        const Invented *shard = &g_array_index(shards, Invented, i);
+    EACH_ITEM (shards, const Invented, shard) {
         bool fits = data && data->copies == shard->placed + shard->unassigned && shard->tier == shard[-1].tier;
         for (unsigned k = 0; k < shard->placed; k++)
             fits &= last_index[shard->nodes[k]] != imported->data->len;

@@ -1,6 +1,8 @@
 /* Tiers that no dump names: groups of nodes that keep indices of their own, or far more copies than others. */
 #include "models/import/elasticsearch/elastic.h"
 #include "models/import/trial.h"
+#include "sim/util/each.h"
+#include "sim/util/ids.h"
 
 /* Disks of one model differ by their file systems' overhead, and counts at rest by the sizes of shards. */
 #define DISK_STEP 1.2
@@ -47,8 +49,7 @@ static void key_by_stem(Search *search)
 
 static int compare_by_value(const void *a, const void *b, void *values)
 {
-    double left = ((double *)values)[*(const unsigned *)a], right = ((double *)values)[*(const unsigned *)b];
-    return (left > right) - (left < right);
+    return ORDER_OF(((double *)values)[*(const unsigned *)a], ((double *)values)[*(const unsigned *)b]);
 }
 
 /* In the order of their values, nodes share a key until a value is `step` times the one before. */
@@ -96,8 +97,7 @@ static void key_by_shared_indices(Search *search)
     g_autofree unsigned *parents = g_new0(unsigned, elastic->nodes->len);
     for (unsigned node = 0; node < elastic->nodes->len; node++)
         parents[node] = node;
-    for (unsigned i = 0; i < elastic->drawn->len; i++) {
-        const ListedIndex *index = elastic->drawn->pdata[i];
+    EACH_POINTER (elastic->drawn, const ListedIndex, index) {
         if (elastic_is_system_index(index))
             continue;
         int first = PICTURE_NO_NODE;
@@ -195,8 +195,8 @@ static bool is_filtered_on(const ImportedCluster *imported, const char *label)
 {
     g_autofree char *require = g_strconcat(INDEX_ALLOCATION_KEY "require.", label, NULL);
     g_autofree char *include = g_strconcat(INDEX_ALLOCATION_KEY "include.", label, NULL);
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        const json_t *settings = ((const PictureData *)imported->data->pdata[i])->settings;
+    EACH_POINTER (imported->data, PictureData, data) {
+        const json_t *settings = data->settings;
         if (json_object_get(settings, require) || json_object_get(settings, include))
             return true;
     }
@@ -206,10 +206,8 @@ static bool is_filtered_on(const ImportedCluster *imported, const char *label)
 static Groups *find_by_labels(const Search *search)
 {
     ImportedCluster *imported = search->elastic->imported;
-    json_t *labels = groups_candidate_labels(imported, search->copies), *value = NULL;
-    const char *label = NULL;
-    json_object_foreach(labels, label, value)
-    {
+    json_t *labels = groups_candidate_labels(imported, search->copies);
+    EACH_MEMBER (labels, label, value) {
         bool is_tier = g_str_equal(label, TIER_LABEL), is_filtered = is_filtered_on(imported, label);
         if ((!is_tier && json_object_get(labels, TIER_LABEL)) || g_str_equal(label, "host") ||
             g_str_equal(label, "ip") || (search->elastic->has_index_settings && !is_filtered))
@@ -253,8 +251,7 @@ void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers)
     if (!tiers || elastic->has_index_settings)
         return;
     unsigned kept = 0;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, PictureData, data) {
         int home = groups_home_of(tiers, data);
         if (home != NO_GROUP)
             json_object_set_new(data->settings, INDEX_ALLOCATION_KEY "require." TIER_LABEL,

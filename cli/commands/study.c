@@ -1,4 +1,4 @@
-#include "cli/study.h"
+/* sweep and plan, which differ in one flag. */
 
 #include <string.h>
 
@@ -7,10 +7,10 @@
 #include "analysis/studies/present/overview.h"
 #include "analysis/studies/present/study_summary.h"
 #include "analysis/studies/runner/dispatch.h"
-#include "analysis/studies/size_limits.h"
-#include "analysis/studies/study_file.h"
+#include "analysis/studies/study.h"
 #include "cli/common.h"
 #include "cli/terminal.h"
+#include "sim/util/each.h"
 
 /* How often progress goes to a batch job's log. */
 enum { LOG_EVERY_US = 30 * G_USEC_PER_SEC };
@@ -21,16 +21,7 @@ typedef struct {
     char *seeds, *jobs;
 } Flags;
 
-static void flags_clear(Flags *flags)
-{
-    common_clear(&flags->common);
-    g_strfreev(flags->varied);
-    g_free(flags->seeds);
-    g_free(flags->jobs);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
-
-static bool parse_flags(const Command *command, GOptionEntry key_flag, char **argv, Flags *flags, GError **error)
+static bool parse_flags(Call *call, GOptionEntry key_flag, Flags *flags, GError **error)
 {
     key_flag.arg = G_OPTION_ARG_FILENAME_ARRAY;
     key_flag.arg_data = &flags->varied;
@@ -41,15 +32,14 @@ static bool parse_flags(const Command *command, GOptionEntry key_flag, char **ar
         { "jobs", 0, 0, G_OPTION_ARG_FILENAME, &flags->jobs, "Runs at once; the default is one for each core", "N" },
         { .long_name = NULL },
     };
-    return common_parse(command, entries, argv, &flags->common, error);
+    return common_parse(call, entries, &flags->common, error);
 }
 
 /* 0 if it was not given. */
 static bool parse_count(const char *flag, const char *typed, int most, guint64 *count, GError **error)
 {
     return !typed || g_ascii_string_to_unsigned(typed, 10, 1, (guint64)most, count, NULL) ||
-           source_location_fail((SourceLocation){ .file = flag }, error, "\"%s\" is not a whole number from 1 to %d",
-                                typed, most);
+           input_error(flag, error, "\"%s\" is not a whole number from 1 to %d", typed, most);
 }
 
 static bool parse_seeds(const char *typed, guint64 *first, guint64 *count, GError **error)
@@ -62,9 +52,9 @@ static bool parse_seeds(const char *typed, guint64 *first, guint64 *count, GErro
     guint64 last = 0;
     if (!g_ascii_string_to_unsigned(head, 10, 0, G_MAXUINT64, first, NULL) ||
         !g_ascii_string_to_unsigned(dots + 2, 10, *first, G_MAXUINT64, &last, NULL) || last - *first >= STUDY_MAX_RUNS)
-        return source_location_fail((SourceLocation){ .file = "--seeds" }, error,
-                                    "\"%s\" is not a rising range of at most %d whole numbers, such as 101..120", typed,
-                                    STUDY_MAX_RUNS);
+        return input_error("--seeds", error,
+                           "\"%s\" is not a rising range of at most %d whole numbers, such as 101..120", typed,
+                           STUDY_MAX_RUNS);
     *count = last - *first + 1;
     return true;
 }
@@ -101,15 +91,6 @@ static bool carry_out(Experiment *experiment, DispatchOptions options, GError **
     return done;
 }
 
-static void print_overview(const Study *study, const CommonFlags *flags)
-{
-    g_autofree char *overview = overview_text(study);
-    g_autofree char *page = g_build_filename(flags->folder, REPORT_FILE_NAME, NULL);
-    terminal_print(stdout, "%sResults are in %s\n", overview, flags->folder);
-    if (!flags->no_report)
-        terminal_print(stdout, "The report is %s\n", page);
-}
-
 static bool publish(const Study *study, const CommonFlags *flags, Output *output, GError **error)
 {
     char *summary = study_summary_text(study);
@@ -120,62 +101,60 @@ static bool publish(const Study *study, const CommonFlags *flags, Output *output
         report_add_study(output, study, (ReportOptions){ 0 }, &undrawn);
     if (!output_commit(output, error))
         return false;
-    if (undrawn)
-        terminal_print(stderr, "note: %s; shardsim report draws them later\n", undrawn->message);
+    common_note_undrawn(undrawn);
+    g_autofree char *overview = flags->json ? NULL : overview_text(study);
     if (flags->json)
         fputs(summary, stdout);
     else
-        print_overview(study, flags);
+        common_print_verdict(flags, overview);
     return true;
 }
 
 /* Rank 0's part, which without MPI is everything. */
-static bool lead(const ExperimentRequest *request, CommonFlags *flags, DispatchOptions options, Status *status,
+static bool lead(Call *call, const ExperimentRequest *request, CommonFlags *flags, DispatchOptions options,
                  GError **error)
 {
     g_autoptr(Experiment) experiment = experiment_new(request, error);
     if (!experiment)
         return false;
     const Study *study = experiment->study;
-    for (guint i = 0; i < experiment->notes->len; i++)
-        terminal_print(stderr, "note: %s\n", (const char *)experiment->notes->pdata[i]);
-    if (!flags->folder) {
-        g_autofree char *name = g_strconcat(study->name, "-", study_kind_names[study->kind], NULL);
-        flags->folder = output_default_folder(name);
-    }
+    EACH_POINTER (experiment->notes, const char, note)
+        terminal_print(stderr, "note: %s\n", note);
+    if (!flags->folder)
+        flags->folder = output_default_folder(
+            call->arena, arena_printf(call->arena, "%s-%s", study->name, study_kind_names[study->kind]));
     const char *names[] = { RESULT_FILE_NAME, SUMMARY_FILE_NAME, flags->no_report ? NULL : REPORT_FILE_NAME, NULL };
     g_autoptr(Output) output = output_open(flags->folder, names, OUTPUT_REPLACE, error);
-    size_t resumed = 0;
-    g_autoptr(Journal) journal = output ? journal_open(flags->folder, experiment, &resumed, error) : NULL;
-    if (!journal)
+    Journal journal = { 0 };
+    if (!output || !journal_open(flags->folder, experiment, &journal, error))
         return false;
-    if (resumed > 0)
-        fprintf(stderr, "note: resuming, with %zu of %zu runs done\n", resumed, study->run_count);
-    options.journal = journal;
-    output_supersede(output, journal_path(journal));
+    if (journal.resumed > 0)
+        fprintf(stderr, "note: resuming, with %zu of %zu runs done\n", journal.resumed, study->run_count);
+    options.journal = &journal;
+    output_supersede(output, journal.path);
     if (!carry_out(experiment, options, error) || !publish(study, flags, output, error))
         return false;
     if (study->kind == STUDY_PLAN && study->answer == STUDY_NONE) {
-        *status = STATUS_UNMET;
+        call->status = STATUS_UNMET;
         fflush(stdout);
         terminal_print(stderr, "no value of %s serves\n", study->keys[0].name);
     }
     return true;
 }
 
-bool study_command_run(const Command *command, StudyKind kind, GOptionEntry key_flag, char **argv, Status *status,
-                       GError **error)
+/* `key_flag` gives the name and help of that flag. */
+static bool run_study(Call *call, StudyKind kind, GOptionEntry key_flag, GError **error)
 {
-    g_auto(Flags) flags = { 0 };
+    Flags flags = { 0 };
     guint64 first_seed = 0, seeds = 0, jobs = 0;
-    if (!parse_flags(command, key_flag, argv, &flags, error) || !parse_seeds(flags.seeds, &first_seed, &seeds, error) ||
+    if (!parse_flags(call, key_flag, &flags, error) || !parse_seeds(flags.seeds, &first_seed, &seeds, error) ||
         !parse_count("--jobs", flags.jobs, STUDY_MAX_JOBS, &jobs, error))
         return false;
     if (kind == STUDY_PLAN && (!flags.varied || flags.varied[1]))
-        return source_location_fail((SourceLocation){ .file = command->name }, error, "give --%s %s, once",
-                                    key_flag.long_name, key_flag.arg_description);
+        return input_error(call->command->name, error, "give --%s %s, once", key_flag.long_name,
+                           key_flag.arg_description);
     ExperimentRequest request = { .kind = kind,
-                                  .path = flags.common.path,
+                                  .path = *call->operands,
                                   .overrides = (const char *const *)flags.common.overrides,
                                   .varied = (const char *const *)flags.varied,
                                   .policy = flags.common.policy,
@@ -189,8 +168,37 @@ bool study_command_run(const Command *command, StudyKind kind, GOptionEntry key_
     if (jobs == 0)
         jobs = ranks.size > 1 ? 1 : pool_core_count();
     if (ranks.rank == 0)
-        return lead(&request, &flags.common, (DispatchOptions){ .ranks = &ranks, .jobs = (unsigned)jobs }, status,
-                    error);
+        return lead(call, &request, &flags.common, (DispatchOptions){ .ranks = &ranks, .jobs = (unsigned)jobs }, error);
     ranks_serve(&ranks, &request, (unsigned)jobs);
     return true;
 }
+
+static bool sweep(Call *call, GError **error)
+{
+    GOptionEntry vary = { .long_name = "vary",
+                          .description = "Try each value, or each of LOW..HIGH[:STEP]; repeatable",
+                          .arg_description = "KEY=V1,V2,..." };
+    return run_study(call, STUDY_SWEEP, vary, error);
+}
+
+const Command sweep_command = {
+    .name = "sweep",
+    .operand = "SCENARIO",
+    .summary = "Compare settings: run every mix of values on several seeds.",
+    .run = sweep,
+};
+
+static bool plan(Call *call, GError **error)
+{
+    GOptionEntry least = { .long_name = "least",
+                           .description = "The key to find, and the values to try",
+                           .arg_description = "KEY=LOW..HIGH[:STEP]" };
+    return run_study(call, STUDY_PLAN, least, error);
+}
+
+const Command plan_command = {
+    .name = "plan",
+    .operand = "SCENARIO",
+    .summary = "Find the least value at which every expect line holds.",
+    .run = plan,
+};

@@ -1,4 +1,4 @@
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ static int append_file(const char *path, size_t most_bytes, GString *text)
     return cause;
 }
 
-GString *file_read_within(const char *path, size_t most_bytes, SourceLocation named_at, GError **error)
+GString *file_read(const char *path, size_t most_bytes, SourceLocation named_at, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     int cause = append_file(path, most_bytes, text);
@@ -30,26 +30,12 @@ GString *file_read_within(const char *path, size_t most_bytes, SourceLocation na
     if (named_at.file)
         source_location_fail(named_at, error, "cannot read %s: %s", path, g_strerror(cause));
     else
-        source_location_fail((SourceLocation){ .file = path }, error, "cannot read it: %s", g_strerror(cause));
+        input_error(path, error, "cannot read it: %s", g_strerror(cause));
     return NULL;
-}
-
-GString *file_read(const char *path, SourceLocation named_at, GError **error)
-{
-    return file_read_within(path, TREE_MAX_FILE_BYTES, named_at, error);
 }
 
 char *file_text_of_utf16(const char *bytes, size_t length, size_t *text_length)
 {
     bool is_marked = length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
     return is_marked ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, text_length, NULL) : NULL;
-}
-
-const char *file_named_by(Arena *arena, const Tree *name)
-{
-    g_autofree char *folder = g_path_get_dirname(name->place.file);
-    if (!name->place.line || g_path_is_absolute(name->text) || g_str_equal(folder, "."))
-        return name->text;
-    g_autofree char *path = g_build_filename(folder, name->text, NULL);
-    return arena_text(arena, path);
 }
