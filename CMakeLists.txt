@@ -12,7 +12,7 @@ endif()
 
 option(SHARDSIM_WERROR "Treat warnings as errors" OFF)
 option(SHARDSIM_SANITIZE "Build with ASan and UBSan" OFF)
-option(SHARDSIM_FUZZ "Build tests/fuzz with libFuzzer, ASan and UBSan; needs clang" OFF)
+option(SHARDSIM_FUZZ "Build tests/tools/fuzz with libFuzzer, ASan and UBSan; needs clang" OFF)
 option(BUILD_TESTING "Build the tests, if Criterion is installed" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -95,7 +95,7 @@ test)
 bench)
     set_up
     build --target bench
-    program=$PWD/build/tests/bench/bench
+    program=$PWD/build/tests/tools/bench/bench
     cd -- "$OLDPWD" # paths in the arguments are the caller's
     "$program" "${@:2}"
     ;;
@@ -105,9 +105,9 @@ fuzz)
         -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
     cmake --build build-fuzz --parallel "$jobs" --target fuzzers
     targets=("${2:-all}")
-    [[ ${targets[0]} != all ]] || targets=(tests/fuzz/seeds/*)
+    [[ ${targets[0]} != all ]] || targets=(tests/tools/fuzz/seeds/*)
     for target in "${targets[@]##*/}"; do
-        tests/fuzz/run.sh build-fuzz "$target" "${3:-600}"
+        tests/tools/fuzz/run.sh build-fuzz "$target" "${3:-600}"
     done
     ;;
 package)

@@ -5,7 +5,7 @@
 #include "models/run.h"
 #include "models/systems.h"
 #include "sim/util/units.h"
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(at_rest, .init = enter_scratch, .fini = leave_scratch);
 

@@ -1,5 +1,5 @@
 /* Forms that the recorded cluster does not show. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(elastic, .init = enter_scratch, .fini = leave_scratch);
 

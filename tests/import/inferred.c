@@ -1,5 +1,5 @@
 /* What import infers from dumps that leave something out, and what a what-if on such a scenario then counts. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(inferred, .init = enter_scratch, .fini = leave_scratch);
 

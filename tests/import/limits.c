@@ -1,5 +1,5 @@
 /* Input past a limit is refused by name, and input within them is not. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(limits, .init = enter_scratch, .fini = leave_scratch, .timeout = 60);
 

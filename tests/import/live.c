@@ -1,6 +1,6 @@
 /* import URL, against servers that each test starts on loopback. */
-#include "tests/cli/program.h"
 #include "tests/import/live_server.h"
+#include "tests/support/program.h"
 
 static void start_servers(void)
 {

@@ -1,7 +1,7 @@
 /* A file with several replies gives what they give as files of their own, and no line of it is dropped in silence. */
 #include "models/import/import.h"
 #include "models/systems.h"
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 static void enter_with_dumps(void)
 {

@@ -1,5 +1,5 @@
 /* PD's dumps, alone and together. tests/cases/pd-dump is made up, in the shapes that pd-ctl prints. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 static void enter_with_dumps(void)
 {

@@ -1,5 +1,5 @@
 /* Dumps as people save them give the clean file's scenario, or a message that says where and why. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 static void enter_with_dumps(void)
 {

@@ -1,5 +1,5 @@
 /* Units in the titles of a table's columns. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(titles, .init = enter_scratch, .fini = leave_scratch);
 

@@ -1,7 +1,7 @@
 /* --policy and --vary policy, as a user meets them. */
 #include <jansson.h>
 
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(command, .init = enter_scratch, .fini = leave_scratch);
 

@@ -1,5 +1,5 @@
 /* The report as run, sweep, plan and report write it. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(report, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 

@@ -1,5 +1,5 @@
 /* report --observed, and results whose scenario was made of several files. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(observed, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 

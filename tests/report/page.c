@@ -1,6 +1,6 @@
 /* report.html in headless Chromium, and its size. */
 #include "analysis/report/report.h"
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 
 TestSuite(page, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 

@@ -1,5 +1,5 @@
 /* --upstream as a user meets it: with stand-ins for a JDK, and with real installations. */
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 #include "tests/upstream/homes.h"
 
 static void enter(void)

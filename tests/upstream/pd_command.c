@@ -1,6 +1,6 @@
 /* --upstream pd as a user meets it: with a stand-in for the bridge, and with the real one if it has been built. */
 #include "models/upstream/upstream.h"
-#include "tests/cli/program.h"
+#include "tests/support/program.h"
 #include "tests/support/simulate.h"
 
 TestSuite(pd_stand_in, .init = enter_scratch, .fini = leave_scratch, .timeout = 60);

@@ -1,0 +1,143 @@
+#include "tests/tools/bench/rows.h"
+
+#include <math.h>
+
+#include "tests/sim/transfers.h"
+#include "tests/tools/bench/generate.h"
+
+#define COMMAND(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define CASE(name) SOURCE_DIR "/tests/cases/speed/" name ".yaml"
+
+static const char own_solver[] = TOOLS_DIR "/bench_flows";
+static const char simgrid_solver[] = TOOLS_DIR "/bench_simgrid";
+static const char reroute_timer[] = TOOLS_DIR "/bench_reroutes";
+static const double agreement_s = 1e-6;
+
+static bool measure_shared(Bench *bench, const char *const *argv, Clock clock, Cost *cost, GError **error)
+{
+    g_autofree char *command = g_strjoinv(" ", (char **)argv);
+    const Cost *known = g_hash_table_lookup(bench->costs, command);
+    if (known)
+        *cost = *known;
+    else if (measure(argv, clock, cost, error))
+        g_hash_table_insert(bench->costs, g_steal_pointer(&command), g_memdup2(cost, sizeof *cost));
+    else
+        return false;
+    return true;
+}
+
+static bool time_run(Bench *bench, const char *scenario, Cost *cost, GError **error)
+{
+    return measure_shared(bench, COMMAND(PROGRAM, "run", scenario, "--no-report", "-o", bench->folder), CLOCK_WHOLE,
+                          cost, error);
+}
+
+static bool time_real_reroutes(Bench *bench, const Row *row, Cost *cost, GError **error)
+{
+    if (bench->upstream)
+        return measure(COMMAND(reroute_timer, bench->upstream, row->scenario, row->warm_up_every, row->time_every),
+                       CLOCK_OWN, cost, error);
+    *cost = (Cost){ .note = "no OpenSearch is installed or named; see --help" };
+    return true;
+}
+
+static bool run_against_opensearch(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
+{
+    return time_run(bench, row->scenario, ours, error) && time_real_reroutes(bench, row, baseline, error);
+}
+
+/* Each of the runs does the whole rebalancing, at its own pace. */
+static bool sweep_against_opensearch(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
+{
+    return measure(COMMAND(PROGRAM, "sweep", row->scenario, "--no-report", "-o", bench->folder, "--jobs", "1",
+                           "--seeds", "100", "--vary", "indices.recovery.max_bytes_per_sec=20mb..200mb:20mb"),
+                   CLOCK_WHOLE, ours, error) &&
+           time_real_reroutes(bench, row, baseline, error);
+}
+
+static bool day_against_pd_simulator(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
+{
+    *baseline = (Cost){ .cpu_s = 24 * 3600 / 10.0, .note = "not run: its tick fixes 10 simulated seconds a second" };
+    return time_run(bench, row->scenario, ours, error);
+}
+
+static bool run_against_smaller(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
+{
+    return time_run(bench, row->scenario, ours, error) && time_run(bench, row->smaller, baseline, error);
+}
+
+static bool time_solver(const char *solver, const Row *row, const char *flows, const char *finishes, Cost *cost,
+                        GError **error)
+{
+    G_STATIC_ASSERT(50 * 20 == GENERATED_HOSTS);
+    return measure(COMMAND(solver, flows, "50", "20", "1.25e9", row->uplink_rate, finishes), CLOCK_OWN, cost, error);
+}
+
+/* A ratio means nothing unless both solved the same problem. */
+static bool check_agreement(const char *our_path, const char *their_path, Cost *baseline, GError **error)
+{
+    g_autoptr(GArray) ours = transfers_read_table(our_path, 1, error);
+    g_autoptr(GArray) theirs = ours ? transfers_read_table(their_path, 1, error) : NULL;
+    if (!theirs)
+        return false;
+    g_assert(ours->len == theirs->len);
+    double largest_s = 0;
+    for (guint i = 0; i < ours->len; i++)
+        largest_s = fmax(largest_s, fabs(g_array_index(ours, double, i) - g_array_index(theirs, double, i)));
+    g_autofree char *note = g_strdup_printf("; all agree with ours within %.1e s", largest_s);
+    g_strlcat(baseline->note, note, sizeof baseline->note);
+    if (largest_s > agreement_s)
+        g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "the solvers' finishing times differ by up to %g s",
+                    largest_s);
+    return largest_s <= agreement_s;
+}
+
+static bool solver_against_simgrid(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
+{
+    g_autofree char *generated = g_build_filename(bench->folder, "flows.csv", NULL);
+    g_autofree char *our_finishes = g_build_filename(bench->folder, "ours.csv", NULL);
+    g_autofree char *their_finishes = g_build_filename(bench->folder, "theirs.csv", NULL);
+    if (!bench->flows) {
+        g_autoptr(GString) csv = generate_transfers(row->arrivals_per_s, row->seed);
+        if (!g_file_set_contents(generated, csv->str, -1, error))
+            return false;
+    }
+    const char *flows = bench->flows ? bench->flows : generated;
+    if (!time_solver(own_solver, row, flows, our_finishes, ours, error))
+        return false;
+    if (g_file_test(simgrid_solver, G_FILE_TEST_IS_EXECUTABLE))
+        return time_solver(simgrid_solver, row, flows, their_finishes, baseline, error) &&
+               check_agreement(our_finishes, their_finishes, baseline, error);
+    *baseline = (Cost){ .note = "SimGrid is not installed; see --help" };
+    return true;
+}
+
+const Row rows[] = {
+    { "scale-out-medium", "10 nodes join 100 that hold 10,000 copies", "OpenSearch's own reroutes",
+      run_against_opensearch, .goals = { { FASTER, 300, 1000 } }, .scenario = CASE("scale-out-medium"),
+      .warm_up_every = "5", .time_every = "1" },
+    { "scale-out-large", "30 nodes join 300 that hold 50,000 copies", "OpenSearch's own reroutes, from a sample",
+      run_against_opensearch, .goals = { { FASTER, 1000, 5000 } }, .scenario = CASE("scale-out-large"),
+      .warm_up_every = "199", .time_every = "79" },
+    { "transfers", "the solver, on 50 racks of 20 hosts whose uplinks never fill", "SimGrid with network/optim:Full",
+      solver_against_simgrid, .goals = { { FASTER, 100, 700 } }, .uplink_rate = "25e9", .arrivals_per_s = 1500,
+      .seed = 2 },
+    { "transfers-4to1", "the solver, with uplinks oversubscribed 4:1", "SimGrid with network/optim:Full",
+      solver_against_simgrid, .goals = { { FASTER, 3, 20 } }, .uplink_rate = "6.25e9", .arrivals_per_s = 635,
+      .seed = 3 },
+    { "pd-million", "a day of 1,000,000 regions", "pd-simulator's pace", day_against_pd_simulator,
+      .goals = { { FASTER, 1000, 5000 }, { GIGABYTES, 1, 0 } }, .scenario = CASE("pd-million") },
+    { "pd-tenfold", "pd-million", "pd-100k", run_against_smaller,
+      .goals = { { MORE_CPU, 15, 10 }, { MORE_MEMORY, 12, 10 } }, .scenario = CASE("pd-million"),
+      .smaller = CASE("pd-100k") },
+    { "shards-tenfold", "ten times the shards, each a tenth the size", "scale-out-medium", run_against_smaller,
+      .goals = { { MORE_CPU, 15, 10 }, { MORE_MEMORY, 12, 10 } }, .scenario = CASE("scale-out-medium-tenfold"),
+      .smaller = CASE("scale-out-medium") },
+    { "sweep", "scale-out-small at 10 recovery rates on 100 seeds, one job", "OpenSearch's own reroutes in one run",
+      sweep_against_opensearch, .goals = { { MORE_CPU, 3, 1 } }, .scenario = CASE("scale-out-small"),
+      .warm_up_every = "1", .time_every = "1" },
+    { "jobs", "a sweep on one job and on two", .script = SOURCE_DIR "/tests/tools/bench/jobs.sh" },
+    { "es-import", "import and check of _cat/shards tables", .script = SOURCE_DIR "/tests/tools/bench/es_import.sh" },
+    { "pd-import", "import and check of PD's regions", .script = SOURCE_DIR "/tests/tools/bench/pd_import.sh" },
+    { .name = NULL },
+};

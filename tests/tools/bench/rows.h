@@ -1,0 +1,41 @@
+/* What is timed, beside what, and what it should reach. */
+#pragma once
+
+#include "tests/tools/bench/measure.h"
+
+typedef struct {
+    char *upstream;    /* an installation of OpenSearch 2, or NULL */
+    char *flows;       /* the user's list of transfers, or NULL */
+    char *folder;      /* for results that nobody reads */
+    GHashTable *costs; /* by command line, as rows share runs */
+} Bench;
+
+typedef enum {
+    FASTER,      /* the baseline's CPU time over ours, at least */
+    MORE_CPU,    /* ours over the baseline's, at most */
+    MORE_MEMORY, /* likewise */
+    GIGABYTES,   /* our peak, under */
+} Quantity;
+
+typedef struct {
+    Quantity quantity;
+    double must, aim; /* 0: none */
+} Goal;
+
+typedef struct Row Row;
+struct Row {
+    const char *name, *work, *baseline;
+    bool (*measure)(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error);
+    Goal goals[2];
+
+    const char *scenario, *smaller;
+    const char *warm_up_every, *time_every; /* see reroutes.c */
+    const char *uplink_rate;
+    double arrivals_per_s;
+    guint32 seed;
+
+    const char *script; /* instead of all that: an extra without a goal, which prints its own figures */
+};
+
+/* Ends with a row without a name. */
+extern const Row rows[];
