@@ -7,7 +7,7 @@
 #include "models/systems.h"
 #include "sim/util/suggest.h"
 
-static bool find_name(const Subject *subject, const char *typed, bool is_node, uint32_t *found, GError **error)
+static bool find_name(const ExplainSubject *subject, const char *typed, bool is_node, uint32_t *found, GError **error)
 {
     uint32_t count = is_node ? subject->record->nodes->len : subject->record->data_names->len;
     Suggestion suggestion = suggestion_start(typed);
@@ -17,16 +17,16 @@ static bool find_name(const Subject *subject, const char *typed, bool is_node, u
             return true;
         suggestion_offer(&suggestion, name);
     }
-    SourceLocation place = { .file = is_node ? "--node" : "--shard" };
+    SourceLocation location = { .file = is_node ? "--node" : "--shard" };
     const char *what = is_node ? "node" : "data set";
     if (suggestion.best)
-        return source_location_fail(place, error, "unknown %s \"%s\"; did you mean \"%s\"?", what, typed,
+        return source_location_fail(location, error, "unknown %s \"%s\"; did you mean \"%s\"?", what, typed,
                                     suggestion.best);
-    return source_location_fail(place, error, "unknown %s \"%s\"; export --table %s lists them", what, typed,
+    return source_location_fail(location, error, "unknown %s \"%s\"; export --table %s lists them", what, typed,
                                 is_node ? "nodes" : "placement");
 }
 
-static bool find_shard(Subject *subject, const char *typed, GError **error)
+static bool find_shard(ExplainSubject *subject, const char *typed, GError **error)
 {
     const char *slash = strrchr(typed, '/');
     guint64 number = 0;
@@ -61,11 +61,11 @@ static bool same_run(const Record *a, const Record *b)
 }
 
 typedef struct {
-    Subject subject;
+    ExplainSubject subject;
     uint32_t shards; /* that the data set in question has had */
 } Replay;
 
-static bool is_at_end(const Subject *subject)
+static bool is_at_end(const ExplainSubject *subject)
 {
     return subject->at_s == subject->record->totals.end_s;
 }
@@ -79,7 +79,7 @@ static void inspect_end(Cluster *cluster, void *context)
         present_explain(&replay->subject, cluster);
 }
 
-static void inspect_moment(Cluster *cluster, void *context)
+static void inspect_earlier(Cluster *cluster, void *context)
 {
     present_explain(&((Replay *)context)->subject, cluster);
 }
@@ -106,7 +106,7 @@ static char *replay_run(Replay *replay, SimTime at_ns)
         return g_strdup("this build of shardsim runs the stored scenario differently; run it again for a full answer");
     if (is_at_end(&replay->subject))
         return NULL;
-    options.inspect = inspect_moment;
+    options.inspect = inspect_earlier;
     options.stop_ns = at_ns;
     g_autoptr(Record) part = run_scenario(scenario, &options, &error);
     return part ? NULL : g_strdup(error->message);
@@ -114,10 +114,10 @@ static char *replay_run(Replay *replay, SimTime at_ns)
 
 static const Sample *sample_before(const Record *record, double time_s)
 {
-    guint place = record->samples->len - 1;
-    while (place > 0 && g_array_index(record->samples, Sample, place).time_s > time_s)
-        place--;
-    return &g_array_index(record->samples, Sample, place);
+    guint position = record->samples->len - 1;
+    while (position > 0 && g_array_index(record->samples, Sample, position).time_s > time_s)
+        position--;
+    return &g_array_index(record->samples, Sample, position);
 }
 
 bool explain(const Record *record, Inquiry inquiry, Answer *answer, GError **error)
@@ -126,7 +126,7 @@ bool explain(const Record *record, Inquiry inquiry, Answer *answer, GError **err
     answer->explanation = explanation_new();
     g_autoptr(Arena) arena = arena_new();
     Replay replay = { { record, RECORD_NONE, RECORD_NONE, RECORD_NONE, answer->at_s, answer->explanation, arena }, 0 };
-    Subject *subject = &replay.subject;
+    ExplainSubject *subject = &replay.subject;
     if ((inquiry.shard && !find_shard(subject, inquiry.shard, error)) ||
         (inquiry.node && !find_name(subject, inquiry.node, true, &subject->node, error)))
         return false;

@@ -6,14 +6,14 @@
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
-enum { MOST_MOMENTS = 40, MOVES_OF_A_CYCLE = 6 };
+enum { MOST_TIMELINE_ROWS = 40, MOVES_OF_A_CYCLE = 6 };
 
-static const RecordMove *move_at(const Subject *subject, guint place)
+static const RecordMove *move_at(const ExplainSubject *subject, guint position)
 {
-    return &g_array_index(subject->record->moves, RecordMove, place);
+    return &g_array_index(subject->record->moves, RecordMove, position);
 }
 
-static guint moves_ended(const Subject *subject)
+static guint moves_ended(const ExplainSubject *subject)
 {
     guint count = 0;
     while (count < subject->record->moves->len && move_at(subject, count)->end_s <= subject->at_s)
@@ -21,7 +21,7 @@ static guint moves_ended(const Subject *subject)
     return count;
 }
 
-static void tell_move(const Subject *subject, const RecordMove *move)
+static void tell_move(const ExplainSubject *subject, const RecordMove *move)
 {
     static const char *const verbs[] = { [MOVE_RELOCATION] = "moved",
                                          [MOVE_REBUILD] = "rebuilt",
@@ -36,7 +36,7 @@ static void tell_move(const Subject *subject, const RecordMove *move)
                        move->to == RECORD_NONE ? "no node" : subject_node_name(subject, move->to), cost, move->reason);
 }
 
-static void tell_last_moves(const Subject *subject, uint32_t data, uint32_t shard, guint most)
+static void tell_last_moves(const ExplainSubject *subject, uint32_t data, uint32_t shard, guint most)
 {
     g_autoptr(GArray) own = ids_new();
     for (guint i = 0, count = moves_ended(subject); i < count; i++)
@@ -49,12 +49,12 @@ static void tell_last_moves(const Subject *subject, uint32_t data, uint32_t shar
         tell_move(subject, move_at(subject, ids_at(own, i)));
 }
 
-void history_of_shard(const Subject *subject)
+void history_of_shard(const ExplainSubject *subject)
 {
     tell_last_moves(subject, subject->data, subject->shard, G_MAXUINT);
 }
 
-void history_placement(const Subject *subject)
+void history_placement(const ExplainSubject *subject)
 {
     const GArray *placement = subject->record->placement;
     g_autoptr(GString) nodes = g_string_new(NULL);
@@ -92,7 +92,7 @@ static void join_wave(Arena *arena, GArray *waves, GHashTable *latest, const Rec
     wave->cancelled += move->kind == MOVE_CANCELLED;
 }
 
-static void tell_wave(const Subject *subject, const Wave *wave)
+static void tell_wave(const ExplainSubject *subject, const Wave *wave)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (wave->copies > 0)
@@ -107,7 +107,7 @@ static void tell_wave(const Subject *subject, const Wave *wave)
                        text->str, units_time(wave->end_s).text);
 }
 
-static void tell_traffic(const Subject *subject, bool arriving)
+static void tell_traffic(const ExplainSubject *subject, bool arriving)
 {
     GArray *waves = arena_array(subject->arena, sizeof(Wave));
     GHashTable *latest = arena_table(subject->arena);
@@ -123,13 +123,13 @@ static void tell_traffic(const Subject *subject, bool arriving)
         tell_wave(subject, wave);
 }
 
-void history_of_node(const Subject *subject)
+void history_of_node(const ExplainSubject *subject)
 {
     tell_traffic(subject, true);
     tell_traffic(subject, false);
 }
 
-void history_node_figures(const Subject *subject, const Sample *sample)
+void history_node_figures(const ExplainSubject *subject, const Sample *sample)
 {
     const char *name = subject_node_name(subject, subject->node);
     if (subject->node >= sample->node_count || sample->nodes[subject->node].presence != PRESENCE_UP) {
@@ -166,46 +166,46 @@ void history_node_figures(const Subject *subject, const Sample *sample)
 
 typedef struct {
     double time_s;
-    const LogEntry *mark;
+    const LogEntry *entry;
     const Wave *wave;
-} Moment;
+} TimelineRow;
 
-static int compare_moments(const void *left, const void *right)
+static int compare_rows(const void *left, const void *right)
 {
-    return ORDER_OF(((const Moment *)left)->time_s, ((const Moment *)right)->time_s);
+    return ORDER_OF(((const TimelineRow *)left)->time_s, ((const TimelineRow *)right)->time_s);
 }
 
-static void tell_timeline(const Subject *subject)
+static void tell_timeline(const ExplainSubject *subject)
 {
     GArray *waves = arena_array(subject->arena, sizeof(Wave));
     GHashTable *latest = arena_table(subject->arena);
     for (guint i = 0, count = moves_ended(subject); i < count; i++)
         join_wave(subject->arena, waves, latest, move_at(subject, i), subject->at_s / 10);
-    g_autoptr(GArray) moments = g_array_new(FALSE, FALSE, sizeof(Moment));
-    EACH_ITEM (subject->record->marks, const LogEntry, mark)
-        if (mark->kind != MARK_FINDING && mark->time_s <= subject->at_s)
-            g_array_append_vals(moments, &(Moment){ mark->time_s, .mark = mark }, 1);
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(TimelineRow));
+    EACH_ITEM (subject->record->marks, const LogEntry, entry)
+        if (entry->kind != MARK_FINDING && entry->time_s <= subject->at_s)
+            g_array_append_vals(rows, &(TimelineRow){ entry->time_s, .entry = entry }, 1);
     EACH_ITEM (waves, const Wave, wave)
-        g_array_append_vals(moments, &(Moment){ wave->start_s, .wave = wave }, 1);
-    g_array_sort(moments, compare_moments); /* stable, so an event comes before the moves that it causes */
+        g_array_append_vals(rows, &(TimelineRow){ wave->start_s, .wave = wave }, 1);
+    g_array_sort(rows, compare_rows); /* stable, so an event comes before the moves that it causes */
 
-    explanation_section(subject->explanation, "Timeline%s", moments->len ? "" : ": nothing happened");
-    for (guint i = 0; i < moments->len; i++) {
-        if (i == MOST_MOMENTS / 2 && moments->len > MOST_MOMENTS) {
+    explanation_section(subject->explanation, "Timeline%s", rows->len ? "" : ": nothing happened");
+    for (guint i = 0; i < rows->len; i++) {
+        if (i == MOST_TIMELINE_ROWS / 2 && rows->len > MOST_TIMELINE_ROWS) {
             explanation_say(subject->explanation, "... %u more; export has the tables events and moves",
-                            moments->len - MOST_MOMENTS);
-            i = moments->len - MOST_MOMENTS / 2;
+                            rows->len - MOST_TIMELINE_ROWS);
+            i = rows->len - MOST_TIMELINE_ROWS / 2;
         }
-        const Moment *moment = &g_array_index(moments, Moment, i);
-        if (moment->wave)
-            tell_wave(subject, moment->wave);
+        const TimelineRow *row = &g_array_index(rows, TimelineRow, i);
+        if (row->wave)
+            tell_wave(subject, row->wave);
         else
-            explanation_remark(subject->explanation, (Remark){ .time_s = moment->time_s }, "%s%s",
-                               moment->mark->kind == MARK_REFUSAL ? "refused: " : "", moment->mark->text);
+            explanation_remark(subject->explanation, (Remark){ .time_s = row->time_s }, "%s%s",
+                               row->entry->kind == MARK_REFUSAL ? "refused: " : "", row->entry->text);
     }
 }
 
-static void tell_cycle(const Subject *subject)
+static void tell_cycle(const ExplainSubject *subject)
 {
     guint count = moves_ended(subject);
     g_autofree gint64 *keys = g_new(gint64, count);
@@ -223,18 +223,18 @@ static void tell_cycle(const Subject *subject)
         tell_last_moves(subject, most_moved->data, most_moved->shard, MOVES_OF_A_CYCLE);
 }
 
-void history_of_run(const Subject *subject)
+void history_of_run(const ExplainSubject *subject)
 {
     tell_timeline(subject);
     bool any = false;
-    EACH_ITEM (subject->record->marks, const LogEntry, mark) {
-        if (mark->kind != MARK_FINDING ||
-            (mark->time_s > subject->at_s && subject->at_s < subject->record->totals.end_s))
+    EACH_ITEM (subject->record->marks, const LogEntry, entry) {
+        if (entry->kind != MARK_FINDING ||
+            (entry->time_s > subject->at_s && subject->at_s < subject->record->totals.end_s))
             continue;
         if (!any)
             explanation_section(subject->explanation, "Findings");
         any = true;
-        explanation_say(subject->explanation, "%s", mark->text);
+        explanation_say(subject->explanation, "%s", entry->text);
     }
     if (subject->record->totals.outcome == OUTCOME_CYCLING)
         tell_cycle(subject);

@@ -8,7 +8,7 @@
 
 enum { MOST_SHARES = 5 };
 
-static void tell_transfers(const Subject *subject, const Cluster *cluster, ShardId shard, NodeId node)
+static void tell_transfers(const ExplainSubject *subject, const Cluster *cluster, ShardId shard, NodeId node)
 {
     bool any = false;
     for (TransferId id = 0; id < cluster->transfers->len; id++) {
@@ -27,7 +27,7 @@ static void tell_transfers(const Subject *subject, const Cluster *cluster, Shard
     }
 }
 
-static void explain_shard(const Subject *subject, const Cluster *cluster, ShardId id)
+static void explain_shard(const ExplainSubject *subject, const Cluster *cluster, ShardId id)
 {
     const Shard *shard = cluster_shard(cluster, id);
     explanation_section(subject->explanation, "%s/%u has %u of its %u copies serving",
@@ -50,7 +50,7 @@ static int compare_shares(const void *left, const void *right)
     return a->amount != b->amount ? ORDER_OF(b->amount, a->amount) : ORDER_OF(a->id, b->id);
 }
 
-static void tell_space(const Subject *subject, const Cluster *cluster, const Node *node)
+static void tell_space(const ExplainSubject *subject, const Cluster *cluster, const Node *node)
 {
     g_autoptr(GArray) shares = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Share)), cluster->data->len);
     for (uint32_t i = 0; i < node->copies->len; i++) {
@@ -83,7 +83,7 @@ static double served_bytes_s(const Cluster *cluster, const Copy *copy)
     return load.write_bytes_s + load.read_bytes_s * read_share;
 }
 
-static void tell_load(const Subject *subject, const Cluster *cluster, const Node *node)
+static void tell_load(const ExplainSubject *subject, const Cluster *cluster, const Node *node)
 {
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(Share));
     for (uint32_t i = 0; i < node->copies->len; i++) {
@@ -102,7 +102,7 @@ static void tell_load(const Subject *subject, const Cluster *cluster, const Node
     }
 }
 
-static void explain_node(const Subject *subject, const Cluster *cluster)
+static void explain_node(const ExplainSubject *subject, const Cluster *cluster)
 {
     const GArray *samples = cluster->record->samples;
     history_node_figures(subject, &g_array_index(samples, Sample, samples->len - 1));
@@ -115,7 +115,7 @@ static void explain_node(const Subject *subject, const Cluster *cluster)
     tell_transfers(subject, cluster, ID_NONE, subject->node);
 }
 
-static ShardId find_shard(const Subject *subject, const Cluster *cluster)
+static ShardId find_shard(const ExplainSubject *subject, const Cluster *cluster)
 {
     const DataSet *data = subject->data < cluster->data->len ? cluster_data(cluster, subject->data) : NULL;
     return data && !data->deleted && subject->shard < data->shards->len ? ids_at(data->shards, subject->shard)
@@ -132,7 +132,7 @@ static ShardId most_restless(const Cluster *cluster)
     return found;
 }
 
-static void explain_run(const Subject *subject, const Cluster *cluster)
+static void explain_run(const ExplainSubject *subject, const Cluster *cluster)
 {
     const Explainer *explainer = cluster->policy_type->explainer;
     if (!explainer)
@@ -145,7 +145,7 @@ static void explain_run(const Subject *subject, const Cluster *cluster)
         explain_shard(subject, cluster, troubled);
 }
 
-void present_explain(const Subject *subject, Cluster *cluster)
+void present_explain(const ExplainSubject *subject, Cluster *cluster)
 {
     if (subject->node != RECORD_NONE)
         explain_node(subject, cluster);

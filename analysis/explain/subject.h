@@ -9,25 +9,25 @@ typedef struct {
     double at_s;
     Explanation *explanation;
     Arena *arena; /* for work in between */
-} Subject;
+} ExplainSubject;
 
-static inline const char *subject_node_name(const Subject *subject, uint32_t node)
+static inline const char *subject_node_name(const ExplainSubject *subject, uint32_t node)
 {
     return g_array_index(subject->record->nodes, RecordNode, node).name;
 }
 
-static inline const char *subject_data_name(const Subject *subject, uint32_t data)
+static inline const char *subject_data_name(const ExplainSubject *subject, uint32_t data)
 {
     return subject->record->data_names->pdata[data];
 }
 
 /* history.c: what the record tells of the time up to `at_s`. */
-void history_of_shard(const Subject *subject);
-void history_of_node(const Subject *subject);
-void history_of_run(const Subject *subject);
+void history_of_shard(const ExplainSubject *subject);
+void history_of_node(const ExplainSubject *subject);
+void history_of_run(const ExplainSubject *subject);
 /* The moment itself, as far as the record has it. */
-void history_placement(const Subject *subject);
-void history_node_figures(const Subject *subject, const Sample *sample);
+void history_placement(const ExplainSubject *subject);
+void history_node_figures(const ExplainSubject *subject, const Sample *sample);
 
 /* present.c: what the replayed cluster and its policy tell of the moment. */
-void present_explain(const Subject *subject, Cluster *cluster);
+void present_explain(const ExplainSubject *subject, Cluster *cluster);

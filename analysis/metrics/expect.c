@@ -4,7 +4,6 @@
 
 #include "models/cluster/policy.h"
 #include "models/cluster/state/tiers.h"
-#include "models/scenario/scenario.h"
 #include "sim/util/suggest.h"
 
 /* One of the four metrics is set, or none for a watermark. */
@@ -15,13 +14,13 @@ typedef struct {
     const NodeMetric *node_metric;
     const TierMetric *tier_metric;
     const char *name; /* of the label, limit, node, tier or watermark */
-    Unit unit;
+    MetricUnit unit;
     MetricValue wanted;
-} Check;
+} LineCheck;
 
 struct Expectations {
     const Scenario *scenario;
-    Check *checks;
+    LineCheck *checks;
     Arena *arena;
     GHashTable *node_names, *label_keys;
     GPtrArray *tier_names; /* NULL until a line needs them */
@@ -57,13 +56,6 @@ static bool known_setting(const Scenario *scenario, Suggestion *name)
     return in_settings(scenario->system->cluster_settings, name) || in_settings(scenario->system->data_settings, name);
 }
 
-static const char *const *known_watermarks(const Scenario *scenario)
-{
-    static const char *const none[] = { NULL };
-    const PolicyType *policy = scenario->system->policy;
-    return policy && policy->watermark_names ? policy->watermark_names : none;
-}
-
 /* `index` starts empty, and is kept for the next call with these `names`. */
 static bool known_name(Words names, GHashTable *index, Suggestion *name)
 {
@@ -81,7 +73,8 @@ static const char *lowered(Expectations *expectations, const char *word)
     return arena_own(expectations->arena, g_ascii_strdown(word, -1), g_free);
 }
 
-static bool refuse_name(const Check *check, const char *what, Suggestion name, const char *otherwise, GError **error)
+static bool refuse_name(const LineCheck *check, const char *what, Suggestion name, const char *otherwise,
+                        GError **error)
 {
     if (name.best)
         return source_location_fail(check->line->place, error, "expect: no %s \"%s\"; did you mean \"%s\"?", what,
@@ -89,7 +82,7 @@ static bool refuse_name(const Check *check, const char *what, Suggestion name, c
     return source_location_fail(check->line->place, error, "expect: no %s \"%s\"%s", what, name.typed, otherwise);
 }
 
-static bool check_word(const Scenario *scenario, const Check *check, const Metric *metric, const char *word,
+static bool check_word(const Scenario *scenario, const LineCheck *check, const Metric *metric, const char *word,
                        GError **error)
 {
     Suggestion name = suggestion_start(word);
@@ -100,7 +93,7 @@ static bool check_word(const Scenario *scenario, const Check *check, const Metri
     return refuse_name(check, metric->key, name, known, error);
 }
 
-static bool resolve_tally(Expectations *expectations, Check *check, const char *rest, GError **error)
+static bool resolve_tally(Expectations *expectations, LineCheck *check, const char *rest, GError **error)
 {
     const Scenario *scenario = expectations->scenario;
     const TallyMetric *metric = check->tally_metric;
@@ -116,7 +109,7 @@ static bool resolve_tally(Expectations *expectations, Check *check, const char *
            refuse_name(check, "label", label, " on any node", error);
 }
 
-static bool resolve_node(Expectations *expectations, Check *check, const char *rest, GError **error)
+static bool resolve_node(Expectations *expectations, LineCheck *check, const char *rest, GError **error)
 {
     const char *dot = strrchr(rest, '.'); /* a node's name may have dots of its own */
     if (!dot)
@@ -140,7 +133,7 @@ static bool resolve_node(Expectations *expectations, Check *check, const char *r
     return refuse_name(check, "node figure", field, known->str, error);
 }
 
-static bool resolve_tier(Expectations *expectations, Check *check, const char *rest, GError **error)
+static bool resolve_tier(Expectations *expectations, LineCheck *check, const char *rest, GError **error)
 {
     const char *dot = strrchr(rest, '.');
     if (!dot)
@@ -165,18 +158,19 @@ static bool resolve_tier(Expectations *expectations, Check *check, const char *r
                        error);
 }
 
-static bool resolve_watermark(const Scenario *scenario, Check *check, const char *rest, GError **error)
+static bool resolve_watermark(const Scenario *scenario, LineCheck *check, const char *rest, GError **error)
 {
     check->unit = UNIT_SECONDS;
     check->name = rest;
     Suggestion name = suggestion_start(rest);
-    const char *const *names = known_watermarks(scenario);
+    const PolicyType *policy = scenario->system->policy;
+    const char *const *names = policy && policy->watermark_names ? policy->watermark_names : (const char *[]){ NULL };
     g_autofree char *listed = g_strjoinv(", ", (char **)names);
     g_autofree char *known = g_strdup_printf(" (%s has: %s)", scenario->system->name, listed);
     return known_word(names, &name) || refuse_name(check, "watermark", name, known, error);
 }
 
-static bool resolve_key(Expectations *expectations, Check *check, GError **error)
+static bool resolve_key(Expectations *expectations, LineCheck *check, GError **error)
 {
     const char *key = check->line->key;
     check->metric = metric_find(key);
@@ -211,7 +205,7 @@ static bool resolve_key(Expectations *expectations, Check *check, GError **error
     return refuse_name(check, "figure", figure, "; the keys are those of summary.json", error);
 }
 
-static bool resolve_value(Expectations *expectations, Check *check, GError **error)
+static bool resolve_value(Expectations *expectations, LineCheck *check, GError **error)
 {
     const Expectation *line = check->line;
     g_autoptr(GError) cause = NULL;
@@ -234,10 +228,10 @@ Expectations *expectations_new(const Scenario *scenario, GError **error)
 {
     Arena *arena = arena_new();
     g_autoptr(Expectations) expectations = arena_alloc(arena, 1, sizeof *expectations);
-    *expectations = (Expectations){ scenario, arena_alloc(arena, scenario->expectation_count, sizeof(Check)), arena,
+    *expectations = (Expectations){ scenario, arena_alloc(arena, scenario->expectation_count, sizeof(LineCheck)), arena,
                                     .node_names = arena_table(arena), .label_keys = arena_table(arena) };
     for (size_t i = 0; i < scenario->expectation_count; i++) {
-        Check *check = &expectations->checks[i];
+        LineCheck *check = &expectations->checks[i];
         check->line = &scenario->expectations[i];
         if (!resolve_key(expectations, check, error) || !resolve_value(expectations, check, error))
             return NULL;
@@ -251,7 +245,7 @@ void expectations_free(Expectations *expectations)
         arena_free(expectations->arena);
 }
 
-static MetricValue measure(const Check *check, const Record *record)
+static MetricValue measure(const LineCheck *check, const Record *record)
 {
     if (check->metric)
         return metric_measure(check->metric, record);
@@ -298,7 +292,7 @@ static char *describe_failure(const Expectation *line, MetricValue got)
 
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record)
 {
-    const Check *check = &expectations->checks[line];
+    const LineCheck *check = &expectations->checks[line];
     MetricValue got = measure(check, record);
     return holds(got, check->line->comparison, check->wanted) ? NULL : describe_failure(check->line, got);
 }

@@ -12,7 +12,7 @@ Expectations *expectations_new(const Scenario *scenario, GError **error);
 void expectations_free(Expectations *expectations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expectations, expectations_free)
 
-/* A message with the line's place and the figure, or NULL if the line holds. The caller frees it. */
+/* A message with the line's location and the figure, or NULL if the line holds. The caller frees it. */
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record);
 /* The same for what every `expect` implies, unless it tests skipped_events or refused itself: all that the scenario
  * asks for happened. */

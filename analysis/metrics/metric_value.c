@@ -45,12 +45,12 @@ static const struct {
     [UNIT_FLAG] = { NULL, 1, parse_flag, show_flag },
 };
 
-const char *unit_symbol(Unit unit)
+const char *unit_symbol(MetricUnit unit)
 {
     return units[unit].symbol;
 }
 
-MetricValue metric_value_of(Unit unit, double number)
+MetricValue metric_value_of(MetricUnit unit, double number)
 {
     double rounded = round(number * units[unit].steps) / units[unit].steps + 0.0; /* adding 0 turns -0 into 0 */
     return (MetricValue){ .unit = unit, .number = isfinite(rounded) ? rounded : NAN };
@@ -61,62 +61,62 @@ MetricValue metric_value_of_word(const char *word)
     return (MetricValue){ .unit = UNIT_WORD, .number = NAN, .word = word };
 }
 
-bool metric_value_is_null(MetricValue figure)
+bool metric_value_is_null(MetricValue value)
 {
-    return !figure.word && isnan(figure.number);
+    return !value.word && isnan(value.number);
 }
 
-bool metric_value_parse(Unit unit, const char *text, MetricValue *figure, GError **error)
+bool metric_value_parse(MetricUnit unit, const char *text, MetricValue *value, GError **error)
 {
-    *figure = metric_value_of(unit, NAN);
+    *value = metric_value_of(unit, NAN);
     if (g_ascii_strcasecmp(text, "null") == 0)
         return true;
     if (unit == UNIT_WORD) {
-        figure->word = text;
+        value->word = text;
         return true;
     }
-    if (!units[unit].parse(text, &figure->number, error))
+    if (!units[unit].parse(text, &value->number, error))
         return false;
     /* `moves < 2.4` must not become `moves < 2`. */
-    if (unit != UNIT_COUNT && fabs(figure->number) < 1e18)
-        *figure = metric_value_of(unit, figure->number);
+    if (unit != UNIT_COUNT && fabs(value->number) < 1e18)
+        *value = metric_value_of(unit, value->number);
     return true;
 }
 
-static bool is_integer(MetricValue figure)
+static bool is_integer(MetricValue value)
 {
-    return units[figure.unit].steps == 1 && fabs(figure.number) < 9e18;
+    return units[value.unit].steps == 1 && fabs(value.number) < 9e18;
 }
 
-json_t *metric_value_json(MetricValue figure)
+json_t *metric_value_json(MetricValue value)
 {
-    if (metric_value_is_null(figure))
+    if (metric_value_is_null(value))
         return json_null();
-    if (figure.word)
-        return json_text(figure.word);
-    if (figure.unit == UNIT_FLAG)
-        return json_boolean(figure.number != 0);
-    return is_integer(figure) ? json_integer((json_int_t)figure.number) : json_real(figure.number);
+    if (value.word)
+        return json_text(value.word);
+    if (value.unit == UNIT_FLAG)
+        return json_boolean(value.number != 0);
+    return is_integer(value) ? json_integer((json_int_t)value.number) : json_real(value.number);
 }
 
-void metric_value_append_plain(GString *text, MetricValue figure)
+void metric_value_append_plain(GString *text, MetricValue value)
 {
-    if (metric_value_is_null(figure))
+    if (metric_value_is_null(value))
         return;
-    if (figure.word || figure.unit == UNIT_FLAG)
-        metric_value_append_human(text, figure);
+    if (value.word || value.unit == UNIT_FLAG)
+        metric_value_append_human(text, value);
     else
-        g_string_append(text, units_number(is_integer(figure) ? "%.0f" : "%.15g", figure.number).text);
+        g_string_append(text, units_number(is_integer(value) ? "%.0f" : "%.15g", value.number).text);
 }
 
-void metric_value_append_human(GString *text, MetricValue figure)
+void metric_value_append_human(GString *text, MetricValue value)
 {
-    if (metric_value_is_null(figure))
+    if (metric_value_is_null(value))
         g_string_append(text, "null");
-    else if (figure.word)
-        g_string_append(text, figure.word);
+    else if (value.word)
+        g_string_append(text, value.word);
     else
-        g_string_append(text, units[figure.unit].show(figure.number).text);
+        g_string_append(text, units[value.unit].show(value.number).text);
 }
 
 char *json_to_text(const json_t *json, bool is_document)

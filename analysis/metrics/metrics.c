@@ -200,9 +200,9 @@ MetricValue metric_measure(const Metric *metric, const Record *record)
 
 MetricValue watermark_measure(const Record *record, const char *name)
 {
-    EACH_ITEM (record->watermarks, const Watermark, mark)
-        if (strcmp(mark->name, name) == 0)
-            return metric_value_of(UNIT_SECONDS, mark->first_reached_s);
+    EACH_ITEM (record->watermarks, const Watermark, level)
+        if (strcmp(level->name, name) == 0)
+            return metric_value_of(UNIT_SECONDS, level->first_reached_s);
     return metric_value_of(UNIT_SECONDS, NAN);
 }
 

@@ -20,7 +20,7 @@ typedef enum { GOAL_NONE, GOAL_RECOVERY, GOAL_REST } Goal;
 
 typedef struct {
     const char *key;
-    Unit unit;
+    MetricUnit unit;
     MetricSource source;
     size_t offset; /* of a member of Totals */
     /* The record's moves, placement, marks and samples are NULL, since a study's runs keep no history. A figure of
@@ -47,21 +47,21 @@ typedef struct {
 typedef struct {
     const char *key;
     size_t offset; /* of the record's list of Tally */
-    Unit unit;
+    MetricUnit unit;
     bool per_label;   /* otherwise per limit */
     double if_absent; /* for a name that the list lacks */
 } TallyMetric;
 
 typedef struct {
     const char *key;
-    Unit unit;
+    MetricUnit unit;
     double (*measure)(const RecordNode *node, const NodeSample *state);
 } NodeMetric;
 
 /* A figure of each tier: `tiers.hot.peak_disk`. */
 typedef struct {
     const char *key;
-    Unit unit;
+    MetricUnit unit;
     double (*measure)(const Record *record, uint32_t tier);
 } TierMetric;
 

@@ -3,9 +3,9 @@
 #include "analysis/metrics/metrics.h"
 #include "sim/util/each.h"
 
-static void put(json_t *object, const char *key, MetricValue figure)
+static void put(json_t *object, const char *key, MetricValue value)
 {
-    json_object_set_new(object, key, metric_value_json(figure));
+    json_object_set_new(object, key, metric_value_json(value));
 }
 
 /* Jansson's integers are signed. */

@@ -21,31 +21,31 @@ static void start_line(GString *text, const char *topic)
     g_string_append_printf(text, "\n  %-*s ", TOPIC_WIDTH, topic);
 }
 
-static bool is_shown(const Metric *metric, MetricValue figure)
+static bool is_shown(const Metric *metric, MetricValue value)
 {
     if (!metric->topic)
         return false;
-    return metric_value_is_null(figure) ? metric->if_null != NULL : figure.number != 0 || metric->shown_if_zero;
+    return metric_value_is_null(value) ? metric->if_null != NULL : value.number != 0 || metric->shown_if_zero;
 }
 
 static void append_figures(GString *text, const Record *record)
 {
     const char *topic = NULL;
     for (const Metric *metric = metrics; metric->key; metric++) {
-        MetricValue figure = metric_measure(metric, record);
-        if (!is_shown(metric, figure))
+        MetricValue value = metric_measure(metric, record);
+        if (!is_shown(metric, value))
             continue;
         if (g_strcmp0(topic, metric->topic) == 0)
             g_string_append(text, ", ");
         else
             start_line(text, metric->topic);
         topic = metric->topic;
-        if (metric_value_is_null(figure)) {
+        if (metric_value_is_null(value)) {
             g_string_append(text, metric->if_null);
             continue;
         }
         g_string_append(text, metric->before ? metric->before : "");
-        metric_value_append_human(text, figure);
+        metric_value_append_human(text, value);
         g_string_append(text, metric->after ? metric->after : "");
         if (g_str_equal(metric->key, "settle_time") && record->totals.finish_s > record->totals.settle_s)
             g_string_append_printf(text, " after the last event, %s after the first",
@@ -70,11 +70,11 @@ static void append_tiers(GString *text, const Record *record)
         start_line(text, tier == 0 ? "Tiers" : "");
         g_string_append(text, name);
         for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-            MetricValue figure = tier_metric_measure(tier_metric_find(parts[i].key), record, name);
-            if (metric_value_is_null(figure))
+            MetricValue value = tier_metric_measure(tier_metric_find(parts[i].key), record, name);
+            if (metric_value_is_null(value))
                 continue;
             g_string_append(text, parts[i].before);
-            metric_value_append_human(text, figure);
+            metric_value_append_human(text, value);
         }
     }
     if (record->tiers->len > MOST_TIERS) {
@@ -86,16 +86,16 @@ static void append_tiers(GString *text, const Record *record)
 static void append_watermarks(GString *text, const Record *record)
 {
     const char *topic = "Watermarks";
-    EACH_ITEM (record->watermarks, const Watermark, mark) {
-        if (mark->first_node == RECORD_NONE)
+    EACH_ITEM (record->watermarks, const Watermark, level) {
+        if (level->first_node == RECORD_NONE)
             continue;
         start_line(text, topic);
         topic = "";
-        g_string_append_printf(text, "%s (%s%s) first reached at %s, on %s", mark->name,
-                               isnan(mark->share) ? units_bytes(mark->free_bytes).text
-                                                  : units_percent(mark->share).text,
-                               isnan(mark->share) ? " free" : "", units_time(mark->first_reached_s).text,
-                               g_array_index(record->nodes, RecordNode, mark->first_node).name);
+        g_string_append_printf(text, "%s (%s%s) first reached at %s, on %s", level->name,
+                               isnan(level->share) ? units_bytes(level->free_bytes).text
+                                                   : units_percent(level->share).text,
+                               isnan(level->share) ? " free" : "", units_time(level->first_reached_s).text,
+                               g_array_index(record->nodes, RecordNode, level->first_node).name);
     }
 }
 
@@ -133,11 +133,11 @@ static void append_pace(GString *text, const Record *record)
 static void append_findings(GString *text, const Record *record)
 {
     unsigned count = 0;
-    EACH_ITEM (record->marks, const LogEntry, mark) {
-        if (mark->kind != MARK_FINDING || ++count > MOST_FINDINGS)
+    EACH_ITEM (record->marks, const LogEntry, entry) {
+        if (entry->kind != MARK_FINDING || ++count > MOST_FINDINGS)
             continue;
         start_line(text, count == 1 ? "Findings" : "");
-        g_string_append(text, mark->text);
+        g_string_append(text, entry->text);
     }
     if (count > MOST_FINDINGS) {
         start_line(text, "");

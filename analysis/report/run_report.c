@@ -60,7 +60,7 @@ static void append_expectations(GString *body, const Record *record)
 static void append_verdict(GString *body, const char *heading, const Record *record)
 {
     g_autofree char *verdict = verdict_text(record);
-    page_heading(body, heading);
+    page_element(body, "h2", heading);
     page_element(body, "pre", verdict);
     append_expectations(body, record);
 }
@@ -102,10 +102,10 @@ static void append_figure_row(GString *body, const Metric *metric, const Labelle
     g_autoptr(GString) cells = g_string_new(NULL);
     bool is_telling = false;
     for (size_t i = 0; i < count; i++) {
-        MetricValue figure = metric_measure(metric, runs[i].record);
-        is_telling |= figure.word || figure.number > 0 || (metric_value_is_null(figure) && metric->if_null);
+        MetricValue value = metric_measure(metric, runs[i].record);
+        is_telling |= value.word || value.number > 0 || (metric_value_is_null(value) && metric->if_null);
         g_autoptr(GString) text = g_string_new(NULL);
-        metric_value_append_human(text, figure);
+        metric_value_append_human(text, value);
         page_element(cells, "td", text->str);
     }
     if (is_telling)
@@ -120,7 +120,7 @@ bool report_add_comparison(Output *output, const LabelledRun *runs, size_t count
     timeline_add_comparison(charts, runs, count);
 
     g_autoptr(GString) body = g_string_new(NULL);
-    page_heading(body, "Side by side");
+    page_element(body, "h2", "Side by side");
     page_open_table(body, (const char *[]){ "Figure", NULL });
     for (size_t i = 0; i < count; i++)
         page_element(body, "th", runs[i].label);

@@ -82,7 +82,7 @@ bool report_add_study(Output *output, const Study *study, ReportOptions options,
     (study->kind == STUDY_PLAN ? plan_charts_add : sweep_charts_add)(charts, study);
 
     g_autoptr(GString) body = g_string_new(NULL);
-    page_heading(body, "Finding");
+    page_element(body, "h2", "Finding");
     page_element(body, "p", study->finding);
     append_points(body, study);
     bool is_drawn = page_charts(body, output, charts, options, error);

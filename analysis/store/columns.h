@@ -8,7 +8,7 @@
 typedef struct {
     const RecordTable *table;
     H5Shape shape;
-    const Rows *lines;
+    const RecordRows *lines;
 } Grid;
 
 void columns_write(H5Handle file, Grid grid, const Record *record);

@@ -28,7 +28,7 @@ typedef struct {
     MetricValue cells[MOST_COLUMNS];
     size_t column_count;
     size_t rows_written;
-} Sheet;
+} ExportSheet;
 
 /* A leading apostrophe keeps a spreadsheet from running a cell as a formula. One that splits lines at semicolons or
  * tabs sees a new cell after each of those too. */
@@ -51,7 +51,7 @@ void export_append_csv_text(GString *line, const char *text)
         g_string_append_c(line, '"');
 }
 
-static void append_csv_row(Sheet *sheet)
+static void append_csv_row(ExportSheet *sheet)
 {
     for (size_t i = 0; i < sheet->column_count; i++) {
         if (sheet->cells[i].word)
@@ -62,7 +62,7 @@ static void append_csv_row(Sheet *sheet)
     }
 }
 
-static void append_json_row(Sheet *sheet)
+static void append_json_row(ExportSheet *sheet)
 {
     g_autoptr(json_t) row = json_object();
     for (size_t i = 0; i < sheet->column_count; i++)
@@ -72,19 +72,20 @@ static void append_json_row(Sheet *sheet)
 }
 
 /* The table's fields follow the `leading` cells that the caller has filled. */
-static void write_row(Sheet *sheet, size_t leading, const RecordTable *table, const Record *record, const void *row)
+static void write_row(ExportSheet *sheet, size_t leading, const RecordTable *table, const Record *record,
+                      const void *row)
 {
     MetricValue *cell = sheet->cells + leading;
     for (const RecordField *field = table->fields; field->name; field++)
         if (!field->unexported)
-            *cell++ = field_figure(field, record, row);
+            *cell++ = field_value(field, record, row);
     g_string_truncate(sheet->line, 0);
     (sheet->format == EXPORT_CSV ? append_csv_row : append_json_row)(sheet);
     fputs(sheet->line->str, sheet->stream);
     sheet->rows_written++;
 }
 
-static void write_header(Sheet *sheet, const RecordTable *table)
+static void write_header(ExportSheet *sheet, const RecordTable *table)
 {
     for (const RecordField *field = table->fields; field->name; field++) {
         g_assert(sheet->column_count < MOST_COLUMNS);
@@ -97,15 +98,15 @@ static void write_header(Sheet *sheet, const RecordTable *table)
         fprintf(sheet->stream, "%s%c", sheet->names[i], i + 1 < sheet->column_count ? ',' : '\n');
 }
 
-static void write_table(Sheet *sheet, const RecordTable *table, const Record *record)
+static void write_table(ExportSheet *sheet, const RecordTable *table, const Record *record)
 {
     write_header(sheet, table);
-    Rows rows = table_rows(table, record);
+    RecordRows rows = table_rows(table, record);
     for (size_t i = 0; i < rows.count && !ferror(sheet->stream); i++)
         write_row(sheet, 0, table, record, rows.first + i * table->row_size);
 }
 
-static void write_node_series(Sheet *sheet, const Record *record)
+static void write_node_series(ExportSheet *sheet, const Record *record)
 {
     sheet->names[sheet->column_count++] = "time";
     sheet->names[sheet->column_count++] = "node";
@@ -125,7 +126,7 @@ static void write_node_series(Sheet *sheet, const Record *record)
 void export_write(const Record *record, ExportTable table, ExportFormat format, FILE *stream)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    Sheet sheet = { .format = format, .stream = stream, .line = line };
+    ExportSheet sheet = { .format = format, .stream = stream, .line = line };
     if (table == EXPORT_NODES)
         write_node_series(&sheet, record);
     else

@@ -27,7 +27,7 @@ static const char *const move_kinds[] = {
     [MOVE_CANCELLED] = "cancelled",
     NULL,
 };
-static const char *const mark_kinds[] = {
+static const char *const entry_kinds[] = {
     [MARK_EVENT] = "event", [MARK_NOTICE] = "notice", [MARK_REFUSAL] = "refusal", [MARK_FINDING] = "finding", NULL,
 };
 static const char *const presences[] = {
@@ -134,13 +134,13 @@ static const RecordField copy_fields[] = {
 };
 const RecordTable placement_table = { "placement", copy_fields, LIST(RecordCopy, placement) };
 
-static const RecordField mark_fields[] = {
+static const RecordField entry_fields[] = {
     { "time", REAL(LogEntry, time_s, UNIT_SECONDS) },
-    { "kind", CHOICE(LogEntry, kind, mark_kinds) },
+    { "kind", CHOICE(LogEntry, kind, entry_kinds) },
     { "text", TEXT(LogEntry, text) },
     { .name = NULL },
 };
-const RecordTable events_table = { "events", mark_fields, LIST(LogEntry, marks) };
+const RecordTable events_table = { "events", entry_fields, LIST(LogEntry, marks) };
 
 static const RecordField sample_fields[] = {
     { "time", REAL(Sample, time_s, UNIT_SECONDS) },
@@ -207,20 +207,20 @@ const RecordTable *const *record_tables(void)
     return tables;
 }
 
-Rows table_rows(const RecordTable *table, const Record *record)
+RecordRows table_rows(const RecordTable *table, const Record *record)
 {
     g_assert(table->storage != ROWS_NESTED);
     if (table->storage == ROWS_ONE)
-        return (Rows){ G_STRUCT_MEMBER_P(record, table->offset), 1 };
+        return (RecordRows){ G_STRUCT_MEMBER_P(record, table->offset), 1 };
     if (table->storage == ROWS_POINTERS) {
         const GPtrArray *list = G_STRUCT_MEMBER(GPtrArray *, record, table->offset);
-        return (Rows){ (char *)list->pdata, list->len };
+        return (RecordRows){ (char *)list->pdata, list->len };
     }
     const GArray *list = G_STRUCT_MEMBER(GArray *, record, table->offset);
-    return (Rows){ list->data, list->len };
+    return (RecordRows){ list->data, list->len };
 }
 
-Rows table_make_rows(const RecordTable *table, Record *record, size_t count)
+RecordRows table_make_rows(const RecordTable *table, Record *record, size_t count)
 {
     if (table->storage == ROWS_POINTERS)
         g_ptr_array_set_size(G_STRUCT_MEMBER(GPtrArray *, record, table->offset), (gint)count);
@@ -237,7 +237,7 @@ static MetricValue name_of_row(const RecordTable *table, const Record *record, u
     return metric_value_of_word(G_STRUCT_MEMBER(const char *, row, table->fields[0].offset));
 }
 
-MetricValue field_figure(const RecordField *field, const Record *record, const void *row)
+MetricValue field_value(const RecordField *field, const Record *record, const void *row)
 {
     const void *member = (const char *)row + field->offset;
     switch (field->type) {

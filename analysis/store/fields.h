@@ -22,7 +22,7 @@ typedef struct RecordTable RecordTable;
 typedef struct {
     const char *name;
     FieldType type;
-    Unit unit;
+    MetricUnit unit;
     size_t offset;
     const char *const *choices; /* ends with NULL */
     const RecordTable *target;
@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     char *first;
     size_t count;
-} Rows;
+} RecordRows;
 
 struct RecordTable {
     const char *path;          /* of its group in results.h5 */
@@ -56,9 +56,9 @@ extern const RecordTable moves_table, placement_table, events_table, cluster_ser
 /* Nested: the rows are within each node, and within each sample. */
 extern const RecordTable labels_table, node_series_table;
 
-Rows table_rows(const RecordTable *table, const Record *record);
+RecordRows table_rows(const RecordTable *table, const Record *record);
 /* Gives an empty table `count` zeroed rows. A table of one row keeps its one. */
-Rows table_make_rows(const RecordTable *table, Record *record, size_t count);
+RecordRows table_make_rows(const RecordTable *table, Record *record, size_t count);
 
 /* A choice and an index are given by name. An index that is RECORD_NONE is null. */
-MetricValue field_figure(const RecordField *field, const Record *record, const void *row);
+MetricValue field_value(const RecordField *field, const Record *record, const void *row);

@@ -16,19 +16,19 @@ static const struct {
                                             "one run's detail, repeat it with run --set KEY=VALUE --seed N" },
 };
 
-static Grid list_grid(const RecordTable *table, const Rows *rows)
+static Grid list_grid(const RecordTable *table, const RecordRows *rows)
 {
     return (Grid){ table, { .rows = rows->count }, rows };
 }
 
 /* A line for each sample. The caller frees them. */
-static Rows *node_series_lines(const Record *record)
+static RecordRows *node_series_lines(const Record *record)
 {
-    Rows *lines = g_new0(Rows, record->samples->len);
+    RecordRows *lines = g_new0(RecordRows, record->samples->len);
     for (guint i = 0; i < record->samples->len; i++) {
         const Sample *sample = &g_array_index(record->samples, Sample, i);
         g_assert(sample->node_count <= record->nodes->len);
-        lines[i] = (Rows){ (char *)sample->nodes, sample->node_count };
+        lines[i] = (RecordRows){ (char *)sample->nodes, sample->node_count };
     }
     return lines;
 }
@@ -43,7 +43,7 @@ static void write_labels(H5Handle file, const Record *record)
             g_array_append_val(labels, label);
         }
     }
-    columns_write(file, list_grid(&labels_table, &(Rows){ labels->data, labels->len }), record);
+    columns_write(file, list_grid(&labels_table, &(RecordRows){ labels->data, labels->len }), record);
 }
 
 H5Handle result_file_start(H5Image *image, ResultKind kind)
@@ -64,11 +64,11 @@ GBytes *result_file_encode(const Record *record)
     g_autofree char *summary = summary_text(record);
     h5_close(h5_write_texts(file, "summary", 1, (const char *[]){ summary }));
     for (const RecordTable *const *table = record_tables(); *table; table++) {
-        Rows rows = table_rows(*table, record);
+        RecordRows rows = table_rows(*table, record);
         columns_write(file, list_grid(*table, &rows), record);
     }
     write_labels(file, record);
-    g_autofree Rows *lines = node_series_lines(record);
+    g_autofree RecordRows *lines = node_series_lines(record);
     columns_write(file, (Grid){ &node_series_table, { record->samples->len, record->nodes->len }, lines }, record);
     return h5_image_finish(&image);
 }
@@ -78,7 +78,7 @@ static bool read_table(H5Handle file, const RecordTable *table, Record *record)
     H5Shape shape = { 0 };
     if (!columns_shape(file, table, &shape))
         return false;
-    Rows rows = table_make_rows(table, record, shape.rows);
+    RecordRows rows = table_make_rows(table, record, shape.rows);
     return columns_read(file, list_grid(table, &rows), record);
 }
 
@@ -88,7 +88,7 @@ static bool read_labels(H5Handle file, Record *record)
     if (!columns_shape(file, &labels_table, &shape))
         return false;
     g_autofree NodeLabel *labels = g_new0(NodeLabel, shape.rows);
-    if (!columns_read(file, list_grid(&labels_table, &(Rows){ (char *)labels, shape.rows }), record))
+    if (!columns_read(file, list_grid(&labels_table, &(RecordRows){ (char *)labels, shape.rows }), record))
         return false;
     for (guint node = 0; node < record->nodes->len; node++)
         g_array_index(record->nodes, RecordNode, node).labels = g_array_new(FALSE, FALSE, sizeof(Label));
@@ -111,7 +111,7 @@ static bool read_node_series(H5Handle file, Record *record)
             return false;
         sample->nodes = g_new0(NodeSample, sample->node_count);
     }
-    g_autofree Rows *lines = node_series_lines(record);
+    g_autofree RecordRows *lines = node_series_lines(record);
     return columns_read(file, (Grid){ &node_series_table, shape, lines }, record);
 }
 
@@ -139,10 +139,16 @@ static bool read_tables(H5Handle file, void *record)
     return check_tiers(record) && read_labels(file, record) && read_node_series(file, record);
 }
 
-static bool read_file(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error)
+char *result_file_path(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, RESULT_FILE_NAME, NULL) : g_strdup(path);
+}
+
+bool result_file_load(const char *given, ResultKind kind, ResultReader *read, void *target, GError **error)
 {
     static const char damaged[] = "the file is cut short or damaged; run the scenario again";
     static const char foreign[] = "not the results of a shardsim run";
+    g_autofree char *path = result_file_path(given);
     if (access(path, R_OK) != 0)
         return input_error(path, error, "%s", g_strerror(errno));
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -163,13 +169,6 @@ static bool read_file(const char *path, ResultKind kind, ResultReader *read, voi
     if (found != kind)
         return input_error(path, error, "%s", kinds[found].if_unwanted);
     return !read || read(file, target) || input_error(path, error, damaged);
-}
-
-bool result_file_load(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error)
-{
-    g_autofree char *file_path =
-        g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, RESULT_FILE_NAME, NULL) : g_strdup(path);
-    return read_file(file_path, kind, read, target, error);
 }
 
 Record *result_file_read(const char *path, GError **error)

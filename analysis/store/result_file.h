@@ -10,6 +10,8 @@ enum { RESULT_FORMAT_VERSION = 1 };
 /* The file's bytes, which are the same for the same record. */
 GBytes *result_file_encode(const Record *record);
 
+/* Of the file, given it or its folder. The caller frees it. */
+char *result_file_path(const char *path);
 /* `path` is the file or its folder. A missing, foreign, damaged or newer file is an INPUT_ERROR of one line. */
 Record *result_file_read(const char *path, GError **error);
 
@@ -22,4 +24,4 @@ H5Handle result_file_start(H5Image *image, ResultKind kind);
 /* Has `read` fill in `target` from a file of this kind; its failure means damage. A NULL `read` only checks the kind.
  */
 typedef bool ResultReader(H5Handle file, void *target);
-bool result_file_load(const char *path, ResultKind kind, ResultReader *read, void *target, GError **error);
+bool result_file_load(const char *given, ResultKind kind, ResultReader *read, void *target, GError **error);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/util/work_folder.h"
+#include "sim/util/files.h"
 
 #define WORK ".shardsim-swap"
 #define OLD WORK "/old"

@@ -8,7 +8,6 @@
 #include "analysis/studies/keys.h"
 #include "analysis/studies/present/study_summary.h"
 #include "analysis/studies/statistics/standing.h"
-#include "analysis/studies/study.h"
 #include "models/run.h"
 #include "models/systems.h"
 #include "sim/util/each.h"
@@ -127,7 +126,7 @@ static StudyRequirement requirement_of(Study *study, const Expectation *line)
         g_str_has_prefix(line->key, TIERS_KEY ".") ? tier_metric_find(strrchr(line->key, '.') + 1) : NULL;
     if (metric == STUDY_NONE && !of_tier)
         return requirement;
-    Unit unit = of_tier ? of_tier->unit : study->metrics[metric].unit;
+    MetricUnit unit = of_tier ? of_tier->unit : study->metrics[metric].unit;
     MetricValue bound = { 0 };
     if (metric_value_parse(unit, line->value, &bound, NULL))
         requirement.bound = bound.number;

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/studies/study.h"
 #include "models/scenario/scenario.h"
 #include "sim/util/ids.h"
 #include "sim/util/source_location.h"
@@ -14,10 +13,10 @@ typedef struct {
     GPtrArray *texts;
     GError **error;
     KeyUnits units;
-} Listing;
+} KeyListing;
 
 /* Unlike metric_value_parse, this does not round: a step may be finer than any figure. */
-static double number_in(KeyUnits units, Unit unit, const char *text)
+static double number_in(KeyUnits units, MetricUnit unit, const char *text)
 {
     static bool (*const parsers[])(const char *, double *, GError **) = {
         [UNIT_RATIO] = units_parse_number,
@@ -35,9 +34,9 @@ static double number_in(KeyUnits units, Unit unit, const char *text)
 }
 
 /* The first unit in which all the texts can be read. UNIT_RATIO stands for bare numbers. */
-static Unit common_unit(KeyUnits units, const char *const *texts, size_t count)
+static MetricUnit common_unit(KeyUnits units, const char *const *texts, size_t count)
 {
-    static const Unit tried[] = { UNIT_RATIO, UNIT_SHARE, UNIT_SECONDS, UNIT_BYTES, UNIT_RATE };
+    static const MetricUnit tried[] = { UNIT_RATIO, UNIT_SHARE, UNIT_SECONDS, UNIT_BYTES, UNIT_RATE };
     for (size_t unit = 0; unit < G_N_ELEMENTS(tried); unit++) {
         size_t read = 0;
         while (read < count && !isnan(number_in(units, tried[unit], texts[read])))
@@ -51,7 +50,7 @@ static Unit common_unit(KeyUnits units, const char *const *texts, size_t count)
 StudyKey key_of_texts(Arena *arena, const char *name, const char *const *texts, size_t count)
 {
     KeyUnits units = key_units(name);
-    Unit unit = common_unit(units, texts, count);
+    MetricUnit unit = common_unit(units, texts, count);
     StudyValue *values = arena_alloc(arena, count, sizeof *values);
     bool whole = unit == UNIT_RATIO;
     for (size_t i = 0; i < count; i++) {
@@ -73,9 +72,9 @@ void key_sort(StudyKey *key)
 }
 
 /* In 1,5gb or 1..4tb nobody means one byte. 0 and -1 are settings' words for none. */
-static bool check_units(const Listing *listing, const char *const *texts, size_t count)
+static bool check_units(const KeyListing *listing, const char *const *texts, size_t count)
 {
-    Unit unit = common_unit(listing->units, texts, count);
+    MetricUnit unit = common_unit(listing->units, texts, count);
     for (size_t i = 0; unit != UNIT_RATIO && unit != UNIT_WORD && i < count; i++)
         if (number_in(listing->units, UNIT_RATIO, texts[i]) > 0)
             return source_location_fail(
@@ -84,7 +83,7 @@ static bool check_units(const Listing *listing, const char *const *texts, size_t
     return true;
 }
 
-static bool refuse_count(const Listing *listing)
+static bool refuse_count(const KeyListing *listing)
 {
     return source_location_fail(listing->place, listing->error, "more than %d values, which is the limit",
                                 STUDY_MAX_POINTS);
@@ -101,7 +100,7 @@ static const char *unit_suffix(const char *text)
 enum { RANGE_LOW, RANGE_HIGH, RANGE_STEP, RANGE_PARTS };
 
 /* In the largest of the range's own units that gives a whole number, or else in the step's. */
-static char *spell(const Listing *listing, double number, Unit unit, const char *const *parts)
+static char *spell(const KeyListing *listing, double number, MetricUnit unit, const char *const *parts)
 {
     const char *suffix = "";
     double factor = 0;
@@ -116,7 +115,7 @@ static char *spell(const Listing *listing, double number, Unit unit, const char 
     return arena_printf(listing->arena, "%s%s", units_number("%.14g", number / factor).text, suffix);
 }
 
-static bool add_range(const Listing *listing, const char *text)
+static bool add_range(const KeyListing *listing, const char *text)
 {
     const double slack = 1e-9; /* of a step, for sums such as 0.1 + 0.2 */
     const char *dots = strstr(text, ".."), *high = dots + 2, *colon = strchr(high, ':');
@@ -125,7 +124,7 @@ static bool add_range(const Listing *listing, const char *text)
         arena_trimmed(listing->arena, high, strcspn(high, ":")),
         colon ? arena_trimmed(listing->arena, colon + 1, strlen(colon + 1)) : "1",
     };
-    Unit unit = *high == '.' ? UNIT_WORD : common_unit(listing->units, parts, RANGE_PARTS);
+    MetricUnit unit = *high == '.' ? UNIT_WORD : common_unit(listing->units, parts, RANGE_PARTS);
     if (unit == UNIT_WORD)
         return source_location_fail(listing->place, listing->error,
                                     "\"%s\" is not a range, such as 3..12 or 1tb..4tb:512gb", text);
@@ -149,7 +148,7 @@ static bool add_range(const Listing *listing, const char *text)
     return true;
 }
 
-static bool add_value(const Listing *listing, const char *text)
+static bool add_value(const KeyListing *listing, const char *text)
 {
     if (!*text)
         return source_location_fail(listing->place, listing->error, "a value is missing; write an empty one as \"\"");
@@ -180,7 +179,7 @@ static size_t value_length(const char *text)
     return (size_t)(at - text);
 }
 
-static bool check_distinct(const Listing *listing, const StudyKey *key)
+static bool check_distinct(const KeyListing *listing, const StudyKey *key)
 {
     for (const StudyValue *value = key->values; value < key->values + key->value_count; value++)
         for (const StudyValue *earlier = key->values; earlier < value; earlier++)
@@ -196,7 +195,7 @@ bool key_parse(Arena *arena, const char *flag, const char *typed, StudyKey *key,
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     const char *at = strchr(valid, '=');
     const char *name = at ? arena_trimmed(arena, valid, (size_t)(at - valid)) : "";
-    Listing listing = {
+    KeyListing listing = {
         arena, { .file = arena_printf(arena, "%s %s", flag, *name ? name : valid) }, texts, error, key_units(name)
     };
     if (!at || !*name || strcmp(valid, typed) != 0)

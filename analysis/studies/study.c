@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/metrics/metrics.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/present/finding.h"
 #include "analysis/studies/statistics/points.h"

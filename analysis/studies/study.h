@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    Unit unit; /* UNIT_WORD unless all the values are numbers of one kind; UNIT_RATIO for bare fractions */
+    MetricUnit unit; /* UNIT_WORD unless all the values are numbers of one kind; UNIT_RATIO for bare fractions */
     const StudyValue *values; /* in the order typed, which need not be rising */
     size_t value_count;
 } StudyKey;
@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     const char *key;
     const char *tier, *figure; /* the parts of tiers.TIER.FIGURE; for the whole cluster, NULL and the key */
-    Unit unit;
+    MetricUnit unit;
     Goal goal;
     bool null_is_endless; /* a sum of time or bytes, whose null is worse than any number */
     bool is_chance;       /* each run has 0 or 1, so that the mean is a share of the runs */
@@ -57,14 +57,14 @@ typedef struct {
     bool lost, stuck, skipped;
     bool unrecovered;      /* a copy was still missing at the end */
     bool ended_in_a_fault; /* and that was only because random faults go on, and the end fell into one */
-} Standing;
+} RunStanding;
 
 typedef struct {
     size_t point;
     uint64_t seed;
     const char *error; /* why it could not start, or NULL. With one, all figures are NAN and no line holds */
     Outcome outcome;
-    Standing standing;
+    RunStanding standing;
     double *figures; /* for each metric, as the summary has them */
     /* For each requirement a message, or NULL if it held. One more follows, for an event that never happened. */
     const char **failures;

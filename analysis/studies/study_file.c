@@ -7,7 +7,7 @@
 #include "analysis/studies/keys.h"
 #include "analysis/studies/present/study_summary.h"
 
-static void write_numbers(H5Handle group, const char *name, Unit unit, size_t count, const double *numbers)
+static void write_numbers(H5Handle group, const char *name, MetricUnit unit, size_t count, const double *numbers)
 {
     g_auto(H5Handle) column = h5_write_numbers(group, name, H5T_NATIVE_DOUBLE, (H5Shape){ .rows = count }, numbers);
     h5_set_text(column, "unit", unit_symbol(unit));

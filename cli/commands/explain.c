@@ -5,7 +5,7 @@
 #include "cli/terminal.h"
 #include "sim/util/units.h"
 
-static bool parse_moment(const char *typed, SimTime *at_ns, GError **error)
+static bool parse_at(const char *typed, SimTime *at_ns, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     if (typed && !units_parse_time(typed, at_ns, &cause))
@@ -25,7 +25,7 @@ static bool run(Call *call, GError **error)
         { .long_name = NULL },
     };
     SimTime at_ns = SIM_NEVER;
-    if (!command_parse(call, entries, error) || !parse_moment(at, &at_ns, error))
+    if (!command_parse(call, entries, error) || !parse_at(at, &at_ns, error))
         return false;
     if (shard && node)
         return input_error(call->command->name, error, "give --shard or --node, not both");

@@ -12,7 +12,7 @@ typedef struct {
     char *folder;
     char *observed, *observed_start;
     ReportOptions options;
-} Request;
+} ReportRequest;
 
 static char *default_folder(Arena *arena, char **paths)
 {
@@ -22,7 +22,7 @@ static char *default_folder(Arena *arena, char **paths)
                                                      : arena_own(arena, g_path_get_dirname(paths[0]), g_free);
 }
 
-static bool parse_request(Call *call, Request *request, GError **error)
+static bool parse_request(Call *call, ReportRequest *request, GError **error)
 {
     char *format_name = NULL;
     const GOptionEntry entries[] = {
@@ -64,7 +64,7 @@ static bool names_differ(const GPtrArray *records)
 }
 
 /* `undrawn` says why the charts are missing; `error` why there is no report at all. */
-static bool add_runs(Output *output, const Request *request, GError **undrawn, GError **error)
+static bool add_runs(Output *output, const ReportRequest *request, GError **undrawn, GError **error)
 {
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
     for (char **path = request->paths; *path; path++) {
@@ -92,7 +92,7 @@ static bool add_runs(Output *output, const Request *request, GError **undrawn, G
     return true;
 }
 
-static bool add_report(Output *output, const Request *request, GError **undrawn, GError **error)
+static bool add_report(Output *output, const ReportRequest *request, GError **undrawn, GError **error)
 {
     if (request->paths[1] || !study_is_at(request->paths[0]))
         return add_runs(output, request, undrawn, error);
@@ -106,14 +106,13 @@ static bool add_report(Output *output, const Request *request, GError **undrawn,
 
 static GBytes *result_bytes(const char *path)
 {
-    g_autofree char *file =
-        g_build_filename(path, g_file_test(path, G_FILE_TEST_IS_DIR) ? RESULT_FILE_NAME : NULL, NULL);
+    g_autofree char *file = result_file_path(path);
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(file, FALSE, NULL);
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
 /* A page beside a result is taken to be about it, so it has to be. */
-static bool check_folder(const Request *request, GError **error)
+static bool check_folder(const ReportRequest *request, GError **error)
 {
     g_autoptr(GBytes) there = result_bytes(request->folder);
     g_autoptr(GBytes) shown = there && !request->paths[1] ? result_bytes(request->paths[0]) : NULL;
@@ -127,7 +126,7 @@ static bool check_folder(const Request *request, GError **error)
 
 static bool report(Call *call, GError **error)
 {
-    Request request = { 0 };
+    ReportRequest request = { 0 };
     if (!parse_request(call, &request, error))
         return false;
     g_autoptr(Output) output =

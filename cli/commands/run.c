@@ -61,9 +61,9 @@ static Record *simulate(const Loaded *loaded, uint64_t seed, GError **error)
 static void print_refusals(const Record *record)
 {
     unsigned count = 0;
-    EACH_ITEM (record->marks, const LogEntry, mark)
-        if (mark->kind == MARK_REFUSAL && ++count <= MOST_REFUSALS_SHOWN)
-            terminal_print(stderr, "note: refused at %s: %s\n", units_time(mark->time_s).text, mark->text);
+    EACH_ITEM (record->marks, const LogEntry, entry)
+        if (entry->kind == MARK_REFUSAL && ++count <= MOST_REFUSALS_SHOWN)
+            terminal_print(stderr, "note: refused at %s: %s\n", units_time(entry->time_s).text, entry->text);
     if (count > MOST_REFUSALS_SHOWN)
         fprintf(stderr, "note: %u more refusals are in the events table\n", count - MOST_REFUSALS_SHOWN);
 }

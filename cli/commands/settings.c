@@ -9,7 +9,7 @@ typedef struct {
     const char *modelled_start;
     void (*print_modelled)(const char *key, const char *fallback, const char *meaning);
     void (*print_unmodelled)(const char *key);
-} Layout;
+} ListLayout;
 
 static void print_text_row(const char *key, const char *fallback, const char *meaning)
 {
@@ -35,7 +35,7 @@ static void print_markdown_name(const char *key)
 }
 
 static const char *const layout_names[] = { "text", "markdown", NULL };
-static const Layout layouts[] = {
+static const ListLayout layouts[] = {
     { "", "", print_text_row, print_text_name },
     { "### ", "| setting | default | meaning |\n|---|---|---|\n", print_markdown_row, print_markdown_name },
 };
@@ -56,9 +56,9 @@ static char *describe(const Setting *row)
     return g_strchug(g_string_free(meaning, FALSE));
 }
 
-typedef enum { MODELLED, ONE_VALUE, NO_EFFECT, SECTIONS } Section;
+typedef enum { MODELLED, ONE_VALUE, NO_EFFECT, SECTIONS } SettingGroup;
 
-static void print_section(const Layout *layout, const System *system, bool is_data, Section section)
+static void print_section(const ListLayout *layout, const System *system, bool is_data, SettingGroup section)
 {
     static const char *const endings[SECTIONS] = { "", " that are refused at any other value",
                                                    " that are accepted but have no effect" };
@@ -96,8 +96,8 @@ static bool list_settings(Call *call, GError **error)
         return false;
 
     const System *system = systems[system_index];
-    const Layout *layout = &layouts[layout_index];
-    for (Section section = 0; section < SECTIONS; section++) {
+    const ListLayout *layout = &layouts[layout_index];
+    for (SettingGroup section = 0; section < SECTIONS; section++) {
         print_section(layout, system, false, section);
         print_section(layout, system, true, section);
     }

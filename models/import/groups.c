@@ -8,10 +8,10 @@
 double *groups_count_placed(const ImportedCluster *imported)
 {
     double *copies = g_new0(double, imported->nodes->len);
-    EACH_POINTER (imported->data, PictureData, data) {
+    EACH_POINTER (imported->data, ImportedData, data) {
         const GArray *placement = data->placement;
         for (unsigned k = 0; k < placement->len; k++)
-            if (g_array_index(placement, int, k) != PICTURE_NO_NODE)
+            if (g_array_index(placement, int, k) != IMPORTED_NO_NODE)
                 copies[g_array_index(placement, int, k)]++;
     }
     return copies;
@@ -63,13 +63,13 @@ json_t *groups_candidate_labels(const ImportedCluster *imported, const double *c
     return NULL;
 }
 
-static int group_of_copy(const Groups *groups, const PictureData *data, unsigned copy)
+static int group_of_copy(const Groups *groups, const ImportedData *data, unsigned copy)
 {
     int node = g_array_index(data->placement, int, copy);
-    return node == PICTURE_NO_NODE ? NO_GROUP : groups->of[node];
+    return node == IMPORTED_NO_NODE ? NO_GROUP : groups->of[node];
 }
 
-int groups_home_of(const Groups *groups, const PictureData *data)
+int groups_home_of(const Groups *groups, const ImportedData *data)
 {
     int home = NO_GROUP;
     for (unsigned copy = 0; copy < data->placement->len; copy++) {
@@ -110,7 +110,7 @@ static bool is_well_filled(const Groups *groups, unsigned group)
 bool groups_confine_data(const Groups *groups, const ImportedCluster *imported, bool are_named)
 {
     double surprise = 0, spanning = 0, expected_spanning = 0, own_copies[MOST_GROUPS] = { 0 };
-    EACH_POINTER (imported->data, const PictureData, data) {
+    EACH_POINTER (imported->data, const ImportedData, data) {
         unsigned copies = 0, shards = data->sizes_bytes->len;
         for (unsigned copy = 0; copy < data->placement->len; copy++)
             copies += group_of_copy(groups, data, copy) != NO_GROUP;
@@ -139,7 +139,7 @@ bool groups_confine_data(const Groups *groups, const ImportedCluster *imported, 
 double groups_spread_surprise(const Groups *groups, const ImportedCluster *imported)
 {
     double pairs = 0;
-    EACH_POINTER (imported->data, const PictureData, data) {
+    EACH_POINTER (imported->data, const ImportedData, data) {
         unsigned most = (data->copies + groups->count - 1) / groups->count;
         for (unsigned first = 0; first < data->placement->len; first += data->copies) {
             unsigned held[MOST_GROUPS] = { 0 }, copies = 0;

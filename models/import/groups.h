@@ -1,4 +1,5 @@
-/* A picture's nodes in a few groups, and whether its placement follows them more closely than chance would. */
+/* An imported cluster's nodes in a few groups, and whether its placement follows them more closely than chance would.
+ */
 #pragma once
 
 #include "models/import/imported_cluster.h"
@@ -27,7 +28,7 @@ Groups *groups_by_label(const ImportedCluster *imported, const char *label, cons
 json_t *groups_candidate_labels(const ImportedCluster *imported, const double *copies);
 
 /* The group that has all of its copies, or NO_GROUP. Copies on nodes outside the groups do not count. */
-int groups_home_of(const Groups *groups, const PictureData *data);
+int groups_home_of(const Groups *groups, const ImportedData *data);
 /* As tiers do: most data sets lie within one group, and each group has its own. Groups that are named
  * as tiers need no proof beyond chance. */
 bool groups_confine_data(const Groups *groups, const ImportedCluster *imported, bool are_named);

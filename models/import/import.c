@@ -43,11 +43,11 @@ static bool is_named(const Import *import, const char *file)
 }
 
 /* A bundle has failed replies and foreign files in the normal course of things; a file named by itself should not. */
-static bool refuse_or_skip(Import *import, SourceLocation place, const char *why, GError **error)
+static bool refuse_or_skip(Import *import, SourceLocation location, const char *why, GError **error)
 {
-    if (is_named(import, place.file))
-        return source_location_fail(place, error, "%s", why);
-    g_autofree char *where = source_location_text(place);
+    if (is_named(import, location.file))
+        return source_location_fail(location, error, "%s", why);
+    g_autofree char *where = source_location_text(location);
     skip(&import->sink, where, why);
     return true;
 }
@@ -115,7 +115,7 @@ static bool hand_over(Import *import, const DumpFamily *family, const DumpReader
 typedef struct {
     unsigned count, read;
     LineList unknown;
-} Tally;
+} ReplyTally;
 
 /* A request's body may start on the line of its command. */
 static bool is_body(const Dump *dump)
@@ -123,7 +123,7 @@ static bool is_body(const Dump *dump)
     return dump->request && (strstr(dump->request, " -d") || strstr(dump->request, " --data"));
 }
 
-static bool read_reply(Import *import, Reply *reply, Tally *tally, GError **error)
+static bool read_reply(Import *import, Reply *reply, ReplyTally *tally, GError **error)
 {
     Dump *dump = &reply->dump;
     const DumpFamily *family = NULL;
@@ -140,16 +140,16 @@ static bool read_reply(Import *import, Reply *reply, Tally *tally, GError **erro
         tally->read++;
         return hand_over(import, family, reader, dump, error);
     }
-    SourceLocation place = dump->line > 1 ? dump_place(dump, dump->text) : (SourceLocation){ .file = dump->file };
+    SourceLocation location = dump->line > 1 ? dump_location(dump, dump->text) : (SourceLocation){ .file = dump->file };
     complaint = complaint ? complaint : error_reply(dump, reply->stands_alone);
     if (complaint) {
         g_autofree char *shown = secrets_hide(complaint);
         g_autofree char *why = g_strdup_printf("it is an error reply, not a dump: %.300s", shown);
-        return refuse_or_skip(import, place, why, error);
+        return refuse_or_skip(import, location, why, error);
     }
     if (reply->is_piece_of_json && !is_body(dump) && (is_named(import, dump->file) || tally->read > 0))
         return source_location_fail(
-            dump_place(dump, dump->text), error,
+            dump_location(dump, dump->text), error,
             "the JSON is broken: it lacks its start, or its keys lack double quotes; save the whole "
             "reply as it was sent");
     line_list_add(&tally->unknown, dump->line, reply->last_line);
@@ -169,7 +169,7 @@ static bool read_text(Import *import, const Dump *file, GError **error)
     bool is_wary = !is_named(import, file->name);
     g_autoptr(Arena) arena = arena_new();
     Paste *paste = paste_new(arena, file->name, file->text, file->length, is_wary, elastic_table_kind);
-    Tally tally = { 0 };
+    ReplyTally tally = { 0 };
     for (Reply reply;
          !(is_wary && tally.read == 0 && tally.count == MOST_UNREAD_REPLIES) && paste_next(paste, &reply);) {
         g_autofree char *name = dump_name(file->name, ++tally.count);

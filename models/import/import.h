@@ -1,8 +1,8 @@
-/* Dumps -> the picture of a cluster. */
+/* Dumps -> the imported cluster of a cluster. */
 #pragma once
 
 #include "models/import/imported_cluster.h"
 #include "models/import/source/source.h"
 
-/* `inputs` ends with NULL. The picture's notes are worth showing after a failure too. */
+/* `inputs` ends with NULL. Its notes are worth showing after a failure too. */
 bool import_read(const char *const *inputs, const SourceOptions *options, ImportedCluster *imported, GError **error);

@@ -31,23 +31,23 @@ const char *imported_keep(ImportedCluster *imported, const char *text)
     return text ? g_string_chunk_insert_const(imported->texts, text) : NULL;
 }
 
-PictureNode *imported_add_node(ImportedCluster *imported, const char *name)
+ImportedNode *imported_add_node(ImportedCluster *imported, const char *name)
 {
-    PictureNode *node = arena_alloc(imported->arena, 1, sizeof(PictureNode));
-    *node = (PictureNode){ .name = imported_keep(imported, name),
-                           .capacity_bytes = NAN,
-                           .used_bytes = NAN,
-                           .labels = arena_json(imported->arena, json_object()),
-                           .settings = arena_json(imported->arena, json_object()),
-                           .roles = arena_json(imported->arena, json_array()) };
+    ImportedNode *node = arena_alloc(imported->arena, 1, sizeof(ImportedNode));
+    *node = (ImportedNode){ .name = imported_keep(imported, name),
+                            .capacity_bytes = NAN,
+                            .used_bytes = NAN,
+                            .labels = arena_json(imported->arena, json_object()),
+                            .settings = arena_json(imported->arena, json_object()),
+                            .roles = arena_json(imported->arena, json_array()) };
     g_ptr_array_add(imported->nodes, node);
     return node;
 }
 
-PictureData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies)
+ImportedData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies)
 {
-    PictureData *data = arena_alloc(imported->arena, 1, sizeof(PictureData));
-    *data = (PictureData){
+    ImportedData *data = arena_alloc(imported->arena, 1, sizeof(ImportedData));
+    *data = (ImportedData){
         .name = imported_keep(imported, name),
         .copies = copies,
         .sizes_bytes = arena_array(imported->arena, sizeof(double)),
@@ -99,11 +99,11 @@ GStrv imported_split_words(const json_t *value)
 PlacedCounts imported_count_placed(const ImportedCluster *imported)
 {
     PlacedCounts counts = { 0 };
-    EACH_POINTER (imported->data, const PictureData, data) {
+    EACH_POINTER (imported->data, const ImportedData, data) {
         counts.data_sets += data->placement->len > 0;
         counts.shards += data->placement->len > 0 ? data->sizes_bytes->len : 0;
         for (unsigned k = 0; k < data->placement->len; k++)
-            counts.copies += !data->rules_give_copies || g_array_index(data->placement, int, k) != PICTURE_NO_NODE;
+            counts.copies += !data->rules_give_copies || g_array_index(data->placement, int, k) != IMPORTED_NO_NODE;
     }
     return counts;
 }
@@ -111,9 +111,9 @@ PlacedCounts imported_count_placed(const ImportedCluster *imported)
 double *imported_placed_bytes(const ImportedCluster *imported)
 {
     double *bytes = g_new0(double, imported->nodes->len);
-    EACH_POINTER (imported->data, const PictureData, data)
+    EACH_POINTER (imported->data, const ImportedData, data)
         for (unsigned copy = 0; copy < data->placement->len; copy++)
-            if (g_array_index(data->placement, int, copy) != PICTURE_NO_NODE)
+            if (g_array_index(data->placement, int, copy) != IMPORTED_NO_NODE)
                 bytes[g_array_index(data->placement, int, copy)] +=
                     g_array_index(data->sizes_bytes, double, copy / data->copies);
     return bytes;

@@ -1,4 +1,5 @@
-/* A cluster as the dumps show it, ready to be written as a scenario. The picture owns all that it points to. */
+/* A cluster as the dumps show it, ready to be written as a scenario. The imported cluster owns all that it points to.
+ */
 #pragma once
 
 #include "models/scenario/scenario.h"
@@ -10,9 +11,9 @@ typedef struct {
     double capacity_bytes, used_bytes; /* NAN: unknown. `used_bytes` are those that are not shards */
     json_t *labels, *settings;         /* objects */
     json_t *roles;                     /* an array; empty for the default */
-} PictureNode;
+} ImportedNode;
 
-enum { PICTURE_NO_NODE = -1 };
+enum { IMPORTED_NO_NODE = -1 };
 
 typedef struct {
     const char *name;
@@ -23,7 +24,7 @@ typedef struct {
     GArray *compression;    /* of double: none, one for all, or one for each shard */
     GArray *placement;      /* of int, `copies` for each shard: indices of nodes, the leader first. Empty: unknown */
     json_t *settings, *workload; /* objects */
-} PictureData;
+} ImportedData;
 
 typedef struct {
     const char *system;
@@ -46,15 +47,15 @@ ImportedCluster *imported_new(void);
 void imported_free(ImportedCluster *imported);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportedCluster, imported_free)
 
-static inline PictureNode *imported_node(const ImportedCluster *imported, unsigned index)
+static inline ImportedNode *imported_node(const ImportedCluster *imported, unsigned index)
 {
     return imported->nodes->pdata[index];
 }
 
 /* Names are copied and written as they are, so pass them through imported_alias. */
-PictureNode *imported_add_node(ImportedCluster *imported, const char *name);
-PictureData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies);
-/* A copy that lasts as long as the picture. */
+ImportedNode *imported_add_node(ImportedCluster *imported, const char *name);
+ImportedData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies);
+/* A copy that lasts as long as the imported cluster. */
 const char *imported_keep(ImportedCluster *imported, const char *text);
 
 /* `name`, or when anonymising KIND-N, the same each time. Every name, address and label value of the user's must pass
@@ -81,5 +82,5 @@ bool imported_check_placed(PlacedCounts counts, const char *file, GError **error
 
 /* The scenario. It adds the counts of nodes, shards and copies, and the assumptions about hardware. */
 char *imported_to_yaml(ImportedCluster *imported, const System *const *systems);
-/* Without the first comment, and leaving the picture's remarks as they are. */
+/* Without the first comment, and leaving the imported cluster's remarks as they are. */
 char *imported_to_bare_yaml(ImportedCluster *imported, const System *const *systems);

@@ -1,5 +1,5 @@
 /* Readers know a dump by its content. Those of one family gather into its state, in any order of files; the family then
- * draws the picture. */
+ * draws the imported cluster. */
 #pragma once
 
 #include "models/import/imported_cluster.h"

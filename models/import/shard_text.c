@@ -6,10 +6,10 @@
 enum { NUMBERS_PER_LINE = 8, ROWS_PER_PART = 100000 };
 
 /* Where the rules give the copies, a row leaves out its gaps, but is never empty. */
-static unsigned row_length(const PictureData *data, const int *row)
+static unsigned row_length(const ImportedData *data, const int *row)
 {
     unsigned length = data->copies;
-    while (data->rules_give_copies && length > 1 && row[length - 1] == PICTURE_NO_NODE)
+    while (data->rules_give_copies && length > 1 && row[length - 1] == IMPORTED_NO_NODE)
         length--;
     return length;
 }
@@ -26,14 +26,14 @@ void shard_text_append_numbers(GString *out, const char *key, const GArray *numb
     g_string_append(out, count > 1 ? "]\n" : "\n");
 }
 
-void shard_text_append_placement(GString *out, const ImportedCluster *imported, const PictureData *data)
+void shard_text_append_placement(GString *out, const ImportedCluster *imported, const ImportedData *data)
 {
     g_string_append(out, "    placement:\n");
     for (unsigned shard = 0; shard < data->sizes_bytes->len; shard++) {
         const int *row = &g_array_index(data->placement, int, shard * data->copies);
         for (unsigned i = 0, length = row_length(data, row); i < length; i++) {
             g_string_append(out, i ? ", " : "      - [");
-            if (row[i] == PICTURE_NO_NODE)
+            if (row[i] == IMPORTED_NO_NODE)
                 g_string_append(out, "null");
             else
                 yaml_append_text(out, imported_node(imported, (unsigned)row[i])->name);
@@ -42,7 +42,7 @@ void shard_text_append_placement(GString *out, const ImportedCluster *imported, 
     }
 }
 
-void shard_text_append_table(GString *out, const PictureData *data)
+void shard_text_append_table(GString *out, const ImportedData *data)
 {
     bool has_parts = data->sizes_bytes->len > ROWS_PER_PART;
     g_string_append(out, has_parts ? "    shard_table:\n" : "    shard_table: |\n");
@@ -53,7 +53,7 @@ void shard_text_append_table(GString *out, const PictureData *data)
         const int *row = &g_array_index(data->placement, int, shard * data->copies);
         for (unsigned i = 0, length = row_length(data, row); i < length; i++) {
             char number[16] = " -";
-            if (row[i] != PICTURE_NO_NODE)
+            if (row[i] != IMPORTED_NO_NODE)
                 g_snprintf(number, sizeof number, " %d", row[i] + 1);
             g_string_append(out, number);
         }

@@ -1,4 +1,4 @@
-/* Runs a picture through the model, to learn what it would do that the dumps do not show. */
+/* Runs an imported cluster through the model, to learn what it would do that the dumps do not show. */
 #pragma once
 
 #include "models/import/imported_cluster.h"
@@ -16,7 +16,7 @@ typedef enum {
 } UnrestKind;
 
 typedef struct {
-    bool ran;                      /* false if the picture is too large to try, or makes no scenario that runs */
+    bool ran; /* false if the imported cluster is too large to try, or makes no scenario that runs */
     uint64_t counts[UNREST_KINDS]; /* of what ended or was under way */
 } Unrest;
 

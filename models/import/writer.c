@@ -1,4 +1,4 @@
-/* A picture -> a scenario. */
+/* An imported cluster -> a scenario. */
 #include "models/import/imported_cluster.h"
 #include "models/import/shard_text.h"
 #include "models/import/yaml_text.h"
@@ -94,7 +94,7 @@ static json_t *disk_size(double bytes)
     return bytes > 0 && fmod(bytes, GIB) == 0 ? json_sprintf("%.0fgb", bytes / GIB) : json_real(bytes);
 }
 
-static void write_node(Writer *writer, const PictureNode *node)
+static void write_node(Writer *writer, const ImportedNode *node)
 {
     write_name(writer->out, node->name, node->remark);
     write_unless_empty(writer->out, "roles", node->roles);
@@ -116,7 +116,7 @@ static bool all_equal(const GArray *numbers)
     return true;
 }
 
-static void write_data(Writer *writer, const PictureData *data)
+static void write_data(Writer *writer, const ImportedData *data)
 {
     GString *out = writer->out;
     write_name(out, data->name, data->remark);
@@ -175,11 +175,11 @@ static void describe(ImportedCluster *imported)
 {
     size_t shards = 0, copies = 0;
     bool has_load = false;
-    EACH_POINTER (imported->data, const PictureData, data) {
+    EACH_POINTER (imported->data, const ImportedData, data) {
         shards += data->sizes_bytes->len;
         copies += (size_t)data->sizes_bytes->len * data->copies;
         for (unsigned k = 0; data->rules_give_copies && k < data->placement->len; k++)
-            copies -= g_array_index(data->placement, int, k) == PICTURE_NO_NODE;
+            copies -= g_array_index(data->placement, int, k) == IMPORTED_NO_NODE;
         has_load |= json_object_size(data->workload) > 0;
     }
     g_ptr_array_insert(imported->facts, 0,
@@ -209,7 +209,7 @@ static void write_scenario(ImportedCluster *imported, const System *const *syste
     g_string_append_printf(out, "\nsystem: %s\n", imported->system);
     write_settings(&writer, imported->settings, of_cluster);
     g_string_append(out, "nodes:\n");
-    EACH_POINTER (imported->nodes, PictureNode, node)
+    EACH_POINTER (imported->nodes, ImportedNode, node)
         write_node(&writer, node);
     g_autoptr(GString) events = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(imported->events); i++) {

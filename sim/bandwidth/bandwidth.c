@@ -16,7 +16,7 @@ typedef struct {
     double bytes;
     uint64_t order; /* of starting, from 1; 0 once stopped */
     uint64_t tag;
-} Progress;
+} FlowProgress;
 
 /* The flows that one link binds all go at one rate, so only the one with least to send needs a finishing time. */
 typedef struct {
@@ -39,7 +39,7 @@ struct Bandwidth {
 Bandwidth *bandwidth_new(void)
 {
     Bandwidth *bandwidth = g_new0(Bandwidth, 1);
-    bandwidth->progress = g_array_new(false, false, sizeof(Progress));
+    bandwidth->progress = g_array_new(false, false, sizeof(FlowProgress));
     bandwidth->convoys = g_array_new(false, false, sizeof(Convoy));
     bandwidth->first_free = FLOW_NONE;
     return bandwidth;
@@ -56,12 +56,12 @@ void bandwidth_free(Bandwidth *bandwidth)
     g_free(bandwidth);
 }
 
-static Progress *progress_of(const Bandwidth *bandwidth, FlowId flow)
+static FlowProgress *progress_of(const Bandwidth *bandwidth, FlowId flow)
 {
-    return &g_array_index(bandwidth->progress, Progress, flow);
+    return &g_array_index(bandwidth->progress, FlowProgress, flow);
 }
 
-static Progress *running(const Bandwidth *bandwidth, FlowId flow)
+static FlowProgress *running(const Bandwidth *bandwidth, FlowId flow)
 {
     g_assert(flow < bandwidth->progress->len && progress_of(bandwidth, flow)->order > 0);
     return progress_of(bandwidth, flow);
@@ -112,19 +112,19 @@ FlowId bandwidth_start_flow(Bandwidth *bandwidth, const LinkId *links, size_t li
         flow = g_array_set_size(bandwidth->progress, bandwidth->progress->len + 1)->len - 1;
     else
         bandwidth->first_free = progress_of(bandwidth, flow)->next_free;
-    *progress_of(bandwidth, flow) = (Progress){
+    *progress_of(bandwidth, flow) = (FlowProgress){
         .left_bytes = bytes, .bottleneck = LINK_NONE, .bytes = bytes, .order = ++bandwidth->started, .tag = tag
     };
     sharing_add_flow(&bandwidth->sharing, flow, links, link_count);
     return flow;
 }
 
-static double left_at(const Progress *progress, SimTime now_ns)
+static double left_at(const FlowProgress *progress, SimTime now_ns)
 {
     return progress->left_bytes - progress->rate_bytes_s * ((double)(now_ns - progress->since_ns) * 1e-9);
 }
 
-static bool ends_before(const Progress *a, const Progress *b)
+static bool ends_before(const FlowProgress *a, const FlowProgress *b)
 {
     return a->left_bytes != b->left_bytes ? a->left_bytes < b->left_bytes : a->order < b->order;
 }
@@ -134,11 +134,11 @@ static void schedule_convoy(Bandwidth *bandwidth, LinkId id, uint32_t candidates
 {
     const Link *link = &bandwidth->sharing.links[id];
     Convoy *convoy = convoy_of(bandwidth, id);
-    const Progress *first = NULL;
+    const FlowProgress *first = NULL;
     uint32_t moving = 0;
     convoy->first = FLOW_NONE;
     for (uint32_t i = 0; i < candidates; i++) {
-        const Progress *progress = progress_of(bandwidth, link->flows[i]);
+        const FlowProgress *progress = progress_of(bandwidth, link->flows[i]);
         if (progress->bottleneck != id || progress->rate_bytes_s == 0)
             continue;
         moving++;
@@ -159,7 +159,7 @@ static void schedule_convoy(Bandwidth *bandwidth, LinkId id, uint32_t candidates
 
 void bandwidth_stop_flow(Bandwidth *bandwidth, FlowId flow)
 {
-    Progress *progress = running(bandwidth, flow);
+    FlowProgress *progress = running(bandwidth, flow);
     sharing_remove_flow(&bandwidth->sharing, flow);
     if (progress->bottleneck != LINK_NONE)
         schedule_convoy(bandwidth, progress->bottleneck, bandwidth->sharing.links[progress->bottleneck].flow_count);
@@ -175,7 +175,7 @@ double bandwidth_flow_rate(const Bandwidth *bandwidth, FlowId flow)
 
 double bandwidth_flow_sent(const Bandwidth *bandwidth, FlowId flow, SimTime now_ns)
 {
-    const Progress *progress = running(bandwidth, flow);
+    const FlowProgress *progress = running(bandwidth, flow);
     return progress->bytes - fmax(0, left_at(progress, now_ns));
 }
 
@@ -183,7 +183,7 @@ static void adopt_rates(Bandwidth *bandwidth, LinkId id, SimTime now_ns)
 {
     const Link *link = &bandwidth->sharing.links[id];
     for (uint32_t i = 0; i < link->bound_count; i++) {
-        Progress *progress = progress_of(bandwidth, link->flows[i]);
+        FlowProgress *progress = progress_of(bandwidth, link->flows[i]);
         progress->left_bytes = left_at(progress, now_ns);
         progress->since_ns = now_ns;
         progress->rate_bytes_s = link->level;

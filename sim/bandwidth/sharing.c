@@ -76,13 +76,13 @@ static inline void set_rate(Sharing *sharing, Flow *flow, double rate)
     }
 }
 
-static void move_to_place(Link *link, FlowId id, uint32_t place)
+static void move_to_position(Link *link, FlowId id, uint32_t position)
 {
-    FlowId *old_place = link->flows;
-    while (*old_place != id)
-        old_place++;
-    *old_place = link->flows[place];
-    link->flows[place] = id;
+    FlowId *old_position = link->flows;
+    while (*old_position != id)
+        old_position++;
+    *old_position = link->flows[position];
+    link->flows[position] = id;
 }
 
 static void set_bottleneck(Sharing *sharing, FlowId id, LinkId bottleneck)
@@ -90,12 +90,12 @@ static void set_bottleneck(Sharing *sharing, FlowId id, LinkId bottleneck)
     Flow *flow = &sharing->flows[id];
     if (flow->bottleneck != LINK_NONE) {
         Link *link = &sharing->links[flow->bottleneck];
-        move_to_place(link, id, --link->bound_count);
+        move_to_position(link, id, --link->bound_count);
         note_change(sharing, flow->bottleneck);
     }
     if (bottleneck != LINK_NONE) {
         Link *link = &sharing->links[bottleneck];
-        move_to_place(link, id, link->bound_count++);
+        move_to_position(link, id, link->bound_count++);
         note_change(sharing, bottleneck);
     }
     flow->bottleneck = bottleneck;
@@ -360,7 +360,7 @@ void sharing_remove_flow(Sharing *sharing, FlowId id)
     set_bottleneck(sharing, id, LINK_NONE);
     for (uint32_t i = 0; i < flow->link_count; i++) {
         Link *link = &sharing->links[flow->links[i]];
-        move_to_place(link, id, --link->flow_count);
+        move_to_position(link, id, --link->flow_count);
         link->load -= flow->rate;
         if (link->flow_count == 0)
             set_idle(link);

@@ -6,7 +6,7 @@
 void heap_clear(Heap *heap)
 {
     g_free(heap->entries);
-    g_free(heap->places);
+    g_free(heap->positions);
     *heap = (Heap){ 0 };
 }
 
@@ -14,15 +14,15 @@ static void make_room(Heap *heap, uint32_t id)
 {
     uint32_t room = 2 * id + 16;
     heap->entries = g_renew(HeapEntry, heap->entries, room);
-    heap->places = g_renew(uint32_t, heap->places, room);
-    memset(heap->places + heap->room, 0, (room - heap->room) * sizeof *heap->places);
+    heap->positions = g_renew(uint32_t, heap->positions, room);
+    memset(heap->positions + heap->room, 0, (room - heap->room) * sizeof *heap->positions);
     heap->room = room;
 }
 
 static void put(Heap *heap, uint32_t index, HeapEntry entry)
 {
     heap->entries[index] = entry;
-    heap->places[entry.id] = index + 1;
+    heap->positions[entry.id] = index + 1;
 }
 
 /* Moves the hole up or down to where the entry belongs, and fills it. */
@@ -45,16 +45,16 @@ void heap_set(Heap *heap, HeapEntry entry)
 {
     if (entry.id >= heap->room)
         make_room(heap, entry.id);
-    uint32_t place = heap->places[entry.id];
-    settle(heap, place ? place - 1 : heap->count++, entry);
+    uint32_t position = heap->positions[entry.id];
+    settle(heap, position ? position - 1 : heap->count++, entry);
 }
 
 void heap_remove(Heap *heap, uint32_t id)
 {
     if (!heap_find(heap, id))
         return;
-    uint32_t hole = heap->places[id] - 1;
-    heap->places[id] = 0;
+    uint32_t hole = heap->positions[id] - 1;
+    heap->positions[id] = 0;
     if (hole != --heap->count)
         settle(heap, hole, heap->entries[heap->count]);
 }

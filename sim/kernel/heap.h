@@ -12,8 +12,8 @@ typedef struct {
 } HeapEntry;
 
 typedef struct {
-    HeapEntry *entries; /* entries[0] is the least */
-    uint32_t *places;   /* by id: its index in entries plus 1, or 0 if absent */
+    HeapEntry *entries;  /* entries[0] is the least */
+    uint32_t *positions; /* by id: its index in entries plus 1, or 0 if absent */
     uint32_t count;
     uint32_t room;
 } Heap;
@@ -32,5 +32,5 @@ void heap_remove(Heap *heap, uint32_t id);
 /* NULL if the id is absent. Valid until the heap changes. */
 static inline const HeapEntry *heap_find(const Heap *heap, uint32_t id)
 {
-    return id < heap->room && heap->places[id] ? &heap->entries[heap->places[id] - 1] : NULL;
+    return id < heap->room && heap->positions[id] ? &heap->entries[heap->positions[id] - 1] : NULL;
 }

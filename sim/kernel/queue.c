@@ -82,7 +82,7 @@ static uint32_t heap_for(const EventQueue *queue, SimTime at_ns)
     return at_ns - queue->now_ns <= SOON_NS ? SOON : LATER;
 }
 
-/* An event that stays in its heap is moved there, mostly by a few places. */
+/* An event that stays in its heap is moved there, mostly by a few positions. */
 static void schedule(EventQueue *queue, Timer *timer, HeapEntry entry, Slot event)
 {
     g_assert(entry.key >= queue->now_ns);

@@ -26,7 +26,7 @@ Timer queue_schedule(EventQueue *queue, SimTime at_ns, EventFn run, void *contex
 /* Cancels what `timer` names, if anything, and schedules in its place. */
 void queue_reschedule(EventQueue *queue, Timer *timer, SimTime at_ns, EventFn run, void *context, uint32_t argument);
 /* The same for an event that runs after all ordinary ones at its instant, and among its kind by `turn`, which is also
- * its argument. So its place does not depend on when it was scheduled. */
+ * its argument. So its position does not depend on when it was scheduled. */
 void queue_reschedule_late(EventQueue *queue, Timer *timer, SimTime at_ns, uint32_t turn, EventFn run, void *context);
 void queue_cancel(EventQueue *queue, Timer *timer);
 /* When the event is due, or SIM_NEVER if it has run, is running or was cancelled. */

@@ -39,3 +39,13 @@ char *file_text_of_utf16(const char *bytes, size_t length, size_t *text_length)
     bool is_marked = length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
     return is_marked ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, text_length, NULL) : NULL;
 }
+
+void folder_remove(const char *path)
+{
+    g_autoptr(GDir) entries = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        folder_remove(inner);
+    }
+    remove(path);
+}

@@ -10,9 +10,9 @@ static inline GArray *ids_new(void)
     return g_array_new(FALSE, FALSE, sizeof(uint32_t));
 }
 
-static inline uint32_t ids_at(const GArray *ids, uint32_t place)
+static inline uint32_t ids_at(const GArray *ids, uint32_t position)
 {
-    return g_array_index(ids, uint32_t, place);
+    return g_array_index(ids, uint32_t, position);
 }
 
 static inline void ids_add(GArray *ids, uint32_t id)
@@ -20,13 +20,13 @@ static inline void ids_add(GArray *ids, uint32_t id)
     g_array_append_val(ids, id);
 }
 
-/* The id's place, or the list's length. */
+/* The id's position, or the list's length. */
 static inline uint32_t ids_find(const GArray *ids, uint32_t id)
 {
-    uint32_t place = 0;
-    while (place < ids->len && ids_at(ids, place) != id)
-        place++;
-    return place;
+    uint32_t position = 0;
+    while (position < ids->len && ids_at(ids, position) != id)
+        position++;
+    return position;
 }
 
 static inline bool ids_contain(const GArray *ids, uint32_t id)

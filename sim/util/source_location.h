@@ -18,10 +18,10 @@ GQuark input_error_quark(void);
 enum { INPUT_ERROR_POLICY = 1 };
 
 /* Sets an INPUT_ERROR that starts with "file:line:column: ", and returns false. */
-bool source_location_fail(SourceLocation place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool source_location_fail(SourceLocation location, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* The same for a whole file, a flag or a command. */
 bool input_error(const char *name, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* The text of such an error. The caller frees it. */
-char *source_location_message(SourceLocation place, const char *format, ...) G_GNUC_PRINTF(2, 3);
+char *source_location_message(SourceLocation location, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* "file:line:column". The caller frees it. */
-char *source_location_text(SourceLocation place);
+char *source_location_text(SourceLocation location);

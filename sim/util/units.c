@@ -12,10 +12,10 @@ enum { MOST_SPELLINGS = 9, MOST_QUOTED = 40 };
 typedef struct {
     double factor;
     const char *spellings[MOST_SPELLINGS]; /* lower case; the first is the one that messages list */
-} Unit;
+} UnitRow;
 
 /* Both tables end with a row that has no spelling. */
-static const Unit byte_units[] = {
+static const UnitRow byte_units[] = {
     { 1, { "b", "byte", "bytes" } },
     { KIB, { "kb", "kib", "k", "ki", "kbyte", "kbytes", "kilobyte", "kilobytes" } },
     { MIB, { "mb", "mib", "m", "mi", "mbyte", "mbytes", "megabyte", "megabytes" } },
@@ -34,7 +34,7 @@ static const Unit byte_units[] = {
     { 0, { NULL } },
 };
 
-static const Unit time_units[] = {
+static const UnitRow time_units[] = {
     { 1, { "ns", "nanos" } },
     { 1e3, { "us", "µs", "μs", "micros" } },
     { 1e6, { "ms", "millis", "msec", "millisecond", "milliseconds" } },
@@ -53,131 +53,131 @@ typedef struct {
     const char *expected; /* "a size, such as 30gb" */
     GError **error;
     UnitsDialect dialect;
-} Reader;
+} Cursor;
 
-G_GNUC_PRINTF(2, 3) static bool refuse(const Reader *reader, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static bool refuse(const Cursor *cursor, const char *format, ...)
 {
     g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
-    g_autofree char *quoted = g_utf8_make_valid(reader->text, (gssize)strnlen(reader->text, MOST_QUOTED));
-    g_set_error(reader->error, UNITS_ERROR, 0, "\"%s%s\" %s", quoted, strlen(reader->text) > MOST_QUOTED ? "..." : "",
+    g_autofree char *quoted = g_utf8_make_valid(cursor->text, (gssize)strnlen(cursor->text, MOST_QUOTED));
+    g_set_error(cursor->error, UNITS_ERROR, 0, "\"%s%s\" %s", quoted, strlen(cursor->text) > MOST_QUOTED ? "..." : "",
                 cause);
     return false;
 }
 
-static bool refuse_form(const Reader *reader)
+static bool refuse_form(const Cursor *cursor)
 {
-    return refuse(reader, "is not %s", reader->expected);
+    return refuse(cursor, "is not %s", cursor->expected);
 }
 
 /* Unicode's spaces count too: text pasted from a page has a no-break space before its unit. */
-static bool at_space(const Reader *reader)
+static bool at_space(const Cursor *cursor)
 {
-    return g_unichar_isspace(g_utf8_get_char_validated(reader->at, -1));
+    return g_unichar_isspace(g_utf8_get_char_validated(cursor->at, -1));
 }
 
-static void skip_spaces(Reader *reader)
+static void skip_spaces(Cursor *cursor)
 {
-    while (*reader->at && at_space(reader))
-        reader->at = g_utf8_next_char(reader->at);
+    while (*cursor->at && at_space(cursor))
+        cursor->at = g_utf8_next_char(cursor->at);
 }
 
-static bool skip_word(Reader *reader, const char *word)
+static bool skip_word(Cursor *cursor, const char *word)
 {
-    if (g_ascii_strncasecmp(reader->at, word, strlen(word)) != 0)
+    if (g_ascii_strncasecmp(cursor->at, word, strlen(word)) != 0)
         return false;
-    reader->at += strlen(word);
-    skip_spaces(reader);
+    cursor->at += strlen(word);
+    skip_spaces(cursor);
     return true;
 }
 
-static bool read_number(Reader *reader, double *number)
+static bool read_number(Cursor *cursor, double *number)
 {
-    skip_spaces(reader);
+    skip_spaces(cursor);
     /* strtod also takes nan, inf and hexadecimal, all of which need other letters. */
-    size_t decimal_length = strspn(reader->at, "+-.0123456789eE");
+    size_t decimal_length = strspn(cursor->at, "+-.0123456789eE");
     char *end = NULL;
-    *number = g_ascii_strtod(reader->at, &end);
-    if (end == reader->at || end > reader->at + decimal_length)
-        return refuse_form(reader);
+    *number = g_ascii_strtod(cursor->at, &end);
+    if (end == cursor->at || end > cursor->at + decimal_length)
+        return refuse_form(cursor);
     if (end[0] == ',' && g_ascii_isdigit(end[1]))
-        return refuse(reader, "is ambiguous: a comma may mark decimals or thousands; write 1.5 or 1500");
-    reader->at = end;
-    skip_spaces(reader);
+        return refuse(cursor, "is ambiguous: a comma may mark decimals or thousands; write 1.5 or 1500");
+    cursor->at = end;
+    skip_spaces(cursor);
     return true;
 }
 
 /* Empty if no letter follows. */
-static char *read_unit_name(Reader *reader)
+static char *read_unit_name(Cursor *cursor)
 {
-    const char *start = reader->at;
-    while (g_unichar_isalpha(g_utf8_get_char_validated(reader->at, -1)))
-        reader->at = g_utf8_next_char(reader->at);
-    char *name = g_strndup(start, (size_t)(reader->at - start));
-    skip_spaces(reader);
+    const char *start = cursor->at;
+    while (g_unichar_isalpha(g_utf8_get_char_validated(cursor->at, -1)))
+        cursor->at = g_utf8_next_char(cursor->at);
+    char *name = g_strndup(start, (size_t)(cursor->at - start));
+    skip_spaces(cursor);
     return name;
 }
 
-static bool refuse_unit(const Reader *reader, const Unit *units, const char *name)
+static bool refuse_unit(const Cursor *cursor, const UnitRow *units, const char *name)
 {
     Suggestion suggestion = suggestion_start(name);
     g_autoptr(GString) known = g_string_new(NULL);
-    for (const Unit *unit = units; unit->spellings[0]; unit++) {
+    for (const UnitRow *unit = units; unit->spellings[0]; unit++) {
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", unit->spellings[0]);
         for (const char *const *spelling = unit->spellings; *spelling; spelling++)
             if (**spelling == *name) /* units are so short that most are one letter from several others */
                 suggestion_offer(&suggestion, *spelling);
     }
     if (suggestion.best)
-        return refuse(reader, "has an unknown unit \"%s\"; did you mean \"%s\"?", name, suggestion.best);
-    return refuse(reader, "has an unknown unit (units: %s)", known->str);
+        return refuse(cursor, "has an unknown unit \"%s\"; did you mean \"%s\"?", name, suggestion.best);
+    return refuse(cursor, "has an unknown unit (units: %s)", known->str);
 }
 
-static bool scale_by_unit(const Reader *reader, const Unit *units, const char *written, double *number)
+static bool scale_by_unit(const Cursor *cursor, const UnitRow *units, const char *written, double *number)
 {
     g_autofree char *name = g_ascii_strdown(written, -1);
-    for (const Unit *unit = units; unit->spellings[0]; unit++) {
+    for (const UnitRow *unit = units; unit->spellings[0]; unit++) {
         if (g_strv_contains(unit->spellings, name)) {
             *number *= unit->factor;
             return true;
         }
     }
-    return refuse_unit(reader, units, name);
+    return refuse_unit(cursor, units, name);
 }
 
-static bool finish(const Reader *reader, double value, double *result)
+static bool finish(const Cursor *cursor, double value, double *result)
 {
-    if (*reader->at)
-        return refuse_form(reader);
+    if (*cursor->at)
+        return refuse_form(cursor);
     if (!isfinite(value))
-        return refuse(reader, "is too large");
+        return refuse(cursor, "is too large");
     *result = value;
     return true;
 }
 
 bool units_parse_number(const char *text, double *number, GError **error)
 {
-    Reader reader = { text, text, "a number", error, UNITS_PLAIN };
+    Cursor cursor = { text, text, "a number", error, UNITS_PLAIN };
     double value = 0;
-    return read_number(&reader, &value) && finish(&reader, value, number);
+    return read_number(&cursor, &value) && finish(&cursor, value, number);
 }
 
 bool units_parse_share(const char *text, double *share, GError **error)
 {
-    Reader reader = { text, text, "a share, such as 85% or 0.85", error, UNITS_PLAIN };
+    Cursor cursor = { text, text, "a share, such as 85% or 0.85", error, UNITS_PLAIN };
     double value = 0;
-    if (!read_number(&reader, &value))
+    if (!read_number(&cursor, &value))
         return false;
-    return finish(&reader, skip_word(&reader, "%") ? value / 100 : value, share);
+    return finish(&cursor, skip_word(&cursor, "%") ? value / 100 : value, share);
 }
 
 bool units_parse_bytes(const char *text, double *bytes, GError **error)
 {
-    Reader reader = { text, text, "a size, such as 30gb", error, UNITS_PLAIN };
+    Cursor cursor = { text, text, "a size, such as 30gb", error, UNITS_PLAIN };
     double value = 0;
-    if (!read_number(&reader, &value))
+    if (!read_number(&cursor, &value))
         return false;
-    g_autofree char *name = read_unit_name(&reader);
-    return (!*name || scale_by_unit(&reader, byte_units, name, &value)) && finish(&reader, value, bytes);
+    g_autofree char *name = read_unit_name(&cursor);
+    return (!*name || scale_by_unit(&cursor, byte_units, name, &value)) && finish(&cursor, value, bytes);
 }
 
 /* 10G, 10GE, 10GbE and 10GigE, as the makers of switches and NICs write them. */
@@ -198,51 +198,51 @@ static char *spell_out_bits(const char *name, UnitsDialect dialect)
     return g_strconcat(name, in_bits ? "it" : "", NULL);
 }
 
-static bool may_be_months(const Reader *reader, const char *name)
+static bool may_be_months(const Cursor *cursor, const char *name)
 {
-    return reader->dialect != UNITS_OF_SETTING && g_str_equal(name, "M");
+    return cursor->dialect != UNITS_OF_SETTING && g_str_equal(name, "M");
 }
 
-static bool refuse_months(const Reader *reader)
+static bool refuse_months(const Cursor *cursor)
 {
-    return refuse(reader, "is ambiguous: M may be minutes or months; write m for minutes, or 30d for a month");
+    return refuse(cursor, "is ambiguous: M may be minutes or months; write m for minutes, or 30d for a month");
 }
 
 /* What follows the amount in a rate: "/s", "/h", "per day", or nothing for a second. */
-static bool read_period(Reader *reader, double *period_s)
+static bool read_period(Cursor *cursor, double *period_s)
 {
     *period_s = 1;
-    if (!skip_word(reader, "/") && !skip_word(reader, "per "))
+    if (!skip_word(cursor, "/") && !skip_word(cursor, "per "))
         return true;
-    g_autofree char *name = read_unit_name(reader);
+    g_autofree char *name = read_unit_name(cursor);
     if (!*name)
-        return refuse_form(reader);
-    if (may_be_months(reader, name))
-        return refuse_months(reader);
+        return refuse_form(cursor);
+    if (may_be_months(cursor, name))
+        return refuse_months(cursor);
     double period_ns = 1;
-    bool known = scale_by_unit(reader, time_units, name, &period_ns);
+    bool known = scale_by_unit(cursor, time_units, name, &period_ns);
     *period_s = period_ns / 1e9;
     return known;
 }
 
 bool units_parse_rate_in(UnitsDialect dialect, const char *text, double *bytes_s, GError **error)
 {
-    Reader reader = { text, text, "a rate, such as 40mb/s, 10gbit/s or 500gb/d", error, dialect };
+    Cursor cursor = { text, text, "a rate, such as 40mb/s, 10gbit/s or 500gb/d", error, dialect };
     double value = 0, period_s = 1;
-    if (!read_number(&reader, &value))
+    if (!read_number(&cursor, &value))
         return false;
-    bool is_bare = text_starts_with(reader.at, "per ");
-    g_autofree char *written = is_bare ? g_strdup("") : read_unit_name(&reader);
+    bool is_bare = text_starts_with(cursor.at, "per ");
+    g_autofree char *written = is_bare ? g_strdup("") : read_unit_name(&cursor);
     if (text_ends_with(written, "bps")) { /* 10 Gbps and 40 MBps */
         bool in_bytes = g_str_has_suffix(written, "Bps");
         if (in_bytes && dialect == UNITS_OF_SETTING)
-            return refuse(&reader, "is ambiguous: a setting's letter case does not tell bytes from bits; write mb");
+            return refuse(&cursor, "is ambiguous: a setting's letter case does not tell bytes from bits; write mb");
         g_strlcpy(written + strlen(written) - strlen("bps"), in_bytes ? "B" : "bit", sizeof "bit");
-    } else if (!read_period(&reader, &period_s)) {
+    } else if (!read_period(&cursor, &period_s)) {
         return false;
     }
     g_autofree char *name = spell_out_bits(written, dialect);
-    return (!*name || scale_by_unit(&reader, byte_units, name, &value)) && finish(&reader, value / period_s, bytes_s);
+    return (!*name || scale_by_unit(&cursor, byte_units, name, &value)) && finish(&cursor, value / period_s, bytes_s);
 }
 
 bool units_parse_rate(const char *text, double *bytes_s, GError **error)
@@ -256,36 +256,36 @@ static bool has_hours_or_seconds(const char *text)
 }
 
 /* One part of "1h30m". A bare number is seconds, but only alone: nobody means 30 seconds by "1h30". */
-static bool read_time_part(Reader *reader, bool first, double *part_ns)
+static bool read_time_part(Cursor *cursor, bool first, double *part_ns)
 {
-    if (!read_number(reader, part_ns))
+    if (!read_number(cursor, part_ns))
         return false;
-    g_autofree char *name = read_unit_name(reader);
+    g_autofree char *name = read_unit_name(cursor);
     /* Beside hours or seconds, as in 1H30M, it can only be minutes. */
-    if (may_be_months(reader, name) && !has_hours_or_seconds(reader->text))
-        return refuse_months(reader);
+    if (may_be_months(cursor, name) && !has_hours_or_seconds(cursor->text))
+        return refuse_months(cursor);
     if (*name)
-        return scale_by_unit(reader, time_units, name, part_ns);
-    if (*reader->at)
-        return refuse_form(reader);
+        return scale_by_unit(cursor, time_units, name, part_ns);
+    if (*cursor->at)
+        return refuse_form(cursor);
     *part_ns *= 1e9;
-    return first || refuse(reader, "is ambiguous: its last number has no unit; write it like 1h30m");
+    return first || refuse(cursor, "is ambiguous: its last number has no unit; write it like 1h30m");
 }
 
 bool units_parse_time_in(UnitsDialect dialect, const char *text, SimTime *time_ns, GError **error)
 {
-    Reader reader = { text, text, "a time, such as 90s or 1h30m", error, dialect };
+    Cursor cursor = { text, text, "a time, such as 90s or 1h30m", error, dialect };
     SimTime total_ns = 0;
     bool negative = false;
-    for (bool first = true; first || *reader.at; first = false) {
-        if (!first && !g_ascii_isdigit(*reader.at))
-            return refuse_form(&reader);
+    for (bool first = true; first || *cursor.at; first = false) {
+        if (!first && !g_ascii_isdigit(*cursor.at))
+            return refuse_form(&cursor);
         double part_ns = 0;
-        if (!read_time_part(&reader, first, &part_ns))
+        if (!read_time_part(&cursor, first, &part_ns))
             return false;
         negative |= signbit(part_ns) != 0;
         if (fabs(part_ns) + (double)total_ns > 290 * 365 * 86400e9)
-            return refuse(&reader, "is too long: the clock ends at 290 years");
+            return refuse(&cursor, "is too long: the clock ends at 290 years");
         total_ns += llround(fabs(part_ns));
     }
     *time_ns = negative ? -total_ns : total_ns;

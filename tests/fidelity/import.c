@@ -15,10 +15,10 @@ typedef struct {
 
 static void check_node(const ImportedCluster *imported, unsigned index, const json_t *truth, const Witness *witness)
 {
-    const PictureNode *node = imported->nodes->pdata[index];
+    const ImportedNode *node = imported->nodes->pdata[index];
     double copies = 0, primaries = 0, bytes = 0;
     for (unsigned i = 0; i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
+        const ImportedData *data = imported->data->pdata[i];
         for (unsigned copy = 0; copy < data->placement->len; copy++)
             if (g_array_index(data->placement, int, copy) == (int)index) {
                 copies++;

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Prints opensearch.json: what a real OpenSearch says of stuck copies.
+# Prints explain.json: what a real OpenSearch says of stuck copies.
 #
-# Usage: record.sh URL. The cluster must be a scratch one, as its settings are overwritten. It has the nodes data-1 and
+# Usage: record_explain.sh URL. The cluster must be a scratch one, as its settings are overwritten. It has the nodes data-1 and
 # data-2 in zone a and data-3 in zone b, on disks between 10% and 85% full.
 set -eu
 url=$1

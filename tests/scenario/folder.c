@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "sim/util/work_folder.h"
+#include "sim/util/files.h"
 
 static const ScenarioOptions options = { .systems = test_systems };
 

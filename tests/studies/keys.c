@@ -7,7 +7,7 @@ Test(keys, lists_and_ranges_give_their_values)
 {
     static const struct {
         const char *typed, *values;
-        Unit unit;
+        MetricUnit unit;
         double last;
     } cases[] = {
         { "k=1,2,5", "1|2|5", UNIT_COUNT, 5 },

@@ -22,7 +22,7 @@ static MetricValue value_of(const RecordField *field, const Record *record, cons
 {
     if (field->type == FIELD_REAL)
         return (MetricValue){ .unit = field->unit, .number = G_STRUCT_MEMBER(double, row, field->offset) };
-    return field_figure(field, record, row);
+    return field_value(field, record, row);
 }
 
 static bool is_same(const Comparison *comparison, const RecordField *field, MetricValue a, MetricValue b)
@@ -35,7 +35,7 @@ static bool is_same(const Comparison *comparison, const RecordField *field, Metr
            fabs(a.number - b.number) <= 1e-6 + 1e-9 * fmin(fabs(a.number), fabs(b.number));
 }
 
-static char *row_text(const RecordTable *table, const Record *record, Rows rows, size_t index)
+static char *row_text(const RecordTable *table, const Record *record, RecordRows rows, size_t index)
 {
     if (index >= rows.count)
         return g_strdup("no such row");
@@ -44,12 +44,12 @@ static char *row_text(const RecordTable *table, const Record *record, Rows rows,
         if (field->type == FIELD_DERIVED)
             continue;
         g_string_append_printf(text, "%s%s=", text->len ? " " : "", field->name);
-        metric_value_append_plain(text, field_figure(field, record, rows.first + index * table->row_size));
+        metric_value_append_plain(text, field_value(field, record, rows.first + index * table->row_size));
     }
     return g_string_free(text, FALSE);
 }
 
-static char *describe(const Comparison *comparison, const RecordTable *table, Rows a, Rows b, size_t index,
+static char *describe(const Comparison *comparison, const RecordTable *table, RecordRows a, RecordRows b, size_t index,
                       const char *what)
 {
     if (table->storage == ROWS_ONE)
@@ -59,7 +59,7 @@ static char *describe(const Comparison *comparison, const RecordTable *table, Ro
     return g_strdup_printf("%s in row %zu\n  %s\n  %s", what, index, one, other);
 }
 
-static char *rows_difference(const Comparison *comparison, const RecordTable *table, Rows a, Rows b)
+static char *rows_difference(const Comparison *comparison, const RecordTable *table, RecordRows a, RecordRows b)
 {
     if (is_left_out(comparison, table->path))
         return NULL;
@@ -105,7 +105,7 @@ static char *labels_difference(const Comparison *comparison)
 {
     g_autoptr(GArray) a = labels_of(comparison->a);
     g_autoptr(GArray) b = labels_of(comparison->b);
-    return rows_difference(comparison, &labels_table, (Rows){ a->data, a->len }, (Rows){ b->data, b->len });
+    return rows_difference(comparison, &labels_table, (RecordRows){ a->data, a->len }, (RecordRows){ b->data, b->len });
 }
 
 static char *node_series_difference(const Comparison *comparison)
@@ -114,8 +114,8 @@ static char *node_series_difference(const Comparison *comparison)
         const Sample *a = &g_array_index(comparison->a->samples, Sample, i);
         const Sample *b = &g_array_index(comparison->b->samples, Sample, i);
         g_autofree char *found =
-            rows_difference(comparison, &node_series_table, (Rows){ (char *)a->nodes, a->node_count },
-                            (Rows){ (char *)b->nodes, b->node_count });
+            rows_difference(comparison, &node_series_table, (RecordRows){ (char *)a->nodes, a->node_count },
+                            (RecordRows){ (char *)b->nodes, b->node_count });
         if (found)
             return g_strdup_printf("at %.9g s, %s", a->time_s, found);
     }

@@ -47,7 +47,7 @@ const char *chart_text(Chart *chart, const char *format, ...)
     return arena_text(chart->arena, text);
 }
 
-void chart_set_axis(Chart *chart, Axis *axis, const char *label, Unit unit)
+void chart_set_axis(Chart *chart, Axis *axis, const char *label, MetricUnit unit)
 {
     axis->label = arena_text(chart->arena, label);
     axis->unit = unit;

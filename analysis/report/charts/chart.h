@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     const char *label;
-    Unit unit;
+    MetricUnit unit;
     double from, to;   /* NAN: to suit the data */
     double numbers_to; /* past this the axis has no numbers, as what is drawn there is off the scale; or NAN */
     GArray *ticks;     /* Caption, at `x`; if there are any they replace the numbers */
@@ -62,7 +62,7 @@ typedef struct {
 GPtrArray *chart_list_new(void);
 Chart *chart_add(GPtrArray *charts, const char *name, const char *title);
 const char *chart_text(Chart *chart, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void chart_set_axis(Chart *chart, Axis *axis, const char *label, Unit unit);
+void chart_set_axis(Chart *chart, Axis *axis, const char *label, MetricUnit unit);
 
 Plot *chart_add_plot(Chart *chart, const char *label, Style style, unsigned colour);
 void plot_add(Plot *plot, Point point);

@@ -18,7 +18,7 @@ Ruler ruler_for(const StudyKey *key)
                     key->unit == UNIT_WORD || (most > least * WIDE_RATIO && key->value_count <= MOST_NAMED_TICKS) };
 }
 
-double ruler_place(Ruler ruler, size_t index)
+double ruler_position(Ruler ruler, size_t index)
 {
     const StudyValue *values = ruler.key->values;
     if (!ruler.by_rank)
@@ -38,8 +38,8 @@ void ruler_set_axis(Chart *chart, Axis *axis, Ruler ruler)
     axis->from = -0.5;
     axis->to = (double)count - 0.5;
     for (size_t i = 0; i < count; i++)
-        if ((size_t)ruler_place(ruler, i) % stride == 0)
-            chart_add_tick(chart, axis, ruler_place(ruler, i), ruler.key->values[i].text);
+        if ((size_t)ruler_position(ruler, i) % stride == 0)
+            chart_add_tick(chart, axis, ruler_position(ruler, i), ruler.key->values[i].text);
 }
 
 const char *curve_metric_name(Chart *chart, const StudyMetric *metric)
@@ -95,7 +95,7 @@ void curve_add(Chart *chart, const Study *study, size_t metric, size_t along, un
         if (curve_of(study, point, along) != curve)
             continue;
         line->label = line->label ? line->label : curve_label(chart, study, point, along);
-        plot_add(line, curve_point(ruler_place(ruler, point->value_indices[along]) + nudge, &point->spreads[metric],
+        plot_add(line, curve_point(ruler_position(ruler, point->value_indices[along]) + nudge, &point->spreads[metric],
                                    is_plan));
     }
     g_array_sort(line->points, curve_compare_x);

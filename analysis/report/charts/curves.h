@@ -11,7 +11,7 @@ typedef struct {
 } Ruler;
 
 Ruler ruler_for(const StudyKey *key);
-double ruler_place(Ruler ruler, size_t index);
+double ruler_position(Ruler ruler, size_t index);
 void ruler_set_axis(Chart *chart, Axis *axis, Ruler ruler);
 
 /* "moved_bytes" reads "Moved bytes". */

@@ -148,9 +148,9 @@ void node_charts_add_copies(GPtrArray *charts, const Record *record)
 /* From `first` up to, but without, `end`. */
 typedef struct {
     guint first, end;
-} Span;
+} Slice;
 
-static double peak_load(const Record *record, const GArray *nodes, Span rows, Span samples)
+static double peak_load(const Record *record, const GArray *nodes, Slice rows, Slice samples)
 {
     double most = NAN;
     for (guint s = samples.first; s < samples.end; s++)
@@ -160,11 +160,11 @@ static double peak_load(const Record *record, const GArray *nodes, Span rows, Sp
 }
 
 /* Neighbouring cells of one shade become one, which keeps the file small. */
-static void add_row(Plot *cells, const Record *record, const GArray *nodes, Span rows, double at, double shade)
+static void add_row(Plot *cells, const Record *record, const GArray *nodes, Slice rows, double at, double shade)
 {
     guint count = record->samples->len, stride = (count + MOST_COLUMNS - 1) / MOST_COLUMNS;
     for (guint s = 0; s < count; s += stride) {
-        double load = round(peak_load(record, nodes, rows, (Span){ s, MIN(s + stride, count) }) / shade) * shade;
+        double load = round(peak_load(record, nodes, rows, (Slice){ s, MIN(s + stride, count) }) / shade) * shade;
         double end_s = record_sample(record, MIN(s + stride, count - 1))->time_s;
         Point *last = s > 0 ? &g_array_index(cells->points, Point, cells->points->len - 1) : NULL;
         if (last && last->y == load)
@@ -177,7 +177,7 @@ static void add_row(Plot *cells, const Record *record, const GArray *nodes, Span
 void node_charts_add_load(GPtrArray *charts, const Record *record)
 {
     g_autoptr(GArray) nodes = data_nodes(record);
-    double peak = peak_load(record, nodes, (Span){ 0, nodes->len }, (Span){ 0, record->samples->len });
+    double peak = peak_load(record, nodes, (Slice){ 0, nodes->len }, (Slice){ 0, record->samples->len });
     if (!(peak > 0))
         return;
     guint per_row = (nodes->len + MOST_ROWS - 1) / MOST_ROWS;
@@ -189,7 +189,7 @@ void node_charts_add_load(GPtrArray *charts, const Record *record)
     chart->y.to = 0.5;
     Plot *cells = chart_add_plot(chart, NULL, STYLE_CELLS, 0);
     for (guint first = 0, row = 0; first < nodes->len; first += per_row, row++) {
-        Span rows = { first, MIN(first + per_row, nodes->len) };
+        Slice rows = { first, MIN(first + per_row, nodes->len) };
         const char *name = record_node(record, g_array_index(nodes, uint32_t, first))->name;
         const char *last = record_node(record, g_array_index(nodes, uint32_t, rows.end - 1))->name;
         double at = -(double)row;

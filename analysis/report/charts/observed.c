@@ -41,10 +41,10 @@ typedef struct {
     const Measure *about;
     NodeMeasure of_node; /* NULL for a measure of the whole cluster */
     const char *node;
-} Series;
+} ObservedSeries;
 
 struct Observed {
-    Series series[OBSERVED_MOST_SERIES];
+    ObservedSeries series[OBSERVED_MOST_SERIES];
     size_t count;
 };
 
@@ -56,7 +56,7 @@ static uint32_t node_named(const Record *record, const char *name)
     return RECORD_NONE;
 }
 
-static bool check_node(const Series *series, const Record *record, GError **error)
+static bool check_node(const ObservedSeries *series, const Record *record, GError **error)
 {
     if (node_named(record, series->node) != RECORD_NONE)
         return true;
@@ -68,7 +68,7 @@ static bool check_node(const Series *series, const Record *record, GError **erro
                                 suggestion.best ? suggestion.best : record_node(record, 0)->name, series->about->name);
 }
 
-static bool identify(Arena *arena, Series *series, const Record *record, GError **error)
+static bool identify(Arena *arena, ObservedSeries *series, const Record *record, GError **error)
 {
     const RecordedSeries *recorded = series->recorded;
     g_autoptr(GString) known = g_string_new(NULL);
@@ -96,11 +96,11 @@ static bool identify(Arena *arena, Series *series, const Record *record, GError 
 
 static bool parse_value(const char *text, const void *context, double *value, GError **error)
 {
-    Unit unit = ((const Measure *)context)->unit;
-    MetricValue figure = { 0 };
-    if (!metric_value_parse(unit, text, &figure, error))
+    MetricUnit unit = ((const Measure *)context)->unit;
+    MetricValue parsed = { 0 };
+    if (!metric_value_parse(unit, text, &parsed, error))
         return false;
-    *value = figure.number;
+    *value = parsed.number;
     bool lacks_unit = (unit == UNIT_SHARE && *value > 1) ||
                       (unit == UNIT_BYTES && *value > 0 && *value <= 100 && !text[strspn(text, "0123456789.")]);
     if (lacks_unit)
@@ -124,7 +124,7 @@ Observed *observed_read(Arena *arena, const char *path, const char *start, const
         return NULL;
     }
     for (; observed->count < recording->count; observed->count++) {
-        Series *series = &observed->series[observed->count];
+        ObservedSeries *series = &observed->series[observed->count];
         series->recorded = &recording->series[observed->count];
         if (!identify(arena, series, record, error))
             return NULL;
@@ -135,7 +135,8 @@ Observed *observed_read(Arena *arena, const char *path, const char *start, const
     return observed;
 }
 
-static void add_simulated(Chart *chart, const Series *series, const Record *record, const char *label, unsigned colour)
+static void add_simulated(Chart *chart, const ObservedSeries *series, const Record *record, const char *label,
+                          unsigned colour)
 {
     if (!series->of_node) {
         timeline_add_line(chart, label, colour, series->about, record);
@@ -149,7 +150,7 @@ static void add_simulated(Chart *chart, const Series *series, const Record *reco
     }
 }
 
-static void add_measured(Chart *chart, const Series *series, const char *label, unsigned colour)
+static void add_measured(Chart *chart, const ObservedSeries *series, const char *label, unsigned colour)
 {
     const RecordedSeries *recorded = series->recorded;
     Plot *plot = chart_add_plot(chart, label, recorded->count > MOST_MARKS ? STYLE_THIN_LINE : STYLE_CROSSES, colour);
@@ -159,7 +160,7 @@ static void add_measured(Chart *chart, const Series *series, const char *label, 
     chart->x.to = fmax(chart->x.to, recorded->readings[recorded->count - 1].time_s);
 }
 
-static Chart *add_frame(GPtrArray *charts, const Series *series, const Record *record, unsigned number)
+static Chart *add_frame(GPtrArray *charts, const ObservedSeries *series, const Record *record, unsigned number)
 {
     Chart *chart = timeline_add(charts, "", "", record);
     chart->name = chart_text(chart, "observed_%u", number);
@@ -179,7 +180,7 @@ void observed_add_charts(GPtrArray *charts, const Observed *observed, const Labe
             continue;
         Chart *chart = add_frame(charts, &observed->series[first], runs->record, ++number);
         for (unsigned i = first, colour = 0; i < observed->count && colour < (count == 1 ? COLOUR_BLACK : 1); i++) {
-            const Series *series = &observed->series[i];
+            const ObservedSeries *series = &observed->series[i];
             if (series->about != observed->series[first].about)
                 continue;
             const char *subject = series->node ? chart_text(chart, "%s, ", series->node) : "";

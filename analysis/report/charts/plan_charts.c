@@ -11,7 +11,7 @@ static Chart *add_plan_chart(GPtrArray *charts, const Study *study, const char *
     ruler_set_axis(chart, &chart->x, ruler);
     if (study->answer != STUDY_NONE) {
         size_t index = study->points[study->answer].value_indices[0];
-        chart_add_rule(chart, &chart->x, ruler_place(ruler, index),
+        chart_add_rule(chart, &chart->x, ruler_position(ruler, index),
                        chart_text(chart, "answer: %s", ruler.key->values[index].text));
     }
     return chart;
@@ -31,7 +31,7 @@ static void add_requirement(GPtrArray *charts, const Study *study, size_t index,
     study_chart_add_curve(chart, study, requirement->metric, 0, 0, 1);
     Plot *failing = chart_add_plot(chart, "fails on some seed", STYLE_CROSSES, COLOUR_RED);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
-        Point at = { .x = ruler_place(ruler, point->value_indices[0]),
+        Point at = { .x = ruler_position(ruler, point->value_indices[0]),
                      .y = study_chart_level(point, requirement->metric) };
         if (point->held[index] < study->seed_count)
             plot_add(failing, at);
@@ -50,7 +50,7 @@ void plan_charts_add(GPtrArray *charts, const Study *study)
     Plot *line = chart_add_plot(chart, NULL, STYLE_MARKED_LINE, COLOUR_BLUE);
     Plot *skipping = chart_add_plot(chart, "fails, as an event is skipped or refused", STYLE_CROSSES, COLOUR_RED);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
-        Point at = { .x = ruler_place(ruler, point->value_indices[0]) };
+        Point at = { .x = ruler_position(ruler, point->value_indices[0]) };
         for (size_t i = 0; i < study->requirement_count; i++)
             at.y += point->held[i] == study->seed_count;
         plot_add(line, at);

@@ -9,7 +9,7 @@ enum { MOST_TICKS = 8 };
 
 /* The last row of a unit whose `least` the data reach is used. */
 static const struct {
-    Unit unit;
+    MetricUnit unit;
     const char *name;
     double size, least;
 } shown_units[] = {
@@ -33,16 +33,16 @@ static const struct {
 typedef struct {
     double least, most;
     bool has_fractions;
-} Extent;
+} DataExtent;
 
-static void include(Extent *extent, double value)
+static void include(DataExtent *extent, double value)
 {
     if (isfinite(value))
-        *extent = (Extent){ fmin(extent->least, value), fmax(extent->most, value),
-                            extent->has_fractions || value != round(value) };
+        *extent = (DataExtent){ fmin(extent->least, value), fmax(extent->most, value),
+                                extent->has_fractions || value != round(value) };
 }
 
-static void include_plot(Extent *extent, const Chart *chart, const Axis *axis, const Plot *plot)
+static void include_plot(DataExtent *extent, const Chart *chart, const Axis *axis, const Plot *plot)
 {
     bool is_block = plot->style == STYLE_BLOCKS || plot->style == STYLE_CELLS;
     bool is_span = is_block || plot->style == STYLE_BAND || plot->style == STYLE_INTERVALS;
@@ -59,16 +59,16 @@ static void include_plot(Extent *extent, const Chart *chart, const Axis *axis, c
     }
 }
 
-static Extent extent_of(const Chart *chart, const Axis *axis)
+static DataExtent extent_of(const Chart *chart, const Axis *axis)
 {
-    Extent extent = { NAN, NAN, false };
+    DataExtent extent = { NAN, NAN, false };
     EACH_POINTER (chart->plots, const Plot, plot)
         include_plot(&extent, chart, axis, plot);
     EACH_ITEM (axis->rules, const Caption, caption)
         include(&extent, caption->x);
     include(&extent, axis->from);
     include(&extent, axis->to);
-    return isnan(extent.least) ? (Extent){ 0 } : extent;
+    return isnan(extent.least) ? (DataExtent){ 0 } : extent;
 }
 
 /* 1, 2 or 5 times a power of ten. */
@@ -81,7 +81,7 @@ static double round_step(double least)
 
 AxisScale scale_of(const Chart *chart, const Axis *axis)
 {
-    Extent extent = extent_of(chart, axis);
+    DataExtent extent = extent_of(chart, axis);
     AxisScale scale = { .size = 1 };
     for (size_t i = 0; i < G_N_ELEMENTS(shown_units); i++)
         if (shown_units[i].unit == axis->unit && fabs(extent.most) >= shown_units[i].least)

@@ -52,7 +52,7 @@ void study_chart_add_curve(Chart *chart, const Study *study, size_t metric, size
         const Spread *counted = &point->counted[metric];
         if (curve_of(study, point, along) != curve || counted->count == study->seed_count)
             continue;
-        double x = ruler_place(ruler, point->value_indices[along]);
+        double x = ruler_position(ruler, point->value_indices[along]);
         plot_add(nulls, (Point){ .x = x, .y = INFINITY });
         plot_add(others, curve_point(x, counted, study->kind == STUDY_PLAN));
         if (counted->count > 0 && curves == 1 && study->point_count <= MOST_NOTED_POINTS)

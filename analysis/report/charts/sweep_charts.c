@@ -45,7 +45,7 @@ static void add_sweep_curves(GPtrArray *charts, const Study *study, size_t metri
     Plot *troubled = chart_add_plot(chart, TROUBLED, STYLE_CROSSES, COLOUR_BLACK);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++)
         if (point_is_troubled(point) && curve_of(study, point, along) < curves)
-            plot_add(troubled, (Point){ .x = ruler_place(ruler, point->value_indices[along]),
+            plot_add(troubled, (Point){ .x = ruler_position(ruler, point->value_indices[along]),
                                         .y = study_chart_level(point, metric) });
     study_chart_place_nulls(chart, about);
 }
@@ -63,7 +63,7 @@ static void add_heat_map(GPtrArray *charts, const Study *study, size_t metric)
     Plot *cells = chart_add_plot(chart, NULL, STYLE_CELLS, 0);
     Plot *troubled = chart_add_plot(chart, TROUBLED, STYLE_CROSSES, COLOUR_RED);
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
-        double x = ruler_place(across, point->value_indices[0]), y = ruler_place(up, point->value_indices[1]);
+        double x = ruler_position(across, point->value_indices[0]), y = ruler_position(up, point->value_indices[1]);
         double mean = point->spreads[metric].mean;
         plot_add(cells, (Point){ x - 0.5, mean, y - 0.5, y + 0.5, x + 0.5 });
         if (point_is_troubled(point))

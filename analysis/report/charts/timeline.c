@@ -50,29 +50,29 @@ const Measure timeline_measures[] = {
     { .name = NULL },
 };
 
-static char *kind_of(const LogEntry *mark)
+static char *kind_of(const LogEntry *entry)
 {
-    return g_strndup(mark->text, strcspn(mark->text, ":"));
+    return g_strndup(entry->text, strcspn(entry->text, ":"));
 }
 
 /* A daily rollover would hide the one failure, so of a frequent kind only the first is marked. */
 static void mark_events(Chart *chart, const Record *record)
 {
     g_autoptr(GHashTable) totals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    EACH_ITEM (record->marks, const LogEntry, mark) {
-        if (mark->kind != MARK_EVENT)
+    EACH_ITEM (record->marks, const LogEntry, entry) {
+        if (entry->kind != MARK_EVENT)
             continue;
-        char *kind = kind_of(mark);
+        char *kind = kind_of(entry);
         g_hash_table_replace(totals, kind, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) + 1));
     }
-    EACH_ITEM (record->marks, const LogEntry, mark) {
-        g_autofree char *kind = kind_of(mark);
-        guint total = mark->kind == MARK_EVENT ? GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) : 0;
+    EACH_ITEM (record->marks, const LogEntry, entry) {
+        g_autofree char *kind = kind_of(entry);
+        guint total = entry->kind == MARK_EVENT ? GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) : 0;
         if (total > MOST_EVENTS_OF_A_KIND) {
-            chart_add_rule(chart, &chart->x, mark->time_s, chart_text(chart, "%s (first of %u)", kind, total));
+            chart_add_rule(chart, &chart->x, entry->time_s, chart_text(chart, "%s (first of %u)", kind, total));
             g_hash_table_remove(totals, kind);
         } else if (total > 0) {
-            chart_add_rule(chart, &chart->x, mark->time_s, mark->text);
+            chart_add_rule(chart, &chart->x, entry->time_s, entry->text);
         }
     }
 }
@@ -94,14 +94,14 @@ void timeline_add_watermarks(Chart *chart, const Record *record)
         smallest = fmin(smallest, node->holds_data ? node->disk_capacity_bytes : NAN);
         largest = fmax(largest, node->holds_data ? node->disk_capacity_bytes : NAN);
     }
-    EACH_ITEM (record->watermarks, const Watermark, mark) {
-        bool is_share = !isnan(mark->share);
-        double share = is_share ? mark->share : 1 - mark->free_bytes / smallest;
+    EACH_ITEM (record->watermarks, const Watermark, level) {
+        bool is_share = !isnan(level->share);
+        double share = is_share ? level->share : 1 - level->free_bytes / smallest;
         if (!(share >= 0))
             continue;
         chart_add_rule(chart, &chart->y, share,
-                       chart_text(chart, "%s %s%s", mark->name,
-                                  is_share ? units_percent(share).text : units_bytes(mark->free_bytes).text,
+                       chart_text(chart, "%s %s%s", level->name,
+                                  is_share ? units_percent(share).text : units_bytes(level->free_bytes).text,
                                   is_share ? "" : " free"));
         if (!is_share && smallest < largest)
             chart->remark = "A watermark given in bytes is drawn where it lies on the smallest disk.";

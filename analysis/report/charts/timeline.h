@@ -7,7 +7,7 @@
 typedef struct {
     const char *name, *title, *label;
     double (*measure)(const Record *record, const Sample *sample);
-    Unit unit;
+    MetricUnit unit;
     bool is_step; /* a mean over the time since the sample before */
 } Measure;
 

@@ -17,11 +17,6 @@ void page_element(GString *body, const char *tag, const char *text)
     g_string_append_printf(body, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
-void page_heading(GString *body, const char *text)
-{
-    page_element(body, "h2", text);
-}
-
 void page_open_table(GString *body, const char *const *headings)
 {
     g_string_append(body, "<div class=\"scroll\"><table>\n<tr>");
@@ -34,16 +29,16 @@ void page_close_table(GString *body)
     g_string_append(body, "</table></div>\n");
 }
 
-static void append_pictures(GString *body, const GPtrArray *charts, const GPtrArray *pictures)
+static void append_svgs(GString *body, const GPtrArray *charts, const GPtrArray *svgs)
 {
     size_t room = MOST_CHART_BYTES;
     g_string_append(body, "<div class=\"charts\">\n");
-    for (guint i = 0; i < pictures->len; i++) {
+    for (guint i = 0; i < svgs->len; i++) {
         const Chart *chart = charts->pdata[i];
-        size_t size = strlen(pictures->pdata[i]);
+        size_t size = strlen(svgs->pdata[i]);
         g_string_append(body, "<figure>");
         if (size <= room) {
-            g_string_append(body, pictures->pdata[i]);
+            g_string_append(body, svgs->pdata[i]);
             room -= size;
         } else {
             g_string_append_printf(body, "<a href=\"charts/%1$s.svg\">charts/%1$s.svg</a> is too large for this page.",
@@ -58,15 +53,15 @@ static void append_pictures(GString *body, const GPtrArray *charts, const GPtrAr
 
 bool page_charts(GString *body, Output *output, const GPtrArray *charts, ReportOptions options, GError **error)
 {
-    g_autoptr(GPtrArray) pictures = NULL;
+    g_autoptr(GPtrArray) svgs = NULL;
     GError *cause = NULL;
-    page_heading(body, "Charts");
-    bool is_done = draw_charts(output, charts, options.format, &pictures, &cause);
-    if (pictures)
-        append_pictures(body, charts, pictures);
+    page_element(body, "h2", "Charts");
+    bool is_done = draw_charts(output, charts, options.format, &svgs, &cause);
+    if (svgs)
+        append_svgs(body, charts, svgs);
     if (is_done)
         return true;
-    g_prefix_error(&cause, pictures ? "the charts could not be converted: " : "no charts were drawn: ");
+    g_prefix_error(&cause, svgs ? "the charts could not be converted: " : "no charts were drawn: ");
     page_element(body, "p class=\"fails\"", cause->message);
     g_propagate_error(error, cause);
     return false;

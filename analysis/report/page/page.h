@@ -5,7 +5,6 @@
 
 /* <tag>text</tag>. `tag` may have attributes. A very long text loses its middle. */
 void page_element(GString *body, const char *tag, const char *text);
-void page_heading(GString *body, const char *text);
 /* `headings` end with NULL, and more can follow as <th> elements. Each row starts with "<tr>". */
 void page_open_table(GString *body, const char *const *headings);
 void page_close_table(GString *body);

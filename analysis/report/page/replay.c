@@ -18,7 +18,7 @@ typedef struct {
 /* Each text that moves use is written once. */
 typedef struct {
     json_t *list;
-    GHashTable *places;
+    GHashTable *positions;
 } Texts;
 
 static json_t *text_json(const char *text)
@@ -27,22 +27,22 @@ static json_t *text_json(const char *text)
     return fitted ? json_string(fitted) : json_null();
 }
 
-static int text_place(Texts *texts, const char *text)
+static int text_position(Texts *texts, const char *text)
 {
-    void *place = NULL;
+    void *position = NULL;
     if (!text)
         return -1;
-    if (!g_hash_table_lookup_extended(texts->places, text, NULL, &place)) {
-        place = GSIZE_TO_POINTER(json_array_size(texts->list));
-        g_hash_table_insert(texts->places, (char *)text, place);
+    if (!g_hash_table_lookup_extended(texts->positions, text, NULL, &position)) {
+        position = GSIZE_TO_POINTER(json_array_size(texts->list));
+        g_hash_table_insert(texts->positions, (char *)text, position);
         json_array_append_new(texts->list, text_json(text));
     }
-    return (int)GPOINTER_TO_SIZE(place);
+    return (int)GPOINTER_TO_SIZE(position);
 }
 
-static int node_place(Texts *texts, const Record *record, uint32_t node)
+static int node_position(Texts *texts, const Record *record, uint32_t node)
 {
-    return text_place(texts, node == RECORD_NONE ? NULL : record_node(record, node)->name);
+    return text_position(texts, node == RECORD_NONE ? NULL : record_node(record, node)->name);
 }
 
 /* JSON has no NAN. */
@@ -63,14 +63,14 @@ static double to_the_millisecond(double time_s)
 
 static json_t *moves_json(const Record *record, guint stride, json_t *list)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    Texts texts = { list, places };
+    g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
+    Texts texts = { list, positions };
     json_t *rows = json_array();
     for (guint i = 0; i < record->moves->len; i += stride) {
         const RecordMove *move = &g_array_index(record->moves, RecordMove, i);
-        int data = text_place(&texts, record->data_names->pdata[move->data]);
-        int from = node_place(&texts, record, move->from), to = node_place(&texts, record, move->to);
-        int sender = node_place(&texts, record, move->sender), reason = text_place(&texts, move->reason);
+        int data = text_position(&texts, record->data_names->pdata[move->data]);
+        int from = node_position(&texts, record, move->from), to = node_position(&texts, record, move->to);
+        int sender = node_position(&texts, record, move->sender), reason = text_position(&texts, move->reason);
         json_array_append_new(rows, json_pack("[ffiiIiiioi]", to_the_millisecond(move->start_s),
                                               to_the_millisecond(move->end_s), move->kind, data,
                                               (json_int_t)move->shard, from, to, sender, whole(move->bytes), reason));
@@ -119,10 +119,10 @@ static json_t *events_json(const Record *record, guint stride)
 {
     json_t *events = json_array();
     for (guint i = 0; i < record->marks->len; i += stride) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
-        if (mark->kind != MARK_FINDING)
+        const LogEntry *entry = &g_array_index(record->marks, LogEntry, i);
+        if (entry->kind != MARK_FINDING)
             json_array_append_new(
-                events, json_pack("{sfso}", "time", to_the_millisecond(mark->time_s), "text", text_json(mark->text)));
+                events, json_pack("{sfso}", "time", to_the_millisecond(entry->time_s), "text", text_json(entry->text)));
     }
     return events;
 }

@@ -68,10 +68,10 @@ static GPtrArray *run_gnuplot(const GPtrArray *charts, GError **error)
     if (!printed)
         return NULL;
     g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(printed, NULL), (gssize)g_bytes_get_size(printed));
-    g_autoptr(GPtrArray) pictures = gnuplot_script_pictures(script, text->str);
-    if (pictures->len == charts->len)
-        return g_steal_pointer(&pictures);
-    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "gnuplot drew %u of %u charts", pictures->len, charts->len);
+    g_autoptr(GPtrArray) svgs = gnuplot_script_svgs(script, text->str);
+    if (svgs->len == charts->len)
+        return g_steal_pointer(&svgs);
+    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "gnuplot drew %u of %u charts", svgs->len, charts->len);
     return NULL;
 }
 
@@ -88,16 +88,16 @@ static void add_file(Output *output, const Chart *chart, ChartFormat format, GBy
     output_add(output, name, contents);
 }
 
-bool draw_charts(Output *output, const GPtrArray *charts, ChartFormat format, GPtrArray **pictures, GError **error)
+bool draw_charts(Output *output, const GPtrArray *charts, ChartFormat format, GPtrArray **svgs, GError **error)
 {
-    *pictures = run_gnuplot(charts, error);
-    if (!*pictures)
+    *svgs = run_gnuplot(charts, error);
+    if (!*svgs)
         return false;
-    char **svgs = (char **)(*pictures)->pdata;
+    char **texts = (char **)(*svgs)->pdata;
     for (guint i = 0; i < charts->len; i++)
-        add_file(output, charts->pdata[i], CHART_SVG, g_bytes_new(svgs[i], strlen(svgs[i])));
+        add_file(output, charts->pdata[i], CHART_SVG, g_bytes_new(texts[i], strlen(texts[i])));
     for (guint i = 0; format != CHART_SVG && i < charts->len; i++) {
-        GBytes *converted = convert(svgs[i], format, error);
+        GBytes *converted = convert(texts[i], format, error);
         if (!converted)
             return false;
         add_file(output, charts->pdata[i], format, converted);

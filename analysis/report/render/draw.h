@@ -4,5 +4,5 @@
 #include "analysis/report/charts/chart.h"
 #include "analysis/report/report.h"
 
-/* Adds charts/ to the output. `pictures` gets an <svg> element for each chart, even if only the conversion fails. */
-bool draw_charts(Output *output, const GPtrArray *charts, ChartFormat format, GPtrArray **pictures, GError **error);
+/* Adds charts/ to the output. `svgs` gets an <svg> element for each chart, even if only the conversion fails. */
+bool draw_charts(Output *output, const GPtrArray *charts, ChartFormat format, GPtrArray **svgs, GError **error);

@@ -49,7 +49,7 @@ typedef struct {
     const Chart *chart;
     AxisScale x, y, heat;
     int left, right, plot_height;
-} Drawing;
+} ChartDrawing;
 
 #define PRINT(drawing, ...) g_string_append_printf((drawing)->script->text, __VA_ARGS__)
 
@@ -70,7 +70,7 @@ static int widest(const GArray *captions, int most_columns)
 }
 
 /* Prints the stand-in: a bar, the label's number, and padding. */
-static void print_label(const Drawing *drawing, const char *text, int most_columns)
+static void print_label(const ChartDrawing *drawing, const char *text, int most_columns)
 {
     GnuplotScript *script = drawing->script;
     char *label = text_fitted(text, most_columns);
@@ -82,7 +82,7 @@ static void print_label(const Drawing *drawing, const char *text, int most_colum
     g_ptr_array_add(script->labels, label);
 }
 
-static void print_axis(const Drawing *drawing, const char *name, const Axis *axis, const AxisScale *scale,
+static void print_axis(const ChartDrawing *drawing, const char *name, const Axis *axis, const AxisScale *scale,
                        int tick_width)
 {
     PRINT(drawing, "set %srange [%.10g:%.10g]\nset %stics ", name, scale->from, scale->to, name);
@@ -110,7 +110,7 @@ static void print_axis(const Drawing *drawing, const char *name, const Axis *axi
 }
 
 /* A label starts at its line, and is left out if the one before is in the way. */
-static void print_upright_rules(const Drawing *drawing)
+static void print_upright_rules(const ChartDrawing *drawing)
 {
     const GArray *rules = drawing->chart->x.rules;
     double taken = 0;
@@ -136,7 +136,7 @@ static void print_upright_rules(const Drawing *drawing)
 }
 
 /* Labels stand in the right margin, pushed upwards where they would overlap. */
-static void print_level_rules(const Drawing *drawing)
+static void print_level_rules(const ChartDrawing *drawing)
 {
     const GArray *rules = drawing->chart->y.rules;
     double lowest_free = 0;
@@ -162,7 +162,7 @@ static bool claim(GArray *taken, Room room)
     return true;
 }
 
-static bool is_on_dark_cell(const Drawing *drawing, const Caption *note)
+static bool is_on_dark_cell(const ChartDrawing *drawing, const Caption *note)
 {
     const Plot *cells = drawing->chart->plots->pdata[0];
     for (guint i = 0; cells->style == STYLE_CELLS && i < cells->points->len; i++) {
@@ -173,7 +173,7 @@ static bool is_on_dark_cell(const Drawing *drawing, const Caption *note)
     return false;
 }
 
-static bool coincide(const Drawing *drawing, const Caption *one, const Caption *other)
+static bool coincide(const ChartDrawing *drawing, const Caption *one, const Caption *other)
 {
     double x = scale_share(&drawing->x, one->x) - scale_share(&drawing->x, other->x);
     double y = scale_share(&drawing->y, one->y) - scale_share(&drawing->y, other->y);
@@ -181,7 +181,7 @@ static bool coincide(const Drawing *drawing, const Caption *one, const Caption *
 }
 
 /* One text for the note at `first` and the later ones whose markers it hides, which are marked as `told`. */
-static char *join_notes(const Drawing *drawing, guint first, bool *told)
+static char *join_notes(const ChartDrawing *drawing, guint first, bool *told)
 {
     const GArray *notes = drawing->chart->notes;
     const Caption *note = &g_array_index(notes, Caption, first);
@@ -203,7 +203,7 @@ static char *join_notes(const Drawing *drawing, guint first, bool *told)
 }
 
 /* A note stands above its point, or else below; on a heat map, on its cell. Without room it is left out. */
-static void print_notes(const Drawing *drawing)
+static void print_notes(const ChartDrawing *drawing)
 {
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(Room));
     g_autofree bool *told = g_new0(bool, drawing->chart->notes->len);
@@ -239,7 +239,7 @@ static bool is_drawn(const Plot *plot)
     return false;
 }
 
-static void print_points(const Drawing *drawing, const Plot *plot)
+static void print_points(const ChartDrawing *drawing, const Plot *plot)
 {
     double x = drawing->x.size, y = drawing->y.size, value = plot->style == STYLE_CELLS ? drawing->heat.size : y;
     EACH_ITEM (plot->points, const Point, point) {
@@ -251,7 +251,7 @@ static void print_points(const Drawing *drawing, const Plot *plot)
     PRINT(drawing, "e\n");
 }
 
-static void print_plots(const Drawing *drawing)
+static void print_plots(const ChartDrawing *drawing)
 {
     const GPtrArray *plots = drawing->chart->plots;
     PRINT(drawing, "plot NaN notitle"); /* so that a chart without data still has its axes */
@@ -273,8 +273,8 @@ static void print_plots(const Drawing *drawing)
             print_points(drawing, plot);
 }
 
-/* The legend goes below, and the picture grows to hold it. */
-static void print_frame(const Drawing *drawing)
+/* The legend goes below, and the image grows to hold it. */
+static void print_frame(const ChartDrawing *drawing)
 {
     int entries = 0, columns = 0;
     EACH_POINTER (drawing->chart->plots, const Plot, plot) {
@@ -297,8 +297,8 @@ static void print_frame(const Drawing *drawing)
 
 static void print_chart(GnuplotScript *script, const Chart *chart)
 {
-    Drawing drawing = { script, chart, scale_of(chart, &chart->x), scale_of(chart, &chart->y),
-                        .heat = scale_of(chart, &chart->heat) };
+    ChartDrawing drawing = { script, chart, scale_of(chart, &chart->x), scale_of(chart, &chart->y),
+                             .heat = scale_of(chart, &chart->heat) };
     int tick_columns = widest(chart->y.ticks, TICK_WIDTH), rule_columns = widest(chart->y.rules, RULE_WIDTH);
     drawing.left = MAX(tick_columns, 5) * (COLUMN + 1) + (chart->y.label ? 48 : 12);
     drawing.right = WIDTH - (chart->heat.label ? 120 : (rule_columns + 3) * COLUMN);
@@ -337,14 +337,14 @@ static gboolean restore_label(const GMatchInfo *match, GString *svg, void *label
     return FALSE;
 }
 
-GPtrArray *gnuplot_script_pictures(const GnuplotScript *script, const char *printed)
+GPtrArray *gnuplot_script_svgs(const GnuplotScript *script, const char *printed)
 {
     /* gnuplot's own titles go too, as a browser would show them as tooltips. */
     g_autoptr(GRegex) stand_in = g_regex_new("\\|(\\d+)x*|<title>[^<]*</title>", G_REGEX_RAW, 0, NULL);
-    GPtrArray *pictures = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *svgs = g_ptr_array_new_with_free_func(g_free);
     for (const char *start = NULL; (start = strstr(printed, "<svg")) && (printed = strstr(start, "</svg>"));) {
         g_autofree char *svg = g_strndup(start, (size_t)(printed - start) + strlen("</svg>"));
-        g_ptr_array_add(pictures, g_regex_replace_eval(stand_in, svg, -1, 0, 0, restore_label, script->labels, NULL));
+        g_ptr_array_add(svgs, g_regex_replace_eval(stand_in, svg, -1, 0, 0, restore_label, script->labels, NULL));
     }
-    return pictures;
+    return svgs;
 }

@@ -15,4 +15,4 @@ typedef struct {
 GnuplotScript *gnuplot_script_new(Arena *arena, const GPtrArray *charts);
 
 /* One <svg> element for each chart in what gnuplot printed. The caller frees the list. */
-GPtrArray *gnuplot_script_pictures(const GnuplotScript *script, const char *printed);
+GPtrArray *gnuplot_script_svgs(const GnuplotScript *script, const char *printed);

@@ -5,7 +5,7 @@
 /* Seeds that differ by less than this share agree, as far as a table can show. */
 #define SAME_TO_WITHIN 1e-6
 
-void cell_append_amount(GString *cell, Unit unit, double amount)
+void cell_append_amount(GString *cell, MetricUnit unit, double amount)
 {
     if (isnan(amount) || isinf(amount))
         g_string_append(cell, isnan(amount) ? "?" : "never");
@@ -16,7 +16,7 @@ void cell_append_amount(GString *cell, Unit unit, double amount)
 }
 
 /* One that the unit's usual decimals would round to 0 gets its first digit. */
-static void append_margin(GString *cell, Unit unit, double margin)
+static void append_margin(GString *cell, MetricUnit unit, double margin)
 {
     double shown = unit == UNIT_SHARE ? margin * 100 : margin;
     double least = unit == UNIT_SHARE ? 0.05 : unit == UNIT_RATIO || unit == UNIT_COUNT ? 0.005 : 0;

@@ -4,7 +4,7 @@
 #include "analysis/studies/study.h"
 
 /* A count may have decimals, as a mean does. NAN is "?", and INFINITY "never". */
-void cell_append_amount(GString *cell, Unit unit, double amount);
+void cell_append_amount(GString *cell, MetricUnit unit, double amount);
 /* Such as "2.5% (0.0633 to 13.2)". */
 void cell_append_chance(GString *cell, Estimate chance);
 /* What a null means for this metric: "no end" or "no figure". */

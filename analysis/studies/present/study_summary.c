@@ -6,7 +6,7 @@
 #include "analysis/studies/statistics/points.h"
 
 /* A number in bytes or seconds, or else the text. */
-static MetricValue key_figure(const StudyKey *key, const StudyValue *value)
+static MetricValue key_value(const StudyKey *key, const StudyValue *value)
 {
     if (key->unit == UNIT_WORD)
         return metric_value_of_word(value->text);
@@ -31,7 +31,7 @@ void study_summary_put_values(json_t *object, const Study *study, const StudyPoi
     json_t *values = json_object(), *typed = json_object();
     for (size_t i = 0; i < study->key_count; i++) {
         const StudyKey *key = &study->keys[i];
-        json_object_set_new(values, key->name, metric_value_json(key_figure(key, study_value(study, point, i))));
+        json_object_set_new(values, key->name, metric_value_json(key_value(key, study_value(study, point, i))));
         json_object_set_new(typed, key->name, json_text(study_value(study, point, i)->text));
     }
     json_object_set_new(object, "values", values);
@@ -117,7 +117,7 @@ static json_t *head_json(const Study *study)
         bool found = study->answer != STUDY_NONE;
         const StudyKey *key = &study->keys[0];
         json_object_set_new(head, "least",
-                            found ? metric_value_json(key_figure(key, &key->values[study->answer])) : json_null());
+                            found ? metric_value_json(key_value(key, &key->values[study->answer])) : json_null());
         json_object_set_new(head, "least_typed", json_text(found ? key->values[study->answer].text : NULL));
     }
     json_object_update_new(head,

@@ -1,7 +1,6 @@
 #include "analysis/studies/runner/journal.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 

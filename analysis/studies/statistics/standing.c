@@ -7,15 +7,15 @@ static bool is_above_zero(const json_t *summary, const char *key)
     return json_number_value(json_object_get(summary, key)) > 0;
 }
 
-Standing standing_of(const json_t *summary)
+RunStanding standing_of(const json_t *summary)
 {
     const char *outcome = json_string_value(json_object_get(summary, "outcome"));
     if (!outcome)
-        return (Standing){ 0 };
-    Standing standing = { .lost = is_above_zero(summary, "data_loss"),
-                          .stuck = g_str_equal(outcome, outcome_names[OUTCOME_STUCK]),
-                          .unrecovered = json_is_null(json_object_get(summary, "recovery_time")),
-                          .skipped = is_above_zero(summary, "skipped_events") };
+        return (RunStanding){ 0 };
+    RunStanding standing = { .lost = is_above_zero(summary, "data_loss"),
+                             .stuck = g_str_equal(outcome, outcome_names[OUTCOME_STUCK]),
+                             .unrecovered = json_is_null(json_object_get(summary, "recovery_time")),
+                             .skipped = is_above_zero(summary, "skipped_events") };
     /* recovery_time leaves out a new data set's first copies, even those that never find a node. */
     standing.unrecovered |= standing.stuck && is_above_zero(summary, "unassigned_copies");
     standing.ended_in_a_fault =
@@ -24,7 +24,7 @@ Standing standing_of(const json_t *summary)
 }
 
 /* Why the run did not reach the goal; NULL if it did. */
-static const char *shortfall(Standing standing, Goal goal)
+static const char *shortfall(RunStanding standing, Goal goal)
 {
     if (goal == GOAL_NONE)
         return NULL;
@@ -39,7 +39,7 @@ static const char *shortfall(Standing standing, Goal goal)
 
 const char *standing_endless(const json_t *summary, const char *key)
 {
-    Standing standing = standing_of(summary);
+    RunStanding standing = standing_of(summary);
     if (g_str_equal(key, "unavailable_time"))
         return standing.lost && standing.stuck ? "lost data" : NULL;
     if (g_str_equal(key, "write_blocked_time"))

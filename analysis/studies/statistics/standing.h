@@ -9,7 +9,7 @@
 #include "models/scenario/scenario.h"
 
 /* From the run's summary. */
-Standing standing_of(const json_t *summary);
+RunStanding standing_of(const json_t *summary);
 
 /* Why a time of this name has no end, as "lost data", though a duration may have cut it short; or NULL. */
 const char *standing_endless(const json_t *summary, const char *key);

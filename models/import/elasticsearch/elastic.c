@@ -121,10 +121,10 @@ static bool is_count(double number, double least, double most)
     return isnan(number) || (number >= least && number <= most && number == floor(number));
 }
 
-bool elastic_check_index(const ListedIndex *index, SourceLocation place, GError **error)
+bool elastic_check_index(const ListedIndex *index, SourceLocation location, GError **error)
 {
     return (is_count(index->shards, 1, SCENARIO_MAX_SHARDS) && is_count(index->replicas, 0, G_MAXINT32)) ||
-           source_location_fail(place, error,
+           source_location_fail(location, error,
                                 "%s must have a whole number of replicas, and from 1 to the limit of %d shards",
                                 index->name, SCENARIO_MAX_SHARDS);
 }

@@ -1,5 +1,5 @@
 /* What the dumps of Elasticsearch and OpenSearch say. Each file's claims are kept apart until all have been read, so
- * that the most exact one can win. Texts are kept in the picture. */
+ * that the most exact one can win. Texts are kept in the imported cluster. */
 #pragma once
 
 #include "models/import/groups.h"
@@ -52,7 +52,7 @@ typedef struct {
     double shards, replicas, primary_bytes, created_ms; /* NAN: unknown */
     bool lacks_copies;                                  /* its health is yellow or red */
     json_t *settings;
-    PictureData *data;
+    ImportedData *data;
 } ListedIndex;
 
 /* The sets by which files of one cluster agree. */
@@ -83,8 +83,8 @@ typedef struct {
     double in_transit; /* relocating and initialising, as _cluster/health counts them */
 
     /* Once all files are read. */
-    GArray *nodes;             /* of Sighting, merged, in the picture's order */
-    GPtrArray *drawn;          /* of ListedIndex, in the picture's order */
+    GArray *nodes;             /* of Sighting, merged, in the imported cluster's order */
+    GPtrArray *drawn;          /* of ListedIndex, in the imported cluster's order */
     GHashTable *nodes_by_name; /* name or id -> a GArray of indices */
     unsigned listed[COPY_STATES];
     bool is_placed;  /* by a listing whose nodes are known */
@@ -115,7 +115,7 @@ bool elastic_list(Elastic *elastic, ListedCopy copy, GError **error);
 bool elastic_parse_state(const char *text, ListedState *state);
 ListedIndex *elastic_index(Elastic *elastic, const char *name);
 /* Of its numbers of shards and replicas. */
-bool elastic_check_index(const ListedIndex *index, SourceLocation place, GError **error);
+bool elastic_check_index(const ListedIndex *index, SourceLocation location, GError **error);
 
 /* tables.c and replies.c: the readers. */
 DumpKnows elastic_knows_json_table, elastic_knows_text_table, elastic_knows_version, elastic_knows_nodes,
@@ -126,9 +126,9 @@ DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_r
     elastic_read_cluster_settings, elastic_read_index_settings, elastic_read_health;
 
 /* row_count.c: at least so many shards and indices are in that many rows of _cat/shards. */
-PlacedCounts elastic_census(const Dump *dump, const TableKind *kind, size_t rows);
+PlacedCounts elastic_row_count(const Dump *dump, const TableKind *kind, size_t rows);
 
-/* Drawing the picture, in this order. */
+/* Drawing the imported cluster, in this order. */
 const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
 void elastic_draw_nodes(Elastic *elastic);
 bool elastic_draw_indices(Elastic *elastic, GError **error);
@@ -158,5 +158,5 @@ void elastic_infer_shard_limit(Elastic *elastic, const double *copies);
 void elastic_keep_moving(Elastic *elastic, const double *copies);
 void elastic_bring_to_rest(Elastic *elastic, const double *copies);
 
-/* The node's index in the picture, or PICTURE_NO_NODE. Any argument may be NULL. */
+/* The node's index in the imported cluster, or PICTURE_NO_NODE. Any argument may be NULL. */
 int elastic_find_node(const Elastic *elastic, const char *name, const char *id, const char *ip);

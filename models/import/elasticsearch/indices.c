@@ -1,4 +1,4 @@
-/* Listings -> the picture's data sets. */
+/* Listings -> the imported cluster's data sets. */
 #include "models/import/elasticsearch/elastic.h"
 #include "sim/util/each.h"
 #include "sim/util/ids.h"
@@ -11,7 +11,7 @@
 typedef struct {
     const ListedCopy *copies;
     unsigned count;
-} Span;
+} CopySpan;
 
 typedef struct {
     Elastic *elastic;
@@ -63,10 +63,10 @@ static GHashTable *find_spans(Listing *listing)
 {
     GHashTable *spans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_array_sort(listing->copies, compare_copies);
-    Span *span = NULL;
+    CopySpan *span = NULL;
     EACH_ITEM (listing->copies, const ListedCopy, copy) {
         if (!span || span->copies->index != copy->index) {
-            span = g_new0(Span, 1);
+            span = g_new0(CopySpan, 1);
             span->copies = copy;
             g_hash_table_insert(spans, (char *)copy->index, span);
         }
@@ -83,7 +83,7 @@ static void draw_sizes(Drawing *drawing, const ListedIndex *index, unsigned shar
         sizes[i] = NAN;
     for (int rounded = 0; rounded <= 1; rounded++)
         for (unsigned i = drawing->spans->len; i-- > 0;) {
-            const Span *span = g_hash_table_lookup(drawing->spans->pdata[i], index->name);
+            const CopySpan *span = g_hash_table_lookup(drawing->spans->pdata[i], index->name);
             for (unsigned k = 0; span && listing_at(drawing->elastic, i)->is_rounded == rounded && k < span->count;
                  k++) {
                 const ListedCopy *copy = &span->copies[k];
@@ -117,7 +117,7 @@ static bool refuse_shard(const Drawing *drawing, const ListedCopy *near, unsigne
 }
 
 /* Before the copies are counted, lest a row too many here pass for a row too few in every other shard. */
-static bool check_repeats(const Drawing *drawing, const Span *span, GError **error)
+static bool check_repeats(const Drawing *drawing, const CopySpan *span, GError **error)
 {
     for (unsigned i = 1; span && !drawing->listing->is_partial && i < span->count; i++) {
         const ListedCopy *copy = &span->copies[i], *last = copy - 1;
@@ -133,11 +133,11 @@ static bool check_repeats(const Drawing *drawing, const Span *span, GError **err
     return true;
 }
 
-static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned shard, Span span, unsigned copies,
+static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned shard, CopySpan span, unsigned copies,
                         GError **error)
 {
     const Listing *listing = drawing->listing;
-    PictureData *data = index->data;
+    ImportedData *data = index->data;
     const ListedCopy *near = span.count > 0 ? span.copies : &(ListedCopy){ .index = index->name };
     if (!listing->is_partial && (span.count < copies || !span.copies->is_primary))
         return refuse_shard(drawing, near, shard,
@@ -148,26 +148,26 @@ static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned sha
         drawing->elastic->listed[copy->state]++;
         row[i] = copy->state < COPY_INITIALIZING
                      ? elastic_find_node(drawing->elastic, copy->node, copy->node_id, copy->ip)
-                     : PICTURE_NO_NODE;
-        if (copy->state == COPY_RELOCATING && row[i] != PICTURE_NO_NODE)
+                     : IMPORTED_NO_NODE;
+        if (copy->state == COPY_RELOCATING && row[i] != IMPORTED_NO_NODE)
             elastic_node(drawing->elastic, (unsigned)row[i])->leaving++;
-        for (unsigned k = 0; k < i && row[i] != PICTURE_NO_NODE; k++)
+        for (unsigned k = 0; k < i && row[i] != IMPORTED_NO_NODE; k++)
             if (row[k] == row[i])
                 return refuse_shard(drawing, copy, shard, TWICE_ON_A_NODE, error);
     }
     return true;
 }
 
-static Span next_shard(Span *rest, unsigned shard)
+static CopySpan next_shard(CopySpan *rest, unsigned shard)
 {
-    Span own = { rest->copies, 0 };
+    CopySpan own = { rest->copies, 0 };
     while (own.count < rest->count && rest->copies[own.count].shard == shard)
         own.count++;
-    *rest = (Span){ rest->copies + own.count, rest->count - own.count };
+    *rest = (CopySpan){ rest->copies + own.count, rest->count - own.count };
     return own;
 }
 
-static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, GError **error)
+static bool draw_index(Drawing *drawing, ListedIndex *index, const CopySpan *span, GError **error)
 {
     ImportedCluster *imported = drawing->elastic->imported;
     double shards = fmax(span ? span->copies[span->count - 1].shard + 1 : 1, index->shards);
@@ -178,8 +178,8 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
     if (!check_repeats(drawing, span, error))
         return false;
     unsigned copies = 0;
-    for (Span rest = span ? *span : (Span){ 0 }; rest.count > 0;) {
-        Span own = next_shard(&rest, rest.copies->shard);
+    for (CopySpan rest = span ? *span : (CopySpan){ 0 }; rest.count > 0;) {
+        CopySpan own = next_shard(&rest, rest.copies->shard);
         for (unsigned i = 0, count = own.count; i < count && drawing->listing->is_partial; i++)
             own.count -= own.copies[i].state == COPY_INITIALIZING; /* a relocation's target is listed too */
         copies = MAX(copies, own.count);
@@ -204,7 +204,7 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
     draw_sizes(drawing, index, (unsigned)shards);
     if (!span || !drawing->elastic->is_placed)
         return true;
-    Span rest = *span;
+    CopySpan rest = *span;
     g_array_set_size(index->data->placement, (unsigned)shards * index->data->copies);
     for (unsigned shard = 0; shard < (unsigned)shards; shard++)
         if (!place_shard(drawing, index, shard, next_shard(&rest, shard), copies, error))
@@ -223,7 +223,7 @@ static double fill_sizes(const Elastic *elastic)
         double guess = has_total && unsized > 0 ? floor(fmax(bytes, 0) / unsized)
                        : copies > unsized       ? 0
                                                 : ASSUMED_SHARD_BYTES;
-        EACH_POINTER (elastic->imported->data, const PictureData, data) {
+        EACH_POINTER (elastic->imported->data, const ImportedData, data) {
             for (double *size = (double *)data->sizes_bytes->data;
                  size < (double *)data->sizes_bytes->data + data->sizes_bytes->len; size++) {
                 copies += data->copies;
@@ -291,7 +291,7 @@ bool elastic_draw_indices(Elastic *elastic, GError **error)
     g_autoptr(GList) indices = g_list_sort(g_hash_table_get_values(elastic->indices), compare_indices);
     for (GList *item = indices; item; item = item->next) {
         ListedIndex *index = item->data;
-        const Span *span = placed ? g_hash_table_lookup(placed, index->name) : NULL;
+        const CopySpan *span = placed ? g_hash_table_lookup(placed, index->name) : NULL;
         if (placed && !span)
             drawing.unlisted++;
         else if (!draw_index(&drawing, index, span, error))

@@ -65,7 +65,7 @@ static Change measure(const json_t *before, const json_t *after)
                      .queries = fmax(difference(before, after, "reads"), 0) };
 }
 
-static void set_workload(PictureData *data, Change change, double seconds)
+static void set_workload(ImportedData *data, Change change, double seconds)
 {
     double kept_bytes = fmax(change.kept_bytes, 0), written_bytes = fmax(change.written_bytes, kept_bytes);
     if (written_bytes > 0) {
@@ -77,7 +77,7 @@ static void set_workload(PictureData *data, Change change, double seconds)
                             json_sprintf("%.6gb/s", change.queries * ASSUMED_QUERY_BYTES / seconds));
 }
 
-static double bytes_of(const PictureData *data)
+static double bytes_of(const ImportedData *data)
 {
     double bytes = 0;
     for (unsigned i = 0; i < data->sizes_bytes->len; i++)
@@ -97,10 +97,10 @@ static void spread_by_size(ImportedCluster *imported, Pair nodes, double seconds
         total.queries += change.queries;
     }
     double all_bytes = 0;
-    EACH_POINTER (imported->data, PictureData, data)
+    EACH_POINTER (imported->data, ImportedData, data)
         all_bytes += bytes_of(data) * data->copies;
     for (unsigned i = 0; i < imported->data->len && all_bytes > 0; i++) {
-        PictureData *data = imported->data->pdata[i];
+        ImportedData *data = imported->data->pdata[i];
         double share = bytes_of(data) / all_bytes;
         set_workload(
             data,

@@ -1,10 +1,10 @@
-/* Sightings -> the picture's nodes. */
+/* Sightings -> the imported cluster's nodes. */
 #include "models/import/elasticsearch/elastic.h"
 #include "sim/util/each.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
-enum { INVENTED_NODES = 3 };
+enum { SYNTHETIC_NODES = 3 };
 
 static bool conflicts(const char *a, const char *b)
 {
@@ -19,13 +19,13 @@ static int find_node(const Elastic *elastic, const Sighting *wanted)
     if (by_id)
         return g_array_index(by_id, int, 0);
     const GArray *namesakes = wanted->name ? g_hash_table_lookup(elastic->nodes_by_name, wanted->name) : NULL;
-    int moved = PICTURE_NO_NODE;
+    int moved = IMPORTED_NO_NODE;
     for (unsigned i = 0; namesakes && i < namesakes->len; i++) {
         int index = g_array_index(namesakes, int, i);
         const Sighting *node = elastic_node(elastic, (unsigned)index);
         if (!conflicts(node->id, wanted->id) && !conflicts(node->ip, wanted->ip))
             return index;
-        if (moved == PICTURE_NO_NODE && node->file != wanted->file)
+        if (moved == IMPORTED_NO_NODE && node->file != wanted->file)
             moved = index;
     }
     return moved;
@@ -47,7 +47,7 @@ static void enter_name(Elastic *elastic, const char *name, int index)
 static void merge(Elastic *elastic, const Sighting *seen)
 {
     int index = find_node(elastic, seen);
-    if (index == PICTURE_NO_NODE) {
+    if (index == IMPORTED_NO_NODE) {
         index = (int)elastic->nodes->len;
         Sighting fresh = elastic_bare_sighting(elastic, seen->name ? seen->name : seen->id);
         g_array_append_val(elastic->nodes, fresh);
@@ -93,7 +93,7 @@ static void draw_node(Elastic *elastic, Sighting *node, GHashTable *taken)
         name = g_strdup_printf("%s~%d", node->name, twin);
     }
     g_hash_table_add(taken, (char *)imported_keep(imported, name));
-    PictureNode *drawn = imported_add_node(imported, imported_alias(imported, "node", name));
+    ImportedNode *drawn = imported_add_node(imported, imported_alias(imported, "node", name));
     if (!g_str_equal(name, node->name))
         drawn->remark = "renamed: another node has its name";
     EACH_MEMBER (node->attributes, key, value) {
@@ -127,7 +127,7 @@ static void merge_listed_nodes(Elastic *elastic, const Listing *listing)
 }
 
 /* If just the indices with the most replicas lack copies, there are too few nodes for those. */
-static void invent_nodes(Elastic *elastic)
+static void synthesize_nodes(Elastic *elastic)
 {
     double most_copies = 0, most_whole = 1, least_lacking = INFINITY;
     GHashTableIter walk;
@@ -140,7 +140,7 @@ static void invent_nodes(Elastic *elastic)
         least_lacking = fmin(least_lacking, index->lacks_copies ? copies : INFINITY);
     }
     bool are_too_few = isfinite(least_lacking) && least_lacking > most_whole;
-    double count = are_too_few ? least_lacking - 1 : fmax(most_copies, INVENTED_NODES);
+    double count = are_too_few ? least_lacking - 1 : fmax(most_copies, SYNTHETIC_NODES);
     for (int i = 1; i <= (int)count; i++) {
         g_autofree char *name = g_strdup_printf("invented-%d", i);
         merge(elastic, &(Sighting){ .name = imported_keep(elastic->imported, name), .holds_data = true });
@@ -180,7 +180,7 @@ void elastic_draw_nodes(Elastic *elastic)
                       "the placement in %s is not used: no dump says which node has which id (add _nodes)",
                       listing->file);
     if (elastic->nodes->len == 0)
-        invent_nodes(elastic);
+        synthesize_nodes(elastic);
     else if (described == 0)
         imported_assume(elastic->imported,
                         "there is no empty node, and no zone or rack (add _cat/allocation and _cat/nodeattrs)");
@@ -202,7 +202,7 @@ void elastic_draw_nodes(Elastic *elastic)
 }
 
 /* Returns whether the node holds data. */
-static bool draw_roles(const Elastic *elastic, const Sighting *node, PictureNode *drawn, bool holds_by_default)
+static bool draw_roles(const Elastic *elastic, const Sighting *node, ImportedNode *drawn, bool holds_by_default)
 {
     bool has_tiers = g_str_has_prefix(elastic->imported->system, "elasticsearch"), holds_data = false;
     g_autofree char *listed = g_ascii_strdown(node->roles ? node->roles : "", -1);
@@ -230,13 +230,13 @@ static bool draw_roles(const Elastic *elastic, const Sighting *node, PictureNode
 static double unplaced_bytes_of(const ImportedCluster *imported)
 {
     double bytes = 0;
-    EACH_POINTER (imported->data, const PictureData, data)
+    EACH_POINTER (imported->data, const ImportedData, data)
         for (unsigned copy = 0; data->placement->len == 0 && copy < data->sizes_bytes->len * data->copies; copy++)
             bytes += g_array_index(data->sizes_bytes, double, copy / data->copies);
     return bytes;
 }
 
-static void draw_disk(ImportedCluster *imported, const Sighting *node, PictureNode *drawn, double shard_bytes)
+static void draw_disk(ImportedCluster *imported, const Sighting *node, ImportedNode *drawn, double shard_bytes)
 {
     drawn->capacity_bytes = node->capacity_bytes;
     drawn->used_bytes = MIN(node->used_bytes, node->capacity_bytes) - shard_bytes;
@@ -273,7 +273,7 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
     unsigned without_disk = 0, without_roles = 0;
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         Sighting *node = elastic_node(elastic, i);
-        PictureNode *drawn = imported->nodes->pdata[i];
+        ImportedNode *drawn = imported->nodes->pdata[i];
         without_roles += !node->roles;
         node->holds_data = draw_roles(elastic, node, drawn, !any_holds_data);
         if (!node->holds_data) {

@@ -10,20 +10,20 @@ typedef enum { LETTER, GAP, ROW_END } ByteKind;
 typedef struct {
     const char *at, *end;
     unsigned char kinds[UCHAR_MAX + 1];
-} Scan;
+} RowScan;
 
 /* Among the words of a row. */
 typedef struct {
     int shard, role;
 } Positions;
 
-static ByteKind kind_here(const Scan *scan)
+static ByteKind kind_here(const RowScan *scan)
 {
     return scan->at < scan->end ? scan->kinds[(unsigned char)*scan->at] : ROW_END;
 }
 
 /* Returns its length; 0 at the row's end. */
-static size_t pass_word(Scan *scan)
+static size_t pass_word(RowScan *scan)
 {
     while (kind_here(scan) == GAP)
         scan->at++;
@@ -33,7 +33,7 @@ static size_t pass_word(Scan *scan)
     return (size_t)(scan->at - start);
 }
 
-static void pass_row(Scan *scan)
+static void pass_row(RowScan *scan)
 {
     while (kind_here(scan) != ROW_END)
         scan->at++;
@@ -41,7 +41,7 @@ static void pass_row(Scan *scan)
 }
 
 /* From the header, or from the keys of JSON's first row; otherwise the default. */
-static Positions find_positions(Scan scan, const TableKind *kind, bool is_json)
+static Positions find_positions(RowScan scan, const TableKind *kind, bool is_json)
 {
     Positions found = { -1, -1 };
     size_t length = 0;
@@ -56,10 +56,10 @@ static Positions find_positions(Scan scan, const TableKind *kind, bool is_json)
     return found.shard >= 0 && found.role >= 0 ? found : (Positions){ 1, 2 };
 }
 
-PlacedCounts elastic_census(const Dump *dump, const TableKind *kind, size_t rows)
+PlacedCounts elastic_row_count(const Dump *dump, const TableKind *kind, size_t rows)
 {
     bool is_json = dump->json_start;
-    Scan scan = { dump->text, dump->text + dump->length, { LETTER } };
+    RowScan scan = { dump->text, dump->text + dump->length, { LETTER } };
     for (const char *gap = is_json ? " \t\r\n\",:[{" : " \t\",;|"; *gap; gap++)
         scan.kinds[(unsigned char)*gap] = GAP;
     for (const char *end = is_json ? "}" : "\r\n"; *end; end++)

@@ -1,4 +1,4 @@
-/* The settings of the cluster, its nodes and its indices, with the names in them made to fit the picture. */
+/* The settings of the cluster, its nodes and its indices, with the names in them made to fit the imported cluster. */
 #include "models/import/elasticsearch/elastic.h"
 #include "models/systems.h"
 #include "sim/util/each.h"
@@ -75,16 +75,16 @@ static void fit_values(Fitting *fitting, json_t *target, const char *key, const 
     g_auto(GStrv) words = imported_split_words(value);
     g_autoptr(json_t) fitted = json_array();
     for (char **word = words; *word; word++) {
-        int node = is_id ? elastic_find_node(fitting->elastic, NULL, *word, NULL) : PICTURE_NO_NODE;
-        if (node != PICTURE_NO_NODE) /* in a scenario, a node's id is its name */
-            json_array_append_new(fitted, json_string(((PictureNode *)imported->nodes->pdata[node])->name));
+        int node = is_id ? elastic_find_node(fitting->elastic, NULL, *word, NULL) : IMPORTED_NO_NODE;
+        if (node != IMPORTED_NO_NODE) /* in a scenario, a node's id is its name */
+            json_array_append_new(fitted, json_string(((ImportedNode *)imported->nodes->pdata[node])->name));
         else if (imported->anonymise && prefix && !is_id && strchr(*word, '*'))
             json_object_set_new(
                 target, arena_printf(fitting->elastic->arena, "%s%s", prefix, label_matches(fitting, attribute, *word)),
                 json_string("matched"));
         else
             json_array_append_new(fitted, json_string(alias_value(imported, attribute, *word)));
-        if (is_id && node == PICTURE_NO_NODE)
+        if (is_id && node == IMPORTED_NO_NODE)
             imported_note(imported, "%s names the id %s, which no dump gives to a node (add _nodes)", key, *word);
     }
     if (json_array_size(fitted) > 0)

@@ -11,16 +11,16 @@ typedef struct {
     TableKind kind;
     RowTake *take;
     unsigned subject; /* a bit for each column that says what a row is about */
-} Table;
+} CatTable;
 
 typedef struct {
     Elastic *elastic;
-    const Table *table;
+    const CatTable *table;
     Listing *listing;
     GHashTable *rows;  /* subject -> all that the row says */
     double unit_bytes; /* as the request or --bytes gives it; 0: neither does */
     double documents, bare_bytes;
-} Reading;
+} CatReading;
 
 static double count_of(const char *cell)
 {
@@ -33,22 +33,22 @@ static bool is_bare(const char *cell)
 }
 
 /* Of a column's sizes that have none of their own; 0 if nothing says. */
-static double unit_of(const Reading *reading, const CatRow *row, size_t column)
+static double unit_of(const CatReading *reading, const CatRow *row, size_t column)
 {
     return row->unit_bytes[column] > 0 ? row->unit_bytes[column] : reading->unit_bytes;
 }
 
-static bool is_taken_for_bytes(const Reading *reading, const CatRow *row, size_t column)
+static bool is_taken_for_bytes(const CatReading *reading, const CatRow *row, size_t column)
 {
     return is_bare(row->cells[column]) && unit_of(reading, row, column) == 0;
 }
 
-static bool is_exact(const Reading *reading, const CatRow *row, size_t column)
+static bool is_exact(const CatReading *reading, const CatRow *row, size_t column)
 {
     return is_bare(row->cells[column]) && unit_of(reading, row, column) <= 1;
 }
 
-static double size_of(const Reading *reading, const CatRow *row, size_t column)
+static double size_of(const CatReading *reading, const CatRow *row, size_t column)
 {
     double bytes = NAN, unit = unit_of(reading, row, column);
     if (!row->cells[column] || !units_parse_bytes(row->cells[column], &bytes, NULL))
@@ -57,10 +57,10 @@ static double size_of(const Reading *reading, const CatRow *row, size_t column)
     return is_bare(row->cells[column]) && unit > 0 ? bytes * unit : bytes;
 }
 
-static bool check_unit(SourceLocation place, bool too_small, GError **error)
+static bool check_unit(SourceLocation location, bool too_small, GError **error)
 {
     return !too_small ||
-           source_location_fail(place, error,
+           source_location_fail(location, error,
                                 "the sizes have no unit, and are too small for bytes; name the unit, as in --bytes gb");
 }
 
@@ -99,7 +99,7 @@ static bool is_cut_name(const Listing *listing, const char *name)
 
 static bool take_shard(void *context, const CatRow *row, GError **error)
 {
-    Reading *reading = context;
+    CatReading *reading = context;
     Elastic *elastic = reading->elastic;
     const char *const *cells = row->cells;
     if (!reading->listing)
@@ -195,7 +195,7 @@ static const Column allocation_columns[] = {
 
 static bool take_allocation(void *context, const CatRow *row, GError **error)
 {
-    Elastic *elastic = ((Reading *)context)->elastic;
+    Elastic *elastic = ((CatReading *)context)->elastic;
     const char *const *cells = row->cells;
     if (count_of(cells[A_SHARDS]) > ELASTIC_MAX_COPIES)
         return source_location_fail(row->place, error, "the count is past the limit of %d copies", ELASTIC_MAX_COPIES);
@@ -230,7 +230,7 @@ static const Column attribute_columns[] = {
 static bool take_attribute(void *context, const CatRow *row, G_GNUC_UNUSED GError **error)
 {
     const char *const *cells = row->cells;
-    Sighting *node = sight(((Reading *)context)->elastic, cells[T_NODE], cells[T_ID], cells[T_HOST], cells[T_IP]);
+    Sighting *node = sight(((CatReading *)context)->elastic, cells[T_NODE], cells[T_ID], cells[T_HOST], cells[T_IP]);
     json_object_set_new(node->attributes, cells[T_ATTRIBUTE], json_string(cells[T_VALUE]));
     return true;
 }
@@ -251,7 +251,7 @@ static const Column node_columns[] = {
 
 static bool take_node(void *context, const CatRow *row, GError **error)
 {
-    Elastic *elastic = ((Reading *)context)->elastic;
+    Elastic *elastic = ((CatReading *)context)->elastic;
     const char *const *cells = row->cells;
     Sighting *node = sight(elastic, cells[N_NAME], cells[N_ID], NULL, cells[N_IP]);
     node->roles =
@@ -281,7 +281,7 @@ static const Column index_columns[] = {
 
 static bool take_index(void *context, const CatRow *row, GError **error)
 {
-    Elastic *elastic = ((Reading *)context)->elastic;
+    Elastic *elastic = ((CatReading *)context)->elastic;
     ListedIndex *index = elastic_index(elastic, row->cells[I_INDEX]);
     elastic_trait(elastic, TRAIT_INDEX_ID, row->cells[I_ID]);
     index->shards = count_of(row->cells[I_SHARDS]);
@@ -298,7 +298,7 @@ static bool take_index(void *context, const CatRow *row, GError **error)
 #define LOADS "ip heap.percent ram.percent cpu load_1m load_5m load_15m node.role "
 
 /* Without a header, the loosest layout must be tried last. */
-static const Table tables[] = {
+static const CatTable tables[] = {
     { { "_cat/shards", COLUMNS(shard_columns), LAYOUTS("index shard prirep state docs store dataset ip node"),
         ELASTIC_MAX_COPIES, .lists_unassigned = true },
       take_shard,
@@ -329,7 +329,7 @@ const TableKind *elastic_table_kind(size_t index)
     return index < G_N_ELEMENTS(tables) ? &tables[index].kind : NULL;
 }
 
-static const Table *find_table(const Dump *dump)
+static const CatTable *find_table(const Dump *dump)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         if (table_is(&tables[i].kind, dump))
@@ -338,7 +338,7 @@ static const Table *find_table(const Dump *dump)
 }
 
 /* The API prints a size without a unit as a whole number. */
-static bool check_points(const Reading *reading, const CatRow *row, GError **error)
+static bool check_points(const CatReading *reading, const CatRow *row, GError **error)
 {
     const TableKind *kind = &reading->table->kind;
     for (size_t i = 0; i < kind->column_count; i++) {
@@ -355,9 +355,9 @@ static bool check_points(const Reading *reading, const CatRow *row, GError **err
 }
 
 /* A row may come again, but not with other values. Loads change by the second, and are not used. */
-static bool check_repeat(Reading *reading, const CatRow *row, GError **error)
+static bool check_repeat(CatReading *reading, const CatRow *row, GError **error)
 {
-    const Table *table = reading->table;
+    const CatTable *table = reading->table;
     if (!table->subject)
         return true;
     GString *subject = g_string_new(NULL), *rest = g_string_new(NULL);
@@ -380,7 +380,7 @@ static bool check_repeat(Reading *reading, const CatRow *row, GError **error)
 
 static bool take_row(void *context, const CatRow *row, GError **error)
 {
-    Reading *reading = context;
+    CatReading *reading = context;
     return check_points(reading, row, error) && check_repeat(reading, row, error) &&
            reading->table->take(reading, row, error);
 }
@@ -396,11 +396,11 @@ static bool has_loose_shards(const Dump *dump)
 
 bool elastic_check_table_size(const Dump *dump, GError **error)
 {
-    const Table *table = find_table(dump);
+    const CatTable *table = find_table(dump);
     size_t rows = 0;
     return !table || (table_count_rows(&table->kind, dump, &rows, error) &&
                       (table != &tables[0] ||
-                       imported_check_placed(elastic_census(dump, &table->kind, rows), dump->name, error)));
+                       imported_check_placed(elastic_row_count(dump, &table->kind, rows), dump->name, error)));
 }
 
 bool elastic_knows_json_table(const Dump *dump)
@@ -459,11 +459,11 @@ static void join_parts(Elastic *elastic, const Dump *dump)
 bool elastic_read_table(void *state, const Dump *dump, GError **error)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Reading reading = { elastic_open(state, dump), find_table(dump), .rows = rows };
-    SourceLocation place = dump_place(dump, dump->text);
+    CatReading reading = { elastic_open(state, dump), find_table(dump), .rows = rows };
+    SourceLocation location = dump_location(dump, dump->text);
     if (!reading.table || (reading.table != &tables[0] && has_loose_shards(dump)))
         return source_location_fail(
-            place, error,
+            location, error,
             "these are not the default columns of _cat/shards, between spaces; ask for its header (?v), and for index, "
             "shard, prirep and node");
     const TableKind *kind = &reading.table->kind;
@@ -474,5 +474,5 @@ bool elastic_read_table(void *state, const Dump *dump, GError **error)
         return false;
     if (reading.listing)
         join_parts(reading.elastic, dump);
-    return check_unit(place, reading.bare_bytes < reading.documents, error);
+    return check_unit(location, reading.bare_bytes < reading.documents, error);
 }

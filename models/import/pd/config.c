@@ -58,7 +58,7 @@ static void read_section(PdImport *import, const char *name, json_t *values)
             g_strconcat(name, is_negated ? ".enable-" : ".", key + (is_negated ? strlen("disable-") : 0), NULL);
         if (g_str_equal(key, "store-limit"))
             json_object_update(import->store_limits, value);
-        else if (g_str_equal(key, "store-balance-rate") && json_figure(value) > 0)
+        else if (g_str_equal(key, "store-balance-rate") && json_any_number(value) > 0)
             json_object_set(import->config, "schedule.store-limit", value);
         else
             json_object_set_new(import->config, flat,
@@ -98,7 +98,7 @@ bool pd_read_limits(void *state, const Dump *dump, GError **error)
 
 double pd_setting_number(const PdImport *import, const char *key, double fallback)
 {
-    double number = json_figure(json_object_get(import->imported->settings, key));
+    double number = json_any_number(json_object_get(import->imported->settings, key));
     return isnan(number) ? fallback : number;
 }
 
@@ -114,11 +114,11 @@ bool pd_uses_rules(const PdImport *import)
     return !json_is_false(json_at(settings, key)) && !json_is_word_at(settings, key, "false");
 }
 
-static PictureNode *node_with_id(const PdImport *import, const char *text)
+static ImportedNode *node_with_id(const PdImport *import, const char *text)
 {
     uint64_t id = text ? g_ascii_strtoull(text, NULL, 10) : 0;
     const PdStore *store = g_tree_lookup(import->stores_by_id, &id);
-    return store && store->node != PICTURE_NO_NODE ? import->imported->nodes->pdata[store->node] : NULL;
+    return store && store->node != IMPORTED_NO_NODE ? import->imported->nodes->pdata[store->node] : NULL;
 }
 
 static double rate_of(const json_t *limit)
@@ -142,7 +142,7 @@ static void draw_store_limits(PdImport *import)
     if (!json_object_get(import->imported->settings, "schedule.store-limit"))
         imported_assume(import->imported, "the default store limit: add the output of pd-ctl config show all");
     EACH_MEMBER (import->store_limits, id, limit) {
-        PictureNode *node = node_with_id(import, id);
+        ImportedNode *node = node_with_id(import, id);
         if (node && rate_of(limit) > 0 && rate_of(limit) != usual)
             json_object_set_new(node->settings, "schedule.store-limit", json_real(rate_of(limit)));
         uneven += node && fabs(json_number_at(limit, "remove-peer") - rate_of(limit)) > 0;
@@ -167,7 +167,7 @@ static void draw_scheduler(PdImport *import, const json_t *scheduler)
                : g_strcmp0(type, "label") == 0)
         json_array_append_new(json_member(import->imported->settings, "schedule.schedulers-v2", json_array),
                               json_pack("{ss sb}", "type", type, "disable", is_off));
-    const PictureNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
+    const ImportedNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
     if (!is_off && node && g_strcmp0(type, "evict-leader") == 0)
         pd_append_to_setting(import->imported, "schedulers.evict-leader-scheduler.stores", node->name);
 }

@@ -9,7 +9,7 @@ enum { LEADER_GAP = 10 };
 
 static bool is_tikv(const PdStore *store)
 {
-    return store->node != PICTURE_NO_NODE && !store->is_tiflash;
+    return store->node != IMPORTED_NO_NODE && !store->is_tiflash;
 }
 
 unsigned pd_count_voters(const PdImport *import, const PdRegion *region)
@@ -59,7 +59,7 @@ static void infer_replicas(PdImport *import)
     imported_assume(import->imported, PD_REPLICAS_KEY " is %u, the peers that a region has: " PD_ADD_CONFIG, replicas);
 }
 
-static bool regions_lie_apart(const PdImport *import, const char *const *values, unsigned places)
+static bool regions_lie_apart(const PdImport *import, const char *const *values, unsigned locations)
 {
     guint crowded = 0;
     EACH_ITEM (import->regions, const PdRegion, region) {
@@ -75,13 +75,13 @@ static bool regions_lie_apart(const PdImport *import, const char *const *values,
             voters++;
             used += is_new;
         }
-        crowded += used < MIN(voters, places);
+        crowded += used < MIN(voters, locations);
     }
     return crowded <= (import->is_copying ? PD_ODD_SHARE * import->regions->len : 0);
 }
 
-/* Whether the stores' counts leave room for every region to use as many places as it can. */
-static bool counts_allow_apart(const PdImport *import, const char *const *values, unsigned places)
+/* Whether the stores' counts leave room for every region to use as many locations as it can. */
+static bool counts_allow_apart(const PdImport *import, const char *const *values, unsigned locations)
 {
     g_autofree double *held = g_new0(double, import->imported->nodes->len);
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
@@ -98,13 +98,13 @@ static bool counts_allow_apart(const PdImport *import, const char *const *values
     for (guint node = 0; node < import->imported->nodes->len; node++)
         usable += fmin(held[node], regions);
     return peers > 0 &&
-           usable >= (import->is_copying ? 1 - PD_ODD_SHARE : 1) * floor(peers / replicas) * fmin(replicas, places);
+           usable >= (import->is_copying ? 1 - PD_ODD_SHARE : 1) * floor(peers / replicas) * fmin(replicas, locations);
 }
 
 static bool is_location_label(const PdImport *import, const char *label)
 {
     g_autofree const char **values = g_new0(const char *, import->imported->nodes->len);
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) locations = g_hash_table_new(NULL, NULL);
     EACH_POINTER (import->stores, const PdStore, store) {
         g_autofree char *value = pd_store_label(store, label);
         if (!is_tikv(store))
@@ -112,9 +112,9 @@ static bool is_location_label(const PdImport *import, const char *label)
         if (!value)
             return false;
         values[store->node] = g_string_chunk_insert_const(import->keys, value);
-        g_hash_table_add(places, (char *)values[store->node]);
+        g_hash_table_add(locations, (char *)values[store->node]);
     }
-    unsigned count = g_hash_table_size(places);
+    unsigned count = g_hash_table_size(locations);
     return count > 1 && regions_lie_apart(import, values, count) &&
            (!import->lacks_regions || counts_allow_apart(import, values, count));
 }
@@ -140,7 +140,7 @@ void pd_infer_replication(PdImport *import)
     infer_location_labels(import);
 }
 
-static bool rejects_leaders(const ImportedCluster *imported, const PictureNode *node)
+static bool rejects_leaders(const ImportedCluster *imported, const ImportedNode *node)
 {
     EACH_MEMBER (node->labels, label, value) {
         g_autofree char *key = g_strconcat("label-property.reject-leader.", label, NULL);
@@ -165,7 +165,7 @@ void pd_infer_evictions(PdImport *import)
         const PdStore *store = import->stores->pdata[i];
         if (!is_tikv(store) || store->placed_leaders > 0 || store->placed_bytes == 0 || store->is_in_flux)
             continue;
-        const PictureNode *node = imported_node(imported, (unsigned)store->node);
+        const ImportedNode *node = imported_node(imported, (unsigned)store->node);
         if (rejects_leaders(imported, node) ||
             json_has_text(json_object_get(imported->settings, EVICTED_KEY), node->name))
             continue;

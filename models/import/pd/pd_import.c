@@ -27,12 +27,6 @@ static void *start(ImportedCluster *imported, Arena *arena)
     return import;
 }
 
-static gboolean list_store(G_GNUC_UNUSED void *id, void *store, void *stores)
-{
-    g_ptr_array_add(stores, store);
-    return FALSE;
-}
-
 /* `pd-ctl store ID` lists few of the stores that regions name, so only one that should hold regions tells. */
 static bool check_one_cluster(const PdImport *import, GError **error)
 {
@@ -52,7 +46,7 @@ static bool check_one_cluster(const PdImport *import, GError **error)
                        import->store_file, named_only, listed_only);
 }
 
-static void invent_stores(PdImport *import)
+static void synthesize_stores(PdImport *import)
 {
     for (uint64_t id = 1; id <= 3; id++)
         g_ptr_array_add(import->stores, pd_store(import, id));
@@ -63,18 +57,19 @@ static bool finish(void *state, GError **error)
 {
     PdImport *import = state;
     import->imported->system = "pd";
-    g_tree_foreach(import->stores_by_id, list_store, import->stores);
+    for (GTreeNode *node = g_tree_node_first(import->stores_by_id); node; node = g_tree_node_next(node))
+        g_ptr_array_add(import->stores, g_tree_node_value(node));
     if (!check_one_cluster(import, error))
         return false;
     if (import->stores->len == 0)
-        invent_stores(import);
+        synthesize_stores(import);
     pd_draw_stores(import);
     pd_draw_config(import);
     pd_draw_default_rule(import);
     pd_compare_scores(import);
     pd_tally_regions(import);
     pd_infer_replication(import);
-    if (import->lacks_regions && !pd_invent_regions(import, error))
+    if (import->lacks_regions && !pd_synthesize_regions(import, error))
         return false;
     pd_sort_regions(import);
     pd_mark_short_regions(import);

@@ -1,4 +1,4 @@
-/* What the readers of PD's dumps gather, and the steps that make a picture of it.  */
+/* What the readers of PD's dumps gather, and the steps that make an imported cluster of it.  */
 #pragma once
 
 #include "models/import/reader.h"
@@ -26,10 +26,10 @@ typedef struct {
     double region_count, leader_count, region_mib;
     double voters, learners, down_peers; /* that the dump of regions has on it */
     bool has_leader, has_pending_peer;
-    int node; /* in the picture, or PICTURE_NO_NODE for a tombstone */
+    int node; /* in the imported cluster, or PICTURE_NO_NODE for a tombstone */
     bool is_tiflash;
     bool is_in_flux;                                /* offline, silent or just started */
-    double placed_bytes, led_bytes, placed_leaders; /* of the picture's regions, before compression */
+    double placed_bytes, led_bytes, placed_leaders; /* of the imported cluster's regions, before compression */
 } PdStore;
 
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
     uint32_t first_peer, peer_count; /* the leader first */
     double size_mib, read_bytes_s, write_bytes_s;
     bool stays_short; /* it lacks a voter, and the cluster adds none */
-    bool is_invented;
+    bool is_synthetic;
     bool stands_apart; /* it shares a data set only with regions of as many peers */
 } PdRegion;
 
@@ -101,7 +101,7 @@ void pd_sort_regions(PdImport *import);
 
 /* config.c */
 void pd_draw_config(PdImport *import);
-/* Of the picture's settings. */
+/* Of the imported cluster's settings. */
 double pd_setting_number(const PdImport *import, const char *key, double fallback);
 GStrv pd_location_labels(const PdImport *import);
 bool pd_uses_rules(const PdImport *import);
@@ -115,7 +115,7 @@ void pd_draw_default_rule(PdImport *import);
 json_t *pd_rules_at(PdImport *import, const char *key, const char **until);
 
 /* synthesize.c: regions that add up, with those listed, to the stores' counts and sizes. */
-bool pd_invent_regions(PdImport *import, GError **error);
+bool pd_synthesize_regions(PdImport *import, GError **error);
 
 /* tables.c */
 void pd_draw_tables(PdImport *import);

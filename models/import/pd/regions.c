@@ -100,7 +100,7 @@ static bool read_region(const Dump *dump, const char **at, void *state, GError *
                                            NULL };
     const char *odd = json_find_non_amount(json, numbers);
     if (odd)
-        return source_location_fail(dump_place(dump, start), error, "this region's %s " NOT_AN_AMOUNT, odd);
+        return source_location_fail(dump_location(dump, start), error, "this region's %s " NOT_AN_AMOUNT, odd);
     PdRegion region = {
         .id = json_id_at(json, "id"),
         .start_key = pd_keep_key(import, json_string_value(json_object_get(json, "start_key"))),
@@ -111,7 +111,7 @@ static bool read_region(const Dump *dump, const char **at, void *state, GError *
     };
     const char *fault = region.id == 0 ? "has no whole number as its id" : add_peers(import, json, &region);
     g_array_append_val(import->regions, region);
-    return !fault || source_location_fail(dump_place(dump, start), error, "this region %s", fault);
+    return !fault || source_location_fail(dump_location(dump, start), error, "this region %s", fault);
 }
 
 static bool read_wrapper_member(const Dump *dump, const char *key, const char **at, void *import, GError **error)

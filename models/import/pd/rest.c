@@ -15,10 +15,10 @@
 
 typedef struct {
     PdImport *import;
-    Unrest unrest; /* of the picture as it stands */
+    Unrest unrest; /* of the imported cluster as it stands */
 } Rest;
 
-/* Returns whether the change to the picture has ended that kind of unrest. */
+/* Returns whether the change to the imported cluster has ended that kind of unrest. */
 static bool has_ended(Rest *rest, UnrestKind kind)
 {
     Unrest unrest = trial_run(rest->import->imported, NULL);
@@ -82,7 +82,7 @@ static void keep_regions_whole(const PdImport *import)
     double largest_bytes = 0, most_read_bytes_s = 0, split_bytes = 256 * MIB;
     EACH_ITEM (import->regions, const PdRegion, region)
         largest_bytes = fmax(largest_bytes, region->size_mib * MIB);
-    EACH_POINTER (imported->data, const PictureData, data)
+    EACH_POINTER (imported->data, const ImportedData, data)
         most_read_bytes_s = fmax(most_read_bytes_s, json_number_at(data->workload, "reads") / data->sizes_bytes->len);
     const char *split_size = json_text_at(imported->settings, "coprocessor.region-split-size");
     if (split_size)
@@ -96,12 +96,12 @@ static void keep_regions_whole(const PdImport *import)
 }
 
 typedef struct {
-    PictureNode *node;
+    ImportedNode *node;
     const char *pool; /* the stores that it is weighed against; equal texts are one pointer */
     double score;
 } Weighed;
 
-static double region_score(const PdImport *import, const PdStore *store, const PictureNode *node)
+static double region_score(const PdImport *import, const PdStore *store, const ImportedNode *node)
 {
     double used_bytes = store->placed_bytes * import->compression;
     double free_bytes = fmax(node->capacity_bytes - fmax(node->used_bytes, 0) - used_bytes, 0);
@@ -113,7 +113,7 @@ static double region_score(const PdImport *import, const PdStore *store, const P
                : score_v2(&space, size_mib, 0, low);
 }
 
-static double leader_score(const PdImport *import, const PdStore *store, G_GNUC_UNUSED const PictureNode *node)
+static double leader_score(const PdImport *import, const PdStore *store, G_GNUC_UNUSED const ImportedNode *node)
 {
     return json_is_word_at(import->imported->settings, "schedule.leader-schedule-policy", "size")
                ? store->led_bytes
@@ -130,26 +130,26 @@ static int compare_weighed(const void *a, const void *b)
 typedef struct {
     UnrestKind kind;
     const char *key, *moved;
-    double (*score)(const PdImport *import, const PdStore *store, const PictureNode *node);
-} Balancer;
+    double (*score)(const PdImport *import, const PdStore *store, const ImportedNode *node);
+} Weighting;
 
-static const Balancer region_balancer = { UNREST_BALANCE_REGION, "region-weight", "peers", region_score },
-                      leader_balancer = { UNREST_BALANCE_LEADER, "leader-weight", "leaders", leader_score };
+static const Weighting region_balancer = { UNREST_BALANCE_REGION, "region-weight", "peers", region_score },
+                       leader_balancer = { UNREST_BALANCE_LEADER, "leader-weight", "leaders", leader_score };
 
-static const char *label_or_blank(const PictureNode *node, const char *label)
+static const char *label_or_blank(const ImportedNode *node, const char *label)
 {
     const char *value = label ? json_string_value(json_object_get(node->labels, label)) : NULL;
     return value ? value : "";
 }
 
 /* Weights that make the scores equal, with 1 for the middle store of each pool, so that a new store gets its share. */
-static void weigh(const PdImport *import, const Balancer *balancer, const char *zone_label)
+static void weigh(const PdImport *import, const Weighting *balancer, const char *zone_label)
 {
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(Weighed));
     EACH_POINTER (import->stores, const PdStore, store) {
-        if (store->node == PICTURE_NO_NODE || store->is_in_flux || (store->is_tiflash && balancer == &leader_balancer))
+        if (store->node == IMPORTED_NO_NODE || store->is_in_flux || (store->is_tiflash && balancer == &leader_balancer))
             continue;
-        PictureNode *node = imported_node(import->imported, (unsigned)store->node);
+        ImportedNode *node = imported_node(import->imported, (unsigned)store->node);
         g_autofree char *pool =
             g_strdup_printf("%d %s %s", store->is_tiflash, zone_label ? label_or_blank(node, TIER_LABEL) : "",
                             label_or_blank(node, zone_label));
@@ -172,13 +172,13 @@ static void weigh(const PdImport *import, const Balancer *balancer, const char *
     }
 }
 
-static void try_weights(Rest *rest, const Balancer *balancer, const char *zone_label)
+static void try_weights(Rest *rest, const Weighting *balancer, const char *zone_label)
 {
     ImportedCluster *imported = rest->import->imported;
     if (rest->unrest.counts[balancer->kind] == 0)
         return;
     g_autoptr(json_t) before = json_object();
-    EACH_POINTER (imported->nodes, const PictureNode, node)
+    EACH_POINTER (imported->nodes, const ImportedNode, node)
         json_object_set(before, node->name, json_object_get(node->settings, balancer->key));
     weigh(rest->import, balancer, zone_label);
     if (has_ended(rest, balancer->kind)) {
@@ -188,7 +188,7 @@ static void try_weights(Rest *rest, const Balancer *balancer, const char *zone_l
                         balancer->key, balancer->moved, dump_to_add(rest->import));
         return;
     }
-    EACH_POINTER (imported->nodes, const PictureNode, node)
+    EACH_POINTER (imported->nodes, const ImportedNode, node)
         restore(node->settings, balancer->key, json_object_get(before, node->name));
 }
 
@@ -203,7 +203,7 @@ static void test_inferred_locations(Rest *rest)
         return;
     }
     json_object_del(imported->settings, PD_LOCATIONS_KEY);
-    EACH_POINTER (imported->data, PictureData, data) {
+    EACH_POINTER (imported->data, ImportedData, data) {
         const json_t *rules = json_object_get(data->settings, "placement-rules");
         for (size_t k = 0; rest->import->rules->len == 0 && k < json_array_size(rules); k++)
             json_object_del(json_array_get(rules, k), "location_labels");

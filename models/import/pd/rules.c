@@ -95,16 +95,11 @@ static json_t *write_rule(ImportedCluster *imported, const json_t *rule)
 {
     json_t *written = json_pack("{s:o, s:O}", "role", lower_case(json_object_get(rule, "role")), "count",
                                 json_object_get(rule, "count"));
-    g_autoptr(json_t) constraints = json_array();
-    g_autoptr(json_t) labels = json_array();
-    EACH_ELEMENT (json_at(rule, "label_constraints"), item)
-        json_array_append_new(constraints, write_constraint(imported, item));
-    EACH_ELEMENT (json_at(rule, "location_labels"), item)
-        json_array_append_new(labels, lower_case(item));
-    if (json_array_size(constraints) > 0)
-        json_object_set(written, "label_constraints", constraints);
-    if (json_array_size(labels) > 0)
-        json_object_set(written, "location_labels", labels);
+    EACH_ELEMENT (json_at(rule, "label_constraints"), constraint)
+        json_array_append_new(json_member(written, "label_constraints", json_array),
+                              write_constraint(imported, constraint));
+    EACH_ELEMENT (json_at(rule, "location_labels"), label)
+        json_array_append_new(json_member(written, "location_labels", json_array), lower_case(label));
     if (json_string_length(json_at(rule, "isolation_level")) > 0)
         json_object_set_new(written, "isolation_level", lower_case(json_at(rule, "isolation_level")));
     return written;

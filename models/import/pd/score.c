@@ -22,7 +22,7 @@ static Agreement compare(const PdImport *import, bool is_v1)
     EACH_POINTER (import->stores, const PdStore, store) {
         double theirs = json_number_at(store->json, "status/region_score");
         double weight = json_number_at(store->json, "status/region_weight");
-        if (isnan(theirs) || isnan(store->capacity_bytes) || store->node == PICTURE_NO_NODE)
+        if (isnan(theirs) || isnan(store->capacity_bytes) || store->node == IMPORTED_NO_NODE)
             continue;
         Space space = { store->capacity_bytes, store->available_bytes, store->available_bytes, store->used_bytes };
         int64_t size_mib = (int64_t)fmin(store->region_mib, 1e15);

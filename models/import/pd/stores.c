@@ -17,7 +17,7 @@ PdStore *pd_store(PdImport *import, uint64_t id)
     PdStore *store = g_tree_lookup(import->stores_by_id, &id);
     if (!store) {
         store = arena_alloc(import->arena, 1, sizeof *store);
-        *store = (PdStore){ id, NULL, NAN, NAN, NAN, NAN, NAN, NAN, .node = PICTURE_NO_NODE };
+        *store = (PdStore){ id, NULL, NAN, NAN, NAN, NAN, NAN, NAN, .node = IMPORTED_NO_NODE };
         g_tree_insert(import->stores_by_id, &store->id, store);
     }
     return store;
@@ -177,7 +177,7 @@ static void draw_node(ImportedCluster *imported, PdStore *store)
 {
     g_autofree char *name = g_strdup_printf("store-%" G_GUINT64_FORMAT, store->id);
     store->node = (int)imported->nodes->len;
-    PictureNode *node = imported_add_node(imported, name);
+    ImportedNode *node = imported_add_node(imported, name);
     const char *address = json_text_at(store->json, "store/address");
     node->remark = !store->json ? "invented"
                    : address    ? imported_keep(imported, imported_alias(imported, "address", address))
@@ -219,24 +219,26 @@ static void add_event(ImportedCluster *imported, const char *action, json_t *nam
 }
 
 /* Seconds since 1970, or NAN. */
-static double moment_s(const PdStore *store, const char *path)
+static double timestamp_s(const PdStore *store, const char *path)
 {
     const char *text = json_text_at(store->json, path);
-    g_autoptr(GDateTime) moment = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
-    return moment ? (double)g_date_time_to_unix(moment) : NAN;
+    g_autoptr(GDateTime) timestamp = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+    return timestamp ? (double)g_date_time_to_unix(timestamp) : NAN;
 }
 
 static double heartbeat_s(const PdStore *store)
 {
-    return fmax(json_number_at(store->json, "store/last_heartbeat") / 1e9, moment_s(store, "status/last_heartbeat_ts"));
+    return fmax(json_number_at(store->json, "store/last_heartbeat") / 1e9,
+                timestamp_s(store, "status/last_heartbeat_ts"));
 }
 
 static double uptime_s(const PdStore *store)
 {
     const char *text = json_text_at(store->json, "status/uptime");
     SimTime uptime_ns = 0;
-    return text && units_parse_time(text, &uptime_ns, NULL) ? (double)uptime_ns / 1e9
-                                                            : heartbeat_s(store) - moment_s(store, "status/start_ts");
+    return text && units_parse_time(text, &uptime_ns, NULL)
+               ? (double)uptime_ns / 1e9
+               : heartbeat_s(store) - timestamp_s(store, "status/start_ts");
 }
 
 /* A dead store that is being deleted says Offline. */
@@ -365,7 +367,7 @@ static void assume_roomy_disks(const PdImport *import)
         fullest_bytes = fmax(fullest_bytes, store->placed_bytes);
     double roomy_tib = fmax(1, ceil(2 * fullest_bytes * import->compression / TIB));
     unsigned without_disk = 0;
-    EACH_POINTER (import->imported->nodes, PictureNode, node) {
+    EACH_POINTER (import->imported->nodes, ImportedNode, node) {
         without_disk += !(node->capacity_bytes > 0);
         node->capacity_bytes = node->capacity_bytes > 0 ? node->capacity_bytes : roomy_tib * TIB;
     }
@@ -379,10 +381,10 @@ void pd_draw_disks(PdImport *import)
     double compression = import->compression = choose_compression(import);
     assume_roomy_disks(import);
     for (guint i = 0; compression != 1 && i < imported->data->len; i++)
-        g_array_append_val(((PictureData *)imported->data->pdata[i])->compression, compression);
+        g_array_append_val(((ImportedData *)imported->data->pdata[i])->compression, compression);
     unsigned fuller = 0;
     EACH_POINTER (import->stores, const PdStore, store) {
-        PictureNode *node = store->node == PICTURE_NO_NODE ? NULL : imported->nodes->pdata[store->node];
+        ImportedNode *node = store->node == IMPORTED_NO_NODE ? NULL : imported->nodes->pdata[store->node];
         double other_bytes = store->capacity_bytes - store->available_bytes - store->placed_bytes * compression;
         if (node && !isnan(other_bytes)) {
             node->used_bytes = floor(fmax(other_bytes, 0));

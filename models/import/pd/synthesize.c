@@ -11,8 +11,9 @@ enum { SIZE_ROUNDS = 30, MOST_LEVELS = 6, LEADER_ROUNDS = 20 };
 
 typedef struct {
     PdStore *store;
-    const char *places[MOST_LEVELS]; /* its values of the first 1, 2 ... location labels; equal texts are one pointer */
-    const char *location;            /* those of all */
+    const char
+        *prefixes[MOST_LEVELS]; /* its values of the first 1, 2 ... location labels; equal texts are one pointer */
+    const char *location;       /* those of all */
     double peers_left, leads_left;
     double wanted_mib, mib;
 } Holder;
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     Holder **slots;
     uint32_t count, regions;
-} Layout;
+} PeerLayout;
 
 static int compare_locations(const void *a, const void *b)
 {
@@ -30,18 +31,18 @@ static int compare_locations(const void *a, const void *b)
 
 typedef struct {
     double peers, leaders, mib;
-} Listed;
+} ListedPeers;
 
 /* By node. */
-static Listed *count_listed(const PdImport *import)
+static ListedPeers *count_listed(const PdImport *import)
 {
-    Listed *listed = g_new0(Listed, import->imported->nodes->len);
+    ListedPeers *listed = g_new0(ListedPeers, import->imported->nodes->len);
     EACH_ITEM (import->regions, const PdRegion, region) {
         for (uint32_t k = 0; k < region->peer_count; k++) {
             int node = g_array_index(import->peers, PdPeer, region->first_peer + k).store->node;
-            if (node != PICTURE_NO_NODE)
-                listed[node] = (Listed){ listed[node].peers + 1, listed[node].leaders + (k == 0),
-                                         listed[node].mib + region->size_mib };
+            if (node != IMPORTED_NO_NODE)
+                listed[node] = (ListedPeers){ listed[node].peers + 1, listed[node].leaders + (k == 0),
+                                              listed[node].mib + region->size_mib };
         }
     }
     return listed;
@@ -49,11 +50,11 @@ static Listed *count_listed(const PdImport *import)
 
 static GArray *find_holders(PdImport *import, bool of_tiflash)
 {
-    g_autofree Listed *listed = count_listed(import);
+    g_autofree ListedPeers *listed = count_listed(import);
     g_auto(GStrv) labels = pd_location_labels(import);
     GArray *holders = g_array_new(FALSE, FALSE, sizeof(Holder));
     EACH_POINTER (import->stores, PdStore, store) {
-        if (store->node == PICTURE_NO_NODE)
+        if (store->node == IMPORTED_NO_NODE)
             continue;
         Holder holder = { store, .peers_left = floor(store->region_count) - listed[store->node].peers,
                           .leads_left = fmax(store->leader_count - listed[store->node].leaders, 0),
@@ -62,7 +63,7 @@ static GArray *find_holders(PdImport *import, bool of_tiflash)
         for (size_t level = 0; level < MOST_LEVELS && labels[level]; level++) {
             g_autofree char *value = pd_store_label(store, labels[level]);
             g_string_append_printf(location, "%s\n", value ? value : "");
-            holder.places[level] = g_string_chunk_insert_const(import->keys, location->str);
+            holder.prefixes[level] = g_string_chunk_insert_const(import->keys, location->str);
         }
         holder.location = g_string_chunk_insert_const(import->keys, location->str);
         if (holder.peers_left > 0 && store->is_tiflash == of_tiflash)
@@ -73,21 +74,21 @@ static GArray *find_holders(PdImport *import, bool of_tiflash)
 }
 
 /* Only if the region's peers stay as far apart at every level. */
-static bool may_take(const Layout *layout, uint32_t slot, const Holder *holder)
+static bool may_take(const PeerLayout *layout, uint32_t slot, const Holder *holder)
 {
     for (uint32_t other = slot % layout->regions; other < layout->count; other += layout->regions) {
         if (layout->slots[other] == holder)
             return false;
         for (size_t level = 0; level < MOST_LEVELS; level++)
-            if (holder->places[level] != layout->slots[slot]->places[level] &&
-                holder->places[level] == layout->slots[other]->places[level])
+            if (holder->prefixes[level] != layout->slots[slot]->prefixes[level] &&
+                holder->prefixes[level] == layout->slots[other]->prefixes[level])
                 return false;
     }
     return true;
 }
 
 /* As laid out, a store shares regions with a few others only, which would slow its rebuild. */
-static void mix(Layout *layout)
+static void mix(PeerLayout *layout)
 {
     g_autoptr(Random) random = random_new(1, "invented regions");
     for (uint32_t turn = 0; turn < 4 * layout->count; turn++) {
@@ -100,7 +101,7 @@ static void mix(Layout *layout)
     }
 }
 
-static Holder *neediest(const Layout *layout, uint32_t number)
+static Holder *neediest(const PeerLayout *layout, uint32_t number)
 {
     Holder *best = layout->slots[number];
     for (uint32_t slot = number; slot < layout->count; slot += layout->regions)
@@ -110,7 +111,7 @@ static Holder *neediest(const Layout *layout, uint32_t number)
 }
 
 /* By region. Stores that lead too many then hand over, sideways too, so that a surplus finds its way to a lack. */
-static Holder **choose_leaders(const Layout *layout)
+static Holder **choose_leaders(const PeerLayout *layout)
 {
     Holder **leaders = g_new0(Holder *, layout->regions);
     for (uint32_t number = 0; number < layout->regions; number++) {
@@ -132,7 +133,7 @@ static Holder **choose_leaders(const Layout *layout)
     return leaders;
 }
 
-static void add_region(PdImport *import, const Layout *voters, const Layout *learners, uint32_t number,
+static void add_region(PdImport *import, const PeerLayout *voters, const PeerLayout *learners, uint32_t number,
                        const Holder *leader)
 {
     PdRegion region = { number + 1, "", import->peers->len, .size_mib = USUAL_REGION_MIB };
@@ -143,12 +144,12 @@ static void add_region(PdImport *import, const Layout *voters, const Layout *lea
     for (uint32_t slot = number; number < learners->regions && slot < learners->count; slot += learners->regions)
         g_array_append_vals(import->peers, &(PdPeer){ learners->slots[slot]->store, true }, 1);
     region.peer_count = import->peers->len - region.first_peer;
-    region.is_invented = region.stands_apart = true;
+    region.is_synthetic = region.stands_apart = true;
     g_array_append_val(import->regions, region);
 }
 
 /* Scales each region by how far its stores are from their sizes. */
-static void fit_sizes(PdRegion *regions, const Layout *layout, GArray *holders)
+static void fit_sizes(PdRegion *regions, const PeerLayout *layout, GArray *holders)
 {
     EACH_ITEM (holders, Holder, holder)
         holder->mib = 0;
@@ -210,9 +211,9 @@ static double count_regions(PdImport *import, Counts counts)
 }
 
 /* The caller frees the slots. */
-static Layout lay_out(GArray *holders, double peers, double regions)
+static PeerLayout lay_out(GArray *holders, double peers, double regions)
 {
-    Layout layout = { g_new0(Holder *, (size_t)peers), .regions = (uint32_t)regions };
+    PeerLayout layout = { g_new0(Holder *, (size_t)peers), .regions = (uint32_t)regions };
     EACH_ITEM (holders, Holder, holder)
         for (uint32_t k = 0; k < fmin(holder->peers_left, regions); k++)
             layout.slots[layout.count++] = holder;
@@ -220,7 +221,7 @@ static Layout lay_out(GArray *holders, double peers, double regions)
     return layout;
 }
 
-bool pd_invent_regions(PdImport *import, GError **error)
+bool pd_synthesize_regions(PdImport *import, GError **error)
 {
     g_autoptr(GArray) holders = find_holders(import, false);
     g_autoptr(GArray) flashes = find_holders(import, true);
@@ -236,8 +237,8 @@ bool pd_invent_regions(PdImport *import, GError **error)
     double flash_regions = fmin(fmax(ceil(flash_counts.peers / learners_each), flash_counts.most_peers), regions);
     if (ceil(counts.peers / regions) + learners_each > SCENARIO_MAX_COPIES)
         flash_regions = 0;
-    Layout voters = lay_out(holders, counts.peers, regions);
-    Layout learners = lay_out(flashes, flash_counts.peers, flash_regions);
+    PeerLayout voters = lay_out(holders, counts.peers, regions);
+    PeerLayout learners = lay_out(flashes, flash_counts.peers, flash_regions);
     g_autofree Holder **leaders = choose_leaders(&voters);
     guint listed = import->regions->len;
     for (uint32_t number = 0; number < voters.regions; number++)

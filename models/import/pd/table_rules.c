@@ -35,7 +35,7 @@ void pd_mark_short_regions(PdImport *import)
 {
     unsigned wanted = default_voters(import), stores = 0;
     EACH_POINTER (import->stores, const PdStore, store)
-        stores += store->node != PICTURE_NO_NODE && !store->is_tiflash && !store->is_in_flux;
+        stores += store->node != IMPORTED_NO_NODE && !store->is_tiflash && !store->is_in_flux;
     for (guint i = 0; may_infer_rules(import) && !import->is_copying && i < import->regions->len; i++) {
         PdRegion *region = &g_array_index(import->regions, PdRegion, i);
         unsigned voters = pd_count_voters(import, region);
@@ -84,7 +84,7 @@ static void confine_tables(PdImport *import, const Groups *tiers, const char *la
 {
     ImportedCluster *imported = import->imported;
     unsigned confined = 0;
-    EACH_POINTER (imported->data, PictureData, data) {
+    EACH_POINTER (imported->data, ImportedData, data) {
         int home = groups_home_of(tiers, data);
         if (home == NO_GROUP)
             continue;
@@ -109,7 +109,7 @@ static void infer_tiers(PdImport *import)
     ImportedCluster *imported = import->imported;
     g_autofree double *copies = groups_count_placed(imported);
     EACH_POINTER (import->stores, const PdStore, store)
-        if (store->node != PICTURE_NO_NODE && store->is_tiflash)
+        if (store->node != IMPORTED_NO_NODE && store->is_tiflash)
             copies[store->node] = NAN;
     json_t *labels = groups_candidate_labels(imported, copies);
     EACH_MEMBER (labels, label, value) {

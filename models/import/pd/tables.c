@@ -14,7 +14,7 @@ typedef struct {
     GHashTable *name_counts;
     unsigned learners_left_out, hot_regions;
     bool has_load;
-} Drawing;
+} TableDrawing;
 
 /* 0: no table. */
 static uint64_t table_of(const char *key)
@@ -27,7 +27,7 @@ static uint64_t table_of(const char *key)
     return g_ascii_strtoull(digits, NULL, 16);
 }
 
-static char *next_name(Drawing *drawing, uint64_t table)
+static char *next_name(TableDrawing *drawing, uint64_t table)
 {
     g_autofree char *stem = table ? g_strdup_printf("table-%" G_GUINT64_FORMAT, table) : g_strdup("keys");
     unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(drawing->name_counts, stem)) + 1;
@@ -43,7 +43,7 @@ static bool wants_learners(const json_t *rules)
     return false;
 }
 
-static void place_region(Drawing *drawing, PictureData *data, const PdRegion *region, bool keeps_learners)
+static void place_region(TableDrawing *drawing, ImportedData *data, const PdRegion *region, bool keeps_learners)
 {
     double bytes = region->size_mib * MIB;
     g_array_append_val(data->sizes_bytes, bytes);
@@ -51,7 +51,7 @@ static void place_region(Drawing *drawing, PictureData *data, const PdRegion *re
         const PdPeer *peer = &g_array_index(drawing->import->peers, PdPeer, region->first_peer + i);
         if (peer->is_learner && !keeps_learners) {
             drawing->learners_left_out++;
-        } else if (peer->store->node != PICTURE_NO_NODE) {
+        } else if (peer->store->node != IMPORTED_NO_NODE) {
             g_array_append_val(data->placement, peer->store->node);
             peer->store->placed_bytes += bytes;
             peer->store->led_bytes += i == 0 ? bytes : 0;
@@ -59,10 +59,10 @@ static void place_region(Drawing *drawing, PictureData *data, const PdRegion *re
         }
     }
     while (data->placement->len < data->sizes_bytes->len * data->copies)
-        g_array_append_vals(data->placement, &(int){ PICTURE_NO_NODE }, 1);
+        g_array_append_vals(data->placement, &(int){ IMPORTED_NO_NODE }, 1);
 }
 
-static void draw_load(Drawing *drawing, PictureData *data, const PdRegion *regions, guint count)
+static void draw_load(TableDrawing *drawing, ImportedData *data, const PdRegion *regions, guint count)
 {
     double total = 0, reads = 0, writes = 0;
     for (guint i = 0; i < count; i++)
@@ -87,16 +87,16 @@ static void draw_load(Drawing *drawing, PictureData *data, const PdRegion *regio
             data->workload, json_pack("{s:f, s:f, s:i}", "reads", round(reads), "writes", round(writes), "growth", 0));
 }
 
-static void draw_table(Drawing *drawing, const PdRegion *regions, guint count, json_t *given_rules)
+static void draw_table(TableDrawing *drawing, const PdRegion *regions, guint count, json_t *given_rules)
 {
     g_autoptr(json_t) rules = given_rules ? json_incref(given_rules) : pd_infer_rules(drawing->import, regions, count);
     uint32_t width = 0;
     for (guint i = 0; i < count; i++)
         width = MAX(width, regions[i].peer_count);
     g_autofree char *name = next_name(drawing, table_of(regions->start_key));
-    PictureData *data = imported_add_data(drawing->import->imported, name, width);
+    ImportedData *data = imported_add_data(drawing->import->imported, name, width);
     data->rules_give_copies = true;
-    data->remark = regions->is_invented ? "invented" : NULL;
+    data->remark = regions->is_synthetic ? "invented" : NULL;
     json_object_set(data->settings, "placement-rules", rules);
     bool keeps_learners = wants_learners(rules);
     for (guint i = 0; i < count; i++)
@@ -106,7 +106,7 @@ static void draw_table(Drawing *drawing, const PdRegion *regions, guint count, j
 
 static bool go_together(const PdImport *import, const PdRegion *first, const PdRegion *next)
 {
-    return table_of(next->start_key) == table_of(first->start_key) && first->is_invented == next->is_invented &&
+    return table_of(next->start_key) == table_of(first->start_key) && first->is_synthetic == next->is_synthetic &&
            (!(first->stands_apart || next->stands_apart) ||
             (first->peer_count == next->peer_count && pd_count_voters(import, first) == pd_count_voters(import, next)));
 }
@@ -114,7 +114,7 @@ static bool go_together(const PdImport *import, const PdRegion *first, const PdR
 void pd_draw_tables(PdImport *import)
 {
     g_autoptr(GHashTable) name_counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Drawing drawing = { import, .name_counts = name_counts };
+    TableDrawing drawing = { import, .name_counts = name_counts };
     const PdRegion *regions = (const PdRegion *)import->regions->data;
     for (guint first = 0, end = 0; first < import->regions->len;) {
         const char *until = NULL;

@@ -4,15 +4,15 @@
 #include <errno.h>
 #include <string.h>
 
-SourceLocation dump_place(const Dump *dump, const char *at)
+SourceLocation dump_location(const Dump *dump, const char *at)
 {
-    SourceLocation place = { dump->file ? dump->file : dump->name, dump->line, dump->column };
+    SourceLocation location = { dump->file ? dump->file : dump->name, dump->line, dump->column };
     for (const char *c = dump->text; c < at; c++) {
         bool ends_line = *c == '\n' || (*c == '\r' && (c + 1 == at || c[1] != '\n'));
-        place.line += ends_line && place.line < G_MAXINT;
-        place.column = ends_line ? 1 : place.column + (place.column < G_MAXINT);
+        location.line += ends_line && location.line < G_MAXINT;
+        location.column = ends_line ? 1 : location.column + (location.column < G_MAXINT);
     }
-    return place;
+    return location;
 }
 
 #define NUMBERED " (reply "
@@ -42,9 +42,9 @@ static bool refuse_json(const Dump *dump, const char *at, const char *cause, boo
     bool has_curly_quote = dump_find(dump, dump->text, "“") || dump_find(dump, dump->text, "”");
     if (!may_be_cut || dump_peek(dump, &rest))
         return source_location_fail(
-            dump_place(dump, at), error, "the JSON is broken: %s%s", cause,
+            dump_location(dump, at), error, "the JSON is broken: %s%s", cause,
             has_curly_quote ? "; a string that starts with a straight quote must not end with a curly one" : "");
-    return source_location_fail(dump_place(dump, at), error,
+    return source_location_fail(dump_location(dump, at), error,
                                 "the file is truncated: its JSON stops here; save it again");
 }
 
@@ -64,7 +64,7 @@ json_t *dump_parse_json(const Dump *dump, const char **at, GError **error)
     if (lacks_memory)
         input_error(dump->name, error, "its JSON does not fit in memory");
     else if (json_error_code(&fault) == json_error_stack_overflow)
-        source_location_fail(dump_place(dump, *at), error, "the JSON is nested past the limit of %d levels",
+        source_location_fail(dump_location(dump, *at), error, "the JSON is nested past the limit of %d levels",
                              JSON_PARSER_MAX_DEPTH);
     else
         refuse_json(dump, *at, fault.text,
@@ -98,7 +98,7 @@ bool dump_each_member(const Dump *dump, const char **at, DumpMember *read, void 
         if (key && !json_is_string(key))
             return refuse_json(dump, *at, "a key is not text", false, error);
         if (key && json_object_get(keys, json_string_value(key)))
-            return source_location_fail(dump_place(dump, *at), error,
+            return source_location_fail(dump_location(dump, *at), error,
                                         "the JSON is broken: duplicate object key \"%.80s\"", json_string_value(key));
         json_object_set_new(keys, json_string_value(key), json_null());
         if (!key || !expect(dump, at, ':', error) || !read(dump, json_string_value(key), at, context, error))

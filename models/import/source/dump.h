@@ -22,7 +22,7 @@ typedef struct {
 } Dump;
 
 /* The file and line of a byte of the text. */
-SourceLocation dump_place(const Dump *dump, const char *at);
+SourceLocation dump_location(const Dump *dump, const char *at);
 /* The name of a file's reply, which counts from 1. The caller frees it. */
 char *dump_name(const char *file, unsigned number);
 /* Whether `name` is that of an earlier reply in the dump's file. */

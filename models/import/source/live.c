@@ -15,12 +15,12 @@ enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403 };
 typedef struct {
     const char *path;
     bool is_needed;
-} Request;
+} LiveRequest;
 
 /* The first request's reply has `sign` if the server is of this kind. */
 static const struct {
     const char *sign;
-    Request requests[7];
+    LiveRequest requests[7];
 } servers[] = {
     { "version/number",
       { { "/", true },
@@ -42,7 +42,7 @@ typedef struct {
     const Address *address;
     GString *url, *body; /* of the last request; the URL as messages show it */
     long status;
-} Session;
+} LiveSession;
 
 bool live_is_url(const char *where)
 {
@@ -64,7 +64,7 @@ static bool check_credentials(const HttpOptions *http, GError **error)
 }
 
 /* False unless the server answered, with whatever status. */
-static bool fetch(Session *session, const char *path, GError **error)
+static bool fetch(LiveSession *session, const char *path, GError **error)
 {
     static const struct {
         bool is_users;
@@ -92,7 +92,7 @@ static bool is_refusal(long status)
     return status == STATUS_UNAUTHORISED || status == STATUS_FORBIDDEN;
 }
 
-static bool refuse_status(const Session *session, GError **error)
+static bool refuse_status(const LiveSession *session, GError **error)
 {
     long status = session->status;
     const char *advice = ", and no dump";
@@ -113,9 +113,9 @@ static bool is_json(const GString *body)
 }
 
 /* The first request's reply is in the session already. */
-static bool take_replies(Session *session, const Request *requests, SourceSink *sink, GError **error)
+static bool take_replies(LiveSession *session, const LiveRequest *requests, SourceSink *sink, GError **error)
 {
-    for (const Request *request = requests; request->path; request++) {
+    for (const LiveRequest *request = requests; request->path; request++) {
         if (request > requests && !fetch(session, request->path, error))
             return false;
         /* A gateway may answer 200 with a page of its own. */
@@ -132,7 +132,7 @@ static bool take_replies(Session *session, const Request *requests, SourceSink *
     return true;
 }
 
-static bool read_server(Session *session, SourceSink *sink, GError **error)
+static bool read_server(LiveSession *session, SourceSink *sink, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(servers); i++) {
         if (!fetch(session, servers[i].requests->path, error))
@@ -152,9 +152,8 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
     const char *api_key = from_environment("SHARDSIM_API_KEY");
     g_autofree char *authorization = api_key ? g_strconcat("ApiKey ", api_key, NULL) : NULL;
     g_auto(Address) address = { 0 };
-    g_autoptr(GString) shown_url = g_string_new(NULL);
-    g_autoptr(GString) body = g_string_new(NULL);
-    Session session = {
+    g_autoptr(Arena) arena = arena_new();
+    LiveSession session = {
         .http = { .timeout_s = options->timeout_s > 0 ? options->timeout_s : DEFAULT_TIMEOUT_S,
                   .most_bytes = SOURCE_MAX_FILE_BYTES,
                   .ca_file = options->ca_file,
@@ -165,8 +164,8 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
                   .authorization = authorization,
                   .netrc_file = from_environment("NETRC") },
         .address = &address,
-        .url = shown_url,
-        .body = body,
+        .url = arena_string(arena),
+        .body = arena_string(arena),
     };
     if (!address_parse(url, &address, error) || !check_credentials(&session.http, error) ||
         !address_guard(&address, options->allows_plain_http, &session.http, error))

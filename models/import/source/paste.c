@@ -81,9 +81,9 @@ static void pass(Paste *paste)
 
 static void pass_to(Paste *paste, const char *end)
 {
-    SourceLocation place =
-        dump_place(&(Dump){ .text = paste->spot.at, .line = paste->spot.line, .column = paste->spot.column }, end);
-    paste->spot = (Spot){ end, place.line, place.column };
+    SourceLocation location =
+        dump_location(&(Dump){ .text = paste->spot.at, .line = paste->spot.line, .column = paste->spot.column }, end);
+    paste->spot = (Spot){ end, location.line, location.column };
 }
 
 /* All from `from` to the present spot. */
@@ -203,10 +203,10 @@ static bool is_foreign_header(const Paste *paste, const TableLayout *table, bool
     return lines_up || has_known_titles(paste);
 }
 
-typedef enum { LINE_BLANK, LINE_ROW, LINE_DAMAGED, LINE_REMARK, LINE_OF_NEXT_REPLY } Verdict;
+typedef enum { LINE_BLANK, LINE_ROW, LINE_DAMAGED, LINE_REMARK, LINE_OF_NEXT_REPLY } LineVerdict;
 
 /* What the line is to the table above it. The surer signs come first. */
-static Verdict judge(Paste *paste)
+static LineVerdict judge(Paste *paste)
 {
     const TableLayout *layout = &paste->layout;
     Line *line = &paste->line;
@@ -252,7 +252,7 @@ static Reply take_table(Paste *paste)
     for (guint64 row_shape = 0; others <= paste->patience + PATIENCE_PER_ROW * rows && peek(paste); pass(paste)) {
         /* Judging takes as long as reading. In a long table, a line of the same shape as the last row is one too. */
         guint64 shape = rows > SHORT_TABLE_ROWS ? line_shape(&paste->line) : 0;
-        Verdict verdict = shape && shape == row_shape ? LINE_ROW : judge(paste);
+        LineVerdict verdict = shape && shape == row_shape ? LINE_ROW : judge(paste);
         if (verdict == LINE_OF_NEXT_REPLY)
             break;
         if (verdict == LINE_REMARK)

@@ -103,17 +103,17 @@ typedef struct {
     const char *at, *end;
     const char *copied; /* the text before it is in `mended` */
     GString *mended;
-} Scan;
+} JsonScan;
 
 /* Moves past `length` bytes, for which the mended text has `text`. */
-static void replace(Scan *scan, size_t length, const char *text)
+static void replace(JsonScan *scan, size_t length, const char *text)
 {
     g_string_append(g_string_append_len(scan->mended, scan->copied, scan->at - scan->copied), text);
     scan->copied = scan->at += length;
 }
 
 /* Dev Tools prints a string that would need escapes as it is, between triple quotes. */
-static void pass_raw_string(Scan *scan)
+static void pass_raw_string(JsonScan *scan)
 {
     replace(scan, triple_quote_length(scan->at, scan->end), "\"");
     g_autoptr(GString) closing = g_string_new("\"");
@@ -136,7 +136,7 @@ static void pass_raw_string(Scan *scan)
 }
 
 /* Between straight quotes, curly ones are the string's own text. */
-static void pass_string(Scan *scan, size_t opening)
+static void pass_string(JsonScan *scan, size_t opening)
 {
     if (opening > 1)
         replace(scan, opening, "\"");
@@ -154,7 +154,7 @@ static void pass_string(Scan *scan, size_t opening)
 
 const char *pasted_json_end(const char *start, const char *end, GString *mended)
 {
-    Scan scan = { start, end, start, g_string_truncate(mended, 0) };
+    JsonScan scan = { start, end, start, g_string_truncate(mended, 0) };
     size_t depth = 0;
     do {
         size_t quote = quote_length(scan.at, end);

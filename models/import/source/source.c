@@ -20,7 +20,7 @@ typedef struct {
     SourceSink *sink;
     int files;
     struct stat folders[SOURCE_MAX_DEPTH + 1]; /* by depth, down to the one being read */
-} Walk;
+} FolderWalk;
 
 bool source_is_archive(const char *bytes, size_t length)
 {
@@ -33,11 +33,6 @@ bool source_is_archive(const char *bytes, size_t length)
             memcmp(bytes + kinds[i].offset, kinds[i].magic, strlen(kinds[i].magic)) == 0)
             return true;
     return false;
-}
-
-static bool refuse_size(const char *name, GError **error)
-{
-    return input_error(name, error, "the file is larger than the limit of %zu GiB", SOURCE_MAX_MAPPED_BYTES >> 30);
 }
 
 static bool refuse_unreadable(const char *name, GError **error)
@@ -96,9 +91,9 @@ static int open_patiently(const char *path)
     return stream;
 }
 
-static bool read_path(Walk *walk, const char *path, int depth, GError **error);
+static bool read_path(FolderWalk *walk, const char *path, int depth, GError **error);
 
-static bool read_folder(Walk *walk, const char *path, int depth, GError **error)
+static bool read_folder(FolderWalk *walk, const char *path, int depth, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     if (!folder)
@@ -118,13 +113,13 @@ static bool read_folder(Walk *walk, const char *path, int depth, GError **error)
     return true;
 }
 
-static bool pass_over(Walk *walk, const char *path, const char *why)
+static bool pass_over(FolderWalk *walk, const char *path, const char *why)
 {
     walk->sink->skip(walk->sink, path, why);
     return true;
 }
 
-static bool read_path(Walk *walk, const char *path, int depth, GError **error)
+static bool read_path(FolderWalk *walk, const char *path, int depth, GError **error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -139,7 +134,7 @@ static bool read_path(Walk *walk, const char *path, int depth, GError **error)
     if (depth > 0 && !S_ISREG(status.st_mode))
         return pass_over(walk, path, "not a plain file");
     if ((size_t)status.st_size > SOURCE_MAX_MAPPED_BYTES)
-        return refuse_size(path, error);
+        return input_error(path, error, "the file is larger than the limit of %zu GiB", SOURCE_MAX_MAPPED_BYTES >> 30);
     int stream = open_patiently(path);
     if (stream < 0)
         return refuse_unreadable(path, error);
@@ -161,5 +156,5 @@ bool source_read(const char *where, const SourceOptions *options, SourceSink *si
             "cannot read an argument, which is not shown as it may hold a password: %s. An address starts "
             "with https:// or http://; for a login, " SECRETS_ADVICE,
             g_strerror(errno));
-    return read_path(&(Walk){ .sink = sink }, where, 0, error);
+    return read_path(&(FolderWalk){ .sink = sink }, where, 0, error);
 }

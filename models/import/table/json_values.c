@@ -32,7 +32,7 @@ bool json_true_at(const json_t *json, const char *path)
     return json_is_true(json_at(json, path)) || json_is_word_at(json, path, "true");
 }
 
-double json_figure(const json_t *value)
+double json_any_number(const json_t *value)
 {
     double number = NAN;
     if (json_is_string(value))
@@ -42,7 +42,7 @@ double json_figure(const json_t *value)
 
 double json_number_at(const json_t *json, const char *path)
 {
-    return json_figure(json_at(json, path));
+    return json_any_number(json_at(json, path));
 }
 
 uint64_t json_id_at(const json_t *json, const char *path)
@@ -50,7 +50,7 @@ uint64_t json_id_at(const json_t *json, const char *path)
     const json_t *value = json_at(json, path);
     if (json_is_integer(value))
         return (uint64_t)MAX(json_integer_value(value), 0);
-    double number = json_figure(value);
+    double number = json_any_number(value);
     return number >= 1 && number < 0x1p53 && number == floor(number) ? (uint64_t)number : 0;
 }
 
@@ -58,7 +58,7 @@ static const char *find_outside(const json_t *json, const char *const *paths, do
 {
     for (; *paths; paths++) {
         const json_t *value = json_at(json, *paths);
-        double number = json_figure(value);
+        double number = json_any_number(value);
         if (value && !json_is_null(value) && !(number >= least && number <= most))
             break;
     }

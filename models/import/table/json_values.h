@@ -19,7 +19,7 @@ bool json_is_word_at(const json_t *json, const char *path, const char *word);
 bool json_true_at(const json_t *json, const char *path);
 
 /* A number, quoted or not; otherwise NAN. */
-double json_figure(const json_t *value);
+double json_any_number(const json_t *value);
 double json_number_at(const json_t *json, const char *path);
 /* A whole number above 0; otherwise 0. */
 uint64_t json_id_at(const json_t *json, const char *path);

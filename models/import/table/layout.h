@@ -11,7 +11,7 @@ struct TableLayout {
     bool has_header;
 
     /* Of the header. */
-    Word heads[LINE_MAX_WORDS]; /* their places only */
+    Word heads[LINE_MAX_WORDS]; /* their positions only */
     Titles titles;
     char separator;
     int cells;

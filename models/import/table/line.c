@@ -188,8 +188,8 @@ bool line_is_prompt(const Line *line)
     if ((cell_is_one_of("curl curl.exe wget", program) && (*second == '-' || strpbrk(second, ":/$"))) ||
         (cell_is_one_of("pd-ctl tiup", program) && !g_ascii_isdigit(*second)))
         return true;
-    bool names_place = strpbrk(first, "@\\") || g_str_equal(first, "PS");
-    for (int i = start; names_place && i < MIN(line->count, start + MOST_PROMPT_WORDS); i++)
+    bool names_host_or_folder = strpbrk(first, "@\\") || g_str_equal(first, "PS");
+    for (int i = start; names_host_or_folder && i < MIN(line->count, start + MOST_PROMPT_WORDS); i++)
         if (ends_prompt(line->words[i].text))
             return true;
     return false;

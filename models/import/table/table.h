@@ -58,7 +58,7 @@ char *table_parameter(const TableKind *kind, const char *request, const char *na
 double table_unit_bytes(const char *name);
 /* Returns the title's column. */
 int table_add_title(const TableKind *kind, const char *title, Titles *titles);
-bool table_check_titles(const TableKind *kind, const Titles *titles, SourceLocation place, GError **error);
+bool table_check_titles(const TableKind *kind, const Titles *titles, SourceLocation location, GError **error);
 
 /* table_text.c */
 bool table_text_read(const Dump *dump, RowTake *take, void *context, GError **error);

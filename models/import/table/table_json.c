@@ -11,7 +11,7 @@ typedef struct {
     void *context;
     GStringChunk *texts;
     size_t rows;
-} Walk;
+} JsonWalk;
 
 bool table_json_is(const TableKind *kind, const Dump *dump)
 {
@@ -51,7 +51,7 @@ static bool read_cells(const TableKind *kind, json_t *object, GStringChunk *text
 
 static bool read_row(const Dump *dump, const char **at, void *context, GError **error)
 {
-    Walk *walk = context;
+    JsonWalk *walk = context;
     g_autoptr(json_t) object = dump_parse_json(dump, at, error);
     g_string_chunk_clear(walk->texts);
     /* The API prints the whole table on one line. */
@@ -66,5 +66,5 @@ bool table_json_read(const TableKind *kind, const Dump *dump, RowTake *take, voi
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     const char *at = dump->json_start;
-    return dump_each_item(dump, &at, read_row, &(Walk){ kind, take, context, texts, 0 }, error);
+    return dump_each_item(dump, &at, read_row, &(JsonWalk){ kind, take, context, texts, 0 }, error);
 }

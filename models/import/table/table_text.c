@@ -14,7 +14,7 @@ typedef struct {
     bool has_names, has_capitals; /* the first row starts with one */
     RowTake *take;
     void *context;
-} Reading;
+} TextReading;
 
 static bool starts_with_name(const Line *line)
 {
@@ -31,9 +31,9 @@ static bool has_padding(const TableLayout *layout)
     return false;
 }
 
-/* Any sentence fits columns of plain words. What tells a row is its place under the header or a word of the rows above
- * it; where spaces were collapsed, also that it starts as they do. */
-static bool may_be_remark(const Reading *reading, bool lines_up)
+/* Any sentence fits columns of plain words. What tells a row is its position under the header or a word of the rows
+ * above it; where spaces were collapsed, also that it starts as they do. */
+static bool may_be_remark(const TextReading *reading, bool lines_up)
 {
     const TableLayout *layout = reading->layout;
     const Line *line = &reading->line;
@@ -51,7 +51,7 @@ static bool may_be_remark(const Reading *reading, bool lines_up)
             (reading->has_names || g_ascii_isupper(*line->words[0].text) > reading->has_capitals));
 }
 
-static void remember_row(Reading *reading)
+static void remember_row(TextReading *reading)
 {
     const Line *line = &reading->line;
     if (reading->last_word->len == 0) {
@@ -64,7 +64,7 @@ static void remember_row(Reading *reading)
 }
 
 /* Without its line break, a last word may be cut: "data-" below "data-1", or "12" below "100gb". */
-static bool is_cut_short(const Reading *reading)
+static bool is_cut_short(const TextReading *reading)
 {
     const Line *line = &reading->line;
     const char *word = line->words[line->count - 1].text, *above = reading->last_word->str;
@@ -76,7 +76,7 @@ static bool is_cut_short(const Reading *reading)
     return !g_ascii_isdigit(last) && g_str_has_prefix(above, word) && strpbrk(above + strlen(word), G_CSET_DIGITS);
 }
 
-static bool take_line(Reading *reading, GError **error)
+static bool take_line(TextReading *reading, GError **error)
 {
     if (is_cut_short(reading))
         return source_location_fail(
@@ -98,7 +98,7 @@ static bool take_line(Reading *reading, GError **error)
     return reading->take(reading->context, &row, error);
 }
 
-static bool refuse_line(const Reading *reading, GError **error)
+static bool refuse_line(const TextReading *reading, GError **error)
 {
     const char *name = reading->layout->kind->name;
     const CatRow *row = &reading->row;
@@ -125,7 +125,7 @@ static bool refuse_line(const Reading *reading, GError **error)
                                                 : "with its header, by adding ?v");
 }
 
-static bool read_line(Reading *reading, GError **error)
+static bool read_line(TextReading *reading, GError **error)
 {
     const TableLayout *layout = reading->layout;
     Line *line = &reading->line;
@@ -147,22 +147,21 @@ static bool read_line(Reading *reading, GError **error)
 bool table_text_read(const Dump *dump, RowTake *take, void *context, GError **error)
 {
     const TableLayout *layout = dump->layout;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GString) last_word = g_string_new(NULL);
+    g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reading reading = {
+    TextReading reading = {
         .layout = layout,
         .line = { .rest = dump->text,
                   .end = dump->text + dump->length,
                   .number = dump->line - 1,
                   .separator = layout->separator,
-                  .text = text },
+                  .text = arena_string(arena) },
         .row = { .place = { dump->file, dump->line, 1 },
                  .has_header = layout->has_header,
                  .unit_bytes = layout->titles.unit_bytes },
         .has_only_words = layout_has_only_words(layout),
         .words = words,
-        .last_word = last_word,
+        .last_word = arena_string(arena),
         .take = take,
         .context = context,
     };

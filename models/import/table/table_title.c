@@ -75,16 +75,17 @@ int table_add_title(const TableKind *kind, const char *title, Titles *titles)
     return column;
 }
 
-bool table_check_titles(const TableKind *kind, const Titles *titles, SourceLocation place, GError **error)
+bool table_check_titles(const TableKind *kind, const Titles *titles, SourceLocation location, GError **error)
 {
     if (*titles->unknown_unit)
         return source_location_fail(
-            place, error, "the title \"%s\" has no unit of size in its brackets; write one, as in (GB), or remove them",
+            location, error,
+            "the title \"%s\" has no unit of size in its brackets; write one, as in (GB), or remove them",
             titles->unknown_unit);
     for (size_t i = 0; i < kind->column_count && *titles->unknown_size; i++)
         if (kind->columns[i].is_main_size && !(titles->found & 1U << i))
             return source_location_fail(
-                place, error, "%s has no column \"%s\"; if it is %.*s, call it so, and otherwise remove it", kind->name,
-                titles->unknown_size, (int)strcspn(kind->columns[i].names, " "), kind->columns[i].names);
+                location, error, "%s has no column \"%s\"; if it is %.*s, call it so, and otherwise remove it",
+                kind->name, titles->unknown_size, (int)strcspn(kind->columns[i].names, " "), kind->columns[i].names);
     return true;
 }

@@ -160,26 +160,26 @@ static const char *full_path(Input root, Input value, const char *key)
 }
 
 /* Only brackets and quotes make it YAML, so that a glob or a # needs no second pair of quotes. */
-static Tree *parse_value(Input root, const char *written, SourceLocation place)
+static Tree *parse_value(Input root, const char *written, SourceLocation location)
 {
     const char *text = arena_trimmed(root.arena, written, strlen(written));
     if (*text && strchr("[{\"'", *text))
-        return tree_from_yaml(root.arena, text, strlen(text), place, root.error);
-    return tree_new(root.arena, *text && tree_spells_null(text) ? TREE_NULL : TREE_TEXT, text, place);
+        return tree_from_yaml(root.arena, text, strlen(text), location, root.error);
+    return tree_new(root.arena, *text && tree_spells_null(text) ? TREE_NULL : TREE_TEXT, text, location);
 }
 
 const Tree *override_apply(Input root, const char *assignment)
 {
     g_autofree char *shown = g_utf8_make_valid(assignment, -1);
-    SourceLocation place = { .file = arena_printf(root.arena, "--set %s", shown) };
+    SourceLocation location = { .file = arena_printf(root.arena, "--set %s", shown) };
     const char *equals = strchr(shown, '=');
     const char *key = equals ? arena_trimmed(root.arena, shown, (size_t)(equals - shown)) : "";
     if (!*key || !g_str_equal(shown, assignment) || strlen(key) > SCENARIO_MAX_NAME_BYTES) {
-        source_location_fail(place, root.error, "expected KEY=VALUE in UTF-8, as in nodes.data.count=12");
+        source_location_fail(location, root.error, "expected KEY=VALUE in UTF-8, as in nodes.data.count=12");
         return NULL;
     }
     Input value = root;
-    value.tree = parse_value(root, equals + 1, place);
+    value.tree = parse_value(root, equals + 1, location);
     const char *path = value.tree ? full_path(root, value, key) : NULL;
     Tree *edited = NULL;
     return path && edit(value, root.tree, "", path, &edited) ? edited : NULL;

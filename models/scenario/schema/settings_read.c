@@ -63,12 +63,12 @@ static bool parse_value(Input input, const Setting *row, SettingValue *value)
     return kinds[row->kind].read(input, &value->words); /* where every member of the union starts */
 }
 
-static SettingValue fallback_value(Arena *arena, const Setting *row, SourceLocation place)
+static SettingValue fallback_value(Arena *arena, const Setting *row, SourceLocation location)
 {
     SettingValue value = kinds[row->kind].unset;
     value.row = row;
     value.key = row->key;
-    value.place = place;
+    value.place = location;
     value.is_reset = true;
     g_autoptr(GError) error = NULL;
     Tree text = { .kind = TREE_TEXT, .text = row->fallback, .place = { .file = "a setting's default" } };

@@ -106,20 +106,20 @@ typedef struct {
     /* One of the two. */
     bool (*parse)(const char *text, double *value, GError **error);
     bool (*parse_in)(UnitsDialect dialect, const char *text, double *value, GError **error);
-} Measure;
+} QuantityKind;
 
 static Quantity format_number(double value)
 {
     return units_number("%.10g", value);
 }
 
-static const Measure numbers = { "a number", format_number, .parse = units_parse_number };
-static const Measure sizes = { "a size, such as 30gb", units_bytes, .parse = units_parse_bytes };
-static const Measure rates = { "a rate, such as 40mb/s", units_rate, .parse_in = units_parse_rate_in };
-static const Measure times = { "a time, such as 10m", units_time, .parse_in = units_parse_seconds_in };
-static const Measure shares = { "a share, such as 85%", units_percent, .parse = units_parse_share };
+static const QuantityKind numbers = { "a number", format_number, .parse = units_parse_number };
+static const QuantityKind sizes = { "a size, such as 30gb", units_bytes, .parse = units_parse_bytes };
+static const QuantityKind rates = { "a rate, such as 40mb/s", units_rate, .parse_in = units_parse_rate_in };
+static const QuantityKind times = { "a time, such as 10m", units_time, .parse_in = units_parse_seconds_in };
+static const QuantityKind shares = { "a share, such as 85%", units_percent, .parse = units_parse_share };
 
-static bool read_measure(Input input, const Measure *measure, double *value)
+static bool read_measure(Input input, const QuantityKind *measure, double *value)
 {
     if (input.tree->kind != TREE_TEXT)
         return input_fail_form(input, measure->what);
@@ -206,7 +206,7 @@ bool read_time(Input input, void *target)
     return read_measure(input, &times, &seconds) && units_parse_time_in(input.dialect, input.tree->text, target, NULL);
 }
 
-static bool read_share_or(Input input, const Measure *measure, ShareOrBytes *result)
+static bool read_share_or(Input input, const QuantityKind *measure, ShareOrBytes *result)
 {
     const char *text = input.tree->kind == TREE_TEXT ? input.tree->text : "";
     double bare = -1;

@@ -23,15 +23,15 @@ static bool has(Input input, const char *key)
 static const Field fail_fields[] = {
     { NODES_FIELD, .required = true },
     { FOR_FIELD },
-    { .key = "wipe", .read = read_flag, EVENT(fail.wipe), .help = "The nodes return empty." },
+    { "wipe", read_flag, EVENT(fail.wipe), .help = "The nodes return empty." },
     { 0 },
 };
 
 static const Field partition_fields[] = { { NODES_FIELD, .required = true }, { FOR_FIELD }, { 0 } };
 
 static const Field slow_disk_fields[] = {
-    { .key = "read", SLOWDOWN(disk_read) },
-    { .key = "write", SLOWDOWN(disk_write) },
+    { "read", SLOWDOWN(disk_read) },
+    { "write", SLOWDOWN(disk_write) },
     { 0 },
 };
 
@@ -64,18 +64,12 @@ static bool read_uplinks(Input input, void *target)
 
 static const Field degrade_fields[] = {
     { NODES_FIELD },
-    { .key = "disk",
-      .read = read_slow_disk,
-      .range = { .least = 1 },
-      .shape = SHAPE(.plain = read_share_or_rate, .tables = TABLES(slow_disk_fields)),
-      .help = SLOWDOWN_HELP },
-    { .key = "nic", SLOWDOWN(nic), .dialect = UNITS_OF_LINK },
-    { .key = "uplink",
-      .read = read_uplinks,
-      EVENT(degrade.uplinks),
-      .shape = SHAPE(.plain = read_name, .others = LIKE(read_names)),
+    { "disk", read_slow_disk, .range = { .least = 1 },
+      .shape = SHAPE(.plain = read_share_or_rate, .tables = TABLES(slow_disk_fields)), .help = SLOWDOWN_HELP },
+    { "nic", SLOWDOWN(nic), .dialect = UNITS_OF_LINK },
+    { "uplink", read_uplinks, EVENT(degrade.uplinks), .shape = SHAPE(.plain = read_name, .others = LIKE(read_names)),
       .help = "A label of network, or that label with values." },
-    { .key = "rate", SLOWDOWN(uplink), .dialect = UNITS_OF_LINK },
+    { "rate", SLOWDOWN(uplink), .dialect = UNITS_OF_LINK },
     { FOR_FIELD },
     { 0 },
 };
@@ -105,14 +99,9 @@ static bool read_wait(Input input, void *target)
 
 static const Field rolling_restart_fields[] = {
     { NODES_FIELD, .required = true },
-    { .key = "down",
-      .read = read_time,
-      EVENT(rolling_restart.down_ns),
-      .range = { .above_least = true },
+    { "down", read_time, EVENT(rolling_restart.down_ns), .range = { .above_least = true },
       .help = "How long each node is away." },
-    { .key = "wait",
-      .read = read_wait,
-      .shape = SHAPE(.plain = read_time, .choices = states),
+    { "wait", read_wait, .shape = SHAPE(.plain = read_time, .choices = states),
       .help = "The state to wait for, or a pause, before the next node." },
     { 0 },
 };
@@ -124,21 +113,15 @@ static bool read_added_nodes(Input input, void *target)
 
 static const Field drain_fields[] = {
     { NODES_FIELD, .required = true },
-    { .key = "remove", .read = read_flag, EVENT(drain.remove), .help = "The nodes leave once empty." },
+    { "remove", read_flag, EVENT(drain.remove), .help = "The nodes leave once empty." },
     { 0 },
 };
 
 static const Field fill_disk_fields[] = {
     { NODES_FIELD, .required = true },
-    { .key = "to",
-      .read = read_share_or_bytes,
-      EVENT(fill_disk.amount),
-      .range = { .above_least = true },
+    { "to", read_share_or_bytes, EVENT(fill_disk.amount), .range = { .above_least = true },
       .help = "The share or size to fill the disk to." },
-    { .key = "by",
-      .read = read_share_or_bytes,
-      EVENT(fill_disk.amount),
-      .range = { .above_least = true },
+    { "by", read_share_or_bytes, EVENT(fill_disk.amount), .range = { .above_least = true },
       .help = "The share or size to add." },
     { FOR_FIELD },
     { 0 },
@@ -199,17 +182,12 @@ static bool read_hot_shards(Input input, void *target)
 
 static const Field hot_keys_fields[] = {
     { DATA_FIELD, .required = true },
-    { .key = "shards",
-      .read = read_hot_shards,
-      .range = { .least = 1, .most = SCENARIO_MAX_SHARDS },
+    { "shards", read_hot_shards, .range = { .least = 1, .most = SCENARIO_MAX_SHARDS },
       .shape = SHAPE(.plain = read_count, .items = LIKE(read_count)),
       .help = "A count for the seed to draw, or a list of shard numbers." },
-    { .key = "reads", .read = read_rate, EVENT(hot_keys.read_bytes_s), .help = "The extra reads, in all." },
-    { .key = "writes", .read = read_rate, EVENT(hot_keys.write_bytes_s), .help = "The extra writes, in all." },
-    { .key = "growth",
-      .read = read_number,
-      EVENT(hot_keys.growth),
-      .range = { .most = 1000 },
+    { "reads", read_rate, EVENT(hot_keys.read_bytes_s), .help = "The extra reads, in all." },
+    { "writes", read_rate, EVENT(hot_keys.write_bytes_s), .help = "The extra writes, in all." },
+    { "growth", read_number, EVENT(hot_keys.growth), .range = { .most = 1000 },
       .help = "Bytes kept for each byte written." },
     { FOR_FIELD },
     { 0 },
@@ -232,11 +210,7 @@ static const Field data_only_fields[] = { { DATA_FIELD, .required = true }, { 0 
 
 static const Field set_fields[] = {
     { DATA_FIELD },
-    { .key = "settings",
-      .read = read_live_settings,
-      .required = true,
-      .shape = SETTINGS_SHAPE,
-      .help = "The new values." },
+    { "settings", read_live_settings, .required = true, .shape = SETTINGS_SHAPE, .help = "The new values." },
     { 0 },
 };
 
@@ -260,28 +234,12 @@ static bool read_moved_shard(Input input, void *target)
 }
 
 static const Field move_fields[] = {
-    { .key = "data",
-      .read = read_moved_data,
-      EVENT(data),
-      .required = true,
-      .shape = LIKE(read_name),
+    { "data", read_moved_data, EVENT(data), .required = true, .shape = LIKE(read_name),
       .help = "The data set's name." },
-    { .key = "shard",
-      .read = read_moved_shard,
-      .required = true,
-      .shape = LIKE(read_count),
-      .help = "The shard's number, from 0." },
-    { .key = "from",
-      .read = read_node_name,
-      EVENT(move.from),
-      .required = true,
-      .shape = LIKE(read_name),
+    { "shard", read_moved_shard, .required = true, .shape = LIKE(read_count), .help = "The shard's number, from 0." },
+    { "from", read_node_name, EVENT(move.from), .required = true, .shape = LIKE(read_name),
       .help = "The node that has the copy." },
-    { .key = "to",
-      .read = read_node_name,
-      EVENT(move.to),
-      .required = true,
-      .shape = LIKE(read_name),
+    { "to", read_node_name, EVENT(move.to), .required = true, .shape = LIKE(read_name),
       .help = "The node that gets it." },
     { 0 },
 };
@@ -296,11 +254,7 @@ static bool read_new_labels(Input input, void *target)
 
 static const Field relabel_fields[] = {
     { NODES_FIELD, .required = true },
-    { .key = "labels",
-      .read = read_new_labels,
-      EVENT(relabel),
-      .required = true,
-      .shape = &labels_shape,
+    { "labels", read_new_labels, EVENT(relabel), .required = true, .shape = &labels_shape,
       .help = "The new values; null removes a label." },
     { 0 },
 };

@@ -36,18 +36,9 @@ static bool read_median(Input input, void *target)
 }
 
 static const Field lognormal_fields[] = {
-    { .key = "median",
-      .read = read_median,
-      DATA(size_bytes),
-      .range = { .least = 1 },
-      .required = true,
-      .shape = LIKE(read_bytes),
+    { "median", read_median, DATA(size_bytes), .range = { .least = 1 }, .required = true, .shape = LIKE(read_bytes),
       .help = "Half the shards are smaller than this." },
-    { .key = "sigma",
-      .read = read_number,
-      DATA(size_sigma),
-      .range = { .most = 10 },
-      .required = true,
+    { "sigma", read_number, DATA(size_sigma), .range = { .most = 10 }, .required = true,
       .help = "The standard deviation of the sizes' logarithm." },
     { 0 },
 };
@@ -57,12 +48,11 @@ static bool read_lognormal(Input input, void *target)
     return read_fields(input, lognormal_fields, target);
 }
 
-static const Field distributions[] = { { .key = "lognormal",
-                                         .read = read_lognormal,
-                                         .required = true,
-                                         .shape = MAP_OF(lognormal_fields),
-                                         .help = "Sizes that the seed draws." },
-                                       { 0 } };
+static const Field distributions[] = {
+    { "lognormal", read_lognormal, .required = true, .shape = MAP_OF(lognormal_fields),
+      .help = "Sizes that the seed draws." },
+    { 0 },
+};
 
 static bool read_shard_size(Input input, void *target)
 {
@@ -136,50 +126,26 @@ static bool read_placement(Input input, void *target)
 }
 
 static const Field data_fields[] = {
-    { .key = "name", .read = read_name, DATA(naming.name), .required = true, .help = "The data set's name." },
-    { .key = "count",
-      .read = read_count,
-      DATA(naming.count),
-      .range = { .least = 1, .most = SCENARIO_MAX_DATA_SETS },
+    { "name", read_name, DATA(naming.name), .required = true, .help = "The data set's name." },
+    { "count", read_count, DATA(naming.count), .range = { .least = 1, .most = SCENARIO_MAX_DATA_SETS },
       .help = "Makes NAME-1 to NAME-count." },
-    { .key = "shards",
-      .read = read_count,
-      DATA(shards),
-      .range = { .least = 1, .most = SCENARIO_MAX_SHARDS },
+    { "shards", read_count, DATA(shards), .range = { .least = 1, .most = SCENARIO_MAX_SHARDS },
       .help = "How many shards or regions." },
-    { .key = "copies",
-      .read = read_count,
-      DATA(copies),
-      .range = { .least = 1, .most = SCENARIO_MAX_COPIES },
+    { "copies", read_count, DATA(copies), .range = { .least = 1, .most = SCENARIO_MAX_COPIES },
       .help = "Copies of each shard, with the primary or leader." },
-    { .key = "shard_size",
-      .read = read_shard_size,
+    { "shard_size", read_shard_size,
       .shape = SHAPE(.plain = read_bytes, .items = LIKE(read_bytes), .tables = TABLES(distributions)),
       .help = "One size, one for each shard, or a distribution." },
-    { .key = "compression",
-      .read = read_compression,
-      .range = { .above_least = true, .most = 1000 },
+    { "compression", read_compression, .range = { .above_least = true, .most = 1000 },
       .shape = SHAPE(.plain = read_number, .items = LIKE(read_number)),
       .help = "Bytes on disk for each byte of shard_size." },
-    { .key = "placement",
-      .read = read_placement,
-      .shape = LIST_OF(LIST_OF(SHAPE(.plain = read_name, .nullable = true))),
+    { "placement", read_placement, .shape = LIST_OF(LIST_OF(SHAPE(.plain = read_name, .nullable = true))),
       .help = "A row of nodes for each shard, primary or leader first." },
-    { .key = TREE_BULK_KEY,
-      .read = read_shard_table,
-      .shape = SHAPE(.plain = read_text, .items = LIKE(read_text)),
+    { TREE_BULK_KEY, read_shard_table, .shape = SHAPE(.plain = read_text, .items = LIKE(read_text)),
       .help = "For millions of shards: a line for each, with its size and its nodes' numbers." },
-    { .key = "settings",
-      .read = read_data_settings,
-      DATA(settings),
-      .shape = SETTINGS_SHAPE,
-      .help = "The data set's own settings." },
-    { .key = "workload",
-      .read = read_own_workload,
-      DATA(workload),
-      .shape = &own_workload_shape,
-      .help = "The data set's own load." },
-    { .key = "lifecycle", .shape = &lifecycle_shape, .help = "Rollover, and phases by age." },
+    { "settings", read_data_settings, DATA(settings), .shape = SETTINGS_SHAPE, .help = "The data set's own settings." },
+    { "workload", read_own_workload, DATA(workload), .shape = &own_workload_shape, .help = "The data set's own load." },
+    { "lifecycle", .shape = &lifecycle_shape, .help = "Rollover, and phases by age." },
     { 0 },
 };
 
@@ -217,10 +183,7 @@ bool read_data(Input input, void *target)
 }
 
 static const Field keep_fields[] = {
-    { .key = "keep",
-      .read = read_time,
-      .offset = offsetof(EventSpec, create_data.keep_ns),
-      .range = { .above_least = true },
+    { "keep", read_time, .offset = offsetof(EventSpec, create_data.keep_ns), .range = { .above_least = true },
       .help = "How long until the data is deleted." },
     { 0 },
 };

@@ -14,34 +14,19 @@ static const char *const states[] = { "settled", "recovered", NULL };
 static bool read_after(Input input, void *target)
 {
     int state = 0;
-    if (!input_choose(input, states, &state))
-        return false;
+    bool chosen = input_choose(input, states, &state);
     *(EventStart *)target = state == 0 ? START_AFTER_SETTLED : START_AFTER_RECOVERED;
-    return true;
+    return chosen;
 }
 
 static const Field timing_fields[] = {
-    { .key = "at", .read = read_time, EVENT(at_ns), .help = "The time since the start." },
-    { .key = "after",
-      .read = read_after,
-      EVENT(start),
-      .shape = SHAPE(.choices = states),
+    { "at", read_time, EVENT(at_ns), .help = "The time since the start." },
+    { "after", read_after, EVENT(start), .shape = SHAPE(.choices = states),
       .help = "When the cluster is next in this state, after the event before." },
-    { .key = "every",
-      .read = read_time,
-      EVENT(every_ns),
-      .range = { .above_least = true },
-      .help = "The time between repeats." },
-    { .key = "times",
-      .read = read_count,
-      EVENT(times),
-      .range = { .least = 1, .most = SCENARIO_MAX_REPEATS },
+    { "every", read_time, EVENT(every_ns), .range = { .above_least = true }, .help = "The time between repeats." },
+    { "times", read_count, EVENT(times), .range = { .least = 1, .most = SCENARIO_MAX_REPEATS },
       .help = "How often it happens in all." },
-    { .key = "for",
-      .read = read_time,
-      EVENT(for_ns),
-      .range = { .above_least = true },
-      .help = "How long until it is undone." },
+    { "for", read_time, EVENT(for_ns), .range = { .above_least = true }, .help = "How long until it is undone." },
     { 0 },
 };
 

@@ -5,7 +5,7 @@
 #define MEAN .read = read_time, .offset = offsetof(Lifetime, mean_ns), .range = { .least = 1 }
 
 static const Field weibull_fields[] = {
-    { .key = "mean", MEAN, .required = true, .help = "The mean time." },
+    { "mean", MEAN, .required = true, .help = "The mean time." },
     { "shape",
       read_number,
       offsetof(Lifetime, shape),
@@ -21,9 +21,9 @@ static bool read_weibull(Input input, void *target)
 }
 
 static const Field distributions[] = {
-    { .key = "exponential", MEAN, .help = "The mean of an exponential distribution." },
-    { .key = "weibull", .read = read_weibull, .shape = MAP_OF(weibull_fields), .help = "A Weibull distribution." },
-    { .key = "fixed", MEAN, .help = "Always this time." },
+    { "exponential", MEAN, .help = "The mean of an exponential distribution." },
+    { "weibull", read_weibull, .shape = MAP_OF(weibull_fields), .help = "A Weibull distribution." },
+    { "fixed", MEAN, .help = "Always this time." },
     { 0 },
 };
 
@@ -62,32 +62,15 @@ static bool check_fault_count(Input input, void *target)
 }
 
 static const Field fault_fields[] = {
-    { .key = "name", .read = read_name, FAULT(name), .help = "Names the fault in the results." },
-    { .key = "nodes",
-      .read = read_node_choice,
-      FAULT(nodes),
-      .shape = &node_choice_shape,
+    { "name", read_name, FAULT(name), .help = "Names the fault in the results." },
+    { "nodes", read_node_choice, FAULT(nodes), .shape = &node_choice_shape,
       .help = "The nodes that can fail; by default every data node." },
-    { .key = "per",
-      .read = read_per,
-      FAULT(per),
-      .shape = LIKE(read_name),
-      .help = "node, or a label whose nodes fail together." },
-    { .key = "mtbf",
-      .read = read_lifetime,
-      FAULT(up),
-      .range = { .least = 1 },
-      .required = true,
-      .shape = &lifetime_shape,
+    { "per", read_per, FAULT(per), .shape = LIKE(read_name), .help = "node, or a label whose nodes fail together." },
+    { "mtbf", read_lifetime, FAULT(up), .range = { .least = 1 }, .required = true, .shape = &lifetime_shape,
       .help = "The time from the start or a repair to a failure." },
-    { .key = "mttr",
-      .read = read_lifetime,
-      FAULT(down),
-      .range = { .least = 1 },
-      .required = true,
-      .shape = &lifetime_shape,
+    { "mttr", read_lifetime, FAULT(down), .range = { .least = 1 }, .required = true, .shape = &lifetime_shape,
       .help = "The time from a failure to its repair." },
-    { .key = "wipe", .read = read_flag, FAULT(wipe), .help = "The nodes return empty." },
+    { "wipe", read_flag, FAULT(wipe), .help = "The nodes return empty." },
     { 0 },
 };
 

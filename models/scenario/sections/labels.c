@@ -122,16 +122,9 @@ static bool read_random(Input input, void *target)
 
 /* Every other key is a label. */
 static const Field choice_fields[] = {
-    { .key = "name",
-      .read = read_node_patterns,
-      .offset = offsetof(NodeChoice, names),
-      .shape = LIKE(read_names),
+    { "name", read_node_patterns, .offset = offsetof(NodeChoice, names), .shape = LIKE(read_names),
       .help = "Names or globs." },
-    { .key = "random",
-      .read = read_random,
-      .offset = offsetof(NodeChoice, random),
-      .range = { .least = 1 },
-      .shape = LIKE(read_count),
+    { "random", read_random, .offset = offsetof(NodeChoice, random), .range = { .least = 1 }, .shape = LIKE(read_count),
       .help = "How many the seed draws from the rest of the choice." },
     { 0 },
 };

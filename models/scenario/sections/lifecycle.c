@@ -53,30 +53,21 @@ static bool read_rollover(Input input, const DataSpec *data, LifecycleSpec *life
 
 static const Field change_fields[] = {
     { MIN_AGE },
-    { .key = "settings",
-      .read = read_live_data_settings,
-      .offset = offsetof(PhaseSpec, settings),
-      .shape = SETTINGS_SHAPE,
+    { "settings", read_live_data_settings, .offset = offsetof(PhaseSpec, settings), .shape = SETTINGS_SHAPE,
       .help = "Settings of the data set from then on." },
-    { .key = "force_merge",
-      .read = read_flag,
-      .offset = offsetof(PhaseSpec, force_merges),
-      .help = "Merges the segments." },
-    { .key = "reads",
-      .read = read_rate,
-      .offset = offsetof(PhaseSpec, read_bytes_s),
-      .help = "The rate of reads from then on." },
+    { "force_merge", read_flag, .offset = offsetof(PhaseSpec, force_merges), .help = "Merges the segments." },
+    { "reads", read_rate, .offset = offsetof(PhaseSpec, read_bytes_s), .help = "The rate of reads from then on." },
     { 0 },
 };
 static const Field delete_fields[] = { { MIN_AGE, .required = true }, { 0 } };
 
 /* In the order that data passes through them. */
 static const Field phase_names[] = {
-    { .key = "hot", .shape = MAP_OF(change_fields), .help = "The first phase." },
-    { .key = "warm", .shape = MAP_OF(change_fields), .help = "The second phase." },
-    { .key = "cold", .shape = MAP_OF(change_fields), .help = "The third phase." },
-    { .key = "frozen", .shape = MAP_OF(change_fields), .help = "The fourth phase." },
-    { .key = "delete", .shape = MAP_OF(delete_fields), .help = "When the data is deleted." },
+    { "hot", .shape = MAP_OF(change_fields), .help = "The first phase." },
+    { "warm", .shape = MAP_OF(change_fields), .help = "The second phase." },
+    { "cold", .shape = MAP_OF(change_fields), .help = "The third phase." },
+    { "frozen", .shape = MAP_OF(change_fields), .help = "The fourth phase." },
+    { "delete", .shape = MAP_OF(delete_fields), .help = "When the data is deleted." },
     { 0 },
 };
 
@@ -164,9 +155,7 @@ static bool finish_lifecycle(Input input, void *target)
 }
 
 static const Field lifecycle_fields[] = {
-    { .key = "rollover",
-      .shape = MAP_OF(rollover_fields),
-      .help = "A new data set is made at the first of these limits." },
+    { "rollover", .shape = MAP_OF(rollover_fields), .help = "A new data set is made at the first of these limits." },
     { "age", read_time, offsetof(LifecycleSpec, age_ns), .range = { .most = MOST_AGE_S },
       .help = "How long the lifecycle has been running at time 0." },
     { 0 },

@@ -62,16 +62,16 @@ double workload_spec_factor(const WorkloadSpec *spec, SimTime time_ns)
 typedef struct {
     double peak;
     SimTime at_ns;
-} Wave;
+} DailyWave;
 
 static const Field wave_fields[] = {
     { "peak",
       read_number,
-      offsetof(Wave, peak),
+      offsetof(DailyWave, peak),
       { .least = 1, .most = 2 },
       .required = true,
       .help = "The top of a cosine over its mean." },
-    { "at", read_time, offsetof(Wave, at_ns), { .most = HOURS * 3600 }, .help = "When the peak comes." },
+    { "at", read_time, offsetof(DailyWave, at_ns), { .most = HOURS * 3600 }, .help = "When the peak comes." },
     { 0 },
 };
 
@@ -79,7 +79,7 @@ const Shape daily_shape = { .items = LIKE(read_number), .tables = TABLES(wave_fi
 
 static bool read_wave(Input input, double *hourly)
 {
-    Wave wave = { .at_ns = SIM_DAY / 2 };
+    DailyWave wave = { .at_ns = SIM_DAY / 2 };
     if (!read_fields(input, wave_fields, &wave))
         return false;
     double step = 2 * G_PI / HOURS;

@@ -5,11 +5,11 @@
 #include "models/scenario/timeseries/cell_units.h"
 #include "models/scenario/timeseries/recording.h"
 
-typedef enum { FLOW_UNKNOWN, FLOW_READS, FLOW_WRITES } Flow;
+typedef enum { FLOW_UNKNOWN, FLOW_READS, FLOW_WRITES } LoadKind;
 
 static const struct {
     const char *word;
-    Flow flow;
+    LoadKind flow;
 } flow_words[] = {
     { "reads", FLOW_READS },   { "read_rate", FLOW_READS },   { "read", FLOW_READS },
     { "writes", FLOW_WRITES }, { "write_rate", FLOW_WRITES }, { "write", FLOW_WRITES },
@@ -17,7 +17,7 @@ static const struct {
 
 typedef struct {
     const char *file, *csv, *start, *unit;
-    Flow flow;
+    LoadKind flow;
     NamePatterns ignored;
     GHashTable *loaded;                        /* what a series loads -> its label */
     bool measures_differ, measurements_differ; /* among the series of its file that are not ignored */
@@ -29,23 +29,19 @@ static bool read_flow(Input input, void *target)
 {
     int choice = 0;
     bool chosen = input_choose(input, flows, &choice);
-    *(Flow *)target = choice == 0 ? FLOW_READS : FLOW_WRITES;
+    *(LoadKind *)target = choice == 0 ? FLOW_READS : FLOW_WRITES;
     return chosen;
 }
 
 #define SOURCE(member) .offset = offsetof(Source, member)
 
 static const Field source_fields[] = {
-    { .key = "file", .read = read_text, SOURCE(file), .help = "The CSV file, found from the folder of this one." },
-    { .key = "csv", .read = read_text, SOURCE(csv), .help = "The text of the file, in place of its name." },
-    { .key = "start", .read = read_text, SOURCE(start), .help = "The time in the file that is time 0." },
-    { .key = "unit", .read = read_name, SOURCE(unit), .help = "The unit of bare numbers, such as mb/s." },
-    { .key = "as",
-      .read = read_flow,
-      SOURCE(flow),
-      .shape = SHAPE(.choices = flows),
-      .help = "What every series of the file is." },
-    { .key = "ignore", .read = read_names, SOURCE(ignored), .help = "Names or globs of series to pass over." },
+    { "file", read_text, SOURCE(file), .help = "The CSV file, found from the folder of this one." },
+    { "csv", read_text, SOURCE(csv), .help = "The text of the file, in place of its name." },
+    { "start", read_text, SOURCE(start), .help = "The time in the file that is time 0." },
+    { "unit", read_name, SOURCE(unit), .help = "The unit of bare numbers, such as mb/s." },
+    { "as", read_flow, SOURCE(flow), .shape = SHAPE(.choices = flows), .help = "What every series of the file is." },
+    { "ignore", read_names, SOURCE(ignored), .help = "Names or globs of series to pass over." },
     { 0 },
 };
 
@@ -65,7 +61,7 @@ static const Recording *read_source(Input *input, Source *source)
         return NULL;
     }
     const Tree *given = tree_get(input->tree, source->file ? "file" : "csv");
-    SourceLocation start_place = source->start ? tree_get(input->tree, "start")->place : given->place;
+    SourceLocation start_location = source->start ? tree_get(input->tree, "start")->place : given->place;
     g_autofree char *where = source_location_text(given->place);
     const char *path = source->file ? tree_named_path(arena, given) : arena_printf(arena, "%s: csv", where);
     g_autoptr(GString) text =
@@ -75,7 +71,7 @@ static const Recording *read_source(Input *input, Source *source)
     input->loader->total.file_bytes += source->file ? text->len : 0;
     recording_decode(text);
     const Recording *recording =
-        recording_parse(arena, text->str, text->len, path, source->start, start_place, input->error);
+        recording_parse(arena, text->str, text->len, path, source->start, start_location, input->error);
     if (!recording || source->csv)
         return recording;
     /* A byte-order mark keeps an empty first cell from being trimmed when the text is read back. */
@@ -131,7 +127,7 @@ static void compare_series(Loader *loader, Source *source, const Recording *reco
 }
 
 /* NULL if the label does not say whether it is reads or writes. */
-static const char *subject_of(Arena *arena, const Source *source, const RecordedSeries *series, Flow *flow)
+static const char *subject_of(Arena *arena, const Source *source, const RecordedSeries *series, LoadKind *flow)
 {
     const char *label = series->label;
     *flow = source->flow;
@@ -192,7 +188,7 @@ static bool check_loaded_once(Input input, const Source *source, const RecordedS
 static bool add_series(Input input, const Source *source, const Recording *recording, const RecordedSeries *series,
                        WorkloadSpec spec, GArray *specs)
 {
-    Flow flow = FLOW_UNKNOWN;
+    LoadKind flow = FLOW_UNKNOWN;
     const char *subject = subject_of(input.arena, source, series, &flow);
     if (!subject)
         return source_location_fail(
@@ -228,9 +224,9 @@ static bool add_series(Input input, const Source *source, const Recording *recor
     return true;
 }
 
-static Input input_at(Input input, SourceLocation place)
+static Input input_at(Input input, SourceLocation location)
 {
-    input.tree = tree_new(input.arena, TREE_NULL, "", place);
+    input.tree = tree_new(input.arena, TREE_NULL, "", location);
     return input;
 }
 

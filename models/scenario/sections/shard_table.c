@@ -14,16 +14,16 @@ typedef struct {
     Input part;
     const char *start, *end; /* the row, without its line break */
     int lines_above;         /* within the part */
-} Row;
+} ShardRow;
 
 typedef struct {
     size_t rows, copies;
     /* NULL while counting. */
     double *sizes_bytes;
     uint32_t *row_starts, *nodes;
-} Table;
+} ShardTable;
 
-typedef bool RowStep(const Row *row, Table *table);
+typedef bool RowStep(const ShardRow *row, ShardTable *table);
 
 static const Tree *find_table(const Tree *scenario)
 {
@@ -66,15 +66,15 @@ bool read_table_nodes(Input input, G_GNUC_UNUSED void *target)
     return true;
 }
 
-G_GNUC_PRINTF(3, 4) static bool refuse_row(const Row *row, const Table *table, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static bool refuse_row(const ShardRow *row, const ShardTable *table, const char *format, ...)
 {
     g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
-    SourceLocation place = row->part.tree->place;
-    place.line += place.line && row->part.tree->keeps_lines ? row->lines_above : 0;
-    return source_location_fail(place, row->part.error, "shard_table: shard %zu: %s", table->rows, cause);
+    SourceLocation location = row->part.tree->place;
+    location.line += location.line && row->part.tree->keeps_lines ? row->lines_above : 0;
+    return source_location_fail(location, row->part.error, "shard_table: shard %zu: %s", table->rows, cause);
 }
 
-static bool count_row(const Row *row, Table *table)
+static bool count_row(const ShardRow *row, ShardTable *table)
 {
     const char *colon = memchr(row->start, ':', (size_t)(row->end - row->start));
     if (!colon || colon - row->start >= MOST_SIZE_BYTES)
@@ -91,7 +91,7 @@ static bool count_row(const Row *row, Table *table)
            refuse_row(row, table, "past the limit of %d shards in all", SCENARIO_MAX_SHARDS);
 }
 
-static bool read_size(const Row *row, size_t length, Table *table)
+static bool read_size(const ShardRow *row, size_t length, ShardTable *table)
 {
     char text[MOST_SIZE_BYTES] = "";
     memcpy(text, row->start, length);
@@ -103,7 +103,7 @@ static bool read_size(const Row *row, size_t length, Table *table)
            refuse_row(row, table, "%s is not a size from 0 to %s", text, units_bytes(INPUT_LARGEST).text);
 }
 
-static bool read_copy(const Row *row, const char *word, size_t length, Table *table)
+static bool read_copy(const ShardRow *row, const char *word, size_t length, ShardTable *table)
 {
     const Loader *loader = row->part.loader;
     const GPtrArray *members = loader->table_nodes ? loader->table_nodes : loader->nodes.members;
@@ -125,7 +125,7 @@ static bool read_copy(const Row *row, const char *word, size_t length, Table *ta
     return !fault || refuse_row(row, table, "\"%s\" %s", (char *)loader->nodes.names->pdata[node->index], fault);
 }
 
-static bool read_row(const Row *row, Table *table)
+static bool read_row(const ShardRow *row, ShardTable *table)
 {
     size_t length = strcspn(row->start, ":");
     if (!read_size(row, length, table))
@@ -139,11 +139,11 @@ static bool read_row(const Row *row, Table *table)
     return true;
 }
 
-static bool each_row(Input input, RowStep *step, Table *table)
+static bool each_row(Input input, RowStep *step, ShardTable *table)
 {
     bool is_list = input.tree->kind == TREE_LIST;
     for (size_t i = 0; i < (is_list ? input.tree->count : 1); i++) {
-        Row row = { .part = is_list ? input_item(input, i) : input };
+        ShardRow row = { .part = is_list ? input_item(input, i) : input };
         if (row.part.tree->kind != TREE_TEXT)
             return input_fail_form(row.part, "a | and then lines of " ROW_FORM);
         for (const char *at = row.part.tree->text; *at; at = row.end + (*row.end == '\n'), row.lines_above++) {
@@ -162,7 +162,7 @@ static bool each_row(Input input, RowStep *step, Table *table)
 bool read_shard_table(Input input, void *target)
 {
     DataSpec *data = target;
-    Table size = { 0 };
+    ShardTable size = { 0 };
     if (!placement_check_owner(input) || !each_row(input, count_row, &size))
         return false;
     if (size.rows == 0)
@@ -172,9 +172,9 @@ bool read_shard_table(Input input, void *target)
                           data->shards);
     if (!budget_count_table(input, size.rows * (sizeof(double) + sizeof(uint32_t)) + size.copies * sizeof(uint32_t)))
         return false;
-    Table table = { .sizes_bytes = arena_alloc(input.arena, size.rows, sizeof(double)),
-                    .row_starts = arena_alloc(input.arena, size.rows + 1, sizeof(uint32_t)),
-                    .nodes = arena_alloc(input.arena, size.copies, sizeof(uint32_t)) };
+    ShardTable table = { .sizes_bytes = arena_alloc(input.arena, size.rows, sizeof(double)),
+                         .row_starts = arena_alloc(input.arena, size.rows + 1, sizeof(uint32_t)),
+                         .nodes = arena_alloc(input.arena, size.copies, sizeof(uint32_t)) };
     data->shards = (uint32_t)size.rows;
     data->size_bytes = (PerShard){ table.sizes_bytes, size.rows };
     data->placement = (Placement){ table.row_starts, table.nodes, input.tree->place };

@@ -9,11 +9,7 @@ static const char *const patterns[] = {
 };
 
 static const Field zipf_fields[] = {
-    { .key = "zipf",
-      .read = read_number,
-      WORKLOAD(zipf_exponent),
-      .range = { .most = 100 },
-      .required = true,
+    { "zipf", read_number, WORKLOAD(zipf_exponent), .range = { .most = 100 }, .required = true,
       .help = "The shard of rank k gets a share in proportion to k to the minus this." },
     { 0 },
 };
@@ -36,28 +32,20 @@ static bool refuse_recorded(Input input, G_GNUC_UNUSED void *target)
 }
 
 static const Field rate_fields[] = {
-    { .key = "writes", .read = read_rate, WORKLOAD(write_bytes_s), .help = "The rate of writes, before replication." },
-    { .key = "reads", .read = read_rate, WORKLOAD(read_bytes_s), .help = "The rate of reads." },
-    { .key = "daily", .read = read_daily, .shape = &daily_shape, .help = "A cycle over each day." },
-    { .key = "trend", .read = read_trend, .shape = &trend_shape, .help = "Compound growth, such as 40% a year." },
-    { .key = "recorded", .read = refuse_recorded, .shape = SHAPE(0) },
+    { "writes", read_rate, WORKLOAD(write_bytes_s), .help = "The rate of writes, before replication." },
+    { "reads", read_rate, WORKLOAD(read_bytes_s), .help = "The rate of reads." },
+    { "daily", read_daily, .shape = &daily_shape, .help = "A cycle over each day." },
+    { "trend", read_trend, .shape = &trend_shape, .help = "Compound growth, such as 40% a year." },
+    { "recorded", refuse_recorded, .shape = SHAPE(0) },
     { 0 },
 };
 
 static const Field request_fields[] = {
-    { .key = "growth",
-      .read = read_number,
-      WORKLOAD(growth),
-      .range = { .most = 1000 },
+    { "growth", read_number, WORKLOAD(growth), .range = { .most = 1000 },
       .help = "Bytes kept for each byte written; 0 is pure updates." },
-    { .key = "keys",
-      .read = read_keys,
-      .shape = SHAPE(.choices = patterns, .tables = TABLES(zipf_fields)),
+    { "keys", read_keys, .shape = SHAPE(.choices = patterns, .tables = TABLES(zipf_fields)),
       .help = "How the load is spread over shards." },
-    { .key = "request_size",
-      .read = read_bytes,
-      WORKLOAD(request_bytes),
-      .range = { .least = 1 },
+    { "request_size", read_bytes, WORKLOAD(request_bytes), .range = { .least = 1 },
       .help = "Turns bytes into requests." },
     { 0 },
 };
@@ -77,11 +65,7 @@ static bool read_load(Input input, const Field *const *tables, WorkloadSpec *wor
 }
 
 static const Field target_fields[] = {
-    { .key = "data",
-      .read = read_data_patterns,
-      WORKLOAD(data),
-      .required = true,
-      .shape = LIKE(read_names),
+    { "data", read_data_patterns, WORKLOAD(data), .required = true, .shape = LIKE(read_names),
       .help = "Names or globs; each data set that matches gets the whole load." },
     { 0 },
 };
@@ -94,12 +78,9 @@ bool read_workload(Input input, void *target)
 }
 
 static const Field recorded_fields[] = {
-    { .key = "data",
-      .read = read_data_patterns,
-      WORKLOAD(data),
-      .shape = LIKE(read_names),
+    { "data", read_data_patterns, WORKLOAD(data), .shape = LIKE(read_names),
       .help = "Names or globs; each data set that matches gets the whole load." },
-    { .key = "recorded", .shape = &recorded_shape, .help = "A CSV file of measured rates." },
+    { "recorded", .shape = &recorded_shape, .help = "A CSV file of measured rates." },
     { 0 },
 };
 

@@ -16,7 +16,7 @@ typedef struct {
     GPtrArray *cells, *below;
     Csv datatypes, defaults; /* InfluxDB's annotation rows; `at` is NULL if there is none */
     SourceLocation unread, stray_row;
-} Search;
+} HeaderSearch;
 
 static bool is_number(const char *cell)
 {
@@ -34,7 +34,7 @@ static guint count_cells(const GPtrArray *cells, bool (*counts)(const char *cell
 }
 
 /* Leaves the next row that is not blank in `below`. */
-static bool read_row_below(Search *search, Csv *csv)
+static bool read_row_below(HeaderSearch *search, Csv *csv)
 {
     while (*csv->at == '\r' || *csv->at == '\n')
         csv_skip_line(csv);
@@ -42,7 +42,7 @@ static bool read_row_below(Search *search, Csv *csv)
 }
 
 /* The column that the row below shows to hold times, whatever its title; else the count of columns. */
-static guint column_of_times(Search *search, Csv below)
+static guint column_of_times(HeaderSearch *search, Csv below)
 {
     const GPtrArray *titles = search->cells, *row = search->below;
     if (!read_row_below(search, &below))
@@ -59,7 +59,7 @@ static guint column_of_times(Search *search, Csv below)
 }
 
 /* The count of cells if they are no header. */
-static guint find_time_column(Search *search, Csv below)
+static guint find_time_column(HeaderSearch *search, Csv below)
 {
     const GPtrArray *cells = search->cells;
     if (cells->len < 2 || count_cells(cells, timestamp_is_date) > 0)
@@ -113,7 +113,7 @@ static char *without_brackets(Arena *arena, const char *cell)
 }
 
 /* Spreadsheets may have the units in a row of their own, below the titles. */
-static bool take_row_of_units(Header *header, const Search *search, Arena *arena)
+static bool take_row_of_units(Header *header, const HeaderSearch *search, Arena *arena)
 {
     const GPtrArray *row = search->below;
     if (row->len > header->count || count_cells(row, is_number) + count_cells(row, timestamp_is_date) > 0)
@@ -176,7 +176,7 @@ static bool check_one_time(Header *header, GError **error)
     return true;
 }
 
-static const Header *make_header(Search *search, Csv line, Csv *below, guint time, Arena *arena, GError **error)
+static const Header *make_header(HeaderSearch *search, Csv line, Csv *below, guint time, Arena *arena, GError **error)
 {
     guint count = search->cells->len;
     if (search->stray_row.line) {
@@ -208,7 +208,7 @@ static const Header *make_header(Search *search, Csv line, Csv *below, guint tim
     return check_one_time(header, error) ? header : NULL;
 }
 
-static bool take_annotation(Search *search, Csv line)
+static bool take_annotation(HeaderSearch *search, Csv line)
 {
     const char *name = line.at + (*line.at == '"');
     if (g_str_has_prefix(name, "#datatype"))
@@ -220,16 +220,16 @@ static bool take_annotation(Search *search, Csv line)
     return true;
 }
 
-static void remember_numbers(Search *search, SourceLocation place)
+static void remember_numbers(HeaderSearch *search, SourceLocation location)
 {
     guint numbers = count_cells(search->cells, is_number);
     if (numbers > 0 && !search->unread.line)
-        search->unread = place;
+        search->unread = location;
     if (numbers > 0 && numbers + count_cells(search->cells, timestamp_is_date) > 1 && !search->stray_row.line)
-        search->stray_row = place;
+        search->stray_row = location;
 }
 
-static bool is_lone_title(Search *search, Csv line)
+static bool is_lone_title(HeaderSearch *search, Csv line)
 {
     return csv_read_row(&line, search->scratch, search->cells, NULL) &&
            (search->cells->len == 0 || (search->cells->len == 1 && !g_ascii_isdigit(*(char *)search->cells->pdata[0])));
@@ -239,7 +239,7 @@ const Header *header_find(Csv *csv, bool is_first, Arena *arena, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new();
     GPtrArray *cells = arena_list(scratch);
-    Search search = { .scratch = scratch, .cells = cells, .below = arena_list(scratch) };
+    HeaderSearch search = { .scratch = scratch, .cells = cells, .below = arena_list(scratch) };
     for (Csv line = *csv; *line.at && line.next.line < csv->next.line + MOST_TITLE_LINES; csv_skip_line(&line)) {
         if (take_annotation(&search, line))
             continue;

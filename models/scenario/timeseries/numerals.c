@@ -78,18 +78,18 @@ double *recording_values(Arena *arena, const Recording *recording, const Recorde
                          .small_b_is_bits = recording->marks_bits && letter_cases(series) != CASE_ALL_SMALL };
     for (size_t i = 0; i < series->count; i++) {
         const char *text = series->readings[i].text;
-        SourceLocation place = { series->place.file, series->readings[i].line, series->readings[i].column };
+        SourceLocation location = { series->place.file, series->readings[i].line, series->readings[i].column };
         outer.of_title = series->readings[i].unit;
         const char *doubt = write_plainly(recording, text, plain)
                                 ? cell_units_complete(plain, outer)
                                 : "its mark may be for decimals or thousands; write 1.5 or 1500";
         g_autoptr(GError) cause = NULL;
         if (doubt)
-            source_location_fail(place, error, "\"%.80s\" is ambiguous: %s", text, doubt);
+            source_location_fail(location, error, "\"%.80s\" is ambiguous: %s", text, doubt);
         else if (!parse(plain->str, context, &values[i], &cause))
-            source_location_fail(place, error, "%.255s: %s", series->label, cause->message);
+            source_location_fail(location, error, "%.255s: %s", series->label, cause->message);
         else if (values[i] < 0 || values[i] > 1e18)
-            source_location_fail(place, error, "%.255s: \"%.80s\" is %s", series->label, text,
+            source_location_fail(location, error, "%.255s: \"%.80s\" is %s", series->label, text,
                                  values[i] < 0 ? "negative" : "too large");
         else
             continue;

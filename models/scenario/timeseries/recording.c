@@ -41,7 +41,7 @@ typedef struct {
     size_t value_count, column_count;
 } Sheet;
 
-static SourceLocation cell_place(const Sheet *sheet, int line, guint column)
+static SourceLocation cell_location(const Sheet *sheet, int line, guint column)
 {
     return (SourceLocation){ sheet->csv.next.file, line, (int)column + 1 };
 }
@@ -95,7 +95,7 @@ static bool check_untitled(const Sheet *sheet, int line, guint index)
     const char *text = cell_at(sheet, index);
     return text_is_among(text, gaps) || (index < sheet->header->time && !text[strspn(text, G_CSET_DIGITS)]) ||
            source_location_fail(
-               cell_place(sheet, line, index), sheet->error,
+               cell_location(sheet, line, index), sheet->error,
                "\"%.80s\" is in a column without a title; give it one on line %d, or remove the column", text,
                sheet->header->place.line);
 }
@@ -110,13 +110,13 @@ static bool read_naming_cells(Sheet *sheet, int line)
         if (column->role >= COLUMN_SUBJECT && column->role <= COLUMN_TAG_SET && *cell_at(sheet, i))
             add_tags(sheet, column, cell_at(sheet, i));
         if (sheet->tags->len > MOST_TAGS)
-            return source_location_fail(cell_place(sheet, line, i), sheet->error, "past the limit of %d tags",
+            return source_location_fail(cell_location(sheet, line, i), sheet->error, "past the limit of %d tags",
                                         MOST_TAGS);
     }
     return true;
 }
 
-static Draft *find_draft(Sheet *sheet, SourceLocation place)
+static Draft *find_draft(Sheet *sheet, SourceLocation location)
 {
     const SeriesName *name = &sheet->name;
     g_autofree char *key = g_strjoin("\n", name->label->str, name->measurement, NULL);
@@ -128,7 +128,7 @@ static Draft *find_draft(Sheet *sheet, SourceLocation place)
                                       .subject_length = name->subject_length,
                                       .measurement = name->measurement,
                                       .unit = name->unit,
-                                      .place = place };
+                                      .place = location };
     draft->other_tags = arena_text(sheet->arena, name->other_tags->str);
     draft->readings = arena_array(sheet->scratch, sizeof(Reading));
     g_ptr_array_add(sheet->drafts, draft);
@@ -140,26 +140,26 @@ static bool add_value(Sheet *sheet, int line, guint index)
 {
     const SeriesName *name = &sheet->name;
     series_name_fill(&sheet->name, sheet->tags, &sheet->header->columns[index]);
-    SourceLocation place = cell_place(sheet, sheet->tags->len ? line : sheet->header->place.line, index);
+    SourceLocation location = cell_location(sheet, sheet->tags->len ? line : sheet->header->place.line, index);
     if (name->label->len + name->other_tags->len + (name->measurement ? strlen(name->measurement) : 0) >
         MOST_LABEL_BYTES)
-        return source_location_fail(place, sheet->error, "a series' name is longer than the limit of %d bytes",
+        return source_location_fail(location, sheet->error, "a series' name is longer than the limit of %d bytes",
                                     MOST_LABEL_BYTES);
-    Draft *draft = find_draft(sheet, place);
+    Draft *draft = find_draft(sheet, location);
     if (!g_str_equal(draft->other_tags, name->other_tags->str))
         return source_location_fail(
-            place, sheet->error,
+            location, sheet->error,
             "\"%.255s\" is there for both {%.255s} and {%.255s}; add those up in the query, or keep one",
             name->label->str, draft->other_tags, name->other_tags->str);
     if (draft->header == sheet->header && draft->column != index)
-        return source_location_fail(place, sheet->error, "\"%.255s\" is also in column %u", name->label->str,
+        return source_location_fail(location, sheet->error, "\"%.255s\" is also in column %u", name->label->str,
                                     draft->column + 1);
     draft->header = sheet->header;
     draft->column = index;
-    Reading reading = { sheet->rows->len, cell_at(sheet, index), name->unit, line, place.column };
+    Reading reading = { sheet->rows->len, cell_at(sheet, index), name->unit, line, location.column };
     g_array_append_val(draft->readings, reading);
     return (++sheet->value_count <= RECORDING_MAX_VALUES && sheet->drafts->len <= RECORDING_MAX_SERIES) ||
-           source_location_fail(cell_place(sheet, line, index), sheet->error,
+           source_location_fail(cell_location(sheet, line, index), sheet->error,
                                 "past the limit of %d values or %d series", RECORDING_MAX_VALUES, RECORDING_MAX_SERIES);
 }
 
@@ -168,7 +168,7 @@ static bool read_row(Sheet *sheet, int line)
     const Header *header = sheet->header;
     if (sheet->cells->len > header->count)
         return source_location_fail(
-            cell_place(sheet, line, header->count), sheet->error,
+            cell_location(sheet, line, header->count), sheet->error,
             "%u cells under %u titles; give each column a title, and put quotes around a value that "
             "holds \"%c\"",
             sheet->cells->len, header->count, sheet->csv.separator);
@@ -188,7 +188,7 @@ static bool read_row(Sheet *sheet, int line)
                     .is_untitled = !*title->name };
     g_array_append_val(sheet->rows, row);
     return sheet->rows->len <= RECORDING_MAX_VALUES ||
-           source_location_fail(cell_place(sheet, line, 0), sheet->error, "past the limit of %d rows",
+           source_location_fail(cell_location(sheet, line, 0), sheet->error, "past the limit of %d rows",
                                 RECORDING_MAX_VALUES);
 }
 
@@ -216,14 +216,14 @@ static bool read_next_header(Sheet *sheet, Csv row)
 {
     g_autoptr(GError) fault = NULL;
     const char *time = cell_at(sheet, sheet->header->time);
-    SourceLocation place = cell_place(sheet, row.next.line, sheet->header->time);
+    SourceLocation location = cell_location(sheet, row.next.line, sheet->header->time);
     const Header *header = header_find(&row, false, sheet->arena, &fault);
     sheet->csv = row;
     /* Right below a header, a row that is empty under the time is the header's second row. */
-    if (header && (*time || sheet->rows->len > sheet->rows_before_table || header->place.line > place.line))
+    if (header && (*time || sheet->rows->len > sheet->rows_before_table || header->place.line > location.line))
         return start_table(sheet, header);
     if (!fault)
-        return timestamp_refuse(time, place, sheet->error);
+        return timestamp_refuse(time, location, sheet->error);
     g_propagate_error(sheet->error, g_steal_pointer(&fault));
     return false;
 }
@@ -304,7 +304,7 @@ void recording_decode(GString *text)
 }
 
 const Recording *recording_parse(Arena *arena, const char *text, size_t length, const char *path, const char *start,
-                                 SourceLocation start_place, GError **error)
+                                 SourceLocation start_location, GError **error)
 {
     SourceLocation top = { arena_text(arena, path), 1, 1 };
     const char *fault = NULL;
@@ -331,7 +331,7 @@ const Recording *recording_parse(Arena *arena, const char *text, size_t length, 
                     .tags = arena_array(scratch, sizeof(Tag)),
                     .name = { .label = arena_string(scratch), .other_tags = arena_string(scratch) } };
     return read_tables(&sheet) &&
-                   row_times_read((RowTime *)sheet.rows->data, sheet.rows->len, top.file, start, start_place, error)
+                   row_times_read((RowTime *)sheet.rows->data, sheet.rows->len, top.file, start, start_location, error)
                ? finish(&sheet)
                : NULL;
 }

@@ -43,7 +43,7 @@ void recording_decode(GString *text);
 /* `start` is the time in the file that is time 0, and `start_place` where it was given. Without one, that is the
  * earliest date, or 0 in a file of offsets. Errors are INPUT_ERRORs. */
 const Recording *recording_parse(Arena *arena, const char *text, size_t length, const char *path, const char *start,
-                                 SourceLocation start_place, GError **error);
+                                 SourceLocation start_location, GError **error);
 
 /* If the label ends or starts with `measure`, the rest of it, which may be empty; else NULL. */
 const char *recording_subject(Arena *arena, const char *label, const char *measure);

@@ -5,11 +5,11 @@
 
 #include "models/scenario/timeseries/timestamp.h"
 
-static const char *const kind_names[] = {
-    [MOMENT_RELATIVE] = "an offset", [MOMENT_LOCAL] = "a date without a zone", [MOMENT_ZONED] = "a date with a zone"
-};
+static const char *const kind_names[] = { [TIMESTAMP_RELATIVE] = "an offset",
+                                          [TIMESTAMP_LOCAL] = "a date without a zone",
+                                          [TIMESTAMP_ZONED] = "a date with a zone" };
 
-static SourceLocation place_of(const char *file, const RowTime *row)
+static SourceLocation location_of(const char *file, const RowTime *row)
 {
     return (SourceLocation){ file, row->line, row->column };
 }
@@ -33,7 +33,7 @@ static bool may_be_packed_date(const RowTime *row)
                                 row->text, 0, 0);
 }
 
-static bool check_bare_numbers(const RowTime *earliest, const RowTime *last, MomentKind kind, const char *file,
+static bool check_bare_numbers(const RowTime *earliest, const RowTime *last, TimestampKind kind, const char *file,
                                GError **error)
 {
     const char *doubt = NULL;
@@ -41,44 +41,44 @@ static bool check_bare_numbers(const RowTime *earliest, const RowTime *last, Mom
         doubt = "a spreadsheet's day? Write dates, or";
     else if (may_be_packed_date(earliest) && may_be_packed_date(last))
         doubt = "a date? Write dates as in 2026-01-31 14:00, or";
-    else if (kind == MOMENT_RELATIVE && last->is_untitled && is_bare(last))
+    else if (kind == TIMESTAMP_RELATIVE && last->is_untitled && is_bare(last))
         doubt = "a row's number? Add a column of times, or";
     return !doubt ||
-           source_location_fail(place_of(file, earliest), error,
+           source_location_fail(location_of(file, earliest), error,
                                 "\"%s\" is ambiguous: seconds, or %s the title \"time (s)\"", earliest->text, doubt);
 }
 
-bool row_times_read(RowTime *rows, size_t count, const char *file, const char *start, SourceLocation start_place,
+bool row_times_read(RowTime *rows, size_t count, const char *file, const char *start, SourceLocation start_location,
                     GError **error)
 {
     RowTime *end = rows + count, *earliest = rows;
     DateOrder order = ORDER_UNKNOWN;
     for (const RowTime *row = rows; row < end && !order; row++)
         order = timestamp_date_order(row->text);
-    Timestamp moment = { 0 };
+    Timestamp timestamp = { 0 };
     for (RowTime *row = rows; row < end; row++) {
-        MomentKind kind = moment.kind;
+        TimestampKind kind = timestamp.kind;
         bool repeats = row > rows && row->unit == row[-1].unit && g_str_equal(row->text, row[-1].text);
-        if (!repeats && !timestamp_parse(row->text, row->unit, order, place_of(file, row), &moment, error))
+        if (!repeats && !timestamp_parse(row->text, row->unit, order, location_of(file, row), &timestamp, error))
             return false;
-        if (row > rows && moment.kind != kind)
-            return source_location_fail(place_of(file, row), error, "\"%s\" is %s, but line %d has %s", row->text,
-                                        kind_names[moment.kind], rows->line, kind_names[kind]);
-        row->time_s = moment.seconds;
+        if (row > rows && timestamp.kind != kind)
+            return source_location_fail(location_of(file, row), error, "\"%s\" is %s, but line %d has %s", row->text,
+                                        kind_names[timestamp.kind], rows->line, kind_names[kind]);
+        row->time_s = timestamp.seconds;
         earliest = row->time_s < earliest->time_s ? row : earliest;
     }
-    if (!check_bare_numbers(earliest, end - 1, moment.kind, file, error))
+    if (!check_bare_numbers(earliest, end - 1, timestamp.kind, file, error))
         return false;
-    Timestamp origin = { moment.kind, moment.kind == MOMENT_RELATIVE ? 0 : earliest->time_s };
-    if (start && !timestamp_parse(start, NULL, ORDER_UNKNOWN, start_place, &origin, error))
+    Timestamp origin = { timestamp.kind, timestamp.kind == TIMESTAMP_RELATIVE ? 0 : earliest->time_s };
+    if (start && !timestamp_parse(start, NULL, ORDER_UNKNOWN, start_location, &origin, error))
         return false;
-    if (origin.kind != moment.kind)
-        return source_location_fail(start_place, error, "the start is %s, but each time in %s is %s",
-                                    kind_names[origin.kind], file, kind_names[moment.kind]);
+    if (origin.kind != timestamp.kind)
+        return source_location_fail(start_location, error, "the start is %s, but each time in %s is %s",
+                                    kind_names[origin.kind], file, kind_names[timestamp.kind]);
     for (RowTime *row = rows; row < end; row++) {
         row->time_s = round((row->time_s - origin.seconds) * 1e3) / 1e3;
         if (fabs(row->time_s) > 100 * 365 * 86400.0)
-            return source_location_fail(place_of(file, row), error, "\"%s\" is more than 100 years from the start",
+            return source_location_fail(location_of(file, row), error, "\"%s\" is more than 100 years from the start",
                                         row->text);
     }
     return true;

@@ -12,5 +12,5 @@ typedef struct {
 } RowTime;
 
 /* Sets each `time_s`, counted from `start` as recording_parse has it. There is at least one row. */
-bool row_times_read(RowTime *rows, size_t count, const char *file, const char *start, SourceLocation start_place,
+bool row_times_read(RowTime *rows, size_t count, const char *file, const char *start, SourceLocation start_location,
                     GError **error);

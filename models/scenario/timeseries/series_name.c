@@ -22,10 +22,10 @@ static void set_aside(SeriesName *name, const Tag *tag)
 static void offer(SeriesName *name, const Tag **chosen, const Tag *tag)
 {
     /* PD's regions have numbers; one with a name is a cloud's. */
-    bool is_place = tag->role == COLUMN_SHARD && g_ascii_strcasecmp(tag->key, "region") == 0 &&
-                    !g_ascii_isdigit(*tag->value) && !strchr(tag->value, '/');
+    bool is_cloud_region = tag->role == COLUMN_SHARD && g_ascii_strcasecmp(tag->key, "region") == 0 &&
+                           !g_ascii_isdigit(*tag->value) && !strchr(tag->value, '/');
     const Tag *rival = chosen[tag->role];
-    if (tag->role == COLUMN_TAG || is_place || (rival && rival->rank <= tag->rank)) {
+    if (tag->role == COLUMN_TAG || is_cloud_region || (rival && rival->rank <= tag->rank)) {
         set_aside(name, tag);
         return;
     }

@@ -63,14 +63,14 @@ DateOrder timestamp_date_order(const char *text)
     return parts ? order_shown(parts) : ORDER_UNKNOWN;
 }
 
-static bool read_date(char **parts, DateOrder order, SourceLocation place, Timestamp *moment, GError **error)
+static bool read_date(char **parts, DateOrder order, SourceLocation location, Timestamp *timestamp, GError **error)
 {
     const char *text = parts[0];
     bool year_first = strlen(parts[FIRST]) == 4 && g_ascii_isdigit(*parts[FIRST]);
     if (!order || g_ascii_isalpha(*parts[FIRST]) || g_ascii_isalpha(*parts[SECOND]))
         order = order_shown(parts);
     if (!year_first && (!order || strlen(parts[THIRD]) != 4))
-        return source_location_fail(place, error,
+        return source_location_fail(location, error,
                                     "\"%s\" is ambiguous: which is the day, and which the month? Write dates as in "
                                     "2026-01-31 14:00",
                                     text);
@@ -86,20 +86,21 @@ static bool read_date(char **parts, DateOrder order, SourceLocation place, Times
     g_autoptr(GDateTime) date =
         zone && seconds < 61 ? g_date_time_new(zone, year, month, day, hour, number_of(parts[MINUTE]), 0) : NULL;
     if (!date)
-        return source_location_fail(place, error, "there is no such time as \"%s\"", text);
+        return source_location_fail(location, error, "there is no such time as \"%s\"", text);
     bool has_zone = *parts[ZONE] || strchr("ZCT", g_ascii_toupper(text[strlen(text) - 1]));
-    *moment = (Timestamp){ has_zone ? MOMENT_ZONED : MOMENT_LOCAL, (double)g_date_time_to_unix(date) + seconds };
+    *timestamp =
+        (Timestamp){ has_zone ? TIMESTAMP_ZONED : TIMESTAMP_LOCAL, (double)g_date_time_to_unix(date) + seconds };
     return true;
 }
 
-static bool read_number(const char *text, double number, SourceLocation place, Timestamp *moment, GError **error)
+static bool read_number(const char *text, double number, SourceLocation location, Timestamp *timestamp, GError **error)
 {
     while (number >= 1000 * LEAST_EPOCH)
         number /= 1000;
     if (strpbrk(text, "eE") && strcspn(text, "eE") < 11 && number >= LEAST_EPOCH)
-        return source_location_fail(place, error, "\"%s\" has lost its last digits; save the times as whole numbers",
+        return source_location_fail(location, error, "\"%s\" has lost its last digits; save the times as whole numbers",
                                     text);
-    *moment = (Timestamp){ number >= LEAST_EPOCH ? MOMENT_ZONED : MOMENT_RELATIVE, number };
+    *timestamp = (Timestamp){ number >= LEAST_EPOCH ? TIMESTAMP_ZONED : TIMESTAMP_RELATIVE, number };
     return true;
 }
 
@@ -112,27 +113,27 @@ static char *respell_timedelta(const char *text)
     return g_regex_replace(pattern, text, -1, 0, "\\1 \\2h \\3m \\4s", 0, NULL);
 }
 
-bool timestamp_refuse(const char *text, SourceLocation place, GError **error)
+bool timestamp_refuse(const char *text, SourceLocation location, GError **error)
 {
     return source_location_fail(
-        place, error, "\"%.80s\" is not a time; write 2026-01-31 14:00, seconds since 1970, or an offset such as 1h30m",
-        text);
+        location, error,
+        "\"%.80s\" is not a time; write 2026-01-31 14:00, seconds since 1970, or an offset such as 1h30m", text);
 }
 
-bool timestamp_parse(const char *text, const char *unit, DateOrder order, SourceLocation place, Timestamp *moment,
+bool timestamp_parse(const char *text, const char *unit, DateOrder order, SourceLocation location, Timestamp *timestamp,
                      GError **error)
 {
     double number = 0;
     bool is_bare = units_parse_number(text, &number, NULL);
     if (is_bare && (!unit || number >= 10 * LEAST_EPOCH))
-        return read_number(text, number, place, moment, error);
+        return read_number(text, number, location, timestamp, error);
     g_auto(GStrv) parts = split_date(text);
     if (parts)
-        return read_date(parts, order, place, moment, error);
+        return read_date(parts, order, location, timestamp, error);
     g_autofree char *whole = is_bare ? g_strconcat(text, " ", unit, NULL) : respell_timedelta(text);
     SimTime time_ns = 0;
     if (!units_parse_time(whole, &time_ns, NULL))
-        return timestamp_refuse(whole, place, error);
-    *moment = (Timestamp){ MOMENT_RELATIVE, sim_seconds(time_ns) };
+        return timestamp_refuse(whole, location, error);
+    *timestamp = (Timestamp){ TIMESTAMP_RELATIVE, sim_seconds(time_ns) };
     return true;
 }

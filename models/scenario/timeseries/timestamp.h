@@ -4,10 +4,10 @@
 #include "sim/util/source_location.h"
 
 /* A local time is a date without a zone; it is counted as if in UTC. */
-typedef enum { MOMENT_RELATIVE, MOMENT_LOCAL, MOMENT_ZONED } MomentKind;
+typedef enum { TIMESTAMP_RELATIVE, TIMESTAMP_LOCAL, TIMESTAMP_ZONED } TimestampKind;
 
 typedef struct {
-    MomentKind kind;
+    TimestampKind kind;
     double seconds; /* since 1970, unless relative */
 } Timestamp;
 
@@ -19,7 +19,7 @@ bool timestamp_is_date(const char *text);
 /* The order that this text proves, as 13/02/2026 does. */
 DateOrder timestamp_date_order(const char *text);
 /* Says that the text is no time, and returns false. */
-bool timestamp_refuse(const char *text, SourceLocation place, GError **error);
+bool timestamp_refuse(const char *text, SourceLocation location, GError **error);
 /* `unit` is that of a bare number, or NULL. */
-bool timestamp_parse(const char *text, const char *unit, DateOrder order, SourceLocation place, Timestamp *moment,
+bool timestamp_parse(const char *text, const char *unit, DateOrder order, SourceLocation location, Timestamp *timestamp,
                      GError **error);

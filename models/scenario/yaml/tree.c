@@ -25,10 +25,10 @@ bool tree_is_split_by_comma(const Tree *left, const Tree *right)
            right->place.column == left->place.column + g_utf8_strlen(left->text, -1) + 1;
 }
 
-Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation place)
+Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation location)
 {
     Tree *tree = arena_alloc(arena, 1, sizeof *tree);
-    *tree = (Tree){ .kind = kind, .text = text, .place = place };
+    *tree = (Tree){ .kind = kind, .text = text, .place = location };
     return tree;
 }
 

@@ -1,4 +1,5 @@
-/* A YAML document as a tree whose every value knows its place. Scalars stay text until a reader gives them a type. */
+/* A YAML document as a tree whose every value knows its location. Scalars stay text until a reader gives them a type.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -34,10 +35,10 @@ bool tree_is_split_by_comma(const Tree *left, const Tree *right);
 const char *tree_named_path(Arena *arena, const Tree *name);
 
 /* A tree may stand in several places, so an edit returns a changed copy. */
-Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation place);
+Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation location);
 /* A NULL `item` removes the one at `index`. */
 Tree *tree_with_item(Arena *arena, const Tree *tree, size_t index, Tree *item);
-/* A new key goes last, and takes the value's place. A NULL `value` removes the key. */
+/* A new key goes last, and takes the value's location. A NULL `value` removes the key. */
 Tree *tree_with_key(Arena *arena, const Tree *map, const char *key, Tree *value);
 
 /* The first two hold with every alias written out. */
@@ -55,7 +56,7 @@ typedef struct {
     size_t file_bytes;
 } TreeTotal;
 
-/* Resolves aliases and merge keys, and trims scalars. With an `origin` of line 0, every value has that place. */
+/* Resolves aliases and merge keys, and trims scalars. With an `origin` of line 0, every value has that location. */
 Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, SourceLocation origin, GError **error);
 /* The same for one of several files: adds to `total`. */
 Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, SourceLocation origin, TreeTotal *total,

@@ -4,7 +4,7 @@
 
 enum { MOST_OF_A_LINE = 200 };
 
-SourceLocation yaml_place(SourceLocation origin, yaml_mark_t mark)
+SourceLocation yaml_location(SourceLocation origin, yaml_mark_t mark)
 {
     /* Without a line the column is not shown, but it still tells [1,5gb] from [1, 5gb]. */
     return (SourceLocation){ origin.file, origin.line ? (int)mark.line + 1 : 0, (int)mark.column + 1 };
@@ -77,12 +77,12 @@ bool yaml_fault_refuse(const yaml_parser_t *parser, const char *text, size_t len
 {
     g_assert(parser->error != YAML_MEMORY_ERROR);
     if (parser->error == YAML_READER_ERROR)
-        return source_location_fail(yaml_place(origin, mark_at(text, MIN(parser->problem_offset, length))), error,
+        return source_location_fail(yaml_location(origin, mark_at(text, MIN(parser->problem_offset, length))), error,
                                     "this is not UTF-8 text (%s); save the file as UTF-8", parser->problem);
     g_autofree char *cause = parser->context ? g_strdup_printf("%s %s from line %zu", parser->problem, parser->context,
                                                                parser->context_mark.line + 1)
                                              : g_strdup(parser->problem);
     const char *advice = advice_on_lines(text, length, parser->problem_mark.line);
-    return source_location_fail(yaml_place(origin, parser->problem_mark), error, "bad YAML: %s; %s", cause,
+    return source_location_fail(yaml_location(origin, parser->problem_mark), error, "bad YAML: %s; %s", cause,
                                 advice ? advice : advice_on_cause(cause));
 }

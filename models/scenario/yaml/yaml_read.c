@@ -12,11 +12,11 @@ enum { MOST_TAG_DIRECTIVES = 100 };
 typedef struct {
     size_t values, bytes;
     int depth;
-} Extent;
+} TreeExtent;
 
 typedef struct {
     Tree *tree;
-    Extent extent;
+    TreeExtent extent;
 } Anchor;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     GHashTable *anchors;
     GHashTable *keys_seen; /* scratch, for one map at a time */
     GPtrArray *open_items; /* the items of all unfinished collections, outermost first */
-    Extent total;
+    TreeExtent total;
     size_t bulk_bytes;
     bool in_bulk;
 } YamlReader;
@@ -77,38 +77,39 @@ static bool advance(YamlReader *reader)
         return source_location_fail(reader->origin, reader->error, "past the limit of %d %%TAG lines",
                                     MOST_TAG_DIRECTIVES);
     if (lacks_memory(reader))
-        return source_location_fail(yaml_place(reader->origin, reader->parser.mark), reader->error,
+        return source_location_fail(yaml_location(reader->origin, reader->parser.mark), reader->error,
                                     "the scenario is past the limit of %d MiB in memory%s", TREE_MAX_MEMORY_BYTES >> 20,
                                     reader->in_bulk ? "; a long table takes less as a list of several texts" : "");
     return yaml_fault_refuse(&reader->parser, reader->text, reader->length, reader->origin, reader->error);
 }
 
-static bool count_extent(YamlReader *reader, Extent extent, SourceLocation place)
+static bool count_extent(YamlReader *reader, TreeExtent extent, SourceLocation location)
 {
     reader->total.values += extent.values;
     reader->total.bytes += extent.bytes;
     reader->total.depth = MAX(reader->total.depth, extent.depth);
     if (extent.depth > TREE_MAX_DEPTH)
-        return source_location_fail(place, reader->error, "nested deeper than the limit of %d levels", TREE_MAX_DEPTH);
+        return source_location_fail(location, reader->error, "nested deeper than the limit of %d levels",
+                                    TREE_MAX_DEPTH);
     if (reader->total.values > TREE_MAX_VALUES || reader->total.bytes - reader->bulk_bytes > TREE_MAX_BYTES)
-        return source_location_fail(place, reader->error,
+        return source_location_fail(location, reader->error,
                                     "past the limit of %d values or %d MiB, with aliases written out", TREE_MAX_VALUES,
                                     TREE_MAX_BYTES >> 20);
     return true;
 }
 
-static Tree *read_alias(YamlReader *reader, int depth, SourceLocation place)
+static Tree *read_alias(YamlReader *reader, int depth, SourceLocation location)
 {
     const char *name = (const char *)reader->event.data.alias.anchor;
     const Anchor *anchor = g_hash_table_lookup(reader->anchors, name);
     if (!anchor) {
-        source_location_fail(place, reader->error,
+        source_location_fail(location, reader->error,
                              "no anchor &%.80s ends before this alias; a glob that starts with * needs quotes", name);
         return NULL;
     }
-    Extent extent = anchor->extent;
+    TreeExtent extent = anchor->extent;
     extent.depth += depth;
-    return count_extent(reader, extent, place) ? anchor->tree : NULL;
+    return count_extent(reader, extent, location) ? anchor->tree : NULL;
 }
 
 static bool read_scalar(YamlReader *reader, Tree *tree)
@@ -126,7 +127,7 @@ static bool read_scalar(YamlReader *reader, Tree *tree)
     if (tree->keeps_lines && tree->place.line && *tree->text)
         tree->place = (SourceLocation){ tree->place.file, tree->place.line + 1 + (int)strspn(text, "\n"), 1 };
     reader->bulk_bytes += reader->in_bulk ? length : 0;
-    return count_extent(reader, (Extent){ .bytes = length }, tree->place);
+    return count_extent(reader, (TreeExtent){ .bytes = length }, tree->place);
 }
 
 /* In braces, "size: 1,5gb" is a size of 1 and then a key "5gb". */
@@ -214,7 +215,7 @@ static bool check_indentation(const YamlReader *reader)
         return true;
     gunichar first = g_utf8_get_char((const char *)event->data.scalar.value);
     return !g_unichar_isspace(first) ||
-           source_location_fail(yaml_place(reader->origin, event->start_mark), reader->error,
+           source_location_fail(yaml_location(reader->origin, event->start_mark), reader->error,
                                 "the indentation has the space U+%04X; use plain spaces", first);
 }
 
@@ -259,31 +260,31 @@ static bool read_collection(YamlReader *reader, Tree *tree, int depth)
 static Tree *read_value(YamlReader *reader, int depth)
 {
     const yaml_event_t *event = &reader->event;
-    SourceLocation place = yaml_place(reader->origin, event->start_mark);
+    SourceLocation location = yaml_location(reader->origin, event->start_mark);
     if (event->type == YAML_ALIAS_EVENT)
-        return read_alias(reader, depth, place);
+        return read_alias(reader, depth, location);
 
     /* Scalars, lists and maps all start with their anchor and tag. */
     g_autofree char *name = g_strdup((const char *)event->data.scalar.anchor);
     const char *tag = (const char *)event->data.scalar.tag;
     if (tag && !g_str_has_prefix(tag, "tag:yaml.org,2002:")) {
-        source_location_fail(place, reader->error, "YAML tags are not read; quote text that starts with !");
+        source_location_fail(location, reader->error, "YAML tags are not read; quote text that starts with !");
         return NULL;
     }
 
     if (name && g_hash_table_size(reader->anchors) >= TREE_MAX_ANCHORS) {
-        source_location_fail(place, reader->error, "past the limit of %d anchors", TREE_MAX_ANCHORS);
+        source_location_fail(location, reader->error, "past the limit of %d anchors", TREE_MAX_ANCHORS);
         return NULL;
     }
 
-    Extent before = reader->total;
+    TreeExtent before = reader->total;
     reader->total.depth = depth;
-    Tree *tree = tree_new(reader->arena, TREE_NULL, NULL, place);
-    if (!count_extent(reader, (Extent){ .values = 1, .depth = depth }, place) ||
+    Tree *tree = tree_new(reader->arena, TREE_NULL, NULL, location);
+    if (!count_extent(reader, (TreeExtent){ .values = 1, .depth = depth }, location) ||
         !(event->type == YAML_SCALAR_EVENT ? read_scalar(reader, tree) : read_collection(reader, tree, depth)))
         return NULL;
     if (name) {
-        Extent now = reader->total;
+        TreeExtent now = reader->total;
         Anchor anchor = { tree, { now.values - before.values, now.bytes - before.bytes, now.depth - depth } };
         g_hash_table_insert(reader->anchors, g_steal_pointer(&name), g_memdup2(&anchor, sizeof anchor));
     }

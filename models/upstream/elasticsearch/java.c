@@ -7,7 +7,7 @@
 #include "models/upstream/child.h"
 #include "models/upstream/elasticsearch/installation.h"
 #include "models/upstream/elasticsearch/session.h"
-#include "sim/util/work_folder.h"
+#include "sim/util/files.h"
 
 /* NULL if the flavour does not use the file. */
 static char *source_text(const Installation *installation, bool lockstep, const JavaSource *source)

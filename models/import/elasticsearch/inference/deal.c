@@ -16,7 +16,7 @@ static int compare_turns(const void *a, const void *b)
 }
 
 /* Of those with room for the index, the one whose copies left are largest. Failing that, the one with most room. */
-static int choose_tier(const Fit *fit, const PictureData *data)
+static int choose_tier(const CountFit *fit, const ImportedData *data)
 {
     int best = 0;
     double best_score = -INFINITY;
@@ -38,7 +38,7 @@ static int choose_tier(const Fit *fit, const PictureData *data)
 }
 
 /* Where the counts have run out, a copy still gets a node: only those that the dump calls unassigned go without. */
-static bool place_beyond_counts(Fit *fit, int tier, int *nodes, unsigned placed)
+static bool place_beyond_counts(CountFit *fit, int tier, int *nodes, unsigned placed)
 {
     const GArray *members = fit->members[tier];
     for (unsigned i = 0, first = g_rand_int(fit->turns) % members->len; i < members->len; i++) {
@@ -49,7 +49,7 @@ static bool place_beyond_counts(Fit *fit, int tier, int *nodes, unsigned placed)
     return false;
 }
 
-static void deal_shard(Fit *fit, int tier, PictureData *data, unsigned shard, unsigned wanted)
+static void deal_shard(CountFit *fit, int tier, ImportedData *data, unsigned shard, unsigned wanted)
 {
     int *row = &g_array_index(data->placement, int, shard * data->copies);
     unsigned placed = 0;
@@ -63,12 +63,12 @@ static void deal_shard(Fit *fit, int tier, PictureData *data, unsigned shard, un
     row[0] = row[primary];
     row[primary] = first;
     for (; placed < data->copies; placed++) {
-        row[placed] = PICTURE_NO_NODE;
+        row[placed] = IMPORTED_NO_NODE;
         fit->unassigned = fmax(fit->unassigned - 1, 0);
     }
 }
 
-void fit_deal_indices(Fit *fit)
+void fit_deal_indices(CountFit *fit)
 {
     g_autoptr(GPtrArray) indices = g_ptr_array_new();
     g_ptr_array_extend(indices, fit->elastic->drawn, NULL, NULL);
@@ -83,7 +83,7 @@ void fit_deal_indices(Fit *fit)
                      : index->lacks_copies;
     }
     EACH_POINTER (indices, const ListedIndex, index) {
-        PictureData *data = index->data;
+        ImportedData *data = index->data;
         int tier = choose_tier(fit, data);
         g_array_set_size(data->placement, data->sizes_bytes->len * data->copies);
         bool may_lack = data->copies > 1 && data->copies <= fit->data_nodes && (index->lacks_copies || !has_health);

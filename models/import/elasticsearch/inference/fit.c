@@ -10,12 +10,12 @@ enum { MOST_COPIES_ON_A_NODE = 100000 };
 /* Dumps of two moments differ by so many of their copies. */
 #define ODD_SHARE 0.05
 
-static int zone_of(const Fit *fit, int node)
+static int zone_of(const CountFit *fit, int node)
 {
     return fit->zones ? fit->zones->of[node] : 0;
 }
 
-bool fit_may_join(const Fit *fit, const int *nodes, unsigned placed, int node)
+bool fit_may_join(const CountFit *fit, const int *nodes, unsigned placed, int node)
 {
     unsigned zones = fit->zones ? fit->zones->count : 1, in_zone = 1;
     for (unsigned i = 0; i < placed; i++) {
@@ -27,13 +27,13 @@ bool fit_may_join(const Fit *fit, const int *nodes, unsigned placed, int node)
 }
 
 /* In the zone with the most copies left, the node with the most. Ties go round from a random turn. */
-bool fit_place(Fit *fit, int tier, int *nodes, unsigned placed)
+bool fit_place(CountFit *fit, int tier, int *nodes, unsigned placed)
 {
-    int best = PICTURE_NO_NODE;
+    int best = IMPORTED_NO_NODE;
     double best_score = -INFINITY;
     unsigned count = fit->members[tier]->len, stride = count > MOST_COMPARED ? STRIDE % count : 1;
     unsigned at = g_rand_int(fit->turns) % count;
-    for (unsigned step = 0; step < count && (step < MOST_COMPARED || best == PICTURE_NO_NODE); step++) {
+    for (unsigned step = 0; step < count && (step < MOST_COMPARED || best == IMPORTED_NO_NODE); step++) {
         int node = g_array_index(fit->members[tier], int, at);
         at = at + stride < count ? at + stride : at + stride - count;
         double score = fit->zone_left[tier][zone_of(fit, node)] * MOST_COPIES_ON_A_NODE + fit->left[node];
@@ -42,7 +42,7 @@ bool fit_place(Fit *fit, int tier, int *nodes, unsigned placed)
             best_score = score;
         }
     }
-    if (best == PICTURE_NO_NODE)
+    if (best == IMPORTED_NO_NODE)
         return false;
     nodes[placed] = best;
     fit->left[best]--;
@@ -59,9 +59,9 @@ static Groups *tiers_by_role(const Elastic *elastic, const double *copies)
 }
 
 /* `copies` has the nodes' counts. */
-static Fit fit_start(Elastic *elastic, const double *copies, const Groups *tiers, const Groups *zones)
+static CountFit fit_start(Elastic *elastic, const double *copies, const Groups *tiers, const Groups *zones)
 {
-    Fit fit = {
+    CountFit fit = {
         .elastic = elastic,
         .left = arena_own(elastic->arena, groups_count_placed(elastic->imported), g_free),
         .left_bytes = arena_own(elastic->arena, imported_placed_bytes(elastic->imported), g_free),
@@ -92,25 +92,25 @@ static Fit fit_start(Elastic *elastic, const double *copies, const Groups *tiers
 typedef struct {
     double counted, placed; /* on the nodes that have a count */
     double most;
-} Census;
+} NodeCounts;
 
-static Census take_census(const Elastic *elastic)
+static NodeCounts sum_node_counts(const Elastic *elastic)
 {
     g_autofree double *placed = groups_count_placed(elastic->imported);
-    Census census = { 0 };
+    NodeCounts sums = { 0 };
     for (unsigned i = 0; i < elastic->nodes->len; i++) {
         const Sighting *node = elastic_node(elastic, i);
         if (node->copies > 0 || (node->copies == 0 && node->holds_data))
-            census = (Census){ census.counted + floor(node->copies), census.placed + placed[i],
-                               fmax(census.most, node->copies) };
+            sums = (NodeCounts){ sums.counted + floor(node->copies), sums.placed + placed[i],
+                                 fmax(sums.most, node->copies) };
     }
-    return census;
+    return sums;
 }
 
 /* A node counts the copies that are initialising on it. */
-static bool lacks_copies(const Elastic *elastic, Census census)
+static bool lacks_copies(const Elastic *elastic, NodeCounts sums)
 {
-    return census.counted - census.placed - elastic->listed[COPY_INITIALIZING] > ODD_SHARE * census.counted;
+    return sums.counted - sums.placed - elastic->listed[COPY_INITIALIZING] > ODD_SHARE * sums.counted;
 }
 
 /* Tables that were asked for with bytes=kb do not say so, but then differ a thousandfold from the others. */
@@ -153,43 +153,43 @@ static void fit_to(Elastic *elastic, bool deals)
     g_autoptr(Groups) zones = elastic_aware_zones(elastic, copies);
     g_autoptr(Groups) roles = tiers_by_role(elastic, copies);
     g_autoptr(Groups) tiers = zones && elastic_zones_hold_alike(zones) ? NULL : elastic_find_tiers(elastic, copies);
-    Fit fit = fit_start(elastic, copies, tiers ? tiers : roles, zones);
+    CountFit fit = fit_start(elastic, copies, tiers ? tiers : roles, zones);
     if (deals)
         fit_deal_indices(&fit);
-    if (!deals || lacks_copies(elastic, take_census(elastic)))
-        fit_invent_indices(&fit);
+    if (!deals || lacks_copies(elastic, sum_node_counts(elastic)))
+        fit_synthesize_indices(&fit);
     elastic_keep_in_tiers(elastic, tiers);
 }
 
 bool elastic_fit_counts(Elastic *elastic, GError **error)
 {
     ImportedCluster *imported = elastic->imported;
-    Census census = take_census(elastic);
+    NodeCounts sums = sum_node_counts(elastic);
     bool deals = imported->data->len > 0 && !elastic->is_placed;
     /* The allocator follows the indices' own filters. */
-    if (deals && (census.counted < 1 || elastic->has_index_settings)) {
+    if (deals && (sums.counted < 1 || elastic->has_index_settings)) {
         leave_to_allocator(elastic);
         return true;
     }
-    if (imported->data->len == 0 && census.counted < 1) {
+    if (imported->data->len == 0 && sums.counted < 1) {
         imported_assume(imported, "there is no index, as no dump lists or counts shards (add _cat/shards)");
         return true;
     }
-    if (!lacks_copies(elastic, census))
+    if (!lacks_copies(elastic, sums))
         return check_units_agree(elastic, error);
     /* Each copy of the fullest node will be of another index. */
-    PlacedCounts counts = { census.most, fmax(census.counted / 2, census.most), census.counted };
+    PlacedCounts counts = { sums.most, fmax(sums.counted / 2, sums.most), sums.counted };
     double dealt = 0;
     for (unsigned i = 0; deals && i < imported->data->len; i++) {
-        const PictureData *data = imported->data->pdata[i];
+        const ImportedData *data = imported->data->pdata[i];
         dealt += (double)data->sizes_bytes->len * data->copies;
     }
     counts.copies = fmax(counts.copies, dealt);
     if (!imported_check_placed(counts, elastic->file, error))
         return false;
-    if (census.most > MOST_COPIES_ON_A_NODE)
+    if (sums.most > MOST_COPIES_ON_A_NODE)
         return input_error(elastic->file, error, "a node has %.0f shards; without _cat/shards the limit is %d",
-                           census.most, MOST_COPIES_ON_A_NODE);
+                           sums.most, MOST_COPIES_ON_A_NODE);
     fit_to(elastic, deals);
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "models/import/elasticsearch/elastic.h"
 
-/* What the nodes count, and the picture still lacks. */
+/* What the nodes count, and the imported cluster still lacks. */
 typedef struct {
     Elastic *elastic;
     double *left, *left_bytes; /* by node; the bytes may be NAN */
@@ -13,16 +13,16 @@ typedef struct {
     const Groups *zones;                        /* or NULL */
     double zone_left[MOST_GROUPS][MOST_GROUPS]; /* by tier, then zone */
     bool has_copy_in_each_zone;
-    unsigned width; /* the copies of a whole invented shard */
+    unsigned width; /* the copies of a whole synthetic shard */
     GRand *turns;
-} Fit;
+} CountFit;
 
 /* `nodes` has a shard's `placed` copies so far. */
-bool fit_may_join(const Fit *fit, const int *nodes, unsigned placed, int node);
+bool fit_may_join(const CountFit *fit, const int *nodes, unsigned placed, int node);
 /* Adds a node of the tier to them, which then has a copy less left. False if no node with one left may join. */
-bool fit_place(Fit *fit, int tier, int *nodes, unsigned placed);
+bool fit_place(CountFit *fit, int tier, int *nodes, unsigned placed);
 
 /* deal.c: places the indices that are listed without their shards. */
-void fit_deal_indices(Fit *fit);
+void fit_deal_indices(CountFit *fit);
 /* synthesize.c */
-void fit_invent_indices(Fit *fit);
+void fit_synthesize_indices(CountFit *fit);

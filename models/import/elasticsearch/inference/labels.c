@@ -27,7 +27,7 @@ static const char *label_asked_for(const char *key, const json_t *value, const c
 }
 
 /* `votes` is label -> node -> value -> copies. */
-static void vote(const ImportedCluster *imported, const PictureData *data, json_t *settings, const char *scope,
+static void vote(const ImportedCluster *imported, const ImportedData *data, json_t *settings, const char *scope,
                  json_t *votes)
 {
     EACH_MEMBER (settings, key, value) {
@@ -36,7 +36,7 @@ static void vote(const ImportedCluster *imported, const PictureData *data, json_
             continue;
         for (unsigned copy = 0; copy < data->placement->len; copy++) {
             int node = g_array_index(data->placement, int, copy);
-            if (node == PICTURE_NO_NODE)
+            if (node == IMPORTED_NO_NODE)
                 continue;
             json_t *tally = json_member(json_member(votes, label, json_object),
                                         imported_node(imported, (unsigned)node)->name, json_object);
@@ -56,7 +56,7 @@ static const char *most_voted(json_t *tally)
 }
 
 /* Such an index would get no node at all. Returns how many filters it lost. */
-static unsigned drop_unmet_filters(const ImportedCluster *imported, PictureData *data)
+static unsigned drop_unmet_filters(const ImportedCluster *imported, ImportedData *data)
 {
     unsigned dropped = 0;
     const char *key = NULL;
@@ -75,7 +75,7 @@ void elastic_infer_filter_labels(Elastic *elastic)
     ImportedCluster *imported = elastic->imported;
     g_autoptr(json_t) votes = json_object();
     unsigned dropped = 0;
-    EACH_POINTER (imported->data, PictureData, data) {
+    EACH_POINTER (imported->data, ImportedData, data) {
         dropped += data->placement->len == 0 ? drop_unmet_filters(imported, data) : 0;
         vote(imported, data, data->settings, INDEX_ALLOCATION_KEY, votes);
         vote(imported, data, imported->settings, ALLOCATION_KEY, votes);
@@ -84,7 +84,7 @@ void elastic_infer_filter_labels(Elastic *elastic)
         imported_assume(imported, "%u filters of indices are left out, as no node has their label (add _cat/nodeattrs)",
                         dropped);
     EACH_MEMBER (votes, label, tallies) {
-        EACH_POINTER (imported->nodes, PictureNode, node) {
+        EACH_POINTER (imported->nodes, ImportedNode, node) {
             const char *value = most_voted(json_object_get(tallies, node->name));
             if (value)
                 json_object_set_new(node->labels, label, json_string(value));
@@ -100,12 +100,12 @@ static GPtrArray *find_partners(const ImportedCluster *imported)
     GPtrArray *partners = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     for (unsigned node = 0; node < imported->nodes->len; node++)
         g_ptr_array_add(partners, g_hash_table_new(NULL, NULL));
-    EACH_POINTER (imported->data, const PictureData, data) {
+    EACH_POINTER (imported->data, const ImportedData, data) {
         const int *nodes = (const int *)data->placement->data;
         /* An index with more copies than zones says nothing of them. */
         for (unsigned copy = 0; data->copies <= USUAL_ZONES && copy < data->placement->len; copy++)
             for (unsigned other = copy - copy % data->copies; other < copy; other++)
-                if (nodes[copy] != PICTURE_NO_NODE && nodes[other] != PICTURE_NO_NODE)
+                if (nodes[copy] != IMPORTED_NO_NODE && nodes[other] != IMPORTED_NO_NODE)
                     g_hash_table_add(partners->pdata[MAX(nodes[copy], nodes[other])],
                                      GINT_TO_POINTER(MIN(nodes[copy], nodes[other])));
     }
@@ -155,7 +155,7 @@ static bool label_zones(ImportedCluster *imported, const char *label, const doub
     return fits;
 }
 
-static bool invent_zones(ImportedCluster *imported, const char *label, const double *copies)
+static bool synthesize_zones(ImportedCluster *imported, const char *label, const double *copies)
 {
     static const unsigned usual_counts[] = { USUAL_ZONES, 2, MOST_INFERRED_ZONES };
     g_autofree char *forced_key = g_strconcat(ALLOCATION_KEY "awareness.force.", label, ".values", NULL);
@@ -185,7 +185,7 @@ static void supply_zones(ImportedCluster *imported, const double *copies)
     g_autoptr(json_t) kept = json_array();
     bool drops = false;
     for (char **label = labels; *label; label++) {
-        if (some_node_has(imported, *label) || invent_zones(imported, *label, copies)) {
+        if (some_node_has(imported, *label) || synthesize_zones(imported, *label, copies)) {
             json_array_append_new(kept, json_string(*label));
             continue;
         }

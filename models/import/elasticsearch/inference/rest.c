@@ -155,7 +155,7 @@ void elastic_infer_shard_limit(Elastic *elastic, const double *copies)
 {
     ImportedCluster *imported = elastic->imported;
     double wanted = 0, data_nodes = 0;
-    EACH_POINTER (imported->data, const PictureData, data)
+    EACH_POINTER (imported->data, const ImportedData, data)
         wanted += (double)data->sizes_bytes->len * data->copies;
     for (unsigned node = 0; node < imported->nodes->len; node++) {
         /* That tier has a limit of its own. */
@@ -191,7 +191,7 @@ void elastic_infer_auto_expansion(Elastic *elastic, const double *copies)
         bool is_everywhere = placement->len > 0 && index->data->copies == data_nodes &&
                              data_nodes >= (elastic_is_system_index(index) ? 3 : 4);
         for (unsigned copy = 0; is_everywhere && copy < placement->len; copy++)
-            is_everywhere = g_array_index(placement, int, copy) != PICTURE_NO_NODE;
+            is_everywhere = g_array_index(placement, int, copy) != IMPORTED_NO_NODE;
         if (is_everywhere)
             json_object_set_new(index->data->settings, AUTO_EXPAND, json_string("0-all"));
         expanding += is_everywhere;

@@ -35,11 +35,11 @@ void elastic_draw_tier_preferences(Elastic *elastic)
     for (unsigned node = 0; node < elastic->nodes->len; node++)
         tiers[node] = tiers_of(elastic, node);
     unsigned kept = 0, spanning = 0;
-    EACH_POINTER (imported->data, PictureData, data) {
+    EACH_POINTER (imported->data, ImportedData, data) {
         unsigned shared = ALL_TIERS;
         for (unsigned copy = 0; copy < data->placement->len; copy++) {
             int node = g_array_index(data->placement, int, copy);
-            shared &= node == PICTURE_NO_NODE ? ALL_TIERS : tiers[node];
+            shared &= node == IMPORTED_NO_NODE ? ALL_TIERS : tiers[node];
         }
         if ((shared & 1U << CONTENT) || json_object_get(data->settings, TIER_PREFERENCE))
             continue;

@@ -13,13 +13,13 @@ typedef struct {
     unsigned placed, unassigned;
     int tier;
     double size_bytes;
-} Invented;
+} SyntheticShard;
 
 /* `lone` counts down the shards that are to be made without their replicas. */
-static void fill_tier(Fit *fit, GArray *shards, int tier, double *lone)
+static void fill_tier(CountFit *fit, GArray *shards, int tier, double *lone)
 {
     for (unsigned host = shards->len;;) {
-        Invented shard = { .tier = tier, .size_bytes = GIB };
+        SyntheticShard shard = { .tier = tier, .size_bytes = GIB };
         bool is_lone = *lone >= 1 && fit->members[tier]->len > 1;
         while (shard.placed < (is_lone ? 1 : fit->width) && fit_place(fit, tier, shard.nodes, shard.placed))
             shard.placed++;
@@ -28,9 +28,9 @@ static void fill_tier(Fit *fit, GArray *shards, int tier, double *lone)
         *lone -= is_lone;
         /* A copy that is left over joins another shard if it can, lest the loss of its node seem to lose data. */
         bool is_left_over = shard.placed == 1 && !is_lone;
-        Invented *other = NULL;
+        SyntheticShard *other = NULL;
         while (is_left_over && !other && host < shards->len) {
-            other = &g_array_index(shards, Invented, host++);
+            other = &g_array_index(shards, SyntheticShard, host++);
             bool has_room = other->placed > 1 && other->placed < MOST_PLACED;
             other = has_room && fit_may_join(fit, other->nodes, other->placed, shard.nodes[0]) ? other : NULL;
         }
@@ -41,9 +41,9 @@ static void fill_tier(Fit *fit, GArray *shards, int tier, double *lone)
     }
 }
 
-static GArray *invent_shards(Fit *fit)
+static GArray *synthesize_shards(CountFit *fit)
 {
-    GArray *shards = g_array_new(FALSE, FALSE, sizeof(Invented));
+    GArray *shards = g_array_new(FALSE, FALSE, sizeof(SyntheticShard));
     /* Unassigned copies are most likely replicas beyond a tier's one node, or a cluster's two. */
     double lone = fit->data_nodes > 2 ? fit->unassigned : 0;
     for (unsigned tier = 0; tier < fit->tier_count; tier++)
@@ -57,7 +57,8 @@ static GArray *invent_shards(Fit *fit)
 static void spread_primaries(GArray *shards, unsigned node_count)
 {
     g_autofree int *surplus = g_new0(int, node_count);
-    for (Invented *shard = (Invented *)shards->data; shard < (Invented *)shards->data + shards->len; shard++) {
+    for (SyntheticShard *shard = (SyntheticShard *)shards->data; shard < (SyntheticShard *)shards->data + shards->len;
+         shard++) {
         for (unsigned i = 1; i < shard->placed; i++) {
             int node = shard->nodes[i];
             if (surplus[node] < surplus[shard->nodes[0]]) {
@@ -76,7 +77,7 @@ static double add_unassigned(GArray *shards, double count)
 {
     for (unsigned copies = 1; copies < SCENARIO_MAX_COPIES; copies++)
         for (unsigned i = 0; i < shards->len && count >= 1; i++) {
-            Invented *shard = &g_array_index(shards, Invented, i);
+            SyntheticShard *shard = &g_array_index(shards, SyntheticShard, i);
             if (shard->placed + shard->unassigned == copies) {
                 shard->unassigned++;
                 count--;
@@ -86,15 +87,15 @@ static double add_unassigned(GArray *shards, double count)
 }
 
 /* Scales each shard, again and again, by how far its nodes are from their totals. */
-static void fit_sizes(const Fit *fit, GArray *shards)
+static void fit_sizes(const CountFit *fit, GArray *shards)
 {
-    Invented *first = (Invented *)shards->data, *end = first + shards->len;
+    SyntheticShard *first = (SyntheticShard *)shards->data, *end = first + shards->len;
     for (int round = 0; round < FITTING_ROUNDS; round++) {
         g_autofree double *held_bytes = g_new0(double, fit->elastic->nodes->len);
-        for (Invented *shard = first; shard < end; shard++)
+        for (SyntheticShard *shard = first; shard < end; shard++)
             for (unsigned i = 0; i < shard->placed; i++)
                 held_bytes[shard->nodes[i]] += shard->size_bytes;
-        for (Invented *shard = first; shard < end; shard++) {
+        for (SyntheticShard *shard = first; shard < end; shard++) {
             double sum = 0, least = INFINITY;
             for (unsigned i = 0; i < shard->placed; i++) {
                 double wanted = fit->left_bytes[shard->nodes[i]];
@@ -112,9 +113,9 @@ static void fit_sizes(const Fit *fit, GArray *shards)
 static void gather_in_indices(ImportedCluster *imported, const GArray *shards)
 {
     g_autofree unsigned *last_index = g_new0(unsigned, imported->nodes->len);
-    PictureData *data = NULL;
+    ImportedData *data = NULL;
     unsigned listed = imported->data->len;
-    EACH_ITEM (shards, const Invented, shard) {
+    EACH_ITEM (shards, const SyntheticShard, shard) {
         bool fits = data && data->copies == shard->placed + shard->unassigned && shard->tier == shard[-1].tier;
         for (unsigned k = 0; k < shard->placed; k++)
             fits &= last_index[shard->nodes[k]] != imported->data->len;
@@ -127,15 +128,15 @@ static void gather_in_indices(ImportedCluster *imported, const GArray *shards)
         for (unsigned k = 0; k < shard->placed; k++)
             last_index[shard->nodes[k]] = imported->data->len;
         for (unsigned k = 0; k < shard->unassigned; k++)
-            g_array_append_vals(data->placement, &(int){ PICTURE_NO_NODE }, 1);
+            g_array_append_vals(data->placement, &(int){ IMPORTED_NO_NODE }, 1);
     }
 }
 
-void fit_invent_indices(Fit *fit)
+void fit_synthesize_indices(CountFit *fit)
 {
     ImportedCluster *imported = fit->elastic->imported;
     unsigned listed = imported->data->len;
-    g_autoptr(GArray) shards = invent_shards(fit);
+    g_autoptr(GArray) shards = synthesize_shards(fit);
     double left_out = add_unassigned(shards, fit->unassigned);
     spread_primaries(shards, imported->nodes->len);
     fit_sizes(fit, shards);

@@ -17,7 +17,7 @@ typedef struct {
     Elastic *elastic;
     const double *copies;
     const char **keys; /* by node, for a clue to fill in */
-} Search;
+} TierSearch;
 
 static const char *tier_word_in(const char *text)
 {
@@ -29,13 +29,13 @@ static const char *tier_word_in(const char *text)
     return NULL;
 }
 
-static void key_by_tier_word(Search *search)
+static void key_by_tier_word(TierSearch *search)
 {
     for (unsigned node = 0; node < search->elastic->nodes->len; node++)
         search->keys[node] = tier_word_in(elastic_node(search->elastic, node)->name);
 }
 
-static void key_by_stem(Search *search)
+static void key_by_stem(TierSearch *search)
 {
     for (unsigned node = 0; node < search->elastic->nodes->len; node++) {
         const char *name = elastic_node(search->elastic, node)->name;
@@ -53,7 +53,7 @@ static int compare_by_value(const void *a, const void *b, void *values)
 }
 
 /* In the order of their values, nodes share a key until a value is `step` times the one before. */
-static void key_by_steps(Search *search, const double *values, double step)
+static void key_by_steps(TierSearch *search, const double *values, double step)
 {
     g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(unsigned));
     for (unsigned node = 0; node < search->elastic->nodes->len; node++)
@@ -70,7 +70,7 @@ static void key_by_steps(Search *search, const double *values, double step)
     }
 }
 
-static void key_by_disk(Search *search)
+static void key_by_disk(TierSearch *search)
 {
     g_autofree double *capacities = g_new0(double, search->elastic->nodes->len);
     for (unsigned node = 0; node < search->elastic->nodes->len; node++)
@@ -78,7 +78,7 @@ static void key_by_disk(Search *search)
     key_by_steps(search, capacities, DISK_STEP);
 }
 
-static void key_by_count(Search *search)
+static void key_by_count(TierSearch *search)
 {
     key_by_steps(search, search->copies, COUNT_STEP);
 }
@@ -91,7 +91,7 @@ static unsigned find_root(unsigned *parents, unsigned node)
 }
 
 /* No one assigns the system's own indices to a tier. */
-static void key_by_shared_indices(Search *search)
+static void key_by_shared_indices(TierSearch *search)
 {
     const Elastic *elastic = search->elastic;
     g_autofree unsigned *parents = g_new0(unsigned, elastic->nodes->len);
@@ -100,11 +100,11 @@ static void key_by_shared_indices(Search *search)
     EACH_POINTER (elastic->drawn, const ListedIndex, index) {
         if (elastic_is_system_index(index))
             continue;
-        int first = PICTURE_NO_NODE;
+        int first = IMPORTED_NO_NODE;
         for (unsigned copy = 0; copy < index->data->placement->len; copy++) {
             int node = g_array_index(index->data->placement, int, copy);
-            first = first == PICTURE_NO_NODE ? node : first;
-            if (node != PICTURE_NO_NODE)
+            first = first == IMPORTED_NO_NODE ? node : first;
+            if (node != IMPORTED_NO_NODE)
                 parents[find_root(parents, (unsigned)node)] = find_root(parents, (unsigned)first);
         }
     }
@@ -115,7 +115,7 @@ static void key_by_shared_indices(Search *search)
 /* After the labels, the surest first. */
 static const struct {
     const char *source;
-    void (*fill_keys)(Search *search);
+    void (*fill_keys)(TierSearch *search);
     bool keys_are_names;
 } clues[] = {
     { "the nodes' names", key_by_tier_word, true },
@@ -134,7 +134,7 @@ bool elastic_are_named_as_tiers(const Groups *groups)
 }
 
 /* Whether all nodes of some group have clearly fewer copies than all of another, and each group is fairly even. */
-static bool counts_differ(const Search *search, const Groups *groups)
+static bool counts_differ(const TierSearch *search, const Groups *groups)
 {
     double lowest_top = INFINITY, highest_bottom = 0, widest = 0;
     for (unsigned group = 0; group < groups->count; group++) {
@@ -163,7 +163,7 @@ static bool would_move(ImportedCluster *imported)
     return !unrest.ran || unrest.counts[UNREST_MOVES] > 0;
 }
 
-static bool are_tiers(const Search *search, const Groups *groups, bool are_named)
+static bool are_tiers(const TierSearch *search, const Groups *groups, bool are_named)
 {
     ImportedCluster *imported = search->elastic->imported;
     if (!groups || groups->count > MOST_TIERS)
@@ -195,7 +195,7 @@ static bool is_filtered_on(const ImportedCluster *imported, const char *label)
 {
     g_autofree char *require = g_strconcat(INDEX_ALLOCATION_KEY "require.", label, NULL);
     g_autofree char *include = g_strconcat(INDEX_ALLOCATION_KEY "include.", label, NULL);
-    EACH_POINTER (imported->data, PictureData, data) {
+    EACH_POINTER (imported->data, ImportedData, data) {
         const json_t *settings = data->settings;
         if (json_object_get(settings, require) || json_object_get(settings, include))
             return true;
@@ -203,7 +203,7 @@ static bool is_filtered_on(const ImportedCluster *imported, const char *label)
     return false;
 }
 
-static Groups *find_by_labels(const Search *search)
+static Groups *find_by_labels(const TierSearch *search)
 {
     ImportedCluster *imported = search->elastic->imported;
     json_t *labels = groups_candidate_labels(imported, search->copies);
@@ -228,7 +228,7 @@ Groups *elastic_find_tiers(Elastic *elastic, const double *copies)
         if (copies[node] > 0 && *elastic_tier_role(elastic, node))
             return NULL;
     g_autofree const char **keys = g_new0(const char *, elastic->nodes->len);
-    Search search = { elastic, copies, keys };
+    TierSearch search = { elastic, copies, keys };
     Groups *labelled = find_by_labels(&search);
     if (labelled || elastic->has_index_settings ||
         json_object_get(groups_candidate_labels(imported, copies), TIER_LABEL))
@@ -251,7 +251,7 @@ void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers)
     if (!tiers || elastic->has_index_settings)
         return;
     unsigned kept = 0;
-    EACH_POINTER (imported->data, PictureData, data) {
+    EACH_POINTER (imported->data, ImportedData, data) {
         int home = groups_home_of(tiers, data);
         if (home != NO_GROUP)
             json_object_set_new(data->settings, INDEX_ALLOCATION_KEY "require." TIER_LABEL,
