@@ -68,11 +68,12 @@ bool command_parse_many(Call *call, const GOptionEntry *entries, GError **error)
 
     g_auto(GStrv) unparsed = g_strdupv(call->argv);
     g_autoptr(GError) cause = NULL;
-    if (!g_option_context_parse_strv(context, &unparsed, &cause))
-        return refuse_flag(command, entries, call->argv, cause, error);
+    bool is_parsed = g_option_context_parse_strv(context, &unparsed, &cause);
     call->operands = call->operands ? call->operands : g_new0(char *, 1);
     own_values(call->arena, entries);
     own_values(call->arena, rest);
+    if (!is_parsed)
+        return refuse_flag(command, entries, call->argv, cause, error);
     return *call->operands || !command->operand || command->operand_optional ||
            input_error(command->name, error, "%s is missing; see %s --help", command->operand, program);
 }

@@ -15,6 +15,21 @@
 
 static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least" };
 
+/* Its values are paths for plugin_choose, and never reach the scenario. */
+static bool key_is_policy(const StudyKey *key)
+{
+    return g_ascii_strcasecmp(key->name, "policy") == 0;
+}
+
+/* NULL for the system's own policy. */
+static const Plugin *find_policy(const Experiment *experiment, const char *path)
+{
+    EACH_POINTER (experiment->policies, const Plugin, plugin)
+        if (g_strcmp0(plugin->path, path) == 0)
+            return plugin;
+    return NULL;
+}
+
 /* The one place where a point becomes a Scenario. */
 static Scenario *load_point(const Experiment *experiment, const StudyPoint *point, GError **error)
 {
@@ -34,7 +49,7 @@ static Scenario *load_point(const Experiment *experiment, const StudyPoint *poin
     ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)overrides->pdata };
     g_autoptr(Scenario) scenario =
         upstream_load(experiment->upstream, experiment->request.path, experiment->source, &options, error);
-    if (!scenario || !plugin_attach(policies_find(experiment->policies, policy), scenario, error))
+    if (!scenario || !plugin_attach(find_policy(experiment, policy), scenario, error))
         return NULL;
     return g_steal_pointer(&scenario);
 }
@@ -253,6 +268,29 @@ static char *take_fingerprint(const Experiment *experiment)
     return arena_text(study->arena, g_checksum_get_string(checksum));
 }
 
+static bool add_policy(Experiment *experiment, const char *path, GError **error)
+{
+    Plugin *plugin = NULL;
+    bool is_chosen = plugin_choose(path, &plugin, error);
+    if (plugin)
+        g_ptr_array_add(experiment->policies, arena_own(experiment->study->arena, plugin, (GDestroyNotify)plugin_free));
+    return is_chosen;
+}
+
+/* Each is loaded once, before the first run. */
+static bool load_policies(Experiment *experiment, GError **error)
+{
+    const Study *study = experiment->study;
+    for (const StudyKey *key = study->keys; key < study->keys + study->key_count; key++) {
+        if (key_is_policy(key) && experiment->request.policy)
+            return input_error("--policy", error, "the policy is also varied; list it there instead");
+        for (size_t i = 0; key_is_policy(key) && i < key->value_count; i++)
+            if (!add_policy(experiment, key->values[i].text, error))
+                return false;
+    }
+    return add_policy(experiment, experiment->request.policy, error);
+}
+
 static bool open_upstream(Experiment *experiment, GError **error)
 {
     const ExperimentRequest *request = &experiment->request;
@@ -273,8 +311,8 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error)
     g_autoptr(Experiment) experiment = arena_alloc(study->arena, 1, sizeof *experiment);
     *experiment = (Experiment){ *request, .study = study, .policies = arena_list(study->arena),
                                 .notes = arena_list(study->arena) };
-    if (!check_seeds(request, error) || !read_keys(experiment, error) ||
-        !policies_load(study, request->policy, experiment->policies, error) || !open_upstream(experiment, error))
+    if (!check_seeds(request, error) || !read_keys(experiment, error) || !load_policies(experiment, error) ||
+        !open_upstream(experiment, error))
         return NULL;
     experiment->source = file_read(request->path, TREE_MAX_FILE_BYTES, (SourceLocation){ 0 }, error);
     if (!experiment->source || !describe(experiment, error) || !study_lay_out(study, error) ||

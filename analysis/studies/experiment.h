@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/metrics/expect.h"
-#include "analysis/studies/policies.h"
 #include "analysis/studies/study.h"
+#include "models/plugin/plugin.h"
 #include "models/upstream/upstream.h"
 
 /* The texts are as typed. Lists end with NULL, or are NULL. */
@@ -22,8 +22,8 @@ typedef struct {
 typedef struct {
     ExperimentRequest request; /* borrowed */
     GString *source;           /* the file is read once, so that editing it does not touch a running study */
-    Policies *policies;
-    Upstream *upstream; /* or NULL */
+    GPtrArray *policies;       /* Plugin, from --policy or --vary policy= */
+    Upstream *upstream;        /* or NULL */
     Study *study;
     GPtrArray *notes;  /* the points' notes for the user, each once */
     char *fingerprint; /* of all that decides the runs' results */

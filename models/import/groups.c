@@ -8,12 +8,10 @@
 double *groups_count_placed(const ImportedCluster *imported)
 {
     double *copies = g_new0(double, imported->nodes->len);
-    EACH_POINTER (imported->data, ImportedData, data) {
-        const GArray *placement = data->placement;
-        for (unsigned k = 0; k < placement->len; k++)
-            if (g_array_index(placement, int, k) != IMPORTED_NO_NODE)
-                copies[g_array_index(placement, int, k)]++;
-    }
+    EACH_POINTER (imported->data, const ImportedData, data)
+        EACH_ITEM (data->placement, const int, node)
+            if (*node != IMPORTED_NO_NODE)
+                copies[*node]++;
     return copies;
 }
 

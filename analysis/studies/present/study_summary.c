@@ -21,11 +21,6 @@ static json_t *number_json(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
-static json_t *count_json(size_t count)
-{
-    return json_integer((json_int_t)count);
-}
-
 void study_summary_put_values(json_t *object, const Study *study, const StudyPoint *point)
 {
     json_t *values = json_object(), *typed = json_object();
@@ -55,7 +50,7 @@ static json_t *spread_json(Spread spread)
 {
     json_t *object = estimate_json("mean", (Estimate){ spread.mean, spread.low, spread.high });
     json_object_update_new(object, json_pack("{so so so}", "min", number_json(spread.min), "max",
-                                             number_json(spread.max), "count", count_json(spread.count)));
+                                             number_json(spread.max), "count", json_integer((json_int_t)spread.count)));
     return object;
 }
 
@@ -64,9 +59,9 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
     json_t *object = json_object(), *held = json_array(), *tail = json_object();
     study_summary_put_values(object, study, point);
     for (const Trouble *trouble = troubles; trouble->key; trouble++)
-        json_object_set_new(object, trouble->key, count_json(trouble_count(trouble, point)));
+        json_object_set_new(object, trouble->key, json_integer((json_int_t)trouble_count(trouble, point)));
     for (size_t line = 0; line < study->requirement_count; line++)
-        json_array_append_new(held, count_json(point->held[line]));
+        json_array_append_new(held, json_integer((json_int_t)point->held[line]));
     for (Tail i = 0; i < TAILS; i++)
         json_object_set_new(tail, tail_names[i], tail_json(point->recovery_tail[i]));
     json_object_update_new(object,
@@ -121,7 +116,7 @@ static json_t *head_json(const Study *study)
         json_object_set_new(head, "least_typed", json_text(found ? key->values[study->answer].text : NULL));
     }
     json_object_update_new(head,
-                           json_pack("{so so so s[ss]}", "seeds", count_json(study->seed_count), "keys",
+                           json_pack("{so so so s[ss]}", "seeds", json_integer((json_int_t)study->seed_count), "keys",
                                      keys_json(study), "expect", requirements_json(study), "pareto_of",
                                      study->metrics[study->skew_metric].key, study->metrics[study->cost_metric].key));
     return head;

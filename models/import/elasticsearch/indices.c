@@ -23,17 +23,11 @@ typedef struct {
     bool rounded;
 } Drawing;
 
-static Listing *listing_at(const Elastic *elastic, unsigned index)
-{
-    return &g_array_index(elastic->listings, Listing, index);
-}
-
 const Listing *elastic_best_listing(const Elastic *elastic)
 {
     const Listing *best = NULL;
     int best_score = 0;
-    for (unsigned i = 0; i < elastic->listings->len; i++) {
-        const Listing *listing = listing_at(elastic, i);
+    EACH_ITEM (elastic->listings, const Listing, listing) {
         bool has_names = false;
         for (unsigned k = 0; k < listing->copies->len && !has_names; k++)
             has_names = g_array_index(listing->copies, ListedCopy, k).node != NULL;
@@ -84,7 +78,8 @@ static void draw_sizes(Drawing *drawing, const ListedIndex *index, unsigned shar
     for (int rounded = 0; rounded <= 1; rounded++)
         for (unsigned i = drawing->spans->len; i-- > 0;) {
             const CopySpan *span = g_hash_table_lookup(drawing->spans->pdata[i], index->name);
-            for (unsigned k = 0; span && listing_at(drawing->elastic, i)->is_rounded == rounded && k < span->count;
+            for (unsigned k = 0;
+                 span && g_array_index(drawing->elastic->listings, Listing, i).is_rounded == rounded && k < span->count;
                  k++) {
                 const ListedCopy *copy = &span->copies[k];
                 if (copy->shard < shards && isnan(sizes[copy->shard]) && copy->state < COPY_INITIALIZING &&
@@ -224,8 +219,7 @@ static double fill_sizes(const Elastic *elastic)
                        : copies > unsized       ? 0
                                                 : ASSUMED_SHARD_BYTES;
         EACH_POINTER (elastic->imported->data, const ImportedData, data) {
-            for (double *size = (double *)data->sizes_bytes->data;
-                 size < (double *)data->sizes_bytes->data + data->sizes_bytes->len; size++) {
+            EACH_ITEM (data->sizes_bytes, double, size) {
                 copies += data->copies;
                 unsized += isnan(*size) ? data->copies : 0;
                 bytes -= fmax(*size, 0) * data->copies;
@@ -282,9 +276,10 @@ bool elastic_draw_indices(Elastic *elastic, GError **error)
     g_autoptr(GPtrArray) spans = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     Drawing drawing = { .elastic = elastic, .listing = elastic_best_listing(elastic), .spans = spans };
     GHashTable *placed = NULL;
-    for (unsigned i = 0; i < elastic->listings->len; i++) {
-        g_ptr_array_add(spans, find_spans(listing_at(elastic, i)));
-        placed = listing_at(elastic, i) == drawing.listing ? spans->pdata[i] : placed;
+    EACH_ITEM (elastic->listings, Listing, listing) {
+        GHashTable *own = find_spans(listing);
+        g_ptr_array_add(spans, own);
+        placed = listing == drawing.listing ? own : placed;
     }
     if (elastic->is_placed && drawing.listing && elastic->listings->len > 1)
         imported_note(elastic->imported, "the placement is that of %s", drawing.listing->file);

@@ -1,4 +1,5 @@
-#include "models/import/source/live.h"
+/* A running cluster as a source of dumps. It is only ever sent GET requests. */
+#include "models/import/source/source.h"
 
 #include <string.h>
 

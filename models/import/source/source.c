@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "models/import/modules/archive.h"
-#include "models/import/source/live.h"
 #include "models/import/source/secrets.h"
 #include "sim/util/each.h"
 #include "sim/util/module.h"

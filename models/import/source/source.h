@@ -26,3 +26,8 @@ typedef struct {
 bool source_is_archive(const char *bytes, size_t length);
 /* `where` is a file, a folder, an archive, or "-" for standard input. */
 bool source_read(const char *where, const SourceOptions *options, SourceSink *sink, GError **error);
+
+/* live.c: whether `where` starts like a URL, of any scheme. */
+bool live_is_url(const char *where);
+/* No message quotes a credential, or the body of a reply that failed. */
+bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, GError **error);

@@ -102,10 +102,8 @@ bool read_flag(Input input, void *target)
 
 typedef struct {
     const char *what;
+    bool (*parse)(UnitsDialect dialect, const char *text, double *value, GError **error);
     Quantity (*format)(double value);
-    /* One of the two. */
-    bool (*parse)(const char *text, double *value, GError **error);
-    bool (*parse_in)(UnitsDialect dialect, const char *text, double *value, GError **error);
 } QuantityKind;
 
 static Quantity format_number(double value)
@@ -113,11 +111,20 @@ static Quantity format_number(double value)
     return units_number("%.10g", value);
 }
 
-static const QuantityKind numbers = { "a number", format_number, .parse = units_parse_number };
-static const QuantityKind sizes = { "a size, such as 30gb", units_bytes, .parse = units_parse_bytes };
-static const QuantityKind rates = { "a rate, such as 40mb/s", units_rate, .parse_in = units_parse_rate_in };
-static const QuantityKind times = { "a time, such as 10m", units_time, .parse_in = units_parse_seconds_in };
-static const QuantityKind shares = { "a share, such as 85%", units_percent, .parse = units_parse_share };
+#define IN_ANY_DIALECT(name, parser)                                                                                   \
+    static bool name(UnitsDialect dialect G_GNUC_UNUSED, const char *text, double *value, GError **error)              \
+    {                                                                                                                  \
+        return parser(text, value, error);                                                                             \
+    }
+IN_ANY_DIALECT(parse_number, units_parse_number)
+IN_ANY_DIALECT(parse_bytes, units_parse_bytes)
+IN_ANY_DIALECT(parse_share, units_parse_share)
+
+static const QuantityKind numbers = { "a number", parse_number, format_number };
+static const QuantityKind sizes = { "a size, such as 30gb", parse_bytes, units_bytes };
+static const QuantityKind rates = { "a rate, such as 40mb/s", units_parse_rate_in, units_rate };
+static const QuantityKind times = { "a time, such as 10m", units_parse_seconds_in, units_time };
+static const QuantityKind shares = { "a share, such as 85%", parse_share, units_percent };
 
 static bool read_measure(Input input, const QuantityKind *measure, double *value)
 {
@@ -125,7 +132,7 @@ static bool read_measure(Input input, const QuantityKind *measure, double *value
         return input_fail_form(input, measure->what);
     const char *text = input.tree->text;
     g_autoptr(GError) cause = NULL;
-    if (measure->parse ? !measure->parse(text, value, &cause) : !measure->parse_in(input.dialect, text, value, &cause))
+    if (!measure->parse(input.dialect, text, value, &cause))
         return input_fail(input, "%s", cause->message);
 
     Range range = input.range;

@@ -37,10 +37,8 @@ void elastic_draw_tier_preferences(Elastic *elastic)
     unsigned kept = 0, spanning = 0;
     EACH_POINTER (imported->data, ImportedData, data) {
         unsigned shared = ALL_TIERS;
-        for (unsigned copy = 0; copy < data->placement->len; copy++) {
-            int node = g_array_index(data->placement, int, copy);
-            shared &= node == IMPORTED_NO_NODE ? ALL_TIERS : tiers[node];
-        }
+        EACH_ITEM (data->placement, const int, node)
+            shared &= *node == IMPORTED_NO_NODE ? ALL_TIERS : tiers[*node];
         if ((shared & 1U << CONTENT) || json_object_get(data->settings, TIER_PREFERENCE))
             continue;
         json_object_set_new(data->settings, TIER_PREFERENCE,

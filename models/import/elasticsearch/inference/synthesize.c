@@ -57,8 +57,7 @@ static GArray *synthesize_shards(CountFit *fit)
 static void spread_primaries(GArray *shards, unsigned node_count)
 {
     g_autofree int *surplus = g_new0(int, node_count);
-    for (SyntheticShard *shard = (SyntheticShard *)shards->data; shard < (SyntheticShard *)shards->data + shards->len;
-         shard++) {
+    EACH_ITEM (shards, SyntheticShard, shard) {
         for (unsigned i = 1; i < shard->placed; i++) {
             int node = shard->nodes[i];
             if (surplus[node] < surplus[shard->nodes[0]]) {
@@ -89,13 +88,12 @@ static double add_unassigned(GArray *shards, double count)
 /* Scales each shard, again and again, by how far its nodes are from their totals. */
 static void fit_sizes(const CountFit *fit, GArray *shards)
 {
-    SyntheticShard *first = (SyntheticShard *)shards->data, *end = first + shards->len;
     for (int round = 0; round < FITTING_ROUNDS; round++) {
         g_autofree double *held_bytes = g_new0(double, fit->elastic->nodes->len);
-        for (SyntheticShard *shard = first; shard < end; shard++)
+        EACH_ITEM (shards, SyntheticShard, shard)
             for (unsigned i = 0; i < shard->placed; i++)
                 held_bytes[shard->nodes[i]] += shard->size_bytes;
-        for (SyntheticShard *shard = first; shard < end; shard++) {
+        EACH_ITEM (shards, SyntheticShard, shard) {
             double sum = 0, least = INFINITY;
             for (unsigned i = 0; i < shard->placed; i++) {
                 double wanted = fit->left_bytes[shard->nodes[i]];
