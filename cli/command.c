@@ -116,9 +116,11 @@ bool command_choose(const char *what, const char *typed, const char *const *choi
 bool command_load(Call *call, char **overrides, Loaded *loaded, GError **error)
 {
     ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)overrides };
-    loaded->scenario = arena_own(call->arena, upstream_load(loaded->upstream, *call->operands, NULL, &options, error),
-                                 (GDestroyNotify)scenario_free);
-    loaded->expectations = loaded->scenario ? expectations_new(loaded->scenario, error) : NULL;
+    loaded->scenario = upstream_load(loaded->upstream, *call->operands, NULL, &options, error);
+    if (!loaded->scenario)
+        return false;
+    arena_own(call->arena, loaded->scenario, (GDestroyNotify)scenario_free);
+    loaded->expectations = expectations_new(loaded->scenario, error);
     if (!arena_own(call->arena, loaded->expectations, (GDestroyNotify)expectations_free))
         return false;
     for (size_t i = 0; i < loaded->scenario->notes.count; i++)
