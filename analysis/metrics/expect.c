@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "analysis/metrics/known_names.h"
 #include "models/cluster/cluster.h"
+#include "models/cluster/policy.h"
+#include "sim/util/suggest.h"
 
 /* One of the four metrics is set, or none for a watermark. */
 typedef struct {
@@ -13,33 +14,75 @@ typedef struct {
     const NodeMetric *node_metric;
     const TierMetric *tier_metric;
     const char *name; /* of the label, limit, node, tier or watermark */
-    Unit unit;
+    MetricUnit unit;
     MetricValue wanted;
-} Check;
+} LineCheck;
 
 struct Expectations {
     const Scenario *scenario;
-    Check *checks;
-    GStringChunk *texts;
+    LineCheck *checks;
+    Arena *arena;
     GHashTable *node_names, *label_keys;
     GPtrArray *tier_names; /* NULL until a line needs them */
 };
 
+enum { MOST_NAMES_OFFERED = 10000 };
+
+/* These say whether a name can occur in a run of the scenario. On a miss, `name->best` is the nearest. */
+static bool offer(Suggestion *name, const char *known)
+{
+    suggestion_offer(name, known);
+    return strcmp(name->typed, known) == 0;
+}
+
+static bool known_word(const char *const *words, Suggestion *name)
+{
+    for (; *words; words++)
+        if (offer(name, *words))
+            return true;
+    return false;
+}
+
+static bool in_settings(const SettingTable *table, Suggestion *name)
+{
+    for (size_t i = 0; table && i < table->count; i++)
+        if (offer(name, table->rows[i].key) || g_pattern_match_simple(table->rows[i].key, name->typed))
+            return true;
+    return false;
+}
+
+static bool known_setting(const Scenario *scenario, Suggestion *name)
+{
+    return in_settings(scenario->system->cluster_settings, name) || in_settings(scenario->system->data_settings, name);
+}
+
+/* `index` starts empty, and is kept for the next call with these `names`. */
+static bool known_name(Words names, GHashTable *index, Suggestion *name)
+{
+    for (size_t i = g_hash_table_size(index); i < names.count; i++)
+        g_hash_table_add(index, (char *)names.items[i]);
+    if (g_hash_table_contains(index, name->typed))
+        return true;
+    for (size_t i = 0; i < MIN(names.count, MOST_NAMES_OFFERED); i++)
+        suggestion_offer(name, names.items[i]);
+    return false;
+}
+
 static const char *lowered(Expectations *expectations, const char *word)
 {
-    g_autofree char *lower = g_ascii_strdown(word, -1);
-    return g_string_chunk_insert(expectations->texts, lower);
+    return arena_own(expectations->arena, g_ascii_strdown(word, -1), g_free);
 }
 
-static bool refuse_name(const Check *check, const char *what, Suggestion name, const char *otherwise, GError **error)
+static bool refuse_name(const LineCheck *check, const char *what, Suggestion name, const char *otherwise,
+                        GError **error)
 {
     if (name.best)
-        return source_location_fail(check->line->place, error, "expect: no %s \"%s\"; did you mean \"%s\"?", what,
+        return source_location_fail(check->line->location, error, "expect: no %s \"%s\"; did you mean \"%s\"?", what,
                                     name.typed, name.best);
-    return source_location_fail(check->line->place, error, "expect: no %s \"%s\"%s", what, name.typed, otherwise);
+    return source_location_fail(check->line->location, error, "expect: no %s \"%s\"%s", what, name.typed, otherwise);
 }
 
-static bool check_word(const Scenario *scenario, const Check *check, const Metric *metric, const char *word,
+static bool check_word(const Scenario *scenario, const LineCheck *check, const Metric *metric, const char *word,
                        GError **error)
 {
     Suggestion name = suggestion_start(word);
@@ -50,14 +93,14 @@ static bool check_word(const Scenario *scenario, const Check *check, const Metri
     return refuse_name(check, metric->key, name, known, error);
 }
 
-static bool resolve_tally(Expectations *expectations, Check *check, const char *rest, GError **error)
+static bool resolve_tally(Expectations *expectations, LineCheck *check, const char *rest, GError **error)
 {
     const Scenario *scenario = expectations->scenario;
     const TallyMetric *metric = check->tally_metric;
     check->unit = metric->unit;
     check->name = metric->per_label ? rest : lowered(expectations, rest);
     if (!*rest)
-        return source_location_fail(check->line->place, error, "expect: %s is several figures; write %s.%s",
+        return source_location_fail(check->line->location, error, "expect: %s is several figures; write %s.%s",
                                     metric->key, metric->key, metric->per_label ? "LABEL" : "SETTING");
     if (!metric->per_label)
         return check_word(scenario, check, metric_find("bottleneck"), check->name, error);
@@ -66,12 +109,12 @@ static bool resolve_tally(Expectations *expectations, Check *check, const char *
            refuse_name(check, "label", label, " on any node", error);
 }
 
-static bool resolve_node(Expectations *expectations, Check *check, const char *rest, GError **error)
+static bool resolve_node(Expectations *expectations, LineCheck *check, const char *rest, GError **error)
 {
     const char *dot = strrchr(rest, '.'); /* a node's name may have dots of its own */
     if (!dot)
-        return source_location_fail(check->line->place, error, "expect: write a node's figure as nodes.NAME.FIELD");
-    check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
+        return source_location_fail(check->line->location, error, "expect: write a node's figure as nodes.NAME.FIELD");
+    check->name = arena_printf(expectations->arena, "%.*s", (int)(dot - rest), rest);
     Suggestion node = suggestion_start(check->name);
     if (!known_name(expectations->scenario->node_names, expectations->node_names, &node))
         return refuse_name(check, "node", node, "", error);
@@ -90,14 +133,15 @@ static bool resolve_node(Expectations *expectations, Check *check, const char *r
     return refuse_name(check, "node figure", field, known->str, error);
 }
 
-static bool resolve_tier(Expectations *expectations, Check *check, const char *rest, GError **error)
+static bool resolve_tier(Expectations *expectations, LineCheck *check, const char *rest, GError **error)
 {
     const char *dot = strrchr(rest, '.');
     if (!dot)
-        return source_location_fail(check->line->place, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
-    check->name = g_string_chunk_insert_len(expectations->texts, rest, dot - rest);
+        return source_location_fail(check->line->location, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
+    check->name = arena_printf(expectations->arena, "%.*s", (int)(dot - rest), rest);
     if (!expectations->tier_names)
-        expectations->tier_names = tiers_possible(expectations->scenario);
+        expectations->tier_names =
+            arena_own(expectations->arena, tiers_possible(expectations->scenario), (GDestroyNotify)g_ptr_array_unref);
     Suggestion tier = suggestion_start(check->name);
     if (!known_word((const char *const *)expectations->tier_names->pdata, &tier))
         return refuse_name(check, "tier", tier, "; a node's data role, or its label tier or engine, names one", error);
@@ -114,18 +158,19 @@ static bool resolve_tier(Expectations *expectations, Check *check, const char *r
                        error);
 }
 
-static bool resolve_watermark(const Scenario *scenario, Check *check, const char *rest, GError **error)
+static bool resolve_watermark(const Scenario *scenario, LineCheck *check, const char *rest, GError **error)
 {
     check->unit = UNIT_SECONDS;
     check->name = rest;
     Suggestion name = suggestion_start(rest);
-    const char *const *names = known_watermarks(scenario);
+    const PolicyType *policy = scenario->system->policy;
+    const char *const *names = policy && policy->watermark_names ? policy->watermark_names : (const char *[]){ NULL };
     g_autofree char *listed = g_strjoinv(", ", (char **)names);
     g_autofree char *known = g_strdup_printf(" (%s has: %s)", scenario->system->name, listed);
     return known_word(names, &name) || refuse_name(check, "watermark", name, known, error);
 }
 
-static bool resolve_key(Expectations *expectations, Check *check, GError **error)
+static bool resolve_key(Expectations *expectations, LineCheck *check, GError **error)
 {
     const char *key = check->line->key;
     check->metric = metric_find(key);
@@ -160,19 +205,20 @@ static bool resolve_key(Expectations *expectations, Check *check, GError **error
     return refuse_name(check, "figure", figure, "; the keys are those of summary.json", error);
 }
 
-static bool resolve_value(Expectations *expectations, Check *check, GError **error)
+static bool resolve_value(Expectations *expectations, LineCheck *check, GError **error)
 {
     const Expectation *line = check->line;
     g_autoptr(GError) cause = NULL;
     if (!metric_value_parse(check->unit, line->value, &check->wanted, &cause))
-        return source_location_fail(line->place, error, "expect %s: %s", line->key, cause->message);
+        return source_location_fail(line->location, error, "expect %s: %s", line->key, cause->message);
     bool is_ordered = line->comparison != COMPARE_EQ && line->comparison != COMPARE_NE;
     if (is_ordered && (isnan(check->wanted.number) || check->unit == UNIT_FLAG))
-        return source_location_fail(line->place, error, "expect %s: compare \"%s\" with == or !=", line->key,
+        return source_location_fail(line->location, error, "expect %s: compare \"%s\" with == or !=", line->key,
                                     line->value);
     if (check->unit == UNIT_SHARE && check->wanted.number > 1 && !strchr(line->value, '%'))
-        return source_location_fail(line->place, error, "expect %s: the figure is a fraction; did you mean \"%s%%\"?",
-                                    line->key, line->value);
+        return source_location_fail(line->location, error,
+                                    "expect %s: the figure is a fraction; did you mean \"%s%%\"?", line->key,
+                                    line->value);
     if (!check->wanted.word)
         return true;
     check->wanted.word = lowered(expectations, check->wanted.word);
@@ -181,14 +227,12 @@ static bool resolve_value(Expectations *expectations, Check *check, GError **err
 
 Expectations *expectations_new(const Scenario *scenario, GError **error)
 {
-    g_autoptr(Expectations) expectations = g_new0(Expectations, 1);
-    expectations->scenario = scenario;
-    expectations->checks = g_new0(Check, scenario->expectation_count);
-    expectations->texts = g_string_chunk_new(256);
-    expectations->node_names = g_hash_table_new(g_str_hash, g_str_equal);
-    expectations->label_keys = g_hash_table_new(g_str_hash, g_str_equal);
+    Arena *arena = arena_new();
+    g_autoptr(Expectations) expectations = arena_alloc(arena, 1, sizeof *expectations);
+    *expectations = (Expectations){ scenario, arena_alloc(arena, scenario->expectation_count, sizeof(LineCheck)), arena,
+                                    .node_names = arena_table(arena), .label_keys = arena_table(arena) };
     for (size_t i = 0; i < scenario->expectation_count; i++) {
-        Check *check = &expectations->checks[i];
+        LineCheck *check = &expectations->checks[i];
         check->line = &scenario->expectations[i];
         if (!resolve_key(expectations, check, error) || !resolve_value(expectations, check, error))
             return NULL;
@@ -198,17 +242,11 @@ Expectations *expectations_new(const Scenario *scenario, GError **error)
 
 void expectations_free(Expectations *expectations)
 {
-    if (!expectations)
-        return;
-    g_free(expectations->checks);
-    g_string_chunk_free(expectations->texts);
-    g_hash_table_unref(expectations->node_names);
-    g_hash_table_unref(expectations->label_keys);
-    g_clear_pointer(&expectations->tier_names, g_ptr_array_unref);
-    g_free(expectations);
+    if (expectations)
+        arena_free(expectations->arena);
 }
 
-static MetricValue measure(const Check *check, const Record *record)
+static MetricValue measure(const LineCheck *check, const Record *record)
 {
     if (check->metric)
         return metric_measure(check->metric, record);
@@ -250,14 +288,12 @@ static char *describe_failure(const Expectation *line, MetricValue got)
     /* A near miss would look like a pass in the rounded form. */
     if (exact->len > 0 && !g_string_equal(found, exact))
         g_string_append_printf(found, " (%s)", exact->str);
-    g_autoptr(GError) message = NULL;
-    source_location_fail(line->place, &message, "expect failed: %s; it is %s", line->line, found->str);
-    return g_strdup(message->message);
+    return source_location_message(line->location, "expect failed: %s; it is %s", line->line, found->str);
 }
 
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record)
 {
-    const Check *check = &expectations->checks[line];
+    const LineCheck *check = &expectations->checks[line];
     MetricValue got = measure(check, record);
     return holds(got, check->line->comparison, check->wanted) ? NULL : describe_failure(check->line, got);
 }
@@ -284,12 +320,10 @@ char *expectations_omission(const Expectations *expectations, const Record *reco
         double count = metric_measure(metric, record).number;
         if (!(count > 0) || has_line_on(expectations, metric))
             continue;
-        g_autoptr(GError) message = NULL;
-        source_location_fail(
-            scenario->expectations[0].place, &message,
+        return source_location_message(
+            scenario->expectations[0].location,
             "expect failed: %.0f %s, so these lines prove nothing; to allow that, add the line %s <= %.0f", count,
             count == 1 ? omissions[i].one : omissions[i].many, metric->key, count);
-        return g_strdup(message->message);
     }
     return NULL;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/metrics/expect.h"
-#include "analysis/studies/policies.h"
 #include "analysis/studies/study.h"
+#include "models/plugin/plugin.h"
 #include "models/upstream/upstream.h"
 
 /* The texts are as typed. Lists end with NULL, or are NULL. */
@@ -22,8 +22,8 @@ typedef struct {
 typedef struct {
     ExperimentRequest request; /* borrowed */
     GString *source;           /* the file is read once, so that editing it does not touch a running study */
-    Policies *policies;
-    Upstream *upstream; /* or NULL */
+    GPtrArray *policies;       /* Plugin, from --policy or --vary policy= */
+    Upstream *upstream;        /* or NULL */
     Study *study;
     GPtrArray *notes;  /* the points' notes for the user, each once */
     char *fingerprint; /* of all that decides the runs' results */
@@ -34,7 +34,7 @@ Experiment *experiment_new(const ExperimentRequest *request, GError **error);
 void experiment_free(Experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 
-/* What one thread keeps from run to run. Starts zeroed. */
+/* What is kept from one run to the next. Starts zeroed. */
 typedef struct {
     size_t point;
     Scenario *scenario;
@@ -42,8 +42,7 @@ typedef struct {
     UpstreamWorker worker;
 } Workbench;
 
-void workbench_clear(Workbench *bench);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workbench, workbench_clear)
+void workbench_free(Workbench *bench);
 
 /* The run's summary for study_take_run; the caller frees it. Data that do not fit are a result, not an error.
  * Threads may call this at once, each with its own bench. */

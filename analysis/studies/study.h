@@ -11,6 +11,15 @@
 
 #define STUDY_NONE SIZE_MAX
 
+/* How large a study may be. Its runs' summaries are held in memory, and each has a row for every node. */
+enum {
+    STUDY_MAX_KEYS = 16,
+    STUDY_MAX_POINTS = 10000,
+    STUDY_MAX_RUNS = 100000,
+    STUDY_MAX_NODE_ROWS = 3000000,
+    STUDY_MAX_JOBS = 1024,
+};
+
 typedef enum { STUDY_SWEEP, STUDY_PLAN } StudyKind;
 
 typedef struct {
@@ -20,7 +29,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    Unit unit; /* UNIT_WORD unless all the values are numbers of one kind; UNIT_RATIO for bare fractions */
+    MetricUnit unit; /* UNIT_WORD unless all the values are numbers of one kind; UNIT_RATIO for bare fractions */
     const StudyValue *values; /* in the order typed, which need not be rising */
     size_t value_count;
 } StudyKey;
@@ -29,7 +38,7 @@ typedef struct {
 typedef struct {
     const char *key;
     const char *tier, *figure; /* the parts of tiers.TIER.FIGURE; for the whole cluster, NULL and the key */
-    Unit unit;
+    MetricUnit unit;
     Goal goal;
     bool null_is_endless; /* a sum of time or bytes, whose null is worse than any number */
     bool is_chance;       /* each run has 0 or 1, so that the mean is a share of the runs */
@@ -48,14 +57,14 @@ typedef struct {
     bool lost, stuck, skipped;
     bool unrecovered;      /* a copy was still missing at the end */
     bool ended_in_a_fault; /* and that was only because random faults go on, and the end fell into one */
-} Standing;
+} RunStanding;
 
 typedef struct {
     size_t point;
     uint64_t seed;
     const char *error; /* why it could not start, or NULL. With one, all figures are NAN and no line holds */
     Outcome outcome;
-    Standing standing;
+    RunStanding standing;
     double *figures; /* for each metric, as the summary has them */
     /* For each requirement a message, or NULL if it held. One more follows, for an event that never happened. */
     const char **failures;
@@ -117,6 +126,8 @@ typedef struct Study {
     Arena *arena;
 } Study;
 
+/* The bytes of results.h5, which are the same for the same study. */
+GBytes *study_file_encode(const Study *study);
 /* `path` is a results.h5 or its folder. Errors are as result_file_read's. */
 Study *study_read(const char *path, GError **error);
 /* False for a run's results, and for anything that cannot be read. */
@@ -129,3 +140,5 @@ size_t study_find_metric(const Study *study, const char *key);
 /* True for the figures of a cluster's only tier, which say nothing new. */
 bool study_metric_repeats(const Study *study, size_t metric);
 const StudyValue *study_value(const Study *study, const StudyPoint *point, size_t key);
+/* The point's values without their keys: "2, 40mb". */
+const char *study_values_text(Arena *arena, const Study *study, const StudyPoint *point, size_t skipped_key);

@@ -1,15 +1,15 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "models/scenario/schema/catalogue.h"
 #include "models/systems.h"
+#include "sim/util/each.h"
 
 typedef struct {
     const char *heading; /* what precedes a section's title */
     const char *modelled_start;
     void (*print_modelled)(const char *key, const char *fallback, const char *meaning);
     void (*print_unmodelled)(const char *key);
-} Layout;
+} ListLayout;
 
 static void print_text_row(const char *key, const char *fallback, const char *meaning)
 {
@@ -35,7 +35,7 @@ static void print_markdown_name(const char *key)
 }
 
 static const char *const layout_names[] = { "text", "markdown", NULL };
-static const Layout layouts[] = {
+static const ListLayout layouts[] = {
     { "", "", print_text_row, print_text_name },
     { "### ", "| setting | default | meaning |\n|---|---|---|\n", print_markdown_row, print_markdown_name },
 };
@@ -56,19 +56,16 @@ static char *describe(const Setting *row)
     return g_strchug(g_string_free(meaning, FALSE));
 }
 
-typedef enum { MODELLED, ONE_VALUE, NO_EFFECT, SECTIONS } Section;
+typedef enum { MODELLED, ONE_VALUE, NO_EFFECT, SECTIONS } SettingGroup;
 
-static void print_section(const Layout *layout, const System *system, bool is_data, Section section)
+static void print_section(const ListLayout *layout, const System *system, bool is_data, SettingGroup section)
 {
     static const char *const endings[SECTIONS] = { "", " that are refused at any other value",
                                                    " that are accepted but have no effect" };
-    const System *const only[] = { system, NULL };
+    g_autoptr(GPtrArray) rows = system_settings(system, is_data);
     bool started = false, modelled = section != NO_EFFECT;
-    for (RowWalk walk = { .systems = only }; catalogue_next_row(&walk);) {
-        const Setting *row = walk.row;
-        if (walk.is_data != is_data || section != (row->kind == SETTING_UNMODELLED ? NO_EFFECT
-                                                   : row->pinned                   ? ONE_VALUE
-                                                                                   : MODELLED))
+    EACH_POINTER (rows, const Setting, row) {
+        if (section != (row->kind == SETTING_UNMODELLED ? NO_EFFECT : row->pinned ? ONE_VALUE : MODELLED))
             continue;
         if (!started)
             printf("%s%s settings of %s%s\n\n%s", layout->heading, is_data ? "Data" : "Cluster", system->name,
@@ -84,32 +81,23 @@ static void print_section(const Layout *layout, const System *system, bool is_da
         putchar('\n');
 }
 
-static bool choose_system(const char *typed, int *index, GError **error)
+static bool list_settings(Call *call, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const System *const *system = systems; *system; system++)
-        g_ptr_array_add(names, (char *)(*system)->name);
-    g_ptr_array_add(names, NULL);
-    return command_choose("system", typed, (const char *const *)names->pdata, index, error);
-}
-
-static bool list_settings(const Command *command, char **argv, G_GNUC_UNUSED Status *status, GError **error)
-{
-    g_autofree char *system_name = NULL;
-    g_autofree char *layout_name = NULL;
+    char *layout_name = NULL;
     const GOptionEntry entries[] = {
         { "format", 0, 0, G_OPTION_ARG_FILENAME, &layout_name, "The default is text", "text|markdown" },
         { .long_name = NULL },
     };
     int system_index = 0, layout_index = 0;
-    if (!command_parse(command, entries, argv, &system_name, error) ||
-        (system_name && !choose_system(system_name, &system_index, error)) ||
+    if (!command_parse(call, entries, error) ||
+        (*call->operands &&
+         !command_choose("system", *call->operands, system_names(systems, call->arena), &system_index, error)) ||
         (layout_name && !command_choose("format", layout_name, layout_names, &layout_index, error)))
         return false;
 
     const System *system = systems[system_index];
-    const Layout *layout = &layouts[layout_index];
-    for (Section section = 0; section < SECTIONS; section++) {
+    const ListLayout *layout = &layouts[layout_index];
+    for (SettingGroup section = 0; section < SECTIONS; section++) {
         print_section(layout, system, false, section);
         print_section(layout, system, true, section);
     }

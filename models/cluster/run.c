@@ -161,13 +161,13 @@ static Outcome judge(Run *run, bool ended_in_time)
     ShardId cycling = cycle_shard(cluster);
     if (cycling != ID_NONE) {
         const Shard *shard = cluster_shard(cluster, cycling);
-        log_add(cluster, MARK_FINDING,
+        log_add(cluster, LOG_FINDING,
                 "%s/%u moved or tried to move %u times while the cluster made no progress, and moves go on.",
                 cluster_data(cluster, shard->data)->name, shard->number, cycle_moves(cluster, cycling));
         return OUTCOME_CYCLING;
     }
     if (!ended_in_time) {
-        log_add(cluster, MARK_FINDING, "The run reached its horizon of %s before it settled.",
+        log_add(cluster, LOG_FINDING, "The run reached its horizon of %s before it settled.",
                 units_time(sim_seconds(cluster->scenario->horizon_ns)).text);
         return OUTCOME_MOVING;
     }
@@ -180,7 +180,7 @@ static Outcome judge(Run *run, bool ended_in_time)
         return copies_missing ? OUTCOME_MOVING : OUTCOME_SETTLED;
     if (will_move(run, LOOK_FOR_REPAIR_NS))
         return OUTCOME_MOVING;
-    log_add(cluster, MARK_FINDING, "%s", why->str);
+    log_add(cluster, LOG_FINDING, "%s", why->str);
     return OUTCOME_STUCK;
 }
 
@@ -191,7 +191,7 @@ static bool check_fit(const Cluster *cluster, GError **error)
         double bytes = node->shard_bytes + node->other_bytes;
         if (bytes > node->spec->disk_capacity_bytes + 1)
             return source_location_fail(
-                node->spec->place, error,
+                node->spec->location, error,
                 "the data do not fit at time 0: %s would hold %s on a disk of %s; add nodes, or raise "
                 "disk.capacity",
                 node->name, units_bytes(bytes).text, units_bytes(node->spec->disk_capacity_bytes).text);

@@ -1,9 +1,9 @@
-/* A cluster as the dumps show it, ready to be written as a scenario. The picture owns all that it points to. */
+/* A cluster as the dumps show it, ready to be written as a scenario. The imported cluster owns all that it points to.
+ */
 #pragma once
 
-#include <jansson.h>
-
 #include "models/scenario/scenario.h"
+#include "sim/util/json.h"
 
 typedef struct {
     const char *name;
@@ -11,9 +11,9 @@ typedef struct {
     double capacity_bytes, used_bytes; /* NAN: unknown. `used_bytes` are those that are not shards */
     json_t *labels, *settings;         /* objects */
     json_t *roles;                     /* an array; empty for the default */
-} PictureNode;
+} ImportedNode;
 
-enum { PICTURE_NO_NODE = -1 };
+enum { IMPORTED_NO_NODE = -1 };
 
 typedef struct {
     const char *name;
@@ -24,7 +24,7 @@ typedef struct {
     GArray *compression;    /* of double: none, one for all, or one for each shard */
     GArray *placement;      /* of int, `copies` for each shard: indices of nodes, the leader first. Empty: unknown */
     json_t *settings, *workload; /* objects */
-} PictureData;
+} ImportedData;
 
 typedef struct {
     const char *system;
@@ -40,21 +40,22 @@ typedef struct {
     double interval_s;      /* between two statistics dumps; 0: not given */
     GHashTable *aliases;
     GStringChunk *texts;
+    Arena *arena;
 } ImportedCluster;
 
 ImportedCluster *imported_new(void);
 void imported_free(ImportedCluster *imported);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportedCluster, imported_free)
 
-static inline PictureNode *imported_node(const ImportedCluster *imported, unsigned index)
+static inline ImportedNode *imported_node(const ImportedCluster *imported, unsigned index)
 {
     return imported->nodes->pdata[index];
 }
 
 /* Names are copied and written as they are, so pass them through imported_alias. */
-PictureNode *imported_add_node(ImportedCluster *imported, const char *name);
-PictureData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies);
-/* A copy that lasts as long as the picture. */
+ImportedNode *imported_add_node(ImportedCluster *imported, const char *name);
+ImportedData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies);
+/* A copy that lasts as long as the imported cluster. */
 const char *imported_keep(ImportedCluster *imported, const char *text);
 
 /* `name`, or when anonymising KIND-N, the same each time. Every name, address and label value of the user's must pass
@@ -64,9 +65,10 @@ const char *imported_alias(ImportedCluster *imported, const char *kind, const ch
 /* The words of a setting's value: a text with commas, a list of those, or NULL. None is blank. */
 GStrv imported_split_words(const json_t *value);
 
-void imported_fact(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void imported_assume(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void imported_note(ImportedCluster *imported, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define imported_fact(imported, ...) g_ptr_array_add((imported)->facts, arena_printf((imported)->arena, __VA_ARGS__))
+#define imported_assume(imported, ...)                                                                                 \
+    g_ptr_array_add((imported)->assumptions, arena_printf((imported)->arena, __VA_ARGS__))
+#define imported_note(imported, ...) g_ptr_array_add((imported)->notes, arena_printf((imported)->arena, __VA_ARGS__))
 
 typedef struct {
     double data_sets, shards, copies;
@@ -80,5 +82,5 @@ bool imported_check_placed(PlacedCounts counts, const char *file, GError **error
 
 /* The scenario. It adds the counts of nodes, shards and copies, and the assumptions about hardware. */
 char *imported_to_yaml(ImportedCluster *imported, const System *const *systems);
-/* Without the first comment, and leaving the picture's remarks as they are. */
+/* Without the first comment, and leaving the imported cluster's remarks as they are. */
 char *imported_to_bare_yaml(ImportedCluster *imported, const System *const *systems);

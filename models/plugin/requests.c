@@ -79,7 +79,7 @@ static void lead(PolicyPlugin *host, Request request, const char *reason)
 static void note(Cluster *cluster, ShardId id, const char *what, NodeId node, const char *reason)
 {
     const Shard *shard = cluster_shard(cluster, id);
-    log_add(cluster, MARK_NOTICE, "the copy of %s/%u on %s is %s: %s", cluster_data(cluster, shard->data)->name,
+    log_add(cluster, LOG_NOTICE, "the copy of %s/%u on %s is %s: %s", cluster_data(cluster, shard->data)->name,
             shard->number, cluster_node(cluster, node)->name, what, reason);
 }
 

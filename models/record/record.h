@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sim/util/arena.h"
+
 #define RECORD_NONE UINT32_MAX
 
 typedef enum { OUTCOME_SETTLED, OUTCOME_STUCK, OUTCOME_MOVING, OUTCOME_CYCLING } Outcome;
@@ -98,7 +100,7 @@ typedef struct {
 
 /* Event: the scenario did it. Notice: the system did or saw it. Refusal: the system turned a request down.
  * Finding: a sentence for the verdict, such as why the run is stuck. */
-typedef enum { MARK_EVENT, MARK_NOTICE, MARK_REFUSAL, MARK_FINDING } LogEntryKind;
+typedef enum { LOG_EVENT, LOG_NOTICE, LOG_REFUSAL, LOG_FINDING } LogEntryKind;
 
 typedef struct {
     double time_s;
@@ -131,8 +133,9 @@ typedef struct {
     GArray *moves;     /* RecordMove, in the order they ended */
     GArray *placement; /* RecordCopy at the end, on live nodes */
     GArray *samples;   /* Sample; the last is the end of the run */
-    GArray *marks;     /* Mark */
+    GArray *log;       /* LogEntry */
     GStringChunk *texts;
+    Arena *arena; /* owns all of it */
 } Record;
 
 /* Empty, with every list made. The lists free their nodes' labels and their samples' nodes. */

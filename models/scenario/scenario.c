@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "models/scenario/schema/horizon.h"
 #include "models/scenario/schema/loader.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
 
 static bool read_description(Input input, void *target)
 {
@@ -14,19 +13,16 @@ static bool read_description(Input input, void *target)
 static bool read_system(Input input, void *target)
 {
     const System *const *systems = input.loader->systems;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; systems[i]; i++)
-        g_ptr_array_add(names, (char *)systems[i]->name);
-    g_ptr_array_add(names, NULL);
+    const char *const *names = system_names(systems, input.loader->scratch);
     /* The names are so alike that the closest would mislead. */
     Input quiet = input;
     quiet.error = NULL;
     int index = 0;
-    if (input_choose(quiet, (const char *const *)names->pdata, &index)) {
+    if (input_choose(quiet, names, &index)) {
         *(const System **)target = systems[index];
         return true;
     }
-    g_autofree char *known = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *known = g_strjoinv(", ", (char **)names);
     g_autofree char *form = g_strconcat("one of ", known, NULL);
     return input_fail_form(input, form);
 }
@@ -44,11 +40,7 @@ static const char *const start_words[] = { [START_AGED] = "aged", [START_FRESH] 
 
 static bool read_start(Input input, void *target)
 {
-    int index = 0;
-    if (!input_choose(input, start_words, &index))
-        return false;
-    *(Start *)target = (Start)index;
-    return true;
+    return input_choose(input, start_words, target);
 }
 
 static bool read_seed(Input input, void *target)
@@ -150,77 +142,36 @@ static bool refuse_include(Input input, G_GNUC_UNUSED void *target)
 #define SCENARIO(member) .offset = offsetof(Scenario, member)
 
 static const Field top_fields[] = {
-    { .key = "include",
-      .read = refuse_include,
-      .shape = LIKE(read_names),
-      .help = "Files that this one is laid over." },
-    { .key = "name", .read = read_name, SCENARIO(name), .help = "By default the file's name." },
-    { .key = "description",
-      .read = read_description,
-      SCENARIO(description),
-      .shape = LIKE(read_text),
+    { "include", refuse_include, .shape = LIKE(read_names), .help = "Files that this one is laid over." },
+    { "name", read_name, SCENARIO(name), .help = "By default the file's name." },
+    { "description", read_description, SCENARIO(description), .shape = LIKE(read_text),
       .help = "What the scenario shows." },
-    { .key = "system",
-      .read = read_system,
-      SCENARIO(system),
-      .shape = SHAPE(.extra = EXTRA_SYSTEMS),
+    { "system", read_system, SCENARIO(system), .shape = SHAPE(.extra = EXTRA_SYSTEMS),
       .help = "Whose policy places the shards." },
-    { .key = "duration",
-      .read = read_duration,
-      SCENARIO(duration_ns),
-      .range = { .above_least = true },
+    { "duration", read_duration, SCENARIO(duration_ns), .range = { .above_least = true },
       .shape = SHAPE(.plain = read_time, .choices = open_ends),
       .help = "A time, or settled: until nothing more will move." },
-    { .key = "horizon",
-      .read = read_time,
-      SCENARIO(horizon_ns),
-      .range = { .above_least = true },
+    { "horizon", read_time, SCENARIO(horizon_ns), .range = { .above_least = true },
       .help = "When a settled run gives up; by default 30 days after the last timed event." },
-    { .key = "seed", .read = read_seed, SCENARIO(seed), .shape = LIKE(read_count), .help = "Fixes every random draw." },
-    { .key = "start",
-      .read = read_start,
-      SCENARIO(start),
-      .shape = SHAPE(.choices = start_words),
+    { "seed", read_seed, SCENARIO(seed), .shape = LIKE(read_count), .help = "Fixes every random draw." },
+    { "start", read_start, SCENARIO(start), .shape = SHAPE(.choices = start_words),
       .help = "How data without a placement lies at time 0: as in a cluster that has lived, or as on its first day." },
-    { .key = "nodes",
-      .read = read_nodes,
-      .range = { .most = SCENARIO_MAX_NODES },
-      .required = true,
-      .shape = LIST_OF(&node_shape),
+    { "nodes", read_nodes, .range = { .most = SCENARIO_MAX_NODES }, .required = true, .shape = LIST_OF(&node_shape),
       .help = "The nodes at time 0." },
-    { .key = "network",
-      .read = read_network,
-      .shape = SHAPE(.others = SHAPE(.plain = read_rate, .nullable = true)),
+    { "network", read_network, .shape = SHAPE(.others = SHAPE(.plain = read_rate, .nullable = true)),
       .help = "For a label, the uplink that nodes with one value of it share." },
-    { .key = "table_nodes",
-      .read = read_table_nodes,
-      .shape = LIST_OF(LIKE(read_name)),
+    { "table_nodes", read_table_nodes, .shape = LIST_OF(LIKE(read_name)),
       .help = "The nodes that a shard_table calls 1, 2 and on." },
-    { .key = "data",
-      .read = read_data_sets,
-      .range = { .most = SCENARIO_MAX_DATA_SETS },
-      .shape = LIST_OF(&data_shape),
+    { "data", read_data_sets, .range = { .most = SCENARIO_MAX_DATA_SETS }, .shape = LIST_OF(&data_shape),
       .help = "The data at time 0." },
-    { .key = "workload",
-      .read = read_workloads,
-      .range = { .most = SCENARIO_MAX_DATA_SETS },
-      .shape = LIST_OF(&top_workload_shape),
+    { "workload", read_workloads, .range = { .most = SCENARIO_MAX_DATA_SETS }, .shape = LIST_OF(&top_workload_shape),
       .help = "Client load." },
-    { .key = "settings", .shape = SETTINGS_SHAPE, .help = "The system's own settings, flat or nested." },
-    { .key = "events",
-      .read = read_events,
-      .range = { .most = SCENARIO_MAX_EVENTS },
-      .shape = LIST_OF(&event_shape),
+    { "settings", .shape = SETTINGS_SHAPE, .help = "The system's own settings, flat or nested." },
+    { "events", read_events, .range = { .most = SCENARIO_MAX_EVENTS }, .shape = LIST_OF(&event_shape),
       .help = "What happens." },
-    { .key = "faults",
-      .read = read_faults,
-      .range = { .most = SCENARIO_MAX_FAULT_KINDS },
-      .shape = LIST_OF(&fault_shape),
+    { "faults", read_faults, .range = { .most = SCENARIO_MAX_FAULT_KINDS }, .shape = LIST_OF(&fault_shape),
       .help = "Random faults." },
-    { .key = "expect",
-      .read = read_expectations,
-      .range = { .most = SCENARIO_MAX_EVENTS },
-      .shape = LIST_OF(LIKE(read_text)),
+    { "expect", read_expectations, .range = { .most = SCENARIO_MAX_EVENTS }, .shape = LIST_OF(LIKE(read_text)),
       .help = "Lines such as recovery_time < 90m." },
     { 0 },
 };
@@ -273,8 +224,8 @@ static Scenario *load(const char *text, size_t length, GString *holder, const ch
         .seed = 1,
         .arena = arena,
     };
-    g_auto(Loader) loader = { 0 };
-    loader_init(&loader, scenario, options->systems);
+    g_autoptr(Arena) scratch = arena_new();
+    Loader loader = loader_start(scenario, options->systems, scratch);
     Input root = { .arena = arena, .loader = &loader, .error = error };
     root.tree = tree_from_more_yaml(arena, text, length, (SourceLocation){ arena_text(arena, path), 1, 1 },
                                     &loader.total, error);
@@ -291,7 +242,7 @@ Scenario *scenario_parse(const char *text, size_t length, const char *path, cons
 
 Scenario *scenario_load(const char *path, const ScenarioOptions *options, GError **error)
 {
-    GString *text = file_read(path, (SourceLocation){ 0 }, error);
+    GString *text = file_read(path, TREE_MAX_FILE_BYTES, (SourceLocation){ 0 }, error);
     return text ? load(text->str, text->len, text, path, options, error) : NULL;
 }
 
@@ -313,9 +264,10 @@ char *scenario_to_yaml(const Scenario *scenario, uint64_t seed)
         { "seed", arena_printf(arena, "%" G_GUINT64_FORMAT, seed) },
     };
     const Tree *given = scenario->tree;
-    const Tree *tree = tree_new(arena, TREE_MAP, NULL, given->place);
+    const Tree *tree = tree_new(arena, TREE_MAP, NULL, given->location);
     for (size_t i = 0; i < G_N_ELEMENTS(resolved); i++)
-        tree = tree_with_key(arena, tree, resolved[i].key, tree_new(arena, TREE_TEXT, resolved[i].text, given->place));
+        tree =
+            tree_with_key(arena, tree, resolved[i].key, tree_new(arena, TREE_TEXT, resolved[i].text, given->location));
     for (size_t i = 0; i < given->count; i++)
         if (!tree_get(tree, given->keys[i]->text))
             tree = tree_with_key(arena, tree, given->keys[i]->text, given->items[i]);

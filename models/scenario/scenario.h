@@ -50,9 +50,12 @@ typedef struct {
     size_t count;
 } LabelSpecs;
 
+/* Elasticsearch's and OpenSearch's; ends with NULL. Those that start with "data" hold shards. */
+extern const char *const node_roles[];
+
 /* With `like` and the defaults filled in. */
 typedef struct {
-    SourceLocation place;
+    SourceLocation location;
     Naming naming;
     LabelSpecs labels;
     Words roles;
@@ -73,7 +76,7 @@ enum { SCENARIO_MAX_UPLINKS = 4 };
 typedef struct {
     const uint32_t *row_starts; /* shards + 1 of them; NULL without a placement */
     const uint32_t *nodes;
-    SourceLocation place;
+    SourceLocation location;
 } Placement;
 
 typedef struct {
@@ -85,7 +88,7 @@ typedef struct WorkloadSpec WorkloadSpec;
 typedef struct LifecycleSpec LifecycleSpec;
 
 typedef struct {
-    SourceLocation place;
+    SourceLocation location;
     Naming naming;
     uint32_t shards;
     uint32_t copies;     /* 0: the system's default */
@@ -181,7 +184,7 @@ typedef ShareOrBytes Slowdown;
 
 typedef struct {
     EventKind kind;
-    SourceLocation place;
+    SourceLocation location;
     EventStart start;
     SimTime at_ns;
     SimTime every_ns; /* 0: once */
@@ -252,7 +255,7 @@ typedef enum { COMPARE_LT, COMPARE_LE, COMPARE_EQ, COMPARE_NE, COMPARE_GE, COMPA
 
 /* The key and the value are still text: analysis/results knows the figures and their units. */
 typedef struct {
-    SourceLocation place;
+    SourceLocation location;
     const char *line;
     const char *key;
     Comparison comparison;
@@ -325,3 +328,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 /* YAML that stands alone and loads as the same scenario: includes, recorded loads and overrides are in it, and name,
  * system and seed are written out. */
 char *scenario_to_yaml(const Scenario *scenario, uint64_t seed);
+/* A JSON Schema of scenarios, for editors. The caller frees it. */
+char *scenario_json_schema(const System *const *systems);
+
+/* How a scenario will read the units of a value for a KEY of --set or --vary. A study needs the same numbers. */
+typedef struct {
+    UnitsDialect dialect;
+    bool is_rate; /* for certain, though 80Mb or 10G alone could be a size */
+} KeyUnits;
+
+KeyUnits key_units(const char *key);
+
+/* Ends with NULL, as `systems` does. */
+const char *const *system_names(const System *const *systems, Arena *arena);
+/* One of them has that name. */
+const System *system_named(const System *const *systems, const char *name);
+/* The rows (Setting) of the cluster's settings, or of a data set's, with those that have no effect. */
+GPtrArray *system_settings(const System *system, bool of_data);
+/* The row by which a setting has an effect on the system, or NULL. `is_data` may be NULL. */
+const Setting *system_modelled_setting(const System *system, const char *key, bool *is_data);

@@ -172,5 +172,5 @@ Test(endings, writes_beyond_an_uplink_are_unserved)
 Test(endings, growth_that_a_run_leaves_unplayed_is_named)
 {
     g_autoptr(Record) record = simulate(SINGLE "workload: [{data: a, writes: 1mb}]");
-    cr_expect_not_null(find_mark(record, MARK_FINDING, "fill the disk of n-1 in another 2h 30m"));
+    cr_expect_not_null(find_mark(record, LOG_FINDING, "fill the disk of n-1 in another 2h 30m"));
 }

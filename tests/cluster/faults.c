@@ -11,9 +11,9 @@ static char *faults_of(const char *override, uint64_t seed, const char *part)
         scenario_from(PAIRS("1d") "faults: [{name: crash, mtbf: 5h, mttr: 10m}]", (const char *[]){ override, NULL });
     g_autoptr(Record) record = simulate_scenario(scenario, seed);
     GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
-        if (mark->kind == MARK_EVENT && strstr(mark->text, part))
+    for (uint32_t i = 0; i < record->log->len; i++) {
+        const LogEntry *mark = &g_array_index(record->log, LogEntry, i);
+        if (mark->kind == LOG_EVENT && strstr(mark->text, part))
             g_string_append_printf(text, "%.9f %s\n", mark->time_s, mark->text);
     }
     return g_string_free(text, FALSE);

@@ -51,7 +51,7 @@ Test(script, an_event_that_cannot_happen_is_a_finding)
     expect_marks_at(record, "fail (line 16) found no node", "30");
     g_autoptr(Record) waiting =
         simulate(PAIR "  - {at: 10s, fail: {nodes: [n-1, n-2]}}\n  - {after: recovered, " PROBE);
-    cr_expect_not_null(find_mark(waiting, MARK_FINDING, "relabel (line 14) never happened"));
+    cr_expect_not_null(find_mark(waiting, LOG_FINDING, "relabel (line 14) never happened"));
 }
 
 Test(script, set_changes_the_cluster_or_its_data)
@@ -115,7 +115,7 @@ Test(outcomes, moves_that_keep_coming_back_are_a_cycle)
                        "settings: {cluster.routing.allocation.disk.threshold_enabled: false}\n";
     g_autoptr(Record) record = simulate(yaml);
     expect_claims(record, "outcome=cycling moves=0");
-    cr_expect_not_null(find_mark(record, MARK_FINDING, "moved or tried to move 1000 times"));
+    cr_expect_not_null(find_mark(record, LOG_FINDING, "moved or tried to move 1000 times"));
     expect_run_with(yaml, "duration=1h", "outcome=cycling end_time=1h");
 }
 

@@ -25,12 +25,12 @@ static const char *first_text(const Record *record, LogEntryKind kind)
 
 const char *finding(const Record *record)
 {
-    return first_text(record, MARK_FINDING);
+    return first_text(record, LOG_FINDING);
 }
 
 const char *refusal(const Record *record)
 {
-    return first_text(record, MARK_REFUSAL);
+    return first_text(record, LOG_REFUSAL);
 }
 
 const RecordMove *first_move(const Record *record, MoveKind kind)

@@ -95,8 +95,8 @@ Test(monitor, the_flood_block_lifts_only_below_high)
     const Record *run = RUN(NODES "data: [{name: d, shard_size: 2gb}]\n"
                                   "events: [{at: 10s, fill_disk: {nodes: a, to: 92%, for: 20m}},\n"
                                   "         {at: 70s, fill_disk: {nodes: a, by: 4gb, for: 5m}}]\n");
-    assert_near(find_mark(run, MARK_NOTICE, "block is put on 1 index")->time_s, 90, 0);
-    assert_near(find_mark(run, MARK_NOTICE, "block is lifted from 1 index")->time_s, 1230, 0);
+    assert_near(find_mark(run, LOG_NOTICE, "block is put on 1 index")->time_s, 90, 0);
+    assert_near(find_mark(run, LOG_NOTICE, "block is lifted from 1 index")->time_s, 1230, 0);
     assert_near(run->totals.write_blocked_s, 1140, 1e-6);
 }
 

@@ -134,7 +134,7 @@ Test(detection, silence_takes_32_to_33_seconds_and_the_delay_starts_then)
 {
     const char *yaml = CLUSTER "events: [{at: 100s, partition: {nodes: n-1}}]\n";
     const Record *run = RUN(yaml);
-    double removed_s = find_mark(run, MARK_NOTICE, "n-1 has not answered")->time_s;
+    double removed_s = find_mark(run, LOG_NOTICE, "n-1 has not answered")->time_s;
     assert_near(removed_s, 132.5, 0.5);
     assert_near(run->totals.unavailable_s, removed_s - 100, 1e-6);
     assert_near(first_move(run, MOVE_REBUILD)->start_s, removed_s + 60, 0.01);

@@ -21,7 +21,7 @@ Test(pd_hot, a_kibibyte_a_second_makes_every_region_hot_and_stops_both_balancers
     cr_expect_gt(final_node(cold, "new")->copies, 25);
     g_autoptr(Record) hot = scale_out_under("41kb/s");
     cr_expect_eq(hot->totals.moves + hot->totals.leader_transfers, 0);
-    cr_expect_not_null(find_mark(hot, MARK_FINDING, "100% of the regions count as hot"));
+    cr_expect_not_null(find_mark(hot, LOG_FINDING, "100% of the regions count as hot"));
 }
 
 /* Equally written stores, and an idle one that joins after an hour. */

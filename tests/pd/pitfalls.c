@@ -43,14 +43,14 @@ Test(pitfalls, a_checker_waits_for_the_best_isolated_store_and_never_passes_the_
                     .set = "replication.max-replicas=2; replication.location-labels=zone" };
     expect_between(scene_move(scene_play(scene, "n-4.copies=1"), MOVE_REBUILD, 0)->start_s, 1800, 1811);
     scene.set = "replication.max-replicas=2; replication.location-labels=zone; replication.isolation-level=zone";
-    expect_mark(scene_play(scene, "outcome=stuck rebuilds=0"), MARK_FINDING, "1 is ruled out by the isolation level");
+    expect_mark(scene_play(scene, "outcome=stuck rebuilds=0"), LOG_FINDING, "1 is ruled out by the isolation level");
 }
 
 Test(pitfalls, low_space_spares_stores_with_few_regions_and_only_checkers_test_it)
 {
     Scene scene = { .stores = 3, .regions = 120, .size = "2mb", .events = DRAIN_3 };
     scene.others = "{name: full, disk: {capacity: 100gb, used: 85gb}}";
-    expect_mark(scene_play(scene, "outcome=stuck full.copies=100"), MARK_FINDING, "schedule.low-space-ratio");
+    expect_mark(scene_play(scene, "outcome=stuck full.copies=100"), LOG_FINDING, "schedule.low-space-ratio");
     scene.others = "{name: full, disk: {capacity: 100gb, used: 93gb}}";
     scene_play(scene, "outcome=stuck full.copies=0");
     const Record *record = PLAY("rebuilds=0", .stores = 3, .node = "disk: {capacity: 100gb, used: 95gb}", .regions = 6,

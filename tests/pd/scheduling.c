@@ -29,7 +29,7 @@ Test(operators, one_gives_way_only_to_a_higher_priority)
                                 .others = "{name: n-5, labels: {specialUse: reserved}}",
                                 .events = DRAIN_3 ", {at: 61s, move: {data: t, shard: 0, from: n-3, to: n-5}},"
                                                   "{at: 62s, move: {data: t, shard: 0, from: n-2, to: n-5}}");
-    expect_mark(record, MARK_REFUSAL, "already has");
+    expect_mark(record, LOG_REFUSAL, "already has");
 }
 
 Test(checkers, both_follow_max_replicas_up_and_down)
@@ -49,7 +49,7 @@ Test(checkers, only_the_replica_checker_heeds_its_switches)
     PLAY("moves=1", .events = DRAIN_3, .set = "schedule.enable-replace-offline-replica=false");
     const Record *record =
         PLAY("outcome=stuck", .events = DRAIN_3, .set = RULES_OFF "; schedule.enable-replace-offline-replica=false");
-    expect_mark(record, MARK_FINDING, "as schedule.enable-replace-offline-replica is false");
+    expect_mark(record, LOG_FINDING, "as schedule.enable-replace-offline-replica is false");
 }
 
 Test(checkers, both_move_a_peer_to_a_better_location)
@@ -67,7 +67,7 @@ Test(checkers, a_lone_leader_is_drained_to_a_store_that_may_lead)
          .set = "replication.max-replicas=1; label-property.reject-leader.zone=a");
     const Record *record = PLAY("outcome=stuck", .node = "labels: {zone: a}", .row = "n-3", .events = DRAIN_3,
                                 .set = "replication.max-replicas=1; label-property.reject-leader.zone=a");
-    expect_mark(record, MARK_FINDING, "3 are free, but not allowed to take over the lead");
+    expect_mark(record, LOG_FINDING, "3 are free, but not allowed to take over the lead");
 }
 
 Test(checkers, a_drain_waits_behind_a_peer_that_cannot_be_added)
@@ -75,14 +75,14 @@ Test(checkers, a_drain_waits_behind_a_peer_that_cannot_be_added)
     const Record *record =
         PLAY("outcome=stuck moves=0", .node = "labels: {zone: [a, b]}", .row = "n-2, n-3, null", .events = DRAIN_3,
              .set = "replication.location-labels=zone; replication.isolation-level=zone");
-    expect_mark(record, MARK_FINDING, "on n-3 until a missing peer has been added");
+    expect_mark(record, LOG_FINDING, "on n-3 until a missing peer has been added");
 }
 
 Test(checkers, a_peer_without_room_is_named_in_the_verdict)
 {
     const Record *record =
         PLAY("outcome=stuck", .stores = 2, .row = "n-1, n-2, null", .others = "{name: tiny, disk: {capacity: 50mb}}");
-    expect_mark(record, MARK_FINDING, "on tiny, whose disk has no room");
+    expect_mark(record, LOG_FINDING, "on tiny, whose disk has no room");
 }
 
 Test(checkers, small_regions_merge_after_an_hour_and_larger_ones_never)
@@ -102,7 +102,7 @@ Test(checkers, a_merge_first_moves_the_source_to_the_targets_stores)
 Test(stores, one_that_is_back_before_it_counts_as_down_keeps_its_peers)
 {
     const Record *record = PLAY("rebuilds=0 recovery_time=29m", .events = "{at: 1m, fail: {nodes: n-3, for: 29m}}");
-    cr_expect_null(find_mark(record, MARK_NOTICE, "counts as down"));
+    cr_expect_null(find_mark(record, LOG_NOTICE, "counts as down"));
     record = PLAY("rebuilds=1 n-3.copies=0 n-3.disk_used=0", .events = "{at: 1m, partition: {nodes: n-3, for: 1h}}");
     expect_marks_at(record, "counts as down", "1850");
 }
@@ -117,9 +117,9 @@ Test(stores, deleting_a_dead_one_starts_its_repair_at_once)
 
 Test(stores, a_drain_is_refused_if_too_few_remain_or_none_may_lead)
 {
-    expect_mark(PLAY("refused=1", .stores = 3, .events = DRAIN_3), MARK_REFUSAL, "there would be 2 stores");
+    expect_mark(PLAY("refused=1", .stores = 3, .events = DRAIN_3), LOG_REFUSAL, "there would be 2 stores");
     expect_mark(PLAY("refused=1", .events = DRAIN_3, .set = "schedulers.evict-leader-scheduler.stores=n-1,n-2,n-4"),
-                MARK_REFUSAL, "under evict-leader");
+                LOG_REFUSAL, "under evict-leader");
 }
 
 Test(evictions, a_named_store_loses_its_leaders_and_keeps_its_peers)

@@ -46,7 +46,7 @@ Test(settings, each_error_names_its_line_and_cause)
 Test(settings, a_live_change_that_conflicts_is_refused)
 {
     const Record *record = PLAY("refused=1", .events = "{at: 1m, set: {settings: {schedule.low-space-ratio: 0.5}}}");
-    expect_mark(record, MARK_REFUSAL, "must be above");
+    expect_mark(record, LOG_REFUSAL, "must be above");
 }
 
 Test(settings, data_that_would_split_into_too_many_regions_is_refused)

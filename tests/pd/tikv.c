@@ -30,14 +30,14 @@ Test(splits, sequential_writes_grow_only_the_last_region)
     PLAY("splits=0", .regions = 10, .load = "writes: 1mb", .set = "duration=1000s");
     const Record *record =
         PLAY("splits=3", .regions = 10, .load = "writes: 1mb, keys: sequential", .set = "duration=1000s");
-    expect_mark(record, MARK_FINDING, "the end of a sequential key range");
+    expect_mark(record, LOG_FINDING, "the end of a sequential key range");
 }
 
 Test(splits, none_divides_one_hot_key_and_the_verdict_says_so)
 {
     const Record *record = PLAY("splits=0", .regions = 4, .set = "duration=20m",
                                 .events = "{at: 1m, hot_keys: {data: t, shards: [2], reads: 100mb}}");
-    expect_mark(record, MARK_FINDING, "t/2 takes 100 MiB/s on one hot key");
+    expect_mark(record, LOG_FINDING, "t/2 takes 100 MiB/s on one hot key");
 }
 
 Test(elections, take_10_to_20_seconds_unless_the_region_sleeps)
@@ -52,7 +52,7 @@ Test(elections, a_region_without_quorum_waits_for_it_and_is_not_repaired)
 {
     const Record *record =
         PLAY("outcome=stuck rebuilds=0", .stores = 6, .events = "{at: 1m, fail: {nodes: [n-2, n-3]}}");
-    expect_mark(record, MARK_FINDING, "lost its quorum");
+    expect_mark(record, LOG_FINDING, "lost its quorum");
     record = PLAY("outcome=settled", .stores = 6, .events = "{at: 1m, fail: {nodes: [n-2, n-3], for: 1h}}");
     expect_between(record->totals.unavailable_s, 3600, 3620);
 }

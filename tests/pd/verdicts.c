@@ -23,9 +23,9 @@ Test(findings, name_a_location_label_that_no_store_has)
 {
     const Record *record = PLAY("outcome=settled", .node = "labels: {zone: [a, b, c]}",
                                 .set = "replication.location-labels=[zone, rakc, host]");
-    expect_mark(record, MARK_FINDING, "location label \"rakc\"");
-    cr_expect_null(find_mark(record, MARK_FINDING, "\"zone\""));
-    cr_expect_null(find_mark(record, MARK_FINDING, "\"host\""));
+    expect_mark(record, LOG_FINDING, "location label \"rakc\"");
+    cr_expect_null(find_mark(record, LOG_FINDING, "\"zone\""));
+    cr_expect_null(find_mark(record, LOG_FINDING, "\"host\""));
 }
 
 #define LEADER_IN_THE_EAST(followers)                                                                                  \

@@ -23,7 +23,7 @@ Test(hooks, a_decider_moves_copies_and_says_why)
                          "plug-in: tested: the rack has another copy of the shard");
     }
     g_autoptr(Record) record = run_plugin(plugin->calls, RACKS "events: [{at: 1h, fail: {nodes: b}}]");
-    cr_expect_not_null(find_mark(record, MARK_FINDING, "plug-in rules out 1 node (tested: the rack has"));
+    cr_expect_not_null(find_mark(record, LOG_FINDING, "plug-in rules out 1 node (tested: the rack has"));
 }
 
 Test(hooks, a_weight_shifts_the_balance)

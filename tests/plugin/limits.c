@@ -14,7 +14,7 @@ Test(limits, requests_past_the_limit_on_shards_are_refused)
                                "  - {at: 4m, set: {settings: {number_of_replicas: 2}}}\n";
     g_autoptr(Record) record = run_plugin((ShardsimPlugin){ .on_event = do_nothing }, yaml);
     cr_expect_eq(record->totals.refused, 3);
-    cr_expect_not_null(find_mark(record, MARK_REFUSAL, "the data at time 0"));
-    cr_expect_not_null(find_mark(record, MARK_REFUSAL, "add 2 shard copies to 8"));
-    cr_expect_not_null(find_mark(record, MARK_REFUSAL, "add 4 shard copies to 8"));
+    cr_expect_not_null(find_mark(record, LOG_REFUSAL, "the data at time 0"));
+    cr_expect_not_null(find_mark(record, LOG_REFUSAL, "add 2 shard copies to 8"));
+    cr_expect_not_null(find_mark(record, LOG_REFUSAL, "add 4 shard copies to 8"));
 }

@@ -136,7 +136,7 @@ Test(whole, loops_end)
     g_autoptr(Record) undecided = run_plugin(POLICY(add_and_drop), SMALL);
     cr_expect_eq(undecided->totals.outcome, OUTCOME_CYCLING);
     g_autoptr(Record) sleepless = run_plugin(POLICY(wake_at_once), SMALL "horizon: 1m");
-    cr_expect_not_null(find_mark(sleepless, MARK_FINDING, "horizon"));
+    cr_expect_not_null(find_mark(sleepless, LOG_FINDING, "horizon"));
     g_autoptr(Record) idle = run_plugin(POLICY(poll_idly), SMALL);
     cr_expect_eq(idle->totals.outcome, OUTCOME_SETTLED);
 }
@@ -148,7 +148,7 @@ ON_EVENT(do_nothing)
 Test(whole, a_policy_that_repairs_nothing_is_stuck)
 {
     g_autoptr(Record) record = run_plugin(POLICY(do_nothing), SMALL "events: [{at: 1m, fail: {nodes: n-1, for: 1m}}]");
-    cr_expect_not_null(find_mark(record, MARK_FINDING, "two/0 has 1 of its 2 copies, and plug-in \"tested\""));
+    cr_expect_not_null(find_mark(record, LOG_FINDING, "two/0 has 1 of its 2 copies, and plug-in \"tested\""));
     cr_expect_float_eq(record->totals.unavailable_s, 60, 1e-9);
     cr_expect_eq(record->totals.leader_transfers, 1);
 }

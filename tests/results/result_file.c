@@ -119,7 +119,7 @@ Test(result_file, keeps_empty_tables)
     g_autoptr(Record) record = small_record();
     g_array_set_size(record->moves, 0);
     g_array_set_size(record->placement, 0);
-    g_array_set_size(record->marks, 0);
+    g_array_set_size(record->log, 0);
     g_ptr_array_set_size(record->data_names, 0);
     save(record);
     g_autoptr(Record) read = load(RESULT_FILE_NAME);

@@ -44,7 +44,7 @@ Test(entries, like_copies_hardware_roles_and_labels_but_not_settings)
              "- {name: c, like: a-2, roles: 'ingest, data_hot'}\n");
     const NodeSpec *b = &scenario->nodes[1], *c = &scenario->nodes[2];
     expect_name(&b->naming, 0, "b");
-    cr_expect(b->naming.count == 1 && b->settings.count == 0 && !b->holds_data && b->place.line == 4);
+    cr_expect(b->naming.count == 1 && b->settings.count == 0 && !b->holds_data && b->location.line == 4);
     cr_expect(b->disk_capacity_bytes == 2 * TIB && b->disk_read_bytes_s == 2 * MIB && b->nic_bytes_s == 125e6);
     expect_words(b->roles, "master");
     expect_labels(b->labels, "zone=x|y tier=warm");

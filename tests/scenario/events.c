@@ -7,7 +7,7 @@ Test(events, timing)
                                                    "- {after: recovered, every: 1h, times: 3, for: 2m,\n"
                                                    "   fail: {nodes: node-1, wipe: yes}}\n"));
     const EventSpec *e = scenario->events;
-    cr_expect(e[0].start == START_AT && e[0].at_ns == 10 * SIM_MINUTE && e[0].place.line == 4);
+    cr_expect(e[0].start == START_AT && e[0].at_ns == 10 * SIM_MINUTE && e[0].location.line == 4);
     cr_expect(e[0].times == 1 && e[0].every_ns == 0 && e[0].for_ns == SIM_NEVER && !e[0].fail.wipe);
     cr_expect(e[1].start == START_AFTER_SETTLED && e[1].times == 0 && e[1].every_ns == SIM_DAY);
     cr_expect_eq(e[1].for_ns, SIM_MINUTE);

@@ -167,7 +167,7 @@ Test(files, other_readers_of_the_stored_scenario_see_text_too)
 
 static void expect_same_tree(const Tree *a, const Tree *b)
 {
-    cr_assert(a->kind == b->kind && a->count == b->count, "they differ at line %d", a->place.line);
+    cr_assert(a->kind == b->kind && a->count == b->count, "they differ at line %d", a->location.line);
     if (a->kind == TREE_TEXT)
         cr_expect_str_eq(a->text, b->text);
     for (size_t i = 0; i < a->count; i++) {

@@ -39,7 +39,7 @@ Test(settings, every_kind_flat_or_nested)
     cr_expect(!values.high.is_share && values.high.value == 200 * GIB);
     cr_expect_str_eq(values.owner, "007");
     expect_words(values.attributes, "zone|rack");
-    cr_expect_eq(settings_find(scenario->cluster_settings, "cluster.enable")->place.line, 5);
+    cr_expect_eq(settings_find(scenario->cluster_settings, "cluster.enable")->location.line, 5);
     cr_expect_null(settings_find(scenario->cluster_settings, "cluster.workers"));
 }
 

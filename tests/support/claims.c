@@ -57,8 +57,8 @@ void expect_run(const char *yaml, const char *claims)
 void expect_marks_at(const Record *record, const char *part, const char *times)
 {
     g_autoptr(GString) found = g_string_new(NULL);
-    for (uint32_t i = 0; i < record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
+    for (uint32_t i = 0; i < record->log->len; i++) {
+        const LogEntry *mark = &g_array_index(record->log, LogEntry, i);
         if (strstr(mark->text, part))
             g_string_append_printf(found, "%s%g", found->len > 0 ? " " : "", mark->time_s);
     }

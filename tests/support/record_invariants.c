@@ -94,8 +94,8 @@ static char *check_watermarks(const Record *record)
     for (uint32_t i = 0; i < record->nodes->len; i++)
         if (!g_array_index(record->nodes, RecordNode, i).holds_data)
             return NULL;
-    for (uint32_t i = 0; i < record->marks->len; i++)
-        if (g_str_has_prefix(g_array_index(record->marks, LogEntry, i).text, "set:"))
+    for (uint32_t i = 0; i < record->log->len; i++)
+        if (g_str_has_prefix(g_array_index(record->log, LogEntry, i).text, "set:"))
             return NULL;
     double peak = record->totals.peak_disk;
     for (uint32_t i = 0; i < record->watermarks->len; i++) {

@@ -93,8 +93,8 @@ const RecordMove *nth_move(const Record *record, MoveKind kind, uint32_t nth)
 
 const LogEntry *find_mark(const Record *record, LogEntryKind kind, const char *part)
 {
-    for (uint32_t i = 0; i < record->marks->len; i++) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
+    for (uint32_t i = 0; i < record->log->len; i++) {
+        const LogEntry *mark = &g_array_index(record->log, LogEntry, i);
         if (mark->kind == kind && strstr(mark->text, part))
             return mark;
     }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/report/text.h"
+#include "sim/util/ids.h"
 
 enum { MOST_NAMED_TICKS = 12, WIDE_RATIO = 30 };
 
@@ -17,7 +18,7 @@ Ruler ruler_for(const StudyKey *key)
                     key->unit == UNIT_WORD || (most > least * WIDE_RATIO && key->value_count <= MOST_NAMED_TICKS) };
 }
 
-double ruler_place(Ruler ruler, size_t index)
+double ruler_position(Ruler ruler, size_t index)
 {
     const StudyValue *values = ruler.key->values;
     if (!ruler.by_rank)
@@ -37,8 +38,8 @@ void ruler_set_axis(Chart *chart, Axis *axis, Ruler ruler)
     axis->from = -0.5;
     axis->to = (double)count - 0.5;
     for (size_t i = 0; i < count; i++)
-        if ((size_t)ruler_place(ruler, i) % stride == 0)
-            chart_add_tick(chart, axis, ruler_place(ruler, i), ruler.key->values[i].text);
+        if ((size_t)ruler_position(ruler, i) % stride == 0)
+            chart_add_tick(chart, axis, ruler_position(ruler, i), ruler.key->values[i].text);
 }
 
 const char *curve_metric_name(Chart *chart, const StudyMetric *metric)
@@ -54,27 +55,17 @@ void curve_set_metric_axis(Chart *chart, Axis *axis, const StudyMetric *metric)
     axis->from = metric->unit == UNIT_RATIO ? NAN : 0;
 }
 
-const char *curve_values_text(Chart *chart, const Study *study, const StudyPoint *point, size_t skipped_key)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t key = 0; key < study->key_count; key++)
-        if (key != skipped_key)
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "", study_value(study, point, key)->text);
-    return chart_text(chart, "%s", text->str);
-}
-
 static const char *curve_label(Chart *chart, const Study *study, const StudyPoint *point, size_t along)
 {
     if (study->key_count != 2)
-        return study->key_count > 2 ? curve_values_text(chart, study, point, along) : NULL;
+        return study->key_count > 2 ? study_values_text(chart->arena, study, point, along) : NULL;
     g_autofree char *key = text_fitted(study->keys[1 - along].name, 44);
     return chart_text(chart, "%s = %s", key, study_value(study, point, 1 - along)->text);
 }
 
 int curve_compare_x(const void *a, const void *b)
 {
-    double one = ((const Point *)a)->x, other = ((const Point *)b)->x;
-    return (one > other) - (one < other);
+    return ORDER_OF(((const Point *)a)->x, ((const Point *)b)->x);
 }
 
 Point curve_point(double x, const Spread *spread, bool whole_range)
@@ -104,7 +95,7 @@ void curve_add(Chart *chart, const Study *study, size_t metric, size_t along, un
         if (curve_of(study, point, along) != curve)
             continue;
         line->label = line->label ? line->label : curve_label(chart, study, point, along);
-        plot_add(line, curve_point(ruler_place(ruler, point->value_indices[along]) + nudge, &point->spreads[metric],
+        plot_add(line, curve_point(ruler_position(ruler, point->value_indices[along]) + nudge, &point->spreads[metric],
                                    is_plan));
     }
     g_array_sort(line->points, curve_compare_x);

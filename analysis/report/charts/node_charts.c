@@ -6,6 +6,7 @@
 
 #include "analysis/report/charts/nodes.h"
 #include "analysis/report/charts/timeline.h"
+#include "sim/util/each.h"
 
 enum { MOST_LINES = 40, MOST_ROWS = 36, MOST_COLUMNS = 128, SHADES = 64 };
 
@@ -37,10 +38,8 @@ static const char *choose_grouping(const Record *record, const GArray *nodes, GP
 
 static void trace(Plot *plot, const Record *record, uint32_t node, NodeMeasure measure)
 {
-    for (guint i = 0; i < record->samples->len; i++) {
-        const Sample *sample = record_sample(record, i);
+    EACH_ITEM (record->samples, const Sample, sample)
         plot_add(plot, (Point){ .x = sample->time_s, .y = measure(record, sample, node) });
-    }
     plot_add(plot, (Point){ .x = NAN, .y = NAN });
 }
 
@@ -80,8 +79,7 @@ static void add_percentiles(Chart *chart, const Record *record, const GArray *no
         { chart_add_plot(chart, "lowest", STYLE_THIN_LINE, COLOUR_GREEN), 0, 0 },
     };
     g_autofree double *values = g_new(double, nodes->len);
-    for (guint s = 0; s < record->samples->len; s++) {
-        const Sample *sample = record_sample(record, s);
+    EACH_ITEM (record->samples, const Sample, sample) {
         size_t count = 0;
         for (guint i = 0; i < nodes->len; i++) {
             values[count] = measure(record, sample, g_array_index(nodes, uint32_t, i));
@@ -103,8 +101,7 @@ static void add_tier_ranges(Chart *chart, const Record *record, NodeMeasure meas
         const char *name = g_array_index(record->tiers, RecordTier, tier).name;
         Plot *band = chart_add_plot(chart, NULL, STYLE_BAND, tier);
         Plot *top = chart_add_plot(chart, chart_text(chart, "tier %s: highest, and range", name), STYLE_LINE, tier);
-        for (guint s = 0; s < record->samples->len; s++) {
-            const Sample *sample = record_sample(record, s);
+        EACH_ITEM (record->samples, const Sample, sample) {
             double low = NAN, high = NAN;
             for (uint32_t node = 0; node < record->nodes->len; node++) {
                 double value = record_node(record, node)->tier == tier ? measure(record, sample, node) : NAN;
@@ -151,9 +148,9 @@ void node_charts_add_copies(GPtrArray *charts, const Record *record)
 /* From `first` up to, but without, `end`. */
 typedef struct {
     guint first, end;
-} Span;
+} Slice;
 
-static double peak_load(const Record *record, const GArray *nodes, Span rows, Span samples)
+static double peak_load(const Record *record, const GArray *nodes, Slice rows, Slice samples)
 {
     double most = NAN;
     for (guint s = samples.first; s < samples.end; s++)
@@ -163,11 +160,11 @@ static double peak_load(const Record *record, const GArray *nodes, Span rows, Sp
 }
 
 /* Neighbouring cells of one shade become one, which keeps the file small. */
-static void add_row(Plot *cells, const Record *record, const GArray *nodes, Span rows, double at, double shade)
+static void add_row(Plot *cells, const Record *record, const GArray *nodes, Slice rows, double at, double shade)
 {
     guint count = record->samples->len, stride = (count + MOST_COLUMNS - 1) / MOST_COLUMNS;
     for (guint s = 0; s < count; s += stride) {
-        double load = round(peak_load(record, nodes, rows, (Span){ s, MIN(s + stride, count) }) / shade) * shade;
+        double load = round(peak_load(record, nodes, rows, (Slice){ s, MIN(s + stride, count) }) / shade) * shade;
         double end_s = record_sample(record, MIN(s + stride, count - 1))->time_s;
         Point *last = s > 0 ? &g_array_index(cells->points, Point, cells->points->len - 1) : NULL;
         if (last && last->y == load)
@@ -180,7 +177,7 @@ static void add_row(Plot *cells, const Record *record, const GArray *nodes, Span
 void node_charts_add_load(GPtrArray *charts, const Record *record)
 {
     g_autoptr(GArray) nodes = data_nodes(record);
-    double peak = peak_load(record, nodes, (Span){ 0, nodes->len }, (Span){ 0, record->samples->len });
+    double peak = peak_load(record, nodes, (Slice){ 0, nodes->len }, (Slice){ 0, record->samples->len });
     if (!(peak > 0))
         return;
     guint per_row = (nodes->len + MOST_ROWS - 1) / MOST_ROWS;
@@ -192,7 +189,7 @@ void node_charts_add_load(GPtrArray *charts, const Record *record)
     chart->y.to = 0.5;
     Plot *cells = chart_add_plot(chart, NULL, STYLE_CELLS, 0);
     for (guint first = 0, row = 0; first < nodes->len; first += per_row, row++) {
-        Span rows = { first, MIN(first + per_row, nodes->len) };
+        Slice rows = { first, MIN(first + per_row, nodes->len) };
         const char *name = record_node(record, g_array_index(nodes, uint32_t, first))->name;
         const char *last = record_node(record, g_array_index(nodes, uint32_t, rows.end - 1))->name;
         double at = -(double)row;

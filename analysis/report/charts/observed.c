@@ -6,22 +6,16 @@
 #include "analysis/report/charts/nodes.h"
 #include "analysis/report/charts/timeline.h"
 #include "models/scenario/timeseries/recording.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
 #include "sim/util/suggest.h"
 
 /* Past this many, marks would hide the line under them. */
 enum { MOST_MARKS = 150 };
 
-/* NULL unless the node holds data and is up. */
-static const NodeSample *live_node(const Record *record, const Sample *sample, uint32_t node)
-{
-    return isnan(node_copies(record, sample, node)) ? NULL : &sample->nodes[node];
-}
-
 #define NODE_MEASURE(name, member)                                                                                     \
     static double name(const Record *record, const Sample *sample, uint32_t node)                                      \
     {                                                                                                                  \
-        return live_node(record, sample, node) ? (double)sample->nodes[node].member : NAN;                             \
+        return node_serves(record, sample, node) ? (double)sample->nodes[node].member : NAN;                           \
     }
 NODE_MEASURE(node_disk_bytes, disk_used_bytes)
 NODE_MEASURE(node_leaders, leaders)
@@ -47,20 +41,12 @@ typedef struct {
     const Measure *about;
     NodeMeasure of_node; /* NULL for a measure of the whole cluster */
     const char *node;
-} Series;
+} ObservedSeries;
 
 struct Observed {
-    Arena *arena;
-    Series series[OBSERVED_MOST_SERIES];
+    ObservedSeries series[OBSERVED_MOST_SERIES];
     size_t count;
 };
-
-void observed_free(Observed *observed)
-{
-    if (observed)
-        arena_free(observed->arena);
-    g_free(observed);
-}
 
 static uint32_t node_named(const Record *record, const char *name)
 {
@@ -70,19 +56,19 @@ static uint32_t node_named(const Record *record, const char *name)
     return RECORD_NONE;
 }
 
-static bool check_node(const Series *series, const Record *record, GError **error)
+static bool check_node(const ObservedSeries *series, const Record *record, GError **error)
 {
     if (node_named(record, series->node) != RECORD_NONE)
         return true;
     Suggestion suggestion = suggestion_start(series->node);
     for (uint32_t i = 0; i < record->nodes->len; i++)
         suggestion_offer(&suggestion, record_node(record, i)->name);
-    return source_location_fail(series->recorded->place, error,
+    return source_location_fail(series->recorded->location, error,
                                 "\"%.255s\" names no node of the run; write it like \"%s %s\"", series->recorded->label,
                                 suggestion.best ? suggestion.best : record_node(record, 0)->name, series->about->name);
 }
 
-static bool identify(Arena *arena, Series *series, const Record *record, GError **error)
+static bool identify(Arena *arena, ObservedSeries *series, const Record *record, GError **error)
 {
     const RecordedSeries *recorded = series->recorded;
     g_autoptr(GString) known = g_string_new(NULL);
@@ -104,17 +90,17 @@ static bool identify(Arena *arena, Series *series, const Record *record, GError 
             return check_node(series, record, error);
         g_string_append_printf(known, "%sNODE %s", g_str_has_suffix(known->str, " ") ? "" : ", ", series->about->name);
     }
-    return source_location_fail(recorded->place, error, "unknown series \"%.255s\" (known: %s)", recorded->label,
+    return source_location_fail(recorded->location, error, "unknown series \"%.255s\" (known: %s)", recorded->label,
                                 known->str);
 }
 
 static bool parse_value(const char *text, const void *context, double *value, GError **error)
 {
-    Unit unit = ((const Measure *)context)->unit;
-    MetricValue figure = { 0 };
-    if (!metric_value_parse(unit, text, &figure, error))
+    MetricUnit unit = ((const Measure *)context)->unit;
+    MetricValue parsed = { 0 };
+    if (!metric_value_parse(unit, text, &parsed, error))
         return false;
-    *value = figure.number;
+    *value = parsed.number;
     bool lacks_unit = (unit == UNIT_SHARE && *value > 1) ||
                       (unit == UNIT_BYTES && *value > 0 && *value <= 100 && !text[strspn(text, "0123456789.")]);
     if (lacks_unit)
@@ -122,11 +108,10 @@ static bool parse_value(const char *text, const void *context, double *value, GE
     return !lacks_unit;
 }
 
-Observed *observed_read(const char *path, const char *start, const Record *record, GError **error)
+Observed *observed_read(Arena *arena, const char *path, const char *start, const Record *record, GError **error)
 {
-    g_autoptr(Observed) observed = g_new0(Observed, 1);
-    Arena *arena = observed->arena = arena_new();
-    g_autoptr(GString) text = file_read(path, (SourceLocation){ 0 }, error);
+    Observed *observed = arena_alloc(arena, 1, sizeof *observed);
+    g_autoptr(GString) text = file_read(path, RECORDING_MAX_BYTES, (SourceLocation){ 0 }, error);
     if (!text)
         return NULL;
     recording_decode(text);
@@ -135,12 +120,11 @@ Observed *observed_read(const char *path, const char *start, const Record *recor
     if (!recording)
         return NULL;
     if (recording->count > OBSERVED_MOST_SERIES) {
-        source_location_fail((SourceLocation){ .file = path }, error, "%zu series; the limit is %d", recording->count,
-                             OBSERVED_MOST_SERIES);
+        input_error(path, error, "%zu series; the limit is %d", recording->count, OBSERVED_MOST_SERIES);
         return NULL;
     }
     for (; observed->count < recording->count; observed->count++) {
-        Series *series = &observed->series[observed->count];
+        ObservedSeries *series = &observed->series[observed->count];
         series->recorded = &recording->series[observed->count];
         if (!identify(arena, series, record, error))
             return NULL;
@@ -148,10 +132,11 @@ Observed *observed_read(const char *path, const char *start, const Record *recor
         if (!series->values)
             return NULL;
     }
-    return g_steal_pointer(&observed);
+    return observed;
 }
 
-static void add_simulated(Chart *chart, const Series *series, const Record *record, const char *label, unsigned colour)
+static void add_simulated(Chart *chart, const ObservedSeries *series, const Record *record, const char *label,
+                          unsigned colour)
 {
     if (!series->of_node) {
         timeline_add_line(chart, label, colour, series->about, record);
@@ -165,7 +150,7 @@ static void add_simulated(Chart *chart, const Series *series, const Record *reco
     }
 }
 
-static void add_measured(Chart *chart, const Series *series, const char *label, unsigned colour)
+static void add_measured(Chart *chart, const ObservedSeries *series, const char *label, unsigned colour)
 {
     const RecordedSeries *recorded = series->recorded;
     Plot *plot = chart_add_plot(chart, label, recorded->count > MOST_MARKS ? STYLE_THIN_LINE : STYLE_CROSSES, colour);
@@ -175,7 +160,7 @@ static void add_measured(Chart *chart, const Series *series, const char *label, 
     chart->x.to = fmax(chart->x.to, recorded->readings[recorded->count - 1].time_s);
 }
 
-static Chart *add_frame(GPtrArray *charts, const Series *series, const Record *record, unsigned number)
+static Chart *add_frame(GPtrArray *charts, const ObservedSeries *series, const Record *record, unsigned number)
 {
     Chart *chart = timeline_add(charts, "", "", record);
     chart->name = chart_text(chart, "observed_%u", number);
@@ -195,7 +180,7 @@ void observed_add_charts(GPtrArray *charts, const Observed *observed, const Labe
             continue;
         Chart *chart = add_frame(charts, &observed->series[first], runs->record, ++number);
         for (unsigned i = first, colour = 0; i < observed->count && colour < (count == 1 ? COLOUR_BLACK : 1); i++) {
-            const Series *series = &observed->series[i];
+            const ObservedSeries *series = &observed->series[i];
             if (series->about != observed->series[first].about)
                 continue;
             const char *subject = series->node ? chart_text(chart, "%s, ", series->node) : "";

@@ -1,7 +1,6 @@
 #include "analysis/report/page/replay.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/metrics/metric_value.h"
 #include "analysis/report/charts/nodes.h"
@@ -19,7 +18,7 @@ typedef struct {
 /* Each text that moves use is written once. */
 typedef struct {
     json_t *list;
-    GHashTable *places;
+    GHashTable *positions;
 } Texts;
 
 static json_t *text_json(const char *text)
@@ -28,22 +27,22 @@ static json_t *text_json(const char *text)
     return fitted ? json_string(fitted) : json_null();
 }
 
-static int text_place(Texts *texts, const char *text)
+static int text_position(Texts *texts, const char *text)
 {
-    void *place = NULL;
+    void *position = NULL;
     if (!text)
         return -1;
-    if (!g_hash_table_lookup_extended(texts->places, text, NULL, &place)) {
-        place = GSIZE_TO_POINTER(json_array_size(texts->list));
-        g_hash_table_insert(texts->places, (char *)text, place);
+    if (!g_hash_table_lookup_extended(texts->positions, text, NULL, &position)) {
+        position = GSIZE_TO_POINTER(json_array_size(texts->list));
+        g_hash_table_insert(texts->positions, (char *)text, position);
         json_array_append_new(texts->list, text_json(text));
     }
-    return (int)GPOINTER_TO_SIZE(place);
+    return (int)GPOINTER_TO_SIZE(position);
 }
 
-static int node_place(Texts *texts, const Record *record, uint32_t node)
+static int node_position(Texts *texts, const Record *record, uint32_t node)
 {
-    return text_place(texts, node == RECORD_NONE ? NULL : record_node(record, node)->name);
+    return text_position(texts, node == RECORD_NONE ? NULL : record_node(record, node)->name);
 }
 
 /* JSON has no NAN. */
@@ -64,14 +63,14 @@ static double to_the_millisecond(double time_s)
 
 static json_t *moves_json(const Record *record, guint stride, json_t *list)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    Texts texts = { list, places };
+    g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
+    Texts texts = { list, positions };
     json_t *rows = json_array();
     for (guint i = 0; i < record->moves->len; i += stride) {
         const RecordMove *move = &g_array_index(record->moves, RecordMove, i);
-        int data = text_place(&texts, record->data_names->pdata[move->data]);
-        int from = node_place(&texts, record, move->from), to = node_place(&texts, record, move->to);
-        int sender = node_place(&texts, record, move->sender), reason = text_place(&texts, move->reason);
+        int data = text_position(&texts, record->data_names->pdata[move->data]);
+        int from = node_position(&texts, record, move->from), to = node_position(&texts, record, move->to);
+        int sender = node_position(&texts, record, move->sender), reason = text_position(&texts, move->reason);
         json_array_append_new(rows, json_pack("[ffiiIiiioi]", to_the_millisecond(move->start_s),
                                               to_the_millisecond(move->end_s), move->kind, data,
                                               (json_int_t)move->shard, from, to, sender, whole(move->bytes), reason));
@@ -119,11 +118,11 @@ static json_t *frames_json(const Record *record, const GArray *nodes, Strides st
 static json_t *events_json(const Record *record, guint stride)
 {
     json_t *events = json_array();
-    for (guint i = 0; i < record->marks->len; i += stride) {
-        const LogEntry *mark = &g_array_index(record->marks, LogEntry, i);
-        if (mark->kind != MARK_FINDING)
+    for (guint i = 0; i < record->log->len; i += stride) {
+        const LogEntry *entry = &g_array_index(record->log, LogEntry, i);
+        if (entry->kind != LOG_FINDING)
             json_array_append_new(
-                events, json_pack("{sfso}", "time", to_the_millisecond(mark->time_s), "text", text_json(mark->text)));
+                events, json_pack("{sfso}", "time", to_the_millisecond(entry->time_s), "text", text_json(entry->text)));
     }
     return events;
 }
@@ -135,10 +134,9 @@ static GString *encode(const Record *record, const GArray *nodes, Strides stride
         "{sfsososososo}", "end", to_the_millisecond(record->totals.end_s), "nodes",
         nodes_json(record, nodes, strides.nodes), "frames", frames_json(record, nodes, strides), "events",
         events_json(record, strides.events), "moves", moves_json(record, strides.moves, texts), "texts", texts);
-    char *json = json_dumps(replay, JSON_COMPACT | JSON_REAL_PRECISION(13));
+    g_autofree char *json = json_dumps(replay, JSON_COMPACT | JSON_REAL_PRECISION(13));
     /* Inside <script> only a "<" can end the data. */
     g_auto(GStrv) parts = g_strsplit(json, "<", -1);
-    free(json);
     g_autofree char *escaped = g_strjoinv("\\u003c", parts);
     return g_string_new(escaped);
 }
@@ -162,7 +160,7 @@ void replay_append(GString *markup, const Record *record)
     g_autoptr(GArray) nodes = data_nodes(record);
     Strides strides = { .nodes = stride_for(nodes->len, MOST_NODES),
                         .moves = stride_for(record->moves->len, MOST_MOVES),
-                        .events = stride_for(record->marks->len, MOST_EVENTS) };
+                        .events = stride_for(record->log->len, MOST_EVENTS) };
     strides.frames = stride_for(nodes->len / strides.nodes * record->samples->len, MOST_NODE_STATES);
     g_autoptr(GString) data = encode(record, nodes, strides);
     /* Long names and reasons can still make it too large. Moves give way first. */
@@ -179,7 +177,7 @@ void replay_append(GString *markup, const Record *record)
     append_omission(left_out, strides.moves, record->moves->len, "moves", "moves");
     append_omission(left_out, strides.nodes, nodes->len, "data nodes", "nodes");
     append_omission(left_out, strides.frames, record->samples->len, "samples", "cluster");
-    append_omission(left_out, strides.events, record->marks->len, "events", "events");
+    append_omission(left_out, strides.events, record->log->len, "events", "events");
     text_append_template(
         markup, template_replay_html,
         (const char *[]){ "left_out", left_out->str, "data", data->str, "script", template_replay_js, NULL });

@@ -7,6 +7,7 @@
 #include "analysis/report/charts/scale.h"
 #include "analysis/report/templates.h"
 #include "analysis/report/text.h"
+#include "sim/util/each.h"
 
 /* In pixels. gnuplot lays text out on a grid of columns and lines. */
 enum { WIDTH = 720, PLOT_HEIGHT = 270, COLUMN = 7, LINE = 18, ROW = 16, TOP = 58, BOTTOM = 60, MARKER = 4 };
@@ -48,7 +49,7 @@ typedef struct {
     const Chart *chart;
     AxisScale x, y, heat;
     int left, right, plot_height;
-} Drawing;
+} ChartDrawing;
 
 #define PRINT(drawing, ...) g_string_append_printf((drawing)->script->text, __VA_ARGS__)
 
@@ -61,15 +62,15 @@ static int fitted_columns(const char *text, int most_columns)
 static int widest(const GArray *captions, int most_columns)
 {
     int columns = 0;
-    for (guint i = 0; i < captions->len; i++) {
-        int own = fitted_columns(g_array_index(captions, Caption, i).text, most_columns);
+    EACH_ITEM (captions, const Caption, caption) {
+        int own = fitted_columns(caption->text, most_columns);
         columns = MAX(columns, own);
     }
     return columns;
 }
 
 /* Prints the stand-in: a bar, the label's number, and padding. */
-static void print_label(const Drawing *drawing, const char *text, int most_columns)
+static void print_label(const ChartDrawing *drawing, const char *text, int most_columns)
 {
     GnuplotScript *script = drawing->script;
     char *label = text_fitted(text, most_columns);
@@ -81,7 +82,7 @@ static void print_label(const Drawing *drawing, const char *text, int most_colum
     g_ptr_array_add(script->labels, label);
 }
 
-static void print_axis(const Drawing *drawing, const char *name, const Axis *axis, const AxisScale *scale,
+static void print_axis(const ChartDrawing *drawing, const char *name, const Axis *axis, const AxisScale *scale,
                        int tick_width)
 {
     PRINT(drawing, "set %srange [%.10g:%.10g]\nset %stics ", name, scale->from, scale->to, name);
@@ -109,7 +110,7 @@ static void print_axis(const Drawing *drawing, const char *name, const Axis *axi
 }
 
 /* A label starts at its line, and is left out if the one before is in the way. */
-static void print_upright_rules(const Drawing *drawing)
+static void print_upright_rules(const ChartDrawing *drawing)
 {
     const GArray *rules = drawing->chart->x.rules;
     double taken = 0;
@@ -135,12 +136,11 @@ static void print_upright_rules(const Drawing *drawing)
 }
 
 /* Labels stand in the right margin, pushed upwards where they would overlap. */
-static void print_level_rules(const Drawing *drawing)
+static void print_level_rules(const ChartDrawing *drawing)
 {
     const GArray *rules = drawing->chart->y.rules;
     double lowest_free = 0;
-    for (guint i = 0; i < rules->len; i++) {
-        const Caption *rule = &g_array_index(rules, Caption, i);
+    EACH_ITEM (rules, const Caption, rule) {
         double share = scale_share(&drawing->y, rule->x), at = fmax(share, lowest_free);
         lowest_free = at + 13.0 / drawing->plot_height;
         PRINT(drawing, "set arrow from graph 0, %g to graph 1, %g arrowstyle 1\nset label", share, share);
@@ -155,16 +155,14 @@ typedef struct {
 
 static bool claim(GArray *taken, Room room)
 {
-    for (guint i = 0; i < taken->len; i++) {
-        const Room *other = &g_array_index(taken, Room, i);
+    EACH_ITEM (taken, const Room, other)
         if (room.left < other->right && other->left < room.right && fabs(room.middle - other->middle) < ROW)
             return false;
-    }
     g_array_append_val(taken, room);
     return true;
 }
 
-static bool is_on_dark_cell(const Drawing *drawing, const Caption *note)
+static bool is_on_dark_cell(const ChartDrawing *drawing, const Caption *note)
 {
     const Plot *cells = drawing->chart->plots->pdata[0];
     for (guint i = 0; cells->style == STYLE_CELLS && i < cells->points->len; i++) {
@@ -175,7 +173,7 @@ static bool is_on_dark_cell(const Drawing *drawing, const Caption *note)
     return false;
 }
 
-static bool coincide(const Drawing *drawing, const Caption *one, const Caption *other)
+static bool coincide(const ChartDrawing *drawing, const Caption *one, const Caption *other)
 {
     double x = scale_share(&drawing->x, one->x) - scale_share(&drawing->x, other->x);
     double y = scale_share(&drawing->y, one->y) - scale_share(&drawing->y, other->y);
@@ -183,7 +181,7 @@ static bool coincide(const Drawing *drawing, const Caption *one, const Caption *
 }
 
 /* One text for the note at `first` and the later ones whose markers it hides, which are marked as `told`. */
-static char *join_notes(const Drawing *drawing, guint first, bool *told)
+static char *join_notes(const ChartDrawing *drawing, guint first, bool *told)
 {
     const GArray *notes = drawing->chart->notes;
     const Caption *note = &g_array_index(notes, Caption, first);
@@ -205,7 +203,7 @@ static char *join_notes(const Drawing *drawing, guint first, bool *told)
 }
 
 /* A note stands above its point, or else below; on a heat map, on its cell. Without room it is left out. */
-static void print_notes(const Drawing *drawing)
+static void print_notes(const ChartDrawing *drawing)
 {
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(Room));
     g_autofree bool *told = g_new0(bool, drawing->chart->notes->len);
@@ -235,17 +233,16 @@ static void print_notes(const Drawing *drawing)
 
 static bool is_drawn(const Plot *plot)
 {
-    for (guint i = 0; i < plot->points->len; i++)
-        if (isfinite(g_array_index(plot->points, Point, i).y))
+    EACH_ITEM (plot->points, const Point, point)
+        if (isfinite(point->y))
             return true;
     return false;
 }
 
-static void print_points(const Drawing *drawing, const Plot *plot)
+static void print_points(const ChartDrawing *drawing, const Plot *plot)
 {
     double x = drawing->x.size, y = drawing->y.size, value = plot->style == STYLE_CELLS ? drawing->heat.size : y;
-    for (guint i = 0; i < plot->points->len; i++) {
-        const Point *point = &g_array_index(plot->points, Point, i);
+    EACH_ITEM (plot->points, const Point, point) {
         if (isfinite(point->y))
             PRINT(drawing, "%.7g %.7g %.7g %.7g %.7g", point->x / x, point->y / value, point->low / y, point->high / y,
                   point->x_end / x);
@@ -254,12 +251,11 @@ static void print_points(const Drawing *drawing, const Plot *plot)
     PRINT(drawing, "e\n");
 }
 
-static void print_plots(const Drawing *drawing)
+static void print_plots(const ChartDrawing *drawing)
 {
     const GPtrArray *plots = drawing->chart->plots;
     PRINT(drawing, "plot NaN notitle"); /* so that a chart without data still has its axes */
-    for (guint i = 0; i < plots->len; i++) {
-        const Plot *plot = plots->pdata[i];
+    EACH_POINTER (plots, const Plot, plot) {
         if (!is_drawn(plot))
             continue;
         PRINT(drawing, ", '-' using %s with %s", styles[plot->style].columns, styles[plot->style].with);
@@ -272,17 +268,16 @@ static void print_plots(const Drawing *drawing)
             print_label(drawing, plot->label, LEGEND_WIDTH);
     }
     PRINT(drawing, "\n");
-    for (guint i = 0; i < plots->len; i++)
-        if (is_drawn(plots->pdata[i]))
-            print_points(drawing, plots->pdata[i]);
+    EACH_POINTER (plots, const Plot, plot)
+        if (is_drawn(plot))
+            print_points(drawing, plot);
 }
 
-/* The legend goes below, and the picture grows to hold it. */
-static void print_frame(const Drawing *drawing)
+/* The legend goes below, and the image grows to hold it. */
+static void print_frame(const ChartDrawing *drawing)
 {
     int entries = 0, columns = 0;
-    for (guint i = 0; i < drawing->chart->plots->len; i++) {
-        const Plot *plot = drawing->chart->plots->pdata[i];
+    EACH_POINTER (drawing->chart->plots, const Plot, plot) {
         int own = is_drawn(plot) ? fitted_columns(plot->label, LEGEND_WIDTH) : 0;
         entries += own > 0;
         columns = MAX(columns, own);
@@ -302,8 +297,8 @@ static void print_frame(const Drawing *drawing)
 
 static void print_chart(GnuplotScript *script, const Chart *chart)
 {
-    Drawing drawing = { script, chart, scale_of(chart, &chart->x), scale_of(chart, &chart->y),
-                        .heat = scale_of(chart, &chart->heat) };
+    ChartDrawing drawing = { script, chart, scale_of(chart, &chart->x), scale_of(chart, &chart->y),
+                             .heat = scale_of(chart, &chart->heat) };
     int tick_columns = widest(chart->y.ticks, TICK_WIDTH), rule_columns = widest(chart->y.rules, RULE_WIDTH);
     drawing.left = MAX(tick_columns, 5) * (COLUMN + 1) + (chart->y.label ? 48 : 12);
     drawing.right = WIDTH - (chart->heat.label ? 120 : (rule_columns + 3) * COLUMN);
@@ -323,20 +318,14 @@ static void print_chart(GnuplotScript *script, const Chart *chart)
     print_plots(&drawing);
 }
 
-GnuplotScript *gnuplot_script_new(const GPtrArray *charts)
+GnuplotScript *gnuplot_script_new(Arena *arena, const GPtrArray *charts)
 {
-    GnuplotScript *script = g_new(GnuplotScript, 1);
-    *script = (GnuplotScript){ g_string_new(NULL), g_ptr_array_new_with_free_func(g_free) };
-    for (guint i = 0; i < charts->len; i++)
-        print_chart(script, charts->pdata[i]);
+    GnuplotScript *script = arena_alloc(arena, 1, sizeof *script);
+    *script = (GnuplotScript){ arena_string(arena), arena_own(arena, g_ptr_array_new_with_free_func(g_free),
+                                                              (GDestroyNotify)g_ptr_array_unref) };
+    EACH_POINTER (charts, const Chart, chart)
+        print_chart(script, chart);
     return script;
-}
-
-void gnuplot_script_free(GnuplotScript *script)
-{
-    g_string_free(script->text, TRUE);
-    g_ptr_array_unref(script->labels);
-    g_free(script);
 }
 
 static gboolean restore_label(const GMatchInfo *match, GString *svg, void *labels)
@@ -348,14 +337,14 @@ static gboolean restore_label(const GMatchInfo *match, GString *svg, void *label
     return FALSE;
 }
 
-GPtrArray *gnuplot_script_pictures(const GnuplotScript *script, const char *printed)
+GPtrArray *gnuplot_script_svgs(const GnuplotScript *script, const char *printed)
 {
     /* gnuplot's own titles go too, as a browser would show them as tooltips. */
     g_autoptr(GRegex) stand_in = g_regex_new("\\|(\\d+)x*|<title>[^<]*</title>", G_REGEX_RAW, 0, NULL);
-    GPtrArray *pictures = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *svgs = g_ptr_array_new_with_free_func(g_free);
     for (const char *start = NULL; (start = strstr(printed, "<svg")) && (printed = strstr(start, "</svg>"));) {
         g_autofree char *svg = g_strndup(start, (size_t)(printed - start) + strlen("</svg>"));
-        g_ptr_array_add(pictures, g_regex_replace_eval(stand_in, svg, -1, 0, 0, restore_label, script->labels, NULL));
+        g_ptr_array_add(svgs, g_regex_replace_eval(stand_in, svg, -1, 0, 0, restore_label, script->labels, NULL));
     }
-    return pictures;
+    return svgs;
 }

@@ -6,7 +6,7 @@
 #include "analysis/studies/statistics/points.h"
 
 /* A number in bytes or seconds, or else the text. */
-static MetricValue key_figure(const StudyKey *key, const StudyValue *value)
+static MetricValue key_value(const StudyKey *key, const StudyValue *value)
 {
     if (key->unit == UNIT_WORD)
         return metric_value_of_word(value->text);
@@ -16,19 +16,9 @@ static MetricValue key_figure(const StudyKey *key, const StudyValue *value)
 
 const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", NULL };
 
-static json_t *text_json(const char *text)
-{
-    return metric_value_json(metric_value_of_word(text));
-}
-
 static json_t *number_json(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();
-}
-
-static json_t *count_json(size_t count)
-{
-    return json_integer((json_int_t)count);
 }
 
 void study_summary_put_values(json_t *object, const Study *study, const StudyPoint *point)
@@ -36,8 +26,8 @@ void study_summary_put_values(json_t *object, const Study *study, const StudyPoi
     json_t *values = json_object(), *typed = json_object();
     for (size_t i = 0; i < study->key_count; i++) {
         const StudyKey *key = &study->keys[i];
-        json_object_set_new(values, key->name, metric_value_json(key_figure(key, study_value(study, point, i))));
-        json_object_set_new(typed, key->name, text_json(study_value(study, point, i)->text));
+        json_object_set_new(values, key->name, metric_value_json(key_value(key, study_value(study, point, i))));
+        json_object_set_new(typed, key->name, json_text(study_value(study, point, i)->text));
     }
     json_object_set_new(object, "values", values);
     json_object_set_new(object, "typed", typed);
@@ -60,16 +50,8 @@ static json_t *spread_json(Spread spread)
 {
     json_t *object = estimate_json("mean", (Estimate){ spread.mean, spread.low, spread.high });
     json_object_update_new(object, json_pack("{so so so}", "min", number_json(spread.min), "max",
-                                             number_json(spread.max), "count", count_json(spread.count)));
+                                             number_json(spread.max), "count", json_integer((json_int_t)spread.count)));
     return object;
-}
-
-/* Made if it is not there. */
-static json_t *member_object(json_t *object, const char *key)
-{
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, json_object());
-    return json_object_get(object, key);
 }
 
 static json_t *point_json(const Study *study, const StudyPoint *point)
@@ -77,9 +59,9 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
     json_t *object = json_object(), *held = json_array(), *tail = json_object();
     study_summary_put_values(object, study, point);
     for (const Trouble *trouble = troubles; trouble->key; trouble++)
-        json_object_set_new(object, trouble->key, count_json(trouble_count(trouble, point)));
+        json_object_set_new(object, trouble->key, json_integer((json_int_t)trouble_count(trouble, point)));
     for (size_t line = 0; line < study->requirement_count; line++)
-        json_array_append_new(held, count_json(point->held[line]));
+        json_array_append_new(held, json_integer((json_int_t)point->held[line]));
     for (Tail i = 0; i < TAILS; i++)
         json_object_set_new(tail, tail_names[i], tail_json(point->recovery_tail[i]));
     json_object_update_new(object,
@@ -90,7 +72,8 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
         json_t *figures = spread_json(point->spreads[i]);
         if (point->counted[i].count > 0 && point->counted[i].count < study->seed_count)
             json_object_set_new(figures, "counted", spread_json(point->counted[i]));
-        json_t *owner = metric->tier ? member_object(member_object(object, TIERS_KEY), metric->tier) : object;
+        json_t *owner =
+            metric->tier ? json_member(json_member(object, TIERS_KEY, json_object), metric->tier, json_object) : object;
         json_object_set_new(owner, metric->figure, figures);
     }
     return object;
@@ -103,8 +86,8 @@ static json_t *keys_json(const Study *study)
         const StudyKey *key = &study->keys[index];
         json_t *typed = json_array();
         for (size_t i = 0; i < key->value_count; i++)
-            json_array_append_new(typed, text_json(key->values[i].text));
-        json_array_append_new(keys, json_pack("{so so}", "key", text_json(key->name), "typed", typed));
+            json_array_append_new(typed, json_text(key->values[i].text));
+        json_array_append_new(keys, json_pack("{so so}", "key", json_text(key->name), "typed", typed));
     }
     return keys;
 }
@@ -115,7 +98,7 @@ static json_t *requirements_json(const Study *study)
     for (size_t i = 0; i < study->requirement_count; i++) {
         const StudyRequirement *line = &study->requirements[i];
         const char *metric = line->metric == STUDY_NONE ? NULL : study->metrics[line->metric].key;
-        json_array_append_new(lines, json_pack("{so so so}", "line", text_json(line->line), "metric", text_json(metric),
+        json_array_append_new(lines, json_pack("{so so so}", "line", json_text(line->line), "metric", json_text(metric),
                                                "bound", number_json(line->bound)));
     }
     return lines;
@@ -123,17 +106,17 @@ static json_t *requirements_json(const Study *study)
 
 static json_t *head_json(const Study *study)
 {
-    json_t *head = json_pack("{ss so so so}", "kind", study_kind_names[study->kind], "name", text_json(study->name),
-                             "description", text_json(study->description), "finding", text_json(study->finding));
+    json_t *head = json_pack("{ss so so so}", "kind", study_kind_names[study->kind], "name", json_text(study->name),
+                             "description", json_text(study->description), "finding", json_text(study->finding));
     if (study->kind == STUDY_PLAN) {
         bool found = study->answer != STUDY_NONE;
         const StudyKey *key = &study->keys[0];
         json_object_set_new(head, "least",
-                            found ? metric_value_json(key_figure(key, &key->values[study->answer])) : json_null());
-        json_object_set_new(head, "least_typed", text_json(found ? key->values[study->answer].text : NULL));
+                            found ? metric_value_json(key_value(key, &key->values[study->answer])) : json_null());
+        json_object_set_new(head, "least_typed", json_text(found ? key->values[study->answer].text : NULL));
     }
     json_object_update_new(head,
-                           json_pack("{so so so s[ss]}", "seeds", count_json(study->seed_count), "keys",
+                           json_pack("{so so so s[ss]}", "seeds", json_integer((json_int_t)study->seed_count), "keys",
                                      keys_json(study), "expect", requirements_json(study), "pareto_of",
                                      study->metrics[study->skew_metric].key, study->metrics[study->cost_metric].key));
     return head;

@@ -73,7 +73,7 @@ static void retention_ends(void *context, uint32_t data)
     events->timers--;
     CLUSTER_NOTIFY(spell_began, events->cluster);
     if (!cluster_data(events->cluster, data)->deleted)
-        log_add(events->cluster, MARK_NOTICE, "%s has been kept long enough, and is deleted",
+        log_add(events->cluster, LOG_NOTICE, "%s has been kept long enough, and is deleted",
                 cluster_data(events->cluster, data)->name);
     data_delete(events->cluster, data);
 }
@@ -85,7 +85,7 @@ static void create_one(Events *events, const EventSpec *spec, uint32_t ordinal)
     cluster_data_mut(cluster, data)->rolls_over = spec->every_ns > 0;
     workload_add_standing(cluster, data);
     lifecycle_begin(cluster, data);
-    log_add(cluster, MARK_EVENT, "create_data: %s", cluster_data(cluster, data)->name);
+    log_add(cluster, LOG_EVENT, "create_data: %s", cluster_data(cluster, data)->name);
     cluster->policy_type->data_created(cluster->policy, data);
     if (spec->create_data.keep_ns == SIM_NEVER)
         return;
@@ -157,7 +157,7 @@ void event_set(Events *events, Occurrence *occurrence)
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (size_t i = 0; i < lists[list].count; i++)
             g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", lists[list].items[i].key);
-    log_add(cluster, MARK_EVENT, "set: %s", text->len > 0 ? text->str : "nothing that this system has");
+    log_add(cluster, LOG_EVENT, "set: %s", text->len > 0 ? text->str : "nothing that this system has");
 }
 
 static bool request_move(Cluster *cluster, const EventSpec *spec, DataId data, GString *refusal)

@@ -67,7 +67,7 @@ static void choose_uplinks(Cluster *cluster, Occurrence *occurrence)
             (label->values.count == 0 || name_patterns_match(label->values, uplink->value, uplink->value)))
             ids_add(occurrence->targets, id);
     }
-    log_add(cluster, MARK_EVENT, "degrade: %u %s uplink%s", occurrence->targets->len, label->key,
+    log_add(cluster, LOG_EVENT, "degrade: %u %s uplink%s", occurrence->targets->len, label->key,
             occurrence->targets->len == 1 ? "" : "s");
 }
 

@@ -107,8 +107,8 @@ char *occurrence_node_names(const Events *events, const Occurrence *occurrence)
 
 void occurrence_refuse(Events *events, const Occurrence *occurrence, const char *why)
 {
-    log_add(events->cluster, MARK_REFUSAL, "%s (line %d) is refused: %s", event_kind_name(occurrence->spec->kind),
-            occurrence->spec->place.line, why);
+    log_add(events->cluster, LOG_REFUSAL, "%s (line %d) is refused: %s", event_kind_name(occurrence->spec->kind),
+            occurrence->spec->location.line, why);
 }
 
 static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
@@ -151,13 +151,13 @@ static bool choose_targets(Events *events, Occurrence *occurrence, Subject subje
     NamePatterns data = spec->kind == EVENT_WORKLOAD ? spec->workload.data : spec->data;
     occurrence->targets = subject == ON_NODES ? choose_nodes(events, occurrence) : data_matching(events->cluster, data);
     if (occurrence->targets->len == 0) {
-        log_add(events->cluster, MARK_FINDING, "At %s, %s (line %d) found no %s to act on.",
+        log_add(events->cluster, LOG_FINDING, "At %s, %s (line %d) found no %s to act on.",
                 units_time(sim_seconds(cluster_now(events->cluster))).text, event_kind_name(spec->kind),
-                spec->place.line, subject == ON_NODES ? "node" : "data");
+                spec->location.line, subject == ON_NODES ? "node" : "data");
         return false;
     }
     g_autofree char *names = list_names(events, occurrence->targets, subject);
-    log_add(events->cluster, MARK_EVENT, "%s: %s", event_kind_name(spec->kind), names);
+    log_add(events->cluster, LOG_EVENT, "%s: %s", event_kind_name(spec->kind), names);
     return true;
 }
 

@@ -119,7 +119,7 @@ static void fail(void *context, uint32_t index)
         return;
     cluster->record->totals.faults++;
     CLUSTER_NOTIFY(event_began, cluster);
-    log_add(cluster, MARK_EVENT, "%s: %s%s%s, for %s", spec->name, spec->per ? spec->per : "", spec->per ? " " : "",
+    log_add(cluster, LOG_EVENT, "%s: %s%s%s, for %s", spec->name, spec->per ? spec->per : "", spec->per ? " " : "",
             unit->value, units_time(seconds).text);
     nodes_begin_outage(cluster, unit->down, outage_of(unit));
 }

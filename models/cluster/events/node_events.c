@@ -32,7 +32,7 @@ void event_add_nodes(Events *events, Occurrence *occurrence)
         cluster->policy_type->node_added(cluster->policy, node);
     }
     g_autofree char *names = occurrence_node_names(events, occurrence);
-    log_add(cluster, MARK_EVENT, "add_nodes: %s", names);
+    log_add(cluster, LOG_EVENT, "add_nodes: %s", names);
 }
 
 void event_drain(Events *events, Occurrence *occurrence)

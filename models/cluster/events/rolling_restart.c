@@ -45,7 +45,7 @@ static void take_down(Events *events, const Occurrence *occurrence)
 {
     g_autoptr(GArray) node = current_node(occurrence);
     CLUSTER_NOTIFY(spell_began, events->cluster);
-    log_add(events->cluster, MARK_NOTICE, "%s restarts", cluster_node(events->cluster, ids_at(node, 0))->name);
+    log_add(events->cluster, LOG_NOTICE, "%s restarts", cluster_node(events->cluster, ids_at(node, 0))->name);
     nodes_begin_outage(events->cluster, node, restart);
     occurrence_end_after(events, occurrence, occurrence->spec->rolling_restart.down_ns, start_node);
 }

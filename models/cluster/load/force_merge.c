@@ -101,7 +101,7 @@ static void abandon(Cluster *cluster, NodeId node)
         return;
     break_off(cluster, node);
     g_array_set_size(queue_of(cluster, node), 0);
-    log_add(cluster, MARK_NOTICE, "the force merge on %s fails", cluster_node(cluster, node)->name);
+    log_add(cluster, LOG_NOTICE, "the force merge on %s fails", cluster_node(cluster, node)->name);
 }
 
 static void forget(Cluster *cluster, ShardId shard)

@@ -116,7 +116,7 @@ static void enter_phase(void *context, uint32_t index)
     g_autoptr(GString) refusal = g_string_new(NULL);
     if (!may_enter_phase(cluster, index, refusal)) {
         if (!ageing->refused)
-            log_add(cluster, MARK_REFUSAL, "the %s phase of %s is refused: %s", phase->name, data->name, refusal->str);
+            log_add(cluster, LOG_REFUSAL, "the %s phase of %s is refused: %s", phase->name, data->name, refusal->str);
         ageing->refused = true;
         ids_add(lifecycles->refused, index);
         queue_schedule(cluster->queue, sim_after(cluster_now(cluster), RETRY_NS), enter_phase, cluster, index);
@@ -125,7 +125,7 @@ static void enter_phase(void *context, uint32_t index)
     ageing->refused = false;
     ageing->next_phase++;
     CLUSTER_NOTIFY(spell_began, cluster);
-    log_add(cluster, MARK_NOTICE, "%s enters the %s phase", data->name, phase->name);
+    log_add(cluster, LOG_NOTICE, "%s enters the %s phase", data->name, phase->name);
     if (phase->deletes)
         data_delete(cluster, ageing->data);
     if (!isnan(phase->read_bytes_s))
@@ -192,7 +192,7 @@ static bool may_roll_over(Cluster *cluster, Stream *stream)
     else
         policy_may_create(cluster, stream->spec, refusal);
     if (refusal->len > 0 && !stream->refused)
-        log_add(cluster, MARK_REFUSAL, "the rollover of %s is refused: %s", cluster_data(cluster, stream->newest)->name,
+        log_add(cluster, LOG_REFUSAL, "the rollover of %s is refused: %s", cluster_data(cluster, stream->newest)->name,
                 refusal->str);
     stream->refused = refusal->len > 0;
     return !stream->refused;
@@ -211,7 +211,7 @@ static void roll_over(Cluster *cluster, Stream *stream)
     else
         workload_add_standing(cluster, stream->newest);
     CLUSTER_NOTIFY(spell_began, cluster);
-    log_add(cluster, MARK_NOTICE, "%s rolls over to %s", cluster_data(cluster, old)->name,
+    log_add(cluster, LOG_NOTICE, "%s rolls over to %s", cluster_data(cluster, old)->name,
             cluster_data(cluster, stream->newest)->name);
     cluster->policy_type->data_created(cluster->policy, stream->newest);
 }

@@ -77,7 +77,7 @@ void final_state_note_growth(const Cluster *cluster)
         }
     }
     if (least_s <= GROWTH_WORTH_A_WORD_S)
-        log_add(cluster, MARK_FINDING,
+        log_add(cluster, LOG_FINDING,
                 "The data still grows, fast enough to fill the disk of %s in another %s. Give the run a duration "
                 "to see what follows.",
                 cluster_node(cluster, first)->name, units_time(least_s).text);

@@ -111,7 +111,7 @@ static bool sees_new_event(Series *series, const GArray *marks)
 {
     bool is_new = false;
     for (; series->marks_seen < marks->len; series->marks_seen++)
-        is_new |= g_array_index(marks, LogEntry, series->marks_seen).kind == MARK_EVENT;
+        is_new |= g_array_index(marks, LogEntry, series->marks_seen).kind == LOG_EVENT;
     return is_new;
 }
 
@@ -125,7 +125,7 @@ static void take_extra_samples(Series *series, const Cluster *cluster, uint32_t 
 {
     const Record *record = cluster->record;
     bool is_copying = cluster->open_transfers > 0;
-    if (sees_new_event(series, record->marks) && series->counts[SAMPLE_EVENT] < most_of_a_kind)
+    if (sees_new_event(series, record->log) && series->counts[SAMPLE_EVENT] < most_of_a_kind)
         sample_instant(series, cluster, SAMPLE_EVENT);
     if (is_copying != series->was_copying && series->counts[SAMPLE_COPYING] < most_of_a_kind)
         sample_instant(series, cluster, SAMPLE_COPYING);

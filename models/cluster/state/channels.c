@@ -76,7 +76,7 @@ void channels_touch(Cluster *cluster, NodeId id)
 static void offer_spare(Cluster *cluster, const Channel *channel, bool works, const char *name, const char *owner)
 {
     if (channel->client_bytes_s > channel->speed_bytes_s && log_first_caveat(cluster, CAVEAT_OVERLOAD))
-        log_add(cluster, MARK_FINDING,
+        log_add(cluster, LOG_FINDING,
                 "At %s, client load of %s/s exceeds the %s of %s (%s/s). It is not slowed down, and copying keeps "
                 "%g%% of that speed.",
                 units_time(sim_seconds(cluster_now(cluster))).text, units_bytes(channel->client_bytes_s).text, name,

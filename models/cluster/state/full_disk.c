@@ -25,7 +25,7 @@ static void set_full(Cluster *cluster, NodeId id, bool full)
     node->disk_full = full;
     cluster->write_blocks = full ? cluster->write_blocks + 1 : cluster->write_blocks - 1;
     if (full)
-        log_add(cluster, MARK_NOTICE, "the disk of %s is full: writes to its shards stop", node->name);
+        log_add(cluster, LOG_NOTICE, "the disk of %s is full: writes to its shards stop", node->name);
     for (uint32_t i = 0; i < node->copies->len; i++)
         shard_refresh(cluster, cluster_copy(cluster, ids_at(node->copies, i))->shard);
 }
@@ -79,7 +79,7 @@ static void note_overfill(Cluster *cluster, const Node *node)
 {
     double excess = node->other_bytes + disk_shard_bytes(cluster, node) - node->spec->disk_capacity_bytes;
     if (excess > MIB && log_first_caveat(cluster, CAVEAT_OVERFILL))
-        log_add(cluster, MARK_FINDING,
+        log_add(cluster, LOG_FINDING,
                 "At %s, a copy started on %s with %s more than the disk holds. A real one would have failed; "
                 "here the disk counts as full.",
                 units_time(sim_seconds(cluster_now(cluster))).text, node->name, units_bytes(excess).text);

@@ -28,7 +28,7 @@ const char *log_reason(const Cluster *cluster, const char *format, ...)
 
 void log_add(const Cluster *cluster, LogEntryKind kind, const char *format, ...)
 {
-    bool always = kind == MARK_FINDING || (kind == MARK_REFUSAL && !cluster->closed);
+    bool always = kind == LOG_FINDING || (kind == LOG_REFUSAL && !cluster->closed);
     if (!always && !log_wants_reasons(cluster))
         return;
     va_list arguments;
@@ -37,8 +37,8 @@ void log_add(const Cluster *cluster, LogEntryKind kind, const char *format, ...)
     va_end(arguments);
     LogEntry mark = { cluster->closed ? cluster->record->totals.end_s : sim_seconds(cluster_now(cluster)), kind,
                       record_text(cluster->record, text) };
-    g_array_append_val(cluster->record->marks, mark);
-    cluster->record->totals.refused += kind == MARK_REFUSAL;
+    g_array_append_val(cluster->record->log, mark);
+    cluster->record->totals.refused += kind == LOG_REFUSAL;
 }
 
 bool log_is_open(const Cluster *cluster)

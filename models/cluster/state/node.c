@@ -65,7 +65,7 @@ void node_remove(Cluster *cluster, NodeId id)
     delete_copies(cluster, id);
     node->state = NODE_REMOVED;
     channels_touch(cluster, id);
-    log_add(cluster, MARK_NOTICE, "%s is empty and leaves", node->name);
+    log_add(cluster, LOG_NOTICE, "%s is empty and leaves", node->name);
 }
 
 NodeId node_named(const Cluster *cluster, const char *name)
@@ -171,7 +171,7 @@ void nodes_end_outage(Cluster *cluster, const GArray *nodes, Outage outage)
             ids_add(back, id);
     }
     for (uint32_t i = 0; i < back->len; i++) {
-        log_add(cluster, MARK_NOTICE, "%s is back", cluster_node(cluster, ids_at(back, i))->name);
+        log_add(cluster, LOG_NOTICE, "%s is back", cluster_node(cluster, ids_at(back, i))->name);
         cluster->policy_type->node_back(cluster->policy, ids_at(back, i));
     }
     transfers_resume(cluster);

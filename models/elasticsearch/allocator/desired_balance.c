@@ -105,7 +105,7 @@ Layout desired_balance_compute(RoutingAllocation *allocation)
         g_array_set_size(released, 0);
     }
     if (rounds_left == 0 && !allocation->desired->gave_up)
-        log_add(allocation->cluster, MARK_FINDING, "The desired balance did not converge, and was used as it stood.");
+        log_add(allocation->cluster, LOG_FINDING, "The desired balance did not converge, and was used as it stood.");
     allocation->desired->gave_up |= rounds_left == 0;
     Layout layout = read_layout(scratch);
     scratch_free(scratch);

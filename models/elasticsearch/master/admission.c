@@ -182,6 +182,6 @@ void admission_review_start(Admission admission)
     for (size_t i = 0; allowed && i < scenario->data_count; i++)
         allowed = scenario->data[i].placement.row_starts || is_spec_balanced(admission, &scenario->data[i], refusal);
     if (!allowed)
-        log_add(admission.cluster, MARK_REFUSAL,
+        log_add(admission.cluster, LOG_REFUSAL,
                 "the real system would refuse to create the data at time 0, though this run has it: %s", refusal->str);
 }

@@ -134,7 +134,7 @@ static void leave(Allocator *allocator, NodeId node)
 static void checks_run_out(void *policy, uint32_t node)
 {
     Allocator *allocator = policy;
-    log_add(allocator->allocation.cluster, MARK_NOTICE, "%s has not answered its checks, and is removed",
+    log_add(allocator->allocation.cluster, LOG_NOTICE, "%s has not answered its checks, and is removed",
             node_name(&allocator->allocation, node));
     leave(allocator, node);
 }

@@ -37,7 +37,7 @@ static bool update_blocks(Allocator *allocator)
     }
     for (int blocked = 0; blocked <= 1; blocked++)
         if (changed[blocked] > 0)
-            log_add(cluster, MARK_NOTICE, "the flood-stage block is %s %u ind%s", blocked ? "put on" : "lifted from",
+            log_add(cluster, LOG_NOTICE, "the flood-stage block is %s %u ind%s", blocked ? "put on" : "lifted from",
                     changed[blocked], changed[blocked] == 1 ? "ex" : "ices");
     return changed[0] + changed[1] > 0;
 }
@@ -46,7 +46,7 @@ static void tell_of_level(RoutingAllocation *allocation, NodeId node, Level leve
 {
     RoutingNode *routing_node = routing_node_mut(allocation, node);
     if (level > routing_node->worst_mark)
-        log_add(allocation->cluster, MARK_NOTICE, "%s is seen past the %s watermark", node_name(allocation, node),
+        log_add(allocation->cluster, LOG_NOTICE, "%s is seen past the %s watermark", node_name(allocation, node),
                 level_names[level]);
     routing_node->worst_mark = (uint8_t)(level == UNDER_ALL_MARKS ? level : MAX(level, routing_node->worst_mark));
 }

@@ -23,7 +23,7 @@ void shard_state_failed(void *policy, TransferId transfer)
     Allocator *allocator = policy;
     RoutingAllocation *allocation = &allocator->allocation;
     const ShardRouting *copy = owner_of(allocation, transfer);
-    log_add(allocation->cluster, MARK_NOTICE, "the recovery of %s/%u fails: the disk of %s is full",
+    log_add(allocation->cluster, LOG_NOTICE, "the recovery of %s/%u fails: the disk of %s is full",
             cluster_data(allocation->cluster, copy->index)->name, copy->number, node_name(allocation, copy->node));
     ShardRouting *failed =
         routing_mut(allocation, copy->partner != ID_NONE ? copy->partner : routing_id(allocation, copy));

@@ -122,7 +122,7 @@ static bool check_addresses(SettingList values, GError **error)
             continue;
         for (size_t k = 0; k < value->words.count; k++)
             if (!strchr(value->words.items[k], '*') && !g_hostname_is_ip_address(value->words.items[k]))
-                return source_location_fail(value->place, error,
+                return source_location_fail(value->location, error,
                                             "%s: \"%s\" is not an IP address; names go in _name or _host", value->key,
                                             value->words.items[k]);
     }
@@ -135,12 +135,12 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
     const SettingValue *replicas = settings_find(spec->settings, REPLICAS_KEY);
     if (replicas && 1 + (uint32_t)index_replicas(scenario, replicas) != copies)
         return source_location_fail(
-            replicas->place, error,
+            replicas->location, error,
             "index.number_of_replicas is %d, but `copies`, which counts the primary too, is %u; keep one",
             index_replicas(scenario, replicas), copies);
     const SettingValue *shards = index_first_setting(scenario, spec, SHARDS_KEY);
     if (shards->count != 1 && spec->shards == 1)
-        return source_location_fail(shards->place, error,
+        return source_location_fail(shards->location, error,
                                     SHARDS_KEY
                                     " is no default for all data, so %s would have 1 shard; write it as each data "
                                     "set's `shards`",
@@ -149,7 +149,7 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
     for (uint32_t shard = 0; starts && shard < spec->shards; shard++)
         if (starts[shard + 1] - starts[shard] > copies)
             return source_location_fail(
-                spec->placement.place, error,
+                spec->placement.location, error,
                 "shard %u of %s is placed on %u nodes, but has only %u copies; set `copies: %u`", shard,
                 spec->naming.name, starts[shard + 1] - starts[shard], copies, starts[shard + 1] - starts[shard]);
     for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
@@ -169,7 +169,7 @@ static bool check_size(const Scenario *scenario, GError **error)
         indices += scenario->data[i].naming.count;
         if (indices * nodes > MOST_INDEX_NODE_PAIRS)
             return source_location_fail(
-                scenario->data[i].place, error,
+                scenario->data[i].location, error,
                 "%" PRIu64 " indices on %" PRIu64
                 " nodes are too many: indices times nodes may be at most %d; use fewer indices, with more shards each",
                 indices, nodes, MOST_INDEX_NODE_PAIRS);
@@ -189,7 +189,7 @@ bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
     const SettingValue *culprit = NULL;
     const char *conflict = cluster_settings_conflict(&(ClusterSettings){ 0 }, scenario->cluster_settings, &culprit);
     if (conflict)
-        return source_location_fail(culprit->place, error, "%s", conflict);
+        return source_location_fail(culprit->location, error, "%s", conflict);
     for (size_t i = 0; i < scenario->data_count; i++)
         if (!check_index(scenario, &scenario->data[i], error))
             return false;

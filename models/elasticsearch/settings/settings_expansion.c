@@ -25,7 +25,7 @@ static bool check_expansion(const SettingValue *value, uint64_t shards, Expansio
         return true;
     expansion->copies += shards * (copies - SCENARIO_MAX_COPIES);
     return (copies <= MOST_EXPANDED_COPIES && expansion->copies <= MOST_EXPANDED_IN_ALL) ||
-           source_location_fail(value->place, error,
+           source_location_fail(value->location, error,
                                 AUTO_EXPAND_KEY " could give %" PRIu64 " shards %" PRIu64
                                                 " copies each; the limits are %d copies "
                                                 "of a shard, and %d extra copies in all; lower the range's upper end",

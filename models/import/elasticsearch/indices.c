@@ -1,5 +1,7 @@
-/* Listings -> the picture's data sets. */
+/* Listings -> the imported cluster's data sets. */
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
+#include "sim/util/ids.h"
 #include "sim/util/units.h"
 
 #define ASSUMED_SHARD_BYTES GIB
@@ -9,7 +11,7 @@
 typedef struct {
     const ListedCopy *copies;
     unsigned count;
-} Span;
+} CopySpan;
 
 typedef struct {
     Elastic *elastic;
@@ -21,17 +23,11 @@ typedef struct {
     bool rounded;
 } Drawing;
 
-static Listing *listing_at(const Elastic *elastic, unsigned index)
-{
-    return &g_array_index(elastic->listings, Listing, index);
-}
-
 const Listing *elastic_best_listing(const Elastic *elastic)
 {
     const Listing *best = NULL;
     int best_score = 0;
-    for (unsigned i = 0; i < elastic->listings->len; i++) {
-        const Listing *listing = listing_at(elastic, i);
+    EACH_ITEM (elastic->listings, const Listing, listing) {
         bool has_names = false;
         for (unsigned k = 0; k < listing->copies->len && !has_names; k++)
             has_names = g_array_index(listing->copies, ListedCopy, k).node != NULL;
@@ -61,11 +57,10 @@ static GHashTable *find_spans(Listing *listing)
 {
     GHashTable *spans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_array_sort(listing->copies, compare_copies);
-    Span *span = NULL;
-    for (unsigned i = 0; i < listing->copies->len; i++) {
-        const ListedCopy *copy = &g_array_index(listing->copies, ListedCopy, i);
+    CopySpan *span = NULL;
+    EACH_ITEM (listing->copies, const ListedCopy, copy) {
         if (!span || span->copies->index != copy->index) {
-            span = g_new0(Span, 1);
+            span = g_new0(CopySpan, 1);
             span->copies = copy;
             g_hash_table_insert(spans, (char *)copy->index, span);
         }
@@ -82,8 +77,9 @@ static void draw_sizes(Drawing *drawing, const ListedIndex *index, unsigned shar
         sizes[i] = NAN;
     for (int rounded = 0; rounded <= 1; rounded++)
         for (unsigned i = drawing->spans->len; i-- > 0;) {
-            const Span *span = g_hash_table_lookup(drawing->spans->pdata[i], index->name);
-            for (unsigned k = 0; span && listing_at(drawing->elastic, i)->is_rounded == rounded && k < span->count;
+            const CopySpan *span = g_hash_table_lookup(drawing->spans->pdata[i], index->name);
+            for (unsigned k = 0;
+                 span && g_array_index(drawing->elastic->listings, Listing, i).is_rounded == rounded && k < span->count;
                  k++) {
                 const ListedCopy *copy = &span->copies[k];
                 if (copy->shard < shards && isnan(sizes[copy->shard]) && copy->state < COPY_INITIALIZING &&
@@ -116,7 +112,7 @@ static bool refuse_shard(const Drawing *drawing, const ListedCopy *near, unsigne
 }
 
 /* Before the copies are counted, lest a row too many here pass for a row too few in every other shard. */
-static bool check_repeats(const Drawing *drawing, const Span *span, GError **error)
+static bool check_repeats(const Drawing *drawing, const CopySpan *span, GError **error)
 {
     for (unsigned i = 1; span && !drawing->listing->is_partial && i < span->count; i++) {
         const ListedCopy *copy = &span->copies[i], *last = copy - 1;
@@ -132,11 +128,11 @@ static bool check_repeats(const Drawing *drawing, const Span *span, GError **err
     return true;
 }
 
-static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned shard, Span span, unsigned copies,
+static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned shard, CopySpan span, unsigned copies,
                         GError **error)
 {
     const Listing *listing = drawing->listing;
-    PictureData *data = index->data;
+    ImportedData *data = index->data;
     const ListedCopy *near = span.count > 0 ? span.copies : &(ListedCopy){ .index = index->name };
     if (!listing->is_partial && (span.count < copies || !span.copies->is_primary))
         return refuse_shard(drawing, near, shard,
@@ -147,38 +143,38 @@ static bool place_shard(Drawing *drawing, const ListedIndex *index, unsigned sha
         drawing->elastic->listed[copy->state]++;
         row[i] = copy->state < COPY_INITIALIZING
                      ? elastic_find_node(drawing->elastic, copy->node, copy->node_id, copy->ip)
-                     : PICTURE_NO_NODE;
-        if (copy->state == COPY_RELOCATING && row[i] != PICTURE_NO_NODE)
+                     : IMPORTED_NO_NODE;
+        if (copy->state == COPY_RELOCATING && row[i] != IMPORTED_NO_NODE)
             elastic_node(drawing->elastic, (unsigned)row[i])->leaving++;
-        for (unsigned k = 0; k < i && row[i] != PICTURE_NO_NODE; k++)
+        for (unsigned k = 0; k < i && row[i] != IMPORTED_NO_NODE; k++)
             if (row[k] == row[i])
                 return refuse_shard(drawing, copy, shard, TWICE_ON_A_NODE, error);
     }
     return true;
 }
 
-static Span next_shard(Span *rest, unsigned shard)
+static CopySpan next_shard(CopySpan *rest, unsigned shard)
 {
-    Span own = { rest->copies, 0 };
+    CopySpan own = { rest->copies, 0 };
     while (own.count < rest->count && rest->copies[own.count].shard == shard)
         own.count++;
-    *rest = (Span){ rest->copies + own.count, rest->count - own.count };
+    *rest = (CopySpan){ rest->copies + own.count, rest->count - own.count };
     return own;
 }
 
-static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, GError **error)
+static bool draw_index(Drawing *drawing, ListedIndex *index, const CopySpan *span, GError **error)
 {
     ImportedCluster *imported = drawing->elastic->imported;
     double shards = fmax(span ? span->copies[span->count - 1].shard + 1 : 1, index->shards);
     if (shards > (double)(SCENARIO_MAX_SHARDS - drawing->shards))
-        return source_location_fail((SourceLocation){ .file = "import" }, error,
-                                    "with %s, the shards are past the limit of %d", index->name, SCENARIO_MAX_SHARDS);
+        return input_error("import", error, "with %s, the shards are past the limit of %d", index->name,
+                           SCENARIO_MAX_SHARDS);
     drawing->shards += (size_t)shards;
     if (!check_repeats(drawing, span, error))
         return false;
     unsigned copies = 0;
-    for (Span rest = span ? *span : (Span){ 0 }; rest.count > 0;) {
-        Span own = next_shard(&rest, rest.copies->shard);
+    for (CopySpan rest = span ? *span : (CopySpan){ 0 }; rest.count > 0;) {
+        CopySpan own = next_shard(&rest, rest.copies->shard);
         for (unsigned i = 0, count = own.count; i < count && drawing->listing->is_partial; i++)
             own.count -= own.copies[i].state == COPY_INITIALIZING; /* a relocation's target is listed too */
         copies = MAX(copies, own.count);
@@ -203,7 +199,7 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
     draw_sizes(drawing, index, (unsigned)shards);
     if (!span || !drawing->elastic->is_placed)
         return true;
-    Span rest = *span;
+    CopySpan rest = *span;
     g_array_set_size(index->data->placement, (unsigned)shards * index->data->copies);
     for (unsigned shard = 0; shard < (unsigned)shards; shard++)
         if (!place_shard(drawing, index, shard, next_shard(&rest, shard), copies, error))
@@ -215,17 +211,15 @@ static bool draw_index(Drawing *drawing, ListedIndex *index, const Span *span, G
 static double fill_sizes(const Elastic *elastic)
 {
     double bytes = 0, copies = 0, unsized = 0;
-    for (unsigned i = 0; i < elastic->nodes->len; i++)
-        bytes += fmax(g_array_index(elastic->nodes, Sighting, i).shard_bytes, 0);
+    EACH_ITEM (elastic->nodes, const Sighting, node)
+        bytes += fmax(node->shard_bytes, 0);
     bool has_total = bytes > 0;
     for (int pass = 0; pass < 2; pass++) {
         double guess = has_total && unsized > 0 ? floor(fmax(bytes, 0) / unsized)
                        : copies > unsized       ? 0
                                                 : ASSUMED_SHARD_BYTES;
-        for (unsigned i = 0; i < elastic->imported->data->len; i++) {
-            const PictureData *data = elastic->imported->data->pdata[i];
-            for (double *size = (double *)data->sizes_bytes->data;
-                 size < (double *)data->sizes_bytes->data + data->sizes_bytes->len; size++) {
+        EACH_POINTER (elastic->imported->data, const ImportedData, data) {
+            EACH_ITEM (data->sizes_bytes, double, size) {
                 copies += data->copies;
                 unsized += isnan(*size) ? data->copies : 0;
                 bytes -= fmax(*size, 0) * data->copies;
@@ -274,7 +268,7 @@ static int compare_indices(const void *a, const void *b)
 {
     const ListedIndex *left = a, *right = b;
     double first = fmax(left->created_ms, 0), second = fmax(right->created_ms, 0);
-    return first != second ? (first > second) - (first < second) : strcmp(left->name, right->name);
+    return first != second ? ORDER_OF(first, second) : strcmp(left->name, right->name);
 }
 
 bool elastic_draw_indices(Elastic *elastic, GError **error)
@@ -282,16 +276,17 @@ bool elastic_draw_indices(Elastic *elastic, GError **error)
     g_autoptr(GPtrArray) spans = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     Drawing drawing = { .elastic = elastic, .listing = elastic_best_listing(elastic), .spans = spans };
     GHashTable *placed = NULL;
-    for (unsigned i = 0; i < elastic->listings->len; i++) {
-        g_ptr_array_add(spans, find_spans(listing_at(elastic, i)));
-        placed = listing_at(elastic, i) == drawing.listing ? spans->pdata[i] : placed;
+    EACH_ITEM (elastic->listings, Listing, listing) {
+        GHashTable *own = find_spans(listing);
+        g_ptr_array_add(spans, own);
+        placed = listing == drawing.listing ? own : placed;
     }
     if (elastic->is_placed && drawing.listing && elastic->listings->len > 1)
         imported_note(elastic->imported, "the placement is that of %s", drawing.listing->file);
     g_autoptr(GList) indices = g_list_sort(g_hash_table_get_values(elastic->indices), compare_indices);
     for (GList *item = indices; item; item = item->next) {
         ListedIndex *index = item->data;
-        const Span *span = placed ? g_hash_table_lookup(placed, index->name) : NULL;
+        const CopySpan *span = placed ? g_hash_table_lookup(placed, index->name) : NULL;
         if (placed && !span)
             drawing.unlisted++;
         else if (!draw_index(&drawing, index, span, error))

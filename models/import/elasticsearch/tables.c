@@ -1,7 +1,7 @@
 /* _cat/shards, allocation, nodeattrs, nodes and indices. */
-#include "models/import/elasticsearch/tables.h"
 
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 /* An empty Lucene index and a small disk are larger, so a bare number below these is in another unit than bytes. */
@@ -11,16 +11,16 @@ typedef struct {
     TableKind kind;
     RowTake *take;
     unsigned subject; /* a bit for each column that says what a row is about */
-} Table;
+} CatTable;
 
 typedef struct {
     Elastic *elastic;
-    const Table *table;
+    const CatTable *table;
     Listing *listing;
     GHashTable *rows;  /* subject -> all that the row says */
     double unit_bytes; /* as the request or --bytes gives it; 0: neither does */
     double documents, bare_bytes;
-} Reading;
+} CatReading;
 
 static double count_of(const char *cell)
 {
@@ -33,22 +33,22 @@ static bool is_bare(const char *cell)
 }
 
 /* Of a column's sizes that have none of their own; 0 if nothing says. */
-static double unit_of(const Reading *reading, const CatRow *row, size_t column)
+static double unit_of(const CatReading *reading, const CatRow *row, size_t column)
 {
     return row->unit_bytes[column] > 0 ? row->unit_bytes[column] : reading->unit_bytes;
 }
 
-static bool is_taken_for_bytes(const Reading *reading, const CatRow *row, size_t column)
+static bool is_taken_for_bytes(const CatReading *reading, const CatRow *row, size_t column)
 {
     return is_bare(row->cells[column]) && unit_of(reading, row, column) == 0;
 }
 
-static bool is_exact(const Reading *reading, const CatRow *row, size_t column)
+static bool is_exact(const CatReading *reading, const CatRow *row, size_t column)
 {
     return is_bare(row->cells[column]) && unit_of(reading, row, column) <= 1;
 }
 
-static double size_of(const Reading *reading, const CatRow *row, size_t column)
+static double size_of(const CatReading *reading, const CatRow *row, size_t column)
 {
     double bytes = NAN, unit = unit_of(reading, row, column);
     if (!row->cells[column] || !units_parse_bytes(row->cells[column], &bytes, NULL))
@@ -57,10 +57,10 @@ static double size_of(const Reading *reading, const CatRow *row, size_t column)
     return is_bare(row->cells[column]) && unit > 0 ? bytes * unit : bytes;
 }
 
-static bool check_unit(SourceLocation place, bool too_small, GError **error)
+static bool check_unit(SourceLocation location, bool too_small, GError **error)
 {
     return !too_small ||
-           source_location_fail(place, error,
+           source_location_fail(location, error,
                                 "the sizes have no unit, and are too small for bytes; name the unit, as in --bytes gb");
 }
 
@@ -88,8 +88,8 @@ static const Column shard_columns[] = {
 static bool is_cut_name(const Listing *listing, const char *name)
 {
     bool starts_another = false;
-    for (unsigned i = 0; i < listing->copies->len; i++) {
-        const char *other = g_array_index(listing->copies, ListedCopy, i).node;
+    EACH_ITEM (listing->copies, const ListedCopy, copy) {
+        const char *other = copy->node;
         if (g_strcmp0(other, name) == 0)
             return false;
         starts_another |= other && g_str_has_prefix(other, name);
@@ -99,20 +99,20 @@ static bool is_cut_name(const Listing *listing, const char *name)
 
 static bool take_shard(void *context, const CatRow *row, GError **error)
 {
-    Reading *reading = context;
+    CatReading *reading = context;
     Elastic *elastic = reading->elastic;
     const char *const *cells = row->cells;
     if (!reading->listing)
         reading->listing = elastic_start_listing(elastic);
     if (count_of(cells[S_SHARD]) >= SCENARIO_MAX_SHARDS)
-        return source_location_fail(row->place, error, "the shard's number is past the limit of %d",
+        return source_location_fail(row->location, error, "the shard's number is past the limit of %d",
                                     SCENARIO_MAX_SHARDS);
     g_autofree char *node = g_strdup(cells[S_NODE]);
     char *arrow = node ? strstr(node, " ->") : NULL;
     if (arrow)
         *arrow = 0;
     ListedCopy copy = { .index = cells[S_INDEX],
-                        .line = row->place.line,
+                        .line = row->location.line,
                         .shard = (unsigned)count_of(cells[S_SHARD]),
                         .is_primary = g_ascii_tolower(*cells[S_PRIREP]) == 'p',
                         .size_bytes = size_of(context, row, S_STORE) };
@@ -123,15 +123,15 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
         copy.node_id = full_id(cells[S_ID]);
         copy.ip = cells[S_IP];
         if (!node && !copy.node_id)
-            return source_location_fail(row->place, error, "the copy has no node: the row is truncated");
+            return source_location_fail(row->location, error, "the copy has no node: the row is truncated");
         if (row->ends_abruptly && node && is_cut_name(reading->listing, node))
             return source_location_fail(
-                row->place, error,
+                row->location, error,
                 "the file seems truncated inside the name \"%s\"; if it is whole, end it with a line break", node);
     }
     if (!row->has_header &&
         ((cells[S_DOCS] && !cells[S_STORE]) || (cells[S_STORE] && !cells[S_DOCS] && is_bare(cells[S_STORE]))))
-        return source_location_fail(row->place, error,
+        return source_location_fail(row->location, error,
                                     "the number may be docs or store; save the table with its header, by adding ?v");
     if (cells[S_DATASET])
         elastic->likely_system = "elasticsearch-8";
@@ -142,7 +142,7 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
         reading->documents += count_of(cells[S_DOCS]);
     }
     return elastic_list(elastic, copy, error) &&
-           check_unit(row->place,
+           check_unit(row->location,
                       is_taken_for_bytes(reading, row, S_STORE) && copy.size_bytes > 0 &&
                           copy.size_bytes < LEAST_SHARD_BYTES,
                       error);
@@ -195,10 +195,11 @@ static const Column allocation_columns[] = {
 
 static bool take_allocation(void *context, const CatRow *row, GError **error)
 {
-    Elastic *elastic = ((Reading *)context)->elastic;
+    Elastic *elastic = ((CatReading *)context)->elastic;
     const char *const *cells = row->cells;
     if (count_of(cells[A_SHARDS]) > ELASTIC_MAX_COPIES)
-        return source_location_fail(row->place, error, "the count is past the limit of %d copies", ELASTIC_MAX_COPIES);
+        return source_location_fail(row->location, error, "the count is past the limit of %d copies",
+                                    ELASTIC_MAX_COPIES);
     if (g_ascii_strcasecmp(cells[A_NODE], "UNASSIGNED") == 0) {
         elastic->unassigned = count_of(cells[A_SHARDS]);
         return true;
@@ -215,7 +216,7 @@ static bool take_allocation(void *context, const CatRow *row, GError **error)
     node->used_bytes = isnan(used) ? total - available : used;
     if (is_exact(context, row, A_TOTAL))
         node->rank = RANK_EXACT;
-    return check_unit(row->place, is_taken_for_bytes(context, row, A_TOTAL) && total > 0 && total < LEAST_DISK_BYTES,
+    return check_unit(row->location, is_taken_for_bytes(context, row, A_TOTAL) && total > 0 && total < LEAST_DISK_BYTES,
                       error);
 }
 
@@ -230,7 +231,7 @@ static const Column attribute_columns[] = {
 static bool take_attribute(void *context, const CatRow *row, G_GNUC_UNUSED GError **error)
 {
     const char *const *cells = row->cells;
-    Sighting *node = sight(((Reading *)context)->elastic, cells[T_NODE], cells[T_ID], cells[T_HOST], cells[T_IP]);
+    Sighting *node = sight(((CatReading *)context)->elastic, cells[T_NODE], cells[T_ID], cells[T_HOST], cells[T_IP]);
     json_object_set_new(node->attributes, cells[T_ATTRIBUTE], json_string(cells[T_VALUE]));
     return true;
 }
@@ -251,7 +252,7 @@ static const Column node_columns[] = {
 
 static bool take_node(void *context, const CatRow *row, GError **error)
 {
-    Elastic *elastic = ((Reading *)context)->elastic;
+    Elastic *elastic = ((CatReading *)context)->elastic;
     const char *const *cells = row->cells;
     Sighting *node = sight(elastic, cells[N_NAME], cells[N_ID], NULL, cells[N_IP]);
     node->roles =
@@ -260,7 +261,7 @@ static bool take_node(void *context, const CatRow *row, GError **error)
     node->used_bytes = size_of(context, row, N_USED);
     if (cells[N_VERSION] && !elastic->version)
         elastic->version = imported_keep(elastic->imported, cells[N_VERSION]);
-    return check_unit(row->place,
+    return check_unit(row->location,
                       is_taken_for_bytes(context, row, N_TOTAL) && node->capacity_bytes > 0 &&
                           node->capacity_bytes < LEAST_DISK_BYTES,
                       error);
@@ -281,7 +282,7 @@ static const Column index_columns[] = {
 
 static bool take_index(void *context, const CatRow *row, GError **error)
 {
-    Elastic *elastic = ((Reading *)context)->elastic;
+    Elastic *elastic = ((CatReading *)context)->elastic;
     ListedIndex *index = elastic_index(elastic, row->cells[I_INDEX]);
     elastic_trait(elastic, TRAIT_INDEX_ID, row->cells[I_ID]);
     index->shards = count_of(row->cells[I_SHARDS]);
@@ -289,20 +290,16 @@ static bool take_index(void *context, const CatRow *row, GError **error)
     index->lacks_copies = row->cells[I_HEALTH] && g_ascii_strcasecmp(row->cells[I_HEALTH], "green") != 0;
     if (isnan(index->primary_bytes))
         index->primary_bytes = size_of(context, row, I_PRIMARY_SIZE);
-    return elastic_check_index(index, row->place, error);
+    return elastic_check_index(index, row->location, error);
 }
 
 #define COLUMNS(columns) columns, G_N_ELEMENTS(columns)
-#define LAYOUTS(...)                                                                                                   \
-    (const char *const[])                                                                                              \
-    {                                                                                                                  \
-        __VA_ARGS__, NULL                                                                                              \
-    }
+#define LAYOUTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define DISKS "disk.indices disk.used disk.avail disk.total disk.percent host ip node"
 #define LOADS "ip heap.percent ram.percent cpu load_1m load_5m load_15m node.role "
 
 /* Without a header, the loosest layout must be tried last. */
-static const Table tables[] = {
+static const CatTable tables[] = {
     { { "_cat/shards", COLUMNS(shard_columns), LAYOUTS("index shard prirep state docs store dataset ip node"),
         ELASTIC_MAX_COPIES, .lists_unassigned = true },
       take_shard,
@@ -333,7 +330,7 @@ const TableKind *elastic_table_kind(size_t index)
     return index < G_N_ELEMENTS(tables) ? &tables[index].kind : NULL;
 }
 
-static const Table *find_table(const Dump *dump)
+static const CatTable *find_table(const Dump *dump)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         if (table_is(&tables[i].kind, dump))
@@ -342,7 +339,7 @@ static const Table *find_table(const Dump *dump)
 }
 
 /* The API prints a size without a unit as a whole number. */
-static bool check_points(const Reading *reading, const CatRow *row, GError **error)
+static bool check_points(const CatReading *reading, const CatRow *row, GError **error)
 {
     const TableKind *kind = &reading->table->kind;
     for (size_t i = 0; i < kind->column_count; i++) {
@@ -350,7 +347,7 @@ static bool check_points(const Reading *reading, const CatRow *row, GError **err
         if (kind->columns[i].kind == CELL_SIZE && is_exact(reading, row, i) && strchr(cell, '.') &&
             !strpbrk(cell, "eE") && !g_str_has_suffix(cell, ".0"))
             return source_location_fail(
-                row->place, error,
+                row->location, error,
                 "\"%.40s\" is ambiguous: its point may mark thousands of bytes, or decimals of another unit; "
                 "remove it, or name the unit, as in --bytes gb",
                 cell);
@@ -359,9 +356,9 @@ static bool check_points(const Reading *reading, const CatRow *row, GError **err
 }
 
 /* A row may come again, but not with other values. Loads change by the second, and are not used. */
-static bool check_repeat(Reading *reading, const CatRow *row, GError **error)
+static bool check_repeat(CatReading *reading, const CatRow *row, GError **error)
 {
-    const Table *table = reading->table;
+    const CatTable *table = reading->table;
     if (!table->subject)
         return true;
     GString *subject = g_string_new(NULL), *rest = g_string_new(NULL);
@@ -376,7 +373,7 @@ static bool check_repeat(Reading *reading, const CatRow *row, GError **error)
     bool agrees =
         !earlier || g_str_equal(earlier, rest->str) ||
         source_location_fail(
-            row->place, error,
+            row->location, error,
             "an earlier row gives other values for \"%.200s\"; remove one, or rename it if they are two", subject->str);
     g_hash_table_insert(reading->rows, g_string_free(subject, FALSE), g_string_free(rest, FALSE));
     return agrees;
@@ -384,7 +381,7 @@ static bool check_repeat(Reading *reading, const CatRow *row, GError **error)
 
 static bool take_row(void *context, const CatRow *row, GError **error)
 {
-    Reading *reading = context;
+    CatReading *reading = context;
     return check_points(reading, row, error) && check_repeat(reading, row, error) &&
            reading->table->take(reading, row, error);
 }
@@ -400,11 +397,11 @@ static bool has_loose_shards(const Dump *dump)
 
 bool elastic_check_table_size(const Dump *dump, GError **error)
 {
-    const Table *table = find_table(dump);
+    const CatTable *table = find_table(dump);
     size_t rows = 0;
     return !table || (table_count_rows(&table->kind, dump, &rows, error) &&
                       (table != &tables[0] ||
-                       imported_check_placed(elastic_census(dump, &table->kind, rows), dump->name, error)));
+                       imported_check_placed(elastic_row_count(dump, &table->kind, rows), dump->name, error)));
 }
 
 bool elastic_knows_json_table(const Dump *dump)
@@ -421,11 +418,9 @@ static bool share_a_primary(const Listing *first, const Listing *second)
 {
     g_autoptr(GHashTable) shards = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const Listing *listing = first; listing; listing = listing == first ? second : NULL) {
-        for (unsigned i = 0; i < listing->copies->len; i++) {
-            const ListedCopy *copy = &g_array_index(listing->copies, ListedCopy, i);
+        EACH_ITEM (listing->copies, const ListedCopy, copy)
             if (copy->is_primary && !g_hash_table_add(shards, g_strdup_printf("%u %s", copy->shard, copy->index)))
                 return true;
-        }
     }
     return false;
 }
@@ -433,8 +428,8 @@ static bool share_a_primary(const Listing *first, const Listing *second)
 static bool share_a_node(const Elastic *elastic, const Listing *first, const Listing *second)
 {
     const json_t *nodes = json_object_get(elastic->traits[TRAIT_NODE], first->file);
-    for (unsigned i = 0; i < second->copies->len; i++) {
-        const char *node = g_array_index(second->copies, ListedCopy, i).node;
+    EACH_ITEM (second->copies, const ListedCopy, copy) {
+        const char *node = copy->node;
         if (node && json_object_get(nodes, node))
             return true;
     }
@@ -465,11 +460,11 @@ static void join_parts(Elastic *elastic, const Dump *dump)
 bool elastic_read_table(void *state, const Dump *dump, GError **error)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Reading reading = { elastic_open(state, dump), find_table(dump), .rows = rows };
-    SourceLocation place = dump_place(dump, dump->text);
+    CatReading reading = { elastic_open(state, dump), find_table(dump), .rows = rows };
+    SourceLocation location = dump_location(dump, dump->text);
     if (!reading.table || (reading.table != &tables[0] && has_loose_shards(dump)))
         return source_location_fail(
-            place, error,
+            location, error,
             "these are not the default columns of _cat/shards, between spaces; ask for its header (?v), and for index, "
             "shard, prirep and node");
     const TableKind *kind = &reading.table->kind;
@@ -480,5 +475,5 @@ bool elastic_read_table(void *state, const Dump *dump, GError **error)
         return false;
     if (reading.listing)
         join_parts(reading.elastic, dump);
-    return check_unit(place, reading.bare_bytes < reading.documents, error);
+    return check_unit(location, reading.bare_bytes < reading.documents, error);
 }

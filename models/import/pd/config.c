@@ -42,30 +42,23 @@ bool pd_knows_config(const Dump *dump)
 
 static bool check_limits(const PdImport *import, const Dump *dump, GError **error)
 {
-    const char *id = NULL;
-    json_t *limit = NULL;
-    json_object_foreach(import->store_limits, id, limit)
-    {
+    EACH_MEMBER (import->store_limits, id, limit) {
         const char *odd = json_find_non_amount(limit, (const char *const[]){ "add-peer", "remove-peer", "rate", NULL });
         if (odd)
-            return source_location_fail((SourceLocation){ .file = dump->name }, error, "store %.20s: %s " NOT_AN_AMOUNT,
-                                        id, odd);
+            return input_error(dump->name, error, "store %.20s: %s " NOT_AN_AMOUNT, id, odd);
     }
     return true;
 }
 
 static void read_section(PdImport *import, const char *name, json_t *values)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(values, key, value)
-    {
+    EACH_MEMBER (values, key, value) {
         bool is_negated = g_str_has_prefix(key, "disable-");
         g_autofree char *flat =
             g_strconcat(name, is_negated ? ".enable-" : ".", key + (is_negated ? strlen("disable-") : 0), NULL);
         if (g_str_equal(key, "store-limit"))
             json_object_update(import->store_limits, value);
-        else if (g_str_equal(key, "store-balance-rate") && json_figure(value) > 0)
+        else if (g_str_equal(key, "store-balance-rate") && json_any_number(value) > 0)
             json_object_set(import->config, "schedule.store-limit", value);
         else
             json_object_set_new(import->config, flat,
@@ -105,7 +98,7 @@ bool pd_read_limits(void *state, const Dump *dump, GError **error)
 
 double pd_setting_number(const PdImport *import, const char *key, double fallback)
 {
-    double number = json_figure(json_object_get(import->imported->settings, key));
+    double number = json_any_number(json_object_get(import->imported->settings, key));
     return isnan(number) ? fallback : number;
 }
 
@@ -121,11 +114,11 @@ bool pd_uses_rules(const PdImport *import)
     return !json_is_false(json_at(settings, key)) && !json_is_word_at(settings, key, "false");
 }
 
-static PictureNode *node_with_id(const PdImport *import, const char *text)
+static ImportedNode *node_with_id(const PdImport *import, const char *text)
 {
     uint64_t id = text ? g_ascii_strtoull(text, NULL, 10) : 0;
     const PdStore *store = g_tree_lookup(import->stores_by_id, &id);
-    return store && store->node != PICTURE_NO_NODE ? import->imported->nodes->pdata[store->node] : NULL;
+    return store && store->node != IMPORTED_NO_NODE ? import->imported->nodes->pdata[store->node] : NULL;
 }
 
 static double rate_of(const json_t *limit)
@@ -136,12 +129,9 @@ static double rate_of(const json_t *limit)
 /* The rate of most stores becomes the cluster's, so that one setting changes it. */
 static void draw_store_limits(PdImport *import)
 {
-    const char *id = NULL;
-    json_t *limit = NULL;
     double usual = NAN;
     unsigned lead = 0, uneven = 0;
-    json_object_foreach(import->store_limits, id, limit)
-    {
+    EACH_MEMBER (import->store_limits, id, limit) {
         if (!node_with_id(import, id) || !(rate_of(limit) > 0))
             continue;
         usual = lead == 0 ? rate_of(limit) : usual;
@@ -151,9 +141,8 @@ static void draw_store_limits(PdImport *import)
         json_object_set_new(import->imported->settings, "schedule.store-limit", json_real(usual));
     if (!json_object_get(import->imported->settings, "schedule.store-limit"))
         imported_assume(import->imported, "the default store limit: add the output of pd-ctl config show all");
-    json_object_foreach(import->store_limits, id, limit)
-    {
-        PictureNode *node = node_with_id(import, id);
+    EACH_MEMBER (import->store_limits, id, limit) {
+        ImportedNode *node = node_with_id(import, id);
         if (node && rate_of(limit) > 0 && rate_of(limit) != usual)
             json_object_set_new(node->settings, "schedule.store-limit", json_real(rate_of(limit)));
         uneven += node && fabs(json_number_at(limit, "remove-peer") - rate_of(limit)) > 0;
@@ -164,9 +153,7 @@ static void draw_store_limits(PdImport *import)
 
 void pd_append_to_setting(ImportedCluster *imported, const char *key, const char *word)
 {
-    if (!json_object_get(imported->settings, key))
-        json_object_set_new(imported->settings, key, json_array());
-    json_array_append_new(json_object_get(imported->settings, key), json_string(word));
+    json_array_append_new(json_member(imported->settings, key, json_array), json_string(word));
 }
 
 static void draw_scheduler(PdImport *import, const json_t *scheduler)
@@ -177,13 +164,10 @@ static void draw_scheduler(PdImport *import, const json_t *scheduler)
         if (g_strcmp0(type, scheduler_limits[i].scheduler) == 0)
             json_object_set_new(import->imported->settings, scheduler_limits[i].limit, json_integer(0));
     if (is_off ? g_regex_match_simple("^evict-(slow|stopping)-store$", type ? type : "", 0, 0)
-               : g_strcmp0(type, "label") == 0) {
-        if (!json_object_get(import->imported->settings, "schedule.schedulers-v2"))
-            json_object_set_new(import->imported->settings, "schedule.schedulers-v2", json_array());
-        json_array_append_new(json_object_get(import->imported->settings, "schedule.schedulers-v2"),
+               : g_strcmp0(type, "label") == 0)
+        json_array_append_new(json_member(import->imported->settings, "schedule.schedulers-v2", json_array),
                               json_pack("{ss sb}", "type", type, "disable", is_off));
-    }
-    const PictureNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
+    const ImportedNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
     if (!is_off && node && g_strcmp0(type, "evict-leader") == 0)
         pd_append_to_setting(import->imported, "schedulers.evict-leader-scheduler.stores", node->name);
 }
@@ -201,10 +185,7 @@ static void draw_rejection(ImportedCluster *imported, const json_t *label)
 void pd_draw_config(PdImport *import)
 {
     ImportedCluster *imported = import->imported;
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(import->config, key, value)
-    {
+    EACH_MEMBER (import->config, key, value) {
         if (json_is_number(value) || json_is_boolean(value)) {
             json_object_set(imported->settings, key, value);
         } else if (json_string_length(value) > 0) {
@@ -225,9 +206,9 @@ void pd_draw_config(PdImport *import)
     }
     draw_store_limits(import);
     const json_t *schedulers = json_object_get(import->config, "schedule.schedulers-v2");
-    for (size_t i = 0; i < json_array_size(schedulers); i++)
-        draw_scheduler(import, json_array_get(schedulers, i));
+    EACH_ELEMENT (schedulers, scheduler)
+        draw_scheduler(import, scheduler);
     const json_t *rejections = json_object_get(import->config, "reject-leader");
-    for (size_t i = 0; i < json_array_size(rejections); i++)
-        draw_rejection(imported, json_array_get(rejections, i));
+    EACH_ELEMENT (rejections, rejection)
+        draw_rejection(imported, rejection);
 }

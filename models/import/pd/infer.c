@@ -1,5 +1,6 @@
 /* The replication settings and the evictions that stores and regions show, where no dump of the config gives them. */
 #include "models/import/pd/pd_import.h"
+#include "sim/util/each.h"
 
 #define EVICTED_KEY "schedulers.evict-leader-scheduler.stores"
 
@@ -8,7 +9,7 @@ enum { LEADER_GAP = 10 };
 
 static bool is_tikv(const PdStore *store)
 {
-    return store->node != PICTURE_NO_NODE && !store->is_tiflash;
+    return store->node != IMPORTED_NO_NODE && !store->is_tiflash;
 }
 
 unsigned pd_count_voters(const PdImport *import, const PdRegion *region)
@@ -33,8 +34,7 @@ unsigned pd_usual_voters(const PdImport *import, const PdRegion *regions, guint 
 static unsigned peers_for_each_leader(const PdImport *import)
 {
     double peers = 0, leaders = 0, most = 0;
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         peers += is_tikv(store) ? fmax(store->region_count, 0) : 0;
         leaders += is_tikv(store) ? fmax(store->leader_count, 0) : 0;
         most = fmax(most, is_tikv(store) ? store->region_count : 0);
@@ -59,11 +59,10 @@ static void infer_replicas(PdImport *import)
     imported_assume(import->imported, PD_REPLICAS_KEY " is %u, the peers that a region has: " PD_ADD_CONFIG, replicas);
 }
 
-static bool regions_lie_apart(const PdImport *import, const char *const *values, unsigned places)
+static bool regions_lie_apart(const PdImport *import, const char *const *values, unsigned locations)
 {
     guint crowded = 0;
-    for (guint i = 0; i < import->regions->len; i++) {
-        const PdRegion *region = &g_array_index(import->regions, PdRegion, i);
+    EACH_ITEM (import->regions, const PdRegion, region) {
         const PdPeer *peers = &g_array_index(import->peers, PdPeer, region->first_peer);
         unsigned voters = 0, used = 0;
         for (uint32_t k = 0; k < region->peer_count; k++) {
@@ -76,19 +75,18 @@ static bool regions_lie_apart(const PdImport *import, const char *const *values,
             voters++;
             used += is_new;
         }
-        crowded += used < MIN(voters, places);
+        crowded += used < MIN(voters, locations);
     }
     return crowded <= (import->is_copying ? PD_ODD_SHARE * import->regions->len : 0);
 }
 
-/* Whether the stores' counts leave room for every region to use as many places as it can. */
-static bool counts_allow_apart(const PdImport *import, const char *const *values, unsigned places)
+/* Whether the stores' counts leave room for every region to use as many locations as it can. */
+static bool counts_allow_apart(const PdImport *import, const char *const *values, unsigned locations)
 {
     g_autofree double *held = g_new0(double, import->imported->nodes->len);
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     double peers = 0, replicas = pd_setting_number(import, PD_REPLICAS_KEY, PD_DEFAULT_REPLICAS), usable = 0;
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    EACH_POINTER (import->stores, const PdStore, store) {
         if (!is_tikv(store))
             continue;
         if (!g_hash_table_contains(firsts, values[store->node]))
@@ -100,24 +98,23 @@ static bool counts_allow_apart(const PdImport *import, const char *const *values
     for (guint node = 0; node < import->imported->nodes->len; node++)
         usable += fmin(held[node], regions);
     return peers > 0 &&
-           usable >= (import->is_copying ? 1 - PD_ODD_SHARE : 1) * floor(peers / replicas) * fmin(replicas, places);
+           usable >= (import->is_copying ? 1 - PD_ODD_SHARE : 1) * floor(peers / replicas) * fmin(replicas, locations);
 }
 
 static bool is_location_label(const PdImport *import, const char *label)
 {
     g_autofree const char **values = g_new0(const char *, import->imported->nodes->len);
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < import->stores->len; i++) {
-        const PdStore *store = import->stores->pdata[i];
+    g_autoptr(GHashTable) locations = g_hash_table_new(NULL, NULL);
+    EACH_POINTER (import->stores, const PdStore, store) {
         g_autofree char *value = pd_store_label(store, label);
         if (!is_tikv(store))
             continue;
         if (!value)
             return false;
         values[store->node] = g_string_chunk_insert_const(import->keys, value);
-        g_hash_table_add(places, (char *)values[store->node]);
+        g_hash_table_add(locations, (char *)values[store->node]);
     }
-    unsigned count = g_hash_table_size(places);
+    unsigned count = g_hash_table_size(locations);
     return count > 1 && regions_lie_apart(import, values, count) &&
            (!import->lacks_regions || counts_allow_apart(import, values, count));
 }
@@ -143,26 +140,13 @@ void pd_infer_replication(PdImport *import)
     infer_location_labels(import);
 }
 
-static bool rejects_leaders(const ImportedCluster *imported, const PictureNode *node)
+static bool rejects_leaders(const ImportedCluster *imported, const ImportedNode *node)
 {
-    const char *label = NULL;
-    json_t *value = NULL;
-    json_object_foreach(node->labels, label, value)
-    {
+    EACH_MEMBER (node->labels, label, value) {
         g_autofree char *key = g_strconcat("label-property.reject-leader.", label, NULL);
-        const json_t *rejected = json_object_get(imported->settings, key);
-        for (size_t i = 0; i < json_array_size(rejected); i++)
-            if (json_equal(json_array_get(rejected, i), value))
-                return true;
-    }
-    return false;
-}
-
-static bool is_listed(const json_t *names, const char *name)
-{
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (g_str_equal(json_string_value(json_array_get(names, i)), name))
+        if (json_has_text(json_object_get(imported->settings, key), json_string_value(value)))
             return true;
+    }
     return false;
 }
 
@@ -170,20 +154,20 @@ void pd_infer_evictions(PdImport *import)
 {
     ImportedCluster *imported = import->imported;
     double most_leaders = 0;
-    for (guint i = 0; i < import->stores->len; i++)
-        most_leaders = fmax(most_leaders, ((const PdStore *)import->stores->pdata[i])->placed_leaders);
+    EACH_POINTER (import->stores, PdStore, store)
+        most_leaders = fmax(most_leaders, store->placed_leaders);
     /* Rules may keep leaders off a store too, and say so more exactly. */
-    for (guint i = 0; i < import->rules->len; i++)
-        if (json_is_word_at(g_array_index(import->rules, PdRule, i).json, "role", "leader") ||
-            json_is_word_at(g_array_index(import->rules, PdRule, i).json, "role", "follower"))
+    EACH_ITEM (import->rules, const PdRule, rule)
+        if (json_is_word_at(rule->json, "role", "leader") || json_is_word_at(rule->json, "role", "follower"))
             return;
     unsigned evicted = 0;
     for (guint i = 0; most_leaders > LEADER_GAP && i < import->stores->len; i++) {
         const PdStore *store = import->stores->pdata[i];
         if (!is_tikv(store) || store->placed_leaders > 0 || store->placed_bytes == 0 || store->is_in_flux)
             continue;
-        const PictureNode *node = imported_node(imported, (unsigned)store->node);
-        if (rejects_leaders(imported, node) || is_listed(json_object_get(imported->settings, EVICTED_KEY), node->name))
+        const ImportedNode *node = imported_node(imported, (unsigned)store->node);
+        if (rejects_leaders(imported, node) ||
+            json_has_text(json_object_get(imported->settings, EVICTED_KEY), node->name))
             continue;
         pd_append_to_setting(imported, EVICTED_KEY, node->name);
         evicted++;

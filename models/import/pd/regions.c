@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/import/pd/pd_import.h"
+#include "sim/util/each.h"
 
 /* Flows are totals of one heartbeat, whose interval the dump does not give. */
 #define HEARTBEAT_S 60
@@ -48,10 +49,10 @@ const char *pd_keep_key(PdImport *import, const char *key)
 static void count_peer(const json_t *json, const PdPeer *peer)
 {
     const json_t *down = json_object_get(json, "down_peers"), *pending = json_object_get(json, "pending_peers");
-    for (size_t i = 0; i < json_array_size(down); i++)
-        peer->store->down_peers += json_id_at(json_array_get(down, i), "peer/store_id") == peer->store->id;
-    for (size_t i = 0; i < json_array_size(pending); i++)
-        peer->store->has_pending_peer |= json_id_at(json_array_get(pending, i), "store_id") == peer->store->id;
+    EACH_ELEMENT (down, listed)
+        peer->store->down_peers += json_id_at(listed, "peer/store_id") == peer->store->id;
+    EACH_ELEMENT (pending, listed)
+        peer->store->has_pending_peer |= json_id_at(listed, "store_id") == peer->store->id;
     ++*(peer->is_learner ? &peer->store->learners : &peer->store->voters);
 }
 
@@ -99,7 +100,7 @@ static bool read_region(const Dump *dump, const char **at, void *state, GError *
                                            NULL };
     const char *odd = json_find_non_amount(json, numbers);
     if (odd)
-        return source_location_fail(dump_place(dump, start), error, "this region's %s " NOT_AN_AMOUNT, odd);
+        return source_location_fail(dump_location(dump, start), error, "this region's %s " NOT_AN_AMOUNT, odd);
     PdRegion region = {
         .id = json_id_at(json, "id"),
         .start_key = pd_keep_key(import, json_string_value(json_object_get(json, "start_key"))),
@@ -110,7 +111,7 @@ static bool read_region(const Dump *dump, const char **at, void *state, GError *
     };
     const char *fault = region.id == 0 ? "has no whole number as its id" : add_peers(import, json, &region);
     g_array_append_val(import->regions, region);
-    return !fault || source_location_fail(dump_place(dump, start), error, "this region %s", fault);
+    return !fault || source_location_fail(dump_location(dump, start), error, "this region %s", fault);
 }
 
 static bool read_wrapper_member(const Dump *dump, const char *key, const char **at, void *import, GError **error)
@@ -193,7 +194,7 @@ void pd_tally_regions(PdImport *import)
     g_array_set_size(import->regions, kept);
 
     double listed = 0;
-    for (guint i = 0; i < import->stores->len; i++)
-        listed += fmax(((PdStore *)import->stores->pdata[i])->leader_count, 0);
+    EACH_POINTER (import->stores, PdStore, store)
+        listed += fmax(store->leader_count, 0);
     import->lacks_regions = kept == 0 || kept < WHOLE_SHARE * listed;
 }

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const char *cells[TABLE_MAX_KNOWN_COLUMNS]; /* by the kind's columns; NULL if blank or absent */
     const double *unit_bytes;                   /* likewise, as their titles give it */
-    SourceLocation place;
+    SourceLocation location;
     bool has_header;
     bool ends_abruptly; /* the last row of a text that lacks its last line break */
 } CatRow;
@@ -58,7 +58,7 @@ char *table_parameter(const TableKind *kind, const char *request, const char *na
 double table_unit_bytes(const char *name);
 /* Returns the title's column. */
 int table_add_title(const TableKind *kind, const char *title, Titles *titles);
-bool table_check_titles(const TableKind *kind, const Titles *titles, SourceLocation place, GError **error);
+bool table_check_titles(const TableKind *kind, const Titles *titles, SourceLocation location, GError **error);
 
 /* table_text.c */
 bool table_text_read(const Dump *dump, RowTake *take, void *context, GError **error);

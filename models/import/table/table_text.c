@@ -14,7 +14,7 @@ typedef struct {
     bool has_names, has_capitals; /* the first row starts with one */
     RowTake *take;
     void *context;
-} Reading;
+} TextReading;
 
 static bool starts_with_name(const Line *line)
 {
@@ -31,9 +31,9 @@ static bool has_padding(const TableLayout *layout)
     return false;
 }
 
-/* Any sentence fits columns of plain words. What tells a row is its place under the header or a word of the rows above
- * it; where spaces were collapsed, also that it starts as they do. */
-static bool may_be_remark(const Reading *reading, bool lines_up)
+/* Any sentence fits columns of plain words. What tells a row is its position under the header or a word of the rows
+ * above it; where spaces were collapsed, also that it starts as they do. */
+static bool may_be_remark(const TextReading *reading, bool lines_up)
 {
     const TableLayout *layout = reading->layout;
     const Line *line = &reading->line;
@@ -51,7 +51,7 @@ static bool may_be_remark(const Reading *reading, bool lines_up)
             (reading->has_names || g_ascii_isupper(*line->words[0].text) > reading->has_capitals));
 }
 
-static void remember_row(Reading *reading)
+static void remember_row(TextReading *reading)
 {
     const Line *line = &reading->line;
     if (reading->last_word->len == 0) {
@@ -64,7 +64,7 @@ static void remember_row(Reading *reading)
 }
 
 /* Without its line break, a last word may be cut: "data-" below "data-1", or "12" below "100gb". */
-static bool is_cut_short(const Reading *reading)
+static bool is_cut_short(const TextReading *reading)
 {
     const Line *line = &reading->line;
     const char *word = line->words[line->count - 1].text, *above = reading->last_word->str;
@@ -76,11 +76,11 @@ static bool is_cut_short(const Reading *reading)
     return !g_ascii_isdigit(last) && g_str_has_prefix(above, word) && strpbrk(above + strlen(word), G_CSET_DIGITS);
 }
 
-static bool take_line(Reading *reading, GError **error)
+static bool take_line(TextReading *reading, GError **error)
 {
     if (is_cut_short(reading))
         return source_location_fail(
-            reading->row.place, error,
+            reading->row.location, error,
             "the file seems truncated inside its last word; if it is whole, end it with a line break");
     remember_row(reading);
     const Line *line = &reading->line;
@@ -98,7 +98,7 @@ static bool take_line(Reading *reading, GError **error)
     return reading->take(reading->context, &row, error);
 }
 
-static bool refuse_line(const Reading *reading, GError **error)
+static bool refuse_line(const TextReading *reading, GError **error)
 {
     const char *name = reading->layout->kind->name;
     const CatRow *row = &reading->row;
@@ -106,7 +106,7 @@ static bool refuse_line(const Reading *reading, GError **error)
         const char *word = reading->line.words[i].text;
         if (cell_is_odd_figure(word) && !cell_looks_like(CELL_ADDRESS, word))
             return source_location_fail(
-                row->place, error, "this is not a whole row of %s: \"%.40s\" %s", name, word,
+                row->location, error, "this is not a whole row of %s: \"%.40s\" %s", name, word,
                 strchr(word, ',') ? "is ambiguous, as a comma may mark decimals or thousands; write 1.5 or 1500"
                                   : NOT_AN_AMOUNT);
     }
@@ -114,24 +114,24 @@ static bool refuse_line(const Reading *reading, GError **error)
     for (int i = 0; is_full && i < reading->line.count; i++) {
         const Column *column = layout_column(reading->layout, i);
         if (column->names && !cell_looks_like(column->kind, reading->line.words[i].text))
-            return source_location_fail(row->place, error, "\"%.80s\" cannot be the %.*s in %s",
+            return source_location_fail(row->location, error, "\"%.80s\" cannot be the %.*s in %s",
                                         reading->line.words[i].text, (int)strcspn(column->names, " "), column->names,
                                         name);
     }
     if (row->ends_abruptly)
-        return source_location_fail(row->place, error, "the file is truncated: it stops inside a row of %s", name);
-    return source_location_fail(row->place, error, "this is not a whole row of %s; save the table %s", name,
+        return source_location_fail(row->location, error, "the file is truncated: it stops inside a row of %s", name);
+    return source_location_fail(row->location, error, "this is not a whole row of %s; save the table %s", name,
                                 row->has_header ? "unedited, and put a line with its request above any other reply"
                                                 : "with its header, by adding ?v");
 }
 
-static bool read_line(Reading *reading, GError **error)
+static bool read_line(TextReading *reading, GError **error)
 {
     const TableLayout *layout = reading->layout;
     Line *line = &reading->line;
     if (line->separator && line->words[line->count - 1].start >= layout->cells)
         return source_location_fail(
-            reading->row.place, error,
+            reading->row.location, error,
             "the row has more cells than the header; quote a cell that has a \"%c\" in it, and write 1.5 for 1,5",
             line->separator);
     bool lines_up = layout_cut_by_header(layout, line, reading->owners);
@@ -139,7 +139,7 @@ static bool read_line(Reading *reading, GError **error)
         return refuse_line(reading, error);
     if (may_be_remark(reading, lines_up))
         return source_location_fail(
-            reading->row.place, error, "this may be a row of %s or a remark; %s, or remove it", layout->kind->name,
+            reading->row.location, error, "this may be a row of %s or a remark; %s, or remove it", layout->kind->name,
             line->separator ? "space it as the header is" : "line the columns up under a header");
     return take_line(reading, error);
 }
@@ -147,32 +147,31 @@ static bool read_line(Reading *reading, GError **error)
 bool table_text_read(const Dump *dump, RowTake *take, void *context, GError **error)
 {
     const TableLayout *layout = dump->layout;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GString) last_word = g_string_new(NULL);
+    g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reading reading = {
+    TextReading reading = {
         .layout = layout,
         .line = { .rest = dump->text,
                   .end = dump->text + dump->length,
                   .number = dump->line - 1,
                   .separator = layout->separator,
-                  .text = text },
-        .row = { .place = { dump->file, dump->line, 1 },
+                  .text = arena_string(arena) },
+        .row = { .location = { dump->file, dump->line, 1 },
                  .has_header = layout->has_header,
                  .unit_bytes = layout->titles.unit_bytes },
         .has_only_words = layout_has_only_words(layout),
         .words = words,
-        .last_word = last_word,
+        .last_word = arena_string(arena),
         .take = take,
         .context = context,
     };
     Line *line = &reading.line;
-    if (!table_check_titles(layout->kind, &layout->titles, reading.row.place, error))
+    if (!table_check_titles(layout->kind, &layout->titles, reading.row.location, error))
         return false;
     if (layout->has_header)
         line_advance(line);
     for (unsigned remarks = 0; line_next(line);) {
-        reading.row.place.line = line->number;
+        reading.row.location.line = line->number;
         reading.row.ends_abruptly = line_ends_abruptly(line);
         if (remarks < dump->remarks->len && g_array_index(dump->remarks, int, remarks) == line->number)
             remarks++;

@@ -64,7 +64,7 @@ static bool check_evicted(const Scenario *scenario, SettingList values, GError *
             known |= scenario->events[k].kind == EVENT_ADD_NODES &&
                      makes_node(&scenario->events[k].add_nodes, scenario->events[k].times, name);
         if (!known)
-            return source_location_fail(value->place, error,
+            return source_location_fail(value->location, error,
                                         EVICTED_KEY ": no node is named \"%s\"; it takes names, not store ids", name);
     }
     return true;
@@ -78,7 +78,7 @@ static bool check_regions(const DataSpec *spec, double most_bytes, double *regio
         *regions += shards_per_size * spec->size_bytes.items[i] / most_bytes;
     return *regions <= MOST_REGIONS ||
            source_location_fail(
-               spec->place, error,
+               spec->location, error,
                "this data is split into %.3g regions or more, and the limit is %d; lower shard_size, or raise "
                "coprocessor.region-split-size",
                *regions, MOST_REGIONS);
@@ -112,7 +112,7 @@ static bool check_store_labels(const Scenario *scenario, const NodeSpec *node, G
         for (size_t k = 0; k < node->labels.count; k++)
             has_it |= g_str_equal(node->labels.items[k].key, wanted.items[i]) && node->labels.items[k].values.count > 0;
         if (!has_it)
-            return source_location_fail(node->place, error,
+            return source_location_fail(node->location, error,
                                         "%s lacks the label \"%s\", so under " STRICT_LABELS_KEY
                                         " PD would not let it join",
                                         node->naming.name, wanted.items[i]);
@@ -132,7 +132,7 @@ bool pd_check_scenario(const Scenario *scenario, GError **error)
     const char *key = NULL;
     const char *conflict = pd_settings_conflict(&(PdSettings){ 0 }, scenario->cluster_settings, &key);
     if (conflict)
-        return source_location_fail(settings_find(scenario->cluster_settings, key)->place, error, "%s", conflict);
+        return source_location_fail(settings_find(scenario->cluster_settings, key)->location, error, "%s", conflict);
     for (size_t i = 0; i < scenario->node_count; i++)
         if (!check_store_labels(scenario, &scenario->nodes[i], error))
             return false;

@@ -195,7 +195,7 @@ static void note_unused_labels(const Pd *pd)
             for (uint32_t level = 0; level < set->rules[rule].levels; level++)
                 if (!some_store_has(pd, &set->rules[rule], level) &&
                     g_hash_table_add(noted, (char *)labels.items[level]))
-                    log_add(pd->cluster, MARK_FINDING,
+                    log_add(pd->cluster, LOG_FINDING,
                             "No store has the location label \"%s\", so it keeps no peers apart.", labels.items[level]);
         }
     }
@@ -221,7 +221,7 @@ void diagnosis_conclude(void *policy)
     if (worst != ID_NONE) {
         g_autoptr(GString) name = g_string_new(NULL);
         name_region(pd, worst, name);
-        log_add(pd->cluster, MARK_FINDING,
+        log_add(pd->cluster, LOG_FINDING,
                 "%s takes %s on %s, more than a store's even share. That can't be spread: no split divides it, "
                 "and a move only takes it elsewhere.",
                 name->str, units_rate(worst_bytes_s).text,
@@ -230,7 +230,7 @@ void diagnosis_conclude(void *policy)
                     : "the end of a sequential key range");
     }
     if (hot_regions > 1 && 10 * hot_regions >= 9 * pd->region_count)
-        log_add(pd->cluster, MARK_FINDING,
+        log_add(pd->cluster, LOG_FINDING,
                 "%s of the regions count as hot, and balance-region and balance-leader leave those alone.",
                 units_percent((double)hot_regions / (double)pd->region_count).text);
 }

@@ -4,6 +4,7 @@
 
 #include "models/scenario/schema/loader.h"
 #include "sim/util/suggest.h"
+#include "sim/util/texts.h"
 
 enum { MOST_LISTED = 24, MOST_LETTER_PAIRS = 100000000 };
 
@@ -30,11 +31,8 @@ Input input_key(Input input, size_t index)
 
 bool input_fail(Input input, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return source_location_fail(input.tree->place, input.error, "%s%s%s", input.key ? input.key : "",
+    g_autofree char *cause = TEXT_OF_ARGUMENTS(format);
+    return source_location_fail(input.tree->location, input.error, "%s%s%s", input.key ? input.key : "",
                                 input.key ? ": " : "", cause);
 }
 
@@ -129,7 +127,7 @@ bool input_check_key_once(Input map, size_t index)
     Input key = input_key(map, index);
     size_t first = tree_find(map.tree, key.tree->text);
     return first == index || input_fail(key, "duplicate key \"%.80s\"; the first is on line %d", key.tree->text,
-                                        map.tree->keys[first]->place.line);
+                                        map.tree->keys[first]->location.line);
 }
 
 bool input_check_keys(Input input, const Field *const *tables)

@@ -1,7 +1,6 @@
 /* A `settings` map -> lists of parsed values. */
 #include <string.h>
 
-#include "models/scenario/compose/key_units.h"
 #include "models/scenario/schema/catalogue.h"
 #include "models/scenario/schema/loader.h"
 #include "sim/util/units.h"
@@ -47,7 +46,7 @@ static const Tree *without_java_suffix(Input input)
         return input.tree;
     const char *digits = arena_trimmed(input.arena, input.tree->text, length - 1);
     return units_parse_number(digits, &(double){ 0 }, NULL)
-               ? tree_new(input.arena, TREE_TEXT, digits, input.tree->place)
+               ? tree_new(input.arena, TREE_TEXT, digits, input.tree->location)
                : input.tree;
 }
 
@@ -56,7 +55,7 @@ static bool parse_value(Input input, const Setting *row, SettingValue *value)
     if (row->kind == SETTING_NUMBER)
         input.tree = without_java_suffix(input);
     input.range = (Range){ row->least, row->most, row->above_least };
-    input.dialect = key_units_of_setting(row->key);
+    input.dialect = setting_dialect(row->key);
     if (row->kind == SETTING_CUSTOM)
         return row->parse(input.tree, input.arena, &value->custom, input.error);
     if (row->kind == SETTING_CHOICE)
@@ -64,15 +63,15 @@ static bool parse_value(Input input, const Setting *row, SettingValue *value)
     return kinds[row->kind].read(input, &value->words); /* where every member of the union starts */
 }
 
-static SettingValue fallback_value(Arena *arena, const Setting *row, SourceLocation place)
+static SettingValue fallback_value(Arena *arena, const Setting *row, SourceLocation location)
 {
     SettingValue value = kinds[row->kind].unset;
     value.row = row;
     value.key = row->key;
-    value.place = place;
+    value.location = location;
     value.is_reset = true;
     g_autoptr(GError) error = NULL;
-    Tree text = { .kind = TREE_TEXT, .text = row->fallback, .place = { .file = "a setting's default" } };
+    Tree text = { .kind = TREE_TEXT, .text = row->fallback, .location = { .file = "a setting's default" } };
     Input input = { .tree = &text, .key = row->key, .arena = arena, .error = &error };
     if (row->fallback && !parse_value(input, row, &value))
         g_error("%s", error->message);
@@ -85,9 +84,9 @@ static const SettingMatch *find_match(Input input, const char *key, bool for_dat
     Loader *loader = input.loader;
     SettingMatch *match = g_hash_table_lookup(loader->setting_matches[for_data], key);
     if (!match) {
-        match = g_new(SettingMatch, 1);
+        match = arena_alloc(loader->scratch, 1, sizeof *match);
         *match = catalogue_find(loader->systems, loader->scenario->system, key, for_data, input.arena);
-        g_hash_table_insert(loader->setting_matches[for_data], g_strdup(key), match);
+        g_hash_table_insert(loader->setting_matches[for_data], arena_text(loader->scratch, key), match);
     }
     return match;
 }
@@ -203,7 +202,7 @@ static bool check_pinned(Input input, const Setting *row)
         return true;
     Input quiet = input;
     quiet.error = NULL;
-    SettingValue given = kinds[row->kind].unset, usual = fallback_value(input.arena, row, input.tree->place);
+    SettingValue given = kinds[row->kind].unset, usual = fallback_value(input.arena, row, input.tree->location);
     if (parse_value(quiet, row, &given) && (row->choices || row->parse || setting_values_equal(&given, &usual)))
         return true;
     if (input.tree->kind != TREE_TEXT)
@@ -216,7 +215,7 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
 {
     const Tree *first = g_hash_table_lookup(reader->seen, match->key);
     if (first)
-        return input_fail(name, "duplicate setting \"%s\"; the first is on line %d", match->key, first->place.line);
+        return input_fail(name, "duplicate setting \"%s\"; the first is on line %d", match->key, first->location.line);
     g_hash_table_insert(reader->seen, (char *)match->key, (Tree *)name.tree);
 
     const System *own = input.loader->scenario->system;
@@ -238,12 +237,12 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
 
     if (input.tree->kind == TREE_MAP && match->row->simplify)
         input.tree = input.tree->count > 0 ? match->row->simplify(input.tree)
-                                           : tree_new(input.arena, TREE_NULL, NULL, input.tree->place);
+                                           : tree_new(input.arena, TREE_NULL, NULL, input.tree->location);
     if (input.tree->kind == TREE_MAP && *advice_on(match->key))
         return input_fail(input, "expected one value, but found a map%s", advice_on(match->key));
-    SettingValue value = { .row = match->row, .place = input.tree->place };
+    SettingValue value = { .row = match->row, .location = input.tree->location };
     if (input.tree->kind == TREE_NULL)
-        value = fallback_value(input.arena, match->row, input.tree->place);
+        value = fallback_value(input.arena, match->row, input.tree->location);
     else if (!parse_value(input, match->row, &value))
         return false;
     value.key = match->key;
@@ -319,7 +318,7 @@ static void add_fallbacks(Input input, const SettingTable *table, GArray *values
         const Setting *row = &table->rows[i];
         if (row->kind != SETTING_UNMODELLED && !strchr(row->key, '*') && system_has_row(scenario->system, row)) {
             SettingValue value =
-                fallback_value(input.arena, row, (SourceLocation){ .file = scenario->tree->place.file });
+                fallback_value(input.arena, row, (SourceLocation){ .file = scenario->tree->location.file });
             g_array_append_val(values, value);
         }
     }

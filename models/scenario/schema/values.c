@@ -104,21 +104,11 @@ typedef struct {
     const char *what;
     bool (*parse)(UnitsDialect dialect, const char *text, double *value, GError **error);
     Quantity (*format)(double value);
-} Measure;
+} QuantityKind;
 
 static Quantity format_number(double value)
 {
-    Quantity quantity = { "" };
-    g_ascii_formatd(quantity.text, sizeof quantity.text, "%.10g", value);
-    return quantity;
-}
-
-static bool parse_seconds(UnitsDialect dialect, const char *text, double *seconds, GError **error)
-{
-    SimTime time_ns = 0;
-    bool parsed = units_parse_time_in(dialect, text, &time_ns, error);
-    *seconds = sim_seconds(time_ns);
-    return parsed;
+    return units_number("%.10g", value);
 }
 
 #define IN_ANY_DIALECT(name, parser)                                                                                   \
@@ -130,13 +120,13 @@ IN_ANY_DIALECT(parse_number, units_parse_number)
 IN_ANY_DIALECT(parse_bytes, units_parse_bytes)
 IN_ANY_DIALECT(parse_share, units_parse_share)
 
-static const Measure numbers = { "a number", parse_number, format_number };
-static const Measure sizes = { "a size, such as 30gb", parse_bytes, units_bytes };
-static const Measure rates = { "a rate, such as 40mb/s", units_parse_rate_in, units_rate };
-static const Measure times = { "a time, such as 10m", parse_seconds, units_time };
-static const Measure shares = { "a share, such as 85%", parse_share, units_percent };
+static const QuantityKind numbers = { "a number", parse_number, format_number };
+static const QuantityKind sizes = { "a size, such as 30gb", parse_bytes, units_bytes };
+static const QuantityKind rates = { "a rate, such as 40mb/s", units_parse_rate_in, units_rate };
+static const QuantityKind times = { "a time, such as 10m", units_parse_seconds_in, units_time };
+static const QuantityKind shares = { "a share, such as 85%", parse_share, units_percent };
 
-static bool read_measure(Input input, const Measure *measure, double *value)
+static bool read_measure(Input input, const QuantityKind *measure, double *value)
 {
     if (input.tree->kind != TREE_TEXT)
         return input_fail_form(input, measure->what);
@@ -223,7 +213,7 @@ bool read_time(Input input, void *target)
     return read_measure(input, &times, &seconds) && units_parse_time_in(input.dialect, input.tree->text, target, NULL);
 }
 
-static bool read_share_or(Input input, const Measure *measure, ShareOrBytes *result)
+static bool read_share_or(Input input, const QuantityKind *measure, ShareOrBytes *result)
 {
     const char *text = input.tree->kind == TREE_TEXT ? input.tree->text : "";
     double bare = -1;

@@ -32,8 +32,8 @@ bool read_expectation(Input input, void *target)
         return input_fail_form(input, "KEY OP VALUE, as in recovery_time < 90m");
 
     Input comparison = input;
-    comparison.tree =
-        tree_new(input.arena, TREE_TEXT, arena_trimmed(input.arena, sign, (size_t)(value - sign)), input.tree->place);
+    comparison.tree = tree_new(input.arena, TREE_TEXT, arena_trimmed(input.arena, sign, (size_t)(value - sign)),
+                               input.tree->location);
     comparison.error = NULL;
     int index = 0;
     if (!input_choose(comparison, comparisons, &index))
@@ -43,7 +43,7 @@ bool read_expectation(Input input, void *target)
     for (char *letter = key; *letter && *letter != '.'; letter++)
         *letter = g_ascii_tolower(*letter);
     *(Expectation *)target = (Expectation){
-        .place = input.tree->place,
+        .location = input.tree->location,
         .line = line,
         .key = key,
         .comparison = (Comparison)index,

@@ -2,15 +2,14 @@
 #include "models/scenario/schema/loader.h"
 #include "sim/util/units.h"
 
-/* Elasticsearch's and OpenSearch's. Those that start with "data" hold shards. */
-static const char *const roles[] = {
+const char *const node_roles[] = {
     "data",   "data_content",    "data_hot",    "data_warm", "data_cold", "data_frozen",
     "master", "cluster_manager", "voting_only", "ingest",    "ml",        "remote_cluster_client",
     "search", "transform",       "warm",        NULL,
 };
 
 static const NodeSpec default_node = {
-    .roles = { roles, 1 },
+    .roles = { node_roles, 1 },
     .holds_data = true,
     .disk_capacity_bytes = TIB,
     .disk_read_bytes_s = 500 * MIB,
@@ -77,13 +76,13 @@ static bool read_roles(Input input, void *target)
     node->holds_data = false;
     for (size_t i = 0; i < words.count; i++) {
         Input word = input;
-        Tree part = { .kind = TREE_TEXT, .text = words.items[i], .place = input.tree->place };
+        Tree part = { .kind = TREE_TEXT, .text = words.items[i], .location = input.tree->location };
         word.tree = input.tree->kind == TREE_LIST ? input.tree->items[i] : &part;
         int role = 0;
-        if (!input_choose(word, roles, &role))
+        if (!input_choose(word, node_roles, &role))
             return false;
-        items[i] = roles[role];
-        node->holds_data |= g_str_has_prefix(roles[role], "data");
+        items[i] = node_roles[role];
+        node->holds_data |= g_str_has_prefix(node_roles[role], "data");
     }
     return true;
 }
@@ -91,22 +90,10 @@ static bool read_roles(Input input, void *target)
 #define NODE(member) .offset = offsetof(NodeSpec, member)
 
 static const Field disk_fields[] = {
-    { .key = "capacity",
-      .read = read_bytes,
-      NODE(disk_capacity_bytes),
-      .range = { .least = 1 },
-      .help = "The size of the disk." },
-    { .key = "used", .read = read_bytes, NODE(disk_used_bytes), .help = "Bytes that are not shards." },
-    { .key = "read",
-      .read = read_rate,
-      NODE(disk_read_bytes_s),
-      .range = { .least = 1 },
-      .help = "The rate of reading." },
-    { .key = "write",
-      .read = read_rate,
-      NODE(disk_write_bytes_s),
-      .range = { .least = 1 },
-      .help = "The rate of writing." },
+    { "capacity", read_bytes, NODE(disk_capacity_bytes), .range = { .least = 1 }, .help = "The size of the disk." },
+    { "used", read_bytes, NODE(disk_used_bytes), .help = "Bytes that are not shards." },
+    { "read", read_rate, NODE(disk_read_bytes_s), .range = { .least = 1 }, .help = "The rate of reading." },
+    { "write", read_rate, NODE(disk_write_bytes_s), .range = { .least = 1 }, .help = "The rate of writing." },
     { 0 },
 };
 
@@ -123,36 +110,19 @@ static bool read_disk(Input input, void *target)
 }
 
 static const Field node_fields[] = {
-    { .key = "like",
-      .read = read_like,
-      .shape = LIKE(read_name),
+    { "like", read_like, .shape = LIKE(read_name),
       .help = "An earlier entry or node to copy hardware, roles and labels from." },
-    { .key = "name", .read = read_name, NODE(naming.name), .required = true, .help = "The node's name." },
-    { .key = "count",
-      .read = read_count,
-      NODE(naming.count),
-      .range = { .least = 1, .most = SCENARIO_MAX_NODES },
+    { "name", read_name, NODE(naming.name), .required = true, .help = "The node's name." },
+    { "count", read_count, NODE(naming.count), .range = { .least = 1, .most = SCENARIO_MAX_NODES },
       .help = "Makes NAME-1 to NAME-count." },
-    { .key = "labels",
-      .read = read_own_labels,
-      NODE(labels),
-      .shape = &labels_shape,
+    { "labels", read_own_labels, NODE(labels), .shape = &labels_shape,
       .help = "Labels such as zone; the nodes take a list's values in turn." },
-    { .key = "disk", .read = read_disk, .shape = MAP_OF(disk_fields), .help = "Each node's disk." },
-    { .key = "nic",
-      .read = read_rate,
-      NODE(nic_bytes_s),
-      .dialect = UNITS_OF_LINK,
-      .range = { .least = 1 },
+    { "disk", read_disk, .shape = MAP_OF(disk_fields), .help = "Each node's disk." },
+    { "nic", read_rate, NODE(nic_bytes_s), .dialect = UNITS_OF_LINK, .range = { .least = 1 },
       .help = "The network rate in each direction, such as 10gbit/s or 10GbE." },
-    { .key = "roles",
-      .read = read_roles,
-      .shape = SHAPE(.plain = read_text, .items = SHAPE(.choices = roles)),
+    { "roles", read_roles, .shape = SHAPE(.plain = read_text, .items = SHAPE(.choices = node_roles)),
       .help = "Only data and the data_* roles hold shards." },
-    { .key = "settings",
-      .read = read_node_settings,
-      NODE(settings),
-      .shape = SETTINGS_SHAPE,
+    { "settings", read_node_settings, NODE(settings), .shape = SETTINGS_SHAPE,
       .help = "Settings that can differ by node." },
     { 0 },
 };
@@ -165,7 +135,7 @@ bool read_node(Input input, void *target)
     *node = default_node;
     if (!read_fields(input, node_fields, node) || !roster_add(&input.loader->nodes, input, &node->naming, node))
         return false;
-    node->place = input.tree->place;
+    node->location = input.tree->location;
     labels_enter(input.loader, node->labels, (size_t)node->naming.count * input.loader->repeats);
     return true;
 }

@@ -4,13 +4,12 @@
 #include "models/scenario/schema/loader.h"
 #include "models/scenario/timeseries/cell_units.h"
 #include "models/scenario/timeseries/recording.h"
-#include "models/scenario/yaml/files.h"
 
-typedef enum { FLOW_UNKNOWN, FLOW_READS, FLOW_WRITES } Flow;
+typedef enum { FLOW_UNKNOWN, FLOW_READS, FLOW_WRITES } LoadKind;
 
 static const struct {
     const char *word;
-    Flow flow;
+    LoadKind flow;
 } flow_words[] = {
     { "reads", FLOW_READS },   { "read_rate", FLOW_READS },   { "read", FLOW_READS },
     { "writes", FLOW_WRITES }, { "write_rate", FLOW_WRITES }, { "write", FLOW_WRITES },
@@ -18,7 +17,7 @@ static const struct {
 
 typedef struct {
     const char *file, *csv, *start, *unit;
-    Flow flow;
+    LoadKind flow;
     NamePatterns ignored;
     GHashTable *loaded;                        /* what a series loads -> its label */
     bool measures_differ, measurements_differ; /* among the series of its file that are not ignored */
@@ -30,23 +29,19 @@ static bool read_flow(Input input, void *target)
 {
     int choice = 0;
     bool chosen = input_choose(input, flows, &choice);
-    *(Flow *)target = choice == 0 ? FLOW_READS : FLOW_WRITES;
+    *(LoadKind *)target = choice == 0 ? FLOW_READS : FLOW_WRITES;
     return chosen;
 }
 
 #define SOURCE(member) .offset = offsetof(Source, member)
 
 static const Field source_fields[] = {
-    { .key = "file", .read = read_text, SOURCE(file), .help = "The CSV file, found from the folder of this one." },
-    { .key = "csv", .read = read_text, SOURCE(csv), .help = "The text of the file, in place of its name." },
-    { .key = "start", .read = read_text, SOURCE(start), .help = "The time in the file that is time 0." },
-    { .key = "unit", .read = read_name, SOURCE(unit), .help = "The unit of bare numbers, such as mb/s." },
-    { .key = "as",
-      .read = read_flow,
-      SOURCE(flow),
-      .shape = SHAPE(.choices = flows),
-      .help = "What every series of the file is." },
-    { .key = "ignore", .read = read_names, SOURCE(ignored), .help = "Names or globs of series to pass over." },
+    { "file", read_text, SOURCE(file), .help = "The CSV file, found from the folder of this one." },
+    { "csv", read_text, SOURCE(csv), .help = "The text of the file, in place of its name." },
+    { "start", read_text, SOURCE(start), .help = "The time in the file that is time 0." },
+    { "unit", read_name, SOURCE(unit), .help = "The unit of bare numbers, such as mb/s." },
+    { "as", read_flow, SOURCE(flow), .shape = SHAPE(.choices = flows), .help = "What every series of the file is." },
+    { "ignore", read_names, SOURCE(ignored), .help = "Names or globs of series to pass over." },
     { 0 },
 };
 
@@ -58,7 +53,7 @@ static const Recording *read_source(Input *input, Source *source)
     Arena *arena = input->arena;
     if (input->tree->kind == TREE_TEXT)
         input->tree =
-            tree_with_key(arena, tree_new(arena, TREE_MAP, NULL, input->tree->place), "file", (Tree *)input->tree);
+            tree_with_key(arena, tree_new(arena, TREE_MAP, NULL, input->tree->location), "file", (Tree *)input->tree);
     if (!read_fields(*input, source_fields, source))
         return NULL;
     if (!source->file == !source->csv) {
@@ -66,9 +61,9 @@ static const Recording *read_source(Input *input, Source *source)
         return NULL;
     }
     const Tree *given = tree_get(input->tree, source->file ? "file" : "csv");
-    SourceLocation start_place = source->start ? tree_get(input->tree, "start")->place : given->place;
-    g_autofree char *where = source_location_text(given->place);
-    const char *path = source->file ? file_named_by(arena, given) : arena_printf(arena, "%s: csv", where);
+    SourceLocation start_location = source->start ? tree_get(input->tree, "start")->location : given->location;
+    g_autofree char *where = source_location_text(given->location);
+    const char *path = source->file ? tree_named_path(arena, given) : arena_printf(arena, "%s: csv", where);
     g_autoptr(GString) text =
         source->file ? budget_read_file(input_get(*input, "file"), path) : g_string_new(source->csv);
     if (!text)
@@ -76,13 +71,13 @@ static const Recording *read_source(Input *input, Source *source)
     input->loader->total.file_bytes += source->file ? text->len : 0;
     recording_decode(text);
     const Recording *recording =
-        recording_parse(arena, text->str, text->len, path, source->start, start_place, input->error);
+        recording_parse(arena, text->str, text->len, path, source->start, start_location, input->error);
     if (!recording || source->csv)
         return recording;
     /* A byte-order mark keeps an empty first cell from being trimmed when the text is read back. */
     const char *kept =
         arena_printf(arena, "%s%s", g_unichar_isspace(g_utf8_get_char(text->str)) ? "\ufeff" : "", text->str);
-    Tree *csv = tree_new(arena, TREE_TEXT, kept, given->place);
+    Tree *csv = tree_new(arena, TREE_TEXT, kept, given->location);
     input->tree = tree_with_key(arena, tree_with_key(arena, input->tree, "file", NULL), "csv", csv);
     return budget_count_tree(*input, csv) ? recording : NULL;
 }
@@ -132,7 +127,7 @@ static void compare_series(Loader *loader, Source *source, const Recording *reco
 }
 
 /* NULL if the label does not say whether it is reads or writes. */
-static const char *subject_of(Arena *arena, const Source *source, const RecordedSeries *series, Flow *flow)
+static const char *subject_of(Arena *arena, const Source *source, const RecordedSeries *series, LoadKind *flow)
 {
     const char *label = series->label;
     *flow = source->flow;
@@ -185,7 +180,7 @@ static bool check_loaded_once(Input input, const Source *source, const RecordedS
     const char *first = g_hash_table_lookup(source->loaded, target);
     g_hash_table_insert(source->loaded, target, (char *)series->label);
     return !first ||
-           source_location_fail(series->place, input.error,
+           source_location_fail(series->location, input.error,
                                 "\"%.255s\" and \"%.255s\" are the same load; give them one name, or `ignore` one",
                                 first, series->label);
 }
@@ -193,11 +188,11 @@ static bool check_loaded_once(Input input, const Source *source, const RecordedS
 static bool add_series(Input input, const Source *source, const Recording *recording, const RecordedSeries *series,
                        WorkloadSpec spec, GArray *specs)
 {
-    Flow flow = FLOW_UNKNOWN;
+    LoadKind flow = FLOW_UNKNOWN;
     const char *subject = subject_of(input.arena, source, series, &flow);
     if (!subject)
         return source_location_fail(
-            series->place, input.error,
+            series->location, input.error,
             "\"%.255s\" is neither reads nor writes; say which in its title or with `as`, or list it "
             "under `ignore`",
             series->label);
@@ -207,7 +202,7 @@ static bool add_series(Input input, const Source *source, const Recording *recor
         subject = series->measurement;
     if (!*subject && spec.data.count == 0)
         return source_location_fail(
-            series->place, input.error,
+            series->location, input.error,
             "\"%.255s\" names no data set; add a column called data, or give the workload `data`", series->label);
     if (*subject && !is_chosen(input.loader, &spec, subject))
         return true;
@@ -215,7 +210,7 @@ static bool add_series(Input input, const Source *source, const Recording *recor
         return false;
     if (*subject) {
         Input name = input;
-        name.tree = tree_new(input.arena, TREE_TEXT, subject, series->place);
+        name.tree = tree_new(input.arena, TREE_TEXT, subject, series->location);
         name.key = NULL;
         loader_check_later(name, check_subject, steps);
         spec.data = (NamePatterns){ arena_copy(input.arena, &subject, 1, sizeof subject), 1 };
@@ -229,9 +224,9 @@ static bool add_series(Input input, const Source *source, const Recording *recor
     return true;
 }
 
-static Input input_at(Input input, SourceLocation place)
+static Input input_at(Input input, SourceLocation location)
 {
-    input.tree = tree_new(input.arena, TREE_NULL, "", place);
+    input.tree = tree_new(input.arena, TREE_NULL, "", location);
     return input;
 }
 
@@ -251,7 +246,7 @@ static bool add_all_series(Input input, const Source *source, const Recording *r
             left_out = series;
     }
     if (left_out)
-        loader_note(input_at(input, left_out->place), NULL,
+        loader_note(input_at(input, left_out->location), NULL,
                     "the workload's `data` leaves out %zu of this file's series, such as \"%.255s\"", left_out_count,
                     left_out->label);
     if (recording->unread.line)

@@ -16,7 +16,7 @@ typedef struct {
     GPtrArray *cells, *below;
     Csv datatypes, defaults; /* InfluxDB's annotation rows; `at` is NULL if there is none */
     SourceLocation unread, stray_row;
-} Search;
+} HeaderSearch;
 
 static bool is_number(const char *cell)
 {
@@ -34,7 +34,7 @@ static guint count_cells(const GPtrArray *cells, bool (*counts)(const char *cell
 }
 
 /* Leaves the next row that is not blank in `below`. */
-static bool read_row_below(Search *search, Csv *csv)
+static bool read_row_below(HeaderSearch *search, Csv *csv)
 {
     while (*csv->at == '\r' || *csv->at == '\n')
         csv_skip_line(csv);
@@ -42,7 +42,7 @@ static bool read_row_below(Search *search, Csv *csv)
 }
 
 /* The column that the row below shows to hold times, whatever its title; else the count of columns. */
-static guint column_of_times(Search *search, Csv below)
+static guint column_of_times(HeaderSearch *search, Csv below)
 {
     const GPtrArray *titles = search->cells, *row = search->below;
     if (!read_row_below(search, &below))
@@ -59,7 +59,7 @@ static guint column_of_times(Search *search, Csv below)
 }
 
 /* The count of cells if they are no header. */
-static guint find_time_column(Search *search, Csv below)
+static guint find_time_column(HeaderSearch *search, Csv below)
 {
     const GPtrArray *cells = search->cells;
     if (cells->len < 2 || count_cells(cells, timestamp_is_date) > 0)
@@ -113,7 +113,7 @@ static char *without_brackets(Arena *arena, const char *cell)
 }
 
 /* Spreadsheets may have the units in a row of their own, below the titles. */
-static bool take_row_of_units(Header *header, const Search *search, Arena *arena)
+static bool take_row_of_units(Header *header, const HeaderSearch *search, Arena *arena)
 {
     const GPtrArray *row = search->below;
     if (row->len > header->count || count_cells(row, is_number) + count_cells(row, timestamp_is_date) > 0)
@@ -167,8 +167,8 @@ static bool check_one_time(Header *header, GError **error)
             continue;
         if (header->clock < i || g_ascii_strcasecmp(first, "date") != 0 ||
             g_ascii_strcasecmp(column->name, "time") != 0)
-            return source_location_fail((SourceLocation){ header->place.file, header->place.line, (int)i + 1 }, error,
-                                        "the columns \"%s\" and \"%s\" do the same job; keep one", first,
+            return source_location_fail((SourceLocation){ header->location.file, header->location.line, (int)i + 1 },
+                                        error, "the columns \"%s\" and \"%s\" do the same job; keep one", first,
                                         column->written);
         column->role = COLUMN_CLOCK;
         header->clock = i;
@@ -176,7 +176,7 @@ static bool check_one_time(Header *header, GError **error)
     return true;
 }
 
-static const Header *make_header(Search *search, Csv line, Csv *below, guint time, Arena *arena, GError **error)
+static const Header *make_header(HeaderSearch *search, Csv line, Csv *below, guint time, Arena *arena, GError **error)
 {
     guint count = search->cells->len;
     if (search->stray_row.line) {
@@ -189,7 +189,7 @@ static const Header *make_header(Search *search, Csv line, Csv *below, guint tim
         return NULL;
     }
     Header *header = arena_alloc(arena, 1, sizeof *header);
-    *header = (Header){ .place = line.next,
+    *header = (Header){ .location = line.next,
                         .columns = arena_alloc(arena, count, sizeof(Title)),
                         .count = count,
                         .time = time,
@@ -208,7 +208,7 @@ static const Header *make_header(Search *search, Csv line, Csv *below, guint tim
     return check_one_time(header, error) ? header : NULL;
 }
 
-static bool take_annotation(Search *search, Csv line)
+static bool take_annotation(HeaderSearch *search, Csv line)
 {
     const char *name = line.at + (*line.at == '"');
     if (g_str_has_prefix(name, "#datatype"))
@@ -220,27 +220,26 @@ static bool take_annotation(Search *search, Csv line)
     return true;
 }
 
-static void remember_numbers(Search *search, SourceLocation place)
+static void remember_numbers(HeaderSearch *search, SourceLocation location)
 {
     guint numbers = count_cells(search->cells, is_number);
     if (numbers > 0 && !search->unread.line)
-        search->unread = place;
+        search->unread = location;
     if (numbers > 0 && numbers + count_cells(search->cells, timestamp_is_date) > 1 && !search->stray_row.line)
-        search->stray_row = place;
+        search->stray_row = location;
 }
 
-static bool is_lone_title(Search *search, Csv line)
+static bool is_lone_title(HeaderSearch *search, Csv line)
 {
     return csv_read_row(&line, search->scratch, search->cells, NULL) &&
            (search->cells->len == 0 || (search->cells->len == 1 && !g_ascii_isdigit(*(char *)search->cells->pdata[0])));
 }
 
-static const Header *find(Csv *csv, bool is_first, Arena *arena, GError **error)
+const Header *header_find(Csv *csv, bool is_first, Arena *arena, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new();
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    g_autoptr(GPtrArray) below = g_ptr_array_new();
-    Search search = { .scratch = scratch, .cells = cells, .below = below };
+    GPtrArray *cells = arena_list(scratch);
+    HeaderSearch search = { .scratch = scratch, .cells = cells, .below = arena_list(scratch) };
     for (Csv line = *csv; *line.at && line.next.line < csv->next.line + MOST_TITLE_LINES; csv_skip_line(&line)) {
         if (take_annotation(&search, line))
             continue;
@@ -265,14 +264,4 @@ static const Header *find(Csv *csv, bool is_first, Arena *arena, GError **error)
             csv->next, error,
             "no header found; it needs a column called time, and commas, semicolons or tabs between titles");
     return NULL;
-}
-
-const Header *header_find_first(Csv *csv, Arena *arena, GError **error)
-{
-    return find(csv, true, arena, error);
-}
-
-const Header *header_find_next(Csv *csv, Arena *arena, GError **error)
-{
-    return find(csv, false, arena, error);
 }

@@ -1,7 +1,6 @@
 /* The rows of a recording, and which cell belongs to which series. */
 #include "models/scenario/timeseries/recording.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "models/scenario/timeseries/header.h"
@@ -9,7 +8,9 @@
 #include "models/scenario/timeseries/row_times.h"
 #include "models/scenario/timeseries/series_name.h"
 #include "models/scenario/timeseries/timestamp.h"
-#include "models/scenario/yaml/files.h"
+#include "sim/util/files.h"
+#include "sim/util/ids.h"
+#include "sim/util/texts.h"
 
 enum { MOST_LABEL_BYTES = 1000, MOST_TAGS = 100 };
 
@@ -24,7 +25,7 @@ typedef struct {
 } Draft;
 
 typedef struct {
-    Arena *arena;
+    Arena *arena, *scratch;
     GError **error;
     Csv csv;
     GPtrArray *cells;
@@ -40,12 +41,7 @@ typedef struct {
     size_t value_count, column_count;
 } Sheet;
 
-static void draft_free(void *draft)
-{
-    g_array_unref(((Draft *)draft)->readings);
-}
-
-static SourceLocation cell_place(const Sheet *sheet, int line, guint column)
+static SourceLocation cell_location(const Sheet *sheet, int line, guint column)
 {
     return (SourceLocation){ sheet->csv.next.file, line, (int)column + 1 };
 }
@@ -64,14 +60,6 @@ static void fill_in_defaults(Sheet *sheet)
         if (!*cell_at(sheet, i))
             sheet->cells->pdata[i] = (char *)defaults.items[i];
     }
-}
-
-static bool is_gap(const char *text)
-{
-    for (const char *const *gap = gaps; *gap; gap++)
-        if (g_ascii_strcasecmp(text, *gap) == 0)
-            return true;
-    return false;
 }
 
 /* A long table has in its cells what a wide one has in its titles. */
@@ -105,11 +93,11 @@ static void add_tags(Sheet *sheet, const Title *column, const char *text)
 static bool check_untitled(const Sheet *sheet, int line, guint index)
 {
     const char *text = cell_at(sheet, index);
-    return is_gap(text) || (index < sheet->header->time && !text[strspn(text, G_CSET_DIGITS)]) ||
+    return text_is_among(text, gaps) || (index < sheet->header->time && !text[strspn(text, G_CSET_DIGITS)]) ||
            source_location_fail(
-               cell_place(sheet, line, index), sheet->error,
+               cell_location(sheet, line, index), sheet->error,
                "\"%.80s\" is in a column without a title; give it one on line %d, or remove the column", text,
-               sheet->header->place.line);
+               sheet->header->location.line);
 }
 
 static bool read_naming_cells(Sheet *sheet, int line)
@@ -122,13 +110,13 @@ static bool read_naming_cells(Sheet *sheet, int line)
         if (column->role >= COLUMN_SUBJECT && column->role <= COLUMN_TAG_SET && *cell_at(sheet, i))
             add_tags(sheet, column, cell_at(sheet, i));
         if (sheet->tags->len > MOST_TAGS)
-            return source_location_fail(cell_place(sheet, line, i), sheet->error, "past the limit of %d tags",
+            return source_location_fail(cell_location(sheet, line, i), sheet->error, "past the limit of %d tags",
                                         MOST_TAGS);
     }
     return true;
 }
 
-static Draft *find_draft(Sheet *sheet, SourceLocation place)
+static Draft *find_draft(Sheet *sheet, SourceLocation location)
 {
     const SeriesName *name = &sheet->name;
     g_autofree char *key = g_strjoin("\n", name->label->str, name->measurement, NULL);
@@ -140,9 +128,9 @@ static Draft *find_draft(Sheet *sheet, SourceLocation place)
                                       .subject_length = name->subject_length,
                                       .measurement = name->measurement,
                                       .unit = name->unit,
-                                      .place = place };
+                                      .location = location };
     draft->other_tags = arena_text(sheet->arena, name->other_tags->str);
-    draft->readings = g_array_new(FALSE, FALSE, sizeof(Reading));
+    draft->readings = arena_array(sheet->scratch, sizeof(Reading));
     g_ptr_array_add(sheet->drafts, draft);
     g_hash_table_insert(sheet->by_name, arena_text(sheet->arena, key), draft);
     return draft;
@@ -152,26 +140,26 @@ static bool add_value(Sheet *sheet, int line, guint index)
 {
     const SeriesName *name = &sheet->name;
     series_name_fill(&sheet->name, sheet->tags, &sheet->header->columns[index]);
-    SourceLocation place = cell_place(sheet, sheet->tags->len ? line : sheet->header->place.line, index);
+    SourceLocation location = cell_location(sheet, sheet->tags->len ? line : sheet->header->location.line, index);
     if (name->label->len + name->other_tags->len + (name->measurement ? strlen(name->measurement) : 0) >
         MOST_LABEL_BYTES)
-        return source_location_fail(place, sheet->error, "a series' name is longer than the limit of %d bytes",
+        return source_location_fail(location, sheet->error, "a series' name is longer than the limit of %d bytes",
                                     MOST_LABEL_BYTES);
-    Draft *draft = find_draft(sheet, place);
+    Draft *draft = find_draft(sheet, location);
     if (!g_str_equal(draft->other_tags, name->other_tags->str))
         return source_location_fail(
-            place, sheet->error,
+            location, sheet->error,
             "\"%.255s\" is there for both {%.255s} and {%.255s}; add those up in the query, or keep one",
             name->label->str, draft->other_tags, name->other_tags->str);
     if (draft->header == sheet->header && draft->column != index)
-        return source_location_fail(place, sheet->error, "\"%.255s\" is also in column %u", name->label->str,
+        return source_location_fail(location, sheet->error, "\"%.255s\" is also in column %u", name->label->str,
                                     draft->column + 1);
     draft->header = sheet->header;
     draft->column = index;
-    Reading reading = { sheet->rows->len, cell_at(sheet, index), name->unit, line, place.column };
+    Reading reading = { sheet->rows->len, cell_at(sheet, index), name->unit, line, location.column };
     g_array_append_val(draft->readings, reading);
     return (++sheet->value_count <= RECORDING_MAX_VALUES && sheet->drafts->len <= RECORDING_MAX_SERIES) ||
-           source_location_fail(cell_place(sheet, line, index), sheet->error,
+           source_location_fail(cell_location(sheet, line, index), sheet->error,
                                 "past the limit of %d values or %d series", RECORDING_MAX_VALUES, RECORDING_MAX_SERIES);
 }
 
@@ -180,7 +168,7 @@ static bool read_row(Sheet *sheet, int line)
     const Header *header = sheet->header;
     if (sheet->cells->len > header->count)
         return source_location_fail(
-            cell_place(sheet, line, header->count), sheet->error,
+            cell_location(sheet, line, header->count), sheet->error,
             "%u cells under %u titles; give each column a title, and put quotes around a value that "
             "holds \"%c\"",
             sheet->cells->len, header->count, sheet->csv.separator);
@@ -188,7 +176,8 @@ static bool read_row(Sheet *sheet, int line)
     if (!read_naming_cells(sheet, line))
         return false;
     for (guint i = 0; i < sheet->cells->len; i++)
-        if (header->columns[i].role == COLUMN_VALUES && !is_gap(cell_at(sheet, i)) && !add_value(sheet, line, i))
+        if (header->columns[i].role == COLUMN_VALUES && !text_is_among(cell_at(sheet, i), gaps) &&
+            !add_value(sheet, line, i))
             return false;
     const char *time = cell_at(sheet, header->time), *clock = cell_at(sheet, header->clock);
     const Title *title = &header->columns[header->time];
@@ -199,7 +188,7 @@ static bool read_row(Sheet *sheet, int line)
                     .is_untitled = !*title->name };
     g_array_append_val(sheet->rows, row);
     return sheet->rows->len <= RECORDING_MAX_VALUES ||
-           source_location_fail(cell_place(sheet, line, 0), sheet->error, "past the limit of %d rows",
+           source_location_fail(cell_location(sheet, line, 0), sheet->error, "past the limit of %d rows",
                                 RECORDING_MAX_VALUES);
 }
 
@@ -212,7 +201,7 @@ static bool start_table(Sheet *sheet, const Header *header)
     sheet->unread = sheet->unread.line ? sheet->unread : header->unread;
     sheet->column_count += header->count;
     return sheet->column_count <= RECORDING_MAX_SERIES ||
-           source_location_fail(header->place, sheet->error, "past the limit of %d columns in all",
+           source_location_fail(header->location, sheet->error, "past the limit of %d columns in all",
                                 RECORDING_MAX_SERIES);
 }
 
@@ -227,14 +216,14 @@ static bool read_next_header(Sheet *sheet, Csv row)
 {
     g_autoptr(GError) fault = NULL;
     const char *time = cell_at(sheet, sheet->header->time);
-    SourceLocation place = cell_place(sheet, row.next.line, sheet->header->time);
-    const Header *header = header_find_next(&row, sheet->arena, &fault);
+    SourceLocation location = cell_location(sheet, row.next.line, sheet->header->time);
+    const Header *header = header_find(&row, false, sheet->arena, &fault);
     sheet->csv = row;
     /* Right below a header, a row that is empty under the time is the header's second row. */
-    if (header && (*time || sheet->rows->len > sheet->rows_before_table || header->place.line > place.line))
+    if (header && (*time || sheet->rows->len > sheet->rows_before_table || header->location.line > location.line))
         return start_table(sheet, header);
     if (!fault)
-        return timestamp_refuse(time, place, sheet->error);
+        return timestamp_refuse(time, location, sheet->error);
     g_propagate_error(sheet->error, g_steal_pointer(&fault));
     return false;
 }
@@ -243,14 +232,14 @@ static bool read_next_header(Sheet *sheet, Csv row)
 static bool is_blank(const GPtrArray *cells)
 {
     guint gap_count = 0;
-    while (gap_count < cells->len && is_gap(cells->pdata[gap_count]))
+    while (gap_count < cells->len && text_is_among(cells->pdata[gap_count], gaps))
         gap_count++;
     return gap_count == cells->len || (cells->len == 1 && g_str_equal(cells->pdata[0], "```"));
 }
 
 static bool read_tables(Sheet *sheet)
 {
-    if (!start_table(sheet, header_find_first(&sheet->csv, sheet->arena, sheet->error)))
+    if (!start_table(sheet, header_find(&sheet->csv, true, sheet->arena, sheet->error)))
         return false;
     while (*sheet->csv.at) {
         Csv row = sheet->csv;
@@ -261,13 +250,13 @@ static bool read_tables(Sheet *sheet)
             return false;
     }
     return sheet->drafts->len > 0 ||
-           source_location_fail(sheet->header->place, sheet->error, "there are no values under this header");
+           source_location_fail(sheet->header->location, sheet->error, "there are no values under this header");
 }
 
 static int compare_times(const void *a, const void *b)
 {
     const Reading *first = a, *second = b;
-    return (first->time_s > second->time_s) - (first->time_s < second->time_s);
+    return ORDER_OF(first->time_s, second->time_s);
 }
 
 static bool finish_series(Sheet *sheet, Draft *draft)
@@ -295,13 +284,12 @@ static const Recording *finish(Sheet *sheet)
 {
     Recording *recording = arena_alloc(sheet->arena, 1, sizeof *recording);
     RecordedSeries *series = arena_alloc(sheet->arena, sheet->drafts->len, sizeof *series);
-    *recording = (Recording){ series, sheet->drafts->len, .unread = sheet->unread, .end_s = -INFINITY };
+    *recording = (Recording){ series, sheet->drafts->len, .unread = sheet->unread };
     for (guint i = 0; i < sheet->drafts->len; i++) {
         Draft *draft = sheet->drafts->pdata[i];
         if (!finish_series(sheet, draft))
             return NULL;
         series[i] = draft->series;
-        recording->end_s = fmax(recording->end_s, series[i].readings[series[i].count - 1].time_s);
     }
     return numerals_find_marks(recording, sheet->csv.separator, sheet->error) ? recording : NULL;
 }
@@ -316,13 +304,12 @@ void recording_decode(GString *text)
 }
 
 const Recording *recording_parse(Arena *arena, const char *text, size_t length, const char *path, const char *start,
-                                 SourceLocation start_place, GError **error)
+                                 SourceLocation start_location, GError **error)
 {
     SourceLocation top = { arena_text(arena, path), 1, 1 };
     const char *fault = NULL;
     if (length > RECORDING_MAX_BYTES) {
-        source_location_fail((SourceLocation){ .file = path }, error, "larger than the limit of %d MiB",
-                             RECORDING_MAX_BYTES >> 20);
+        input_error(path, error, "larger than the limit of %d MiB", RECORDING_MAX_BYTES >> 20);
         return NULL;
     }
     if (!g_utf8_validate_len(text, length, &fault)) {
@@ -331,24 +318,20 @@ const Recording *recording_parse(Arena *arena, const char *text, size_t length, 
         source_location_fail(top, error, "this is not UTF-8 text; save the file as CSV in UTF-8");
         return NULL;
     }
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(RowTime));
-    g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(Tag));
-    g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func(draft_free);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) cell_titles = g_hash_table_new(g_str_hash, g_str_equal);
-    g_auto(SeriesName) name = series_name_start();
+    g_autoptr(Arena) scratch = arena_new();
     Sheet sheet = { .arena = arena,
                     .error = error,
                     .csv = { .at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text, .next = top },
-                    .cells = cells,
-                    .rows = rows,
-                    .drafts = drafts,
-                    .by_name = by_name,
-                    .cell_titles = cell_titles,
-                    .tags = tags,
-                    .name = name };
-    return read_tables(&sheet) && row_times_read((RowTime *)rows->data, rows->len, top.file, start, start_place, error)
+                    .scratch = scratch,
+                    .cells = arena_list(scratch),
+                    .rows = arena_array(scratch, sizeof(RowTime)),
+                    .drafts = arena_list(scratch),
+                    .by_name = arena_table(scratch),
+                    .cell_titles = arena_table(scratch),
+                    .tags = arena_array(scratch, sizeof(Tag)),
+                    .name = { .label = arena_string(scratch), .other_tags = arena_string(scratch) } };
+    return read_tables(&sheet) &&
+                   row_times_read((RowTime *)sheet.rows->data, sheet.rows->len, top.file, start, start_location, error)
                ? finish(&sheet)
                : NULL;
 }

@@ -21,14 +21,14 @@ bool tree_spells_null(const char *text)
 
 bool tree_is_split_by_comma(const Tree *left, const Tree *right)
 {
-    return left->kind == TREE_TEXT && right->kind == TREE_TEXT && left->place.line == right->place.line &&
-           right->place.column == left->place.column + g_utf8_strlen(left->text, -1) + 1;
+    return left->kind == TREE_TEXT && right->kind == TREE_TEXT && left->location.line == right->location.line &&
+           right->location.column == left->location.column + g_utf8_strlen(left->text, -1) + 1;
 }
 
-Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation place)
+Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation location)
 {
     Tree *tree = arena_alloc(arena, 1, sizeof *tree);
-    *tree = (Tree){ .kind = kind, .text = text, .place = place };
+    *tree = (Tree){ .kind = kind, .text = text, .location = location };
     return tree;
 }
 
@@ -62,10 +62,19 @@ Tree *tree_with_key(Arena *arena, const Tree *map, const char *key, Tree *value)
         return tree_with_item(arena, map, index, value);
     Tree *copy = arena_copy(arena, map, 1, sizeof *map);
     if (value) {
-        Tree *name = tree_new(arena, TREE_TEXT, arena_text(arena, key), value->place);
+        Tree *name = tree_new(arena, TREE_TEXT, arena_text(arena, key), value->location);
         copy->keys = spliced(arena, map->keys, map->count, index, name);
         copy->items = spliced(arena, map->items, map->count, index, value);
         copy->count++;
     }
     return copy;
+}
+
+const char *tree_named_path(Arena *arena, const Tree *name)
+{
+    g_autofree char *folder = g_path_get_dirname(name->location.file);
+    if (!name->location.line || g_path_is_absolute(name->text) || g_str_equal(folder, "."))
+        return name->text;
+    g_autofree char *path = g_build_filename(folder, name->text, NULL);
+    return arena_text(arena, path);
 }

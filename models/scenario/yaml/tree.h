@@ -1,4 +1,5 @@
-/* A YAML document as a tree whose every value knows its place. Scalars stay text until a reader gives them a type. */
+/* A YAML document as a tree whose every value knows its location. Scalars stay text until a reader gives them a type.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -11,10 +12,10 @@ typedef enum __attribute__((packed)) { TREE_NULL, TREE_TEXT, TREE_LIST, TREE_MAP
 typedef struct Tree Tree;
 struct Tree {
     TreeKind kind;
-    bool keeps_lines; /* a text below a |: its lines are the file's, from `place` on */
+    bool keeps_lines; /* a text below a |: its lines are the file's, from `location` on */
     bool is_quoted;   /* so it is one value, whatever marks it holds */
     uint32_t count;
-    SourceLocation place;
+    SourceLocation location;
     const char *text;
     Tree **items; /* a list's items, or a map's values */
     Tree **keys;  /* a map's keys */
@@ -30,11 +31,14 @@ bool tree_spells_null(const char *text);
 /* Whether two scalars were written with only a comma between them, as in [1,5gb]. */
 bool tree_is_split_by_comma(const Tree *left, const Tree *right);
 
+/* The path that a text value names: from the folder of the file it is written in, or the working one for --set. */
+const char *tree_named_path(Arena *arena, const Tree *name);
+
 /* A tree may stand in several places, so an edit returns a changed copy. */
-Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation place);
+Tree *tree_new(Arena *arena, TreeKind kind, const char *text, SourceLocation location);
 /* A NULL `item` removes the one at `index`. */
 Tree *tree_with_item(Arena *arena, const Tree *tree, size_t index, Tree *item);
-/* A new key goes last, and takes the value's place. A NULL `value` removes the key. */
+/* A new key goes last, and takes the value's location. A NULL `value` removes the key. */
 Tree *tree_with_key(Arena *arena, const Tree *map, const char *key, Tree *value);
 
 /* The first two hold with every alias written out. */
@@ -52,7 +56,7 @@ typedef struct {
     size_t file_bytes;
 } TreeTotal;
 
-/* Resolves aliases and merge keys, and trims scalars. With an `origin` of line 0, every value has that place. */
+/* Resolves aliases and merge keys, and trims scalars. With an `origin` of line 0, every value has that location. */
 Tree *tree_from_yaml(Arena *arena, const char *text, size_t length, SourceLocation origin, GError **error);
 /* The same for one of several files: adds to `total`. */
 Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, SourceLocation origin, TreeTotal *total,

@@ -12,11 +12,11 @@ enum { MOST_TAG_DIRECTIVES = 100 };
 typedef struct {
     size_t values, bytes;
     int depth;
-} Extent;
+} TreeExtent;
 
 typedef struct {
     Tree *tree;
-    Extent extent;
+    TreeExtent extent;
 } Anchor;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     GHashTable *anchors;
     GHashTable *keys_seen; /* scratch, for one map at a time */
     GPtrArray *open_items; /* the items of all unfinished collections, outermost first */
-    Extent total;
+    TreeExtent total;
     size_t bulk_bytes;
     bool in_bulk;
 } YamlReader;
@@ -77,38 +77,39 @@ static bool advance(YamlReader *reader)
         return source_location_fail(reader->origin, reader->error, "past the limit of %d %%TAG lines",
                                     MOST_TAG_DIRECTIVES);
     if (lacks_memory(reader))
-        return source_location_fail(yaml_place(reader->origin, reader->parser.mark), reader->error,
+        return source_location_fail(yaml_location(reader->origin, reader->parser.mark), reader->error,
                                     "the scenario is past the limit of %d MiB in memory%s", TREE_MAX_MEMORY_BYTES >> 20,
                                     reader->in_bulk ? "; a long table takes less as a list of several texts" : "");
     return yaml_fault_refuse(&reader->parser, reader->text, reader->length, reader->origin, reader->error);
 }
 
-static bool count_extent(YamlReader *reader, Extent extent, SourceLocation place)
+static bool count_extent(YamlReader *reader, TreeExtent extent, SourceLocation location)
 {
     reader->total.values += extent.values;
     reader->total.bytes += extent.bytes;
     reader->total.depth = MAX(reader->total.depth, extent.depth);
     if (extent.depth > TREE_MAX_DEPTH)
-        return source_location_fail(place, reader->error, "nested deeper than the limit of %d levels", TREE_MAX_DEPTH);
+        return source_location_fail(location, reader->error, "nested deeper than the limit of %d levels",
+                                    TREE_MAX_DEPTH);
     if (reader->total.values > TREE_MAX_VALUES || reader->total.bytes - reader->bulk_bytes > TREE_MAX_BYTES)
-        return source_location_fail(place, reader->error,
+        return source_location_fail(location, reader->error,
                                     "past the limit of %d values or %d MiB, with aliases written out", TREE_MAX_VALUES,
                                     TREE_MAX_BYTES >> 20);
     return true;
 }
 
-static Tree *read_alias(YamlReader *reader, int depth, SourceLocation place)
+static Tree *read_alias(YamlReader *reader, int depth, SourceLocation location)
 {
     const char *name = (const char *)reader->event.data.alias.anchor;
     const Anchor *anchor = g_hash_table_lookup(reader->anchors, name);
     if (!anchor) {
-        source_location_fail(place, reader->error,
+        source_location_fail(location, reader->error,
                              "no anchor &%.80s ends before this alias; a glob that starts with * needs quotes", name);
         return NULL;
     }
-    Extent extent = anchor->extent;
+    TreeExtent extent = anchor->extent;
     extent.depth += depth;
-    return count_extent(reader, extent, place) ? anchor->tree : NULL;
+    return count_extent(reader, extent, location) ? anchor->tree : NULL;
 }
 
 static bool read_scalar(YamlReader *reader, Tree *tree)
@@ -117,16 +118,16 @@ static bool read_scalar(YamlReader *reader, Tree *tree)
     size_t length = reader->event.data.scalar.length;
     bool plain = reader->event.data.scalar.plain_implicit;
     if (strlen(text) != length)
-        return source_location_fail(tree->place, reader->error, "text cannot hold a zero byte");
+        return source_location_fail(tree->location, reader->error, "text cannot hold a zero byte");
     tree->text = plain && g_str_equal(text, merge_key) ? merge_key : arena_trimmed(reader->arena, text, length);
     tree->kind = plain && tree_spells_null(tree->text) ? TREE_NULL : TREE_TEXT;
     yaml_scalar_style_t style = reader->event.data.scalar.style;
     tree->is_quoted = style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     tree->keeps_lines = style == YAML_LITERAL_SCALAR_STYLE;
-    if (tree->keeps_lines && tree->place.line && *tree->text)
-        tree->place = (SourceLocation){ tree->place.file, tree->place.line + 1 + (int)strspn(text, "\n"), 1 };
+    if (tree->keeps_lines && tree->location.line && *tree->text)
+        tree->location = (SourceLocation){ tree->location.file, tree->location.line + 1 + (int)strspn(text, "\n"), 1 };
     reader->bulk_bytes += reader->in_bulk ? length : 0;
-    return count_extent(reader, (Extent){ .bytes = length }, tree->place);
+    return count_extent(reader, (TreeExtent){ .bytes = length }, tree->location);
 }
 
 /* In braces, "size: 1,5gb" is a size of 1 and then a key "5gb". */
@@ -136,10 +137,10 @@ static bool check_comma(const YamlReader *reader, const Tree *before, const Tree
         return true;
     if (g_ascii_isdigit(*key->text))
         return source_location_fail(
-            before->place, reader->error,
+            before->location, reader->error,
             "\"%.80s,%.80s\" is ambiguous: a comma may mark decimals or thousands; write 1.5 or 1500", before->text,
             key->text);
-    return source_location_fail(before->place, reader->error,
+    return source_location_fail(before->location, reader->error,
                                 "a comma ends a value within braces; write a list, [%.80s, %.80s]", before->text,
                                 key->text);
 }
@@ -150,13 +151,14 @@ static bool check_keys(YamlReader *reader, Tree *const *pairs, size_t length)
     for (size_t i = 0; i < length; i += 2) {
         Tree *key = pairs[i];
         if (key->kind != TREE_TEXT)
-            return source_location_fail(key->place, reader->error, "a key must be text");
+            return source_location_fail(key->location, reader->error, "a key must be text");
         if (i > 0 && !check_comma(reader, pairs[i - 1], key, pairs[i + 1]))
             return false;
         const Tree *first = g_hash_table_lookup(reader->keys_seen, key->text);
         if (first)
-            return source_location_fail(key->place, reader->error, "duplicate key \"%.80s\"; the first is on line %d",
-                                        key->text, first->place.line);
+            return source_location_fail(key->location, reader->error,
+                                        "duplicate key \"%.80s\"; the first is on line %d", key->text,
+                                        first->location.line);
         g_hash_table_insert(reader->keys_seen, (char *)key->text, key);
     }
     return true;
@@ -168,7 +170,7 @@ static bool merge(YamlReader *reader, Tree *value)
     Tree *const *maps = value->kind == TREE_LIST ? value->items : &value;
     for (size_t i = 0; i < (value->kind == TREE_LIST ? value->count : 1); i++) {
         if (maps[i]->kind != TREE_MAP)
-            return source_location_fail(maps[i]->place, reader->error,
+            return source_location_fail(maps[i]->location, reader->error,
                                         "<< merges a map or a list of maps, as in <<: *name");
         for (size_t j = 0; j < maps[i]->count; j++) {
             if (g_hash_table_add(reader->keys_seen, (char *)maps[i]->keys[j]->text)) {
@@ -214,7 +216,7 @@ static bool check_indentation(const YamlReader *reader)
         return true;
     gunichar first = g_utf8_get_char((const char *)event->data.scalar.value);
     return !g_unichar_isspace(first) ||
-           source_location_fail(yaml_place(reader->origin, event->start_mark), reader->error,
+           source_location_fail(yaml_location(reader->origin, event->start_mark), reader->error,
                                 "the indentation has the space U+%04X; use plain spaces", first);
 }
 
@@ -259,31 +261,31 @@ static bool read_collection(YamlReader *reader, Tree *tree, int depth)
 static Tree *read_value(YamlReader *reader, int depth)
 {
     const yaml_event_t *event = &reader->event;
-    SourceLocation place = yaml_place(reader->origin, event->start_mark);
+    SourceLocation location = yaml_location(reader->origin, event->start_mark);
     if (event->type == YAML_ALIAS_EVENT)
-        return read_alias(reader, depth, place);
+        return read_alias(reader, depth, location);
 
     /* Scalars, lists and maps all start with their anchor and tag. */
     g_autofree char *name = g_strdup((const char *)event->data.scalar.anchor);
     const char *tag = (const char *)event->data.scalar.tag;
     if (tag && !g_str_has_prefix(tag, "tag:yaml.org,2002:")) {
-        source_location_fail(place, reader->error, "YAML tags are not read; quote text that starts with !");
+        source_location_fail(location, reader->error, "YAML tags are not read; quote text that starts with !");
         return NULL;
     }
 
     if (name && g_hash_table_size(reader->anchors) >= TREE_MAX_ANCHORS) {
-        source_location_fail(place, reader->error, "past the limit of %d anchors", TREE_MAX_ANCHORS);
+        source_location_fail(location, reader->error, "past the limit of %d anchors", TREE_MAX_ANCHORS);
         return NULL;
     }
 
-    Extent before = reader->total;
+    TreeExtent before = reader->total;
     reader->total.depth = depth;
-    Tree *tree = tree_new(reader->arena, TREE_NULL, NULL, place);
-    if (!count_extent(reader, (Extent){ .values = 1, .depth = depth }, place) ||
+    Tree *tree = tree_new(reader->arena, TREE_NULL, NULL, location);
+    if (!count_extent(reader, (TreeExtent){ .values = 1, .depth = depth }, location) ||
         !(event->type == YAML_SCALAR_EVENT ? read_scalar(reader, tree) : read_collection(reader, tree, depth)))
         return NULL;
     if (name) {
-        Extent now = reader->total;
+        TreeExtent now = reader->total;
         Anchor anchor = { tree, { now.values - before.values, now.bytes - before.bytes, now.depth - depth } };
         g_hash_table_insert(reader->anchors, g_steal_pointer(&name), g_memdup2(&anchor, sizeof anchor));
     }
@@ -306,7 +308,7 @@ static Tree *read_stream(YamlReader *reader)
         if (root->kind == TREE_NULL) {
             root = document;
         } else if (document->kind != TREE_NULL) {
-            source_location_fail(document->place, reader->error, "a second YAML document; keep one in each file");
+            source_location_fail(document->location, reader->error, "a second YAML document; keep one in each file");
             return NULL;
         }
     }
@@ -317,8 +319,7 @@ Tree *tree_from_more_yaml(Arena *arena, const char *text, size_t length, SourceL
                           GError **error)
 {
     if (length > TREE_MAX_FILE_BYTES) {
-        source_location_fail((SourceLocation){ .file = origin.file }, error, "larger than the limit of %d MiB",
-                             TREE_MAX_FILE_BYTES >> 20);
+        input_error(origin.file, error, "larger than the limit of %d MiB", TREE_MAX_FILE_BYTES >> 20);
         return NULL;
     }
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

@@ -1,5 +1,6 @@
 /* Tiers that Elasticsearch's roles make. */
 #include "models/import/elasticsearch/elastic.h"
+#include "sim/util/each.h"
 
 #define TIER_PREFERENCE INDEX_ALLOCATION_KEY "include._tier_preference"
 
@@ -34,13 +35,10 @@ void elastic_draw_tier_preferences(Elastic *elastic)
     for (unsigned node = 0; node < elastic->nodes->len; node++)
         tiers[node] = tiers_of(elastic, node);
     unsigned kept = 0, spanning = 0;
-    for (unsigned i = 0; i < imported->data->len; i++) {
-        PictureData *data = imported->data->pdata[i];
+    EACH_POINTER (imported->data, ImportedData, data) {
         unsigned shared = ALL_TIERS;
-        for (unsigned copy = 0; copy < data->placement->len; copy++) {
-            int node = g_array_index(data->placement, int, copy);
-            shared &= node == PICTURE_NO_NODE ? ALL_TIERS : tiers[node];
-        }
+        EACH_ITEM (data->placement, const int, node)
+            shared &= *node == IMPORTED_NO_NODE ? ALL_TIERS : tiers[*node];
         if ((shared & 1U << CONTENT) || json_object_get(data->settings, TIER_PREFERENCE))
             continue;
         json_object_set_new(data->settings, TIER_PREFERENCE,
