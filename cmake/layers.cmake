@@ -47,7 +47,7 @@ layer(plugin IN models/plugin USES elasticsearch pd
 layer(models IN models USES plugin
       FOLDERS .)
 layer(upstream IN models/upstream USES models
-      FOLDERS elasticsearch .
+      FOLDERS elasticsearch pd .
       SHARED upstream.h bridge.h child.h setting_texts.h
       PUBLIC upstream.h)
 layer(import IN models/import USES models

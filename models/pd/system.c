@@ -78,7 +78,7 @@ static void *create(Cluster *cluster)
                 .last_region = ID_NONE,
                 .zone_filter_stale = true,
                 .operators = operators_new(&raft_commands, &operator_observers),
-                .lingering = lingering_new(),
+                .fast_influence = fast_op_influence_new(),
                 .patrol = patrol_new(initial_placement_of_region),
                 .snapshots = snapshots_new(),
                 .schedulers = schedulers_new(),
@@ -86,7 +86,7 @@ static void *create(Cluster *cluster)
                 .leader_balancer = balancer_new(LEADER_SCORE),
                 .region_search = region_search_new(),
                 .leader_search = leader_search_new(),
-                .handovers = leader_candidates_new(),
+                .candidates = leader_candidates_new(),
                 .hot_cache = hot_cache_new(),
                 .hot_scheduler = hot_scheduler_new(),
                 .changed_loads = ids_new() };
@@ -114,7 +114,7 @@ static void destroy(void *policy)
     for (ScoreKind kind = 0; kind < SCORE_KINDS; kind++)
         g_free(pd->changed_stores[kind]);
     operators_free(pd->operators);
-    lingering_free(pd->lingering);
+    fast_op_influence_free(pd->fast_influence);
     patrol_free(pd->patrol);
     snapshots_free(pd->snapshots);
     schedulers_free(pd->schedulers);
@@ -122,7 +122,7 @@ static void destroy(void *policy)
     balancer_free(pd->leader_balancer);
     region_search_free(pd->region_search);
     leader_search_free(pd->leader_search);
-    leader_candidates_free(pd->handovers);
+    leader_candidates_free(pd->candidates);
     hot_cache_free(pd->hot_cache);
     hot_scheduler_free(pd->hot_scheduler);
     settings_clear(pd_setting_table, &pd->settings);

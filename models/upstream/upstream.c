@@ -2,7 +2,7 @@
 
 #include "models/upstream/child.h"
 #include "models/upstream/elasticsearch/java.h"
-#include "models/upstream/pd_session.h"
+#include "models/upstream/pd/session.h"
 
 #define HOMES "give the top folder of OpenSearch or Elasticsearch, a conda prefix that has one, or the word pd"
 

@@ -31,7 +31,7 @@ static Cluster *start_moving(const Scenario *scenario)
 
 Test(invariants, notice_misplaced_peers)
 {
-    DAMAGE(region_peer_on(pd, 1, 1)->place++, "t/1 has a peer that its store does not list");
+    DAMAGE(region_peer_on(pd, 1, 1)->position++, "t/1 has a peer that its store does not list");
     DAMAGE(region_peer_on(pd, 1, 1)->pending = true, "t/1 has a peer that its store does not list");
     DAMAGE(store_at(pd, 2)->flags |= STORE_ABSENT, "a peer on a tombstone");
     DAMAGE(region_add_peer(pd, 1, 2, true), "two peers on one store");

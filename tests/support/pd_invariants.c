@@ -17,10 +17,10 @@ typedef struct {
     int running[OPERATOR_KINDS];
 } Recount;
 
-static bool is_listed(const Pd *pd, const Peer *peer, PeerList list, uint32_t place)
+static bool is_listed(const Pd *pd, const Peer *peer, PeerList list, uint32_t position)
 {
     const GArray *peers = store_at(pd, peer->store)->peers[list];
-    return place < peers->len && seated_peer(pd, peers, place) == peer;
+    return position < peers->len && peer_in_slot(pd, peers, position) == peer;
 }
 
 static const char *count_peer(Recount *count, ShardId id, const Peer *peer)
@@ -36,8 +36,8 @@ static const char *count_peer(Recount *count, ShardId id, const Peer *peer)
     store->roaming_peers += peer->roams;
     store->listed[list]++;
     store->listed[PENDING_PEERS] += peer->pending;
-    if (peer->region != id || !is_listed(pd, peer, list, peer->place) ||
-        (peer->pending && !is_listed(pd, peer, PENDING_PEERS, peer->pending_place)))
+    if (peer->region != id || !is_listed(pd, peer, list, peer->position) ||
+        (peer->pending && !is_listed(pd, peer, PENDING_PEERS, peer->pending_position)))
         return "a peer that its store does not list";
     if (store_at(pd, peer->store)->flags & STORE_ABSENT)
         return "a peer on a tombstone";

@@ -27,9 +27,10 @@ bool check_merge(Pd *pd, const Fit *fit, Check *check);
 bool check_is_small(const Pd *pd, ShardId region);
 
 /* Why a store cannot take a peer of the rule however long one waits, or NULL. */
-const char *choice_objection(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store);
+const char *replica_strategy_objection(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set,
+                                       NodeId store);
 /* The worst isolated, then the highest score. A store that fails the peer-source filter comes last. */
-NodeId choose_to_drop(const Pd *pd, const Rule *rule, const StoreSet *set);
+NodeId select_store_to_remove(const Pd *pd, const Rule *rule, const StoreSet *set);
 /* False, and the check waits, if the store fails the peer-source filter. */
 bool check_giver(const Pd *pd, NodeId store, Check *check);
 

@@ -39,7 +39,7 @@ static bool remove_extra(Pd *pd, const Fit *fit, Check *check)
 {
     StoreSet set;
     fit_stores_of(fit, 0, &set);
-    NodeId store = choose_to_drop(pd, &fit->set->rules[0], &set);
+    NodeId store = select_store_to_remove(pd, &fit->set->rules[0], &set);
     check->target = ID_NONE;
     check->purpose = "it has too many peers";
     builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);

@@ -5,7 +5,7 @@
 #include "models/pd/core/store.h"
 #include "models/pd/core/store_bits.h"
 
-static const char *standing_objection(const Pd *pd, const Rule *rule, const StoreSet *set, NodeId store)
+static const char *lasting_objection(const Pd *pd, const Rule *rule, const StoreSet *set, NodeId store)
 {
     unsigned flags = store_at(pd, store)->flags;
     if (flags & NO_PEER_TARGET)
@@ -17,10 +17,11 @@ static const char *standing_objection(const Pd *pd, const Rule *rule, const Stor
     return flags & STORE_LOW_ON_SPACE ? "past schedule.low-space-ratio" : NULL;
 }
 
-const char *choice_objection(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId store)
+const char *replica_strategy_objection(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set,
+                                       NodeId store)
 {
     bool holds_one = region_peer_on(pd, region, store) && !(store_at(pd, store)->flags & NO_PEER_TARGET);
-    return holds_one ? "holding a peer already" : standing_objection(pd, rule, set, store);
+    return holds_one ? "holding a peer already" : lasting_objection(pd, rule, set, store);
 }
 
 static void wait_for(const Pd *pd, NodeId giver, Check *check)
@@ -45,8 +46,8 @@ static bool needs_new_leader(const Pd *pd, ShardId region, NodeId leaving)
 
 /* The best isolated store, if it is more so than `to_beat`; then the lowest score. ID_NONE if none, or none yet.
  * Where the new peer has to lead, PD tries again until it happens on a store that may. We take such a store at once. */
-static NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId leaving,
-                            double to_beat, Check *check)
+static NodeId select_store_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId leaving,
+                                  double to_beat, Check *check)
 {
     bool must_lead = needs_new_leader(pd, region, leaving);
     bool has_candidates = false;
@@ -60,7 +61,7 @@ static NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, cons
     SimTime now_ns = pd_now(pd);
     for (NodeId id = 0; id < pd->stores->len; id++) {
         double distinct = rule_distinct(rule, id, set);
-        if (distinct < best_distinct || distinct <= to_beat || standing_objection(pd, rule, set, id) ||
+        if (distinct < best_distinct || distinct <= to_beat || lasting_objection(pd, rule, set, id) ||
             region_peer_on(pd, region, id))
             continue;
         if (distinct > best_distinct) {
@@ -89,7 +90,7 @@ static NodeId choose_to_add(const Pd *pd, ShardId region, const Rule *rule, cons
     return best;
 }
 
-NodeId choose_to_drop(const Pd *pd, const Rule *rule, const StoreSet *set)
+NodeId select_store_to_remove(const Pd *pd, const Rule *rule, const StoreSet *set)
 {
     NodeId best = ID_NONE;
     double best_key[3] = { 0 };
@@ -135,7 +136,7 @@ bool check_add(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     fit_stores_of(fit, number, &set);
     check->purpose = "a peer is missing";
     builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_HIGH);
-    return choose_to_add(pd, fit->region, rule, &set, ID_NONE, -1, check) != ID_NONE &&
+    return select_store_to_add(pd, fit->region, rule, &set, ID_NONE, -1, check) != ID_NONE &&
            builder_add(pd, &check->builder, check->target, rule->role == ROLE_LEARNER, replaced_orphan(fit));
 }
 
@@ -157,7 +158,7 @@ bool check_replace(Pd *pd, const Fit *fit, const Peer *peer, NodeId successor, c
         store_set_remove(&set, peer->store);
     check->purpose = purpose;
     builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_HIGH);
-    return choose_to_add(pd, fit->region, &fit->set->rules[number], &set, peer->store, -1, check) != ID_NONE &&
+    return select_store_to_add(pd, fit->region, &fit->set->rules[number], &set, peer->store, -1, check) != ID_NONE &&
            builder_move(pd, &check->builder, peer->store, check->target, successor);
 }
 
@@ -178,7 +179,7 @@ static bool relocate(Pd *pd, const Fit *fit, const Rule *rule, StoreSet others, 
 {
     store_set_remove(&others, leaving);
     builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
-    return choose_to_add(pd, fit->region, rule, &others, leaving, rule_distinct(rule, leaving, &others), check) !=
+    return select_store_to_add(pd, fit->region, rule, &others, leaving, rule_distinct(rule, leaving, &others), check) !=
                ID_NONE &&
            check_giver(pd, leaving, check) && builder_move(pd, &check->builder, leaving, check->target, ID_NONE);
 }
@@ -205,7 +206,7 @@ bool check_location(Pd *pd, const Fit *fit, uint32_t number, Check *check)
         if (rule_distinct(rule, own.stores[i], &own) == worst)
             untried.stores[untried.count++] = own.stores[i];
     while (untried.count > 0) {
-        NodeId leaving = choose_to_drop(pd, &(Rule){ .levels = 0 }, &untried);
+        NodeId leaving = select_store_to_remove(pd, &(Rule){ .levels = 0 }, &untried);
         if (relocate(pd, fit, rule, others, leaving, check))
             return true;
         store_set_remove(&untried, leaving);

@@ -45,17 +45,17 @@ static void list_objections(const Pd *pd, const Vacancy *vacancy, GString *why)
         if (store_at(pd, store)->flags & STORE_ABSENT)
             continue;
         const char *objection =
-            choice_objection(pd, fit->region, &fit->set->rules[vacancy->rule], &vacancy->others, store);
+            replica_strategy_objection(pd, fit->region, &fit->set->rules[vacancy->rule], &vacancy->others, store);
         if (!objection && leaving && leaving == fit->leader && !fit_store_may_lead(pd, fit->set, store))
             objection = "free, but not allowed to take over the lead";
         objection = objection ? objection : "free, but not taken";
-        guint place = 0;
-        if (!g_ptr_array_find_with_equal_func(objections, objection, g_str_equal, &place)) {
-            place = objections->len;
+        guint position = 0;
+        if (!g_ptr_array_find_with_equal_func(objections, objection, g_str_equal, &position)) {
+            position = objections->len;
             g_ptr_array_add(objections, (char *)objection);
             ids_add(counts, 0);
         }
-        g_array_index(counts, uint32_t, place)++;
+        g_array_index(counts, uint32_t, position)++;
     }
     g_string_append(why, ". Of the stores");
     for (uint32_t i = 0; i < objections->len; i++)

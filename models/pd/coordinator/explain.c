@@ -61,7 +61,7 @@ static void list_filters(const Pd *pd, const Vacancy *vacancy, NodeId store, Exp
                            "it shares its place with another peer, at the level that %s names",
                            vacancy->fit.set->specs ? "the rule's isolation_level" : "replication.isolation-level");
     list_states(pd, store, NO_PEER_TARGET | NO_PEER_TARGET_YET | STORE_SPECIAL, explanation);
-    if (choice_objection(pd, vacancy->fit.region, rule, &vacancy->others, store))
+    if (replica_strategy_objection(pd, vacancy->fit.region, rule, &vacancy->others, store))
         return;
     if (vacancy->leaving && vacancy->leaving == vacancy->fit.leader && !fit_store_may_lead(pd, vacancy->fit.set, store))
         explanation_say(explanation, "%s is free, but may not take over the lead.", name);
@@ -83,9 +83,9 @@ static void explain_repair(const Pd *pd, ShardId region, Explanation *explanatio
 }
 
 /* A store's score as balance-region tests it: with the margin taken off a source (-1), or added to a target (1). */
-static double tested_score(const Pd *pd, NodeId id, int side, int64_t margin_mib)
+static double tested_score(const Pd *pd, NodeId id, int side, int64_t tolerant_mib)
 {
-    return store_region_score(pd, store_at(pd, id), side * balance_region_caution(store_at(pd, id), margin_mib));
+    return store_region_score(pd, store_at(pd, id), side * balance_region_caution(store_at(pd, id), tolerant_mib));
 }
 
 static bool takes_balanced_peers(const Pd *pd, NodeId store)
@@ -93,15 +93,15 @@ static bool takes_balanced_peers(const Pd *pd, NodeId store)
     return !(store_at(pd, store)->flags & (NO_PEER_TARGET | STORE_SPECIAL));
 }
 
-static void explain_peer(const Pd *pd, const Fit *fit, const Peer *peer, int64_t margin_mib, Explanation *explanation)
+static void explain_peer(const Pd *pd, const Fit *fit, const Peer *peer, int64_t tolerant_mib, Explanation *explanation)
 {
     Safeguard guard;
     safeguard_start(fit, peer->store, &guard);
-    double score = tested_score(pd, peer->store, -1, margin_mib);
+    double score = tested_score(pd, peer->store, -1, tolerant_mib);
     uint32_t lower = 0;
     uint32_t allowed = 0;
     for (NodeId store = 0; store < pd->stores->len; store++) {
-        if (!takes_balanced_peers(pd, store) || tested_score(pd, store, 1, margin_mib) >= score)
+        if (!takes_balanced_peers(pd, store) || tested_score(pd, store, 1, tolerant_mib) >= score)
             continue;
         lower++;
         allowed += safeguard_allows(&guard, store) && !region_peer_on(pd, fit->region, store);
@@ -149,10 +149,10 @@ static void explain_shard(void *policy, ShardId region, Explanation *explanation
     }
     Fit fit;
     fit_region(pd, region, &fit);
-    int64_t margin_mib = balancer_tolerant_resource(pd);
+    int64_t tolerant_mib = balancer_tolerant_resource(pd);
     explanation_section(explanation, "Its peers, of %u MiB each", region_at(pd, region)->size_mib);
     EACH_PEER (pd, region, peer)
-        explain_peer(pd, &fit, peer, margin_mib, explanation);
+        explain_peer(pd, &fit, peer, tolerant_mib, explanation);
     if (region_is_hot(pd, region))
         explanation_say(explanation, "It counts as hot, so only the hot-region scheduler balances it.");
 }
@@ -160,17 +160,17 @@ static void explain_shard(void *policy, ShardId region, Explanation *explanation
 /* Against the store with the lowest score, if this one is to give (-1); or the highest, if it is to take (1). */
 static void explain_test(const Pd *pd, NodeId id, int side, Explanation *explanation)
 {
-    int64_t margin_mib = balancer_tolerant_resource(pd);
+    int64_t tolerant_mib = balancer_tolerant_resource(pd);
     NodeId best = ID_NONE;
     for (NodeId other = 0; other < pd->stores->len; other++)
         if (other != id && takes_balanced_peers(pd, other) &&
             (best == ID_NONE ||
-             side * tested_score(pd, other, -side, margin_mib) > side * tested_score(pd, best, -side, margin_mib)))
+             side * tested_score(pd, other, -side, tolerant_mib) > side * tested_score(pd, best, -side, tolerant_mib)))
             best = other;
     if (best == ID_NONE)
         return;
-    double own = tested_score(pd, id, side, margin_mib);
-    double theirs = tested_score(pd, best, -side, margin_mib);
+    double own = tested_score(pd, id, side, tolerant_mib);
+    double theirs = tested_score(pd, best, -side, tolerant_mib);
     explanation_say(explanation, "As a %s it scores %.0f against %.0f for %s, which is %s for a move.",
                     side < 0 ? "source" : "target", own, theirs, store_name(pd, best),
                     side * theirs > side * own ? "enough" : "not enough");
@@ -190,7 +190,7 @@ static void count_bound_peers(const Pd *pd, NodeId id, Explanation *explanation)
         for (uint32_t i = 0; i < peers->len; i++) {
             Fit fit;
             Safeguard guard;
-            fit_region(pd, seated_peer(pd, peers, i)->region, &fit);
+            fit_region(pd, peer_in_slot(pd, peers, i)->region, &fit);
             safeguard_start(&fit, id, &guard);
             bool may_go = lower->len == 0;
             for (uint32_t k = 0; k < lower->len && !may_go; k++)
@@ -242,15 +242,15 @@ static ShardId troubled_shard(void *policy)
 static void explain_cycle(void *policy, ShardId region, Explanation *explanation)
 {
     const Pd *pd = policy;
-    int64_t margin_mib = balancer_tolerant_resource(pd);
-    if (2 * margin_mib > region_at(pd, region)->size_mib)
+    int64_t tolerant_mib = balancer_tolerant_resource(pd);
+    if (2 * tolerant_mib > region_at(pd, region)->size_mib)
         return;
     explanation_section(explanation, "A likely cause");
     explanation_say(explanation,
                     "The region has %u MiB, but balance-region's margin, which follows the mean region and "
                     "schedule.tolerant-size-ratio, is %" G_GINT64_FORMAT
                     " MiB. So a move can make its target the next source.",
-                    region_at(pd, region)->size_mib, margin_mib);
+                    region_at(pd, region)->size_mib, tolerant_mib);
 }
 
 const Explainer pd_explainer = { explain_shard, explain_node, troubled_shard, explain_cycle };

@@ -78,11 +78,12 @@ static double leader_load(const Pd *pd, NodeId id)
 }
 
 /* The blur shrinks towards the last of the regions, so that the stores end even. */
-static void spread_one_of(Pd *pd, ShardId region, uint32_t regions_left)
+static void place_one_of(Pd *pd, ShardId region, uint32_t regions_left)
 {
     const RuleSet *rules = rules_of(pd, region);
     double left_per_store = (double)regions_left * rules->copies / pd->stores->len;
-    Search search = { region, CLAMP(left_per_store / 2, 1, MOST_BLUR), counter_rng_timeless(pd, FOR_SPREAD, region) };
+    Search search = { region, CLAMP(left_per_store / 2, 1, MOST_BLUR),
+                      counter_rng_timeless(pd, FOR_PLACEMENT, region) };
     NodeId leader = ID_NONE;
     double least_load = INFINITY;
     for (uint32_t number = 0; number < rules->count; number++) {
@@ -109,7 +110,7 @@ static void spread_one_of(Pd *pd, ShardId region, uint32_t regions_left)
 
 void initial_placement_of_region(Pd *pd, ShardId region)
 {
-    spread_one_of(pd, region, 1);
+    place_one_of(pd, region, 1);
 }
 
 /* A peer that the rules want as a learner starts as one. */
@@ -146,7 +147,7 @@ static void scatter(Pd *pd, DataId table)
     for (NodeId store = 0; store < pd->stores->len; store++)
         weigh_store(pd, store);
     for (uint32_t number = 0; number < shards->len; number++)
-        spread_one_of(pd, ids_at(shards, number), shards->len - number);
+        place_one_of(pd, ids_at(shards, number), shards->len - number);
 }
 
 void initial_placement_at_start(Pd *pd)

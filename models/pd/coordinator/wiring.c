@@ -40,7 +40,7 @@ const PdObservers pd_observers = {
     .store_configured = (StoreObserver *const[]){ snapshots_configure, NULL },
     .store_flagged =
         (FlagObserver *const[]){ hot_scheduler_store_changed, resume_heartbeats, patrol_store_changed, NULL },
-    .heat_changed = (PdObserver *const[]){ hot_scheduler_forget_results, NULL },
+    .hot_peers_changed = (PdObserver *const[]){ hot_scheduler_forget_results, NULL },
     .hold_changed = (PdObserver *const[]){ snapshots_report_hold, NULL },
 };
 

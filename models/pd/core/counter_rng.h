@@ -11,7 +11,7 @@ typedef struct {
 } CounterRng;
 
 typedef enum {
-    FOR_SPREAD,
+    FOR_PLACEMENT,
     FOR_ELECTION,
     FOR_PHASE,
     FOR_PATROL,

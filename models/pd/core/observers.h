@@ -21,8 +21,8 @@ struct PdObservers {
     StoreObserver *const *store_added;
     StoreObserver *const *store_configured; /* its settings are new; its flags are yet to follow them */
     FlagObserver *const *store_flagged;
-    PdObserver *const *heat_changed; /* something in the hot cache that a search reads */
-    PdObserver *const *hold_changed; /* Pd's checker_hold or balancer_hold may have */
+    PdObserver *const *hot_peers_changed; /* something in the hot cache that a search reads */
+    PdObserver *const *hold_changed;      /* Pd's checker_hold or balancer_hold may have */
 };
 
 #define NOTIFY(list, ...)                                                                                              \

@@ -52,9 +52,9 @@ typedef struct {
 typedef struct {
     ShardId region; /* ID_NONE in a free slot */
     NodeId store;
-    PeerId next;                   /* the next younger peer of the region */
-    uint32_t place, pending_place; /* in its store's lists */
-    NodeId offered_by;             /* leader_candidates.c's */
+    PeerId next;                         /* the next younger peer of the region */
+    uint32_t position, pending_position; /* in its store's lists */
+    NodeId offered_by;                   /* leader_candidates.c's */
     bool learner;
     bool pending, down; /* as its leader last reported */
     bool filled;        /* it has had its first snapshot */
@@ -78,7 +78,7 @@ typedef struct {
     ShardId before, after; /* in key order */
     OperatorId op;
     uint32_t waits_in;     /* patrol.c's */
-    uint32_t first_heat;   /* hot_cache.c's */
+    uint32_t first_stat;   /* hot_cache.c's */
     uint32_t misfit_as_of; /* the rules' version under which balance-region found it to break them; 0 after a change */
     uint8_t hot_peers, snapshots;
     bool suspect, load_changed, electing, splits_by_load;
@@ -89,7 +89,7 @@ typedef struct {
 } Region;
 
 typedef enum { LEADERS, FOLLOWERS, LEARNERS, PENDING_PEERS, PEER_LISTS } PeerList;
-typedef enum { ADD_PEER, REMOVE_PEER } BucketKind;
+typedef enum { ADD_PEER, REMOVE_PEER } StoreLimitKind;
 typedef enum { REGION_SCORE, LEADER_SCORE, SCORE_KINDS } ScoreKind;
 
 /* It holds (now - empty_ns) / token_ns tokens, up to what it gains in `depth_ns`. */
@@ -122,11 +122,11 @@ typedef struct {
 
 typedef struct {
     unsigned flags;
-    StoreLimit buckets[2];
+    StoreLimit limits[2];
     int64_t regions, size_mib, leader_mib;
     Influence influence;
     int64_t recent_mib;        /* the influence of operators that have just finished quickly */
-    GArray *peers[PEER_LISTS]; /* Seat */
+    GArray *peers[PEER_LISTS]; /* PeerSlot */
     StoreSettings settings;
 
     Space space;
@@ -165,14 +165,14 @@ struct Pd {
     uint64_t *changed_stores[SCORE_KINDS];
 
     Operators *operators;
-    FastOpInfluence *lingering;
+    FastOpInfluence *fast_influence;
     Patrol *patrol;
     Snapshots *snapshots;
     Schedulers *schedulers;
     PdBalancer *region_balancer, *leader_balancer;
     RegionSearch *region_search;
     LeaderSearch *leader_search;
-    LeaderCandidates *handovers;
+    LeaderCandidates *candidates;
     HotCache *hot_cache;
     HotScheduler *hot_scheduler;
 
@@ -218,9 +218,9 @@ static inline PeerId peer_id(const Pd *pd, const Peer *peer)
     return (PeerId)(peer - &g_array_index(pd->peers, Peer, 0));
 }
 
-static inline Peer *seated_peer(const Pd *pd, const GArray *seats, uint32_t place)
+static inline Peer *peer_in_slot(const Pd *pd, const GArray *slots, uint32_t position)
 {
-    return &g_array_index(pd->peers, Peer, g_array_index(seats, PeerSlot, place).peer);
+    return &g_array_index(pd->peers, Peer, g_array_index(slots, PeerSlot, position).peer);
 }
 
 static inline bool peer_is_healthy(const Peer *peer)

@@ -38,7 +38,7 @@ void region_insert(Pd *pd, ShardId id, ShardId after)
                         .after = after,
                         .op = ID_NONE,
                         .waits_in = ID_NONE,
-                        .first_heat = ID_NONE,
+                        .first_stat = ID_NONE,
                         .measured_bytes = bytes,
                         .split_ns = pd_now(pd),
                         .leader_since_ns = pd_now(pd) };
@@ -85,23 +85,23 @@ static void add_to_sums(Pd *pd, const Peer *peer, int64_t mib)
 }
 
 /* Returns its place. */
-static uint32_t take_seat(const Pd *pd, GArray *seats, const Peer *peer)
+static uint32_t take_slot(const Pd *pd, GArray *slots, const Peer *peer)
 {
-    PeerSlot seat = { peer_id(pd, peer), NO_HINT };
-    return g_array_append_val(seats, seat)->len - 1;
+    PeerSlot slot = { peer_id(pd, peer), NO_HINT };
+    return g_array_append_val(slots, slot)->len - 1;
 }
 
 static void enlist(Pd *pd, Peer *peer)
 {
-    peer->place = take_seat(pd, store_at(pd, peer->store)->peers[list_of(pd, peer)], peer);
+    peer->position = take_slot(pd, store_at(pd, peer->store)->peers[list_of(pd, peer)], peer);
     add_to_sums(pd, peer, region_at(pd, peer->region)->size_mib);
 }
 
 static void delist(Pd *pd, const Peer *peer)
 {
     GArray *list = store_at(pd, peer->store)->peers[list_of(pd, peer)];
-    seated_peer(pd, list, list->len - 1)->place = peer->place;
-    g_array_remove_index_fast(list, peer->place);
+    peer_in_slot(pd, list, list->len - 1)->position = peer->position;
+    g_array_remove_index_fast(list, peer->position);
     add_to_sums(pd, peer, -(int64_t)region_at(pd, peer->region)->size_mib);
 }
 
@@ -171,10 +171,10 @@ void region_set_health(Pd *pd, Peer *peer, bool pending, bool down)
         return;
     GArray *list = store_at(pd, peer->store)->peers[PENDING_PEERS];
     if (pending && !peer->pending) {
-        peer->pending_place = take_seat(pd, list, peer);
+        peer->pending_position = take_slot(pd, list, peer);
     } else if (!pending && peer->pending) {
-        seated_peer(pd, list, list->len - 1)->pending_place = peer->pending_place;
-        g_array_remove_index_fast(list, peer->pending_place);
+        peer_in_slot(pd, list, list->len - 1)->pending_position = peer->pending_position;
+        g_array_remove_index_fast(list, peer->pending_position);
     }
     peer->pending = pending;
     peer->down = down;

@@ -42,12 +42,12 @@ void store_clear(void *item)
 }
 
 /* A bucket holds one token, or a second's worth, and is full whenever its limit changes. */
-static void set_limit(StoreLimit *bucket, SimTime token_ns, SimTime now_ns)
+static void set_limit(StoreLimit *limit, SimTime token_ns, SimTime now_ns)
 {
-    if (bucket->depth_ns > 0 && bucket->token_ns == token_ns)
+    if (limit->depth_ns > 0 && limit->token_ns == token_ns)
         return;
     SimTime depth_ns = MAX(token_ns, SIM_SECOND);
-    *bucket = (StoreLimit){ now_ns - depth_ns, token_ns, depth_ns };
+    *limit = (StoreLimit){ now_ns - depth_ns, token_ns, depth_ns };
 }
 
 static bool rejects_leaders(const Pd *pd, const Node *node)
@@ -71,8 +71,8 @@ void store_configure(Pd *pd, NodeId id)
     note_general_change(pd, id);
 
     SimTime token_ns = (SimTime)((double)SIM_MINUTE / own.store.limit_per_minute);
-    set_limit(&store->buckets[ADD_PEER], token_ns, pd_now(pd));
-    set_limit(&store->buckets[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : token_ns, pd_now(pd));
+    set_limit(&store->limits[ADD_PEER], token_ns, pd_now(pd));
+    set_limit(&store->limits[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : token_ns, pd_now(pd));
     disk_set_reserve(pd->cluster, id, fmax(own.store.reserve_bytes, node->spec->disk_capacity_bytes / 20));
     NOTIFY(pd->observers->store_configured, pd, id);
 
@@ -107,7 +107,7 @@ void store_check_levels(Pd *pd, NodeId id)
                pd->settings.most_pending > 0 && store->peers[PENDING_PEERS]->len > (uint32_t)pd->settings.most_pending);
 }
 
-int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib)
+int store_cost(const Pd *pd, NodeId store, StoreLimitKind kind, uint32_t region_mib)
 {
     if (region_mib <= 1)
         return 0;
@@ -115,10 +115,10 @@ int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib)
     return region_mib <= SMALL_REGION_MIB || from_down_store ? SMALL_COST : WHOLE_TOKEN;
 }
 
-void bucket_take(StoreLimit *bucket, int cost, SimTime now_ns)
+void store_limit_take(StoreLimit *limit, int cost, SimTime now_ns)
 {
-    bucket->empty_ns = MAX(bucket->empty_ns, now_ns - bucket->depth_ns);
-    bucket->empty_ns = bucket_ready_ns(bucket, cost);
+    limit->empty_ns = MAX(limit->empty_ns, now_ns - limit->depth_ns);
+    limit->empty_ns = store_limit_ready_ns(limit, cost);
 }
 
 double store_region_score(const Pd *pd, const Store *store, int64_t delta_mib)

@@ -21,22 +21,22 @@ static inline void store_note_change(const Pd *pd, NodeId store, ScoreKind kind)
     bits_add(pd->changed_stores[kind], store);
 }
 
-int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib);
-void bucket_take(StoreLimit *bucket, int cost, SimTime now_ns);
+int store_cost(const Pd *pd, NodeId store, StoreLimitKind kind, uint32_t region_mib);
+void store_limit_take(StoreLimit *limit, int cost, SimTime now_ns);
 
 /* When it will hold that much. */
-static inline SimTime bucket_ready_ns(const StoreLimit *bucket, int cost)
+static inline SimTime store_limit_ready_ns(const StoreLimit *limit, int cost)
 {
-    return bucket->empty_ns + bucket->token_ns * cost / WHOLE_TOKEN;
+    return limit->empty_ns + limit->token_ns * cost / WHOLE_TOKEN;
 }
 
 /* When it will hold a whole token. */
-static inline SimTime store_token_ns(const Store *store, BucketKind kind)
+static inline SimTime store_token_ns(const Store *store, StoreLimitKind kind)
 {
-    return bucket_ready_ns(&store->buckets[kind], WHOLE_TOKEN);
+    return store_limit_ready_ns(&store->limits[kind], WHOLE_TOKEN);
 }
 
-static inline bool store_has_token(const Store *store, BucketKind kind, SimTime now_ns)
+static inline bool store_has_token(const Store *store, StoreLimitKind kind, SimTime now_ns)
 {
     return store_token_ns(store, kind) <= now_ns;
 }

@@ -23,28 +23,28 @@ static void clear_offers(void *item)
 
 LeaderCandidates *leader_candidates_new(void)
 {
-    LeaderCandidates *handovers = g_new0(LeaderCandidates, 1);
-    handovers->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
-    g_array_set_clear_func(handovers->offers, clear_offers);
-    return handovers;
+    LeaderCandidates *candidates = g_new0(LeaderCandidates, 1);
+    candidates->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
+    g_array_set_clear_func(candidates->offers, clear_offers);
+    return candidates;
 }
 
-void leader_candidates_free(LeaderCandidates *handovers)
+void leader_candidates_free(LeaderCandidates *candidates)
 {
-    g_array_unref(handovers->offers);
-    g_free(handovers);
+    g_array_unref(candidates->offers);
+    g_free(candidates);
 }
 
-void leader_candidates_reset(LeaderCandidates *handovers)
+void leader_candidates_reset(LeaderCandidates *candidates)
 {
-    g_array_set_size(handovers->offers, 0);
-    handovers->news = true;
+    g_array_set_size(candidates->offers, 0);
+    candidates->news = true;
 }
 
-bool leader_candidates_take_news(LeaderCandidates *handovers)
+bool leader_candidates_take_news(LeaderCandidates *candidates)
 {
-    bool news = handovers->news;
-    handovers->news = false;
+    bool news = candidates->news;
+    candidates->news = false;
     return news;
 }
 
@@ -62,42 +62,42 @@ static bool can_take_over(const Fit *fit, const Peer *peer)
            fit_rules_let_lead(fit->set, peer->store);
 }
 
-bool handover_is_possible(const Pd *pd, const Peer *peer)
+bool leader_transfer_is_possible(const Pd *pd, const Peer *peer)
 {
     Fit fit;
     return can_change_leader(pd, peer->region, &fit) && can_take_over(&fit, peer);
 }
 
-static void count_offer(LeaderCandidates *handovers, NodeId taker, NodeId leader, int sign)
+static void count_offer(LeaderCandidates *candidates, NodeId taker, NodeId leader, int sign)
 {
-    const Offers *offers = &g_array_index(handovers->offers, Offers, taker);
+    const Offers *offers = &g_array_index(candidates->offers, Offers, taker);
     if (!offers->counts || leader == ID_NONE)
         return;
     offers->counts[leader] += (uint32_t)sign;
     if (offers->counts[leader] != (sign > 0))
         return;
     bits_flip(offers->any, leader);
-    handovers->news = true;
+    candidates->news = true;
 }
 
-static void set_offer(LeaderCandidates *handovers, Peer *peer, NodeId leader)
+static void set_offer(LeaderCandidates *candidates, Peer *peer, NodeId leader)
 {
     if (peer->offered_by == leader)
         return;
-    count_offer(handovers, peer->store, peer->offered_by, -1);
-    count_offer(handovers, peer->store, leader, 1);
+    count_offer(candidates, peer->store, peer->offered_by, -1);
+    count_offer(candidates, peer->store, leader, 1);
     peer->offered_by = leader;
 }
 
 void leader_candidates_drop(const Pd *pd, Peer *peer)
 {
-    if (pd->handovers->offers->len > 0)
-        set_offer(pd->handovers, peer, ID_NONE);
+    if (pd->candidates->offers->len > 0)
+        set_offer(pd->candidates, peer, ID_NONE);
 }
 
 static void set_hint(const Pd *pd, const Peer *peer, PeerList list, uint32_t hint)
 {
-    g_array_index(store_at(pd, peer->store)->peers[list], PeerSlot, peer->place).hint = hint;
+    g_array_index(store_at(pd, peer->store)->peers[list], PeerSlot, peer->position).hint = hint;
 }
 
 static uint32_t with_taker(uint32_t hint, NodeId taker)
@@ -107,7 +107,7 @@ static uint32_t with_taker(uint32_t hint, NodeId taker)
 
 void leader_candidates_follow(const Pd *pd, ShardId region)
 {
-    if (pd->handovers->offers->len == 0)
+    if (pd->candidates->offers->len == 0)
         return;
     Fit fit;
     bool can_change = can_change_leader(pd, region, &fit);
@@ -115,7 +115,7 @@ void leader_candidates_follow(const Pd *pd, ShardId region)
     uint32_t takers = can_change ? (uint32_t)NO_TAKER << 16 | NO_TAKER : NO_HINT;
     EACH_PEER (pd, region, peer) {
         bool takes = can_change && can_take_over(&fit, peer);
-        set_offer(pd->handovers, peer, takes ? leader->store : ID_NONE);
+        set_offer(pd->candidates, peer, takes ? leader->store : ID_NONE);
         if (takes)
             takers = with_taker(takers, peer->store);
         if (!peer->learner && peer != leader)
@@ -127,19 +127,19 @@ void leader_candidates_follow(const Pd *pd, ShardId region)
 
 const uint64_t *leader_candidates_to(const Pd *pd, NodeId store)
 {
-    LeaderCandidates *handovers = pd->handovers;
-    if (handovers->offers->len == 0) {
-        g_array_set_size(handovers->offers, pd->stores->len);
+    LeaderCandidates *candidates = pd->candidates;
+    if (candidates->offers->len == 0) {
+        g_array_set_size(candidates->offers, pd->stores->len);
         for (ShardId region = 0; region < pd->regions->len; region++)
             if (region_exists(pd, region))
                 leader_candidates_follow(pd, region);
     }
-    Offers *offers = &g_array_index(handovers->offers, Offers, store);
+    Offers *offers = &g_array_index(candidates->offers, Offers, store);
     if (offers->counts)
         return offers->any;
     *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, bits_words(pd->stores->len)) };
     const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
-    for (uint32_t place = 0; place < followers->len; place++)
-        count_offer(handovers, store, g_array_index(followers, PeerSlot, place).hint, 1);
+    for (uint32_t position = 0; position < followers->len; position++)
+        count_offer(candidates, store, g_array_index(followers, PeerSlot, position).hint, 1);
     return offers->any;
 }

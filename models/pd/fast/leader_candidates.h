@@ -12,17 +12,17 @@
 enum { NO_TAKER = UINT16_MAX - 1 };
 
 LeaderCandidates *leader_candidates_new(void);
-void leader_candidates_free(LeaderCandidates *handovers);
+void leader_candidates_free(LeaderCandidates *candidates);
 /* Stores, labels, rules or settings have changed. */
-void leader_candidates_reset(LeaderCandidates *handovers);
+void leader_candidates_reset(LeaderCandidates *candidates);
 
 /* All but the scores and the state of the peer's store. */
-bool handover_is_possible(const Pd *pd, const Peer *peer);
+bool leader_transfer_is_possible(const Pd *pd, const Peer *peer);
 
 /* A bit for each store that has a leader which `store` could take. From this call on the hints are true. */
 const uint64_t *leader_candidates_to(const Pd *pd, NodeId store);
 /* Whether any such bit has changed since the last call. */
-bool leader_candidates_take_news(LeaderCandidates *handovers);
+bool leader_candidates_take_news(LeaderCandidates *candidates);
 
 void leader_candidates_follow(const Pd *pd, ShardId region);
 /* It is being removed. */

@@ -48,7 +48,7 @@ void leader_search_note_success(LeaderSearch *search)
 
 static int compare_visits(const void *a, const void *b)
 {
-    return ORDER_OF(((const Visit *)a)->place, ((const Visit *)b)->place);
+    return ORDER_OF(((const Visit *)a)->position, ((const Visit *)b)->position);
 }
 
 /* The first place in the order whose score is lower, or with `or_equal` no higher. */
@@ -57,7 +57,7 @@ static uint32_t first_below(const PdBalancer *balancer, double score, bool or_eq
     uint32_t low = 0;
     for (uint32_t high = balancer->count; low < high;) {
         uint32_t middle = (low + high) / 2;
-        double there = balancer->standings[balancer->order[middle]].score;
+        double there = balancer->scores[balancer->order[middle]].score;
         bool is_below = there < score || (or_equal && there == score);
         low = is_below ? low : middle + 1;
         high = is_below ? middle : high;
@@ -70,24 +70,24 @@ static uint32_t first_below(const PdBalancer *balancer, double score, bool or_eq
 static Visit visit_to(const Pd *pd, NodeId store, int direction)
 {
     const PdBalancer *balancer = pd->leader_balancer;
-    const StoreScore *standing = &balancer->standings[store];
-    uint32_t place = standing->place;
+    const StoreScore *score = &balancer->scores[store];
+    uint32_t position = score->position;
     if (direction == INTO)
-        place += balancer->count - first_below(balancer, standing->score, false) -
-                 first_below(balancer, standing->score, true);
+        position +=
+            balancer->count - first_below(balancer, score->score, false) - first_below(balancer, score->score, true);
     const GArray *barred = pd->leader_search->barred[direction];
     for (uint32_t i = 0; i < barred->len; i++) {
-        const StoreScore *other = &balancer->standings[ids_at(barred, i)];
-        place -= direction == INTO && other->score != standing->score ? other->score < standing->score
-                                                                      : other->place < standing->place;
+        const StoreScore *other = &balancer->scores[ids_at(barred, i)];
+        position -= direction == INTO && other->score != score->score ? other->score < score->score
+                                                                      : other->position < score->position;
     }
-    return (Visit){ store, place };
+    return (Visit){ store, position };
 }
 
 static void add_visit(const Pd *pd, NodeId store, int direction)
 {
-    const StoreScore *standing = &pd->leader_balancer->standings[store];
-    if ((direction == OUT_OF ? standing->gives_ns : standing->takes_ns) == SIM_NEVER)
+    const StoreScore *score = &pd->leader_balancer->scores[store];
+    if ((direction == OUT_OF ? score->gives_ns : score->takes_ns) == SIM_NEVER)
         return;
     Visit visit = visit_to(pd, store, direction);
     g_array_append_val(pd->leader_search->visits[direction], visit);
@@ -119,18 +119,18 @@ static uint64_t *no_stores(GArray *bits, uint32_t words)
 static bool mark_hopeful(const Pd *pd)
 {
     LeaderSearch *search = pd->leader_search;
-    const StoreScore *standings = pd->leader_balancer->standings;
+    const StoreScore *scores = pd->leader_balancer->scores;
     uint32_t count = pd->leader_balancer->count;
     double best_source = -INFINITY;
     double best_target = INFINITY;
     g_array_set_size(search->barred[OUT_OF], 0);
     g_array_set_size(search->barred[INTO], 0);
     for (NodeId id = 0; id < count; id++) {
-        best_source = MAX(best_source, standings[id].source_test);
-        best_target = MIN(best_target, standings[id].target_test);
-        if (standings[id].gives_ns == SIM_NEVER)
+        best_source = MAX(best_source, scores[id].source_test);
+        best_target = MIN(best_target, scores[id].target_test);
+        if (scores[id].gives_ns == SIM_NEVER)
             ids_add(search->barred[OUT_OF], id);
-        if (standings[id].takes_ns == SIM_NEVER)
+        if (scores[id].takes_ns == SIM_NEVER)
             ids_add(search->barred[INTO], id);
     }
     if (best_source <= best_target)
@@ -142,12 +142,12 @@ static bool mark_hopeful(const Pd *pd)
     for (uint32_t word = 0; word < words; word++) {
         uint64_t bits = 0;
         for (NodeId id = MIN(count, WORD_BITS * word + WORD_BITS); id-- > WORD_BITS * word;)
-            bits = bits << 1 | (standings[id].source_test > best_target);
+            bits = bits << 1 | (scores[id].source_test > best_target);
         strong[word] = bits;
     }
     bool any = false;
     for (NodeId target = 0; target < count; target++) {
-        if (standings[target].target_test >= best_source)
+        if (scores[target].target_test >= best_source)
             continue;
         const uint64_t *offers = leader_candidates_to(pd, target);
         uint64_t passes = 0;
@@ -170,9 +170,9 @@ static bool mark_hopeful(const Pd *pd)
     return any;
 }
 
-bool leader_search_has_hope(const Pd *pd, bool standings_changed)
+bool leader_search_has_hope(const Pd *pd, bool scores_changed)
 {
-    if (leader_candidates_take_news(pd->handovers) || standings_changed) {
+    if (leader_candidates_take_news(pd->candidates) || scores_changed) {
         pd->leader_search->has_hope = mark_hopeful(pd);
         pd->leader_search->is_listed = false;
     }

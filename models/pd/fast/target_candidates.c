@@ -60,31 +60,31 @@ static uint32_t own_group(const Pd *pd, NodeId store)
     return store_at(pd, store)->roaming_peers > 0 || pd->profile->never_rests ? ROAMING : store_at(pd, store)->zone + 1;
 }
 
-static void list_if_low(TargetCandidates *list, NodeId store, const StoreScore *standing)
+static void list_if_low(TargetCandidates *list, NodeId store, const StoreScore *score)
 {
     Member *member = member_of(list, store);
     double best_source = MAX(group_at(list, ROAMING)->best_source, group_at(list, member->zone_group)->best_source);
-    if (member->listed || standing->target_test >= best_source)
+    if (member->listed || score->target_test >= best_source)
         return;
     member->listed = true;
     ids_add(list->stores, store);
 }
 
-void target_candidates_follow(TargetCandidates *list, const Pd *pd, NodeId store, const StoreScore *standing)
+void target_candidates_follow(TargetCandidates *list, const Pd *pd, NodeId store, const StoreScore *score)
 {
     if (list->groups->len == 0)
         return;
     uint32_t group = member_of(list, store)->own_group = own_group(pd, store);
-    if (standing->source_test > group_at(list, group)->best_source || ++list->changes > pd->stores->len ||
+    if (score->source_test > group_at(list, group)->best_source || ++list->changes > pd->stores->len ||
         pd->profile->never_rests)
         target_candidates_reset(list);
     else
-        list_if_low(list, store, standing);
+        list_if_low(list, store, score);
 }
 
 static void make_anew(TargetCandidates *list, const Pd *pd)
 {
-    const StoreScore *standings = pd->region_balancer->standings;
+    const StoreScore *scores = pd->region_balancer->scores;
     g_array_set_size(list->members, pd->stores->len);
     g_array_set_size(list->stores, 0);
     list->changes = 0;
@@ -94,10 +94,10 @@ static void make_anew(TargetCandidates *list, const Pd *pd)
         while (list->groups->len <= member->zone_group)
             g_array_append_vals(list->groups, &(Group){ .best_source = -INFINITY }, 1);
         Group *group = group_at(list, member->own_group);
-        group->best_source = MAX(group->best_source, standings[store].source_test);
+        group->best_source = MAX(group->best_source, scores[store].source_test);
     }
     for (NodeId store = 0; store < pd->stores->len; store++)
-        list_if_low(list, store, &standings[store]);
+        list_if_low(list, store, &scores[store]);
 }
 
 bool target_candidates_survey(TargetCandidates *list, const Pd *pd)
@@ -109,40 +109,40 @@ bool target_candidates_survey(TargetCandidates *list, const Pd *pd)
         group_at(list, group)->best_target = INFINITY;
     bool any = false;
     for (uint32_t i = 0; i < list->stores->len; i++) {
-        const StoreScore *standing = &pd->region_balancer->standings[ids_at(list->stores, i)];
-        if (standing->takes_ns > now_ns)
+        const StoreScore *score = &pd->region_balancer->scores[ids_at(list->stores, i)];
+        if (score->takes_ns > now_ns)
             continue;
         Group *groups[] = { group_at(list, ROAMING),
                             group_at(list, member_of(list, ids_at(list->stores, i))->zone_group) };
         for (size_t k = 0; k < G_N_ELEMENTS(groups); k++) {
-            groups[k]->best_target = MIN(groups[k]->best_target, standing->target_test);
-            any |= groups[k]->best_source > standing->target_test;
+            groups[k]->best_target = MIN(groups[k]->best_target, score->target_test);
+            any |= groups[k]->best_source > score->target_test;
         }
     }
     return any;
 }
 
-bool target_candidates_serves(const TargetCandidates *list, NodeId source, const StoreScore *standing)
+bool target_candidates_serves(const TargetCandidates *list, NodeId source, const StoreScore *score)
 {
-    return standing->source_test > group_at(list, member_of(list, source)->own_group)->best_target;
+    return score->source_test > group_at(list, member_of(list, source)->own_group)->best_target;
 }
 
-static int compare_places(const void *a, const void *b, void *standings)
+static int compare_places(const void *a, const void *b, void *scores)
 {
-    return ORDER_OF(((const StoreScore *)standings)[*(const NodeId *)b].place,
-                    ((const StoreScore *)standings)[*(const NodeId *)a].place);
+    return ORDER_OF(((const StoreScore *)scores)[*(const NodeId *)b].position,
+                    ((const StoreScore *)scores)[*(const NodeId *)a].position);
 }
 
 void target_candidates_targets(const TargetCandidates *list, const Pd *pd, NodeId source, GArray *targets)
 {
-    StoreScore *standings = pd->region_balancer->standings;
+    StoreScore *scores = pd->region_balancer->scores;
     SimTime now_ns = pd_now(pd);
     g_array_set_size(targets, 0);
     for (uint32_t i = 0; i < list->stores->len; i++) {
         NodeId target = ids_at(list->stores, i);
-        if (standings[target].takes_ns <= now_ns && standings[target].place > standings[source].place &&
+        if (scores[target].takes_ns <= now_ns && scores[target].position > scores[source].position &&
             balancer_should_balance(pd->region_balancer, source, target) && !zone_filter_separates(pd, source, target))
             ids_add(targets, target);
     }
-    g_array_sort_with_data(targets, compare_places, standings);
+    g_array_sort_with_data(targets, compare_places, scores);
 }

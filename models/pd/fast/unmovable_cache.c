@@ -5,19 +5,19 @@
 /* Past this many changes it is no dearer to prove it again. */
 enum { MOST_CHANGES = 4096 };
 
-void unmovable_cache_forget(Reach *reach)
+void unmovable_cache_forget(Unmovable *proof)
 {
-    g_clear_pointer(&reach->barren, g_free);
-    g_clear_pointer(&reach->changed, g_array_unref);
+    g_clear_pointer(&proof->barren, g_free);
+    g_clear_pointer(&proof->changed, g_array_unref);
 }
 
-void unmovable_cache_note_change(Reach *reach, ShardId region)
+void unmovable_cache_note_change(Unmovable *proof, ShardId region)
 {
-    if (!reach->barren || (reach->changed->len > 0 && ids_at(reach->changed, reach->changed->len - 1) == region))
+    if (!proof->barren || (proof->changed->len > 0 && ids_at(proof->changed, proof->changed->len - 1) == region))
         return;
-    ids_add(reach->changed, region);
-    if (reach->changed->len > MOST_CHANGES)
-        unmovable_cache_forget(reach);
+    ids_add(proof->changed, region);
+    if (proof->changed->len > MOST_CHANGES)
+        unmovable_cache_forget(proof);
 }
 
 static bool disproves(const Pd *pd, ShardId region, NodeId store, const GArray *others, Movable *movable)
@@ -26,54 +26,54 @@ static bool disproves(const Pd *pd, ShardId region, NodeId store, const GArray *
            movable(pd, region, store, others);
 }
 
-static void review_changes(Reach *reach, const Pd *pd, NodeId store, Movable *movable)
+static void review_changes(Unmovable *proof, const Pd *pd, NodeId store, Movable *movable)
 {
-    if (!reach->barren || reach->changed->len == 0)
+    if (!proof->barren || proof->changed->len == 0)
         return;
     g_autoptr(GArray) barren = ids_new();
     for (NodeId other = 0; other < pd->stores->len; other++)
-        if (reach->barren[other])
+        if (proof->barren[other])
             ids_add(barren, other);
-    for (uint32_t i = 0; i < reach->changed->len; i++) {
-        if (disproves(pd, ids_at(reach->changed, i), store, barren, movable)) {
-            unmovable_cache_forget(reach);
+    for (uint32_t i = 0; i < proof->changed->len; i++) {
+        if (disproves(pd, ids_at(proof->changed, i), store, barren, movable)) {
+            unmovable_cache_forget(proof);
             return;
         }
     }
-    g_array_set_size(reach->changed, 0);
+    g_array_set_size(proof->changed, 0);
 }
 
-static bool find_witness(Reach *reach, const Pd *pd, NodeId store, const GArray *others, Movable *movable)
+static bool find_witness(Unmovable *proof, const Pd *pd, NodeId store, const GArray *others, Movable *movable)
 {
-    if (disproves(pd, reach->witness, store, others, movable))
+    if (disproves(pd, proof->witness, store, others, movable))
         return true;
     for (PeerList list = LEADERS; list <= LEARNERS; list++) {
         const GArray *peers = store_at(pd, store)->peers[list];
         for (uint32_t i = 0; i < peers->len; i++) {
-            reach->witness = seated_peer(pd, peers, i)->region;
-            if (movable(pd, reach->witness, store, others))
+            proof->witness = peer_in_slot(pd, peers, i)->region;
+            if (movable(pd, proof->witness, store, others))
                 return true;
         }
     }
     return false;
 }
 
-bool unmovable_cache_is_possible(Reach *reach, const Pd *pd, NodeId store, const GArray *others, Movable *movable,
+bool unmovable_cache_is_possible(Unmovable *proof, const Pd *pd, NodeId store, const GArray *others, Movable *movable,
                                  bool prove)
 {
-    review_changes(reach, pd, store, movable);
+    review_changes(proof, pd, store, movable);
     uint32_t proved = 0;
-    while (reach->barren && proved < others->len && reach->barren[ids_at(others, proved)])
+    while (proof->barren && proved < others->len && proof->barren[ids_at(others, proved)])
         proved++;
     if (proved == others->len)
         return false;
-    if (!prove || find_witness(reach, pd, store, others, movable))
+    if (!prove || find_witness(proof, pd, store, others, movable))
         return true;
-    if (!reach->barren) {
-        reach->barren = g_new0(bool, pd->stores->len);
-        reach->changed = ids_new();
+    if (!proof->barren) {
+        proof->barren = g_new0(bool, pd->stores->len);
+        proof->changed = ids_new();
     }
     for (uint32_t i = 0; i < others->len; i++)
-        reach->barren[ids_at(others, i)] = true;
+        proof->barren[ids_at(others, i)] = true;
     return false;
 }

@@ -12,13 +12,13 @@ typedef struct {
     bool *barren;    /* by store */
     GArray *changed; /* regions, since the proof */
     ShardId witness; /* the region that last disproved it */
-} Reach;
+} Unmovable;
 
 /* Whether a draw of the region on `store` would lead to an operator with one of `others`. */
 typedef bool Movable(const Pd *pd, ShardId region, NodeId store, const GArray *others);
 
-void unmovable_cache_forget(Reach *reach);
-void unmovable_cache_note_change(Reach *reach, ShardId region);
+void unmovable_cache_forget(Unmovable *proof);
+void unmovable_cache_note_change(Unmovable *proof, ShardId region);
 /* False only if that is proved. With `prove`, it makes the pass if it has to. */
-bool unmovable_cache_is_possible(Reach *reach, const Pd *pd, NodeId store, const GArray *others, Movable *movable,
+bool unmovable_cache_is_possible(Unmovable *proof, const Pd *pd, NodeId store, const GArray *others, Movable *movable,
                                  bool prove);

@@ -9,7 +9,7 @@ typedef struct {
     Need need; /* its candidates are in `key` */
     GBytes *key;
     GArray *regions; /* may still list some that have left */
-    uint32_t count, place;
+    uint32_t count, position;
 } Group;
 
 struct Waiting {
@@ -85,8 +85,8 @@ void waiting_remove(Waiting *waiting, Pd *pd, ShardId region)
         return;
     Group *group = group_at(waiting, id);
     GArray *active = waiting->active[group->need.urgency];
-    group_at(waiting, ids_at(active, active->len - 1))->place = group->place;
-    g_array_remove_index_fast(active, group->place);
+    group_at(waiting, ids_at(active, active->len - 1))->position = group->position;
+    g_array_remove_index_fast(active, group->position);
     g_hash_table_remove(waiting->by_key, group->key);
     clear_group(group);
     ids_add(waiting->free_slots, id);
@@ -132,7 +132,7 @@ static Obstacle obstacle_to(const Pd *pd, const Need *need)
         const Store *giver = store_at(pd, need->giver);
         if (need->giver_filtered && (giver->flags & NO_PEER_SOURCE_YET))
             return STORE_STATE;
-        if (bucket_ready_ns(&giver->buckets[REMOVE_PEER], need->giver_cost) > pd_now(pd))
+        if (store_limit_ready_ns(&giver->limits[REMOVE_PEER], need->giver_cost) > pd_now(pd))
             return TOKENS;
     }
     return target_obstacle(pd, need);
@@ -144,9 +144,9 @@ static bool retry_one(Waiting *waiting, Pd *pd, uint32_t id, CounterRng *rng, bo
     GArray *regions = group_at(waiting, id)->regions;
     ShardId region = ID_NONE;
     do {
-        uint32_t place = counter_rng_below(rng, regions->len);
-        region = ids_at(regions, place);
-        g_array_remove_index_fast(regions, place);
+        uint32_t position = counter_rng_below(rng, regions->len);
+        region = ids_at(regions, position);
+        g_array_remove_index_fast(regions, position);
     } while (region_at(pd, region)->waits_in != id);
     return retry(pd, region) || region_at(pd, region)->waits_in != id;
 }
@@ -187,12 +187,12 @@ void waiting_retry(Waiting *waiting, Pd *pd, bool (*retry)(Pd *, ShardId))
             continue;
         g_autoptr(GArray) open = g_array_copy(waiting->active[urgency]);
         for (uint32_t regions = 0; (regions = keep_open(waiting, pd, open)) > 0;) {
-            uint32_t place = 0;
+            uint32_t position = 0;
             for (uint32_t draw = counter_rng_below(&rng, regions);
-                 draw >= group_at(waiting, ids_at(open, place))->count;)
-                draw -= group_at(waiting, ids_at(open, place++))->count;
-            if (!retry_one(waiting, pd, ids_at(open, place), &rng, retry))
-                g_array_remove_index_fast(open, place);
+                 draw >= group_at(waiting, ids_at(open, position))->count;)
+                draw -= group_at(waiting, ids_at(open, position++))->count;
+            if (!retry_one(waiting, pd, ids_at(open, position), &rng, retry))
+                g_array_remove_index_fast(open, position);
         }
     }
 }
@@ -222,7 +222,7 @@ SimTime waiting_next_token_ns(const Waiting *waiting, const Pd *pd)
     for (NodeId id = 0; waiting_any(waiting) && id < pd->stores->len; id++) {
         const Store *store = store_at(pd, id);
         const SimTime times_ns[] = { store_token_ns(store, ADD_PEER), store_token_ns(store, REMOVE_PEER),
-                                     bucket_ready_ns(&store->buckets[REMOVE_PEER], SMALL_COST) };
+                                     store_limit_ready_ns(&store->limits[REMOVE_PEER], SMALL_COST) };
         for (size_t i = 0; i < G_N_ELEMENTS(times_ns); i++)
             next_ns = times_ns[i] > now_ns ? MIN(next_ns, times_ns[i]) : next_ns;
     }

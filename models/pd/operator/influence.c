@@ -16,17 +16,17 @@ struct FastOpInfluence {
     uint32_t first;
 };
 
-FastOpInfluence *lingering_new(void)
+FastOpInfluence *fast_op_influence_new(void)
 {
-    FastOpInfluence *lingering = g_new0(FastOpInfluence, 1);
-    lingering->recent = g_array_new(FALSE, FALSE, sizeof(Recent));
-    return lingering;
+    FastOpInfluence *fast_influence = g_new0(FastOpInfluence, 1);
+    fast_influence->recent = g_array_new(FALSE, FALSE, sizeof(Recent));
+    return fast_influence;
 }
 
-void lingering_free(FastOpInfluence *lingering)
+void fast_op_influence_free(FastOpInfluence *fast_influence)
 {
-    g_array_unref(lingering->recent);
-    g_free(lingering);
+    g_array_unref(fast_influence->recent);
+    g_free(fast_influence);
 }
 
 static int64_t size_change(const Step *step, int64_t size_mib)
@@ -57,13 +57,14 @@ static void add_recent(Pd *pd, const Recent *recent, int sign)
 
 bool influence_expire(Pd *pd)
 {
-    FastOpInfluence *lingering = pd->lingering;
-    GArray *recent = lingering->recent;
-    while (lingering->first < recent->len && g_array_index(recent, Recent, lingering->first).end_ns <= pd_now(pd))
-        add_recent(pd, &g_array_index(recent, Recent, lingering->first++), -1);
-    if (lingering->first > recent->len / 2) {
-        g_array_remove_range(recent, 0, lingering->first);
-        lingering->first = 0;
+    FastOpInfluence *fast_influence = pd->fast_influence;
+    GArray *recent = fast_influence->recent;
+    while (fast_influence->first < recent->len &&
+           g_array_index(recent, Recent, fast_influence->first).end_ns <= pd_now(pd))
+        add_recent(pd, &g_array_index(recent, Recent, fast_influence->first++), -1);
+    if (fast_influence->first > recent->len / 2) {
+        g_array_remove_range(recent, 0, fast_influence->first);
+        fast_influence->first = 0;
     }
     return recent->len > 0;
 }
@@ -75,7 +76,7 @@ void influence_remember(Pd *pd, const Operator *op)
         Recent recent = { pd_now(pd) + QUICK_NS, op->steps[i].store, size_change(&op->steps[i], op->size_mib) };
         if (recent.size_mib == 0)
             continue;
-        g_array_append_val(pd->lingering->recent, recent);
+        g_array_append_val(pd->fast_influence->recent, recent);
         add_recent(pd, &recent, 1);
     }
 }

@@ -3,8 +3,8 @@
 
 #include "models/pd/operator/operator.h"
 
-FastOpInfluence *lingering_new(void);
-void lingering_free(FastOpInfluence *lingering);
+FastOpInfluence *fast_op_influence_new(void);
+void fast_op_influence_free(FastOpInfluence *fast_influence);
 
 /* Adds a step's influence, or with a sign of -1 takes it off. */
 void influence_book(Pd *pd, const Step *step, int64_t size_mib, int sign);

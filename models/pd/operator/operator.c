@@ -185,22 +185,22 @@ void operators_review(Pd *pd)
 }
 
 /* NULL for a step that costs nothing. */
-static StoreLimit *bucket_for(const Pd *pd, const OperatorBuilder *builder, const Step *step, Shortage *charge)
+static StoreLimit *limit_for(const Pd *pd, const OperatorBuilder *builder, const Step *step, Shortage *charge)
 {
     if (step->kind != STEP_ADD_LEARNER && step->kind != STEP_REMOVE)
         return NULL;
-    BucketKind kind = step->kind == STEP_REMOVE ? REMOVE_PEER : ADD_PEER;
+    StoreLimitKind kind = step->kind == STEP_REMOVE ? REMOVE_PEER : ADD_PEER;
     *charge =
         (Shortage){ step->store, kind, store_cost(pd, step->store, kind, region_at(pd, builder->region)->size_mib) };
-    return &store_at(pd, step->store)->buckets[kind];
+    return &store_at(pd, step->store)->limits[kind];
 }
 
 Shortage operator_shortage(const Pd *pd, const OperatorBuilder *builder)
 {
     Shortage charge = { 0 };
     for (uint32_t i = 0; i < builder->count; i++) {
-        const StoreLimit *bucket = bucket_for(pd, builder, &builder->steps[i], &charge);
-        if (bucket && bucket_ready_ns(bucket, charge.cost) > pd_now(pd))
+        const StoreLimit *limit = limit_for(pd, builder, &builder->steps[i], &charge);
+        if (limit && store_limit_ready_ns(limit, charge.cost) > pd_now(pd))
             return charge;
     }
     return (Shortage){ .store = ID_NONE };
@@ -255,10 +255,10 @@ bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason)
         return false;
     for (uint32_t i = 0; i < builder->count; i++) {
         Shortage charge = { 0 };
-        StoreLimit *bucket = bucket_for(pd, builder, &builder->steps[i], &charge);
-        if (!bucket || bucket_ready_ns(bucket, charge.cost) > pd_now(pd))
+        StoreLimit *limit = limit_for(pd, builder, &builder->steps[i], &charge);
+        if (!limit || store_limit_ready_ns(limit, charge.cost) > pd_now(pd))
             continue;
-        bucket_take(bucket, charge.cost, pd_now(pd));
+        store_limit_take(limit, charge.cost, pd_now(pd));
         store_note_change(pd, charge.store, REGION_SCORE);
     }
     if (builder->merge_with != ID_NONE) {

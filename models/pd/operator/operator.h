@@ -39,7 +39,7 @@ void operators_free(Operators *operators);
 /* A bucket that cannot pay for a plan. */
 typedef struct {
     NodeId store; /* ID_NONE if all can */
-    BucketKind kind;
+    StoreLimitKind kind;
     int cost;
 } Shortage;
 

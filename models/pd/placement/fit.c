@@ -98,10 +98,10 @@ void fit_region(const Pd *pd, ShardId region, Fit *fit)
     fit->count = 0;
     bool all_match = true;
     EACH_PEER (pd, region, peer) {
-        uint32_t place = fit->count++;
-        for (; place > 0 && health_class(fit->peers[place - 1]) > health_class(peer); place--)
-            fit->peers[place] = fit->peers[place - 1];
-        fit->peers[place] = peer;
+        uint32_t position = fit->count++;
+        for (; position > 0 && health_class(fit->peers[position - 1]) > health_class(peer); position--)
+            fit->peers[position] = fit->peers[position - 1];
+        fit->peers[position] = peer;
         all_match &= fit->set->rules[0].matches[peer->store];
     }
     memset(fit->rule_of, 0, sizeof fit->rule_of);

@@ -9,7 +9,7 @@
 #include "models/pd/operator/operator.h"
 #include "models/pd/schedulers/balancer.h"
 
-enum { DEFAULT_MARGIN = 5, SEATS_AHEAD = 8 };
+enum { DEFAULT_TOLERANT_LEADERS = 5, SLOTS_AHEAD = 8 };
 
 typedef struct {
     Pd *pd;
@@ -39,16 +39,16 @@ static double leader_score(const Pd *pd, NodeId id, int64_t delta)
 }
 
 /* A target may draw a leader off any store, whatever its state. */
-static void appraise(const Pd *pd, NodeId id, int64_t margin, StoreScore *standing)
+static void appraise(const Pd *pd, NodeId id, int64_t tolerant_resource, StoreScore *score)
 {
     const Store *store = store_at(pd, id);
     bool takes = !(store->flags & (NO_LEADER_TARGET | STORE_SPECIAL));
     int64_t influence = influence_on(pd, id);
-    standing->score = leader_score(pd, id, influence);
-    standing->source_test = leader_score(pd, id, -llabs(influence) - margin);
-    standing->target_test = takes ? leader_score(pd, id, llabs(influence) + margin) : INFINITY;
-    standing->gives_ns = !(store->flags & NO_LEADER_SOURCE) && !store_is_set_aside(store) ? 0 : SIM_NEVER;
-    standing->takes_ns = takes ? 0 : SIM_NEVER;
+    score->score = leader_score(pd, id, influence);
+    score->source_test = leader_score(pd, id, -llabs(influence) - tolerant_resource);
+    score->target_test = takes ? leader_score(pd, id, llabs(influence) + tolerant_resource) : INFINITY;
+    score->gives_ns = !(store->flags & NO_LEADER_SOURCE) && !store_is_set_aside(store) ? 0 : SIM_NEVER;
+    score->takes_ns = takes ? 0 : SIM_NEVER;
 }
 
 static bool transfer(Batch *batch, ShardId region, NodeId target)
@@ -56,7 +56,7 @@ static bool transfer(Batch *batch, ShardId region, NodeId target)
     Pd *pd = batch->pd;
     NodeId source = region_leader(pd, region);
     if (source == ID_NONE || !balancer_should_balance(batch->balancer, source, target) ||
-        !handover_is_possible(pd, region_peer_on(pd, region, target)))
+        !leader_transfer_is_possible(pd, region_peer_on(pd, region, target)))
         return false;
     OperatorBuilder builder;
     builder_start(&builder, region, KIND_LEADER, PRIORITY_MEDIUM);
@@ -65,9 +65,9 @@ static bool transfer(Batch *batch, ShardId region, NodeId target)
     const char *reason =
         !pd->cluster->begun
             ? ""
-            : recorder_reason(pd->cluster,
-                              "balance-leader: the scores are %g and %g, past a margin of %" G_GINT64_FORMAT " each",
-                              leader_score(pd, source, 0), leader_score(pd, target, 0), batch->balancer->margin);
+            : recorder_reason(
+                  pd->cluster, "balance-leader: the scores are %g and %g, past a margin of %" G_GINT64_FORMAT " each",
+                  leader_score(pd, source, 0), leader_score(pd, target, 0), batch->balancer->tolerant_resource);
     if (batch->made < (uint32_t)pd->settings.most_waiting)
         operator_submit(pd, &builder, reason);
     batch->batch[batch->made++] = region;
@@ -78,11 +78,11 @@ static bool transfer_to_lowest(Batch *batch, ShardId region)
 {
     StoreSet followers = { .count = 0 };
     EACH_PEER (batch->pd, region, peer) {
-        uint32_t place = followers.count++;
-        double score = batch->balancer->standings[peer->store].score;
-        for (; place > 0 && batch->balancer->standings[followers.stores[place - 1]].score > score; place--)
-            followers.stores[place] = followers.stores[place - 1];
-        followers.stores[place] = peer->store;
+        uint32_t position = followers.count++;
+        double score = batch->balancer->scores[peer->store].score;
+        for (; position > 0 && batch->balancer->scores[followers.stores[position - 1]].score > score; position--)
+            followers.stores[position] = followers.stores[position - 1];
+        followers.stores[position] = peer->store;
     }
     for (uint32_t i = 0; i < followers.count; i++)
         if (transfer(batch, region, followers.stores[i]))
@@ -114,10 +114,10 @@ static bool is_doomed(const Batch *batch, NodeId store, int direction, uint32_t 
 static ShardId draw(const Batch *batch, NodeId store, int direction, CounterRng *rng)
 {
     PeerList list = direction == OUT_OF ? LEADERS : FOLLOWERS;
-    const GArray *seats = store_at(batch->pd, store)->peers[list];
+    const GArray *slots = store_at(batch->pd, store)->peers[list];
     CounterRng ahead = *rng;
-    if (seats->len == 0 || batch->pd->profile->never_rests ||
-        !is_doomed(batch, store, direction, g_array_index(seats, PeerSlot, counter_rng_below(&ahead, seats->len)).hint))
+    if (slots->len == 0 || batch->pd->profile->never_rests ||
+        !is_doomed(batch, store, direction, g_array_index(slots, PeerSlot, counter_rng_below(&ahead, slots->len)).hint))
         return balancer_draw(batch->pd, store, list, rng, balancer_draws_healthy);
     *rng = ahead;
     return ID_NONE;
@@ -129,27 +129,27 @@ static CounterRng counter_rng_for(const Batch *batch, NodeId store, int directio
 }
 
 /* A round waits mostly for the seats that it picks to come from memory, so it asks for the first ones together. */
-static void fetch_seats(const Batch *batch)
+static void fetch_slots(const Batch *batch)
 {
     for (int direction = OUT_OF; direction <= INTO; direction++) {
         const GArray *visits = batch->visits[direction];
-        for (uint32_t i = 0; i < MIN(visits->len, SEATS_AHEAD); i++) {
+        for (uint32_t i = 0; i < MIN(visits->len, SLOTS_AHEAD); i++) {
             NodeId store = g_array_index(visits, Visit, i).store;
-            const GArray *seats = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
+            const GArray *slots = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
             CounterRng rng = counter_rng_for(batch, store, direction);
-            if (seats->len > 0)
-                FETCH_AHEAD(&g_array_index(seats, PeerSlot, counter_rng_below(&rng, seats->len)));
+            if (slots->len > 0)
+                FETCH_AHEAD(&g_array_index(slots, PeerSlot, counter_rng_below(&rng, slots->len)));
         }
     }
 }
 
 static bool visit(Batch *batch, NodeId store, int direction)
 {
-    StoreScore *standing = &batch->balancer->standings[store];
+    StoreScore *score = &batch->balancer->scores[store];
     bool fruitful = false;
     if (leader_search_is_hopeful(batch->search, store, direction)) {
         CounterRng rng = counter_rng_for(batch, store, direction);
-        for (uint32_t try = 0; !fruitful && try < standing->quota; try++) {
+        for (uint32_t try = 0; !fruitful && try < score->quota; try++) {
             ShardId region = draw(batch, store, direction, &rng);
             fruitful = region != ID_NONE && !is_in_batch(batch, region) &&
                        (direction == OUT_OF ? transfer_to_lowest(batch, region) : transfer(batch, region, store));
@@ -161,16 +161,16 @@ static bool visit(Batch *batch, NodeId store, int direction)
     return fruitful;
 }
 
-static bool find_hope(const Batch *batch, int64_t margin)
+static bool find_hope(const Batch *batch, int64_t tolerant_resource)
 {
-    return leader_search_has_hope(batch->pd, balancer_refresh(batch->balancer, batch->pd, margin, appraise));
+    return leader_search_has_hope(batch->pd, balancer_refresh(batch->balancer, batch->pd, tolerant_resource, appraise));
 }
 
 /* The first of the visits from `place` on. */
-static uint32_t next_visit(const GArray *visits, uint32_t place)
+static uint32_t next_visit(const GArray *visits, uint32_t position)
 {
     uint32_t next = 0;
-    while (next < visits->len && g_array_index(visits, Visit, next).place < place)
+    while (next < visits->len && g_array_index(visits, Visit, next).position < position)
         next++;
     return next;
 }
@@ -186,7 +186,7 @@ static void visit_in_turns(Batch *batch)
         for (int side = OUT_OF; side <= INTO; side++)
             turns[side] =
                 next[side] < visits[side]->len
-                    ? 2 * (g_array_index(visits[side], Visit, next[side]).place - starts[side]) + (side != leading)
+                    ? 2 * (g_array_index(visits[side], Visit, next[side]).position - starts[side]) + (side != leading)
                     : UINT32_MAX;
         int side = turns[INTO] < turns[OUT_OF];
         if (turns[side] == UINT32_MAX)
@@ -195,21 +195,21 @@ static void visit_in_turns(Batch *batch)
         if (!visit(batch, turn.store, side))
             continue;
         if (batch->made == (uint32_t)batch->pd->settings.leader_batch || !batch->pd->cluster->begun ||
-            !find_hope(batch, batch->balancer->margin))
+            !find_hope(batch, batch->balancer->tolerant_resource))
             return;
         leader_search_visits(batch->pd);
-        starts[!side] += turn.place - starts[side] + (side != leading);
-        starts[side] = turn.place;
+        starts[!side] += turn.position - starts[side] + (side != leading);
+        starts[side] = turn.position;
         leading = !side;
         for (side = OUT_OF; side <= INTO; side++)
             next[side] = next_visit(visits[side], starts[side]);
     }
 }
 
-static int64_t leader_margin(const Pd *pd)
+static int64_t leader_tolerant_resource(const Pd *pd)
 {
     double ratio = pd->settings.tolerant_ratio;
-    return by_size(pd) ? balancer_tolerant_resource(pd) : ratio == 0 ? DEFAULT_MARGIN : (int64_t)ratio;
+    return by_size(pd) ? balancer_tolerant_resource(pd) : ratio == 0 ? DEFAULT_TOLERANT_LEADERS : (int64_t)ratio;
 }
 
 Round balance_leader_round(Pd *pd, uint32_t round)
@@ -218,13 +218,13 @@ Round balance_leader_round(Pd *pd, uint32_t round)
         pd, pd->leader_balancer, pd->leader_search, NULL, counter_rng_now(pd, FOR_LEADER, round), { 0 }, 0
     };
     /* A round that follows a miss finds the stores as that one did. */
-    if (round % ROUNDS == 0 && !find_hope(&batch, leader_margin(pd))) {
+    if (round % ROUNDS == 0 && !find_hope(&batch, leader_tolerant_resource(pd))) {
         /* As ten fruitless rounds would leave them. */
         balancer_note_misses(batch.balancer, batch.balancer->count, 0, ROUNDS);
         return ROUND_NOTHING;
     }
     batch.visits = leader_search_visits(pd);
-    fetch_seats(&batch);
+    fetch_slots(&batch);
     visit_in_turns(&batch);
     return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
 }

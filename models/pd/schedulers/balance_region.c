@@ -14,14 +14,14 @@
 enum { INFLUENCE_FACTOR = 5, FEWEST_REGIONS_TO_SKIP_EMPTY = 100 };
 
 struct RegionSearch {
-    GArray *reaches; /* Reach, by store */
-    GArray *viable;  /* the targets of the source being visited */
-    TargetCandidates *shortlist;
+    GArray *proofs; /* Reach, by store */
+    GArray *viable; /* the targets of the source being visited */
+    TargetCandidates *candidates;
     bool has_proofs;
     bool struggles; /* it has failed for long enough that a proof of impossibility is worth its cost */
 };
 
-static void clear_reach(void *item)
+static void clear_proof(void *item)
 {
     unmovable_cache_forget(item);
 }
@@ -29,36 +29,36 @@ static void clear_reach(void *item)
 RegionSearch *region_search_new(void)
 {
     RegionSearch *search = g_new(RegionSearch, 1);
-    *search = (RegionSearch){ .reaches = g_array_new(FALSE, TRUE, sizeof(Reach)),
+    *search = (RegionSearch){ .proofs = g_array_new(FALSE, TRUE, sizeof(Unmovable)),
                               .viable = ids_new(),
-                              .shortlist = target_candidates_new() };
-    g_array_set_clear_func(search->reaches, clear_reach);
+                              .candidates = target_candidates_new() };
+    g_array_set_clear_func(search->proofs, clear_proof);
     return search;
 }
 
 void region_search_free(RegionSearch *search)
 {
-    g_array_unref(search->reaches);
+    g_array_unref(search->proofs);
     g_array_unref(search->viable);
-    target_candidates_free(search->shortlist);
+    target_candidates_free(search->candidates);
     g_free(search);
 }
 
 void balance_region_reset(Pd *pd)
 {
     RegionSearch *search = pd->region_search;
-    g_array_set_size(search->reaches, pd->stores->len);
+    g_array_set_size(search->proofs, pd->stores->len);
     for (NodeId store = 0; store < pd->stores->len; store++)
-        unmovable_cache_forget(&g_array_index(search->reaches, Reach, store));
+        unmovable_cache_forget(&g_array_index(search->proofs, Unmovable, store));
     search->has_proofs = false;
-    target_candidates_reset(search->shortlist);
+    target_candidates_reset(search->candidates);
 }
 
 void balance_region_follow(const Pd *pd, ShardId region)
 {
     if (pd->region_search->has_proofs)
         EACH_PEER (pd, region, peer)
-            unmovable_cache_note_change(&g_array_index(pd->region_search->reaches, Reach, peer->store), region);
+            unmovable_cache_note_change(&g_array_index(pd->region_search->proofs, Unmovable, peer->store), region);
 }
 
 void balance_region_note_backoff(const Pd *pd, bool at_longest)
@@ -66,32 +66,32 @@ void balance_region_note_backoff(const Pd *pd, bool at_longest)
     pd->region_search->struggles = at_longest && !pd->profile->never_rests;
 }
 
-int64_t balance_region_caution(const Store *store, int64_t margin_mib)
+int64_t balance_region_caution(const Store *store, int64_t tolerant_mib)
 {
-    return INFLUENCE_FACTOR * llabs(store->influence.size_mib + store->recent_mib) + margin_mib;
+    return INFLUENCE_FACTOR * llabs(store->influence.size_mib + store->recent_mib) + tolerant_mib;
 }
 
-static void appraise(const Pd *pd, NodeId id, int64_t margin, StoreScore *standing)
+static void appraise(const Pd *pd, NodeId id, int64_t tolerant_resource, StoreScore *score)
 {
     const Store *store = store_at(pd, id);
     bool gives = !(store->flags & (STORE_ABSENT | NO_PEER_SOURCE_YET)) && !store_is_set_aside(store);
     bool takes = gives && !(store->flags & (NO_PEER_TARGET | NO_PEER_TARGET_YET | STORE_SPECIAL));
     /* Influence has its sign in the order of the stores. In the test it always argues against the move. */
-    int64_t caution = balance_region_caution(store, margin);
-    standing->score = store_region_score(pd, store, store->influence.size_mib + store->recent_mib);
-    standing->source_test = gives ? store_region_score(pd, store, -caution) : -INFINITY;
-    standing->target_test = takes ? store_region_score(pd, store, caution) : INFINITY;
+    int64_t caution = balance_region_caution(store, tolerant_resource);
+    score->score = store_region_score(pd, store, store->influence.size_mib + store->recent_mib);
+    score->source_test = gives ? store_region_score(pd, store, -caution) : -INFINITY;
+    score->target_test = takes ? store_region_score(pd, store, caution) : INFINITY;
     /* PD looks for targets among the sources. */
-    standing->gives_ns = gives ? store_token_ns(store, REMOVE_PEER) : SIM_NEVER;
-    standing->takes_ns = takes ? MAX(standing->gives_ns, store_token_ns(store, ADD_PEER)) : SIM_NEVER;
-    target_candidates_follow(pd->region_search->shortlist, pd, id, standing);
+    score->gives_ns = gives ? store_token_ns(store, REMOVE_PEER) : SIM_NEVER;
+    score->takes_ns = takes ? MAX(score->gives_ns, store_token_ns(store, ADD_PEER)) : SIM_NEVER;
+    target_candidates_follow(pd->region_search->candidates, pd, id, score);
 }
 
 static void refresh(Pd *pd)
 {
     if (pd->zone_filter_stale) {
         zone_filter_follow_all(pd);
-        target_candidates_reset(pd->region_search->shortlist);
+        target_candidates_reset(pd->region_search->candidates);
     }
     pd->zone_filter_stale = false;
     balancer_refresh(pd->region_balancer, pd, balancer_tolerant_resource(pd), appraise);
@@ -159,8 +159,8 @@ static bool try_source(Pd *pd, NodeId source, CounterRng *rng)
             : recorder_reason(pd->cluster,
                               "balance-region: the scores are %" G_GINT64_FORMAT " and %" G_GINT64_FORMAT
                               ", past a margin of %" G_GINT64_FORMAT " MiB each",
-                              (gint64)fmin(balancer->standings[source].score, 9e18),
-                              (gint64)fmin(balancer->standings[target].score, 9e18), balancer->margin);
+                              (gint64)fmin(balancer->scores[source].score, 9e18),
+                              (gint64)fmin(balancer->scores[target].score, 9e18), balancer->tolerant_resource);
     operator_submit(pd, &builder, reason);
     return true;
 }
@@ -168,9 +168,9 @@ static bool try_source(Pd *pd, NodeId source, CounterRng *rng)
 /* From the lowest score up, since targets run out first. */
 static bool has_tokens_to_come(const PdBalancer *balancer, SimTime now_ns)
 {
-    for (uint32_t place = balancer->count; place-- > 0;) {
-        const StoreScore *standing = &balancer->standings[balancer->order[place]];
-        SimTime ready_ns = standing->takes_ns != SIM_NEVER ? standing->takes_ns : standing->gives_ns;
+    for (uint32_t position = balancer->count; position-- > 0;) {
+        const StoreScore *score = &balancer->scores[balancer->order[position]];
+        SimTime ready_ns = score->takes_ns != SIM_NEVER ? score->takes_ns : score->gives_ns;
         if (ready_ns > now_ns && ready_ns != SIM_NEVER)
             return true;
     }
@@ -182,9 +182,9 @@ static bool has_uneven_pair(const PdBalancer *balancer)
 {
     double best_source = -INFINITY;
     double best_target = INFINITY;
-    for (uint32_t place = 0; place < balancer->count && best_source <= best_target; place++) {
-        best_source = MAX(best_source, balancer->standings[balancer->order[place]].source_test);
-        best_target = MIN(best_target, balancer->standings[balancer->order[balancer->count - 1 - place]].target_test);
+    for (uint32_t position = 0; position < balancer->count && best_source <= best_target; position++) {
+        best_source = MAX(best_source, balancer->scores[balancer->order[position]].source_test);
+        best_target = MIN(best_target, balancer->scores[balancer->order[balancer->count - 1 - position]].target_test);
     }
     return best_source > best_target;
 }
@@ -192,15 +192,15 @@ static bool has_uneven_pair(const PdBalancer *balancer)
 static Round visit(Pd *pd, NodeId source, uint32_t round)
 {
     RegionSearch *search = pd->region_search;
-    target_candidates_targets(search->shortlist, pd, source, search->viable);
-    Reach *reach = &g_array_index(search->reaches, Reach, source);
+    target_candidates_targets(search->candidates, pd, source, search->viable);
+    Unmovable *proof = &g_array_index(search->proofs, Unmovable, source);
     bool possible = search->viable->len > 0 &&
-                    unmovable_cache_is_possible(reach, pd, source, search->viable, is_movable, search->struggles);
-    search->has_proofs |= reach->barren != NULL;
+                    unmovable_cache_is_possible(proof, pd, source, search->viable, is_movable, search->struggles);
+    search->has_proofs |= proof->barren != NULL;
     if (!possible)
         return ROUND_NOTHING;
     CounterRng rng = counter_rng_with(counter_rng_now(pd, FOR_REGION, round), source);
-    for (uint32_t try = 0; try < pd->region_balancer->standings[source].quota; try++)
+    for (uint32_t try = 0; try < pd->region_balancer->scores[source].quota; try++)
         if (try_source(pd, source, &rng))
             return ROUND_FOUND;
     return ROUND_MISSED;
@@ -209,7 +209,7 @@ static Round visit(Pd *pd, NodeId source, uint32_t round)
 Round balance_region_round(Pd *pd, uint32_t round)
 {
     PdBalancer *balancer = pd->region_balancer;
-    TargetCandidates *shortlist = pd->region_search->shortlist;
+    TargetCandidates *candidates = pd->region_search->candidates;
     SimTime now_ns = pd_now(pd);
     bool influence_lingers = influence_expire(pd);
     refresh(pd);
@@ -217,15 +217,15 @@ Round balance_region_round(Pd *pd, uint32_t round)
     pd->balancer_hold = tokens_to_come && has_uneven_pair(balancer) ? STORE_LIMIT_KEY : NULL;
 
     bool hopeful = false;
-    for (uint32_t place = 0, end = target_candidates_survey(shortlist, pd) ? balancer->count : 0; place < end;
-         place++) {
-        NodeId source = balancer->order[place];
-        if (!target_candidates_serves(shortlist, source, &balancer->standings[source]) ||
-            balancer->standings[source].gives_ns > now_ns)
+    for (uint32_t position = 0, end = target_candidates_survey(candidates, pd) ? balancer->count : 0; position < end;
+         position++) {
+        NodeId source = balancer->order[position];
+        if (!target_candidates_serves(candidates, source, &balancer->scores[source]) ||
+            balancer->scores[source].gives_ns > now_ns)
             continue;
         Round result = visit(pd, source, round);
         if (result == ROUND_FOUND) {
-            balancer_note_misses(balancer, place, now_ns, 1);
+            balancer_note_misses(balancer, position, now_ns, 1);
             balancer_note_visit(balancer, source, true);
             return ROUND_FOUND;
         }

@@ -12,5 +12,5 @@ void balance_region_follow(const Pd *pd, ShardId region);
 void balance_region_note_backoff(const Pd *pd, bool at_longest);
 
 /* The MiB that it takes off a source, or adds to a target, before it compares their scores. */
-int64_t balance_region_caution(const Store *store, int64_t margin_mib);
+int64_t balance_region_caution(const Store *store, int64_t tolerant_mib);
 Round balance_region_round(Pd *pd, uint32_t round);

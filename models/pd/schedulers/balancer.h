@@ -11,17 +11,17 @@ typedef struct {
     /* A move needs the source's test above the target's. They are infinite where the store's state forbids the part. */
     double source_test, target_test;
     SimTime gives_ns, takes_ns; /* from when it has the tokens; SIM_NEVER where its state forbids the part */
-    uint32_t place;             /* in the order */
+    uint32_t position;          /* in the order */
     uint8_t quota;              /* its tries in a round */
 } StoreScore;
 
 struct PdBalancer {
     ScoreKind kind;
     uint32_t count;
-    StoreScore *standings; /* by store */
-    NodeId *order;         /* by score, highest first; among equals the higher id comes first */
-    uint64_t *favoured;    /* a bit for each of the few stores whose quota is above 1 */
-    int64_t margin;
+    StoreScore *scores; /* by store */
+    NodeId *order;      /* by score, highest first; among equals the higher id comes first */
+    uint64_t *favoured; /* a bit for each of the few stores whose quota is above 1 */
+    int64_t tolerant_resource;
 };
 
 PdBalancer *balancer_new(ScoreKind kind);
@@ -29,13 +29,13 @@ void balancer_free(PdBalancer *balancer);
 void balancer_add_store(PdBalancer *balancer);
 
 /* Fills in all of a standing but its place and quota. */
-typedef void Appraisal(const Pd *pd, NodeId store, int64_t margin, StoreScore *standing);
+typedef void Appraisal(const Pd *pd, NodeId store, int64_t tolerant_resource, StoreScore *score);
 /* Appraises the stores that have changed, or all if the margin has. False if no score, test or time has changed. */
-bool balancer_refresh(PdBalancer *balancer, const Pd *pd, int64_t margin, Appraisal *appraise);
+bool balancer_refresh(PdBalancer *balancer, const Pd *pd, int64_t tolerant_resource, Appraisal *appraise);
 
 static inline bool balancer_should_balance(const PdBalancer *balancer, NodeId source, NodeId target)
 {
-    return balancer->standings[source].source_test > balancer->standings[target].target_test;
+    return balancer->scores[source].source_test > balancer->scores[target].target_test;
 }
 
 /* After a visit to a store: its tries in the next round. */

@@ -42,7 +42,7 @@ static bool has_movable_leader(const Pd *pd, NodeId store, CounterRng rng)
 {
     const GArray *leaders = store_at(pd, store)->peers[LEADERS];
     for (uint32_t i = 0; i < leaders->len; i++)
-        if (any_successor(pd, seated_peer(pd, leaders, i)->region, &rng) != ID_NONE)
+        if (any_successor(pd, peer_in_slot(pd, leaders, i)->region, &rng) != ID_NONE)
             return true;
     return false;
 }

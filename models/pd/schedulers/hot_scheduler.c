@@ -5,7 +5,7 @@
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/hot_search.h"
+#include "models/pd/schedulers/hot_solver.h"
 
 typedef struct {
     Summary summary;
@@ -100,9 +100,9 @@ static void expire_moves(Pd *pd)
 
 static void start_move(Pd *pd, HotType type, const HotPeer *peer, NodeId to, const char *reason)
 {
-    const Heat *heat = hot_cache_entry(pd, peer->entry);
-    Expected move = { heat->region, heat->store, to, type, { 0 }, true, SIM_NEVER };
-    memcpy(move.loads, heat->loads, sizeof move.loads);
+    const HotPeerStat *stat = hot_cache_entry(pd, peer->entry);
+    Expected move = { stat->region, stat->store, to, type, { 0 }, true, SIM_NEVER };
+    memcpy(move.loads, stat->loads, sizeof move.loads);
     OperatorBuilder builder;
     builder_start(&builder, move.region, KIND_HOT, PRIORITY_HIGH);
     bool made = region_peer_on(pd, move.region, to)
@@ -130,13 +130,13 @@ static void carry_out(Pd *pd, HotType type, const Summary *summary, const Soluti
 }
 
 /* A source's state counts too, as a swap sends a peer back to it. */
-static unsigned state_of(const Pd *pd, HotType type, uint32_t place)
+static unsigned state_of(const Pd *pd, HotType type, uint32_t position)
 {
     const Summary *summary = &pd->hot_scheduler->types[type].summary;
-    bool is_target = place < summary->targets->len;
+    bool is_target = position < summary->targets->len;
     const GArray *list = is_target ? summary->targets : summary->sources;
-    return hot_target_state(pd, g_array_index(list, Candidate, is_target ? place : place - summary->targets->len).store,
-                            type);
+    return hot_target_state(
+        pd, g_array_index(list, Candidate, is_target ? position : position - summary->targets->len).store, type);
 }
 
 static void refresh(Pd *pd, HotType type)

@@ -61,7 +61,7 @@ void schedulers_free(Schedulers *schedulers)
 void schedulers_reset(Pd *pd)
 {
     balance_region_reset(pd);
-    leader_candidates_reset(pd->handovers);
+    leader_candidates_reset(pd->candidates);
 }
 
 void schedulers_region_changed(Pd *pd, ShardId region)

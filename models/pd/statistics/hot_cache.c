@@ -19,15 +19,15 @@ static const int full_anti_counts[FLOWS] = { [READS] = 12, [WRITES] = 2 };
 
 static void clear_list(void *item)
 {
-    const HeatList *list = item;
+    const StoreHotPeers *list = item;
     g_array_unref(list->entries);
 }
 
 HotCache *hot_cache_new(void)
 {
     HotCache *cache = g_new(HotCache, 1);
-    *cache =
-        (HotCache){ g_array_new(FALSE, FALSE, sizeof(Heat)), ids_new(), g_array_new(FALSE, FALSE, sizeof(HeatList)) };
+    *cache = (HotCache){ g_array_new(FALSE, FALSE, sizeof(HotPeerStat)), ids_new(),
+                         g_array_new(FALSE, FALSE, sizeof(StoreHotPeers)) };
     g_array_set_clear_func(cache->lists, clear_list);
     return cache;
 }
@@ -43,7 +43,7 @@ void hot_cache_free(HotCache *cache)
 void hot_cache_add_store(HotCache *cache)
 {
     for (HotFlow flow = 0; flow < FLOWS; flow++) {
-        HeatList list = { .entries = ids_new(), .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
+        StoreHotPeers list = { .entries = ids_new(), .tenth = { INFINITY, INFINITY, INFINITY, INFINITY } };
         memcpy(list.thresholds, least_thresholds[flow], sizeof list.thresholds);
         g_array_append_val(cache->lists, list);
     }
@@ -54,9 +54,9 @@ bool hot_cache_is_empty(const Pd *pd)
     return pd->hot_cache->entries->len == pd->hot_cache->free_slots->len;
 }
 
-bool hot_cache_is_visible(const Heat *heat)
+bool hot_cache_is_visible(const HotPeerStat *stat)
 {
-    return heat->hot && heat->anti_count == full_anti_counts[heat->flow];
+    return stat->hot && stat->anti_count == full_anti_counts[stat->flow];
 }
 
 SimTime hot_cache_period_ns(const Pd *pd, HotFlow flow)
@@ -87,69 +87,69 @@ static bool reaches(const Pd *pd, double bytes_s, DataId table, HotFlow flow, co
     return any;
 }
 
-static void stir(HeatList *list)
+static void stir(StoreHotPeers *list)
 {
     list->restless = true;
     list->version++;
     list->revision++;
 }
 
-static void set_hot(Pd *pd, Heat *heat, bool hot)
+static void set_hot(Pd *pd, HotPeerStat *stat, bool hot)
 {
-    if (heat->hot == hot)
+    if (stat->hot == hot)
         return;
-    Region *region = region_at(pd, heat->region);
-    heat->hot = hot;
+    Region *region = region_at(pd, stat->region);
+    stat->hot = hot;
     region->hot_peers = (uint8_t)(region->hot_peers + (hot ? 1 : -1));
     if (region->hot_peers == hot)
-        region_changed(pd, heat->region);
+        region_changed(pd, stat->region);
 }
 
-static void add_entry(Pd *pd, Heat heat)
+static void add_entry(Pd *pd, HotPeerStat stat)
 {
     uint32_t id = ids_take_slot(pd->hot_cache->entries, pd->hot_cache->free_slots);
-    HeatList *list = hot_cache_list(pd, heat.store, heat.flow);
-    Region *region = region_at(pd, heat.region);
-    heat.next = region->first_heat;
-    heat.place = list->entries->len;
-    *hot_cache_entry(pd, id) = heat;
-    region->first_heat = id;
-    region->hot_peers = (uint8_t)(region->hot_peers + heat.hot);
+    StoreHotPeers *list = hot_cache_list(pd, stat.store, stat.flow);
+    Region *region = region_at(pd, stat.region);
+    stat.next = region->first_stat;
+    stat.position = list->entries->len;
+    *hot_cache_entry(pd, id) = stat;
+    region->first_stat = id;
+    region->hot_peers = (uint8_t)(region->hot_peers + stat.hot);
     ids_add(list->entries, id);
-    list->loads_changed |= heat.tracked;
+    list->loads_changed |= stat.tracked;
     stir(list);
 }
 
 static void remove_entry(Pd *pd, uint32_t id)
 {
-    Heat *heat = hot_cache_entry(pd, id);
-    HeatList *list = hot_cache_list(pd, heat->store, heat->flow);
-    set_hot(pd, heat, false);
-    uint32_t *link = &region_at(pd, heat->region)->first_heat;
+    HotPeerStat *stat = hot_cache_entry(pd, id);
+    StoreHotPeers *list = hot_cache_list(pd, stat->store, stat->flow);
+    set_hot(pd, stat, false);
+    uint32_t *link = &region_at(pd, stat->region)->first_stat;
     while (*link != id)
         link = &hot_cache_entry(pd, *link)->next;
-    *link = heat->next;
-    hot_cache_entry(pd, ids_at(list->entries, list->entries->len - 1))->place = heat->place;
-    g_array_remove_index_fast(list->entries, heat->place);
-    list->loads_changed |= heat->tracked;
+    *link = stat->next;
+    hot_cache_entry(pd, ids_at(list->entries, list->entries->len - 1))->position = stat->position;
+    g_array_remove_index_fast(list->entries, stat->position);
+    list->loads_changed |= stat->tracked;
     stir(list);
     ids_add(pd->hot_cache->free_slots, id);
-    NOTIFY(pd->observers->heat_changed, pd);
+    NOTIFY(pd->observers->hot_peers_changed, pd);
 }
 
 void hot_cache_note_change(Pd *pd, ShardId region)
 {
     if (!region_is_hot(pd, region))
         return;
-    for (uint32_t id = region_at(pd, region)->first_heat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
+    for (uint32_t id = region_at(pd, region)->first_stat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
         hot_cache_list(pd, hot_cache_entry(pd, id)->store, hot_cache_entry(pd, id)->flow)->revision++;
-    NOTIFY(pd->observers->heat_changed, pd);
+    NOTIFY(pd->observers->hot_peers_changed, pd);
 }
 
 void hot_cache_forget(Pd *pd, ShardId region)
 {
-    while (region_at(pd, region)->first_heat != ID_NONE)
-        remove_entry(pd, region_at(pd, region)->first_heat);
+    while (region_at(pd, region)->first_stat != ID_NONE)
+        remove_entry(pd, region_at(pd, region)->first_stat);
 }
 
 static bool belongs_on(const Pd *pd, ShardId region, HotFlow flow, NodeId store)
@@ -158,9 +158,9 @@ static bool belongs_on(const Pd *pd, ShardId region, HotFlow flow, NodeId store)
 }
 
 /* With ID_NONE, on any store. */
-static const Heat *find_entry(const Pd *pd, ShardId region, HotFlow flow, NodeId store)
+static const HotPeerStat *find_entry(const Pd *pd, ShardId region, HotFlow flow, NodeId store)
 {
-    for (uint32_t id = region_at(pd, region)->first_heat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
+    for (uint32_t id = region_at(pd, region)->first_stat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
         if (hot_cache_entry(pd, id)->flow == flow && (store == ID_NONE || hot_cache_entry(pd, id)->store == store))
             return hot_cache_entry(pd, id);
     return NULL;
@@ -169,21 +169,21 @@ static const Heat *find_entry(const Pd *pd, ShardId region, HotFlow flow, NodeId
 /* A peer that is new to a store inherits the entry of another, so that heat follows a move. */
 static void add_missing(Pd *pd, ShardId region, HotFlow flow)
 {
-    const Heat *other = find_entry(pd, region, flow, ID_NONE);
+    const HotPeerStat *other = find_entry(pd, region, flow, ID_NONE);
     DataId table = cluster_shard(pd->cluster, region)->data;
     if (!other && !reaches(pd, rate_of(pd, region, flow), table, flow, least_thresholds[flow]))
         return;
-    Heat heat = other ? *other
-                      : (Heat){ .region = region,
-                                .table = table,
-                                .flow = flow,
-                                .made_ns = pd_now(pd),
-                                .leader_changed_ns = INT64_MIN,
-                                .leader = region_leader(pd, region) };
+    HotPeerStat stat = other ? *other
+                             : (HotPeerStat){ .region = region,
+                                              .table = table,
+                                              .flow = flow,
+                                              .made_ns = pd_now(pd),
+                                              .leader_changed_ns = INT64_MIN,
+                                              .leader = region_leader(pd, region) };
     EACH_PEER (pd, region, peer) {
-        heat.store = peer->store;
+        stat.store = peer->store;
         if (belongs_on(pd, region, flow, peer->store) && !find_entry(pd, region, flow, peer->store))
-            add_entry(pd, heat);
+            add_entry(pd, stat);
     }
 }
 
@@ -191,64 +191,64 @@ void hot_cache_follow(Pd *pd, ShardId region)
 {
     for (HotFlow flow = 0; flow < FLOWS; flow++)
         add_missing(pd, region, flow);
-    for (uint32_t id = region_at(pd, region)->first_heat, next = 0; id != ID_NONE; id = next) {
-        Heat *heat = hot_cache_entry(pd, id);
-        next = heat->next;
-        double bytes_s = rate_of(pd, region, heat->flow);
-        if (bytes_s != heat->followed_bytes_s || heat->leader != region_leader(pd, region))
-            stir(hot_cache_list(pd, heat->store, heat->flow));
-        heat->followed_bytes_s = bytes_s;
-        if (heat->leader != region_leader(pd, region))
-            heat->leader_changed_ns = pd_now(pd);
-        heat->leader = region_leader(pd, region);
-        if (!belongs_on(pd, region, heat->flow, heat->store))
+    for (uint32_t id = region_at(pd, region)->first_stat, next = 0; id != ID_NONE; id = next) {
+        HotPeerStat *stat = hot_cache_entry(pd, id);
+        next = stat->next;
+        double bytes_s = rate_of(pd, region, stat->flow);
+        if (bytes_s != stat->followed_bytes_s || stat->leader != region_leader(pd, region))
+            stir(hot_cache_list(pd, stat->store, stat->flow));
+        stat->followed_bytes_s = bytes_s;
+        if (stat->leader != region_leader(pd, region))
+            stat->leader_changed_ns = pd_now(pd);
+        stat->leader = region_leader(pd, region);
+        if (!belongs_on(pd, region, stat->flow, stat->store))
             remove_entry(pd, id);
     }
 }
 
 /* One period's report. True if the entry has changed in a way that anything reads. */
-static bool report(Pd *pd, Heat *heat, HeatList *list)
+static bool report(Pd *pd, HotPeerStat *stat, StoreHotPeers *list)
 {
-    int full = full_anti_counts[heat->flow];
+    int full = full_anti_counts[stat->flow];
     int enough = pd->settings.hot.hits_threshold;
-    bool warm = node_is_up(pd->cluster, heat->store) &&
-                reaches(pd, heat->followed_bytes_s, heat->table, heat->flow, list->thresholds);
-    if (!heat->tracked && !warm)
+    bool warm = node_is_up(pd->cluster, stat->store) &&
+                reaches(pd, stat->followed_bytes_s, stat->table, stat->flow, list->thresholds);
+    if (!stat->tracked && !warm)
         return false;
-    if (!heat->tracked) {
-        heat->tracked = list->loads_changed = true;
-        heat->degree = 0;
-        heat->anti_count = full;
-        heat->bytes_s = (Median){ .count = 0 };
+    if (!stat->tracked) {
+        stat->tracked = list->loads_changed = true;
+        stat->degree = 0;
+        stat->anti_count = full;
+        stat->bytes_s = (Median){ .count = 0 };
     }
     /* A degree higher than this could not fall under the threshold before the entry goes. */
     int most_degree = enough + full;
-    bool changes = median_add(&heat->bytes_s, heat->followed_bytes_s) || !warm || heat->anti_count < full ||
-                   heat->degree < most_degree;
-    heat->degree = MIN(heat->degree + (warm ? 1 : -1), most_degree);
-    heat->anti_count = MIN(heat->anti_count + (warm ? 1 : -1), full);
-    heat->tracked = heat->anti_count > 0;
-    list->loads_changed |= !heat->tracked;
+    bool changes = median_add(&stat->bytes_s, stat->followed_bytes_s) || !warm || stat->anti_count < full ||
+                   stat->degree < most_degree;
+    stat->degree = MIN(stat->degree + (warm ? 1 : -1), most_degree);
+    stat->anti_count = MIN(stat->anti_count + (warm ? 1 : -1), full);
+    stat->tracked = stat->anti_count > 0;
+    list->loads_changed |= !stat->tracked;
     double loads[DIMS];
-    hot_cache_loads(pd, heat->bytes_s.value, cluster_data(pd->cluster, heat->table)->request_bytes, heat->flow, loads);
+    hot_cache_loads(pd, stat->bytes_s.value, cluster_data(pd->cluster, stat->table)->request_bytes, stat->flow, loads);
     for (Dimension dim = 0; dim < DIMS; dim++) {
-        list->loads_changed |= heat->loads[dim] != rint(loads[dim]);
-        heat->loads[dim] = rint(loads[dim]);
+        list->loads_changed |= stat->loads[dim] != rint(loads[dim]);
+        stat->loads[dim] = rint(loads[dim]);
     }
-    set_hot(pd, heat, heat->tracked && heat->degree >= enough);
+    set_hot(pd, stat, stat->tracked && stat->degree >= enough);
     return changes;
 }
 
-static void update_thresholds(const Pd *pd, HeatList *list, HotFlow flow)
+static void update_thresholds(const Pd *pd, StoreHotPeers *list, HotFlow flow)
 {
     size_t room = list->entries->len;
     size_t count = 0;
     g_autofree double *by_dimension = g_new(double, DIMS *room + 1);
     for (uint32_t i = 0; i < room; i++) {
-        const Heat *heat = hot_cache_entry(pd, ids_at(list->entries, i));
+        const HotPeerStat *stat = hot_cache_entry(pd, ids_at(list->entries, i));
         for (Dimension dim = 0; dim < DIMS; dim++)
-            by_dimension[dim * room + count] = heat->loads[dim];
-        count += heat->tracked;
+            by_dimension[dim * room + count] = stat->loads[dim];
+        count += stat->tracked;
     }
     for (Dimension dim = 0; dim < DIMS; dim++) {
         double *loads = by_dimension + dim * room;
@@ -260,18 +260,18 @@ static void update_thresholds(const Pd *pd, HeatList *list, HotFlow flow)
     }
 }
 
-static void report_list(Pd *pd, HeatList *list, HotFlow flow)
+static void report_list(Pd *pd, StoreHotPeers *list, HotFlow flow)
 {
     bool changed = false;
     for (uint32_t i = list->entries->len; i-- > 0;)
         FETCH_AHEAD(hot_cache_entry(pd, ids_at(list->entries, i)));
     for (uint32_t i = list->entries->len; i-- > 0;) {
         uint32_t id = ids_at(list->entries, i);
-        Heat *heat = hot_cache_entry(pd, id);
+        HotPeerStat *stat = hot_cache_entry(pd, id);
         /* A new entry's first report must cover a whole period. */
-        bool too_new = pd_now(pd) - heat->made_ns < hot_cache_period_ns(pd, flow) && flow == WRITES;
-        changed |= too_new || report(pd, heat, list);
-        if (!heat->tracked && !reaches(pd, heat->followed_bytes_s, heat->table, flow, least_thresholds[flow]))
+        bool too_new = pd_now(pd) - stat->made_ns < hot_cache_period_ns(pd, flow) && flow == WRITES;
+        changed |= too_new || report(pd, stat, list);
+        if (!stat->tracked && !reaches(pd, stat->followed_bytes_s, stat->table, flow, least_thresholds[flow]))
             remove_entry(pd, id);
     }
     double before[DIMS];
@@ -285,13 +285,13 @@ static void report_list(Pd *pd, HeatList *list, HotFlow flow)
     list->version += changed;
     list->revision++;
     if (changed)
-        NOTIFY(pd->observers->heat_changed, pd);
+        NOTIFY(pd->observers->hot_peers_changed, pd);
 }
 
 void hot_cache_stir(Pd *pd)
 {
     for (uint32_t i = 0; i < pd->hot_cache->lists->len; i++)
-        stir(&g_array_index(pd->hot_cache->lists, HeatList, i));
+        stir(&g_array_index(pd->hot_cache->lists, StoreHotPeers, i));
 }
 
 bool hot_cache_tick(Pd *pd)
@@ -300,7 +300,7 @@ bool hot_cache_tick(Pd *pd)
     for (HotFlow flow = 0; flow < FLOWS; flow++) {
         bool is_due = pd_now(pd) % hot_cache_period_ns(pd, flow) < pd->settings.store_heartbeat_ns;
         for (NodeId store = 0; store < pd->stores->len; store++) {
-            HeatList *list = hot_cache_list(pd, store, flow);
+            StoreHotPeers *list = hot_cache_list(pd, store, flow);
             if (is_due && (list->restless || pd->profile->never_rests))
                 report_list(pd, list, flow);
             restless |= list->restless;

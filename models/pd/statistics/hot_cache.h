@@ -13,7 +13,7 @@ typedef enum { READS, WRITES, FLOWS } HotFlow;
 typedef struct {
     ShardId region;
     NodeId store;
-    uint32_t next, place; /* among its region's entries; in its store's list */
+    uint32_t next, position; /* among its region's entries; in its store's list */
     HotFlow flow;
     bool tracked, hot;
     int degree, anti_count;
@@ -23,7 +23,7 @@ typedef struct {
     double followed_bytes_s; /* the region's load: hot_cache_follow sees each change before the next report */
     Median bytes_s;
     double loads[DIMS];
-} Heat;
+} HotPeerStat;
 
 /* Of one store, for one flow. */
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     uint64_t revision;  /* counts those, its reports, and changes of its hot regions' peers */
     double thresholds[DIMS];
     double tenth[DIMS]; /* the load of its tenth hottest peer; INFINITY with fewer */
-} HeatList;
+} StoreHotPeers;
 
 struct HotCache {
     GArray *entries, *free_slots;
@@ -45,18 +45,18 @@ HotCache *hot_cache_new(void);
 void hot_cache_free(HotCache *cache);
 void hot_cache_add_store(HotCache *cache);
 
-static inline HeatList *hot_cache_list(const Pd *pd, NodeId store, HotFlow flow)
+static inline StoreHotPeers *hot_cache_list(const Pd *pd, NodeId store, HotFlow flow)
 {
-    return &g_array_index(pd->hot_cache->lists, HeatList, store * FLOWS + flow);
+    return &g_array_index(pd->hot_cache->lists, StoreHotPeers, store * FLOWS + flow);
 }
 
-static inline Heat *hot_cache_entry(const Pd *pd, uint32_t id)
+static inline HotPeerStat *hot_cache_entry(const Pd *pd, uint32_t id)
 {
-    return &g_array_index(pd->hot_cache->entries, Heat, id);
+    return &g_array_index(pd->hot_cache->entries, HotPeerStat, id);
 }
 
 /* Whether the hot scheduler sees it. */
-bool hot_cache_is_visible(const Heat *heat);
+bool hot_cache_is_visible(const HotPeerStat *stat);
 SimTime hot_cache_period_ns(const Pd *pd, HotFlow flow);
 void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads);
 bool hot_cache_is_empty(const Pd *pd);

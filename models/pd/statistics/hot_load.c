@@ -12,7 +12,7 @@ typedef struct {
     Median bytes_s[FLOWS], keys_s[FLOWS], led_keys_s;
     double now[HOT_TYPES][2];
     /* What its hot peers add, as of `heat_version`. */
-    uint64_t heat_version[FLOWS];
+    uint64_t stats_version[FLOWS];
     double hot_bytes_s[FLOWS], hot_keys_s[FLOWS], led_now_keys_s, led[DIMS];
     float history[HOT_TYPES][2][MOST_HISTORY];
 } StoreLoad;
@@ -55,26 +55,26 @@ static bool is_counted(const Pd *pd, NodeId store, HotType type)
 
 static void sum_hot_peers(StoreLoad *load, const Pd *pd, NodeId store, HotFlow flow)
 {
-    const HeatList *list = hot_cache_list(pd, store, flow);
-    if (load->heat_version[flow] == list->version)
+    const StoreHotPeers *list = hot_cache_list(pd, store, flow);
+    if (load->stats_version[flow] == list->version)
         return;
-    load->heat_version[flow] = list->version;
+    load->stats_version[flow] = list->version;
     load->hot_bytes_s[flow] = load->hot_keys_s[flow] = 0;
     if (flow == WRITES) {
         memset(load->led, 0, sizeof load->led);
         load->led_now_keys_s = 0;
     }
     for (uint32_t i = 0; i < list->entries->len; i++) {
-        const Heat *heat = hot_cache_entry(pd, ids_at(list->entries, i));
-        double bytes_s = heat->followed_bytes_s;
-        double keys_s = bytes_s / cluster_data(pd->cluster, heat->table)->request_bytes;
+        const HotPeerStat *stat = hot_cache_entry(pd, ids_at(list->entries, i));
+        double bytes_s = stat->followed_bytes_s;
+        double keys_s = bytes_s / cluster_data(pd->cluster, stat->table)->request_bytes;
         load->hot_bytes_s[flow] += bytes_s;
         load->hot_keys_s[flow] += keys_s;
-        if (flow == READS || heat->leader != store)
+        if (flow == READS || stat->leader != store)
             continue;
         load->led_now_keys_s += keys_s;
-        for (Dimension dim = 0; hot_cache_is_visible(heat) && dim < DIMS; dim++)
-            load->led[dim] += heat->loads[dim];
+        for (Dimension dim = 0; hot_cache_is_visible(stat) && dim < DIMS; dim++)
+            load->led[dim] += stat->loads[dim];
     }
 }
 

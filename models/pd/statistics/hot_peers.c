@@ -47,15 +47,15 @@ static void keep_hottest(GArray *peers, uint32_t count)
     g_array_set_size(peers, count);
 }
 
-static void list_peers(GArray *peers, const Pd *pd, const HeatList *heats, HotType type, const Dimension *dims)
+static void list_peers(GArray *peers, const Pd *pd, const StoreHotPeers *stats, HotType type, const Dimension *dims)
 {
-    g_array_set_size(peers, heats->entries->len);
+    g_array_set_size(peers, stats->entries->len);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < heats->entries->len; i++) {
-        const Heat *heat = hot_cache_entry(pd, ids_at(heats->entries, i));
-        if (hot_cache_is_visible(heat) && (type == WRITE_PEER || heat->leader == heat->store))
+    for (uint32_t i = 0; i < stats->entries->len; i++) {
+        const HotPeerStat *stat = hot_cache_entry(pd, ids_at(stats->entries, i));
+        if (hot_cache_is_visible(stat) && (type == WRITE_PEER || stat->leader == stat->store))
             g_array_index(peers, HotPeer, count++) =
-                (HotPeer){ { heat->loads[dims[0]], heat->loads[dims[1]] }, ids_at(heats->entries, i) };
+                (HotPeer){ { stat->loads[dims[0]], stat->loads[dims[1]] }, ids_at(stats->entries, i) };
     }
     g_array_set_size(peers, count);
     if (count > (uint32_t)pd->settings.hot.most_peers)
@@ -79,14 +79,14 @@ const HotPeerList *hot_peers_on(GArray *lists, const Pd *pd, NodeId store, HotTy
     if (lists->len < pd->stores->len)
         g_array_set_size(lists, pd->stores->len);
     HotPeerList *list = &g_array_index(lists, HotPeerList, store);
-    const HeatList *heats = hot_cache_list(pd, store, hot_type_flow(type));
+    const StoreHotPeers *stats = hot_cache_list(pd, store, hot_type_flow(type));
     if (!list->peers)
         *list = (HotPeerList){ g_array_new(FALSE, FALSE, sizeof(HotPeer)),
                                g_array_new(FALSE, FALSE, sizeof(HotFollower)), 0 };
-    else if (list->revision == heats->revision && !pd->profile->never_rests)
+    else if (list->revision == stats->revision && !pd->profile->never_rests)
         return list;
-    list->revision = heats->revision;
-    list_peers(list->peers, pd, heats, type, dims);
+    list->revision = stats->revision;
+    list_peers(list->peers, pd, stats, type, dims);
     if (type != WRITE_PEER)
         list_followers(list, pd, store);
     return list;

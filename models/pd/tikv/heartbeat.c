@@ -183,13 +183,14 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
     }
     watch_slow_stores(pd);
     take_in_load_changes(pd);
-    bool heat_changes = hot_cache_tick(pd);
+    bool hot_peers_change = hot_cache_tick(pd);
     hot_scheduler_tick(pd);
     schedulers_wake(pd);
     bool busy = pd->cluster->open_transfers > 0 || pd->cluster->merging_nodes > 0;
     if (busy)
         pd->last_change_ns = pd_now(pd);
-    if (!growing && !heat_changes && !heartbeats_unsettled(pd) && !pd->profile->never_rests && !pd->profile->authority)
+    if (!growing && !hot_peers_change && !heartbeats_unsettled(pd) && !pd->profile->never_rests &&
+        !pd->profile->authority)
         queue_cancel(pd->cluster->queue, &pd->heartbeat_timer);
 }
 

@@ -219,7 +219,7 @@ void raft_review_store(Pd *pd, NodeId store)
     for (PeerList list = LEADERS; list <= LEARNERS; list++) {
         const GArray *peers = store_at(pd, store)->peers[list];
         for (uint32_t i = 0; i < peers->len; i++)
-            ids_add(regions, seated_peer(pd, peers, i)->region);
+            ids_add(regions, peer_in_slot(pd, peers, i)->region);
     }
     for (uint32_t i = 0; i < regions->len; i++)
         raft_review(pd, ids_at(regions, i));

@@ -1,4 +1,4 @@
-/* Runs in which PD's own checkers, schedulers and operator controller decide, behind the Go bridge in pd/. */
+/* Runs in which PD's own checkers, schedulers and operator controller decide, behind the Go bridge in go/. */
 #pragma once
 
 #include "models/upstream/upstream.h"

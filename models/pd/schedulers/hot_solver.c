@@ -1,4 +1,4 @@
-#include "models/pd/schedulers/hot_search.h"
+#include "models/pd/schedulers/hot_solver.h"
 
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
@@ -28,16 +28,16 @@ unsigned hot_target_state(const Pd *pd, NodeId id, HotType type)
     return !leads ? 0 : type == READ_LEADER && takes ? TAKES_LEAD | TAKES_PEER : TAKES_LEAD;
 }
 
-static bool is_eligible(const Search *search, const Heat *heat)
+static bool is_eligible(const Search *search, const HotPeerStat *stat)
 {
     const Pd *pd = search->pd;
     bool in_place = search->type == WRITE_PEER
-                        ? region_peer_on(pd, heat->region, heat->store) && region_leader(pd, heat->region) != ID_NONE
-                        : region_leader(pd, heat->region) == heat->store;
-    if (!in_place || heat->leader_changed_ns > pd->last_tick_ns - COOLING_PERIODS * hot_cache_period_ns(pd, heat->flow))
+                        ? region_peer_on(pd, stat->region, stat->store) && region_leader(pd, stat->region) != ID_NONE
+                        : region_leader(pd, stat->region) == stat->store;
+    if (!in_place || stat->leader_changed_ns > pd->last_tick_ns - COOLING_PERIODS * hot_cache_period_ns(pd, stat->flow))
         return false;
     for (uint32_t i = 0; i < search->expected->len; i++)
-        if (g_array_index(search->expected, Expected, i).region == heat->region)
+        if (g_array_index(search->expected, Expected, i).region == stat->region)
             return false;
     return true;
 }
@@ -50,19 +50,19 @@ static const HotPeerList *peers_on(const Search *search, NodeId store)
 static bool may_go(const Search *search, const HotPeer *peer, NodeId target)
 {
     const Pd *pd = search->pd;
-    const Heat *heat = hot_cache_entry(pd, peer->entry);
-    const Peer *there = region_peer_on(pd, heat->region, target);
+    const HotPeerStat *stat = hot_cache_entry(pd, peer->entry);
+    const Peer *there = region_peer_on(pd, stat->region, target);
     if (!(hot_target_state(pd, target, search->type) & (there ? TAKES_LEAD : TAKES_PEER)) ||
-        !is_eligible(search, heat) || !region_is_healthy(pd, heat->region, true))
+        !is_eligible(search, stat) || !region_is_healthy(pd, stat->region, true))
         return false;
     Fit fit;
-    fit_region(pd, heat->region, &fit);
+    fit_region(pd, stat->region, &fit);
     if (!fit_is_replicated(&fit) || (search->type != WRITE_PEER && !fit_rules_let_lead(fit.set, target)))
         return false;
     if (there)
         return !there->learner && !there->pending && fit_allows_transfer(&fit, target);
     Safeguard guard;
-    safeguard_start(&fit, heat->store, &guard);
+    safeguard_start(&fit, stat->store, &guard);
     return safeguard_allows(&guard, target);
 }
 

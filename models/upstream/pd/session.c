@@ -1,4 +1,4 @@
-#include "models/upstream/pd_session.h"
+#include "models/upstream/pd/session.h"
 
 #include "models/cluster/probes/recorder.h"
 #include "models/pd/checker/checker.h"
@@ -6,10 +6,10 @@
 #include "models/pd/tikv/heartbeat.h"
 #include "models/pd/tikv/raft.h"
 #include "models/upstream/bridge.h"
-#include "models/upstream/pd_messages.h"
+#include "models/upstream/pd/messages.h"
 
 #define BRIDGE "shardsim-pd"
-/* The version that pd/go.mod requires. */
+/* The version that go/go.mod requires. */
 #define VERSION "PD 7179657d129b (April 2024)"
 /* Periodic region heartbeats go out on a beat, which saves an exchange for each. */
 #define BEAT_NS (2 * SIM_SECOND)
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     ShardId region;
     DataId table;
-} KeyPlace;
+} KeyPosition;
 
 static Session *session_of(const Pd *pd)
 {
@@ -138,19 +138,19 @@ static void add_order(const Pd *pd, json_t *request)
     g_array_set_size(order, (guint)pd->region_count);
     uint32_t at = order->len;
     for (ShardId region = pd->last_region; region != ID_NONE; region = region_at(pd, region)->before) {
-        KeyPlace *place = &g_array_index(order, KeyPlace, --at);
+        KeyPosition *position = &g_array_index(order, KeyPosition, --at);
         DataId table = cluster_shard(pd->cluster, region)->data;
-        changed |= place->region != region || place->table != table;
-        *place = (KeyPlace){ region, table };
+        changed |= position->region != region || position->table != table;
+        *position = (KeyPosition){ region, table };
     }
     if (!changed)
         return;
     json_t *places = json_array();
     for (uint32_t i = 0; i < order->len; i++) {
-        KeyPlace place = g_array_index(order, KeyPlace, i);
-        json_array_append_new(
-            places, json_pack("{sI sI}", "Region", pd_message_id(place.region), "Table", (json_int_t)place.table));
-        report_at_once(pd->profile->authority, place.region);
+        KeyPosition position = g_array_index(order, KeyPosition, i);
+        json_array_append_new(places, json_pack("{sI sI}", "Region", pd_message_id(position.region), "Table",
+                                                (json_int_t)position.table));
+        report_at_once(pd->profile->authority, position.region);
     }
     json_object_set_new(request, "Order", places);
 }
@@ -257,7 +257,7 @@ static Record *run(G_GNUC_UNUSED const Upstream *upstream, UpstreamWorker *worke
                    const RunOptions *options, GError **error)
 {
     g_autoptr(GArray) regions = g_array_new(FALSE, TRUE, sizeof(Reporting));
-    g_autoptr(GArray) order = g_array_new(FALSE, TRUE, sizeof(KeyPlace));
+    g_autoptr(GArray) order = g_array_new(FALSE, TRUE, sizeof(KeyPosition));
     g_autoptr(GArray) reported = ids_new();
     json_auto_t *commands = json_array();
     Session session = { .authority = { store_reported, report_at_once, addition },

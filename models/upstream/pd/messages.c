@@ -1,4 +1,4 @@
-#include "models/upstream/pd_messages.h"
+#include "models/upstream/pd/messages.h"
 
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
@@ -221,7 +221,7 @@ json_t *pd_message_store(const Pd *pd, NodeId id)
     json_t *loads = json_array();
     for (PeerList list = LEADERS; list <= LEARNERS; list++)
         for (uint32_t i = 0; i < store->peers[list]->len; i++) {
-            ShardId region = seated_peer(pd, store->peers[list], i)->region;
+            ShardId region = peer_in_slot(pd, store->peers[list], i)->region;
             Load load = shard_load(cluster_shard(pd->cluster, region));
             if (load.read_bytes_s + load.write_bytes_s > 0)
                 json_array_append_new(loads, json_pack("{sI sb so}", "Region", pd_message_id(region), "Leads",
