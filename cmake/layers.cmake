@@ -40,8 +40,9 @@ layer(elasticsearch IN models/elasticsearch USES cluster
       SHARED hooks.h external_allocator.h
       PUBLIC system.h hooks.h external_allocator.h)
 layer(pd IN models/pd USES cluster
-      FOLDERS config core placement statistics operator checker schedulers fast tikv coordinator .
-      PUBLIC system.h)
+      FOLDERS config core tikv placement statistics filter operator checker schedulers fast coordinator .
+      SHARED extension.h
+      PUBLIC system.h extension.h)
 layer(plugin IN models/plugin USES elasticsearch pd
       FOLDERS .)
 layer(models IN models USES plugin

@@ -35,6 +35,7 @@ add_test(NAME schema COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/scenar
 add_suite(cluster test_support)
 add_suite(elasticsearch test_support)
 add_suite(pd test_support upstream)
+add_suite(differential test_support)
 add_suite(examples test_support)
 target_sources(test_examples PRIVATE cli/program.c)
 add_dependencies(test_examples shardsim)

@@ -3,49 +3,51 @@
 #include "models/cluster/policy.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/node.h"
-#include "models/pd/checker/patrol.h"
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/coordinator/explain.h"
 #include "models/pd/coordinator/initial_placement.h"
+#include "models/pd/coordinator/owner.h"
 #include "models/pd/coordinator/wiring.h"
+#include "models/pd/core/mutable.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
-#include "models/pd/fast/leader_candidates.h"
-#include "models/pd/fast/leader_search.h"
+#include "models/pd/fast/fast_ops.h"
 #include "models/pd/operator/influence.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/balance_region.h"
-#include "models/pd/schedulers/balancer.h"
-#include "models/pd/schedulers/hot_scheduler.h"
-#include "models/pd/schedulers/scheduler.h"
 #include "models/pd/statistics/hot_cache.h"
 #include "models/pd/tikv/heartbeat.h"
 #include "models/pd/tikv/raft.h"
 #include "models/pd/tikv/snapshot.h"
 
-/* Stores, labels, rules or settings have changed. */
-static void reconsider_all(Pd *pd)
+static void tell_schedulers(PdCluster *pd, News news)
 {
-    schedulers_reset(pd);
+    schedulers_notice(owner_of(pd)->schedulers, news, 0, 0);
+}
+
+/* Stores, labels, rules or settings have changed. */
+static void reconsider_all(PdCluster *pd)
+{
     rules_assign_all(pd);
-    hot_cache_stir(pd);
-    hot_scheduler_forget_results(pd);
-    patrol_start_lap(pd);
+    tell_schedulers(pd, NEWS_RECONFIGURED);
+    patrol_start_lap(owner_of(pd)->patrol);
     heartbeats_note_change(pd);
 }
 
-static void register_store(Pd *pd, NodeId node)
+static void register_store(PdCluster *pd, NodeId node)
 {
     store_add(pd, node);
+    hot_cache_add_store(pd->hot_cache);
+    schedulers_add_store(owner_of(pd)->schedulers);
+    g_array_set_size(owner_of(pd)->score_per_mib, pd->stores->len);
     store_configure(pd, node);
 }
 
-static void set_storage(Pd *pd, DataId table)
+static void set_storage(PdCluster *pd, DataId table)
 {
     data_set_storage(pd->cluster, table, (Storage){ .merge_amplification = pd->settings.compaction_amplification });
 }
 
-static void register_table(Pd *pd, DataId id)
+static void register_table(PdCluster *pd, DataId id)
 {
     TableSettings settings = { 0 };
     settings_apply(pd->cluster->scenario->data_settings, &settings);
@@ -61,53 +63,50 @@ static void start_ticking(void *policy, G_GNUC_UNUSED uint32_t argument)
     reconsider_all(policy);
 }
 
-static const RegionCommands raft_commands = { raft_take_step, raft_can_merge, raft_merge };
-
 static void *create(Cluster *cluster)
 {
-    Pd *pd = g_new(Pd, 1);
-    *pd = (Pd){ .cluster = cluster,
-                .profile = cluster->policy_type->profile,
-                .observers = &pd_observers,
-                .stores = g_array_new(FALSE, FALSE, sizeof(Store)),
-                .tables = g_array_new(FALSE, FALSE, sizeof(PdTable)),
-                .regions = g_array_new(FALSE, TRUE, sizeof(Region)),
-                .peers = g_array_new(FALSE, FALSE, sizeof(Peer)),
-                .free_peers = ids_new(),
-                .rule_sets = g_ptr_array_new_with_free_func(rule_set_free),
-                .last_region = ID_NONE,
-                .zone_filter_stale = true,
-                .operators = operators_new(&raft_commands, &operator_observers),
-                .fast_influence = fast_op_influence_new(),
-                .patrol = patrol_new(initial_placement_of_region),
-                .snapshots = snapshots_new(),
-                .schedulers = schedulers_new(),
-                .region_balancer = balancer_new(REGION_SCORE),
-                .leader_balancer = balancer_new(LEADER_SCORE),
-                .region_search = region_search_new(),
-                .leader_search = leader_search_new(),
-                .candidates = leader_candidates_new(),
-                .hot_cache = hot_cache_new(),
-                .hot_scheduler = hot_scheduler_new(),
-                .changed_loads = ids_new() };
+    const PdProfile *profile = cluster->policy_type->profile;
+    Pd *owner = g_new(Pd, 1);
+    PdCluster *pd = &owner->state;
+    *pd = (PdCluster){ .cluster = cluster,
+                       .observers = &pd_observers,
+                       .stores = g_array_new(FALSE, FALSE, sizeof(Store)),
+                       .tables = g_array_new(FALSE, FALSE, sizeof(PdTable)),
+                       .regions = g_array_new(FALSE, TRUE, sizeof(Region)),
+                       .peers = g_array_new(FALSE, FALSE, sizeof(Peer)),
+                       .free_peers = ids_new(),
+                       .rule_sets = g_ptr_array_new_with_free_func(rule_set_free),
+                       .last_region = ID_NONE,
+                       .snapshots = snapshots_new(),
+                       .hot_cache = hot_cache_new(),
+                       .operators = operators_new(),
+                       .fast_influence = fast_op_influence_new(),
+                       .changed_loads = ids_new(),
+                       .is_scheduled_outside = profile->authority != NULL };
+    owner->authority = profile->authority;
+    owner->patrol = patrol_new(pd, profile->patrol, initial_placement_of_region);
+    owner->schedulers = schedulers_new(pd, profile->schedulers);
+    owner->score_per_mib = g_array_new(FALSE, TRUE, sizeof(double));
     g_array_set_clear_func(pd->stores, store_clear);
     settings_apply(cluster->scenario->cluster_settings, &pd->settings);
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         register_store(pd, node);
-    schedulers_reset(pd);
+    tell_schedulers(pd, NEWS_RECONFIGURED);
     for (DataId table = 0; table < cluster->data->len; table++)
         register_table(pd, table);
     initial_placement_at_start(pd);
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         heartbeat_send(pd, node);
     queue_schedule(cluster->queue, 0, start_ticking, pd, 0);
-    return pd;
+    return owner;
 }
 
 static void destroy(void *policy)
 {
-    Pd *pd = policy;
-    GArray *lists[] = { pd->stores, pd->tables, pd->regions, pd->peers, pd->free_peers, pd->changed_loads };
+    PdCluster *pd = policy;
+    GArray *lists[] = {
+        pd->stores, pd->tables, pd->regions, pd->peers, pd->free_peers, pd->changed_loads, owner_of(pd)->score_per_mib
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     g_ptr_array_unref(pd->rule_sets);
@@ -115,16 +114,10 @@ static void destroy(void *policy)
         g_free(pd->changed_stores[kind]);
     operators_free(pd->operators);
     fast_op_influence_free(pd->fast_influence);
-    patrol_free(pd->patrol);
     snapshots_free(pd->snapshots);
-    schedulers_free(pd->schedulers);
-    balancer_free(pd->region_balancer);
-    balancer_free(pd->leader_balancer);
-    region_search_free(pd->region_search);
-    leader_search_free(pd->leader_search);
-    leader_candidates_free(pd->candidates);
     hot_cache_free(pd->hot_cache);
-    hot_scheduler_free(pd->hot_scheduler);
+    patrol_free(owner_of(pd)->patrol);
+    schedulers_free(owner_of(pd)->schedulers);
     settings_clear(pd_setting_table, &pd->settings);
     g_free(pd);
 }
@@ -138,7 +131,7 @@ static void node_added(void *policy, NodeId node)
 
 static SimTime node_stopping(void *policy, NodeId node)
 {
-    Pd *pd = policy;
+    PdCluster *pd = policy;
     if (pd->settings.graceful_stop_ns == 0 || store_at(pd, node)->peers[LEADERS]->len == 0 ||
         !node_is_up(pd->cluster, node))
         return 0;
@@ -148,27 +141,27 @@ static SimTime node_stopping(void *policy, NodeId node)
 
 static void node_lost(void *policy, NodeId node)
 {
-    Pd *pd = policy;
-    Store *store = store_at(pd, node);
+    PdCluster *pd = policy;
+    Store *store = store_mut(pd, node);
     if (store->gone_ns == SIM_NEVER) {
         store->gone_ns = pd_now(pd);
         heartbeats_cease(pd, node);
     }
     store->restarts |= cluster_node(pd->cluster, node)->state == NODE_DOWN;
-    hot_cache_stir(pd);
+    tell_schedulers(pd, NEWS_NODE_LOST_OR_BACK);
     raft_review_store(pd, node);
 }
 
 static void node_back(void *policy, NodeId node)
 {
-    Pd *pd = policy;
-    Store *store = store_at(pd, node);
+    PdCluster *pd = policy;
+    Store *store = store_mut(pd, node);
     store->gone_ns = SIM_NEVER;
     if (store->restarts)
         store->started_ns = pd_now(pd);
     store->restarts = false;
     heartbeats_note_change(pd);
-    hot_cache_stir(pd);
+    tell_schedulers(pd, NEWS_NODE_LOST_OR_BACK);
     store_flag(pd, node, STORE_STOPPING, false);
     raft_review_store(pd, node);
     heartbeat_send(pd, node);
@@ -189,13 +182,13 @@ static void data_created(void *policy, DataId table)
 {
     register_table(policy, table);
     initial_placement_of_table(policy, table);
-    patrol_start_lap(policy);
+    patrol_start_lap(owner_of(policy)->patrol);
     heartbeats_note_change(policy);
 }
 
 static void data_deleting(void *policy, DataId table)
 {
-    Pd *pd = policy;
+    PdCluster *pd = policy;
     const GArray *shards = cluster_data(pd->cluster, table)->shards;
     for (uint32_t number = 0; number < shards->len; number++) {
         ShardId region = ids_at(shards, number);
@@ -205,12 +198,12 @@ static void data_deleting(void *policy, DataId table)
         snapshots_cancel(pd, region, ID_NONE);
         region_erase(pd, region);
     }
-    schedulers_reset(pd);
+    tell_schedulers(pd, NEWS_TABLE_DELETED);
 }
 
 static void load_changing(void *policy, ShardId shard)
 {
-    Pd *pd = policy;
+    PdCluster *pd = policy;
     if (shard >= pd->regions->len || region_at(pd, shard)->load_changed)
         return;
     region_load_changed(pd, shard);
@@ -220,7 +213,7 @@ static void load_changing(void *policy, ShardId shard)
 /* Dead stores count as up here, and neither labels nor space are looked at. */
 static bool drain(void *policy, NodeId node, bool remove, GString *refusal)
 {
-    Pd *pd = policy;
+    PdCluster *pd = policy;
     int remaining = 0;
     int may_lead = 0;
     for (NodeId other = 0; other < pd->stores->len; other++) {
@@ -237,7 +230,7 @@ static bool drain(void *policy, NodeId node, bool remove, GString *refusal)
         g_string_printf(refusal, "every store but %s is under evict-leader", store_name(pd, node));
     if (refusal->len > 0)
         return false;
-    store_at(pd, node)->leaves_when_empty = remove;
+    store_mut(pd, node)->leaves_when_empty = remove;
     store_flag(pd, node, STORE_OFFLINE, true);
     store_configure(pd, node);
     return true;
@@ -245,7 +238,7 @@ static bool drain(void *policy, NodeId node, bool remove, GString *refusal)
 
 static bool move(void *policy, ShardId region, NodeId from, NodeId to, GString *refusal)
 {
-    Pd *pd = policy;
+    PdCluster *pd = policy;
     OperatorBuilder builder;
     builder_start(&builder, region, KIND_ADMIN, PRIORITY_URGENT);
     if (!region_peer_on(pd, region, from))
@@ -263,7 +256,7 @@ static bool move(void *policy, ShardId region, NodeId from, NodeId to, GString *
 
 static bool set_cluster(void *policy, SettingList values, GString *refusal)
 {
-    Pd *pd = policy;
+    PdCluster *pd = policy;
     const char *key = NULL;
     const char *conflict = pd_settings_conflict(&pd->settings, values, &key);
     if (conflict) {
@@ -288,15 +281,15 @@ static void set_data(void *policy, DataId table, SettingList values)
 {
     TableSettings settings = { table_at(policy, table)->specs };
     settings_apply(values, &settings);
-    table_at(policy, table)->specs = settings.rules;
+    table_mut(policy, table)->specs = settings.rules;
     reconsider_all(policy);
 }
 
 static bool will_act(void *policy)
 {
-    const Pd *pd = policy;
-    return operators_any(pd) || pd->raft_timers > 0 || heartbeats_unsettled(pd) || patrol_will_act(pd) ||
-           schedulers_will_act(pd);
+    const PdCluster *pd = policy;
+    return operators_any(pd) || pd->raft_timers > 0 || heartbeats_unsettled(pd) ||
+           patrol_will_act(owner_of(policy)->patrol) || schedulers_will_act(owner_of(policy)->schedulers);
 }
 
 static bool is_finishing_repair(void *policy)
@@ -306,13 +299,13 @@ static bool is_finishing_repair(void *policy)
 
 static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     return index == 0 ? (ShareOrBytes){ true, pd->settings.low_space_ratio }
                       : (ShareOrBytes){ false, cluster_node(pd->cluster, node)->reserve_bytes };
 }
 
 static const PolicyType policy_type = {
-    .profile = &(const PdProfile){ .never_rests = false },
+    .profile = &(const PdProfile){ .schedulers = &fast_scheduler_ops, .patrol = &fast_patrol_ops },
     .orders_keys = true,
     .reads_at_leader = true,
     .watermark_names = (const char *const[]){ "low_space", "reserve", NULL },

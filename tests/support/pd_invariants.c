@@ -5,19 +5,19 @@
 #include "tests/support/sums.h"
 
 typedef struct {
-    int64_t regions, size_mib, leader_mib, roaming_peers;
+    int64_t regions, size_mib, leader_mib;
     int64_t listed[PEER_LISTS];
     Influence influence;
 } StoreCount;
 
 typedef struct {
-    const Pd *pd;
+    const PdCluster *pd;
     StoreCount *stores;
     int64_t regions, total_mib, raft_timers;
     int running[OPERATOR_KINDS];
 } Recount;
 
-static bool is_listed(const Pd *pd, const Peer *peer, PeerList list, uint32_t position)
+static bool is_listed(const PdCluster *pd, const Peer *peer, PeerList list, uint32_t position)
 {
     const GArray *peers = store_at(pd, peer->store)->peers[list];
     return position < peers->len && peer_in_slot(pd, peers, position) == peer;
@@ -25,7 +25,7 @@ static bool is_listed(const Pd *pd, const Peer *peer, PeerList list, uint32_t po
 
 static const char *count_peer(Recount *count, ShardId id, const Peer *peer)
 {
-    const Pd *pd = count->pd;
+    const PdCluster *pd = count->pd;
     const Region *region = region_at(pd, id);
     StoreCount *store = &count->stores[peer->store];
     bool leads = region->leader == peer_id(pd, peer);
@@ -33,7 +33,6 @@ static const char *count_peer(Recount *count, ShardId id, const Peer *peer)
     store->regions++;
     store->size_mib += region->size_mib;
     store->leader_mib += leads ? region->size_mib : 0;
-    store->roaming_peers += peer->roams;
     store->listed[list]++;
     store->listed[PENDING_PEERS] += peer->pending;
     if (peer->region != id || !is_listed(pd, peer, list, peer->position) ||
@@ -74,7 +73,7 @@ static const char *count_operator(Recount *count, ShardId id, const Operator *op
 
 static const char *count_region(Recount *count, ShardId id)
 {
-    const Pd *pd = count->pd;
+    const PdCluster *pd = count->pd;
     const Region *region = region_at(pd, id);
     const Shard *shard = cluster_shard(pd->cluster, id);
     count->regions++;
@@ -113,7 +112,6 @@ static char *check_store(const Recount *count, NodeId id)
         whole_sum("regions", store->regions, counted->regions),
         whole_sum("region size", store->size_mib, counted->size_mib),
         whole_sum("leader size", store->leader_mib, counted->leader_mib),
-        whole_sum("roaming peers", store->roaming_peers, counted->roaming_peers),
         whole_sum("leaders", store->peers[LEADERS]->len, counted->listed[LEADERS]),
         whole_sum("followers", store->peers[FOLLOWERS]->len, counted->listed[FOLLOWERS]),
         whole_sum("learners", store->peers[LEARNERS]->len, counted->listed[LEARNERS]),
@@ -127,7 +125,7 @@ static char *check_store(const Recount *count, NodeId id)
 
 static char *check_whole(const Recount *count)
 {
-    const Pd *pd = count->pd;
+    const PdCluster *pd = count->pd;
     int64_t in_order = 0;
     for (ShardId id = pd->last_region; id != ID_NONE && in_order <= count->regions; id = region_at(pd, id)->before)
         in_order++;
@@ -148,7 +146,7 @@ static char *check_whole(const Recount *count)
     return sums_fault("PD", sums, G_N_ELEMENTS(sums));
 }
 
-char *pd_fault(const Pd *pd)
+char *pd_fault(const PdCluster *pd)
 {
     g_autofree StoreCount *stores = g_new0(StoreCount, pd->stores->len);
     Recount count = { .pd = pd, .stores = stores };

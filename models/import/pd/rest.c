@@ -3,7 +3,7 @@
 #include "models/import/groups.h"
 #include "models/import/pd/pd_import.h"
 #include "models/import/trial.h"
-#include "models/pd/core/score.h"
+#include "models/pd/extension.h"
 #include "sim/util/units.h"
 
 /* Of a store that is to get nothing. */

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "models/import/pd/pd_import.h"
-#include "models/pd/core/score.h"
+#include "models/pd/extension.h"
 
 /* The dump rounds sizes, and PD smooths free space. */
 #define TOLERANCE 0.02

@@ -1,11 +1,12 @@
 /* The checker of checker.h that merges small regions into a neighbour (MergeChecker). */
 #include "models/pd/checker/checker.h"
 #include "models/pd/core/region.h"
+#include "models/pd/filter/region_filter.h"
 #include "sim/util/units.h"
 
 enum { LEAST_TARGET_CAP_MIB = 500, TARGET_CAP_IN_REGIONS = 4 };
 
-static double keys_of(const Pd *pd, ShardId region)
+static double keys_of(const PdCluster *pd, ShardId region)
 {
     return floor(region_at(pd, region)->measured_bytes / region_request_bytes(pd, region));
 }
@@ -15,14 +16,14 @@ static double most_keys(const PdSettings *settings)
     return settings->merge_keys > 0 ? settings->merge_keys : (double)settings->merge_size_mib * KEYS_PER_MIB;
 }
 
-bool check_is_small(const Pd *pd, ShardId region)
+bool check_is_small(const PdCluster *pd, ShardId region)
 {
     return (int64_t)region_at(pd, region)->size_mib <= pd->settings.merge_size_mib &&
            keys_of(pd, region) <= most_keys(&pd->settings);
 }
 
 /* False, with the time noted, if it split too recently. */
-static bool is_old_enough(const Pd *pd, ShardId region, Check *check)
+static bool is_old_enough(const PdCluster *pd, ShardId region, Check *check)
 {
     SimTime allowed_ns = sim_after(region_at(pd, region)->split_ns, pd->settings.merge_delay_ns);
     if (allowed_ns > pd_now(pd))
@@ -30,12 +31,12 @@ static bool is_old_enough(const Pd *pd, ShardId region, Check *check)
     return allowed_ns <= pd_now(pd);
 }
 
-static bool is_at_ease(const Pd *pd, const Fit *fit)
+static bool is_at_ease(const PdCluster *pd, const Fit *fit)
 {
-    return region_is_healthy(pd, fit->region, false) && fit_is_replicated(fit) && !region_is_hot(pd, fit->region);
+    return filter_region_healthy(pd, fit->region, false) && fit_is_replicated(fit) && !region_is_hot(pd, fit->region);
 }
 
-static bool qualifies(const Pd *pd, ShardId source, ShardId neighbour, Check *check)
+static bool qualifies(const PdCluster *pd, ShardId source, ShardId neighbour, Check *check)
 {
     if (neighbour == ID_NONE)
         return false;
@@ -57,7 +58,7 @@ static bool would_split_and_merge_again(double sum, double most, double piece, d
     return sum >= most && rest > 0 && rest <= small;
 }
 
-static bool is_worth_it(const Pd *pd, ShardId source, ShardId target)
+static bool is_worth_it(const PdCluster *pd, ShardId source, ShardId target)
 {
     const PdSettings *settings = &pd->settings;
     double most_mib = floor(settings_max_region_bytes(settings) / MIB);
@@ -69,7 +70,7 @@ static bool is_worth_it(const Pd *pd, ShardId source, ShardId target)
                                         settings_split_keys(settings), most_keys(settings));
 }
 
-bool check_merge(Pd *pd, const Fit *fit, Check *check)
+bool check_merge(const PdCluster *pd, const Fit *fit, Check *check)
 {
     ShardId source = fit->region;
     const Region *region = region_at(pd, source);

@@ -1,23 +1,36 @@
 /* When the checkers look at which region (checker.Controller).
  *
- * PD walks all regions without end. Here a lap starts only when something that concerns them all has changed, and goes
- * at PD's pace; a region that changes is looked at on the next tick; and one that is held up, when its hold-up ends.
+ * A tick retries the pending regions, checks the suspects, which are those that have changed, and takes the next batch
+ * of a lap that starts when something concerns them all. PD also walks all regions without end, and so does the plain
+ * table below. That walk should find nothing.
  */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
+
+typedef struct Patrol Patrol;
+
+typedef struct PatrolOps {
+    /* When to tick next. `due_ns` is the first tick that is known to have work, or SIM_NEVER. */
+    SimTime (*next_tick_ns)(const PdCluster *pd, SimTime due_ns);
+    /* Ends a tick. `was_due` if it was known to have work. */
+    void (*walk)(Patrol *patrol, bool was_due);
+} PatrolOps;
+
+extern const PatrolOps plain_patrol_ops;
 
 /* Gives a region without peers its first ones, if it can. No operator could, as the region has no leader. */
-typedef void RegionPlacer(Pd *pd, ShardId region);
+typedef void RegionPlacer(PdCluster *pd, ShardId region);
 
-Patrol *patrol_new(RegionPlacer *place);
+Patrol *patrol_new(PdCluster *pd, const PatrolOps *ops, RegionPlacer *place);
 void patrol_free(Patrol *patrol);
 
-void patrol_start_lap(Pd *pd);
-void patrol_suspect(Pd *pd, ShardId region);
-void patrol_forget(Pd *pd, ShardId region);
+void patrol_start_lap(Patrol *patrol);
+void patrol_continue_lap(Patrol *patrol);
+void patrol_suspect(Patrol *patrol, ShardId region);
+void patrol_forget(Patrol *patrol, ShardId region);
 /* Those flags of some store have changed. */
-void patrol_store_changed(Pd *pd, unsigned flags);
+void patrol_store_changed(Patrol *patrol, unsigned flags);
 /* An operator has ended. */
-void patrol_slot_freed(Pd *pd);
-bool patrol_will_act(const Pd *pd);
+void patrol_slot_freed(Patrol *patrol);
+bool patrol_will_act(const Patrol *patrol);

@@ -9,7 +9,7 @@ static uint32_t voters_of(const Fit *fit)
     return voters;
 }
 
-static bool promote_learner(Pd *pd, const Fit *fit, Check *check)
+static bool promote_learner(const PdCluster *pd, const Fit *fit, Check *check)
 {
     check->purpose = "a learner has caught up";
     for (uint32_t i = 0; i < fit->count; i++) {
@@ -20,7 +20,7 @@ static bool promote_learner(Pd *pd, const Fit *fit, Check *check)
     return false;
 }
 
-static bool fix_first(Pd *pd, const Fit *fit, unsigned flag, Check *check)
+static bool fix_first(const PdCluster *pd, const Fit *fit, unsigned flag, Check *check)
 {
     for (uint32_t i = 0; i < fit->count; i++) {
         const Peer *peer = fit->peers[i];
@@ -35,7 +35,7 @@ static bool fix_first(Pd *pd, const Fit *fit, unsigned flag, Check *check)
     return false;
 }
 
-static bool remove_extra(Pd *pd, const Fit *fit, Check *check)
+static bool remove_extra(const PdCluster *pd, const Fit *fit, Check *check)
 {
     StoreSet set;
     fit_stores_of(fit, 0, &set);
@@ -46,7 +46,7 @@ static bool remove_extra(Pd *pd, const Fit *fit, Check *check)
     return check_giver(pd, store, check) && builder_remove(pd, &check->builder, store, ID_NONE);
 }
 
-bool check_replicas(Pd *pd, const Fit *fit, Check *check)
+bool check_replicas(const PdCluster *pd, const Fit *fit, Check *check)
 {
     const PdSettings *settings = &pd->settings;
     uint32_t voters = voters_of(fit);

@@ -2,10 +2,11 @@
 #include "models/pd/checker/checker.h"
 #include "models/pd/core/counter_rng.h"
 #include "models/pd/core/region.h"
-#include "models/pd/core/store.h"
 #include "models/pd/core/store_bits.h"
+#include "models/pd/filter/safeguard.h"
+#include "models/pd/filter/store_filter.h"
 
-static const char *lasting_objection(const Pd *pd, const Rule *rule, const StoreSet *set, NodeId store)
+static const char *lasting_objection(const PdCluster *pd, const Rule *rule, const StoreSet *set, NodeId store)
 {
     unsigned flags = store_at(pd, store)->flags;
     if (flags & NO_PEER_TARGET)
@@ -17,14 +18,14 @@ static const char *lasting_objection(const Pd *pd, const Rule *rule, const Store
     return flags & STORE_LOW_ON_SPACE ? "past schedule.low-space-ratio" : NULL;
 }
 
-const char *replica_strategy_objection(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set,
+const char *replica_strategy_objection(const PdCluster *pd, ShardId region, const Rule *rule, const StoreSet *set,
                                        NodeId store)
 {
     bool holds_one = region_peer_on(pd, region, store) && !(store_at(pd, store)->flags & NO_PEER_TARGET);
     return holds_one ? "holding a peer already" : lasting_objection(pd, rule, set, store);
 }
 
-static void wait_for(const Pd *pd, NodeId giver, Check *check)
+static void wait_for(const PdCluster *pd, NodeId giver, Check *check)
 {
     if (check->waits)
         return;
@@ -34,20 +35,20 @@ static void wait_for(const Pd *pd, NodeId giver, Check *check)
     memcpy(check->awaited, check->candidates, bits_words(pd->stores->len) * sizeof *check->awaited);
 }
 
-static bool needs_new_leader(const Pd *pd, ShardId region, NodeId leaving)
+static bool needs_new_leader(const PdCluster *pd, ShardId region, NodeId leaving)
 {
     if (leaving == ID_NONE || leaving != region_leader(pd, region))
         return false;
     EACH_PEER (pd, region, peer)
-        if (peer->store != leaving && !peer->learner && fit_store_may_lead(pd, rules_of(pd, region), peer->store))
+        if (peer->store != leaving && !peer->learner && safeguard_store_may_lead(pd, rules_of(pd, region), peer->store))
             return false;
     return true;
 }
 
 /* The best isolated store, if it is more so than `to_beat`; then the lowest score. ID_NONE if none, or none yet.
  * Where the new peer has to lead, PD tries again until it happens on a store that may. We take such a store at once. */
-static NodeId select_store_to_add(const Pd *pd, ShardId region, const Rule *rule, const StoreSet *set, NodeId leaving,
-                                  double to_beat, Check *check)
+static NodeId select_store_to_add(const PdCluster *pd, ShardId region, const Rule *rule, const StoreSet *set,
+                                  NodeId leaving, double to_beat, Check *check)
 {
     bool must_lead = needs_new_leader(pd, region, leaving);
     bool has_candidates = false;
@@ -71,11 +72,11 @@ static NodeId select_store_to_add(const Pd *pd, ShardId region, const Rule *rule
             best_score = INFINITY;
             has_candidates = false;
         }
-        if (must_lead && !fit_store_may_lead(pd, rules_of(pd, region), id))
+        if (must_lead && !safeguard_store_may_lead(pd, rules_of(pd, region), id))
             continue;
         has_candidates = true;
         bits_add(candidates, id);
-        if (!store_can_take_peer(store_at(pd, id), now_ns))
+        if (!filter_peer_target(store_at(pd, id), now_ns))
             continue;
         double score = store_region_score(pd, store_at(pd, id), 0);
         ties = score < best_score ? 0 : ties;
@@ -90,13 +91,13 @@ static NodeId select_store_to_add(const Pd *pd, ShardId region, const Rule *rule
     return best;
 }
 
-NodeId select_store_to_remove(const Pd *pd, const Rule *rule, const StoreSet *set)
+NodeId select_store_to_remove(const PdCluster *pd, const Rule *rule, const StoreSet *set)
 {
     NodeId best = ID_NONE;
     double best_key[3] = { 0 };
     for (uint32_t i = 0; i < set->count; i++) {
         const Store *store = store_at(pd, set->stores[i]);
-        double key[3] = { store_can_give_peer(store, pd_now(pd)), -rule_distinct(rule, set->stores[i], set),
+        double key[3] = { filter_peer_source(store, pd_now(pd)), -rule_distinct(rule, set->stores[i], set),
                           store_region_score(pd, store, 0) };
         int order = best == ID_NONE;
         for (int k = 0; k < 3 && order == 0; k++)
@@ -109,9 +110,9 @@ NodeId select_store_to_remove(const Pd *pd, const Rule *rule, const StoreSet *se
     return best;
 }
 
-bool check_giver(const Pd *pd, NodeId store, Check *check)
+bool check_giver(const PdCluster *pd, NodeId store, Check *check)
 {
-    if (store_can_give_peer(store_at(pd, store), pd_now(pd)))
+    if (filter_peer_source(store_at(pd, store), pd_now(pd)))
         return true;
     wait_for(pd, store, check);
     return false;
@@ -129,7 +130,7 @@ static NodeId replaced_orphan(const Fit *fit)
     return ID_NONE;
 }
 
-bool check_add(Pd *pd, const Fit *fit, uint32_t number, Check *check)
+bool check_add(const PdCluster *pd, const Fit *fit, uint32_t number, Check *check)
 {
     const Rule *rule = &fit->set->rules[number];
     StoreSet set;
@@ -140,7 +141,7 @@ bool check_add(Pd *pd, const Fit *fit, uint32_t number, Check *check)
            builder_add(pd, &check->builder, check->target, rule->role == ROLE_LEARNER, replaced_orphan(fit));
 }
 
-const char *check_reason_to_replace(const Pd *pd, const Peer *peer)
+const char *check_reason_to_replace(const PdCluster *pd, const Peer *peer)
 {
     unsigned flags = store_at(pd, peer->store)->flags;
     if (peer->down && (flags & STORE_DOWN))
@@ -148,7 +149,8 @@ const char *check_reason_to_replace(const Pd *pd, const Peer *peer)
     return flags & STORE_OFFLINE ? "its peer is on a store that is being deleted" : NULL;
 }
 
-bool check_replace(Pd *pd, const Fit *fit, const Peer *peer, NodeId successor, const char *purpose, Check *check)
+bool check_replace(const PdCluster *pd, const Fit *fit, const Peer *peer, NodeId successor, const char *purpose,
+                   Check *check)
 {
     uint32_t number = fit_rule_on(fit, peer->store);
     StoreSet set;
@@ -175,7 +177,8 @@ static void stores_of_role(const Fit *fit, Role role, StoreSet *set)
     }
 }
 
-static bool relocate(Pd *pd, const Fit *fit, const Rule *rule, StoreSet others, NodeId leaving, Check *check)
+static bool relocate(const PdCluster *pd, const Fit *fit, const Rule *rule, StoreSet others, NodeId leaving,
+                     Check *check)
 {
     store_set_remove(&others, leaving);
     builder_start(&check->builder, fit->region, KIND_REPLICA, PRIORITY_MEDIUM);
@@ -184,7 +187,7 @@ static bool relocate(Pd *pd, const Fit *fit, const Rule *rule, StoreSet others, 
            check_giver(pd, leaving, check) && builder_move(pd, &check->builder, leaving, check->target, ID_NONE);
 }
 
-bool check_location(Pd *pd, const Fit *fit, uint32_t number, Check *check)
+bool check_location(const PdCluster *pd, const Fit *fit, uint32_t number, Check *check)
 {
     const Rule *rule = &fit->set->rules[number];
     if (rule->levels == 0)

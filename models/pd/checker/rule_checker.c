@@ -1,12 +1,13 @@
 /* The checker of checker.h that runs when placement rules are on (RuleChecker). */
 #include "models/pd/checker/checker.h"
+#include "models/pd/filter/safeguard.h"
 
-static bool is_disconnected(const Pd *pd, const Peer *peer)
+static bool is_disconnected(const PdCluster *pd, const Peer *peer)
 {
     return store_at(pd, peer->store)->flags & STORE_DISCONNECTED;
 }
 
-static const Peer *first_troubled(const Pd *pd, const Fit *fit)
+static const Peer *first_troubled(const PdCluster *pd, const Fit *fit)
 {
     for (uint32_t rule = 0; rule < fit->set->count; rule++)
         for (uint32_t i = 0; i < fit->count; i++)
@@ -15,7 +16,7 @@ static const Peer *first_troubled(const Pd *pd, const Fit *fit)
     return NULL;
 }
 
-static bool swap_in_orphan(Pd *pd, const Fit *fit, const Peer *troubled, Check *check)
+static bool swap_in_orphan(const PdCluster *pd, const Fit *fit, const Peer *troubled, Check *check)
 {
     Safeguard guard;
     safeguard_start(fit, troubled->store, &guard);
@@ -33,7 +34,7 @@ static bool swap_in_orphan(Pd *pd, const Fit *fit, const Peer *troubled, Check *
 }
 
 /* While the region is in trouble, one healthy orphan is kept in reserve. */
-static const Peer *spare_orphan(const Pd *pd, const Fit *fit)
+static const Peer *spare_orphan(const PdCluster *pd, const Fit *fit)
 {
     const Peer *silent = NULL;
     for (uint32_t i = fit->count; i-- > 0;)
@@ -51,7 +52,7 @@ static const Peer *spare_orphan(const Pd *pd, const Fit *fit)
     return NULL;
 }
 
-static bool check_orphans(Pd *pd, const Fit *fit, Check *check)
+static bool check_orphans(const PdCluster *pd, const Fit *fit, Check *check)
 {
     const Peer *first = NULL;
     uint32_t orphans = 0;
@@ -76,18 +77,18 @@ static bool check_orphans(Pd *pd, const Fit *fit, Check *check)
 }
 
 /* Spreads a drained store's leaders. If the leaving peer itself has been chosen least, the builder decides. */
-static NodeId least_chosen(const Pd *pd, const Fit *fit)
+static NodeId least_chosen(const PdCluster *pd, const Fit *fit)
 {
     NodeId best = ID_NONE;
     EACH_PEER (pd, fit->region, peer)
-        if ((peer == fit->leader || fit_peer_may_lead(pd, peer)) &&
+        if ((peer == fit->leader || safeguard_peer_may_lead(pd, peer)) &&
             (best == ID_NONE ||
              store_at(pd, peer->store)->times_chosen_to_lead < store_at(pd, best)->times_chosen_to_lead))
             best = peer->store;
     return best;
 }
 
-static bool replace(Pd *pd, const Fit *fit, const Peer *peer, const char *purpose, Check *check)
+static bool replace(const PdCluster *pd, const Fit *fit, const Peer *peer, const char *purpose, Check *check)
 {
     NodeId chosen = peer == fit->leader ? least_chosen(pd, fit) : ID_NONE;
     bool made = check_replace(pd, fit, peer, chosen == peer->store ? ID_NONE : chosen, purpose, check);
@@ -95,7 +96,7 @@ static bool replace(Pd *pd, const Fit *fit, const Peer *peer, const char *purpos
     return made;
 }
 
-static bool free_a_peer(Pd *pd, const Fit *fit, uint32_t number, Check *check)
+static bool free_a_peer(const PdCluster *pd, const Fit *fit, uint32_t number, Check *check)
 {
     for (uint32_t i = 0; i < fit->count; i++) {
         uint32_t other = fit->rule_of[i];
@@ -106,7 +107,7 @@ static bool free_a_peer(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     return false;
 }
 
-static bool fix_role(Pd *pd, const Fit *fit, const Peer *peer, Role role, Check *check)
+static bool fix_role(const PdCluster *pd, const Fit *fit, const Peer *peer, Role role, Check *check)
 {
     check->purpose = "a peer has the wrong role for its rule";
     check->target = ID_NONE;
@@ -118,12 +119,12 @@ static bool fix_role(Pd *pd, const Fit *fit, const Peer *peer, Role role, Check 
     if (role == ROLE_LEADER)
         return builder_transfer(pd, &check->builder, peer->store);
     EACH_PEER (pd, fit->region, other)
-        if (other != peer && !other->learner && fit_store_may_lead(pd, fit->set, other->store))
+        if (other != peer && !other->learner && safeguard_store_may_lead(pd, fit->set, other->store))
             return builder_transfer(pd, &check->builder, other->store);
     return false;
 }
 
-static bool check_rule(Pd *pd, const Fit *fit, uint32_t number, Check *check)
+static bool check_rule(const PdCluster *pd, const Fit *fit, uint32_t number, Check *check)
 {
     const Rule *rule = &fit->set->rules[number];
     const Peer *to_replace = NULL;
@@ -145,7 +146,7 @@ static bool check_rule(Pd *pd, const Fit *fit, uint32_t number, Check *check)
     return miscast ? fix_role(pd, fit, miscast, rule->role, check) : check_location(pd, fit, number, check);
 }
 
-bool check_rules(Pd *pd, const Fit *fit, Check *check)
+bool check_rules(const PdCluster *pd, const Fit *fit, Check *check)
 {
     check->checker = "rule-checker";
     if (!check->only_adds && check_orphans(pd, fit, check))

@@ -6,15 +6,16 @@
 #include "models/cluster/state/shard.h"
 #include "models/pd/checker/checker.h"
 #include "models/pd/core/region.h"
+#include "models/pd/filter/safeguard.h"
 #include "sim/util/units.h"
 
-static void name_region(const Pd *pd, ShardId region, GString *text)
+static void name_region(const PdCluster *pd, ShardId region, GString *text)
 {
     const Shard *shard = cluster_shard(pd->cluster, region);
     g_string_append_printf(text, "%s/%u", cluster_data(pd->cluster, shard->data)->name, shard->number);
 }
 
-static const Peer *stranded_peer(const Pd *pd, ShardId region)
+static const Peer *stranded_peer(const PdCluster *pd, ShardId region)
 {
     EACH_PEER (pd, region, peer)
         if (!node_is_up(pd->cluster, peer->store) || (store_at(pd, peer->store)->flags & STORE_OFFLINE))
@@ -22,7 +23,7 @@ static const Peer *stranded_peer(const Pd *pd, ShardId region)
     return NULL;
 }
 
-static void open_vacancy(const Pd *pd, Vacancy *vacancy, GString *why)
+static void open_vacancy(const PdCluster *pd, Vacancy *vacancy, GString *why)
 {
     StoreSet *others = &vacancy->others;
     fit_stores_of(&vacancy->fit, vacancy->rule, others);
@@ -35,7 +36,7 @@ static void open_vacancy(const Pd *pd, Vacancy *vacancy, GString *why)
         store_set_remove(others, vacancy->leaving->store);
 }
 
-static void list_objections(const Pd *pd, const Vacancy *vacancy, GString *why)
+static void list_objections(const PdCluster *pd, const Vacancy *vacancy, GString *why)
 {
     const Fit *fit = &vacancy->fit;
     const Peer *leaving = vacancy->leaving;
@@ -46,7 +47,7 @@ static void list_objections(const Pd *pd, const Vacancy *vacancy, GString *why)
             continue;
         const char *objection =
             replica_strategy_objection(pd, fit->region, &fit->set->rules[vacancy->rule], &vacancy->others, store);
-        if (!objection && leaving && leaving == fit->leader && !fit_store_may_lead(pd, fit->set, store))
+        if (!objection && leaving && leaving == fit->leader && !safeguard_store_may_lead(pd, fit->set, store))
             objection = "free, but not allowed to take over the lead";
         objection = objection ? objection : "free, but not taken";
         guint position = 0;
@@ -63,7 +64,7 @@ static void list_objections(const Pd *pd, const Vacancy *vacancy, GString *why)
                                (const char *)objections->pdata[i]);
 }
 
-static const char *switch_that_is_off(const Pd *pd, const Peer *stranded)
+static const char *switch_that_is_off(const PdCluster *pd, const Peer *stranded)
 {
     if (!stranded)
         return pd->settings.make_up ? NULL : "schedule.enable-make-up-replica";
@@ -72,7 +73,7 @@ static const char *switch_that_is_off(const Pd *pd, const Peer *stranded)
     return pd->settings.remove_down ? NULL : "schedule.enable-remove-down-replica";
 }
 
-bool diagnosis_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GString *why)
+bool diagnosis_explain_region(const PdCluster *pd, ShardId region, Vacancy *vacancy, GString *why)
 {
     const Peer *stranded = stranded_peer(pd, region);
     name_region(pd, region, why);
@@ -115,13 +116,13 @@ bool diagnosis_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GS
     return !off && rule != ORPHAN;
 }
 
-bool diagnosis_needs_repair(const Pd *pd, ShardId region)
+bool diagnosis_needs_repair(const PdCluster *pd, ShardId region)
 {
     const Shard *shard = cluster_shard(pd->cluster, region);
     return region_exists(pd, region) && (shard->serving < shard->wanted || stranded_peer(pd, region));
 }
 
-ShardId diagnosis_worst_region(const Pd *pd, uint32_t *count)
+ShardId diagnosis_worst_region(const PdCluster *pd, uint32_t *count)
 {
     ShardId first = ID_NONE;
     for (ShardId region = pd->regions->len; region-- > 0;) {
@@ -137,7 +138,7 @@ ShardId diagnosis_worst_region(const Pd *pd, uint32_t *count)
 
 bool diagnosis_has_lost_quorum(void *policy, ShardId region)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     int balance = 0;
     EACH_PEER (pd, region, peer) {
         const Copy *copy = copy_on(pd->cluster, region, peer->store);
@@ -149,7 +150,7 @@ bool diagnosis_has_lost_quorum(void *policy, ShardId region)
 
 bool diagnosis_is_stuck(void *policy, GString *why)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     uint32_t count = 0;
     ShardId region = diagnosis_worst_region(pd, &count);
     if (count == 0)
@@ -162,7 +163,7 @@ bool diagnosis_is_stuck(void *policy, GString *why)
     return true;
 }
 
-static double mean_store_load(const Pd *pd)
+static double mean_store_load(const PdCluster *pd)
 {
     double sum = 0;
     uint32_t count = 0;
@@ -179,7 +180,7 @@ static double total_of(Load load)
     return load.read_bytes_s + load.write_bytes_s;
 }
 
-static bool some_store_has(const Pd *pd, const Rule *rule, uint32_t level)
+static bool some_store_has(const PdCluster *pd, const Rule *rule, uint32_t level)
 {
     for (NodeId store = 0; store < pd->stores->len; store++)
         if (rule->places[(size_t)store * rule->levels + level])
@@ -188,7 +189,7 @@ static bool some_store_has(const Pd *pd, const Rule *rule, uint32_t level)
 }
 
 /* PD takes a misspelt location label without complaint, and then places peers as if it were not there. */
-static void note_unused_labels(const Pd *pd)
+static void note_unused_labels(const PdCluster *pd)
 {
     g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
@@ -207,7 +208,7 @@ static void note_unused_labels(const Pd *pd)
 
 void diagnosis_conclude(void *policy)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     note_unused_labels(pd);
     ShardId worst = ID_NONE;
     double worst_bytes_s = mean_store_load(pd) * pd->settings.hot.source_tolerance;

@@ -5,13 +5,13 @@
 
 bool diagnosis_has_lost_quorum(void *policy, ShardId region);
 bool diagnosis_is_stuck(void *policy, GString *why);
-/* Heat that the schedulers cannot spread, or that keeps them from balancing. */
+/* Hot load that the schedulers cannot spread, or that keeps them from balancing. */
 void diagnosis_conclude(void *policy);
 
 /* Whether it lacks a peer, or has one on a store that is lost or being deleted. */
-bool diagnosis_needs_repair(const Pd *pd, ShardId region);
+bool diagnosis_needs_repair(const PdCluster *pd, ShardId region);
 /* The first such region, or the first without a leader; or ID_NONE. Adds their number to `count`. */
-ShardId diagnosis_worst_region(const Pd *pd, uint32_t *count);
+ShardId diagnosis_worst_region(const PdCluster *pd, uint32_t *count);
 
 /* A peer that a rule needs a store for. */
 typedef struct {
@@ -22,4 +22,4 @@ typedef struct {
 } Vacancy;
 
 /* Says what is wrong with such a region. True, with `vacancy` filled in, if a store is all that it needs. */
-bool diagnosis_explain_region(const Pd *pd, ShardId region, Vacancy *vacancy, GString *why);
+bool diagnosis_explain_region(const PdCluster *pd, ShardId region, Vacancy *vacancy, GString *why);

@@ -4,7 +4,8 @@
 #include "models/pd/checker/checker.h"
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/core/region.h"
-#include "models/pd/core/store.h"
+#include "models/pd/filter/safeguard.h"
+#include "models/pd/filter/store_filter.h"
 #include "models/pd/operator/operator.h"
 #include "models/pd/schedulers/balance_region.h"
 #include "models/pd/schedulers/balancer.h"
@@ -28,7 +29,7 @@ static const struct {
 };
 
 /* Of the filters on a store's state, those that read one of `flags`, and its space and tokens. */
-static void list_states(const Pd *pd, NodeId id, unsigned flags, Explanation *explanation)
+static void list_states(const PdCluster *pd, NodeId id, unsigned flags, Explanation *explanation)
 {
     const Store *store = store_at(pd, id);
     const char *name = store_name(pd, id);
@@ -47,7 +48,7 @@ static void list_states(const Pd *pd, NodeId id, unsigned flags, Explanation *ex
                            store->settings.limit_per_minute);
 }
 
-static void list_filters(const Pd *pd, const Vacancy *vacancy, NodeId store, Explanation *explanation)
+static void list_filters(const PdCluster *pd, const Vacancy *vacancy, NodeId store, Explanation *explanation)
 {
     const Rule *rule = &vacancy->fit.set->rules[vacancy->rule];
     const char *name = store_name(pd, store);
@@ -63,14 +64,15 @@ static void list_filters(const Pd *pd, const Vacancy *vacancy, NodeId store, Exp
     list_states(pd, store, NO_PEER_TARGET | NO_PEER_TARGET_YET | STORE_SPECIAL, explanation);
     if (replica_strategy_objection(pd, vacancy->fit.region, rule, &vacancy->others, store))
         return;
-    if (vacancy->leaving && vacancy->leaving == vacancy->fit.leader && !fit_store_may_lead(pd, vacancy->fit.set, store))
+    if (vacancy->leaving && vacancy->leaving == vacancy->fit.leader &&
+        !safeguard_store_may_lead(pd, vacancy->fit.set, store))
         explanation_say(explanation, "%s is free, but may not take over the lead.", name);
-    else if (store_can_take_peer(store_at(pd, store), pd_now(pd)))
+    else if (filter_peer_target(store_at(pd, store), pd_now(pd)))
         explanation_say(explanation, "No filter objects to %s: isolation score %g, region score %.0f.", name,
                         rule_distinct(rule, store, &vacancy->others), store_region_score(pd, store_at(pd, store), 0));
 }
 
-static void explain_repair(const Pd *pd, ShardId region, Explanation *explanation)
+static void explain_repair(const PdCluster *pd, ShardId region, Explanation *explanation)
 {
     explanation_section(explanation, "It needs repair");
     Vacancy vacancy;
@@ -82,18 +84,20 @@ static void explain_repair(const Pd *pd, ShardId region, Explanation *explanatio
             list_filters(pd, &vacancy, store, explanation);
 }
 
-/* A store's score as balance-region tests it: with the margin taken off a source (-1), or added to a target (1). */
-static double tested_score(const Pd *pd, NodeId id, int side, int64_t tolerant_mib)
+/* A store's score as balance-region tests it: with the tolerant resource taken off a source (-1), or added to a target
+ * (1). */
+static double tested_score(const PdCluster *pd, NodeId id, int side, int64_t tolerant_mib)
 {
     return store_region_score(pd, store_at(pd, id), side * balance_region_caution(store_at(pd, id), tolerant_mib));
 }
 
-static bool takes_balanced_peers(const Pd *pd, NodeId store)
+static bool takes_balanced_peers(const PdCluster *pd, NodeId store)
 {
     return !(store_at(pd, store)->flags & (NO_PEER_TARGET | STORE_SPECIAL));
 }
 
-static void explain_peer(const Pd *pd, const Fit *fit, const Peer *peer, int64_t tolerant_mib, Explanation *explanation)
+static void explain_peer(const PdCluster *pd, const Fit *fit, const Peer *peer, int64_t tolerant_mib,
+                         Explanation *explanation)
 {
     Safeguard guard;
     safeguard_start(fit, peer->store, &guard);
@@ -120,7 +124,7 @@ static void explain_peer(const Pd *pd, const Fit *fit, const Peer *peer, int64_t
 }
 
 /* False unless a peer's store is silent, and PD has yet to give it up. */
-static bool explain_wait(const Pd *pd, ShardId region, Explanation *explanation)
+static bool explain_wait(const PdCluster *pd, ShardId region, Explanation *explanation)
 {
     EACH_PEER (pd, region, peer) {
         if (node_is_up(pd->cluster, peer->store) || check_reason_to_replace(pd, peer))
@@ -138,7 +142,7 @@ static bool explain_wait(const Pd *pd, ShardId region, Explanation *explanation)
 
 static void explain_shard(void *policy, ShardId region, Explanation *explanation)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     const Operator *running = operator_of(pd, region);
     bool has_leader = cluster_shard(pd->cluster, region)->leader != ID_NONE;
     if (running) {
@@ -158,7 +162,7 @@ static void explain_shard(void *policy, ShardId region, Explanation *explanation
 }
 
 /* Against the store with the lowest score, if this one is to give (-1); or the highest, if it is to take (1). */
-static void explain_test(const Pd *pd, NodeId id, int side, Explanation *explanation)
+static void explain_test(const PdCluster *pd, NodeId id, int side, Explanation *explanation)
 {
     int64_t tolerant_mib = balancer_tolerant_resource(pd);
     NodeId best = ID_NONE;
@@ -176,7 +180,7 @@ static void explain_test(const Pd *pd, NodeId id, int side, Explanation *explana
                     side * theirs > side * own ? "enough" : "not enough");
 }
 
-static void count_bound_peers(const Pd *pd, NodeId id, Explanation *explanation)
+static void count_bound_peers(const PdCluster *pd, NodeId id, Explanation *explanation)
 {
     uint32_t hot = 0;
     uint32_t confined = 0;
@@ -211,7 +215,7 @@ static void count_bound_peers(const Pd *pd, NodeId id, Explanation *explanation)
 
 static void explain_node(void *policy, NodeId id, Explanation *explanation)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     const Store *store = store_at(pd, id);
     explanation_section(explanation, "PD's view");
     if (store->flags & STORE_ABSENT) {
@@ -241,7 +245,7 @@ static ShardId troubled_shard(void *policy)
 
 static void explain_cycle(void *policy, ShardId region, Explanation *explanation)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     int64_t tolerant_mib = balancer_tolerant_resource(pd);
     if (2 * tolerant_mib > region_at(pd, region)->size_mib)
         return;

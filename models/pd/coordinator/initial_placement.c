@@ -3,10 +3,11 @@
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
+#include "models/pd/coordinator/owner.h"
 #include "models/pd/coordinator/settle.h"
 #include "models/pd/core/counter_rng.h"
 #include "models/pd/core/region.h"
-#include "models/pd/core/store.h"
+#include "models/pd/filter/store_filter.h"
 #include "models/pd/placement/fit.h"
 #include "models/pd/tikv/heartbeat.h"
 #include "models/pd/tikv/raft.h"
@@ -21,7 +22,8 @@ typedef struct {
     ShardId region;
     double blur;
     CounterRng rng;
-} Search;
+    const GArray *score_per_mib;
+} StoreSearch;
 
 typedef struct {
     NodeId store;
@@ -29,26 +31,28 @@ typedef struct {
     bool is_isolated; /* no store could be more distinct */
 } Choice;
 
-static bool can_hold(const Pd *pd, NodeId store)
+static bool can_hold(const PdCluster *pd, NodeId store)
 {
     return node_is_up(pd->cluster, store) && !(store_at(pd, store)->flags & (NO_PEER_TARGET | STORE_SPECIAL));
 }
 
 /* The score that each further MiB adds changes slowly, so it is worked out only now and then. */
-static void weigh_store(const Pd *pd, NodeId id)
+static void weigh_store(PdCluster *pd, NodeId id)
 {
-    Store *store = store_at(pd, id);
+    const Store *store = store_at(pd, id);
     Store probe = *store;
     probe.space = heartbeat_space(pd, id);
     probe.size_mib = MAX(store->size_mib, 1);
-    store->score_per_mib = store_region_score(pd, &probe, 0) / (double)probe.size_mib;
+    g_array_index(owner_of(pd)->score_per_mib, double, id) = store_region_score(pd, &probe, 0) / (double)probe.size_mib;
 }
 
-static void consider(const Pd *pd, Search *search, const Rule *rule, const StoreSet *set, NodeId id, Choice *best)
+static void consider(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set, NodeId id,
+                     Choice *best)
 {
     const Store *store = store_at(pd, id);
     double regions = 1 + search->blur * counter_rng_below(&search->rng, UINT32_MAX) / UINT32_MAX;
-    double load = ((double)store->size_mib + regions * region_at(pd, search->region)->size_mib) * store->score_per_mib;
+    double load = ((double)store->size_mib + regions * region_at(pd, search->region)->size_mib) *
+                  g_array_index(search->score_per_mib, double, id);
     if (best->is_isolated && load >= best->load)
         return;
     double distinct = rule_distinct(rule, id, set);
@@ -59,7 +63,7 @@ static void consider(const Pd *pd, Search *search, const Rule *rule, const Store
         *best = choice;
 }
 
-static NodeId choose_store(const Pd *pd, Search *search, const Rule *rule, const StoreSet *set)
+static NodeId choose_store(const PdCluster *pd, StoreSearch *search, const Rule *rule, const StoreSet *set)
 {
     uint32_t stores = pd->stores->len;
     Choice best = { ID_NONE, -1, INFINITY, false };
@@ -72,18 +76,18 @@ static NodeId choose_store(const Pd *pd, Search *search, const Rule *rule, const
     return best.store;
 }
 
-static double leader_load(const Pd *pd, NodeId id)
+static double leader_load(const PdCluster *pd, NodeId id)
 {
     return score_weighted(store_at(pd, id)->peers[LEADERS]->len + 1, store_at(pd, id)->settings.leader_weight);
 }
 
 /* The blur shrinks towards the last of the regions, so that the stores end even. */
-static void place_one_of(Pd *pd, ShardId region, uint32_t regions_left)
+static void place_one_of(PdCluster *pd, ShardId region, uint32_t regions_left)
 {
     const RuleSet *rules = rules_of(pd, region);
     double left_per_store = (double)regions_left * rules->copies / pd->stores->len;
-    Search search = { region, CLAMP(left_per_store / 2, 1, MOST_BLUR),
-                      counter_rng_timeless(pd, FOR_PLACEMENT, region) };
+    StoreSearch search = { region, CLAMP(left_per_store / 2, 1, MOST_BLUR),
+                           counter_rng_timeless(pd, FOR_PLACEMENT, region), owner_of(pd)->score_per_mib };
     NodeId leader = ID_NONE;
     double least_load = INFINITY;
     for (uint32_t number = 0; number < rules->count; number++) {
@@ -108,20 +112,20 @@ static void place_one_of(Pd *pd, ShardId region, uint32_t regions_left)
         raft_set_leader(pd, region_peer_on(pd, region, leader));
 }
 
-void initial_placement_of_region(Pd *pd, ShardId region)
+void initial_placement_of_region(PdCluster *pd, ShardId region)
 {
     place_one_of(pd, region, 1);
 }
 
 /* A peer that the rules want as a learner starts as one. */
-static void place_as_given(Pd *pd, ShardId region)
+static void place_as_given(PdCluster *pd, ShardId region)
 {
     const uint32_t *row = NULL;
     uint32_t length = data_placement_row(pd->cluster, region, &row);
     for (uint32_t i = 0; i < length; i++)
         if (row[i] != PLACEMENT_NULL)
             raft_found_peer(pd, region, row[i], false);
-    Peer *first = peer_at(pd, region_at(pd, region)->first_peer);
+    const Peer *first = peer_at(pd, region_at(pd, region)->first_peer);
     if (!first)
         return;
     raft_set_leader(pd, first);
@@ -132,14 +136,14 @@ static void place_as_given(Pd *pd, ShardId region)
             region_set_learner(pd, fit.peers[i], true);
 }
 
-static void insert_regions(Pd *pd, DataId table)
+static void insert_regions(PdCluster *pd, DataId table)
 {
     const GArray *shards = cluster_data(pd->cluster, table)->shards;
     for (uint32_t number = 0; number < shards->len; number++)
         region_insert(pd, ids_at(shards, number), ID_NONE);
 }
 
-static void scatter(Pd *pd, DataId table)
+static void scatter(PdCluster *pd, DataId table)
 {
     const GArray *shards = cluster_data(pd->cluster, table)->shards;
     for (uint32_t number = 0, count = shards->len; number < count; number++)
@@ -150,7 +154,7 @@ static void scatter(Pd *pd, DataId table)
         place_one_of(pd, ids_at(shards, number), shards->len - number);
 }
 
-void initial_placement_at_start(Pd *pd)
+void initial_placement_at_start(PdCluster *pd)
 {
     for (DataId table = 0; table < pd->tables->len; table++)
         insert_regions(pd, table);
@@ -165,7 +169,7 @@ void initial_placement_at_start(Pd *pd)
     settle_before_start(pd);
 }
 
-static bool can_be_copied(const Pd *pd, ShardId region, DataId table)
+static bool can_be_copied(const PdCluster *pd, ShardId region, DataId table)
 {
     if (region == ID_NONE || rules_of(pd, region) != table_at(pd, table)->rules || region_leader(pd, region) == ID_NONE)
         return false;
@@ -177,7 +181,7 @@ static bool can_be_copied(const Pd *pd, ShardId region, DataId table)
     return fit_is_replicated(&fit);
 }
 
-void initial_placement_of_table(Pd *pd, DataId table)
+void initial_placement_of_table(PdCluster *pd, DataId table)
 {
     ShardId last = pd->last_region;
     const GArray *shards = cluster_data(pd->cluster, table)->shards;

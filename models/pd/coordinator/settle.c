@@ -1,20 +1,21 @@
 #include "models/pd/coordinator/settle.h"
 
 #include "models/pd/checker/checker.h"
+#include "models/pd/coordinator/owner.h"
+#include "models/pd/core/mutable.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/core/store_bits.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/scheduler.h"
 #include "models/pd/tikv/heartbeat.h"
 
 /* Some rules and scores never come to rest. */
 enum { MOST_PASSES = 8 };
 
-static void look_at_disks(Pd *pd)
+static void look_at_disks(PdCluster *pd)
 {
     for (NodeId store = 0; store < pd->stores->len; store++) {
-        store_at(pd, store)->space = heartbeat_space(pd, store);
+        store_mut(pd, store)->space = heartbeat_space(pd, store);
         store_check_levels(pd, store);
         store_note_change(pd, store, REGION_SCORE);
     }
@@ -22,7 +23,7 @@ static void look_at_disks(Pd *pd)
 
 /* Peers are spread one at a time, each as well as those before it allow. That can leave a better place for the first.
  */
-static void check_regions(Pd *pd, const GArray *regions)
+static void check_regions(PdCluster *pd, const GArray *regions)
 {
     g_autofree uint64_t *candidates = g_new0(uint64_t, bits_words(pd->stores->len));
     g_autofree uint64_t *awaited = g_new0(uint64_t, bits_words(pd->stores->len));
@@ -38,7 +39,7 @@ static void check_regions(Pd *pd, const GArray *regions)
     }
 }
 
-void settle_before_start(Pd *pd)
+void settle_before_start(PdCluster *pd)
 {
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         uint64_t disk_changes = pd->cluster->disk_changes;
@@ -53,7 +54,7 @@ void settle_before_start(Pd *pd)
         }
         /* The balancers could not tell the regions that must stay from the others. */
         if (all_may_move)
-            schedulers_settle(pd);
+            schedulers_settle(owner_of(pd)->schedulers);
         if (pd->cluster->disk_changes == disk_changes)
             return;
     }

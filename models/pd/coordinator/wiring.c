@@ -1,68 +1,113 @@
 #include "models/pd/coordinator/wiring.h"
 
-#include "models/pd/checker/patrol.h"
-#include "models/pd/fast/leader_candidates.h"
-#include "models/pd/fast/zone_filter.h"
-#include "models/pd/schedulers/balancer.h"
-#include "models/pd/schedulers/hot_scheduler.h"
-#include "models/pd/schedulers/scheduler.h"
+#include "models/pd/coordinator/owner.h"
+#include "models/pd/operator/operator.h"
 #include "models/pd/statistics/hot_cache.h"
 #include "models/pd/tikv/heartbeat.h"
 #include "models/pd/tikv/snapshot.h"
 
-static void tell_authority(Pd *pd, ShardId region)
+static void pass_on_region(Pd *owner, News news, ShardId region)
 {
-    if (pd->cluster->begun && pd->profile->authority)
-        pd->profile->authority->region_changed(pd->profile->authority, region);
+    schedulers_notice(owner->schedulers, news, region, 0);
+    if (owner->authority && owner->state.cluster->begun)
+        owner->authority->region_changed(owner->authority, region);
+    patrol_suspect(owner->patrol, region);
 }
 
-static void resume_heartbeats(Pd *pd, G_GNUC_UNUSED uint32_t what_changed)
+static void region_changed(PdCluster *pd, ShardId region)
 {
+    pass_on_region(owner_of(pd), NEWS_REGION_CHANGED, region);
     heartbeats_note_change(pd);
 }
 
-static void make_room_for_store(Pd *pd, G_GNUC_UNUSED NodeId store)
+/* Growth alone is not a change that keeps a run going, so the heartbeats do not hear of it. */
+static void region_resized(PdCluster *pd, ShardId region)
 {
-    balancer_add_store(pd->region_balancer);
-    balancer_add_store(pd->leader_balancer);
-    hot_cache_add_store(pd->hot_cache);
+    operator_follow_size(pd, region);
+    pass_on_region(owner_of(pd), NEWS_REGION_RESIZED, region);
+}
+
+static void region_erasing(PdCluster *pd, ShardId region)
+{
+    hot_cache_forget(pd, region);
+    patrol_forget(owner_of(pd)->patrol, region);
+}
+
+static void peer_removing(PdCluster *pd, PeerId peer)
+{
+    schedulers_notice(owner_of(pd)->schedulers, NEWS_PEER_REMOVING, peer, 0);
+}
+
+static void store_flagged(PdCluster *pd, unsigned flags)
+{
+    schedulers_notice(owner_of(pd)->schedulers, NEWS_STORE_FLAGGED, 0, flags);
+    heartbeats_note_change(pd);
+    patrol_store_changed(owner_of(pd)->patrol, flags);
+}
+
+static void store_reported(PdCluster *pd, NodeId store)
+{
+    PdAuthority *authority = owner_of(pd)->authority;
+    if (authority)
+        authority->store_reported(authority, store);
+}
+
+static void store_down(PdCluster *pd, G_GNUC_UNUSED NodeId store)
+{
+    operators_review(pd);
+}
+
+static bool stores_reported(PdCluster *pd)
+{
+    return schedulers_take_reports(owner_of(pd)->schedulers);
+}
+
+static void unsettled(PdCluster *pd)
+{
+    schedulers_notice(owner_of(pd)->schedulers, NEWS_ANY, 0, 0);
+}
+
+static Addition addition(PdCluster *pd, ShardId region, NodeId store)
+{
+    PdAuthority *authority = owner_of(pd)->authority;
+    return authority ? authority->addition(authority, region, store) : operator_addition(pd, region, store);
+}
+
+static void hot_peers_changed(PdCluster *pd, uint32_t list, unsigned how)
+{
+    schedulers_notice(owner_of(pd)->schedulers, NEWS_HOT_PEERS, list, how);
+}
+
+/* A checker may take the region from its new operator, if it lacks a voter. */
+static void operator_started(PdCluster *pd, ShardId region)
+{
+    unsettled(pd);
+    patrol_suspect(owner_of(pd)->patrol, region);
+}
+
+static void operator_ended(PdCluster *pd, ShardId region, bool was_hot, bool succeeded)
+{
+    patrol_slot_freed(owner_of(pd)->patrol);
+    if (was_hot)
+        schedulers_hot_operator_ended(owner_of(pd)->schedulers, region, succeeded);
 }
 
 const PdObservers pd_observers = {
-    .region_changed = (RegionObserver *const[]){ zone_filter_follow, schedulers_region_changed, tell_authority,
-                                                 patrol_suspect, hot_cache_note_change, resume_heartbeats, NULL },
-    /* Growth alone is not a change that keeps a run going, so the heartbeats do not hear of it. */
-    .region_resized = (RegionObserver *const[]){ operator_follow_size, zone_filter_follow, schedulers_region_changed,
-                                                 tell_authority, patrol_suspect, NULL },
-    .region_erasing = (RegionObserver *const[]){ hot_cache_forget, patrol_forget, NULL },
-    .peer_removing = (PeerObserver *const[]){ zone_filter_drop, leader_candidates_drop, NULL },
-    .store_added = (StoreObserver *const[]){ make_room_for_store, NULL },
-    .store_configured = (StoreObserver *const[]){ snapshots_configure, NULL },
-    .store_flagged =
-        (FlagObserver *const[]){ hot_scheduler_store_changed, resume_heartbeats, patrol_store_changed, NULL },
-    .hot_peers_changed = (PdObserver *const[]){ hot_scheduler_forget_results, NULL },
-    .hold_changed = (PdObserver *const[]){ snapshots_report_hold, NULL },
-};
-
-static void wake_schedulers(Pd *pd, G_GNUC_UNUSED ShardId region)
-{
-    schedulers_wake(pd);
-}
-
-static void offer_slot_to_patrol(Pd *pd, G_GNUC_UNUSED ShardId region, G_GNUC_UNUSED OperatorKind kind,
-                                 G_GNUC_UNUSED bool succeeded)
-{
-    patrol_slot_freed(pd);
-}
-
-static void tell_hot_scheduler(Pd *pd, ShardId region, OperatorKind kind, bool succeeded)
-{
-    if (kind == KIND_HOT)
-        hot_scheduler_operator_ended(pd, region, succeeded);
-}
-
-const OperatorObservers operator_observers = {
-    /* A checker may take the region from its new operator, if it lacks a voter. */
-    .started = (RegionObserver *const[]){ wake_schedulers, patrol_suspect, NULL },
-    .ended = (OperatorEndObserver *const[]){ offer_slot_to_patrol, tell_hot_scheduler, NULL },
+    .region_changed = region_changed,
+    .region_resized = region_resized,
+    .region_erasing = region_erasing,
+    .peer_removing = peer_removing,
+    .store_configured = snapshots_configure,
+    .store_flagged = store_flagged,
+    .region_reported = operator_dispatch,
+    .region_split = operator_cancel_merge, /* a merge's two halves must still be neighbours */
+    .region_load_reported = hot_cache_follow,
+    .store_reported = store_reported,
+    .store_down = store_down,
+    .stores_reported = stores_reported,
+    .unsettled = unsettled,
+    .addition = addition,
+    .hot_peers_changed = hot_peers_changed,
+    .operator_started = operator_started,
+    .operator_ended = operator_ended,
 };

@@ -2,7 +2,5 @@
 #pragma once
 
 #include "models/pd/core/observers.h"
-#include "models/pd/operator/operator.h"
 
 extern const PdObservers pd_observers;
-extern const OperatorObservers operator_observers;

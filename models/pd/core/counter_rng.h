@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
 #include "sim/kernel/random.h"
 
 typedef struct {
@@ -37,12 +37,12 @@ static inline CounterRng counter_rng_with(CounterRng rng, uint64_t detail)
 }
 
 /* The same at any time. */
-static inline CounterRng counter_rng_timeless(const Pd *pd, RngUse use, uint64_t detail)
+static inline CounterRng counter_rng_timeless(const PdCluster *pd, RngUse use, uint64_t detail)
 {
     return counter_rng_with(counter_rng_with((CounterRng){ pd->cluster->seed }, use), detail);
 }
 
-static inline CounterRng counter_rng_now(const Pd *pd, RngUse use, uint64_t detail)
+static inline CounterRng counter_rng_now(const PdCluster *pd, RngUse use, uint64_t detail)
 {
     return counter_rng_with(counter_rng_timeless(pd, use, detail), (uint64_t)pd_now(pd));
 }

@@ -1,30 +1,33 @@
 /* How a change reaches the folders above the one that made it, which includes none of them.
  *
- * Each kind of change has a list of functions that ends with NULL. They are called in its order, at once, and may make
- * further changes. coordinator/wiring.c holds the lists.
+ * coordinator/wiring.c fills the table: each function tells those who care, at once and in a fixed order. They may make
+ * further changes.
  */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
+#include "models/pd/core/step.h"
 
-typedef void PdObserver(Pd *pd);
-typedef void RegionObserver(Pd *pd, ShardId region);
-typedef void PeerObserver(const Pd *pd, Peer *peer);
-typedef void StoreObserver(Pd *pd, NodeId store);
-typedef void FlagObserver(Pd *pd, unsigned changed_flags);
+typedef void RegionObserver(PdCluster *pd, ShardId region);
+typedef void StoreObserver(PdCluster *pd, NodeId store);
 
 struct PdObservers {
-    RegionObserver *const *region_changed; /* in anything but its size */
-    RegionObserver *const *region_resized;
-    RegionObserver *const *region_erasing; /* it has no peers left, but still its place in key order */
-    PeerObserver *const *peer_removing;    /* it has left its region's and its store's lists */
-    StoreObserver *const *store_added;
-    StoreObserver *const *store_configured; /* its settings are new; its flags are yet to follow them */
-    FlagObserver *const *store_flagged;
-    PdObserver *const *hot_peers_changed; /* something in the hot cache that a search reads */
-    PdObserver *const *hold_changed;      /* Pd's checker_hold or balancer_hold may have */
-};
+    RegionObserver *region_changed; /* in anything but its size */
+    RegionObserver *region_resized;
+    RegionObserver *region_erasing;                    /* it has no peers left, but is still in the key order */
+    void (*peer_removing)(PdCluster *pd, PeerId peer); /* it has left its region's and its store's lists */
+    StoreObserver *store_configured;                   /* its settings are new; its flags are yet to follow them */
+    void (*store_flagged)(PdCluster *pd, unsigned changed_flags);
 
-#define NOTIFY(list, ...)                                                                                              \
-    for (size_t observer = 0; (list)[observer]; observer++)                                                            \
-    (list)[observer](__VA_ARGS__)
+    /* From tikv/. */
+    RegionObserver *region_reported, *region_split, *region_load_reported;
+    StoreObserver *store_reported, *store_down;
+    bool (*stores_reported)(PdCluster *pd); /* all have; false if another such tick would change no statistic */
+    void (*unsettled)(PdCluster *pd);       /* something other than steady growth has changed */
+    Addition (*addition)(PdCluster *pd, ShardId region, NodeId store);
+
+    /* From statistics/ and operator/. `list` is a hot_cache_list_id, and `how` has bits of HotChange. */
+    void (*hot_peers_changed)(PdCluster *pd, uint32_t list, unsigned how);
+    RegionObserver *operator_started; /* tokens and influence have changed, before any region has */
+    void (*operator_ended)(PdCluster *pd, ShardId region, bool was_hot, bool succeeded);
+};

@@ -2,6 +2,7 @@
 
 #include "models/cluster/state/shard.h"
 #include "models/pd/core/counter_rng.h"
+#include "models/pd/core/mutable.h"
 #include "models/pd/core/observers.h"
 #include "models/pd/core/store.h"
 #include "sim/util/units.h"
@@ -11,25 +12,24 @@ static uint32_t whole_mib(double bytes)
     return (uint32_t)CLAMP(bytes / MIB, 1, INT32_MAX);
 }
 
-void region_changed(Pd *pd, ShardId region)
+void region_changed(PdCluster *pd, ShardId region)
 {
-    region_at(pd, region)->misfit_as_of = 0;
-    NOTIFY(pd->observers->region_changed, pd, region);
+    pd->observers->region_changed(pd, region);
 }
 
-void region_load_changed(Pd *pd, ShardId id)
+void region_load_changed(PdCluster *pd, ShardId id)
 {
-    Region *region = region_at(pd, id);
+    Region *region = region_mut(pd, id);
     if (!region->load_changed)
         ids_add(pd->changed_loads, id);
     region->load_changed = true;
 }
 
-void region_insert(Pd *pd, ShardId id, ShardId after)
+void region_insert(PdCluster *pd, ShardId id, ShardId after)
 {
     g_array_set_size(pd->regions, MAX(pd->regions->len, id + 1));
-    ShardId *before = after == ID_NONE ? &pd->last_region : &region_at(pd, after)->before;
-    Region *region = region_at(pd, id);
+    ShardId *before = after == ID_NONE ? &pd->last_region : &region_mut(pd, after)->before;
+    Region *region = region_mut(pd, id);
     double bytes = shard_live_bytes(pd->cluster, id);
     *region = (Region){ .first_peer = ID_NONE,
                         .leader = ID_NONE,
@@ -37,28 +37,26 @@ void region_insert(Pd *pd, ShardId id, ShardId after)
                         .before = *before,
                         .after = after,
                         .op = ID_NONE,
-                        .waits_in = ID_NONE,
-                        .first_stat = ID_NONE,
                         .measured_bytes = bytes,
                         .split_ns = pd_now(pd),
                         .leader_since_ns = pd_now(pd) };
     if (*before != ID_NONE)
-        region_at(pd, *before)->after = id;
+        region_mut(pd, *before)->after = id;
     *before = id;
     pd->region_count++;
     pd->total_mib += region->size_mib;
     region_load_changed(pd, id);
 }
 
-void region_erase(Pd *pd, ShardId id)
+void region_erase(PdCluster *pd, ShardId id)
 {
-    Region *region = region_at(pd, id);
+    Region *region = region_mut(pd, id);
     while (region->first_peer != ID_NONE)
         region_remove_peer(pd, peer_at(pd, region->first_peer));
-    NOTIFY(pd->observers->region_erasing, pd, id);
-    *(region->after == ID_NONE ? &pd->last_region : &region_at(pd, region->after)->before) = region->before;
+    pd->observers->region_erasing(pd, id);
+    *(region->after == ID_NONE ? &pd->last_region : &region_mut(pd, region->after)->before) = region->before;
     if (region->before != ID_NONE)
-        region_at(pd, region->before)->after = region->after;
+        region_mut(pd, region->before)->after = region->after;
     pd->raft_timers -= queue_due(pd->cluster->queue, region->raft_timer) != SIM_NEVER;
     queue_cancel(pd->cluster->queue, &region->raft_timer);
     queue_cancel(pd->cluster->queue, &region->size_timer);
@@ -66,16 +64,16 @@ void region_erase(Pd *pd, ShardId id)
     pd->total_mib -= region->size_mib;
 }
 
-static PeerList list_of(const Pd *pd, const Peer *peer)
+static PeerList list_of(const PdCluster *pd, const Peer *peer)
 {
     if (peer->learner)
         return LEARNERS;
     return region_at(pd, peer->region)->leader == peer_id(pd, peer) ? LEADERS : FOLLOWERS;
 }
 
-static void add_to_sums(Pd *pd, const Peer *peer, int64_t mib)
+static void add_to_sums(PdCluster *pd, const Peer *peer, int64_t mib)
 {
-    Store *store = store_at(pd, peer->store);
+    Store *store = store_mut(pd, peer->store);
     store->size_mib += mib;
     store_note_change(pd, peer->store, REGION_SCORE);
     if (list_of(pd, peer) != LEADERS)
@@ -84,28 +82,28 @@ static void add_to_sums(Pd *pd, const Peer *peer, int64_t mib)
     store_note_change(pd, peer->store, LEADER_SCORE);
 }
 
-/* Returns its place. */
-static uint32_t take_slot(const Pd *pd, GArray *slots, const Peer *peer)
+/* Returns its position. */
+static uint32_t take_slot(const PdCluster *pd, GArray *slots, const Peer *peer)
 {
     PeerSlot slot = { peer_id(pd, peer), NO_HINT };
     return g_array_append_val(slots, slot)->len - 1;
 }
 
-static void enlist(Pd *pd, Peer *peer)
+static void enlist(PdCluster *pd, const Peer *peer)
 {
-    peer->position = take_slot(pd, store_at(pd, peer->store)->peers[list_of(pd, peer)], peer);
+    peer_mut(pd, peer)->position = take_slot(pd, store_at(pd, peer->store)->peers[list_of(pd, peer)], peer);
     add_to_sums(pd, peer, region_at(pd, peer->region)->size_mib);
 }
 
-static void delist(Pd *pd, const Peer *peer)
+static void delist(PdCluster *pd, const Peer *peer)
 {
     GArray *list = store_at(pd, peer->store)->peers[list_of(pd, peer)];
-    peer_in_slot(pd, list, list->len - 1)->position = peer->position;
+    peer_mut(pd, peer_in_slot(pd, list, list->len - 1))->position = peer->position;
     g_array_remove_index_fast(list, peer->position);
     add_to_sums(pd, peer, -(int64_t)region_at(pd, peer->region)->size_mib);
 }
 
-static void count_region(Pd *pd, Store *store, int sign)
+static void count_region(PdCluster *pd, Store *store, int sign)
 {
     bool had_most = store->regions == pd->most_regions;
     store->regions += sign;
@@ -116,32 +114,32 @@ static void count_region(Pd *pd, Store *store, int sign)
         pd->most_regions = store->regions;
 }
 
-static void count_peer(Pd *pd, const Peer *peer, int sign)
+static void count_peer(PdCluster *pd, const Peer *peer, int sign)
 {
-    count_region(pd, store_at(pd, peer->store), sign);
+    count_region(pd, store_mut(pd, peer->store), sign);
     if (pd->cluster->begun)
         store_check_levels(pd, peer->store);
     region_load_changed(pd, peer->region);
     region_changed(pd, peer->region);
 }
 
-Peer *region_add_peer(Pd *pd, ShardId region, NodeId store, bool learner)
+Peer *region_add_peer(PdCluster *pd, ShardId region, NodeId store, bool learner)
 {
     PeerId id = ids_take_slot(pd->peers, pd->free_peers);
-    Peer *peer = peer_at(pd, id);
-    *peer = (Peer){ .region = region, .store = store, .next = ID_NONE, .offered_by = ID_NONE, .learner = learner };
-    PeerId *link = &region_at(pd, region)->first_peer;
+    Peer *peer = peer_mut(pd, peer_at(pd, id));
+    *peer = (Peer){ .region = region, .store = store, .next = ID_NONE, .learner = learner };
+    PeerId *link = &region_mut(pd, region)->first_peer;
     while (*link != ID_NONE)
-        link = &peer_at(pd, *link)->next;
+        link = &peer_mut(pd, peer_at(pd, *link))->next;
     *link = id;
     enlist(pd, peer);
     count_peer(pd, peer, 1);
     return peer;
 }
 
-void region_remove_peer(Pd *pd, Peer *peer)
+void region_remove_peer(PdCluster *pd, const Peer *peer)
 {
-    Region *region = region_at(pd, peer->region);
+    Region *region = region_mut(pd, peer->region);
     PeerId id = peer_id(pd, peer);
     region_set_health(pd, peer, false, false);
     delist(pd, peer);
@@ -149,43 +147,43 @@ void region_remove_peer(Pd *pd, Peer *peer)
         region->leader = ID_NONE;
     PeerId *link = &region->first_peer;
     while (*link != id)
-        link = &peer_at(pd, *link)->next;
+        link = &peer_mut(pd, peer_at(pd, *link))->next;
     *link = peer->next;
-    NOTIFY(pd->observers->peer_removing, pd, peer);
+    pd->observers->peer_removing(pd, id);
     count_peer(pd, peer, -1);
-    peer->region = ID_NONE;
+    peer_mut(pd, peer)->region = ID_NONE;
     ids_add(pd->free_peers, id);
 }
 
-void region_set_learner(Pd *pd, Peer *peer, bool learner)
+void region_set_learner(PdCluster *pd, const Peer *peer, bool learner)
 {
     delist(pd, peer);
-    peer->learner = learner;
+    peer_mut(pd, peer)->learner = learner;
     enlist(pd, peer);
     region_changed(pd, peer->region);
 }
 
-void region_set_health(Pd *pd, Peer *peer, bool pending, bool down)
+void region_set_health(PdCluster *pd, const Peer *peer, bool pending, bool down)
 {
     if (peer->pending == pending && peer->down == down)
         return;
     GArray *list = store_at(pd, peer->store)->peers[PENDING_PEERS];
     if (pending && !peer->pending) {
-        peer->pending_position = take_slot(pd, list, peer);
+        peer_mut(pd, peer)->pending_position = take_slot(pd, list, peer);
     } else if (!pending && peer->pending) {
-        peer_in_slot(pd, list, list->len - 1)->pending_position = peer->pending_position;
+        peer_mut(pd, peer_in_slot(pd, list, list->len - 1))->pending_position = peer->pending_position;
         g_array_remove_index_fast(list, peer->pending_position);
     }
-    peer->pending = pending;
-    peer->down = down;
+    peer_mut(pd, peer)->pending = pending;
+    peer_mut(pd, peer)->down = down;
     store_check_levels(pd, peer->store);
     region_changed(pd, peer->region);
 }
 
-void region_set_leader(Pd *pd, Peer *peer)
+void region_set_leader(PdCluster *pd, const Peer *peer)
 {
-    Region *region = region_at(pd, peer->region);
-    Peer *old = peer_at(pd, region->leader);
+    Region *region = region_mut(pd, peer->region);
+    const Peer *old = peer_at(pd, region->leader);
     if (old != peer) {
         if (old)
             delist(pd, old);
@@ -200,9 +198,9 @@ void region_set_leader(Pd *pd, Peer *peer)
     region_changed(pd, peer->region);
 }
 
-void region_report_size(Pd *pd, ShardId id)
+void region_report_size(PdCluster *pd, ShardId id)
 {
-    Region *region = region_at(pd, id);
+    Region *region = region_mut(pd, id);
     int64_t change = (int64_t)whole_mib(region->measured_bytes) - region->size_mib;
     if (change == 0)
         return;
@@ -210,13 +208,23 @@ void region_report_size(Pd *pd, ShardId id)
         add_to_sums(pd, peer, change);
     pd->total_mib += change;
     region->size_mib = whole_mib(region->measured_bytes);
-    region->misfit_as_of = 0;
-    NOTIFY(pd->observers->region_resized, pd, id);
+    pd->observers->region_resized(pd, id);
 }
 
-SimTime region_next_heartbeat(const Pd *pd, ShardId region, SimTime from_ns)
+SimTime region_next_heartbeat(const PdCluster *pd, ShardId region, SimTime from_ns)
 {
     SimTime period_ns = pd->settings.region_heartbeat_ns;
     CounterRng rng = counter_rng_timeless(pd, FOR_PHASE, region);
     return sim_after(from_ns, (counter_rng_time(&rng, period_ns) + period_ns - from_ns % period_ns) % period_ns);
+}
+
+GArray *regions_on_store(const PdCluster *pd, NodeId store)
+{
+    GArray *regions = ids_new();
+    for (PeerList list = LEADERS; list <= LEARNERS; list++) {
+        const GArray *peers = store_at(pd, store)->peers[list];
+        for (uint32_t i = 0; i < peers->len; i++)
+            ids_add(regions, peer_in_slot(pd, peers, i)->region);
+    }
+    return regions;
 }

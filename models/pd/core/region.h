@@ -1,27 +1,27 @@
 /* PD's table of regions. Each change keeps the stores' sums, and is passed to the observers. */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
 
 /* A region without peers for the shard, just before `after` in key order; last, if that is ID_NONE. */
-void region_insert(Pd *pd, ShardId region, ShardId after);
+void region_insert(PdCluster *pd, ShardId region, ShardId after);
 /* It has no operator and no snapshot. Its files stay on the disks. */
-void region_erase(Pd *pd, ShardId region);
+void region_erase(PdCluster *pd, ShardId region);
 
 /* May move every peer in memory. */
-Peer *region_add_peer(Pd *pd, ShardId region, NodeId store, bool learner);
-void region_remove_peer(Pd *pd, Peer *peer);
-void region_set_learner(Pd *pd, Peer *peer, bool learner);
-void region_set_health(Pd *pd, Peer *peer, bool pending, bool down);
-void region_set_leader(Pd *pd, Peer *peer);
+Peer *region_add_peer(PdCluster *pd, ShardId region, NodeId store, bool learner);
+void region_remove_peer(PdCluster *pd, const Peer *peer);
+void region_set_learner(PdCluster *pd, const Peer *peer, bool learner);
+void region_set_health(PdCluster *pd, const Peer *peer, bool pending, bool down);
+void region_set_leader(PdCluster *pd, const Peer *peer);
 /* From the size that its leader last measured. */
-void region_report_size(Pd *pd, ShardId region);
+void region_report_size(PdCluster *pd, ShardId region);
 /* Something that checkers or schedulers read of it has changed. */
-void region_changed(Pd *pd, ShardId region);
+void region_changed(PdCluster *pd, ShardId region);
 /* The next store heartbeat looks at its load. */
-void region_load_changed(Pd *pd, ShardId region);
+void region_load_changed(PdCluster *pd, ShardId region);
 
-static inline Peer *region_peer_on(const Pd *pd, ShardId region, NodeId store)
+static inline const Peer *region_peer_on(const PdCluster *pd, ShardId region, NodeId store)
 {
     EACH_PEER (pd, region, peer)
         if (peer->store == store)
@@ -30,31 +30,25 @@ static inline Peer *region_peer_on(const Pd *pd, ShardId region, NodeId store)
 }
 
 /* ID_NONE if PD knows of no leader that it could send an operator to. */
-static inline NodeId region_leader(const Pd *pd, ShardId id)
+static inline NodeId region_leader(const PdCluster *pd, ShardId id)
 {
     const Region *region = region_at(pd, id);
     return region->leader == ID_NONE || region->given_up ? ID_NONE : peer_at(pd, region->leader)->store;
 }
 
-/* No peer is down; nor pending, unless that is allowed. */
-static inline bool region_is_healthy(const Pd *pd, ShardId region, bool pending_allowed)
-{
-    EACH_PEER (pd, region, peer)
-        if (peer->down || (peer->pending && !pending_allowed))
-            return false;
-    return true;
-}
-
-static inline bool region_is_hot(const Pd *pd, ShardId region)
+static inline bool region_is_hot(const PdCluster *pd, ShardId region)
 {
     return region_at(pd, region)->hot_peers > 0;
 }
 
 /* The bytes of one key or query. */
-static inline double region_request_bytes(const Pd *pd, ShardId region)
+static inline double region_request_bytes(const PdCluster *pd, ShardId region)
 {
     return cluster_data(pd->cluster, cluster_shard(pd->cluster, region)->data)->request_bytes;
 }
 
 /* The first of its leader's periodic heartbeats from `from_ns` on. */
-SimTime region_next_heartbeat(const Pd *pd, ShardId region, SimTime from_ns);
+SimTime region_next_heartbeat(const PdCluster *pd, ShardId region, SimTime from_ns);
+
+/* Those that it leads come first. The caller frees the array. */
+GArray *regions_on_store(const PdCluster *pd, NodeId store);

@@ -2,18 +2,19 @@
 
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/node.h"
+#include "models/pd/core/mutable.h"
 #include "models/pd/core/observers.h"
 #include "sim/util/units.h"
 
 enum { FEWEST_REGIONS_FOR_LOW_SPACE = 100, SMALL_REGION_MIB = 20 };
 
-static void note_general_change(const Pd *pd, NodeId store)
+static void note_general_change(const PdCluster *pd, NodeId store)
 {
     for (ScoreKind kind = 0; kind < SCORE_KINDS; kind++)
         store_note_change(pd, store, kind);
 }
 
-void store_add(Pd *pd, NodeId node)
+void store_add(PdCluster *pd, NodeId node)
 {
     Store store = { .flags = cluster_node(pd->cluster, node)->spec->holds_data ? 0 : STORE_ABSENT,
                     .slow_score = 1,
@@ -29,7 +30,6 @@ void store_add(Pd *pd, NodeId node)
         pd->changed_stores[kind][node / WORD_BITS] = 0;
     }
     note_general_change(pd, node);
-    NOTIFY(pd->observers->store_added, pd, node);
 }
 
 void store_clear(void *item)
@@ -41,7 +41,7 @@ void store_clear(void *item)
     g_free(store->average);
 }
 
-/* A bucket holds one token, or a second's worth, and is full whenever its limit changes. */
+/* A limit holds one token, or a second's worth, and is full whenever its limit changes. */
 static void set_limit(StoreLimit *limit, SimTime token_ns, SimTime now_ns)
 {
     if (limit->depth_ns > 0 && limit->token_ns == token_ns)
@@ -50,7 +50,7 @@ static void set_limit(StoreLimit *limit, SimTime token_ns, SimTime now_ns)
     *limit = (StoreLimit){ now_ns - depth_ns, token_ns, depth_ns };
 }
 
-static bool rejects_leaders(const Pd *pd, const Node *node)
+static bool rejects_leaders(const PdCluster *pd, const Node *node)
 {
     g_autoptr(GArray) labels = settings_rejecting_labels(&pd->settings);
     for (uint32_t i = 0; i < labels->len; i++) {
@@ -61,9 +61,9 @@ static bool rejects_leaders(const Pd *pd, const Node *node)
     return false;
 }
 
-void store_configure(Pd *pd, NodeId id)
+void store_configure(PdCluster *pd, NodeId id)
 {
-    Store *store = store_at(pd, id);
+    Store *store = store_mut(pd, id);
     const Node *node = cluster_node(pd->cluster, id);
     PdSettings own = pd->settings;
     settings_apply_plain(node->spec->settings, &own);
@@ -74,7 +74,7 @@ void store_configure(Pd *pd, NodeId id)
     set_limit(&store->limits[ADD_PEER], token_ns, pd_now(pd));
     set_limit(&store->limits[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : token_ns, pd_now(pd));
     disk_set_reserve(pd->cluster, id, fmax(own.store.reserve_bytes, node->spec->disk_capacity_bytes / 20));
-    NOTIFY(pd->observers->store_configured, pd, id);
+    pd->observers->store_configured(pd, id);
 
     const char *use = node_label(node, "specialUse");
     store_flag(pd, id, STORE_RESERVED, g_strcmp0(use, "reserved") == 0);
@@ -85,18 +85,18 @@ void store_configure(Pd *pd, NodeId id)
                    name_patterns_match(own.evicted_stores, node->name, node->spec->naming.name));
 }
 
-void store_flag(Pd *pd, NodeId id, unsigned flags, bool on)
+void store_flag(PdCluster *pd, NodeId id, unsigned flags, bool on)
 {
-    Store *store = store_at(pd, id);
+    Store *store = store_mut(pd, id);
     unsigned changed = flags & (on ? ~store->flags : store->flags);
     if (!changed)
         return;
     store->flags ^= changed;
     note_general_change(pd, id);
-    NOTIFY(pd->observers->store_flagged, pd, changed);
+    pd->observers->store_flagged(pd, changed);
 }
 
-void store_check_levels(Pd *pd, NodeId id)
+void store_check_levels(PdCluster *pd, NodeId id)
 {
     const Store *store = store_at(pd, id);
     const Space *space = &store->space;
@@ -107,7 +107,7 @@ void store_check_levels(Pd *pd, NodeId id)
                pd->settings.most_pending > 0 && store->peers[PENDING_PEERS]->len > (uint32_t)pd->settings.most_pending);
 }
 
-int store_cost(const Pd *pd, NodeId store, StoreLimitKind kind, uint32_t region_mib)
+int store_cost(const PdCluster *pd, NodeId store, StoreLimitKind kind, uint32_t region_mib)
 {
     if (region_mib <= 1)
         return 0;
@@ -121,7 +121,7 @@ void store_limit_take(StoreLimit *limit, int cost, SimTime now_ns)
     limit->empty_ns = store_limit_ready_ns(limit, cost);
 }
 
-double store_region_score(const Pd *pd, const Store *store, int64_t delta_mib)
+double store_region_score(const PdCluster *pd, const Store *store, int64_t delta_mib)
 {
     const PdSettings *settings = &pd->settings;
     double score = settings->formula == FORMULA_V2

@@ -1,7 +1,7 @@
 /* A set of stores, as a bit for each in an array of words. */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
 
 enum { WORD_BITS = 64 };
 

@@ -1,8 +1,7 @@
 #include "models/pd/fast/leader_candidates.h"
 
-#include "models/pd/core/region.h"
 #include "models/pd/core/store_bits.h"
-#include "models/pd/placement/fit.h"
+#include "models/pd/schedulers/balance_leader.h"
 
 /* To one store. They are counted only once it has been asked about. */
 typedef struct {
@@ -11,7 +10,8 @@ typedef struct {
 } Offers;
 
 struct LeaderCandidates {
-    GArray *offers; /* by store; empty while no peer is followed */
+    GArray *offers;     /* by store; empty while no peer is followed */
+    GArray *offered_by; /* by peer: the store whose lead it could take, or ID_NONE */
     bool news;
 };
 
@@ -25,6 +25,7 @@ LeaderCandidates *leader_candidates_new(void)
 {
     LeaderCandidates *candidates = g_new0(LeaderCandidates, 1);
     candidates->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
+    candidates->offered_by = ids_new();
     g_array_set_clear_func(candidates->offers, clear_offers);
     return candidates;
 }
@@ -32,6 +33,7 @@ LeaderCandidates *leader_candidates_new(void)
 void leader_candidates_free(LeaderCandidates *candidates)
 {
     g_array_unref(candidates->offers);
+    g_array_unref(candidates->offered_by);
     g_free(candidates);
 }
 
@@ -48,26 +50,6 @@ bool leader_candidates_take_news(LeaderCandidates *candidates)
     return news;
 }
 
-static bool can_change_leader(const Pd *pd, ShardId region, Fit *fit)
-{
-    if (region_leader(pd, region) == ID_NONE || region_is_hot(pd, region) || !region_is_healthy(pd, region, false))
-        return false;
-    fit_region(pd, region, fit);
-    return true;
-}
-
-static bool can_take_over(const Fit *fit, const Peer *peer)
-{
-    return !peer->learner && peer != fit->leader && fit_allows_transfer(fit, peer->store) &&
-           fit_rules_let_lead(fit->set, peer->store);
-}
-
-bool leader_transfer_is_possible(const Pd *pd, const Peer *peer)
-{
-    Fit fit;
-    return can_change_leader(pd, peer->region, &fit) && can_take_over(&fit, peer);
-}
-
 static void count_offer(LeaderCandidates *candidates, NodeId taker, NodeId leader, int sign)
 {
     const Offers *offers = &g_array_index(candidates->offers, Offers, taker);
@@ -80,22 +62,25 @@ static void count_offer(LeaderCandidates *candidates, NodeId taker, NodeId leade
     candidates->news = true;
 }
 
-static void set_offer(LeaderCandidates *candidates, Peer *peer, NodeId leader)
+static void set_offer(LeaderCandidates *candidates, const PdCluster *pd, const Peer *peer, NodeId leader)
 {
-    if (peer->offered_by == leader)
+    while (candidates->offered_by->len < pd->peers->len)
+        ids_add(candidates->offered_by, ID_NONE);
+    NodeId *offered_by = &g_array_index(candidates->offered_by, NodeId, peer_id(pd, peer));
+    if (*offered_by == leader)
         return;
-    count_offer(candidates, peer->store, peer->offered_by, -1);
+    count_offer(candidates, peer->store, *offered_by, -1);
     count_offer(candidates, peer->store, leader, 1);
-    peer->offered_by = leader;
+    *offered_by = leader;
 }
 
-void leader_candidates_drop(const Pd *pd, Peer *peer)
+void leader_candidates_drop(LeaderCandidates *candidates, const PdCluster *pd, PeerId peer)
 {
-    if (pd->candidates->offers->len > 0)
-        set_offer(pd->candidates, peer, ID_NONE);
+    if (candidates->offers->len > 0)
+        set_offer(candidates, pd, peer_at(pd, peer), ID_NONE);
 }
 
-static void set_hint(const Pd *pd, const Peer *peer, PeerList list, uint32_t hint)
+static void set_hint(const PdCluster *pd, const Peer *peer, PeerList list, uint32_t hint)
 {
     g_array_index(store_at(pd, peer->store)->peers[list], PeerSlot, peer->position).hint = hint;
 }
@@ -105,34 +90,34 @@ static uint32_t with_taker(uint32_t hint, NodeId taker)
     return hint >> 16 == NO_TAKER && taker < NO_TAKER ? hint << 16 | taker : NO_HINT;
 }
 
-void leader_candidates_follow(const Pd *pd, ShardId region)
+void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
 {
-    if (pd->candidates->offers->len == 0)
+    if (candidates->offers->len == 0)
         return;
     Fit fit;
-    bool can_change = can_change_leader(pd, region, &fit);
+    bool can_change = balance_leader_may_change(pd, region, &fit);
     const Peer *leader = peer_at(pd, region_at(pd, region)->leader);
     uint32_t takers = can_change ? (uint32_t)NO_TAKER << 16 | NO_TAKER : NO_HINT;
     EACH_PEER (pd, region, peer) {
-        bool takes = can_change && can_take_over(&fit, peer);
-        set_offer(pd->candidates, peer, takes ? leader->store : ID_NONE);
+        bool takes = can_change && balance_leader_may_take_over(&fit, peer);
+        NodeId offer = takes ? leader->store : ID_NONE;
+        set_offer(candidates, pd, peer, offer);
         if (takes)
             takers = with_taker(takers, peer->store);
         if (!peer->learner && peer != leader)
-            set_hint(pd, peer, FOLLOWERS, peer->offered_by);
+            set_hint(pd, peer, FOLLOWERS, offer);
     }
     if (leader && !leader->learner)
         set_hint(pd, leader, LEADERS, takers);
 }
 
-const uint64_t *leader_candidates_to(const Pd *pd, NodeId store)
+const uint64_t *leader_candidates_to(LeaderCandidates *candidates, const PdCluster *pd, NodeId store)
 {
-    LeaderCandidates *candidates = pd->candidates;
     if (candidates->offers->len == 0) {
         g_array_set_size(candidates->offers, pd->stores->len);
         for (ShardId region = 0; region < pd->regions->len; region++)
             if (region_exists(pd, region))
-                leader_candidates_follow(pd, region);
+                leader_candidates_follow(candidates, pd, region);
     }
     Offers *offers = &g_array_index(candidates->offers, Offers, store);
     if (offers->counts)

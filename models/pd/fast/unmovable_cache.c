@@ -20,13 +20,13 @@ void unmovable_cache_note_change(Unmovable *proof, ShardId region)
         unmovable_cache_forget(proof);
 }
 
-static bool disproves(const Pd *pd, ShardId region, NodeId store, const GArray *others, Movable *movable)
+static bool disproves(const PdCluster *pd, ShardId region, NodeId store, const GArray *others, Movable movable)
 {
     return region < pd->regions->len && region_exists(pd, region) && region_peer_on(pd, region, store) &&
-           movable(pd, region, store, others);
+           movable.test(pd, region, store, others, movable.context);
 }
 
-static void review_changes(Unmovable *proof, const Pd *pd, NodeId store, Movable *movable)
+static void review_changes(Unmovable *proof, const PdCluster *pd, NodeId store, Movable movable)
 {
     if (!proof->barren || proof->changed->len == 0)
         return;
@@ -43,7 +43,7 @@ static void review_changes(Unmovable *proof, const Pd *pd, NodeId store, Movable
     g_array_set_size(proof->changed, 0);
 }
 
-static bool find_witness(Unmovable *proof, const Pd *pd, NodeId store, const GArray *others, Movable *movable)
+static bool find_witness(Unmovable *proof, const PdCluster *pd, NodeId store, const GArray *others, Movable movable)
 {
     if (disproves(pd, proof->witness, store, others, movable))
         return true;
@@ -51,15 +51,15 @@ static bool find_witness(Unmovable *proof, const Pd *pd, NodeId store, const GAr
         const GArray *peers = store_at(pd, store)->peers[list];
         for (uint32_t i = 0; i < peers->len; i++) {
             proof->witness = peer_in_slot(pd, peers, i)->region;
-            if (movable(pd, proof->witness, store, others))
+            if (movable.test(pd, proof->witness, store, others, movable.context))
                 return true;
         }
     }
     return false;
 }
 
-bool unmovable_cache_is_possible(Unmovable *proof, const Pd *pd, NodeId store, const GArray *others, Movable *movable,
-                                 bool prove)
+bool unmovable_cache_is_possible(Unmovable *proof, const PdCluster *pd, NodeId store, const GArray *others,
+                                 Movable movable, bool prove)
 {
     review_changes(proof, pd, store, movable);
     uint32_t proved = 0;

@@ -1,11 +1,13 @@
-/* Proof that none of a store's regions can be moved between it and certain other stores, however the draws fall.
+/* Proof that none of a store's regions can be moved to certain other stores, however the draws fall.
  *
- * Without it, a balancer would draw for ever wherever scores differ but labels, rules or heat forbid every move. The
- * proof takes one pass over the store's regions, and after that only those that change are looked at again.
+ * Skips: the draws on such a source, which would go on for ever where scores differ but labels, rules or load forbid
+ * every move.
+ * Safe: the rule's filters have refused each of the store's regions for each of those targets.
+ * Invalidated by: a changed region that they no longer refuse, and new stores, labels, rules or settings.
  */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
 
 /* All zeros proves nothing. */
 typedef struct {
@@ -15,10 +17,13 @@ typedef struct {
 } Unmovable;
 
 /* Whether a draw of the region on `store` would lead to an operator with one of `others`. */
-typedef bool Movable(const Pd *pd, ShardId region, NodeId store, const GArray *others);
+typedef struct {
+    bool (*test)(const PdCluster *pd, ShardId region, NodeId store, const GArray *others, void *context);
+    void *context;
+} Movable;
 
 void unmovable_cache_forget(Unmovable *proof);
 void unmovable_cache_note_change(Unmovable *proof, ShardId region);
 /* False only if that is proved. With `prove`, it makes the pass if it has to. */
-bool unmovable_cache_is_possible(Unmovable *proof, const Pd *pd, NodeId store, const GArray *others, Movable *movable,
-                                 bool prove);
+bool unmovable_cache_is_possible(Unmovable *proof, const PdCluster *pd, NodeId store, const GArray *others,
+                                 Movable movable, bool prove);

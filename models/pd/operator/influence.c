@@ -1,5 +1,6 @@
 #include "models/pd/operator/influence.h"
 
+#include "models/pd/core/mutable.h"
 #include "models/pd/core/store.h"
 
 /* An operator that succeeds this fast keeps its influence on balance-region for as long again. */
@@ -34,28 +35,28 @@ static int64_t size_change(const Step *step, int64_t size_mib)
     return step->kind == STEP_ADD_LEARNER ? size_mib : step->kind == STEP_REMOVE ? -size_mib : 0;
 }
 
-void influence_book(Pd *pd, const Step *step, int64_t size_mib, int sign)
+void influence_book(PdCluster *pd, const Step *step, int64_t size_mib, int sign)
 {
     if (step->kind == STEP_TRANSFER) {
-        store_at(pd, step->store)->influence.leaders += sign;
-        store_at(pd, step->store)->influence.leader_mib += sign * size_mib;
-        store_at(pd, step->other)->influence.leaders -= sign;
-        store_at(pd, step->other)->influence.leader_mib -= sign * size_mib;
+        store_mut(pd, step->store)->influence.leaders += sign;
+        store_mut(pd, step->store)->influence.leader_mib += sign * size_mib;
+        store_mut(pd, step->other)->influence.leaders -= sign;
+        store_mut(pd, step->other)->influence.leader_mib -= sign * size_mib;
         store_note_change(pd, step->store, LEADER_SCORE);
         store_note_change(pd, step->other, LEADER_SCORE);
     } else if (size_change(step, size_mib) != 0) {
-        store_at(pd, step->store)->influence.size_mib += sign * size_change(step, size_mib);
+        store_mut(pd, step->store)->influence.size_mib += sign * size_change(step, size_mib);
         store_note_change(pd, step->store, REGION_SCORE);
     }
 }
 
-static void add_recent(Pd *pd, const Recent *recent, int sign)
+static void add_recent(PdCluster *pd, const Recent *recent, int sign)
 {
-    store_at(pd, recent->store)->recent_mib += sign * recent->size_mib;
+    store_mut(pd, recent->store)->recent_mib += sign * recent->size_mib;
     store_note_change(pd, recent->store, REGION_SCORE);
 }
 
-bool influence_expire(Pd *pd)
+bool influence_expire(PdCluster *pd)
 {
     FastOpInfluence *fast_influence = pd->fast_influence;
     GArray *recent = fast_influence->recent;
@@ -69,11 +70,11 @@ bool influence_expire(Pd *pd)
     return recent->len > 0;
 }
 
-void influence_remember(Pd *pd, const Operator *op)
+void influence_remember(PdCluster *pd, const Step *steps, uint32_t count, int64_t size_mib, SimTime start_ns)
 {
     influence_expire(pd);
-    for (uint32_t i = 0; pd_now(pd) - op->start_ns < QUICK_NS && i < op->count; i++) {
-        Recent recent = { pd_now(pd) + QUICK_NS, op->steps[i].store, size_change(&op->steps[i], op->size_mib) };
+    for (uint32_t i = 0; pd_now(pd) - start_ns < QUICK_NS && i < count; i++) {
+        Recent recent = { pd_now(pd) + QUICK_NS, steps[i].store, size_change(&steps[i], size_mib) };
         if (recent.size_mib == 0)
             continue;
         g_array_append_val(pd->fast_influence->recent, recent);

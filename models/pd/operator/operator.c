@@ -1,16 +1,17 @@
 #include "models/pd/operator/operator.h"
 
 #include "models/cluster/state/node.h"
+#include "models/pd/core/mutable.h"
+#include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
 #include "models/pd/operator/influence.h"
 #include "models/pd/placement/rules.h"
+#include "models/pd/tikv/raft.h"
 
 #define RESEND_NS (2 * SIM_SECOND)
 
 struct Operators {
-    const RegionCommands *commands;
-    const OperatorObservers *observers;
     GArray *pool, *free_slots;
     int running[OPERATOR_KINDS];
 };
@@ -20,11 +21,9 @@ static void clear_operator(void *item)
     g_clear_pointer(&((Operator *)item)->steps, g_free);
 }
 
-Operators *operators_new(const RegionCommands *commands, const OperatorObservers *observers)
+Operators *operators_new(void)
 {
     Operators *operators = g_new0(Operators, 1);
-    operators->commands = commands;
-    operators->observers = observers;
     operators->pool = g_array_new(FALSE, FALSE, sizeof(Operator));
     g_array_set_clear_func(operators->pool, clear_operator);
     operators->free_slots = ids_new();
@@ -38,23 +37,23 @@ void operators_free(Operators *operators)
     g_free(operators);
 }
 
-static Operator *operator_at(const Pd *pd, OperatorId id)
+static Operator *operator_at(const PdCluster *pd, OperatorId id)
 {
     return &g_array_index(pd->operators->pool, Operator, id);
 }
 
-const Operator *operator_of(const Pd *pd, ShardId region)
+const Operator *operator_of(const PdCluster *pd, ShardId region)
 {
     return region_at(pd, region)->op == ID_NONE ? NULL : operator_at(pd, region_at(pd, region)->op);
 }
 
-static void book_unfinished(Pd *pd, const Operator *op, int sign)
+static void book_unfinished(PdCluster *pd, const Operator *op, int sign)
 {
     for (uint32_t i = op->current; i < op->count; i++)
         influence_book(pd, &op->steps[i], op->size_mib, sign);
 }
 
-void operator_follow_size(Pd *pd, ShardId region)
+void operator_follow_size(PdCluster *pd, ShardId region)
 {
     if (region_at(pd, region)->op == ID_NONE)
         return;
@@ -65,33 +64,33 @@ void operator_follow_size(Pd *pd, ShardId region)
 }
 
 /* Nothing is rolled back: the checkers deal with what an operator leaves behind. */
-static void end(Pd *pd, OperatorId id, bool succeeded)
+static void end(PdCluster *pd, OperatorId id, bool succeeded)
 {
     Operator *op = operator_at(pd, id);
     ShardId region = op->region;
     book_unfinished(pd, op, -1);
     if (succeeded)
-        influence_remember(pd, op);
+        influence_remember(pd, op->steps, op->count, op->size_mib, op->start_ns);
     queue_cancel(pd->cluster->queue, &op->step_timer);
     queue_cancel(pd->cluster->queue, &op->deadline);
     clear_operator(op);
     op->region = ID_NONE;
     pd->operators->running[op->kind]--;
     ids_add(pd->operators->free_slots, id);
-    region_at(pd, region)->op = ID_NONE;
+    region_mut(pd, region)->op = ID_NONE;
     region_changed(pd, region);
-    NOTIFY(pd->operators->observers->ended, pd, region, op->kind, succeeded);
+    pd->observers->operator_ended(pd, region, op->kind == KIND_HOT, succeeded);
     if (op->merge_with != ID_NONE)
         operator_cancel(pd, op->merge_with);
 }
 
-void operator_cancel(Pd *pd, ShardId region)
+void operator_cancel(PdCluster *pd, ShardId region)
 {
     if (region_at(pd, region)->op != ID_NONE)
         end(pd, region_at(pd, region)->op, false);
 }
 
-void operator_cancel_merge(Pd *pd, ShardId region)
+void operator_cancel_merge(PdCluster *pd, ShardId region)
 {
     if (operator_of(pd, region) && operator_of(pd, region)->kind == KIND_MERGE)
         operator_cancel(pd, region);
@@ -99,13 +98,13 @@ void operator_cancel_merge(Pd *pd, ShardId region)
 
 static void time_out(void *context, uint32_t id)
 {
-    Pd *pd = context;
+    PdCluster *pd = context;
     ShardId region = operator_at(pd, id)->region;
-    region_at(pd, region)->given_up = cluster_shard(pd->cluster, region)->leader == ID_NONE;
+    region_mut(pd, region)->given_up = cluster_shard(pd->cluster, region)->leader == ID_NONE;
     end(pd, id, false);
 }
 
-static bool is_finished(const Pd *pd, ShardId region, const Step *step)
+static bool is_finished(const PdCluster *pd, ShardId region, const Step *step)
 {
     const Peer *peer = region_peer_on(pd, region, step->store);
     switch (step->kind) {
@@ -121,7 +120,7 @@ static bool is_finished(const Pd *pd, ShardId region, const Step *step)
     }
 }
 
-static bool is_impossible(const Pd *pd, ShardId region, const Step *step)
+static bool is_impossible(const PdCluster *pd, ShardId region, const Step *step)
 {
     if (step->kind >= STEP_MERGE)
         return false;
@@ -134,7 +133,7 @@ static bool is_impossible(const Pd *pd, ShardId region, const Step *step)
 
 static void take_step(void *context, uint32_t id);
 
-static void dispatch(Pd *pd, OperatorId id, SimTime delay_ns)
+static void dispatch(PdCluster *pd, OperatorId id, SimTime delay_ns)
 {
     Operator *op = operator_at(pd, id);
     if (cluster_shard(pd->cluster, op->region)->leader == ID_NONE)
@@ -154,30 +153,30 @@ static void dispatch(Pd *pd, OperatorId id, SimTime delay_ns)
 
 static void take_step(void *context, uint32_t id)
 {
-    Pd *pd = context;
+    PdCluster *pd = context;
     const Operator op = *operator_at(pd, id);
     const Step *step = &op.steps[op.current];
     bool taken = true;
     if (cluster_shard(pd->cluster, op.region)->leader == ID_NONE)
         return;
-    if (step->kind == STEP_MERGE && pd->operators->commands->can_merge(pd, op.region, op.merge_with)) {
+    if (step->kind == STEP_MERGE && raft_can_merge(pd, op.region, op.merge_with)) {
         end(pd, id, true);
-        pd->operators->commands->merge(pd, op.region, op.merge_with);
+        raft_merge(pd, op.region, op.merge_with);
         return;
     }
     if (!is_finished(pd, op.region, step) && !is_impossible(pd, op.region, step))
-        taken = pd->operators->commands->take_step(pd, op.region, step, op.reason);
+        taken = raft_take_step(pd, op.region, step, op.reason);
     if (region_at(pd, op.region)->op == id)
         dispatch(pd, id, taken ? pd->settings.step_ns : RESEND_NS);
 }
 
-void operator_dispatch(Pd *pd, ShardId region)
+void operator_dispatch(PdCluster *pd, ShardId region)
 {
     if (region_at(pd, region)->op != ID_NONE)
         dispatch(pd, region_at(pd, region)->op, pd->settings.step_ns);
 }
 
-void operators_review(Pd *pd)
+void operators_review(PdCluster *pd)
 {
     for (OperatorId id = 0; id < pd->operators->pool->len; id++)
         if (operator_at(pd, id)->region != ID_NONE)
@@ -185,7 +184,8 @@ void operators_review(Pd *pd)
 }
 
 /* NULL for a step that costs nothing. */
-static StoreLimit *limit_for(const Pd *pd, const OperatorBuilder *builder, const Step *step, Shortage *charge)
+static const StoreLimit *limit_for(const PdCluster *pd, const OperatorBuilder *builder, const Step *step,
+                                   Shortage *charge)
 {
     if (step->kind != STEP_ADD_LEARNER && step->kind != STEP_REMOVE)
         return NULL;
@@ -195,7 +195,7 @@ static StoreLimit *limit_for(const Pd *pd, const OperatorBuilder *builder, const
     return &store_at(pd, step->store)->limits[kind];
 }
 
-Shortage operator_shortage(const Pd *pd, const OperatorBuilder *builder)
+Shortage operator_shortage(const PdCluster *pd, const OperatorBuilder *builder)
 {
     Shortage charge = { 0 };
     for (uint32_t i = 0; i < builder->count; i++) {
@@ -217,12 +217,12 @@ static SimTime operator_allowance_ns(const OperatorBuilder *builder, uint32_t re
     return sim_after_seconds(0, total_s);
 }
 
-static bool may_replace(const Pd *pd, ShardId region, Priority priority)
+static bool may_replace(const PdCluster *pd, ShardId region, Priority priority)
 {
     return region == ID_NONE || !operator_of(pd, region) || operator_of(pd, region)->priority < priority;
 }
 
-static OperatorId start(Pd *pd, const OperatorBuilder *builder, const char *reason)
+static OperatorId start(PdCluster *pd, const OperatorBuilder *builder, const char *reason)
 {
     operator_cancel(pd, builder->region);
     OperatorId id = ids_take_slot(pd->operators->pool, pd->operators->free_slots);
@@ -238,15 +238,15 @@ static OperatorId start(Pd *pd, const OperatorBuilder *builder, const char *reas
                       .reason = reason };
     book_unfinished(pd, op, 1);
     pd->operators->running[builder->kind]++;
-    region_at(pd, builder->region)->op = id;
+    region_mut(pd, builder->region)->op = id;
     return id;
 }
 
-bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason)
+bool operator_submit(PdCluster *pd, const OperatorBuilder *builder, const char *reason)
 {
     if (!pd->cluster->begun) {
         for (uint32_t i = 0; i < builder->count; i++)
-            pd->operators->commands->take_step(pd, builder->region, &builder->steps[i], reason);
+            raft_take_step(pd, builder->region, &builder->steps[i], reason);
         return true;
     }
     if (!may_replace(pd, builder->region, builder->priority) ||
@@ -255,10 +255,10 @@ bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason)
         return false;
     for (uint32_t i = 0; i < builder->count; i++) {
         Shortage charge = { 0 };
-        StoreLimit *limit = limit_for(pd, builder, &builder->steps[i], &charge);
+        const StoreLimit *limit = limit_for(pd, builder, &builder->steps[i], &charge);
         if (!limit || store_limit_ready_ns(limit, charge.cost) > pd_now(pd))
             continue;
-        store_limit_take(limit, charge.cost, pd_now(pd));
+        store_limit_take(&store_mut(pd, charge.store)->limits[charge.kind], charge.cost, pd_now(pd));
         store_note_change(pd, charge.store, REGION_SCORE);
     }
     if (builder->merge_with != ID_NONE) {
@@ -275,14 +275,12 @@ bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason)
     operator_at(pd, id)->deadline =
         queue_schedule(pd->cluster->queue, sim_after(pd_now(pd), allowance_ns), time_out, pd, id);
     dispatch(pd, id, pd->settings.step_ns);
-    NOTIFY(pd->operators->observers->started, pd, builder->region);
+    pd->observers->operator_started(pd, builder->region);
     return true;
 }
 
-Addition operator_addition(const Pd *pd, ShardId region, NodeId store)
+Addition operator_addition(const PdCluster *pd, ShardId region, NodeId store)
 {
-    if (pd->profile->authority)
-        return pd->profile->authority->addition(pd->profile->authority, region, store);
     const Operator *op = operator_of(pd, region);
     for (uint32_t i = 0; op && i < op->count; i++)
         if (op->steps[i].kind == STEP_ADD_LEARNER && op->steps[i].store == store)
@@ -290,12 +288,12 @@ Addition operator_addition(const Pd *pd, ShardId region, NodeId store)
     return (Addition){ ID_NONE, NULL };
 }
 
-int operators_running(const Pd *pd, OperatorKind kind)
+int operators_running(const PdCluster *pd, OperatorKind kind)
 {
     return pd->operators->running[kind];
 }
 
-bool operators_mend_quorum(const Pd *pd)
+bool operators_mend_quorum(const PdCluster *pd)
 {
     for (OperatorId id = 0; id < pd->operators->pool->len; id++) {
         ShardId region = operator_at(pd, id)->region;
@@ -313,7 +311,7 @@ bool operators_mend_quorum(const Pd *pd)
     return false;
 }
 
-bool operators_any(const Pd *pd)
+bool operators_any(const PdCluster *pd)
 {
     return pd->operators->pool->len > pd->operators->free_slots->len;
 }

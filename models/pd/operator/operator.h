@@ -1,7 +1,6 @@
 /* Running operators (operator.Controller): admission, influence, dispatch and their ends. */
 #pragma once
 
-#include "models/pd/core/observers.h"
 #include "models/pd/operator/operator_builder.h"
 
 typedef struct {
@@ -17,52 +16,36 @@ typedef struct {
     const char *reason;
 } Operator;
 
-/* What operators ask of a region's leader in TiKV. */
-typedef struct {
-    bool (*take_step)(Pd *pd, ShardId region, const Step *step, const char *reason); /* false if refused for now */
-    bool (*can_merge)(const Pd *pd, ShardId source, ShardId target);
-    void (*merge)(Pd *pd, ShardId source, ShardId target);
-} RegionCommands;
-
-typedef void OperatorEndObserver(Pd *pd, ShardId region, OperatorKind kind, bool succeeded);
-
-/* Lists like those of PdObservers. */
-typedef struct {
-    RegionObserver *const *started; /* tokens and influence have changed, before any region has */
-    OperatorEndObserver *const *ended;
-} OperatorObservers;
-
-/* Both tables must outlive the result. */
-Operators *operators_new(const RegionCommands *commands, const OperatorObservers *observers);
+Operators *operators_new(void);
 void operators_free(Operators *operators);
 
-/* A bucket that cannot pay for a plan. */
+/* A store limit that cannot pay for a plan. */
 typedef struct {
     NodeId store; /* ID_NONE if all can */
     StoreLimitKind kind;
     int cost;
 } Shortage;
 
-Shortage operator_shortage(const Pd *pd, const OperatorBuilder *builder);
+Shortage operator_shortage(const PdCluster *pd, const OperatorBuilder *builder);
 /* False if it is refused: the region's operator has no lower priority, or tokens are short. Before time 0 the plan is
  * carried out at once. `reason` is from recorder_reason. */
-bool operator_submit(Pd *pd, const OperatorBuilder *builder, const char *reason);
+bool operator_submit(PdCluster *pd, const OperatorBuilder *builder, const char *reason);
 
 /* The region has reported: its operator, if it has one, goes on or is cancelled. */
-void operator_dispatch(Pd *pd, ShardId region);
+void operator_dispatch(PdCluster *pd, ShardId region);
 /* The same for every operator, when a store has gone down. */
-void operators_review(Pd *pd);
-void operator_cancel(Pd *pd, ShardId region);
+void operators_review(PdCluster *pd);
+void operator_cancel(PdCluster *pd, ShardId region);
 /* Only if it is part of a merge. */
-void operator_cancel_merge(Pd *pd, ShardId region);
+void operator_cancel_merge(PdCluster *pd, ShardId region);
 /* Books the influence of the region's operator, if it has one, at the region's new size. */
-void operator_follow_size(Pd *pd, ShardId region);
+void operator_follow_size(PdCluster *pd, ShardId region);
 
-Addition operator_addition(const Pd *pd, ShardId region, NodeId store);
+Addition operator_addition(const PdCluster *pd, ShardId region, NodeId store);
 /* NULL if the region has none. */
-const Operator *operator_of(const Pd *pd, ShardId region);
+const Operator *operator_of(const PdCluster *pd, ShardId region);
 
-int operators_running(const Pd *pd, OperatorKind kind);
-bool operators_any(const Pd *pd);
+int operators_running(const PdCluster *pd, OperatorKind kind);
+bool operators_any(const PdCluster *pd);
 /* Whether an operator works on a region that still has a voter on a lost store, or too few voters. */
-bool operators_mend_quorum(const Pd *pd);
+bool operators_mend_quorum(const PdCluster *pd);

@@ -1,7 +1,7 @@
 #include "models/pd/operator/operator_builder.h"
 
 #include "models/pd/core/region.h"
-#include "models/pd/placement/fit.h"
+#include "models/pd/filter/safeguard.h"
 
 enum { MERGE_ALLOWANCE = 10, JOINT_ALLOWANCE = 3 };
 
@@ -19,24 +19,24 @@ static void add_step(OperatorBuilder *builder, StepKind kind, NodeId store, Node
     builder->steps[builder->count++] = (Step){ kind, store, other, allowance };
 }
 
-bool builder_transfer(const Pd *pd, OperatorBuilder *builder, NodeId to)
+bool builder_transfer(const PdCluster *pd, OperatorBuilder *builder, NodeId to)
 {
     NodeId leader = region_leader(pd, builder->region);
     const Peer *peer = region_peer_on(pd, builder->region, to);
-    if (leader == ID_NONE || leader == to || !peer || !fit_peer_may_lead(pd, peer))
+    if (leader == ID_NONE || leader == to || !peer || !safeguard_peer_may_lead(pd, peer))
         return false;
     add_step(builder, STEP_TRANSFER, to, leader, 1);
     return true;
 }
 
-static bool has_room(const Pd *pd, ShardId region, uint32_t more)
+static bool has_room(const PdCluster *pd, ShardId region, uint32_t more)
 {
     EACH_PEER (pd, region, peer)
         more++;
     return more <= MOST_PEERS && region_leader(pd, region) != ID_NONE;
 }
 
-bool builder_add(const Pd *pd, OperatorBuilder *builder, NodeId store, bool learner, NodeId replaced)
+bool builder_add(const PdCluster *pd, OperatorBuilder *builder, NodeId store, bool learner, NodeId replaced)
 {
     add_step(builder, STEP_ADD_LEARNER, store, replaced, 0);
     if (!learner)
@@ -45,17 +45,17 @@ bool builder_add(const Pd *pd, OperatorBuilder *builder, NodeId store, bool lear
 }
 
 /* An old voter that stays, the lowest store id first. Its health is not asked. */
-static NodeId staying_voter(const Pd *pd, ShardId region, const StoreSet *leaving)
+static NodeId staying_voter(const PdCluster *pd, ShardId region, const StoreSet *leaving)
 {
     NodeId best = ID_NONE;
     EACH_PEER (pd, region, peer)
         if (!peer->learner && !store_set_contains(leaving, peer->store) &&
-            fit_store_may_lead(pd, rules_of(pd, region), peer->store))
+            safeguard_store_may_lead(pd, rules_of(pd, region), peer->store))
             best = MIN(best, peer->store);
     return best;
 }
 
-static bool hand_over(const Pd *pd, OperatorBuilder *builder, NodeId store, NodeId successor)
+static bool hand_over(const PdCluster *pd, OperatorBuilder *builder, NodeId store, NodeId successor)
 {
     NodeId leader = region_leader(pd, builder->region);
     if (leader != store)
@@ -66,7 +66,7 @@ static bool hand_over(const Pd *pd, OperatorBuilder *builder, NodeId store, Node
     return successor != ID_NONE;
 }
 
-bool builder_set_role(const Pd *pd, OperatorBuilder *builder, NodeId store, bool learner)
+bool builder_set_role(const PdCluster *pd, OperatorBuilder *builder, NodeId store, bool learner)
 {
     const Peer *peer = region_peer_on(pd, builder->region, store);
     if (!hand_over(pd, builder, store, ID_NONE) || (!learner && !peer_is_healthy(peer)))
@@ -75,7 +75,7 @@ bool builder_set_role(const Pd *pd, OperatorBuilder *builder, NodeId store, bool
     return true;
 }
 
-bool builder_remove(const Pd *pd, OperatorBuilder *builder, NodeId store, NodeId successor)
+bool builder_remove(const PdCluster *pd, OperatorBuilder *builder, NodeId store, NodeId successor)
 {
     if (!hand_over(pd, builder, store, successor))
         return false;
@@ -83,13 +83,13 @@ bool builder_remove(const Pd *pd, OperatorBuilder *builder, NodeId store, NodeId
     return true;
 }
 
-static bool is_voter(const Pd *pd, ShardId region, NodeId store)
+static bool is_voter(const PdCluster *pd, ShardId region, NodeId store)
 {
     return !region_peer_on(pd, region, store)->learner;
 }
 
 /* Each peer of `from` goes to the store at the same place in `to`, in the same role. */
-static bool plan_moves(const Pd *pd, OperatorBuilder *builder, const StoreSet *from, const StoreSet *to,
+static bool plan_moves(const PdCluster *pd, OperatorBuilder *builder, const StoreSet *from, const StoreSet *to,
                        NodeId successor)
 {
     ShardId region = builder->region;
@@ -98,7 +98,7 @@ static bool plan_moves(const Pd *pd, OperatorBuilder *builder, const StoreSet *f
     if (leader_leaves && successor == ID_NONE)
         successor = staying_voter(pd, region, from);
     for (uint32_t i = 0; leader_leaves && successor == ID_NONE && i < to->count; i++)
-        if (is_voter(pd, region, from->stores[i]) && fit_store_may_lead(pd, rules_of(pd, region), to->stores[i]))
+        if (is_voter(pd, region, from->stores[i]) && safeguard_store_may_lead(pd, rules_of(pd, region), to->stores[i]))
             successor = to->stores[i];
     if (!has_room(pd, region, to->count) || (leader_leaves && successor == ID_NONE))
         return false;
@@ -123,15 +123,15 @@ static bool plan_moves(const Pd *pd, OperatorBuilder *builder, const StoreSet *f
     return true;
 }
 
-bool builder_move(const Pd *pd, OperatorBuilder *builder, NodeId from, NodeId to, NodeId successor)
+bool builder_move(const PdCluster *pd, OperatorBuilder *builder, NodeId from, NodeId to, NodeId successor)
 {
-    if (successor == to && !fit_store_may_lead(pd, rules_of(pd, builder->region), to))
+    if (successor == to && !safeguard_store_may_lead(pd, rules_of(pd, builder->region), to))
         return false;
     return plan_moves(pd, builder, &(StoreSet){ { from }, 1 }, &(StoreSet){ { to }, 1 }, successor);
 }
 
 /* Voters first, so that the two lists pair like with like. */
-static void stores_apart(const Pd *pd, ShardId region, ShardId other, StoreSet *stores)
+static void stores_apart(const PdCluster *pd, ShardId region, ShardId other, StoreSet *stores)
 {
     stores->count = 0;
     for (int learners = 0; learners <= 1; learners++)
@@ -140,7 +140,7 @@ static void stores_apart(const Pd *pd, ShardId region, ShardId other, StoreSet *
                 stores->stores[stores->count++] = peer->store;
 }
 
-bool builder_merge(const Pd *pd, OperatorBuilder *builder, ShardId target)
+bool builder_merge(const PdCluster *pd, OperatorBuilder *builder, ShardId target)
 {
     StoreSet from;
     StoreSet to;

@@ -2,24 +2,8 @@
  */
 #pragma once
 
+#include "models/pd/core/step.h"
 #include "models/pd/placement/rules.h"
-
-typedef enum {
-    STEP_ADD_LEARNER,
-    STEP_PROMOTE,
-    STEP_DEMOTE,
-    STEP_TRANSFER,
-    STEP_REMOVE,
-    STEP_MERGE,
-    STEP_AWAIT_MERGE
-} StepKind;
-
-typedef struct {
-    StepKind kind;
-    NodeId store;
-    NodeId other;       /* the store that the lead, or the added peer's data, leaves; or ID_NONE */
-    uint32_t allowance; /* in multiples of a fast step's */
-} Step;
 
 typedef enum { KIND_REPLICA, KIND_REGION, KIND_LEADER, KIND_MERGE, KIND_HOT, KIND_ADMIN, OPERATOR_KINDS } OperatorKind;
 typedef enum { PRIORITY_MEDIUM, PRIORITY_HIGH, PRIORITY_URGENT } Priority;
@@ -37,13 +21,13 @@ typedef struct {
 
 void builder_start(OperatorBuilder *builder, ShardId region, OperatorKind kind, Priority priority);
 
-bool builder_transfer(const Pd *pd, OperatorBuilder *builder, NodeId to);
+bool builder_transfer(const PdCluster *pd, OperatorBuilder *builder, NodeId to);
 /* `replaced` is the store of an orphan that the peer makes spare, or ID_NONE. */
-bool builder_add(const Pd *pd, OperatorBuilder *builder, NodeId store, bool learner, NodeId replaced);
-bool builder_set_role(const Pd *pd, OperatorBuilder *builder, NodeId store, bool learner);
+bool builder_add(const PdCluster *pd, OperatorBuilder *builder, NodeId store, bool learner, NodeId replaced);
+bool builder_set_role(const PdCluster *pd, OperatorBuilder *builder, NodeId store, bool learner);
 /* Adds to the plan. `successor` takes the lead if the peer has it; ID_NONE leaves the choice to the builder. */
-bool builder_remove(const Pd *pd, OperatorBuilder *builder, NodeId store, NodeId successor);
+bool builder_remove(const PdCluster *pd, OperatorBuilder *builder, NodeId store, NodeId successor);
 /* The successor may be `to`. */
-bool builder_move(const Pd *pd, OperatorBuilder *builder, NodeId from, NodeId to, NodeId successor);
+bool builder_move(const PdCluster *pd, OperatorBuilder *builder, NodeId from, NodeId to, NodeId successor);
 /* Moves the region's peers to the stores of `target`, and merges it into that. */
-bool builder_merge(const Pd *pd, OperatorBuilder *builder, ShardId target);
+bool builder_merge(const PdCluster *pd, OperatorBuilder *builder, ShardId target);

@@ -1,7 +1,5 @@
 #include "models/pd/placement/fit.h"
 
-#include "models/pd/core/store.h"
-
 typedef struct {
     uint32_t peers, wrong_roles;
     double isolation;
@@ -13,7 +11,7 @@ typedef struct {
     bool has_best;
     Grade grades[MOST_RULES];
     uint8_t rule_of[MOST_PEERS];
-} Search;
+} FitSearch;
 
 bool fit_has_role(const Fit *fit, const Peer *peer, Role role)
 {
@@ -45,7 +43,7 @@ static uint64_t next_subset(uint64_t bits)
 /* Stops a search among dozens of peers early. The subsets tried first are those that PD prefers on a tie. */
 enum { MOST_SUBSETS = 2000 };
 
-static void search_from(Search *search, uint32_t number, uint32_t budget)
+static void search_from(FitSearch *search, uint32_t number, uint32_t budget)
 {
     Fit *fit = search->fit;
     if (number == fit->set->count) {
@@ -90,7 +88,7 @@ static int health_class(const Peer *peer)
     return peer->down ? 2 : peer->pending;
 }
 
-void fit_region(const Pd *pd, ShardId region, Fit *fit)
+void fit_region(const PdCluster *pd, ShardId region, Fit *fit)
 {
     fit->region = region;
     fit->set = rules_of(pd, region);
@@ -107,7 +105,7 @@ void fit_region(const Pd *pd, ShardId region, Fit *fit)
     memset(fit->rule_of, 0, sizeof fit->rule_of);
     if (!pd->settings.placement_rules || (fit->set->count == 1 && all_match && fit->count <= fit->set->copies))
         return;
-    Search search = { .fit = fit };
+    FitSearch search = { .fit = fit };
     memset(search.rule_of, ORPHAN, sizeof search.rule_of);
     search_from(&search, 0, MOST_SUBSETS);
 }
@@ -147,44 +145,4 @@ uint32_t fit_rule_on(const Fit *fit, NodeId store)
         if (fit->peers[i]->store == store)
             return fit->rule_of[i];
     return ORPHAN;
-}
-
-void safeguard_start(const Fit *fit, NodeId source, Safeguard *guard)
-{
-    uint32_t rule = fit_rule_on(fit, source);
-    guard->rule = rule == ORPHAN ? NULL : &fit->set->rules[rule];
-    if (!guard->rule)
-        return;
-    fit_stores_of(fit, rule, &guard->others);
-    store_set_remove(&guard->others, source);
-    guard->distinct = rule_distinct(guard->rule, source, &guard->others);
-}
-
-bool fit_rules_let_lead(const RuleSet *set, NodeId store)
-{
-    for (uint32_t i = 0; i < set->count; i++)
-        if (set->rules[i].role <= ROLE_LEADER && set->rules[i].matches[store])
-            return true;
-    return false;
-}
-
-bool fit_store_may_lead(const Pd *pd, const RuleSet *set, NodeId store)
-{
-    return !(store_at(pd, store)->flags & NO_LEADER_TARGET) && fit_rules_let_lead(set, store);
-}
-
-bool fit_peer_may_lead(const Pd *pd, const Peer *peer)
-{
-    return !peer->learner && peer_is_healthy(peer) && fit_store_may_lead(pd, rules_of(pd, peer->region), peer->store);
-}
-
-bool fit_allows_transfer(const Fit *fit, NodeId target)
-{
-    uint32_t from = fit_rule_on(fit, fit->leader->store);
-    uint32_t to = fit_rule_on(fit, target);
-    if (from == to || (from != ORPHAN && to != ORPHAN && fit->set->rules[from].role == fit->set->rules[to].role))
-        return true;
-    Safeguard guard;
-    safeguard_start(fit, fit->leader->store, &guard);
-    return safeguard_allows(&guard, target);
 }

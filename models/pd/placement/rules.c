@@ -2,6 +2,7 @@
 
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
+#include "models/pd/core/mutable.h"
 
 static bool holds(const Constraint *constraint, const Node *node)
 {
@@ -47,7 +48,7 @@ static uint32_t place_number(GHashTable *numbers, const Node *node, const char *
     return number;
 }
 
-static Rule work_out(const Pd *pd, const RuleSpec *spec)
+static Rule work_out(const PdCluster *pd, const RuleSpec *spec)
 {
     uint32_t stores = pd->stores->len;
     uint32_t levels = (uint32_t)spec->location_labels.count;
@@ -72,28 +73,21 @@ static Rule work_out(const Pd *pd, const RuleSpec *spec)
     return rule;
 }
 
-static uint32_t number_zones(Pd *pd)
+RuleSpec rules_default_spec(const PdCluster *pd, uint32_t voters)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (NodeId store = 0; store < pd->stores->len; store++) {
-        const Node *node = cluster_node(pd->cluster, store);
-        uint32_t zone = node->spec->holds_data ? place_number(numbers, node, pd->settings.location_labels.items[0]) : 0;
-        pd->zone_filter_stale |= zone != store_at(pd, store)->zone;
-        store_at(pd, store)->zone = zone;
-    }
-    return g_hash_table_size(numbers);
+    return (RuleSpec){ .count = (int)voters,
+                       .location_labels = pd->settings.location_labels,
+                       .isolation_level = pd->settings.isolation_level };
 }
 
-static const RuleSet *rule_set_for(Pd *pd, const RuleSpecs *specs, uint32_t voters)
+static const RuleSet *rule_set_for(PdCluster *pd, const RuleSpecs *specs, uint32_t voters)
 {
     for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
         const RuleSet *set = pd->rule_sets->pdata[i];
         if (set->specs == specs && (specs || set->copies == voters))
             return set;
     }
-    RuleSpec plain = { .count = (int)voters,
-                       .location_labels = pd->settings.location_labels,
-                       .isolation_level = pd->settings.isolation_level };
+    RuleSpec plain = rules_default_spec(pd, voters);
     RuleSet *set = g_new0(RuleSet, 1);
     set->specs = specs;
     set->count = specs ? (uint32_t)specs->count : 1;
@@ -102,7 +96,6 @@ static const RuleSet *rule_set_for(Pd *pd, const RuleSpecs *specs, uint32_t vote
         set->copies += set->rules[i].count;
         set->voters += set->rules[i].role == ROLE_LEARNER ? 0 : set->rules[i].count;
     }
-    set->fills_zones = !specs && set->rules[0].levels > 0 && voters >= number_zones(pd);
     g_ptr_array_add(pd->rule_sets, set);
     return set;
 }
@@ -117,19 +110,18 @@ void rule_set_free(void *item)
     g_free(set);
 }
 
-bool rules_are_own(const Pd *pd, DataId table)
+bool rules_are_own(const PdCluster *pd, DataId table)
 {
     return pd->settings.placement_rules &&
            (table_at(pd, table)->specs || cluster_data(pd->cluster, table)->spec->copies > 0);
 }
 
-void rules_assign(Pd *pd, DataId id)
+void rules_assign(PdCluster *pd, DataId id)
 {
     const DataSet *data = cluster_data(pd->cluster, id);
-    PdTable *table = table_at(pd, id);
+    PdTable *table = table_mut(pd, id);
     table->rules = rules_are_own(pd, id) ? rule_set_for(pd, table->specs, data->spec->copies)
                                          : rule_set_for(pd, NULL, (uint32_t)pd->settings.max_replicas);
-    pd->rules_version++;
     if (table->copies == table->rules->copies)
         return;
     table->copies = table->rules->copies;
@@ -138,10 +130,9 @@ void rules_assign(Pd *pd, DataId id)
             shard_set_wanted(pd->cluster, ids_at(data->shards, number), table->copies);
 }
 
-void rules_assign_all(Pd *pd)
+void rules_assign_all(PdCluster *pd)
 {
     g_ptr_array_set_size(pd->rule_sets, 0);
-    pd->zone_filter_stale = true;
     for (DataId table = 0; table < pd->tables->len; table++)
         if (!cluster_data(pd->cluster, table)->deleted)
             rules_assign(pd, table);

@@ -1,7 +1,7 @@
 /* Placement rules, worked out against the stores' labels. */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
 
 typedef struct {
     Role role;
@@ -17,20 +17,21 @@ struct RuleSet {
     const RuleSpecs *specs; /* NULL: one rule of voters, with the cluster's labels */
     Rule rules[MOST_RULES];
     uint32_t count, copies, voters;
-    bool fills_zones; /* it is the plain rule, and has a copy for each zone that there is */
 };
 
 /* After a change of stores, labels or settings: works every table's rules out afresh, and tells the cluster how many
  * copies each shard should have. */
-void rules_assign_all(Pd *pd);
+void rules_assign_all(PdCluster *pd);
 /* The same for one table, with the stores unchanged. */
-void rules_assign(Pd *pd, DataId table);
+void rules_assign(PdCluster *pd, DataId table);
 void rule_set_free(void *set);
+/* The one rule of a table that lists none. */
+RuleSpec rules_default_spec(const PdCluster *pd, uint32_t voters);
 
 /* Whether the table has rules of its own, which no region merges across. */
-bool rules_are_own(const Pd *pd, DataId table);
+bool rules_are_own(const PdCluster *pd, DataId table);
 
-static inline const RuleSet *rules_of(const Pd *pd, ShardId region)
+static inline const RuleSet *rules_of(const PdCluster *pd, ShardId region)
 {
     return table_at(pd, cluster_shard(pd->cluster, region)->data)->rules;
 }

@@ -1,37 +1,25 @@
 #include "models/pd/schedulers/balance_leader.h"
 
 #include "models/cluster/probes/recorder.h"
-#include "models/pd/core/fetch.h"
 #include "models/pd/core/region.h"
-#include "models/pd/core/store.h"
-#include "models/pd/fast/leader_candidates.h"
-#include "models/pd/fast/leader_search.h"
+#include "models/pd/filter/region_filter.h"
+#include "models/pd/filter/safeguard.h"
+#include "models/pd/filter/store_filter.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/balancer.h"
 
-enum { DEFAULT_TOLERANT_LEADERS = 5, SLOTS_AHEAD = 8 };
+enum { DEFAULT_TOLERANT_LEADERS = 5 };
 
-typedef struct {
-    Pd *pd;
-    PdBalancer *balancer;
-    LeaderSearch *search;
-    GArray *const *visits;
-    CounterRng rng;
-    ShardId batch[16];
-    uint32_t made;
-} Batch;
-
-static bool by_size(const Pd *pd)
+static bool by_size(const PdCluster *pd)
 {
     return pd->settings.leader_policy == LEADERS_BY_SIZE;
 }
 
-static int64_t influence_on(const Pd *pd, NodeId store)
+static int64_t influence_on(const PdCluster *pd, NodeId store)
 {
     return by_size(pd) ? store_at(pd, store)->influence.leader_mib : store_at(pd, store)->influence.leaders;
 }
 
-static double leader_score(const Pd *pd, NodeId id, int64_t delta)
+static double leader_score(const PdCluster *pd, NodeId id, int64_t delta)
 {
     const Store *store = store_at(pd, id);
     int64_t amount = by_size(pd) ? store->leader_mib : store->peers[LEADERS]->len;
@@ -39,7 +27,7 @@ static double leader_score(const Pd *pd, NodeId id, int64_t delta)
 }
 
 /* A target may draw a leader off any store, whatever its state. */
-static void appraise(const Pd *pd, NodeId id, int64_t tolerant_resource, StoreScore *score)
+void balance_leader_appraise(const PdCluster *pd, NodeId id, int64_t tolerant_resource, StoreScore *score)
 {
     const Store *store = store_at(pd, id);
     bool takes = !(store->flags & (NO_LEADER_TARGET | STORE_SPECIAL));
@@ -47,15 +35,41 @@ static void appraise(const Pd *pd, NodeId id, int64_t tolerant_resource, StoreSc
     score->score = leader_score(pd, id, influence);
     score->source_test = leader_score(pd, id, -llabs(influence) - tolerant_resource);
     score->target_test = takes ? leader_score(pd, id, llabs(influence) + tolerant_resource) : INFINITY;
-    score->gives_ns = !(store->flags & NO_LEADER_SOURCE) && !store_is_set_aside(store) ? 0 : SIM_NEVER;
+    score->gives_ns = !(store->flags & NO_LEADER_SOURCE) && !filter_sets_aside(store) ? 0 : SIM_NEVER;
     score->takes_ns = takes ? 0 : SIM_NEVER;
 }
 
-static bool transfer(Batch *batch, ShardId region, NodeId target)
+int64_t balance_leader_tolerant_resource(const PdCluster *pd)
 {
-    Pd *pd = batch->pd;
+    double ratio = pd->settings.tolerant_ratio;
+    return by_size(pd) ? balancer_tolerant_resource(pd) : ratio == 0 ? DEFAULT_TOLERANT_LEADERS : (int64_t)ratio;
+}
+
+bool balance_leader_may_change(const PdCluster *pd, ShardId region, Fit *fit)
+{
+    if (region_leader(pd, region) == ID_NONE || region_is_hot(pd, region) || !filter_region_healthy(pd, region, false))
+        return false;
+    fit_region(pd, region, fit);
+    return true;
+}
+
+bool balance_leader_may_take_over(const Fit *fit, const Peer *peer)
+{
+    return !peer->learner && peer != fit->leader && safeguard_allows_transfer(fit, peer->store) &&
+           safeguard_rules_let_lead(fit->set, peer->store);
+}
+
+static bool leader_transfer_is_possible(const PdCluster *pd, const Peer *peer)
+{
+    Fit fit;
+    return balance_leader_may_change(pd, peer->region, &fit) && balance_leader_may_take_over(&fit, peer);
+}
+
+static bool transfer(LeaderBatch *batch, ShardId region, NodeId target)
+{
+    PdCluster *pd = batch->pd;
     NodeId source = region_leader(pd, region);
-    if (source == ID_NONE || !balancer_should_balance(batch->balancer, source, target) ||
+    if (source == ID_NONE || !balancer_should_balance(batch->ranking, source, target) ||
         !leader_transfer_is_possible(pd, region_peer_on(pd, region, target)))
         return false;
     OperatorBuilder builder;
@@ -67,20 +81,20 @@ static bool transfer(Batch *batch, ShardId region, NodeId target)
             ? ""
             : recorder_reason(
                   pd->cluster, "balance-leader: the scores are %g and %g, past a margin of %" G_GINT64_FORMAT " each",
-                  leader_score(pd, source, 0), leader_score(pd, target, 0), batch->balancer->tolerant_resource);
+                  leader_score(pd, source, 0), leader_score(pd, target, 0), batch->ranking->tolerant_resource);
     if (batch->made < (uint32_t)pd->settings.most_waiting)
         operator_submit(pd, &builder, reason);
-    batch->batch[batch->made++] = region;
+    batch->regions[batch->made++] = region;
     return true;
 }
 
-static bool transfer_to_lowest(Batch *batch, ShardId region)
+static bool transfer_to_lowest(LeaderBatch *batch, ShardId region)
 {
     StoreSet followers = { .count = 0 };
     EACH_PEER (batch->pd, region, peer) {
         uint32_t position = followers.count++;
-        double score = batch->balancer->scores[peer->store].score;
-        for (; position > 0 && batch->balancer->scores[followers.stores[position - 1]].score > score; position--)
+        double score = batch->ranking->scores[peer->store].score;
+        for (; position > 0 && batch->ranking->scores[followers.stores[position - 1]].score > score; position--)
             followers.stores[position] = followers.stores[position - 1];
         followers.stores[position] = peer->store;
     }
@@ -90,141 +104,79 @@ static bool transfer_to_lowest(Batch *batch, ShardId region)
     return false;
 }
 
-static bool is_in_batch(const Batch *batch, ShardId region)
+static bool is_in_batch(const LeaderBatch *batch, ShardId region)
 {
     for (uint32_t i = 0; i < batch->made; i++)
-        if (batch->batch[i] == region)
+        if (batch->regions[i] == region)
             return true;
     return false;
 }
 
-static bool is_doomed(const Batch *batch, NodeId store, int direction, uint32_t hint)
+bool balance_leader_try(LeaderBatch *batch, NodeId store, int direction, CounterRng *rng)
 {
-    if (hint == NO_HINT)
-        return false;
-    if (direction == INTO)
-        return !balancer_should_balance(batch->balancer, hint, store);
-    NodeId first = hint >> 16;
-    NodeId second = hint & UINT16_MAX;
-    return (first == NO_TAKER || !balancer_should_balance(batch->balancer, store, first)) &&
-           (second == NO_TAKER || !balancer_should_balance(batch->balancer, store, second));
+    ShardId region =
+        balancer_draw(batch->pd, store, direction == OUT_OF ? LEADERS : FOLLOWERS, rng, balancer_draws_healthy, NULL);
+    return region != ID_NONE && !is_in_batch(batch, region) &&
+           (direction == OUT_OF ? transfer_to_lowest(batch, region) : transfer(batch, region, store));
 }
 
-/* A seat with a hint holds a healthy region, so that the draw would end with this pick. */
-static ShardId draw(const Batch *batch, NodeId store, int direction, CounterRng *rng)
+/* Before time 0 a transfer takes effect at once, and ends the round. */
+bool balance_leader_is_full(const LeaderBatch *batch)
 {
-    PeerList list = direction == OUT_OF ? LEADERS : FOLLOWERS;
-    const GArray *slots = store_at(batch->pd, store)->peers[list];
-    CounterRng ahead = *rng;
-    if (slots->len == 0 || batch->pd->profile->never_rests ||
-        !is_doomed(batch, store, direction, g_array_index(slots, PeerSlot, counter_rng_below(&ahead, slots->len)).hint))
-        return balancer_draw(batch->pd, store, list, rng, balancer_draws_healthy);
-    *rng = ahead;
-    return ID_NONE;
+    return batch->made == (uint32_t)batch->pd->settings.leader_batch || !batch->pd->cluster->begun;
 }
 
-static CounterRng counter_rng_for(const Batch *batch, NodeId store, int direction)
+/* Sources come from the highest score down, and targets from the lowest up. Among equals the higher id is first. */
+static void list_candidates(const StoreRanking *ranking, GArray *sources, GArray *targets)
 {
-    return counter_rng_with(batch->rng, (uint64_t)store << 8 | batch->made << 1 | (unsigned)direction);
-}
-
-/* A round waits mostly for the seats that it picks to come from memory, so it asks for the first ones together. */
-static void fetch_slots(const Batch *batch)
-{
-    for (int direction = OUT_OF; direction <= INTO; direction++) {
-        const GArray *visits = batch->visits[direction];
-        for (uint32_t i = 0; i < MIN(visits->len, SLOTS_AHEAD); i++) {
-            NodeId store = g_array_index(visits, Visit, i).store;
-            const GArray *slots = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
-            CounterRng rng = counter_rng_for(batch, store, direction);
-            if (slots->len > 0)
-                FETCH_AHEAD(&g_array_index(slots, PeerSlot, counter_rng_below(&rng, slots->len)));
-        }
+    g_array_set_size(sources, 0);
+    g_array_set_size(targets, 0);
+    for (uint32_t position = 0, equals = 0; position < ranking->count; position++) {
+        NodeId store = ranking->order[position];
+        if (position > 0 && ranking->scores[store].score != ranking->scores[ranking->order[position - 1]].score)
+            equals = 0;
+        if (ranking->scores[store].gives_ns != SIM_NEVER)
+            ids_add(sources, store);
+        if (ranking->scores[store].takes_ns != SIM_NEVER)
+            g_array_insert_val(targets, equals++, store);
     }
 }
 
-static bool visit(Batch *batch, NodeId store, int direction)
+static bool create_transfer_leader_operator(LeaderBatch *batch, GByteArray *quotas, NodeId store, int direction)
 {
-    StoreScore *score = &batch->balancer->scores[store];
-    bool fruitful = false;
-    if (leader_search_is_hopeful(batch->search, store, direction)) {
-        CounterRng rng = counter_rng_for(batch, store, direction);
-        for (uint32_t try = 0; !fruitful && try < score->quota; try++) {
-            ShardId region = draw(batch, store, direction, &rng);
-            fruitful = region != ID_NONE && !is_in_batch(batch, region) &&
-                       (direction == OUT_OF ? transfer_to_lowest(batch, region) : transfer(batch, region, store));
-        }
-    }
-    balancer_note_visit(batch->balancer, store, fruitful);
-    if (fruitful)
-        leader_search_note_success(batch->search);
-    return fruitful;
+    CounterRng rng = balance_leader_rng(batch, store, direction);
+    bool made = false;
+    for (uint32_t retry = 0; !made && retry < quotas->data[store]; retry++)
+        made = balance_leader_try(batch, store, direction, &rng);
+    retry_quota_update(quotas, store, made);
+    return made;
 }
 
-static bool find_hope(const Batch *batch, int64_t tolerant_resource)
+/* The two lists take turns. One moves on when a visit is fruitless, and both are sorted again when it is not. */
+Round balance_leader_schedule(Scheduling *scheduling, uint32_t round)
 {
-    return leader_search_has_hope(batch->pd, balancer_refresh(batch->balancer, batch->pd, tolerant_resource, appraise));
-}
+    PdCluster *pd = scheduling->pd;
+    g_auto(StoreRanking) ranking = { 0 };
+    g_autoptr(GArray) sources = ids_new();
+    g_autoptr(GArray) targets = ids_new();
+    store_ranking_fill(&ranking, pd, balance_leader_tolerant_resource(pd), balance_leader_appraise);
+    list_candidates(&ranking, sources, targets);
 
-/* The first of the visits from `place` on. */
-static uint32_t next_visit(const GArray *visits, uint32_t position)
-{
-    uint32_t next = 0;
-    while (next < visits->len && g_array_index(visits, Visit, next).position < position)
-        next++;
-    return next;
-}
-
-/* The two lists take turns, and one moves on whenever a visit is fruitless. */
-static void visit_in_turns(Batch *batch)
-{
-    GArray *const *visits = batch->visits;
-    uint32_t starts[] = { 0, 0 };
-    uint32_t next[] = { 0, 0 };
-    for (int leading = OUT_OF;;) {
-        uint32_t turns[DIRECTIONS];
-        for (int side = OUT_OF; side <= INTO; side++)
-            turns[side] =
-                next[side] < visits[side]->len
-                    ? 2 * (g_array_index(visits[side], Visit, next[side]).position - starts[side]) + (side != leading)
-                    : UINT32_MAX;
-        int side = turns[INTO] < turns[OUT_OF];
-        if (turns[side] == UINT32_MAX)
-            return;
-        Visit turn = g_array_index(visits[side], Visit, next[side]++);
-        if (!visit(batch, turn.store, side))
+    LeaderBatch batch = { .pd = pd, .ranking = &ranking, .rng = counter_rng_now(pd, FOR_LEADER, round) };
+    uint32_t next[DIRECTIONS] = { 0, 0 };
+    for (int direction = OUT_OF; next[OUT_OF] < sources->len || next[INTO] < targets->len; direction = !direction) {
+        const GArray *stores = direction == OUT_OF ? sources : targets;
+        if (next[direction] >= stores->len)
             continue;
-        if (batch->made == (uint32_t)batch->pd->settings.leader_batch || !batch->pd->cluster->begun ||
-            !find_hope(batch, batch->balancer->tolerant_resource))
-            return;
-        leader_search_visits(batch->pd);
-        starts[!side] += turn.position - starts[side] + (side != leading);
-        starts[side] = turn.position;
-        leading = !side;
-        for (side = OUT_OF; side <= INTO; side++)
-            next[side] = next_visit(visits[side], starts[side]);
+        if (!create_transfer_leader_operator(&batch, scheduling->retry_quotas[LEADER_SCORE],
+                                             ids_at(stores, next[direction]), direction)) {
+            next[direction]++;
+            continue;
+        }
+        if (balance_leader_is_full(&batch))
+            break;
+        store_ranking_fill(&ranking, pd, ranking.tolerant_resource, balance_leader_appraise);
+        list_candidates(&ranking, sources, targets);
     }
-}
-
-static int64_t leader_tolerant_resource(const Pd *pd)
-{
-    double ratio = pd->settings.tolerant_ratio;
-    return by_size(pd) ? balancer_tolerant_resource(pd) : ratio == 0 ? DEFAULT_TOLERANT_LEADERS : (int64_t)ratio;
-}
-
-Round balance_leader_round(Pd *pd, uint32_t round)
-{
-    Batch batch = {
-        pd, pd->leader_balancer, pd->leader_search, NULL, counter_rng_now(pd, FOR_LEADER, round), { 0 }, 0
-    };
-    /* A round that follows a miss finds the stores as that one did. */
-    if (round % ROUNDS == 0 && !find_hope(&batch, leader_tolerant_resource(pd))) {
-        /* As ten fruitless rounds would leave them. */
-        balancer_note_misses(batch.balancer, batch.balancer->count, 0, ROUNDS);
-        return ROUND_NOTHING;
-    }
-    batch.visits = leader_search_visits(pd);
-    fetch_slots(&batch);
-    visit_in_turns(&batch);
     return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
 }

@@ -1,10 +1,7 @@
-/* What balance-region and balance-leader each keep of the stores. Both read all stores in every round, so they keep
- * small copies in flat arrays, and renew only those of the stores that have changed.
- */
+/* What balance-region and balance-leader share: the stores in the order of their scores, retry quotas, and draws. */
 #pragma once
 
 #include "models/pd/core/counter_rng.h"
-#include "models/pd/core/store_bits.h"
 
 typedef struct {
     double score;
@@ -12,40 +9,47 @@ typedef struct {
     double source_test, target_test;
     SimTime gives_ns, takes_ns; /* from when it has the tokens; SIM_NEVER where its state forbids the part */
     uint32_t position;          /* in the order */
-    uint8_t quota;              /* its tries in a round */
 } StoreScore;
 
-struct PdBalancer {
-    ScoreKind kind;
+typedef struct {
     uint32_t count;
     StoreScore *scores; /* by store */
-    NodeId *order;      /* by score, highest first; among equals the higher id comes first */
-    uint64_t *favoured; /* a bit for each of the few stores whose quota is above 1 */
+    NodeId *order;
     int64_t tolerant_resource;
-};
+} StoreRanking;
 
-PdBalancer *balancer_new(ScoreKind kind);
-void balancer_free(PdBalancer *balancer);
-void balancer_add_store(PdBalancer *balancer);
+/* Fills in all of a score but its position. */
+typedef void Appraisal(const PdCluster *pd, NodeId store, int64_t tolerant_resource, StoreScore *score);
 
-/* Fills in all of a standing but its place and quota. */
-typedef void Appraisal(const Pd *pd, NodeId store, int64_t tolerant_resource, StoreScore *score);
-/* Appraises the stores that have changed, or all if the margin has. False if no score, test or time has changed. */
-bool balancer_refresh(PdBalancer *balancer, const Pd *pd, int64_t tolerant_resource, Appraisal *appraise);
+/* Scores and sorts all stores, in a ranking that is all zeros or has been filled before. */
+void store_ranking_fill(StoreRanking *ranking, const PdCluster *pd, int64_t tolerant_resource, Appraisal *appraise);
+void store_ranking_clear(StoreRanking *ranking);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StoreRanking, store_ranking_clear)
 
-static inline bool balancer_should_balance(const PdBalancer *balancer, NodeId source, NodeId target)
+/* The highest score comes first, and among equals the higher id. */
+static inline bool store_ranking_comes_before(const StoreScore *scores, NodeId a, NodeId b)
 {
-    return balancer->scores[source].source_test > balancer->scores[target].target_test;
+    return scores[a].score > scores[b].score || (scores[a].score == scores[b].score && a > b);
 }
 
-/* After a visit to a store: its tries in the next round. */
-void balancer_note_visit(PdBalancer *balancer, NodeId store, bool fruitful);
-/* Fruitless visits, `times` to each of the stores before `end` in the order that can give at `now_ns`. */
-void balancer_note_misses(PdBalancer *balancer, uint32_t end, SimTime now_ns, int times);
+static inline bool balancer_should_balance(const StoreRanking *ranking, NodeId source, NodeId target)
+{
+    return ranking->scores[source].source_test > ranking->scores[target].target_test;
+}
 
-/* Ten picks from one of a store's lists: the first region that passes, or ID_NONE. */
-typedef bool DrawFilter(const Pd *pd, ShardId region, PeerList list);
-ShardId balancer_draw(const Pd *pd, NodeId store, PeerList list, CounterRng *rng, DrawFilter *passes);
+/* The MiB by which each side of a balancer's test is made worse (getTolerantResource). */
+int64_t balancer_tolerant_resource(const PdCluster *pd);
+
+enum { FULL_RETRY_QUOTA = 10 };
+
+/* After a visit to a store, its quota is reset or attenuated. */
+static inline void retry_quota_update(GByteArray *quotas, NodeId store, bool fruitful)
+{
+    quotas->data[store] = fruitful ? FULL_RETRY_QUOTA : (uint8_t)MAX(1, quotas->data[store] / 2);
+}
+
+/* Ten picks from one of a store's lists: the first region that passes, or ID_NONE (SelectOneRegion). */
+typedef bool DrawFilter(const PdCluster *pd, ShardId region, PeerList list, void *context);
+ShardId balancer_draw(const PdCluster *pd, NodeId store, PeerList list, CounterRng *rng, DrawFilter *passes,
+                      void *context);
 DrawFilter balancer_draws_healthy;
-/* The margin on each side of a balancer's test, in MiB. */
-int64_t balancer_tolerant_resource(const Pd *pd);

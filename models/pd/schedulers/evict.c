@@ -1,30 +1,32 @@
 #include "models/pd/schedulers/evict.h"
 
 #include "models/pd/core/region.h"
+#include "models/pd/filter/safeguard.h"
 #include "models/pd/operator/operator.h"
-#include "models/pd/placement/fit.h"
 #include "models/pd/schedulers/balancer.h"
 
-static bool is_any(G_GNUC_UNUSED const Pd *pd, G_GNUC_UNUSED ShardId region, G_GNUC_UNUSED PeerList list)
+static bool is_any(G_GNUC_UNUSED const PdCluster *pd, G_GNUC_UNUSED ShardId region, G_GNUC_UNUSED PeerList list,
+                   G_GNUC_UNUSED void *context)
 {
     return true;
 }
 
-/* A follower at random: neither its leaders nor the region's heat count. ID_NONE if none may lead. */
-static NodeId any_successor(const Pd *pd, ShardId region, CounterRng *rng)
+/* A follower at random: neither its leaders nor the region's load count. ID_NONE if none may lead. */
+static NodeId any_successor(const PdCluster *pd, ShardId region, CounterRng *rng)
 {
     NodeId chosen = ID_NONE;
     uint32_t count = 0;
     EACH_PEER (pd, region, peer)
-        if (region_leader(pd, region) != ID_NONE && fit_peer_may_lead(pd, peer) && counter_rng_below(rng, ++count) == 0)
+        if (region_leader(pd, region) != ID_NONE && safeguard_peer_may_lead(pd, peer) &&
+            counter_rng_below(rng, ++count) == 0)
             chosen = peer->store;
     return chosen;
 }
 
-static bool evict_one(Pd *pd, NodeId store, CounterRng *rng)
+static bool evict_one(PdCluster *pd, NodeId store, CounterRng *rng)
 {
-    ShardId region = balancer_draw(pd, store, LEADERS, rng, balancer_draws_healthy);
-    region = region == ID_NONE ? balancer_draw(pd, store, LEADERS, rng, is_any) : region;
+    ShardId region = balancer_draw(pd, store, LEADERS, rng, balancer_draws_healthy, NULL);
+    region = region == ID_NONE ? balancer_draw(pd, store, LEADERS, rng, is_any, NULL) : region;
     NodeId successor = any_successor(pd, region, rng);
     OperatorBuilder builder;
     builder_start(&builder, region, KIND_LEADER, PRIORITY_URGENT);
@@ -38,7 +40,7 @@ static bool evict_one(Pd *pd, NodeId store, CounterRng *rng)
     return true;
 }
 
-static bool has_movable_leader(const Pd *pd, NodeId store, CounterRng rng)
+static bool has_movable_leader(const PdCluster *pd, NodeId store, CounterRng rng)
 {
     const GArray *leaders = store_at(pd, store)->peers[LEADERS];
     for (uint32_t i = 0; i < leaders->len; i++)
@@ -47,8 +49,9 @@ static bool has_movable_leader(const Pd *pd, NodeId store, CounterRng rng)
     return false;
 }
 
-Round evict_round(Pd *pd, uint32_t round)
+Round evict_leader_schedule(Scheduling *scheduling, uint32_t round)
 {
+    PdCluster *pd = scheduling->pd;
     unsigned evicted = STORE_EVICTED | STORE_SLOW |
                        (settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_STOPPING) ? STORE_STOPPING : 0);
     Round result = ROUND_NOTHING;
@@ -65,8 +68,9 @@ Round evict_round(Pd *pd, uint32_t round)
     return result;
 }
 
-Round evict_rejected_round(Pd *pd, uint32_t round)
+Round label_schedule(Scheduling *scheduling, uint32_t round)
 {
+    PdCluster *pd = scheduling->pd;
     Round result = ROUND_NOTHING;
     CounterRng rng = counter_rng_now(pd, FOR_LABEL, round);
     uint32_t stores = pd->stores->len;
@@ -75,7 +79,7 @@ Round evict_rejected_round(Pd *pd, uint32_t round)
         if (!(store_at(pd, store)->flags & STORE_REJECTS_LEADERS) || !has_movable_leader(pd, store, rng))
             continue;
         result = ROUND_MISSED;
-        ShardId region = balancer_draw(pd, store, LEADERS, &rng, is_any);
+        ShardId region = balancer_draw(pd, store, LEADERS, &rng, is_any, NULL);
         NodeId successor = any_successor(pd, region, &rng);
         OperatorBuilder builder;
         builder_start(&builder, region, KIND_LEADER, PRIORITY_MEDIUM);

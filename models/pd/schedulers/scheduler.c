@@ -1,21 +1,19 @@
 #include "models/pd/schedulers/scheduler.h"
 
-#include "models/pd/core/observers.h"
-#include "models/pd/fast/leader_candidates.h"
 #include "models/pd/operator/operator.h"
 #include "models/pd/schedulers/balance_leader.h"
 #include "models/pd/schedulers/balance_region.h"
+#include "models/pd/schedulers/balancer.h"
 #include "models/pd/schedulers/evict.h"
 #include "models/pd/schedulers/hot_scheduler.h"
-
-typedef enum { BALANCE_REGION, BALANCE_LEADER, EVICT_LEADERS, HOT_REGIONS, LABELS, SCHEDULERS } SchedulerId;
+#include "models/pd/tikv/snapshot.h"
 
 #define BACKOFF 1.3
 /* A scheduler that has drawn in vain for this long no longer keeps a run from being settled. */
 #define PATIENCE_NS (30 * SIM_MINUTE)
 
 typedef struct {
-    Round (*round)(Pd *pd, uint32_t round);
+    Schedule *schedule;
     OperatorKind kind;
     size_t limit; /* the setting's offset */
     SimTime shortest_ns, longest_ns;
@@ -23,64 +21,85 @@ typedef struct {
 } SchedulerType;
 
 static const SchedulerType types[SCHEDULERS] = {
-    [BALANCE_REGION] = { balance_region_round, KIND_REGION, offsetof(PdSettings, region_limit), 10 * SIM_MILLISECOND,
+    [BALANCE_REGION] = { balance_region_schedule, KIND_REGION, offsetof(PdSettings, region_limit), 10 * SIM_MILLISECOND,
                          5 * SIM_SECOND, SCHEDULER_BALANCE_REGION },
-    [BALANCE_LEADER] = { balance_leader_round, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
+    [BALANCE_LEADER] = { balance_leader_schedule, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
                          5 * SIM_SECOND, SCHEDULER_BALANCE_LEADER },
-    [EVICT_LEADERS] = { evict_round, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
+    [EVICT_LEADERS] = { evict_leader_schedule, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
                         5 * SIM_SECOND, SCHEDULER_KINDS },
-    [HOT_REGIONS] = { hot_scheduler_round, KIND_HOT, offsetof(PdSettings, hot_limit), SIM_SECOND,
+    [HOT_REGIONS] = { hot_scheduler_schedule, KIND_HOT, offsetof(PdSettings, hot_limit), SIM_SECOND,
                       1300 * SIM_MILLISECOND, SCHEDULER_HOT_REGION },
-    [LABELS] = { evict_rejected_round, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
-                 5 * SIM_SECOND, SCHEDULER_LABEL },
+    [LABELS] = { label_schedule, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND, 5 * SIM_SECOND,
+                 SCHEDULER_LABEL },
 };
 
 typedef struct {
     Timer timer;
     SimTime fired_ns, interval_ns;
-    bool asleep, hopeful;
+    bool hopeful;
 } Loop;
 
 struct Schedulers {
+    Scheduling scheduling;
+    const SchedulerOps *ops;
+    void *self;
     Loop loops[SCHEDULERS];
 };
 
-Schedulers *schedulers_new(void)
+Schedulers *schedulers_new(PdCluster *pd, const SchedulerOps *ops)
 {
     Schedulers *schedulers = g_new0(Schedulers, 1);
+    schedulers->scheduling = (Scheduling){ pd, { g_byte_array_new(), g_byte_array_new() }, hot_scheduler_new() };
+    schedulers->ops = ops;
     for (SchedulerId id = 0; id < SCHEDULERS; id++)
-        schedulers->loops[id] = (Loop){ .interval_ns = types[id].shortest_ns, .asleep = true };
+        schedulers->loops[id].interval_ns = types[id].shortest_ns;
+    schedulers->self = ops->create(schedulers, &schedulers->scheduling);
     return schedulers;
 }
 
 void schedulers_free(Schedulers *schedulers)
 {
+    if (schedulers->ops->destroy)
+        schedulers->ops->destroy(schedulers->self);
+    for (ScoreKind kind = 0; kind < SCORE_KINDS; kind++)
+        g_byte_array_unref(schedulers->scheduling.retry_quotas[kind]);
+    hot_scheduler_free(schedulers->scheduling.hot);
     g_free(schedulers);
 }
 
-void schedulers_reset(Pd *pd)
+void schedulers_notice(Schedulers *schedulers, News news, uint32_t id, unsigned detail)
 {
-    balance_region_reset(pd);
-    leader_candidates_reset(pd->candidates);
+    if (schedulers->ops->notice)
+        schedulers->ops->notice(schedulers->self, news, id, detail);
 }
 
-void schedulers_region_changed(Pd *pd, ShardId region)
+void schedulers_add_store(Schedulers *schedulers)
 {
-    balance_region_follow(pd, region);
-    leader_candidates_follow(pd, region);
-    if (pd->cluster->begun)
-        schedulers_wake(pd);
+    for (ScoreKind kind = 0; kind < SCORE_KINDS; kind++)
+        g_byte_array_append(schedulers->scheduling.retry_quotas[kind], &(uint8_t){ FULL_RETRY_QUOTA }, 1);
+    schedulers_notice(schedulers, NEWS_STORE_ADDED, 0, 0);
+}
+
+void schedulers_hot_operator_ended(Schedulers *schedulers, ShardId region, bool succeeded)
+{
+    hot_scheduler_operator_ended(&schedulers->scheduling, region, succeeded);
+    schedulers_notice(schedulers, NEWS_HOT_OPERATOR_ENDED, 0, 0);
+}
+
+bool schedulers_take_reports(Schedulers *schedulers)
+{
+    return schedulers->ops->take_reports(schedulers->self);
 }
 
 /* The data lies at time 0 as the balancers left it before they were stopped. */
-static bool is_running(const Pd *pd, SchedulerId id)
+static bool is_running(const PdCluster *pd, SchedulerId id)
 {
     SchedulerKind kind = types[id].listed_as;
     return !pd->cluster->begun ||
            (!pd->settings.halted && (kind == SCHEDULER_KINDS || settings_run_scheduler(&pd->settings, kind)));
 }
 
-static bool is_allowed(const Pd *pd, SchedulerId id)
+bool scheduler_is_allowed(const PdCluster *pd, SchedulerId id)
 {
     return is_running(pd, id) &&
            operators_running(pd, types[id].kind) < G_STRUCT_MEMBER(int, &pd->settings, types[id].limit);
@@ -88,79 +107,102 @@ static bool is_allowed(const Pd *pd, SchedulerId id)
 
 static void fire(void *context, uint32_t turn);
 
-static void set_timer(Pd *pd, SchedulerId id, SimTime at_ns)
+static void set_timer(Schedulers *schedulers, SchedulerId id, SimTime at_ns)
 {
-    if (pd->profile->authority)
-        return;
-    pd->schedulers->loops[id].asleep = false;
-    queue_reschedule_late(pd->cluster->queue, &pd->schedulers->loops[id].timer, at_ns, TURN_SCHEDULERS + id, fire, pd);
-}
-
-static Round try_rounds(Pd *pd, SchedulerId id, uint32_t first)
-{
-    Round result = ROUND_MISSED;
-    for (uint32_t round = 0; round < ROUNDS && result == ROUND_MISSED; round++)
-        result = types[id].round(pd, first + round);
-    return result;
+    const PdCluster *pd = schedulers->scheduling.pd;
+    if (!pd->is_scheduled_outside)
+        queue_reschedule_late(pd->cluster->queue, &schedulers->loops[id].timer, at_ns, TURN_SCHEDULERS + id, fire,
+                              schedulers);
 }
 
 static void fire(void *context, uint32_t turn)
 {
-    Pd *pd = context;
+    Schedulers *schedulers = context;
+    PdCluster *pd = schedulers->scheduling.pd;
     SchedulerId id = turn - TURN_SCHEDULERS;
-    Loop *loop = &pd->schedulers->loops[id];
+    Loop *loop = &schedulers->loops[id];
     bool backed_off = loop->interval_ns == types[id].longest_ns;
-    bool rests = !is_allowed(pd, id);
+    bool is_idle = !scheduler_is_allowed(pd, id);
     loop->fired_ns = pd_now(pd);
-    if (id == BALANCE_REGION)
-        balance_region_note_backoff(pd, backed_off);
-    if (!rests) {
-        Round result = try_rounds(pd, id, 0);
+    if (!is_idle) {
+        Round result = schedulers->ops->schedule(schedulers->self, id, 0, backed_off);
         loop->hopeful = result != ROUND_NOTHING;
         loop->interval_ns = result == ROUND_FOUND
                                 ? types[id].shortest_ns
                                 : MIN(types[id].longest_ns, (SimTime)((double)loop->interval_ns * BACKOFF));
-        rests = backed_off && result == ROUND_NOTHING;
+        is_idle = backed_off && result == ROUND_NOTHING;
     } else if (id == BALANCE_REGION) {
         pd->balancer_hold = is_running(pd, id) && pd->settings.region_limit > 0 && loop->hopeful
                                 ? "schedule.region-schedule-limit"
                                 : NULL;
     }
     if (id == BALANCE_REGION)
-        NOTIFY(pd->observers->hold_changed, pd);
-    loop->asleep = rests && !pd->profile->never_rests;
-    if (!loop->asleep)
-        set_timer(pd, id, pd_now(pd) + loop->interval_ns);
+        snapshots_report_hold(pd);
+    if (is_idle && schedulers->ops->sleep)
+        schedulers->ops->sleep(schedulers->self, id);
+    else
+        set_timer(schedulers, id, pd_now(pd) + loop->interval_ns);
 }
 
-void schedulers_wake(Pd *pd)
+void schedulers_resume(Schedulers *schedulers, SchedulerId id)
 {
-    for (SchedulerId id = 0; id < SCHEDULERS; id++) {
-        const Loop *loop = &pd->schedulers->loops[id];
-        if (!loop->asleep || (!is_allowed(pd, id) && !pd->profile->never_rests))
-            continue;
-        SimTime missed = (MAX(pd_now(pd) - 1, loop->fired_ns) - loop->fired_ns) / loop->interval_ns;
-        set_timer(pd, id, loop->fired_ns + (missed + 1) * loop->interval_ns);
-    }
+    const Loop *loop = &schedulers->loops[id];
+    SimTime missed = (MAX(pd_now(schedulers->scheduling.pd) - 1, loop->fired_ns) - loop->fired_ns) / loop->interval_ns;
+    set_timer(schedulers, id, loop->fired_ns + (missed + 1) * loop->interval_ns);
 }
 
-bool schedulers_will_act(const Pd *pd)
+bool schedulers_will_act(const Schedulers *schedulers)
 {
+    const PdCluster *pd = schedulers->scheduling.pd;
     for (SchedulerId id = 0; id < SCHEDULERS; id++)
-        if (pd->schedulers->loops[id].hopeful && is_allowed(pd, id) && pd_now(pd) - pd->last_change_ns < PATIENCE_NS)
+        if (schedulers->loops[id].hopeful && scheduler_is_allowed(pd, id) &&
+            pd_now(pd) - pd->last_change_ns < PATIENCE_NS)
             return true;
     return false;
 }
 
-void schedulers_settle(Pd *pd)
+void schedulers_settle(Schedulers *schedulers)
 {
     enum { FRUITLESS_FIRINGS = 30 };
-    /* Regions larger than the margin can bounce for ever. */
+    const PdCluster *pd = schedulers->scheduling.pd;
+    /* Regions larger than the tolerant resource can bounce for ever. */
     uint32_t most_firings = (uint32_t)MIN(4 * pd->region_count + 100, UINT32_MAX / ROUNDS);
     for (SchedulerId id = 0; id <= BALANCE_LEADER; id++) {
         uint32_t fruitless = 0;
-        for (uint32_t firing = 0; firing < most_firings && fruitless < FRUITLESS_FIRINGS && is_allowed(pd, id);
-             firing++)
-            fruitless = try_rounds(pd, id, firing * ROUNDS) == ROUND_FOUND ? 0 : fruitless + 1;
+        for (uint32_t firing = 0;
+             firing < most_firings && fruitless < FRUITLESS_FIRINGS && scheduler_is_allowed(pd, id); firing++)
+            fruitless = schedulers->ops->schedule(schedulers->self, id, firing * ROUNDS, false) == ROUND_FOUND
+                            ? 0
+                            : fruitless + 1;
     }
 }
+
+Round scheduler_plain_round(Scheduling *scheduling, SchedulerId id, uint32_t round)
+{
+    return types[id].schedule(scheduling, round);
+}
+
+static void *start_all(Schedulers *schedulers, Scheduling *scheduling)
+{
+    for (SchedulerId id = 0; id < SCHEDULERS; id++)
+        schedulers_resume(schedulers, id);
+    return scheduling;
+}
+
+static Round take_every_round(void *scheduling, SchedulerId id, uint32_t first, G_GNUC_UNUSED bool backed_off)
+{
+    Round result = ROUND_MISSED;
+    for (uint32_t round = first; round < first + ROUNDS && result != ROUND_FOUND; round++)
+        result = scheduler_plain_round(scheduling, id, round);
+    return result;
+}
+
+static bool take_every_report(void *scheduling)
+{
+    hot_scheduler_take_reports(scheduling);
+    return true;
+}
+
+const SchedulerOps plain_scheduler_ops = { .create = start_all,
+                                           .schedule = take_every_round,
+                                           .take_reports = take_every_report };

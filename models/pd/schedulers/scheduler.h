@@ -1,27 +1,59 @@
-/* The loop that each of PD's schedulers runs in: a timer that backs off, and up to ten rounds each time that it fires.
- *
- * A scheduler that can be shown to have nothing to do sleeps, and the next change wakes it in step.
+/* The loop that each of PD's schedulers runs in (ScheduleController): a timer that backs off, and up to ten rounds each
+ * time that it fires.
  */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/schedulers/round.h"
 
+typedef enum { BALANCE_REGION, BALANCE_LEADER, EVICT_LEADERS, HOT_REGIONS, LABELS, SCHEDULERS } SchedulerId;
+typedef struct Schedulers Schedulers;
+
+/* What a cache may have to hear of. The comments name the id and the detail that come with it. */
 typedef enum {
-    ROUND_FOUND,
-    ROUND_MISSED,  /* another round's draws might do better */
-    ROUND_HELD,    /* none can now, but time alone will change that */
-    ROUND_NOTHING, /* none can until something changes */
-} Round;
+    NEWS_ANY,            /* something that a scheduler reads, besides the more exact news of it */
+    NEWS_REGION_CHANGED, /* the region */
+    NEWS_REGION_RESIZED, /* the region */
+    NEWS_PEER_REMOVING,  /* the peer */
+    NEWS_STORE_ADDED,
+    NEWS_STORE_FLAGGED, /* no id; the flags */
+    NEWS_NODE_LOST_OR_BACK,
+    NEWS_TABLE_DELETED,
+    NEWS_RECONFIGURED, /* stores, labels, rules or settings */
+    NEWS_HOT_PEERS,    /* a hot_cache_list_id; bits of HotChange */
+    NEWS_HOT_OPERATOR_ENDED,
+} News;
 
-/* A round is told its number, which counts within one firing of the timer. */
-enum { ROUNDS = 10 };
+/* `self` is what `create` returned. */
+typedef struct SchedulerOps {
+    void *(*create)(Schedulers *schedulers, Scheduling *scheduling);
+    /* One firing's rounds, numbered from `first`. `backed_off` if the timer has reached its longest interval. */
+    Round (*schedule)(void *self, SchedulerId id, uint32_t first, bool backed_off);
+    /* Takes the hot peers' reports at a store heartbeat. False if the next would change nothing. */
+    bool (*take_reports)(void *self);
 
-Schedulers *schedulers_new(void);
+    /* The rest may be NULL. */
+    void (*destroy)(void *self);
+    void (*notice)(void *self, News news, uint32_t id, unsigned detail);
+    /* The scheduler can do nothing until something changes, and its timer stays off until schedulers_resume. */
+    void (*sleep)(void *self, SchedulerId id);
+} SchedulerOps;
+
+/* The rules as upstream has them, with no cache. */
+extern const SchedulerOps plain_scheduler_ops;
+
+Schedulers *schedulers_new(PdCluster *pd, const SchedulerOps *ops);
 void schedulers_free(Schedulers *schedulers);
-/* Stores, labels, rules or settings have changed. */
-void schedulers_reset(Pd *pd);
-void schedulers_wake(Pd *pd);
-void schedulers_region_changed(Pd *pd, ShardId region);
-bool schedulers_will_act(const Pd *pd);
+void schedulers_add_store(Schedulers *schedulers);
+void schedulers_notice(Schedulers *schedulers, News news, uint32_t id, unsigned detail);
+void schedulers_hot_operator_ended(Schedulers *schedulers, ShardId region, bool succeeded);
+bool schedulers_take_reports(Schedulers *schedulers);
+bool schedulers_will_act(const Schedulers *schedulers);
 /* Before time 0: runs the balancers until they are content. */
-void schedulers_settle(Pd *pd);
+void schedulers_settle(Schedulers *schedulers);
+
+/* For a table of functions: one round of the plain rule. */
+Round scheduler_plain_round(Scheduling *scheduling, SchedulerId id, uint32_t round);
+/* It is switched on, and under its limit of operators (IsScheduleAllowed). */
+bool scheduler_is_allowed(const PdCluster *pd, SchedulerId id);
+/* Sets its timer as if that had gone on firing. */
+void schedulers_resume(Schedulers *schedulers, SchedulerId id);

@@ -5,6 +5,7 @@
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
 #include "models/pd/core/fetch.h"
+#include "models/pd/core/mutable.h"
 #include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
 #include "sim/util/units.h"
@@ -27,7 +28,7 @@ HotCache *hot_cache_new(void)
 {
     HotCache *cache = g_new(HotCache, 1);
     *cache = (HotCache){ g_array_new(FALSE, FALSE, sizeof(HotPeerStat)), ids_new(),
-                         g_array_new(FALSE, FALSE, sizeof(StoreHotPeers)) };
+                         g_array_new(FALSE, FALSE, sizeof(StoreHotPeers)), ids_new() };
     g_array_set_clear_func(cache->lists, clear_list);
     return cache;
 }
@@ -37,6 +38,7 @@ void hot_cache_free(HotCache *cache)
     g_array_unref(cache->entries);
     g_array_unref(cache->free_slots);
     g_array_unref(cache->lists);
+    g_array_unref(cache->firsts);
     g_free(cache);
 }
 
@@ -49,7 +51,7 @@ void hot_cache_add_store(HotCache *cache)
     }
 }
 
-bool hot_cache_is_empty(const Pd *pd)
+bool hot_cache_is_empty(const PdCluster *pd)
 {
     return pd->hot_cache->entries->len == pd->hot_cache->free_slots->len;
 }
@@ -59,25 +61,25 @@ bool hot_cache_is_visible(const HotPeerStat *stat)
     return stat->hot && stat->anti_count == full_anti_counts[stat->flow];
 }
 
-SimTime hot_cache_period_ns(const Pd *pd, HotFlow flow)
+SimTime hot_cache_period_ns(const PdCluster *pd, HotFlow flow)
 {
     return flow == READS ? pd->settings.store_heartbeat_ns : pd->settings.region_heartbeat_ns;
 }
 
-void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads)
+void hot_cache_loads(const PdCluster *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads)
 {
     loads[DIM_BYTE] = bytes_s;
     loads[DIM_KEY] = loads[DIM_QUERY] = bytes_s / request_bytes;
     loads[DIM_CPU] = flow == READS ? 100 * sim_seconds(pd->settings.query_cpu_ns) * loads[DIM_QUERY] : 0;
 }
 
-static double rate_of(const Pd *pd, ShardId region, HotFlow flow)
+static double rate_of(const PdCluster *pd, ShardId region, HotFlow flow)
 {
     Load load = shard_load(cluster_shard(pd->cluster, region));
     return flow == READS ? load.read_bytes_s : load.write_bytes_s;
 }
 
-static bool reaches(const Pd *pd, double bytes_s, DataId table, HotFlow flow, const double *thresholds)
+static bool reaches(const PdCluster *pd, double bytes_s, DataId table, HotFlow flow, const double *thresholds)
 {
     double loads[DIMS];
     hot_cache_loads(pd, bytes_s, cluster_data(pd->cluster, table)->request_bytes, flow, loads);
@@ -87,87 +89,85 @@ static bool reaches(const Pd *pd, double bytes_s, DataId table, HotFlow flow, co
     return any;
 }
 
-static void stir(StoreHotPeers *list)
+static HotPeerStat *entry_mut(PdCluster *pd, uint32_t id)
 {
-    list->restless = true;
-    list->version++;
-    list->revision++;
+    return &g_array_index(pd->hot_cache->entries, HotPeerStat, id);
 }
 
-static void set_hot(Pd *pd, HotPeerStat *stat, bool hot)
+static uint32_t *first_mut(PdCluster *pd, ShardId region)
+{
+    while (pd->hot_cache->firsts->len <= region)
+        ids_add(pd->hot_cache->firsts, ID_NONE);
+    return &g_array_index(pd->hot_cache->firsts, uint32_t, region);
+}
+
+static void notify(PdCluster *pd, const HotPeerStat *stat, unsigned how)
+{
+    pd->observers->hot_peers_changed(pd, hot_cache_list_id(stat->store, stat->flow), how);
+}
+
+static void set_hot(PdCluster *pd, HotPeerStat *stat, bool hot)
 {
     if (stat->hot == hot)
         return;
-    Region *region = region_at(pd, stat->region);
+    Region *region = region_mut(pd, stat->region);
     stat->hot = hot;
     region->hot_peers = (uint8_t)(region->hot_peers + (hot ? 1 : -1));
     if (region->hot_peers == hot)
         region_changed(pd, stat->region);
 }
 
-static void add_entry(Pd *pd, HotPeerStat stat)
+static void add_entry(PdCluster *pd, HotPeerStat stat)
 {
     uint32_t id = ids_take_slot(pd->hot_cache->entries, pd->hot_cache->free_slots);
-    StoreHotPeers *list = hot_cache_list(pd, stat.store, stat.flow);
-    Region *region = region_at(pd, stat.region);
-    stat.next = region->first_stat;
+    const StoreHotPeers *list = hot_cache_list(pd, stat.store, stat.flow);
+    Region *region = region_mut(pd, stat.region);
+    stat.next = hot_cache_first(pd, stat.region);
     stat.position = list->entries->len;
-    *hot_cache_entry(pd, id) = stat;
-    region->first_stat = id;
+    *entry_mut(pd, id) = stat;
+    *first_mut(pd, stat.region) = id;
     region->hot_peers = (uint8_t)(region->hot_peers + stat.hot);
     ids_add(list->entries, id);
-    list->loads_changed |= stat.tracked;
-    stir(list);
+    notify(pd, &stat, stat.tracked ? HOT_TRACKED : 0);
 }
 
-static void remove_entry(Pd *pd, uint32_t id)
+static void remove_entry(PdCluster *pd, uint32_t id)
 {
-    HotPeerStat *stat = hot_cache_entry(pd, id);
-    StoreHotPeers *list = hot_cache_list(pd, stat->store, stat->flow);
+    HotPeerStat *stat = entry_mut(pd, id);
+    const StoreHotPeers *list = hot_cache_list(pd, stat->store, stat->flow);
     set_hot(pd, stat, false);
-    uint32_t *link = &region_at(pd, stat->region)->first_stat;
+    uint32_t *link = first_mut(pd, stat->region);
     while (*link != id)
-        link = &hot_cache_entry(pd, *link)->next;
+        link = &entry_mut(pd, *link)->next;
     *link = stat->next;
-    hot_cache_entry(pd, ids_at(list->entries, list->entries->len - 1))->position = stat->position;
+    entry_mut(pd, ids_at(list->entries, list->entries->len - 1))->position = stat->position;
     g_array_remove_index_fast(list->entries, stat->position);
-    list->loads_changed |= stat->tracked;
-    stir(list);
     ids_add(pd->hot_cache->free_slots, id);
-    NOTIFY(pd->observers->hot_peers_changed, pd);
+    notify(pd, stat, HOT_REMOVED | (stat->tracked ? HOT_TRACKED : 0));
 }
 
-void hot_cache_note_change(Pd *pd, ShardId region)
+void hot_cache_forget(PdCluster *pd, ShardId region)
 {
-    if (!region_is_hot(pd, region))
-        return;
-    for (uint32_t id = region_at(pd, region)->first_stat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
-        hot_cache_list(pd, hot_cache_entry(pd, id)->store, hot_cache_entry(pd, id)->flow)->revision++;
-    NOTIFY(pd->observers->hot_peers_changed, pd);
+    while (hot_cache_first(pd, region) != ID_NONE)
+        remove_entry(pd, hot_cache_first(pd, region));
 }
 
-void hot_cache_forget(Pd *pd, ShardId region)
-{
-    while (region_at(pd, region)->first_stat != ID_NONE)
-        remove_entry(pd, region_at(pd, region)->first_stat);
-}
-
-static bool belongs_on(const Pd *pd, ShardId region, HotFlow flow, NodeId store)
+static bool belongs_on(const PdCluster *pd, ShardId region, HotFlow flow, NodeId store)
 {
     return flow == READS ? region_leader(pd, region) == store : region_peer_on(pd, region, store) != NULL;
 }
 
 /* With ID_NONE, on any store. */
-static const HotPeerStat *find_entry(const Pd *pd, ShardId region, HotFlow flow, NodeId store)
+static const HotPeerStat *find_entry(const PdCluster *pd, ShardId region, HotFlow flow, NodeId store)
 {
-    for (uint32_t id = region_at(pd, region)->first_stat; id != ID_NONE; id = hot_cache_entry(pd, id)->next)
+    for (uint32_t id = hot_cache_first(pd, region); id != ID_NONE; id = hot_cache_entry(pd, id)->next)
         if (hot_cache_entry(pd, id)->flow == flow && (store == ID_NONE || hot_cache_entry(pd, id)->store == store))
             return hot_cache_entry(pd, id);
     return NULL;
 }
 
 /* A peer that is new to a store inherits the entry of another, so that heat follows a move. */
-static void add_missing(Pd *pd, ShardId region, HotFlow flow)
+static void add_missing(PdCluster *pd, ShardId region, HotFlow flow)
 {
     const HotPeerStat *other = find_entry(pd, region, flow, ID_NONE);
     DataId table = cluster_shard(pd->cluster, region)->data;
@@ -187,16 +187,16 @@ static void add_missing(Pd *pd, ShardId region, HotFlow flow)
     }
 }
 
-void hot_cache_follow(Pd *pd, ShardId region)
+void hot_cache_follow(PdCluster *pd, ShardId region)
 {
     for (HotFlow flow = 0; flow < FLOWS; flow++)
         add_missing(pd, region, flow);
-    for (uint32_t id = region_at(pd, region)->first_stat, next = 0; id != ID_NONE; id = next) {
-        HotPeerStat *stat = hot_cache_entry(pd, id);
+    for (uint32_t id = hot_cache_first(pd, region), next = 0; id != ID_NONE; id = next) {
+        HotPeerStat *stat = entry_mut(pd, id);
         next = stat->next;
         double bytes_s = rate_of(pd, region, stat->flow);
         if (bytes_s != stat->followed_bytes_s || stat->leader != region_leader(pd, region))
-            stir(hot_cache_list(pd, stat->store, stat->flow));
+            notify(pd, stat, 0);
         stat->followed_bytes_s = bytes_s;
         if (stat->leader != region_leader(pd, region))
             stat->leader_changed_ns = pd_now(pd);
@@ -207,7 +207,7 @@ void hot_cache_follow(Pd *pd, ShardId region)
 }
 
 /* One period's report. True if the entry has changed in a way that anything reads. */
-static bool report(Pd *pd, HotPeerStat *stat, StoreHotPeers *list)
+static bool report(PdCluster *pd, HotPeerStat *stat, const StoreHotPeers *list, bool *loads_changed)
 {
     int full = full_anti_counts[stat->flow];
     int enough = pd->settings.hot.hits_threshold;
@@ -216,7 +216,7 @@ static bool report(Pd *pd, HotPeerStat *stat, StoreHotPeers *list)
     if (!stat->tracked && !warm)
         return false;
     if (!stat->tracked) {
-        stat->tracked = list->loads_changed = true;
+        stat->tracked = *loads_changed = true;
         stat->degree = 0;
         stat->anti_count = full;
         stat->bytes_s = (Median){ .count = 0 };
@@ -228,19 +228,21 @@ static bool report(Pd *pd, HotPeerStat *stat, StoreHotPeers *list)
     stat->degree = MIN(stat->degree + (warm ? 1 : -1), most_degree);
     stat->anti_count = MIN(stat->anti_count + (warm ? 1 : -1), full);
     stat->tracked = stat->anti_count > 0;
-    list->loads_changed |= !stat->tracked;
+    *loads_changed |= !stat->tracked;
     double loads[DIMS];
     hot_cache_loads(pd, stat->bytes_s.value, cluster_data(pd->cluster, stat->table)->request_bytes, stat->flow, loads);
     for (Dimension dim = 0; dim < DIMS; dim++) {
-        list->loads_changed |= stat->loads[dim] != rint(loads[dim]);
+        *loads_changed |= stat->loads[dim] != rint(loads[dim]);
         stat->loads[dim] = rint(loads[dim]);
     }
     set_hot(pd, stat, stat->tracked && stat->degree >= enough);
     return changes;
 }
 
-static void update_thresholds(const Pd *pd, StoreHotPeers *list, HotFlow flow)
+bool hot_cache_update_thresholds(PdCluster *pd, NodeId store, HotFlow flow)
 {
+    StoreHotPeers *list = &g_array_index(pd->hot_cache->lists, StoreHotPeers, hot_cache_list_id(store, flow));
+    bool changed = false;
     size_t room = list->entries->len;
     size_t count = 0;
     g_autofree double *by_dimension = g_new(double, DIMS *room + 1);
@@ -256,55 +258,32 @@ static void update_thresholds(const Pd *pd, StoreHotPeers *list, HotFlow flow)
         double sixtieth = count < PEERS_BEFORE_THRESHOLDS_RISE
                               ? 0
                               : gsl_stats_select(loads, 1, count, count - PEERS_BEFORE_THRESHOLDS_RISE);
-        list->thresholds[dim] = fmax(least_thresholds[flow][dim], THRESHOLD_SHARE * sixtieth);
+        double threshold = fmax(least_thresholds[flow][dim], THRESHOLD_SHARE * sixtieth);
+        changed |= threshold != list->thresholds[dim];
+        list->thresholds[dim] = threshold;
     }
+    return changed;
 }
 
-static void report_list(Pd *pd, StoreHotPeers *list, HotFlow flow)
+bool hot_cache_report(PdCluster *pd, NodeId store, HotFlow flow, bool *loads_changed)
 {
+    const StoreHotPeers *list = hot_cache_list(pd, store, flow);
     bool changed = false;
     for (uint32_t i = list->entries->len; i-- > 0;)
         FETCH_AHEAD(hot_cache_entry(pd, ids_at(list->entries, i)));
     for (uint32_t i = list->entries->len; i-- > 0;) {
         uint32_t id = ids_at(list->entries, i);
-        HotPeerStat *stat = hot_cache_entry(pd, id);
+        HotPeerStat *stat = entry_mut(pd, id);
         /* A new entry's first report must cover a whole period. */
         bool too_new = pd_now(pd) - stat->made_ns < hot_cache_period_ns(pd, flow) && flow == WRITES;
-        changed |= too_new || report(pd, stat, list);
+        changed |= too_new || report(pd, stat, list, loads_changed);
         if (!stat->tracked && !reaches(pd, stat->followed_bytes_s, stat->table, flow, least_thresholds[flow]))
             remove_entry(pd, id);
     }
-    double before[DIMS];
-    memcpy(before, list->thresholds, sizeof before);
-    if (list->loads_changed || pd->profile->never_rests)
-        update_thresholds(pd, list, flow);
-    list->loads_changed = false;
-    for (Dimension dim = 0; dim < DIMS; dim++)
-        changed |= before[dim] != list->thresholds[dim];
-    list->restless = changed;
-    list->version += changed;
-    list->revision++;
-    if (changed)
-        NOTIFY(pd->observers->hot_peers_changed, pd);
+    return changed;
 }
 
-void hot_cache_stir(Pd *pd)
+bool hot_cache_is_due(const PdCluster *pd, HotFlow flow)
 {
-    for (uint32_t i = 0; i < pd->hot_cache->lists->len; i++)
-        stir(&g_array_index(pd->hot_cache->lists, StoreHotPeers, i));
-}
-
-bool hot_cache_tick(Pd *pd)
-{
-    bool restless = false;
-    for (HotFlow flow = 0; flow < FLOWS; flow++) {
-        bool is_due = pd_now(pd) % hot_cache_period_ns(pd, flow) < pd->settings.store_heartbeat_ns;
-        for (NodeId store = 0; store < pd->stores->len; store++) {
-            StoreHotPeers *list = hot_cache_list(pd, store, flow);
-            if (is_due && (list->restless || pd->profile->never_rests))
-                report_list(pd, list, flow);
-            restless |= list->restless;
-        }
-    }
-    return restless;
+    return pd_now(pd) % hot_cache_period_ns(pd, flow) < pd->settings.store_heartbeat_ns;
 }

@@ -1,14 +1,16 @@
 /* PD's statistics of hot peers (HotPeerCache). Keys, queries and CPU are in proportion to a region's bytes.
  *
- * Only peers that could pass the least thresholds have an entry, and a store's entries are visited only until they have
- * come to rest. Reads go to the leader, so only a leader has one for reads.
+ * Only peers that could pass the least thresholds have an entry. Reads go to the leader, so only a leader has one for
+ * reads.
  */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
 #include "models/pd/statistics/median.h"
 
 typedef enum { READS, WRITES, FLOWS } HotFlow;
+/* Of an entry that has changed between reports: it counts for the thresholds; it is gone. */
+typedef enum { HOT_TRACKED = 1, HOT_REMOVED = 2 } HotChange;
 
 typedef struct {
     ShardId region;
@@ -28,45 +30,55 @@ typedef struct {
 /* Of one store, for one flow. */
 typedef struct {
     GArray *entries; /* ids for hot_cache_entry */
-    bool restless;
-    bool loads_changed; /* of its tracked entries, since the thresholds were worked out */
-    uint64_t version;   /* counts changes of the entries and of their regions' loads */
-    uint64_t revision;  /* counts those, its reports, and changes of its hot regions' peers */
     double thresholds[DIMS];
     double tenth[DIMS]; /* the load of its tenth hottest peer; INFINITY with fewer */
 } StoreHotPeers;
 
 struct HotCache {
     GArray *entries, *free_slots;
-    GArray *lists; /* HeatList, by store and then flow */
+    GArray *lists;  /* StoreHotPeers, by hot_cache_list_id */
+    GArray *firsts; /* by region: its first entry, or ID_NONE */
 };
 
 HotCache *hot_cache_new(void);
 void hot_cache_free(HotCache *cache);
 void hot_cache_add_store(HotCache *cache);
 
-static inline StoreHotPeers *hot_cache_list(const Pd *pd, NodeId store, HotFlow flow)
+static inline uint32_t hot_cache_list_id(NodeId store, HotFlow flow)
 {
-    return &g_array_index(pd->hot_cache->lists, StoreHotPeers, store * FLOWS + flow);
+    return store * FLOWS + flow;
 }
 
-static inline HotPeerStat *hot_cache_entry(const Pd *pd, uint32_t id)
+static inline const StoreHotPeers *hot_cache_list(const PdCluster *pd, NodeId store, HotFlow flow)
+{
+    return &g_array_index(pd->hot_cache->lists, StoreHotPeers, hot_cache_list_id(store, flow));
+}
+
+static inline const HotPeerStat *hot_cache_entry(const PdCluster *pd, uint32_t id)
 {
     return &g_array_index(pd->hot_cache->entries, HotPeerStat, id);
 }
 
+/* The others follow by `next`. ID_NONE if the region has none. */
+static inline uint32_t hot_cache_first(const PdCluster *pd, ShardId region)
+{
+    return region < pd->hot_cache->firsts->len ? ids_at(pd->hot_cache->firsts, region) : ID_NONE;
+}
+
 /* Whether the hot scheduler sees it. */
 bool hot_cache_is_visible(const HotPeerStat *stat);
-SimTime hot_cache_period_ns(const Pd *pd, HotFlow flow);
-void hot_cache_loads(const Pd *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads);
-bool hot_cache_is_empty(const Pd *pd);
+SimTime hot_cache_period_ns(const PdCluster *pd, HotFlow flow);
+void hot_cache_loads(const PdCluster *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads);
+bool hot_cache_is_empty(const PdCluster *pd);
 
 /* The region's load, peers or leader have changed. */
-void hot_cache_follow(Pd *pd, ShardId region);
-/* At once, when anything of a region has changed. Only a hot one matters. */
-void hot_cache_note_change(Pd *pd, ShardId region);
-void hot_cache_forget(Pd *pd, ShardId region);
-/* The settings have changed. */
-void hot_cache_stir(Pd *pd);
-/* At each store heartbeat. True while some entry may still change by itself. */
-bool hot_cache_tick(Pd *pd);
+void hot_cache_follow(PdCluster *pd, ShardId region);
+void hot_cache_forget(PdCluster *pd, ShardId region);
+
+/* Whether the store heartbeat of this instant brings the reports of that flow. */
+bool hot_cache_is_due(const PdCluster *pd, HotFlow flow);
+/* One period's reports of a store's peers. False if they changed nothing that is read. Sets *loads_changed if they
+ * changed what the thresholds rest on. */
+bool hot_cache_report(PdCluster *pd, NodeId store, HotFlow flow, bool *loads_changed);
+/* After the reports. True if a threshold has changed. */
+bool hot_cache_update_thresholds(PdCluster *pd, NodeId store, HotFlow flow);

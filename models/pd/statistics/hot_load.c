@@ -11,8 +11,7 @@ static const double uniform_spreads[2] = { 0.05, 0.1 };
 typedef struct {
     Median bytes_s[FLOWS], keys_s[FLOWS], led_keys_s;
     double now[HOT_TYPES][2];
-    /* What its hot peers add, as of `heat_version`. */
-    uint64_t stats_version[FLOWS];
+    /* What its hot peers add. */
     double hot_bytes_s[FLOWS], hot_keys_s[FLOWS], led_now_keys_s, led[DIMS];
     float history[HOT_TYPES][2][MOST_HISTORY];
 } StoreLoad;
@@ -40,7 +39,7 @@ static StoreLoad *load_of(const HotLoads *loads, NodeId store)
     return &g_array_index(loads->stores, StoreLoad, store);
 }
 
-static const Priorities *priorities_of(const Pd *pd, HotType type)
+static const Priorities *priorities_of(const PdCluster *pd, HotType type)
 {
     const HotSettings *hot = &pd->settings.hot;
     return type == WRITE_PEER     ? hot->write_peer_priorities
@@ -48,17 +47,17 @@ static const Priorities *priorities_of(const Pd *pd, HotType type)
                                   : hot->read_priorities;
 }
 
-static bool is_counted(const Pd *pd, NodeId store, HotType type)
+static bool is_counted(const PdCluster *pd, NodeId store, HotType type)
 {
     return !(store_at(pd, store)->flags & (STORE_ABSENT | STORE_UNHEALTHY | (type == WRITE_PEER ? 0 : STORE_EVICTED)));
 }
 
-static void sum_hot_peers(StoreLoad *load, const Pd *pd, NodeId store, HotFlow flow)
+void hot_loads_sum_peers(HotLoads *loads, const PdCluster *pd, NodeId store, HotFlow flow)
 {
+    if (loads->stores->len < pd->stores->len)
+        g_array_set_size(loads->stores, pd->stores->len);
+    StoreLoad *load = load_of(loads, store);
     const StoreHotPeers *list = hot_cache_list(pd, store, flow);
-    if (load->stats_version[flow] == list->version)
-        return;
-    load->stats_version[flow] = list->version;
     load->hot_bytes_s[flow] = load->hot_keys_s[flow] = 0;
     if (flow == WRITES) {
         memset(load->led, 0, sizeof load->led);
@@ -80,13 +79,12 @@ static void sum_hot_peers(StoreLoad *load, const Pd *pd, NodeId store, HotFlow f
 
 /* The peers that are too cold to have an entry are taken to have the tables' mean request size, and the store's share
  * of leaders. */
-static void take_heartbeat(StoreLoad *load, const Pd *pd, NodeId store, double keys_per_byte)
+static void take_heartbeat(StoreLoad *load, const PdCluster *pd, NodeId store, double keys_per_byte)
 {
     const Node *node = cluster_node(pd->cluster, store);
     double cold_keys_s = 0;
     for (HotFlow flow = 0; flow < FLOWS; flow++) {
         double bytes_s = flow == READS ? node->read_bytes_s : node->write_bytes_s;
-        sum_hot_peers(load, pd, store, flow);
         cold_keys_s = MAX(0, bytes_s - load->hot_bytes_s[flow]) * keys_per_byte;
         median_add(&load->bytes_s[flow], bytes_s);
         median_add(&load->keys_s[flow], load->hot_keys_s[flow] + cold_keys_s);
@@ -94,7 +92,7 @@ static void take_heartbeat(StoreLoad *load, const Pd *pd, NodeId store, double k
     median_add(&load->led_keys_s, load->led_now_keys_s + cold_keys_s * node->leaders / MAX(node->serving, 1));
 }
 
-static bool read_out(StoreLoad *load, const Pd *pd)
+static bool read_out(StoreLoad *load, const PdCluster *pd)
 {
     bool changed = false;
     for (HotType type = 0; type < HOT_TYPES; type++) {
@@ -113,12 +111,12 @@ static bool read_out(StoreLoad *load, const Pd *pd)
     return changed;
 }
 
-static uint32_t history_slots(const Pd *pd)
+static uint32_t history_slots(const PdCluster *pd)
 {
     return (uint32_t)MIN(pd->settings.hot.history_ns / pd->settings.hot.history_step_ns, MOST_HISTORY);
 }
 
-static bool sample_history(HotLoads *loads, const Pd *pd, uint32_t slot)
+static bool sample_history(HotLoads *loads, const PdCluster *pd, uint32_t slot)
 {
     bool changed = false;
     for (HotType type = 0; type < HOT_TYPES; type++) {
@@ -144,7 +142,7 @@ static bool sample_history(HotLoads *loads, const Pd *pd, uint32_t slot)
     return changed;
 }
 
-static double mean_keys_per_byte(const Pd *pd)
+static double mean_keys_per_byte(const PdCluster *pd)
 {
     double sum = 0;
     uint32_t count = 0;
@@ -156,7 +154,7 @@ static double mean_keys_per_byte(const Pd *pd)
     return sum / MAX(count, 1);
 }
 
-bool hot_loads_tick(HotLoads *loads, const Pd *pd)
+bool hot_loads_tick(HotLoads *loads, const PdCluster *pd)
 {
     g_array_set_size(loads->stores, pd->stores->len);
     double keys_per_byte = mean_keys_per_byte(pd);
@@ -179,7 +177,7 @@ static bool stands_out(double load, double mean, double tolerance, bool as_sourc
 }
 
 /* In either dimension now, and in either dimension all through the history. For write-leader only the first counts. */
-static bool qualifies(const HotLoads *loads, const Pd *pd, HotType type, const Summary *summary,
+static bool qualifies(const HotLoads *loads, const PdCluster *pd, HotType type, const Summary *summary,
                       const Candidate *candidate, bool as_source)
 {
     double tolerance = as_source ? pd->settings.hot.source_tolerance : pd->settings.hot.target_tolerance;
@@ -233,7 +231,7 @@ static void put_in_order(GArray *list, const double *extremes, const double *hig
     }
 }
 
-static void measure_spread(const HotLoads *loads, const Pd *pd, HotType type, Summary *summary)
+static void measure_spread(const HotLoads *loads, const PdCluster *pd, HotType type, Summary *summary)
 {
     for (int dim = 0; dim < 2; dim++) {
         double sum = 0;
@@ -252,7 +250,7 @@ static void measure_spread(const HotLoads *loads, const Pd *pd, HotType type, Su
 }
 
 /* By store and then dimension. */
-static double *expected_changes(const Pd *pd, HotType type, const GArray *expected, const Dimension *dims)
+static double *expected_changes(const PdCluster *pd, HotType type, const GArray *expected, const Dimension *dims)
 {
     double *changes = g_new0(double, 2 * (size_t)pd->stores->len);
     for (uint32_t i = 0; i < expected->len; i++) {
@@ -265,12 +263,20 @@ static double *expected_changes(const Pd *pd, HotType type, const GArray *expect
     return changes;
 }
 
-void hot_loads_sum_up(const HotLoads *loads, const Pd *pd, HotType type, const GArray *expected, Summary *summary)
+void hot_summary_clear(Summary *summary)
+{
+    g_clear_pointer(&summary->sources, g_array_unref);
+    g_clear_pointer(&summary->targets, g_array_unref);
+}
+
+void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, const GArray *expected,
+                      Summary *summary)
 {
     summary->dims[0] = priorities_of(pd, type)->first;
     summary->dims[1] = priorities_of(pd, type)->second;
-    g_array_set_size(summary->sources, 0);
-    g_array_set_size(summary->targets, 0);
+    hot_summary_clear(summary);
+    summary->sources = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    summary->targets = g_array_new(FALSE, FALSE, sizeof(Candidate));
     measure_spread(loads, pd, type, summary);
     if (summary->uniform[0] && (summary->uniform[1] || type == WRITE_LEADER))
         return;

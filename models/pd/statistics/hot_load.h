@@ -46,7 +46,12 @@ typedef struct HotLoads HotLoads;
 
 HotLoads *hot_loads_new(void);
 void hot_loads_free(HotLoads *loads);
-/* At each store heartbeat. True if a summary may have changed. */
-bool hot_loads_tick(HotLoads *loads, const Pd *pd);
-/* Fills in a summary whose lists exist. `expected` holds Expected. */
-void hot_loads_sum_up(const HotLoads *loads, const Pd *pd, HotType type, const GArray *expected, Summary *summary);
+/* Adds up what the store's hot peers carry. */
+void hot_loads_sum_peers(HotLoads *loads, const PdCluster *pd, NodeId store, HotFlow flow);
+/* At each store heartbeat, after those sums. True if a summary may have changed. */
+bool hot_loads_tick(HotLoads *loads, const PdCluster *pd);
+/* Fills in a summary that is all zeros, or has been filled before. `expected` holds Expected. */
+void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, const GArray *expected,
+                      Summary *summary);
+void hot_summary_clear(Summary *summary);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, hot_summary_clear)

@@ -2,18 +2,10 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-static void clear_list(void *item)
+void hot_peers_clear(HotPeerList *list)
 {
-    HotPeerList *list = item;
     g_clear_pointer(&list->peers, g_array_unref);
     g_clear_pointer(&list->followers, g_array_unref);
-}
-
-GArray *hot_peer_lists_new(void)
-{
-    GArray *lists = g_array_new(FALSE, TRUE, sizeof(HotPeerList));
-    g_array_set_clear_func(lists, clear_list);
-    return lists;
 }
 
 /* Moves the `count` hottest of the peers from `first` on to the front of those. */
@@ -47,7 +39,8 @@ static void keep_hottest(GArray *peers, uint32_t count)
     g_array_set_size(peers, count);
 }
 
-static void list_peers(GArray *peers, const Pd *pd, const StoreHotPeers *stats, HotType type, const Dimension *dims)
+static void list_peers(GArray *peers, const PdCluster *pd, const StoreHotPeers *stats, HotType type,
+                       const Dimension *dims)
 {
     g_array_set_size(peers, stats->entries->len);
     uint32_t count = 0;
@@ -62,7 +55,7 @@ static void list_peers(GArray *peers, const Pd *pd, const StoreHotPeers *stats, 
         keep_hottest(peers, (uint32_t)pd->settings.hot.most_peers);
 }
 
-static void list_followers(HotPeerList *list, const Pd *pd, NodeId store)
+static void list_followers(HotPeerList *list, const PdCluster *pd, NodeId store)
 {
     g_array_set_size(list->followers, 0);
     for (uint32_t i = 0; i < list->peers->len; i++) {
@@ -74,20 +67,12 @@ static void list_followers(HotPeerList *list, const Pd *pd, NodeId store)
     }
 }
 
-const HotPeerList *hot_peers_on(GArray *lists, const Pd *pd, NodeId store, HotType type, const Dimension *dims)
+void hot_peers_list(HotPeerList *list, const PdCluster *pd, NodeId store, HotType type, const Dimension *dims)
 {
-    if (lists->len < pd->stores->len)
-        g_array_set_size(lists, pd->stores->len);
-    HotPeerList *list = &g_array_index(lists, HotPeerList, store);
-    const StoreHotPeers *stats = hot_cache_list(pd, store, hot_type_flow(type));
     if (!list->peers)
-        *list = (HotPeerList){ g_array_new(FALSE, FALSE, sizeof(HotPeer)),
-                               g_array_new(FALSE, FALSE, sizeof(HotFollower)), 0 };
-    else if (list->revision == stats->revision && !pd->profile->never_rests)
-        return list;
-    list->revision = stats->revision;
-    list_peers(list->peers, pd, stats, type, dims);
+        *list =
+            (HotPeerList){ g_array_new(FALSE, FALSE, sizeof(HotPeer)), g_array_new(FALSE, FALSE, sizeof(HotFollower)) };
+    list_peers(list->peers, pd, hot_cache_list(pd, store, hot_type_flow(type)), type, dims);
     if (type != WRITE_PEER)
         list_followers(list, pd, store);
-    return list;
 }

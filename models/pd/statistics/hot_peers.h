@@ -1,5 +1,4 @@
-/* The hot peers of each store that the hot-region scheduler tries, in flat lists that are kept from search to search.
- */
+/* The hot peers of a store that the hot-region scheduler tries (filterHotPeers). */
 #pragma once
 
 #include "models/pd/statistics/hot_load.h"
@@ -11,17 +10,15 @@ typedef struct {
 
 /* Another peer of a hot leader's region. */
 typedef struct {
-    uint32_t leader; /* its place in the list */
+    uint32_t leader; /* its position in the list */
     NodeId store;
 } HotFollower;
 
 typedef struct {
     GArray *peers;     /* HotPeer */
     GArray *followers; /* HotFollower */
-    uint64_t revision;
 } HotPeerList;
 
-/* For one type. The caller owns the array, and passes it to hot_peers_on. */
-GArray *hot_peer_lists_new(void);
-/* The list holds until PD's state changes. */
-const HotPeerList *hot_peers_on(GArray *lists, const Pd *pd, NodeId store, HotType type, const Dimension *dims);
+/* Fills a list that is all zeros, or has been filled before. */
+void hot_peers_list(HotPeerList *list, const PdCluster *pd, NodeId store, HotType type, const Dimension *dims);
+void hot_peers_clear(HotPeerList *list);

@@ -4,12 +4,10 @@
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
+#include "models/pd/core/mutable.h"
+#include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
 #include "models/pd/core/store.h"
-#include "models/pd/operator/operator.h"
-#include "models/pd/schedulers/hot_scheduler.h"
-#include "models/pd/schedulers/scheduler.h"
-#include "models/pd/statistics/hot_cache.h"
 #include "models/pd/tikv/snapshot.h"
 #include "models/pd/tikv/split.h"
 
@@ -19,7 +17,7 @@
 #define SLOW_SCORE_FALLS_IN_NS (5 * SIM_MINUTE)
 enum { WORST_SLOW_SCORE = 100, SUSPECT_SLOW_SCORE = 80 };
 
-Space heartbeat_space(const Pd *pd, NodeId store)
+Space heartbeat_space(const PdCluster *pd, NodeId store)
 {
     const Node *node = cluster_node(pd->cluster, store);
     double used = rint(disk_used(pd->cluster, store));
@@ -27,7 +25,7 @@ Space heartbeat_space(const Pd *pd, NodeId store)
     return (Space){ node->spec->disk_capacity_bytes, available, available, fmax(0, used - rint(node->other_bytes)) };
 }
 
-static void delete_garbage(Pd *pd, NodeId store)
+static void delete_garbage(PdCluster *pd, NodeId store)
 {
     GArray *garbage = store_at(pd, store)->garbage;
     if (garbage->len == 0)
@@ -40,9 +38,9 @@ static void delete_garbage(Pd *pd, NodeId store)
 }
 
 /* Our own model of TiKV's probes: on a disk that is slow enough, all of them time out. */
-static void probe_disk(Pd *pd, NodeId id)
+static void probe_disk(PdCluster *pd, NodeId id)
 {
-    Store *store = store_at(pd, id);
+    Store *store = store_mut(pd, id);
     const Node *node = cluster_node(pd->cluster, id);
     double before = store->slow_score;
     if (node->channels[DISK_WRITE].speed_bytes_s <= pd->settings.slow_disk_share * node->spec->disk_write_bytes_s)
@@ -55,18 +53,18 @@ static void probe_disk(Pd *pd, NodeId id)
 }
 
 /* After a start, until all but a hundredth of its peers have caught up. */
-static bool is_busy(const Pd *pd, NodeId id)
+static bool is_busy(PdCluster *pd, NodeId id)
 {
-    Store *store = store_at(pd, id);
+    Store *store = store_mut(pd, id);
     if (store->started_ns != SIM_NEVER && (pd_now(pd) - store->started_ns >= LONGEST_BUSY_NS ||
                                            100 * (int64_t)snapshots_backlog(pd, id) <= store->regions))
         store->started_ns = SIM_NEVER;
     return store->started_ns != SIM_NEVER;
 }
 
-void heartbeat_send(Pd *pd, NodeId id)
+void heartbeat_send(PdCluster *pd, NodeId id)
 {
-    Store *store = store_at(pd, id);
+    Store *store = store_mut(pd, id);
     delete_garbage(pd, id);
     Space space = heartbeat_space(pd, id);
     space.smoothed_bytes = hull_add(store->average, space.available_bytes);
@@ -79,11 +77,10 @@ void heartbeat_send(Pd *pd, NodeId id)
     store_flag(pd, id, STORE_BUSY, is_busy(pd, id));
     store_flag(pd, id, STORE_MANY_SNAPSHOTS, snapshots_reported(pd, id) > pd->settings.most_snapshots);
     store_check_levels(pd, id);
-    if (pd->profile->authority)
-        pd->profile->authority->store_reported(pd->profile->authority, id);
+    pd->observers->store_reported(pd, id);
 }
 
-static void note_silence(Pd *pd, NodeId id)
+static void note_silence(PdCluster *pd, NodeId id)
 {
     const Store *store = store_at(pd, id);
     SimTime silence_ns = pd_now(pd) - store->heard_ns;
@@ -93,12 +90,12 @@ static void note_silence(Pd *pd, NodeId id)
         recorder_mark(pd->cluster, MARK_NOTICE, "%s has been silent for max-store-down-time, and counts as down",
                       store_name(pd, id));
         store_flag(pd, id, STORE_DOWN, true);
-        operators_review(pd);
+        pd->observers->store_down(pd, id);
     }
     pd->awaits_a_store |= !(store->flags & STORE_DOWN);
 }
 
-static void bury_if_empty(Pd *pd, NodeId id)
+static void bury_if_empty(PdCluster *pd, NodeId id)
 {
     const Store *store = store_at(pd, id);
     if (!(store->flags & STORE_OFFLINE) || store->regions > 0)
@@ -111,7 +108,7 @@ static void bury_if_empty(Pd *pd, NodeId id)
 }
 
 /* Evict-slow-store handles one store at a time, and only one that is slow alone. */
-static void watch_slow_stores(Pd *pd)
+static void watch_slow_stores(PdCluster *pd)
 {
     NodeId slowest = ID_NONE;
     uint32_t suspects = 0;
@@ -129,28 +126,28 @@ static void watch_slow_stores(Pd *pd)
             slowest = id;
         }
     }
-    bool evicts =
-        !pd->profile->authority && !pd->settings.halted && settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_SLOW);
+    bool evicts = !pd->is_scheduled_outside && !pd->settings.halted &&
+                  settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_SLOW);
     if (evicts && suspects == 1 && store_at(pd, slowest)->slow_score == WORST_SLOW_SCORE) {
         recorder_mark(pd->cluster, MARK_NOTICE, "%s is slow, and its leaders are evicted", store_name(pd, slowest));
         store_flag(pd, slowest, STORE_SLOW, true);
     }
 }
 
-static void take_in_load_changes(Pd *pd)
+static void take_in_load_changes(PdCluster *pd)
 {
     for (uint32_t i = 0; i < pd->changed_loads->len; i++) {
         ShardId region = ids_at(pd->changed_loads, i);
-        region_at(pd, region)->load_changed = false;
+        region_mut(pd, region)->load_changed = false;
         if (!region_exists(pd, region))
             continue;
-        hot_cache_follow(pd, region);
+        pd->observers->region_load_reported(pd, region);
         split_plan_check(pd, region);
     }
     g_array_set_size(pd->changed_loads, 0);
 }
 
-bool heartbeats_unsettled(const Pd *pd)
+bool heartbeats_unsettled(const PdCluster *pd)
 {
     /* Free space takes longest, unless the history of loads is set to be longer. */
     SimTime space_ns = (HULL_LONG + HULL_OUTER + 1) * pd->settings.store_heartbeat_ns;
@@ -161,7 +158,7 @@ bool heartbeats_unsettled(const Pd *pd)
 
 static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
 {
-    Pd *pd = context;
+    PdCluster *pd = context;
     bool growing = false;
     /* Set first, so that the changes below find the ticks running. */
     pd->last_tick_ns = pd_now(pd);
@@ -183,18 +180,15 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
     }
     watch_slow_stores(pd);
     take_in_load_changes(pd);
-    bool hot_peers_change = hot_cache_tick(pd);
-    hot_scheduler_tick(pd);
-    schedulers_wake(pd);
+    bool needs_more = pd->observers->stores_reported(pd);
     bool busy = pd->cluster->open_transfers > 0 || pd->cluster->merging_nodes > 0;
     if (busy)
         pd->last_change_ns = pd_now(pd);
-    if (!growing && !hot_peers_change && !heartbeats_unsettled(pd) && !pd->profile->never_rests &&
-        !pd->profile->authority)
+    if (!growing && !needs_more && !heartbeats_unsettled(pd) && !pd->is_scheduled_outside)
         queue_cancel(pd->cluster->queue, &pd->heartbeat_timer);
 }
 
-static void resume_ticks(Pd *pd)
+static void resume_ticks(PdCluster *pd)
 {
     if (queue_due(pd->cluster->queue, pd->heartbeat_timer) != SIM_NEVER)
         return;
@@ -204,18 +198,18 @@ static void resume_ticks(Pd *pd)
                           tick, pd);
 }
 
-void heartbeats_note_change(Pd *pd)
+void heartbeats_note_change(PdCluster *pd)
 {
     if (!pd->cluster->begun)
         return;
     pd->last_change_ns = pd_now(pd);
     resume_ticks(pd);
-    schedulers_wake(pd);
+    pd->observers->unsettled(pd);
 }
 
-void heartbeats_cease(Pd *pd, NodeId id)
+void heartbeats_cease(PdCluster *pd, NodeId id)
 {
-    Store *store = store_at(pd, id);
+    Store *store = store_mut(pd, id);
     heartbeats_note_change(pd);
     store->heard_ns = MAX(store->heard_ns, pd->last_tick_ns);
     pd->awaits_a_store = true;

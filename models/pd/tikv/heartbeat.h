@@ -5,15 +5,15 @@
  */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
 
 /* Something other than steady growth has changed. */
-void heartbeats_note_change(Pd *pd);
+void heartbeats_note_change(PdCluster *pd);
 /* One out of turn, as when a store starts. */
-void heartbeat_send(Pd *pd, NodeId store);
+void heartbeat_send(PdCluster *pd, NodeId store);
 /* The store has just gone out of reach. */
-void heartbeats_cease(Pd *pd, NodeId store);
+void heartbeats_cease(PdCluster *pd, NodeId store);
 /* Whether averages or a store's state may still change by themselves. */
-bool heartbeats_unsettled(const Pd *pd);
+bool heartbeats_unsettled(const PdCluster *pd);
 /* What the store would report now, without smoothing. */
-Space heartbeat_space(const Pd *pd, NodeId store);
+Space heartbeat_space(const PdCluster *pd, NodeId store);

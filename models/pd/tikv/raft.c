@@ -5,28 +5,20 @@
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
 #include "models/pd/core/counter_rng.h"
+#include "models/pd/core/mutable.h"
+#include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
-#include "models/pd/operator/operator.h"
 #include "models/pd/tikv/snapshot.h"
-#include "sim/util/units.h"
-
-double raft_log_bytes(const Pd *pd, ShardId region)
-{
-    const PdSettings *settings = &pd->settings;
-    double entries =
-        settings->log_entries == SETTING_UNSET ? settings->split_bytes * 0.75 / KIB : settings->log_entries;
-    return fmin(settings_log_bytes(settings), entries * region_request_bytes(pd, region));
-}
 
 /* NULL unless the peer can be reached and has the region's data, current or not. */
-static const Copy *live_copy(const Pd *pd, const Peer *peer)
+static const Copy *live_copy(const PdCluster *pd, const Peer *peer)
 {
     const Copy *copy =
         node_is_up(pd->cluster, peer->store) && peer->filled ? copy_on(pd->cluster, peer->region, peer->store) : NULL;
     return copy && copy->complete ? copy : NULL;
 }
 
-static bool has_quorum(const Pd *pd, ShardId region)
+static bool has_quorum(const PdCluster *pd, ShardId region)
 {
     int balance = 0;
     EACH_PEER (pd, region, peer)
@@ -36,7 +28,7 @@ static bool has_quorum(const Pd *pd, ShardId region)
 }
 
 /* A request wakes a region for about an election time-out. */
-static bool hibernates(const Pd *pd, ShardId region)
+static bool hibernates(const PdCluster *pd, ShardId region)
 {
     const Load *load = &cluster_shard(pd->cluster, region)->offered;
     double requests_s = (load->read_bytes_s + load->write_bytes_s) / region_request_bytes(pd, region);
@@ -45,23 +37,23 @@ static bool hibernates(const Pd *pd, ShardId region)
 }
 
 static void timer_fires(void *context, uint32_t region);
-static void raft_review(Pd *pd, ShardId id);
+static void raft_review(PdCluster *pd, ShardId id);
 
-static void set_timer(Pd *pd, ShardId id, SimTime at_ns)
+static void set_timer(PdCluster *pd, ShardId id, SimTime at_ns)
 {
-    Region *region = region_at(pd, id);
+    Region *region = region_mut(pd, id);
     pd->raft_timers -= queue_due(pd->cluster->queue, region->raft_timer) != SIM_NEVER;
     queue_reschedule(pd->cluster->queue, &region->raft_timer, at_ns, timer_fires, pd, id);
     pd->raft_timers += at_ns != SIM_NEVER;
 }
 
-void raft_review_in(Pd *pd, ShardId region, SimTime delay_ns)
+void raft_review_in(PdCluster *pd, ShardId region, SimTime delay_ns)
 {
     if (!region_at(pd, region)->electing)
         set_timer(pd, region, sim_after(pd_now(pd), delay_ns));
 }
 
-static SimTime election_delay_ns(const Pd *pd, ShardId region)
+static SimTime election_delay_ns(const PdCluster *pd, ShardId region)
 {
     const PdSettings *settings = &pd->settings;
     SimTime timeout_ns = settings_least_election_ticks(settings) * settings->raft_tick_ns;
@@ -82,17 +74,17 @@ static SimTime election_delay_ns(const Pd *pd, ShardId region)
     return 2 * settings->stale_check_ns + counter_rng_time(&rng, settings->stale_check_ns);
 }
 
-void raft_set_leader(Pd *pd, Peer *peer)
+void raft_set_leader(PdCluster *pd, const Peer *peer)
 {
     shard_set_leader(pd->cluster, peer->region, peer->store);
     region_set_leader(pd, peer);
 }
 
 /* Any voter with the newest log may win. */
-static void elect(Pd *pd, ShardId region)
+static void elect(PdCluster *pd, ShardId region)
 {
     CounterRng rng = counter_rng_now(pd, FOR_ELECTION, region);
-    Peer *winner = NULL;
+    const Peer *winner = NULL;
     double least_missed = INFINITY;
     uint32_t ties = 0;
     EACH_PEER (pd, region, peer) {
@@ -112,15 +104,15 @@ static void elect(Pd *pd, ShardId region)
 
 static void timer_fires(void *context, uint32_t id)
 {
-    Pd *pd = context;
+    PdCluster *pd = context;
     pd->raft_timers--;
     if (region_at(pd, id)->electing && has_quorum(pd, id))
         elect(pd, id);
-    region_at(pd, id)->electing = false;
+    region_mut(pd, id)->electing = false;
     raft_review(pd, id);
 }
 
-static SimTime down_report_ns(const Pd *pd, const Peer *peer, SimTime silent_ns)
+static SimTime down_report_ns(const PdCluster *pd, const Peer *peer, SimTime silent_ns)
 {
     SimTime due_ns = sim_after(silent_ns, pd->settings.peer_down_ns);
     /* A sleeping leader last heard from the peer at its check before the fault. */
@@ -133,13 +125,13 @@ static SimTime down_report_ns(const Pd *pd, const Peer *peer, SimTime silent_ns)
 }
 
 /* Reports what the leader knows of a peer that it cannot reach. Returns when that will next change. */
-static SimTime report_absent(Pd *pd, Peer *peer)
+static SimTime report_absent(PdCluster *pd, const Peer *peer)
 {
     const Copy *copy = copy_on(pd->cluster, peer->region, peer->store);
     SimTime leader_since_ns = region_at(pd, peer->region)->leader_since_ns;
     SimTime gone_ns = store_at(pd, peer->store)->gone_ns;
     SimTime down_ns = down_report_ns(pd, peer, MAX(gone_ns, leader_since_ns));
-    double log_left = raft_log_bytes(pd, peer->region) - (copy ? copy_missed_bytes(pd->cluster, copy) : 0);
+    double log_left = snapshots_log_bytes(pd, peer->region) - (copy ? copy_missed_bytes(pd->cluster, copy) : 0);
     bool pending = peer->pending || gone_ns <= leader_since_ns || log_left <= 0;
     region_set_health(pd, peer, pending, down_ns <= pd_now(pd));
     if (peer->down)
@@ -150,18 +142,18 @@ static SimTime report_absent(Pd *pd, Peer *peer)
     return MIN(down_ns, cut_ns);
 }
 
-static void bring_up_to_date(Pd *pd, Peer *peer)
+static void bring_up_to_date(PdCluster *pd, const Peer *peer)
 {
     const Copy *copy = live_copy(pd, peer);
     double missed = copy ? copy_missed_bytes(pd->cluster, copy) : INFINITY;
-    region_set_health(pd, peer, missed > raft_log_bytes(pd, peer->region), false);
+    region_set_health(pd, peer, missed > snapshots_log_bytes(pd, peer->region), false);
     if (missed > 0)
         snapshots_request(pd, peer);
     else if (copy->state == COPY_IDLE)
         copy_serve(pd->cluster, peer->region, peer->store);
 }
 
-static void remove_peer(Pd *pd, Peer *peer)
+static void remove_peer(PdCluster *pd, const Peer *peer)
 {
     snapshots_cancel(pd, peer->region, peer->store);
     copy_retire(pd->cluster, peer->region, peer->store);
@@ -173,7 +165,7 @@ static void remove_peer(Pd *pd, Peer *peer)
 }
 
 /* A wiped node returns as a new store, and the old one is deleted: its peers are simply gone. */
-static Peer *first_wiped(const Pd *pd, ShardId region)
+static const Peer *first_wiped(const PdCluster *pd, ShardId region)
 {
     EACH_PEER (pd, region, peer)
         if (peer->filled && node_is_up(pd->cluster, peer->store) && !live_copy(pd, peer))
@@ -182,9 +174,9 @@ static Peer *first_wiped(const Pd *pd, ShardId region)
 }
 
 /* Brings the region in line with which of its peers can be reached, and sets a timer for what comes next. */
-static void raft_review(Pd *pd, ShardId id)
+static void raft_review(PdCluster *pd, ShardId id)
 {
-    Region *region = region_at(pd, id);
+    Region *region = region_mut(pd, id);
     bool quorum = has_quorum(pd, id);
     if (!quorum || cluster_shard(pd->cluster, id)->leader == ID_NONE) {
         shard_set_leader(pd->cluster, id, ID_NONE);
@@ -197,7 +189,7 @@ static void raft_review(Pd *pd, ShardId id)
             set_timer(pd, id, at_ns);
         return;
     }
-    for (Peer *wiped = NULL; (wiped = first_wiped(pd, id));)
+    for (const Peer *wiped = NULL; (wiped = first_wiped(pd, id));)
         remove_peer(pd, wiped);
     SimTime next_ns = SIM_NEVER;
     EACH_PEER (pd, id, peer) {
@@ -210,34 +202,29 @@ static void raft_review(Pd *pd, ShardId id)
         }
     }
     set_timer(pd, id, next_ns);
-    operator_dispatch(pd, id);
+    pd->observers->region_reported(pd, id);
 }
 
-void raft_review_store(Pd *pd, NodeId store)
+void raft_review_store(PdCluster *pd, NodeId store)
 {
-    g_autoptr(GArray) regions = ids_new();
-    for (PeerList list = LEADERS; list <= LEARNERS; list++) {
-        const GArray *peers = store_at(pd, store)->peers[list];
-        for (uint32_t i = 0; i < peers->len; i++)
-            ids_add(regions, peer_in_slot(pd, peers, i)->region);
-    }
+    g_autoptr(GArray) regions = regions_on_store(pd, store);
     for (uint32_t i = 0; i < regions->len; i++)
         raft_review(pd, ids_at(regions, i));
 }
 
-void raft_found_peer(Pd *pd, ShardId region, NodeId store, bool learner)
+void raft_found_peer(PdCluster *pd, ShardId region, NodeId store, bool learner)
 {
     region_add_peer(pd, region, store, learner)->filled = true;
     copy_serve(pd->cluster, region, store);
 }
 
-static bool serves(const Pd *pd, const Peer *peer)
+static bool serves(const PdCluster *pd, const Peer *peer)
 {
     const Copy *copy = copy_on(pd->cluster, peer->region, peer->store);
     return copy && copy->state == COPY_SERVING;
 }
 
-static bool transfer_lead(Pd *pd, Peer *peer, const char *reason)
+static bool transfer_lead(PdCluster *pd, const Peer *peer, const char *reason)
 {
     if (region_at(pd, peer->region)->snapshots > 0 || peer->learner || !serves(pd, peer))
         return false;
@@ -249,7 +236,7 @@ static bool transfer_lead(Pd *pd, Peer *peer, const char *reason)
 }
 
 /* TiKV refuses a change of voters that would leave it without a majority that it can reach. */
-static bool keeps_quorum(const Pd *pd, Peer *peer, bool learner)
+static bool keeps_quorum(PdCluster *pd, Peer *peer, bool learner)
 {
     bool was_learner = peer->learner;
     peer->learner = learner;
@@ -258,9 +245,9 @@ static bool keeps_quorum(const Pd *pd, Peer *peer, bool learner)
     return quorum;
 }
 
-bool raft_take_step(Pd *pd, ShardId region, const Step *step, const char *reason)
+bool raft_take_step(PdCluster *pd, ShardId region, const Step *step, const char *reason)
 {
-    Peer *peer = region_peer_on(pd, region, step->store);
+    const Peer *peer = region_peer_on(pd, region, step->store);
     if (step->kind == STEP_ADD_LEARNER && !pd->cluster->begun) {
         raft_found_peer(pd, region, step->store, true);
     } else if (step->kind == STEP_ADD_LEARNER) {
@@ -269,7 +256,7 @@ bool raft_take_step(Pd *pd, ShardId region, const Step *step, const char *reason
     } else if (step->kind == STEP_TRANSFER) {
         if (!transfer_lead(pd, peer, reason))
             return false;
-    } else if (step->kind >= STEP_MERGE || !keeps_quorum(pd, peer, step->kind != STEP_PROMOTE)) {
+    } else if (step->kind >= STEP_MERGE || !keeps_quorum(pd, peer_mut(pd, peer), step->kind != STEP_PROMOTE)) {
         return false;
     } else if (step->kind == STEP_REMOVE) {
         remove_peer(pd, peer);
@@ -281,7 +268,7 @@ bool raft_take_step(Pd *pd, ShardId region, const Step *step, const char *reason
     return true;
 }
 
-static bool all_serve_beside(const Pd *pd, ShardId region, ShardId other)
+static bool all_serve_beside(const PdCluster *pd, ShardId region, ShardId other)
 {
     EACH_PEER (pd, region, peer)
         if (!serves(pd, peer) || !region_peer_on(pd, other, peer->store))
@@ -289,16 +276,16 @@ static bool all_serve_beside(const Pd *pd, ShardId region, ShardId other)
     return cluster_shard(pd->cluster, region)->leader != ID_NONE;
 }
 
-bool raft_can_merge(const Pd *pd, ShardId source, ShardId target)
+bool raft_can_merge(const PdCluster *pd, ShardId source, ShardId target)
 {
     return all_serve_beside(pd, source, target) && all_serve_beside(pd, target, source);
 }
 
-void raft_merge(Pd *pd, ShardId source, ShardId target)
+void raft_merge(PdCluster *pd, ShardId source, ShardId target)
 {
     region_erase(pd, source);
     shard_merge(pd->cluster, source, target);
-    region_at(pd, target)->measured_bytes = shard_live_bytes(pd->cluster, target);
+    region_mut(pd, target)->measured_bytes = shard_live_bytes(pd->cluster, target);
     region_report_size(pd, target);
     region_changed(pd, target);
 }

@@ -4,9 +4,10 @@
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
+#include "models/pd/core/mutable.h"
+#include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
-#include "models/pd/operator/operator.h"
-#include "models/pd/tikv/raft.h"
+#include "sim/util/units.h"
 
 typedef enum { BUILD, SEND, APPLY, PHASES, REPLAY = PHASES } Phase;
 
@@ -60,17 +61,17 @@ void snapshots_free(Snapshots *snapshots)
     g_free(snapshots);
 }
 
-static Pipes *pipes_of(const Pd *pd, NodeId store)
+static Pipes *pipes_of(const PdCluster *pd, NodeId store)
 {
     return &g_array_index(pd->snapshots->pipes, Pipes, store);
 }
 
-static Progress *progress_of(const Pd *pd, TransferId transfer)
+static Progress *progress_of(const PdCluster *pd, TransferId transfer)
 {
     return &g_array_index(pd->snapshots->progress, Progress, transfer);
 }
 
-void snapshots_configure(Pd *pd, NodeId store)
+void snapshots_configure(PdCluster *pd, NodeId store)
 {
     if (store == pd->snapshots->pipes->len) {
         Pipes pipes = { .limiter = limiter_new(pd->cluster, SNAPSHOT_RATE_KEY, 0),
@@ -87,11 +88,19 @@ void snapshots_configure(Pd *pd, NodeId store)
 
 double snapshots_copy_rate(void *policy, NodeId store)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     return bandwidth_capacity(pd->cluster->bandwidth, pipes_of(pd, store)->limiter);
 }
 
-void snapshots_report_hold(Pd *pd)
+double snapshots_log_bytes(const PdCluster *pd, ShardId region)
+{
+    const PdSettings *settings = &pd->settings;
+    double entries =
+        settings->log_entries == SETTING_UNSET ? settings->split_bytes * 0.75 / KIB : settings->log_entries;
+    return fmin(settings_log_bytes(settings), entries * region_request_bytes(pd, region));
+}
+
+void snapshots_report_hold(PdCluster *pd)
 {
     const char *hold = pd->checker_hold ? pd->checker_hold : pd->balancer_hold;
     int crowd = g_strcmp0(hold, STORE_LIMIT_KEY) == 0 ? CROWDED_UNDER_STORE_LIMIT : CROWDED_UNDER_CAP;
@@ -99,13 +108,13 @@ void snapshots_report_hold(Pd *pd)
     recorder_hold(pd->cluster, hold, (int)pd->cluster->open_transfers <= crowd * stores);
 }
 
-static NodeId worker_of(const Pd *pd, TransferId id)
+static NodeId worker_of(const PdCluster *pd, TransferId id)
 {
     const TransferPlan *plan = &cluster_transfer(pd->cluster, id)->plan;
     return progress_of(pd, id)->phase == APPLY ? plan->to : plan->sender;
 }
 
-static Stage stage_of(const Pd *pd, TransferId id)
+static Stage stage_of(const PdCluster *pd, TransferId id)
 {
     const TransferPlan *plan = &cluster_transfer(pd->cluster, id)->plan;
     double bytes = progress_of(pd, id)->bytes;
@@ -118,7 +127,7 @@ static Stage stage_of(const Pd *pd, TransferId id)
     return stages[progress_of(pd, id)->phase];
 }
 
-static void run_waiting(Pd *pd, NodeId store, Phase phase)
+static void run_waiting(PdCluster *pd, NodeId store, Phase phase)
 {
     const StoreSettings *settings = &store_at(pd, store)->settings;
     const int slots[PHASES] = { settings->build_slots, settings->send_slots, 1 };
@@ -133,7 +142,7 @@ static void run_waiting(Pd *pd, NodeId store, Phase phase)
     }
 }
 
-static void enter_phase(Pd *pd, TransferId id, Phase phase)
+static void enter_phase(PdCluster *pd, TransferId id, Phase phase)
 {
     progress_of(pd, id)->phase = phase;
     progress_of(pd, id)->running = false;
@@ -145,7 +154,7 @@ static void enter_phase(Pd *pd, TransferId id, Phase phase)
     run_waiting(pd, worker_of(pd, id), phase);
 }
 
-static void leave_phase(Pd *pd, TransferId id)
+static void leave_phase(PdCluster *pd, TransferId id)
 {
     Progress progress = *progress_of(pd, id);
     if (progress.phase == REPLAY)
@@ -160,7 +169,7 @@ static void leave_phase(Pd *pd, TransferId id)
     run_waiting(pd, worker_of(pd, id), progress.phase);
 }
 
-static void count_transfer(Pd *pd, TransferId id, int sign)
+static void count_transfer(PdCluster *pd, TransferId id, int sign)
 {
     const TransferPlan *plan = &cluster_transfer(pd->cluster, id)->plan;
     int *counts[] = { &pipes_of(pd, plan->to)->incoming, &pipes_of(pd, plan->sender)->outgoing };
@@ -169,17 +178,17 @@ static void count_transfer(Pd *pd, TransferId id, int sign)
         *stores[end] += (*counts[end] + sign > 0) - (*counts[end] > 0);
         *counts[end] += sign;
     }
-    region_at(pd, plan->shard)->snapshots = (uint8_t)(region_at(pd, plan->shard)->snapshots + sign);
+    region_mut(pd, plan->shard)->snapshots = (uint8_t)(region_at(pd, plan->shard)->snapshots + sign);
 }
 
 /* A peer that replaces one on a live store is a move. */
-static Purpose purpose_of(const Pd *pd, NodeId leaving)
+static Purpose purpose_of(const PdCluster *pd, NodeId leaving)
 {
     return leaving != ID_NONE && node_is_up(pd->cluster, leaving) ? PURPOSE_MOVE : PURPOSE_REBUILD;
 }
 
 /* Snapshots that fit only one at a time would otherwise break each other off for ever. */
-static double room_on(const Pd *pd, NodeId store)
+static double room_on(const PdCluster *pd, NodeId store)
 {
     const GArray *incoming = cluster_node(pd->cluster, store)->incoming;
     double bytes = disk_free(pd->cluster, store);
@@ -191,21 +200,21 @@ static double room_on(const Pd *pd, NodeId store)
 }
 
 /* False if the store has no room for the snapshot. */
-static bool serve(Pd *pd, ShardId region, NodeId store)
+static bool serve(PdCluster *pd, ShardId region, NodeId store)
 {
     Cluster *cluster = pd->cluster;
-    Peer *peer = region_exists(pd, region) ? region_peer_on(pd, region, store) : NULL;
+    const Peer *peer = region_exists(pd, region) ? region_peer_on(pd, region, store) : NULL;
     const Copy *copy = peer ? copy_on(cluster, region, store) : NULL;
     NodeId leader = cluster_shard(cluster, region)->leader;
     if (!peer || (copy && copy->state != COPY_IDLE) || (peer->filled && !copy) || leader == ID_NONE)
         return true;
     double missed = peer->filled ? copy_missed_bytes(cluster, copy) : INFINITY;
-    bool by_log = missed <= raft_log_bytes(pd, region);
+    bool by_log = missed <= snapshots_log_bytes(pd, region);
     double bytes = by_log ? missed : shard_disk_bytes(cluster, region);
     if (!by_log && bytes >= room_on(pd, store))
         return false;
 
-    Addition addition = operator_addition(pd, region, store);
+    Addition addition = pd->observers->addition(pd, region, store);
     const char *own_reason =
         peer->filled ? "the log that it missed has been cut" : "a learner that a split or a failed operator left";
     TransferId id =
@@ -225,7 +234,7 @@ static bool serve(Pd *pd, ShardId region, NodeId store)
     return true;
 }
 
-void snapshots_retry(Pd *pd, NodeId store)
+void snapshots_retry(PdCluster *pd, NodeId store)
 {
     Pipes *pipes = pipes_of(pd, store);
     if (pipes->asking->len == 0)
@@ -240,7 +249,7 @@ void snapshots_retry(Pd *pd, NodeId store)
     }
 }
 
-void snapshots_request(Pd *pd, const Peer *peer)
+void snapshots_request(PdCluster *pd, const Peer *peer)
 {
     const Copy *copy = copy_on(pd->cluster, peer->region, peer->store);
     if (copy && copy->state == COPY_FILLING)
@@ -249,7 +258,7 @@ void snapshots_request(Pd *pd, const Peer *peer)
     snapshots_retry(pd, peer->store);
 }
 
-static void break_off(Pd *pd, TransferId id)
+static void break_off(PdCluster *pd, TransferId id)
 {
     leave_phase(pd, id);
     count_transfer(pd, id, -1);
@@ -258,7 +267,7 @@ static void break_off(Pd *pd, TransferId id)
 }
 
 /* The slot that this frees is filled at the store's next heartbeat, when a fault has run its course. */
-void snapshots_cancel(Pd *pd, ShardId region, NodeId store)
+void snapshots_cancel(PdCluster *pd, ShardId region, NodeId store)
 {
     EACH_PEER (pd, region, peer) {
         if (region_at(pd, region)->snapshots == 0)
@@ -272,7 +281,7 @@ void snapshots_cancel(Pd *pd, ShardId region, NodeId store)
 
 void snapshots_stage_done(void *policy, TransferId id)
 {
-    Pd *pd = policy;
+    PdCluster *pd = policy;
     Phase phase = progress_of(pd, id)->phase;
     leave_phase(pd, id);
     if (phase < APPLY) {
@@ -286,29 +295,29 @@ void snapshots_stage_done(void *policy, TransferId id)
         plan->purpose = purpose_of(pd, plan->leaving);
     count_transfer(pd, id, -1);
     transfer_finish(pd->cluster, id);
-    Peer *peer = region_peer_on(pd, region, store);
-    peer->filled = true;
+    const Peer *peer = region_peer_on(pd, region, store);
+    peer_mut(pd, peer)->filled = true;
     region_set_health(pd, peer, false, false);
-    operator_dispatch(pd, region);
+    pd->observers->region_reported(pd, region);
     snapshots_retry(pd, store);
     snapshots_report_hold(pd);
 }
 
 void snapshots_failed(void *policy, TransferId id)
 {
-    Pd *pd = policy;
+    PdCluster *pd = policy;
     TransferPlan plan = cluster_transfer(pd->cluster, id)->plan;
     break_off(pd, id);
     ids_add(pipes_of(pd, plan.to)->asking, plan.shard);
 }
 
-uint32_t snapshots_backlog(const Pd *pd, NodeId store)
+uint32_t snapshots_backlog(const PdCluster *pd, NodeId store)
 {
     const Pipes *pipes = pipes_of(pd, store);
     return pipes->asking->len - pipes->first_asking + (uint32_t)pipes->incoming;
 }
 
-int snapshots_reported(const Pd *pd, NodeId store)
+int snapshots_reported(const PdCluster *pd, NodeId store)
 {
     return MAX(pipes_of(pd, store)->running[SEND], pipes_of(pd, store)->receiving);
 }

@@ -3,8 +3,9 @@
 #include "models/cluster/load/workload.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/shard.h"
+#include "models/pd/core/mutable.h"
+#include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
-#include "models/pd/operator/operator.h"
 #include "models/pd/tikv/raft.h"
 #include "sim/util/units.h"
 
@@ -13,7 +14,7 @@ typedef struct {
 } Limits;
 
 /* By size or by keys, whichever is reached first. */
-static Limits limits_of(const Pd *pd, ShardId region)
+static Limits limits_of(const PdCluster *pd, ShardId region)
 {
     const PdSettings *settings = &pd->settings;
     double piece_keys = settings_split_keys(settings);
@@ -25,31 +26,32 @@ static Limits limits_of(const Pd *pd, ShardId region)
 }
 
 /* The piece has the same peers and leader. A learner that is still being filled is an orphan there. */
-static void cut(Pd *pd, ShardId id, double share)
+static void cut(PdCluster *pd, ShardId id, double share)
 {
     ShardId piece = shard_split(pd->cluster, id, share);
     region_insert(pd, piece, id);
-    Region *region = region_at(pd, id);
+    Region *region = region_mut(pd, id);
+    bool healthy = true;
     for (PeerId old_id = region->first_peer; old_id != ID_NONE; old_id = peer_at(pd, old_id)->next) {
         const Peer old = *peer_at(pd, old_id);
         Peer *peer = region_add_peer(pd, piece, old.store, old.learner);
         peer->filled = old.filled;
+        healthy &= peer_is_healthy(&old);
         region_set_health(pd, peer, old.pending, old.down);
         if (old_id == region->leader)
             region_set_leader(pd, peer);
     }
-    region_at(pd, piece)->leader_since_ns = region->leader_since_ns;
+    region_mut(pd, piece)->leader_since_ns = region->leader_since_ns;
     region->split_ns = pd_now(pd);
     region->measured_bytes = shard_live_bytes(pd->cluster, id);
     region_report_size(pd, id);
-    /* A merge's two halves must still be neighbours. */
-    operator_cancel_merge(pd, id);
+    pd->observers->region_split(pd, id);
     if (cluster_shard(pd->cluster, piece)->serving < cluster_shard(pd->cluster, piece)->wanted ||
-        region->op != ID_NONE || region->snapshots > 0 || !region_is_healthy(pd, piece, false))
+        region->op != ID_NONE || region->snapshots > 0 || !healthy)
         raft_review_in(pd, piece, SIM_SECOND);
 }
 
-static bool cut_by_size(Pd *pd, ShardId region, uint32_t most_cuts)
+static bool cut_by_size(PdCluster *pd, ShardId region, uint32_t most_cuts)
 {
     Limits limits = limits_of(pd, region);
     uint32_t cuts = 0;
@@ -61,13 +63,13 @@ static bool cut_by_size(Pd *pd, ShardId region, uint32_t most_cuts)
     return cuts > 0;
 }
 
-void split_before_placing(Pd *pd, ShardId region)
+void split_before_placing(PdCluster *pd, ShardId region)
 {
     cut_by_size(pd, region, UINT32_MAX);
 }
 
 /* Only load that lies on many keys has a key that divides it. */
-static bool has_divisible_overload(const Pd *pd, ShardId region)
+static bool has_divisible_overload(const PdCluster *pd, ShardId region)
 {
     const PdSettings *settings = &pd->settings;
     double reads = shard_load(cluster_shard(pd->cluster, region)).read_bytes_s;
@@ -80,7 +82,7 @@ static bool has_divisible_overload(const Pd *pd, ShardId region)
 
 static void report(void *context, uint32_t region)
 {
-    Pd *pd = context;
+    PdCluster *pd = context;
     if (cluster_shard(pd->cluster, region)->leader != ID_NONE)
         region_report_size(pd, region);
     split_plan_check(pd, region);
@@ -88,12 +90,12 @@ static void report(void *context, uint32_t region)
 
 static void check(void *context, uint32_t id)
 {
-    Pd *pd = context;
+    PdCluster *pd = context;
     bool by_load = region_at(pd, id)->splits_by_load;
-    region_at(pd, id)->splits_by_load = false;
+    region_mut(pd, id)->splits_by_load = false;
     if (cluster_shard(pd->cluster, id)->leader == ID_NONE)
         return;
-    region_at(pd, id)->measured_bytes = shard_live_bytes(pd->cluster, id);
+    region_mut(pd, id)->measured_bytes = shard_live_bytes(pd->cluster, id);
     /* TiKV asks PD for the new regions' ids, and asks again at its next check. */
     bool refused = pd->settings.halted || !pd->settings.allows_splits;
     if (!refused && !cut_by_size(pd, id, (uint32_t)pd->settings.most_cuts) && by_load && has_divisible_overload(pd, id))
@@ -101,7 +103,7 @@ static void check(void *context, uint32_t id)
     split_plan_check(pd, id);
 }
 
-static SimTime next_check_ns(const Pd *pd, ShardId id)
+static SimTime next_check_ns(const PdCluster *pd, ShardId id)
 {
     const Region *region = region_at(pd, id);
     double bytes = shard_live_bytes(pd->cluster, id);
@@ -114,9 +116,9 @@ static SimTime next_check_ns(const Pd *pd, ShardId id)
     return sim_next_tick(due_ns, pd->settings.split_check_ns);
 }
 
-void split_plan_check(Pd *pd, ShardId id)
+void split_plan_check(PdCluster *pd, ShardId id)
 {
-    Region *region = region_at(pd, id);
+    Region *region = region_mut(pd, id);
     EventQueue *queue = pd->cluster->queue;
     if (region->splits_by_load || cluster_shard(pd->cluster, id)->leader == ID_NONE)
         return;

@@ -3,9 +3,9 @@
  */
 #pragma once
 
-#include "models/pd/core/pd.h"
+#include "models/pd/core/pd_cluster.h"
 
 /* Sets the timer for the region's next check, from its load as it is now. */
-void split_plan_check(Pd *pd, ShardId region);
+void split_plan_check(PdCluster *pd, ShardId region);
 /* Cuts a region that has no peers yet into pieces under the size limit. */
-void split_before_placing(Pd *pd, ShardId region);
+void split_before_placing(PdCluster *pd, ShardId region);

@@ -2,10 +2,8 @@
 
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
-#include "models/pd/core/region.h"
-#include "models/pd/placement/rules.h"
-#include "models/pd/tikv/snapshot.h"
 #include "models/upstream/setting_texts.h"
+#include "sim/util/ids.h"
 #include "sim/util/units.h"
 
 static json_t *duration(SimTime ns)
@@ -108,25 +106,25 @@ static json_t *coprocessor_config(const PdSettings *settings)
 /* Evict-leader also stands in for evict-stopping-store, which the bridge's version lacks. */
 static json_t *scheduler_configs(const Pd *pd)
 {
+    const PdSettings *settings = pd_current_settings(pd);
     json_auto_t *all_keys = json_pack("[{ss ss}]", "start-key", "", "end-key", "");
     json_auto_t *evicted = json_object();
-    unsigned stopping = settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_STOPPING) ? STORE_STOPPING : 0;
-    for (NodeId store = 0; store < pd->stores->len; store++) {
-        unsigned flags = store_at(pd, store)->flags;
-        if (!(flags & (STORE_EVICTED | stopping)) || (flags & STORE_ABSENT))
+    bool evicts_stopping = settings_run_scheduler(settings, SCHEDULER_EVICT_STOPPING);
+    for (NodeId store = 0; store < pd_simulated_cluster(pd)->nodes->len; store++) {
+        PdStoreState state = pd_export_store(pd, store);
+        if (!(state.evicted || (state.stopping && evicts_stopping)) || state.tombstone)
             continue;
         g_autofree char *id = g_strdup_printf("%" JSON_INTEGER_FORMAT, pd_message_id(store));
         json_object_set(evicted, id, all_keys);
     }
-    json_t *configs =
-        json_pack("{s{ss sO} s{sO si} so s{sI} so}", "balance-region", "name", "balance-region-scheduler", "ranges",
-                  all_keys, "balance-leader", "ranges", all_keys, "batch", pd->settings.leader_batch, "hot-region",
-                  hot_config(&pd->settings.hot), "evict-slow-store", "recovery-duration",
-                  (json_int_t)(pd->settings.slow_recovery_ns / SIM_SECOND), "evict-leader",
-                  json_object_size(evicted) > 0 ? json_pack("{sO}", "store-id-ranges", evicted) : json_null());
+    json_t *configs = json_pack(
+        "{s{ss sO} s{sO si} so s{sI} so}", "balance-region", "name", "balance-region-scheduler", "ranges", all_keys,
+        "balance-leader", "ranges", all_keys, "batch", settings->leader_batch, "hot-region", hot_config(&settings->hot),
+        "evict-slow-store", "recovery-duration", (json_int_t)(settings->slow_recovery_ns / SIM_SECOND), "evict-leader",
+        json_object_size(evicted) > 0 ? json_pack("{sO}", "store-id-ranges", evicted) : json_null());
     json_object_set_new(configs, "label", json_pack("{ss sO}", "name", "label-scheduler", "ranges", all_keys));
     for (SchedulerKind kind = 0; kind < SCHEDULER_KINDS; kind++)
-        if (kind != SCHEDULER_EVICT_STOPPING && !settings_run_scheduler(&pd->settings, kind))
+        if (kind != SCHEDULER_EVICT_STOPPING && !settings_run_scheduler(settings, kind))
             json_object_set_new(configs, scheduler_types[kind], json_null());
     return configs;
 }
@@ -150,8 +148,8 @@ static json_t *rejecting_labels(const PdSettings *settings)
 static json_t *store_setup(const Pd *pd, NodeId id)
 {
     enum { UP, OFFLINE, TOMBSTONE };
-    const Node *node = cluster_node(pd->cluster, id);
-    const Store *store = store_at(pd, id);
+    const Node *node = cluster_node(pd_simulated_cluster(pd), id);
+    PdStoreState store = pd_export_store(pd, id);
     json_t *labels = json_array();
     for (uint32_t i = 0; i < node->labels->len; i++) {
         const char *key = g_array_index(node->labels, Label, i).key;
@@ -159,10 +157,10 @@ static json_t *store_setup(const Pd *pd, NodeId id)
     }
     if (!node_label(node, "host"))
         json_array_append_new(labels, label("host", node_host(node)));
-    int state = store->flags & STORE_ABSENT ? TOMBSTONE : store->flags & STORE_OFFLINE ? OFFLINE : UP;
+    int state = store.tombstone ? TOMBSTONE : store.offline ? OFFLINE : UP;
     return json_pack("{sI so si sf sf sf}", "ID", pd_message_id(id), "Labels", labels, "State", state, "Limit",
-                     store->settings.limit_per_minute, "LeaderWeight", store->settings.leader_weight, "RegionWeight",
-                     store->settings.region_weight);
+                     store.settings.limit_per_minute, "LeaderWeight", store.settings.leader_weight, "RegionWeight",
+                     store.settings.region_weight);
 }
 
 static json_t *rule(const RuleSpec *spec)
@@ -182,66 +180,66 @@ static json_t *rule(const RuleSpec *spec)
 
 static json_t *table_setup(const Pd *pd, DataId table)
 {
-    if (cluster_data(pd->cluster, table)->deleted)
+    if (cluster_data(pd_simulated_cluster(pd), table)->deleted)
         return json_object();
-    const RuleSet *set = table_at(pd, table)->rules;
-    RuleSpec plain = { .count = (int)set->copies,
-                       .location_labels = pd->settings.location_labels,
-                       .isolation_level = pd->settings.isolation_level };
+    PdTableRules given = pd_export_rules(pd, table);
     json_t *rules = json_array();
-    for (uint32_t i = 0; i < set->count; i++)
-        json_array_append_new(rules, rule(set->specs ? &set->specs->items[i] : &plain));
-    return json_pack("{sb so}", "Own", rules_are_own(pd, table), "Rules", rules);
+    for (uint32_t i = 0; i < given.count; i++)
+        json_array_append_new(rules, rule(&given.items[i]));
+    return json_pack("{sb so}", "Own", given.own, "Rules", rules);
 }
 
 json_t *pd_message_setup(const Pd *pd)
 {
+    const PdSettings *settings = pd_current_settings(pd);
     json_t *stores = json_array();
-    for (NodeId store = 0; store < pd->stores->len; store++)
+    for (NodeId store = 0; store < pd_simulated_cluster(pd)->nodes->len; store++)
         json_array_append_new(stores, store_setup(pd, store));
     json_t *tables = json_array();
-    for (DataId table = 0; table < pd->tables->len; table++)
+    for (DataId table = 0; table < pd_simulated_cluster(pd)->data->len; table++)
         json_array_append_new(tables, table_setup(pd, table));
-    return json_pack("{so so so so so so so}", "Schedule", schedule_config(&pd->settings), "Replication",
-                     replication_config(&pd->settings), "Coprocessor", coprocessor_config(&pd->settings), "Schedulers",
-                     scheduler_configs(pd), "RejectLeader", rejecting_labels(&pd->settings), "Stores", stores, "Tables",
+    return json_pack("{so so so so so so so}", "Schedule", schedule_config(settings), "Replication",
+                     replication_config(settings), "Coprocessor", coprocessor_config(settings), "Schedulers",
+                     scheduler_configs(pd), "RejectLeader", rejecting_labels(settings), "Stores", stores, "Tables",
                      tables);
 }
 
-static json_t *load_of(const Pd *pd, ShardId region)
+static json_t *load_of(const Cluster *cluster, ShardId region)
 {
-    Load load = shard_load(cluster_shard(pd->cluster, region));
-    return json_pack("{sf sf sf}", "Reads", load.read_bytes_s, "Writes", load.write_bytes_s, "Request",
-                     region_request_bytes(pd, region));
+    const Shard *shard = cluster_shard(cluster, region);
+    return json_pack("{sf sf sf}", "Reads", shard_load(shard).read_bytes_s, "Writes", shard_load(shard).write_bytes_s,
+                     "Request", cluster_data(cluster, shard->data)->request_bytes);
 }
 
 json_t *pd_message_store(const Pd *pd, NodeId id)
 {
-    const Store *store = store_at(pd, id);
+    const Cluster *cluster = pd_simulated_cluster(pd);
+    PdStoreState store = pd_export_store(pd, id);
+    g_autoptr(GArray) regions = pd_export_regions_on(pd, id);
     json_t *loads = json_array();
-    for (PeerList list = LEADERS; list <= LEARNERS; list++)
-        for (uint32_t i = 0; i < store->peers[list]->len; i++) {
-            ShardId region = peer_in_slot(pd, store->peers[list], i)->region;
-            Load load = shard_load(cluster_shard(pd->cluster, region));
-            if (load.read_bytes_s + load.write_bytes_s > 0)
-                json_array_append_new(loads, json_pack("{sI sb so}", "Region", pd_message_id(region), "Leads",
-                                                       list == LEADERS, "Load", load_of(pd, region)));
-        }
+    for (uint32_t i = 0; i < regions->len; i++) {
+        ShardId region = ids_at(regions, i);
+        Load load = shard_load(cluster_shard(cluster, region));
+        if (load.read_bytes_s + load.write_bytes_s > 0)
+            json_array_append_new(loads, json_pack("{sI sb so}", "Region", pd_message_id(region), "Leads",
+                                                   i < store.leaders, "Load", load_of(cluster, region)));
+    }
     return json_pack("{sI sI sI sI sI sI si sb so}", "ID", pd_message_id(id), "Capacity",
-                     (json_int_t)store->space.capacity_bytes, "Available",
-                     (json_int_t)fmax(0, store->space.available_bytes), "Used", (json_int_t)store->space.used_bytes,
-                     "Seconds", (json_int_t)(pd->settings.store_heartbeat_ns / SIM_SECOND), "SlowScore",
-                     (json_int_t)store->slow_score, "Snapshots", snapshots_reported(pd, id), "Busy",
-                     (store->flags & STORE_BUSY) != 0, "Loads", loads);
+                     (json_int_t)store.space.capacity_bytes, "Available",
+                     (json_int_t)fmax(0, store.space.available_bytes), "Used", (json_int_t)store.space.used_bytes,
+                     "Seconds", (json_int_t)(pd_current_settings(pd)->store_heartbeat_ns / SIM_SECOND), "SlowScore",
+                     (json_int_t)store.slow_score, "Snapshots", store.snapshots, "Busy", store.busy, "Loads", loads);
 }
 
 json_t *pd_message_region(const Pd *pd, ShardId region)
 {
     json_t *peers = json_array();
-    EACH_PEER (pd, region, peer)
+    PdRegionState state = pd_export_region(pd, region);
+    for (const PdPeerState *peer = state.peers; peer < state.peers + state.peer_count; peer++)
         json_array_append_new(peers, json_pack("{sI sb sb sb}", "Store", pd_message_id(peer->store), "Learner",
                                                peer->learner, "Pending", peer->pending, "Down", peer->down));
     return json_pack("{sI sI sI so so}", "ID", pd_message_id(region), "Leader",
-                     pd_message_id(cluster_shard(pd->cluster, region)->leader), "Bytes",
-                     (json_int_t)(region_at(pd, region)->size_mib * MIB), "Load", load_of(pd, region), "Peers", peers);
+                     pd_message_id(cluster_shard(pd_simulated_cluster(pd), region)->leader), "Bytes",
+                     (json_int_t)(state.size_mib * MIB), "Load", load_of(pd_simulated_cluster(pd), region), "Peers",
+                     peers);
 }

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "models/pd/core/pd.h"
+#include "models/pd/extension.h"
 
 /* Settings, stores and rules. Every setting is given, so that none takes the older version's default. */
 json_t *pd_message_setup(const Pd *pd);

@@ -1,12 +1,9 @@
 #include "models/upstream/pd/session.h"
 
 #include "models/cluster/probes/recorder.h"
-#include "models/pd/checker/checker.h"
-#include "models/pd/core/region.h"
-#include "models/pd/tikv/heartbeat.h"
-#include "models/pd/tikv/raft.h"
 #include "models/upstream/bridge.h"
 #include "models/upstream/pd/messages.h"
+#include "sim/util/ids.h"
 
 #define BRIDGE "shardsim-pd"
 /* The version that go/go.mod requires. */
@@ -23,24 +20,21 @@ typedef struct {
 typedef struct {
     PdAuthority authority;
     const PolicyType *native;
+    Cluster *cluster;
     UpstreamWorker *worker;
     uint64_t seed;
     GArray *regions;  /* Reporting, by region */
     GArray *reported; /* the stores that have sent a heartbeat since the last exchange */
-    GArray *order;    /* KeyPlace, as last sent */
+    GArray *order;    /* ShardId, as last sent */
     json_t *setup;    /* as last sent */
     json_t *commands; /* on their way to TiKV, oldest first */
     json_int_t operators, repairs;
 } Session;
 
-typedef struct {
-    ShardId region;
-    DataId table;
-} KeyPosition;
-
 static Session *session_of(const Pd *pd)
 {
-    return (Session *)pd->profile->authority;
+    const PdProfile *profile = pd_simulated_cluster(pd)->policy_type->profile;
+    return (Session *)profile->authority;
 }
 
 static Reporting *reporting_of(Session *session, ShardId region)
@@ -71,13 +65,10 @@ static uint32_t id_at(const json_t *object, const char *key)
     return (uint32_t)json_integer_value(json_object_get(object, key)) - 1;
 }
 
-/* A command may come twice, or after the region has changed. */
-static bool still_applies(const Pd *pd, ShardId region, const Step *step)
+static bool has_leader(const Session *session, ShardId region)
 {
-    const Peer *peer = region_peer_on(pd, region, step->store);
-    if (step->kind == STEP_ADD_LEARNER)
-        return !peer && step->store < pd->stores->len && !(store_at(pd, step->store)->flags & STORE_ABSENT);
-    return peer && step->store != cluster_shard(pd->cluster, region)->leader;
+    return region != ID_NONE && cluster_shard(session->cluster, region)->data != ID_NONE &&
+           cluster_shard(session->cluster, region)->leader != ID_NONE;
 }
 
 static void take_step(Pd *pd, ShardId region, const json_t *given, const char *reason)
@@ -85,19 +76,14 @@ static void take_step(Pd *pd, ShardId region, const json_t *given, const char *r
     static const char *const kinds[] = { "add", "promote", "demote", "transfer", "remove", "merge" };
     int kind = words_find((Words){ kinds, G_N_ELEMENTS(kinds) }, json_string_value(json_object_get(given, "kind")));
     Step step = { (StepKind)kind, id_at(given, "target"), id_at(given, "leaving"), 0 };
-    if (step.kind == STEP_MERGE) {
-        ShardId target = step.store;
-        bool adjacent = region_at(pd, region)->before == target || region_at(pd, region)->after == target;
-        if (adjacent && raft_can_merge(pd, region, target))
-            raft_merge(pd, region, target);
-    } else if (still_applies(pd, region, &step)) {
-        Reporting *reporting = reporting_of(session_of(pd), region);
-        if (step.kind == STEP_ADD_LEARNER)
-            *reporting = (Reporting){ 0, step.store, { step.other, reason } };
-        else if (step.kind != STEP_TRANSFER && reporting->added == step.store)
-            reporting->addition.reason = NULL;
-        raft_take_step(pd, region, &step, reason);
-    }
+    if (!pd_step_applies(pd, region, &step))
+        return;
+    Reporting *reporting = reporting_of(session_of(pd), region);
+    if (step.kind == STEP_ADD_LEARNER)
+        *reporting = (Reporting){ 0, step.store, { step.other, reason } };
+    else if (step.kind != STEP_TRANSFER && step.kind != STEP_MERGE && reporting->added == step.store)
+        reporting->addition.reason = NULL;
+    pd_apply_step(pd, region, &step, reason);
 }
 
 static void obey(void *context, G_GNUC_UNUSED uint32_t argument)
@@ -107,9 +93,9 @@ static void obey(void *context, G_GNUC_UNUSED uint32_t argument)
     json_auto_t *command = json_incref(json_array_get(session->commands, 0));
     json_array_remove(session->commands, 0);
     ShardId region = id_at(command, "region");
-    if (!region_exists(pd, region) || cluster_shard(pd->cluster, region)->leader == ID_NONE)
+    if (!has_leader(session, region))
         return;
-    const char *reason = recorder_reason(pd->cluster, "%s", json_string_value(json_object_get(command, "reason")));
+    const char *reason = recorder_reason(session->cluster, "%s", json_string_value(json_object_get(command, "reason")));
     const json_t *steps = json_object_get(command, "steps");
     /* Entering or leaving a joint state may take no step of ours. */
     if (json_array_size(steps) == 0)
@@ -133,39 +119,32 @@ static void add_setup(const Pd *pd, json_t *request)
 
 static void add_order(const Pd *pd, json_t *request)
 {
-    GArray *order = session_of(pd)->order;
-    bool changed = order->len != pd->region_count;
-    g_array_set_size(order, (guint)pd->region_count);
-    uint32_t at = order->len;
-    for (ShardId region = pd->last_region; region != ID_NONE; region = region_at(pd, region)->before) {
-        KeyPosition *position = &g_array_index(order, KeyPosition, --at);
-        DataId table = cluster_shard(pd->cluster, region)->data;
-        changed |= position->region != region || position->table != table;
-        *position = (KeyPosition){ region, table };
-    }
-    if (!changed)
+    Session *session = session_of(pd);
+    g_autoptr(GArray) order = pd_export_key_order(pd);
+    if (order->len == session->order->len &&
+        (order->len == 0 || memcmp(order->data, session->order->data, order->len * sizeof(ShardId)) == 0))
         return;
-    json_t *places = json_array();
+    g_array_append_vals(g_array_set_size(session->order, 0), order->data, order->len);
+    json_t *positions = json_array();
     for (uint32_t i = 0; i < order->len; i++) {
-        KeyPosition position = g_array_index(order, KeyPosition, i);
-        json_array_append_new(places, json_pack("{sI sI}", "Region", pd_message_id(position.region), "Table",
-                                                (json_int_t)position.table));
-        report_at_once(pd->profile->authority, position.region);
+        ShardId region = ids_at(order, i);
+        json_array_append_new(positions, json_pack("{sI sI}", "Region", pd_message_id(region), "Table",
+                                                   (json_int_t)cluster_shard(session->cluster, region)->data));
+        report_at_once(&session->authority, region);
     }
-    json_object_set_new(request, "Order", places);
+    json_object_set_new(request, "Order", positions);
 }
 
 static void add_heartbeats(const Pd *pd, json_t *request)
 {
     Session *session = session_of(pd);
     json_t *regions = json_array();
-    for (ShardId region = 0; region < pd->regions->len; region++) {
+    for (ShardId region = 0; region < session->cluster->shards->len; region++) {
         Reporting *reporting = reporting_of(session, region);
-        if (reporting->due_ns > pd_now(pd) || !region_exists(pd, region) ||
-            cluster_shard(pd->cluster, region)->leader == ID_NONE)
+        if (reporting->due_ns > cluster_now(session->cluster) || !has_leader(session, region))
             continue;
         json_array_append_new(regions, pd_message_region(pd, region));
-        reporting->due_ns = region_next_heartbeat(pd, region, pd_now(pd) + 1);
+        reporting->due_ns = pd_next_region_heartbeat(pd, region);
     }
     json_t *stores = json_array();
     for (uint32_t i = 0; i < session->reported->len; i++)
@@ -179,22 +158,22 @@ static void add_heartbeats(const Pd *pd, json_t *request)
 static json_t *exchange(Pd *pd, SimTime until_ns, json_t *move)
 {
     Session *session = session_of(pd);
-    if (pd->cluster->failure)
+    if (session->cluster->failure)
         return NULL;
-    json_auto_t *request =
-        json_pack("{sI sI sO*}", "Now", (json_int_t)pd_now(pd), "Until", (json_int_t)until_ns, "Move", move);
+    json_auto_t *request = json_pack("{sI sI sO*}", "Now", (json_int_t)cluster_now(session->cluster), "Until",
+                                     (json_int_t)until_ns, "Move", move);
     add_setup(pd, request);
     add_order(pd, request);
     add_heartbeats(pd, request);
-    json_t *answer = bridge_ask(session->worker, request, &pd->cluster->failure);
+    json_t *answer = bridge_ask(session->worker, request, &session->cluster->failure);
     session->operators = json_integer_value(json_object_get(answer, "operators"));
     session->repairs = json_integer_value(json_object_get(answer, "repairs"));
     const json_t *commands = json_object_get(answer, "commands");
     for (size_t i = 0; i < json_array_size(commands); i++) {
         json_t *command = json_array_get(commands, i);
-        SimTime at_ns = json_integer_value(json_object_get(command, "at")) + pd->settings.step_ns;
+        SimTime at_ns = json_integer_value(json_object_get(command, "at")) + pd_current_settings(pd)->step_ns;
         json_array_append(session->commands, command);
-        queue_schedule(pd->cluster->queue, MAX(at_ns, pd_now(pd)), obey, pd, 0);
+        queue_schedule(session->cluster->queue, MAX(at_ns, cluster_now(session->cluster)), obey, pd, 0);
         session->worker->other_decisions++;
     }
     return answer;
@@ -209,7 +188,7 @@ static bool move(void *policy, ShardId region, NodeId from, NodeId to, GString *
 {
     json_auto_t *wish =
         json_pack("{sI sI sI}", "Region", pd_message_id(region), "From", pd_message_id(from), "To", pd_message_id(to));
-    json_auto_t *answer = exchange(policy, pd_now(policy), wish);
+    json_auto_t *answer = exchange(policy, cluster_now(pd_simulated_cluster(policy)), wish);
     const char *why = json_string_value(json_object_get(answer, "refusal"));
     g_string_assign(refusal, why ? why : "");
     return !why;
@@ -217,26 +196,18 @@ static bool move(void *policy, ShardId region, NodeId from, NodeId to, GString *
 
 static void beat(void *context, G_GNUC_UNUSED uint32_t argument)
 {
-    Pd *pd = context;
-    queue_schedule(pd->cluster->queue, pd_now(pd) + BEAT_NS, beat, pd, 0);
+    Cluster *cluster = context;
+    queue_schedule(cluster->queue, cluster_now(cluster) + BEAT_NS, beat, cluster, 0);
 }
 
 static void *create(Cluster *cluster)
 {
     const PdProfile *profile = cluster->policy_type->profile;
-    Pd *pd = ((Session *)profile->authority)->native->create(cluster);
-    queue_schedule(cluster->queue, BEAT_NS, beat, pd, 0);
+    Session *session = (Session *)profile->authority;
+    session->cluster = cluster;
+    Pd *pd = session->native->create(cluster);
+    queue_schedule(cluster->queue, BEAT_NS, beat, cluster, 0);
     return pd;
-}
-
-static bool awaits_a_merge(const Pd *pd)
-{
-    for (ShardId region = 0; pd->settings.merge_limit > 0 && pd->region_count > 1 && region < pd->regions->len;
-         region++)
-        if (region_exists(pd, region) && check_is_small(pd, region) &&
-            pd_now(pd) - region_at(pd, region)->split_ns < sim_after(pd->settings.merge_delay_ns, SIM_MINUTE))
-            return true;
-    return false;
 }
 
 /* PD cannot be asked, so it counts as done once it has been silent for as long as its averages take to come to rest. */
@@ -244,8 +215,7 @@ static bool will_act(void *policy)
 {
     const Pd *pd = policy;
     const Session *session = session_of(pd);
-    return session->operators > 0 || json_array_size(session->commands) > 0 || pd->raft_timers > 0 ||
-           heartbeats_unsettled(pd) || awaits_a_merge(pd);
+    return session->operators > 0 || json_array_size(session->commands) > 0 || pd_is_unsettled(pd);
 }
 
 static bool is_finishing_repair(void *policy)
@@ -257,7 +227,7 @@ static Record *run(G_GNUC_UNUSED const Upstream *upstream, UpstreamWorker *worke
                    const RunOptions *options, GError **error)
 {
     g_autoptr(GArray) regions = g_array_new(FALSE, TRUE, sizeof(Reporting));
-    g_autoptr(GArray) order = g_array_new(FALSE, TRUE, sizeof(KeyPosition));
+    g_autoptr(GArray) order = ids_new();
     g_autoptr(GArray) reported = ids_new();
     json_auto_t *commands = json_array();
     Session session = { .authority = { store_reported, report_at_once, addition },
@@ -268,7 +238,8 @@ static Record *run(G_GNUC_UNUSED const Upstream *upstream, UpstreamWorker *worke
                         .reported = reported,
                         .order = order,
                         .commands = commands };
-    PdProfile profile = { .authority = &session.authority };
+    PdProfile profile = *(const PdProfile *)session.native->profile;
+    profile.authority = &session.authority;
     PolicyType policy = *session.native;
     policy.profile = &profile;
     policy.create = create;

@@ -1,6 +1,8 @@
-/* What PD knows of its stores and regions, and the part of TiKV's state that lies behind it. Mirrors PD and TiKV 8.5.
+/* What PD knows of its stores and regions (BasicCluster), and the part of TiKV's state that lies behind it. Mirrors PD
+ * and TiKV 8.5.
  *
  * A store has its node's id, and a region its shard's. Sizes are whole MiB before compression, as PD has them.
+ * The accessors here only read. Writers include mutable.h.
  */
 #pragma once
 
@@ -11,60 +13,30 @@
 #include "sim/util/ids.h"
 
 typedef uint32_t PeerId, OperatorId;
-typedef struct Pd Pd;
 typedef struct PdObservers PdObservers;
 typedef struct RuleSet RuleSet;
-typedef struct Patrol Patrol;
+typedef struct Snapshots Snapshots;
+typedef struct HotCache HotCache;
 typedef struct Operators Operators;
 typedef struct FastOpInfluence FastOpInfluence;
-typedef struct Snapshots Snapshots;
-typedef struct Schedulers Schedulers;
-typedef struct PdBalancer PdBalancer;
-typedef struct RegionSearch RegionSearch;
-typedef struct LeaderSearch LeaderSearch;
-typedef struct LeaderCandidates LeaderCandidates;
-typedef struct HotCache HotCache;
-typedef struct HotScheduler HotScheduler;
 
 /* Periodic tasks run after all else at their instant, in this order, however late their timers were set. */
 enum { TURN_HEARTBEATS, TURN_PATROL, TURN_SCHEDULERS };
-
-/* What a region's operator adds a peer on a store for. Without one, `leaving` is ID_NONE and `reason` NULL. */
-typedef struct {
-    NodeId leaving;
-    const char *reason;
-} Addition;
-
-/* Decides from time 0 on, in place of the checkers, schedulers and operators. TiKV's side stays as it is. */
-typedef struct PdAuthority PdAuthority;
-struct PdAuthority {
-    void (*store_reported)(PdAuthority *authority, NodeId store);
-    void (*region_changed)(PdAuthority *authority, ShardId region);
-    Addition (*addition)(PdAuthority *authority, ShardId region, NodeId store);
-};
-
-typedef struct {
-    PdAuthority *authority; /* or NULL */
-    /* Takes every heartbeat, patrol batch and scheduler round, needed or not. The run is the same, only slower. */
-    bool never_rests;
-} PdProfile;
 
 typedef struct {
     ShardId region; /* ID_NONE in a free slot */
     NodeId store;
     PeerId next;                         /* the next younger peer of the region */
     uint32_t position, pending_position; /* in its store's lists */
-    NodeId offered_by;                   /* leader_candidates.c's */
     bool learner;
     bool pending, down; /* as its leader last reported */
     bool filled;        /* it has had its first snapshot */
-    bool roams;         /* zone_filter.c's */
 } Peer;
 
-/* A peer's place in one of its store's lists. */
+/* A peer's position in one of its store's lists. */
 typedef struct {
     PeerId peer;
-    uint32_t hint; /* leader_candidates.c's */
+    uint32_t hint; /* opaque: a cache's word, kept where a draw finds it without a second miss. It starts as NO_HINT */
 } PeerSlot;
 #define NO_HINT ID_NONE
 
@@ -77,11 +49,8 @@ typedef struct {
     uint32_t size_mib;
     ShardId before, after; /* in key order */
     OperatorId op;
-    uint32_t waits_in;     /* patrol.c's */
-    uint32_t first_stat;   /* hot_cache.c's */
-    uint32_t misfit_as_of; /* the rules' version under which balance-region found it to break them; 0 after a change */
     uint8_t hot_peers, snapshots;
-    bool suspect, load_changed, electing, splits_by_load;
+    bool load_changed, electing, splits_by_load;
     bool given_up;         /* an operator timed out for want of a leader; no more are made until it reports again */
     double measured_bytes; /* at its last split check */
     SimTime split_ns, leader_since_ns;
@@ -136,9 +105,6 @@ typedef struct {
     double slow_score;
     SimTime well_since_ns;
     uint32_t times_chosen_to_lead;
-    uint32_t zone;         /* a number for its value of the widest location label */
-    int32_t roaming_peers; /* zone_filter.c's */
-    double score_per_mib;  /* initial_placement.c's */
     bool leaves_when_empty, restarts;
     GArray *garbage; /* ShardId: removed peers whose files are still there */
     HullAverage *average;
@@ -150,75 +116,67 @@ typedef struct {
     const RuleSet *rules;
 } PdTable;
 
-struct Pd {
+/* Each of the four opaque parts is read through the header of the folder that defines it. */
+typedef struct {
     Cluster *cluster;
-    const PdProfile *profile;
     const PdObservers *observers;
     PdSettings settings;
     GArray *stores, *tables, *regions, *peers, *free_peers;
     GPtrArray *rule_sets;
-    uint32_t rules_version;
     ShardId last_region;
     int64_t region_count, total_mib;
     int64_t most_regions; /* on any store */
-    /* A bit for each store: set by store_note_change, and cleared by the balancer of that score. */
+    /* A bit for each store: set by store_note_change, and cleared by whoever follows that score. */
     uint64_t *changed_stores[SCORE_KINDS];
 
+    Snapshots *snapshots;
+    HotCache *hot_cache;
     Operators *operators;
     FastOpInfluence *fast_influence;
-    Patrol *patrol;
-    Snapshots *snapshots;
-    Schedulers *schedulers;
-    PdBalancer *region_balancer, *leader_balancer;
-    RegionSearch *region_search;
-    LeaderSearch *leader_search;
-    LeaderCandidates *candidates;
-    HotCache *hot_cache;
-    HotScheduler *hot_scheduler;
 
     Timer heartbeat_timer;
     SimTime last_tick_ns;
     SimTime last_change_ns; /* of anything but steady growth */
     GArray *changed_loads;  /* ShardId, since the last tick */
     uint32_t raft_timers;
-    bool zone_filter_stale;
-    bool awaits_a_store; /* one is silent but not yet down, or slow */
+    bool is_scheduled_outside; /* an extension decides from time 0 on */
+    bool awaits_a_store;       /* one is silent but not yet down, or slow */
     /* The settings that keep the checkers, and balance-region, from starting more. */
     const char *checker_hold, *balancer_hold;
-};
+} PdCluster;
 
-static inline SimTime pd_now(const Pd *pd)
+static inline SimTime pd_now(const PdCluster *pd)
 {
     return cluster_now(pd->cluster);
 }
 
-static inline Store *store_at(const Pd *pd, NodeId store)
+static inline const Store *store_at(const PdCluster *pd, NodeId store)
 {
     return &g_array_index(pd->stores, Store, store);
 }
 
-static inline Region *region_at(const Pd *pd, ShardId region)
+static inline const Region *region_at(const PdCluster *pd, ShardId region)
 {
     return &g_array_index(pd->regions, Region, region);
 }
 
-static inline PdTable *table_at(const Pd *pd, DataId table)
+static inline const PdTable *table_at(const PdCluster *pd, DataId table)
 {
     return &g_array_index(pd->tables, PdTable, table);
 }
 
 /* NULL for ID_NONE. */
-static inline Peer *peer_at(const Pd *pd, PeerId peer)
+static inline const Peer *peer_at(const PdCluster *pd, PeerId peer)
 {
     return peer == ID_NONE ? NULL : &g_array_index(pd->peers, Peer, peer);
 }
 
-static inline PeerId peer_id(const Pd *pd, const Peer *peer)
+static inline PeerId peer_id(const PdCluster *pd, const Peer *peer)
 {
     return (PeerId)(peer - &g_array_index(pd->peers, Peer, 0));
 }
 
-static inline Peer *peer_in_slot(const Pd *pd, const GArray *slots, uint32_t position)
+static inline const Peer *peer_in_slot(const PdCluster *pd, const GArray *slots, uint32_t position)
 {
     return &g_array_index(pd->peers, Peer, g_array_index(slots, PeerSlot, position).peer);
 }
@@ -230,14 +188,15 @@ static inline bool peer_is_healthy(const Peer *peer)
 
 /* Oldest first. The body must add no peer and remove none. */
 #define EACH_PEER(pd, region_id, name)                                                                                 \
-    for (Peer * (name) = peer_at(pd, region_at(pd, region_id)->first_peer); (name); (name) = peer_at(pd, (name)->next))
+    for (const Peer *(name) = peer_at(pd, region_at(pd, region_id)->first_peer); (name);                               \
+         (name) = peer_at(pd, (name)->next))
 
-static inline bool region_exists(const Pd *pd, ShardId region)
+static inline bool region_exists(const PdCluster *pd, ShardId region)
 {
     return region != ID_NONE && cluster_shard(pd->cluster, region)->data != ID_NONE;
 }
 
-static inline const char *store_name(const Pd *pd, NodeId store)
+static inline const char *store_name(const PdCluster *pd, NodeId store)
 {
     return cluster_node(pd->cluster, store)->name;
 }

@@ -1,9 +1,11 @@
-/* Random scenarios give the same run whether PD rests or takes every heartbeat, patrol batch and scheduler round.
- * SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample. */
+/* PD's fast tables give the same whole record as its plain rules. SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample.
+ *
+ * The runs have a fixed length, since only the fast tables can prove that a cluster has settled. */
 #include <criterion/criterion.h>
 
 #include "models/cluster/policy.h"
-#include "models/pd/core/pd.h"
+#include "models/pd/extension.h"
+#include "models/pd/fast/fast_ops.h"
 #include "tests/support/difference.h"
 #include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"
@@ -23,13 +25,13 @@ static Record *run_with_profile(const Scenario *scenario, PdProfile profile)
 
 static char *difference_from_plain(const Scenario *scenario)
 {
-    g_autoptr(Record) resting = run_with_profile(scenario, (PdProfile){ .never_rests = false });
-    g_autoptr(Record) plain = run_with_profile(scenario, (PdProfile){ .never_rests = true });
-    return rounded_difference(resting, plain, NULL);
+    g_autoptr(Record) fast = run_with_profile(scenario, (PdProfile){ NULL, &fast_scheduler_ops, &fast_patrol_ops });
+    g_autoptr(Record) plain = run_with_profile(scenario, (PdProfile){ NULL, &plain_scheduler_ops, &plain_patrol_ops });
+    return rounded_difference(fast, plain, NULL);
 }
 
 /* The balancers' sets of stores take more than one word here, and both of them and the hot scheduler have work. */
-Test(short_cuts, resting_changes_no_scale_out_of_many_stores)
+Test(pd, a_scale_out_of_many_stores)
 {
     static const char *const copies[][2] = { { "data.t.copies=3" }, { "data.t.copies=5" } };
     for (size_t i = 0; i < G_N_ELEMENTS(copies); i++) {
@@ -50,7 +52,7 @@ Test(short_cuts, resting_changes_no_scale_out_of_many_stores)
 }
 
 /* The store has been away long enough to drop out of the hot scheduler's sums, and is back between two heartbeats. */
-Test(short_cuts, resting_misses_no_store_that_comes_back)
+Test(pd, a_store_that_comes_back)
 {
     g_autoptr(Scenario) scenario =
         scenario_from("system: pd\n"
@@ -66,13 +68,12 @@ Test(short_cuts, resting_misses_no_store_that_comes_back)
     cr_expect_null(difference, "they differ in %s", difference);
 }
 
-Test(short_cuts, resting_changes_no_run)
+Test(pd, random_scenarios)
 {
     Seeds seeds = seeds_to_try(60);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autoptr(GString) yaml = g_string_new(NULL);
         g_autofree char *drawn = random_scenario("pd", seed);
-        /* A PD that never rests takes longer to call itself settled. */
         g_string_replace(g_string_append(yaml, drawn), "after: settled", "at: 15m", 0);
         g_string_replace(yaml, "wait: settled", "wait: 1m", 0);
         /* Slow steps leave time between an operator's start and the first change that it makes. They end between two
@@ -85,6 +86,7 @@ Test(short_cuts, resting_changes_no_run)
                                       NULL };
         g_autoptr(Scenario) scenario = scenario_from(yaml->str, brisk);
         g_autofree char *difference = difference_from_plain(scenario);
-        cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_pd: they differ in %s", seed, difference);
+        cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: they differ in %s", seed,
+                       difference);
     }
 }

@@ -1,0 +1,164 @@
+#include "models/pd/fast/fast_ops.h"
+
+#include "models/pd/core/region.h"
+#include "models/pd/fast/fast_balance_leader.h"
+#include "models/pd/fast/fast_balance_region.h"
+#include "models/pd/fast/fast_hot_scheduler.h"
+#include "models/pd/fast/hot_reports.h"
+
+typedef struct {
+    Schedulers *schedulers;
+    Scheduling *scheduling;
+    unsigned asleep; /* a bit for each SchedulerId */
+    ZoneFilter zones;
+    GArray *hot_reports;
+    RegionSearch *regions;
+    LeaderSearch *leaders;
+    HotSearch *hot;
+} Caches;
+
+static void *create(Schedulers *schedulers, Scheduling *scheduling)
+{
+    Caches *caches = g_new(Caches, 1);
+    *caches = (Caches){ .schedulers = schedulers,
+                        .scheduling = scheduling,
+                        .asleep = (1U << SCHEDULERS) - 1,
+                        .zones = zone_filter_new(),
+                        .hot_reports = hot_reports_new(),
+                        .regions = region_search_new(scheduling, &caches->zones),
+                        .leaders = leader_search_new(scheduling) };
+    caches->hot = hot_search_new(scheduling, caches->hot_reports, &caches->zones);
+    return caches;
+}
+
+static void destroy(void *self)
+{
+    Caches *caches = self;
+    zone_filter_clear(&caches->zones);
+    g_array_unref(caches->hot_reports);
+    region_search_free(caches->regions);
+    leader_search_free(caches->leaders);
+    hot_search_free(caches->hot);
+    g_free(caches);
+}
+
+static Round schedule(void *self, SchedulerId id, uint32_t first, bool backed_off)
+{
+    Caches *caches = self;
+    Round result = ROUND_MISSED;
+    for (uint32_t round = first; round < first + ROUNDS && result == ROUND_MISSED; round++)
+        result = id == BALANCE_REGION   ? region_search_round(caches->regions, round, backed_off)
+                 : id == BALANCE_LEADER ? leader_search_round(caches->leaders, caches->scheduling->pd, round)
+                 : id == HOT_REGIONS    ? hot_search_round(caches->hot, round)
+                                        : scheduler_plain_round(caches->scheduling, id, round);
+    return result;
+}
+
+static void fall_asleep(void *self, SchedulerId id)
+{
+    ((Caches *)self)->asleep |= 1U << id;
+}
+
+static void wake(Caches *caches)
+{
+    for (SchedulerId id = 0; id < SCHEDULERS; id++) {
+        if (!(caches->asleep >> id & 1) || !scheduler_is_allowed(caches->scheduling->pd, id))
+            continue;
+        caches->asleep &= ~(1U << id);
+        schedulers_resume(caches->schedulers, id);
+    }
+}
+
+static bool take_reports(void *self)
+{
+    Caches *caches = self;
+    const PdCluster *pd = caches->scheduling->pd;
+    bool news = false;
+    bool restless = hot_reports_take(caches->hot_reports, caches->scheduling, &news);
+    /* Peers cool off after a change of leader, which only a recent change of some kind can have been. */
+    if (news || pd_now(pd) - pd->last_change_ns <= 4 * pd->settings.region_heartbeat_ns)
+        hot_search_forget(caches->hot);
+    wake(caches);
+    return restless;
+}
+
+static void follow_region(Caches *caches, const PdCluster *pd, ShardId region, bool only_in_size)
+{
+    zone_filter_follow(&caches->zones, pd, region);
+    region_search_follow(caches->regions, region);
+    leader_candidates_follow(caches->leaders->candidates, pd, region);
+    if (!only_in_size && region_is_hot(pd, region)) {
+        hot_reports_note_region(caches->hot_reports, pd, region);
+        hot_search_forget(caches->hot);
+    }
+    if (pd->cluster->begun)
+        wake(caches);
+}
+
+static void reset_balancers(Caches *caches)
+{
+    region_search_reset(caches->regions);
+    leader_candidates_reset(caches->leaders->candidates);
+}
+
+static void notice(void *self, News news, uint32_t id, unsigned detail)
+{
+    Caches *caches = self;
+    const PdCluster *pd = caches->scheduling->pd;
+    switch (news) {
+    case NEWS_ANY:
+        wake(caches);
+        break;
+    case NEWS_REGION_CHANGED:
+    case NEWS_REGION_RESIZED:
+        follow_region(caches, pd, id, news == NEWS_REGION_RESIZED);
+        break;
+    case NEWS_PEER_REMOVING:
+        zone_filter_drop(&caches->zones, pd, id);
+        leader_candidates_drop(caches->leaders->candidates, pd, id);
+        break;
+    case NEWS_STORE_ADDED:
+        region_search_add_store(caches->regions);
+        score_cache_add_store(&caches->leaders->cache);
+        break;
+    case NEWS_STORE_FLAGGED:
+        /* These decide which stores' loads are compared. */
+        if (detail & (STORE_ABSENT | STORE_UNHEALTHY | STORE_EVICTED))
+            hot_search_forget(caches->hot);
+        break;
+    case NEWS_NODE_LOST_OR_BACK:
+        hot_reports_stir(caches->hot_reports, pd);
+        break;
+    case NEWS_TABLE_DELETED:
+        reset_balancers(caches);
+        break;
+    case NEWS_RECONFIGURED:
+        reset_balancers(caches);
+        caches->zones.rule_sets = ID_NONE;
+        hot_reports_stir(caches->hot_reports, pd);
+        hot_search_forget(caches->hot);
+        break;
+    case NEWS_HOT_PEERS:
+        hot_reports_note_entry(caches->hot_reports, id, detail);
+        if (detail & HOT_REMOVED)
+            hot_search_forget(caches->hot);
+        break;
+    case NEWS_HOT_OPERATOR_ENDED:
+        hot_search_forget(caches->hot);
+        break;
+    }
+}
+
+const SchedulerOps fast_scheduler_ops = { create, schedule, take_reports, destroy, notice, fall_asleep };
+
+static SimTime when_due(G_GNUC_UNUSED const PdCluster *pd, SimTime due_ns)
+{
+    return due_ns;
+}
+
+static void walk_laps_only(Patrol *patrol, G_GNUC_UNUSED bool was_due)
+{
+    patrol_continue_lap(patrol);
+}
+
+const PatrolOps fast_patrol_ops = { when_due, walk_laps_only };

@@ -1,0 +1,105 @@
+#include "models/pd/fast/hot_pruning.h"
+
+#include "models/pd/fast/hot_reports.h"
+
+typedef struct {
+    GArray *reports;
+    const ZoneFilter *zones;
+    GPtrArray *for_peers;        /* Candidate */
+    const Candidate **for_leads; /* by store; NULL if there is none at all */
+} Targets;
+
+/* Whether any peer could make this pair of stores the best. It spares most pairs the look at their peers. */
+static bool is_promising(const HotSolver *solver, const Candidate *source, const Candidate *target)
+{
+    int hopes[2];
+    for (int dim = 0; dim < 2; dim++)
+        hopes[dim] = hot_can_improve(&solver->scorings[dim], source->levels[dim], target->levels[dim]);
+    Solution most = { .rank = solver->type == WRITE_LEADER ? hot_rank(hopes[0], 0) : hot_rank(hopes[0], hopes[1]),
+                      .source = source,
+                      .target = target };
+    /* Where the first dimension is even, only a move that helps the second is made. */
+    if (most.rank < 1 || source->store == target->store || (solver->summary->uniform[0] && !hopes[1]))
+        return false;
+    return hot_solver_seeks_swaps(solver) || !solver->best.peer || hot_solver_compare_stores(&most, &solver->best) >= 0;
+}
+
+static void try_peer(HotSolver *solver, const Targets *targets, Solution solution, const Bands *bands)
+{
+    if (hot_solver_try(solver, solution, bands))
+        hot_solver_try_swaps(solver, solution, bands,
+                             hot_reports_peers(targets->reports, solver, solution.target->store)->peers);
+}
+
+static void try_followers(HotSolver *solver, const Candidate *source, const Targets *targets, const HotPeerList *list)
+{
+    for (uint32_t i = 0; i < list->followers->len; i++) {
+        HotFollower follower = g_array_index(list->followers, HotFollower, i);
+        const Candidate *target = targets->for_leads[follower.store];
+        if (!target || !is_promising(solver, source, target))
+            continue;
+        Solution solution = { .source = source,
+                              .target = target,
+                              .peer = &g_array_index(list->peers, HotPeer, follower.leader) };
+        Bands bands[2];
+        hot_solver_find_bands(solver, &solution, false, bands);
+        try_peer(solver, targets, solution, bands);
+    }
+}
+
+static void try_pair(HotSolver *solver, const Candidate *source, const Targets *targets, const Candidate *target,
+                     const GArray *peers)
+{
+    Solution solution = { .source = source, .target = target };
+    Bands bands[2];
+    hot_solver_find_bands(solver, &solution, false, bands);
+    /* Where the second dimension is even, a peer that helps only there is neither moved nor swapped. */
+    bool second_suffices = !solver->summary->uniform[1];
+    for (uint32_t i = 0; i < peers->len; i++) {
+        solution.peer = &g_array_index(peers, HotPeer, i);
+        int first = hot_score(&bands[0], solution.peer->loads[0]);
+        if (first > 0 || ((first < 0 || second_suffices) && hot_score(&bands[1], solution.peer->loads[1]) > 0))
+            try_peer(solver, targets, solution, bands);
+    }
+}
+
+static void try_source(HotSolver *solver, const Candidate *source, const Targets *targets)
+{
+    const HotPeerList *list = hot_reports_peers(targets->reports, solver, source->store);
+    if (targets->for_leads)
+        try_followers(solver, source, targets, list);
+    for (uint32_t k = 0; k < targets->for_peers->len && list->peers->len > 0; k++) {
+        const Candidate *target = targets->for_peers->pdata[k];
+        if (!zone_filter_separates(targets->zones, solver->pd, source->store, target->store) &&
+            is_promising(solver, source, target))
+            try_pair(solver, source, targets, target, list->peers);
+    }
+}
+
+/* Whether the best move so far is one that nothing from this source, or from those after it, can beat. */
+static bool is_decided(const HotSolver *solver, const Candidate *source)
+{
+    const Solution *best = &solver->best;
+    return best->peer && !best->returned && best->rank == (solver->type == WRITE_LEADER ? 3 : 4) &&
+           best->source->tier < source->tier;
+}
+
+void hot_pruning_solve(HotSolver *solver, GArray *reports, const ZoneFilter *zones, const uint8_t *openings)
+{
+    const Summary *summary = solver->summary;
+    g_autoptr(GPtrArray) for_peers = g_ptr_array_new();
+    g_autofree const Candidate **for_leads = g_new0(const Candidate *, solver->pd->stores->len);
+    Targets targets = { reports, zones, for_peers, NULL };
+    for (uint32_t i = 0; i < summary->targets->len; i++) {
+        Candidate *target = &g_array_index(summary->targets, Candidate, i);
+        if (openings[i] & TAKES_PEER)
+            g_ptr_array_add(for_peers, target);
+        if (openings[i] & TAKES_LEAD) {
+            for_leads[target->store] = target;
+            targets.for_leads = for_leads;
+        }
+    }
+    for (uint32_t i = 0;
+         i < summary->sources->len && !is_decided(solver, &g_array_index(summary->sources, Candidate, i)); i++)
+        try_source(solver, &g_array_index(summary->sources, Candidate, i), &targets);
+}

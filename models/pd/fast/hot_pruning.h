@@ -1,0 +1,13 @@
+/* The hot solver's loops, in the same order, without what cannot win.
+ *
+ * Skips: pairs of stores, and peers, whose best possible rank loses; and the sources after one that cannot be beaten.
+ * Safe: the bounds come from the rule's rank formula, and the rule judges every solution that is left.
+ * Invalidated by: nothing, as it keeps nothing.
+ */
+#pragma once
+
+#include "models/pd/fast/zone_filter.h"
+#include "models/pd/schedulers/hot_solver.h"
+
+/* `openings` is by position among the targets: the part of its hot_target_state to try. */
+void hot_pruning_solve(HotSolver *solver, GArray *reports, const ZoneFilter *zones, const uint8_t *openings);
