@@ -84,9 +84,10 @@ static void visit_in_turns(LeaderSearch *search, LeaderBatch *batch)
         Visit turn = g_array_index(visits[side], Visit, next[side]++);
         if (!visit(search, batch, turn.store, side))
             continue;
-        if (balance_leader_is_full(batch) ||
-            !leader_search_refresh(search, batch->pd, batch->ranking->tolerant_resource))
+        if (balance_leader_is_full(batch))
             return;
+        /* Even if no hope is left, the other visits attenuate their stores' quotas. */
+        leader_search_refresh(search, batch->pd, batch->ranking->tolerant_resource);
         leader_search_list_visits(search);
         starts[!side] += turn.position - starts[side] + (side != leading);
         starts[side] = turn.position;
