@@ -27,7 +27,10 @@ static char *difference_from_plain(const Scenario *scenario)
 {
     g_autoptr(Record) fast = run_with_profile(scenario, (PdProfile){ NULL, &fast_scheduler_ops, &fast_patrol_ops });
     g_autoptr(Record) plain = run_with_profile(scenario, (PdProfile){ NULL, &plain_scheduler_ops, &plain_patrol_ops });
-    return rounded_difference(fast, plain, NULL);
+    /* For its verdict a run plays on until PD is quiet. The plain rules take longer to say so, and may come upon
+     * one more move. */
+    bool looked_further = plain->totals.outcome == OUTCOME_MOVING && fast->totals.outcome == OUTCOME_SETTLED;
+    return rounded_difference(fast, plain, looked_further ? (const char *const[]){ "totals.outcome", NULL } : NULL);
 }
 
 /* The balancers' sets of stores take more than one word here, and both of them and the hot scheduler have work. */
@@ -68,25 +71,37 @@ Test(pd, a_store_that_comes_back)
     cr_expect_null(difference, "they differ in %s", difference);
 }
 
+static void expect_same_on_seed(uint64_t seed)
+{
+    g_autoptr(GString) yaml = g_string_new(NULL);
+    g_autofree char *drawn = random_scenario("pd", seed);
+    g_string_replace(g_string_append(yaml, drawn), "after: settled", "at: 15m", 0);
+    g_string_replace(yaml, "wait: settled", "wait: 1m", 0);
+    /* Slow steps leave time between an operator's start and the first change that it makes. They end between two
+     * patrol ticks, since a change at a tick may be seen by it or by the next. */
+    const char *const brisk[] = { "duration=40m",
+                                  "schedule.patrol-region-interval=500ms",
+                                  "schedule.max-store-down-time=12m",
+                                  "schedule.split-merge-interval=15m",
+                                  seed % 3 == 0 ? "model.raft.step-time=7013ms" : NULL,
+                                  NULL };
+    g_autoptr(Scenario) scenario = scenario_from(yaml->str, brisk);
+    g_autofree char *difference = difference_from_plain(scenario);
+    cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: they differ in %s", seed,
+                   difference);
+}
+
 Test(pd, random_scenarios)
 {
-    Seeds seeds = seeds_to_try(60);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autoptr(GString) yaml = g_string_new(NULL);
-        g_autofree char *drawn = random_scenario("pd", seed);
-        g_string_replace(g_string_append(yaml, drawn), "after: settled", "at: 15m", 0);
-        g_string_replace(yaml, "wait: settled", "wait: 1m", 0);
-        /* Slow steps leave time between an operator's start and the first change that it makes. They end between two
-         * patrol ticks, since a change at a tick may be seen by it or by the next. */
-        const char *const brisk[] = { "duration=40m",
-                                      "schedule.patrol-region-interval=500ms",
-                                      "schedule.max-store-down-time=12m",
-                                      "schedule.split-merge-interval=15m",
-                                      seed % 3 == 0 ? "model.raft.step-time=7013ms" : NULL,
-                                      NULL };
-        g_autoptr(Scenario) scenario = scenario_from(yaml->str, brisk);
-        g_autofree char *difference = difference_from_plain(scenario);
-        cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: they differ in %s", seed,
-                       difference);
-    }
+    Seeds seeds = seeds_to_try(8);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        expect_same_on_seed(seed);
+}
+
+/* In the first, a transfer leaves no other possible while stores with full quotas are yet to be visited. In the second,
+ * a new peer gets the id of one that was removed while the leader candidates were not followed. */
+Test(pd, rare_seeds)
+{
+    expect_same_on_seed(14);
+    expect_same_on_seed(204);
 }

@@ -40,6 +40,7 @@ void leader_candidates_free(LeaderCandidates *candidates)
 void leader_candidates_reset(LeaderCandidates *candidates)
 {
     g_array_set_size(candidates->offers, 0);
+    g_array_set_size(candidates->offered_by, 0);
     candidates->news = true;
 }
 
