@@ -1,4 +1,4 @@
-/* Write access to the tables of pd_cluster.h. No filter or checker includes this. */
+/* Write access to the tables of pd_cluster.h. No filter or scheduler includes this, and of checker/ only the patrol. */
 #pragma once
 
 #include "models/pd/core/pd_cluster.h"

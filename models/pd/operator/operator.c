@@ -206,7 +206,7 @@ Shortage operator_shortage(const PdCluster *pd, const OperatorBuilder *builder)
     return (Shortage){ .store = ID_NONE };
 }
 
-/* The time after its start at which an operator with this plan is given up. */
+/* The time after its start at which an operator with these steps is given up. */
 static SimTime operator_allowance_ns(const OperatorBuilder *builder, uint32_t region_mib)
 {
     double fast_s = fmax(60, floor(0.6 * region_mib));

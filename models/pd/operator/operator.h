@@ -19,7 +19,7 @@ typedef struct {
 Operators *operators_new(void);
 void operators_free(Operators *operators);
 
-/* A store limit that cannot pay for a plan. */
+/* A store limit that cannot pay for an operator. */
 typedef struct {
     NodeId store; /* ID_NONE if all can */
     StoreLimitKind kind;
@@ -27,7 +27,7 @@ typedef struct {
 } Shortage;
 
 Shortage operator_shortage(const PdCluster *pd, const OperatorBuilder *builder);
-/* False if it is refused: the region's operator has no lower priority, or tokens are short. Before time 0 the plan is
+/* False if it is refused: the region's operator has no lower priority, or tokens are short. Before time 0 the steps are
  * carried out at once. `reason` is from recorder_reason. */
 bool operator_submit(PdCluster *pd, const OperatorBuilder *builder, const char *reason);
 

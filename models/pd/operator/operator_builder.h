@@ -25,7 +25,7 @@ bool builder_transfer(const PdCluster *pd, OperatorBuilder *builder, NodeId to);
 /* `replaced` is the store of an orphan that the peer makes spare, or ID_NONE. */
 bool builder_add(const PdCluster *pd, OperatorBuilder *builder, NodeId store, bool learner, NodeId replaced);
 bool builder_set_role(const PdCluster *pd, OperatorBuilder *builder, NodeId store, bool learner);
-/* Adds to the plan. `successor` takes the lead if the peer has it; ID_NONE leaves the choice to the builder. */
+/* Adds to the steps. `successor` takes the lead if the peer has it; ID_NONE leaves the choice to the builder. */
 bool builder_remove(const PdCluster *pd, OperatorBuilder *builder, NodeId store, NodeId successor);
 /* The successor may be `to`. */
 bool builder_move(const PdCluster *pd, OperatorBuilder *builder, NodeId from, NodeId to, NodeId successor);

@@ -166,7 +166,7 @@ static const HotPeerStat *find_entry(const PdCluster *pd, ShardId region, HotFlo
     return NULL;
 }
 
-/* A peer that is new to a store inherits the entry of another, so that heat follows a move. */
+/* A peer that is new to a store inherits the entry of another, so that a region stays hot when it moves. */
 static void add_missing(PdCluster *pd, ShardId region, HotFlow flow)
 {
     const HotPeerStat *other = find_entry(pd, region, flow, ID_NONE);
