@@ -1,3 +1,4 @@
+/* What extension.h offers to other blocks. It is here, as it reads the owner of all the parts. */
 #include "models/pd/extension.h"
 
 #include "models/pd/checker/checker.h"
