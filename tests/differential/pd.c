@@ -30,7 +30,8 @@ static char *difference_from_plain(const Scenario *scenario)
     /* For its verdict a run plays on until PD is quiet. The plain rules take longer to say so, and may come upon
      * one more move. */
     bool looked_further = plain->totals.outcome == OUTCOME_MOVING && fast->totals.outcome == OUTCOME_SETTLED;
-    return rounded_difference(fast, plain, looked_further ? (const char *const[]){ "totals.outcome", NULL } : NULL);
+    static const char *const verdict[] = { "totals.outcome", "totals.settle_time", "totals.finish_time", NULL };
+    return rounded_difference(fast, plain, looked_further ? verdict : NULL);
 }
 
 /* The balancers' sets of stores take more than one word here, and both of them and the hot scheduler have work. */
