@@ -40,8 +40,9 @@ layer(elasticsearch IN models/elasticsearch USES cluster
       SHARED extension.h ops.h
       PUBLIC system.h extension.h)
 layer(pd IN models/pd USES cluster
-      FOLDERS config core placement statistics operator checker schedulers fast tikv coordinator .
-      PUBLIC system.h)
+      FOLDERS config core tikv placement statistics filter operator checker schedulers fast coordinator .
+      SHARED extension.h
+      PUBLIC system.h extension.h)
 # Any folder with a system.h is a system. It needs no row of its own until it has subfolders.
 file(GLOB systems RELATIVE ${CMAKE_SOURCE_DIR}/models ${CMAKE_SOURCE_DIR}/models/*/system.h)
 list(TRANSFORM systems REPLACE /system.h "")
@@ -55,7 +56,7 @@ layer(plugin IN models/plugin USES elasticsearch
 layer(models IN models USES plugin ${systems}
       FOLDERS .)
 layer(upstream IN models/upstream USES models
-      FOLDERS elasticsearch .
+      FOLDERS elasticsearch pd .
       SHARED worker.h bridge.h child.h setting_texts.h
       PUBLIC upstream.h)
 layer(import IN models/import USES models

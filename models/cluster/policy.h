@@ -71,9 +71,6 @@ struct PolicyType {
     bool (*is_stuck)(void *policy, GString *why);
     /* Optional: adds findings at the end of the run. */
     void (*conclude)(void *policy);
-    /* Optional, asked by the tests between instants: describes the first fault in its own state, or returns NULL. The
-     * caller frees the text. */
-    char *(*check_invariants)(void *policy);
     /* Optional: see explanation.h. */
     const struct Explainer *explainer;
 };

@@ -8,15 +8,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "sim/bandwidth/links.h"
 #include "sim/kernel/clock.h"
 
 typedef struct Bandwidth Bandwidth;
-typedef uint32_t LinkId;
-typedef uint32_t FlowId; /* reused once the flow is stopped */
-
-#define LINK_NONE UINT32_MAX
-#define FLOW_NONE UINT32_MAX
-enum { FLOW_MAX_LINKS = 16, LINK_KINDS = 16 };
 
 Bandwidth *bandwidth_new(void);
 void bandwidth_free(Bandwidth *bandwidth);

@@ -1,5 +1,8 @@
 #include "sim/bandwidth/sharing.h"
 
+#include <glib.h>
+#include <math.h>
+
 #include <string.h>
 
 /* Bounds the rounding that gathers in a running load. */

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "sim/bandwidth/bandwidth.h"
 #include "sim/bandwidth/level.h"
+#include "sim/bandwidth/links.h"
 #include "sim/kernel/heap.h"
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 
 #include "analysis/metrics/metrics.h"
+#include "models/pd/system.h"
 #include "models/systems.h"
 #include "tests/support/invariants.h"
 #include "tests/support/pd_invariants.h"
@@ -22,7 +23,7 @@ static void check_cluster(const Cluster *cluster, void *context)
     if (*first_fault)
         return;
     g_autofree char *fault = cluster_fault(cluster);
-    if (!fault && g_str_equal(cluster->scenario->system->name, "pd"))
+    if (!fault && cluster->scenario->system == &pd_system)
         fault = pd_fault(cluster->policy);
     if (fault)
         *first_fault = g_strdup_printf("at %.9f s, %s", sim_seconds(cluster_now(cluster)), fault);

@@ -3,7 +3,7 @@
 #include "models/import/groups.h"
 #include "models/import/pd/pd_import.h"
 #include "models/import/trial.h"
-#include "models/pd/core/score.h"
+#include "models/pd/extension.h"
 #include "sim/util/each.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"

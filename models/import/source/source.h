@@ -1,20 +1,7 @@
 /* Where dumps come from: files, folders, archives and live clusters all give named buffers, one at a time. */
 #pragma once
 
-#include "sim/util/source_location.h"
-
-#define SOURCE_MAX_FILE_BYTES ((size_t)1 << 30)
-#define SOURCE_MAX_MAPPED_BYTES ((size_t)16 << 30) /* for the dumps that list every shard */
-#define SOURCE_MAX_UNPACKED_BYTES ((size_t)4 << 30)
-#define SOURCE_MAX_PIPED_BYTES ((size_t)256 << 20)
-enum { SOURCE_MAX_FILES = 10000, SOURCE_MAX_DEPTH = 16 };
-
-typedef struct SourceSink SourceSink;
-struct SourceSink {
-    /* Both arguments are borrowed. `name` is shown to the user, and never written into the scenario. */
-    bool (*take)(SourceSink *sink, const char *name, const char *bytes, size_t length, GError **error);
-    void (*skip)(SourceSink *sink, const char *name, const char *why);
-};
+#include "models/import/source/sink.h"
 
 typedef struct {
     const char *ca_file;

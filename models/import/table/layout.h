@@ -1,8 +1,9 @@
 /* The columns of a text table, and how the words of a line fall into them. */
 #pragma once
 
+#include "models/import/source/dump.h"
+#include "models/import/table/kind.h"
 #include "models/import/table/line.h"
-#include "models/import/table/table.h"
 
 struct TableLayout {
     const TableKind *kind;

@@ -4,22 +4,6 @@
 
 #include "models/import/table/layout.h"
 
-int table_find_column(const TableKind *kind, const char *name)
-{
-    for (size_t i = 0; i < kind->column_count; i++)
-        if (cell_is_one_of(kind->columns[i].names, name))
-            return (int)i;
-    return COLUMN_UNKNOWN;
-}
-
-bool table_has_keys(const TableKind *kind, unsigned found)
-{
-    for (size_t i = 0; i < kind->column_count; i++)
-        if (kind->columns[i].is_key && !(found & 1U << i))
-            return false;
-    return true;
-}
-
 bool table_is(const TableKind *kind, const Dump *dump)
 {
     return dump->json_start ? table_json_is(kind, dump) : dump->layout && dump->layout->kind == kind;

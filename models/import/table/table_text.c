@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "models/import/table/layout.h"
+#include "models/import/table/table.h"
 
 typedef struct {
     const TableLayout *layout;

@@ -4,7 +4,8 @@
 #include "models/pd/checker/checker.h"
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/core/region.h"
-#include "models/pd/core/store.h"
+#include "models/pd/filter/safeguard.h"
+#include "models/pd/filter/store_filter.h"
 #include "models/pd/operator/operator.h"
 #include "models/pd/schedulers/balance_region.h"
 #include "models/pd/schedulers/balancer.h"
@@ -28,7 +29,7 @@ static const struct {
 };
 
 /* Of the filters on a store's state, those that read one of `flags`, and its space and tokens. */
-static void list_states(const Pd *pd, NodeId id, unsigned flags, Explanation *explanation)
+static void list_states(const PdCluster *pd, NodeId id, unsigned flags, Explanation *explanation)
 {
     const Store *store = store_at(pd, id);
     const char *name = store_name(pd, id);
@@ -47,7 +48,7 @@ static void list_states(const Pd *pd, NodeId id, unsigned flags, Explanation *ex
                            store->settings.limit_per_minute);
 }
 
-static void list_filters(const Pd *pd, const Vacancy *vacancy, NodeId store, Explanation *explanation)
+static void list_filters(const PdCluster *pd, const Vacancy *vacancy, NodeId store, Explanation *explanation)
 {
     const Rule *rule = &vacancy->fit.set->rules[vacancy->rule];
     const char *name = store_name(pd, store);
@@ -61,16 +62,17 @@ static void list_filters(const Pd *pd, const Vacancy *vacancy, NodeId store, Exp
                            "it shares its place with another peer, at the level that %s names",
                            vacancy->fit.set->specs ? "the rule's isolation_level" : "replication.isolation-level");
     list_states(pd, store, NO_PEER_TARGET | NO_PEER_TARGET_YET | STORE_SPECIAL, explanation);
-    if (choice_objection(pd, vacancy->fit.region, rule, &vacancy->others, store))
+    if (replica_strategy_objection(pd, vacancy->fit.region, rule, &vacancy->others, store))
         return;
-    if (vacancy->leaving && vacancy->leaving == vacancy->fit.leader && !fit_store_may_lead(pd, vacancy->fit.set, store))
+    if (vacancy->leaving && vacancy->leaving == vacancy->fit.leader &&
+        !safeguard_store_may_lead(pd, vacancy->fit.set, store))
         explanation_say(explanation, "%s is free, but may not take over the lead.", name);
-    else if (store_can_take_peer(store_at(pd, store), pd_now(pd)))
+    else if (filter_peer_target(store_at(pd, store), pd_now(pd)))
         explanation_say(explanation, "No filter objects to %s: isolation score %g, region score %.0f.", name,
                         rule_distinct(rule, store, &vacancy->others), store_region_score(pd, store_at(pd, store), 0));
 }
 
-static void explain_repair(const Pd *pd, ShardId region, Explanation *explanation)
+static void explain_repair(const PdCluster *pd, ShardId region, Explanation *explanation)
 {
     explanation_section(explanation, "It needs repair");
     Vacancy vacancy;
@@ -82,26 +84,28 @@ static void explain_repair(const Pd *pd, ShardId region, Explanation *explanatio
             list_filters(pd, &vacancy, store, explanation);
 }
 
-/* A store's score as balance-region tests it: with the margin taken off a source (-1), or added to a target (1). */
-static double tested_score(const Pd *pd, NodeId id, int side, int64_t margin_mib)
+/* A store's score as balance-region tests it: with the tolerant resource taken off a source (-1), or added to a target
+ * (1). */
+static double tested_score(const PdCluster *pd, NodeId id, int side, int64_t tolerant_mib)
 {
-    return store_region_score(pd, store_at(pd, id), side * balance_region_caution(store_at(pd, id), margin_mib));
+    return store_region_score(pd, store_at(pd, id), side * balance_region_caution(store_at(pd, id), tolerant_mib));
 }
 
-static bool takes_balanced_peers(const Pd *pd, NodeId store)
+static bool takes_balanced_peers(const PdCluster *pd, NodeId store)
 {
     return !(store_at(pd, store)->flags & (NO_PEER_TARGET | STORE_SPECIAL));
 }
 
-static void explain_peer(const Pd *pd, const Fit *fit, const Peer *peer, int64_t margin_mib, Explanation *explanation)
+static void explain_peer(const PdCluster *pd, const Fit *fit, const Peer *peer, int64_t tolerant_mib,
+                         Explanation *explanation)
 {
     Safeguard guard;
     safeguard_start(fit, peer->store, &guard);
-    double score = tested_score(pd, peer->store, -1, margin_mib);
+    double score = tested_score(pd, peer->store, -1, tolerant_mib);
     uint32_t lower = 0;
     uint32_t allowed = 0;
     for (NodeId store = 0; store < pd->stores->len; store++) {
-        if (!takes_balanced_peers(pd, store) || tested_score(pd, store, 1, margin_mib) >= score)
+        if (!takes_balanced_peers(pd, store) || tested_score(pd, store, 1, tolerant_mib) >= score)
             continue;
         lower++;
         allowed += safeguard_allows(&guard, store) && !region_peer_on(pd, fit->region, store);
@@ -120,7 +124,7 @@ static void explain_peer(const Pd *pd, const Fit *fit, const Peer *peer, int64_t
 }
 
 /* False unless a peer's store is silent, and PD has yet to give it up. */
-static bool explain_wait(const Pd *pd, ShardId region, Explanation *explanation)
+static bool explain_wait(const PdCluster *pd, ShardId region, Explanation *explanation)
 {
     EACH_PEER (pd, region, peer) {
         if (node_is_up(pd->cluster, peer->store) || check_reason_to_replace(pd, peer))
@@ -138,7 +142,7 @@ static bool explain_wait(const Pd *pd, ShardId region, Explanation *explanation)
 
 static void explain_shard(void *policy, ShardId region, Explanation *explanation)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     const Operator *running = operator_of(pd, region);
     bool has_leader = cluster_shard(pd->cluster, region)->leader != ID_NONE;
     if (running) {
@@ -149,34 +153,34 @@ static void explain_shard(void *policy, ShardId region, Explanation *explanation
     }
     Fit fit;
     fit_region(pd, region, &fit);
-    int64_t margin_mib = balancer_tolerant_resource(pd);
+    int64_t tolerant_mib = balancer_tolerant_resource(pd);
     explanation_section(explanation, "Its peers, of %u MiB each", region_at(pd, region)->size_mib);
     EACH_PEER (pd, region, peer)
-        explain_peer(pd, &fit, peer, margin_mib, explanation);
+        explain_peer(pd, &fit, peer, tolerant_mib, explanation);
     if (region_is_hot(pd, region))
         explanation_say(explanation, "It counts as hot, so only the hot-region scheduler balances it.");
 }
 
 /* Against the store with the lowest score, if this one is to give (-1); or the highest, if it is to take (1). */
-static void explain_test(const Pd *pd, NodeId id, int side, Explanation *explanation)
+static void explain_test(const PdCluster *pd, NodeId id, int side, Explanation *explanation)
 {
-    int64_t margin_mib = balancer_tolerant_resource(pd);
+    int64_t tolerant_mib = balancer_tolerant_resource(pd);
     NodeId best = ID_NONE;
     for (NodeId other = 0; other < pd->stores->len; other++)
         if (other != id && takes_balanced_peers(pd, other) &&
             (best == ID_NONE ||
-             side * tested_score(pd, other, -side, margin_mib) > side * tested_score(pd, best, -side, margin_mib)))
+             side * tested_score(pd, other, -side, tolerant_mib) > side * tested_score(pd, best, -side, tolerant_mib)))
             best = other;
     if (best == ID_NONE)
         return;
-    double own = tested_score(pd, id, side, margin_mib);
-    double theirs = tested_score(pd, best, -side, margin_mib);
+    double own = tested_score(pd, id, side, tolerant_mib);
+    double theirs = tested_score(pd, best, -side, tolerant_mib);
     explanation_say(explanation, "As a %s it scores %.0f against %.0f for %s, which is %s for a move.",
                     side < 0 ? "source" : "target", own, theirs, store_name(pd, best),
                     side * theirs > side * own ? "enough" : "not enough");
 }
 
-static void count_bound_peers(const Pd *pd, NodeId id, Explanation *explanation)
+static void count_bound_peers(const PdCluster *pd, NodeId id, Explanation *explanation)
 {
     uint32_t hot = 0;
     uint32_t confined = 0;
@@ -190,7 +194,7 @@ static void count_bound_peers(const Pd *pd, NodeId id, Explanation *explanation)
         for (uint32_t i = 0; i < peers->len; i++) {
             Fit fit;
             Safeguard guard;
-            fit_region(pd, seated_peer(pd, peers, i)->region, &fit);
+            fit_region(pd, peer_in_slot(pd, peers, i)->region, &fit);
             safeguard_start(&fit, id, &guard);
             bool may_go = lower->len == 0;
             for (uint32_t k = 0; k < lower->len && !may_go; k++)
@@ -211,7 +215,7 @@ static void count_bound_peers(const Pd *pd, NodeId id, Explanation *explanation)
 
 static void explain_node(void *policy, NodeId id, Explanation *explanation)
 {
-    const Pd *pd = policy;
+    const PdCluster *pd = policy;
     const Store *store = store_at(pd, id);
     explanation_section(explanation, "PD's view");
     if (store->flags & STORE_ABSENT) {
@@ -241,16 +245,16 @@ static ShardId troubled_shard(void *policy)
 
 static void explain_cycle(void *policy, ShardId region, Explanation *explanation)
 {
-    const Pd *pd = policy;
-    int64_t margin_mib = balancer_tolerant_resource(pd);
-    if (2 * margin_mib > region_at(pd, region)->size_mib)
+    const PdCluster *pd = policy;
+    int64_t tolerant_mib = balancer_tolerant_resource(pd);
+    if (2 * tolerant_mib > region_at(pd, region)->size_mib)
         return;
     explanation_section(explanation, "A likely cause");
     explanation_say(explanation,
                     "The region has %u MiB, but balance-region's margin, which follows the mean region and "
                     "schedule.tolerant-size-ratio, is %" G_GINT64_FORMAT
                     " MiB. So a move can make its target the next source.",
-                    region_at(pd, region)->size_mib, margin_mib);
+                    region_at(pd, region)->size_mib, tolerant_mib);
 }
 
 const Explainer pd_explainer = { explain_shard, explain_node, troubled_shard, explain_cycle };

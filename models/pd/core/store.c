@@ -1,18 +1,19 @@
 #include "models/pd/core/store.h"
 
 #include "models/cluster/actions.h"
+#include "models/pd/core/mutable.h"
 #include "models/pd/core/observers.h"
 #include "sim/util/units.h"
 
 enum { FEWEST_REGIONS_FOR_LOW_SPACE = 100, SMALL_REGION_MIB = 20 };
 
-static void note_general_change(const Pd *pd, NodeId store)
+static void note_general_change(const PdCluster *pd, NodeId store)
 {
     for (ScoreKind kind = 0; kind < SCORE_KINDS; kind++)
         store_note_change(pd, store, kind);
 }
 
-void store_add(Pd *pd, NodeId node)
+void store_add(PdCluster *pd, NodeId node)
 {
     Store store = { .flags = cluster_node(pd->cluster, node)->spec->holds_data ? 0 : STORE_ABSENT,
                     .slow_score = 1,
@@ -28,7 +29,6 @@ void store_add(Pd *pd, NodeId node)
         pd->changed_stores[kind][node / WORD_BITS] = 0;
     }
     note_general_change(pd, node);
-    NOTIFY(pd->observers->store_added, pd, node);
 }
 
 void store_clear(void *item)
@@ -40,16 +40,16 @@ void store_clear(void *item)
     g_free(store->average);
 }
 
-/* A bucket holds one token, or a second's worth, and is full whenever its limit changes. */
-static void set_limit(StoreLimit *bucket, SimTime token_ns, SimTime now_ns)
+/* A limit holds one token, or a second's worth, and is full whenever its limit changes. */
+static void set_limit(StoreLimit *limit, SimTime token_ns, SimTime now_ns)
 {
-    if (bucket->depth_ns > 0 && bucket->token_ns == token_ns)
+    if (limit->depth_ns > 0 && limit->token_ns == token_ns)
         return;
     SimTime depth_ns = MAX(token_ns, SIM_SECOND);
-    *bucket = (StoreLimit){ now_ns - depth_ns, token_ns, depth_ns };
+    *limit = (StoreLimit){ now_ns - depth_ns, token_ns, depth_ns };
 }
 
-static bool rejects_leaders(const Pd *pd, const Node *node)
+static bool rejects_leaders(const PdCluster *pd, const Node *node)
 {
     g_autoptr(GArray) labels = settings_rejecting_labels(&pd->settings);
     for (uint32_t i = 0; i < labels->len; i++) {
@@ -60,9 +60,9 @@ static bool rejects_leaders(const Pd *pd, const Node *node)
     return false;
 }
 
-void store_configure(Pd *pd, NodeId id)
+void store_configure(PdCluster *pd, NodeId id)
 {
-    Store *store = store_at(pd, id);
+    Store *store = store_mut(pd, id);
     const Node *node = cluster_node(pd->cluster, id);
     PdSettings own = pd->settings;
     settings_apply_plain(node->spec->settings, &own);
@@ -70,10 +70,10 @@ void store_configure(Pd *pd, NodeId id)
     note_general_change(pd, id);
 
     SimTime token_ns = (SimTime)((double)SIM_MINUTE / own.store.limit_per_minute);
-    set_limit(&store->buckets[ADD_PEER], token_ns, pd_now(pd));
-    set_limit(&store->buckets[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : token_ns, pd_now(pd));
+    set_limit(&store->limits[ADD_PEER], token_ns, pd_now(pd));
+    set_limit(&store->limits[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : token_ns, pd_now(pd));
     disk_set_reserve(pd->cluster, id, fmax(own.store.reserve_bytes, node->spec->disk_capacity_bytes / 20));
-    NOTIFY(pd->observers->store_configured, pd, id);
+    pd->observers->store_configured(pd, id);
 
     const char *use = node_label(node, "specialUse");
     store_flag(pd, id, STORE_RESERVED, g_strcmp0(use, "reserved") == 0);
@@ -84,18 +84,18 @@ void store_configure(Pd *pd, NodeId id)
                    name_patterns_match(own.evicted_stores, node->name, node->spec->naming.name));
 }
 
-void store_flag(Pd *pd, NodeId id, unsigned flags, bool on)
+void store_flag(PdCluster *pd, NodeId id, unsigned flags, bool on)
 {
-    Store *store = store_at(pd, id);
+    Store *store = store_mut(pd, id);
     unsigned changed = flags & (on ? ~store->flags : store->flags);
     if (!changed)
         return;
     store->flags ^= changed;
     note_general_change(pd, id);
-    NOTIFY(pd->observers->store_flagged, pd, changed);
+    pd->observers->store_flagged(pd, changed);
 }
 
-void store_check_levels(Pd *pd, NodeId id)
+void store_check_levels(PdCluster *pd, NodeId id)
 {
     const Store *store = store_at(pd, id);
     const Space *space = &store->space;
@@ -106,7 +106,7 @@ void store_check_levels(Pd *pd, NodeId id)
                pd->settings.most_pending > 0 && store->peers[PENDING_PEERS]->len > (uint32_t)pd->settings.most_pending);
 }
 
-int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib)
+int store_cost(const PdCluster *pd, NodeId store, StoreLimitKind kind, uint32_t region_mib)
 {
     if (region_mib <= 1)
         return 0;
@@ -114,13 +114,13 @@ int store_cost(const Pd *pd, NodeId store, BucketKind kind, uint32_t region_mib)
     return region_mib <= SMALL_REGION_MIB || from_down_store ? SMALL_COST : WHOLE_TOKEN;
 }
 
-void bucket_take(StoreLimit *bucket, int cost, SimTime now_ns)
+void store_limit_take(StoreLimit *limit, int cost, SimTime now_ns)
 {
-    bucket->empty_ns = MAX(bucket->empty_ns, now_ns - bucket->depth_ns);
-    bucket->empty_ns = bucket_ready_ns(bucket, cost);
+    limit->empty_ns = MAX(limit->empty_ns, now_ns - limit->depth_ns);
+    limit->empty_ns = store_limit_ready_ns(limit, cost);
 }
 
-double store_region_score(const Pd *pd, const Store *store, int64_t delta_mib)
+double store_region_score(const PdCluster *pd, const Store *store, int64_t delta_mib)
 {
     const PdSettings *settings = &pd->settings;
     double score = settings->formula == FORMULA_V2

@@ -1,8 +1,7 @@
 #include "models/pd/fast/leader_candidates.h"
 
-#include "models/pd/core/region.h"
 #include "models/pd/core/store_bits.h"
-#include "models/pd/placement/fit.h"
+#include "models/pd/schedulers/balance_leader.h"
 
 /* To one store. They are counted only once it has been asked about. */
 typedef struct {
@@ -11,7 +10,8 @@ typedef struct {
 } Offers;
 
 struct LeaderCandidates {
-    GArray *offers; /* by store; empty while no peer is followed */
+    GArray *offers;     /* by store; empty while no peer is followed */
+    GArray *offered_by; /* by peer: the store whose lead it could take, or ID_NONE */
     bool news;
 };
 
@@ -23,81 +23,67 @@ static void clear_offers(void *item)
 
 LeaderCandidates *leader_candidates_new(void)
 {
-    LeaderCandidates *handovers = g_new0(LeaderCandidates, 1);
-    handovers->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
-    g_array_set_clear_func(handovers->offers, clear_offers);
-    return handovers;
+    LeaderCandidates *candidates = g_new0(LeaderCandidates, 1);
+    candidates->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
+    candidates->offered_by = ids_new();
+    g_array_set_clear_func(candidates->offers, clear_offers);
+    return candidates;
 }
 
-void leader_candidates_free(LeaderCandidates *handovers)
+void leader_candidates_free(LeaderCandidates *candidates)
 {
-    g_array_unref(handovers->offers);
-    g_free(handovers);
+    g_array_unref(candidates->offers);
+    g_array_unref(candidates->offered_by);
+    g_free(candidates);
 }
 
-void leader_candidates_reset(LeaderCandidates *handovers)
+void leader_candidates_reset(LeaderCandidates *candidates)
 {
-    g_array_set_size(handovers->offers, 0);
-    handovers->news = true;
+    g_array_set_size(candidates->offers, 0);
+    g_array_set_size(candidates->offered_by, 0);
+    candidates->news = true;
 }
 
-bool leader_candidates_take_news(LeaderCandidates *handovers)
+bool leader_candidates_take_news(LeaderCandidates *candidates)
 {
-    bool news = handovers->news;
-    handovers->news = false;
+    bool news = candidates->news;
+    candidates->news = false;
     return news;
 }
 
-static bool can_change_leader(const Pd *pd, ShardId region, Fit *fit)
+static void count_offer(LeaderCandidates *candidates, NodeId taker, NodeId leader, int sign)
 {
-    if (region_leader(pd, region) == ID_NONE || region_is_hot(pd, region) || !region_is_healthy(pd, region, false))
-        return false;
-    fit_region(pd, region, fit);
-    return true;
-}
-
-static bool can_take_over(const Fit *fit, const Peer *peer)
-{
-    return !peer->learner && peer != fit->leader && fit_allows_transfer(fit, peer->store) &&
-           fit_rules_let_lead(fit->set, peer->store);
-}
-
-bool handover_is_possible(const Pd *pd, const Peer *peer)
-{
-    Fit fit;
-    return can_change_leader(pd, peer->region, &fit) && can_take_over(&fit, peer);
-}
-
-static void count_offer(LeaderCandidates *handovers, NodeId taker, NodeId leader, int sign)
-{
-    const Offers *offers = &g_array_index(handovers->offers, Offers, taker);
+    const Offers *offers = &g_array_index(candidates->offers, Offers, taker);
     if (!offers->counts || leader == ID_NONE)
         return;
     offers->counts[leader] += (uint32_t)sign;
     if (offers->counts[leader] != (sign > 0))
         return;
     bits_flip(offers->any, leader);
-    handovers->news = true;
+    candidates->news = true;
 }
 
-static void set_offer(LeaderCandidates *handovers, Peer *peer, NodeId leader)
+static void set_offer(LeaderCandidates *candidates, const PdCluster *pd, const Peer *peer, NodeId leader)
 {
-    if (peer->offered_by == leader)
+    while (candidates->offered_by->len < pd->peers->len)
+        ids_add(candidates->offered_by, ID_NONE);
+    NodeId *offered_by = &g_array_index(candidates->offered_by, NodeId, peer_id(pd, peer));
+    if (*offered_by == leader)
         return;
-    count_offer(handovers, peer->store, peer->offered_by, -1);
-    count_offer(handovers, peer->store, leader, 1);
-    peer->offered_by = leader;
+    count_offer(candidates, peer->store, *offered_by, -1);
+    count_offer(candidates, peer->store, leader, 1);
+    *offered_by = leader;
 }
 
-void leader_candidates_drop(const Pd *pd, Peer *peer)
+void leader_candidates_drop(LeaderCandidates *candidates, const PdCluster *pd, PeerId peer)
 {
-    if (pd->handovers->offers->len > 0)
-        set_offer(pd->handovers, peer, ID_NONE);
+    if (candidates->offers->len > 0)
+        set_offer(candidates, pd, peer_at(pd, peer), ID_NONE);
 }
 
-static void set_hint(const Pd *pd, const Peer *peer, PeerList list, uint32_t hint)
+static void set_hint(const PdCluster *pd, const Peer *peer, PeerList list, uint32_t hint)
 {
-    g_array_index(store_at(pd, peer->store)->peers[list], PeerSlot, peer->place).hint = hint;
+    g_array_index(store_at(pd, peer->store)->peers[list], PeerSlot, peer->position).hint = hint;
 }
 
 static uint32_t with_taker(uint32_t hint, NodeId taker)
@@ -105,41 +91,41 @@ static uint32_t with_taker(uint32_t hint, NodeId taker)
     return hint >> 16 == NO_TAKER && taker < NO_TAKER ? hint << 16 | taker : NO_HINT;
 }
 
-void leader_candidates_follow(const Pd *pd, ShardId region)
+void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
 {
-    if (pd->handovers->offers->len == 0)
+    if (candidates->offers->len == 0)
         return;
     Fit fit;
-    bool can_change = can_change_leader(pd, region, &fit);
+    bool can_change = balance_leader_may_change(pd, region, &fit);
     const Peer *leader = peer_at(pd, region_at(pd, region)->leader);
     uint32_t takers = can_change ? (uint32_t)NO_TAKER << 16 | NO_TAKER : NO_HINT;
     EACH_PEER (pd, region, peer) {
-        bool takes = can_change && can_take_over(&fit, peer);
-        set_offer(pd->handovers, peer, takes ? leader->store : ID_NONE);
+        bool takes = can_change && balance_leader_may_take_over(&fit, peer);
+        NodeId offer = takes ? leader->store : ID_NONE;
+        set_offer(candidates, pd, peer, offer);
         if (takes)
             takers = with_taker(takers, peer->store);
         if (!peer->learner && peer != leader)
-            set_hint(pd, peer, FOLLOWERS, peer->offered_by);
+            set_hint(pd, peer, FOLLOWERS, offer);
     }
     if (leader && !leader->learner)
         set_hint(pd, leader, LEADERS, takers);
 }
 
-const uint64_t *leader_candidates_to(const Pd *pd, NodeId store)
+const uint64_t *leader_candidates_to(LeaderCandidates *candidates, const PdCluster *pd, NodeId store)
 {
-    LeaderCandidates *handovers = pd->handovers;
-    if (handovers->offers->len == 0) {
-        g_array_set_size(handovers->offers, pd->stores->len);
+    if (candidates->offers->len == 0) {
+        g_array_set_size(candidates->offers, pd->stores->len);
         for (ShardId region = 0; region < pd->regions->len; region++)
             if (region_exists(pd, region))
-                leader_candidates_follow(pd, region);
+                leader_candidates_follow(candidates, pd, region);
     }
-    Offers *offers = &g_array_index(handovers->offers, Offers, store);
+    Offers *offers = &g_array_index(candidates->offers, Offers, store);
     if (offers->counts)
         return offers->any;
     *offers = (Offers){ g_new0(uint32_t, pd->stores->len), g_new0(uint64_t, bits_words(pd->stores->len)) };
     const GArray *followers = store_at(pd, store)->peers[FOLLOWERS];
-    for (uint32_t place = 0; place < followers->len; place++)
-        count_offer(handovers, store, g_array_index(followers, PeerSlot, place).hint, 1);
+    for (uint32_t position = 0; position < followers->len; position++)
+        count_offer(candidates, store, g_array_index(followers, PeerSlot, position).hint, 1);
     return offers->any;
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "models/scenario/schema/loader.h"
 #include "sim/util/suggest.h"
 #include "sim/util/texts.h"
 

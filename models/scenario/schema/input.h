@@ -38,6 +38,9 @@ bool input_fail_form(Input input, const char *what);
 /* "unknown NOUN "x"", then the closest of `known`, or the first few of them. */
 bool input_fail_unknown(Input input, const char *noun, const char *typed, const GPtrArray *known);
 
+/* Fails once loading has cost more than its limits allow. Passes if `input` has no loader. */
+bool budget_check(Input input);
+
 /* Null passes as an empty list or map. */
 bool input_is_list(Input input);
 bool input_is_map(Input input);

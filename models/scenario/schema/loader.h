@@ -77,8 +77,6 @@ bool budget_count_table(Input input, size_t bytes);
 bool budget_spend(Loader *loader, uint64_t steps);
 bool budget_matches(Loader *loader, NamePatterns patterns, const char *name, const char *entry_name);
 bool budget_has_memory(const Loader *loader);
-/* Passes if `input` has no loader. */
-bool budget_check(Input input);
 
 /* horizon.c: looks ahead at `events` and `data`, since the limits on what is read depend on it. Reports no error. */
 SimTime horizon_by_default(Input root);

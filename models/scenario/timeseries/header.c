@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "models/scenario/timeseries/cell_units.h"
-#include "models/scenario/timeseries/recording.h"
+#include "models/scenario/timeseries/series.h"
 #include "models/scenario/timeseries/timestamp.h"
 #include "sim/util/units.h"
 

@@ -1,7 +1,7 @@
 /* A column's title as a spreadsheet or a script has it: "store (GB)", "disk_used_mib", "Disk Total in TB". */
 #include <string.h>
 
-#include "models/import/table/table.h"
+#include "models/import/table/kind.h"
 #include "sim/util/units.h"
 
 double table_unit_bytes(const char *name)
@@ -87,5 +87,21 @@ bool table_check_titles(const TableKind *kind, const Titles *titles, SourceLocat
             return source_location_fail(
                 location, error, "%s has no column \"%s\"; if it is %.*s, call it so, and otherwise remove it",
                 kind->name, titles->unknown_size, (int)strcspn(kind->columns[i].names, " "), kind->columns[i].names);
+    return true;
+}
+
+int table_find_column(const TableKind *kind, const char *name)
+{
+    for (size_t i = 0; i < kind->column_count; i++)
+        if (cell_is_one_of(kind->columns[i].names, name))
+            return (int)i;
+    return COLUMN_UNKNOWN;
+}
+
+bool table_has_keys(const TableKind *kind, unsigned found)
+{
+    for (size_t i = 0; i < kind->column_count; i++)
+        if (kind->columns[i].is_key && !(found & 1U << i))
+            return false;
     return true;
 }
