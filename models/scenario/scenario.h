@@ -253,7 +253,7 @@ typedef struct {
 
 typedef enum { COMPARE_LT, COMPARE_LE, COMPARE_EQ, COMPARE_NE, COMPARE_GE, COMPARE_GT } Comparison;
 
-/* The key and the value are still text: analysis/results knows the figures and their units. */
+/* The key and the value are still text: analysis/metrics knows the figures and their units. */
 typedef struct {
     SourceLocation location;
     const char *line;

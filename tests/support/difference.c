@@ -17,7 +17,7 @@ static bool is_left_out(const Comparison *comparison, const char *name)
     return g_strv_contains(titles, name) || (comparison->except && g_strv_contains(comparison->except, name));
 }
 
-/* A real is taken as it is stored, since field_figure rounds it. */
+/* A real is taken as it is stored, since field_value rounds it. */
 static MetricValue value_of(const RecordField *field, const Record *record, const char *row)
 {
     if (field->type == FIELD_REAL)

@@ -1,8 +1,11 @@
 /* Skips: in move_shards, asking every copy in every reroute whether it may stay. Only dirty ones are asked, in the
- * order in which the rule would have come to them. Safe because: a copy that may stay may do so until something changes
- * that a can_remain reads, and each decider's row says what that is. If one does not, every copy is asked. Invalidated
- * by: a change to the copy's shard, to its index's copies on its node, or to settings and attributes; and by its node
- * being over a limit.
+ * order in which the rule would have come to them.
+ *
+ * Safe because: a copy that may stay may do so until something changes that a can_remain reads, and each decider's row
+ * says what that is. If one does not, every copy is asked.
+ *
+ * Invalidated by: a change to the copy's shard, to its index's copies on its node, or to settings and attributes; and
+ * by its node being over a limit.
  */
 #include "models/elasticsearch/fast/caches.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"

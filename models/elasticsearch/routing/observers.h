@@ -1,5 +1,5 @@
 /* How changes reach the folders above this one (RoutingChangesObserver): first the rule's observer, in
- * master/allocator.c, and then that of the caches.
+ * wiring.c, and then that of the caches.
  *
  * A scratch copy has its original's observers, so each keeps its state in the allocation that it is given.
  */

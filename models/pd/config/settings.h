@@ -34,6 +34,7 @@ typedef enum {
 } SchedulerKind;
 /* PD's names for them. */
 extern const char *const scheduler_types[SCHEDULER_KINDS];
+/* The kinds before SCHEDULER_LABEL run by default. */
 enum { DEFAULT_SCHEDULERS = (1 << SCHEDULER_LABEL) - 1 };
 
 typedef struct {

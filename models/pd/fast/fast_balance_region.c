@@ -106,14 +106,14 @@ static void refresh(RegionSearch *search, const PdCluster *pd)
         target_candidates_follow(search->candidates, pd, ids_at(search->stores, i));
 }
 
-static Round visit(RegionSearch *search, NodeId source, uint32_t round, bool struggles)
+static Round visit(RegionSearch *search, NodeId source, uint32_t round, bool backed_off)
 {
     const PdCluster *pd = search->scheduling->pd;
     target_candidates_targets(search->candidates, pd, source, search->stores);
     Unmovable *proof = &g_array_index(search->proofs, Unmovable, source);
     bool possible =
         search->stores->len > 0 && unmovable_cache_is_possible(proof, pd, source, search->stores,
-                                                               (Movable){ is_movable, search->misfits }, struggles);
+                                                               (Movable){ is_movable, search->misfits }, backed_off);
     search->has_proofs |= proof->barren != NULL;
     if (!possible)
         return ROUND_NOTHING;
@@ -121,7 +121,7 @@ static Round visit(RegionSearch *search, NodeId source, uint32_t round, bool str
     return balance_region_visit(search->scheduling, &search->cache.ranking, &draws, round) ? ROUND_FOUND : ROUND_MISSED;
 }
 
-Round region_search_round(RegionSearch *search, uint32_t round, bool struggles)
+Round region_search_round(RegionSearch *search, uint32_t round, bool backed_off)
 {
     PdCluster *pd = search->scheduling->pd;
     const StoreRanking *ranking = &search->cache.ranking;
@@ -136,7 +136,7 @@ Round region_search_round(RegionSearch *search, uint32_t round, bool struggles)
         NodeId source = ranking->order[position];
         if (!target_candidates_serves(search->candidates, source) || ranking->scores[source].gives_ns > now_ns)
             continue;
-        Round result = visit(search, source, round, struggles);
+        Round result = visit(search, source, round, backed_off);
         if (result == ROUND_FOUND) {
             score_cache_note_misses(&search->cache, position, now_ns, 1);
             score_cache_note_visit(&search->cache, source, true);

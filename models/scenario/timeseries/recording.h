@@ -13,7 +13,7 @@
 /* Turns a file in UTF-16 into UTF-8, which is what is parsed. */
 void recording_decode(GString *text);
 
-/* `start` is the time in the file that is time 0, and `start_place` where it was given. Without one, that is the
+/* `start` is the time in the file that is time 0, and `start_location` where it was given. Without one, that is the
  * earliest date, or 0 in a file of offsets. Errors are INPUT_ERRORs. */
 const Recording *recording_parse(Arena *arena, const char *text, size_t length, const char *path, const char *start,
                                  SourceLocation start_location, GError **error);

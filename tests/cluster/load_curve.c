@@ -5,7 +5,7 @@
     PLAIN "nodes: [{name: n, disk: {capacity: 100tb}}]\nduration: 1d\ndata: [{name: a, shards: 3, copies: "            \
           "1}]\nworkload: [{data: a, writes: 1mb, " shape "}]\n"
 
-Test(tides, a_daily_cycle_keeps_the_mean)
+Test(load_curve, a_daily_cycle_keeps_the_mean)
 {
     const char *wave = WRITTEN("daily: {peak: 1.5, at: 14h30m}");
     expect_run(wave, "n.disk_used=86400mb");
@@ -17,14 +17,14 @@ Test(tides, a_daily_cycle_keeps_the_mean)
     expect_run_with(levels, "duration=9h", "n.write_rate=2mb n.disk_used=21600mb");
 }
 
-Test(tides, a_trend_compounds)
+Test(load_curve, a_trend_compounds)
 {
     /* The integral of 2^t over a year is 1 / ln 2. */
     expect_run_with(WRITTEN("trend: 100%"), "duration=1y", "n.disk_used=45496830.8mb");
     expect_run_with(WRITTEN("trend: {by: -50%, per: 1d}"), "duration=36h", "n.write_rate=0.3606738mb");
 }
 
-Test(tides, leave_hot_keys_alone)
+Test(load_curve, leave_hot_keys_alone)
 {
     expect_run_with(WRITTEN("daily: [1, 3]") "events: [{at: 1h, hot_keys: {data: a, writes: 5mb}}]", "duration=13h",
                     "n.write_rate=6.5mb");
