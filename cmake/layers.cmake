@@ -61,7 +61,7 @@ layer(upstream IN models/upstream USES models
       PUBLIC upstream.h)
 layer(import IN models/import USES models
       FOLDERS table source elasticsearch elasticsearch/inference pd .
-      SHARED imported_cluster.h reader.h groups.h trial.h yaml_text.h source/dump.h)
+      SHARED imported_cluster.h reader.h groups.h trial.h setting_fate.h unmodelled.h yaml_text.h source/dump.h)
 layer(results IN analysis USES models
       FOLDERS metrics store)
 layer(explain IN analysis/explain USES results

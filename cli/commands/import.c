@@ -16,6 +16,7 @@
 typedef struct {
     char *output, *system, *bytes, *interval, *ca_file, *cert_file, *key_file, *timeout;
     gboolean anonymise, force, allows_plain_http;
+    GStrv ignored;
 } ImportFlags;
 
 static bool parse_seconds(const char *flag, const char *text, double *seconds, GError **error)
@@ -48,6 +49,7 @@ static bool apply_flags(const ImportFlags *flags, ImportedCluster *imported, Sou
     imported->bare_size_bytes = flags->bytes ? pow(KIB, unit) : 0;
     imported->system = flags->system ? systems[system]->name : NULL;
     imported->anonymise = flags->anonymise;
+    imported->ignored = flags->ignored;
     options->allows_plain_http = flags->allows_plain_http;
     options->ca_file = flags->ca_file;
     options->cert_file = flags->cert_file;
@@ -143,6 +145,8 @@ static bool import(Call *call, GError **error)
         { "anonymise", 0, 0, G_OPTION_ARG_NONE, &flags.anonymise, "Replace names and addresses", NULL },
         { "anonymize", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags.anonymise, NULL, NULL },
         { "system", 0, 0, G_OPTION_ARG_FILENAME, &flags.system, "The system, if the dumps do not tell", "NAME" },
+        { "ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.ignored, "Go on without a feature that is not modelled",
+          "NAME" },
         { "bytes", 0, 0, G_OPTION_ARG_FILENAME, &flags.bytes, "The bytes= that tables were asked with", "UNIT" },
         { "interval", 0, 0, G_OPTION_ARG_FILENAME, &flags.interval, "The time between two statistics dumps", "TIME" },
         { "ca", 0, 0, G_OPTION_ARG_FILENAME, &flags.ca_file, "The certificates to trust for a URL", "FILE" },

@@ -6,6 +6,7 @@
 #include "models/import/reader.h"
 #include "models/import/source/paste.h"
 #include "models/import/source/secrets.h"
+#include "models/import/unmodelled.h"
 #include "sim/util/files.h"
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
@@ -300,5 +301,5 @@ bool import_read(const char *const *inputs, const SourceOptions *options, Import
         return read &&
                input_error("import", error,
                            "found no dump of a cluster; start with the output of _cat/shards?v or pd-ctl store");
-    return read && import.family->finish(import.state, error);
+    return read && import.family->finish(import.state, error) && unmodelled_check(imported, error);
 }

@@ -14,7 +14,9 @@ ImportedCluster *imported_new(void)
         .facts = arena_list(arena),
         .assumptions = arena_list(arena),
         .notes = arena_list(arena),
+        .unmodelled = arena_json(arena, json_object()),
         .aliases = arena_table(arena),
+        .fates = arena_table(arena),
         .texts = arena_own(arena, g_string_chunk_new(1 << 16), (GDestroyNotify)g_string_chunk_free),
         .arena = arena,
     };

@@ -34,11 +34,13 @@ typedef struct {
 
     GPtrArray *facts, *assumptions; /* for the scenario's first comment, and for the user */
     GPtrArray *notes;               /* for the user alone, so they may name files */
+    json_t *unmodelled;             /* a feature's name -> where it was found; see unmodelled.h */
 
+    GStrv ignored; /* borrowed patterns of such names, or NULL */
     bool anonymise;
     double bare_size_bytes; /* the unit of a table's sizes that have none; 0: not given */
     double interval_s;      /* between two statistics dumps; 0: not given */
-    GHashTable *aliases;
+    GHashTable *aliases, *fates;
     GStringChunk *texts;
     Arena *arena;
 } ImportedCluster;

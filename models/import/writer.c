@@ -1,5 +1,6 @@
 /* An imported cluster -> a scenario. */
 #include "models/import/imported_cluster.h"
+#include "models/import/setting_fate.h"
 #include "models/import/shard_text.h"
 #include "models/import/yaml_text.h"
 #include "sim/util/each.h"
@@ -9,61 +10,26 @@ typedef struct {
     ImportedCluster *imported;
     const System *system;
     GString *out;
-    GHashTable *trials; /* a trial scenario or a setting's name -> whether it has an effect */
     bool writes_tables;
 } Writer;
 
-/* What stands before a setting in a trial scenario, for each place that has settings. */
-static const char of_cluster[] = "nodes: [{name: n}]\nsettings:\n      ",
-                  of_node[] = "nodes:\n  - name: n\n    settings:\n      ",
-                  of_data[] = "nodes: [{name: n}]\ndata:\n  - name: d\n    settings:\n      ";
-
-static bool is_modelled(Writer *writer, const char *key)
+static void write_settings(Writer *writer, json_t *settings, SettingHolder holder)
 {
-    return system_modelled_setting(writer->system, key, NULL);
-}
-
-/* The loader itself judges the value. The rules that span several settings wait for the whole scenario. */
-static bool loads(Writer *writer, const char *text)
-{
-    System system = *writer->system;
-    system.check = NULL;
-    ScenarioOptions options = { .systems = (const System *[]){ &system, NULL } };
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Scenario) scenario = scenario_parse(text, strlen(text), "trial", &options, &error);
-    return scenario != NULL;
-}
-
-static bool passes(Writer *writer, bool (*trial)(Writer *, const char *), const char *text)
-{
-    void *passed = NULL;
-    if (!g_hash_table_lookup_extended(writer->trials, text, NULL, &passed)) {
-        passed = GINT_TO_POINTER(trial(writer, text));
-        g_hash_table_insert(writer->trials, g_strdup(text), passed);
-    }
-    return passed != NULL;
-}
-
-static void write_settings(Writer *writer, json_t *settings, const char *owner)
-{
-    const char *indent = owner == of_cluster ? "" : "    ";
+    const char *indent = holder == HELD_BY_CLUSTER ? "" : "    ";
     g_autoptr(GString) taken = g_string_new(NULL);
-    g_autoptr(GString) line = g_string_new(NULL);
     EACH_MEMBER (settings, key, value) {
-        yaml_append_text(g_string_truncate(line, 0), key);
-        yaml_append_json(g_string_append(line, ": "), value);
-        g_autofree char *trial = g_strconcat(owner, line->str, NULL);
-        bool modelled = passes(writer, is_modelled, key);
-        if (modelled && passes(writer, loads, trial)) {
-            g_string_append_printf(taken, "%s  %s\n", indent, line->str);
+        g_autofree char *line = setting_line(key, value);
+        SettingFate fate = setting_fate(writer->imported, holder, key, value);
+        if (fate == FATE_TAKEN) {
+            g_string_append_printf(taken, "%s  %s\n", indent, line);
             continue;
         }
-        if (modelled)
-            imported_note(writer->imported, "left out %s: the model does not take that value", line->str);
+        if (fate == FATE_REFUSED && !json_object_get(writer->imported->unmodelled, key))
+            imported_note(writer->imported, "left out %s: the model does not take that value", line);
         /* Any part of a setting that we do not know may be a name. */
         if (!writer->imported->anonymise)
-            g_string_append_printf(writer->out, "%s# %s: %s\n", indent, modelled ? "value not taken" : "not modelled",
-                                   line->str);
+            g_string_append_printf(writer->out, "%s# %s: %s\n", indent,
+                                   fate == FATE_REFUSED ? "value not taken" : "not modelled", line);
     }
     if (taken->len > 0)
         g_string_append_printf(writer->out, "%ssettings:\n%s", indent, taken->str);
@@ -105,7 +71,7 @@ static void write_node(Writer *writer, const ImportedNode *node)
     if (node->used_bytes > 0)
         json_object_set_new(disk, "used", disk_size(node->used_bytes));
     write_unless_empty(writer->out, "disk", disk);
-    write_settings(writer, node->settings, of_node);
+    write_settings(writer, node->settings, HELD_BY_NODE);
 }
 
 static bool all_equal(const GArray *numbers)
@@ -129,7 +95,7 @@ static void write_data(Writer *writer, const ImportedData *data)
                                   true);
     shard_text_append_numbers(out, "compression", data->compression, data->compression->len, false);
     write_unless_empty(out, "workload", data->workload);
-    write_settings(writer, data->settings, of_data);
+    write_settings(writer, data->settings, HELD_BY_DATA);
     if (is_placed && writer->writes_tables)
         shard_text_append_table(out, data);
     else if (is_placed)
@@ -204,10 +170,9 @@ static void write_remarks(GString *out, const char *title, const GPtrArray *rema
 
 static void write_scenario(ImportedCluster *imported, const System *const *systems, GString *out)
 {
-    g_autoptr(GHashTable) trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Writer writer = { imported, system_named(systems, imported->system), out, trials, false };
-    g_string_append_printf(out, "\nsystem: %s\n", imported->system);
-    write_settings(&writer, imported->settings, of_cluster);
+    Writer writer = { imported, system_named(systems, imported->system), out, false };
+    g_string_append_printf(out, "\nsystem: %s\n", writer.system->name);
+    write_settings(&writer, imported->settings, HELD_BY_CLUSTER);
     g_string_append(out, "nodes:\n");
     EACH_POINTER (imported->nodes, ImportedNode, node)
         write_node(&writer, node);

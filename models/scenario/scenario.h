@@ -347,3 +347,5 @@ const System *system_named(const System *const *systems, const char *name);
 GPtrArray *system_settings(const System *system, bool of_data);
 /* The row by which a setting has an effect on the system, or NULL. `is_data` may be NULL. */
 const Setting *system_modelled_setting(const System *system, const char *key, bool *is_data);
+/* With or without effect. */
+bool system_knows_setting(const System *system, const char *key);

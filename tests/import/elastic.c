@@ -87,12 +87,13 @@ Test(elastic, filters_act_alike_with_and_without_anonymising)
     }
 }
 
-Test(elastic, settings_that_would_not_load_become_comments)
+Test(elastic, ignored_settings_become_comments)
 {
     save_pair("novel': 'x\\nseed: 9', 'cluster.routing.allocation.enable': 'sometimes'");
     save("defaults", "{'persistent': {}, 'defaults': {'cluster.routing.allocation.balance.shard': '0.450', "
                      "'cluster.routing.allocation.balance.index': '0.7'}}");
-    IMPORTS("shards defaults settings", "# not modelled: cluster.routing.allocation.novel: \"x\\U0000000aseed: 9\"\n",
+    IMPORTS("shards defaults settings --ignore 'cluster.*'",
+            "# not modelled: cluster.routing.allocation.novel: \"x\\U0000000aseed: 9\"\n",
             "# value not taken: cluster.routing.allocation.enable: sometimes\n",
             "settings:\n  cluster.routing.allocation.balance.index: 0.7\nnodes:");
 }

@@ -219,6 +219,7 @@ static bool finish(void *state, GError **error)
     elastic_draw_tier_preferences(elastic);
     infer(elastic);
     elastic_draw_load(elastic);
+    elastic_check_features(elastic);
     if (elastic->has_bare_sizes && elastic->imported->bare_size_bytes == 0)
         imported_assume(elastic->imported, "a table's sizes without a unit are bytes (--bytes)");
     return true;

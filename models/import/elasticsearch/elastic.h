@@ -24,7 +24,8 @@ typedef struct {
     bool holds_data;   /* it is listed where only data nodes are */
     json_t *attributes, *settings;
     double capacity_bytes, used_bytes, shard_bytes, copies;
-    unsigned leaving; /* of a merged one: its copies that are relocating */
+    unsigned data_paths; /* 0: unknown */
+    unsigned leaving;    /* of a merged one: its copies that are relocating */
 } Sighting;
 
 typedef enum { COPY_STARTED, COPY_RELOCATING, COPY_INITIALIZING, COPY_UNASSIGNED, COPY_STATES } ListedState;
@@ -138,6 +139,9 @@ bool elastic_fit_counts(Elastic *elastic, GError **error);
 void elastic_draw_roles_and_disks(Elastic *elastic);
 void elastic_draw_tier_preferences(Elastic *elastic);
 void elastic_draw_load(Elastic *elastic);
+/* Names the settings that are left over and would change a result. One that the import models in another way must be
+ * out of the imported cluster's settings by then. */
+void elastic_check_features(Elastic *elastic);
 
 /* What the dumps show without saying it. `copies` is by node, and NAN for one that holds no data. */
 double *elastic_count_copies(const Elastic *elastic); /* as placed */

@@ -62,6 +62,7 @@ static void merge(Elastic *elastic, const Sighting *seen)
     node->host = node->host ? node->host : seen->host;
     node->roles = node->roles ? node->roles : seen->roles;
     node->holds_data |= seen->holds_data;
+    node->data_paths = MAX(node->data_paths, seen->data_paths);
     json_object_update_missing(node->attributes, seen->attributes);
     json_object_update_missing(node->settings, seen->settings);
     if (seen->rank == RANK_MENTION)

@@ -1,6 +1,7 @@
 /* The replies that are JSON objects: the version, nodes, the cluster state, statistics and settings. */
 #include "models/import/elasticsearch/elastic.h"
 #include "models/import/source/secrets.h"
+#include "models/import/unmodelled.h"
 
 static json_t *first_member(const json_t *object)
 {
@@ -109,6 +110,7 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
         flatten(node->settings, "", json_at(json, "settings"));
         node->capacity_bytes = json_number_at(json, "fs/total/total_in_bytes");
         node->used_bytes = node->capacity_bytes - json_number_at(json, "fs/total/available_in_bytes");
+        node->data_paths = (unsigned)json_array_size(json_at(json, "fs/data"));
         node->shard_bytes = json_number_at(json, "indices/store/size_in_bytes");
         node->copies = json_number_at(json, "indices/shard_stats/total_count");
         if (json_text_at(json, "version"))
@@ -230,6 +232,8 @@ bool elastic_read_state(void *state, const Dump *dump, GError **error)
     if (!read_nodes(elastic, json_at(dump->json, "nodes"), data_nodes, error) ||
         !read_index_settings(elastic, json_at(dump->json, "metadata/indices"), error))
         return false;
+    if (json_object_size(json_at(dump->json, "metadata/weighted_shard_routing/awareness")) > 0)
+        unmodelled_add(elastic->imported, "weighted-routing", "%s weighs the zones' shares of searches", dump->name);
     elastic_start_listing(elastic);
     json_t *indices = json_at(dump->json, "routing_table/indices");
     EACH_MEMBER (indices, name, index)

@@ -94,6 +94,11 @@ const Setting *system_modelled_setting(const System *system, const char *key, bo
     return best.row && best.row->kind != SETTING_UNMODELLED ? best.row : NULL;
 }
 
+bool system_knows_setting(const System *system, const char *key)
+{
+    return find_row((const System *[]){ system, NULL }, system, key, false).row != NULL;
+}
+
 GPtrArray *system_settings(const System *system, bool of_data)
 {
     GPtrArray *rows = g_ptr_array_new();

@@ -11,6 +11,7 @@ bool fuzz_read(const char *text, size_t length, GError **error)
     /* The flags come from the input's length, so that an input is just the dumps. */
     imported->anonymise = length % 2;
     imported->interval_s = length % 3 ? 60 : 0;
+    imported->ignored = length % 5 ? (char *[]){ (char[]){ "*" }, NULL } : NULL;
     if (!import_read((const char *[]){ folder_fill(text, length), NULL }, &(SourceOptions){ 0 }, imported, error))
         return false;
     g_autofree char *yaml = imported_to_yaml(imported, systems);
