@@ -143,21 +143,35 @@ static double copy_rate(void *policy, NodeId node)
                           .explainer = &allocator_explainer,                                                           \
                           .is_stuck = stuck_explain })
 
-#define SYSTEM(name, bit, ...)                                                                                         \
+#define SYSTEM(name, bit, first_major, first_minor, before, ...)                                                       \
     {                                                                                                                  \
         name, bit, &cluster_setting_table, &index_setting_table, elasticsearch_check_scenario, POLICY(__VA_ARGS__),    \
-            &elasticsearch_transfer_model, .accepts_deciders = true                                                    \
+            &elasticsearch_transfer_model, .accepts_deciders = true, .major = (first_major),                           \
+                                           .since_minor = (first_minor), .older = (before)                             \
     }
+#define OPENSEARCH_3(minor, older, ...) SYSTEM("opensearch-3", PROFILE_OS3, 3, minor, older, __VA_ARGS__)
+#define ELASTICSEARCH_9(minor, older, ...) SYSTEM("elasticsearch-9", PROFILE_E9, 9, minor, older, __VA_ARGS__)
+
+/* Each version has the traits of the one before. */
+#define OPENSEARCH_3_0 .is_opensearch = true, .counts_missing_label = true, .low_mark_on_raw_free = true
+#define OPENSEARCH_3_7 OPENSEARCH_3_0
+#define OPENSEARCH_3_8 OPENSEARCH_3_7
+
+#define ELASTICSEARCH_8_0                                                                                              \
+    .parallel_relocations = true, .caps_headroom = true, .always_expects_relocations = true, .expects_rebuilds = true, \
+    .replica_size_from_primary = true, .info_outlives_role = true, .least_threshold = 1,                               \
+    .weighs_load_and_bytes = true, .throttled_move_is_progress = true, .gateway_keeps_order = true,                    \
+    .counts_failed_relocations = true, .join_resets_failures = true, .tells_restart_from_removal = true,               \
+    .always_expands_to_least = true, .default_tier_despite_filters = true, .forecasts_at_rollover = true
+#define ELASTICSEARCH_9_0 ELASTICSEARCH_8_0
 
 const System opensearch_2_system =
-    SYSTEM("opensearch-2", PROFILE_OS2, .is_opensearch = true, .primary_penalty = INDEX_PENALTY);
-const System opensearch_3_system = SYSTEM("opensearch-3", PROFILE_OS3, .is_opensearch = true,
-                                          .counts_missing_label = true, .low_mark_on_raw_free = true);
-const System elasticsearch_7_system = SYSTEM("elasticsearch-7", PROFILE_E7, .has_tier_filters = true);
-const System elasticsearch_8_system =
-    SYSTEM("elasticsearch-8", PROFILE_E8, .parallel_relocations = true, .caps_headroom = true,
-           .always_expects_relocations = true, .expects_rebuilds = true, .replica_size_from_primary = true,
-           .info_outlives_role = true, .least_threshold = 1, .weighs_load_and_bytes = true,
-           .throttled_move_is_progress = true, .gateway_keeps_order = true, .counts_failed_relocations = true,
-           .join_resets_failures = true, .tells_restart_from_removal = true, .always_expands_to_least = true,
-           .default_tier_despite_filters = true, .forecasts_at_rollover = true);
+    SYSTEM("opensearch-2", PROFILE_OS2, 2, 19, NULL, .is_opensearch = true, .primary_penalty = INDEX_PENALTY);
+
+static const System opensearch_3_0 = OPENSEARCH_3(0, NULL, OPENSEARCH_3_0);
+static const System opensearch_3_7 = OPENSEARCH_3(7, &opensearch_3_0, OPENSEARCH_3_7);
+const System opensearch_3_system = OPENSEARCH_3(8, &opensearch_3_7, OPENSEARCH_3_8);
+
+const System elasticsearch_7_system = SYSTEM("elasticsearch-7", PROFILE_E7, 7, 17, NULL, .has_tier_filters = true);
+const System elasticsearch_8_system = SYSTEM("elasticsearch-8", PROFILE_E8, 8, 17, NULL, ELASTICSEARCH_8_0);
+const System elasticsearch_9_system = ELASTICSEARCH_9(0, NULL, ELASTICSEARCH_9_0);

@@ -3,4 +3,5 @@
 
 #include "models/scenario/scenario.h"
 
-extern const System opensearch_2_system, opensearch_3_system, elasticsearch_7_system, elasticsearch_8_system;
+extern const System opensearch_2_system, opensearch_3_system, elasticsearch_7_system, elasticsearch_8_system,
+    elasticsearch_9_system;

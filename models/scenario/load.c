@@ -27,6 +27,24 @@ static bool read_system(Input input, void *target)
     return input_fail_form(input, form);
 }
 
+/* Follows read_system. */
+static bool read_version(Input input, void *target)
+{
+    Scenario *scenario = target;
+    const System *newest = scenario->system;
+    if (input.tree->kind == TREE_NULL)
+        return true;
+    if (newest->major == 0)
+        return input_fail(input, "%s is modelled in one version only; leave `version` out", newest->name);
+    const System *system = input.tree->kind == TREE_TEXT ? system_at_version(newest, input.tree->text) : NULL;
+    if (!system)
+        return input_fail_form(input, arena_printf(input.loader->scratch, "a version of %s, such as %u.%u.0",
+                                                   newest->name, newest->major, newest->since_minor));
+    scenario->system = system;
+    scenario->version = input.tree->text;
+    return true;
+}
+
 static const char *const open_ends[] = { "settled", NULL };
 
 static bool read_duration(Input input, void *target)
@@ -148,6 +166,8 @@ static const Field top_fields[] = {
       .help = "What the scenario shows." },
     { "system", read_system, SCENARIO(system), .shape = SHAPE(.extra = EXTRA_SYSTEMS),
       .help = "Whose policy places the shards." },
+    { "version", read_version, .shape = SHAPE(.plain = read_text, .nullable = true),
+      .help = "The system's version, such as 9.3.0; by default the newest that is modelled." },
     { "duration", read_duration, SCENARIO(duration_ns), .range = { .above_least = true },
       .shape = SHAPE(.plain = read_time, .choices = open_ends),
       .help = "A time, or settled: until nothing more will move." },
@@ -261,13 +281,15 @@ char *scenario_to_yaml(const Scenario *scenario, uint64_t seed)
     } resolved[] = {
         { "name", scenario->name },
         { "system", scenario->system->name },
+        { "version", scenario->version },
         { "seed", arena_printf(arena, "%" G_GUINT64_FORMAT, seed) },
     };
     const Tree *given = scenario->tree;
     const Tree *tree = tree_new(arena, TREE_MAP, NULL, given->location);
     for (size_t i = 0; i < G_N_ELEMENTS(resolved); i++)
-        tree =
-            tree_with_key(arena, tree, resolved[i].key, tree_new(arena, TREE_TEXT, resolved[i].text, given->location));
+        if (resolved[i].text)
+            tree = tree_with_key(arena, tree, resolved[i].key,
+                                 tree_new(arena, TREE_TEXT, resolved[i].text, given->location));
     for (size_t i = 0; i < given->count; i++)
         if (!tree_get(tree, given->keys[i]->text))
             tree = tree_with_key(arena, tree, given->keys[i]->text, given->items[i]);

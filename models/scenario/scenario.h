@@ -265,7 +265,7 @@ typedef struct {
 typedef struct Scenario Scenario;
 
 /* What loading needs to know of a system. */
-typedef struct {
+typedef struct System {
     const char *name;
     unsigned profile; /* one bit, for Setting.profiles */
     const SettingTable *cluster_settings;
@@ -276,6 +276,10 @@ typedef struct {
     /* For plug-ins: one that is a whole policy needs the first, and one that adds a decider or a weight the second. */
     const struct TransferModel *transfer_model;
     bool accepts_deciders;
+    /* It stands for the versions from major.since_minor on, and `older`, of the same name, for those before. A major of
+     * 0 takes no `version`. */
+    unsigned major, since_minor;
+    const struct System *older;
 } System;
 
 /* How data without a placement lies at time 0. */
@@ -283,8 +287,9 @@ typedef enum { START_AGED, START_FRESH } Start;
 
 struct Scenario {
     const char *name, *description;
-    const System *system;
-    SimTime duration_ns; /* SIM_NEVER: until settled */
+    const System *system; /* as of `version` */
+    const char *version;  /* NULL: the newest that is modelled */
+    SimTime duration_ns;  /* SIM_NEVER: until settled */
     SimTime horizon_ns;
     uint64_t seed;
     Start start;
@@ -343,6 +348,8 @@ KeyUnits key_units(const char *key);
 const char *const *system_names(const System *const *systems, Arena *arena);
 /* One of them has that name. */
 const System *system_named(const System *const *systems, const char *name);
+/* How the system behaves in a version such as 9.3.0. NULL if that is not of its major line. */
+const System *system_at_version(const System *newest, const char *version);
 /* The rows (Setting) of the cluster's settings, or of a data set's, with those that have no effect. */
 GPtrArray *system_settings(const System *system, bool of_data);
 /* The row by which a setting has an effect on the system, or NULL. `is_data` may be NULL. */

@@ -51,7 +51,8 @@ typedef struct {
     bool above_least;           /* `least` itself is refused */
     const char *const *choices; /* ends with NULL */
     bool (*parse)(const Tree *value, Arena *arena, const void **parsed, GError **error);
-    unsigned profiles; /* a mask of the profiles that have the row; 0: all. Rows with other masks may share a key */
+    unsigned profiles;    /* a mask of the profiles that have the row; 0: all. Rows with other masks may share a key */
+    unsigned since_minor; /* the first minor version that has it, for a row of one profile */
     SettingReach reach;
     bool fixed;                   /* the real system refuses to change it while running */
     const char *if_label_unknown; /* for words that are labels: what follows if no node ever has one of them */

@@ -8,8 +8,10 @@ enum {
     PROFILE_OS2 = 1 << 1,
     PROFILE_OS3 = 1 << 2,
     PROFILE_E8 = 1 << 3,
+    PROFILE_E9 = 1 << 4,
+    PROFILE_SINCE_8 = PROFILE_E8 | PROFILE_E9,
     PROFILE_OS = PROFILE_OS2 | PROFILE_OS3,
-    PROFILE_ELASTIC = PROFILE_E7 | PROFILE_E8,
+    PROFILE_ELASTIC = PROFILE_E7 | PROFILE_SINCE_8,
     PROFILE_BEFORE_8 = PROFILE_OS | PROFILE_E7
 };
 
@@ -21,6 +23,7 @@ enum {
 #define TOTAL_SHARD_LIMIT_KEY ALLOCATION "total_shards_limit"
 #define CREATE_BLOCK_KEY "cluster.blocks.create_index"
 #define DEFAULT_REPLICAS_KEY "cluster.default_number_of_replicas"
+#define DEFAULT_DELAY_KEY ALLOCATION "unassigned.node_left.delayed_timeout"
 #define SHARDS_KEY "index.number_of_shards"
 #define FLOOD_BLOCK_KEY "index.blocks.read_only_allow_delete"
 #define REPLICAS_KEY "index.number_of_replicas"
@@ -74,7 +77,7 @@ typedef struct {
     double headroom_bytes[3]; /* in that order */
     SimTime reroute_interval_ns, info_interval_ns;
 
-    SimTime check_interval_ns, check_timeout_ns;
+    SimTime default_delay_ns, check_interval_ns, check_timeout_ns;
     int check_retries;
     double recovery_bytes_s, replay_bytes_s;
     SimTime start_delay_ns, local_recovery_ns;

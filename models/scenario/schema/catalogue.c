@@ -9,7 +9,7 @@ enum { EXACT_FIT = 10000, OWN_SYSTEM = 100000 };
 
 bool system_has_row(const System *system, const Setting *row)
 {
-    return !row->profiles || (row->profiles & system->profile);
+    return (!row->profiles || (row->profiles & system->profile)) && row->since_minor <= system->since_minor;
 }
 
 bool catalogue_next_row(RowWalk *walk)
@@ -70,7 +70,8 @@ static RowWalk find_row(const System *const *systems, const System *own, const c
     int best_rank = -1;
     for (RowWalk walk = { .systems = systems }; catalogue_next_row(&walk);) {
         int letters = fit(pattern_for(&walk, key), key);
-        int rank = (walk.system == own ? OWN_SYSTEM : 0) + 2 * letters + (walk.is_data == for_data);
+        bool is_own = own && letters > 0 && g_str_equal(walk.system->name, own->name);
+        int rank = (is_own ? OWN_SYSTEM : 0) + 2 * letters + (walk.is_data == for_data);
         if (letters > 0 && rank > best_rank) {
             best = walk;
             best_rank = rank;
@@ -117,6 +118,19 @@ const System *system_named(const System *const *systems, const char *name)
     while (!g_str_equal((*systems)->name, name))
         systems++;
     return *systems;
+}
+
+const System *system_at_version(const System *newest, const char *version)
+{
+    if (!g_regex_match_simple("^\\d{1,4}(\\.\\d{1,4}(\\.\\d+([-+][\\w.-]+)?)?)?\\z", version, G_REGEX_RAW, 0))
+        return NULL;
+    char *rest = NULL;
+    if (g_ascii_strtoull(version, &rest, 10) != newest->major || newest->major == 0)
+        return NULL;
+    const System *system = newest;
+    while (*rest && system->older && g_ascii_strtoull(rest + 1, NULL, 10) < system->since_minor)
+        system = system->older;
+    return system;
 }
 
 bool catalogue_has_rows_below(const System *const *systems, const char *key)

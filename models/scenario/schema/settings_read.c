@@ -219,9 +219,14 @@ static bool read_setting(SettingReader *reader, Input name, Input input, const S
     g_hash_table_insert(reader->seen, (char *)match->key, (Tree *)name.tree);
 
     const System *own = input.loader->scenario->system;
-    if (match->system != own) {
+    if (!g_str_equal(match->system->name, own->name)) {
         loader_note(name, match->key, "%s is a setting of %s, and has no effect on %s", match->key, match->system->name,
                     own->name);
+        return true;
+    }
+    if (!system_has_row(own, match->row)) {
+        loader_note(name, match->key, "%s came with version %u.%u, and has no effect on %s", match->key, own->major,
+                    match->row->since_minor, input.loader->scenario->version);
         return true;
     }
     input.key = match->key;
