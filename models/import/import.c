@@ -65,7 +65,7 @@ static char *find_in_tail(const Dump *dump, const char *pattern)
 /* A client's own complaint, or NULL. It may look like a row of a table, or follow the rows that did arrive. */
 static char *client_error(const Dump *dump)
 {
-    return dump->json_start ? NULL
+    return dump->json_start || dump->is_yaml ? NULL
                             : find_in_tail(dump, "(curl: \\(\\d+\\)|^[\\w/. ]*:? ?error:[0-9A-F]{8}:|^Failed to "
                                                  "|^Connecting to .*failed: )[^\r\n]*");
 }

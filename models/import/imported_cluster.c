@@ -1,5 +1,6 @@
 #include "models/import/imported_cluster.h"
 
+#include "models/systems.h"
 #include "sim/util/each.h"
 
 ImportedCluster *imported_new(void)
@@ -26,6 +27,12 @@ ImportedCluster *imported_new(void)
 void imported_free(ImportedCluster *imported)
 {
     arena_free(imported->arena);
+}
+
+const System *imported_system(const ImportedCluster *imported)
+{
+    const System *newest = system_named(systems, imported->system);
+    return imported->version ? system_at_version(newest, imported->version) : newest;
 }
 
 const char *imported_keep(ImportedCluster *imported, const char *text)

@@ -27,7 +27,7 @@ typedef struct {
 } ImportedData;
 
 typedef struct {
-    const char *system;
+    const char *system, *version; /* the version may be NULL */
     GPtrArray *nodes, *data;
     json_t *settings; /* an object with flat keys. Those without effect on the system are written as comments */
     json_t *events;   /* an array, as in a scenario */
@@ -53,6 +53,9 @@ static inline ImportedNode *imported_node(const ImportedCluster *imported, unsig
 {
     return imported->nodes->pdata[index];
 }
+
+/* As it is in the imported cluster's version. */
+const System *imported_system(const ImportedCluster *imported);
 
 /* Names are copied and written as they are, so pass them through imported_alias. */
 ImportedNode *imported_add_node(ImportedCluster *imported, const char *name);

@@ -1,7 +1,6 @@
 #include "models/import/setting_fate.h"
 
 #include "models/import/yaml_text.h"
-#include "models/systems.h"
 
 char *setting_line(const char *key, const json_t *value)
 {
@@ -13,7 +12,7 @@ char *setting_line(const char *key, const json_t *value)
 
 static SettingFate judge_key(const ImportedCluster *imported, const char *key)
 {
-    const System *system = system_named(systems, imported->system);
+    const System *system = imported_system(imported);
     return system_modelled_setting(system, key, NULL) ? FATE_TAKEN
            : system_knows_setting(system, key)        ? FATE_WITHOUT_EFFECT
                                                       : FATE_UNKNOWN;
@@ -22,7 +21,7 @@ static SettingFate judge_key(const ImportedCluster *imported, const char *key)
 /* The loader itself judges the value. The rules that span several settings wait for the whole scenario. */
 static SettingFate judge_scenario(const ImportedCluster *imported, const char *text)
 {
-    System system = *system_named(systems, imported->system);
+    System system = *imported_system(imported);
     system.check = NULL;
     ScenarioOptions options = { .systems = (const System *[]){ &system, NULL } };
     g_autoptr(GError) error = NULL;

@@ -172,6 +172,8 @@ static void write_scenario(ImportedCluster *imported, const System *const *syste
 {
     Writer writer = { imported, system_named(systems, imported->system), out, false };
     g_string_append_printf(out, "\nsystem: %s\n", writer.system->name);
+    if (imported->version)
+        g_string_append_printf(out, "version: \"%s\"\n", imported->version);
     write_settings(&writer, imported->settings, HELD_BY_CLUSTER);
     g_string_append(out, "nodes:\n");
     EACH_POINTER (imported->nodes, ImportedNode, node)

@@ -12,6 +12,10 @@ static void *start(ImportedCluster *imported, Arena *arena)
         .indices = arena_table(arena),
         .index_samples = arena_json(arena, json_array()),
         .node_samples = arena_json(arena, json_array()),
+        .node_files = arena_array(arena, sizeof(Sighting)),
+        .shared_settings = arena_json(arena, json_object()),
+        .clues = arena_list(arena),
+        .versions = arena_json(arena, json_object()),
         .nodes = arena_array(arena, sizeof(Sighting)),
         .drawn = arena_list(arena),
         .nodes_by_name = arena_table(arena),
@@ -20,6 +24,8 @@ static void *start(ImportedCluster *imported, Arena *arena)
         elastic->traits[i] = arena_json(arena, json_object());
     for (int i = 0; i < LAYERS; i++)
         elastic->layers[i] = arena_json(arena, json_object());
+    for (int i = 0; i < MARK_KINDS; i++)
+        elastic->marks[i] = arena_table(arena);
     return elastic;
 }
 
@@ -30,6 +36,7 @@ Elastic *elastic_open(void *state, const Dump *dump)
     const char *id = json_text_at(dump->json, "cluster_uuid");
     elastic_trait(elastic, TRAIT_CLUSTER_ID, g_strcmp0(id, "_na_") == 0 ? NULL : id);
     elastic_trait(elastic, TRAIT_CLUSTER_NAME, json_text_at(dump->json, "cluster_name"));
+    elastic_mark_fields(elastic, dump->json);
     return elastic;
 }
 
@@ -154,26 +161,6 @@ static bool check_trait(json_t *files, const char *what, GError **error)
     return true;
 }
 
-static void choose_system(Elastic *elastic)
-{
-    ImportedCluster *imported = elastic->imported;
-    guint64 major = elastic->version ? g_ascii_strtoull(elastic->version, NULL, 10) : 0;
-    if (imported->system)
-        return;
-    if (major == 0) {
-        imported->system = elastic->likely_system ? elastic->likely_system : "opensearch-2";
-        imported_assume(imported, "the system is %s, as no dump gives a version (--system)", imported->system);
-        return;
-    }
-    imported->system = major >= 8   ? "elasticsearch-8"
-                       : major >= 5 ? "elasticsearch-7"
-                       : major >= 3 ? "opensearch-3"
-                                    : "opensearch-2";
-    if (g_ascii_strtoull(strchr(imported->system, '-') + 1, NULL, 10) != major)
-        imported_assume(imported, "version %u behaves as %s, the nearest that is modelled", (unsigned)major,
-                        imported->system);
-}
-
 static void infer(Elastic *elastic)
 {
     g_autofree double *copies = elastic_count_copies(elastic);
@@ -201,13 +188,14 @@ static bool finish(void *state, GError **error)
     for (int i = 0; i < TRAITS; i++)
         if (!check_trait(elastic->traits[i], trait_names[i], error))
             return false;
-    if (elastic->sightings->len == 0 && g_hash_table_size(elastic->indices) == 0)
+    if (!elastic_sight_node_files(elastic, error))
+        return false;
+    if (elastic->sightings->len == 0 && elastic->node_files->len == 0 && g_hash_table_size(elastic->indices) == 0)
         return input_error(elastic->file, error, "no dump lists a node or an index; add the output of _cat/shards?v");
     if (g_strcmp0(elastic->imported->system, "pd") == 0)
         return input_error(elastic->file, error, "this is a dump of Elasticsearch or OpenSearch, but --system says pd");
-    if (!check_counts(elastic, error))
+    if (!check_counts(elastic, error) || !elastic_choose_system(elastic, error))
         return false;
-    choose_system(elastic);
     elastic->is_copying = elastic->in_transit > 0;
     elastic_draw_nodes(elastic);
     if (!elastic_draw_indices(elastic, error))
@@ -228,6 +216,7 @@ static bool finish(void *state, GError **error)
 static const DumpReader readers[] = {
     { elastic_knows_statistics, elastic_read_statistics, .streams = true },
     { elastic_knows_json_table, elastic_read_table, .check_size = elastic_check_table_size, .streams = true },
+    { elastic_knows_node_file, .read = elastic_read_node_file },
     { elastic_knows_text_table, elastic_read_table, .check_size = elastic_check_table_size },
     { elastic_knows_version, .read = elastic_read_version },
     { elastic_knows_health, .read = elastic_read_health },

@@ -8,6 +8,7 @@
 
 #define ALLOCATION_KEY "cluster.routing.allocation."
 #define INDEX_ALLOCATION_KEY "index.routing.allocation."
+#define ROLE_LETTERS "c, f, h, l or t"
 
 /* More would not fit a scenario. */
 enum { ELASTIC_MAX_COPIES = 60000000 };
@@ -69,6 +70,10 @@ typedef enum {
 
 typedef enum { LAYER_DEFAULTS, LAYER_PERSISTENT, LAYER_TRANSIENT, LAYERS } Layer;
 
+/* The kinds of name that only some products and versions have. */
+typedef enum { MARK_COLUMN, MARK_FIELD, MARK_SETTING, MARK_ATTRIBUTE, MARK_ROLE, MARK_TITLE, MARK_KINDS } MarkKind;
+typedef struct Clue Clue;
+
 typedef struct {
     ImportedCluster *imported;
     Arena *arena;
@@ -78,7 +83,12 @@ typedef struct {
     json_t *traits[TRAITS]; /* file -> the set of its values */
     json_t *layers[LAYERS];
     json_t *index_samples, *node_samples; /* for each statistics dump, name -> counters */
-    const char *version, *likely_system;
+    GArray *node_files; /* of Sighting: elasticsearch.yml, perhaps without a name */
+    json_t *shared_settings; /* on which those files agree */
+    GPtrArray *clues; /* to the product and version */
+    GHashTable *marks[MARK_KINDS]; /* the names that were seen */
+    json_t *versions; /* file -> the set of its nodes' versions */
+    unsigned newest_index[2]; /* the version that made it, of Elasticsearch and of OpenSearch */
     bool lists_data_nodes, has_bare_sizes, has_cluster_settings, has_index_settings;
     double unassigned; /* as _cat/allocation counts them */
     double in_transit; /* relocating and initialising, as _cluster/health counts them */
@@ -125,6 +135,24 @@ DumpKnows elastic_knows_json_table, elastic_knows_text_table, elastic_knows_vers
 bool elastic_check_table_size(const Dump *dump, GError **error);
 DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_read_state, elastic_read_statistics,
     elastic_read_cluster_settings, elastic_read_index_settings, elastic_read_health;
+
+/* Nested and flat keys both become flat, and secrets are hidden. */
+void elastic_flatten(json_t *flat, json_t *nested);
+
+/* node_file.c: elasticsearch.yml and opensearch.yml. They become sightings once all files are read. */
+DumpKnows elastic_knows_node_file;
+DumpRead elastic_read_node_file;
+bool elastic_sight_node_files(Elastic *elastic, GError **error);
+
+/* product.c: what the present file shows of the product and its version. */
+void elastic_mark(Elastic *elastic, MarkKind kind, const char *name);
+void elastic_mark_fields(Elastic *elastic, const json_t *json);
+void elastic_mark_settings(Elastic *elastic, json_t *flat);
+void elastic_mark_node(Elastic *elastic, const Sighting *node);
+void elastic_mark_product(Elastic *elastic, bool is_opensearch, const char *what);
+void elastic_mark_version(Elastic *elastic, const char *text);   /* of a node; it may be NULL */
+void elastic_mark_index_version(Elastic *elastic, double id); /* index.version.created, or NAN */
+bool elastic_choose_system(Elastic *elastic, GError **error);
 
 /* row_count.c: at least so many shards and indices are in that many rows of _cat/shards. */
 PlacedCounts elastic_row_count(const Dump *dump, const TableKind *kind, size_t rows);

@@ -5,6 +5,7 @@
 #include "sim/util/units.h"
 
 #define ASSUMED_QUERY_BYTES KIB
+#define LONG_INTERVAL_S 600 /* in which a size that is 10 s old does no harm */
 
 /* The first and last of the dumps, as they were taken. */
 typedef struct {
@@ -14,6 +15,12 @@ typedef struct {
 typedef struct {
     double written_bytes, kept_bytes, queries;
 } Change;
+
+/* Between two dumps, in documents. */
+typedef struct {
+    double writes, added, queries, grown_bytes;
+    double stored, bytes; /* at the second; deleted documents take room too */
+} Counts;
 
 static double difference(const json_t *before, const json_t *after, const char *key)
 {
@@ -57,12 +64,36 @@ static double seconds_between(Pair nodes)
     return longest_ms / 1000;
 }
 
-static Change measure(const json_t *before, const json_t *after)
+/* Merges shrink and swell the store, so the change of its size says little. The counts say what was kept. */
+static Counts count(const json_t *before, const json_t *after)
 {
-    double document_bytes = json_number_at(after, "bytes") / fmax(json_number_at(after, "documents"), 1);
-    return (Change){ .written_bytes = fmax(difference(before, after, "writes") * document_bytes, 0),
-                     .kept_bytes = difference(before, after, "bytes"),
-                     .queries = fmax(difference(before, after, "reads"), 0) };
+    Counts counts = { .writes = fmax(difference(before, after, "writes"), 0),
+                      .added = difference(before, after, "documents"),
+                      .queries = fmax(difference(before, after, "reads"), 0),
+                      .grown_bytes = difference(before, after, "bytes"),
+                      .bytes = fmax(json_number_at(after, "bytes"), 0),
+                      .stored = fmax(json_number_at(after, "documents"), 0) + fmax(json_number_at(after, "deleted"), 0) };
+    /* A document is counted only from the next refresh, which an index that nobody searches puts off. Until then it is
+     * among the unflushed writes. A write that replaced a document would have left a deleted one. */
+    double uncounted = counts.writes - counts.added;
+    bool lags_now = uncounted > 0 && uncounted <= json_number_at(after, "unflushed");
+    bool lagged_before = uncounted < 0 && -uncounted <= json_number_at(before, "unflushed") &&
+                         json_number_at(after, "documents") <= json_number_at(after, "writes");
+    if ((lags_now && json_number_at(after, "deleted") == 0) || lagged_before)
+        counts.added = counts.writes;
+    return counts;
+}
+
+static Change weigh(Counts counts, double document_bytes)
+{
+    if (isnan(counts.added)) /* the dumps have sizes alone */
+        return (Change){ .kept_bytes = counts.grown_bytes, .queries = counts.queries };
+    return (Change){ counts.writes * document_bytes, counts.added * document_bytes, counts.queries };
+}
+
+static double mean_bytes(Counts counts)
+{
+    return counts.bytes / fmax(counts.stored, 1);
 }
 
 static void set_workload(ImportedData *data, Change change, double seconds)
@@ -88,14 +119,26 @@ static double bytes_of(const ImportedData *data)
 /* Nodes count every copy's writes, and do not tell which index took them. */
 static void spread_by_size(ImportedCluster *imported, Pair nodes, double seconds)
 {
-    Change total = { 0 };
+    Counts sum = { 0 };
     EACH_MEMBER (nodes.after, id, after) {
         const json_t *before = json_object_get(nodes.before, id);
-        Change change = before ? measure(before, after) : (Change){ .kept_bytes = json_number_at(after, "bytes") };
-        total.written_bytes += change.written_bytes;
-        total.kept_bytes += isnan(change.kept_bytes) ? 0 : change.kept_bytes;
-        total.queries += change.queries;
+        Counts counts = count(before, after);
+        sum.writes += before ? counts.writes : 0;
+        sum.queries += before ? counts.queries : 0;
+        sum.added += counts.added;
+        sum.grown_bytes += isnan(counts.grown_bytes) ? 0 : counts.grown_bytes;
+        sum.stored += counts.stored;
+        sum.bytes += counts.bytes;
     }
+    EACH_MEMBER (nodes.before, id, before) {
+        if (json_object_get(nodes.after, id))
+            continue;
+        sum.added -= json_number_at(before, "documents"); /* the others have taken its shards */
+        sum.grown_bytes -= fmax(json_number_at(before, "bytes"), 0);
+    }
+    /* The new documents need not be of the size that those of all indices have. */
+    bool shows_size = seconds >= LONG_INTERVAL_S && sum.grown_bytes > 0 && 2 * sum.added > sum.writes;
+    Change total = weigh(sum, shows_size ? sum.grown_bytes / sum.added : mean_bytes(sum));
     double all_bytes = 0;
     EACH_POINTER (imported->data, ImportedData, data)
         all_bytes += bytes_of(data) * data->copies;
@@ -128,9 +171,8 @@ void elastic_draw_load(Elastic *elastic)
         spread_by_size(imported, nodes, seconds);
     for (unsigned i = 0; indices.before != indices.after && i < elastic->drawn->len; i++) {
         const ListedIndex *index = elastic->drawn->pdata[i];
-        set_workload(index->data,
-                     measure(json_object_get(indices.before, index->name), json_object_get(indices.after, index->name)),
-                     seconds);
+        Counts counts = count(json_object_get(indices.before, index->name), json_object_get(indices.after, index->name));
+        set_workload(index->data, weigh(counts, mean_bytes(counts)), seconds);
     }
     imported_fact(imported, "load and growth are the means over %s", units_time(seconds).text);
     imported_assume(imported,

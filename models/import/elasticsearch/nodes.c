@@ -64,7 +64,8 @@ static void merge(Elastic *elastic, const Sighting *seen)
     node->holds_data |= seen->holds_data;
     node->data_paths = MAX(node->data_paths, seen->data_paths);
     json_object_update_missing(node->attributes, seen->attributes);
-    json_object_update_missing(node->settings, seen->settings);
+    if (seen->rank == RANK_EXACT || json_object_size(node->settings) == 0) /* a file may be newer than its node */
+        json_object_update_missing(node->settings, seen->settings);
     if (seen->rank == RANK_MENTION)
         return;
     if (!(node->capacity_bytes > 0)) {

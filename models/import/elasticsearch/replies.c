@@ -30,6 +30,11 @@ static void flatten(json_t *flat, const char *prefix, json_t *nested)
     }
 }
 
+void elastic_flatten(json_t *flat, json_t *nested)
+{
+    flatten(flat, "", nested);
+}
+
 bool elastic_knows_health(const Dump *dump)
 {
     return json_at(dump->json, "relocating_shards") && json_at(dump->json, "initializing_shards");
@@ -55,9 +60,12 @@ bool elastic_read_version(void *state, const Dump *dump, G_GNUC_UNUSED GError **
 {
     Elastic *elastic = elastic_open(state, dump);
     const char *version = json_text_at(dump->json, "version/number"), *tagline = json_text_at(dump->json, "tagline");
+    bool is_opensearch = json_is_word_at(dump->json, "version/distribution", "opensearch") || (tagline && strstr(tagline, "OpenSearch"));
+    if (is_opensearch)
+        elastic_mark_product(elastic, true, "the name OpenSearch");
     /* OpenSearch can pose as 7.10.2 for old clients. */
-    if (!tagline || !strstr(tagline, "OpenSearch") || !g_str_has_prefix(version, "7."))
-        elastic->version = imported_keep(elastic->imported, version);
+    if (!is_opensearch || !g_str_has_prefix(version, "7."))
+        elastic_mark_version(elastic, version);
     return true;
 }
 
@@ -91,7 +99,7 @@ static bool check_amounts(const Elastic *elastic, const char *owner, const json_
 }
 
 static const char *const counter_paths[] = { "store/size_in_bytes", "docs/count", "indexing/index_total",
-                                             "search/query_total", NULL };
+                                             "search/query_total", "docs/deleted", "docs/total_size_in_bytes", "translog/uncommitted_operations", NULL };
 
 static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes, GError **error)
 {
@@ -113,8 +121,9 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
         node->data_paths = (unsigned)json_array_size(json_at(json, "fs/data"));
         node->shard_bytes = json_number_at(json, "indices/store/size_in_bytes");
         node->copies = json_number_at(json, "indices/shard_stats/total_count");
-        if (json_text_at(json, "version"))
-            elastic->version = imported_keep(elastic->imported, json_text_at(json, "version"));
+        elastic_mark_version(elastic, json_text_at(json, "version"));
+        elastic_mark_node(elastic, node);
+        elastic_mark_fields(elastic, json_at(json, "indices"));
     }
     return true;
 }
@@ -123,7 +132,11 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
 static json_t *read_counters(const json_t *writing, const json_t *reading)
 {
     json_t *counters = json_object();
+    /* The store's size is cached for 10 s. Where the documents have a size of their own, it is as new as their count. */
     json_object_set(counters, "bytes", json_at(writing, "store/size_in_bytes"));
+    json_object_set(counters, "bytes", json_at(writing, "docs/total_size_in_bytes"));
+    json_object_set(counters, "deleted", json_at(writing, "docs/deleted"));
+    json_object_set(counters, "unflushed", json_at(writing, "translog/uncommitted_operations"));
     json_object_set(counters, "documents", json_at(writing, "docs/count"));
     json_object_set(counters, "writes", json_at(writing, "indexing/index_total"));
     json_object_set(counters, "reads", json_at(reading, "search/query_total"));
@@ -206,6 +219,8 @@ static bool read_index_settings(Elastic *elastic, json_t *indices, GError **erro
         if (!check_amounts(elastic, name, index->settings, amounts, error))
             return false;
         elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(index->settings, "index.uuid"));
+        elastic_mark_settings(elastic, index->settings);
+        elastic_mark_index_version(elastic, json_number_at(index->settings, "index.version.created"));
         index->shards = take_number(index->settings, "index.number_of_shards", index->shards);
         index->replicas = take_number(index->settings, "index.number_of_replicas", index->replicas);
         index->created_ms = take_number(index->settings, "index.creation_date", index->created_ms);
@@ -262,6 +277,7 @@ static bool read_index_statistics(const Dump *dump, const char *name, const char
     if (!check_amounts(elastic, name, json_at(json, "primaries"), counter_paths, error) ||
         !check_amounts(elastic, name, json_at(json, "total"), counter_paths, error))
         return false;
+    elastic_mark_fields(elastic, json_at(json, "primaries"));
     elastic_index(elastic, name)->primary_bytes = json_number_at(json, "primaries/store/size_in_bytes");
     elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(json, "uuid"));
     json_object_set_new(json_array_get(elastic->index_samples, json_array_size(elastic->index_samples) - 1), name,
@@ -332,6 +348,8 @@ bool elastic_read_cluster_settings(void *state, const Dump *dump, G_GNUC_UNUSED 
             imported_note(elastic->imported, "%s replaces the %s settings of an earlier reply", dump->name,
                           layer_names[i]);
     }
+    for (int i = 0; i < LAYERS; i++)
+        elastic_mark_settings(elastic, elastic->layers[i]);
     elastic_trait(elastic, TRAIT_CLUSTER_NAME, json_text_at(elastic->layers[LAYER_DEFAULTS], "cluster.name"));
     elastic->has_cluster_settings = true;
     return true;

@@ -1,6 +1,5 @@
 /* The settings of the cluster, its nodes and its indices, with the names in them made to fit the imported cluster. */
 #include "models/import/elasticsearch/elastic.h"
-#include "models/systems.h"
 #include "sim/util/each.h"
 #include "sim/util/units.h"
 
@@ -111,6 +110,71 @@ static void fit_settings(Fitting *fitting, json_t *settings, json_t *target)
     }
 }
 
+static bool is_overridden(const Elastic *elastic, const char *key)
+{
+    return json_object_get(elastic->layers[LAYER_PERSISTENT], key) ||
+           json_object_get(elastic->layers[LAYER_TRANSIENT], key);
+}
+
+static bool may_be_master(const Sighting *node)
+{
+    return !node->roles || strstr(node->roles, "master") || strstr(node->roles, "cluster_manager");
+}
+
+/* A node that no dump gives settings has those on which the nodes' files agree. If no running node has reported its
+ * own, they are written once, for the cluster. */
+static void share_node_files(Fitting *fitting, json_t *merged)
+{
+    Elastic *elastic = fitting->elastic;
+    bool is_reported = false;
+    unsigned lacking = 0;
+    EACH_ITEM (elastic->sightings, const Sighting, seen)
+        is_reported |= seen->rank == RANK_EXACT && json_object_size(seen->settings) > 0;
+    EACH_ITEM (elastic->nodes, Sighting, node) {
+        if (json_object_size(node->settings) == 0 && json_object_size(elastic->shared_settings) > 0) {
+            json_object_update(node->settings, elastic->shared_settings);
+            lacking++;
+        }
+    }
+    EACH_MEMBER (elastic->shared_settings, key, value) {
+        const Setting *row = modelled_row(fitting, key);
+        if (!is_reported && row && row->reach != SETTING_ONLY_PER_NODE)
+            json_object_set(merged, key, value);
+    }
+    if (lacking > 0)
+        imported_assume(elastic->imported, "%u nodes have the settings of another node's file (add _nodes)", lacking);
+}
+
+/* Of a setting that is the whole cluster's, the elected master's value counts. */
+static void merge_node_settings(Fitting *fitting, json_t *merged)
+{
+    Elastic *elastic = fitting->elastic;
+    g_autoptr(json_t) of_masters = json_object();
+    g_autoptr(json_t) disputed = json_object();
+    for (unsigned i = 0; i < elastic->nodes->len; i++) {
+        const Sighting *node = elastic_node(elastic, i);
+        EACH_MEMBER (node->settings, key, value) {
+            const Setting *row = modelled_row(fitting, key);
+            if (!row || is_overridden(elastic, key))
+                continue;
+            if (row->reach != SETTING_CLUSTER_WIDE) {
+                if (!json_equal(value, json_object_get(merged, key)) || !json_object_get(elastic->shared_settings, key))
+                    json_object_set(imported_node(elastic->imported, i)->settings, key, value);
+                continue;
+            }
+            const json_t *earlier = json_object_get(of_masters, key);
+            if (may_be_master(node) && earlier && !json_equal(earlier, value))
+                json_object_set_new(disputed, row->key, json_true());
+            if (may_be_master(node))
+                json_object_set(of_masters, key, value);
+            if (may_be_master(node) || !earlier)
+                json_object_set(merged, key, value);
+        }
+    }
+    EACH_MEMBER (disputed, key, mark)
+        imported_assume(elastic->imported, "the master has the last node's %s, on which the nodes differ", key);
+}
+
 /* The API's own order: defaults, elasticsearch.yml, persistent, transient. */
 static json_t *merge_layers(Fitting *fitting)
 {
@@ -121,15 +185,8 @@ static json_t *merge_layers(Fitting *fitting)
         if (row && is_own_default(row, value))
             json_object_set(merged, key, value);
     }
-    for (unsigned i = 0; i < elastic->nodes->len; i++) {
-        EACH_MEMBER (g_array_index(elastic->nodes, Sighting, i).settings, key, value) {
-            const Setting *row = modelled_row(fitting, key);
-            json_t *own = imported_node(elastic->imported, i)->settings;
-            if (row && !json_object_get(elastic->layers[LAYER_PERSISTENT], key) &&
-                !json_object_get(elastic->layers[LAYER_TRANSIENT], key))
-                json_object_set(row->reach == SETTING_CLUSTER_WIDE ? merged : own, key, value);
-        }
-    }
+    share_node_files(fitting, merged);
+    merge_node_settings(fitting, merged);
     json_object_update(merged, elastic->layers[LAYER_PERSISTENT]);
     json_object_update(merged, elastic->layers[LAYER_TRANSIENT]);
     return merged;
@@ -156,7 +213,7 @@ void elastic_draw_settings(Elastic *elastic)
     g_autoptr(GRegex) forced =
         g_regex_new("^(cluster\\.routing\\.allocation\\.awareness\\.force\\.)(.+)\\.values$", 0, 0, NULL);
     g_autoptr(GHashTable) patterns = g_hash_table_new(NULL, NULL);
-    Fitting fitting = { elastic, system_named(systems, imported->system), filter, forced, patterns, false };
+    Fitting fitting = { elastic, imported_system(imported), filter, forced, patterns, false };
     g_autoptr(json_t) merged = merge_layers(&fitting);
     fit_settings(&fitting, merged, imported->settings);
 
@@ -165,7 +222,7 @@ void elastic_draw_settings(Elastic *elastic)
     if (fitting.needs_addresses)
         label_addresses(elastic);
     if (!elastic->has_cluster_settings)
-        imported_assume(imported, "the cluster's settings are the defaults (add _cluster/settings)");
+        imported_assume(imported, "the cluster's settings are the defaults%s (add _cluster/settings)", elastic->node_files->len > 0 ? ", or those of the nodes' files" : "");
     if (!elastic->has_index_settings && elastic->drawn->len > 0)
         imported_assume(imported,
                         "the indices have default settings, and were made in the order of their names (add _settings)");

@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *rows;  /* subject -> all that the row says */
     double unit_bytes; /* as the request or --bytes gives it; 0: neither does */
     double documents, bare_bytes;
+    unsigned filled; /* a bit for each column that has had a value */
 } CatReading;
 
 static double count_of(const char *cell)
@@ -133,8 +134,8 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
         ((cells[S_DOCS] && !cells[S_STORE]) || (cells[S_STORE] && !cells[S_DOCS] && is_bare(cells[S_STORE]))))
         return source_location_fail(row->location, error,
                                     "the number may be docs or store; save the table with its header, by adding ?v");
-    if (cells[S_DATASET])
-        elastic->likely_system = "elasticsearch-8";
+    if (g_ascii_tolower(*cells[S_PRIREP]) == 's')
+        elastic_mark(elastic, MARK_ROLE, "search");
     reading->listing->is_rounded |= cells[S_STORE] && !is_exact(reading, row, S_STORE);
     if (is_taken_for_bytes(reading, row, S_STORE) && cells[S_DOCS] &&
         !(size_of(context, row, S_DATASET) > copy.size_bytes)) {
@@ -167,8 +168,8 @@ static const char *roles_of_letters(Elastic *elastic, const char *cell)
     if (!cell)
         return NULL;
     g_autofree char *letters = g_ascii_strdown(cell, -1);
-    if (strpbrk(letters, "hcflt"))
-        elastic->likely_system = "elasticsearch-8";
+    if (strpbrk(letters, "hcflt")) /* which OpenSearch does not print, but a person may have typed a word */
+        elastic_mark(elastic, MARK_ROLE, g_regex_match_simple("^c?d?f?h?i?l?m?r?s?t?v?w?$", letters, 0, 0) ? ROLE_LETTERS : "data_hot");
     g_autoptr(GString) names = g_string_new(NULL);
     for (const unsigned char *letter = (const unsigned char *)letters; *letter; letter++)
         if (*letter < G_N_ELEMENTS(roles) && roles[*letter])
@@ -233,6 +234,7 @@ static bool take_attribute(void *context, const CatRow *row, G_GNUC_UNUSED GErro
     const char *const *cells = row->cells;
     Sighting *node = sight(((CatReading *)context)->elastic, cells[T_NODE], cells[T_ID], cells[T_HOST], cells[T_IP]);
     json_object_set_new(node->attributes, cells[T_ATTRIBUTE], json_string(cells[T_VALUE]));
+    elastic_mark_node(((CatReading *)context)->elastic, node);
     return true;
 }
 
@@ -246,7 +248,8 @@ static const Column node_columns[] = {
     { "version v", CELL_WORD, .is_key = false },
     { "disk.total dt diskTotal", CELL_SIZE, .may_be_blank = true },
     { "disk.used du diskUsed", CELL_SIZE, .may_be_blank = true },
-    { "master m cluster_manager", CELL_STAR, .is_key = false },
+    { "master m", CELL_STAR, .is_key = false },
+    { "cluster_manager", CELL_STAR, .is_key = false },
     { "heap.percent ram.percent cpu load_1m load_5m load_15m", CELL_NUMBER, .may_be_blank = true },
 };
 
@@ -259,8 +262,8 @@ static bool take_node(void *context, const CatRow *row, GError **error)
         cells[N_ROLES] ? imported_keep(elastic->imported, cells[N_ROLES]) : roles_of_letters(elastic, cells[N_LETTERS]);
     node->capacity_bytes = size_of(context, row, N_TOTAL);
     node->used_bytes = size_of(context, row, N_USED);
-    if (cells[N_VERSION] && !elastic->version)
-        elastic->version = imported_keep(elastic->imported, cells[N_VERSION]);
+    elastic_mark_version(elastic, cells[N_VERSION]);
+    elastic_mark_node(elastic, node);
     return check_unit(row->location,
                       is_taken_for_bytes(context, row, N_TOTAL) && node->capacity_bytes > 0 &&
                           node->capacity_bytes < LEAST_DISK_BYTES,
@@ -277,7 +280,8 @@ static const Column index_columns[] = {
     { "health h", CELL_HEALTH, .may_be_blank = true },
     { "status s", CELL_STATUS, .is_key = false },
     { "docs.count dc docs.deleted dd", CELL_COUNT, .may_be_blank = true },
-    { "store.size ss dataset.size", CELL_SIZE, .may_be_blank = true },
+    { "store.size ss", CELL_SIZE, .may_be_blank = true },
+    { "dataset.size", CELL_SIZE, .may_be_blank = true },
 };
 
 static bool take_index(void *context, const CatRow *row, GError **error)
@@ -379,9 +383,22 @@ static bool check_repeat(CatReading *reading, const CatRow *row, GError **error)
     return agrees;
 }
 
+static void mark_columns(CatReading *reading, const CatRow *row)
+{
+    const TableKind *kind = &reading->table->kind;
+    for (size_t i = 0; i < kind->column_count; i++) {
+        if (!row->cells[i] || reading->filled & 1U << i)
+            continue;
+        reading->filled |= 1U << i;
+        g_autofree char *name = g_strndup(kind->columns[i].names, strcspn(kind->columns[i].names, " "));
+        elastic_mark(reading->elastic, MARK_COLUMN, name);
+    }
+}
+
 static bool take_row(void *context, const CatRow *row, GError **error)
 {
     CatReading *reading = context;
+    mark_columns(reading, row);
     return check_points(reading, row, error) && check_repeat(reading, row, error) &&
            reading->table->take(reading, row, error);
 }

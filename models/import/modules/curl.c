@@ -1,6 +1,7 @@
 #include "models/import/modules/curl.h"
 
 #include <curl/curl.h>
+#include <string.h>
 
 typedef struct {
     GString *body;
@@ -14,6 +15,20 @@ static size_t receive(char *bytes, G_GNUC_UNUSED size_t one, size_t length, void
         return 0;
     g_string_append_len(receiver->body, bytes, (gssize)length);
     return length;
+}
+
+/* Only libcurl knows what it found in netrc or in a proxy's address. */
+// NOLINTNEXTLINE(readability-non-const-parameter): libcurl's type
+static int keep_logins(G_GNUC_UNUSED CURL *curl, curl_infotype type, char *bytes, size_t length, void *logins)
+{
+    if (type != CURLINFO_HEADER_OUT)
+        return 0;
+    g_autofree char *head = g_strndup(bytes, length);
+    g_auto(GStrv) lines = g_regex_split_simple("^(?:proxy-)?authorization: *", head,
+                                               G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    for (char **line = lines; *line && line[1]; line++)
+        g_string_append_printf(logins, "%.*s\n", (int)strcspn(line[1], "\r\n"), line[1]);
+    return 0;
 }
 
 static HttpOutcome outcome_of(CURLcode code)
@@ -76,6 +91,11 @@ static HttpReply get(const char *url, const HttpOptions *options, GString *body)
     curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)options->most_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &receiver);
+    if (options->logins) {
+        curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, keep_logins);
+        curl_easy_setopt(curl, CURLOPT_DEBUGDATA, options->logins);
+        curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L);
+    }
     set_security(curl, url, options);
     CURLcode code = curl_easy_perform(curl);
     HttpReply reply = { outcome_of(code), 0, curl_easy_strerror(code) };

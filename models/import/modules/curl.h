@@ -12,6 +12,7 @@ typedef struct {
     const char *user, *password, *authorization; /* the last is a whole header's value */
     const char *netrc_file;                      /* NULL: ~/.netrc */
     bool reads_netrc;
+    GString *logins; /* gets the value of each Authorization header that is sent, as a line */
 } HttpOptions;
 
 typedef enum { HTTP_ANSWERED, HTTP_TOO_LARGE, HTTP_TIMED_OUT, HTTP_UNTRUSTED, HTTP_BAD_INPUT, HTTP_FAILED } HttpOutcome;

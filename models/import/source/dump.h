@@ -17,6 +17,8 @@ typedef struct {
     const char *json_start; /* NULL if the text is not JSON */
     json_t *json;           /* NULL then too, and for a reader that streams */
 
+    bool is_yaml; /* a node's file of settings */
+
     const TableLayout *layout; /* NULL if the text is not a known table */
     const GArray *remarks;     /* of int: the numbers of its lines that are not rows */
 } Dump;

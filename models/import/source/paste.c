@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "models/import/source/pasted_json.h"
+#include "models/import/source/pasted_yaml.h"
 
 enum {
     WARY_PATIENCE = 50, /* lines that are no rows, before the rest of the file is given up */
@@ -23,6 +24,7 @@ struct Paste {
     const char *file, *start, *end;
     TableKindAt *kind_at;
     Spot spot;
+    const char *yaml_stop; /* no YAML starts before it */
     bool is_wary;
     gint64 patience;
     const char *request; /* the last prompt: NULL, or in `request_room` */
@@ -44,6 +46,7 @@ Paste *paste_new(Arena *arena, const char *file, const char *text, size_t length
         .end = text + length,
         .kind_at = kind_at,
         .spot = { text, 1, 1 },
+        .yaml_stop = text,
         .is_wary = is_wary,
         .patience = is_wary ? WARY_PATIENCE : PATIENCE,
         .line = { .end = text + length, .text = arena_string(arena) },
@@ -110,6 +113,21 @@ static Reply take_json(Paste *paste, const char *start)
         reply.dump.length = paste->mended->len;
     }
     reply.dump.json_start = reply.dump.text;
+    return reply;
+}
+
+static bool starts_yaml(Paste *paste)
+{
+    return paste->spot.at >= paste->yaml_stop && paste->spot.column == 1 &&
+           pasted_yaml_find(paste->spot.at, paste->end, &paste->yaml_stop);
+}
+
+static Reply take_yaml(Paste *paste)
+{
+    Spot from = paste->spot;
+    pass_to(paste, paste->yaml_stop);
+    Reply reply = reply_from(paste, from, paste->spot.line - (paste->spot.column == 1));
+    reply.dump.is_yaml = true;
     return reply;
 }
 
@@ -211,6 +229,10 @@ static LineVerdict judge(Paste *paste)
     const TableLayout *layout = &paste->layout;
     Line *line = &paste->line;
     TableLayout other;
+    if (starts_yaml(paste)) {
+        paste->yaml_stop = paste->spot.at;
+        return LINE_OF_NEXT_REPLY;
+    }
     if (pasted_json_start(line->start, paste->end) || pasted_json_is_piece(line->start, line->stop) ||
         find_header(paste, &other) || (line->count > 0 && line_is_prompt(line)))
         return LINE_OF_NEXT_REPLY;
@@ -356,6 +378,15 @@ bool paste_next(Paste *paste, Reply *reply)
             pass_to(paste, paste->end);
             text.last_line = paste->spot.line - (paste->spot.column == 1);
             return take_text(paste, &text, false, reply);
+        }
+        if (starts_yaml(paste)) {
+            if (is_more_than_title(&text)) {
+                paste->yaml_stop = paste->spot.at;
+                return take_text(paste, &text, false, reply);
+            }
+            drop_title(paste, &text, text.last_line);
+            *reply = take_yaml(paste);
+            return true;
         }
         const char *json = pasted_json_start(line->start, paste->end);
         bool has_header = !json && find_header(paste, &paste->layout);
