@@ -130,6 +130,41 @@ Test(elastic, two_statistics_give_load_and_growth_in_either_order)
     IMPORTS("t i1 i2 2>&1", "give --interval");
 }
 
+Test(elastic, growth_is_right_though_the_stores_size_is_stale)
+{
+    /* 81 documents of 100,400 bytes were written in 20.7 s. Without the documents' own size, the mean is 5% lower. */
+    assert_says("cp -r '" SOURCE_DIR "/tests/cases/dumps/es8-load' d", 0, "");
+    IMPORTS("d", "workload: {writes: 393", "b/s, growth: 1}");
+    assert_says("sed -i 's/\"total_size_in_bytes/\"other/g' d/*; shardsim import d", 0, "b/s, growth: 1}");
+    assert_says("rm d/stats*; shardsim import d | grep -o 'growth: [0-9.]*' | xargs", 0,
+                "growth: 1 growth: 1 growth: 1\n");
+}
+
+Test(elastic, growth_is_the_share_of_writes_that_added_a_document)
+{
+    static const struct {
+        int documents, deleted, writes, unflushed, bytes;
+    } first = { 1000, 0, 1100, 100, 1000000 }, seconds[] = {
+        { 1000, 200, 1300, 200, 1200000 }, /* updates, which swell the store until a merge */
+        { 1050, 150, 1300, 0, 1200000 },   /* one write in four is new */
+        { 1000, 0, 1300, 300, 1000000 },   /* new documents, and no refresh yet */
+        { 1300, 0, 1300, 0, 1300000 },     /* the first dump lacked a refresh */
+        { 1600, 0, 1300, 0, 1600000 },     /* nested documents, three for each write */
+    };
+    static const char *const loads[] = { "2000b/s, growth: 0}", "2000b/s, growth: 0.25}", "2000b/s, growth: 1}",
+                                         "2000b/s, growth: 1}", "6000b/s, growth: 1}" };
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(seconds); i++) {
+        __auto_type counts = i % 2 ? seconds[i / 2] : first;
+        g_autofree char *text = g_strdup_printf(
+            "{'indices': {'a': {'primaries': {'docs': {'count': %d, 'deleted': %d}, 'indexing': {'index_total': %d}, "
+            "'translog': {'uncommitted_operations': %d}, 'store': {'size_in_bytes': %d}}}}}",
+            counts.documents, counts.deleted, counts.writes, counts.unflushed, counts.bytes);
+        save(i % 2 ? "second" : "first", text);
+        if (i % 2)
+            IMPORTS("first second --interval 100s", loads[i / 2]);
+    }
+}
+
 Test(elastic, a_bundles_other_files_are_not_taken_for_dumps)
 {
     assert_says("mkdir b && echo 'a 0 p STARTED 1 1gb 192.0.2.1 n' > b/t && echo made", 0, "made");

@@ -50,11 +50,81 @@ Test(live, credentials_are_sent_and_never_shown)
     assert_says("echo machine 127.0.0.1 login reader password secret >netrc; shardsim import $PD" UNSPOKEN " PD.log", 0,
                 BASIC);
     assert_says("printf 'HTTP/1.0 401 No\\r\\n\\r\\nsecret is wrong' >PD/index; " LOGIN "shardsim import $PD" UNSPOKEN,
-                0, "HTTP 401; set SHARDSIM_USER");
+                0, "HTTP 401 (\"(hidden) is wrong\"); set SHARDSIM_USER");
     assert_says("shardsim import http://reader:secret@${PD#http://}" UNSPOKEN, 0, "credentials in it");
     assert_says("shardsim import \"$PD?key=secret\"" UNSPOKEN, 0, "address alone");
     assert_says("SHARDSIM_API_KEY='a\nsecret' shardsim import $PD" UNSPOKEN, 0, "must be one line");
     assert_says("SHARDSIM_PASSWORD=secret shardsim import $PD", 2, "SHARDSIM_USER is not set");
+}
+
+/* `say FILE STATUS BODY` sets a reply; a backtick in the body is a double quote. */
+#define OPENSEARCH                                                                                                     \
+    "say() { mkdir -p OTHER/$(dirname $1); printf 'HTTP/1.0 %s X\\r\\n\\r\\n%s' $2 \"$3\" | tr '`' '\"' >OTHER/$1; };" \
+    "say index 200 '{`cluster_name`: `c`, `version`: {`number`: `2.19.1`, `distribution`: `opensearch`}}';"            \
+    "say _nodes 200 '{`nodes`: {`id`: {`name`: `n`, `roles`: [`data`]}}}';"
+#define TOO_MANY " 429 '{`error`: {`reason`: `Too many shards requested.`, `response_limit`: 2}, `status`: 429}';"
+#define ROW(index, shard) "{`index`: `" index "`, `shard`: `" shard "`, `prirep`: `p`, `store`: `500`, `node`: `n`}"
+#define PAGE(token, rows) " 200 '{`next_token`: " token ", `shards`: [" rows "]}';"
+
+Test(live, an_empty_cluster_is_its_nodes)
+{
+    assert_says(OPENSEARCH
+                "say _cat/shards 200 []; say _all/_settings 200 {}; shardsim import $OTHER -o s.yaml 2>notes &&"
+                "! grep -E '_cat/shards:|_all/' notes && shardsim run s.yaml --no-report && cat s.yaml",
+                0, "nodes: 1, data sets: 0");
+}
+
+Test(live, refused_shards_are_asked_for_in_pages)
+{
+    assert_says(OPENSEARCH "say _cat/shards 200 '[" ROW("a", "0") "," ROW("a", "1") "," ROW("b", "0") "," ROW(
+                    "c", "0") "]';"
+                              "shardsim import $OTHER >whole; say _cat/shards" TOO_MANY
+                              "say _list/shards/index" PAGE("`M+/=`", ROW("a", "0")) "say _list/shards.M%2B%2F%3D" PAGE(
+                                  "null", ROW("a", "1") "," ROW("b", "0") "," ROW(
+                                              "c", "0")) "shardsim import $OTHER | cmp - whole && cat whole",
+                0, "data sets: 3, shards: 4");
+    /* As the real one does, it now holds the pages to the limit too. */
+    assert_says(OPENSEARCH
+                "say _list/shards/index" TOO_MANY
+                "say _list/indices 200 '{`next_token`: `t`, `indices`: [{`index`: `a`}, {`index`: `b`}]}';"
+                "say _list/indices.t 200 '{`next_token`: null, `indices`: [{`index`: `c`}]}';"
+                "say _list/shards/a,b,c" TOO_MANY
+                "say _list/shards/a" PAGE("null", ROW("a", "0") "," ROW("a", "1")) "say _list/shards/b,c" PAGE(
+                    "null", ROW("b", "0") "," ROW("c", "0")) "shardsim import $OTHER | cmp - whole && echo same",
+                0, "same");
+    assert_says(OPENSEARCH "say _list/shards/a" TOO_MANY "shardsim import $OTHER", 2,
+                "a alone has more copies than cat.shards");
+}
+
+Test(live, pages_that_fail_or_never_end_are_an_error)
+{
+    assert_says(OPENSEARCH "say _cat/shards" TOO_MANY "shardsim import $OTHER", 2,
+                "HTTP 429 (\"Too many shards requested.\"), and asking in pages failed");
+    assert_says(OPENSEARCH "say _list/shards" PAGE("`t`", ROW("a", "0")) "shardsim import $OTHER", 2, "HTTP 404");
+    assert_says("cp OTHER/_list/shards OTHER/_list/shards.t; shardsim import $OTHER", 2, "do not advance");
+    assert_says("echo {} >OTHER/_list/shards.t; shardsim import $OTHER", 2, "is not a page");
+}
+
+Test(live, the_reason_for_a_refusal_is_shown_as_one_inert_line)
+{
+    assert_says(OPENSEARCH
+                "say _cat/shards 200 []; say _cluster/settings 403 '{`error`: {`reason`: `no permissions for "
+                "[cluster:monitor/state]`}}'; shardsim import $OTHER 2>&1",
+                0, "HTTP 403 (\"no permissions for [cluster:monitor/state]\")");
+    assert_says(OPENSEARCH
+                "say _cat/shards 503 '{`message`: `a\\u001b[2J\\nb\\u009bc\\u202ed %s`}'; shardsim import $OTHER",
+                3, "(\"a [2J b c d %s\")");
+    assert_says(OPENSEARCH "say _cat/shards 400 $(printf %0999d 0); shardsim import $OTHER", 2, "00...\")");
+}
+
+Test(live, a_reason_that_quotes_the_login_does_not_show_it)
+{
+    assert_says(OPENSEARCH "say index 401 '{`error`: `bad \\u0073ecret in cmVhZGVyOnNlY3JldA==`}';" LOGIN
+                           "shardsim import $OTHER" UNSPOKEN,
+                0, "bad (hidden) in (hidden)");
+    assert_says("SHARDSIM_API_KEY=cmVhZGVyOnNlY3JldA== shardsim import $OTHER" UNSPOKEN, 0, "bad (hidden) in (hidden)");
+    assert_says("echo machine 127.0.0.1 login reader password secret >netrc; shardsim import $OTHER" UNSPOKEN, 0,
+                "bad (hidden) in (hidden)");
 }
 
 Test(live, no_mistake_in_the_arguments_shows_a_password)

@@ -26,10 +26,14 @@ static void answer(const Server *server, int client)
     g_assert(log && fputs(request, log) >= 0 && fclose(log) == 0);
 
     char *path = strchr(request, '/');
-    path[strcspn(path, " ?")] = '\0';
-    g_autofree char *name = g_build_filename(server->folder, path[1] ? path : "index", NULL);
+    path[strcspn(path, " ")] = '\0';
+    const char *token = strstr(path, "next_token=");
+    path[strcspn(path, "?")] = '\0';
+    g_autofree char *name = g_strconcat(server->folder, path[1] ? path : "/index", token ? "." : "",
+                                        token ? strchr(token, '=') + 1 : "", NULL);
+    g_autofree char *inner = g_file_test(name, G_FILE_TEST_IS_DIR) ? g_strconcat(name, "/index", NULL) : NULL;
     g_autofree char *body = NULL;
-    bool found = g_file_get_contents(name, &body, NULL, NULL);
+    bool found = g_file_get_contents(inner ? inner : name, &body, NULL, NULL);
     g_autofree char *reply = g_strconcat(!found                            ? "HTTP/1.0 404 Not Found\r\n\r\n"
                                          : g_str_has_prefix(body, "HTTP/") ? ""
                                                                            : "HTTP/1.0 200 OK\r\n\r\n",

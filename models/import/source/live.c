@@ -7,18 +7,16 @@
 #include "models/import/source/dump.h"
 #include "models/import/source/refusal.h"
 #include "models/import/source/secrets.h"
+#include "models/import/source/shard_pages.h"
 #include "sim/util/module.h"
 
 #define DEFAULT_TIMEOUT_S 120
 #define LIVE_ERROR g_quark_from_static_string("shardsim-live-error")
 
+enum { MOST_SHOWN_BYTES = 100 };
 enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403, STATUS_TOO_MANY = 429 };
 
-#define SHARD_COLUMNS "format=json&bytes=b&h=index,shard,prirep,state,docs,store,ip,id,node"
-/* OpenSearch, since 2.18, answers 429 to _cat/shards past a limit that its operator sets. RestShardsListAction gives the
- * same rows in pages of 2,000 to 20,000 copies. */
 #define ALL_SHARDS "/_cat/shards?" SHARD_COLUMNS
-#define PAGE_OF_SHARDS "/_list/shards?" SHARD_COLUMNS "&size=2000"
 
 typedef struct {
     const char *path;
@@ -86,7 +84,8 @@ static bool fetch(LiveSession *session, const char *path, GError **error)
         [HTTP_FAILED] = { false, "; check the port, and http:// against https://" },
     };
     g_autofree char *url = g_strconcat(session->address->base, path, NULL);
-    g_string_printf(session->url, "%s%.*s", session->address->origin, (int)strcspn(path, "?"), path);
+    g_string_printf(session->url, "%s%.*s", session->address->origin, (int)MIN(strcspn(path, "?"), MOST_SHOWN_BYTES),
+                    path);
     g_string_truncate(session->body, 0);
     g_string_truncate(session->http.logins, 0);
     HttpReply reply = session->client->get(url, &session->http, session->body);
@@ -137,58 +136,29 @@ static bool is_empty(const GString *body)
     return rest == body->str + body->len;
 }
 
-static int append_json(const char *bytes, size_t length, void *text)
+static bool fetch_page(void *context, const char *path, json_t **reply, GError **error)
 {
-    g_string_append_len(text, bytes, (gssize)length);
-    return 0;
+    LiveSession *session = context;
+    if (!fetch(session, path, error))
+        return false;
+    *reply = json_loadb(session->body->str, session->body->len, 0, NULL);
+    return session->status == STATUS_OK || refuse_status(session, error);
 }
 
-/* Leaves the session as if _cat/shards had answered, or else with the reply that is not a page. */
-static bool fetch_pages(LiveSession *session, GError **error)
-{
-    g_autoptr(GString) rows = g_string_new("[");
-    g_autoptr(GString) path = g_string_new(PAGE_OF_SHARDS);
-    g_autoptr(GHashTable) tokens = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (bool has_more = true; has_more;) {
-        if (!fetch(session, path->str, error))
-            return false;
-        if (session->status != STATUS_OK)
-            return true;
-        g_autoptr(json_t) page = json_loadb(session->body->str, session->body->len, 0, NULL);
-        const json_t *shards = json_at(page, "shards");
-        const char *token = json_text_at(page, "next_token");
-        if (!json_is_array(shards) || !json_object_get(page, "next_token"))
-            return input_error(session->url->str, error, "the reply is not a page of shards");
-        EACH_ELEMENT (shards, row)
-            json_dump_callback(row, append_json, g_string_append(rows, rows->len > 1 ? "," : ""),
-                               JSON_COMPACT | JSON_ENCODE_ANY);
-        if (rows->len > SOURCE_MAX_FILE_BYTES)
-            return input_error(session->url->str, error, "the pages are past the limit of 1 GiB");
-        has_more = token;
-        if (token && (json_array_size(shards) == 0 || !g_hash_table_add(tokens, g_strdup(token))))
-            return input_error(session->url->str, error, "the pages do not advance: one is empty, or has come before");
-        g_string_append_uri_escaped(g_string_assign(path, PAGE_OF_SHARDS "&next_token="), token ? token : "", NULL,
-                                    FALSE);
-    }
-    g_string_assign(session->body, g_string_append_c(rows, ']')->str);
-    return true;
-}
-
-/* A server may also answer 429 because it is busy, and have no pages. Its first reason then stands. */
+/* Leaves the session as if _cat/shards had answered. A server that is only busy may have no pages. */
 static bool page_if_refused(LiveSession *session, const char *path, GError **error)
 {
-    if (session->status != STATUS_TOO_MANY || !g_str_equal(path, ALL_SHARDS))
+    if (session->status != STATUS_TOO_MANY || !session->is_opensearch || !g_str_equal(path, ALL_SHARDS))
         return true;
-    g_autoptr(GError) first = NULL;
-    refuse_status(session, &first);
-    if (session->is_opensearch && !fetch_pages(session, error))
+    g_autofree char *url = g_strdup(session->url->str), *answer = describe_answer(session);
+    g_autoptr(GString) rows = g_string_new(NULL);
+    if (!shard_pages_read(fetch_page, session, session->address->origin, rows, error)) {
+        g_prefix_error(error, "%s: %s, and asking in pages failed: ", url, answer);
         return false;
-    if (session->status == STATUS_OK)
-        return true;
-    g_autofree char *second = describe_answer(session);
-    g_set_error(error, first->domain, 0, "%s%s%s", first->message, session->is_opensearch ? "; to /_list/shards " : "",
-                session->is_opensearch ? second : "");
-    return false;
+    }
+    g_string_assign(session->url, url);
+    g_string_assign(session->body, rows->str);
+    return true;
 }
 
 /* The first request's reply is in the session already. */
@@ -196,17 +166,18 @@ static bool take_replies(LiveSession *session, const LiveRequest *requests, Sour
 {
     for (const LiveRequest *request = requests; request->path; request++) {
         if (request > requests &&
- (!fetch(session, request->path, error) || !page_if_refused(session, request->path, error)))
+            (!fetch(session, request->path, error) || !page_if_refused(session, request->path, error)))
             return false;
         /* A gateway may answer 200 with a page of its own. */
         if (session->status == STATUS_OK && is_json(session->body)) {
-            if (!is_empty(session->body) && !sink->take(sink, session->url->str, session->body->str, session->body->len, error))
+            if (!is_empty(session->body) &&
+                !sink->take(sink, session->url->str, session->body->str, session->body->len, error))
                 return false;
         } else if (request->is_needed) {
             return refuse_status(session, error);
         } else {
             g_autofree char *answer = describe_answer(session);
- g_autofree char *why = g_strconcat(answer, ", and no dump", NULL);
+            g_autofree char *why = g_strconcat(answer, ", and no dump", NULL);
             sink->skip(sink, session->url->str, why);
         }
     }
@@ -218,11 +189,12 @@ static bool read_server(LiveSession *session, SourceSink *sink, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(servers); i++) {
         if (!fetch(session, servers[i].requests->path, error))
             return false;
-        if (is_refusal(session->status) || session->status / 100 == 3 || session->status == STATUS_TOO_MANY || session->status >= 500)
+        if (is_refusal(session->status) || session->status / 100 == 3 || session->status == STATUS_TOO_MANY ||
+            session->status >= 500)
             return refuse_status(session, error);
         g_autoptr(json_t) json = json_loadb(session->body->str, session->body->len, 0, NULL);
         session->is_opensearch = json_is_word_at(json, "version/distribution", "opensearch") ||
- (json_text_at(json, "tagline") && strstr(json_text_at(json, "tagline"), "OpenSearch"));
+                                 (json_text_at(json, "tagline") && strstr(json_text_at(json, "tagline"), "OpenSearch"));
         if (session->status == STATUS_OK && json_at(json, servers[i].sign))
             return take_replies(session, servers[i].requests, sink, error);
     }
@@ -246,7 +218,7 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
                   .password = from_environment("SHARDSIM_PASSWORD"),
                   .authorization = authorization,
                   .netrc_file = from_environment("NETRC"),
- .logins = arena_string(arena) },
+                  .logins = arena_string(arena) },
         .address = &address,
         .url = arena_string(arena),
         .body = arena_string(arena),
