@@ -114,7 +114,7 @@ Test(live, the_reason_for_a_refusal_is_shown_as_one_inert_line)
     assert_says(OPENSEARCH
                 "say _cat/shards 503 '{`message`: `a\\u001b[2J\\nb\\u009bc\\u202ed %s`}'; shardsim import $OTHER",
                 3, "(\"a [2J b c d %s\")");
-    assert_says(OPENSEARCH "say _cat/shards 400 $(printf %0999d 0); shardsim import $OTHER", 2, "00...\")");
+    assert_says(OPENSEARCH "say _cat/shards 400 $(printf %0999d 0); shardsim import $OTHER", 2, "...\"), and no dump");
 }
 
 Test(live, a_reason_that_quotes_the_login_does_not_show_it)
