@@ -6,6 +6,7 @@
 #include "models/import/reader.h"
 #include "models/import/source/paste.h"
 #include "models/import/source/secrets.h"
+#include "models/import/unmodelled.h"
 #include "sim/util/files.h"
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
@@ -64,7 +65,7 @@ static char *find_in_tail(const Dump *dump, const char *pattern)
 /* A client's own complaint, or NULL. It may look like a row of a table, or follow the rows that did arrive. */
 static char *client_error(const Dump *dump)
 {
-    return dump->json_start ? NULL
+    return dump->json_start || dump->is_yaml ? NULL
                             : find_in_tail(dump, "(curl: \\(\\d+\\)|^[\\w/. ]*:? ?error:[0-9A-F]{8}:|^Failed to "
                                                  "|^Connecting to .*failed: )[^\r\n]*");
 }
@@ -300,5 +301,5 @@ bool import_read(const char *const *inputs, const SourceOptions *options, Import
         return read &&
                input_error("import", error,
                            "found no dump of a cluster; start with the output of _cat/shards?v or pd-ctl store");
-    return read && import.family->finish(import.state, error);
+    return read && import.family->finish(import.state, error) && unmodelled_check(imported, error);
 }

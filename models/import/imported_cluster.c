@@ -1,5 +1,6 @@
 #include "models/import/imported_cluster.h"
 
+#include "models/systems.h"
 #include "sim/util/each.h"
 
 ImportedCluster *imported_new(void)
@@ -14,7 +15,9 @@ ImportedCluster *imported_new(void)
         .facts = arena_list(arena),
         .assumptions = arena_list(arena),
         .notes = arena_list(arena),
+        .unmodelled = arena_json(arena, json_object()),
         .aliases = arena_table(arena),
+        .fates = arena_table(arena),
         .texts = arena_own(arena, g_string_chunk_new(1 << 16), (GDestroyNotify)g_string_chunk_free),
         .arena = arena,
     };
@@ -24,6 +27,12 @@ ImportedCluster *imported_new(void)
 void imported_free(ImportedCluster *imported)
 {
     arena_free(imported->arena);
+}
+
+const System *imported_system(const ImportedCluster *imported)
+{
+    const System *newest = system_named(systems, imported->system);
+    return imported->version ? system_at_version(newest, imported->version) : newest;
 }
 
 const char *imported_keep(ImportedCluster *imported, const char *text)

@@ -5,13 +5,18 @@
 
 #include "models/import/source/address.h"
 #include "models/import/source/dump.h"
+#include "models/import/source/refusal.h"
 #include "models/import/source/secrets.h"
+#include "models/import/source/shard_pages.h"
 #include "sim/util/module.h"
 
 #define DEFAULT_TIMEOUT_S 120
 #define LIVE_ERROR g_quark_from_static_string("shardsim-live-error")
 
-enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403 };
+enum { MOST_SHOWN_BYTES = 100 };
+enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403, STATUS_TOO_MANY = 429 };
+
+#define ALL_SHARDS "/_cat/shards?" SHARD_COLUMNS
 
 typedef struct {
     const char *path;
@@ -25,7 +30,7 @@ static const struct {
 } servers[] = {
     { "version/number",
       { { "/", true },
-        { "/_cat/shards?format=json&bytes=b&h=index,shard,prirep,state,docs,store,ip,id,node", true },
+        { ALL_SHARDS, true },
         { "/_nodes", false },
         { "/_nodes/stats/fs", false },
         { "/_cluster/settings?flat_settings=true", false },
@@ -43,6 +48,7 @@ typedef struct {
     const Address *address;
     GString *url, *body; /* of the last request; the URL as messages show it */
     long status;
+    bool is_opensearch;
 } LiveSession;
 
 bool live_is_url(const char *where)
@@ -78,8 +84,10 @@ static bool fetch(LiveSession *session, const char *path, GError **error)
         [HTTP_FAILED] = { false, "; check the port, and http:// against https://" },
     };
     g_autofree char *url = g_strconcat(session->address->base, path, NULL);
-    g_string_printf(session->url, "%s%.*s", session->address->origin, (int)strcspn(path, "?"), path);
+    g_string_printf(session->url, "%s%.*s", session->address->origin, (int)MIN(strcspn(path, "?"), MOST_SHOWN_BYTES),
+                    path);
     g_string_truncate(session->body, 0);
+    g_string_truncate(session->http.logins, 0);
     HttpReply reply = session->client->get(url, &session->http, session->body);
     session->status = reply.status;
     if (reply.outcome != HTTP_ANSWERED)
@@ -93,6 +101,14 @@ static bool is_refusal(long status)
     return status == STATUS_UNAUTHORISED || status == STATUS_FORBIDDEN;
 }
 
+/* The caller frees it. */
+static char *describe_answer(const LiveSession *session)
+{
+    g_autofree char *reason = refusal_reason(session->body, session->http.logins->str);
+    return reason ? g_strdup_printf("the server answered with HTTP %ld (\"%s\")", session->status, reason)
+                  : g_strdup_printf("the server answered with HTTP %ld", session->status);
+}
+
 static bool refuse_status(const LiveSession *session, GError **error)
 {
     long status = session->status;
@@ -102,8 +118,8 @@ static bool refuse_status(const LiveSession *session, GError **error)
                                            : "; it wants a login, but " ADDRESS_PLAIN_HTTP_ADVICE;
     else if (status / 100 == 3)
         advice = ", a redirect, which is not followed; give the cluster's own address";
-    g_set_error(error, status >= 500 ? LIVE_ERROR : INPUT_ERROR, 0, "%s: the server answered with HTTP %ld%s",
-                session->url->str, status, advice);
+    g_autofree char *answer = describe_answer(session);
+    g_set_error(error, status >= 500 ? LIVE_ERROR : INPUT_ERROR, 0, "%s: %s%s", session->url->str, answer, advice);
     return false;
 }
 
@@ -113,20 +129,55 @@ static bool is_json(const GString *body)
     return first == '{' || first == '[';
 }
 
+/* As a cluster without indices answers. */
+static bool is_empty(const GString *body)
+{
+    const char *rest = body->str + strspn(body->str, "[]{} \t\r\n");
+    return rest == body->str + body->len;
+}
+
+static bool fetch_page(void *context, const char *path, json_t **reply, GError **error)
+{
+    LiveSession *session = context;
+    if (!fetch(session, path, error))
+        return false;
+    *reply = json_loadb(session->body->str, session->body->len, 0, NULL);
+    return session->status == STATUS_OK || refuse_status(session, error);
+}
+
+/* Leaves the session as if _cat/shards had answered. A server that is only busy may have no pages. */
+static bool page_if_refused(LiveSession *session, const char *path, GError **error)
+{
+    if (session->status != STATUS_TOO_MANY || !session->is_opensearch || !g_str_equal(path, ALL_SHARDS))
+        return true;
+    g_autofree char *url = g_strdup(session->url->str), *answer = describe_answer(session);
+    g_autoptr(GString) rows = g_string_new(NULL);
+    if (!shard_pages_read(fetch_page, session, session->address->origin, rows, error)) {
+        g_prefix_error(error, "%s: %s, and asking in pages failed: ", url, answer);
+        return false;
+    }
+    g_string_assign(session->url, url);
+    g_string_assign(session->body, rows->str);
+    return true;
+}
+
 /* The first request's reply is in the session already. */
 static bool take_replies(LiveSession *session, const LiveRequest *requests, SourceSink *sink, GError **error)
 {
     for (const LiveRequest *request = requests; request->path; request++) {
-        if (request > requests && !fetch(session, request->path, error))
+        if (request > requests &&
+            (!fetch(session, request->path, error) || !page_if_refused(session, request->path, error)))
             return false;
         /* A gateway may answer 200 with a page of its own. */
         if (session->status == STATUS_OK && is_json(session->body)) {
-            if (!sink->take(sink, session->url->str, session->body->str, session->body->len, error))
+            if (!is_empty(session->body) &&
+                !sink->take(sink, session->url->str, session->body->str, session->body->len, error))
                 return false;
         } else if (request->is_needed) {
             return refuse_status(session, error);
         } else {
-            g_autofree char *why = g_strdup_printf("the server answered with HTTP %ld, and no dump", session->status);
+            g_autofree char *answer = describe_answer(session);
+            g_autofree char *why = g_strconcat(answer, ", and no dump", NULL);
             sink->skip(sink, session->url->str, why);
         }
     }
@@ -138,9 +189,12 @@ static bool read_server(LiveSession *session, SourceSink *sink, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(servers); i++) {
         if (!fetch(session, servers[i].requests->path, error))
             return false;
-        if (is_refusal(session->status) || session->status / 100 == 3 || session->status >= 500)
+        if (is_refusal(session->status) || session->status / 100 == 3 || session->status == STATUS_TOO_MANY ||
+            session->status >= 500)
             return refuse_status(session, error);
         g_autoptr(json_t) json = json_loadb(session->body->str, session->body->len, 0, NULL);
+        session->is_opensearch = json_is_word_at(json, "version/distribution", "opensearch") ||
+                                 (json_text_at(json, "tagline") && strstr(json_text_at(json, "tagline"), "OpenSearch"));
         if (session->status == STATUS_OK && json_at(json, servers[i].sign))
             return take_replies(session, servers[i].requests, sink, error);
     }
@@ -163,7 +217,8 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
                   .user = from_environment("SHARDSIM_USER"),
                   .password = from_environment("SHARDSIM_PASSWORD"),
                   .authorization = authorization,
-                  .netrc_file = from_environment("NETRC") },
+                  .netrc_file = from_environment("NETRC"),
+                  .logins = arena_string(arena) },
         .address = &address,
         .url = arena_string(arena),
         .body = arena_string(arena),
