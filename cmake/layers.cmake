@@ -26,17 +26,17 @@ layer(sim IN sim
       FOLDERS kernel util bandwidth
       PUBLIC kernel util bandwidth/bandwidth.h)
 layer(scenario IN models/scenario USES sim
-      FOLDERS yaml schema compose timeseries sections .
-      SHARED scenario.h settings.h
-      PUBLIC scenario.h settings.h yaml/tree.h schema/input.h timeseries/recording.h)
+      FOLDERS yaml schema compose timeseries lifecycle sections .
+      SHARED scenario.h settings.h lifecycle_spec.h
+      PUBLIC scenario.h settings.h lifecycle_spec.h lifecycle/builder.h yaml/tree.h schema/input.h timeseries/recording.h)
 layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record
-      FOLDERS state load events probes .
+      FOLDERS state load lifecycle events probes .
       SHARED cluster.h actions.h policy.h mutable.h observers.h
       PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h wiring.h run.h)
 layer(elasticsearch IN models/elasticsearch USES cluster
-      FOLDERS settings routing info deciders allocator master fast extension .
+      FOLDERS settings routing info deciders allocator master lifecycle fast extension .
       SHARED extension.h ops.h
       PUBLIC system.h extension.h)
 layer(pd IN models/pd USES cluster

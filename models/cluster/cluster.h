@@ -90,11 +90,13 @@ typedef struct {
 typedef struct {
     const char *name;
     const DataSpec *spec;
-    GArray *shards;     /* ShardId by number; ID_NONE once merged away */
-    ShardId last_shard; /* holds the highest keys */
+    const DataSpec *origin; /* the entry of its stream, or else the one that it comes from */
+    GArray *shards;         /* ShardId by number; ID_NONE once merged away */
+    ShardId last_shard;     /* holds the highest keys */
     Storage storage;
     double request_bytes;
-    bool rolls_over, write_blocked, read_only, deleted;
+    bool rolls_over; /* as part of a data stream, and not behind an alias */
+    bool write_blocked, read_only, deleted;
     bool starting; /* it is so new that requests wait for its shards */
 } DataSet;
 

@@ -54,6 +54,11 @@ struct PolicyType {
     bool (*may_set_data)(void *policy, const GArray *data, SettingList values, GString *refusal);
     void (*set_data)(void *policy, DataId data, SettingList values);
 
+    /* Optional, for lifecycles: whether every copy has started, and is where these ARRIVAL_ rules want it. */
+    bool (*has_arrived)(void *policy, DataId data, unsigned rules);
+    /* Optional: the node on which a shrink gathers a copy of each shard, or ID_NONE with a refusal. */
+    NodeId (*gathering_node)(void *policy, DataId data, GString *refusal);
+
     void (*stage_done)(void *policy, TransferId transfer);
     /* The receiver's disk is full. The policy must end or restart the transfer. */
     void (*transfer_failed)(void *policy, TransferId transfer);

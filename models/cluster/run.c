@@ -1,6 +1,7 @@
 #include "models/cluster/run.h"
 
 #include "models/cluster/events/script.h"
+#include "models/cluster/lifecycle/lifecycle.h"
 #include "models/cluster/load/force_merge.h"
 #include "models/cluster/load/load_curve.h"
 #include "models/cluster/policy.h"
@@ -226,6 +227,7 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     if (cluster->policy_type->conclude)
         cluster->policy_type->conclude(cluster->policy);
     Outcome outcome = judge(&run, ended_in_time);
+    lifecycles_tell_of_waits(cluster, outcome);
     recorder_set_outcome(cluster, outcome);
     if (scenario->duration_ns == SIM_NEVER && (outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK))
         rehearse_day(cluster);

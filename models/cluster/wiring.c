@@ -1,8 +1,8 @@
 #include "models/cluster/wiring.h"
 
 #include "models/cluster/events/faults.h"
+#include "models/cluster/lifecycle/lifecycle.h"
 #include "models/cluster/load/force_merge.h"
-#include "models/cluster/load/lifecycle.h"
 #include "models/cluster/load/load_curve.h"
 #include "models/cluster/load/workload.h"
 #include "models/cluster/policy.h"
@@ -89,7 +89,7 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     cluster->utilization = utilization_new();
     cluster->bounds = bounds_new();
     cluster->load_curves = load_curves_new();
-    cluster->lifecycles = lifecycles_new();
+    cluster->lifecycles = lifecycles_new(scenario);
     cluster->faults = faults_new();
     cluster->cycle = cycle_new();
     make_lists(cluster);

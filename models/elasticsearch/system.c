@@ -6,6 +6,8 @@
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/lifecycle/managers.h"
+#include "models/elasticsearch/lifecycle/placement.h"
 #include "models/elasticsearch/master/explain.h"
 #include "models/elasticsearch/master/indices.h"
 #include "models/elasticsearch/master/membership.h"
@@ -136,6 +138,8 @@ static double copy_rate(void *policy, NodeId node)
                           .set_cluster = set_cluster,                                                                  \
                           .may_set_data = indices_may_set,                                                             \
                           .set_data = indices_set,                                                                     \
+                          .has_arrived = placement_has_arrived,                                                        \
+                          .gathering_node = placement_gathering_node,                                                  \
                           .stage_done = shard_state_stage_done,                                                        \
                           .transfer_failed = shard_state_failed,                                                       \
                           .look_ahead = monitor_look_ahead,                                                            \
@@ -146,7 +150,7 @@ static double copy_rate(void *policy, NodeId node)
 #define SYSTEM(name, bit, ...)                                                                                         \
     {                                                                                                                  \
         name, bit, &cluster_setting_table, &index_setting_table, elasticsearch_check_scenario, POLICY(__VA_ARGS__),    \
-            &elasticsearch_transfer_model, .accepts_deciders = true                                                    \
+            &elasticsearch_transfer_model, .accepts_deciders = true, .lifecycle = LIFECYCLE_MANAGER(bit)               \
     }
 
 const System opensearch_2_system =

@@ -125,6 +125,14 @@ static void add_extra(const System *const *systems, json_t *schema, ShapeExtra e
 {
     if (extra == EXTRA_SPARE_KEYS)
         json_object_set_new(schema, "patternProperties", json_pack("{s:{}}", "^" SPARE_KEY_PREFIX));
+    if (extra == EXTRA_ANY_KEYS)
+        allow(schema, "object");
+    /* A pasted policy, bare or by its name, is left to the loader. */
+    if (extra == EXTRA_PASTED_POLICY) {
+        json_object_set_new(schema, "patternProperties", json_pack("{s:{}}", PASTED_POLICY_KEYS));
+        json_object_set_new(schema, "additionalProperties",
+                            json_pack("{s:s,s:[s]}", "type", "object", "required", "policy"));
+    }
     if (extra == EXTRA_SETTINGS) /* beside a bare $ref, a description would be ignored */
         json_object_set_new(schema, "allOf", json_pack("[o]", reference(SETTINGS_NAME)));
     for (size_t i = 0; extra == EXTRA_SYSTEMS && systems[i]; i++)

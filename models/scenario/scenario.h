@@ -1,6 +1,7 @@
 /* A checked, immutable scenario. It owns all that it points to, and any number of runs may share it. */
 #pragma once
 
+#include "models/scenario/lifecycle_spec.h"
 #include "models/scenario/settings.h"
 
 /* The totals include what events add. */
@@ -101,22 +102,20 @@ typedef struct {
     const LifecycleSpec *lifecycle; /* or NULL */
 } DataSpec;
 
-typedef struct {
-    const char *name;
-    SimTime min_age_ns; /* since the rollover, or without rollovers since the data set was made */
-    SettingList settings;
-    double read_bytes_s; /* NAN: as before */
-    bool force_merges, deletes;
-    DataSpec aged; /* the entry with the settings of this phase and those before, for data that is this old at time 0 */
-} PhaseSpec;
-
+/* A stream is a series of data sets, of which the newest takes the writes. */
 struct LifecycleSpec {
-    bool rolls_over;
-    SimTime max_age_ns; /* SIM_NEVER: no limit */
-    double max_bytes;   /* of one copy of every shard; INFINITY: no limit */
-    const PhaseSpec *phases;
-    size_t phase_count;
+    const LifecyclePolicy *policy;
     SimTime age_ns; /* how long it has been running at time 0 */
+    bool is_stream, is_data_stream;
+    uint32_t members; /* of a stream: entries that are its present data sets, so that it makes none at time 0 */
+    bool has_writer;  /* among them */
+
+    /* Of a present data set, which goes on from where it is. */
+    bool is_present;
+    const DataSpec *stream; /* or NULL */
+    SimTime rolled_over_ns; /* how long ago; SIM_NEVER if it has not */
+    SimTime phase_age_ns;
+    uint32_t step;
 };
 
 typedef enum { KEYS_UNIFORM, KEYS_SEQUENTIAL, KEYS_ZIPF } KeyPattern;
@@ -276,6 +275,7 @@ typedef struct {
     /* For plug-ins: one that is a whole policy needs the first, and one that adds a decider or a weight the second. */
     const struct TransferModel *transfer_model;
     bool accepts_deciders;
+    const LifecycleManager *lifecycle; /* NULL: it has none, and a lifecycle does just what its short form says */
 } System;
 
 /* How data without a placement lies at time 0. */

@@ -79,6 +79,18 @@ const SettingValue *settings_find(SettingList values, const char *key)
     return NULL;
 }
 
+SettingList settings_joined(Arena *arena, SettingList first, SettingList second)
+{
+    SettingValue *items = arena_alloc(arena, first.count + second.count, sizeof *items);
+    size_t count = 0;
+    for (size_t i = 0; i < first.count; i++)
+        if (!settings_find(second, first.items[i].key))
+            items[count++] = first.items[i];
+    for (size_t i = 0; i < second.count; i++)
+        items[count++] = second.items[i];
+    return (SettingList){ items, count };
+}
+
 /* Those under "model." are the model's own parameters: no real system reads them. */
 UnitsDialect setting_dialect(const char *name)
 {

@@ -118,5 +118,7 @@ void settings_clear(SettingTable table, void *target);
 bool setting_values_equal(const SettingValue *a, const SettingValue *b);
 /* The last value for `key`, or NULL. */
 const SettingValue *settings_find(SettingList values, const char *key);
+/* `first` without the keys that `second` has, and then `second`. */
+SettingList settings_joined(Arena *arena, SettingList first, SettingList second);
 /* How the units of its values are read. `name` is a setting's full name. */
 UnitsDialect setting_dialect(const char *name);

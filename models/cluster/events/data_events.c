@@ -1,7 +1,7 @@
 /* The events of events.h that act on data, load and settings. */
 #include "models/cluster/events/events.h"
+#include "models/cluster/lifecycle/lifecycle.h"
 #include "models/cluster/load/force_merge.h"
-#include "models/cluster/load/lifecycle.h"
 #include "models/cluster/load/workload.h"
 #include "models/cluster/observers.h"
 #include "models/cluster/policy.h"
@@ -143,6 +143,7 @@ void event_set(Events *events, Occurrence *occurrence)
     }
     if (spec->set.cluster.count > 0) {
         CLUSTER_NOTIFY(settings_changed, cluster);
+        lifecycles_follow_cluster(cluster, spec->set.cluster);
         channels_touch_all(cluster); /* limiters and watermarks may have changed */
     }
     g_autoptr(GArray) data = data_matching(cluster, spec->data);
@@ -152,6 +153,7 @@ void event_set(Events *events, Occurrence *occurrence)
     }
     for (uint32_t i = 0; spec->set.data.count > 0 && i < data->len; i++)
         cluster->policy_type->set_data(cluster->policy, ids_at(data, i), spec->set.data);
+    lifecycles_follow_data(cluster, data, spec->set.data);
 
     const SettingList lists[] = { spec->set.cluster, spec->set.data };
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)

@@ -2,7 +2,7 @@
 
 #include "models/cluster/events/events.h"
 #include "models/cluster/events/faults.h"
-#include "models/cluster/load/lifecycle.h"
+#include "models/cluster/lifecycle/lifecycle.h"
 #include "models/cluster/state/log.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
@@ -95,7 +95,7 @@ bool script_go_on(Script *script, bool settled, bool recovered)
 {
     if (script->stopped)
         return false;
-    if (event_rolling_restarts_go_on(script->events, settled, recovered))
+    if (lifecycles_go_on(script->cluster) || event_rolling_restarts_go_on(script->events, settled, recovered))
         return true;
     for (uint32_t i = 0; i < script->waiting->len; i++) {
         uint32_t index = ids_at(script->waiting, i);

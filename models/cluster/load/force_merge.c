@@ -78,6 +78,15 @@ static bool is_queued(const Cluster *cluster, ShardId shard)
     return false;
 }
 
+bool force_merge_is_running(const Cluster *cluster, DataId data)
+{
+    const GArray *shards = cluster_data(cluster, data)->shards;
+    for (uint32_t number = 0; cluster->merging_nodes > 0 && number < shards->len; number++)
+        if (ids_at(shards, number) != ID_NONE && is_queued(cluster, ids_at(shards, number)))
+            return true;
+    return false;
+}
+
 void force_merge_flow_done(Cluster *cluster, NodeId node)
 {
     Node *host = cluster_node_mut(cluster, node);

@@ -11,4 +11,5 @@ extern const ClusterObserver force_merge_observer;
 #define FORCE_MERGE_TAG (UINT64_C(1) << 32)
 
 void force_merge_data(Cluster *cluster, DataId data);
+bool force_merge_is_running(const Cluster *cluster, DataId data);
 void force_merge_flow_done(Cluster *cluster, NodeId node);

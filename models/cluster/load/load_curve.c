@@ -144,6 +144,12 @@ static double mean_reads(const GArray *list)
     return bytes_s;
 }
 
+double load_curves_mean_reads(const Cluster *cluster, DataId data)
+{
+    const GArray *list = load_curves_of(cluster, data);
+    return list ? mean_reads(list) : 0;
+}
+
 void load_curves_stop(Cluster *cluster, DataId data, bool reads_too)
 {
     GArray *list = load_curves_of(cluster, data);

@@ -41,9 +41,11 @@ static void request_times_out(void *cluster, uint32_t id)
 DataId data_add(Cluster *cluster, const DataSpec *spec, uint32_t ordinal)
 {
     g_autofree char *name = naming_name(&spec->naming, ordinal);
-    DataSet data = {
-        .name = record_text(cluster->record, name), .spec = spec, .shards = ids_new(), .request_bytes = KIB
-    };
+    DataSet data = { .name = record_text(cluster->record, name),
+                     .spec = spec,
+                     .origin = spec,
+                     .shards = ids_new(),
+                     .request_bytes = KIB };
     DataId id = cluster->data->len;
     data.starting = cluster->begun;
     g_array_append_val(cluster->data, data);
@@ -114,7 +116,8 @@ GArray *data_matching(const Cluster *cluster, NamePatterns patterns)
     for (DataId id = 0; id < cluster->data->len; id++) {
         const DataSet *data = cluster_data(cluster, id);
         if (!data->deleted &&
-            (patterns.count == 0 || name_patterns_match(patterns, data->name, data->spec->naming.name)))
+            (patterns.count == 0 || name_patterns_match(patterns, data->name, data->spec->naming.name) ||
+             (data->origin != data->spec && name_patterns_match(patterns, data->origin->naming.name, NULL))))
             ids_add(found, id);
     }
     return found;

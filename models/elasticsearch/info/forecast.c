@@ -27,7 +27,7 @@ void forecast_at_rollover(RoutingAllocation *allocation, DataId id)
     bool recent = true;
     for (DataId earlier = id; data->rolls_over && earlier-- > 0;) {
         IndexMetadata *index = index_mut(allocation, earlier);
-        if (cluster_data(cluster, earlier)->spec != data->spec || index->shards == 0 || index->created_ns == now_ns)
+        if (cluster_data(cluster, earlier)->origin != data->origin || index->shards == 0 || index->created_ns == now_ns)
             continue;
         index->rolled_ns = MIN(index->rolled_ns, now_ns);
         index->load_forecast = 0;

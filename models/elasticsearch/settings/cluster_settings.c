@@ -99,6 +99,15 @@ static const Setting rows[] = {
     { "model.shutdown.*.allocation_delay", FIELD(TIME, shutdown_delays), .profiles = PROFILE_ELASTIC,
       .help = "For `restart`: how long its replicas wait for it; 5m if not set." },
 
+    { ILM_POLL_KEY, FIELD(TIME, ilm_poll_ns), "10m", .least = 1, .profiles = PROFILE_ELASTIC,
+      .help = "How often ILM tests the conditions of rollovers and phases." },
+    { ILM_SPARES_EMPTY_KEY, FIELD(BOOL, ilm_spares_empty), "true", .profiles = PROFILE_ELASTIC & ~PROFILE_E7,
+      .help = "An index without documents does not roll over." },
+    { ISM_INTERVAL_KEY, FIELD(COUNT, ism_interval_minutes), "5", .least = 1, .most = 525600, .profiles = PROFILE_OS,
+      .help = "The minutes between two runs of an index's ISM job, each of which takes one step." },
+    { ISM_JITTER_KEY, FIELD(NUMBER, ism_jitter), "0.6", .most = 1, .profiles = PROFILE_OS,
+      .help = "Each run of an ISM job is late by a random share of the interval, up to this." },
+
     { SHARD_LIMIT_KEY, FIELD(COUNT, shard_limit), "1000", .least = 1,
       .help = "New indices and replicas are refused past this many copies times the data nodes." },
     { SHARD_LIMIT_KEY ".frozen", FIELD(COUNT, frozen_shard_limit), "3000", .least = 1, .profiles = PROFILE_ELASTIC,

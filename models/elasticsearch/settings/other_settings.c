@@ -16,6 +16,8 @@ static const Setting cluster_rows[] = {
            "Without it, ties between nodes are broken in the allocator's own order."),
     PINNED("cluster.blocks.read_only", BOOL, "false", "Use a `workload` event to stop the writes."),
     PINNED("cluster.blocks.read_only_allow_delete", BOOL, "false", "Use a `workload` event to stop the writes."),
+    { "plugins.index_state_management.enabled", SETTING_BOOL, .fallback = "true", .pinned = true,
+      .profiles = PROFILE_OS, .help = "Leave out the `lifecycle` of each data set." },
     PINNED("cluster.indices.replication.strategy", TEXT, "DOCUMENT", AS_DOCUMENTS),
     PINNED("node.bandwidth.recovery.disk.*", BYTES, "-1", "Give the resulting rate as " RECOVERY_RATE_KEY "."),
     PINNED("node.bandwidth.recovery.network", BYTES, "-1", "Give the resulting rate as " RECOVERY_RATE_KEY "."),

@@ -21,6 +21,10 @@ enum {
 #define TOTAL_SHARD_LIMIT_KEY ALLOCATION "total_shards_limit"
 #define CREATE_BLOCK_KEY "cluster.blocks.create_index"
 #define DEFAULT_REPLICAS_KEY "cluster.default_number_of_replicas"
+#define ILM_POLL_KEY "indices.lifecycle.poll_interval"
+#define ILM_SPARES_EMPTY_KEY "indices.lifecycle.rollover.only_if_has_documents"
+#define ISM_INTERVAL_KEY "plugins.index_state_management.job_interval"
+#define ISM_JITTER_KEY "plugins.index_state_management.jitter"
 #define SHARDS_KEY "index.number_of_shards"
 #define FLOOD_BLOCK_KEY "index.blocks.read_only_allow_delete"
 #define REPLICAS_KEY "index.number_of_replicas"
@@ -73,6 +77,11 @@ typedef struct {
     ShareOrBytes low, high, flood;
     double headroom_bytes[3]; /* in that order */
     SimTime reroute_interval_ns, info_interval_ns;
+
+    SimTime ilm_poll_ns;
+    bool ilm_spares_empty;
+    int ism_interval_minutes;
+    double ism_jitter;
 
     SimTime check_interval_ns, check_timeout_ns;
     int check_retries;

@@ -152,8 +152,8 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
                 spec->placement.location, error,
                 "shard %u of %s is placed on %u nodes, but has only %u copies; set `copies: %u`", shard,
                 spec->naming.name, starts[shard + 1] - starts[shard], copies, starts[shard + 1] - starts[shard]);
-    for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
-        if (!check_addresses(spec->lifecycle->phases[i].settings, error))
+    for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->policy->step_count; i++)
+        if (!check_addresses(spec->lifecycle->policy->steps[i].settings, error))
             return false;
     return check_addresses(spec->settings, error);
 }

@@ -38,9 +38,9 @@ static bool check_data_expansion(const Scenario *scenario, const DataSpec *spec,
     uint64_t shards = repeats * spec->naming.count * spec->shards;
     if (!check_expansion(index_first_setting(scenario, spec, AUTO_EXPAND_KEY), shards, expansion, error))
         return false;
-    for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
-        if (!check_expansion(settings_find(spec->lifecycle->phases[i].settings, AUTO_EXPAND_KEY), shards, expansion,
-                             error))
+    for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->policy->step_count; i++)
+        if (!check_expansion(settings_find(spec->lifecycle->policy->steps[i].settings, AUTO_EXPAND_KEY), shards,
+                             expansion, error))
             return false;
     return true;
 }

@@ -135,7 +135,7 @@ Tree *read_recorded_load(Input entry, GArray *specs);
 /* load_curve.c */
 Reader read_daily, read_trend; /* WorkloadSpec */
 
-/* lifecycle.c */
+/* lifecycle/entry.c */
 Reader read_lifecycle; /* DataSpec, whose other keys have been read */
 
 /* faults.c */

@@ -5,7 +5,15 @@
 #include "models/scenario/schema/input.h"
 
 /* What a shape has besides its own members, from tables of other kinds. */
-typedef enum { EXTRA_NONE, EXTRA_SPARE_KEYS, EXTRA_SYSTEMS, EXTRA_ACTIONS, EXTRA_SETTINGS } ShapeExtra;
+typedef enum {
+    EXTRA_NONE,
+    EXTRA_SPARE_KEYS,
+    EXTRA_SYSTEMS,
+    EXTRA_ACTIONS,
+    EXTRA_SETTINGS,
+    EXTRA_ANY_KEYS,
+    EXTRA_PASTED_POLICY
+} ShapeExtra;
 
 /* A value may take any form that is set. With none, its key is refused. */
 struct Shape {
@@ -28,6 +36,11 @@ struct Shape {
 
 /* Keys at the top that start like this are not read: they are a home for anchors. */
 #define SPARE_KEY_PREFIX "x-"
+
+/* Keys at the top of a policy of ILM or ISM, and of what the servers print around one. */
+#define PASTED_POLICY_KEYS                                                                                             \
+    "^(phases|states|default_state|description|policy_id|ism_template|schema_version|last_updated_time|"               \
+    "error_notification|deprecated|policies|total_policies|version|modified_date.*|in_use_by|_.*)$"
 
 extern const Shape scenario_shape;
 /* The key that gives an event this action. */
