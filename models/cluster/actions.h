@@ -10,6 +10,11 @@ void node_remove(Cluster *cluster, NodeId id);
 /* Writes to the node's shards stop while no more than `bytes` are free. */
 void disk_set_reserve(Cluster *cluster, NodeId id, double bytes);
 
+/* Before it has a copy. It then takes the reads of its shards from the nodes that do not. */
+void node_take_reads(Cluster *cluster, NodeId id);
+
+/* Before it has a copy. With any backing, its shards are never lost. */
+void data_set_backing(Cluster *cluster, DataId id, Backing backing);
 void data_set_storage(Cluster *cluster, DataId id, Storage storage);
 void data_block_writes(Cluster *cluster, DataId id, bool blocked);
 /* Turns writes away too, but at the user's wish, so that it is no blocked time. */

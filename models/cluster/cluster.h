@@ -47,8 +47,9 @@ typedef enum { NODE_UP, NODE_PARTITIONED, NODE_DOWN, NODE_REMOVED } NodeState;
 typedef struct {
     const char *name;
     const NodeSpec *spec;
-    GArray *labels; /* Label; equal texts are one pointer */
-    uint32_t tier;  /* an index into the record's; RECORD_NONE unless it holds data */
+    GArray *labels;   /* Label; equal texts are one pointer */
+    uint32_t tier;    /* an index into the record's; RECORD_NONE unless it holds data */
+    bool takes_reads; /* all of them, of the shards that it serves, with others like it */
     NodeState state;
     uint32_t crashes, partitions; /* outages under way, which may overlap */
     bool gone_for_good;
@@ -87,12 +88,21 @@ typedef struct {
     double merge_amplification; /* bytes that merges read and write again per byte written */
 } Storage;
 
+/* What a repository, which is outside the cluster and never fails, holds of a data set. */
+typedef enum {
+    BACKING_NONE,
+    BACKING_STORE,    /* all that is written to it */
+    BACKING_SNAPSHOT, /* all of it, from before it was made; it takes no writes */
+    BACKING_CACHED,   /* the same, and its copies take no disk of their own */
+} Backing;
+
 typedef struct {
     const char *name;
     const DataSpec *spec;
     GArray *shards;     /* ShardId by number; ID_NONE once merged away */
     ShardId last_shard; /* holds the highest keys */
     Storage storage;
+    Backing backing;
     double request_bytes;
     bool rolls_over, write_blocked, read_only, deleted;
     bool starting; /* it is so new that requests wait for its shards */
@@ -156,10 +166,11 @@ typedef struct {
 } TransferPlan;
 
 enum {
-    STAGE_READS = 1,  /* the sender's disk */
-    STAGE_SENDS = 2,  /* both NICs and the uplinks between */
-    STAGE_WRITES = 4, /* the receiver's disk */
-    STAGE_STORES = 8, /* and the bytes take up space there */
+    STAGE_READS = 1,    /* the sender's disk */
+    STAGE_SENDS = 2,    /* both NICs and the uplinks between */
+    STAGE_WRITES = 4,   /* the receiver's disk */
+    STAGE_STORES = 8,   /* and the bytes take up space there */
+    STAGE_FETCHES = 16, /* the receiver's NIC, from the repository */
 };
 
 /* Waits, then moves its bytes. It does not end while either node is out of reach. */
@@ -167,7 +178,7 @@ typedef struct {
     SimTime delay_ns;
     double bytes;
     unsigned path;
-    LinkId limiters[2];
+    LinkId limiters[3]; /* the sender's first, and the receiver's last */
     size_t limiter_count;
 } Stage;
 
@@ -217,6 +228,7 @@ struct Cluster {
 
     uint32_t open_transfers, merging_nodes;
     uint64_t transfers_opened;
+    double fetched_bytes; /* from the repository, by stages that have ended */
     uint64_t missing_copies, unavailable_shards;
     uint64_t lost_copies;         /* the missing copies of shards that are beyond repair */
     double refused_bytes_s;       /* client load on shards that have no leader or take no writes */

@@ -16,7 +16,7 @@ struct PolicyType {
     const char *plugin_name; /* NULL for a system's own policy */
 
     /* Optional: the levels of disk use at which the system acts, lowest first and ending with NULL, and where each is
-     * on a node under the present settings: a share in use, or bytes free. */
+     * on a node under the present settings: a share in use, or bytes free. A share of INFINITY: it has none. */
     const char *const *watermark_names;
     ShareOrBytes (*watermark)(void *policy, uint32_t index, NodeId node);
     /* The most that the node's limiters let it send and receive of whole shards, both together; may be INFINITY. */

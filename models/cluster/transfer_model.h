@@ -10,6 +10,11 @@ typedef struct TransferModel {
     const char *rate_key, *replay_rate_key, *start_delay_key;
     const char *older_rate_key; /* optional: where it is set, it wins */
 
+    /* Optional: a node's rate for whole shards, where more than `rate_key` decides it. */
+    double (*node_rate)(const Scenario *scenario, SettingList in_force, const NodeSpec *node);
+    /* Optional: what the data set has that only the system's own policy can run, or NULL. */
+    const char *(*own_feature)(const Scenario *scenario, const DataSpec *spec);
+
     /* Changes what these settings, of the cluster or of a data set, bear on. */
     void (*storage)(SettingList values, Storage *storage);
     /* The copies that each shard of a new data set wants. */

@@ -114,6 +114,8 @@ typedef struct {
 } ExportedShard;
 
 ExportedMaster extension_master(const Allocator *allocator);
+/* False, with the error, if a node or an index is of a kind that the rest of this header cannot describe. */
+bool extension_can_export(const Allocator *allocator, GError **error);
 ExportedNode extension_node(const Allocator *allocator, NodeId node);
 ExportedIndex extension_index(const Allocator *allocator, DataId index);
 ExportedShard extension_shard(const Allocator *allocator, ShardId shard);

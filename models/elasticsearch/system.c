@@ -106,6 +106,8 @@ static const char *const watermark_names[] = { "low", "high", "flood_stage", NUL
 static ShareOrBytes watermark(void *policy, uint32_t index, NodeId node)
 {
     const RoutingAllocation *allocation = allocation_of(policy);
+    if (routing_node_at(allocation, node)->disk.is_cache)
+        return (ShareOrBytes){ true, INFINITY };
     return cluster_info_watermark(allocation, (int)index,
                                   cluster_node(allocation->cluster, node)->spec->disk_capacity_bytes);
 }
@@ -153,7 +155,9 @@ static double copy_rate(void *policy, NodeId node)
 #define ELASTICSEARCH_9(minor, older, ...) SYSTEM("elasticsearch-9", PROFILE_E9, 9, minor, older, __VA_ARGS__)
 
 /* Each version has the traits of the one before. */
-#define OPENSEARCH_3_0 .is_opensearch = true, .counts_missing_label = true, .low_mark_on_raw_free = true
+#define OPENSEARCH_3_0                                                                                                 \
+    .is_opensearch = true, .limits_by_pool = true, .watermarks_on_warm_nodes = true, .counts_missing_label = true,     \
+    .low_mark_on_raw_free = true
 #define OPENSEARCH_3_7 OPENSEARCH_3_0
 #define OPENSEARCH_3_8 OPENSEARCH_3_7
 
@@ -162,7 +166,8 @@ static double copy_rate(void *policy, NodeId node)
     .replica_size_from_primary = true, .info_outlives_role = true, .least_threshold = 1,                               \
     .weighs_load_and_bytes = true, .throttled_move_is_progress = true, .gateway_keeps_order = true,                    \
     .counts_failed_relocations = true, .join_resets_failures = true, .tells_restart_from_removal = true,               \
-    .always_expands_to_least = true, .default_tier_despite_filters = true, .forecasts_at_rollover = true
+    .always_expands_to_least = true, .tiers_skip_removed = true, .default_tier_despite_filters = true,                 \
+    .forecasts_at_rollover = true
 #define ELASTICSEARCH_9_0 ELASTICSEARCH_8_0
 
 const System opensearch_2_system =

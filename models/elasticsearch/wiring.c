@@ -68,6 +68,7 @@ static void allocation_init(RoutingAllocation *allocation, Cluster *cluster, Ext
                                        .cache_observer = profile->ops->cache_observer,
                                        .random = random_new(cluster->seed, "allocator"),
                                        .info.sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)),
+                                       .repository = LINK_NONE,
                                        .desired = desired_new(),
                                        .caches = profile->ops->new_caches ? profile->ops->new_caches(NULL) : NULL,
                                        .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),

@@ -16,8 +16,10 @@ static void set_rates(const PluginSettings *settings, NodeId node)
     const TransferModel *model = settings->model;
     Limiters limiters = plugin_settings_limiters(settings, node);
     double older_rate = model->older_rate_key ? node_rate(settings, node, model->older_rate_key) : NAN;
-    bandwidth_set_capacity(settings->cluster->bandwidth, limiters.copying,
-                           isnan(older_rate) ? node_rate(settings, node, model->rate_key) : older_rate);
+    double rate = model->node_rate ? model->node_rate(settings->cluster->scenario, plugin_settings_in_force(settings),
+                                                      cluster_node(settings->cluster, node)->spec)
+                                   : node_rate(settings, node, model->rate_key);
+    bandwidth_set_capacity(settings->cluster->bandwidth, limiters.copying, isnan(older_rate) ? rate : older_rate);
     bandwidth_set_capacity(settings->cluster->bandwidth, limiters.replaying,
                            node_rate(settings, node, model->replay_rate_key));
 }
@@ -55,6 +57,13 @@ void plugin_settings_add_node(PluginSettings *settings, NodeId node)
 
 void plugin_settings_add_data(PluginSettings *settings, DataId data)
 {
+    Cluster *cluster = settings->cluster;
+    const DataSpec *spec = cluster_data(cluster, data)->spec;
+    const char *feature = settings->model->own_feature ? settings->model->own_feature(cluster->scenario, spec) : NULL;
+    if (feature && !cluster->failure)
+        source_location_fail(spec->location, &cluster->failure,
+                             "%s has %s, which a plug-in that is a whole policy cannot run", spec->naming.name,
+                             feature);
     Storage storage = { 0 };
     settings->model->storage(plugin_settings_in_force(settings), &storage);
     settings->model->storage(settings->cluster->scenario->data_settings, &storage);

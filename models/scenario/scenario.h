@@ -50,8 +50,9 @@ typedef struct {
     size_t count;
 } LabelSpecs;
 
-/* Elasticsearch's and OpenSearch's; ends with NULL. Those that start with "data" hold shards. */
+/* Elasticsearch's and OpenSearch's; ends with NULL. */
 extern const char *const node_roles[];
+bool node_role_holds_data(const char *role);
 
 /* With `like` and the defaults filled in. */
 typedef struct {
@@ -61,6 +62,7 @@ typedef struct {
     Words roles;
     bool holds_data;
     double disk_capacity_bytes, disk_used_bytes, disk_read_bytes_s, disk_write_bytes_s, nic_bytes_s;
+    double memory_bytes; /* 0: not given */
     SettingList settings;
 } NodeSpec;
 

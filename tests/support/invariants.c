@@ -53,6 +53,12 @@ static void count_serving_copy(Recount *count, ShardId id, NodeId node_id)
     bool leads = shard->leader == node_id;
     Load load = shard_load(shard);
     double reads = load.read_bytes_s * (cluster->policy_type->reads_at_leader ? leads : 1.0 / shard->serving);
+    int readers = 0;
+    for (CopyId at = shard->first_copy; at != ID_NONE; at = cluster_copy(cluster, at)->next)
+        readers += cluster_copy(cluster, at)->state == COPY_SERVING &&
+                   cluster_node(cluster, cluster_copy(cluster, at)->node)->takes_reads;
+    if (readers > 0)
+        reads = cluster_node(cluster, node_id)->takes_reads ? load.read_bytes_s / readers : 0;
     double merging = load.write_bytes_s * cluster_data(cluster, shard->data)->storage.merge_amplification;
     NodeCount *node = &count->nodes[node_id];
     node->serving++;
@@ -132,7 +138,7 @@ static char *count_flow(Recount *count, const Transfer *transfer)
     double *receiver = count->nodes[transfer->plan.to].copying_bytes_s;
     sender[DISK_READ] += stage->path & STAGE_READS ? rate : 0;
     sender[NIC_OUT] += stage->path & STAGE_SENDS ? rate : 0;
-    receiver[NIC_IN] += stage->path & STAGE_SENDS ? rate : 0;
+    receiver[NIC_IN] += stage->path & (STAGE_SENDS | STAGE_FETCHES) ? rate : 0;
     receiver[DISK_WRITE] += stage->path & STAGE_WRITES ? rate : 0;
     for (size_t i = 0; i < stage->limiter_count; i++)
         if (exceeds(bandwidth_link_rate(bandwidth, stage->limiters[i]),
@@ -221,7 +227,7 @@ static char *check_hardware(Recount *count)
 static char *check_whole(Recount *count)
 {
     const Cluster *cluster = count->cluster;
-    double sent = 0;
+    double sent = cluster->fetched_bytes;
     double received = 0;
     uint32_t write_blocks = 0;
     for (NodeId id = 0; id < cluster->nodes->len; id++) {

@@ -99,7 +99,8 @@ static void add_debt(const Cluster *cluster, ShardId id)
     for (CopyId at = shard->first_copy; at != ID_NONE; at = cluster_copy(cluster, at)->next)
         copies -=
             cluster_copy(cluster, at)->state != COPY_SERVING && has_head_start(cluster, cluster_copy(cluster, at));
-    if (copies <= 0 || !shard->has_data)
+    /* The bound counts on a sender for every byte. */
+    if (copies <= 0 || !shard->has_data || cluster_data(cluster, shard->data)->backing != BACKING_NONE)
         return;
     Debt debt = { id, (uint32_t)copies, least_copy_bytes(cluster, id), cluster_now(cluster) };
     g_array_append_val(cluster->bounds->debts, debt);

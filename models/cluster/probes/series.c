@@ -63,9 +63,11 @@ static Sample *take_sample(Series *series, const Cluster *cluster, SamplePurpose
         const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
         double bytes = transfer_sending_bytes(cluster, id);
         sample.nodes[plan->sender].sent_bytes += bytes;
+        bytes += transfer_fetching_bytes(cluster, id);
         sample.nodes[plan->to].received_bytes += bytes;
         sample.copied_bytes += bytes;
     }
+    sample.copied_bytes += cluster->fetched_bytes;
     g_array_append_val(cluster->record->samples, sample);
     series->most_missing = series->most_unavailable = 0;
     return sample_at(cluster, index);

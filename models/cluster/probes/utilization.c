@@ -31,7 +31,7 @@ static const struct {
 } channel_roles[NODE_CHANNELS] = {
     [DISK_READ] = { DISKS, STAGE_READS, true },
     [DISK_WRITE] = { DISKS, STAGE_WRITES, false },
-    [NIC_IN] = { NICS, STAGE_SENDS, false },
+    [NIC_IN] = { NICS, STAGE_SENDS | STAGE_FETCHES, false },
     [NIC_OUT] = { NICS, STAGE_SENDS, true },
 };
 

@@ -70,7 +70,7 @@ static void refresh(const Cluster *cluster)
 static void note_level(const Cluster *cluster, uint32_t index, NodeId id)
 {
     ShareOrBytes level = cluster->policy_type->watermark(cluster->policy, index, id);
-    mark_at(cluster, index)->share = level.is_share ? level.value : NAN;
+    mark_at(cluster, index)->share = level.is_share && isfinite(level.value) ? level.value : NAN;
     mark_at(cluster, index)->free_bytes = level.is_share ? NAN : level.value;
 }
 
@@ -130,11 +130,12 @@ static void pass_time(const Cluster *cluster, SimTime to_ns)
     }
 }
 
-/* A level that was reached stays as it was then, on that node. The others are the first data node's. */
+/* A level that was reached stays as it was then, on that node. The others are those of the first node that has any. */
 void watermarks_close(const Cluster *cluster)
 {
     NodeId usual = 0;
-    while (usual + 1 < cluster->nodes->len && !cluster_node(cluster, usual)->spec->holds_data)
+    while (cluster->record->watermarks->len > 0 && usual + 1 < cluster->nodes->len &&
+           isinf(level_bytes(cluster, 0, usual)))
         usual++;
     for (uint32_t index = 0; index < cluster->record->watermarks->len; index++)
         if (mark_at(cluster, index)->first_node == RECORD_NONE)

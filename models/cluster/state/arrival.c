@@ -30,12 +30,22 @@ double transfer_unstored_bytes(const Cluster *cluster, TransferId id)
     return transfer->stage.bytes - transfer->stored_bytes - transfer_arrival(cluster, id).written_bytes;
 }
 
-double transfer_sending_bytes(const Cluster *cluster, TransferId id)
+static double flowed_bytes(const Cluster *cluster, TransferId id, unsigned path)
 {
     const Transfer *transfer = cluster_transfer(cluster, id);
-    if (transfer->flow == FLOW_NONE || !(transfer->stage.path & STAGE_SENDS))
+    if (transfer->flow == FLOW_NONE || !(transfer->stage.path & path))
         return 0;
     return bandwidth_flow_sent(cluster->bandwidth, transfer->flow, cluster_now(cluster));
+}
+
+double transfer_sending_bytes(const Cluster *cluster, TransferId id)
+{
+    return flowed_bytes(cluster, id, STAGE_SENDS);
+}
+
+double transfer_fetching_bytes(const Cluster *cluster, TransferId id)
+{
+    return flowed_bytes(cluster, id, STAGE_FETCHES);
 }
 
 Arrival node_arrival(const Cluster *cluster, NodeId id)

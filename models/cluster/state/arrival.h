@@ -10,6 +10,8 @@ typedef struct {
 Arrival transfer_arrival(const Cluster *cluster, TransferId id);
 /* What the running stage has put on the wire. */
 double transfer_sending_bytes(const Cluster *cluster, TransferId id);
+/* What it has taken from the repository. */
+double transfer_fetching_bytes(const Cluster *cluster, TransferId id);
 /* Of the force merge on the node, if there is one. */
 Arrival merge_arrival(const Cluster *cluster, NodeId id);
 /* The sum of all that is being written to the node's disk. */

@@ -33,9 +33,11 @@ static ShardId add_shard(Cluster *cluster, DataId data, double live_bytes, doubl
     return cluster->shards->len - 1;
 }
 
+/* No request comes for a snapshot until it is mounted. */
 static void request_times_out(void *cluster, uint32_t id)
 {
-    data_end_start(cluster, id);
+    if (cluster_data(cluster, id)->backing < BACKING_SNAPSHOT)
+        data_end_start(cluster, id);
 }
 
 DataId data_add(Cluster *cluster, const DataSpec *spec, uint32_t ordinal)
@@ -118,6 +120,20 @@ GArray *data_matching(const Cluster *cluster, NamePatterns patterns)
             ids_add(found, id);
     }
     return found;
+}
+
+static void empty_disks(Cluster *cluster, ShardId id)
+{
+    g_assert(cluster_shard(cluster, id)->first_copy == ID_NONE);
+    cluster_shard_mut(cluster, id)->compression = 0;
+}
+
+void data_set_backing(Cluster *cluster, DataId id, Backing backing)
+{
+    DataSet *data = cluster_data_mut(cluster, id);
+    data->backing = backing;
+    if (backing == BACKING_CACHED)
+        each_shard(cluster, data, empty_disks);
 }
 
 void data_set_storage(Cluster *cluster, DataId id, Storage storage)

@@ -68,6 +68,12 @@ void node_remove(Cluster *cluster, NodeId id)
     log_add(cluster, LOG_NOTICE, "%s is empty and leaves", node->name);
 }
 
+void node_take_reads(Cluster *cluster, NodeId id)
+{
+    g_assert(cluster_node(cluster, id)->copies->len == 0);
+    cluster_node_mut(cluster, id)->takes_reads = true;
+}
+
 NodeId node_named(const Cluster *cluster, const char *name)
 {
     for (NodeId id = 0; id < cluster->nodes->len; id++)

@@ -59,6 +59,17 @@ static void charge_replication(Cluster *cluster, NodeId leader, NodeId follower,
     cluster_node_mut(cluster, leader)->channels[NIC_OUT].client_bytes_s += bytes_s;
 }
 
+/* The serving copies on nodes that take all reads. Only data with a backing has any. */
+static uint32_t dedicated_readers(const Cluster *cluster, const Shard *shard)
+{
+    uint32_t count = 0;
+    CopyId first = cluster_data(cluster, shard->data)->backing == BACKING_STORE ? shard->first_copy : ID_NONE;
+    for (CopyId id = first; id != ID_NONE; id = cluster_copy(cluster, id)->next)
+        count += cluster_copy(cluster, id)->state == COPY_SERVING &&
+                 cluster_node(cluster, cluster_copy(cluster, id)->node)->takes_reads;
+    return count;
+}
+
 /* Adds the shard's load to its nodes, or with a sign of -1 takes it off. Clients sit outside every uplink. */
 static void charge_nodes(Cluster *cluster, const Shard *shard, double sign)
 {
@@ -66,7 +77,8 @@ static void charge_nodes(Cluster *cluster, const Shard *shard, double sign)
     if (load.read_bytes_s == 0 && load.write_bytes_s == 0)
         return;
     bool leader_reads = cluster->policy_type->reads_at_leader;
-    double reads = sign * stepped(load.read_bytes_s / (leader_reads ? 1 : shard->serving));
+    uint32_t readers = dedicated_readers(cluster, shard);
+    double reads = sign * stepped(load.read_bytes_s / (leader_reads ? 1 : readers > 0 ? readers : shard->serving));
     double writes = sign * stepped(load.write_bytes_s);
     double merging = stepped(writes * cluster_data(cluster, shard->data)->storage.merge_amplification);
     for (CopyId id = shard->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
@@ -74,7 +86,7 @@ static void charge_nodes(Cluster *cluster, const Shard *shard, double sign)
         if (copy->state != COPY_SERVING)
             continue;
         Node *node = cluster_node_mut(cluster, copy->node);
-        double own_reads = !leader_reads || copy->node == shard->leader ? reads : 0;
+        double own_reads = (leader_reads ? copy->node == shard->leader : readers == 0 || node->takes_reads) ? reads : 0;
         node->read_bytes_s += own_reads;
         node->write_bytes_s += writes;
         node->channels[DISK_READ].client_bytes_s += own_reads + merging;
@@ -115,7 +127,8 @@ static double refused_load(const Cluster *cluster, const Shard *shard)
 static bool takes_writes(const Cluster *cluster, const Shard *shard)
 {
     if (shard->leader == ID_NONE || shard->offered.write_bytes_s == 0 ||
-        cluster_data(cluster, shard->data)->write_blocked || cluster_data(cluster, shard->data)->read_only)
+        cluster_data(cluster, shard->data)->write_blocked || cluster_data(cluster, shard->data)->read_only ||
+        cluster_data(cluster, shard->data)->backing >= BACKING_SNAPSHOT)
         return false;
     for (CopyId id = shard->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
         const Copy *copy = cluster_copy(cluster, id);
@@ -251,7 +264,7 @@ void shard_mark_lost(Cluster *cluster, ShardId id, bool data, bool quorum)
 bool shard_is_lost(const Cluster *cluster, ShardId id)
 {
     const Shard *shard = cluster_shard(cluster, id);
-    if (!shard->has_data || shard->serving > 0)
+    if (!shard->has_data || shard->serving > 0 || cluster_data(cluster, shard->data)->backing != BACKING_NONE)
         return false;
     for (CopyId at = shard->first_copy; at != ID_NONE; at = cluster_copy(cluster, at)->next) {
         const Copy *copy = cluster_copy(cluster, at);

@@ -14,7 +14,14 @@ static const char *tier_by_role(const NodeSpec *spec)
         for (size_t i = 0; i < spec->roles.count; i++)
             if (g_str_equal(spec->roles.items[i], *role))
                 return *role + strlen(ROLE_PREFIX);
-    return NULL;
+    /* OpenSearch's warm and search nodes, unless they hold ordinary data too. */
+    const char *name = NULL;
+    for (size_t i = 0; i < spec->roles.count; i++) {
+        if (g_str_equal(spec->roles.items[i], "data"))
+            return NULL;
+        name = node_role_holds_data(spec->roles.items[i]) ? spec->roles.items[i] : name;
+    }
+    return name;
 }
 
 void tiers_enrol(Cluster *cluster, Node *node)

@@ -62,6 +62,8 @@ static size_t path_links(Cluster *cluster, const Transfer *transfer, LinkId *lin
         links[count++] = sender->channels[DISK_READ].link;
     if (stage->path & STAGE_WRITES)
         links[count++] = receiver->channels[DISK_WRITE].link;
+    if (stage->path & STAGE_FETCHES)
+        links[count++] = receiver->channels[NIC_IN].link;
     if (stage->path & STAGE_SENDS) {
         links[count++] = sender->channels[NIC_OUT].link;
         links[count++] = receiver->channels[NIC_IN].link;
@@ -106,6 +108,11 @@ static void book_flow(Cluster *cluster, Transfer *transfer, double bytes)
         cluster_node_mut(cluster, transfer->plan.sender)->sent_bytes += bytes;
         cluster_node_mut(cluster, transfer->plan.to)->received_bytes += bytes;
         CLUSTER_NOTIFY(bytes_sent, cluster, transfer->plan.sender, transfer->plan.to, bytes);
+    }
+    if (transfer->stage.path & STAGE_FETCHES) {
+        transfer->sent_bytes += bytes;
+        cluster->fetched_bytes += bytes;
+        cluster_node_mut(cluster, transfer->plan.to)->received_bytes += bytes;
     }
     if (transfer->stage.path & STAGE_STORES) {
         transfer->stored_bytes += bytes;

@@ -15,7 +15,7 @@ const ShardRouting *balance_next_candidate(const IndexBalance *run, NodeId heavy
     const RoutingAllocation *allocation = run->allocation;
     const IndexMetadata *index = index_at(allocation, run->index);
     bool by_role = allocation->settings.prefer_primary;
-    while (*searched < index->shards * (by_role ? 2 : 1)) {
+    while (!index->kind.remote_pool && *searched < index->shards * (by_role ? 2 : 1)) {
         bool wants_primary = *searched < index->shards;
         uint32_t number = index->shards * (wants_primary ? 1 : 2) - ++*searched;
         const ShardRouting *copy = routing_on_node(allocation, index->first_shard + number, heavy);

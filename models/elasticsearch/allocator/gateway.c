@@ -55,11 +55,30 @@ static void take_up(RoutingAllocation *allocation, ShardRouting *copy, Choice ch
         allocation->hold = deciders_throttling_setting(allocation, copy);
 }
 
+/* SearchableSnapshotAllocator: a node that has the files is preferred, but any other will do. */
+static void allocate_mounted(RoutingAllocation *allocation, ShardRouting *copy)
+{
+    Choice best = { ID_NONE, NO };
+    for (const Copy *stored = NULL; (stored = gateway_next_on_disk(allocation, copy->shard, stored));) {
+        Decision decision = deciders_can_allocate(allocation, copy, stored->node, ASK_USUAL, NULL);
+        if (decision < best.decision)
+            best = (Choice){ stored->node, decision };
+    }
+    take_up(allocation, copy, best);
+    copy->held_back = best.decision != NO || copy->delayed;
+}
+
 static void allocate_primary(RoutingAllocation *allocation, ShardRouting *copy)
 {
+    if (copy->mounted) {
+        allocate_mounted(allocation, copy);
+        return;
+    }
     Choice choice = best_home_for_primary(allocation, copy, ASK_USUAL);
-    take_up(allocation, copy,
-            choice.decision == NO ? best_home_for_primary(allocation, copy, ASK_FORCED_PRIMARY) : choice);
+    if (choice.decision == NO)
+        choice = best_home_for_primary(allocation, copy, ASK_FORCED_PRIMARY);
+    take_up(allocation, copy, choice);
+    copy->held_back = choice.decision != NO || !routing_is_restorable(allocation, copy);
 }
 
 static bool some_node_says_yes(RoutingAllocation *allocation, const ShardRouting *copy)
@@ -81,6 +100,10 @@ static bool some_node_says_yes(RoutingAllocation *allocation, const ShardRouting
 
 static void allocate_replica(RoutingAllocation *allocation, ShardRouting *copy)
 {
+    if (copy->mounted) {
+        allocate_mounted(allocation, copy);
+        return;
+    }
     Choice best = { ID_NONE, NO };
     Holding best_holding = HOLDS_NOTHING;
     double least_missed = INFINITY;
@@ -127,7 +150,7 @@ static void cancel_needless_rebuilds(RoutingAllocation *allocation, GArray *queu
         if (plan->shard == ID_NONE || plan->purpose == PURPOSE_MOVE)
             continue;
         const ShardRouting *copy = routing_at(allocation, plan->owner);
-        if (!copy->primary && copy->reason != INDEX_CREATED && !copy->by_operations &&
+        if (!copy->primary && copy->reason != INDEX_CREATED && !copy->by_operations && !copy->mounted &&
             has_free_alternative(allocation, copy)) {
             listing_sort_node(allocation, copy->node);
             ids_add(needless, plan->owner);

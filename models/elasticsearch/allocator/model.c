@@ -15,8 +15,10 @@ static void count_nodes(const RoutingAllocation *allocation, BalancerModel *mode
 {
     model->total_copies = 0;
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
-        model->copies[node] = routing_node_at(allocation, node)->copies;
-        model->primaries[node] = routing_node_at(allocation, node)->primaries;
+        model->copies[node] =
+            routing_node_at(allocation, node)->copies - routing_node_at(allocation, node)->remote_copies;
+        model->primaries[node] =
+            routing_node_at(allocation, node)->primaries - routing_node_at(allocation, node)->remote_primaries;
         model->total_copies += model->copies[node];
     }
 }
@@ -118,6 +120,8 @@ void model_count(RoutingAllocation *allocation, const ShardRouting *copy, NodeId
                  G_GNUC_UNUSED bool simulated)
 {
     BalancerModel *model = allocation->model;
+    if (copy->remote_pool)
+        return;
     model->total_copies += sign;
     model->copies[node] += sign;
     model->primaries[node] += copy->primary ? sign : 0;

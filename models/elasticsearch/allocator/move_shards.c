@@ -67,7 +67,7 @@ static GArray *node_interleaved_shards(RoutingAllocation *allocation)
 
 bool move_shards_must_leave(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    return copy->state == STARTED && deciders_can_remain(allocation, copy, NULL) == NO;
+    return copy->state == STARTED && !copy->remote_pool && deciders_can_remain(allocation, copy, NULL) == NO;
 }
 
 bool move_shards_can_send(RoutingAllocation *allocation, const ShardRouting *copy)

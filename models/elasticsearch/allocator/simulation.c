@@ -126,7 +126,7 @@ static void charge_disks(RoutingAllocation *scratch, const ShardRouting *copy)
         sizes->replica_bytes = bytes;
         model_drop_sizes(scratch);
     }
-    if (copy->sender != copy->node)
+    if (routing_brings_files(copy))
         add_free(scratch, copy->node, -bytes);
 }
 

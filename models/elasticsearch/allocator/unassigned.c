@@ -35,14 +35,16 @@ static void allocate_round(RoutingAllocation *allocation, GArray *round,
 {
     uint32_t kept = 0;
     ShardId tried = ID_NONE;
+    bool tried_search = false;
     bool placed = false;
     for (uint32_t i = 0; i < round->len; i++) {
         const ShardRouting *copy = routing_at(allocation, ids_at(round, i));
-        if (copy->shard != tried)
+        if (copy->shard != tried || copy->search_only != tried_search)
             placed = allocate(allocation, copy, context);
         else if (placed)
             g_array_index(round, RoutingId, kept++) = ids_at(round, i);
         tried = copy->shard;
+        tried_search = copy->search_only;
     }
     g_array_set_size(round, kept);
 }
@@ -54,9 +56,11 @@ void unassigned_visit(RoutingAllocation *allocation,
     g_autoptr(GArray) replicas = ids_new();
     for (uint32_t i = 0; i < unassigned->len; i++) {
         const ShardRouting *copy = routing_at(allocation, ids_at(unassigned, i));
-        if (!copy->held_back && copy->primary)
+        if (copy->held_back || copy->remote_pool)
+            continue;
+        if (copy->primary)
             allocate(allocation, copy, context);
-        else if (!copy->held_back)
+        else
             ids_add(replicas, ids_at(unassigned, i));
     }
     while (replicas->len > 0)

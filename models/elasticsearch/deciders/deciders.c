@@ -109,8 +109,23 @@ static Decision enable_rebalance(const RoutingAllocation *allocation, const Shar
                rebalance_enable_choices[enable]);
 }
 
+/* An older node could not read the primary's segments. */
+static Decision segment_version(const RoutingAllocation *allocation, const ShardRouting *primary, NodeId node,
+                                GString *why)
+{
+    EACH_ROUTING (allocation, primary->shard, replica)
+        if (!replica->primary && routing_is_active(replica) &&
+            routing_node_at(allocation, replica->node)->version < routing_node_at(allocation, node)->version)
+            return SAY(NO, why, "%s runs a newer version than a replica's node, %s", node_name(allocation, node),
+                       node_name(allocation, replica->node));
+    return YES;
+}
+
 static Decision node_version(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
+    if (allocation->has_versions && copy->primary && allocation->settings.replication == REPLICATE_SEGMENTS &&
+        segment_version(allocation, copy, node, why) == NO)
+        return NO;
     const ShardRouting *primary = allocation->has_versions ? primary_of(allocation, copy->shard) : NULL;
     if (primary && routing_is_active(primary) &&
         routing_node_at(allocation, node)->version < routing_node_at(allocation, primary->node)->version)
@@ -217,6 +232,25 @@ static Decision plugin_remain(const RoutingAllocation *allocation, const ShardRo
     return G_UNLIKELY(plugin_evicts(allocation)) ? ask_plugin(allocation, copy, node, true, why) : YES;
 }
 
+/* Most clusters have only ordinary nodes and copies, and are spared the call. */
+#define FOR_OTHER_KINDS(rule)                                                                                          \
+    static Decision ask_##rule(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,             \
+                               GString *why)                                                                           \
+    {                                                                                                                  \
+        return G_UNLIKELY(allocation->has_other_kinds) ? rule(allocation, copy, node, why) : YES;                      \
+    }
+FOR_OTHER_KINDS(target_pool)
+FOR_OTHER_KINDS(search_replica_allocation)
+FOR_OTHER_KINDS(searchable_snapshots_enable)
+FOR_OTHER_KINDS(warm_disk_threshold_allocate)
+FOR_OTHER_KINDS(warm_disk_threshold_remain)
+
+/* The remote balancer asks about its own copies in every reroute. */
+static bool spares_weighed_copies(G_GNUC_UNUSED const RoutingAllocation *allocation)
+{
+    return false;
+}
+
 /* What a can_remain reads. A copy that may stay is asked again only when one of these has changed. */
 enum {
     READS_ATTRIBUTES = 1 << 0,    /* settings, labels and which nodes are present: see node_attributes.h */
@@ -261,10 +295,14 @@ static const Decider deciders[] = {
     { "node_replacement", .can_allocate = node_replacement, .overruled_by = ASK_FORCED_PRIMARY | ASK_RECONCILER },
     { "filter", .can_allocate = filter, .overruled_by = FORCED, .can_remain = filter,
       .remain_inputs = READS_ATTRIBUTES },
+    { "search_replica_allocation", .can_allocate = ask_search_replica_allocation,
+      .can_remain = ask_search_replica_allocation, .remain_inputs = READS_ATTRIBUTES },
     { "same_shard", .can_allocate = same_shard, .overruled_by = ASK_FORCED_PRIMARY, .can_force_primary = same_node },
     { "disk_threshold", .can_allocate = disk_threshold_allocate, .overruled_by = FORCED,
       .can_force_replacement = disk_threshold_fits, .can_remain = disk_threshold_remain, .remain_inputs = READS_NODE,
       .over_limit = disk_threshold_is_over_limit },
+    { "warm_disk_threshold", .can_allocate = ask_warm_disk_threshold_allocate, .overruled_by = FORCED,
+      .can_remain = ask_warm_disk_threshold_remain, .may_evict = spares_weighed_copies },
     { "throttling", .can_allocate = throttling_allocate },
     { "shards_limit", .can_allocate = shards_limit_allocate, .overruled_by = FORCED, .can_remain = shards_limit_remain,
       .remain_inputs = READS_ATTRIBUTES | READS_INDEX_ON_NODE | READS_NODE, .over_limit = shards_limit_is_over_limit },
@@ -272,6 +310,10 @@ static const Decider deciders[] = {
       .remain_inputs = READS_ATTRIBUTES | READS_SHARD },
     { "load_awareness", .can_allocate = load_awareness_allocate, .overruled_by = FORCED,
       .can_remain = load_awareness_remain, .remain_inputs = READS_NODE, .over_limit = load_awareness_is_over_limit },
+    { "target_pool", .can_allocate = ask_target_pool, .can_remain = ask_target_pool,
+      .remain_inputs = READS_ATTRIBUTES },
+    { "searchable_snapshots_enable", .can_allocate = ask_searchable_snapshots_enable,
+      .overruled_by = FORCED | ASK_COMMAND },
     { "data_tier", .can_allocate = data_tier, .overruled_by = FORCED, .can_remain = data_tier,
       .remain_inputs = READS_ATTRIBUTES },
     { "plug-in", .can_allocate = plugin_allocate, .overruled_by = ASK_FORCED_PRIMARY, .can_remain = plugin_remain,

@@ -52,6 +52,8 @@ const char *deciders_throttling_setting(const RoutingAllocation *allocation, con
 
 typedef Decision NodeRule(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why);
 NodeRule awareness_spread;
+NodeRule target_pool, search_replica_allocation, searchable_snapshots_enable;
+NodeRule warm_disk_threshold_allocate, warm_disk_threshold_remain;
 NodeRule disk_threshold_allocate, disk_threshold_remain, disk_threshold_fits;
 NodeRule shards_limit_allocate, shards_limit_remain, load_awareness_allocate, load_awareness_remain;
 NodeRule throttling_allocate, concurrent_recoveries_allocate;

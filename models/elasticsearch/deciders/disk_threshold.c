@@ -9,6 +9,12 @@ static bool is_on(const RoutingAllocation *allocation)
            (allocation->nodes->len > 1 || allocation->settings.disk_single_node);
 }
 
+static bool binds(const RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    return is_on(allocation) &&
+           !(allocation->has_other_kinds && index_at(allocation, copy->index)->kind.ignores_watermarks);
+}
+
 /* Before version 8, of the recoveries begun since the last refresh only relocations count: a rebuild is unseen until
  * the next. */
 static double expected_free(const RoutingAllocation *allocation, NodeId node, bool credit_leaving)
@@ -20,7 +26,7 @@ static double expected_free(const RoutingAllocation *allocation, NodeId node, bo
     double free_bytes = disk->free_bytes - disk->reserved_bytes;
     for (uint32_t i = 0; i < busy->len; i++) {
         const ShardRouting *copy = routing_at(allocation, ids_at(busy, i));
-        bool counted = allocation->profile->expects_rebuilds ? copy->state == INITIALIZING && copy->sender != node
+        bool counted = allocation->profile->expects_rebuilds ? copy->state == INITIALIZING && routing_brings_files(copy)
                                                              : routing_is_relocation_target(copy);
         if (counted && !cluster_info_saw(allocation, copy))
             free_bytes -= cluster_info_size(allocation, copy);
@@ -38,7 +44,7 @@ static Quantity used_share(const DiskUsage *disk, double free_bytes)
 Decision disk_threshold_allocate(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
                                  GString *why)
 {
-    if (!is_on(allocation))
+    if (!binds(allocation, copy))
         return YES;
     const DiskUsage *disk = cluster_info_disk(allocation, node);
     double free_bytes = expected_free(allocation, node, false);
@@ -57,7 +63,7 @@ Decision disk_threshold_allocate(const RoutingAllocation *allocation, const Shar
 
 Decision disk_threshold_fits(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (is_on(allocation) && expected_free(allocation, node, false) < cluster_info_size(allocation, copy))
+    if (binds(allocation, copy) && expected_free(allocation, node, false) < cluster_info_size(allocation, copy))
         return SAY(NO, why, "the copy does not fit on %s", node_name(allocation, node));
     return YES;
 }
@@ -71,7 +77,7 @@ bool disk_threshold_is_over_limit(const RoutingAllocation *allocation, NodeId no
 
 Decision disk_threshold_remain(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
-    if (cluster_info_saw(allocation, copy) && disk_threshold_is_over_limit(allocation, node))
+    if (cluster_info_saw(allocation, copy) && disk_threshold_is_over_limit(allocation, node) && binds(allocation, copy))
         return SAY(NO, why, "%s is %s full, past the high watermark", node_name(allocation, node),
                    used_share(cluster_info_disk(allocation, node), expected_free(allocation, node, true)).text);
     return YES;

@@ -128,8 +128,18 @@ static Words tier_preference(const RoutingAllocation *allocation, DataId index)
     const IndexSettings *settings = &index_at(allocation, index)->settings;
     if (settings->tier_preference.items)
         return settings->tier_preference;
+    static const char *const of_mounts[] = { "data_frozen", "data_cold", "data_warm", "data_hot" };
+    IndexKind kind = index_at(allocation, index)->kind;
+    if (kind.mounted)
+        return kind.cached ? (Words){ of_mounts, 1 } : (Words){ of_mounts + 1, 3 };
     bool filtered = index_at(allocation, index)->made_with_filter;
     return (Words){ &defaults[cluster_data(allocation->cluster, index)->rolls_over], filtered ? 0 : 1 };
+}
+
+static bool keeps_tier_alive(const RoutingAllocation *allocation, NodeId node, const char *tier)
+{
+    return has_role(cluster_node(allocation->cluster, node), tier) &&
+           !(allocation->profile->tiers_skip_removed && routing_node_at(allocation, node)->shutdown >= SHUTDOWN_REMOVE);
 }
 
 /* NULL if no tier of the preference has a node. */
@@ -137,38 +147,74 @@ static const char *chosen_tier(const RoutingAllocation *allocation, Words prefer
 {
     for (size_t tier = 0; tier < preference.count; tier++)
         for (uint32_t i = 0; i < allocation->nodes->len; i++)
-            if (has_role(cluster_node(allocation->cluster, ids_at(allocation->nodes, i)), preference.items[tier]))
+            if (keeps_tier_alive(allocation, ids_at(allocation->nodes, i), preference.items[tier]))
                 return preference.items[tier];
     return NULL;
 }
 
-static bool tier_admits(const RoutingAllocation *allocation, DataId index, const Node *node, const char *tier,
-                        GString *why)
+bool filter_is_frozen(IndexKind kind, Words tier_preference)
 {
+    return (kind.cached && !kind.remote_pool) ||
+           (tier_preference.count > 0 && g_str_equal(tier_preference.items[0], "data_frozen"));
+}
+
+/* HasFrozenCacheAllocationDecider and DedicatedFrozenNodeAllocationDecider. */
+static bool frozen_tier_admits(const RoutingAllocation *allocation, DataId id, NodeId node, GString *why)
+{
+    const IndexMetadata *index = index_at(allocation, id);
+    NodeKind kind = routing_node_at(allocation, node)->kind;
+    const char *fault = NULL;
+    if (index->kind.cached && kind.cache_bytes <= 0)
+        fault = "has no cache for partially mounted indices (" FROZEN_CACHE_KEY ")";
+    else if (kind.frozen_only && !filter_is_frozen(index->kind, index->settings.tier_preference))
+        fault = "holds only partially mounted indices";
+    if (fault && why)
+        g_string_append_printf(why, "%s %s", node_name(allocation, node), fault);
+    return !fault;
+}
+
+bool filter_pool_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why)
+{
+    NodeKind kind = routing_node_at(allocation, node)->kind;
+    bool is_remote = index_at(allocation, index)->kind.remote_pool;
+    if (is_remote ? kind.warm : !kind.warm_only)
+        return true;
+    if (why)
+        g_string_append_printf(why, "%s %s searchable snapshots", node_name(allocation, node),
+                               is_remote ? "lacks the role for" : "holds only");
+    return false;
+}
+
+static bool tier_admits(const RoutingAllocation *allocation, DataId index, NodeId id, const char *tier, GString *why)
+{
+    const Node *node = cluster_node(allocation->cluster, id);
     Words preference = tier_preference(allocation, index);
     if (preference.count == 0 || (tier && has_role(node, tier)))
-        return !allocation->profile->has_tier_filters ||
-               passes(node, &index_at(allocation, index)->settings.filters, true, why);
+        return frozen_tier_admits(allocation, index, id, why) &&
+               (!allocation->profile->has_tier_filters ||
+                passes(node, &index_at(allocation, index)->settings.filters, true, why));
     if (why && tier)
         g_string_append_printf(why, "%s lacks the role %s, which the index prefers", node->name, tier);
     else if (why)
-        g_string_append_printf(why,
-                               "no node has the role %s or another in " INDEX_ALLOCATION "include._tier_preference",
-                               preference.items[0]);
+        g_string_append_printf(
+            why, "no node%s has the role %s or another in " INDEX_ALLOCATION "include._tier_preference",
+            allocation->has_shutdowns && allocation->profile->tiers_skip_removed ? " that stays" : "",
+            preference.items[0]);
     return false;
 }
 
 bool filter_tier_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why)
 {
     return allocation->profile->is_opensearch ||
-           tier_admits(allocation, index, cluster_node(allocation->cluster, node),
-                       chosen_tier(allocation, tier_preference(allocation, index)), why);
+           tier_admits(allocation, index, node, chosen_tier(allocation, tier_preference(allocation, index)), why);
 }
 
 bool *filter_admitted_nodes(const RoutingAllocation *allocation, DataId index)
 {
     bool has_tiers = !allocation->profile->is_opensearch;
-    if (!(has_tiers && allocation->has_tiered_nodes) &&
+    bool may_lose_tier =
+        allocation->has_tiered_nodes || (allocation->has_shutdowns && allocation->profile->tiers_skip_removed);
+    if (!(has_tiers && may_lose_tier) && !allocation->has_other_kinds &&
         !filters_are_set(&index_at(allocation, index)->settings.filters))
         return NULL;
     const char *tier = has_tiers ? chosen_tier(allocation, tier_preference(allocation, index)) : NULL;
@@ -176,9 +222,9 @@ bool *filter_admitted_nodes(const RoutingAllocation *allocation, DataId index)
     bool all = true;
     for (uint32_t i = 0; i < allocation->nodes->len; i++) {
         NodeId node = ids_at(allocation->nodes, i);
-        admits[node] =
-            filter_index_admits(allocation, index, node, NULL) &&
-            (!has_tiers || tier_admits(allocation, index, cluster_node(allocation->cluster, node), tier, NULL));
+        admits[node] = filter_index_admits(allocation, index, node, NULL) &&
+                       filter_pool_admits(allocation, index, node, NULL) &&
+                       (!has_tiers || tier_admits(allocation, index, node, tier, NULL));
         all &= admits[node];
     }
     return all ? NULL : g_steal_pointer(&admits);

@@ -7,6 +7,10 @@ bool filter_cluster_admits(const RoutingAllocation *allocation, NodeId node, GSt
 /* The part of that which is about `_tier`. */
 bool filter_cluster_tiers_admit(const RoutingAllocation *allocation, NodeId node, GString *why);
 bool filter_index_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
+/* OpenSearch's pools: searchable snapshots on warm nodes, and all else on nodes with the role data. */
+bool filter_pool_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
+/* Whether the index may lie on a frozen-only node, and counts against the frozen tier's limit on shards. */
+bool filter_is_frozen(IndexKind kind, Words tier_preference);
 bool filter_in_every_tier(const RoutingAllocation *allocation, NodeId node);
 bool filter_tier_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
 

@@ -16,12 +16,37 @@ static int32_t index_primaries_on(const RoutingAllocation *allocation, const Ind
     return count;
 }
 
+/* Where a warm node or a searchable snapshot is involved, these replace the limits below. */
+static Decision remote_shards_limit(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
+                                    int added, GString *why)
+{
+    const RoutingNode *routing_node = routing_node_at(allocation, node);
+    const IndexMetadata *index = index_at(allocation, copy->index);
+    if (copy->remote_pool != routing_node->kind.warm)
+        return YES;
+    if (over(routing_node->copies + added, allocation->settings.remote_shards_per_node))
+        return SAY(NO, why, "%s has all the copies that " ALLOCATION "total_remote_capable_shards_per_node allows",
+                   node_name(allocation, node));
+    int limit = index->settings.remote_shards_per_node;
+    if (limit > 0 && over(index_counts(allocation, copy->index)->routed[node] + added, limit))
+        return SAY(NO, why,
+                   "%s has all the copies that " INDEX_ALLOCATION "total_remote_capable_shards_per_node allows",
+                   node_name(allocation, node));
+    limit = copy->primary ? index->settings.remote_primaries_per_node : 0;
+    if (limit > 0 && over(index_primaries_on(allocation, index, node) + added, limit))
+        return SAY(NO, why, "%s has all that " INDEX_ALLOCATION "total_remote_capable_primary_shards_per_node allows",
+                   node_name(allocation, node));
+    return YES;
+}
+
 /* `added` is 1 to ask about one more copy, and 0 about those that are there. */
 static Decision shards_limit(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int added,
                              GString *why)
 {
     const RoutingNode *routing_node = routing_node_at(allocation, node);
     const IndexMetadata *index = index_at(allocation, copy->index);
+    if ((copy->remote_pool || routing_node->kind.warm) && allocation->profile->limits_by_pool)
+        return remote_shards_limit(allocation, copy, node, added, why);
     if (over(routing_node->copies + added, allocation->settings.shards_per_node))
         return SAY(NO, why, "%s has %d copies, and " ALLOCATION "total_shards_per_node is %d",
                    node_name(allocation, node), routing_node->copies, allocation->settings.shards_per_node);
@@ -97,7 +122,9 @@ bool load_awareness_is_over_limit(const RoutingAllocation *allocation, NodeId no
 /* The copy's own place does not count, and it is counted on `node` instead: so this serves both questions. */
 Decision awareness_spread(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
-    uint32_t copies = index_at(allocation, copy->index)->copies;
+    const IndexMetadata *index = index_at(allocation, copy->index);
+    /* Search replicas are spread among themselves, over the search nodes. */
+    uint32_t copies = copy->search_only ? index->search_copies : index->copies - index->search_copies;
     for (uint32_t i = 0; i < allocation->awareness->len && !index_is_everywhere(allocation, copy->index); i++) {
         const Awareness *awareness = &g_array_index(allocation->awareness, Awareness, i);
         uint32_t value = awareness->value_of[node];
@@ -105,13 +132,14 @@ Decision awareness_spread(const RoutingAllocation *allocation, const ShardRoutin
             return SAY(NO, why, "%s has no label %s", node_name(allocation, node), awareness->label);
         uint32_t count = 1;
         EACH_ROUTING (allocation, copy->shard, sibling)
-            count += sibling != copy && (sibling->state == STARTED || sibling->state == INITIALIZING) &&
+            count += sibling != copy && sibling->search_only == copy->search_only &&
+                     (sibling->state == STARTED || sibling->state == INITIALIZING) &&
                      awareness->value_of[sibling->node] == value;
         /* The same as count > ceil(copies / values), without the division. */
-        if ((count - 1) * awareness->values >= copies)
+        if ((count - 1) * awareness->values[copy->search_only] >= copies)
             return SAY(NO, why, "%s %s would hold %u of the shard's %u copies, and there are %u values to spread over",
                        awareness->label, node_label(cluster_node(allocation->cluster, node), awareness->label), count,
-                       copies, awareness->values);
+                       copies, awareness->values[copy->search_only]);
     }
     return YES;
 }

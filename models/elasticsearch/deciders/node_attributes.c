@@ -63,21 +63,30 @@ static uint32_t number_of(GHashTable *numbers, const char *value)
     return GPOINTER_TO_UINT(number);
 }
 
-static Awareness read_awareness(const RoutingAllocation *allocation, const char *label)
+/* Numbers the values of the search nodes, or of all others, and counts them. */
+static uint32_t number_values(const RoutingAllocation *allocation, Awareness *awareness, bool of_search_nodes)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    Awareness awareness = { .label = label, .value_of = g_new0(uint32_t, allocation->node_room) };
     bool some_lack_it = false;
     for (uint32_t i = 0; i < allocation->nodes->len; i++) {
         NodeId node = ids_at(allocation->nodes, i);
-        const char *value = node_label(cluster_node(allocation->cluster, node), label);
-        awareness.value_of[node] = value ? number_of(numbers, value) : ID_NONE;
+        if (routing_node_at(allocation, node)->kind.search != of_search_nodes)
+            continue;
+        const char *value = node_label(cluster_node(allocation->cluster, node), awareness->label);
+        awareness->value_of[node] = value ? number_of(numbers, value) : ID_NONE;
         some_lack_it |= !value;
     }
-    const SettingValue *forced = family_value(allocation->settings.forced_awareness, label);
+    const SettingValue *forced = family_value(allocation->settings.forced_awareness, awareness->label);
     for (size_t i = 0; forced && i < forced->words.count; i++)
         number_of(numbers, forced->words.items[i]);
-    awareness.values = g_hash_table_size(numbers) + (some_lack_it && allocation->profile->counts_missing_label);
+    return g_hash_table_size(numbers) + (some_lack_it && allocation->profile->counts_missing_label);
+}
+
+static Awareness read_awareness(const RoutingAllocation *allocation, const char *label)
+{
+    Awareness awareness = { .label = label, .value_of = g_new0(uint32_t, allocation->node_room) };
+    for (int search = 0; search <= 1; search++)
+        awareness.values[search] = number_values(allocation, &awareness, search);
     return awareness;
 }
 
@@ -91,7 +100,8 @@ void node_attributes_clear(RoutingAllocation *allocation)
 void node_attributes_refresh_index(RoutingAllocation *allocation, DataId id)
 {
     GPtrArray *admitted = allocation->admitted.by_index;
-    allocation->may_auto_expand |= index_at(allocation, id)->settings.auto_expand != NULL;
+    allocation->may_auto_expand |=
+        index_at(allocation, id)->settings.auto_expand || index_at(allocation, id)->settings.auto_expand_search;
     g_free(admitted->pdata[id]);
     admitted->pdata[id] = filter_admitted_nodes(allocation, id);
     NOTIFY(index_changed, allocation, id);

@@ -29,7 +29,7 @@ bool deciders_node_can_send(const RoutingAllocation *allocation, NodeId node)
 bool deciders_has_outgoing_slot(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
     const ShardRouting *primary = primary_of(allocation, copy->shard);
-    if (!routing_is_active(primary))
+    if (!routing_is_active(primary) || copy->search_only)
         return true;
     if (in_new_replica_pool(allocation, copy))
         return routing_node_at(allocation, primary->node)->new_outgoing < allocation->settings.initial_replicas;

@@ -14,6 +14,30 @@ void *extension_context(const Allocator *allocator)
     return allocator->allocation.extension.context;
 }
 
+bool extension_can_export(const Allocator *allocator, GError **error)
+{
+    const RoutingAllocation *allocation = &allocator->allocation;
+    const Cluster *cluster = allocation->cluster;
+    if (!allocation->has_other_kinds)
+        return true;
+    for (DataId index = 0; index < cluster->data->len; index++) {
+        const DataSpec *spec = cluster_data(cluster, index)->spec;
+        const char *feature = index_kind_feature(cluster->scenario, spec);
+        if (feature)
+            return source_location_fail(spec->location, error,
+                                        "%s has %s, which --upstream cannot pass to the real allocator",
+                                        spec->naming.name, feature);
+    }
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
+        NodeKind kind = routing_node_at(allocation, node)->kind;
+        if (kind.warm || kind.search)
+            return source_location_fail(cluster_node(cluster, node)->spec->location, error,
+                                        "%s is a %s node, which --upstream cannot pass to the real allocator",
+                                        node_name(allocation, node), kind.warm ? "warm" : "search");
+    }
+    return true;
+}
+
 ExportedMaster extension_master(const Allocator *allocator)
 {
     const RoutingAllocation *allocation = &allocator->allocation;

@@ -10,7 +10,7 @@ static double size_at_refresh(const RoutingAllocation *allocation, ShardId shard
     EACH_ROUTING (allocation, shard, copy)
         seen |=
             copy->primary == primary && routing_is_active(copy) && routing_node_at(allocation, copy->node)->disk.known;
-    if (!seen)
+    if (!seen || index_at(allocation, cluster_shard(allocation->cluster, shard)->data)->kind.ignores_watermarks)
         return 0;
     double age_s = sim_seconds(cluster_now(allocation->cluster) - allocation->info.taken_ns);
     return floor(shard_disk_bytes(allocation->cluster, shard) -
@@ -28,6 +28,9 @@ void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard)
 
 double cluster_info_size(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
+    /* The master asks the repository. */
+    if (copy->mounted)
+        return floor(shard_disk_bytes(allocation->cluster, copy->shard));
     const ShardSizes *sizes = cluster_info_sizes(allocation, copy->shard);
     bool falls_back = allocation->profile->replica_size_from_primary && sizes->replica_bytes == 0;
     return copy->primary || falls_back ? sizes->primary_bytes : sizes->replica_bytes;

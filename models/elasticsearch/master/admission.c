@@ -3,11 +3,12 @@
 #include <inttypes.h>
 
 #include "models/cluster/actions.h"
+#include "models/elasticsearch/deciders/filter.h"
 
 #define FROZEN_ROLE "data_frozen"
 
-/* Elasticsearch counts partially mounted indices apart. Only they may prefer the frozen tier. */
-typedef enum { NORMAL_GROUP, FROZEN_GROUP, LIMIT_GROUPS } LimitGroup;
+/* Elasticsearch counts partially mounted indices apart, and OpenSearch 3 its searchable snapshots. */
+typedef enum { NORMAL_GROUP, FROZEN_GROUP, REMOTE_GROUP, LIMIT_GROUPS } LimitGroup;
 
 typedef struct {
     int64_t nodes, most_copies;
@@ -15,21 +16,25 @@ typedef struct {
     int value;
 } Cap;
 
-static LimitGroup group_of_tiers(Words tiers)
+static LimitGroup group_of_kind(Admission admission, IndexKind kind, Words tiers)
 {
-    return tiers.count > 0 && g_str_equal(tiers.items[0], FROZEN_ROLE) ? FROZEN_GROUP : NORMAL_GROUP;
+    if (kind.remote_pool)
+        return admission.settings->remote_shard_limit > 0 ? REMOTE_GROUP : NORMAL_GROUP;
+    return filter_is_frozen(kind, tiers) ? FROZEN_GROUP : NORMAL_GROUP;
 }
 
 static LimitGroup group_of_spec(Admission admission, const DataSpec *spec)
 {
-    const SettingValue *tiers = index_first_setting(admission.cluster->scenario, spec, TIER_PREFERENCE_KEY);
-    return tiers ? group_of_tiers(tiers->words) : NORMAL_GROUP;
+    const Scenario *scenario = admission.cluster->scenario;
+    const SettingValue *tiers = index_first_setting(scenario, spec, TIER_PREFERENCE_KEY);
+    return group_of_kind(admission, index_kind(scenario, spec), tiers ? tiers->words : (Words){ 0 });
 }
 
-static LimitGroup group_of(Admission admission, DataId index)
+static LimitGroup group_of(Admission admission, DataId id)
 {
-    return admission.allocation ? group_of_tiers(index_at(admission.allocation, index)->settings.tier_preference)
-                                : group_of_spec(admission, cluster_data(admission.cluster, index)->spec);
+    const IndexMetadata *index = admission.allocation ? index_at(admission.allocation, id) : NULL;
+    return index ? group_of_kind(admission, index->kind, index->settings.tier_preference)
+                 : group_of_spec(admission, cluster_data(admission.cluster, id)->spec);
 }
 
 static int64_t copies_of(const Cluster *cluster, DataId index)
@@ -53,8 +58,10 @@ static bool counts_for(Admission admission, NodeId node, LimitGroup group)
     if (admission.allocation ? !routing_node_at(admission.allocation, node)->present
                              : !spec->holds_data || !node_is_up(admission.cluster, node))
         return false;
+    if (group == REMOTE_GROUP)
+        return node_kind(admission.cluster->scenario, spec).warm;
     for (size_t i = 0; i < spec->roles.count; i++)
-        if (g_str_has_prefix(spec->roles.items[i], "data") &&
+        if (node_role_holds_data(spec->roles.items[i]) &&
             g_str_equal(spec->roles.items[i], FROZEN_ROLE) == (group == FROZEN_GROUP))
             return true;
     return spec->roles.count == 0 && group == NORMAL_GROUP;
@@ -63,12 +70,15 @@ static bool counts_for(Admission admission, NodeId node, LimitGroup group)
 static Cap cap_of(Admission admission, LimitGroup group)
 {
     const ClusterSettings *settings = admission.settings;
-    Cap cap = group == FROZEN_GROUP ? (Cap){ .key = SHARD_LIMIT_KEY ".frozen", .value = settings->frozen_shard_limit }
-                                    : (Cap){ .key = SHARD_LIMIT_KEY, .value = settings->shard_limit };
+    Cap cap =
+        (const Cap[]){ [NORMAL_GROUP] = { .key = SHARD_LIMIT_KEY, .value = settings->shard_limit },
+                       [FROZEN_GROUP] = { .key = SHARD_LIMIT_KEY ".frozen", .value = settings->frozen_shard_limit },
+                       [REMOTE_GROUP] = { .key = REMOTE_SHARD_LIMIT_KEY,
+                                          .value = settings->remote_shard_limit } }[group];
     for (NodeId node = 0; node < admission.cluster->nodes->len; node++)
         cap.nodes += counts_for(admission, node, group);
     cap.most_copies = cap.nodes * cap.value;
-    int total = settings->total_shard_limit;
+    int total = group == NORMAL_GROUP ? settings->total_shard_limit : 0;
     return total > 0 && total < cap.most_copies ? (Cap){ cap.nodes, total, TOTAL_SHARD_LIMIT_KEY, total } : cap;
 }
 
@@ -135,9 +145,25 @@ bool admission_allows_index(Admission admission, const DataSpec *spec, GString *
             has_room(admission, group_of_spec(admission, spec), requested_copies(admission, spec), refusal));
 }
 
+static bool may_have_search_replicas(Admission admission, const GArray *indices, SettingList values, GString *refusal)
+{
+    const SettingValue *count = settings_find(values, SEARCH_REPLICAS_KEY),
+                       *range = settings_find(values, AUTO_EXPAND_SEARCH_KEY);
+    for (uint32_t i = 0; ((count && count->count > 0) || (range && range->custom)) && i < indices->len; i++) {
+        const DataSet *data = cluster_data(admission.cluster, ids_at(indices, i));
+        if (data->backing != BACKING_STORE) {
+            g_string_printf(refusal, "search replicas need " REMOTE_STORE_KEY ", which %s lacks", data->name);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool admission_allows_settings(Admission admission, const GArray *indices, SettingList values, GString *refusal)
 {
     const SettingValue *value = settings_find(values, REPLICAS_KEY), *range = settings_find(values, AUTO_EXPAND_KEY);
+    if (!may_have_search_replicas(admission, indices, values, refusal))
+        return false;
     if (!value)
         return true;
     int replicas = index_replicas(admission.cluster->scenario, value);
@@ -147,11 +173,13 @@ bool admission_allows_settings(Admission admission, const GArray *indices, Setti
         const DataSet *data = cluster_data(admission.cluster, index);
         if (data->name[0] != '.' && !is_balanced(admission.settings, replicas, range ? range->custom : NULL, refusal))
             return false;
+        int64_t search_copies = admission.allocation ? index_at(admission.allocation, index)->search_copies : 0;
         added[group_of(admission, index)] +=
-            (int64_t)data->shards->len * (1 + replicas) - copies_of(admission.cluster, index);
+            data->shards->len * (1 + replicas + search_copies) - copies_of(admission.cluster, index);
     }
     return has_room(admission, NORMAL_GROUP, added[NORMAL_GROUP], refusal) &&
-           has_room(admission, FROZEN_GROUP, added[FROZEN_GROUP], refusal);
+           has_room(admission, FROZEN_GROUP, added[FROZEN_GROUP], refusal) &&
+           (added[REMOTE_GROUP] == 0 || has_room(admission, REMOTE_GROUP, added[REMOTE_GROUP], refusal));
 }
 
 /* Counts what the kindest order of creation would have checked. */
@@ -178,7 +206,8 @@ void admission_review_start(Admission admission)
 {
     const Scenario *scenario = admission.cluster->scenario;
     g_autoptr(GString) refusal = g_string_new(NULL);
-    bool allowed = fits_at_start(admission, NORMAL_GROUP, refusal) && fits_at_start(admission, FROZEN_GROUP, refusal);
+    bool allowed = fits_at_start(admission, NORMAL_GROUP, refusal) && fits_at_start(admission, FROZEN_GROUP, refusal) &&
+                   fits_at_start(admission, REMOTE_GROUP, refusal);
     for (size_t i = 0; allowed && i < scenario->data_count; i++)
         allowed = scenario->data[i].placement.row_starts || is_spec_balanced(admission, &scenario->data[i], refusal);
     if (!allowed)

@@ -119,7 +119,7 @@ static void explain_unassigned(const RoutingAllocation *allocation, const ShardR
                         units_time(sim_seconds(MAX(copy->unassigned_ns, 0))).text,
                         unassigned_reason_names[copy->reason], had_node ? ", last on " : "",
                         had_node ? node_name(allocation, copy->last_node) : "");
-    if (copy->primary && !copy->empty_store) {
+    if (copy->primary && !routing_is_restorable(allocation, copy)) {
         explain_lost_primary(allocation, copy, explanation);
         return;
     }

@@ -49,14 +49,30 @@ static bool shutdowns_allow_expanding(const RoutingAllocation *allocation, DataI
     return routing_node->shutdown != SHUTDOWN_REPLACE || routed[node] > 0;
 }
 
+static int nodes_to_expand_to(const RoutingAllocation *allocation, DataId index, bool search_nodes)
+{
+    int count = 0;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
+        count += routing_node_at(allocation, node)->kind.search == search_nodes &&
+                 filter_admits(allocation, index, node) && shutdowns_allow_expanding(allocation, index, node);
+    }
+    return count;
+}
+
+static uint32_t expanded_search_copies(const RoutingAllocation *allocation, DataId id)
+{
+    const IndexMetadata *index = index_at(allocation, id);
+    const AutoExpand *range = index->settings.auto_expand_search;
+    int nodes = nodes_to_expand_to(allocation, id, true);
+    return nodes < range->least ? index->search_copies : (uint32_t)MIN(nodes, range->most);
+}
+
 /* Before version 8, an index with too few nodes for the least of its range keeps the copies that it has. */
 static uint32_t expanded_copies(const RoutingAllocation *allocation, DataId id, uint32_t copies)
 {
     const IndexMetadata *index = index_at(allocation, id);
-    int nodes = 0;
-    for (uint32_t i = 0; i < allocation->nodes->len; i++)
-        nodes += filter_admits(allocation, id, ids_at(allocation->nodes, i)) &&
-                 shutdowns_allow_expanding(allocation, id, ids_at(allocation->nodes, i));
+    int nodes = nodes_to_expand_to(allocation, id, false);
     if (nodes - 1 < index->settings.auto_expand->least && !allocation->profile->always_expands_to_least)
         return copies;
     return 1 + (uint32_t)CLAMP(nodes - 1, index->settings.auto_expand->least, index->settings.auto_expand->most);
@@ -76,6 +92,13 @@ static uint32_t position_in_order(const RoutingAllocation *allocation, uint64_t 
     return low;
 }
 
+static Backing backing_of(IndexKind kind)
+{
+    if (kind.mounted)
+        return kind.cached ? BACKING_CACHED : BACKING_SNAPSHOT;
+    return kind.remote_store ? BACKING_STORE : BACKING_NONE;
+}
+
 void indices_register(RoutingAllocation *allocation, DataId id)
 {
     const Cluster *cluster = allocation->cluster;
@@ -86,7 +109,8 @@ void indices_register(RoutingAllocation *allocation, DataId id)
     g_array_set_size(allocation->indices, cluster->data->len);
 
     IndexMetadata *index = index_mut(allocation, id);
-    *index = (IndexMetadata){ .shards = data->spec->shards,
+    *index = (IndexMetadata){ .kind = index_kind(cluster->scenario, data->spec),
+                              .shards = data->spec->shards,
                               .first_shard = ids_at(data->shards, 0),
                               .hash = random_hash(cluster->seed, data->name, 1),
                               .created_ns = cluster_now(cluster),
@@ -95,6 +119,8 @@ void indices_register(RoutingAllocation *allocation, DataId id)
     settings_apply(data->spec->settings, &index->settings);
     index->made_with_filter =
         filters_are_set(&index->settings.filters) && !allocation->profile->default_tier_despite_filters;
+    allocation->has_other_kinds |= index->kind.mounted || index->kind.remote_store || index->kind.ignores_watermarks;
+    data_set_backing(allocation->cluster, id, backing_of(index->kind));
     if (allocation->profile->forecasts_at_rollover)
         forecast_at_rollover(allocation, id);
     NOTIFY(resized, allocation);
@@ -106,24 +132,37 @@ void indices_register(RoutingAllocation *allocation, DataId id)
     node_attributes_refresh_index(allocation, id);
     bool expands = index->settings.auto_expand && !data->spec->placement.row_starts;
     uint32_t copies = index_first_copies(cluster->scenario, data->spec);
-    indices_want_copies(allocation, id, expands ? expanded_copies(allocation, id, copies) : copies);
+    index->search_copies = (uint32_t)index->settings.search_replicas;
+    if (index->settings.auto_expand_search && !data->spec->placement.row_starts)
+        index->search_copies = expanded_search_copies(allocation, id);
+    indices_want_copies(allocation, id,
+                        index->search_copies + (expands ? expanded_copies(allocation, id, copies) : copies));
+}
+
+/* The primary and the replicas that could take its place. */
+static uint32_t writers_of(const IndexMetadata *index)
+{
+    return index->copies - index->search_copies;
 }
 
 /* A relocation is one copy. */
-static uint32_t copies_in_table(const RoutingAllocation *allocation, ShardId shard)
+static uint32_t copies_in_table(const RoutingAllocation *allocation, ShardId shard, bool search_only)
 {
     uint32_t count = 0;
     EACH_ROUTING (allocation, shard, copy)
-        count += !routing_is_relocation_target(copy);
+        count += copy->search_only == search_only && !routing_is_relocation_target(copy);
     return count;
 }
 
 void indices_fill(RoutingAllocation *allocation, DataId id, UnassignedReason reason)
 {
     const IndexMetadata *index = index_at(allocation, id);
-    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-        for (uint32_t count = copies_in_table(allocation, shard); count < index->copies; count++)
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+        for (uint32_t count = copies_in_table(allocation, shard, false); count < writers_of(index); count++)
             routing_add(allocation, shard, count == 0, reason);
+        for (uint32_t count = copies_in_table(allocation, shard, true); count < index->search_copies; count++)
+            routing_add_search_replica(allocation, shard, reason);
+    }
 }
 
 static void drop(RoutingAllocation *allocation, const ShardRouting *copy)
@@ -145,33 +184,36 @@ static bool is_dropped_before(const RoutingAllocation *allocation, const ShardRo
 
 /* An unassigned replica if there is one; in Elasticsearch then an initializing one; else the first in the nodes' order,
  * even if another has to leave its node. */
-static const ShardRouting *spare_replica(const RoutingAllocation *allocation, ShardId shard)
+static const ShardRouting *spare_replica(const RoutingAllocation *allocation, ShardId shard, bool search_only)
 {
     const ShardRouting *spare = NULL;
     EACH_ROUTING (allocation, shard, copy)
-        if (!copy->primary && !routing_is_relocation_target(copy) &&
+        if (!copy->primary && copy->search_only == search_only && !routing_is_relocation_target(copy) &&
             (!spare || is_dropped_before(allocation, copy, spare)))
             spare = copy;
     return spare;
 }
 
-static void set_copies(RoutingAllocation *allocation, DataId id, uint32_t copies)
+static void set_copies(RoutingAllocation *allocation, DataId id, uint32_t writers, uint32_t search_copies)
 {
-    const IndexMetadata *index = index_at(allocation, id);
-    if (copies == index->copies)
+    IndexMetadata *index = index_mut(allocation, id);
+    if (writers == writers_of(index) && search_copies == index->search_copies)
         return;
-    indices_want_copies(allocation, id, copies);
+    index->search_copies = search_copies;
+    indices_want_copies(allocation, id, writers + search_copies);
     indices_fill(allocation, id, REPLICA_ADDED);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
-        while (copies_in_table(allocation, shard) > copies)
-            drop(allocation, spare_replica(allocation, shard));
+        for (int search = 0; search <= 1; search++)
+            while (copies_in_table(allocation, shard, search) > (search ? search_copies : writers))
+                drop(allocation, spare_replica(allocation, shard, search));
         routing_clean_disks(allocation, shard);
     }
 }
 
 static void follow_setting(Allocator *allocator, const AllocationRequest *request)
 {
-    set_copies(&allocator->allocation, request->index, request->copies);
+    set_copies(&allocator->allocation, request->index, request->copies,
+               index_at(&allocator->allocation, request->index)->search_copies);
 }
 
 void indices_auto_expand(RoutingAllocation *allocation)
@@ -181,7 +223,9 @@ void indices_auto_expand(RoutingAllocation *allocation)
         DataId id = ids_at(allocation->index_order, i);
         const IndexMetadata *index = index_at(allocation, id);
         if (index->settings.auto_expand && !index->frozen)
-            set_copies(allocation, id, expanded_copies(allocation, id, index->copies));
+            set_copies(allocation, id, expanded_copies(allocation, id, writers_of(index)), index->search_copies);
+        if (index->settings.auto_expand_search && index->kind.remote_store && !index->frozen)
+            set_copies(allocation, id, writers_of(index), expanded_search_copies(allocation, id));
     }
 }
 
@@ -258,6 +302,8 @@ void indices_set(void *policy, DataId id, SettingList values)
     data_set_read_only(allocation->cluster, id, index->settings.write_block);
     if (settings_find(values, FLOOD_BLOCK_KEY))
         set_flood_block(allocator, id, index->settings.flood_block);
+    if (settings_find(values, SEARCH_REPLICAS_KEY) && index->kind.remote_store && !index->settings.auto_expand_search)
+        set_copies(allocation, id, writers_of(index), (uint32_t)index->settings.search_replicas);
     const SettingValue *replicas = settings_find(values, REPLICAS_KEY);
     if (replicas && !index->settings.auto_expand)
         allocator_decide(allocator, &(AllocationRequest){ REQUEST_REPLICAS, follow_setting, .index = id,

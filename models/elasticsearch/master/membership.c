@@ -55,25 +55,35 @@ void membership_node_added(void *policy, NodeId node)
     RoutingNode routing_node = { .hash = random_hash(allocation->cluster->seed, node_name(allocation, node), 0),
                                  .routings = ids_new(),
                                  .busy = ids_new(),
+                                 .kind = node_kind(allocation->cluster->scenario,
+                                                   cluster_node(allocation->cluster, node)->spec),
                                  .limiter = LINK_NONE,
+                                 .restorer = LINK_NONE,
                                  .left_in = ID_NONE };
     routing_node.id = routing_node.hash;
+    routing_node.disk.is_cache = routing_node.kind.frozen_only || routing_node.kind.warm_only;
+    allocation->has_warm_nodes |= routing_node.kind.warm;
+    allocation->has_other_kinds |= routing_node.kind.warm || routing_node.kind.search;
+    if (routing_node.kind.search)
+        node_take_reads(allocation->cluster, node);
     g_array_append_val(allocation->routing_nodes, routing_node);
     make_room(allocation);
     recovery_set_limiters(allocation, node);
     join(allocator, node);
 }
 
-/* The active replica on the newest version. Among equals, the first in the nodes' order, for all shards alike. */
+/* The active replica on the newest version, or on the oldest if replicas copy its segments. Among equals, the first in
+ * the nodes' order, for all shards alike. */
 static const ShardRouting *choose_successor(const RoutingAllocation *allocation, ShardId shard)
 {
     const ShardRouting *best = NULL;
+    double sign = index_at(allocation, primary_of(allocation, shard)->index)->kind.remote_store ? -1 : 1;
     EACH_ROUTING (allocation, shard, copy) {
-        if (copy->primary || !routing_is_active(copy))
+        if (copy->primary || copy->search_only || !routing_is_active(copy))
             continue;
         const RoutingNode *routing_node = routing_node_at(allocation, copy->node);
         const RoutingNode *rival = best ? routing_node_at(allocation, best->node) : NULL;
-        if (!rival || routing_node->version > rival->version ||
+        if (!rival || sign * routing_node->version > sign * rival->version ||
             (routing_node->version == rival->version && routing_node->hash < rival->hash))
             best = copy;
     }

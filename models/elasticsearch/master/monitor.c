@@ -17,7 +17,7 @@ static bool update_blocks(Allocator *allocator)
     for (uint32_t i = 0; allocation->settings.disk_enabled && i < allocation->nodes->len; i++) {
         const RoutingNode *routing_node = routing_node_at(allocation, ids_at(allocation->nodes, i));
         const DiskUsage *disk = &routing_node->disk;
-        if (disk->known && watermark_margin(disk->high, disk, disk->free_bytes) >= 0)
+        if (disk->is_cache || (disk->known && watermark_margin(disk->high, disk, disk->free_bytes) >= 0))
             continue;
         uint8_t action = disk->known && monitor_level(allocation, disk) == OVER_FLOOD ? BLOCK : KEEP;
         for (uint32_t k = 0; k < routing_node->routings->len; k++) {

@@ -8,6 +8,8 @@ typedef enum { UNDER_ALL_MARKS, OVER_LOW, OVER_HIGH, OVER_FLOOD } Level;
 
 static inline Level monitor_level(const RoutingAllocation *allocation, const DiskUsage *disk)
 {
+    if (disk->is_cache)
+        return UNDER_ALL_MARKS;
     double unreserved = disk->free_bytes - disk->reserved_bytes;
     if (watermark_margin(disk->flood, disk, disk->free_bytes) < 0)
         return OVER_FLOOD;

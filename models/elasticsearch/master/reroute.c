@@ -9,6 +9,7 @@
 #include "models/elasticsearch/master/membership.h"
 #include "models/elasticsearch/master/monitor.h"
 #include "models/elasticsearch/master/shard_state.h"
+#include "models/elasticsearch/remote/remote_balancer.h"
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/mutable.h"
 
@@ -33,7 +34,7 @@ static SimTime end_delays(RoutingAllocation *allocation)
         ShardRouting *copy = routing_mut(allocation, ids_at(unassigned, i));
         SimTime end_ns = copy->delayed ? sim_after(copy->unassigned_ns, delay_of(allocation, copy)) : 0;
         copy->delayed = end_ns > cluster_now(allocation->cluster);
-        if (copy->delayed && !copy->primary)
+        if (copy->delayed && (!copy->primary || copy->mounted))
             next_ns = MIN(next_ns, end_ns);
     }
     return next_ns;
@@ -58,6 +59,7 @@ static void decide(Allocator *allocator, G_GNUC_UNUSED const AllocationRequest *
         allocation->ops->build_model(allocation);
         allocation->ops->balance(allocation);
         model_drop_sizes(allocation);
+        remote_balancer_allocate(allocation);
     }
     listing_forget_arrivals(allocation);
 }

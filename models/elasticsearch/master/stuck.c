@@ -75,9 +75,11 @@ static void explain_unassigned(RoutingAllocation *allocation, const ShardRouting
     uint32_t count = listing_unassigned(allocation)->len;
     g_string_append_printf(why, "%u cop%s no place. ", count, count == 1 ? "y has" : "ies have");
     name_copy(allocation, copy, why);
-    if (copy->primary && !copy->empty_store) {
+    if (copy->primary && !routing_is_restorable(allocation, copy)) {
         g_string_append_printf(why, " was lost with %s, and no node that is up has an in-sync copy",
                                node_name(allocation, copy->last_node));
+        if (index_at(allocation, copy->index)->kind.remote_store)
+            g_string_append(why, "; it waits to be restored from the remote store");
     } else {
         g_string_append(why, " can go nowhere");
         list_objections(allocation, copy, why);

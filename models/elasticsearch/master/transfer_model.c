@@ -39,6 +39,13 @@ static void clear_applied(AppliedSettings *settings)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AppliedSettings, clear_applied)
 
+static double node_rate(const Scenario *scenario, SettingList in_force, const NodeSpec *node)
+{
+    g_auto(AppliedSettings) settings = applied(in_force);
+    cluster_settings_note_marks(&settings, in_force);
+    return node_recovery_rate(scenario, node, &settings);
+}
+
 static bool may_create_data(Cluster *cluster, SettingList in_force, const DataSpec *spec, GString *refusal)
 {
     g_auto(AppliedSettings) settings = applied(in_force);
@@ -62,6 +69,8 @@ const TransferModel elasticsearch_transfer_model = {
     .rate_key = RECOVERY_RATE_KEY,
     .replay_rate_key = REPLAY_RATE_KEY,
     .start_delay_key = "model.recovery.start_delay",
+    .node_rate = node_rate,
+    .own_feature = index_kind_feature,
     .storage = storage_after,
     .first_copies = first_copies,
     .copies_after = copies_after,

@@ -23,11 +23,18 @@ static void place_as_given(RoutingAllocation *allocation, DataId id)
         uint32_t length = data_placement_row(allocation->cluster, shard, &row);
         /* Where the primary is null, the first replica has been promoted. */
         for (uint32_t i = 0; i < length; i++)
-            if (row[i] != PLACEMENT_NULL)
+            if (row[i] != PLACEMENT_NULL && !routing_node_at(allocation, row[i])->kind.search)
                 routing_place(
                     allocation,
                     routing_add(allocation, shard, shard_table_at(allocation, shard)->first == ID_NONE, REPLICA_ADDED),
                     row[i]);
+        for (uint32_t i = 0; index->search_copies > 0 && i < length; i++) {
+            if (row[i] == PLACEMENT_NULL || !routing_node_at(allocation, row[i])->kind.search)
+                continue;
+            if (shard_table_at(allocation, shard)->first == ID_NONE)
+                routing_add(allocation, shard, true, REPLICA_ADDED);
+            routing_place(allocation, routing_add_search_replica(allocation, shard, REPLICA_ADDED), row[i]);
+        }
     }
 }
 

@@ -46,6 +46,7 @@ static int compare_priority(const void *left, const void *right, void *context)
     int order =
         ORDER_OF(index_at(allocation, b->index)->settings.priority, index_at(allocation, a->index)->settings.priority);
     order = order ? order : ORDER_OF(b->index, a->index);
+    order = order ? order : ORDER_OF(a->search_only, b->search_only);
     order = order ? order : ORDER_OF(a->number, b->number);
     return order ? order : ORDER_OF(a->queued, b->queued);
 }

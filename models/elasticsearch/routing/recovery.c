@@ -13,7 +13,11 @@ Holding recovery_holding(const RoutingAllocation *allocation, ShardId shard, Nod
     if (!stored || !stored->complete)
         return HOLDS_NOTHING;
     double missed_bytes = copy_missed_bytes(cluster, stored);
-    SimTime lease_ns = index_at(allocation, cluster_shard(cluster, shard)->data)->settings.lease_ns;
+    const IndexMetadata *index = index_at(allocation, cluster_shard(cluster, shard)->data);
+    /* Segments from a repository are the same files on every node, so they need no lease. */
+    if ((index->kind.mounted || index->kind.remote_store) && missed_bytes <= shard_disk_bytes(cluster, shard))
+        return missed_bytes > 0 ? HOLDS_HISTORY : HOLDS_EVERYTHING;
+    SimTime lease_ns = index->settings.lease_ns;
     if (!(stored->marks & COPY_WITHOUT_LEASE) && cluster_now(cluster) - stored->idle_since_ns <= lease_ns &&
         missed_bytes <= MOST_LEASED_LAG * shard_live_bytes(cluster, shard))
         return missed_bytes > 0 ? HOLDS_HISTORY : HOLDS_EVERYTHING;
@@ -28,12 +32,49 @@ static void report_recovered(RoutingAllocation *allocation, ShardRouting *copy)
     ids_add(allocation->recovered, routing_id(allocation, copy));
 }
 
+static double or_no_limit(double rate_bytes_s)
+{
+    return rate_bytes_s > 0 ? rate_bytes_s : INFINITY;
+}
+
+/* These links are made when first needed, so that a run without a repository reports none. */
+static Stage fetch_stage(RoutingAllocation *allocation, NodeId node, double bytes)
+{
+    RoutingNode *routing_node = routing_node_mut(allocation, node);
+    const ClusterSettings *settings = &allocation->settings;
+    if (allocation->repository == LINK_NONE)
+        allocation->repository =
+            limiter_new(allocation->cluster, REPOSITORY_RATE_KEY, or_no_limit(settings->repository_bytes_s));
+    if (routing_node->restorer == LINK_NONE)
+        routing_node->restorer =
+            limiter_new(allocation->cluster, RESTORE_RATE_KEY, or_no_limit(settings->restore_bytes_s));
+    return (Stage){ .bytes = bytes,
+                    .path = STAGE_FETCHES | STAGE_WRITES,
+                    .limiters = { allocation->repository, routing_node->restorer, routing_node->limiter },
+                    .limiter_count = 3 };
+}
+
+/* The segments that the node lacks. Those that it has are used, however long it was away. */
+static Stage first_fetch(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    Cluster *cluster = allocation->cluster;
+    double bytes = shard_disk_bytes(cluster, copy->shard);
+    if (copy->by_operations)
+        bytes = fmin(bytes, copy_missed_bytes(cluster, copy_on(cluster, copy->shard, copy->node)));
+    Stage stage = fetch_stage(allocation, copy->node, bytes);
+    stage.delay_ns = copy->by_operations ? allocation->settings.local_recovery_ns : allocation->settings.start_delay_ns;
+    stage.path |= copy->by_operations ? 0 : STAGE_STORES;
+    return stage;
+}
+
 static void run_first_stage(RoutingAllocation *allocation, ShardRouting *copy)
 {
     Cluster *cluster = allocation->cluster;
     Stage stage = { .delay_ns = allocation->settings.local_recovery_ns };
     copy->replayed_to = shard_written_bytes(cluster, copy->shard);
-    if (copy->sender == copy->node) {
+    if (copy->fetches) {
+        stage = first_fetch(allocation, copy);
+    } else if (copy->sender == copy->node) {
         copy->replayed_to = INFINITY;
     } else if (copy->by_operations) {
         copy->replayed_to = copy_on(cluster, copy->shard, copy->node)->written_mark;
@@ -54,7 +95,13 @@ static Purpose purpose_of(const ShardRouting *copy)
         return PURPOSE_MOVE;
     if (copy->first_copy)
         return PURPOSE_FIRST_COPY;
-    return copy->sender == copy->node || copy->by_operations ? PURPOSE_CATCH_UP : PURPOSE_REBUILD;
+    return (copy->sender == copy->node && !copy->fetches) || copy->by_operations ? PURPOSE_CATCH_UP : PURPOSE_REBUILD;
+}
+
+/* The node whose disk and NIC the bytes come from. */
+static NodeId byte_source(const ShardRouting *copy)
+{
+    return copy->fetches ? copy->node : copy->sender;
 }
 
 void recovery_begin(RoutingAllocation *allocation, ShardRouting *copy, const char *reason)
@@ -63,9 +110,12 @@ void recovery_begin(RoutingAllocation *allocation, ShardRouting *copy, const cha
         report_recovered(allocation, copy);
         return;
     }
-    copy->by_operations = recovery_holding(allocation, copy->shard, copy->node) >= HOLDS_SAME_FILES;
+    IndexKind kind = index_at(allocation, copy->index)->kind;
+    Holding holding = recovery_holding(allocation, copy->shard, copy->node);
+    copy->fetches = kind.mounted || (kind.remote_store && !copy->empty_store);
+    copy->by_operations = holding >= HOLDS_SAME_FILES;
     TransferPlan plan = { .shard = copy->shard,
-                          .sender = copy->sender,
+                          .sender = byte_source(copy),
                           .to = copy->node,
                           .leaving = copy->partner == ID_NONE ? ID_NONE : routing_at(allocation, copy->partner)->node,
                           .purpose = purpose_of(copy),
@@ -80,7 +130,7 @@ void recovery_restart(RoutingAllocation *allocation, ShardRouting *copy)
     if (copy->transfer == ID_NONE)
         return;
     copy->recovered = false;
-    transfer_restart(allocation->cluster, copy->transfer, copy->sender);
+    transfer_restart(allocation->cluster, copy->transfer, byte_source(copy));
     run_first_stage(allocation, copy);
 }
 
@@ -126,6 +176,10 @@ bool recovery_end_stage(RoutingAllocation *allocation, ShardRouting *copy)
     double missed_bytes = shard_written_bytes(allocation->cluster, copy->shard) - copy->replayed_to;
     /* One replay is enough: writes that come during it go straight to the new copy. */
     copy->replayed_to = INFINITY;
+    if (missed_bytes > 0 && copy->fetches) {
+        transfer_run(allocation->cluster, copy->transfer, fetch_stage(allocation, copy->node, missed_bytes));
+        return false;
+    }
     if (missed_bytes > 0) {
         transfer_run(allocation->cluster, copy->transfer,
                      (Stage){ .bytes = missed_bytes,
@@ -141,8 +195,7 @@ bool recovery_end_stage(RoutingAllocation *allocation, ShardRouting *copy)
 static double node_rate(const RoutingAllocation *allocation, NodeId node, const char *key, double cluster_wide)
 {
     const SettingValue *own = settings_find(cluster_node(allocation->cluster, node)->spec->settings, key);
-    double rate = own ? own->number : cluster_wide;
-    return rate > 0 ? rate : INFINITY;
+    return or_no_limit(own ? own->number : cluster_wide);
 }
 
 void recovery_set_limiters(RoutingAllocation *allocation, NodeId node)
@@ -153,8 +206,15 @@ void recovery_set_limiters(RoutingAllocation *allocation, NodeId node)
         routing_node->limiter = limiter_new(cluster, RECOVERY_RATE_KEY, 0);
         routing_node->replayer = limiter_new(cluster, REPLAY_RATE_KEY, 0);
     }
-    bandwidth_set_capacity(cluster->bandwidth, routing_node->limiter,
-                           node_rate(allocation, node, RECOVERY_RATE_KEY, allocation->settings.recovery_bytes_s));
+    bandwidth_set_capacity(
+        cluster->bandwidth, routing_node->limiter,
+        node_recovery_rate(cluster->scenario, cluster_node(cluster, node)->spec, &allocation->settings));
+    if (routing_node->restorer != LINK_NONE) {
+        bandwidth_set_capacity(cluster->bandwidth, routing_node->restorer,
+                               or_no_limit(allocation->settings.restore_bytes_s));
+        bandwidth_set_capacity(cluster->bandwidth, allocation->repository,
+                               or_no_limit(allocation->settings.repository_bytes_s));
+    }
     bandwidth_set_capacity(cluster->bandwidth, routing_node->replayer,
                            node_rate(allocation, node, REPLAY_RATE_KEY, allocation->settings.replay_bytes_s));
 }

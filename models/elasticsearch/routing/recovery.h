@@ -1,5 +1,5 @@
-/* How an initializing copy gets its data: from its own disk, by replaying writes, or by copying the primary's files.
- */
+/* How an initializing copy gets its data: from its own disk, by replaying writes, by copying the primary's files, or
+ * from the repository. */
 #pragma once
 
 #include "models/elasticsearch/routing/routing_allocation.h"

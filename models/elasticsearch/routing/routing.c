@@ -10,7 +10,7 @@ RoutingId routing_add(RoutingAllocation *allocation, ShardId shard, bool primary
 {
     ShardRouting *copy = shard_routing_add(allocation, shard, primary);
     copy->reason = (uint8_t)reason;
-    copy->empty_store = primary;
+    copy->empty_store = primary && !copy->mounted;
     copy->first_copy = reason == INDEX_CREATED;
     copy->unassigned_ns = cluster_now(allocation->cluster);
     copy->queued = allocation->decisions;
@@ -18,6 +18,13 @@ RoutingId routing_add(RoutingAllocation *allocation, ShardId shard, bool primary
         shard_table_mut(allocation, shard)->primary = routing_id(allocation, copy);
     shard_routing_end_change(allocation, copy);
     return routing_id(allocation, copy);
+}
+
+RoutingId routing_add_search_replica(RoutingAllocation *allocation, ShardId shard, UnassignedReason reason)
+{
+    RoutingId id = routing_add(allocation, shard, false, reason);
+    routing_mut(allocation, id)->search_only = true;
+    return id;
 }
 
 /* The copy stops recovering or serving. */
@@ -38,7 +45,7 @@ void routing_remove(RoutingAllocation *allocation, RoutingId id)
 
 static void begin_recovery(RoutingAllocation *allocation, ShardRouting *copy, NodeId node, const char *reason)
 {
-    bool local = copy->primary && copy->partner == ID_NONE;
+    bool local = (copy->primary && copy->partner == ID_NONE) || copy->search_only;
     copy->state = INITIALIZING;
     copy->node = node;
     copy->sender = local ? node : primary_of(allocation, copy->shard)->node;
@@ -68,6 +75,7 @@ void routing_relocate(RoutingAllocation *allocation, RoutingId source_id, NodeId
     source->partner = routing_id(allocation, target);
     shard_routing_end_change(allocation, source);
     target->partner = source_id;
+    target->search_only = source->search_only;
     begin_recovery(allocation, target, node, reason);
 }
 
@@ -92,6 +100,17 @@ void routing_orphan_target(RoutingAllocation *allocation, RoutingId source_id)
     recovery_becomes_rebuild(allocation, target);
 }
 
+/* A mounted copy can be had again at any time. In Elasticsearch it waits only for a node that is marked as restarting,
+ * and in OpenSearch only if it is a replica. */
+static bool waits_for_node(const RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    if (copy->reason != NODE_LEFT && copy->reason != NODE_RESTARTING)
+        return false;
+    if (copy->remote_pool)
+        return !copy->primary;
+    return !copy->mounted || routing_node_at(allocation, copy->last_node)->shutdown == SHUTDOWN_RESTART;
+}
+
 void routing_unassign(RoutingAllocation *allocation, RoutingId id, UnassignedReason reason)
 {
     ShardRouting *copy = routing_mut(allocation, id);
@@ -101,7 +120,7 @@ void routing_unassign(RoutingAllocation *allocation, RoutingId id, UnassignedRea
     copy->node = ID_NONE;
     copy->state = UNASSIGNED;
     copy->reason = (uint8_t)reason;
-    copy->delayed = reason == NODE_LEFT || reason == NODE_RESTARTING;
+    copy->delayed = waits_for_node(allocation, copy);
     copy->failures = reason == ALLOCATION_FAILED ? copy->failures + 1 : 0;
     copy->unassigned_ns = cluster_now(allocation->cluster);
     copy->queued = allocation->decisions;
@@ -164,6 +183,7 @@ void routing_promote(RoutingAllocation *allocation, RoutingId id)
     ShardRouting *replica = routing_mut(allocation, id);
     ShardRouting *lost = routing_mut(allocation, shard_table_at(allocation, replica->shard)->primary);
     set_role(allocation, lost, false);
+    lost->delayed = waits_for_node(allocation, lost);
     set_role(allocation, replica, true);
     take_lead(allocation, replica);
     if (!allocation->is_scratch && node_is_up(cluster, replica->node))
@@ -214,7 +234,7 @@ static void become_started(RoutingAllocation *allocation, ShardRouting *copy)
 static void follow_primary(RoutingAllocation *allocation, const ShardRouting *primary)
 {
     EACH_ROUTING (allocation, primary->shard, follower) {
-        if (follower->state != INITIALIZING)
+        if (follower->state != INITIALIZING || follower->search_only)
             continue;
         ShardRouting *copy = routing_for_writing(allocation, follower);
         shard_routing_begin_change(allocation, copy);

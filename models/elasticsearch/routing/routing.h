@@ -5,6 +5,7 @@
 
 /* Unassigned. May move every copy in memory. */
 RoutingId routing_add(RoutingAllocation *allocation, ShardId shard, bool primary, UnassignedReason reason);
+RoutingId routing_add_search_replica(RoutingAllocation *allocation, ShardId shard, UnassignedReason reason);
 /* Takes a copy that is not part of a relocation out of the table. Its data stays on disk. */
 void routing_remove(RoutingAllocation *allocation, RoutingId id);
 

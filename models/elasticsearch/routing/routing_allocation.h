@@ -6,7 +6,7 @@
 #pragma once
 
 #include "models/elasticsearch/ops.h"
-#include "models/elasticsearch/settings/settings.h"
+#include "models/elasticsearch/settings/kinds.h"
 #include "sim/kernel/random.h"
 #include "sim/util/ids.h"
 
@@ -21,10 +21,13 @@ typedef struct {
     /* Deciders. */
     bool counts_missing_label; /* for awareness, "no value" is a value */
     bool has_tier_filters;     /* `_tier` is a key of allocation filters */
+    bool tiers_skip_removed;   /* a node that is marked for removal does not keep its tier alive */
+    bool limits_by_pool;       /* warm nodes and their indices have limits on copies of their own */
     bool parallel_relocations; /* several copies of a shard may be rebalanced at once */
 
     /* Disks. */
     bool low_mark_on_raw_free;       /* the monitor leaves reservations out at the low watermark */
+    bool watermarks_on_warm_nodes;   /* they apply to the data that a warm node's cache stands for */
     bool caps_headroom;              /* max_headroom limits the free space that a watermark asks for */
     bool always_expects_relocations; /* whatever disk.include_relocations says */
     bool expects_rebuilds;           /* and not only relocations, of the recoveries begun since the last refresh */
@@ -74,8 +77,10 @@ typedef struct {
     uint8_t state;     /* RoutingState */
     uint8_t reason;    /* UnassignedReason */
     bool primary;
-    bool empty_store; /* a primary that has never started */
-    bool first_copy;  /* of a new index */
+    bool search_only;          /* a search replica */
+    bool mounted, remote_pool; /* as its index is */
+    bool empty_store;          /* a primary that has never started */
+    bool first_copy;           /* of a new index */
     bool delayed;
     bool listed;    /* in the list `unassigned`, which outlives the slot's reuse */
     bool held_back; /* in this reroute: upstream's ignored copies */
@@ -92,6 +97,7 @@ typedef struct {
     TransferId transfer;
     bool recovered;     /* and waiting for the master to start it */
     bool by_operations; /* it needs no files */
+    bool fetches;       /* what it lacks comes from the repository */
     double replayed_to; /* the shard's written bytes that it has or is being sent; INFINITY once replaying */
 } ShardRouting;
 
@@ -106,7 +112,9 @@ typedef struct {
     IndexSettings settings;
     bool frozen;           /* before time 0: it stays where the scenario put it */
     bool made_with_filter; /* so that it has no default tier */
+    IndexKind kind;
     uint32_t shards, copies;
+    uint32_t search_copies; /* among `copies` */
     ShardId first_shard;
     uint64_t hash;
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
@@ -114,7 +122,8 @@ typedef struct {
 } IndexMetadata;
 
 typedef struct {
-    bool known; /* it answered */
+    bool known;    /* it answered */
+    bool is_cache; /* meant to be full, so the monitor passes it over */
     double total_bytes, free_bytes, reserved_bytes;
     double next_free_bytes;        /* while the desired balance is computed: what its next round will see */
     ShareOrBytes low, high, flood; /* the watermarks for a disk of this size */
@@ -123,14 +132,17 @@ typedef struct {
 typedef struct {
     bool present; /* a data node that the master counts as in the cluster */
     bool drained, leaves_when_empty;
+    NodeKind kind;
     uint64_t id, hash; /* upstream sorts nodes by the one, and its tables list them by the other */
     GArray *routings;  /* RoutingId */
     bool routings_in_order;
-    GArray *busy;              /* those that are initializing or relocating */
-    int32_t copies, primaries; /* without those relocating away */
-    int32_t first_copies;      /* at time 0 */
+    GArray *busy;                            /* those that are initializing or relocating */
+    int32_t copies, primaries;               /* without those relocating away */
+    int32_t remote_copies, remote_primaries; /* those of them that are of the remote pool */
+    int32_t first_copies;                    /* at time 0 */
     int32_t incoming, outgoing, opening_primaries, new_incoming, new_outgoing;
     LinkId limiter, replayer;
+    LinkId restorer; /* LINK_NONE until it first fetches */
     Timer removal;
     uint64_t last_target, last_source; /* the reconciler's; 0: never */
 
@@ -149,7 +161,7 @@ typedef struct {
 typedef struct {
     const char *label;
     uint32_t *value_of; /* by node; ID_NONE without the label */
-    uint32_t values;
+    uint32_t values[2]; /* among ordinary nodes, and among search nodes */
 } Awareness;
 
 /* A shard's sizes as the cluster info of that number saw them. */
@@ -214,6 +226,8 @@ struct RoutingAllocation {
     GArray *awareness; /* Awareness */
     AdmittedNodes admitted;
     bool has_versions, has_shutdowns, has_tiered_nodes, may_auto_expand;
+    bool has_warm_nodes, has_other_kinds; /* ever; the latter for any node or index that is not ordinary */
+    LinkId repository;                    /* LINK_NONE until the first fetch */
 
     GArray *arrived;        /* the copies that have an `arrival` */
     uint64_t arrivals;      /* stamps copies; 0 between reroutes */
@@ -269,10 +283,23 @@ static inline bool routing_is_relocation_target(const ShardRouting *copy)
     return copy->state == INITIALIZING && copy->partner != ID_NONE;
 }
 
+/* Of an initializing copy: whether its files are new to its node. */
+static inline bool routing_brings_files(const ShardRouting *copy)
+{
+    return copy->sender != copy->node || copy->mounted || copy->search_only;
+}
+
 /* To begin a sentence with. */
 static inline const char *routing_role(const ShardRouting *copy)
 {
-    return copy->primary ? "The primary" : "A replica";
+    return copy->primary ? "The primary" : copy->search_only ? "A search replica" : "A replica";
+}
+
+/* Whether an unassigned primary needs no node that has its data. */
+static inline bool routing_is_restorable(const RoutingAllocation *allocation, const ShardRouting *primary)
+{
+    const IndexMetadata *index = index_at(allocation, primary->index);
+    return primary->empty_store || primary->mounted || (index->kind.remote_store && index->settings.auto_restore);
 }
 
 static inline const ShardRouting *primary_of(const RoutingAllocation *allocation, ShardId shard)

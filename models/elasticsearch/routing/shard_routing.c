@@ -14,10 +14,10 @@ static void count_recovery(RoutingAllocation *allocation, const ShardRouting *co
         target->incoming += pools ? 0 : sign;
     } else if (pools && copy->reason == INDEX_CREATED) {
         target->new_incoming += sign;
-        sender->new_outgoing += sign;
+        sender->new_outgoing += copy->search_only ? 0 : sign;
     } else {
         target->incoming += sign;
-        sender->outgoing += sign;
+        sender->outgoing += copy->search_only ? 0 : sign;
     }
 }
 
@@ -35,6 +35,10 @@ static inline void count_copy(RoutingAllocation *allocation, const ShardRouting 
         RoutingNode *routing_node = routing_node_mut(allocation, copy->node);
         routing_node->copies += sign;
         routing_node->primaries += copy->primary ? sign : 0;
+        if (G_UNLIKELY(copy->remote_pool)) {
+            routing_node->remote_copies += sign;
+            routing_node->remote_primaries += copy->primary ? sign : 0;
+        }
         NOTIFY(copy_counted, allocation, copy, copy->node, sign, false);
     }
 }
@@ -79,6 +83,7 @@ ShardRouting *shard_routing_add(RoutingAllocation *allocation, ShardId shard, bo
     NOTIFY(shard_changing, allocation, shard);
     RoutingId id = ids_take_slot(allocation->routings, allocation->free_routings);
     ShardRouting *copy = routing_mut(allocation, id);
+    IndexKind kind = index_at(allocation, cluster_shard(allocation->cluster, shard)->data)->kind;
     *copy = (ShardRouting){ .shard = shard,
                             .index = cluster_shard(allocation->cluster, shard)->data,
                             .number = cluster_shard(allocation->cluster, shard)->number,
@@ -87,8 +92,9 @@ ShardRouting *shard_routing_add(RoutingAllocation *allocation, ShardId shard, bo
                             .next = shard_table_at(allocation, shard)->first,
                             .reason = NOT_UNASSIGNED,
                             .primary = primary,
+                            .mounted = kind.mounted,
+                            .remote_pool = kind.remote_pool,
                             .listed = copy->listed,
-
                             .last_node = ID_NONE,
                             .transfer = ID_NONE };
     shard_table_mut(allocation, shard)->first = id;

@@ -1,9 +1,13 @@
 #include "models/elasticsearch/settings/settings.h"
 
 #define FIELD(type, name) .kind = SETTING_##type, .offset = offsetof(ClusterSettings, name)
+#define OF_NODE_SINCE_8 .reach = SETTING_ALSO_PER_NODE, .profiles = PROFILE_SINCE_8
+#define SPEED(name) FIELD(RATE, bandwidth.name), "-1", .least = -1, .fixed = true, OF_NODE_SINCE_8
+#define FACTOR(name) FIELD(NUMBER, bandwidth.name), .above_least = true, .most = 1, OF_NODE_SINCE_8
 
 const char *const allocation_enable_choices[] = { "all", "primaries", "new_primaries", "none", NULL };
 const char *const rebalance_enable_choices[] = { "all", "primaries", "replicas", "none", NULL };
+const char *const replication_choices[] = { "document", "segment", NULL };
 static const char *const allow_rebalance_choices[] = { "indices_all_active", "indices_primaries_active", "always",
                                                        NULL };
 static const char *const strategy_choices[] = { "no_preference", "primary_first", "replica_first", NULL };
@@ -116,6 +120,29 @@ static const Setting rows[] = {
     { CREATE_BLOCK_KEY, FIELD(BOOL, create_block), "false", .profiles = PROFILE_OS,
       .help = "Refuse new indices. The disk monitor sets it while every node is past the high watermark." },
 
+    { REPOSITORY_RATE_KEY, FIELD(RATE, repository_bytes_s), "0",
+      .help = "What the repository of snapshots and remote stores delivers to all nodes together; 0 for no limit." },
+    { RESTORE_RATE_KEY, FIELD(RATE, restore_bytes_s), "0", .profiles = PROFILE_ELASTIC,
+      .help = "Stands for the repository's setting of that name: what each node may take from it; 0 for no limit." },
+    { FROZEN_CACHE_KEY, FIELD(SHARE_OR_BYTES, cache_size), .reach = SETTING_ALSO_PER_NODE, .fixed = true, .profiles = PROFILE_ELASTIC,
+      .help = "A partially mounted index needs a node where this is not 0. If not set: 90% on a frozen-only node, else 0." },
+    { "xpack.searchable.snapshot.allocate_on_rolling_restart", FIELD(BOOL, mounts_on_restart), "false", .profiles = PROFILE_ELASTIC,
+      .help = "Place searchable snapshots even while allocation is enabled for primaries only." },
+    { WARM_CACHE_KEY, FIELD(SHARE_OR_BYTES, cache_size), .reach = SETTING_ALSO_PER_NODE, .fixed = true, .profiles = PROFILE_OS,
+      .help = "A warm node's cache. If not set: 80% of the disk, on a node without the role data." },
+    { "cluster.filecache.remote_data_ratio", FIELD(NUMBER, remote_data_ratio), "0", .profiles = PROFILE_OS2,
+      .help = "A node takes searchable snapshots up to this many times its cache; 0 for no limit." },
+    { "cluster.filecache.remote_data_ratio", FIELD(NUMBER, remote_data_ratio), "5", .least = 1, .profiles = PROFILE_OS3,
+      .help = "On a warm node, the watermarks apply to this many times its cache." },
+    { ALLOCATION "disk.warm_threshold_enabled", FIELD(BOOL, warm_disk_enabled), "true", .profiles = PROFILE_OS3,
+      .help = "Whether they do." },
+    { REMOTE_SHARD_LIMIT_KEY, FIELD(COUNT, remote_shard_limit), "1000", .least = 1, .profiles = PROFILE_OS3,
+      .help = "New searchable snapshots are refused past this many copies times the warm nodes." },
+    { ALLOCATION "total_remote_capable_shards_per_node", FIELD(COUNT, remote_shards_per_node), "-1", .least = -1,
+      .profiles = PROFILE_OS3, .help = "The most copies on a warm node; -1 for no limit." },
+    { CLUSTER_REPLICATION_KEY, FIELD(CHOICE, replication), "document", .choices = replication_choices, .fixed = true,
+      .profiles = PROFILE_OS, .help = "With `segment`, which needs a remote store here, no primary goes to a newer version than its replicas'." },
+
     { ALLOCATION "disk.threshold_enabled", FIELD(BOOL, disk_enabled), "true", .help = "Whether the watermarks apply." },
     { ALLOCATION "disk.watermark.low", FIELD(SHARE_OR_BYTES, low), "85%",
       .help = "Past it a node gets no more copies. A share used, or bytes free." },
@@ -155,7 +182,18 @@ static const Setting rows[] = {
       .help = "Unanswered checks before a silent node is removed." },
 
     { RECOVERY_RATE_KEY, FIELD(RATE, recovery_bytes_s), "40mb", .least = -1, .reach = SETTING_ALSO_PER_NODE,
-      .help = "File bytes that a node sends and receives, together; 0 for no limit." },
+      .help = "File bytes that a node sends and receives, together; 0 for no limit. If it is not set, a cold or frozen node's follows from its `memory`." },
+    { BANDWIDTH "disk.read", SPEED(read_bytes_s), .help = "With the next two, raises a node's default rate to a share of the least of them." },
+    { BANDWIDTH "disk.write", SPEED(write_bytes_s), .help = "The speed of writing that recoveries may count on." },
+    { BANDWIDTH "network", SPEED(network_bytes_s), .help = "The speed of the network that recoveries may count on." },
+    { BANDWIDTH "operator.factor", FACTOR(operator_factor), .fallback = "0.4", .help = "That share." },
+    { BANDWIDTH "operator.factor.read", FACTOR(operator_read), .help = "Replaces operator.factor for reading." },
+    { BANDWIDTH "operator.factor.write", FACTOR(operator_write), .help = "Replaces operator.factor for writing." },
+    { BANDWIDTH "factor.read", FACTOR(read_factor), .help = "Replaces operator.factor.read." },
+    { BANDWIDTH "factor.write", FACTOR(write_factor), .help = "Replaces operator.factor.write." },
+    { BANDWIDTH "operator.factor.max_overcommit", FIELD(NUMBER, bandwidth.most_overcommit), "100", .least = 1,
+      .reach = SETTING_ALSO_PER_NODE, .profiles = PROFILE_SINCE_8,
+      .help = "No rate exceeds this many times the least of the three speeds." },
     { REPLAY_RATE_KEY, FIELD(RATE, replay_bytes_s), "25mb", .above_least = true, .reach = SETTING_ALSO_PER_NODE,
       .help = "How fast a node indexes the writes that its recovering copies missed. Assumed." },
     { "model.recovery.start_delay", FIELD(TIME, start_delay_ns), "300ms", .least = 0.001,

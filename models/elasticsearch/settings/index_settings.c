@@ -32,6 +32,10 @@ static bool parse_auto_expand(const Tree *value, Arena *arena, const void **pars
     return true;
 }
 
+#define LOCAL_STORES "fs", "hybridfs", "mmapfs", "niofs", "simplefs", NULL
+static const char *const elastic_stores[] = { [STORE_MOUNTED] = "snapshot", LOCAL_STORES };
+static const char *const opensearch_stores[] = { [STORE_MOUNTED] = "remote_snapshot", LOCAL_STORES };
+
 /* clang-format off */
 static const Setting rows[] = {
     { SHARDS_KEY, FIELD(COUNT, shards), "1", .least = 1, .most = SCENARIO_MAX_SHARDS, .fixed = true,
@@ -40,6 +44,24 @@ static const Setting rows[] = {
       .help = "Replicas of each shard. When the index is made, its `copies` comes first." },
     { AUTO_EXPAND_KEY, FIELD(CUSTOM, auto_expand), "false", .parse = parse_auto_expand,
       .help = "Follow the number of nodes that pass the filters, within a range such as 0-all." },
+    { SEARCH_REPLICAS_KEY, FIELD(COUNT, search_replicas), "0", .most = SCENARIO_MAX_COPIES - 1, .profiles = PROFILE_OS3,
+      .help = "Copies of each shard on search nodes, on top of its `copies`. They imply a remote store." },
+    { AUTO_EXPAND_SEARCH_KEY, FIELD(CUSTOM, auto_expand_search), "false", .parse = parse_auto_expand, .profiles = PROFILE_OS3,
+      .help = "Follow the number of search nodes that pass the filters, within a range such as 0-all." },
+    { STORE_TYPE_KEY, FIELD(CHOICE, store_type), "fs", .choices = elastic_stores, .fixed = true, .profiles = PROFILE_ELASTIC,
+      .help = "With `snapshot`, the index is mounted from the repository." },
+    { STORE_TYPE_KEY, FIELD(CHOICE, store_type), "fs", .choices = opensearch_stores, .fixed = true, .profiles = PROFILE_OS,
+      .help = "With `remote_snapshot`, the index is mounted from the repository, on warm nodes." },
+    { PARTIAL_KEY, FIELD(BOOL, partial), "false", .fixed = true, .profiles = PROFILE_ELASTIC,
+      .help = "The mounted index is of the frozen tier: its copies share their node's cache." },
+    { IGNORE_WATERMARKS_KEY, FIELD(BOOL, ignores_watermarks), "false", .fixed = true, .profiles = PROFILE_ELASTIC,
+      .help = "The index always passes the disk decider, and weighs no bytes. A partially mounted one always does." },
+    { REMOTE_STORE_KEY, FIELD(BOOL, remote_store), "false", .fixed = true, .profiles = PROFILE_OS,
+      .help = "Copies recover from the repository, and no shard is ever lost." },
+    { "index.remote_store.auto_restore.enabled", FIELD(BOOL, auto_restore), "false", .profiles = PROFILE_OS3,
+      .help = "From 3.9: restore a primary that no node has from the remote store." },
+    { REPLICATION_KEY, FIELD(CHOICE, replication), "document", .choices = replication_choices, .fixed = true,
+      .profiles = PROFILE_OS, .help = "`segment` is modelled only with a remote store, which implies it." },
     { "index.priority", FIELD(COUNT, priority), "1", .help = "Higher is recovered first; among equals, the newer index." },
     { "index.unassigned.node_left.delayed_timeout", FIELD(TIME, delay_ns), "1m",
       .help = "How long the replicas of a lost node wait for its return." },
@@ -55,8 +77,13 @@ static const Setting rows[] = {
       .help = "The most copies of this index on a node; -1 for no limit." },
     { INDEX_ALLOCATION "total_primary_shards_per_node", FIELD(COUNT, primaries_per_node), "-1", .least = -1,
       .profiles = PROFILE_OS3, .help = "The most primaries of this index on a node; -1 for no limit." },
+    { INDEX_ALLOCATION "total_remote_capable_shards_per_node", FIELD(COUNT, remote_shards_per_node), "-1", .least = -1,
+      .profiles = PROFILE_OS3, .help = "The most copies of this searchable snapshot on a warm node; -1 for no limit." },
+    { INDEX_ALLOCATION "total_remote_capable_primary_shards_per_node", FIELD(COUNT, remote_primaries_per_node), "-1",
+      .least = -1, .profiles = PROFILE_OS3, .help = "The same for its primaries." },
     { TIER_PREFERENCE_KEY, FIELD(WORDS, tier_preference), .profiles = PROFILE_ELASTIC,
       .help = "The first of these roles that some node has. If not set: data_hot for data that rolls over, "
+              "data_frozen or data_cold,data_warm,data_hot for a mounted index, "
               "else data_content." },
     { INDEX_ALLOCATION "require.*", FIELD(WORDS, filters.require), .help = "Nodes must match all of these values." },
     { INDEX_ALLOCATION "include.*", FIELD(WORDS, filters.include), .help = "Nodes must match one of these values." },

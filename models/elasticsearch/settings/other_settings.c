@@ -2,10 +2,8 @@
  * pinned; the others are named so that a misspelt name is still an error. */
 #include "models/elasticsearch/settings/settings.h"
 
-#define AS_DOCUMENTS "Without it, replicas index each write themselves."
-#define ON_OWN_DISK "Without it, each copy lies whole on its node's disk."
+#define SINCE_3 "Search replicas are modelled as OpenSearch 3 has them."
 
-static const char *const local_stores[] = { "fs", "hybridfs", "mmapfs", "niofs", "simplefs", NULL };
 static const char *const one_copy[] = { "1", "0", NULL };
 
 /* clang-format off */
@@ -16,9 +14,8 @@ static const Setting cluster_rows[] = {
            "Without it, ties between nodes are broken in the allocator's own order."),
     PINNED("cluster.blocks.read_only", BOOL, "false", "Use a `workload` event to stop the writes."),
     PINNED("cluster.blocks.read_only_allow_delete", BOOL, "false", "Use a `workload` event to stop the writes."),
-    PINNED("cluster.indices.replication.strategy", TEXT, "DOCUMENT", AS_DOCUMENTS),
-    PINNED("node.bandwidth.recovery.disk.*", BYTES, "-1", "Give the resulting rate as " RECOVERY_RATE_KEY "."),
-    PINNED("node.bandwidth.recovery.network", BYTES, "-1", "Give the resulting rate as " RECOVERY_RATE_KEY "."),
+    PINNED("cluster.migration.direction", TEXT, "none", "Give each index " REMOTE_STORE_KEY ", or leave it out."),
+    PINNED("node.attr.remote_store.segment.repository", TEXT, "none", "Set " REMOTE_STORE_KEY " for all data."),
 
     /* How long the master takes to decide, and what it logs. Here it decides at once. */
     UNMODELLED(ALLOCATION "balanced_shards_allocator.*"), UNMODELLED(ALLOCATION "desired_balance.*"),
@@ -39,11 +36,10 @@ static const Setting cluster_rows[] = {
     UNMODELLED("indices.recovery.retry_delay_*"), UNMODELLED("indices.recovery.*_timeout"),
     UNMODELLED("indices.translog_concurrent_recovery.*"),
 
-    /* Features that a scenario cannot turn on: repositories, remote stores, search replicas and weighted routing. */
-    UNMODELLED(ALLOCATION "disk.warm_threshold_enabled"), UNMODELLED(ALLOCATION "disk.watermark.flood_stage.frozen"),
+    /* Of repositories, remote stores and caches: the log, time-outs, buffers and credentials. And weighted routing. */
+    UNMODELLED(ALLOCATION "disk.watermark.flood_stage.frozen"),
     UNMODELLED(ALLOCATION "disk.watermark.flood_stage.frozen.max_headroom"), UNMODELLED(ALLOCATION "remote_primary.*"),
-    UNMODELLED(ALLOCATION "total_remote_capable_*"), UNMODELLED("cluster.filecache.*"),
-    UNMODELLED("cluster.max_remote_capable_shards_per_node"), UNMODELLED("cluster.migration.*"),
+    UNMODELLED("cluster.filecache.*"), UNMODELLED("cluster.migration.*"),
     UNMODELLED("cluster.remote.*"), UNMODELLED("cluster.remote_state.*"), UNMODELLED("cluster.remote_store.*"),
     UNMODELLED("cluster.routing.ignore_weighted_routing"), UNMODELLED("cluster.routing.search_replica.*"),
     UNMODELLED("cluster.routing.weighted.*"), UNMODELLED("cluster.snapshot.*"),
@@ -91,14 +87,11 @@ static const Setting index_rows[] = {
     PINNED("index.blocks.read", BOOL, "false", "Give the data set no `reads`."),
     PINNED("index.blocks.read_only", BOOL, "false", "Set index.blocks.write, which leaves the settings open."),
     PINNED("index.blocks.search_only", BOOL, "false", "Without it, the index keeps its primaries and replicas."),
-    PINNED("index.number_of_search_replicas", COUNT, "0", "Count them among `copies`."),
-    PINNED("index.auto_expand_search_replicas", TEXT, "false", "Count them among `copies`."),
-    PINNED("index.remote_store.enabled", BOOL, "false", "Without it, a copy recovers from its primary."),
-    PINNED("index.replication.type", TEXT, "DOCUMENT", AS_DOCUMENTS),
-    PINNED(INDEX_ALLOCATION "disk.watermark.ignore", BOOL, "false", ON_OWN_DISK),
+    { SEARCH_REPLICAS_KEY, SETTING_COUNT, .fallback = "0", .pinned = true, .profiles = PROFILE_OS2, .help = SINCE_3 },
+    { AUTO_EXPAND_SEARCH_KEY, SETTING_TEXT, .fallback = "false", .pinned = true, .profiles = PROFILE_OS2, .help = SINCE_3 },
+    PINNED("index.warm", BOOL, "false", "Only searchable snapshots lie on warm nodes."),
+    PINNED("index.store.data_locality", TEXT, "full", "Only searchable snapshots lie on warm nodes."),
     PINNED("index.soft_deletes.enabled", BOOL, "true", "Without it, a primary keeps the writes that a copy missed."),
-    { "index.store.type", SETTING_CHOICE, .fallback = "fs", .choices = local_stores, .pinned = true,
-      .help = ON_OWN_DISK },
     { "index.write.wait_for_active_shards", SETTING_CHOICE, .fallback = "1", .choices = one_copy, .pinned = true,
       .help = "Without it, a shard takes writes whenever its primary has started." },
 
@@ -127,11 +120,11 @@ static const Setting index_rows[] = {
     UNMODELLED("index.store.*"), UNMODELLED("index.time_series.*"), UNMODELLED("index.translog.*"),
     UNMODELLED("index.unreferenced_file_cleanup.*"), UNMODELLED("index.use_compound_file"),
 
-    /* Features that a pinned setting keeps off. */
+    /* What follows from index.store.type and index.remote_store.enabled, or names the repository. */
     UNMODELLED("index.allocation.existing_shards_allocator"), UNMODELLED("index.recovery.type"),
-    UNMODELLED("index.remote_store.*"), UNMODELLED("index.routing.allocation.total_remote_capable_*"),
+    UNMODELLED("index.remote_store.*"),
     UNMODELLED("index.searchable_snapshot.*"), UNMODELLED("index.segment_replication.*"),
-    UNMODELLED("index.shard_limit.group"),
+    UNMODELLED("index.shard_limit.group"), UNMODELLED("index.frozen"),
 
     /* Policies, for which the data set's `lifecycle` stands. */
     UNMODELLED("index.auto_force_merge.*"), UNMODELLED("index.downsample.*"), UNMODELLED("index.lifecycle.*"),

@@ -28,6 +28,20 @@ enum {
 #define FLOOD_BLOCK_KEY "index.blocks.read_only_allow_delete"
 #define REPLICAS_KEY "index.number_of_replicas"
 #define AUTO_EXPAND_KEY "index.auto_expand_replicas"
+#define SEARCH_REPLICAS_KEY "index.number_of_search_replicas"
+#define AUTO_EXPAND_SEARCH_KEY "index.auto_expand_search_replicas"
+#define STORE_TYPE_KEY "index.store.type"
+#define PARTIAL_KEY "index.store.snapshot.partial"
+#define REMOTE_STORE_KEY "index.remote_store.enabled"
+#define REPLICATION_KEY "index.replication.type"
+#define CLUSTER_REPLICATION_KEY "cluster.indices.replication.strategy"
+#define IGNORE_WATERMARKS_KEY INDEX_ALLOCATION "disk.watermark.ignore"
+#define REPOSITORY_RATE_KEY "model.repository.rate"
+#define RESTORE_RATE_KEY "model.repository.max_restore_bytes_per_sec"
+#define REMOTE_SHARD_LIMIT_KEY "cluster.max_remote_capable_shards_per_node"
+#define FROZEN_CACHE_KEY "xpack.searchable.snapshot.shared_cache.size"
+#define WARM_CACHE_KEY "node.search.cache.size"
+#define BANDWIDTH "node.bandwidth.recovery."
 #define TIER_PREFERENCE_KEY INDEX_ALLOCATION "include._tier_preference"
 
 enum { ALLOCATE_ALL, ALLOCATE_PRIMARIES, ALLOCATE_NEW_PRIMARIES, ALLOCATE_NONE };
@@ -36,12 +50,19 @@ enum { WHEN_ALL_ACTIVE, WHEN_PRIMARIES_ACTIVE, WHEN_ALWAYS };
 enum { MOVE_ANY_FIRST, MOVE_PRIMARIES_FIRST, MOVE_REPLICAS_FIRST };
 enum { TYPE_BALANCED, TYPE_DESIRED };
 enum { SHUTDOWN_NONE, SHUTDOWN_RESTART, SHUTDOWN_REMOVE, SHUTDOWN_REPLACE };
+enum { REPLICATE_DOCUMENTS, REPLICATE_SEGMENTS };
+enum { STORE_MOUNTED }; /* the other choices are ways to read a local disk */
 
-extern const char *const allocation_enable_choices[], *const rebalance_enable_choices[];
+extern const char *const allocation_enable_choices[], *const rebalance_enable_choices[], *const replication_choices[];
 
 typedef struct {
     SettingFamily require, include, exclude;
 } Filters;
+
+typedef struct {
+    double read_bytes_s, write_bytes_s, network_bytes_s;
+    double read_factor, write_factor, operator_read, operator_write, operator_factor, most_overcommit;
+} NodeBandwidth;
 
 typedef struct {
     int allocator_type;
@@ -72,6 +93,11 @@ typedef struct {
     int shard_limit, frozen_shard_limit, total_shard_limit, default_replicas;
     bool ignore_dot_indices, awareness_balance, create_block;
 
+    double repository_bytes_s, restore_bytes_s, remote_data_ratio;
+    ShareOrBytes cache_size;
+    int remote_shard_limit, remote_shards_per_node, replication;
+    bool mounts_on_restart, warm_disk_enabled;
+
     bool disk_enabled, disk_single_node, disk_relocations, release_create_block;
     ShareOrBytes low, high, flood;
     double headroom_bytes[3]; /* in that order */
@@ -80,6 +106,8 @@ typedef struct {
     SimTime default_delay_ns, check_interval_ns, check_timeout_ns;
     int check_retries;
     double recovery_bytes_s, replay_bytes_s;
+    bool recovery_rate_set; /* by the user */
+    NodeBandwidth bandwidth;
     SimTime start_delay_ns, local_recovery_ns;
     double segment_overhead, merge_amplification;
     uint8_t marks_set; /* a bit for each watermark that the user has set */
@@ -91,7 +119,9 @@ typedef struct {
 
 typedef struct {
     int shards, replicas, priority, max_retries;
-    const AutoExpand *auto_expand;
+    const AutoExpand *auto_expand, *auto_expand_search;
+    int search_replicas, store_type, replication, remote_shards_per_node, remote_primaries_per_node;
+    bool partial, remote_store, auto_restore, ignores_watermarks;
     int allocation_enable, rebalance_enable;
     int shards_per_node, primaries_per_node;
     Filters filters;
@@ -117,7 +147,7 @@ static inline int cluster_settings_outgoing(const ClusterSettings *settings)
 /* Why the real system would refuse to apply `values` over `settings`, or NULL. Sets *culprit to one of the values. */
 const char *cluster_settings_conflict(const ClusterSettings *settings, SettingList values,
                                       const SettingValue **culprit);
-/* Keeps `marks_set` up to date, once the values have been applied. */
+/* Keeps `marks_set` and `recovery_rate_set` up to date, once the values have been applied. */
 void cluster_settings_note_marks(ClusterSettings *settings, SettingList values);
 /* The most free bytes that watermark 0, 1 or 2 asks for in version 8. */
 double cluster_settings_headroom(const ClusterSettings *settings, int number);

@@ -1,7 +1,7 @@
 /* The rules of settings.h that span several values. */
 #include <inttypes.h>
 
-#include "models/elasticsearch/settings/settings.h"
+#include "models/elasticsearch/settings/kinds.h"
 #include "sim/util/units.h"
 
 enum { MOST_INDEX_NODE_PAIRS = 2000000000 };
@@ -24,6 +24,8 @@ void cluster_settings_note_marks(ClusterSettings *settings, SettingList values)
             settings->marks_set =
                 (uint8_t)(value->is_reset ? settings->marks_set & ~(1U << i) : settings->marks_set | 1U << i);
     }
+    const SettingValue *rate = settings_find(values, RECOVERY_RATE_KEY);
+    settings->recovery_rate_set = rate ? !rate->is_reset : settings->recovery_rate_set;
 }
 
 double cluster_settings_headroom(const ClusterSettings *settings, int number)
@@ -105,7 +107,12 @@ uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec)
 {
     if (spec->copies > 0 && !settings_find(spec->settings, REPLICAS_KEY))
         return spec->copies;
-    return 1 + (uint32_t)index_replicas(scenario, index_first_setting(scenario, spec, REPLICAS_KEY));
+    const SettingValue *replicas = index_first_setting(scenario, spec, REPLICAS_KEY);
+    /* Elasticsearch mounts an index without replicas, unless it is asked for some. */
+    if (!settings_find(spec->settings, REPLICAS_KEY) && (scenario->system->profile & PROFILE_ELASTIC) &&
+        index_first_setting(scenario, spec, STORE_TYPE_KEY)->count == STORE_MOUNTED)
+        return 1;
+    return 1 + (uint32_t)index_replicas(scenario, replicas);
 }
 
 bool filter_is_address_key(const char *key)
@@ -145,13 +152,8 @@ static bool check_index(const Scenario *scenario, const DataSpec *spec, GError *
                                     " is no default for all data, so %s would have 1 shard; write it as each data "
                                     "set's `shards`",
                                     spec->naming.name);
-    const uint32_t *starts = spec->placement.row_starts;
-    for (uint32_t shard = 0; starts && shard < spec->shards; shard++)
-        if (starts[shard + 1] - starts[shard] > copies)
-            return source_location_fail(
-                spec->placement.location, error,
-                "shard %u of %s is placed on %u nodes, but has only %u copies; set `copies: %u`", shard,
-                spec->naming.name, starts[shard + 1] - starts[shard], copies, starts[shard + 1] - starts[shard]);
+    if (!index_kind_check(scenario, spec, error))
+        return false;
     for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
         if (!check_addresses(spec->lifecycle->phases[i].settings, error))
             return false;
@@ -181,6 +183,8 @@ static bool check_event(const Scenario *scenario, const EventSpec *event, GError
 {
     if (event->kind == EVENT_SET)
         return check_addresses(event->set.cluster, error) && check_addresses(event->set.data, error);
+    if (event->kind == EVENT_ADD_NODES)
+        return node_kind_check(scenario, &event->add_nodes, error);
     return event->kind != EVENT_CREATE_DATA || check_index(scenario, &event->create_data.data, error);
 }
 
@@ -190,6 +194,9 @@ bool elasticsearch_check_scenario(const Scenario *scenario, GError **error)
     const char *conflict = cluster_settings_conflict(&(ClusterSettings){ 0 }, scenario->cluster_settings, &culprit);
     if (conflict)
         return source_location_fail(culprit->location, error, "%s", conflict);
+    for (size_t i = 0; i < scenario->node_count; i++)
+        if (!node_kind_check(scenario, &scenario->nodes[i], error))
+            return false;
     for (size_t i = 0; i < scenario->data_count; i++)
         if (!check_index(scenario, &scenario->data[i], error))
             return false;

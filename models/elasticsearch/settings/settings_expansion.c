@@ -26,17 +26,17 @@ static bool check_expansion(const SettingValue *value, uint64_t shards, Expansio
     expansion->copies += shards * (copies - SCENARIO_MAX_COPIES);
     return (copies <= MOST_EXPANDED_COPIES && expansion->copies <= MOST_EXPANDED_IN_ALL) ||
            source_location_fail(value->location, error,
-                                AUTO_EXPAND_KEY " could give %" PRIu64 " shards %" PRIu64
-                                                " copies each; the limits are %d copies "
-                                                "of a shard, and %d extra copies in all; lower the range's upper end",
-                                shards, copies, MOST_EXPANDED_COPIES, MOST_EXPANDED_IN_ALL);
+                                "%s could give %" PRIu64 " shards %" PRIu64 " copies each; the limits are %d copies "
+                                "of a shard, and %d extra copies in all; lower the range's upper end",
+                                value->key, shards, copies, MOST_EXPANDED_COPIES, MOST_EXPANDED_IN_ALL);
 }
 
 static bool check_data_expansion(const Scenario *scenario, const DataSpec *spec, uint64_t repeats, Expansion *expansion,
                                  GError **error)
 {
     uint64_t shards = repeats * spec->naming.count * spec->shards;
-    if (!check_expansion(index_first_setting(scenario, spec, AUTO_EXPAND_KEY), shards, expansion, error))
+    if (!check_expansion(index_first_setting(scenario, spec, AUTO_EXPAND_KEY), shards, expansion, error) ||
+        !check_expansion(index_first_setting(scenario, spec, AUTO_EXPAND_SEARCH_KEY), shards, expansion, error))
         return false;
     for (size_t i = 0; spec->lifecycle && i < spec->lifecycle->phase_count; i++)
         if (!check_expansion(settings_find(spec->lifecycle->phases[i].settings, AUTO_EXPAND_KEY), shards, expansion,
@@ -73,6 +73,9 @@ bool auto_expand_check(const Scenario *scenario, GError **error)
         const EventSpec *event = &scenario->events[i];
         const SettingValue *range = event->kind == EVENT_SET ? settings_find(event->set.data, AUTO_EXPAND_KEY) : NULL;
         if (range)
+            fits = check_expansion(range, shards_named(scenario, event->data), &expansion, error);
+        range = event->kind == EVENT_SET ? settings_find(event->set.data, AUTO_EXPAND_SEARCH_KEY) : NULL;
+        if (range && fits)
             fits = check_expansion(range, shards_named(scenario, event->data), &expansion, error);
         if (event->kind == EVENT_CREATE_DATA)
             fits = check_data_expansion(scenario, &event->create_data.data, repeats_of(scenario, event), &expansion,

@@ -8,6 +8,11 @@ const char *const node_roles[] = {
     "search", "transform",       "warm",        NULL,
 };
 
+bool node_role_holds_data(const char *role)
+{
+    return g_str_has_prefix(role, "data") || g_str_equal(role, "warm") || g_str_equal(role, "search");
+}
+
 static const NodeSpec default_node = {
     .roles = { node_roles, 1 },
     .holds_data = true,
@@ -82,7 +87,7 @@ static bool read_roles(Input input, void *target)
         if (!input_choose(word, node_roles, &role))
             return false;
         items[i] = node_roles[role];
-        node->holds_data |= g_str_has_prefix(node_roles[role], "data");
+        node->holds_data |= node_role_holds_data(node_roles[role]);
     }
     return true;
 }
@@ -120,8 +125,10 @@ static const Field node_fields[] = {
     { "disk", read_disk, .shape = MAP_OF(disk_fields), .help = "Each node's disk." },
     { "nic", read_rate, NODE(nic_bytes_s), .dialect = UNITS_OF_LINK, .range = { .least = 1 },
       .help = "The network rate in each direction, such as 10gbit/s or 10GbE." },
+    { "memory", read_bytes, NODE(memory_bytes), .range = { .least = 1 },
+      .help = "Physical memory, from which Elasticsearch derives a cold or frozen node's recovery rate." },
     { "roles", read_roles, .shape = SHAPE(.plain = read_text, .items = SHAPE(.choices = node_roles)),
-      .help = "Only data and the data_* roles hold shards." },
+      .help = "Only data, the data_* roles, warm and search hold shards." },
     { "settings", read_node_settings, NODE(settings), .shape = SETTINGS_SHAPE,
       .help = "Settings that can differ by node." },
     { 0 },

@@ -47,7 +47,8 @@ static void decide(void *context, Allocator *allocator, const AllocationRequest 
     Session *session = context;
     GError **failure = &session->cluster->failure;
     /* After a failure the run ends with this instant; until then the table must stay whole. */
-    if (*failure || is_outside_sample(session->worker, session->cluster, asked)) {
+    if (*failure || !extension_can_export(allocator, failure) ||
+        is_outside_sample(session->worker, session->cluster, asked)) {
         asked->decide_natively(allocator, asked);
         return;
     }
