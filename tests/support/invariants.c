@@ -92,6 +92,16 @@ static char *count_copy(Recount *count, ShardId shard, CopyId id)
     return NULL;
 }
 
+static bool is_warming(const Cluster *cluster, ShardId shard)
+{
+    if (cluster_data(cluster, cluster_shard(cluster, shard)->data)->backing != BACKING_SNAPSHOT)
+        return false;
+    for (TransferId id = 0; id < cluster->transfers->len; id++)
+        if (cluster_transfer(cluster, id)->plan.shard == shard && cluster_transfer(cluster, id)->flow != FLOW_NONE)
+            return true;
+    return false;
+}
+
 static char *count_shard(Recount *count, ShardId id)
 {
     const Cluster *cluster = count->cluster;
@@ -112,7 +122,7 @@ static char *count_shard(Recount *count, ShardId id)
         return g_strdup_printf("%d serving copies, counted as %u", serving, shard->serving);
     count->missing += (uint64_t)MAX(0, shard->wanted - serving - shard->unborn);
     count->unavailable +=
-        !leader_serves && shard->wanted > 0 &&
+        !leader_serves && shard->wanted > 0 && !is_warming(cluster, id) &&
         (shard->has_data || shard->unborn == 0 || !cluster_data(count->cluster, shard->data)->starting);
     return NULL;
 }

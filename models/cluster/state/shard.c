@@ -112,7 +112,7 @@ static uint64_t lost_copies(const Shard *shard)
 /* The first requests to a new data set wait for it to start. */
 static bool is_unavailable(const Cluster *cluster, const Shard *shard)
 {
-    return shard->leader == ID_NONE && shard->wanted > 0 &&
+    return shard->leader == ID_NONE && shard->wanted > 0 && shard->warming == 0 &&
            (shard->has_data || shard->unborn == 0 || !cluster_data(cluster, shard->data)->starting);
 }
 

@@ -75,6 +75,16 @@ static size_t path_links(Cluster *cluster, const Transfer *transfer, LinkId *lin
     return count;
 }
 
+static void count_warming(Cluster *cluster, const Transfer *transfer, int change)
+{
+    Shard *shard = cluster_shard_mut(cluster, transfer->plan.shard);
+    if (!(transfer->stage.path & STAGE_FETCHES) || cluster_data(cluster, shard->data)->backing != BACKING_SNAPSHOT)
+        return;
+    shard_begin_change(cluster, transfer->plan.shard);
+    shard->warming = (uint16_t)(shard->warming + change);
+    shard_end_change(cluster, transfer->plan.shard);
+}
+
 static void start_flow(void *context, uint32_t id)
 {
     Cluster *cluster = context;
@@ -82,6 +92,7 @@ static void start_flow(void *context, uint32_t id)
     LinkId links[FLOW_MAX_LINKS];
     size_t count = path_links(cluster, transfer, links);
     transfer->flow = bandwidth_start_flow(cluster->bandwidth, links, count, transfer->stage.bytes, id);
+    count_warming(cluster, transfer, 1);
     CLUSTER_NOTIFY(flow_began, cluster, id);
     if (transfer->stage.path & STAGE_STORES)
         disk_add_shard_bytes(cluster, transfer->plan.to, 0);
@@ -102,6 +113,7 @@ void transfer_run(Cluster *cluster, TransferId id, Stage stage)
 static void book_flow(Cluster *cluster, Transfer *transfer, double bytes)
 {
     transfer->flow = FLOW_NONE;
+    count_warming(cluster, transfer, -1);
     CLUSTER_NOTIFY(flow_ended, cluster, (TransferId)(transfer - cluster_transfer(cluster, 0)));
     if (transfer->stage.path & STAGE_SENDS) {
         transfer->sent_bytes += bytes;

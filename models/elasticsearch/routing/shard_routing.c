@@ -9,6 +9,9 @@ static void count_recovery(RoutingAllocation *allocation, const ShardRouting *co
     RoutingNode *target = routing_node_mut(allocation, copy->node);
     RoutingNode *sender = routing_node_mut(allocation, copy->sender);
     bool pools = allocation->profile->is_opensearch;
+    /* Unless it moves, upstream starts a fully mounted copy at once and downloads it afterwards, without a slot. */
+    if (copy->mounted && copy->partner == ID_NONE && !index_at(allocation, copy->index)->kind.cached)
+        return;
     if (copy->primary && copy->partner == ID_NONE) {
         target->opening_primaries += sign;
         target->incoming += pools ? 0 : sign;
