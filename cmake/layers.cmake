@@ -36,7 +36,7 @@ layer(cluster IN models/cluster USES scenario record
       SHARED cluster.h actions.h policy.h mutable.h observers.h
       PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h wiring.h run.h)
 layer(elasticsearch IN models/elasticsearch USES cluster
-      FOLDERS settings routing info deciders allocator master lifecycle fast extension .
+      FOLDERS settings routing info deciders allocator remote master lifecycle fast extension .
       SHARED extension.h ops.h
       PUBLIC system.h extension.h)
 layer(pd IN models/pd USES cluster
@@ -61,7 +61,7 @@ layer(upstream IN models/upstream USES models
       PUBLIC upstream.h)
 layer(import IN models/import USES models
       FOLDERS table source elasticsearch elasticsearch/inference pd .
-      SHARED imported_cluster.h reader.h groups.h trial.h yaml_text.h source/dump.h)
+      SHARED imported_cluster.h reader.h groups.h trial.h setting_fate.h unmodelled.h yaml_text.h source/dump.h)
 layer(results IN analysis USES models
       FOLDERS metrics store)
 layer(explain IN analysis/explain USES results

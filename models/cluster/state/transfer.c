@@ -62,6 +62,8 @@ static size_t path_links(Cluster *cluster, const Transfer *transfer, LinkId *lin
         links[count++] = sender->channels[DISK_READ].link;
     if (stage->path & STAGE_WRITES)
         links[count++] = receiver->channels[DISK_WRITE].link;
+    if (stage->path & STAGE_FETCHES)
+        links[count++] = receiver->channels[NIC_IN].link;
     if (stage->path & STAGE_SENDS) {
         links[count++] = sender->channels[NIC_OUT].link;
         links[count++] = receiver->channels[NIC_IN].link;
@@ -73,6 +75,16 @@ static size_t path_links(Cluster *cluster, const Transfer *transfer, LinkId *lin
     return count;
 }
 
+static void count_warming(Cluster *cluster, const Transfer *transfer, int change)
+{
+    Shard *shard = cluster_shard_mut(cluster, transfer->plan.shard);
+    if (!(transfer->stage.path & STAGE_FETCHES) || cluster_data(cluster, shard->data)->backing != BACKING_SNAPSHOT)
+        return;
+    shard_begin_change(cluster, transfer->plan.shard);
+    shard->warming = (uint16_t)(shard->warming + change);
+    shard_end_change(cluster, transfer->plan.shard);
+}
+
 static void start_flow(void *context, uint32_t id)
 {
     Cluster *cluster = context;
@@ -80,6 +92,7 @@ static void start_flow(void *context, uint32_t id)
     LinkId links[FLOW_MAX_LINKS];
     size_t count = path_links(cluster, transfer, links);
     transfer->flow = bandwidth_start_flow(cluster->bandwidth, links, count, transfer->stage.bytes, id);
+    count_warming(cluster, transfer, 1);
     CLUSTER_NOTIFY(flow_began, cluster, id);
     if (transfer->stage.path & STAGE_STORES)
         disk_add_shard_bytes(cluster, transfer->plan.to, 0);
@@ -100,12 +113,18 @@ void transfer_run(Cluster *cluster, TransferId id, Stage stage)
 static void book_flow(Cluster *cluster, Transfer *transfer, double bytes)
 {
     transfer->flow = FLOW_NONE;
+    count_warming(cluster, transfer, -1);
     CLUSTER_NOTIFY(flow_ended, cluster, (TransferId)(transfer - cluster_transfer(cluster, 0)));
     if (transfer->stage.path & STAGE_SENDS) {
         transfer->sent_bytes += bytes;
         cluster_node_mut(cluster, transfer->plan.sender)->sent_bytes += bytes;
         cluster_node_mut(cluster, transfer->plan.to)->received_bytes += bytes;
         CLUSTER_NOTIFY(bytes_sent, cluster, transfer->plan.sender, transfer->plan.to, bytes);
+    }
+    if (transfer->stage.path & STAGE_FETCHES) {
+        transfer->sent_bytes += bytes;
+        cluster->fetched_bytes += bytes;
+        cluster_node_mut(cluster, transfer->plan.to)->received_bytes += bytes;
     }
     if (transfer->stage.path & STAGE_STORES) {
         transfer->stored_bytes += bytes;
