@@ -119,7 +119,7 @@ typedef struct {
 /* What a system makes of a `lifecycle`. */
 typedef struct {
     const char *name;
-    const struct LifecycleReaders *readers; /* see lifecycle/builder.h */
+    const struct LifecycleReaders *readers; /* see lifecycle/draft.h */
     /* Changes what these settings of the cluster bear on. */
     void (*follow_settings)(SettingList values, Polling *polling);
 } LifecycleManager;

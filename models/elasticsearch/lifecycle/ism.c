@@ -5,7 +5,7 @@
 
 enum { DEFAULT_RETRIES = 3, MOST_STATES = 100 };
 
-static bool read_rollover(Input input, void *builder)
+static bool read_rollover(Input input, void *draft)
 {
     static const ConditionKey keys[] = {
         { "min_index_age", MEASURE_AGE, false },
@@ -14,52 +14,52 @@ static bool read_rollover(Input input, void *builder)
         { "min_doc_count", MEASURE_DOCUMENTS, false },
         { 0 },
     };
-    Conditions *conditions = &builder_add(builder, LIFE_ROLL_OVER)->conditions;
+    Conditions *conditions = &draft_add(draft, LIFE_ROLL_OVER)->conditions;
     bool spares_empty = false;
     Input flag = input_get(input, "prevent_empty_rollover");
-    if (!builder_read_conditions(
+    if (!draft_read_conditions(
             input, keys, KEYS(KEY("copy_alias"), KEY("prevent_empty_rollover"), { "any_of", .read = action_refuse }),
             conditions) ||
         (flag.tree && !read_flag(flag, &spares_empty)))
         return false;
     if (spares_empty)
-        builder_add_condition(input.arena, conditions, (Condition){ MEASURE_DOCUMENTS, true, 1 });
+        draft_add_condition(input.arena, conditions, (Condition){ MEASURE_DOCUMENTS, true, 1 });
     return true;
 }
 
 /* Upstream stores wait_for, but never waits. */
-static bool read_allocation(Input input, void *builder)
+static bool read_allocation(Input input, void *draft)
 {
     return read_fields(input, KEYS(KEY("require"), KEY("include"), KEY("exclude"), KEY("wait_for")), NULL) &&
-           action_read_filters(input, &builder_add(builder, LIFE_SET)->settings);
+           action_read_filters(input, &draft_add(draft, LIFE_SET)->settings);
 }
 
-static bool read_replica_count(Input input, void *builder)
+static bool read_replica_count(Input input, void *draft)
 {
     return read_fields(input, KEYS({ "number_of_replicas", .required = true }), NULL) &&
-           action_read_setting(input, "number_of_replicas", REPLICAS_KEY, &builder_add(builder, LIFE_SET)->settings);
+           action_read_setting(input, "number_of_replicas", REPLICAS_KEY, &draft_add(draft, LIFE_SET)->settings);
 }
 
-static bool read_read_write(Input input, void *builder)
+static bool read_read_write(Input input, void *draft)
 {
-    return input_is_map(input) && action_set(input, builder, TEXTS(WRITE_BLOCK_KEY, "false"));
+    return input_is_map(input) && action_set(input, draft, TEXTS(WRITE_BLOCK_KEY, "false"));
 }
 
-static bool add_merge(Input at, PolicyBuilder *builder)
+static bool add_merge(Input at, PolicyDraft *draft)
 {
-    if (!action_set(at, builder, TEXTS(WRITE_BLOCK_KEY, "true")))
+    if (!action_set(at, draft, TEXTS(WRITE_BLOCK_KEY, "true")))
         return false;
-    builder_add(builder, LIFE_FORCE_MERGE);
-    builder_add(builder, LIFE_AWAIT_MERGE);
+    draft_add(draft, LIFE_FORCE_MERGE);
+    draft_add(draft, LIFE_AWAIT_MERGE);
     return true;
 }
 
-static bool read_force_merge(Input input, void *builder)
+static bool read_force_merge(Input input, void *draft)
 {
-    return read_fields(input, KEYS(KEY("max_num_segments")), NULL) && add_merge(input, builder);
+    return read_fields(input, KEYS(KEY("max_num_segments")), NULL) && add_merge(input, draft);
 }
 
-static bool read_shrink(Input input, void *builder)
+static bool read_shrink(Input input, void *draft)
 {
     static const Field fields[] = {
         { "num_new_shards", read_count, offsetof(ShrinkSpec, shards), .range = { .least = 1 } },
@@ -76,19 +76,19 @@ static bool read_shrink(Input input, void *builder)
     return read_fields(input, fields, &shrink) &&
            ((shrink.shards > 0) + (shrink.most_shard_bytes > 0) + (shrink.share > 0) == 1 ||
             input_fail(input, "give one of num_new_shards, max_shard_size and percentage_of_source_shards")) &&
-           action_add_shrink(input, builder, shrink, LIFE_KEEP_BOTH);
+           action_add_shrink(input, draft, shrink, LIFE_KEEP_BOTH);
 }
 
 /* One run starts it, and the next finds it done. */
-static bool read_snapshot(Input input, void *builder)
+static bool read_snapshot(Input input, void *draft)
 {
-    builder_add(builder, LIFE_PASS);
-    return action_pass(input, builder);
+    draft_add(draft, LIFE_PASS);
+    return action_pass(input, draft);
 }
 
-static bool read_delete(Input input, void *builder)
+static bool read_delete(Input input, void *draft)
 {
-    builder_add(builder, LIFE_DELETE);
+    draft_add(draft, LIFE_DELETE);
     return input_is_map(input);
 }
 
@@ -134,27 +134,27 @@ static bool read_retry(Input input, void *step)
     return read_fields(input, fields, step);
 }
 
-static bool read_action(Input input, PolicyBuilder *builder)
+static bool read_action(Input input, PolicyDraft *draft)
 {
     static const Field options[] = {
         { "retry", .read = read_retry },
         { "timeout", read_time, .offset = offsetof(LifecycleStep, timeout_ns) },
         { 0 },
     };
-    const LifecycleStep before = builder->next;
+    const LifecycleStep before = draft->next;
     if (!input_check_keys(input, (const Field *[]){ actions, options, NULL }) ||
-        !read_known_fields(input, options, &builder->next))
+        !read_known_fields(input, options, &draft->next))
         return false;
     uint32_t count = 0;
     for (const Field *action = actions; action->key; action++) {
         if (tree_get(input.tree, action->key)) {
-            builder_begin_action(builder, action->key);
+            draft_begin_action(draft, action->key);
             count++;
         }
     }
     bool read =
-        count == 1 ? read_known_fields(input, actions, builder) : input_fail(input, "give one action in each item");
-    builder->next = before;
+        count == 1 ? read_known_fields(input, actions, draft) : input_fail(input, "give one action in each item");
+    draft->next = before;
     return read;
 }
 
@@ -185,33 +185,33 @@ static bool read_transition(Input input, const Tree *states, Transition *transit
     Input conditions = input_get(input, "conditions");
     return find_state(input_get(input, "state_name"), states, &transition->to) &&
            (!conditions.tree ||
-            builder_read_conditions(conditions, keys,
-                                    KEYS({ "cron", .read = action_refuse }, { "no_alias", .read = action_refuse }),
-                                    &transition->conditions));
+            draft_read_conditions(conditions, keys,
+                                  KEYS({ "cron", .read = action_refuse }, { "no_alias", .read = action_refuse }),
+                                  &transition->conditions));
 }
 
 /* Until all states are read, a transition goes to the number of a state. */
-static Transition *add_transitions(PolicyBuilder *builder, size_t count)
+static Transition *add_transitions(PolicyDraft *draft, size_t count)
 {
-    builder_begin_action(builder, "transition");
-    LifecycleStep *step = builder_add(builder, count > 0 ? LIFE_TRANSITION : LIFE_END);
-    Transition *transitions = arena_alloc(builder->arena, count, sizeof *transitions);
+    draft_begin_action(draft, "transition");
+    LifecycleStep *step = draft_add(draft, count > 0 ? LIFE_TRANSITION : LIFE_END);
+    Transition *transitions = arena_alloc(draft->arena, count, sizeof *transitions);
     step->transitions = transitions;
     step->transition_count = count;
     return transitions;
 }
 
-static bool read_state(Input state, const Tree *states, PolicyBuilder *builder)
+static bool read_state(Input state, const Tree *states, PolicyDraft *draft)
 {
     Input list = input_get(state, "actions"), ways = input_get(state, "transitions");
     if ((list.tree && !input_is_list(list)) || (ways.tree && !input_is_list(ways)))
         return false;
-    builder_begin_phase(builder, tree_get(state.tree, "name")->text);
+    draft_begin_phase(draft, tree_get(state.tree, "name")->text);
     for (size_t i = 0; list.tree && i < list.tree->count; i++)
-        if (!read_action(input_item(list, i), builder))
+        if (!read_action(input_item(list, i), draft))
             return false;
     size_t count = ways.tree ? ways.tree->count : 0;
-    Transition *transitions = add_transitions(builder, count);
+    Transition *transitions = add_transitions(draft, count);
     for (size_t i = 0; i < count; i++)
         if (!read_transition(input_item(ways, i), states, &transitions[i]))
             return false;
@@ -238,17 +238,17 @@ static bool check_states(Input states)
     return true;
 }
 
-static void start(PolicyBuilder *builder)
+static void start(PolicyDraft *draft)
 {
-    builder->next.polled = true;
-    builder->next.retries = DEFAULT_RETRIES;
-    builder->next.retry_delay_ns = SIM_MINUTE;
-    builder->next.doubles_delay = true;
+    draft->next.polled = true;
+    draft->next.retries = DEFAULT_RETRIES;
+    draft->next.retry_delay_ns = SIM_MINUTE;
+    draft->next.doubles_delay = true;
 }
 
 static bool read_policy(Input input, void *target)
 {
-    PolicyBuilder *builder = target;
+    PolicyDraft *draft = target;
     Input states = input_get(input, "states");
     if (!read_fields(input,
                      KEYS(KEY("states"), { "default_state", .required = true }, KEY("description"), KEY("policy_id"),
@@ -257,19 +257,19 @@ static bool read_policy(Input input, void *target)
                      NULL) ||
         !check_states(states))
         return false;
-    start(builder);
-    builder->phase_noun = "state";
+    start(draft);
+    draft->phase_noun = "state";
     /* The job's first run only sets the index up. */
-    if (!find_state(input_get(input, "default_state"), states.tree, &add_transitions(builder, 1)->to))
+    if (!find_state(input_get(input, "default_state"), states.tree, &add_transitions(draft, 1)->to))
         return false;
     uint32_t first_steps[MOST_STATES] = { 0 };
     for (size_t i = 0; i < states.tree->count; i++) {
-        first_steps[i] = builder->steps->len;
-        if (!read_state(input_item(states, i), states.tree, builder))
+        first_steps[i] = draft->steps->len;
+        if (!read_state(input_item(states, i), states.tree, draft))
             return false;
     }
-    for (uint32_t i = 0; i < builder->steps->len; i++) {
-        const LifecycleStep *step = &g_array_index(builder->steps, LifecycleStep, i);
+    for (uint32_t i = 0; i < draft->steps->len; i++) {
+        const LifecycleStep *step = &g_array_index(draft->steps, LifecycleStep, i);
         for (size_t k = 0; k < step->transition_count; k++)
             ((Transition *)step->transitions)[k].to = first_steps[step->transitions[k].to];
     }
@@ -278,33 +278,33 @@ static bool read_policy(Input input, void *target)
 
 static bool read_short_phase(Input phase, void *target)
 {
-    PolicyBuilder *builder = target;
+    PolicyDraft *draft = target;
     Input flag = input_get(phase, "force_merge");
     bool merges = false;
-    if (!short_form_check_phase(phase, builder) || (flag.tree && !read_flag(flag, &merges)) ||
-        !short_form_read_reads(phase, builder) || !short_form_read_settings(phase, builder))
+    if (!short_form_check_phase(phase, draft) || (flag.tree && !read_flag(flag, &merges)) ||
+        !short_form_read_reads(phase, draft) || !short_form_read_settings(phase, draft))
         return false;
-    if (g_str_equal(builder->next.phase, "delete")) {
-        builder_begin_action(builder, "delete");
-        builder_add(builder, LIFE_DELETE);
+    if (g_str_equal(draft->next.phase, "delete")) {
+        draft_begin_action(draft, "delete");
+        draft_add(draft, LIFE_DELETE);
     } else if (merges) {
         /* Without the block on writes, which the short form does not ask for. */
-        builder_begin_action(builder, "force_merge");
-        builder_add(builder, LIFE_PASS);
-        builder_add(builder, LIFE_FORCE_MERGE);
-        builder_add(builder, LIFE_AWAIT_MERGE);
+        draft_begin_action(draft, "force_merge");
+        draft_add(draft, LIFE_PASS);
+        draft_add(draft, LIFE_FORCE_MERGE);
+        draft_add(draft, LIFE_AWAIT_MERGE);
     }
     return true;
 }
 
 static bool read_short_form(Input input, void *target)
 {
-    PolicyBuilder *builder = target;
-    start(builder);
-    builder_add(builder, LIFE_PASS);
+    PolicyDraft *draft = target;
+    start(draft);
+    draft_add(draft, LIFE_PASS);
     Input rollover = input_get(input, "rollover");
-    return (!rollover.tree || short_form_read_limits(rollover, builder, MEASURE_SHARD_BYTES)) &&
-           builder_read_phases(input, builder, read_short_phase);
+    return (!rollover.tree || short_form_read_limits(rollover, draft, MEASURE_SHARD_BYTES)) &&
+           draft_read_phases(input, draft, read_short_phase);
 }
 
 static void follow_settings(SettingList values, Polling *polling)

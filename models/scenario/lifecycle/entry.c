@@ -1,5 +1,5 @@
 /* The `lifecycle` of a data entry: its policy in either form, and where the entry stands in it. */
-#include "models/scenario/lifecycle/builder.h"
+#include "models/scenario/lifecycle/draft.h"
 #include "models/scenario/lifecycle/short_form.h"
 #include "models/scenario/lifecycle/stream.h"
 
@@ -90,13 +90,13 @@ static bool unwrap(Input *input)
     return true;
 }
 
-static bool read_pasted(Input input, PolicyBuilder *builder)
+static bool read_pasted(Input input, PolicyDraft *draft)
 {
     const System *system = input.loader->scenario->system;
     if (!unwrap(&input))
         return false;
     if (system->lifecycle && has_key(input.tree, system->lifecycle->readers->policy_key))
-        return system->lifecycle->readers->read_policy(input, builder);
+        return system->lifecycle->readers->read_policy(input, draft);
     return input_fail(input, "this is a policy of %s, but %s runs %s; set `system`, or use the short form",
                       has_key(input.tree, "phases") ? "ILM" : "ISM", system->name,
                       system->lifecycle ? system->lifecycle->name : "none");
@@ -106,20 +106,19 @@ static bool read_pasted(Input input, PolicyBuilder *builder)
 static bool read_policy(Input input, LifecycleSpec *lifecycle)
 {
     const LifecycleManager *manager = input.loader->scenario->system->lifecycle;
-    g_auto(PolicyBuilder) builder = builder_start(input.arena, manager);
+    g_auto(PolicyDraft) draft = draft_start(input.arena, manager);
     Input rest = input;
     for (const Field *field = own_fields; field->key; field++)
         if (has_key(rest.tree, field->key))
             rest.tree = tree_with_key(input.arena, rest.tree, field->key, NULL);
     if (rest.tree->count == 0 && has_key(input.tree, "stream"))
         return true;
-    builder.is_short_form = !is_bare_policy(rest.tree) && !is_wrapper(rest.tree) && !is_policies_by_name(rest.tree);
-    if (builder.is_short_form
-            ? !input_check_keys(input, lifecycle_shape.tables) ||
-                  !(manager ? manager->readers->read_short_form : short_form_read_plain)(input, &builder)
-            : !read_pasted(rest, &builder))
+    draft.is_short_form = !is_bare_policy(rest.tree) && !is_wrapper(rest.tree) && !is_policies_by_name(rest.tree);
+    if (draft.is_short_form ? !input_check_keys(input, lifecycle_shape.tables) ||
+                                  !(manager ? manager->readers->read_short_form : short_form_read_plain)(input, &draft)
+                            : !read_pasted(rest, &draft))
         return false;
-    lifecycle->policy = builder_finish(&builder);
+    lifecycle->policy = draft_finish(&draft);
     return true;
 }
 
@@ -191,6 +190,7 @@ bool read_lifecycle(Input input, void *target)
     LifecycleSpec *lifecycle = arena_alloc(input.arena, 1, sizeof *lifecycle);
     *lifecycle = (LifecycleSpec){ .is_data_stream = true, .rolled_over_ns = SIM_NEVER };
     data->lifecycle = lifecycle;
+    input.range = (Range){ 0 };
     if (!input_is_map(input) || !read_policy(input, lifecycle) || !read_known_fields(input, own_fields, lifecycle))
         return false;
     lifecycle->is_present = has_key(input.tree, "stream") || has_key(input.tree, "phase");

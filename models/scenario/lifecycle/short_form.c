@@ -1,6 +1,6 @@
 #include "models/scenario/lifecycle/short_form.h"
 
-#include "models/scenario/lifecycle/builder.h"
+#include "models/scenario/lifecycle/draft.h"
 #include "models/scenario/schema/loader.h"
 
 #define POSITIVE .range = { .above_least = true }
@@ -57,7 +57,7 @@ const Field short_form_fields[] = {
     { 0 },
 };
 
-bool short_form_read_limits(Input rollover, PolicyBuilder *builder, LifecycleMeasure shard)
+bool short_form_read_limits(Input rollover, PolicyDraft *draft, LifecycleMeasure shard)
 {
     const ConditionKey keys[] = {
         { "max_age", .measure = MEASURE_AGE },
@@ -72,74 +72,74 @@ bool short_form_read_limits(Input rollover, PolicyBuilder *builder, LifecycleMea
     };
     Conditions conditions = { 0 };
     rollover.range.above_least = true;
-    if (!builder_read_conditions(rollover, keys, NULL, &conditions))
+    if (!draft_read_conditions(rollover, keys, NULL, &conditions))
         return false;
     for (const ConditionKey *key = keys; key->key; key += 2)
         if (tree_get(rollover.tree, key[0].key) && tree_get(rollover.tree, key[1].key))
             return input_fail(rollover, "%s and %s mean the same; keep one", key[0].key, key[1].key);
     if (conditions.count == 0)
         return input_fail(rollover, "give max_age, max_size or max_primary_shard_size");
-    builder_begin_action(builder, "rollover");
-    builder_add(builder, LIFE_ROLL_OVER)->conditions = conditions;
+    draft_begin_action(draft, "rollover");
+    draft_add(draft, LIFE_ROLL_OVER)->conditions = conditions;
     return true;
 }
 
-static bool is_delete_phase(const PolicyBuilder *builder)
+static bool is_delete_phase(const PolicyDraft *draft)
 {
-    return g_str_equal(builder->next.phase, "delete");
+    return g_str_equal(draft->next.phase, "delete");
 }
 
-bool short_form_check_phase(Input phase, const PolicyBuilder *builder)
+bool short_form_check_phase(Input phase, const PolicyDraft *draft)
 {
     const System *system = phase.loader->scenario->system;
-    for (const Field *action = action_fields; action->key && !is_delete_phase(builder); action++)
+    for (const Field *action = action_fields; action->key && !is_delete_phase(draft); action++)
         if (tree_get(phase.tree, action->key))
             return input_fail(input_get(phase, action->key), "this is an action of ILM, which %s does not run%s",
                               system->name, system->lifecycle ? "; paste the system's own policy as `policy`" : "");
-    return read_fields(phase, is_delete_phase(builder) ? delete_fields : change_fields, NULL);
+    return read_fields(phase, is_delete_phase(draft) ? delete_fields : change_fields, NULL);
 }
 
-bool short_form_read_reads(Input phase, void *builder)
+bool short_form_read_reads(Input phase, void *draft)
 {
     Input reads = input_get(phase, "reads");
     if (!reads.tree)
         return true;
-    builder_begin_action(builder, "reads");
-    LifecycleStep *step = builder_add(builder, LIFE_SET_READS);
+    draft_begin_action(draft, "reads");
+    LifecycleStep *step = draft_add(draft, LIFE_SET_READS);
     step->polled = false;
     return read_rate(reads, &step->read_bytes_s);
 }
 
-bool short_form_read_settings(Input phase, void *builder)
+bool short_form_read_settings(Input phase, void *draft)
 {
     Input given = input_get(phase, "settings");
     SettingList settings = { 0 };
     if (given.tree && !read_live_data_settings(given, &settings))
         return false;
     if (settings.count > 0) {
-        builder_begin_action(builder, "settings");
-        builder_add(builder, LIFE_SET)->settings = settings;
+        draft_begin_action(draft, "settings");
+        draft_add(draft, LIFE_SET)->settings = settings;
     }
     return true;
 }
 
-static bool read_plain_phase(Input phase, void *builder)
+static bool read_plain_phase(Input phase, void *draft)
 {
     Input flag = input_get(phase, "force_merge");
     bool merges = false;
-    if (!short_form_check_phase(phase, builder) || !short_form_read_reads(phase, builder) ||
+    if (!short_form_check_phase(phase, draft) || !short_form_read_reads(phase, draft) ||
         (flag.tree && !read_flag(flag, &merges)))
         return false;
-    if (merges || is_delete_phase(builder)) {
-        builder_begin_action(builder, merges ? "force_merge" : "delete");
-        builder_add(builder, merges ? LIFE_FORCE_MERGE : LIFE_DELETE);
+    if (merges || is_delete_phase(draft)) {
+        draft_begin_action(draft, merges ? "force_merge" : "delete");
+        draft_add(draft, merges ? LIFE_FORCE_MERGE : LIFE_DELETE);
     }
-    return short_form_read_settings(phase, builder);
+    return short_form_read_settings(phase, draft);
 }
 
-bool short_form_read_plain(Input input, void *builder)
+bool short_form_read_plain(Input input, void *draft)
 {
     Input rollover = input_get(input, "rollover");
-    return (!rollover.tree || short_form_read_limits(rollover, builder, MEASURE_MEAN_SHARD_BYTES)) &&
-           builder_read_phases(input, builder, read_plain_phase);
+    return (!rollover.tree || short_form_read_limits(rollover, draft, MEASURE_MEAN_SHARD_BYTES)) &&
+           draft_read_phases(input, draft, read_plain_phase);
 }

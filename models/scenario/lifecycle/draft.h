@@ -4,7 +4,7 @@
 #include "models/scenario/lifecycle_spec.h"
 #include "models/scenario/schema/input.h"
 
-/* Both fill a PolicyBuilder. */
+/* Both fill a PolicyDraft. */
 typedef struct LifecycleReaders {
     const char *policy_key; /* that tells the system's policies from another's */
     Reader *read_policy, *read_short_form;
@@ -18,26 +18,26 @@ typedef struct {
     const char *phase_noun;
     SimTime deleted_at_ns;
     bool is_short_form, has_mounted;
-} PolicyBuilder;
+} PolicyDraft;
 
-PolicyBuilder builder_start(Arena *arena, const LifecycleManager *manager);
-void builder_clear(PolicyBuilder *builder);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PolicyBuilder, builder_clear)
-const LifecyclePolicy *builder_finish(PolicyBuilder *builder);
+PolicyDraft draft_start(Arena *arena, const LifecycleManager *manager);
+void draft_clear(PolicyDraft *draft);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PolicyDraft, draft_clear)
+const LifecyclePolicy *draft_finish(PolicyDraft *draft);
 
-void builder_begin_phase(PolicyBuilder *builder, const char *name);
-void builder_begin_action(PolicyBuilder *builder, const char *name);
+void draft_begin_phase(PolicyDraft *draft, const char *name);
+void draft_begin_action(PolicyDraft *draft, const char *name);
 /* The step is valid until the next is added. */
-LifecycleStep *builder_add(PolicyBuilder *builder, LifecycleStepKind kind);
+LifecycleStep *draft_add(PolicyDraft *draft, LifecycleStepKind kind);
 /* Goes to the step after it, once the data set has that age. */
-LifecycleStep *builder_add_wait(PolicyBuilder *builder, SimTime age_ns);
+LifecycleStep *draft_add_wait(PolicyDraft *draft, SimTime age_ns);
 
 /* For a policy's keys that stand for a data set's settings. `pairs` are keys and values, and end with a NULL key; a
  * NULL value resets. Both append to `settings`. */
-bool builder_set_texts(Input at, const char *const *pairs, SettingList *settings);
-bool builder_set(Input value, const char *key, SettingList *settings);
+bool draft_set_texts(Input at, const char *const *pairs, SettingList *settings);
+bool draft_set(Input value, const char *key, SettingList *settings);
 /* Tells the user of something in a policy that has no effect. */
-void builder_note(Input at, const char *text);
+void draft_note(Input at, const char *text);
 
 typedef struct {
     const char *key;
@@ -46,19 +46,19 @@ typedef struct {
 } ConditionKey;
 
 /* Appends those that the map has. `keys` ends with a row that has no key; `others` may stand in the map too. */
-bool builder_read_conditions(Input map, const ConditionKey *keys, const Field *others, Conditions *conditions);
-void builder_add_condition(Arena *arena, Conditions *conditions, Condition condition);
+bool draft_read_conditions(Input map, const ConditionKey *keys, const Field *others, Conditions *conditions);
+void draft_add_condition(Arena *arena, Conditions *conditions, Condition condition);
 
 /* The phases hot, warm, cold, frozen and delete, in that order: reads each `min_age`, and leaves the rest to
- * `read_phase`, whose target is the builder. */
-bool builder_read_phases(Input map, PolicyBuilder *builder, Reader *read_phase);
+ * `read_phase`, whose target is the draft. */
+bool draft_read_phases(Input map, PolicyDraft *draft, Reader *read_phase);
 
-/* Parts of the short form, whose target is the builder. */
+/* Parts of the short form, whose target is the draft. */
 
 /* Its `rollover`, where the first limit reached counts, whatever its name. `shard` is what a shard's size means. */
-bool short_form_read_limits(Input rollover, PolicyBuilder *builder, LifecycleMeasure shard);
+bool short_form_read_limits(Input rollover, PolicyDraft *draft, LifecycleMeasure shard);
 /* Whether the phase has only the keys that every system takes. */
-bool short_form_check_phase(Input phase, const PolicyBuilder *builder);
+bool short_form_check_phase(Input phase, const PolicyDraft *draft);
 /* A phase's `reads` and `settings`. */
 Reader short_form_read_reads, short_form_read_settings;
 /* All of it, for a system that has no lifecycles of its own. */

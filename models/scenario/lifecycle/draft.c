@@ -1,80 +1,80 @@
-#include "models/scenario/lifecycle/builder.h"
+#include "models/scenario/lifecycle/draft.h"
 
 #include "models/scenario/schema/loader.h"
 
 /* For a system that has no polls to go by. */
 #define PLAIN_RETRY_NS (10 * SIM_MINUTE)
 
-PolicyBuilder builder_start(Arena *arena, const LifecycleManager *manager)
+PolicyDraft draft_start(Arena *arena, const LifecycleManager *manager)
 {
-    return (PolicyBuilder){ .arena = arena,
-                            .manager = manager,
-                            .steps = g_array_new(FALSE, FALSE, sizeof(LifecycleStep)),
-                            .next = { .phase = FIRST_PHASE,
-                                      .action = "init",
-                                      .retries = RETRIES_ENDLESS,
-                                      .retry_delay_ns = PLAIN_RETRY_NS,
-                                      .timeout_ns = SIM_NEVER,
-                                      .patience_ns = SIM_NEVER },
-                            .phase_noun = "phase",
-                            .deleted_at_ns = SIM_NEVER };
+    return (PolicyDraft){ .arena = arena,
+                          .manager = manager,
+                          .steps = g_array_new(FALSE, FALSE, sizeof(LifecycleStep)),
+                          .next = { .phase = FIRST_PHASE,
+                                    .action = "init",
+                                    .retries = RETRIES_ENDLESS,
+                                    .retry_delay_ns = PLAIN_RETRY_NS,
+                                    .timeout_ns = SIM_NEVER,
+                                    .patience_ns = SIM_NEVER },
+                          .phase_noun = "phase",
+                          .deleted_at_ns = SIM_NEVER };
 }
 
-void builder_clear(PolicyBuilder *builder)
+void draft_clear(PolicyDraft *draft)
 {
-    g_array_unref(builder->steps);
+    g_array_unref(draft->steps);
 }
 
-const LifecyclePolicy *builder_finish(PolicyBuilder *builder)
+const LifecyclePolicy *draft_finish(PolicyDraft *draft)
 {
-    builder_begin_action(builder, "transition");
-    builder_add(builder, LIFE_END);
-    LifecyclePolicy *policy = arena_alloc(builder->arena, 1, sizeof *policy);
-    *policy = (LifecyclePolicy){ .steps = arena_copy(builder->arena, builder->steps->data, builder->steps->len,
+    draft_begin_action(draft, "transition");
+    draft_add(draft, LIFE_END);
+    LifecyclePolicy *policy = arena_alloc(draft->arena, 1, sizeof *policy);
+    *policy = (LifecyclePolicy){ .steps = arena_copy(draft->arena, draft->steps->data, draft->steps->len,
                                                      sizeof(LifecycleStep)),
-                                 .step_count = builder->steps->len,
-                                 .phase_noun = builder->phase_noun,
-                                 .deleted_at_ns = builder->deleted_at_ns };
+                                 .step_count = draft->steps->len,
+                                 .phase_noun = draft->phase_noun,
+                                 .deleted_at_ns = draft->deleted_at_ns };
     for (uint32_t i = policy->step_count; i-- > 0;)
         if (policy->steps[i].kind == LIFE_ROLL_OVER)
             policy->rollover = &policy->steps[i];
     return policy;
 }
 
-void builder_begin_phase(PolicyBuilder *builder, const char *name)
+void draft_begin_phase(PolicyDraft *draft, const char *name)
 {
-    builder->next.phase = name;
-    builder_begin_action(builder, "init");
-    builder_add(builder, LIFE_ENTER_PHASE);
+    draft->next.phase = name;
+    draft_begin_action(draft, "init");
+    draft_add(draft, LIFE_ENTER_PHASE);
 }
 
-void builder_begin_action(PolicyBuilder *builder, const char *name)
+void draft_begin_action(PolicyDraft *draft, const char *name)
 {
-    builder->next.action = name;
-    builder->next.first_of_action = builder->steps->len;
+    draft->next.action = name;
+    draft->next.first_of_action = draft->steps->len;
 }
 
-LifecycleStep *builder_add(PolicyBuilder *builder, LifecycleStepKind kind)
+LifecycleStep *draft_add(PolicyDraft *draft, LifecycleStepKind kind)
 {
-    builder->next.kind = kind;
-    g_array_append_val(builder->steps, builder->next);
-    return &g_array_index(builder->steps, LifecycleStep, builder->steps->len - 1);
+    draft->next.kind = kind;
+    g_array_append_val(draft->steps, draft->next);
+    return &g_array_index(draft->steps, LifecycleStep, draft->steps->len - 1);
 }
 
-LifecycleStep *builder_add_wait(PolicyBuilder *builder, SimTime age_ns)
+LifecycleStep *draft_add_wait(PolicyDraft *draft, SimTime age_ns)
 {
-    Transition *transition = arena_alloc(builder->arena, 1, sizeof *transition);
-    transition->to = builder->steps->len + 1;
-    builder_add_condition(builder->arena, &transition->conditions,
-                          (Condition){ MEASURE_LIFECYCLE_AGE, .least = (double)age_ns });
-    builder_begin_action(builder, "transition");
-    LifecycleStep *step = builder_add(builder, LIFE_TRANSITION);
+    Transition *transition = arena_alloc(draft->arena, 1, sizeof *transition);
+    transition->to = draft->steps->len + 1;
+    draft_add_condition(draft->arena, &transition->conditions,
+                        (Condition){ MEASURE_LIFECYCLE_AGE, .least = (double)age_ns });
+    draft_begin_action(draft, "transition");
+    LifecycleStep *step = draft_add(draft, LIFE_TRANSITION);
     step->transitions = transition;
     step->transition_count = 1;
     return step;
 }
 
-bool builder_set(Input value, const char *key, SettingList *settings)
+bool draft_set(Input value, const char *key, SettingList *settings)
 {
     Input map = value;
     map.tree = tree_with_key(value.arena, tree_new(value.arena, TREE_MAP, NULL, value.tree->location), key,
@@ -86,22 +86,22 @@ bool builder_set(Input value, const char *key, SettingList *settings)
     return true;
 }
 
-bool builder_set_texts(Input at, const char *const *pairs, SettingList *settings)
+bool draft_set_texts(Input at, const char *const *pairs, SettingList *settings)
 {
     for (; pairs[0]; pairs += 2) {
         at.tree = tree_new(at.arena, pairs[1] ? TREE_TEXT : TREE_NULL, pairs[1], at.tree->location);
-        if (!builder_set(at, pairs[0], settings))
+        if (!draft_set(at, pairs[0], settings))
             return false;
     }
     return true;
 }
 
-void builder_note(Input at, const char *text)
+void draft_note(Input at, const char *text)
 {
     loader_note(at, text, "%s", text);
 }
 
-void builder_add_condition(Arena *arena, Conditions *conditions, Condition condition)
+void draft_add_condition(Arena *arena, Conditions *conditions, Condition condition)
 {
     Condition *items = arena_alloc(arena, conditions->count + 1, sizeof *items);
     for (size_t i = 0; i < conditions->count; i++)
@@ -119,11 +119,11 @@ static bool read_condition(Input value, const ConditionKey *key, Conditions *con
                                      : !(counts ? read_number : read_bytes)(value, &condition.least))
         return false;
     condition.least += (double)age_ns;
-    builder_add_condition(value.arena, conditions, condition);
+    draft_add_condition(value.arena, conditions, condition);
     return true;
 }
 
-bool builder_read_conditions(Input map, const ConditionKey *keys, const Field *others, Conditions *conditions)
+bool draft_read_conditions(Input map, const ConditionKey *keys, const Field *others, Conditions *conditions)
 {
     g_autoptr(GArray) fields = g_array_new(TRUE, TRUE, sizeof(Field));
     for (const ConditionKey *key = keys; key->key; key++)
@@ -140,7 +140,7 @@ bool builder_read_conditions(Input map, const ConditionKey *keys, const Field *o
     return !others || read_known_fields(map, others, NULL);
 }
 
-bool builder_read_phases(Input map, PolicyBuilder *builder, Reader *read_phase)
+bool draft_read_phases(Input map, PolicyDraft *draft, Reader *read_phase)
 {
     static const char *const names[] = { "hot", "warm", "cold", "frozen", "delete", NULL };
     SimTime latest_ns = 0;
@@ -162,12 +162,12 @@ bool builder_read_phases(Input map, PolicyBuilder *builder, Reader *read_phase)
         latest = age_ns > 0 ? *name : latest;
         latest_ns = MAX(latest_ns, age_ns);
         /* The short form's rollover stands for the start of the hot phase, so no poll lies between the two. */
-        builder_add_wait(builder, age_ns)->polled &= name > names;
-        builder_begin_phase(builder, *name);
-        if (!read_phase(phase, builder))
+        draft_add_wait(draft, age_ns)->polled &= name > names;
+        draft_begin_phase(draft, *name);
+        if (!read_phase(phase, draft))
             return false;
-        if (g_array_index(builder->steps, LifecycleStep, builder->steps->len - 1).kind == LIFE_DELETE)
-            builder->deleted_at_ns = latest_ns;
+        if (g_array_index(draft->steps, LifecycleStep, draft->steps->len - 1).kind == LIFE_DELETE)
+            draft->deleted_at_ns = latest_ns;
     }
     return true;
 }
