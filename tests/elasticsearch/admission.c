@@ -75,8 +75,9 @@ Test(admission, a_refused_phase_holds_back_the_later_ones_until_there_is_room)
     const Record *record = RUN(AGEING);
     assert_says(refusal(record), "the warm phase of a is refused");
     assert_count(copies_wanted(record), 4);
-    record = RUN(AGEING "events: [{at: 305m, add_nodes: {name: m}}]");
-    expect_marks_at(record, "enters the", "18600 18600");
+    record = RUN(AGEING "events: [{at: 305m, add_nodes: {name: m}}]", E7);
+    /* The poll at 310 minutes adds the replicas, which start within seconds. */
+    assert_near(find_mark(record, LOG_NOTICE, "enters the delete phase")->time_s, 18605, 5);
     expect_claims(record, "refused=1");
 }
 

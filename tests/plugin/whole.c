@@ -153,6 +153,17 @@ Test(whole, a_policy_that_repairs_nothing_is_stuck)
     cr_expect_eq(record->totals.leader_transfers, 1);
 }
 
+Test(whole, a_lifecycle_runs_to_its_end)
+{
+    g_autoptr(Plugin) plugin = example("load_balancer");
+    g_autoptr(Record) record = run_plugin(
+        plugin->calls, "system: elasticsearch-8\nnodes: [{name: n, count: 3}]\n"
+                       "data: [{name: a, shards: 4, shard_size: 1gb, lifecycle: {warm: {min_age: 1h, shrink: "
+                       "{number_of_shards: 1}}, cold: {searchable_snapshot: {}}, delete: {min_age: 1d}}}]");
+    cr_expect_not_null(find_mark(record, LOG_NOTICE, "restored-shrink-a enters the delete phase"));
+    cr_expect(record->totals.outcome == OUTCOME_SETTLED && record->placement->len == 0);
+}
+
 Test(whole, the_example_repairs_drains_and_fills_under_every_system)
 {
     g_autoptr(Plugin) plugin = example("load_balancer");

@@ -48,6 +48,20 @@ static const char *const phrases[128] = {
     /* For runs with a duration: a workload's shape, a lifecycle's phases, and how long a node is up or down. */
     ['V'] = "<|, daily: {peak: 1.8, at: 1h}|, daily: [1, 3], trend: {by: 50%, per: 1d}|, trend: -20%>",
     ['P'] = "<|, hot: {force_merge: true}>, warm: {min_age: <0|4m>, reads: <0|1mb>$C}<|, delete: {min_age: 15m}>",
+    /* A policy of ILM and one of ISM, each with the phases hot and warm. */
+    ['L'] =
+        "{phases: {hot: {actions: {rollover: {<max_age: 9m|max_primary_shard_size: 200mb|max_docs: 99999, min_age: 5m>}"
+        "<||, forcemerge: {}>}}, warm: {min_age: <0|4m>, actions: {readonly: {}<|, allocate: {number_of_replicas: 2}|, "
+        "allocate: {require: {zone: a}}><|, shrink: {number_of_shards: 1}|, shrink: {max_primary_shard_size: 150mb}>}}"
+        "<||, cold: {actions: {searchable_snapshot: {}}}><|, delete: {min_age: 25m, actions: {delete: {}}}>}}",
+    ['M'] = "{default_state: hot, states: [{name: hot, actions: [{rollover: {<min_index_age: "
+            "9m|min_primary_shard_size: 200mb>}}], "
+            "transitions: [{state_name: warm<|, conditions: {min_rollover_age: 4m}>}]}, {name: warm, actions: "
+            "[{<read_only: {}|"
+            "force_merge: {}|allocation: {require: {zone: a}}|replica_count: {number_of_replicas: 2}>}<|, {shrink: "
+            "{num_new_shards: 1}}>], "
+            "transitions: [<|{state_name: hot}|{state_name: gone, conditions: {min_index_age: 40m}}>]}, "
+            "{name: gone, actions: [{delete: {}}]}]}",
     ['U'] = "<3h|{weibull: {mean: 5h, shape: 0.7}}|{exponential: 9h}>",
     ['K'] = "<uniform|sequential|{zipf: 1.1}>",
     ['T'] = "<at: $ts|at: $ts|at: $ts|at: 10m|after: settled|after: recovered>",
@@ -191,6 +205,24 @@ static void write_endless(Writer *writer)
         write_text(writer, "faults: [{per: <node|rack>, mtbf: $U, mttr: <5m|{fixed: 40s}>, wipe: <true|false>}]\n");
 }
 
+/* A stream with a pasted policy, which goes on from the list of data. It has its own draws. */
+static void write_managed_stream(Writer writer, const char *system, uint64_t seed, bool has_duration)
+{
+    g_autoptr(Random) random = random_new(seed, "managed stream");
+    writer.random = random;
+    if (g_str_equal(system, "pd") || !one_in(&writer, 3))
+        return;
+    write_text(&writer,
+               "  - {name: logs, shards: <1|2|4>, workload: {writes: <0|20kb|200kb>, reads: <0|1mb>, keys: $K}, "
+               "lifecycle: {data_stream: <true|false>, policy: ");
+    write_text(&writer, g_str_has_prefix(system, "opensearch") ? "$M" : "$L");
+    write_text(&writer, has_duration && one_in(&writer, 2)
+                            ? "<|, age: 35m>}}\n"
+                            : "}}\n  - {name: old, shards: 2, shard_size: 100mb, lifecycle: {stream: logs, age: 20m, "
+                              "rolled_over: 3m<|, phase: hot|, phase: warm>}}\n"
+                              "  - {name: new, shard_size: 50mb, lifecycle: {stream: logs, age: 3m, phase: hot}}\n");
+}
+
 char *random_scenario(const char *system, uint64_t seed)
 {
     g_autoptr(Random) random = random_new(seed, "scenario");
@@ -209,6 +241,7 @@ char *random_scenario(const char *system, uint64_t seed)
     write_text(&writer, "<horizon: 12h|horizon: 12h|duration: 20m|duration: 3h>\n");
     bool has_duration = strstr(writer.text->str, "duration") != NULL;
     write_data(&writer);
+    write_managed_stream(writer, system, seed, has_duration);
     write_nodes(&writer);
     write_text(&writer, "<|workload: [{data: $d, $W}]\n|workload: [{data: d*, $W}]\n>settings: ");
     write_settings(&writer, constant_settings(system), cluster_settings, between(&writer, 0, 5));

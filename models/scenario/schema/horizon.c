@@ -2,8 +2,8 @@
 #include "models/scenario/schema/loader.h"
 
 #define AFTER_LAST_EVENT_NS (30 * SIM_DAY)
-/* As in create_data.lifecycle.delete.min_age. */
-enum { DEEPEST_WAIT = 4 };
+/* As in create_data.lifecycle.NAME.policy.states[].transitions[].conditions.min_index_age. */
+enum { DEEPEST_WAIT = 10 };
 /* Keys are looked up one by one, and a map with a wait in it has few. */
 enum { MOST_KEYS = 32 };
 
@@ -17,11 +17,17 @@ static void peek(Input event, const char *key, Reader *read, void *target)
 /* The longest wait that an entry, or anything in it, sets off. */
 static SimTime longest_wait_ns(Input entry, int depth)
 {
-    static const char *const waits[] = { "for", "keep", "min_age", NULL };
+    static const char *const waits[] = { "for", "keep", "min_age", "min_index_age", "min_state_age", NULL };
     SimTime longest_ns = 0;
-    for (size_t i = 0; entry.tree->kind == TREE_MAP && depth > 0 && i < MIN(entry.tree->count, MOST_KEYS); i++) {
-        const char *key = entry.tree->keys[i]->text;
-        SimTime wait_ns = longest_wait_ns(input_get(entry, key), depth - 1);
+    bool is_map = entry.tree->kind == TREE_MAP;
+    /* A run does not wait for the lifecycle of a stream or of a present data set. */
+    if (is_map && (tree_get(entry.tree, "data_stream") || tree_get(entry.tree, "phase")))
+        return 0;
+    for (size_t i = 0; depth > 0 && i < MIN(entry.tree->count, MOST_KEYS); i++) {
+        const char *key = is_map ? entry.tree->keys[i]->text : "";
+        if (g_str_equal(key, "placement"))
+            continue;
+        SimTime wait_ns = longest_wait_ns(input_item(entry, i), depth - 1);
         if (g_strv_contains(waits, key))
             peek(entry, key, read_time, &wait_ns);
         longest_ns = MAX(longest_ns, wait_ns);
