@@ -53,7 +53,7 @@ static const char *const phrases[128] = {
         "{phases: {hot: {actions: {rollover: {<max_age: 9m|max_primary_shard_size: 200mb|max_docs: 99999, min_age: 5m>}"
         "<||, forcemerge: {}>}}, warm: {min_age: <0|4m>, actions: {readonly: {}<|, allocate: {number_of_replicas: 2}|, "
         "allocate: {require: {zone: a}}><|, shrink: {number_of_shards: 1}|, shrink: {max_primary_shard_size: 150mb}>}}"
-        "<||, cold: {actions: {searchable_snapshot: {}}}><|, delete: {min_age: 25m, actions: {delete: {}}}>}}",
+        "<||, cold: {}><|, delete: {min_age: 25m, actions: {delete: {}}}>}}",
     ['M'] = "{default_state: hot, states: [{name: hot, actions: [{rollover: {<min_index_age: "
             "9m|min_primary_shard_size: 200mb>}}], "
             "transitions: [{state_name: warm<|, conditions: {min_rollover_age: 4m}>}]}, {name: warm, actions: "

@@ -110,7 +110,7 @@ static bool play_succession(Cluster *cluster, Past *past, uint32_t ordinal)
     const ShrinkSpec *shrink = at_end.step->shrink;
     uint32_t shards = past->spec->shards;
     uint32_t left = shrink ? successor_shards(shrink, shards, fill_of(past, past->bytes, 0).bytes) : shards;
-    if (shards % left != 0 || managed_takes_writes(&at_end))
+    if (shards % left != 0 || managed_takes_writes(&at_end) || past->has_left_data)
         return false;
     if (shrink ? left == shards : g_str_has_prefix(past->name, at_end.step->prefix))
         return true;

@@ -76,15 +76,26 @@ static uint32_t shards_left(const Cluster *cluster, const Managed *managed)
     return successor_shards(managed->step->shrink, shards->len, bytes);
 }
 
+static bool exists(const Cluster *cluster, const char *name)
+{
+    for (DataId id = 0; id < cluster->data->len; id++)
+        if (!cluster_data(cluster, id)->deleted && g_str_equal(cluster_data(cluster, id)->name, name))
+            return true;
+    return false;
+}
+
 static bool may_shrink(const Cluster *cluster, const Managed *managed, GString *refusal)
 {
     const DataSet *data = cluster_data(cluster, managed->data);
     uint32_t left = shards_left(cluster, managed);
+    g_autofree char *name = g_strconcat(managed->step->prefix, data->name, managed->step->suffix, NULL);
     if (data->shards->len % left != 0)
         g_string_printf(refusal, "its %u shards cannot be shrunk to %u, which does not divide them", data->shards->len,
                         left);
     else if (!managed->step->shrink->allows_no_replica && shard_at(cluster, managed->data, 0)->wanted < 2)
         g_string_assign(refusal, "it has no replica, and force_unsafe is not set");
+    else if (exists(cluster, name))
+        g_string_printf(refusal, "%s exists already", name);
     return refusal->len == 0;
 }
 

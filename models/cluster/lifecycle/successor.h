@@ -3,7 +3,7 @@
 
 #include "models/cluster/lifecycle/managed.h"
 
-/* The shards that a shrink leaves of that many, whose copies hold `bytes` each set. It may not divide them. */
+/* The shards that a shrink leaves of that many, which hold `bytes` together. The result need not divide them. */
 uint32_t successor_shards(const ShrinkSpec *shrink, uint32_t shards, double bytes);
 /* An entry like `source`, with these live bytes in each of its shards, after the present step. */
 DataSpec *successor_spec(const Cluster *cluster, const Managed *managed, const DataSpec *source, PerShard bytes);
