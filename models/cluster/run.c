@@ -12,6 +12,7 @@
 #include "models/cluster/state/full_disk.h"
 #include "models/cluster/state/log.h"
 #include "models/cluster/state/loss.h"
+#include "models/cluster/state/tiers.h"
 #include "models/cluster/state/transfer.h"
 #include "models/cluster/wiring.h"
 #include "sim/util/units.h"
@@ -226,6 +227,7 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     if (cluster->policy_type->conclude)
         cluster->policy_type->conclude(cluster->policy);
     Outcome outcome = judge(&run, ended_in_time);
+    tiers_review_labels(run.cluster);
     recorder_set_outcome(cluster, outcome);
     if (scenario->duration_ns == SIM_NEVER && (outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK))
         rehearse_day(cluster);

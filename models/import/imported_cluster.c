@@ -114,7 +114,7 @@ double *imported_placed_bytes(const ImportedCluster *imported)
 {
     double *bytes = g_new0(double, imported->nodes->len);
     EACH_POINTER (imported->data, const ImportedData, data)
-        for (unsigned copy = 0; copy < data->placement->len; copy++)
+        for (unsigned copy = 0; !data->is_cached && copy < data->placement->len; copy++)
             if (g_array_index(data->placement, int, copy) != IMPORTED_NO_NODE)
                 bytes[g_array_index(data->placement, int, copy)] +=
                     g_array_index(data->sizes_bytes, double, copy / data->copies);

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     const char *remark;                /* a comment beside the entry, such as "invented" */
     double capacity_bytes, used_bytes; /* NAN: unknown. `used_bytes` are those that are not shards */
+    double memory_bytes;               /* 0 or NAN: unknown, or without effect */
     json_t *labels, *settings;         /* objects */
     json_t *roles;                     /* an array; empty for the default */
 } ImportedNode;
@@ -19,6 +20,8 @@ typedef struct {
     const char *name;
     const char *remark;
     unsigned copies;
+    unsigned search_copies; /* among `copies` */
+    bool is_cached;         /* its copies take no disk */
     bool rules_give_copies; /* `copies` is only the width of the placement's rows, whose gaps come last */
     GArray *sizes_bytes;    /* of double, one for each shard */
     GArray *compression;    /* of double: none, one for all, or one for each shard */

@@ -64,6 +64,11 @@ static void write_node(Writer *writer, const ImportedNode *node)
 {
     write_name(writer->out, node->name, node->remark);
     write_unless_empty(writer->out, "roles", node->roles);
+    if (node->memory_bytes >= 1) {
+        g_autoptr(json_t) memory = disk_size(node->memory_bytes);
+        yaml_append_json(g_string_append(writer->out, "    memory: "), memory);
+        g_string_append_c(writer->out, '\n');
+    }
     write_unless_empty(writer->out, "labels", node->labels);
     g_autoptr(json_t) disk = json_object();
     if (node->capacity_bytes > 0)
@@ -88,7 +93,7 @@ static void write_data(Writer *writer, const ImportedData *data)
     write_name(out, data->name, data->remark);
     g_string_append_printf(out, "    shards: %u\n", data->sizes_bytes->len);
     if (!data->rules_give_copies)
-        g_string_append_printf(out, "    copies: %u\n", data->copies);
+        g_string_append_printf(out, "    copies: %u\n", data->copies - data->search_copies);
     bool is_placed = data->placement->len > 0, has_one_size = !is_placed && all_equal(data->sizes_bytes);
     if (!is_placed || !writer->writes_tables)
         shard_text_append_numbers(out, "shard_size", data->sizes_bytes, has_one_size ? 1 : data->sizes_bytes->len,

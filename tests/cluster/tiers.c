@@ -19,6 +19,14 @@ Test(tiers, are_named_by_a_role_or_else_by_a_label)
     expect_run(HOT_AND_WARM("labels: {}", "labels: {engine: tiflash}"), "tiers.data.nodes=2 tiers.tiflash.nodes=2");
 }
 
+Test(tiers, under_another_label_get_a_finding)
+{
+    g_autoptr(Record) hidden = simulate(HOT_AND_WARM("labels: {box_type: hot}", "labels: {box_type: warm}"));
+    cr_expect(find_mark(hidden, LOG_FINDING, "The label box_type sets hot nodes apart from warm ones"));
+    g_autoptr(Record) named = simulate(HOT_AND_WARM("labels: {temp: hot, tier: a}", "labels: {temp: warm, tier: b}"));
+    cr_expect_null(find_mark(named, LOG_FINDING, "The label"));
+}
+
 Test(tiers, one_that_is_dead_has_no_skew)
 {
     expect_run(HOT_AND_WARM("labels: {tier: hot}", "labels: {tier: warm}") "events: [{at: 1s, fail: {nodes: w}}]",

@@ -6,6 +6,7 @@
 #include "models/elasticsearch/fast/caches.h"
 #include "tests/support/crowded.h"
 #include "tests/support/difference.h"
+#include "tests/support/other_kinds.h"
 #include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"
 
@@ -66,6 +67,12 @@ Test(elasticsearch, random_clusters)
 Test(elasticsearch, crowded_clusters)
 {
     compare(crowded_scenario, 80, rule_on_the_same_clock());
+}
+
+Test(elasticsearch, other_kinds_of_copy)
+{
+    compare(other_kinds_scenario, 120, rule_on_the_same_clock());
+    compare(other_kinds_scenario, 40, rule_ops);
 }
 
 Test(elasticsearch, with_every_refresh)
@@ -192,4 +199,5 @@ Test(elasticsearch, asking_why_changes_no_decision_and_no_run)
     ops.balance = ask_both_ways;
     compare(random_scenario, 24, ops);
     compare(crowded_scenario, 6, ops);
+    compare(other_kinds_scenario, 12, ops);
 }

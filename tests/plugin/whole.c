@@ -234,3 +234,12 @@ Test(whole, no_legal_request_breaks_the_cluster)
     }
     cr_expect_gt(moves, last);
 }
+
+ON_EVENT(idle)
+{
+}
+
+Test(whole, cannot_run_other_kinds_of_copy)
+{
+    expect_failure(POLICY(idle), SMALL "settings: {index.remote_store.enabled: true}", "two has a remote store");
+}

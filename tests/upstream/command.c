@@ -28,6 +28,14 @@ Test(stand_in, a_home_without_a_known_server_is_refused)
     assert_says(JAR("opensearch-3.5.0.jar") RUN, 2, "more than one server");
 }
 
+Test(stand_in, copies_that_the_bridge_cannot_describe_are_refused)
+{
+    assert_says(JAVA("read line") RUN " --set index.remote_store.enabled=true", 2,
+                "has a remote store (index.remote_store.enabled), which --upstream cannot pass");
+    assert_says(RUN " --set index.store.type=remote_snapshot", 2, "has a searchable snapshot");
+    assert_says(RUN " --set nodes.n.roles=data,search", 2, "n-1 is a warm node");
+}
+
 Test(stand_in, flags_that_do_not_go_together_are_refused)
 {
     assert_says("shardsim run loss.yaml --lockstep", 2, "give --upstream HOME");

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "models/cluster/actions.h"
+
 #define ROLE_PREFIX "data_"
 
 /* Of several, the first names the tier: hot nodes usually hold content too. */
@@ -39,6 +41,37 @@ void tiers_enrol(Cluster *cluster, Node *node)
         node->tier++;
     if (node->tier == tiers->len)
         g_array_append_val(tiers, tier);
+}
+
+/* The label's value on a node of the default tier, if that is a tier's usual name; else NULL. */
+static const char *hidden_tier(const Cluster *cluster, const Node *node, const char *key)
+{
+    const char *value = node_label(node, key);
+    if (!value || node->tier == RECORD_NONE || !g_str_equal(tier_of(cluster, node)->name, TIER_DEFAULT))
+        return NULL;
+    for (const char *const *role = tier_roles; *role; role++)
+        if (g_ascii_strcasecmp(value, *role + strlen(ROLE_PREFIX)) == 0)
+            return value;
+    return NULL;
+}
+
+void tiers_review_labels(const Cluster *cluster)
+{
+    const Words *keys = &cluster->scenario->label_keys;
+    for (size_t i = 0; i < keys->count; i++) {
+        const char *first = NULL;
+        for (NodeId id = 0; id < cluster->nodes->len; id++) {
+            const char *value = hidden_tier(cluster, cluster_node(cluster, id), keys->items[i]);
+            first = first ? first : value;
+            if (!value || value == first)
+                continue;
+            log_add(cluster, LOG_FINDING,
+                    "The label %s sets %s nodes apart from %s ones, but the skews compare them all with each other. "
+                    "To measure each tier by itself, give the nodes the label `tier` too.",
+                    keys->items[i], first, value);
+            return;
+        }
+    }
 }
 
 RecordTier *tier_of(const Cluster *cluster, const Node *node)

@@ -180,6 +180,18 @@ static Decision data_tier(const RoutingAllocation *allocation, const ShardRoutin
     return !why || filter_tier_admits(allocation, copy->index, node, why) ? YES : NO;
 }
 
+static Decision has_frozen_cache(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
+                                 GString *why)
+{
+    return !why || filter_has_frozen_cache(allocation, copy->index, node, why) ? YES : NO;
+}
+
+static Decision dedicated_frozen_node(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
+                                      GString *why)
+{
+    return !why || filter_frozen_node_admits(allocation, copy->index, node, why) ? YES : NO;
+}
+
 static Decision same_node(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
     if (routing_on_node(allocation, copy->shard, node))
@@ -316,6 +328,10 @@ static const Decider deciders[] = {
       .overruled_by = FORCED | ASK_COMMAND },
     { "data_tier", .can_allocate = data_tier, .overruled_by = FORCED, .can_remain = data_tier,
       .remain_inputs = READS_ATTRIBUTES },
+    { "has_frozen_cache", .can_allocate = has_frozen_cache, .overruled_by = FORCED, .can_remain = has_frozen_cache,
+      .remain_inputs = READS_ATTRIBUTES },
+    { "dedicated_frozen_node", .can_allocate = dedicated_frozen_node, .overruled_by = FORCED,
+      .can_remain = dedicated_frozen_node, .remain_inputs = READS_ATTRIBUTES },
     { "plug-in", .can_allocate = plugin_allocate, .overruled_by = ASK_FORCED_PRIMARY, .can_remain = plugin_remain,
       .may_evict = plugin_evicts },
 };

@@ -158,19 +158,26 @@ bool filter_is_frozen(IndexKind kind, Words tier_preference)
            (tier_preference.count > 0 && g_str_equal(tier_preference.items[0], "data_frozen"));
 }
 
-/* HasFrozenCacheAllocationDecider and DedicatedFrozenNodeAllocationDecider. */
-static bool frozen_tier_admits(const RoutingAllocation *allocation, DataId id, NodeId node, GString *why)
+bool filter_has_frozen_cache(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why)
+{
+    IndexKind kind = index_at(allocation, index)->kind;
+    if (!kind.cached || kind.remote_pool || routing_node_at(allocation, node)->kind.cache_bytes > 0)
+        return true;
+    if (why)
+        g_string_append_printf(why, "%s has no cache for partially mounted indices: " FROZEN_CACHE_KEY " is 0",
+                               node_name(allocation, node));
+    return false;
+}
+
+bool filter_frozen_node_admits(const RoutingAllocation *allocation, DataId id, NodeId node, GString *why)
 {
     const IndexMetadata *index = index_at(allocation, id);
-    NodeKind kind = routing_node_at(allocation, node)->kind;
-    const char *fault = NULL;
-    if (index->kind.cached && kind.cache_bytes <= 0)
-        fault = "has no cache for partially mounted indices (" FROZEN_CACHE_KEY ")";
-    else if (kind.frozen_only && !filter_is_frozen(index->kind, index->settings.tier_preference))
-        fault = "holds only partially mounted indices";
-    if (fault && why)
-        g_string_append_printf(why, "%s %s", node_name(allocation, node), fault);
-    return !fault;
+    if (!routing_node_at(allocation, node)->kind.frozen_only ||
+        filter_is_frozen(index->kind, index->settings.tier_preference))
+        return true;
+    if (why)
+        g_string_append_printf(why, "%s holds only partially mounted indices", node_name(allocation, node));
+    return false;
 }
 
 bool filter_pool_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why)
@@ -190,9 +197,8 @@ static bool tier_admits(const RoutingAllocation *allocation, DataId index, NodeI
     const Node *node = cluster_node(allocation->cluster, id);
     Words preference = tier_preference(allocation, index);
     if (preference.count == 0 || (tier && has_role(node, tier)))
-        return frozen_tier_admits(allocation, index, id, why) &&
-               (!allocation->profile->has_tier_filters ||
-                passes(node, &index_at(allocation, index)->settings.filters, true, why));
+        return !allocation->profile->has_tier_filters ||
+               passes(node, &index_at(allocation, index)->settings.filters, true, why);
     if (why && tier)
         g_string_append_printf(why, "%s lacks the role %s, which the index prefers", node->name, tier);
     else if (why)
@@ -224,6 +230,8 @@ bool *filter_admitted_nodes(const RoutingAllocation *allocation, DataId index)
         NodeId node = ids_at(allocation->nodes, i);
         admits[node] = filter_index_admits(allocation, index, node, NULL) &&
                        filter_pool_admits(allocation, index, node, NULL) &&
+                       filter_has_frozen_cache(allocation, index, node, NULL) &&
+                       filter_frozen_node_admits(allocation, index, node, NULL) &&
                        (!has_tiers || tier_admits(allocation, index, node, tier, NULL));
         all &= admits[node];
     }

@@ -9,6 +9,8 @@ bool filter_cluster_tiers_admit(const RoutingAllocation *allocation, NodeId node
 bool filter_index_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
 /* OpenSearch's pools: searchable snapshots on warm nodes, and all else on nodes with the role data. */
 bool filter_pool_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
+bool filter_has_frozen_cache(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
+bool filter_frozen_node_admits(const RoutingAllocation *allocation, DataId id, NodeId node, GString *why);
 /* Whether the index may lie on a frozen-only node, and counts against the frozen tier's limit on shards. */
 bool filter_is_frozen(IndexKind kind, Words tier_preference);
 bool filter_in_every_tier(const RoutingAllocation *allocation, NodeId node);

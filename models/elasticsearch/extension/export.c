@@ -185,6 +185,7 @@ bool extension_is_drained(const Allocator *allocator, NodeId node)
 bool extension_tiers_admit(const Allocator *allocator, DataId index, NodeId node)
 {
     return filter_tier_admits(&allocator->allocation, index, node, NULL) &&
+           filter_frozen_node_admits(&allocator->allocation, index, node, NULL) &&
            filter_cluster_tiers_admit(&allocator->allocation, node, NULL);
 }
 

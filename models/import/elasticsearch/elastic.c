@@ -177,7 +177,7 @@ static void choose_system(Elastic *elastic)
 static void infer(Elastic *elastic)
 {
     g_autofree double *copies = elastic_count_copies(elastic);
-    elastic_infer_shard_limit(elastic, copies);
+    elastic_infer_shard_limit(elastic);
     elastic_infer_filter_labels(elastic);
     elastic_infer_auto_expansion(elastic, copies);
     /* A placement that was made up fits its zones and tiers already. */
@@ -213,8 +213,10 @@ static bool finish(void *state, GError **error)
     if (!elastic_draw_indices(elastic, error))
         return false;
     elastic_draw_settings(elastic);
+    elastic_draw_search_replicas(elastic);
     if (!elastic_fit_counts(elastic, error))
         return false;
+    elastic_draw_other_kinds(elastic);
     elastic_draw_roles_and_disks(elastic);
     elastic_draw_tier_preferences(elastic);
     infer(elastic);

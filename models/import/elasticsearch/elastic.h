@@ -24,6 +24,7 @@ typedef struct {
     bool holds_data;   /* it is listed where only data nodes are */
     json_t *attributes, *settings;
     double capacity_bytes, used_bytes, shard_bytes, copies;
+    double memory_bytes; /* or 0 */
     unsigned data_paths; /* 0: unknown */
     unsigned leaving;    /* of a merged one: its copies that are relocating */
 } Sighting;
@@ -33,7 +34,7 @@ typedef enum { COPY_STARTED, COPY_RELOCATING, COPY_INITIALIZING, COPY_UNASSIGNED
 typedef struct {
     const char *index;
     unsigned shard;
-    bool is_primary;
+    bool is_primary, is_search;
     ListedState state;
     int line; /* 0 in JSON */
     const char *node, *node_id, *ip;
@@ -134,8 +135,11 @@ const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
 void elastic_draw_nodes(Elastic *elastic);
 bool elastic_draw_indices(Elastic *elastic, GError **error);
 void elastic_draw_settings(Elastic *elastic);
+void elastic_draw_search_replicas(Elastic *elastic);
 /* Where the listed copies fall short of those that the nodes count. */
 bool elastic_fit_counts(Elastic *elastic, GError **error);
+/* Searchable snapshots, the nodes' caches and memory, and a remote store. */
+void elastic_draw_other_kinds(Elastic *elastic);
 void elastic_draw_roles_and_disks(Elastic *elastic);
 void elastic_draw_tier_preferences(Elastic *elastic);
 void elastic_draw_load(Elastic *elastic);
@@ -143,7 +147,7 @@ void elastic_draw_load(Elastic *elastic);
  * out of the imported cluster's settings by then. */
 void elastic_check_features(Elastic *elastic);
 
-/* What the dumps show without saying it. `copies` is by node, and NAN for one that holds no data. */
+/* What the dumps show without saying it. `copies` is by node, and NAN for one that holds no ordinary data. */
 double *elastic_count_copies(const Elastic *elastic); /* as placed */
 void elastic_infer_filter_labels(Elastic *elastic);
 void elastic_infer_awareness(Elastic *elastic, const double *copies);
@@ -155,10 +159,13 @@ bool elastic_zones_hold_alike(const Groups *zones);
 Groups *elastic_find_tiers(Elastic *elastic, const double *copies);
 bool elastic_are_named_as_tiers(const Groups *groups);
 void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers);
+/* Of a node that has no ordinary data role. */
+typedef enum { SPECIAL_NONE, SPECIAL_COLD, SPECIAL_FROZEN, SPECIAL_WARM, SPECIAL_SEARCH } SpecialRole;
+SpecialRole elastic_special_role(const Elastic *elastic, unsigned index);
 /* Its first role of a single tier, or "". */
 const char *elastic_tier_role(const Elastic *elastic, unsigned node);
 void elastic_infer_auto_expansion(Elastic *elastic, const double *copies);
-void elastic_infer_shard_limit(Elastic *elastic, const double *copies);
+void elastic_infer_shard_limit(Elastic *elastic);
 void elastic_keep_moving(Elastic *elastic, const double *copies);
 void elastic_bring_to_rest(Elastic *elastic, const double *copies);
 

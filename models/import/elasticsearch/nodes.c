@@ -62,6 +62,7 @@ static void merge(Elastic *elastic, const Sighting *seen)
     node->host = node->host ? node->host : seen->host;
     node->roles = node->roles ? node->roles : seen->roles;
     node->holds_data |= seen->holds_data;
+    node->memory_bytes = node->memory_bytes > 0 ? node->memory_bytes : seen->memory_bytes;
     node->data_paths = MAX(node->data_paths, seen->data_paths);
     json_object_update_missing(node->attributes, seen->attributes);
     json_object_update_missing(node->settings, seen->settings);
@@ -202,6 +203,11 @@ void elastic_draw_nodes(Elastic *elastic)
     }
 }
 
+static bool is_foreign(const char *role, bool has_tiers)
+{
+    return has_tiers ? g_str_equal(role, "warm") || g_str_equal(role, "search") : g_str_has_prefix(role, "data_");
+}
+
 /* Returns whether the node holds data. */
 static bool draw_roles(const Elastic *elastic, const Sighting *node, ImportedNode *drawn, bool holds_by_default)
 {
@@ -209,10 +215,10 @@ static bool draw_roles(const Elastic *elastic, const Sighting *node, ImportedNod
     g_autofree char *listed = g_ascii_strdown(node->roles ? node->roles : "", -1);
     g_auto(GStrv) roles = g_strsplit(listed, ",", -1);
     for (char **role = roles; *role; role++) {
-        if (!g_strv_contains(node_roles, g_strstrip(*role)) || (!has_tiers && g_str_has_prefix(*role, "data_")))
+        if (!g_strv_contains(node_roles, g_strstrip(*role)) || is_foreign(*role, has_tiers))
             continue;
         json_array_append_new(drawn->roles, json_string(*role));
-        holds_data |= g_str_has_prefix(*role, "data");
+        holds_data |= node_role_holds_data(*role);
     }
     if (!holds_data && (node->holds_data || (!node->roles && holds_by_default))) {
         if (json_array_size(drawn->roles) > 0)
@@ -232,7 +238,8 @@ static double unplaced_bytes_of(const ImportedCluster *imported)
 {
     double bytes = 0;
     EACH_POINTER (imported->data, const ImportedData, data)
-        for (unsigned copy = 0; data->placement->len == 0 && copy < data->sizes_bytes->len * data->copies; copy++)
+        for (unsigned copy = 0;
+             data->placement->len == 0 && !data->is_cached && copy < data->sizes_bytes->len * data->copies; copy++)
             bytes += g_array_index(data->sizes_bytes, double, copy / data->copies);
     return bytes;
 }
@@ -277,8 +284,12 @@ void elastic_draw_roles_and_disks(Elastic *elastic)
         ImportedNode *drawn = imported->nodes->pdata[i];
         without_roles += !node->roles;
         node->holds_data = draw_roles(elastic, node, drawn, !any_holds_data);
+        SpecialRole role = elastic_special_role(elastic, i);
         if (!node->holds_data) {
             drawn->capacity_bytes = node->capacity_bytes;
+        } else if (node->capacity_bytes > 0 && (role == SPECIAL_FROZEN || role == SPECIAL_WARM)) {
+            drawn->capacity_bytes = node->capacity_bytes;
+            drawn->remark = "its cache is meant to be full, and does not count as used";
         } else if (node->capacity_bytes > 0) {
             draw_disk(imported, node, drawn, unplaced_bytes > 0 ? node->shard_bytes : held_bytes[i]);
         } else {
@@ -298,7 +309,8 @@ double *elastic_count_copies(const Elastic *elastic)
 {
     double *copies = groups_count_placed(elastic->imported);
     for (unsigned i = 0; i < elastic->nodes->len; i++)
-        if (copies[i] == 0 && !elastic_node(elastic, i)->holds_data)
+        if ((copies[i] == 0 && !elastic_node(elastic, i)->holds_data) ||
+            elastic_special_role(elastic, i) >= SPECIAL_WARM)
             copies[i] = NAN;
     return copies;
 }

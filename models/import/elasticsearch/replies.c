@@ -95,8 +95,9 @@ static const char *const counter_paths[] = { "store/size_in_bytes", "docs/count"
 
 static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes, GError **error)
 {
-    static const char *const amounts[] = { "fs/total/total_in_bytes", "fs/total/available_in_bytes",
-                                           "indices/shard_stats/total_count", "timestamp", NULL };
+    static const char *const amounts[] = { "fs/total/total_in_bytes",         "fs/total/available_in_bytes",
+                                           "indices/shard_stats/total_count", "timestamp",
+                                           "os/mem/total_in_bytes",           NULL };
     EACH_MEMBER (nodes, id, json) {
         if (!check_amounts(elastic, id, json, amounts, error) ||
             !check_amounts(elastic, id, json_at(json, "indices"), counter_paths, error))
@@ -111,6 +112,7 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
         node->capacity_bytes = json_number_at(json, "fs/total/total_in_bytes");
         node->used_bytes = node->capacity_bytes - json_number_at(json, "fs/total/available_in_bytes");
         node->data_paths = (unsigned)json_array_size(json_at(json, "fs/data"));
+        node->memory_bytes = json_number_at(json, "os/mem/total_in_bytes");
         node->shard_bytes = json_number_at(json, "indices/store/size_in_bytes");
         node->copies = json_number_at(json, "indices/shard_stats/total_count");
         if (json_text_at(json, "version"))
@@ -166,6 +168,7 @@ static bool list_copies(Elastic *elastic, const char *index, json_t *shards, GEr
             guint64 shard = 0;
             ListedCopy copy = { .index = index,
                                 .is_primary = json_true_at(routing, "primary"),
+                                .is_search = json_true_at(routing, "searchOnly"),
                                 .node_id = json_text_at(routing, "node"),
                                 .size_bytes = json_number_at(json, "store/size_in_bytes") };
             if (!g_ascii_string_to_unsigned(number, 10, 0, SCENARIO_MAX_SHARDS - 1, &shard, NULL) ||

@@ -115,6 +115,7 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
                         .line = row->location.line,
                         .shard = (unsigned)count_of(cells[S_SHARD]),
                         .is_primary = g_ascii_tolower(*cells[S_PRIREP]) == 'p',
+                        .is_search = g_ascii_tolower(*cells[S_PRIREP]) == 's',
                         .size_bytes = size_of(context, row, S_STORE) };
     if (!elastic_parse_state(cells[S_STATE], &copy.state))
         copy.state = arrow ? COPY_RELOCATING : node || cells[S_ID] ? COPY_STARTED : COPY_UNASSIGNED;
@@ -133,6 +134,8 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
         ((cells[S_DOCS] && !cells[S_STORE]) || (cells[S_STORE] && !cells[S_DOCS] && is_bare(cells[S_STORE]))))
         return source_location_fail(row->location, error,
                                     "the number may be docs or store; save the table with its header, by adding ?v");
+    if (copy.is_search)
+        elastic->likely_system = "opensearch-3";
     if (cells[S_DATASET])
         elastic->likely_system = "elasticsearch-8";
     reading->listing->is_rounded |= cells[S_STORE] && !is_exact(reading, row, S_STORE);
@@ -170,6 +173,9 @@ static const char *roles_of_letters(Elastic *elastic, const char *cell)
     if (strpbrk(letters, "hcflt"))
         elastic->likely_system = "elasticsearch-8";
     g_autoptr(GString) names = g_string_new(NULL);
+    /* In OpenSearch, two of the letters stand for other roles. */
+    if (!strpbrk(letters, "hcflt"))
+        g_string_printf(names, "%s%s", strchr(letters, 'w') ? "warm," : "", strchr(letters, 's') ? "search," : "");
     for (const unsigned char *letter = (const unsigned char *)letters; *letter; letter++)
         if (*letter < G_N_ELEMENTS(roles) && roles[*letter])
             g_string_append_printf(names, "%s,", roles[*letter]);
@@ -236,7 +242,7 @@ static bool take_attribute(void *context, const CatRow *row, G_GNUC_UNUSED GErro
     return true;
 }
 
-enum { N_NAME, N_ID, N_IP, N_LETTERS, N_ROLES, N_VERSION, N_TOTAL, N_USED };
+enum { N_NAME, N_ID, N_IP, N_LETTERS, N_ROLES, N_VERSION, N_TOTAL, N_USED, N_MEMORY };
 static const Column node_columns[] = {
     { "name n", CELL_TEXT, .is_key = true },
     { "id nodeId", CELL_ID, .is_key = false },
@@ -246,6 +252,7 @@ static const Column node_columns[] = {
     { "version v", CELL_WORD, .is_key = false },
     { "disk.total dt diskTotal", CELL_SIZE, .may_be_blank = true },
     { "disk.used du diskUsed", CELL_SIZE, .may_be_blank = true },
+    { "ram.max rm ramMax", CELL_SIZE, .may_be_blank = true },
     { "master m cluster_manager", CELL_STAR, .is_key = false },
     { "heap.percent ram.percent cpu load_1m load_5m load_15m", CELL_NUMBER, .may_be_blank = true },
 };
@@ -259,6 +266,7 @@ static bool take_node(void *context, const CatRow *row, GError **error)
         cells[N_ROLES] ? imported_keep(elastic->imported, cells[N_ROLES]) : roles_of_letters(elastic, cells[N_LETTERS]);
     node->capacity_bytes = size_of(context, row, N_TOTAL);
     node->used_bytes = size_of(context, row, N_USED);
+    node->memory_bytes = size_of(context, row, N_MEMORY);
     if (cells[N_VERSION] && !elastic->version)
         elastic->version = imported_keep(elastic->imported, cells[N_VERSION]);
     return check_unit(row->location,

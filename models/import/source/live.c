@@ -27,7 +27,7 @@ static const struct {
       { { "/", true },
         { "/_cat/shards?format=json&bytes=b&h=index,shard,prirep,state,docs,store,ip,id,node", true },
         { "/_nodes", false },
-        { "/_nodes/stats/fs", false },
+        { "/_nodes/stats/fs,os", false },
         { "/_cluster/settings?flat_settings=true", false },
         { "/_all/_settings?flat_settings=true&expand_wildcards=all", false } } },
     { "stores",

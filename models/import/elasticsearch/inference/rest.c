@@ -124,9 +124,10 @@ void elastic_bring_to_rest(Elastic *elastic, const double *copies)
     ImportedCluster *imported = elastic->imported;
     Unrest unrest = trial_run(imported, NULL);
     if (!unrest.ran) {
+        g_autofree double *held = groups_count_placed(imported);
         double placed = 0;
         for (unsigned node = 0; node < imported->nodes->len; node++)
-            placed += fmax(copies[node], 0);
+            placed += held[node];
         if (placed < imported_count_placed(imported).copies)
             leave_unassigned(elastic);
         exclude_empty_nodes(elastic, copies);
@@ -151,17 +152,16 @@ void elastic_bring_to_rest(Elastic *elastic, const double *copies)
 }
 
 /* The limit refuses new indices and removes nothing, so a cluster may be past it, but far more often it was raised. */
-void elastic_infer_shard_limit(Elastic *elastic, const double *copies)
+void elastic_infer_shard_limit(Elastic *elastic)
 {
     ImportedCluster *imported = elastic->imported;
     double wanted = 0, data_nodes = 0;
     EACH_POINTER (imported->data, const ImportedData, data)
-        wanted += (double)data->sizes_bytes->len * data->copies;
+        wanted += data->is_cached ? 0 : (double)data->sizes_bytes->len * data->copies;
     for (unsigned node = 0; node < imported->nodes->len; node++) {
         /* That tier has a limit of its own. */
         bool is_frozen = g_str_equal(elastic_tier_role(elastic, node), "data_frozen");
-        data_nodes += copies[node] >= 0 && !is_frozen;
-        wanted -= is_frozen ? fmax(copies[node], 0) : 0;
+        data_nodes += elastic_node(elastic, node)->holds_data && !is_frozen;
     }
     if (wanted <= DEFAULT_SHARD_LIMIT * data_nodes || data_nodes == 0 ||
         json_object_get(imported->settings, SHARD_LIMIT))
@@ -188,7 +188,7 @@ void elastic_infer_auto_expansion(Elastic *elastic, const double *copies)
         const ListedIndex *index = elastic->drawn->pdata[i];
         const GArray *placement = index->data->placement;
         /* Many of the user's own indices have two replicas. */
-        bool is_everywhere = placement->len > 0 && index->data->copies == data_nodes &&
+        bool is_everywhere = placement->len > 0 && index->data->copies - index->data->search_copies == data_nodes &&
                              data_nodes >= (elastic_is_system_index(index) ? 3 : 4);
         for (unsigned copy = 0; is_everywhere && copy < placement->len; copy++)
             is_everywhere = g_array_index(placement, int, copy) != IMPORTED_NO_NODE;

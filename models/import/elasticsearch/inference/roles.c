@@ -23,6 +23,8 @@ static unsigned tiers_of(const Elastic *elastic, unsigned node)
 
 const char *elastic_tier_role(const Elastic *elastic, unsigned node)
 {
+    if (elastic_special_role(elastic, node) == SPECIAL_WARM)
+        return "warm";
     unsigned tiers = tiers_of(elastic, node);
     return tiers == ALL_TIERS ? "" : tier_roles[g_bit_nth_lsf(tiers, -1)];
 }
@@ -39,7 +41,10 @@ void elastic_draw_tier_preferences(Elastic *elastic)
         unsigned shared = ALL_TIERS;
         EACH_ITEM (data->placement, const int, node)
             shared &= *node == IMPORTED_NO_NODE ? ALL_TIERS : tiers[*node];
-        if ((shared & 1U << CONTENT) || json_object_get(data->settings, TIER_PREFERENCE))
+        /* A mount's default is a colder tier. */
+        bool is_mounted = g_strcmp0(json_text_at(data->settings, "index.store.type"), "snapshot") == 0;
+        if (data->is_cached || (shared & 1U << (is_mounted ? COLD : CONTENT)) ||
+            json_object_get(data->settings, TIER_PREFERENCE))
             continue;
         json_object_set_new(data->settings, TIER_PREFERENCE,
                             shared ? json_string(tier_roles[g_bit_nth_lsf(shared, -1)]) : json_array());
