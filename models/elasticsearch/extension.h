@@ -66,7 +66,8 @@ typedef struct {
 typedef struct {
     uint64_t id;
     bool present, drained, has_disk;
-    double version; /* it only orders the nodes */
+    bool frozen_only; /* and the version rebalances such nodes apart */
+    double version;   /* it only orders the nodes */
     double total_bytes, free_bytes, reserved_bytes;
     /* Its shutdown marker. `shutdown` is the type, or NULL; each of the others is NULL unless the type takes it. */
     const char *shutdown, *replacement;
@@ -111,6 +112,7 @@ typedef struct {
     GArray *stores;        /* StoreRow; NULL if every copy is active */
     GArray *ignored_nodes; /* on which a recovery has just failed */
     GArray *desired_nodes;
+    GArray *departed_nodes; /* on which the cluster info saw a copy that has since gone */
 } ExportedShard;
 
 ExportedMaster extension_master(const Allocator *allocator);

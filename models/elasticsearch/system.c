@@ -154,16 +154,23 @@ static double copy_rate(void *policy, NodeId node)
 
 /* Each version has the traits of the one before. */
 #define OPENSEARCH_3_0 .is_opensearch = true, .counts_missing_label = true, .low_mark_on_raw_free = true
-#define OPENSEARCH_3_7 OPENSEARCH_3_0
-#define OPENSEARCH_3_8 OPENSEARCH_3_7
+#define OPENSEARCH_3_7 OPENSEARCH_3_0, .awareness_spares_expanded = true
+#define OPENSEARCH_3_8 OPENSEARCH_3_7, .has_default_delay = true
 
 #define ELASTICSEARCH_8_0                                                                                              \
-    .parallel_relocations = true, .caps_headroom = true, .always_expects_relocations = true, .expects_rebuilds = true, \
-    .replica_size_from_primary = true, .info_outlives_role = true, .least_threshold = 1,                               \
-    .weighs_load_and_bytes = true, .throttled_move_is_progress = true, .gateway_keeps_order = true,                    \
-    .counts_failed_relocations = true, .join_resets_failures = true, .tells_restart_from_removal = true,               \
-    .always_expands_to_least = true, .default_tier_despite_filters = true, .forecasts_at_rollover = true
-#define ELASTICSEARCH_9_0 ELASTICSEARCH_8_0
+    .awareness_spares_expanded = true, .parallel_relocations = true, .caps_headroom = true,                            \
+    .always_expects_relocations = true, .expects_rebuilds = true, .replica_size_from_primary = true,                   \
+    .info_outlives_role = true, .least_threshold = 1, .weighs_load_and_bytes = true,                                   \
+    .throttled_move_is_progress = true, .gateway_keeps_order = true, .counts_failed_relocations = true,                \
+    .join_resets_failures = true, .tells_restart_from_removal = true, .always_expands_to_least = true,                 \
+    .default_tier_despite_filters = true, .forecasts_at_rollover = true
+#define ELASTICSEARCH_9_0                                                                                              \
+    ELASTICSEARCH_8_0, .watermarks_on_single_node = true, .marker_resets_failures = true,                              \
+                       .resets_failed_moves_alone = true
+#define ELASTICSEARCH_9_2 ELASTICSEARCH_9_0, .one_change_per_round = true
+#define ELASTICSEARCH_9_3                                                                                              \
+    ELASTICSEARCH_9_2, .rebalances_frozen_apart = true, .charges_finished_moves = true, .commands_end_at_once = true
+#define ELASTICSEARCH_9_5 ELASTICSEARCH_9_3, .replacement_ends_when_empty = true
 
 const System opensearch_2_system =
     SYSTEM("opensearch-2", PROFILE_OS2, 2, 19, NULL, .is_opensearch = true, .primary_penalty = INDEX_PENALTY);
@@ -172,6 +179,11 @@ static const System opensearch_3_0 = OPENSEARCH_3(0, NULL, OPENSEARCH_3_0);
 static const System opensearch_3_7 = OPENSEARCH_3(7, &opensearch_3_0, OPENSEARCH_3_7);
 const System opensearch_3_system = OPENSEARCH_3(8, &opensearch_3_7, OPENSEARCH_3_8);
 
-const System elasticsearch_7_system = SYSTEM("elasticsearch-7", PROFILE_E7, 7, 17, NULL, .has_tier_filters = true);
+const System elasticsearch_7_system =
+    SYSTEM("elasticsearch-7", PROFILE_E7, 7, 17, NULL, .has_tier_filters = true, .awareness_spares_expanded = true);
 const System elasticsearch_8_system = SYSTEM("elasticsearch-8", PROFILE_E8, 8, 17, NULL, ELASTICSEARCH_8_0);
-const System elasticsearch_9_system = ELASTICSEARCH_9(0, NULL, ELASTICSEARCH_9_0);
+
+static const System elasticsearch_9_0 = ELASTICSEARCH_9(0, NULL, ELASTICSEARCH_9_0);
+static const System elasticsearch_9_2 = ELASTICSEARCH_9(2, &elasticsearch_9_0, ELASTICSEARCH_9_2);
+static const System elasticsearch_9_3 = ELASTICSEARCH_9(3, &elasticsearch_9_2, ELASTICSEARCH_9_3);
+const System elasticsearch_9_system = ELASTICSEARCH_9(5, &elasticsearch_9_3, ELASTICSEARCH_9_5);

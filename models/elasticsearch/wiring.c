@@ -68,6 +68,7 @@ static void allocation_init(RoutingAllocation *allocation, Cluster *cluster, Ext
                                        .cache_observer = profile->ops->cache_observer,
                                        .random = random_new(cluster->seed, "allocator"),
                                        .info.sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)),
+                                       .info.departures = g_array_new(FALSE, FALSE, sizeof(Departure)),
                                        .desired = desired_new(),
                                        .caches = profile->ops->new_caches ? profile->ops->new_caches(NULL) : NULL,
                                        .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
@@ -109,11 +110,11 @@ void allocator_free(void *policy)
 {
     RoutingAllocation *allocation = allocation_of(policy);
     node_attributes_clear(allocation);
-    GArray *lists[] = { allocation->info.sizes,   allocation->routing_nodes, allocation->indices,
-                        allocation->shard_tables, allocation->routings,      allocation->free_routings,
-                        allocation->nodes,        allocation->index_order,   allocation->unassigned,
-                        allocation->recovered,    allocation->ignored_nodes, allocation->awareness,
-                        allocation->arrived };
+    GArray *lists[] = { allocation->info.sizes,    allocation->info.departures, allocation->routing_nodes,
+                        allocation->indices,       allocation->shard_tables,    allocation->routings,
+                        allocation->free_routings, allocation->nodes,           allocation->index_order,
+                        allocation->unassigned,    allocation->recovered,       allocation->ignored_nodes,
+                        allocation->awareness,     allocation->arrived };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     g_ptr_array_unref(allocation->admitted.by_index);

@@ -34,6 +34,7 @@ void upstream_free(Upstream *upstream)
     if (!upstream)
         return;
     g_free(upstream->version);
+    g_free(upstream->release);
     g_strfreev(upstream->argv);
     g_free(upstream);
 }
@@ -58,7 +59,8 @@ Scenario *upstream_load(const Upstream *upstream, const char *path, const GStrin
     if (!upstream)
         return load(path, text, options, error);
     g_autoptr(Scenario) as_written = load(path, text, options, NULL);
-    if (as_written && g_str_equal(as_written->system->name, upstream->system))
+    bool same_system = as_written && g_str_equal(as_written->system->name, upstream->system);
+    if (same_system && g_strcmp0(as_written->version, upstream->release) == 0)
         return g_steal_pointer(&as_written);
 
     g_autoptr(GPtrArray) overrides = g_ptr_array_new();
@@ -66,12 +68,19 @@ Scenario *upstream_load(const Upstream *upstream, const char *path, const GStrin
         g_ptr_array_add(overrides, (char *)*given);
     g_autofree char *system = g_strconcat("system=", upstream->system, NULL);
     g_ptr_array_add(overrides, system);
+    g_autofree char *version = g_strconcat("version=", upstream->release ? upstream->release : "null", NULL);
+    g_ptr_array_add(overrides, version);
     g_ptr_array_add(overrides, NULL);
     ScenarioOptions forced = *options;
     forced.overrides = (const char *const *)overrides->pdata;
     Scenario *scenario = load(path, text, &forced, error);
-    g_autofree char *note = g_strdup_printf("--upstream is %s, so the system is %s, not %s", upstream->version,
-                                            upstream->system, as_written ? as_written->system->name : "the scenario's");
+    if (same_system && scenario && !as_written->version)
+        return scenario;
+    g_autofree char *note =
+        same_system ? g_strdup_printf("--upstream is %s, so the version is %s, not %s", upstream->version,
+                                      upstream->release, as_written->version ? as_written->version : "the newest")
+                    : g_strdup_printf("--upstream is %s, so the system is %s, not %s", upstream->version,
+                                      upstream->system, as_written ? as_written->system->name : "the scenario's");
     if (scenario)
         add_note(scenario, note);
     else if (as_written && error)

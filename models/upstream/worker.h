@@ -20,6 +20,7 @@ typedef struct {
 struct Upstream {
     const char *system; /* the profile that the installation calls for */
     char *version;      /* "OpenSearch 2.19.1" */
+    char *release;      /* "2.19.1", for the scenario's `version`; NULL if the system takes none */
     char **argv;        /* of the child */
     bool lockstep;      /* the native model decides, and the run fails at the first difference */
     Record *(*run)(const Upstream *upstream, UpstreamWorker *worker, const Scenario *scenario,

@@ -51,6 +51,15 @@ static const char *const version_8_cluster[] = {
     NULL,
 };
 
+static const char *const version_9_cluster[] = {
+    ALLOCATION "unthrottle_replica_assignment_in_simulation: true",
+    ALLOCATION "cluster_concurrent_frozen_rebalance: <0|1|-1>",
+    NULL,
+};
+
+static const char *const opensearch_3_cluster[] = { ALLOCATION "unassigned.node_left.delayed_timeout: <0s|20s|5m>",
+                                                    NULL };
+
 static const char *const version_8_data[] = { "index.override_write_load_forecast: <0|0.3|4>", NULL };
 
 static const char version_8_always[] = ALLOCATION "type: <desired_balance|desired_balance|desired_balance|balanced>, "
@@ -141,6 +150,9 @@ const SettingSnippets setting_snippets[] = {
     { "elasticsearch", shutdown_cluster, NULL, NULL, NULL },
     { "elasticsearch-7", before_8_cluster, NULL, NULL, NULL },
     { "elasticsearch-8", version_8_cluster, version_8_data, NULL, version_8_always },
+    { "elasticsearch-9", version_8_cluster, version_8_data, NULL, version_8_always },
+    { "elasticsearch-9", version_9_cluster, NULL, NULL, NULL },
+    { "opensearch-3", opensearch_3_cluster, NULL, NULL, NULL },
     { "pd", pd_cluster, pd_data, pd_data, pd_always },
     { NULL, NULL, NULL, NULL, NULL },
 };

@@ -1,7 +1,6 @@
 /* The native model against the real classes, on random scenarios. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "models/systems.h"
 #include "models/upstream/upstream.h"
@@ -28,8 +27,9 @@ static bool runs_alike(const Upstream *upstream, UpstreamWorker *worker, uint64_
 {
     g_autofree char *yaml = random_scenario(upstream->system, seed);
     g_autoptr(GError) error = NULL;
+    g_autoptr(GString) text = g_string_new(yaml);
     g_autoptr(Scenario) scenario =
-        scenario_parse(yaml, strlen(yaml), "random.yaml", &(ScenarioOptions){ .systems = systems }, &error);
+        upstream_load(upstream, "random.yaml", text, &(ScenarioOptions){ .systems = systems }, &error);
     cr_assert_not_null(scenario, "%s", error->message);
     g_autoptr(Record) record = upstream_run(upstream, worker, scenario, &(RunOptions){ .seed = seed }, &error);
     if (!record && is_known_exception(error)) {

@@ -185,7 +185,8 @@ void balance_by_weights(RoutingAllocation *allocation)
             continue;
         node_sorter_reset(allocation, run.index, relevant);
         while (!index_at(allocation, run.index)->frozen && balance_move_one(&run, relevant))
-            continue;
+            if (balance_ends_early(allocation))
+                return;
     }
     balance_note_limit(allocation);
 }

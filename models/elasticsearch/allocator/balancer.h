@@ -9,6 +9,13 @@
 /* For AllocatorOps.balance. */
 void balancer_allocate(RoutingAllocation *allocation);
 
+/* Whether the balancer stops here, given `decisions` as it was earlier in its run
+ * (completeEarlyOnShardAssignmentChange). */
+static inline bool balancer_ends_early(const RoutingAllocation *allocation, uint64_t decisions)
+{
+    return allocation->simulates && allocation->profile->one_change_per_round && allocation->decisions != decisions;
+}
+
 void allocate_unassigned(RoutingAllocation *allocation);
 
 typedef struct {
@@ -52,6 +59,13 @@ void balance_turn_to(IndexBalance *run, DataId index);
 static inline bool balance_is_close(const IndexBalance *run, float delta)
 {
     return delta <= run->threshold + THRESHOLD_SLACK;
+}
+
+/* As balancer_ends_early, after balance_move_one. Upstream tells a real move from a throttled one by there being any
+ * relocation. */
+static inline bool balance_ends_early(const RoutingAllocation *allocation)
+{
+    return allocation->simulates && allocation->profile->one_change_per_round && allocation->relocations > 0;
 }
 
 /* Swaps the nodes that hold the index or may do so to the front of the order. Returns how many there are. */

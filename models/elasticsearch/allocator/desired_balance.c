@@ -124,6 +124,7 @@ void desired_balance_allocate(RoutingAllocation *allocation)
     desired->layout = next;
     desired->forgotten = false;
     g_array_set_size(allocation->ignored_nodes, 0);
+    allocation->unassigned_drained = false;
     gateway_allocate(allocation);
     allocation->ops->reconcile(allocation);
 }

@@ -111,7 +111,8 @@ void move_shards(RoutingAllocation *allocation)
 {
     g_autoptr(GArray) visits = node_interleaved_shards(allocation);
     bool primaries_throttled = false;
-    for (uint32_t i = 0; i < visits->len; i++) {
+    uint64_t decisions = allocation->decisions;
+    for (uint32_t i = 0; i < visits->len && !balancer_ends_early(allocation, decisions); i++) {
         const ShardRouting *copy = routing_at(allocation, ids_at(visits, i));
         if (primaries_throttled && !copy->primary && move_shards_strategy(allocation) == MOVE_PRIMARIES_FIRST)
             return;

@@ -130,6 +130,8 @@ void resume_commands(RoutingAllocation *scratch)
         if (copy && copy->state == STARTED && routing_node_at(scratch, command.to)->present &&
             deciders_can_allocate(scratch, copy, command.to, ASK_COMMAND, NULL) != NO)
             routing_relocate(scratch, routing_id(scratch, copy), command.to, "");
+        if (scratch->profile->commands_end_at_once)
+            simulation_complete(scratch);
     }
     g_array_set_size(commands, 0);
 }

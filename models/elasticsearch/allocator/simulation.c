@@ -2,6 +2,7 @@
 
 #include "models/elasticsearch/allocator/model.h"
 #include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/routing/departures.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/routing.h"
 
@@ -115,19 +116,51 @@ static void restart_followers(RoutingAllocation *scratch, ShardId shard, uint32_
         routing_mut(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
 }
 
-static void charge_disks(RoutingAllocation *scratch, const ShardRouting *copy)
+/* `source` is the node that the copy has left, or ID_NONE. */
+static void charge_disks(RoutingAllocation *scratch, const ShardRouting *copy, NodeId source)
 {
     double bytes = cluster_info_size(scratch, copy);
     ShardSizes *sizes = &g_array_index(scratch->info.sizes, ShardSizes, copy->shard);
-    if (copy->partner != ID_NONE) {
-        add_free(scratch, routing_at(scratch, copy->partner)->node, bytes);
+    if (source != ID_NONE) {
+        add_free(scratch, source, bytes);
     } else if (!copy->primary && sizes->replica_bytes != bytes) {
         /* Replicas had no size, and weighed nothing, until now. */
         sizes->replica_bytes = bytes;
         model_drop_sizes(scratch);
     }
-    if (copy->sender != copy->node)
+    if (source != ID_NONE || !copy->primary)
         add_free(scratch, copy->node, -bytes);
+}
+
+/* A node that has lost a copy of the shard since the refresh, and is not yet `taken`; or ID_NONE. */
+static NodeId take_source(const RoutingAllocation *scratch, ShardId shard, bool *taken)
+{
+    const Departure *first = NULL;
+    const Departure *all = (const Departure *)(void *)scratch->info.departures->data;
+    for (const Departure *gone = NULL; (gone = departures_next(scratch, shard, gone));) {
+        const RoutingNode *node = routing_node_at(scratch, gone->node);
+        if (!taken[gone - all] && node->present && !routing_on_node(scratch, shard, gone->node) &&
+            (!first || node->hash < routing_node_at(scratch, first->node)->hash))
+            first = gone;
+    }
+    if (first)
+        taken[first - all] = true;
+    return first ? first->node : ID_NONE;
+}
+
+/* maybeSimulateAlreadyStartedShards */
+static void charge_finished_moves(RoutingAllocation *scratch)
+{
+    g_autoptr(GArray) unseen = ids_new();
+    for (RoutingId id = 0; id < scratch->routings->len; id++)
+        if (routing_at(scratch, id)->state == STARTED && !cluster_info_saw(scratch, routing_at(scratch, id)))
+            ids_add(unseen, id);
+    g_array_sort_with_data(unseen, compare_by_node, scratch);
+    g_autofree bool *taken = g_new0(bool, scratch->info.departures->len + 1);
+    for (uint32_t i = 0; i < unseen->len; i++) {
+        const ShardRouting *copy = routing_at(scratch, ids_at(unseen, i));
+        charge_disks(scratch, copy, take_source(scratch, copy->shard, taken));
+    }
 }
 
 bool simulation_complete(RoutingAllocation *scratch)
@@ -137,7 +170,7 @@ bool simulation_complete(RoutingAllocation *scratch)
     g_array_sort_with_data(scratch->recovered, compare_by_node, scratch);
     for (uint32_t i = 0; i < scratch->recovered->len; i++) {
         ShardRouting *copy = routing_mut(scratch, ids_at(scratch->recovered, i));
-        charge_disks(scratch, copy);
+        charge_disks(scratch, copy, copy->partner == ID_NONE ? ID_NONE : routing_at(scratch, copy->partner)->node);
         if (copy->primary && copy->partner != ID_NONE)
             restart_followers(scratch, copy->shard, i + 1);
         /* The cluster info knows a copy that is back where it began. */
@@ -179,6 +212,8 @@ RoutingAllocation *simulation_new(const RoutingAllocation *allocation)
     }
     for (uint32_t i = 0; i < scratch->nodes->len; i++)
         drop_reservations(scratch, ids_at(scratch->nodes, i));
+    if (scratch->profile->charges_finished_moves)
+        charge_finished_moves(scratch);
     return scratch;
 }
 

@@ -52,6 +52,7 @@ void unassigned_visit(RoutingAllocation *allocation,
 {
     const GArray *unassigned = listing_unassigned(allocation);
     g_autoptr(GArray) replicas = ids_new();
+    allocation->unassigned_drained = true;
     for (uint32_t i = 0; i < unassigned->len; i++) {
         const ShardRouting *copy = routing_at(allocation, ids_at(unassigned, i));
         if (!copy->held_back && copy->primary)

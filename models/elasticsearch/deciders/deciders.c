@@ -76,14 +76,23 @@ static Decision cluster_rebalance(const RoutingAllocation *allocation, G_GNUC_UN
     return YES;
 }
 
-static Decision concurrent_rebalance(const RoutingAllocation *allocation, G_GNUC_UNUSED const ShardRouting *copy,
-                                     G_GNUC_UNUSED NodeId node, GString *why)
+static Decision rebalance_slot(const RoutingAllocation *allocation, bool frozen, GString *why)
 {
-    int limit = allocation->settings.concurrent_rebalance;
-    if (limit >= 0 && allocation->relocations >= limit)
-        return SAY(THROTTLE, why, "%d relocations are running, and " ALLOCATION "cluster_concurrent_rebalance is %d",
-                   allocation->relocations, limit);
+    const ClusterSettings *settings = &allocation->settings;
+    bool own_limit = frozen && settings->concurrent_frozen_rebalance != SETTING_UNSET;
+    int limit = own_limit ? settings->concurrent_frozen_rebalance : settings->concurrent_rebalance;
+    int running = frozen ? allocation->frozen_relocations : allocation->relocations - allocation->frozen_relocations;
+    if (limit >= 0 && running >= limit)
+        return SAY(THROTTLE, why, "%d relocations are running, and " ALLOCATION "cluster_concurrent_%srebalance is %d",
+                   running, own_limit ? "frozen_" : "", limit);
     return YES;
+}
+
+static Decision concurrent_rebalance(const RoutingAllocation *allocation, G_GNUC_UNUSED const ShardRouting *copy,
+                                     NodeId node, GString *why)
+{
+    return rebalance_slot(allocation,
+                          allocation->has_nodes_apart && routing_node_at(allocation, node)->rebalanced_apart, why);
 }
 
 static Decision enable_allocate(const RoutingAllocation *allocation, const ShardRouting *copy,
@@ -136,6 +145,23 @@ static Decision node_shutdown(const RoutingAllocation *allocation, G_GNUC_UNUSED
     return YES;
 }
 
+/* Once the old node has gone, the new one is kept for the copies that it left unassigned. */
+static bool replacement_is_over(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId replaced)
+{
+    const RoutingNode *source = routing_node_at(allocation, replaced);
+    if (source->present)
+        return source->routings->len == 0;
+    if (allocation->unassigned_drained || (copy->state == UNASSIGNED && copy->last_node == replaced))
+        return true;
+    for (uint32_t i = 0; i < allocation->unassigned->len; i++) {
+        const ShardRouting *waiting = routing_at(allocation, ids_at(allocation->unassigned, i));
+        bool set_aside = waiting->held_back && allocation->arrivals > 0;
+        if (waiting->state == UNASSIGNED && waiting->last_node == replaced && !set_aside)
+            return false;
+    }
+    return true;
+}
+
 static Decision node_replacement(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
                                  GString *why)
 {
@@ -145,7 +171,8 @@ static Decision node_replacement(const RoutingAllocation *allocation, const Shar
     NodeId replaced = routing_node_at(allocation, node)->replaces;
     if (source && source->shutdown == SHUTDOWN_REPLACE && source->replacement != node)
         return SAY(NO, why, "the copies of %s go only to the node that replaces it", node_name(allocation, copy->node));
-    if (replaced != ID_NONE && replaced != copy->node)
+    if (replaced != ID_NONE && replaced != copy->node &&
+        !(allocation->profile->replacement_ends_when_empty && replacement_is_over(allocation, copy, replaced)))
         return SAY(NO, why, "%s takes only the copies of %s", node_name(allocation, node),
                    node_name(allocation, replaced));
     return YES;
@@ -175,7 +202,7 @@ static Decision same_node(const RoutingAllocation *allocation, const ShardRoutin
 static Decision same_host(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
     const char *host = allocation->settings.same_host ? routing_node_at(allocation, node)->host : NULL;
-    if (!host || index_is_everywhere(allocation, copy->index))
+    if (!host || (!allocation->profile->is_opensearch && index_is_everywhere(allocation, copy->index)))
         return YES;
     EACH_ROUTING (allocation, copy->shard, sibling)
         if (sibling->node != ID_NONE && routing_node_at(allocation, sibling->node)->host == host)
@@ -384,7 +411,9 @@ Decision deciders_can_rebalance_any(const RoutingAllocation *allocation)
     if (cluster_rebalance(allocation, NULL, ID_NONE, NULL) == NO ||
         (allocation->settings.rebalance_enable == REBALANCE_NONE && !some_index_rebalances(allocation)))
         return NO;
-    return concurrent_rebalance(allocation, NULL, ID_NONE, NULL);
+    if (allocation->has_nodes_apart && rebalance_slot(allocation, true, NULL) == YES)
+        return YES;
+    return rebalance_slot(allocation, false, NULL);
 }
 
 bool deciders_node_is_over_limit(const RoutingAllocation *allocation, NodeId node)

@@ -6,7 +6,8 @@
 static bool is_on(const RoutingAllocation *allocation)
 {
     return allocation->settings.disk_enabled && allocation->info.mean.known &&
-           (allocation->nodes->len > 1 || allocation->settings.disk_single_node);
+           (allocation->nodes->len > 1 || allocation->settings.disk_single_node ||
+            allocation->profile->watermarks_on_single_node);
 }
 
 /* Before version 8, of the recoveries begun since the last refresh only relocations count: a rebuild is unseen until

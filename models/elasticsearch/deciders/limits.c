@@ -98,7 +98,10 @@ bool load_awareness_is_over_limit(const RoutingAllocation *allocation, NodeId no
 Decision awareness_spread(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
     uint32_t copies = index_at(allocation, copy->index)->copies;
-    for (uint32_t i = 0; i < allocation->awareness->len && !index_is_everywhere(allocation, copy->index); i++) {
+    if (allocation->awareness->len == 0 ||
+        (allocation->profile->awareness_spares_expanded && index_is_everywhere(allocation, copy->index)))
+        return YES;
+    for (uint32_t i = 0; i < allocation->awareness->len; i++) {
         const Awareness *awareness = &g_array_index(allocation->awareness, Awareness, i);
         uint32_t value = awareness->value_of[node];
         if (value == ID_NONE)

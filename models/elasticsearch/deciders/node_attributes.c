@@ -4,6 +4,7 @@
 #include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
+#include "models/elasticsearch/routing/routing.h"
 
 /* "2.19.1" orders after "2.9.0". 0 for a node without the label. */
 static double version_of(const Node *node)
@@ -25,6 +26,9 @@ static void read_shutdown(RoutingAllocation *allocation, NodeId node)
     bool was_leaving = routing_node->shutdown >= SHUTDOWN_REMOVE;
     if (was_leaving ? shutdown < SHUTDOWN_REMOVE && routing_node->present : shutdown >= SHUTDOWN_REMOVE)
         NOTIFY(removals_changed, allocation);
+    if (allocation->profile->marker_resets_failures &&
+        (was_leaving ? shutdown == SHUTDOWN_NONE && routing_node->present : shutdown >= SHUTDOWN_REMOVE))
+        routing_reset_failures(allocation);
     routing_node->shutdown = shutdown;
     allocation->has_shutdowns |= routing_node->shutdown != SHUTDOWN_NONE;
     if (routing_node->shutdown == SHUTDOWN_REPLACE && target)
@@ -35,7 +39,8 @@ static void read_shutdown(RoutingAllocation *allocation, NodeId node)
 
 static void read_nodes(RoutingAllocation *allocation)
 {
-    allocation->has_versions = allocation->has_shutdowns = allocation->has_tiered_nodes = false;
+    allocation->has_versions = allocation->has_shutdowns = allocation->has_tiered_nodes = allocation->has_nodes_apart =
+        false;
     AdmittedNodes *admitted = &allocation->admitted;
     admitted->by_cluster = g_renew(bool, admitted->by_cluster, allocation->node_room);
     admitted->all_by_cluster = true;
@@ -47,6 +52,7 @@ static void read_nodes(RoutingAllocation *allocation)
         routing_node->replacement = routing_node->replaces = ID_NONE;
         allocation->has_versions |= routing_node->version > 0;
         allocation->has_tiered_nodes |= routing_node->present && !filter_in_every_tier(allocation, node);
+        allocation->has_nodes_apart |= routing_node->present && routing_node->rebalanced_apart;
         admitted->all_by_cluster &= admitted->by_cluster[node] || !routing_node->present;
     }
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++)

@@ -11,6 +11,11 @@ static bool in_new_replica_pool(const RoutingAllocation *allocation, const Shard
     return allocation->profile->is_opensearch && copy->reason == INDEX_CREATED;
 }
 
+static bool is_unthrottled(const RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    return allocation->settings.unthrottles_simulated_replicas && allocation->simulates && copy->state == UNASSIGNED;
+}
+
 bool deciders_has_incoming_slot(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node)
 {
     const RoutingNode *routing_node = routing_node_at(allocation, node);
@@ -18,7 +23,8 @@ bool deciders_has_incoming_slot(const RoutingAllocation *allocation, const Shard
         return routing_node->opening_primaries < allocation->settings.initial_primaries;
     if (in_new_replica_pool(allocation, copy))
         return routing_node->new_incoming < allocation->settings.initial_replicas;
-    return routing_node->incoming < cluster_settings_incoming(&allocation->settings);
+    return routing_node->incoming < cluster_settings_incoming(&allocation->settings) ||
+           is_unthrottled(allocation, copy);
 }
 
 bool deciders_node_can_send(const RoutingAllocation *allocation, NodeId node)
@@ -29,7 +35,7 @@ bool deciders_node_can_send(const RoutingAllocation *allocation, NodeId node)
 bool deciders_has_outgoing_slot(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
     const ShardRouting *primary = primary_of(allocation, copy->shard);
-    if (!routing_is_active(primary))
+    if (!routing_is_active(primary) || is_unthrottled(allocation, copy))
         return true;
     if (in_new_replica_pool(allocation, copy))
         return routing_node_at(allocation, primary->node)->new_outgoing < allocation->settings.initial_replicas;

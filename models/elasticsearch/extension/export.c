@@ -7,6 +7,7 @@
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/info/forecast.h"
 #include "models/elasticsearch/master/allocator.h"
+#include "models/elasticsearch/routing/departures.h"
 #include "models/elasticsearch/routing/recovery.h"
 
 void *extension_context(const Allocator *allocator)
@@ -31,6 +32,7 @@ ExportedNode extension_node(const Allocator *allocator, NodeId id)
                               .present = node->present,
                               .drained = node->drained,
                               .has_disk = cluster_info_has_disk(allocation, node),
+                              .frozen_only = node->rebalanced_apart,
                               .version = node->version,
                               .total_bytes = node->disk.total_bytes,
                               .free_bytes = node->disk.free_bytes,
@@ -126,7 +128,10 @@ ExportedShard extension_shard(const Allocator *allocator, ShardId id)
                             g_array_new(FALSE, FALSE, sizeof(CopyRow)),
                             NULL,
                             ids_new(),
+                            ids_new(),
                             ids_new() };
+    for (const Departure *gone = NULL; (gone = departures_next(allocation, id, gone));)
+        ids_add(shard.departed_nodes, gone->node);
     EACH_ROUTING (allocation, id, copy) {
         if (routing_is_relocation_target(copy))
             continue;
@@ -151,6 +156,7 @@ void exported_shard_clear(ExportedShard *shard)
     g_clear_pointer(&shard->stores, g_array_unref);
     g_array_unref(shard->ignored_nodes);
     g_array_unref(shard->desired_nodes);
+    g_array_unref(shard->departed_nodes);
 }
 
 bool extension_is_drained(const Allocator *allocator, NodeId node)

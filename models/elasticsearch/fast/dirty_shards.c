@@ -158,7 +158,8 @@ void dirty_shards_move(RoutingAllocation *allocation)
     g_array_sort(visits, compare_visits);
     bool primaries_first = move_shards_strategy(allocation) == MOVE_PRIMARIES_FIRST;
     bool replicas_wait = primaries_first && visits->len > 0 && some_primary_is_throttled(allocation);
-    for (uint32_t i = 0; i < visits->len; i++) {
+    uint64_t decisions = allocation->decisions;
+    for (uint32_t i = 0; i < visits->len && !balancer_ends_early(allocation, decisions); i++) {
         Visit visit = g_array_index(visits, Visit, i);
         const ShardRouting *copy = routing_at(allocation, visit.copy);
         NodeId node = copy->node;

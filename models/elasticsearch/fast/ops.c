@@ -109,11 +109,14 @@ static void balance(RoutingAllocation *allocation)
     if (allocation->nodes->len == 0)
         return;
     lazy_sorter_start(allocation);
+    uint64_t decisions = allocation->decisions;
     g_autoptr(GArray) postponed = postponed_copies_allocate_unassigned(allocation);
-    if (dirty_shards_find(allocation) || (!allocation->placing && deciders_can_rebalance_any(allocation) == YES))
-        postponed_copies_catch_up(allocation, postponed);
-    dirty_shards_move(allocation);
-    if (!allocation->placing)
+    if (!balancer_ends_early(allocation, decisions)) {
+        if (dirty_shards_find(allocation) || (!allocation->placing && deciders_can_rebalance_any(allocation) == YES))
+            postponed_copies_catch_up(allocation, postponed);
+        dirty_shards_move(allocation);
+    }
+    if (!allocation->placing && !balancer_ends_early(allocation, decisions))
         settled_indices_balance_by_weights(allocation);
     model_end_simulated_moves(allocation);
 }

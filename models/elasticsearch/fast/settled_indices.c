@@ -51,7 +51,7 @@ static bool all_admit(const RoutingAllocation *allocation, DataId index)
     return allocation->admitted.all_by_cluster && !filter_index_nodes(allocation, index);
 }
 
-/* False once the limit is reached. */
+/* False once the limit is reached, or the round is over. */
 static bool balance_index(Rebalance *run)
 {
     RoutingAllocation *allocation = run->rule.allocation;
@@ -65,7 +65,7 @@ static bool balance_index(Rebalance *run)
     lazy_sorter_sort(allocation, run->rule.index, relevant);
     run->candidates_node = ID_NONE;
     while (!index_at(allocation, run->rule.index)->frozen && balance_move_one(&run->rule, relevant))
-        if (deciders_can_rebalance_any(allocation) != YES)
+        if (balance_ends_early(allocation) || deciders_can_rebalance_any(allocation) != YES)
             return false;
     return true;
 }

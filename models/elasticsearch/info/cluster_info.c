@@ -95,6 +95,7 @@ void cluster_info_refresh_mean(RoutingAllocation *allocation)
 void cluster_info_refresh_nodes(RoutingAllocation *allocation, const GArray *nodes)
 {
     allocation->info.number++;
+    g_array_set_size(allocation->info.departures, 0);
     allocation->info.taken_ns = cluster_now(allocation->cluster);
     for (uint32_t i = 0; i < nodes->len; i++) {
         RoutingNode *routing_node = routing_node_mut(allocation, ids_at(nodes, i));

@@ -126,7 +126,7 @@ static void explain_unassigned(const RoutingAllocation *allocation, const ShardR
     if (copy->delayed)
         explanation_say(explanation,
                         "It waits for its node to return: index.unassigned.node_left.delayed_timeout is %s.",
-                        units_time(sim_seconds(index_at(allocation, copy->index)->settings.delay_ns)).text);
+                        units_time(sim_seconds(index_delay_ns(allocation, copy->index))).text);
     hear_other_nodes(allocation, copy, explanation);
 }
 

@@ -18,23 +18,12 @@ static void make_room(RoutingAllocation *allocation)
     NOTIFY(resized, allocation);
 }
 
-/* Version 8 gives failed copies a fresh start when a node joins, if any of them is unassigned. */
-static void forgive_failures(RoutingAllocation *allocation)
-{
-    bool any = false;
-    for (RoutingId id = 0; id < allocation->routings->len; id++)
-        any |= routing_at(allocation, id)->state == UNASSIGNED && routing_at(allocation, id)->failures > 0;
-    for (RoutingId id = 0; any && id < allocation->routings->len; id++)
-        if (routing_at(allocation, id)->state != INITIALIZING)
-            routing_mut(allocation, id)->failures = 0;
-}
-
 static void join(Allocator *allocator, NodeId node)
 {
     RoutingAllocation *allocation = &allocator->allocation;
     RoutingNode *routing_node = routing_node_mut(allocation, node);
     if (allocation->profile->join_resets_failures)
-        forgive_failures(allocation);
+        routing_reset_failures(allocation);
     if (!cluster_node(allocation->cluster, node)->spec->holds_data)
         return;
     uint32_t position = allocation->nodes->len;
@@ -48,6 +37,14 @@ static void join(Allocator *allocator, NodeId node)
     reroute_soon(allocator);
 }
 
+static bool is_dedicated_frozen(const NodeSpec *spec)
+{
+    for (size_t i = 0; i < spec->roles.count; i++)
+        if (g_str_has_prefix(spec->roles.items[i], "data") && !g_str_equal(spec->roles.items[i], "data_frozen"))
+            return false;
+    return spec->holds_data && spec->roles.count > 0;
+}
+
 void membership_node_added(void *policy, NodeId node)
 {
     Allocator *allocator = policy;
@@ -58,6 +55,8 @@ void membership_node_added(void *policy, NodeId node)
                                  .limiter = LINK_NONE,
                                  .left_in = ID_NONE };
     routing_node.id = routing_node.hash;
+    routing_node.rebalanced_apart = allocation->profile->rebalances_frozen_apart &&
+                                    is_dedicated_frozen(cluster_node(allocation->cluster, node)->spec);
     g_array_append_val(allocation->routing_nodes, routing_node);
     make_room(allocation);
     recovery_set_limiters(allocation, node);

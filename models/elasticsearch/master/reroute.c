@@ -16,7 +16,7 @@
 
 static SimTime delay_of(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    SimTime delay_ns = index_at(allocation, copy->index)->settings.delay_ns;
+    SimTime delay_ns = index_delay_ns(allocation, copy->index);
     if (copy->reason != NODE_RESTARTING || routing_node_at(allocation, copy->last_node)->shutdown != SHUTDOWN_RESTART)
         return delay_ns;
     const SettingValue *marked =
@@ -59,6 +59,7 @@ static void decide(Allocator *allocator, G_GNUC_UNUSED const AllocationRequest *
         allocation->ops->balance(allocation);
         model_drop_sizes(allocation);
     }
+    allocation->unassigned_drained = false;
     listing_forget_arrivals(allocation);
 }
 

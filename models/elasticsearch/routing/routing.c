@@ -1,6 +1,7 @@
 #include "models/elasticsearch/routing/routing.h"
 
 #include "models/cluster/actions.h"
+#include "models/elasticsearch/routing/departures.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
@@ -24,6 +25,7 @@ RoutingId routing_add(RoutingAllocation *allocation, ShardId shard, bool primary
 static void vacate(RoutingAllocation *allocation, ShardRouting *copy)
 {
     NOTIFY(shard_changing, allocation, copy->shard);
+    departures_note(allocation, copy);
     if (copy->state == INITIALIZING)
         recovery_cancel(allocation, copy);
     else if (copy->state != UNASSIGNED && !allocation->is_scratch)
@@ -205,6 +207,9 @@ static void become_started(RoutingAllocation *allocation, ShardRouting *copy)
     copy->empty_store = copy->first_copy = false;
     copy->failures = 0;
     note_new_role(allocation, copy);
+    /* The cluster info knows a copy that is back where it saw one. */
+    if (departures_include(allocation, copy->shard, copy->node))
+        copy->info_number = allocation->info.number - 1;
     shard_routing_end_change(allocation, copy);
     if (copy->primary)
         take_lead(allocation, copy);
@@ -274,6 +279,16 @@ void routing_lift(RoutingAllocation *allocation, RoutingId id)
     copy->node = ID_NONE;
     copy->state = UNASSIGNED;
     shard_routing_end_change(allocation, copy);
+}
+
+void routing_reset_failures(RoutingAllocation *allocation)
+{
+    bool any = allocation->profile->resets_failed_moves_alone;
+    for (RoutingId id = 0; id < allocation->routings->len; id++)
+        any |= routing_at(allocation, id)->state == UNASSIGNED && routing_at(allocation, id)->failures > 0;
+    for (RoutingId id = 0; any && id < allocation->routings->len; id++)
+        if (routing_at(allocation, id)->state != INITIALIZING)
+            routing_mut(allocation, id)->failures = 0;
 }
 
 const ShardRouting *routing_on_node(const RoutingAllocation *allocation, ShardId shard, NodeId node)

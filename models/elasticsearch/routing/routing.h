@@ -33,3 +33,5 @@ void routing_lift(RoutingAllocation *allocation, RoutingId id);
 const ShardRouting *routing_on_node(const RoutingAllocation *allocation, ShardId shard, NodeId node);
 /* Once every copy of the shard is started, other nodes delete what they hold of it. */
 void routing_clean_disks(RoutingAllocation *allocation, ShardId shard);
+/* Gives failed copies a fresh start. Version 8 does so only if one of them is unassigned. */
+void routing_reset_failures(RoutingAllocation *allocation);

@@ -1,7 +1,7 @@
 /* What deciders and the balancer work on (RoutingAllocation): the routing table, the settings and the cluster info.
  *
  * Nodes, indices and shards have the cluster's ids. Everything here reads; mutable.h is for those who write.
- * Mirrors OpenSearch 2.19 and 3.5, and Elasticsearch 7.17 and 8.17.
+ * Mirrors OpenSearch 2.19 and 3.5 to 3.9, and Elasticsearch 7.17 and 8.17 to 9.5.
  */
 #pragma once
 
@@ -19,11 +19,16 @@ typedef struct {
     bool is_opensearch;
 
     /* Deciders. */
-    bool counts_missing_label; /* for awareness, "no value" is a value */
-    bool has_tier_filters;     /* `_tier` is a key of allocation filters */
-    bool parallel_relocations; /* several copies of a shard may be rebalanced at once */
+    bool counts_missing_label;        /* for awareness, "no value" is a value */
+    bool has_tier_filters;            /* `_tier` is a key of allocation filters */
+    bool parallel_relocations;        /* several copies of a shard may be rebalanced at once */
+    bool awareness_spares_expanded;   /* it does not bind an index that auto-expands to all nodes */
+    bool rebalances_frozen_apart;     /* moves from frozen-only nodes have a limit of their own */
+    bool replacement_ends_when_empty; /* the new node takes any copy once the old one has none left */
 
     /* Disks. */
+    bool watermarks_on_single_node;  /* without a setting that says so */
+    bool charges_finished_moves;     /* the computation first corrects the disks for copies started since the refresh */
     bool low_mark_on_raw_free;       /* the monitor leaves reservations out at the low watermark */
     bool caps_headroom;              /* max_headroom limits the free space that a watermark asks for */
     bool always_expects_relocations; /* whatever disk.include_relocations says */
@@ -37,10 +42,15 @@ typedef struct {
     bool weighs_load_and_bytes;      /* as well as counts of copies */
     bool throttled_move_is_progress; /* rebalancing goes on from it as from a move that began */
     bool gateway_keeps_order;        /* it does not shuffle an index's unassigned copies */
+    bool one_change_per_round;       /* of the computation: its pass over unassigned copies, or one move */
+    bool commands_end_at_once;       /* in the computation, a manual move is over before the first round */
 
     /* The master. */
+    bool has_default_delay;            /* a cluster setting gives the delay of an index that has none */
     bool counts_failed_relocations;    /* towards index.allocation.max_retries */
     bool join_resets_failures;         /* those counts start again when a node joins */
+    bool marker_resets_failures;       /* or when one is marked for removal, or loses that mark */
+    bool resets_failed_moves_alone;    /* even if no copy that has failed is unassigned */
     bool tells_restart_from_removal;   /* otherwise a node that leaves with any shutdown marker is restarting */
     bool always_expands_to_least;      /* auto_expand_replicas sets its lower bound even with too few nodes */
     bool default_tier_despite_filters; /* an index that is made with a filter still gets a tier preference */
@@ -100,6 +110,7 @@ typedef struct {
     RoutingId first, primary; /* of a relocating primary, the source */
     NodeId last_primary;
     uint32_t turn; /* Elasticsearch 7 lists an index's shards in a hash order. All 0, for by number, but in lockstep */
+    uint32_t last_departure; /* see departures.h */
 } ShardRoutingTable;
 
 typedef struct {
@@ -123,8 +134,9 @@ typedef struct {
 typedef struct {
     bool present; /* a data node that the master counts as in the cluster */
     bool drained, leaves_when_empty;
-    uint64_t id, hash; /* upstream sorts nodes by the one, and its tables list them by the other */
-    GArray *routings;  /* RoutingId */
+    bool rebalanced_apart; /* frozen-only, under rebalances_frozen_apart */
+    uint64_t id, hash;     /* upstream sorts nodes by the one, and its tables list them by the other */
+    GArray *routings;      /* RoutingId */
     bool routings_in_order;
     GArray *busy;              /* those that are initializing or relocating */
     int32_t copies, primaries; /* without those relocating away */
@@ -158,12 +170,19 @@ typedef struct {
     double primary_bytes, replica_bytes;
 } ShardSizes;
 
+typedef struct {
+    ShardId shard;
+    NodeId node;
+    uint32_t earlier; /* the position of the shard's departure before this one, or ID_NONE */
+} Departure;
+
 /* The master's last look at the disks, which are kept with their nodes. Read it through cluster_info.h. */
 typedef struct {
     uint32_t number; /* counts refreshes */
     SimTime taken_ns;
-    DiskUsage mean; /* stands in for a node that did not answer; not `known` if none did */
-    GArray *sizes;  /* ShardSizes */
+    DiskUsage mean;     /* stands in for a node that did not answer; not `known` if none did */
+    GArray *sizes;      /* ShardSizes */
+    GArray *departures; /* Departure; a scratch copy borrows them */
 } ClusterInfo;
 
 /* The nodes that pass the allocation filters and data tiers. Read it through filter.h. */
@@ -209,11 +228,13 @@ struct RoutingAllocation {
     GArray *recovered;     /* copies to start */
     GArray *ignored_nodes; /* IgnoredNode */
     int32_t relocations, inactive, inactive_primaries;
+    int32_t frozen_relocations; /* those that leave a node that is rebalanced apart */
+    bool unassigned_drained;    /* the balancer or the reconciler has taken them off upstream's list */
 
     bool attributes_stale;
     GArray *awareness; /* Awareness */
     AdmittedNodes admitted;
-    bool has_versions, has_shutdowns, has_tiered_nodes, may_auto_expand;
+    bool has_versions, has_shutdowns, has_tiered_nodes, has_nodes_apart, may_auto_expand;
 
     GArray *arrived;        /* the copies that have an `arrival` */
     uint64_t arrivals;      /* stamps copies; 0 between reroutes */
@@ -290,10 +311,18 @@ static inline const IndexCounts *index_counts(const RoutingAllocation *allocatio
     return allocation->ops->index_counts(allocation, index);
 }
 
-/* Elasticsearch lets such an index ignore awareness and hosts. */
+/* How long its replicas wait for a lost node. */
+static inline SimTime index_delay_ns(const RoutingAllocation *allocation, DataId index)
+{
+    SimTime own_ns = index_at(allocation, index)->settings.delay_ns;
+    if (own_ns != SETTING_UNSET)
+        return own_ns;
+    return allocation->profile->has_default_delay ? allocation->settings.default_delay_ns : SIM_MINUTE;
+}
+
+/* Some versions let such an index ignore awareness and hosts. */
 static inline bool index_is_everywhere(const RoutingAllocation *allocation, DataId index)
 {
-    const AutoExpand *range =
-        allocation->profile->is_opensearch ? NULL : index_at(allocation, index)->settings.auto_expand;
+    const AutoExpand *range = index_at(allocation, index)->settings.auto_expand;
     return range && range->most == INT_MAX;
 }

@@ -29,6 +29,8 @@ static inline void count_copy(RoutingAllocation *allocation, const ShardRouting 
         allocation->inactive += sign;
         allocation->inactive_primaries += copy->primary ? sign : 0;
     }
+    if (copy->state == RELOCATING && routing_node_at(allocation, copy->node)->rebalanced_apart)
+        allocation->frozen_relocations += sign;
     if (copy->state == INITIALIZING)
         count_recovery(allocation, copy, sign);
     if (copy->state == INITIALIZING || copy->state == STARTED) {

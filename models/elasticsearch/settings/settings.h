@@ -57,7 +57,8 @@ typedef struct {
     bool starts_balanced, starts_with_failures;
 
     int allocation_enable, rebalance_enable, allow_rebalance;
-    int concurrent_rebalance, concurrent_relocations;
+    int concurrent_rebalance, concurrent_frozen_rebalance, concurrent_relocations;
+    bool unthrottles_simulated_replicas;
     int node_recoveries, incoming_recoveries, outgoing_recoveries, initial_primaries, initial_replicas;
     bool same_host;
     int shards_per_node, primaries_per_node;

@@ -7,12 +7,20 @@
 static const char *const elastic_packages[] = { "org.opensearch.core.", "org.elasticsearch.", "org.opensearch.",
                                                 "org.elasticsearch.", NULL };
 
+static const char *const until_9_1[] = { "elastic", "desired", "elasticsearch8", NULL };
+
+/* The first that fits counts. */
 static const Flavour flavours[] = {
     { "opensearch", "2.19.", "OpenSearch", "opensearch-2", LIST("classic", "opensearch"), NULL },
     { "opensearch", "3.", "OpenSearch", "opensearch-3", LIST("classic", "opensearch"), NULL },
     { "elasticsearch", "7.17.", "Elasticsearch", "elasticsearch-7", LIST("classic", "elastic", "elasticsearch7"),
       elastic_packages },
-    { "elasticsearch", "8.17.", "Elasticsearch", "elasticsearch-8", LIST("elastic", "elasticsearch8"),
+    { "elasticsearch", "8.17.", "Elasticsearch", "elasticsearch-8", until_9_1, elastic_packages },
+    { "elasticsearch", "8.18.", "Elasticsearch", "elasticsearch-8", until_9_1, elastic_packages },
+    { "elasticsearch", "8.19.", "Elasticsearch", "elasticsearch-8", until_9_1, elastic_packages },
+    { "elasticsearch", "9.0.", "Elasticsearch", "elasticsearch-9", until_9_1, elastic_packages },
+    { "elasticsearch", "9.1.", "Elasticsearch", "elasticsearch-9", until_9_1, elastic_packages },
+    { "elasticsearch", "9.", "Elasticsearch", "elasticsearch-9", LIST("elastic", "desired", "elasticsearch9"),
       elastic_packages },
 };
 

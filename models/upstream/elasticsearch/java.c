@@ -100,6 +100,7 @@ bool java_open(const char *home, Upstream *upstream, GError **error)
         "-Xlog:disable", "-Dlog4j2.loggerContextFactory=org.apache.logging.log4j.simple.SimpleLoggerContextFactory",
         "-cp", class_path, "Bridge"));
     upstream->system = installation.flavour->system;
+    upstream->release = g_strdup(installation.version);
     upstream->version = g_strconcat(installation.flavour->product, " ", installation.version, NULL);
     upstream->run = session_run;
     return true;

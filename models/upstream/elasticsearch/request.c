@@ -103,6 +103,7 @@ static void describe_node(const State *state, NodeId id, json_t *fields)
     put_text(fields, "name", node->name);
     put_new(fields, "id", node_id(state, id));
     put_flag(fields, "present", known->present);
+    put_flag(fields, "frozen_only", known->frozen_only);
     put_text(fields, "host", node_host(node));
     put_text(fields, "address", node_label(node, "ip") ? node_label(node, "ip") : node_host(node));
     put_number(fields, "versions_behind", versions_behind(state, id));
@@ -166,6 +167,13 @@ static void describe_store(const State *state, const StoreRow *store, json_t *fi
     put_bytes(fields, "missed", store->missed_bytes);
 }
 
+static void put_names(const State *state, json_t *fields, const char *key, const GArray *nodes)
+{
+    json_t *names = nodes->len > 0 ? put_new(fields, key, json_array()) : NULL;
+    for (guint i = 0; i < nodes->len; i++)
+        json_array_append_new(names, json_string(name_of(state, ids_at(nodes, i))));
+}
+
 static void describe_shard(const State *state, ShardId id, json_t *fields)
 {
     g_auto(ExportedShard) shard = extension_shard(state->allocator, id);
@@ -178,9 +186,8 @@ static void describe_shard(const State *state, ShardId id, json_t *fields)
     json_t *stores = shard.stores ? put_new(fields, "stores", json_array()) : NULL;
     for (guint i = 0; shard.stores && i < shard.stores->len; i++)
         describe_store(state, &g_array_index(shard.stores, StoreRow, i), add_object(stores));
-    json_t *barred = shard.ignored_nodes->len > 0 ? put_new(fields, "barred", json_array()) : NULL;
-    for (guint i = 0; i < shard.ignored_nodes->len; i++)
-        json_array_append_new(barred, json_string(name_of(state, ids_at(shard.ignored_nodes, i))));
+    put_names(state, fields, "barred", shard.ignored_nodes);
+    put_names(state, fields, "departed", shard.departed_nodes);
 }
 
 /* What OpenSearch does not have. */

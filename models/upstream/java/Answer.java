@@ -3,7 +3,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.opensearch.cluster.ClusterState;
-import org.opensearch.cluster.metadata.IndexMetadata;
 import org.opensearch.cluster.routing.ShardRouting;
 import org.opensearch.cluster.routing.allocation.RoutingAllocation;
 import org.opensearch.cluster.routing.allocation.decider.Decision;
@@ -23,8 +22,7 @@ final class Answer {
         List<Object> copies = new ArrayList<>();
         Map<String, Object> replicas = new LinkedHashMap<>();
         for (String name : state.indices.keySet()) {
-            IndexMetadata index = after.metadata().index(name);
-            replicas.put(name, index.getNumberOfReplicas());
+            replicas.put(name, after.routingTable().index(name).shard(0).size() - 1);
             after.routingTable().allShards(name).forEach(copy -> copies.add(describe(copy)));
         }
         Map<String, Object> answer = new LinkedHashMap<>();

@@ -1,4 +1,5 @@
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.opensearch.cluster.ClusterInfo;
 import org.opensearch.cluster.DiskUsage;
@@ -12,6 +13,8 @@ final class Disks {
     final Map<String, DiskUsage> usages = new HashMap<>();
     final Map<String, Long> sizes = new HashMap<>();
     final Map<ShardRouting, String> paths = new HashMap<>();
+    /** The ids of the nodes on which it saw a copy that has since gone. */
+    final Map<ShardId, List<String>> departures = new HashMap<>();
     final Map<ClusterInfo.NodeAndPath, ClusterInfo.ReservedSpace> reserved = new HashMap<>();
 
     Disks(State state) {
@@ -35,6 +38,7 @@ final class Disks {
         }
         reservations.forEach((id, space) -> reserved.put(new ClusterInfo.NodeAndPath(id, PATH), space.build()));
         state.shards.forEach((shard, fields) -> {
+            departures.put(shard, fields.texts("departed").stream().map(state.nodes::idOf).toList());
             addSize(shard + "[p]", fields.number("primary_bytes"));
             addSize(shard + "[r]", fields.number("replica_bytes"));
         });

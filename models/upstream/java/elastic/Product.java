@@ -24,7 +24,7 @@ import org.elasticsearch.snapshots.Snapshot;
 import org.elasticsearch.snapshots.SnapshotId;
 import org.elasticsearch.xcontent.json.JsonXContent;
 
-/** Where Elasticsearch 7 and 8 both differ from OpenSearch. */
+/** Where all versions of Elasticsearch differ from OpenSearch. */
 final class Product {
     static {
         // Otherwise each of upstream's maps of indices draws an order of its own from the clock.

@@ -42,7 +42,7 @@ final class Tiers extends AllocationDecider {
         return canAllocate(copy, node, allocation);
     }
 
-    /** Overrides in version 8. */
+    /** Overrides from version 8. */
     public Decision canRemain(IndexMetadata index, ShardRouting copy, RoutingNode node, RoutingAllocation allocation) {
         return canAllocate(copy, node, allocation);
     }

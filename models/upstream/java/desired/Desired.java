@@ -1,3 +1,4 @@
+import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -21,8 +22,8 @@ import org.elasticsearch.cluster.routing.ShardRouting;
 import org.elasticsearch.cluster.routing.allocation.AllocationService;
 import org.elasticsearch.cluster.routing.allocation.RoutingAllocation;
 import org.elasticsearch.cluster.routing.allocation.ShardAllocationDecision;
+import org.elasticsearch.cluster.routing.allocation.WriteLoadForecaster;
 import org.elasticsearch.cluster.routing.allocation.allocator.DesiredBalance;
-import org.elasticsearch.cluster.routing.allocation.allocator.DesiredBalanceComputer;
 import org.elasticsearch.cluster.routing.allocation.allocator.DesiredBalanceInput;
 import org.elasticsearch.cluster.routing.allocation.allocator.DesiredBalanceShardsAllocator;
 import org.elasticsearch.cluster.routing.allocation.allocator.ShardAssignment;
@@ -37,7 +38,6 @@ import org.elasticsearch.common.Priority;
 import org.elasticsearch.common.settings.ClusterSettings;
 import org.elasticsearch.common.settings.Settings;
 import org.elasticsearch.index.shard.ShardId;
-import org.elasticsearch.telemetry.TelemetryProvider;
 import org.elasticsearch.threadpool.ThreadPool;
 
 /**
@@ -55,7 +55,8 @@ final class Desired {
     private final ClusterSettings known = ClusterSettings.createBuiltInClusterSettings();
     private final Clock clock = new Clock();
     private final Set<ShardId> asked = new LinkedHashSet<>();
-    private final Allocator allocator = new Allocator();
+    private final DesiredBalanceShardsAllocator allocator = new Parts(known, WriteLoadForecaster.DEFAULT)
+            .make(DesiredBalanceShardsAllocator.class, new Delegate(), clock, new Master(), new Computer());
     private ShardsAllocator balancer;
     private RuntimeException failure;
 
@@ -90,7 +91,7 @@ final class Desired {
         if (failure != null) {
             throw failure;
         }
-        return service.executeWithRoutingAllocation(inOrder.apply(cluster), "computed", allocator::follow);
+        return service.executeWithRoutingAllocation(inOrder.apply(cluster), "computed", this::reconcile);
     }
 
     void describe(State state, Map<String, Object> answer) {
@@ -107,23 +108,18 @@ final class Desired {
         answer.put("desired", result);
     }
 
-    private final class Allocator extends DesiredBalanceShardsAllocator {
-        Allocator() {
-            super(new Delegate(), clock, new Master(), new Computer(), null, TelemetryProvider.NOOP);
-        }
-
-        /** `finish` reconciles. */
-        @Override
-        protected void submitReconcileTask(DesiredBalance result) {
-            completeToLastConvergedIndex();
-        }
-
-        void follow(RoutingAllocation allocation) {
-            reconcile(getDesiredBalance(), allocation);
+    private void reconcile(RoutingAllocation allocation) {
+        try {
+            Method reconcile = DesiredBalanceShardsAllocator.class.getDeclaredMethod(
+                    "reconcile", DesiredBalance.class, RoutingAllocation.class);
+            reconcile.setAccessible(true);
+            reconcile.invoke(allocator, allocator.getDesiredBalance(), allocation);
+        } catch (ReflectiveOperationException thrown) {
+            throw thrown.getCause() instanceof RuntimeException own ? own : new IllegalStateException(thrown);
         }
     }
 
-    private final class Computer extends DesiredBalanceComputer {
+    private final class Computer extends Computation {
         private long roundsLeft;
 
         Computer() {
@@ -137,11 +133,10 @@ final class Desired {
                 Queue<List<MoveAllocationCommand>> moves,
                 Predicate<DesiredBalanceInput> isFresh) {
             RoutingAllocation given = input.routingAllocation();
-            RoutingAllocation ordered = new RoutingAllocation(
+            RoutingAllocation ordered = Flavour.allocation(
                     given.deciders(),
                     inOrder.apply(given.getClusterState()),
                     given.clusterInfo(),
-                    given.snapshotShardSizeInfo(),
                     given.getCurrentNanoTime());
             roundsLeft = LEAST_ROUNDS + ROUNDS_PER_COPY * given.metadata().getTotalNumberOfShards();
             try {
@@ -164,9 +159,14 @@ final class Desired {
             balancer.allocate(allocation);
         }
 
-        @Override
+        /** Overrides up to 9.2. */
         public ShardAllocationDecision decideShardAllocation(ShardRouting copy, RoutingAllocation allocation) {
-            return balancer.decideShardAllocation(copy, allocation);
+            throw new UnsupportedOperationException("the bridge asks for no explanations");
+        }
+
+        /** Overrides from 9.3. */
+        public ShardAllocationDecision explainShardAllocation(ShardRouting copy, RoutingAllocation allocation) {
+            return decideShardAllocation(copy, allocation);
         }
     }
 
@@ -193,7 +193,7 @@ final class Desired {
         }
     }
 
-    /** There are no elections, and no tasks reach it. */
+    /** There are no elections, and its tasks are dropped: `finish` reconciles. */
     private final class Master extends ClusterService {
         Master() {
             super(Settings.EMPTY, known, null, (ClusterApplierService) null);
@@ -202,7 +202,7 @@ final class Desired {
         @Override
         public <T extends ClusterStateTaskListener> MasterServiceTaskQueue<T> createTaskQueue(
                 String name, Priority priority, ClusterStateTaskExecutor<T> executor) {
-            return null;
+            return (source, task, timeout) -> {};
         }
 
         @Override

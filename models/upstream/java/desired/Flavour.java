@@ -1,8 +1,8 @@
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.elasticsearch.action.ActionListener;
@@ -30,6 +30,7 @@ import org.elasticsearch.cluster.routing.allocation.allocator.ShardsAllocator;
 import org.elasticsearch.cluster.routing.allocation.command.AllocationCommands;
 import org.elasticsearch.cluster.routing.allocation.command.MoveAllocationCommand;
 import org.elasticsearch.cluster.routing.allocation.decider.AllocationDecider;
+import org.elasticsearch.cluster.routing.allocation.decider.AllocationDeciders;
 import org.elasticsearch.common.logging.LogConfigurator;
 import org.elasticsearch.common.settings.ClusterSettings;
 import org.elasticsearch.common.settings.Settings;
@@ -45,7 +46,7 @@ import org.elasticsearch.repositories.IndexId;
 import org.elasticsearch.snapshots.Snapshot;
 import org.elasticsearch.snapshots.SnapshotShardSizeInfo;
 
-/** Elasticsearch 8.17. */
+/** Elasticsearch 8 and 9. */
 final class Flavour extends Engine {
     static {
         LogConfigurator.configureESLogging();
@@ -64,20 +65,12 @@ final class Flavour extends Engine {
     };
 
     /** The real one is in X-Pack, which the artifact lacks, so the forecasts are the simulator's. */
-    private static final WriteLoadForecaster FORECASTER = new WriteLoadForecaster() {
-        @Override
-        public Metadata.Builder withWriteLoadForecastForWriteIndex(String stream, Metadata.Builder metadata) {
-            return metadata;
-        }
-
-        @Override
-        public OptionalDouble getForecastedWriteLoad(IndexMetadata index) {
-            return index.getForecastedWriteLoad();
-        }
-
-        /** Overrides only in later patch releases. */
-        public void refreshLicense() {}
-    };
+    private static final WriteLoadForecaster FORECASTER = (WriteLoadForecaster) Proxy.newProxyInstance(
+            Flavour.class.getClassLoader(),
+            new Class<?>[] {WriteLoadForecaster.class},
+            (self, method, arguments) -> method.getName().equals("getForecastedWriteLoad")
+                    ? ((IndexMetadata) arguments[0]).getForecastedWriteLoad()
+                    : null);
 
     private final Desired desired = new Desired(this::inOrder);
     private ShardsAllocator allocator;
@@ -89,7 +82,7 @@ final class Flavour extends Engine {
 
     @Override
     protected AllocationService newService(Settings settings, ClusterSettings known) {
-        allocator = new BalancedShardsAllocator(known, FORECASTER);
+        allocator = new Parts(known).make(BalancedShardsAllocator.class, FORECASTER);
         if (ClusterModule.SHARDS_ALLOCATOR_TYPE_SETTING.get(settings).equals(ClusterModule.DESIRED_BALANCE_ALLOCATOR)) {
             allocator = desired.over(allocator);
         }
@@ -120,14 +113,18 @@ final class Flavour extends Engine {
         gateway.beforeAllocation(allocation);
         allocator.execute(
                 allocation, new AllocationCommands(new MoveAllocationCommand(index, shard, from, to)), false, false);
-        return ClusterState.builder(state.cluster).routingTable(RoutingTable.of(allocation.routingNodes())).build();
+        return allocation.immutableClone().getClusterState();
     }
 
     @Override
     RoutingAllocation allocation() {
-        long now = state.request.number("now");
-        return new RoutingAllocation(
-                deciders, state.cluster.mutableRoutingNodes(), state.cluster, info, SnapshotShardSizeInfo.EMPTY, now);
+        return allocation(deciders, state.cluster, info, state.request.number("now"));
+    }
+
+    static RoutingAllocation allocation(AllocationDeciders deciders, ClusterState cluster, ClusterInfo info, long now) {
+        return new Parts().make(
+                RoutingAllocation.class, deciders, cluster.mutableRoutingNodes(), cluster, info,
+                SnapshotShardSizeInfo.EMPTY, now);
     }
 
     @Override
@@ -147,16 +144,22 @@ final class Flavour extends Engine {
     static ClusterInfo clusterInfo(Disks disks) {
         Map<ClusterInfo.NodeAndShard, String> paths = new HashMap<>();
         disks.paths.forEach((copy, path) -> paths.put(ClusterInfo.NodeAndShard.from(copy), path));
-        return new ClusterInfo(disks.usages, disks.usages, disks.sizes, Map.of(), paths, disks.reserved);
+        disks.departures.forEach((shard, nodes) ->
+                nodes.forEach(node -> paths.put(new ClusterInfo.NodeAndShard(node, shard), Disks.PATH)));
+        return new Parts().make(
+                ClusterInfo.class, disks.usages, disks.usages, disks.sizes, Map.of(), paths, disks.reserved);
     }
 
+    @SuppressWarnings("deprecation") // Its successor is not in 8.17.
     static DiscoveryNode node(Fields node, TransportAddress address) {
         String id = node.text("id");
         VersionInformation versions =
                 new VersionInformation(version(node), IndexVersions.MINIMUM_COMPATIBLE, IndexVersion.current());
+        DiscoveryNodeRole role =
+                node.flag("frozen_only") ? DiscoveryNodeRole.DATA_FROZEN_NODE_ROLE : DiscoveryNodeRole.DATA_ROLE;
         return new DiscoveryNode(
                 node.text("name"), id, id, node.text("host"), node.text("address"), address, node.textMap("labels"),
-                Set.of(DiscoveryNodeRole.DATA_ROLE), versions);
+                Set.of(role), versions);
     }
 
     static int indexVersion() {
