@@ -165,8 +165,8 @@ static double copy_rate(void *policy, NodeId node)
     .join_resets_failures = true, .tells_restart_from_removal = true, .always_expands_to_least = true,                 \
     .default_tier_despite_filters = true, .forecasts_at_rollover = true
 #define ELASTICSEARCH_9_0                                                                                              \
-    ELASTICSEARCH_8_0, .watermarks_on_single_node = true, .marker_resets_failures = true,                              \
-                       .resets_failed_moves_alone = true
+    ELASTICSEARCH_8_0, .watermarks_on_single_node = true, .adds_index_term_last = true,                                \
+                       .marker_resets_failures = true, .resets_failed_moves_alone = true
 #define ELASTICSEARCH_9_2 ELASTICSEARCH_9_0, .one_change_per_round = true
 #define ELASTICSEARCH_9_3                                                                                              \
     ELASTICSEARCH_9_2, .rebalances_frozen_apart = true, .charges_finished_moves = true, .commands_end_at_once = true

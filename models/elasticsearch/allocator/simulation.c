@@ -128,7 +128,7 @@ static void charge_disks(RoutingAllocation *scratch, const ShardRouting *copy, N
         sizes->replica_bytes = bytes;
         model_drop_sizes(scratch);
     }
-    if (source != ID_NONE || !copy->primary)
+    if (copy->state == STARTED ? source != ID_NONE || !copy->primary : copy->sender != copy->node)
         add_free(scratch, copy->node, -bytes);
 }
 

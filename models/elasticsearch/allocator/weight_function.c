@@ -48,6 +48,8 @@ WeightFunction weight_function(const RoutingAllocation *allocation, DataId id, U
                                 .index_mean = index_mean(allocation, id),
                                 .hooked = allocation->extension.weigh ? &allocation->extension : NULL,
                                 .index = id,
+                                .adds_index_last =
+                                    allocation->model->bytes && allocation->profile->adds_index_term_last,
                                 .copies_cap = INT32_MAX,
                                 .index_primaries_cap = INT32_MAX,
                                 .primaries_cap = INT32_MAX };

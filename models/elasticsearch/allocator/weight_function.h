@@ -16,6 +16,7 @@ typedef struct {
     int64_t primaries_penalty;
     const Extension *hooked; /* NULL unless a plug-in has the last word */
     DataId index;
+    bool adds_index_last;
     bool plain; /* no cap, no sizes and no plug-in */
 } WeightFunction;
 
@@ -65,11 +66,19 @@ static inline float bytes_term(const WeightFunction *function, NodeId node)
     return function->bytes_factor * (float)(function->model->bytes[node] - function->model->mean_bytes);
 }
 
+/* The part of a weight with sizes that is the same for every index. */
+static inline float node_terms(const WeightFunction *function, NodeId node)
+{
+    return total_term(function, node) + load_term(function, node) + bytes_term(function, node);
+}
+
 static inline float own_weight(const WeightFunction *function, NodeId node)
 {
     float weight = total_term(function, node) + index_term(function, function->counts->copies[node]);
     if (G_LIKELY(function->plain))
         return weight;
+    if (function->adds_index_last)
+        return node_terms(function, node) + index_term(function, function->counts->copies[node]);
     if (function->model->bytes)
         return weight + load_term(function, node) + bytes_term(function, node);
     int64_t penalty = (function->counts->copies[node] >= function->copies_cap ? INDEX_PENALTY : 0) +

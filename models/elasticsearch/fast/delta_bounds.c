@@ -64,7 +64,9 @@ static Extremes share_terms(const DeltaBounds *bounds)
         NodeId node = ids_at(allocation->nodes, i);
         bounds->totals[node] = total_term(&bounds->function, node);
         widen(&totals, bounds->totals[node]);
-        if (allocation->model->bytes) {
+        if (bounds->function.adds_index_last) {
+            bounds->totals[node] = node_terms(&bounds->function, node);
+        } else if (allocation->model->bytes) {
             bounds->loads[node] = load_term(&bounds->function, node);
             bounds->bytes[node] = bytes_term(&bounds->function, node);
         }

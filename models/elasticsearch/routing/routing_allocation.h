@@ -40,6 +40,7 @@ typedef struct {
     int primary_penalty;             /* 0: a setting gives it */
     double least_threshold;          /* a lower balance.threshold counts as this */
     bool weighs_load_and_bytes;      /* as well as counts of copies */
+    bool adds_index_term_last;       /* to a weight, which then rounds differently */
     bool throttled_move_is_progress; /* rebalancing goes on from it as from a move that began */
     bool gateway_keeps_order;        /* it does not shuffle an index's unassigned copies */
     bool one_change_per_round;       /* of the computation: its pass over unassigned copies, or one move */
