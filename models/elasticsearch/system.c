@@ -150,12 +150,14 @@ static double copy_rate(void *policy, NodeId node)
                                            .since_minor = (first_minor), .older = (before)                             \
     }
 #define OPENSEARCH_3(minor, older, ...) SYSTEM("opensearch-3", PROFILE_OS3, 3, minor, older, __VA_ARGS__)
+#define ELASTICSEARCH_8(minor, older, ...) SYSTEM("elasticsearch-8", PROFILE_E8, 8, minor, older, __VA_ARGS__)
 #define ELASTICSEARCH_9(minor, older, ...) SYSTEM("elasticsearch-9", PROFILE_E9, 9, minor, older, __VA_ARGS__)
 
 /* Each version has the traits of the one before. */
 #define OPENSEARCH_3_0 .is_opensearch = true, .counts_missing_label = true, .low_mark_on_raw_free = true
 #define OPENSEARCH_3_7 OPENSEARCH_3_0, .awareness_spares_expanded = true
 #define OPENSEARCH_3_8 OPENSEARCH_3_7, .has_default_delay = true
+#define OPENSEARCH_3_9 OPENSEARCH_3_8, .promotes_oldest_version = true
 
 #define ELASTICSEARCH_8_0                                                                                              \
     .awareness_spares_expanded = true, .parallel_relocations = true, .caps_headroom = true,                            \
@@ -164,9 +166,10 @@ static double copy_rate(void *policy, NodeId node)
     .throttled_move_is_progress = true, .gateway_keeps_order = true, .counts_failed_relocations = true,                \
     .join_resets_failures = true, .tells_restart_from_removal = true, .always_expands_to_least = true,                 \
     .default_tier_despite_filters = true, .forecasts_at_rollover = true
+#define ELASTICSEARCH_8_18 ELASTICSEARCH_8_0, .resumed_copy_is_empty = true
 #define ELASTICSEARCH_9_0                                                                                              \
-    ELASTICSEARCH_8_0, .watermarks_on_single_node = true, .adds_index_term_last = true,                                \
-                       .marker_resets_failures = true, .resets_failed_moves_alone = true
+    ELASTICSEARCH_8_18, .watermarks_on_single_node = true, .adds_index_term_last = true,                               \
+                        .marker_resets_failures = true, .resets_failed_moves_alone = true
 #define ELASTICSEARCH_9_2 ELASTICSEARCH_9_0, .one_change_per_round = true
 #define ELASTICSEARCH_9_3                                                                                              \
     ELASTICSEARCH_9_2, .rebalances_frozen_apart = true, .charges_finished_moves = true, .commands_end_at_once = true
@@ -177,11 +180,14 @@ const System opensearch_2_system =
 
 static const System opensearch_3_0 = OPENSEARCH_3(0, NULL, OPENSEARCH_3_0);
 static const System opensearch_3_7 = OPENSEARCH_3(7, &opensearch_3_0, OPENSEARCH_3_7);
-const System opensearch_3_system = OPENSEARCH_3(8, &opensearch_3_7, OPENSEARCH_3_8);
+static const System opensearch_3_8 = OPENSEARCH_3(8, &opensearch_3_7, OPENSEARCH_3_8);
+const System opensearch_3_system = OPENSEARCH_3(9, &opensearch_3_8, OPENSEARCH_3_9);
 
 const System elasticsearch_7_system =
     SYSTEM("elasticsearch-7", PROFILE_E7, 7, 17, NULL, .has_tier_filters = true, .awareness_spares_expanded = true);
-const System elasticsearch_8_system = SYSTEM("elasticsearch-8", PROFILE_E8, 8, 17, NULL, ELASTICSEARCH_8_0);
+
+static const System elasticsearch_8_0 = ELASTICSEARCH_8(0, NULL, ELASTICSEARCH_8_0);
+const System elasticsearch_8_system = ELASTICSEARCH_8(18, &elasticsearch_8_0, ELASTICSEARCH_8_18);
 
 static const System elasticsearch_9_0 = ELASTICSEARCH_9(0, NULL, ELASTICSEARCH_9_0);
 static const System elasticsearch_9_2 = ELASTICSEARCH_9(2, &elasticsearch_9_0, ELASTICSEARCH_9_2);

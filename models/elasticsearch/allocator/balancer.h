@@ -31,6 +31,8 @@ void move_shards(RoutingAllocation *allocation);
 int move_shards_strategy(const RoutingAllocation *allocation);
 /* The draw that orders the nodes in this reroute; lowest first. */
 uint64_t move_shards_node_turn(const RoutingAllocation *allocation, NodeId node);
+/* With those that are leaving. OpenSearch lists them before the node's replicas. */
+uint32_t move_shards_listed_primaries(const RoutingAllocation *allocation, NodeId node);
 bool move_shards_must_leave(const RoutingAllocation *allocation, const ShardRouting *copy);
 /* False, with the hold noted, if the node of its primary can send no more. */
 bool move_shards_can_send(RoutingAllocation *allocation, const ShardRouting *copy);

@@ -69,7 +69,9 @@ static double add_index_sizes(RoutingAllocation *allocation, DataId id)
         double bytes[] = { weighed_bytes(allocation, id, shard, false), weighed_bytes(allocation, id, shard, true) };
         sizes->largest_bytes = MAX(sizes->largest_bytes, MAX(bytes[0], bytes[1]));
         total_bytes += bytes[0] * (index->copies - 1) + bytes[1];
-        sized += (bytes[0] > 0) * (index->copies - 1) + (bytes[1] > 0);
+        const ShardSizes *seen = cluster_info_sizes(allocation, shard);
+        sized +=
+            (bytes[0] > 0 || seen->replica_is_empty) * (index->copies - 1) + (bytes[1] > 0 || seen->primary_is_empty);
         EACH_ROUTING (allocation, shard, copy) {
             if (copy->state == STARTED || copy->state == INITIALIZING) {
                 model->loads[copy->node] += sizes->write_load;

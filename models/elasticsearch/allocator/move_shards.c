@@ -27,6 +27,23 @@ static int compare_turns(const void *left, const void *right, void *allocation)
                     move_shards_node_turn(allocation, *(const NodeId *)right));
 }
 
+uint32_t move_shards_listed_primaries(const RoutingAllocation *allocation, NodeId node)
+{
+    const RoutingNode *routing_node = routing_node_at(allocation, node);
+    uint32_t count = (uint32_t)routing_node->primaries;
+    for (uint32_t i = 0; i < routing_node->busy->len; i++) {
+        const ShardRouting *copy = routing_at(allocation, ids_at(routing_node->busy, i));
+        count += copy->primary && copy->state == RELOCATING;
+    }
+    return count;
+}
+
+static int compare_primaries(const void *left, const void *right, void *allocation)
+{
+    return ORDER_OF(move_shards_listed_primaries(allocation, *(const NodeId *)left),
+                    move_shards_listed_primaries(allocation, *(const NodeId *)right));
+}
+
 /* Appends one copy of each node, then the next of each, and so on. */
 static void interleave(const RoutingAllocation *allocation, const NodeId *nodes, uint32_t count, Role role,
                        GArray *visits)
@@ -57,8 +74,11 @@ static GArray *node_interleaved_shards(RoutingAllocation *allocation)
         listing_sort_node(allocation, nodes[i]);
     GArray *visits = ids_new();
     int strategy = move_shards_strategy(allocation);
-    if (strategy == MOVE_PRIMARIES_FIRST)
+    if (strategy == MOVE_PRIMARIES_FIRST) {
         interleave(allocation, nodes, turns->len, PRIMARIES, visits);
+        /* The nodes queue up for their replicas as they run out of primaries. */
+        g_array_sort_with_data(turns, compare_primaries, allocation); /* stable */
+    }
     interleave(allocation, nodes, turns->len, strategy == MOVE_ANY_FIRST ? ALL_COPIES : REPLICAS, visits);
     for (uint32_t i = 0; strategy == MOVE_REPLICAS_FIRST && i < turns->len; i++)
         interleave(allocation, &nodes[i], 1, PRIMARIES, visits);

@@ -93,7 +93,8 @@ static void take_offers(RoutingAllocation *scratch, const NodeId *offers, bool p
         RoutingId id = ids_at(takers, i);
         if (deciders_can_allocate(scratch, routing_at(scratch, id), offers[id], ASK_USUAL, NULL) != NO)
             routing_initialize(scratch, id, offers[id], "");
-        simulation_complete(scratch);
+        if (simulation_complete(scratch) && scratch->profile->resumed_copy_is_empty)
+            simulation_note_empty(scratch, routing_at(scratch, id));
     }
 }
 

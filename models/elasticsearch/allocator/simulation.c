@@ -116,6 +116,15 @@ static void restart_followers(RoutingAllocation *scratch, ShardId shard, uint32_
         routing_mut(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
 }
 
+void simulation_note_empty(RoutingAllocation *scratch, const ShardRouting *copy)
+{
+    if (cluster_info_size(scratch, copy) > 0)
+        return;
+    ShardSizes *sizes = &g_array_index(scratch->info.sizes, ShardSizes, copy->shard);
+    *(copy->primary ? &sizes->primary_is_empty : &sizes->replica_is_empty) = true;
+    model_drop_sizes(scratch);
+}
+
 /* `source` is the node that the copy has left, or ID_NONE. */
 static void charge_disks(RoutingAllocation *scratch, const ShardRouting *copy, NodeId source)
 {
@@ -127,6 +136,8 @@ static void charge_disks(RoutingAllocation *scratch, const ShardRouting *copy, N
         /* Replicas had no size, and weighed nothing, until now. */
         sizes->replica_bytes = bytes;
         model_drop_sizes(scratch);
+    } else if (!copy->primary && sizes->primary_is_empty) {
+        simulation_note_empty(scratch, copy);
     }
     if (copy->state == STARTED ? source != ID_NONE || !copy->primary : copy->sender != copy->node)
         add_free(scratch, copy->node, -bytes);

@@ -12,6 +12,9 @@ void scratch_free(RoutingAllocation *scratch);
 
 /* Such a copy, set up for the computation. */
 RoutingAllocation *simulation_new(const RoutingAllocation *allocation);
+/* If the copy has no size, it now counts as empty in the mean of the nodes' bytes, and no longer as of the usual size.
+ */
+void simulation_note_empty(RoutingAllocation *scratch, const ShardRouting *copy);
 /* Ends every recovery that has begun. False if there was none. */
 bool simulation_complete(RoutingAllocation *scratch);
 /* Runs the balancer, and completes what it began. Until the first round the deciders see the disks as the cluster info

@@ -10,7 +10,7 @@
 
 typedef struct {
     uint32_t pass;         /* primaries and replicas may have one each */
-    uint64_t major, minor; /* the round and the node's turn */
+    uint64_t major, minor; /* the round and the node's turn, as in node_interleaved_shards */
     RoutingId copy;
     bool precedes_primary; /* in its node's list, as the phase began */
 } Visit;
@@ -88,28 +88,17 @@ bool dirty_shards_find(RoutingAllocation *allocation)
     return allocation->caches->dirty_shards.ids->len > 0;
 }
 
-/* OpenSearch lists them first. */
-static uint32_t listed_primaries(const RoutingAllocation *allocation, const RoutingNode *routing_node)
-{
-    uint32_t count = (uint32_t)routing_node->primaries;
-    for (uint32_t i = 0; i < routing_node->busy->len; i++) {
-        const ShardRouting *copy = routing_at(allocation, ids_at(routing_node->busy, i));
-        count += copy->primary && copy->state == RELOCATING;
-    }
-    return count;
-}
-
 static Visit visit_for(RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    const RoutingNode *routing_node = routing_node_at(allocation, copy->node);
     listing_sort_node(allocation, copy->node);
     int strategy = move_shards_strategy(allocation);
     uint64_t turn = move_shards_node_turn(allocation, copy->node);
-    uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : listed_primaries(allocation, routing_node);
+    uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : move_shards_listed_primaries(allocation, copy->node);
     uint32_t round = copy->position - (copy->primary ? 0 : primaries);
     Visit visit = { 0, round, turn, routing_id(allocation, copy), copy->position + 1 < primaries };
     if (strategy == MOVE_PRIMARIES_FIRST)
-        visit.pass = !copy->primary;
+        visit = (Visit){ !copy->primary, (uint64_t)round << 32 | (copy->primary ? 0 : primaries), turn, visit.copy,
+                         visit.precedes_primary };
     else if (strategy == MOVE_REPLICAS_FIRST && copy->primary)
         visit = (Visit){ 1, turn, round, visit.copy, visit.precedes_primary };
     return visit;
@@ -128,8 +117,7 @@ static int compare_visits(const void *left, const void *right)
 static bool some_primary_is_throttled(const RoutingAllocation *allocation)
 {
     for (uint32_t i = 0; i < allocation->nodes->len; i++) {
-        const RoutingNode *routing_node = routing_node_at(allocation, ids_at(allocation->nodes, i));
-        if (listed_primaries(allocation, routing_node) > 0 &&
+        if (move_shards_listed_primaries(allocation, ids_at(allocation->nodes, i)) > 0 &&
             !deciders_node_can_send(allocation, ids_at(allocation->nodes, i)))
             return true;
     }

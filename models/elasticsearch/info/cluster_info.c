@@ -22,8 +22,9 @@ void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard)
     const ClusterInfo *info = &allocation->info;
     if (shard < info->sizes->len && g_array_index(info->sizes, ShardSizes, shard).info_number != info->number)
         g_array_index(info->sizes, ShardSizes, shard) =
-            (ShardSizes){ info->number, size_at_refresh(allocation, shard, true),
-                          size_at_refresh(allocation, shard, false) };
+            (ShardSizes){ .info_number = info->number,
+                          .primary_bytes = size_at_refresh(allocation, shard, true),
+                          .replica_bytes = size_at_refresh(allocation, shard, false) };
 }
 
 double cluster_info_size(const RoutingAllocation *allocation, const ShardRouting *copy)

@@ -63,16 +63,18 @@ void membership_node_added(void *policy, NodeId node)
     join(allocator, node);
 }
 
-/* The active replica on the newest version. Among equals, the first in the nodes' order, for all shards alike. */
+/* The active replica on the newest version, or the oldest. Among equals, the first in the nodes' order, for all shards
+ * alike. */
 static const ShardRouting *choose_successor(const RoutingAllocation *allocation, ShardId shard)
 {
     const ShardRouting *best = NULL;
+    double sign = allocation->profile->promotes_oldest_version ? -1 : 1;
     EACH_ROUTING (allocation, shard, copy) {
         if (copy->primary || !routing_is_active(copy))
             continue;
         const RoutingNode *routing_node = routing_node_at(allocation, copy->node);
         const RoutingNode *rival = best ? routing_node_at(allocation, best->node) : NULL;
-        if (!rival || routing_node->version > rival->version ||
+        if (!rival || sign * routing_node->version > sign * rival->version ||
             (routing_node->version == rival->version && routing_node->hash < rival->hash))
             best = copy;
     }

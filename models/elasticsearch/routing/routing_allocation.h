@@ -43,10 +43,12 @@ typedef struct {
     bool adds_index_term_last;       /* to a weight, which then rounds differently */
     bool throttled_move_is_progress; /* rebalancing goes on from it as from a move that began */
     bool gateway_keeps_order;        /* it does not shuffle an index's unassigned copies */
+    bool resumed_copy_is_empty;      /* if the computation puts back a copy of unknown size */
     bool one_change_per_round;       /* of the computation: its pass over unassigned copies, or one move */
     bool commands_end_at_once;       /* in the computation, a manual move is over before the first round */
 
     /* The master. */
+    bool promotes_oldest_version;      /* of the replicas, and not the newest */
     bool has_default_delay;            /* a cluster setting gives the delay of an index that has none */
     bool counts_failed_relocations;    /* towards index.allocation.max_retries */
     bool join_resets_failures;         /* those counts start again when a node joins */
@@ -169,6 +171,7 @@ typedef struct {
 typedef struct {
     uint32_t info_number;
     double primary_bytes, replica_bytes;
+    bool primary_is_empty, replica_is_empty; /* in a computation: a size of 0 is known, not missing */
 } ShardSizes;
 
 typedef struct {

@@ -11,7 +11,7 @@ static const char *const one_copy[] = { "1", "0", NULL };
 /* clang-format off */
 static const Setting cluster_rows[] = {
     { ALLOCATION "type", SETTING_TEXT, .fallback = "balanced", .pinned = true, .profiles = PROFILE_BEFORE_8,
-      .help = "Only Elasticsearch 8 has another allocator." },
+      .help = "Only Elasticsearch 8 and 9 have another allocator." },
     PINNED(ALLOCATION "balance.prefer_primary.random_allocation", BOOL, "false",
            "Without it, ties between nodes are broken in the allocator's own order."),
     PINNED("cluster.blocks.read_only", BOOL, "false", "Use a `workload` event to stop the writes."),
@@ -25,6 +25,19 @@ static const Setting cluster_rows[] = {
     UNMODELLED(ALLOCATION "shard_state.reroute.priority"), UNMODELLED(ALLOCATION "shards_batch_gateway_allocator.*"),
     UNMODELLED("cluster.allocator.*"), UNMODELLED("cluster.info.update.timeout"), UNMODELLED("cluster.service.*"),
     UNMODELLED("cluster.task.*"), UNMODELLED("cluster_manager.*"), UNMODELLED("cluster_state.*"),
+
+    /* Elasticsearch 9's deciders that answer NOT_PREFERRED, which are off in its releases, and their statistics. */
+    UNMODELLED(ALLOCATION "write_load_decider.*"), UNMODELLED(ALLOCATION "index_balance_decider.*"),
+    UNMODELLED(ALLOCATION "index_balance_metrics.*"), UNMODELLED(ALLOCATION "estimated_heap.*"),
+    UNMODELLED(ALLOCATION "balance.invalid_weights_log_min_interval"), UNMODELLED(ALLOCATION "stats.*"),
+    UNMODELLED("cluster_info_write_load_forecaster.*"), UNMODELLED("indices.stats.*"),
+
+    /* What Elasticsearch 9 and OpenSearch 3.6 to 3.9 have added for features that a scenario does not use. */
+    UNMODELLED("cluster.blocks.read.auto_release"), UNMODELLED("cluster.blocks.read.auto_release.exclude_patterns"),
+    UNMODELLED("cluster.pluggable.*"), UNMODELLED("cluster.restrict.*"), UNMODELLED("cluster.system_indices.*"),
+    UNMODELLED("cluster.tiering.*"), UNMODELLED("cluster.time_series.*"), UNMODELLED("data_stream.*"),
+    UNMODELLED("elasticsearch.*"), UNMODELLED("indices.batch_indexing"), UNMODELLED("indices.pause.on.throttle"),
+    UNMODELLED("snapshots.*"), UNMODELLED("stateless.*"), UNMODELLED("synonyms.*"), UNMODELLED("tiering.*"),
 
     /* Elections and publishing. Here the master never fails. */
     UNMODELLED("cluster.auto_shrink_voting_configuration"), UNMODELLED("cluster.discovery_configuration_check.*"),
@@ -126,6 +139,14 @@ static const Setting index_rows[] = {
     UNMODELLED("index.soft_deletes.retention.operations"), UNMODELLED("index.sort.*"),
     UNMODELLED("index.store.*"), UNMODELLED("index.time_series.*"), UNMODELLED("index.translog.*"),
     UNMODELLED("index.unreferenced_file_cleanup.*"), UNMODELLED("index.use_compound_file"),
+
+    /* The same, from Elasticsearch 8.18 and OpenSearch 3.6 on. */
+    UNMODELLED("index.bulk.*"), UNMODELLED("index.dense_vector.*"), UNMODELLED("index.dimensions"),
+    UNMODELLED("index.dimensions_*"), UNMODELLED("index.disable_sequence_numbers"), UNMODELLED("index.logsdb.*"),
+    UNMODELLED("index.merge.intra_merge_parallelism_enabled"), UNMODELLED("index.number_of_virtual_shards"),
+    UNMODELLED("index.pluggable.*"), UNMODELLED("index.recovery.use_synthetic_source"), UNMODELLED("index.seq_no.*"),
+    UNMODELLED("index.slice.*"), UNMODELLED("index.synthetic_id.*"), UNMODELLED("index.tiered.storage.slowlog.*"),
+    UNMODELLED("index.tiering.state"), UNMODELLED("index.use_legacy_*"), UNMODELLED("index.use_time_series_*"),
 
     /* Features that a pinned setting keeps off. */
     UNMODELLED("index.allocation.existing_shards_allocator"), UNMODELLED("index.recovery.type"),

@@ -161,7 +161,8 @@ final class State {
         if (!fields.has("node")) {
             return copy;
         }
-        long bytes = shards.get(shard).number(copy.primary() ? "primary_bytes" : "replica_bytes");
+        long size = shards.get(shard).number(copy.primary() ? "primary_bytes" : "replica_bytes");
+        long bytes = size > 0 ? size : ShardRouting.UNAVAILABLE_EXPECTED_SHARD_SIZE;
         copy = copy.initialize(nodes.idOf(fields.text("node")), tag, bytes);
         if (!fields.text("state").equals("INITIALIZING")) {
             copy = Flavour.started(copy, fields);
