@@ -9,6 +9,13 @@
 /* For AllocatorOps.balance. */
 void balancer_allocate(RoutingAllocation *allocation);
 
+/* Whether the balancer stops here, given `decisions` as it was earlier in its run
+ * (completeEarlyOnShardAssignmentChange). */
+static inline bool balancer_ends_early(const RoutingAllocation *allocation, uint64_t decisions)
+{
+    return allocation->simulates && allocation->profile->one_change_per_round && allocation->decisions != decisions;
+}
+
 void allocate_unassigned(RoutingAllocation *allocation);
 
 typedef struct {
@@ -24,6 +31,8 @@ void move_shards(RoutingAllocation *allocation);
 int move_shards_strategy(const RoutingAllocation *allocation);
 /* The draw that orders the nodes in this reroute; lowest first. */
 uint64_t move_shards_node_turn(const RoutingAllocation *allocation, NodeId node);
+/* With those that are leaving. OpenSearch lists them before the node's replicas. */
+uint32_t move_shards_listed_primaries(const RoutingAllocation *allocation, NodeId node);
 bool move_shards_must_leave(const RoutingAllocation *allocation, const ShardRouting *copy);
 /* False, with the hold noted, if the node of its primary can send no more. */
 bool move_shards_can_send(RoutingAllocation *allocation, const ShardRouting *copy);
@@ -52,6 +61,13 @@ void balance_turn_to(IndexBalance *run, DataId index);
 static inline bool balance_is_close(const IndexBalance *run, float delta)
 {
     return delta <= run->threshold + THRESHOLD_SLACK;
+}
+
+/* As balancer_ends_early, after balance_move_one. Upstream tells a real move from a throttled one by there being any
+ * relocation. */
+static inline bool balance_ends_early(const RoutingAllocation *allocation)
+{
+    return allocation->simulates && allocation->profile->one_change_per_round && allocation->relocations > 0;
 }
 
 /* Swaps the nodes that hold the index or may do so to the front of the order. Returns how many there are. */

@@ -22,8 +22,9 @@ void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard)
     const ClusterInfo *info = &allocation->info;
     if (shard < info->sizes->len && g_array_index(info->sizes, ShardSizes, shard).info_number != info->number)
         g_array_index(info->sizes, ShardSizes, shard) =
-            (ShardSizes){ info->number, size_at_refresh(allocation, shard, true),
-                          size_at_refresh(allocation, shard, false) };
+            (ShardSizes){ .info_number = info->number,
+                          .primary_bytes = size_at_refresh(allocation, shard, true),
+                          .replica_bytes = size_at_refresh(allocation, shard, false) };
 }
 
 double cluster_info_size(const RoutingAllocation *allocation, const ShardRouting *copy)
@@ -98,6 +99,7 @@ void cluster_info_refresh_mean(RoutingAllocation *allocation)
 void cluster_info_refresh_nodes(RoutingAllocation *allocation, const GArray *nodes)
 {
     allocation->info.number++;
+    g_array_set_size(allocation->info.departures, 0);
     allocation->info.taken_ns = cluster_now(allocation->cluster);
     for (uint32_t i = 0; i < nodes->len; i++) {
         RoutingNode *routing_node = routing_node_mut(allocation, ids_at(nodes, i));

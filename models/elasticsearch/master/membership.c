@@ -18,23 +18,12 @@ static void make_room(RoutingAllocation *allocation)
     NOTIFY(resized, allocation);
 }
 
-/* Version 8 gives failed copies a fresh start when a node joins, if any of them is unassigned. */
-static void forgive_failures(RoutingAllocation *allocation)
-{
-    bool any = false;
-    for (RoutingId id = 0; id < allocation->routings->len; id++)
-        any |= routing_at(allocation, id)->state == UNASSIGNED && routing_at(allocation, id)->failures > 0;
-    for (RoutingId id = 0; any && id < allocation->routings->len; id++)
-        if (routing_at(allocation, id)->state != INITIALIZING)
-            routing_mut(allocation, id)->failures = 0;
-}
-
 static void join(Allocator *allocator, NodeId node)
 {
     RoutingAllocation *allocation = &allocator->allocation;
     RoutingNode *routing_node = routing_node_mut(allocation, node);
     if (allocation->profile->join_resets_failures)
-        forgive_failures(allocation);
+        routing_reset_failures(allocation);
     if (!cluster_node(allocation->cluster, node)->spec->holds_data)
         return;
     uint32_t position = allocation->nodes->len;
@@ -66,18 +55,20 @@ void membership_node_added(void *policy, NodeId node)
     allocation->has_other_kinds |= routing_node.kind.warm || routing_node.kind.search;
     if (routing_node.kind.search)
         node_take_reads(allocation->cluster, node);
+    routing_node.rebalanced_apart = allocation->profile->rebalances_frozen_apart && routing_node.kind.frozen_only;
     g_array_append_val(allocation->routing_nodes, routing_node);
     make_room(allocation);
     recovery_set_limiters(allocation, node);
     join(allocator, node);
 }
 
-/* The active replica on the newest version, or on the oldest if replicas copy its segments. Among equals, the first in
- * the nodes' order, for all shards alike. */
+/* The active replica on the newest version, or the oldest. Among equals, the first in the nodes' order, for all shards
+ * alike. */
 static const ShardRouting *choose_successor(const RoutingAllocation *allocation, ShardId shard)
 {
     const ShardRouting *best = NULL;
-    double sign = index_at(allocation, primary_of(allocation, shard)->index)->kind.remote_store ? -1 : 1;
+    bool copies_segments = index_at(allocation, primary_of(allocation, shard)->index)->kind.remote_store;
+    double sign = allocation->profile->promotes_oldest_version || copies_segments ? -1 : 1;
     EACH_ROUTING (allocation, shard, copy) {
         if (copy->primary || copy->search_only || !routing_is_active(copy))
             continue;
