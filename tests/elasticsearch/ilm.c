@@ -31,7 +31,7 @@ Test(ilm, rolls_over_at_the_first_poll_after_a_limit)
 {
     expect_marks_at(RUN(plain, "duration=3h"), "rolls over", "4200 8400");
     expect_marks_at(RUN(plain, ILM_POLL_KEY "=1m"), "rolls over", "3660");
-    expect_marks_at(RUN(plain, "events=[{at: 30m, set: {" ILM_POLL_KEY ": 1m}}]"), "rolls over", "3660");
+    expect_marks_at(RUN(plain, "events=[{at: 30m, set: {settings: {" ILM_POLL_KEY ": 1m}}}]"), "rolls over", "3660");
     expect_marks_at(RUN(plain, ROLLOVER "{max_size: 2000mb}"), "rolls over", "2400 4800");
     expect_marks_at(RUN(plain, ROLLOVER "{max_size: 2000mb}",
                         "events=[{at: 10m, workload: {data: logs, writes: 3mb/s}}]", "duration=25m"),
@@ -114,9 +114,14 @@ Test(ilm, shrink_gathers_on_one_node_and_replaces_the_index)
 {
     const Record *record = run_case("shrink");
     cr_expect_eq(record->placement->len, 10);
-    uint32_t node = nth_move(record, MOVE_RELOCATION, 0)->to;
-    cr_expect(nth_move(record, MOVE_RELOCATION, 1)->to == node && nth_move(record, MOVE_RELOCATION, 2)->to == node);
-    cr_expect_geq(time_of(record, "logs-1 is shrunk to shrink-logs-1"), nth_move(record, MOVE_RELOCATION, 2)->end_s);
+    /* Three of the four shards of logs-1, the first data set, have to move. */
+    uint32_t gathered = 0, node = nth_move(record, MOVE_RELOCATION, 0)->to;
+    for (uint32_t i = 0; i < record->moves->len; i++) {
+        const RecordMove *move = &g_array_index(record->moves, RecordMove, i);
+        gathered += move->data == 0;
+        cr_expect(move->data > 0 || (move->to == node && move->end_s <= time_of(record, "is shrunk to shrink-logs-1")));
+    }
+    cr_expect_eq(gathered, 3);
 }
 
 #define SHRUNK(how) "data.a.lifecycle.policy.phases.warm.actions.shrink=" how
@@ -168,10 +173,13 @@ Test(ilm, an_age_gives_what_running_so_long_would)
     const char *yaml = TIERS
         "duration: 1m\n" LOGS("shards: 2, " POLICY(HOURLY ", warm: {min_age: 1h, actions: {shrink: {number_of_shards: "
                                                           "1}}}, delete: {min_age: 4h, actions: {delete: {}}}"));
-    /* Rollovers come 70 minutes apart. The last was 40 minutes ago, and the three before it are warm. */
-    const char *claims = "hot-1.copies=4 warm-1.copies=2 warm-1.disk_used=8400mb";
-    expect_claims(RUN(yaml, "duration=601m", "model.segments.overhead=0"), claims);
-    expect_claims(RUN(yaml, "data.logs.lifecycle.age=600m", "model.segments.overhead=0"), claims);
+    /* Rollovers come 70 minutes apart. The last was 40 minutes ago, and the two before it are warm. */
+    static const char *const ways[] = { "duration=601m", "data.logs.lifecycle.age=600m" };
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        const Record *record = RUN(yaml, ways[i], "model.segments.overhead=0");
+        expect_claims(record, "hot-1.copies=4 warm-1.copies=2");
+        assert_near(final_node(record, "warm-1")->disk_used_bytes / GB * 1024, 8400, 1);
+    }
 }
 
 static const char present[] = TIERS

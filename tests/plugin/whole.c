@@ -159,8 +159,8 @@ Test(whole, a_lifecycle_runs_to_its_end)
     g_autoptr(Record) record = run_plugin(
         plugin->calls, "system: elasticsearch-8\nnodes: [{name: n, count: 3}]\n"
                        "data: [{name: a, shards: 4, shard_size: 1gb, lifecycle: {warm: {min_age: 1h, shrink: "
-                       "{number_of_shards: 1}}, cold: {searchable_snapshot: {}}, delete: {min_age: 1d}}}]");
-    cr_expect_not_null(find_mark(record, LOG_NOTICE, "restored-shrink-a enters the delete phase"));
+                       "{number_of_shards: 1}}, cold: {}, delete: {min_age: 1d}}}]");
+    cr_expect_not_null(find_mark(record, LOG_NOTICE, "shrink-a enters the delete phase"));
     cr_expect(record->totals.outcome == OUTCOME_SETTLED && record->placement->len == 0);
 }
 
@@ -253,4 +253,9 @@ ON_EVENT(idle)
 Test(whole, cannot_run_other_kinds_of_copy)
 {
     expect_failure(POLICY(idle), SMALL "settings: {index.remote_store.enabled: true}", "two has a remote store");
+    g_autoptr(Plugin) plugin = example("load_balancer");
+    expect_failure(plugin->calls,
+                   "system: elasticsearch-8\nnodes: [{name: n, count: 2}]\n"
+                   "data: [{name: a, lifecycle: {cold: {searchable_snapshot: {}}}}]",
+                   "a whole policy cannot run");
 }

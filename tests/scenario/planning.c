@@ -14,7 +14,7 @@ Test(planning, a_lifecycle_is_checked)
         { DATA("lifecycle: {rollover: {}}"), "give max_age, max_size or max_primary_shard_size" },
         { DATA("lifecycle: {rollover: {max_age: 1d, min_index_age: 2d}}"), "mean the same; keep one" },
         { DATA("lifecycle: {rollover: {max_age: 0}}"), "must be above" },
-        { DATA("lifecycle: {rollover: {max_age: 1m}}"), "roll over about 105120 times; the limit is 100000" },
+        { DATA("lifecycle: {rollover: {max_age: 1m}}"), "roll over about 525600 times; the limit is 100000" },
         { DATA("lifecycle: {rollover: {max_size: 50}}") "workload: [{data: logs, writes: 1mb}]",
           "the limit is 100000" },
         { DATA("shards: 100000, " DAILY), "shards in all; the limit is 20000000" },

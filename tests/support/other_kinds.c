@@ -42,7 +42,8 @@ static const char *const elastic_actions[] = {
     "set: {settings: {model.shutdown.x-1.type: remove, model.shutdown.x-2.type: remove}}",
     "create_data: {name: new, count: 2, shards: 3, shard_size: 3gb, settings: {index.store.type: snapshot"
     "<|, index.store.snapshot.partial: true>}}",
-    "create_data: {name: aged, shards: 2, shard_size: 1gb, lifecycle: {<hot|cold>: {searchable_snapshot: {}}, "
+    "create_data: {name: aged, count: 1, shards: 2, shard_size: 1gb, lifecycle: {<hot|cold>: {searchable_snapshot: "
+    "{}}, "
     "frozen: {min_age: <0|15m>, searchable_snapshot: {}}<|, delete: {min_age: 30m}>}}",
     NULL,
 };

@@ -1,5 +1,23 @@
 /* Mistakes in pasted policies, and in streams with present data sets. */
-#include "tests/scenario/load.h"
+#include <criterion/criterion.h>
+
+#include "models/systems.h"
+
+typedef struct {
+    const char *yaml, *message;
+} Refusal;
+
+static void expect_refusals(const Refusal *refusals)
+{
+    for (; refusals->yaml; refusals++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Scenario) scenario = scenario_parse(refusals->yaml, strlen(refusals->yaml), "test.yaml",
+                                                      &(ScenarioOptions){ .systems = systems }, &error);
+        cr_expect(!scenario && g_str_has_prefix(error->message, "test.yaml:4:") &&
+                      strstr(error->message, refusals->message),
+                  "expected %s, but got %s", refusals->message, error ? error->message : "no error");
+    }
+}
 
 #define UNDER(system, data) "system: " system "\nduration: 9d\nnodes: [{name: n}]\ndata: [" data "]"
 #define ILM(phases) UNDER("elasticsearch-8", "{name: a, lifecycle: {phases: {" phases "}}}")
