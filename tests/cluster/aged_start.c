@@ -7,13 +7,15 @@
 #include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"
 
-/* The scenario's nodes, data and settings, with nothing that could start a move: no placement, load or event. */
+/* The scenario's nodes, data and settings, with nothing that could start a move: no placement, load, lifecycle or
+ * event. */
 static char *scenario_left_alone(const char *system, uint64_t seed)
 {
     g_autofree char *yaml = random_scenario(system, seed);
     *strstr(yaml, "events:\n") = '\0';
     g_autoptr(GRegex) causes =
-        g_regex_new(", placement: .*\\]\\]|^(workload|horizon|duration|start): .*\n", G_REGEX_MULTILINE, 0, NULL);
+        g_regex_new(", placement: .*\\]\\]|^(workload|horizon|duration|start): .*\n|^.*lifecycle: .*\n",
+                    G_REGEX_MULTILINE, 0, NULL);
     return g_regex_replace_literal(causes, yaml, -1, 0, "", 0, NULL);
 }
 

@@ -162,6 +162,12 @@ Test(whole, a_lifecycle_runs_to_its_end)
                        "{number_of_shards: 1}}, cold: {}, delete: {min_age: 1d}}}]");
     cr_expect_not_null(find_mark(record, LOG_NOTICE, "shrink-a enters the delete phase"));
     cr_expect(record->totals.outcome == OUTCOME_SETTLED && record->placement->len == 0);
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(try_plugin(plugin->calls,
+                              "system: elasticsearch-8\nnodes: [{name: n, count: 2}]\n"
+                              "data: [{name: a, lifecycle: {cold: {searchable_snapshot: {}}}}]",
+                              1, &error));
+    cr_expect(strstr(error->message, "a has a searchable snapshot"), "%s", error->message);
 }
 
 Test(whole, the_example_repairs_drains_and_fills_under_every_system)
@@ -252,10 +258,7 @@ ON_EVENT(idle)
 
 Test(whole, cannot_run_other_kinds_of_copy)
 {
-    expect_failure(POLICY(idle), SMALL "settings: {index.remote_store.enabled: true}", "two has a remote store");
-    g_autoptr(Plugin) plugin = example("load_balancer");
-    expect_failure(plugin->calls,
-                   "system: elasticsearch-8\nnodes: [{name: n, count: 2}]\n"
-                   "data: [{name: a, lifecycle: {cold: {searchable_snapshot: {}}}}]",
-                   "a whole policy cannot run");
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(try_plugin(POLICY(idle), SMALL "settings: {index.remote_store.enabled: true}", 1, &error));
+    cr_expect(strstr(error->message, "test.yaml:3:5: two has a remote store"), "%s", error->message);
 }
