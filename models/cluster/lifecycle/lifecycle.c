@@ -57,7 +57,7 @@ static void add_present(Cluster *cluster, const DataSpec *spec, uint32_t ordinal
     start.action_ns = start.step_ns = start.polled_ns = 0;
     DataId data = data_add(cluster, spec, ordinal);
     workload_add_standing(cluster, data);
-    if (managed_takes_writes(&start))
+    if (stream && start.rolled_ns == SIM_NEVER)
         add_stream_workloads(cluster, data, stream->spec);
     else if (stream)
         workload_stop(cluster, data, false);

@@ -28,9 +28,11 @@ static const LifecycleStep *roll_over(Cluster *cluster, Managed *managed, GStrin
 {
     if (managed->rolled_ns != SIM_NEVER)
         return managed->step + 1;
-    if (!managed->stream)
+    if (!managed->stream) {
         g_string_assign(refusal, "it belongs to no stream");
-    else if (managed->stream->made > SCENARIO_MAX_ROLLOVERS)
+        return NULL;
+    }
+    if (managed->stream->made > SCENARIO_MAX_ROLLOVERS)
         g_string_printf(refusal, "shardsim's limit is %d rollovers", SCENARIO_MAX_ROLLOVERS);
     if (refusal->len > 0 || !policy_may_create(cluster, managed->stream->spec, refusal))
         return NULL;

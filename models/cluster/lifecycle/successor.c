@@ -17,10 +17,10 @@ uint32_t successor_shards(const ShrinkSpec *shrink, uint32_t shards, double byte
     }
     if (shrink->shards > 0 && !shrink->rounds_down)
         return shrink->shards;
-    uint32_t count = shrink->shards > 0 ? MIN(shrink->shards, shards) : MAX((uint32_t)(shrink->share * shards), 1);
-    while (shards % count != 0)
+    uint32_t count = shrink->shards > 0 ? MIN(shrink->shards, shards) : (uint32_t)(shrink->share * shards);
+    while (count > 1 && shards % count != 0)
         count--;
-    return count;
+    return MAX(count, 1);
 }
 
 static double compression_at(const DataSpec *spec, uint32_t number)
@@ -143,7 +143,7 @@ const LifecycleStep *successor_make(Cluster *cluster, Managed *managed, GString 
     if (managed->step->shrink && !may_shrink(cluster, managed, refusal))
         return NULL;
     const DataSet source = *cluster_data(cluster, managed->data);
-    g_autofree double *bytes = g_new(double, source.shards->len);
+    g_autofree double *bytes = g_new0(double, source.shards->len);
     for (uint32_t number = 0; number < source.shards->len; number++)
         bytes[number] = rint(shard_live_bytes(cluster, ids_at(source.shards, number)));
     DataSpec *spec = successor_spec(cluster, managed, source.spec, (PerShard){ bytes, source.shards->len });

@@ -5,7 +5,7 @@
 #include "models/scenario/lifecycle/draft.h"
 
 #define WRITE_BLOCK_KEY "index.blocks.write"
-#define SHARDS_PER_NODE_KEY INDEX_ALLOCATION "total_shards_per_node"
+#define SHARDS_PER_NODE_KEY (INDEX_ALLOCATION "total_shards_per_node")
 #define TEXTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 /* A table of keys that the caller reads, or that have no effect. */
 #define KEYS(...) ((const Field[]){ __VA_ARGS__, { 0 } })

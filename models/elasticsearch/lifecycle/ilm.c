@@ -151,7 +151,7 @@ static bool read_searchable_snapshot(Input input, void *target)
                           { "replicate_for", .read = action_refuse }),
                      &merges) ||
         !draft_set_texts(input,
-                         TEXTS("index.store.type", "snapshot", TIER_PREFERENCE_KEY, tiers_of(draft->next.phase),
+                         TEXTS("index.store.type", "snapshot", (TIER_PREFERENCE_KEY), tiers_of(draft->next.phase),
                                REPLICAS_KEY, "0", AUTO_EXPAND_KEY, "false", WRITE_BLOCK_KEY, "true"),
                          &settings) ||
         (is_partial && !draft_set_texts(input, TEXTS("index.store.snapshot.partial", "true", SHARDS_PER_NODE_KEY, NULL),

@@ -39,7 +39,7 @@ static const LifecycleStep *find_step(const LifecyclePolicy *policy, const char 
 }
 
 /* Names the policy's phases, or the actions of that one. */
-static bool fail_unknown(Input name, const LifecyclePolicy *policy, const char *phase)
+static bool fail_unknown(Input name, const char *typed, const LifecyclePolicy *policy, const char *phase)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (const LifecycleStep *step = policy->steps; step < policy->steps + policy->step_count; step++) {
@@ -48,7 +48,7 @@ static bool fail_unknown(Input name, const LifecyclePolicy *policy, const char *
             !g_ptr_array_find_with_equal_func(known, own, g_str_equal, NULL))
             g_ptr_array_add(known, (char *)own);
     }
-    return input_fail_unknown(name, phase ? "action" : policy->phase_noun, name.tree->text, known);
+    return input_fail_unknown(name, phase ? "action" : policy->phase_noun, typed, known);
 }
 
 bool stream_place_present(Input input, void *target)
@@ -65,19 +65,20 @@ bool stream_place_present(Input input, void *target)
     bool is_early = rollover && g_str_equal(rollover->phase, FIRST_PHASE) && g_str_equal(given.tree->text, "hot");
     const char *phase = is_early && !find_step(policy, "hot", NULL) ? FIRST_PHASE : given.tree->text;
     if (!find_step(policy, phase, NULL))
-        return fail_unknown(given, policy, NULL);
+        return fail_unknown(given, phase, policy, NULL);
     bool is_done = !action.tree || g_str_equal(action.tree->text, "complete");
     bool still_writes = stream.tree && lifecycle->rolled_over_ns == SIM_NEVER;
-    const LifecycleStep *step = find_step(policy, phase, is_done ? "transition" : action.tree->text);
+    const char *wanted = is_done ? "transition" : action.tree->text;
+    const LifecycleStep *step = find_step(policy, phase, wanted);
     if (rollover && (is_early || g_str_equal(rollover->phase, phase)) &&
-        (is_done ? still_writes : g_str_equal(action.tree->text, "rollover")))
+        (is_done ? still_writes : g_str_equal(wanted, "rollover")))
         step = rollover;
     else if (is_done && find_step(policy, phase, "delete")) /* as it is still there */
         step = find_step(policy, phase, "delete");
-    else if (!step && !is_done && g_str_equal(action.tree->text, "unfollow")) /* which ILM adds unasked */
+    else if (!step && g_str_equal(wanted, "unfollow")) /* which ILM adds unasked */
         step = find_step(policy, phase, NULL) + 1;
     if (!step)
-        return fail_unknown(action, policy, phase);
+        return fail_unknown(is_done ? given : action, wanted, policy, phase);
     lifecycle->step = (uint32_t)(step - policy->steps);
     return true;
 }
