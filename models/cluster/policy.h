@@ -16,7 +16,7 @@ struct PolicyType {
     const char *plugin_name; /* NULL for a system's own policy */
 
     /* Optional: the levels of disk use at which the system acts, lowest first and ending with NULL, and where each is
-     * on a node under the present settings: a share in use, or bytes free. */
+     * on a node under the present settings: a share in use, or bytes free. A share of INFINITY: it has none. */
     const char *const *watermark_names;
     ShareOrBytes (*watermark)(void *policy, uint32_t index, NodeId node);
     /* The most that the node's limiters let it send and receive of whole shards, both together; may be INFINITY. */
@@ -53,6 +53,11 @@ struct PolicyType {
     /* Optional: judges one request for all of these DataIds, before any is changed. */
     bool (*may_set_data)(void *policy, const GArray *data, SettingList values, GString *refusal);
     void (*set_data)(void *policy, DataId data, SettingList values);
+
+    /* Optional, for lifecycles: whether every copy has started, and is where these ARRIVAL_ rules want it. */
+    bool (*has_arrived)(void *policy, DataId data, unsigned rules);
+    /* Optional: the node on which a shrink gathers a copy of each shard, or ID_NONE with a refusal. */
+    NodeId (*gathering_node)(void *policy, DataId data, GString *refusal);
 
     void (*stage_done)(void *policy, TransferId transfer);
     /* The receiver's disk is full. The policy must end or restart the transfer. */

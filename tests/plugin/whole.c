@@ -153,6 +153,23 @@ Test(whole, a_policy_that_repairs_nothing_is_stuck)
     cr_expect_eq(record->totals.leader_transfers, 1);
 }
 
+Test(whole, a_lifecycle_runs_to_its_end)
+{
+    g_autoptr(Plugin) plugin = example("load_balancer");
+    g_autoptr(Record) record = run_plugin(
+        plugin->calls, "system: elasticsearch-8\nnodes: [{name: n, count: 3}]\n"
+                       "data: [{name: a, shards: 4, shard_size: 1gb, lifecycle: {warm: {min_age: 1h, shrink: "
+                       "{number_of_shards: 1}}, cold: {}, delete: {min_age: 1d}}}]");
+    cr_expect_not_null(find_mark(record, LOG_NOTICE, "shrink-a enters the delete phase"));
+    cr_expect(record->totals.outcome == OUTCOME_SETTLED && record->placement->len == 0);
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(try_plugin(plugin->calls,
+                              "system: elasticsearch-8\nnodes: [{name: n, count: 2}]\n"
+                              "data: [{name: a, lifecycle: {cold: {searchable_snapshot: {}}}}]",
+                              1, &error));
+    cr_expect(strstr(error->message, "a has a searchable snapshot"), "%s", error->message);
+}
+
 Test(whole, the_example_repairs_drains_and_fills_under_every_system)
 {
     g_autoptr(Plugin) plugin = example("load_balancer");
@@ -233,4 +250,15 @@ Test(whole, no_legal_request_breaks_the_cluster)
         }
     }
     cr_expect_gt(moves, last);
+}
+
+ON_EVENT(idle)
+{
+}
+
+Test(whole, cannot_run_other_kinds_of_copy)
+{
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(try_plugin(POLICY(idle), SMALL "settings: {index.remote_store.enabled: true}", 1, &error));
+    cr_expect(strstr(error->message, "test.yaml:3:5: two has a remote store"), "%s", error->message);
 }

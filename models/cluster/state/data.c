@@ -33,17 +33,21 @@ static ShardId add_shard(Cluster *cluster, DataId data, double live_bytes, doubl
     return cluster->shards->len - 1;
 }
 
+/* No request comes for a snapshot until it is mounted. */
 static void request_times_out(void *cluster, uint32_t id)
 {
-    data_end_start(cluster, id);
+    if (cluster_data(cluster, id)->backing < BACKING_SNAPSHOT)
+        data_end_start(cluster, id);
 }
 
 DataId data_add(Cluster *cluster, const DataSpec *spec, uint32_t ordinal)
 {
     g_autofree char *name = naming_name(&spec->naming, ordinal);
-    DataSet data = {
-        .name = record_text(cluster->record, name), .spec = spec, .shards = ids_new(), .request_bytes = KIB
-    };
+    DataSet data = { .name = record_text(cluster->record, name),
+                     .spec = spec,
+                     .origin = spec,
+                     .shards = ids_new(),
+                     .request_bytes = KIB };
     DataId id = cluster->data->len;
     data.starting = cluster->begun;
     g_array_append_val(cluster->data, data);
@@ -114,10 +118,25 @@ GArray *data_matching(const Cluster *cluster, NamePatterns patterns)
     for (DataId id = 0; id < cluster->data->len; id++) {
         const DataSet *data = cluster_data(cluster, id);
         if (!data->deleted &&
-            (patterns.count == 0 || name_patterns_match(patterns, data->name, data->spec->naming.name)))
+            (patterns.count == 0 || name_patterns_match(patterns, data->name, data->spec->naming.name) ||
+             (data->origin != data->spec && name_patterns_match(patterns, data->origin->naming.name, NULL))))
             ids_add(found, id);
     }
     return found;
+}
+
+static void empty_disks(Cluster *cluster, ShardId id)
+{
+    g_assert(cluster_shard(cluster, id)->first_copy == ID_NONE);
+    cluster_shard_mut(cluster, id)->compression = 0;
+}
+
+void data_set_backing(Cluster *cluster, DataId id, Backing backing)
+{
+    DataSet *data = cluster_data_mut(cluster, id);
+    data->backing = backing;
+    if (backing == BACKING_CACHED)
+        each_shard(cluster, data, empty_disks);
 }
 
 void data_set_storage(Cluster *cluster, DataId id, Storage storage)

@@ -15,8 +15,10 @@ static void count_nodes(const RoutingAllocation *allocation, BalancerModel *mode
 {
     model->total_copies = 0;
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
-        model->copies[node] = routing_node_at(allocation, node)->copies;
-        model->primaries[node] = routing_node_at(allocation, node)->primaries;
+        model->copies[node] =
+            routing_node_at(allocation, node)->copies - routing_node_at(allocation, node)->remote_copies;
+        model->primaries[node] =
+            routing_node_at(allocation, node)->primaries - routing_node_at(allocation, node)->remote_primaries;
         model->total_copies += model->copies[node];
     }
 }
@@ -69,7 +71,9 @@ static double add_index_sizes(RoutingAllocation *allocation, DataId id)
         double bytes[] = { weighed_bytes(allocation, id, shard, false), weighed_bytes(allocation, id, shard, true) };
         sizes->largest_bytes = MAX(sizes->largest_bytes, MAX(bytes[0], bytes[1]));
         total_bytes += bytes[0] * (index->copies - 1) + bytes[1];
-        sized += (bytes[0] > 0) * (index->copies - 1) + (bytes[1] > 0);
+        const ShardSizes *seen = cluster_info_sizes(allocation, shard);
+        sized +=
+            (bytes[0] > 0 || seen->replica_is_empty) * (index->copies - 1) + (bytes[1] > 0 || seen->primary_is_empty);
         EACH_ROUTING (allocation, shard, copy) {
             if (copy->state == STARTED || copy->state == INITIALIZING) {
                 model->loads[copy->node] += sizes->write_load;
@@ -118,6 +122,8 @@ void model_count(RoutingAllocation *allocation, const ShardRouting *copy, NodeId
                  G_GNUC_UNUSED bool simulated)
 {
     BalancerModel *model = allocation->model;
+    if (copy->remote_pool)
+        return;
     model->total_copies += sign;
     model->copies[node] += sign;
     model->primaries[node] += copy->primary ? sign : 0;

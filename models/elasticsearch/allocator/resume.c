@@ -93,7 +93,8 @@ static void take_offers(RoutingAllocation *scratch, const NodeId *offers, bool p
         RoutingId id = ids_at(takers, i);
         if (deciders_can_allocate(scratch, routing_at(scratch, id), offers[id], ASK_USUAL, NULL) != NO)
             routing_initialize(scratch, id, offers[id], "");
-        simulation_complete(scratch);
+        if (simulation_complete(scratch) && scratch->profile->resumed_copy_is_empty)
+            simulation_note_empty(scratch, routing_at(scratch, id));
     }
 }
 
@@ -130,6 +131,8 @@ void resume_commands(RoutingAllocation *scratch)
         if (copy && copy->state == STARTED && routing_node_at(scratch, command.to)->present &&
             deciders_can_allocate(scratch, copy, command.to, ASK_COMMAND, NULL) != NO)
             routing_relocate(scratch, routing_id(scratch, copy), command.to, "");
+        if (scratch->profile->commands_end_at_once)
+            simulation_complete(scratch);
     }
     g_array_set_size(commands, 0);
 }

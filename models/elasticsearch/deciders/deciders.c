@@ -76,14 +76,23 @@ static Decision cluster_rebalance(const RoutingAllocation *allocation, G_GNUC_UN
     return YES;
 }
 
-static Decision concurrent_rebalance(const RoutingAllocation *allocation, G_GNUC_UNUSED const ShardRouting *copy,
-                                     G_GNUC_UNUSED NodeId node, GString *why)
+static Decision rebalance_slot(const RoutingAllocation *allocation, bool frozen, GString *why)
 {
-    int limit = allocation->settings.concurrent_rebalance;
-    if (limit >= 0 && allocation->relocations >= limit)
-        return SAY(THROTTLE, why, "%d relocations are running, and " ALLOCATION "cluster_concurrent_rebalance is %d",
-                   allocation->relocations, limit);
+    const ClusterSettings *settings = &allocation->settings;
+    bool own_limit = frozen && settings->concurrent_frozen_rebalance != SETTING_UNSET;
+    int limit = own_limit ? settings->concurrent_frozen_rebalance : settings->concurrent_rebalance;
+    int running = frozen ? allocation->frozen_relocations : allocation->relocations - allocation->frozen_relocations;
+    if (limit >= 0 && running >= limit)
+        return SAY(THROTTLE, why, "%d relocations are running, and " ALLOCATION "cluster_concurrent_%srebalance is %d",
+                   running, own_limit ? "frozen_" : "", limit);
     return YES;
+}
+
+static Decision concurrent_rebalance(const RoutingAllocation *allocation, G_GNUC_UNUSED const ShardRouting *copy,
+                                     NodeId node, GString *why)
+{
+    return rebalance_slot(allocation,
+                          allocation->has_nodes_apart && routing_node_at(allocation, node)->rebalanced_apart, why);
 }
 
 static Decision enable_allocate(const RoutingAllocation *allocation, const ShardRouting *copy,
@@ -109,8 +118,23 @@ static Decision enable_rebalance(const RoutingAllocation *allocation, const Shar
                rebalance_enable_choices[enable]);
 }
 
+/* An older node could not read the primary's segments. */
+static Decision segment_version(const RoutingAllocation *allocation, const ShardRouting *primary, NodeId node,
+                                GString *why)
+{
+    EACH_ROUTING (allocation, primary->shard, replica)
+        if (!replica->primary && routing_is_active(replica) &&
+            routing_node_at(allocation, replica->node)->version < routing_node_at(allocation, node)->version)
+            return SAY(NO, why, "%s runs a newer version than a replica's node, %s", node_name(allocation, node),
+                       node_name(allocation, replica->node));
+    return YES;
+}
+
 static Decision node_version(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
+    if (allocation->has_versions && copy->primary && allocation->settings.replication == REPLICATE_SEGMENTS &&
+        segment_version(allocation, copy, node, why) == NO)
+        return NO;
     const ShardRouting *primary = allocation->has_versions ? primary_of(allocation, copy->shard) : NULL;
     if (primary && routing_is_active(primary) &&
         routing_node_at(allocation, node)->version < routing_node_at(allocation, primary->node)->version)
@@ -136,6 +160,23 @@ static Decision node_shutdown(const RoutingAllocation *allocation, G_GNUC_UNUSED
     return YES;
 }
 
+/* Once the old node has gone, the new one is kept for the copies that it left unassigned. */
+static bool replacement_is_over(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId replaced)
+{
+    const RoutingNode *source = routing_node_at(allocation, replaced);
+    if (source->present)
+        return source->routings->len == 0;
+    if (allocation->unassigned_drained || (copy->state == UNASSIGNED && copy->last_node == replaced))
+        return true;
+    for (uint32_t i = 0; i < allocation->unassigned->len; i++) {
+        const ShardRouting *waiting = routing_at(allocation, ids_at(allocation->unassigned, i));
+        bool set_aside = waiting->held_back && allocation->arrivals > 0;
+        if (waiting->state == UNASSIGNED && waiting->last_node == replaced && !set_aside)
+            return false;
+    }
+    return true;
+}
+
 static Decision node_replacement(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
                                  GString *why)
 {
@@ -145,7 +186,8 @@ static Decision node_replacement(const RoutingAllocation *allocation, const Shar
     NodeId replaced = routing_node_at(allocation, node)->replaces;
     if (source && source->shutdown == SHUTDOWN_REPLACE && source->replacement != node)
         return SAY(NO, why, "the copies of %s go only to the node that replaces it", node_name(allocation, copy->node));
-    if (replaced != ID_NONE && replaced != copy->node)
+    if (replaced != ID_NONE && replaced != copy->node &&
+        !(allocation->profile->replacement_ends_when_empty && replacement_is_over(allocation, copy, replaced)))
         return SAY(NO, why, "%s takes only the copies of %s", node_name(allocation, node),
                    node_name(allocation, replaced));
     return YES;
@@ -165,6 +207,18 @@ static Decision data_tier(const RoutingAllocation *allocation, const ShardRoutin
     return !why || filter_tier_admits(allocation, copy->index, node, why) ? YES : NO;
 }
 
+static Decision has_frozen_cache(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
+                                 GString *why)
+{
+    return !why || filter_has_frozen_cache(allocation, copy->index, node, why) ? YES : NO;
+}
+
+static Decision dedicated_frozen_node(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,
+                                      GString *why)
+{
+    return !why || filter_frozen_node_admits(allocation, copy->index, node, why) ? YES : NO;
+}
+
 static Decision same_node(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
     if (routing_on_node(allocation, copy->shard, node))
@@ -175,7 +229,7 @@ static Decision same_node(const RoutingAllocation *allocation, const ShardRoutin
 static Decision same_host(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
     const char *host = allocation->settings.same_host ? routing_node_at(allocation, node)->host : NULL;
-    if (!host || index_is_everywhere(allocation, copy->index))
+    if (!host || (!allocation->profile->is_opensearch && index_is_everywhere(allocation, copy->index)))
         return YES;
     EACH_ROUTING (allocation, copy->shard, sibling)
         if (sibling->node != ID_NONE && routing_node_at(allocation, sibling->node)->host == host)
@@ -215,6 +269,25 @@ static bool plugin_evicts(const RoutingAllocation *allocation)
 static Decision plugin_remain(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)
 {
     return G_UNLIKELY(plugin_evicts(allocation)) ? ask_plugin(allocation, copy, node, true, why) : YES;
+}
+
+/* Most clusters have only ordinary nodes and copies, and are spared the call. */
+#define FOR_OTHER_KINDS(rule)                                                                                          \
+    static Decision ask_##rule(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,             \
+                               GString *why)                                                                           \
+    {                                                                                                                  \
+        return G_UNLIKELY(allocation->has_other_kinds) ? rule(allocation, copy, node, why) : YES;                      \
+    }
+FOR_OTHER_KINDS(target_pool)
+FOR_OTHER_KINDS(search_replica_allocation)
+FOR_OTHER_KINDS(searchable_snapshots_enable)
+FOR_OTHER_KINDS(warm_disk_threshold_allocate)
+FOR_OTHER_KINDS(warm_disk_threshold_remain)
+
+/* The remote balancer asks about its own copies in every reroute. */
+static bool spares_weighed_copies(G_GNUC_UNUSED const RoutingAllocation *allocation)
+{
+    return false;
 }
 
 /* What a can_remain reads. A copy that may stay is asked again only when one of these has changed. */
@@ -261,10 +334,14 @@ static const Decider deciders[] = {
     { "node_replacement", .can_allocate = node_replacement, .overruled_by = ASK_FORCED_PRIMARY | ASK_RECONCILER },
     { "filter", .can_allocate = filter, .overruled_by = FORCED, .can_remain = filter,
       .remain_inputs = READS_ATTRIBUTES },
+    { "search_replica_allocation", .can_allocate = ask_search_replica_allocation,
+      .can_remain = ask_search_replica_allocation, .remain_inputs = READS_ATTRIBUTES },
     { "same_shard", .can_allocate = same_shard, .overruled_by = ASK_FORCED_PRIMARY, .can_force_primary = same_node },
     { "disk_threshold", .can_allocate = disk_threshold_allocate, .overruled_by = FORCED,
       .can_force_replacement = disk_threshold_fits, .can_remain = disk_threshold_remain, .remain_inputs = READS_NODE,
       .over_limit = disk_threshold_is_over_limit },
+    { "warm_disk_threshold", .can_allocate = ask_warm_disk_threshold_allocate, .overruled_by = FORCED,
+      .can_remain = ask_warm_disk_threshold_remain, .may_evict = spares_weighed_copies },
     { "throttling", .can_allocate = throttling_allocate },
     { "shards_limit", .can_allocate = shards_limit_allocate, .overruled_by = FORCED, .can_remain = shards_limit_remain,
       .remain_inputs = READS_ATTRIBUTES | READS_INDEX_ON_NODE | READS_NODE, .over_limit = shards_limit_is_over_limit },
@@ -272,8 +349,16 @@ static const Decider deciders[] = {
       .remain_inputs = READS_ATTRIBUTES | READS_SHARD },
     { "load_awareness", .can_allocate = load_awareness_allocate, .overruled_by = FORCED,
       .can_remain = load_awareness_remain, .remain_inputs = READS_NODE, .over_limit = load_awareness_is_over_limit },
+    { "target_pool", .can_allocate = ask_target_pool, .can_remain = ask_target_pool,
+      .remain_inputs = READS_ATTRIBUTES },
+    { "searchable_snapshots_enable", .can_allocate = ask_searchable_snapshots_enable,
+      .overruled_by = FORCED | ASK_COMMAND },
     { "data_tier", .can_allocate = data_tier, .overruled_by = FORCED, .can_remain = data_tier,
       .remain_inputs = READS_ATTRIBUTES },
+    { "has_frozen_cache", .can_allocate = has_frozen_cache, .overruled_by = FORCED, .can_remain = has_frozen_cache,
+      .remain_inputs = READS_ATTRIBUTES },
+    { "dedicated_frozen_node", .can_allocate = dedicated_frozen_node, .overruled_by = FORCED,
+      .can_remain = dedicated_frozen_node, .remain_inputs = READS_ATTRIBUTES },
     { "plug-in", .can_allocate = plugin_allocate, .overruled_by = ASK_FORCED_PRIMARY, .can_remain = plugin_remain,
       .may_evict = plugin_evicts },
 };
@@ -384,7 +469,9 @@ Decision deciders_can_rebalance_any(const RoutingAllocation *allocation)
     if (cluster_rebalance(allocation, NULL, ID_NONE, NULL) == NO ||
         (allocation->settings.rebalance_enable == REBALANCE_NONE && !some_index_rebalances(allocation)))
         return NO;
-    return concurrent_rebalance(allocation, NULL, ID_NONE, NULL);
+    if (allocation->has_nodes_apart && rebalance_slot(allocation, true, NULL) == YES)
+        return YES;
+    return rebalance_slot(allocation, false, NULL);
 }
 
 bool deciders_node_is_over_limit(const RoutingAllocation *allocation, NodeId node)

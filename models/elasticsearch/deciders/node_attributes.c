@@ -4,6 +4,7 @@
 #include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
+#include "models/elasticsearch/routing/routing.h"
 
 /* "2.19.1" orders after "2.9.0". 0 for a node without the label. */
 static double version_of(const Node *node)
@@ -25,6 +26,9 @@ static void read_shutdown(RoutingAllocation *allocation, NodeId node)
     bool was_leaving = routing_node->shutdown >= SHUTDOWN_REMOVE;
     if (was_leaving ? shutdown < SHUTDOWN_REMOVE && routing_node->present : shutdown >= SHUTDOWN_REMOVE)
         NOTIFY(removals_changed, allocation);
+    if (allocation->profile->marker_resets_failures &&
+        (was_leaving ? shutdown == SHUTDOWN_NONE && routing_node->present : shutdown >= SHUTDOWN_REMOVE))
+        routing_reset_failures(allocation);
     routing_node->shutdown = shutdown;
     allocation->has_shutdowns |= routing_node->shutdown != SHUTDOWN_NONE;
     if (routing_node->shutdown == SHUTDOWN_REPLACE && target)
@@ -35,7 +39,8 @@ static void read_shutdown(RoutingAllocation *allocation, NodeId node)
 
 static void read_nodes(RoutingAllocation *allocation)
 {
-    allocation->has_versions = allocation->has_shutdowns = allocation->has_tiered_nodes = false;
+    allocation->has_versions = allocation->has_shutdowns = allocation->has_tiered_nodes = allocation->has_nodes_apart =
+        false;
     AdmittedNodes *admitted = &allocation->admitted;
     admitted->by_cluster = g_renew(bool, admitted->by_cluster, allocation->node_room);
     admitted->all_by_cluster = true;
@@ -47,6 +52,7 @@ static void read_nodes(RoutingAllocation *allocation)
         routing_node->replacement = routing_node->replaces = ID_NONE;
         allocation->has_versions |= routing_node->version > 0;
         allocation->has_tiered_nodes |= routing_node->present && !filter_in_every_tier(allocation, node);
+        allocation->has_nodes_apart |= routing_node->present && routing_node->rebalanced_apart;
         admitted->all_by_cluster &= admitted->by_cluster[node] || !routing_node->present;
     }
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
@@ -63,21 +69,30 @@ static uint32_t number_of(GHashTable *numbers, const char *value)
     return GPOINTER_TO_UINT(number);
 }
 
-static Awareness read_awareness(const RoutingAllocation *allocation, const char *label)
+/* Numbers the values of the search nodes, or of all others, and counts them. */
+static uint32_t number_values(const RoutingAllocation *allocation, Awareness *awareness, bool of_search_nodes)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    Awareness awareness = { .label = label, .value_of = g_new0(uint32_t, allocation->node_room) };
     bool some_lack_it = false;
     for (uint32_t i = 0; i < allocation->nodes->len; i++) {
         NodeId node = ids_at(allocation->nodes, i);
-        const char *value = node_label(cluster_node(allocation->cluster, node), label);
-        awareness.value_of[node] = value ? number_of(numbers, value) : ID_NONE;
+        if (routing_node_at(allocation, node)->kind.search != of_search_nodes)
+            continue;
+        const char *value = node_label(cluster_node(allocation->cluster, node), awareness->label);
+        awareness->value_of[node] = value ? number_of(numbers, value) : ID_NONE;
         some_lack_it |= !value;
     }
-    const SettingValue *forced = family_value(allocation->settings.forced_awareness, label);
+    const SettingValue *forced = family_value(allocation->settings.forced_awareness, awareness->label);
     for (size_t i = 0; forced && i < forced->words.count; i++)
         number_of(numbers, forced->words.items[i]);
-    awareness.values = g_hash_table_size(numbers) + (some_lack_it && allocation->profile->counts_missing_label);
+    return g_hash_table_size(numbers) + (some_lack_it && allocation->profile->counts_missing_label);
+}
+
+static Awareness read_awareness(const RoutingAllocation *allocation, const char *label)
+{
+    Awareness awareness = { .label = label, .value_of = g_new0(uint32_t, allocation->node_room) };
+    for (int search = 0; search <= 1; search++)
+        awareness.values[search] = number_values(allocation, &awareness, search);
     return awareness;
 }
 
@@ -91,7 +106,8 @@ void node_attributes_clear(RoutingAllocation *allocation)
 void node_attributes_refresh_index(RoutingAllocation *allocation, DataId id)
 {
     GPtrArray *admitted = allocation->admitted.by_index;
-    allocation->may_auto_expand |= index_at(allocation, id)->settings.auto_expand != NULL;
+    allocation->may_auto_expand |=
+        index_at(allocation, id)->settings.auto_expand || index_at(allocation, id)->settings.auto_expand_search;
     g_free(admitted->pdata[id]);
     admitted->pdata[id] = filter_admitted_nodes(allocation, id);
     NOTIFY(index_changed, allocation, id);

@@ -7,11 +7,36 @@
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/info/forecast.h"
 #include "models/elasticsearch/master/allocator.h"
+#include "models/elasticsearch/routing/departures.h"
 #include "models/elasticsearch/routing/recovery.h"
 
 void *extension_context(const Allocator *allocator)
 {
     return allocator->allocation.extension.context;
+}
+
+bool extension_can_export(const Allocator *allocator, GError **error)
+{
+    const RoutingAllocation *allocation = &allocator->allocation;
+    const Cluster *cluster = allocation->cluster;
+    if (!allocation->has_other_kinds)
+        return true;
+    for (DataId index = 0; index < cluster->data->len; index++) {
+        const DataSpec *spec = cluster_data(cluster, index)->spec;
+        const char *feature = index_kind_feature(cluster->scenario, spec);
+        if (feature)
+            return source_location_fail(spec->location, error,
+                                        "%s has %s, which --upstream cannot pass to the real allocator",
+                                        spec->naming.name, feature);
+    }
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
+        NodeKind kind = routing_node_at(allocation, node)->kind;
+        if (kind.warm || kind.search)
+            return source_location_fail(cluster_node(cluster, node)->spec->location, error,
+                                        "%s is a %s node, which --upstream cannot pass to the real allocator",
+                                        node_name(allocation, node), kind.warm ? "warm" : "search");
+    }
+    return true;
 }
 
 ExportedMaster extension_master(const Allocator *allocator)
@@ -31,6 +56,7 @@ ExportedNode extension_node(const Allocator *allocator, NodeId id)
                               .present = node->present,
                               .drained = node->drained,
                               .has_disk = cluster_info_has_disk(allocation, node),
+                              .frozen_only = node->rebalanced_apart,
                               .version = node->version,
                               .total_bytes = node->disk.total_bytes,
                               .free_bytes = node->disk.free_bytes,
@@ -126,7 +152,10 @@ ExportedShard extension_shard(const Allocator *allocator, ShardId id)
                             g_array_new(FALSE, FALSE, sizeof(CopyRow)),
                             NULL,
                             ids_new(),
+                            ids_new(),
                             ids_new() };
+    for (const Departure *gone = NULL; (gone = departures_next(allocation, id, gone));)
+        ids_add(shard.departed_nodes, gone->node);
     EACH_ROUTING (allocation, id, copy) {
         if (routing_is_relocation_target(copy))
             continue;
@@ -151,6 +180,7 @@ void exported_shard_clear(ExportedShard *shard)
     g_clear_pointer(&shard->stores, g_array_unref);
     g_array_unref(shard->ignored_nodes);
     g_array_unref(shard->desired_nodes);
+    g_array_unref(shard->departed_nodes);
 }
 
 bool extension_is_drained(const Allocator *allocator, NodeId node)
@@ -161,6 +191,7 @@ bool extension_is_drained(const Allocator *allocator, NodeId node)
 bool extension_tiers_admit(const Allocator *allocator, DataId index, NodeId node)
 {
     return filter_tier_admits(&allocator->allocation, index, node, NULL) &&
+           filter_frozen_node_admits(&allocator->allocation, index, node, NULL) &&
            filter_cluster_tiers_admit(&allocator->allocation, node, NULL);
 }
 

@@ -119,14 +119,14 @@ static void explain_unassigned(const RoutingAllocation *allocation, const ShardR
                         units_time(sim_seconds(MAX(copy->unassigned_ns, 0))).text,
                         unassigned_reason_names[copy->reason], had_node ? ", last on " : "",
                         had_node ? node_name(allocation, copy->last_node) : "");
-    if (copy->primary && !copy->empty_store) {
+    if (copy->primary && !routing_is_restorable(allocation, copy)) {
         explain_lost_primary(allocation, copy, explanation);
         return;
     }
     if (copy->delayed)
         explanation_say(explanation,
                         "It waits for its node to return: index.unassigned.node_left.delayed_timeout is %s.",
-                        units_time(sim_seconds(index_at(allocation, copy->index)->settings.delay_ns)).text);
+                        units_time(sim_seconds(index_delay_ns(allocation, copy->index))).text);
     hear_other_nodes(allocation, copy, explanation);
 }
 

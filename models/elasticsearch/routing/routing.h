@@ -5,6 +5,7 @@
 
 /* Unassigned. May move every copy in memory. */
 RoutingId routing_add(RoutingAllocation *allocation, ShardId shard, bool primary, UnassignedReason reason);
+RoutingId routing_add_search_replica(RoutingAllocation *allocation, ShardId shard, UnassignedReason reason);
 /* Takes a copy that is not part of a relocation out of the table. Its data stays on disk. */
 void routing_remove(RoutingAllocation *allocation, RoutingId id);
 
@@ -33,3 +34,5 @@ void routing_lift(RoutingAllocation *allocation, RoutingId id);
 const ShardRouting *routing_on_node(const RoutingAllocation *allocation, ShardId shard, NodeId node);
 /* Once every copy of the shard is started, other nodes delete what they hold of it. */
 void routing_clean_disks(RoutingAllocation *allocation, ShardId shard);
+/* Gives failed copies a fresh start. Version 8 does so only if one of them is unassigned. */
+void routing_reset_failures(RoutingAllocation *allocation);

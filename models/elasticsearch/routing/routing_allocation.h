@@ -1,12 +1,12 @@
 /* What deciders and the balancer work on (RoutingAllocation): the routing table, the settings and the cluster info.
  *
  * Nodes, indices and shards have the cluster's ids. Everything here reads; mutable.h is for those who write.
- * Mirrors OpenSearch 2.19 and 3.5, and Elasticsearch 7.17 and 8.17.
+ * Mirrors OpenSearch 2.19 and 3.5 to 3.9, and Elasticsearch 7.17 and 8.17 to 9.5.
  */
 #pragma once
 
 #include "models/elasticsearch/ops.h"
-#include "models/elasticsearch/settings/settings.h"
+#include "models/elasticsearch/settings/kinds.h"
 #include "sim/kernel/random.h"
 #include "sim/util/ids.h"
 
@@ -19,12 +19,20 @@ typedef struct {
     bool is_opensearch;
 
     /* Deciders. */
-    bool counts_missing_label; /* for awareness, "no value" is a value */
-    bool has_tier_filters;     /* `_tier` is a key of allocation filters */
-    bool parallel_relocations; /* several copies of a shard may be rebalanced at once */
+    bool counts_missing_label;        /* for awareness, "no value" is a value */
+    bool has_tier_filters;            /* `_tier` is a key of allocation filters */
+    bool parallel_relocations;        /* several copies of a shard may be rebalanced at once */
+    bool awareness_spares_expanded;   /* it does not bind an index that auto-expands to all nodes */
+    bool rebalances_frozen_apart;     /* moves from frozen-only nodes have a limit of their own */
+    bool replacement_ends_when_empty; /* the new node takes any copy once the old one has none left */
+    bool tiers_skip_removed;          /* a node that is marked for removal does not keep its tier alive */
+    bool limits_by_pool;              /* warm nodes and their indices have limits on copies of their own */
 
     /* Disks. */
+    bool watermarks_on_single_node;  /* without a setting that says so */
+    bool charges_finished_moves;     /* the computation first corrects the disks for copies started since the refresh */
     bool low_mark_on_raw_free;       /* the monitor leaves reservations out at the low watermark */
+    bool watermarks_on_warm_nodes;   /* they apply to the data that a warm node's cache stands for */
     bool caps_headroom;              /* max_headroom limits the free space that a watermark asks for */
     bool always_expects_relocations; /* whatever disk.include_relocations says */
     bool expects_rebuilds;           /* and not only relocations, of the recoveries begun since the last refresh */
@@ -35,12 +43,20 @@ typedef struct {
     int primary_penalty;             /* 0: a setting gives it */
     double least_threshold;          /* a lower balance.threshold counts as this */
     bool weighs_load_and_bytes;      /* as well as counts of copies */
+    bool adds_index_term_last;       /* to a weight, which then rounds differently */
     bool throttled_move_is_progress; /* rebalancing goes on from it as from a move that began */
     bool gateway_keeps_order;        /* it does not shuffle an index's unassigned copies */
+    bool resumed_copy_is_empty;      /* if the computation puts back a copy of unknown size */
+    bool one_change_per_round;       /* of the computation: its pass over unassigned copies, or one move */
+    bool commands_end_at_once;       /* in the computation, a manual move is over before the first round */
 
     /* The master. */
+    bool promotes_oldest_version;      /* of the replicas, and not the newest */
+    bool has_default_delay;            /* a cluster setting gives the delay of an index that has none */
     bool counts_failed_relocations;    /* towards index.allocation.max_retries */
     bool join_resets_failures;         /* those counts start again when a node joins */
+    bool marker_resets_failures;       /* or when one is marked for removal, or loses that mark */
+    bool resets_failed_moves_alone;    /* even if no copy that has failed is unassigned */
     bool tells_restart_from_removal;   /* otherwise a node that leaves with any shutdown marker is restarting */
     bool always_expands_to_least;      /* auto_expand_replicas sets its lower bound even with too few nodes */
     bool default_tier_despite_filters; /* an index that is made with a filter still gets a tier preference */
@@ -74,8 +90,10 @@ typedef struct {
     uint8_t state;     /* RoutingState */
     uint8_t reason;    /* UnassignedReason */
     bool primary;
-    bool empty_store; /* a primary that has never started */
-    bool first_copy;  /* of a new index */
+    bool search_only;          /* a search replica */
+    bool mounted, remote_pool; /* as its index is */
+    bool empty_store;          /* a primary that has never started */
+    bool first_copy;           /* of a new index */
     bool delayed;
     bool listed;    /* in the list `unassigned`, which outlives the slot's reuse */
     bool held_back; /* in this reroute: upstream's ignored copies */
@@ -92,6 +110,7 @@ typedef struct {
     TransferId transfer;
     bool recovered;     /* and waiting for the master to start it */
     bool by_operations; /* it needs no files */
+    bool fetches;       /* what it lacks comes from the repository */
     double replayed_to; /* the shard's written bytes that it has or is being sent; INFINITY once replaying */
 } ShardRouting;
 
@@ -100,13 +119,16 @@ typedef struct {
     RoutingId first, primary; /* of a relocating primary, the source */
     NodeId last_primary;
     uint32_t turn; /* Elasticsearch 7 lists an index's shards in a hash order. All 0, for by number, but in lockstep */
+    uint32_t last_departure; /* see departures.h */
 } ShardRoutingTable;
 
 typedef struct {
     IndexSettings settings;
     bool frozen;           /* before time 0: it stays where the scenario put it */
     bool made_with_filter; /* so that it has no default tier */
+    IndexKind kind;
     uint32_t shards, copies;
+    uint32_t search_copies; /* among `copies` */
     ShardId first_shard;
     uint64_t hash;
     SimTime created_ns, rolled_ns; /* the latter is SIM_NEVER until a newer index takes its writes */
@@ -114,7 +136,8 @@ typedef struct {
 } IndexMetadata;
 
 typedef struct {
-    bool known; /* it answered */
+    bool known;    /* it answered */
+    bool is_cache; /* meant to be full, so the monitor passes it over */
     double total_bytes, free_bytes, reserved_bytes;
     double next_free_bytes;        /* while the desired balance is computed: what its next round will see */
     ShareOrBytes low, high, flood; /* the watermarks for a disk of this size */
@@ -123,14 +146,18 @@ typedef struct {
 typedef struct {
     bool present; /* a data node that the master counts as in the cluster */
     bool drained, leaves_when_empty;
-    uint64_t id, hash; /* upstream sorts nodes by the one, and its tables list them by the other */
-    GArray *routings;  /* RoutingId */
+    NodeKind kind;
+    bool rebalanced_apart; /* frozen-only, under rebalances_frozen_apart */
+    uint64_t id, hash;     /* upstream sorts nodes by the one, and its tables list them by the other */
+    GArray *routings;      /* RoutingId */
     bool routings_in_order;
-    GArray *busy;              /* those that are initializing or relocating */
-    int32_t copies, primaries; /* without those relocating away */
-    int32_t first_copies;      /* at time 0 */
+    GArray *busy;                            /* those that are initializing or relocating */
+    int32_t copies, primaries;               /* without those relocating away */
+    int32_t remote_copies, remote_primaries; /* those of them that are of the remote pool */
+    int32_t first_copies;                    /* at time 0 */
     int32_t incoming, outgoing, opening_primaries, new_incoming, new_outgoing;
     LinkId limiter, replayer;
+    LinkId restorer; /* LINK_NONE until it first fetches */
     Timer removal;
     uint64_t last_target, last_source; /* the reconciler's; 0: never */
 
@@ -149,21 +176,29 @@ typedef struct {
 typedef struct {
     const char *label;
     uint32_t *value_of; /* by node; ID_NONE without the label */
-    uint32_t values;
+    uint32_t values[2]; /* among ordinary nodes, and among search nodes */
 } Awareness;
 
 /* A shard's sizes as the cluster info of that number saw them. */
 typedef struct {
     uint32_t info_number;
     double primary_bytes, replica_bytes;
+    bool primary_is_empty, replica_is_empty; /* in a computation: a size of 0 is known, not missing */
 } ShardSizes;
+
+typedef struct {
+    ShardId shard;
+    NodeId node;
+    uint32_t earlier; /* the position of the shard's departure before this one, or ID_NONE */
+} Departure;
 
 /* The master's last look at the disks, which are kept with their nodes. Read it through cluster_info.h. */
 typedef struct {
     uint32_t number; /* counts refreshes */
     SimTime taken_ns;
-    DiskUsage mean; /* stands in for a node that did not answer; not `known` if none did */
-    GArray *sizes;  /* ShardSizes */
+    DiskUsage mean;     /* stands in for a node that did not answer; not `known` if none did */
+    GArray *sizes;      /* ShardSizes */
+    GArray *departures; /* Departure; a scratch copy borrows them */
 } ClusterInfo;
 
 /* The nodes that pass the allocation filters and data tiers. Read it through filter.h. */
@@ -209,11 +244,15 @@ struct RoutingAllocation {
     GArray *recovered;     /* copies to start */
     GArray *ignored_nodes; /* IgnoredNode */
     int32_t relocations, inactive, inactive_primaries;
+    int32_t frozen_relocations; /* those that leave a node that is rebalanced apart */
+    bool unassigned_drained;    /* the balancer or the reconciler has taken them off upstream's list */
 
     bool attributes_stale;
     GArray *awareness; /* Awareness */
     AdmittedNodes admitted;
-    bool has_versions, has_shutdowns, has_tiered_nodes, may_auto_expand;
+    bool has_versions, has_shutdowns, has_tiered_nodes, has_nodes_apart, may_auto_expand;
+    bool has_warm_nodes, has_other_kinds; /* ever; the latter for any node or index that is not ordinary */
+    LinkId repository;                    /* LINK_NONE until the first fetch */
 
     GArray *arrived;        /* the copies that have an `arrival` */
     uint64_t arrivals;      /* stamps copies; 0 between reroutes */
@@ -269,10 +308,23 @@ static inline bool routing_is_relocation_target(const ShardRouting *copy)
     return copy->state == INITIALIZING && copy->partner != ID_NONE;
 }
 
+/* Of an initializing copy: whether its files are new to its node. */
+static inline bool routing_brings_files(const ShardRouting *copy)
+{
+    return copy->sender != copy->node || copy->mounted || copy->search_only;
+}
+
 /* To begin a sentence with. */
 static inline const char *routing_role(const ShardRouting *copy)
 {
-    return copy->primary ? "The primary" : "A replica";
+    return copy->primary ? "The primary" : copy->search_only ? "A search replica" : "A replica";
+}
+
+/* Whether an unassigned primary needs no node that has its data. */
+static inline bool routing_is_restorable(const RoutingAllocation *allocation, const ShardRouting *primary)
+{
+    const IndexMetadata *index = index_at(allocation, primary->index);
+    return primary->empty_store || primary->mounted || (index->kind.remote_store && index->settings.auto_restore);
 }
 
 static inline const ShardRouting *primary_of(const RoutingAllocation *allocation, ShardId shard)
@@ -290,10 +342,18 @@ static inline const IndexCounts *index_counts(const RoutingAllocation *allocatio
     return allocation->ops->index_counts(allocation, index);
 }
 
-/* Elasticsearch lets such an index ignore awareness and hosts. */
+/* How long its replicas wait for a lost node. */
+static inline SimTime index_delay_ns(const RoutingAllocation *allocation, DataId index)
+{
+    SimTime own_ns = index_at(allocation, index)->settings.delay_ns;
+    if (own_ns != SETTING_UNSET)
+        return own_ns;
+    return allocation->profile->has_default_delay ? allocation->settings.default_delay_ns : SIM_MINUTE;
+}
+
+/* Some versions let such an index ignore awareness and hosts. */
 static inline bool index_is_everywhere(const RoutingAllocation *allocation, DataId index)
 {
-    const AutoExpand *range =
-        allocation->profile->is_opensearch ? NULL : index_at(allocation, index)->settings.auto_expand;
+    const AutoExpand *range = index_at(allocation, index)->settings.auto_expand;
     return range && range->most == INT_MAX;
 }

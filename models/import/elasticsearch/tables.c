@@ -116,6 +116,7 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
                         .line = row->location.line,
                         .shard = (unsigned)count_of(cells[S_SHARD]),
                         .is_primary = g_ascii_tolower(*cells[S_PRIREP]) == 'p',
+                        .is_search = g_ascii_tolower(*cells[S_PRIREP]) == 's',
                         .size_bytes = size_of(context, row, S_STORE) };
     if (!elastic_parse_state(cells[S_STATE], &copy.state))
         copy.state = arrow ? COPY_RELOCATING : node || cells[S_ID] ? COPY_STARTED : COPY_UNASSIGNED;
@@ -171,6 +172,9 @@ static const char *roles_of_letters(Elastic *elastic, const char *cell)
     if (strpbrk(letters, "hcflt")) /* which OpenSearch does not print, but a person may have typed a word */
         elastic_mark(elastic, MARK_ROLE, g_regex_match_simple("^c?d?f?h?i?l?m?r?s?t?v?w?$", letters, 0, 0) ? ROLE_LETTERS : "data_hot");
     g_autoptr(GString) names = g_string_new(NULL);
+    /* In OpenSearch, two of the letters stand for other roles. */
+    if (!strpbrk(letters, "hcflt"))
+        g_string_printf(names, "%s%s", strchr(letters, 'w') ? "warm," : "", strchr(letters, 's') ? "search," : "");
     for (const unsigned char *letter = (const unsigned char *)letters; *letter; letter++)
         if (*letter < G_N_ELEMENTS(roles) && roles[*letter])
             g_string_append_printf(names, "%s,", roles[*letter]);
@@ -238,7 +242,7 @@ static bool take_attribute(void *context, const CatRow *row, G_GNUC_UNUSED GErro
     return true;
 }
 
-enum { N_NAME, N_ID, N_IP, N_LETTERS, N_ROLES, N_VERSION, N_TOTAL, N_USED };
+enum { N_NAME, N_ID, N_IP, N_LETTERS, N_ROLES, N_VERSION, N_TOTAL, N_USED, N_MEMORY };
 static const Column node_columns[] = {
     { "name n", CELL_TEXT, .is_key = true },
     { "id nodeId", CELL_ID, .is_key = false },
@@ -248,6 +252,7 @@ static const Column node_columns[] = {
     { "version v", CELL_WORD, .is_key = false },
     { "disk.total dt diskTotal", CELL_SIZE, .may_be_blank = true },
     { "disk.used du diskUsed", CELL_SIZE, .may_be_blank = true },
+    { "ram.max rm ramMax", CELL_SIZE, .may_be_blank = true },
     { "master m", CELL_STAR, .is_key = false },
     { "cluster_manager", CELL_STAR, .is_key = false },
     { "heap.percent ram.percent cpu load_1m load_5m load_15m", CELL_NUMBER, .may_be_blank = true },
@@ -262,6 +267,7 @@ static bool take_node(void *context, const CatRow *row, GError **error)
         cells[N_ROLES] ? imported_keep(elastic->imported, cells[N_ROLES]) : roles_of_letters(elastic, cells[N_LETTERS]);
     node->capacity_bytes = size_of(context, row, N_TOTAL);
     node->used_bytes = size_of(context, row, N_USED);
+    node->memory_bytes = size_of(context, row, N_MEMORY);
     elastic_mark_version(elastic, cells[N_VERSION]);
     elastic_mark_node(elastic, node);
     return check_unit(row->location,

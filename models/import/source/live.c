@@ -32,7 +32,7 @@ static const struct {
       { { "/", true },
         { ALL_SHARDS, true },
         { "/_nodes", false },
-        { "/_nodes/stats/fs", false },
+        { "/_nodes/stats/fs,os", false },
         { "/_cluster/settings?flat_settings=true", false },
         { "/_all/_settings?flat_settings=true&expand_wildcards=all", false } } },
     { "stores",
