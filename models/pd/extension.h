@@ -49,6 +49,8 @@ typedef struct {
 
 typedef struct {
     bool own; /* no region merges across the table's ends */
+    bool denies_merges;
+    const char *keyspace; /* or NULL */
     uint32_t count;
     RuleSpec items[MOST_RULES];
 } PdTableRules;

@@ -52,7 +52,7 @@ static void register_table(PdCluster *pd, DataId id)
     TableSettings settings = { 0 };
     settings_apply(pd->cluster->scenario->data_settings, &settings);
     settings_apply(cluster_data(pd->cluster, id)->spec->settings, &settings);
-    PdTable table = { .specs = settings.rules };
+    PdTable table = { .settings = settings };
     g_array_append_val(pd->tables, table);
     set_storage(pd, id);
     rules_assign(pd, id);
@@ -279,9 +279,7 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
 
 static void set_data(void *policy, DataId table, SettingList values)
 {
-    TableSettings settings = { table_at(policy, table)->specs };
-    settings_apply(values, &settings);
-    table_mut(policy, table)->specs = settings.rules;
+    settings_apply(values, &table_mut(policy, table)->settings);
     reconsider_all(policy);
 }
 

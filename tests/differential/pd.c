@@ -72,10 +72,9 @@ Test(pd, a_store_that_comes_back)
     cr_expect_null(difference, "they differ in %s", difference);
 }
 
-static void expect_same_on_seed(uint64_t seed)
+static void expect_same(const char *drawn, uint64_t seed)
 {
     g_autoptr(GString) yaml = g_string_new(NULL);
-    g_autofree char *drawn = random_scenario("pd", seed);
     g_string_replace(g_string_append(yaml, drawn), "after: settled", "at: 15m", 0);
     g_string_replace(yaml, "wait: settled", "wait: 1m", 0);
     /* Slow steps leave time between an operator's start and the first change that it makes. They end between two
@@ -92,11 +91,58 @@ static void expect_same_on_seed(uint64_t seed)
                    difference);
 }
 
+static void expect_same_on_seed(uint64_t seed)
+{
+    g_autofree char *drawn = random_scenario("pd", seed);
+    expect_same(drawn, seed);
+}
+
 Test(pd, random_scenarios)
 {
     Seeds seeds = seeds_to_try(8);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
         expect_same_on_seed(seed);
+}
+
+/* The same scenarios with TiFlash stores, a table with learners on them that is written unevenly, bounds to merges,
+ * and a halt. */
+static char *with_tiflash(const char *drawn, uint64_t seed)
+{
+    GString *yaml = g_string_new(drawn);
+    g_string_replace(yaml, "\nnetwork:",
+                     "\n  - {name: flash, count: 3, labels: {engine: tiflash, zone: [a, b], rack: [r1, r2]},"
+                     " settings: {remove-peer-limit: 4}}\nnetwork:",
+                     1);
+    g_autofree char *table =
+        g_strdup_printf("\ndata:\n  - {name: wide, shards: 24, shard_size: 200mb, workload: {writes: 12mb, growth: 0, "
+                        "keys: {zipf: 0.7}},"
+                        " settings: {placement-rules: [{role: voter, count: 1}, {role: learner, count: %d,"
+                        " label_constraints: [{key: engine, op: in, values: [tiflash]}]}]}}\n",
+                        seed % 2 ? 1 : 2);
+    g_string_replace(yaml, "\ndata:\n", table, 1);
+    g_string_replace(yaml, "{name: d1,",
+                     "{name: small, shards: 3, shard_size: 1mb, settings: {keyspace: a}}\n"
+                     "  - {name: kept, shards: 3, shard_size: 1mb, settings: {merge_option: deny}}\n  - {name: d1,",
+                     1);
+    g_string_replace(yaml, "\nevents:\n",
+                     "\nevents:\n  - {at: 11m, set: {settings: {schedule.halt-scheduling: true}}}\n"
+                     "  - {at: 17m, set: {settings: {schedule.halt-scheduling: false}}}\n"
+                     "  - {at: 25m, set: {data: kept, settings: {merge_option: allow, keyspace: a}}}\n",
+                     1);
+    static const char *const events[] = { "\nevents:\n  - {at: 1m, fail: {nodes: flash-1}}\n",
+                                          "\nevents:\n  - {at: 9m, drain: {nodes: flash-2}}\n",
+                                          "\nevents:\n  - {at: 2m, add_nodes: {name: more, like: flash}}\n" };
+    g_string_replace(yaml, "\nevents:\n", events[seed % G_N_ELEMENTS(events)], 1);
+    return g_string_free(yaml, FALSE);
+}
+
+Test(pd, random_scenarios_with_tiflash)
+{
+    Seeds seeds = seeds_to_try(3);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autofree char *drawn = random_scenario("pd", seed), *yaml = with_tiflash(drawn, seed);
+        expect_same(yaml, seed);
+    }
 }
 
 /* In the first, a transfer leaves no other possible while stores with full quotas are yet to be visited. In the second,

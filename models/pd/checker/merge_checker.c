@@ -36,13 +36,23 @@ static bool is_at_ease(const PdCluster *pd, const Fit *fit)
     return filter_region_healthy(pd, fit->region, false) && fit_is_replicated(fit) && !region_is_hot(pd, fit->region);
 }
 
+/* AllowMerge: not across the bound of a rule or a keyspace, and not under the label merge_option=deny. */
+static bool allow_merge(const PdCluster *pd, DataId own, DataId other)
+{
+    const TableSettings *here = &table_at(pd, own)->settings, *there = &table_at(pd, other)->settings;
+    if (here->merge_option == MERGE_DENY || there->merge_option == MERGE_DENY)
+        return false;
+    return own == other || (pd->settings.cross_table_merge && !rules_are_own(pd, own) && !rules_are_own(pd, other) &&
+                            g_strcmp0(here->keyspace, there->keyspace) == 0);
+}
+
 static bool qualifies(const PdCluster *pd, ShardId source, ShardId neighbour, Check *check)
 {
     if (neighbour == ID_NONE)
         return false;
     DataId own = cluster_shard(pd->cluster, source)->data;
     DataId other = cluster_shard(pd->cluster, neighbour)->data;
-    if (own != other && (!pd->settings.cross_table_merge || rules_are_own(pd, own) || rules_are_own(pd, other)))
+    if (!allow_merge(pd, own, other))
         return false;
     EACH_PEER (pd, neighbour, peer)
         if ((store_at(pd, peer->store)->flags & STORE_OFFLINE) && !region_peer_on(pd, source, peer->store))

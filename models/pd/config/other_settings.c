@@ -33,7 +33,6 @@ static const Setting rows[] = {
     PINNED(HOT "*-rate-rank-step-ratio", NUMBER, "0.05", IN_STEPS),
     PINNED(HOT "count-rank-step-ratio", NUMBER, "0.01", IN_STEPS),
     PINNED(HOT "pending-weight", NUMBER, "1", "Without it, the load of a running move counts in full."),
-    PINNED(HOT "enable-for-tiflash", BOOL, "true", "Without it, hot learners are moved too."),
     PINNED("raftstore.capacity", BYTES, "0", "Write it as the `capacity` of the node's `disk`."),
     PINNED("raftstore.region-max-size", BYTES, "0", "Write it as coprocessor.region-max-size."),
     PINNED("raftstore.region-split-size", BYTES, "0", "Write it as coprocessor.region-split-size."),

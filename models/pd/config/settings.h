@@ -9,6 +9,7 @@ enum { PROFILE_PD = 1 << 8, KEYS_PER_MIB = 10000 };
 enum { MOST_REGIONS = SCENARIO_MAX_SHARDS };
 
 #define STORE_LIMIT_KEY "schedule.store-limit"
+#define REMOVE_LIMIT_KEY "remove-peer-limit"
 #define HALT_KEY "schedule.halt-scheduling"
 #define STRICT_LABELS_KEY "replication.strictly-match-label"
 #define REJECT_LEADER_KEY "label-property.reject-leader"
@@ -21,6 +22,7 @@ enum { MOST_REGIONS = SCENARIO_MAX_SHARDS };
 typedef enum { DIM_BYTE, DIM_KEY, DIM_QUERY, DIM_CPU, DIMS } Dimension;
 enum { FORMULA_V1, FORMULA_V2 };
 enum { LEADERS_BY_COUNT, LEADERS_BY_SIZE };
+enum { MERGE_ALLOW, MERGE_DENY };
 enum { FORBID_NONE, FORBID_READ, FORBID_WRITE };
 
 typedef enum {
@@ -55,11 +57,12 @@ typedef struct {
     double least_rates[DIMS];
     const Priorities *read_priorities, *write_leader_priorities, *write_peer_priorities;
     SimTime history_ns, history_step_ns;
+    bool for_tiflash;
 } HotSettings;
 
 /* What a node's own `settings` may replace. */
 typedef struct {
-    double limit_per_minute, leader_weight, region_weight;
+    double limit_per_minute, remove_limit_per_minute, leader_weight, region_weight;
     double snapshot_bytes_s, old_snapshot_bytes_s, replay_bytes_s, apply_bytes_s, reserve_bytes;
     int send_slots, receive_slots, build_slots;
 } StoreSettings;
@@ -127,6 +130,8 @@ typedef struct {
 
 typedef struct {
     const RuleSpecs *rules;
+    const char *keyspace;
+    int merge_option;
 } TableSettings;
 
 extern const SettingTable pd_setting_table, table_setting_table, other_pd_settings;

@@ -1,6 +1,8 @@
 /* A table's settings in settings.h: its placement rules, in PD's own JSON form. */
 #include "models/pd/config/settings.h"
 #include "models/scenario/schema/input.h"
+#include "sim/util/each.h"
+#include "sim/util/ids.h"
 
 static bool read_role(Input input, void *target)
 {
@@ -46,7 +48,7 @@ static bool read_rule(Input input, void *target)
         { "is_witness", read_flag, offsetof(RuleSpec, is_witness), .required = false },
         { .key = "version" },
         { .key = "create_timestamp" },
-        /* The list gives the order, and the table the key range. */
+        /* gather_rule reads these. */
         { .key = "id" },
         { .key = "group_id" },
         { .key = "index" },
@@ -70,8 +72,23 @@ static bool read_rule(Input input, void *target)
 }
 
 typedef struct {
-    GArray *specs;                   /* RuleSpec */
-    GPtrArray *groups;               /* the group_id of each */
+    const char *id; /* "" for rules outside a bundle, whose groups keep the order of the list */
+    double index;
+    bool overrides;
+} RuleGroup;
+
+typedef struct {
+    RuleSpec spec;
+    RuleGroup bundle;
+    const char *group_id, *id;
+    double index;
+    uint32_t group_position; /* of its group's first rule in the list */
+} ListedRule;
+
+enum { MOST_LISTED_RULES = 1000 };
+
+typedef struct {
+    GArray *rules;                   /* ListedRule */
     const char *start_key, *end_key; /* of a rule that is not for all keys, or NULL */
 } Gathered;
 
@@ -94,60 +111,97 @@ static bool check_range(Input rule, Gathered *gathered)
     return true;
 }
 
-/* A rule with `override` replaces the earlier rules of its own group. */
-static bool gather_rule(Input input, Gathered *gathered)
+static bool read_index(Input map, const char *key, double *index)
 {
-    RuleSpec rule = { 0 };
-    if (!read_rule(input, &rule) || !check_range(input, gathered))
-        return false;
-    const char *group = text_at(input, "group_id");
-    for (uint32_t i = gathered->specs->len; rule.overrides && i-- > 0;)
-        if (g_str_equal(gathered->groups->pdata[i], group)) {
-            g_array_remove_index(gathered->specs, i);
-            g_ptr_array_remove_index(gathered->groups, i);
-        }
-    g_array_append_val(gathered->specs, rule);
-    g_ptr_array_add(gathered->groups, (char *)group);
-    return true;
+    const char *text = text_at(map, key);
+    return !*text || units_parse_number(text, index, NULL) || input_fail(input_get(map, key), "expected a number");
 }
 
-/* A rule, or a group of them as `rule-bundle` prints it. One with `group_override` replaces all the earlier groups. */
+static bool gather_rule(Input input, RuleGroup bundle, Gathered *gathered)
+{
+    ListedRule rule = { .bundle = bundle, .group_position = gathered->rules->len };
+    if (!read_rule(input, &rule.spec) || !check_range(input, gathered) || !read_index(input, "index", &rule.index))
+        return false;
+    rule.id = text_at(input, "id");
+    rule.group_id = *bundle.id ? bundle.id : text_at(input, "group_id");
+    EACH_ITEM (gathered->rules, const ListedRule, earlier)
+        if (g_str_equal(earlier->group_id, rule.group_id))
+            rule.group_position = earlier->group_position;
+    g_array_append_val(gathered->rules, rule);
+    return gathered->rules->len <= MOST_LISTED_RULES ||
+           input_fail(input, "past the limit of %d rules in one list", MOST_LISTED_RULES);
+}
+
+/* A rule, or a group of them as `rule-bundle` prints it. */
 static bool gather_item(Input input, Gathered *gathered)
 {
     static const Field fields[] = {
-        { "group_override", read_flag, 0, .required = false },
+        { "group_override", read_flag, offsetof(RuleGroup, overrides), .required = false },
         { .key = "group_id" },
         { .key = "group_index" },
         { .key = "rules" },
         { .key = NULL },
     };
+    RuleGroup bundle = { .id = "" };
     Input rules = input_get(input, "rules");
     if (!rules.tree)
-        return gather_rule(input, gathered);
-    bool overrides = false;
-    if (!read_fields(input, fields, &overrides) || !input_is_list(rules))
+        return gather_rule(input, bundle, gathered);
+    if (!read_fields(input, fields, &bundle) || !read_index(input, "group_index", &bundle.index) ||
+        !input_is_list(rules))
         return false;
-    if (overrides && rules.tree->count > 0) {
-        g_array_set_size(gathered->specs, 0);
-        g_ptr_array_set_size(gathered->groups, 0);
-    }
+    /* Each bundle is a group of its own, with a name or without. */
+    bundle.id = *text_at(input, "group_id") ? text_at(input, "group_id")
+                                            : arena_printf(input.arena, "~%04u", gathered->rules->len);
     for (size_t i = 0; i < rules.tree->count; i++)
-        if (!gather_rule(input_item(rules, i), gathered))
+        if (!gather_rule(input_item(rules, i), bundle, gathered))
             return false;
     return true;
+}
+
+static int compare_rules(const void *a, const void *b)
+{
+    const ListedRule *first = a, *second = b;
+    const int orders[] = { ORDER_OF(first->bundle.index, second->bundle.index),
+                           strcmp(first->bundle.id, second->bundle.id),
+                           ORDER_OF(first->group_position, second->group_position),
+                           ORDER_OF(first->index, second->index) };
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return strcmp(first->id, second->id);
+}
+
+/* prepareRulesForApply: a group that overrides replaces the groups before it, and a rule that does, the rules before it
+ * in its group. Returns RuleSpecs. */
+static GArray *rules_for_apply(GArray *listed)
+{
+    g_array_sort(listed, compare_rules);
+    GArray *specs = g_array_new(FALSE, FALSE, sizeof(RuleSpec));
+    guint group_start = 0;
+    const ListedRule *previous = NULL;
+    EACH_ITEM (listed, const ListedRule, rule) {
+        bool starts_group = !previous || previous->group_position != rule->group_position;
+        if (starts_group)
+            group_start = rule->bundle.overrides ? 0 : specs->len;
+        if (starts_group || rule->spec.overrides)
+            g_array_set_size(specs, group_start);
+        g_array_append_val(specs, rule->spec);
+        previous = rule;
+    }
+    return specs;
 }
 
 static bool parse_rules(const Tree *value, Arena *arena, const void **parsed, GError **error)
 {
     Input input = { .tree = value, .key = "placement-rules", .arena = arena, .error = error };
-    g_autoptr(GArray) specs = g_array_new(FALSE, FALSE, sizeof(RuleSpec));
-    g_autoptr(GPtrArray) groups = g_ptr_array_new();
-    Gathered gathered = { .specs = specs, .groups = groups };
+    g_autoptr(GArray) listed = g_array_new(FALSE, FALSE, sizeof(ListedRule));
+    Gathered gathered = { .rules = listed };
     if (value->kind == TREE_MAP ? !gather_item(input, &gathered) : !input_is_list(input))
         return false;
     for (size_t i = 0; value->kind == TREE_LIST && i < value->count; i++)
         if (!gather_item(input_item(input, i), &gathered))
             return false;
+    g_autoptr(GArray) specs = rules_for_apply(listed);
     RuleSpecs *rules = arena_alloc(arena, 1, sizeof *rules);
     *rules = (RuleSpecs){ arena_copy(arena, specs->data, specs->len, sizeof(RuleSpec)), specs->len };
     int by_role[ROLE_LEARNER + 1] = { 0 };
@@ -165,6 +219,11 @@ static bool parse_rules(const Tree *value, Arena *arena, const void **parsed, GE
 static const Setting rows[] = {
     { "placement-rules", SETTING_CUSTOM, offsetof(TableSettings, rules), .parse = parse_rules,
       .help = "A list of rules, in place of the default one." },
+    { "keyspace", SETTING_TEXT, offsetof(TableSettings, keyspace),
+      .help = "A name for the key range that the table lies in. No region merges into another keyspace." },
+    { "merge_option", SETTING_CHOICE, offsetof(TableSettings, merge_option), "allow",
+      .choices = (const char *const[]){ "allow", "deny", NULL },
+      .help = "TiDB's table attribute. With deny, the table's regions never merge." },
 };
 
 const SettingTable table_setting_table = { rows, G_N_ELEMENTS(rows), NULL };

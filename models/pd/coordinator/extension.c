@@ -44,7 +44,11 @@ PdRegionState pd_export_region(const Pd *pd, ShardId region)
 PdTableRules pd_export_rules(const Pd *pd, DataId table)
 {
     const RuleSet *set = table_at(&pd->state, table)->rules;
-    PdTableRules rules = { .own = rules_are_own(&pd->state, table), .count = set->count };
+    const TableSettings *settings = &table_at(&pd->state, table)->settings;
+    PdTableRules rules = { .own = rules_are_own(&pd->state, table),
+                           .denies_merges = settings->merge_option == MERGE_DENY,
+                           .keyspace = settings->keyspace,
+                           .count = set->count };
     for (uint32_t i = 0; i < set->count; i++)
         rules.items[i] = set->specs ? set->specs->items[i] : rules_default_spec(&pd->state, set->copies);
     return rules;

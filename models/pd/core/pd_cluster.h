@@ -82,6 +82,7 @@ enum {
     STORE_LOW_ON_SPACE = 1 << 12,
     STORE_RESERVED = 1 << 13,
     STORE_FOR_HOT_REGIONS = 1 << 14,
+    STORE_TIFLASH = 1 << 15,
 };
 
 /* What running operators will yet do to a store. */
@@ -111,8 +112,8 @@ typedef struct {
 } Store;
 
 typedef struct {
-    const RuleSpecs *specs; /* or NULL */
-    uint32_t copies;        /* that the cluster was last told of */
+    TableSettings settings;
+    uint32_t copies; /* that the cluster was last told of */
     const RuleSet *rules;
 } PdTable;
 

@@ -6,6 +6,7 @@
 #include "sim/util/units.h"
 
 enum { FEWEST_REGIONS_FOR_LOW_SPACE = 100, SMALL_REGION_MIB = 20 };
+enum { DEFAULT_STORE_LIMIT = 15, DEFAULT_TIFLASH_STORE_LIMIT = 30 };
 
 static void note_general_change(const PdCluster *pd, NodeId store)
 {
@@ -66,16 +67,23 @@ void store_configure(PdCluster *pd, NodeId id)
     const Node *node = cluster_node(pd->cluster, id);
     PdSettings own = pd->settings;
     settings_apply_plain(node->spec->settings, &own);
+    bool is_tiflash = g_strcmp0(node_label(node, "engine"), "tiflash") == 0;
+    if (isnan(own.store.limit_per_minute))
+        own.store.limit_per_minute = is_tiflash ? DEFAULT_TIFLASH_STORE_LIMIT : DEFAULT_STORE_LIMIT;
+    if (!(own.store.remove_limit_per_minute > 0))
+        own.store.remove_limit_per_minute = own.store.limit_per_minute;
     store->settings = own.store;
     note_general_change(pd, id);
 
     SimTime token_ns = (SimTime)((double)SIM_MINUTE / own.store.limit_per_minute);
+    SimTime remove_token_ns = (SimTime)((double)SIM_MINUTE / own.store.remove_limit_per_minute);
     set_limit(&store->limits[ADD_PEER], token_ns, pd_now(pd));
-    set_limit(&store->limits[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : token_ns, pd_now(pd));
+    set_limit(&store->limits[REMOVE_PEER], store->flags & STORE_OFFLINE ? 0 : remove_token_ns, pd_now(pd));
     disk_set_reserve(pd->cluster, id, fmax(own.store.reserve_bytes, node->spec->disk_capacity_bytes / 20));
     pd->observers->store_configured(pd, id);
 
     const char *use = node_label(node, "specialUse");
+    store_flag(pd, id, STORE_TIFLASH, is_tiflash);
     store_flag(pd, id, STORE_RESERVED, g_strcmp0(use, "reserved") == 0);
     store_flag(pd, id, STORE_FOR_HOT_REGIONS, g_strcmp0(use, "hotRegion") == 0);
     store_flag(pd, id, STORE_REJECTS_LEADERS, rejects_leaders(pd, node));

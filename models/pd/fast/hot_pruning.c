@@ -19,7 +19,7 @@ static bool is_promising(const HotSolver *solver, const Candidate *source, const
                       .source = source,
                       .target = target };
     /* Where the first dimension is even, only a move that helps the second is made. */
-    if (most.rank < 1 || source->store == target->store || (solver->summary->uniform[0] && !hopes[1]))
+    if (most.rank < 1 || source->store == target->store || (source->uniform[0] && !hopes[1]))
         return false;
     return hot_solver_seeks_swaps(solver) || !solver->best.peer || hot_solver_compare_stores(&most, &solver->best) >= 0;
 }
@@ -54,7 +54,7 @@ static void try_pair(HotSolver *solver, const Candidate *source, const Targets *
     Bands bands[2];
     hot_solver_find_bands(solver, &solution, false, bands);
     /* Where the second dimension is even, a peer that helps only there is neither moved nor swapped. */
-    bool second_suffices = !solver->summary->uniform[1];
+    bool second_suffices = !source->uniform[1];
     for (uint32_t i = 0; i < peers->len; i++) {
         solution.peer = &g_array_index(peers, HotPeer, i);
         int first = hot_score(&bands[0], solution.peer->loads[0]);

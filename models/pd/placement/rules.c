@@ -64,7 +64,9 @@ static Rule work_out(const PdCluster *pd, const RuleSpec *spec)
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (NodeId store = 0; store < stores; store++) {
         const Node *node = cluster_node(pd->cluster, store);
-        rule.matches[store] = !pd->settings.placement_rules || matches(spec, node);
+        /* Without placement rules, PD does not let a TiFlash store join. */
+        rule.matches[store] =
+            pd->settings.placement_rules ? matches(spec, node) : !(store_at(pd, store)->flags & STORE_TIFLASH);
         for (uint32_t level = 0; level < levels; level++)
             rule.places[(size_t)store * levels + level] =
                 place_number(numbers, node, spec->location_labels.items[level]);
@@ -112,14 +114,14 @@ void rule_set_free(void *item)
 bool rules_are_own(const PdCluster *pd, DataId table)
 {
     return pd->settings.placement_rules &&
-           (table_at(pd, table)->specs || cluster_data(pd->cluster, table)->spec->copies > 0);
+           (table_at(pd, table)->settings.rules || cluster_data(pd->cluster, table)->spec->copies > 0);
 }
 
 void rules_assign(PdCluster *pd, DataId id)
 {
     const DataSet *data = cluster_data(pd->cluster, id);
     PdTable *table = table_mut(pd, id);
-    table->rules = rules_are_own(pd, id) ? rule_set_for(pd, table->specs, data->spec->copies)
+    table->rules = rules_are_own(pd, id) ? rule_set_for(pd, table->settings.rules, data->spec->copies)
                                          : rule_set_for(pd, NULL, (uint32_t)pd->settings.max_replicas);
     if (table->copies == table->rules->copies)
         return;

@@ -43,7 +43,8 @@ void hot_scheduler_operator_ended(Scheduling *scheduling, ShardId region, bool s
         if (move->region != region)
             continue;
         /* The load shows in the store's heartbeats, unless it has to be summed from the regions'. */
-        bool by_regions = move->type == WRITE_LEADER && pd->settings.hot.write_leader_priorities->first != DIM_QUERY;
+        bool by_regions = move->type == WRITE_LEADER ? pd->settings.hot.write_leader_priorities->first != DIM_QUERY
+                                                     : store_at(pd, move->from)->flags & STORE_TIFLASH;
         move->counts = succeeded;
         move->end_ns =
             pd_now(pd) + pd->settings.hot.zombie_rounds * hot_cache_period_ns(pd, by_regions ? WRITES : READS);
@@ -86,7 +87,7 @@ static void carry_out(Scheduling *scheduling, HotType type, const Summary *summa
     const char *reason = log_reason(
         pd->cluster, "hot-region (%s%s): %.0f %s from a store at %.0f to one at %.0f, with the mean at %.0f; rank %d",
         type_names[type], solution->returned ? ", a swap" : "", solution->peer->loads[0], units[summary->dims[0]],
-        solution->source->levels[0].low, solution->target->levels[0].high, summary->means[0], solution->rank);
+        solution->source->levels[0].low, solution->target->levels[0].high, solution->source->mean, solution->rank);
     start_move(scheduling, type, solution->peer, solution->target->store, reason);
     if (solution->returned)
         start_move(scheduling, type, solution->returned, solution->source->store, reason);

@@ -39,6 +39,8 @@ static bool may_go(const HotSolver *solver, const HotPeer *peer, NodeId target)
     if (!(hot_target_state(pd, target, solver->type) & (there ? TAKES_LEAD : TAKES_PEER)) ||
         !is_eligible(solver, stat) || !filter_region_healthy(pd, stat->region, true))
         return false;
+    if ((store_at(pd, stat->store)->flags ^ store_at(pd, target)->flags) & STORE_TIFLASH)
+        return false;
     Fit fit;
     fit_region(pd, stat->region, &fit);
     if (!fit_is_replicated(&fit) || (solver->type != WRITE_PEER && !safeguard_rules_let_lead(fit.set, target)))
@@ -77,9 +79,9 @@ static void rank(const HotSolver *solver, Solution *solution, const Bands *bands
     solution->rank = worth_moving ? by_type : -1;
 }
 
-static bool is_acceptable(const HotSolver *solver, const Solution *solution)
+static bool is_acceptable(const Solution *solution)
 {
-    const bool *uniform = solver->summary->uniform;
+    const bool *uniform = solution->source->uniform;
     return solution->rank >= (solution->returned ? SWAP_RANK : 1) &&
            !(uniform[0] && (solution->rank == 2 || solution->rank == 3)) && !(uniform[1] && solution->rank == 1);
 }
@@ -127,7 +129,7 @@ void hot_solver_try_swaps(HotSolver *solver, Solution solution, const Bands *ban
     for (uint32_t i = 0; i < peers->len; i++) {
         solution.returned = &g_array_index(peers, HotPeer, i);
         rank(solver, &solution, bands, back_bands);
-        if (is_acceptable(solver, &solution) && beats_best(solver, &solution) &&
+        if (is_acceptable(&solution) && beats_best(solver, &solution) &&
             hot_cache_entry(solver->pd, solution.returned->entry)->region != region &&
             may_go(solver, solution.peer, solution.target->store) &&
             may_go(solver, solution.returned, solution.source->store))
@@ -138,7 +140,7 @@ void hot_solver_try_swaps(HotSolver *solver, Solution solution, const Bands *ban
 bool hot_solver_try(HotSolver *solver, Solution solution, const Bands *bands)
 {
     rank(solver, &solution, bands, bands);
-    if (is_acceptable(solver, &solution) && beats_best(solver, &solution) &&
+    if (is_acceptable(&solution) && beats_best(solver, &solution) &&
         may_go(solver, solution.peer, solution.target->store))
         solver->best = solution;
     return (solution.rank == 0 || solution.rank == 2) && hot_solver_seeks_swaps(solver);

@@ -5,7 +5,10 @@
 #include "models/cluster/cluster.h"
 
 #define PREFERENCE_STEP 0.05
+#define TIFLASH_TOLERANCE_CORRECTION 0.1
 enum { MOST_HISTORY = 64 };
+/* A store is compared only with those of its own engine. */
+typedef enum { ENGINE_TIKV, ENGINE_TIFLASH, ENGINES } Engine;
 static const double uniform_spreads[2] = { 0.05, 0.1 };
 
 typedef struct {
@@ -18,7 +21,7 @@ typedef struct {
 
 struct HotLoads {
     GArray *stores;
-    double history_means[HOT_TYPES][2][MOST_HISTORY];
+    double history_means[ENGINES][HOT_TYPES][2][MOST_HISTORY];
 };
 
 HotLoads *hot_loads_new(void)
@@ -47,9 +50,15 @@ static const Priorities *priorities_of(const PdCluster *pd, HotType type)
                                   : hot->read_priorities;
 }
 
+static Engine engine_of(const PdCluster *pd, NodeId store)
+{
+    return store_at(pd, store)->flags & STORE_TIFLASH ? ENGINE_TIFLASH : ENGINE_TIKV;
+}
+
 static bool is_counted(const PdCluster *pd, NodeId store, HotType type)
 {
-    return !(store_at(pd, store)->flags & (STORE_ABSENT | STORE_UNHEALTHY | (type == WRITE_PEER ? 0 : STORE_EVICTED)));
+    return !(store_at(pd, store)->flags &
+             (STORE_ABSENT | STORE_UNHEALTHY | (type == WRITE_PEER ? 0 : STORE_EVICTED | STORE_TIFLASH)));
 }
 
 void hot_loads_sum_peers(HotLoads *loads, const PdCluster *pd, NodeId store, HotFlow flow)
@@ -120,23 +129,26 @@ static bool sample_history(HotLoads *loads, const PdCluster *pd, uint32_t slot)
 {
     bool changed = false;
     for (HotType type = 0; type < HOT_TYPES; type++) {
-        double sums[2] = { 0 };
-        uint32_t count = 0;
+        double sums[ENGINES][2] = { 0 };
+        uint32_t counts[ENGINES] = { 0 };
         for (NodeId store = 0; store < pd->stores->len; store++) {
             StoreLoad *load = load_of(loads, store);
             bool counted = is_counted(pd, store, type);
-            count += counted;
+            Engine engine = engine_of(pd, store);
+            counts[engine] += counted;
             for (int dim = 0; dim < 2; dim++) {
                 float sample = counted ? (float)load->now[type][dim] : 0;
                 changed |= sample != load->history[type][dim][slot];
                 load->history[type][dim][slot] = sample;
-                sums[dim] += sample;
+                sums[engine][dim] += sample;
             }
         }
-        for (int dim = 0; dim < 2; dim++) {
-            double mean = sums[dim] / MAX(count, 1);
-            changed |= mean != loads->history_means[type][dim][slot];
-            loads->history_means[type][dim][slot] = mean;
+        for (Engine engine = 0; engine < ENGINES; engine++) {
+            for (int dim = 0; dim < 2; dim++) {
+                double mean = sums[engine][dim] / MAX(counts[engine], 1);
+                changed |= mean != loads->history_means[engine][type][dim][slot];
+                loads->history_means[engine][type][dim][slot] = mean;
+            }
         }
     }
     return changed;
@@ -177,20 +189,22 @@ static bool stands_out(double load, double mean, double tolerance, bool as_sourc
 }
 
 /* In either dimension now, and in either dimension all through the history. For write-leader only the first counts. */
-static bool qualifies(const HotLoads *loads, const PdCluster *pd, HotType type, const Summary *summary,
+static bool qualifies(const HotLoads *loads, const PdCluster *pd, HotType type, const double *means,
                       const Candidate *candidate, bool as_source)
 {
     double tolerance = as_source ? pd->settings.hot.source_tolerance : pd->settings.hot.target_tolerance;
+    Engine engine = engine_of(pd, candidate->store);
+    tolerance += engine == ENGINE_TIFLASH ? TIFLASH_TOLERANCE_CORRECTION : 0;
     int dims = type == WRITE_LEADER ? 1 : 2;
     bool now = false;
     for (int dim = 0; dim < dims; dim++)
-        now |= stands_out(as_source ? candidate->levels[dim].low : candidate->levels[dim].high, summary->means[dim],
-                          tolerance, as_source);
+        now |= stands_out(as_source ? candidate->levels[dim].low : candidate->levels[dim].high, means[dim], tolerance,
+                          as_source);
     for (int dim = 0; now && dim < dims; dim++) {
         const float *history = load_of(loads, candidate->store)->history[type][dim];
         uint32_t slot = 0;
         while (slot < history_slots(pd) &&
-               stands_out(history[slot], loads->history_means[type][dim][slot], tolerance, as_source))
+               stands_out(history[slot], loads->history_means[engine][type][dim][slot], tolerance, as_source))
             slot++;
         if (slot == history_slots(pd))
             return true;
@@ -231,22 +245,35 @@ static void put_in_order(GArray *list, const double *extremes, const double *hig
     }
 }
 
-static void measure_spread(const HotLoads *loads, const PdCluster *pd, HotType type, Summary *summary)
+typedef struct {
+    double means[2];
+    bool uniform[2];
+    bool is_left_alone;
+} Spread;
+
+static Spread measure_spread(const HotLoads *loads, const PdCluster *pd, HotType type, Engine engine)
 {
+    Spread spread = { .is_left_alone = true };
+    if (engine == ENGINE_TIFLASH && (type != WRITE_PEER || !pd->settings.hot.for_tiflash))
+        return spread;
     for (int dim = 0; dim < 2; dim++) {
         double sum = 0;
         double squares = 0;
         uint32_t count = 0;
         for (NodeId store = 0; store < loads->stores->len; store++) {
-            double load = is_counted(pd, store, type) ? load_of(loads, store)->now[type][dim] : 0;
+            if (engine_of(pd, store) != engine || !is_counted(pd, store, type))
+                continue;
+            double load = load_of(loads, store)->now[type][dim];
             sum += load;
             squares += load * load;
-            count += is_counted(pd, store, type);
+            count++;
         }
         double mean = sum / MAX(count, 1);
-        summary->means[dim] = mean;
-        summary->uniform[dim] = mean == 0 || sqrt(fmax(0, squares / count - mean * mean)) / mean < uniform_spreads[dim];
+        spread.means[dim] = mean;
+        spread.uniform[dim] = mean == 0 || sqrt(fmax(0, squares / count - mean * mean)) / mean < uniform_spreads[dim];
     }
+    spread.is_left_alone = spread.uniform[0] && (spread.uniform[1] || type == WRITE_LEADER);
+    return spread;
 }
 
 /* By store and then dimension. */
@@ -277,17 +304,22 @@ void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, 
     hot_summary_clear(summary);
     summary->sources = g_array_new(FALSE, FALSE, sizeof(Candidate));
     summary->targets = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    measure_spread(loads, pd, type, summary);
-    if (summary->uniform[0] && (summary->uniform[1] || type == WRITE_LEADER))
+    const Spread spreads[ENGINES] = { measure_spread(loads, pd, type, ENGINE_TIKV),
+                                      measure_spread(loads, pd, type, ENGINE_TIFLASH) };
+    if (spreads[ENGINE_TIKV].is_left_alone && spreads[ENGINE_TIFLASH].is_left_alone)
         return;
     g_autofree double *changes = expected_changes(pd, type, expected, summary->dims);
     double highest[2] = { 0 };
     double highest_low[2] = { 0 };
     double lowest_high[2] = { INFINITY, INFINITY };
     for (NodeId store = 0; store < loads->stores->len; store++) {
-        if (!is_counted(pd, store, type))
+        const Spread *spread = &spreads[engine_of(pd, store)];
+        if (!is_counted(pd, store, type) || spread->is_left_alone)
             continue;
-        Candidate candidate = { .store = store, .turn = counter_rng_timeless(pd, FOR_HOT, store).state };
+        Candidate candidate = { .store = store,
+                                .turn = counter_rng_timeless(pd, FOR_HOT, store).state,
+                                .mean = spread->means[0],
+                                .uniform = { spread->uniform[0], spread->uniform[1] } };
         for (uint32_t dim = 0; dim < 2; dim++) {
             double now = load_of(loads, store)->now[type][dim];
             double future = now + changes[2 * store + dim];
@@ -298,9 +330,9 @@ void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, 
             highest_low[dim] = MAX(highest_low[dim], candidate.levels[dim].low);
             lowest_high[dim] = MIN(lowest_high[dim], candidate.levels[dim].high);
         }
-        if (qualifies(loads, pd, type, summary, &candidate, true))
+        if (qualifies(loads, pd, type, spread->means, &candidate, true))
             g_array_append_val(summary->sources, candidate);
-        if (qualifies(loads, pd, type, summary, &candidate, false))
+        if (qualifies(loads, pd, type, spread->means, &candidate, false))
             g_array_append_val(summary->targets, candidate);
     }
     put_in_order(summary->sources, highest_low, highest, true);

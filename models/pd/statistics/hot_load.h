@@ -32,13 +32,13 @@ typedef struct {
     uint64_t turn;   /* among equals: PD takes them as a hash table lists them */
     Level levels[2]; /* the first dimension and the second */
     double preference[4];
-    uint32_t tier; /* equal for stores that are preferred equally; lowest first */
+    double mean;     /* in the first dimension, of the stores of its engine */
+    bool uniform[2]; /* those stores are even in that dimension */
+    uint32_t tier;   /* equal for stores that are preferred equally; lowest first */
 } Candidate;
 
 typedef struct {
     Dimension dims[2];
-    bool uniform[2];
-    double means[2];
     GArray *sources, *targets; /* Candidate, the most preferred first */
 } Summary;
 

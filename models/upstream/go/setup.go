@@ -27,15 +27,18 @@ type setup struct {
 }
 
 type storeSetup struct {
-	ID                                uint64
-	Labels                            []*metapb.StoreLabel
-	State                             metapb.StoreState
-	Limit, LeaderWeight, RegionWeight float64
+	ID                         uint64
+	Labels                     []*metapb.StoreLabel
+	State                      metapb.StoreState
+	Limit, RemoveLimit         float64
+	LeaderWeight, RegionWeight float64
 }
 
 type tableSetup struct {
-	Own   bool // no region merges across its ends
-	Rules []placement.Rule
+	Own          bool // no region merges across its ends
+	DeniesMerges bool
+	Keyspace     string
+	Rules        []placement.Rule
 }
 
 // What `store delete` sets the store's remove-peer limit to.
@@ -50,7 +53,7 @@ func (w *world) configure(s *setup) {
 	must(json.Unmarshal(s.Coprocessor, &tikv.Coprocessor))
 	tikv.Adjust()
 	for _, store := range s.Stores {
-		limit := config.StoreLimitConfig{AddPeer: store.Limit, RemovePeer: store.Limit}
+		limit := config.StoreLimitConfig{AddPeer: store.Limit, RemovePeer: store.RemoveLimit}
 		if store.State == metapb.StoreState_Offline {
 			limit.RemovePeer = unlimited
 		}
@@ -115,7 +118,10 @@ func (w *world) setRules() {
 		var end []byte
 		if i+1 < len(w.order) {
 			next := w.order[i+1].Table
-			if next == here.Table || !table.Own && !w.setup.Tables[next].Own {
+			// A rule's bound stops a merge as a region label does.
+			other := w.setup.Tables[next]
+			isBound := next != here.Table && (table.Own || other.Own || table.Keyspace != other.Keyspace)
+			if !isBound && !table.DeniesMerges && !other.DeniesMerges {
 				continue
 			}
 			end = w.regions[here.Region].end

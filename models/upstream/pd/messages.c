@@ -68,7 +68,7 @@ static json_t *schedule_config(const PdSettings *s)
 static json_t *hot_config(const HotSettings *hot)
 {
     static const char *const forbidden[] = { "none", "read", "write" };
-    return json_pack("{ss ss sf sf sf sf sf sf si si so so so so so}",
+    return json_pack("{ss ss sf sf sf sf sf sf si si so so so so so ss}",
         "rank-formula-version", "v2",
         "forbid-rw-type", forbidden[hot->forbidden],
         "src-tolerance-ratio", hot->source_tolerance,
@@ -83,7 +83,8 @@ static json_t *hot_config(const HotSettings *hot)
         "write-leader-priorities", priorities(hot->write_leader_priorities),
         "write-peer-priorities", priorities(hot->write_peer_priorities),
         "history-sample-duration", duration(hot->history_ns),
-        "history-sample-interval", duration(hot->history_step_ns));
+        "history-sample-interval", duration(hot->history_step_ns),
+        "enable-for-tiflash", hot->for_tiflash ? "true" : "false");
 }
 /* clang-format on */
 
@@ -157,9 +158,9 @@ static json_t *store_setup(const Pd *pd, NodeId id)
     if (!node_label(node, "host"))
         json_array_append_new(labels, label("host", node_host(node)));
     int state = store.tombstone ? TOMBSTONE : store.offline ? OFFLINE : UP;
-    return json_pack("{sI so si sf sf sf}", "ID", pd_message_id(id), "Labels", labels, "State", state, "Limit",
-                     store.settings.limit_per_minute, "LeaderWeight", store.settings.leader_weight, "RegionWeight",
-                     store.settings.region_weight);
+    return json_pack("{sI so si sf sf sf sf}", "ID", pd_message_id(id), "Labels", labels, "State", state, "Limit",
+                     store.settings.limit_per_minute, "RemoveLimit", store.settings.remove_limit_per_minute,
+                     "LeaderWeight", store.settings.leader_weight, "RegionWeight", store.settings.region_weight);
 }
 
 static json_t *rule(const RuleSpec *spec)
@@ -185,7 +186,8 @@ static json_t *table_setup(const Pd *pd, DataId table)
     json_t *rules = json_array();
     for (uint32_t i = 0; i < given.count; i++)
         json_array_append_new(rules, rule(&given.items[i]));
-    return json_pack("{sb so}", "Own", given.own, "Rules", rules);
+    return json_pack("{sb sb ss* so}", "Own", given.own, "DeniesMerges", given.denies_merges, "Keyspace",
+                     given.keyspace, "Rules", rules);
 }
 
 json_t *pd_message_setup(const Pd *pd)
