@@ -30,7 +30,8 @@ if(SHARDSIM_WERROR)
 endif()
 if(SHARDSIM_SANITIZE OR SHARDSIM_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  # ASan must find the C++ runtime at the start, to let the TOML module throw.
+  add_link_options(-fsanitize=address,undefined LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
 endif()
 if(SHARDSIM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link,float-cast-overflow -fno-sanitize-recover=all)
@@ -121,6 +122,16 @@ foreach(name archive curl)
     add_module(${name} models/import/modules/${name}.c PkgConfig::lib${name})
   endif()
 endforeach()
+# Debian 12 has no TOML library for C.
+include(CheckLanguage)
+check_language(CXX)
+pkg_check_modules(libtoml IMPORTED_TARGET tomlplusplus>=3.3)
+if(CMAKE_CXX_COMPILER AND libtoml_FOUND)
+  enable_language(CXX)
+  add_module(toml models/import/modules/toml.cpp PkgConfig::libtoml)
+  target_compile_features(shardsim-toml PRIVATE cxx_std_17)
+  target_compile_options(shardsim-toml PRIVATE -O0) # the work is the library's, and this builds sooner
+endif()
 
 include(packaging/install.cmake)
 

@@ -3,9 +3,9 @@
 set -euo pipefail
 
 # Debian's and Ubuntu's names.
-packages=(gcc libc6-dev make cmake pkg-config
+packages=(gcc g++ libc6-dev make cmake pkg-config
     libglib2.0-dev libgsl-dev libyaml-dev libjansson-dev libhdf5-dev libcriterion-dev
-    libarchive-dev libcurl4-openssl-dev ca-certificates gnuplot-nox librsvg2-bin)
+    libarchive-dev libcurl4-openssl-dev libtomlplusplus-dev ca-certificates gnuplot-nox librsvg2-bin)
 # A test fails without what it needs, so each need is listed here.
 test_packages=(
     chromium                        # the report's page
@@ -101,8 +101,8 @@ bench)
     ;;
 fuzz)
     set_up clang libclang-rt-dev llvm
-    cmake -S . -B build-fuzz -DCMAKE_C_COMPILER=clang -DSHARDSIM_FUZZ=ON -DCMAKE_BUILD_TYPE=Debug \
-        -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
+    cmake -S . -B build-fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DSHARDSIM_FUZZ=ON \
+        -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
     cmake --build build-fuzz --parallel "$jobs" --target fuzzers
     targets=("${2:-all}")
     [[ ${targets[0]} != all ]] || targets=(tests/tools/fuzz/seeds/*)

@@ -60,7 +60,7 @@ layer(upstream IN models/upstream USES models
       SHARED worker.h bridge.h child.h setting_texts.h
       PUBLIC upstream.h)
 layer(import IN models/import USES models
-      FOLDERS table source elasticsearch elasticsearch/inference pd .
+      FOLDERS table source elasticsearch elasticsearch/inference pd pd/deployment pd/scheduling .
       SHARED imported_cluster.h reader.h groups.h trial.h yaml_text.h source/dump.h)
 layer(results IN analysis USES models
       FOLDERS metrics store)

@@ -20,7 +20,8 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/lintian-overrides ${usr}/share/lintian/
 execute_process(COMMAND chmod -R u=rwX,go=rX ${usr} COMMAND_ERROR_IS_FATAL ANY)
 
 # CPack's own call of dpkg-shlibdeps would make every module's libraries hard dependencies.
-file(GLOB import_modules ${usr}/lib/shardsim/shardsim-archive.so ${usr}/lib/shardsim/shardsim-curl.so)
+file(GLOB import_modules ${usr}/lib/shardsim/shardsim-archive.so ${usr}/lib/shardsim/shardsim-curl.so
+                         ${usr}/lib/shardsim/shardsim-toml.so)
 file(GLOB mpi_module ${usr}/lib/shardsim/shardsim-mpi.so)
 file(WRITE ${CPACK_TOPLEVEL_DIRECTORY}/debian/control "")
 file(MAKE_DIRECTORY ${CPACK_TEMPORARY_DIRECTORY}/DEBIAN)

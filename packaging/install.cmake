@@ -8,7 +8,7 @@ install(TARGETS shardsim)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/shardsim-pd TYPE BIN OPTIONAL)
 # The program looks for its modules in ../lib/shardsim, whatever the system calls its folder of libraries.
 string(REGEX REPLACE "[^/]+/?$" "lib/shardsim" module_folder ${CMAKE_INSTALL_BINDIR})
-foreach(module shardsim-mpi shardsim-archive shardsim-curl)
+foreach(module shardsim-mpi shardsim-archive shardsim-curl shardsim-toml)
   if(TARGET ${module})
     install(TARGETS ${module} DESTINATION ${module_folder})
   endif()

@@ -11,6 +11,7 @@
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
 
 enum { MOST_NAMED = 8, MOST_UNREAD_REPLIES = 50, ERROR_BYTES = 4096, HEAD_BYTES = 4 << 20 };
+enum { MOST_DOCUMENT_BYTES = 2 << 20 };
 
 #define NOT_A_DUMP "not a dump that import reads"
 
@@ -186,6 +187,31 @@ static bool read_text(Import *import, const Dump *file, GError **error)
     return true;
 }
 
+/* What stands around a document is read as usual. The document leaves its line ends, for the lines' numbers. */
+static bool read_rest(Import *import, const Dump *file, const Dump *document, GError **error)
+{
+    g_autoptr(GString) rest = g_string_new_len(file->text, document->text - file->text);
+    for (size_t lines = dump_count(document, "\n", G_MAXINT); lines > 0; lines--)
+        g_string_append_c(rest, '\n');
+    const char *end = document->text + document->length;
+    g_string_append_len(rest, end, file->text + file->length - end);
+    Dump remainder = { .name = file->name, .text = rest->str, .length = rest->len };
+    return !dump_has_line(&remainder, "^(?!mysql>\\s*$)[ \t]*\\S") || read_text(import, &remainder, error);
+}
+
+static bool read_file(Import *import, const Dump *file, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(families) && file->length <= MOST_DOCUMENT_BYTES; i++) {
+        for (const DocumentReader *reader = families[i]->documents; reader && reader->find; reader++) {
+            Dump document = { .name = file->name, .text = file->text, .length = file->length, .line = 1, .column = 1 };
+            if (reader->find(&document))
+                return hand_over(import, families[i], &(DumpReader){ .read = reader->read }, &document, error) &&
+                       read_rest(import, file, &document, error);
+        }
+    }
+    return read_text(import, file, error);
+}
+
 /* What a terminal or a mail mixes into a reply, even in the middle of a line. Its `sign` is quick to find. */
 static const struct {
     const char *sign, *pattern;
@@ -218,7 +244,7 @@ static bool read_tidied(Import *import, Dump *dump, GError **error)
         dump->text = tidied = text;
         dump->length = strlen(text);
     }
-    return read_text(import, dump, error);
+    return read_file(import, dump, error);
 }
 
 static Dump without_mark(const char *name, const char *bytes, size_t length)

@@ -19,12 +19,21 @@ typedef struct {
     bool streams; /* it is asked before any JSON is parsed, and parses for itself */
 } DumpReader;
 
+/* For a text in a syntax of its own, such as TOML, which is not split into replies. `find` gets a whole file, and may
+ * narrow it to the part that is its own. */
+typedef bool DocumentFind(Dump *file);
+typedef struct {
+    DocumentFind *find;
+    DumpRead *read;
+} DocumentReader;
+
 typedef struct {
     const char *name;
     const DumpReader *readers; /* the first that knows a dump reads it */
     size_t reader_count;
     void *(*start)(ImportedCluster *imported, Arena *arena); /* which owns the state */
     bool (*finish)(void *state, GError **error);
+    const DocumentReader *documents; /* NULL, or they end with an empty one */
 } DumpFamily;
 
 extern const DumpFamily elastic_family, pd_family;

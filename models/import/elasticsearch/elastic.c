@@ -236,4 +236,5 @@ static const DumpReader readers[] = {
     { elastic_knows_index_settings, .read = elastic_read_index_settings },
 };
 
-const DumpFamily elastic_family = { "Elasticsearch or OpenSearch", readers, G_N_ELEMENTS(readers), start, finish };
+const DumpFamily elastic_family = { "Elasticsearch or OpenSearch", readers, G_N_ELEMENTS(readers), start,
+                                    .finish = finish };

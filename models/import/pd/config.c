@@ -3,8 +3,15 @@
 #include <string.h>
 
 #include "models/import/pd/pd_import.h"
+#include "models/pd/extension.h"
 
-/* Releases whose defaults are not today's. TiKV's own settings are in no dump. */
+#define MODE_KEY "replication-mode.replication-mode"
+#define KEY_TYPE_KEY "pd-server.key-type"
+#define REJECTIONS_KEY "label-property.reject-leader"
+#define MERGE_KEYS_KEY "schedule.max-merge-region-keys"
+#define LIFTED_LIMIT 1e8
+
+/* Releases whose defaults are not today's. */
 static const struct {
     int before_version;
     const char *key, *value;
@@ -12,14 +19,6 @@ static const struct {
     { 804, "coprocessor.region-split-size", "96MiB" },
     { 804, "schedule.max-merge-region-size", "20" },
     { 500, PD_FORMULA_KEY, "v1" },
-};
-
-static const struct {
-    const char *scheduler, *limit;
-} scheduler_limits[] = {
-    { "balance-leader", "schedule.leader-schedule-limit" },
-    { "balance-region", "schedule.region-schedule-limit" },
-    { "hot-region", "schedule.hot-region-schedule-limit" },
 };
 
 /* Up to 2.1, and from `config show schedule` or `replication`, a section stands alone. */
@@ -50,19 +49,38 @@ static bool check_limits(const PdImport *import, const Dump *dump, GError **erro
     return true;
 }
 
+bool pd_is_scheduling_key(const char *key)
+{
+    return g_str_has_prefix(key, "schedule.") || g_str_has_prefix(key, "replication.") || g_str_equal(key, MODE_KEY) ||
+           g_str_equal(key, KEY_TYPE_KEY) || g_str_equal(key, REJECTIONS_KEY);
+}
+
+static void read_setting(PdImport *import, const char *key, json_t *value)
+{
+    const char *negated = strstr(key, ".disable-");
+    if (negated) {
+        g_autofree char *flat =
+            g_strdup_printf("%.*s.enable-%s", (int)(negated - key), key, negated + strlen(".disable-"));
+        g_autoptr(json_t) holder = json_pack("{sO}", "value", value);
+        json_object_set_new(import->config, flat, json_boolean(!json_true_at(holder, "value")));
+    } else if (g_str_equal(key, "schedule.store-limit")) {
+        json_object_update(import->store_limits, value);
+    } else if (g_str_equal(key, "schedule.schedulers-payload")) {
+        json_object_update_missing(import->scheduler_configs, value);
+    } else if (g_str_equal(key, "schedule.store-balance-rate") && json_any_number(value) > 0) {
+        json_object_set(import->config, "schedule.store-limit", value);
+    } else {
+        json_object_set(import->config, g_str_equal(key, "schedule.schedulers") ? "schedule.schedulers-v2" : key,
+                        value);
+    }
+}
+
 static void read_section(PdImport *import, const char *name, json_t *values)
 {
     EACH_MEMBER (values, key, value) {
-        bool is_negated = g_str_has_prefix(key, "disable-");
-        g_autofree char *flat =
-            g_strconcat(name, is_negated ? ".enable-" : ".", key + (is_negated ? strlen("disable-") : 0), NULL);
-        if (g_str_equal(key, "store-limit"))
-            json_object_update(import->store_limits, value);
-        else if (g_str_equal(key, "store-balance-rate") && json_any_number(value) > 0)
-            json_object_set(import->config, "schedule.store-limit", value);
-        else
-            json_object_set_new(import->config, flat,
-                                is_negated ? json_boolean(!json_true_at(values, key)) : json_incref(value));
+        g_autofree char *flat = g_strconcat(name, ".", key, NULL);
+        if (pd_is_scheduling_key(flat))
+            read_setting(import, flat, value);
     }
 }
 
@@ -72,13 +90,13 @@ bool pd_read_config(void *state, const Dump *dump, GError **error)
     json_t *schedule = section(dump->json, "schedule", "leader-schedule-limit");
     read_section(import, "schedule", schedule);
     read_section(import, "replication", section(dump->json, "replication", "max-replicas"));
+    read_section(import, "replication-mode", json_at(dump->json, "replication-mode"));
+    read_section(import, "pd-server", json_at(dump->json, "pd-server"));
     /* An excerpt that lacks the formula says nothing of it. */
     if (json_object_get(schedule, "leader-schedule-limit") &&
         json_string_length(json_object_get(import->config, PD_FORMULA_KEY)) == 0)
         json_object_set_new(import->config, PD_FORMULA_KEY, json_string("v1"));
-    json_t *properties = section(dump->json, "label-property", "reject-leader");
-    if (json_object_get(properties, "reject-leader"))
-        json_object_set(import->config, "reject-leader", json_object_get(properties, "reject-leader"));
+    read_section(import, "label-property", section(dump->json, "label-property", "reject-leader"));
     return check_limits(import, dump, error);
 }
 
@@ -114,13 +132,6 @@ bool pd_uses_rules(const PdImport *import)
     return !json_is_false(json_at(settings, key)) && !json_is_word_at(settings, key, "false");
 }
 
-static ImportedNode *node_with_id(const PdImport *import, const char *text)
-{
-    uint64_t id = text ? g_ascii_strtoull(text, NULL, 10) : 0;
-    const PdStore *store = g_tree_lookup(import->stores_by_id, &id);
-    return store && store->node != IMPORTED_NO_NODE ? import->imported->nodes->pdata[store->node] : NULL;
-}
-
 static double rate_of(const json_t *limit)
 {
     return fmax(json_number_at(limit, "add-peer"), json_number_at(limit, "rate"));
@@ -130,9 +141,10 @@ static double rate_of(const json_t *limit)
 static void draw_store_limits(PdImport *import)
 {
     double usual = NAN;
-    unsigned lead = 0, uneven = 0;
+    unsigned lead = 0;
     EACH_MEMBER (import->store_limits, id, limit) {
-        if (!node_with_id(import, id) || !(rate_of(limit) > 0))
+        const ImportedNode *node = pd_node_with_id(import, id);
+        if (!node || json_is_word_at(node->labels, "engine", "tiflash") || !(rate_of(limit) > 0))
             continue;
         usual = lead == 0 ? rate_of(limit) : usual;
         lead = rate_of(limit) == usual ? lead + 1 : lead - 1;
@@ -142,34 +154,19 @@ static void draw_store_limits(PdImport *import)
     if (!json_object_get(import->imported->settings, "schedule.store-limit"))
         imported_assume(import->imported, "the default store limit: add the output of pd-ctl config show all");
     EACH_MEMBER (import->store_limits, id, limit) {
-        ImportedNode *node = node_with_id(import, id);
+        ImportedNode *node = pd_node_with_id(import, id);
         if (node && rate_of(limit) > 0 && rate_of(limit) != usual)
             json_object_set_new(node->settings, "schedule.store-limit", json_real(rate_of(limit)));
-        uneven += node && fabs(json_number_at(limit, "remove-peer") - rate_of(limit)) > 0;
+        double removals = json_number_at(limit, "remove-peer");
+        /* `store delete` lifts that limit, as the model's drain does. */
+        if (node && removals > 0 && removals < LIFTED_LIMIT && removals != rate_of(limit))
+            json_object_set_new(node->settings, REMOVE_LIMIT_KEY, json_real(removals));
     }
-    if (uneven > 0)
-        imported_assume(import->imported, "stores with two limits remove peers at their add-peer rate (%u)", uneven);
 }
 
 void pd_append_to_setting(ImportedCluster *imported, const char *key, const char *word)
 {
     json_array_append_new(json_member(imported->settings, key, json_array), json_string(word));
-}
-
-static void draw_scheduler(PdImport *import, const json_t *scheduler)
-{
-    const char *type = json_text_at(scheduler, "type");
-    bool is_off = json_true_at(scheduler, "disable");
-    for (size_t i = 0; is_off && i < G_N_ELEMENTS(scheduler_limits); i++)
-        if (g_strcmp0(type, scheduler_limits[i].scheduler) == 0)
-            json_object_set_new(import->imported->settings, scheduler_limits[i].limit, json_integer(0));
-    if (is_off ? g_regex_match_simple("^evict-(slow|stopping)-store$", type ? type : "", 0, 0)
-               : g_strcmp0(type, "label") == 0)
-        json_array_append_new(json_member(import->imported->settings, "schedule.schedulers-v2", json_array),
-                              json_pack("{ss sb}", "type", type, "disable", is_off));
-    const ImportedNode *node = node_with_id(import, json_string_value(json_array_get(json_at(scheduler, "args"), 0)));
-    if (!is_off && node && g_strcmp0(type, "evict-leader") == 0)
-        pd_append_to_setting(import->imported, "schedulers.evict-leader-scheduler.stores", node->name);
 }
 
 static void draw_rejection(ImportedCluster *imported, const json_t *label)
@@ -182,11 +179,53 @@ static void draw_rejection(ImportedCluster *imported, const json_t *label)
     pd_append_to_setting(imported, setting, pd_label_alias(imported, key, value));
 }
 
+/* PD reads its file only when the cluster is founded, and keeps its settings in etcd from then on. */
+static void read_deployed_config(PdImport *import)
+{
+    g_autoptr(json_t) deployed = json_copy(import->deployment.pd_file);
+    json_object_update(deployed, import->deployment.pd_shared);
+    if (json_object_size(deployed) == 0)
+        return;
+    if (json_object_get(import->config, "schedule.leader-schedule-limit")) {
+        imported_fact(import->imported,
+                      "PD's settings are those of its running config, not of its file or the topology");
+        return;
+    }
+    g_autoptr(json_t) running = json_copy(import->config);
+    EACH_MEMBER (deployed, key, value) {
+        g_auto(GStrv) parts = g_strsplit(key, ".", 0);
+        if (g_str_has_prefix(key, "schedule.store-limit.") && g_strv_length(parts) == 4)
+            json_object_set(json_member(import->store_limits, parts[2], json_object), parts[3], value);
+        else if (pd_is_scheduling_key(key))
+            read_setting(import, key, value);
+    }
+    json_object_update(import->config, running);
+    imported_assume(import->imported, "PD's settings have not been changed since it was deployed: " PD_ADD_CONFIG);
+}
+
+static void settle_merge_settings(PdImport *import)
+{
+    json_t *settings = import->imported->settings;
+    /* PD prints the keys that follow from the size. Written down, they would no longer follow it. */
+    if (pd_setting_number(import, MERGE_KEYS_KEY, NAN) ==
+        pd_setting_number(import, "schedule.max-merge-region-size", NAN) * KEYS_PER_MIB)
+        json_object_del(settings, MERGE_KEYS_KEY);
+    /* Only keys of the type `table` have tables to keep apart. */
+    if (json_is_word_at(settings, KEY_TYPE_KEY, "raw") || json_is_word_at(settings, KEY_TYPE_KEY, "txn"))
+        json_object_set_new(settings, "schedule.enable-cross-table-merge", json_true());
+    json_object_del(settings, KEY_TYPE_KEY);
+}
+
 void pd_draw_config(PdImport *import)
 {
     ImportedCluster *imported = import->imported;
+    read_deployed_config(import);
     EACH_MEMBER (import->config, key, value) {
-        if (json_is_number(value) || json_is_boolean(value)) {
+        if (json_is_array(value) && g_str_equal(key, PD_LOCATIONS_KEY)) {
+            g_auto(GStrv) labels = imported_split_words(value);
+            g_autofree char *list = g_strjoinv(",", labels), *text = g_ascii_strdown(list, -1);
+            json_object_set_new(imported->settings, key, json_string(text));
+        } else if (json_is_number(value) || json_is_boolean(value)) {
             json_object_set(imported->settings, key, value);
         } else if (json_string_length(value) > 0) {
             /* Labels are named in any letter case, and the stores' are written in lower case. */
@@ -205,10 +244,8 @@ void pd_draw_config(PdImport *import)
                         import->version / 100, import->version % 100);
     }
     draw_store_limits(import);
-    const json_t *schedulers = json_object_get(import->config, "schedule.schedulers-v2");
-    EACH_ELEMENT (schedulers, scheduler)
-        draw_scheduler(import, scheduler);
-    const json_t *rejections = json_object_get(import->config, "reject-leader");
+    settle_merge_settings(import);
+    const json_t *rejections = json_object_get(import->config, REJECTIONS_KEY);
     EACH_ELEMENT (rejections, rejection)
         draw_rejection(imported, rejection);
 }

@@ -2,8 +2,6 @@
 #include "models/import/pd/pd_import.h"
 #include "sim/util/each.h"
 
-#define EVICTED_KEY "schedulers.evict-leader-scheduler.stores"
-
 /* balance-leader leaves a gap of twice its margin of 5 alone. */
 enum { LEADER_GAP = 10 };
 
@@ -153,6 +151,8 @@ static bool rejects_leaders(const ImportedCluster *imported, const ImportedNode 
 void pd_infer_evictions(PdImport *import)
 {
     ImportedCluster *imported = import->imported;
+    if (import->knows_evictions)
+        return;
     double most_leaders = 0;
     EACH_POINTER (import->stores, PdStore, store)
         most_leaders = fmax(most_leaders, store->placed_leaders);
@@ -167,14 +167,12 @@ void pd_infer_evictions(PdImport *import)
             continue;
         const ImportedNode *node = imported_node(imported, (unsigned)store->node);
         if (rejects_leaders(imported, node) ||
-            json_has_text(json_object_get(imported->settings, EVICTED_KEY), node->name))
+            json_has_text(json_object_get(imported->settings, PD_EVICTED_KEY), node->name))
             continue;
-        pd_append_to_setting(imported, EVICTED_KEY, node->name);
+        pd_append_to_setting(imported, PD_EVICTED_KEY, node->name);
         evicted++;
     }
     if (evicted > 0)
-        imported_assume(imported, "stores with peers but no leader are under evict-leader (%u): %s", evicted,
-                        json_object_size(import->config) > 0
-                            ? "check with pd-ctl scheduler config evict-leader-scheduler"
-                            : PD_ADD_CONFIG);
+        imported_assume(imported, "stores with peers but no leader are under evict-leader (%u): " PD_ADD_EVICTIONS,
+                        evicted);
 }

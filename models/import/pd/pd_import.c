@@ -22,6 +22,18 @@ static void *start(ImportedCluster *imported, Arena *arena)
         .rules = arena_array(arena, sizeof(PdRule)),
         .config = arena_json(arena, json_object()),
         .store_limits = arena_json(arena, json_object()),
+        .labelled_ranges = arena_array(arena, sizeof(PdLabelledRange)),
+        .rule_groups = arena_json(arena, json_object()),
+        .scheduler_names = arena_json(arena, json_array()),
+        .scheduler_configs = arena_json(arena, json_object()),
+        .unwritten = arena_json(arena, json_object()),
+        .deployment = { .servers = arena_json(arena, json_object()),
+                        .pd_shared = arena_json(arena, json_object()),
+                        .tikv_shared = arena_json(arena, json_object()),
+                        .tiflash_shared = arena_json(arena, json_object()),
+                        .pd_file = arena_json(arena, json_object()),
+                        .tikv_files = arena_json(arena, json_array()) },
+        .store_reads_bytes_s = NAN,
         .keys = arena_own(arena, g_string_chunk_new(1 << 16), (GDestroyNotify)g_string_chunk_free),
     };
     return import;
@@ -57,21 +69,30 @@ static bool finish(void *state, GError **error)
 {
     PdImport *import = state;
     import->imported->system = "pd";
+    if (!pd_find_servers(import, error))
+        return false;
     for (GTreeNode *node = g_tree_node_first(import->stores_by_id); node; node = g_tree_node_next(node))
         g_ptr_array_add(import->stores, g_tree_node_value(node));
     if (!check_one_cluster(import, error))
         return false;
     if (import->stores->len == 0)
         synthesize_stores(import);
+    if (!pd_configure_stores(import, error))
+        return false;
     pd_draw_stores(import);
+    pd_draw_server_settings(import);
     pd_draw_config(import);
+    if (!pd_draw_schedulers(import, error))
+        return false;
     pd_draw_default_rule(import);
     pd_compare_scores(import);
     pd_tally_regions(import);
     pd_infer_replication(import);
-    if (import->lacks_regions && !pd_synthesize_regions(import, error))
+    if (!pd_settle_rule_groups(import, error) || (import->lacks_regions && !pd_synthesize_regions(import, error)))
         return false;
     pd_sort_regions(import);
+    pd_mark_keyspaces(import);
+    pd_find_rates(import);
     pd_mark_short_regions(import);
     pd_draw_tables(import);
     if (!imported_check_placed(imported_count_placed(import->imported), "import", error))
@@ -80,6 +101,8 @@ static bool finish(void *state, GError **error)
     pd_infer_evictions(import);
     pd_draw_disks(import);
     pd_allow_offline_stores(import);
+    if (!pd_check_settings(import, error))
+        return false;
     pd_bring_to_rest(import);
     return true;
 }
@@ -90,6 +113,17 @@ static const DumpReader readers[] = {
     { pd_knows_config, .read = pd_read_config },
     { pd_knows_limits, .read = pd_read_limits },
     { pd_knows_rules, .read = pd_read_rules },
+    { pd_knows_rule_groups, .read = pd_read_rule_groups },
+    { pd_knows_schedulers, .read = pd_read_schedulers },
+    { pd_knows_region_labels, .read = pd_read_region_labels },
+    { pd_knows_store_flows, .read = pd_read_store_flows },
 };
 
-const DumpFamily pd_family = { "PD", readers, G_N_ELEMENTS(readers), start, finish };
+static const DocumentReader documents[] = {
+    { pd_find_topology, pd_read_topology },
+    { pd_find_config_file, pd_read_config_file },
+    { pd_find_store_status, pd_read_store_status },
+    { NULL, NULL },
+};
+
+const DumpFamily pd_family = { "PD", readers, G_N_ELEMENTS(readers), start, finish, documents };

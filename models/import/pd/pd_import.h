@@ -7,7 +7,9 @@
 #define PD_REPLICAS_KEY "replication.max-replicas"
 #define PD_LOCATIONS_KEY "replication.location-labels"
 #define PD_ADD_CONFIG "add the output of pd-ctl config show all"
-#define PD_ADD_RULES "add the output of pd-ctl config placement-rules rule-bundle load"
+#define PD_ADD_RULES "add the output of pd-ctl config placement-rules rule-bundle load --out=rules.json"
+#define PD_EVICTED_KEY "schedulers.evict-leader-scheduler.stores"
+#define PD_ADD_EVICTIONS "add the output of pd-ctl scheduler config evict-leader-scheduler"
 enum { PD_DEFAULT_REPLICAS = 3 };
 /* More peers than this for each leader mean that the dump lacks the stores that lead. */
 enum { PD_MOST_INFERRED_REPLICAS = 9 };
@@ -30,7 +32,10 @@ typedef struct {
     bool is_tiflash;
     bool is_in_flux;                                /* offline, silent or just started */
     double placed_bytes, led_bytes, placed_leaders; /* of the imported cluster's regions, before compression */
+    json_t *config;                                 /* with flat keys: what the topology and tikv.toml set on it */
 } PdStore;
+
+typedef enum { PD_READS, PD_WRITES, PD_FLOWS } PdFlow;
 
 typedef struct {
     PdStore *store;
@@ -41,7 +46,11 @@ typedef struct {
     uint64_t id;
     const char *start_key;           /* in upper-case hex, which sorts as the bytes do */
     uint32_t first_peer, peer_count; /* the leader first */
-    double size_mib, read_bytes_s, write_bytes_s;
+    double size_mib;
+    double flows[PD_FLOWS]; /* the bytes of one heartbeat; after pd_find_rates, of one second */
+    uint64_t epoch;         /* rises with each split, merge and change of peers */
+    const char *keyspace;   /* or NULL; equal names are one pointer */
+    bool denies_merges;
     bool stays_short; /* it lacks a voter, and the cluster adds none */
     bool is_synthetic;
     bool stands_apart; /* it shares a data set only with regions of as many peers */
@@ -55,13 +64,35 @@ typedef struct {
 } PdRule;
 
 typedef struct {
+    const char *start_key, *end_key;
+    double index;
+    bool sets_merge_option, denies_merges;
+} PdLabelledRange;
+
+/* What the files that deploy a cluster say. Settings have flat keys. */
+typedef struct {
+    const char *topology_file;                        /* or NULL */
+    json_t *servers;                                  /* by address: {"config", "is_tiflash", "is_offline"} */
+    json_t *pd_shared, *tikv_shared, *tiflash_shared; /* the topology's server_configs */
+    json_t *pd_file;
+    json_t *tikv_files; /* a list of {"file", "config"} */
+} PdDeployment;
+
+typedef struct {
     ImportedCluster *imported;
     Arena *arena;
     GTree *stores_by_id;
     GPtrArray *stores; /* in order of id, once all is read */
-    GArray *regions, *peers, *rules;
+    GArray *regions, *peers, *rules, *labelled_ranges;
     json_t *config; /* with flat keys; empty without a dump of it */
     json_t *store_limits;
+    json_t *rule_groups;                         /* by id: {"index", "override"} */
+    json_t *scheduler_names, *scheduler_configs; /* a list, empty without its dump; an object by name */
+    json_t *unwritten; /* the settings of the servers' files that have no effect, or are unknown */
+    PdDeployment deployment;
+    bool knows_evictions;       /* a dump names all the evicted stores */
+    double store_reads_bytes_s; /* of all stores; NAN without a dump of it */
+    double heartbeat_s, longest_up_s;
     GStringChunk *keys;
     const char *store_file, *region_file; /* the first of each, or NULL */
     uint64_t leaderless;
@@ -78,6 +109,10 @@ typedef struct {
 /* The readers, each in the file of its dump. */
 DumpKnows pd_knows_stores, pd_knows_regions, pd_knows_config, pd_knows_limits, pd_knows_rules;
 DumpRead pd_read_stores, pd_read_regions, pd_read_config, pd_read_limits, pd_read_rules;
+DumpKnows pd_knows_schedulers, pd_knows_rule_groups, pd_knows_region_labels, pd_knows_store_flows;
+DumpRead pd_read_schedulers, pd_read_rule_groups, pd_read_region_labels, pd_read_store_flows;
+DocumentFind pd_find_topology, pd_find_config_file, pd_find_store_status;
+DumpRead pd_read_topology, pd_read_config_file, pd_read_store_status;
 
 /* stores.c */
 /* Adds it if it is new. */
@@ -86,6 +121,11 @@ PdStore *pd_store(PdImport *import, uint64_t id);
 char *pd_store_label(const PdStore *store, const char *key);
 /* PD ignores the letter case of a label's value, and knows those of `engine`. */
 const char *pd_label_alias(ImportedCluster *imported, const char *key, const char *value);
+bool pd_is_tiflash(const PdStore *store);
+/* 705 for "v7.5.1"; 0 for NULL. */
+int pd_version_of(const char *text);
+/* NULL if no node has that store id. */
+ImportedNode *pd_node_with_id(const PdImport *import, const char *id);
 void pd_draw_stores(PdImport *import);
 /* Once the regions are drawn. */
 void pd_draw_disks(PdImport *import);
@@ -99,7 +139,15 @@ const char *pd_keep_key(PdImport *import, const char *key);
 void pd_tally_regions(PdImport *import);
 void pd_sort_regions(PdImport *import);
 
+/* flows.c */
+/* `again` is the same region in a later dump. */
+void pd_take_second_report(PdRegion *region, const PdRegion *again, bool has_same_leader);
+/* Once the regions are sorted. */
+void pd_find_rates(PdImport *import);
+
 /* config.c */
+/* Whether a flat key of PD's config is in a section that bears on scheduling. */
+bool pd_is_scheduling_key(const char *key);
 void pd_draw_config(PdImport *import);
 /* Of the imported cluster's settings. */
 double pd_setting_number(const PdImport *import, const char *key, double fallback);
@@ -108,7 +156,9 @@ bool pd_uses_rules(const PdImport *import);
 void pd_append_to_setting(ImportedCluster *imported, const char *key, const char *word);
 
 /* rules.c */
-/* Puts the rules in order, and a plain default rule into the cluster's settings. */
+/* By what `rule_groups` holds. */
+void pd_order_rules(PdImport *import);
+/* Puts a plain default rule into the cluster's settings. */
 void pd_draw_default_rule(PdImport *import);
 /* The value of `placement-rules` for the region that starts at `key`, or NULL for the default rule. It holds for keys
  * before `*until`, which is "" for all that follow. */
@@ -118,6 +168,8 @@ json_t *pd_rules_at(PdImport *import, const char *key, const char **until);
 bool pd_synthesize_regions(PdImport *import, GError **error);
 
 /* tables.c */
+/* 0: no table. */
+uint64_t pd_table_of(const char *key);
 void pd_draw_tables(PdImport *import);
 
 /* infer.c */
@@ -132,6 +184,29 @@ void pd_mark_short_regions(PdImport *import);
 /* The value of `placement-rules` for the regions of one data set, or NULL for the default rule. */
 json_t *pd_infer_rules(PdImport *import, const PdRegion *regions, guint count);
 void pd_finish_rules(PdImport *import);
+
+/* deployment/servers.c, in this order. */
+/* An object of objects as one with dotted keys. */
+json_t *pd_flatten(json_t *nested);
+/* Matches the topology's servers with the stores, or makes stores of them. */
+bool pd_find_servers(PdImport *import, GError **error);
+bool pd_configure_stores(PdImport *import, GError **error);
+/* Once the stores are drawn. */
+void pd_draw_server_settings(PdImport *import);
+
+/* scheduling/schedulers.c */
+bool pd_draw_schedulers(PdImport *import, GError **error);
+
+/* scheduling/rule_groups.c */
+void pd_set_rule_group(PdImport *import, const char *id, double index, bool overrides);
+/* Once the regions are tallied. */
+bool pd_settle_rule_groups(PdImport *import, GError **error);
+
+/* scheduling/key_bounds.c: once the regions are sorted. */
+void pd_mark_keyspaces(PdImport *import);
+
+/* scheduling/refusals.c: once all that the dumps give is drawn. */
+bool pd_check_settings(PdImport *import, GError **error);
 
 /* rest.c: last of all. */
 void pd_bring_to_rest(PdImport *import);

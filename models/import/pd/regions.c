@@ -5,8 +5,6 @@
 #include "models/import/pd/pd_import.h"
 #include "sim/util/each.h"
 
-/* Flows are totals of one heartbeat, whose interval the dump does not give. */
-#define HEARTBEAT_S 60
 /* Of the regions that the stores lead. Splits and merges between two dumps account for the rest. */
 #define WHOLE_SHARE 0.95
 
@@ -71,6 +69,8 @@ static const char *add_peers(PdImport *import, const json_t *json, PdRegion *reg
         uint64_t store = json_id_at(entry, "store_id");
         if (store == 0)
             return "has a peer without a store_id";
+        if (json_true_at(entry, "is_witness"))
+            return "has a witness, and witnesses are not modelled";
         PdPeer peer = { pd_store(import, store), json_true_at(entry, "is_learner") ||
                                                      json_is_word_at(entry, "role_name", "Learner") ||
                                                      json_id_at(entry, "role") == LEARNER_ROLE };
@@ -106,8 +106,8 @@ static bool read_region(const Dump *dump, const char **at, void *state, GError *
         .start_key = pd_keep_key(import, json_string_value(json_object_get(json, "start_key"))),
         .first_peer = import->peers->len,
         .size_mib = fmax(json_number_at(json, "approximate_size"), 0),
-        .read_bytes_s = fmax(json_number_at(json, "read_bytes"), 0) / HEARTBEAT_S,
-        .write_bytes_s = fmax(json_number_at(json, "written_bytes"), 0) / HEARTBEAT_S,
+        .flows = { fmax(json_number_at(json, "read_bytes"), 0), fmax(json_number_at(json, "written_bytes"), 0) },
+        .epoch = json_id_at(json, "epoch/version") + json_id_at(json, "epoch/conf_ver"),
     };
     const char *fault = region.id == 0 ? "has no whole number as its id" : add_peers(import, json, &region);
     g_array_append_val(import->regions, region);
@@ -170,18 +170,27 @@ void pd_sort_regions(PdImport *import)
     g_array_sort(import->regions, compare_keys);
 }
 
+static const PdStore *leader_of(const PdImport *import, const PdRegion *region)
+{
+    return g_array_index(import->peers, PdPeer, region->first_peer).store;
+}
+
 void pd_tally_regions(PdImport *import)
 {
     PdRegion *regions = (PdRegion *)import->regions->data;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
     guint kept = 0, unsized = 0;
     for (guint i = 0; i < import->regions->len; i++) {
-        if (g_hash_table_contains(seen, &regions[i].id))
+        PdRegion *earlier = g_hash_table_lookup(seen, &regions[i].id);
+        if (earlier) {
+            pd_take_second_report(earlier, &regions[i], leader_of(import, earlier) == leader_of(import, &regions[i]));
             continue;
+        }
         regions[kept] = regions[i];
         unsized += regions[kept].size_mib == 0;
         regions[kept].size_mib = fmax(regions[kept].size_mib, 1);
-        g_hash_table_add(seen, &regions[kept++].id);
+        g_hash_table_insert(seen, &regions[kept].id, &regions[kept]);
+        kept++;
     }
     if (kept < import->regions->len)
         imported_fact(import->imported, "regions listed again, and taken once: %u", import->regions->len - kept);

@@ -65,14 +65,14 @@ static void try_setting(Rest *rest, UnrestKind kind, const char *key, const char
 
 static void raise_threshold(ImportedCluster *imported, const char *key, double usual, double needed, double most)
 {
-    if (needed < usual)
+    /* What tikv.toml gives needs no stand-in. */
+    if (needed < usual || json_object_get(imported->settings, key))
         return;
     json_t *value = json_real(fmin(ceil(SPLIT_MARGIN * needed), most));
     json_object_set_new(imported->settings, key, value);
-    imported_assume(imported,
-                    "%s is %.0f, as the model would otherwise split regions that the cluster keeps whole: no dump has "
-                    "TiKV's settings",
-                    key, json_real_value(value));
+    imported_assume(
+        imported, "%s is %.0f, as the model would otherwise split regions that the cluster keeps whole: add tikv.toml",
+        key, json_real_value(value));
 }
 
 /* Worked out rather than tried, as a trial would first make all the splits. */
@@ -211,6 +211,20 @@ static void test_inferred_locations(Rest *rest)
     rest->unrest = trial_run(imported, NULL);
 }
 
+static void keep_regions_apart(Rest *rest)
+{
+    static const char because[] = "merge regions that the cluster keeps apart";
+    const char *interval = json_text_at(rest->import->imported->settings, "schedule.split-merge-interval");
+    SimTime interval_ns = 60 * SIM_MINUTE;
+    if (interval)
+        units_parse_time(interval, &interval_ns, NULL);
+    /* A younger cluster has not been allowed a merge yet. */
+    if (rest->import->longest_up_s > 0 && rest->import->longest_up_s < (double)interval_ns / 1e9)
+        return;
+    try_setting(rest, UNREST_MERGES, "schedule.enable-cross-table-merge", "false", because);
+    try_setting(rest, UNREST_MERGES, "schedule.merge-schedule-limit", "0", because);
+}
+
 static void calm_hot_regions(Rest *rest)
 {
     static const char *const ratios[] = { "1.5", "3", "10" };
@@ -245,9 +259,7 @@ void pd_bring_to_rest(PdImport *import)
         rest_untried(import, zone_label);
         return;
     }
-    static const char unmerged[] = "merge regions that the cluster keeps apart";
-    try_setting(&rest, UNREST_MERGES, "schedule.enable-cross-table-merge", "false", unmerged);
-    try_setting(&rest, UNREST_MERGES, "schedule.merge-schedule-limit", "0", unmerged);
+    keep_regions_apart(&rest);
     if (import->is_copying)
         return;
     calm_hot_regions(&rest);

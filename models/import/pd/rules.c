@@ -26,15 +26,16 @@ static bool read_rule(PdImport *import, const Dump *dump, json_t *json, const js
         .id = json_text_at(json, "id"),
         .start_key = pd_keep_key(import, json_text_at(json, "start_key")),
         .end_key = pd_keep_key(import, json_text_at(json, "end_key")),
-        .group_index = number_or_zero(bundle, "group_index"),
         .index = number_or_zero(json, "index"),
-        .group_overrides = json_true_at(bundle, "group_override"),
     };
     if (json_find_non_number(json, (const char *const[]){ "count", "index", NULL }) ||
         json_find_non_number(bundle, (const char *const[]){ "group_index", NULL }))
         return input_error(dump->name, error, "a rule's count, index or group_index is not a number");
     if (!rule.group || !rule.id || !json_text_at(json, "role") || json_id_at(json, "count") == 0)
         return input_error(dump->name, error, "a rule lacks its group_id, id or role, or a whole count above 0");
+    if (bundle)
+        pd_set_rule_group(import, rule.group, number_or_zero(bundle, "group_index"),
+                          json_true_at(bundle, "group_override"));
     rule.json = arena_json(import->arena, json_incref(json));
     g_array_append_val(import->rules, rule);
     return import->rules->len <= MOST_RULES_READ ||
@@ -105,7 +106,7 @@ static json_t *write_rule(ImportedCluster *imported, const json_t *rule)
     return written;
 }
 
-/* A list and a bundle of the same rules may both be given, and only the bundle has the group's order. */
+/* A list and a bundle of the same rules may both be given. */
 static void drop_repeats(GArray *rules)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -114,6 +115,16 @@ static void drop_repeats(GArray *rules)
         if (!g_hash_table_add(seen, g_strconcat(rule->group, "\n", rule->id, NULL)))
             g_array_remove_index(rules, i);
     }
+}
+
+void pd_order_rules(PdImport *import)
+{
+    EACH_ITEM (import->rules, PdRule, rule) {
+        const json_t *group = json_object_get(import->rule_groups, rule->group);
+        rule->group_index = number_or_zero(group, "index");
+        rule->group_overrides = json_true_at(group, "override");
+    }
+    g_array_sort(import->rules, compare_rules);
 }
 
 void pd_draw_default_rule(PdImport *import)
@@ -125,10 +136,7 @@ void pd_draw_default_rule(PdImport *import)
     if (!pd_uses_rules(import))
         g_array_set_size(import->rules, 0);
     else if (import->rules->len == 0)
-        imported_assume(
-            imported,
-            "the default rule, but for those listed here: add the output of pd-ctl config placement-rules show");
-    g_array_sort(import->rules, compare_rules);
+        imported_assume(imported, "the default rule, but for those listed here: " PD_ADD_RULES);
     drop_repeats(import->rules);
     EACH_ITEM (import->rules, const PdRule, rule) {
         g_autoptr(json_t) written = is_plain_default(rule) ? write_rule(imported, rule->json) : NULL;

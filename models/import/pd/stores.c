@@ -23,6 +23,13 @@ PdStore *pd_store(PdImport *import, uint64_t id)
     return store;
 }
 
+ImportedNode *pd_node_with_id(const PdImport *import, const char *id)
+{
+    uint64_t number = id ? g_ascii_strtoull(id, NULL, 10) : 0;
+    const PdStore *store = g_tree_lookup(import->stores_by_id, &number);
+    return store && store->node != IMPORTED_NO_NODE ? import->imported->nodes->pdata[store->node] : NULL;
+}
+
 bool pd_knows_stores(const Dump *dump)
 {
     const json_t *list = json_at(dump->json, "stores");
@@ -43,7 +50,7 @@ static bool read_size(const Dump *dump, const PdStore *store, const char *path, 
                        cause ? cause->message : "it " NOT_AN_AMOUNT);
 }
 
-static int version_of(const char *text)
+int pd_version_of(const char *text)
 {
     char *end = NULL;
     long major = text ? strtol(text + (*text == 'v'), &end, 10) : 0;
@@ -110,7 +117,7 @@ static bool read_store(PdImport *import, const Dump *dump, json_t *json, GError 
     store->region_count = fmax(json_number_at(json, "status/region_count"), 0);
     store->leader_count = fmax(json_number_at(json, "status/leader_count"), 0);
     store->region_mib = fmax(json_number_at(json, "status/region_size"), 0);
-    import->version = MAX(import->version, version_of(json_text_at(json, "store/version")));
+    import->version = MAX(import->version, pd_version_of(json_text_at(json, "store/version")));
     if (!read_size(dump, store, "status/capacity", &store->capacity_bytes, error) ||
         !read_size(dump, store, "status/available", &store->available_bytes, error) ||
         !read_size(dump, store, "status/used_size", &store->used_bytes, error))
@@ -161,7 +168,7 @@ char *pd_store_label(const PdStore *store, const char *key)
 }
 
 /* Without a dump of the store: only TiFlash keeps nothing but learners. */
-static bool is_tiflash(const PdStore *store)
+bool pd_is_tiflash(const PdStore *store)
 {
     g_autofree char *engine = pd_store_label(store, "engine");
     return store->json ? engine && g_str_has_prefix(engine, "tiflash")
@@ -267,7 +274,6 @@ static void judge_store(PdImport *import, PdStore *store, double newest_s, doubl
     bool is_going = is_silent(store, newest_s) || is_in_state(store, "Offline");
     bool is_young = !is_going && uptime_s(store) < fmin(YOUTH_S, longest_up_s / FAR_LONGER);
     bool has_peers = store->region_count > 0 || store->voters + store->learners > 0;
-    store->is_tiflash = is_tiflash(store);
     store->is_in_flux = is_going || is_young;
     /* A disconnected store may be back in a moment. */
     import->is_copying |=
@@ -285,6 +291,7 @@ void pd_draw_stores(PdImport *import)
         newest_s = fmax(newest_s, heartbeat_s(store));
         longest_up_s = fmax(longest_up_s, uptime_s(store));
     }
+    import->longest_up_s = longest_up_s;
     EACH_POINTER (import->stores, PdStore, store)
         judge_store(import, store, newest_s, longest_up_s);
     EACH_POINTER (import->stores, PdStore, store) {

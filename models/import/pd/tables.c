@@ -16,8 +16,7 @@ typedef struct {
     bool has_load;
 } TableDrawing;
 
-/* 0: no table. */
-static uint64_t table_of(const char *key)
+uint64_t pd_table_of(const char *key)
 {
     if (!g_str_has_prefix(key, TABLE_KEY_START) || strspn(key, "0123456789ABCDEF") < TABLE_KEY_DIGITS)
         return 0;
@@ -66,19 +65,19 @@ static void draw_load(TableDrawing *drawing, ImportedData *data, const PdRegion 
 {
     double total = 0, reads = 0, writes = 0;
     for (guint i = 0; i < count; i++)
-        total += regions[i].read_bytes_s + regions[i].write_bytes_s;
+        total += regions[i].flows[PD_READS] + regions[i].flows[PD_WRITES];
     for (guint i = 0; i < count; i++) {
         const PdRegion *region = &regions[i];
-        if (region->read_bytes_s + region->write_bytes_s >= fmax(HOT_BYTES_S, HOT_FACTOR * total / count) &&
+        if (region->flows[PD_READS] + region->flows[PD_WRITES] >= fmax(HOT_BYTES_S, HOT_FACTOR * total / count) &&
             drawing->hot_regions < MOST_HOT_REGIONS) {
             drawing->hot_regions++;
             json_array_append_new(drawing->import->imported->events,
                                   json_pack("{s:i, s:{s:s, s:[i], s:f, s:f}}", "at", 0, "hot_keys", "data", data->name,
-                                            "shards", (int)i, "reads", round(region->read_bytes_s), "writes",
-                                            round(region->write_bytes_s)));
+                                            "shards", (int)i, "reads", round(region->flows[PD_READS]), "writes",
+                                            round(region->flows[PD_WRITES])));
         } else {
-            reads += region->read_bytes_s;
-            writes += region->write_bytes_s;
+            reads += region->flows[PD_READS];
+            writes += region->flows[PD_WRITES];
         }
     }
     drawing->has_load |= total >= 1;
@@ -93,11 +92,15 @@ static void draw_table(TableDrawing *drawing, const PdRegion *regions, guint cou
     uint32_t width = 0;
     for (guint i = 0; i < count; i++)
         width = MAX(width, regions[i].peer_count);
-    g_autofree char *name = next_name(drawing, table_of(regions->start_key));
+    g_autofree char *name = next_name(drawing, pd_table_of(regions->start_key));
     ImportedData *data = imported_add_data(drawing->import->imported, name, width);
     data->rules_give_copies = true;
     data->remark = regions->is_synthetic ? "invented" : NULL;
     json_object_set(data->settings, "placement-rules", rules);
+    if (regions->keyspace)
+        json_object_set_new(data->settings, "keyspace", json_string(regions->keyspace));
+    if (regions->denies_merges)
+        json_object_set_new(data->settings, "merge_option", json_string("deny"));
     bool keeps_learners = wants_learners(rules);
     for (guint i = 0; i < count; i++)
         place_region(drawing, data, &regions[i], keeps_learners);
@@ -106,7 +109,8 @@ static void draw_table(TableDrawing *drawing, const PdRegion *regions, guint cou
 
 static bool go_together(const PdImport *import, const PdRegion *first, const PdRegion *next)
 {
-    return table_of(next->start_key) == table_of(first->start_key) && first->is_synthetic == next->is_synthetic &&
+    return pd_table_of(next->start_key) == pd_table_of(first->start_key) && first->is_synthetic == next->is_synthetic &&
+           first->keyspace == next->keyspace &&
            (!(first->stands_apart || next->stands_apart) ||
             (first->peer_count == next->peer_count && pd_count_voters(import, first) == pd_count_voters(import, next)));
 }
@@ -131,8 +135,9 @@ void pd_draw_tables(PdImport *import)
         imported_fact(import->imported, "learners that no rule asks for, left out: %u", drawing.learners_left_out);
     if (drawing.has_load)
         imported_assume(import->imported,
-                        "the flows of the last heartbeat took 60 s and go on, evenly within a table and "
-                        "without growth");
+                        "the flows of the last heartbeat took %g s and go on, evenly within a table and "
+                        "without growth",
+                        import->heartbeat_s);
     if (drawing.hot_regions > 0)
         imported_assume(import->imported, "the load of a hot region is on one key, which no split divides (%u)",
                         drawing.hot_regions);

@@ -126,6 +126,12 @@ const char *dump_find(const Dump *dump, const char *at, const char *part)
     return memmem(at, (size_t)(dump->text + dump->length - at), part, strlen(part));
 }
 
+bool dump_has_line(const Dump *dump, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_match_full(regex, dump->text, (gssize)dump->length, 0, 0, NULL, NULL);
+}
+
 size_t dump_count(const Dump *dump, const char *part, size_t most)
 {
     size_t count = 0;

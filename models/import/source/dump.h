@@ -29,6 +29,8 @@ char *dump_name(const char *file, unsigned number);
 bool dump_is_beside(const Dump *dump, const char *name);
 /* Where `part` next stands, from `at` on, or NULL. */
 const char *dump_find(const Dump *dump, const char *at, const char *part);
+/* Whether the regular expression matches, with ^ and $ at each line. */
+bool dump_has_line(const Dump *dump, const char *pattern);
 /* How often it stands in the text, but no more than `most` + 1. */
 size_t dump_count(const Dump *dump, const char *part, size_t most);
 /* Moves to the next character that is not a space, and returns it; 0 at the end. */

@@ -21,7 +21,7 @@ typedef struct {
 /* The first request's reply has `sign` if the server is of this kind. */
 static const struct {
     const char *sign;
-    LiveRequest requests[7];
+    LiveRequest requests[12];
 } servers[] = {
     { "version/number",
       { { "/", true },
@@ -34,7 +34,14 @@ static const struct {
       { { "/pd/api/v1/stores", true },
         { "/pd/api/v1/regions", true },
         { "/pd/api/v1/config", false },
-        { "/pd/api/v1/config/placement-rule", false } } },
+        { "/pd/api/v1/config/placement-rule", false },
+        { "/pd/api/v1/config/region-label/rules", false },
+        { "/pd/api/v1/schedulers", false },
+        { "/pd/api/v1/scheduler-config/evict-leader-scheduler/list", false },
+        { "/pd/api/v1/scheduler-config/balance-leader-scheduler/list", false },
+        { "/pd/api/v1/scheduler-config/balance-hot-region-scheduler/list", false },
+        { "/pd/api/v1/scheduler-config/evict-slow-store-scheduler/list", false },
+        { "/pd/api/v1/hotspot/stores", false } } },
 };
 
 typedef struct {

@@ -29,3 +29,8 @@ endforeach()
 foreach(name elastic pd)
   add_fuzz_target(${name} dumps)
 endforeach()
+# A program looks for its modules beside itself.
+if(TARGET shardsim-toml)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/shardsim-toml.so ${CMAKE_CURRENT_BINARY_DIR}/shardsim-toml.so SYMBOLIC)
+  add_dependencies(fuzz_pd shardsim-toml)
+endif()

@@ -37,7 +37,7 @@ use() {
 
 lintian --allow-root --fail-on error,warning "$deb"
 depends=$(dpkg-deb --field "$deb" Depends)
-[[ $depends == *libglib* && $depends == *gnuplot* && ! $depends =~ mpi|curl|archive ]]
+[[ $depends == *libglib* && $depends == *gnuplot* && ! $depends =~ mpi|curl|archive|toml ]]
 dpkg-deb --extract "$deb" unpacked
 [[ $depends == *libhdf5* || -s unpacked/usr/share/doc/shardsim/copyright.hdf5 ]]
 use unpacked/usr
