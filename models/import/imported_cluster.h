@@ -27,18 +27,20 @@ typedef struct {
 } ImportedData;
 
 typedef struct {
-    const char *system;
+    const char *system, *version; /* the version may be NULL */
     GPtrArray *nodes, *data;
     json_t *settings; /* an object with flat keys. Those without effect on the system are written as comments */
     json_t *events;   /* an array, as in a scenario */
 
     GPtrArray *facts, *assumptions; /* for the scenario's first comment, and for the user */
     GPtrArray *notes;               /* for the user alone, so they may name files */
+    json_t *unmodelled;             /* a feature's name -> where it was found; see unmodelled.h */
 
+    GStrv ignored; /* borrowed patterns of such names, or NULL */
     bool anonymise;
     double bare_size_bytes; /* the unit of a table's sizes that have none; 0: not given */
     double interval_s;      /* between two statistics dumps; 0: not given */
-    GHashTable *aliases;
+    GHashTable *aliases, *fates;
     GStringChunk *texts;
     Arena *arena;
 } ImportedCluster;
@@ -51,6 +53,9 @@ static inline ImportedNode *imported_node(const ImportedCluster *imported, unsig
 {
     return imported->nodes->pdata[index];
 }
+
+/* As it is in the imported cluster's version. */
+const System *imported_system(const ImportedCluster *imported);
 
 /* Names are copied and written as they are, so pass them through imported_alias. */
 ImportedNode *imported_add_node(ImportedCluster *imported, const char *name);
