@@ -18,8 +18,9 @@ static Record *run_with_profile(const Scenario *scenario, PdProfile profile)
     policy.profile = &profile;
     system.policy = &policy;
     copy.system = &system;
-    Record *record = run_scenario(&copy, &(RunOptions){ .seed = scenario->seed, .keep_history = true }, NULL);
-    cr_assert_not_null(record);
+    g_autoptr(GError) error = NULL;
+    Record *record = run_scenario(&copy, &(RunOptions){ .seed = scenario->seed, .keep_history = true }, &error);
+    cr_assert_not_null(record, "seed %d: %s", (int)scenario->seed, error->message);
     return record;
 }
 
@@ -109,12 +110,14 @@ Test(pd, random_scenarios)
 static char *with_tiflash(const char *drawn, uint64_t seed)
 {
     GString *yaml = g_string_new(drawn);
+    g_string_replace(yaml, "used: 2gb", "used: 1gb", 1); /* room for the further tables */
     g_string_replace(yaml, "\nnetwork:",
                      "\n  - {name: flash, count: 3, labels: {engine: tiflash, zone: [a, b], rack: [r1, r2]},"
                      " settings: {remove-peer-limit: 4}}\nnetwork:",
                      1);
     g_autofree char *table =
-        g_strdup_printf("\ndata:\n  - {name: wide, shards: 24, shard_size: 200mb, workload: {writes: 12mb, growth: 0, "
+        g_strdup_printf("\ndata:\n  - {name: wide, shards: 24, shard_size: 200mb, compression: 0.02, workload: "
+                        "{writes: 12mb, growth: 0, "
                         "keys: {zipf: 0.7}},"
                         " settings: {placement-rules: [{role: voter, count: 1}, {role: learner, count: %d,"
                         " label_constraints: [{key: engine, op: in, values: [tiflash]}]}]}}\n",

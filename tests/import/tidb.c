@@ -74,7 +74,7 @@ Test(tidb, what_is_not_modelled_stops_the_import)
         { "config.json", "/store-limit-version/s/v1/v2/", "store-limit-version" },
         { "config.json", "/enable-witness/s/false/true/", "enable-witness" },
         { "config.json", "/\"affinity-schedule-limit/s/0/4/", "affinity" },
-        { "scheduler.json", "s/evict-leader/grant-leader/", "\"grant-leader\" is not modelled" },
+        { "scheduler.json", "s/evict-leader/grant-leader/", "--ignore grant-leader" },
         { "evict-leader.json", "s/\"end-key\": *\"/&dA==/", "range of keys" },
         { "rule-bundle.json", "s/\"count\": *5/\"count\": 17/", "table-101" },
         { "region.json", "s/\"role_name\"/\"is_witness\":true,&/", "witness" },
@@ -86,6 +86,8 @@ Test(tidb, what_is_not_modelled_stops_the_import)
     }
     assert_says("printf '[storage]\\nengine = \"partitioned-raft-kv\"\\n[raftstore]' | shardsim import -", 2,
                 "storage.engine");
+    HAS("sed -i s/evict-leader/grant-leader/ real/scheduler.json; shardsim import real --ignore grant-leader",
+        "doeswithoutgrant-leader");
     HAS("printf '[raftstore]\\nnovelty = 1' | shardsim import -", "withouteffect(1):raftstore.novelty");
 }
 
@@ -98,7 +100,7 @@ Test(tidb, what_is_not_modelled_stops_the_import)
 Test(tidb, region_labels_stop_merges_or_the_import)
 {
     HAS(LABEL_RULE("merge_option") "| shardsim import real -" AND_RUN, "merge_option:deny", "merges:0,");
-    assert_says(LABEL_RULE("schedule") "| shardsim import real -", 2, "schedule=deny is not modelled");
+    assert_says(LABEL_RULE("schedule") "| shardsim import real -", 2, "--ignore schedule-deny");
 }
 
 /* Prints regions of table 1 with those bytes read, all led by store $1. */
@@ -154,6 +156,9 @@ Test(tidb, the_three_forms_of_the_store_status_give_the_same)
                 "shardsim import status-$form.txt | cmp - box && sed 's/$/\\r/' status-$form.txt | shardsim import - | "
                 "cmp - box || exit; "
                 "done; echo same",
+                0, "same");
+    assert_says("for form in box vertical; do sed 's/ /\u00a0/g' status-$form.txt | shardsim import - | cmp - box || "
+                "exit; done; echo same",
                 0, "same");
     HAS("cat status-tabs.txt pd-halted/config.json | shardsim import -", "nodes:4,", "halt-scheduling:true");
 }

@@ -23,13 +23,12 @@ bool pd_knows_store_flows(const Dump *dump)
 bool pd_read_store_flows(void *state, const Dump *dump, GError **error)
 {
     PdImport *import = state;
-    import->store_reads_bytes_s = 0;
     json_t *rates = json_at(dump->json, "bytes-read-rate");
     EACH_MEMBER (rates, id, rate) {
         if (!(json_any_number(rate) >= 0 && json_any_number(rate) <= MOST_AMOUNT))
             return input_error(dump->name, error, "store %.20s: bytes-read-rate " NOT_AN_AMOUNT, id);
-        import->store_reads_bytes_s += json_any_number(rate);
     }
+    import->store_reads = arena_json(import->arena, json_incref(rates));
     return true;
 }
 
@@ -82,15 +81,24 @@ static unsigned mend_tables(PdImport *import)
 /* The stores' rates have their true intervals. Their writes count Raft's log too, so only the reads will do. */
 static void scale_to_stores(PdImport *import)
 {
-    double reads = 0;
-    EACH_ITEM (import->regions, const PdRegion, region)
-        reads += region->flows[PD_READS];
-    EACH_ITEM (import->regions, PdRegion, region)
-        region->flows[PD_READS] =
-            import->store_reads_bytes_s * (reads > 0 ? region->flows[PD_READS] / reads : 1.0 / import->regions->len);
-    imported_fact(import->imported,
-                  "the stores read %.0f bytes a second, which the regions share as their own reports do",
-                  import->store_reads_bytes_s);
+    double wanted = 0, reported = 0, invented = 0;
+    EACH_MEMBER (import->store_reads, id, rate) {
+        const ImportedNode *node = pd_node_with_id(import, id);
+        wanted += node && !json_is_word_at(node->labels, "engine", "tiflash") ? json_any_number(rate) : 0;
+    }
+    EACH_ITEM (import->regions, const PdRegion, region) {
+        reported += region->flows[PD_READS];
+        invented += region->is_synthetic;
+    }
+    /* Regions that no dump lists share what the others leave. */
+    EACH_ITEM (import->regions, PdRegion, region) {
+        double *reads = &region->flows[PD_READS];
+        if (invented > 0 && wanted >= reported)
+            *reads += region->is_synthetic ? (wanted - reported) / invented : 0;
+        else
+            *reads = reported > 0 ? wanted * *reads / reported : wanted / import->regions->len;
+    }
+    imported_fact(import->imported, "the regions' reads add up to the stores' own %.0f bytes a second", wanted);
 }
 
 void pd_find_rates(PdImport *import)
@@ -109,6 +117,6 @@ void pd_find_rates(PdImport *import)
     EACH_ITEM (import->regions, PdRegion, region)
         for (PdFlow flow = 0; flow < PD_FLOWS; flow++)
             region->flows[flow] /= import->heartbeat_s;
-    if (!isnan(import->store_reads_bytes_s))
+    if (import->store_reads)
         scale_to_stores(import);
 }

@@ -33,7 +33,6 @@ static void *start(ImportedCluster *imported, Arena *arena)
                         .tiflash_shared = arena_json(arena, json_object()),
                         .pd_file = arena_json(arena, json_object()),
                         .tikv_files = arena_json(arena, json_array()) },
-        .store_reads_bytes_s = NAN,
         .keys = arena_own(arena, g_string_chunk_new(1 << 16), (GDestroyNotify)g_string_chunk_free),
     };
     return import;
@@ -101,8 +100,7 @@ static bool finish(void *state, GError **error)
     pd_infer_evictions(import);
     pd_draw_disks(import);
     pd_allow_offline_stores(import);
-    if (!pd_check_settings(import, error))
-        return false;
+    pd_check_settings(import);
     pd_bring_to_rest(import);
     return true;
 }

@@ -90,8 +90,8 @@ typedef struct {
     json_t *scheduler_names, *scheduler_configs; /* a list, empty without its dump; an object by name */
     json_t *unwritten; /* the settings of the servers' files that have no effect, or are unknown */
     PdDeployment deployment;
-    bool knows_evictions;       /* a dump names all the evicted stores */
-    double store_reads_bytes_s; /* of all stores; NAN without a dump of it */
+    bool knows_evictions; /* a dump names all the evicted stores */
+    json_t *store_reads;  /* bytes a second, by store id; NULL without a dump of them */
     double heartbeat_s, longest_up_s;
     GStringChunk *keys;
     const char *store_file, *region_file; /* the first of each, or NULL */
@@ -206,7 +206,7 @@ bool pd_settle_rule_groups(PdImport *import, GError **error);
 void pd_mark_keyspaces(PdImport *import);
 
 /* scheduling/refusals.c: once all that the dumps give is drawn. */
-bool pd_check_settings(PdImport *import, GError **error);
+void pd_check_settings(PdImport *import);
 
 /* rest.c: last of all. */
 void pd_bring_to_rest(PdImport *import);

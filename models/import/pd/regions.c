@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/import/pd/pd_import.h"
+#include "models/import/unmodelled.h"
 #include "sim/util/each.h"
 
 /* Of the regions that the stores lead. Splits and merges between two dumps account for the rest. */
@@ -70,7 +71,8 @@ static const char *add_peers(PdImport *import, const json_t *json, PdRegion *reg
         if (store == 0)
             return "has a peer without a store_id";
         if (json_true_at(entry, "is_witness"))
-            return "has a witness, and witnesses are not modelled";
+            unmodelled_add(import->imported, "witness", "region %" G_GUINT64_FORMAT " has a peer without data",
+                           region->id);
         PdPeer peer = { pd_store(import, store), json_true_at(entry, "is_learner") ||
                                                      json_is_word_at(entry, "role_name", "Learner") ||
                                                      json_id_at(entry, "role") == LEARNER_ROLE };

@@ -2,10 +2,12 @@
  * TiDB fills the table from PD's list of stores, so each row is turned back into an entry of that list. */
 #include "models/import/pd/pd_import.h"
 
-#define STATEMENT "(?:^[^\n]*tikv_store_status[^\n]*\n(?:[ \t]*->[^\n]*\n)*\\s*)?"
-#define RULE_OR_ROW_START "(?:^[ \t]*(?:\\+-[-+]*|\\*+ \\d+\\. row \\*+)[ \t\r]*\n\\s*)?"
-#define HEADER "^[^\n]*(?:[|\t][ \t]*STORE_ID\\b|\\bSTORE_ID[ \t]*[|\t])"
-#define FIRST_VALUE "^[ \t]*\\*+ 1\\. row \\*+[ \t\r]*\n(?:[^\n]*\n){0,20}?[ \t]*STORE_ID:"
+/* A chat or a web page may have made its spaces no-break ones, whose two bytes these are. */
+#define GAP "[ \t\xc2\xa0]"
+#define STATEMENT "(?:^[^\n]*tikv_store_status[^\n]*\n(?:" GAP "*->[^\n]*\n)*\\s*)?"
+#define RULE_OR_ROW_START "(?:^" GAP "*(?:\\+-[-+]*|\\*+[^\n]*row[^\n]*\\*)[ \t\r]*\n\\s*)?"
+#define HEADER "^[^\n]*(?:[|\t]" GAP "*STORE_ID(?![A-Z_])|(?<![A-Z_])STORE_ID" GAP "*[|\t])"
+#define FIRST_VALUE "^" GAP "*\\*+" GAP "+1\\." GAP "+row" GAP "+\\*+[ \t\r]*\n(?:[^\n]*\n){0,20}?" GAP "*STORE_ID:"
 
 static const struct {
     const char *column, *part, *key;
@@ -30,20 +32,21 @@ static const struct {
 
 static bool matches(const char *pattern, const char *line)
 {
-    return g_regex_match_simple(pattern, line, G_REGEX_CASELESS, 0);
+    return g_regex_match_simple(pattern, line, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 /* The table ends at the client's count of rows, or where a prompt or another dump starts. */
 bool pd_find_store_status(Dump *file)
 {
     const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_NEWLINE_LF;
-    if (!dump_has_line(file, "(?i)\\bSTORE_ID\\b") ||
-        !dump_has_line(file, "(?i)\\b(REGION_COUNT|CAPACITY|STORE_STATE_NAME)[ \t]*([|\t:]|\r?$)"))
+    if (!dump_has_line(file, "(?i)(?<![A-Z_])STORE_ID(?![A-Z_])") ||
+        !dump_has_line(file, "(?i)(REGION_COUNT|CAPACITY|STORE_STATE_NAME)" GAP "*([|\t:]|\r?$)"))
         return false;
     g_autoptr(GRegex) opening =
         g_regex_new(STATEMENT "(?:" FIRST_VALUE "|" RULE_OR_ROW_START HEADER ")", flags, 0, NULL);
     g_autoptr(GRegex) closing =
-        g_regex_new("^[ \t]*\\d+ rows? in set[^\n]*|^(?=[ \t]*([{[$#]|\xc2\xbb|[^\n|\t:]*>))", flags, 0, NULL);
+        g_regex_new("^" GAP "*\\d+" GAP "+rows?" GAP "+in" GAP "+set[^\n]*|^(?=" GAP "*([{[$#]|\xc2\xbb|[^\n|\t:]*>))",
+                    flags, 0, NULL);
     g_autoptr(GMatchInfo) first = NULL;
     g_autoptr(GMatchInfo) last = NULL;
     int start = 0, body = 0, end = (int)file->length;
@@ -96,8 +99,16 @@ static bool set_cell(StatusTable *table, const char *column, const char *text, G
 static GStrv cut(const StatusTable *table, const char *line)
 {
     GStrv cells = g_strsplit(line, table->is_boxed ? "|" : "\t", 0);
-    for (char **cell = cells; *cell; cell++)
-        g_strstrip(*cell);
+    for (char **cell = cells; *cell; cell++) {
+        size_t length = strlen(g_strstrip(*cell));
+        if (length < 2 || **cell != '"' || (*cell)[length - 1] != '"')
+            continue;
+        /* As a spreadsheet saves it. */
+        GString *inside = g_string_new_len(*cell + 1, (gssize)length - 2);
+        g_string_replace(inside, "\"\"", "\"", 0);
+        g_free(*cell);
+        *cell = g_string_free(inside, FALSE);
+    }
     return cells;
 }
 
@@ -167,8 +178,9 @@ static bool check_whole(const Dump *dump, const StatusTable *table, GError **err
 bool pd_read_store_status(void *state, const Dump *dump, GError **error)
 {
     g_autoptr(json_t) list = json_pack("{s[]}", "stores");
-    g_autofree char *text = g_strndup(dump->text, dump->length);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+    g_autoptr(GString) text = g_string_new_len(dump->text, (gssize)dump->length);
+    g_string_replace(text, "\u00a0", " ", 0);
+    g_auto(GStrv) lines = g_strsplit(text->str, "\n", 0);
     StatusTable table = { json_at(list, "stores"), .location = { dump->name, dump->line, 1 } };
     bool read = true;
     for (char **line = lines; read && *line; line++, table.location.line++)

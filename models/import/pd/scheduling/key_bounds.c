@@ -1,5 +1,6 @@
 /* The keys that no merge crosses: the bounds of keyspaces, and of the ranges in PD's region labels. */
 #include "models/import/pd/pd_import.h"
+#include "models/import/unmodelled.h"
 #include "sim/util/each.h"
 
 /* A keyspace starts at "r" or "x" and its id in three bytes, padded to a group of eight. */
@@ -25,9 +26,8 @@ static bool read_label_rule(PdImport *import, const Dump *dump, const json_t *ru
     EACH_ELEMENT (json_at(rule, "labels"), label) {
         bool denies = json_is_word_at(label, "value", "deny");
         if (denies && json_is_word_at(label, "key", "schedule"))
-            return input_error(
-                dump->name, error,
-                "the region label schedule=deny is not modelled; take the dumps when the job that set it has ended");
+            unmodelled_add(import->imported, "schedule-deny",
+                           "%s has the region label schedule=deny, as jobs that load data set it", dump->name);
         denies_merges |= denies && json_is_word_at(label, "key", "merge_option");
     }
     EACH_ELEMENT (json_at(rule, "data"), range) {

@@ -1,60 +1,24 @@
-/* Stops the import at a setting or a rule that would change the result and that the model does not take. The
- * scenario's loader is the judge, so that this file knows no setting by name. */
+/* The settings and rules that would change the result, and that the model does not take. */
 #include "models/import/pd/pd_import.h"
-#include "models/import/yaml_text.h"
-#include "models/systems.h"
+#include "models/import/setting_fate.h"
+#include "models/import/unmodelled.h"
 #include "sim/util/each.h"
 
-#define OF_CLUSTER "nodes: [{name: n}]\nsettings:\n      "
-#define OF_NODE "nodes:\n  - name: n\n    settings:\n      "
-#define OF_DATA "nodes: [{name: n}]\ndata:\n  - name: d\n    settings:\n      "
+#define AFFINITY_KEY "schedule.affinity-schedule-limit"
 enum { MOST_NAMED = 12 };
 
-typedef struct {
-    System system; /* without the checks that span several settings */
-    GHashTable *tried;
-    json_t *unknown;
-} Judge;
-
-/* The loader's complaint, or NULL. The caller frees it. */
-static char *try_setting(Judge *judge, const char *owner, const char *key, const json_t *value)
-{
-    GString *text = g_string_new(owner);
-    yaml_append_text(text, key);
-    yaml_append_json(g_string_append(text, ": "), value);
-    char *trial = g_string_free(text, FALSE);
-    if (!g_hash_table_add(judge->tried, trial))
-        return NULL;
-    ScenarioOptions options = { .systems = (const System *[]){ &judge->system, NULL } };
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(Scenario) scenario = scenario_parse(trial, strlen(trial), "trial", &options, &cause);
-    const char *after_location = scenario ? NULL : strchr(cause->message, ' ');
-    return scenario ? NULL : g_strdup(after_location ? after_location + 1 : cause->message);
-}
-
-static bool check(Judge *judge, const char *owner, const char *name, json_t *settings, GError **error)
+static void check(ImportedCluster *imported, SettingHolder holder, const char *name, json_t *settings, json_t *unknown)
 {
     EACH_MEMBER (settings, key, value) {
-        g_autofree char *complaint = try_setting(judge, owner, key, value);
-        if (complaint && system_modelled_setting(&judge->system, key, NULL))
-            return input_error("import", error, "the model cannot follow %s: %s", name, complaint);
-        if (complaint)
-            json_object_set(judge->unknown, key, value);
+        SettingFate fate = setting_fate(imported, holder, key, value);
+        if (fate == FATE_UNKNOWN)
+            json_object_set(unknown, key, value);
+        if (fate != FATE_REFUSED)
+            continue;
+        g_autofree char *line = setting_line(key, value);
+        bool differs = holder == HELD_BY_NODE && setting_fate(imported, HELD_BY_CLUSTER, key, value) == FATE_TAKEN;
+        unmodelled_add(imported, key, "%.200s has %.200s%s", name, line, differs ? ", unlike other stores" : "");
     }
-    return true;
-}
-
-static bool check_all(Judge *judge, const PdImport *import, GError **error)
-{
-    const ImportedCluster *imported = import->imported;
-    EACH_POINTER (imported->nodes, const ImportedNode, node)
-        if (!check(judge, OF_NODE, node->name, node->settings, error))
-            return false;
-    EACH_POINTER (imported->data, const ImportedData, data)
-        if (!check(judge, OF_DATA, data->name, data->settings, error))
-            return false;
-    return check(judge, OF_CLUSTER, "this cluster", imported->settings, error) &&
-           check(judge, OF_CLUSTER, "this cluster", import->unwritten, error);
 }
 
 static void name_unknown(ImportedCluster *imported, json_t *unknown)
@@ -69,18 +33,18 @@ static void name_unknown(ImportedCluster *imported, json_t *unknown)
                         json_object_size(unknown), names->str);
 }
 
-bool pd_check_settings(PdImport *import, GError **error)
+void pd_check_settings(PdImport *import)
 {
+    ImportedCluster *imported = import->imported;
     /* It is 0 until someone wants affinity groups, which no dump shows. */
-    if (pd_setting_number(import, "schedule.affinity-schedule-limit", 0) > 0)
-        return input_error("import", error,
-                           "affinity scheduling is not modelled, and schedule.affinity-schedule-limit turns it on");
-    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (pd_setting_number(import, AFFINITY_KEY, 0) > 0)
+        unmodelled_add(imported, AFFINITY_KEY, "it turns affinity scheduling on");
     g_autoptr(json_t) unknown = json_object();
-    Judge judge = { *system_named(systems, "pd"), tried, unknown };
-    judge.system.check = NULL;
-    if (!check_all(&judge, import, error))
-        return false;
-    name_unknown(import->imported, unknown);
-    return true;
+    check(imported, HELD_BY_CLUSTER, "the cluster", imported->settings, unknown);
+    check(imported, HELD_BY_CLUSTER, "a store", import->unwritten, unknown);
+    EACH_POINTER (imported->nodes, const ImportedNode, node)
+        check(imported, HELD_BY_NODE, node->name, node->settings, unknown);
+    EACH_POINTER (imported->data, const ImportedData, data)
+        check(imported, HELD_BY_DATA, data->name, data->settings, unknown);
+    name_unknown(imported, unknown);
 }

@@ -1,5 +1,7 @@
 /* `pd-ctl scheduler show` and `scheduler config NAME`, and the config's own list: which schedulers run, and how. */
 #include "models/import/pd/pd_import.h"
+#include "models/import/setting_fate.h"
+#include "models/import/unmodelled.h"
 
 #define SCHEDULERS_KEY "schedule.schedulers-v2"
 #define EVICT_LEADER "evict-leader-scheduler"
@@ -90,7 +92,6 @@ static json_t *find_running(const PdImport *import)
     return running;
 }
 
-/* One that is not modelled goes into the list too, for pd_check_settings to refuse. */
 static void draw_scheduler(ImportedCluster *imported, const char *type, bool runs)
 {
     size_t i = 0;
@@ -99,11 +100,13 @@ static void draw_scheduler(ImportedCluster *imported, const char *type, bool run
     bool is_default = i < G_N_ELEMENTS(defaults);
     if (runs == is_default || g_str_equal(type, "evict-leader"))
         return;
+    g_autoptr(json_t) entry = json_pack("[{ss sb}]", "type", type, "disable", !runs);
     if (is_default && defaults[i].limit)
         json_object_set_new(imported->settings, defaults[i].limit, json_integer(0));
+    else if (setting_fate(imported, HELD_BY_CLUSTER, SCHEDULERS_KEY, entry) == FATE_TAKEN)
+        json_array_extend(json_member(imported->settings, SCHEDULERS_KEY, json_array), entry);
     else
-        json_array_append_new(json_member(imported->settings, SCHEDULERS_KEY, json_array),
-                              json_pack("{ss sb}", "type", type, "disable", !runs));
+        unmodelled_add(imported, type, "PD runs this scheduler");
 }
 
 static bool evict(PdImport *import, const char *id)
@@ -126,13 +129,13 @@ static bool has_key(const json_t *keys, size_t first)
     return false;
 }
 
-static bool refuse_ranges(const char *type, GError **error)
+static void refuse_ranges(PdImport *import, const char *type)
 {
-    return input_error("import", error, "the scheduler %.80s works on a range of keys, which is not modelled", type);
+    unmodelled_add(import->imported, "scheduler-ranges", "%.80s works on a range of keys", type);
 }
 
 /* The config's list keeps the arguments with which a scheduler was first added, whatever has come or gone since. */
-static bool draw_arguments(PdImport *import, bool evicts, GError **error)
+static void draw_arguments(PdImport *import, bool evicts)
 {
     EACH_ELEMENT (json_object_get(import->config, SCHEDULERS_KEY), scheduler) {
         bool is_eviction = json_is_word_at(scheduler, "type", "evict-leader");
@@ -142,13 +145,12 @@ static bool draw_arguments(PdImport *import, bool evicts, GError **error)
         if (json_true_at(scheduler, "disable") || (is_eviction && (!evicts || import->knows_evictions)))
             continue;
         if ((is_eviction || is_balancer) && has_key(arguments, is_eviction))
-            return refuse_ranges(json_text_at(scheduler, "type"), error);
+            refuse_ranges(import, json_text_at(scheduler, "type"));
         if (is_eviction && evict(import, json_string_value(json_array_get(arguments, 0))))
             imported_assume(
                 import->imported,
                 "the store that the config names first for evict-leader is still evicted: " PD_ADD_EVICTIONS);
     }
-    return true;
 }
 
 static bool draw_evictions(PdImport *import, GError **error)
@@ -156,7 +158,7 @@ static bool draw_evictions(PdImport *import, GError **error)
     json_t *stores = json_at(import->scheduler_configs, EVICT_LEADER "/store-id-ranges");
     EACH_MEMBER (stores, id, ranges) {
         if (has_key(ranges, 0))
-            return refuse_ranges("evict-leader", error);
+            refuse_ranges(import, "evict-leader");
         if (!id[0] || id[strspn(id, G_CSET_DIGITS)])
             return input_error("import", error, "evict-leader's store-id-ranges has \"%.20s\", which is no store's id",
                                id);
@@ -202,6 +204,6 @@ bool pd_draw_schedulers(PdImport *import, GError **error)
     const json_t *evicts = json_object_get(running, "evict-leader");
     import->knows_evictions =
         json_is_false(evicts) || json_at(import->scheduler_configs, EVICT_LEADER "/store-id-ranges");
-    return draw_arguments(import, json_is_true(evicts), error) &&
-           (!json_is_true(evicts) || draw_evictions(import, error));
+    draw_arguments(import, json_is_true(evicts));
+    return !json_is_true(evicts) || draw_evictions(import, error);
 }
