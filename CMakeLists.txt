@@ -129,7 +129,7 @@ pkg_check_modules(libtoml IMPORTED_TARGET tomlplusplus>=3.3)
 if(CMAKE_CXX_COMPILER AND libtoml_FOUND)
   enable_language(CXX)
   add_module(toml models/import/modules/toml.cpp PkgConfig::libtoml)
-  target_compile_features(shardsim-toml PRIVATE cxx_std_17)
+  set_target_properties(shardsim-toml PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
   target_compile_options(shardsim-toml PRIVATE -O0) # the work is the library's, and this builds sooner
 endif()
 

@@ -172,5 +172,7 @@ Test(tidb, faults_name_their_file_line_and_cause)
     assert_says("shardsim import real/region.json topology.yaml", 2, "add the output of pd-ctl store");
     assert_says("head -c -60 status-tabs.txt >cut; shardsim import cut", 2, "cut:5:1: this row has other columns");
     assert_says("head -n 70 status-vertical.txt >cut; shardsim import cut", 2, "only some rows");
+    assert_says("sed 's/\\t3000/\\t3.000/' status-tabs.txt | shardsim import -", 2,
+                "-:2:1: REGION_SIZE must be a whole");
     assert_says("cut -f 1-4,6- status-tabs.txt | shardsim import -", 2, "lacks LABEL");
 }

@@ -6,7 +6,7 @@
 #define GAP "[ \t\xc2\xa0]"
 #define STATEMENT "(?:^[^\n]*tikv_store_status[^\n]*\n(?:" GAP "*->[^\n]*\n)*\\s*)?"
 #define RULE_OR_ROW_START "(?:^" GAP "*(?:\\+-[-+]*|\\*+[^\n]*row[^\n]*\\*)[ \t\r]*\n\\s*)?"
-#define HEADER "^[^\n]*(?:[|\t]" GAP "*STORE_ID(?![A-Z_])|(?<![A-Z_])STORE_ID" GAP "*[|\t])"
+#define HEADER "^[^\n]*(?:[|\t]" GAP "*\"?STORE_ID(?![A-Z_])|(?<![A-Z_])STORE_ID\"?" GAP "*[|\t])"
 #define FIRST_VALUE "^" GAP "*\\*+" GAP "+1\\." GAP "+row" GAP "+\\*+[ \t\r]*\n(?:[^\n]*\n){0,20}?" GAP "*STORE_ID:"
 
 static const struct {
@@ -40,12 +40,12 @@ bool pd_find_store_status(Dump *file)
 {
     const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_NEWLINE_LF;
     if (!dump_has_line(file, "(?i)(?<![A-Z_])STORE_ID(?![A-Z_])") ||
-        !dump_has_line(file, "(?i)(REGION_COUNT|CAPACITY|STORE_STATE_NAME)" GAP "*([|\t:]|\r?$)"))
+        !dump_has_line(file, "(?i)(REGION_COUNT|CAPACITY|STORE_STATE_NAME)\"?" GAP "*([|\t:]|\r?$)"))
         return false;
     g_autoptr(GRegex) opening =
         g_regex_new(STATEMENT "(?:" FIRST_VALUE "|" RULE_OR_ROW_START HEADER ")", flags, 0, NULL);
     g_autoptr(GRegex) closing =
-        g_regex_new("^" GAP "*\\d+" GAP "+rows?" GAP "+in" GAP "+set[^\n]*|^(?=" GAP "*([{[$#]|\xc2\xbb|[^\n|\t:]*>))",
+        g_regex_new("^" GAP "*\\d+" GAP "+rows?" GAP "+in" GAP "+set[^\n]*|^(?=" GAP "*([{[$#`]|\xc2\xbb|[^\n|\t:]*>))",
                     flags, 0, NULL);
     g_autoptr(GMatchInfo) first = NULL;
     g_autoptr(GMatchInfo) last = NULL;
@@ -79,6 +79,9 @@ static bool set_cell(StatusTable *table, const char *column, const char *text, G
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         if (g_ascii_strcasecmp(column, columns[i].column) != 0)
             continue;
+        if (matches("(_ID|_COUNT|_SIZE)$", column) && !matches("^(\\d+(\\.0)?|NULL)$", text))
+            return source_location_fail(table->location, error,
+                                        "%s must be a whole number in plain digits, not \"%.40s\"", column, text);
         /* The times are all in one zone, and only their differences count. */
         json_t *value = !*text || g_ascii_strcasecmp(text, "NULL") == 0 ? json_null()
                         : g_str_equal(columns[i].key, "labels")         ? json_loads(text, 0, NULL)
