@@ -40,7 +40,7 @@ static const ListLayout layouts[] = {
     { "### ", "| setting | default | meaning |\n|---|---|---|\n", print_markdown_row, print_markdown_name },
 };
 
-static char *describe(const Setting *row)
+static char *describe(const System *system, const Setting *row)
 {
     static const char *const reaches[] = {
         [SETTING_CLUSTER_WIDE] = "",
@@ -53,6 +53,8 @@ static char *describe(const Setting *row)
         g_string_append_printf(meaning, " One of: %s.", choices);
     }
     g_string_append_printf(meaning, "%s%s", reaches[row->reach], row->fixed ? " Cannot change during a run." : "");
+    if (row->since_minor > 0)
+        g_string_append_printf(meaning, " From version %u.%u.", system->major, row->since_minor);
     return g_strchug(g_string_free(meaning, FALSE));
 }
 
@@ -71,7 +73,7 @@ static void print_section(const ListLayout *layout, const System *system, bool i
             printf("%s%s settings of %s%s\n\n%s", layout->heading, is_data ? "Data" : "Cluster", system->name,
                    endings[section], modelled ? layout->modelled_start : "");
         started = true;
-        g_autofree char *meaning = describe(row);
+        g_autofree char *meaning = describe(system, row);
         if (modelled)
             layout->print_modelled(row->key, row->fallback && *row->fallback ? row->fallback : NULL, meaning);
         else

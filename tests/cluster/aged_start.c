@@ -70,6 +70,7 @@ Test(aged_start, rests_and_keeps_the_rules_under_elasticsearch)
 {
     try_system("elasticsearch-7");
     try_system("elasticsearch-8");
+    try_system("elasticsearch-9");
 }
 
 /* PD's checkers would move any peer that breaks a rule. Some rules fight the balancer for ever, and so do nearly full

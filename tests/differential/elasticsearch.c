@@ -1,4 +1,4 @@
-/* Random scenarios give the same record with fast/ as with the plain rule, in all four versions.
+/* Random scenarios give the same record with fast/ as with the plain rule, in every system and version.
  * SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample. */
 #include <criterion/criterion.h>
 
@@ -11,7 +11,8 @@
 
 typedef char *Writer(const char *system, uint64_t seed);
 
-static const char *const systems[] = { "opensearch-2", "opensearch-3", "elasticsearch-7", "elasticsearch-8" };
+static const char *const systems[] = { "opensearch-2", "opensearch-3", "elasticsearch-7", "elasticsearch-8",
+                                       "elasticsearch-9" };
 
 static Record *run_with_ops(const Scenario *scenario, uint64_t seed, const AllocatorOps *ops)
 {
@@ -29,11 +30,22 @@ static Record *run_with_ops(const Scenario *scenario, uint64_t seed, const Alloc
     return record;
 }
 
+/* Half of a system's seeds go to its newest version, a quarter to the one before, and so on. */
+static Scenario *in_some_version(const char *yaml, uint64_t seed)
+{
+    g_autoptr(Scenario) newest = scenario_from(yaml, NULL);
+    const System *system = newest->system;
+    for (uint64_t turn = seed / G_N_ELEMENTS(systems); turn % 2 && system->older; turn /= 2)
+        system = system->older;
+    g_autofree char *version = g_strdup_printf("version=%u.%u", system->major, system->since_minor);
+    return system == newest->system ? g_steal_pointer(&newest) : scenario_from(yaml, (const char *[]){ version, NULL });
+}
+
 /* A refresh is a step of the clock, so sums over time round differently where fewer are made. */
 static void compare_seed(Writer *write, const char *system, uint64_t seed, AllocatorOps ops)
 {
     g_autofree char *yaml = write(system, seed);
-    g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
+    g_autoptr(Scenario) scenario = in_some_version(yaml, seed);
     g_autoptr(Record) fast = run_with_ops(scenario, seed, &fast_ops);
     g_autoptr(Record) other = run_with_ops(scenario, seed, &ops);
     g_autofree char *difference = ops.next_refresh_ns == fast_ops.next_refresh_ns

@@ -38,7 +38,7 @@ Test(admission, each_request_is_judged_against_the_nodes_that_are_there)
         { "{at: 1m, set: {settings: {number_of_replicas: 2}}}", 1, 16 },
         { "{at: 1m, fail: {nodes: n-1}}, {at: 2m, set: {data: a-1, settings: {number_of_replicas: 0}}}", 0, 12 },
     };
-    const char *const each[] = { "system=opensearch-2", OS3, E7, "system=elasticsearch-8" };
+    const char *const each[] = { "system=opensearch-2", OS3, E7, "system=elasticsearch-8", "system=elasticsearch-9" };
     for (size_t i = 0; i < G_N_ELEMENTS(rows) * G_N_ELEMENTS(each); i++) {
         size_t row = i / G_N_ELEMENTS(each);
         g_autofree char *yaml = g_strdup_printf(NEARLY_FULL "events: [%s]", rows[row].events);

@@ -10,7 +10,8 @@
     "nodes: [{name: a, count: 2, labels: {rack: a}}, {name: b, labels: {rack: b}}]\n"                                  \
     "data: [{name: d, shards: 2, copies: 2, shard_size: 1gb, placement: [[a-1, a-2], [a-2, a-1]]}]\n"
 
-static const char *const names[] = { "opensearch-2", "opensearch-3", "elasticsearch-7", "elasticsearch-8" };
+static const char *const names[] = { "opensearch-2", "opensearch-3", "elasticsearch-7", "elasticsearch-8",
+                                     "elasticsearch-9" };
 
 Test(hooks, a_decider_moves_copies_and_says_why)
 {
@@ -93,7 +94,7 @@ Test(hooks, the_short_cuts_change_no_decision)
     };
     for (uint64_t seed = 1; seed <= 40; seed++) {
         g_autofree char *yaml =
-            (seed % 5 ? random_scenario : crowded_scenario)(names[seed / 2 % (seed % 2 ? 4 : 3)], seed);
+            (seed % 5 ? random_scenario : crowded_scenario)(names[seed / 2 % (seed % 2 ? 5 : 3)], seed);
         const Plugin *plugin = &plugins[seed % 2];
         g_autoptr(Record) fast = run_balanced_by(fast_ops, plugin, yaml, seed);
         g_autoptr(Record) plain = run_balanced_by(rule_ops, plugin, yaml, seed);

@@ -14,7 +14,8 @@
     "  - {name: two, shards: 1, copies: 2, shard_size: 1000mb, placement: [[n-1, n-2]]}\n"                             \
     "  - {name: one, shards: 1, copies: 1, shard_size: 1000mb, placement: [[n-1]]}\n"
 
-static const char *const all_systems[] = { "opensearch-2", "pd", "elasticsearch-7", "elasticsearch-8" };
+static const char *const all_systems[] = { "opensearch-2", "pd", "elasticsearch-7", "elasticsearch-8",
+                                           "elasticsearch-9" };
 
 typedef struct {
     uint32_t action;

@@ -55,6 +55,11 @@ Test(stand_in, a_crashed_child_is_quoted_and_the_bridge_is_compiled_once)
     assert_says(JAVA("read -r line; echo {\\\"thrown\\\": \\\"oops\\\"}") RUN, 3, "threw an exception at 0s: oops");
 }
 
+Test(stand_in, the_jars_choose_the_version)
+{
+    assert_says(JAVA("exit 7") RUN " --set version=2.11.0 2>&1", 3, "so the version is 2.19.1, not 2.11.0");
+}
+
 Test(stand_in, java_gets_a_locale_in_which_it_can_open_any_path)
 {
     assert_says(JAVA("echo java $LC_ALL >&2") TOOL("javac", "echo javac $LC_ALL >locale") "LC_ALL=C " RUN, 3,
@@ -93,6 +98,15 @@ Test(real_command, results_name_the_version_and_repeat)
     assert_says("for jobs in 1 2; do shardsim sweep loss.yaml --seeds 3 --vary nodes.n.count=4,5 --jobs $jobs "
                 "--upstream \"$REAL\" --no-report -o $jobs; done && cmp 1/summary.json 2/summary.json && echo same",
                 0, "same");
+}
+
+Test(real_command, the_kept_scenario_has_the_version)
+{
+    g_auto(GStrv) homes = homes_or_skip();
+    g_setenv("REAL", homes[0], TRUE);
+    assert_says("shardsim run loss.yaml --upstream \"$REAL\" --no-report -o a >&2 && "
+                "grep -c '^version: .*[0-9][.][0-9]*[.][0-9]' a/scenario.yaml",
+                0, "1");
 }
 
 Test(real_command, odd_letters_in_folders_and_names_are_kept)

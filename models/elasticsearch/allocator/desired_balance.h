@@ -1,4 +1,4 @@
-/* Elasticsearch 8's desired balance (DesiredBalanceShardsAllocator): a computation says where every shard should end
+/* Elasticsearch's desired balance (DesiredBalanceShardsAllocator): a computation says where every shard should end
  * up, and a reconciler moves towards that. The computation takes no time here.
  */
 #pragma once
