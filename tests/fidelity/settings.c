@@ -39,13 +39,14 @@ Test(real_settings, printed_values_are_read)
           "schedule.store-limit", 30 },
         { PD "settings: {schedule.store-limit: {}, label-property: {}, server.addr: 'a:1', cluster-version: 8.5.6, "
              "schedulers.balance-leader-scheduler.ranges: [{start-key: '', end-key: ''}]}",
-          "schedule.store-limit", 15 },
+          "schedule.store-limit", NAN },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Scenario) scenario = parse(rows[i].yaml, &error);
         cr_assert_null(error, "%s", error->message);
-        cr_expect_eq(settings_find(scenario->cluster_settings, rows[i].key)->number, rows[i].number, "%s", rows[i].key);
+        double number = settings_find(scenario->cluster_settings, rows[i].key)->number;
+        cr_expect(isnan(rows[i].number) ? isnan(number) : number == rows[i].number, "%s", rows[i].key);
     }
 }
 

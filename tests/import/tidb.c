@@ -126,18 +126,18 @@ Test(tidb, flows_become_rates)
 
 Test(tidb, a_topology_alone_gives_empty_stores)
 {
-    HAS("shardsim import topology.yaml" AND_RUN, "nodes:4,", "location-labels:zone,host", "replica-schedule-limit:32",
+    HAS("shardsim import topology.yml" AND_RUN, "nodes:4,", "location-labels:zone,host", "replica-schedule-limit:32",
         "labels:{zone:east,host:h1}disk:{capacity:500gb}settings:server.snap-io-max-bytes-per-sec:300MiB",
         "labels:{zone:west,host:h2}disk:{capacity:500gb}settings:server.snap-io-max-bytes-per-sec:50MiB",
         "labels:{zone:north,host:h3}", "labels:{engine:tiflash,zone:east,host:h4}");
-    HAS("{ echo 'tidb_version: v7.5.1'; echo topology:; sed 's/^/  /' topology.yaml; } | shardsim import -", "nodes:4,",
+    HAS("{ echo 'tidb_version: v7.5.1'; echo topology:; sed 's/^/  /' topology.yml; } | shardsim import -", "nodes:4,",
         "region-split-size:96MiB");
-    HAS("shardsim import topology.yaml tikv.toml --anonymise", "!192.0", "!east", "!secret");
+    HAS("shardsim import topology.yml tikv.toml --anonymise", "!192.0", "!east", "!secret");
 }
 
 Test(tidb, the_files_fill_in_what_the_running_cluster_does_not_say)
 {
-    HAS("shardsim import status-box.txt topology.yaml tikv.toml pd.toml" AND_RUN, "region-split-size:128MiB",
+    HAS("shardsim import status-box.txt topology.yml tikv.toml pd.toml" AND_RUN, "region-split-size:128MiB",
         "concurrent-send-snap-limit:8", "max-peer-down-duration:5m", "leader-schedule-limit:16",
         "replica-schedule-limit:32", "{type:label,disable:false}", "reject-leader.zone:[north]", "capacity:1536gb",
         "bytes-per-sec:50MiB", "!secret", "!formula-version:v1");
@@ -166,10 +166,10 @@ Test(tidb, the_three_forms_of_the_store_status_give_the_same)
 Test(tidb, faults_name_their_file_line_and_cause)
 {
     assert_says("sed -i 's/\"5m\"/5m/' tikv.toml; shardsim import tikv.toml", 2, "tikv.toml:7:");
-    assert_says("sed 's/- host: 192.0.2.3/- hots: a/' topology.yaml >t; shardsim import t", 2,
+    assert_says("sed 's/- host: 192.0.2.3/- hots: a/' topology.yml >t; shardsim import t", 2,
                 "t:27:5: each entry of tikv_servers needs a host");
-    assert_says("shardsim import real topology.yaml", 2, "another cluster");
-    assert_says("shardsim import real/region.json topology.yaml", 2, "add the output of pd-ctl store");
+    assert_says("shardsim import real topology.yml", 2, "another cluster");
+    assert_says("shardsim import real/region.json topology.yml", 2, "add the output of pd-ctl store");
     assert_says("head -c -60 status-tabs.txt >cut; shardsim import cut", 2, "cut:5:1: this row has other columns");
     assert_says("head -n 70 status-vertical.txt >cut; shardsim import cut", 2, "only some rows");
     assert_says("sed 's/\\t3000/\\t3.000/' status-tabs.txt | shardsim import -", 2,
