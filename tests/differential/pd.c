@@ -148,6 +148,13 @@ Test(pd, random_scenarios_with_tiflash)
     }
 }
 
+/* PD is halted while balance-region waits for its limit. */
+Test(pd, a_halt_ends_the_wait_for_a_limit)
+{
+    g_autofree char *drawn = random_scenario("pd", 99), *yaml = with_tiflash(drawn, 99);
+    expect_same(yaml, 99);
+}
+
 /* In the first, a transfer leaves no other possible while stores with full quotas are yet to be visited. In the second,
  * a new peer gets the id of one that was removed while the leader candidates were not followed. */
 Test(pd, rare_seeds)

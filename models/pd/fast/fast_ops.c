@@ -59,14 +59,17 @@ static void fall_asleep(void *self, SchedulerId id)
     ((Caches *)self)->asleep |= 1U << id;
 }
 
+static void resume(Caches *caches, SchedulerId id)
+{
+    caches->asleep &= ~(1U << id);
+    schedulers_resume(caches->schedulers, id);
+}
+
 static void wake(Caches *caches)
 {
-    for (SchedulerId id = 0; id < SCHEDULERS; id++) {
-        if (!(caches->asleep >> id & 1) || !scheduler_is_allowed(caches->scheduling->pd, id))
-            continue;
-        caches->asleep &= ~(1U << id);
-        schedulers_resume(caches->schedulers, id);
-    }
+    for (SchedulerId id = 0; id < SCHEDULERS; id++)
+        if (caches->asleep >> id & 1 && scheduler_is_allowed(caches->scheduling->pd, id))
+            resume(caches, id);
 }
 
 static bool take_reports(void *self)
@@ -137,6 +140,9 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
         caches->zones.rule_sets = ID_NONE;
         hot_reports_stir(caches->hot_reports, pd);
         hot_search_forget(caches->hot);
+        /* Once it is halted or turned off, no limit holds it back any more, and it has to fire to say so. */
+        if (pd->balancer_hold && caches->asleep >> BALANCE_REGION & 1)
+            resume(caches, BALANCE_REGION);
         break;
     case NEWS_HOT_PEERS:
         hot_reports_note_entry(caches->hot_reports, id, detail);
