@@ -298,9 +298,11 @@ static bool open_upstream(Experiment *experiment, GError **error)
         return true;
     if (experiment->policies->len > 0)
         return input_error("--upstream", error, "only one can decide; leave it out, or the plug-ins");
-    for (size_t key = 0; key < experiment->study->key_count; key++)
-        if (g_ascii_strcasecmp(experiment->study->keys[key].name, "system") == 0)
-            return input_error("--upstream", error, "it decides the system, so that cannot be varied");
+    for (size_t key = 0; key < experiment->study->key_count; key++) {
+        const char *name = experiment->study->keys[key].name;
+        if (g_ascii_strcasecmp(name, "system") == 0 || g_ascii_strcasecmp(name, "version") == 0)
+            return input_error("--upstream", error, "it decides the %s, so that cannot be varied", name);
+    }
     experiment->upstream = upstream_open(request->upstream, request->lockstep, error);
     return experiment->upstream != NULL;
 }

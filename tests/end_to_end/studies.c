@@ -95,6 +95,7 @@ Test(studies, mistakes_are_found_before_any_run)
     assert_says(SWEEP "--vary nodes.n.count=3..1002 --seeds 101", 2, "the limits are");
     assert_says(SWEEP "--vary nodes.n.count=1000 --seeds 4000", 2, "nodes in all");
     assert_says(SWEEP "--vary system=pd,opensearch-2 --upstream pd", 2, "it decides the system");
+    assert_says(SWEEP "--vary version=2.18,2.19 --upstream pd", 2, "it decides the version");
     assert_says(SWEEP "--seeds 0", 2, "from 1 to");
     assert_says(SWEEP "--jobs 1025", 2, "from 1 to 1024");
     assert_says(SWEEP "--vary nodes.n.count=3..1e15", 2, "more than 10000 values");

@@ -105,7 +105,7 @@ Test(real_command, the_kept_scenario_has_the_version)
     g_auto(GStrv) homes = homes_or_skip();
     g_setenv("REAL", homes[0], TRUE);
     assert_says("shardsim run loss.yaml --upstream \"$REAL\" --no-report -o a >&2 && "
-                "grep -c '^version: .*[0-9][.][0-9]*[.][0-9]' a/scenario.yaml",
+                "grep -ac '^version: .*[0-9][.][0-9]*[.][0-9]' a/results.h5",
                 0, "1");
 }
 
