@@ -73,8 +73,10 @@ char *crowded_scenario(const char *system, uint64_t seed)
     for (uint32_t indices = 2 + random_below(random, 12); indices > 0; indices--)
         write_index(text, random, nodes);
     g_string_append(text, "settings: {");
+    /* Elasticsearch 9 refuses a threshold below 1. */
+    const char *refused = g_str_equal(system, "elasticsearch-9") ? ALLOCATION "balance.threshold: 0.4" : "";
     for (size_t i = 0; i < G_N_ELEMENTS(cluster_settings); i++)
-        if (random_below(random, 4) == 0)
+        if (random_below(random, 4) == 0 && !g_str_equal(cluster_settings[i], refused))
             g_string_append_printf(text, "%s, ", cluster_settings[i]);
     g_string_append(text, "}\nevents:\n");
     for (int event = 0; event < 4; event++) {

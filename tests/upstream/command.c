@@ -57,7 +57,7 @@ Test(stand_in, a_crashed_child_is_quoted_and_the_bridge_is_compiled_once)
 
 Test(stand_in, the_jars_choose_the_version)
 {
-    assert_says(JAVA("exit 7") RUN " --set version=2.11.0 2>&1", 3, "so the version is 2.19.1, not 2.11.0");
+    assert_says(JAVA("exit 7") RUN " --set version=2.11.0", 3, "so the version is 2.19.1, not 2.11.0");
 }
 
 Test(stand_in, java_gets_a_locale_in_which_it_can_open_any_path)
