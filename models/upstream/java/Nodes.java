@@ -1,8 +1,10 @@
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.opensearch.cluster.ClusterName;
 import org.opensearch.cluster.ClusterState;
@@ -29,15 +31,29 @@ final class Nodes {
                 builder.add(Flavour.node(node, address(node.text("address"), ids.size())));
             }
         }
-        DiscoveryNodes all = builder.build();
+        DiscoveryNodes all = repeatable(builder.build());
         ClusterState.builder(ClusterName.DEFAULT)
                 .nodes(all)
                 .build()
                 .getRoutingNodes()
                 .forEach(node -> order.add(nameOf(node.nodeId())));
         members = request.has("left")
-                ? DiscoveryNodes.builder(all).remove(idOf(request.text("left"))).build()
+                ? repeatable(DiscoveryNodes.builder(all).remove(idOf(request.text("left"))).build())
                 : all;
+    }
+
+    /** Elasticsearch 8 and 9 keep the data nodes in a kind of map whose order each process draws from the clock. */
+    private static DiscoveryNodes repeatable(DiscoveryNodes nodes) {
+        try {
+            Field field = DiscoveryNodes.class.getDeclaredField("dataNodes");
+            field.setAccessible(true);
+            if (field.get(nodes).getClass().getName().startsWith("java.util.ImmutableCollections")) {
+                field.set(nodes, new TreeMap<>((Map<?, ?>) field.get(nodes)));
+            }
+            return nodes;
+        } catch (ReflectiveOperationException thrown) {
+            throw new IllegalStateException("the bridge cannot order this version's nodes", thrown);
+        }
     }
 
     /** Only filters read it. Upstream wants no two alike. */
