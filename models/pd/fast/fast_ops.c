@@ -104,6 +104,12 @@ static void reset_balancers(Caches *caches)
     leader_candidates_reset(caches->leaders->candidates);
 }
 
+static bool balance_region_is_off(const PdSettings *settings)
+{
+    return settings->halted || settings->region_limit == 0 ||
+           !settings_run_scheduler(settings, SCHEDULER_BALANCE_REGION);
+}
+
 static void notice(void *self, News news, uint32_t id, unsigned detail)
 {
     Caches *caches = self;
@@ -141,7 +147,7 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
         hot_reports_stir(caches->hot_reports, pd);
         hot_search_forget(caches->hot);
         /* Once it is halted or turned off, no limit holds it back any more, and it has to fire to say so. */
-        if (pd->balancer_hold && caches->asleep >> BALANCE_REGION & 1)
+        if (pd->balancer_hold && caches->asleep >> BALANCE_REGION & 1 && balance_region_is_off(&pd->settings))
             resume(caches, BALANCE_REGION);
         break;
     case NEWS_HOT_PEERS:
