@@ -13,6 +13,7 @@ typedef struct {
     const TallyMetric *tally_metric;
     const NodeMetric *node_metric;
     const TierMetric *tier_metric;
+    const char *tier; /* whose watermark it is, or NULL */
     const char *name; /* of the label, limit, node, tier or watermark */
     MetricUnit unit;
     MetricValue wanted;
@@ -133,31 +134,6 @@ static bool resolve_node(Expectations *expectations, LineCheck *check, const cha
     return refuse_name(check, "node figure", field, known->str, error);
 }
 
-static bool resolve_tier(Expectations *expectations, LineCheck *check, const char *rest, GError **error)
-{
-    const char *dot = strrchr(rest, '.');
-    if (!dot)
-        return source_location_fail(check->line->location, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
-    check->name = arena_printf(expectations->arena, "%.*s", (int)(dot - rest), rest);
-    if (!expectations->tier_names)
-        expectations->tier_names =
-            arena_own(expectations->arena, tiers_possible(expectations->scenario), (GDestroyNotify)g_ptr_array_unref);
-    Suggestion tier = suggestion_start(check->name);
-    if (!known_word((const char *const *)expectations->tier_names->pdata, &tier))
-        return refuse_name(check, "tier", tier, "; a node's data role, or its label tier or engine, names one", error);
-
-    check->tier_metric = tier_metric_find(dot + 1);
-    if (check->tier_metric) {
-        check->unit = check->tier_metric->unit;
-        return true;
-    }
-    Suggestion figure = suggestion_start(dot + 1);
-    for (const TierMetric *metric = tier_metrics; metric->key; metric++)
-        suggestion_offer(&figure, metric->key);
-    return refuse_name(check, "tier figure", figure, "; a tier has nodes, the four skews, peak_disk and peak_disk_io",
-                       error);
-}
-
 static bool resolve_watermark(const Scenario *scenario, LineCheck *check, const char *rest, GError **error)
 {
     check->unit = UNIT_SECONDS;
@@ -168,6 +144,35 @@ static bool resolve_watermark(const Scenario *scenario, LineCheck *check, const 
     g_autofree char *listed = g_strjoinv(", ", (char **)names);
     g_autofree char *known = g_strdup_printf(" (%s has: %s)", scenario->system->name, listed);
     return known_word(names, &name) || refuse_name(check, "watermark", name, known, error);
+}
+
+static bool resolve_tier(Expectations *expectations, LineCheck *check, const char *rest, GError **error)
+{
+    const char *watermark = g_strrstr(rest, "." WATERMARKS_KEY "."), *dot = watermark ? watermark : strrchr(rest, '.');
+    if (!dot)
+        return source_location_fail(check->line->location, error, "expect: write a tier's figure as tiers.NAME.FIGURE");
+    check->name = arena_printf(expectations->arena, "%.*s", (int)(dot - rest), rest);
+    if (!expectations->tier_names)
+        expectations->tier_names =
+            arena_own(expectations->arena, tiers_possible(expectations->scenario), (GDestroyNotify)g_ptr_array_unref);
+    Suggestion tier = suggestion_start(check->name);
+    if (!known_word((const char *const *)expectations->tier_names->pdata, &tier))
+        return refuse_name(check, "tier", tier, "; a node's data role, or its label tier or engine, names one", error);
+    if (watermark) {
+        check->tier = check->name;
+        return resolve_watermark(expectations->scenario, check, lowered(expectations, strchr(dot + 1, '.') + 1), error);
+    }
+
+    check->tier_metric = tier_metric_find(dot + 1);
+    if (check->tier_metric) {
+        check->unit = check->tier_metric->unit;
+        return true;
+    }
+    Suggestion figure = suggestion_start(dot + 1);
+    for (const TierMetric *metric = tier_metrics; metric->key; metric++)
+        suggestion_offer(&figure, metric->key);
+    return refuse_name(check, "tier figure", figure, "; a tier has nodes, the four skews, peak_disk, peak_disk_io and watermarks.NAME",
+                       error);
 }
 
 static bool resolve_key(Expectations *expectations, LineCheck *check, GError **error)
@@ -254,6 +259,8 @@ static MetricValue measure(const LineCheck *check, const Record *record)
         return tally_metric_measure(check->tally_metric, record, check->name);
     if (check->tier_metric)
         return tier_metric_measure(check->tier_metric, record, check->name);
+    if (check->tier)
+        return tier_watermark_measure(record, check->tier, check->name);
     if (!check->node_metric)
         return watermark_measure(record, check->name);
     for (guint i = 0; i < record->nodes->len; i++)

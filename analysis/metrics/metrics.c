@@ -206,6 +206,25 @@ MetricValue watermark_measure(const Record *record, const char *name)
     return metric_value_of(UNIT_SECONDS, NAN);
 }
 
+MetricValue tier_watermark_measure(const Record *record, const char *tier, const char *name)
+{
+    const RecordTier *tiers = (const RecordTier *)record->tiers->data;
+    if (record->tiers->len == 1 && strcmp(tiers->name, tier) == 0)
+        return watermark_measure(record, name);
+    EACH_ITEM (record->tier_watermarks, const TierWatermark, level)
+        if (level->tier != RECORD_NONE && level->watermark != RECORD_NONE && strcmp(tiers[level->tier].name, tier) == 0 &&
+            strcmp(g_array_index(record->watermarks, Watermark, level->watermark).name, name) == 0)
+            return metric_value_of(UNIT_SECONDS, level->first_reached_s);
+    return metric_value_of(UNIT_SECONDS, NAN);
+}
+
+char *calendar_date(const Record *record, double time_s, const char *format)
+{
+    double seconds = floor(record->start_date_s + time_s);
+    g_autoptr(GDateTime) date = fabs(seconds) < 1e12 ? g_date_time_new_from_unix_utc((gint64)seconds) : NULL;
+    return date ? g_date_time_format(date, format) : NULL;
+}
+
 const GArray *tally_metric_list(const TallyMetric *metric, const Record *record)
 {
     return G_STRUCT_MEMBER(GArray *, record, metric->offset);

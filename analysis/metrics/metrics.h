@@ -86,6 +86,10 @@ const Tally *tally_largest(const GArray *tallies);
 #define WATERMARKS_KEY "watermarks"
 /* When a disk first reached it. Null if none did, or the record has no such watermark. */
 MetricValue watermark_measure(const Record *record, const char *name);
+/* The same for the disks of one tier. */
+MetricValue tier_watermark_measure(const Record *record, const char *tier, const char *name);
+/* Of that time of the run, in UTC, as strftime would write it. NULL if either is unknown. The caller frees it. */
+char *calendar_date(const Record *record, double time_s, const char *format);
 
 #define TIERS_KEY "tiers"
 /* NULL if there is none. */

@@ -23,14 +23,24 @@ static json_t *tallies_json(const TallyMetric *metric, const Record *record)
     return object;
 }
 
-static json_t *watermarks_json(const Record *record)
+static json_t *date_json(const Record *record, double time_s)
 {
-    json_t *object = json_object();
-    for (guint i = 0; i < record->watermarks->len; i++) {
-        const char *name = g_array_index(record->watermarks, Watermark, i).name;
-        put(object, name, watermark_measure(record, name));
+    g_autofree char *date = calendar_date(record, time_s, "%Y-%m-%dT%H:%M:%SZ");
+    return json_text(date);
+}
+
+/* Of the whole cluster, if `tier` is NULL. */
+static void put_watermarks(json_t *owner, const Record *record, const char *tier)
+{
+    json_t *times = json_member(owner, WATERMARKS_KEY, json_object);
+    json_t *dates = isnan(record->start_date_s) ? NULL : json_member(owner, "watermark_dates", json_object);
+    EACH_ITEM (record->watermarks, const Watermark, level) {
+        MetricValue time =
+            tier ? tier_watermark_measure(record, tier, level->name) : watermark_measure(record, level->name);
+        put(times, level->name, time);
+        if (dates)
+            json_object_set_new(dates, level->name, date_json(record, time.number));
     }
-    return object;
 }
 
 static json_t *tiers_json(const Record *record)
@@ -40,6 +50,8 @@ static json_t *tiers_json(const Record *record)
         json_t *tier = json_object();
         for (const TierMetric *metric = tier_metrics; metric->key; metric++)
             put(tier, metric->key, metric_value_of(metric->unit, metric->measure(record, i)));
+        if (record->tiers->len > 1 || !isnan(record->start_date_s))
+            put_watermarks(tier, record, g_array_index(record->tiers, RecordTier, i).name);
         json_object_set_new(tiers, g_array_index(record->tiers, RecordTier, i).name, tier);
     }
     return tiers;
@@ -68,11 +80,13 @@ json_t *summary_new(const Record *record)
     if (*record->upstream)
         put(summary, "upstream", metric_value_of_word(record->upstream));
     json_object_set_new(summary, "seed", seed_json(record->seed));
+    if (!isnan(record->start_date_s))
+        json_object_set_new(summary, "start_date", date_json(record, 0));
     for (const Metric *metric = metrics; metric->key; metric++)
         put(summary, metric->key, metric_measure(metric, record));
     for (const TallyMetric *metric = tally_metrics; metric->key; metric++)
         json_object_set_new(summary, metric->key, tallies_json(metric, record));
-    json_object_set_new(summary, WATERMARKS_KEY, watermarks_json(record));
+    put_watermarks(summary, record, NULL);
     json_object_set_new(summary, TIERS_KEY, tiers_json(record));
     json_object_set_new(summary, "nodes", nodes_json(record));
     return summary;

@@ -83,19 +83,52 @@ static void append_tiers(GString *text, const Record *record)
     }
 }
 
+static void append_reached(GString *text, const Record *record, const Watermark *level)
+{
+    g_autofree char *date = calendar_date(record, level->first_reached_s, " (%Y-%m-%d)");
+    g_string_append_printf(text, "%s (%s%s) first reached at %s%s, on %s", level->name,
+                           isnan(level->share) ? units_bytes(level->free_bytes).text : units_percent(level->share).text,
+                           isnan(level->share) ? " free" : "", units_time(level->first_reached_s).text,
+                           date ? date : "", g_array_index(record->nodes, RecordNode, level->first_node).name);
+}
+
+static void append_tier_watermarks(GString *text, const Record *record)
+{
+    const char *topic = "Watermarks";
+    for (uint32_t tier = 0; tier < record->tiers->len; tier++) {
+        const char *name = g_array_index(record->tiers, RecordTier, tier).name;
+        for (uint32_t index = 0; index < record->watermarks->len; index++) {
+            const TierWatermark *its = record_tier_watermark(record, tier, index);
+            if (!its || its->first_node == RECORD_NONE)
+                continue;
+            start_line(text, topic);
+            topic = "";
+            g_string_append_printf(text, "%s: ", name);
+            append_reached(text, record,
+                           &(Watermark){ g_array_index(record->watermarks, Watermark, index).name, its->share,
+                                         its->free_bytes, its->first_reached_s, its->first_node });
+        }
+    }
+}
+
 static void append_watermarks(GString *text, const Record *record)
 {
+    if (record->tier_watermarks->len > 0) {
+        append_tier_watermarks(text, record);
+        return;
+    }
     const char *topic = "Watermarks";
     EACH_ITEM (record->watermarks, const Watermark, level) {
         if (level->first_node == RECORD_NONE)
             continue;
         start_line(text, topic);
         topic = "";
-        g_string_append_printf(text, "%s (%s%s) first reached at %s, on %s", level->name,
-                               isnan(level->share) ? units_bytes(level->free_bytes).text
-                                                   : units_percent(level->share).text,
-                               isnan(level->share) ? " free" : "", units_time(level->first_reached_s).text,
-                               g_array_index(record->nodes, RecordNode, level->first_node).name);
+        append_reached(text, record, level);
+    }
+    g_autofree char *end = calendar_date(record, record->totals.end_s, "%Y-%m-%d");
+    if (*topic && end && record->watermarks->len > 0) {
+        start_line(text, topic);
+        g_string_append_printf(text, "none reached by %s", end);
     }
 }
 

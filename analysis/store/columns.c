@@ -66,11 +66,20 @@ static void write_column(H5Handle group, Grid grid, const RecordField *field, co
         h5_set_text(dataset, "index_into", field->target->path);
 }
 
+static bool is_needless(Grid grid, const RecordField *field)
+{
+    return field->sparse && (grid.shape.rows == 0 || (field->type == FIELD_REAL && grid.shape.rows == 1 &&
+                                                      isnan(G_STRUCT_MEMBER(double, grid.lines->first, field->offset))));
+}
+
 void columns_write(H5Handle file, Grid grid, const Record *record)
 {
+    if (is_needless(grid, grid.table->fields))
+        return;
     g_auto(H5Handle) group = h5_create_group(file, grid.table->path);
     for (const RecordField *field = grid.table->fields; field->name; field++)
-        write_column(group, grid, field, record);
+        if (!is_needless(grid, field))
+            write_column(group, grid, field, record);
 }
 
 static H5Handle open_column(H5Handle file, const RecordTable *table, const RecordField *field)

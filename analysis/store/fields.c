@@ -45,6 +45,7 @@ static const RecordField run_fields[] = {
     { "scenario", TEXT(Record, scenario_yaml) },
     { "plugin", TEXT(Record, policy) },
     { "upstream", TEXT(Record, upstream) },
+    { "start_date", REAL(Record, start_date_s, UNIT_SECONDS), .optional = true, .sparse = true },
     { .name = NULL },
 };
 static const RecordTable run_table = { "run", run_fields, sizeof(Record), 0, ROWS_ONE };
@@ -94,6 +95,18 @@ static const RecordField watermark_fields[] = {
     { .name = NULL },
 };
 static const RecordTable watermarks_table = { "watermarks", watermark_fields, LIST(Watermark, watermarks) };
+
+static const RecordField tier_watermark_fields[] = {
+    { "tier", INDEX(TierWatermark, tier, tiers_table), .optional = true, .sparse = true },
+    { "watermark", INDEX(TierWatermark, watermark, watermarks_table) },
+    { "share", REAL(TierWatermark, share, UNIT_SHARE) },
+    { "free_bytes", REAL(TierWatermark, free_bytes, UNIT_BYTES) },
+    { "first_reached", REAL(TierWatermark, first_reached_s, UNIT_SECONDS) },
+    { "first_node", INDEX(TierWatermark, first_node, nodes_table) },
+    { .name = NULL },
+};
+static const RecordTable tier_watermarks_table = { "tier_watermarks", tier_watermark_fields,
+                                                   LIST(TierWatermark, tier_watermarks) };
 
 static const RecordField label_fields[] = {
     { "node", INDEX(NodeLabel, node, nodes_table) },
@@ -200,7 +213,7 @@ const RecordTable *const *record_tables(void)
     static const RecordTable *const tables[] = {
         &run_table,    &totals_table,         &crossing_table,   &limits_table, &holds_table,
         &tiers_table,  &nodes_table,          &data_table,       &moves_table,  &placement_table,
-        &events_table, &cluster_series_table, &watermarks_table, NULL,
+        &events_table, &cluster_series_table, &watermarks_table, &tier_watermarks_table, NULL,
     };
     static GOnce filled = G_ONCE_INIT;
     g_once(&filled, fill_totals_fields, NULL);

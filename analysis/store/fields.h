@@ -29,6 +29,7 @@ typedef struct {
     double (*derive)(const Record *record, const Sample *sample);
     bool unexported;
     bool optional; /* added after 0.3.0. A real reads as null; a table whose first field is absent, as empty */
+    bool sparse;   /* optional, and not written if it would read so anyway */
 } RecordField;
 
 typedef struct {

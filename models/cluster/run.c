@@ -203,6 +203,7 @@ static void describe(Record *record, const Scenario *scenario, const RunOptions 
 {
     g_autofree char *yaml = options->keep_history ? scenario_to_yaml(scenario, options->seed) : NULL;
     record->name = record_text(record, scenario->name);
+    record->start_date_s = scenario->start_date_s;
     record->description = record_text(record, scenario->description ? scenario->description : "");
     record->system = record_text(record, scenario->system->name);
     const PolicyType *policy = scenario->system->policy;

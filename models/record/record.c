@@ -1,5 +1,9 @@
 #include "models/record/record.h"
 
+#include <math.h>
+
+#include "sim/util/each.h"
+
 static void clear_node(void *item)
 {
     RecordNode *node = item;
@@ -22,6 +26,8 @@ Record *record_new(void)
     record->limits = arena_array(arena, sizeof(Tally));
     record->holds = arena_array(arena, sizeof(Tally));
     record->watermarks = arena_array(arena, sizeof(Watermark));
+    record->tier_watermarks = arena_array(arena, sizeof(TierWatermark));
+    record->start_date_s = NAN;
     record->tiers = arena_array(arena, sizeof(RecordTier));
     record->nodes = arena_array(arena, sizeof(RecordNode));
     record->data_names = arena_list(arena);
@@ -39,6 +45,14 @@ void record_free(Record *record)
 {
     if (record)
         arena_free(record->arena);
+}
+
+TierWatermark *record_tier_watermark(const Record *record, uint32_t tier, uint32_t watermark)
+{
+    EACH_ITEM (record->tier_watermarks, TierWatermark, mark)
+        if (mark->tier == tier && mark->watermark == watermark)
+            return mark;
+    return NULL;
 }
 
 const char *record_text(Record *record, const char *text)

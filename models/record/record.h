@@ -116,17 +116,27 @@ typedef struct {
     uint32_t first_node;    /* or RECORD_NONE */
 } Watermark;
 
+/* When a disk of one tier first reached a watermark. */
+typedef struct {
+    uint32_t watermark, tier;
+    double share, free_bytes; /* as on that node, then */
+    double first_reached_s;
+    uint32_t first_node;
+} TierWatermark;
+
 typedef struct {
     const char *name, *description, *system;
     const char *policy;   /* the plug-in's name, or "" */
     const char *upstream; /* the real system whose code took part, or "" */
     const char *scenario_yaml;
     uint64_t seed;
+    double start_date_s; /* of time 0, since 1970 in UTC; NAN if the scenario gives none */
     Totals totals;
     GArray *crossing_bytes; /* Tally per label */
     GArray *limits;         /* Tally: seconds for which each limit set the pace of copying */
     GArray *holds;          /* Tally: seconds for which each setting kept further copies from starting */
     GArray *watermarks;     /* Watermark, lowest first */
+    GArray *tier_watermarks; /* TierWatermark: those that were reached. Empty unless there are several tiers */
     GArray *tiers;          /* RecordTier */
     GArray *nodes;          /* RecordNode */
     GPtrArray *data_names;
@@ -142,6 +152,9 @@ typedef struct {
 Record *record_new(void);
 void record_free(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+
+/* NULL if no disk of the tier reached that watermark, or if there is only one tier. */
+TierWatermark *record_tier_watermark(const Record *record, uint32_t tier, uint32_t watermark);
 
 /* A copy of `text` that lives as long as the record. */
 const char *record_text(Record *record, const char *text);

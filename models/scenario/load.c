@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/scenario/schema/loader.h"
+#include "models/scenario/timeseries/timestamp.h"
 #include "sim/util/files.h"
 
 static bool read_description(Input input, void *target)
@@ -41,6 +42,18 @@ static const char *const start_words[] = { [START_AGED] = "aged", [START_FRESH] 
 static bool read_start(Input input, void *target)
 {
     return input_choose(input, start_words, target);
+}
+
+static bool read_start_date(Input input, void *target)
+{
+    Timestamp date = { 0 };
+    if (input.tree->kind != TREE_TEXT || !timestamp_is_date(input.tree->text))
+        return input_fail_form(input, "a date such as 2026-03-01, or 2026-03-01T14:00:00Z");
+    if (!timestamp_parse(input.tree->text, NULL, timestamp_date_order(input.tree->text), input.tree->location, &date,
+                         input.error))
+        return false;
+    *(double *)target = date.seconds;
+    return true;
 }
 
 static bool read_seed(Input input, void *target)
@@ -156,6 +169,8 @@ static const Field top_fields[] = {
     { "seed", read_seed, SCENARIO(seed), .shape = LIKE(read_count), .help = "Fixes every random draw." },
     { "start", read_start, SCENARIO(start), .shape = SHAPE(.choices = start_words),
       .help = "How data without a placement lies at time 0: as in a cluster that has lived, or as on its first day." },
+    { "start_date", read_start_date, SCENARIO(start_date_s), .shape = LIKE(read_text),
+      .help = "The date of time 0, by which the results give the date of each watermark." },
     { "nodes", read_nodes, .range = { .most = SCENARIO_MAX_NODES }, .required = true, .shape = LIST_OF(&node_shape),
       .help = "The nodes at time 0." },
     { "network", read_network, .shape = SHAPE(.others = SHAPE(.plain = read_rate, .nullable = true)),
@@ -222,6 +237,7 @@ static Scenario *load(const char *text, size_t length, GString *holder, const ch
         .system = options->systems[0],
         .duration_ns = SIM_NEVER,
         .seed = 1,
+        .start_date_s = NAN,
         .arena = arena,
     };
     g_autoptr(Arena) scratch = arena_new();

@@ -288,6 +288,7 @@ struct Scenario {
     SimTime horizon_ns;
     uint64_t seed;
     Start start;
+    double start_date_s; /* of time 0, since 1970 in UTC; NAN: not given */
 
     const NodeSpec *nodes;
     size_t node_count;

@@ -9,8 +9,9 @@
 #define SLACK_BYTES 32.0
 
 struct Watermarks {
-    GArray *next_bytes; /* by node: the use at its lowest level that no disk has reached */
+    GArray *next_bytes; /* by node: the use at its lowest level that no disk of its tier has reached */
     GArray *due;        /* scratch */
+    NodeId watched;     /* the nodes from this one on are still being added */
     Heap soonest;       /* nodes, by the earliest time that they could be there */
 };
 
@@ -50,7 +51,7 @@ static double next_bytes(const Cluster *cluster, NodeId id)
     while (known->len <= id) {
         double lowest = INFINITY;
         for (uint32_t index = 0; index < cluster->record->watermarks->len; index++)
-            if (mark_at(cluster, index)->first_node == RECORD_NONE)
+            if (!record_tier_watermark(cluster->record, cluster_node(cluster, known->len)->tier, index))
                 lowest = fmin(lowest, level_bytes(cluster, index, known->len));
         g_array_append_val(known, lowest);
     }
@@ -74,6 +75,29 @@ static void note_level(const Cluster *cluster, uint32_t index, NodeId id)
     mark_at(cluster, index)->free_bytes = level.is_share ? NAN : level.value;
 }
 
+static bool is_sooner(double at_s, NodeId id, double first_s, uint32_t first_node)
+{
+    return first_node == RECORD_NONE || at_s < first_s || (at_s == first_s && id < first_node);
+}
+
+static void note_in_tier(const Cluster *cluster, uint32_t index, NodeId id, double at_s)
+{
+    ShareOrBytes level = cluster->policy_type->watermark(cluster->policy, index, id);
+    TierWatermark reached = { .watermark = index,
+                              .tier = cluster_node(cluster, id)->tier,
+                              .share = level.is_share ? level.value : NAN,
+                              .free_bytes = level.is_share ? NAN : level.value,
+                              .first_reached_s = at_s,
+                              .first_node = id };
+    TierWatermark *known = record_tier_watermark(cluster->record, reached.tier, index);
+    if (!known) {
+        g_array_append_val(cluster->record->tier_watermarks, reached);
+        g_array_set_size(cluster->watermarks->next_bytes, 0);
+    } else if (is_sooner(at_s, id, known->first_reached_s, known->first_node)) {
+        *known = reached;
+    }
+}
+
 /* Notes each level that the disk is at within `seconds`, unless another disk is there sooner. */
 static void note_crossings(const Cluster *cluster, NodeId id, double used_bytes, double rate_bytes_s, double seconds)
 {
@@ -84,12 +108,11 @@ static void note_crossings(const Cluster *cluster, NodeId id, double used_bytes,
             continue;
         double wait_s = room_bytes > SLACK_BYTES ? fmin(seconds, room_bytes / rate_bytes_s) : 0;
         double at_s = sim_seconds(cluster_now(cluster)) + wait_s;
-        bool ties = at_s == mark->first_reached_s && id < mark->first_node;
-        if (mark->first_node == RECORD_NONE || at_s < mark->first_reached_s || ties) {
+        note_in_tier(cluster, index, id, at_s);
+        if (is_sooner(at_s, id, mark->first_reached_s, mark->first_node)) {
             mark->first_reached_s = at_s;
             mark->first_node = id;
             note_level(cluster, index, id);
-            g_array_set_size(cluster->watermarks->next_bytes, 0);
         }
     }
 }
@@ -103,6 +126,7 @@ static void note_use(const Cluster *cluster, NodeId id, double used_bytes)
 /* A time that is too early only costs a second look, so the others stay as they are when a level is reached. */
 static void watch(const Cluster *cluster, NodeId id, double used_bytes, double awaited_bytes)
 {
+    cluster->watermarks->watched = MAX(cluster->watermarks->watched, id + 1);
     note_use(cluster, id, used_bytes);
     double room_bytes = next_bytes(cluster, id) - SLACK_BYTES - used_bytes - awaited_bytes;
     double growth_bytes_s = cluster_node(cluster, id)->growth_bytes_s;
@@ -112,6 +136,15 @@ static void watch(const Cluster *cluster, NodeId id, double used_bytes, double a
         heap_remove(&cluster->watermarks->soonest, id);
     else
         heap_set(&cluster->watermarks->soonest, (HeapEntry){ .key = at_ns, .tie = id, .id = id });
+}
+
+/* Its new tier may not have reached a level that its old one had. */
+static void follow_labels(Cluster *cluster, NodeId id)
+{
+    if (id >= cluster->watermarks->watched)
+        return;
+    g_array_set_size(cluster->watermarks->next_bytes, 0);
+    watch(cluster, id, disk_used(cluster, id), disk_awaited(cluster, id));
 }
 
 static void pass_time(const Cluster *cluster, SimTime to_ns)
@@ -139,9 +172,12 @@ void watermarks_close(const Cluster *cluster)
     for (uint32_t index = 0; index < cluster->record->watermarks->len; index++)
         if (mark_at(cluster, index)->first_node == RECORD_NONE)
             note_level(cluster, index, usual);
+    if (cluster->record->tiers->len < 2)
+        g_array_set_size(cluster->record->tier_watermarks, 0);
 }
 
 const ClusterObserver watermarks_probe = {
+    .node_labelled = follow_labels,
     .started = refresh,
     .settings_changed = refresh,
     .disk_peaked = note_use,

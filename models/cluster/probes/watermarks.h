@@ -1,4 +1,4 @@
-/* The first moment at which any data node's disk reaches each level that the policy declares.
+/* The first moment at which a disk reaches each level that the policy declares: in the cluster, and in each tier.
  *
  * It sets no timers, so it cannot change a run. Disks fill steadily between events, and a crossing is interpolated.
  */
