@@ -60,7 +60,7 @@ layer(upstream IN models/upstream USES models
       SHARED worker.h bridge.h child.h setting_texts.h
       PUBLIC upstream.h)
 layer(import IN models/import USES models
-      FOLDERS table source elasticsearch elasticsearch/inference pd .
+      FOLDERS table source elasticsearch elasticsearch/inference elasticsearch/lifecycle pd .
       SHARED imported_cluster.h reader.h groups.h trial.h setting_fate.h unmodelled.h yaml_text.h source/dump.h)
 layer(results IN analysis USES models
       FOLDERS metrics store)

@@ -10,6 +10,7 @@ ImportedCluster *imported_new(void)
         .nodes = arena_list(arena),
         .data = arena_list(arena),
         .settings = arena_json(arena, json_object()),
+        .policies = arena_json(arena, json_object()),
         .events = arena_json(arena, json_array()),
         .facts = arena_list(arena),
         .assumptions = arena_list(arena),
@@ -57,9 +58,35 @@ ImportedData *imported_add_data(ImportedCluster *imported, const char *name, uns
         .placement = arena_array(imported->arena, sizeof(int)),
         .settings = arena_json(imported->arena, json_object()),
         .workload = arena_json(imported->arena, json_object()),
+        .lifecycle = arena_json(imported->arena, json_object()),
     };
     g_ptr_array_add(imported->data, data);
     return data;
+}
+
+ImportedData *imported_add_stream(ImportedCluster *imported, const char *name)
+{
+    ImportedData *stream = imported_add_data(imported, name, 1);
+    int position = 0;
+    while (((ImportedData *)imported->data->pdata[position])->is_stream)
+        position++;
+    g_ptr_array_insert(imported->data, position, g_ptr_array_remove_index(imported->data, imported->data->len - 1));
+    stream->is_stream = true;
+    return stream;
+}
+
+const char *imported_add_policy(ImportedCluster *imported, const char *name, json_t *policy)
+{
+    char *stem = g_strcanon(arena_printf(imported->arena, "%.100s", *name ? name : "policy"),
+                            G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
+    const char *key = stem;
+    for (unsigned number = 2; json_object_get(imported->policies, key); number++) {
+        if (json_equal(json_object_get(imported->policies, key), policy))
+            return imported_keep(imported, key);
+        key = arena_printf(imported->arena, "%s-%u", stem, number);
+    }
+    json_object_set(imported->policies, key, policy);
+    return imported_keep(imported, key);
 }
 
 const char *imported_alias(ImportedCluster *imported, const char *kind, const char *name)

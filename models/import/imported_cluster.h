@@ -23,14 +23,18 @@ typedef struct {
     GArray *sizes_bytes;    /* of double, one for each shard */
     GArray *compression;    /* of double: none, one for all, or one for each shard */
     GArray *placement;      /* of int, `copies` for each shard: indices of nodes, the leader first. Empty: unknown */
-    json_t *settings, *workload; /* objects */
+    json_t *settings, *workload, *lifecycle; /* objects */
+    const char *policy;                      /* of its lifecycle: one of the imported cluster's, or NULL */
+    bool is_stream;                          /* it stands for the data sets that rollovers will make */
 } ImportedData;
 
 typedef struct {
     const char *system;
     GPtrArray *nodes, *data;
-    json_t *settings; /* an object with flat keys. Those without effect on the system are written as comments */
-    json_t *events;   /* an array, as in a scenario */
+    json_t *settings;       /* an object with flat keys. Those without effect on the system are written as comments */
+    json_t *policies;       /* by name, which is fit for an anchor */
+    const char *start_date; /* NULL: no dump tells when it was taken */
+    json_t *events;         /* an array, as in a scenario */
 
     GPtrArray *facts, *assumptions; /* for the scenario's first comment, and for the user */
     GPtrArray *notes;               /* for the user alone, so they may name files */
@@ -57,6 +61,10 @@ static inline ImportedNode *imported_node(const ImportedCluster *imported, unsig
 /* Names are copied and written as they are, so pass them through imported_alias. */
 ImportedNode *imported_add_node(ImportedCluster *imported, const char *name);
 ImportedData *imported_add_data(ImportedCluster *imported, const char *name, unsigned copies);
+/* Streams come before the other data. */
+ImportedData *imported_add_stream(ImportedCluster *imported, const char *name);
+/* Returns its name in `policies`, which is like `name`. */
+const char *imported_add_policy(ImportedCluster *imported, const char *name, json_t *policy);
 /* A copy that lasts as long as the imported cluster. */
 const char *imported_keep(ImportedCluster *imported, const char *text);
 

@@ -10,7 +10,7 @@ void unmodelled_add(ImportedCluster *imported, const char *name, const char *for
     json_array_append_new(json_member(imported->unmodelled, name, json_array), json_text(text));
 }
 
-static bool is_ignored(const ImportedCluster *imported, const char *name)
+bool unmodelled_is_ignored(const ImportedCluster *imported, const char *name)
 {
     for (char **pattern = imported->ignored; pattern && *pattern; pattern++)
         if (g_pattern_match_simple(*pattern, name))
@@ -32,7 +32,7 @@ bool unmodelled_check(ImportedCluster *imported, GError **error)
     g_autoptr(GString) flags = g_string_new(NULL);
     unsigned ignored = 0, stopping = 0;
     EACH_MEMBER (imported->unmodelled, name, texts) {
-        if (is_ignored(imported, name)) {
+        if (unmodelled_is_ignored(imported, name)) {
             ignored++;
             if (!imported->anonymise)
                 imported_assume(imported, "the cluster does without %s, which is not modelled (--ignore)", name);

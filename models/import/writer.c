@@ -82,6 +82,34 @@ static bool all_equal(const GArray *numbers)
     return true;
 }
 
+/* Each is written once, under an anchor, so that one edit changes all who have it. */
+static void write_policies(GString *out, json_t *policies)
+{
+    g_string_append(out, json_object_size(policies) > 0 ? "x-policies:\n" : "");
+    EACH_MEMBER (policies, name, policy) {
+        g_string_append_printf(out, "  - &%s\n", name);
+        EACH_MEMBER (policy, key, value) {
+            g_string_append_printf(out, "    %s:", key);
+            if (json_object_size(value) + json_array_size(value) == 0)
+                yaml_append_json(g_string_append_c(out, ' '), value);
+            EACH_MEMBER (value, phase_name, phase) {
+                yaml_append_text(g_string_append(out, "\n      "), phase_name);
+                yaml_append_json(g_string_append(out, ": "), phase);
+            }
+            EACH_ELEMENT (value, state)
+                yaml_append_json(g_string_append(out, "\n      - "), state);
+            g_string_append_c(out, '\n');
+        }
+    }
+}
+
+static void write_lifecycle(GString *out, const ImportedData *data)
+{
+    write_unless_empty(out, "lifecycle", data->lifecycle);
+    if (data->policy)
+        g_string_append_printf(g_string_truncate(out, out->len - strlen("}\n")), ", policy: *%s}\n", data->policy);
+}
+
 static void write_data(Writer *writer, const ImportedData *data)
 {
     GString *out = writer->out;
@@ -90,11 +118,12 @@ static void write_data(Writer *writer, const ImportedData *data)
     if (!data->rules_give_copies)
         g_string_append_printf(out, "    copies: %u\n", data->copies);
     bool is_placed = data->placement->len > 0, has_one_size = !is_placed && all_equal(data->sizes_bytes);
-    if (!is_placed || !writer->writes_tables)
+    if (!data->is_stream && (!is_placed || !writer->writes_tables))
         shard_text_append_numbers(out, "shard_size", data->sizes_bytes, has_one_size ? 1 : data->sizes_bytes->len,
                                   true);
     shard_text_append_numbers(out, "compression", data->compression, data->compression->len, false);
     write_unless_empty(out, "workload", data->workload);
+    write_lifecycle(out, data);
     write_settings(writer, data->settings, HELD_BY_DATA);
     if (is_placed && writer->writes_tables)
         shard_text_append_table(out, data);
@@ -140,17 +169,21 @@ static bool write_as_lists(Writer *writer, const GString *events)
 static void describe(ImportedCluster *imported)
 {
     size_t shards = 0, copies = 0;
+    unsigned sets = 0;
     bool has_load = false;
     EACH_POINTER (imported->data, const ImportedData, data) {
+        has_load |= json_object_size(data->workload) > 0;
+        if (data->is_stream)
+            continue;
+        sets++;
         shards += data->sizes_bytes->len;
         copies += (size_t)data->sizes_bytes->len * data->copies;
         for (unsigned k = 0; data->rules_give_copies && k < data->placement->len; k++)
             copies -= g_array_index(data->placement, int, k) == IMPORTED_NO_NODE;
-        has_load |= json_object_size(data->workload) > 0;
     }
     g_ptr_array_insert(imported->facts, 0,
                        arena_printf(imported->arena, "nodes: %u, data sets: %u, shards: %zu, copies: %zu",
-                                    imported->nodes->len, imported->data->len, shards, copies));
+                                    imported->nodes->len, sets, shards, copies));
     if (imported->anonymise)
         imported_fact(imported, "names and addresses are replaced, and settings that are not modelled are left out");
     imported_assume(imported, "every disk reads and writes 500mb/s (disk.read, disk.write)");
@@ -172,7 +205,10 @@ static void write_scenario(ImportedCluster *imported, const System *const *syste
 {
     Writer writer = { imported, system_named(systems, imported->system), out, false };
     g_string_append_printf(out, "\nsystem: %s\n", writer.system->name);
+    if (imported->start_date)
+        g_string_append_printf(out, "start_date: %s\n", imported->start_date);
     write_settings(&writer, imported->settings, HELD_BY_CLUSTER);
+    write_policies(out, imported->policies);
     g_string_append(out, "nodes:\n");
     EACH_POINTER (imported->nodes, ImportedNode, node)
         write_node(&writer, node);

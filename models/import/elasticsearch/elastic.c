@@ -12,6 +12,7 @@ static void *start(ImportedCluster *imported, Arena *arena)
         .indices = arena_table(arena),
         .index_samples = arena_json(arena, json_array()),
         .node_samples = arena_json(arena, json_array()),
+        .lifecycles = elastic_lifecycle_dumps_new(arena),
         .nodes = arena_array(arena, sizeof(Sighting)),
         .drawn = arena_list(arena),
         .nodes_by_name = arena_table(arena),
@@ -213,12 +214,13 @@ static bool finish(void *state, GError **error)
     if (!elastic_draw_indices(elastic, error))
         return false;
     elastic_draw_settings(elastic);
-    if (!elastic_fit_counts(elastic, error))
+    if (!elastic_draw_shutdowns(elastic, error) || !elastic_fit_counts(elastic, error))
         return false;
     elastic_draw_roles_and_disks(elastic);
     elastic_draw_tier_preferences(elastic);
     infer(elastic);
     elastic_draw_load(elastic);
+    elastic_draw_lifecycles(elastic);
     elastic_check_features(elastic);
     if (elastic->has_bare_sizes && elastic->imported->bare_size_bytes == 0)
         imported_assume(elastic->imported, "a table's sizes without a unit are bytes (--bytes)");
@@ -235,6 +237,8 @@ static const DumpReader readers[] = {
     { elastic_knows_nodes, .read = elastic_read_nodes },
     { elastic_knows_cluster_settings, .read = elastic_read_cluster_settings },
     { elastic_knows_index_settings, .read = elastic_read_index_settings },
+    { elastic_knows_alias_table, .read = elastic_read_alias_table },
+    { elastic_knows_lifecycles, .read = elastic_read_lifecycles },
 };
 
 const DumpFamily elastic_family = { "Elasticsearch or OpenSearch", readers, G_N_ELEMENTS(readers), start, finish };

@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     const char *name;
     double shards, replicas, primary_bytes, created_ms; /* NAN: unknown */
+    double counted_bytes, counted_documents;            /* of the copies that give both, for the size of a document */
     bool lacks_copies;                                  /* its health is yellow or red */
     json_t *settings;
     ImportedData *data;
@@ -69,6 +70,8 @@ typedef enum {
 
 typedef enum { LAYER_DEFAULTS, LAYER_PERSISTENT, LAYER_TRANSIENT, LAYERS } Layer;
 
+typedef struct LifecycleDumps LifecycleDumps;
+
 typedef struct {
     ImportedCluster *imported;
     Arena *arena;
@@ -78,6 +81,7 @@ typedef struct {
     json_t *traits[TRAITS]; /* file -> the set of its values */
     json_t *layers[LAYERS];
     json_t *index_samples, *node_samples; /* for each statistics dump, name -> counters */
+    LifecycleDumps *lifecycles;
     const char *version, *likely_system;
     bool lists_data_nodes, has_bare_sizes, has_cluster_settings, has_index_settings;
     double unassigned; /* as _cat/allocation counts them */
@@ -96,6 +100,12 @@ typedef struct {
 static inline Sighting *elastic_node(const Elastic *elastic, unsigned index)
 {
     return &g_array_index(elastic->nodes, Sighting, index);
+}
+
+static inline void elastic_count_documents(ListedIndex *index, double documents, double bytes)
+{
+    index->counted_documents += documents > 0 && bytes > 0 ? documents : 0;
+    index->counted_bytes += documents > 0 && bytes > 0 ? bytes : 0;
 }
 
 /* The backing indices of a data stream start with a dot too. */
@@ -126,6 +136,19 @@ bool elastic_check_table_size(const Dump *dump, GError **error);
 DumpRead elastic_read_table, elastic_read_version, elastic_read_nodes, elastic_read_state, elastic_read_statistics,
     elastic_read_cluster_settings, elastic_read_index_settings, elastic_read_health;
 
+/* Nested and flat keys both become flat, and secrets are hidden. `prefix` is "" at the top. */
+void elastic_flatten(json_t *flat, const char *prefix, json_t *nested);
+
+/* lifecycle/dumps.c: the readers of policies, data streams, aliases, templates and shutdown markers. */
+LifecycleDumps *elastic_lifecycle_dumps_new(Arena *arena);
+extern const TableKind elastic_alias_table;
+DumpKnows elastic_knows_lifecycles, elastic_knows_alias_table;
+DumpRead elastic_read_lifecycles, elastic_read_alias_table;
+/* What other replies have of these. */
+bool elastic_read_lifecycles_of_state(Elastic *elastic, const Dump *dump, GError **error);
+void elastic_keep_aliases(Elastic *elastic, const char *index, const json_t *metadata);
+void elastic_keep_clock(Elastic *elastic, double time_ms);
+
 /* row_count.c: at least so many shards and indices are in that many rows of _cat/shards. */
 PlacedCounts elastic_row_count(const Dump *dump, const TableKind *kind, size_t rows);
 
@@ -134,11 +157,15 @@ const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
 void elastic_draw_nodes(Elastic *elastic);
 bool elastic_draw_indices(Elastic *elastic, GError **error);
 void elastic_draw_settings(Elastic *elastic);
+/* Of an index that is yet to be made: into `target`, with the names in them made to fit the imported cluster. */
+void elastic_fit_index_settings(Elastic *elastic, json_t *settings, json_t *target);
+bool elastic_draw_shutdowns(Elastic *elastic, GError **error);
 /* Where the listed copies fall short of those that the nodes count. */
 bool elastic_fit_counts(Elastic *elastic, GError **error);
 void elastic_draw_roles_and_disks(Elastic *elastic);
 void elastic_draw_tier_preferences(Elastic *elastic);
 void elastic_draw_load(Elastic *elastic);
+void elastic_draw_lifecycles(Elastic *elastic);
 /* Names the settings that are left over and would change a result. One that the import models in another way must be
  * out of the imported cluster's settings by then. */
 void elastic_check_features(Elastic *elastic);

@@ -16,13 +16,13 @@ static bool holds_secret(const json_t *value)
     return json_is_string(value) && secrets_are_in(json_string_value(value));
 }
 
-/* Nested and flat keys both become flat. Any of them may end up in the scenario, if only as a comment. */
-static void flatten(json_t *flat, const char *prefix, json_t *nested)
+/* Any of them may end up in the scenario, if only as a comment. */
+void elastic_flatten(json_t *flat, const char *prefix, json_t *nested)
 {
     EACH_MEMBER (nested, key, value) {
         g_autofree char *name = g_strconcat(prefix, *prefix ? "." : "", key, NULL);
         if (json_is_object(value))
-            flatten(flat, name, value);
+            elastic_flatten(flat, name, value);
         else if (secrets_named_by(name) || holds_secret(value))
             json_object_set_new(flat, name, json_string(SECRETS_HIDDEN));
         else
@@ -106,13 +106,14 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
         node->host = imported_keep(elastic->imported, json_text_at(json, "host"));
         node->roles = read_roles(elastic, json_at(json, "roles"));
         node->holds_data = json_object_get(data_nodes, id) != NULL;
-        flatten(node->attributes, "", json_at(json, "attributes"));
-        flatten(node->settings, "", json_at(json, "settings"));
+        elastic_flatten(node->attributes, "", json_at(json, "attributes"));
+        elastic_flatten(node->settings, "", json_at(json, "settings"));
         node->capacity_bytes = json_number_at(json, "fs/total/total_in_bytes");
         node->used_bytes = node->capacity_bytes - json_number_at(json, "fs/total/available_in_bytes");
         node->data_paths = (unsigned)json_array_size(json_at(json, "fs/data"));
         node->shard_bytes = json_number_at(json, "indices/store/size_in_bytes");
         node->copies = json_number_at(json, "indices/shard_stats/total_count");
+        elastic_keep_clock(elastic, json_number_at(json, "timestamp"));
         if (json_text_at(json, "version"))
             elastic->version = imported_keep(elastic->imported, json_text_at(json, "version"));
     }
@@ -201,8 +202,9 @@ static bool read_index_settings(Elastic *elastic, json_t *indices, GError **erro
                                                "index.version.upgraded_string" };
     EACH_MEMBER (indices, name, json) {
         ListedIndex *index = elastic_index(elastic, name);
+        elastic_keep_aliases(elastic, name, json);
         json_object_clear(index->settings);
-        flatten(index->settings, "", json_at(json, "settings"));
+        elastic_flatten(index->settings, "", json_at(json, "settings"));
         if (!check_amounts(elastic, name, index->settings, amounts, error))
             return false;
         elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(index->settings, "index.uuid"));
@@ -230,7 +232,8 @@ bool elastic_read_state(void *state, const Dump *dump, GError **error)
     const json_t *data_nodes = json_at(dump->json, "routing_nodes/nodes");
     elastic->lists_data_nodes |= data_nodes && json_at(dump->json, "nodes");
     if (!read_nodes(elastic, json_at(dump->json, "nodes"), data_nodes, error) ||
-        !read_index_settings(elastic, json_at(dump->json, "metadata/indices"), error))
+        !read_index_settings(elastic, json_at(dump->json, "metadata/indices"), error) ||
+        !elastic_read_lifecycles_of_state(elastic, dump, error))
         return false;
     if (json_object_size(json_at(dump->json, "metadata/weighted_shard_routing/awareness")) > 0)
         unmodelled_add(elastic->imported, "weighted-routing", "%s weighs the zones' shares of searches", dump->name);
@@ -263,6 +266,8 @@ static bool read_index_statistics(const Dump *dump, const char *name, const char
         !check_amounts(elastic, name, json_at(json, "total"), counter_paths, error))
         return false;
     elastic_index(elastic, name)->primary_bytes = json_number_at(json, "primaries/store/size_in_bytes");
+    elastic_count_documents(elastic_index(elastic, name), json_number_at(json, "primaries/docs/count"),
+                            json_number_at(json, "primaries/store/size_in_bytes"));
     elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(json, "uuid"));
     json_object_set_new(json_array_get(elastic->index_samples, json_array_size(elastic->index_samples) - 1), name,
                         read_counters(json_at(json, "primaries"), json_at(json, "total")));
@@ -305,7 +310,7 @@ static bool is_change(const Dump *dump)
 
 static void change_layer(json_t *layer, json_t *changes)
 {
-    flatten(layer, "", changes);
+    elastic_flatten(layer, "", changes);
     const char *key = NULL;
     json_t *value = NULL;
     void *next = NULL;
@@ -327,7 +332,7 @@ bool elastic_read_cluster_settings(void *state, const Dump *dump, G_GNUC_UNUSED 
         }
         const json_t *earlier = elastic->layers[i];
         elastic->layers[i] = arena_json(elastic->arena, json_object());
-        flatten(elastic->layers[i], "", json_at(dump->json, layer_names[i]));
+        elastic_flatten(elastic->layers[i], "", json_at(dump->json, layer_names[i]));
         if (elastic->has_cluster_settings && i != LAYER_DEFAULTS && !json_equal(earlier, elastic->layers[i]))
             imported_note(elastic->imported, "%s replaces the %s settings of an earlier reply", dump->name,
                           layer_names[i]);

@@ -148,15 +148,31 @@ static void label_addresses(const Elastic *elastic)
     }
 }
 
+static Fitting start_fitting(Elastic *elastic, Arena *arena)
+{
+    GRegex *filter = g_regex_new("^(\\w+\\.routing\\.allocation\\.(?:require|include|exclude)\\.)(.+)", 0, 0, NULL);
+    GRegex *forced = g_regex_new("^(cluster\\.routing\\.allocation\\.awareness\\.force\\.)(.+)\\.values$", 0, 0, NULL);
+    return (Fitting){ elastic,
+                      system_named(systems, elastic->imported->system),
+                      arena_own(arena, filter, (GDestroyNotify)g_regex_unref),
+                      arena_own(arena, forced, (GDestroyNotify)g_regex_unref),
+                      arena_table(arena),
+                      false };
+}
+
+void elastic_fit_index_settings(Elastic *elastic, json_t *settings, json_t *target)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Fitting fitting = start_fitting(elastic, arena);
+    fit_settings(&fitting, settings, target);
+    if (fitting.needs_addresses)
+        label_addresses(elastic);
+}
+
 void elastic_draw_settings(Elastic *elastic)
 {
     ImportedCluster *imported = elastic->imported;
-    g_autoptr(GRegex) filter =
-        g_regex_new("^(\\w+\\.routing\\.allocation\\.(?:require|include|exclude)\\.)(.+)", 0, 0, NULL);
-    g_autoptr(GRegex) forced =
-        g_regex_new("^(cluster\\.routing\\.allocation\\.awareness\\.force\\.)(.+)\\.values$", 0, 0, NULL);
-    g_autoptr(GHashTable) patterns = g_hash_table_new(NULL, NULL);
-    Fitting fitting = { elastic, system_named(systems, imported->system), filter, forced, patterns, false };
+    Fitting fitting = start_fitting(elastic, elastic->arena);
     g_autoptr(json_t) merged = merge_layers(&fitting);
     fit_settings(&fitting, merged, imported->settings);
 

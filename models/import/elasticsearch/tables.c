@@ -141,6 +141,7 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
         reading->bare_bytes += copy.size_bytes;
         reading->documents += count_of(cells[S_DOCS]);
     }
+    elastic_count_documents(elastic_index(elastic, copy.index), count_of(cells[S_DOCS]), copy.size_bytes);
     return elastic_list(elastic, copy, error) &&
            check_unit(row->location,
                       is_taken_for_bytes(reading, row, S_STORE) && copy.size_bytes > 0 &&
@@ -327,7 +328,9 @@ static const CatTable tables[] = {
 
 const TableKind *elastic_table_kind(size_t index)
 {
-    return index < G_N_ELEMENTS(tables) ? &tables[index].kind : NULL;
+    return index < G_N_ELEMENTS(tables)    ? &tables[index].kind
+           : index == G_N_ELEMENTS(tables) ? &elastic_alias_table
+                                           : NULL;
 }
 
 static const CatTable *find_table(const Dump *dump)

@@ -16,25 +16,38 @@ enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403 };
 typedef struct {
     const char *path;
     bool is_needed;
+    enum { ASKS_ANY, ASKS_ELASTICSEARCH, ASKS_OPENSEARCH } asks;
 } LiveRequest;
 
 /* The first request's reply has `sign` if the server is of this kind. */
 static const struct {
     const char *sign;
-    LiveRequest requests[7];
+    LiveRequest requests[20];
 } servers[] = {
     { "version/number",
-      { { "/", true },
-        { "/_cat/shards?format=json&bytes=b&h=index,shard,prirep,state,docs,store,ip,id,node", true },
-        { "/_nodes", false },
-        { "/_nodes/stats/fs", false },
-        { "/_cluster/settings?flat_settings=true", false },
-        { "/_all/_settings?flat_settings=true&expand_wildcards=all", false } } },
+      { { "/", .is_needed = true },
+        { "/_cat/shards?format=json&bytes=b&h=index,shard,prirep,state,docs,store,ip,id,node", .is_needed = true },
+        { "/_nodes", .is_needed = false },
+        { "/_nodes/stats/fs", .is_needed = false },
+        { "/_cluster/settings?flat_settings=true", .is_needed = false },
+        { "/_ilm/policy", .asks = ASKS_ELASTICSEARCH },
+        { "/*/_ilm/explain?expand_wildcards=all", .asks = ASKS_ELASTICSEARCH },
+        { "/_ilm/status", .asks = ASKS_ELASTICSEARCH },
+        { "/_nodes/shutdown", .asks = ASKS_ELASTICSEARCH },
+        { "/_data_stream?expand_wildcards=all", .asks = ASKS_ELASTICSEARCH },
+        { "/_data_stream", .asks = ASKS_OPENSEARCH },
+        { "/_plugins/_ism/policies?size=10000", .asks = ASKS_OPENSEARCH },
+        { "/_plugins/_ism/explain?size=10000", .asks = ASKS_OPENSEARCH },
+        { "/_alias", .asks = ASKS_ANY },
+        { "/_index_template", .asks = ASKS_ANY },
+        { "/_component_template", .asks = ASKS_ANY },
+        { "/_template", .asks = ASKS_ANY },
+        { "/_all/_settings?flat_settings=true&expand_wildcards=all", .is_needed = false } } },
     { "stores",
-      { { "/pd/api/v1/stores", true },
-        { "/pd/api/v1/regions", true },
-        { "/pd/api/v1/config", false },
-        { "/pd/api/v1/config/placement-rule", false } } },
+      { { "/pd/api/v1/stores", .is_needed = true },
+        { "/pd/api/v1/regions", .is_needed = true },
+        { "/pd/api/v1/config", .is_needed = false },
+        { "/pd/api/v1/config/placement-rule", .is_needed = false } } },
 };
 
 typedef struct {
@@ -116,7 +129,11 @@ static bool is_json(const GString *body)
 /* The first request's reply is in the session already. */
 static bool take_replies(LiveSession *session, const LiveRequest *requests, SourceSink *sink, GError **error)
 {
+    bool is_opensearch =
+        strstr(session->body->str, "The OpenSearch Project") || strstr(session->body->str, "\"distribution\"");
     for (const LiveRequest *request = requests; request->path; request++) {
+        if (request->asks == (is_opensearch ? ASKS_ELASTICSEARCH : ASKS_OPENSEARCH))
+            continue;
         if (request > requests && !fetch(session, request->path, error))
             return false;
         /* A gateway may answer 200 with a page of its own. */
