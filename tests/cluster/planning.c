@@ -11,6 +11,18 @@ Test(watermarks, growth_reaches_each_between_two_events)
     expect_run_with(yaml, "nodes.n.disk.used=7600mb", "watermarks.low=0 watermarks.high=57.142857");
 }
 
+Test(watermarks, each_tier_has_its_own)
+{
+    const char *yaml = PLAIN NODES(
+        2) ", labels: {tier: [hot, warm]}}\n"
+           "data: [{name: a, copies: 1, shard_size: 1000mb, placement: [[n-1]], workload: {writes: 7mb}},"
+           " {name: b, copies: 1, shard_size: 1000mb, placement: [[n-2]], workload: {writes: 5mb}}]\nduration: 1550s";
+    expect_run(yaml, "watermarks.low=1071.428571 tiers.hot.watermarks.low=1071.428571 tiers.warm.watermarks.low=1500 "
+                     "tiers.warm.watermarks.high=null");
+    expect_run_with(yaml, "events=[{at: 1520s, relabel: {nodes: n-1, labels: {tier: cold}}}]",
+                    "tiers.hot.watermarks.low=1071.428571 tiers.cold.watermarks.low=1520");
+}
+
 Test(watermarks, an_arriving_copy_reaches_one_on_its_way)
 {
     g_autoptr(Record) record =

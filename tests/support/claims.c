@@ -9,6 +9,8 @@ static MetricValue measure(const Record *record, const char *key)
         return watermark_measure(record, parts[1]);
     if (parts[1] && g_str_equal(parts[0], TIERS_KEY)) {
         g_auto(GStrv) rest = g_strsplit(parts[1], ".", 2);
+        if (g_str_has_prefix(rest[1], WATERMARKS_KEY "."))
+            return tier_watermark_measure(record, rest[0], strchr(rest[1], '.') + 1);
         return tier_metric_measure(tier_metric_find(rest[1]), record, rest[0]);
     }
     for (const TallyMetric *metric = tally_metrics; parts[1] && metric->key; metric++)

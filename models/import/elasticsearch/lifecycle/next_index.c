@@ -39,12 +39,11 @@ void next_index_shape(const Ageing *ageing, const IndexStream *stream, json_t *t
     g_array_set_size(next->sizes_bytes, shards);
 }
 
-static double take_rate(json_t *workload, const char *key)
+static double rate_of(const json_t *workload, const char *key)
 {
     double bytes_s = 0;
     if (json_text_at(workload, key))
         units_parse_rate(json_text_at(workload, key), &bytes_s, NULL);
-    json_object_del(workload, key);
     return bytes_s;
 }
 
@@ -54,15 +53,22 @@ void next_index_take_load(const IndexStream *stream, json_t *workload)
     double written = 0, kept = 0, read = 0;
     EACH_POINTER (stream->members, const AgeingIndex, index) {
         json_t *own = index->listed->data->workload;
-        double writes = take_rate(own, "writes"), growth = json_number_at(own, "growth");
+        double writes = rate_of(own, "writes"), growth = json_number_at(own, "growth");
         written += writes;
+        read += rate_of(own, "reads") / stream->members->len;
         kept += writes * (isnan(growth) ? 1 : growth);
+        json_object_del(own, "writes");
         json_object_del(own, "growth");
     }
     if (written > 0) {
         json_object_set_new(workload, "writes", json_sprintf("%.6gb/s", written));
         json_object_set_new(workload, "growth", json_sprintf("%.6g", kept / written));
     }
-    if (read > 0)
+    /* Each new index keeps the mean of the reads, so that their sum stays. The write index gets that on top of its own.
+     */
+    json_t *newest = stream_write_index(stream)->listed->data->workload;
+    if (read > 0 && workload != newest) {
         json_object_set_new(workload, "reads", json_sprintf("%.6gb/s", read));
+        json_object_set_new(newest, "reads", json_sprintf("%.6gb/s", fmax(rate_of(newest, "reads") - read, 0)));
+    }
 }

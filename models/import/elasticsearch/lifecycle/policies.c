@@ -240,7 +240,7 @@ static const char *find_named_key(json_t *json, const char *objection)
         found = found ? found : find_named_key(item, objection);
     EACH_MEMBER (json, key, value) {
         g_autofree char *word = g_regex_escape_string(key, -1);
-        g_autofree char *pattern = g_strdup_printf("(^|[\\s\"`])%s[\"`:]?( [a-z]+)? is not modelled", word);
+        g_autofree char *pattern = g_strdup_printf("(^|[\\s.])%s: [^:]*is not modelled", word);
         found = found ? found : find_named_key(value, objection);
         found = !found && g_regex_match_simple(pattern, objection, 0, 0) ? key : found;
     }

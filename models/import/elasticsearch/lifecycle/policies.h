@@ -3,7 +3,7 @@
 
 #include "models/import/elasticsearch/lifecycle/ageing.h"
 
-/* Both end with NULL. The actions are in the order in which ILM takes them in a warm phase. */
+/* Both end with NULL. The actions are in the order in which ILM takes them in the hot and warm phases. */
 extern const char *const ilm_phases[], *const ilm_actions[];
 
 bool policy_is_ism(const json_t *policy);

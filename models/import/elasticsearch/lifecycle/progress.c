@@ -64,6 +64,9 @@ static const char *first_due(const Ageing *ageing, const AgeingIndex *index, con
         if (action && !policy_lacks(ageing, action) && is_due(index, name, action, json_object_get(item, action)))
             return action;
     }
+    if (!policy_is_ism(policy) && g_str_equal(name, "cold") && stage_action(stage, "searchable_snapshot") &&
+        !is_mounted(index, false))
+        return "searchable_snapshot";
     for (const char *const *action = ilm_actions; !policy_is_ism(policy) && *action; action++)
         if ((g_str_equal(*action, "migrate") ? migrates(stage, name) : stage_action(stage, *action) != NULL) &&
             !policy_lacks(ageing, *action) && is_due(index, name, *action, stage_action(stage, *action)))
@@ -74,7 +77,7 @@ static const char *first_due(const Ageing *ageing, const AgeingIndex *index, con
 static Progress infer_phase(const Ageing *ageing, const AgeingIndex *index, const json_t *policy)
 {
     double start_ms = isnan(index->rolled_ms) ? index->born_ms : index->rolled_ms;
-    Progress progress = { .since_ms = NAN };
+    Progress progress = { "new", .since_ms = NAN };
     for (const char *const *name = ilm_phases; *name; name++) {
         const json_t *phase = policy_stage(policy, *name);
         double begins_ms = name == ilm_phases ? index->born_ms : start_ms + fmax(policy_time_ms(phase, "min_age"), 0);

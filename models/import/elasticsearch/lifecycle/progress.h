@@ -4,7 +4,7 @@
 #include "models/import/elasticsearch/lifecycle/ageing.h"
 
 typedef struct {
-    const char *stage;  /* NULL: the policy has not begun */
+    const char *stage;  /* NULL only if the policy lacks its first state */
     const char *action; /* under way; NULL if the stage's are done */
     double since_ms;    /* when the stage began, or NAN */
     bool is_explained;  /* otherwise it is worked out from the index's age and settings */
