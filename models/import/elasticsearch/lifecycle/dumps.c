@@ -52,13 +52,6 @@ static bool is_asked_as(const Dump *dump, const char *pattern)
            (dump->request && g_regex_match_simple(pattern, dump->request, G_REGEX_RAW, 0));
 }
 
-/* OpenSearch has neither ILM nor shutdown markers. */
-static void suspect_elasticsearch(Elastic *elastic)
-{
-    if (!elastic->likely_system)
-        elastic->likely_system = "elasticsearch-8";
-}
-
 static bool knows_ilm_policies(const Dump *dump)
 {
     return json_is_object(json_at(first_member(dump->json), "policy/phases"));
@@ -66,7 +59,7 @@ static bool knows_ilm_policies(const Dump *dump)
 
 static bool read_ilm_policies(Elastic *elastic, const Dump *dump, GError **error)
 {
-    suspect_elasticsearch(elastic);
+    elastic_mark_product(elastic, false, "ILM's policies");
     EACH_MEMBER (dump->json, name, entry) {
         if (!json_is_object(json_at(entry, "policy/phases")))
             return lacks(dump, name, "its policy's phases", error);
@@ -87,7 +80,7 @@ static bool read_ilm_explain(Elastic *elastic, const Dump *dump, GError **error)
     static const char *const times[] = { "index_creation_date_millis", "lifecycle_date_millis", "phase_time_millis",
                                          "step_time_millis", NULL };
     json_t *indices = json_at(dump->json, "indices");
-    suspect_elasticsearch(elastic);
+    elastic_mark_product(elastic, false, "ILM's explanation");
     EACH_MEMBER (indices, name, entry) {
         if (json_true_at(entry, "managed") && !json_text_at(entry, "policy"))
             return lacks(dump, name, "the name of its policy", error);
@@ -257,7 +250,7 @@ static bool knows_shutdowns(const Dump *dump)
 
 static bool read_shutdowns(Elastic *elastic, const Dump *dump, GError **error)
 {
-    suspect_elasticsearch(elastic);
+    elastic_mark_product(elastic, false, "shutdown markers");
     return keep_by_name(dump, elastic->lifecycles->shutdowns, "nodes", "node_id", NULL, error);
 }
 

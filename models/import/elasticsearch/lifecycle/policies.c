@@ -221,7 +221,7 @@ static json_t *tidied(const Ageing *ageing, const json_t *policy)
 static char *objection_to(const Ageing *ageing, const json_t *policy)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "system: %s\nnodes: [{name: n}]\ndata:\n  - name: d\n    lifecycle:\n      policy: ",
+    g_string_printf(text, "system: %s\nduration: 1s\nnodes: [{name: n}]\ndata:\n  - name: d\n    lifecycle:\n      policy: ",
                     ageing->imported->system);
     yaml_append_json(text, policy);
     System system = *system_named(systems, ageing->imported->system);

@@ -21,7 +21,7 @@ static double rank_of(const json_t *template, const char *key)
 static void lay_over(json_t *settings, json_t *given)
 {
     g_autoptr(json_t) flat = json_object();
-    elastic_flatten(flat, "", given);
+    elastic_flatten(flat, given);
     EACH_MEMBER (flat, key, value) {
         g_autofree char *whole = g_strconcat(g_str_has_prefix(key, "index.") ? "" : "index.", key, NULL);
         json_object_set(settings, whole, value);
