@@ -72,6 +72,13 @@ Test(lifecycles, a_phase_that_has_left_no_trace_is_still_to_do)
         "000034 .*phase: warm, phase_age: 12h, action: migrate}");
 }
 
+Test(lifecycles, a_policy_lifts_the_tier_that_the_import_has_inferred)
+{
+    HAS("rm ism/settings.json; shardsim import ism -o c.yaml && shardsim run c.yaml --set duration=3d --no-report",
+        "require the tier that they are on", "settled;", "Moves +6,");
+    HAS("sed -i 's/\"temp\": \"[a-z]*\"//' ism/nodes_stats.json; shardsim import ism", "no node has the label temp");
+}
+
 Test(lifecycles, templates_shape_the_next_index)
 {
     HAS("shardsim import ilm", "name: web shards: 4 copies: 2 .*generation: 9, policy: \\*web}.*index.priority: 7",
@@ -160,8 +167,8 @@ Test(lifecycles, no_name_or_token_is_shared)
     HAS("shardsim import ism", "notification: {}", "!secret", "!Ann");
     HAS("shardsim import ism --anonymise -o a.yaml 2>notes && shardsim run a.yaml --set duration=3d --no-report >out "
         "&& "
-        "grep -o 'moves [0-9]*' out && cat a.yaml",
-        "moves 6", "require: {temp: temp-", "!app|fresh|older|temp: warm");
+        "grep -o 'Moves.*' out && cat a.yaml",
+        "Moves +6,", "require: {temp: temp-", "!app|fresh|older|temp: warm");
 }
 
 Test(lifecycles, a_paste_gives_what_files_give)

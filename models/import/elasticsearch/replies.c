@@ -16,13 +16,13 @@ static bool holds_secret(const json_t *value)
     return json_is_string(value) && secrets_are_in(json_string_value(value));
 }
 
-/* Any of them may end up in the scenario, if only as a comment. */
-void elastic_flatten(json_t *flat, const char *prefix, json_t *nested)
+/* Nested and flat keys both become flat. Any of them may end up in the scenario, if only as a comment. */
+static void flatten(json_t *flat, const char *prefix, json_t *nested)
 {
     EACH_MEMBER (nested, key, value) {
         g_autofree char *name = g_strconcat(prefix, *prefix ? "." : "", key, NULL);
         if (json_is_object(value))
-            elastic_flatten(flat, name, value);
+            flatten(flat, name, value);
         else if (secrets_named_by(name) || holds_secret(value))
             json_object_set_new(flat, name, json_string(SECRETS_HIDDEN));
         else
@@ -60,7 +60,8 @@ bool elastic_read_version(void *state, const Dump *dump, G_GNUC_UNUSED GError **
 {
     Elastic *elastic = elastic_open(state, dump);
     const char *version = json_text_at(dump->json, "version/number"), *tagline = json_text_at(dump->json, "tagline");
-    bool is_opensearch = json_is_word_at(dump->json, "version/distribution", "opensearch") || (tagline && strstr(tagline, "OpenSearch"));
+    bool is_opensearch =
+        json_is_word_at(dump->json, "version/distribution", "opensearch") || (tagline && strstr(tagline, "OpenSearch"));
     if (is_opensearch)
         elastic_mark_product(elastic, true, "the name OpenSearch");
     /* OpenSearch can pose as 7.10.2 for old clients. */
@@ -98,8 +99,14 @@ static bool check_amounts(const Elastic *elastic, const char *owner, const json_
     return !odd || input_error(elastic->file, error, "%.255s: %s " NOT_AN_AMOUNT, owner, odd);
 }
 
-static const char *const counter_paths[] = { "store/size_in_bytes", "docs/count", "indexing/index_total",
-                                             "search/query_total", "docs/deleted", "docs/total_size_in_bytes", "translog/uncommitted_operations", NULL };
+static const char *const counter_paths[] = { "store/size_in_bytes",
+                                             "docs/count",
+                                             "indexing/index_total",
+                                             "search/query_total",
+                                             "docs/deleted",
+                                             "docs/total_size_in_bytes",
+                                             "translog/uncommitted_operations",
+                                             NULL };
 
 static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes, GError **error)
 {
@@ -114,8 +121,8 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
         node->host = imported_keep(elastic->imported, json_text_at(json, "host"));
         node->roles = read_roles(elastic, json_at(json, "roles"));
         node->holds_data = json_object_get(data_nodes, id) != NULL;
-        elastic_flatten(node->attributes, "", json_at(json, "attributes"));
-        elastic_flatten(node->settings, "", json_at(json, "settings"));
+        flatten(node->attributes, "", json_at(json, "attributes"));
+        flatten(node->settings, "", json_at(json, "settings"));
         node->capacity_bytes = json_number_at(json, "fs/total/total_in_bytes");
         node->used_bytes = node->capacity_bytes - json_number_at(json, "fs/total/available_in_bytes");
         node->data_paths = (unsigned)json_array_size(json_at(json, "fs/data"));
@@ -133,7 +140,8 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
 static json_t *read_counters(const json_t *writing, const json_t *reading)
 {
     json_t *counters = json_object();
-    /* The store's size is cached for 10 s. Where the documents have a size of their own, it is as new as their count. */
+    /* The store's size is cached for 10 s. Where the documents have a size of their own, it is as new as their count.
+     */
     json_object_set(counters, "bytes", json_at(writing, "store/size_in_bytes"));
     json_object_set(counters, "bytes", json_at(writing, "docs/total_size_in_bytes"));
     json_object_set(counters, "deleted", json_at(writing, "docs/deleted"));
@@ -217,7 +225,7 @@ static bool read_index_settings(Elastic *elastic, json_t *indices, GError **erro
         ListedIndex *index = elastic_index(elastic, name);
         elastic_keep_aliases(elastic, name, json);
         json_object_clear(index->settings);
-        elastic_flatten(index->settings, "", json_at(json, "settings"));
+        flatten(index->settings, "", json_at(json, "settings"));
         if (!check_amounts(elastic, name, index->settings, amounts, error))
             return false;
         elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(index->settings, "index.uuid"));
@@ -326,7 +334,7 @@ static bool is_change(const Dump *dump)
 
 static void change_layer(json_t *layer, json_t *changes)
 {
-    elastic_flatten(layer, "", changes);
+    flatten(layer, "", changes);
     const char *key = NULL;
     json_t *value = NULL;
     void *next = NULL;
@@ -348,7 +356,7 @@ bool elastic_read_cluster_settings(void *state, const Dump *dump, G_GNUC_UNUSED 
         }
         const json_t *earlier = elastic->layers[i];
         elastic->layers[i] = arena_json(elastic->arena, json_object());
-        elastic_flatten(elastic->layers[i], "", json_at(dump->json, layer_names[i]));
+        flatten(elastic->layers[i], "", json_at(dump->json, layer_names[i]));
         if (elastic->has_cluster_settings && i != LAYER_DEFAULTS && !json_equal(earlier, elastic->layers[i]))
             imported_note(elastic->imported, "%s replaces the %s settings of an earlier reply", dump->name,
                           layer_names[i]);

@@ -39,6 +39,7 @@ typedef struct {
     Arena *arena;
     GPtrArray *indices, *streams;
     GHashTable *written_policies; /* a policy's text -> its name in the imported cluster */
+    json_t *missing_labels;       /* the set of those that a policy asks for, and no node has */
     double now_ms;
 } Ageing;
 

@@ -80,7 +80,8 @@ static bool read_ilm_explain(Elastic *elastic, const Dump *dump, GError **error)
     static const char *const times[] = { "index_creation_date_millis", "lifecycle_date_millis", "phase_time_millis",
                                          "step_time_millis", NULL };
     json_t *indices = json_at(dump->json, "indices");
-    elastic_mark_product(elastic, false, "ILM's explanation");
+    if (json_object_size(indices) > 0)
+        elastic_mark_product(elastic, false, "ILM's explanation");
     EACH_MEMBER (indices, name, entry) {
         if (json_true_at(entry, "managed") && !json_text_at(entry, "policy"))
             return lacks(dump, name, "the name of its policy", error);
@@ -250,7 +251,8 @@ static bool knows_shutdowns(const Dump *dump)
 
 static bool read_shutdowns(Elastic *elastic, const Dump *dump, GError **error)
 {
-    elastic_mark_product(elastic, false, "shutdown markers");
+    if (json_array_size(json_at(dump->json, "nodes")) > 0)
+        elastic_mark_product(elastic, false, "shutdown markers");
     return keep_by_name(dump, elastic->lifecycles->shutdowns, "nodes", "node_id", NULL, error);
 }
 

@@ -15,7 +15,7 @@ static bool is_acquired(const char *key)
 {
     return g_str_has_prefix(key, "index.blocks.") || g_str_has_prefix(key, "index.resize.") ||
            g_str_has_prefix(key, INDEX_ALLOCATION_KEY "initial_recovery.") ||
-           g_str_has_prefix(key, "index.lifecycle.") || g_str_has_prefix(key, "index.time_series.");
+           g_str_has_prefix(key, "index.time_series.");
 }
 
 void next_index_shape(const Ageing *ageing, const IndexStream *stream, json_t *template_settings, ImportedData *next)

@@ -3,6 +3,7 @@
 #include "models/import/unmodelled.h"
 #include "models/import/yaml_text.h"
 #include "models/systems.h"
+#include "sim/util/each.h"
 #include "sim/util/units.h"
 
 const char *const ilm_phases[] = { "hot", "warm", "cold", "frozen", "delete", NULL };
@@ -153,6 +154,33 @@ static void fit_filters(const Ageing *ageing, json_t *action)
     }
 }
 
+static bool is_label(const ImportedCluster *imported, const char *key)
+{
+    EACH_POINTER (imported->nodes, const ImportedNode, node)
+        if (json_object_get(node->labels, key))
+            return true;
+    return false;
+}
+
+/* Without _settings, the import binds each index to the tier that it is on. A policy's filters must lift that. */
+static void make_filters_work(const Ageing *ageing, json_t *action)
+{
+    bool moves = false, is_bound = false;
+    for (const char *const *kind = (const char *const[]){ "require", "include", NULL }; *kind; kind++) {
+        json_t *filters = json_object_get(action, *kind);
+        EACH_MEMBER (filters, key, value) {
+            moves |= json_string_length(value) > 0;
+            if (json_string_length(value) > 0 && key[0] != '_' && !is_label(ageing->imported, key))
+                json_object_set_new(ageing->missing_labels, key, json_true());
+        }
+    }
+    EACH_POINTER (ageing->elastic->drawn, const ListedIndex, index)
+        is_bound |= json_object_get(index->data->settings, INDEX_ALLOCATION_KEY "require." TIER_LABEL) &&
+                    !json_object_get(index->settings, INDEX_ALLOCATION_KEY "require." TIER_LABEL);
+    if (moves && is_bound && !json_at(action, "require/" TIER_LABEL))
+        json_object_set_new(json_member(action, "require", json_object), TIER_LABEL, json_string(""));
+}
+
 static void tidy_action(const Ageing *ageing, const char *name, json_t *options)
 {
     static const char *const names[] = { "snapshot_repository", "repository", "snapshot", "policy" };
@@ -168,8 +196,10 @@ static void tidy_action(const Ageing *ageing, const char *name, json_t *options)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         alias_text(ageing, options, names[i], strstr(names[i], "repository") ? "repository" : "snapshot");
-    if (g_str_has_prefix(name, "allocat"))
+    if (g_str_has_prefix(name, "allocat")) {
         fit_filters(ageing, options);
+        make_filters_work(ageing, options);
+    }
 }
 
 static void tidy_state(const Ageing *ageing, json_t *state)
@@ -221,7 +251,8 @@ static json_t *tidied(const Ageing *ageing, const json_t *policy)
 static char *objection_to(const Ageing *ageing, const json_t *policy)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "system: %s\nduration: 1s\nnodes: [{name: n}]\ndata:\n  - name: d\n    lifecycle:\n      policy: ",
+    g_string_printf(text,
+                    "system: %s\nduration: 1s\nnodes: [{name: n}]\ndata:\n  - name: d\n    lifecycle:\n      policy: ",
                     ageing->imported->system);
     yaml_append_json(text, policy);
     System system = *system_named(systems, ageing->imported->system);

@@ -78,6 +78,18 @@ static bool can_age(StreamDrawing *drawing, const AgeingIndex *index)
     return fault == TALLIES;
 }
 
+/* Its `lifecycle` says what they said, so they are not to be listed as not modelled. */
+static void drop_lifecycle_settings(json_t *settings)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    void *next = NULL;
+    json_object_foreach_safe (settings, next, key, value) {
+        if (g_str_has_prefix(key, "index.lifecycle.") || strstr(key, ".index_state_management."))
+            json_object_del(settings, key);
+    }
+}
+
 /* `entry` is that of its stream, if the stream goes on. */
 static void draw_index(StreamDrawing *drawing, const AgeingIndex *index, const ImportedData *entry)
 {
@@ -110,8 +122,10 @@ static void draw_index(StreamDrawing *drawing, const AgeingIndex *index, const I
                             time_since(ageing, fmax(progress.since_ms, fmin(index->born_ms, index->rolled_ms))));
     if (progress.action)
         json_object_set_new(data->lifecycle, "action", json_string(progress.action));
+    drop_lifecycle_settings(data->settings);
     tally(drawing, MANAGED, data->name);
-    if (!progress.is_explained && !g_str_equal(index->policy_name, STREAM_LIFECYCLE))
+    if (!progress.is_explained && !json_at(index->explained, "phase") &&
+        !g_str_equal(index->policy_name, STREAM_LIFECYCLE))
         tally(drawing, policy_is_ism(policy) && !index->explained ? MATCHED_BY_TEMPLATE : UNEXPLAINED, data->name);
     if (json_is_word_at(index->explained, "step", "error"))
         tally(drawing, RETRIED, data->name);
@@ -181,6 +195,7 @@ static ImportedData *draw_entry(StreamDrawing *drawing, IndexStream *stream)
     if (stream->kind != STREAM_OF_DATES && generation >= 1 && generation <= G_MAXINT32)
         json_object_set_new(entry->lifecycle, "generation", json_real(generation));
     next_index_shape(ageing, stream, template, entry);
+    drop_lifecycle_settings(entry->settings);
     tally(drawing, STREAMS, entry->name);
     if (!template)
         tally(drawing, WITHOUT_TEMPLATE, entry->name);
@@ -274,6 +289,11 @@ static void report(const StreamDrawing *drawing)
             imported_assume(ageing->imported, "%u %s, such as %s%s%s%s", count, remarks[kind].text,
                             drawing->examples[kind], add ? " (add " : "", add ? add : "", add ? ")" : "");
     }
+    EACH_MEMBER (ageing->missing_labels, label, mark)
+        imported_assume(ageing->imported,
+                        "no node has the label %s, so the indices that a policy sends there get stuck (add "
+                        "_cat/nodeattrs)",
+                        label);
     if (drawing->bytes_s > 0)
         imported_assume(ageing->imported,
                         "the streams keep growing as in their last week, by %s a day before replication, and take no "
@@ -285,7 +305,7 @@ void elastic_draw_lifecycles(Elastic *elastic)
 {
     Arena *arena = elastic->arena;
     StreamDrawing drawing = { .ageing = { elastic, elastic->imported, elastic->lifecycles, arena, arena_list(arena),
-                                          arena_list(arena), arena_table(arena) } };
+                                          arena_list(arena), arena_table(arena), arena_json(arena, json_object()) } };
     Ageing *ageing = &drawing.ageing;
     EACH_POINTER (elastic->imported->data, const ImportedData, data)
         drawing.has_measured_load |= json_object_size(data->workload) > 0;
