@@ -15,7 +15,7 @@ TestSuite(lifecycles, .init = enter_with_dumps, .fini = leave_scratch, .timeout 
 
 static void assert_has(const char *script, const char *const *patterns)
 {
-    g_autofree char *flat = g_strconcat(script, FLAT, NULL);
+    g_autofree char *flat = g_strconcat("{ ", script, "; }" FLAT, NULL);
     g_auto(Ending) ending = shell(flat);
     for (; *patterns; patterns++) {
         bool wanted = **patterns != '!';
@@ -129,14 +129,14 @@ Test(lifecycles, what_is_not_modelled_stops_the_import)
 {
     assert_says("sed -i 's/\"shrink\": {/\"downsample\": {\"fixed_interval\": \"1h\"}, &/' ilm/ilm_policies.json; "
                 "shardsim import ilm",
-                2, "downsample: the policy web of");
+                2, "downsample (the policy web of");
     HAS("shardsim import ilm --ignore downsample", "does without downsample", "&web .*shrink", "!fixed_interval");
     assert_says("cp -r '" SOURCE_DIR "/tests/cases/dumps/ilm' fresh; sed -i "
                 "'s/\"enabled\": true/&, \"downsampling\": [{\"after\": \"1d\"}]/' fresh/data_stream.json; shardsim "
                 "import fresh",
                 2, "add --ignore downsample");
     assert_says("sed -i 's/\"min_index_age\": \"30d\"/\"cron\": {}/' ism/policies.json; shardsim import ism", 2,
-                "cron: the policy app of");
+                "cron (the policy app of");
     HAS("shardsim import ism --ignore cron", "name: older.*transitions: \\[\\]");
 }
 
