@@ -104,7 +104,7 @@ Test(pages, incident)
     follow("docs/guides/incident.md", NULL);
 }
 
-/* It simulates some 250 years. */
+/* It simulates some 200 years. */
 Test(pages, capacity, .disabled = SANITIZED)
 {
     follow("docs/guides/capacity.md", NULL);

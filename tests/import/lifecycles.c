@@ -107,6 +107,12 @@ Test(lifecycles, an_alias_names_its_write_index)
     }
 }
 
+Test(lifecycles, names_and_the_policies_own_lists_are_enough)
+{
+    HAS("cd ilm-stream; shardsim import cat_shards.json ilm_policy.json nodes_stats.json", "system: elasticsearch",
+        "000034 .*stream: logs-app, age: 62h, rolled_over: 38h, phase: warm");
+}
+
 Test(lifecycles, the_time_comes_from_the_dumps)
 {
     HAS("sed -i 's/\"timestamp\": [0-9]*,//' ilm/nodes_stats.json; shardsim import ilm",
@@ -184,7 +190,7 @@ Test(lifecycles, a_server_is_asked_only_for_what_its_product_has)
     assert_says(
         "cd ilm-stream; mkdir -p ../ES/_cat ../ES/_all ../ES/_ilm ../ES/_nodes/stats; cp root.json ../ES/index; "
         "cp cat_shards.json ../ES/_cat/shards; cp index_settings.json ../ES/_all/_settings; cp nodes_stats.json "
-        "../ES/_nodes/stats/fs; cp ilm_policy.json ../ES/_ilm/policy; cp data_stream.json ../ES/_data_stream; "
+        "../ES/_nodes/stats/fs,os; cp ilm_policy.json ../ES/_ilm/policy; cp data_stream.json ../ES/_data_stream; "
         "echo {} >../ES/_template",
         0, "");
     live_server_start("ES");
@@ -204,6 +210,7 @@ Test(lifecycles, a_damaged_dump_is_refused)
         { "ilm/ilm_explain.json", "s/\"policy\": \"audit\",//", "audit-000001 lacks the name of its policy" },
         { "ilm/ilm_policies.json", "/daily/s/phases/phase/", "daily lacks its policy's phases" },
         { "ilm/ilm_policies.json", "s/10d/soon/", "the policy web of" },
+        { "ism/explain.json", "s/000}/}/", "state/start_time is too small for milliseconds" },
         { "ilm/ilm_status.json", "s/RUNNING/ASLEEP/", "operation_mode is none of" },
         { "ilm/data_stream.json", "s/\"name\": \"metrics\",//", "item 2 of data_streams lacks its name" },
         { "ilm/data_stream.json", "/metrics/s/index_name/name/", "metrics lacks the index_name" },

@@ -125,7 +125,10 @@ Decision awareness_spread(const RoutingAllocation *allocation, const ShardRoutin
     const IndexMetadata *index = index_at(allocation, copy->index);
     /* Search replicas are spread among themselves, over the search nodes. */
     uint32_t copies = copy->search_only ? index->search_copies : index->copies - index->search_copies;
-    for (uint32_t i = 0; i < allocation->awareness->len && !index_is_everywhere(allocation, copy->index); i++) {
+    if (allocation->awareness->len == 0 ||
+        (allocation->profile->awareness_spares_expanded && index_is_everywhere(allocation, copy->index)))
+        return YES;
+    for (uint32_t i = 0; i < allocation->awareness->len; i++) {
         const Awareness *awareness = &g_array_index(allocation->awareness, Awareness, i);
         uint32_t value = awareness->value_of[node];
         if (value == ID_NONE)

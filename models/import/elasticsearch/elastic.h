@@ -25,6 +25,7 @@ typedef struct {
     bool holds_data;   /* it is listed where only data nodes are */
     json_t *attributes, *settings;
     double capacity_bytes, used_bytes, shard_bytes, copies;
+    double memory_bytes; /* or 0 */
     unsigned data_paths; /* 0: unknown */
     unsigned leaving;    /* of a merged one: its copies that are relocating */
 } Sighting;
@@ -34,7 +35,7 @@ typedef enum { COPY_STARTED, COPY_RELOCATING, COPY_INITIALIZING, COPY_UNASSIGNED
 typedef struct {
     const char *index;
     unsigned shard;
-    bool is_primary;
+    bool is_primary, is_search;
     ListedState state;
     int line; /* 0 in JSON */
     const char *node, *node_id, *ip;
@@ -86,12 +87,12 @@ typedef struct {
     json_t *layers[LAYERS];
     json_t *index_samples, *node_samples; /* for each statistics dump, name -> counters */
     LifecycleDumps *lifecycles;
-    GArray *node_files; /* of Sighting: elasticsearch.yml, perhaps without a name */
-    json_t *shared_settings; /* on which those files agree */
-    GPtrArray *clues; /* to the product and version */
+    GArray *node_files;            /* of Sighting: elasticsearch.yml, perhaps without a name */
+    json_t *shared_settings;       /* on which those files agree */
+    GPtrArray *clues;              /* to the product and version */
     GHashTable *marks[MARK_KINDS]; /* the names that were seen */
-    json_t *versions; /* file -> the set of its nodes' versions */
-    unsigned newest_index[2]; /* the version that made it, of Elasticsearch and of OpenSearch */
+    json_t *versions;              /* file -> the set of its nodes' versions */
+    unsigned newest_index[2];      /* the version that made it, of Elasticsearch and of OpenSearch */
     bool lists_data_nodes, has_bare_sizes, has_cluster_settings, has_index_settings;
     double unassigned; /* as _cat/allocation counts them */
     double in_transit; /* relocating and initialising, as _cluster/health counts them */
@@ -159,8 +160,8 @@ void elastic_mark_fields(Elastic *elastic, const json_t *json);
 void elastic_mark_settings(Elastic *elastic, json_t *flat);
 void elastic_mark_node(Elastic *elastic, const Sighting *node);
 void elastic_mark_product(Elastic *elastic, bool is_opensearch, const char *what);
-void elastic_mark_version(Elastic *elastic, const char *text);   /* of a node; it may be NULL */
-void elastic_mark_index_version(Elastic *elastic, double id); /* index.version.created, or NAN */
+void elastic_mark_version(Elastic *elastic, const char *text); /* of a node; it may be NULL */
+void elastic_mark_index_version(Elastic *elastic, double id);  /* index.version.created, or NAN */
 bool elastic_choose_system(Elastic *elastic, GError **error);
 
 /* lifecycle/dumps.c: the readers of policies, data streams, aliases, templates and shutdown markers. */
@@ -181,11 +182,14 @@ const Listing *elastic_best_listing(const Elastic *elastic); /* or NULL */
 void elastic_draw_nodes(Elastic *elastic);
 bool elastic_draw_indices(Elastic *elastic, GError **error);
 void elastic_draw_settings(Elastic *elastic);
+void elastic_draw_search_replicas(Elastic *elastic);
 /* Of an index that is yet to be made: into `target`, with the names in them made to fit the imported cluster. */
 void elastic_fit_index_settings(Elastic *elastic, json_t *settings, json_t *target);
 bool elastic_draw_shutdowns(Elastic *elastic, GError **error);
 /* Where the listed copies fall short of those that the nodes count. */
 bool elastic_fit_counts(Elastic *elastic, GError **error);
+/* Searchable snapshots, the nodes' caches and memory, and a remote store. */
+void elastic_draw_other_kinds(Elastic *elastic);
 void elastic_draw_roles_and_disks(Elastic *elastic);
 void elastic_draw_tier_preferences(Elastic *elastic);
 void elastic_draw_load(Elastic *elastic);
@@ -194,7 +198,7 @@ void elastic_draw_lifecycles(Elastic *elastic);
  * out of the imported cluster's settings by then. */
 void elastic_check_features(Elastic *elastic);
 
-/* What the dumps show without saying it. `copies` is by node, and NAN for one that holds no data. */
+/* What the dumps show without saying it. `copies` is by node, and NAN for one that holds no ordinary data. */
 double *elastic_count_copies(const Elastic *elastic); /* as placed */
 void elastic_infer_filter_labels(Elastic *elastic);
 void elastic_infer_awareness(Elastic *elastic, const double *copies);
@@ -206,10 +210,13 @@ bool elastic_zones_hold_alike(const Groups *zones);
 Groups *elastic_find_tiers(Elastic *elastic, const double *copies);
 bool elastic_are_named_as_tiers(const Groups *groups);
 void elastic_keep_in_tiers(Elastic *elastic, const Groups *tiers);
+/* Of a node that has no ordinary data role. */
+typedef enum { SPECIAL_NONE, SPECIAL_COLD, SPECIAL_FROZEN, SPECIAL_WARM, SPECIAL_SEARCH } SpecialRole;
+SpecialRole elastic_special_role(const Elastic *elastic, unsigned index);
 /* Its first role of a single tier, or "". */
 const char *elastic_tier_role(const Elastic *elastic, unsigned node);
 void elastic_infer_auto_expansion(Elastic *elastic, const double *copies);
-void elastic_infer_shard_limit(Elastic *elastic, const double *copies);
+void elastic_infer_shard_limit(Elastic *elastic);
 void elastic_keep_moving(Elastic *elastic, const double *copies);
 void elastic_bring_to_rest(Elastic *elastic, const double *copies);
 

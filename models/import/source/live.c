@@ -15,8 +15,8 @@
 enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403, STATUS_TOO_MANY = 429 };
 
 #define SHARD_COLUMNS "format=json&bytes=b&h=index,shard,prirep,state,docs,store,ip,id,node"
-/* OpenSearch, since 2.18, answers 429 to _cat/shards past a limit that its operator sets. RestShardsListAction gives the
- * same rows in pages of 2,000 to 20,000 copies. */
+/* OpenSearch, since 2.18, answers 429 to _cat/shards past a limit that its operator sets. RestShardsListAction gives
+ * the same rows in pages of 2,000 to 20,000 copies. */
 #define ALL_SHARDS "/_cat/shards?" SHARD_COLUMNS
 #define PAGE_OF_SHARDS "/_list/shards?" SHARD_COLUMNS "&size=2000"
 
@@ -35,7 +35,7 @@ static const struct {
       { { "/", .is_needed = true },
         { ALL_SHARDS, .is_needed = true },
         { "/_nodes", .is_needed = false },
-        { "/_nodes/stats/fs", .is_needed = false },
+        { "/_nodes/stats/fs,os", .is_needed = false },
         { "/_cluster/settings?flat_settings=true", .is_needed = false },
         { "/_ilm/policy", .asks = ASKS_ELASTICSEARCH },
         { "/*/_ilm/explain?expand_wildcards=all", .asks = ASKS_ELASTICSEARCH },
@@ -213,17 +213,18 @@ static bool take_replies(LiveSession *session, const LiveRequest *requests, Sour
         if (request->asks == (is_opensearch ? ASKS_ELASTICSEARCH : ASKS_OPENSEARCH))
             continue;
         if (request > requests &&
- (!fetch(session, request->path, error) || !page_if_refused(session, request->path, error)))
+            (!fetch(session, request->path, error) || !page_if_refused(session, request->path, error)))
             return false;
         /* A gateway may answer 200 with a page of its own. */
         if (session->status == STATUS_OK && is_json(session->body)) {
-            if (!is_empty(session->body) && !sink->take(sink, session->url->str, session->body->str, session->body->len, error))
+            if (!is_empty(session->body) &&
+                !sink->take(sink, session->url->str, session->body->str, session->body->len, error))
                 return false;
         } else if (request->is_needed) {
             return refuse_status(session, error);
         } else {
             g_autofree char *answer = describe_answer(session);
- g_autofree char *why = g_strconcat(answer, ", and no dump", NULL);
+            g_autofree char *why = g_strconcat(answer, ", and no dump", NULL);
             sink->skip(sink, session->url->str, why);
         }
     }
@@ -235,11 +236,12 @@ static bool read_server(LiveSession *session, SourceSink *sink, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(servers); i++) {
         if (!fetch(session, servers[i].requests->path, error))
             return false;
-        if (is_refusal(session->status) || session->status / 100 == 3 || session->status == STATUS_TOO_MANY || session->status >= 500)
+        if (is_refusal(session->status) || session->status / 100 == 3 || session->status == STATUS_TOO_MANY ||
+            session->status >= 500)
             return refuse_status(session, error);
         g_autoptr(json_t) json = json_loadb(session->body->str, session->body->len, 0, NULL);
         session->is_opensearch = json_is_word_at(json, "version/distribution", "opensearch") ||
- (json_text_at(json, "tagline") && strstr(json_text_at(json, "tagline"), "OpenSearch"));
+                                 (json_text_at(json, "tagline") && strstr(json_text_at(json, "tagline"), "OpenSearch"));
         if (session->status == STATUS_OK && json_at(json, servers[i].sign))
             return take_replies(session, servers[i].requests, sink, error);
     }
@@ -263,7 +265,7 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
                   .password = from_environment("SHARDSIM_PASSWORD"),
                   .authorization = authorization,
                   .netrc_file = from_environment("NETRC"),
- .logins = arena_string(arena) },
+                  .logins = arena_string(arena) },
         .address = &address,
         .url = arena_string(arena),
         .body = arena_string(arena),

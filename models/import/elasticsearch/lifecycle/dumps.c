@@ -1,13 +1,16 @@
 /* The replies about policies, data streams, aliases, templates and shutdowns. */
 #include "models/import/elasticsearch/lifecycle/dumps.h"
 
+/* In 1973. */
+#define EARLIEST_MS 1e11
+
 LifecycleDumps *elastic_lifecycle_dumps_new(Arena *arena)
 {
     LifecycleDumps *dumps = arena_alloc(arena, 1, sizeof *dumps);
-    json_t **maps[] = { &dumps->ilm_policies,        &dumps->ism_policies,    &dumps->ilm_explained,
-                        &dumps->ism_explained,       &dumps->data_streams,    &dumps->aliases,
-                        &dumps->rollovers,           &dumps->index_templates, &dumps->shutdowns,
-                        &dumps->component_templates, &dumps->legacy_templates };
+    json_t **maps[] = { &dumps->ilm_users,     &dumps->ilm_policies,        &dumps->ism_policies,
+                        &dumps->ilm_explained, &dumps->ism_explained,       &dumps->data_streams,
+                        &dumps->aliases,       &dumps->rollovers,           &dumps->index_templates,
+                        &dumps->shutdowns,     &dumps->component_templates, &dumps->legacy_templates };
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         *maps[i] = arena_json(arena, json_object());
     dumps->clock_ms = NAN;
@@ -24,11 +27,20 @@ static bool lacks(const Dump *dump, const char *owner, const char *what, GError 
     return input_error(dump->name, error, "%.255s lacks %s", owner, what);
 }
 
-static bool check_times(const Dump *dump, const char *owner, const json_t *json, const char *const *paths,
-                        GError **error)
+static bool check_amounts(const Dump *dump, const char *owner, const json_t *json, const char *const *paths,
+                          GError **error)
 {
     const char *odd = json_find_non_amount(json, paths);
     return !odd || input_error(dump->name, error, "%.255s: %s " NOT_AN_AMOUNT, owner, odd);
+}
+
+static bool check_times(const Dump *dump, const char *owner, const json_t *json, const char *const *paths,
+                        GError **error)
+{
+    for (const char *const *path = paths; *path; path++)
+        if (json_number_at(json, *path) > 0 && json_number_at(json, *path) < EARLIEST_MS)
+            return input_error(dump->name, error, "%.255s: %s is too small for milliseconds since 1970", owner, *path);
+    return check_amounts(dump, owner, json, paths, error);
 }
 
 /* Of a list whose items have their name at `key`, and what is kept at `part`, or in the item itself without one. */
@@ -64,6 +76,10 @@ static bool read_ilm_policies(Elastic *elastic, const Dump *dump, GError **error
         if (!json_is_object(json_at(entry, "policy/phases")))
             return lacks(dump, name, "its policy's phases", error);
         json_object_set(elastic->lifecycles->ilm_policies, name, json_at(entry, "policy"));
+        const json_t *users = json_at(entry, "in_use_by/indices");
+        EACH_ELEMENT (users, index)
+            if (json_is_string(index))
+                json_object_set_new(elastic->lifecycles->ilm_users, json_string_value(index), json_string(name));
     }
     return true;
 }
@@ -182,7 +198,7 @@ static bool read_data_streams(Elastic *elastic, const Dump *dump, GError **error
         return false;
     EACH_MEMBER (elastic->lifecycles->data_streams, name, stream) {
         const json_t *indices = json_at(stream, "indices");
-        if (!check_times(dump, name, stream, (const char *[]){ "generation", NULL }, error))
+        if (!check_amounts(dump, name, stream, (const char *[]){ "generation", NULL }, error))
             return false;
         EACH_ELEMENT (indices, index)
             if (!json_text_at(index, "index_name"))

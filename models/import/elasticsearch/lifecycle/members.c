@@ -114,6 +114,8 @@ static void find_ilm_policy(const Ageing *ageing, AgeingIndex *index)
         index->policy_name = json_true_at(explained, "managed") ? json_text_at(explained, "policy") : NULL;
     else if (named || json_object_size(settings) > 0)
         index->policy_name = named;
+    else if (json_object_get(ageing->dumps->ilm_users, index->listed->name))
+        index->policy_name = json_string_value(json_object_get(ageing->dumps->ilm_users, index->listed->name));
     else if (!index->policy_name && index->stream)
         index->policy_name = json_text_at(index->stream->dumped, "ilm_policy");
     if (own_lifecycle(index->stream) && (!index->policy_name || is_denied(settings, "index.lifecycle.prefer_ilm"))) {
