@@ -46,12 +46,17 @@ Test(lifecycles, a_failure_still_settles_without_a_duration)
         0, "settled; the run ended at");
 }
 
-/* The warm nodes have 48 GiB of 500, and get 24 GiB a day from 14:00 on the 2nd: the 16th of these is the last that
- * they take, and then the hot nodes fill. */
+/* The warm nodes have 48 GiB of 500, and get 24 GiB each day from hour 12 on. The 16th of these takes them past 425. */
 Test(lifecycles, each_tier_gets_its_dates)
 {
     HAS("shardsim import ism -o c.yaml && shardsim run c.yaml --set duration=25d --no-report",
         "warm: low \\(85%\\) first reached at 15d 1\\dh.* \\(2026-03-17\\), on w", "!hot: high");
+    assert_says("tr -d ' \\n' <results/c/summary.json | grep -o 'warm\":.*'", 0,
+                "\"watermark_dates\":{\"low\":\"2026-03-17T");
+    assert_says("printf 'include: c.yaml\\nduration: 20d\\nexpect: [tiers.warm.watermarks.low < 16d, "
+                "tiers.hot.watermarks.low == null]' >e.yaml; shardsim run e.yaml --no-report",
+                0, "warm: low");
+    assert_says("shardsim check c.yaml --set start_date=soon", 2, "a date such as 2026-03-01");
 }
 
 Test(lifecycles, explain_gives_what_ages_and_settings_imply)
@@ -158,6 +163,9 @@ Test(lifecycles, a_stopped_policy_lets_the_write_index_grow)
     HAS("cp ilm/slm_status.json ilm-stream/ilm_status.json; shardsim import ilm-stream", "has failed, .*: 6, such as",
         "000036 .*writes: 372827b/s", "!lifecycle: ");
     HAS("shardsim import ilm-stream --ignore paused-policies", "stream: logs-app");
+    HAS("echo '{\"persistent\": {\"plugins.index_state_management.enabled\": \"false\"}}' >ism/off; shardsim import "
+        "ism",
+        "has failed, .*: 4, such as", "app-000004 .*writes: 298262b/s");
 }
 
 Test(lifecycles, shutdown_markers_become_settings)

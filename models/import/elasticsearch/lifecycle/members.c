@@ -8,6 +8,7 @@
 
 #define ISM_KEY "index.plugins.index_state_management."
 #define OLD_ISM_KEY "index.opendistro.index_state_management."
+#define ISM_SWITCH "plugins.index_state_management.enabled"
 #define DERIVED "(?:partial-|restored-|(?:shrink|fm-clone|downsample)-(?:[^-]+-)?)"
 #define DATE "(\\d{4})[-._]?(\\d\\d)(?:[-._]?(\\d\\d)(?:[-._](\\d\\d))?)?"
 
@@ -146,7 +147,7 @@ static void find_ism_policy(const Ageing *ageing, AgeingIndex *index)
     index->policy = json_is_array(json_at(explained, "policy/states"))
                         ? json_at(explained, "policy")
                         : json_object_get(ageing->dumps->ism_policies, index->policy_name);
-    index->is_paused = is_denied(ageing->imported->settings, "plugins.index_state_management.enabled") ||
+    index->is_paused = is_denied(ageing->imported->settings, ISM_SWITCH) ||
                        is_denied(ageing->imported->settings, "opendistro.index_state_management.enabled") ||
                        json_true_at(explained, "action/failed") || json_true_at(explained, "retry_info/failed") ||
                        (json_is_false(json_at(explained, "enabled")) && !json_true_at(explained, "policy_completed"));
@@ -222,6 +223,8 @@ void members_find(Ageing *ageing)
     }
     EACH_POINTER (ageing->streams, IndexStream, stream)
         order_members(ageing, stream);
+    /* A scenario says this by leaving the lifecycles out. */
+    json_object_del(ageing->imported->settings, ISM_SWITCH);
 }
 
 json_t *members_next_policy(const Ageing *ageing, const IndexStream *stream, const json_t *template_settings,
