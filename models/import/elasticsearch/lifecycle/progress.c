@@ -44,15 +44,15 @@ static bool is_due(const AgeingIndex *index, const char *stage, const char *acti
     if (g_str_equal(action, "shrink"))
         return !members_is_derived(index) && index->listed->data->sizes_bytes->len > 1;
     if (g_str_equal(action, "searchable_snapshot"))
-        return !is_mounted(index, g_str_equal(stage, "frozen"));
+        return !is_mounted(index, g_strcmp0(stage, "frozen") == 0);
     return g_str_equal(action, "delete");
 }
 
 static bool migrates(const json_t *phase, const char *name)
 {
     const json_t *enabled = json_at(phase, "actions/migrate/enabled");
-    return (g_str_equal(name, "warm") || g_str_equal(name, "cold")) && !stage_action(phase, "searchable_snapshot") &&
-           (!enabled || json_true_at(phase, "actions/migrate/enabled"));
+    return (g_strcmp0(name, "warm") == 0 || g_strcmp0(name, "cold") == 0) &&
+           !stage_action(phase, "searchable_snapshot") && (!enabled || json_true_at(phase, "actions/migrate/enabled"));
 }
 
 /* The stage's first action that is still to come, or NULL. */
@@ -64,7 +64,7 @@ static const char *first_due(const Ageing *ageing, const AgeingIndex *index, con
         if (action && !policy_lacks(ageing, action) && is_due(index, name, action, json_object_get(item, action)))
             return action;
     }
-    if (!policy_is_ism(policy) && g_str_equal(name, "cold") && stage_action(stage, "searchable_snapshot") &&
+    if (!policy_is_ism(policy) && g_strcmp0(name, "cold") == 0 && stage_action(stage, "searchable_snapshot") &&
         !is_mounted(index, false))
         return "searchable_snapshot";
     for (const char *const *action = ilm_actions; !policy_is_ism(policy) && *action; action++)
@@ -110,7 +110,8 @@ static Progress infer_state(const Ageing *ageing, const AgeingIndex *index, cons
     Progress progress = { .since_ms = NAN };
     const char *name = json_text_at(policy, "default_state");
     double entered_ms = index->born_ms;
-    for (size_t left = json_array_size(json_at(policy, "states")); left > 0 && policy_stage(policy, name); left--) {
+    for (size_t left = json_array_size(json_at(policy, "states")); left > 0 && name && policy_stage(policy, name);
+         left--) {
         const json_t *state = policy_stage(policy, name), *transitions = json_at(state, "transitions");
         const char *action = first_due(ageing, index, policy, name);
         if (!progress.action || !action)
@@ -150,7 +151,7 @@ Progress progress_of(const Ageing *ageing, const AgeingIndex *index, const json_
     bool is_ism = policy_is_ism(policy);
     const json_t *explained = index->explained;
     const char *name = json_text_at(explained, is_ism ? "state/name" : "phase");
-    if (!policy_stage(policy, name))
+    if (!name || !policy_stage(policy, name))
         return is_ism ? infer_state(ageing, index, policy) : infer_phase(ageing, index, policy);
     const char *action = json_text_at(explained, is_ism ? "action/name" : "action");
     return (Progress){ name, explained_action(ageing, index, policy, name, action),

@@ -248,35 +248,40 @@ static void report(const StreamDrawing *drawing)
         bool is_fact;
         const char *text, *ilm, *ism;
     } remarks[TALLIES] = {
-        [STREAMS] = { true, "streams that go on rolling over" },
-        [MANAGED] = { true, "indices that go on through their policies" },
-        [LACKING_POLICY] = { false, "indices are frozen in time, as no dump has the policy that they name",
+        [STREAMS] = { true, .text = "streams that go on rolling over" },
+        [MANAGED] = { true, .text = "indices that go on through their policies" },
+        [LACKING_POLICY] = { false, .text = "indices are frozen in time, as no dump has the policy that they name",
                              "_ilm/policy", "_plugins/_ism/policies?size=10000" },
-        [LACKING_DATE] = { false, "indices are frozen in time, as no dump has their dates", "_settings", "_settings" },
-        [UNKNOWN_STREAMS] = { false, "streams are frozen in time, as no dump tells their policies",
+        [LACKING_DATE] = { false, .text = "indices are frozen in time, as no dump has their dates", "_settings",
+                           "_settings" },
+        [UNKNOWN_STREAMS] = { false, .text = "streams are frozen in time, as no dump tells their policies",
                               "_data_stream and _ilm/policy", "_plugins/_ism/policies?size=10000" },
-        [PAUSED] = { true,
-                     "indices whose policy is stopped or has failed, and stays so unless you add --ignore " PAUSES },
-        [WITHOUT_ALIAS] = { true,
-                            "indices that stay as they are, as their policy waits for a rollover that cannot come" },
-        [ENDLESS_STREAMS] = { true, "streams that nothing rolls over, so that their write index keeps growing" },
-        [UNEXPLAINED] = { false, "indices are in the phase that their age and settings show", "_all/_ilm/explain",
-                          "_plugins/_ism/explain?size=10000" },
-        [RETRIED] = { false, "indices get past the step that has failed when ILM tries it again" },
+        [PAUSED] = { true, .text = "indices whose policy is stopped or has failed, and stays so unless you add "
+                                   "--ignore " PAUSES },
+        [WITHOUT_ALIAS] = { true, .text = "indices that stay as they are, as their policy waits for a rollover that "
+                                          "cannot come" },
+        [ENDLESS_STREAMS] = { true,
+                              .text = "streams that nothing rolls over, so that their write index keeps growing" },
+        [UNEXPLAINED] = { false, .text = "indices are in the phase that their age and settings show",
+                          "_all/_ilm/explain", "_plugins/_ism/explain?size=10000" },
+        [RETRIED] = { false, .text = "indices get past the step that has failed when ILM tries it again" },
         [MATCHED_BY_TEMPLATE] = { false,
-                                  "indices have the policy that their settings or its ism_template give, in the state "
-                                  "that their age and settings show",
+                                  .text = "indices have the policy that their settings or its ism_template give, in "
+                                          "the state "
+                                          "that their age and settings show",
                                   "_opendistro/_ism/explain", "_plugins/_ism/explain?size=10000" },
-        [WITHOUT_TEMPLATE] = { false, "streams make new indices like their write index",
+        [WITHOUT_TEMPLATE] = { false, .text = "streams make new indices like their write index",
                                "_index_template, _component_template and _template",
                                "_index_template, _component_template and _template" },
         [DATED_STREAMS] = { false,
-                            "series of indices with dates in their names get new ones at the same interval, by a "
-                            "rollover that is added to their policy" },
+                            .text =
+                                "series of indices with dates in their names get new ones at the same interval, by a "
+                                "rollover that is added to their policy" },
         [SELF_MANAGED_STREAMS] = { false,
-                                   "data streams with a lifecycle of their own behave as under an ILM policy with "
-                                   "the same rollover and retention" },
-        [WITHOUT_RATE] = { false, "streams take no writes, as their indices are too new to show a rate",
+                                   .text =
+                                       "data streams with a lifecycle of their own behave as under an ILM policy with "
+                                       "the same rollover and retention" },
+        [WITHOUT_RATE] = { false, .text = "streams take no writes, as their indices are too new to show a rate",
                            "two of _stats", "two of _stats" },
     };
     const Ageing *ageing = &drawing->ageing;
@@ -304,8 +309,14 @@ static void report(const StreamDrawing *drawing)
 void elastic_draw_lifecycles(Elastic *elastic)
 {
     Arena *arena = elastic->arena;
-    StreamDrawing drawing = { .ageing = { elastic, elastic->imported, elastic->lifecycles, arena, arena_list(arena),
-                                          arena_list(arena), arena_table(arena), arena_json(arena, json_object()) } };
+    StreamDrawing drawing = { .ageing = { .elastic = elastic,
+                                          elastic->imported,
+                                          elastic->lifecycles,
+                                          arena,
+                                          arena_list(arena),
+                                          arena_list(arena),
+                                          arena_table(arena),
+                                          arena_json(arena, json_object()) } };
     Ageing *ageing = &drawing.ageing;
     EACH_POINTER (elastic->imported->data, const ImportedData, data)
         drawing.has_measured_load |= json_object_size(data->workload) > 0;
