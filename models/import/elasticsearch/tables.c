@@ -136,7 +136,7 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
         return source_location_fail(row->location, error,
                                     "the number may be docs or store; save the table with its header, by adding ?v");
     if (copy.is_search)
-        elastic_mark(elastic, MARK_ROLE, "search");
+        elastic_mark(elastic, MARK_SETTING, "index.number_of_search_replicas");
     reading->listing->is_rounded |= cells[S_STORE] && !is_exact(reading, row, S_STORE);
     if (is_taken_for_bytes(reading, row, S_STORE) && cells[S_DOCS] &&
         !(size_of(context, row, S_DATASET) > copy.size_bytes)) {
