@@ -53,6 +53,7 @@ typedef struct {
 typedef struct {
     const char *name;
     double shards, replicas, primary_bytes, created_ms; /* NAN: unknown */
+    double counted_bytes, counted_documents;            /* of the copies that give both, for the size of a document */
     bool lacks_copies;                                  /* its health is yellow or red */
     json_t *settings;
     ImportedData *data;
@@ -74,6 +75,7 @@ typedef enum { LAYER_DEFAULTS, LAYER_PERSISTENT, LAYER_TRANSIENT, LAYERS } Layer
 /* The kinds of name that only some products and versions have. */
 typedef enum { MARK_COLUMN, MARK_FIELD, MARK_SETTING, MARK_ATTRIBUTE, MARK_ROLE, MARK_TITLE, MARK_KINDS } MarkKind;
 typedef struct Clue Clue;
+typedef struct LifecycleDumps LifecycleDumps;
 
 typedef struct {
     ImportedCluster *imported;
@@ -84,12 +86,13 @@ typedef struct {
     json_t *traits[TRAITS]; /* file -> the set of its values */
     json_t *layers[LAYERS];
     json_t *index_samples, *node_samples; /* for each statistics dump, name -> counters */
-    GArray *node_files; /* of Sighting: elasticsearch.yml, perhaps without a name */
-    json_t *shared_settings; /* on which those files agree */
-    GPtrArray *clues; /* to the product and version */
+    LifecycleDumps *lifecycles;
+    GArray *node_files;            /* of Sighting: elasticsearch.yml, perhaps without a name */
+    json_t *shared_settings;       /* on which those files agree */
+    GPtrArray *clues;              /* to the product and version */
     GHashTable *marks[MARK_KINDS]; /* the names that were seen */
-    json_t *versions; /* file -> the set of its nodes' versions */
-    unsigned newest_index[2]; /* the version that made it, of Elasticsearch and of OpenSearch */
+    json_t *versions;              /* file -> the set of its nodes' versions */
+    unsigned newest_index[2];      /* the version that made it, of Elasticsearch and of OpenSearch */
     bool lists_data_nodes, has_bare_sizes, has_cluster_settings, has_index_settings;
     double unassigned; /* as _cat/allocation counts them */
     double in_transit; /* relocating and initialising, as _cluster/health counts them */
@@ -107,6 +110,12 @@ typedef struct {
 static inline Sighting *elastic_node(const Elastic *elastic, unsigned index)
 {
     return &g_array_index(elastic->nodes, Sighting, index);
+}
+
+static inline void elastic_count_documents(ListedIndex *index, double documents, double bytes)
+{
+    index->counted_documents += documents > 0 && bytes > 0 ? documents : 0;
+    index->counted_bytes += documents > 0 && bytes > 0 ? bytes : 0;
 }
 
 /* The backing indices of a data stream start with a dot too. */
@@ -151,9 +160,19 @@ void elastic_mark_fields(Elastic *elastic, const json_t *json);
 void elastic_mark_settings(Elastic *elastic, json_t *flat);
 void elastic_mark_node(Elastic *elastic, const Sighting *node);
 void elastic_mark_product(Elastic *elastic, bool is_opensearch, const char *what);
-void elastic_mark_version(Elastic *elastic, const char *text);   /* of a node; it may be NULL */
-void elastic_mark_index_version(Elastic *elastic, double id); /* index.version.created, or NAN */
+void elastic_mark_version(Elastic *elastic, const char *text); /* of a node; it may be NULL */
+void elastic_mark_index_version(Elastic *elastic, double id);  /* index.version.created, or NAN */
 bool elastic_choose_system(Elastic *elastic, GError **error);
+
+/* lifecycle/dumps.c: the readers of policies, data streams, aliases, templates and shutdown markers. */
+LifecycleDumps *elastic_lifecycle_dumps_new(Arena *arena);
+extern const TableKind elastic_alias_table;
+DumpKnows elastic_knows_lifecycles, elastic_knows_alias_table;
+DumpRead elastic_read_lifecycles, elastic_read_alias_table;
+/* What other replies have of these. */
+bool elastic_read_lifecycles_of_state(Elastic *elastic, const Dump *dump, GError **error);
+void elastic_keep_aliases(Elastic *elastic, const char *index, const json_t *metadata);
+void elastic_keep_clock(Elastic *elastic, double time_ms);
 
 /* row_count.c: at least so many shards and indices are in that many rows of _cat/shards. */
 PlacedCounts elastic_row_count(const Dump *dump, const TableKind *kind, size_t rows);
@@ -164,6 +183,9 @@ void elastic_draw_nodes(Elastic *elastic);
 bool elastic_draw_indices(Elastic *elastic, GError **error);
 void elastic_draw_settings(Elastic *elastic);
 void elastic_draw_search_replicas(Elastic *elastic);
+/* Of an index that is yet to be made: into `target`, with the names in them made to fit the imported cluster. */
+void elastic_fit_index_settings(Elastic *elastic, json_t *settings, json_t *target);
+bool elastic_draw_shutdowns(Elastic *elastic, GError **error);
 /* Where the listed copies fall short of those that the nodes count. */
 bool elastic_fit_counts(Elastic *elastic, GError **error);
 /* Searchable snapshots, the nodes' caches and memory, and a remote store. */
@@ -171,6 +193,7 @@ void elastic_draw_other_kinds(Elastic *elastic);
 void elastic_draw_roles_and_disks(Elastic *elastic);
 void elastic_draw_tier_preferences(Elastic *elastic);
 void elastic_draw_load(Elastic *elastic);
+void elastic_draw_lifecycles(Elastic *elastic);
 /* Names the settings that are left over and would change a result. One that the import models in another way must be
  * out of the imported cluster's settings by then. */
 void elastic_check_features(Elastic *elastic);

@@ -60,7 +60,8 @@ bool elastic_read_version(void *state, const Dump *dump, G_GNUC_UNUSED GError **
 {
     Elastic *elastic = elastic_open(state, dump);
     const char *version = json_text_at(dump->json, "version/number"), *tagline = json_text_at(dump->json, "tagline");
-    bool is_opensearch = json_is_word_at(dump->json, "version/distribution", "opensearch") || (tagline && strstr(tagline, "OpenSearch"));
+    bool is_opensearch =
+        json_is_word_at(dump->json, "version/distribution", "opensearch") || (tagline && strstr(tagline, "OpenSearch"));
     if (is_opensearch)
         elastic_mark_product(elastic, true, "the name OpenSearch");
     /* OpenSearch can pose as 7.10.2 for old clients. */
@@ -98,8 +99,14 @@ static bool check_amounts(const Elastic *elastic, const char *owner, const json_
     return !odd || input_error(elastic->file, error, "%.255s: %s " NOT_AN_AMOUNT, owner, odd);
 }
 
-static const char *const counter_paths[] = { "store/size_in_bytes", "docs/count", "indexing/index_total",
-                                             "search/query_total", "docs/deleted", "docs/total_size_in_bytes", "translog/uncommitted_operations", NULL };
+static const char *const counter_paths[] = { "store/size_in_bytes",
+                                             "docs/count",
+                                             "indexing/index_total",
+                                             "search/query_total",
+                                             "docs/deleted",
+                                             "docs/total_size_in_bytes",
+                                             "translog/uncommitted_operations",
+                                             NULL };
 
 static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes, GError **error)
 {
@@ -123,6 +130,7 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
         node->memory_bytes = json_number_at(json, "os/mem/total_in_bytes");
         node->shard_bytes = json_number_at(json, "indices/store/size_in_bytes");
         node->copies = json_number_at(json, "indices/shard_stats/total_count");
+        elastic_keep_clock(elastic, json_number_at(json, "timestamp"));
         elastic_mark_version(elastic, json_text_at(json, "version"));
         elastic_mark_node(elastic, node);
         elastic_mark_fields(elastic, json_at(json, "indices"));
@@ -134,7 +142,8 @@ static bool read_nodes(Elastic *elastic, json_t *nodes, const json_t *data_nodes
 static json_t *read_counters(const json_t *writing, const json_t *reading)
 {
     json_t *counters = json_object();
-    /* The store's size is cached for 10 s. Where the documents have a size of their own, it is as new as their count. */
+    /* The store's size is cached for 10 s. Where the documents have a size of their own, it is as new as their count.
+     */
     json_object_set(counters, "bytes", json_at(writing, "store/size_in_bytes"));
     json_object_set(counters, "bytes", json_at(writing, "docs/total_size_in_bytes"));
     json_object_set(counters, "deleted", json_at(writing, "docs/deleted"));
@@ -217,6 +226,7 @@ static bool read_index_settings(Elastic *elastic, json_t *indices, GError **erro
                                                "index.version.upgraded_string" };
     EACH_MEMBER (indices, name, json) {
         ListedIndex *index = elastic_index(elastic, name);
+        elastic_keep_aliases(elastic, name, json);
         json_object_clear(index->settings);
         flatten(index->settings, "", json_at(json, "settings"));
         if (!check_amounts(elastic, name, index->settings, amounts, error))
@@ -248,7 +258,8 @@ bool elastic_read_state(void *state, const Dump *dump, GError **error)
     const json_t *data_nodes = json_at(dump->json, "routing_nodes/nodes");
     elastic->lists_data_nodes |= data_nodes && json_at(dump->json, "nodes");
     if (!read_nodes(elastic, json_at(dump->json, "nodes"), data_nodes, error) ||
-        !read_index_settings(elastic, json_at(dump->json, "metadata/indices"), error))
+        !read_index_settings(elastic, json_at(dump->json, "metadata/indices"), error) ||
+        !elastic_read_lifecycles_of_state(elastic, dump, error))
         return false;
     if (json_object_size(json_at(dump->json, "metadata/weighted_shard_routing/awareness")) > 0)
         unmodelled_add(elastic->imported, "weighted-routing", "%s weighs the zones' shares of searches", dump->name);
@@ -282,6 +293,8 @@ static bool read_index_statistics(const Dump *dump, const char *name, const char
         return false;
     elastic_mark_fields(elastic, json_at(json, "primaries"));
     elastic_index(elastic, name)->primary_bytes = json_number_at(json, "primaries/store/size_in_bytes");
+    elastic_count_documents(elastic_index(elastic, name), json_number_at(json, "primaries/docs/count"),
+                            json_number_at(json, "primaries/store/size_in_bytes"));
     elastic_trait(elastic, TRAIT_INDEX_ID, json_text_at(json, "uuid"));
     json_object_set_new(json_array_get(elastic->index_samples, json_array_size(elastic->index_samples) - 1), name,
                         read_counters(json_at(json, "primaries"), json_at(json, "total")));

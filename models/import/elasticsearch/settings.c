@@ -205,15 +205,31 @@ static void label_addresses(const Elastic *elastic)
     }
 }
 
+static Fitting start_fitting(Elastic *elastic, Arena *arena)
+{
+    GRegex *filter = g_regex_new("^(\\w+\\.routing\\.allocation\\.(?:require|include|exclude)\\.)(.+)", 0, 0, NULL);
+    GRegex *forced = g_regex_new("^(cluster\\.routing\\.allocation\\.awareness\\.force\\.)(.+)\\.values$", 0, 0, NULL);
+    return (Fitting){ elastic,
+                      imported_system(elastic->imported),
+                      arena_own(arena, filter, (GDestroyNotify)g_regex_unref),
+                      arena_own(arena, forced, (GDestroyNotify)g_regex_unref),
+                      arena_table(arena),
+                      false };
+}
+
+void elastic_fit_index_settings(Elastic *elastic, json_t *settings, json_t *target)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Fitting fitting = start_fitting(elastic, arena);
+    fit_settings(&fitting, settings, target);
+    if (fitting.needs_addresses)
+        label_addresses(elastic);
+}
+
 void elastic_draw_settings(Elastic *elastic)
 {
     ImportedCluster *imported = elastic->imported;
-    g_autoptr(GRegex) filter =
-        g_regex_new("^(\\w+\\.routing\\.allocation\\.(?:require|include|exclude)\\.)(.+)", 0, 0, NULL);
-    g_autoptr(GRegex) forced =
-        g_regex_new("^(cluster\\.routing\\.allocation\\.awareness\\.force\\.)(.+)\\.values$", 0, 0, NULL);
-    g_autoptr(GHashTable) patterns = g_hash_table_new(NULL, NULL);
-    Fitting fitting = { elastic, imported_system(imported), filter, forced, patterns, false };
+    Fitting fitting = start_fitting(elastic, elastic->arena);
     g_autoptr(json_t) merged = merge_layers(&fitting);
     fit_settings(&fitting, merged, imported->settings);
 
@@ -222,7 +238,8 @@ void elastic_draw_settings(Elastic *elastic)
     if (fitting.needs_addresses)
         label_addresses(elastic);
     if (!elastic->has_cluster_settings)
-        imported_assume(imported, "the cluster's settings are the defaults%s (add _cluster/settings)", elastic->node_files->len > 0 ? ", or those of the nodes' files" : "");
+        imported_assume(imported, "the cluster's settings are the defaults%s (add _cluster/settings)",
+                        elastic->node_files->len > 0 ? ", or those of the nodes' files" : "");
     if (!elastic->has_index_settings && elastic->drawn->len > 0)
         imported_assume(imported,
                         "the indices have default settings, and were made in the order of their names (add _settings)");

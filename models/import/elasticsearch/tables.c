@@ -135,14 +135,15 @@ static bool take_shard(void *context, const CatRow *row, GError **error)
         ((cells[S_DOCS] && !cells[S_STORE]) || (cells[S_STORE] && !cells[S_DOCS] && is_bare(cells[S_STORE]))))
         return source_location_fail(row->location, error,
                                     "the number may be docs or store; save the table with its header, by adding ?v");
-    if (g_ascii_tolower(*cells[S_PRIREP]) == 's')
-        elastic_mark(elastic, MARK_ROLE, "search");
+    if (copy.is_search)
+        elastic_mark(elastic, MARK_SETTING, "index.number_of_search_replicas");
     reading->listing->is_rounded |= cells[S_STORE] && !is_exact(reading, row, S_STORE);
     if (is_taken_for_bytes(reading, row, S_STORE) && cells[S_DOCS] &&
         !(size_of(context, row, S_DATASET) > copy.size_bytes)) {
         reading->bare_bytes += copy.size_bytes;
         reading->documents += count_of(cells[S_DOCS]);
     }
+    elastic_count_documents(elastic_index(elastic, copy.index), count_of(cells[S_DOCS]), copy.size_bytes);
     return elastic_list(elastic, copy, error) &&
            check_unit(row->location,
                       is_taken_for_bytes(reading, row, S_STORE) && copy.size_bytes > 0 &&
@@ -170,7 +171,8 @@ static const char *roles_of_letters(Elastic *elastic, const char *cell)
         return NULL;
     g_autofree char *letters = g_ascii_strdown(cell, -1);
     if (strpbrk(letters, "hcflt")) /* which OpenSearch does not print, but a person may have typed a word */
-        elastic_mark(elastic, MARK_ROLE, g_regex_match_simple("^c?d?f?h?i?l?m?r?s?t?v?w?$", letters, 0, 0) ? ROLE_LETTERS : "data_hot");
+        elastic_mark(elastic, MARK_ROLE,
+                     g_regex_match_simple("^c?d?f?h?i?l?m?r?s?t?v?w?$", letters, 0, 0) ? ROLE_LETTERS : "data_hot");
     g_autoptr(GString) names = g_string_new(NULL);
     /* In OpenSearch, two of the letters stand for other roles. */
     if (!strpbrk(letters, "hcflt"))
@@ -337,7 +339,9 @@ static const CatTable tables[] = {
 
 const TableKind *elastic_table_kind(size_t index)
 {
-    return index < G_N_ELEMENTS(tables) ? &tables[index].kind : NULL;
+    return index < G_N_ELEMENTS(tables)    ? &tables[index].kind
+           : index == G_N_ELEMENTS(tables) ? &elastic_alias_table
+                                           : NULL;
 }
 
 static const CatTable *find_table(const Dump *dump)
