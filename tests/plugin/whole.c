@@ -241,5 +241,7 @@ ON_EVENT(idle)
 
 Test(whole, cannot_run_other_kinds_of_copy)
 {
-    expect_failure(POLICY(idle), SMALL "settings: {index.remote_store.enabled: true}", "two has a remote store");
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(try_plugin(POLICY(idle), SMALL "settings: {index.remote_store.enabled: true}", 1, &error));
+    cr_expect(strstr(error->message, "test.yaml:3:5: two has a remote store"), "%s", error->message);
 }
