@@ -28,7 +28,7 @@ static const char *const common_actions[] = {
     "add_nodes: {like: <n|x|y>, name: more, count: <1|2>}",
     "fill_disk: {nodes: <n-1|n-2>, to: <88%|96%>}",
     "set: {settings: {index.number_of_replicas: <0|1|2>}}",
-    "set: {settings: {" ALLOCATION "enable: <primaries|all|all>}}",
+    "set: {settings: {cluster.routing.allocation.enable: <primaries|all|all>}}",
     "set: {settings: {model.repository.rate: <5mb|0>}}",
     "delete_data: {data: <plain-1|mounted-1>}",
     NULL,
