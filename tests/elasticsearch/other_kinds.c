@@ -177,6 +177,6 @@ Test(other_kinds, keep_the_clusters_invariants)
         g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
         g_autofree char *fault = NULL;
         g_autoptr(Record) record = simulate_checked(scenario, seed, &fault);
-        cr_expect_null(fault, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT ": %s\n%s", seed, fault, yaml);
+        cr_expect(record && !fault, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT ": %s\n%s", seed, fault, yaml);
     }
 }
