@@ -144,10 +144,10 @@ static const Setting rows[] = {
       .help = "Raft's unit of time." },
     { "raftstore.raft-election-timeout-ticks", FIELD(COUNT, election_ticks), "10", .least = 2, .most = 10000,
       .fixed = true, .help = "A follower campaigns after one to two times this many ticks." },
-    { "raftstore.raft-min-election-timeout-ticks", FIELD(COUNT, least_election_ticks), "0", .most = 100000,
-      .fixed = true, .help = "The lower end of that range; 0 for the default." },
-    { "raftstore.raft-max-election-timeout-ticks", FIELD(COUNT, most_election_ticks), "0", .most = 100000,
-      .fixed = true, .help = "Its upper end; 0 for the default." },
+    { "raftstore.raft-min-election-timeout-ticks", FIELD(COUNT, store.least_election_ticks), "0", .most = 100000,
+      PER_STORE, .fixed = true, .help = "The lower end of that range; 0 for the default." },
+    { "raftstore.raft-max-election-timeout-ticks", FIELD(COUNT, store.most_election_ticks), "0", .most = 100000,
+      PER_STORE, .fixed = true, .help = "Its upper end; 0 for the default." },
     { "raftstore.hibernate-regions", FIELD(BOOL, hibernate), "true", .fixed = true, .help = "Let idle regions sleep." },
     { "raftstore.peer-stale-state-check-interval", FIELD(TIME, stale_check_ns), "5m", .least = 1, .most = 86400,
       .help = "How often a sleeping region checks on its peers." },
@@ -218,14 +218,14 @@ GArray *settings_rejecting_labels(const PdSettings *settings)
     return labels;
 }
 
-int settings_least_election_ticks(const PdSettings *settings)
+int settings_least_election_ticks(const PdSettings *settings, const StoreSettings *store)
 {
-    return settings->least_election_ticks > 0 ? settings->least_election_ticks : settings->election_ticks;
+    return store->least_election_ticks > 0 ? store->least_election_ticks : settings->election_ticks;
 }
 
-int settings_most_election_ticks(const PdSettings *settings)
+int settings_most_election_ticks(const PdSettings *settings, const StoreSettings *store)
 {
-    return settings->most_election_ticks > 0 ? settings->most_election_ticks : 2 * settings->election_ticks;
+    return store->most_election_ticks > 0 ? store->most_election_ticks : 2 * settings->election_ticks;
 }
 
 double settings_max_region_bytes(const PdSettings *settings)

@@ -66,6 +66,7 @@ typedef struct {
     double limit_per_minute, remove_limit_per_minute, leader_weight, region_weight;
     double snapshot_bytes_s, old_snapshot_bytes_s, replay_bytes_s, apply_bytes_s, reserve_bytes;
     int send_slots, receive_slots, build_slots;
+    int least_election_ticks, most_election_ticks;
 } StoreSettings;
 
 typedef struct {
@@ -90,7 +91,7 @@ typedef struct {
     HotSettings hot;
 
     SimTime store_heartbeat_ns, region_heartbeat_ns, peer_down_ns, raft_tick_ns, stale_check_ns, split_check_ns;
-    int election_ticks, least_election_ticks, most_election_ticks;
+    int election_ticks;
     int log_entries, most_cuts, split_keys, max_keys, split_queries, split_detect_s;
     bool hibernate;
     double log_bytes, check_diff_bytes, split_bytes, max_bytes, split_read_bytes_s;
@@ -150,8 +151,8 @@ static inline bool settings_run_scheduler(const PdSettings *settings, SchedulerK
 /* The StoreLabels that reject leaders, in whichever form they were written. The caller frees the list. */
 GArray *settings_rejecting_labels(const PdSettings *settings);
 /* A follower campaigns after a random number of ticks from the first up to the second. */
-int settings_least_election_ticks(const PdSettings *settings);
-int settings_most_election_ticks(const PdSettings *settings);
+int settings_least_election_ticks(const PdSettings *settings, const StoreSettings *store);
+int settings_most_election_ticks(const PdSettings *settings, const StoreSettings *store);
 
 /* TiKV derives some defaults from the split size. Each of these gives the setting if it is set. */
 double settings_max_region_bytes(const PdSettings *settings);

@@ -9,6 +9,16 @@ int words_find(Words words, const char *word)
     return -1;
 }
 
+#define ELECTION_RANGE_RULE                                                                                            \
+    "raft-min-election-timeout-ticks must be at least raft-election-timeout-ticks, and below "                         \
+    "raft-max-election-timeout-ticks"
+
+static bool has_election_range(const PdSettings *settings)
+{
+    int least = settings_least_election_ticks(settings, &settings->store);
+    return least >= settings->election_ticks && least < settings_most_election_ticks(settings, &settings->store);
+}
+
 const char *pd_settings_conflict(const PdSettings *settings, SettingList values, const char **key)
 {
     PdSettings after = *settings;
@@ -23,12 +33,10 @@ const char *pd_settings_conflict(const PdSettings *settings, SettingList values,
     *key = high && !high->is_reset ? high->key : "schedule.low-space-ratio";
     if (after.low_space_ratio <= after.high_space_ratio)
         return "schedule.low-space-ratio (0.8 by default) must be above schedule.high-space-ratio (0.7)";
-    *key = after.least_election_ticks > 0 ? "raftstore.raft-min-election-timeout-ticks"
-                                          : "raftstore.raft-max-election-timeout-ticks";
-    if (settings_least_election_ticks(&after) < after.election_ticks ||
-        settings_least_election_ticks(&after) >= settings_most_election_ticks(&after))
-        return "raft-min-election-timeout-ticks must be at least raft-election-timeout-ticks, and below "
-               "raft-max-election-timeout-ticks";
+    *key = after.store.least_election_ticks > 0 ? "raftstore.raft-min-election-timeout-ticks"
+                                                : "raftstore.raft-max-election-timeout-ticks";
+    if (!has_election_range(&after))
+        return ELECTION_RANGE_RULE;
     *key = "coprocessor.region-max-size";
     if (settings_max_region_bytes(&after) < after.split_bytes)
         return "coprocessor.region-max-size cannot be less than coprocessor.region-split-size";
@@ -120,10 +128,20 @@ static bool check_store_labels(const Scenario *scenario, const NodeSpec *node, G
     return true;
 }
 
+static bool check_store(const Scenario *scenario, const NodeSpec *node, GError **error)
+{
+    PdSettings own = { 0 };
+    settings_apply_plain(scenario->cluster_settings, &own);
+    settings_apply_plain(node->settings, &own);
+    return has_election_range(&own)
+               ? check_store_labels(scenario, node, error)
+               : source_location_fail(node->location, error, "on %s, " ELECTION_RANGE_RULE, node->naming.name);
+}
+
 static bool check_event(const Scenario *scenario, const EventSpec *event, GError **error)
 {
     if (event->kind == EVENT_ADD_NODES)
-        return check_store_labels(scenario, &event->add_nodes, error);
+        return check_store(scenario, &event->add_nodes, error);
     return event->kind != EVENT_SET || check_evicted(scenario, event->set.cluster, error);
 }
 
@@ -134,7 +152,7 @@ bool pd_check_scenario(const Scenario *scenario, GError **error)
     if (conflict)
         return source_location_fail(settings_find(scenario->cluster_settings, key)->location, error, "%s", conflict);
     for (size_t i = 0; i < scenario->node_count; i++)
-        if (!check_store_labels(scenario, &scenario->nodes[i], error))
+        if (!check_store(scenario, &scenario->nodes[i], error))
             return false;
     for (size_t i = 0; i < scenario->event_count; i++)
         if (!check_event(scenario, &scenario->events[i], error))

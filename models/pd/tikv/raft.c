@@ -6,6 +6,7 @@
 #include "models/pd/core/observers.h"
 #include "models/pd/core/region.h"
 #include "models/pd/tikv/snapshot.h"
+#include "sim/util/ids.h"
 
 /* NULL unless the peer can be reached and has the region's data, current or not. */
 static const Copy *live_copy(const PdCluster *pd, const Peer *peer)
@@ -50,24 +51,52 @@ void raft_review_in(PdCluster *pd, ShardId region, SimTime delay_ns)
         set_timer(pd, region, sim_after(pd_now(pd), delay_ns));
 }
 
+typedef struct {
+    int least, most;
+} TickRange;
+
+static TickRange election_range(const PdCluster *pd, NodeId store)
+{
+    const StoreSettings *own = &store_at(pd, store)->settings;
+    return (TickRange){ settings_least_election_ticks(&pd->settings, own),
+                        settings_most_election_ticks(&pd->settings, own) };
+}
+
+static SimTime draw_campaign_ns(const PdCluster *pd, NodeId store, CounterRng *rng)
+{
+    TickRange range = election_range(pd, store);
+    SimTime tick_ns = pd->settings.raft_tick_ns;
+    return range.least * tick_ns + counter_rng_time(rng, (range.most - range.least) * tick_ns);
+}
+
+static bool all_wait_alike(const PdCluster *pd, ShardId region)
+{
+    TickRange leaders = election_range(pd, peer_at(pd, region_at(pd, region)->leader)->store);
+    EACH_PEER (pd, region, peer) {
+        TickRange range = election_range(pd, peer->store);
+        if (!peer->learner && (range.least != leaders.least || range.most != leaders.most))
+            return false;
+    }
+    return true;
+}
+
 static SimTime election_delay_ns(const PdCluster *pd, ShardId region)
 {
     const PdSettings *settings = &pd->settings;
-    SimTime timeout_ns = settings_least_election_ticks(settings) * settings->raft_tick_ns;
-    SimTime span_ns = settings_most_election_ticks(settings) * settings->raft_tick_ns - timeout_ns;
     CounterRng rng = counter_rng_now(pd, FOR_ELECTION, region);
-    SimTime first_ns = span_ns;
+    SimTime first_ns = SIM_NEVER;
     EACH_PEER (pd, region, peer)
         if (!peer->learner && live_copy(pd, peer)) {
-            SimTime draw_ns = counter_rng_time(&rng, span_ns);
+            SimTime draw_ns = draw_campaign_ns(pd, peer->store, &rng);
             first_ns = MIN(first_ns, draw_ns);
         }
     NodeState old_leader = cluster_node(pd->cluster, peer_at(pd, region_at(pd, region)->leader)->store)->state;
     if (!hibernates(pd, region) || old_leader == NODE_UP)
-        return timeout_ns + first_ns;
-    /* Sleepers are woken by a broken connection. After a silent failure it takes their third check. */
+        return first_ns;
+    /* Sleepers are woken by a broken connection, with all but two ticks of the usual time-out gone. After a silent
+     * failure it takes their third check. */
     if (old_leader == NODE_DOWN)
-        return 2 * settings->raft_tick_ns + first_ns;
+        return first_ns - (settings->election_ticks - 2) * settings->raft_tick_ns;
     return 2 * settings->stale_check_ns + counter_rng_time(&rng, settings->stale_check_ns);
 }
 
@@ -77,19 +106,26 @@ void raft_set_leader(PdCluster *pd, const Peer *peer)
     region_set_leader(pd, peer);
 }
 
-/* Any voter with the newest log may win. */
+/* Of the voters with the newest log, the first to campaign wins. */
 static void elect(PdCluster *pd, ShardId region)
 {
     CounterRng rng = counter_rng_now(pd, FOR_ELECTION, region);
     const Peer *winner = NULL;
     double least_missed = INFINITY;
+    SimTime first_ns = SIM_NEVER;
     uint32_t ties = 0;
+    bool is_even = all_wait_alike(pd, region);
     EACH_PEER (pd, region, peer) {
         const Copy *copy = peer->learner ? NULL : live_copy(pd, peer);
-        double missed = copy ? copy_missed_bytes(pd->cluster, copy) : INFINITY;
-        ties = missed < least_missed ? 0 : ties;
-        if (copy && missed <= least_missed && counter_rng_below(&rng, ++ties) == 0) {
+        if (!copy)
+            continue;
+        double missed = copy_missed_bytes(pd->cluster, copy);
+        SimTime campaign_ns = is_even ? 0 : draw_campaign_ns(pd, peer->store, &rng);
+        int order = missed != least_missed ? ORDER_OF(missed, least_missed) : ORDER_OF(campaign_ns, first_ns);
+        ties = order < 0 ? 0 : ties;
+        if (order <= 0 && counter_rng_below(&rng, ++ties) == 0) {
             winner = peer;
+            first_ns = campaign_ns;
             least_missed = missed;
         }
     }
