@@ -25,7 +25,15 @@ Test(live, pd_gives_what_its_dumps_give_by_get_alone)
     assert_says(
         "rm dump/rules.json; shardsim import dump >files; shardsim import $PD/ 2>notes | cmp - files && cat notes", 0,
         "/pd/api/v1/config/placement-rule: the server answered with HTTP 404");
-    assert_says("grep HTTP/1 PD.log | cut -d' ' -f1 | uniq -c", 0, "12 GET\n");
+    assert_says("grep HTTP/1 PD.log | cut -d' ' -f1 | uniq -c", 0, "13 GET\n");
+}
+
+Test(live, pd_is_asked_for_its_paused_schedulers)
+{
+    assert_says("echo '[{\"name\":\"balance-region-scheduler\",\"resume_at\":\"2026-01-02T00:00:00Z\"}]' "
+                ">PD/pd/api/v1/schedulers; shardsim import $PD",
+                2, "--ignore paused-schedulers");
+    assert_says("grep -c 'schedulers?status=paused&timestamp=true' PD.log", 0, "1");
 }
 
 Test(live, elasticsearch_is_known_by_its_first_reply)

@@ -91,6 +91,72 @@ Test(tidb, what_is_not_modelled_stops_the_import)
     HAS("printf '[raftstore]\\nnovelty = 1' | shardsim import -", "withouteffect(1):raftstore.novelty");
 }
 
+Test(tidb, paused_schedulers_stop_the_import)
+{
+    static const char stop[] = "paused-schedulers (balance-region-scheduler is paused)";
+    assert_says("echo '[{\"name\":\"balance-region-scheduler\",\"paused_at\":\"2026-01-01T00:00:00Z\","
+                "\"resume_at\":\"2026-01-02T00:00:00Z\"}]' | shardsim import real -",
+                2, stop);
+    assert_says("echo '[\"balance-region-scheduler\"]' >few; shardsim import real few", 2, stop);
+    assert_says("shardsim import few real", 2, stop);
+    assert_says("{ echo '$ pd-ctl scheduler show --status paused'; cat few; } | shardsim import real/store.json -", 2,
+                stop);
+    HAS("shardsim import few real real/scheduler.json --ignore paused-schedulers", "leader-schedule-limit:4",
+        "stores:[store-2,store-4]");
+    HAS("echo '[]' >real/paused.json; shardsim import real real/scheduler.json", "leader-schedule-limit:4");
+    assert_says("echo '[\"label-scheduler\"]' | shardsim import real -", 2, "other schedulers than an earlier dump");
+}
+
+Test(tidb, tiflash_on_s3_stops_the_import)
+{
+    assert_says("sed 's/\"tiflash\"}/&, {\"key\": \"engine_role\", \"value\": \"write\"}/' stores-tiflash.json | "
+                "shardsim import -",
+                2, "tiflash-on-s3 (store 4 is a write node");
+    assert_says("sed s/tiflash/tiflash_compute/ status-tabs.txt | shardsim import -", 2, "store 90 is a compute node");
+    assert_says("echo '    config: {flash.disaggregated_mode: tiflash_write}' | cat topology.yml - | shardsim import -",
+                2, "tiflash-on-s3 (192.0.2.4 has");
+    assert_says("sed '/^server_configs/a\\  tiflash: {flash: {disaggregated_mode: tiflash_write}}' topology.yml | "
+                "shardsim import -",
+                2, "--ignore tiflash-on-s3");
+}
+
+Test(tidb, a_topology_gives_the_own_settings_of_pd_and_tiflash_servers)
+{
+    HAS("sed '/192.0.2.11/a\\    config: {schedule.replica-schedule-limit: 7}' topology.yml >own; shardsim import own",
+        "replica-schedule-limit:7", "location-labels:zone,host");
+    assert_says("sed '/^pd_servers/a\\  - host: 192.0.2.12' own >two; shardsim import two", 2,
+                "pd_servers differ in schedule.replica-schedule-limit");
+    HAS("shardsim import two real/config.json", "replica-schedule-limit:64");
+    HAS("echo '    config: {storage.main.capacity: [107374182400, 214748364800]}' | cat topology.yml - | shardsim "
+        "import -",
+        "host:h4}disk:{capacity:300gb}");
+    HAS("echo '    config: {storage.main.capacity: [107374182400, 0]}' | cat topology.yml - | shardsim import -",
+        "host:h4}disk:{capacity:1024gb}");
+}
+
+Test(tidb, any_setting_with_an_effect_marks_a_toml_file)
+{
+    assert_says("printf '[storage]\\nengine = \"partitioned-raft-kv\"' | shardsim import real -", 2,
+                "--ignore storage.engine");
+    assert_says("printf '[storage.io-rate-limit]\\nmax-bytes-per-sec = \"50MB\"' | shardsim import real -", 2,
+                "--ignore storage.io-rate-limit");
+    HAS("printf '[log]\\nlevel = \"info\"\\n[split]\\ndetect-times = 4' | shardsim import -", "split.detect-times:4");
+    HAS("printf '[pd-server]\\nkey-type = \"raw\"' | shardsim import -", "enable-cross-table-merge:true");
+    assert_says("printf '[log]\\nlevel = \"info\"' | shardsim import -", 2, "not a dump");
+}
+
+/* As TiUP's template for several data centres keeps leaders out of the far one. */
+Test(tidb, a_store_with_a_long_election_time_out_wins_no_election)
+{
+    HAS("sed '/192.0.2.3$/{n;s/$/\\n      raftstore: {raft-min-election-timeout-ticks: 1000, "
+        "raft-max-election-timeout-ticks: 1020}/}' topology.yml | shardsim import - -o s.yaml &&"
+        "printf 'duration: 5m\\nevents: [{at: 1m, fail: {nodes: store-1}}]\\ndata: [{name: t, shards: 30}]' >>s.yaml &&"
+        "shardsim run s.yaml --json --no-report --set schedule.leader-schedule-limit=0 | tr -d '\" \\n' | grep -oE "
+        "'name:store-[23],[^}]*leaders:[0-9]+' | sed 's/,.*,/,/'",
+        "store-2,leaders:20", "store-3,leaders:10");
+    assert_says("sed -i s/1020/900/ s.yaml; shardsim run s.yaml --no-report", 2, "on store-3, raft-min-election");
+}
+
 #define LABEL_RULE(key)                                                                                                \
     "echo '[{\"id\":\"a\",\"index\":1,\"rule_type\":\"key-range\",\"labels\":[{\"key\":\"" key                         \
     "\",\"value\":\"deny\"}],"                                                                                         \

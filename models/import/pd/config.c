@@ -179,6 +179,11 @@ static void draw_rejection(ImportedCluster *imported, const json_t *label)
     pd_append_to_setting(imported, setting, pd_label_alias(imported, key, value));
 }
 
+bool pd_has_running_config(const PdImport *import)
+{
+    return json_object_get(import->config, "schedule.leader-schedule-limit") != NULL;
+}
+
 /* PD reads its file only when the cluster is founded, and keeps its settings in etcd from then on. */
 static void read_deployed_config(PdImport *import)
 {
@@ -186,7 +191,7 @@ static void read_deployed_config(PdImport *import)
     json_object_update(deployed, import->deployment.pd_shared);
     if (json_object_size(deployed) == 0)
         return;
-    if (json_object_get(import->config, "schedule.leader-schedule-limit")) {
+    if (pd_has_running_config(import)) {
         imported_fact(import->imported,
                       "PD's settings are those of its running config, not of its file or the topology");
         return;

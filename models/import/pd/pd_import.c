@@ -26,11 +26,13 @@ static void *start(ImportedCluster *imported, Arena *arena)
         .rule_groups = arena_json(arena, json_object()),
         .scheduler_names = arena_json(arena, json_array()),
         .scheduler_configs = arena_json(arena, json_object()),
+        .paused_schedulers = arena_json(arena, json_array()),
         .unwritten = arena_json(arena, json_object()),
         .deployment = { .servers = arena_json(arena, json_object()),
                         .pd_shared = arena_json(arena, json_object()),
                         .tikv_shared = arena_json(arena, json_object()),
                         .tiflash_shared = arena_json(arena, json_object()),
+                        .pd_servers = arena_json(arena, json_array()),
                         .pd_file = arena_json(arena, json_object()),
                         .tikv_files = arena_json(arena, json_array()) },
         .keys = arena_own(arena, g_string_chunk_new(1 << 16), (GDestroyNotify)g_string_chunk_free),
@@ -68,7 +70,7 @@ static bool finish(void *state, GError **error)
 {
     PdImport *import = state;
     import->imported->system = "pd";
-    if (!pd_find_servers(import, error))
+    if (!pd_settle_pd_servers(import, error) || !pd_find_servers(import, error))
         return false;
     for (GTreeNode *node = g_tree_node_first(import->stores_by_id); node; node = g_tree_node_next(node))
         g_ptr_array_add(import->stores, g_tree_node_value(node));

@@ -74,6 +74,7 @@ typedef struct {
     const char *topology_file;                        /* or NULL */
     json_t *servers;                                  /* by address: {"config", "is_tiflash", "is_offline"} */
     json_t *pd_shared, *tikv_shared, *tiflash_shared; /* the topology's server_configs */
+    json_t *pd_servers;                               /* a list of the own `config` of each */
     json_t *pd_file;
     json_t *tikv_files; /* a list of {"file", "config"} */
 } PdDeployment;
@@ -88,6 +89,7 @@ typedef struct {
     json_t *store_limits;
     json_t *rule_groups;                         /* by id: {"index", "override"} */
     json_t *scheduler_names, *scheduler_configs; /* a list, empty without its dump; an object by name */
+    json_t *paused_schedulers;                   /* a list of names */
     json_t *unwritten; /* the settings of the servers' files that have no effect, or are unknown */
     PdDeployment deployment;
     bool knows_evictions; /* a dump names all the evicted stores */
@@ -148,6 +150,8 @@ void pd_find_rates(PdImport *import);
 /* config.c */
 /* Whether a flat key of PD's config is in a section that bears on scheduling. */
 bool pd_is_scheduling_key(const char *key);
+/* Whether a dump gives the settings that PD runs with. */
+bool pd_has_running_config(const PdImport *import);
 void pd_draw_config(PdImport *import);
 /* Of the imported cluster's settings. */
 double pd_setting_number(const PdImport *import, const char *key, double fallback);
@@ -188,6 +192,8 @@ void pd_finish_rules(PdImport *import);
 /* deployment/servers.c, in this order. */
 /* An object of objects as one with dotted keys. */
 json_t *pd_flatten(json_t *nested);
+/* Adds what the topology sets on each PD server to `pd_shared`. */
+bool pd_settle_pd_servers(PdImport *import, GError **error);
 /* Matches the topology's servers with the stores, or makes stores of them. */
 bool pd_find_servers(PdImport *import, GError **error);
 bool pd_configure_stores(PdImport *import, GError **error);
@@ -205,7 +211,9 @@ bool pd_settle_rule_groups(PdImport *import, GError **error);
 /* scheduling/key_bounds.c: once the regions are sorted. */
 void pd_mark_keyspaces(PdImport *import);
 
-/* scheduling/refusals.c: once all that the dumps give is drawn. */
+/* scheduling/refusals.c */
+#define PD_TIFLASH_ON_S3 "tiflash-on-s3"
+/* Once all that the dumps give is drawn. */
 void pd_check_settings(PdImport *import);
 
 /* rest.c: last of all. */

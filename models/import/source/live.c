@@ -55,6 +55,7 @@ static const struct {
         { "/pd/api/v1/config/placement-rule", .is_needed = false },
         { "/pd/api/v1/config/region-label/rules", .is_needed = false },
         { "/pd/api/v1/schedulers", .is_needed = false },
+        { "/pd/api/v1/schedulers?status=paused&timestamp=true", .is_needed = false },
         { "/pd/api/v1/scheduler-config/evict-leader-scheduler/list", .is_needed = false },
         { "/pd/api/v1/scheduler-config/balance-leader-scheduler/list", .is_needed = false },
         { "/pd/api/v1/scheduler-config/balance-hot-region-scheduler/list", .is_needed = false },

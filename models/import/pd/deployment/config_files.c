@@ -3,10 +3,12 @@
 
 #include "models/import/modules/toml.h"
 #include "models/import/pd/pd_import.h"
+#include "models/systems.h"
 #include "sim/util/module.h"
 
 /* The library recurses for each part of a dotted key. */
 enum { MOST_DOTS_IN_LINE = 500 };
+enum { MOST_LINES_SEARCHED = 2000 };
 
 /* A table or a dotted key that only TiKV or PD has, or else a key of theirs in a table that other programs have too. */
 #define OWN_TABLES                                                                                                     \
@@ -20,9 +22,30 @@ enum { MOST_DOTS_IN_LINE = 500 };
 /* TiFlash runs a TiKV of its own, whose file says nothing of the others. */
 #define TIFLASH_SIGN "^[ \t]*(\\[flash[].]|engine-addr[ \t]*=)"
 
+/* A file may hold only a few lines, in a table such as [storage] that other programs have too. */
+static bool has_modelled_setting(const Dump *file)
+{
+    g_autoptr(GRegex) regex = g_regex_new("^[ \t]*(?:\\[[ \t]*([\\w.-]+)[ \t]*]|([\\w.-]+)[ \t]*=)",
+                                          G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GString) table = g_string_new(NULL);
+    g_regex_match_full(regex, file->text, (gssize)file->length, 0, 0, &match, NULL);
+    for (int lines = 0; lines < MOST_LINES_SEARCHED && g_match_info_matches(match); lines++) {
+        g_autofree char *title = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
+        if (*title)
+            g_string_printf(table, "%.200s.", title);
+        g_autofree char *key = *title ? NULL : g_strconcat(table->str, name, NULL);
+        if (key && strchr(key, '.') &&
+            (pd_is_scheduling_key(key) || system_modelled_setting(system_named(systems, "pd"), key, NULL)))
+            return true;
+        g_match_info_next(match, NULL);
+    }
+    return false;
+}
+
 bool pd_find_config_file(Dump *file)
 {
-    return dump_has_line(file, TOML_SIGN) && !dump_has_line(file, TIFLASH_SIGN);
+    return (dump_has_line(file, TOML_SIGN) || has_modelled_setting(file)) && !dump_has_line(file, TIFLASH_SIGN);
 }
 
 static bool check_depth(const Dump *dump, GError **error)
@@ -55,7 +78,7 @@ static json_t *parse_toml(const Dump *dump, GError **error)
 static bool is_of_pd(const json_t *json)
 {
     return json_at(json, "schedule") || json_at(json, "replication") || json_at(json, "replication-mode") ||
-           json_at(json, "label-property");
+           json_at(json, "label-property") || json_at(json, "pd-server");
 }
 
 bool pd_read_config_file(void *state, const Dump *dump, GError **error)

@@ -74,6 +74,24 @@ static bool match_stores(PdImport *import, GError **error)
     return true;
 }
 
+/* The first PD to lead gives the cluster its settings, and nothing shows which that was. */
+bool pd_settle_pd_servers(PdImport *import, GError **error)
+{
+    PdDeployment *deployment = &import->deployment;
+    EACH_ELEMENT (deployment->pd_servers, config)
+        json_object_update_missing(config, deployment->pd_shared);
+    EACH_ELEMENT (deployment->pd_servers, config)
+        json_object_update(deployment->pd_shared, config);
+    if (pd_has_running_config(import))
+        return true;
+    EACH_ELEMENT (deployment->pd_servers, config)
+        EACH_MEMBER (deployment->pd_shared, key, value)
+            if (pd_is_scheduling_key(key) && !json_equal(value, json_object_get(config, key)))
+                return input_error(deployment->topology_file, error,
+                                   "its pd_servers differ in %.200s, and only one of them counts; " PD_ADD_CONFIG, key);
+    return true;
+}
+
 bool pd_find_servers(PdImport *import, GError **error)
 {
     if (!import->deployment.topology_file)

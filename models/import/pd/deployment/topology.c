@@ -1,5 +1,9 @@
 /* TiUP's topology file, also as `tiup cluster show-config` prints it and as meta.yaml holds it. */
 #include "models/import/pd/pd_import.h"
+#include "models/import/unmodelled.h"
+
+#define S3_MODE_KEY "flash.disaggregated_mode"
+enum { MOST_PD_SERVERS = 100 };
 
 static const struct {
     const char *list, *port_key, *usual_port, *config_key;
@@ -52,7 +56,40 @@ static bool read_config(const Tree *owner, const char *key, json_t *flat, GError
     return true;
 }
 
-static bool read_server(PdImport *import, const Tree *entry, size_t kind, GError **error)
+/* TiFlash's own settings, as against those of the TiKV inside it, whose settings are in `learner`. */
+static bool read_tiflash(PdImport *import, const Tree *entry, const Tree *shared, json_t *learner, GError **error)
+{
+    g_autoptr(json_t) config = json_object();
+    if (!read_config(shared, "tiflash", config, error) || !read_config(entry, "config", config, error))
+        return false;
+    if (json_string_length(json_object_get(config, S3_MODE_KEY)) > 0)
+        unmodelled_add(import->imported, PD_TIFLASH_ON_S3, "%.200s has " S3_MODE_KEY, text_of(entry, "host", ""));
+    /* A folder without a quota may fill its disk, whose size is not given. */
+    double bytes = 0;
+    EACH_ELEMENT (json_object_get(config, "storage.main.capacity"), quota)
+        bytes += json_any_number(quota) > 0 ? json_any_number(quota) : NAN;
+    if (bytes > 0 && bytes <= MOST_AMOUNT)
+        json_object_set_new(learner, "raftstore.capacity", json_real(bytes));
+    return true;
+}
+
+static bool read_pd_servers(PdDeployment *deployment, const Tree *list, GError **error)
+{
+    if (list && list->kind != TREE_LIST)
+        return source_location_fail(list->location, error, "pd_servers must be a list of servers");
+    for (size_t i = 0; list && i < list->count; i++) {
+        if (json_array_size(deployment->pd_servers) >= MOST_PD_SERVERS)
+            return source_location_fail(list->items[i]->location, error, "past the limit of %d pd_servers",
+                                        MOST_PD_SERVERS);
+        json_t *config = json_object();
+        json_array_append_new(deployment->pd_servers, config);
+        if (!read_config(list->items[i], "config", config, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_server(PdImport *import, const Tree *entry, const Tree *shared, size_t kind, GError **error)
 {
     const char *host = text_of(entry, "host", NULL);
     const char *port = text_of(entry, kinds[kind].port_key, kinds[kind].usual_port);
@@ -70,7 +107,8 @@ static bool read_server(PdImport *import, const Tree *entry, size_t kind, GError
     json_object_set_new(import->deployment.servers, address,
                         json_pack("{so sb sb}", "config", config, "is_tiflash", kinds[kind].is_tiflash, "is_offline",
                                   g_ascii_strcasecmp(text_of(entry, "offline", ""), "true") == 0));
-    return read_config(entry, kinds[kind].config_key, config, error);
+    return read_config(entry, kinds[kind].config_key, config, error) &&
+           (!kinds[kind].is_tiflash || read_tiflash(import, entry, shared, config, error));
 }
 
 bool pd_read_topology(void *state, const Dump *dump, GError **error)
@@ -82,6 +120,7 @@ bool pd_read_topology(void *state, const Dump *dump, GError **error)
     if (!file)
         return false;
     const Tree *topology = member(file, "topology") ? member(file, "topology") : file;
+    const Tree *shared = member(topology, "server_configs");
     deployment->topology_file = imported_keep(import->imported, dump->name);
     import->version = MAX(import->version, pd_version_of(text_of(file, "tidb_version", NULL)));
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
@@ -89,14 +128,14 @@ bool pd_read_topology(void *state, const Dump *dump, GError **error)
         if (list && list->kind != TREE_LIST)
             return source_location_fail(list->location, error, "%s must be a list of servers", kinds[kind].list);
         for (size_t i = 0; list && i < list->count; i++)
-            if (!read_server(import, list->items[i], kind, error))
+            if (!read_server(import, list->items[i], shared, kind, error))
                 return false;
     }
     if (json_object_size(deployment->servers) == 0)
         return input_error(dump->name, error,
                            "the topology has no tikv_servers at its top level, or none in that list");
-    const Tree *shared = member(topology, "server_configs");
-    return read_config(shared, "pd", deployment->pd_shared, error) &&
+    return read_pd_servers(deployment, member(topology, "pd_servers"), error) &&
+           read_config(shared, "pd", deployment->pd_shared, error) &&
            read_config(shared, "tikv", deployment->tikv_shared, error) &&
            read_config(shared, "tiflash-learner", deployment->tiflash_shared, error);
 }

@@ -33,12 +33,27 @@ static void name_unknown(ImportedCluster *imported, json_t *unknown)
                         json_object_size(unknown), names->str);
 }
 
+/* Its write nodes keep their data in S3, and its compute nodes have none. */
+static void refuse_tiflash_on_s3(const PdImport *import)
+{
+    EACH_POINTER (import->stores, const PdStore, store) {
+        g_autofree char *engine = pd_store_label(store, "engine"), *role = pd_store_label(store, "engine_role");
+        bool computes = g_strcmp0(engine, "tiflash_compute") == 0;
+        if (store->node != IMPORTED_NO_NODE && (computes || (store->is_tiflash && g_strcmp0(role, "write") == 0)))
+            unmodelled_add(import->imported, PD_TIFLASH_ON_S3, "store %" G_GUINT64_FORMAT " is a %s node", store->id,
+                           computes ? "compute" : "write");
+    }
+}
+
 void pd_check_settings(PdImport *import)
 {
     ImportedCluster *imported = import->imported;
     /* It is 0 until someone wants affinity groups, which no dump shows. */
     if (pd_setting_number(import, AFFINITY_KEY, 0) > 0)
         unmodelled_add(imported, AFFINITY_KEY, "it turns affinity scheduling on");
+    refuse_tiflash_on_s3(import);
+    EACH_ELEMENT (import->paused_schedulers, name)
+        unmodelled_add(imported, "paused-schedulers", "%.80s is paused", json_string_value(name));
     g_autoptr(json_t) unknown = json_object();
     check(imported, HELD_BY_CLUSTER, "the cluster", imported->settings, unknown);
     check(imported, HELD_BY_CLUSTER, "a store", import->unwritten, unknown);

@@ -6,6 +6,7 @@
 #define SCHEDULERS_KEY "schedule.schedulers-v2"
 #define EVICT_LEADER "evict-leader-scheduler"
 #define EVICT_SLOW "evict-slow-store-scheduler"
+enum { MOST_SCHEDULERS = 5000 };
 
 /* Those that run unless they are removed, each with the limit that stands for its absence, if one does. */
 static const struct {
@@ -44,17 +45,60 @@ static bool is_list_of_names(const json_t *json)
     return json_array_size(json) > 0;
 }
 
-bool pd_knows_schedulers(const Dump *dump)
+/* As `scheduler show --status paused --timestamp` prints it. */
+static bool is_list_of_pauses(const json_t *json)
 {
-    return is_list_of_names(dump->json) || owner_of(dump->json);
+    EACH_ELEMENT (json, pause)
+        if (!json_text_at(pause, "name") || !json_at(pause, "resume_at"))
+            return false;
+    return json_array_size(json) > 0;
 }
 
-bool pd_read_schedulers(void *state, const Dump *dump, G_GNUC_UNUSED GError **error)
+bool pd_knows_schedulers(const Dump *dump)
+{
+    return is_list_of_names(dump->json) || is_list_of_pauses(dump->json) || owner_of(dump->json);
+}
+
+static bool has_all(const json_t *names, const json_t *wanted)
+{
+    EACH_ELEMENT (wanted, name)
+        if (!json_has_text(names, json_string_value(name)))
+            return false;
+    return true;
+}
+
+/* Without --timestamp, the paused schedulers look like a shorter list of those that run. */
+static bool read_names(PdImport *import, const Dump *dump, GError **error)
+{
+    json_t *names = import->scheduler_names;
+    if (json_array_size(dump->json) > MOST_SCHEDULERS)
+        return input_error(dump->name, error, "past the limit of %d schedulers", MOST_SCHEDULERS);
+    bool is_whole = has_all(dump->json, names), is_part = has_all(names, dump->json);
+    if (dump->request && g_regex_match_simple("status[ =]+paused", dump->request, 0, 0)) {
+        json_array_extend(import->paused_schedulers, dump->json);
+        return true;
+    }
+    if (!is_whole && !is_part)
+        return input_error(dump->name, error,
+                           "it lists other schedulers than an earlier dump; keep only the newest output of pd-ctl "
+                           "scheduler show without --status");
+    if (is_whole != is_part)
+        json_array_extend(import->paused_schedulers, is_part ? dump->json : names);
+    if (is_whole) {
+        json_array_clear(names);
+        json_array_extend(names, dump->json);
+    }
+    return true;
+}
+
+bool pd_read_schedulers(void *state, const Dump *dump, GError **error)
 {
     PdImport *import = state;
-    if (json_is_array(dump->json))
-        json_array_extend(import->scheduler_names, dump->json);
-    else
+    if (is_list_of_names(dump->json))
+        return read_names(import, dump, error);
+    EACH_ELEMENT (dump->json, pause)
+        json_array_append(import->paused_schedulers, json_at(pause, "name"));
+    if (json_is_object(dump->json))
         json_object_set(import->scheduler_configs, owner_of(dump->json), dump->json);
     return true;
 }
