@@ -66,9 +66,10 @@ static char *find_in_tail(const Dump *dump, const char *pattern)
 /* A client's own complaint, or NULL. It may look like a row of a table, or follow the rows that did arrive. */
 static char *client_error(const Dump *dump)
 {
-    return dump->json_start || dump->is_yaml ? NULL
-                            : find_in_tail(dump, "(curl: \\(\\d+\\)|^[\\w/. ]*:? ?error:[0-9A-F]{8}:|^Failed to "
-                                                 "|^Connecting to .*failed: )[^\r\n]*");
+    return dump->json_start || dump->is_yaml
+               ? NULL
+               : find_in_tail(dump, "(curl: \\(\\d+\\)|^[\\w/. ]*:? ?error:[0-9A-F]{8}:|^Failed to "
+                                    "|^Connecting to .*failed: )[^\r\n]*");
 }
 
 /* What a server or a proxy sent in place of the dump, or NULL. */

@@ -72,7 +72,8 @@ static Counts count(const json_t *before, const json_t *after)
                       .queries = fmax(difference(before, after, "reads"), 0),
                       .grown_bytes = difference(before, after, "bytes"),
                       .bytes = fmax(json_number_at(after, "bytes"), 0),
-                      .stored = fmax(json_number_at(after, "documents"), 0) + fmax(json_number_at(after, "deleted"), 0) };
+                      .stored =
+                          fmax(json_number_at(after, "documents"), 0) + fmax(json_number_at(after, "deleted"), 0) };
     /* A document is counted only from the next refresh, which an index that nobody searches puts off. Until then it is
      * among the unflushed writes. A write that replaced a document would have left a deleted one. */
     double uncounted = counts.writes - counts.added;
@@ -171,7 +172,8 @@ void elastic_draw_load(Elastic *elastic)
         spread_by_size(imported, nodes, seconds);
     for (unsigned i = 0; indices.before != indices.after && i < elastic->drawn->len; i++) {
         const ListedIndex *index = elastic->drawn->pdata[i];
-        Counts counts = count(json_object_get(indices.before, index->name), json_object_get(indices.after, index->name));
+        Counts counts =
+            count(json_object_get(indices.before, index->name), json_object_get(indices.after, index->name));
         set_workload(index->data, weigh(counts, mean_bytes(counts)), seconds);
     }
     imported_fact(imported, "load and growth are the means over %s", units_time(seconds).text);

@@ -208,7 +208,8 @@ void elastic_mark_index_version(Elastic *elastic, double id)
     Versions versions = { .of[OPENSEARCH] = { 0, version < FORK ? NO_END : 0 } };
     versions.of[product_of(version)].first = version;
     versions.of[product_of(version)].end = NO_END;
-    add_clue(elastic, arena_printf(elastic->arena, "an index made by version %u.%u", version / MAJOR, version / MINOR % 100),
+    add_clue(elastic,
+             arena_printf(elastic->arena, "an index made by version %u.%u", version / MAJOR, version / MINOR % 100),
              versions, false);
 }
 
@@ -321,7 +322,8 @@ static bool set_version(Elastic *elastic, unsigned version)
 static void guess_system(Elastic *elastic, Versions certain, Versions likely)
 {
     ImportedCluster *imported = elastic->imported;
-    unsigned newest = elastic->newest_index[OPENSEARCH] ? elastic->newest_index[OPENSEARCH] : elastic->newest_index[ELASTICSEARCH];
+    unsigned newest =
+        elastic->newest_index[OPENSEARCH] ? elastic->newest_index[OPENSEARCH] : elastic->newest_index[ELASTICSEARCH];
     bool is_current = newest && has(likely, product_of(newest), newest, newest + PATCH);
     if (!imported->system) {
         bool is_certain = find_lines(certain, &imported->system) == 1;

@@ -6,10 +6,12 @@
 
 enum { MOST_BYTES = 1 << 20, MOST_KEY_BYTES = 300 };
 
-/* Any file of a node has one of the first. Kibana, Logstash and Beats share some of them, but have one of the others. */
+/* Any file of a node has one of the first. Kibana, Logstash and Beats share some of them, but have one of the others.
+ */
 #define OWN_KEY                                                                                                        \
-    "^((cluster|node|discovery|indices|gateway|bootstrap|network|transport|plugins\\.security|xpack\\.security\\."      \
-    "(transport|http))\\.[\\w.-]+\\s*(:|=)|(cluster|node|discovery)\\s*:\\s*([#{]|$)|(http\\.port|path\\.(data|logs|repo))\\s*:)"
+    "^((cluster|node|discovery|indices|gateway|bootstrap|network|transport|plugins\\.security|xpack\\.security\\."     \
+    "(transport|http))\\.[\\w.-]+\\s*(:|=)|(cluster|node|discovery)\\s*:\\s*([#{]|$)|(http\\.port|path\\.(data|logs|"  \
+    "repo))\\s*:)"
 #define FOREIGN_KEY "^(server|elasticsearch|opensearch\\.hosts|pipeline|output|\\w+beat|setup|nodes)[.:]"
 
 /* Of the characters that a key may have. */
