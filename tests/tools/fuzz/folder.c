@@ -7,7 +7,7 @@
 #include "models/scenario/yaml/tree.h"
 
 /* The last takes the rest. Their names sort in their order. */
-enum { MOST_FILES = 10 };
+enum { MOST_FILES = 16 };
 
 static char *folder;
 static int file_count;
