@@ -107,7 +107,8 @@ typedef struct {
     double request_bytes;
     bool rolls_over; /* as part of a data stream, and not behind an alias */
     bool write_blocked, read_only, deleted;
-    bool starting; /* it is so new that requests wait for its shards */
+    bool starting;   /* it is so new that requests wait for its shards */
+    bool has_source; /* a lifecycle has made it of another, which takes the requests until it has started */
 } DataSet;
 
 typedef struct {
@@ -116,9 +117,9 @@ typedef struct {
     NodeId leader; /* ID_NONE: it takes no reads and no writes */
     CopyId first_copy;
     uint16_t wanted, serving;
-    uint16_t unborn; /* a new data set's first copies, which do not count as missing */
+    uint16_t unborn;  /* a new data set's first copies, which do not count as missing */
     uint16_t warming; /* copies of a snapshot that are being downloaded, and can be searched meanwhile */
-    bool has_data;   /* a copy has served */
+    bool has_data;    /* a copy has served */
     bool writable;
     bool was_short, thinned;     /* at some time: a copy was missing or rebuilt; one was no longer wanted */
     bool data_lost, quorum_lost; /* for good, as loss.c found */

@@ -56,6 +56,8 @@ struct PolicyType {
 
     /* Optional, for lifecycles: whether every copy has started, and is where these ARRIVAL_ rules want it. */
     bool (*has_arrived)(void *policy, DataId data, unsigned rules);
+    /* Optional: whether a snapshot with these settings has a tier to be mounted on. Also asked before time 0. */
+    bool (*may_mount)(const Cluster *cluster, SettingList settings);
     /* Optional: the node on which a shrink gathers a copy of each shard, or ID_NONE with a refusal. */
     NodeId (*gathering_node)(void *policy, DataId data, GString *refusal);
 

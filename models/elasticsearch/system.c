@@ -141,6 +141,7 @@ static double copy_rate(void *policy, NodeId node)
                           .may_set_data = indices_may_set,                                                             \
                           .set_data = indices_set,                                                                     \
                           .has_arrived = placement_has_arrived,                                                        \
+                          .may_mount = placement_may_mount,                                                            \
                           .gathering_node = placement_gathering_node,                                                  \
                           .stage_done = shard_state_stage_done,                                                        \
                           .transfer_failed = shard_state_failed,                                                       \

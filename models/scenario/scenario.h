@@ -118,6 +118,7 @@ struct LifecycleSpec {
     SimTime rolled_over_ns; /* how long ago; SIM_NEVER if it has not */
     SimTime phase_age_ns;
     uint32_t step;
+    const DataSpec *successor; /* that its shrink or mount has made already, or NULL */
 };
 
 typedef enum { KEYS_UNIFORM, KEYS_SEQUENTIAL, KEYS_ZIPF } KeyPattern;

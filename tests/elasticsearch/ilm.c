@@ -145,6 +145,15 @@ Test(ilm, a_gathering_that_cannot_end_starts_over_after_12_hours)
     cr_expect_not_null(find_mark(record, LOG_FINDING, "a has been held at shrink in the warm phase"));
 }
 
+/* The node is past the high watermark. */
+Test(ilm, a_shrunken_index_that_cannot_start_is_no_outage)
+{
+    const Record *record = RUN(E8 "nodes: [{name: n, disk: {capacity: 100gb}}]\nduration: 3h\n"
+                                  "data: [{name: a, shards: 2, copies: 1, shard_size: 46gb, " POLICY(
+                                      "warm: {min_age: 1h, actions: {shrink: {number_of_shards: 1}}}") "}]");
+    expect_claims(record, "unassigned_copies=1 unavailable_time=0");
+}
+
 #define MOUNT "actions: {searchable_snapshot: {snapshot_repository: r}}"
 
 Test(ilm, a_searchable_snapshot_takes_the_place_of_the_index)
@@ -159,6 +168,21 @@ Test(ilm, a_searchable_snapshot_takes_the_place_of_the_index)
     cr_expect(holds_copy(record, "partial-restored-a", 0, "frozen") && record->placement->len == 1);
     cr_expect(holds_copy(RUN(yaml, "duration=1m", "data.a.lifecycle.age=4h"), "partial-restored-a", 0, "frozen"));
     cr_expect_eq(RUN(yaml, "duration=6h")->placement->len, 0);
+}
+
+Test(ilm, a_mount_waits_for_its_tier)
+{
+    const char *yaml =
+        E8 "nodes: [{name: n, roles: [data_content]}]\nduration: 2h\n"
+           "data: [{name: a, copies: 1, shard_size: 1gb, " POLICY("frozen: {min_age: 1h, " MOUNT "}") "}]";
+    for (int is_aged = 0; is_aged < 2; is_aged++) {
+        const Record *record = RUN(yaml, is_aged ? "data.a.lifecycle.age=1d" : "data.a.lifecycle.age=0");
+        cr_expect(holds_copy(record, "a", 0, "n"));
+        expect_claims(record, "outcome=settled unassigned_copies=0");
+        cr_expect_not_null(find_mark(record, LOG_FINDING, "it waits for a node of the tier"));
+    }
+    const Record *record = RUN(yaml, "events=[{at: 100m, add_nodes: {name: f, roles: [data_frozen]}}]");
+    cr_expect(holds_copy(record, "partial-a", 0, "f") && record->placement->len == 1);
 }
 
 Test(ilm, only_a_data_stream_starts_on_the_hot_tier)

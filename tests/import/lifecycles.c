@@ -68,6 +68,59 @@ Test(lifecycles, explain_gives_what_ages_and_settings_imply)
         "app-000002 .*age: 60h, rolled_over: 36h, phase: older, phase_age: 12h}");
 }
 
+#define OLDEST ".ds-logs-app-2026.02.24-000031"
+#define MOUNTS_AT_3D                                                                                                   \
+    "cd ilm-stream; sed -i 's/\"delete\": {\"min_age/\"cold\": {\"min_age\": \"3d\", \"actions\": "                    \
+    "{\"searchable_snapshot\": {\"snapshot_repository\": \"r\"}}}, &/' ilm_policy.json; "
+
+Test(lifecycles, a_mounted_index_keeps_its_creation_date)
+{
+    HAS(MOUNTS_AT_3D "sed -i 's/.ds-logs-app-2026.02.2[45]/restored-&/g' *; shardsim import .",
+        "000031 .*age: 132h, rolled_over: 108h, phase: cold", "000032 .*age: 108h, rolled_over: 84h, phase: cold",
+        "by 30 GiB a day");
+}
+
+Test(lifecycles, a_mount_under_way_goes_on_with_the_index_that_it_has_made)
+{
+    HAS(MOUNTS_AT_3D
+        "sed -i 's/]$/, {\"index\": \"restored-" OLDEST "\", \"shard\": \"0\", \"prirep\": \"p\", \"state\": "
+        "\"INITIALIZING\", \"node\": \"w1\"}]/' cat_shards.json; sed -i 's/}$/, \"restored-" OLDEST
+        "\": {\"settings\": "
+        "{\"index.number_of_replicas\": \"0\", \"index.store.type\": \"snapshot\"}}}/' index_settings.json; "
+        "shardsim import . >../c.yaml; cd ..; cat c.yaml; for d in 2h 13h; do shardsim run c.yaml --no-report "
+        "--set duration=$d -o $d >said; shardsim export $d --table placement | grep 000031 | cut -d, -f1 | "
+        "xargs echo at $d:; done",
+        "000031 .*action: searchable_snapshot, successor: restored-", "name: restored-.*shard_size: 32212254720",
+        "at 2h: restored-[^ ]*\n", "at 13h:\n");
+}
+
+Test(lifecycles, ism_does_not_shrink_an_index_twice)
+{
+    HAS("cd ism; rm explain.json; sed -i 's/\"wait_for\": false}}/&, {\"shrink\": {\"num_new_shards\": 1}}/' "
+        "policies.json; sed -i '/app-000001/s/shards\": \"1/shards\": \"2/' settings.json; sed -i '/^app-000001/{p; "
+        "s/ 0 / 1 /p; s/ 1 /_shrunken 0 /}' shards.txt; shardsim import . >../c.yaml; cd ..; cat c.yaml; "
+        "shardsim run c.yaml --no-report --set duration=1d",
+        "action: shrink, successor: app-000001_shrunken", "the run ended at 1d", "!held at");
+}
+
+Test(lifecycles, a_shrink_under_way_goes_on_with_the_index_that_it_has_made)
+{
+    HAS("cd ilm; sed -i '/000008/s/\"hot\"\\(.*\\)\"action\": \"complete\"/\"warm\"\\1\"action\": \"shrink\"/' "
+        "ilm_explain.json; grep ^shrink shards.txt | sed 's/02.26-000007/02.27-000008/' >../rows; cat ../rows "
+        ">>shards.txt; "
+        "shardsim import . >../c.yaml; cd ..; cat c.yaml; shardsim run c.yaml --no-report --set duration=1h >said; "
+        "shardsim export results/c --table placement",
+        "000008 .*action: shrink, successor: shrink-x7ab-", "\nshrink-x7ab-[^,]*000008,0,w",
+        "!\n(shrink-)?.ds[^,]*000008,");
+    assert_says("sed -i 's/action: shrink, //' c.yaml; shardsim check c.yaml", 2, "this needs the `action` shrink");
+}
+
+Test(lifecycles, a_stream_that_rolls_over_is_not_said_to_fill_its_node)
+{
+    HAS("shardsim import ilm-stream -o c.yaml && shardsim run c.yaml --no-report", "still grows and rolls over",
+        "!fill the disk");
+}
+
 Test(lifecycles, a_phase_that_has_left_no_trace_is_still_to_do)
 {
     HAS(""

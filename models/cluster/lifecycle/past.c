@@ -2,6 +2,7 @@
 
 #include "models/cluster/lifecycle/due.h"
 #include "models/cluster/lifecycle/runner.h"
+#include "models/cluster/lifecycle/steps.h"
 #include "models/cluster/lifecycle/successor.h"
 #include "models/cluster/load/workload.h"
 #include "models/cluster/state/data.h"
@@ -116,6 +117,8 @@ static bool play_succession(Cluster *cluster, Past *past, uint32_t ordinal)
         return true;
     at_end.settings = settings_joined(cluster->lifecycles->arena, at_end.settings, at_end.step->settings);
     at_end.step = step_of_action(&at_end, shrink ? LIFE_SHRINK : LIFE_MOUNT);
+    if (!shrink && !step_rules[LIFE_MOUNT].is_ready(cluster, &at_end))
+        return false;
     const DataSpec *spec =
         successor_spec(cluster, &at_end, past->spec, (PerShard){ &(double){ past->bytes / shards }, 1 });
     const char *name = successor_name(cluster, at_end.step, past->name);

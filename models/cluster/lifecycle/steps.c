@@ -83,8 +83,10 @@ static bool is_merged(const Cluster *cluster, const Managed *managed)
 
 static const LifecycleStep *skip_if_mounted(Cluster *cluster, Managed *managed, NO_REFUSAL)
 {
-    return g_str_has_prefix(name_of(cluster, managed), managed->step->prefix) ? managed_next_action(managed)
-                                                                              : managed->step + 1;
+    if (g_str_has_prefix(name_of(cluster, managed), managed->step->prefix))
+        return managed_next_action(managed);
+    const LifecycleStep *next = successor_adopt(cluster, managed);
+    return next ? next : managed->step + 1;
 }
 
 static bool may_go(const Managed *managed, GString *refusal)
@@ -96,7 +98,15 @@ static bool may_go(const Managed *managed, GString *refusal)
 
 static const LifecycleStep *gather(Cluster *cluster, Managed *managed, GString *refusal)
 {
-    return may_go(managed, refusal) ? successor_gather(cluster, managed, refusal) : NULL;
+    if (!may_go(managed, refusal))
+        return NULL;
+    const LifecycleStep *next = successor_adopt(cluster, managed);
+    return next ? next : successor_gather(cluster, managed, refusal);
+}
+
+static bool has_tier(const Cluster *cluster, const Managed *managed)
+{
+    return !cluster->policy_type->may_mount || cluster->policy_type->may_mount(cluster, managed->step->settings);
 }
 
 static const LifecycleStep *mount(Cluster *cluster, Managed *managed, GString *refusal)
@@ -124,7 +134,7 @@ const StepRule step_rules[LIFE_STEP_KINDS] = {
     [LIFE_AWAIT_GATHERING] = { successor_is_gathered, "for a copy of each shard to reach one node", NULL },
     [LIFE_SHRINK] = { .take = successor_make },
     [LIFE_SKIP_IF_MOUNTED] = { .take = skip_if_mounted },
-    [LIFE_MOUNT] = { .take = mount },
+    [LIFE_MOUNT] = { has_tier, "for a node of the tier on which it is to be mounted", mount },
     [LIFE_RELEASE] = { successor_has_primaries, "for the new data set's primaries to start", successor_release },
     [LIFE_REPLACE] = { successor_has_copies, "for all copies of the new data set to start", successor_replace },
     [LIFE_KEEP_BOTH] = { .take = successor_keep_both },

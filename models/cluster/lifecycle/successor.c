@@ -110,6 +110,21 @@ static void pin(Cluster *cluster, Managed *managed)
             name);
 }
 
+const LifecycleStep *successor_adopt(const Cluster *cluster, Managed *managed)
+{
+    const LifecycleSpec *lifecycle = cluster_data(cluster, managed->data)->spec->lifecycle;
+    for (DataId id = 0; lifecycle && lifecycle->successor && id < cluster->data->len; id++) {
+        if (cluster_data(cluster, id)->deleted || cluster_data(cluster, id)->spec != lifecycle->successor)
+            continue;
+        managed->successor = id;
+        const LifecycleStep *step = managed->step;
+        while (step->kind != LIFE_SHRINK && step->kind != LIFE_MOUNT)
+            step++;
+        return step + 1;
+    }
+    return NULL;
+}
+
 const LifecycleStep *successor_gather(Cluster *cluster, Managed *managed, GString *refusal)
 {
     if (shards_left(cluster, managed) == cluster_data(cluster, managed->data)->shards->len)
@@ -154,6 +169,7 @@ const LifecycleStep *successor_make(Cluster *cluster, Managed *managed, GString 
     DataSet *made = cluster_data_mut(cluster, managed->successor);
     made->name = successor_name(cluster, managed->step, source.name);
     made->origin = source.origin;
+    made->has_source = true;
     made->rolls_over = source.rolls_over;
     made->request_bytes = source.request_bytes;
     log_add(cluster, LOG_NOTICE, "%s is %s %s", source.name, managed->step->shrink ? "shrunk to" : "mounted as",

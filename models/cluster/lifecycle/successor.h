@@ -8,6 +8,8 @@ uint32_t successor_shards(const ShrinkSpec *shrink, uint32_t shards, double byte
 /* An entry like `source`, with these live bytes in each of its shards, after the present step. */
 DataSpec *successor_spec(const Cluster *cluster, const Managed *managed, const DataSpec *source, PerShard bytes);
 const char *successor_name(const Cluster *cluster, const LifecycleStep *step, const char *name);
+/* At the first step of a shrink or a mount: takes up the data set that it had made by time 0. NULL if there is none. */
+const LifecycleStep *successor_adopt(const Cluster *cluster, Managed *managed);
 
 /* These take a step, or fill in the refusal. */
 const LifecycleStep *successor_gather(Cluster *cluster, Managed *managed, GString *refusal);

@@ -65,6 +65,19 @@ void final_state_take(const Cluster *cluster)
     }
 }
 
+/* Then its present rate of growth does not say when it will be full. */
+static bool holds_rolling_writes(const Cluster *cluster, NodeId node)
+{
+    const GArray *copies = cluster_node(cluster, node)->copies;
+    for (uint32_t i = 0; i < copies->len; i++) {
+        const Shard *shard = cluster_shard(cluster, cluster_copy(cluster, ids_at(copies, i))->shard);
+        const LifecycleSpec *lifecycle = cluster_data(cluster, shard->data)->origin->lifecycle;
+        if (shard->writable && lifecycle && lifecycle->is_stream && lifecycle->policy->rollover)
+            return true;
+    }
+    return false;
+}
+
 void final_state_note_growth(const Cluster *cluster)
 {
     NodeId first = ID_NONE;
@@ -76,7 +89,12 @@ void final_state_note_growth(const Cluster *cluster)
             first = id;
         }
     }
-    if (least_s <= GROWTH_WORTH_A_WORD_S)
+    if (least_s > GROWTH_WORTH_A_WORD_S)
+        return;
+    if (holds_rolling_writes(cluster, first))
+        log_add(cluster, LOG_FINDING,
+                "The data still grows and rolls over. Give the run a duration to see whether a disk fills.");
+    else
         log_add(cluster, LOG_FINDING,
                 "The data still grows, fast enough to fill the disk of %s in another %s. Give the run a duration "
                 "to see what follows.",

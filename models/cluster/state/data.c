@@ -162,7 +162,7 @@ static void end_if_leaderless(Cluster *cluster, ShardId id)
 void data_end_start(Cluster *cluster, DataId id)
 {
     DataSet *data = cluster_data_mut(cluster, id);
-    if (!data->starting)
+    if (!data->starting || data->has_source)
         return;
     each_shard(cluster, data, begin_if_leaderless);
     data->starting = false;

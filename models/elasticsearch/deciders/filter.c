@@ -35,6 +35,15 @@ static bool has_role(const Node *node, const char *role)
     return node->spec->roles.count == 0 && node->spec->holds_data;
 }
 
+bool filter_has_tier(const Cluster *cluster, Words preference)
+{
+    for (size_t tier = 0; tier < preference.count; tier++)
+        for (NodeId node = 0; node < cluster->nodes->len; node++)
+            if (node_is_up(cluster, node) && has_role(cluster_node(cluster, node), preference.items[tier]))
+                return true;
+    return false;
+}
+
 bool filter_in_every_tier(const RoutingAllocation *allocation, NodeId node)
 {
     return has_role(cluster_node(allocation->cluster, node), "data");

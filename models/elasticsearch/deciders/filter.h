@@ -13,6 +13,8 @@ bool filter_has_frozen_cache(const RoutingAllocation *allocation, DataId index, 
 bool filter_frozen_node_admits(const RoutingAllocation *allocation, DataId id, NodeId node, GString *why);
 /* Whether the index may lie on a frozen-only node, and counts against the frozen tier's limit on shards. */
 bool filter_is_frozen(IndexKind kind, Words tier_preference);
+/* Whether a node that is up has one of these roles. */
+bool filter_has_tier(const Cluster *cluster, Words preference);
 bool filter_in_every_tier(const RoutingAllocation *allocation, NodeId node);
 bool filter_tier_admits(const RoutingAllocation *allocation, DataId index, NodeId node, GString *why);
 

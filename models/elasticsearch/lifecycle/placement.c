@@ -26,6 +26,12 @@ bool placement_has_arrived(void *policy, DataId id, unsigned rules)
     return true;
 }
 
+/* WaitForDataTierStep. */
+bool placement_may_mount(const Cluster *cluster, SettingList settings)
+{
+    return filter_has_tier(cluster, settings_find(settings, TIER_PREFERENCE_KEY)->words);
+}
+
 static bool may_hold(const RoutingAllocation *allocation, DataId id, NodeId node)
 {
     const RoutingNode *routing_node = routing_node_at(allocation, node);

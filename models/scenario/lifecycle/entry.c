@@ -20,6 +20,7 @@ static const Field own_fields[] = {
     { "phase", check_name, .shape = LIKE(read_name), .help = "The phase or state that it is in at time 0." },
     { "phase_age", read_time, LIFECYCLE(phase_age_ns), AN_AGE, .help = "How long it has been in that phase." },
     { "action", check_name, .shape = LIKE(read_name), .help = "The action under way; without it, all are done." },
+    { "successor", check_name, .shape = LIKE(read_name), .help = "The data set that this action has made already." },
     { 0 },
 };
 
@@ -141,7 +142,7 @@ static bool check_present(Input input, const DataSpec *data)
         return input_fail(input, "one data set takes the stream's writes; leave out `count`, or give `rolled_over`");
     return refuse_keys(input, (const char *[]){ "generation", "data_stream", NULL }, "only a stream has this") &&
            (has_key(input.tree, "phase") ||
-            refuse_keys(input, (const char *[]){ "action", "phase_age", NULL }, "this needs a `phase`"));
+            refuse_keys(input, (const char *[]){ "action", "phase_age", "successor", NULL }, "this needs a `phase`"));
 }
 
 static bool check_stream_later(Input input, void *data)
@@ -200,7 +201,7 @@ bool read_lifecycle(Input input, void *target)
     }
     lifecycle->is_stream =
         lifecycle->policy->rollover || has_key(input.tree, "data_stream") || has_key(input.tree, "generation");
-    return refuse_keys(input, (const char *[]){ "rolled_over", "phase_age", "action", NULL },
+    return refuse_keys(input, (const char *[]){ "rolled_over", "phase_age", "action", "successor", NULL },
                        "this needs a `stream` or a `phase`") &&
            (!lifecycle->is_stream || read_stream(input, data)) && check_age(input_get(input, "age"), data);
 }

@@ -51,6 +51,22 @@ static bool fail_unknown(Input name, const char *typed, const LifecyclePolicy *p
     return input_fail_unknown(name, phase ? "action" : policy->phase_noun, typed, known);
 }
 
+static bool join_successor(Input name, LifecycleSpec *lifecycle)
+{
+    const Roster *roster = &name.loader->data;
+    const RosterMember *member = g_hash_table_lookup(roster->entries, name.tree->text);
+    if (!member)
+        return input_fail_unknown(name, "entry of `data`", name.tree->text, roster->names);
+    const LifecycleStep *step = &lifecycle->policy->steps[lifecycle->step];
+    if (step->kind != LIFE_GATHER && step->kind != LIFE_SKIP_IF_MOUNTED)
+        return input_fail(name, "this needs the `action` shrink or searchable_snapshot");
+    const DataSpec *made = lifecycle->successor = member->spec;
+    bool takes_over = *step->prefix; /* ISM's, whose name has a suffix instead, is left to itself */
+    bool may_have_own = !takes_over && made->lifecycle != lifecycle && made->lifecycle && made->lifecycle->is_present;
+    return ((!made->lifecycle || may_have_own) && made->naming.count == 1) ||
+           input_fail(name, "\"%s\" must be one data set, without a lifecycle of its own", name.tree->text);
+}
+
 bool stream_place_present(Input input, void *target)
 {
     LifecycleSpec *lifecycle = (LifecycleSpec *)((DataSpec *)target)->lifecycle;
@@ -80,7 +96,8 @@ bool stream_place_present(Input input, void *target)
     if (!step)
         return fail_unknown(is_done ? given : action, wanted, policy, phase);
     lifecycle->step = (uint32_t)(step - policy->steps);
-    return true;
+    Input successor = input_get(input, "successor");
+    return !successor.tree || join_successor(successor, lifecycle);
 }
 
 static double most_growth_bytes_s(const WorkloadSpec *workload, SimTime from_ns, SimTime to_ns)

@@ -19,6 +19,7 @@ typedef struct {
     double number;           /* that its name ends in */
     double born_ms;          /* of a shrunk or mounted index, when the one that it was made from was created */
     double rolled_ms;
+    const ListedIndex *successor; /* that a shrink or a mount under way has made of it, or NULL */
 } AgeingIndex;
 
 /* A dated series has a new index each day, say, which its writers make: logs-2026.03.01. */

@@ -28,16 +28,34 @@ static double lifecycle_date_ms(const AgeingIndex *index)
                   json_number_at(index->listed->settings, "index.lifecycle.origination_date"));
 }
 
-/* A shrunk or mounted index was created when its phase began. */
-static double derived_start_ms(const AgeingIndex *index)
+/* A mounted index keeps the creation date of the one in its snapshot. */
+static const char *unmounted_name(const AgeingIndex *index)
 {
     const char *name = index->listed->name;
+    while (g_str_has_prefix(name, "partial-") || g_str_has_prefix(name, "restored-"))
+        name = strchr(name, '-') + 1;
+    return name;
+}
+
+/* Whether its creation date is that of a shrunk, downsampled or cloned index, and not of the one that was written. */
+static bool is_remade(const AgeingIndex *index)
+{
+    const char *name = unmounted_name(index);
+    return g_str_has_prefix(name, "shrink-") || g_str_has_prefix(name, "downsample-") ||
+           g_str_has_prefix(name, "fm-clone-") ||
+           (name != index->listed->name && ageing_setting(index, "index.resize.source.name"));
+}
+
+/* A remade index was created when the phase with that action began. */
+static double derived_start_ms(const AgeingIndex *index)
+{
+    const char *name = unmounted_name(index);
     const char *action = g_str_has_prefix(name, "shrink-")       ? "shrink"
                          : g_str_has_prefix(name, "downsample-") ? "downsample"
                                                                  : "searchable_snapshot";
     for (const char *const *phase = ilm_phases; *phase; phase++) {
         const json_t *stage = policy_stage(index->policy, *phase);
-        if (stage_action(stage, action) && (!g_str_has_prefix(name, "partial-") || g_str_equal(*phase, "frozen")))
+        if (stage_action(stage, action))
             return created_ms(index) - fmax(policy_time_ms(stage, "min_age"), 0);
     }
     return created_ms(index);
@@ -45,7 +63,7 @@ static double derived_start_ms(const AgeingIndex *index)
 
 static void date_index(const Ageing *ageing, AgeingIndex *index)
 {
-    bool is_derived = members_is_derived(index);
+    bool is_derived = is_remade(index);
     json_t *rollovers = json_object_get(ageing->dumps->rollovers, index->listed->name);
     index->born_ms = is_derived ? NAN : created_ms(index);
     index->rolled_ms = NAN;
@@ -70,8 +88,8 @@ static void date_members(IndexStream *stream)
         }
         bool follows = !(next->number > index->number + 1);
         double told_ms = either(lifecycle_date_ms(index), index->rolled_ms);
-        index->rolled_ms = either(told_ms, follows || members_is_derived(index) ? next->born_ms : index->born_ms);
-        if (isnan(told_ms) && members_is_derived(index))
+        index->rolled_ms = either(told_ms, follows || is_remade(index) ? next->born_ms : index->born_ms);
+        if (isnan(told_ms) && is_remade(index))
             index->rolled_ms = fmin(index->rolled_ms, derived_start_ms(index));
         index->rolled_ms = either(index->rolled_ms, index->born_ms);
         next->born_ms = either(next->born_ms, follows ? index->rolled_ms : NAN);

@@ -9,6 +9,7 @@
 #define ISM_KEY "index.plugins.index_state_management."
 #define OLD_ISM_KEY "index.opendistro.index_state_management."
 #define ISM_SWITCH "plugins.index_state_management.enabled"
+#define ISM_SHRUNK "_shrunken"
 #define DERIVED "(?:partial-|restored-|(?:shrink|fm-clone|downsample)-(?:[^-]+-)?)"
 #define DATE "(\\d{4})[-._]?(\\d\\d)(?:[-._]?(\\d\\d)(?:[-._](\\d\\d))?)?"
 
@@ -170,6 +171,50 @@ static void find_other_stream(Finding *finding, AgeingIndex *index)
         join(finding, index, STREAM_BEHIND_ALIAS, alias, NULL);
 }
 
+const char *members_making_action(const char *name)
+{
+    return g_str_has_prefix(name, "shrink-") || g_str_has_suffix(name, ISM_SHRUNK) ? "shrink" : "searchable_snapshot";
+}
+
+static bool is_making(const AgeingIndex *source, const char *action)
+{
+    const char *explained = json_text_at(source->explained, "action");
+    return source->policy && !source->is_paused && !source->successor && policy_has_action(source->policy, action) &&
+           !policy_is_ism(source->policy) && (!explained || g_str_equal(explained, action));
+}
+
+/* While ILM shrinks or mounts an index, the new one exists beside it. The old one stands for both until it goes. */
+static void find_source(const Finding *finding, AgeingIndex *made)
+{
+    const char *name = made->listed->name, *rest = members_is_derived(made) ? strchr(name, '-') + 1 : NULL;
+    if (!rest || g_str_has_prefix(name, "downsample-") || g_str_has_prefix(name, "fm-clone-"))
+        return;
+    AgeingIndex *source = g_hash_table_lookup(finding->indices, rest);
+    if (!source && g_str_has_prefix(name, "shrink-") && strchr(rest, '-'))
+        source = g_hash_table_lookup(finding->indices, strchr(rest, '-') + 1);
+    if (!source || !is_making(source, members_making_action(name)) ||
+        (made->stream && source->stream && made->stream != source->stream))
+        return;
+    unsigned place = 0;
+    if (made->stream && source->stream) {
+        g_ptr_array_remove(made->stream->members, made);
+    } else if (made->stream && g_ptr_array_find(made->stream->members, made, &place)) {
+        made->stream->members->pdata[place] = source;
+        source->stream = made->stream;
+    }
+    source->successor = made->listed;
+    *made = (AgeingIndex){ made->listed, .number = NAN };
+}
+
+/* ISM keeps both indices. The old one would be refused a second shrink. */
+static void find_shrunken(const Finding *finding, AgeingIndex *source)
+{
+    g_autofree char *name = g_strconcat(source->listed->name, ISM_SHRUNK, NULL);
+    const AgeingIndex *made = g_hash_table_lookup(finding->indices, name);
+    if (made && source->policy && policy_is_ism(source->policy))
+        source->successor = made->listed;
+}
+
 static double rank_in_stream(const AgeingIndex *index)
 {
     return index->stream->kind == STREAM_OF_DATES ? members_named_date_ms(index) : index->number;
@@ -220,6 +265,10 @@ void members_find(Ageing *ageing)
         index->is_paused &= !unmodelled_is_ignored(ageing->imported, PAUSES);
         if (!index->stream)
             find_other_stream(&finding, index);
+    }
+    EACH_POINTER (ageing->indices, AgeingIndex, index) {
+        find_source(&finding, index);
+        find_shrunken(&finding, index);
     }
     EACH_POINTER (ageing->streams, IndexStream, stream)
         order_members(ageing, stream);

@@ -13,5 +13,7 @@ json_t *members_next_policy(const Ageing *ageing, const IndexStream *stream, con
                             const char **name);
 /* Whether ILM made it of another, by shrinking, mounting or downsampling that. */
 bool members_is_derived(const AgeingIndex *index);
+/* The action that makes a shrunk or mounted index of that name. */
+const char *members_making_action(const char *name);
 /* The date that its name has, or NAN. */
 double members_named_date_ms(const AgeingIndex *index);

@@ -90,6 +90,22 @@ static void drop_lifecycle_settings(json_t *settings)
     }
 }
 
+/* No dump gives the size of a shard that has yet to start, but it will be that of its sources. */
+static void draw_successor(const AgeingIndex *index)
+{
+    ImportedData *made = index->successor->data;
+    const GArray *sources = index->listed->data->sizes_bytes;
+    unsigned factor = sources->len / MAX(made->sizes_bytes->len, 1);
+    for (unsigned i = 0; i < made->sizes_bytes->len; i++) {
+        double *bytes = &g_array_index(made->sizes_bytes, double, i);
+        bool is_known = *bytes > 0;
+        for (unsigned k = 0; !is_known && k < factor; k++)
+            *bytes = fmax(*bytes, 0) + g_array_index(sources, double, i *factor + k);
+    }
+    json_object_set_new(index->listed->data->lifecycle, "successor", json_string(made->name));
+    drop_lifecycle_settings(made->settings);
+}
+
 /* `entry` is that of its stream, if the stream goes on. */
 static void draw_index(StreamDrawing *drawing, const AgeingIndex *index, const ImportedData *entry)
 {
@@ -122,6 +138,8 @@ static void draw_index(StreamDrawing *drawing, const AgeingIndex *index, const I
                             time_since(ageing, fmax(progress.since_ms, fmin(index->born_ms, index->rolled_ms))));
     if (progress.action)
         json_object_set_new(data->lifecycle, "action", json_string(progress.action));
+    if (index->successor && g_strcmp0(progress.action, members_making_action(index->successor->name)) == 0)
+        draw_successor(index);
     drop_lifecycle_settings(data->settings);
     tally(drawing, MANAGED, data->name);
     if (!progress.is_explained && !json_at(index->explained, "phase") &&
