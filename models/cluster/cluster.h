@@ -107,7 +107,8 @@ typedef struct {
     double request_bytes;
     bool rolls_over; /* as part of a data stream, and not behind an alias */
     bool write_blocked, read_only, deleted;
-    bool starting; /* it is so new that requests wait for its shards */
+    bool starting;   /* it is so new that requests wait for its shards */
+    bool has_source; /* a lifecycle has made it of another, which takes the requests until it has started */
 } DataSet;
 
 typedef struct {
