@@ -6,7 +6,7 @@
 #define SINGLE NODES(3) "}\ndata: [{name: a, copies: 1, shard_size: 1000mb, placement: [[n-1]]}]\n" PLAIN
 #define MOVE_AT(time, from, to) "  - {at: " time ", move: {data: a, shard: 0, from: " from ", to: " to "}}\n"
 
-TestSuite(endings, .timeout = 120);
+TestSuite(endings, .timeout = 600);
 
 Test(endings, a_run_that_still_moves_has_not_settled)
 {

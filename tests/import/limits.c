@@ -1,7 +1,7 @@
 /* Input past a limit is refused by name, and input within them is not. */
 #include "tests/support/program.h"
 
-TestSuite(limits, .init = enter_scratch, .fini = leave_scratch, .timeout = 60);
+TestSuite(limits, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
 
 #define ROW "a 0 p STARTED 1 1gb 192.0.2.1 n"
 

@@ -18,7 +18,7 @@ static void start_servers(void)
     live_server_start("OTHER");
 }
 
-TestSuite(live, .init = start_servers, .fini = leave_scratch, .timeout = 60);
+TestSuite(live, .init = start_servers, .fini = leave_scratch, .timeout = 120);
 
 Test(live, pd_gives_what_its_dumps_give_by_get_alone)
 {

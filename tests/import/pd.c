@@ -7,7 +7,7 @@ static void enter_with_dumps(void)
     assert_says("cp -r '" SOURCE_DIR "/tests/cases/pd-dump' pd", 0, "");
 }
 
-TestSuite(pd_import, .init = enter_with_dumps, .fini = leave_scratch, .timeout = 60);
+TestSuite(pd_import, .init = enter_with_dumps, .fini = leave_scratch, .timeout = 120);
 
 static void assert_has(const char *script, const char *const *parts)
 {

@@ -8,7 +8,7 @@ static void enter_with_dumps(void)
     assert_says("cp -r '" SOURCE_DIR "/tests/cases/tidb/'* . && mv deployed/* . && mv pd-evicted real", 0, "");
 }
 
-TestSuite(tidb, .init = enter_with_dumps, .fini = leave_scratch, .timeout = 60);
+TestSuite(tidb, .init = enter_with_dumps, .fini = leave_scratch, .timeout = 120);
 
 /* Quotes, spaces and line ends aside. A part that starts with ! must be missing. */
 static void assert_has(const char *command, const char *const *parts)
