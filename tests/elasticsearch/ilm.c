@@ -154,6 +154,18 @@ Test(ilm, a_shrunken_index_that_cannot_start_is_no_outage)
     expect_claims(record, "unassigned_copies=1 unavailable_time=0");
 }
 
+Test(ilm, a_shrunken_index_needs_room_beside_its_source)
+{
+    const char *yaml = E8 "nodes: [{name: n, disk: {capacity: 100gb}}]\nduration: 3h\n"
+                          "data: [{name: a, shards: 2, copies: 1, shard_size: 30gb, " POLICY(
+                              "warm: {min_age: 1h, actions: {shrink: {number_of_shards: 1}}}") "}]";
+    expect_claims(RUN(yaml), "unassigned_copies=1 n.copies=2 peak_disk=0.6");
+    expect_claims(RUN(yaml, "system=elasticsearch-7",
+                      "cluster.routing.allocation.disk.watermark.enable_for_single_data_node=true"),
+                  "unassigned_copies=1 n.copies=2 peak_disk=0.6");
+    expect_claims(RUN(yaml, "data.a.shard_size=20gb"), "unassigned_copies=0 n.copies=1 peak_disk=0.8");
+}
+
 #define MOUNT "actions: {searchable_snapshot: {snapshot_repository: r}}"
 
 Test(ilm, a_searchable_snapshot_takes_the_place_of_the_index)

@@ -6,15 +6,19 @@
 
 static double size_at_refresh(const RoutingAllocation *allocation, ShardId shard, bool primary)
 {
+    const Shard *stored = cluster_shard(allocation->cluster, shard);
+    /* ExpectedShardSizeEstimator: a shrunken index's primary is expected to be as large as its source shards. */
+    if (primary && !stored->has_data && cluster_data(allocation->cluster, stored->data)->has_source &&
+        !index_at(allocation, stored->data)->kind.mounted)
+        return floor(shard_disk_bytes(allocation->cluster, shard));
     bool seen = false;
     EACH_ROUTING (allocation, shard, copy)
         seen |=
             copy->primary == primary && routing_is_active(copy) && routing_node_at(allocation, copy->node)->disk.known;
-    if (!seen || index_at(allocation, cluster_shard(allocation->cluster, shard)->data)->kind.ignores_watermarks)
+    if (!seen || index_at(allocation, stored->data)->kind.ignores_watermarks)
         return 0;
     double age_s = sim_seconds(cluster_now(allocation->cluster) - allocation->info.taken_ns);
-    return floor(shard_disk_bytes(allocation->cluster, shard) -
-                 shard_disk_growth(cluster_shard(allocation->cluster, shard)) * age_s);
+    return floor(shard_disk_bytes(allocation->cluster, shard) - shard_disk_growth(stored) * age_s);
 }
 
 void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard)
