@@ -49,8 +49,9 @@ Test(node_file, it_is_found_as_people_save_it)
         "cat t a | shardsim import -",
         "cat a t | shardsim import -",
         "sed 's/^/    /' a | shardsim import t -",
-        "mkdir d; cp t d; (seq -f '# %g' 99; cat a) >d/a; printf 'server.port: 1\\npath.data: [a, b]\\n' >d/kibana.yml;"
-        "shardsim import d",
+        ("mkdir d; cp t d; (seq -f '# %g' 99; cat a) >d/a; printf 'server.port: 1\\npath.data: [a, b]\\n' "
+         ">d/kibana.yml;"
+         "shardsim import d"),
     };
     assert_says("shardsim import t a >clean", 0, "");
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {

@@ -50,18 +50,20 @@ static const char *const phrases[128] = {
     ['P'] = "<|, hot: {force_merge: true}>, warm: {min_age: <0|4m>, reads: <0|1mb>$C}<|, delete: {min_age: 15m}>",
     /* A policy of ILM and one of ISM, each with the phases hot and warm. */
     ['L'] =
-        "{phases: {hot: {actions: {rollover: {<max_age: 9m|max_primary_shard_size: 200mb|max_docs: 99999, min_age: 5m>}"
-        "<||, forcemerge: {}>}}, warm: {min_age: <0|4m>, actions: {readonly: {}<|, allocate: {number_of_replicas: 2}|, "
-        "allocate: {require: {zone: a}}><|, shrink: {number_of_shards: 1}|, shrink: {max_primary_shard_size: 150mb}>}}"
-        "<||, cold: {}><|, delete: {min_age: 25m, actions: {delete: {}}}>}}",
-    ['M'] = "{default_state: hot, states: [{name: hot, actions: [{rollover: {<min_index_age: "
-            "9m|min_primary_shard_size: 200mb>}}], "
-            "transitions: [{state_name: warm<|, conditions: {min_rollover_age: 4m}>}]}, {name: warm, actions: "
-            "[{<read_only: {}|"
-            "force_merge: {}|allocation: {require: {zone: a}}|replica_count: {number_of_replicas: 2}>}<|, {shrink: "
-            "{num_new_shards: 1}}>], "
-            "transitions: [<|{state_name: hot}|{state_name: gone, conditions: {min_index_age: 40m}}>]}, "
-            "{name: gone, actions: [{delete: {}}]}]}",
+        ("{phases: {hot: {actions: {rollover: {<max_age: 9m|max_primary_shard_size: 200mb|max_docs: 99999, min_age: "
+         "5m>}"
+         "<||, forcemerge: {}>}}, warm: {min_age: <0|4m>, actions: {readonly: {}<|, allocate: {number_of_replicas: "
+         "2}|, "
+         "allocate: {require: {zone: a}}><|, shrink: {number_of_shards: 1}|, shrink: {max_primary_shard_size: 150mb}>}}"
+         "<||, cold: {}><|, delete: {min_age: 25m, actions: {delete: {}}}>}}"),
+    ['M'] = ("{default_state: hot, states: [{name: hot, actions: [{rollover: {<min_index_age: "
+             "9m|min_primary_shard_size: 200mb>}}], "
+             "transitions: [{state_name: warm<|, conditions: {min_rollover_age: 4m}>}]}, {name: warm, actions: "
+             "[{<read_only: {}|"
+             "force_merge: {}|allocation: {require: {zone: a}}|replica_count: {number_of_replicas: 2}>}<|, {shrink: "
+             "{num_new_shards: 1}}>], "
+             "transitions: [<|{state_name: hot}|{state_name: gone, conditions: {min_index_age: 40m}}>]}, "
+             "{name: gone, actions: [{delete: {}}]}]}"),
     ['U'] = "<3h|{weibull: {mean: 5h, shape: 0.7}}|{exponential: 9h}>",
     ['K'] = "<uniform|sequential|{zipf: 1.1}>",
     ['T'] = "<at: $ts|at: $ts|at: $ts|at: 10m|after: settled|after: recovered>",
