@@ -174,6 +174,9 @@ bool elastic_read_lifecycles_of_state(Elastic *elastic, const Dump *dump, GError
 void elastic_keep_aliases(Elastic *elastic, const char *index, const json_t *metadata);
 void elastic_keep_clock(Elastic *elastic, double time_ms);
 
+/* listing_parts.c: adds the last listing to the one before, if they are parts of one. */
+void elastic_join_parts(Elastic *elastic, const Dump *dump);
+
 /* row_count.c: at least so many shards and indices are in that many rows of _cat/shards. */
 PlacedCounts elastic_row_count(const Dump *dump, const TableKind *kind, size_t rows);
 
