@@ -20,7 +20,8 @@ typedef struct {
 
 static inline bool heap_precedes(const HeapEntry *a, const HeapEntry *b)
 {
-    return a->key != b->key ? a->key < b->key : a->tie < b->tie;
+    /* Without a branch, as which child is the lesser cannot be predicted. */
+    return (a->key < b->key) | ((a->key == b->key) & (a->tie < b->tie));
 }
 
 void heap_clear(Heap *heap);

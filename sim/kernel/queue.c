@@ -5,6 +5,7 @@
 /* Most events come due within moments, while thousands of timers wait for hours. Apart, they do not sift past those. */
 enum { SOON, LATER, HEAPS };
 #define SOON_NS (20 * SIM_SECOND)
+#define NO_SLOT UINT32_MAX
 
 typedef struct {
     EventFn run;
@@ -12,21 +13,22 @@ typedef struct {
     uint32_t argument;
     uint32_t generation; /* never 0; moves on when the event runs or is cancelled */
     uint32_t heap;
+    uint32_t next_free;
 } Slot;
 
 struct EventQueue {
     SimTime now_ns;
     uint64_t scheduled;
-    Heap due[HEAPS];    /* slots, by time and then by order of scheduling */
-    GArray *slots;      /* Slot */
-    GArray *free_slots; /* uint32_t */
+    Heap due[HEAPS]; /* slots, by time and then by order of scheduling */
+    GArray *slots;   /* Slot */
+    uint32_t first_free;
 };
 
 EventQueue *queue_new(void)
 {
     EventQueue *queue = g_new0(EventQueue, 1);
     queue->slots = g_array_new(false, false, sizeof(Slot));
-    queue->free_slots = g_array_new(false, false, sizeof(uint32_t));
+    queue->first_free = NO_SLOT;
     return queue;
 }
 
@@ -37,7 +39,6 @@ void queue_free(EventQueue *queue)
     heap_clear(&queue->due[SOON]);
     heap_clear(&queue->due[LATER]);
     g_array_unref(queue->slots);
-    g_array_unref(queue->free_slots);
     g_free(queue);
 }
 
@@ -53,10 +54,11 @@ static Slot *slot_at(const EventQueue *queue, uint32_t index)
 
 static uint32_t claim_slot(EventQueue *queue)
 {
-    GArray *free_slots = queue->free_slots;
-    if (free_slots->len == 0)
+    uint32_t index = queue->first_free;
+    if (index == NO_SLOT)
         return g_array_append_vals(queue->slots, &(Slot){ .generation = 1 }, 1)->len - 1;
-    return g_array_index(free_slots, uint32_t, --free_slots->len);
+    queue->first_free = slot_at(queue, index)->next_free;
+    return index;
 }
 
 static uint32_t next_generation(const Slot *slot)
@@ -69,7 +71,8 @@ static void release_slot(EventQueue *queue, uint32_t index)
     Slot *slot = slot_at(queue, index);
     slot->generation = next_generation(slot);
     heap_remove(&queue->due[slot->heap], index);
-    g_array_append_val(queue->free_slots, index);
+    slot->next_free = queue->first_free;
+    queue->first_free = index;
 }
 
 static bool is_pending(const EventQueue *queue, Timer timer)

@@ -28,6 +28,7 @@ typedef struct {
     NodeId store;
     PeerId next;                         /* the next younger peer of the region */
     uint32_t position, pending_position; /* in its store's lists */
+    uint32_t hint;                       /* opaque, as a slot's is, but it stays when the peer changes lists */
     bool learner;
     bool pending, down; /* as its leader last reported */
     bool filled;        /* it has had its first snapshot */

@@ -2,6 +2,7 @@
 
 #include "models/cluster/cluster.h"
 #include "models/pd/core/counter_rng.h"
+#include "models/pd/core/fetch.h"
 #include "models/pd/core/mutable.h"
 #include "models/pd/core/observers.h"
 #include "models/pd/core/store.h"
@@ -127,7 +128,7 @@ Peer *region_add_peer(PdCluster *pd, ShardId region, NodeId store, bool learner)
 {
     PeerId id = ids_take_slot(pd->peers, pd->free_peers);
     Peer *peer = peer_mut(pd, peer_at(pd, id));
-    *peer = (Peer){ .region = region, .store = store, .next = ID_NONE, .learner = learner };
+    *peer = (Peer){ .region = region, .store = store, .next = ID_NONE, .hint = NO_HINT, .learner = learner };
     PeerId *link = &region_mut(pd, region)->first_peer;
     while (*link != ID_NONE)
         link = &peer_mut(pd, peer_at(pd, *link))->next;
@@ -209,6 +210,24 @@ void region_report_size(PdCluster *pd, ShardId id)
     pd->total_mib += change;
     region->size_mib = whole_mib(region->measured_bytes);
     pd->observers->region_resized(pd, id);
+}
+
+void region_fetch_ahead(const PdCluster *pd, ShardId id)
+{
+    CopyId copy = cluster_shard(pd->cluster, id)->first_copy;
+    EACH_PEER (pd, id, peer) {
+        FETCH_AHEAD(&g_array_index(store_at(pd, peer->store)->peers[list_of(pd, peer)], PeerSlot, peer->position));
+        /* Copies that were placed together lie side by side, with the first of the chain last. */
+        if (copy != ID_NONE)
+            FETCH_AHEAD(cluster_copy(pd->cluster, copy--));
+    }
+    const ShardId neighbours[] = { region_at(pd, id)->before, region_at(pd, id)->after };
+    for (size_t i = 0; i < G_N_ELEMENTS(neighbours); i++) {
+        if (neighbours[i] == ID_NONE)
+            continue;
+        FETCH_AHEAD(&cluster_shard(pd->cluster, neighbours[i])->data);
+        FETCH_AHEAD(&region_at(pd, neighbours[i])->size_mib);
+    }
 }
 
 SimTime region_next_heartbeat(const PdCluster *pd, ShardId region, SimTime from_ns)

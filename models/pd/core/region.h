@@ -20,6 +20,8 @@ void region_report_size(PdCluster *pd, ShardId region);
 void region_changed(PdCluster *pd, ShardId region);
 /* The next store heartbeat looks at its load. */
 void region_load_changed(PdCluster *pd, ShardId region);
+/* Asks for the memory that a change of its peers will touch, so that the misses overlap. It has no other effect. */
+void region_fetch_ahead(const PdCluster *pd, ShardId region);
 
 static inline const Peer *region_peer_on(const PdCluster *pd, ShardId region, NodeId store)
 {

@@ -10,8 +10,7 @@ typedef struct {
 } Offers;
 
 struct LeaderCandidates {
-    GArray *offers;     /* by store; empty while no peer is followed */
-    GArray *offered_by; /* by peer: the store whose lead it could take, or ID_NONE */
+    GArray *offers; /* by store; empty while no peer is followed */
     bool news;
 };
 
@@ -25,7 +24,6 @@ LeaderCandidates *leader_candidates_new(void)
 {
     LeaderCandidates *candidates = g_new0(LeaderCandidates, 1);
     candidates->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
-    candidates->offered_by = ids_new();
     g_array_set_clear_func(candidates->offers, clear_offers);
     return candidates;
 }
@@ -33,14 +31,12 @@ LeaderCandidates *leader_candidates_new(void)
 void leader_candidates_free(LeaderCandidates *candidates)
 {
     g_array_unref(candidates->offers);
-    g_array_unref(candidates->offered_by);
     g_free(candidates);
 }
 
 void leader_candidates_reset(LeaderCandidates *candidates)
 {
     g_array_set_size(candidates->offers, 0);
-    g_array_set_size(candidates->offered_by, 0);
     candidates->news = true;
 }
 
@@ -63,11 +59,11 @@ static void count_offer(LeaderCandidates *candidates, NodeId taker, NodeId leade
     candidates->news = true;
 }
 
+/* A peer's own hint is the store whose lead it could take. One from before a reset is replaced while nothing is
+ * counted. */
 static void set_offer(LeaderCandidates *candidates, const PdCluster *pd, const Peer *peer, NodeId leader)
 {
-    while (candidates->offered_by->len < pd->peers->len)
-        ids_add(candidates->offered_by, ID_NONE);
-    NodeId *offered_by = &g_array_index(candidates->offered_by, NodeId, peer_id(pd, peer));
+    NodeId *offered_by = &g_array_index(pd->peers, Peer, peer_id(pd, peer)).hint;
     if (*offered_by == leader)
         return;
     count_offer(candidates, peer->store, *offered_by, -1);

@@ -244,6 +244,7 @@ static OperatorId start(PdCluster *pd, const OperatorBuilder *builder, const cha
 
 bool operator_submit(PdCluster *pd, const OperatorBuilder *builder, const char *reason)
 {
+    region_fetch_ahead(pd, builder->region);
     if (!pd->cluster->begun) {
         for (uint32_t i = 0; i < builder->count; i++)
             raft_take_step(pd, builder->region, &builder->steps[i], reason);
