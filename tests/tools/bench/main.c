@@ -10,24 +10,30 @@
 static const char method[] =
     "Our side is the user and system time of the whole of `run --no-report`, or of `sweep`. The rows of\n"
     "transfers count only the simulating, on both sides, and fail unless all finishing times agree.\n"
+    "\"CPU each\" compares the time for each transfer, which is a move or a rebuild of the summary.\n"
     "Whatever takes under 5 s is repeated, and the median is shown. Memory is the largest process's peak.\n"
     "\n"
-    "OpenSearch's time is that inside its reroutes after time 0, in a warmed-up Java process, without the\n"
-    "bridge. Its memory is no yardstick: it includes the bridge, and Java fills what heap it is allowed.\n"
-    "The installation is that of --upstream, or else the first of SHARDSIM_UPSTREAM, or else\n"
-    "build-upstream/2.19.1. A baseline that is missing is skipped. To get both, in the project's folder:\n"
+    "A real system's time is that inside its reroutes after time 0, in a warmed-up Java process, without the\n"
+    "bridge. Elasticsearch's includes computing the desired balance and reconciling with it. Their memory is\n"
+    "no yardstick: it includes the bridge, and Java fills what heap it is allowed.\n"
+    "\n"
+    "OpenSearch is that of --upstream, or else the first of SHARDSIM_UPSTREAM, or else build-upstream/2.19.1.\n"
+    "Elasticsearch is that of --elasticsearch, or else build-upstream/elasticsearch-8.17.4. A baseline that is\n"
+    "missing is skipped. To get them all, in the project's folder:\n"
     "\n"
     "  micromamba create --prefix \"$PWD/build-upstream/2.19.1\" --channel conda-forge opensearch=2.19.1\n"
-    "  ./build.sh setup libsimgrid-dev\n"
+    "  ./build.sh setup libsimgrid-dev maven default-jdk-headless\n"
+    "  es=$PWD/build-upstream/elasticsearch-8.17.4\n"
+    "  mvn --file tests/upstream/pom.xml -Delasticsearch=8.17.4 -Dfolder=\"$es\" -DoutputDirectory=\"$es/lib\" \\\n"
+    "    dependency:copy-dependencies\n"
     "\n"
-    "The status is 1 if something could not be run, and 0 whether or not the goals hold.\n";
+    "The status is 1 if something could not be run or reached --limit, and 0 whether or not the goals hold.\n";
 
 static const struct {
     const char *title, *bound, *unit;
 } quantities[] = {
-    [FASTER] = { "faster", ">=", "x" },
-    [MORE_CPU] = { "CPU", "<=", "x" },
-    [MORE_MEMORY] = { "memory", "<=", "x" },
+    [FASTER] = { "faster", ">=", "x" },          [MORE_CPU] = { "CPU", "<=", "x" },
+    [MORE_CPU_EACH] = { "CPU each", "<=", "x" }, [MORE_MEMORY] = { "memory", "<=", "x" },
     [GIGABYTES] = { "peak", "<=", " GB" },
 };
 
@@ -41,7 +47,8 @@ static void bench_clear(Bench *bench)
     if (folder)
         g_rmdir(bench->folder);
     g_free(bench->folder);
-    g_free(bench->upstream);
+    for (RealSystem real = 0; real < REAL_SYSTEMS; real++)
+        g_free(bench->homes[real]);
     g_free(bench->flows);
     g_hash_table_unref(bench->costs);
 }
@@ -52,7 +59,8 @@ static void print_cost(const char *side, const Cost *cost)
     g_autofree char *cpu = cost->cpu_s > 0 ? g_strdup_printf("%.4g s", cost->cpu_s) : g_strdup("skipped");
     g_autofree char *peak =
         cost->peak_bytes > 0 ? g_strdup_printf("%.0f MiB", cost->peak_bytes / 0x1p20) : g_strdup("-");
-    printf("  %-9s %10s %9s  %s\n", side, cpu, peak, cost->note);
+    g_autofree char *transfers = g_strdup_printf("%.0f transfers%s", cost->transfers, *cost->note ? "; " : "");
+    printf("  %-9s %10s %9s  %s%s\n", side, cpu, peak, cost->transfers > 0 ? transfers : "", cost->note);
 }
 
 static void add_verdict(GString *table, Quantity quantity, double value, double bound)
@@ -71,12 +79,13 @@ static void add_goal(GString *table, const Row *row, const Goal *goal, const Cos
     const double values[] = {
         [FASTER] = baseline_s / ours->cpu_s,
         [MORE_CPU] = ours->cpu_s / baseline_s,
+        [MORE_CPU_EACH] = ours->cpu_s / ours->transfers / (baseline_s / baseline->transfers),
         [MORE_MEMORY] = ours->peak_bytes / baseline->peak_bytes,
         [GIGABYTES] = ours->peak_bytes / 1e9,
     };
     double value = values[goal->quantity];
     g_autofree char *cell = g_strdup_printf("%.*f%s", value < 100 ? 2 : 0, value, quantities[goal->quantity].unit);
-    g_string_append_printf(table, "%-17s %-7s %9s", row->name, quantities[goal->quantity].title,
+    g_string_append_printf(table, "%-17s %-8s %9s", row->name, quantities[goal->quantity].title,
                            isfinite(value) ? cell : "-");
     add_verdict(table, goal->quantity, value, goal->must);
     add_verdict(table, goal->quantity, value, goal->aim);
@@ -111,13 +120,18 @@ static bool run_row(Bench *bench, const Row *row, GString *table, GError **error
     return true;
 }
 
-static char *default_upstream(void)
+static void find_homes(Bench *bench)
 {
+    static const char *const usual[REAL_SYSTEMS] = {
+        [OPENSEARCH_2] = SOURCE_DIR "/build-upstream/2.19.1",
+        [ELASTICSEARCH_8] = SOURCE_DIR "/build-upstream/elasticsearch-8.17.4",
+    };
     const char *listed = g_getenv("SHARDSIM_UPSTREAM");
-    if (listed && *listed)
-        return g_strndup(listed, strcspn(listed, ":"));
-    const char *installed = SOURCE_DIR "/build-upstream/2.19.1";
-    return g_file_test(installed, G_FILE_TEST_IS_DIR) ? g_strdup(installed) : NULL;
+    if (!bench->homes[OPENSEARCH_2] && listed && *listed)
+        bench->homes[OPENSEARCH_2] = g_strndup(listed, strcspn(listed, ":"));
+    for (RealSystem real = 0; real < REAL_SYSTEMS; real++)
+        if (!bench->homes[real] && g_file_test(usual[real], G_FILE_TEST_IS_DIR))
+            bench->homes[real] = g_strdup(usual[real]);
 }
 
 static bool check_names(char **names, GError **error)
@@ -138,12 +152,17 @@ static bool check_names(char **names, GError **error)
 static bool parse_arguments(int argc, char **argv, Bench *bench, GError **error)
 {
     const GOptionEntry entries[] = {
-        { "upstream", 0, 0, G_OPTION_ARG_FILENAME, &bench->upstream, "An installation of OpenSearch 2.19", "HOME" },
+        { "upstream", 0, 0, G_OPTION_ARG_FILENAME, &bench->homes[OPENSEARCH_2], "An installation of OpenSearch 2.19",
+          "HOME" },
+        { "elasticsearch", 0, 0, G_OPTION_ARG_FILENAME, &bench->homes[ELASTICSEARCH_8],
+          "An installation of Elasticsearch 8.17", "HOME" },
         { "flows", 0, 0, G_OPTION_ARG_FILENAME, &bench->flows,
           "Transfers to use instead of generated ones: start_s,src,dst,bytes", "FILE" },
+        { "limit", 0, 0, G_OPTION_ARG_INT, &bench->limit_s,
+          "Give up a row when one process has used this much CPU time (default: 600)", "SECONDS" },
         { .long_name = NULL },
     };
-    g_autoptr(GString) summary = g_string_new("Time these rows, or all but the extras. All take about six minutes.\n");
+    g_autoptr(GString) summary = g_string_new("Time these rows, or all but the extras. All take about ten minutes.\n");
     for (const Row *row = rows; row->name; row++)
         g_string_append_printf(summary, "\n  %-17s %s%s", row->name, row->script ? "extra: " : "", row->work);
     g_set_prgname("./build.sh bench");
@@ -153,8 +172,11 @@ static bool parse_arguments(int argc, char **argv, Bench *bench, GError **error)
     g_option_context_set_description(context, method);
     if (!g_option_context_parse(context, &argc, &argv, error) || !check_names(argv + 1, error))
         return false;
-    if (!bench->upstream)
-        bench->upstream = default_upstream();
+    if (bench->limit_s < 1) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--limit must be at least 1 second");
+        return false;
+    }
+    find_homes(bench);
     return true;
 }
 
@@ -163,7 +185,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     setvbuf(stdout, NULL, _IOLBF, 0);
     g_autoptr(GError) error = NULL;
-    g_auto(Bench) bench = { .costs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
+    g_auto(Bench) bench = { .limit_s = 600, .costs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
     if (parse_arguments(argc, argv, &bench, &error))
         bench.folder = g_dir_make_tmp("shardsim-bench-XXXXXX", &error);
     if (error) {
@@ -184,6 +206,6 @@ int main(int argc, char **argv)
         }
     }
     if (table->len > 0)
-        printf("\n%-25s %9s  %-17s  %s\n%s", "row", "reached", "must reach", "aim", table->str);
+        printf("\n%-26s %9s  %-17s  %s\n%s", "row", "reached", "must reach", "aim", table->str);
     return status;
 }

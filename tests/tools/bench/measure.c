@@ -13,13 +13,19 @@ static double seconds(struct timeval time)
     return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
 
+static void limit_cpu(void *limit_s)
+{
+    rlim_t most_s = (rlim_t)GPOINTER_TO_INT(limit_s);
+    setrlimit(RLIMIT_CPU, &(struct rlimit){ most_s, most_s });
+}
+
 /* Adds the time of the whole process to `spent_s`. */
-static bool run_once(const char *const *argv, Clock clock, Cost *cost, double *spent_s, GError **error)
+static bool run_once(const char *const *argv, Clock clock, int limit_s, Cost *cost, double *spent_s, GError **error)
 {
     GPid child = 0;
     int output = -1;
-    if (!g_spawn_async_with_pipes(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child, NULL,
-                                  &output, NULL, error))
+    if (!g_spawn_async_with_pipes(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, limit_cpu,
+                                  GINT_TO_POINTER(limit_s), &child, NULL, &output, NULL, error))
         return false;
     g_autoptr(GIOChannel) channel = g_io_channel_unix_new(output);
     g_io_channel_set_close_on_unref(channel, true);
@@ -38,7 +44,10 @@ static bool run_once(const char *const *argv, Clock clock, Cost *cost, double *s
     const char *note = strstr(said, ": ");
     if (status != 0 || (clock == CLOCK_OWN && !note)) {
         g_autofree char *command = g_strjoinv(" ", (char **)argv);
-        g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "this failed: %s", command);
+        /* The kernel counts in ticks for the limit, so the two clocks differ a little. */
+        bool is_late = cost->cpu_s > 0.9 * limit_s;
+        g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "this %s: %s",
+                    is_late ? "reached the --limit of CPU time" : "failed", command);
         return false;
     }
     if (clock == CLOCK_OWN) {
@@ -55,12 +64,12 @@ static int by_cpu(const void *left, const void *right)
     return (a->cpu_s > b->cpu_s) - (a->cpu_s < b->cpu_s);
 }
 
-bool measure(const char *const *argv, Clock clock, Cost *cost, GError **error)
+bool measure(const char *const *argv, Clock clock, int limit_s, Cost *cost, GError **error)
 {
     Cost runs[MOST_RUNS];
     size_t count = 0;
     for (double spent_s = 0; count < MOST_RUNS && (spent_s < REPEAT_UNTIL_S || count % 2 == 0); count++)
-        if (!run_once(argv, clock, &runs[count], &spent_s, error))
+        if (!run_once(argv, clock, limit_s, &runs[count], &spent_s, error))
             return false;
     qsort(runs, count, sizeof *runs, by_cpu);
     *cost = runs[count / 2];

@@ -7,6 +7,7 @@
 typedef struct {
     double cpu_s;      /* 0 if it was not measured; the note then says why */
     double peak_bytes; /* of the largest process; 0 if there was none */
+    double transfers;  /* moves and rebuilds, of a run of a scenario */
     char note[256];
 } Cost;
 
@@ -15,5 +16,6 @@ typedef enum {
     CLOCK_OWN,   /* it prints "SECONDS s of CPU: NOTE" for the part that counts */
 } Clock;
 
-/* Repeats a short program, and gives the run with the median time. Fails unless it exits with 0. */
-bool measure(const char *const *argv, Clock clock, Cost *cost, GError **error);
+/* Repeats a short program, and gives the run with the median time. Fails unless it exits with 0. Each of its
+ * processes is ended after `limit_s` of CPU time. */
+bool measure(const char *const *argv, Clock clock, int limit_s, Cost *cost, GError **error);

@@ -1,5 +1,6 @@
 /* Times the real allocator's reroutes in a scenario, by the CPU clock of Java's thread around each call. That leaves
- * out the bridge, the JIT compiler and the garbage collector.
+ * out the bridge, the JIT compiler and the garbage collector. Under a desired balance, a call includes the
+ * computation that the reroute starts and the reconciliation that follows.
  *
  * The native model sets up time 0, and those reroutes are not counted. After it the real code makes every nth reroute
  * and the native model the others; the sample's mean is multiplied by the count of both. An earlier run of the same
@@ -23,18 +24,26 @@ static bool run_sampled(const Upstream *upstream, UpstreamWorker *worker, const 
     return record && worker->reroutes > 0;
 }
 
+/* Under the installation's version, but not under another system than its own. */
+static Scenario *load(const Upstream *upstream, const char *path, GError **error)
+{
+    const ScenarioOptions options = { .systems = systems };
+    g_autoptr(Scenario) as_written = scenario_load(path, &options, error);
+    if (!as_written)
+        return NULL;
+    if (g_str_equal(as_written->system->name, upstream->system))
+        return upstream_load(upstream, path, NULL, &options, error);
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "the installation is %s, but the scenario is for %s",
+                upstream->version, as_written->system->name);
+    return NULL;
+}
+
 static bool time_reroutes(char **argv, GError **error)
 {
     g_autoptr(Upstream) upstream = upstream_open(argv[1], false, error);
-    g_autoptr(Scenario) scenario =
-        upstream ? scenario_load(argv[2], &(ScenarioOptions){ .systems = systems }, error) : NULL;
+    g_autoptr(Scenario) scenario = upstream ? load(upstream, argv[2], error) : NULL;
     if (!scenario)
         return false;
-    if (!g_str_equal(scenario->system->name, upstream->system)) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "%s has %s, but the scenario is for %s", argv[1],
-                    upstream->version, scenario->system->name);
-        return false;
-    }
     g_auto(UpstreamWorker) worker = { 0 };
     if (!run_sampled(upstream, &worker, scenario, argv[3], error))
         return false;
