@@ -61,6 +61,8 @@ LinkId limiter_new(Cluster *cluster, const char *name, double rate_bytes_s);
 
 /* Text for a move's reason, owned by the record. Costs nothing in a run that keeps no history. */
 const char *log_reason(const Cluster *cluster, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The same for a text that seldom recurs, so that looking for an equal one to share would be in vain. */
+const char *log_rare_reason(const Cluster *cluster, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool log_wants_reasons(const Cluster *cluster);
 void log_add(const Cluster *cluster, LogEntryKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Counts a transfer of the lead, or a promotion. */

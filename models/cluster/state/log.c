@@ -1,5 +1,7 @@
 #include "models/cluster/state/log.h"
 
+#include "sim/util/texts.h"
+
 uint32_t log_tally(Record *record, GArray *tallies, const char *name)
 {
     for (uint32_t i = 0; i < tallies->len; i++)
@@ -19,11 +21,16 @@ const char *log_reason(const Cluster *cluster, const char *format, ...)
 {
     if (!log_wants_reasons(cluster))
         return "";
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = TEXT_OF_ARGUMENTS(format);
     return g_string_chunk_insert_const(cluster->record->texts, text);
+}
+
+const char *log_rare_reason(const Cluster *cluster, const char *format, ...)
+{
+    if (!log_wants_reasons(cluster))
+        return "";
+    g_autofree char *text = TEXT_OF_ARGUMENTS(format);
+    return record_text(cluster->record, text);
 }
 
 void log_add(const Cluster *cluster, LogEntryKind kind, const char *format, ...)
@@ -31,10 +38,7 @@ void log_add(const Cluster *cluster, LogEntryKind kind, const char *format, ...)
     bool always = kind == LOG_FINDING || (kind == LOG_REFUSAL && !cluster->closed);
     if (!always && !log_wants_reasons(cluster))
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = TEXT_OF_ARGUMENTS(format);
     LogEntry mark = { cluster->closed ? cluster->record->totals.end_s : sim_seconds(cluster_now(cluster)), kind,
                       record_text(cluster->record, text) };
     g_array_append_val(cluster->record->log, mark);

@@ -100,7 +100,7 @@ void pending_list_remove(PendingList *pending, ShardId region)
 
 bool pending_list_contains(const PendingList *pending, ShardId region)
 {
-    return region < pending->group_of->len && ids_at(pending->group_of, region) != ID_NONE;
+    return pending_list_any(pending) && region < pending->group_of->len && ids_at(pending->group_of, region) != ID_NONE;
 }
 
 bool pending_list_any(const PendingList *pending)

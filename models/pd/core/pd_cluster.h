@@ -31,7 +31,8 @@ typedef struct {
     uint32_t hint;                       /* opaque, as a slot's is, but it stays when the peer changes lists */
     bool learner;
     bool pending, down; /* as its leader last reported */
-    bool filled;        /* it has had its first snapshot */
+    bool filled : 1;    /* it has had its first snapshot */
+    bool mark : 1;      /* opaque: a cache's bit. It starts as false */
 } Peer;
 
 /* A peer's position in one of its store's lists. */

@@ -10,7 +10,8 @@ typedef struct {
 } Offers;
 
 struct LeaderCandidates {
-    GArray *offers; /* by store; empty while no peer is followed */
+    GArray *offers;  /* by store; empty while no peer is followed */
+    ShardId changed; /* and not looked at yet, as one step changes a region several times; or ID_NONE */
     bool news;
 };
 
@@ -24,6 +25,7 @@ LeaderCandidates *leader_candidates_new(void)
 {
     LeaderCandidates *candidates = g_new0(LeaderCandidates, 1);
     candidates->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
+    candidates->changed = ID_NONE;
     g_array_set_clear_func(candidates->offers, clear_offers);
     return candidates;
 }
@@ -37,14 +39,8 @@ void leader_candidates_free(LeaderCandidates *candidates)
 void leader_candidates_reset(LeaderCandidates *candidates)
 {
     g_array_set_size(candidates->offers, 0);
+    candidates->changed = ID_NONE;
     candidates->news = true;
-}
-
-bool leader_candidates_take_news(LeaderCandidates *candidates)
-{
-    bool news = candidates->news;
-    candidates->news = false;
-    return news;
 }
 
 static void count_offer(LeaderCandidates *candidates, NodeId taker, NodeId leader, int sign)
@@ -87,9 +83,9 @@ static uint32_t with_taker(uint32_t hint, NodeId taker)
     return hint >> 16 == NO_TAKER && taker < NO_TAKER ? hint << 16 | taker : NO_HINT;
 }
 
-void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
+static void look_at(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
 {
-    if (candidates->offers->len == 0)
+    if (!region_exists(pd, region))
         return;
     Fit fit;
     bool can_change = balance_leader_may_change(pd, region, &fit);
@@ -108,13 +104,29 @@ void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd,
         set_hint(pd, leader, LEADERS, takers);
 }
 
+void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
+{
+    if (candidates->offers->len == 0 || region == candidates->changed)
+        return;
+    look_at(candidates, pd, candidates->changed);
+    candidates->changed = region;
+}
+
+bool leader_candidates_refresh(LeaderCandidates *candidates, const PdCluster *pd)
+{
+    look_at(candidates, pd, candidates->changed);
+    candidates->changed = ID_NONE;
+    bool news = candidates->news;
+    candidates->news = false;
+    return news;
+}
+
 const uint64_t *leader_candidates_to(LeaderCandidates *candidates, const PdCluster *pd, NodeId store)
 {
     if (candidates->offers->len == 0) {
         g_array_set_size(candidates->offers, pd->stores->len);
         for (ShardId region = 0; region < pd->regions->len; region++)
-            if (region_exists(pd, region))
-                leader_candidates_follow(candidates, pd, region);
+            look_at(candidates, pd, region);
     }
     Offers *offers = &g_array_index(candidates->offers, Offers, store);
     if (offers->counts)

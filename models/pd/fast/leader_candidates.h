@@ -22,8 +22,9 @@ void leader_candidates_reset(LeaderCandidates *candidates);
 
 /* A bit for each store that has a leader which `store` could take. From this call on the hints are true. */
 const uint64_t *leader_candidates_to(LeaderCandidates *candidates, const PdCluster *pd, NodeId store);
-/* Whether any such bit has changed since the last call. */
-bool leader_candidates_take_news(LeaderCandidates *candidates);
+/* After a change of a region, bits and hints are true only from this call on. Returns whether any bit has changed since
+ * the last one. */
+bool leader_candidates_refresh(LeaderCandidates *candidates, const PdCluster *pd);
 
 void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region);
 /* It is being removed. */

@@ -157,7 +157,7 @@ static bool mark_hopeful(LeaderSearch *search, const PdCluster *pd)
 bool leader_search_refresh(LeaderSearch *search, const PdCluster *pd, int64_t tolerant_resource)
 {
     bool scores_changed = score_cache_refresh(&search->cache, pd, tolerant_resource, NULL);
-    if (leader_candidates_take_news(search->candidates) || scores_changed) {
+    if (leader_candidates_refresh(search->candidates, pd) || scores_changed) {
         search->has_hope = mark_hopeful(search, pd);
         search->is_listed = false;
     }

@@ -6,14 +6,12 @@
 
 ZoneFilter zone_filter_new(void)
 {
-    return (ZoneFilter){ g_array_new(FALSE, TRUE, sizeof(ZonedStore)), g_array_new(FALSE, TRUE, sizeof(bool)), 0,
-                         ID_NONE };
+    return (ZoneFilter){ g_array_new(FALSE, TRUE, sizeof(ZonedStore)), 0, ID_NONE };
 }
 
 void zone_filter_clear(ZoneFilter *filter)
 {
     g_array_unref(filter->stores);
-    g_array_unref(filter->roams);
 }
 
 /* It is the one rule that goes by the cluster's own location labels. */
@@ -36,12 +34,9 @@ static bool could_change_zone(const ZoneFilter *filter, const PdCluster *pd, Sha
 
 static void set_roams(ZoneFilter *filter, const PdCluster *pd, const Peer *peer, bool roams)
 {
-    if (filter->roams->len < pd->peers->len)
-        g_array_set_size(filter->roams, pd->peers->len);
-    bool *roamed = &g_array_index(filter->roams, bool, peer_id(pd, peer));
-    if (*roamed == roams)
+    if (peer->mark == roams)
         return;
-    *roamed = roams;
+    g_array_index(pd->peers, Peer, peer_id(pd, peer)).mark = roams;
     zone_filter_store(filter, peer->store)->roaming_peers += roams ? 1 : -1;
     store_note_change(pd, peer->store, REGION_SCORE);
 }
@@ -85,6 +80,8 @@ bool zone_filter_refresh(ZoneFilter *filter, const PdCluster *pd)
     for (uint32_t i = 0; i < pd->rule_sets->len && filter->zones == 0; i++)
         if (is_zoned(pd->rule_sets->pdata[i]))
             number_zones(filter, pd, ((const RuleSet *)pd->rule_sets->pdata[i])->rules);
+    for (PeerId peer = 0; peer < pd->peers->len; peer++)
+        g_array_index(pd->peers, Peer, peer).mark = false;
     for (ShardId region = 0; region < pd->regions->len; region++)
         if (region_exists(pd, region))
             zone_filter_follow(filter, pd, region);

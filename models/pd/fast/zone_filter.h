@@ -10,12 +10,11 @@
 
 typedef struct {
     uint32_t zone;
-    int32_t roaming_peers; /* that could change zone */
+    int32_t roaming_peers; /* that could change zone; they are those with a mark */
 } ZonedStore;
 
 typedef struct {
     GArray *stores; /* ZonedStore */
-    GArray *roams;  /* bool, by peer */
     uint32_t zones;
     uint32_t rule_sets; /* how many there were when it was made; ID_NONE after a reset */
 } ZoneFilter;

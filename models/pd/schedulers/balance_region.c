@@ -77,12 +77,13 @@ static bool transfer_peer(PdCluster *pd, const StoreRanking *ranking, const Regi
     if (target == ID_NONE || !builder_move(pd, &builder, visit->source, target, ID_NONE))
         return false;
     const char *reason =
-        !pd->cluster->begun ? ""
-                            : log_reason(pd->cluster,
-                                         "balance-region: the scores are %" G_GINT64_FORMAT " and %" G_GINT64_FORMAT
-                                         ", past a margin of %" G_GINT64_FORMAT " MiB each",
-                                         (gint64)fmin(ranking->scores[visit->source].score, 9e18),
-                                         (gint64)fmin(ranking->scores[target].score, 9e18), ranking->tolerant_resource);
+        !pd->cluster->begun
+            ? ""
+            : log_rare_reason(pd->cluster,
+                              "balance-region: the scores are %" G_GINT64_FORMAT " and %" G_GINT64_FORMAT
+                              ", past a margin of %" G_GINT64_FORMAT " MiB each",
+                              (gint64)fmin(ranking->scores[visit->source].score, 9e18),
+                              (gint64)fmin(ranking->scores[target].score, 9e18), ranking->tolerant_resource);
     operator_submit(pd, &builder, reason);
     return true;
 }

@@ -33,12 +33,22 @@ void store_ranking_clear(StoreRanking *ranking)
     g_free(ranking->order);
 }
 
+/* Peers that were placed together lie side by side. */
+static void fetch_siblings(const PdCluster *pd, PeerId peer)
+{
+    enum { USUAL_SIBLINGS = 2 };
+    FETCH_AHEAD(peer_at(pd, peer - MIN(peer, USUAL_SIBLINGS)));
+    FETCH_AHEAD(peer_at(pd, MIN(peer + USUAL_SIBLINGS, pd->peers->len - 1)));
+}
+
 ShardId balancer_draw(const PdCluster *pd, NodeId store, PeerList list, CounterRng *rng, DrawFilter *passes,
                       void *context)
 {
     const GArray *slots = store_at(pd, store)->peers[list];
     for (int pick = 0; slots->len > 0 && pick < PICKS; pick++) {
-        ShardId region = peer_in_slot(pd, slots, counter_rng_below(rng, slots->len))->region;
+        const Peer *peer = peer_in_slot(pd, slots, counter_rng_below(rng, slots->len));
+        fetch_siblings(pd, peer_id(pd, peer));
+        ShardId region = peer->region;
         FETCH_AHEAD(cluster_shard(pd->cluster, region));
         FETCH_AHEAD(region_at(pd, region));
         if (passes(pd, region, list, context))
