@@ -122,6 +122,7 @@ typedef struct {
     bool has_data;    /* a copy has served */
     bool writable;
     bool was_short, thinned;     /* at some time: a copy was missing or rebuilt; one was no longer wanted */
+    bool has_vacated;            /* it is in the cluster's `vacated` */
     bool data_lost, quorum_lost; /* for good, as loss.c found */
 
     /* As of since_ns, before compression. */

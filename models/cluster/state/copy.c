@@ -10,6 +10,12 @@ static void *placement_key(ShardId shard, NodeId node)
     return GSIZE_TO_POINTER((gsize)shard << 32 | (node ^ shard * 2654435761U));
 }
 
+static bool was_vacated(const Cluster *cluster, ShardId shard, NodeId node)
+{
+    return cluster_shard(cluster, shard)->has_vacated &&
+           g_hash_table_contains(cluster->vacated, placement_key(shard, node));
+}
+
 const Copy *copy_on(const Cluster *cluster, ShardId shard, NodeId node)
 {
     for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next)
@@ -40,7 +46,7 @@ Copy *copy_add(Cluster *cluster, ShardId shard, NodeId node)
         .place = on_node->len,
         .clone_of = ID_NONE,
         .state = COPY_IDLE,
-        .original = !cluster->begun || g_hash_table_contains(cluster->vacated, placement_key(shard, node)),
+        .original = !cluster->begun || was_vacated(cluster, shard, node),
     };
     cluster_shard_mut(cluster, shard)->first_copy = id;
     ids_add(on_node, id);
@@ -116,8 +122,10 @@ void copy_delete(Cluster *cluster, ShardId shard, NodeId node_id)
     /* The last copy takes the rounding errors of the sum with it. */
     disk_add_growth(cluster, node_id, 0);
     disk_add_shard_bytes(cluster, node_id, node->copies->len > 0 ? -copy->held_bytes : -node->shard_bytes);
-    if (copy->original && cluster->begun && cluster_shard(cluster, shard)->wanted > 0)
+    if (copy->original && cluster->begun && cluster_shard(cluster, shard)->wanted > 0) {
         g_hash_table_add(cluster->vacated, placement_key(shard, node_id));
+        cluster_shard_mut(cluster, shard)->has_vacated = true;
+    }
     if (cluster_shard(cluster, shard)->leader == ID_NONE)
         loss_suspect(cluster, shard);
     copy->shard = ID_NONE;

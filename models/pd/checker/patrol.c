@@ -21,7 +21,6 @@ struct Patrol {
     SimTime woken_ns; /* a change is first seen by the tick after its instant */
     bool walks_on;    /* in a batch of the endless walk */
     GArray *suspects;
-    GArray *is_suspect; /* bool, by region */
     uint32_t cursor, lap_length, lap_left, walk_cursor;
     Heap merge_times;
     PendingList *pending;
@@ -36,7 +35,6 @@ Patrol *patrol_new(PdCluster *pd, const PatrolOps *ops, RegionPlacer *place)
                         .place = place,
                         .due_ns = SIM_NEVER,
                         .suspects = ids_new(),
-                        .is_suspect = g_array_new(FALSE, TRUE, sizeof(bool)),
                         .pending = pending_list_new(),
                         .candidates = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                         .awaited = g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
@@ -46,7 +44,6 @@ Patrol *patrol_new(PdCluster *pd, const PatrolOps *ops, RegionPlacer *place)
 void patrol_free(Patrol *patrol)
 {
     g_array_unref(patrol->suspects);
-    g_array_unref(patrol->is_suspect);
     g_array_unref(patrol->candidates);
     g_array_unref(patrol->awaited);
     heap_clear(&patrol->merge_times);
@@ -168,7 +165,7 @@ static void check_suspect_regions(Patrol *patrol)
     }
     uint32_t count = patrol->suspects->len;
     for (uint32_t i = 0; i < count; i++) {
-        g_array_index(patrol->is_suspect, bool, ids_at(patrol->suspects, i)) = false;
+        region_mut(patrol->pd, ids_at(patrol->suspects, i))->is_suspect = false;
         check_region(patrol, ids_at(patrol->suspects, i));
     }
     g_array_remove_range(patrol->suspects, 0, count);
@@ -255,12 +252,10 @@ void patrol_start_lap(Patrol *patrol)
 
 static void add_suspect(Patrol *patrol, ShardId region)
 {
-    if (patrol->is_suspect->len <= region)
-        g_array_set_size(patrol->is_suspect, patrol->pd->regions->len);
-    if (g_array_index(patrol->is_suspect, bool, region))
+    if (region_at(patrol->pd, region)->is_suspect)
         return;
     ids_add(patrol->suspects, region);
-    g_array_index(patrol->is_suspect, bool, region) = true;
+    region_mut(patrol->pd, region)->is_suspect = true;
     wake_at(patrol, 0);
 }
 

@@ -2,7 +2,7 @@
 
 #include "models/pd/core/fetch.h"
 
-enum { VISITS_AHEAD = 8 };
+enum { SLOTS_AHEAD = 8 };
 
 static bool is_doomed(const StoreRanking *ranking, NodeId store, int direction, uint32_t hint)
 {
@@ -28,26 +28,19 @@ static bool skip_draw(const LeaderBatch *batch, NodeId store, int direction, Cou
     return true;
 }
 
-/* A round waits mostly for the slots that it picks to come from memory, so it asks for them some visits ahead. */
-static void fetch_slots(const LeaderSearch *search, const LeaderBatch *batch, int direction, uint32_t number)
+/* A round waits mostly for the slots that it picks to come from memory, so it asks for the first ones together. */
+static void fetch_slots(const LeaderSearch *search, const LeaderBatch *batch)
 {
-    const GArray *visits = search->visits[direction];
-    if (number >= visits->len)
-        return;
-    NodeId store = g_array_index(visits, Visit, number).store;
-    const GArray *slots = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
-    if (!leader_search_is_hopeful(search, store, direction) || slots->len == 0)
-        return;
-    CounterRng rng = balance_leader_rng(batch, store, direction);
-    for (uint32_t retry = 0; retry < search->cache.quotas->data[store]; retry++)
-        FETCH_AHEAD(&g_array_index(slots, PeerSlot, counter_rng_below(&rng, slots->len)));
-}
-
-static void fetch_first_slots(const LeaderSearch *search, const LeaderBatch *batch, const uint32_t *next)
-{
-    for (uint32_t ahead = 0; ahead < VISITS_AHEAD; ahead++)
-        for (int direction = OUT_OF; direction <= INTO; direction++)
-            fetch_slots(search, batch, direction, next[direction] + ahead);
+    for (int direction = OUT_OF; direction <= INTO; direction++) {
+        const GArray *visits = search->visits[direction];
+        for (uint32_t i = 0; i < MIN(visits->len, SLOTS_AHEAD); i++) {
+            NodeId store = g_array_index(visits, Visit, i).store;
+            const GArray *slots = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
+            CounterRng rng = balance_leader_rng(batch, store, direction);
+            if (slots->len > 0)
+                FETCH_AHEAD(&g_array_index(slots, PeerSlot, counter_rng_below(&rng, slots->len)));
+        }
+    }
 }
 
 static bool visit(LeaderSearch *search, LeaderBatch *batch, NodeId store, int direction)
@@ -78,7 +71,6 @@ static void visit_in_turns(LeaderSearch *search, LeaderBatch *batch)
     GArray *const *visits = search->visits;
     uint32_t starts[] = { 0, 0 };
     uint32_t next[] = { 0, 0 };
-    fetch_first_slots(search, batch, next);
     for (int leading = OUT_OF;;) {
         uint32_t turns[DIRECTIONS];
         for (int side = OUT_OF; side <= INTO; side++)
@@ -89,7 +81,6 @@ static void visit_in_turns(LeaderSearch *search, LeaderBatch *batch)
         int side = turns[INTO] < turns[OUT_OF];
         if (turns[side] == UINT32_MAX)
             return;
-        fetch_slots(search, batch, side, next[side] + VISITS_AHEAD);
         Visit turn = g_array_index(visits[side], Visit, next[side]++);
         if (!visit(search, batch, turn.store, side))
             continue;
@@ -103,7 +94,6 @@ static void visit_in_turns(LeaderSearch *search, LeaderBatch *batch)
         leading = !side;
         for (side = OUT_OF; side <= INTO; side++)
             next[side] = next_visit(visits[side], starts[side]);
-        fetch_first_slots(search, batch, next);
     }
 }
 
@@ -116,6 +106,7 @@ Round leader_search_round(LeaderSearch *search, PdCluster *pd, uint32_t round)
     }
     LeaderBatch batch = { .pd = pd, .ranking = &search->cache.ranking, .rng = counter_rng_now(pd, FOR_LEADER, round) };
     leader_search_list_visits(search);
+    fetch_slots(search, &batch);
     visit_in_turns(search, &batch);
     return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
 }

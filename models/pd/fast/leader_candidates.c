@@ -1,5 +1,7 @@
 #include "models/pd/fast/leader_candidates.h"
 
+#include "models/pd/core/fetch.h"
+#include "models/pd/core/region.h"
 #include "models/pd/core/store_bits.h"
 #include "models/pd/schedulers/balance_leader.h"
 
@@ -104,12 +106,23 @@ static void look_at(LeaderCandidates *candidates, const PdCluster *pd, ShardId r
         set_hint(pd, leader, LEADERS, takers);
 }
 
+static void fetch_counts(const LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
+{
+    NodeId leader = region_leader(pd, region);
+    EACH_PEER (pd, region, peer) {
+        const uint32_t *counts = g_array_index(candidates->offers, Offers, peer->store).counts;
+        if (counts && leader != ID_NONE)
+            FETCH_AHEAD(&counts[leader]);
+    }
+}
+
 void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
 {
     if (candidates->offers->len == 0 || region == candidates->changed)
         return;
     look_at(candidates, pd, candidates->changed);
     candidates->changed = region;
+    fetch_counts(candidates, pd, region);
 }
 
 bool leader_candidates_refresh(LeaderCandidates *candidates, const PdCluster *pd)
