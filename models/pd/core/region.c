@@ -218,8 +218,10 @@ void region_fetch_ahead(const PdCluster *pd, ShardId id)
     EACH_PEER (pd, id, peer) {
         FETCH_AHEAD(&g_array_index(store_at(pd, peer->store)->peers[list_of(pd, peer)], PeerSlot, peer->position));
         /* Copies that were placed together lie side by side, with the first of the chain last. */
-        if (copy != ID_NONE)
-            FETCH_AHEAD(cluster_copy(pd->cluster, copy--));
+        if (copy != ID_NONE) {
+            FETCH_AHEAD(cluster_copy(pd->cluster, copy));
+            copy--;
+        }
     }
     const ShardId neighbours[] = { region_at(pd, id)->before, region_at(pd, id)->after };
     for (size_t i = 0; i < G_N_ELEMENTS(neighbours); i++) {
