@@ -28,7 +28,7 @@ layer(sim IN sim
 layer(scenario IN models/scenario USES sim
       FOLDERS yaml schema compose timeseries lifecycle sections .
       SHARED scenario.h settings.h lifecycle_spec.h
-      PUBLIC scenario.h settings.h lifecycle_spec.h lifecycle/draft.h yaml/tree.h schema/input.h timeseries/recording.h)
+      PUBLIC scenario.h settings.h junction.h lifecycle_spec.h lifecycle/draft.h yaml/tree.h schema/input.h timeseries/recording.h)
 layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record

@@ -50,6 +50,9 @@ struct PolicyType {
     bool (*drain)(void *policy, NodeId node, bool remove, GString *refusal);
     bool (*move)(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal);
     bool (*set_cluster)(void *policy, SettingList values, GString *refusal);
+    /* Takes these values, of the settings that are a pace, as if it had been created with them. Time has not begun. A
+     * system without such settings needs none. */
+    void (*adopt_pace)(void *policy, SettingList values);
     /* Optional: judges one request for all of these DataIds, before any is changed. */
     bool (*may_set_data)(void *policy, const GArray *data, SettingList values, GString *refusal);
     void (*set_data)(void *policy, DataId data, SettingList values);

@@ -30,6 +30,7 @@ typedef struct {
     const RunOptions *options;
     uint64_t steps;
     bool recovering;
+    Scenario branch; /* the cluster's, once it has branched */
 } Run;
 
 static bool is_quiet(const Cluster *cluster)
@@ -93,10 +94,6 @@ static void report_progress(Run *run)
 static bool play(Run *run)
 {
     Cluster *cluster = run->cluster;
-    bool until_settled = cluster->scenario->duration_ns == SIM_NEVER;
-    SimTime end_ns = until_settled ? cluster->scenario->horizon_ns : cluster->scenario->duration_ns;
-    if (run->options->inspect)
-        end_ns = MIN(end_ns, run->options->stop_ns);
     for (;;) {
         finish_instant(cluster);
         if (cluster->failure)
@@ -111,6 +108,11 @@ static bool play(Run *run)
             continue;
         if (run->options->observe)
             run->options->observe(cluster, run->options->context);
+        /* A branch may have brought another end. */
+        bool until_settled = cluster->scenario->duration_ns == SIM_NEVER;
+        SimTime end_ns = until_settled ? cluster->scenario->horizon_ns : cluster->scenario->duration_ns;
+        if (run->options->inspect)
+            end_ns = MIN(end_ns, run->options->stop_ns);
         if (until_settled && !script_has_timers(run->script) && (at_rest || cycle_ends_run(cluster)))
             return true;
         if (cluster_now(cluster) == end_ns)
@@ -214,13 +216,42 @@ static void describe(Record *record, const Scenario *scenario, const RunOptions 
     record->seed = options->seed;
 }
 
+/* The entries that the cluster was made of stay, as it knows them by their addresses. */
+static void branch(void *context)
+{
+    Run *run = context;
+    const Scenario *trunk = run->cluster->scenario;
+    run->branch = *run->options->branch(run->options->context);
+    run->branch.nodes = trunk->nodes;
+    run->branch.data = trunk->data;
+    run->branch.workloads = trunk->workloads;
+    run->cluster->scenario = &run->branch;
+}
+
+static void branch_from_placement(Run *run)
+{
+    branch(run);
+    g_autoptr(GArray) paces = g_array_new(FALSE, FALSE, sizeof(SettingValue));
+    SettingList values = run->branch.cluster_settings;
+    for (size_t i = 0; i < values.count; i++)
+        if (values.items[i].row->is_pace)
+            g_array_append_val(paces, values.items[i]);
+    if (paces->len > 0)
+        run->cluster->policy_type->adopt_pace(run->cluster->policy,
+                                              (SettingList){ (SettingValue *)paces->data, paces->len });
+}
+
 Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError **error)
 {
-    g_autoptr(Cluster) cluster = cluster_new(scenario, options->seed, options->keep_history);
+    Run run = { .options = options };
+    g_autoptr(Cluster) cluster = run.cluster = cluster_new(scenario, options->seed, options->keep_history);
+    if (options->branch && options->junction == JUNCTION_OF_PLACEMENT && !cluster->failure)
+        branch_from_placement(&run);
+    cluster_begin(cluster);
     if (!cluster->failure && !check_fit(cluster, error))
         return NULL;
-    g_autoptr(Script) script = script_new(cluster);
-    Run run = { .cluster = cluster, .script = script, .options = options };
+    g_autoptr(Script) script = run.script =
+        script_new(cluster, (ScriptJunction){ options->junction, options->branch ? branch : NULL, &run });
     bool ended_in_time = play(&run);
     close_record(cluster);
     if (options->inspect && !cluster->failure)
@@ -232,12 +263,12 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     lifecycles_tell_of_waits(cluster, outcome);
     tiers_review_labels(run.cluster);
     recorder_set_outcome(cluster, outcome);
-    if (scenario->duration_ns == SIM_NEVER && (outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK))
+    if (cluster->scenario->duration_ns == SIM_NEVER && (outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK))
         rehearse_day(cluster);
     if (cluster->failure) {
         g_propagate_error(error, g_steal_pointer(&cluster->failure));
         return NULL;
     }
-    describe(cluster->record, scenario, options);
+    describe(cluster->record, cluster->scenario, options);
     return g_steal_pointer(&cluster->record);
 }

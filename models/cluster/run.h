@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/record/record.h"
-#include "models/scenario/scenario.h"
+#include "models/scenario/junction.h"
 
 typedef struct Cluster Cluster;
 
@@ -26,6 +26,11 @@ typedef struct {
      * its outcome. */
     void (*inspect)(Cluster *cluster, void *context);
     SimTime stop_ns;
+    /* May be NULL. Called once if the run reaches the junction with that first event. It returns a scenario with the
+     * same past there, and the run ends as that one's would, to the last byte. Both must outlive the run. A caller that
+     * forks in here continues many scenarios from one state. */
+    const Scenario *(*branch)(void *context);
+    uint32_t junction;
     void *context;
 } RunOptions;
 

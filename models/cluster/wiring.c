@@ -102,6 +102,11 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
             add_first_data(cluster, &scenario->data[i], ordinal);
 
     cluster->policy = cluster->policy_type->create(cluster);
+    return cluster;
+}
+
+void cluster_begin(Cluster *cluster)
+{
     cluster->begun = true;
     for (ShardId id = 0; id < cluster->shards->len; id++) {
         Shard *shard = cluster_shard_mut(cluster, id);
@@ -110,7 +115,6 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     }
     CLUSTER_NOTIFY(started, cluster);
     channels_touch_all(cluster);
-    return cluster;
 }
 
 void cluster_free(Cluster *cluster)

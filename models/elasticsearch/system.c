@@ -98,6 +98,14 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
     return true;
 }
 
+static void adopt_pace(void *policy, SettingList values)
+{
+    RoutingAllocation *allocation = allocation_of(policy);
+    settings_apply(values, &allocation->settings);
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        recovery_set_limiters(allocation, node);
+}
+
 static bool will_act(void *policy)
 {
     return reroute_is_pending(policy) || monitor_will_act(policy) || membership_in_doubt(allocation_of(policy));
@@ -138,6 +146,7 @@ static double copy_rate(void *policy, NodeId node)
                           .drain = membership_drain,                                                                   \
                           .move = move,                                                                                \
                           .set_cluster = set_cluster,                                                                  \
+                          .adopt_pace = adopt_pace,                                                                    \
                           .may_set_data = indices_may_set,                                                             \
                           .set_data = indices_set,                                                                     \
                           .has_arrived = placement_has_arrived,                                                        \

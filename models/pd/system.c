@@ -277,6 +277,14 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
     return true;
 }
 
+static void adopt_pace(void *policy, SettingList values)
+{
+    PdCluster *pd = policy;
+    settings_apply(values, &pd->settings);
+    for (NodeId store = 0; store < pd->stores->len; store++)
+        store_configure(pd, store);
+}
+
 static void set_data(void *policy, DataId table, SettingList values)
 {
     settings_apply(values, &table_mut(policy, table)->settings);
@@ -323,6 +331,7 @@ static const PolicyType policy_type = {
     .drain = drain,
     .move = move,
     .set_cluster = set_cluster,
+    .adopt_pace = adopt_pace,
     .set_data = set_data,
     .stage_done = snapshots_stage_done,
     .transfer_failed = snapshots_failed,
@@ -340,4 +349,5 @@ const System pd_system = { "pd",
                            &table_setting_table,
                            pd_check_scenario,
                            &policy_type,
-                           .transfer_model = &pd_transfer_model };
+                           .transfer_model = &pd_transfer_model,
+                           .plans_to_the_end = true };

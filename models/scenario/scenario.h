@@ -283,6 +283,7 @@ typedef struct System {
      * 0 takes no `version`. */
     unsigned major, since_minor;
     const struct System *older;
+    bool plans_to_the_end; /* its policy reads how long the run is, so runs of different lengths share no past */
 } System;
 
 /* How data without a placement lies at time 0. */

@@ -119,6 +119,21 @@ void queue_reschedule(EventQueue *queue, Timer *timer, SimTime at_ns, EventFn ru
              (Slot){ .run = run, .context = context, .argument = argument });
 }
 
+uint64_t queue_reserve_places(EventQueue *queue, uint32_t count)
+{
+    queue->scheduled += count;
+    return queue->scheduled - count;
+}
+
+Timer queue_schedule_in_place(EventQueue *queue, SimTime at_ns, uint64_t place, EventFn run, void *context,
+                              uint32_t argument)
+{
+    Timer timer = { 0 };
+    schedule(queue, &timer, (HeapEntry){ .key = at_ns, .tie = place },
+             (Slot){ .run = run, .context = context, .argument = argument });
+    return timer;
+}
+
 void queue_cancel(EventQueue *queue, Timer *timer)
 {
     if (is_pending(queue, *timer))

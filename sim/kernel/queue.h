@@ -28,6 +28,11 @@ void queue_reschedule(EventQueue *queue, Timer *timer, SimTime at_ns, EventFn ru
 /* The same for an event that runs after all ordinary ones at its instant, and among its kind by `turn`, which is also
  * its argument. So its position does not depend on when it was scheduled. */
 void queue_reschedule_late(EventQueue *queue, Timer *timer, SimTime at_ns, uint32_t turn, EventFn run, void *context);
+/* Holds `count` places in the order of scheduling, and returns the first. */
+uint64_t queue_reserve_places(EventQueue *queue, uint32_t count);
+/* An event that runs, at its instant, as if it had been scheduled when its place was reserved. */
+Timer queue_schedule_in_place(EventQueue *queue, SimTime at_ns, uint64_t place, EventFn run, void *context,
+                              uint32_t argument);
 void queue_cancel(EventQueue *queue, Timer *timer);
 /* When the event is due, or SIM_NEVER if it has run, is running or was cancelled. */
 SimTime queue_due(const EventQueue *queue, Timer timer);

@@ -11,6 +11,7 @@
 static Cluster *start_moving(const Scenario *scenario)
 {
     Cluster *cluster = cluster_new(scenario, 1, false);
+    cluster_begin(cluster);
     OperatorBuilder builder;
     builder_start(&builder, 0, KIND_ADMIN, PRIORITY_URGENT);
     cr_assert(builder_move(cluster->policy, &builder, 0, 3, ID_NONE) && operator_submit(cluster->policy, &builder, ""));

@@ -110,7 +110,7 @@ void event_create_data(Events *events, Occurrence *occurrence)
     Cluster *cluster = events->cluster;
     const EventSpec *spec = occurrence->spec;
     uint32_t count = spec->create_data.data.naming.count;
-    DataId *newest = &events->newest[spec - cluster->scenario->events];
+    DataId *newest = &events->newest[occurrence->event];
     g_autoptr(GArray) writers = writers_of(cluster, &spec->create_data.data, *newest);
     g_autoptr(GString) refusal = g_string_new(NULL);
     for (uint32_t i = 0; i < count; i++) {

@@ -7,10 +7,10 @@
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
-typedef enum { ON_NOTHING, ON_NODES, ON_DATA } Subject;
+typedef enum { ON_NOTHING, ON_NODES, ON_DATA } TargetKind;
 
 typedef struct {
-    Subject subject;
+    TargetKind subject;
     void (*begin)(Events *events, Occurrence *occurrence);
     void (*end)(Events *events, Occurrence *occurrence); /* when its `for` is over */
 } EventType;
@@ -44,16 +44,23 @@ static void free_occurrence(void *item)
 Events *events_new(Cluster *cluster)
 {
     Events *events = g_new(Events, 1);
-    size_t count = cluster->scenario->event_count;
     *events = (Events){ .cluster = cluster,
                         .occurrences = g_ptr_array_new_with_free_func(free_occurrence),
                         .slowdowns = g_ptr_array_new(),
-                        .restarts = g_ptr_array_new(),
-                        .running = g_new0(uint32_t, count),
-                        .newest = g_new(DataId, count) };
-    for (size_t i = 0; i < count; i++)
-        events->newest[i] = ID_NONE;
+                        .restarts = g_ptr_array_new() };
+    events_renew(events, 0);
     return events;
+}
+
+void events_renew(Events *events, uint32_t first)
+{
+    size_t count = events->cluster->scenario->event_count;
+    events->running = g_renew(uint32_t, events->running, count);
+    events->newest = g_renew(DataId, events->newest, count);
+    for (size_t i = first; i < count; i++) {
+        events->running[i] = 0;
+        events->newest[i] = ID_NONE;
+    }
 }
 
 void events_free(Events *events)
@@ -66,10 +73,15 @@ void events_free(Events *events)
     g_free(events);
 }
 
+char *event_title(const EventSpec *spec)
+{
+    const char *kind = event_kind_name(spec->kind);
+    return spec->location.line > 0 ? g_strdup_printf("%s (line %d)", kind, spec->location.line) : g_strdup(kind);
+}
+
 Random *occurrence_random(const Events *events, const Occurrence *occurrence)
 {
-    g_autofree char *stream = g_strdup_printf("event %td, repeat %u",
-                                              occurrence->spec - events->cluster->scenario->events, occurrence->repeat);
+    g_autofree char *stream = g_strdup_printf("event %u, repeat %u", occurrence->event, occurrence->repeat);
     return random_new(events->cluster->seed, stream);
 }
 
@@ -83,11 +95,11 @@ void occurrence_end_after(Events *events, const Occurrence *occurrence, SimTime 
 
 void occurrence_set_running(Events *events, const Occurrence *occurrence, bool running)
 {
-    uint32_t *count = &events->running[occurrence->spec - events->cluster->scenario->events];
+    uint32_t *count = &events->running[occurrence->event];
     *count = running ? *count + 1 : *count - 1;
 }
 
-static char *list_names(const Events *events, const GArray *ids, Subject subject)
+static char *list_names(const Events *events, const GArray *ids, TargetKind subject)
 {
     enum { NAMES_SHOWN = 4 };
     GString *text = g_string_new(NULL);
@@ -107,8 +119,8 @@ char *occurrence_node_names(const Events *events, const Occurrence *occurrence)
 
 void occurrence_refuse(Events *events, const Occurrence *occurrence, const char *why)
 {
-    log_add(events->cluster, LOG_REFUSAL, "%s (line %d) is refused: %s", event_kind_name(occurrence->spec->kind),
-            occurrence->spec->location.line, why);
+    g_autofree char *title = event_title(occurrence->spec);
+    log_add(events->cluster, LOG_REFUSAL, "%s is refused: %s", title, why);
 }
 
 static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
@@ -141,7 +153,7 @@ static void end_occurrence(void *context, uint32_t id)
 }
 
 /* False if the event has nothing to act on. */
-static bool choose_targets(Events *events, Occurrence *occurrence, Subject subject)
+static bool choose_targets(Events *events, Occurrence *occurrence, TargetKind subject)
 {
     const EventSpec *spec = occurrence->spec;
     if (subject == ON_NOTHING) {
@@ -151,9 +163,10 @@ static bool choose_targets(Events *events, Occurrence *occurrence, Subject subje
     NamePatterns data = spec->kind == EVENT_WORKLOAD ? spec->workload.data : spec->data;
     occurrence->targets = subject == ON_NODES ? choose_nodes(events, occurrence) : data_matching(events->cluster, data);
     if (occurrence->targets->len == 0) {
-        log_add(events->cluster, LOG_FINDING, "At %s, %s (line %d) found no %s to act on.",
-                units_time(sim_seconds(cluster_now(events->cluster))).text, event_kind_name(spec->kind),
-                spec->location.line, subject == ON_NODES ? "node" : "data");
+        g_autofree char *title = event_title(spec);
+        log_add(events->cluster, LOG_FINDING, "At %s, %s found no %s to act on.",
+                units_time(sim_seconds(cluster_now(events->cluster))).text, title,
+                subject == ON_NODES ? "node" : "data");
         return false;
     }
     g_autofree char *names = list_names(events, occurrence->targets, subject);
@@ -161,11 +174,11 @@ static bool choose_targets(Events *events, Occurrence *occurrence, Subject subje
     return true;
 }
 
-bool events_fire(Events *events, const EventSpec *spec, uint32_t repeat)
+bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t repeat)
 {
     const EventType *type = &event_types[spec->kind];
     Occurrence *occurrence = g_new(Occurrence, 1);
-    *occurrence = (Occurrence){ .spec = spec, .id = events->occurrences->len, .repeat = repeat };
+    *occurrence = (Occurrence){ .spec = spec, .event = event, .id = events->occurrences->len, .repeat = repeat };
     g_ptr_array_add(events->occurrences, occurrence);
     CLUSTER_NOTIFY(event_began, events->cluster);
 

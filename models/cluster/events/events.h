@@ -9,6 +9,7 @@ typedef struct Events Events;
 /* One occurrence of an event. */
 typedef struct {
     const EventSpec *spec;
+    uint32_t event; /* its position in the scenario */
     uint32_t id;
     uint32_t repeat;    /* from 0 */
     GArray *targets;    /* nodes, uplinks or data sets, by the kind */
@@ -29,9 +30,14 @@ struct Events {
 
 Events *events_new(Cluster *cluster);
 void events_free(Events *events);
+/* The cluster's scenario has other events from `first` on, of which none has happened. */
+void events_renew(Events *events, uint32_t first);
 
 /* False if it found nothing to act on. */
-bool events_fire(Events *events, const EventSpec *spec, uint32_t repeat);
+bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t repeat);
+
+/* "fail (line 12)", or "fail" for one that stands in no file. The caller frees it. */
+char *event_title(const EventSpec *spec);
 
 /* Shared by the files that carry events out. */
 

@@ -8,6 +8,7 @@
 #include "sim/util/units.h"
 
 typedef struct {
+    const EventSpec *spec; /* before a junction, that of the first scenario: the cluster points into it */
     uint32_t fired;
     bool happened; /* it found something to act on */
     Timer timer;
@@ -19,22 +20,43 @@ struct Script {
     Progress *progress;
     GArray *waiting; /* events with `after` whose turn it is */
     uint32_t timers, begun;
+    uint64_t first_place; /* in the queue, of the events' first timers */
+    ScriptJunction junction;
     bool stopped;
 };
 
-static void fire(Script *script, uint32_t index);
+static void timer_fires(void *context, uint32_t index);
 
-static void timer_fires(void *context, uint32_t index)
+/* Takes up the scenario's events from `first` on. */
+static void take_events(Script *script, uint32_t first)
 {
-    Script *script = context;
-    script->timers--;
-    fire(script, index);
+    const Scenario *scenario = script->cluster->scenario;
+    script->progress = g_renew(Progress, script->progress, scenario->event_count);
+    for (uint32_t index = first; index < scenario->event_count; index++) {
+        const EventSpec *spec = &scenario->events[index];
+        script->progress[index] = (Progress){ .spec = spec };
+        script->timers += spec->start == START_AT;
+        if (spec->start == START_AT)
+            script->progress[index].timer = queue_schedule_in_place(
+                script->cluster->queue, spec->at_ns, script->first_place + index, timer_fires, script, index);
+    }
 }
 
-static void fire_at(Script *script, uint32_t index, SimTime at_ns)
+/* False unless that event is the first to happen past the junction. */
+static bool pass_junction(Script *script, uint32_t index)
 {
-    script->timers++;
-    script->progress[index].timer = queue_schedule(script->cluster->queue, at_ns, timer_fires, script, index);
+    ScriptJunction junction = script->junction;
+    if (!junction.branch || index < junction.first_event)
+        return false;
+    script->junction.branch = NULL;
+    for (uint32_t later = junction.first_event; later < script->cluster->scenario->event_count; later++) {
+        script->timers -= script->progress[later].spec->start == START_AT;
+        queue_cancel(script->cluster->queue, &script->progress[later].timer);
+    }
+    junction.branch(junction.context);
+    events_renew(script->events, junction.first_event);
+    take_events(script, junction.first_event);
+    return true;
 }
 
 static void give_turn(Script *script, uint32_t index)
@@ -46,28 +68,39 @@ static void give_turn(Script *script, uint32_t index)
 
 static void fire(Script *script, uint32_t index)
 {
-    const EventSpec *spec = &script->cluster->scenario->events[index];
-    uint32_t repeat = script->progress[index].fired++;
+    Progress *progress = &script->progress[index];
+    const EventSpec *spec = progress->spec;
+    uint32_t repeat = progress->fired++;
     script->begun += repeat == 0;
-    script->progress[index].happened |= events_fire(script->events, spec, repeat);
-    if (spec->every_ns > 0 && repeat + 1 != spec->times)
-        fire_at(script, index, sim_after(cluster_now(script->cluster), spec->every_ns));
+    progress->happened |= events_fire(script->events, spec, index, repeat);
+    if (spec->every_ns > 0 && repeat + 1 != spec->times) {
+        script->timers++;
+        SimTime next_ns = sim_after(cluster_now(script->cluster), spec->every_ns);
+        progress->timer = queue_schedule(script->cluster->queue, next_ns, timer_fires, script, index);
+    }
     /* The next event counts from the last repeat, or from the first if there is no last. */
     if (repeat + 1 == MAX(spec->times, 1))
         give_turn(script, index + 1);
 }
 
-Script *script_new(Cluster *cluster)
+static void timer_fires(void *context, uint32_t index)
 {
-    const Scenario *scenario = cluster->scenario;
+    Script *script = context;
+    if (pass_junction(script, index)) /* which sets the timers again */
+        return;
+    script->timers--;
+    fire(script, index);
+}
+
+Script *script_new(Cluster *cluster, ScriptJunction junction)
+{
     Script *script = g_new(Script, 1);
     *script = (Script){ .cluster = cluster,
                         .events = events_new(cluster),
-                        .progress = g_new0(Progress, scenario->event_count + 1),
-                        .waiting = ids_new() };
-    for (uint32_t index = 0; index < scenario->event_count; index++)
-        if (scenario->events[index].start == START_AT)
-            fire_at(script, index, scenario->events[index].at_ns);
+                        .waiting = ids_new(),
+                        .first_place = queue_reserve_places(cluster->queue, SCENARIO_MAX_EVENTS),
+                        .junction = junction };
+    take_events(script, 0);
     give_turn(script, 0);
     return script;
 }
@@ -101,6 +134,7 @@ bool script_go_on(Script *script, bool settled, bool recovered)
         uint32_t index = ids_at(script->waiting, i);
         if (wait_is_over(script, index, settled, recovered)) {
             g_array_remove_index(script->waiting, i);
+            pass_junction(script, index);
             fire(script, index);
             return true;
         }
@@ -142,15 +176,15 @@ static void tell_why_skipped(const Script *script, uint32_t index)
         why = g_strdup_printf("it was waiting for the cluster to %s", awaited_state(spec->start));
     else
         why = g_strdup("it was waiting for the event before it");
-    log_add(script->cluster, LOG_FINDING, "%s (line %d) never happened: %s.", event_kind_name(spec->kind),
-            spec->location.line, why);
+    g_autofree char *title = event_title(spec);
+    log_add(script->cluster, LOG_FINDING, "%s never happened: %s.", title, why);
 }
 
 /* The restart of each node is a test of the cluster, so a rolling restart that spares one has not happened. */
 static void note_unfinished_restart(Script *script, const Occurrence *restart)
 {
     Cluster *cluster = script->cluster;
-    script->progress[restart->spec - cluster->scenario->events].happened &= restart->repeat > 0;
+    script->progress[restart->event].happened &= restart->repeat > 0;
     if (restart->waiting)
         log_add(cluster, LOG_FINDING,
                 "The rolling restart stopped after %u of %u nodes: it was waiting for the cluster to %s.",

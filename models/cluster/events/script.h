@@ -5,7 +5,15 @@
 
 typedef struct Script Script;
 
-Script *script_new(Cluster *cluster);
+/* `branch` is called once, just before any event from `first_event` on happens. It may give the cluster a scenario that
+ * has that junction too, and the script goes on with its events. */
+typedef struct {
+    uint32_t first_event;
+    void (*branch)(void *context); /* or NULL */
+    void *context;
+} ScriptJunction;
+
+Script *script_new(Cluster *cluster, ScriptJunction junction);
 void script_free(Script *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 

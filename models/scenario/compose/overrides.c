@@ -14,14 +14,13 @@ static const char *path_after(const char *path, const char *head)
     return path + length + (path[length] == '.');
 }
 
-/* Removes a setting, however it is nested or wrapped. */
-static const Tree *without_setting(Arena *arena, const Tree *map, const char *key)
+const Tree *override_without_setting(Arena *arena, const Tree *map, const char *key)
 {
     for (size_t i = map->kind == TREE_MAP ? map->count : 0; i-- > 0;) {
         const char *rest = catalogue_layer(map->keys[i]->text) ? key : path_after(key, map->keys[i]->text);
         if (!rest)
             continue;
-        const Tree *item = *rest ? without_setting(arena, map->items[i], rest) : NULL;
+        const Tree *item = *rest ? override_without_setting(arena, map->items[i], rest) : NULL;
         if (item == map->items[i])
             continue;
         map = tree_with_item(arena, map, i, item && item->count ? (Tree *)item : NULL);
@@ -33,7 +32,8 @@ Tree *override_setting(Input value, const Tree *settings, const char *key)
 {
     const char *bare = path_after(key, "index");
     const char *other_spelling = bare ? bare : arena_printf(value.arena, INDEX_PREFIX "%s", key);
-    settings = without_setting(value.arena, without_setting(value.arena, settings, key), other_spelling);
+    settings =
+        override_without_setting(value.arena, override_without_setting(value.arena, settings, key), other_spelling);
     return tree_with_key(value.arena, settings, key, (Tree *)value.tree);
 }
 
@@ -84,11 +84,26 @@ static bool choose_entry(Input value, const Tree *list, const char **path, size_
     return true;
 }
 
+/* `list` may be NULL. */
+static Tree *with_last_item(Input value, const Tree *list)
+{
+    Tree *longer = tree_new(value.arena, TREE_LIST, NULL, list ? list->location : value.tree->location);
+    longer->count = (list ? list->count : 0) + 1;
+    longer->items = arena_alloc(value.arena, longer->count, sizeof *longer->items);
+    for (uint32_t i = 0; i < longer->count; i++)
+        longer->items[i] = list && i < list->count ? list->items[i] : (Tree *)value.tree;
+    return longer;
+}
+
 /* `tree`, which stands under `parent_key` and may be NULL, with the value at `path`. Null removes what is there. */
 static bool edit(Input value, const Tree *tree, const char *parent_key, const char *path, Tree **edited)
 {
     if (!*path) {
         *edited = value.tree->kind == TREE_NULL ? NULL : (Tree *)value.tree;
+        return true;
+    }
+    if (g_str_equal(path, "+") && (!tree || tree->kind == TREE_NULL || tree->kind == TREE_LIST)) {
+        *edited = with_last_item(value, tree);
         return true;
     }
     Tree *item = NULL;

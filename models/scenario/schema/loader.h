@@ -167,6 +167,8 @@ Reader read_scenario_settings; /* Scenario */
 
 /* overrides.c: the tree with one KEY=VALUE applied, or NULL. */
 const Tree *override_apply(Input root, const char *assignment);
+/* A map of settings without that key, however it is nested or wrapped. */
+const Tree *override_without_setting(Arena *arena, const Tree *map, const char *key);
 /* `settings` with `value` for that key, however they spelled it. */
 Tree *override_setting(Input value, const Tree *settings, const char *key);
 
