@@ -9,6 +9,7 @@
 #include "analysis/store/result_file.h"
 #include "analysis/studies/experiment.h"
 #include "cli/common.h"
+#include "cli/reminder.h"
 #include "cli/terminal.h"
 #include "models/plugin/plugin.h"
 #include "sim/util/each.h"
@@ -27,28 +28,39 @@ static bool choose_seed(const char *typed, const CommonFlags *flags, const Scena
     return true;
 }
 
-static void show_progress(const RunProgress *progress, void *bar)
+typedef struct {
+    Reminder *placing; /* until the run's first word of its progress */
+    ProgressDisplay progress;
+} Meter;
+
+static void show_progress(const RunProgress *run, void *context)
 {
-    if (!progress_is_due(bar))
+    Meter *meter = context;
+    g_clear_pointer(&meter->placing, reminder_stop);
+    gint64 now_us = g_get_monotonic_time();
+    if (!progress_is_due(&meter->progress, now_us))
         return;
     /* Without an end time, settling counts as one step after the events. */
-    double share = progress->end_ns == SIM_NEVER ? progress->events_done / (progress->events + 1.0)
-                                                 : (double)progress->now_ns / (double)MAX(progress->end_ns, 1);
-    g_autofree char *detail = g_strdup_printf("at %s: %" PRIu64 " copied, %u in flight, %u missing",
-                                              units_time(sim_seconds(progress->now_ns)).text, progress->copies_done,
-                                              progress->transfers, progress->missing_copies);
-    progress_draw(bar, share, detail);
+    double share = run->end_ns == SIM_NEVER ? run->events_done / (run->events + 1.0)
+                                            : (double)run->now_ns / (double)MAX(run->end_ns, 1);
+    g_autoptr(GString) detail = g_string_new(NULL);
+    g_string_printf(detail, "at %s", units_time(sim_seconds(run->now_ns)).text);
+    if (run->end_ns != SIM_NEVER && !meter->progress.on_terminal)
+        g_string_append_printf(detail, " of %s", units_time(sim_seconds(run->end_ns)).text);
+    g_string_append_printf(detail, ": %" PRIu64 " copied, %u in flight, %u missing", run->copies_done, run->transfers,
+                           run->missing_copies);
+    progress_show(&meter->progress, now_us, share, detail->str);
 }
 
 static Record *simulate(const Loaded *loaded, uint64_t seed, GError **error)
 {
-    ProgressBar bar = { 0 };
-    RunOptions options = {
-        .seed = seed, .keep_history = true, .progress = progress_is_wanted() ? show_progress : NULL, .context = &bar
-    };
+    Meter meter = { reminder_start(stderr, "placing the data before time 0", PROGRESS_LINE_US),
+                    progress_start(stderr, g_get_monotonic_time()) };
+    RunOptions options = { .seed = seed, .keep_history = true, .progress = show_progress, .context = &meter };
     g_auto(UpstreamWorker) worker = { 0 };
     Record *record = upstream_run(loaded->upstream, &worker, loaded->scenario, &options, error);
-    progress_erase(&bar);
+    g_clear_pointer(&meter.placing, reminder_stop);
+    progress_erase(&meter.progress);
     if (record && loaded->upstream && g_str_equal(loaded->upstream->system, "pd"))
         fprintf(stderr, "note: %s gave %" PRIu64 " commands\n", loaded->upstream->version, worker.other_decisions);
     else if (record && loaded->upstream)

@@ -12,9 +12,6 @@
 #include "cli/terminal.h"
 #include "sim/util/each.h"
 
-/* How often progress goes to a batch job's log. */
-enum { LOG_EVERY_US = 30 * G_USEC_PER_SEC };
-
 typedef struct {
     CommonFlags common;
     char **varied;
@@ -59,35 +56,25 @@ static bool parse_seeds(const char *typed, guint64 *first, guint64 *count, GErro
     return true;
 }
 
-typedef struct {
-    ProgressBar bar;
-    bool on_terminal;
-    gint64 next_log_us;
-} Meter;
-
-static void show_progress(StudyProgress progress, void *context)
+static void show_progress(StudyProgress progress, void *meter)
 {
-    Meter *meter = context;
-    if (meter->on_terminal ? !progress_is_due(&meter->bar) : g_get_monotonic_time() < meter->next_log_us)
+    gint64 now_us = g_get_monotonic_time();
+    if (!progress_is_due(meter, now_us))
         return;
     g_autoptr(GString) detail = g_string_new(NULL);
     g_string_printf(detail, "%zu of %zu runs", progress.done, progress.needed);
     if (!isnan(progress.left_s))
         g_string_append_printf(detail, ", about %s left", units_time(ceil(progress.left_s)).text);
-    if (meter->on_terminal)
-        progress_draw(&meter->bar, (double)progress.done / (double)progress.needed, detail->str);
-    else
-        fprintf(stderr, "%s\n", detail->str);
-    meter->next_log_us = g_get_monotonic_time() + LOG_EVERY_US;
+    progress_show(meter, now_us, (double)progress.done / (double)progress.needed, detail->str);
 }
 
 static bool carry_out(Experiment *experiment, DispatchOptions options, GError **error)
 {
-    Meter meter = { .on_terminal = progress_is_wanted(), .next_log_us = g_get_monotonic_time() + LOG_EVERY_US };
+    ProgressDisplay meter = progress_start(stderr, g_get_monotonic_time());
     options.progress = show_progress;
     options.context = &meter;
     bool done = dispatch_runs(experiment, &options, error);
-    progress_erase(&meter.bar);
+    progress_erase(&meter);
     return done;
 }
 
