@@ -97,6 +97,14 @@ bool command_parse(Call *call, const GOptionEntry *entries, GError **error)
     return g_strcmp0(command->operand, "SCENARIO") != 0 || check_example_is_copied(*call->operands, error);
 }
 
+GArray *command_entries_with(const GOptionEntry *own, const GOptionEntry *more, guint count)
+{
+    GArray *entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
+    for (; own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    return g_array_append_vals(entries, more, count);
+}
+
 bool command_choose(const char *what, const char *typed, const char *const *choices, int *index, GError **error)
 {
     Suggestion choice = suggestion_start(typed);

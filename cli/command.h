@@ -34,6 +34,9 @@ bool command_parse(Call *call, const GOptionEntry *entries, GError **error);
 /* The same for a command that takes several operands. */
 bool command_parse_many(Call *call, const GOptionEntry *entries, GError **error);
 
+/* `own`, which ends with an entry without a name, and then `count` more. The list ends the same way. */
+GArray *command_entries_with(const GOptionEntry *own, const GOptionEntry *more, guint count);
+
 /* Finds `typed` among `choices`, which ends with NULL. `what` names the kind of thing in the error. */
 bool command_choose(const char *what, const char *typed, const char *const *choices, int *index, GError **error);
 

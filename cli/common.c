@@ -17,10 +17,7 @@ bool common_parse(Call *call, const GOptionEntry *own, CommonFlags *flags, GErro
         { "json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "Print the summary as JSON, and nothing else", NULL },
         { "no-report", 0, 0, G_OPTION_ARG_NONE, &flags->no_report, "Save only summary.json and results.h5", NULL },
     };
-    g_autoptr(GArray) entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
-    for (; own->long_name; own++)
-        g_array_append_vals(entries, own, 1);
-    g_array_append_vals(entries, common, G_N_ELEMENTS(common));
+    g_autoptr(GArray) entries = command_entries_with(own, common, G_N_ELEMENTS(common));
     if (!command_parse(call, (const GOptionEntry *)entries->data, error))
         return false;
     if (flags->lockstep && !flags->upstream)

@@ -1,4 +1,4 @@
-/* How a Study comes together. A run arrives as one line of JSON, be it from a thread, a rank, the journal or
+/* How a Study comes together. A run arrives as one line of JSON, be it from a worker, a rank, the journal or
  * results.h5. */
 #pragma once
 

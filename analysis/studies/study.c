@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-#include "sim/util/source_location.h"
-
-/* A plan goes on for this many values, to show the curve and whether more does worse. */
-enum { POINTS_PAST_ANSWER = 2 };
-
 void study_free(Study *study)
 {
     if (study)

@@ -7,7 +7,7 @@
 #include "analysis/metrics/verdict.h"
 #include "analysis/report/report.h"
 #include "analysis/store/result_file.h"
-#include "analysis/studies/experiment.h"
+#include "analysis/studies/runner/original.h"
 #include "cli/common.h"
 #include "cli/reminder.h"
 #include "cli/terminal.h"

@@ -3,7 +3,7 @@
  * A built plug-in works with every later shardsim. Structs and lists of constants grow only at their ends, each side
  * says how much of a struct it knows, and SHARDSIM_PLUGIN_VERSION rises with every addition.
  *
- * Runs may be on several threads at once, so keep state in what `create` returns, never in globals. Times are seconds,
+ * One process may make many runs, so keep state in what `create` returns, never in globals. Times are seconds,
  * sizes bytes, and loads bytes a second. Texts from shardsim last until the run ends; yours are copied at once.
  */
 #ifndef SHARDSIM_POLICY_H

@@ -4,6 +4,8 @@
 
 #include "models/scenario/schema/loader.h"
 
+enum { JUNCTIONS_AT_EACH_END = 64 };
+
 static void digest_number(GChecksum *checksum, int64_t number)
 {
     g_checksum_update(checksum, (const guchar *)&number, sizeof number);
@@ -80,9 +82,17 @@ GArray *scenario_junctions(const Scenario *scenario, Arena *arena)
         digest_number(here, next_ns[i]);
         if (next_ns[i] > end_ns)
             digest_end(here, scenario);
-        add_junction(junctions, arena, i, here);
+        if (MIN(i, scenario->event_count - 1 - i) < JUNCTIONS_AT_EACH_END)
+            add_junction(junctions, arena, i, here);
         digest_tree(past, tree_get(scenario->tree, "events")->items[i]);
         digest_number(past, events[i].location.line); /* findings quote it */
     }
     return junctions;
+}
+
+char *scenario_digest(const Scenario *scenario)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    digest_tree(checksum, scenario->tree);
+    return g_strdup(g_checksum_get_string(checksum));
 }

@@ -13,5 +13,8 @@ typedef struct {
     const char *past;
 } Junction;
 
-/* Earliest first. The list and its texts are the arena's. */
+/* Earliest first; of very many events, only the first and last few have one. The list and its texts are the arena's. */
 GArray *scenario_junctions(const Scenario *scenario, Arena *arena);
+
+/* The same for scenarios that say the same, included files and overrides too. The caller frees it. */
+char *scenario_digest(const Scenario *scenario);

@@ -1,4 +1,4 @@
-/* An installation of a real system, and the child process that one thread has of it. */
+/* An installation of a real system, and the child process that one worker has of it. */
 #pragma once
 
 #include "models/cluster/run.h"
@@ -6,7 +6,7 @@
 typedef struct Upstream Upstream;
 typedef struct Child Child;
 
-/* What one thread keeps from run to run. Starts zeroed; the child starts with the first run. */
+/* What one worker keeps from run to run. Starts zeroed; the child starts with the first run. */
 typedef struct {
     Child *child;
     uint64_t reroutes, other_decisions; /* answered so far; in lockstep, found equal */
@@ -16,7 +16,6 @@ typedef struct {
     uint64_t sampled_from; /* the reroutes after time 0, whoever decided them */
 } UpstreamWorker;
 
-/* Threads may share it. */
 struct Upstream {
     const char *system; /* the profile that the installation calls for */
     char *version;      /* "OpenSearch 2.19.1" */

@@ -30,7 +30,7 @@ Test(studies, mpi_ranks_change_nothing)
     g_setenv("ASAN_OPTIONS", "detect_leaks=0", TRUE); /* MPI keeps memory to the end */
     assert_says(THRESHOLDS "--jobs 1 -o one && mpirun -n 2 " THRESHOLDS "-o out" SAME_AS_ONE, 0, "same");
     assert_says("mpirun -n 2 " SWEEP "--vary nodes.n.count=x", 2, "--vary nodes.n.count=x");
-    assert_says("mpirun -n 1 " SWEEP "--seeds 2 : -n 1 " SWEEP "--seeds 3", 3, "rank 1: its scenario");
+    assert_says("mpirun -n 1 " SWEEP "--set seed=2 : -n 1 " SWEEP "--set seed=3", 3, "rank 1: its scenario");
 }
 
 /* A limit on file size stops the sweep in the middle of a line of its journal. */

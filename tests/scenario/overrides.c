@@ -27,6 +27,14 @@ Test(overrides, paths)
     cr_expect_eq(scenario->events[1].add_nodes.naming.count, 4);
 }
 
+Test(overrides, a_plus_adds_a_last_item)
+{
+    g_autoptr(Scenario) longer = load_with(text, OVERRIDES("events.+={at: 2h, fail: {nodes: warm}}"));
+    cr_expect(longer->event_count == 3 && longer->events[2].at_ns == 2 * SIM_HOUR);
+    g_autoptr(Scenario) first = load_with(text, OVERRIDES("events=null", "events.+={at: 2h, fail: {nodes: warm}}"));
+    cr_expect(first->event_count == 1 && first->events[0].kind == EVENT_FAIL);
+}
+
 Test(overrides, a_setting_replaces_the_files_however_that_is_spelt)
 {
     g_autoptr(Scenario) scenario =

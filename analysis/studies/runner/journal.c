@@ -2,24 +2,30 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "analysis/store/output.h"
 #include "analysis/store/swap.h"
-#include "analysis/studies/assembly.h"
 
-/* A line is the run's number and its summary. One that is cut short is no JSON. */
-static size_t replay(FILE *file, Study *study)
+/* The caller frees it. */
+static char *name_run(const Variant *variant, uint64_t seed)
 {
-    size_t resumed = 0, room = 0;
+    return g_strdup_printf("%s/%" G_GUINT64_FORMAT, variant->digest, seed);
+}
+
+/* A line is the run's name, a space and its summary. */
+static void read_lines(Journal *journal)
+{
+    size_t room = 0;
     char *line = NULL;
-    while (getline(&line, &room, file) > 0) {
-        char *json = NULL;
-        guint64 run = g_ascii_strtoull(line, &json, 10);
-        resumed += json > line && study_take_run(study, run, g_strstrip(json));
+    while (getline(&line, &room, journal->file) > 0) {
+        char *space = strchr(line, ' ');
+        if (space)
+            g_hash_table_replace(journal->summaries, g_strndup(line, (size_t)(space - line)),
+                                 g_strdup(g_strchomp(space + 1)));
     }
     free(line);
-    return resumed;
 }
 
 static void close_file(void *file)
@@ -27,25 +33,36 @@ static void close_file(void *file)
     (void)fclose(file);
 }
 
-bool journal_open(const char *folder, Experiment *experiment, Journal *journal, GError **error)
+bool journal_open(const char *folder, const Original *original, Journal *journal, GError **error)
 {
-    Arena *arena = experiment->study->arena;
-    journal->path = arena_printf(arena, "%s/.shardsim-journal-%.24s", folder, experiment->fingerprint);
+    Arena *arena = original->arena;
+    journal->path = arena_printf(arena, "%s/.shardsim-journal-%.24s", folder, original->fingerprint);
     if (!output_make_folder(folder, error))
         return false;
     int descriptor = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
     journal->file = descriptor < 0 ? NULL : fdopen(descriptor, "r");
     if (!arena_own(arena, journal->file, close_file))
         return file_fail("open", journal->path, error);
-    journal->resumed = replay(journal->file, experiment->study);
+    journal->summaries = arena_own(arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                   (GDestroyNotify)g_hash_table_unref);
+    read_lines(journal);
     return true;
 }
 
-bool journal_add(Journal *journal, size_t run, const char *json, GError **error)
+char *journal_take(Journal *journal, const Variant *variant, uint64_t seed)
+{
+    g_autofree char *name = name_run(variant, seed);
+    char *summary = g_strdup(g_hash_table_lookup(journal->summaries, name));
+    g_hash_table_remove(journal->summaries, name);
+    return summary;
+}
+
+bool journal_add(Journal *journal, const Variant *variant, uint64_t seed, const char *summary, GError **error)
 {
     /* The newline comes first, to close a torn line. One write keeps two processes' lines apart. */
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "\n%zu %s", run, json);
+    g_autofree char *name = name_run(variant, seed);
+    g_string_printf(line, "\n%s %s", name, summary);
     for (size_t done = 0; done < line->len;) {
         ssize_t written = write(fileno(journal->file), line->str + done, line->len - done);
         if (written < 0)

@@ -1,28 +1,21 @@
-/* Threads that carry out an experiment's runs, in the order given. */
+/* The worker processes of one machine. They start as they are needed, and take tasks in the order given. */
 #pragma once
 
-#include "analysis/studies/experiment.h"
+#include "analysis/studies/runner/original.h"
 
 typedef struct Pool Pool;
-
-/* Has either a summary or an error. */
-typedef struct {
-    size_t run;
-    char *json;
-    GError *error;
-} Finished;
-
-void finished_free(Finished *finished);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finished, finished_free)
 
 /* The cores that this process may use. */
 unsigned pool_core_count(void);
 
-Pool *pool_new(const Experiment *experiment, unsigned jobs, GError **error);
-/* Waits for the runs that have begun, and drops the others. */
+/* At most `jobs` runs go on at once, branches included. */
+Pool *pool_new(Original *original, unsigned jobs);
+/* Drops the tasks that are left. */
 void pool_free(Pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
 
-void pool_give(Pool *pool, size_t run);
-/* NULL if no run ends in that time. */
-Finished *pool_take(Pool *pool, guint64 wait_us);
+/* Takes the text of a Task. */
+void pool_give(Pool *pool, char *task);
+/* The text of a Reply, or NULL if none comes in that time; the caller frees it. A worker that cannot start, or dies,
+ * gives a reply with an error. */
+char *pool_take(Pool *pool, int wait_ms);

@@ -1,20 +1,21 @@
 #include "analysis/studies/runner/ranks.h"
 
+#include "analysis/studies/runner/pool.h"
 #include "sim/util/module.h"
 #include "sim/util/texts.h"
 
 enum {
     TAG_BEGIN,   /* from rank 0: the fingerprint */
-    TAG_RUN,     /* from rank 0: a run's number */
+    TAG_TASK,    /* from rank 0 */
     TAG_DISMISS, /* from rank 0, and then back as a rank's last word */
-    TAG_READY,   /* how many runs the rank takes at once */
-    TAG_DONE,    /* a run's number, then its summary */
-    TAG_ERROR,
+    TAG_READY,   /* how many tasks the rank takes at once */
+    TAG_REPLY,
+    TAG_ERROR, /* in place of TAG_READY */
 };
 
-static size_t leading_number(const char *text, char **rest)
+static size_t leading_number(const char *text)
 {
-    return text ? g_ascii_strtoull(text, rest, 10) : 0;
+    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
 G_GNUC_PRINTF(4, 5) static void tell(const Ranks *ranks, int rank, int tag, const char *format, ...)
@@ -26,8 +27,7 @@ G_GNUC_PRINTF(4, 5) static void tell(const Ranks *ranks, int rank, int tag, cons
 bool ranks_join(Ranks *ranks, GError **error)
 {
     *ranks = (Ranks){ .size = 1 };
-    size_t launched =
-        MAX(leading_number(g_getenv("PMI_SIZE"), NULL), leading_number(g_getenv("OMPI_COMM_WORLD_SIZE"), NULL));
+    size_t launched = MAX(leading_number(g_getenv("PMI_SIZE")), leading_number(g_getenv("OMPI_COMM_WORLD_SIZE")));
     /* PMIx tells the size only through the library. */
     if (launched == 1 || (launched == 0 && !g_getenv("PMIX_RANK")))
         return true;
@@ -53,7 +53,7 @@ static Message await_message(const Ranks *ranks)
 {
     Message message = ranks->transport->poll();
     for (; !message.text; message = ranks->transport->poll())
-        g_usleep(RANKS_POLL_US);
+        g_usleep(RANKS_POLL_MS * G_TIME_SPAN_MILLISECOND);
     return message;
 }
 
@@ -82,27 +82,24 @@ static void work_until_dismissed(const Ranks *ranks, Pool *pool)
         if (text && order.tag == TAG_DISMISS)
             return;
         if (text)
-            pool_give(pool, leading_number(text, NULL));
-        g_autoptr(Finished) finished = pool_take(pool, text ? 0 : RANKS_POLL_US);
-        if (finished && finished->error)
-            tell(ranks, 0, TAG_ERROR, "%s", finished->error->message);
-        else if (finished)
-            tell(ranks, 0, TAG_DONE, "%zu%s", finished->run, finished->json);
+            pool_give(pool, g_strdup(text));
+        g_autofree char *reply = pool_take(pool, text ? 0 : RANKS_POLL_MS);
+        if (reply)
+            tell(ranks, 0, TAG_REPLY, "%s", reply);
     }
 }
 
-void ranks_serve(const Ranks *ranks, const ExperimentRequest *request, unsigned jobs)
+void ranks_serve(const Ranks *ranks, const OriginalRequest *request, unsigned jobs)
 {
     Message first = await_message(ranks);
     g_autofree char *fingerprint = first.text;
     if (first.tag == TAG_DISMISS)
         return;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Experiment) experiment = experiment_new(request, &error);
-    bool is_same = experiment && g_str_equal(experiment->fingerprint, fingerprint);
-    g_autoptr(Pool) pool = is_same ? pool_new(experiment, jobs, &error) : NULL;
-    if (pool) {
-        tell(ranks, 0, TAG_READY, "%u", jobs * RUNS_IN_HAND_PER_JOB);
+    g_autoptr(Original) original = original_open(request, &error);
+    if (original && g_str_equal(original->fingerprint, fingerprint)) {
+        g_autoptr(Pool) pool = pool_new(original, jobs);
+        tell(ranks, 0, TAG_READY, "%u", jobs * TASKS_IN_HAND_PER_JOB);
         work_until_dismissed(ranks, pool);
     } else {
         tell(ranks, 0, TAG_ERROR, "%s", error ? error->message : "its scenario, flags or version differ from rank 0's");
@@ -110,46 +107,41 @@ void ranks_serve(const Ranks *ranks, const ExperimentRequest *request, unsigned 
     }
 }
 
-static GError *error_of(Message message)
+static GError *error_of(int rank, const char *message)
 {
-    return g_error_new(G_FILE_ERROR, G_FILE_ERROR_FAILED, "rank %d: %s", message.rank, message.text);
+    return g_error_new(G_FILE_ERROR, G_FILE_ERROR_FAILED, "rank %d: %s", rank, message);
 }
 
-bool ranks_begin(const Ranks *ranks, const Experiment *experiment, size_t *free_hands, GError **error)
+bool ranks_begin(const Ranks *ranks, const Original *original, size_t *free_hands, GError **error)
 {
     for (int rank = 1; rank < ranks->size; rank++)
-        tell(ranks, rank, TAG_BEGIN, "%s", experiment->fingerprint);
+        tell(ranks, rank, TAG_BEGIN, "%s", original->fingerprint);
     for (int answers = 1; answers < ranks->size; answers++) {
         Message answer = await_message(ranks);
         g_autofree char *text = answer.text;
         if (answer.tag == TAG_ERROR) {
-            g_propagate_error(error, error_of(answer));
+            g_propagate_error(error, error_of(answer.rank, text));
             return false;
         }
-        free_hands[answer.rank] = leading_number(text, NULL);
+        free_hands[answer.rank] = leading_number(text);
     }
     return true;
 }
 
-void ranks_give(const Ranks *ranks, int rank, size_t run)
+void ranks_give(const Ranks *ranks, int rank, const char *task)
 {
-    tell(ranks, rank, TAG_RUN, "%zu", run);
+    tell(ranks, rank, TAG_TASK, "%s", task);
 }
 
-Finished *ranks_take(const Ranks *ranks, size_t *free_hands)
+Reply *ranks_take(const Ranks *ranks, size_t *free_hands)
 {
     Message message = ranks->size > 1 ? ranks->transport->poll() : (Message){ 0 };
     g_autofree char *text = message.text;
     if (!text)
         return NULL;
-    free_hands[message.rank]++;
-    Finished *finished = g_new0(Finished, 1);
-    if (message.tag == TAG_ERROR) {
-        finished->error = error_of(message);
-    } else {
-        char *json = NULL;
-        finished->run = leading_number(text, &json);
-        finished->json = g_strdup(json);
-    }
-    return finished;
+    Reply *reply = reply_from_text(text);
+    free_hands[message.rank] += reply->is_last;
+    g_autoptr(GError) cause = reply->error;
+    reply->error = cause ? error_of(message.rank, cause->message) : NULL;
+    return reply;
 }

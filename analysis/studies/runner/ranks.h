@@ -5,12 +5,12 @@
 #pragma once
 
 #include "analysis/studies/mpi/transport.h"
-#include "analysis/studies/runner/pool.h"
+#include "analysis/studies/runner/task.h"
 
-/* So that a thread never waits for its next run. */
-enum { RUNS_IN_HAND_PER_JOB = 2 };
+/* So that a worker never waits for its next task. */
+enum { TASKS_IN_HAND_PER_JOB = 2 };
 /* A blocking receive would spin on a core that a run could use. */
-enum { RANKS_POLL_US = 500 };
+enum { RANKS_POLL_MS = 1 };
 
 typedef struct {
     const Transport *transport; /* NULL without MPI */
@@ -23,12 +23,13 @@ void ranks_leave(Ranks *ranks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranks, ranks_leave)
 
 /* All that the other ranks do, until they are dismissed. Their errors go to rank 0. */
-void ranks_serve(const Ranks *ranks, const ExperimentRequest *request, unsigned jobs);
+void ranks_serve(const Ranks *ranks, const OriginalRequest *request, unsigned jobs);
 
-/* The rest is for rank 0. `free_hands` counts, by rank, the further runs that each can take. */
+/* The rest is for rank 0. `free_hands` counts, by rank, the further tasks that each can take. */
 
-/* Waits until every rank has loaded the same experiment. */
-bool ranks_begin(const Ranks *ranks, const Experiment *experiment, size_t *free_hands, GError **error);
-void ranks_give(const Ranks *ranks, int rank, size_t run);
-/* A run that another rank finished, or NULL. */
-Finished *ranks_take(const Ranks *ranks, size_t *free_hands);
+/* Waits until every rank has opened the same original. */
+bool ranks_begin(const Ranks *ranks, const Original *original, size_t *free_hands, GError **error);
+/* `task` is the text of one. */
+void ranks_give(const Ranks *ranks, int rank, const char *task);
+/* A reply from another rank, or NULL. */
+Reply *ranks_take(const Ranks *ranks, size_t *free_hands);
