@@ -39,6 +39,7 @@ static void digest_start(GChecksum *checksum, const Scenario *scenario, Arena *s
             continue;
         settings = override_without_setting(scratch, settings, value->key);
         digest_number(checksum, value->is_reset); /* a default may depend on the node */
+        digest_number(checksum, value->row->kind == SETTING_COUNT && value->count == 0);
     }
     digest_tree(checksum, start);
     digest_tree(checksum, settings);

@@ -55,7 +55,7 @@ typedef struct {
     unsigned since_minor; /* the first minor version that has it, for a row of one profile */
     SettingReach reach;
     bool fixed;                   /* the real system refuses to change it while running */
-    bool is_pace;                 /* it has no effect before time 0, so its values share one placement */
+    bool is_pace;                 /* its values share one placement at time 0, but for a count of 0, which means off */
     const char *if_label_unknown; /* for words that are labels: what follows if no node ever has one of them */
     /* Optional: the one value that a map, as the system prints it, comes to; or else the map itself. */
     const Tree *(*simplify)(const Tree *map);

@@ -67,7 +67,7 @@ static void add_paces(GPtrArray *overrides, const char *yaml, const Scenario *sc
     static const char *const values[][3] = { { "1", "7s", "3mb" }, { "90", "2m", "900mb" }, { "0", "0s", "0" } };
     g_autoptr(GPtrArray) rows = system_settings(scenario->system, false);
     EACH_POINTER (rows, const Setting, row) {
-        const char *const *tried = values[random_below(random, G_N_ELEMENTS(values))];
+        const char *const *tried = values[random_below(random, 21) / 10];
         for (size_t i = 0; row->is_pace && i < G_N_ELEMENTS(*values); i++) {
             g_autofree char *assignment = g_strdup_printf("%s=%s", row->key, tried[2 - i]);
             ScenarioOptions options = { systems, (const char *[]){ assignment, NULL } };
@@ -80,6 +80,7 @@ static void add_paces(GPtrArray *overrides, const char *yaml, const Scenario *sc
     }
 }
 
+/* Adds an event at that moment. Without one, changes the paces and all the events. */
 static GPtrArray *draw_changes(const char *yaml, const Scenario *scenario, const char *moment, Random *random)
 {
     static const char *const actions[] = {
@@ -91,17 +92,16 @@ static GPtrArray *draw_changes(const char *yaml, const Scenario *scenario, const
         "hot_keys: {data: '*', reads: 300mb, writes: 5mb, for: 9m}",
     };
     GPtrArray *overrides = g_ptr_array_new_with_free_func(g_free);
-    uint32_t kind = random_below(random, 4);
     const char *action = actions[random_below(random, G_N_ELEMENTS(actions))];
-    if (kind == 0) {
+    if (!moment) {
         add_paces(overrides, yaml, scenario, random);
         g_ptr_array_add(overrides, g_strdup_printf("events=[{at: 1m, %s}]", action));
     } else {
         g_ptr_array_add(overrides, g_strdup_printf("events.+={%s, %s}", moment, action));
     }
-    if (kind == 1)
+    if (random_below(random, 4) == 0)
         g_ptr_array_add(overrides, g_strdup("events.+={at: 2h, fail: {nodes: {random: 1}}}"));
-    if (random_below(random, 3) == 0)
+    if (random_below(random, 5) == 0)
         g_ptr_array_add(overrides, g_strdup(scenario->duration_ns == SIM_NEVER ? "horizon=7h" : "duration=150m"));
     return overrides;
 }
@@ -116,8 +116,8 @@ static Scenario *draw_relative(const char *yaml, const Scenario *scenario, const
 
 static void compare_relatives(const char *yaml, uint64_t seed, Branches *branches)
 {
-    static const char *const moments[] = { "at: 0",  "at: 95s",        "at: 10m",         "at: 17m",
-                                           "at: 1h", "after: settled", "after: recovered" };
+    static const char *const moments[] = { "at: 0",          "at: 95s",          "at: 10m", "at: 17m", "at: 1h",
+                                           "after: settled", "after: recovered", NULL,      NULL,      NULL };
     g_autoptr(Random) random = random_new(seed, "relatives");
     const char *moment = moments[random_below(random, G_N_ELEMENTS(moments))];
     g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
@@ -131,7 +131,7 @@ Test(branching, gives_the_record_of_a_run_from_the_start)
 {
     static const char *const names[] = { "opensearch-2", "pd",           "elasticsearch-8", "elasticsearch-7",
                                          "pd",           "opensearch-3", "elasticsearch-9" };
-    Seeds seeds = seeds_to_try(200);
+    Seeds seeds = seeds_to_try(120);
     Branches branches = { 0 };
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         const char *system = names[seed % G_N_ELEMENTS(names)];

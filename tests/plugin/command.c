@@ -97,3 +97,11 @@ Test(command, the_manual_halves_the_excess_load)
     cr_expect(excess[1] > 0 && excess[1] < excess[0] / 2, "from %g to %g", excess[0], excess[1]);
     json_decref(summary);
 }
+
+Test(command, a_run_that_ends_its_process_ends_the_sweep)
+{
+    build("#include <signal.h>\n"
+          "static void on(Shardsim *s, void *state, const ShardsimEvent *e) { raise(SIGKILL); }\n"
+          "const ShardsimPlugin shardsim_plugin = { SHARDSIM_PLUGIN_HEAD, .name = \"mine\", .on_event = on };");
+    assert_says("shardsim sweep loss.yaml --vary policy=stock,p.so --seeds 4 --jobs 2", 3, "a run was killed");
+}
