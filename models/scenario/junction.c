@@ -15,7 +15,7 @@ static void digest_number(GChecksum *checksum, int64_t number)
 static void digest_tree(GChecksum *checksum, const Tree *tree)
 {
     size_t length = tree && tree->kind == TREE_TEXT ? strlen(tree->text) : 0;
-    digest_number(checksum, tree ? (int64_t)((length + tree->count) << 3 | tree->kind << 1 | tree->is_quoted) : -1);
+    digest_number(checksum, tree ? (int64_t)(length + tree->count) * 8 + (int)tree->kind * 2 + tree->is_quoted : -1);
     if (length > 0)
         g_checksum_update(checksum, (const guchar *)tree->text, (gssize)length);
     for (uint32_t i = 0; tree && i < tree->count; i++) {

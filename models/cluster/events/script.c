@@ -31,7 +31,7 @@ static void timer_fires(void *context, uint32_t index);
 static void take_events(Script *script, uint32_t first)
 {
     const Scenario *scenario = script->cluster->scenario;
-    script->progress = g_renew(Progress, script->progress, scenario->event_count);
+    script->progress = g_renew(Progress, script->progress, scenario->event_count + 1);
     for (uint32_t index = first; index < scenario->event_count; index++) {
         const EventSpec *spec = &scenario->events[index];
         script->progress[index] = (Progress){ .spec = spec };
