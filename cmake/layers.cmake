@@ -40,7 +40,7 @@ layer(elasticsearch IN models/elasticsearch USES cluster
       SHARED extension.h ops.h
       PUBLIC system.h extension.h)
 layer(pd IN models/pd USES cluster
-      FOLDERS config core tikv placement statistics filter operator checker schedulers fast coordinator .
+      FOLDERS config core tikv placement statistics filter operator checker schedulers fast/hot fast coordinator .
       SHARED extension.h
       PUBLIC system.h extension.h)
 # Any folder with a system.h is a system. It needs no row of its own until it has subfolders.

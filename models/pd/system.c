@@ -263,6 +263,7 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
         g_string_assign(refusal, conflict);
         return false;
     }
+    tell_schedulers(pd, NEWS_SETTINGS_CHANGING);
     settings_apply(values, &pd->settings);
     for (NodeId store = 0; store < pd->stores->len; store++)
         store_configure(pd, store);

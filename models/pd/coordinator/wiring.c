@@ -45,6 +45,11 @@ static void store_flagged(PdCluster *pd, unsigned flags)
     patrol_store_changed(owner_of(pd)->patrol, flags);
 }
 
+static void region_load_reported(PdCluster *pd, ShardId region)
+{
+    schedulers_follow_load(owner_of(pd)->schedulers, region);
+}
+
 static void store_reported(PdCluster *pd, NodeId store)
 {
     PdAuthority *authority = owner_of(pd)->authority;
@@ -73,9 +78,9 @@ static Addition addition(PdCluster *pd, ShardId region, NodeId store)
     return authority ? authority->addition(authority, region, store) : operator_addition(pd, region, store);
 }
 
-static void hot_peers_changed(PdCluster *pd, uint32_t list, unsigned how)
+static void hot_peers_changed(PdCluster *pd, uint32_t entry, unsigned how)
 {
-    schedulers_notice(owner_of(pd)->schedulers, NEWS_HOT_PEERS, list, how);
+    schedulers_notice(owner_of(pd)->schedulers, NEWS_HOT_PEERS, entry, how);
 }
 
 /* A checker may take the region from its new operator, if it lacks a voter. */
@@ -101,7 +106,7 @@ const PdObservers pd_observers = {
     .store_flagged = store_flagged,
     .region_reported = operator_dispatch,
     .region_split = operator_cancel_merge, /* a merge's two halves must still be neighbours */
-    .region_load_reported = hot_cache_follow,
+    .region_load_reported = region_load_reported,
     .store_reported = store_reported,
     .store_down = store_down,
     .stores_reported = stores_reported,

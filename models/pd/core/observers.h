@@ -26,8 +26,8 @@ struct PdObservers {
     void (*unsettled)(PdCluster *pd);       /* something other than steady growth has changed */
     Addition (*addition)(PdCluster *pd, ShardId region, NodeId store);
 
-    /* From statistics/ and operator/. `list` is a hot_cache_list_id, and `how` has bits of HotChange. */
-    void (*hot_peers_changed)(PdCluster *pd, uint32_t list, unsigned how);
+    /* From statistics/ and operator/. `entry` is for hot_cache_entry, and `how` has bits of HotChange. */
+    void (*hot_peers_changed)(PdCluster *pd, uint32_t entry, unsigned how);
     RegionObserver *operator_started; /* tokens and influence have changed, before any region has */
     void (*operator_ended)(PdCluster *pd, ShardId region, bool was_hot, bool succeeded);
 };

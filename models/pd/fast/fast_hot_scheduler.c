@@ -14,12 +14,12 @@ typedef struct {
 
 struct HotSearch {
     Scheduling *scheduling;
-    GArray *reports;
+    HotReports *reports;
     const ZoneFilter *zones;
     TypeState types[HOT_TYPES];
 };
 
-HotSearch *hot_search_new(Scheduling *scheduling, GArray *reports, const ZoneFilter *zones)
+HotSearch *hot_search_new(Scheduling *scheduling, HotReports *reports, const ZoneFilter *zones)
 {
     HotSearch *search = g_new(HotSearch, 1);
     *search = (HotSearch){ .scheduling = scheduling, .reports = reports, .zones = zones };

@@ -6,13 +6,13 @@
  */
 #pragma once
 
+#include "models/pd/fast/hot/hot_reports.h"
 #include "models/pd/fast/zone_filter.h"
 #include "models/pd/schedulers/round.h"
 
 typedef struct HotSearch HotSearch;
 
-/* `reports` is from hot_reports_new. */
-HotSearch *hot_search_new(Scheduling *scheduling, GArray *reports, const ZoneFilter *zones);
+HotSearch *hot_search_new(Scheduling *scheduling, HotReports *reports, const ZoneFilter *zones);
 void hot_search_free(HotSearch *search);
 /* Something that a search reads has changed, so one that failed is worth repeating. */
 void hot_search_forget(HotSearch *search);

@@ -4,14 +4,14 @@
 #include "models/pd/fast/fast_balance_leader.h"
 #include "models/pd/fast/fast_balance_region.h"
 #include "models/pd/fast/fast_hot_scheduler.h"
-#include "models/pd/fast/hot_reports.h"
+#include "models/pd/fast/hot/hot_reports.h"
 
 typedef struct {
     Schedulers *schedulers;
     Scheduling *scheduling;
     unsigned asleep; /* a bit for each SchedulerId */
     ZoneFilter zones;
-    GArray *hot_reports;
+    HotReports *hot_reports;
     RegionSearch *regions;
     LeaderSearch *leaders;
     HotSearch *hot;
@@ -24,7 +24,7 @@ static void *create(Schedulers *schedulers, Scheduling *scheduling)
                         .scheduling = scheduling,
                         .asleep = (1U << SCHEDULERS) - 1,
                         .zones = zone_filter_new(),
-                        .hot_reports = hot_reports_new(),
+                        .hot_reports = hot_reports_new(scheduling),
                         .regions = region_search_new(scheduling, &caches->zones),
                         .leaders = leader_search_new(scheduling) };
     caches->hot = hot_search_new(scheduling, caches->hot_reports, &caches->zones);
@@ -35,7 +35,7 @@ static void destroy(void *self)
 {
     Caches *caches = self;
     zone_filter_clear(&caches->zones);
-    g_array_unref(caches->hot_reports);
+    hot_reports_free(caches->hot_reports);
     region_search_free(caches->regions);
     leader_search_free(caches->leaders);
     hot_search_free(caches->hot);
@@ -72,12 +72,17 @@ static void wake(Caches *caches)
             resume(caches, id);
 }
 
+static void follow_load(void *self, ShardId region)
+{
+    hot_reports_follow_load(((Caches *)self)->hot_reports, region);
+}
+
 static bool take_reports(void *self)
 {
     Caches *caches = self;
     const PdCluster *pd = caches->scheduling->pd;
     bool news = false;
-    bool restless = hot_reports_take(caches->hot_reports, caches->scheduling, &news);
+    bool restless = hot_reports_take(caches->hot_reports, &news);
     /* Peers cool off after a change of leader, which only a recent change of some kind can have been. */
     if (news || pd_now(pd) - pd->last_change_ns <= 4 * pd->settings.region_heartbeat_ns)
         hot_search_forget(caches->hot);
@@ -90,10 +95,10 @@ static void follow_region(Caches *caches, const PdCluster *pd, ShardId region, b
     zone_filter_follow(&caches->zones, pd, region);
     region_search_follow(caches->regions, region);
     leader_candidates_follow(caches->leaders->candidates, pd, region);
-    if (!only_in_size && region_is_hot(pd, region)) {
-        hot_reports_note_region(caches->hot_reports, pd, region);
+    if (!only_in_size)
+        hot_reports_note_region(caches->hot_reports, region);
+    if (!only_in_size && region_is_hot(pd, region))
         hot_search_forget(caches->hot);
-    }
     if (pd->cluster->begun)
         wake(caches);
 }
@@ -136,15 +141,18 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
             hot_search_forget(caches->hot);
         break;
     case NEWS_NODE_LOST_OR_BACK:
-        hot_reports_stir(caches->hot_reports, pd);
+        hot_reports_stir(caches->hot_reports);
         break;
     case NEWS_TABLE_DELETED:
         reset_balancers(caches);
         break;
+    case NEWS_SETTINGS_CHANGING:
+        hot_reports_release(caches->hot_reports);
+        break;
     case NEWS_RECONFIGURED:
         reset_balancers(caches);
         caches->zones.rule_sets = ID_NONE;
-        hot_reports_stir(caches->hot_reports, pd);
+        hot_reports_stir(caches->hot_reports);
         hot_search_forget(caches->hot);
         /* Once it is halted or turned off, no limit holds it back any more, and it has to fire to say so. */
         if (pd->balancer_hold && caches->asleep >> BALANCE_REGION & 1 && balance_region_is_off(&pd->settings))
@@ -161,7 +169,7 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
     }
 }
 
-const SchedulerOps fast_scheduler_ops = { create, schedule, take_reports, destroy, notice, fall_asleep };
+const SchedulerOps fast_scheduler_ops = { create, schedule, follow_load, take_reports, destroy, notice, fall_asleep };
 
 static SimTime when_due(G_GNUC_UNUSED const PdCluster *pd, SimTime due_ns)
 {

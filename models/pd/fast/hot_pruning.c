@@ -1,9 +1,7 @@
 #include "models/pd/fast/hot_pruning.h"
 
-#include "models/pd/fast/hot_reports.h"
-
 typedef struct {
-    GArray *reports;
+    HotReports *reports;
     const ZoneFilter *zones;
     GPtrArray *for_peers;        /* Candidate */
     const Candidate **for_leads; /* by store; NULL if there is none at all */
@@ -63,16 +61,27 @@ static void try_pair(HotSolver *solver, const Candidate *source, const Targets *
     }
 }
 
+static bool may_pass_a_lead(const HotSolver *solver, const Candidate *source, const Targets *targets)
+{
+    const GArray *all = solver->summary->targets;
+    for (uint32_t i = 0; targets->for_leads && i < all->len; i++) {
+        const Candidate *target = &g_array_index(all, Candidate, i);
+        if (targets->for_leads[target->store] && is_promising(solver, source, target))
+            return true;
+    }
+    return false;
+}
+
+/* The source's peers are listed only once there is a target for them. */
 static void try_source(HotSolver *solver, const Candidate *source, const Targets *targets)
 {
-    const HotPeerList *list = hot_reports_peers(targets->reports, solver, source->store);
-    if (targets->for_leads)
-        try_followers(solver, source, targets, list);
-    for (uint32_t k = 0; k < targets->for_peers->len && list->peers->len > 0; k++) {
+    if (may_pass_a_lead(solver, source, targets))
+        try_followers(solver, source, targets, hot_reports_peers(targets->reports, solver, source->store));
+    for (uint32_t k = 0; k < targets->for_peers->len; k++) {
         const Candidate *target = targets->for_peers->pdata[k];
         if (!zone_filter_separates(targets->zones, solver->pd, source->store, target->store) &&
             is_promising(solver, source, target))
-            try_pair(solver, source, targets, target, list->peers);
+            try_pair(solver, source, targets, target, hot_reports_peers(targets->reports, solver, source->store)->peers);
     }
 }
 
@@ -84,7 +93,7 @@ static bool is_decided(const HotSolver *solver, const Candidate *source)
            best->source->tier < source->tier;
 }
 
-void hot_pruning_solve(HotSolver *solver, GArray *reports, const ZoneFilter *zones, const uint8_t *openings)
+void hot_pruning_solve(HotSolver *solver, HotReports *reports, const ZoneFilter *zones, const uint8_t *openings)
 {
     const Summary *summary = solver->summary;
     g_autoptr(GPtrArray) for_peers = g_ptr_array_new();

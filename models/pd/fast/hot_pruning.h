@@ -6,8 +6,9 @@
  */
 #pragma once
 
+#include "models/pd/fast/hot/hot_reports.h"
 #include "models/pd/fast/zone_filter.h"
 #include "models/pd/schedulers/hot_solver.h"
 
 /* `openings` is by position among the targets: the part of its hot_target_state to try. */
-void hot_pruning_solve(HotSolver *solver, GArray *reports, const ZoneFilter *zones, const uint8_t *openings);
+void hot_pruning_solve(HotSolver *solver, HotReports *reports, const ZoneFilter *zones, const uint8_t *openings);

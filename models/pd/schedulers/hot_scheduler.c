@@ -24,11 +24,9 @@ void hot_scheduler_take_reports(Scheduling *scheduling)
     PdCluster *pd = scheduling->pd;
     for (HotFlow flow = 0; flow < FLOWS; flow++) {
         for (NodeId store = 0; store < pd->stores->len; store++) {
-            if (hot_cache_is_due(pd, flow)) {
-                hot_cache_report(pd, store, flow, &(bool){ false });
-                hot_cache_update_thresholds(pd, store, flow);
-            }
-            hot_loads_sum_peers(scheduling->hot->loads, pd, store, flow);
+            if (hot_cache_is_due(pd, flow))
+                hot_cache_report(pd, store, flow);
+            hot_loads_set_sums(scheduling->hot->loads, store, flow, hot_peer_sums(pd, store, flow));
         }
     }
     hot_loads_tick(scheduling->hot->loads, pd);

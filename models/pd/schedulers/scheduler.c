@@ -86,6 +86,11 @@ void schedulers_hot_operator_ended(Schedulers *schedulers, ShardId region, bool 
     schedulers_notice(schedulers, NEWS_HOT_OPERATOR_ENDED, 0, 0);
 }
 
+void schedulers_follow_load(Schedulers *schedulers, ShardId region)
+{
+    schedulers->ops->follow_load(schedulers->self, region);
+}
+
 bool schedulers_take_reports(Schedulers *schedulers)
 {
     return schedulers->ops->take_reports(schedulers->self);
@@ -197,6 +202,11 @@ static Round take_every_round(void *scheduling, SchedulerId id, uint32_t first, 
     return result;
 }
 
+static void follow_every_entry(void *scheduling, ShardId region)
+{
+    hot_cache_follow(((Scheduling *)scheduling)->pd, region);
+}
+
 static bool take_every_report(void *scheduling)
 {
     hot_scheduler_take_reports(scheduling);
@@ -205,4 +215,5 @@ static bool take_every_report(void *scheduling)
 
 const SchedulerOps plain_scheduler_ops = { .create = start_all,
                                            .schedule = take_every_round,
-                                           .take_reports = take_every_report };
+                                           .follow_load = follow_every_entry,
+.take_reports = take_every_report };

@@ -18,8 +18,9 @@ typedef enum {
     NEWS_STORE_FLAGGED, /* no id; the flags */
     NEWS_NODE_LOST_OR_BACK,
     NEWS_TABLE_DELETED,
+    NEWS_SETTINGS_CHANGING,
     NEWS_RECONFIGURED, /* stores, labels, rules or settings */
-    NEWS_HOT_PEERS,    /* a hot_cache_list_id; bits of HotChange */
+    NEWS_HOT_PEERS,    /* the entry; bits of HotChange */
     NEWS_HOT_OPERATOR_ENDED,
 } News;
 
@@ -28,6 +29,8 @@ typedef struct SchedulerOps {
     void *(*create)(Schedulers *schedulers, Scheduling *scheduling);
     /* One firing's rounds, numbered from `first`. `backed_off` if the timer has reached its longest interval. */
     Round (*schedule)(void *self, SchedulerId id, uint32_t first, bool backed_off);
+    /* Tells the hot cache of a region whose load, peers or leader have changed since the last store heartbeat. */
+    void (*follow_load)(void *self, ShardId region);
     /* Takes the hot peers' reports at a store heartbeat. False if the next would change nothing. */
     bool (*take_reports)(void *self);
 
@@ -46,6 +49,7 @@ void schedulers_free(Schedulers *schedulers);
 void schedulers_add_store(Schedulers *schedulers);
 void schedulers_notice(Schedulers *schedulers, News news, uint32_t id, unsigned detail);
 void schedulers_hot_operator_ended(Schedulers *schedulers, ShardId region, bool succeeded);
+void schedulers_follow_load(Schedulers *schedulers, ShardId region);
 bool schedulers_take_reports(Schedulers *schedulers);
 bool schedulers_will_act(const Schedulers *schedulers);
 /* Before time 0: runs the balancers until they are content. */

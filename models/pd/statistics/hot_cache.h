@@ -9,8 +9,12 @@
 #include "models/pd/statistics/median.h"
 
 typedef enum { READS, WRITES, FLOWS } HotFlow;
-/* Of an entry that has changed between reports: it counts for the thresholds; it is gone. */
-typedef enum { HOT_TRACKED = 1, HOT_REMOVED = 2 } HotChange;
+/* Of an entry that has changed between reports: it counts for the thresholds; it is gone; it is new. */
+typedef enum { HOT_TRACKED = 1, HOT_REMOVED = 2, HOT_ADDED = 4 } HotChange;
+/* The ranks, among a store's peers, of the two whose loads are kept. */
+enum { TENTH = 10, PEERS_BEFORE_THRESHOLDS_RISE = 60 };
+
+extern const double hot_least_thresholds[FLOWS][DIMS];
 
 typedef struct {
     ShardId region;
@@ -68,8 +72,26 @@ static inline uint32_t hot_cache_first(const PdCluster *pd, ShardId region)
 /* Whether the hot scheduler sees it. */
 bool hot_cache_is_visible(const HotPeerStat *stat);
 SimTime hot_cache_period_ns(const PdCluster *pd, HotFlow flow);
-void hot_cache_loads(const PdCluster *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads);
 bool hot_cache_is_empty(const PdCluster *pd);
+
+static inline void hot_cache_loads(const PdCluster *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads)
+{
+    loads[DIM_BYTE] = bytes_s;
+    loads[DIM_KEY] = loads[DIM_QUERY] = bytes_s / request_bytes;
+    loads[DIM_CPU] = flow == READS ? 100 * sim_seconds(pd->settings.query_cpu_ns) * loads[DIM_QUERY] : 0;
+}
+
+/* In any dimension. */
+static inline bool hot_cache_reaches(const PdCluster *pd, double bytes_s, double request_bytes, HotFlow flow,
+                                     const double *thresholds)
+{
+    if (bytes_s >= thresholds[DIM_BYTE])
+        return true;
+    double loads[DIMS];
+    hot_cache_loads(pd, bytes_s, request_bytes, flow, loads);
+    return loads[DIM_KEY] >= thresholds[DIM_KEY] || loads[DIM_QUERY] >= thresholds[DIM_QUERY] ||
+           loads[DIM_CPU] >= thresholds[DIM_CPU];
+}
 
 /* The region's load, peers or leader have changed. */
 void hot_cache_follow(PdCluster *pd, ShardId region);
@@ -77,8 +99,20 @@ void hot_cache_forget(PdCluster *pd, ShardId region);
 
 /* Whether the store heartbeat of this instant brings the reports of that flow. */
 bool hot_cache_is_due(const PdCluster *pd, HotFlow flow);
-/* One period's reports of a store's peers. False if they changed nothing that is read. Sets *loads_changed if they
+/* One period's reports of a store's peers, from the last in its list to the first; and then its thresholds. */
+void hot_cache_report(PdCluster *pd, NodeId store, HotFlow flow);
+
+/* Its parts follow, for fast/. */
+
+static inline HotPeerStat *hot_cache_entry_mut(PdCluster *pd, uint32_t id)
+{
+    return &g_array_index(pd->hot_cache->entries, HotPeerStat, id);
+}
+
+/* One peer's report, which may remove its entry. False if it changed nothing that is read. Sets *loads_changed if it
  * changed what the thresholds rest on. */
-bool hot_cache_report(PdCluster *pd, NodeId store, HotFlow flow, bool *loads_changed);
-/* After the reports. True if a threshold has changed. */
-bool hot_cache_update_thresholds(PdCluster *pd, NodeId store, HotFlow flow);
+bool hot_cache_report_entry(PdCluster *pd, uint32_t id, bool *loads_changed);
+/* Makes the entry's loads those of its median. True if they have changed. */
+bool hot_cache_round_loads(const PdCluster *pd, HotPeerStat *stat, double request_bytes);
+/* From the loads at the two ranks, where the store tracks `count` peers. True if a threshold has changed. */
+bool hot_cache_set_thresholds(PdCluster *pd, uint32_t list_id, size_t count, const double *tenth, const double *sixtieth);

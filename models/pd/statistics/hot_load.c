@@ -14,8 +14,7 @@ static const double uniform_spreads[2] = { 0.05, 0.1 };
 typedef struct {
     Median bytes_s[FLOWS], keys_s[FLOWS], led_keys_s;
     double now[HOT_TYPES][2];
-    /* What its hot peers add. */
-    double hot_bytes_s[FLOWS], hot_keys_s[FLOWS], led_now_keys_s, led[DIMS];
+    PeerSums sums[FLOWS];
     float history[HOT_TYPES][2][MOST_HISTORY];
 } StoreLoad;
 
@@ -61,29 +60,29 @@ static bool is_counted(const PdCluster *pd, NodeId store, HotType type)
              (STORE_ABSENT | STORE_UNHEALTHY | (type == WRITE_PEER ? 0 : STORE_EVICTED | STORE_TIFLASH)));
 }
 
-void hot_loads_sum_peers(HotLoads *loads, const PdCluster *pd, NodeId store, HotFlow flow)
+PeerSums hot_peer_sums(const PdCluster *pd, NodeId store, HotFlow flow)
 {
-    if (loads->stores->len < pd->stores->len)
-        g_array_set_size(loads->stores, pd->stores->len);
-    StoreLoad *load = load_of(loads, store);
+    PeerSums sums = { 0 };
     const StoreHotPeers *list = hot_cache_list(pd, store, flow);
-    load->hot_bytes_s[flow] = load->hot_keys_s[flow] = 0;
-    if (flow == WRITES) {
-        memset(load->led, 0, sizeof load->led);
-        load->led_now_keys_s = 0;
-    }
     for (uint32_t i = 0; i < list->entries->len; i++) {
         const HotPeerStat *stat = hot_cache_entry(pd, ids_at(list->entries, i));
-        double bytes_s = stat->followed_bytes_s;
-        double keys_s = bytes_s / cluster_data(pd->cluster, stat->table)->request_bytes;
-        load->hot_bytes_s[flow] += bytes_s;
-        load->hot_keys_s[flow] += keys_s;
+        double keys_s = stat->followed_bytes_s / cluster_data(pd->cluster, stat->table)->request_bytes;
+        sums.bytes_s += stat->followed_bytes_s;
+        sums.keys_s += keys_s;
         if (flow == READS || stat->leader != store)
             continue;
-        load->led_now_keys_s += keys_s;
+        sums.led_keys_s += keys_s;
         for (Dimension dim = 0; hot_cache_is_visible(stat) && dim < DIMS; dim++)
-            load->led[dim] += stat->loads[dim];
+            sums.led[dim] += stat->loads[dim];
     }
+    return sums;
+}
+
+void hot_loads_set_sums(HotLoads *loads, NodeId store, HotFlow flow, PeerSums sums)
+{
+    if (loads->stores->len <= store)
+        g_array_set_size(loads->stores, store + 1);
+    load_of(loads, store)->sums[flow] = sums;
 }
 
 /* The peers that are too cold to have an entry are taken to have the tables' mean request size, and the store's share
@@ -94,11 +93,11 @@ static void take_heartbeat(StoreLoad *load, const PdCluster *pd, NodeId store, d
     double cold_keys_s = 0;
     for (HotFlow flow = 0; flow < FLOWS; flow++) {
         double bytes_s = flow == READS ? node->read_bytes_s : node->write_bytes_s;
-        cold_keys_s = MAX(0, bytes_s - load->hot_bytes_s[flow]) * keys_per_byte;
+        cold_keys_s = MAX(0, bytes_s - load->sums[flow].bytes_s) * keys_per_byte;
         median_add(&load->bytes_s[flow], bytes_s);
-        median_add(&load->keys_s[flow], load->hot_keys_s[flow] + cold_keys_s);
+        median_add(&load->keys_s[flow], load->sums[flow].keys_s + cold_keys_s);
     }
-    median_add(&load->led_keys_s, load->led_now_keys_s + cold_keys_s * node->leaders / MAX(node->serving, 1));
+    median_add(&load->led_keys_s, load->sums[WRITES].led_keys_s + cold_keys_s * node->leaders / MAX(node->serving, 1));
 }
 
 static bool read_out(StoreLoad *load, const PdCluster *pd)
@@ -110,7 +109,7 @@ static bool read_out(StoreLoad *load, const PdCluster *pd)
         hot_cache_loads(pd, load->keys_s[flow].value, 1, flow, all);
         all[DIM_BYTE] = load->bytes_s[flow].value;
         if (type == WRITE_LEADER) {
-            memcpy(all, load->led, sizeof all);
+            memcpy(all, load->sums[WRITES].led, sizeof all);
             all[DIM_QUERY] = load->led_keys_s.value;
         }
         const double now[2] = { all[priorities_of(pd, type)->first], all[priorities_of(pd, type)->second] };
@@ -181,6 +180,28 @@ bool hot_loads_tick(HotLoads *loads, const PdCluster *pd)
     if (history_slots(pd) > 0 && pd_now(pd) % step_ns < pd->settings.store_heartbeat_ns)
         changed |= sample_history(loads, pd, (uint32_t)(pd_now(pd) / step_ns % history_slots(pd)));
     return changed;
+}
+
+static bool is_at_rest(const StoreLoad *load, const PdCluster *pd, NodeId store)
+{
+    bool rests = load->led_keys_s.repeats >= MEDIAN_WINDOW;
+    for (HotFlow flow = 0; flow < FLOWS; flow++)
+        rests &= MIN(load->bytes_s[flow].repeats, load->keys_s[flow].repeats) >= MEDIAN_WINDOW;
+    rests |= !node_is_up(pd->cluster, store);
+    uint32_t slots = history_slots(pd);
+    for (HotType type = 0; type < HOT_TYPES; type++)
+        for (int dim = 0; dim < 2; dim++)
+            for (uint32_t slot = 0; slot < slots; slot++)
+                rests &= load->history[type][dim][slot] == (is_counted(pd, store, type) ? (float)load->now[type][dim] : 0);
+    return rests;
+}
+
+bool hot_loads_are_at_rest(const HotLoads *loads, const PdCluster *pd)
+{
+    for (NodeId store = 0; store < loads->stores->len; store++)
+        if (!is_at_rest(load_of(loads, store), pd, store))
+            return false;
+    return true;
 }
 
 static bool stands_out(double load, double mean, double tolerance, bool as_source)

@@ -42,14 +42,23 @@ typedef struct {
     GArray *sources, *targets; /* Candidate, the most preferred first */
 } Summary;
 
+/* What a store's entries in the hot cache carry, of one flow. */
+typedef struct {
+    double bytes_s, keys_s;
+    double led_keys_s, led[DIMS]; /* of the writes that it leads: as they are now; and smoothed, where visible */
+} PeerSums;
+
+PeerSums hot_peer_sums(const PdCluster *pd, NodeId store, HotFlow flow);
+
 typedef struct HotLoads HotLoads;
 
 HotLoads *hot_loads_new(void);
 void hot_loads_free(HotLoads *loads);
-/* Adds up what the store's hot peers carry. */
-void hot_loads_sum_peers(HotLoads *loads, const PdCluster *pd, NodeId store, HotFlow flow);
+void hot_loads_set_sums(HotLoads *loads, NodeId store, HotFlow flow, PeerSums sums);
 /* At each store heartbeat, after those sums. True if a summary may have changed. */
 bool hot_loads_tick(HotLoads *loads, const PdCluster *pd);
+/* Whether the medians and the history hold only what the last heartbeat brought, so that its like would change nothing. */
+bool hot_loads_are_at_rest(const HotLoads *loads, const PdCluster *pd);
 /* Fills in a summary that is all zeros, or has been filled before. `expected` holds Expected. */
 void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, const GArray *expected,
                       Summary *summary);

@@ -4,6 +4,14 @@
 #include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
+Median median_filled(double sample)
+{
+    Median median = { .count = MEDIAN_WINDOW, .repeats = MEDIAN_WINDOW, .value = sample };
+    for (int i = 0; i < MEDIAN_WINDOW; i++)
+        median.samples[i] = sample;
+    return median;
+}
+
 bool median_add(Median *median, double sample)
 {
     bool same = median->count > 0 && sample == median->samples[(median->next + MEDIAN_WINDOW - 1) % MEDIAN_WINDOW];

@@ -13,5 +13,7 @@ typedef struct {
     double value;
 } Median;
 
+/* A window that holds nothing but this sample. */
+Median median_filled(double sample);
 /* False once the window holds nothing but this sample. */
 bool median_add(Median *median, double sample);

@@ -1,0 +1,51 @@
+/* A small row for each entry of a store's list in the hot cache, which stands in for the entry while that is steady.
+ *
+ * Skips: the reports of a peer that stays hot or stays cold, also through a step of its load. Its entry is not even
+ * touched until something reads it.
+ * Safe: a report leaves the counts of such a peer as they are, and its median goes from the old load to the new with
+ * the third. The rule's own test says whether it is warm, and the rule takes every other report.
+ * Invalidated by: hot_rows_release, which brings the entry up to date and hands it back to the rule. It must precede
+ * any change of the entry, of the settings or of its table's request size.
+ */
+#pragma once
+
+#include "models/pd/statistics/hot_load.h"
+
+/* A region's load as the hot cache last heard of it. An entry's own copy may be behind. */
+typedef struct {
+    double bytes_s[FLOWS];
+} FollowedLoad;
+
+/* What the rows of all stores share. */
+typedef struct {
+    PdCluster *pd;
+    GArray *loads;         /* FollowedLoad, by region */
+    GArray *request_bytes; /* double, by table */
+} HotRates;
+
+typedef struct {
+    const HotRates *rates;
+    NodeId store;
+    HotFlow flow;
+    GArray *rows;       /* in the order of the store's list */
+    uint32_t reports;   /* so far */
+    uint32_t released;  /* rows whose entries the rule has */
+    unsigned steps;     /* bit n: some row's load stepped with the report that came n before the last */
+    bool needs_review;  /* a load, a threshold or the node's state has changed */
+    bool loads_changed; /* those that the thresholds rest on */
+    bool is_summed;
+} HotRows;
+
+HotRows hot_rows_new(const HotRates *rates, NodeId store, HotFlow flow);
+void hot_rows_clear(HotRows *rows);
+
+/* The entry has joined the list, left it or changed. `how` has bits of HotChange. */
+void hot_rows_note_entry(HotRows *rows, const HotPeerStat *stat, unsigned how);
+void hot_rows_release(HotRows *rows, uint32_t position);
+/* Brings all entries up to date, to be read. */
+void hot_rows_write_back(HotRows *rows);
+
+/* As hot_cache_report. False if it changed nothing that is read. */
+bool hot_rows_report(HotRows *rows);
+/* As hot_peer_sums. */
+PeerSums hot_rows_sum(const HotRows *rows);
