@@ -70,3 +70,6 @@ void recorder_copy_dropped(const Cluster *cluster, ShardId shard);
 /* From now on `setting` (static; NULL for none) keeps further copies from starting. With `sets_pace` it is the
  * bottleneck even while some copies flow; otherwise only while none do. */
 void recorder_hold(const Cluster *cluster, const char *setting, bool sets_pace);
+/* Whether the record comes out the same, to the last bit, in whatever steps the clock gets to `to_ns`. It does unless a
+ * sum over time is growing, or a disk reaches a watermark. */
+bool recorder_ignores_steps(const Cluster *cluster, SimTime to_ns);

@@ -295,6 +295,8 @@ const char *node_value(const Node *node, const char *key);
 GPtrArray *tiers_possible(const Scenario *scenario);
 
 double disk_used(const Cluster *cluster, NodeId id);
+/* If only its shards' growth goes on until then. */
+double disk_used_at(const Cluster *cluster, NodeId id, SimTime at_ns);
 double disk_free(const Cluster *cluster, NodeId id);
 /* The growth of its shards and what is arriving, as of the last solve. */
 double disk_fill_rate(const Cluster *cluster, NodeId id);

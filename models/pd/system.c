@@ -284,6 +284,11 @@ static void set_data(void *policy, DataId table, SettingList values)
     reconsider_all(policy);
 }
 
+static void look_ahead(void *policy, SimTime next_ns)
+{
+    schedulers_look_ahead(owner_of(policy)->schedulers, next_ns);
+}
+
 static bool will_act(void *policy)
 {
     const PdCluster *pd = policy;
@@ -327,6 +332,7 @@ static const PolicyType policy_type = {
     .set_data = set_data,
     .stage_done = snapshots_stage_done,
     .transfer_failed = snapshots_failed,
+    .look_ahead = look_ahead,
     .will_act = will_act,
     .is_finishing_repair = is_finishing_repair,
     .has_lost_quorum = diagnosis_has_lost_quorum,

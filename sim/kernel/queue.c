@@ -113,10 +113,21 @@ void queue_reschedule_late(EventQueue *queue, Timer *timer, SimTime at_ns, uint3
              (Slot){ .run = run, .context = context, .argument = turn });
 }
 
+uint64_t queue_reserve_place(EventQueue *queue)
+{
+    return queue->scheduled++;
+}
+
+void queue_reschedule_in_place(EventQueue *queue, Timer *timer, SimTime at_ns, uint64_t place, EventFn run,
+                               void *context, uint32_t argument)
+{
+    schedule(queue, timer, (HeapEntry){ .key = at_ns, .tie = place },
+             (Slot){ .run = run, .context = context, .argument = argument });
+}
+
 void queue_reschedule(EventQueue *queue, Timer *timer, SimTime at_ns, EventFn run, void *context, uint32_t argument)
 {
-    schedule(queue, timer, (HeapEntry){ .key = at_ns, .tie = queue->scheduled++ },
-             (Slot){ .run = run, .context = context, .argument = argument });
+    queue_reschedule_in_place(queue, timer, at_ns, queue_reserve_place(queue), run, context, argument);
 }
 
 void queue_cancel(EventQueue *queue, Timer *timer)

@@ -28,6 +28,10 @@ void queue_reschedule(EventQueue *queue, Timer *timer, SimTime at_ns, EventFn ru
 /* The same for an event that runs after all ordinary ones at its instant, and among its kind by `turn`, which is also
  * its argument. So its position does not depend on when it was scheduled. */
 void queue_reschedule_late(EventQueue *queue, Timer *timer, SimTime at_ns, uint32_t turn, EventFn run, void *context);
+/* For an event that is kept out of the queue at first: the place among its instant's events that it would get now. */
+uint64_t queue_reserve_place(EventQueue *queue);
+void queue_reschedule_in_place(EventQueue *queue, Timer *timer, SimTime at_ns, uint64_t place, EventFn run,
+                               void *context, uint32_t argument);
 void queue_cancel(EventQueue *queue, Timer *timer);
 /* When the event is due, or SIM_NEVER if it has run, is running or was cancelled. */
 SimTime queue_due(const EventQueue *queue, Timer timer);

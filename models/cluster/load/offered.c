@@ -56,16 +56,9 @@ Load workload_hot_keys(const Cluster *cluster, ShardId shard)
     return sum_pins(cluster, shard, false);
 }
 
-static void set_offered(Cluster *cluster, ShardId shard, Load load)
-{
-    shard_begin_change(cluster, shard);
-    cluster_shard_mut(cluster, shard)->offered = load;
-    shard_end_change(cluster, shard);
-}
-
 static void offer(Cluster *cluster, ShardId shard, Load load, double factor)
 {
-    set_offered(cluster, shard, add_load(cluster_shard(cluster, shard)->offered, load, factor));
+    shard_set_offered(cluster, shard, add_load(cluster_shard(cluster, shard)->offered, load, factor));
 }
 
 static GArray *present_shards(const DataSet *data)
@@ -147,7 +140,7 @@ void workload_rescale(Cluster *cluster, DataId data, Load before, Load after)
         Load hot = workload_hot_keys(cluster, shard);
         Load rest = add_load(cluster_shard(cluster, shard)->offered, hot, -1);
         if (rest.read_bytes_s > 0 || rest.write_bytes_s > 0)
-            set_offered(cluster, shard, add_load(hot, rescale(rest, before, after), 1));
+            shard_set_offered(cluster, shard, add_load(hot, rescale(rest, before, after), 1));
     }
     for (uint32_t i = 0; i < cluster->pins->len; i++) {
         Pin *pin = pin_at(cluster, i);
@@ -171,7 +164,7 @@ void workload_withdraw(Cluster *cluster, DataId data, bool reads_too)
         Load kept = workload_pinned(cluster, ids_at(shards, i));
         if (!reads_too)
             kept.read_bytes_s = cluster_shard(cluster, ids_at(shards, i))->offered.read_bytes_s;
-        set_offered(cluster, ids_at(shards, i), kept);
+        shard_set_offered(cluster, ids_at(shards, i), kept);
     }
 }
 

@@ -216,6 +216,12 @@ static void pass_time(const Cluster *cluster, SimTime to_ns)
         series_sample_until(&recorder->series, cluster, to_ns, limit);
 }
 
+bool recorder_ignores_steps(const Cluster *cluster, SimTime to_ns)
+{
+    return cluster->unavailable_shards == 0 && cluster->write_blocks == 0 && cluster->open_transfers == 0 &&
+           !cluster->recorder->hold && !utilization_may_count_time(cluster) && watermarks_soonest_ns(cluster) > to_ns;
+}
+
 /* A run without a duration stands for all time after it too, so a sum that is still growing has no value. */
 static void void_endless_sums(const Cluster *cluster)
 {

@@ -209,6 +209,13 @@ static void pass_time(const Cluster *cluster, SimTime to_ns)
     totals->unserved_bytes += unserved_bytes_s(cluster) * seconds;
 }
 
+bool utilization_may_count_time(const Cluster *cluster)
+{
+    const Utilization *utilization = cluster->utilization;
+    return utilization->watched->len > 0 || utilization->busy[DISKS] > 0 || utilization->busy[NICS] > 0 ||
+           unserved_bytes_s(cluster) > 0;
+}
+
 void utilization_void_endless_sums(const Cluster *cluster)
 {
     Totals *totals = &cluster->record->totals;

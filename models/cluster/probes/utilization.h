@@ -14,5 +14,7 @@ void utilization_free(Utilization *utilization);
 
 /* Takes the present state into the peaks, though no time passes. */
 void utilization_measure(const Cluster *cluster);
+/* Whether time that passes adds to a sum, or a node is yet to be measured. */
+bool utilization_may_count_time(const Cluster *cluster);
 /* The state that was last measured lasts for ever: each sum that it adds to becomes null. */
 void utilization_void_endless_sums(const Cluster *cluster);

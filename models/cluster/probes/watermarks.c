@@ -147,6 +147,12 @@ static void follow_labels(Cluster *cluster, NodeId id)
     watch(cluster, id, disk_used(cluster, id), disk_awaited(cluster, id));
 }
 
+SimTime watermarks_soonest_ns(const Cluster *cluster)
+{
+    const Heap *soonest = &cluster->watermarks->soonest;
+    return soonest->count > 0 ? soonest->entries[0].key : SIM_NEVER;
+}
+
 static void pass_time(const Cluster *cluster, SimTime to_ns)
 {
     Heap *soonest = &cluster->watermarks->soonest;

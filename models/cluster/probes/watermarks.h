@@ -13,3 +13,5 @@ void watermarks_free(Watermarks *watermarks);
 
 /* The record is complete, and stays as it is. */
 void watermarks_close(const Cluster *cluster);
+/* No disk reaches a level that is new to its tier before this. */
+SimTime watermarks_soonest_ns(const Cluster *cluster);

@@ -4,20 +4,30 @@
 #include "models/cluster/state/arrival.h"
 #include "models/cluster/state/channels.h"
 
-double disk_shard_bytes(const Cluster *cluster, const Node *node)
+static double shard_bytes_at(const Node *node, SimTime at_ns)
 {
     if (node->growth_bytes_s == 0)
         return node->shard_bytes;
-    return node->shard_bytes + node->growth_bytes_s * sim_seconds(cluster_now(cluster) - node->since_ns);
+    return node->shard_bytes + node->growth_bytes_s * sim_seconds(at_ns - node->since_ns);
+}
+
+double disk_shard_bytes(const Cluster *cluster, const Node *node)
+{
+    return shard_bytes_at(node, cluster_now(cluster));
+}
+
+double disk_used_at(const Cluster *cluster, NodeId id, SimTime at_ns)
+{
+    const Node *node = cluster_node(cluster, id);
+    double used = node->other_bytes + shard_bytes_at(node, at_ns);
+    if (node->incoming->len > 0 || cluster->merging_nodes > 0)
+        used += node_arrival(cluster, id).written_bytes;
+    return CLAMP(used, 0, node->spec->disk_capacity_bytes);
 }
 
 double disk_used(const Cluster *cluster, NodeId id)
 {
-    const Node *node = cluster_node(cluster, id);
-    double used = node->other_bytes + disk_shard_bytes(cluster, node);
-    if (node->incoming->len > 0 || cluster->merging_nodes > 0)
-        used += node_arrival(cluster, id).written_bytes;
-    return CLAMP(used, 0, node->spec->disk_capacity_bytes);
+    return disk_used_at(cluster, id, cluster_now(cluster));
 }
 
 double disk_free(const Cluster *cluster, NodeId id)
@@ -59,7 +69,8 @@ void disk_add_shard_bytes(Cluster *cluster, NodeId id, double bytes)
 void disk_add_growth(Cluster *cluster, NodeId id, double bytes_s)
 {
     Node *node = cluster_node_mut(cluster, id);
-    node->shard_bytes = disk_shard_bytes(cluster, node);
+    if (node->since_ns != cluster_now(cluster))
+        node->shard_bytes = disk_shard_bytes(cluster, node);
     node->since_ns = cluster_now(cluster);
     node->growth_bytes_s += bytes_s;
     channels_touch(cluster, id);

@@ -49,10 +49,10 @@ double shard_written_bytes(const Cluster *cluster, ShardId id)
     return shard->written_bytes + shard_load(shard).write_bytes_s * seconds_since_change(cluster, shard);
 }
 
-static void charge_replication(Cluster *cluster, NodeId leader, NodeId follower, double bytes_s)
+static inline void charge_replication(Cluster *cluster, NodeId leader, NodeId follower, double bytes_s)
 {
     Channel *crossed[2 * SCENARIO_MAX_UPLINKS];
-    size_t count = channels_between(cluster, leader, follower, crossed);
+    size_t count = cluster->uplinks->len > 0 ? channels_between(cluster, leader, follower, crossed) : 0;
     for (size_t i = 0; i < count; i++)
         crossed[i]->client_bytes_s += bytes_s;
     cluster->uplinks_dirty |= count > 0;
@@ -70,23 +70,45 @@ static uint32_t dedicated_readers(const Cluster *cluster, const Shard *shard)
     return count;
 }
 
-/* Adds the shard's load to its nodes, or with a sign of -1 takes it off. Clients sit outside every uplink. */
-static void charge_nodes(Cluster *cluster, const Shard *shard, double sign)
+/* What a shard puts on each node that serves it; the reads, on each that takes them. */
+typedef struct {
+    double reads, writes, merging, growth;
+    bool is_loaded, has_dedicated_readers;
+} Charge;
+
+static inline Charge charge_of(const Cluster *cluster, const Shard *shard)
 {
     Load load = shard_load(shard);
     if (load.read_bytes_s == 0 && load.write_bytes_s == 0)
+        return (Charge){ 0 };
+    uint32_t readers = dedicated_readers(cluster, shard);
+    double writes = stepped(load.write_bytes_s);
+    return (Charge){ .reads = stepped(cluster->policy_type->reads_at_leader
+                                          ? load.read_bytes_s
+                                          : load.read_bytes_s / (readers > 0 ? readers : shard->serving)),
+                     .writes = writes,
+                     .merging = stepped(writes * cluster_data(cluster, shard->data)->storage.merge_amplification),
+                     .growth = stepped(shard_disk_growth(shard)),
+                     .is_loaded = true,
+                     .has_dedicated_readers = readers > 0 };
+}
+
+/* Takes one charge off the shard's nodes, and puts another on them. Clients sit outside every uplink. */
+static inline void charge_nodes(Cluster *cluster, const Shard *shard, Charge off, Charge on)
+{
+    if (!off.is_loaded && !on.is_loaded)
         return;
     bool leader_reads = cluster->policy_type->reads_at_leader;
-    uint32_t readers = dedicated_readers(cluster, shard);
-    double reads = sign * stepped(load.read_bytes_s / (leader_reads ? 1 : readers > 0 ? readers : shard->serving));
-    double writes = sign * stepped(load.write_bytes_s);
-    double merging = stepped(writes * cluster_data(cluster, shard->data)->storage.merge_amplification);
+    bool all_read = !off.has_dedicated_readers && !on.has_dedicated_readers;
+    double reads = on.reads - off.reads;
+    double writes = on.writes - off.writes;
+    double merging = on.merging - off.merging;
     for (CopyId id = shard->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
         const Copy *copy = cluster_copy(cluster, id);
         if (copy->state != COPY_SERVING)
             continue;
         Node *node = cluster_node_mut(cluster, copy->node);
-        double own_reads = (leader_reads ? copy->node == shard->leader : readers == 0 || node->takes_reads) ? reads : 0;
+        double own_reads = (leader_reads ? copy->node == shard->leader : all_read || node->takes_reads) ? reads : 0;
         node->read_bytes_s += own_reads;
         node->write_bytes_s += writes;
         node->channels[DISK_READ].client_bytes_s += own_reads + merging;
@@ -95,7 +117,7 @@ static void charge_nodes(Cluster *cluster, const Shard *shard, double sign)
         node->channels[NIC_OUT].client_bytes_s += own_reads;
         if (copy->node != shard->leader && writes != 0)
             charge_replication(cluster, shard->leader, copy->node, writes);
-        disk_add_growth(cluster, copy->node, sign * stepped(shard_disk_growth(shard)));
+        disk_add_growth(cluster, copy->node, on.growth - off.growth);
     }
 }
 
@@ -130,7 +152,8 @@ static bool takes_writes(const Cluster *cluster, const Shard *shard)
         cluster_data(cluster, shard->data)->write_blocked || cluster_data(cluster, shard->data)->read_only ||
         cluster_data(cluster, shard->data)->backing >= BACKING_SNAPSHOT)
         return false;
-    for (CopyId id = shard->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
+    CopyId first = cluster->write_blocks > 0 ? shard->first_copy : ID_NONE;
+    for (CopyId id = first; id != ID_NONE; id = cluster_copy(cluster, id)->next) {
         const Copy *copy = cluster_copy(cluster, id);
         if (copy->state == COPY_SERVING && cluster_node(cluster, copy->node)->disk_full)
             return false;
@@ -152,6 +175,8 @@ static void plan_waste(Cluster *cluster, ShardId id)
     double made_bytes_s = load.write_bytes_s * storage->overhead;
     if (storage->keeps_old_versions)
         made_bytes_s += fmax(0, load.write_bytes_s - load.growth_bytes_s);
+    if (made_bytes_s == 0)
+        return;
     double allowed_per_live = storage->most_waste / (1 - storage->most_waste);
     double allowed_bytes_s = allowed_per_live * load.growth_bytes_s;
     double room_bytes = allowed_per_live * shard->live_bytes - shard->waste_bytes;
@@ -163,39 +188,63 @@ static void plan_waste(Cluster *cluster, ShardId id)
             waste_reaches_limit, cluster, id);
 }
 
-void shard_begin_change(Cluster *cluster, ShardId id)
+/* Books what has been written at the present rates, which are about to change. */
+static inline void close_stretch(Cluster *cluster, ShardId id)
 {
     if (cluster->begun && cluster->policy_type->load_changing)
         cluster->policy_type->load_changing(cluster->policy, id);
     Shard *shard = cluster_shard_mut(cluster, id);
     if (shard->writable) {
-        shard->live_bytes = shard_live_bytes(cluster, id);
-        shard->written_bytes = shard_written_bytes(cluster, id);
-        shard->waste_bytes += shard->waste_bytes_s * seconds_since_change(cluster, shard);
+        double seconds = seconds_since_change(cluster, shard);
+        shard->live_bytes += shard->offered.growth_bytes_s * seconds;
+        shard->written_bytes += shard->offered.write_bytes_s * seconds;
+        shard->waste_bytes += shard->waste_bytes_s * seconds;
         queue_cancel(cluster->queue, &shard->waste_timer);
     }
     shard->since_ns = cluster_now(cluster);
-    charge_nodes(cluster, shard, -1);
-    cluster->missing_copies -= missing_copies(shard);
-    cluster->lost_copies -= lost_copies(shard);
-    cluster->unavailable_shards -= is_unavailable(cluster, shard);
     cluster->refused_bytes_s -= refused_load(cluster, shard);
 }
 
-void shard_end_change(Cluster *cluster, ShardId id)
+static inline void open_stretch(Cluster *cluster, ShardId id)
 {
     Shard *shard = cluster_shard_mut(cluster, id);
     shard->writable = takes_writes(cluster, shard);
     shard->waste_bytes_s = 0;
     if (shard->writable)
         plan_waste(cluster, id);
-    charge_nodes(cluster, shard, 1);
+    cluster->refused_bytes_s += refused_load(cluster, shard);
+}
+
+void shard_begin_change(Cluster *cluster, ShardId id)
+{
+    close_stretch(cluster, id);
+    const Shard *shard = cluster_shard(cluster, id);
+    charge_nodes(cluster, shard, charge_of(cluster, shard), (Charge){ 0 });
+    cluster->missing_copies -= missing_copies(shard);
+    cluster->lost_copies -= lost_copies(shard);
+    cluster->unavailable_shards -= is_unavailable(cluster, shard);
+}
+
+void shard_end_change(Cluster *cluster, ShardId id)
+{
+    open_stretch(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
+    charge_nodes(cluster, shard, (Charge){ 0 }, charge_of(cluster, shard));
     if (shard->leader != ID_NONE)
         shard->data_lost = shard->quorum_lost = false;
     cluster->missing_copies += missing_copies(shard);
     cluster->lost_copies += lost_copies(shard);
     cluster->unavailable_shards += is_unavailable(cluster, shard);
-    cluster->refused_bytes_s += refused_load(cluster, shard);
+}
+
+void shard_set_offered(Cluster *cluster, ShardId id, Load offered)
+{
+    close_stretch(cluster, id);
+    Shard *shard = cluster_shard_mut(cluster, id);
+    Charge before = charge_of(cluster, shard);
+    shard->offered = offered;
+    open_stretch(cluster, id);
+    charge_nodes(cluster, shard, before, charge_of(cluster, shard));
 }
 
 void shard_refresh(Cluster *cluster, ShardId id)

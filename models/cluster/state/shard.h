@@ -10,6 +10,8 @@ bool shard_is_lost(const Cluster *cluster, ShardId id);
 void shard_begin_change(Cluster *cluster, ShardId id);
 void shard_end_change(Cluster *cluster, ShardId id);
 void shard_refresh(Cluster *cluster, ShardId id);
+/* A whole change of its own, which passes over the copies only once. */
+void shard_set_offered(Cluster *cluster, ShardId id, Load offered);
 /* Between those calls: sets the sizes, and passes the difference on to the disks. */
 void shard_resize(Cluster *cluster, ShardId id, double live_bytes, double waste_bytes);
 /* It may lack a copy now. */

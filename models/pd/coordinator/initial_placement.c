@@ -39,7 +39,7 @@ static void weigh_store(PdCluster *pd, NodeId id)
 {
     const Store *store = store_at(pd, id);
     Store probe = *store;
-    probe.space = heartbeat_space(pd, id);
+    probe.space = heartbeat_space(pd, id, pd_now(pd));
     probe.size_mib = MAX(store->size_mib, 1);
     g_array_index(owner_of(pd)->score_per_mib, double, id) = store_region_score(pd, &probe, 0) / (double)probe.size_mib;
 }

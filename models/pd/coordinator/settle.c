@@ -15,7 +15,7 @@ enum { MOST_PASSES = 8 };
 static void look_at_disks(PdCluster *pd)
 {
     for (NodeId store = 0; store < pd->stores->len; store++) {
-        store_mut(pd, store)->space = heartbeat_space(pd, store);
+        store_mut(pd, store)->space = heartbeat_space(pd, store, pd_now(pd));
         store_check_levels(pd, store);
         store_note_change(pd, store, REGION_SCORE);
     }

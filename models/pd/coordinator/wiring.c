@@ -72,6 +72,11 @@ static void unsettled(PdCluster *pd)
     schedulers_notice(owner_of(pd)->schedulers, NEWS_ANY, 0, 0);
 }
 
+static bool check_planned(PdCluster *pd, ShardId region, SimTime at_ns)
+{
+    return schedulers_set_check_aside(owner_of(pd)->schedulers, region, at_ns);
+}
+
 static Addition addition(PdCluster *pd, ShardId region, NodeId store)
 {
     PdAuthority *authority = owner_of(pd)->authority;
@@ -111,6 +116,7 @@ const PdObservers pd_observers = {
     .store_down = store_down,
     .stores_reported = stores_reported,
     .unsettled = unsettled,
+    .check_planned = check_planned,
     .addition = addition,
     .hot_peers_changed = hot_peers_changed,
     .operator_started = operator_started,

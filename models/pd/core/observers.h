@@ -24,6 +24,8 @@ struct PdObservers {
     StoreObserver *store_reported, *store_down;
     bool (*stores_reported)(PdCluster *pd); /* all have; false if another such tick would change no statistic */
     void (*unsettled)(PdCluster *pd);       /* something other than steady growth has changed */
+    /* In place of its earlier split check; SIM_NEVER for none. True if it is left to the observer to queue it. */
+    bool (*check_planned)(PdCluster *pd, ShardId region, SimTime at_ns);
     Addition (*addition)(PdCluster *pd, ShardId region, NodeId store);
 
     /* From statistics/ and operator/. `entry` is for hot_cache_entry, and `how` has bits of HotChange. */

@@ -23,6 +23,11 @@ double score_v1(const Space *space, int64_t size_mib, int64_t delta_mib, double 
     return roomy_size + (most - tight - roomy_size) * (size - roomy_size) / (tight_size - roomy_size);
 }
 
+double score_v2_least_gib(const Space *space, double low_space_ratio)
+{
+    return fmax(50, space->capacity_bytes / GIB * (1 - low_space_ratio));
+}
+
 double score_v2(const Space *space, int64_t size_mib, int64_t delta_mib, double low_space_ratio)
 {
     const double steepness = 256;
@@ -34,7 +39,7 @@ double score_v2(const Space *space, int64_t size_mib, int64_t delta_mib, double 
     double growth = size_mib > 0 ? used * (double)delta_mib / (double)size_mib : 0;
     if (used + growth > used / 2 && used + growth < 2 * used && available - growth > 0 && available - growth < capacity)
         available -= growth;
-    double least = fmax(50, capacity * (1 - low_space_ratio));
+    double least = score_v2_least_gib(space, low_space_ratio);
     if (available >= capacity || capacity < 1)
         return size;
     if (available > least)

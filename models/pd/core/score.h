@@ -11,6 +11,8 @@ typedef struct {
 double score_v1(const Space *space, int64_t size_mib, int64_t delta_mib, double high_space_ratio,
                 double low_space_ratio);
 double score_v2(const Space *space, int64_t size_mib, int64_t delta_mib, double low_space_ratio);
+/* With no more than this free, score_v2 takes its steep branch. */
+double score_v2_least_gib(const Space *space, double low_space_ratio);
 static inline double score_weighted(double score, double weight)
 {
     return weight == 1 ? score : score / (weight > 1e-6 ? weight : 1e-6);

@@ -103,13 +103,16 @@ void store_flag(PdCluster *pd, NodeId id, unsigned flags, bool on)
     pd->observers->store_flagged(pd, changed);
 }
 
+bool store_is_low_on_space(const PdCluster *pd, const Store *store, const Space *space)
+{
+    bool exempt = store->regions < FEWEST_REGIONS_FOR_LOW_SPACE && space->available_bytes > 8 * GIB;
+    return !exempt && space->available_bytes < (1 - pd->settings.low_space_ratio) * space->capacity_bytes;
+}
+
 void store_check_levels(PdCluster *pd, NodeId id)
 {
     const Store *store = store_at(pd, id);
-    const Space *space = &store->space;
-    bool exempt = store->regions < FEWEST_REGIONS_FOR_LOW_SPACE && space->available_bytes > 8 * GIB;
-    store_flag(pd, id, STORE_LOW_ON_SPACE,
-               !exempt && space->available_bytes < (1 - pd->settings.low_space_ratio) * space->capacity_bytes);
+    store_flag(pd, id, STORE_LOW_ON_SPACE, store_is_low_on_space(pd, store, &store->space));
     store_flag(pd, id, STORE_MANY_PENDING,
                pd->settings.most_pending > 0 && store->peers[PENDING_PEERS]->len > (uint32_t)pd->settings.most_pending);
 }

@@ -12,6 +12,7 @@ void store_clear(void *store);
 void store_configure(PdCluster *pd, NodeId store);
 /* Sets or clears flags, and tells the observers of those that change. */
 void store_flag(PdCluster *pd, NodeId store, unsigned flags, bool on);
+bool store_is_low_on_space(const PdCluster *pd, const Store *store, const Space *space);
 /* Call when its space or its count of regions or of pending peers has changed. */
 void store_check_levels(PdCluster *pd, NodeId store);
 

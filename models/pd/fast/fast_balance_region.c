@@ -1,6 +1,7 @@
 #include "models/pd/fast/fast_balance_region.h"
 
 #include "models/pd/core/region.h"
+#include "models/pd/fast/score_bounds.h"
 #include "models/pd/fast/score_cache.h"
 #include "models/pd/fast/target_candidates.h"
 #include "models/pd/fast/unmovable_cache.h"
@@ -106,16 +107,21 @@ static void refresh(RegionSearch *search, const PdCluster *pd)
         target_candidates_follow(search->candidates, pd, ids_at(search->stores, i));
 }
 
-static Round visit(RegionSearch *search, NodeId source, uint32_t round, bool backed_off)
+/* To one of search->stores. */
+static bool may_move_from(RegionSearch *search, NodeId source, bool prove)
 {
-    const PdCluster *pd = search->scheduling->pd;
-    target_candidates_targets(search->candidates, pd, source, search->stores);
     Unmovable *proof = &g_array_index(search->proofs, Unmovable, source);
     bool possible =
-        search->stores->len > 0 && unmovable_cache_is_possible(proof, pd, source, search->stores,
-                                                               (Movable){ is_movable, search->misfits }, backed_off);
+        search->stores->len > 0 && unmovable_cache_is_possible(proof, search->scheduling->pd, source, search->stores,
+                                                               (Movable){ is_movable, search->misfits }, prove);
     search->has_proofs |= proof->barren != NULL;
-    if (!possible)
+    return possible;
+}
+
+static Round visit(RegionSearch *search, NodeId source, uint32_t round, bool backed_off)
+{
+    target_candidates_targets(search->candidates, search->scheduling->pd, source, search->stores);
+    if (!may_move_from(search, source, backed_off))
         return ROUND_NOTHING;
     RegionVisit draws = { source, search->stores, passes_filters, search->misfits };
     return balance_region_visit(search->scheduling, &search->cache.ranking, &draws, round) ? ROUND_FOUND : ROUND_MISSED;
@@ -149,4 +155,28 @@ Round region_search_round(RegionSearch *search, uint32_t round, bool backed_off)
     if (hopeful)
         return ROUND_MISSED;
     return tokens_to_come || influence_lingers ? ROUND_HELD : ROUND_NOTHING;
+}
+
+bool region_search_stays_idle(RegionSearch *search, SimTime until_ns)
+{
+    const PdCluster *pd = search->scheduling->pd;
+    refresh(search, pd);
+    const StoreRanking *ranking = &search->cache.ranking;
+    g_autofree TestBounds *bounds = g_new(TestBounds, ranking->count);
+    double lowest_target = INFINITY;
+    for (NodeId store = 0; store < ranking->count; store++) {
+        bounds[store] = score_bounds(pd, ranking, store, until_ns);
+        lowest_target = MIN(lowest_target, bounds[store].lowest_target_test);
+    }
+    for (NodeId source = 0; source < ranking->count; source++) {
+        double highest = bounds[source].highest_source_test;
+        g_array_set_size(search->stores, 0);
+        for (NodeId target = 0; highest > lowest_target && target < ranking->count; target++)
+            if (target != source && highest > bounds[target].lowest_target_test &&
+                !zone_filter_separates(search->zones, pd, source, target))
+                ids_add(search->stores, target);
+        if (may_move_from(search, source, true))
+            return false;
+    }
+    return true;
 }

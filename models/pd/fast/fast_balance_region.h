@@ -20,3 +20,6 @@ void region_search_reset(RegionSearch *search);
 void region_search_follow(RegionSearch *search, ShardId region);
 /* `backed_off` if it has failed for long enough that a proof of impossibility is worth its cost. */
 Round region_search_round(RegionSearch *search, uint32_t round, bool backed_off);
+/* True only if no round until then could move a region. Nothing but steady growth has gone on for as long as free space
+ * is averaged, and nothing else comes between. */
+bool region_search_stays_idle(RegionSearch *search, SimTime until_ns);

@@ -1,10 +1,14 @@
 #include "models/pd/fast/fast_ops.h"
 
 #include "models/pd/core/region.h"
+#include "models/pd/fast/far_checks.h"
 #include "models/pd/fast/fast_balance_leader.h"
 #include "models/pd/fast/fast_balance_region.h"
 #include "models/pd/fast/fast_hot_scheduler.h"
 #include "models/pd/fast/hot/hot_reports.h"
+#include "models/pd/fast/tick_jump.h"
+
+enum { ALL_SCHEDULERS = (1U << SCHEDULERS) - 1 };
 
 typedef struct {
     Schedulers *schedulers;
@@ -15,6 +19,9 @@ typedef struct {
     RegionSearch *regions;
     LeaderSearch *leaders;
     HotSearch *hot;
+    bool reports_rest; /* the last heartbeat's gave the hot scheduler nothing new, nor will the next */
+    FarChecks far_checks;
+    TickJump jump;
 } Caches;
 
 static void *create(Schedulers *schedulers, Scheduling *scheduling)
@@ -22,11 +29,13 @@ static void *create(Schedulers *schedulers, Scheduling *scheduling)
     Caches *caches = g_new(Caches, 1);
     *caches = (Caches){ .schedulers = schedulers,
                         .scheduling = scheduling,
-                        .asleep = (1U << SCHEDULERS) - 1,
+                        .asleep = ALL_SCHEDULERS,
                         .zones = zone_filter_new(),
                         .hot_reports = hot_reports_new(scheduling),
                         .regions = region_search_new(scheduling, &caches->zones),
-                        .leaders = leader_search_new(scheduling) };
+                        .leaders = leader_search_new(scheduling),
+ .far_checks = far_checks_new(scheduling->pd) };
+    caches->jump = tick_jump_new(scheduling, caches->regions);
     caches->hot = hot_search_new(scheduling, caches->hot_reports, &caches->zones);
     return caches;
 }
@@ -39,6 +48,7 @@ static void destroy(void *self)
     region_search_free(caches->regions);
     leader_search_free(caches->leaders);
     hot_search_free(caches->hot);
+    far_checks_clear(&caches->far_checks);
     g_free(caches);
 }
 
@@ -56,7 +66,10 @@ static Round schedule(void *self, SchedulerId id, uint32_t first, bool backed_of
 
 static void fall_asleep(void *self, SchedulerId id)
 {
-    ((Caches *)self)->asleep |= 1U << id;
+    Caches *caches = self;
+    caches->asleep |= 1U << id;
+    if (caches->asleep == ALL_SCHEDULERS && caches->reports_rest)
+        tick_jump_prepare(&caches->jump);
 }
 
 static void resume(Caches *caches, SchedulerId id)
@@ -84,8 +97,10 @@ static bool take_reports(void *self)
     bool news = false;
     bool restless = hot_reports_take(caches->hot_reports, &news);
     /* Peers cool off after a change of leader, which only a recent change of some kind can have been. */
-    if (news || pd_now(pd) - pd->last_change_ns <= 4 * pd->settings.region_heartbeat_ns)
+    news |= pd_now(pd) - pd->last_change_ns <= 4 * pd->settings.region_heartbeat_ns;
+    if (news)
         hot_search_forget(caches->hot);
+    caches->reports_rest = !news && !restless;
     wake(caches);
     return restless;
 }
@@ -169,7 +184,27 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
     }
 }
 
-const SchedulerOps fast_scheduler_ops = { create, schedule, follow_load, take_reports, destroy, notice, fall_asleep };
+static bool set_check_aside(void *self, ShardId region, SimTime at_ns)
+{
+    return far_checks_take(&((Caches *)self)->far_checks, region, at_ns);
+}
+
+static void look_ahead(void *self, SimTime next_ns)
+{
+    Caches *caches = self;
+    next_ns = far_checks_release(&caches->far_checks, next_ns);
+    tick_jump_take(&caches->jump, caches->asleep == ALL_SCHEDULERS ? next_ns : 0);
+}
+
+const SchedulerOps fast_scheduler_ops = { .create = create,
+                                          .schedule = schedule,
+                                          .follow_load = follow_load,
+                                          .take_reports = take_reports,
+                                          .destroy = destroy,
+                                          .notice = notice,
+                                          .sleep = fall_asleep,
+                                          .set_check_aside = set_check_aside,
+                                          .look_ahead = look_ahead };
 
 static SimTime when_due(G_GNUC_UNUSED const PdCluster *pd, SimTime due_ns)
 {

@@ -96,6 +96,17 @@ bool schedulers_take_reports(Schedulers *schedulers)
     return schedulers->ops->take_reports(schedulers->self);
 }
 
+bool schedulers_set_check_aside(Schedulers *schedulers, ShardId region, SimTime at_ns)
+{
+    return schedulers->ops->set_check_aside && schedulers->ops->set_check_aside(schedulers->self, region, at_ns);
+}
+
+void schedulers_look_ahead(Schedulers *schedulers, SimTime next_ns)
+{
+    if (schedulers->ops->look_ahead)
+        schedulers->ops->look_ahead(schedulers->self, next_ns);
+}
+
 /* The data lies at time 0 as the balancers left it before they were stopped. */
 static bool is_running(const PdCluster *pd, SchedulerId id)
 {

@@ -39,6 +39,10 @@ typedef struct SchedulerOps {
     void (*notice)(void *self, News news, uint32_t id, unsigned detail);
     /* The scheduler can do nothing until something changes, and its timer stays off until schedulers_resume. */
     void (*sleep)(void *self, SchedulerId id);
+    /* As PdObservers.check_planned. */
+    bool (*set_check_aside)(void *self, ShardId region, SimTime at_ns);
+    /* As PolicyType.look_ahead. */
+    void (*look_ahead)(void *self, SimTime next_ns);
 } SchedulerOps;
 
 /* The rules as upstream has them, with no cache. */
@@ -51,6 +55,8 @@ void schedulers_notice(Schedulers *schedulers, News news, uint32_t id, unsigned 
 void schedulers_hot_operator_ended(Schedulers *schedulers, ShardId region, bool succeeded);
 void schedulers_follow_load(Schedulers *schedulers, ShardId region);
 bool schedulers_take_reports(Schedulers *schedulers);
+bool schedulers_set_check_aside(Schedulers *schedulers, ShardId region, SimTime at_ns);
+void schedulers_look_ahead(Schedulers *schedulers, SimTime next_ns);
 bool schedulers_will_act(const Schedulers *schedulers);
 /* Before time 0: runs the balancers until they are content. */
 void schedulers_settle(Schedulers *schedulers);

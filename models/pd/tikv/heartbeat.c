@@ -14,10 +14,10 @@
 #define SLOW_SCORE_FALLS_IN_NS (5 * SIM_MINUTE)
 enum { WORST_SLOW_SCORE = 100, SUSPECT_SLOW_SCORE = 80 };
 
-Space heartbeat_space(const PdCluster *pd, NodeId store)
+Space heartbeat_space(const PdCluster *pd, NodeId store, SimTime at_ns)
 {
     const Node *node = cluster_node(pd->cluster, store);
-    double used = rint(disk_used(pd->cluster, store));
+    double used = rint(disk_used_at(pd->cluster, store, at_ns));
     double available = node->spec->disk_capacity_bytes - used;
     return (Space){ node->spec->disk_capacity_bytes, available, available, fmax(0, used - rint(node->other_bytes)) };
 }
@@ -63,7 +63,7 @@ void heartbeat_send(PdCluster *pd, NodeId id)
 {
     Store *store = store_mut(pd, id);
     delete_garbage(pd, id);
-    Space space = heartbeat_space(pd, id);
+    Space space = heartbeat_space(pd, id, pd_now(pd));
     space.smoothed_bytes = hull_add(store->average, space.available_bytes);
     if (space.smoothed_bytes != store->space.smoothed_bytes || space.used_bytes != store->space.used_bytes ||
         space.available_bytes != store->space.available_bytes)
@@ -159,8 +159,7 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
     bool growing = false;
     /* Set first, so that the changes below find the ticks running. */
     pd->last_tick_ns = pd_now(pd);
-    queue_reschedule_late(pd->cluster->queue, &pd->heartbeat_timer, pd_now(pd) + pd->settings.store_heartbeat_ns,
-                          TURN_HEARTBEATS, tick, pd);
+    heartbeats_set_timer(pd, pd_now(pd) + pd->settings.store_heartbeat_ns);
     pd->awaits_a_store = false;
     for (NodeId id = 0; id < pd->stores->len; id++) {
         if (store_at(pd, id)->flags & STORE_ABSENT)
@@ -185,14 +184,18 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
         queue_cancel(pd->cluster->queue, &pd->heartbeat_timer);
 }
 
+void heartbeats_set_timer(PdCluster *pd, SimTime at_ns)
+{
+    queue_reschedule_late(pd->cluster->queue, &pd->heartbeat_timer, at_ns, TURN_HEARTBEATS, tick, pd);
+}
+
 static void resume_ticks(PdCluster *pd)
 {
     if (queue_due(pd->cluster->queue, pd->heartbeat_timer) != SIM_NEVER)
         return;
     SimTime interval_ns = pd->settings.store_heartbeat_ns;
     pd->last_tick_ns = MAX(pd->last_tick_ns, (pd_now(pd) - 1) / interval_ns * interval_ns);
-    queue_reschedule_late(pd->cluster->queue, &pd->heartbeat_timer, pd->last_tick_ns + interval_ns, TURN_HEARTBEATS,
-                          tick, pd);
+    heartbeats_set_timer(pd, pd->last_tick_ns + interval_ns);
 }
 
 void heartbeats_note_change(PdCluster *pd)

@@ -15,5 +15,7 @@ void heartbeat_send(PdCluster *pd, NodeId store);
 void heartbeats_cease(PdCluster *pd, NodeId store);
 /* Whether averages or a store's state may still change by themselves. */
 bool heartbeats_unsettled(const PdCluster *pd);
-/* What the store would report now, without smoothing. */
-Space heartbeat_space(const PdCluster *pd, NodeId store);
+/* What the store would report then, without smoothing, if only steady growth comes between. */
+Space heartbeat_space(const PdCluster *pd, NodeId store, SimTime at_ns);
+/* The next tick comes then. */
+void heartbeats_set_timer(PdCluster *pd, SimTime at_ns);

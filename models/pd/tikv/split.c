@@ -17,7 +17,7 @@ static Limits limits_of(const PdCluster *pd, ShardId region)
     const PdSettings *settings = &pd->settings;
     double piece_keys = settings_split_keys(settings);
     double most_keys = settings_max_keys(settings);
-    double key_bytes = fmax(region_request_bytes(pd, region), 1);
+    double key_bytes = MAX(region_request_bytes(pd, region), 1);
     if (most_keys * key_bytes < settings_max_region_bytes(settings))
         return (Limits){ piece_keys * key_bytes, most_keys * key_bytes };
     return (Limits){ settings->split_bytes, settings_max_region_bytes(settings) };
@@ -114,6 +114,17 @@ static SimTime next_check_ns(const PdCluster *pd, ShardId id)
     return sim_next_tick(due_ns, pd->settings.split_check_ns);
 }
 
+SimTime split_last_check_ns(const PdCluster *pd)
+{
+    const Scenario *scenario = pd->cluster->scenario;
+    return scenario->duration_ns == SIM_NEVER ? scenario->horizon_ns : scenario->duration_ns;
+}
+
+void split_queue_check(PdCluster *pd, ShardId id, SimTime at_ns, uint64_t place)
+{
+    queue_reschedule_in_place(pd->cluster->queue, &region_mut(pd, id)->size_timer, at_ns, place, check, pd, id);
+}
+
 void split_plan_check(PdCluster *pd, ShardId id)
 {
     Region *region = region_mut(pd, id);
@@ -127,9 +138,10 @@ void split_plan_check(PdCluster *pd, ShardId id)
     }
     bool unreported = floor(region->measured_bytes / MIB) > region->size_mib && region->size_mib < INT32_MAX;
     SimTime report_ns = unreported && !region->splits_by_load ? region_next_heartbeat(pd, id, pd_now(pd)) : SIM_NEVER;
-    /* Most regions of a large cluster grow too slowly to be checked before the run ends. */
-    const Scenario *scenario = pd->cluster->scenario;
-    if (at_ns > (scenario->duration_ns == SIM_NEVER ? scenario->horizon_ns : scenario->duration_ns))
+    bool is_set_aside = pd->observers->check_planned(pd, id, at_ns < report_ns ? at_ns : SIM_NEVER);
+    if (at_ns > split_last_check_ns(pd))
         at_ns = SIM_NEVER;
+    else if (is_set_aside)
+        at_ns = report_ns = SIM_NEVER;
     queue_reschedule(queue, &region->size_timer, MIN(at_ns, report_ns), report_ns <= at_ns ? report : check, pd, id);
 }

@@ -9,3 +9,7 @@
 void split_plan_check(PdCluster *pd, ShardId region);
 /* Cuts a region that has no peers yet into pieces under the size limit. */
 void split_before_placing(PdCluster *pd, ShardId region);
+/* No region is checked after the run's end. */
+SimTime split_last_check_ns(const PdCluster *pd);
+/* Queues a check that was set aside when it was planned. `place` is from queue_reserve_place. */
+void split_queue_check(PdCluster *pd, ShardId id, SimTime at_ns, uint64_t place);
