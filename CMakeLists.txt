@@ -13,6 +13,7 @@ endif()
 option(SHARDSIM_WERROR "Treat warnings as errors" OFF)
 option(SHARDSIM_SANITIZE "Build with ASan and UBSan" OFF)
 option(SHARDSIM_FUZZ "Build tests/tools/fuzz with libFuzzer, ASan and UBSan; needs clang" OFF)
+option(SHARDSIM_LTO "Optimise the program across files, in a release build by GCC" ON)
 option(BUILD_TESTING "Build the tests, if Criterion is installed" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -97,6 +98,15 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c cli/commands/*.c)
 add_executable(shardsim ${cli_sources})
 target_link_libraries(shardsim PRIVATE ${blocks_below_cli})
 include(cli/shipped.cmake)
+
+# The blocks that simulate keep their machine code too, so that no other program need be optimised at its link.
+if(SHARDSIM_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+  foreach(target shardsim sim cluster ${systems})
+    set_property(TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION ON)
+    target_compile_options(${target} PRIVATE -ffat-lto-objects)
+  endforeach()
+  add_link_options(-fno-lto) # for the targets that follow
+endif()
 
 function(add_module name source library)
   add_library(shardsim-${name} MODULE ${source})
