@@ -17,7 +17,9 @@ typedef struct {
 
 struct HotReports {
     Scheduling *scheduling;
-    HotRates rates;
+    PdCluster *pd;
+    HotRates rates[FLOWS];
+    GArray *request_bytes; /* of the rates */
     GArray *stores;  /* StoreReports, by hot_cache_list_id */
     GArray *regions; /* uint8_t: the bits above */
     bool changed_widely[FLOWS];
@@ -35,18 +37,24 @@ HotReports *hot_reports_new(Scheduling *scheduling)
 {
     HotReports *reports = g_new(HotReports, 1);
     *reports = (HotReports){ .scheduling = scheduling,
-                             .rates = { scheduling->pd, g_array_new(FALSE, TRUE, sizeof(FollowedLoad)),
-                                        g_array_new(FALSE, TRUE, sizeof(double)) },
+                             .pd = scheduling->pd,
+                             .request_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
                              .stores = g_array_new(FALSE, FALSE, sizeof(StoreReports)),
                              .regions = g_array_new(FALSE, TRUE, sizeof(uint8_t)) };
+    for (HotFlow flow = 0; flow < FLOWS; flow++)
+        reports->rates[flow] = (HotRates){ .pd = scheduling->pd,
+                                           .flow = flow,
+                                           .rates = g_array_new(FALSE, TRUE, sizeof(HotRate)),
+                                           .request_bytes = reports->request_bytes };
     g_array_set_clear_func(reports->stores, clear_store);
     return reports;
 }
 
 void hot_reports_free(HotReports *reports)
 {
-    g_array_unref(reports->rates.loads);
-    g_array_unref(reports->rates.request_bytes);
+    for (HotFlow flow = 0; flow < FLOWS; flow++)
+        g_array_unref(reports->rates[flow].rates);
+    g_array_unref(reports->request_bytes);
     g_array_unref(reports->stores);
     g_array_unref(reports->regions);
     g_free(reports);
@@ -59,14 +67,14 @@ static StoreReports *reports_of(const HotReports *reports, NodeId store, HotFlow
 
 static void stir(StoreReports *own)
 {
-    own->restless = own->rows.needs_review = true;
+    own->restless = own->rows.needs_review = own->rows.has_new_loads = true;
     own->rows.is_summed = false;
     own->listed = 0;
 }
 
 void hot_reports_note_entry(HotReports *reports, uint32_t entry, unsigned how)
 {
-    const HotPeerStat *stat = hot_cache_entry(reports->rates.pd, entry);
+    const HotPeerStat *stat = hot_cache_entry(reports->pd, entry);
     StoreReports *own = reports_of(reports, stat->store, stat->flow);
     hot_rows_note_entry(&own->rows, stat, how);
     own->restless = true;
@@ -86,7 +94,7 @@ static const HotPeerStat *entry_or_null(const PdCluster *pd, uint32_t id)
 
 void hot_reports_note_region(HotReports *reports, ShardId region)
 {
-    const PdCluster *pd = reports->rates.pd;
+    const PdCluster *pd = reports->pd;
     if (region >= reports->regions->len)
         return;
     g_array_index(reports->regions, uint8_t, region) = 0;
@@ -106,108 +114,128 @@ void hot_reports_release(HotReports *reports)
 
 void hot_reports_stir(HotReports *reports)
 {
-    for (uint32_t list = reports->stores->len; list < reports->rates.pd->stores->len * FLOWS; list++) {
-        StoreReports own = { .rows = hot_rows_new(&reports->rates, list / FLOWS, list % FLOWS) };
+    for (uint32_t list = reports->stores->len; list < reports->pd->stores->len * FLOWS; list++) {
+        StoreReports own = { .rows = hot_rows_new(&reports->rates[list % FLOWS], list / FLOWS) };
         g_array_append_val(reports->stores, own);
     }
     for (uint32_t list = 0; list < reports->stores->len; list++)
         stir(&g_array_index(reports->stores, StoreReports, list));
 }
 
+static void release_region(HotReports *reports, ShardId region)
+{
+    EACH_ENTRY(reports->pd, region, stat)
+        hot_rows_release(&reports_of(reports, stat->store, stat->flow)->rows, stat->position);
+}
+
 static void follow_by_rule(HotReports *reports, ShardId region)
 {
-    PdCluster *pd = reports->rates.pd;
-    EACH_ENTRY(pd, region, stat)
-        hot_rows_release(&reports_of(reports, stat->store, stat->flow)->rows, stat->position);
+    PdCluster *pd = reports->pd;
+    release_region(reports, region);
     hot_cache_follow(pd, region);
     unsigned bits = IS_FOLLOWED;
     EACH_ENTRY(pd, region, stat) {
-        if (reports->rates.loads->len <= region)
-            g_array_set_size(reports->rates.loads, pd->regions->len);
-        g_array_index(reports->rates.loads, FollowedLoad, region).bytes_s[stat->flow] = stat->followed_bytes_s;
+        HotRates *rates = &reports->rates[stat->flow];
+        if (rates->rates->len <= region)
+            g_array_set_size(rates->rates, pd->regions->len);
+        hot_rate_of(rates, region)->table = stat->table;
+        hot_rate_reset(rates, hot_rate_of(rates, region), stat->followed_bytes_s);
         bits |= 1U << stat->flow;
     }
     g_array_index(reports->regions, uint8_t, region) = (uint8_t)bits;
 }
 
-static void set_load(HotReports *reports, ShardId region, HotFlow flow, double bytes_s)
+/* False if the rule has to follow it. */
+static inline bool step_load(HotReports *reports, ShardId region, HotFlow flow, double bytes_s)
 {
-    const PdCluster *pd = reports->rates.pd;
-    double *followed = &g_array_index(reports->rates.loads, FollowedLoad, region).bytes_s[flow];
-    if (*followed == bytes_s)
-        return;
-    *followed = bytes_s;
+    const PdCluster *pd = reports->pd;
+    if (!(g_array_index(reports->regions, uint8_t, region) >> flow & 1))
+        return !hot_cache_reaches(pd, bytes_s, region_request_bytes(pd, region), flow, hot_least_thresholds[flow]);
+    HotRate *rate = hot_rate_of(&reports->rates[flow], region);
+    if (rate->bytes_s == bytes_s)
+        return true;
+    if (!hot_rate_step(&reports->rates[flow], rate, bytes_s))
+        return false;
     if ((int64_t)pd->changed_loads->len * WIDE_CHANGE >= pd->region_count) {
         reports->changed_widely[flow] = true;
-        return;
+        return true;
     }
     EACH_ENTRY(pd, region, stat)
         if (stat->flow == flow)
             stir(reports_of(reports, stat->store, flow));
+    return true;
+}
+
+/* The keys of all regions are worked out anew if a table's requests have another size. */
+static void follow_request_sizes(HotReports *reports)
+{
+    const PdCluster *pd = reports->pd;
+    GArray *sizes = reports->request_bytes;
+    bool differ = false;
+    for (DataId table = 0; table < sizes->len; table++)
+        differ |= cluster_data(pd->cluster, table)->request_bytes != g_array_index(sizes, double, table);
+    if (differ) {
+        hot_reports_release(reports);
+        hot_reports_stir(reports);
+        g_array_set_size(sizes, 0);
+    }
+    while (sizes->len < pd->tables->len)
+        g_array_append_vals(sizes, &cluster_data(pd->cluster, sizes->len)->request_bytes, 1);
+    for (HotRates *rates = reports->rates; differ && rates < reports->rates + FLOWS; rates++)
+        for (ShardId region = 0; region < rates->rates->len; region++)
+            hot_rate_reset(rates, hot_rate_of(rates, region), hot_rate_of(rates, region)->bytes_s);
 }
 
 void hot_reports_follow_load(HotReports *reports, ShardId region)
 {
-    const PdCluster *pd = reports->rates.pd;
+    const PdCluster *pd = reports->pd;
     if (reports->regions->len <= region)
         g_array_set_size(reports->regions, pd->regions->len);
-    unsigned bits = g_array_index(reports->regions, uint8_t, region);
-    const Shard *shard = cluster_shard(pd->cluster, region);
-    Load load = shard_load(shard);
-    const double bytes_s[FLOWS] = { [READS] = load.read_bytes_s, [WRITES] = load.write_bytes_s };
-    bool keeps_entries = bits & IS_FOLLOWED;
-    for (HotFlow flow = 0; keeps_entries && flow < FLOWS; flow++)
-        keeps_entries = bits >> flow & 1 ||
-                        !hot_cache_reaches(pd, bytes_s[flow], cluster_data(pd->cluster, shard->data)->request_bytes,
-                                           flow, hot_least_thresholds[flow]);
-    if (!keeps_entries)
+    if (reports->request_bytes->len < pd->tables->len)
+        follow_request_sizes(reports);
+    Load load = shard_load(cluster_shard(pd->cluster, region));
+    if (!(g_array_index(reports->regions, uint8_t, region) & IS_FOLLOWED) ||
+        !step_load(reports, region, READS, load.read_bytes_s) ||
+        !step_load(reports, region, WRITES, load.write_bytes_s))
         follow_by_rule(reports, region);
-    for (HotFlow flow = 0; keeps_entries && flow < FLOWS; flow++)
-        if (bits >> flow & 1)
-            set_load(reports, region, flow, bytes_s[flow]);
 }
 
-static void follow_request_sizes(HotReports *reports)
+/* True if some report has changed anything. */
+static bool take_flow(HotReports *reports, HotFlow flow)
 {
-    const PdCluster *pd = reports->rates.pd;
-    GArray *sizes = reports->rates.request_bytes;
-    uint32_t known = sizes->len;
-    if (known < pd->tables->len)
-        g_array_set_size(sizes, pd->tables->len);
-    for (DataId table = 0; table < sizes->len; table++) {
-        double bytes = cluster_data(pd->cluster, table)->request_bytes;
-        if (table < known && bytes != g_array_index(sizes, double, table)) {
-            hot_reports_release(reports);
-            hot_reports_stir(reports);
-            known = 0;
-        }
-        g_array_index(sizes, double, table) = bytes;
+    uint32_t stores = reports->pd->stores->len;
+    bool news = false;
+    for (NodeId store = 0; store < stores; store++)
+        if (reports_of(reports, store, flow)->restless)
+            hot_rows_review(&reports_of(reports, store, flow)->rows);
+    reports->rates[flow].reports++;
+    for (NodeId store = 0; store < stores; store++) {
+        StoreReports *own = reports_of(reports, store, flow);
+        if (!own->restless)
+            continue;
+        own->restless = hot_rows_report(&own->rows);
+        own->listed = 0;
+        news |= own->restless;
     }
+    return news;
 }
 
 bool hot_reports_take(HotReports *reports, bool *news)
 {
-    PdCluster *pd = reports->rates.pd;
+    PdCluster *pd = reports->pd;
     HotLoads *loads = reports->scheduling->hot->loads;
     bool restless = false;
     follow_request_sizes(reports);
     for (HotFlow flow = 0; flow < FLOWS; flow++) {
-        bool is_due = hot_cache_is_due(pd, flow);
+        for (NodeId store = 0; reports->changed_widely[flow] && store < pd->stores->len; store++)
+            stir(reports_of(reports, store, flow));
+        reports->changed_widely[flow] = false;
+        *news |= hot_cache_is_due(pd, flow) && take_flow(reports, flow);
         for (NodeId store = 0; store < pd->stores->len; store++) {
             StoreReports *own = reports_of(reports, store, flow);
-            if (reports->changed_widely[flow])
-                stir(own);
-            if (is_due && own->restless) {
-                own->restless = hot_rows_report(&own->rows);
-                own->listed = 0;
-                *news |= own->restless;
-            }
-            if (!own->rows.is_summed)
-                hot_loads_set_sums(loads, store, flow, hot_rows_sum(&own->rows));
-            own->rows.is_summed = true;
+            hot_loads_set_sums(loads, store, flow, hot_rows_sum(&own->rows));
             restless |= own->restless;
         }
-        reports->changed_widely[flow] = false;
     }
     *news |= hot_loads_tick(loads, pd);
     return restless;

@@ -1,9 +1,5 @@
 #include "models/pd/fast/hot/hot_rows.h"
 
-#include <gsl/gsl_sort_double.h>
-
-enum { MAJORITY = MEDIAN_WINDOW / 2 + 1 };
-
 typedef enum {
     ROW_RELEASED,
     ROW_COLD, /* not tracked, and under the thresholds */
@@ -12,18 +8,13 @@ typedef enum {
 
 typedef struct {
     ShardId region;
-    DataId table;
-    /* A hot row's window held only `old_bytes_s` after report number `since`, and has been given `bytes_s` from then. */
-    uint32_t since;
     uint8_t state; /* RowState */
-    bool leads;
-    bool is_written; /* the entry has the same window, which is full of `bytes_s` */
-    double old_bytes_s, bytes_s;
+    bool leads;    /* unless it is released */
 } Row;
 
-HotRows hot_rows_new(const HotRates *rates, NodeId store, HotFlow flow)
+HotRows hot_rows_new(const HotRates *rates, NodeId store)
 {
-    return (HotRows){ .rates = rates, .store = store, .flow = flow, .rows = g_array_new(FALSE, FALSE, sizeof(Row)) };
+    return (HotRows){ .rates = rates, .store = store, .rows = g_array_new(FALSE, FALSE, sizeof(Row)) };
 }
 
 void hot_rows_clear(HotRows *rows)
@@ -38,7 +29,7 @@ static Row *row_at(const HotRows *rows, uint32_t position)
 
 static const StoreHotPeers *list_of(const HotRows *rows)
 {
-    return hot_cache_list(rows->rates->pd, rows->store, rows->flow);
+    return hot_cache_list(rows->rates->pd, rows->store, rows->rates->flow);
 }
 
 static HotPeerStat *entry_at(const HotRows *rows, uint32_t position)
@@ -46,47 +37,48 @@ static HotPeerStat *entry_at(const HotRows *rows, uint32_t position)
     return hot_cache_entry_mut(rows->rates->pd, ids_at(list_of(rows)->entries, position));
 }
 
-static double followed_bytes_s(const HotRows *rows, const Row *row)
+static void count_row(HotRows *rows, const Row *row, int change)
 {
-    return g_array_index(rows->rates->loads, FollowedLoad, row->region).bytes_s[rows->flow];
+    rows->released += row->state == ROW_RELEASED ? (uint32_t)change : 0;
+    rows->cold += row->state == ROW_COLD ? (uint32_t)change : 0;
 }
 
-static double request_bytes(const HotRows *rows, const Row *row)
+static void set_state(HotRows *rows, Row *row, RowState state)
 {
-    return g_array_index(rows->rates->request_bytes, double, row->table);
-}
-
-static double median_bytes_s(const HotRows *rows, const Row *row)
-{
-    return rows->reports - row->since >= MAJORITY ? row->bytes_s : row->old_bytes_s;
+    count_row(rows, row, -1);
+    row->state = (uint8_t)state;
+    count_row(rows, row, 1);
 }
 
 void hot_rows_note_entry(HotRows *rows, const HotPeerStat *stat, unsigned how)
 {
     if (how & HOT_ADDED) {
-        Row row = { .region = stat->region, .table = stat->table, .state = ROW_RELEASED };
+        Row row = { .region = stat->region, .state = ROW_RELEASED };
         g_array_append_val(rows->rows, row);
-        rows->released++;
+        count_row(rows, &row, 1);
     } else if (how & HOT_REMOVED) {
-        rows->released -= row_at(rows, stat->position)->state == ROW_RELEASED;
+        count_row(rows, row_at(rows, stat->position), -1);
         g_array_remove_index_fast(rows->rows, stat->position);
     }
     rows->loads_changed |= (how & HOT_TRACKED) != 0;
-    rows->is_summed = false;
+    rows->is_summed = rows->is_led_summed = false;
 }
 
 static void write_back(const HotRows *rows, uint32_t position)
 {
-    Row *row = row_at(rows, position);
-    if (row->state != ROW_HOT || row->is_written)
+    const Row *row = row_at(rows, position);
+    if (row->state != ROW_HOT)
         return;
+    const HotRate *rate = hot_rate_of(rows->rates, row->region);
     HotPeerStat *stat = entry_at(rows, position);
-    uint32_t samples = rows->reports - row->since;
-    row->is_written = samples >= MEDIAN_WINDOW;
-    stat->bytes_s = median_filled(row->is_written ? row->bytes_s : row->old_bytes_s);
-    for (uint32_t i = 0; !row->is_written && i < samples; i++)
-        median_add(&stat->bytes_s, row->bytes_s);
-    hot_cache_round_loads(rows->rates->pd, stat, request_bytes(rows, row));
+    uint32_t samples = hot_rate_samples(rows->rates, rate);
+    bool is_full = samples >= MEDIAN_WINDOW;
+    if (is_full && stat->bytes_s.repeats >= MEDIAN_WINDOW && stat->bytes_s.value == rate->bytes_s)
+        return;
+    stat->bytes_s = median_filled(is_full ? rate->bytes_s : rate->old_bytes_s);
+    for (uint32_t i = 0; !is_full && i < samples; i++)
+        median_add(&stat->bytes_s, rate->bytes_s);
+    hot_cache_round_loads(rows->rates->pd, stat, hot_rate_request_bytes(rows->rates, rate));
 }
 
 void hot_rows_write_back(HotRows *rows)
@@ -99,42 +91,105 @@ void hot_rows_release(HotRows *rows, uint32_t position)
 {
     Row *row = row_at(rows, position);
     write_back(rows, position);
-    entry_at(rows, position)->followed_bytes_s = followed_bytes_s(rows, row);
-    rows->released += row->state != ROW_RELEASED;
-    row->state = ROW_RELEASED;
+    entry_at(rows, position)->followed_bytes_s = hot_rate_of(rows->rates, row->region)->bytes_s;
+    set_state(rows, row, ROW_RELEASED);
 }
 
-/* Releases the rows that cannot stand in for their entries at the coming report. True if another's load has stepped. */
-static bool review(HotRows *rows)
+static bool leads(const HotRows *rows, uint32_t position)
 {
-    /* Copies, which the compiler need not read again after each change of a row. */
-    const HotRows view = *rows;
-    const PdCluster *pd = view.rates->pd;
-    const FollowedLoad *loads = &g_array_index(view.rates->loads, FollowedLoad, 0);
-    const double *requests = &g_array_index(view.rates->request_bytes, double, 0);
-    const StoreHotPeers list = *list_of(rows);
-    bool is_up = node_is_up(pd->cluster, view.store);
-    bool stepped = false;
-    Row *first = row_at(rows, 0);
-    for (uint32_t position = 0, count = view.rows->len; position < count; position++) {
-        Row *row = &first[position];
-        double bytes_s = loads[row->region].bytes_s[view.flow];
-        double request = requests[row->table];
-        bool warm = is_up && hot_cache_reaches(pd, bytes_s, request, view.flow, list.thresholds);
-        if (row->state != ROW_HOT) {
-            if (warm || !hot_cache_reaches(pd, bytes_s, request, view.flow, hot_least_thresholds[view.flow]))
-                hot_rows_release(rows, position);
-        } else if (!warm || (bytes_s != row->bytes_s && view.reports - row->since < MEDIAN_WINDOW)) {
-            hot_rows_release(rows, position);
-        } else if (bytes_s != row->bytes_s) {
-            row->old_bytes_s = row->bytes_s;
-            row->bytes_s = bytes_s;
-            row->since = view.reports;
-            row->is_written = false;
-            stepped = true;
+    const Row *row = row_at(rows, position);
+    return row->state == ROW_RELEASED ? entry_at(rows, position)->leader == rows->store : row->leads;
+}
+
+/* A factor of 0 or 1 stands for a branch that no processor could predict. */
+static void sum_rates(HotRows *rows)
+{
+    PeerSums sums = rows->sums;
+    sums.bytes_s = sums.keys_s = sums.led_keys_s = 0;
+    double least_bytes_s = INFINITY;
+    for (uint32_t position = 0; position < rows->rows->len; position++) {
+        const HotRate *rate = hot_rate_of(rows->rates, row_at(rows, position)->region);
+        sums.bytes_s += rate->bytes_s;
+        sums.keys_s += rate->keys_s;
+        least_bytes_s = MIN(least_bytes_s, rate->bytes_s);
+        if (rows->rates->flow == WRITES)
+            sums.led_keys_s += rate->keys_s * leads(rows, position);
+    }
+    rows->sums = sums;
+    rows->least_bytes_s = least_bytes_s;
+    rows->is_summed = true;
+}
+
+static void sum_led_writes(HotRows *rows)
+{
+    double bytes_s = 0;
+    double keys_s = 0;
+    for (uint32_t position = 0; position < rows->rows->len; position++) {
+        const Row *row = row_at(rows, position);
+        if (row->state == ROW_HOT) {
+            const HotRate *rate = hot_rate_of(rows->rates, row->region);
+            double share = row->leads;
+            bytes_s += share * rint(hot_rate_median_bytes_s(rows->rates, rate));
+            keys_s += share * rint(hot_rate_median_keys_s(rows->rates, rate));
+        } else if (row->state == ROW_RELEASED && leads(rows, position) &&
+                   hot_cache_is_visible(entry_at(rows, position))) {
+            bytes_s += entry_at(rows, position)->loads[DIM_BYTE];
+            keys_s += entry_at(rows, position)->loads[DIM_KEY];
         }
     }
-    return stepped;
+    hot_cache_loads(rows->rates->pd, keys_s, 1, WRITES, rows->sums.led);
+    rows->sums.led[DIM_BYTE] = bytes_s;
+}
+
+PeerSums hot_rows_sum(HotRows *rows)
+{
+    if (!rows->is_summed)
+        sum_rates(rows);
+    if (!rows->is_led_summed && rows->rates->flow == WRITES)
+        sum_led_writes(rows);
+    rows->is_led_summed = true;
+    return rows->sums;
+}
+
+static void release_unsteady(HotRows *rows)
+{
+    const HotRates *rates = rows->rates;
+    const double *thresholds = list_of(rows)->thresholds;
+    bool is_up = node_is_up(rates->pd->cluster, rows->store);
+    if (!rows->is_summed)
+        sum_rates(rows);
+    if (is_up && rows->cold == 0 && rows->least_bytes_s >= thresholds[DIM_BYTE])
+        return;
+    for (uint32_t position = 0; position < rows->rows->len; position++) {
+        const Row *row = row_at(rows, position);
+        const HotRate *rate = hot_rate_of(rates, row->region);
+        double request_bytes = hot_rate_request_bytes(rates, rate);
+        bool warm = is_up && hot_cache_reaches(rates->pd, rate->bytes_s, request_bytes, rates->flow, thresholds);
+        if (row->state == ROW_HOT ? !warm
+                                  : warm || !hot_cache_reaches(rates->pd, rate->bytes_s, request_bytes, rates->flow,
+                                                               hot_least_thresholds[rates->flow]))
+            hot_rows_release(rows, position);
+    }
+}
+
+static bool has_new_step(const HotRows *rows)
+{
+    for (uint32_t position = 0; position < rows->rows->len; position++) {
+        const HotRate *rate = hot_rate_of(rows->rates, row_at(rows, position)->region);
+        if (row_at(rows, position)->state == ROW_HOT && hot_rate_samples(rows->rates, rate) == 0 &&
+            rate->bytes_s != rate->old_bytes_s)
+            return true;
+    }
+    return false;
+}
+
+void hot_rows_review(HotRows *rows)
+{
+    if (rows->needs_review)
+        release_unsteady(rows);
+    bool steps = rows->has_new_loads && has_new_step(rows);
+    rows->has_new_loads = false;
+    rows->steps = (rows->steps << 1 | steps) & ((1U << MEDIAN_WINDOW) - 1);
 }
 
 /* An entry that the rule's report leaves as it was is steady, and its row takes over. */
@@ -143,55 +198,61 @@ static bool report_released(HotRows *rows, uint32_t position)
     Row *row = row_at(rows, position);
     HotPeerStat *stat = entry_at(rows, position);
     uint32_t count = rows->rows->len;
-    stat->followed_bytes_s = followed_bytes_s(rows, row);
+    stat->followed_bytes_s = hot_rate_of(rows->rates, row->region)->bytes_s;
     bool changed =
         hot_cache_report_entry(rows->rates->pd, ids_at(list_of(rows)->entries, position), &rows->loads_changed);
     if (changed || rows->rows->len < count)
         return changed;
-    row->state = stat->tracked ? ROW_HOT : ROW_COLD;
+    set_state(rows, row, stat->tracked ? ROW_HOT : ROW_COLD);
     row->leads = stat->leader == rows->store;
-    row->since = rows->reports - MEDIAN_WINDOW;
-    row->bytes_s = stat->followed_bytes_s;
-    row->is_written = true;
-    rows->released--;
     return false;
+}
+
+/* `highest` is in falling order. */
+static inline void rank(double *highest, double load)
+{
+    int place = PEERS_BEFORE_THRESHOLDS_RISE - 1;
+    if (load <= highest[place])
+        return;
+    for (; place > 0 && load > highest[place - 1]; place--)
+        highest[place] = highest[place - 1];
+    highest[place] = load;
 }
 
 /* Rounding keeps the order of loads, and queries and CPU rise with keys, so two rankings serve all dimensions. */
 static bool update_thresholds(const HotRows *rows)
 {
-    PdCluster *pd = rows->rates->pd;
-    g_autofree double *bytes_s = g_new(double, 2 * (size_t)rows->rows->len + 1);
-    double *keys_s = bytes_s + rows->rows->len;
+    const HotRates rates = *rows->rates;
+    double most_bytes_s[PEERS_BEFORE_THRESHOLDS_RISE] = { 0 };
+    double most_keys_s[PEERS_BEFORE_THRESHOLDS_RISE] = { 0 };
     size_t count = 0;
     for (uint32_t position = 0; position < rows->rows->len; position++) {
         const Row *row = row_at(rows, position);
-        if (row->state == ROW_COLD || (row->state == ROW_RELEASED && !entry_at(rows, position)->tracked))
-            continue;
-        bytes_s[count] = row->state == ROW_HOT ? median_bytes_s(rows, row) : entry_at(rows, position)->bytes_s.value;
-        keys_s[count] = bytes_s[count] / request_bytes(rows, row);
-        count++;
+        const HotRate *rate = hot_rate_of(&rates, row->region);
+        if (row->state == ROW_HOT) {
+            rank(most_bytes_s, hot_rate_median_bytes_s(&rates, rate));
+            rank(most_keys_s, hot_rate_median_keys_s(&rates, rate));
+            count++;
+        } else if (row->state == ROW_RELEASED && entry_at(rows, position)->tracked) {
+            double bytes_s = entry_at(rows, position)->bytes_s.value;
+            rank(most_bytes_s, bytes_s);
+            rank(most_keys_s, bytes_s / hot_rate_request_bytes(&rates, rate));
+            count++;
+        }
     }
-    double most_bytes_s[PEERS_BEFORE_THRESHOLDS_RISE] = { 0 };
-    double most_keys_s[PEERS_BEFORE_THRESHOLDS_RISE] = { 0 };
-    gsl_sort_largest(most_bytes_s, MIN(count, PEERS_BEFORE_THRESHOLDS_RISE), bytes_s, 1, count);
-    gsl_sort_largest(most_keys_s, MIN(count, PEERS_BEFORE_THRESHOLDS_RISE), keys_s, 1, count);
     static const int ranks[] = { TENTH, PEERS_BEFORE_THRESHOLDS_RISE };
     double loads[G_N_ELEMENTS(ranks)][DIMS];
     for (size_t i = 0; i < G_N_ELEMENTS(ranks); i++) {
-        hot_cache_loads(pd, most_keys_s[ranks[i] - 1], 1, rows->flow, loads[i]);
+        hot_cache_loads(rates.pd, most_keys_s[ranks[i] - 1], 1, rates.flow, loads[i]);
         loads[i][DIM_BYTE] = most_bytes_s[ranks[i] - 1];
         for (Dimension dim = 0; dim < DIMS; dim++)
             loads[i][dim] = rint(loads[i][dim]);
     }
-    return hot_cache_set_thresholds(pd, hot_cache_list_id(rows->store, rows->flow), count, loads[0], loads[1]);
+    return hot_cache_set_thresholds(rates.pd, hot_cache_list_id(rows->store, rates.flow), count, loads[0], loads[1]);
 }
 
 bool hot_rows_report(HotRows *rows)
 {
-    bool stepped = rows->needs_review && rows->rows->len > 0 && review(rows);
-    rows->steps = (rows->steps << 1 | stepped) & ((1U << MEDIAN_WINDOW) - 1);
-    rows->reports++;
     bool changed = false;
     for (uint32_t position = rows->rows->len, left = rows->released; left > 0;) {
         if (row_at(rows, --position)->state != ROW_RELEASED)
@@ -199,35 +260,9 @@ bool hot_rows_report(HotRows *rows)
         left--;
         changed |= report_released(rows, position);
     }
-    bool medians_stepped = rows->steps >> (MAJORITY - 1) & 1;
-    /* Of the sums, only those of led writes read the entries' loads and counts. */
-    rows->is_summed &= rows->flow == READS || !(changed || medians_stepped);
+    bool medians_stepped = rows->steps >> (MEDIAN_MAJORITY - 1) & 1;
+    rows->is_led_summed &= !changed && !medians_stepped;
     rows->needs_review = (rows->loads_changed || medians_stepped) && update_thresholds(rows);
     rows->loads_changed = false;
     return changed || rows->steps != 0 || rows->needs_review;
-}
-
-PeerSums hot_rows_sum(const HotRows *rows)
-{
-    PeerSums sums = { 0 };
-    for (uint32_t position = 0; position < rows->rows->len; position++) {
-        const Row *row = row_at(rows, position);
-        double keys_s = followed_bytes_s(rows, row) / request_bytes(rows, row);
-        sums.bytes_s += followed_bytes_s(rows, row);
-        sums.keys_s += keys_s;
-        if (rows->flow == READS)
-            continue;
-        const HotPeerStat *released = row->state == ROW_RELEASED ? entry_at(rows, position) : NULL;
-        if (released ? released->leader != rows->store : !row->leads)
-            continue;
-        sums.led_keys_s += keys_s;
-        double loads[DIMS] = { 0 };
-        if (row->state == ROW_HOT)
-            hot_cache_loads(rows->rates->pd, median_bytes_s(rows, row), request_bytes(rows, row), WRITES, loads);
-        else if (released && hot_cache_is_visible(released))
-            memcpy(loads, released->loads, sizeof loads);
-        for (Dimension dim = 0; dim < DIMS; dim++)
-            sums.led[dim] += rint(loads[dim]);
-    }
-    return sums;
 }

@@ -9,34 +9,25 @@
  */
 #pragma once
 
+#include "models/pd/fast/hot/hot_rates.h"
 #include "models/pd/statistics/hot_load.h"
-
-/* A region's load as the hot cache last heard of it. An entry's own copy may be behind. */
-typedef struct {
-    double bytes_s[FLOWS];
-} FollowedLoad;
-
-/* What the rows of all stores share. */
-typedef struct {
-    PdCluster *pd;
-    GArray *loads;         /* FollowedLoad, by region */
-    GArray *request_bytes; /* double, by table */
-} HotRates;
 
 typedef struct {
     const HotRates *rates;
     NodeId store;
-    HotFlow flow;
-    GArray *rows;       /* in the order of the store's list */
-    uint32_t reports;   /* so far */
-    uint32_t released;  /* rows whose entries the rule has */
-    unsigned steps;     /* bit n: some row's load stepped with the report that came n before the last */
-    bool needs_review;  /* a load, a threshold or the node's state has changed */
-    bool loads_changed; /* those that the thresholds rest on */
-    bool is_summed;
+    GArray *rows;            /* in the order of the store's list */
+    uint32_t released, cold; /* rows whose entries the rule has; and those that stay under the thresholds */
+    unsigned steps;          /* bit n: a hot row's load stepped with the report that came n before the last */
+    bool has_new_loads;      /* since the last report */
+    bool needs_review;       /* a load, a threshold or the node's state has changed */
+    bool loads_changed;      /* those that the thresholds rest on */
+
+    bool is_summed, is_led_summed; /* the second is for PeerSums.led alone */
+    PeerSums sums;
+    double least_bytes_s; /* of any row, when they were summed */
 } HotRows;
 
-HotRows hot_rows_new(const HotRates *rates, NodeId store, HotFlow flow);
+HotRows hot_rows_new(const HotRates *rates, NodeId store);
 void hot_rows_clear(HotRows *rows);
 
 /* The entry has joined the list, left it or changed. `how` has bits of HotChange. */
@@ -45,7 +36,9 @@ void hot_rows_release(HotRows *rows, uint32_t position);
 /* Brings all entries up to date, to be read. */
 void hot_rows_write_back(HotRows *rows);
 
-/* As hot_cache_report. False if it changed nothing that is read. */
+/* Before a report is counted in the rates: releases the rows that cannot stand in for their entries at it. */
+void hot_rows_review(HotRows *rows);
+/* After it is counted: as hot_cache_report. False if it changed nothing that is read. */
 bool hot_rows_report(HotRows *rows);
 /* As hot_peer_sums. */
-PeerSums hot_rows_sum(const HotRows *rows);
+PeerSums hot_rows_sum(HotRows *rows);

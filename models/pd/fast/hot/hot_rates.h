@@ -1,0 +1,75 @@
+/* The loads of the regions that have entries in the hot cache, each with the one before it.
+ *
+ * All of a region's peers report the same load at the same times. So one record gives the window of each that had a
+ * full window of the old load when the load stepped.
+ */
+#pragma once
+
+#include "models/pd/statistics/hot_cache.h"
+
+enum { MEDIAN_MAJORITY = MEDIAN_WINDOW / 2 + 1 };
+
+typedef struct {
+    double bytes_s, keys_s; /* as the hot cache last heard; an entry's own copy may be behind */
+    double old_bytes_s;
+    uint32_t since; /* the reports that there had been when the load stepped */
+    DataId table;
+} HotRate;
+
+/* Of one flow. */
+typedef struct {
+    PdCluster *pd;
+    HotFlow flow;
+    GArray *rates;               /* HotRate, by region */
+    const GArray *request_bytes; /* double, by table: what the keys were worked out with */
+    uint32_t reports;            /* so far; it may wrap around */
+} HotRates;
+
+static inline HotRate *hot_rate_of(const HotRates *rates, ShardId region)
+{
+    return &g_array_index(rates->rates, HotRate, region);
+}
+
+static inline double hot_rate_request_bytes(const HotRates *rates, const HotRate *rate)
+{
+    return g_array_index(rates->request_bytes, double, rate->table);
+}
+
+/* The reports that have had the new load. */
+static inline uint32_t hot_rate_samples(const HotRates *rates, const HotRate *rate)
+{
+    return rates->reports - rate->since;
+}
+
+static inline double hot_rate_median_bytes_s(const HotRates *rates, const HotRate *rate)
+{
+    return hot_rate_samples(rates, rate) >= MEDIAN_MAJORITY ? rate->bytes_s : rate->old_bytes_s;
+}
+
+static inline double hot_rate_median_keys_s(const HotRates *rates, const HotRate *rate)
+{
+    return hot_rate_samples(rates, rate) >= MEDIAN_MAJORITY ? rate->keys_s
+                                                            : rate->old_bytes_s / hot_rate_request_bytes(rates, rate);
+}
+
+/* As if it had always been so. No row may be standing in for one of the region's entries. */
+static inline void hot_rate_reset(const HotRates *rates, HotRate *rate, double bytes_s)
+{
+    rate->bytes_s = rate->old_bytes_s = bytes_s;
+    rate->keys_s = bytes_s / hot_rate_request_bytes(rates, rate);
+    rate->since = rates->reports - MEDIAN_WINDOW;
+}
+
+/* False, and nothing changes, while the window holds two loads already. */
+static inline bool hot_rate_step(const HotRates *rates, HotRate *rate, double bytes_s)
+{
+    uint32_t samples = hot_rate_samples(rates, rate);
+    if (samples > 0 && samples < MEDIAN_WINDOW)
+        return false;
+    if (samples > 0)
+        rate->old_bytes_s = rate->bytes_s;
+    rate->bytes_s = bytes_s;
+    rate->keys_s = bytes_s / hot_rate_request_bytes(rates, rate);
+    rate->since = rates->reports;
+    return true;
+}
