@@ -3,31 +3,16 @@
  * The runs have a fixed length, since only the fast tables can prove that a cluster has settled. */
 #include <criterion/criterion.h>
 
-#include "models/cluster/policy.h"
-#include "models/pd/extension.h"
 #include "models/pd/fast/fast_ops.h"
+#include "tests/differential/pd_profile.h"
 #include "tests/support/difference.h"
 #include "tests/support/random_scenario.h"
 #include "tests/support/simulate.h"
 
-static Record *run_with_profile(const Scenario *scenario, PdProfile profile)
-{
-    PolicyType policy = *(const PolicyType *)scenario->system->policy;
-    System system = *scenario->system;
-    Scenario copy = *scenario;
-    policy.profile = &profile;
-    system.policy = &policy;
-    copy.system = &system;
-    g_autoptr(GError) error = NULL;
-    Record *record = run_scenario(&copy, &(RunOptions){ .seed = scenario->seed, .keep_history = true }, &error);
-    cr_assert_not_null(record, "seed %d: %s", (int)scenario->seed, error->message);
-    return record;
-}
-
 static char *difference_from_plain(const Scenario *scenario)
 {
-    g_autoptr(Record) fast = run_with_profile(scenario, (PdProfile){ NULL, &fast_scheduler_ops, &fast_patrol_ops });
-    g_autoptr(Record) plain = run_with_profile(scenario, (PdProfile){ NULL, &plain_scheduler_ops, &plain_patrol_ops });
+    g_autoptr(Record) fast = run_with_tables(scenario, &fast_scheduler_ops, &fast_patrol_ops, (RunOptions){ 0 });
+    g_autoptr(Record) plain = run_with_tables(scenario, &plain_scheduler_ops, &plain_patrol_ops, (RunOptions){ 0 });
     /* For its verdict a run plays on until PD is quiet. The plain rules take longer to say so, and may come upon
      * one more move. */
     bool looked_further = plain->totals.outcome == OUTCOME_MOVING && fast->totals.outcome == OUTCOME_SETTLED;

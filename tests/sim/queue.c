@@ -87,3 +87,15 @@ Test(queue, late_events_run_after_the_others_of_their_instant_and_by_turn)
     run_all(queue);
     cr_assert_str_eq(log->str, "abcd");
 }
+
+Test(queue, an_event_that_is_queued_late_runs_in_the_place_reserved_for_it)
+{
+    g_autoptr(EventQueue) queue = queue_new();
+    g_autoptr(GString) log = g_string_new(NULL);
+    queue_schedule(queue, 5, write_letter, log, 'a');
+    uint64_t place = queue_reserve_place(queue);
+    queue_schedule(queue, 5, write_letter, log, 'c');
+    queue_reschedule_in_place(queue, &(Timer){ 0 }, 5, place, write_letter, log, 'b');
+    run_all(queue);
+    cr_assert_str_eq(log->str, "abc");
+}

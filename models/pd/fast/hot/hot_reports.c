@@ -194,7 +194,8 @@ void hot_reports_follow_load(HotReports *reports, ShardId region)
     if (reports->request_bytes->len < pd->tables->len)
         follow_request_sizes(reports);
     Load load = shard_load(cluster_shard(pd->cluster, region));
-    if (!(g_array_index(reports->regions, uint8_t, region) & IS_FOLLOWED) ||
+    /* There is no news of a region that is given up, though it has no leader from then on. */
+    if (!(g_array_index(reports->regions, uint8_t, region) & IS_FOLLOWED) || region_at(pd, region)->given_up ||
         !step_load(reports, region, READS, load.read_bytes_s) ||
         !step_load(reports, region, WRITES, load.write_bytes_s))
         follow_by_rule(reports, region);
