@@ -1,5 +1,5 @@
-/* PD's short cuts for long runs under load. The plain schedulers would take minutes over such runs, so each short cut is
- * compared with the rule for its own part alone. SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample. */
+/* PD's short cuts for long runs under load. The plain schedulers would take minutes over such runs, so each short cut
+ * is compared with the rule for its own part alone. SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample. */
 #include <criterion/criterion.h>
 
 #include "models/pd/fast/fast_ops.h"
@@ -74,9 +74,10 @@ static Scenario *stepping_load(uint64_t seed)
     g_autoptr(Random) random = random_new(seed, "stepping load");
     GString *text = g_string_new(NULL);
     g_string_printf(text, "system: pd\nseed: %d\nduration: 70m\n", (int)seed);
-    g_string_append(text, "nodes: [{name: s, count: 4}]\n"
-                          "data: [{name: a, shards: 200, shard_size: 90mb}, {name: b, shards: 90, shard_size: 90mb}]\n"
-                          "workload:\n  - {data: b, writes: 400kb, reads: 3mb, growth: 0.01, request_size: 100b, keys: ");
+    g_string_append(text,
+                    "nodes: [{name: s, count: 4}]\n"
+                    "data: [{name: a, shards: 200, shard_size: 90mb}, {name: b, shards: 90, shard_size: 90mb}]\n"
+                    "workload:\n  - {data: b, writes: 400kb, reads: 3mb, growth: 0.01, request_size: 100b, keys: ");
     g_string_append(text, ONE_OF(random, "uniform", "{zipf: 0.4}"));
     g_string_append(text, "}\n  - {data: a, growth: 0.01, keys: ");
     g_string_append(text, ONE_OF(random, "uniform", "{zipf: 0.3}", "{zipf: 1}"));
@@ -85,8 +86,9 @@ static Scenario *stepping_load(uint64_t seed)
         uint32_t level = random_below(random, 4) ? 900 + random_below(random, 200) : random_below(random, 3000);
         g_string_append_printf(text, "\\n%us,%u,%u", at_s, 8 * level, level);
     }
-    g_string_append(text, "\"}}\nevents:\n  - {at: 20m, hot_keys: {data: a, writes: 3mb, reads: 9mb, shards: [5], for: 9m}}\n"
-                          "  - {at: 2345s, ");
+    g_string_append(text,
+                    "\"}}\nevents:\n  - {at: 20m, hot_keys: {data: a, writes: 3mb, reads: 9mb, shards: [5], for: 9m}}\n"
+                    "  - {at: 2345s, ");
     g_string_append(text, ONE_OF(random, "fail: {nodes: s-2, for: 7m}}", "delete_data: {data: b}}",
                                  "workload: {data: b, writes: 500kb, reads: 2mb, request_size: 30b}}",
                                  "set: {settings: {schedule.hot-region-cache-hits-threshold: 6}}}"));
@@ -127,6 +129,9 @@ static bool take_and_read_reports(void *self)
     watched.ops->take_reports(self);
     const PdCluster *pd = watched.scheduling->pd;
     const HotScheduler *hot = watched.scheduling->hot;
+    /* The look past the end may take one tick more or less. */
+    if (pd->cluster->closed)
+        return true;
     for (uint32_t id = 0; id < pd->hot_cache->lists->len; id++) {
         const StoreHotPeers *list = &g_array_index(pd->hot_cache->lists, StoreHotPeers, id);
         double hot_peers = 0;

@@ -115,16 +115,15 @@ void workload_spread(Cluster *cluster, DataId id, const WorkloadSpec *spec, Load
     }
 }
 
-static double rescaled(double rate, double before, double after)
+static double ratio(double before, double after)
 {
-    return before > 0 ? rate * (after / before) : rate;
+    return before > 0 ? after / before : 1;
 }
 
-static Load rescale(Load load, Load before, Load after)
+static Load rescale(Load load, Load ratios)
 {
-    return (Load){ rescaled(load.read_bytes_s, before.read_bytes_s, after.read_bytes_s),
-                   rescaled(load.write_bytes_s, before.write_bytes_s, after.write_bytes_s),
-                   rescaled(load.growth_bytes_s, before.growth_bytes_s, after.growth_bytes_s) };
+    return (Load){ load.read_bytes_s * ratios.read_bytes_s, load.write_bytes_s * ratios.write_bytes_s,
+                   load.growth_bytes_s * ratios.growth_bytes_s };
 }
 
 void workload_rescale(Cluster *cluster, DataId data, Load before, Load after)
@@ -132,6 +131,9 @@ void workload_rescale(Cluster *cluster, DataId data, Load before, Load after)
     if (before.read_bytes_s == after.read_bytes_s && before.write_bytes_s == after.write_bytes_s &&
         before.growth_bytes_s == after.growth_bytes_s)
         return;
+    const Load ratios = { ratio(before.read_bytes_s, after.read_bytes_s),
+                          ratio(before.write_bytes_s, after.write_bytes_s),
+                          ratio(before.growth_bytes_s, after.growth_bytes_s) };
     const GArray *shards = cluster_data(cluster, data)->shards;
     for (uint32_t number = 0; number < shards->len; number++) {
         ShardId shard = ids_at(shards, number);
@@ -140,12 +142,12 @@ void workload_rescale(Cluster *cluster, DataId data, Load before, Load after)
         Load hot = workload_hot_keys(cluster, shard);
         Load rest = add_load(cluster_shard(cluster, shard)->offered, hot, -1);
         if (rest.read_bytes_s > 0 || rest.write_bytes_s > 0)
-            shard_set_offered(cluster, shard, add_load(hot, rescale(rest, before, after), 1));
+            shard_set_offered(cluster, shard, add_load(hot, rescale(rest, ratios), 1));
     }
     for (uint32_t i = 0; i < cluster->pins->len; i++) {
         Pin *pin = pin_at(cluster, i);
         if (pin->owner == SEQUENTIAL_KEYS && cluster_shard(cluster, pin->shard)->data == data)
-            pin->load = rescale(pin->load, before, after);
+            pin->load = rescale(pin->load, ratios);
     }
 }
 

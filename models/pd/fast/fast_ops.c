@@ -34,7 +34,7 @@ static void *create(Schedulers *schedulers, Scheduling *scheduling)
                         .hot_reports = hot_reports_new(scheduling),
                         .regions = region_search_new(scheduling, &caches->zones),
                         .leaders = leader_search_new(scheduling),
- .far_checks = far_checks_new(scheduling->pd) };
+                        .far_checks = far_checks_new(scheduling->pd) };
     caches->jump = tick_jump_new(scheduling, caches->regions);
     caches->hot = hot_search_new(scheduling, caches->hot_reports, &caches->zones);
     return caches;

@@ -81,7 +81,8 @@ static void try_source(HotSolver *solver, const Candidate *source, const Targets
         const Candidate *target = targets->for_peers->pdata[k];
         if (!zone_filter_separates(targets->zones, solver->pd, source->store, target->store) &&
             is_promising(solver, source, target))
-            try_pair(solver, source, targets, target, hot_reports_peers(targets->reports, solver, source->store)->peers);
+            try_pair(solver, source, targets, target,
+                     hot_reports_peers(targets->reports, solver, source->store)->peers);
     }
 }
 

@@ -3,9 +3,9 @@
  * Skips: all ticks but the last before the next event, which may be a step of load or a split check, and the firings of
  * the schedulers that they would wake.
  * Safe: the statistics of load are at rest, and no store's flags change on the way. Of the schedulers, only
- * balance-region reads free space, and it is proved to stay idle. The average of free space is given the samples that it
- * would still hold.
- * Invalidated by: nothing, as a jump is chosen when the clock is about to move, and ends before anything else happens.
+ * balance-region reads free space, and it is proved to stay idle. The average of free space is given the samples that
+ * it would still hold. Invalidated by: nothing, as a jump is chosen when the clock is about to move, and ends before
+ * anything else happens.
  */
 #pragma once
 

@@ -227,4 +227,4 @@ static bool take_every_report(void *scheduling)
 const SchedulerOps plain_scheduler_ops = { .create = start_all,
                                            .schedule = take_every_round,
                                            .follow_load = follow_every_entry,
-.take_reports = take_every_report };
+                                           .take_reports = take_every_report };

@@ -233,7 +233,8 @@ bool hot_cache_report_entry(PdCluster *pd, uint32_t id, bool *loads_changed)
     return changed;
 }
 
-bool hot_cache_set_thresholds(PdCluster *pd, uint32_t list_id, size_t count, const double *tenth, const double *sixtieth)
+bool hot_cache_set_thresholds(PdCluster *pd, uint32_t list_id, size_t count, const double *tenth,
+                              const double *sixtieth)
 {
     StoreHotPeers *list = &g_array_index(pd->hot_cache->lists, StoreHotPeers, list_id);
     bool changed = false;

@@ -74,7 +74,8 @@ bool hot_cache_is_visible(const HotPeerStat *stat);
 SimTime hot_cache_period_ns(const PdCluster *pd, HotFlow flow);
 bool hot_cache_is_empty(const PdCluster *pd);
 
-static inline void hot_cache_loads(const PdCluster *pd, double bytes_s, double request_bytes, HotFlow flow, double *loads)
+static inline void hot_cache_loads(const PdCluster *pd, double bytes_s, double request_bytes, HotFlow flow,
+                                   double *loads)
 {
     loads[DIM_BYTE] = bytes_s;
     loads[DIM_KEY] = loads[DIM_QUERY] = bytes_s / request_bytes;
@@ -115,4 +116,5 @@ bool hot_cache_report_entry(PdCluster *pd, uint32_t id, bool *loads_changed);
 /* Makes the entry's loads those of its median. True if they have changed. */
 bool hot_cache_round_loads(const PdCluster *pd, HotPeerStat *stat, double request_bytes);
 /* From the loads at the two ranks, where the store tracks `count` peers. True if a threshold has changed. */
-bool hot_cache_set_thresholds(PdCluster *pd, uint32_t list_id, size_t count, const double *tenth, const double *sixtieth);
+bool hot_cache_set_thresholds(PdCluster *pd, uint32_t list_id, size_t count, const double *tenth,
+                              const double *sixtieth);

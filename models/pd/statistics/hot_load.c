@@ -192,7 +192,8 @@ static bool is_at_rest(const StoreLoad *load, const PdCluster *pd, NodeId store)
     for (HotType type = 0; type < HOT_TYPES; type++)
         for (int dim = 0; dim < 2; dim++)
             for (uint32_t slot = 0; slot < slots; slot++)
-                rests &= load->history[type][dim][slot] == (is_counted(pd, store, type) ? (float)load->now[type][dim] : 0);
+                rests &=
+                    load->history[type][dim][slot] == (is_counted(pd, store, type) ? (float)load->now[type][dim] : 0);
     return rests;
 }
 

@@ -57,7 +57,8 @@ void hot_loads_free(HotLoads *loads);
 void hot_loads_set_sums(HotLoads *loads, NodeId store, HotFlow flow, PeerSums sums);
 /* At each store heartbeat, after those sums. True if a summary may have changed. */
 bool hot_loads_tick(HotLoads *loads, const PdCluster *pd);
-/* Whether the medians and the history hold only what the last heartbeat brought, so that its like would change nothing. */
+/* Whether the medians and the history hold only what the last heartbeat brought, so that its like would change nothing.
+ */
 bool hot_loads_are_at_rest(const HotLoads *loads, const PdCluster *pd);
 /* Fills in a summary that is all zeros, or has been filled before. `expected` holds Expected. */
 void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, const GArray *expected,

@@ -144,7 +144,8 @@ void split_plan_check(PdCluster *pd, ShardId id)
     else if (is_set_aside)
         at_ns = report_ns = SIM_NEVER;
     if (MIN(at_ns, report_ns) == SIM_NEVER)
- queue_cancel(queue, &region->size_timer);
- else
-    queue_reschedule(queue, &region->size_timer, MIN(at_ns, report_ns), report_ns <= at_ns ? report : check, pd, id);
+        queue_cancel(queue, &region->size_timer);
+    else
+        queue_reschedule(queue, &region->size_timer, MIN(at_ns, report_ns), report_ns <= at_ns ? report : check, pd,
+                         id);
 }

@@ -20,8 +20,8 @@ struct HotReports {
     PdCluster *pd;
     HotRates rates[FLOWS];
     GArray *request_bytes; /* of the rates */
-    GArray *stores;  /* StoreReports, by hot_cache_list_id */
-    GArray *regions; /* uint8_t: the bits above */
+    GArray *stores;        /* StoreReports, by hot_cache_list_id */
+    GArray *regions;       /* uint8_t: the bits above */
     bool changed_widely[FLOWS];
 };
 
@@ -100,7 +100,7 @@ void hot_reports_note_region(HotReports *reports, ShardId region)
     g_array_index(reports->regions, uint8_t, region) = 0;
     if (region_is_hot(pd, region))
         EACH_ENTRY(pd, region, stat)
-            reports_of(reports, stat->store, stat->flow)->listed = 0;
+    reports_of(reports, stat->store, stat->flow)->listed = 0;
 }
 
 void hot_reports_release(HotReports *reports)
@@ -125,7 +125,7 @@ void hot_reports_stir(HotReports *reports)
 static void release_region(HotReports *reports, ShardId region)
 {
     EACH_ENTRY(reports->pd, region, stat)
-        hot_rows_release(&reports_of(reports, stat->store, stat->flow)->rows, stat->position);
+    hot_rows_release(&reports_of(reports, stat->store, stat->flow)->rows, stat->position);
 }
 
 static void follow_by_rule(HotReports *reports, ShardId region)
@@ -134,7 +134,8 @@ static void follow_by_rule(HotReports *reports, ShardId region)
     release_region(reports, region);
     hot_cache_follow(pd, region);
     unsigned bits = IS_FOLLOWED;
-    EACH_ENTRY(pd, region, stat) {
+    EACH_ENTRY(pd, region, stat)
+    {
         HotRates *rates = &reports->rates[stat->flow];
         if (rates->rates->len <= region)
             g_array_set_size(rates->rates, pd->regions->len);
@@ -161,8 +162,8 @@ static inline bool step_load(HotReports *reports, ShardId region, HotFlow flow, 
         return true;
     }
     EACH_ENTRY(pd, region, stat)
-        if (stat->flow == flow)
-            stir(reports_of(reports, stat->store, flow));
+    if (stat->flow == flow)
+        stir(reports_of(reports, stat->store, flow));
     return true;
 }
 

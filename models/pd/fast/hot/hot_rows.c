@@ -120,24 +120,28 @@ static void sum_rates(HotRows *rows)
     rows->is_summed = true;
 }
 
+/* These are whole numbers, so their order does not matter. */
 static void sum_led_writes(HotRows *rows)
 {
+    const HotRates rates = *rows->rates;
+    g_autofree ShardId *led = g_new(ShardId, rows->rows->len + 1);
+    uint32_t count = 0;
     double bytes_s = 0;
     double keys_s = 0;
-    for (uint32_t position = 0; position < rows->rows->len; position++) {
-        const Row *row = row_at(rows, position);
-        if (row->state == ROW_HOT) {
-            const HotRate *rate = hot_rate_of(rows->rates, row->region);
-            double share = row->leads;
-            bytes_s += share * rint(hot_rate_median_bytes_s(rows->rates, rate));
-            keys_s += share * rint(hot_rate_median_keys_s(rows->rates, rate));
-        } else if (row->state == ROW_RELEASED && leads(rows, position) &&
-                   hot_cache_is_visible(entry_at(rows, position))) {
+    for (uint32_t position = 0, end = rows->rows->len; position < end; position++) {
+        const Row row = *row_at(rows, position);
+        led[count] = row.region;
+        count += (row.state == ROW_HOT) & row.leads;
+        if (row.state == ROW_RELEASED && leads(rows, position) && hot_cache_is_visible(entry_at(rows, position))) {
             bytes_s += entry_at(rows, position)->loads[DIM_BYTE];
             keys_s += entry_at(rows, position)->loads[DIM_KEY];
         }
     }
-    hot_cache_loads(rows->rates->pd, keys_s, 1, WRITES, rows->sums.led);
+    for (uint32_t i = 0; i < count; i++) {
+        bytes_s += rint(hot_rate_median_bytes_s(&rates, hot_rate_of(&rates, led[i])));
+        keys_s += rint(hot_rate_median_keys_s(&rates, hot_rate_of(&rates, led[i])));
+    }
+    hot_cache_loads(rates.pd, keys_s, 1, WRITES, rows->sums.led);
     rows->sums.led[DIM_BYTE] = bytes_s;
 }
 
