@@ -29,9 +29,10 @@ static Scenario *filling_disks(uint64_t seed)
     g_string_append(text, ONE_OF(random, "400gb", "400gb", "1gb\n  raftstore.region-split-check-diff: 500mb"));
     g_string_append(text, "\n  schedule.merge-schedule-limit: 0\n  schedule.region-score-formula-version: ");
     g_string_append(text, ONE_OF(random, "v2", "v2", "v1"));
+    g_string_append(text, seed % 3 == 0 ? "\n  schedule.region-schedule-limit: 0" : "");
     g_string_append(text, "\nevents:\n  - {at: 36007s, ");
     g_string_append(text, ONE_OF(random, "fail: {nodes: large-1, for: 3h}}", "fill_disk: {nodes: large-2, by: 300gb}}",
-                                 "hot_keys: {data: cold, reads: 2gb, shards: [3], for: 2h}}",
+                                 "hot_keys: {data: cold, reads: 1234.567mb, shards: [3], for: 2h}}",
                                  "set: {settings: {schedule.tolerant-size-ratio: 2}}}"));
     g_autofree char *yaml = g_string_free(text, FALSE);
     return scenario_from(yaml, NULL);
@@ -199,7 +200,7 @@ Test(pd_steady_load, hot_regions_move_alike_after_steps_of_load)
                       "data: [{name: t, shards: 40, shard_size: 90mb}]\n"
                       "workload: [{data: t, growth: 0, recorded: {unit: mb/s, csv: \"time,reads,writes\\n0s,20,4\\n"
                       "13m,23,5\\n990s,19,6\\n20m,30,3\"}}]\n"
-                      "events: [{at: 9m, add_nodes: {name: new, count: 2, like: s}}]\n",
+                      "events: [{at: 14m, add_nodes: {name: new, count: 2, like: s}}]\n",
                       NULL);
     g_autoptr(Record) fast = hot_moves_with(scenario, &fast_scheduler_ops);
     g_autoptr(Record) plain = hot_moves_with(scenario, &plain_scheduler_ops);
