@@ -5,11 +5,7 @@
 #
 # Rack r1 has the most nodes when a tier does not divide by three, so 7 or 8 hot nodes leave little more than 6 do.
 #
-# The placement rules let the same file run under PD. A year of its heartbeats and small regions takes far longer, so
-# make both coarse:
-#
-#   shardsim run hot-warm-capacity.yaml --set system=pd --set coprocessor.region-split-size=128gb \
-#     --set raftstore.pd-store-heartbeat-tick-interval=10m --set raftstore.pd-heartbeat-tick-interval=10m
+# The placement rules let the same file run under PD, with --set system=pd.
 description: Logs grow by 40% in a year, and then a rack is lost for good.
 system: opensearch-2
 duration: 367d12h

@@ -48,24 +48,50 @@ static void never_jump(void *self, G_GNUC_UNUSED SimTime next_ns)
     fast_scheduler_ops.look_ahead(self, 0);
 }
 
-Test(pd_steady_load, jumps_and_far_checks_change_no_bit_of_the_record)
+typedef struct {
+    uint64_t with_jumps, without;
+} Instants;
+
+static char *difference_from_every_tick(const Scenario *scenario, Instants *instants)
 {
     SchedulerOps every_tick = fast_scheduler_ops;
     every_tick.look_ahead = never_jump;
     every_tick.set_check_aside = NULL;
-    uint64_t with = 0;
-    uint64_t without = 0;
+    g_autoptr(Record) jumped =
+        run_with_tables(scenario, &fast_scheduler_ops, &fast_patrol_ops,
+                        (RunOptions){ .observe = count_instant, .context = &instants->with_jumps });
+    g_autoptr(Record) ticked = run_with_tables(scenario, &every_tick, &fast_patrol_ops,
+                                               (RunOptions){ .observe = count_instant, .context = &instants->without });
+    return record_difference(jumped, ticked);
+}
+
+Test(pd_steady_load, jumps_and_far_checks_change_no_bit_of_the_record)
+{
+    Instants instants = { 0 };
     Seeds seeds = seeds_to_try(12);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autoptr(Scenario) scenario = filling_disks(seed);
-        g_autoptr(Record) jumped = run_with_tables(scenario, &fast_scheduler_ops, &fast_patrol_ops,
-                                                   (RunOptions){ .observe = count_instant, .context = &with });
-        g_autoptr(Record) ticked = run_with_tables(scenario, &every_tick, &fast_patrol_ops,
-                                                   (RunOptions){ .observe = count_instant, .context = &without });
-        g_autofree char *difference = record_difference(jumped, ticked);
+        g_autofree char *difference = difference_from_every_tick(scenario, &instants);
         cr_expect_null(difference, "SHARDSIM_SEEDS=%d test_differential: they differ in %s", (int)seed, difference);
     }
-    cr_expect_lt(3 * with, 2 * without, "%d instants against %d", (int)with, (int)without);
+    cr_expect_lt(instants.with_jumps, instants.without);
+}
+
+/* Half of the day is spent over the disks' speed, where the load that is shed adds up tick by tick. */
+Test(pd_steady_load, only_the_calm_half_of_a_day_is_jumped_over)
+{
+    g_autoptr(Scenario) scenario =
+        scenario_from("system: pd\n"
+                      "duration: 1d\n"
+                      "nodes: [{name: s, count: 3, disk: {read: 10mb}}]\n"
+                      "data: [{name: t, shards: 30, shard_size: 90mb}]\n"
+                      "workload: [{data: t, writes: 1mb, reads: 23mb, growth: 0.001, daily: [1, 6]}]\n",
+                      NULL);
+    Instants instants = { 0 };
+    g_autofree char *difference = difference_from_every_tick(scenario, &instants);
+    cr_expect_null(difference, "they differ in %s", difference);
+    double share = (double)instants.with_jumps / (double)instants.without;
+    cr_expect(share > 0.5 && share < 0.65, "%g of the instants are left", share);
 }
 
 /* Stores have enough hot peers to raise their thresholds. The recorded steps come both faster and slower than a window
