@@ -1,7 +1,7 @@
 /* Store heartbeats, and the states that PD reads from them and from their absence.
  *
  * All stores report on one tick. The ticks stop once every average has come to rest and nothing grows, since each
- * would only repeat the last; they start again, in step, at the next change.
+ * would only repeat the last; they start again, in step, at the next change. For steady growth, see fast/tick_jump.h.
  */
 #pragma once
 
