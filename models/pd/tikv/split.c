@@ -89,6 +89,9 @@ static void report(void *context, uint32_t region)
 static void check(void *context, uint32_t id)
 {
     PdCluster *pd = context;
+    /* The end may have been brought forward since this was queued. */
+    if (pd_now(pd) > split_last_check_ns(pd))
+        return;
     bool by_load = region_at(pd, id)->splits_by_load;
     region_mut(pd, id)->splits_by_load = false;
     if (cluster_shard(pd->cluster, id)->leader == ID_NONE)
