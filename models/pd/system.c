@@ -263,6 +263,7 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
         g_string_assign(refusal, conflict);
         return false;
     }
+    tell_schedulers(pd, NEWS_SETTINGS_CHANGING);
     settings_apply(values, &pd->settings);
     for (NodeId store = 0; store < pd->stores->len; store++)
         store_configure(pd, store);
@@ -289,6 +290,11 @@ static void set_data(void *policy, DataId table, SettingList values)
 {
     settings_apply(values, &table_mut(policy, table)->settings);
     reconsider_all(policy);
+}
+
+static void look_ahead(void *policy, SimTime next_ns)
+{
+    schedulers_look_ahead(owner_of(policy)->schedulers, next_ns);
 }
 
 static bool will_act(void *policy)
@@ -335,6 +341,7 @@ static const PolicyType policy_type = {
     .set_data = set_data,
     .stage_done = snapshots_stage_done,
     .transfer_failed = snapshots_failed,
+    .look_ahead = look_ahead,
     .will_act = will_act,
     .is_finishing_repair = is_finishing_repair,
     .has_lost_quorum = diagnosis_has_lost_quorum,

@@ -113,25 +113,22 @@ void queue_reschedule_late(EventQueue *queue, Timer *timer, SimTime at_ns, uint3
              (Slot){ .run = run, .context = context, .argument = turn });
 }
 
+void queue_reschedule_in_place(EventQueue *queue, Timer *timer, SimTime at_ns, uint64_t place, EventFn run,
+                               void *context, uint32_t argument)
+{
+    schedule(queue, timer, (HeapEntry){ .key = at_ns, .tie = place },
+             (Slot){ .run = run, .context = context, .argument = argument });
+}
+
 void queue_reschedule(EventQueue *queue, Timer *timer, SimTime at_ns, EventFn run, void *context, uint32_t argument)
 {
-    schedule(queue, timer, (HeapEntry){ .key = at_ns, .tie = queue->scheduled++ },
-             (Slot){ .run = run, .context = context, .argument = argument });
+    queue_reschedule_in_place(queue, timer, at_ns, queue_reserve_places(queue, 1), run, context, argument);
 }
 
 uint64_t queue_reserve_places(EventQueue *queue, uint32_t count)
 {
     queue->scheduled += count;
     return queue->scheduled - count;
-}
-
-Timer queue_schedule_in_place(EventQueue *queue, SimTime at_ns, uint64_t place, EventFn run, void *context,
-                              uint32_t argument)
-{
-    Timer timer = { 0 };
-    schedule(queue, &timer, (HeapEntry){ .key = at_ns, .tie = place },
-             (Slot){ .run = run, .context = context, .argument = argument });
-    return timer;
 }
 
 void queue_cancel(EventQueue *queue, Timer *timer)

@@ -37,8 +37,8 @@ static void take_events(Script *script, uint32_t first)
         script->progress[index] = (Progress){ .spec = spec };
         script->timers += spec->start == START_AT;
         if (spec->start == START_AT)
-            script->progress[index].timer = queue_schedule_in_place(
-                script->cluster->queue, spec->at_ns, script->first_place + index, timer_fires, script, index);
+            queue_reschedule_in_place(script->cluster->queue, &script->progress[index].timer, spec->at_ns,
+                                      script->first_place + index, timer_fires, script, index);
     }
 }
 
