@@ -1,7 +1,7 @@
 /* Store heartbeats, and the states that PD reads from them and from their absence.
  *
  * All stores report on one tick. The ticks stop once every average has come to rest and nothing grows, since each
- * would only repeat the last; they start again, in step, at the next change.
+ * would only repeat the last; they start again, in step, at the next change. For steady growth, see fast/tick_jump.h.
  */
 #pragma once
 
@@ -15,5 +15,7 @@ void heartbeat_send(PdCluster *pd, NodeId store);
 void heartbeats_cease(PdCluster *pd, NodeId store);
 /* Whether averages or a store's state may still change by themselves. */
 bool heartbeats_unsettled(const PdCluster *pd);
-/* What the store would report now, without smoothing. */
-Space heartbeat_space(const PdCluster *pd, NodeId store);
+/* What the store would report then, without smoothing, if only steady growth comes between. */
+Space heartbeat_space(const PdCluster *pd, NodeId store, SimTime at_ns);
+/* The next tick comes then. */
+void heartbeats_set_timer(PdCluster *pd, SimTime at_ns);
