@@ -35,10 +35,9 @@ typedef struct {
     void (*build_model)(RoutingAllocation *allocation);
     void (*balance)(RoutingAllocation *allocation);
 
-    Layout (*compute_desired_balance)(RoutingAllocation *allocation);
-    /* False only if resuming the shard from the last desired balance would do nothing. */
-    bool (*needs_resuming)(const RoutingAllocation *scratch, ShardId shard);
-    void (*reconcile)(RoutingAllocation *allocation);
+    /* Adds shards to `result`. One that it leaves out keeps what it had. The cluster has a node. */
+    void (*compute_desired_balance)(RoutingAllocation *allocation, Layout *result);
+    void (*move_strays)(RoutingAllocation *allocation);
 } AllocatorOps;
 
 extern const AllocatorOps rule_ops, fast_ops;

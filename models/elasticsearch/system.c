@@ -17,6 +17,7 @@
 #include "models/elasticsearch/master/stuck.h"
 #include "models/elasticsearch/master/transfer_model.h"
 #include "models/elasticsearch/routing/mutable.h"
+#include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
 
@@ -34,7 +35,8 @@ static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
 
 static void load_changing(void *policy, ShardId shard)
 {
-    cluster_info_note_sizes(allocation_of(policy), shard);
+    const RoutingAllocation *allocation = allocation_of(policy);
+    NOTIFY(shard_changing, allocation, shard);
 }
 
 /* The command goes through on a THROTTLE. */

@@ -2,6 +2,7 @@
 #include "models/cluster/policy.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/desired_balance.h"
+#include "models/elasticsearch/allocator/reconcile.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/master/admission.h"
@@ -17,11 +18,6 @@ static SimTime every_refresh(const Allocator *allocator, G_GNUC_UNUSED SimTime n
     return monitor_next_tick_ns(allocator);
 }
 
-static bool every_shard(G_GNUC_UNUSED const RoutingAllocation *scratch, G_GNUC_UNUSED ShardId shard)
-{
-    return true;
-}
-
 const AllocatorOps rule_ops = {
     .cache_observer = &(const RoutingObserver){ 0 },
     .refresh_cluster_info = cluster_info_refresh,
@@ -30,8 +26,7 @@ const AllocatorOps rule_ops = {
     .build_model = model_build,
     .balance = balancer_allocate,
     .compute_desired_balance = desired_balance_compute,
-    .needs_resuming = every_shard,
-    .reconcile = desired_reconcile,
+    .move_strays = reconcile_move_strays,
 };
 
 static void resized(RoutingAllocation *allocation)

@@ -3,24 +3,25 @@
 
 #include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/gateway.h"
+#include "models/elasticsearch/allocator/reconcile.h"
 #include "models/elasticsearch/allocator/resume.h"
 #include "models/elasticsearch/allocator/simulation.h"
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/mutable.h"
+#include "models/elasticsearch/routing/observers.h"
 
 /* Upstream has no such limit: it goes on until newer input comes. */
 enum { LEAST_ROUNDS = 1000, ROUNDS_PER_COPY = 10 };
 
 static Layout layout_new(void)
 {
-    return (Layout){ ids_new(), ids_new(), ids_new() };
+    return (Layout){ g_array_new(FALSE, TRUE, sizeof(DesiredShard)), ids_new() };
 }
 
 static void layout_free(Layout layout)
 {
-    g_array_unref(layout.starts);
+    g_array_unref(layout.shards);
     g_array_unref(layout.nodes);
-    g_array_unref(layout.quotas);
 }
 
 Desired *desired_new(void)
@@ -44,6 +45,7 @@ void desired_forget(RoutingAllocation *allocation)
 {
     layout_free(allocation->desired->layout);
     allocation->desired->layout = layout_new();
+    desired_reset(allocation);
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
         routing_node_mut(allocation, node)->last_target = routing_node_mut(allocation, node)->last_source = 0;
 }
@@ -61,70 +63,86 @@ static void insert_started(RoutingAllocation *scratch, RoutingId *started, uint3
     started[count] = id;
 }
 
-static Layout read_layout(RoutingAllocation *scratch)
+void desired_balance_read_shard(RoutingAllocation *scratch, ShardId shard, Layout *result)
 {
-    Layout layout = layout_new();
-    uint32_t *starts = (uint32_t *)g_array_set_size(layout.starts, scratch->shard_tables->len + 1)->data;
-    uint32_t *quotas = (uint32_t *)g_array_set_size(layout.quotas, scratch->shard_tables->len)->data;
-    uint32_t *ids = (uint32_t *)g_array_set_size(layout.nodes, scratch->routings->len)->data;
-    starts[0] = 0;
-    for (ShardId shard = 0; shard < scratch->shard_tables->len; shard++) {
-        uint32_t started = 0;
-        uint32_t refused = 0;
-        bool some_set_aside = shard_table_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
-        EACH_ROUTING (scratch, shard, copy) {
-            if (copy->state == STARTED)
-                insert_started(scratch, ids + starts[shard], started++, routing_id(scratch, copy));
-            else if (copy->primary && !copy->held_back)
-                refused++;
-            else
-                some_set_aside = true;
+    DesiredShard read = { .shard = shard, .first = result->nodes->len };
+    uint32_t refused = 0;
+    bool some_set_aside = shard_table_at(scratch, shard)->first == ID_NONE; /* its index is yet to be made */
+    EACH_ROUTING (scratch, shard, copy) {
+        if (copy->state == STARTED) {
+            ids_add(result->nodes, ID_NONE);
+            insert_started(scratch, &g_array_index(result->nodes, RoutingId, read.first), read.count++,
+                           routing_id(scratch, copy));
+        } else if (copy->primary && !copy->held_back) {
+            refused++;
+        } else {
+            some_set_aside = true;
         }
-        starts[shard + 1] = starts[shard] + started;
-        quotas[shard] = some_set_aside ? started + refused : ID_NONE;
-        for (uint32_t i = starts[shard]; i < starts[shard + 1]; i++)
-            ids[i] = routing_at(scratch, ids[i])->node;
     }
-    g_array_set_size(layout.nodes, starts[scratch->shard_tables->len]);
-    return layout;
+    for (uint32_t i = read.first; i < result->nodes->len; i++)
+        g_array_index(result->nodes, NodeId, i) = routing_at(scratch, ids_at(result->nodes, i))->node;
+    read.quota = some_set_aside ? read.count + refused : ID_NONE;
+    g_array_append_val(result->shards, read);
 }
 
-Layout desired_balance_compute(RoutingAllocation *allocation)
+void desired_balance_converge(RoutingAllocation *scratch, const GArray *released)
 {
-    if (allocation->nodes->len == 0)
-        return layout_new();
-    RoutingAllocation *scratch = simulation_new(allocation);
-    simulation_complete(scratch);
-    g_autoptr(GArray) released = resume_release_held(scratch);
-    resume_last_result(scratch);
     resume_commands(scratch);
     int64_t rounds_left = LEAST_ROUNDS + ROUNDS_PER_COPY * scratch->wanted_copies;
-    while (simulation_run_round(scratch) && --rounds_left > 0) {
-        for (uint32_t i = 0; i < released->len; i++)
-            routing_mut(scratch, ids_at(released, i))->held_back = true;
-        g_array_set_size(released, 0);
-    }
-    if (rounds_left == 0 && !allocation->desired->gave_up)
-        log_add(allocation->cluster, LOG_FINDING, "The desired balance did not converge, and was used as it stood.");
-    allocation->desired->gave_up |= rounds_left == 0;
-    Layout layout = read_layout(scratch);
+    for (uint32_t held = 0; simulation_run_round(scratch) && --rounds_left > 0;)
+        for (; held < released->len; held++)
+            routing_mut(scratch, ids_at(released, held))->held_back = true;
+    if (rounds_left == 0 && !scratch->desired->gave_up)
+        log_add(scratch->cluster, LOG_FINDING, "The desired balance did not converge, and was used as it stood.");
+    scratch->desired->gave_up |= rounds_left == 0;
+}
+
+void desired_balance_compute(RoutingAllocation *allocation, Layout *result)
+{
+    RoutingAllocation *scratch = simulation_new(allocation);
+    g_autoptr(GArray) released = resume_release_held(scratch);
+    resume_last_result(scratch);
+    desired_balance_converge(scratch, released);
+    for (ShardId shard = 0; shard < scratch->shard_tables->len; shard++)
+        desired_balance_read_shard(scratch, shard, result);
     scratch_free(scratch);
-    return layout;
+}
+
+/* A shard keeps its place among the nodes until it needs more. Without nodes there is no result. */
+static void adopt(RoutingAllocation *allocation, Layout result)
+{
+    Layout layout = allocation->desired->layout;
+    g_array_set_size(layout.shards, allocation->nodes->len > 0 ? allocation->shard_tables->len : 0);
+    for (uint32_t i = 0; i < result.shards->len; i++) {
+        DesiredShard next = g_array_index(result.shards, DesiredShard, i);
+        DesiredShard *held = &g_array_index(layout.shards, DesiredShard, next.shard);
+        if (next.count > held->room) {
+            held->first = layout.nodes->len;
+            held->room = next.count;
+            g_array_set_size(layout.nodes, held->first + held->room);
+        }
+        for (uint32_t k = 0; k < next.count; k++)
+            g_array_index(layout.nodes, NodeId, held->first + k) = ids_at(result.nodes, next.first + k);
+        held->count = next.count;
+        held->quota = next.quota;
+        NOTIFY(desired_changed, allocation, next.shard);
+    }
+    allocation->desired->forgotten = allocation->nodes->len == 0;
 }
 
 /* The computation sees the table as it was before the first reconciliation, which follows the last result. The second
  * is a reroute of its own. */
 void desired_balance_allocate(RoutingAllocation *allocation)
 {
-    Desired *desired = allocation->desired;
     listing_forget_arrivals(allocation);
-    Layout next = allocation->ops->compute_desired_balance(allocation);
-    allocation->ops->reconcile(allocation);
-    layout_free(desired->layout);
-    desired->layout = next;
-    desired->forgotten = false;
+    Layout result = layout_new();
+    if (allocation->nodes->len > 0)
+        allocation->ops->compute_desired_balance(allocation, &result);
+    reconcile(allocation);
+    adopt(allocation, result);
+    layout_free(result);
     g_array_set_size(allocation->ignored_nodes, 0);
     allocation->unassigned_drained = false;
     gateway_allocate(allocation);
-    allocation->ops->reconcile(allocation);
+    reconcile(allocation);
 }

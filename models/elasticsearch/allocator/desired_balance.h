@@ -13,6 +13,8 @@ void desired_forget(RoutingAllocation *allocation);
 void desired_reset(RoutingAllocation *allocation);
 
 void desired_balance_allocate(RoutingAllocation *allocation);
-/* Its two steps, for AllocatorOps. */
-Layout desired_balance_compute(RoutingAllocation *allocation);
-void desired_reconcile(RoutingAllocation *allocation);
+/* For AllocatorOps. */
+void desired_balance_compute(RoutingAllocation *allocation, Layout *result);
+/* The steps of it that fast/ calls too. `scratch` has resumed the last result; see resume.h for `released`. */
+void desired_balance_converge(RoutingAllocation *scratch, const GArray *released);
+void desired_balance_read_shard(RoutingAllocation *scratch, ShardId shard, Layout *result);

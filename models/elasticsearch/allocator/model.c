@@ -51,38 +51,46 @@ void model_free(BalancerModel *model)
 }
 
 /* A replica of unknown size does not take its primary's here. 0 if there is no forecast either. */
-static inline double weighed_bytes(const RoutingAllocation *allocation, DataId index, ShardId shard, bool primary)
+static inline double weighed_bytes(const ShardSizes *sizes, bool primary, double forecast)
 {
-    const ShardSizes *sizes = cluster_info_sizes(allocation, shard);
-    return MAX(primary ? sizes->primary_bytes : sizes->replica_bytes, index_at(allocation, index)->size_forecast);
+    return MAX(primary ? sizes->primary_bytes : sizes->replica_bytes, forecast);
 }
 
-/* Returns the bytes of all its copies, taking those of unknown size to be like the others. */
-static double add_index_sizes(RoutingAllocation *allocation, DataId id)
+static inline void add_copy_sizes(RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int sign)
 {
     BalancerModel *model = allocation->model;
+    const IndexSizes *index = &model->sizes[copy->index];
+    model->loads[node] += sign * index->write_load;
+    model->bytes[node] +=
+        sign * weighed_bytes(cluster_info_sizes(allocation, copy->shard), copy->primary, index->size_forecast);
+}
+
+void model_add_shard_sizes(RoutingAllocation *allocation, ShardId shard, int sign)
+{
+    EACH_ROUTING (allocation, shard, copy)
+        if (copy->state == STARTED || copy->state == INITIALIZING)
+            add_copy_sizes(allocation, copy, copy->node, sign);
+}
+
+IndexSizes model_index_sizes(const RoutingAllocation *allocation, DataId id)
+{
     const IndexMetadata *index = index_at(allocation, id);
-    IndexSizes *sizes = &model->sizes[id];
-    double total_bytes = 0;
+    IndexSizes sizes = { .write_load = forecast_write_load(allocation, index), .size_forecast = index->size_forecast };
     double sized = 0;
-    sizes->write_load = forecast_write_load(allocation, index);
-    sizes->largest_bytes = 0;
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
-        double bytes[] = { weighed_bytes(allocation, id, shard, false), weighed_bytes(allocation, id, shard, true) };
-        sizes->largest_bytes = MAX(sizes->largest_bytes, MAX(bytes[0], bytes[1]));
-        total_bytes += bytes[0] * (index->copies - 1) + bytes[1];
         const ShardSizes *seen = cluster_info_sizes(allocation, shard);
-        sized +=
-            (bytes[0] > 0 || seen->replica_is_empty) * (index->copies - 1) + (bytes[1] > 0 || seen->primary_is_empty);
-        EACH_ROUTING (allocation, shard, copy) {
-            if (copy->state == STARTED || copy->state == INITIALIZING) {
-                model->loads[copy->node] += sizes->write_load;
-                model->bytes[copy->node] += bytes[copy->primary];
-            }
-        }
+        double replica_bytes = weighed_bytes(seen, false, index->size_forecast);
+        double primary_bytes = weighed_bytes(seen, true, index->size_forecast);
+        sizes.largest_bytes = MAX(sizes.largest_bytes, MAX(replica_bytes, primary_bytes));
+        sizes.total_bytes += replica_bytes * (index->copies - 1) + primary_bytes;
+        sized += (replica_bytes > 0 || seen->replica_is_empty) * (index->copies - 1) +
+                 (primary_bytes > 0 || seen->primary_is_empty);
     }
     double copies = (double)index->shards * index->copies;
-    return sized == copies || sized == 0 ? total_bytes : floor(total_bytes / sized) * copies;
+    if (sized != copies && sized > 0)
+        sizes.total_bytes = floor(sizes.total_bytes / sized) * copies;
+    sizes.total_load = sizes.write_load * index->shards * index->copies;
+    return sizes;
 }
 
 void model_add_sizes(RoutingAllocation *allocation)
@@ -93,15 +101,18 @@ void model_add_sizes(RoutingAllocation *allocation)
     model->loads = g_new0(double, allocation->node_room);
     model->bytes = g_new0(double, allocation->node_room);
     model->sizes = g_new0(IndexSizes, allocation->indices->len + 1);
-    double total_load = 0;
-    double total_bytes = 0;
+    model->total_load = model->total_bytes = 0;
     for (uint32_t i = 0; i < allocation->index_order->len; i++) {
         DataId id = ids_at(allocation->index_order, i);
-        total_bytes += add_index_sizes(allocation, id);
-        total_load += model->sizes[id].write_load * index_at(allocation, id)->shards * index_at(allocation, id)->copies;
+        const IndexMetadata *index = index_at(allocation, id);
+        model->sizes[id] = model_index_sizes(allocation, id);
+        model->total_load += model->sizes[id].total_load;
+        model->total_bytes += model->sizes[id].total_bytes;
+        for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+            model_add_shard_sizes(allocation, shard, 1);
     }
-    model->mean_load = total_load / allocation->nodes->len;
-    model->mean_bytes = total_bytes / allocation->nodes->len;
+    model->mean_load = model->total_load / allocation->nodes->len;
+    model->mean_bytes = model->total_bytes / allocation->nodes->len;
 }
 
 void model_drop_sizes(RoutingAllocation *allocation)
@@ -127,10 +138,8 @@ void model_count(RoutingAllocation *allocation, const ShardRouting *copy, NodeId
     model->total_copies += sign;
     model->copies[node] += sign;
     model->primaries[node] += copy->primary ? sign : 0;
-    if (model->bytes) {
-        model->loads[node] += sign * model->sizes[copy->index].write_load;
-        model->bytes[node] += sign * weighed_bytes(allocation, copy->index, copy->shard, copy->primary);
-    }
+    if (model->bytes)
+        add_copy_sizes(allocation, copy, node, sign);
 }
 
 static void shift(RoutingAllocation *allocation, SimulatedMove move, int sign)

@@ -9,7 +9,8 @@
 enum { NODE_BLOCK = 16 };
 
 typedef struct {
-    double write_load, largest_bytes; /* of one copy */
+    double write_load, size_forecast, largest_bytes; /* of one copy */
+    double total_load, total_bytes;
 } IndexSizes;
 
 struct BalancerModel {
@@ -21,7 +22,7 @@ struct BalancerModel {
     /* NULL until model_add_sizes. */
     double *loads, *bytes; /* by node */
     IndexSizes *sizes;     /* by index */
-    double mean_load, mean_bytes;
+    double total_load, total_bytes, mean_load, mean_bytes;
 
     GArray *simulated_moves; /* SimulatedMove */
     GArray *simulated_nodes; /* see model_simulated_node */
@@ -38,6 +39,9 @@ void model_build(RoutingAllocation *allocation);
  */
 void model_add_sizes(RoutingAllocation *allocation);
 void model_drop_sizes(RoutingAllocation *allocation);
+/* The two parts of that. The first takes copies of unknown size to be like the others. */
+IndexSizes model_index_sizes(const RoutingAllocation *allocation, DataId index);
+void model_add_shard_sizes(RoutingAllocation *allocation, ShardId shard, int sign);
 /* For RoutingObserver. */
 void model_count(RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int sign, bool simulated);
 

@@ -1,6 +1,6 @@
-/* The reconciler of desired_balance.h (DesiredBalanceReconciler). It uses no weights, and acts only on a YES. */
+#include "models/elasticsearch/allocator/reconcile.h"
+
 #include "models/cluster/actions.h"
-#include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/allocator/unassigned.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/routing/listing.h"
@@ -46,7 +46,7 @@ static bool is_beyond_result(const RoutingAllocation *allocation, const ShardRou
     uint32_t assigned = 0;
     EACH_ROUTING (allocation, copy->shard, sibling)
         assigned += sibling->state == STARTED || sibling->state == INITIALIZING;
-    return MAX(assigned, !copy->primary) >= ids_at(allocation->desired->layout.quotas, copy->shard);
+    return MAX(assigned, !copy->primary) >= desired_shard(allocation->desired, copy->shard)->quota;
 }
 
 static bool allocate(RoutingAllocation *allocation, const ShardRouting *copy, G_GNUC_UNUSED void *context)
@@ -96,33 +96,19 @@ static bool move_to_balance(RoutingAllocation *allocation, const ShardRouting *c
 typedef struct {
     NodeId node;
     int group;
-    uint32_t position;
     RoutingId copy;
 } Stray;
 
-static int compare_strays(const void *left, const void *right)
+static int compare_strays(const void *left, const void *right, void *allocation)
 {
     const Stray *a = left;
     const Stray *b = right;
     int order = ORDER_OF(a->node, b->node);
     order = order ? order : ORDER_OF(a->group, b->group);
-    return order ? order : ORDER_OF(a->position, b->position);
+    return order ? order : listing_compare(&a->copy, &b->copy, allocation);
 }
 
-/* The started copies that are not on a desired node. */
-static GArray *find_strays(const RoutingAllocation *allocation)
-{
-    GArray *found = ids_new();
-    for (RoutingId id = 0; id < allocation->routings->len; id++) {
-        const ShardRouting *copy = routing_at(allocation, id);
-        if (copy->state == STARTED && desired_knows(allocation->desired, copy->shard) &&
-            !desired_includes(allocation->desired, copy->shard, copy->node))
-            ids_add(found, id);
-    }
-    return found;
-}
-
-/* Those that have not left yet, by node. Forced moves take a stream's write index first and its older ones last, and
+/* The strays that have not left yet, by node. Forced moves take a stream's write index first and its older ones last, and
  * rebalancing the other way round. */
 static GArray *list_strays(RoutingAllocation *allocation, const GArray *found, bool forced)
 {
@@ -132,13 +118,12 @@ static GArray *list_strays(RoutingAllocation *allocation, const GArray *found, b
         const ShardRouting *copy = routing_at(allocation, id);
         if (copy->state != STARTED)
             continue;
-        listing_sort_node(allocation, copy->node);
         bool is_older = index_at(allocation, copy->index)->rolled_ns != SIM_NEVER;
         int group = !cluster_data(allocation->cluster, copy->index)->rolls_over ? 0 : is_older ? 1 : -1;
-        Stray stray = { copy->node, forced ? group : -group, copy->position, id };
+        Stray stray = { copy->node, forced ? group : -group, id };
         g_array_append_val(strays, stray);
     }
-    g_array_sort(strays, compare_strays);
+    g_array_sort_with_data(strays, compare_strays, allocation);
     return strays;
 }
 
@@ -148,7 +133,7 @@ static bool goes_before(const RoutingNode *a, const RoutingNode *b)
 }
 
 /* Stays with the node that was a source least recently, until one of its copies moves. */
-static void visit_strays(RoutingAllocation *allocation, const GArray *found, bool forced)
+void reconcile_visit_strays(RoutingAllocation *allocation, const GArray *found, bool forced)
 {
     g_autoptr(GArray) strays = list_strays(allocation, found, forced);
     const Stray *items = (const Stray *)(void *)strays->data;
@@ -177,7 +162,18 @@ static void visit_strays(RoutingAllocation *allocation, const GArray *found, boo
     }
 }
 
-void desired_reconcile(RoutingAllocation *allocation)
+void reconcile_move_strays(RoutingAllocation *allocation)
+{
+    g_autoptr(GArray) found = ids_new();
+    for (RoutingId id = 0; id < allocation->routings->len; id++)
+        if (desired_is_stray(allocation->desired, routing_at(allocation, id)))
+            ids_add(found, id);
+    reconcile_visit_strays(allocation, found, true);
+    if (deciders_can_rebalance_any(allocation) != NO)
+        reconcile_visit_strays(allocation, found, false);
+}
+
+void reconcile(RoutingAllocation *allocation)
 {
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
         RoutingNode *routing_node = routing_node_mut(allocation, node);
@@ -185,8 +181,5 @@ void desired_reconcile(RoutingAllocation *allocation)
             routing_node->last_target = routing_node->last_source = 0;
     }
     unassigned_visit(allocation, allocate, NULL);
-    g_autoptr(GArray) found = find_strays(allocation);
-    visit_strays(allocation, found, true);
-    if (deciders_can_rebalance_any(allocation) != NO)
-        visit_strays(allocation, found, false);
+    allocation->ops->move_strays(allocation);
 }

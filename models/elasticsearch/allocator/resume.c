@@ -7,7 +7,7 @@
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/routing.h"
 
-static bool has_home(const RoutingAllocation *scratch, const ShardRouting *copy)
+bool resume_has_home(const RoutingAllocation *scratch, const ShardRouting *copy)
 {
     return copy->state == UNASSIGNED && copy->reason != REALLOCATED_REPLICA && copy->last_node != ID_NONE &&
            routing_node_at(scratch, copy->last_node)->present;
@@ -19,7 +19,7 @@ GArray *resume_release_held(RoutingAllocation *scratch)
     const GArray *unassigned = listing_unassigned(scratch);
     for (uint32_t i = 0; i < unassigned->len; i++) {
         ShardRouting *copy = routing_mut(scratch, ids_at(unassigned, i));
-        if (copy->held_back && has_home(scratch, copy)) {
+        if (copy->held_back && resume_has_home(scratch, copy)) {
             copy->held_back = false;
             ids_add(released, ids_at(unassigned, i));
         }
@@ -42,14 +42,27 @@ static void list_targets(RoutingAllocation *scratch, ShardId shard, GArray *targ
         if (routing_node_at(scratch, nodes[i])->present)
             ids_add(targets, nodes[i]);
     EACH_ROUTING (scratch, shard, copy)
-        if (has_home(scratch, copy) && !ids_contain(targets, copy->last_node))
+        if (resume_has_home(scratch, copy) && !ids_contain(targets, copy->last_node))
             ids_add(targets, copy->last_node);
+}
+
+typedef struct {
+    RoutingId copy; /* first, so that offers sort as their copies do */
+    NodeId node;
+} Offer;
+
+Resumption resume_begin(RoutingAllocation *scratch)
+{
+    return (Resumption){ scratch, ids_new(), ids_new(), ids_new(), g_array_new(FALSE, FALSE, sizeof(Offer)) };
 }
 
 /* Copies that are off the targets jump to those that are open, and one that refuses is used up. Each unassigned copy
  * is then offered one of the rest. */
-static void resume_shard(RoutingAllocation *scratch, ShardId shard, GArray *targets, GArray *strays, NodeId *offers)
+void resume_shard(Resumption *resumption, ShardId shard)
 {
+    RoutingAllocation *scratch = resumption->scratch;
+    GArray *targets = resumption->targets;
+    GArray *strays = resumption->strays;
     list_targets(scratch, shard, targets);
     g_array_set_size(strays, 0);
     EACH_ROUTING (scratch, shard, copy) {
@@ -69,7 +82,7 @@ static void resume_shard(RoutingAllocation *scratch, ShardId shard, GArray *targ
             routing_relocate(scratch, routing_id(scratch, copy), ids_at(targets, next), "");
         moved += simulation_complete(scratch);
     }
-    g_autoptr(GArray) waiting = ids_new();
+    GArray *waiting = g_array_set_size(resumption->waiting, 0);
     EACH_ROUTING (scratch, shard, copy)
         if (copy->state == UNASSIGNED && !copy->held_back)
             ids_add(waiting, routing_id(scratch, copy));
@@ -77,49 +90,47 @@ static void resume_shard(RoutingAllocation *scratch, ShardId shard, GArray *targ
     for (int primary = 1; primary >= 0; primary--)
         for (uint32_t i = 0; i < waiting->len && next < targets->len; i++)
             if (routing_at(scratch, ids_at(waiting, i))->primary == primary)
-                offers[ids_at(waiting, i)] = ids_at(targets, next++);
+                g_array_append_vals(resumption->offers, &(Offer){ ids_at(waiting, i), ids_at(targets, next++) }, 1);
 }
 
-static void take_offers(RoutingAllocation *scratch, const NodeId *offers, bool primaries)
+static void take_offer(RoutingAllocation *scratch, Offer offer)
 {
-    g_autoptr(GArray) takers = ids_new();
-    for (uint32_t i = 0; i < scratch->unassigned->len; i++) {
-        RoutingId id = ids_at(scratch->unassigned, i);
-        if (offers[id] != ID_NONE && routing_at(scratch, id)->primary == primaries)
-            ids_add(takers, id);
-    }
-    g_array_sort_with_data(takers, simulation_compare_in_table, scratch);
-    for (uint32_t i = 0; i < takers->len; i++) {
-        RoutingId id = ids_at(takers, i);
-        if (deciders_can_allocate(scratch, routing_at(scratch, id), offers[id], ASK_USUAL, NULL) != NO)
-            routing_initialize(scratch, id, offers[id], "");
-        if (simulation_complete(scratch) && scratch->profile->resumed_copy_is_empty)
-            simulation_note_empty(scratch, routing_at(scratch, id));
-    }
+    if (deciders_can_allocate(scratch, routing_at(scratch, offer.copy), offer.node, ASK_USUAL, NULL) != NO)
+        routing_initialize(scratch, offer.copy, offer.node, "");
+    if (simulation_complete(scratch) && scratch->profile->resumed_copy_is_empty)
+        simulation_note_empty(scratch, routing_at(scratch, offer.copy));
+}
+
+void resume_end(Resumption *resumption)
+{
+    GArray *offers = resumption->offers;
+    g_array_sort_with_data(offers, simulation_compare_in_table, resumption->scratch);
+    for (int primary = 1; primary >= 0; primary--)
+        for (uint32_t i = 0; i < offers->len; i++)
+            if (routing_at(resumption->scratch, g_array_index(offers, Offer, i).copy)->primary == primary)
+                take_offer(resumption->scratch, g_array_index(offers, Offer, i));
+    g_array_unref(resumption->targets);
+    g_array_unref(resumption->strays);
+    g_array_unref(resumption->waiting);
+    g_array_unref(offers);
 }
 
 void resume_last_result(RoutingAllocation *scratch)
 {
-    g_autoptr(GArray) targets = ids_new();
-    g_autoptr(GArray) strays = ids_new();
     g_autofree bool *done = g_new0(bool, scratch->shard_tables->len + 1);
-    g_autofree NodeId *offers = g_new0(NodeId, scratch->routings->len + 1);
-    for (RoutingId id = 0; id < scratch->routings->len; id++)
-        offers[id] = ID_NONE;
     g_autoptr(GArray) shards = g_array_copy(scratch->desired->first_shards);
     for (uint32_t i = 0; i < scratch->index_order->len; i++) {
         const IndexMetadata *index = index_at(scratch, ids_at(scratch->index_order, i));
         for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-            if (scratch->ops->needs_resuming(scratch, shard))
-                ids_add(shards, shard);
+            ids_add(shards, shard);
     }
+    Resumption resumption = resume_begin(scratch);
     for (uint32_t i = 0; i < shards->len; i++) {
         if (!done[ids_at(shards, i)])
-            resume_shard(scratch, ids_at(shards, i), targets, strays, offers);
+            resume_shard(&resumption, ids_at(shards, i));
         done[ids_at(shards, i)] = true;
     }
-    take_offers(scratch, offers, true);
-    take_offers(scratch, offers, false);
+    resume_end(&resumption);
 }
 
 void resume_commands(RoutingAllocation *scratch)

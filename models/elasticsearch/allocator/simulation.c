@@ -4,6 +4,7 @@
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/routing/departures.h"
 #include "models/elasticsearch/routing/mutable.h"
+#include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/routing.h"
 
 enum { MOST_CONCURRENT_MOVES = 2 };
@@ -116,31 +117,44 @@ static void restart_followers(RoutingAllocation *scratch, ShardId shard, uint32_
         routing_mut(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
 }
 
+static void replace_sizes(RoutingAllocation *scratch, ShardId shard, ShardSizes sizes)
+{
+    NOTIFY(sizes_replaced, scratch, shard, -1);
+    g_array_index(scratch->info.sizes, ShardSizes, shard) = sizes;
+    NOTIFY(sizes_replaced, scratch, shard, 1);
+}
+
+static void charge(RoutingAllocation *scratch, ShardId shard, NodeId node, double bytes)
+{
+    add_free(scratch, node, bytes);
+    NOTIFY(disk_charged, scratch, shard, node, bytes);
+}
+
 void simulation_note_empty(RoutingAllocation *scratch, const ShardRouting *copy)
 {
     if (cluster_info_size(scratch, copy) > 0)
         return;
-    ShardSizes *sizes = &g_array_index(scratch->info.sizes, ShardSizes, copy->shard);
-    *(copy->primary ? &sizes->primary_is_empty : &sizes->replica_is_empty) = true;
-    model_drop_sizes(scratch);
+    ShardSizes sizes = *cluster_info_sizes(scratch, copy->shard);
+    *(copy->primary ? &sizes.primary_is_empty : &sizes.replica_is_empty) = true;
+    replace_sizes(scratch, copy->shard, sizes);
 }
 
 /* `source` is the node that the copy has left, or ID_NONE. */
 static void charge_disks(RoutingAllocation *scratch, const ShardRouting *copy, NodeId source)
 {
     double bytes = cluster_info_size(scratch, copy);
-    ShardSizes *sizes = &g_array_index(scratch->info.sizes, ShardSizes, copy->shard);
+    ShardSizes sizes = *cluster_info_sizes(scratch, copy->shard);
     if (source != ID_NONE) {
-        add_free(scratch, source, bytes);
-    } else if (!copy->primary && sizes->replica_bytes != bytes) {
+        charge(scratch, copy->shard, source, bytes);
+    } else if (!copy->primary && sizes.replica_bytes != bytes) {
         /* Replicas had no size, and weighed nothing, until now. */
-        sizes->replica_bytes = bytes;
-        model_drop_sizes(scratch);
-    } else if (!copy->primary && sizes->primary_is_empty) {
+        sizes.replica_bytes = bytes;
+        replace_sizes(scratch, copy->shard, sizes);
+    } else if (!copy->primary && sizes.primary_is_empty) {
         simulation_note_empty(scratch, copy);
     }
     if (copy->state == STARTED ? source != ID_NONE || !copy->primary || copy->mounted : routing_brings_files(copy))
-        add_free(scratch, copy->node, -bytes);
+        charge(scratch, copy->shard, copy->node, -bytes);
 }
 
 /* A node that has lost a copy of the shard since the refresh, and is not yet `taken`; or ID_NONE. */
@@ -160,12 +174,13 @@ static NodeId take_source(const RoutingAllocation *scratch, ShardId shard, bool 
 }
 
 /* maybeSimulateAlreadyStartedShards */
-static void charge_finished_moves(RoutingAllocation *scratch)
+static void charge_finished_moves(RoutingAllocation *scratch, const GArray *shards)
 {
     g_autoptr(GArray) unseen = ids_new();
-    for (RoutingId id = 0; id < scratch->routings->len; id++)
-        if (routing_at(scratch, id)->state == STARTED && !cluster_info_saw(scratch, routing_at(scratch, id)))
-            ids_add(unseen, id);
+    for (uint32_t i = 0; i < shards->len; i++)
+        EACH_ROUTING (scratch, ids_at(shards, i), copy)
+            if (copy->state == STARTED && !cluster_info_saw(scratch, copy))
+                ids_add(unseen, routing_id(scratch, copy));
     g_array_sort_with_data(unseen, compare_by_node, scratch);
     g_autofree bool *taken = g_new0(bool, scratch->info.departures->len + 1);
     for (uint32_t i = 0; i < unseen->len; i++) {
@@ -192,22 +207,8 @@ bool simulation_complete(RoutingAllocation *scratch)
     return true;
 }
 
-/* A recovery is charged in full when it ends, so what it had written by the last refresh is given back first. */
-static void drop_reservations(RoutingAllocation *scratch, NodeId node)
+void simulation_set_up(RoutingAllocation *scratch)
 {
-    RoutingNode *routing_node = routing_node_mut(scratch, node);
-    double bytes = -routing_node->disk.reserved_bytes;
-    for (uint32_t i = 0; routing_node->disk.reserved_bytes > 0 && i < routing_node->routings->len; i++) {
-        const ShardRouting *copy = routing_at(scratch, ids_at(routing_node->routings, i));
-        bytes += copy->reserved_in == scratch->info.number ? cluster_info_size(scratch, copy) : 0;
-    }
-    routing_node->disk.next_free_bytes = routing_node->disk.free_bytes;
-    add_free(scratch, node, bytes);
-}
-
-RoutingAllocation *simulation_new(const RoutingAllocation *allocation)
-{
-    RoutingAllocation *scratch = scratch_new(allocation);
     int *moves = &scratch->settings.concurrent_rebalance;
     *moves = *moves < 0 ? MOST_CONCURRENT_MOVES : MIN(*moves, MOST_CONCURRENT_MOVES);
     scratch->settings.initial_primaries = INT_MAX;
@@ -215,16 +216,52 @@ RoutingAllocation *simulation_new(const RoutingAllocation *allocation)
     scratch->arrivals = 1;
     g_array_set_size(scratch->ignored_nodes, 0);
     g_array_set_size(scratch->recovered, 0);
-    for (RoutingId id = 0; id < scratch->routings->len; id++) {
-        ShardRouting *copy = routing_mut(scratch, id);
-        copy->recovered = copy->state == INITIALIZING;
-        if (copy->recovered)
-            ids_add(scratch->recovered, id);
+}
+
+double simulation_reserved_for(const RoutingAllocation *scratch, const ShardRouting *copy)
+{
+    return copy->state != UNASSIGNED && copy->reserved_in == scratch->info.number &&
+                   routing_node_at(scratch, copy->node)->disk.reserved_bytes > 0
+               ? cluster_info_size(scratch, copy)
+               : 0;
+}
+
+void simulation_drop_reservations(RoutingAllocation *scratch, NodeId node, double reserved_for_bytes)
+{
+    DiskUsage *disk = &routing_node_mut(scratch, node)->disk;
+    disk->next_free_bytes = disk->free_bytes;
+    add_free(scratch, node, reserved_for_bytes - disk->reserved_bytes);
+}
+
+void simulation_catch_up(RoutingAllocation *scratch, const GArray *shards)
+{
+    for (uint32_t i = 0; i < shards->len; i++) {
+        EACH_ROUTING (scratch, ids_at(shards, i), copy) {
+            routing_for_writing(scratch, copy)->recovered = copy->state == INITIALIZING;
+            if (copy->recovered)
+                ids_add(scratch->recovered, routing_id(scratch, copy));
+        }
     }
-    for (uint32_t i = 0; i < scratch->nodes->len; i++)
-        drop_reservations(scratch, ids_at(scratch->nodes, i));
     if (scratch->profile->charges_finished_moves)
-        charge_finished_moves(scratch);
+        charge_finished_moves(scratch, shards);
+    simulation_complete(scratch);
+}
+
+RoutingAllocation *simulation_new(const RoutingAllocation *allocation)
+{
+    RoutingAllocation *scratch = scratch_new(allocation);
+    simulation_set_up(scratch);
+    for (uint32_t i = 0; i < scratch->nodes->len; i++) {
+        const GArray *routings = routing_node_at(scratch, ids_at(scratch->nodes, i))->routings;
+        double bytes = 0;
+        for (uint32_t k = 0; k < routings->len; k++)
+            bytes += simulation_reserved_for(scratch, routing_at(scratch, ids_at(routings, k)));
+        simulation_drop_reservations(scratch, ids_at(scratch->nodes, i), bytes);
+    }
+    g_autoptr(GArray) shards = ids_new();
+    for (ShardId shard = 0; shard < scratch->shard_tables->len; shard++)
+        ids_add(shards, shard);
+    simulation_catch_up(scratch, shards);
     return scratch;
 }
 

@@ -10,8 +10,16 @@
 RoutingAllocation *scratch_new(const RoutingAllocation *allocation);
 void scratch_free(RoutingAllocation *scratch);
 
-/* Such a copy, set up for the computation. */
+/* Such a copy, set up for the computation, with every recovery ended. */
 RoutingAllocation *simulation_new(const RoutingAllocation *allocation);
+/* Its steps. A recovery is charged in full when it ends, so what it had written by the last refresh is given back
+ * first: the sizes of the copies that had space reserved on the node, less that space. */
+void simulation_set_up(RoutingAllocation *scratch);
+double simulation_reserved_for(const RoutingAllocation *scratch, const ShardRouting *copy);
+void simulation_drop_reservations(RoutingAllocation *scratch, NodeId node, double reserved_for_bytes);
+/* Ends the shards' recoveries, and charges the disks for what the cluster info has not seen of them. */
+void simulation_catch_up(RoutingAllocation *scratch, const GArray *shards);
+
 /* If the copy has no size, it now counts as empty in the mean of the nodes' bytes, and no longer as of the usual size.
  */
 void simulation_note_empty(RoutingAllocation *scratch, const ShardRouting *copy);

@@ -6,6 +6,7 @@
 #include "models/elasticsearch/allocator/unassigned.h"
 #include "models/elasticsearch/master/indices.h"
 #include "models/elasticsearch/routing/mutable.h"
+#include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
 #include "models/elasticsearch/routing/routing.h"
 
@@ -154,4 +155,5 @@ void extension_adopt_orders(Allocator *allocator, TieOrders orders)
         shard_table_mut(allocation, ids_at(orders.listed_shards, i))->turn = i;
     g_array_append_vals(g_array_set_size(allocation->desired->first_shards, 0), orders.resumed_shards->data,
                         orders.resumed_shards->len);
+    NOTIFY(attributes_refreshed, allocation);
 }

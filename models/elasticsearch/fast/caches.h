@@ -2,29 +2,7 @@
 #pragma once
 
 #include "models/elasticsearch/allocator/balancer.h"
-
-typedef struct {
-    GArray *ids;
-    GArray *is_listed; /* bool, by id; false past its end */
-} DirtySet;
-
-static inline void dirty_set_add(const DirtySet *set, uint32_t id)
-{
-    if (G_UNLIKELY(id >= set->is_listed->len))
-        g_array_set_size(set->is_listed, id + id / 8 + 16);
-    if (g_array_index(set->is_listed, bool, id))
-        return;
-    g_array_index(set->is_listed, bool, id) = true;
-    ids_add(set->ids, id);
-}
-
-/* The last id takes its position. */
-static inline void dirty_set_remove_at(const DirtySet *set, uint32_t position)
-{
-    g_array_index(set->is_listed, bool, ids_at(set->ids, position)) = false;
-    g_array_index(set->ids, uint32_t, position) = ids_at(set->ids, set->ids->len - 1);
-    set->ids->len--;
-}
+#include "sim/util/dirty_set.h"
 
 typedef struct {
     float least, most;
@@ -46,6 +24,7 @@ struct Caches {
     DirtySet dirty_nodes;
     GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     struct LazySorter *sorter;
+    struct KeptBalance *kept; /* NULL until a desired balance is computed, and in a scratch copy */
 };
 
 static inline IndexCache *index_cache(const Caches *caches, DataId index)

@@ -1,12 +1,11 @@
 /* The table of fast/, and the observer that keeps its caches true.
  *
- * Skips: building the balancer's model for each reroute and round, and resuming a shard that is where the last desired
- * balance had it.
- * Safe because: the model follows every change, and its sums are exact; such a shard has no copy to move or place.
- * Invalidated by: a change to a shard's size, before which the model's sizes are dropped.
+ * Skips: building the balancer's model for each reroute and round.
+ * Safe because: the model follows every change, and its sums are exact.
+ * Invalidated by: a change to a shard's size. The real model drops its sizes after each reroute.
  */
-#include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/fast/desired/kept_balance.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
 #include "models/elasticsearch/routing/observers.h"
 
@@ -33,12 +32,14 @@ static Caches *new_caches(const Caches *original)
     caches->dirty_nodes = dirty_set_like(caches->dirty_nodes);
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
     caches->sorter = lazy_sorter_new(caches->node_room);
+    caches->kept = NULL;
     count_cache_unshare(caches);
     return caches;
 }
 
 static void free_caches(Caches *caches)
 {
+    g_clear_pointer(&caches->kept, kept_balance_free);
     count_cache_forget_all(caches);
     GArray *lists[] = { caches->indices,          caches->counted,
                         caches->dirty_shards.ids, caches->dirty_shards.is_listed,
@@ -78,8 +79,38 @@ static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy
         dirty_set_add(&caches->dirty_nodes, node);
 }
 
+/* NULL if none is kept for the allocation, or in it. */
+static KeptBalance *kept_of(const RoutingAllocation *allocation)
+{
+    return (allocation->simulates ? allocation->original : allocation)->caches->kept;
+}
+
+static void shard_changing(const RoutingAllocation *allocation, ShardId shard)
+{
+    if (kept_of(allocation))
+        kept_balance_shard_changing(kept_of(allocation), allocation, shard);
+}
+
+static void desired_changed(RoutingAllocation *allocation, ShardId shard)
+{
+    strays_note_shard(&kept_of(allocation)->strays, shard);
+}
+
+static void sizes_replaced(RoutingAllocation *scratch, ShardId shard, int sign)
+{
+    mirror_sizes_replaced(&kept_of(scratch)->mirror, shard, sign);
+    shard_changing(scratch, shard);
+}
+
+static void disk_charged(RoutingAllocation *scratch, ShardId shard, NodeId node, double bytes)
+{
+    kept_balance_disk_charged(kept_of(scratch), (Charge){ shard, node, bytes });
+}
+
 static void index_changed(RoutingAllocation *allocation, DataId index)
 {
+    if (allocation->caches->kept)
+        mirror_note_index(&allocation->caches->kept->mirror, allocation, index);
     index_cache(allocation->caches, index)->has_terms = false;
     dirty_shards_add_index(allocation, index);
     if (index_at(allocation, index)->copies == 0)
@@ -94,6 +125,8 @@ static void disk_cleaned(RoutingAllocation *allocation, NodeId node)
 /* Every index has been said to change, too. */
 static void attributes_refreshed(RoutingAllocation *allocation)
 {
+    if (allocation->caches->kept)
+        mirror_drop(&allocation->caches->kept->mirror);
     for (uint32_t i = 0; i < allocation->nodes->len; i++)
         dirty_set_add(&allocation->caches->dirty_nodes, ids_at(allocation->nodes, i));
 }
@@ -102,6 +135,8 @@ static void build_model(RoutingAllocation *allocation)
 {
     if (!allocation->model->bytes)
         model_add_sizes(allocation);
+    else if (allocation->simulates)
+        mirror_weigh_indices(&kept_of(allocation)->mirror);
 }
 
 static void balance(RoutingAllocation *allocation)
@@ -121,28 +156,30 @@ static void balance(RoutingAllocation *allocation)
     model_end_simulated_moves(allocation);
 }
 
-/* The scratch copy inherits the dirty shards, and no balancer prunes the original's. */
-static Layout compute_desired_balance(RoutingAllocation *allocation)
+static void compute_desired_balance(RoutingAllocation *allocation, Layout *result)
 {
-    dirty_shards_prune(allocation);
-    return desired_balance_compute(allocation);
+    if (!allocation->caches->kept)
+        allocation->caches->kept = kept_balance_new();
+    kept_balance_compute(allocation->caches->kept, allocation, result);
 }
 
-static bool needs_resuming(const RoutingAllocation *scratch, ShardId shard)
+static void move_strays(RoutingAllocation *allocation)
 {
-    EACH_ROUTING (scratch, shard, copy)
-        if (copy->state != STARTED || !desired_includes(scratch->desired, shard, copy->node))
-            return true;
-    return false;
+    if (allocation->caches->kept)
+        strays_move(&allocation->caches->kept->strays, allocation);
 }
 
 static const RoutingObserver observer = {
     .resized = resized,
+    .shard_changing = shard_changing,
     .copy_counted = copy_counted,
     .copy_changed = dirty_shards_copy_changed,
     .index_changed = index_changed,
     .disk_cleaned = disk_cleaned,
     .attributes_refreshed = attributes_refreshed,
+    .desired_changed = desired_changed,
+    .sizes_replaced = sizes_replaced,
+    .disk_charged = disk_charged,
 };
 
 const AllocatorOps fast_ops = {
@@ -155,6 +192,5 @@ const AllocatorOps fast_ops = {
     .build_model = build_model,
     .balance = balance,
     .compute_desired_balance = compute_desired_balance,
-    .needs_resuming = needs_resuming,
-    .reconcile = desired_reconcile,
+    .move_strays = move_strays,
 };

@@ -21,14 +21,21 @@ static double size_at_refresh(const RoutingAllocation *allocation, ShardId shard
     return floor(shard_disk_bytes(allocation->cluster, shard) - shard_disk_growth(stored) * age_s);
 }
 
+ShardSizes cluster_info_peek_sizes(const RoutingAllocation *allocation, ShardId shard)
+{
+    const ClusterInfo *info = &allocation->info;
+    if (g_array_index(info->sizes, ShardSizes, shard).info_number == info->number)
+        return g_array_index(info->sizes, ShardSizes, shard);
+    return (ShardSizes){ .info_number = info->number,
+                         .primary_bytes = size_at_refresh(allocation, shard, true),
+                         .replica_bytes = size_at_refresh(allocation, shard, false) };
+}
+
 void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard)
 {
     const ClusterInfo *info = &allocation->info;
     if (shard < info->sizes->len && g_array_index(info->sizes, ShardSizes, shard).info_number != info->number)
-        g_array_index(info->sizes, ShardSizes, shard) =
-            (ShardSizes){ .info_number = info->number,
-                          .primary_bytes = size_at_refresh(allocation, shard, true),
-                          .replica_bytes = size_at_refresh(allocation, shard, false) };
+        g_array_index(info->sizes, ShardSizes, shard) = cluster_info_peek_sizes(allocation, shard);
 }
 
 double cluster_info_size(const RoutingAllocation *allocation, const ShardRouting *copy)

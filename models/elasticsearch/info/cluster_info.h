@@ -36,6 +36,8 @@ static inline bool cluster_info_saw(const RoutingAllocation *allocation, const S
 double cluster_info_size(const RoutingAllocation *allocation, const ShardRouting *copy);
 /* Call before the shard's copies, size or growth change. */
 void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard);
+/* What that would note. For a growing shard it may differ by a byte from one moment to the next. */
+ShardSizes cluster_info_peek_sizes(const RoutingAllocation *allocation, ShardId shard);
 
 static inline const ShardSizes *cluster_info_sizes(const RoutingAllocation *allocation, ShardId shard)
 {

@@ -8,15 +8,23 @@ typedef struct {
     NodeId from, to;
 } MoveCommand;
 
-/* The result of one computation. Shards past the end of its arrays have none. */
+typedef struct {
+    union {
+        ShardId shard; /* in the result of a computation */
+        uint32_t room; /* for nodes, in the layout that is kept */
+    };
+    uint32_t first, count; /* its nodes, in the order in which they got their copies */
+    uint32_t quota;        /* how many copies the reconciler may place; ID_NONE if none was set aside */
+} DesiredShard;
+
+/* Where shards should be. */
 struct Layout {
-    GArray *starts; /* by shard, and one more: where its nodes begin */
-    GArray *nodes;  /* a shard's are in the order in which they got their copies */
-    GArray *quotas; /* by shard: how many copies the reconciler may place; ID_NONE if none was set aside */
+    GArray *shards; /* DesiredShard */
+    GArray *nodes;
 };
 
 struct Desired {
-    Layout layout;
+    Layout layout;        /* by shard. Those past its end have no result */
     GArray *commands;     /* MoveCommand: manual moves that the next computation must keep */
     GArray *first_shards; /* to be resumed before the others, in this order; upstream's is that of a hash table */
     uint64_t clock;       /* stamps the nodes' last_target and last_source */
@@ -26,17 +34,21 @@ struct Desired {
 
 static inline bool desired_knows(const Desired *desired, ShardId shard)
 {
-    return shard < desired->layout.quotas->len;
+    return shard < desired->layout.shards->len;
+}
+
+static inline const DesiredShard *desired_shard(const Desired *desired, ShardId shard)
+{
+    return &g_array_index(desired->layout.shards, DesiredShard, shard);
 }
 
 /* Returns how many. */
 static inline uint32_t desired_nodes(const Desired *desired, ShardId shard, const NodeId **nodes)
 {
-    const Layout *layout = &desired->layout;
     if (!desired_knows(desired, shard))
         return 0;
-    *nodes = &g_array_index(layout->nodes, NodeId, ids_at(layout->starts, shard));
-    return ids_at(layout->starts, shard + 1) - ids_at(layout->starts, shard);
+    *nodes = &g_array_index(desired->layout.nodes, NodeId, desired_shard(desired, shard)->first);
+    return desired_shard(desired, shard)->count;
 }
 
 static inline bool desired_includes(const Desired *desired, ShardId shard, NodeId node)
@@ -46,4 +58,11 @@ static inline bool desired_includes(const Desired *desired, ShardId shard, NodeI
     for (uint32_t i = desired_nodes(desired, shard, &nodes); i-- > 0;)
         found |= nodes[i] == node;
     return found;
+}
+
+/* A started copy that is not on a desired node. */
+static inline bool desired_is_stray(const Desired *desired, const ShardRouting *copy)
+{
+    return copy->state == STARTED && desired_knows(desired, copy->shard) &&
+           !desired_includes(desired, copy->shard, copy->node);
 }

@@ -2,6 +2,7 @@
 
 #include "models/cluster/cluster.h"
 #include "models/elasticsearch/routing/mutable.h"
+#include "models/elasticsearch/routing/observers.h"
 
 typedef struct {
     double bytes, shards;
@@ -30,7 +31,10 @@ void forecast_at_rollover(RoutingAllocation *allocation, DataId id)
         if (cluster_data(cluster, earlier)->origin != data->origin || index->shards == 0 || index->created_ns == now_ns)
             continue;
         index->rolled_ns = MIN(index->rolled_ns, now_ns);
-        index->load_forecast = 0;
+        if (index->load_forecast != 0) {
+            index->load_forecast = 0;
+            NOTIFY(index_changed, allocation, earlier);
+        }
         /* The first index that is too old still counts. */
         add_index(allocation, index, recent, &past);
         recent = now_ns - index->created_ns <= allocation->settings.forecast_age_ns;

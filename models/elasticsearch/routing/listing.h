@@ -3,6 +3,8 @@
 
 #include "models/elasticsearch/routing/routing_allocation.h"
 
+/* Of two RoutingIds on one node; the context is the allocation. */
+int listing_compare(const void *left, const void *right, void *context);
 /* Sorts the node's copies as upstream lists them. Call it before anything that depends on their order. */
 void listing_sort_node(RoutingAllocation *allocation, NodeId node);
 /* A copy is last on its node only until upstream builds its table anew, after each reroute. */

@@ -260,8 +260,8 @@ static void start(RoutingAllocation *allocation, ShardRouting *copy)
     if (source) {
         NodeId left = source->node;
         routing_remove(allocation, routing_id(allocation, source));
-        const Copy *leftover = copy_on(allocation->cluster, copy->shard, left);
-        if (leftover && !allocation->is_scratch)
+        const Copy *leftover = allocation->is_scratch ? NULL : copy_on(allocation->cluster, copy->shard, left);
+        if (leftover)
             copy_mark(allocation->cluster, copy->shard, left, leftover->marks | COPY_OUT_OF_SYNC);
         if (copy->primary)
             follow_primary(allocation, copy);

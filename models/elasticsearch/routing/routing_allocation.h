@@ -234,6 +234,7 @@ struct RoutingAllocation {
     bool simulates;                    /* a scratch copy in which the desired balance is being computed */
 
     GArray *routing_nodes, *indices, *shard_tables, *routings, *free_routings;
+    RoutingId first_own_routing; /* a scratch copy that is kept leaves the slots below this to its original */
     uint32_t node_room;  /* the length of every array by node */
     GArray *nodes;       /* the nodes that are present, in hash order */
     GArray *index_order; /* the indices that exist, in hash order */

@@ -116,7 +116,8 @@ void shard_routing_remove(RoutingAllocation *allocation, ShardRouting *copy)
     *link = copy->next;
     copy->state = FREE_ROUTING;
     copy->recovered = false;
-    ids_add(allocation->free_routings, id);
+    if (id >= allocation->first_own_routing)
+        ids_add(allocation->free_routings, id);
     allocation->decisions++;
     NOTIFY(copy_changed, allocation, copy);
 }

@@ -1,0 +1,287 @@
+#include "models/elasticsearch/fast/desired/kept_balance.h"
+
+#include "models/elasticsearch/allocator/desired_balance.h"
+#include "models/elasticsearch/allocator/resume.h"
+#include "models/elasticsearch/allocator/simulation.h"
+#include "models/elasticsearch/routing/listing.h"
+#include "models/elasticsearch/routing/mutable.h"
+
+/* A resumed copy's arrival is stamped with its index's place, its shard's number and a count, so that the copies of
+ * different computations are in the rule's order. All later arrivals follow. */
+enum { PLACE_SHIFT = 40, NUMBER_SHIFT = 16 };
+#define AFTER_RESUMED (UINT64_C(1) << 63)
+
+KeptBalance *kept_balance_new(void)
+{
+    KeptBalance *kept = g_new(KeptBalance, 1);
+    *kept = (KeptBalance){ .mirror = mirror_new(),
+                           .strays = strays_new(),
+                           .resumed = dirty_set_new(),
+                           .redone = dirty_set_new(),
+                           .reservations = g_array_new(FALSE, FALSE, sizeof(Charge)),
+                           .charges = g_array_new(FALSE, FALSE, sizeof(Charge)) };
+    return kept;
+}
+
+void kept_balance_free(KeptBalance *kept)
+{
+    mirror_free(&kept->mirror);
+    strays_free(&kept->strays);
+    dirty_set_free(kept->resumed);
+    dirty_set_free(kept->redone);
+    g_array_unref(kept->reservations);
+    g_array_unref(kept->charges);
+    g_free(kept);
+}
+
+void kept_balance_disk_charged(KeptBalance *kept, Charge charge)
+{
+    dirty_set_add(kept->noting, charge.shard);
+    if (kept->noting == &kept->resumed)
+        g_array_append_val(kept->charges, charge);
+}
+
+/* The unassigned copies that the computation may place, in the order in which they are served. */
+static GArray *list_waiting(RoutingAllocation *allocation)
+{
+    const GArray *unassigned = listing_unassigned(allocation);
+    GArray *waiting = ids_new();
+    for (uint32_t i = 0; i < unassigned->len; i++) {
+        const ShardRouting *copy = routing_at(allocation, ids_at(unassigned, i));
+        if (!copy->held_back || resume_has_home(allocation, copy))
+            ids_add(waiting, ids_at(unassigned, i));
+    }
+    return waiting;
+}
+
+/* False if a decider may read other indices' copies, or the shards are not resumed in the table's order. */
+static bool indices_resume_apart(const RoutingAllocation *allocation, const GArray *waiting)
+{
+    for (uint32_t i = 0; i < waiting->len; i++) {
+        const ShardRouting *copy = routing_at(allocation, ids_at(waiting, i));
+        if (copy->empty_store && index_at(allocation, copy->index)->settings.resize_source)
+            return false;
+    }
+    const ClusterSettings *settings = &allocation->settings;
+    return settings->shards_per_node <= 0 && settings->primaries_per_node <= 0 && settings->provisioned_nodes <= 0 &&
+           !allocation->has_shutdowns && !allocation->extension.can_allocate && !allocation->desired->forgotten &&
+           allocation->desired->first_shards->len == 0;
+}
+
+/* Not under its index's limits, nor with a size from the repository, nor if a follower of its primary set out again:
+ * those arrive in an order of their own. */
+static bool shard_resumes_apart(const RoutingAllocation *scratch, ShardId shard)
+{
+    EACH_ROUTING (scratch, shard, copy)
+        if (copy->arrival > 0 || copy->mounted)
+            return false;
+    const IndexSettings *own = &index_at(scratch, primary_of(scratch, shard)->index)->settings;
+    return own->shards_per_node <= 0 && own->primaries_per_node <= 0;
+}
+
+static void forget_resumed(KeptBalance *kept)
+{
+    dirty_set_add_all(&kept->mirror.stale, kept->resumed.ids);
+    dirty_set_empty(&kept->resumed);
+}
+
+static void drop_stale_charges(GArray *charges, const DirtySet *stale)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < charges->len; i++)
+        if (!dirty_set_has(stale, g_array_index(charges, Charge, i).shard))
+            g_array_index(charges, Charge, count++) = g_array_index(charges, Charge, i);
+    charges->len = count;
+}
+
+static void note_stale_shard(KeptBalance *kept, ShardId shard)
+{
+    const RoutingAllocation *scratch = kept->mirror.scratch;
+    /* Sizes that were noted before a change are not those that the next cluster info will see. */
+    if (g_array_index(scratch->original->info.sizes, ShardSizes, shard).info_number == scratch->info.number)
+        dirty_set_add(&kept->resumed, shard);
+    EACH_ROUTING (scratch, shard, copy) {
+        Charge reservation = { shard, copy->node, simulation_reserved_for(scratch, copy) };
+        if (reservation.bytes != 0)
+            g_array_append_val(kept->reservations, reservation);
+    }
+}
+
+/* The free space that each node may reach, in whatever order it is charged. */
+typedef struct {
+    double least, most;
+} Reach;
+
+/* Sets the disks as they are before the stale shards are charged. The caller frees the reaches. */
+static Reach *open_disks(KeptBalance *kept)
+{
+    RoutingAllocation *scratch = kept->mirror.scratch;
+    Reach *reaches = g_new0(Reach, scratch->node_room);
+    for (uint32_t i = 0; i < kept->reservations->len; i++) {
+        const Charge *reservation = &g_array_index(kept->reservations, Charge, i);
+        reaches[reservation->node].most += reservation->bytes;
+    }
+    for (uint32_t i = 0; i < scratch->nodes->len; i++) {
+        NodeId node = ids_at(scratch->nodes, i);
+        simulation_drop_reservations(scratch, node, reaches[node].most);
+        reaches[node].least = reaches[node].most = routing_node_at(scratch, node)->disk.next_free_bytes;
+    }
+    for (uint32_t i = 0; i < kept->charges->len; i++) {
+        const Charge *charge = &g_array_index(kept->charges, Charge, i);
+        routing_node_mut(scratch, charge->node)->disk.next_free_bytes += charge->bytes;
+    }
+    return reaches;
+}
+
+/* Free space is held between none and all, and past either the order of the charges counts. */
+static bool charges_commute(const KeptBalance *kept, Reach *reaches)
+{
+    bool within = true;
+    for (uint32_t i = 0; i < kept->charges->len; i++) {
+        const Charge *charge = &g_array_index(kept->charges, Charge, i);
+        Reach *reach = &reaches[charge->node];
+        reach->least += MIN(charge->bytes, 0);
+        reach->most += MAX(charge->bytes, 0);
+        within &= reach->least >= 0 &&
+                  reach->most <= routing_node_at(kept->mirror.scratch, charge->node)->disk.total_bytes;
+    }
+    return within;
+}
+
+static uint32_t place_of_index(const RoutingAllocation *scratch, DataId index)
+{
+    uint32_t low = 0;
+    for (uint32_t high = scratch->index_order->len; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (index_at(scratch, ids_at(scratch->index_order, middle))->hash < index_at(scratch, index)->hash)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (ids_at(scratch->index_order, low) != index)
+        low++;
+    return low;
+}
+
+static bool is_at_rest(const RoutingAllocation *scratch, ShardId shard)
+{
+    EACH_ROUTING (scratch, shard, copy)
+        if (copy->state != STARTED || !desired_includes(scratch->desired, shard, copy->node))
+            return false;
+    return true;
+}
+
+typedef struct {
+    uint64_t stamp;
+    ShardId shard;
+} Turn;
+
+static int compare_turns(const void *left, const void *right)
+{
+    return ORDER_OF(((const Turn *)left)->stamp, ((const Turn *)right)->stamp);
+}
+
+static void resume_in_turn(RoutingAllocation *scratch, const GArray *shards)
+{
+    g_autoptr(GArray) turns = g_array_sized_new(FALSE, FALSE, sizeof(Turn), shards->len);
+    for (uint32_t i = 0; i < shards->len; i++) {
+        if (is_at_rest(scratch, ids_at(shards, i)))
+            continue;
+        const ShardRouting *primary = primary_of(scratch, ids_at(shards, i));
+        uint64_t place = place_of_index(scratch, primary->index) + 1;
+        Turn turn = { place << PLACE_SHIFT | (uint64_t)primary->number << NUMBER_SHIFT, primary->shard };
+        g_array_append_val(turns, turn);
+    }
+    g_array_sort(turns, compare_turns);
+    Resumption resumption = resume_begin(scratch);
+    for (uint32_t i = 0; i < turns->len; i++) {
+        scratch->arrivals = g_array_index(turns, Turn, i).stamp;
+        resume_shard(&resumption, g_array_index(turns, Turn, i).shard);
+    }
+    scratch->arrivals = AFTER_RESUMED;
+    resume_end(&resumption);
+}
+
+/* Brings the stale shards to where the rounds begin. False if that depended on the order of the charges. */
+static bool resume_stale(KeptBalance *kept, RoutingAllocation *allocation, const GArray *waiting, GArray **released)
+{
+    const GArray *stale = kept->mirror.stale.ids;
+    RoutingAllocation *scratch = kept->mirror.scratch;
+    kept->noting = NULL;
+    mirror_refresh(&kept->mirror, allocation);
+    g_array_append_vals(scratch->unassigned, waiting->data, waiting->len);
+    scratch->unassigned_in_order = true;
+    drop_stale_charges(kept->reservations, &kept->mirror.stale);
+    drop_stale_charges(kept->charges, &kept->mirror.stale);
+    for (uint32_t i = 0; i < stale->len; i++)
+        note_stale_shard(kept, ids_at(stale, i));
+    g_autofree Reach *reaches = open_disks(kept);
+
+    kept->noting = &kept->resumed;
+    simulation_catch_up(scratch, stale);
+    for (uint32_t i = 0; i < stale->len; i++) {
+        ShardId shard = ids_at(stale, i);
+        if (shard_table_at(scratch, shard)->first != ID_NONE && !shard_resumes_apart(scratch, shard) &&
+            (dirty_set_has(&kept->resumed, shard) || !is_at_rest(scratch, shard)))
+            dirty_set_add(&kept->redone, shard);
+    }
+    g_clear_pointer(released, g_array_unref);
+    *released = resume_release_held(scratch);
+    if (scratch->desired->first_shards->len > 0)
+        resume_last_result(scratch);
+    else
+        resume_in_turn(scratch, stale);
+    return charges_commute(kept, reaches);
+}
+
+static bool has_same_nodes(const Desired *desired, const Layout *result, const DesiredShard *read)
+{
+    const NodeId *nodes = NULL;
+    bool same = desired_nodes(desired, read->shard, &nodes) == read->count;
+    for (uint32_t i = 0; same && i < read->count; i++)
+        same = desired_includes(desired, read->shard, ids_at(result->nodes, read->first + i));
+    return same;
+}
+
+/* Leaves stale what the next computation must do again. */
+static void read_result(KeptBalance *kept, Layout *result)
+{
+    const DirtySet *stale = &kept->mirror.stale;
+    dirty_set_add_all(stale, kept->redone.ids);
+    for (uint32_t i = 0; i < stale->ids->len; i++) {
+        desired_balance_read_shard(kept->mirror.scratch, ids_at(stale->ids, i), result);
+        if (!has_same_nodes(kept->mirror.scratch->desired, result, &g_array_index(result->shards, DesiredShard, i)))
+            dirty_set_add(&kept->redone, ids_at(stale->ids, i));
+    }
+    dirty_set_empty(stale);
+    dirty_set_add_all(stale, kept->redone.ids);
+    dirty_set_empty(&kept->redone);
+}
+
+void kept_balance_compute(KeptBalance *kept, RoutingAllocation *allocation, Layout *result)
+{
+    Mirror *mirror = &kept->mirror;
+    if (allocation->desired->forgotten)
+        mirror_drop(mirror);
+    g_autoptr(GArray) waiting = list_waiting(allocation);
+    bool apart = indices_resume_apart(allocation, waiting);
+    bool keeps = apart && kept->resumed_apart && mirror->scratch && mirror->changed_indices.ids->len == 0 &&
+                 mirror->scratch->info.number == allocation->info.number;
+    mirror_find_stale(mirror, allocation);
+    if (!keeps)
+        forget_resumed(kept);
+    for (uint32_t i = 0; i < waiting->len; i++)
+        dirty_set_add(&kept->redone, routing_at(allocation, ids_at(waiting, i))->shard);
+    dirty_set_add_all(&mirror->stale, kept->redone.ids);
+
+    g_autoptr(GArray) released = NULL;
+    bool commute = resume_stale(kept, allocation, waiting, &released);
+    if (keeps && !commute) {
+        forget_resumed(kept);
+        resume_stale(kept, allocation, waiting, &released);
+    }
+    kept->resumed_apart = apart && commute;
+    kept->noting = &kept->redone;
+    desired_balance_converge(mirror->scratch, released);
+    read_result(kept, result);
+}

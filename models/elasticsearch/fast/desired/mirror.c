@@ -1,0 +1,225 @@
+#include "models/elasticsearch/fast/desired/mirror.h"
+
+#include "models/cluster/cluster.h"
+#include "models/elasticsearch/allocator/model.h"
+#include "models/elasticsearch/allocator/simulation.h"
+#include "models/elasticsearch/info/cluster_info.h"
+#include "models/elasticsearch/info/forecast.h"
+#include "models/elasticsearch/routing/mutable.h"
+#include "models/elasticsearch/routing/observers.h"
+#include "models/elasticsearch/routing/shard_routing.h"
+
+enum { SPARE_ROUTINGS = 64 };
+
+Mirror mirror_new(void)
+{
+    return (Mirror){ .stale = dirty_set_new(),
+                     .changed_indices = dirty_set_new(),
+                     .unweighed_indices = dirty_set_new(),
+                     .growing = dirty_set_new(),
+                     .copied_sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)) };
+}
+
+void mirror_drop(Mirror *mirror)
+{
+    g_clear_pointer(&mirror->scratch, scratch_free);
+}
+
+void mirror_free(Mirror *mirror)
+{
+    mirror_drop(mirror);
+    dirty_set_free(mirror->stale);
+    dirty_set_free(mirror->changed_indices);
+    dirty_set_free(mirror->unweighed_indices);
+    dirty_set_free(mirror->growing);
+    g_array_unref(mirror->copied_sizes);
+}
+
+void mirror_note_index(Mirror *mirror, const RoutingAllocation *allocation, DataId id)
+{
+    const IndexMetadata *index = index_at(allocation, id);
+    dirty_set_add(&mirror->changed_indices, id);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+        dirty_set_add(&mirror->stale, shard);
+}
+
+static bool can_follow(const Mirror *mirror, const RoutingAllocation *allocation)
+{
+    const RoutingAllocation *scratch = mirror->scratch;
+    if (!scratch || mirror->begun != allocation->cluster->begun || scratch->placing != allocation->placing ||
+        allocation->routings->len > scratch->first_own_routing ||
+        allocation->routing_nodes->len != scratch->routing_nodes->len)
+        return false;
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        if (routing_node_at(allocation, node)->disk.known != routing_node_at(scratch, node)->disk.known)
+            return false;
+    return true;
+}
+
+/* A copy has the same slot on both sides, as slots break ties. Those that only the computation makes come after. */
+static void start_anew(Mirror *mirror, const RoutingAllocation *allocation)
+{
+    mirror_drop(mirror);
+    RoutingAllocation *scratch = mirror->scratch = scratch_new(allocation);
+    scratch->simulates = true;
+    scratch->first_own_routing = allocation->routings->len + allocation->routings->len / 4 + SPARE_ROUTINGS;
+    g_array_set_size(scratch->free_routings, 0);
+    g_array_set_size(scratch->routings, scratch->first_own_routing);
+    for (RoutingId id = allocation->routings->len; id < scratch->first_own_routing; id++)
+        routing_mut(scratch, id)->state = FREE_ROUTING;
+    mirror->begun = allocation->cluster->begun;
+    for (ShardId shard = 0; shard < allocation->shard_tables->len; shard++)
+        dirty_set_add(&mirror->stale, shard);
+}
+
+static void find_grown(Mirror *mirror, const RoutingAllocation *allocation)
+{
+    for (uint32_t i = mirror->growing.ids->len; i-- > 0;) {
+        ShardId shard = ids_at(mirror->growing.ids, i);
+        /* It is listed again when it is copied, if it still grows. */
+        if (dirty_set_has(&mirror->stale, shard) || shard_table_at(allocation, shard)->first == ID_NONE) {
+            dirty_set_remove_at(&mirror->growing, i);
+            continue;
+        }
+        ShardSizes sizes = cluster_info_peek_sizes(allocation, shard);
+        const ShardSizes *copied = &g_array_index(mirror->copied_sizes, ShardSizes, shard);
+        if (sizes.primary_bytes != copied->primary_bytes || sizes.replica_bytes != copied->replica_bytes)
+            dirty_set_add(&mirror->stale, shard);
+        g_array_index(mirror->scratch->info.sizes, ShardSizes, shard).info_number = allocation->info.number;
+    }
+}
+
+void mirror_find_stale(Mirror *mirror, const RoutingAllocation *allocation)
+{
+    if (!can_follow(mirror, allocation))
+        start_anew(mirror, allocation);
+    else if (mirror->sized_ns != cluster_now(allocation->cluster) ||
+             mirror->scratch->info.taken_ns != allocation->info.taken_ns)
+        find_grown(mirror, allocation);
+    mirror->sized_ns = cluster_now(allocation->cluster);
+}
+
+/* What the copy borrows may have moved, and what it has not counted for itself may have changed. */
+static void copy_outline(RoutingAllocation *scratch, const RoutingAllocation *allocation)
+{
+    GArray *sizes = scratch->info.sizes;
+    scratch->info = allocation->info;
+    scratch->info.sizes = sizes;
+    scratch->settings = allocation->settings;
+    scratch->admitted = allocation->admitted;
+    scratch->wanted_copies = allocation->wanted_copies;
+    scratch->wanted_primaries = allocation->wanted_primaries;
+    scratch->has_other_kinds = allocation->has_other_kinds;
+    scratch->unassigned_drained = allocation->unassigned_drained;
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
+        routing_node_mut(scratch, node)->disk = routing_node_at(allocation, node)->disk;
+    g_array_set_size(scratch->arrived, 0);
+    simulation_set_up(scratch);
+}
+
+static void make_room(Mirror *mirror, const RoutingAllocation *allocation)
+{
+    RoutingAllocation *scratch = mirror->scratch;
+    const ShardRoutingTable empty = { .first = ID_NONE };
+    while (scratch->shard_tables->len < allocation->shard_tables->len)
+        g_array_append_val(scratch->shard_tables, empty);
+    g_array_set_size(mirror->copied_sizes, allocation->shard_tables->len);
+    NOTIFY(resized, scratch);
+    BalancerModel *model = scratch->model;
+    if (model->bytes)
+        model->sizes = g_renew(IndexSizes, model->sizes, allocation->indices->len + 1);
+    for (; mirror->sized_indices < allocation->indices->len; mirror->sized_indices++)
+        if (model->bytes)
+            model->sizes[mirror->sized_indices] = (IndexSizes){ 0 };
+}
+
+/* It leaves the model with the sizes that it came with, which are therefore marked as current. */
+static void remove_shard(RoutingAllocation *scratch, ShardId shard)
+{
+    g_array_index(scratch->info.sizes, ShardSizes, shard).info_number = scratch->info.number;
+    while (shard_table_at(scratch, shard)->first != ID_NONE)
+        shard_routing_remove(scratch, routing_mut(scratch, shard_table_at(scratch, shard)->first));
+}
+
+/* The last of a shard's list first, so that each is the head in its turn. */
+static void copy_routings(RoutingAllocation *scratch, RoutingId id)
+{
+    if (id == ID_NONE)
+        return;
+    const ShardRouting *real = routing_at(scratch->original, id);
+    copy_routings(scratch, real->next);
+    ShardRouting *copy = routing_mut(scratch, id);
+    *copy = *real;
+    copy->transfer = ID_NONE;
+    shard_table_mut(scratch, copy->shard)->first = id;
+    shard_routing_end_change(scratch, copy);
+}
+
+static void copy_shard(Mirror *mirror, const RoutingAllocation *allocation, ShardId shard)
+{
+    RoutingAllocation *scratch = mirror->scratch;
+    *shard_table_mut(scratch, shard) = *shard_table_at(allocation, shard);
+    RoutingId first = shard_table_at(allocation, shard)->first;
+    if (first == ID_NONE)
+        return;
+    ShardSizes sizes = cluster_info_peek_sizes(allocation, shard);
+    ShardSizes *had = &g_array_index(scratch->info.sizes, ShardSizes, shard);
+    if (sizes.primary_bytes != had->primary_bytes || sizes.replica_bytes != had->replica_bytes ||
+        had->primary_is_empty || had->replica_is_empty)
+        dirty_set_add(&mirror->unweighed_indices, routing_at(allocation, first)->index);
+    *had = g_array_index(mirror->copied_sizes, ShardSizes, shard) = sizes;
+    copy_routings(scratch, first);
+    if (shard_disk_growth(cluster_shard(allocation->cluster, shard)) != 0)
+        dirty_set_add(&mirror->growing, shard);
+}
+
+/* None of its copies is in the model. */
+static void follow_index(Mirror *mirror, DataId id)
+{
+    RoutingAllocation *scratch = mirror->scratch;
+    if (scratch->model->bytes) {
+        scratch->model->sizes[id].write_load = forecast_write_load(scratch, index_at(scratch, id));
+        scratch->model->sizes[id].size_forecast = index_at(scratch, id)->size_forecast;
+    }
+    dirty_set_add(&mirror->unweighed_indices, id);
+    NOTIFY(index_changed, scratch, id);
+}
+
+void mirror_refresh(Mirror *mirror, const RoutingAllocation *allocation)
+{
+    const GArray *stale = mirror->stale.ids;
+    const GArray *indices = mirror->changed_indices.ids;
+    copy_outline(mirror->scratch, allocation);
+    if (indices->len > 0 || mirror->copied_sizes->len < allocation->shard_tables->len)
+        make_room(mirror, allocation);
+    for (uint32_t i = 0; i < stale->len; i++)
+        remove_shard(mirror->scratch, ids_at(stale, i));
+    for (uint32_t i = 0; i < indices->len; i++)
+        follow_index(mirror, ids_at(indices, i));
+    dirty_set_empty(&mirror->changed_indices);
+    for (uint32_t i = 0; i < stale->len; i++)
+        copy_shard(mirror, allocation, ids_at(stale, i));
+    g_array_set_size(mirror->scratch->unassigned, 0);
+}
+
+void mirror_sizes_replaced(Mirror *mirror, ShardId shard, int sign)
+{
+    if (mirror->scratch->model->bytes)
+        model_add_shard_sizes(mirror->scratch, shard, sign);
+    dirty_set_add(&mirror->unweighed_indices, cluster_shard(mirror->scratch->cluster, shard)->data);
+}
+
+void mirror_weigh_indices(Mirror *mirror)
+{
+    BalancerModel *model = mirror->scratch->model;
+    for (uint32_t i = 0; i < mirror->unweighed_indices.ids->len; i++) {
+        DataId index = ids_at(mirror->unweighed_indices.ids, i);
+        IndexSizes sizes = model_index_sizes(mirror->scratch, index);
+        model->total_load += sizes.total_load - model->sizes[index].total_load;
+        model->total_bytes += sizes.total_bytes - model->sizes[index].total_bytes;
+        model->sizes[index] = sizes;
+    }
+    dirty_set_empty(&mirror->unweighed_indices);
+    model->mean_load = model->total_load / mirror->scratch->nodes->len;
+    model->mean_bytes = model->total_bytes / mirror->scratch->nodes->len;
+}
