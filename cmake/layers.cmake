@@ -36,7 +36,7 @@ layer(cluster IN models/cluster USES scenario record
       SHARED cluster.h actions.h policy.h mutable.h observers.h
       PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h wiring.h run.h)
 layer(elasticsearch IN models/elasticsearch USES cluster
-      FOLDERS settings routing info deciders allocator remote master lifecycle fast extension .
+      FOLDERS settings routing info deciders allocator remote master lifecycle fast/weights fast extension .
       SHARED extension.h ops.h
       PUBLIC system.h extension.h)
 layer(pd IN models/pd USES cluster

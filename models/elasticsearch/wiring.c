@@ -60,31 +60,33 @@ static void clear_node(void *item)
 static void allocation_init(RoutingAllocation *allocation, Cluster *cluster, Extension extension)
 {
     const Profile *profile = cluster->policy_type->profile;
-    *allocation = (RoutingAllocation){ .cluster = cluster,
-                                       .profile = profile,
-                                       .ops = profile->ops,
-                                       .extension = extension,
-                                       .rule_observer = &observer,
-                                       .cache_observer = profile->ops->cache_observer,
-                                       .random = random_new(cluster->seed, "allocator"),
-                                       .info.sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)),
-                                       .info.departures = g_array_new(FALSE, FALSE, sizeof(Departure)),
-                                       .repository = LINK_NONE,
-                                       .desired = desired_new(),
-                                       .caches = profile->ops->new_caches ? profile->ops->new_caches(NULL) : NULL,
-                                       .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
-                                       .indices = g_array_new(FALSE, TRUE, sizeof(IndexMetadata)),
-                                       .shard_tables = g_array_new(FALSE, FALSE, sizeof(ShardRoutingTable)),
-                                       .routings = g_array_new(FALSE, TRUE, sizeof(ShardRouting)),
-                                       .free_routings = ids_new(),
-                                       .nodes = ids_new(),
-                                       .index_order = ids_new(),
-                                       .unassigned = ids_new(),
-                                       .recovered = ids_new(),
-                                       .ignored_nodes = g_array_new(FALSE, FALSE, sizeof(IgnoredNode)),
-                                       .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
-                                       .admitted.by_index = g_ptr_array_new_with_free_func(g_free),
-                                       .arrived = ids_new() };
+    *allocation =
+        (RoutingAllocation){ .cluster = cluster,
+                             .profile = profile,
+                             .ops = profile->ops,
+                             .extension = extension,
+                             .rule_observer = &observer,
+                             .cache_observer = profile->ops->cache_observer,
+                             .random = random_new(cluster->seed, "allocator"),
+                             .info.sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)),
+                             .info.departures = g_array_new(FALSE, FALSE, sizeof(Departure)),
+                             .repository = LINK_NONE,
+                             .desired = desired_new(),
+                             .caches = profile->ops->new_caches ? profile->ops->new_caches(NULL) : NULL,
+                             .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
+                             .indices = g_array_new(FALSE, TRUE, sizeof(IndexMetadata)),
+                             .shard_tables = g_array_new(FALSE, FALSE, sizeof(ShardRoutingTable)),
+                             .routings = g_array_new(FALSE, TRUE, sizeof(ShardRouting)),
+                             .free_routings = ids_new(),
+                             .nodes = ids_new(),
+                             .index_order = ids_new(),
+                             .unassigned = ids_new(),
+                             .recovered = ids_new(),
+                             .ignored_nodes = g_array_new(FALSE, FALSE, sizeof(IgnoredNode)),
+                             .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
+                             .admitted.by_index = g_ptr_array_new(),
+                             .admitted.by_description = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                             .arrived = ids_new() };
     allocation->model = model_new(allocation);
     g_array_set_clear_func(allocation->routing_nodes, clear_node);
     g_array_set_clear_func(allocation->indices, index_clear);
@@ -119,6 +121,7 @@ void allocator_free(void *policy)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     g_ptr_array_unref(allocation->admitted.by_index);
+    g_hash_table_unref(allocation->admitted.by_description);
     g_free(allocation->admitted.by_cluster);
     settings_clear(cluster_setting_table, &allocation->settings);
     if (allocation->caches)

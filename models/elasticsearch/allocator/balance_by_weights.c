@@ -128,7 +128,8 @@ uint32_t balance_gather_relevant(const IndexBalance *run)
 void balance_turn_to(IndexBalance *run, DataId index)
 {
     run->index = index;
-    run->unit = weights_of_one_copy(run->allocation, index);
+    WeightFunction function = weight_function(run->allocation, index, FOR_MOVING);
+    run->unit = weight_of_one_copy(&function, index);
     run->threshold = weights_threshold(run->allocation, run->unit);
 }
 

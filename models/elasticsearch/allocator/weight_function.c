@@ -2,16 +2,6 @@
 
 #include <string.h>
 
-float weights_of_one_copy(const RoutingAllocation *allocation, DataId index)
-{
-    if (!allocation->model->bytes)
-        return 1;
-    WeightFunction function = weight_function(allocation, index, FOR_MOVING);
-    const IndexSizes *sizes = &allocation->model->sizes[index];
-    return function.shard_factor + function.index_factor + function.load_factor * (float)sizes->write_load +
-           function.bytes_factor * (float)sizes->largest_bytes;
-}
-
 /* OpenSearch divides whole numbers, and counts what is in the model. Elasticsearch counts what should exist. */
 static float mean_copies(const RoutingAllocation *allocation)
 {

@@ -29,13 +29,20 @@ bool weights_are_plain(const RoutingAllocation *allocation);
 /* Holds until the model's total of copies changes, and no longer than the index's counts: see ops.h. */
 WeightFunction weight_function(const RoutingAllocation *allocation, DataId index, Use use);
 
-/* The weight of one copy of the index, which is the unit of the threshold. */
-float weights_of_one_copy(const RoutingAllocation *allocation, DataId index);
+/* The weight of one copy of the index, which is the unit of the threshold. Any index's function will do. */
+static inline float weight_of_one_copy(const WeightFunction *function, DataId index)
+{
+    if (!function->model->bytes)
+        return 1;
+    const IndexSizes *sizes = &function->model->sizes[index];
+    return function->shard_factor + function->index_factor + function->load_factor * (float)sizes->write_load +
+           function->bytes_factor * (float)sizes->largest_bytes;
+}
 
 /* The difference in weight that rebalancing leaves alone, for an index with that unit. */
 static inline float weights_threshold(const RoutingAllocation *allocation, float unit)
 {
-    return unit * (float)fmax(allocation->settings.threshold, allocation->profile->least_threshold);
+    return unit * (float)MAX(allocation->settings.threshold, allocation->profile->least_threshold);
 }
 /* Upstream allows this much more, for rounding. */
 #define THRESHOLD_SLACK 0.001F

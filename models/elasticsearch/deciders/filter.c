@@ -224,6 +224,35 @@ bool filter_tier_admits(const RoutingAllocation *allocation, DataId index, NodeI
            tier_admits(allocation, index, node, chosen_tier(allocation, tier_preference(allocation, index)), why);
 }
 
+/* Each has its length before it, so no text can be taken for a separator. */
+static void describe_words(GString *text, Words words)
+{
+    for (size_t i = 0; i < words.count; i++)
+        g_string_append_printf(text, "%zu:%s", strlen(words.items[i]), words.items[i]);
+    g_string_append_c(text, ';');
+}
+
+char *filter_describe_index(const RoutingAllocation *allocation, DataId id)
+{
+    const IndexMetadata *index = index_at(allocation, id);
+    const Filters *filters = &index->settings.filters;
+    const SettingFamily families[] = { filters->require, filters->include, filters->exclude };
+    const bool traits[] = { index->kind.cached, index->kind.remote_pool,
+                            filter_is_frozen(index->kind, index->settings.tier_preference) };
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(traits); i++)
+        g_string_append_c(text, traits[i] ? 'y' : 'n');
+    describe_words(text, tier_preference(allocation, id));
+    for (FilterKind kind = REQUIRE; kind <= EXCLUDE; kind++) {
+        for (size_t i = 0; i < families[kind].count; i++) {
+            g_string_append(text, kind_names[kind]);
+            describe_words(text, (Words){ &families[kind].items[i]->affix, 1 });
+            describe_words(text, families[kind].items[i]->words);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
 bool *filter_admitted_nodes(const RoutingAllocation *allocation, DataId index)
 {
     bool has_tiers = !allocation->profile->is_opensearch;

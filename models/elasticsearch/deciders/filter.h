@@ -25,11 +25,18 @@ static inline bool filters_are_set(const Filters *filters)
 
 /* By node: whether it passes the index's filters and tiers. NULL if all that are present do. The caller frees it. */
 bool *filter_admitted_nodes(const RoutingAllocation *allocation, DataId index);
+/* All that this reads of the index, as text. The caller frees it. */
+char *filter_describe_index(const RoutingAllocation *allocation, DataId index);
 
-/* What node_attributes_refresh has got from that. */
+/* What node_attributes_refresh has got from that. Indices with the same description share it. */
 static inline const bool *filter_index_nodes(const RoutingAllocation *allocation, DataId index)
 {
     return allocation->admitted.by_index->pdata[index];
+}
+
+static inline bool filter_admits_all(const RoutingAllocation *allocation, DataId index)
+{
+    return allocation->admitted.all_by_cluster && !filter_index_nodes(allocation, index);
 }
 
 /* The index-level canAllocate. */

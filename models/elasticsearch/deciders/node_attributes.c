@@ -105,11 +105,15 @@ void node_attributes_clear(RoutingAllocation *allocation)
 
 void node_attributes_refresh_index(RoutingAllocation *allocation, DataId id)
 {
-    GPtrArray *admitted = allocation->admitted.by_index;
+    const AdmittedNodes *admitted = &allocation->admitted;
     allocation->may_auto_expand |=
         index_at(allocation, id)->settings.auto_expand || index_at(allocation, id)->settings.auto_expand_search;
-    g_free(admitted->pdata[id]);
-    admitted->pdata[id] = filter_admitted_nodes(allocation, id);
+    g_autofree char *description = filter_describe_index(allocation, id);
+    void **nodes = &admitted->by_index->pdata[id];
+    if (!g_hash_table_lookup_extended(admitted->by_description, description, NULL, nodes)) {
+        *nodes = filter_admitted_nodes(allocation, id);
+        g_hash_table_insert(admitted->by_description, g_steal_pointer(&description), *nodes);
+    }
     NOTIFY(index_changed, allocation, id);
 }
 
@@ -124,6 +128,9 @@ void node_attributes_refresh(RoutingAllocation *allocation)
         Awareness awareness = read_awareness(allocation, allocation->settings.awareness.items[i]);
         g_array_append_val(allocation->awareness, awareness);
     }
+    for (DataId id = 0; id < allocation->admitted.by_index->len; id++)
+        allocation->admitted.by_index->pdata[id] = NULL;
+    g_hash_table_remove_all(allocation->admitted.by_description);
     for (uint32_t i = 0; i < allocation->index_order->len; i++)
         node_attributes_refresh_index(allocation, ids_at(allocation->index_order, i));
     NOTIFY(attributes_refreshed, allocation);

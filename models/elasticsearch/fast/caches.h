@@ -27,13 +27,7 @@ static inline void dirty_set_remove_at(const DirtySet *set, uint32_t position)
 }
 
 typedef struct {
-    float least, most;
-} Extremes;
-
-typedef struct {
     IndexCounts counts; /* count_cache.c's; NULL while the index is not counted */
-    Extremes terms;     /* delta_bounds.c's: of index_term, over the nodes */
-    bool has_terms;
 } IndexCache;
 
 struct Caches {
@@ -46,6 +40,7 @@ struct Caches {
     DirtySet dirty_nodes;
     GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     struct LazySorter *sorter;
+    struct IndexSpreads *spreads;
 };
 
 static inline IndexCache *index_cache(const Caches *caches, DataId index)

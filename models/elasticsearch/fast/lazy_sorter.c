@@ -1,8 +1,7 @@
 #include "models/elasticsearch/fast/lazy_sorter.h"
 
+#include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/fast/caches.h"
-
-#include <string.h>
 
 LazySorter *lazy_sorter_new(uint32_t nodes)
 {
@@ -10,9 +9,9 @@ LazySorter *lazy_sorter_new(uint32_t nodes)
     *sorter = (LazySorter){ .postponed = ids_new(),
                             .tie_breaks = ids_new(),
                             .ties = g_new(Tie, nodes),
-                            .spare_order = g_new(NodeId, nodes),
-                            .spare_weights = g_new(float, nodes),
-                            .tie_weights = g_new(float, nodes) };
+                            .tie_weights = g_new(float, nodes),
+                            .sort = weight_sort_new(nodes),
+                            .holder_ties = holder_ties_new(nodes) };
     return sorter;
 }
 
@@ -21,8 +20,8 @@ void lazy_sorter_free(LazySorter *sorter)
     g_array_unref(sorter->postponed);
     g_array_unref(sorter->tie_breaks);
     g_free(sorter->ties);
-    g_free(sorter->spare_order);
-    g_free(sorter->spare_weights);
+    weight_sort_clear(&sorter->sort);
+    holder_ties_clear(&sorter->holder_ties);
     g_free(sorter->tie_weights);
     g_free(sorter);
 }
@@ -31,6 +30,9 @@ void lazy_sorter_start(RoutingAllocation *allocation)
 {
     LazySorter *sorter = allocation->caches->sorter;
     node_sorter_start(allocation);
+    index_spreads_prepare(allocation->caches->spreads, allocation);
+    sorter->front = allocation->nodes->len;
+    sorter->gathered = false;
     g_array_set_size(sorter->postponed, 0);
     g_array_set_size(sorter->tie_breaks, 0);
 }
@@ -49,39 +51,11 @@ void lazy_sorter_postpone_all(RoutingAllocation *allocation)
                         allocation->index_order->len);
 }
 
-/* Stable. Weights take few distinct values, so splitting three ways around one of them ends in a few passes. */
-static void sort_range(const LazySorter *sorter, NodeId *nodes, float *weights, uint32_t count)
-{
-    enum { FEW = 12 };
-    while (count > FEW) {
-        float pivot = weights[count / 2];
-        uint32_t below = 0;
-        uint32_t above = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            below += weights[i] < pivot;
-            above += weights[i] > pivot;
-        }
-        if (below + above == 0)
-            return;
-        const NodeId *old_nodes = memcpy(sorter->spare_order, nodes, count * sizeof *nodes);
-        const float *old_weights = memcpy(sorter->spare_weights, weights, count * sizeof *weights);
-        uint32_t positions[] = { 0, below, count - above };
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t position = positions[1 + ORDER_OF(old_weights[i], pivot)]++;
-            nodes[position] = old_nodes[i];
-            weights[position] = old_weights[i];
-        }
-        sort_range(sorter, nodes + count - above, weights + count - above, above);
-        count = below;
-    }
-    node_sorter_sort(nodes, weights, count);
-}
-
 static void weigh_and_sort(const RoutingAllocation *allocation, DataId index, NodeId *nodes, float *weights,
                            uint32_t count)
 {
     node_sorter_weigh(allocation, index, nodes, weights, count);
-    sort_range(allocation->caches->sorter, nodes, weights, count);
+    weight_sort(&allocation->caches->sorter->sort, nodes, weights, count);
 }
 
 /* Makes a group of each run of equal weights. */
@@ -114,11 +88,24 @@ static bool all_equal(const int32_t *by_node, const NodeId *nodes, uint32_t coun
     return true;
 }
 
-/* Sorts a group by the latest of its tie-breaks that may tell its nodes apart. */
+/* Going through the holders of each index pays if the group has more nodes than an index has holders. */
+static bool break_by_holders(const RoutingAllocation *allocation, TiedGroup group)
+{
+    if ((int64_t)group.count * allocation->index_order->len < allocation->wanted_copies ||
+        !holder_ties_apply(allocation, group))
+        return false;
+    holder_ties_break(&allocation->caches->sorter->holder_ties, allocation->caches->spreads, allocation, group);
+    return true;
+}
+
+/* Sorts a group by all of its tie-breaks, or else by the latest that may tell its nodes apart. */
 static void split_group(RoutingAllocation *allocation, NodeId *nodes, uint32_t count)
 {
     LazySorter *sorter = allocation->caches->sorter;
     uint32_t sorts = count < 2 || always_tie(allocation, nodes, count) ? 0 : sorter->ties[nodes[0]].sorts;
+    if (sorts > 0 &&
+        break_by_holders(allocation, (TiedGroup){ nodes, count, &g_array_index(sorter->tie_breaks, DataId, 0), sorts }))
+        sorts = 0;
     if (weights_are_plain(allocation) && all_equal(allocation->model->copies, nodes, count))
         while (sorts > 0 &&
                all_equal(index_counts(allocation, ids_at(sorter->tie_breaks, sorts - 1))->copies, nodes, count))
@@ -141,7 +128,7 @@ G_GNUC_NO_INLINE static void split_group_at(RoutingAllocation *allocation, uint3
     uint32_t end = position + 1;
     while (first > 0 && sorter->ties[order[first - 1]].group == group)
         first--;
-    while (end < allocation->nodes->len && sorter->ties[order[end]].group == group)
+    while (end < sorter->front && sorter->ties[order[end]].group == group)
         end++;
     split_group(allocation, order + first, end - first);
 }
@@ -159,7 +146,7 @@ static void break_ties(RoutingAllocation *allocation)
     GArray *tie_breaks = allocation->caches->sorter->tie_breaks;
     if (tie_breaks->len == 0)
         return;
-    for (uint32_t position = 0; position < allocation->nodes->len; position++)
+    for (uint32_t position = 0; position < allocation->caches->sorter->front; position++)
         lazy_sorter_node(allocation, position);
     g_array_set_size(tie_breaks, 0);
 }
@@ -185,6 +172,23 @@ void lazy_sorter_catch_up(RoutingAllocation *allocation)
 {
     const GArray *postponed = allocation->caches->sorter->postponed;
     if (postponed->len > 0)
-        lazy_sorter_sort(allocation, ids_at(postponed, postponed->len - 1), allocation->nodes->len);
+        lazy_sorter_sort(allocation, ids_at(postponed, postponed->len - 1), allocation->caches->sorter->front);
     break_ties(allocation);
+}
+
+uint32_t lazy_sorter_gather(const IndexBalance *run)
+{
+    RoutingAllocation *allocation = run->allocation;
+    LazySorter *sorter = allocation->caches->sorter;
+    const bool *admits = filter_index_nodes(allocation, run->index);
+    bool has_strays = index_spread(allocation->caches->spreads, allocation, run->index)->has_strays;
+    if (sorter->gathered ? sorter->admits == admits && !sorter->with_strays && !has_strays
+                         : filter_admits_all(allocation, run->index))
+        return sorter->front;
+    lazy_sorter_catch_up(allocation);
+    sorter->front = balance_gather_relevant(run);
+    sorter->admits = admits;
+    sorter->with_strays = has_strays;
+    sorter->gathered = true;
+    return sorter->front;
 }

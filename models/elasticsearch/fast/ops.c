@@ -33,6 +33,7 @@ static Caches *new_caches(const Caches *original)
     caches->dirty_nodes = dirty_set_like(caches->dirty_nodes);
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
     caches->sorter = lazy_sorter_new(caches->node_room);
+    caches->spreads = index_spreads_new(caches->spreads);
     count_cache_unshare(caches);
     return caches;
 }
@@ -47,6 +48,7 @@ static void free_caches(Caches *caches)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     lazy_sorter_free(caches->sorter);
+    index_spreads_free(caches->spreads);
     g_free(caches);
 }
 
@@ -72,7 +74,7 @@ static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy
         index->counts.primaries[node] += copy->primary ? sign : 0;
         index->counts.routed[node] += simulated ? 0 : sign;
     }
-    index->has_terms = false;
+    index_spreads_forget(caches->spreads, copy->index);
     g_array_index(caches->holdings, uint64_t, node) += (uint64_t)(int64_t)sign * random_mix(copy->index);
     if (allocation->placing && !simulated)
         dirty_set_add(&caches->dirty_nodes, node);
@@ -80,7 +82,7 @@ static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy
 
 static void index_changed(RoutingAllocation *allocation, DataId index)
 {
-    index_cache(allocation->caches, index)->has_terms = false;
+    index_spreads_forget(allocation->caches->spreads, index);
     dirty_shards_add_index(allocation, index);
     if (index_at(allocation, index)->copies == 0)
         count_cache_forget(allocation->caches, index);
@@ -125,6 +127,8 @@ static void balance(RoutingAllocation *allocation)
 static Layout compute_desired_balance(RoutingAllocation *allocation)
 {
     dirty_shards_prune(allocation);
+    if (!allocation->placing)
+        index_spreads_complete(allocation->caches->spreads, allocation);
     return desired_balance_compute(allocation);
 }
 

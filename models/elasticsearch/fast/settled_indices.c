@@ -1,19 +1,20 @@
-/* Skips: in balance_by_weights, the indices whose weights are all close, everything after the limit on concurrent
- * moves is reached, and searching a heavy node for the same candidates again for each light one.
- * Safe because: the rule would move nothing of such an index, and past the limit it moves copies in its model alone.
- * Invalidated by: a move, real or simulated. After one, deltas are measured and candidates searched for anew.
+/* Skips: in balance_by_weights, the indices whose weights are all close, everything after the last that is not or after
+ * the limit on concurrent moves is reached, and searching a heavy node for the same candidates again for each light
+ * one. Safe because: the rule would move nothing of such an index, and past the limit it moves copies in its model
+ * alone. Invalidated by: a move, real or simulated. After one, weights are measured and candidates searched for anew.
  */
-#include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/fast/caches.h"
-#include "models/elasticsearch/fast/delta_bounds.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
+#include "models/elasticsearch/fast/weights/delta_bounds.h"
 
 typedef struct {
     IndexBalance rule;  /* first, so that it stands for the whole */
     GArray *candidates; /* those found so far on `candidates_node` */
     NodeId candidates_node;
     uint32_t searched;
-    bool model_changed;
+    Scales *scales;     /* of the model as it is, unless it has changed */
+    Scales later;       /* what they are after the first change */
+    bool model_changed; /* since they were made */
 } Rebalance;
 
 static const ShardRouting *candidate(Rebalance *run, uint32_t position)
@@ -46,25 +47,49 @@ static Decision try_relocate_shard(IndexBalance *rule, NodeId heavy, NodeId ligh
     return NO;
 }
 
-static bool all_admit(const RoutingAllocation *allocation, DataId index)
+static void follow_model(Rebalance *run)
 {
-    return allocation->admitted.all_by_cluster && !filter_index_nodes(allocation, index);
+    if (!run->model_changed)
+        return;
+    if (run->scales == &run->later)
+        scales_clear(&run->later);
+    run->later = scales_start(run->rule.allocation, run->rule.allocation->caches->spreads);
+    run->scales = &run->later;
+    run->model_changed = false;
+}
+
+static inline bool is_settled(const Rebalance *run, DataId index)
+{
+    const RoutingAllocation *allocation = run->rule.allocation;
+    Scales *scales = run->scales;
+    IndexBalance of_index = { .threshold =
+                                  weights_threshold(allocation, weight_of_one_copy(&scales->function, index)) };
+    uint32_t shape = index_spread(scales->spreads, allocation, index)->relevant_shape;
+    return balance_is_close(&of_index, scales_bound(scales, shape)) || index_at(allocation, index)->frozen ||
+           balance_is_close(&of_index, scales_gap(scales, index));
+}
+
+/* The position in `index_order` of an index that is neither settled nor taken, or ID_NONE. It is sought from `first`
+ * on, and then from the start. `bounds` is NULL while none is taken. */
+static uint32_t find_unsettled(const Rebalance *run, const Bound *bounds, uint32_t first)
+{
+    const GArray *indices = run->rule.allocation->index_order;
+    for (uint32_t i = first, count = indices->len; i < first + count; i++) {
+        uint32_t position = i < count ? i : i - count;
+        if (!(bounds && bounds[position].taken) && !is_settled(run, ids_at(indices, position)))
+            return position;
+    }
+    return ID_NONE;
 }
 
 /* False once the limit is reached, or the round is over. */
-static bool balance_index(Rebalance *run)
+static bool balance_index(Rebalance *run, uint32_t relevant)
 {
     RoutingAllocation *allocation = run->rule.allocation;
-    uint32_t relevant = allocation->nodes->len;
-    if (!all_admit(allocation, run->rule.index)) {
-        lazy_sorter_catch_up(allocation);
-        relevant = balance_gather_relevant(&run->rule);
-    }
-    if (relevant < 2)
-        return true;
+    balance_turn_to(&run->rule, run->rule.index);
     lazy_sorter_sort(allocation, run->rule.index, relevant);
     run->candidates_node = ID_NONE;
-    while (!index_at(allocation, run->rule.index)->frozen && balance_move_one(&run->rule, relevant))
+    while (balance_move_one(&run->rule, relevant))
         if (balance_ends_early(allocation) || deciders_can_rebalance_any(allocation) != YES)
             return false;
     return true;
@@ -73,21 +98,23 @@ static bool balance_index(Rebalance *run)
 static void balance_indices(Rebalance *run)
 {
     RoutingAllocation *allocation = run->rule.allocation;
-    g_auto(DeltaBounds) bounds = delta_bounds_start(allocation);
+    uint32_t unsettled = find_unsettled(run, NULL, 0);
+    if (unsettled == ID_NONE)
+        return;
+    g_auto(DeltaBounds) bounds = delta_bounds_start(run->scales);
     lazy_sorter_postpone_all(allocation);
-    for (uint32_t turn = 0; turn < allocation->index_order->len; turn++) {
-        float delta = 0;
-        DataId index = delta_bounds_take(&bounds, &delta);
-        balance_turn_to(&run->rule, index);
-        bool settled = !run->model_changed && balance_is_close(&run->rule, delta);
-        /* Where each index has a threshold of its own, a narrower delta may still be too wide. */
-        if (settled && !allocation->model->bytes)
+    while (unsettled != ID_NONE) {
+        uint32_t position = delta_bounds_take(&bounds);
+        run->rule.index = ids_at(allocation->index_order, position);
+        uint32_t relevant = lazy_sorter_gather(&run->rule);
+        if (relevant < 2 || is_settled(run, run->rule.index))
+            lazy_sorter_postpone(allocation, run->rule.index);
+        else if (!balance_index(run, relevant))
             return;
-        if (all_admit(allocation, index) &&
-            (settled || (run->model_changed && balance_is_close(&run->rule, delta_bounds_measure(allocation, index)))))
-            lazy_sorter_postpone(allocation, index);
-        else if (!balance_index(run))
-            return;
+        bool in_doubt = position == unsettled || run->model_changed;
+        follow_model(run);
+        if (in_doubt)
+            unsettled = find_unsettled(run, bounds.of_index, unsettled);
     }
 }
 
@@ -95,9 +122,15 @@ void settled_indices_balance_by_weights(RoutingAllocation *allocation)
 {
     if (!balance_may_start(allocation))
         return;
-    g_autoptr(GArray) candidates = ids_new();
-    if (allocation->index_order->len > 0)
-        balance_indices(&(Rebalance){ { allocation, lazy_sorter_node, .try_relocate_shard = try_relocate_shard },
-                                      .candidates = candidates });
+    if (allocation->index_order->len > 0) {
+        g_autoptr(GArray) candidates = ids_new();
+        g_auto(Scales) at_start = scales_start(allocation, allocation->caches->spreads);
+        Rebalance run = { { allocation, lazy_sorter_node, .try_relocate_shard = try_relocate_shard },
+                          .candidates = candidates,
+                          .scales = &at_start };
+        balance_indices(&run);
+        if (run.scales == &run.later)
+            scales_clear(&run.later);
+    }
     balance_note_limit(allocation);
 }

@@ -151,7 +151,7 @@ static bool outweighs(const RoutingAllocation *allocation, const WeightFunction 
 {
     return routing_node_at(allocation, light)->present &&
            weight_of(function, heavy) - weight_of(function, light) >
-               weights_threshold(allocation, weights_of_one_copy(allocation, function->index)) + THRESHOLD_SLACK;
+               weights_threshold(allocation, weight_of_one_copy(function, function->index)) + THRESHOLD_SLACK;
 }
 
 static void explain_weights(const RoutingAllocation *allocation, const ShardRouting *copy, Explanation *explanation)
@@ -164,7 +164,7 @@ static void explain_weights(const RoutingAllocation *allocation, const ShardRout
                     "Its node weighs %.2f for the index. Nodes lighter by more than " ALLOCATION
                     "balance.threshold (%g): %u.",
                     weight_of(&function, copy->node),
-                    weights_threshold(allocation, weights_of_one_copy(allocation, copy->index)), lighter);
+                    weights_threshold(allocation, weight_of_one_copy(&function, copy->index)), lighter);
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++)
         if (outweighs(allocation, &function, copy->node, node))
             hear_node(allocation, copy, node, explanation);

@@ -206,6 +206,8 @@ typedef struct {
     bool *by_cluster;    /* by node */
     GPtrArray *by_index; /* each by node, or NULL if all pass */
     bool all_by_cluster;
+
+    GHashTable *by_description; /* owns the items of `by_index` */
 } AdmittedNodes;
 
 /* A node on which a recovery of the shard has just failed. The next reroute leaves it out. */

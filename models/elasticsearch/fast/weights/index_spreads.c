@@ -1,0 +1,119 @@
+#include "models/elasticsearch/fast/weights/index_spreads.h"
+
+#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/deciders/filter.h"
+
+static GArray *new_list(guint item_size)
+{
+    return g_array_sized_new(FALSE, TRUE, item_size, 1);
+}
+
+IndexSpreads *index_spreads_new(const IndexSpreads *original)
+{
+    IndexSpreads *spreads = g_new(IndexSpreads, 1);
+    *spreads = original ? (IndexSpreads){ g_array_copy(original->of_index), g_array_copy(original->holders),
+                                          g_array_copy(original->shapes) }
+                        : (IndexSpreads){ new_list(sizeof(Spread)), new_list(sizeof(Holder)), new_list(sizeof(Shape)) };
+    return spreads;
+}
+
+void index_spreads_free(IndexSpreads *spreads)
+{
+    g_array_unref(spreads->of_index);
+    g_array_unref(spreads->holders);
+    g_array_unref(spreads->shapes);
+    g_free(spreads);
+}
+
+void index_spreads_prepare(IndexSpreads *spreads, const RoutingAllocation *allocation)
+{
+    if (spreads->holders->len > 2 * allocation->wanted_copies ||
+        spreads->shapes->len > 4 * allocation->index_order->len) {
+        g_array_set_size(spreads->of_index, 0);
+        g_array_set_size(spreads->holders, 0);
+        g_array_set_size(spreads->shapes, 0);
+    }
+    g_array_set_size(spreads->of_index, allocation->indices->len);
+}
+
+void index_spreads_complete(IndexSpreads *spreads, const RoutingAllocation *allocation)
+{
+    index_spreads_prepare(spreads, allocation);
+    for (uint32_t i = 0; i < allocation->index_order->len; i++)
+        index_spread(spreads, allocation, ids_at(allocation->index_order, i));
+}
+
+static uint32_t number_of(GArray *shapes, Shape shape)
+{
+    for (uint32_t number = 0; number < shapes->len; number++) {
+        const Shape *known = &g_array_index(shapes, Shape, number);
+        if (known->index_mean == shape.index_mean && known->admits == shape.admits && known->most == shape.most &&
+            known->least == shape.least && known->on_all_nodes == shape.on_all_nodes)
+            return number;
+    }
+    return g_array_append_val(shapes, shape)->len - 1;
+}
+
+static int compare_holders(const void *left, const void *right)
+{
+    return ORDER_OF(((const Holder *)right)->copies, ((const Holder *)left)->copies);
+}
+
+static const Holder *list_holders(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId id)
+{
+    Spread *spread = &g_array_index(spreads->of_index, Spread, id);
+    const IndexMetadata *index = index_at(allocation, id);
+    uint32_t room = MIN(index->shards * index->copies, allocation->nodes->len);
+    if (spread->room < room) {
+        *spread = (Spread){ .first = spreads->holders->len, .room = room };
+        g_array_set_size(spreads->holders, spread->first + room);
+    }
+    Holder *holders = &g_array_index(spreads->holders, Holder, spread->first);
+    const int32_t *copies = index_counts(allocation, id)->copies;
+    uint32_t count = 0;
+    bool in_order = true;
+    for (NodeId node = 0, nodes = allocation->routing_nodes->len; node < nodes; node++) {
+        if (G_LIKELY(copies[node] == 0) || !routing_node_at(allocation, node)->present)
+            continue;
+        g_assert(count < room);
+        in_order &= count == 0 || holders[count - 1].copies >= copies[node];
+        holders[count++] = (Holder){ node, copies[node] };
+    }
+    if (!in_order)
+        qsort(holders, count, sizeof *holders, compare_holders);
+    spread->holders = count;
+    return holders;
+}
+
+/* Of an index without strays. */
+static bool covered_nodes_all_hold(const RoutingAllocation *allocation, const Shape *shape, uint32_t holders)
+{
+    uint32_t covered = 0;
+    for (uint32_t i = 0; i < allocation->nodes->len && covered <= holders; i++)
+        covered += shape_covers(allocation, shape, ids_at(allocation->nodes, i));
+    return covered == holders;
+}
+
+void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)
+{
+    const Holder *holders = list_holders(spreads, allocation, index);
+    Spread *spread = &g_array_index(spreads->of_index, Spread, index);
+    int32_t fewest = spread->holders > 0 ? holders[spread->holders - 1].copies : 0;
+    Shape shape = { .on_all_nodes = true,
+                    .index_mean = index_mean(allocation, index),
+                    .least = spread->holders == allocation->nodes->len ? fewest : 0,
+                    .most = spread->holders > 0 ? holders[0].copies : 0 };
+    spread->shape = spread->relevant_shape = number_of(spreads->shapes, shape);
+    spread->has_strays = false;
+    spread->known = true;
+    if (filter_admits_all(allocation, index))
+        return;
+    for (uint32_t i = 0; i < spread->holders; i++)
+        spread->has_strays |= !filter_admits(allocation, index, holders[i].node);
+    if (spread->has_strays)
+        return;
+    shape.on_all_nodes = false;
+    shape.admits = filter_index_nodes(allocation, index);
+    shape.least = covered_nodes_all_hold(allocation, &shape, spread->holders) ? fewest : 0;
+    spread->relevant_shape = number_of(spreads->shapes, shape);
+}

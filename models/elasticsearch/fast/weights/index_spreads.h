@@ -1,0 +1,68 @@
+/* Skips: reading an index's count on every node, to learn which nodes hold it and between what counts it lies.
+ * Safe because: both are taken from those counts, and kept only while these stand.
+ * Invalidated by: a change to the index's copies in the model, to its settings or to the nodes.
+ */
+#pragma once
+
+#include "models/elasticsearch/allocator/model.h"
+
+typedef struct {
+    NodeId node;
+    int32_t copies;
+} Holder;
+
+/* All that bounds an index's weights on some nodes. Most indices share theirs with many others. */
+typedef struct {
+    bool on_all_nodes;
+    const bool *admits;  /* otherwise: see filter_index_nodes */
+    float index_mean;    /* copies for each node */
+    int32_t least, most; /* copies on one of those nodes */
+} Shape;
+
+typedef struct {
+    uint32_t first, holders, room; /* in the pool of holders */
+    uint32_t shape;                /* on all nodes */
+    uint32_t relevant_shape;       /* on the nodes that admit it; on all, if it has strays */
+    bool has_strays;               /* copies on nodes that do not admit it */
+    bool known;
+} Spread;
+
+typedef struct IndexSpreads {
+    GArray *of_index; /* Spread */
+    GArray *holders;  /* Holder; an index's are together, from the most copies down */
+    GArray *shapes;   /* Shape */
+} IndexSpreads;
+
+/* A copy of `original`, which may be NULL. */
+IndexSpreads *index_spreads_new(const IndexSpreads *original);
+void index_spreads_free(IndexSpreads *spreads);
+/* Before each run of the balancer. Makes room for new indices, and numbers the shapes anew if many are left over. */
+void index_spreads_prepare(IndexSpreads *spreads, const RoutingAllocation *allocation);
+/* Works out every index's spread, so that copies of `spreads` need not each do so. */
+void index_spreads_complete(IndexSpreads *spreads, const RoutingAllocation *allocation);
+void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index);
+
+static inline void index_spreads_forget(IndexSpreads *spreads, DataId index)
+{
+    if (index < spreads->of_index->len)
+        g_array_index(spreads->of_index, Spread, index).known = false;
+}
+
+static inline const Spread *index_spread(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)
+{
+    const Spread *spread = &g_array_index(spreads->of_index, Spread, index);
+    if (G_UNLIKELY(!spread->known))
+        index_spreads_work_out(spreads, allocation, index);
+    return spread;
+}
+
+/* They last until another spread is worked out. */
+static inline const Holder *spread_holders(const IndexSpreads *spreads, const Spread *spread)
+{
+    return &g_array_index(spreads->holders, Holder, spread->first);
+}
+
+static inline bool shape_covers(const RoutingAllocation *allocation, const Shape *shape, NodeId node)
+{
+    return shape->on_all_nodes || (allocation->admitted.by_cluster[node] && (!shape->admits || shape->admits[node]));
+}

@@ -1,0 +1,155 @@
+#include "models/elasticsearch/fast/weights/scales.h"
+
+#include "models/elasticsearch/deciders/filter.h"
+
+#if defined(__x86_64__) && defined(__GLIBC__) && __has_attribute(target_clones)
+#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+
+Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads)
+{
+    size_t nodes = (allocation->routing_nodes->len + NODE_BLOCK - 1) / NODE_BLOCK * NODE_BLOCK;
+    float *terms = g_new0(float, 3 * nodes);
+    const WeightFunction function = weight_function(allocation, ids_at(allocation->index_order, 0), FOR_MOVING);
+    Scales scales = { .allocation = allocation,
+                      .spreads = spreads,
+                      .function = function,
+                      .by_terms = scales_go_by_terms(&function),
+                      .totals = terms,
+                      .loads = terms + nodes,
+                      .bytes = terms + 2 * nodes,
+                      .nodes = nodes,
+                      .of_shape = g_array_sized_new(FALSE, TRUE, sizeof(ShapeWeights), spreads->shapes->len) };
+    for (size_t node = 0; node < nodes; node++)
+        scales.totals[node] = NAN;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
+        scales.totals[node] = function.adds_index_last ? node_terms(&function, node) : total_term(&function, node);
+        if (allocation->model->bytes && !function.adds_index_last) {
+            scales.loads[node] = load_term(&function, node);
+            scales.bytes[node] = bytes_term(&function, node);
+        }
+    }
+    return scales;
+}
+
+void scales_clear(Scales *scales)
+{
+    g_free(scales->totals);
+    g_array_unref(scales->of_shape);
+}
+
+/* own_weight, for the index of the function's mean. */
+static inline float weight_with(const Scales *scales, size_t node, int32_t copies)
+{
+    return scales->totals[node] + index_term(&scales->function, copies) + scales->loads[node] + scales->bytes[node];
+}
+
+void scales_weigh_shape(Scales *scales, uint32_t number)
+{
+    const RoutingAllocation *allocation = scales->allocation;
+    const Shape shape = g_array_index(scales->spreads->shapes, Shape, number);
+    scales->function.index_mean = shape.index_mean;
+    ShapeWeights weights = { INFINITY, -INFINITY, -INFINITY, ID_NONE, true };
+    for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
+        if (!shape_covers(allocation, &shape, node))
+            continue;
+        float low = weight_with(scales, node, shape.least);
+        if (G_UNLIKELY(low < weights.floor)) {
+            weights.floor = low;
+            weights.lightest = node;
+        }
+        weights.low_ceiling = MAX(low, weights.low_ceiling);
+        weights.ceiling = MAX(weight_with(scales, node, shape.most), weights.ceiling);
+    }
+    g_array_set_size(scales->of_shape, scales->spreads->shapes->len);
+    g_array_index(scales->of_shape, ShapeWeights, number) = weights;
+}
+
+/* Each lane keeps its own extremes, as a compiler may not reorder a minimum of floats. */
+WIDEST_VECTORS static float delta_in_lanes(const Scales *scales, const int32_t *copies)
+{
+    float least[NODE_BLOCK];
+    float most[NODE_BLOCK];
+    for (size_t lane = 0; lane < NODE_BLOCK; lane++) {
+        least[lane] = INFINITY;
+        most[lane] = -INFINITY;
+    }
+    for (size_t first = 0; first < scales->nodes; first += NODE_BLOCK) {
+#pragma GCC unroll 1
+        for (size_t lane = 0; lane < NODE_BLOCK; lane++) {
+            float weight = weight_with(scales, first + lane, copies[first + lane]);
+            least[lane] = MIN(weight, least[lane]);
+            most[lane] = MAX(weight, most[lane]);
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t half = NODE_BLOCK / 2; half > 0; half /= 2) {
+#pragma GCC unroll 1
+        for (size_t lane = 0; lane < half; lane++) {
+            least[lane] = MIN(least[lane + half], least[lane]);
+            most[lane] = MAX(most[lane + half], most[lane]);
+        }
+    }
+    return most[0] - least[0];
+}
+
+static float weigh_every_node(const RoutingAllocation *allocation, DataId index, bool for_gap)
+{
+    WeightFunction function = weight_function(allocation, index, FOR_MOVING);
+    float least = INFINITY;
+    float most = -INFINITY;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
+        bool counts = !for_gap || function.counts->copies[node] > 0;
+        if (!counts && !filter_admits(allocation, index, node))
+            continue;
+        float weight = weight_of(&function, node);
+        least = MIN(weight, least);
+        most = counts ? MAX(weight, most) : most;
+    }
+    return most - least;
+}
+
+/* False if the index has more than the least copies on the shape's lightest node, so that the floor is not its own. */
+static bool weigh_holders(Scales *scales, const Spread *spread, uint32_t number, float *heaviest)
+{
+    const Shape *shape = &g_array_index(scales->spreads->shapes, Shape, number);
+    NodeId lightest = scales_of_shape(scales, number)->lightest;
+    const Holder *holders = spread_holders(scales->spreads, spread);
+    scales->function.index_mean = shape->index_mean;
+    float most = -INFINITY;
+    for (uint32_t i = 0; i < spread->holders; i++) {
+        if (holders[i].node == lightest && holders[i].copies > shape->least)
+            return false;
+        most = MAX(weight_with(scales, holders[i].node, holders[i].copies), most);
+    }
+    *heaviest = most;
+    return true;
+}
+
+float scales_delta(Scales *scales, DataId index)
+{
+    const RoutingAllocation *allocation = scales->allocation;
+    if (!scales->by_terms)
+        return weigh_every_node(allocation, index, false);
+    const Spread *spread = index_spread(scales->spreads, allocation, index);
+    float heaviest = 0;
+    if (spread->holders * 4 < scales->nodes && weigh_holders(scales, spread, spread->shape, &heaviest)) {
+        const ShapeWeights *weights = scales_of_shape(scales, spread->shape);
+        return MAX(heaviest, weights->low_ceiling) - weights->floor;
+    }
+    scales->function.index_mean = index_mean(allocation, index);
+    return delta_in_lanes(scales, index_counts(allocation, index)->copies);
+}
+
+float scales_gap(Scales *scales, DataId index)
+{
+    const Spread *spread = index_spread(scales->spreads, scales->allocation, index);
+    float heaviest = 0;
+    if (scales->by_terms && !spread->has_strays && weigh_holders(scales, spread, spread->relevant_shape, &heaviest))
+        return heaviest - scales_of_shape(scales, spread->relevant_shape)->floor;
+    return weigh_every_node(scales->allocation, index, true);
+}

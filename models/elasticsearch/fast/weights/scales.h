@@ -1,0 +1,63 @@
+/* Skips: weighing every node for every index, to find an index's lightest and heaviest.
+ * Safe because: without a penalty or a plug-in, a weight follows from the node's own terms and the index's count on it,
+ * and never falls as that count rises, rounding included. So the extremes for a shape bound those of all its indices,
+ * and only an index's holders can pass them.
+ * Invalidated by: a change to the model. Scales that are kept past one still weigh the unchanged indices as before it.
+ */
+#pragma once
+
+#include "models/elasticsearch/allocator/weight_function.h"
+#include "models/elasticsearch/fast/weights/index_spreads.h"
+
+/* Among the nodes of a shape. */
+typedef struct {
+    float floor, low_ceiling; /* the lowest and highest weight, were each node to have the least copies */
+    float ceiling;            /* the highest, were each to have the most */
+    NodeId lightest;          /* at the floor */
+    bool known;
+} ShapeWeights;
+
+typedef struct {
+    const RoutingAllocation *allocation;
+    IndexSpreads *spreads;
+    WeightFunction function;
+    bool by_terms; /* otherwise there are no bounds, and each answer weighs every node as it is now */
+    /* The terms that all indices share, by node. An absent node's total is NaN, which is never an extreme. */
+    float *totals, *loads, *bytes;
+    size_t nodes;
+    GArray *of_shape; /* ShapeWeights */
+} Scales;
+
+/* Whether weights are sums of terms, as above. */
+static inline bool scales_go_by_terms(const WeightFunction *function)
+{
+    return !function->hooked && (function->plain || function->model->bytes) && function->index_factor >= 0;
+}
+
+/* There is at least one index. */
+Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads);
+void scales_clear(Scales *scales);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scales, scales_clear)
+
+void scales_weigh_shape(Scales *scales, uint32_t number);
+
+static inline const ShapeWeights *scales_of_shape(Scales *scales, uint32_t shape)
+{
+    if (G_UNLIKELY(shape >= scales->of_shape->len || !g_array_index(scales->of_shape, ShapeWeights, shape).known))
+        scales_weigh_shape(scales, shape);
+    return &g_array_index(scales->of_shape, ShapeWeights, shape);
+}
+
+/* No two weights of an index of that shape differ by more. */
+static inline float scales_bound(Scales *scales, uint32_t shape)
+{
+    if (!scales->by_terms)
+        return INFINITY;
+    const ShapeWeights *weights = scales_of_shape(scales, shape);
+    return weights->ceiling - weights->floor;
+}
+
+/* The index's highest weight less its lowest, on all nodes. */
+float scales_delta(Scales *scales, DataId index);
+/* Its heaviest holder's weight less the lowest of a node that holds or admits it: the most that a move could bridge. */
+float scales_gap(Scales *scales, DataId index);
