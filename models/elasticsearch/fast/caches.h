@@ -5,13 +5,7 @@
 #include "sim/util/dirty_set.h"
 
 typedef struct {
-    float least, most;
-} Extremes;
-
-typedef struct {
     IndexCounts counts; /* count_cache.c's; NULL while the index is not counted */
-    Extremes terms;     /* delta_bounds.c's: of index_term, over the nodes */
-    bool has_terms;
 } IndexCache;
 
 struct Caches {
@@ -25,6 +19,7 @@ struct Caches {
     GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     struct LazySorter *sorter;
     struct KeptBalance *kept; /* NULL until a desired balance is computed, and in a scratch copy */
+    struct IndexSpreads *spreads;
 };
 
 static inline IndexCache *index_cache(const Caches *caches, DataId index)
