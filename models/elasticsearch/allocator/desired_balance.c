@@ -43,6 +43,8 @@ void desired_free(Desired *desired)
 
 void desired_forget(RoutingAllocation *allocation)
 {
+    for (ShardId shard = 0; desired_knows(allocation->desired, shard); shard++)
+        NOTIFY(desired_changed, allocation, shard);
     layout_free(allocation->desired->layout);
     allocation->desired->layout = layout_new();
     desired_reset(allocation);

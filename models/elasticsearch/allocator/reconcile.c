@@ -65,10 +65,9 @@ static bool allocate(RoutingAllocation *allocation, const ShardRouting *copy, G_
     return true;
 }
 
-/* Whether it has moved. */
-static bool move_if_forced(RoutingAllocation *allocation, const ShardRouting *copy)
+bool reconcile_force_off(RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    if (deciders_can_remain(allocation, copy, NULL) != NO || !deciders_enable(allocation, copy))
+    if (!deciders_enable(allocation, copy))
         return false;
     NodeId node = desired_taker(allocation, copy, ASK_RECONCILER).node;
     if (node == ID_NONE && routing_node_at(allocation, copy->node)->shutdown == SHUTDOWN_REPLACE)
@@ -81,11 +80,16 @@ static bool move_if_forced(RoutingAllocation *allocation, const ShardRouting *co
     return true;
 }
 
-static bool move_to_balance(RoutingAllocation *allocation, const ShardRouting *copy)
+static bool move_if_forced(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    return deciders_can_remain(allocation, copy, NULL) == NO && reconcile_force_off(allocation, copy);
+}
+
+bool reconcile_move_to_balance(RoutingAllocation *allocation, const ShardRouting *copy)
 {
     Decision decision = deciders_can_rebalance(allocation, copy, NULL);
     if (decision == THROTTLE && deciders_can_rebalance_any(allocation) == THROTTLE)
-        allocation->hold = ALLOCATION "cluster_concurrent_rebalance";
+        allocation->hold = RECONCILE_LIMIT;
     NodeId node = decision == YES ? desired_taker(allocation, copy, ASK_RECONCILER).node : ID_NONE;
     if (node != ID_NONE)
         routing_relocate(allocation, routing_id(allocation, copy), node,
@@ -108,34 +112,37 @@ static int compare_strays(const void *left, const void *right, void *allocation)
     return order ? order : listing_compare(&a->copy, &b->copy, allocation);
 }
 
-/* The strays that have not left yet, by node. Forced moves take a stream's write index first and its older ones last, and
- * rebalancing the other way round. */
-static GArray *list_strays(RoutingAllocation *allocation, const GArray *found, bool forced)
+/* A stream's write index is the lowest, and its older ones are the highest. */
+int reconcile_group(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    GArray *strays = g_array_sized_new(FALSE, FALSE, sizeof(Stray), found->len);
-    for (uint32_t i = 0; i < found->len; i++) {
-        RoutingId id = ids_at(found, i);
+    bool is_older = index_at(allocation, copy->index)->rolled_ns != SIM_NEVER;
+    return !cluster_data(allocation->cluster, copy->index)->rolls_over ? 0 : is_older ? 1 : -1;
+}
+
+/* By node. */
+static GArray *list_strays(RoutingAllocation *allocation, bool forced)
+{
+    GArray *strays = g_array_new(FALSE, FALSE, sizeof(Stray));
+    for (RoutingId id = 0; id < allocation->routings->len; id++) {
         const ShardRouting *copy = routing_at(allocation, id);
-        if (copy->state != STARTED)
+        if (!desired_is_stray(allocation->desired, copy))
             continue;
-        bool is_older = index_at(allocation, copy->index)->rolled_ns != SIM_NEVER;
-        int group = !cluster_data(allocation->cluster, copy->index)->rolls_over ? 0 : is_older ? 1 : -1;
-        Stray stray = { copy->node, forced ? group : -group, id };
+        Stray stray = { copy->node, reconcile_group(allocation, copy) * (forced ? 1 : -1), id };
         g_array_append_val(strays, stray);
     }
     g_array_sort_with_data(strays, compare_strays, allocation);
     return strays;
 }
 
-static bool goes_before(const RoutingNode *a, const RoutingNode *b)
+void reconcile_note_source(RoutingAllocation *allocation, NodeId node)
 {
-    return a->last_source != b->last_source ? a->last_source < b->last_source : a->hash < b->hash;
+    routing_node_mut(allocation, node)->last_source = ++allocation->desired->clock;
 }
 
 /* Stays with the node that was a source least recently, until one of its copies moves. */
-void reconcile_visit_strays(RoutingAllocation *allocation, const GArray *found, bool forced)
+static void visit_strays(RoutingAllocation *allocation, bool forced)
 {
-    g_autoptr(GArray) strays = list_strays(allocation, found, forced);
+    g_autoptr(GArray) strays = list_strays(allocation, forced);
     const Stray *items = (const Stray *)(void *)strays->data;
     g_autoptr(GArray) cursors = ids_new();
     for (uint32_t i = 0; i < strays->len; i++)
@@ -144,17 +151,17 @@ void reconcile_visit_strays(RoutingAllocation *allocation, const GArray *found, 
     while (cursors->len > 0) {
         uint32_t turn = 0;
         for (uint32_t i = 1; i < cursors->len; i++)
-            if (goes_before(routing_node_at(allocation, items[ids_at(cursors, i)].node),
-                            routing_node_at(allocation, items[ids_at(cursors, turn)].node)))
+            if (reconcile_goes_before(routing_node_at(allocation, items[ids_at(cursors, i)].node),
+                                      routing_node_at(allocation, items[ids_at(cursors, turn)].node)))
                 turn = i;
         uint32_t *cursor = &g_array_index(cursors, uint32_t, turn);
         NodeId node = items[*cursor].node;
         bool moved = false;
         while (!moved && *cursor < strays->len && items[*cursor].node == node)
-            moved = (forced ? move_if_forced : move_to_balance)(allocation,
-                                                                routing_at(allocation, items[(*cursor)++].copy));
+            moved = (forced ? move_if_forced
+                            : reconcile_move_to_balance)(allocation, routing_at(allocation, items[(*cursor)++].copy));
         if (moved)
-            routing_node_mut(allocation, node)->last_source = ++allocation->desired->clock;
+            reconcile_note_source(allocation, node);
         else if (!forced && deciders_can_rebalance_any(allocation) != YES)
             return;
         if (*cursor == strays->len || items[*cursor].node != node)
@@ -164,13 +171,9 @@ void reconcile_visit_strays(RoutingAllocation *allocation, const GArray *found, 
 
 void reconcile_move_strays(RoutingAllocation *allocation)
 {
-    g_autoptr(GArray) found = ids_new();
-    for (RoutingId id = 0; id < allocation->routings->len; id++)
-        if (desired_is_stray(allocation->desired, routing_at(allocation, id)))
-            ids_add(found, id);
-    reconcile_visit_strays(allocation, found, true);
+    visit_strays(allocation, true);
     if (deciders_can_rebalance_any(allocation) != NO)
-        reconcile_visit_strays(allocation, found, false);
+        visit_strays(allocation, false);
 }
 
 void reconcile(RoutingAllocation *allocation)

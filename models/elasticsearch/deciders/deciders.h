@@ -46,6 +46,8 @@ bool deciders_throttle_everywhere(const RoutingAllocation *allocation, const Sha
 bool deciders_node_can_send(const RoutingAllocation *allocation, NodeId node);
 /* The setting behind a THROTTLE for the copy. */
 const char *deciders_throttling_setting(const RoutingAllocation *allocation, const ShardRouting *copy);
+/* The setting that limits a node's ordinary recoveries in that direction. */
+const char *deciders_slot_setting(const RoutingAllocation *allocation, bool outgoing);
 
 /* For the deciders themselves: `return SAY(NO, why, ...)`. The arguments are not evaluated without a `why`. */
 #define SAY(decision, why, ...) ((why) ? g_string_append_printf(why, __VA_ARGS__) : (void)0, (decision))

@@ -48,20 +48,24 @@ bool deciders_throttle_everywhere(const RoutingAllocation *allocation, const Sha
            concurrent_recoveries_allocate(allocation, copy, ID_NONE, NULL) != YES;
 }
 
-const char *deciders_throttling_setting(const RoutingAllocation *allocation, const ShardRouting *copy)
+const char *deciders_slot_setting(const RoutingAllocation *allocation, bool outgoing)
 {
     const ClusterSettings *settings = &allocation->settings;
+    if ((outgoing ? settings->outgoing_recoveries : settings->incoming_recoveries) == SETTING_UNSET)
+        return ALLOCATION "node_concurrent_recoveries";
+    return outgoing ? ALLOCATION "node_concurrent_outgoing_recoveries"
+                    : ALLOCATION "node_concurrent_incoming_recoveries";
+}
+
+const char *deciders_throttling_setting(const RoutingAllocation *allocation, const ShardRouting *copy)
+{
     if (concurrent_recoveries_allocate(allocation, copy, ID_NONE, NULL) != YES)
         return ALLOCATION "cluster_concurrent_recoveries";
     if (opens_locally(copy))
         return ALLOCATION "node_initial_primaries_recoveries";
     if (in_new_replica_pool(allocation, copy))
         return ALLOCATION "node_initial_replicas_recoveries";
-    if (!deciders_has_outgoing_slot(allocation, copy))
-        return settings->outgoing_recoveries == SETTING_UNSET ? ALLOCATION "node_concurrent_recoveries"
-                                                              : ALLOCATION "node_concurrent_outgoing_recoveries";
-    return settings->incoming_recoveries == SETTING_UNSET ? ALLOCATION "node_concurrent_recoveries"
-                                                          : ALLOCATION "node_concurrent_incoming_recoveries";
+    return deciders_slot_setting(allocation, !deciders_has_outgoing_slot(allocation, copy));
 }
 
 Decision throttling_allocate(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, GString *why)

@@ -95,7 +95,7 @@ static void shard_changing(const RoutingAllocation *allocation, ShardId shard)
 
 static void desired_changed(RoutingAllocation *allocation, ShardId shard)
 {
-    strays_note_shard(&kept_of(allocation)->strays, shard);
+    strays_note_shard(&kept_of(allocation)->strays, allocation, shard);
 }
 
 static void sizes_replaced(RoutingAllocation *scratch, ShardId shard, int sign)
@@ -106,13 +106,13 @@ static void sizes_replaced(RoutingAllocation *scratch, ShardId shard, int sign)
 
 static void disk_charged(RoutingAllocation *scratch, ShardId shard, NodeId node, double bytes)
 {
-    kept_balance_disk_charged(kept_of(scratch), (Charge){ shard, node, bytes });
+    kept_balance_disk_charged(kept_of(scratch), shard, node, bytes);
 }
 
 static void index_changed(RoutingAllocation *allocation, DataId index)
 {
     if (allocation->caches->kept)
-        mirror_note_index(&allocation->caches->kept->mirror, allocation, index);
+        kept_balance_index_changed(allocation->caches->kept, allocation, index);
     index_spreads_forget(allocation->caches->spreads, index);
     dirty_shards_add_index(allocation, index);
     if (index_at(allocation, index)->copies == 0)

@@ -4,21 +4,21 @@
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/recovery.h"
 
-static double size_at_refresh(const RoutingAllocation *allocation, ShardId shard, bool primary)
+static ShardSizes sizes_at_refresh(const RoutingAllocation *allocation, ShardId shard)
 {
     const Shard *stored = cluster_shard(allocation->cluster, shard);
-    /* ExpectedShardSizeEstimator: a shrunken index's primary is expected to be as large as its source shards. */
-    if (primary && !stored->has_data && cluster_data(allocation->cluster, stored->data)->has_source &&
-        !index_at(allocation, stored->data)->kind.mounted)
-        return floor(shard_disk_bytes(allocation->cluster, shard));
-    bool seen = false;
-    EACH_ROUTING (allocation, shard, copy)
-        seen |=
-            copy->primary == primary && routing_is_active(copy) && routing_node_at(allocation, copy->node)->disk.known;
-    if (!seen || index_at(allocation, stored->data)->kind.ignores_watermarks)
-        return 0;
+    const IndexKind *kind = &index_at(allocation, stored->data)->kind;
+    double now_bytes = shard_disk_bytes(allocation->cluster, shard);
     double age_s = sim_seconds(cluster_now(allocation->cluster) - allocation->info.taken_ns);
-    return floor(shard_disk_bytes(allocation->cluster, shard) - shard_disk_growth(stored) * age_s);
+    double bytes = kind->ignores_watermarks ? 0 : floor(now_bytes - shard_disk_growth(stored) * age_s);
+    ShardSizes sizes = { .info_number = allocation->info.number };
+    EACH_ROUTING (allocation, shard, copy)
+        if (routing_is_active(copy) && routing_node_at(allocation, copy->node)->disk.known)
+            *(copy->primary ? &sizes.primary_bytes : &sizes.replica_bytes) = bytes;
+    /* ExpectedShardSizeEstimator: a shrunken index's primary is expected to be as large as its source shards. */
+    if (!stored->has_data && cluster_data(allocation->cluster, stored->data)->has_source && !kind->mounted)
+        sizes.primary_bytes = floor(now_bytes);
+    return sizes;
 }
 
 ShardSizes cluster_info_peek_sizes(const RoutingAllocation *allocation, ShardId shard)
@@ -26,9 +26,7 @@ ShardSizes cluster_info_peek_sizes(const RoutingAllocation *allocation, ShardId 
     const ClusterInfo *info = &allocation->info;
     if (g_array_index(info->sizes, ShardSizes, shard).info_number == info->number)
         return g_array_index(info->sizes, ShardSizes, shard);
-    return (ShardSizes){ .info_number = info->number,
-                         .primary_bytes = size_at_refresh(allocation, shard, true),
-                         .replica_bytes = size_at_refresh(allocation, shard, false) };
+    return sizes_at_refresh(allocation, shard);
 }
 
 void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard)

@@ -30,8 +30,8 @@ void forecast_at_rollover(RoutingAllocation *allocation, DataId id)
         IndexMetadata *index = index_mut(allocation, earlier);
         if (cluster_data(cluster, earlier)->origin != data->origin || index->shards == 0 || index->created_ns == now_ns)
             continue;
-        index->rolled_ns = MIN(index->rolled_ns, now_ns);
-        if (index->load_forecast != 0) {
+        if (index->rolled_ns == SIM_NEVER) {
+            index->rolled_ns = now_ns;
             index->load_forecast = 0;
             NOTIFY(index_changed, allocation, earlier);
         }

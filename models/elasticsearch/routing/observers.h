@@ -11,14 +11,15 @@
 struct RoutingObserver {
     /* A node or an index has been added, so arrays by id must grow. */
     void (*resized)(RoutingAllocation *allocation);
-    /* One of the shard's copies is about to be added, changed or removed, or its size or growth is about to change. May come more than once for a change. */
+    /* One of the shard's copies is about to be added, changed or removed, or its size or growth is about to change. May
+     * come more than once for a change. */
     void (*shard_changing)(const RoutingAllocation *allocation, ShardId shard);
     /* The copy begins (+1) or ceases (-1) to count on the node; if `simulated`, in the balancer's model alone. */
     void (*copy_counted)(RoutingAllocation *allocation, const ShardRouting *copy, NodeId node, int sign,
                          bool simulated);
     /* It has been added, changed or removed. */
     void (*copy_changed)(RoutingAllocation *allocation, const ShardRouting *copy);
-    /* Its settings, its forecasts or its number of copies have changed, or it has been deleted. */
+    /* Its settings, its forecasts or its number of copies have changed, or it has been rolled over or deleted. */
     void (*index_changed)(RoutingAllocation *allocation, DataId index);
     /* The node is told to delete a copy that is no longer in use. */
     void (*disk_cleaned)(RoutingAllocation *allocation, NodeId node);
@@ -26,7 +27,7 @@ struct RoutingObserver {
     void (*removals_changed)(RoutingAllocation *allocation);
     /* What settings and labels say of the nodes has been worked out afresh. */
     void (*attributes_refreshed)(RoutingAllocation *allocation);
-    /* The desired balance has a new result for the shard, which may be the same as the last. */
+    /* The desired balance gets a new result for the shard, which may be the same as the last, or loses it. */
     void (*desired_changed)(RoutingAllocation *allocation, ShardId shard);
     /* In its computation: the shard's sizes are about to be replaced (-1), or have been (+1). */
     void (*sizes_replaced)(RoutingAllocation *scratch, ShardId shard, int sign);

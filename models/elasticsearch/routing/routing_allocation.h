@@ -237,9 +237,9 @@ struct RoutingAllocation {
 
     GArray *routing_nodes, *indices, *shard_tables, *routings, *free_routings;
     RoutingId first_own_routing; /* a scratch copy that is kept leaves the slots below this to its original */
-    uint32_t node_room;  /* the length of every array by node */
-    GArray *nodes;       /* the nodes that are present, in hash order */
-    GArray *index_order; /* the indices that exist, in hash order */
+    uint32_t node_room;          /* the length of every array by node */
+    GArray *nodes;               /* the nodes that are present, in hash order */
+    GArray *index_order;         /* the indices that exist, in hash order */
     int64_t wanted_copies, wanted_primaries;
 
     GArray *unassigned; /* may still list copies that have been placed; see listing_unassigned */

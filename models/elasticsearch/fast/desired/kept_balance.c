@@ -16,10 +16,10 @@ KeptBalance *kept_balance_new(void)
     KeptBalance *kept = g_new(KeptBalance, 1);
     *kept = (KeptBalance){ .mirror = mirror_new(),
                            .strays = strays_new(),
+                           .ledger = disk_ledger_new(),
+                           .jumped = dirty_set_new(),
                            .resumed = dirty_set_new(),
-                           .redone = dirty_set_new(),
-                           .reservations = g_array_new(FALSE, FALSE, sizeof(Charge)),
-                           .charges = g_array_new(FALSE, FALSE, sizeof(Charge)) };
+                           .redone = dirty_set_new() };
     return kept;
 }
 
@@ -29,16 +29,24 @@ void kept_balance_free(KeptBalance *kept)
     strays_free(&kept->strays);
     dirty_set_free(kept->resumed);
     dirty_set_free(kept->redone);
-    g_array_unref(kept->reservations);
-    g_array_unref(kept->charges);
+    dirty_set_free(kept->jumped);
+    disk_ledger_free(&kept->ledger);
     g_free(kept);
 }
 
-void kept_balance_disk_charged(KeptBalance *kept, Charge charge)
+void kept_balance_index_changed(KeptBalance *kept, const RoutingAllocation *allocation, DataId id)
 {
-    dirty_set_add(kept->noting, charge.shard);
-    if (kept->noting == &kept->resumed)
-        g_array_append_val(kept->charges, charge);
+    const IndexMetadata *index = index_at(allocation, id);
+    dirty_set_add(&kept->mirror.changed_indices, id);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+        kept_balance_shard_changing(kept, allocation, shard);
+}
+
+void kept_balance_disk_charged(KeptBalance *kept, ShardId shard, NodeId node, double bytes)
+{
+    dirty_set_add(kept->noting, shard);
+    if (kept->noting != &kept->redone)
+        disk_ledger_charge(&kept->ledger, shard, node, bytes);
 }
 
 /* The unassigned copies that the computation may place, in the order in which they are served. */
@@ -79,19 +87,10 @@ static bool shard_resumes_apart(const RoutingAllocation *scratch, ShardId shard)
     return own->shards_per_node <= 0 && own->primaries_per_node <= 0;
 }
 
-static void forget_resumed(KeptBalance *kept)
+static void forget(KeptBalance *kept, const DirtySet *shards)
 {
-    dirty_set_add_all(&kept->mirror.stale, kept->resumed.ids);
-    dirty_set_empty(&kept->resumed);
-}
-
-static void drop_stale_charges(GArray *charges, const DirtySet *stale)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < charges->len; i++)
-        if (!dirty_set_has(stale, g_array_index(charges, Charge, i).shard))
-            g_array_index(charges, Charge, count++) = g_array_index(charges, Charge, i);
-    charges->len = count;
+    dirty_set_add_all(&kept->mirror.stale, shards->ids);
+    dirty_set_empty(shards);
 }
 
 static void note_stale_shard(KeptBalance *kept, ShardId shard)
@@ -100,52 +99,9 @@ static void note_stale_shard(KeptBalance *kept, ShardId shard)
     /* Sizes that were noted before a change are not those that the next cluster info will see. */
     if (g_array_index(scratch->original->info.sizes, ShardSizes, shard).info_number == scratch->info.number)
         dirty_set_add(&kept->resumed, shard);
-    EACH_ROUTING (scratch, shard, copy) {
-        Charge reservation = { shard, copy->node, simulation_reserved_for(scratch, copy) };
-        if (reservation.bytes != 0)
-            g_array_append_val(kept->reservations, reservation);
-    }
-}
-
-/* The free space that each node may reach, in whatever order it is charged. */
-typedef struct {
-    double least, most;
-} Reach;
-
-/* Sets the disks as they are before the stale shards are charged. The caller frees the reaches. */
-static Reach *open_disks(KeptBalance *kept)
-{
-    RoutingAllocation *scratch = kept->mirror.scratch;
-    Reach *reaches = g_new0(Reach, scratch->node_room);
-    for (uint32_t i = 0; i < kept->reservations->len; i++) {
-        const Charge *reservation = &g_array_index(kept->reservations, Charge, i);
-        reaches[reservation->node].most += reservation->bytes;
-    }
-    for (uint32_t i = 0; i < scratch->nodes->len; i++) {
-        NodeId node = ids_at(scratch->nodes, i);
-        simulation_drop_reservations(scratch, node, reaches[node].most);
-        reaches[node].least = reaches[node].most = routing_node_at(scratch, node)->disk.next_free_bytes;
-    }
-    for (uint32_t i = 0; i < kept->charges->len; i++) {
-        const Charge *charge = &g_array_index(kept->charges, Charge, i);
-        routing_node_mut(scratch, charge->node)->disk.next_free_bytes += charge->bytes;
-    }
-    return reaches;
-}
-
-/* Free space is held between none and all, and past either the order of the charges counts. */
-static bool charges_commute(const KeptBalance *kept, Reach *reaches)
-{
-    bool within = true;
-    for (uint32_t i = 0; i < kept->charges->len; i++) {
-        const Charge *charge = &g_array_index(kept->charges, Charge, i);
-        Reach *reach = &reaches[charge->node];
-        reach->least += MIN(charge->bytes, 0);
-        reach->most += MAX(charge->bytes, 0);
-        within &= reach->least >= 0 &&
-                  reach->most <= routing_node_at(kept->mirror.scratch, charge->node)->disk.total_bytes;
-    }
-    return within;
+    disk_ledger_strike(&kept->ledger, shard);
+    EACH_ROUTING (scratch, shard, copy)
+        disk_ledger_reserve(&kept->ledger, shard, copy->node, simulation_reserved_for(scratch, copy));
 }
 
 static uint32_t place_of_index(const RoutingAllocation *scratch, DataId index)
@@ -181,6 +137,14 @@ static int compare_turns(const void *left, const void *right)
     return ORDER_OF(((const Turn *)left)->stamp, ((const Turn *)right)->stamp);
 }
 
+/* No later cluster info sees a copy where it has only jumped to. */
+static void hide_jumps(RoutingAllocation *scratch, ShardId shard)
+{
+    EACH_ROUTING (scratch, shard, copy)
+        if (copy->arrival >> PLACE_SHIFT > 0 && copy->info_number == scratch->info.number)
+            routing_for_writing(scratch, copy)->info_number = UINT32_MAX;
+}
+
 static void resume_in_turn(RoutingAllocation *scratch, const GArray *shards)
 {
     g_autoptr(GArray) turns = g_array_sized_new(FALSE, FALSE, sizeof(Turn), shards->len);
@@ -197,6 +161,7 @@ static void resume_in_turn(RoutingAllocation *scratch, const GArray *shards)
     for (uint32_t i = 0; i < turns->len; i++) {
         scratch->arrivals = g_array_index(turns, Turn, i).stamp;
         resume_shard(&resumption, g_array_index(turns, Turn, i).shard);
+        hide_jumps(scratch, g_array_index(turns, Turn, i).shard);
     }
     scratch->arrivals = AFTER_RESUMED;
     resume_end(&resumption);
@@ -211,11 +176,9 @@ static bool resume_stale(KeptBalance *kept, RoutingAllocation *allocation, const
     mirror_refresh(&kept->mirror, allocation);
     g_array_append_vals(scratch->unassigned, waiting->data, waiting->len);
     scratch->unassigned_in_order = true;
-    drop_stale_charges(kept->reservations, &kept->mirror.stale);
-    drop_stale_charges(kept->charges, &kept->mirror.stale);
     for (uint32_t i = 0; i < stale->len; i++)
         note_stale_shard(kept, ids_at(stale, i));
-    g_autofree Reach *reaches = open_disks(kept);
+    disk_ledger_open(&kept->ledger, scratch);
 
     kept->noting = &kept->resumed;
     simulation_catch_up(scratch, stale);
@@ -225,13 +188,14 @@ static bool resume_stale(KeptBalance *kept, RoutingAllocation *allocation, const
             (dirty_set_has(&kept->resumed, shard) || !is_at_rest(scratch, shard)))
             dirty_set_add(&kept->redone, shard);
     }
+    kept->noting = &kept->jumped;
     g_clear_pointer(released, g_array_unref);
     *released = resume_release_held(scratch);
     if (scratch->desired->first_shards->len > 0)
         resume_last_result(scratch);
     else
         resume_in_turn(scratch, stale);
-    return charges_commute(kept, reaches);
+    return disk_ledger_commutes(&kept->ledger, scratch);
 }
 
 static bool has_same_nodes(const Desired *desired, const Layout *result, const DesiredShard *read)
@@ -265,11 +229,19 @@ void kept_balance_compute(KeptBalance *kept, RoutingAllocation *allocation, Layo
         mirror_drop(mirror);
     g_autoptr(GArray) waiting = list_waiting(allocation);
     bool apart = indices_resume_apart(allocation, waiting);
-    bool keeps = apart && kept->resumed_apart && mirror->scratch && mirror->changed_indices.ids->len == 0 &&
-                 mirror->scratch->info.number == allocation->info.number;
+    bool keeps = apart && kept->resumed_apart && mirror->scratch && mirror->changed_indices.ids->len == 0;
+    bool refreshed = !keeps || mirror->scratch->info.number != allocation->info.number;
+    if (refreshed)
+        forget(kept, &kept->resumed);
+    if (!keeps || (refreshed && !disk_ledger_fits(&kept->ledger, allocation)))
+        forget(kept, &kept->jumped);
     mirror_find_stale(mirror, allocation);
-    if (!keeps)
-        forget_resumed(kept);
+    /* What resuming has done to a shard follows from its size. */
+    for (uint32_t i = 0; i < mirror->grown->len; i++) {
+        ShardId shard = ids_at(mirror->grown, i);
+        if (dirty_set_has(&kept->resumed, shard) || dirty_set_has(&kept->jumped, shard))
+            dirty_set_add(&mirror->stale, shard);
+    }
     for (uint32_t i = 0; i < waiting->len; i++)
         dirty_set_add(&kept->redone, routing_at(allocation, ids_at(waiting, i))->shard);
     dirty_set_add_all(&mirror->stale, kept->redone.ids);
@@ -277,7 +249,8 @@ void kept_balance_compute(KeptBalance *kept, RoutingAllocation *allocation, Layo
     g_autoptr(GArray) released = NULL;
     bool commute = resume_stale(kept, allocation, waiting, &released);
     if (keeps && !commute) {
-        forget_resumed(kept);
+        forget(kept, &kept->resumed);
+        forget(kept, &kept->jumped);
         resume_stale(kept, allocation, waiting, &released);
     }
     kept->resumed_apart = apart && commute;

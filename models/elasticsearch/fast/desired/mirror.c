@@ -17,6 +17,7 @@ Mirror mirror_new(void)
                      .changed_indices = dirty_set_new(),
                      .unweighed_indices = dirty_set_new(),
                      .growing = dirty_set_new(),
+                     .grown = ids_new(),
                      .copied_sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)) };
 }
 
@@ -32,15 +33,8 @@ void mirror_free(Mirror *mirror)
     dirty_set_free(mirror->changed_indices);
     dirty_set_free(mirror->unweighed_indices);
     dirty_set_free(mirror->growing);
+    g_array_unref(mirror->grown);
     g_array_unref(mirror->copied_sizes);
-}
-
-void mirror_note_index(Mirror *mirror, const RoutingAllocation *allocation, DataId id)
-{
-    const IndexMetadata *index = index_at(allocation, id);
-    dirty_set_add(&mirror->changed_indices, id);
-    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
-        dirty_set_add(&mirror->stale, shard);
 }
 
 static bool can_follow(const Mirror *mirror, const RoutingAllocation *allocation)
@@ -82,9 +76,11 @@ static void find_grown(Mirror *mirror, const RoutingAllocation *allocation)
             continue;
         }
         ShardSizes sizes = cluster_info_peek_sizes(allocation, shard);
-        const ShardSizes *copied = &g_array_index(mirror->copied_sizes, ShardSizes, shard);
-        if (sizes.primary_bytes != copied->primary_bytes || sizes.replica_bytes != copied->replica_bytes)
-            dirty_set_add(&mirror->stale, shard);
+        ShardSizes *copied = &g_array_index(mirror->copied_sizes, ShardSizes, shard);
+        if (sizes.primary_bytes != copied->primary_bytes || sizes.replica_bytes != copied->replica_bytes) {
+            *copied = sizes;
+            ids_add(mirror->grown, shard);
+        }
         g_array_index(mirror->scratch->info.sizes, ShardSizes, shard).info_number = allocation->info.number;
     }
 }
@@ -185,6 +181,20 @@ static void follow_index(Mirror *mirror, DataId id)
     NOTIFY(index_changed, scratch, id);
 }
 
+static void follow_growth(Mirror *mirror)
+{
+    for (uint32_t i = 0; i < mirror->grown->len; i++) {
+        ShardId shard = ids_at(mirror->grown, i);
+        if (dirty_set_has(&mirror->stale, shard))
+            continue;
+        mirror_sizes_replaced(mirror, shard, -1);
+        g_array_index(mirror->scratch->info.sizes, ShardSizes, shard) =
+            g_array_index(mirror->copied_sizes, ShardSizes, shard);
+        mirror_sizes_replaced(mirror, shard, 1);
+    }
+    g_array_set_size(mirror->grown, 0);
+}
+
 void mirror_refresh(Mirror *mirror, const RoutingAllocation *allocation)
 {
     const GArray *stale = mirror->stale.ids;
@@ -192,6 +202,7 @@ void mirror_refresh(Mirror *mirror, const RoutingAllocation *allocation)
     copy_outline(mirror->scratch, allocation);
     if (indices->len > 0 || mirror->copied_sizes->len < allocation->shard_tables->len)
         make_room(mirror, allocation);
+    follow_growth(mirror);
     for (uint32_t i = 0; i < stale->len; i++)
         remove_shard(mirror->scratch, ids_at(stale, i));
     for (uint32_t i = 0; i < indices->len; i++)

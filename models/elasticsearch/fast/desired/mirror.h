@@ -1,7 +1,7 @@
 /* Skips: copying the whole allocation for each computation of the desired balance, and adding up its sizes anew.
  * Safe because: one scratch copy is kept, and each shard that is stale in it is copied again, through the changes that
  * its counts and caches follow. Bytes and loads add up exactly, in any order.
- * Invalidated by: for a shard, any change to it or its index, on either side, and a new size. For the whole copy, a
+ * Invalidated by: for a shard, any change to it or its index, on either side. For the whole copy, a
  * change to the nodes, to the settings or to which disks answer, and the beginning of time.
  */
 #pragma once
@@ -15,8 +15,9 @@ typedef struct {
     DirtySet stale;             /* shards */
     DirtySet changed_indices;
     DirtySet unweighed_indices; /* their sums in the model are out of date */
-    uint32_t sized_indices; /* how many the model has room for */
+    uint32_t sized_indices;     /* how many the model has room for */
     DirtySet growing;           /* shards */
+    GArray *grown;              /* those of them whose sizes are to be copied again */
     GArray *copied_sizes;       /* ShardSizes, by shard */
     SimTime sized_ns;           /* when the growing shards were last looked at */
 } Mirror;
@@ -24,11 +25,11 @@ typedef struct {
 Mirror mirror_new(void);
 void mirror_free(Mirror *mirror);
 void mirror_drop(Mirror *mirror);
-void mirror_note_index(Mirror *mirror, const RoutingAllocation *allocation, DataId index);
 
-/* Adds the shards that are stale without notice. If the copy has to be made anew, those are all. */
+/* Lists the shards that have grown. If the copy has to be made anew, all shards are stale. */
 void mirror_find_stale(Mirror *mirror, const RoutingAllocation *allocation);
-/* Copies the stale shards, which stay listed, and the disks. The copy's list of unassigned copies is left empty. */
+/* Copies the stale shards, which stay listed, the sizes of the grown ones and the disks. The copy's list of unassigned
+ * copies is left empty. */
 void mirror_refresh(Mirror *mirror, const RoutingAllocation *allocation);
 
 /* For RoutingObserver, and for AllocatorOps.build_model. */
