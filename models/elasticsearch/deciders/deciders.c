@@ -302,6 +302,7 @@ enum {
 typedef struct {
     const char *name;
     NodeRule *can_allocate, *can_remain, *can_rebalance;
+    bool refuses_early;    /* can_allocate is quick, and says NO to whole tiers or zones */
     unsigned overruled_by; /* the modes that do not ask can_allocate */
     /* What ASK_FORCED_PRIMARY and ASK_REPLACEMENT ask instead, if they overrule it. */
     NodeRule *can_force_primary, *can_force_replacement;
@@ -332,7 +333,7 @@ static const Decider deciders[] = {
     { "node_shutdown", .can_allocate = node_shutdown, .overruled_by = FORCED, .can_remain = node_shutdown,
       .remain_inputs = READS_ATTRIBUTES },
     { "node_replacement", .can_allocate = node_replacement, .overruled_by = ASK_FORCED_PRIMARY | ASK_RECONCILER },
-    { "filter", .can_allocate = filter, .overruled_by = FORCED, .can_remain = filter,
+    { "filter", .can_allocate = filter, .refuses_early = true, .overruled_by = FORCED, .can_remain = filter,
       .remain_inputs = READS_ATTRIBUTES },
     { "search_replica_allocation", .can_allocate = ask_search_replica_allocation,
       .can_remain = ask_search_replica_allocation, .remain_inputs = READS_ATTRIBUTES },
@@ -345,8 +346,8 @@ static const Decider deciders[] = {
     { "throttling", .can_allocate = throttling_allocate },
     { "shards_limit", .can_allocate = shards_limit_allocate, .overruled_by = FORCED, .can_remain = shards_limit_remain,
       .remain_inputs = READS_ATTRIBUTES | READS_INDEX_ON_NODE | READS_NODE, .over_limit = shards_limit_is_over_limit },
-    { "awareness", .can_allocate = awareness_spread, .overruled_by = ASK_FORCED_PRIMARY, .can_remain = awareness_spread,
-      .remain_inputs = READS_ATTRIBUTES | READS_SHARD },
+    { "awareness", .can_allocate = awareness_spread, .refuses_early = true, .overruled_by = ASK_FORCED_PRIMARY,
+      .can_remain = awareness_spread, .remain_inputs = READS_ATTRIBUTES | READS_SHARD },
     { "load_awareness", .can_allocate = load_awareness_allocate, .overruled_by = FORCED,
       .can_remain = load_awareness_remain, .remain_inputs = READS_NODE, .over_limit = load_awareness_is_over_limit },
     { "target_pool", .can_allocate = ask_target_pool, .can_remain = ask_target_pool,
@@ -402,20 +403,30 @@ static Decision explain(const RoutingAllocation *allocation, Question question, 
 }
 
 /* Unrolled over a constant table, each rule is a direct call without a `why`, and most are inlined. */
-__attribute__((always_inline)) static inline Decision ask(const RoutingAllocation *allocation, Question question,
-                                                          GString *why)
+__attribute__((always_inline)) static inline Decision ask_some(const RoutingAllocation *allocation, Question question,
+                                                               bool early)
 {
-    if (why)
-        return explain(allocation, question, why);
     Decision worst = YES;
 #pragma GCC unroll 32
     for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++) {
-        Decision decision = ask_one(allocation, &deciders[i], question, NULL);
+        Decision decision =
+            deciders[i].refuses_early == early ? ask_one(allocation, &deciders[i], question, NULL) : YES;
         if (decision == NO)
             return NO;
         worst = MAX(worst, decision);
     }
     return worst;
+}
+
+/* The order of the deciders shows only in the reason. */
+__attribute__((always_inline)) static inline Decision ask(const RoutingAllocation *allocation, Question question,
+                                                          GString *why)
+{
+    if (why)
+        return explain(allocation, question, why);
+    Decision early = ask_some(allocation, question, true);
+    Decision late = early == NO ? NO : ask_some(allocation, question, false);
+    return MAX(early, late);
 }
 
 Decision deciders_can_allocate(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node,

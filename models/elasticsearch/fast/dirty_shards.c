@@ -10,6 +10,7 @@
 #include "models/elasticsearch/fast/caches.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
 #include "models/elasticsearch/routing/listing.h"
+#include "sim/util/resort.h"
 
 typedef struct {
     uint32_t pass;         /* primaries and replicas may have one each */
@@ -107,7 +108,7 @@ static Visit visit_for(RoutingAllocation *allocation, const ShardRouting *copy)
     return visit;
 }
 
-static int compare_visits(const void *left, const void *right)
+static inline int compare_visits(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
     const Visit *a = left;
     const Visit *b = right;
@@ -138,15 +139,22 @@ static void move_away(RoutingAllocation *allocation, const ShardRouting *copy)
     }
 }
 
+/* Leaves the dirty copies in the same order, most of which holds for the next reroute. */
+static GArray *list_visits(RoutingAllocation *allocation)
+{
+    GArray *dirty = allocation->caches->dirty_shards.ids;
+    GArray *visits = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Visit)), dirty->len);
+    for (uint32_t i = 0; i < dirty->len; i++)
+        g_array_index(visits, Visit, i) = visit_for(allocation, routing_at(allocation, ids_at(dirty, i)));
+    resort(visits, sizeof(Visit), compare_visits, NULL);
+    for (uint32_t i = 0; i < dirty->len; i++)
+        g_array_index(dirty, RoutingId, i) = g_array_index(visits, Visit, i).copy;
+    return visits;
+}
+
 void dirty_shards_move(RoutingAllocation *allocation)
 {
-    const GArray *dirty = allocation->caches->dirty_shards.ids;
-    g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Visit));
-    for (uint32_t i = 0; i < dirty->len; i++) {
-        Visit visit = visit_for(allocation, routing_at(allocation, ids_at(dirty, i)));
-        g_array_append_val(visits, visit);
-    }
-    g_array_sort(visits, compare_visits);
+    g_autoptr(GArray) visits = list_visits(allocation);
     bool primaries_first = move_shards_strategy(allocation) == MOVE_PRIMARIES_FIRST;
     bool replicas_wait = primaries_first && visits->len > 0 && some_primary_is_throttled(allocation);
     uint64_t decisions = allocation->decisions;

@@ -88,24 +88,44 @@ static bool all_equal(const int32_t *by_node, const NodeId *nodes, uint32_t coun
     return true;
 }
 
-/* Going through the holders of each index pays if the group has more nodes than an index has holders. */
-static bool break_by_holders(const RoutingAllocation *allocation, TiedGroup group)
+/* Going through the holders of each index pays for more nodes than an index has holders. */
+static bool holders_pay(const RoutingAllocation *allocation, uint32_t nodes)
 {
-    if ((int64_t)group.count * allocation->index_order->len < allocation->wanted_copies ||
-        !holder_ties_apply(allocation, group))
-        return false;
-    holder_ties_break(&allocation->caches->sorter->holder_ties, allocation->caches->spreads, allocation, group);
-    return true;
+    return (int64_t)nodes * allocation->index_order->len >= allocation->wanted_copies;
+}
+
+/* Breaks the ties of the groups in that stretch of the order, as far as holder_ties.h can. Only those with `sorts`
+ * count. */
+static void break_by_holders(const RoutingAllocation *allocation, uint32_t first, uint32_t end, uint32_t sorts)
+{
+    LazySorter *sorter = allocation->caches->sorter;
+    const NodeId *order = allocation->model->order;
+    const DataId *tie_breaks = &g_array_index(sorter->tie_breaks, DataId, 0);
+    WeightFunction function = weight_function(allocation, tie_breaks[sorts - 1], FOR_MOVING);
+    for (uint32_t next = first; first < end; first = next) {
+        Tie tie = sorter->ties[order[first]];
+        while (next < end && sorter->ties[order[next]].group == tie.group)
+            next++;
+        if (tie.sorts != sorts || next - first < 2 ||
+            !holder_ties_apply(&function, allocation, order + first, next - first))
+            continue;
+        holder_ties_add(&sorter->holder_ties, order, first, next - first);
+        for (uint32_t i = first; i < next; i++)
+            sorter->ties[order[i]].sorts = 0;
+    }
+    holder_ties_break(&sorter->holder_ties, allocation->caches->spreads, allocation, tie_breaks, sorts);
 }
 
 /* Sorts a group by all of its tie-breaks, or else by the latest that may tell its nodes apart. */
-static void split_group(RoutingAllocation *allocation, NodeId *nodes, uint32_t count)
+static void split_group(RoutingAllocation *allocation, uint32_t first, uint32_t count)
 {
     LazySorter *sorter = allocation->caches->sorter;
+    NodeId *nodes = allocation->model->order + first;
     uint32_t sorts = count < 2 || always_tie(allocation, nodes, count) ? 0 : sorter->ties[nodes[0]].sorts;
-    if (sorts > 0 &&
-        break_by_holders(allocation, (TiedGroup){ nodes, count, &g_array_index(sorter->tie_breaks, DataId, 0), sorts }))
-        sorts = 0;
+    if (sorts > 0 && holders_pay(allocation, count)) {
+        break_by_holders(allocation, first, first + count, sorts);
+        sorts = sorter->ties[nodes[0]].sorts;
+    }
     if (weights_are_plain(allocation) && all_equal(allocation->model->copies, nodes, count))
         while (sorts > 0 &&
                all_equal(index_counts(allocation, ids_at(sorter->tie_breaks, sorts - 1))->copies, nodes, count))
@@ -122,7 +142,7 @@ static void split_group(RoutingAllocation *allocation, NodeId *nodes, uint32_t c
 G_GNUC_NO_INLINE static void split_group_at(RoutingAllocation *allocation, uint32_t position)
 {
     const LazySorter *sorter = allocation->caches->sorter;
-    NodeId *order = allocation->model->order;
+    const NodeId *order = allocation->model->order;
     uint32_t group = sorter->ties[order[position]].group;
     uint32_t first = position;
     uint32_t end = position + 1;
@@ -130,7 +150,7 @@ G_GNUC_NO_INLINE static void split_group_at(RoutingAllocation *allocation, uint3
         first--;
     while (end < sorter->front && sorter->ties[order[end]].group == group)
         end++;
-    split_group(allocation, order + first, end - first);
+    split_group(allocation, first, end - first);
 }
 
 NodeId lazy_sorter_node(RoutingAllocation *allocation, uint32_t position)
@@ -143,10 +163,13 @@ NodeId lazy_sorter_node(RoutingAllocation *allocation, uint32_t position)
 
 static void break_ties(RoutingAllocation *allocation)
 {
-    GArray *tie_breaks = allocation->caches->sorter->tie_breaks;
+    const LazySorter *sorter = allocation->caches->sorter;
+    GArray *tie_breaks = sorter->tie_breaks;
     if (tie_breaks->len == 0)
         return;
-    for (uint32_t position = 0; position < allocation->caches->sorter->front; position++)
+    if (holders_pay(allocation, sorter->front))
+        break_by_holders(allocation, 0, sorter->front, tie_breaks->len);
+    for (uint32_t position = 0; position < sorter->front; position++)
         lazy_sorter_node(allocation, position);
     g_array_set_size(tie_breaks, 0);
 }

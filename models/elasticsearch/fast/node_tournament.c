@@ -1,25 +1,41 @@
 #include "models/elasticsearch/fast/node_tournament.h"
 
+#include "models/elasticsearch/deciders/filter.h"
+
 #define TOP_BIT 0x80000000U
 #define NO_RANK UINT64_MAX
 
 NodeTournament node_tournament_start(const RoutingAllocation *allocation)
 {
-    uint32_t leaves = 1U << g_bit_storage(allocation->nodes->len - 1);
-    NodeTournament tournament = { .allocation = allocation,
-                                  .function.index = ID_NONE,
-                                  .above_primaries = g_new(uint32_t, allocation->node_room),
-                                  .positions = g_new(uint32_t, allocation->node_room),
-                                  .ranks = g_new(uint64_t, 2 * (size_t)leaves),
-                                  .leaves = leaves };
-    for (uint32_t position = 0, count = allocation->nodes->len; position < count; position++)
-        tournament.positions[ids_at(allocation->nodes, position)] = position;
-    return tournament;
+    size_t most_leaves = 1U << g_bit_storage(allocation->nodes->len - 1);
+    return (NodeTournament){ .allocation = allocation,
+                             .function.index = ID_NONE,
+                             .above_primaries = g_new(uint32_t, allocation->node_room),
+                             .entrants = g_new(NodeId, allocation->nodes->len),
+                             .positions = g_new(uint32_t, allocation->node_room),
+                             .ranks = g_new(uint64_t, 2 * most_leaves) };
+}
+
+static void enter_nodes(NodeTournament *tournament, DataId index)
+{
+    const RoutingAllocation *allocation = tournament->allocation;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
+        bool enters = filter_admits(allocation, index, node);
+        tournament->positions[node] = enters ? count : ID_NONE;
+        tournament->entrants[count] = node;
+        count += enters;
+    }
+    tournament->admits = filter_index_nodes(allocation, index);
+    tournament->count = count;
+    tournament->leaves = 1U << g_bit_storage(MAX(count, 1) - 1);
 }
 
 void node_tournament_clear(NodeTournament *tournament)
 {
     g_free(tournament->above_primaries);
+    g_free(tournament->entrants);
     g_free(tournament->positions);
     g_free(tournament->ranks);
 }
@@ -45,11 +61,10 @@ static inline uint64_t rank_of(const NodeTournament *tournament, NodeId node)
 static void rank_all(NodeTournament *tournament)
 {
     const NodeTournament fixed = *tournament; /* which no store to a rank can change, as the compiler now sees */
-    const NodeId *nodes = (const NodeId *)fixed.allocation->nodes->data;
-    size_t count = fixed.allocation->nodes->len;
+    size_t count = fixed.count;
     uint64_t *ranks = fixed.ranks;
     for (size_t position = 0; position < count; position++)
-        ranks[fixed.leaves + position] = rank_of(&fixed, nodes[position]);
+        ranks[fixed.leaves + position] = rank_of(&fixed, fixed.entrants[position]);
     for (size_t first = fixed.leaves; first > 1; first /= 2) {
         if (count % 2 == 1)
             ranks[first + count++] = NO_RANK;
@@ -61,6 +76,8 @@ static void rank_all(NodeTournament *tournament)
 
 static void rank_again(NodeTournament *tournament, NodeId node)
 {
+    if (tournament->positions[node] == ID_NONE)
+        return;
     uint64_t rank = rank_of(tournament, node);
     for (size_t slot = tournament->leaves + tournament->positions[node]; slot > 0; slot /= 2) {
         tournament->ranks[slot] = rank;
@@ -76,6 +93,8 @@ static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
     bool same_index = tournament->function.index == function.index;
     bool ranks_hold =
         same_index && tournament->function.mean == function.mean && !function.hooked && passed <= copy->number;
+    if (tournament->leaves == 0 || tournament->admits != filter_index_nodes(tournament->allocation, copy->index))
+        enter_nodes(tournament, copy->index);
     tournament->function = function;
     tournament->number = copy->number;
     if (!same_index)
@@ -123,7 +142,7 @@ static void search_under(Search *search, uint32_t slot, uint32_t width)
         search_under(search, lower ^ 1, width / 2);
         return;
     }
-    NodeId node = ids_at(tournament->allocation->nodes, hope.position);
+    NodeId node = tournament->entrants[hope.position];
     hope.decision = deciders_can_allocate(tournament->allocation, search->copy, node, ASK_USUAL, NULL);
     if (hope.decision != NO && beats(hope, search->best))
         search->best = hope;
@@ -136,8 +155,10 @@ NodeDecision node_tournament_best(NodeTournament *tournament, const ShardRouting
     Search search = {
         tournament, copy, deciders_throttle_everywhere(allocation, copy) ? THROTTLE : YES, { NO, NO_RANK, 0 }
     };
-    search_under(&search, 1, tournament->leaves);
-    return (NodeDecision){ ids_at(allocation->nodes, search.best.position), search.best.decision };
+    if (tournament->count > 0)
+        search_under(&search, 1, tournament->leaves);
+    return (NodeDecision){ search.best.decision == NO ? ID_NONE : tournament->entrants[search.best.position],
+                           search.best.decision };
 }
 
 void node_tournament_note(NodeTournament *tournament, const ShardRouting *copy, NodeId node)

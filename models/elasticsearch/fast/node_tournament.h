@@ -1,6 +1,6 @@
 /* Skips: in allocate_unassigned, weighing and asking every node for each copy.
  * Safe because: the nodes stand in a tournament tree, ranked by weight and then by the rule's tie-breaks, and each one
- * is asked that could beat the best so far.
+ * is asked that could beat the best so far. Those that the index's filters refuse would say NO, and are left out.
  * Invalidated by: another index, another mean, a lower shard number or a plug-in's weight, which rank all nodes anew.
  * A placement ranks its own node anew.
  */
@@ -13,7 +13,10 @@ typedef struct {
     WeightFunction function;   /* that the ranks are for */
     uint32_t number;           /* of the shard that they are for */
     uint32_t *above_primaries; /* by node: one more than the highest shard number among its primaries, or 0 */
-    uint32_t *positions;       /* by node: in the allocator's `nodes` */
+    const bool *admits;        /* as filter_index_nodes gave it for the entrants */
+    NodeId *entrants;          /* the nodes that pass the filters, in hash order */
+    uint32_t count;            /* of those */
+    uint32_t *positions;       /* by node: among those, or ID_NONE */
     uint64_t *ranks;           /* slot i holds the lower of 2i and 2i + 1; the nodes' own start at `leaves` */
     uint32_t leaves;
 } NodeTournament;

@@ -9,6 +9,9 @@
 
 static bool admits(const RoutingAllocation *allocation, DataId index, NodeId node, unsigned rules)
 {
+    /* The deciders' answer covers every rule, so only a refusal needs a closer look. */
+    if (!allocation->attributes_stale && filter_admits(allocation, index, node))
+        return true;
     return (!(rules & ARRIVAL_BY_FILTERS) ||
             (filter_cluster_admits(allocation, node, NULL) && filter_index_admits(allocation, index, node, NULL))) &&
            (!(rules & ARRIVAL_ON_TIER) || filter_tier_admits(allocation, index, node, NULL));

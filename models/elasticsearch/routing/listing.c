@@ -1,6 +1,7 @@
 #include "models/elasticsearch/routing/listing.h"
 
 #include "models/elasticsearch/routing/mutable.h"
+#include "sim/util/resort.h"
 
 static int compare_listed(const void *left, const void *right, void *context)
 {
@@ -20,7 +21,7 @@ void listing_sort_node(RoutingAllocation *allocation, NodeId node)
     RoutingNode *routing_node = routing_node_mut(allocation, node);
     if (routing_node->routings_in_order)
         return;
-    g_array_sort_with_data(routing_node->routings, compare_listed, allocation);
+    resort(routing_node->routings, sizeof(RoutingId), compare_listed, allocation);
     for (uint32_t position = 0; position < routing_node->routings->len; position++)
         routing_mut(allocation, ids_at(routing_node->routings, position))->position = position;
     routing_node->routings_in_order = true;

@@ -1,11 +1,10 @@
 #include "models/elasticsearch/fast/weights/holder_ties.h"
 
 #include <float.h>
-#include <string.h>
 
 #include "models/elasticsearch/fast/weights/scales.h"
 
-/* Nodes that no sort has told apart yet, and the places in the group that they will take. */
+/* Nodes that no sort has told apart yet, and the places in the order that they will take. */
 struct TiePart {
     uint32_t first, count;
     uint32_t heir, step; /* the part that took its holders in that step */
@@ -14,8 +13,10 @@ struct TiePart {
 HolderTies holder_ties_new(uint32_t node_room)
 {
     size_t parts = (size_t)node_room + 2;
-    return (HolderTies){ g_new0(uint32_t, node_room), g_new(TiePart, parts), g_new(uint32_t, parts),
-                         g_new(NodeId, node_room) };
+    return (HolderTies){ .part_of = g_new0(uint32_t, node_room),
+                         .parts = g_new(TiePart, parts),
+                         .free_parts = g_new(uint32_t, parts),
+                         .tied = g_new(NodeId, node_room) };
 }
 
 void holder_ties_clear(HolderTies *ties)
@@ -23,29 +24,39 @@ void holder_ties_clear(HolderTies *ties)
     g_free(ties->part_of);
     g_free(ties->parts);
     g_free(ties->free_parts);
-    g_free(ties->spare_nodes);
+    g_free(ties->tied);
 }
 
-bool holder_ties_apply(const RoutingAllocation *allocation, TiedGroup group)
+bool holder_ties_apply(const WeightFunction *function, const RoutingAllocation *allocation, const NodeId *nodes,
+                       uint32_t count)
 {
-    WeightFunction function = weight_function(allocation, group.sorts[group.sort_count - 1], FOR_MOVING);
-    if (!scales_go_by_terms(&function))
+    if (!scales_go_by_terms(function))
         return false;
     const BalancerModel *model = allocation->model;
-    NodeId first = group.nodes[0];
-    float load = model->bytes ? load_term(&function, first) : 0;
-    float bytes = model->bytes ? bytes_term(&function, first) : 0;
-    for (uint32_t i = 1; i < group.count; i++) {
-        NodeId node = group.nodes[i];
+    NodeId first = nodes[0];
+    float load = model->bytes ? load_term(function, first) : 0;
+    float bytes = model->bytes ? bytes_term(function, first) : 0;
+    for (uint32_t i = 1; i < count; i++) {
+        NodeId node = nodes[i];
         if (model->copies[node] != model->copies[first] ||
-            (model->bytes && (load_term(&function, node) != load || bytes_term(&function, node) != bytes)))
+            (model->bytes && (load_term(function, node) != load || bytes_term(function, node) != bytes)))
             return false;
     }
     /* A weight is rounded five times, each by at most half an epsilon of this. */
-    float size = fabsf(total_term(&function, first)) + fabsf(load) + fabsf(bytes) +
-                 function.index_factor *
+    float size = fabsf(total_term(function, first)) + fabsf(load) + fabsf(bytes) +
+                 function->index_factor *
                      ((float)model->copies[first] + (float)allocation->wanted_copies / (float)allocation->nodes->len);
-    return function.index_factor > 8 * FLT_EPSILON * size;
+    return function->index_factor > 8 * FLT_EPSILON * size;
+}
+
+void holder_ties_add(HolderTies *ties, const NodeId *order, uint32_t first, uint32_t count)
+{
+    uint32_t group = ++ties->groups;
+    ties->parts[group] = (TiePart){ .first = first, .count = count };
+    for (uint32_t i = first; i < first + count; i++) {
+        ties->part_of[order[i]] = group;
+        ties->tied[ties->count++] = order[i];
+    }
 }
 
 typedef struct {
@@ -72,17 +83,14 @@ static inline void take_to_back(Splitting *splitting, NodeId node)
         ties->free_parts[splitting->freed++] = number;
 }
 
-void holder_ties_break(const HolderTies *ties, IndexSpreads *spreads, const RoutingAllocation *allocation,
-                       TiedGroup group)
+void holder_ties_break(HolderTies *ties, IndexSpreads *spreads, const RoutingAllocation *allocation,
+                       const DataId *sorts, uint32_t sort_count)
 {
-    Splitting splitting = { *ties, .made = 1 };
-    /* Part 0 has the nodes outside the group, which are passed over like those that are alone in theirs. */
+    Splitting splitting = { *ties, .made = ties->groups };
+    /* Part 0 has the nodes outside the groups, which are passed over like those that are alone in theirs. */
     ties->parts[0] = (TiePart){ .count = 1 };
-    ties->parts[1] = (TiePart){ .count = group.count };
-    for (uint32_t i = 0; i < group.count; i++)
-        ties->part_of[group.nodes[i]] = 1;
-    for (uint32_t sort = group.sort_count; sort-- > 0 && splitting.made - splitting.freed < group.count;) {
-        const Spread *spread = index_spread(spreads, allocation, group.sorts[sort]);
+    for (uint32_t sort = sort_count; sort-- > 0 && splitting.made - splitting.freed < ties->count;) {
+        const Spread *spread = index_spread(spreads, allocation, sorts[sort]);
         const Holder *holders = spread_holders(spreads, spread);
         for (uint32_t i = 0, count = spread->holders; i < count; i++) {
             splitting.step += i == 0 || holders[i].copies != holders[i - 1].copies;
@@ -91,9 +99,10 @@ void holder_ties_break(const HolderTies *ties, IndexSpreads *spreads, const Rout
                 take_to_back(&splitting, holders[i].node);
         }
     }
-    const NodeId *nodes = memcpy(ties->spare_nodes, group.nodes, group.count * sizeof *nodes);
-    for (uint32_t i = 0; i < group.count; i++) {
-        group.nodes[ties->parts[ties->part_of[nodes[i]]].first++] = nodes[i];
-        ties->part_of[nodes[i]] = 0;
+    for (uint32_t i = 0; i < ties->count; i++) {
+        NodeId node = ties->tied[i];
+        allocation->model->order[ties->parts[ties->part_of[node]].first++] = node;
+        ties->part_of[node] = 0;
     }
+    ties->groups = ties->count = 0;
 }

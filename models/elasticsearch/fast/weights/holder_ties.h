@@ -6,28 +6,27 @@
  */
 #pragma once
 
+#include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/fast/weights/index_spreads.h"
 
 typedef struct TiePart TiePart;
 
 typedef struct {
-    uint32_t *part_of; /* by node; 0 outside the group */
+    uint32_t *part_of; /* by node; 0 outside the groups */
     TiePart *parts;
     uint32_t *free_parts;
-    NodeId *spare_nodes;
+    NodeId *tied; /* the nodes of the groups that have been added */
+    uint32_t count, groups;
 } HolderTies;
 
 HolderTies holder_ties_new(uint32_t node_room);
 void holder_ties_clear(HolderTies *ties);
 
-typedef struct {
-    NodeId *nodes;
-    uint32_t count;
-    const DataId *sorts; /* oldest first; there is at least one */
-    uint32_t sort_count;
-} TiedGroup;
-
-bool holder_ties_apply(const RoutingAllocation *allocation, TiedGroup group);
-/* Leaves the nodes as stable sorts by each of the indices would. */
-void holder_ties_break(const HolderTies *ties, IndexSpreads *spreads, const RoutingAllocation *allocation,
-                       TiedGroup group);
+/* Whether those tied nodes may be added as a group. Any index's function will do. */
+bool holder_ties_apply(const WeightFunction *function, const RoutingAllocation *allocation, const NodeId *nodes,
+                       uint32_t count);
+/* The group is a stretch of the model's order. */
+void holder_ties_add(HolderTies *ties, const NodeId *order, uint32_t first, uint32_t count);
+/* Leaves each group as stable sorts by each of the indices would, oldest first, and forgets the groups. */
+void holder_ties_break(HolderTies *ties, IndexSpreads *spreads, const RoutingAllocation *allocation,
+                       const DataId *sorts, uint32_t sort_count);
