@@ -38,6 +38,7 @@ struct Caches {
     size_t most_count_bytes;
     DirtySet dirty_shards; /* of copies */
     DirtySet dirty_nodes;
+    GArray *calm_nodes; /* Calm, by node */
     GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     struct LazySorter *sorter;
     struct IndexSpreads *spreads;

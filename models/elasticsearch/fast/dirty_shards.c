@@ -8,6 +8,7 @@
  * by its node being over a limit.
  */
 #include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/fast/calm_nodes.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
 #include "models/elasticsearch/routing/listing.h"
 #include "sim/util/resort.h"
@@ -42,6 +43,7 @@ static void mark_neighbours_dirty(RoutingAllocation *allocation, const ShardRout
 
 void dirty_shards_copy_changed(RoutingAllocation *allocation, const ShardRouting *copy)
 {
+    calm_nodes_disturb(allocation->caches->calm_nodes, copy->node);
     mark_shard_dirty(allocation, copy->shard);
     if (copy->state != UNASSIGNED && copy->state != FREE_ROUTING)
         mark_neighbours_dirty(allocation, copy);
@@ -64,7 +66,7 @@ static bool may_be_overfilled(const RoutingAllocation *allocation, NodeId node)
 
 bool dirty_shards_cover_node(const RoutingAllocation *allocation, NodeId node)
 {
-    return deciders_node_is_over_limit(allocation, node) || may_be_overfilled(allocation, node);
+    return calm_nodes_is_over_limit(allocation->caches->calm_nodes, allocation, node) || may_be_overfilled(allocation, node);
 }
 
 void dirty_shards_prune(RoutingAllocation *allocation)

@@ -7,6 +7,7 @@
  */
 #include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/fast/calm_nodes.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
 #include "models/elasticsearch/routing/observers.h"
 
@@ -31,6 +32,7 @@ static Caches *new_caches(const Caches *original)
     caches->counted = array_like(caches->counted, sizeof(DataId));
     caches->dirty_shards = dirty_set_like(caches->dirty_shards);
     caches->dirty_nodes = dirty_set_like(caches->dirty_nodes);
+    caches->calm_nodes = array_like(caches->calm_nodes, sizeof(Calm));
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
     caches->sorter = lazy_sorter_new(caches->node_room);
     caches->spreads = index_spreads_new(caches->spreads);
@@ -44,7 +46,7 @@ static void free_caches(Caches *caches)
     GArray *lists[] = { caches->indices,          caches->counted,
                         caches->dirty_shards.ids, caches->dirty_shards.is_listed,
                         caches->dirty_nodes.ids,  caches->dirty_nodes.is_listed,
-                        caches->holdings };
+                        caches->holdings, caches->calm_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     lazy_sorter_free(caches->sorter);
@@ -59,6 +61,7 @@ static void resized(RoutingAllocation *allocation)
     if (caches->node_room == allocation->node_room)
         return;
     caches->node_room = allocation->node_room;
+    g_array_set_size(caches->calm_nodes, caches->node_room);
     g_array_set_size(caches->holdings, caches->node_room);
     count_cache_forget_all(caches);
     lazy_sorter_free(caches->sorter);
@@ -96,8 +99,10 @@ static void disk_cleaned(RoutingAllocation *allocation, NodeId node)
 /* Every index has been said to change, too. */
 static void attributes_refreshed(RoutingAllocation *allocation)
 {
-    for (uint32_t i = 0; i < allocation->nodes->len; i++)
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
         dirty_set_add(&allocation->caches->dirty_nodes, ids_at(allocation->nodes, i));
+        calm_nodes_disturb(allocation->caches->calm_nodes, ids_at(allocation->nodes, i));
+    }
 }
 
 static void build_model(RoutingAllocation *allocation)
