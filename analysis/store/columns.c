@@ -41,6 +41,8 @@ static void store_cell(char *cell, const RecordField *field, const Record *recor
         *cell = (char)*(const uint32_t *)member;
     else if (field->type == FIELD_REAL)
         *(double *)cell = *(const double *)member;
+    else if (field->type == FIELD_UINT32 || field->type == FIELD_INDEX)
+        *(uint32_t *)cell = *(const uint32_t *)member;
     else
         memcpy(cell, member, cell_sizes[field->type]);
 }

@@ -66,7 +66,8 @@ static bool may_be_overfilled(const RoutingAllocation *allocation, NodeId node)
 
 bool dirty_shards_cover_node(const RoutingAllocation *allocation, NodeId node)
 {
-    return calm_nodes_is_over_limit(allocation->caches->calm_nodes, allocation, node) || may_be_overfilled(allocation, node);
+    return calm_nodes_is_over_limit(allocation->caches->calm_nodes, allocation, node) ||
+           may_be_overfilled(allocation, node);
 }
 
 void dirty_shards_prune(RoutingAllocation *allocation)

@@ -46,7 +46,7 @@ static void free_caches(Caches *caches)
     GArray *lists[] = { caches->indices,          caches->counted,
                         caches->dirty_shards.ids, caches->dirty_shards.is_listed,
                         caches->dirty_nodes.ids,  caches->dirty_nodes.is_listed,
-                        caches->holdings, caches->calm_nodes };
+                        caches->holdings,         caches->calm_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     lazy_sorter_free(caches->sorter);

@@ -29,6 +29,17 @@ static double seconds_until_a_mark(const RoutingAllocation *allocation)
     return least_s;
 }
 
+/* Whether a new look at the node's disk would equal the last. */
+static bool looks_the_same(const RoutingAllocation *allocation, NodeId node)
+{
+    const RoutingNode *routing_node = routing_node_at(allocation, node);
+    const DiskUsage *seen = &routing_node->disk;
+    return routing_node->busy->len == 0 && seen->reserved_bytes == 0 &&
+           seen->known == node_is_up(allocation->cluster, node) &&
+           seen->total_bytes == cluster_node(allocation->cluster, node)->spec->disk_capacity_bytes &&
+           seen->free_bytes == rint(disk_free(allocation->cluster, node));
+}
+
 /* Whether a tick could find anything new, other than on a disk that is still filling or whose contents changed at a
  * stroke. A disk may have passed a mark since the last refresh, and then stopped growing. */
 static bool may_see_a_change(const Allocator *allocator)
@@ -36,6 +47,8 @@ static bool may_see_a_change(const Allocator *allocator)
     const RoutingAllocation *allocation = &allocator->allocation;
     for (uint32_t i = 0; allocation->settings.disk_enabled && i < allocation->nodes->len; i++) {
         NodeId node = ids_at(allocation->nodes, i);
+        if (cluster_node(allocation->cluster, node)->growth_bytes_s == 0 && looks_the_same(allocation, node))
+            continue;
         const DiskUsage *seen = &routing_node_at(allocation, node)->disk;
         DiskUsage disk = *seen;
         cluster_info_look_at(allocation, node, &disk);
