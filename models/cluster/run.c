@@ -8,7 +8,6 @@
 #include "models/cluster/probes/cycle.h"
 #include "models/cluster/probes/recorder.h"
 #include "models/cluster/probes/utilization.h"
-#include "models/cluster/state/channels.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/full_disk.h"
 #include "models/cluster/state/log.h"
@@ -57,8 +56,7 @@ static void finish_instant(Cluster *cluster)
             (tag >= FORCE_MERGE_TAG ? force_merge_flow_done : transfer_flow_done)(cluster, (uint32_t)tag);
         while (queue_next_time(cluster->queue) == now_ns)
             queue_run_next(cluster->queue);
-        channels_flush(cluster);
-        full_disks_watch(cluster);
+        full_disks_flush_and_watch(cluster);
     } while (queue_next_time(cluster->queue) == now_ns || bandwidth_next_finish(cluster->bandwidth) <= now_ns);
 }
 

@@ -3,7 +3,6 @@
 #include <criterion/criterion.h>
 
 #include "models/cluster/policy.h"
-#include "models/cluster/state/channels.h"
 #include "models/cluster/state/data.h"
 #include "models/cluster/state/full_disk.h"
 #include "models/cluster/state/node.h"
@@ -54,8 +53,7 @@ void still_clear(Still *still)
 
 void still_check(Cluster *cluster)
 {
-    channels_flush(cluster);
-    full_disks_watch(cluster);
+    full_disks_flush_and_watch(cluster);
     g_autofree char *fault = cluster_fault(cluster);
     cr_assert_null(fault, "%s", fault);
 }

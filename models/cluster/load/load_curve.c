@@ -1,7 +1,6 @@
 #include "models/cluster/load/load_curve.h"
 
 #include "models/cluster/load/offered.h"
-#include "models/cluster/state/channels.h"
 #include "models/cluster/state/full_disk.h"
 #include "sim/util/ids.h"
 
@@ -117,8 +116,7 @@ bool load_curves_rehearse_hour(Cluster *cluster)
         return false;
     load_curves->ahead_ns += SIM_HOUR;
     g_tree_foreach(load_curves->by_data, step_data, cluster);
-    channels_flush(cluster);
-    full_disks_watch(cluster);
+    full_disks_flush_and_watch(cluster);
     return true;
 }
 

@@ -97,8 +97,9 @@ static void disk_watch(Cluster *cluster, NodeId id)
     queue_reschedule(cluster->queue, &cluster_node_mut(cluster, id)->disk_timer, at_ns, check_disk, cluster, id);
 }
 
-void full_disks_watch(Cluster *cluster)
+void full_disks_flush_and_watch(Cluster *cluster)
 {
+    channels_flush(cluster);
     /* When a nearly full disk fills depends on the rates of its transfers, which any solve may change. */
     for (uint32_t i = 0; i < cluster->nearly_full_nodes->len; i++)
         channels_touch(cluster, ids_at(cluster->nearly_full_nodes, i));

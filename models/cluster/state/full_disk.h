@@ -3,5 +3,5 @@
 
 #include "models/cluster/cluster.h"
 
-/* Sets that timer again for each node that has changed. Call it after channels_flush. */
-void full_disks_watch(Cluster *cluster);
+/* Calls channels_flush, as the moment follows from the rates, and sets it again for each node that has changed. */
+void full_disks_flush_and_watch(Cluster *cluster);

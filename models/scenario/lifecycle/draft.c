@@ -61,7 +61,8 @@ LifecycleStep *draft_add(PolicyDraft *draft, LifecycleStepKind kind)
     return &g_array_index(draft->steps, LifecycleStep, draft->steps->len - 1);
 }
 
-LifecycleStep *draft_add_wait(PolicyDraft *draft, SimTime age_ns)
+/* Goes to the step after it, once the data set has that age. */
+static LifecycleStep *add_wait(PolicyDraft *draft, SimTime age_ns)
 {
     Transition *transition = arena_alloc(draft->arena, 1, sizeof *transition);
     transition->to = draft->steps->len + 1;
@@ -162,7 +163,7 @@ bool draft_read_phases(Input map, PolicyDraft *draft, Reader *read_phase)
         latest = age_ns > 0 ? *name : latest;
         latest_ns = MAX(latest_ns, age_ns);
         /* The short form's rollover stands for the start of the hot phase, so no poll lies between the two. */
-        draft_add_wait(draft, age_ns)->polled &= name > names;
+        add_wait(draft, age_ns)->polled &= name > names;
         draft_begin_phase(draft, *name);
         if (!read_phase(phase, draft))
             return false;

@@ -29,8 +29,6 @@ void draft_begin_phase(PolicyDraft *draft, const char *name);
 void draft_begin_action(PolicyDraft *draft, const char *name);
 /* The step is valid until the next is added. */
 LifecycleStep *draft_add(PolicyDraft *draft, LifecycleStepKind kind);
-/* Goes to the step after it, once the data set has that age. */
-LifecycleStep *draft_add_wait(PolicyDraft *draft, SimTime age_ns);
 
 /* For a policy's keys that stand for a data set's settings. `pairs` are keys and values, and end with a NULL key; a
  * NULL value resets. Both append to `settings`. */
