@@ -36,7 +36,8 @@ static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
 static void load_changing(void *policy, ShardId shard)
 {
     const RoutingAllocation *allocation = allocation_of(policy);
-    NOTIFY(shard_changing, allocation, shard);
+    if (shard < allocation->shard_tables->len)
+        NOTIFY(shard_changing, allocation, shard);
 }
 
 /* The command goes through on a THROTTLE. */

@@ -32,7 +32,7 @@ ShardSizes cluster_info_peek_sizes(const RoutingAllocation *allocation, ShardId 
 void cluster_info_note_sizes(const RoutingAllocation *allocation, ShardId shard)
 {
     const ClusterInfo *info = &allocation->info;
-    if (shard < info->sizes->len && g_array_index(info->sizes, ShardSizes, shard).info_number != info->number)
+    if (g_array_index(info->sizes, ShardSizes, shard).info_number != info->number)
         g_array_index(info->sizes, ShardSizes, shard) = cluster_info_peek_sizes(allocation, shard);
 }
 
