@@ -132,11 +132,10 @@ static void attributes_refreshed(RoutingAllocation *allocation)
 {
     if (allocation->caches->kept)
         mirror_drop(&allocation->caches->kept->mirror);
-    for (uint32_t i = 0; i < allocation->nodes->len; i++)
-        for (uint32_t i = 0; i < allocation->nodes->len; i++) {
-            dirty_set_add(&allocation->caches->dirty_nodes, ids_at(allocation->nodes, i));
-            calm_nodes_disturb(allocation->caches->calm_nodes, ids_at(allocation->nodes, i));
-        }
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        dirty_set_add(&allocation->caches->dirty_nodes, ids_at(allocation->nodes, i));
+        calm_nodes_disturb(allocation->caches->calm_nodes, ids_at(allocation->nodes, i));
+    }
 }
 
 static void build_model(RoutingAllocation *allocation)
