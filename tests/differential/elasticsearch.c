@@ -2,8 +2,8 @@
  * SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample. */
 #include <criterion/criterion.h>
 
-#include "models/cluster/policy.h"
 #include "models/elasticsearch/fast/caches.h"
+#include "tests/differential/with_ops.h"
 #include "tests/support/crowded.h"
 #include "tests/support/difference.h"
 #include "tests/support/other_kinds.h"
@@ -14,22 +14,6 @@ typedef char *Writer(const char *system, uint64_t seed);
 
 static const char *const systems[] = { "opensearch-2", "opensearch-3", "elasticsearch-7", "elasticsearch-8",
                                        "elasticsearch-9" };
-
-static Record *run_with_ops(const Scenario *scenario, uint64_t seed, const AllocatorOps *ops)
-{
-    PolicyType policy = *(const PolicyType *)scenario->system->policy;
-    Profile profile = *(const Profile *)policy.profile;
-    System system = *scenario->system;
-    Scenario variant = *scenario;
-    cr_assert_eq(profile.ops, &fast_ops);
-    profile.ops = ops;
-    policy.profile = &profile;
-    system.policy = &policy;
-    variant.system = &system;
-    Record *record = run_scenario(&variant, &(RunOptions){ .seed = seed, .keep_history = true }, NULL);
-    cr_assert_not_null(record);
-    return record;
-}
 
 /* Half of a system's seeds go to its newest version, a quarter to the one before, and so on. */
 static Scenario *in_some_version(const char *yaml, uint64_t seed)
@@ -61,14 +45,6 @@ static void compare(Writer *write, uint64_t last, AllocatorOps ops)
     Seeds seeds = seeds_to_try(last);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
         compare_seed(write, systems[seed % G_N_ELEMENTS(systems)], seed, ops);
-}
-
-/* With this, the records must be the same to the last bit. */
-static AllocatorOps rule_on_the_same_clock(void)
-{
-    AllocatorOps ops = rule_ops;
-    ops.next_refresh_ns = fast_ops.next_refresh_ns;
-    return ops;
 }
 
 Test(elasticsearch, random_clusters)

@@ -1,0 +1,90 @@
+/* The balancer's short cuts give the plain rule's record on tiers of many like nodes and small indices, where most
+ * weights tie and most indices share their bounds. SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample. */
+#include <criterion/criterion.h>
+
+#include "tests/differential/with_ops.h"
+#include "tests/support/difference.h"
+#include "tests/support/random_scenario.h"
+#include "tests/support/simulate.h"
+
+#define PICK(random, list) (list)[random_below(random, G_N_ELEMENTS(list))]
+#define TIER INDEX_ALLOCATION "require.tier: "
+
+static const char *const systems[] = { "elasticsearch-7", "opensearch-2", "elasticsearch-8", "elasticsearch-7",
+                                       "elasticsearch-9" };
+
+static const char *const cluster_settings[] = {
+    ALLOCATION "awareness.attributes: zone",    ALLOCATION "balance.index: 0.1",
+    ALLOCATION "allow_rebalance: always",       ALLOCATION "cluster_concurrent_rebalance: 12",
+    ALLOCATION "node_concurrent_recoveries: 1", ALLOCATION "balance.threshold: 1.5",
+};
+
+static const char *const index_settings[] = {
+    TIER "hot", TIER "warm", "", INDEX_ALLOCATION "exclude.tier: hot", INDEX_ALLOCATION "include.zone: \"a,b\"",
+};
+
+static const char *const actions[] = {
+    "add_nodes: {name: hot, count: 2, like: hot}",
+    "add_nodes: {name: warm, count: 3, like: warm}",
+    "drain: {nodes: {random: 2}}",
+    "fail: {nodes: {random: 2}, for: 3m}",
+    "fill_disk: {nodes: {random: 3}, to: 89%, for: 10m}",
+    "set: {data: \"d-*\", settings: {" TIER "warm}}",
+    "set: {data: \"d-*\", settings: {" TIER "hot}}",
+    "set: {settings: {" ALLOCATION "total_shards_per_node: 6}}",
+    "create_data: {name: new, count: 6, shards: 3, shard_size: 1gb, settings: {" TIER "hot}}",
+};
+
+static void write_streams(GString *text, Random *random)
+{
+    for (uint32_t stream = 2 + random_below(random, 3); stream > 0; stream--)
+        g_string_append_printf(text,
+                               "  - {name: s%u, shards: %u, workload: {writes: 2mb/s}, settings: {" TIER "hot},\n"
+                               "     lifecycle: {age: 1h, rollover: {max_age: 20m}, delete: {min_age: 50m},\n"
+                               "                 warm: {min_age: 20m, settings: {" TIER "warm}}}}\n",
+                               stream, 1 + random_below(random, 4));
+}
+
+static char *tiered_scenario(uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "tiered");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: %s\nduration: 45m\nnodes:\n", systems[seed % G_N_ELEMENTS(systems)]);
+    for (int warm = 0; warm <= 1; warm++)
+        g_string_append_printf(
+            text, "  - {name: %s, count: %u, labels: {zone: [a, b, c], tier: %s}, disk: {capacity: 100gb}}\n",
+            warm ? "warm" : "hot", 4 + random_below(random, 20), warm ? "warm" : "hot");
+    g_string_append(text, "data:\n");
+    for (int kind = 0; kind < 3; kind++) {
+        uint32_t count = 2 + random_below(random, 8);
+        uint32_t shards = 1 + random_below(random, 4);
+        g_string_append_printf(text, "  - {name: %c, count: %u, shards: %u, shard_size: 2gb, settings: {%s}}\n",
+                               'd' + kind, count, shards, PICK(random, index_settings));
+    }
+    write_streams(text, random);
+    g_string_append(text, "settings: {");
+    for (size_t i = 0; i < G_N_ELEMENTS(cluster_settings); i++)
+        if (random_below(random, 3) == 0)
+            g_string_append_printf(text, "%s, ", cluster_settings[i]);
+    g_string_append(text, "}\nevents:\n");
+    for (int event = 0; event < 3; event++) {
+        uint32_t time_s = random_below(random, 1500);
+        g_string_append_printf(text, "  - {at: %us, %s}\n", time_s, PICK(random, actions));
+    }
+    return g_string_free(text, FALSE);
+}
+
+Test(balancer, tiers_with_rollovers)
+{
+    AllocatorOps rule = rule_on_the_same_clock();
+    Seeds seeds = seeds_to_try(60);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autofree char *yaml = tiered_scenario(seed);
+        g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
+        g_autoptr(Record) fast = run_with_ops(scenario, seed, &fast_ops);
+        g_autoptr(Record) plain = run_with_ops(scenario, seed, &rule);
+        g_autofree char *difference = record_difference(fast, plain);
+        cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: %s\n%s", seed, difference,
+                       yaml);
+    }
+}
