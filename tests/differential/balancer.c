@@ -3,11 +3,8 @@
 #include <criterion/criterion.h>
 
 #include "tests/differential/with_ops.h"
-#include "tests/support/difference.h"
 #include "tests/support/random_scenario.h"
-#include "tests/support/simulate.h"
 
-#define PICK(random, list) (list)[random_below(random, G_N_ELEMENTS(list))]
 #define TIER INDEX_ALLOCATION "require.tier: "
 
 static const char *const systems[] = { "elasticsearch-7", "opensearch-2", "elasticsearch-8", "elasticsearch-7",
@@ -80,11 +77,6 @@ Test(balancer, tiers_with_rollovers)
     Seeds seeds = seeds_to_try(60);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autofree char *yaml = tiered_scenario(seed);
-        g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
-        g_autoptr(Record) fast = run_with_ops(scenario, seed, &fast_ops);
-        g_autoptr(Record) plain = run_with_ops(scenario, seed, &rule);
-        g_autofree char *difference = record_difference(fast, plain);
-        cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: %s\n%s", seed, difference,
-                       yaml);
+        expect_same_record(yaml, seed, &rule);
     }
 }

@@ -3,6 +3,8 @@
 #include <criterion/criterion.h>
 
 #include "models/cluster/policy.h"
+#include "tests/support/difference.h"
+#include "tests/support/simulate.h"
 
 Record *run_with_ops(const Scenario *scenario, uint64_t seed, const AllocatorOps *ops)
 {
@@ -25,4 +27,14 @@ AllocatorOps rule_on_the_same_clock(void)
     AllocatorOps ops = rule_ops;
     ops.next_refresh_ns = fast_ops.next_refresh_ns;
     return ops;
+}
+
+void expect_same_record(const char *yaml, uint64_t seed, const AllocatorOps *ops)
+{
+    g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
+    g_autoptr(Record) fast = run_with_ops(scenario, seed, &fast_ops);
+    g_autoptr(Record) plain = run_with_ops(scenario, seed, ops);
+    g_autofree char *difference = record_difference(fast, plain);
+    cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: %s\n%s", seed, difference,
+                   yaml);
 }

@@ -4,6 +4,10 @@
 #include "models/cluster/run.h"
 #include "models/elasticsearch/routing/routing_allocation.h"
 
+#define PICK(random, list) (list)[random_below(random, G_N_ELEMENTS(list))]
+
 Record *run_with_ops(const Scenario *scenario, uint64_t seed, const AllocatorOps *ops);
 /* With this, the records must be the same to the last bit. */
 AllocatorOps rule_on_the_same_clock(void);
+/* As under fast_ops. */
+void expect_same_record(const char *yaml, uint64_t seed, const AllocatorOps *ops);

@@ -1,0 +1,89 @@
+/* The kept desired balance gives the plain rule's record while many copies are slow to reach their desired nodes, so
+ * that they wait through refreshes, rollovers and filling disks. SHARDSIM_SEEDS=FIRST-LAST replaces the quick sample.
+ */
+#include <criterion/criterion.h>
+
+#include "tests/differential/with_ops.h"
+#include "tests/support/random_scenario.h"
+
+static const char *const versions[] = { "elasticsearch-8\nversion: \"8.17\"", "elasticsearch-8",
+                                        "elasticsearch-9\nversion: \"9.1\"", "elasticsearch-9" };
+
+static const char *const cluster_settings[] = {
+    ALLOCATION "awareness.attributes: zone",
+    ALLOCATION "cluster_concurrent_rebalance: 9",
+    ALLOCATION "node_concurrent_incoming_recoveries: 1",
+    ALLOCATION "node_concurrent_outgoing_recoveries: 1",
+    ALLOCATION "balance.disk_usage: 2e-10",
+};
+
+static const char *const extras[] = {
+    "copies: 2",
+    "copies: 4",
+    "copies: 1",
+    "workload: {writes: 3mb/s}",
+    "workload: {writes: 9mb/s}",
+    "settings: {" INDEX_ALLOCATION "total_shards_per_node: 2}",
+};
+
+static const char *const upsets[] = {
+    "add_nodes: {name: n, count: 3, like: n}",
+    "drain: {nodes: {random: 2}}",
+    "fail: {nodes: {random: 1}}",
+    "set: {settings: {" ALLOCATION "exclude.zone: a}}",
+};
+
+static const char *const actions[] = {
+    "fill_disk: {nodes: {random: 2}, to: 84%}",
+    "fill_disk: {nodes: {random: 2}, to: 88%, for: 3m}",
+    "fill_disk: {nodes: {random: 2}, to: 91%, for: 4m}",
+    "fill_disk: {nodes: {random: 1}, to: 99%, for: 2m}",
+    "partition: {nodes: {random: 1}, for: 25s}",
+    "fail: {nodes: {random: 1}, for: 2m}",
+    "force_merge: {data: d-1}",
+    "workload: {data: d-2, writes: 20mb}",
+    "set: {data: \"e-*\", settings: {index.number_of_replicas: 2}}",
+    "set: {data: \"d-*\", settings: {" INDEX_ALLOCATION "exclude.zone: b}}",
+    "set: {settings: {" ALLOCATION "total_shards_per_node: 9}}",
+    "create_data: {name: new, count: 2, shards: 3, shard_size: 1gb}",
+};
+
+static char *backlog_scenario(uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "backlog");
+    GString *text = g_string_new(NULL);
+    uint32_t nodes = 5 + random_below(random, 6);
+    g_string_printf(text,
+                    "system: %s\nduration: 20m\n"
+                    "nodes: [{name: n, count: %u, labels: {zone: [a, b, c]}, disk: {capacity: %ugb}}]\ndata:\n",
+                    versions[seed % G_N_ELEMENTS(versions)], nodes, 70 << random_below(random, 3));
+    for (int kind = 0; kind < 3; kind++) {
+        uint32_t shards = 1 + random_below(random, 5);
+        uint32_t size_mb = 500 + random_below(random, 3000);
+        g_string_append_printf(text, "  - {name: %c, count: 3, shards: %u, shard_size: %umb, %s}\n", 'd' + kind, shards,
+                               size_mb, PICK(random, extras));
+    }
+    if (random_below(random, 2))
+        g_string_append(text, "  - {name: s, shards: 3, workload: {writes: 9mb/s},\n"
+                              "     lifecycle: {age: 15m, rollover: {max_age: 6m}, delete: {min_age: 12m}}}\n");
+    g_string_append(text, "settings:\n  indices.recovery.max_bytes_per_sec: 25mb\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(cluster_settings); i++)
+        if (random_below(random, 3) == 0)
+            g_string_append_printf(text, "  %s\n", cluster_settings[i]);
+    g_string_append_printf(text, "events:\n  - {at: 10s, %s}\n", PICK(random, upsets));
+    for (int event = 0; event < 4; event++) {
+        uint32_t time_s = 20 + random_below(random, 600);
+        g_string_append_printf(text, "  - {at: %us, %s}\n", time_s, PICK(random, actions));
+    }
+    return g_string_free(text, FALSE);
+}
+
+Test(desired, with_a_backlog_of_moves)
+{
+    AllocatorOps rule = rule_on_the_same_clock();
+    Seeds seeds = seeds_to_try(100);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autofree char *yaml = backlog_scenario(seed);
+        expect_same_record(yaml, seed, &rule);
+    }
+}
