@@ -32,6 +32,8 @@ typedef struct {
     /* They last until the index changes or another is asked for. None of its copies may be in the middle of a change.
      */
     const IndexCounts *(*index_counts)(const RoutingAllocation *allocation, DataId index);
+    /* True only if the gateway would hold the unassigned replica back, and do nothing else. */
+    bool (*is_known_to_wait)(const RoutingAllocation *allocation, uint32_t routing);
     void (*build_model)(RoutingAllocation *allocation);
     void (*balance)(RoutingAllocation *allocation);
 

@@ -18,10 +18,16 @@ static SimTime every_refresh(const Allocator *allocator, G_GNUC_UNUSED SimTime n
     return monitor_next_tick_ns(allocator);
 }
 
+static bool none_is_known(G_GNUC_UNUSED const RoutingAllocation *allocation, G_GNUC_UNUSED RoutingId replica)
+{
+    return false;
+}
+
 const AllocatorOps rule_ops = {
     .cache_observer = &(const RoutingObserver){ 0 },
     .refresh_cluster_info = cluster_info_refresh,
     .next_refresh_ns = every_refresh,
+    .is_known_to_wait = none_is_known,
     .index_counts = model_count_index,
     .build_model = model_build,
     .balance = balancer_allocate,

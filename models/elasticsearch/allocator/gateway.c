@@ -174,6 +174,7 @@ static GArray *in_turn(RoutingAllocation *allocation, bool primaries)
 {
     const GArray *unassigned = listing_unassigned(allocation);
     GArray *turns = ids_new();
+    bool shuffles = !allocation->profile->gateway_keeps_order && !allocation->extension.unshuffled;
     bool any_on_disk = false;
     uint32_t first = 0;
     for (uint32_t i = 0; i < unassigned->len; i++) {
@@ -182,12 +183,12 @@ static GArray *in_turn(RoutingAllocation *allocation, bool primaries)
             copy->held_back = false;
             if (primaries ? !copy->empty_store : copy->reason != INDEX_CREATED) {
                 ids_add(turns, ids_at(unassigned, i));
-                any_on_disk = any_on_disk || gateway_next_on_disk(allocation, copy->shard, NULL);
+                any_on_disk = any_on_disk || (shuffles && gateway_next_on_disk(allocation, copy->shard, NULL));
             }
         }
         if (i + 1 < unassigned->len && routing_at(allocation, ids_at(unassigned, i + 1))->index == copy->index)
             continue;
-        if (any_on_disk && !allocation->profile->gateway_keeps_order && !allocation->extension.unshuffled)
+        if (any_on_disk)
             random_shuffle(allocation->random, &g_array_index(turns, RoutingId, first), turns->len - first,
                            sizeof(RoutingId));
         else if (allocation->extension.unshuffled && turns->len > first)
@@ -208,6 +209,10 @@ void gateway_allocate(RoutingAllocation *allocation)
         allocate_primary(allocation, routing_mut(allocation, ids_at(primaries, i)));
     g_autoptr(GArray) replicas = in_turn(allocation, false);
     cancel_needless_rebuilds(allocation, replicas);
-    for (uint32_t i = 0; i < replicas->len; i++)
-        allocate_replica(allocation, routing_mut(allocation, ids_at(replicas, i)));
+    for (uint32_t i = 0; i < replicas->len; i++) {
+        if (allocation->ops->is_known_to_wait(allocation, ids_at(replicas, i)))
+            routing_mut(allocation, ids_at(replicas, i))->held_back = true;
+        else
+            allocate_replica(allocation, routing_mut(allocation, ids_at(replicas, i)));
+    }
 }

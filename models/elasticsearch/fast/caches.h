@@ -50,6 +50,9 @@ void dirty_shards_prune(RoutingAllocation *allocation);
 bool dirty_shards_find(RoutingAllocation *allocation);
 void dirty_shards_move(RoutingAllocation *allocation);
 
+/* held_replicas.c */
+bool held_replicas_is_known_to_wait(const RoutingAllocation *allocation, RoutingId replica);
+
 /* postponed_copies.c. The first returns the copies that it has postponed. */
 GArray *postponed_copies_allocate_unassigned(RoutingAllocation *allocation);
 void postponed_copies_catch_up(RoutingAllocation *allocation, GArray *postponed);

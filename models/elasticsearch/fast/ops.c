@@ -140,10 +140,16 @@ static void attributes_refreshed(RoutingAllocation *allocation)
 
 static void build_model(RoutingAllocation *allocation)
 {
-    if (!allocation->model->bytes)
+    IndexSpreads *spreads = allocation->caches->spreads;
+    if (!allocation->model->bytes) {
         model_add_sizes(allocation);
-    else if (allocation->simulates)
-        mirror_weigh_indices(&kept_of(allocation)->mirror);
+        if (allocation->model->bytes)
+            index_spreads_forget_units(spreads);
+    } else if (allocation->simulates) {
+        Mirror *mirror = &kept_of(allocation)->mirror;
+        dirty_set_add_all(&spreads->changed, mirror->unweighed_indices.ids);
+        mirror_weigh_indices(mirror);
+    }
 }
 
 static void balance(RoutingAllocation *allocation)
@@ -195,6 +201,7 @@ const AllocatorOps fast_ops = {
     .cache_observer = &observer,
     .refresh_cluster_info = dirty_nodes_refresh_cluster_info,
     .next_refresh_ns = skipped_refreshes_next_ns,
+    .is_known_to_wait = held_replicas_is_known_to_wait,
     .index_counts = count_cache_get,
     .build_model = build_model,
     .balance = balance,

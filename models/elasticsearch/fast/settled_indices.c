@@ -69,10 +69,35 @@ static inline bool is_settled(const Rebalance *run, DataId index)
            balance_is_close(&of_index, scales_gap(scales, index));
 }
 
+/* A shape whose bound is close for its lightest copies answers for all of its members. */
+static bool all_are_settled(const Rebalance *run)
+{
+    const RoutingAllocation *allocation = run->rule.allocation;
+    IndexSpreads *spreads = run->scales->spreads;
+    index_spreads_complete(spreads, allocation, &run->scales->function);
+    for (uint32_t number = 0; number < spreads->shapes->len; number++) {
+        Shape *shape = &g_array_index(spreads->shapes, Shape, number);
+        IndexBalance lightest = { .threshold = weights_threshold(allocation, shape->least_unit) };
+        if (shape->first_member == ID_NONE || balance_is_close(&lightest, scales_bound(run->scales, number)))
+            continue;
+        float least_unit = INFINITY;
+        for (DataId index = shape->first_member; index != ID_NONE;
+             index = index_spread(spreads, allocation, index)->next_member) {
+            if (!is_settled(run, index))
+                return false;
+            least_unit = MIN(weight_of_one_copy(&run->scales->function, index), least_unit);
+        }
+        shape->least_unit = least_unit;
+    }
+    return true;
+}
+
 /* The position in `index_order` of an index that is neither settled nor taken, or ID_NONE. It is sought from `first`
  * on, and then from the start. `bounds` is NULL while none is taken. */
 static uint32_t find_unsettled(const Rebalance *run, const Bound *bounds, uint32_t first)
 {
+    if (all_are_settled(run))
+        return ID_NONE;
     const GArray *indices = run->rule.allocation->index_order;
     for (uint32_t i = first, count = indices->len; i < first + count; i++) {
         uint32_t position = i < count ? i : i - count;

@@ -1,6 +1,5 @@
 #include "models/elasticsearch/fast/weights/index_spreads.h"
 
-#include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/deciders/filter.h"
 
 static GArray *new_list(guint item_size)
@@ -12,8 +11,11 @@ IndexSpreads *index_spreads_new(const IndexSpreads *original)
 {
     IndexSpreads *spreads = g_new(IndexSpreads, 1);
     *spreads = original ? (IndexSpreads){ g_array_copy(original->of_index), g_array_copy(original->holders),
-                                          g_array_copy(original->shapes) }
-                        : (IndexSpreads){ new_list(sizeof(Spread)), new_list(sizeof(Holder)), new_list(sizeof(Shape)) };
+                                          g_array_copy(original->shapes), dirty_set_new() }
+                        : (IndexSpreads){ new_list(sizeof(Spread)), new_list(sizeof(Holder)), new_list(sizeof(Shape)),
+                                          dirty_set_new() };
+    if (original)
+        dirty_set_add_all(&spreads->changed, original->changed.ids);
     return spreads;
 }
 
@@ -22,6 +24,7 @@ void index_spreads_free(IndexSpreads *spreads)
     g_array_unref(spreads->of_index);
     g_array_unref(spreads->holders);
     g_array_unref(spreads->shapes);
+    dirty_set_free(spreads->changed);
     g_free(spreads);
 }
 
@@ -32,15 +35,67 @@ void index_spreads_prepare(IndexSpreads *spreads, const RoutingAllocation *alloc
         g_array_set_size(spreads->of_index, 0);
         g_array_set_size(spreads->holders, 0);
         g_array_set_size(spreads->shapes, 0);
+        dirty_set_add_all(&spreads->changed, allocation->index_order);
     }
     g_array_set_size(spreads->of_index, allocation->indices->len);
 }
 
-void index_spreads_complete(IndexSpreads *spreads, const RoutingAllocation *allocation)
+static Spread *spread_at(const IndexSpreads *spreads, DataId index)
 {
-    index_spreads_prepare(spreads, allocation);
-    for (uint32_t i = 0; i < allocation->index_order->len; i++)
-        index_spread(spreads, allocation, ids_at(allocation->index_order, i));
+    return &g_array_index(spreads->of_index, Spread, index);
+}
+
+static Shape *relevant_shape_of(const IndexSpreads *spreads, const Spread *spread)
+{
+    return &g_array_index(spreads->shapes, Shape, spread->relevant_shape);
+}
+
+static void leave_shape(const IndexSpreads *spreads, Spread *spread)
+{
+    if (!spread->is_member)
+        return;
+    if (spread->previous_member == ID_NONE)
+        relevant_shape_of(spreads, spread)->first_member = spread->next_member;
+    else
+        spread_at(spreads, spread->previous_member)->next_member = spread->next_member;
+    if (spread->next_member != ID_NONE)
+        spread_at(spreads, spread->next_member)->previous_member = spread->previous_member;
+    spread->is_member = false;
+}
+
+static void join_shape(const IndexSpreads *spreads, DataId index, float unit)
+{
+    Spread *spread = spread_at(spreads, index);
+    Shape *shape = relevant_shape_of(spreads, spread);
+    shape->least_unit = shape->first_member == ID_NONE ? unit : MIN(unit, shape->least_unit);
+    if (spread->is_member)
+        return;
+    spread->previous_member = ID_NONE;
+    spread->next_member = shape->first_member;
+    spread->is_member = true;
+    if (shape->first_member != ID_NONE)
+        spread_at(spreads, shape->first_member)->previous_member = index;
+    shape->first_member = index;
+}
+
+void index_spreads_complete(IndexSpreads *spreads, const RoutingAllocation *allocation, const WeightFunction *function)
+{
+    for (uint32_t i = 0; i < spreads->changed.ids->len; i++) {
+        DataId index = ids_at(spreads->changed.ids, i);
+        if (index_at(allocation, index)->shards == 0) {
+            leave_shape(spreads, spread_at(spreads, index));
+        } else {
+            index_spread(spreads, allocation, index);
+            join_shape(spreads, index, weight_of_one_copy(function, index));
+        }
+    }
+    dirty_set_empty(&spreads->changed);
+}
+
+void index_spreads_forget_units(IndexSpreads *spreads)
+{
+    for (uint32_t number = 0; number < spreads->shapes->len; number++)
+        g_array_index(spreads->shapes, Shape, number).least_unit = 0;
 }
 
 static uint32_t number_of(GArray *shapes, Shape shape)
@@ -96,10 +151,12 @@ static bool covered_nodes_all_hold(const RoutingAllocation *allocation, const Sh
 
 void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)
 {
+    Spread *spread = spread_at(spreads, index);
+    leave_shape(spreads, spread);
     const Holder *holders = list_holders(spreads, allocation, index);
-    Spread *spread = &g_array_index(spreads->of_index, Spread, index);
     int32_t fewest = spread->holders > 0 ? holders[spread->holders - 1].copies : 0;
     Shape shape = { .on_all_nodes = true,
+                    .first_member = ID_NONE,
                     .index_mean = index_mean(allocation, index),
                     .least = spread->holders == allocation->nodes->len ? fewest : 0,
                     .most = spread->holders > 0 ? holders[0].copies : 0 };

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "models/elasticsearch/allocator/model.h"
+#include "models/elasticsearch/allocator/weight_function.h"
+#include "sim/util/dirty_set.h"
 
 typedef struct {
     NodeId node;
@@ -17,13 +18,17 @@ typedef struct {
     const bool *admits;  /* otherwise: see filter_index_nodes */
     float index_mean;    /* copies for each node */
     int32_t least, most; /* copies on one of those nodes */
+    DataId first_member; /* of the indices whose relevant shape it is, or ID_NONE */
+    float least_unit;    /* no copy of those weighs less */
 } Shape;
 
 typedef struct {
     uint32_t first, holders, room; /* in the pool of holders */
     uint32_t shape;                /* on all nodes */
     uint32_t relevant_shape;       /* on the nodes that admit it; on all, if it has strays */
-    bool has_strays;               /* copies on nodes that do not admit it */
+    DataId previous_member, next_member;
+    bool is_member;
+    bool has_strays; /* copies on nodes that do not admit it */
     bool known;
 } Spread;
 
@@ -31,6 +36,7 @@ typedef struct IndexSpreads {
     GArray *of_index; /* Spread */
     GArray *holders;  /* Holder; an index's are together, from the most copies down */
     GArray *shapes;   /* Shape */
+    DirtySet changed; /* the indices that their shapes' members and least units may not stand for */
 } IndexSpreads;
 
 /* A copy of `original`, which may be NULL. */
@@ -38,12 +44,15 @@ IndexSpreads *index_spreads_new(const IndexSpreads *original);
 void index_spreads_free(IndexSpreads *spreads);
 /* Before each run of the balancer. Makes room for new indices, and numbers the shapes anew if many are left over. */
 void index_spreads_prepare(IndexSpreads *spreads, const RoutingAllocation *allocation);
-/* Works out every index's spread, so that copies of `spreads` need not each do so. */
-void index_spreads_complete(IndexSpreads *spreads, const RoutingAllocation *allocation);
+/* Works out every index's spread, so that the shapes' members and least units hold. Any index's function will do. */
+void index_spreads_complete(IndexSpreads *spreads, const RoutingAllocation *allocation, const WeightFunction *function);
+/* The sizes of any index may have changed. */
+void index_spreads_forget_units(IndexSpreads *spreads);
 void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index);
 
 static inline void index_spreads_forget(IndexSpreads *spreads, DataId index)
 {
+    dirty_set_add(&spreads->changed, index);
     if (index < spreads->of_index->len)
         g_array_index(spreads->of_index, Spread, index).known = false;
 }
