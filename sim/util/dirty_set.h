@@ -4,7 +4,7 @@
 #include "sim/util/ids.h"
 
 typedef struct {
-    GArray *ids;
+    GArray *ids;       /* has room for as many as `is_listed` is long, so that adding one takes no call */
     GArray *is_listed; /* bool, by id; false past its end */
 } DirtySet;
 
@@ -24,20 +24,34 @@ static inline bool dirty_set_has(const DirtySet *set, uint32_t id)
     return id < set->is_listed->len && g_array_index(set->is_listed, bool, id);
 }
 
+static inline void dirty_set_grow(const DirtySet *set, uint32_t room)
+{
+    uint32_t count = set->ids->len;
+    g_array_set_size(set->is_listed, room);
+    g_array_set_size(set->ids, room)->len = count;
+}
+
 static inline void dirty_set_add(const DirtySet *set, uint32_t id)
 {
     if (G_UNLIKELY(id >= set->is_listed->len))
-        g_array_set_size(set->is_listed, id + id / 8 + 16);
+        dirty_set_grow(set, id + id / 8 + 16);
     if (g_array_index(set->is_listed, bool, id))
         return;
     g_array_index(set->is_listed, bool, id) = true;
-    ids_add(set->ids, id);
+    g_array_index(set->ids, uint32_t, set->ids->len++) = id;
 }
 
 static inline void dirty_set_add_all(const DirtySet *set, const GArray *ids)
 {
     for (uint32_t i = 0; i < ids->len; i++)
         dirty_set_add(set, ids_at(ids, i));
+}
+
+static inline DirtySet dirty_set_copy(const DirtySet *original)
+{
+    DirtySet set = dirty_set_new();
+    dirty_set_add_all(&set, original->ids);
+    return set;
 }
 
 /* The last id takes its position. */
@@ -50,6 +64,7 @@ static inline void dirty_set_remove_at(const DirtySet *set, uint32_t position)
 
 static inline void dirty_set_empty(const DirtySet *set)
 {
-    while (set->ids->len > 0)
-        dirty_set_remove_at(set, set->ids->len - 1);
+    for (uint32_t i = 0; i < set->ids->len; i++)
+        g_array_index(set->is_listed, bool, ids_at(set->ids, i)) = false;
+    set->ids->len = 0;
 }

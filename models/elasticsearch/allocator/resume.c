@@ -6,6 +6,7 @@
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/routing.h"
+#include "sim/util/resort.h"
 
 bool resume_has_home(const RoutingAllocation *scratch, const ShardRouting *copy)
 {
@@ -73,8 +74,8 @@ void resume_shard(Resumption *resumption, ShardId shard)
     }
     if (targets->len == 0)
         return;
-    g_array_sort_with_data(targets, compare_node_ids, scratch);
-    g_array_sort_with_data(strays, compare_node_ids, scratch);
+    resort(targets, sizeof(NodeId), compare_node_ids, scratch);
+    resort(strays, sizeof(NodeId), compare_node_ids, scratch);
     uint32_t next = 0;
     for (uint32_t moved = 0; moved < strays->len && next < targets->len; next++) {
         const ShardRouting *copy = routing_on_node(scratch, shard, ids_at(strays, moved));
@@ -86,7 +87,7 @@ void resume_shard(Resumption *resumption, ShardId shard)
     EACH_ROUTING (scratch, shard, copy)
         if (copy->state == UNASSIGNED && !copy->held_back)
             ids_add(waiting, routing_id(scratch, copy));
-    g_array_sort_with_data(waiting, simulation_compare_in_table, scratch);
+    resort(waiting, sizeof(RoutingId), simulation_compare_in_table, scratch);
     for (int primary = 1; primary >= 0; primary--)
         for (uint32_t i = 0; i < waiting->len && next < targets->len; i++)
             if (routing_at(scratch, ids_at(waiting, i))->primary == primary)

@@ -6,6 +6,7 @@
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/routing.h"
+#include "sim/util/resort.h"
 
 enum { MOST_CONCURRENT_MOVES = 2 };
 
@@ -112,7 +113,7 @@ static void restart_followers(RoutingAllocation *scratch, ShardId shard, uint32_
         if (copy->shard == shard && copy->partner != ID_NONE)
             ids_add(followers, ids_at(recovered, i));
     }
-    g_array_sort_with_data(followers, simulation_compare_arrivals, scratch);
+    resort(followers, sizeof(RoutingId), simulation_compare_arrivals, scratch);
     for (uint32_t i = 0; i < followers->len; i++)
         routing_mut(scratch, ids_at(followers, i))->arrival = ++scratch->arrivals;
 }
@@ -193,7 +194,7 @@ bool simulation_complete(RoutingAllocation *scratch)
 {
     if (scratch->recovered->len == 0)
         return false;
-    g_array_sort_with_data(scratch->recovered, compare_by_node, scratch);
+    resort(scratch->recovered, sizeof(RoutingId), compare_by_node, scratch);
     for (uint32_t i = 0; i < scratch->recovered->len; i++) {
         ShardRouting *copy = routing_mut(scratch, ids_at(scratch->recovered, i));
         charge_disks(scratch, copy, copy->partner == ID_NONE ? ID_NONE : routing_at(scratch, copy->partner)->node);

@@ -18,19 +18,14 @@ static GArray *array_like(const GArray *original, guint item_size)
     return original ? g_array_append_vals(array, original->data, original->len) : array;
 }
 
-static DirtySet dirty_set_like(DirtySet original)
-{
-    return (DirtySet){ array_like(original.ids, sizeof(uint32_t)), array_like(original.is_listed, sizeof(bool)) };
-}
-
 static Caches *new_caches(const Caches *original)
 {
     Caches *caches = g_new(Caches, 1);
     *caches = original ? *original : (Caches){ .most_count_bytes = MOST_COUNT_BYTES };
     caches->indices = array_like(caches->indices, sizeof(IndexCache));
     caches->counted = array_like(caches->counted, sizeof(DataId));
-    caches->dirty_shards = dirty_set_like(caches->dirty_shards);
-    caches->dirty_nodes = dirty_set_like(caches->dirty_nodes);
+    caches->dirty_shards = original ? dirty_set_copy(&original->dirty_shards) : dirty_set_new();
+    caches->dirty_nodes = original ? dirty_set_copy(&original->dirty_nodes) : dirty_set_new();
     caches->calm_nodes = array_like(caches->calm_nodes, sizeof(Calm));
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
     caches->sorter = lazy_sorter_new(caches->node_room);
@@ -44,10 +39,9 @@ static void free_caches(Caches *caches)
 {
     g_clear_pointer(&caches->kept, kept_balance_free);
     count_cache_forget_all(caches);
-    GArray *lists[] = { caches->indices,          caches->counted,
-                        caches->dirty_shards.ids, caches->dirty_shards.is_listed,
-                        caches->dirty_nodes.ids,  caches->dirty_nodes.is_listed,
-                        caches->holdings,         caches->calm_nodes };
+    dirty_set_free(caches->dirty_shards);
+    dirty_set_free(caches->dirty_nodes);
+    GArray *lists[] = { caches->indices, caches->counted, caches->holdings, caches->calm_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     lazy_sorter_free(caches->sorter);

@@ -129,44 +129,75 @@ static void make_room(Mirror *mirror, const RoutingAllocation *allocation)
             model->sizes[mirror->sized_indices] = (IndexSizes){ 0 };
 }
 
-/* It leaves the model with the sizes that it came with, which are therefore marked as current. */
-static void remove_shard(RoutingAllocation *scratch, ShardId shard)
+/* Whether nothing that counts the copy can tell it from the real one in its slot. */
+static bool stands(const Mirror *mirror, const ShardRouting *copy)
 {
-    g_array_index(scratch->info.sizes, ShardSizes, shard).info_number = scratch->info.number;
-    while (shard_table_at(scratch, shard)->first != ID_NONE)
-        shard_routing_remove(scratch, routing_mut(scratch, shard_table_at(scratch, shard)->first));
+    const RoutingAllocation *allocation = mirror->scratch->original;
+    RoutingId id = routing_id(mirror->scratch, copy);
+    if (copy->state != STARTED || copy->arrival > 0 || id >= allocation->routings->len ||
+        dirty_set_has(&mirror->changed_indices, copy->index))
+        return false;
+    const ShardRouting *real = routing_at(allocation, id);
+    return real->state == STARTED && real->shard == copy->shard && real->node == copy->node &&
+           real->primary == copy->primary && real->search_only == copy->search_only;
 }
 
-/* The last of a shard's list first, so that each is the head in its turn. */
-static void copy_routings(RoutingAllocation *scratch, RoutingId id)
+/* They leave the model with the sizes that they came with, which are therefore marked as current. */
+static void remove_changed_copies(const Mirror *mirror, ShardId shard)
+{
+    RoutingAllocation *scratch = mirror->scratch;
+    g_array_index(scratch->info.sizes, ShardSizes, shard).info_number = scratch->info.number;
+    for (RoutingId id = shard_table_at(scratch, shard)->first, next = id; id != ID_NONE; id = next) {
+        next = routing_at(scratch, id)->next;
+        if (!stands(mirror, routing_at(scratch, id)))
+            shard_routing_remove(scratch, routing_mut(scratch, id));
+    }
+}
+
+static void take_sizes(Mirror *mirror, ShardId shard)
+{
+    const ShardSizes *sizes = &g_array_index(mirror->copied_sizes, ShardSizes, shard);
+    ShardSizes *had = &g_array_index(mirror->scratch->info.sizes, ShardSizes, shard);
+    if (sizes->primary_bytes == had->primary_bytes && sizes->replica_bytes == had->replica_bytes &&
+        !had->primary_is_empty && !had->replica_is_empty)
+        return;
+    mirror_sizes_replaced(mirror, shard, -1);
+    *had = *sizes;
+    mirror_sizes_replaced(mirror, shard, 1);
+}
+
+/* The last of a shard's list first, so that each is the head in its turn. Returns whether any is new. */
+static bool copy_routings(RoutingAllocation *scratch, RoutingId id)
 {
     if (id == ID_NONE)
-        return;
+        return false;
     const ShardRouting *real = routing_at(scratch->original, id);
-    copy_routings(scratch, real->next);
+    bool any_added = copy_routings(scratch, real->next);
     ShardRouting *copy = routing_mut(scratch, id);
+    bool is_added = copy->state == FREE_ROUTING;
+    uint32_t position = copy->position;
     *copy = *real;
     copy->transfer = ID_NONE;
+    copy->position = position;
     shard_table_mut(scratch, copy->shard)->first = id;
-    shard_routing_end_change(scratch, copy);
+    if (is_added)
+        shard_routing_end_change(scratch, copy);
+    else if (any_added)
+        NOTIFY(copy_changed, scratch, copy);
+    return any_added || is_added;
 }
 
 static void copy_shard(Mirror *mirror, const RoutingAllocation *allocation, ShardId shard)
 {
-    RoutingAllocation *scratch = mirror->scratch;
-    *shard_table_mut(scratch, shard) = *shard_table_at(allocation, shard);
     RoutingId first = shard_table_at(allocation, shard)->first;
-    if (first == ID_NONE)
-        return;
-    ShardSizes sizes = cluster_info_peek_sizes(allocation, shard);
-    ShardSizes *had = &g_array_index(scratch->info.sizes, ShardSizes, shard);
-    if (sizes.primary_bytes != had->primary_bytes || sizes.replica_bytes != had->replica_bytes ||
-        had->primary_is_empty || had->replica_is_empty)
-        dirty_set_add(&mirror->unweighed_indices, routing_at(allocation, first)->index);
-    *had = g_array_index(mirror->copied_sizes, ShardSizes, shard) = sizes;
-    copy_routings(scratch, first);
-    if (shard_disk_growth(cluster_shard(allocation->cluster, shard)) != 0)
-        dirty_set_add(&mirror->growing, shard);
+    if (first != ID_NONE) {
+        g_array_index(mirror->copied_sizes, ShardSizes, shard) = cluster_info_peek_sizes(allocation, shard);
+        take_sizes(mirror, shard);
+        if (shard_disk_growth(cluster_shard(allocation->cluster, shard)) != 0)
+            dirty_set_add(&mirror->growing, shard);
+    }
+    *shard_table_mut(mirror->scratch, shard) = *shard_table_at(allocation, shard);
+    copy_routings(mirror->scratch, first);
 }
 
 /* None of its copies is in the model. */
@@ -181,20 +212,6 @@ static void follow_index(Mirror *mirror, DataId id)
     NOTIFY(index_changed, scratch, id);
 }
 
-static void follow_growth(Mirror *mirror)
-{
-    for (uint32_t i = 0; i < mirror->grown->len; i++) {
-        ShardId shard = ids_at(mirror->grown, i);
-        if (dirty_set_has(&mirror->stale, shard))
-            continue;
-        mirror_sizes_replaced(mirror, shard, -1);
-        g_array_index(mirror->scratch->info.sizes, ShardSizes, shard) =
-            g_array_index(mirror->copied_sizes, ShardSizes, shard);
-        mirror_sizes_replaced(mirror, shard, 1);
-    }
-    g_array_set_size(mirror->grown, 0);
-}
-
 void mirror_refresh(Mirror *mirror, const RoutingAllocation *allocation)
 {
     const GArray *stale = mirror->stale.ids;
@@ -202,9 +219,11 @@ void mirror_refresh(Mirror *mirror, const RoutingAllocation *allocation)
     copy_outline(mirror->scratch, allocation);
     if (indices->len > 0 || mirror->copied_sizes->len < allocation->shard_tables->len)
         make_room(mirror, allocation);
-    follow_growth(mirror);
+    for (uint32_t i = 0; i < mirror->grown->len; i++)
+        take_sizes(mirror, ids_at(mirror->grown, i));
+    g_array_set_size(mirror->grown, 0);
     for (uint32_t i = 0; i < stale->len; i++)
-        remove_shard(mirror->scratch, ids_at(stale, i));
+        remove_changed_copies(mirror, ids_at(stale, i));
     for (uint32_t i = 0; i < indices->len; i++)
         follow_index(mirror, ids_at(indices, i));
     dirty_set_empty(&mirror->changed_indices);

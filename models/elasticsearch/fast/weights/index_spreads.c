@@ -11,11 +11,9 @@ IndexSpreads *index_spreads_new(const IndexSpreads *original)
 {
     IndexSpreads *spreads = g_new(IndexSpreads, 1);
     *spreads = original ? (IndexSpreads){ g_array_copy(original->of_index), g_array_copy(original->holders),
-                                          g_array_copy(original->shapes), dirty_set_new() }
+                                          g_array_copy(original->shapes), dirty_set_copy(&original->changed) }
                         : (IndexSpreads){ new_list(sizeof(Spread)), new_list(sizeof(Holder)), new_list(sizeof(Shape)),
                                           dirty_set_new() };
-    if (original)
-        dirty_set_add_all(&spreads->changed, original->changed.ids);
     return spreads;
 }
 
