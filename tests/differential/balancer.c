@@ -74,17 +74,27 @@ static char *tiered_scenario(uint64_t seed)
     return g_string_free(text, FALSE);
 }
 
-Test(balancer, tiers_with_rollovers)
+static void compare_tiers(uint64_t seed)
 {
     AllocatorOps rule = rule_on_the_same_clock();
+    g_autofree char *yaml = tiered_scenario(seed);
+    g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
+    g_autoptr(Record) fast = run_with_ops(scenario, seed, &fast_ops);
+    g_autoptr(Record) plain = run_with_ops(scenario, seed, &rule);
+    g_autofree char *difference = record_difference(fast, plain);
+    cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: %s\n%s", seed, difference,
+                   yaml);
+}
+
+Test(balancer, tiers_with_rollovers)
+{
     Seeds seeds = seeds_to_try(60);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autofree char *yaml = tiered_scenario(seed);
-        g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
-        g_autoptr(Record) fast = run_with_ops(scenario, seed, &fast_ops);
-        g_autoptr(Record) plain = run_with_ops(scenario, seed, &rule);
-        g_autofree char *difference = record_difference(fast, plain);
-        cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: %s\n%s", seed, difference,
-                       yaml);
-    }
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        compare_tiers(seed);
+}
+
+/* An index with a copy outside its tier is rebalanced just before one of the same tier that has none. */
+Test(balancer, after_an_index_with_strays)
+{
+    compare_tiers(656);
 }
