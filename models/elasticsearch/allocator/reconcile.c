@@ -51,7 +51,8 @@ static bool is_beyond_result(const RoutingAllocation *allocation, const ShardRou
 
 static bool allocate(RoutingAllocation *allocation, const ShardRouting *copy, G_GNUC_UNUSED void *context)
 {
-    if (is_beyond_result(allocation, copy))
+    if (allocation->ops->is_known_to_wait(allocation, routing_id(allocation, copy)) ||
+        is_beyond_result(allocation, copy))
         return false;
     Taker taker = desired_taker(allocation, copy, ASK_USUAL);
     if (taker.node == ID_NONE && copy->primary && !taker.throttled)

@@ -1,6 +1,6 @@
-/* Skips: in the gateway, searching the disks for the data of a replica whose primary's node can send no more.
- * Safe because: no node says YES to it, so it is held back wherever its data is. It could only note the setting that
- * holds it, and is skipped if that is noted already.
+/* Skips: in the gateway and the reconciler, seeking a node for a replica whose primary's node can send no more.
+ * Safe because: no node says YES to it, wherever its data is. It could only note the setting that holds it, and is
+ * skipped if that is noted already.
  * Invalidated by: nothing, as nothing is kept.
  */
 #include "models/elasticsearch/fast/caches.h"

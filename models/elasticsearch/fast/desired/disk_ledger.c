@@ -107,12 +107,12 @@ bool disk_ledger_commutes(const DiskLedger *ledger, const RoutingAllocation *scr
 /* While shards are resumed, no other copy is on its way. */
 bool disk_ledger_fits(const DiskLedger *ledger, const RoutingAllocation *allocation)
 {
-    for (NodeId node = 0; allocation->settings.disk_enabled && node < ledger->accounts->len; node++) {
+    for (NodeId node = 0; node < ledger->accounts->len; node++) {
         const Account *account = account_of(ledger, node);
-        const DiskUsage *disk = cluster_info_disk(allocation, node);
+        const DiskUsage *disk = &routing_node_at(allocation, node)->disk;
         double free_bytes = disk->free_bytes - MAX(disk->reserved_bytes, 0);
         if (account->entries[TAKEN] > 0 &&
-            (free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0 ||
+            (!disk->known || free_bytes < 0 || watermark_margin(disk->low, disk, free_bytes) < 0 ||
              watermark_margin(disk->high, disk, free_bytes - account->largest_bytes) < 0))
             return false;
     }
