@@ -8,26 +8,18 @@ enum { MOST_SEARCHES = 6 };
 DeltaBounds delta_bounds_start(Scales *scales)
 {
     const RoutingAllocation *allocation = scales->allocation;
-    Bound *of_index = g_new0(Bound, allocation->index_order->len);
+    const DataId *indices = &g_array_index(allocation->index_order, DataId, 0);
+    uint32_t count = allocation->index_order->len;
+    Bound *of_index = g_new(Bound, count);
     float widest = -INFINITY;
-    for (uint32_t shape = 0; scales->by_terms && shape < scales->spreads->shapes->len; shape++)
-        if (g_array_index(scales->spreads->shapes, Shape, shape).indices > 0)
-            widest = fmaxf(scales_bound(scales, shape), widest);
-    for (uint32_t i = 0; !scales->by_terms && i < allocation->index_order->len; i++) {
-        of_index[i] = (Bound){ scales_delta(scales, ids_at(allocation->index_order, i)), .exact = true };
-        widest = MAX(of_index[i].delta, widest);
+    for (uint32_t i = 0; i < count; i++) {
+        float delta = scales->by_terms
+                          ? scales_bound(scales, index_spread(scales->spreads, allocation, indices[i])->shape)
+                          : scales_delta(scales, indices[i]);
+        of_index[i] = (Bound){ delta, .exact = !scales->by_terms };
+        widest = MAX(delta, widest);
     }
     return (DeltaBounds){ scales, of_index, .position = ID_NONE, .widest = widest };
-}
-
-/* At least the true delta, of an index that is not taken. */
-static inline float bound_at(const DeltaBounds *bounds, uint32_t position)
-{
-    if (bounds->of_index[position].exact)
-        return bounds->of_index[position].delta;
-    Scales *scales = bounds->scales;
-    DataId index = ids_at(scales->allocation->index_order, position);
-    return scales_bound(scales, index_spread(scales->spreads, scales->allocation, index)->shape);
 }
 
 static float exact_delta(const DeltaBounds *bounds, uint32_t position)
@@ -43,7 +35,7 @@ static float exact_delta(const DeltaBounds *bounds, uint32_t position)
 static bool find_equal(DeltaBounds *bounds, uint32_t count)
 {
     for (uint32_t position = bounds->position + 1; position < count; position++) {
-        if (!bounds->of_index[position].taken && bound_at(bounds, position) >= bounds->widest &&
+        if (bounds->of_index[position].delta >= bounds->widest && !bounds->of_index[position].taken &&
             exact_delta(bounds, position) == bounds->widest) {
             bounds->position = position;
             return true;
@@ -57,7 +49,7 @@ static void find_widest(DeltaBounds *bounds, uint32_t count)
     float widest = -INFINITY;
     for (uint32_t position = 0; position < count; position++) {
         const Bound *bound = &bounds->of_index[position];
-        if (bound->taken || bound_at(bounds, position) <= widest || exact_delta(bounds, position) <= widest)
+        if (bound->delta <= widest || bound->taken || exact_delta(bounds, position) <= widest)
             continue;
         widest = bound->delta;
         bounds->position = position;

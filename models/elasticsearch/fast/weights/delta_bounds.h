@@ -8,7 +8,7 @@
 #include "models/elasticsearch/fast/weights/scales.h"
 
 typedef struct {
-    float delta; /* only if `exact` */
+    float delta; /* at least the true one */
     bool exact, taken;
 } Bound;
 
@@ -23,7 +23,6 @@ typedef struct {
     uint32_t next_rank;
 } DeltaBounds;
 
-/* The spreads are complete. */
 DeltaBounds delta_bounds_start(Scales *scales);
 /* The position in `index_order` of the widest of the indices that are left, and the first among equals. */
 uint32_t delta_bounds_take(DeltaBounds *bounds);

@@ -59,7 +59,6 @@ static void leave_shape(const IndexSpreads *spreads, Spread *spread)
     if (spread->next_member != ID_NONE)
         spread_at(spreads, spread->next_member)->previous_member = spread->previous_member;
     spread->is_member = false;
-    g_array_index(spreads->shapes, Shape, spread->shape).indices--;
 }
 
 static void join_shape(const IndexSpreads *spreads, DataId index, float unit)
@@ -72,7 +71,6 @@ static void join_shape(const IndexSpreads *spreads, DataId index, float unit)
     spread->previous_member = ID_NONE;
     spread->next_member = shape->first_member;
     spread->is_member = true;
-    g_array_index(spreads->shapes, Shape, spread->shape).indices++;
     if (shape->first_member != ID_NONE)
         spread_at(spreads, shape->first_member)->previous_member = index;
     shape->first_member = index;

@@ -18,7 +18,6 @@ typedef struct {
     const bool *admits;  /* otherwise: see filter_index_nodes */
     float index_mean;    /* copies for each node */
     int32_t least, most; /* copies on one of those nodes */
-    uint32_t indices;    /* how many have it as their shape on all nodes */
     DataId first_member; /* of the indices whose relevant shape it is, or ID_NONE */
     float least_unit;    /* no copy of those weighs less */
 } Shape;
