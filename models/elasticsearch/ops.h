@@ -32,13 +32,14 @@ typedef struct {
     /* They last until the index changes or another is asked for. None of its copies may be in the middle of a change.
      */
     const IndexCounts *(*index_counts)(const RoutingAllocation *allocation, DataId index);
+    /* True only if the gateway would hold the unassigned replica back, and do nothing else. */
+    bool (*is_known_to_wait)(const RoutingAllocation *allocation, uint32_t routing);
     void (*build_model)(RoutingAllocation *allocation);
     void (*balance)(RoutingAllocation *allocation);
 
-    Layout (*compute_desired_balance)(RoutingAllocation *allocation);
-    /* False only if resuming the shard from the last desired balance would do nothing. */
-    bool (*needs_resuming)(const RoutingAllocation *scratch, ShardId shard);
-    void (*reconcile)(RoutingAllocation *allocation);
+    /* Adds shards to `result`. One that it leaves out keeps what it had. The cluster has a node. */
+    void (*compute_desired_balance)(RoutingAllocation *allocation, Layout *result);
+    void (*move_strays)(RoutingAllocation *allocation);
 } AllocatorOps;
 
 extern const AllocatorOps rule_ops, fast_ops;

@@ -2,6 +2,7 @@
 #include "models/cluster/policy.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/desired_balance.h"
+#include "models/elasticsearch/allocator/reconcile.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/master/admission.h"
@@ -17,21 +18,21 @@ static SimTime every_refresh(const Allocator *allocator, G_GNUC_UNUSED SimTime n
     return monitor_next_tick_ns(allocator);
 }
 
-static bool every_shard(G_GNUC_UNUSED const RoutingAllocation *scratch, G_GNUC_UNUSED ShardId shard)
+static bool none_is_known(G_GNUC_UNUSED const RoutingAllocation *allocation, G_GNUC_UNUSED RoutingId replica)
 {
-    return true;
+    return false;
 }
 
 const AllocatorOps rule_ops = {
     .cache_observer = &(const RoutingObserver){ 0 },
     .refresh_cluster_info = cluster_info_refresh,
     .next_refresh_ns = every_refresh,
+    .is_known_to_wait = none_is_known,
     .index_counts = model_count_index,
     .build_model = model_build,
     .balance = balancer_allocate,
     .compute_desired_balance = desired_balance_compute,
-    .needs_resuming = every_shard,
-    .reconcile = desired_reconcile,
+    .move_strays = reconcile_move_strays,
 };
 
 static void resized(RoutingAllocation *allocation)

@@ -3,7 +3,7 @@
 #include "models/elasticsearch/routing/mutable.h"
 #include "sim/util/resort.h"
 
-static int compare_listed(const void *left, const void *right, void *context)
+int listing_compare(const void *left, const void *right, void *context)
 {
     const RoutingAllocation *allocation = context;
     const ShardRouting *a = routing_at(allocation, *(const RoutingId *)left);
@@ -21,7 +21,7 @@ void listing_sort_node(RoutingAllocation *allocation, NodeId node)
     RoutingNode *routing_node = routing_node_mut(allocation, node);
     if (routing_node->routings_in_order)
         return;
-    resort(routing_node->routings, sizeof(RoutingId), compare_listed, allocation);
+    resort(routing_node->routings, sizeof(RoutingId), listing_compare, allocation);
     for (uint32_t position = 0; position < routing_node->routings->len; position++)
         routing_mut(allocation, ids_at(routing_node->routings, position))->position = position;
     routing_node->routings_in_order = true;
