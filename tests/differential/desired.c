@@ -23,14 +23,14 @@ static const char *const extras[] = {
     "copies: 1",
     "workload: {writes: 3mb/s}",
     "workload: {writes: 9mb/s}",
-    "settings: {" INDEX_ALLOCATION "total_shards_per_node: 2}",
+    ("settings: {" INDEX_ALLOCATION "total_shards_per_node: 2}"),
 };
 
 static const char *const upsets[] = {
     "add_nodes: {name: n, count: 3, like: n}",
     "drain: {nodes: {random: 2}}",
     "fail: {nodes: {random: 1}}",
-    "set: {settings: {" ALLOCATION "exclude.zone: a}}",
+    ("set: {settings: {" ALLOCATION "exclude.zone: a}}"),
 };
 
 static const char *const actions[] = {
@@ -43,8 +43,8 @@ static const char *const actions[] = {
     "force_merge: {data: d-1}",
     "workload: {data: d-2, writes: 20mb}",
     "set: {data: \"e-*\", settings: {index.number_of_replicas: 2}}",
-    "set: {data: \"d-*\", settings: {" INDEX_ALLOCATION "exclude.zone: b}}",
-    "set: {settings: {" ALLOCATION "total_shards_per_node: 9}}",
+    ("set: {data: \"d-*\", settings: {" INDEX_ALLOCATION "exclude.zone: b}}"),
+    ("set: {settings: {" ALLOCATION "total_shards_per_node: 9}}"),
     "create_data: {name: new, count: 2, shards: 3, shard_size: 1gb}",
 };
 
