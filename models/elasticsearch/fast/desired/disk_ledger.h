@@ -27,5 +27,5 @@ void disk_ledger_strike(DiskLedger *ledger, ShardId shard);
 void disk_ledger_open(DiskLedger *ledger, RoutingAllocation *scratch);
 /* Whether the charges, with those since then, give the same free space in any order. */
 bool disk_ledger_commutes(const DiskLedger *ledger, const RoutingAllocation *scratch);
-/* True only if the disk decider would let each copy that is charged onto its node. */
+/* True only if each node that has taken a copy answers, and the disk decider would still let that copy on. */
 bool disk_ledger_fits(const DiskLedger *ledger, const RoutingAllocation *allocation);
