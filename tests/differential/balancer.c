@@ -32,14 +32,22 @@ static const char *const actions[] = {
     "create_data: {name: new, count: 6, shards: 3, shard_size: 1gb, settings: {" TIER "hot}}",
 };
 
-static void write_streams(GString *text, Random *random)
+static void write_tiers(GString *text, Random *random, uint32_t least_nodes)
+{
+    for (int warm = 0; warm <= 1; warm++)
+        g_string_append_printf(
+            text, "  - {name: %s, count: %u, labels: {zone: [a, b, c], tier: %s}, disk: {capacity: 100gb}}\n",
+            warm ? "warm" : "hot", least_nodes + random_below(random, 20), warm ? "warm" : "hot");
+}
+
+static void write_streams(GString *text, Random *random, char initial)
 {
     for (uint32_t stream = 2 + random_below(random, 3); stream > 0; stream--)
         g_string_append_printf(text,
-                               "  - {name: s%u, shards: %u, workload: {writes: 2mb/s}, settings: {" TIER "hot},\n"
+                               "  - {name: %c%u, shards: %u, workload: {writes: 2mb/s}, settings: {" TIER "hot},\n"
                                "     lifecycle: {age: 1h, rollover: {max_age: 20m}, delete: {min_age: 50m},\n"
                                "                 warm: {min_age: 20m, settings: {" TIER "warm}}}}\n",
-                               stream, 1 + random_below(random, 4));
+                               initial, stream, 1 + random_below(random, 4));
 }
 
 static char *tiered_scenario(uint64_t seed)
@@ -47,10 +55,7 @@ static char *tiered_scenario(uint64_t seed)
     g_autoptr(Random) random = random_new(seed, "tiered");
     GString *text = g_string_new(NULL);
     g_string_printf(text, "system: %s\nduration: 45m\nnodes:\n", systems[seed % G_N_ELEMENTS(systems)]);
-    for (int warm = 0; warm <= 1; warm++)
-        g_string_append_printf(
-            text, "  - {name: %s, count: %u, labels: {zone: [a, b, c], tier: %s}, disk: {capacity: 100gb}}\n",
-            warm ? "warm" : "hot", 4 + random_below(random, 20), warm ? "warm" : "hot");
+    write_tiers(text, random, 4);
     g_string_append(text, "data:\n");
     for (int kind = 0; kind < 3; kind++) {
         uint32_t count = 2 + random_below(random, 8);
@@ -58,7 +63,7 @@ static char *tiered_scenario(uint64_t seed)
         g_string_append_printf(text, "  - {name: %c, count: %u, shards: %u, shard_size: 2gb, settings: {%s}}\n",
                                'd' + kind, count, shards, PICK(random, index_settings));
     }
-    write_streams(text, random);
+    write_streams(text, random, 's');
     g_string_append(text, "settings: {");
     for (size_t i = 0; i < G_N_ELEMENTS(cluster_settings); i++)
         if (random_below(random, 3) == 0)
@@ -83,6 +88,32 @@ Test(balancer, tiers_with_rollovers)
     Seeds seeds = seeds_to_try(60);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
         compare_tiers(seed);
+}
+
+/* So many nodes that an index is on few of them. All streams roll over together, and copies wait for slots. */
+static char *backlog_scenario(uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "backlog");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: %s\nduration: 25m\nnodes:\n", systems[seed % G_N_ELEMENTS(systems)]);
+    write_tiers(text, random, 24);
+    g_string_append(text, "data:\n");
+    for (int batch = 0; batch < 4; batch++)
+        write_streams(text, random, (char)('s' + batch));
+    g_string_append(text, "settings: {" ALLOCATION "node_concurrent_recoveries: 1, " ALLOCATION
+                          "node_initial_primaries_recoveries: 1, " ALLOCATION "awareness.attributes: zone}\n"
+                          "events:\n  - {at: 5m, create_data: {name: new, count: 20, shards: 3, shard_size: 1gb}}\n");
+    return g_string_free(text, FALSE);
+}
+
+Test(balancer, backlog_on_wide_tiers)
+{
+    AllocatorOps rule = rule_on_the_same_clock();
+    Seeds seeds = seeds_to_try(10);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autofree char *yaml = backlog_scenario(seed);
+        expect_same_record(yaml, seed, &rule);
+    }
 }
 
 /* An index with a copy outside its tier is rebalanced just before one of the same tier that has none. */

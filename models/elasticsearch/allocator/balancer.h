@@ -36,8 +36,10 @@ uint32_t move_shards_listed_primaries(const RoutingAllocation *allocation, NodeI
 bool move_shards_must_leave(const RoutingAllocation *allocation, const ShardRouting *copy);
 /* False, with the hold noted, if the node of its primary can send no more. */
 bool move_shards_can_send(RoutingAllocation *allocation, const ShardRouting *copy);
-/* To the first node in the model's order that says YES, if there is one. */
-void move_shards_to_lightest(RoutingAllocation *allocation, const ShardRouting *copy);
+/* The first node in the model's order that says YES, or ID_NONE. A THROTTLE before it notes the hold. */
+typedef NodeId DecideMove(RoutingAllocation *allocation, const ShardRouting *copy);
+/* To that node, or else to one that replaces the copy's own. */
+void move_shards_to_lightest(RoutingAllocation *allocation, const ShardRouting *copy, DecideMove *decide);
 
 void balance_by_weights(RoutingAllocation *allocation);
 

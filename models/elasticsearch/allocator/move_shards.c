@@ -111,11 +111,16 @@ static NodeId decide_move(RoutingAllocation *allocation, const ShardRouting *cop
     return ID_NONE;
 }
 
-void move_shards_to_lightest(RoutingAllocation *allocation, const ShardRouting *copy)
+static NodeId decide_usual_move(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    return decide_move(allocation, copy, ASK_USUAL);
+}
+
+void move_shards_to_lightest(RoutingAllocation *allocation, const ShardRouting *copy, DecideMove *decide)
 {
     if (index_at(allocation, copy->index)->frozen)
         return;
-    NodeId target = decide_move(allocation, copy, ASK_USUAL);
+    NodeId target = decide(allocation, copy);
     if (target == ID_NONE && routing_node_at(allocation, copy->node)->shutdown == SHUTDOWN_REPLACE)
         target = decide_move(allocation, copy, ASK_REPLACEMENT);
     if (target == ID_NONE)
@@ -144,6 +149,6 @@ void move_shards(RoutingAllocation *allocation)
         if (can_send || !allocation->profile->is_opensearch)
             node_sorter_reset(allocation, copy->index, allocation->nodes->len);
         if (can_send)
-            move_shards_to_lightest(allocation, copy);
+            move_shards_to_lightest(allocation, copy, decide_usual_move);
     }
 }

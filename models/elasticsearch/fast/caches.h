@@ -53,6 +53,9 @@ void dirty_shards_move(RoutingAllocation *allocation);
 /* held_replicas.c */
 bool held_replicas_is_known_to_wait(const RoutingAllocation *allocation, RoutingId replica);
 
+/* listing_keys.c: listing_sort_node, for a node that is not in order. */
+void listing_keys_sort_node(RoutingAllocation *allocation, NodeId node);
+
 /* postponed_copies.c. The first returns the copies that it has postponed. */
 GArray *postponed_copies_allocate_unassigned(RoutingAllocation *allocation);
 void postponed_copies_catch_up(RoutingAllocation *allocation, GArray *postponed);

@@ -7,10 +7,10 @@
  * Invalidated by: a change to the copy's shard, to its index's copies on its node, or to settings and attributes; and
  * by its node being over a limit.
  */
+#include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/fast/caches.h"
 #include "models/elasticsearch/fast/calm_nodes.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
-#include "models/elasticsearch/routing/listing.h"
 #include "sim/util/resort.h"
 
 typedef struct {
@@ -97,7 +97,8 @@ bool dirty_shards_find(RoutingAllocation *allocation)
 
 static Visit visit_for(RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    listing_sort_node(allocation, copy->node);
+    if (!routing_node_at(allocation, copy->node)->routings_in_order)
+        listing_keys_sort_node(allocation, copy->node);
     int strategy = move_shards_strategy(allocation);
     uint64_t turn = move_shards_node_turn(allocation, copy->node);
     uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : move_shards_listed_primaries(allocation, copy->node);
@@ -131,12 +132,30 @@ static bool some_primary_is_throttled(const RoutingAllocation *allocation)
     return false;
 }
 
+/* A node without a free slot could only note the hold, so it is not asked once that is noted. */
+static NodeId first_taker(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    const char *setting = deciders_throttling_setting(allocation, copy);
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = allocation->model->order[i];
+        if (node == copy->node || !filter_admits(allocation, copy->index, node) ||
+            (allocation->hold == setting && !deciders_has_incoming_slot(allocation, copy, node)))
+            continue;
+        Decision decision = deciders_can_allocate(allocation, copy, node, ASK_USUAL, NULL);
+        if (decision == YES)
+            return node;
+        if (decision == THROTTLE)
+            allocation->hold = setting;
+    }
+    return ID_NONE;
+}
+
 static void move_away(RoutingAllocation *allocation, const ShardRouting *copy)
 {
     if (move_shards_can_send(allocation, copy)) {
         lazy_sorter_sort(allocation, copy->index, allocation->nodes->len);
         lazy_sorter_catch_up(allocation);
-        move_shards_to_lightest(allocation, copy);
+        move_shards_to_lightest(allocation, copy, first_taker);
     } else if (!allocation->profile->is_opensearch) {
         lazy_sorter_postpone(allocation, copy->index);
     }

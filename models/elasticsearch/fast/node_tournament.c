@@ -5,6 +5,9 @@
 #define TOP_BIT 0x80000000U
 #define NO_RANK UINT64_MAX
 
+/* With fewer it is as cheap to rank all nodes as the holders of two indices. */
+enum { NODES_FOR_EACH_HOLDER = 4 };
+
 NodeTournament node_tournament_start(const RoutingAllocation *allocation)
 {
     size_t most_leaves = 1U << g_bit_storage(allocation->nodes->len - 1);
@@ -79,10 +82,37 @@ static void rank_again(NodeTournament *tournament, NodeId node)
     if (tournament->positions[node] == ID_NONE)
         return;
     uint64_t rank = rank_of(tournament, node);
-    for (size_t slot = tournament->leaves + tournament->positions[node]; slot > 0; slot /= 2) {
+    for (size_t slot = tournament->leaves + tournament->positions[node]; slot > 0 && tournament->ranks[slot] != rank;
+         slot /= 2) {
         tournament->ranks[slot] = rank;
         rank = slot > 1 ? MIN(rank, tournament->ranks[slot ^ 1]) : rank;
     }
+}
+
+static void rank_holders(NodeTournament *tournament, DataId id)
+{
+    const RoutingAllocation *allocation = tournament->allocation;
+    const IndexMetadata *index = index_at(allocation, id);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+        EACH_ROUTING (allocation, shard, copy) {
+            NodeId node = copy->node == ID_NONE ? model_simulated_node(allocation, copy) : copy->node;
+            if (node != ID_NONE)
+                rank_again(tournament, node);
+        }
+    }
+}
+
+/* Whether a node that holds neither index weighs the same for both. */
+static bool agree_on_other_nodes(const WeightFunction *one, const WeightFunction *other)
+{
+    return one->index != ID_NONE && !one->hooked && one->mean == other->mean && one->index_mean == other->index_mean &&
+           one->index_primaries_cap == other->index_primaries_cap;
+}
+
+static bool has_few_holders(const NodeTournament *tournament, DataId id)
+{
+    const IndexMetadata *index = index_at(tournament->allocation, id);
+    return index->shards * index->copies * NODES_FOR_EACH_HOLDER <= tournament->count;
 }
 
 /* As the number rises, the nodes whose highest primary it passes wrap around. */
@@ -93,14 +123,22 @@ static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
     bool same_index = tournament->function.index == function.index;
     bool ranks_hold =
         same_index && tournament->function.mean == function.mean && !function.hooked && passed <= copy->number;
-    if (tournament->leaves == 0 || tournament->admits != filter_index_nodes(tournament->allocation, copy->index))
+    DataId last_index = tournament->function.index;
+    bool same_entrants =
+        tournament->leaves > 0 && tournament->admits == filter_index_nodes(tournament->allocation, copy->index);
+    bool others_hold = same_entrants && agree_on_other_nodes(&tournament->function, &function);
+    if (!same_entrants)
         enter_nodes(tournament, copy->index);
     tournament->function = function;
     tournament->number = copy->number;
     if (!same_index)
         model_find_highest_primaries(tournament->allocation, copy->index, tournament->above_primaries);
-    if (!ranks_hold)
+    if (!ranks_hold && others_hold && has_few_holders(tournament, copy->index)) {
+        rank_holders(tournament, last_index);
+        rank_holders(tournament, copy->index);
+    } else if (!ranks_hold) {
         rank_all(tournament);
+    }
     for (; ranks_hold && passed < copy->number; passed++) {
         NodeId node = model_primary_node(tournament->allocation, copy->index, passed);
         if (node != ID_NONE && tournament->above_primaries[node] == passed + 1)
@@ -143,6 +181,11 @@ static void search_under(Search *search, uint32_t slot, uint32_t width)
         return;
     }
     NodeId node = tournament->entrants[hope.position];
+    if (hope.decision == YES && !deciders_has_incoming_slot(tournament->allocation, search->copy, node)) {
+        hope.decision = THROTTLE;
+        if (!beats(hope, search->best))
+            return;
+    }
     hope.decision = deciders_can_allocate(tournament->allocation, search->copy, node, ASK_USUAL, NULL);
     if (hope.decision != NO && beats(hope, search->best))
         search->best = hope;

@@ -1,8 +1,8 @@
 /* Skips: in allocate_unassigned, weighing and asking every node for each copy.
  * Safe because: the nodes stand in a tournament tree, ranked by weight and then by the rule's tie-breaks, and each one
  * is asked that could beat the best so far. Those that the index's filters refuse would say NO, and are left out.
- * Invalidated by: another index, another mean, a lower shard number or a plug-in's weight, which rank all nodes anew.
- * A placement ranks its own node anew.
+ * Invalidated by: another mean, other filters or a plug-in's weight, which rank all nodes anew. Another index or a
+ * lower shard number ranks the holders anew, and a placement its own node.
  */
 #pragma once
 

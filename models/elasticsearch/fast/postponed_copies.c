@@ -45,9 +45,11 @@ static bool allocate(RoutingAllocation *allocation, const ShardRouting *copy, vo
         catch_up(allocation, placing->postponed, &placing->tournament);
         return put_on_best_node(allocation, copy, &placing->tournament) == YES;
     }
-    if (some_node_would_take(allocation, copy)) {
+    /* Catching up drops a copy that no node will have, so only the hold needs to know before. */
+    const char *setting = deciders_throttling_setting(allocation, copy);
+    if (allocation->hold == setting || some_node_would_take(allocation, copy)) {
         ids_add(placing->postponed, routing_id(allocation, copy));
-        allocation->hold = deciders_throttling_setting(allocation, copy);
+        allocation->hold = setting;
     }
     return false;
 }

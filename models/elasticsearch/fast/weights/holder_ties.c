@@ -16,7 +16,8 @@ HolderTies holder_ties_new(uint32_t node_room)
     return (HolderTies){ .part_of = g_new0(uint32_t, node_room),
                          .parts = g_new(TiePart, parts),
                          .free_parts = g_new(uint32_t, parts),
-                         .tied = g_new(NodeId, node_room) };
+                         .tied = g_new(NodeId, node_room),
+                         .last_break = g_array_new(FALSE, TRUE, sizeof(uint64_t)) };
 }
 
 void holder_ties_clear(HolderTies *ties)
@@ -25,6 +26,7 @@ void holder_ties_clear(HolderTies *ties)
     g_free(ties->parts);
     g_free(ties->free_parts);
     g_free(ties->tied);
+    g_array_unref(ties->last_break);
 }
 
 bool holder_ties_apply(const WeightFunction *function, const RoutingAllocation *allocation, const NodeId *nodes,
@@ -86,10 +88,16 @@ static inline void take_to_back(Splitting *splitting, NodeId node)
 void holder_ties_break(HolderTies *ties, IndexSpreads *spreads, const RoutingAllocation *allocation,
                        const DataId *sorts, uint32_t sort_count)
 {
+    uint64_t *last_break = (uint64_t *)(void *)g_array_set_size(ties->last_break, allocation->indices->len)->data;
+    ties->breaks++;
     Splitting splitting = { *ties, .made = ties->groups };
     /* Part 0 has the nodes outside the groups, which are passed over like those that are alone in theirs. */
     ties->parts[0] = (TiePart){ .count = 1 };
     for (uint32_t sort = sort_count; sort-- > 0 && splitting.made - splitting.freed < ties->count;) {
+        /* An index's latest sort leaves nothing for its earlier ones to tell apart. */
+        if (last_break[sorts[sort]] == ties->breaks)
+            continue;
+        last_break[sorts[sort]] = ties->breaks;
         const Spread *spread = index_spread(spreads, allocation, sorts[sort]);
         const Holder *holders = spread_holders(spreads, spread);
         for (uint32_t i = 0, count = spread->holders; i < count; i++) {

@@ -17,6 +17,8 @@ typedef struct {
     uint32_t *free_parts;
     NodeId *tied; /* the nodes of the groups that have been added */
     uint32_t count, groups;
+    uint64_t breaks;    /* calls of holder_ties_break */
+    GArray *last_break; /* uint64_t, by index: the last of those that went through its holders */
 } HolderTies;
 
 HolderTies holder_ties_new(uint32_t node_room);
