@@ -2,38 +2,10 @@
 #pragma once
 
 #include "models/elasticsearch/allocator/balancer.h"
-
-typedef struct {
-    GArray *ids;
-    GArray *is_listed; /* bool, by id; false past its end */
-} DirtySet;
-
-static inline void dirty_set_add(const DirtySet *set, uint32_t id)
-{
-    if (G_UNLIKELY(id >= set->is_listed->len))
-        g_array_set_size(set->is_listed, id + id / 8 + 16);
-    if (g_array_index(set->is_listed, bool, id))
-        return;
-    g_array_index(set->is_listed, bool, id) = true;
-    ids_add(set->ids, id);
-}
-
-/* The last id takes its position. */
-static inline void dirty_set_remove_at(const DirtySet *set, uint32_t position)
-{
-    g_array_index(set->is_listed, bool, ids_at(set->ids, position)) = false;
-    g_array_index(set->ids, uint32_t, position) = ids_at(set->ids, set->ids->len - 1);
-    set->ids->len--;
-}
-
-typedef struct {
-    float least, most;
-} Extremes;
+#include "sim/util/dirty_set.h"
 
 typedef struct {
     IndexCounts counts; /* count_cache.c's; NULL while the index is not counted */
-    Extremes terms;     /* delta_bounds.c's: of index_term, over the nodes */
-    bool has_terms;
 } IndexCache;
 
 struct Caches {
@@ -44,8 +16,11 @@ struct Caches {
     size_t most_count_bytes;
     DirtySet dirty_shards; /* of copies */
     DirtySet dirty_nodes;
+    GArray *calm_nodes; /* Calm, by node */
     GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     struct LazySorter *sorter;
+    struct KeptBalance *kept; /* NULL until a desired balance is computed, and in a scratch copy */
+    struct IndexSpreads *spreads;
 };
 
 static inline IndexCache *index_cache(const Caches *caches, DataId index)
@@ -74,6 +49,12 @@ void dirty_shards_prune(RoutingAllocation *allocation);
 /* Adds those of the covered nodes, and prunes. False if none is left. */
 bool dirty_shards_find(RoutingAllocation *allocation);
 void dirty_shards_move(RoutingAllocation *allocation);
+
+/* held_replicas.c */
+bool held_replicas_is_known_to_wait(const RoutingAllocation *allocation, RoutingId replica);
+
+/* listing_keys.c: listing_sort_node, for a node that is not in order. */
+void listing_keys_sort_node(RoutingAllocation *allocation, NodeId node);
 
 /* postponed_copies.c. The first returns the copies that it has postponed. */
 GArray *postponed_copies_allocate_unassigned(RoutingAllocation *allocation);

@@ -1,25 +1,44 @@
 #include "models/elasticsearch/fast/node_tournament.h"
 
+#include "models/elasticsearch/deciders/filter.h"
+
 #define TOP_BIT 0x80000000U
 #define NO_RANK UINT64_MAX
 
+/* With fewer it is as cheap to rank all nodes as the holders of two indices. */
+enum { NODES_FOR_EACH_HOLDER = 4 };
+
 NodeTournament node_tournament_start(const RoutingAllocation *allocation)
 {
-    uint32_t leaves = 1U << g_bit_storage(allocation->nodes->len - 1);
-    NodeTournament tournament = { .allocation = allocation,
-                                  .function.index = ID_NONE,
-                                  .above_primaries = g_new(uint32_t, allocation->node_room),
-                                  .positions = g_new(uint32_t, allocation->node_room),
-                                  .ranks = g_new(uint64_t, 2 * (size_t)leaves),
-                                  .leaves = leaves };
-    for (uint32_t position = 0, count = allocation->nodes->len; position < count; position++)
-        tournament.positions[ids_at(allocation->nodes, position)] = position;
-    return tournament;
+    size_t most_leaves = 1U << g_bit_storage(allocation->nodes->len - 1);
+    return (NodeTournament){ .allocation = allocation,
+                             .function.index = ID_NONE,
+                             .above_primaries = g_new(uint32_t, allocation->node_room),
+                             .entrants = g_new(NodeId, allocation->nodes->len),
+                             .positions = g_new(uint32_t, allocation->node_room),
+                             .ranks = g_new(uint64_t, 2 * most_leaves) };
+}
+
+static void enter_nodes(NodeTournament *tournament, DataId index)
+{
+    const RoutingAllocation *allocation = tournament->allocation;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = ids_at(allocation->nodes, i);
+        bool enters = filter_admits(allocation, index, node);
+        tournament->positions[node] = enters ? count : ID_NONE;
+        tournament->entrants[count] = node;
+        count += enters;
+    }
+    tournament->admits = filter_index_nodes(allocation, index);
+    tournament->count = count;
+    tournament->leaves = 1U << g_bit_storage(MAX(count, 1) - 1);
 }
 
 void node_tournament_clear(NodeTournament *tournament)
 {
     g_free(tournament->above_primaries);
+    g_free(tournament->entrants);
     g_free(tournament->positions);
     g_free(tournament->ranks);
 }
@@ -45,11 +64,10 @@ static inline uint64_t rank_of(const NodeTournament *tournament, NodeId node)
 static void rank_all(NodeTournament *tournament)
 {
     const NodeTournament fixed = *tournament; /* which no store to a rank can change, as the compiler now sees */
-    const NodeId *nodes = (const NodeId *)fixed.allocation->nodes->data;
-    size_t count = fixed.allocation->nodes->len;
+    size_t count = fixed.count;
     uint64_t *ranks = fixed.ranks;
     for (size_t position = 0; position < count; position++)
-        ranks[fixed.leaves + position] = rank_of(&fixed, nodes[position]);
+        ranks[fixed.leaves + position] = rank_of(&fixed, fixed.entrants[position]);
     for (size_t first = fixed.leaves; first > 1; first /= 2) {
         if (count % 2 == 1)
             ranks[first + count++] = NO_RANK;
@@ -61,11 +79,40 @@ static void rank_all(NodeTournament *tournament)
 
 static void rank_again(NodeTournament *tournament, NodeId node)
 {
+    if (tournament->positions[node] == ID_NONE)
+        return;
     uint64_t rank = rank_of(tournament, node);
-    for (size_t slot = tournament->leaves + tournament->positions[node]; slot > 0; slot /= 2) {
+    for (size_t slot = tournament->leaves + tournament->positions[node]; slot > 0 && tournament->ranks[slot] != rank;
+         slot /= 2) {
         tournament->ranks[slot] = rank;
         rank = slot > 1 ? MIN(rank, tournament->ranks[slot ^ 1]) : rank;
     }
+}
+
+static void rank_holders(NodeTournament *tournament, DataId id)
+{
+    const RoutingAllocation *allocation = tournament->allocation;
+    const IndexMetadata *index = index_at(allocation, id);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++) {
+        EACH_ROUTING (allocation, shard, copy) {
+            NodeId node = copy->node == ID_NONE ? model_simulated_node(allocation, copy) : copy->node;
+            if (node != ID_NONE)
+                rank_again(tournament, node);
+        }
+    }
+}
+
+/* Whether a node that holds neither index weighs the same for both. */
+static bool agree_on_other_nodes(const WeightFunction *one, const WeightFunction *other)
+{
+    return one->index != ID_NONE && !one->hooked && one->mean == other->mean && one->index_mean == other->index_mean &&
+           one->index_primaries_cap == other->index_primaries_cap;
+}
+
+static bool has_few_holders(const NodeTournament *tournament, DataId id)
+{
+    const IndexMetadata *index = index_at(tournament->allocation, id);
+    return index->shards * index->copies * NODES_FOR_EACH_HOLDER <= tournament->count;
 }
 
 /* As the number rises, the nodes whose highest primary it passes wrap around. */
@@ -76,12 +123,22 @@ static void turn_to(NodeTournament *tournament, const ShardRouting *copy)
     bool same_index = tournament->function.index == function.index;
     bool ranks_hold =
         same_index && tournament->function.mean == function.mean && !function.hooked && passed <= copy->number;
+    DataId last_index = tournament->function.index;
+    bool same_entrants =
+        tournament->leaves > 0 && tournament->admits == filter_index_nodes(tournament->allocation, copy->index);
+    bool others_hold = same_entrants && agree_on_other_nodes(&tournament->function, &function);
+    if (!same_entrants)
+        enter_nodes(tournament, copy->index);
     tournament->function = function;
     tournament->number = copy->number;
     if (!same_index)
         model_find_highest_primaries(tournament->allocation, copy->index, tournament->above_primaries);
-    if (!ranks_hold)
+    if (!ranks_hold && others_hold && has_few_holders(tournament, copy->index)) {
+        rank_holders(tournament, last_index);
+        rank_holders(tournament, copy->index);
+    } else if (!ranks_hold) {
         rank_all(tournament);
+    }
     for (; ranks_hold && passed < copy->number; passed++) {
         NodeId node = model_primary_node(tournament->allocation, copy->index, passed);
         if (node != ID_NONE && tournament->above_primaries[node] == passed + 1)
@@ -123,7 +180,12 @@ static void search_under(Search *search, uint32_t slot, uint32_t width)
         search_under(search, lower ^ 1, width / 2);
         return;
     }
-    NodeId node = ids_at(tournament->allocation->nodes, hope.position);
+    NodeId node = tournament->entrants[hope.position];
+    if (hope.decision == YES && !deciders_has_incoming_slot(tournament->allocation, search->copy, node)) {
+        hope.decision = THROTTLE;
+        if (!beats(hope, search->best))
+            return;
+    }
     hope.decision = deciders_can_allocate(tournament->allocation, search->copy, node, ASK_USUAL, NULL);
     if (hope.decision != NO && beats(hope, search->best))
         search->best = hope;
@@ -136,8 +198,10 @@ NodeDecision node_tournament_best(NodeTournament *tournament, const ShardRouting
     Search search = {
         tournament, copy, deciders_throttle_everywhere(allocation, copy) ? THROTTLE : YES, { NO, NO_RANK, 0 }
     };
-    search_under(&search, 1, tournament->leaves);
-    return (NodeDecision){ ids_at(allocation->nodes, search.best.position), search.best.decision };
+    if (tournament->count > 0)
+        search_under(&search, 1, tournament->leaves);
+    return (NodeDecision){ search.best.decision == NO ? ID_NONE : tournament->entrants[search.best.position],
+                           search.best.decision };
 }
 
 void node_tournament_note(NodeTournament *tournament, const ShardRouting *copy, NodeId node)

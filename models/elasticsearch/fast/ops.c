@@ -1,12 +1,12 @@
 /* The table of fast/, and the observer that keeps its caches true.
  *
- * Skips: building the balancer's model for each reroute and round, and resuming a shard that is where the last desired
- * balance had it.
- * Safe because: the model follows every change, and its sums are exact; such a shard has no copy to move or place.
- * Invalidated by: a change to a shard's size, before which the model's sizes are dropped.
+ * Skips: building the balancer's model for each reroute and round.
+ * Safe because: the model follows every change, and its sums are exact.
+ * Invalidated by: a change to a shard's size. The real model drops its sizes after each reroute.
  */
-#include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/fast/calm_nodes.h"
+#include "models/elasticsearch/fast/desired/kept_balance.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
 #include "models/elasticsearch/routing/observers.h"
 
@@ -18,35 +18,34 @@ static GArray *array_like(const GArray *original, guint item_size)
     return original ? g_array_append_vals(array, original->data, original->len) : array;
 }
 
-static DirtySet dirty_set_like(DirtySet original)
-{
-    return (DirtySet){ array_like(original.ids, sizeof(uint32_t)), array_like(original.is_listed, sizeof(bool)) };
-}
-
 static Caches *new_caches(const Caches *original)
 {
     Caches *caches = g_new(Caches, 1);
     *caches = original ? *original : (Caches){ .most_count_bytes = MOST_COUNT_BYTES };
     caches->indices = array_like(caches->indices, sizeof(IndexCache));
     caches->counted = array_like(caches->counted, sizeof(DataId));
-    caches->dirty_shards = dirty_set_like(caches->dirty_shards);
-    caches->dirty_nodes = dirty_set_like(caches->dirty_nodes);
+    caches->dirty_shards = original ? dirty_set_copy(&original->dirty_shards) : dirty_set_new();
+    caches->dirty_nodes = original ? dirty_set_copy(&original->dirty_nodes) : dirty_set_new();
+    caches->calm_nodes = array_like(caches->calm_nodes, sizeof(Calm));
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
     caches->sorter = lazy_sorter_new(caches->node_room);
+    caches->kept = NULL;
+    caches->spreads = index_spreads_new(caches->spreads);
     count_cache_unshare(caches);
     return caches;
 }
 
 static void free_caches(Caches *caches)
 {
+    g_clear_pointer(&caches->kept, kept_balance_free);
     count_cache_forget_all(caches);
-    GArray *lists[] = { caches->indices,          caches->counted,
-                        caches->dirty_shards.ids, caches->dirty_shards.is_listed,
-                        caches->dirty_nodes.ids,  caches->dirty_nodes.is_listed,
-                        caches->holdings };
+    dirty_set_free(caches->dirty_shards);
+    dirty_set_free(caches->dirty_nodes);
+    GArray *lists[] = { caches->indices, caches->counted, caches->holdings, caches->calm_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     lazy_sorter_free(caches->sorter);
+    index_spreads_free(caches->spreads);
     g_free(caches);
 }
 
@@ -57,6 +56,7 @@ static void resized(RoutingAllocation *allocation)
     if (caches->node_room == allocation->node_room)
         return;
     caches->node_room = allocation->node_room;
+    g_array_set_size(caches->calm_nodes, caches->node_room);
     g_array_set_size(caches->holdings, caches->node_room);
     count_cache_forget_all(caches);
     lazy_sorter_free(caches->sorter);
@@ -72,15 +72,45 @@ static void copy_counted(RoutingAllocation *allocation, const ShardRouting *copy
         index->counts.primaries[node] += copy->primary ? sign : 0;
         index->counts.routed[node] += simulated ? 0 : sign;
     }
-    index->has_terms = false;
+    index_spreads_forget(caches->spreads, copy->index);
     g_array_index(caches->holdings, uint64_t, node) += (uint64_t)(int64_t)sign * random_mix(copy->index);
     if (allocation->placing && !simulated)
         dirty_set_add(&caches->dirty_nodes, node);
 }
 
+/* NULL if none is kept for the allocation, or in it. */
+static KeptBalance *kept_of(const RoutingAllocation *allocation)
+{
+    return (allocation->simulates ? allocation->original : allocation)->caches->kept;
+}
+
+static void shard_changing(const RoutingAllocation *allocation, ShardId shard)
+{
+    if (kept_of(allocation))
+        kept_balance_shard_changing(kept_of(allocation), allocation, shard);
+}
+
+static void desired_changed(RoutingAllocation *allocation, ShardId shard)
+{
+    strays_note_shard(&kept_of(allocation)->strays, allocation, shard);
+}
+
+static void sizes_replaced(RoutingAllocation *scratch, ShardId shard, int sign)
+{
+    mirror_sizes_replaced(&kept_of(scratch)->mirror, shard, sign);
+    shard_changing(scratch, shard);
+}
+
+static void disk_charged(RoutingAllocation *scratch, ShardId shard, NodeId node, double bytes)
+{
+    kept_balance_disk_charged(kept_of(scratch), shard, node, bytes);
+}
+
 static void index_changed(RoutingAllocation *allocation, DataId index)
 {
-    index_cache(allocation->caches, index)->has_terms = false;
+    if (allocation->caches->kept)
+        kept_balance_index_changed(allocation->caches->kept, allocation, index);
+    index_spreads_forget(allocation->caches->spreads, index);
     dirty_shards_add_index(allocation, index);
     if (index_at(allocation, index)->copies == 0)
         count_cache_forget(allocation->caches, index);
@@ -94,14 +124,26 @@ static void disk_cleaned(RoutingAllocation *allocation, NodeId node)
 /* Every index has been said to change, too. */
 static void attributes_refreshed(RoutingAllocation *allocation)
 {
-    for (uint32_t i = 0; i < allocation->nodes->len; i++)
+    if (allocation->caches->kept)
+        mirror_drop(&allocation->caches->kept->mirror);
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
         dirty_set_add(&allocation->caches->dirty_nodes, ids_at(allocation->nodes, i));
+        calm_nodes_disturb(allocation->caches->calm_nodes, ids_at(allocation->nodes, i));
+    }
 }
 
 static void build_model(RoutingAllocation *allocation)
 {
-    if (!allocation->model->bytes)
+    IndexSpreads *spreads = allocation->caches->spreads;
+    if (!allocation->model->bytes) {
         model_add_sizes(allocation);
+        if (allocation->model->bytes)
+            index_spreads_forget_units(spreads);
+    } else if (allocation->simulates) {
+        Mirror *mirror = &kept_of(allocation)->mirror;
+        dirty_set_add_all(&spreads->changed, mirror->unweighed_indices.ids);
+        mirror_weigh_indices(mirror);
+    }
 }
 
 static void balance(RoutingAllocation *allocation)
@@ -121,28 +163,30 @@ static void balance(RoutingAllocation *allocation)
     model_end_simulated_moves(allocation);
 }
 
-/* The scratch copy inherits the dirty shards, and no balancer prunes the original's. */
-static Layout compute_desired_balance(RoutingAllocation *allocation)
+static void compute_desired_balance(RoutingAllocation *allocation, Layout *result)
 {
-    dirty_shards_prune(allocation);
-    return desired_balance_compute(allocation);
+    if (!allocation->caches->kept)
+        allocation->caches->kept = kept_balance_new();
+    kept_balance_compute(allocation->caches->kept, allocation, result);
 }
 
-static bool needs_resuming(const RoutingAllocation *scratch, ShardId shard)
+static void move_strays(RoutingAllocation *allocation)
 {
-    EACH_ROUTING (scratch, shard, copy)
-        if (copy->state != STARTED || !desired_includes(scratch->desired, shard, copy->node))
-            return true;
-    return false;
+    if (allocation->caches->kept)
+        strays_move(&allocation->caches->kept->strays, allocation);
 }
 
 static const RoutingObserver observer = {
     .resized = resized,
+    .shard_changing = shard_changing,
     .copy_counted = copy_counted,
     .copy_changed = dirty_shards_copy_changed,
     .index_changed = index_changed,
     .disk_cleaned = disk_cleaned,
     .attributes_refreshed = attributes_refreshed,
+    .desired_changed = desired_changed,
+    .sizes_replaced = sizes_replaced,
+    .disk_charged = disk_charged,
 };
 
 const AllocatorOps fast_ops = {
@@ -151,10 +195,10 @@ const AllocatorOps fast_ops = {
     .cache_observer = &observer,
     .refresh_cluster_info = dirty_nodes_refresh_cluster_info,
     .next_refresh_ns = skipped_refreshes_next_ns,
+    .is_known_to_wait = held_replicas_is_known_to_wait,
     .index_counts = count_cache_get,
     .build_model = build_model,
     .balance = balance,
     .compute_desired_balance = compute_desired_balance,
-    .needs_resuming = needs_resuming,
-    .reconcile = desired_reconcile,
+    .move_strays = move_strays,
 };

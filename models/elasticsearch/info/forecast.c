@@ -2,6 +2,7 @@
 
 #include "models/cluster/cluster.h"
 #include "models/elasticsearch/routing/mutable.h"
+#include "models/elasticsearch/routing/observers.h"
 
 typedef struct {
     double bytes, shards;
@@ -29,8 +30,11 @@ void forecast_at_rollover(RoutingAllocation *allocation, DataId id)
         IndexMetadata *index = index_mut(allocation, earlier);
         if (cluster_data(cluster, earlier)->origin != data->origin || index->shards == 0 || index->created_ns == now_ns)
             continue;
-        index->rolled_ns = MIN(index->rolled_ns, now_ns);
-        index->load_forecast = 0;
+        if (index->rolled_ns == SIM_NEVER) {
+            index->rolled_ns = now_ns;
+            index->load_forecast = 0;
+            NOTIFY(index_changed, allocation, earlier);
+        }
         /* The first index that is too old still counts. */
         add_index(allocation, index, recent, &past);
         recent = now_ns - index->created_ns <= allocation->settings.forecast_age_ns;
