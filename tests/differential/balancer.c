@@ -103,6 +103,11 @@ static char *backlog_scenario(uint64_t seed)
     g_string_append(text, "settings: {" ALLOCATION "node_concurrent_recoveries: 1, " ALLOCATION
                           "node_initial_primaries_recoveries: 1, " ALLOCATION "awareness.attributes: zone}\n"
                           "events:\n  - {at: 5m, create_data: {name: new, count: 20, shards: 3, shard_size: 1gb}}\n");
+    /* With room to send, only the targets hold a drain back. */
+    if (seed % 2 == 0)
+        g_string_append(text,
+                        "  - {at: 10m, set: {settings: {" ALLOCATION "node_concurrent_outgoing_recoveries: 50}}}\n"
+                        "  - {at: 11m, drain: {nodes: {random: 30}}}\n");
     return g_string_free(text, FALSE);
 }
 

@@ -1,5 +1,5 @@
 /* Skips: in move_shards, asking every copy in every reroute whether it may stay. Only dirty ones are asked, in the
- * order in which the rule would have come to them.
+ * order in which the rule would have come to them, and mostly only up to the last that can be sent.
  *
  * Safe because: a copy that may stay may do so until something changes that a can_remain reads, and each decider's row
  * says what that is. If one does not, every copy is asked.
@@ -174,7 +174,61 @@ static GArray *list_visits(RoutingAllocation *allocation)
     return visits;
 }
 
-void dirty_shards_move(RoutingAllocation *allocation)
+/* Whether the copies after the last that can be sent leave only their hold behind, which is the same for all. No slot
+ * comes free within a reroute, and only rebalancing would read the order that they give the nodes. */
+static bool stragglers_only_hold(const RoutingAllocation *allocation)
+{
+    return !allocation->profile->is_opensearch && move_shards_strategy(allocation) == MOVE_ANY_FIRST &&
+           (allocation->placing || deciders_can_rebalance_any(allocation) != YES);
+}
+
+/* How many of the first `count` dirty copies are left without those at the end that cannot be sent. */
+static uint32_t up_to_last_sender(const RoutingAllocation *allocation, uint32_t count)
+{
+    const GArray *dirty = allocation->caches->dirty_shards.ids;
+    while (count > 0 && !deciders_has_outgoing_slot(allocation, routing_at(allocation, ids_at(dirty, count - 1))))
+        count--;
+    return count;
+}
+
+/* Of those dirty copies, none of which can be sent. */
+static void note_hold(RoutingAllocation *allocation, uint32_t first, uint32_t end)
+{
+    for (uint32_t i = first; i < end; i++) {
+        const ShardRouting *copy = routing_at(allocation, ids_at(allocation->caches->dirty_shards.ids, i));
+        if (move_shards_must_leave(allocation, copy)) {
+            allocation->hold = deciders_throttling_setting(allocation, copy);
+            return;
+        }
+    }
+}
+
+static void move_up_to_last_sender(RoutingAllocation *allocation)
+{
+    const GArray *dirty = allocation->caches->dirty_shards.ids;
+    uint32_t count = dirty->len;
+    uint32_t end = up_to_last_sender(allocation, count);
+    if (end > 0) {
+        g_array_unref(list_visits(allocation));
+        end = up_to_last_sender(allocation, count);
+    }
+    uint64_t decisions = allocation->decisions;
+    uint32_t next = 0;
+    for (; next < end; next++) {
+        const ShardRouting *copy = routing_at(allocation, ids_at(dirty, next));
+        if (move_shards_must_leave(allocation, copy))
+            move_away(allocation, copy);
+        if (allocation->decisions == decisions)
+            continue;
+        if (balancer_ends_early(allocation, decisions))
+            return;
+        decisions = allocation->decisions;
+        end = up_to_last_sender(allocation, end);
+    }
+    note_hold(allocation, next, count);
+}
+
+static void move_all(RoutingAllocation *allocation)
 {
     g_autoptr(GArray) visits = list_visits(allocation);
     bool primaries_first = move_shards_strategy(allocation) == MOVE_PRIMARIES_FIRST;
@@ -192,4 +246,9 @@ void dirty_shards_move(RoutingAllocation *allocation)
         if (primaries_first && visit.precedes_primary && !deciders_node_can_send(allocation, node))
             replicas_wait = true;
     }
+}
+
+void dirty_shards_move(RoutingAllocation *allocation)
+{
+    (stragglers_only_hold(allocation) ? move_up_to_last_sender : move_all)(allocation);
 }
