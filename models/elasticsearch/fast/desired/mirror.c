@@ -147,10 +147,11 @@ static void remove_changed_copies(const Mirror *mirror, ShardId shard)
 {
     RoutingAllocation *scratch = mirror->scratch;
     g_array_index(scratch->info.sizes, ShardSizes, shard).info_number = scratch->info.number;
-    for (RoutingId id = shard_table_at(scratch, shard)->first, next = id; id != ID_NONE; id = next) {
-        next = routing_at(scratch, id)->next;
-        if (!stands(mirror, routing_at(scratch, id)))
-            shard_routing_remove(scratch, routing_mut(scratch, id));
+    for (RoutingId id = shard_table_at(scratch, shard)->first; id != ID_NONE;) {
+        ShardRouting *copy = routing_mut(scratch, id);
+        id = copy->next;
+        if (!stands(mirror, copy))
+            shard_routing_remove(scratch, copy);
     }
 }
 
