@@ -69,7 +69,14 @@ static inline bool is_settled(const Rebalance *run, DataId index)
            balance_is_close(&of_index, scales_gap(scales, index));
 }
 
-/* A shape whose bound is close for its lightest copies answers for all of its members. */
+/* A shape whose bound is close for its lightest copies answers for all of its members. The spreads are complete. */
+static bool shape_is_settled(const Rebalance *run, uint32_t number)
+{
+    float least_unit = g_array_index(run->scales->spreads->shapes, Shape, number).least_unit;
+    IndexBalance lightest = { .threshold = weights_threshold(run->rule.allocation, least_unit) };
+    return balance_is_close(&lightest, scales_bound(run->scales, number));
+}
+
 static bool all_are_settled(const Rebalance *run)
 {
     const RoutingAllocation *allocation = run->rule.allocation;
@@ -77,8 +84,7 @@ static bool all_are_settled(const Rebalance *run)
     index_spreads_complete(spreads, allocation, &run->scales->function);
     for (uint32_t number = 0; number < spreads->shapes->len; number++) {
         Shape *shape = &g_array_index(spreads->shapes, Shape, number);
-        IndexBalance lightest = { .threshold = weights_threshold(allocation, shape->least_unit) };
-        if (shape->first_member == ID_NONE || balance_is_close(&lightest, scales_bound(run->scales, number)))
+        if (shape->first_member == ID_NONE || shape_is_settled(run, number))
             continue;
         float least_unit = INFINITY;
         for (DataId index = shape->first_member; index != ID_NONE;
@@ -120,6 +126,15 @@ static bool balance_index(Rebalance *run, uint32_t relevant)
     return true;
 }
 
+/* The index that was just taken moves nothing. Its kin have the same nodes gathered, so they too are only sorted by. */
+static void pass_over(const Rebalance *run, DeltaBounds *bounds)
+{
+    RoutingAllocation *allocation = run->rule.allocation;
+    lazy_sorter_postpone(allocation, run->rule.index);
+    if (shape_is_settled(run, index_spread(run->scales->spreads, allocation, run->rule.index)->relevant_shape))
+        delta_bounds_take_kin(bounds, allocation->caches->sorter->postponed);
+}
+
 static void balance_indices(Rebalance *run)
 {
     RoutingAllocation *allocation = run->rule.allocation;
@@ -133,7 +148,7 @@ static void balance_indices(Rebalance *run)
         run->rule.index = ids_at(allocation->index_order, position);
         uint32_t relevant = lazy_sorter_gather(&run->rule);
         if (relevant < 2 || is_settled(run, run->rule.index))
-            lazy_sorter_postpone(allocation, run->rule.index);
+            pass_over(run, &bounds);
         else if (!balance_index(run, relevant))
             return;
         bool in_doubt = position == unsettled || run->model_changed;

@@ -1,33 +1,72 @@
 #include "models/elasticsearch/fast/weights/delta_bounds.h"
 
+#include "models/elasticsearch/fast/weights/heaviest_holders.h"
 #include "models/elasticsearch/fast/weights/weight_sort.h"
 
 /* Each search goes through all indices. After so many it is cheaper to measure and sort the rest. */
 enum { MOST_SEARCHES = 6 };
 
-DeltaBounds delta_bounds_start(Scales *scales)
+/* An index on the shape's lightest node may have a floor of its own, so what was kept of it does not give its delta. */
+G_GNUC_NO_INLINE static ShapeWeights turn_to_shape(Scales *scales, uint32_t shape, bool some_kept)
+{
+    ShapeWeights weights = *scales_of_shape(scales, shape);
+    if (some_kept && !weights.lightest_forgotten && weights.lightest != ID_NONE) {
+        heaviest_holders_forget_node(scales, weights.lightest);
+        g_array_index(scales->of_shape, ShapeWeights, shape).lightest_forgotten = true;
+    }
+    return weights;
+}
+
+static float bound_by_terms(Scales *scales, Bound *of_index)
 {
     const RoutingAllocation *allocation = scales->allocation;
     const DataId *indices = &g_array_index(allocation->index_order, DataId, 0);
-    uint32_t count = allocation->index_order->len;
-    Bound *of_index = g_new(Bound, count);
+    bool some_kept = heaviest_holders_follow(scales);
+    uint64_t era = some_kept ? scales->era : UINT64_MAX;
+    uint32_t shape = ID_NONE;
+    ShapeWeights weights = { 0 };
     float widest = -INFINITY;
-    for (uint32_t i = 0; i < count; i++) {
-        float delta = scales->by_terms
-                          ? scales_bound(scales, index_spread(scales->spreads, allocation, indices[i])->shape)
-                          : scales_delta(scales, indices[i]);
-        of_index[i] = (Bound){ delta, .exact = !scales->by_terms };
-        widest = MAX(delta, widest);
+    for (uint32_t i = 0, count = allocation->index_order->len; i < count; i++) {
+        const Spread *spread = index_spread(scales->spreads, allocation, indices[i]);
+        if (spread->shape != shape) {
+            shape = spread->shape;
+            weights = turn_to_shape(scales, shape, some_kept);
+        }
+        bool exact = spread->era == era;
+        float delta = scales_delta_up_to(&weights, exact ? spread->heaviest : weights.ceiling);
+        uint32_t kin = spread->has_strays ? NO_KIN : MIN(spread->relevant_shape, NO_KIN);
+        of_index[i] = (Bound){ delta, (uint16_t)kin, .exact = exact };
+        if (G_UNLIKELY(delta > widest))
+            widest = delta;
     }
-    return (DeltaBounds){ scales, of_index, .position = ID_NONE, .widest = widest };
+    return widest;
 }
 
-static float exact_delta(const DeltaBounds *bounds, uint32_t position)
+static float measure_all(Scales *scales, Bound *of_index)
+{
+    const GArray *indices = scales->allocation->index_order;
+    float widest = -INFINITY;
+    for (uint32_t i = 0; i < indices->len; i++) {
+        of_index[i] = (Bound){ scales_delta(scales, ids_at(indices, i)), NO_KIN, .exact = true };
+        widest = MAX(of_index[i].delta, widest);
+    }
+    return widest;
+}
+
+DeltaBounds delta_bounds_start(Scales *scales)
+{
+    Bound *of_index = g_new(Bound, scales->allocation->index_order->len);
+    float widest = (scales->by_terms ? bound_by_terms : measure_all)(scales, of_index);
+    return (DeltaBounds){ scales, of_index, .kin = g_new(DataId, scales->allocation->index_order->len), .position = ID_NONE, .widest = widest };
+}
+
+static inline float exact_delta(const DeltaBounds *bounds, uint32_t position)
 {
     Bound *bound = &bounds->of_index[position];
-    if (!bound->exact)
-        *bound = (Bound){ scales_delta(bounds->scales, ids_at(bounds->scales->allocation->index_order, position)),
-                          .exact = true };
+    if (!bound->exact) {
+        bound->delta = scales_delta(bounds->scales, ids_at(bounds->scales->allocation->index_order, position));
+        bound->exact = true;
+    }
     return bound->delta;
 }
 
@@ -68,6 +107,7 @@ static void rank_the_rest(DeltaBounds *bounds, uint32_t count)
         bounds->ranking[left] = position;
         keys[left++] = -exact_delta(bounds, position);
     }
+    bounds->ranks = left;
     g_auto(WeightSort) sort = weight_sort_new(count);
     weight_sort(&sort, bounds->ranking, keys, left);
 }
@@ -83,8 +123,56 @@ uint32_t delta_bounds_take(DeltaBounds *bounds)
     return bounds->position;
 }
 
+static uint32_t take_equal_kin(DeltaBounds *bounds, uint16_t kin, DataId *taken)
+{
+    const GArray *order = bounds->scales->allocation->index_order;
+    const DataId *indices = &g_array_index(order, DataId, 0);
+    Bound *of_index = bounds->of_index;
+    float widest = bounds->widest;
+    uint32_t count = 0;
+    uint32_t position = bounds->position + 1;
+    /* Equals lie among the others at random, so there is no branch on being one. */
+    for (uint32_t end = order->len; position < end; position++) {
+        Bound *bound = &of_index[position];
+        unsigned next = (unsigned)(bound->delta >= widest) & (unsigned)!bound->taken;
+        if (G_UNLIKELY(next & ((unsigned)!bound->exact | (unsigned)(bound->kin != kin)))) {
+            next = exact_delta(bounds, position) == widest;
+            if (next && bound->kin != kin)
+                break;
+        }
+        bound->taken |= next;
+        taken[count] = indices[position];
+        count += next;
+    }
+    bounds->position = position - 1;
+    return count;
+}
+
+static uint32_t take_ranked_kin(DeltaBounds *bounds, uint16_t kin, DataId *taken)
+{
+    uint32_t count = 0;
+    for (; bounds->next_rank < bounds->ranks; bounds->next_rank++) {
+        uint32_t position = bounds->ranking[bounds->next_rank];
+        if (bounds->of_index[position].kin != kin)
+            break;
+        bounds->of_index[position].taken = true;
+        taken[count++] = ids_at(bounds->scales->allocation->index_order, position);
+    }
+    return count;
+}
+
+void delta_bounds_take_kin(DeltaBounds *bounds, GArray *taken)
+{
+    uint16_t kin = bounds->of_index[bounds->position].kin;
+    if (kin == NO_KIN)
+        return;
+    uint32_t count = (bounds->ranking ? take_ranked_kin : take_equal_kin)(bounds, kin, bounds->kin);
+    g_array_append_vals(taken, bounds->kin, count);
+}
+
 void delta_bounds_clear(DeltaBounds *bounds)
 {
     g_free(bounds->of_index);
     g_free(bounds->ranking);
+    g_free(bounds->kin);
 }

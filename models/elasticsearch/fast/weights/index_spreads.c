@@ -10,10 +10,12 @@ static GArray *new_list(guint item_size)
 IndexSpreads *index_spreads_new(const IndexSpreads *original)
 {
     IndexSpreads *spreads = g_new(IndexSpreads, 1);
-    *spreads = original ? (IndexSpreads){ g_array_copy(original->of_index), g_array_copy(original->holders),
-                                          g_array_copy(original->shapes), dirty_set_copy(&original->changed) }
-                        : (IndexSpreads){ new_list(sizeof(Spread)), new_list(sizeof(Holder)), new_list(sizeof(Shape)),
-                                          dirty_set_new() };
+    *spreads = (IndexSpreads){ .of_index = original ? g_array_copy(original->of_index) : new_list(sizeof(Spread)),
+                               .holders = original ? g_array_copy(original->holders) : new_list(sizeof(Holder)),
+                               .shapes = original ? g_array_copy(original->shapes) : new_list(sizeof(Shape)),
+                               .changed = original ? dirty_set_copy(&original->changed) : dirty_set_new(),
+                               .era = original ? original->era : 0,
+                               .terms = new_list(sizeof(float)) };
     return spreads;
 }
 
@@ -22,6 +24,7 @@ void index_spreads_free(IndexSpreads *spreads)
     g_array_unref(spreads->of_index);
     g_array_unref(spreads->holders);
     g_array_unref(spreads->shapes);
+    g_array_unref(spreads->terms);
     dirty_set_free(spreads->changed);
     g_free(spreads);
 }
@@ -160,6 +163,7 @@ void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allo
                     .most = spread->holders > 0 ? holders[0].copies : 0 };
     spread->shape = spread->relevant_shape = number_of(spreads->shapes, shape);
     spread->has_strays = false;
+    spread->era = 0;
     spread->known = true;
     if (filter_admits_all(allocation, index))
         return;

@@ -27,6 +27,8 @@ typedef struct {
     uint32_t shape;                /* on all nodes */
     uint32_t relevant_shape;       /* on the nodes that admit it; on all, if it has strays */
     DataId previous_member, next_member;
+    float heaviest; /* of its holders' weights */
+    uint64_t era;   /* `heaviest` holds if this is that of all spreads: see heaviest_holders.h */
     bool is_member;
     bool has_strays; /* copies on nodes that do not admit it */
     bool known;
@@ -37,6 +39,10 @@ typedef struct IndexSpreads {
     GArray *holders;  /* Holder; an index's are together, from the most copies down */
     GArray *shapes;   /* Shape */
     DirtySet changed; /* the indices that their shapes' members and least units may not stand for */
+    /* What the spreads of this era were weighed with. */
+    uint64_t era;
+    GArray *terms; /* float, as in Scales */
+    float index_factor;
 } IndexSpreads;
 
 /* A copy of `original`, which may be NULL. */

@@ -52,7 +52,7 @@ void scales_weigh_shape(Scales *scales, uint32_t number)
     const RoutingAllocation *allocation = scales->allocation;
     const Shape shape = g_array_index(scales->spreads->shapes, Shape, number);
     scales->function.index_mean = shape.index_mean;
-    ShapeWeights weights = { INFINITY, -INFINITY, -INFINITY, ID_NONE, true };
+    ShapeWeights weights = { INFINITY, -INFINITY, -INFINITY, ID_NONE, .known = true };
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
         if (!shape_covers(allocation, &shape, node))
             continue;
@@ -137,9 +137,11 @@ float scales_delta(Scales *scales, DataId index)
         return weigh_every_node(allocation, index, false);
     const Spread *spread = index_spread(scales->spreads, allocation, index);
     float heaviest = 0;
-    if (spread->holders * 4 < scales->nodes && weigh_holders(scales, spread, spread->shape, &heaviest)) {
-        const ShapeWeights *weights = scales_of_shape(scales, spread->shape);
-        return MAX(heaviest, weights->low_ceiling) - weights->floor;
+    if (scales_go_by_holders(scales, spread->holders) && weigh_holders(scales, spread, spread->shape, &heaviest)) {
+        Spread *noted = &g_array_index(scales->spreads->of_index, Spread, index);
+        noted->heaviest = heaviest;
+        noted->era = scales->era;
+        return scales_delta_up_to(scales_of_shape(scales, spread->shape), heaviest);
     }
     scales->function.index_mean = index_mean(allocation, index);
     return delta_in_lanes(scales, index_counts(allocation, index)->copies);

@@ -15,6 +15,7 @@ typedef struct {
     float ceiling;            /* the highest, were each to have the most */
     NodeId lightest;          /* at the floor */
     bool known;
+    bool lightest_forgotten; /* see heaviest_holders_forget_node */
 } ShapeWeights;
 
 typedef struct {
@@ -26,12 +27,19 @@ typedef struct {
     float *totals, *loads, *bytes;
     size_t nodes;
     GArray *of_shape; /* ShapeWeights */
+    uint64_t era;     /* of the heaviest holders that they note, or 0 */
 } Scales;
 
 /* Whether weights are sums of terms, as above. */
 static inline bool scales_go_by_terms(const WeightFunction *function)
 {
     return !function->hooked && (function->plain || function->model->bytes) && function->index_factor >= 0;
+}
+
+/* Whether it pays to weigh so many holders one by one, instead of all nodes in lanes. */
+static inline bool scales_go_by_holders(const Scales *scales, size_t holders)
+{
+    return holders * 4 < scales->nodes;
 }
 
 /* There is at least one index. */
@@ -55,6 +63,12 @@ static inline float scales_bound(Scales *scales, uint32_t shape)
         return INFINITY;
     const ShapeWeights *weights = scales_of_shape(scales, shape);
     return weights->ceiling - weights->floor;
+}
+
+/* The delta of an index of that shape, unless it has more than the least copies on the lightest node. */
+static inline float scales_delta_up_to(const ShapeWeights *weights, float heaviest_holder)
+{
+    return MAX(heaviest_holder, weights->low_ceiling) - weights->floor;
 }
 
 /* The index's highest weight less its lowest, on all nodes. */
