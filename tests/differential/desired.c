@@ -97,3 +97,39 @@ Test(desired, a_refresh_sees_no_copy_that_has_only_jumped)
 {
     compare_backlog(466);
 }
+
+/* Each index is on few of the nodes, and rounds follow each other that differ by one move. */
+static char *sparse_scenario(uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "sparse");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: %s\nduration: 10m\nnodes:\n", versions[seed % G_N_ELEMENTS(versions)]);
+    for (int tier = 0; tier < 2; tier++)
+        g_string_append_printf(text, "  - {name: n%d, count: %u, labels: {tier: t%d}, disk: {capacity: 1tb}}\n", tier,
+                               6 + random_below(random, 10), tier);
+    g_string_append(text, "data:\n");
+    for (int kind = 0; kind < 6; kind++) {
+        uint32_t shards = 1 + random_below(random, 2);
+        uint32_t size_gb = 1U << random_below(random, 6);
+        uint32_t tier = random_below(random, 3);
+        g_string_append_printf(text, "  - {name: %c, count: 12, shards: %u, shard_size: %ugb", 'd' + kind, shards,
+                               size_gb);
+        if (tier < 2)
+            g_string_append_printf(text, ", settings: {" INDEX_ALLOCATION "require.tier: t%u}", tier);
+        g_string_append(text, "}\n");
+    }
+    g_string_append(text, "events:\n  - {at: 10s, add_nodes: {name: n0, count: 2, like: n0}}\n"
+                          "  - {at: 2m, add_nodes: {name: n1, count: 1, like: n1}}\n"
+                          "  - {at: 4m, fail: {nodes: {random: 1}, for: 2m}}\n");
+    return g_string_free(text, FALSE);
+}
+
+Test(desired, ranks_sparse_indices_round_after_round)
+{
+    AllocatorOps rule = rule_on_the_same_clock();
+    Seeds seeds = seeds_to_try(12);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autofree char *yaml = sparse_scenario(seed);
+        expect_same_record(yaml, seed, &rule);
+    }
+}
