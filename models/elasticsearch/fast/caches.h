@@ -8,6 +8,12 @@ typedef struct {
     IndexCounts counts; /* count_cache.c's; NULL while the index is not counted */
 } IndexCache;
 
+typedef struct {
+    DirtySet nodes;       /* those that were over a limit at the last look, or have changed since */
+    uint32_t info_number; /* at that look; 0 if all nodes need another */
+    int64_t wanted_copies;
+} RestlessNodes;
+
 struct Caches {
     uint32_t node_room;
     GArray *indices;       /* IndexCache */
@@ -16,6 +22,7 @@ struct Caches {
     size_t most_count_bytes;
     DirtySet dirty_shards; /* of copies */
     DirtySet dirty_nodes;
+    RestlessNodes restless;
     GArray *calm_nodes; /* Calm, by node */
     GArray *holdings; /* by node, a sum of hashes: equal on nodes whose counts in the model are equal for every index */
     struct LazySorter *sorter;
@@ -59,6 +66,10 @@ void listing_keys_sort_node(RoutingAllocation *allocation, NodeId node);
 /* postponed_copies.c. The first returns the copies that it has postponed. */
 GArray *postponed_copies_allocate_unassigned(RoutingAllocation *allocation);
 void postponed_copies_catch_up(RoutingAllocation *allocation, GArray *postponed);
+
+/* restless_nodes.c. The second returns the nodes that dirty_shards_cover_node is true of. */
+void restless_nodes_add_shard(const RoutingAllocation *allocation, ShardId shard);
+const GArray *restless_nodes_over_limit(const RoutingAllocation *allocation);
 
 /* settled_indices.c */
 void settled_indices_balance_by_weights(RoutingAllocation *allocation);

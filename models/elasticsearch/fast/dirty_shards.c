@@ -44,6 +44,7 @@ static void mark_neighbours_dirty(RoutingAllocation *allocation, const ShardRout
 void dirty_shards_copy_changed(RoutingAllocation *allocation, const ShardRouting *copy)
 {
     calm_nodes_disturb(allocation->caches->calm_nodes, copy->node);
+    restless_nodes_add_shard(allocation, copy->shard);
     mark_shard_dirty(allocation, copy->shard);
     if (copy->state != UNASSIGNED && copy->state != FREE_ROUTING)
         mark_neighbours_dirty(allocation, copy);
@@ -83,10 +84,8 @@ void dirty_shards_prune(RoutingAllocation *allocation)
 
 bool dirty_shards_find(RoutingAllocation *allocation)
 {
-    const GArray *nodes = dirty_nodes_to_look_at(allocation);
+    const GArray *nodes = restless_nodes_over_limit(allocation);
     for (uint32_t i = 0; i < nodes->len; i++) {
-        if (!dirty_shards_cover_node(allocation, ids_at(nodes, i)))
-            continue;
         const GArray *routings = routing_node_at(allocation, ids_at(nodes, i))->routings;
         for (uint32_t k = 0; k < routings->len; k++)
             dirty_set_add(&allocation->caches->dirty_shards, ids_at(routings, k));

@@ -26,6 +26,7 @@ static Caches *new_caches(const Caches *original)
     caches->counted = array_like(caches->counted, sizeof(DataId));
     caches->dirty_shards = original ? dirty_set_copy(&original->dirty_shards) : dirty_set_new();
     caches->dirty_nodes = original ? dirty_set_copy(&original->dirty_nodes) : dirty_set_new();
+    caches->restless = (RestlessNodes){ .nodes = dirty_set_new() };
     caches->calm_nodes = array_like(caches->calm_nodes, sizeof(Calm));
     caches->holdings = array_like(caches->holdings, sizeof(uint64_t));
     caches->sorter = lazy_sorter_new(caches->node_room);
@@ -41,6 +42,7 @@ static void free_caches(Caches *caches)
     count_cache_forget_all(caches);
     dirty_set_free(caches->dirty_shards);
     dirty_set_free(caches->dirty_nodes);
+    dirty_set_free(caches->restless.nodes);
     GArray *lists[] = { caches->indices, caches->counted, caches->holdings, caches->calm_nodes };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
@@ -86,6 +88,7 @@ static KeptBalance *kept_of(const RoutingAllocation *allocation)
 
 static void shard_changing(const RoutingAllocation *allocation, ShardId shard)
 {
+    restless_nodes_add_shard(allocation, shard);
     if (kept_of(allocation))
         kept_balance_shard_changing(kept_of(allocation), allocation, shard);
 }
@@ -124,6 +127,7 @@ static void disk_cleaned(RoutingAllocation *allocation, NodeId node)
 /* Every index has been said to change, too. */
 static void attributes_refreshed(RoutingAllocation *allocation)
 {
+    allocation->caches->restless.info_number = 0;
     if (allocation->caches->kept)
         mirror_drop(&allocation->caches->kept->mirror);
     for (uint32_t i = 0; i < allocation->nodes->len; i++) {

@@ -24,7 +24,12 @@ bool placement_has_arrived(void *policy, DataId id, unsigned rules)
     const IndexMetadata *index = index_at(allocation, id);
     for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
         EACH_ROUTING (allocation, shard, copy)
-            if (copy->state != STARTED || !admits(allocation, id, copy->node, rules))
+            if (copy->state != STARTED)
+                return false;
+    /* Last, as a refusal is slow. */
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+        EACH_ROUTING (allocation, shard, copy)
+            if (!admits(allocation, id, copy->node, rules))
                 return false;
     return true;
 }
