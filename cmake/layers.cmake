@@ -28,7 +28,7 @@ layer(sim IN sim
 layer(scenario IN models/scenario USES sim
       FOLDERS yaml schema compose timeseries lifecycle sections .
       SHARED scenario.h settings.h lifecycle_spec.h
-      PUBLIC scenario.h settings.h lifecycle_spec.h lifecycle/draft.h yaml/tree.h schema/input.h timeseries/recording.h)
+      PUBLIC scenario.h settings.h junction.h lifecycle_spec.h lifecycle/draft.h yaml/tree.h schema/input.h timeseries/recording.h)
 layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record
@@ -67,7 +67,7 @@ layer(results IN analysis USES models
 layer(explain IN analysis/explain USES results
       FOLDERS .)
 layer(studies IN analysis/studies USES results upstream
-      FOLDERS statistics present . runner
+      FOLDERS statistics runner present .
       SHARED study.h)
 layer(report IN analysis/report USES studies
       FOLDERS charts render page .

@@ -30,7 +30,7 @@ bool far_checks_take(FarChecks *far, ShardId region, SimTime at_ns)
     }
     if (far->checks->len <= region)
         g_array_set_size(far->checks, pd->regions->len);
-    g_array_index(far->checks, FarCheck, region) = (FarCheck){ at_ns, queue_reserve_place(pd->cluster->queue) };
+    g_array_index(far->checks, FarCheck, region) = (FarCheck){ at_ns, queue_reserve_places(pd->cluster->queue, 1) };
     far->earliest_ns = MIN(far->earliest_ns, at_ns);
     return true;
 }
