@@ -32,7 +32,7 @@ layer(scenario IN models/scenario USES sim
 layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record
-      FOLDERS state load lifecycle events probes .
+      FOLDERS state fast load lifecycle events probes .
       SHARED cluster.h actions.h policy.h mutable.h observers.h
       PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h wiring.h run.h)
 layer(elasticsearch IN models/elasticsearch USES cluster

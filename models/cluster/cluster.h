@@ -80,6 +80,12 @@ typedef struct {
     double growth_bytes_s; /* the part of the writes that stays */
 } Load;
 
+static inline bool load_equals(Load a, Load b)
+{
+    return a.read_bytes_s == b.read_bytes_s && a.write_bytes_s == b.write_bytes_s &&
+           a.growth_bytes_s == b.growth_bytes_s;
+}
+
 /* How a storage engine turns writes into disk space and traffic. All zeros: no overhead. */
 typedef struct {
     bool keeps_old_versions;    /* what a write replaces stays on disk, as waste */
@@ -105,7 +111,8 @@ typedef struct {
     Storage storage;
     Backing backing;
     double request_bytes;
-    bool rolls_over; /* as part of a data stream, and not behind an alias */
+    uint64_t shard_changes; /* counts every change of what decides a shard's load or growth */
+    bool rolls_over;        /* as part of a data stream, and not behind an alias */
     bool write_blocked, read_only, deleted;
     bool starting;   /* it is so new that requests wait for its shards */
     bool has_source; /* a lifecycle has made it of another, which takes the requests until it has started */
@@ -224,6 +231,7 @@ struct Cluster {
     GArray *free_copies, *free_transfers;
     GArray *dirty_nodes, *nearly_full_nodes;
     GArray *pins;           /* load that no split divides */
+    GArray *alike_shards;   /* by data set: the cache of fast/alike_shards.h */
     GArray *loss_suspects;  /* shards to judge at the end of this instant */
     GPtrArray *merges;      /* by node: the shards that wait for a force merge */
     GHashTable *uplink_ids; /* by level and value */

@@ -45,6 +45,8 @@ struct PolicyType {
     void (*data_deleting)(void *policy, DataId data);
     /* Optional: the shard's load, or whether it takes it, is about to change. Must not change the cluster. */
     void (*load_changing)(void *policy, ShardId shard);
+    /* Optional: the same for many. With it, shards that are alike take a step of load together. */
+    void (*loads_changing)(void *policy, const ShardId *shards, uint32_t count);
 
     /* With `remove`, the policy calls node_remove once the node is empty. */
     bool (*drain)(void *policy, NodeId node, bool remove, GString *refusal);

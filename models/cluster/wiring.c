@@ -1,6 +1,7 @@
 #include "models/cluster/wiring.h"
 
 #include "models/cluster/events/faults.h"
+#include "models/cluster/fast/alike_shards.h"
 #include "models/cluster/lifecycle/lifecycle.h"
 #include "models/cluster/load/force_merge.h"
 #include "models/cluster/load/load_curve.h"
@@ -59,6 +60,7 @@ static void make_lists(Cluster *cluster)
     cluster->dirty_nodes = ids_new();
     cluster->nearly_full_nodes = ids_new();
     cluster->loss_suspects = ids_new();
+    cluster->alike_shards = alike_shards_new();
     cluster->pins = workload_pins_new();
     cluster->merges = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     cluster->uplink_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -127,6 +129,7 @@ void cluster_free(Cluster *cluster)
                         cluster->dirty_nodes, cluster->pins,      cluster->nearly_full_nodes, cluster->loss_suspects };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
+    g_array_unref(cluster->alike_shards);
     g_ptr_array_unref(cluster->merges);
     g_hash_table_unref(cluster->uplink_ids);
     g_hash_table_unref(cluster->vacated);

@@ -201,13 +201,15 @@ static void data_deleting(void *policy, DataId table)
     tell_schedulers(pd, NEWS_TABLE_DELETED);
 }
 
+static void loads_changing(void *policy, const ShardId *shards, uint32_t count)
+{
+    if (region_loads_changed(policy, shards, count))
+        heartbeats_note_change(policy);
+}
+
 static void load_changing(void *policy, ShardId shard)
 {
-    PdCluster *pd = policy;
-    if (shard >= pd->regions->len || region_at(pd, shard)->load_changed)
-        return;
-    region_load_changed(pd, shard);
-    heartbeats_note_change(pd);
+    loads_changing(policy, &shard, 1);
 }
 
 /* Dead stores count as up here, and neither labels nor space are looked at. */
@@ -334,6 +336,7 @@ static const PolicyType policy_type = {
     .data_created = data_created,
     .data_deleting = data_deleting,
     .load_changing = load_changing,
+    .loads_changing = loads_changing,
     .drain = drain,
     .move = move,
     .set_cluster = set_cluster,

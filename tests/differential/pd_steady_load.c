@@ -57,6 +57,7 @@ static char *difference_from_every_tick(const Scenario *scenario, Instants *inst
     SchedulerOps every_tick = fast_scheduler_ops;
     every_tick.look_ahead = never_jump;
     every_tick.set_check_aside = NULL;
+    every_tick.take_in_loads = NULL;
     g_autoptr(Record) jumped =
         run_with_tables(scenario, &fast_scheduler_ops, &fast_patrol_ops,
                         (RunOptions){ .observe = count_instant, .context = &instants->with_jumps });

@@ -1,5 +1,6 @@
 #include "models/cluster/load/offered.h"
 
+#include "models/cluster/fast/alike_shards.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/state/shard.h"
 #include "sim/kernel/random.h"
@@ -126,24 +127,26 @@ static Load rescale(Load load, Load ratios)
                    load.growth_bytes_s * ratios.growth_bytes_s };
 }
 
+static void rescale_shard(Cluster *cluster, ShardId shard, Load ratios)
+{
+    Load hot = workload_hot_keys(cluster, shard);
+    Load rest = add_load(cluster_shard(cluster, shard)->offered, hot, -1);
+    if (rest.read_bytes_s > 0 || rest.write_bytes_s > 0)
+        shard_set_offered(cluster, shard, add_load(hot, rescale(rest, ratios), 1));
+}
+
 void workload_rescale(Cluster *cluster, DataId data, Load before, Load after)
 {
-    if (before.read_bytes_s == after.read_bytes_s && before.write_bytes_s == after.write_bytes_s &&
-        before.growth_bytes_s == after.growth_bytes_s)
+    if (load_equals(before, after))
         return;
     const Load ratios = { ratio(before.read_bytes_s, after.read_bytes_s),
                           ratio(before.write_bytes_s, after.write_bytes_s),
                           ratio(before.growth_bytes_s, after.growth_bytes_s) };
     const GArray *shards = cluster_data(cluster, data)->shards;
-    for (uint32_t number = 0; number < shards->len; number++) {
-        ShardId shard = ids_at(shards, number);
-        if (shard == ID_NONE)
-            continue;
-        Load hot = workload_hot_keys(cluster, shard);
-        Load rest = add_load(cluster_shard(cluster, shard)->offered, hot, -1);
-        if (rest.read_bytes_s > 0 || rest.write_bytes_s > 0)
-            shard_set_offered(cluster, shard, add_load(hot, rescale(rest, ratios), 1));
-    }
+    if (!alike_shards_rescale(cluster, data, rescale_shard, ratios))
+        for (uint32_t number = 0; number < shards->len; number++)
+            if (ids_at(shards, number) != ID_NONE)
+                rescale_shard(cluster, ids_at(shards, number), ratios);
     for (uint32_t i = 0; i < cluster->pins->len; i++) {
         Pin *pin = pin_at(cluster, i);
         if (pin->owner == SEQUENTIAL_KEYS && cluster_shard(cluster, pin->shard)->data == data)

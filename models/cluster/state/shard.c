@@ -70,13 +70,7 @@ static uint32_t dedicated_readers(const Cluster *cluster, const Shard *shard)
     return count;
 }
 
-/* What a shard puts on each node that serves it; the reads, on each that takes them. */
-typedef struct {
-    double reads, writes, merging, growth;
-    bool is_loaded, has_dedicated_readers;
-} Charge;
-
-static inline Charge charge_of(const Cluster *cluster, const Shard *shard)
+Charge shard_charge(const Cluster *cluster, const Shard *shard)
 {
     Load load = shard_load(shard);
     if (load.read_bytes_s == 0 && load.write_bytes_s == 0)
@@ -109,12 +103,7 @@ static inline void charge_nodes(Cluster *cluster, const Shard *shard, Charge off
             continue;
         Node *node = cluster_node_mut(cluster, copy->node);
         double own_reads = (leader_reads ? copy->node == shard->leader : all_read || node->takes_reads) ? reads : 0;
-        node->read_bytes_s += own_reads;
-        node->write_bytes_s += writes;
-        node->channels[DISK_READ].client_bytes_s += own_reads + merging;
-        node->channels[DISK_WRITE].client_bytes_s += writes + merging;
-        node->channels[NIC_IN].client_bytes_s += writes;
-        node->channels[NIC_OUT].client_bytes_s += own_reads;
+        node_add_client_load(node, own_reads, writes, merging);
         if (copy->node != shard->leader && writes != 0)
             charge_replication(cluster, shard->leader, copy->node, writes);
         disk_add_growth(cluster, copy->node, on.growth - off.growth);
@@ -195,13 +184,12 @@ static inline void close_stretch(Cluster *cluster, ShardId id)
         cluster->policy_type->load_changing(cluster->policy, id);
     Shard *shard = cluster_shard_mut(cluster, id);
     if (shard->writable) {
-        double seconds = seconds_since_change(cluster, shard);
-        shard->live_bytes += shard->offered.growth_bytes_s * seconds;
-        shard->written_bytes += shard->offered.write_bytes_s * seconds;
-        shard->waste_bytes += shard->waste_bytes_s * seconds;
+        shard_book_writes(shard, seconds_since_change(cluster, shard));
         queue_cancel(cluster->queue, &shard->waste_timer);
     }
     shard->since_ns = cluster_now(cluster);
+    if (shard->data != ID_NONE)
+        cluster_data_mut(cluster, shard->data)->shard_changes++;
     cluster->refused_bytes_s -= refused_load(cluster, shard);
 }
 
@@ -219,7 +207,7 @@ void shard_begin_change(Cluster *cluster, ShardId id)
 {
     close_stretch(cluster, id);
     const Shard *shard = cluster_shard(cluster, id);
-    charge_nodes(cluster, shard, charge_of(cluster, shard), (Charge){ 0 });
+    charge_nodes(cluster, shard, shard_charge(cluster, shard), (Charge){ 0 });
     cluster->missing_copies -= missing_copies(shard);
     cluster->lost_copies -= lost_copies(shard);
     cluster->unavailable_shards -= is_unavailable(cluster, shard);
@@ -229,7 +217,7 @@ void shard_end_change(Cluster *cluster, ShardId id)
 {
     open_stretch(cluster, id);
     Shard *shard = cluster_shard_mut(cluster, id);
-    charge_nodes(cluster, shard, (Charge){ 0 }, charge_of(cluster, shard));
+    charge_nodes(cluster, shard, (Charge){ 0 }, shard_charge(cluster, shard));
     if (shard->leader != ID_NONE)
         shard->data_lost = shard->quorum_lost = false;
     cluster->missing_copies += missing_copies(shard);
@@ -241,10 +229,10 @@ void shard_set_offered(Cluster *cluster, ShardId id, Load offered)
 {
     close_stretch(cluster, id);
     Shard *shard = cluster_shard_mut(cluster, id);
-    Charge before = charge_of(cluster, shard);
+    Charge before = shard_charge(cluster, shard);
     shard->offered = offered;
     open_stretch(cluster, id);
-    charge_nodes(cluster, shard, before, charge_of(cluster, shard));
+    charge_nodes(cluster, shard, before, shard_charge(cluster, shard));
 }
 
 void shard_refresh(Cluster *cluster, ShardId id)

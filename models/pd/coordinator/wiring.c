@@ -50,6 +50,11 @@ static void region_load_reported(PdCluster *pd, ShardId region)
     schedulers_follow_load(owner_of(pd)->schedulers, region);
 }
 
+static uint32_t loads_reported(PdCluster *pd, const ShardId *regions, uint32_t count)
+{
+    return schedulers_take_in_loads(owner_of(pd)->schedulers, regions, count);
+}
+
 static void store_reported(PdCluster *pd, NodeId store)
 {
     PdAuthority *authority = owner_of(pd)->authority;
@@ -112,6 +117,7 @@ const PdObservers pd_observers = {
     .region_reported = operator_dispatch,
     .region_split = operator_cancel_merge, /* a merge's two halves must still be neighbours */
     .region_load_reported = region_load_reported,
+    .loads_reported = loads_reported,
     .store_reported = store_reported,
     .store_down = store_down,
     .stores_reported = stores_reported,

@@ -21,6 +21,8 @@ struct PdObservers {
 
     /* From tikv/. */
     RegionObserver *region_reported, *region_split, *region_load_reported;
+    /* May take in the new loads of the first few of these regions, all as the heartbeat would. Returns how many. */
+    uint32_t (*loads_reported)(PdCluster *pd, const ShardId *regions, uint32_t count);
     StoreObserver *store_reported, *store_down;
     bool (*stores_reported)(PdCluster *pd); /* all have; false if another such tick would change no statistic */
     void (*unsettled)(PdCluster *pd);       /* something other than steady growth has changed */

@@ -25,6 +25,19 @@ void region_load_changed(PdCluster *pd, ShardId id)
     region->load_changed = true;
 }
 
+bool region_loads_changed(PdCluster *pd, const ShardId *shards, uint32_t count)
+{
+    bool any = false;
+    for (uint32_t first = 0, end = 0; first < count; first = ++end) {
+        for (; end < count && shards[end] < pd->regions->len && !region_at(pd, shards[end])->load_changed; end++)
+            region_mut(pd, shards[end])->load_changed = true;
+        if (end > first)
+            g_array_append_vals(pd->changed_loads, shards + first, end - first);
+        any |= end > first;
+    }
+    return any;
+}
+
 void region_insert(PdCluster *pd, ShardId id, ShardId after)
 {
     g_array_set_size(pd->regions, MAX(pd->regions->len, id + 1));

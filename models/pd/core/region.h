@@ -20,6 +20,8 @@ void region_report_size(PdCluster *pd, ShardId region);
 void region_changed(PdCluster *pd, ShardId region);
 /* The next store heartbeat looks at its load. */
 void region_load_changed(PdCluster *pd, ShardId region);
+/* The same for those of these shards that have a region. False if it was going to look at them all anyway. */
+bool region_loads_changed(PdCluster *pd, const ShardId *shards, uint32_t count);
 
 static inline const Peer *region_peer_on(const PdCluster *pd, ShardId region, NodeId store)
 {

@@ -1,6 +1,7 @@
 #include "models/pd/fast/fast_ops.h"
 
 #include "models/pd/core/region.h"
+#include "models/pd/fast/alike_regions.h"
 #include "models/pd/fast/far_checks.h"
 #include "models/pd/fast/fast_balance_leader.h"
 #include "models/pd/fast/fast_balance_region.h"
@@ -87,7 +88,7 @@ static void wake(Caches *caches)
 
 static void follow_load(void *self, ShardId region)
 {
-    hot_reports_follow_load(((Caches *)self)->hot_reports, region);
+    hot_reports_follow_loads(((Caches *)self)->hot_reports, &region, 1);
 }
 
 static bool take_reports(void *self)
@@ -189,6 +190,12 @@ static bool set_check_aside(void *self, ShardId region, SimTime at_ns)
     return far_checks_take(&((Caches *)self)->far_checks, region, at_ns);
 }
 
+static uint32_t take_in_loads(void *self, const ShardId *regions, uint32_t count)
+{
+    Caches *caches = self;
+    return alike_regions_take_in(&caches->far_checks, caches->hot_reports, regions, count);
+}
+
 static void look_ahead(void *self, SimTime next_ns)
 {
     Caches *caches = self;
@@ -204,6 +211,7 @@ const SchedulerOps fast_scheduler_ops = { .create = create,
                                           .notice = notice,
                                           .sleep = fall_asleep,
                                           .set_check_aside = set_check_aside,
+                                          .take_in_loads = take_in_loads,
                                           .look_ahead = look_ahead };
 
 static SimTime when_due(G_GNUC_UNUSED const PdCluster *pd, SimTime due_ns)

@@ -101,6 +101,11 @@ bool schedulers_set_check_aside(Schedulers *schedulers, ShardId region, SimTime 
     return schedulers->ops->set_check_aside && schedulers->ops->set_check_aside(schedulers->self, region, at_ns);
 }
 
+uint32_t schedulers_take_in_loads(Schedulers *schedulers, const ShardId *regions, uint32_t count)
+{
+    return schedulers->ops->take_in_loads ? schedulers->ops->take_in_loads(schedulers->self, regions, count) : 0;
+}
+
 void schedulers_look_ahead(Schedulers *schedulers, SimTime next_ns)
 {
     if (schedulers->ops->look_ahead)

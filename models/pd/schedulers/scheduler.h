@@ -41,6 +41,8 @@ typedef struct SchedulerOps {
     void (*sleep)(void *self, SchedulerId id);
     /* As PdObservers.check_planned. */
     bool (*set_check_aside)(void *self, ShardId region, SimTime at_ns);
+    /* As PdObservers.loads_reported. Only together with set_check_aside. */
+    uint32_t (*take_in_loads)(void *self, const ShardId *regions, uint32_t count);
     /* As PolicyType.look_ahead. */
     void (*look_ahead)(void *self, SimTime next_ns);
 } SchedulerOps;
@@ -56,6 +58,7 @@ void schedulers_hot_operator_ended(Schedulers *schedulers, ShardId region, bool 
 void schedulers_follow_load(Schedulers *schedulers, ShardId region);
 bool schedulers_take_reports(Schedulers *schedulers);
 bool schedulers_set_check_aside(Schedulers *schedulers, ShardId region, SimTime at_ns);
+uint32_t schedulers_take_in_loads(Schedulers *schedulers, const ShardId *regions, uint32_t count);
 void schedulers_look_ahead(Schedulers *schedulers, SimTime next_ns);
 bool schedulers_will_act(const Schedulers *schedulers);
 /* Before time 0: runs the balancers until they are content. */

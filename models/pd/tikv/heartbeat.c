@@ -131,17 +131,24 @@ static void watch_slow_stores(PdCluster *pd)
     }
 }
 
+static void take_in_load(PdCluster *pd, ShardId region)
+{
+    region_mut(pd, region)->load_changed = false;
+    if (!region_exists(pd, region))
+        return;
+    pd->observers->region_load_reported(pd, region);
+    split_plan_check(pd, region);
+}
+
 static void take_in_load_changes(PdCluster *pd)
 {
-    for (uint32_t i = 0; i < pd->changed_loads->len; i++) {
-        ShardId region = ids_at(pd->changed_loads, i);
-        region_mut(pd, region)->load_changed = false;
-        if (!region_exists(pd, region))
-            continue;
-        pd->observers->region_load_reported(pd, region);
-        split_plan_check(pd, region);
+    GArray *changed = pd->changed_loads;
+    for (uint32_t i = 0, taken = 0; i < changed->len; i += MAX(taken, 1)) {
+        taken = pd->observers->loads_reported(pd, &g_array_index(changed, ShardId, i), changed->len - i);
+        if (taken == 0)
+            take_in_load(pd, ids_at(changed, i));
     }
-    g_array_set_size(pd->changed_loads, 0);
+    g_array_set_size(changed, 0);
 }
 
 bool heartbeats_unsettled(const PdCluster *pd)

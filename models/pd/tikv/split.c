@@ -66,15 +66,24 @@ void split_before_placing(PdCluster *pd, ShardId region)
     cut_by_size(pd, region, UINT32_MAX);
 }
 
-/* Only load that lies on many keys has a key that divides it. */
-static bool has_divisible_overload(const PdCluster *pd, ShardId region)
+double split_most_bytes(const PdCluster *pd, ShardId region)
+{
+    return limits_of(pd, region).most_bytes;
+}
+
+bool split_is_overloaded(const PdCluster *pd, ShardId region)
 {
     const PdSettings *settings = &pd->settings;
     double reads = shard_load(cluster_shard(pd->cluster, region)).read_bytes_s;
-    bool overloaded =
-        (settings->split_read_bytes_s > 0 && reads > settings->split_read_bytes_s) ||
-        (settings->split_queries > 0 && reads / region_request_bytes(pd, region) > settings->split_queries);
-    return overloaded && 2 * workload_pinned(pd->cluster, region).read_bytes_s < reads &&
+    return (settings->split_read_bytes_s > 0 && reads > settings->split_read_bytes_s) ||
+           (settings->split_queries > 0 && reads / region_request_bytes(pd, region) > settings->split_queries);
+}
+
+/* Only load that lies on many keys has a key that divides it. */
+static bool has_divisible_overload(const PdCluster *pd, ShardId region)
+{
+    double reads = shard_load(cluster_shard(pd->cluster, region)).read_bytes_s;
+    return split_is_overloaded(pd, region) && 2 * workload_pinned(pd->cluster, region).read_bytes_s < reads &&
            pd->regions->len < MOST_REGIONS;
 }
 
@@ -113,8 +122,7 @@ static SimTime next_check_ns(const PdCluster *pd, ShardId id)
     bool too_large =
         region->measured_bytes >= limits.most_bytes && bytes > limits.piece_bytes && pd->regions->len < MOST_REGIONS;
     double left = too_large ? 0 : region->measured_bytes + settings_check_diff_bytes(&pd->settings) - bytes;
-    SimTime due_ns = left <= 0 ? pd_now(pd) : growth > 0 ? sim_after_seconds(pd_now(pd), left / growth) : SIM_NEVER;
-    return sim_next_tick(due_ns, pd->settings.split_check_ns);
+    return split_check_after_growth(pd, left, growth);
 }
 
 SimTime split_last_check_ns(const PdCluster *pd)
@@ -141,8 +149,9 @@ void split_plan_check(PdCluster *pd, ShardId id)
         region->splits_by_load = true;
         at_ns = pd_now(pd) + pd->settings.split_detect_s * SIM_SECOND;
     }
-    bool unreported = floor(region->measured_bytes / MIB) > region->size_mib && region->size_mib < INT32_MAX;
-    SimTime report_ns = unreported && !region->splits_by_load ? region_next_heartbeat(pd, id, pd_now(pd)) : SIM_NEVER;
+    SimTime report_ns = split_size_is_unreported(region) && !region->splits_by_load
+                            ? region_next_heartbeat(pd, id, pd_now(pd))
+                            : SIM_NEVER;
     bool is_set_aside = pd->observers->check_planned(pd, id, at_ns < report_ns ? at_ns : SIM_NEVER);
     if (at_ns > split_last_check_ns(pd))
         at_ns = SIM_NEVER;

@@ -23,7 +23,14 @@ typedef struct {
     GArray *rates;               /* HotRate, by region */
     const GArray *request_bytes; /* double, by table: what the keys were worked out with */
     uint32_t reports;            /* so far; it may wrap around */
+
+    /* Neighbouring regions whose rates are the same in every respect are of one kind. */
+    GArray *kinds;          /* uint32_t, by region: numbered from 0, in order */
+    bool has_kinds;         /* they are few, and no rate has changed since they were found */
+    uint64_t kinds_version; /* rises when they are found to be others than before */
 } HotRates;
+
+void hot_rates_find_kinds(HotRates *rates);
 
 static inline HotRate *hot_rate_of(const HotRates *rates, ShardId region)
 {
@@ -53,19 +60,21 @@ static inline double hot_rate_median_keys_s(const HotRates *rates, const HotRate
 }
 
 /* As if it had always been so. No row may be standing in for one of the region's entries. */
-static inline void hot_rate_reset(const HotRates *rates, HotRate *rate, double bytes_s)
+static inline void hot_rate_reset(HotRates *rates, HotRate *rate, double bytes_s)
 {
+    rates->has_kinds = false;
     rate->bytes_s = rate->old_bytes_s = bytes_s;
     rate->keys_s = bytes_s / hot_rate_request_bytes(rates, rate);
     rate->since = rates->reports - MEDIAN_WINDOW;
 }
 
 /* False, and nothing changes, while the window holds two loads already. */
-static inline bool hot_rate_step(const HotRates *rates, HotRate *rate, double bytes_s)
+static inline bool hot_rate_step(HotRates *rates, HotRate *rate, double bytes_s)
 {
     uint32_t samples = hot_rate_samples(rates, rate);
     if (samples > 0 && samples < MEDIAN_WINDOW)
         return false;
+    rates->has_kinds = false;
     if (samples > 0)
         rate->old_bytes_s = rate->bytes_s;
     rate->bytes_s = bytes_s;

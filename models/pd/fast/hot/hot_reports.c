@@ -45,6 +45,7 @@ HotReports *hot_reports_new(Scheduling *scheduling)
         reports->rates[flow] = (HotRates){ .pd = scheduling->pd,
                                            .flow = flow,
                                            .rates = g_array_new(FALSE, TRUE, sizeof(HotRate)),
+                                           .kinds = ids_new(),
                                            .request_bytes = reports->request_bytes };
     g_array_set_clear_func(reports->stores, clear_store);
     return reports;
@@ -52,8 +53,10 @@ HotReports *hot_reports_new(Scheduling *scheduling)
 
 void hot_reports_free(HotReports *reports)
 {
-    for (HotFlow flow = 0; flow < FLOWS; flow++)
+    for (HotFlow flow = 0; flow < FLOWS; flow++) {
         g_array_unref(reports->rates[flow].rates);
+        g_array_unref(reports->rates[flow].kinds);
+    }
     g_array_unref(reports->request_bytes);
     g_array_unref(reports->stores);
     g_array_unref(reports->regions);
@@ -147,7 +150,7 @@ static void follow_by_rule(HotReports *reports, ShardId region)
 }
 
 /* False if the rule has to follow it. */
-static inline bool step_load(HotReports *reports, ShardId region, HotFlow flow, double bytes_s)
+static inline bool step_load(HotReports *reports, ShardId region, HotFlow flow, double bytes_s, bool is_wide)
 {
     const PdCluster *pd = reports->pd;
     if (!(g_array_index(reports->regions, uint8_t, region) >> flow & 1))
@@ -157,7 +160,7 @@ static inline bool step_load(HotReports *reports, ShardId region, HotFlow flow, 
         return true;
     if (!hot_rate_step(&reports->rates[flow], rate, bytes_s))
         return false;
-    if ((int64_t)pd->changed_loads->len * WIDE_CHANGE >= pd->region_count) {
+    if (is_wide) {
         reports->changed_widely[flow] = true;
         return true;
     }
@@ -187,19 +190,22 @@ static void follow_request_sizes(HotReports *reports)
             hot_rate_reset(rates, hot_rate_of(rates, region), hot_rate_of(rates, region)->bytes_s);
 }
 
-void hot_reports_follow_load(HotReports *reports, ShardId region)
+void hot_reports_follow_loads(HotReports *reports, const ShardId *regions, uint32_t count)
 {
     const PdCluster *pd = reports->pd;
-    if (reports->regions->len <= region)
+    if (reports->regions->len < pd->regions->len)
         g_array_set_size(reports->regions, pd->regions->len);
     if (reports->request_bytes->len < pd->tables->len)
         follow_request_sizes(reports);
-    Load load = shard_load(cluster_shard(pd->cluster, region));
+    Load load = shard_load(cluster_shard(pd->cluster, regions[0]));
     /* There is no news of a region that is given up, though it has no leader from then on. */
-    if (!(g_array_index(reports->regions, uint8_t, region) & IS_FOLLOWED) || region_at(pd, region)->given_up ||
-        !step_load(reports, region, READS, load.read_bytes_s) ||
-        !step_load(reports, region, WRITES, load.write_bytes_s))
-        follow_by_rule(reports, region);
+    bool given_up = region_at(pd, regions[0])->given_up;
+    bool is_wide = (int64_t)pd->changed_loads->len * WIDE_CHANGE >= pd->region_count;
+    for (uint32_t i = 0; i < count; i++)
+        if (!(g_array_index(reports->regions, uint8_t, regions[i]) & IS_FOLLOWED) || given_up ||
+            !step_load(reports, regions[i], READS, load.read_bytes_s, is_wide) ||
+            !step_load(reports, regions[i], WRITES, load.write_bytes_s, is_wide))
+            follow_by_rule(reports, regions[i]);
 }
 
 /* True if some report has changed anything. */
@@ -231,6 +237,8 @@ bool hot_reports_take(HotReports *reports, bool *news)
     for (HotFlow flow = 0; flow < FLOWS; flow++) {
         for (NodeId store = 0; reports->changed_widely[flow] && store < pd->stores->len; store++)
             stir(reports_of(reports, store, flow));
+        if (reports->changed_widely[flow])
+            hot_rates_find_kinds(&reports->rates[flow]);
         reports->changed_widely[flow] = false;
         *news |= hot_cache_is_due(pd, flow) && take_flow(reports, flow);
         for (NodeId store = 0; store < pd->stores->len; store++) {

@@ -24,8 +24,8 @@ void hot_reports_release(HotReports *reports);
 /* All may have changed. Also makes room for new stores. */
 void hot_reports_stir(HotReports *reports);
 
-/* As hot_cache_follow. */
-void hot_reports_follow_load(HotReports *reports, ShardId region);
+/* As hot_cache_follow for each. They have the same load, and all or none are given up. */
+void hot_reports_follow_loads(HotReports *reports, const ShardId *regions, uint32_t count);
 /* As hot_scheduler_take_reports. True while some entry may still change by itself. Sets *news if a summary may differ.
  */
 bool hot_reports_take(HotReports *reports, bool *news);

@@ -1,5 +1,7 @@
 #include "models/pd/fast/hot/hot_rows.h"
 
+#include "sim/util/repeated_sum.h"
+
 typedef enum {
     ROW_RELEASED,
     ROW_COLD, /* not tracked, and under the thresholds */
@@ -12,14 +14,23 @@ typedef struct {
     bool leads;    /* unless it is released */
 } Row;
 
+typedef struct {
+    Row row; /* any of them */
+    uint32_t count;
+} Group;
+
 HotRows hot_rows_new(const HotRates *rates, NodeId store)
 {
-    return (HotRows){ .rates = rates, .store = store, .rows = g_array_new(FALSE, FALSE, sizeof(Row)) };
+    return (HotRows){ .rates = rates,
+                      .store = store,
+                      .rows = g_array_new(FALSE, FALSE, sizeof(Row)),
+                      .groups = g_array_new(FALSE, FALSE, sizeof(Group)) };
 }
 
 void hot_rows_clear(HotRows *rows)
 {
     g_array_unref(rows->rows);
+    g_array_unref(rows->groups);
 }
 
 static Row *row_at(const HotRows *rows, uint32_t position)
@@ -39,6 +50,7 @@ static HotPeerStat *entry_at(const HotRows *rows, uint32_t position)
 
 static void count_row(HotRows *rows, const Row *row, int change)
 {
+    rows->groups->len = 0;
     rows->released += row->state == ROW_RELEASED ? (uint32_t)change : 0;
     rows->cold += row->state == ROW_COLD ? (uint32_t)change : 0;
 }
@@ -101,9 +113,62 @@ static bool leads(const HotRows *rows, uint32_t position)
     return row->state == ROW_RELEASED ? entry_at(rows, position)->leader == rows->store : row->leads;
 }
 
+static const Group *group_at(const HotRows *rows, uint32_t index)
+{
+    return &g_array_index(rows->groups, Group, index);
+}
+
+/* False if the rows have to be taken one by one. */
+static bool group_rows(HotRows *rows)
+{
+    const HotRates *rates = rows->rates;
+    if (!rates->has_kinds || rows->released > 0 || rows->rows->len == 0)
+        return false;
+    if (rows->groups->len > 0 && rows->kinds_version == rates->kinds_version)
+        return true;
+    enum { STATES = 4 }; /* hot or cold, leading or not */
+    size_t kinds = ids_at(rates->kinds, rates->kinds->len - 1) + 1;
+    g_autofree uint32_t *places = g_new0(uint32_t, kinds * STATES); /* one more than the group's index */
+    g_array_set_size(rows->groups, 0);
+    for (uint32_t position = 0; position < rows->rows->len; position++) {
+        const Row *row = row_at(rows, position);
+        uint32_t *place =
+            &places[ids_at(rates->kinds, row->region) * STATES + (row->state == ROW_HOT ? 2U : 0U) + row->leads];
+        if (*place == 0)
+            *place = g_array_append_vals(rows->groups, &(Group){ .row = *row }, 1)->len;
+        g_array_index(rows->groups, Group, *place - 1).count++;
+    }
+    rows->kinds_version = rates->kinds_version;
+    return true;
+}
+
+/* False unless all rows have the same rate: otherwise their order decides how the sums round. */
+static bool sum_equal_rates(HotRows *rows)
+{
+    if (!group_rows(rows))
+        return false;
+    const HotRate *first = hot_rate_of(rows->rates, group_at(rows, 0)->row.region);
+    uint32_t led = 0;
+    for (uint32_t i = 0; i < rows->groups->len; i++) {
+        const Group *group = group_at(rows, i);
+        const HotRate *rate = hot_rate_of(rows->rates, group->row.region);
+        if (rate->bytes_s != first->bytes_s || rate->keys_s != first->keys_s)
+            return false;
+        led += rows->rates->flow == WRITES && group->row.leads ? group->count : 0;
+    }
+    rows->sums.bytes_s = repeated_sum(first->bytes_s, rows->rows->len);
+    rows->sums.keys_s = repeated_sum(first->keys_s, rows->rows->len);
+    rows->sums.led_keys_s = repeated_sum(first->keys_s, led);
+    rows->least_bytes_s = first->bytes_s;
+    return true;
+}
+
 /* A factor of 0 or 1 stands for a branch that no processor could predict. */
 static void sum_rates(HotRows *rows)
 {
+    rows->is_summed = true;
+    if (sum_equal_rates(rows))
+        return;
     PeerSums sums = rows->sums;
     sums.bytes_s = sums.keys_s = sums.led_keys_s = 0;
     double least_bytes_s = INFINITY;
@@ -117,11 +182,31 @@ static void sum_rates(HotRows *rows)
     }
     rows->sums = sums;
     rows->least_bytes_s = least_bytes_s;
-    rows->is_summed = true;
+}
+
+static void set_led_writes(HotRows *rows, double bytes_s, double keys_s)
+{
+    hot_cache_loads(rows->rates->pd, keys_s, 1, WRITES, rows->sums.led);
+    rows->sums.led[DIM_BYTE] = bytes_s;
 }
 
 /* These are whole numbers, so their order does not matter. */
-static void sum_led_writes(HotRows *rows)
+static void sum_led_groups(HotRows *rows)
+{
+    double bytes_s = 0;
+    double keys_s = 0;
+    for (uint32_t i = 0; i < rows->groups->len; i++) {
+        const Group *group = group_at(rows, i);
+        const HotRate *rate = hot_rate_of(rows->rates, group->row.region);
+        if (group->row.state == ROW_HOT && group->row.leads) {
+            bytes_s += group->count * rint(hot_rate_median_bytes_s(rows->rates, rate));
+            keys_s += group->count * rint(hot_rate_median_keys_s(rows->rates, rate));
+        }
+    }
+    set_led_writes(rows, bytes_s, keys_s);
+}
+
+static void sum_led_rows(HotRows *rows)
 {
     const HotRates rates = *rows->rates;
     g_autofree ShardId *led = g_new(ShardId, rows->rows->len + 1);
@@ -141,16 +226,19 @@ static void sum_led_writes(HotRows *rows)
         bytes_s += rint(hot_rate_median_bytes_s(&rates, hot_rate_of(&rates, led[i])));
         keys_s += rint(hot_rate_median_keys_s(&rates, hot_rate_of(&rates, led[i])));
     }
-    hot_cache_loads(rates.pd, keys_s, 1, WRITES, rows->sums.led);
-    rows->sums.led[DIM_BYTE] = bytes_s;
+    set_led_writes(rows, bytes_s, keys_s);
 }
 
 PeerSums hot_rows_sum(HotRows *rows)
 {
     if (!rows->is_summed)
         sum_rates(rows);
-    if (!rows->is_led_summed && rows->rates->flow == WRITES)
-        sum_led_writes(rows);
+    if (!rows->is_led_summed && rows->rates->flow == WRITES) {
+        if (group_rows(rows))
+            sum_led_groups(rows);
+        else
+            sum_led_rows(rows);
+    }
     rows->is_led_summed = true;
     return rows->sums;
 }
@@ -212,47 +300,77 @@ static bool report_released(HotRows *rows, uint32_t position)
     return false;
 }
 
-/* `highest` is in falling order. */
-static inline void rank(double *highest, double load)
+/* Enters the load `count` times. `highest` is in falling order. */
+static inline void rank(double *highest, double load, uint32_t count)
 {
-    int place = PEERS_BEFORE_THRESHOLDS_RISE - 1;
-    if (load <= highest[place])
+    uint32_t end = PEERS_BEFORE_THRESHOLDS_RISE;
+    if (load <= highest[end - 1])
         return;
+    uint32_t place = end;
     for (; place > 0 && load > highest[place - 1]; place--)
-        highest[place] = highest[place - 1];
-    highest[place] = load;
+        if (place - 1 + count < end)
+            highest[place - 1 + count] = highest[place - 1];
+    for (end = MIN(end, place + count); place < end; place++)
+        highest[place] = load;
 }
 
 /* Rounding keeps the order of loads, and queries and CPU rise with keys, so two rankings serve all dimensions. */
-static bool update_thresholds(const HotRows *rows)
+typedef struct {
+    double bytes_s[PEERS_BEFORE_THRESHOLDS_RISE], keys_s[PEERS_BEFORE_THRESHOLDS_RISE];
+    size_t count;
+} Ranking;
+
+static inline void rank_hot_rows(Ranking *ranking, const HotRates *rates, const HotRate *rate, uint32_t count)
+{
+    rank(ranking->bytes_s, hot_rate_median_bytes_s(rates, rate), count);
+    rank(ranking->keys_s, hot_rate_median_keys_s(rates, rate), count);
+    ranking->count += count;
+}
+
+static void rank_groups(const HotRows *rows, Ranking *ranking)
+{
+    for (uint32_t i = 0; i < rows->groups->len; i++) {
+        const Group *group = group_at(rows, i);
+        if (group->row.state == ROW_HOT)
+            rank_hot_rows(ranking, rows->rates, hot_rate_of(rows->rates, group->row.region), group->count);
+    }
+}
+
+static void rank_rows(const HotRows *rows, Ranking *ranking)
 {
     const HotRates rates = *rows->rates;
-    double most_bytes_s[PEERS_BEFORE_THRESHOLDS_RISE] = { 0 };
-    double most_keys_s[PEERS_BEFORE_THRESHOLDS_RISE] = { 0 };
-    size_t count = 0;
     for (uint32_t position = 0; position < rows->rows->len; position++) {
         const Row *row = row_at(rows, position);
         const HotRate *rate = hot_rate_of(&rates, row->region);
         if (row->state == ROW_HOT) {
-            rank(most_bytes_s, hot_rate_median_bytes_s(&rates, rate));
-            rank(most_keys_s, hot_rate_median_keys_s(&rates, rate));
-            count++;
+            rank_hot_rows(ranking, &rates, rate, 1);
         } else if (row->state == ROW_RELEASED && entry_at(rows, position)->tracked) {
             double bytes_s = entry_at(rows, position)->bytes_s.value;
-            rank(most_bytes_s, bytes_s);
-            rank(most_keys_s, bytes_s / hot_rate_request_bytes(&rates, rate));
-            count++;
+            rank(ranking->bytes_s, bytes_s, 1);
+            rank(ranking->keys_s, bytes_s / hot_rate_request_bytes(&rates, rate), 1);
+            ranking->count++;
         }
     }
+}
+
+static bool update_thresholds(HotRows *rows)
+{
+    const HotRates rates = *rows->rates;
+    Ranking most = { 0 };
+    if (group_rows(rows))
+        rank_groups(rows, &most);
+    else
+        rank_rows(rows, &most);
     static const int ranks[] = { TENTH, PEERS_BEFORE_THRESHOLDS_RISE };
     double loads[G_N_ELEMENTS(ranks)][DIMS];
     for (size_t i = 0; i < G_N_ELEMENTS(ranks); i++) {
-        hot_cache_loads(rates.pd, most_keys_s[ranks[i] - 1], 1, rates.flow, loads[i]);
-        loads[i][DIM_BYTE] = most_bytes_s[ranks[i] - 1];
+        hot_cache_loads(rates.pd, most.keys_s[ranks[i] - 1], 1, rates.flow, loads[i]);
+        loads[i][DIM_BYTE] = most.bytes_s[ranks[i] - 1];
         for (Dimension dim = 0; dim < DIMS; dim++)
             loads[i][dim] = rint(loads[i][dim]);
     }
-    return hot_cache_set_thresholds(rates.pd, hot_cache_list_id(rows->store, rates.flow), count, loads[0], loads[1]);
+    return hot_cache_set_thresholds(rates.pd, hot_cache_list_id(rows->store, rates.flow), most.count, loads[0],
+                                    loads[1]);
 }
 
 bool hot_rows_report(HotRows *rows)

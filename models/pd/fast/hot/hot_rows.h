@@ -1,7 +1,7 @@
 /* A small row for each entry of a store's list in the hot cache, which stands in for the entry while that is steady.
  *
  * Skips: the reports of a peer that stays hot or stays cold, also through a step of its load. Its entry is not even
- * touched until something reads it.
+ * touched until something reads it. Sums and thresholds take all rows with the same rate at once.
  * Safe: a report leaves the counts of such a peer as they are, and its median goes from the old load to the new with
  * the third. The rule's own test says whether it is warm, and the rule takes every other report.
  * Invalidated by: hot_rows_release, which brings the entry up to date and hands it back to the rule. It must precede
@@ -21,6 +21,9 @@ typedef struct {
     bool has_new_loads;      /* since the last report */
     bool needs_review;       /* a load, a threshold or the node's state has changed */
     bool loads_changed;      /* those that the thresholds rest on */
+
+    GArray *groups;         /* one row for all that are of one kind and in one state; empty until they are needed */
+    uint64_t kinds_version; /* that the groups rest on */
 
     bool is_summed, is_led_summed; /* the second is for PeerSums.led alone */
     PeerSums sums;
