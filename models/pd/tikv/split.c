@@ -133,9 +133,7 @@ SimTime split_last_check_ns(const PdCluster *pd)
 
 void split_queue_check(PdCluster *pd, ShardId id, SimTime at_ns, uint64_t place)
 {
-    Timer *timer = &region_mut(pd, id)->size_timer;
-    queue_cancel(pd->cluster->queue, timer);
-    *timer = queue_schedule_in_place(pd->cluster->queue, at_ns, place, check, pd, id);
+    queue_reschedule_in_place(pd->cluster->queue, &region_mut(pd, id)->size_timer, at_ns, place, check, pd, id);
 }
 
 void split_plan_check(PdCluster *pd, ShardId id)
