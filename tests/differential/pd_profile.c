@@ -12,6 +12,8 @@ Record *run_with_tables(const Scenario *scenario, const SchedulerOps *schedulers
     System system = *scenario->system;
     Scenario copy = *scenario;
     policy.profile = &(PdProfile){ NULL, schedulers, patrol };
+    if (!schedulers->take_in_loads)
+        policy.loads_changing = NULL;
     system.policy = &policy;
     copy.system = &system;
     options.seed = scenario->seed;

@@ -78,6 +78,40 @@ Test(pd_steady_load, jumps_and_far_checks_change_no_bit_of_the_record)
     cr_expect_lt(instants.with_jumps, instants.without);
 }
 
+/* Most regions of a table have the same load. Events and splits break up their runs between the steps. */
+static Scenario *even_load(uint64_t seed, const char *duration)
+{
+    g_autoptr(Random) random = random_new(seed, "even load");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: pd\nseed: %d\nduration: %s\n", (int)seed, duration);
+    g_string_append(text,
+                    "nodes: [{name: s, count: 4, disk: {capacity: 100gb}}]\n"
+                    "data: [{name: a, count: 2, shards: 70, shard_size: 90mb}, {name: b, shards: 70, shard_size: ");
+    g_string_append(text, ONE_OF(random, "90mb", "380mb"));
+    g_string_append(text, "}]\nworkload:\n  - {data: a-*, writes: 777kb, reads: 7mb, growth: 0.05, daily: ");
+    const char *daily = ONE_OF(random, "{peak: 1.5}", "{peak: 1.9, at: 3h}", "[3, 1, 0.01, 2, 5, 4, 1, 1, 2, 3, 4, 5]");
+    g_string_append_printf(text, "%s}\n  - {data: b, daily: %s, ", daily, daily);
+    g_string_append(text, ONE_OF(random, "writes: 777kb, reads: 7mb, growth: 0.2", "reads: 3mb, request_size: 70b",
+                                 "writes: 777kb, reads: 7mb, growth: 0.01, request_size: 300b"));
+    g_string_append(text, "}\nsettings: {model.compaction.amplification: 1.7}\nevents:\n  - {at: ");
+    g_string_append(text, ONE_OF(random, "3595s, ", "4000s, ", "2h, "));
+    g_string_append(text, ONE_OF(random, "fail: {nodes: s-1, for: 70m}}", "add_nodes: {name: new, count: 1, like: s}}",
+                                 "hot_keys: {data: a-1, writes: 1mb, reads: 2mb, shards: [30], for: 2h}}",
+                                 "fill_disk: {nodes: s-2, by: 100gb}}", "delete_data: {data: b}}"));
+    g_autofree char *yaml = g_string_free(text, FALSE);
+    return scenario_from(yaml, NULL);
+}
+
+Test(pd_steady_load, alike_regions_step_as_they_would_one_by_one)
+{
+    Seeds seeds = seeds_to_try(10);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autoptr(Scenario) scenario = even_load(seed, "7h");
+        g_autofree char *difference = difference_from_every_tick(scenario, &(Instants){ 0 });
+        cr_expect_null(difference, "SHARDSIM_SEEDS=%d test_differential: they differ in %s", (int)seed, difference);
+    }
+}
+
 /* Half of the day is spent over the disks' speed, where the load that is shed adds up tick by tick. */
 Test(pd_steady_load, only_the_calm_half_of_a_day_is_jumped_over)
 {
@@ -198,6 +232,17 @@ Test(pd_steady_load, rows_give_the_statistics_that_every_report_would)
     Seeds seeds = seeds_to_try(8);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autoptr(Scenario) scenario = stepping_load(seed);
+        g_autoptr(GBytes) fast = readings_with(scenario, &fast_scheduler_ops);
+        g_autoptr(GBytes) plain = readings_with(scenario, &plain_scheduler_ops);
+        cr_expect(g_bytes_equal(fast, plain), "SHARDSIM_SEEDS=%d test_differential: they differ", (int)seed);
+    }
+}
+
+Test(pd_steady_load, groups_of_rows_give_the_statistics_that_every_report_would)
+{
+    Seeds seeds = seeds_to_try(6);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autoptr(Scenario) scenario = even_load(seed, "190m");
         g_autoptr(GBytes) fast = readings_with(scenario, &fast_scheduler_ops);
         g_autoptr(GBytes) plain = readings_with(scenario, &plain_scheduler_ops);
         cr_expect(g_bytes_equal(fast, plain), "SHARDSIM_SEEDS=%d test_differential: they differ", (int)seed);

@@ -3,10 +3,10 @@
 /* With fewer, grouping a store's rows by kind costs more than it saves. */
 enum { REGIONS_PER_KIND = 16 };
 
+/* The keys follow from the bytes and the request size. */
 static bool are_alike(const HotRates *rates, const HotRate *a, const HotRate *b)
 {
-    return a->bytes_s == b->bytes_s && a->keys_s == b->keys_s && a->old_bytes_s == b->old_bytes_s &&
-           a->since == b->since &&
+    return a->bytes_s == b->bytes_s && a->old_bytes_s == b->old_bytes_s && a->since == b->since &&
            (a->table == b->table || hot_rate_request_bytes(rates, a) == hot_rate_request_bytes(rates, b));
 }
 
