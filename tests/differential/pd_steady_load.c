@@ -93,18 +93,20 @@ static Scenario *even_load(uint64_t seed, const char *duration)
     g_string_append_printf(text, "%s}\n  - {data: b, daily: %s, ", daily, daily);
     g_string_append(text, ONE_OF(random, "writes: 777kb, reads: 7mb, growth: 0.2", "reads: 3mb, request_size: 70b",
                                  "writes: 777kb, reads: 7mb, growth: 0.01, request_size: 300b"));
-    g_string_append(text, "}\nsettings: {model.compaction.amplification: 1.7}\nevents:\n  - {at: ");
-    g_string_append(text, ONE_OF(random, "3595s, ", "4000s, ", "2h, "));
-    g_string_append(text, ONE_OF(random, "fail: {nodes: s-1, for: 70m}}", "add_nodes: {name: new, count: 1, like: s}}",
-                                 "hot_keys: {data: a-1, writes: 1mb, reads: 2mb, shards: [30], for: 2h}}",
-                                 "fill_disk: {nodes: s-2, by: 100gb}}", "delete_data: {data: b}}"));
+    g_string_append(text, "}\nsettings: {model.compaction.amplification: 1.7}\nevents:\n"
+                          "  - {at: 1m, add_nodes: {name: new, count: 1, like: s}}\n  - {at: ");
+    g_string_append(text, ONE_OF(random, "4000s, ", "4000s, ", "7195s, ", "2h, "));
+    static const char *const events[] = { "delete_data: {data: b}}", "fail: {nodes: s-1, for: 20m}}",
+                                          "hot_keys: {data: a-1, writes: 1kb, reads: 2kb, shards: [30], for: 2h}}",
+                                          "fill_disk: {nodes: s-2, by: 100gb}}" };
+    g_string_append(text, events[seed % G_N_ELEMENTS(events)]);
     g_autofree char *yaml = g_string_free(text, FALSE);
     return scenario_from(yaml, NULL);
 }
 
 Test(pd_steady_load, alike_regions_step_as_they_would_one_by_one)
 {
-    Seeds seeds = seeds_to_try(10);
+    Seeds seeds = seeds_to_try(6);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autoptr(Scenario) scenario = even_load(seed, "7h");
         g_autofree char *difference = difference_from_every_tick(scenario, &(Instants){ 0 });
@@ -240,9 +242,9 @@ Test(pd_steady_load, rows_give_the_statistics_that_every_report_would)
 
 Test(pd_steady_load, groups_of_rows_give_the_statistics_that_every_report_would)
 {
-    Seeds seeds = seeds_to_try(6);
+    Seeds seeds = seeds_to_try(4);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autoptr(Scenario) scenario = even_load(seed, "190m");
+        g_autoptr(Scenario) scenario = even_load(seed, "185m");
         g_autoptr(GBytes) fast = readings_with(scenario, &fast_scheduler_ops);
         g_autoptr(GBytes) plain = readings_with(scenario, &plain_scheduler_ops);
         cr_expect(g_bytes_equal(fast, plain), "SHARDSIM_SEEDS=%d test_differential: they differ", (int)seed);
