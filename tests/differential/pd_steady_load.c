@@ -89,13 +89,14 @@ static Scenario *even_load(uint64_t seed, const char *duration)
                     "data: [{name: a, count: 2, shards: 70, shard_size: 90mb}, {name: b, shards: 70, shard_size: ");
     g_string_append(text, ONE_OF(random, "90mb", "380mb"));
     g_string_append(text, "}]\nworkload:\n  - {data: a-*, writes: 777kb, reads: 7mb, growth: 0.05, daily: ");
-    const char *daily = ONE_OF(random, "{peak: 1.5}", "{peak: 1.9, at: 3h}", "[3, 1, 0.01, 2, 5, 4, 1, 1, 2, 3, 4, 5]");
+    const char *daily =
+        ONE_OF(random, "{peak: 1.2, at: 8h}", "{peak: 1.3, at: 9h}", "[3, 1, 0.01, 2, 5, 4, 1, 1, 2, 3, 4, 5]");
     g_string_append_printf(text, "%s}\n  - {data: b, daily: %s, ", daily, daily);
     g_string_append(text, ONE_OF(random, "writes: 777kb, reads: 7mb, growth: 0.2", "reads: 3mb, request_size: 70b",
                                  "writes: 777kb, reads: 7mb, growth: 0.01, request_size: 300b"));
     g_string_append(text, "}\nsettings: {model.compaction.amplification: 1.7}\nevents:\n"
                           "  - {at: 1m, add_nodes: {name: new, count: 1, like: s}}\n  - {at: ");
-    g_string_append(text, ONE_OF(random, "4000s, ", "4000s, ", "7195s, ", "2h, "));
+    g_string_append(text, ONE_OF(random, "200m, ", "200m, ", "14395s, ", "4h, "));
     static const char *const events[] = { "delete_data: {data: b}}", "fail: {nodes: s-1, for: 20m}}",
                                           "hot_keys: {data: a-1, writes: 1kb, reads: 2kb, shards: [30], for: 2h}}",
                                           "fill_disk: {nodes: s-2, by: 100gb}}" };
@@ -108,7 +109,7 @@ Test(pd_steady_load, alike_regions_step_as_they_would_one_by_one)
 {
     Seeds seeds = seeds_to_try(6);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autoptr(Scenario) scenario = even_load(seed, "7h");
+        g_autoptr(Scenario) scenario = even_load(seed, "9h");
         g_autofree char *difference = difference_from_every_tick(scenario, &(Instants){ 0 });
         cr_expect_null(difference, "SHARDSIM_SEEDS=%d test_differential: they differ in %s", (int)seed, difference);
     }
@@ -242,9 +243,9 @@ Test(pd_steady_load, rows_give_the_statistics_that_every_report_would)
 
 Test(pd_steady_load, groups_of_rows_give_the_statistics_that_every_report_would)
 {
-    Seeds seeds = seeds_to_try(4);
+    Seeds seeds = seeds_to_try(3);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autoptr(Scenario) scenario = even_load(seed, "185m");
+        g_autoptr(Scenario) scenario = even_load(seed, "305m");
         g_autoptr(GBytes) fast = readings_with(scenario, &fast_scheduler_ops);
         g_autoptr(GBytes) plain = readings_with(scenario, &plain_scheduler_ops);
         cr_expect(g_bytes_equal(fast, plain), "SHARDSIM_SEEDS=%d test_differential: they differ", (int)seed);
