@@ -89,17 +89,17 @@ static Scenario *even_load(uint64_t seed, const char *duration)
                     "data: [{name: a, count: 2, shards: 70, shard_size: 90mb}, {name: b, shards: 70, shard_size: ");
     g_string_append(text, ONE_OF(random, "90mb", "380mb"));
     g_string_append(text, "}]\nworkload:\n  - {data: a-*, writes: 777kb, reads: 7mb, growth: 0.05, daily: ");
-    const char *daily =
-        ONE_OF(random, "{peak: 1.2, at: 8h}", "{peak: 1.3, at: 9h}", "[3, 1, 0.01, 2, 5, 4, 1, 1, 2, 3, 4, 5]");
+    const char *daily = seed % 5 == 0 ? "[3, 1, 0.01, 2, 5, 4, 1, 1, 2, 3, 4, 5]"
+                                      : ONE_OF(random, "{peak: 1.2, at: 8h}", "{peak: 1.3, at: 9h}");
     g_string_append_printf(text, "%s}\n  - {data: b, daily: %s, ", daily, daily);
     g_string_append(text, ONE_OF(random, "writes: 777kb, reads: 7mb, growth: 0.2", "reads: 3mb, request_size: 70b",
                                  "writes: 777kb, reads: 7mb, growth: 0.01, request_size: 300b"));
     g_string_append(text, "}\nsettings: {model.compaction.amplification: 1.7}\nevents:\n"
                           "  - {at: 1m, add_nodes: {name: new, count: 1, like: s}}\n  - {at: ");
     g_string_append(text, ONE_OF(random, "200m, ", "200m, ", "14395s, ", "4h, "));
-    static const char *const events[] = { "delete_data: {data: b}}", "fail: {nodes: s-1, for: 20m}}",
+    static const char *const events[] = { "fill_disk: {nodes: s-2, by: 100gb}}", "delete_data: {data: b}}",
                                           "hot_keys: {data: a-1, writes: 1kb, reads: 2kb, shards: [30], for: 2h}}",
-                                          "fill_disk: {nodes: s-2, by: 100gb}}" };
+                                          "fail: {nodes: s-1, for: 20m}}" };
     g_string_append(text, events[seed % G_N_ELEMENTS(events)]);
     g_autofree char *yaml = g_string_free(text, FALSE);
     return scenario_from(yaml, NULL);
