@@ -2,6 +2,7 @@
 #include "models/cluster/policy.h"
 #include "models/elasticsearch/allocator/balancer.h"
 #include "models/elasticsearch/allocator/desired_balance.h"
+#include "models/elasticsearch/allocator/reconcile.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/info/cluster_info.h"
 #include "models/elasticsearch/master/admission.h"
@@ -17,21 +18,21 @@ static SimTime every_refresh(const Allocator *allocator, G_GNUC_UNUSED SimTime n
     return monitor_next_tick_ns(allocator);
 }
 
-static bool every_shard(G_GNUC_UNUSED const RoutingAllocation *scratch, G_GNUC_UNUSED ShardId shard)
+static bool none_is_known(G_GNUC_UNUSED const RoutingAllocation *allocation, G_GNUC_UNUSED RoutingId replica)
 {
-    return true;
+    return false;
 }
 
 const AllocatorOps rule_ops = {
     .cache_observer = &(const RoutingObserver){ 0 },
     .refresh_cluster_info = cluster_info_refresh,
     .next_refresh_ns = every_refresh,
+    .is_known_to_wait = none_is_known,
     .index_counts = model_count_index,
     .build_model = model_build,
     .balance = balancer_allocate,
     .compute_desired_balance = desired_balance_compute,
-    .needs_resuming = every_shard,
-    .reconcile = desired_reconcile,
+    .move_strays = reconcile_move_strays,
 };
 
 static void resized(RoutingAllocation *allocation)
@@ -60,31 +61,33 @@ static void clear_node(void *item)
 static void allocation_init(RoutingAllocation *allocation, Cluster *cluster, Extension extension)
 {
     const Profile *profile = cluster->policy_type->profile;
-    *allocation = (RoutingAllocation){ .cluster = cluster,
-                                       .profile = profile,
-                                       .ops = profile->ops,
-                                       .extension = extension,
-                                       .rule_observer = &observer,
-                                       .cache_observer = profile->ops->cache_observer,
-                                       .random = random_new(cluster->seed, "allocator"),
-                                       .info.sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)),
-                                       .info.departures = g_array_new(FALSE, FALSE, sizeof(Departure)),
-                                       .repository = LINK_NONE,
-                                       .desired = desired_new(),
-                                       .caches = profile->ops->new_caches ? profile->ops->new_caches(NULL) : NULL,
-                                       .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
-                                       .indices = g_array_new(FALSE, TRUE, sizeof(IndexMetadata)),
-                                       .shard_tables = g_array_new(FALSE, FALSE, sizeof(ShardRoutingTable)),
-                                       .routings = g_array_new(FALSE, TRUE, sizeof(ShardRouting)),
-                                       .free_routings = ids_new(),
-                                       .nodes = ids_new(),
-                                       .index_order = ids_new(),
-                                       .unassigned = ids_new(),
-                                       .recovered = ids_new(),
-                                       .ignored_nodes = g_array_new(FALSE, FALSE, sizeof(IgnoredNode)),
-                                       .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
-                                       .admitted.by_index = g_ptr_array_new_with_free_func(g_free),
-                                       .arrived = ids_new() };
+    *allocation =
+        (RoutingAllocation){ .cluster = cluster,
+                             .profile = profile,
+                             .ops = profile->ops,
+                             .extension = extension,
+                             .rule_observer = &observer,
+                             .cache_observer = profile->ops->cache_observer,
+                             .random = random_new(cluster->seed, "allocator"),
+                             .info.sizes = g_array_new(FALSE, TRUE, sizeof(ShardSizes)),
+                             .info.departures = g_array_new(FALSE, FALSE, sizeof(Departure)),
+                             .repository = LINK_NONE,
+                             .desired = desired_new(),
+                             .caches = profile->ops->new_caches ? profile->ops->new_caches(NULL) : NULL,
+                             .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
+                             .indices = g_array_new(FALSE, TRUE, sizeof(IndexMetadata)),
+                             .shard_tables = g_array_new(FALSE, FALSE, sizeof(ShardRoutingTable)),
+                             .routings = g_array_new(FALSE, TRUE, sizeof(ShardRouting)),
+                             .free_routings = ids_new(),
+                             .nodes = ids_new(),
+                             .index_order = ids_new(),
+                             .unassigned = ids_new(),
+                             .recovered = ids_new(),
+                             .ignored_nodes = g_array_new(FALSE, FALSE, sizeof(IgnoredNode)),
+                             .awareness = g_array_new(FALSE, FALSE, sizeof(Awareness)),
+                             .admitted.by_index = g_ptr_array_new(),
+                             .admitted.by_description = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                             .arrived = ids_new() };
     allocation->model = model_new(allocation);
     g_array_set_clear_func(allocation->routing_nodes, clear_node);
     g_array_set_clear_func(allocation->indices, index_clear);
@@ -119,6 +122,7 @@ void allocator_free(void *policy)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_unref(lists[i]);
     g_ptr_array_unref(allocation->admitted.by_index);
+    g_hash_table_unref(allocation->admitted.by_description);
     g_free(allocation->admitted.by_cluster);
     settings_clear(cluster_setting_table, &allocation->settings);
     if (allocation->caches)

@@ -1,6 +1,6 @@
-/* The reconciler of desired_balance.h (DesiredBalanceReconciler). It uses no weights, and acts only on a YES. */
+#include "models/elasticsearch/allocator/reconcile.h"
+
 #include "models/cluster/actions.h"
-#include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/allocator/unassigned.h"
 #include "models/elasticsearch/deciders/deciders.h"
 #include "models/elasticsearch/routing/listing.h"
@@ -46,12 +46,13 @@ static bool is_beyond_result(const RoutingAllocation *allocation, const ShardRou
     uint32_t assigned = 0;
     EACH_ROUTING (allocation, copy->shard, sibling)
         assigned += sibling->state == STARTED || sibling->state == INITIALIZING;
-    return MAX(assigned, !copy->primary) >= ids_at(allocation->desired->layout.quotas, copy->shard);
+    return MAX(assigned, !copy->primary) >= desired_shard(allocation->desired, copy->shard)->quota;
 }
 
 static bool allocate(RoutingAllocation *allocation, const ShardRouting *copy, G_GNUC_UNUSED void *context)
 {
-    if (is_beyond_result(allocation, copy))
+    if (allocation->ops->is_known_to_wait(allocation, routing_id(allocation, copy)) ||
+        is_beyond_result(allocation, copy))
         return false;
     Taker taker = desired_taker(allocation, copy, ASK_USUAL);
     if (taker.node == ID_NONE && copy->primary && !taker.throttled)
@@ -65,10 +66,9 @@ static bool allocate(RoutingAllocation *allocation, const ShardRouting *copy, G_
     return true;
 }
 
-/* Whether it has moved. */
-static bool move_if_forced(RoutingAllocation *allocation, const ShardRouting *copy)
+bool reconcile_force_off(RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    if (deciders_can_remain(allocation, copy, NULL) != NO || !deciders_enable(allocation, copy))
+    if (!deciders_enable(allocation, copy))
         return false;
     NodeId node = desired_taker(allocation, copy, ASK_RECONCILER).node;
     if (node == ID_NONE && routing_node_at(allocation, copy->node)->shutdown == SHUTDOWN_REPLACE)
@@ -81,11 +81,16 @@ static bool move_if_forced(RoutingAllocation *allocation, const ShardRouting *co
     return true;
 }
 
-static bool move_to_balance(RoutingAllocation *allocation, const ShardRouting *copy)
+static bool move_if_forced(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    return deciders_can_remain(allocation, copy, NULL) == NO && reconcile_force_off(allocation, copy);
+}
+
+bool reconcile_move_to_balance(RoutingAllocation *allocation, const ShardRouting *copy)
 {
     Decision decision = deciders_can_rebalance(allocation, copy, NULL);
     if (decision == THROTTLE && deciders_can_rebalance_any(allocation) == THROTTLE)
-        allocation->hold = ALLOCATION "cluster_concurrent_rebalance";
+        allocation->hold = RECONCILE_LIMIT;
     NodeId node = decision == YES ? desired_taker(allocation, copy, ASK_RECONCILER).node : ID_NONE;
     if (node != ID_NONE)
         routing_relocate(allocation, routing_id(allocation, copy), node,
@@ -96,61 +101,49 @@ static bool move_to_balance(RoutingAllocation *allocation, const ShardRouting *c
 typedef struct {
     NodeId node;
     int group;
-    uint32_t position;
     RoutingId copy;
 } Stray;
 
-static int compare_strays(const void *left, const void *right)
+static int compare_strays(const void *left, const void *right, void *allocation)
 {
     const Stray *a = left;
     const Stray *b = right;
     int order = ORDER_OF(a->node, b->node);
     order = order ? order : ORDER_OF(a->group, b->group);
-    return order ? order : ORDER_OF(a->position, b->position);
+    return order ? order : listing_compare(&a->copy, &b->copy, allocation);
 }
 
-/* The started copies that are not on a desired node. */
-static GArray *find_strays(const RoutingAllocation *allocation)
+/* A stream's write index is the lowest, and its older ones are the highest. */
+int reconcile_group(const RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    GArray *found = ids_new();
+    bool is_older = index_at(allocation, copy->index)->rolled_ns != SIM_NEVER;
+    return !cluster_data(allocation->cluster, copy->index)->rolls_over ? 0 : is_older ? 1 : -1;
+}
+
+/* By node. */
+static GArray *list_strays(RoutingAllocation *allocation, bool forced)
+{
+    GArray *strays = g_array_new(FALSE, FALSE, sizeof(Stray));
     for (RoutingId id = 0; id < allocation->routings->len; id++) {
         const ShardRouting *copy = routing_at(allocation, id);
-        if (copy->state == STARTED && desired_knows(allocation->desired, copy->shard) &&
-            !desired_includes(allocation->desired, copy->shard, copy->node))
-            ids_add(found, id);
-    }
-    return found;
-}
-
-/* Those that have not left yet, by node. Forced moves take a stream's write index first and its older ones last, and
- * rebalancing the other way round. */
-static GArray *list_strays(RoutingAllocation *allocation, const GArray *found, bool forced)
-{
-    GArray *strays = g_array_sized_new(FALSE, FALSE, sizeof(Stray), found->len);
-    for (uint32_t i = 0; i < found->len; i++) {
-        RoutingId id = ids_at(found, i);
-        const ShardRouting *copy = routing_at(allocation, id);
-        if (copy->state != STARTED)
+        if (!desired_is_stray(allocation->desired, copy))
             continue;
-        listing_sort_node(allocation, copy->node);
-        bool is_older = index_at(allocation, copy->index)->rolled_ns != SIM_NEVER;
-        int group = !cluster_data(allocation->cluster, copy->index)->rolls_over ? 0 : is_older ? 1 : -1;
-        Stray stray = { copy->node, forced ? group : -group, copy->position, id };
+        Stray stray = { copy->node, reconcile_group(allocation, copy) * (forced ? 1 : -1), id };
         g_array_append_val(strays, stray);
     }
-    g_array_sort(strays, compare_strays);
+    g_array_sort_with_data(strays, compare_strays, allocation);
     return strays;
 }
 
-static bool goes_before(const RoutingNode *a, const RoutingNode *b)
+void reconcile_note_source(RoutingAllocation *allocation, NodeId node)
 {
-    return a->last_source != b->last_source ? a->last_source < b->last_source : a->hash < b->hash;
+    routing_node_mut(allocation, node)->last_source = ++allocation->desired->clock;
 }
 
 /* Stays with the node that was a source least recently, until one of its copies moves. */
-static void visit_strays(RoutingAllocation *allocation, const GArray *found, bool forced)
+static void visit_strays(RoutingAllocation *allocation, bool forced)
 {
-    g_autoptr(GArray) strays = list_strays(allocation, found, forced);
+    g_autoptr(GArray) strays = list_strays(allocation, forced);
     const Stray *items = (const Stray *)(void *)strays->data;
     g_autoptr(GArray) cursors = ids_new();
     for (uint32_t i = 0; i < strays->len; i++)
@@ -159,17 +152,17 @@ static void visit_strays(RoutingAllocation *allocation, const GArray *found, boo
     while (cursors->len > 0) {
         uint32_t turn = 0;
         for (uint32_t i = 1; i < cursors->len; i++)
-            if (goes_before(routing_node_at(allocation, items[ids_at(cursors, i)].node),
-                            routing_node_at(allocation, items[ids_at(cursors, turn)].node)))
+            if (reconcile_goes_before(routing_node_at(allocation, items[ids_at(cursors, i)].node),
+                                      routing_node_at(allocation, items[ids_at(cursors, turn)].node)))
                 turn = i;
         uint32_t *cursor = &g_array_index(cursors, uint32_t, turn);
         NodeId node = items[*cursor].node;
         bool moved = false;
         while (!moved && *cursor < strays->len && items[*cursor].node == node)
-            moved = (forced ? move_if_forced : move_to_balance)(allocation,
-                                                                routing_at(allocation, items[(*cursor)++].copy));
+            moved = (forced ? move_if_forced
+                            : reconcile_move_to_balance)(allocation, routing_at(allocation, items[(*cursor)++].copy));
         if (moved)
-            routing_node_mut(allocation, node)->last_source = ++allocation->desired->clock;
+            reconcile_note_source(allocation, node);
         else if (!forced && deciders_can_rebalance_any(allocation) != YES)
             return;
         if (*cursor == strays->len || items[*cursor].node != node)
@@ -177,7 +170,14 @@ static void visit_strays(RoutingAllocation *allocation, const GArray *found, boo
     }
 }
 
-void desired_reconcile(RoutingAllocation *allocation)
+void reconcile_move_strays(RoutingAllocation *allocation)
+{
+    visit_strays(allocation, true);
+    if (deciders_can_rebalance_any(allocation) != NO)
+        visit_strays(allocation, false);
+}
+
+void reconcile(RoutingAllocation *allocation)
 {
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
         RoutingNode *routing_node = routing_node_mut(allocation, node);
@@ -185,8 +185,5 @@ void desired_reconcile(RoutingAllocation *allocation)
             routing_node->last_target = routing_node->last_source = 0;
     }
     unassigned_visit(allocation, allocate, NULL);
-    g_autoptr(GArray) found = find_strays(allocation);
-    visit_strays(allocation, found, true);
-    if (deciders_can_rebalance_any(allocation) != NO)
-        visit_strays(allocation, found, false);
+    allocation->ops->move_strays(allocation);
 }

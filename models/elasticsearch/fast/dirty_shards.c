@@ -7,9 +7,11 @@
  * Invalidated by: a change to the copy's shard, to its index's copies on its node, or to settings and attributes; and
  * by its node being over a limit.
  */
+#include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/fast/calm_nodes.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
-#include "models/elasticsearch/routing/listing.h"
+#include "sim/util/resort.h"
 
 typedef struct {
     uint32_t pass;         /* primaries and replicas may have one each */
@@ -41,6 +43,7 @@ static void mark_neighbours_dirty(RoutingAllocation *allocation, const ShardRout
 
 void dirty_shards_copy_changed(RoutingAllocation *allocation, const ShardRouting *copy)
 {
+    calm_nodes_disturb(allocation->caches->calm_nodes, copy->node);
     mark_shard_dirty(allocation, copy->shard);
     if (copy->state != UNASSIGNED && copy->state != FREE_ROUTING)
         mark_neighbours_dirty(allocation, copy);
@@ -63,7 +66,8 @@ static bool may_be_overfilled(const RoutingAllocation *allocation, NodeId node)
 
 bool dirty_shards_cover_node(const RoutingAllocation *allocation, NodeId node)
 {
-    return deciders_node_is_over_limit(allocation, node) || may_be_overfilled(allocation, node);
+    return calm_nodes_is_over_limit(allocation->caches->calm_nodes, allocation, node) ||
+           may_be_overfilled(allocation, node);
 }
 
 void dirty_shards_prune(RoutingAllocation *allocation)
@@ -93,7 +97,8 @@ bool dirty_shards_find(RoutingAllocation *allocation)
 
 static Visit visit_for(RoutingAllocation *allocation, const ShardRouting *copy)
 {
-    listing_sort_node(allocation, copy->node);
+    if (!routing_node_at(allocation, copy->node)->routings_in_order)
+        listing_keys_sort_node(allocation, copy->node);
     int strategy = move_shards_strategy(allocation);
     uint64_t turn = move_shards_node_turn(allocation, copy->node);
     uint32_t primaries = strategy == MOVE_ANY_FIRST ? 0 : move_shards_listed_primaries(allocation, copy->node);
@@ -107,7 +112,7 @@ static Visit visit_for(RoutingAllocation *allocation, const ShardRouting *copy)
     return visit;
 }
 
-static int compare_visits(const void *left, const void *right)
+static inline int compare_visits(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
     const Visit *a = left;
     const Visit *b = right;
@@ -127,26 +132,51 @@ static bool some_primary_is_throttled(const RoutingAllocation *allocation)
     return false;
 }
 
+/* A node without a free slot could only note the hold, so it is not asked once that is noted. */
+static NodeId first_taker(RoutingAllocation *allocation, const ShardRouting *copy)
+{
+    const char *setting = deciders_throttling_setting(allocation, copy);
+    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
+        NodeId node = allocation->model->order[i];
+        if (node == copy->node || !filter_admits(allocation, copy->index, node) ||
+            (allocation->hold == setting && !deciders_has_incoming_slot(allocation, copy, node)))
+            continue;
+        Decision decision = deciders_can_allocate(allocation, copy, node, ASK_USUAL, NULL);
+        if (decision == YES)
+            return node;
+        if (decision == THROTTLE)
+            allocation->hold = setting;
+    }
+    return ID_NONE;
+}
+
 static void move_away(RoutingAllocation *allocation, const ShardRouting *copy)
 {
     if (move_shards_can_send(allocation, copy)) {
         lazy_sorter_sort(allocation, copy->index, allocation->nodes->len);
         lazy_sorter_catch_up(allocation);
-        move_shards_to_lightest(allocation, copy);
+        move_shards_to_lightest(allocation, copy, first_taker);
     } else if (!allocation->profile->is_opensearch) {
         lazy_sorter_postpone(allocation, copy->index);
     }
 }
 
+/* Leaves the dirty copies in the same order, most of which holds for the next reroute. */
+static GArray *list_visits(RoutingAllocation *allocation)
+{
+    GArray *dirty = allocation->caches->dirty_shards.ids;
+    GArray *visits = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Visit)), dirty->len);
+    for (uint32_t i = 0; i < dirty->len; i++)
+        g_array_index(visits, Visit, i) = visit_for(allocation, routing_at(allocation, ids_at(dirty, i)));
+    resort(visits, sizeof(Visit), compare_visits, NULL);
+    for (uint32_t i = 0; i < dirty->len; i++)
+        g_array_index(dirty, RoutingId, i) = g_array_index(visits, Visit, i).copy;
+    return visits;
+}
+
 void dirty_shards_move(RoutingAllocation *allocation)
 {
-    const GArray *dirty = allocation->caches->dirty_shards.ids;
-    g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Visit));
-    for (uint32_t i = 0; i < dirty->len; i++) {
-        Visit visit = visit_for(allocation, routing_at(allocation, ids_at(dirty, i)));
-        g_array_append_val(visits, visit);
-    }
-    g_array_sort(visits, compare_visits);
+    g_autoptr(GArray) visits = list_visits(allocation);
     bool primaries_first = move_shards_strategy(allocation) == MOVE_PRIMARIES_FIRST;
     bool replicas_wait = primaries_first && visits->len > 0 && some_primary_is_throttled(allocation);
     uint64_t decisions = allocation->decisions;

@@ -206,6 +206,8 @@ typedef struct {
     bool *by_cluster;    /* by node */
     GPtrArray *by_index; /* each by node, or NULL if all pass */
     bool all_by_cluster;
+
+    GHashTable *by_description; /* owns the items of `by_index` */
 } AdmittedNodes;
 
 /* A node on which a recovery of the shard has just failed. The next reroute leaves it out. */
@@ -234,9 +236,10 @@ struct RoutingAllocation {
     bool simulates;                    /* a scratch copy in which the desired balance is being computed */
 
     GArray *routing_nodes, *indices, *shard_tables, *routings, *free_routings;
-    uint32_t node_room;  /* the length of every array by node */
-    GArray *nodes;       /* the nodes that are present, in hash order */
-    GArray *index_order; /* the indices that exist, in hash order */
+    RoutingId first_own_routing; /* a scratch copy that is kept leaves the slots below this to its original */
+    uint32_t node_room;          /* the length of every array by node */
+    GArray *nodes;               /* the nodes that are present, in hash order */
+    GArray *index_order;         /* the indices that exist, in hash order */
     int64_t wanted_copies, wanted_primaries;
 
     GArray *unassigned; /* may still list copies that have been placed; see listing_unassigned */

@@ -28,9 +28,11 @@ typedef struct {
     NodeId store;
     PeerId next;                         /* the next younger peer of the region */
     uint32_t position, pending_position; /* in its store's lists */
+    uint32_t hint;                       /* opaque, as a slot's is, but it stays when the peer changes lists */
     bool learner;
     bool pending, down; /* as its leader last reported */
-    bool filled;        /* it has had its first snapshot */
+    bool filled : 1;    /* it has had its first snapshot */
+    bool mark : 1;      /* opaque: a cache's bit. It starts as false */
 } Peer;
 
 /* A peer's position in one of its store's lists. */
@@ -51,6 +53,7 @@ typedef struct {
     OperatorId op;
     uint8_t hot_peers, snapshots;
     bool load_changed, electing, splits_by_load;
+    bool is_suspect;       /* on the patrol's list */
     bool given_up;         /* an operator timed out for want of a leader; no more are made until it reports again */
     double measured_bytes; /* at its last split check */
     SimTime split_ns, leader_since_ns;

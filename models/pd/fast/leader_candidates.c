@@ -1,5 +1,7 @@
 #include "models/pd/fast/leader_candidates.h"
 
+#include "models/pd/core/fetch.h"
+#include "models/pd/core/region.h"
 #include "models/pd/core/store_bits.h"
 #include "models/pd/schedulers/balance_leader.h"
 
@@ -10,8 +12,8 @@ typedef struct {
 } Offers;
 
 struct LeaderCandidates {
-    GArray *offers;     /* by store; empty while no peer is followed */
-    GArray *offered_by; /* by peer: the store whose lead it could take, or ID_NONE */
+    GArray *offers;  /* by store; empty while no peer is followed */
+    ShardId changed; /* and not looked at yet, as one step changes a region several times; or ID_NONE */
     bool news;
 };
 
@@ -25,7 +27,7 @@ LeaderCandidates *leader_candidates_new(void)
 {
     LeaderCandidates *candidates = g_new0(LeaderCandidates, 1);
     candidates->offers = g_array_new(FALSE, TRUE, sizeof(Offers));
-    candidates->offered_by = ids_new();
+    candidates->changed = ID_NONE;
     g_array_set_clear_func(candidates->offers, clear_offers);
     return candidates;
 }
@@ -33,22 +35,14 @@ LeaderCandidates *leader_candidates_new(void)
 void leader_candidates_free(LeaderCandidates *candidates)
 {
     g_array_unref(candidates->offers);
-    g_array_unref(candidates->offered_by);
     g_free(candidates);
 }
 
 void leader_candidates_reset(LeaderCandidates *candidates)
 {
     g_array_set_size(candidates->offers, 0);
-    g_array_set_size(candidates->offered_by, 0);
+    candidates->changed = ID_NONE;
     candidates->news = true;
-}
-
-bool leader_candidates_take_news(LeaderCandidates *candidates)
-{
-    bool news = candidates->news;
-    candidates->news = false;
-    return news;
 }
 
 static void count_offer(LeaderCandidates *candidates, NodeId taker, NodeId leader, int sign)
@@ -63,11 +57,11 @@ static void count_offer(LeaderCandidates *candidates, NodeId taker, NodeId leade
     candidates->news = true;
 }
 
+/* A peer's own hint is the store whose lead it could take. One from before a reset is replaced while nothing is
+ * counted. */
 static void set_offer(LeaderCandidates *candidates, const PdCluster *pd, const Peer *peer, NodeId leader)
 {
-    while (candidates->offered_by->len < pd->peers->len)
-        ids_add(candidates->offered_by, ID_NONE);
-    NodeId *offered_by = &g_array_index(candidates->offered_by, NodeId, peer_id(pd, peer));
+    NodeId *offered_by = &g_array_index(pd->peers, Peer, peer_id(pd, peer)).hint;
     if (*offered_by == leader)
         return;
     count_offer(candidates, peer->store, *offered_by, -1);
@@ -91,9 +85,9 @@ static uint32_t with_taker(uint32_t hint, NodeId taker)
     return hint >> 16 == NO_TAKER && taker < NO_TAKER ? hint << 16 | taker : NO_HINT;
 }
 
-void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
+static void look_at(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
 {
-    if (candidates->offers->len == 0)
+    if (!region_exists(pd, region))
         return;
     Fit fit;
     bool can_change = balance_leader_may_change(pd, region, &fit);
@@ -112,13 +106,40 @@ void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd,
         set_hint(pd, leader, LEADERS, takers);
 }
 
+static void fetch_counts(const LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
+{
+    NodeId leader = region_leader(pd, region);
+    EACH_PEER (pd, region, peer) {
+        const uint32_t *counts = g_array_index(candidates->offers, Offers, peer->store).counts;
+        if (counts && leader != ID_NONE)
+            FETCH_AHEAD(&counts[leader]);
+    }
+}
+
+void leader_candidates_follow(LeaderCandidates *candidates, const PdCluster *pd, ShardId region)
+{
+    if (candidates->offers->len == 0 || region == candidates->changed)
+        return;
+    look_at(candidates, pd, candidates->changed);
+    candidates->changed = region;
+    fetch_counts(candidates, pd, region);
+}
+
+bool leader_candidates_refresh(LeaderCandidates *candidates, const PdCluster *pd)
+{
+    look_at(candidates, pd, candidates->changed);
+    candidates->changed = ID_NONE;
+    bool news = candidates->news;
+    candidates->news = false;
+    return news;
+}
+
 const uint64_t *leader_candidates_to(LeaderCandidates *candidates, const PdCluster *pd, NodeId store)
 {
     if (candidates->offers->len == 0) {
         g_array_set_size(candidates->offers, pd->stores->len);
         for (ShardId region = 0; region < pd->regions->len; region++)
-            if (region_exists(pd, region))
-                leader_candidates_follow(candidates, pd, region);
+            look_at(candidates, pd, region);
     }
     Offers *offers = &g_array_index(candidates->offers, Offers, store);
     if (offers->counts)
