@@ -27,6 +27,8 @@ uint32_t alike_regions_take_in(FarChecks *far, HotReports *reports, const ShardI
     double check_diff_bytes = settings_check_diff_bytes(&pd->settings);
     double growth_bytes_s = shard_load(first).growth_bytes_s;
     double grown_bytes = growth_bytes_s * sim_seconds(pd_now(pd) - first->since_ns);
+    double planned_bytes = NAN; /* left to the last region, whose check is at `at_ns` */
+    SimTime at_ns = SIM_NEVER;
     uint32_t taken = 0;
     for (; taken < count; taken++) {
         const Shard *shard = &shards[regions[taken]];
@@ -34,7 +36,9 @@ uint32_t alike_regions_take_in(FarChecks *far, HotReports *reports, const ShardI
         if (!are_alike(first, shard) || !only_awaits_growth(pd, region, most_bytes))
             break;
         double left_bytes = region->measured_bytes + check_diff_bytes - (shard->live_bytes + grown_bytes);
-        SimTime at_ns = split_check_after_growth(pd, left_bytes, growth_bytes_s);
+        if (left_bytes != planned_bytes)
+            at_ns = split_check_after_growth(pd, left_bytes, growth_bytes_s);
+        planned_bytes = left_bytes;
         if (!far_checks_take(far, regions[taken], at_ns) && at_ns != SIM_NEVER)
             break;
         region->load_changed = false;

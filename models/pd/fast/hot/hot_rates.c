@@ -3,11 +3,11 @@
 /* With fewer, grouping a store's rows by kind costs more than it saves. */
 enum { REGIONS_PER_KIND = 16 };
 
-/* The keys follow from the bytes and the request size. */
-static bool are_alike(const HotRates *rates, const HotRate *a, const HotRate *b)
+static bool are_alike(const HotRates *rates, HotRate a, const HotRate *b)
 {
-    return a->bytes_s == b->bytes_s && a->old_bytes_s == b->old_bytes_s && a->since == b->since &&
-           (a->table == b->table || hot_rate_request_bytes(rates, a) == hot_rate_request_bytes(rates, b));
+    bool same_requests = hot_rate_request_bytes(rates, &a) == hot_rate_request_bytes(rates, b);
+    a.table = b->table;
+    return same_requests && hot_rate_equals(&a, b);
 }
 
 void hot_rates_find_kinds(HotRates *rates)
@@ -18,13 +18,13 @@ void hot_rates_find_kinds(HotRates *rates)
     uint32_t *kinds = (uint32_t *)g_array_set_size(rates->kinds, regions)->data;
     const HotRate *all = hot_rate_of(rates, 0);
     uint32_t kind = 0;
-    for (ShardId region = 0; region < regions; region++) {
-        if (region > 0 && !are_alike(rates, &all[region - 1], &all[region]))
-            kind++;
-        if (region >= known || kinds[region] != kind) {
-            kinds[region] = kind;
-            differ = true;
-        }
+    for (ShardId region = 0; region < regions;) {
+        const HotRate first = all[region];
+        do {
+            differ |= region >= known || kinds[region] != kind;
+            kinds[region++] = kind;
+        } while (region < regions && hot_rate_equals(&first, &all[region]));
+        kind += region < regions && !are_alike(rates, first, &all[region]);
     }
     rates->has_kinds = kind < regions / REGIONS_PER_KIND;
     rates->kinds_version += differ;

@@ -16,6 +16,12 @@ typedef struct {
     DataId table;
 } HotRate;
 
+/* The keys follow from the bytes and the table. */
+static inline bool hot_rate_equals(const HotRate *a, const HotRate *b)
+{
+    return a->bytes_s == b->bytes_s && a->old_bytes_s == b->old_bytes_s && a->since == b->since && a->table == b->table;
+}
+
 /* Of one flow. */
 typedef struct {
     PdCluster *pd;

@@ -190,6 +190,25 @@ static void follow_request_sizes(HotReports *reports)
             hot_rate_reset(rates, hot_rate_of(rates, region), hot_rate_of(rates, region)->bytes_s);
 }
 
+/* The rates of `model` have stepped from `before`. So do those of the first few regions, while they are the same. */
+static uint32_t repeat_step(HotReports *reports, ShardId model, const HotRate *before, const ShardId *regions,
+                            uint32_t count)
+{
+    const uint8_t *bits = &g_array_index(reports->regions, uint8_t, 0);
+    HotRate *reads = hot_rate_of(&reports->rates[READS], 0);
+    HotRate *writes = hot_rate_of(&reports->rates[WRITES], 0);
+    uint32_t done = 0;
+    for (; done < count; done++) {
+        ShardId region = regions[done];
+        if (bits[region] != bits[model] || !hot_rate_equals(&reads[region], &before[READS]) ||
+            !hot_rate_equals(&writes[region], &before[WRITES]))
+            break;
+        reads[region] = reads[model];
+        writes[region] = writes[model];
+    }
+    return done;
+}
+
 void hot_reports_follow_loads(HotReports *reports, const ShardId *regions, uint32_t count)
 {
     const PdCluster *pd = reports->pd;
@@ -201,11 +220,19 @@ void hot_reports_follow_loads(HotReports *reports, const ShardId *regions, uint3
     /* There is no news of a region that is given up, though it has no leader from then on. */
     bool given_up = region_at(pd, regions[0])->given_up;
     bool is_wide = (int64_t)pd->changed_loads->len * WIDE_CHANGE >= pd->region_count;
-    for (uint32_t i = 0; i < count; i++)
-        if (!(g_array_index(reports->regions, uint8_t, regions[i]) & IS_FOLLOWED) || given_up ||
-            !step_load(reports, regions[i], READS, load.read_bytes_s, is_wide) ||
-            !step_load(reports, regions[i], WRITES, load.write_bytes_s, is_wide))
-            follow_by_rule(reports, regions[i]);
+    for (uint32_t i = 0; i < count;) {
+        ShardId region = regions[i++];
+        uint8_t bits = g_array_index(reports->regions, uint8_t, region);
+        bool has_both = bits == (IS_FOLLOWED | 1U << READS | 1U << WRITES);
+        HotRate before[FLOWS] = { 0 };
+        for (HotFlow flow = 0; has_both && flow < FLOWS; flow++)
+            before[flow] = *hot_rate_of(&reports->rates[flow], region);
+        if (!(bits & IS_FOLLOWED) || given_up || !step_load(reports, region, READS, load.read_bytes_s, is_wide) ||
+            !step_load(reports, region, WRITES, load.write_bytes_s, is_wide))
+            follow_by_rule(reports, region);
+        else if (is_wide && has_both)
+            i += repeat_step(reports, region, before, regions + i, count - i);
+    }
 }
 
 /* True if some report has changed anything. */
