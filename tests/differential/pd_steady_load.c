@@ -57,6 +57,7 @@ static char *difference_from_every_tick(const Scenario *scenario, Instants *inst
     SchedulerOps every_tick = fast_scheduler_ops;
     every_tick.look_ahead = never_jump;
     every_tick.set_check_aside = NULL;
+    every_tick.take_in_loads = NULL;
     g_autoptr(Record) jumped =
         run_with_tables(scenario, &fast_scheduler_ops, &fast_patrol_ops,
                         (RunOptions){ .observe = count_instant, .context = &instants->with_jumps });
@@ -75,6 +76,43 @@ Test(pd_steady_load, jumps_and_far_checks_change_no_bit_of_the_record)
         cr_expect_null(difference, "SHARDSIM_SEEDS=%d test_differential: they differ in %s", (int)seed, difference);
     }
     cr_expect_lt(instants.with_jumps, instants.without);
+}
+
+/* Most regions of a table have the same load. Events and splits break up their runs between the steps. */
+static Scenario *even_load(uint64_t seed, const char *duration)
+{
+    g_autoptr(Random) random = random_new(seed, "even load");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: pd\nseed: %d\nduration: %s\n", (int)seed, duration);
+    g_string_append(text,
+                    "nodes: [{name: s, count: 4, disk: {capacity: 100gb}}]\n"
+                    "data: [{name: a, count: 2, shards: 70, shard_size: 90mb}, {name: b, shards: 70, shard_size: ");
+    g_string_append(text, ONE_OF(random, "90mb", "380mb"));
+    g_string_append(text, "}]\nworkload:\n  - {data: a-*, writes: 777kb, reads: 7mb, growth: 0.05, daily: ");
+    const char *daily = seed % 5 == 0 ? "[3, 1, 0.01, 2, 5, 4, 1, 1, 2, 3, 4, 5]"
+                                      : ONE_OF(random, "{peak: 1.2, at: 8h}", "{peak: 1.3, at: 9h}");
+    g_string_append_printf(text, "%s}\n  - {data: b, daily: %s, ", daily, daily);
+    g_string_append(text, ONE_OF(random, "writes: 777kb, reads: 7mb, growth: 0.2", "reads: 3mb, request_size: 70b",
+                                 "writes: 777kb, reads: 7mb, growth: 0.01, request_size: 300b"));
+    g_string_append(text, "}\nsettings: {model.compaction.amplification: 1.7}\nevents:\n"
+                          "  - {at: 1m, add_nodes: {name: new, count: 1, like: s}}\n  - {at: ");
+    g_string_append(text, ONE_OF(random, "200m, ", "200m, ", "14395s, ", "4h, "));
+    static const char *const events[] = { "fill_disk: {nodes: s-2, by: 100gb}}", "delete_data: {data: b}}",
+                                          "hot_keys: {data: a-1, writes: 1kb, reads: 2kb, shards: [30], for: 2h}}",
+                                          "fail: {nodes: s-1, for: 20m}}" };
+    g_string_append(text, events[seed % G_N_ELEMENTS(events)]);
+    g_autofree char *yaml = g_string_free(text, FALSE);
+    return scenario_from(yaml, NULL);
+}
+
+Test(pd_steady_load, alike_regions_step_as_they_would_one_by_one)
+{
+    Seeds seeds = seeds_to_try(6);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autoptr(Scenario) scenario = even_load(seed, "9h");
+        g_autofree char *difference = difference_from_every_tick(scenario, &(Instants){ 0 });
+        cr_expect_null(difference, "SHARDSIM_SEEDS=%d test_differential: they differ in %s", (int)seed, difference);
+    }
 }
 
 /* Half of the day is spent over the disks' speed, where the load that is shed adds up tick by tick. */
@@ -197,6 +235,17 @@ Test(pd_steady_load, rows_give_the_statistics_that_every_report_would)
     Seeds seeds = seeds_to_try(8);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autoptr(Scenario) scenario = stepping_load(seed);
+        g_autoptr(GBytes) fast = readings_with(scenario, &fast_scheduler_ops);
+        g_autoptr(GBytes) plain = readings_with(scenario, &plain_scheduler_ops);
+        cr_expect(g_bytes_equal(fast, plain), "SHARDSIM_SEEDS=%d test_differential: they differ", (int)seed);
+    }
+}
+
+Test(pd_steady_load, groups_of_rows_give_the_statistics_that_every_report_would)
+{
+    Seeds seeds = seeds_to_try(3);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autoptr(Scenario) scenario = even_load(seed, "305m");
         g_autoptr(GBytes) fast = readings_with(scenario, &fast_scheduler_ops);
         g_autoptr(GBytes) plain = readings_with(scenario, &plain_scheduler_ops);
         cr_expect(g_bytes_equal(fast, plain), "SHARDSIM_SEEDS=%d test_differential: they differ", (int)seed);
