@@ -2,6 +2,7 @@
 
 #include "models/elasticsearch/deciders/filter.h"
 #include "models/elasticsearch/fast/caches.h"
+#include "models/elasticsearch/fast/weights/scales.h"
 
 LazySorter *lazy_sorter_new(uint32_t nodes)
 {
@@ -116,6 +117,32 @@ static void break_by_holders(const RoutingAllocation *allocation, uint32_t first
     holder_ties_break(&sorter->holder_ties, allocation->caches->spreads, allocation, tie_breaks, sorts);
 }
 
+static bool covers_any(const RoutingAllocation *allocation, uint16_t kin, const NodeId *nodes, uint32_t count)
+{
+    const Shape *shape = &g_array_index(allocation->caches->spreads->shapes, Shape, kin);
+    for (uint32_t i = 0; i < count; i++)
+        if (shape_covers(allocation, shape, nodes[i]))
+            return true;
+    return false;
+}
+
+/* Kin that none of the nodes admit have no copy on them, and give them the same weights. So the latest of a run of such
+ * tie-breaks stands for all. Returns how many of the `sorts` come before that run, or else before the latest. */
+static uint32_t sorts_before_latest(const RoutingAllocation *allocation, const NodeId *nodes, uint32_t count,
+                                    uint32_t sorts)
+{
+    const DataId *tie_breaks = &g_array_index(allocation->caches->sorter->tie_breaks, DataId, 0);
+    const Outline *outlines = &g_array_index(allocation->caches->spreads->outlines, Outline, 0);
+    uint16_t kin = outlines[tie_breaks[--sorts]].kin;
+    if (kin == NO_KIN || covers_any(allocation, kin, nodes, count))
+        return sorts;
+    WeightFunction function = weight_function(allocation, tie_breaks[sorts], FOR_MOVING);
+    if (scales_go_by_terms(&function))
+        while (sorts > 0 && outlines[tie_breaks[sorts - 1]].kin == kin)
+            sorts--;
+    return sorts;
+}
+
 /* Sorts a group by all of its tie-breaks, or else by the latest that may tell its nodes apart. */
 static void split_group(RoutingAllocation *allocation, uint32_t first, uint32_t count)
 {
@@ -136,7 +163,7 @@ static void split_group(RoutingAllocation *allocation, uint32_t first, uint32_t 
         return;
     }
     weigh_and_sort(allocation, ids_at(sorter->tie_breaks, sorts - 1), nodes, sorter->tie_weights, count);
-    note_ties(sorter, nodes, sorter->tie_weights, count, sorts - 1);
+    note_ties(sorter, nodes, sorter->tie_weights, count, sorts_before_latest(allocation, nodes, count, sorts));
 }
 
 G_GNUC_NO_INLINE static void split_group_at(RoutingAllocation *allocation, uint32_t position)

@@ -5,39 +5,44 @@
 
 /* Each search goes through all indices. After so many it is cheaper to measure and sort the rest. */
 enum { MOST_SEARCHES = 6 };
+/* The shapes with the lowest numbers have their weights at hand. */
+enum { MOST_SEEN = 64 };
 
-/* An index on the shape's lightest node may have a floor of its own, so what was kept of it does not give its delta. */
-G_GNUC_NO_INLINE static ShapeWeights turn_to_shape(Scales *scales, uint32_t shape, bool some_kept)
+/* Bounds an index whose outline may not be known, or whose shape is not yet `seen`. */
+G_GNUC_NO_INLINE static Bound bound_by_spread(Scales *scales, DataId index, bool some_kept, ShapeWeights *seen)
 {
-    ShapeWeights weights = *scales_of_shape(scales, shape);
-    if (some_kept && !weights.lightest_forgotten && weights.lightest != ID_NONE) {
-        heaviest_holders_forget_node(scales, weights.lightest);
-        g_array_index(scales->of_shape, ShapeWeights, shape).lightest_forgotten = true;
+    uint32_t shape = index_spread(scales->spreads, scales->allocation, index)->shape;
+    if (shape < MOST_SEEN && !seen[shape].known) {
+        seen[shape] = *scales_of_shape(scales, shape);
+        /* An index on that node may have a floor of its own, so its heaviest holder does not give its delta. */
+        if (some_kept && seen[shape].lightest != ID_NONE)
+            heaviest_holders_forget_node(scales, seen[shape].lightest);
     }
-    return weights;
+    return (Bound){ scales_bound(scales, shape), g_array_index(scales->spreads->outlines, Outline, index).kin,
+                    .exact = false };
 }
 
 static float bound_by_terms(Scales *scales, Bound *of_index)
 {
-    const RoutingAllocation *allocation = scales->allocation;
-    const DataId *indices = &g_array_index(allocation->index_order, DataId, 0);
+    const GArray *order = scales->allocation->index_order;
+    const DataId *indices = &g_array_index(order, DataId, 0);
+    const Outline *outlines = &g_array_index(scales->spreads->outlines, Outline, 0);
     bool some_kept = heaviest_holders_follow(scales);
-    uint64_t era = some_kept ? scales->era : UINT64_MAX;
-    uint32_t shape = ID_NONE;
-    ShapeWeights weights = { 0 };
+    ShapeWeights seen[MOST_SEEN] = { 0 };
     float widest = -INFINITY;
-    for (uint32_t i = 0, count = allocation->index_order->len; i < count; i++) {
-        const Spread *spread = index_spread(scales->spreads, allocation, indices[i]);
-        if (spread->shape != shape) {
-            shape = spread->shape;
-            weights = turn_to_shape(scales, shape, some_kept);
+    for (uint32_t i = 0, count = order->len; i < count; i++) {
+        Outline outline = outlines[indices[i]];
+        Bound *bound = &of_index[i];
+        if (G_UNLIKELY(outline.shape >= MOST_SEEN || !seen[outline.shape].known)) {
+            *bound = bound_by_spread(scales, indices[i], some_kept, seen);
+        } else {
+            const ShapeWeights *weights = &seen[outline.shape];
+            bool exact = some_kept && !isnan(outline.heaviest);
+            float delta = scales_delta_up_to(weights, exact ? outline.heaviest : weights->ceiling);
+            *bound = (Bound){ delta, outline.kin, .exact = exact };
         }
-        bool exact = spread->era == era;
-        float delta = scales_delta_up_to(&weights, exact ? spread->heaviest : weights.ceiling);
-        uint32_t kin = spread->has_strays ? NO_KIN : MIN(spread->relevant_shape, NO_KIN);
-        of_index[i] = (Bound){ delta, (uint16_t)kin, .exact = exact };
-        if (G_UNLIKELY(delta > widest))
-            widest = delta;
+        if (G_UNLIKELY(bound->delta > widest))
+            widest = bound->delta;
     }
     return widest;
 }
@@ -57,7 +62,8 @@ DeltaBounds delta_bounds_start(Scales *scales)
 {
     Bound *of_index = g_new(Bound, scales->allocation->index_order->len);
     float widest = (scales->by_terms ? bound_by_terms : measure_all)(scales, of_index);
-    return (DeltaBounds){ scales, of_index, .kin = g_new(DataId, scales->allocation->index_order->len), .position = ID_NONE, .widest = widest };
+    return (DeltaBounds){ scales, of_index, .kin = g_new(DataId, scales->allocation->index_order->len),
+                          .position = ID_NONE, .widest = widest };
 }
 
 static inline float exact_delta(const DeltaBounds *bounds, uint32_t position)

@@ -7,18 +7,16 @@
 
 #include "models/elasticsearch/fast/weights/scales.h"
 
-enum { NO_KIN = UINT16_MAX };
-
 typedef struct {
-    float delta; /* at least the true one */
-    uint16_t kin; /* shared only by indices without strays that have one relevant shape; or NO_KIN */
+    float delta;  /* at least the true one */
+    uint16_t kin; /* see Outline */
     bool exact, taken;
 } Bound;
 
 typedef struct {
     Scales *scales;    /* of the model as it was at the start */
     Bound *of_index;   /* beside `index_order` */
-    DataId *kin; /* room for delta_bounds_take_kin */
+    DataId *kin;       /* room for delta_bounds_take_kin */
     uint32_t position; /* of the index that was taken last, or later if no equal of it lies between */
     float widest;      /* its delta; at first, the widest bound */
     uint32_t searches; /* for a narrower delta */

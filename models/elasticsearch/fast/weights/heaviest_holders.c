@@ -5,9 +5,9 @@ void heaviest_holders_forget_node(const Scales *scales, NodeId node)
 {
     const RoutingAllocation *allocation = scales->allocation;
     const GArray *routings = routing_node_at(allocation, node)->routings;
-    Spread *spreads = &g_array_index(scales->spreads->of_index, Spread, 0);
+    Outline *outlines = &g_array_index(scales->spreads->outlines, Outline, 0);
     for (uint32_t i = 0; i < routings->len; i++)
-        spreads[routing_at(allocation, ids_at(routings, i))->index].era = 0;
+        outlines[routing_at(allocation, ids_at(routings, i))->index].heaviest = NAN;
 }
 
 static bool has_other_terms(const Scales *scales, NodeId node)
@@ -45,9 +45,10 @@ bool heaviest_holders_follow(Scales *scales)
         return false;
     bool keeps = spreads->terms->len == 3 * scales->nodes && spreads->index_factor == scales->function.index_factor &&
                  forget_changed_nodes(scales);
-    spreads->era += !keeps;
+    for (uint32_t i = 0; !keeps && i < allocation->index_order->len; i++)
+        g_array_index(spreads->outlines, Outline, ids_at(allocation->index_order, i)).heaviest = NAN;
     spreads->index_factor = scales->function.index_factor;
     g_array_append_vals(g_array_set_size(spreads->terms, 0), scales->totals, 3 * (guint)scales->nodes);
-    scales->era = spreads->era;
+    scales->notes_heaviest = true;
     return keeps;
 }

@@ -8,7 +8,7 @@
 #include "models/elasticsearch/fast/weights/scales.h"
 
 /* Forgets what differs for these scales, which from then on note the weights that they find. They go by terms, and
- * this is called at most once in a run of the balancer. False if no weight is left. */
+ * this is called at most once in a run of the balancer. False if no weight may be read. */
 bool heaviest_holders_follow(Scales *scales);
 /* Forgets the weight of each index that has a copy on the node. */
 void heaviest_holders_forget_node(const Scales *scales, NodeId node);

@@ -14,7 +14,7 @@ IndexSpreads *index_spreads_new(const IndexSpreads *original)
                                .holders = original ? g_array_copy(original->holders) : new_list(sizeof(Holder)),
                                .shapes = original ? g_array_copy(original->shapes) : new_list(sizeof(Shape)),
                                .changed = original ? dirty_set_copy(&original->changed) : dirty_set_new(),
-                               .era = original ? original->era : 0,
+                               .outlines = original ? g_array_copy(original->outlines) : new_list(sizeof(Outline)),
                                .terms = new_list(sizeof(float)) };
     return spreads;
 }
@@ -24,6 +24,7 @@ void index_spreads_free(IndexSpreads *spreads)
     g_array_unref(spreads->of_index);
     g_array_unref(spreads->holders);
     g_array_unref(spreads->shapes);
+    g_array_unref(spreads->outlines);
     g_array_unref(spreads->terms);
     dirty_set_free(spreads->changed);
     g_free(spreads);
@@ -34,11 +35,14 @@ void index_spreads_prepare(IndexSpreads *spreads, const RoutingAllocation *alloc
     if (spreads->holders->len > 2 * allocation->wanted_copies ||
         spreads->shapes->len > 4 * allocation->index_order->len) {
         g_array_set_size(spreads->of_index, 0);
+        g_array_set_size(spreads->outlines, 0);
         g_array_set_size(spreads->holders, 0);
         g_array_set_size(spreads->shapes, 0);
         dirty_set_add_all(&spreads->changed, allocation->index_order);
     }
     g_array_set_size(spreads->of_index, allocation->indices->len);
+    while (spreads->outlines->len < allocation->indices->len)
+        g_array_append_vals(spreads->outlines, &UNKNOWN_OUTLINE, 1);
 }
 
 static Spread *spread_at(const IndexSpreads *spreads, DataId index)
@@ -150,7 +154,7 @@ static bool covered_nodes_all_hold(const RoutingAllocation *allocation, const Sh
     return covered == holders;
 }
 
-void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)
+static void find_shapes(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)
 {
     Spread *spread = spread_at(spreads, index);
     leave_shape(spreads, spread);
@@ -163,7 +167,6 @@ void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allo
                     .most = spread->holders > 0 ? holders[0].copies : 0 };
     spread->shape = spread->relevant_shape = number_of(spreads->shapes, shape);
     spread->has_strays = false;
-    spread->era = 0;
     spread->known = true;
     if (filter_admits_all(allocation, index))
         return;
@@ -175,4 +178,13 @@ void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allo
     shape.admits = filter_index_nodes(allocation, index);
     shape.least = covered_nodes_all_hold(allocation, &shape, spread->holders) ? fewest : 0;
     spread->relevant_shape = number_of(spreads->shapes, shape);
+}
+
+void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)
+{
+    find_shapes(spreads, allocation, index);
+    const Spread *spread = spread_at(spreads, index);
+    uint32_t kin = spread->has_strays ? NO_KIN : MIN(spread->relevant_shape, NO_KIN);
+    g_array_index(spreads->outlines, Outline, index) =
+        (Outline){ NAN, (uint16_t)MIN(spread->shape, NO_KIN), (uint16_t)kin };
 }

@@ -27,20 +27,29 @@ typedef struct {
     uint32_t shape;                /* on all nodes */
     uint32_t relevant_shape;       /* on the nodes that admit it; on all, if it has strays */
     DataId previous_member, next_member;
-    float heaviest; /* of its holders' weights */
-    uint64_t era;   /* `heaviest` holds if this is that of all spreads: see heaviest_holders.h */
     bool is_member;
     bool has_strays; /* copies on nodes that do not admit it */
     bool known;
 } Spread;
 
+enum { NO_KIN = UINT16_MAX };
+
+/* What ranking reads of every index, apart from the spreads so that it stays in the processor's cache. */
+typedef struct {
+    float heaviest; /* of its holders' weights, or NaN: see heaviest_holders.h */
+    uint16_t shape; /* the spread's; NO_KIN if that is not known, or too high */
+    uint16_t kin;   /* shared only by indices that have one relevant shape and no strays; or NO_KIN */
+} Outline;
+
+#define UNKNOWN_OUTLINE ((Outline){ NAN, NO_KIN, NO_KIN })
+
 typedef struct IndexSpreads {
     GArray *of_index; /* Spread */
+    GArray *outlines; /* Outline, by index */
     GArray *holders;  /* Holder; an index's are together, from the most copies down */
     GArray *shapes;   /* Shape */
     DirtySet changed; /* the indices that their shapes' members and least units may not stand for */
-    /* What the spreads of this era were weighed with. */
-    uint64_t era;
+    /* What the heaviest holders were weighed with. */
     GArray *terms; /* float, as in Scales */
     float index_factor;
 } IndexSpreads;
@@ -59,8 +68,10 @@ void index_spreads_work_out(IndexSpreads *spreads, const RoutingAllocation *allo
 static inline void index_spreads_forget(IndexSpreads *spreads, DataId index)
 {
     dirty_set_add(&spreads->changed, index);
-    if (index < spreads->of_index->len)
-        g_array_index(spreads->of_index, Spread, index).known = false;
+    if (index >= spreads->of_index->len)
+        return;
+    g_array_index(spreads->of_index, Spread, index).known = false;
+    g_array_index(spreads->outlines, Outline, index) = UNKNOWN_OUTLINE;
 }
 
 static inline const Spread *index_spread(IndexSpreads *spreads, const RoutingAllocation *allocation, DataId index)

@@ -52,7 +52,7 @@ void scales_weigh_shape(Scales *scales, uint32_t number)
     const RoutingAllocation *allocation = scales->allocation;
     const Shape shape = g_array_index(scales->spreads->shapes, Shape, number);
     scales->function.index_mean = shape.index_mean;
-    ShapeWeights weights = { INFINITY, -INFINITY, -INFINITY, ID_NONE, .known = true };
+    ShapeWeights weights = { INFINITY, -INFINITY, -INFINITY, ID_NONE, true };
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
         if (!shape_covers(allocation, &shape, node))
             continue;
@@ -138,9 +138,8 @@ float scales_delta(Scales *scales, DataId index)
     const Spread *spread = index_spread(scales->spreads, allocation, index);
     float heaviest = 0;
     if (scales_go_by_holders(scales, spread->holders) && weigh_holders(scales, spread, spread->shape, &heaviest)) {
-        Spread *noted = &g_array_index(scales->spreads->of_index, Spread, index);
-        noted->heaviest = heaviest;
-        noted->era = scales->era;
+        if (scales->notes_heaviest)
+            g_array_index(scales->spreads->outlines, Outline, index).heaviest = heaviest;
         return scales_delta_up_to(scales_of_shape(scales, spread->shape), heaviest);
     }
     scales->function.index_mean = index_mean(allocation, index);

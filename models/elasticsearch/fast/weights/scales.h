@@ -15,7 +15,6 @@ typedef struct {
     float ceiling;            /* the highest, were each to have the most */
     NodeId lightest;          /* at the floor */
     bool known;
-    bool lightest_forgotten; /* see heaviest_holders_forget_node */
 } ShapeWeights;
 
 typedef struct {
@@ -26,8 +25,8 @@ typedef struct {
     /* The terms that all indices share, by node. An absent node's total is NaN, which is never an extreme. */
     float *totals, *loads, *bytes;
     size_t nodes;
-    GArray *of_shape; /* ShapeWeights */
-    uint64_t era;     /* of the heaviest holders that they note, or 0 */
+    GArray *of_shape;    /* ShapeWeights */
+    bool notes_heaviest; /* see heaviest_holders.h */
 } Scales;
 
 /* Whether weights are sums of terms, as above. */
