@@ -117,29 +117,42 @@ static void break_by_holders(const RoutingAllocation *allocation, uint32_t first
     holder_ties_break(&sorter->holder_ties, allocation->caches->spreads, allocation, tie_breaks, sorts);
 }
 
-static bool covers_any(const RoutingAllocation *allocation, uint16_t kin, const NodeId *nodes, uint32_t count)
+static bool covers_any(const RoutingAllocation *allocation, const Shape *shape, const NodeId *nodes, uint32_t count)
 {
-    const Shape *shape = &g_array_index(allocation->caches->spreads->shapes, Shape, kin);
     for (uint32_t i = 0; i < count; i++)
         if (shape_covers(allocation, shape, nodes[i]))
             return true;
     return false;
 }
 
-/* Kin that none of the nodes admit have no copy on them, and give them the same weights. So the latest of a run of such
- * tie-breaks stands for all. Returns how many of the `sorts` come before that run, or else before the latest. */
+static bool is_on_any(const RoutingAllocation *allocation, DataId index, const NodeId *nodes, uint32_t count)
+{
+    const int32_t *copies = index_counts(allocation, index)->copies;
+    return copies[nodes[0]] > 0 || !all_equal(copies, nodes, count);
+}
+
+/* Indices with one mean and no copy on the nodes give them the same weights, so the latest of a run of such tie-breaks
+ * stands for all. Returns how many of the `sorts` come before that run, or else before the latest. */
 static uint32_t sorts_before_latest(const RoutingAllocation *allocation, const NodeId *nodes, uint32_t count,
                                     uint32_t sorts)
 {
+    const IndexSpreads *spreads = allocation->caches->spreads;
     const DataId *tie_breaks = &g_array_index(allocation->caches->sorter->tie_breaks, DataId, 0);
-    const Outline *outlines = &g_array_index(allocation->caches->spreads->outlines, Outline, 0);
-    uint16_t kin = outlines[tie_breaks[--sorts]].kin;
-    if (kin == NO_KIN || covers_any(allocation, kin, nodes, count))
+    WeightFunction latest = weight_function(allocation, tie_breaks[--sorts], FOR_MOVING);
+    if (!scales_go_by_terms(&latest) || is_on_any(allocation, latest.index, nodes, count))
         return sorts;
-    WeightFunction function = weight_function(allocation, tie_breaks[sorts], FOR_MOVING);
-    if (scales_go_by_terms(&function))
-        while (sorts > 0 && outlines[tie_breaks[sorts - 1]].kin == kin)
-            sorts--;
+    for (uint32_t foreign_kin = ID_NONE; sorts > 0; sorts--) {
+        uint16_t kin = g_array_index(spreads->outlines, Outline, tie_breaks[sorts - 1]).kin;
+        if (kin == foreign_kin)
+            continue;
+        const Shape *shape = kin == NO_KIN ? NULL : &g_array_index(spreads->shapes, Shape, kin);
+        if (!shape || shape->index_mean != latest.index_mean)
+            break;
+        if (!covers_any(allocation, shape, nodes, count))
+            foreign_kin = kin;
+        else if (is_on_any(allocation, tie_breaks[sorts - 1], nodes, count))
+            break;
+    }
     return sorts;
 }
 
