@@ -8,18 +8,30 @@ enum { MOST_SEARCHES = 6 };
 /* The shapes with the lowest numbers have their weights at hand. */
 enum { MOST_SEEN = 64 };
 
-/* Bounds an index whose outline may not be known, or whose shape is not yet `seen`. */
-G_GNUC_NO_INLINE static Bound bound_by_spread(Scales *scales, DataId index, bool some_kept, ShapeWeights *seen)
+/* One pass over all indices, in order to bound them. */
+typedef struct {
+    Scales *scales;
+    bool some_kept; /* see heaviest_holders_follow */
+    float widest;
+    ShapeWeights seen[MOST_SEEN];
+    float bounds[MOST_SEEN]; /* of those */
+} Survey;
+
+/* Bounds an index whose outline may not be known, or whose shape is not yet seen. */
+G_GNUC_NO_INLINE static Bound bound_by_spread(Survey *survey, DataId index)
 {
+    Scales *scales = survey->scales;
     uint32_t shape = index_spread(scales->spreads, scales->allocation, index)->shape;
-    if (shape < MOST_SEEN && !seen[shape].known) {
-        seen[shape] = *scales_of_shape(scales, shape);
+    float bound = scales_bound(scales, shape);
+    survey->widest = MAX(bound, survey->widest);
+    if (shape < MOST_SEEN && !survey->seen[shape].known) {
+        survey->seen[shape] = *scales_of_shape(scales, shape);
+        survey->bounds[shape] = bound;
         /* An index on that node may have a floor of its own, so its heaviest holder does not give its delta. */
-        if (some_kept && seen[shape].lightest != ID_NONE)
-            heaviest_holders_forget_node(scales, seen[shape].lightest);
+        if (survey->some_kept && survey->seen[shape].lightest != ID_NONE)
+            heaviest_holders_forget_node(scales, survey->seen[shape].lightest);
     }
-    return (Bound){ scales_bound(scales, shape), g_array_index(scales->spreads->outlines, Outline, index).kin,
-                    .exact = false };
+    return (Bound){ bound, g_array_index(scales->spreads->outlines, Outline, index).kin, .exact = false };
 }
 
 static float bound_by_terms(Scales *scales, Bound *of_index)
@@ -28,23 +40,19 @@ static float bound_by_terms(Scales *scales, Bound *of_index)
     const DataId *indices = &g_array_index(order, DataId, 0);
     const Outline *outlines = &g_array_index(scales->spreads->outlines, Outline, 0);
     bool some_kept = heaviest_holders_follow(scales);
-    ShapeWeights seen[MOST_SEEN] = { 0 };
-    float widest = -INFINITY;
+    Survey survey = { scales, some_kept, .widest = -INFINITY };
     for (uint32_t i = 0, count = order->len; i < count; i++) {
-        Outline outline = outlines[indices[i]];
-        Bound *bound = &of_index[i];
-        if (G_UNLIKELY(outline.shape >= MOST_SEEN || !seen[outline.shape].known)) {
-            *bound = bound_by_spread(scales, indices[i], some_kept, seen);
-        } else {
-            const ShapeWeights *weights = &seen[outline.shape];
-            bool exact = some_kept && !isnan(outline.heaviest);
-            float delta = scales_delta_up_to(weights, exact ? outline.heaviest : weights->ceiling);
-            *bound = (Bound){ delta, outline.kin, .exact = exact };
-        }
-        if (G_UNLIKELY(bound->delta > widest))
-            widest = bound->delta;
+        const Outline *outline = &outlines[indices[i]];
+        uint32_t shape = outline->shape;
+        if (G_UNLIKELY(shape >= MOST_SEEN || !survey.seen[shape].known))
+            of_index[i] = bound_by_spread(&survey, indices[i]);
+        else if (some_kept && !isnan(outline->heaviest))
+            of_index[i] =
+                (Bound){ scales_delta_up_to(&survey.seen[shape], outline->heaviest), outline->kin, .exact = true };
+        else
+            of_index[i] = (Bound){ survey.bounds[shape], outline->kin, .exact = false };
     }
-    return widest;
+    return survey.widest;
 }
 
 static float measure_all(Scales *scales, Bound *of_index)
