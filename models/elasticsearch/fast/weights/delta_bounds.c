@@ -5,41 +5,54 @@
 
 /* Each search goes through all indices. After so many it is cheaper to measure and sort the rest. */
 enum { MOST_SEARCHES = 6 };
+/* The shapes with the lowest numbers have their weights at hand. */
+enum { MOST_SEEN = 64 };
 
-/* An index on the shape's lightest node may have a floor of its own, so what was kept of it does not give its delta. */
-G_GNUC_NO_INLINE static ShapeWeights turn_to_shape(Scales *scales, uint32_t shape, bool some_kept)
+/* One pass over all indices, in order to bound them. */
+typedef struct {
+    Scales *scales;
+    bool some_kept; /* see heaviest_holders_follow */
+    float widest;
+    ShapeWeights seen[MOST_SEEN];
+    float bounds[MOST_SEEN]; /* of those */
+} Survey;
+
+/* Bounds an index whose outline may not be known, or whose shape is not yet seen. */
+G_GNUC_NO_INLINE static Bound bound_by_spread(Survey *survey, DataId index)
 {
-    ShapeWeights weights = *scales_of_shape(scales, shape);
-    if (some_kept && !weights.lightest_forgotten && weights.lightest != ID_NONE) {
-        heaviest_holders_forget_node(scales, weights.lightest);
-        g_array_index(scales->of_shape, ShapeWeights, shape).lightest_forgotten = true;
+    Scales *scales = survey->scales;
+    uint32_t shape = index_spread(scales->spreads, scales->allocation, index)->shape;
+    float bound = scales_bound(scales, shape);
+    survey->widest = MAX(bound, survey->widest);
+    if (shape < MOST_SEEN && !survey->seen[shape].known) {
+        survey->seen[shape] = *scales_of_shape(scales, shape);
+        survey->bounds[shape] = bound;
+        /* An index on that node may have a floor of its own, so its heaviest holder does not give its delta. */
+        if (survey->some_kept && survey->seen[shape].lightest != ID_NONE)
+            heaviest_holders_forget_node(scales, survey->seen[shape].lightest);
     }
-    return weights;
+    return (Bound){ bound, g_array_index(scales->spreads->outlines, Outline, index).kin, .exact = false };
 }
 
 static float bound_by_terms(Scales *scales, Bound *of_index)
 {
-    const RoutingAllocation *allocation = scales->allocation;
-    const DataId *indices = &g_array_index(allocation->index_order, DataId, 0);
+    const GArray *order = scales->allocation->index_order;
+    const DataId *indices = &g_array_index(order, DataId, 0);
+    const Outline *outlines = &g_array_index(scales->spreads->outlines, Outline, 0);
     bool some_kept = heaviest_holders_follow(scales);
-    uint64_t era = some_kept ? scales->era : UINT64_MAX;
-    uint32_t shape = ID_NONE;
-    ShapeWeights weights = { 0 };
-    float widest = -INFINITY;
-    for (uint32_t i = 0, count = allocation->index_order->len; i < count; i++) {
-        const Spread *spread = index_spread(scales->spreads, allocation, indices[i]);
-        if (spread->shape != shape) {
-            shape = spread->shape;
-            weights = turn_to_shape(scales, shape, some_kept);
-        }
-        bool exact = spread->era == era;
-        float delta = scales_delta_up_to(&weights, exact ? spread->heaviest : weights.ceiling);
-        uint32_t kin = spread->has_strays ? NO_KIN : MIN(spread->relevant_shape, NO_KIN);
-        of_index[i] = (Bound){ delta, (uint16_t)kin, .exact = exact };
-        if (G_UNLIKELY(delta > widest))
-            widest = delta;
+    Survey survey = { scales, some_kept, .widest = -INFINITY };
+    for (uint32_t i = 0, count = order->len; i < count; i++) {
+        const Outline *outline = &outlines[indices[i]];
+        uint32_t shape = outline->shape;
+        if (G_UNLIKELY(shape >= MOST_SEEN || !survey.seen[shape].known))
+            of_index[i] = bound_by_spread(&survey, indices[i]);
+        else if (some_kept && !isnan(outline->heaviest))
+            of_index[i] =
+                (Bound){ scales_delta_up_to(&survey.seen[shape], outline->heaviest), outline->kin, .exact = true };
+        else
+            of_index[i] = (Bound){ survey.bounds[shape], outline->kin, .exact = false };
     }
-    return widest;
+    return survey.widest;
 }
 
 static float measure_all(Scales *scales, Bound *of_index)
@@ -57,7 +70,8 @@ DeltaBounds delta_bounds_start(Scales *scales)
 {
     Bound *of_index = g_new(Bound, scales->allocation->index_order->len);
     float widest = (scales->by_terms ? bound_by_terms : measure_all)(scales, of_index);
-    return (DeltaBounds){ scales, of_index, .kin = g_new(DataId, scales->allocation->index_order->len), .position = ID_NONE, .widest = widest };
+    return (DeltaBounds){ scales, of_index, .kin = g_new(DataId, scales->allocation->index_order->len),
+                          .position = ID_NONE, .widest = widest };
 }
 
 static inline float exact_delta(const DeltaBounds *bounds, uint32_t position)
