@@ -4,17 +4,10 @@
 #include <string.h>
 
 #include "analysis/studies/present/cells.h"
+#include "analysis/studies/present/text_table.h"
 #include "analysis/studies/statistics/points.h"
 
-enum { MOST_METRIC_COLUMNS = 5, COLUMN_GAP = 2 };
-
-static size_t text_width(const char *text)
-{
-    size_t width = 0;
-    for (; *text; text = g_utf8_next_char(text))
-        width += g_unichar_iswide(g_utf8_get_char(text)) ? 2 : !g_unichar_iszerowidth(g_utf8_get_char(text));
-    return width;
-}
+enum { MOST_METRIC_COLUMNS = 5 };
 
 /* A column is a list of texts: its heading, then a cell for each point. */
 typedef void CellWriter(GString *cell, const Study *study, const StudyPoint *point, size_t which);
@@ -33,22 +26,6 @@ static void add_column(GPtrArray *columns, const Study *study, const char *headi
     }
     if (bytes > 0)
         g_ptr_array_add(columns, g_steal_pointer(&column));
-}
-
-static void append_table(GString *text, const Study *study, const GPtrArray *columns)
-{
-    g_autofree size_t *widths = g_new0(size_t, columns->len);
-    for (guint i = 0; i < columns->len; i++)
-        for (size_t row = 0; row <= study->point_count; row++)
-            widths[i] = MAX(widths[i], text_width(((GPtrArray *)columns->pdata[i])->pdata[row]) + COLUMN_GAP);
-    for (size_t row = 0; row <= study->point_count; row++) {
-        g_autoptr(GString) line = g_string_new(NULL);
-        for (guint i = 0; i < columns->len; i++) {
-            const char *cell = ((GPtrArray *)columns->pdata[i])->pdata[row];
-            g_string_append_printf(line, "%s%*s", cell, (int)(widths[i] - text_width(cell)), "");
-        }
-        g_string_append_printf(text, "%s\n", g_strchomp(line->str));
-    }
 }
 
 static void write_value(GString *cell, const Study *study, const StudyPoint *point, size_t key)
@@ -139,7 +116,7 @@ static void append_means(GString *text, const Study *study)
     add_column(columns, study, "runs", write_troubles, 0);
     guint unmarked = columns->len;
     add_column(columns, study, "", write_mark, 0);
-    append_table(text, study, columns);
+    text_table_append(text, columns);
     if (study->seed_count > 1)
         g_string_append(text, "Means with 95% intervals; without one, all seeds agree.\n");
     if (study->kind == STUDY_SWEEP && columns->len > unmarked)
@@ -173,7 +150,7 @@ static void append_risks(GString *text, const Study *study)
         g_autofree char *heading = g_strconcat(tail == 0 ? "recovery " : "", tail_names[tail], NULL);
         add_column(columns, study, heading, write_tail, tail);
     }
-    append_table(g_string_append_c(text, '\n'), study, columns);
+    text_table_append(g_string_append_c(text, '\n'), columns);
     g_string_append(text, "With 95% intervals; an end marked ? needs more seeds.\n");
 }
 

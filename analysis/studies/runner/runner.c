@@ -183,3 +183,18 @@ bool runner_run(Runner *runner, const Batch *batch, GError **error)
     runner->needed_before = runner->progress.done = runner->needed_before + count_needed(batch);
     return true;
 }
+
+static bool put_summary(size_t run, const char *summary, void *summaries)
+{
+    return json_array_set_new(summaries, run, json_loads(summary, 0, NULL)) == 0;
+}
+
+json_t *runner_collect(Runner *runner, const Variant *const *variants, size_t variant_count, uint64_t first_seed,
+                       size_t seed_count, GError **error)
+{
+    g_autoptr(json_t) summaries = json_array();
+    for (size_t run = 0; run < variant_count * seed_count; run++)
+        json_array_append_new(summaries, json_null());
+    Batch batch = { variants, variant_count, first_seed, seed_count, put_summary, .context = summaries };
+    return runner_run(runner, &batch, error) ? g_steal_pointer(&summaries) : NULL;
+}

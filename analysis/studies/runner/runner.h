@@ -44,3 +44,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
 /* After an error, the runner can only be freed. */
 bool runner_run(Runner *runner, const Batch *batch, GError **error);
+/* The same for a search that reads the results itself: an array of the summaries, by variant and then by seed. */
+json_t *runner_collect(Runner *runner, const Variant *const *variants, size_t variant_count, uint64_t first_seed,
+                       size_t seed_count, GError **error);
