@@ -19,9 +19,9 @@ static Quantity show_count(double count)
     return units_number("%.0f", count);
 }
 
-static Quantity show_ratio(double ratio)
+static Quantity show_hundredths(double number)
 {
-    return units_number("%.2f", ratio);
+    return units_number("%.2f", number);
 }
 
 static Quantity show_flag(double flag)
@@ -39,8 +39,9 @@ static const struct {
     [UNIT_BYTES] = { "B", 1, units_parse_bytes, units_bytes },
     [UNIT_RATE] = { "B/s", 1e3, units_parse_rate, units_rate },
     [UNIT_SECONDS] = { "s", 1e6, parse_seconds, units_time },
-    [UNIT_RATIO] = { "1", 1e9, units_parse_share, show_ratio },
+    [UNIT_RATIO] = { "1", 1e9, units_parse_share, show_hundredths },
     [UNIT_SHARE] = { "1", 1e9, units_parse_share, units_percent },
+    [UNIT_MONEY] = { "1", 1e6, units_parse_number, show_hundredths },
     [UNIT_WORD] = { NULL, 1, NULL, NULL },
     [UNIT_FLAG] = { NULL, 1, parse_flag, show_flag },
 };

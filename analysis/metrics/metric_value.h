@@ -13,6 +13,7 @@ typedef enum {
     UNIT_SECONDS,
     UNIT_RATIO,
     UNIT_SHARE,
+    UNIT_MONEY, /* in the currency of the scenario's prices */
     UNIT_WORD,
     UNIT_FLAG
 } MetricUnit;

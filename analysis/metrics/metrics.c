@@ -84,6 +84,8 @@ const Metric metrics[] = {
     { "quorum_lost_shards", REAL(UNIT_COUNT, quorum_lost_shards), .topic = "No quorum",
       .before = "regions without a majority for good " },
     { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s), .null_is_never = true },
+    { "monthly_cost", REAL(UNIT_MONEY, monthly_cost), .topic = "Cost", .after = " a month" },
+    { "traffic_cost", REAL(UNIT_MONEY, traffic_cost), .topic = "Cost", .after = " for traffic" },
     { .key = NULL },
 };
 

@@ -195,6 +195,8 @@ static const Field top_fields[] = {
       .help = "The nodes at time 0." },
     { "network", read_network, .shape = SHAPE(.others = SHAPE(.plain = read_rate, .nullable = true)),
       .help = "For a label, the uplink that nodes with one value of it share." },
+    { "traffic_prices", read_traffic_prices, .shape = SHAPE(.others = SHAPE(.plain = read_number, .nullable = true)),
+      .help = "For a label, the price of a GiB copied between nodes that differ in it." },
     { "table_nodes", read_table_nodes, .shape = LIST_OF(LIKE(read_name)),
       .help = "The nodes that a shard_table calls 1, 2 and on." },
     { "data", read_data_sets, .range = { .most = SCENARIO_MAX_DATA_SETS }, .shape = LIST_OF(&data_shape),

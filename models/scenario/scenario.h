@@ -63,9 +63,19 @@ typedef struct {
     Words roles;
     bool holds_data;
     double disk_capacity_bytes, disk_used_bytes, disk_read_bytes_s, disk_write_bytes_s, nic_bytes_s;
-    double memory_bytes; /* 0: not given */
+    double memory_bytes;      /* 0: not given */
+    double price, disk_price; /* for a month: of the node, and of a GiB of its disk */
     SettingList settings;
 } NodeSpec;
+
+/* Of one node, with its disk. */
+double node_spec_monthly_cost(const NodeSpec *node);
+
+/* Of a GiB copied between nodes that differ in the label. */
+typedef struct {
+    const char *label;
+    double price;
+} TrafficPrice;
 
 typedef struct {
     const char *label;
@@ -303,6 +313,8 @@ struct Scenario {
     size_t node_count;
     const UplinkSpec *uplinks;
     size_t uplink_count;
+    const TrafficPrice *traffic_prices;
+    size_t traffic_price_count;
     const DataSpec *data;
     size_t data_count;
     const WorkloadSpec *workloads;

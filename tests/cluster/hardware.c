@@ -32,6 +32,24 @@ Test(hardware, moves_share_an_uplink_unless_they_stay_in_the_rack)
     expect_run_with(yaml, "nodes.n.labels.rack=[r1, r2, r2, r1]", "settle_time=51 crossing_bytes.rack=2000mb");
 }
 
+Test(hardware, traffic_is_paid_for_each_label_that_it_crosses)
+{
+    const char *yaml = PLAIN RACKS MOVE "traffic_prices: {rack: 1.024, tier: 5}\n";
+    expect_run(yaml, "traffic_cost=1 monthly_cost=0");
+    expect_run_with(yaml, "nodes.n.labels.tier=[hot, warm]", "traffic_cost=5.882813");
+    expect_run_with(yaml, "traffic_prices=null", "traffic_cost=0");
+}
+
+Test(hardware, nodes_are_paid_for_until_they_are_removed)
+{
+    const char *yaml = PLAIN "nodes:\n  - {name: n, count: 3, price: 100, disk: {capacity: 200gb, price: 0.25}}\n"
+                             "  - {name: big, like: n, disk: {capacity: 400gb}}\n";
+    expect_run(yaml, "monthly_cost=650");
+    expect_run_with(yaml, "events=[{at: 1s, fail: {nodes: n-1}}]", "monthly_cost=650");
+    expect_run_with(yaml, "events=[{at: 1s, drain: {nodes: n-1, remove: true}}]", "monthly_cost=500");
+    expect_run_with(yaml, "events=[{at: 1s, add_nodes: {name: new, count: 2, like: big}}]", "monthly_cost=1050");
+}
+
 Test(hardware, crossing_bytes_count_a_transfer_that_is_still_running)
 {
     expect_run(PLAIN RACKS MOVE, "crossing_bytes.rack=1000mb crossing_bytes.tier=0");

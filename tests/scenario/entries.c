@@ -140,6 +140,8 @@ Test(entries, mistakes_at_the_top)
         { SMALL_CLUSTER "seed: 18446744073709551616", "seed: expected a whole number from 0" },
         { SMALL_CLUSTER "network: {rakc: 1gbit}", "3:11: network: unknown label \"rakc\"; did you mean \"rack\"?" },
         { SMALL_CLUSTER "network: {rack: 0}", "rack: 0 is too small: it must be at least 1 B/s" },
+        { SMALL_CLUSTER "traffic_prices: {rakc: 1}", "unknown label \"rakc\"; did you mean \"rack\"?" },
+        { SMALL_CLUSTER "traffic_prices: {rack: -1}", "rack: " },
         { SMALL_CLUSTER "expect: [moves]", "expect: expected KEY OP VALUE" },
         { SMALL_CLUSTER "expect: [moves <]", "expect: expected KEY OP VALUE" },
         { SMALL_CLUSTER "expect: [{moves: 1}]", "expect: expected KEY OP VALUE" },

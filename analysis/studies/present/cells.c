@@ -19,7 +19,9 @@ void cell_append_amount(GString *cell, MetricUnit unit, double amount)
 static void append_margin(GString *cell, MetricUnit unit, double margin)
 {
     double shown = unit == UNIT_SHARE ? margin * 100 : margin;
-    double least = unit == UNIT_SHARE ? 0.05 : unit == UNIT_RATIO || unit == UNIT_COUNT ? 0.005 : 0;
+    double least = unit == UNIT_SHARE                                               ? 0.05
+                   : unit == UNIT_RATIO || unit == UNIT_COUNT || unit == UNIT_MONEY ? 0.005
+                                                                                    : 0;
     g_string_append(cell, " ± ");
     if (shown > 0 && shown < least)
         g_string_append_printf(cell, "%.*f%s", (int)-floor(log10(shown)), shown, unit == UNIT_SHARE ? "%" : "");

@@ -1,6 +1,7 @@
 #include "models/cluster/probes/final_state.h"
 
 #include "models/cluster/state/shard.h"
+#include "sim/util/each.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
@@ -14,6 +15,20 @@ static void list_nodes(const Cluster *cluster)
                               node->spec->disk_capacity_bytes, node->tier };
         g_array_append_val(cluster->record->nodes, listed);
     }
+}
+
+/* A dead node is paid for until it is removed. */
+static void count_costs(const Cluster *cluster)
+{
+    Totals *totals = &cluster->record->totals;
+    for (NodeId id = 0; id < cluster->nodes->len; id++)
+        if (cluster_node(cluster, id)->state != NODE_REMOVED)
+            totals->monthly_cost += node_spec_monthly_cost(cluster_node(cluster, id)->spec);
+    const TrafficPrice *prices = cluster->scenario->traffic_prices;
+    for (size_t i = 0; i < cluster->scenario->traffic_price_count; i++)
+        EACH_ITEM (cluster->record->crossing_bytes, const Tally, crossing)
+            if (g_str_equal(crossing->name, prices[i].label))
+                totals->traffic_cost += crossing->amount / GIB * prices[i].price;
 }
 
 static void list_copies(const Cluster *cluster, const Shard *shard)
@@ -49,6 +64,7 @@ void final_state_take(const Cluster *cluster)
     Totals *totals = &cluster->record->totals;
     g_autofree uint16_t *under_way = copies_under_way(cluster);
     list_nodes(cluster);
+    count_costs(cluster);
     for (DataId data_id = 0; data_id < cluster->data->len; data_id++) {
         const DataSet *data = cluster_data(cluster, data_id);
         g_ptr_array_add(cluster->record->data_names, (char *)data->name);

@@ -106,12 +106,12 @@ typedef struct {
 
 /* Any other value replaces the included one. */
 static const MergeRule rules[] = {
-    { "nodes", TREE_LIST, merge_entries },    { "data", TREE_LIST, merge_entries },
-    { "workload", TREE_LIST, append_items },  { "events", TREE_LIST, append_items },
-    { "faults", TREE_LIST, append_items },    { "expect", TREE_LIST, merge_expectations },
-    { "settings", TREE_MAP, merge_settings }, { "network", TREE_MAP, merge_maps },
-    { "disk", TREE_MAP, merge_maps },         { "labels", TREE_MAP, merge_maps },
-    { "workload", TREE_MAP, merge_maps },
+    { "nodes", TREE_LIST, merge_entries },      { "data", TREE_LIST, merge_entries },
+    { "workload", TREE_LIST, append_items },    { "events", TREE_LIST, append_items },
+    { "faults", TREE_LIST, append_items },      { "expect", TREE_LIST, merge_expectations },
+    { "settings", TREE_MAP, merge_settings },   { "network", TREE_MAP, merge_maps },
+    { "traffic_prices", TREE_MAP, merge_maps }, { "disk", TREE_MAP, merge_maps },
+    { "labels", TREE_MAP, merge_maps },         { "workload", TREE_MAP, merge_maps },
 };
 
 static Tree *merge_value(Input own, const Tree *base)

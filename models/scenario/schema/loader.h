@@ -106,8 +106,8 @@ void labels_enter(Loader *loader, LabelSpecs labels, size_t node_count);
 GPtrArray *labels_known_keys(const Loader *loader);
 
 /* nodes.c */
-Reader read_node;    /* NodeSpec */
-Reader read_network; /* Scenario */
+Reader read_node;                         /* NodeSpec */
+Reader read_network, read_traffic_prices; /* Scenario */
 
 /* data.c */
 Reader read_data;         /* DataSpec */

@@ -1,4 +1,4 @@
-/* Entries of `nodes`, and the `network` between them. */
+/* Entries of `nodes`, and the `network` and `traffic_prices` between them. */
 #include "models/scenario/schema/loader.h"
 #include "sim/util/units.h"
 
@@ -11,6 +11,11 @@ const char *const node_roles[] = {
 bool node_role_holds_data(const char *role)
 {
     return g_str_has_prefix(role, "data") || g_str_equal(role, "warm") || g_str_equal(role, "search");
+}
+
+double node_spec_monthly_cost(const NodeSpec *node)
+{
+    return node->price + node->disk_price * node->disk_capacity_bytes / GIB;
 }
 
 static const NodeSpec default_node = {
@@ -93,12 +98,15 @@ static bool read_roles(Input input, void *target)
 }
 
 #define NODE(member) .offset = offsetof(NodeSpec, member)
+#define MAX_PRICE 1e12
 
 static const Field disk_fields[] = {
     { "capacity", read_bytes, NODE(disk_capacity_bytes), .range = { .least = 1 }, .help = "The size of the disk." },
     { "used", read_bytes, NODE(disk_used_bytes), .help = "Bytes that are not shards." },
     { "read", read_rate, NODE(disk_read_bytes_s), .range = { .least = 1 }, .help = "The rate of reading." },
     { "write", read_rate, NODE(disk_write_bytes_s), .range = { .least = 1 }, .help = "The rate of writing." },
+    { "price", read_number, NODE(disk_price), .range = { .most = MAX_PRICE },
+      .help = "The price of a GiB of capacity for a month." },
     { 0 },
 };
 
@@ -116,7 +124,7 @@ static bool read_disk(Input input, void *target)
 
 static const Field node_fields[] = {
     { "like", read_like, .shape = LIKE(read_name),
-      .help = "An earlier entry or node to copy hardware, roles and labels from." },
+      .help = "An earlier entry or node to copy hardware, prices, roles and labels from." },
     { "name", read_name, NODE(naming.name), .required = true, .help = "The node's name." },
     { "count", read_count, NODE(naming.count), .range = { .least = 1, .most = SCENARIO_MAX_NODES },
       .help = "Makes NAME-1 to NAME-count." },
@@ -127,6 +135,8 @@ static const Field node_fields[] = {
       .help = "The network rate in each direction, such as 10gbit/s or 10GbE." },
     { "memory", read_bytes, NODE(memory_bytes), .range = { .least = 1 },
       .help = "Physical memory, from which Elasticsearch derives a cold or frozen node's recovery rate." },
+    { "price", read_number, NODE(price), .range = { .most = MAX_PRICE },
+      .help = "The price of one node for a month, without disk.price." },
     { "roles", read_roles, .shape = SHAPE(.plain = read_text, .items = SHAPE(.choices = node_roles)),
       .help = "Only data, the data_* roles, warm and search hold shards." },
     { "settings", read_node_settings, NODE(settings), .shape = SETTINGS_SHAPE,
@@ -163,6 +173,24 @@ bool read_network(Input input, void *target)
         uplinks[i].label = input.tree->keys[i]->text;
         loader_check_later(input_key(input, i), check_label_key, NULL);
         if (!read_rate(input_item(input, i), &uplinks[i].rate_bytes_s))
+            return false;
+    }
+    return true;
+}
+
+bool read_traffic_prices(Input input, void *target)
+{
+    Scenario *scenario = target;
+    if (!input_is_map(input))
+        return false;
+    TrafficPrice *prices = arena_alloc(input.arena, input.tree->count, sizeof *prices);
+    scenario->traffic_prices = prices;
+    scenario->traffic_price_count = input.tree->count;
+    input.range = (Range){ .most = MAX_PRICE };
+    for (size_t i = 0; i < input.tree->count; i++) {
+        prices[i].label = input.tree->keys[i]->text;
+        loader_check_later(input_key(input, i), check_label_key, NULL);
+        if (!read_number(input_item(input, i), &prices[i].price))
             return false;
     }
     return true;
