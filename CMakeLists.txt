@@ -93,6 +93,7 @@ add_block(explain)
 add_block(studies)
 add_block(report)
 include(analysis/report/templates.cmake)
+add_block(advise)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c cli/commands/*.c)
 add_executable(shardsim ${cli_sources})

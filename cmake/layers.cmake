@@ -34,13 +34,13 @@ layer(record IN models/record USES sim
 layer(cluster IN models/cluster USES scenario record
       FOLDERS state fast load lifecycle events probes .
       SHARED cluster.h actions.h policy.h mutable.h observers.h
-      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h wiring.h run.h)
+      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h advisor.h wiring.h run.h)
 layer(elasticsearch IN models/elasticsearch USES cluster
-      FOLDERS settings routing info deciders allocator remote master lifecycle fast/weights fast/desired fast extension .
+      FOLDERS settings routing info deciders allocator remote master lifecycle fast/weights fast/desired fast extension advice .
       SHARED extension.h ops.h
       PUBLIC system.h extension.h)
 layer(pd IN models/pd USES cluster
-      FOLDERS config core tikv placement statistics filter operator checker schedulers fast/hot fast coordinator .
+      FOLDERS config core tikv placement statistics filter operator checker schedulers fast/hot fast coordinator advice .
       SHARED extension.h
       PUBLIC system.h extension.h)
 # Any folder with a system.h is a system. It needs no row of its own until it has subfolders.
@@ -72,7 +72,10 @@ layer(studies IN analysis/studies USES results upstream
 layer(report IN analysis/report USES studies
       FOLDERS charts render page .
       SHARED report.h text.h templates.h)
-layer(cli IN cli USES import explain report
+layer(advise IN analysis/advise USES report
+      FOLDERS offers moves . present
+      SHARED remedy.h goal.h)
+layer(cli IN cli USES import explain report advise
       FOLDERS . commands)
 
 # These declare the plug-ins' interface, and those of the modules that are loaded on demand.

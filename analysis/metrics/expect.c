@@ -251,6 +251,20 @@ void expectations_free(Expectations *expectations)
         arena_free(expectations->arena);
 }
 
+LineSubject expectations_line_subject(const Expectations *expectations, size_t line)
+{
+    const LineCheck *check = &expectations->checks[line];
+    if (check->metric)
+        return (LineSubject){ check->metric->key, .wanted = check->wanted };
+    if (check->tally_metric)
+        return (LineSubject){ check->tally_metric->key, .part = check->name, .wanted = check->wanted };
+    if (check->tier_metric)
+        return (LineSubject){ check->tier_metric->key, .tier = check->name, .wanted = check->wanted };
+    if (check->node_metric)
+        return (LineSubject){ check->node_metric->key, .node = check->name, .wanted = check->wanted };
+    return (LineSubject){ WATERMARKS_KEY, .tier = check->tier, .part = check->name, .wanted = check->wanted };
+}
+
 static MetricValue measure(const LineCheck *check, const Record *record)
 {
     if (check->metric)

@@ -12,6 +12,16 @@ Expectations *expectations_new(const Scenario *scenario, GError **error);
 void expectations_free(Expectations *expectations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expectations, expectations_free)
 
+/* What a line tests. */
+typedef struct {
+    const char *figure; /* the last part of its key, or `watermarks` or a tally's key */
+    const char *node, *tier; /* whose figure it is, or NULL */
+    const char *part;        /* the watermark, label or setting; or NULL */
+    MetricValue wanted;
+} LineSubject;
+
+LineSubject expectations_line_subject(const Expectations *expectations, size_t line);
+
 /* A message with the line's location and the figure, or NULL if the line holds. The caller frees it. */
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record);
 /* The same for what every `expect` implies, unless it tests skipped_events or refused itself: all that the scenario

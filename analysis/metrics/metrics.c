@@ -86,6 +86,7 @@ const Metric metrics[] = {
     { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s), .null_is_never = true },
     { "monthly_cost", REAL(UNIT_MONEY, monthly_cost), .topic = "Cost", .after = " a month" },
     { "traffic_cost", REAL(UNIT_MONEY, traffic_cost), .topic = "Cost", .after = " for traffic" },
+    { "full_disks", REAL(UNIT_COUNT, full_disks) },
     { .key = NULL },
 };
 

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "models/cluster/cluster.h"
 
 /* Functions marked optional may be NULL. Those that take a `refusal` fill it in and return false to refuse. */
@@ -19,6 +21,7 @@ struct PolicyType {
      * on a node under the present settings: a share in use, or bytes free. A share of INFINITY: it has none. */
     const char *const *watermark_names;
     ShareOrBytes (*watermark)(void *policy, uint32_t index, NodeId node);
+    uint32_t full_watermark; /* the one past which a disk counts as too full */
     /* The most that the node's limiters let it send and receive of whole shards, both together; may be INFINITY. */
     double (*copy_rate)(void *policy, NodeId node);
 
@@ -85,7 +88,20 @@ struct PolicyType {
     void (*conclude)(void *policy);
     /* Optional: see explanation.h. */
     const struct Explainer *explainer;
+    /* Optional: see advisor.h. */
+    const struct Advisor *advisor;
 };
+
+/* The bytes in use past which the node's disk is too full; may be INFINITY. */
+static inline double policy_full_bytes(const Cluster *cluster, NodeId node)
+{
+    const PolicyType *type = cluster->policy_type;
+    const NodeSpec *spec = cluster_node(cluster, node)->spec;
+    if (!type->watermark_names || !spec->holds_data)
+        return INFINITY;
+    ShareOrBytes level = type->watermark(cluster->policy, type->full_watermark, node);
+    return level.is_share ? level.value * spec->disk_capacity_bytes : spec->disk_capacity_bytes - level.value;
+}
 
 static inline bool policy_may_create(const Cluster *cluster, const DataSpec *spec, GString *refusal)
 {

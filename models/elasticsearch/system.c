@@ -1,6 +1,7 @@
 #include "models/elasticsearch/system.h"
 
 #include "models/cluster/policy.h"
+#include "models/elasticsearch/advice/advisor.h"
 #include "models/elasticsearch/allocator/desired_balance.h"
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/deciders/deciders.h"
@@ -134,7 +135,8 @@ static double copy_rate(void *policy, NodeId node)
 #define POLICY(...)                                                                                                    \
     (&(const PolicyType){ .profile = &(const Profile){ .ops = &fast_ops, __VA_ARGS__ },                                \
                           .watermark_names = watermark_names,                                                          \
-                          .watermark = watermark,                                                                      \
+                          .watermark = watermark, \
+ .full_watermark = 1,                                                                      \
                           .copy_rate = copy_rate,                                                                      \
                           .create = create,                                                                            \
                           .destroy = allocator_free,                                                                   \
@@ -159,7 +161,8 @@ static double copy_rate(void *policy, NodeId node)
                           .transfer_failed = shard_state_failed,                                                       \
                           .look_ahead = monitor_look_ahead,                                                            \
                           .will_act = will_act,                                                                        \
-                          .explainer = &allocator_explainer,                                                           \
+                          .explainer = &allocator_explainer, \
+ .advisor = &allocator_advisor,                                                           \
                           .is_stuck = stuck_explain })
 
 #define SYSTEM(name, bit, first_major, first_minor, before, ...)                                                       \

@@ -2,6 +2,7 @@
 
 #include "models/cluster/actions.h"
 #include "models/cluster/policy.h"
+#include "models/pd/advice/advisor.h"
 #include "models/pd/config/transfer_model.h"
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/coordinator/explain.h"
@@ -351,6 +352,7 @@ static const PolicyType policy_type = {
     .is_stuck = diagnosis_is_stuck,
     .conclude = diagnosis_conclude,
     .explainer = &pd_explainer,
+    .advisor = &pd_advisor,
 };
 
 const System pd_system = { "pd",

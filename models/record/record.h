@@ -33,6 +33,7 @@ typedef struct {
     double faults, shards_ever_lost, longest_recovery_s, degraded_s; /* over the whole run */
     double finish_s, skipped_events, quorum_lost_shards, first_loss_s;
     double monthly_cost, traffic_cost;
+    double full_disks;
 } Totals;
 
 typedef struct {

@@ -202,6 +202,7 @@ typedef struct {
     SimTime every_ns; /* 0: once */
     uint32_t times;   /* 1 without `every`; 0: until the run ends */
     SimTime for_ns;   /* SIM_NEVER: for good */
+    bool is_remedy;   /* no time of the summary counts from it */
     NodeChoice nodes;
     NamePatterns data;
     union {

@@ -180,7 +180,10 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t
     Occurrence *occurrence = g_new(Occurrence, 1);
     *occurrence = (Occurrence){ .spec = spec, .event = event, .id = events->occurrences->len, .repeat = repeat };
     g_ptr_array_add(events->occurrences, occurrence);
-    CLUSTER_NOTIFY(event_began, events->cluster);
+    if (spec->is_remedy)
+        CLUSTER_NOTIFY(spell_began, events->cluster);
+    else
+        CLUSTER_NOTIFY(event_began, events->cluster);
 
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
     if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))

@@ -179,6 +179,9 @@ void watermarks_close(const Cluster *cluster)
     for (uint32_t index = 0; index < cluster->record->watermarks->len; index++)
         if (mark_at(cluster, index)->first_node == RECORD_NONE)
             note_level(cluster, index, usual);
+    for (NodeId id = 0; id < cluster->nodes->len; id++)
+        cluster->record->totals.full_disks +=
+            node_is_up(cluster, id) && disk_used(cluster, id) > policy_full_bytes(cluster, id);
     if (cluster->record->tiers->len < 2)
         g_array_set_size(cluster->record->tier_watermarks, 0);
 }

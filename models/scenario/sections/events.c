@@ -27,6 +27,7 @@ static const Field timing_fields[] = {
     { "times", read_count, EVENT(times), .range = { .least = 1, .most = SCENARIO_MAX_REPEATS },
       .help = "How often it happens in all." },
     { "for", read_time, EVENT(for_ns), .range = { .above_least = true }, .help = "How long until it is undone." },
+    { "remedy", read_flag, EVENT(is_remedy), .help = "If true, settle_time and finish_time do not count from it." },
     { 0 },
 };
 

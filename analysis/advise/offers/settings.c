@@ -1,0 +1,117 @@
+#include "analysis/advise/offers/offers.h"
+#include "models/cluster/advisor.h"
+#include "models/cluster/policy.h"
+#include "sim/util/each.h"
+
+/* Of a temporary setting, which is a number. */
+static json_t *value_json(const SettingValue *value)
+{
+    if (!value || value->is_reset)
+        return json_null();
+    if (value->row->kind == SETTING_COUNT)
+        return json_sprintf("%d", value->count);
+    if (value->row->kind == SETTING_TIME && value->time_ns % SIM_SECOND == 0)
+        return json_sprintf("%" G_GINT64_FORMAT "s", value->time_ns / SIM_SECOND);
+    if (value->row->kind == SETTING_TIME)
+        return json_sprintf("%sms", units_number("%.0f", sim_seconds(value->time_ns) * 1000).text);
+    if (value->row->kind == SETTING_RATE && value->number > 0)
+        return fmod(value->number, MIB) == 0 ? json_sprintf("%smb", units_number("%.0f", value->number / MIB).text)
+                                             : json_sprintf("%sb", units_number("%.0f", value->number).text);
+    return json_string(units_number("%.15g", value->number).text);
+}
+
+/* Takes `value`. `data` may be NULL. */
+static json_t *set_action(const char *data, const char *key, json_t *value)
+{
+    return json_pack("{ss* s{so}}", "data", data, "settings", key, value);
+}
+
+static const SettingValue *value_set_by(const EventSpec *event, const char *key)
+{
+    if (event->kind != EVENT_SET)
+        return NULL;
+    const SettingValue *value = settings_find(event->set.cluster, key);
+    return value ? value : settings_find(event->set.data, key);
+}
+
+static const EventSpec *last_to_set(const Scenario *scenario, const char *key)
+{
+    for (size_t i = scenario->event_count; i-- > 0;)
+        if (value_set_by(&scenario->events[i], key))
+            return &scenario->events[i];
+    return NULL;
+}
+
+/* The actions that give the cluster, and each data set, the value that it would have had. */
+static json_t *undoing(const Offering *offering, const Proposal *proposal, const char *data)
+{
+    const Scenario *scenario = offering->scenario;
+    const char *key = proposal->key;
+    const EventSpec *setter = last_to_set(scenario, key);
+    const SettingValue *value = setter ? value_set_by(setter, key) : NULL;
+    if (!value && proposal->data)
+        value = settings_find(proposal->data->spec->settings, key);
+    if (!value)
+        value = settings_find(scenario->cluster_settings, key);
+    if (!value)
+        value = settings_find(scenario->data_settings, key);
+    json_t *actions = arena_json(offering->arena, json_pack("[o]", set_action(data, key, value_json(value))));
+    for (DataId id = 0; !data && !setter && id < offering->cluster->data->len; id++) {
+        const DataSet *each = cluster_data(offering->cluster, id);
+        const SettingValue *own = settings_find(each->spec->settings, key);
+        if (own && !each->deleted)
+            json_array_append_new(actions, set_action(each->name, key, value_json(own)));
+    }
+    return actions;
+}
+
+/* A setting must follow the event that makes its data, and any that would overwrite it. What the scenario switches off
+ * on purpose stays off until its work is done. */
+static SimTime time_for(const Offering *offering, const Proposal *proposal)
+{
+    const Scenario *scenario = offering->cluster->scenario;
+    const EventSpec *setter = last_to_set(offering->scenario, proposal->key);
+    if (setter)
+        return proposal->is_temporary && setter->start == START_AT ? setter->at_ns : offering->moments.rest_ns;
+    for (size_t i = 0; proposal->data && i < scenario->event_count; i++) {
+        const EventSpec *event = &scenario->events[i];
+        if (event->kind == EVENT_CREATE_DATA && &event->create_data.data == proposal->data->origin)
+            return event->start == START_AT && event->times == 1 ? event->at_ns + SIM_SECOND
+                                                                 : offering->moments.rest_ns;
+    }
+    return proposal->is_temporary ? offering->moments.before_ns : 0;
+}
+
+static void add_offer(const Offering *offering, const Proposal *proposal)
+{
+    Arena *arena = offering->arena;
+    SimTime at_ns = time_for(offering, proposal);
+    if (at_ns == SIM_NEVER)
+        return;
+    const char *data = !proposal->data           ? NULL
+                       : proposal->with_siblings ? proposal->data->spec->naming.name
+                                                 : proposal->data->name;
+    const char *subject = arena_printf(arena, "%s%s%s", proposal->key, data ? " of " : "", data ? data : "");
+    Offer *offer = offer_new(arena, CHANGE_SETTING, subject);
+    json_t *undo = proposal->is_temporary ? undoing(offering, proposal, data) : NULL;
+    for (const char *const *value = proposal->values; *value; value++) {
+        Change *change = offer_add(offer, arena);
+        json_t *json = g_str_equal(*value, "null") ? json_null() : json_string(*value);
+        change_add_event(change, at_ns, EVENT_SET, set_action(data, proposal->key, json));
+        change->undoing = undo;
+        g_ptr_array_add(change->texts, arena_printf(arena, "set %s to %s (%s)", subject, *value, proposal->why));
+    }
+    g_ptr_array_add(offering->offers, offer);
+}
+
+void offer_settings(const Offering *offering, unsigned symptoms)
+{
+    Cluster *cluster = offering->cluster;
+    const Advisor *advisor = cluster->policy_type->advisor;
+    if (!advisor)
+        return;
+    Consultation consultation = { cluster, symptoms, arena_array(offering->arena, sizeof(Proposal)), offering->arena };
+    advisor->propose_settings(cluster->policy, &consultation);
+    EACH_ITEM (consultation.proposals, const Proposal, proposal)
+        add_offer(offering, proposal);
+}

@@ -1,0 +1,127 @@
+#include "analysis/advise/present/views.h"
+
+#include "analysis/advise/present/account.h"
+#include "analysis/report/page/page.h"
+
+enum { MOST_LINES_PRINTED = 12 };
+
+/* Both views are headed lists. */
+typedef void Section(GString *view, const char *heading, const json_t *items);
+
+static void add_remedy(GString *view, Section *section, const char *heading, const json_t *remedy)
+{
+    section(view, heading, json_object_get(remedy, "changes"));
+    g_autofree char *cost = cost_text(json_object_get(remedy, "cost"));
+    g_autoptr(json_t) remarks = json_pack("[o]", json_sprintf("Cost: %s.", cost));
+    json_array_extend(remarks, json_object_get(remedy, "caveats"));
+    EACH_ELEMENT (json_object_get(remedy, "failures"), failure)
+        json_array_append_new(remarks, json_sprintf("Still fails: %s", json_string_value(failure)));
+    section(view, NULL, remarks);
+}
+
+static void add_sections(GString *view, Section *section, const json_t *summary)
+{
+    if (json_is_true(json_object_get(summary, "expect_is_default")))
+        section(view, "The scenario has no expect lines, so these are asked for", json_object_get(summary, "expect"));
+    if (json_is_true(json_object_get(summary, "already_holds"))) {
+        section(view, "Nothing needs to change, as every line holds already", json_object_get(summary, "expect"));
+        return;
+    }
+    section(view, "Without a remedy, this fails", json_object_get(summary, "failures"));
+    section(view, NULL, json_object_get(summary, "findings"));
+    EACH_ELEMENT (json_object_get(summary, "remedies"), remedy) {
+        g_autofree char *heading =
+            remedy_index == 0 ? g_strdup("The best remedy") : g_strdup_printf("Remedy %zu", remedy_index + 1);
+        add_remedy(view, section, heading, remedy);
+    }
+    if (json_array_size(json_object_get(summary, "reasons")) > 0)
+        section(view, "No remedy was found", json_object_get(summary, "reasons"));
+    if (json_is_object(json_object_get(summary, "nearest")))
+        add_remedy(view, section, "This came nearest", json_object_get(summary, "nearest"));
+}
+
+static char *title_of(const json_t *summary)
+{
+    json_int_t runs = json_integer_value(json_object_get(summary, "run_count"));
+    json_int_t seeds = json_integer_value(json_object_get(summary, "seed_count"));
+    return g_strdup_printf("Advice for %s, from %" JSON_INTEGER_FORMAT " run%s on %" JSON_INTEGER_FORMAT " seed%s",
+                           json_string_value(json_object_get(summary, "system")), runs, runs == 1 ? "" : "s", seeds,
+                           seeds == 1 ? "" : "s");
+}
+
+static void print_section(GString *text, const char *heading, const json_t *items)
+{
+    if (heading)
+        g_string_append_printf(text, "\n%s:\n", heading);
+    size_t count = json_array_size(items), shown = count > MOST_LINES_PRINTED ? MOST_LINES_PRINTED - 1 : count;
+    for (size_t i = 0; i < shown; i++)
+        g_string_append_printf(text, "  %s%s\n", heading ? "- " : "", json_string_value(json_array_get(items, i)));
+    if (shown < count)
+        g_string_append_printf(text, "  and %zu more, which summary.json lists\n", count - shown);
+}
+
+char *advice_text(const json_t *summary)
+{
+    g_autofree char *title = title_of(summary);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s\n", json_string_value(json_object_get(summary, "name")), title);
+    add_sections(text, print_section, summary);
+    return g_string_free(text, FALSE);
+}
+
+static void mark_section_up(GString *body, const char *heading, const json_t *items)
+{
+    if (heading) {
+        page_element(body, "h2", heading);
+        g_string_append(body, "<ul>\n");
+    }
+    EACH_ELEMENT (items, item)
+        page_element(body, heading ? "li" : "p", json_string_value(item));
+    if (heading)
+        g_string_append(body, "</ul>\n");
+}
+
+static void add_cell(GString *body, const Metric *metric, const json_t *run)
+{
+    const char *word = json_string_value(json_object_get(run, metric->key));
+    g_autoptr(GString) text = g_string_new(word);
+    if (!word)
+        metric_value_append_human(text, metric_value_of(metric->unit, summary_figure(run, metric->key)));
+    page_element(body, "td", text->str);
+}
+
+/* The figures that some remedy changes. */
+static void add_comparison(GString *body, const json_t *before, const json_t *remedies)
+{
+    page_element(body, "h2", "Figures that change, on the first seed");
+    page_open_table(body, (const char *[]){ "figure", "without a remedy", NULL });
+    for (size_t i = 0; i < json_array_size(remedies); i++)
+        g_string_append_printf(body, "<th>remedy %zu</th>", i + 1);
+    for (const Metric *metric = metrics; metric->key; metric++) {
+        bool differs = false;
+        EACH_ELEMENT (remedies, remedy)
+            differs |= !json_equal(json_object_get(json_object_get(remedy, "summary"), metric->key),
+                                   json_object_get(before, metric->key));
+        if (!differs)
+            continue;
+        g_string_append(body, "<tr>");
+        page_element(body, "th", metric->key);
+        add_cell(body, metric, before);
+        EACH_ELEMENT (remedies, remedy)
+            add_cell(body, metric, json_object_get(remedy, "summary"));
+    }
+    page_close_table(body);
+}
+
+void advice_add_page(Output *output, const json_t *summary, const char *remedy_yaml)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    add_sections(body, mark_section_up, summary);
+    if (remedy_yaml && json_is_false(json_object_get(summary, "already_holds"))) {
+        g_string_append(body, "<p><a href=\"runbook.md\">runbook.md</a> has the steps of the best remedy.</p>\n");
+        add_comparison(body, json_object_get(summary, "before"), json_object_get(summary, "remedies"));
+        page_scenario(body, remedy_yaml);
+    }
+    g_autofree char *title = title_of(summary);
+    page_finish(output, json_string_value(json_object_get(summary, "name")), title, body);
+}
