@@ -91,6 +91,7 @@ add_block(import)
 add_block(results PkgConfig::HDF5)
 add_block(explain)
 add_block(studies)
+add_block(audit)
 add_block(report)
 include(analysis/report/templates.cmake)
 

@@ -69,7 +69,9 @@ layer(explain IN analysis/explain USES results
 layer(studies IN analysis/studies USES results upstream
       FOLDERS statistics runner present .
       SHARED study.h)
-layer(report IN analysis/report USES studies
+layer(audit IN analysis/audit USES studies
+      FOLDERS .)
+layer(report IN analysis/report USES audit
       FOLDERS charts render page .
       SHARED report.h text.h templates.h)
 layer(cli IN cli USES import explain report

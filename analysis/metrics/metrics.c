@@ -84,6 +84,8 @@ const Metric metrics[] = {
     { "quorum_lost_shards", REAL(UNIT_COUNT, quorum_lost_shards), .topic = "No quorum",
       .before = "regions without a majority for good " },
     { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s), .null_is_never = true },
+    { "barred_copies", REAL(UNIT_COUNT, barred_copies) },
+    { "last_recovery_time", REAL(UNIT_SECONDS, last_recovery_s), .goal = GOAL_RECOVERY },
     { .key = NULL },
 };
 

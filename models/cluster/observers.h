@@ -19,6 +19,7 @@ struct ClusterObserver {
     /* These are for probes. */
     void (*started)(const Cluster *cluster); /* the data is placed as at time 0 */
     void (*event_began)(const Cluster *cluster);
+    void (*last_listed_event_began)(const Cluster *cluster);
     void (*spell_began)(const Cluster *cluster); /* at an event, a phase or a rest: later moves have a new cause */
     void (*settings_changing)(const Cluster *cluster);
     void (*settings_changed)(const Cluster *cluster);

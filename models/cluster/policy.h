@@ -18,6 +18,7 @@ struct PolicyType {
     /* Optional: the levels of disk use at which the system acts, lowest first and ending with NULL, and where each is
      * on a node under the present settings: a share in use, or bytes free. A share of INFINITY: it has none. */
     const char *const *watermark_names;
+    const char *high_watermark; /* the one that a healthy cluster stays under */
     ShareOrBytes (*watermark)(void *policy, uint32_t index, NodeId node);
     /* The most that the node's limiters let it send and receive of whole shards, both together; may be INFINITY. */
     double (*copy_rate)(void *policy, NodeId node);
@@ -81,6 +82,11 @@ struct PolicyType {
     bool (*has_lost_quorum)(void *policy, ShardId shard);
     /* Asked when nothing will move: whether a copy is missing or must leave, and a sentence on why it stays so. */
     bool (*is_stuck)(void *policy, GString *why);
+    /* Optional, asked of a shard that lacks a copy: whether the rules on where copies may lie keep it off every node,
+     * whatever the room on the nodes. */
+    bool (*is_barred)(void *policy, ShardId shard);
+    /* Optional: adds the labels by which it keeps a shard's copies apart. The texts are the scenario's. */
+    void (*list_aware_labels)(void *policy, GPtrArray *labels);
     /* Optional: adds findings at the end of the run. */
     void (*conclude)(void *policy);
     /* Optional: see explanation.h. */

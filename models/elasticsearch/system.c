@@ -109,6 +109,13 @@ static void adopt_pace(void *policy, SettingList values)
         recovery_set_limiters(allocation, node);
 }
 
+static void list_aware_labels(void *policy, GPtrArray *labels)
+{
+    Words attributes = allocation_of(policy)->settings.awareness;
+    for (size_t i = 0; i < attributes.count; i++)
+        g_ptr_array_add(labels, (char *)attributes.items[i]);
+}
+
 static bool will_act(void *policy)
 {
     return reroute_is_pending(policy) || monitor_will_act(policy) || membership_in_doubt(allocation_of(policy));
@@ -134,6 +141,7 @@ static double copy_rate(void *policy, NodeId node)
 #define POLICY(...)                                                                                                    \
     (&(const PolicyType){ .profile = &(const Profile){ .ops = &fast_ops, __VA_ARGS__ },                                \
                           .watermark_names = watermark_names,                                                          \
+                          .high_watermark = "high",                                                                    \
                           .watermark = watermark,                                                                      \
                           .copy_rate = copy_rate,                                                                      \
                           .create = create,                                                                            \
@@ -160,6 +168,8 @@ static double copy_rate(void *policy, NodeId node)
                           .look_ahead = monitor_look_ahead,                                                            \
                           .will_act = will_act,                                                                        \
                           .explainer = &allocator_explainer,                                                           \
+                          .is_barred = stuck_is_barred,                                                                \
+                          .list_aware_labels = list_aware_labels,                                                      \
                           .is_stuck = stuck_explain })
 
 #define SYSTEM(name, bit, first_major, first_minor, before, ...)                                                       \

@@ -104,6 +104,11 @@ Test(pages, incident)
     follow("docs/guides/incident.md", NULL);
 }
 
+Test(pages, audit)
+{
+    follow("docs/guides/audit.md", NULL);
+}
+
 /* It simulates some 200 years. */
 Test(pages, capacity, .disabled = SANITIZED)
 {

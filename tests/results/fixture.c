@@ -78,6 +78,8 @@ Record *small_record(void)
         .degraded_s = 16,
         .finish_s = NAN,
         .first_loss_s = 17,
+        .barred_copies = 1,
+        .last_recovery_s = 3,
     };
     APPEND(record->watermarks, Watermark, "low", 0.85, NAN, 120, 2);
     APPEND(record->watermarks, Watermark, "high", NAN, GIB, NAN, RECORD_NONE);

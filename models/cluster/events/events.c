@@ -181,6 +181,8 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t
     *occurrence = (Occurrence){ .spec = spec, .event = event, .id = events->occurrences->len, .repeat = repeat };
     g_ptr_array_add(events->occurrences, occurrence);
     CLUSTER_NOTIFY(event_began, events->cluster);
+    if (event + 1 == events->cluster->scenario->event_count)
+        CLUSTER_NOTIFY(last_listed_event_began, events->cluster);
 
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
     if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))

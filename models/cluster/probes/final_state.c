@@ -1,5 +1,6 @@
 #include "models/cluster/probes/final_state.h"
 
+#include "models/cluster/policy.h"
 #include "models/cluster/state/shard.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
@@ -44,11 +45,22 @@ static uint16_t *copies_under_way(const Cluster *cluster)
     return counts;
 }
 
+static bool is_barred(const Cluster *cluster, ShardId id, uint32_t data_nodes)
+{
+    const Shard *shard = cluster_shard(cluster, id);
+    const PolicyType *type = cluster->policy_type;
+    return shard->serving > 0 && !shard->quorum_lost &&
+           (shard->serving >= data_nodes || (type->is_barred && type->is_barred(cluster->policy, id)));
+}
+
 void final_state_take(const Cluster *cluster)
 {
     Totals *totals = &cluster->record->totals;
     g_autofree uint16_t *under_way = copies_under_way(cluster);
     list_nodes(cluster);
+    uint32_t data_nodes = 0;
+    for (NodeId node = 0; node < cluster->nodes->len; node++)
+        data_nodes += node_is_up(cluster, node) && cluster_node(cluster, node)->spec->holds_data;
     for (DataId data_id = 0; data_id < cluster->data->len; data_id++) {
         const DataSet *data = cluster_data(cluster, data_id);
         g_ptr_array_add(cluster->record->data_names, (char *)data->name);
@@ -58,7 +70,9 @@ void final_state_take(const Cluster *cluster)
                 continue;
             const Shard *shard = cluster_shard(cluster, id);
             totals->lost_shards += shard_is_lost(cluster, id);
-            totals->unassigned_copies += (uint64_t)MAX(0, shard->wanted - shard->serving - under_way[id]);
+            int unassigned = MAX(0, shard->wanted - shard->serving - under_way[id]);
+            totals->unassigned_copies += (uint64_t)unassigned;
+            totals->barred_copies += unassigned > 0 && is_barred(cluster, id, data_nodes) ? unassigned : 0;
             if (cluster->keeps_history)
                 list_copies(cluster, shard);
         }

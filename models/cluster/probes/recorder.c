@@ -16,6 +16,7 @@ struct Recorder {
     Series series;
     SimTime first_event_ns, last_event_ns, last_copy_ns;
     SimTime missing_since_ns, repairing_since_ns; /* the second leaves out lost shards; SIM_NEVER while none is */
+    SimTime last_listed_ns;                       /* when that event began, until no copy is missing; else SIM_NEVER */
     uint64_t needed_moves;
     const char *hold;
     uint32_t hold_tally, hold_limit; /* its places among the holds and the limits; RECORD_NONE until looked up */
@@ -30,8 +31,10 @@ static void add_to_tally(GArray *tallies, uint32_t index, double amount)
 Recorder *recorder_new(const Cluster *cluster)
 {
     Recorder *recorder = g_new(Recorder, 1);
-    *recorder =
-        (Recorder){ .first_event_ns = SIM_NEVER, .missing_since_ns = SIM_NEVER, .repairing_since_ns = SIM_NEVER };
+    *recorder = (Recorder){ .first_event_ns = SIM_NEVER,
+                            .missing_since_ns = SIM_NEVER,
+                            .repairing_since_ns = SIM_NEVER,
+                            .last_listed_ns = SIM_NEVER };
     cluster->record->totals.first_loss_s = NAN;
     series_start(&recorder->series);
     const char *const hardware[] = { [LIMIT_DISK] = "disk", [LIMIT_NIC] = "nic", [LIMIT_UPLINK] = "uplink" };
@@ -189,6 +192,12 @@ static double follow_stretch(SimTime *since_ns, SimTime now_ns, bool holds)
     return seconds;
 }
 
+static void note_last_listed_event(const Cluster *cluster)
+{
+    cluster->recorder->last_listed_ns = cluster_now(cluster);
+    cluster->record->totals.last_recovery_s = NAN;
+}
+
 static void follow_recovery(const Cluster *cluster, bool missing, bool repairing)
 {
     Recorder *recorder = cluster->recorder;
@@ -197,6 +206,8 @@ static void follow_recovery(const Cluster *cluster, bool missing, bool repairing
     double repairing_s = follow_stretch(&recorder->repairing_since_ns, cluster_now(cluster), repairing);
     totals->recovery_s = MAX(totals->recovery_s, missing_s);
     totals->degraded_s += missing_s;
+    if (recorder->last_listed_ns != SIM_NEVER && cluster->missing_copies == 0)
+        totals->last_recovery_s = follow_stretch(&recorder->last_listed_ns, cluster_now(cluster), false);
     totals->longest_recovery_s = MAX(totals->longest_recovery_s, repairing_s);
 }
 
@@ -288,6 +299,7 @@ void recorder_set_outcome(const Cluster *cluster, Outcome outcome)
 
 const ClusterObserver recorder_probe = {
     .event_began = note_event,
+    .last_listed_event_began = note_last_listed_event,
     .disk_peaked = note_disk,
     .shard_ending = count_needed_moves,
     .bytes_sent = book_crossing,

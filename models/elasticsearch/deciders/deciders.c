@@ -34,6 +34,7 @@ typedef struct {
     const char *name;
     NodeRule *can_allocate, *can_remain, *can_rebalance;
     bool refuses_early;    /* can_allocate is quick, and says NO to whole tiers or zones */
+    bool bars;             /* its NO holds whatever the node has room for, and however long the copy waits */
     unsigned overruled_by; /* the modes that do not ask can_allocate */
     /* What ASK_FORCED_PRIMARY and ASK_REPLACEMENT ask instead, if they overrule it. */
     NodeRule *can_force_primary, *can_force_replacement;
@@ -62,14 +63,15 @@ static const Decider deciders[] = {
       .can_rebalance = enable_rebalance },
     { "node_version", .can_allocate = node_version, .overruled_by = ASK_FORCED_PRIMARY },
     { "snapshot_in_progress", .can_allocate = snapshot_in_progress, .can_rebalance = snapshot_in_progress },
-    { "node_shutdown", .can_allocate = node_shutdown, .overruled_by = FORCED, .can_remain = node_shutdown,
+    { "node_shutdown", .can_allocate = node_shutdown, .bars = true, .overruled_by = FORCED, .can_remain = node_shutdown,
       .remain_inputs = READS_ATTRIBUTES },
     { "node_replacement", .can_allocate = node_replacement, .overruled_by = ASK_FORCED_PRIMARY | ASK_RECONCILER },
-    { "filter", .can_allocate = filter, .refuses_early = true, .overruled_by = FORCED, .can_remain = filter,
-      .remain_inputs = READS_ATTRIBUTES },
-    { "search_replica_allocation", .can_allocate = ask_search_replica_allocation,
+    { "filter", .can_allocate = filter, .bars = true, .refuses_early = true, .overruled_by = FORCED,
+      .can_remain = filter, .remain_inputs = READS_ATTRIBUTES },
+    { "search_replica_allocation", .can_allocate = ask_search_replica_allocation, .bars = true,
       .can_remain = ask_search_replica_allocation, .remain_inputs = READS_ATTRIBUTES },
-    { "same_shard", .can_allocate = same_shard, .overruled_by = ASK_FORCED_PRIMARY, .can_force_primary = same_node },
+    { "same_shard", .can_allocate = same_shard, .bars = true, .overruled_by = ASK_FORCED_PRIMARY,
+      .can_force_primary = same_node },
     { "disk_threshold", .can_allocate = disk_threshold_allocate, .overruled_by = FORCED,
       .can_force_replacement = disk_threshold_fits, .can_remain = disk_threshold_remain, .remain_inputs = READS_NODE,
       .over_limit = disk_threshold_is_over_limit },
@@ -78,19 +80,20 @@ static const Decider deciders[] = {
     { "throttling", .can_allocate = throttling_allocate },
     { "shards_limit", .can_allocate = shards_limit_allocate, .overruled_by = FORCED, .can_remain = shards_limit_remain,
       .remain_inputs = READS_ATTRIBUTES | READS_INDEX_ON_NODE | READS_NODE, .over_limit = shards_limit_is_over_limit },
-    { "awareness", .can_allocate = awareness_spread, .refuses_early = true, .overruled_by = ASK_FORCED_PRIMARY,
-      .can_remain = awareness_spread, .remain_inputs = READS_ATTRIBUTES | READS_SHARD },
+    { "awareness", .can_allocate = awareness_spread, .bars = true, .refuses_early = true,
+      .overruled_by = ASK_FORCED_PRIMARY, .can_remain = awareness_spread,
+      .remain_inputs = READS_ATTRIBUTES | READS_SHARD },
     { "load_awareness", .can_allocate = load_awareness_allocate, .overruled_by = FORCED,
       .can_remain = load_awareness_remain, .remain_inputs = READS_NODE, .over_limit = load_awareness_is_over_limit },
-    { "target_pool", .can_allocate = ask_target_pool, .can_remain = ask_target_pool,
+    { "target_pool", .can_allocate = ask_target_pool, .bars = true, .can_remain = ask_target_pool,
       .remain_inputs = READS_ATTRIBUTES },
     { "searchable_snapshots_enable", .can_allocate = ask_searchable_snapshots_enable,
       .overruled_by = FORCED | ASK_COMMAND },
-    { "data_tier", .can_allocate = data_tier, .overruled_by = FORCED, .can_remain = data_tier,
+    { "data_tier", .can_allocate = data_tier, .bars = true, .overruled_by = FORCED, .can_remain = data_tier,
       .remain_inputs = READS_ATTRIBUTES },
-    { "has_frozen_cache", .can_allocate = has_frozen_cache, .overruled_by = FORCED, .can_remain = has_frozen_cache,
-      .remain_inputs = READS_ATTRIBUTES },
-    { "dedicated_frozen_node", .can_allocate = dedicated_frozen_node, .overruled_by = FORCED,
+    { "has_frozen_cache", .can_allocate = has_frozen_cache, .bars = true, .overruled_by = FORCED,
+      .can_remain = has_frozen_cache, .remain_inputs = READS_ATTRIBUTES },
+    { "dedicated_frozen_node", .can_allocate = dedicated_frozen_node, .bars = true, .overruled_by = FORCED,
       .can_remain = dedicated_frozen_node, .remain_inputs = READS_ATTRIBUTES },
     { "plug-in", .can_allocate = plugin_allocate, .overruled_by = ASK_FORCED_PRIMARY, .can_remain = plugin_remain,
       .may_evict = plugin_evicts },
@@ -190,6 +193,14 @@ Decision deciders_hear_all(const RoutingAllocation *allocation, Query query, con
         worst = MAX(worst, decision);
     }
     return worst;
+}
+
+bool deciders_bar(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++)
+        if (deciders[i].bars && deciders[i].can_allocate(allocation, copy, node, NULL) == NO)
+            return true;
+    return false;
 }
 
 bool deciders_enable(const RoutingAllocation *allocation, const ShardRouting *copy)

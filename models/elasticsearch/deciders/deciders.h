@@ -30,6 +30,9 @@ typedef void Listener(const char *decider, Decision decision, const char *reason
 Decision deciders_hear_all(const RoutingAllocation *allocation, Query query, const ShardRouting *copy, NodeId node,
                            Listener *listen, void *context);
 
+/* Whether a rule on where copies may lie, as opposed to a limit or a switch, keeps the copy off the node. */
+bool deciders_bar(const RoutingAllocation *allocation, const ShardRouting *copy, NodeId node);
+
 /* Whether allocation is enabled for the copy. */
 bool deciders_enable(const RoutingAllocation *allocation, const ShardRouting *copy);
 

@@ -1,6 +1,7 @@
 #include "models/elasticsearch/master/stuck.h"
 
 #include "models/elasticsearch/deciders/deciders.h"
+#include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/routing/listing.h"
 
 typedef struct {
@@ -103,4 +104,18 @@ bool stuck_explain(void *policy, GString *why)
     }
     g_string_append_c(why, '.');
     return true;
+}
+
+bool stuck_is_barred(void *policy, ShardId shard)
+{
+    RoutingAllocation *allocation = allocation_of(policy);
+    node_attributes_refresh(allocation);
+    bool lacks_one = false;
+    EACH_ROUTING (allocation, shard, copy) {
+        lacks_one |= copy->state == UNASSIGNED;
+        for (uint32_t i = 0; copy->state == UNASSIGNED && i < allocation->nodes->len; i++)
+            if (!deciders_bar(allocation, copy, ids_at(allocation->nodes, i)))
+                return false;
+    }
+    return lacks_one;
 }

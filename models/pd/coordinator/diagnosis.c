@@ -4,6 +4,7 @@
 #include "models/pd/checker/checker.h"
 #include "models/pd/core/region.h"
 #include "models/pd/filter/safeguard.h"
+#include "models/pd/filter/store_filter.h"
 #include "sim/util/units.h"
 
 static void name_region(const PdCluster *pd, ShardId region, GString *text)
@@ -160,6 +161,53 @@ bool diagnosis_is_stuck(void *policy, GString *why)
     return true;
 }
 
+static bool rule_has_place(const PdCluster *pd, ShardId region, const Rule *rule, const StoreSet *holders)
+{
+    for (NodeId store = 0; store < pd->stores->len; store++)
+        if (node_is_up(pd->cluster, store) &&
+            !(store_at(pd, store)->flags & (STORE_ABSENT | STORE_OFFLINE | STORE_SPECIAL)) && rule->matches[store] &&
+            !region_peer_on(pd, region, store) && !rule_breaks_isolation(rule, store, holders))
+            return true;
+    return false;
+}
+
+bool diagnosis_is_barred(void *policy, ShardId region)
+{
+    const PdCluster *pd = policy;
+    Fit fit;
+    fit_region(pd, region, &fit);
+    bool lacks_one = false;
+    for (uint32_t rule = 0; rule < fit.set->count; rule++) {
+        StoreSet holders;
+        fit_stores_of(&fit, rule, &holders);
+        for (uint32_t i = holders.count; i-- > 0;)
+            if (!node_is_up(pd->cluster, holders.stores[i]))
+                store_set_remove(&holders, holders.stores[i]);
+        if (holders.count >= fit.set->rules[rule].count)
+            continue;
+        if (rule_has_place(pd, region, &fit.set->rules[rule], &holders))
+            return false;
+        lacks_one = true;
+    }
+    return lacks_one;
+}
+
+static Words location_labels_of(const PdCluster *pd, const RuleSet *set, uint32_t rule)
+{
+    return set->specs ? set->specs->items[rule].location_labels : pd->settings.location_labels;
+}
+
+void diagnosis_list_location_labels(void *policy, GPtrArray *labels)
+{
+    const PdCluster *pd = policy;
+    for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
+        const RuleSet *set = pd->rule_sets->pdata[i];
+        for (uint32_t rule = 0; rule < set->count; rule++)
+            for (uint32_t level = 0; level < set->rules[rule].levels; level++)
+                g_ptr_array_add(labels, (char *)location_labels_of(pd, set, rule).items[level]);
+    }
+}
+
 static double mean_store_load(const PdCluster *pd)
 {
     double sum = 0;
@@ -192,7 +240,7 @@ static void note_unused_labels(const PdCluster *pd)
     for (uint32_t i = 0; i < pd->rule_sets->len; i++) {
         const RuleSet *set = pd->rule_sets->pdata[i];
         for (uint32_t rule = 0; rule < set->count; rule++) {
-            Words labels = set->specs ? set->specs->items[rule].location_labels : pd->settings.location_labels;
+            Words labels = location_labels_of(pd, set, rule);
             for (uint32_t level = 0; level < set->rules[rule].levels; level++)
                 if (!some_store_has(pd, &set->rules[rule], level) &&
                     g_hash_table_add(noted, (char *)labels.items[level]))

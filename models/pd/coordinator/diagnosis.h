@@ -4,6 +4,8 @@
 #include "models/pd/placement/fit.h"
 
 bool diagnosis_has_lost_quorum(void *policy, ShardId region);
+bool diagnosis_is_barred(void *policy, ShardId region);
+void diagnosis_list_location_labels(void *policy, GPtrArray *labels);
 bool diagnosis_is_stuck(void *policy, GString *why);
 /* Hot load that the schedulers cannot spread, or that keeps them from balancing. */
 void diagnosis_conclude(void *policy);

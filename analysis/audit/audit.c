@@ -1,0 +1,196 @@
+#include "analysis/audit/audit.h"
+
+#include "analysis/audit/harm.h"
+#include "analysis/audit/schedule.h"
+#include "analysis/audit/survey.h"
+#include "models/cluster/policy.h"
+#include "sim/util/each.h"
+
+static const char *default_lines(const Scenario *scenario, Arena *arena)
+{
+    const char *mark = ((const PolicyType *)scenario->system->policy)->high_watermark;
+    return arena_printf(arena, "expect=[data_loss == 0, unassigned_copies == 0, last_recovery_time != null%s]",
+                        mark ? arena_printf(arena, ", " WATERMARKS_KEY ".%s == null", mark) : "");
+}
+
+static bool load(Audit *audit, GError **error)
+{
+    Scenario *scenario = original_load(audit->original, (const char *[]){ audit->default_lines, NULL }, NULL, error);
+    audit->scenario = arena_own(audit->arena, scenario, (GDestroyNotify)scenario_free);
+    g_autoptr(Expectations) expectations = scenario ? expectations_new(scenario, error) : NULL;
+    return expectations != NULL;
+}
+
+Audit *audit_new(Original *original, const AuditRequest *request, GError **error)
+{
+    Arena *arena = arena_new();
+    g_autoptr(Audit) audit = arena_alloc(arena, 1, sizeof *audit);
+    *audit = (Audit){ *request,
+                      original,
+                      .notes = arena_list(arena),
+                      .failures = arena_list(arena),
+                      .lines_failed_before = arena_list(arena),
+                      .first_at_ns = SIM_NEVER,
+                      .follow_ns = SIM_NEVER,
+                      .arena = arena };
+    if (!load(audit, error))
+        return NULL;
+    if (audit->scenario->expectation_count == 0) {
+        audit->default_lines = default_lines(audit->scenario, arena);
+        if (!load(audit, error))
+            return NULL;
+    }
+    for (size_t i = 0; i < audit->scenario->notes.count; i++)
+        g_ptr_array_add(audit->notes, (char *)audit->scenario->notes.items[i]);
+    if (request->seeds == 0) {
+        audit->request.first_seed = audit->scenario->seed;
+        audit->request.seeds = 1;
+    }
+    return g_steal_pointer(&audit);
+}
+
+void audit_free(Audit *audit)
+{
+    EACH_POINTER (audit->failures, const Failure, failure)
+        json_decref(failure->summary);
+    arena_free(audit->arena);
+}
+
+/* The runs of one seed. */
+typedef struct {
+    Audit *audit;
+    Runner *runner;
+    uint64_t seed;
+    Survey survey;
+    GHashTable *variants; /* of all seeds, by their overrides */
+    Arena *arena;         /* of the seed's summaries */
+} Round;
+
+static const Variant *find_variant(Round *round, Failure *failure, SimTime follow_ns, GError **error)
+{
+    Audit *audit = round->audit;
+    GPtrArray *overrides = arena_list(audit->arena);
+    if (audit->default_lines)
+        g_ptr_array_add(overrides, (char *)audit->default_lines);
+    schedule_set_end(overrides, &audit->request, audit->scenario, round->survey.at_ns, follow_ns, audit->arena);
+    g_ptr_array_add(overrides, (char *)failure->event);
+    g_ptr_array_add(overrides, NULL);
+    failure->overrides = (const char *const *)overrides->pdata;
+    g_autofree char *key = g_strjoinv("\n", (char **)overrides->pdata);
+    const Variant *variant = g_hash_table_lookup(round->variants, key);
+    if (!variant) {
+        variant = variant_new(audit->original, &(VariantSpec){ failure->overrides, .is_candidate = true }, NULL, error);
+        g_hash_table_insert(round->variants, arena_text(audit->arena, key), (Variant *)variant);
+    }
+    return variant;
+}
+
+/* Runs the failures, each set of nodes once, and gives them their summaries. Leaves in the list those that were still
+ * recovering, and have not stood still since they were last followed. */
+static bool follow(Round *round, GPtrArray *failures, SimTime follow_ns, GError **error)
+{
+    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+    guint *positions = arena_alloc(round->arena, failures->len, sizeof *positions);
+    for (guint i = 0; i < failures->len; i++) {
+        const Variant *variant = find_variant(round, failures->pdata[i], follow_ns, error);
+        if (!variant)
+            return false;
+        if (!g_ptr_array_find(variants, variant, &positions[i])) {
+            positions[i] = variants->len;
+            g_ptr_array_add(variants, (Variant *)variant);
+        }
+    }
+    json_t *summaries =
+        runner_collect(round->runner, (const Variant *const *)variants->pdata, variants->len, round->seed, 1, error);
+    if (!arena_json(round->arena, summaries))
+        return false;
+    for (guint i = failures->len; i-- > 0;) {
+        Failure *failure = failures->pdata[i];
+        const json_t *rebuilds_before = json_object_get(failure->summary, "rebuilds");
+        failure->summary = json_array_get(summaries, positions[i]);
+        if (!harm_of(failure->summary).is_recovering ||
+            json_equal(rebuilds_before, json_object_get(failure->summary, "rebuilds")))
+            g_ptr_array_remove_index(failures, i);
+    }
+    return true;
+}
+
+/* `known` holds the audit's failures by kind and name. */
+static void keep_worst(Round *round, Failure tried, GHashTable *known)
+{
+    Audit *audit = round->audit;
+    tried.verdict = harm_verdict(tried.summary, audit->scenario);
+    tried.seed = round->seed;
+    tried.at_ns = round->survey.at_ns;
+    g_autofree char *key = g_strjoin("\n", tried.kind, tried.failed, NULL);
+    Failure *kept = g_hash_table_lookup(known, key);
+    if (!kept) {
+        kept = arena_alloc(audit->arena, 1, sizeof *kept);
+        g_hash_table_insert(known, arena_text(audit->arena, key), kept);
+        g_ptr_array_add(audit->failures, kept);
+    }
+    tried.seeds = ++kept->seeds;
+    tried.seeds_held = kept->seeds_held += tried.verdict == VERDICT_HOLDS;
+    tried.loses_masters = kept->loses_masters |= tried.loses_masters;
+    if (!kept->summary || tried.verdict > kept->verdict ||
+        (tried.verdict == kept->verdict && harm_compare(tried.summary, kept->summary) < 0)) {
+        json_decref(kept->summary);
+        *kept = tried;
+        json_incref(kept->summary);
+    }
+}
+
+static void note_lines_failed_before(Round *round)
+{
+    const Survey *survey = &round->survey;
+    for (guint line = 0; line < survey->messages->len; line++) {
+        bool always_fails = survey->messages->pdata[line] != NULL;
+        EACH_ITEM (survey->failures, const Failure, failure)
+            always_fails &= json_is_string(json_array_get(json_object_get(failure->summary, "expect_failures"), line));
+        if (always_fails)
+            g_ptr_array_add(round->audit->lines_failed_before, survey->messages->pdata[line]);
+    }
+}
+
+static bool run_seed(Round *round, GHashTable *known, GError **error)
+{
+    Audit *audit = round->audit;
+    Survey *survey = &round->survey;
+    if (!survey_take(audit, round->seed, survey, error))
+        return false;
+    SimTime follow_ns = schedule_follow(&audit->request, audit->scenario, survey->at_ns);
+    audit->first_at_ns = MIN(audit->first_at_ns, survey->at_ns);
+    audit->last_at_ns = MAX(audit->last_at_ns, survey->at_ns);
+    audit->follow_ns = MIN(audit->follow_ns, follow_ns);
+    GPtrArray *open = arena_list(round->arena);
+    EACH_ITEM (survey->failures, Failure, failure)
+        g_ptr_array_add(open, failure);
+    for (; open->len > 0 && follow_ns > 0; follow_ns = schedule_follow_longer(&audit->request, follow_ns))
+        if (!follow(round, open, follow_ns, error))
+            return false;
+    EACH_ITEM (survey->failures, const Failure, failure)
+        keep_worst(round, *failure, known);
+    if (!audit->nodes) {
+        audit->nodes = survey->nodes;
+        note_lines_failed_before(round);
+    }
+    return true;
+}
+
+static int compare_failures(const void *left, const void *right)
+{
+    return harm_compare((*(Failure *const *)left)->summary, (*(Failure *const *)right)->summary);
+}
+
+bool audit_run(Audit *audit, Runner *runner, GError **error)
+{
+    GHashTable *variants = arena_table(audit->arena), *known = arena_table(audit->arena);
+    for (size_t i = 0; i < audit->request.seeds; i++) {
+        g_autoptr(Arena) arena = arena_new();
+        Round round = { audit, runner, audit->request.first_seed + i, .variants = variants, .arena = arena };
+        if (!run_seed(&round, known, error))
+            return false;
+    }
+    g_ptr_array_sort(audit->failures, compare_failures); /* which is stable */
+    return true;
+}

@@ -1,0 +1,66 @@
+#include "analysis/audit/harm.h"
+
+#include "analysis/studies/statistics/standing.h"
+#include "sim/util/ids.h"
+
+static double figure(const json_t *summary, const char *key)
+{
+    const json_t *value = json_object_get(summary, key);
+    return json_is_number(value) ? json_number_value(value) : INFINITY;
+}
+
+Harm harm_of(const json_t *summary)
+{
+    Harm harm = { fmax(figure(summary, "shards_ever_lost"), figure(summary, "quorum_lost_shards")),
+                  figure(summary, "unassigned_copies"),
+                  figure(summary, "barred_copies"),
+                  figure(summary, "write_blocked_time"),
+                  figure(summary, "last_recovery_time"),
+                  figure(summary, "peak_disk"),
+                  false };
+    RunStanding standing = standing_of(summary);
+    harm.is_recovering = isinf(harm.recovery_s) && !standing.stuck && !standing.lost &&
+                         (harm.barred_copies == 0 || harm.barred_copies < harm.stranded_copies);
+    return harm;
+}
+
+int harm_compare(const json_t *one, const json_t *other)
+{
+    Harm a = harm_of(one), b = harm_of(other);
+    const double pairs[][2] = {
+        { a.lost_shards, b.lost_shards },
+        { a.stranded_copies, b.stranded_copies },
+        { a.write_blocked_s, b.write_blocked_s },
+        { a.recovery_s, b.recovery_s },
+
+        { a.peak_disk, b.peak_disk },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        if (pairs[i][0] != pairs[i][1])
+            return ORDER_OF(pairs[i][1], pairs[i][0]);
+    return 0;
+}
+
+static bool asks_for_every_copy(const Expectation *line)
+{
+    const Metric *metric = metric_find(line->key);
+    return (metric && metric->goal != GOAL_NONE) ||
+           g_strv_contains((const char *[]){ "outcome", "unassigned_copies", "barred_copies", NULL }, line->key);
+}
+
+AuditVerdict harm_verdict(const json_t *summary, const Scenario *scenario)
+{
+    Harm harm = harm_of(summary);
+    bool is_unavoidable = harm.lost_shards == 0 && harm.barred_copies > 0 && harm.barred_copies == harm.stranded_copies;
+    const json_t *messages = json_object_get(summary, "expect_failures");
+    AuditVerdict verdict = VERDICT_HOLDS;
+    for (size_t line = 0; line < json_array_size(messages); line++) {
+        if (json_is_null(json_array_get(messages, line)))
+            continue;
+        if (!is_unavoidable || line >= scenario->expectation_count ||
+            !asks_for_every_copy(&scenario->expectations[line]))
+            return VERDICT_FAILS;
+        verdict = VERDICT_UNAVOIDABLE;
+    }
+    return verdict;
+}

@@ -1,0 +1,87 @@
+#include "analysis/audit/schedule.h"
+
+#define USUAL_FOLLOW_NS SIM_DAY
+#define LONGEST_FOLLOW_NS (30 * SIM_DAY)
+enum { FOLLOW_GROWTH = 4 };
+
+static bool goes_on_to_its_end(const Scenario *scenario)
+{
+    bool goes_on = scenario->fault_count > 0;
+    for (const DataSpec *data = scenario->data; data < scenario->data + scenario->data_count; data++)
+        goes_on |= data->lifecycle && data->lifecycle->is_stream;
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++) {
+        const LifecycleSpec *lifecycle = event->kind == EVENT_CREATE_DATA ? event->create_data.data.lifecycle : NULL;
+        goes_on |= event->times == 0 || (lifecycle && lifecycle->is_stream);
+    }
+    return goes_on && scenario->duration_ns != SIM_NEVER;
+}
+
+SimTime schedule_moment(const AuditRequest *request, const Scenario *scenario)
+{
+    if (request->at_ns != SIM_NEVER)
+        return request->at_ns;
+    if (goes_on_to_its_end(scenario))
+        return scenario->duration_ns;
+    return scenario->event_count == 0 ? 0 : SIM_NEVER;
+}
+
+/* An event that repeats without end counts with its first time. */
+static bool events_are_over(const Scenario *scenario, SimTime at_ns)
+{
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
+        if (event->start != START_AT || event->kind == EVENT_ROLLING_RESTART ||
+            sim_after_seconds(event->at_ns, sim_seconds(event->every_ns) * (MAX(event->times, 1) - 1)) > at_ns)
+            return false;
+    return true;
+}
+
+/* SIM_NEVER without a duration or a horizon, as the default horizon moves with the last event. */
+static SimTime own_end_ns(const Scenario *scenario)
+{
+    bool has_horizon = scenario->duration_ns == SIM_NEVER && tree_get(scenario->tree, "horizon");
+    return has_horizon ? scenario->horizon_ns : scenario->duration_ns;
+}
+
+SimTime schedule_follow(const AuditRequest *request, const Scenario *scenario, SimTime at_ns)
+{
+    SimTime end_ns = own_end_ns(scenario);
+    if (request->follow_ns != SIM_NEVER || end_ns == SIM_NEVER)
+        return request->follow_ns;
+    if (end_ns <= at_ns)
+        return USUAL_FOLLOW_NS;
+    bool may_cut =
+        request->at_ns != SIM_NEVER && scenario->duration_ns != SIM_NEVER && events_are_over(scenario, at_ns);
+    return may_cut ? MIN(end_ns - at_ns, USUAL_FOLLOW_NS) : end_ns - at_ns;
+}
+
+SimTime schedule_follow_longer(const AuditRequest *request, SimTime follow_ns)
+{
+    if (request->follow_ns != SIM_NEVER || follow_ns >= LONGEST_FOLLOW_NS)
+        return 0;
+    return CLAMP(FOLLOW_GROWTH * follow_ns, USUAL_FOLLOW_NS, LONGEST_FOLLOW_NS);
+}
+
+const char *schedule_time_text(SimTime time_ns, Arena *arena)
+{
+    gint64 seconds = time_ns / SIM_SECOND, rest_ns = time_ns % SIM_SECOND;
+    return rest_ns == 0 ? arena_printf(arena, "%" G_GINT64_FORMAT "s", seconds)
+                        : arena_printf(arena, "%" G_GINT64_FORMAT ".%09" G_GINT64_FORMAT "s", seconds, rest_ns);
+}
+
+void schedule_set_end(GPtrArray *overrides, const AuditRequest *request, const Scenario *scenario, SimTime at_ns,
+                      SimTime follow_ns, Arena *arena)
+{
+    SimTime end_ns = sim_after(at_ns, follow_ns);
+    bool is_horizon = scenario->duration_ns == SIM_NEVER && request->follow_ns == SIM_NEVER;
+    if (follow_ns != SIM_NEVER && end_ns != (is_horizon ? scenario->horizon_ns : scenario->duration_ns))
+        g_ptr_array_add(overrides, arena_printf(arena, "%s=%s", is_horizon ? "horizon" : "duration",
+                                                schedule_time_text(end_ns, arena)));
+}
+
+void schedule_set_end_at_rest(GPtrArray *overrides, const Scenario *scenario, Arena *arena)
+{
+    if (scenario->duration_ns == SIM_NEVER || scenario->duration_ns == 0)
+        return;
+    g_ptr_array_add(overrides, "duration=settled");
+    g_ptr_array_add(overrides, arena_printf(arena, "horizon=%s", schedule_time_text(scenario->duration_ns, arena)));
+}
