@@ -49,10 +49,3 @@ typedef struct {
     SimTime follow_ns;               /* the least for which a failure was followed; SIM_NEVER: until settled */
     Arena *arena;
 } Audit;
-
-/* Loads the scenario. Errors are INPUT_ERRORs. */
-Audit *audit_new(Original *original, const AuditRequest *request, GError **error);
-void audit_free(Audit *audit);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
-
-bool audit_run(Audit *audit, Runner *runner, GError **error);

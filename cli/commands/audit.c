@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/audit/conduct.h"
 #include "analysis/audit/findings.h"
 #include "analysis/report/audit_report.h"
 #include "cli/search.h"

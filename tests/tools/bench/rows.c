@@ -81,6 +81,14 @@ static bool run_against_other(Bench *bench, const Row *row, Cost *ours, Cost *ba
     return time_run(bench, row->scenario, ours, error) && time_run(bench, row->other, baseline, error);
 }
 
+static bool audit_against_run(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
+{
+    return measure(COMMAND(PROGRAM, "audit", row->scenario.path, "--no-report", "-o", bench->folder, "--each", "node",
+                           "--set", row->scenario.set),
+                   CLOCK_WHOLE, bench->limit_s, ours, error) &&
+           time_run(bench, row->scenario, baseline, error);
+}
+
 static bool time_solver(const Bench *bench, const char *solver, const Row *row, const char *flows, const char *finishes,
                         Cost *cost, GError **error)
 {
@@ -173,6 +181,8 @@ const Row rows[] = {
     { "pd-busy-month", "a month of PD with a daily cycle of load", "its first day", run_against_other,
       .goals = { { MORE_CPU, 3, 0 } }, .scenario = { .path = CASE("pd-busy-month") },
       .other = { CASE("pd-busy-month"), .set = "duration=1d" } },
+    { "audit", "the failure of each of 60 nodes after 60 days of es8-year", "one run of those days", audit_against_run,
+      .goals = { { MORE_CPU, 8, 0 } }, .scenario = { CASE("es8-year"), .set = "duration=60d" } },
     { "jobs", "a sweep on one job and on two", .script = SOURCE_DIR "/tests/tools/bench/jobs.sh" },
     { "es-import", "import and check of _cat/shards tables", .script = SOURCE_DIR "/tests/tools/bench/es_import.sh" },
     { "pd-import", "import and check of PD's regions", .script = SOURCE_DIR "/tests/tools/bench/pd_import.sh" },

@@ -1,4 +1,4 @@
-#include "analysis/audit/audit.h"
+#include "analysis/audit/conduct.h"
 
 #include "analysis/audit/harm.h"
 #include "analysis/audit/schedule.h"
