@@ -8,9 +8,9 @@ static const struct {
     unsigned symptoms;
     const char *const *figures;
 } meanings[] = {
-    { SYMPTOM_STUCK, (const char *const[]){ "unassigned_copies", "skipped_events", "refused", NULL } },
+    { SYMPTOM_STUCK, (const char *const[]){ "unassigned_copies", "barred_copies", "skipped_events", "refused", NULL } },
     { SYMPTOM_SLOW,
-      (const char *const[]){ "recovery_time", "settle_time", "finish_time", "end_time", "longest_recovery",
+      (const char *const[]){ "recovery_time", "settle_time", "finish_time", "end_time", "longest_recovery", "last_recovery_time",
                              "degraded_time", "unavailable_time", "unserved_bytes", "bottleneck", "limits", "holds",
                              "lost_shards", "data_loss", "shards_ever_lost", "quorum_lost_shards", "first_loss_time",
                              NULL } },

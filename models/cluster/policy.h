@@ -20,8 +20,8 @@ struct PolicyType {
     /* Optional: the levels of disk use at which the system acts, lowest first and ending with NULL, and where each is
      * on a node under the present settings: a share in use, or bytes free. A share of INFINITY: it has none. */
     const char *const *watermark_names;
+    const char *high_watermark; /* the one that a healthy cluster stays under */
     ShareOrBytes (*watermark)(void *policy, uint32_t index, NodeId node);
-    uint32_t full_watermark; /* the one past which a disk counts as too full */
     /* The most that the node's limiters let it send and receive of whole shards, both together; may be INFINITY. */
     double (*copy_rate)(void *policy, NodeId node);
 
@@ -84,6 +84,11 @@ struct PolicyType {
     bool (*has_lost_quorum)(void *policy, ShardId shard);
     /* Asked when nothing will move: whether a copy is missing or must leave, and a sentence on why it stays so. */
     bool (*is_stuck)(void *policy, GString *why);
+    /* Optional, asked of a shard that lacks a copy: whether the rules on where copies may lie keep it off every node,
+     * whatever the room on the nodes. */
+    bool (*is_barred)(void *policy, ShardId shard);
+    /* Optional: adds the labels by which it keeps a shard's copies apart. The texts are the scenario's. */
+    void (*list_aware_labels)(void *policy, GPtrArray *labels);
     /* Optional: adds findings at the end of the run. */
     void (*conclude)(void *policy);
     /* Optional: see explanation.h. */
@@ -97,9 +102,12 @@ static inline double policy_full_bytes(const Cluster *cluster, NodeId node)
 {
     const PolicyType *type = cluster->policy_type;
     const NodeSpec *spec = cluster_node(cluster, node)->spec;
-    if (!type->watermark_names || !spec->holds_data)
+    if (!type->high_watermark || !spec->holds_data)
         return INFINITY;
-    ShareOrBytes level = type->watermark(cluster->policy, type->full_watermark, node);
+    uint32_t index = 0;
+    while (!g_str_equal(type->watermark_names[index], type->high_watermark))
+        index++;
+    ShareOrBytes level = type->watermark(cluster->policy, index, node);
     return level.is_share ? level.value * spec->disk_capacity_bytes : spec->disk_capacity_bytes - level.value;
 }
 

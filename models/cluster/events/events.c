@@ -174,6 +174,14 @@ static bool choose_targets(Events *events, Occurrence *occurrence, TargetKind su
     return true;
 }
 
+static bool only_remedies_follow(const Scenario *scenario, size_t event)
+{
+    while (++event < scenario->event_count)
+        if (!scenario->events[event].is_remedy)
+            return false;
+    return true;
+}
+
 bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t repeat)
 {
     const EventType *type = &event_types[spec->kind];
@@ -184,6 +192,8 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t
         CLUSTER_NOTIFY(spell_began, events->cluster);
     else
         CLUSTER_NOTIFY(event_began, events->cluster);
+    if (!spec->is_remedy && only_remedies_follow(events->cluster->scenario, event))
+        CLUSTER_NOTIFY(last_listed_event_began, events->cluster);
 
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
     if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))
