@@ -32,15 +32,15 @@ layer(scenario IN models/scenario USES sim
 layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record
-      FOLDERS state fast load lifecycle events probes .
-      SHARED cluster.h actions.h policy.h mutable.h observers.h
-      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h wiring.h run.h)
+      FOLDERS state fast load lifecycle events probes procedure .
+      SHARED cluster.h actions.h policy.h mutable.h observers.h witness.h
+      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h wiring.h run.h witness.h procedure)
 layer(elasticsearch IN models/elasticsearch USES cluster
-      FOLDERS settings routing info deciders allocator remote master lifecycle fast/weights fast/desired fast extension .
+      FOLDERS settings routing info deciders allocator remote master lifecycle fast/weights fast/desired fast extension requests .
       SHARED extension.h ops.h
       PUBLIC system.h extension.h)
 layer(pd IN models/pd USES cluster
-      FOLDERS config core tikv placement statistics filter operator checker schedulers fast/hot fast coordinator .
+      FOLDERS config core tikv placement statistics filter operator checker schedulers fast/hot fast coordinator requests .
       SHARED extension.h
       PUBLIC system.h extension.h)
 # Any folder with a system.h is a system. It needs no row of its own until it has subfolders.
@@ -66,13 +66,16 @@ layer(results IN analysis USES models
       FOLDERS metrics store)
 layer(explain IN analysis/explain USES results
       FOLDERS .)
+layer(runbook IN analysis/runbook USES results
+      FOLDERS .
+      PUBLIC runbook.h)
 layer(studies IN analysis/studies USES results upstream
       FOLDERS statistics runner present .
       SHARED study.h)
 layer(report IN analysis/report USES studies
       FOLDERS charts render page .
       SHARED report.h text.h templates.h)
-layer(cli IN cli USES import explain report
+layer(cli IN cli USES import explain runbook report
       FOLDERS . commands)
 
 # These declare the plug-ins' interface, and those of the modules that are loaded on demand.

@@ -6,6 +6,7 @@
 #include "analysis/metrics/summary.h"
 #include "analysis/metrics/verdict.h"
 #include "analysis/report/report.h"
+#include "analysis/runbook/runbook.h"
 #include "analysis/store/result_file.h"
 #include "analysis/studies/runner/original.h"
 #include "cli/common.h"
@@ -52,11 +53,15 @@ static void show_progress(const RunProgress *run, void *context)
     progress_show(&meter->progress, now_us, share, detail->str);
 }
 
-static Record *simulate(const Loaded *loaded, uint64_t seed, GError **error)
+static Record *simulate(const Loaded *loaded, uint64_t seed, const Runbook *runbook, GError **error)
 {
     Meter meter = { reminder_start(stderr, "placing the data before time 0", PROGRESS_LINE_US),
                     progress_start(stderr, g_get_monotonic_time()) };
-    RunOptions options = { .seed = seed, .keep_history = true, .progress = show_progress, .context = &meter };
+    RunOptions options = { .seed = seed,
+                           .keep_history = true,
+                           .progress = show_progress,
+                           .context = &meter,
+                           .witness = runbook ? runbook_witness(runbook) : NULL };
     g_auto(UpstreamWorker) worker = { 0 };
     Record *record = upstream_run(loaded->upstream, &worker, loaded->scenario, &options, error);
     g_clear_pointer(&meter.placing, reminder_stop);
@@ -93,13 +98,15 @@ static void print_verdict(const Record *record, const Loaded *loaded, size_t fai
 }
 
 /* A user's file in the way is found before the run, not after it. */
-static Output *open_folder(const CommonFlags *flags, GError **error)
+static Output *open_folder(const CommonFlags *flags, bool with_runbook, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, RESULT_FILE_NAME);
     g_ptr_array_add(names, SUMMARY_FILE_NAME);
     for (const char *const *name = report_run_files; *name && !flags->no_report; name++)
         g_ptr_array_add(names, (char *)*name);
+    if (with_runbook)
+        g_ptr_array_add(names, RUNBOOK_FILE_NAME);
     g_ptr_array_add(names, NULL);
     return output_open(flags->folder, (const char *const *)names->pdata, OUTPUT_REPLACE, error);
 }
@@ -108,8 +115,11 @@ static bool run(Call *call, GError **error)
 {
     CommonFlags flags = { 0 };
     char *typed_seed = NULL;
+    gboolean with_runbook = FALSE;
     const GOptionEntry entries[] = {
         { "seed", 0, 0, G_OPTION_ARG_FILENAME, &typed_seed, "Use this seed instead of the scenario's", "N" },
+        { "runbook", 0, 0, G_OPTION_ARG_NONE, &with_runbook,
+          "Also save the events as steps and requests, in " RUNBOOK_FILE_NAME, NULL },
         { .long_name = NULL },
     };
     if (!common_parse(call, entries, &flags, error))
@@ -124,16 +134,22 @@ static bool run(Call *call, GError **error)
     if (!plugin_choose(flags.policy, &plugin, error) ||
         !plugin_attach(arena_own(call->arena, plugin, (GDestroyNotify)plugin_free), loaded.scenario, error))
         return false;
+    if (with_runbook && loaded.scenario->event_count == 0)
+        return input_error("--runbook", error, "the scenario has no events, so there is no step to write");
     if (!flags.folder)
         flags.folder = output_default_folder(call->arena, loaded.scenario->name);
-    g_autoptr(Output) output = open_folder(&flags, error);
-    g_autoptr(Record) record = output ? simulate(&loaded, seed, error) : NULL;
+    g_autoptr(Output) output = open_folder(&flags, with_runbook, error);
+    g_autoptr(Runbook) runbook = with_runbook ? runbook_new(loaded.scenario, (RunbookOptions){ 0 }) : NULL;
+    g_autoptr(Record) record = output ? simulate(&loaded, seed, runbook, error) : NULL;
     if (!record)
         return false;
 
     g_autofree char *summary = summary_text(record);
     output_add(output, RESULT_FILE_NAME, result_file_encode(record));
     output_add(output, SUMMARY_FILE_NAME, g_bytes_new(summary, strlen(summary)));
+    char *steps = runbook ? runbook_finish(runbook, record) : NULL;
+    if (steps)
+        output_add(output, RUNBOOK_FILE_NAME, g_bytes_new_take(steps, strlen(steps)));
     g_autoptr(GError) undrawn = NULL;
     if (!flags.no_report)
         report_add_run(output, record, (ReportOptions){ 0 }, &undrawn);

@@ -211,6 +211,7 @@ struct Cluster {
     Bandwidth *bandwidth;
     Record *record;
     const ClusterObserver *const *observers; /* ends with NULL */
+    const struct Witness *witness;           /* or NULL */
     Recorder *recorder;
     Watermarks *watermarks;
     Utilization *utilization;

@@ -15,6 +15,7 @@
 #include "models/cluster/state/tiers.h"
 #include "models/cluster/state/transfer.h"
 #include "models/cluster/wiring.h"
+#include "models/cluster/witness.h"
 #include "sim/util/units.h"
 
 enum { STEPS_PER_PROGRESS = 64 };
@@ -102,7 +103,10 @@ static bool play(Run *run)
         bool at_rest = quiet && cluster->merging_nodes == 0;
         if (quiet)
             CLUSTER_NOTIFY(spell_began, cluster);
-        if (script_go_on(run->script, at_rest, has_recovered(run)))
+        bool recovered = has_recovered(run);
+        if (cluster->witness)
+            cluster->witness->instant_ended(cluster->witness->context, cluster, at_rest, recovered);
+        if (script_go_on(run->script, at_rest, recovered))
             continue;
         if (run->options->observe)
             run->options->observe(cluster, run->options->context);
@@ -246,6 +250,7 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
     if (options->branch && options->junction == JUNCTION_OF_PLACEMENT && !cluster->failure)
         branch_from_placement(&run);
     cluster_begin(cluster);
+    cluster->witness = options->witness;
     if (!cluster->failure && !check_fit(cluster, error))
         return NULL;
     g_autoptr(Script) script = run.script =
@@ -267,6 +272,8 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
         g_propagate_error(error, g_steal_pointer(&cluster->failure));
         return NULL;
     }
+    if (cluster->witness)
+        cluster->witness->run_ended(cluster->witness->context, cluster);
     describe(cluster->record, cluster->scenario, options);
     return g_steal_pointer(&cluster->record);
 }

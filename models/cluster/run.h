@@ -32,6 +32,8 @@ typedef struct {
     const Scenario *(*branch)(void *context);
     uint32_t junction;
     void *context;
+    /* May be NULL. See witness.h. Not for a run that branches. */
+    const struct Witness *witness;
 } RunOptions;
 
 /* Fails with an INPUT_ERROR when the scenario's data do not fit on its disks at time 0, or with the policy's failure.

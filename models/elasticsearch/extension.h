@@ -125,7 +125,7 @@ void exported_shard_clear(ExportedShard *shard);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ExportedShard, exported_shard_clear)
 bool extension_is_drained(const Allocator *allocator, NodeId node);
 bool extension_tiers_admit(const Allocator *allocator, DataId index, NodeId node);
-/* Upstream's text for a value of kind SETTING_CUSTOM. The caller frees it. */
+/* Upstream's text for a value. The caller frees it. */
 char *extension_setting_text(const SettingValue *value);
 
 /* Changes the routing table into `rows` of CopyRow, in which a shard's follow each other. `copies` is by index. */

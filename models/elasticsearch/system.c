@@ -16,6 +16,7 @@
 #include "models/elasticsearch/master/shard_state.h"
 #include "models/elasticsearch/master/stuck.h"
 #include "models/elasticsearch/master/transfer_model.h"
+#include "models/elasticsearch/requests/requests.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
@@ -165,8 +166,8 @@ static double copy_rate(void *policy, NodeId node)
 #define SYSTEM(name, bit, first_major, first_minor, before, ...)                                                       \
     {                                                                                                                  \
         name, bit, &cluster_setting_table, &index_setting_table, elasticsearch_check_scenario, POLICY(__VA_ARGS__),    \
-            &elasticsearch_transfer_model, .accepts_deciders = true, .major = (first_major),                           \
-                                           .since_minor = (first_minor), .older = (before),                            \
+            &elasticsearch_transfer_model, .accepts_deciders = true, .requests = &elasticsearch_requests,              \
+                                           .major = (first_major), .since_minor = (first_minor), .older = (before),    \
                                            .lifecycle = LIFECYCLE_MANAGER(bit)                                         \
     }
 #define OPENSEARCH_3(minor, older, ...) SYSTEM("opensearch-3", PROFILE_OS3, 3, minor, older, __VA_ARGS__)

@@ -14,6 +14,7 @@
 #include "models/pd/fast/fast_ops.h"
 #include "models/pd/operator/influence.h"
 #include "models/pd/operator/operator.h"
+#include "models/pd/requests/requests.h"
 #include "models/pd/statistics/hot_cache.h"
 #include "models/pd/tikv/heartbeat.h"
 #include "models/pd/tikv/raft.h"
@@ -360,4 +361,5 @@ const System pd_system = { "pd",
                            pd_check_scenario,
                            &policy_type,
                            .transfer_model = &pd_transfer_model,
+                           .requests = &pd_requests,
                            .plans_to_the_end = true };

@@ -59,6 +59,7 @@ static bool allow_plain(json_t *schema, Reader *reader)
         { read_words, { "string", "number", "boolean", "array" }, NULL },
         { read_flag, { "boolean" }, NULL },
         { read_count, { "integer" }, NUMERAL_PATTERN },
+        { read_id, { "integer" }, NUMERAL_PATTERN },
         { read_number, { "number" }, NUMERAL_PATTERN },
         { read_bytes, { "number" }, NUMERAL_PATTERN },
         { read_rate, { "number" }, NUMERAL_PATTERN },

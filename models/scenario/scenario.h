@@ -65,6 +65,7 @@ typedef struct {
     double disk_capacity_bytes, disk_used_bytes, disk_read_bytes_s, disk_write_bytes_s, nic_bytes_s;
     double memory_bytes; /* 0: not given */
     SettingList settings;
+    uint64_t store_id; /* in the real cluster; 0: not given */
 } NodeSpec;
 
 typedef struct {
@@ -99,6 +100,7 @@ typedef struct {
     double size_sigma;
     PerShard compression;
     Placement placement;
+    const uint64_t *region_ids; /* in the real cluster, one for each shard; or NULL */
     SettingList settings;
     const WorkloadSpec *workload;   /* its own, or NULL */
     const LifecycleSpec *lifecycle; /* or NULL */
@@ -197,6 +199,7 @@ typedef struct {
     union {
         struct {
             bool wipe;
+            bool planned; /* an operator stops the nodes */
         } fail;
         struct {
             Slowdown disk_read, disk_write, nic, uplink;
@@ -278,7 +281,8 @@ typedef struct System {
     /* For plug-ins: one that is a whole policy needs the first, and one that adds a decider or a weight the second. */
     const struct TransferModel *transfer_model;
     bool accepts_deciders;
-    const LifecycleManager *lifecycle; /* NULL: it has none, and a lifecycle does just what its short form says */
+    const struct RequestWriter *requests; /* for runbooks */
+    const LifecycleManager *lifecycle;    /* NULL: it has none, and a lifecycle does just what its short form says */
     /* It stands for the versions from major.since_minor on, and `older`, of the same name, for those before. A major of
      * 0 takes no `version`. */
     unsigned major, since_minor;

@@ -71,6 +71,33 @@ bool setting_values_equal(const SettingValue *a, const SettingValue *b)
     return memcmp(&a->words, &b->words, field_sizes[b->row->kind]) == 0;
 }
 
+char *words_joined(Words words)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < words.count; i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? "," : "", words.items[i]);
+    return g_string_free(text, FALSE);
+}
+
+char *setting_plain_text(const SettingValue *value)
+{
+    switch (value->row->kind) {
+    case SETTING_BOOL:
+        return g_strdup(value->flag ? "true" : "false");
+    case SETTING_COUNT:
+        return g_strdup_printf("%d", value->count);
+    case SETTING_NUMBER:
+        return g_strdup(units_number("%.15g", value->number).text);
+    case SETTING_CHOICE:
+        return g_strdup(value->row->choices[value->count]);
+    case SETTING_TEXT:
+        return g_strdup(value->text ? value->text : "");
+    default:
+        g_assert(value->row->kind == SETTING_WORDS);
+        return words_joined(value->words);
+    }
+}
+
 const SettingValue *settings_find(SettingList values, const char *key)
 {
     for (size_t i = values.count; i > 0; i--)
@@ -91,8 +118,12 @@ SettingList settings_joined(Arena *arena, SettingList first, SettingList second)
     return (SettingList){ items, count };
 }
 
-/* Those under "model." are the model's own parameters: no real system reads them. */
+bool setting_is_of_model(const char *name)
+{
+    return text_starts_with(name, "model.");
+}
+
 UnitsDialect setting_dialect(const char *name)
 {
-    return text_starts_with(name, "model.") ? UNITS_PLAIN : UNITS_OF_SETTING;
+    return setting_is_of_model(name) ? UNITS_PLAIN : UNITS_OF_SETTING;
 }

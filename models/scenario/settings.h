@@ -33,6 +33,9 @@ typedef struct {
     size_t count;
 } Words;
 
+/* With commas between them. The caller frees it. */
+char *words_joined(Words words);
+
 typedef struct {
     bool is_share;
     double value;
@@ -118,9 +121,13 @@ void settings_apply_plain(SettingList values, void *target);
 void settings_clear(SettingTable table, void *target);
 /* For values of one row, whose kind is neither words nor custom. `b` names the row. */
 bool setting_values_equal(const SettingValue *a, const SettingValue *b);
+/* As it would be typed, for a kind that has no unit and is not custom. The caller frees it. */
+char *setting_plain_text(const SettingValue *value);
 /* The last value for `key`, or NULL. */
 const SettingValue *settings_find(SettingList values, const char *key);
 /* `first` without the keys that `second` has, and then `second`. */
 SettingList settings_joined(Arena *arena, SettingList first, SettingList second);
+/* Those under "model." are the model's own parameters: no real system reads them. */
+bool setting_is_of_model(const char *name);
 /* How the units of its values are read. `name` is a setting's full name. */
 UnitsDialect setting_dialect(const char *name);

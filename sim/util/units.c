@@ -370,3 +370,13 @@ Quantity units_time(double seconds)
     }
     return with_suffix(seconds, "s", "");
 }
+
+Quantity units_exact(double amount, const ExactUnit *units)
+{
+    double whole = round(amount);
+    while (fmod(whole, units->size) != 0)
+        units++;
+    Quantity quantity = { "" };
+    g_snprintf(quantity.text, sizeof quantity.text, "%.0f%s", whole / units->size, units->suffix);
+    return quantity;
+}

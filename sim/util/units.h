@@ -49,3 +49,11 @@ Quantity units_time(double seconds);  /* "1h 30m", "42s", "350ms" */
 Quantity units_percent(double share); /* "92.5%" */
 /* `format` is printf's, for one double. */
 Quantity units_number(const char *format, double number);
+
+typedef struct {
+    const char *suffix;
+    double size;
+} ExactUnit;
+
+/* Rounds to a whole number, and writes that in the first unit that divides it. The last unit's size is 1. */
+Quantity units_exact(double amount, const ExactUnit *units);

@@ -72,9 +72,11 @@ static void retention_ends(void *context, uint32_t data)
     Events *events = context;
     events->timers--;
     CLUSTER_NOTIFY(spell_began, events->cluster);
-    if (!cluster_data(events->cluster, data)->deleted)
+    if (!cluster_data(events->cluster, data)->deleted) {
         log_add(events->cluster, LOG_NOTICE, "%s has been kept long enough, and is deleted",
                 cluster_data(events->cluster, data)->name);
+        witness_tell(events->cluster, (Act){ ACT_DELETE_DATA, .targets = &data, .count = 1 });
+    }
     data_delete(events->cluster, data);
 }
 
@@ -113,20 +115,22 @@ void event_create_data(Events *events, Occurrence *occurrence)
     DataId *newest = &events->newest[occurrence->event];
     g_autoptr(GArray) writers = writers_of(cluster, &spec->create_data.data, *newest);
     g_autoptr(GString) refusal = g_string_new(NULL);
-    for (uint32_t i = 0; i < count; i++) {
-        if (!policy_may_create(cluster, &spec->create_data.data, refusal)) {
-            occurrence_refuse(events, occurrence, refusal->str);
-            return;
-        }
+    for (uint32_t i = 0; i < count && policy_may_create(cluster, &spec->create_data.data, refusal); i++) {
         if (count - 1 - i < writers->len)
             workload_stop(cluster, ids_at(writers, count - 1 - i), false);
         create_one(events, spec, occurrence->repeat * count + i);
         *newest = cluster->data->len - 1;
+        ids_add(occurrence->targets, *newest);
     }
+    if (occurrence->targets->len > 0)
+        occurrence_tell(events, occurrence, ACT_CREATE_DATA);
+    if (occurrence->targets->len < count)
+        occurrence_refuse(events, occurrence, refusal->str);
 }
 
 void event_delete_data(Events *events, Occurrence *occurrence)
 {
+    occurrence_tell(events, occurrence, ACT_DELETE_DATA);
     for (uint32_t i = 0; i < occurrence->targets->len; i++)
         data_delete(events->cluster, ids_at(occurrence->targets, i));
 }
@@ -145,6 +149,7 @@ void event_set(Events *events, Occurrence *occurrence)
         CLUSTER_NOTIFY(settings_changed, cluster);
         lifecycles_follow_cluster(cluster, spec->set.cluster);
         channels_touch_all(cluster); /* limiters and watermarks may have changed */
+        witness_tell(cluster, (Act){ ACT_SET_CLUSTER, spec, .settings = spec->set.cluster });
     }
     g_autoptr(GArray) data = data_matching(cluster, spec->data);
     if (!policy_may_set(cluster, data, spec->set.data, text)) {
@@ -154,6 +159,10 @@ void event_set(Events *events, Occurrence *occurrence)
     for (uint32_t i = 0; spec->set.data.count > 0 && i < data->len; i++)
         cluster->policy_type->set_data(cluster->policy, ids_at(data, i), spec->set.data);
     lifecycles_follow_data(cluster, data, spec->set.data);
+    if (spec->set.data.count > 0 && data->len > 0)
+        witness_tell(cluster, (Act){ ACT_SET_DATA, spec, (DataId *)data->data, data->len, .settings = spec->set.data });
+    else if (spec->set.cluster.count == 0)
+        witness_tell(cluster, (Act){ ACT_REFUSED, spec, .refusal = "it changes nothing that the model has" });
 
     const SettingList lists[] = { spec->set.cluster, spec->set.data };
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
@@ -171,7 +180,10 @@ static bool request_move(Cluster *cluster, const EventSpec *spec, DataId data, G
         g_string_printf(refusal, "%s has no shard %u", cluster_data(cluster, data)->name, spec->move.shard);
     else if (from == ID_NONE || to == ID_NONE)
         g_string_printf(refusal, "%s has not joined yet", from == ID_NONE ? spec->move.from : spec->move.to);
-    return refusal->len == 0 && cluster->policy_type->move(cluster->policy, shard, from, to, refusal);
+    if (refusal->len > 0 || !cluster->policy_type->move(cluster->policy, shard, from, to, refusal))
+        return false;
+    witness_tell(cluster, (Act){ ACT_MOVE, spec, .count = 1, .moves = &(ManualMove){ shard, from, to } });
+    return true;
 }
 
 void event_move(Events *events, Occurrence *occurrence)
@@ -185,6 +197,7 @@ void event_move(Events *events, Occurrence *occurrence)
 
 void event_force_merge(Events *events, Occurrence *occurrence)
 {
+    occurrence_tell(events, occurrence, ACT_FORCE_MERGE);
     for (uint32_t i = 0; i < occurrence->targets->len; i++)
         force_merge_data(events->cluster, ids_at(occurrence->targets, i));
 }

@@ -117,8 +117,14 @@ char *occurrence_node_names(const Events *events, const Occurrence *occurrence)
     return list_names(events, occurrence->targets, ON_NODES);
 }
 
+void occurrence_tell(const Events *events, const Occurrence *occurrence, ActKind kind)
+{
+    witness_tell(events->cluster, act_on(kind, occurrence->spec, occurrence->targets));
+}
+
 void occurrence_refuse(Events *events, const Occurrence *occurrence, const char *why)
 {
+    witness_tell(events->cluster, (Act){ ACT_REFUSED, occurrence->spec, .refusal = why });
     g_autofree char *title = event_title(occurrence->spec);
     log_add(events->cluster, LOG_REFUSAL, "%s is refused: %s", title, why);
 }
@@ -167,11 +173,20 @@ static bool choose_targets(Events *events, Occurrence *occurrence, TargetKind su
         log_add(events->cluster, LOG_FINDING, "At %s, %s found no %s to act on.",
                 units_time(sim_seconds(cluster_now(events->cluster))).text, title,
                 subject == ON_NODES ? "node" : "data");
+        witness_tell(events->cluster, (Act){ ACT_REFUSED, spec, .refusal = "it found nothing to act on" });
         return false;
     }
     g_autofree char *names = list_names(events, occurrence->targets, subject);
     log_add(events->cluster, LOG_EVENT, "%s: %s", event_kind_name(spec->kind), names);
     return true;
+}
+
+/* It befalls the cluster, and no operator performs it. */
+static bool is_circumstance(const EventSpec *spec)
+{
+    if (spec->kind == EVENT_FAIL)
+        return !spec->fail.planned;
+    return event_types[spec->kind].end || spec->kind == EVENT_WORKLOAD;
 }
 
 bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t repeat)
@@ -185,6 +200,8 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
     if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))
         return false;
+    if (is_circumstance(spec))
+        occurrence_tell(events, occurrence, ACT_CIRCUMSTANCE);
     type->begin(events, occurrence);
     if (type->end && spec->for_ns != SIM_NEVER) {
         occurrence_set_running(events, occurrence, true);

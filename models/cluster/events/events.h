@@ -1,7 +1,7 @@
 /* What a scenario's events do to the cluster, and how each is undone when its `for` ends. script.h says when. */
 #pragma once
 
-#include "models/cluster/cluster.h"
+#include "models/cluster/witness.h"
 #include "sim/kernel/random.h"
 
 typedef struct Events Events;
@@ -49,6 +49,8 @@ void occurrence_end_after(Events *events, const Occurrence *occurrence, SimTime 
 void occurrence_set_running(Events *events, const Occurrence *occurrence, bool running);
 /* "data-1, data-2 and 3 more". The caller frees it. */
 char *occurrence_node_names(const Events *events, const Occurrence *occurrence);
+/* Tells the run's witness of an act on all the occurrence's targets. */
+void occurrence_tell(const Events *events, const Occurrence *occurrence, ActKind kind);
 /* Notes that the system, or the state of the cluster, turned the event down. */
 void occurrence_refuse(Events *events, const Occurrence *occurrence, const char *why);
 

@@ -12,13 +12,22 @@ static Outage outage_of(const EventSpec *spec)
     return (Outage){ .crash = crash, .wipe = crash && spec->fail.wipe, .for_good = spec->for_ns == SIM_NEVER };
 }
 
+static bool is_planned(const EventSpec *spec)
+{
+    return spec->kind == EVENT_FAIL && spec->fail.planned;
+}
+
 void event_fail(Events *events, Occurrence *occurrence)
 {
+    if (is_planned(occurrence->spec))
+        occurrence_tell(events, occurrence, ACT_STOP);
     nodes_begin_outage(events->cluster, occurrence->targets, outage_of(occurrence->spec));
 }
 
 void event_fail_end(Events *events, Occurrence *occurrence)
 {
+    if (is_planned(occurrence->spec))
+        occurrence_tell(events, occurrence, ACT_START);
     nodes_end_outage(events->cluster, occurrence->targets, outage_of(occurrence->spec));
 }
 
@@ -33,17 +42,23 @@ void event_add_nodes(Events *events, Occurrence *occurrence)
     }
     g_autofree char *names = occurrence_node_names(events, occurrence);
     log_add(cluster, LOG_EVENT, "add_nodes: %s", names);
+    occurrence_tell(events, occurrence, ACT_ADD_NODES);
 }
 
 void event_drain(Events *events, Occurrence *occurrence)
 {
     Cluster *cluster = events->cluster;
+    g_autoptr(GArray) accepted = ids_new();
     for (uint32_t i = 0; i < occurrence->targets->len; i++) {
+        NodeId node = ids_at(occurrence->targets, i);
         g_autoptr(GString) refusal = g_string_new(NULL);
-        if (!cluster->policy_type->drain(cluster->policy, ids_at(occurrence->targets, i),
-                                         occurrence->spec->drain.remove, refusal))
+        if (cluster->policy_type->drain(cluster->policy, node, occurrence->spec->drain.remove, refusal))
+            ids_add(accepted, node);
+        else
             occurrence_refuse(events, occurrence, refusal->str);
     }
+    if (accepted->len > 0)
+        witness_tell(cluster, act_on(ACT_DRAIN, occurrence->spec, accepted));
 }
 
 static double add_other_bytes(Cluster *cluster, NodeId node, double bytes)
@@ -78,6 +93,7 @@ void event_fill_disk_end(Events *events, Occurrence *occurrence)
 
 void event_relabel(Events *events, Occurrence *occurrence)
 {
+    occurrence_tell(events, occurrence, ACT_RELABEL);
     for (uint32_t i = 0; i < occurrence->targets->len; i++)
         node_relabel(events->cluster, ids_at(occurrence->targets, i), occurrence->spec->relabel, i);
 }

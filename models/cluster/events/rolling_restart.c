@@ -30,6 +30,7 @@ static void start_node(void *context, uint32_t id)
     Occurrence *occurrence = g_ptr_array_index(events->occurrences, id);
     g_autoptr(GArray) node = current_node(occurrence);
     events->timers--;
+    witness_tell(events->cluster, act_on(ACT_START, occurrence->spec, node));
     nodes_end_outage(events->cluster, node, restart);
     if (++occurrence->restarted == occurrence->targets->len) {
         g_ptr_array_remove(events->restarts, occurrence);
@@ -61,6 +62,7 @@ static void stop_node(Events *events, Occurrence *occurrence)
 {
     const Cluster *cluster = events->cluster;
     NodeId node = ids_at(occurrence->targets, occurrence->restarted);
+    witness_tell(cluster, (Act){ ACT_STOP, occurrence->spec, &node, .count = 1 });
     SimTime grace_ns =
         cluster->policy_type->node_stopping ? cluster->policy_type->node_stopping(cluster->policy, node) : 0;
     occurrence->waiting = false;

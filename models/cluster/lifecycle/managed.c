@@ -1,4 +1,5 @@
 #include "models/cluster/lifecycle/managed.h"
+#include "models/cluster/witness.h"
 
 #include "models/cluster/policy.h"
 
@@ -68,6 +69,7 @@ void managed_set(Cluster *cluster, Managed *managed, SettingList values)
         return;
     managed->settings = settings_joined(cluster->lifecycles->arena, managed->settings, values);
     cluster->policy_type->set_data(cluster->policy, managed->data, values);
+    witness_tell(cluster, (Act){ ACT_LIFECYCLE_SET, .targets = &managed->data, .count = 1, .settings = values });
 }
 
 const LifecycleStep *managed_next_action(const Managed *managed)

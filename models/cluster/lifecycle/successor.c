@@ -1,4 +1,5 @@
 #include "models/cluster/lifecycle/successor.h"
+#include "models/cluster/witness.h"
 
 #include "models/cluster/load/load_curve.h"
 #include "models/cluster/load/workload.h"
@@ -212,6 +213,8 @@ const LifecycleStep *successor_release(Cluster *cluster, Managed *managed, GStri
     if (!still_exists(cluster, managed, refusal))
         return NULL;
     cluster->policy_type->set_data(cluster->policy, managed->successor, managed->step->settings);
+    witness_tell(cluster, (Act){ ACT_LIFECYCLE_SET, .targets = &managed->successor, .count = 1,
+                                 .settings = managed->step->settings });
     return managed->step + 1;
 }
 

@@ -9,6 +9,7 @@
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/tiers.h"
 #include "models/cluster/state/transfer.h"
+#include "models/cluster/witness.h"
 #include "sim/util/ids.h"
 
 static void set_labels(Cluster *cluster, Node *node, LabelSpecs labels, uint32_t turn)
@@ -66,6 +67,7 @@ void node_remove(Cluster *cluster, NodeId id)
     node->state = NODE_REMOVED;
     channels_touch(cluster, id);
     log_add(cluster, LOG_NOTICE, "%s is empty and leaves", node->name);
+    witness_tell(cluster, (Act){ ACT_REMOVE, .targets = &id, .count = 1 });
 }
 
 void node_take_reads(Cluster *cluster, NodeId id)

@@ -197,9 +197,5 @@ bool extension_tiers_admit(const Allocator *allocator, DataId index, NodeId node
 
 char *extension_setting_text(const SettingValue *value)
 {
-    const AutoExpand *range = value->custom;
-    if (!range)
-        return g_strdup("false");
-    return range->most == INT_MAX ? g_strdup_printf("%d-all", range->least)
-                                  : g_strdup_printf("%d-%d", range->least, range->most);
+    return elasticsearch_setting_text(value);
 }

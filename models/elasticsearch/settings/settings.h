@@ -171,6 +171,8 @@ const SettingValue *index_first_setting(const Scenario *scenario, const DataSpec
 int index_replicas(const Scenario *scenario, const SettingValue *value);
 /* The copies of each shard when the index is made. */
 uint32_t index_first_copies(const Scenario *scenario, const DataSpec *spec);
+/* As upstream reads it. The caller frees it. */
+char *elasticsearch_setting_text(const SettingValue *value);
 /* `_ip` and its kin. */
 bool filter_is_address_key(const char *key);
 /* NULL if the family has no value for that name. */

@@ -10,15 +10,16 @@ static const char *const formula_choices[] = { "v1", "v2", NULL };
 static const char *const policy_choices[] = { "count", "size", NULL };
 static const char *const forbid_choices[] = { "none", "read", "write", NULL };
 
+const char *const dimension_names[DIMS] = { "byte", "key", "query", "cpu" };
+
 static bool parse_priorities(const Tree *value, Arena *arena, const void **parsed, GError **error)
 {
-    static const char *const names[DIMS] = { "byte", "key", "query", "cpu" };
     Input input = { .tree = value, .key = "priorities", .arena = arena, .error = error };
     Words words = { 0 };
     if (!read_words(input, &words))
         return false;
-    int first = words.count == 2 ? words_find((Words){ names, DIMS }, words.items[0]) : -1;
-    int second = words.count == 2 ? words_find((Words){ names, DIMS }, words.items[1]) : -1;
+    int first = words.count == 2 ? words_find((Words){ dimension_names, DIMS }, words.items[0]) : -1;
+    int second = words.count == 2 ? words_find((Words){ dimension_names, DIMS }, words.items[1]) : -1;
     if (first < 0 || second < 0 || first == second)
         return input_fail(input, "expected two of byte, key, query and cpu, such as [query, byte]");
     Priorities *priorities = arena_alloc(arena, 1, sizeof *priorities);

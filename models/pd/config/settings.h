@@ -4,6 +4,7 @@
 #include "models/scenario/scenario.h"
 
 enum { PROFILE_PD = 1 << 8, KEYS_PER_MIB = 10000 };
+enum { DEFAULT_STORE_LIMIT = 15, DEFAULT_TIFLASH_STORE_LIMIT = 30 };
 
 /* Keeps a scenario of vast shards, or of endless writes, from taking all memory. */
 enum { MOST_REGIONS = SCENARIO_MAX_SHARDS };
@@ -20,6 +21,7 @@ enum { MOST_REGIONS = SCENARIO_MAX_SHARDS };
 #define LOG_REPLAY_RATE_KEY "model.raft.replay-rate"
 
 typedef enum { DIM_BYTE, DIM_KEY, DIM_QUERY, DIM_CPU, DIMS } Dimension;
+extern const char *const dimension_names[DIMS];
 enum { FORMULA_V1, FORMULA_V2 };
 enum { LEADERS_BY_COUNT, LEADERS_BY_SIZE };
 enum { MERGE_ALLOW, MERGE_DENY };

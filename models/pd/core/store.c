@@ -6,7 +6,6 @@
 #include "sim/util/units.h"
 
 enum { FEWEST_REGIONS_FOR_LOW_SPACE = 100, SMALL_REGION_MIB = 20 };
-enum { DEFAULT_STORE_LIMIT = 15, DEFAULT_TIFLASH_STORE_LIMIT = 30 };
 
 static void note_general_change(const PdCluster *pd, NodeId store)
 {

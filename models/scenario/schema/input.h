@@ -61,6 +61,7 @@ Reader read_name;           /* const char *: neither empty nor overlong */
 Reader read_names;          /* Words, from one name or a list of at least one */
 Reader read_words;          /* Words, from a list or from text with commas */
 Reader read_flag;           /* bool */
+Reader read_id;             /* uint64_t, above 0 */
 Reader read_count;          /* int or uint32_t */
 Reader read_number;         /* double */
 Reader read_bytes;          /* double */

@@ -206,6 +206,13 @@ bool read_count(Input input, void *target)
     return true;
 }
 
+bool read_id(Input input, void *target)
+{
+    return (input.tree->kind == TREE_TEXT &&
+            g_ascii_string_to_unsigned(input.tree->text, 10, 1, UINT64_MAX, target, NULL)) ||
+           input_fail_form(input, "an id, which is a whole number from 1 on");
+}
+
 /* Parsed twice, because seconds in a double would lose nanoseconds. */
 bool read_time(Input input, void *target)
 {

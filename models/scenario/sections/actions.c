@@ -24,6 +24,8 @@ static const Field fail_fields[] = {
     { NODES_FIELD, .required = true },
     { FOR_FIELD },
     { "wipe", read_flag, EVENT(fail.wipe), .help = "The nodes return empty." },
+    { "planned", read_flag, EVENT(fail.planned),
+      .help = "An operator stops the nodes, so a runbook has it as a step." },
     { 0 },
 };
 

@@ -125,6 +125,15 @@ static bool read_placement(Input input, void *target)
     return true;
 }
 
+static bool read_region_ids(Input input, void *target)
+{
+    DataSpec *data = target;
+    if (data->naming.count > 1 || input.loader->event)
+        return input_fail(input, "only an entry of `data` that makes one data set can have ids");
+    return input_is_list(input) && check_one_per_shard(input, data) &&
+           read_list(input, read_id, sizeof(uint64_t), (void **)&data->region_ids);
+}
+
 static const Field data_fields[] = {
     { "name", read_name, DATA(naming.name), .required = true, .help = "The data set's name." },
     { "count", read_count, DATA(naming.count), .range = { .least = 1, .most = SCENARIO_MAX_DATA_SETS },
@@ -143,6 +152,8 @@ static const Field data_fields[] = {
       .help = "A row of nodes for each shard, primary or leader first." },
     { TREE_BULK_KEY, read_shard_table, .shape = SHAPE(.plain = read_text, .items = LIKE(read_text)),
       .help = "For millions of shards: a line for each, with its size and its nodes' numbers." },
+    { "region_ids", read_region_ids, .shape = LIST_OF(LIKE(read_id)),
+      .help = "The id that PD has for each region, for runbooks." },
     { "settings", read_data_settings, DATA(settings), .shape = SETTINGS_SHAPE, .help = "The data set's own settings." },
     { "workload", read_own_workload, DATA(workload), .shape = &own_workload_shape, .help = "The data set's own load." },
     { "lifecycle", .shape = &lifecycle_shape, .help = "Rollover, and phases by age." },

@@ -43,6 +43,7 @@ static bool read_like(Input input, void *target)
     *node = *(const NodeSpec *)model->spec;
     node->naming = (Naming){ 0 };
     node->settings = (SettingList){ 0 };
+    node->store_id = 0;
     if (!entry)
         node->labels = dealt_labels(input.arena, node->labels, model->ordinal);
     return true;
@@ -131,6 +132,7 @@ static const Field node_fields[] = {
       .help = "Only data, the data_* roles, warm and search hold shards." },
     { "settings", read_node_settings, NODE(settings), .shape = SETTINGS_SHAPE,
       .help = "Settings that can differ by node." },
+    { "store_id", read_id, NODE(store_id), .help = "The id that PD has for the store, for runbooks." },
     { 0 },
 };
 
@@ -142,6 +144,8 @@ bool read_node(Input input, void *target)
     *node = default_node;
     if (!read_fields(input, node_fields, node) || !roster_add(&input.loader->nodes, input, &node->naming, node))
         return false;
+    if (node->store_id > 0 && (node->naming.count > 1 || input.loader->event))
+        return input_fail(input_get(input, "store_id"), "only an entry of `nodes` that makes one node can have an id");
     node->location = input.tree->location;
     labels_enter(input.loader, node->labels, (size_t)node->naming.count * input.loader->repeats);
     return true;
