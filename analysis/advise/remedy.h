@@ -1,18 +1,13 @@
 /* A remedy is a few changes, and a change is events to add to the scenario. All of it lives in the search's arena. */
 #pragma once
 
-#include "models/cluster/cluster.h"
+#include "models/cluster/witness.h"
 #include "sim/util/json.h"
 
 typedef enum { CHANGE_MOVES, CHANGE_SETTING, CHANGE_NODES, CHANGE_KINDS } ChangeKind;
 
 /* As --allow has them. Ends with NULL. */
 extern const char *const change_kind_names[];
-
-typedef struct {
-    ShardId shard;
-    NodeId from, to;
-} ManualMove;
 
 typedef struct Offer Offer;
 

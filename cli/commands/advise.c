@@ -1,7 +1,9 @@
 #include <string.h>
 
 #include "analysis/advise/present/account.h"
+#include "analysis/advise/present/prescription.h"
 #include "analysis/advise/present/views.h"
+#include "analysis/runbook/runbook.h"
 #include "cli/search.h"
 
 #define REMEDY_FILE_NAME "remedy.yaml"
@@ -25,28 +27,20 @@ static void add_text(Output *output, const char *name, const char *text)
     output_add(output, name, g_bytes_new(text, strlen(text)));
 }
 
-/* Returns the text of remedy.yaml. */
-static char *add_best(Advice *advice, Output *output, GError **error)
-{
-    const Trial *best = advice->remedies->pdata[0];
-    g_autoptr(Scenario) scenario = trials_load(&advice->trials, best->remedy, error);
-    if (!scenario)
-        return NULL;
-    char *yaml = scenario_to_yaml(scenario, advice->trials.first_seed);
-    add_text(output, REMEDY_FILE_NAME, yaml);
-    return yaml;
-}
-
 static bool publish(Advice *advice, const CommonFlags *flags, Output *output, GError **error)
 {
-    g_autofree char *yaml = advice->remedies->len > 0 ? add_best(advice, output, error) : NULL;
-    if (advice->remedies->len > 0 && !yaml)
-        return false;
     g_autoptr(json_t) summary = advice_summary(advice);
+    g_auto(Prescription) best = { 0 };
+    if (advice->remedies->len > 0) {
+        if (!prescription_write(advice, summary, &best, error))
+            return false;
+        add_text(output, REMEDY_FILE_NAME, best.scenario);
+        add_text(output, RUNBOOK_FILE_NAME, best.runbook);
+    }
     g_autofree char *json = json_to_text(summary, true);
     add_text(output, SUMMARY_FILE_NAME, json);
     if (!flags->no_report)
-        advice_add_page(output, summary, yaml);
+        advice_add_page(output, summary, best.scenario);
     if (!output_commit(output, error))
         return false;
     g_autofree char *text = advice_text(summary);
@@ -67,7 +61,7 @@ static bool conduct(Call *call, Search *search, unsigned kinds, GError **error)
         terminal_print(stderr, "note: %s\n", scenario->notes.items[i]);
     if (advice->trials.lines && search->flags.json)
         terminal_print(stderr, "note: the scenario has no expect lines, so these are asked for: " DEFAULT_LINES "\n");
-    const char *files[] = { SUMMARY_FILE_NAME, REMEDY_FILE_NAME, "runbook.md", NULL };
+    const char *files[] = { SUMMARY_FILE_NAME, REMEDY_FILE_NAME, RUNBOOK_FILE_NAME, NULL };
     if (!search_begin(search, call, scenario->name, files, error) || !advice_seek(advice, search->runner, error))
         return false;
     search_end(search);
