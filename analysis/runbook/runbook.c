@@ -71,6 +71,8 @@ static void write_when(GString *out, const PlanStep *step, const PlanStep *befor
     g_autoptr(GString) text = g_string_new(NULL);
     if (step->is_outside_run)
         g_string_printf(text, "once the cluster is at rest. Leave this step out to keep the new values");
+    else if (step->act.kind == ACT_REMOVE)
+        g_string_printf(text, "once the node is empty, which is at %s in the run", time_text(step->at_ns).text);
     else if (before && before->at_ns == step->at_ns)
         g_string_printf(text, "straight after step %u", before->number);
     else if (before)

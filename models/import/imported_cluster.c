@@ -61,6 +61,7 @@ ImportedData *imported_add_data(ImportedCluster *imported, const char *name, uns
         .name = imported_keep(imported, name),
         .copies = copies,
         .sizes_bytes = arena_array(imported->arena, sizeof(double)),
+        .region_ids = arena_array(imported->arena, sizeof(uint64_t)),
         .compression = arena_array(imported->arena, sizeof(double)),
         .placement = arena_array(imported->arena, sizeof(int)),
         .settings = arena_json(imported->arena, json_object()),

@@ -10,6 +10,7 @@ typedef struct {
     const char *remark;                /* a comment beside the entry, such as "invented" */
     double capacity_bytes, used_bytes; /* NAN: unknown. `used_bytes` are those that are not shards */
     double memory_bytes;               /* 0 or NAN: unknown, or without effect */
+    uint64_t store_id;                 /* 0: unknown */
     json_t *labels, *settings;         /* objects */
     json_t *roles;                     /* an array; empty for the default */
 } ImportedNode;
@@ -24,6 +25,7 @@ typedef struct {
     bool is_cached;         /* its copies take no disk */
     bool rules_give_copies; /* `copies` is only the width of the placement's rows, whose gaps come last */
     GArray *sizes_bytes;    /* of double, one for each shard */
+    GArray *region_ids;     /* of uint64_t, one for each shard. Empty: unknown */
     GArray *compression;    /* of double: none, one for all, or one for each shard */
     GArray *placement;      /* of int, `copies` for each shard: indices of nodes, the leader first. Empty: unknown */
     json_t *settings, *workload, *lifecycle; /* objects */

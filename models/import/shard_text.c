@@ -26,6 +26,16 @@ void shard_text_append_numbers(GString *out, const char *key, const GArray *numb
     g_string_append(out, count > 1 ? "]\n" : "\n");
 }
 
+void shard_text_append_ids(GString *out, const ImportedData *data)
+{
+    const GArray *ids = data->region_ids;
+    for (unsigned i = 0; i < ids->len; i++) {
+        g_string_append(out, i == 0 ? "    region_ids: [" : i % NUMBERS_PER_LINE ? ", " : ",\n      ");
+        g_string_append_printf(out, "%" G_GUINT64_FORMAT "%s", g_array_index(ids, uint64_t, i),
+                               i + 1 == ids->len ? "]\n" : "");
+    }
+}
+
 void shard_text_append_placement(GString *out, const ImportedCluster *imported, const ImportedData *data)
 {
     g_string_append(out, "    placement:\n");

@@ -63,6 +63,8 @@ static json_t *disk_size(double bytes)
 static void write_node(Writer *writer, const ImportedNode *node)
 {
     write_name(writer->out, node->name, node->remark);
+    if (node->store_id > 0)
+        g_string_append_printf(writer->out, "    store_id: %" G_GUINT64_FORMAT "\n", node->store_id);
     write_unless_empty(writer->out, "roles", node->roles);
     if (node->memory_bytes >= 1) {
         g_autoptr(json_t) memory = disk_size(node->memory_bytes);
@@ -127,6 +129,8 @@ static void write_data(Writer *writer, const ImportedData *data)
         shard_text_append_numbers(out, "shard_size", data->sizes_bytes, has_one_size ? 1 : data->sizes_bytes->len,
                                   true);
     shard_text_append_numbers(out, "compression", data->compression, data->compression->len, false);
+    if (!writer->writes_tables)
+        shard_text_append_ids(out, data);
     write_unless_empty(out, "workload", data->workload);
     write_lifecycle(out, data);
     write_settings(writer, data->settings, HELD_BY_DATA);

@@ -58,14 +58,26 @@ json_t *request_exclusion(const Console *console, const Act *with, const Act *wi
     return json_pack("{s:o}", EXCLUSION_KEY, json_text(names->len > 0 ? list : NULL));
 }
 
-static void check_presence(const Console *console, const Act *act, bool present, Procedure *procedure)
+static void check_presence(const Console *console, const Act *act, bool present, Part part, Procedure *procedure)
 {
-    Instruction *check = procedure_add(procedure, PART_CHECK, "The cluster %s %s.",
-                                       present ? "lists" : "no longer lists", console_node_names(console, act));
+    Instruction *check = procedure_add(procedure, part, "The cluster %s %s.", present ? "lists" : "no longer lists",
+                                       console_node_names(console, act));
     curl_get(check, "_cat/nodes?format=json&h=name");
     for (uint32_t i = 0; i < act->count; i++)
         (present ? instruction_shows : instruction_lacks)(check, "{\"name\":%s}",
                                                           quoted(console, target_of(console, act, i)->name));
+}
+
+static void check_empty(const Console *console, const Act *act, Part part, Procedure *procedure)
+{
+    Instruction *check =
+        procedure_add(procedure, part, "Wait until no copy is left on %s.", console_node_names(console, act));
+    curl_get(check, "_cat/allocation?format=json&h=node,shards");
+    for (uint32_t i = 0; i < act->count; i++) {
+        const Node *node = target_of(console, act, i);
+        if (node->spec->holds_data && node->state != NODE_DOWN)
+            instruction_shows(check, "{\"node\":%s,\"shards\":\"0\"}", quoted(console, node->name));
+    }
 }
 
 static void send_exclusion(Procedure *procedure, const char *text, json_t *exclusion)
@@ -85,13 +97,11 @@ void request_drain(Console *console, const Act *act, Procedure *procedure)
                            names ? names : "empty"),
              "_cluster/settings?filter_path=*." EXCLUSION_KEY);
     send_exclusion(procedure, "Exclude the nodes by name.", request_exclusion(console, act, NULL));
-    Instruction *result =
-        procedure_add(procedure, PART_RESULT, "No copy is left on %s.", console_node_names(console, act));
-    curl_get(result, "_cat/allocation?format=json&h=node,shards");
+    /* A node that is to leave has this check in its own step. */
+    if (!act->event->drain.remove)
+        check_empty(console, act, PART_RESULT, procedure);
     for (uint32_t i = 0; i < act->count; i++) {
         const Node *node = target_of(console, act, i);
-        if (node->spec->holds_data && node->state == NODE_UP)
-            instruction_shows(result, "{\"node\":%s,\"shards\":\"0\"}", quoted(console, node->name));
         if (!fits_a_filter(node->name))
             procedure_add(procedure, PART_CAUTION,
                           "A filter would read the name %s as a list or a pattern, so the request leaves it out. "
@@ -104,11 +114,12 @@ void request_drain(Console *console, const Act *act, Procedure *procedure)
 void request_remove(Console *console, const Act *act, Procedure *procedure)
 {
     const char *names = console_node_names(console, act);
+    check_empty(console, act, PART_FIRST, procedure);
     procedure_add(procedure, PART_ACTION,
-                  "Stop %s for good, and wait until it has left the cluster. If it can be elected master, see first "
+                  "Stop %s for good. If it can be elected master, see first "
                   "that a majority of such nodes remains.",
                   names);
-    check_presence(console, act, false, procedure);
+    check_presence(console, act, false, PART_ACTION, procedure);
     send_exclusion(procedure, "Only then take its name off the list of excluded names.",
                    request_exclusion(console, NULL, act));
     procedure_add(procedure, PART_UNDO, "Start %s again. It joins empty, and takes copies.", names);
@@ -172,7 +183,7 @@ void request_add_nodes(Console *console, const Act *act, Procedure *procedure)
 {
     for (uint32_t i = 0; i < act->count; i++)
         describe_new_node(console, target_of(console, act, i), procedure);
-    check_presence(console, act, true, procedure);
+    check_presence(console, act, true, PART_CHECK, procedure);
     request_put_cluster_settings(
         procedure_add(procedure, PART_UNDO, "Exclude the new nodes, and stop them once they are empty."),
         request_exclusion(console, act, NULL));
@@ -182,7 +193,7 @@ void request_stop(Console *console, const Act *act, Procedure *procedure)
 {
     const char *names = console_node_names(console, act);
     procedure_add(procedure, PART_ACTION, "Stop %s with your service manager. No request does that.", names);
-    check_presence(console, act, false, procedure);
+    check_presence(console, act, false, PART_CHECK, procedure);
     procedure_add(procedure, PART_UNDO, "Start %s again.", names);
 }
 
@@ -191,7 +202,7 @@ void request_start(Console *console, const Act *act, Procedure *procedure)
     const char *names = console_node_names(console, act);
     bool is_wiped = act->event->kind == EVENT_FAIL && act->event->fail.wipe;
     procedure_add(procedure, PART_ACTION, "Start %s%s.", names, is_wiped ? ", with an empty data folder" : "");
-    check_presence(console, act, true, procedure);
+    check_presence(console, act, true, PART_CHECK, procedure);
     procedure_add(procedure, PART_UNDO, "Stop %s again.", names);
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     bool has_leader, has_pending_peer;
     int node; /* in the imported cluster, or PICTURE_NO_NODE for a tombstone */
     bool is_tiflash;
+    bool has_invented_id;
     bool is_in_flux;                                /* offline, silent or just started */
     double placed_bytes, led_bytes, placed_leaders; /* of the imported cluster's regions, before compression */
     json_t *config;                                 /* with flat keys: what the topology and tikv.toml set on it */

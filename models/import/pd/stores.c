@@ -189,6 +189,7 @@ static void draw_node(ImportedCluster *imported, PdStore *store)
     node->remark = !store->json ? "invented"
                    : address    ? imported_keep(imported, imported_alias(imported, "address", address))
                                 : NULL;
+    node->store_id = store->has_invented_id ? 0 : store->id;
     node->capacity_bytes = store->capacity_bytes;
     if (store->is_tiflash && !store->json)
         json_object_set_new(node->labels, "engine", json_string("tiflash"));

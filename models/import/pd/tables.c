@@ -46,6 +46,8 @@ static void place_region(TableDrawing *drawing, ImportedData *data, const PdRegi
 {
     double bytes = region->size_mib * MIB;
     g_array_append_val(data->sizes_bytes, bytes);
+    if (!region->is_synthetic)
+        g_array_append_val(data->region_ids, region->id);
     for (uint32_t i = 0; i < region->peer_count; i++) {
         const PdPeer *peer = &g_array_index(drawing->import->peers, PdPeer, region->first_peer + i);
         if (peer->is_learner && !keeps_learners) {

@@ -33,19 +33,23 @@ void command_drain(Console *console, const Act *act, Procedure *procedure)
         pd_ctl_change(action, "store delete %s", store);
         pd_ctl_change(undo, "store cancel-delete %s", store);
         check_state(console, act->targets[i], false, "Up", procedure, PART_CHECK);
-        check_state(console, act->targets[i], true, "Tombstone", procedure, PART_RESULT);
+        if (!act->event->drain.remove)
+            check_state(console, act->targets[i], true, "Tombstone", procedure, PART_RESULT);
     }
 }
 
 void command_remove(Console *console, const Act *act, Procedure *procedure)
 {
     check_state(console, act->targets[0], true, "Tombstone", procedure, PART_FIRST);
-    pd_ctl_change(procedure_add(procedure, PART_ACTION,
-                                "Stop %s for good, and have PD forget its tombstones. If TiUP manages the cluster, "
-                                "take the store out there instead.",
-                                console_node_names(console, act)),
-                  "store remove-tombstone");
-    pd_ctl(procedure_add(procedure, PART_CHECK, "This must list no store."), "store check tombstone");
+    procedure_add(procedure, PART_ACTION,
+                  "Stop %s for good. If TiUP manages the cluster, take the store out there too.",
+                  console_node_names(console, act));
+    /* Any sooner, PD might forget a store that a later step looks at. */
+    if (console->drained->len == 1) {
+        pd_ctl_change(procedure_add(procedure, PART_ACTION, "Have PD forget its tombstones."),
+                      "store remove-tombstone");
+        pd_ctl(procedure_add(procedure, PART_CHECK, "This must list no store."), "store check tombstone");
+    }
     procedure_add(procedure, PART_UNDO, "A tombstone cannot return. Start a new store with an empty data folder.");
 }
 

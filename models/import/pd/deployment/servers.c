@@ -43,6 +43,7 @@ static void add_stores(PdImport *import)
     uint64_t id = 0;
     EACH_MEMBER (import->deployment.servers, address, server) {
         PdStore *store = pd_store(import, ++id);
+        store->has_invented_id = true;
         json_t *labels = json_true_at(server, "is_tiflash")
                              ? json_pack("[{ss ss}]", "key", "engine", "value", "tiflash")
                              : json_array();
