@@ -84,6 +84,11 @@ const Metric metrics[] = {
     { "quorum_lost_shards", REAL(UNIT_COUNT, quorum_lost_shards), .topic = "No quorum",
       .before = "regions without a majority for good " },
     { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s), .null_is_never = true },
+    { "barred_copies", REAL(UNIT_COUNT, barred_copies) },
+    { "last_recovery_time", REAL(UNIT_SECONDS, last_recovery_s), .goal = GOAL_RECOVERY },
+    { "monthly_cost", REAL(UNIT_MONEY, monthly_cost), .topic = "Cost", .after = " a month" },
+    { "traffic_cost", REAL(UNIT_MONEY, traffic_cost), .topic = "Cost", .after = " for traffic" },
+    { "full_disks", REAL(UNIT_COUNT, full_disks) },
     { .key = NULL },
 };
 

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "models/cluster/cluster.h"
 
 /* Functions marked optional may be NULL. Those that take a `refusal` fill it in and return false to refuse. */
@@ -18,6 +20,7 @@ struct PolicyType {
     /* Optional: the levels of disk use at which the system acts, lowest first and ending with NULL, and where each is
      * on a node under the present settings: a share in use, or bytes free. A share of INFINITY: it has none. */
     const char *const *watermark_names;
+    const char *high_watermark; /* the one that a healthy cluster stays under */
     ShareOrBytes (*watermark)(void *policy, uint32_t index, NodeId node);
     /* The most that the node's limiters let it send and receive of whole shards, both together; may be INFINITY. */
     double (*copy_rate)(void *policy, NodeId node);
@@ -81,11 +84,32 @@ struct PolicyType {
     bool (*has_lost_quorum)(void *policy, ShardId shard);
     /* Asked when nothing will move: whether a copy is missing or must leave, and a sentence on why it stays so. */
     bool (*is_stuck)(void *policy, GString *why);
+    /* Optional, asked of a shard that lacks a copy: whether the rules on where copies may lie keep it off every node,
+     * whatever the room on the nodes. */
+    bool (*is_barred)(void *policy, ShardId shard);
+    /* Optional: adds the labels by which it keeps a shard's copies apart. The texts are the scenario's. */
+    void (*list_aware_labels)(void *policy, GPtrArray *labels);
     /* Optional: adds findings at the end of the run. */
     void (*conclude)(void *policy);
     /* Optional: see explanation.h. */
     const struct Explainer *explainer;
+    /* Optional: see advisor.h. */
+    const struct Advisor *advisor;
 };
+
+/* The bytes in use past which the node's disk is too full; may be INFINITY. */
+static inline double policy_full_bytes(const Cluster *cluster, NodeId node)
+{
+    const PolicyType *type = cluster->policy_type;
+    const NodeSpec *spec = cluster_node(cluster, node)->spec;
+    if (!type->high_watermark || !spec->holds_data)
+        return INFINITY;
+    uint32_t index = 0;
+    while (!g_str_equal(type->watermark_names[index], type->high_watermark))
+        index++;
+    ShareOrBytes level = type->watermark(cluster->policy, index, node);
+    return level.is_share ? level.value * spec->disk_capacity_bytes : spec->disk_capacity_bytes - level.value;
+}
 
 static inline bool policy_may_create(const Cluster *cluster, const DataSpec *spec, GString *refusal)
 {

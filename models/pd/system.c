@@ -2,6 +2,7 @@
 
 #include "models/cluster/actions.h"
 #include "models/cluster/policy.h"
+#include "models/pd/advice/advisor.h"
 #include "models/pd/config/transfer_model.h"
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/coordinator/explain.h"
@@ -324,6 +325,7 @@ static const PolicyType policy_type = {
     .orders_keys = true,
     .reads_at_leader = true,
     .watermark_names = (const char *const[]){ "low_space", "reserve", NULL },
+    .high_watermark = "low_space",
     .watermark = watermark,
     .copy_rate = snapshots_copy_rate,
     .create = create,
@@ -349,9 +351,12 @@ static const PolicyType policy_type = {
     .will_act = will_act,
     .is_finishing_repair = is_finishing_repair,
     .has_lost_quorum = diagnosis_has_lost_quorum,
+    .is_barred = diagnosis_is_barred,
+    .list_aware_labels = diagnosis_list_location_labels,
     .is_stuck = diagnosis_is_stuck,
     .conclude = diagnosis_conclude,
     .explainer = &pd_explainer,
+    .advisor = &pd_advisor,
 };
 
 const System pd_system = { "pd",

@@ -181,6 +181,14 @@ static bool choose_targets(Events *events, Occurrence *occurrence, TargetKind su
     return true;
 }
 
+static bool only_remedies_follow(const Scenario *scenario, size_t event)
+{
+    while (++event < scenario->event_count)
+        if (!scenario->events[event].is_remedy)
+            return false;
+    return true;
+}
+
 /* It befalls the cluster, and no operator performs it. */
 static bool is_circumstance(const EventSpec *spec)
 {
@@ -195,7 +203,12 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t
     Occurrence *occurrence = g_new(Occurrence, 1);
     *occurrence = (Occurrence){ .spec = spec, .event = event, .id = events->occurrences->len, .repeat = repeat };
     g_ptr_array_add(events->occurrences, occurrence);
-    CLUSTER_NOTIFY(event_began, events->cluster);
+    if (spec->is_remedy)
+        CLUSTER_NOTIFY(spell_began, events->cluster);
+    else
+        CLUSTER_NOTIFY(event_began, events->cluster);
+    if (!spec->is_remedy && only_remedies_follow(events->cluster->scenario, event))
+        CLUSTER_NOTIFY(last_listed_event_began, events->cluster);
 
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
     if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))
