@@ -6,7 +6,8 @@
 #include "analysis/advise/examine.h"
 #include "analysis/advise/reasons.h"
 
-enum { MOVES = 1 << CHANGE_MOVES, SETTINGS = 1 << CHANGE_SETTING, NODES = 1 << CHANGE_NODES, MOST_REMEDIES = 5 };
+enum { MOVES = 1 << CHANGE_MOVES, SETTINGS = 1 << CHANGE_SETTING, NODES = 1 << CHANGE_NODES };
+enum { MOST_REMEDIES = 5, COPIES_OF_A_LARGE_CLUSTER = 5000 };
 
 Advice *advice_new(Original *original, unsigned kinds, uint64_t first_seed, size_t seeds, GError **error)
 {
@@ -52,6 +53,13 @@ const char *advice_side_effect(const Advice *advice, const Trial *trial)
     return worst;
 }
 
+double advice_provoked_moves(const Advice *advice, const Trial *trial)
+{
+    double manual = remedy_amount(trial->remedy, CHANGE_MOVES);
+    return manual > 0 ? fmax(0, trial_mean(trial, "moves") - trial_mean(advice->trials.untreated, "moves") - manual)
+                      : 0;
+}
+
 enum { MEASURES = 8 };
 
 /* What makes one remedy larger than another, the weightiest first. */
@@ -60,11 +68,11 @@ static void measure(const Advice *advice, const Trial *trial, double sizes[MEASU
     Remedy remedy = trial->remedy;
     double moves = remedy_amount(remedy, CHANGE_MOVES), settings = remedy_amount(remedy, CHANGE_SETTING);
     /* Which copy a balancer sends in answer to a move may turn on an order that no dump shows. */
-    bool provokes = moves > 0 && trial_mean(trial, "moves") > trial_mean(advice->trials.untreated, "moves") + moves;
+    bool provokes = advice_provoked_moves(advice, trial) > 0;
     const double all[MEASURES] = { trial_mean(trial, "monthly_cost"),
                                    remedy_amount(remedy, CHANGE_NODES),
                                    settings - (remedy.puts_back ? remedy_temporary_settings(remedy) : 0),
-                                   advice_side_effect(advice, trial) != NULL,
+                                   advice_side_effect(advice, trial) || remedy_concedes(remedy),
                                    provokes,
                                    settings + (moves > 0),
                                    trial_copied_bytes(trial),
@@ -83,17 +91,26 @@ static int by_size(const void *a, const void *b, void *advice)
     return 0;
 }
 
-/* Each kind alone gives the user a choice. Kinds are mixed only if that might spare nodes, or is the last hope. */
+static bool is_large(const Trial *untreated)
+{
+    double copies = 0;
+    EACH_ELEMENT (json_object_get(json_array_get(untreated->summaries, 0), "nodes"), node)
+        copies += summary_figure(node, "copies");
+    return copies > COPIES_OF_A_LARGE_CLUSTER;
+}
+
+/* Each kind alone gives the user a choice. Kinds are mixed only if nothing else has served. So are nodes added to a
+ * large cluster, where each sets off a rebalancing that takes long to simulate. */
 static void search(Advice *advice)
 {
-    static const struct {
+    const struct {
         unsigned kinds;
         bool is_last_resort;
     } descents[] = {
         { MOVES, false },
         { SETTINGS, false },
         { MOVES | SETTINGS, true },
-        { NODES, false },
+        { NODES, is_large(advice->trials.untreated) },
         { MOVES | SETTINGS | NODES, true },
     };
     bool was_made[2 * NODES] = { [0] = true };

@@ -24,5 +24,7 @@ static inline bool advice_is_needless(const Advice *advice)
     return trial_serves(advice->trials.untreated);
 }
 
+/* The moves with which the system answers the manual ones. */
+double advice_provoked_moves(const Advice *advice, const Trial *trial);
 /* The skew that the remedy raises most, if by more than a twentieth; or NULL. */
 const char *advice_side_effect(const Advice *advice, const Trial *trial);

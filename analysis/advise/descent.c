@@ -4,7 +4,7 @@
 #include "models/cluster/advisor.h"
 #include "sim/util/each.h"
 
-enum { MOST_ROUNDS = 24, MOST_FINISHED = 3 };
+enum { MOST_ROUNDS = 12, MOST_FINISHED = 3 };
 /* The degrees of an offer that may bring nothing before it is dropped. A zone's worth of nodes may be needed at once.
  */
 static const int patience[CHANGE_KINDS] = { [CHANGE_MOVES] = 1, [CHANGE_SETTING] = 3, [CHANGE_NODES] = 3 };

@@ -103,7 +103,10 @@ static Offering offering_of(const Look *look, Cluster *cluster)
 static void find_settings(Look *look, Cluster *cluster)
 {
     Offering offering = offering_of(look, cluster);
-    offer_settings(&offering, look->symptoms);
+    g_autoptr(GPtrArray) named = g_ptr_array_new();
+    aim_list_nodes(look->trials->aim, json_array_get(look->trial->summaries, telling_seed(look->trials, look->trial)),
+                   named);
+    offer_settings(&offering, look->symptoms, named);
 }
 
 static void find_nodes(Look *look, Cluster *cluster)

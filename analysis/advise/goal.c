@@ -50,6 +50,15 @@ static unsigned symptoms_of(const char *figure)
     return 0;
 }
 
+/* A line that wants a time to be longer asks for gentler copying. */
+static unsigned line_symptoms(Aim aim, size_t line)
+{
+    unsigned symptoms = symptoms_of(expectations_line_subject(aim.lines, line).figure);
+    Comparison comparison = aim.scenario->expectations[line].comparison;
+    return symptoms == SYMPTOM_SLOW && (comparison == COMPARE_GT || comparison == COMPARE_GE) ? SYMPTOM_STRAIN
+                                                                                              : symptoms;
+}
+
 unsigned aim_symptoms(Aim aim, const json_t *summary)
 {
     unsigned symptoms = 0;
@@ -57,13 +66,22 @@ unsigned aim_symptoms(Aim aim, const json_t *summary)
         if (!json_is_string(failure))
             continue;
         if (failure_index < aim.scenario->expectation_count)
-            symptoms |= symptoms_of(expectations_line_subject(aim.lines, failure_index).figure);
+            symptoms |= line_symptoms(aim, failure_index);
         symptoms |= summary_has_outcome(summary, OUTCOME_STUCK)     ? SYMPTOM_STUCK
                     : summary_has_outcome(summary, OUTCOME_CYCLING) ? SYMPTOM_CHURN
                     : summary_has_outcome(summary, OUTCOME_MOVING)  ? SYMPTOM_SLOW
                                                                     : 0;
     }
     return symptoms;
+}
+
+void aim_list_nodes(Aim aim, const json_t *summary, GPtrArray *names)
+{
+    for (size_t line = 0; line < aim.scenario->expectation_count; line++) {
+        const char *node = expectations_line_subject(aim.lines, line).node;
+        if (node && json_is_string(json_array_get(failures_of(summary), line)))
+            g_ptr_array_add(names, (char *)node);
+    }
 }
 
 static double subject_figure(LineSubject subject, const json_t *summary)
@@ -128,6 +146,18 @@ const char *remedy_harm(const json_t *summary, const json_t *before)
     if (is_moving && !summary_has_outcome(before, OUTCOME_MOVING))
         return "the cluster is still moving when the run ends";
     return NULL;
+}
+
+bool remedy_starves_a_node(const json_t *summary, const json_t *before)
+{
+    /* A node with so few loses half by chance. */
+    enum { LEAST_COPIES = 4 };
+    EACH_ELEMENT (json_object_get(before, "nodes"), was)
+        EACH_ELEMENT (summary_figure(was, "copies") >= LEAST_COPIES ? json_object_get(summary, "nodes") : NULL, node)
+            if (2 * summary_figure(node, "copies") < summary_figure(was, "copies") &&
+                json_equal(json_object_get(node, "name"), json_object_get(was, "name")))
+                return true;
+    return false;
 }
 
 void summary_list_failures(const json_t *summary, GPtrArray *texts)

@@ -15,10 +15,14 @@ typedef struct {
 
 /* The SYMPTOM_ bits of the lines that fail. */
 unsigned aim_symptoms(Aim aim, const json_t *summary);
+/* Adds the names of the nodes whose own figures fail. */
+void aim_list_nodes(Aim aim, const json_t *summary, GPtrArray *names);
 /* 0 if every line holds. A line that fails adds from 1 to 2, the more the further its figure is off. */
 double aim_gap(Aim aim, const json_t *summary);
 /* How a remedy's run is worse than the run `before` it, whatever the lines say; or NULL. */
 const char *remedy_harm(const json_t *summary, const json_t *before);
+/* Whether some live node has under half the copies that it has `before`. */
+bool remedy_starves_a_node(const json_t *summary, const json_t *before);
 /* Adds the failed lines with their figures, but for those that `texts` has. They are borrowed from the summary. */
 void summary_list_failures(const json_t *summary, GPtrArray *texts);
 /* NAN for a null. */

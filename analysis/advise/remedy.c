@@ -70,6 +70,14 @@ uint32_t remedy_temporary_settings(Remedy remedy)
     return count;
 }
 
+bool remedy_concedes(Remedy remedy)
+{
+    for (size_t i = 0; i < remedy.count; i++)
+        if (remedy.changes[i]->is_concession)
+            return true;
+    return false;
+}
+
 static void add_events(json_t *events, Remedy remedy, bool moves)
 {
     for (size_t i = 0; i < remedy.count; i++)

@@ -15,10 +15,11 @@ typedef struct {
     const Offer *offer;
     GPtrArray *texts;
     json_t *events;
-    json_t *undoing; /* the actions that put a temporary setting back; or NULL */
-    GArray *moves;   /* ManualMove; or NULL */
-    uint32_t amount; /* of nodes or moves */
-    uint32_t degree; /* its place in the offer */
+    json_t *undoing;    /* the actions that put a temporary setting back; or NULL */
+    GArray *moves;      /* ManualMove; or NULL */
+    bool is_concession; /* the system then accepts a less even cluster */
+    uint32_t amount;    /* of nodes or moves */
+    uint32_t degree;    /* its place in the offer */
 } Change;
 
 /* One thing that can be changed, by several degrees. A remedy has at most one of them. */
@@ -46,5 +47,6 @@ Remedy remedy_without(Remedy remedy, size_t position, Arena *arena);
 /* The nodes, the moves or the settings that it has. */
 uint32_t remedy_amount(Remedy remedy, ChangeKind kind);
 uint32_t remedy_temporary_settings(Remedy remedy);
+bool remedy_concedes(Remedy remedy);
 /* --set values that add its events to `scenario`, ending with NULL. */
 const char *const *remedy_overrides(Remedy remedy, const Scenario *scenario, Arena *arena);

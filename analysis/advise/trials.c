@@ -19,25 +19,30 @@ Scenario *trials_load(Trials *trials, Remedy remedy, GError **error)
     return original_load(trials->original, overrides_of(trials, remedy, scratch), NULL, error);
 }
 
+static const char *harm_of(const Trial *trial, const json_t *summary, const json_t *before)
+{
+    const char *harm = remedy_harm(summary, before);
+    if (harm)
+        return harm;
+    bool has_moves = remedy_amount(trial->remedy, CHANGE_MOVES) > 0;
+    if (has_moves && summary_has_outcome(summary, OUTCOME_MOVING))
+        return "the cluster is still moving when the run ends, so the moves may yet be undone";
+    if (!has_moves && remedy_concedes(trial->remedy) && remedy_starves_a_node(summary, before))
+        return "the balancer only leaves its work undone";
+    /* Figures that are read off a cluster in endless motion hold by chance. */
+    return trial->gap == 0 && summary_has_outcome(summary, OUTCOME_CYCLING) ? "the balancer never rests" : NULL;
+}
+
 static void judge(const Trials *trials, Trial *trial, const json_t *summaries, size_t first)
 {
-    trial->summaries = arena_json(trials->arena, json_array());
-    trial->harm = NULL;
-    trial->gap = 0;
+    *trial = (Trial){ trial->remedy, .summaries = arena_json(trials->arena, json_array()) };
     for (size_t seed = 0; seed < trials->seeds; seed++) {
-        json_t *summary = json_array_get(summaries, first + seed);
-        json_array_append(trial->summaries, summary);
-        trial->gap += aim_gap(trials->aim, summary) / (double)trials->seeds;
-        if (!trial->harm && trial != trials->untreated)
-            trial->harm = remedy_harm(summary, json_array_get(trials->untreated->summaries, seed));
-        if (!trial->harm && remedy_amount(trial->remedy, CHANGE_MOVES) > 0 &&
-            summary_has_outcome(summary, OUTCOME_MOVING))
-            trial->harm = "the cluster is still moving when the run ends, so the moves may yet be undone";
+        json_array_append(trial->summaries, json_array_get(summaries, first + seed));
+        trial->gap += aim_gap(trials->aim, json_array_get(summaries, first + seed)) / (double)trials->seeds;
     }
-    /* Figures that are read off a cluster in endless motion hold by chance. */
-    EACH_ELEMENT (trial->summaries, summary)
-        if (trial != trials->untreated && trial_serves(trial) && summary_has_outcome(summary, OUTCOME_CYCLING))
-            trial->harm = "the balancer never rests";
+    EACH_ELEMENT (trial != trials->untreated ? trial->summaries : NULL, summary)
+        if (!trial->harm)
+            trial->harm = harm_of(trial, summary, json_array_get(trials->untreated->summaries, summary_index));
 }
 
 /* A new one has failed until it is judged. `variants` and `pending` get it if it can be run. */

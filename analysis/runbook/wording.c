@@ -9,6 +9,7 @@ static const struct {
     bool on_nodes;
 } titles[OPERATOR_ACTS] = {
     [ACT_SET_DATA] = { "Change the settings of", false },
+    [ACT_SET_NODES] = { "Change the settings of", true },
     [ACT_DRAIN] = { "Drain", true },
     [ACT_REMOVE] = { "Remove", true },
     [ACT_ADD_NODES] = { "Add", true },

@@ -28,6 +28,7 @@ typedef struct {
     const char *values[MOST_PROPOSED_VALUES + 1]; /* the mildest first; ends with NULL */
     const char *why;                              /* a clause */
     bool is_temporary;                            /* it can be put back once the work is done */
+    bool is_concession;                           /* the system then accepts a less even cluster */
     const DataSet *data;                          /* NULL: it is for the cluster, or for all data */
     bool with_siblings;                           /* and for the others that the same entry makes */
     const Node *node;                             /* NULL: it is no node's own */
@@ -36,8 +37,9 @@ typedef struct {
 typedef struct {
     const Cluster *cluster;
     unsigned symptoms;
-    GArray *proposals; /* Proposal */
-    Arena *arena;      /* for their texts */
+    GPtrArray *named_nodes; /* the names of those whose own figures fail */
+    GArray *proposals;      /* Proposal */
+    Arena *arena;           /* for their texts */
 } Consultation;
 
 /* A numeric setting that may help when it is turned one way. */
@@ -46,7 +48,7 @@ typedef struct {
     unsigned symptoms;
     double steps[MOST_PROPOSED_VALUES]; /* in that direction, up to a 0. Rates are in MiB/s, and times in minutes */
     const char *why;                    /* NULL: it is proposed only if the run's `limits` or `holds` name it */
-    bool lowers, is_temporary;
+    bool lowers, is_temporary, is_concession;
     double if_unset;
 } Knob;
 

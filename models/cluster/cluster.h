@@ -47,9 +47,10 @@ typedef enum { NODE_UP, NODE_PARTITIONED, NODE_DOWN, NODE_REMOVED } NodeState;
 typedef struct {
     const char *name;
     const NodeSpec *spec;
-    GArray *labels;   /* Label; equal texts are one pointer */
-    uint32_t tier;    /* an index into the record's; RECORD_NONE unless it holds data */
-    bool takes_reads; /* all of them, of the shards that it serves, with others like it */
+    SettingList settings; /* its own: the entry's, with what events have set since */
+    GArray *labels;       /* Label; equal texts are one pointer */
+    uint32_t tier;        /* an index into the record's; RECORD_NONE unless it holds data */
+    bool takes_reads;     /* all of them, of the shards that it serves, with others like it */
     NodeState state;
     uint32_t crashes, partitions; /* outages under way, which may overlap */
     bool gone_for_good;

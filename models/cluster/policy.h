@@ -55,6 +55,9 @@ struct PolicyType {
     bool (*drain)(void *policy, NodeId node, bool remove, GString *refusal);
     bool (*move)(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal);
     bool (*set_cluster)(void *policy, SettingList values, GString *refusal);
+    /* Optional, both or neither: whether a running node can take these values, and that its `settings` have them. */
+    bool (*may_set_node)(SettingList values);
+    void (*node_reconfigured)(void *policy, NodeId node);
     /* Takes these values, of the settings that are a pace, as if it had been created with them. Time has not begun. A
      * system without such settings needs none. */
     void (*adopt_pace)(void *policy, SettingList values);

@@ -7,6 +7,7 @@ typedef enum {
     /* An operator performs these. */
     ACT_SET_CLUSTER,
     ACT_SET_DATA,
+    ACT_SET_NODES, /* told before the settings change */
     ACT_MOVE,
     ACT_DRAIN,
     ACT_REMOVE, /* of a node that a drain has emptied */

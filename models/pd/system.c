@@ -282,6 +282,20 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
     return true;
 }
 
+static bool may_set_node(SettingList values)
+{
+    size_t weights =
+        (settings_find(values, LEADER_WEIGHT_KEY) ? 1U : 0U) + (settings_find(values, REGION_WEIGHT_KEY) ? 1U : 0U);
+    return weights > 0 && weights == values.count;
+}
+
+static void node_reconfigured(void *policy, NodeId node)
+{
+    tell_schedulers(policy, NEWS_SETTINGS_CHANGING);
+    store_configure(policy, node);
+    reconsider_all(policy);
+}
+
 static void adopt_pace(void *policy, SettingList values)
 {
     PdCluster *pd = policy;
@@ -343,6 +357,8 @@ static const PolicyType policy_type = {
     .drain = drain,
     .move = move,
     .set_cluster = set_cluster,
+    .may_set_node = may_set_node,
+    .node_reconfigured = node_reconfigured,
     .adopt_pace = adopt_pace,
     .set_data = set_data,
     .stage_done = snapshots_stage_done,

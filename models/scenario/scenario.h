@@ -244,6 +244,8 @@ typedef struct {
         struct {
             SettingList cluster;
             SettingList data; /* for `data`, or for all data if the event names none */
+            SettingList node; /* for `nodes`, in place of both */
+            bool on_nodes;
         } set;
         struct {
             uint32_t shard;

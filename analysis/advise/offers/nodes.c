@@ -2,7 +2,7 @@
 #include "analysis/advise/offers/offers.h"
 #include "sim/util/each.h"
 
-enum { MOST_ADDED = 64, LEAST_OFFERED = 6, MOST_PLACES_TRIED_ALONE = 6 };
+enum { MOST_ADDED = 64, LEAST_OFFERED = 6, MOST_PLACES_TRIED_ALONE = 6, FEW_NODES = 24 };
 
 typedef struct {
     const Node *model;
@@ -109,7 +109,9 @@ static void offer_at(const Offering *offering, SimTime at_ns)
         const GArray *places = places_of(offering, tier);
         if (places->len > 0)
             add_offer(offering, (const Place *)places->data, places->len, at_ns);
-        for (guint i = 0; places->len > 1 && places->len <= MOST_PLACES_TRIED_ALONE && i < places->len; i++)
+        bool one_may_do = offering->cluster->nodes->len <= FEW_NODES || offering->cluster->missing_copies > 0;
+        for (guint i = 0; one_may_do && places->len > 1 && places->len <= MOST_PLACES_TRIED_ALONE && i < places->len;
+             i++)
             add_offer(offering, &g_array_index(places, Place, i), 1, at_ns);
     }
 }

@@ -17,7 +17,7 @@ typedef struct {
     Arena *arena;
 } Offering;
 
-/* Those that the system's advisor proposes for these symptoms. */
-void offer_settings(const Offering *offering, unsigned symptoms);
+/* Those that the system's advisor proposes for these symptoms, as in a Consultation. */
+void offer_settings(const Offering *offering, unsigned symptoms, GPtrArray *named_nodes);
 /* More nodes like those that there are. The cluster has had none added by a remedy. */
 void offer_nodes(const Offering *offering);

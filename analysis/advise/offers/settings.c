@@ -30,7 +30,7 @@ static const SettingValue *value_set_by(const EventSpec *event, const char *key)
 {
     if (event->kind != EVENT_SET)
         return NULL;
-    const SettingValue *value = settings_find(event->set.cluster, key);
+    const SettingValue *value = settings_find(event->set.on_nodes ? event->set.node : event->set.cluster, key);
     return value ? value : settings_find(event->set.data, key);
 }
 
@@ -65,8 +65,13 @@ static json_t *undoing(const Offering *offering, const Proposal *proposal, const
     return actions;
 }
 
-/* A setting must follow the event that makes its data, and any that would overwrite it. What the scenario switches off
- * on purpose stays off until its work is done. */
+static SimTime just_after(const Offering *offering, const EventSpec *event)
+{
+    return event->start == START_AT && event->times == 1 ? event->at_ns + SIM_SECOND : offering->moments.rest_ns;
+}
+
+/* A setting must follow the event that makes its data or node, and any that would overwrite it. What the scenario
+ * switches off on purpose stays off until its work is done. */
 static SimTime time_for(const Offering *offering, const Proposal *proposal)
 {
     const Scenario *scenario = offering->cluster->scenario;
@@ -76,8 +81,12 @@ static SimTime time_for(const Offering *offering, const Proposal *proposal)
     for (size_t i = 0; proposal->data && i < scenario->event_count; i++) {
         const EventSpec *event = &scenario->events[i];
         if (event->kind == EVENT_CREATE_DATA && &event->create_data.data == proposal->data->origin)
-            return event->start == START_AT && event->times == 1 ? event->at_ns + SIM_SECOND
-                                                                 : offering->moments.rest_ns;
+            return just_after(offering, event);
+    }
+    for (size_t i = 0; proposal->node && i < scenario->event_count; i++) {
+        const EventSpec *event = &scenario->events[i];
+        if (event->kind == EVENT_ADD_NODES && &event->add_nodes == proposal->node->spec)
+            return just_after(offering, event);
     }
     return proposal->is_temporary ? offering->moments.before_ns : 0;
 }
@@ -91,26 +100,31 @@ static void add_offer(const Offering *offering, const Proposal *proposal)
     const char *data = !proposal->data           ? NULL
                        : proposal->with_siblings ? proposal->data->spec->naming.name
                                                  : proposal->data->name;
-    const char *subject = arena_printf(arena, "%s%s%s", proposal->key, data ? " of " : "", data ? data : "");
+    const char *owner = proposal->node ? proposal->node->name : data;
+    const char *subject = arena_printf(arena, "%s%s%s", proposal->key, owner ? " of " : "", owner ? owner : "");
     Offer *offer = offer_new(arena, CHANGE_SETTING, subject);
     json_t *undo = proposal->is_temporary ? undoing(offering, proposal, data) : NULL;
     for (const char *const *value = proposal->values; *value; value++) {
         Change *change = offer_add(offer, arena);
         json_t *json = g_str_equal(*value, "null") ? json_null() : json_string(*value);
-        change_add_event(change, at_ns, EVENT_SET, set_action(data, proposal->key, json));
+        change_add_event(change, at_ns, EVENT_SET,
+                         proposal->node ? json_pack("{ss s{so}}", "nodes", owner, "settings", proposal->key, json)
+                                        : set_action(data, proposal->key, json));
+        change->is_concession = proposal->is_concession;
         change->undoing = undo;
         g_ptr_array_add(change->texts, arena_printf(arena, "set %s to %s (%s)", subject, *value, proposal->why));
     }
     g_ptr_array_add(offering->offers, offer);
 }
 
-void offer_settings(const Offering *offering, unsigned symptoms)
+void offer_settings(const Offering *offering, unsigned symptoms, GPtrArray *named_nodes)
 {
     Cluster *cluster = offering->cluster;
     const Advisor *advisor = cluster->policy_type->advisor;
     if (!advisor)
         return;
-    Consultation consultation = { cluster, symptoms, arena_array(offering->arena, sizeof(Proposal)), offering->arena };
+    Consultation consultation = { cluster, symptoms, named_nodes, arena_array(offering->arena, sizeof(Proposal)),
+                                  offering->arena };
     advisor->propose_settings(cluster->policy, &consultation);
     EACH_ITEM (consultation.proposals, const Proposal, proposal)
         add_offer(offering, proposal);

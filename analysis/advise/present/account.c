@@ -37,16 +37,21 @@ static json_t *figure_json(MetricUnit unit, double number)
     return metric_value_json(metric_value_of(unit, number));
 }
 
+/* Null where nothing has a price. */
+static json_t *extra_money(const Trial *trial, const Trial *untreated, const char *key)
+{
+    double with = trial_mean(trial, key), without = trial_mean(untreated, key);
+    return figure_json(UNIT_MONEY, with == 0 && without == 0 ? NAN : with - without);
+}
+
 static json_t *cost_json(const Trial *trial, const Trial *untreated)
 {
     double bytes = trial_copied_bytes(trial);
-    return json_pack(
-        "{so so so so so}", "bytes", figure_json(UNIT_BYTES, bytes), "extra_bytes",
-        figure_json(UNIT_BYTES, bytes - trial_copied_bytes(untreated)), "time",
-        figure_json(UNIT_SECONDS, trial_mean(trial, "finish_time")), "extra_monthly_cost",
-        figure_json(UNIT_MONEY, trial_mean(trial, "monthly_cost") - trial_mean(untreated, "monthly_cost")),
-        "extra_traffic_cost",
-        figure_json(UNIT_MONEY, trial_mean(trial, "traffic_cost") - trial_mean(untreated, "traffic_cost")));
+    return json_pack("{so so so so so}", "bytes", figure_json(UNIT_BYTES, bytes), "extra_bytes",
+                     figure_json(UNIT_BYTES, bytes - trial_copied_bytes(untreated)), "time",
+                     figure_json(UNIT_SECONDS, trial_mean(trial, "finish_time")), "extra_monthly_cost",
+                     extra_money(trial, untreated, "monthly_cost"), "extra_traffic_cost",
+                     extra_money(trial, untreated, "traffic_cost"));
 }
 
 static void add_caveats(json_t *caveats, const Advice *advice, const Trial *trial)
@@ -64,6 +69,11 @@ static void add_caveats(json_t *caveats, const Advice *advice, const Trial *tria
                                                    "copies too. Check that each copy is where its step says."));
     else if (has_moves)
         json_array_append_new(caveats, json_string("The moves are for the placement that the scenario gives."));
+    if (advice_provoked_moves(advice, trial) > 0)
+        json_array_append_new(
+            caveats,
+            json_sprintf("The system follows with moves of its own (%.0f), and may choose other copies for them.",
+                         ceil(advice_provoked_moves(advice, trial))));
     if (!remedy.puts_back && remedy_temporary_settings(remedy) > 0)
         json_array_append_new(caveats, json_string("The settings stay, as the lines fail if they are put back, or "
                                                    "the run ends before that."));
@@ -125,11 +135,13 @@ char *cost_text(const json_t *cost)
     else if (extra != bytes)
         g_string_append_printf(text, ", %s %s than without it", units_bytes(fabs(extra)).text,
                                extra > 0 ? "more" : "less");
-    g_string_append_printf(text, "; %s%s", isnan(seconds) ? "not done when the run ends" : "done in ",
-                           isnan(seconds) ? "" : units_time(seconds).text);
+    if (isnan(seconds))
+        g_string_append(text, "; not done when the run ends");
+    else if (seconds > 0)
+        g_string_append_printf(text, "; done in %s", units_time(seconds).text);
     append_money(text, monthly, "a month");
     append_money(text, traffic, "for traffic");
     if (!(fabs(monthly) > 0) && !(fabs(traffic) > 0))
-        g_string_append(text, isnan(monthly) && isnan(traffic) ? "; no prices given" : "; no money");
+        g_string_append(text, isnan(monthly) && isnan(traffic) ? "; no prices apply" : "; no extra money");
     return g_string_free(text, FALSE);
 }

@@ -211,11 +211,12 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t
         CLUSTER_NOTIFY(last_listed_event_began, events->cluster);
 
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
-    if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))
+    bool on_nodes = spec->kind == EVENT_SET && spec->set.on_nodes;
+    if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : on_nodes ? ON_NODES : type->subject))
         return false;
     if (is_circumstance(spec))
         occurrence_tell(events, occurrence, ACT_CIRCUMSTANCE);
-    type->begin(events, occurrence);
+    (on_nodes ? event_set_nodes : type->begin)(events, occurrence);
     if (type->end && spec->for_ns != SIM_NEVER) {
         occurrence_set_running(events, occurrence, true);
         occurrence_end_after(events, occurrence, spec->for_ns, end_occurrence);

@@ -60,6 +60,7 @@ void event_add_nodes(Events *events, Occurrence *occurrence);
 void event_drain(Events *events, Occurrence *occurrence);
 void event_fill_disk(Events *events, Occurrence *occurrence);
 void event_fill_disk_end(Events *events, Occurrence *occurrence);
+void event_set_nodes(Events *events, Occurrence *occurrence);
 void event_relabel(Events *events, Occurrence *occurrence);
 void event_degrade(Events *events, Occurrence *occurrence);
 void event_degrade_end(Events *events, Occurrence *occurrence);

@@ -91,6 +91,23 @@ void event_fill_disk_end(Events *events, Occurrence *occurrence)
                         -g_array_index(occurrence->amounts, double, i));
 }
 
+void event_set_nodes(Events *events, Occurrence *occurrence)
+{
+    Cluster *cluster = events->cluster;
+    const PolicyType *type = cluster->policy_type;
+    SettingList values = occurrence->spec->set.node;
+    if (!type->may_set_node || !type->may_set_node(values)) {
+        occurrence_refuse(events, occurrence,
+                          "of a running node's settings, only the weights of PD's model can change");
+        return;
+    }
+    occurrence_tell(events, occurrence, ACT_SET_NODES);
+    for (uint32_t i = 0; i < occurrence->targets->len; i++) {
+        node_set(cluster, ids_at(occurrence->targets, i), values);
+        type->node_reconfigured(cluster->policy, ids_at(occurrence->targets, i));
+    }
+}
+
 void event_relabel(Events *events, Occurrence *occurrence)
 {
     occurrence_tell(events, occurrence, ACT_RELABEL);

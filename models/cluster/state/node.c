@@ -36,6 +36,7 @@ NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
     Node node = {
         .name = record_text(cluster->record, name),
         .spec = spec,
+        .settings = spec->settings,
         .labels = g_array_new(FALSE, FALSE, sizeof(Label)),
         .since_ns = cluster_now(cluster),
         .other_bytes = spec->disk_used_bytes,
@@ -114,6 +115,12 @@ bool node_is_chosen(const Node *node, const NodeChoice *choice)
     }
     return node->state != NODE_REMOVED &&
            (choice->names.count == 0 || name_patterns_match(choice->names, node->name, node->spec->naming.name));
+}
+
+void node_set(Cluster *cluster, NodeId id, SettingList values)
+{
+    Node *node = cluster_node_mut(cluster, id);
+    node->settings = settings_joined(cluster->record->arena, node->settings, values);
 }
 
 void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn)

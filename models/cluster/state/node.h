@@ -7,6 +7,8 @@
 NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal);
 /* Whether it has not been removed, and passes the choice's names and labels. */
 bool node_is_chosen(const Node *node, const NodeChoice *choice);
+/* The policy is not told. */
+void node_set(Cluster *cluster, NodeId id, SettingList values);
 void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn);
 
 typedef struct {

@@ -46,7 +46,8 @@ static const Knob knobs[] = {
     { "schedule.tolerant-size-ratio",
       SYMPTOM_CHURN,
       { 5, 10, 20, 50, 100 },
-      .why = "the balancers then let small differences be" },
+      .why = "the balancers then let small differences be",
+      .is_concession = true },
     { "schedule.tolerant-size-ratio",
       SYMPTOM_UNEVEN,
       { 20, 5, 2.5 },
@@ -77,10 +78,44 @@ static void propose_switches(const PdSettings *settings, Consultation *consultat
                 (Proposal){ switches[i].key, { switches[i].value }, .why = "it has switched that work off" });
 }
 
+static double disk_share(const Cluster *cluster, NodeId node)
+{
+    return disk_used(cluster, node) / cluster_node(cluster, node)->spec->disk_capacity_bytes;
+}
+
+static void propose_weight(const PdCluster *pd, NodeId store, Consultation *consultation)
+{
+    static const double factors[] = { 0.9, 0.8, 0.7, 0.6, 0.5, 0.3, 0.1 };
+    Proposal proposal = { REGION_WEIGHT_KEY, .why = "the store then gets fewer regions",
+                          .node = cluster_node(pd->cluster, store) };
+    for (size_t i = 0; i < G_N_ELEMENTS(factors); i++)
+        proposal.values[i] = arena_text(
+            consultation->arena, units_number("%.2g", factors[i] * store_at(pd, store)->settings.region_weight).text);
+    consultation_propose(consultation, proposal);
+}
+
+/* A score sees sizes before compression, so the fullest store need not have the highest. */
+static void propose_weights(const PdCluster *pd, Consultation *consultation)
+{
+    NodeId fullest = ID_NONE;
+    for (NodeId store = 0; store < pd->stores->len; store++) {
+        if (store_at(pd, store)->flags & (STORE_ABSENT | STORE_OFFLINE) || !node_is_up(pd->cluster, store))
+            continue;
+        if (g_ptr_array_find_with_equal_func(consultation->named_nodes, store_name(pd, store), g_str_equal, NULL))
+            propose_weight(pd, store, consultation);
+        else if (fullest == ID_NONE || disk_share(pd->cluster, store) > disk_share(pd->cluster, fullest))
+            fullest = store;
+    }
+    if (fullest != ID_NONE && consultation->named_nodes->len == 0)
+        propose_weight(pd, fullest, consultation);
+}
+
 static void propose_settings(void *policy, Consultation *consultation)
 {
     const PdCluster *pd = policy;
     propose_switches(&pd->settings, consultation);
+    if (consultation->symptoms & SYMPTOM_UNEVEN_DISKS)
+        propose_weights(pd, consultation);
     consultation_turn_knobs(consultation, knobs, G_N_ELEMENTS(knobs), &pd->settings);
 }
 

@@ -11,6 +11,8 @@ enum { MOST_REGIONS = SCENARIO_MAX_SHARDS };
 
 #define STORE_LIMIT_KEY "schedule.store-limit"
 #define REMOVE_LIMIT_KEY "remove-peer-limit"
+#define LEADER_WEIGHT_KEY "leader-weight"
+#define REGION_WEIGHT_KEY "region-weight"
 #define HALT_KEY "schedule.halt-scheduling"
 #define STRICT_LABELS_KEY "replication.strictly-match-label"
 #define REJECT_LEADER_KEY "label-property.reject-leader"

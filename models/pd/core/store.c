@@ -65,7 +65,7 @@ void store_configure(PdCluster *pd, NodeId id)
     Store *store = store_mut(pd, id);
     const Node *node = cluster_node(pd->cluster, id);
     PdSettings own = pd->settings;
-    settings_apply_plain(node->spec->settings, &own);
+    settings_apply_plain(node->settings, &own);
     bool is_tiflash = g_strcmp0(node_label(node, "engine"), "tiflash") == 0;
     if (isnan(own.store.limit_per_minute))
         own.store.limit_per_minute = is_tiflash ? DEFAULT_TIFLASH_STORE_LIMIT : DEFAULT_STORE_LIMIT;

@@ -16,3 +16,4 @@ void command_limit_new_store(const Console *console, NodeId node, Procedure *pro
 
 /* store_commands.c */
 ActWriter command_drain, command_remove, command_add_stores, command_stop, command_start, command_relabel;
+ActWriter command_weigh_stores;

@@ -53,10 +53,31 @@ void command_remove(Console *console, const Act *act, Procedure *procedure)
     procedure_add(procedure, PART_UNDO, "A tombstone cannot return. Start a new store with an empty data folder.");
 }
 
-static double weight_of(const Node *node, const char *key)
+static double weight_in(SettingList settings, const char *key)
 {
-    const SettingValue *weight = settings_find(node->spec->settings, key);
+    const SettingValue *weight = settings_find(settings, key);
     return weight ? weight->number : 1;
+}
+
+static void give_weights(Procedure *procedure, Part part, const Node *node, const char *store, SettingList settings)
+{
+    pd_ctl_change(procedure_add(procedure, part, "Give %s its weights for leaders and regions.", node->name),
+                  "store weight %s %s %s", store, units_number("%.15g", weight_in(settings, LEADER_WEIGHT_KEY)).text,
+                  units_number("%.15g", weight_in(settings, REGION_WEIGHT_KEY)).text);
+}
+
+void command_weigh_stores(Console *console, const Act *act, Procedure *procedure)
+{
+    for (uint32_t i = 0; i < act->count; i++) {
+        const Node *node = store_of(console, act, i);
+        const char *store = pd_ctl_store(console, act->targets[i], procedure, PART_FIRST);
+        give_weights(procedure, PART_ACTION, node, store,
+                     settings_joined(console->arena, node->settings, act->event->set.node));
+        pd_ctl(
+            procedure_add(procedure, PART_CHECK, "This must give the leader_weight and region_weight that were sent."),
+            "store %s", store);
+        give_weights(procedure, PART_UNDO, node, store, node->settings);
+    }
 }
 
 static void describe_new_store(const Console *console, const Node *node, Procedure *procedure)
@@ -83,11 +104,8 @@ void command_add_stores(Console *console, const Act *act, Procedure *procedure)
         const Node *node = store_of(console, act, i);
         const char *store = pd_ctl_store(console, act->targets[i], procedure, PART_ACTION);
         command_limit_new_store(console, act->targets[i], procedure);
-        double leader_weight = weight_of(node, "leader-weight"), region_weight = weight_of(node, "region-weight");
-        if (leader_weight != 1 || region_weight != 1)
-            pd_ctl_change(procedure_add(procedure, PART_ACTION, "Give %s its weights.", node->name),
-                          "store weight %s %s %s", store, units_number("%.15g", leader_weight).text,
-                          units_number("%.15g", region_weight).text);
+        if (weight_in(node->settings, LEADER_WEIGHT_KEY) != 1 || weight_in(node->settings, REGION_WEIGHT_KEY) != 1)
+            give_weights(procedure, PART_ACTION, node, store, node->settings);
         Instruction *check = procedure_add(procedure, PART_CHECK, "PD lists %s as Up.", node->name);
         pd_ctl(check, "store %s", store);
         instruction_shows(check, "\"state_name\": \"Up\"");

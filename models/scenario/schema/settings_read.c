@@ -344,7 +344,8 @@ static bool read_settings(Input input, SettingOwner owner, bool is_live, Setting
         add_fallbacks(input, system->cluster_settings, cluster_values);
         add_fallbacks(input, system->data_settings, data_values);
     }
-    const NodeSpec *node = owner == OF_NODE ? (NodeSpec *)((char *)cluster - offsetof(NodeSpec, settings)) : NULL;
+    const NodeSpec *node =
+        owner == OF_NODE && !is_live ? (NodeSpec *)((char *)cluster - offsetof(NodeSpec, settings)) : NULL;
     SettingReader reader = { owner, is_live, node, { cluster_values, data_values }, seen };
     if (input.tree && !read_layers(&reader, input))
         return false;
@@ -379,5 +380,10 @@ bool read_live_data_settings(Input input, void *target)
 bool read_live_settings(Input input, void *target)
 {
     EventSpec *event = target;
+    event->set.on_nodes = event->nodes.names.count + event->nodes.labels.count + event->nodes.random > 0;
+    if (event->set.on_nodes && event->data.count > 0)
+        return input_fail(input, "these are for either `nodes` or `data`; make two events");
+    if (event->set.on_nodes)
+        return read_settings(input, OF_NODE, true, &event->set.node, NULL);
     return read_settings(input, event->data.count ? OF_DATA : OF_SCENARIO, true, &event->set.cluster, &event->set.data);
 }

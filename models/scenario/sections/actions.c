@@ -211,6 +211,7 @@ static bool read_new_workload(Input input, void *target)
 static const Field data_only_fields[] = { { DATA_FIELD, .required = true }, { 0 } };
 
 static const Field set_fields[] = {
+    { NODES_FIELD },
     { DATA_FIELD },
     { "settings", read_live_settings, .required = true, .shape = SETTINGS_SHAPE, .help = "The new values." },
     { 0 },

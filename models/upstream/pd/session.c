@@ -244,6 +244,7 @@ static Record *run(G_GNUC_UNUSED const Upstream *upstream, UpstreamWorker *worke
     policy.profile = &profile;
     policy.create = create;
     policy.move = move;
+    policy.may_set_node = NULL; /* PD learns a store's weights only as it joins */
     policy.look_ahead = look_ahead;
     policy.will_act = will_act;
     policy.is_finishing_repair = is_finishing_repair;

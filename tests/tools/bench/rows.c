@@ -89,6 +89,14 @@ static bool audit_against_run(Bench *bench, const Row *row, Cost *ours, Cost *ba
            time_run(bench, row->scenario, baseline, error);
 }
 
+static bool advise_against_run(Bench *bench, const Row *row, Cost *ours, Cost *baseline, GError **error)
+{
+    return measure(COMMAND(PROGRAM, "advise", row->scenario.path, "--no-report", "-o", bench->folder, "--set",
+                           row->scenario.set),
+                   CLOCK_WHOLE, bench->limit_s, ours, error) &&
+           time_run(bench, (Variant){ .path = row->scenario.path }, baseline, error);
+}
+
 static bool time_solver(const Bench *bench, const char *solver, const Row *row, const char *flows, const char *finishes,
                         Cost *cost, GError **error)
 {
@@ -183,6 +191,9 @@ const Row rows[] = {
       .other = { CASE("pd-busy-month"), .set = "duration=1d" } },
     { "audit", "the failure of each of 60 nodes after 60 days of es8-year", "one run of those days", audit_against_run,
       .goals = { { MORE_CPU, 8, 0 } }, .scenario = { CASE("es8-year"), .set = "duration=60d" } },
+    { "advise", "advice that evens the disks of 60 nodes with 10,000 shards", "one run of that cluster",
+      advise_against_run, .goals = { { MORE_CPU, 300, 0 } },
+      .scenario = { CASE("advise-large"), .set = "expect=[disk_skew < 1.05]" } },
     { "jobs", "a sweep on one job and on two", .script = SOURCE_DIR "/tests/tools/bench/jobs.sh" },
     { "es-import", "import and check of _cat/shards tables", .script = SOURCE_DIR "/tests/tools/bench/es_import.sh" },
     { "pd-import", "import and check of PD's regions", .script = SOURCE_DIR "/tests/tools/bench/pd_import.sh" },

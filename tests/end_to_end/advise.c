@@ -1,0 +1,173 @@
+#include "sim/util/json.h"
+#include "tests/support/program.h"
+
+TestSuite(advise, .init = enter_scratch, .fini = leave_scratch);
+
+#define ADVISE "shardsim advise -o out --no-report "
+#define CASE(name) "'" SOURCE_DIR "/tests/cases/find/" name ".yaml' "
+#define INCIDENT(name, lines) "'" SOURCE_DIR "/scenarios/incidents/" name ".yaml' --set 'expect=[" lines "]' "
+#define SMALL "nodes: [{name: n, count: 3}]\ndata: [{name: d, shards: 6, shard_size: 10gb}]\n"
+
+static void write_scenario(const char *yaml)
+{
+    cr_assert(g_file_set_contents("s.yaml", yaml, -1, NULL));
+}
+
+static json_t *printed_json(const char *script, int status)
+{
+    g_auto(Ending) ending = shell(script);
+    cr_assert_eq(ending.status, status, "%s: %s%s", script, ending.out, ending.err);
+    return json_loads(ending.out, 0, NULL);
+}
+
+static double figure(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+/* The best remedy's changes have `part`, and remedy.yaml meets its lines in another folder, just as the advice says.
+ * Returns that remedy. */
+static json_t *mend(const char *arguments, const char *part)
+{
+    g_autofree char *script = g_strconcat(ADVISE "--json ", arguments, NULL);
+    g_autoptr(json_t) advice = printed_json(script, 0);
+    json_t *best = json_array_get(json_object_get(advice, "remedies"), 0);
+    g_autofree char *changes = json_dumps(json_object_get(best, "changes"), 0);
+    cr_expect(strstr(changes, part), "%s: %s", arguments, changes);
+    g_autoptr(json_t) run = printed_json("mkdir -p far && cp out/remedy.yaml far && cd far && "
+                                         "shardsim run remedy.yaml -o again --json --no-report",
+                                         0);
+    EACH_MEMBER (run, key, value)
+        cr_expect(json_equal(value, json_object_get(json_object_get(best, "summary"), key)), "%s: %s", arguments, key);
+    return json_incref(best);
+}
+
+static void expect_mended(const char *arguments, const char *part)
+{
+    json_decref(mend(arguments, part));
+}
+
+Test(advise, one_move_frees_a_slot)
+{
+    g_autoptr(json_t) best = mend(CASE("stranded-replica"), "move capped/");
+    cr_expect_eq(figure(json_object_get(best, "summary"), "moves"), 1);
+    assert_says("cat out/runbook.md", 0, "_cluster/reroute");
+}
+
+Test(advise, swaps_even_the_disks_under_every_allocator)
+{
+    g_autoptr(json_t) best = mend(CASE("uneven-disks"), "move logs/4");
+    cr_expect_eq(figure(json_object_get(best, "cost"), "bytes"), 210.0 * (1 << 30));
+    expect_mended(CASE("uneven-disks") "--set system=elasticsearch-7 --seeds 3", "move logs/4");
+    expect_mended(CASE("uneven-disks") "--set system=opensearch-3 --set cluster.routing.rebalance.enable=none",
+                  "move logs/0");
+}
+
+Test(advise, a_temporary_setting_is_put_back_without_restarting_the_clock)
+{
+    g_autoptr(json_t) best = mend(CASE("slow-drain") "--set data.t.shards=600 --set schedule.store-limit=20 "
+                                                     "--set 'expect=[settle_time < 2m]' --allow settings",
+                                  "schedule.store-limit to 45 (it held copying back for 2m 59s), and put it back");
+    cr_expect_gt(figure(json_object_get(best, "summary"), "settle_time"), 60);
+    assert_says("grep 'store limit all' out/runbook.md | tail -n 2", 0, "all 20");
+}
+
+Test(advise, a_move_that_the_balancer_undoes_is_no_remedy)
+{
+    write_scenario("nodes: [{name: n, count: 2}]\nexpect: [nodes.n-1.copies < 2]\n"
+                   "data: [{name: d, copies: 1, shard_size: 1gb, placement: [[n-1], [n-1], [n-2], [n-2]]}]\n");
+    assert_says(ADVISE "s.yaml --allow moves", 1, "no remedy");
+    assert_says("test ! -e out/remedy.yaml && cat out/summary.json", 0, "--allow leaves out settings");
+    expect_mended("s.yaml --allow moves,settings", "balance.threshold to 2");
+}
+
+Test(advise, safety_is_never_given_up)
+{
+    write_scenario("nodes: [{name: n, count: 2, labels: {zone: [a, b]}, price: 100}]\n"
+                   "data: [{name: d, shards: 2, copies: 3, shard_size: 1gb}]\n");
+    assert_says(ADVISE "s.yaml --allow moves,settings 2>&1; test $? = 1", 0, "Fewer copies, weaker awareness");
+    g_autoptr(json_t) best = mend("s.yaml", "add 1 node like n-1");
+    cr_expect_eq(figure(json_object_get(best, "cost"), "extra_monthly_cost"), 100);
+}
+
+Test(advise, a_disk_past_the_watermark_fails_the_default_lines)
+{
+    write_scenario("nodes: [{name: n, count: 2, disk: {capacity: 100gb}}]\n"
+                   "data: [{name: d, copies: 1, shard_size: 23gb,\n"
+                   "        placement: [[n-1], [n-1], [n-1], [n-1], [n-2], [n-2], [n-2], [n-2]]}]\n");
+    assert_says(ADVISE "s.yaml", 0, "full_disks == 0; it is 2");
+    expect_mended("s.yaml", "add 1 node");
+}
+
+Test(advise, lines_that_hold_need_no_change)
+{
+    write_scenario(SMALL);
+    assert_says(ADVISE "s.yaml", 0, "has no expect lines");
+    assert_says(ADVISE "s.yaml", 0, "Nothing needs to change");
+}
+
+Test(advise, a_switch_that_the_scenario_leaves_off_goes_on_afterwards)
+{
+    write_scenario(SMALL "events: [{at: 1m, set: {settings: {cluster.routing.allocation.enable: none}}},\n"
+                         "         {at: 2m, fail: {nodes: n-1}}]\n");
+    expect_mended("s.yaml", "cluster.routing.allocation.enable to all");
+}
+
+Test(advise, a_tolerance_that_leaves_new_nodes_empty_is_no_remedy)
+{
+    write_scenario(SMALL "events: [{at: 1m, add_nodes: {name: new, count: 1}}]\nexpect: [moves == 0]\n");
+    assert_says(ADVISE "s.yaml --set data.d.shards=8 --allow settings 2>&1; test $? = 1", 0, "leaves its work undone");
+}
+
+Test(advise, a_weight_relieves_a_store_whose_data_compress_badly)
+{
+    write_scenario(
+        "system: pd\nnodes: [{name: a, disk: {capacity: 400gb, used: 20gb}}, {name: b, disk: {capacity: 400gb}}]\n"
+        "data: [{name: t, shards: 400, copies: 1, shard_size: 256mb}]\nexpect: [disk_skew < 1.05]\n");
+    expect_mended("s.yaml --allow settings", "region-weight of a");
+    assert_says("cat out/runbook.md", 0, "store weight");
+}
+
+Test(advise, only_weights_of_a_running_node_can_be_set)
+{
+    write_scenario(SMALL
+                   "events: [{at: 1m, set: {nodes: n-1, settings: {indices.recovery.max_bytes_per_sec: 1mb}}}]\n");
+    assert_says("shardsim run s.yaml --no-report 2>&1", 0, "only the weights");
+    assert_says("shardsim check s.yaml --set events.0.set.data=d", 2, "either `nodes` or `data`");
+}
+
+Test(advise, the_incidents_are_mended)
+{
+    expect_mended(INCIDENT("os-even-counts-uneven-disks", "disk_skew < 1.1"), "move app-");
+    expect_mended(INCIDENT("os-manual-move-is-undone", "moves == 1"), "balance.threshold to 2");
+    expect_mended(INCIDENT("es-new-nodes-take-new-indices", "load_skew < 2, moved_bytes < 500gb") "--allow settings",
+                  "total_shards_per_node of today to 1");
+    expect_mended(INCIDENT("es-slow-rolling-restart", "rebuilds == 0") "--set events.0.rolling_restart.down=4m "
+                                                                       "--allow settings",
+                  "delayed_timeout to 5m");
+    expect_mended(INCIDENT("pd-single-peer-rule-is-repaired", "recovery_time < 20m") "--allow settings",
+                  "max-store-down-time to 15m");
+    expect_mended(
+        INCIDENT("pd-two-hot-regions-share-a-store", "load_skew < 2") "--allow settings "
+                                                                      "--set schedule.hot-region-schedule-limit=0",
+        "hot-region-schedule-limit to 4");
+}
+
+Test(advise, odd_names_stay_text_and_jobs_change_nothing)
+{
+    write_scenario("nodes: [{name: \"a <b> 'é\"}, {name: 'x: \"y\" #1'}]\nexpect: [disk_skew < 1.1]\n"
+                   "data: [{name: 'l$(x)', copies: 1, shard_size: [9gb, 9gb, 1gb, 1gb],\n"
+                   "  placement: [[\"a <b> 'é\"], [\"a <b> 'é\"], ['x: \"y\" #1'], ['x: \"y\" #1']]}]\n");
+    expect_mended("s.yaml", "move l$(x)/0");
+    assert_says("shardsim advise s.yaml -o one --jobs 1 && shardsim advise s.yaml -o two --jobs 3 && "
+                "diff one/summary.json two/summary.json && cat one/report.html",
+                0, "a &lt;b&gt;");
+}
+
+Test(advise, bad_input_is_refused)
+{
+    write_scenario(SMALL);
+    assert_says(ADVISE "s.yaml --allow replicas", 2, "not one of moves, settings and nodes");
+    assert_says(ADVISE "s.yaml --allow ''", 2, "give some of");
+    assert_says(ADVISE "s.yaml --set data.d.shard_size=5tb --set system=pd", 2, "do not fit");
+}
