@@ -67,7 +67,7 @@ Test(advise, a_temporary_setting_is_put_back_without_restarting_the_clock)
 {
     g_autoptr(json_t) best = mend(CASE("slow-drain") "--set data.t.shards=600 --set schedule.store-limit=20 "
                                                      "--set 'expect=[settle_time < 2m]' --allow settings",
-                                  "schedule.store-limit to 45 (it held copying back for 2m 59s), and put it back");
+                                  "schedule.store-limit to 30 (it held copying back for 3m), and put it back");
     cr_expect_gt(figure(json_object_get(best, "summary"), "settle_time"), 60);
     assert_says("grep 'store limit all' out/runbook.md | tail -n 2", 0, "all 20");
 }

@@ -8,7 +8,8 @@
 enum { MOST_PARTNERS = 3, MOST_ASKED = 512, MOST_WEIGHED = 64 };
 /* What a move costs besides its bytes, as a share of the mean copy. It keeps a plan from many tiny moves. */
 #define COST_OF_A_MOVE 0.25
-#define LEAST_GAIN 1e-9
+/* A step must gain this share of what it sends away, unless it is the last that its node needs. */
+#define LEAST_GAIN 0.01
 
 typedef struct {
     ShardId shard;
@@ -106,11 +107,11 @@ static void weigh(const Evening *evening, Step step, double excess, Step *best)
     Burdens net = step.out.burdens;
     for (Burden burden = 0; burden < BURDENS; burden++)
         net.of[burden] -= step.back.burdens.of[burden];
-    double gain =
-        excess - node_excess(&evening->bounds, step.from, &net, -1) - node_excess(&evening->bounds, step.to, &net, 1);
+    double left = node_excess(&evening->bounds, step.from, &net, -1);
+    double gain = excess - left - node_excess(&evening->bounds, step.to, &net, 1);
     step.worth = gain / (step.out.burdens.of[BURDEN_DISK] + step.back.burdens.of[BURDEN_DISK] +
                          evening->move_bytes * (step.back.shard == ID_NONE ? 1 : 2));
-    if (gain > LEAST_GAIN && step.worth > best->worth)
+    if (gain > (left > 0 ? LEAST_GAIN : 1e-9) * step.out.rank && step.worth > best->worth)
         *best = step;
 }
 
