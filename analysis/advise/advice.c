@@ -90,7 +90,11 @@ static void search(Advice *advice)
         unsigned kinds;
         bool is_last_resort;
     } descents[] = {
-        { MOVES, false }, { SETTINGS, false }, { MOVES | SETTINGS, true }, { NODES, false }, { MOVES | SETTINGS | NODES, true },
+        { MOVES, false },
+        { SETTINGS, false },
+        { MOVES | SETTINGS, true },
+        { NODES, false },
+        { MOVES | SETTINGS | NODES, true },
     };
     bool was_made[2 * NODES] = { [0] = true };
     for (size_t i = 0; i < G_N_ELEMENTS(descents); i++) {

@@ -5,7 +5,8 @@
 #include "sim/util/each.h"
 
 enum { MOST_ROUNDS = 24, MOST_FINISHED = 3 };
-/* The degrees of an offer that may bring nothing before it is dropped. A zone's worth of nodes may be needed at once. */
+/* The degrees of an offer that may bring nothing before it is dropped. A zone's worth of nodes may be needed at once.
+ */
 static const int patience[CHANGE_KINDS] = { [CHANGE_MOVES] = 1, [CHANGE_SETTING] = 3, [CHANGE_NODES] = 3 };
 /* A smaller gain is noise, as from another order of the same moves. */
 #define LEAST_GAIN 1e-4

@@ -39,9 +39,9 @@ static const char *reason_of_kind(const Trials *trials, ChangeKind kind)
     }
     if (!best)
         return arena_printf(trials->arena, "%s: %s.", words[kind].subject, words[kind].if_none);
-    const char *fate = best->harm                                   ? best->harm
+    const char *fate = best->harm                                  ? best->harm
                        : best->gap < trials->untreated->gap - 1e-4 ? "the lines come nearer, but do not hold"
-                                                                    : "the lines come no nearer";
+                                                                   : "the lines come no nearer";
     return arena_printf(trials->arena, "%s: %u plan%s tried, and with the best %s.", words[kind].subject, count,
                         count == 1 ? " was" : "s were", fate);
 }
@@ -65,6 +65,7 @@ GPtrArray *reasons_for_failure(const Trials *trials, unsigned kinds)
     if (kinds >> CHANGE_MOVES & 1 && trials->seeds > 1 && !scenario_is_placed(scenario))
         g_ptr_array_add(reasons, "Each seed places the data in its own way, so no list of moves fits them all. Give a "
                                  "placement, as import does, or use one seed.");
-    g_ptr_array_add(reasons, "Fewer copies, weaker awareness or isolation, and looser limits on disks are never tried.");
+    g_ptr_array_add(reasons,
+                    "Fewer copies, weaker awareness or isolation, and looser limits on disks are never tried.");
     return reasons;
 }

@@ -29,8 +29,8 @@ static json_t *time_json(SimTime time_ns)
 
 void change_add_event(Change *change, SimTime at_ns, EventKind kind, json_t *arguments)
 {
-    json_array_append_new(change->events,
-                          json_pack("{so sb so}", "at", time_json(at_ns), "remedy", true, event_kind_name(kind), arguments));
+    json_array_append_new(change->events, json_pack("{so sb so}", "at", time_json(at_ns), "remedy", true,
+                                                    event_kind_name(kind), arguments));
 }
 
 Remedy remedy_with(Remedy remedy, const Change *change, Arena *arena)

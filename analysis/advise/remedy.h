@@ -15,10 +15,10 @@ typedef struct {
     const Offer *offer;
     GPtrArray *texts;
     json_t *events;
-    json_t *undoing;  /* the actions that put a temporary setting back; or NULL */
-    GArray *moves;    /* ManualMove; or NULL */
-    uint32_t amount;  /* of nodes or moves */
-    uint32_t degree;  /* its place in the offer */
+    json_t *undoing; /* the actions that put a temporary setting back; or NULL */
+    GArray *moves;   /* ManualMove; or NULL */
+    uint32_t amount; /* of nodes or moves */
+    uint32_t degree; /* its place in the offer */
 } Change;
 
 /* One thing that can be changed, by several degrees. A remedy has at most one of them. */

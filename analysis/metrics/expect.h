@@ -14,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expectations, expectations_free)
 
 /* What a line tests. */
 typedef struct {
-    const char *figure; /* the last part of its key, or `watermarks` or a tally's key */
+    const char *figure;      /* the last part of its key, or `watermarks` or a tally's key */
     const char *node, *tier; /* whose figure it is, or NULL */
     const char *part;        /* the watermark, label or setting; or NULL */
     MetricValue wanted;

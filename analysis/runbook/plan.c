@@ -45,43 +45,70 @@ static bool own_work_is_done(const Cluster *cluster, PlanStep *step)
     return act->kind != ACT_FORCE_MERGE || cluster->merging_nodes == 0;
 }
 
-/* A result is checked in the step during which it came about, so that nobody waits longer than the run did. */
-static void note_finished_steps(Plan *plan, bool settled)
+static void finish(Plan *plan, PlanStep *step, SimTime done_ns)
+{
+    step->done_ns = done_ns;
+    step->done_in = plan->numbered;
+    /* A result is checked in the step during which it came about, so that nobody waits longer than the run did. */
+    append_part(plan->latest->procedure, PART_CHECK, step->procedure, PART_RESULT);
+}
+
+static void note_finished_work(Plan *plan)
 {
     const Cluster *cluster = plan->console->cluster;
-    for (guint i = 0; i < plan->unfinished->len;) {
-        PlanStep *step = plan->unfinished->pdata[i];
-        bool is_own = has_own_work(&step->act);
-        if (is_own ? !own_work_is_done(cluster, step) : !settled) {
+    for (guint i = 0; i < plan->working->len;) {
+        if (own_work_is_done(cluster, plan->working->pdata[i]))
+            finish(plan, g_ptr_array_remove_index(plan->working, i), cluster_now(cluster));
+        else
             i++;
-            continue;
-        }
-        step->done_ns = is_own ? cluster_now(cluster) : MAX(step->at_ns, plan->active_ns);
-        step->done_in = plan->numbered;
-        append_part(plan->latest->procedure, PART_CHECK, step->procedure, PART_RESULT);
-        g_ptr_array_remove_index(plan->unfinished, i);
     }
 }
 
-static Awaited awaited_by(const Plan *plan, const Act *act)
+static void note_rest(Plan *plan)
 {
-    if (plan->settled)
-        return AWAIT_REST;
-    return plan->recovered && act->kind != ACT_REMOVE && act->kind != ACT_START ? AWAIT_RECOVERY : AWAIT_NOTHING;
+    const Cluster *cluster = plan->console->cluster;
+    EACH_POINTER (plan->settling, PlanStep, step)
+        finish(plan, step, MAX(step->at_ns, plan->active_ns));
+    g_ptr_array_set_size(plan->settling, 0);
+    plan->state = AWAIT_REST;
+    plan->rest = (Rest){ cluster->missing_copies, cluster->shards->len };
+}
+
+static void check_state(Plan *plan, Awaited state, Procedure *procedure, Part part)
+{
+    if (state == AWAIT_REST)
+        writer_of(plan)->check_settled(plan->console, plan->rest, procedure, part);
+    else if (state == AWAIT_RECOVERY)
+        writer_of(plan)->check_recovered(procedure, part);
 }
 
 /* The operator waits for the state in which the run took the step. */
 static void wait_for_state(Plan *plan, PlanStep *step)
 {
-    step->awaited = awaited_by(plan, &step->act);
+    bool ends_a_step = step->act.kind == ACT_REMOVE || step->act.kind == ACT_START;
+    step->awaited = ends_a_step && plan->state == AWAIT_RECOVERY ? AWAIT_NOTHING : plan->state;
     step->follows = g_steal_pointer(&plan->circumstance);
-    bool is_sequel = plan->latest && !step->follows;
-    if (is_sequel)
+    if (plan->latest && !step->follows) {
         plan->latest->overlaps = step->awaited != AWAIT_REST && plan->latest->done_ns == SIM_NEVER;
-    if (step->awaited != AWAIT_NOTHING)
-        append_part(is_sequel ? plan->latest->procedure : step->procedure, is_sequel ? PART_CHECK : PART_FIRST,
-                    step->awaited == AWAIT_REST ? plan->settled : plan->recovered, PART_CHECK);
-    plan->settled = plan->recovered = NULL;
+        check_state(plan, step->awaited, plan->latest->procedure, PART_CHECK);
+    } else {
+        check_state(plan, step->awaited, step->procedure, PART_FIRST);
+    }
+    plan->state = AWAIT_NOTHING;
+}
+
+static void note_simulated_placement(const Cluster *cluster, PlanStep *step)
+{
+    for (uint32_t i = 0; step->act.kind == ACT_MOVE && i < step->act.count; i++) {
+        const DataSet *data = cluster_data(cluster, cluster_shard(cluster, step->act.moves[i].shard)->data);
+        if (!data->spec->placement.row_starts) {
+            procedure_add(step->procedure, PART_CAUTION,
+                          "The scenario does not say where the copies of %s lie, so the run placed them. Yours will "
+                          "lie elsewhere: import the cluster to get moves that fit it.",
+                          data->name);
+            return;
+        }
+    }
 }
 
 /* NULL once there are too many. */
@@ -110,7 +137,8 @@ static PlanStep *add_step(Plan *plan, const Act *act)
     step->title = wording_title(plan->console, act);
     wait_for_state(plan, step);
     writer_of(plan)->acts[act->kind](plan->console, act, step->procedure);
-    g_ptr_array_add(plan->unfinished, step);
+    note_simulated_placement(plan->console->cluster, step);
+    g_ptr_array_add(has_own_work(act) ? plan->working : plan->settling, step);
     return plan->latest = step;
 }
 
@@ -126,7 +154,7 @@ static void assume(Plan *plan, const char *what, bool is_repeat)
 {
     plan->circumstance_ns = cluster_now(plan->console->cluster);
     plan->circumstance = arena_printf(plan->arena, "%s, at %s", what, time_now(plan));
-    plan->settled = plan->recovered = NULL;
+    plan->state = AWAIT_NOTHING;
     if (!is_repeat)
         g_ptr_array_add(plan->assumptions, arena_printf(plan->arena, "At %s: %s.", time_now(plan), what));
 }
@@ -181,7 +209,7 @@ static void acted(void *context, const Cluster *cluster, const Act *told)
     plan->happened[event] = true;
     if (act.kind != ACT_MOVE || is_given)
         flush_moves(plan);
-    note_finished_steps(plan, false);
+    note_finished_work(plan);
     if ((act.kind == ACT_SET_CLUSTER || act.kind == ACT_SET_DATA) && !keep_real_settings(plan, &act, is_repeat))
         return;
     if (act.kind == ACT_REFUSED) {
@@ -199,14 +227,6 @@ static void acted(void *context, const Cluster *cluster, const Act *told)
     console_follow(plan->console, &act);
 }
 
-static void follow_state(Plan *plan, Procedure **check, bool holds, void (*write)(Console *, Procedure *))
-{
-    if (!holds)
-        *check = NULL;
-    else if (!*check)
-        write(plan->console, *check = procedure_new(plan->arena));
-}
-
 static void instant_ended(void *context, const Cluster *cluster, bool settled, bool recovered)
 {
     Plan *plan = context;
@@ -216,9 +236,11 @@ static void instant_ended(void *context, const Cluster *cluster, bool settled, b
         plan->active_ns = cluster_now(cluster);
     plan->was_busy = cluster->open_transfers > 0 || cluster->merging_nodes > 0;
     plan->leader_transfers = cluster->record->totals.leader_transfers;
-    note_finished_steps(plan, settled);
-    follow_state(plan, &plan->settled, settled, writer_of(plan)->check_settled);
-    follow_state(plan, &plan->recovered, recovered, writer_of(plan)->check_recovered);
+    note_finished_work(plan);
+    if (settled)
+        note_rest(plan);
+    else
+        plan->state = recovered ? AWAIT_RECOVERY : AWAIT_NOTHING;
 }
 
 static void note_undone_moves(const Cluster *cluster, PlanStep *step)
@@ -304,18 +326,12 @@ static void run_ended(void *context, const Cluster *cluster)
         note_undone_moves(cluster, step);
     /* A run of fixed length may end with timers pending that the look past its end found idle. */
     Outcome outcome = cluster->record->totals.outcome;
-    bool is_at_rest = outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK;
-    for (guint i = 0; is_at_rest && i < plan->unfinished->len; i++) {
-        PlanStep *step = plan->unfinished->pdata[i];
-        if (!has_own_work(&step->act)) {
-            step->done_ns = MAX(step->at_ns, plan->active_ns);
-            step->done_in = plan->numbered;
-        }
+    if (outcome == OUTCOME_SETTLED || outcome == OUTCOME_STUCK) {
+        note_rest(plan);
+        if (plan->latest && !plan->circumstance && plan->cut_ns == SIM_NEVER)
+            check_state(plan, AWAIT_REST, plan->latest->procedure, PART_CHECK);
     }
-    follow_state(plan, &plan->settled, is_at_rest, writer_of(plan)->check_settled);
-    if (plan->latest && plan->settled && !plan->circumstance && plan->cut_ns == SIM_NEVER)
-        append_part(plan->latest->procedure, PART_CHECK, g_steal_pointer(&plan->settled), PART_CHECK);
-    plan->recovered = NULL;
+    plan->state = AWAIT_NOTHING;
     put_settings_back(plan, outcome == OUTCOME_SETTLED);
     note_stopped_nodes(plan);
     if (writer_of(plan)->end_drains && plan->console->drained->len > 0)
@@ -340,6 +356,7 @@ Plan *plan_new(Arena *arena, const Scenario *scenario, uint32_t given_events)
                     .cut_ns = SIM_NEVER,
                     .happened = arena_alloc(arena, scenario->event_count + 1, sizeof(bool)),
                     .moves = arena_array(arena, sizeof(ManualMove)),
-                    .unfinished = arena_list(arena) };
+                    .working = arena_list(arena),
+                    .settling = arena_list(arena) };
     return plan;
 }

@@ -37,11 +37,12 @@ typedef struct {
     bool *happened; /* by event */
     GArray *moves;  /* ManualMove: those of this instant, which make one step */
     const EventSpec *moves_event;
-    GPtrArray *unfinished; /* PlanStep */
+    GPtrArray *working, *settling; /* PlanStep: those that wait for their own work, and for the cluster to rest */
     PlanStep *latest;
-    const char *circumstance;       /* the latest since that step, or NULL */
-    SimTime circumstance_ns;        /* of the latest of all */
-    Procedure *settled, *recovered; /* how to check that state; NULL while the cluster is not in it */
+    const char *circumstance; /* the latest since that step, or NULL */
+    SimTime circumstance_ns;  /* of the latest of all */
+    Awaited state;            /* that the cluster has reached since then, and is still in */
+    Rest rest;                /* for AWAIT_REST */
     bool was_busy;
     uint64_t leader_transfers;
     SimTime active_ns; /* when something last moved */

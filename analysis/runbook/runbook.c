@@ -63,6 +63,16 @@ static void write_instructions(GString *out, const char *heading, const GPtrArra
     }
 }
 
+/* And not for a time. */
+static bool waits_for_state(const Act *act)
+{
+    const EventSpec *event = act->event;
+    if (!event || event->every_ns > 0 || act->kind == ACT_START)
+        return false;
+    return event->start != START_AT ||
+           (event->kind == EVENT_ROLLING_RESTART && event->rolling_restart.wait != START_AT);
+}
+
 static void write_when(GString *out, const PlanStep *step, const PlanStep *before)
 {
     static const char *const states[] = {
@@ -75,6 +85,10 @@ static void write_when(GString *out, const PlanStep *step, const PlanStep *befor
         g_string_printf(text, "once the node is empty, which is at %s in the run", time_text(step->at_ns).text);
     else if (before && before->at_ns == step->at_ns)
         g_string_printf(text, "straight after step %u", before->number);
+    else if (before && step->awaited != AWAIT_NOTHING && waits_for_state(&step->act))
+        g_string_printf(text, "as soon as %s, which in the run is %s after step %u",
+                        step->awaited == AWAIT_REST ? "the cluster is at rest" : "no copy is missing",
+                        time_text(step->at_ns - before->at_ns).text, before->number);
     else if (before)
         g_string_printf(text, "%s after step %u%s", time_text(step->at_ns - before->at_ns).text, before->number,
                         states[step->awaited]);
@@ -142,6 +156,8 @@ static void write_steps(GString *out, const Plan *plan)
 static void write_warnings(GString *out, const Plan *plan, const Record *record, Arena *arena)
 {
     GPtrArray *warnings = arena_list(arena);
+    if (!plan->scenario->system->requests)
+        g_ptr_array_add(warnings, "This system cannot write its events as requests, so all steps are left out.");
     if (plan->steps->len > plan->numbered)
         g_ptr_array_add(warnings, "The run refused some of what the scenario asks for. See \"Not a step\" below.");
     EACH_POINTER (plan->omissions, const char, event)
@@ -243,13 +259,5 @@ void runbook_free(Runbook *runbook)
 
 const Witness *runbook_witness(const Runbook *runbook)
 {
-    return &runbook->plan->witness;
-}
-
-char *runbook_text(const Scenario *scenario, uint64_t seed, RunbookOptions options, GError **error)
-{
-    g_autoptr(Runbook) runbook = runbook_new(scenario, options);
-    RunOptions run = { .seed = seed, .keep_history = true, .witness = runbook_witness(runbook) };
-    g_autoptr(Record) record = run_scenario(scenario, &run, error);
-    return record ? runbook_finish(runbook, record) : NULL;
+    return runbook->plan->scenario->system->requests ? &runbook->plan->witness : NULL;
 }

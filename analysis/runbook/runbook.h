@@ -12,10 +12,7 @@ typedef struct {
     uint32_t given_events;
 } RunbookOptions;
 
-/* Runs the scenario, and fails as run_scenario does. The caller frees the text. */
-char *runbook_text(const Scenario *scenario, uint64_t seed, RunbookOptions options, GError **error);
-
-/* For a caller that makes the run itself, with the witness in its RunOptions. The scenario must outlive the runbook. */
+/* The caller makes the run, with the witness in its RunOptions. The scenario must outlive the runbook. */
 typedef struct Runbook Runbook;
 
 Runbook *runbook_new(const Scenario *scenario, RunbookOptions options);

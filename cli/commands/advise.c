@@ -85,7 +85,8 @@ static bool advise(Call *call, GError **error)
     };
     g_auto(Search) search = { 0 };
     unsigned kinds = 0;
-    if (!search_parse(&search, call, own, error) || !parse_kinds(allowed, &kinds, error) || !search_join(&search, error))
+    if (!search_parse(&search, call, own, error) || !parse_kinds(allowed, &kinds, error) ||
+        !search_join(&search, error))
         return false;
     return search.ranks.rank > 0 || (search_open_original(&search, error) && conduct(call, &search, kinds, error));
 }

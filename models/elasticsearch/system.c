@@ -169,8 +169,8 @@ static double copy_rate(void *policy, NodeId node)
                           .transfer_failed = shard_state_failed,                                                       \
                           .look_ahead = monitor_look_ahead,                                                            \
                           .will_act = will_act,                                                                        \
-                          .explainer = &allocator_explainer, \
- .advisor = &allocator_advisor,                                                           \
+                          .explainer = &allocator_explainer,                                                           \
+                          .advisor = &allocator_advisor,                                                               \
                           .is_barred = stuck_is_barred,                                                                \
                           .list_aware_labels = list_aware_labels,                                                      \
                           .is_stuck = stuck_explain })

@@ -104,6 +104,11 @@ Test(pages, incident)
     follow("docs/guides/incident.md", NULL);
 }
 
+Test(pages, runbooks)
+{
+    follow("docs/runbooks.md", NULL);
+}
+
 Test(pages, audit)
 {
     follow("docs/guides/audit.md", NULL);

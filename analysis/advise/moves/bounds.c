@@ -58,8 +58,8 @@ static void follow_means(NodeBounds *bounds)
         bounds->most[id] = unbounded;
         for (Burden burden = 0; node_bounds_cover(bounds, id) && burden < BURDENS; burden++) {
             double mean = sums[node->tier].of[burden] / counts[node->tier] * scale_of(node, burden);
-            double most = fmin(bounds->fixed[id].of[burden],
-                               mean > 0 ? mean * bounds->skews[node->tier].of[burden] : INFINITY);
+            double most =
+                fmin(bounds->fixed[id].of[burden], mean > 0 ? mean * bounds->skews[node->tier].of[burden] : INFINITY);
             bounds->most[id].of[burden] = burden == BURDEN_SHARDS || burden == BURDEN_LEADERS ? floor(most) : most;
         }
     }
@@ -116,8 +116,9 @@ static void add_node(NodeBounds *bounds, NodeId id, Aim aim)
 NodeBounds node_bounds_new(const Cluster *cluster, Aim aim, Arena *arena)
 {
     guint nodes = cluster->nodes->len, tiers = cluster->record->tiers->len;
-    NodeBounds bounds = { cluster, arena_alloc(arena, nodes, sizeof(Burdens)), arena_alloc(arena, nodes, sizeof(Burdens)),
-                          arena_alloc(arena, nodes, sizeof(Burdens)), .skews = arena_alloc(arena, tiers, sizeof(Burdens)) };
+    NodeBounds bounds = { cluster, arena_alloc(arena, nodes, sizeof(Burdens)),
+                          arena_alloc(arena, nodes, sizeof(Burdens)), arena_alloc(arena, nodes, sizeof(Burdens)),
+                          .skews = arena_alloc(arena, tiers, sizeof(Burdens)) };
     for (guint tier = 0; tier < tiers; tier++)
         bounds.skews[tier] = unbounded;
     for (NodeId id = 0; id < nodes; id++)

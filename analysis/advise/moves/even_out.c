@@ -22,7 +22,7 @@ typedef struct {
     Wave *wave;
     NodeBounds bounds;
     bool keeps_counts;
-    GArray **pieces;         /* by node, once it is asked for: Piece, by rank */
+    GArray **pieces;          /* by node, once it is asked for: Piece, by rank */
     GHashTable **data_counts; /* by node, likewise: its copies of each data set */
     double move_bytes;
 } Evening;

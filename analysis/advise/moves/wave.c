@@ -51,11 +51,12 @@ const Offer *wave_offer(const Wave *wave, SimTime at_ns, Arena *arena)
         const Shard *shard = cluster_shard(cluster, move->shard);
         const char *data = cluster_data(cluster, shard->data)->name;
         const char *from = cluster_node(cluster, move->from)->name, *to = cluster_node(cluster, move->to)->name;
-        change_add_event(change, at_ns, EVENT_MOVE,
-                         json_pack("{ss sI ss ss}", "data", data, "shard", (json_int_t)shard->number, "from", from,
-                                   "to", to));
-        g_ptr_array_add(change->texts, arena_printf(arena, "move %s/%u (%s) from %s to %s", data, shard->number,
-                                                    units_bytes(shard_disk_bytes(cluster, move->shard)).text, from, to));
+        change_add_event(
+            change, at_ns, EVENT_MOVE,
+            json_pack("{ss sI ss ss}", "data", data, "shard", (json_int_t)shard->number, "from", from, "to", to));
+        g_ptr_array_add(change->texts,
+                        arena_printf(arena, "move %s/%u (%s) from %s to %s", data, shard->number,
+                                     units_bytes(shard_disk_bytes(cluster, move->shard)).text, from, to));
     }
     return offer;
 }

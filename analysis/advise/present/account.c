@@ -40,12 +40,13 @@ static json_t *figure_json(MetricUnit unit, double number)
 static json_t *cost_json(const Trial *trial, const Trial *untreated)
 {
     double bytes = trial_copied_bytes(trial);
-    return json_pack("{so so so so so}", "bytes", figure_json(UNIT_BYTES, bytes), "extra_bytes",
-                     figure_json(UNIT_BYTES, bytes - trial_copied_bytes(untreated)), "time",
-                     figure_json(UNIT_SECONDS, trial_mean(trial, "finish_time")), "extra_monthly_cost",
-                     figure_json(UNIT_MONEY, trial_mean(trial, "monthly_cost") - trial_mean(untreated, "monthly_cost")),
-                     "extra_traffic_cost",
-                     figure_json(UNIT_MONEY, trial_mean(trial, "traffic_cost") - trial_mean(untreated, "traffic_cost")));
+    return json_pack(
+        "{so so so so so}", "bytes", figure_json(UNIT_BYTES, bytes), "extra_bytes",
+        figure_json(UNIT_BYTES, bytes - trial_copied_bytes(untreated)), "time",
+        figure_json(UNIT_SECONDS, trial_mean(trial, "finish_time")), "extra_monthly_cost",
+        figure_json(UNIT_MONEY, trial_mean(trial, "monthly_cost") - trial_mean(untreated, "monthly_cost")),
+        "extra_traffic_cost",
+        figure_json(UNIT_MONEY, trial_mean(trial, "traffic_cost") - trial_mean(untreated, "traffic_cost")));
 }
 
 static void add_caveats(json_t *caveats, const Advice *advice, const Trial *trial)
@@ -54,10 +55,10 @@ static void add_caveats(json_t *caveats, const Advice *advice, const Trial *tria
     Remedy remedy = trial->remedy;
     bool has_moves = remedy_amount(remedy, CHANGE_MOVES) > 0;
     if (has_moves && !scenario_is_placed(trials->aim.scenario))
-        json_array_append_new(caveats,
-                              json_sprintf("The scenario does not place all data, so these moves fit the placement that "
-                                           "seed %" G_GUINT64_FORMAT " draws. Import your cluster to get its own.",
-                                           trials->first_seed));
+        json_array_append_new(
+            caveats, json_sprintf("The scenario does not place all data, so these moves fit the placement that "
+                                  "seed %" G_GUINT64_FORMAT " draws. Import your cluster to get its own.",
+                                  trials->first_seed));
     else if (has_moves && trial_copied_bytes(trials->untreated) > 0)
         json_array_append_new(caveats, json_string("The moves start from the given placement, but the system moves "
                                                    "copies too. Check that each copy is where its step says."));

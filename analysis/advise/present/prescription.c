@@ -48,12 +48,14 @@ bool prescription_write(Advice *advice, const json_t *summary, Prescription *pre
     if (!scenario)
         return false;
     g_autofree char *text = introduction(summary);
-    g_autoptr(Runbook) runbook = runbook_new(scenario, (RunbookOptions){ text, events_under_way(trials->aim.scenario) });
+    g_autoptr(Runbook) runbook =
+        runbook_new(scenario, (RunbookOptions){ text, events_under_way(trials->aim.scenario) });
     RunOptions options = { .seed = trials->first_seed, .keep_history = true, .witness = runbook_witness(runbook) };
     g_auto(UpstreamWorker) worker = { 0 };
     g_autoptr(Record) record = upstream_run(trials->original->upstream, &worker, scenario, &options, error);
     if (record)
-        *prescription = (Prescription){ scenario_to_yaml(scenario, trials->first_seed), runbook_finish(runbook, record) };
+        *prescription =
+            (Prescription){ scenario_to_yaml(scenario, trials->first_seed), runbook_finish(runbook, record) };
     return record != NULL;
 }
 

@@ -23,15 +23,21 @@ typedef struct {
     GArray *drained; /* NodeId: told to empty, and not removed. A writer takes out those whose drain an act ends */
 } Console;
 
+/* The cluster when it was last at rest, which may be before the latest act. */
+typedef struct {
+    uint64_t missing_copies;
+    uint32_t shards; /* made until then */
+} Rest;
+
 typedef void ActWriter(Console *console, const Act *act, Procedure *procedure);
 
 typedef struct RequestWriter {
     /* What to have ready before the first step, as PART_ACTION. */
     void (*prepare)(Console *console, Procedure *procedure);
     ActWriter *acts[OPERATOR_ACTS];
-    /* Each adds, as PART_CHECK, how to see that the cluster is as it is now. */
-    void (*check_recovered)(Console *console, Procedure *procedure);
-    void (*check_settled)(Console *console, Procedure *procedure);
+    /* Each adds how to see that the cluster is in that state. */
+    void (*check_recovered)(Procedure *procedure, Part part);
+    void (*check_settled)(const Console *console, Rest rest, Procedure *procedure, Part part);
     /* Optional: adds, as PART_ACTION, how to end the drains that are still in force. */
     void (*end_drains)(Console *console, Procedure *procedure);
     /* Whether that value of the cluster's only sets how fast copying goes, so that a cluster at rest stays so. */

@@ -20,23 +20,46 @@ static const Knob cluster_knobs[] = {
     { ALLOCATION "node_initial_replicas_recoveries", FASTER, .steps = { 4, 8, 16 } },
     { ALLOCATION "cluster_concurrent_rebalance", FASTER, .steps = { 2, 4, 6, 8, 12, 16, 32 } },
     { ALLOCATION "cluster_concurrent_recoveries", FASTER, .steps = { 4, 8, 16, 32, 64 } },
-    { RECOVERY_RATE_KEY, SYMPTOM_STRAIN, { 250, 160, 120, 80, 60, 40, 20, 10 }, "copying takes the clients' bandwidth",
-      .lowers = true, .is_temporary = true },
-    { ALLOCATION "node_concurrent_recoveries", SYMPTOM_STRAIN, { 8, 4, 2, 1 }, "many copies run at once",
-      .lowers = true, .is_temporary = true },
-    { ALLOCATION "cluster_concurrent_rebalance", SYMPTOM_CHURN, { 2 },
-      "with more, the balancer starts moves that it later undoes", .lowers = true },
-    { ALLOCATION "balance.threshold", SYMPTOM_CHURN, { 2, 3, 5, 10 }, .why = "the balancer then lets small differences be" },
-    { ALLOCATION "balance.threshold", WANTS_MOVES, { 5, 3, 2, 1 }, "the balancer lets large differences be",
+    { RECOVERY_RATE_KEY,
+      SYMPTOM_STRAIN,
+      { 250, 160, 120, 80, 60, 40, 20, 10 },
+      "copying takes the clients' bandwidth",
+      .lowers = true,
+      .is_temporary = true },
+    { ALLOCATION "node_concurrent_recoveries",
+      SYMPTOM_STRAIN,
+      { 8, 4, 2, 1 },
+      "many copies run at once",
+      .lowers = true,
+      .is_temporary = true },
+    { ALLOCATION "cluster_concurrent_rebalance",
+      SYMPTOM_CHURN,
+      { 2 },
+      "with more, the balancer starts moves that it later undoes",
       .lowers = true },
-    { ALLOCATION "balance.disk_usage", SYMPTOM_UNEVEN_DISKS | SYMPTOM_FULL, { 2e-11, 5e-11, 1e-10, 2e-10, 1e-9 },
+    { ALLOCATION "balance.threshold",
+      SYMPTOM_CHURN,
+      { 2, 3, 5, 10 },
+      .why = "the balancer then lets small differences be" },
+    { ALLOCATION "balance.threshold",
+      WANTS_MOVES,
+      { 5, 3, 2, 1 },
+      "the balancer lets large differences be",
+      .lowers = true },
+    { ALLOCATION "balance.disk_usage",
+      SYMPTOM_UNEVEN_DISKS | SYMPTOM_FULL,
+      { 2e-11, 5e-11, 1e-10, 2e-10, 1e-9 },
       .why = "bytes then count for more in a node's weight" },
 };
 
 static const Knob index_knobs[] = {
     { DELAY_KEY, SYMPTOM_SLOW, { 10, 5, 1 }, "no copy is rebuilt until it is over", .lowers = true, .if_unset = 1 },
-    { DELAY_KEY, SYMPTOM_CHURN | SYMPTOM_SLOW, { 5, 10, 20, 30, 60 },
-      "a node that is back in time keeps its copies", .is_temporary = true, .if_unset = 1 },
+    { DELAY_KEY,
+      SYMPTOM_CHURN | SYMPTOM_SLOW,
+      { 5, 10, 20, 30, 60 },
+      "a node that is back in time keeps its copies",
+      .is_temporary = true,
+      .if_unset = 1 },
 };
 
 /* Settings that stop all work of one kind, and are often left so after maintenance. */
@@ -90,17 +113,22 @@ static void propose_for_stuck_index(const RoutingAllocation *allocation, const S
     const DataSet *data = cluster_data(allocation->cluster, copy->index);
     propose_higher_cap(consultation, INDEX_ALLOCATION "total_shards_per_node", settings->shards_per_node, data);
     if (settings->allocation_enable != SETTING_UNSET && settings->allocation_enable != ALLOCATE_ALL)
-        consultation_propose(consultation, (Proposal){ INDEX_ALLOCATION "enable", { "all" },
-                                                       "allocation is switched off for the index", .data = data });
+        consultation_propose(consultation, (Proposal){ INDEX_ALLOCATION "enable",
+                                                       { "all" },
+                                                       "allocation is switched off for the index",
+                                                       .data = data });
     if (copy->failures > 0 && (int64_t)copy->failures >= settings->max_retries)
-        consultation_propose(consultation,
-                             (Proposal){ "index.allocation.max_retries",
-                                         { arena_printf(consultation->arena, "%u", copy->failures + 5) },
-                                         "a copy has used up its tries", .is_temporary = true, .data = data });
+        consultation_propose(consultation, (Proposal){ "index.allocation.max_retries",
+                                                       { arena_printf(consultation->arena, "%u", copy->failures + 5) },
+                                                       "a copy has used up its tries",
+                                                       .is_temporary = true,
+                                                       .data = data });
     /* What a shrink leaves behind. Filters by label say where data belongs, so they stay. */
     if (copy->state == UNASSIGNED && family_value(settings->filters.require, "_name"))
-        consultation_propose(consultation, (Proposal){ INDEX_ALLOCATION "require._name", { "null" },
-                                                       "it ties all copies to the nodes that it names", .data = data });
+        consultation_propose(consultation, (Proposal){ INDEX_ALLOCATION "require._name",
+                                                       { "null" },
+                                                       "it ties all copies to the nodes that it names",
+                                                       .data = data });
 }
 
 static void propose_for_stuck(const RoutingAllocation *allocation, Consultation *consultation)
@@ -139,11 +167,12 @@ static void propose_spreading(const RoutingAllocation *allocation, Consultation 
         }
         int cap = admitted > 1 ? (int)((index->shards * index->copies + admitted - 2) / (admitted - 1)) : most;
         if (cap < most && g_hash_table_add(entries, (void *)data->spec))
-            consultation_propose(consultation,
-                                 (Proposal){ INDEX_ALLOCATION "total_shards_per_node",
-                                             { arena_printf(consultation->arena, "%d", cap) },
-                                             arena_printf(consultation->arena, "one node has %d of its busy copies", most),
-                                             .data = data, .with_siblings = true });
+            consultation_propose(
+                consultation, (Proposal){ INDEX_ALLOCATION "total_shards_per_node",
+                                          { arena_printf(consultation->arena, "%d", cap) },
+                                          arena_printf(consultation->arena, "one node has %d of its busy copies", most),
+                                          .data = data,
+                                          .with_siblings = true });
     }
 }
 

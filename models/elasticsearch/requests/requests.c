@@ -5,7 +5,6 @@
 
 #include "models/elasticsearch/requests/acts.h"
 #include "models/elasticsearch/settings/settings.h"
-#include "sim/util/each.h"
 
 static void prepare(G_GNUC_UNUSED Console *console, Procedure *procedure)
 {
@@ -17,23 +16,23 @@ static void prepare(G_GNUC_UNUSED Console *console, Procedure *procedure)
              "_cluster/settings?flat_settings=true");
 }
 
-static void check_recovered(G_GNUC_UNUSED Console *console, Procedure *procedure)
+static void check_recovered(Procedure *procedure, Part part)
 {
-    Instruction *check = procedure_add(procedure, PART_CHECK, "No copy is missing.");
+    Instruction *check = procedure_add(procedure, part, "No copy is missing.");
     curl_get(check, "_cluster/health?filter_path=status");
     instruction_shows(check, "\"status\":\"green\"");
 }
 
 /* A move may end just before the next begins, so the request waits for the master's pending work. */
-static void check_settled(Console *console, Procedure *procedure)
+static void check_settled(const Console *console, Rest rest, Procedure *procedure, Part part)
 {
-    uint64_t unassigned = 0;
-    EACH_ITEM (console->cluster->shards, const Shard, shard)
-        if (shard->data != ID_NONE && shard->wanted > shard->serving)
-            unassigned += (unsigned)(shard->wanted - shard->serving);
-    Instruction *check =
-        procedure_add(procedure, PART_CHECK, "The cluster is at rest, with %s.",
-                      unassigned > 0 ? "as many copies unassigned as in the run" : "every copy assigned");
+    uint64_t unassigned = rest.missing_copies;
+    for (ShardId id = 0; id < rest.shards; id++)
+        unassigned += cluster_shard(console->cluster, id)->unborn;
+    Instruction *check = procedure_add(
+        procedure, part,
+        "The cluster is at rest, with %s. Look twice, a minute apart, as it may act on its next reading of the disks.",
+        unassigned > 0 ? "as many copies unassigned as in the run" : "every copy assigned");
     curl_get(check, "_cluster/health?wait_for_events=languid&filter_path=relocating_shards,initializing_shards,"
                     "unassigned_shards");
     instruction_shows(check, "{\"relocating_shards\":0,\"initializing_shards\":0,\"unassigned_shards\":%" PRIu64 "}",

@@ -63,21 +63,21 @@ static void compact_tables(Console *console, const Act *act, Procedure *procedur
     procedure_add(procedure, PART_UNDO, "A compaction cannot be undone.");
 }
 
-static void check_recovered(G_GNUC_UNUSED Console *console, Procedure *procedure)
+static void check_recovered(Procedure *procedure, Part part)
 {
     static const char *const states[] = { "miss-peer", "down-peer", "pending-peer" };
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
-        Instruction *check = procedure_add(procedure, PART_CHECK, "No region is in the state %s.", states[i]);
+        Instruction *check = procedure_add(procedure, part, "No region is in the state %s.", states[i]);
         pd_ctl(check, "region check %s", states[i]);
         instruction_shows(check, "\"count\":0");
     }
 }
 
-static void check_settled(Console *console, Procedure *procedure)
+static void check_settled(G_GNUC_UNUSED const Console *console, Rest rest, Procedure *procedure, Part part)
 {
-    if (console->cluster->missing_copies == 0)
-        check_recovered(console, procedure);
-    Instruction *check = procedure_add(procedure, PART_CHECK, "No operator runs, on several looks within a minute.");
+    if (rest.missing_copies == 0)
+        check_recovered(procedure, part);
+    Instruction *check = procedure_add(procedure, part, "No operator runs, on several looks within a minute.");
     pd_ctl(check, "operator show");
     instruction_shows(check, "[]");
 }

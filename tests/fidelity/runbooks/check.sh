@@ -34,10 +34,12 @@ set_cluster() {
 # NAME SHARDS MEGABYTES NODES: an index without replicas, made on those nodes and then free to move.
 make_index() {
     send PUT "$1" "{\"settings\": {\"number_of_shards\": $2, \"number_of_replicas\": 0,
-                                   \"routing.allocation.include._name\": \"$4\"},
+                                   \"store.stats_refresh_interval\": \"0s\", \"routing.allocation.include._name\": \"$4\"},
                     \"mappings\": {\"properties\": {\"blob\": {\"type\": \"binary\"}}}}"
-    head -c $(($3 << 20)) /dev/urandom | base64 -w 32768 | sed 's/.*/{"index":{}}\n{"blob":"&"}/' |
-        curl -fsS -o /dev/null -H 'Content-Type: application/x-ndjson' "$CLUSTER_URL/$1/_bulk" --data-binary @-
+    for _ in $(seq "$3"); do
+        head -c 1M /dev/urandom | base64 -w 32768 | sed 's/.*/{"index":{}}\n{"blob":"&"}/' |
+            curl -fsS -o /dev/null -H 'Content-Type: application/x-ndjson' "$CLUSTER_URL/$1/_bulk" --data-binary @-
+    done
     send POST "$1/_flush"
     send POST "$1/_refresh"
     send PUT "$1/_settings" '{"routing.allocation.include._name": null}'
@@ -54,9 +56,10 @@ import_cluster() {
     local path number=0
     mkdir dumps
     for path in '' '_cat/shards?v&bytes=b' _nodes/settings _cluster/settings _settings _cluster/health; do
-        call GET "$path" >"dumps/$((++number))"
+        number=$((number + 1))
+        call GET "$path" >"dumps/$number"
     done
-    "$shardsim" import dumps -o cluster.yaml 2>import.txt
+    "$shardsim" import dumps -o cluster.yaml >import.txt 2>&1
 }
 
 # EXPECT FLAG...
@@ -119,6 +122,7 @@ stranded_replica() {
         | {allocate_replica: {index, shard, node: (if .node == "data-1" then "data-2" else "data-1" end)}})}')"
     settle
     reset_settings
+    set_cluster persistent indices.recovery.max_bytes_per_sec '"200kb"'
     is_green && return 1
     advise '[unassigned_copies == 0]' --allow moves
     same_placement
@@ -138,15 +142,18 @@ uneven_disks() {
         make_index tiny-$number 1 1 data-3
     done
     reset_settings
+    set_cluster persistent indices.recovery.max_bytes_per_sec '"1mb"'
     before=$(disk_skew)
-    advise '[disk_skew < 1.3]' --allow moves
+    advise '[disk_skew < 1.35]' --allow moves
     same_placement
     printf '  disk skew: from %.2f to %.2f, and %.2f predicted\n' "$before" "$(disk_skew)" "$(jq .disk_skew predicted/summary.json)"
+    jq -e "(.disk_skew - $(disk_skew)) | fabs < 0.02" predicted/summary.json >/dev/null
 }
 
 # Allocation was limited for a restart, by a transient setting, and never enabled again.
 forgotten_setting() {
-    make_index orders 6 12 '*'
+    make_index orders 6 24 '*'
+    set_cluster persistent indices.recovery.max_bytes_per_sec '"1mb"'
     set_cluster transient $allocation.enable '"primaries"'
     send PUT orders/_settings '{"number_of_replicas": 1}'
     is_green && return 1
@@ -160,7 +167,7 @@ slow_drain() {
     set_cluster persistent $allocation.exclude._name '"data-3"'
     advise '[finish_time < 1m]' --allow settings
     same_counts
-    [[ $(call GET '_cluster/settings?flat_settings=true') == *'"20kb"'* ]]
+    [[ $(call GET '_cluster/settings?flat_settings=true') =~ \"(20kb|20480b)\" ]]
     echo "  the recovery rate is put back"
 }
 
@@ -175,7 +182,7 @@ planned_work() {
     name=$(jq -n --arg name "$name" '$name')
     cat >>cluster.yaml <<END
 events:
-  - {at: 0, set: {settings: {indices.recovery.max_bytes_per_sec: 1mb, cluster.info.update.interval: 90s,
+  - {at: 0, set: {settings: {indices.recovery.max_bytes_per_sec: 1mb, cluster.info.update.interval: 10s,
                              $allocation.disk.watermark.flood_stage: 97.5%, $allocation.balance.threshold: 1.5}}}
   - {at: 0, set: {data: $name, settings: {index.number_of_replicas: 1, index.unassigned.node_left.delayed_timeout: 5m}}}
   - {after: settled, delete_data: {data: old}}

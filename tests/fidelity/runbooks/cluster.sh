@@ -45,7 +45,7 @@ start_node() {
         as_user=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
     fi
     OPENSEARCH_PATH_CONF=$folder/config OPENSEARCH_TMPDIR=$folder/tmp \
-        "${as_user[@]}" "$opensearch/bin/opensearch" >"$folder/output" 2>&1 </dev/null &
+        "${as_user[@]}" "$scratch/home/bin/opensearch" >"$folder/output" 2>&1 </dev/null &
     process_of[$1]=$!
 }
 
@@ -62,17 +62,29 @@ stop_cluster() {
     done
 }
 
+listens_or_has_died() {
+    [[ -s $scratch/$1/logs/http.ports ]] || ! kill -0 "${process_of[$1]}" 2>/dev/null
+}
+
 # Sets CLUSTER_URL. Only data-1 can be the cluster manager, so the others may stop.
 start_cluster() {
     opensearch=$home
-    if [[ -d $home/libexec/opensearch ]]; then # conda-forge's layout
+    # conda-forge's layout. Its own Java may be too new for OpenSearch 2, which needs a security manager.
+    if [[ -d $home/libexec/opensearch ]]; then
         opensearch=$home/libexec/opensearch
-        export OPENSEARCH_JAVA_HOME=$home/lib/jvm
+        : "${OPENSEARCH_JAVA_HOME:=$(dirname "$(dirname "$(realpath "$(command -v java)")")")}"
+        export OPENSEARCH_JAVA_HOME
     fi
+    # A copy, with the empty folder for plug-ins that conda-forge's package lacks.
+    mkdir -p "$scratch/home/plugins"
+    cp -rL "$opensearch"/{bin,lib,modules} "$scratch/home"
+    [[ -d $opensearch/jdk ]] && ln -s "$opensearch/jdk" "$scratch/home"
+    chmod -R a+rX "$scratch/home"
     chmod a+x "$scratch"
     configure_node data-1 'discovery.seed_hosts: []' 'cluster.initial_cluster_manager_nodes: [data-1]'
     start_node data-1
-    await 180 test -s "$scratch/data-1/logs/http.ports" || {
+    await 180 listens_or_has_died data-1 || true
+    [[ -s $scratch/data-1/logs/http.ports ]] || {
         tail -n 20 "$scratch/data-1/output" >&2
         return 1
     }
