@@ -46,6 +46,6 @@ typedef struct {
     GPtrArray *failures;             /* Failure, worst first */
     GPtrArray *lines_failed_before;  /* messages of those that fail without any failure, and with every one */
     SimTime first_at_ns, last_at_ns; /* over the seeds */
-    SimTime follow_ns;               /* the least for which a failure was followed; SIM_NEVER: until settled */
+    SimTime follow_ns;               /* the least for which a failure was followed; see schedule.h */
     Arena *arena;
 } Audit;

@@ -66,13 +66,13 @@ typedef struct {
     Arena *arena;         /* of the seed's summaries */
 } Round;
 
-static const Variant *find_variant(Round *round, Failure *failure, SimTime follow_ns, GError **error)
+static const Variant *find_variant(Round *round, Failure *failure, GError **error)
 {
     Audit *audit = round->audit;
     GPtrArray *overrides = arena_list(audit->arena);
     if (audit->default_lines)
         g_ptr_array_add(overrides, (char *)audit->default_lines);
-    schedule_set_end(overrides, &audit->request, audit->scenario, round->survey.at_ns, follow_ns, audit->arena);
+    schedule_set_end(overrides, &audit->request, audit->scenario, round->survey.at_ns, audit->arena);
     g_ptr_array_add(overrides, (char *)failure->event);
     g_ptr_array_add(overrides, NULL);
     failure->overrides = (const char *const *)overrides->pdata;
@@ -85,14 +85,14 @@ static const Variant *find_variant(Round *round, Failure *failure, SimTime follo
     return variant;
 }
 
-/* Runs the failures, each set of nodes once, and gives them their summaries. Leaves in the list those that were still
- * recovering, and have not stood still since they were last followed. */
-static bool follow(Round *round, GPtrArray *failures, SimTime follow_ns, GError **error)
+/* Runs each set of nodes once, and gives the failures their summaries. */
+static bool run_failures(Round *round, GError **error)
 {
+    GArray *failures = round->survey.failures;
     g_autoptr(GPtrArray) variants = g_ptr_array_new();
     guint *positions = arena_alloc(round->arena, failures->len, sizeof *positions);
     for (guint i = 0; i < failures->len; i++) {
-        const Variant *variant = find_variant(round, failures->pdata[i], follow_ns, error);
+        const Variant *variant = find_variant(round, &g_array_index(failures, Failure, i), error);
         if (!variant)
             return false;
         if (!g_ptr_array_find(variants, variant, &positions[i])) {
@@ -100,26 +100,20 @@ static bool follow(Round *round, GPtrArray *failures, SimTime follow_ns, GError 
             g_ptr_array_add(variants, (Variant *)variant);
         }
     }
+    const AuditRequest *request = &round->audit->request;
+    runner_foresee(round->runner, variants->len * (request->first_seed + request->seeds - 1 - round->seed));
     json_t *summaries =
         runner_collect(round->runner, (const Variant *const *)variants->pdata, variants->len, round->seed, 1, error);
-    if (!arena_json(round->arena, summaries))
-        return false;
-    for (guint i = failures->len; i-- > 0;) {
-        Failure *failure = failures->pdata[i];
-        const json_t *rebuilds_before = json_object_get(failure->summary, "rebuilds");
-        failure->summary = json_array_get(summaries, positions[i]);
-        if (!harm_of(failure->summary).is_recovering ||
-            json_equal(rebuilds_before, json_object_get(failure->summary, "rebuilds")))
-            g_ptr_array_remove_index(failures, i);
-    }
-    return true;
+    for (guint i = 0; i < failures->len; i++)
+        g_array_index(failures, Failure, i).summary = json_array_get(summaries, positions[i]);
+    return arena_json(round->arena, summaries) != NULL;
 }
 
 /* `known` holds the audit's failures by kind and name. */
 static void keep_worst(Round *round, Failure tried, GHashTable *known)
 {
     Audit *audit = round->audit;
-    tried.verdict = harm_verdict(tried.summary, audit->scenario);
+    tried.verdict = harm_verdict(tried.summary, audit);
     tried.seed = round->seed;
     tried.at_ns = round->survey.at_ns;
     g_autofree char *key = g_strjoin("\n", tried.kind, tried.failed, NULL);
@@ -162,12 +156,8 @@ static bool run_seed(Round *round, GHashTable *known, GError **error)
     audit->first_at_ns = MIN(audit->first_at_ns, survey->at_ns);
     audit->last_at_ns = MAX(audit->last_at_ns, survey->at_ns);
     audit->follow_ns = MIN(audit->follow_ns, follow_ns);
-    GPtrArray *open = arena_list(round->arena);
-    EACH_ITEM (survey->failures, Failure, failure)
-        g_ptr_array_add(open, failure);
-    for (; open->len > 0 && follow_ns > 0; follow_ns = schedule_follow_longer(&audit->request, follow_ns))
-        if (!follow(round, open, follow_ns, error))
-            return false;
+    if (!run_failures(round, error))
+        return false;
     EACH_ITEM (survey->failures, const Failure, failure)
         keep_worst(round, *failure, known);
     if (!audit->nodes) {

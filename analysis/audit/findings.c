@@ -23,6 +23,13 @@ static char *time_cell(double time_s, const char *if_endless)
     return g_strdup(isinf(time_s) ? if_endless : time_s > 0 ? units_time(time_s).text : "-");
 }
 
+static char *recovery_cell(Harm harm)
+{
+    if (!isinf(harm.recovery_s) || harm.is_recovering || harm.rebuild_s == 0)
+        return time_cell(harm.recovery_s, harm.is_recovering ? "unfinished" : "never");
+    return g_strdup_printf("in part, %s", units_time(harm.rebuild_s).text);
+}
+
 GStrv findings_row(const Failure *failure)
 {
     Harm harm = harm_of(failure->summary);
@@ -33,7 +40,7 @@ GStrv findings_row(const Failure *failure)
                       count_cell(harm.lost_shards),
                       count_cell(harm.stranded_copies),
                       time_cell(harm.write_blocked_s, "for good"),
-                      time_cell(harm.recovery_s, harm.is_recovering ? "unfinished" : "never"),
+                      recovery_cell(harm),
                       g_strdup(units_percent(harm.peak_disk).text),
                       g_string_free(verdict, FALSE),
                       NULL };
@@ -53,12 +60,10 @@ static void tell_of_method(GString *text, const Audit *audit)
     g_string_append_printf(text, "Each failure strikes at %s", units_time(sim_seconds(audit->first_at_ns)).text);
     if (audit->last_at_ns != audit->first_at_ns)
         g_string_append_printf(text, " to %s, by the seed", units_time(sim_seconds(audit->last_at_ns)).text);
-    if (audit->follow_ns == SIM_NEVER ||
-        (audit->scenario->duration_ns == SIM_NEVER && audit->request.follow_ns == SIM_NEVER))
-        g_string_append(text, ", and is followed until the cluster has settled.\n");
-    else
-        g_string_append_printf(text, ", and is followed for %s%s.\n", units_time(sim_seconds(audit->follow_ns)).text,
-                               audit->request.follow_ns == SIM_NEVER ? ", or longer while it recovers" : "");
+    g_string_append(text, ", and is followed ");
+    if (audit->follow_ns > 0 && (audit->scenario->duration_ns != SIM_NEVER || audit->request.follow_ns != SIM_NEVER))
+        g_string_append_printf(text, "for %s, and then ", units_time(sim_seconds(audit->follow_ns)).text);
+    g_string_append(text, "until the cluster is at rest.\n");
     if (audit->first_at_ns > 0)
         g_string_append(
             text, "The recovery shown is the failure's own. Expect lines and the other figures count from time 0.\n");
@@ -91,15 +96,21 @@ char *findings_sentences(const Audit *audit)
                            findings_count(audit, VERDICT_HOLDS), audit->failures->len,
                            audit->failures->len == 1 ? "" : "s");
     if (unavoidable > 0)
-        g_string_append_printf(
-            text,
-            "No placement could recover from %zu of the others: no data is lost, but the rules keep the missing "
-            "copies off every node that is left.\n",
-            unavoidable);
+        g_string_append_printf(text,
+                               "No placement could recover from %zu: no data is lost, but the rules keep the missing "
+                               "copies off every node that is left.\n",
+                               unavoidable);
     if (fails > 0)
-        g_string_append_printf(text, "A fix would help with %zu of the others.\n", fails);
+        g_string_append_printf(text, "A fix would help with %zu.\n", fails);
     EACH_POINTER (audit->lines_failed_before, const char, message)
         g_string_append_printf(text, "Before any failure, %s.\n", strstr(message, "expect failed"));
+    size_t omitting = 0;
+    EACH_POINTER (audit->failures, const Failure, failure)
+        omitting +=
+            json_array_size(json_object_get(failure->summary, "expect_failures")) > audit->scenario->expectation_count;
+    if (omitting > 0)
+        g_string_append_printf(text, "With %zu, an event of the scenario's own never happened or was refused.\n",
+                               omitting);
     tell_of_masters(text, audit);
     tell_of_method(text, audit);
     return g_string_free(text, FALSE);

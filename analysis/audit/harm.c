@@ -16,6 +16,7 @@ Harm harm_of(const json_t *summary)
                   figure(summary, "barred_copies"),
                   figure(summary, "write_blocked_time"),
                   figure(summary, "last_recovery_time"),
+                  figure(summary, "last_rebuild_time"),
                   figure(summary, "peak_disk"),
                   false };
     RunStanding standing = standing_of(summary);
@@ -33,6 +34,7 @@ int harm_compare(const json_t *one, const json_t *other)
         { a.write_blocked_s, b.write_blocked_s },
         { a.recovery_s, b.recovery_s },
 
+        { a.rebuild_s, b.rebuild_s },
         { a.peak_disk, b.peak_disk },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
@@ -41,26 +43,32 @@ int harm_compare(const json_t *one, const json_t *other)
     return 0;
 }
 
-static bool asks_for_every_copy(const Expectation *line)
+/* Whether the line would hold if the barred copies were not wanted. */
+static bool fails_for_barred_copies(const Expectation *line, Harm harm)
 {
     const Metric *metric = metric_find(line->key);
-    return (metric && metric->goal != GOAL_NONE) ||
-           g_strv_contains((const char *[]){ "outcome", "unassigned_copies", "barred_copies", NULL }, line->key);
+    if (!metric || metric->goal == GOAL_NONE)
+        return g_strv_contains((const char *[]){ "outcome", "unassigned_copies", "barred_copies", NULL }, line->key);
+    MetricValue deadline = { 0 };
+    return !metric_value_parse(UNIT_SECONDS, line->value, &deadline, NULL) || !(harm.rebuild_s > deadline.number);
 }
 
-AuditVerdict harm_verdict(const json_t *summary, const Scenario *scenario)
+AuditVerdict harm_verdict(const json_t *summary, const Audit *audit)
 {
+    const Scenario *scenario = audit->scenario;
     Harm harm = harm_of(summary);
     bool is_unavoidable = harm.lost_shards == 0 && harm.barred_copies > 0 && harm.barred_copies == harm.stranded_copies;
     const json_t *messages = json_object_get(summary, "expect_failures");
     AuditVerdict verdict = VERDICT_HOLDS;
-    for (size_t line = 0; line < json_array_size(messages); line++) {
+    for (size_t line = 0; line < scenario->expectation_count; line++) {
         if (json_is_null(json_array_get(messages, line)))
             continue;
-        if (!is_unavoidable || line >= scenario->expectation_count ||
-            !asks_for_every_copy(&scenario->expectations[line]))
+        if (!is_unavoidable || !fails_for_barred_copies(&scenario->expectations[line], harm))
             return VERDICT_FAILS;
         verdict = VERDICT_UNAVOIDABLE;
     }
-    return verdict;
+    /* The audit's own lines do not ask for the scenario's events, and --follow may leave some no time. */
+    bool is_omitted = json_array_size(messages) > scenario->expectation_count;
+    bool may_omit = audit->default_lines || (audit->request.follow_ns != SIM_NEVER && figure(summary, "refused") == 0);
+    return verdict == VERDICT_HOLDS && is_omitted && !may_omit ? VERDICT_FAILS : verdict;
 }

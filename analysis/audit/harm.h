@@ -9,6 +9,7 @@ typedef struct {
     double stranded_copies, barred_copies;
     double write_blocked_s;
     double recovery_s; /* of this failure, though the scenario may have had a longer one */
+    double rebuild_s;  /* the same for the copies that did come back */
     double peak_disk;
     bool is_recovering; /* the run ended before it could tell whether the copies come back */
 } Harm;
@@ -16,5 +17,4 @@ typedef struct {
 Harm harm_of(const json_t *summary);
 /* Negative if the first is worse: by data lost, then copies stranded, writes blocked and the time to recover. */
 int harm_compare(const json_t *one, const json_t *other);
-/* `scenario` has the lines that the run was judged by. */
-AuditVerdict harm_verdict(const json_t *summary, const Scenario *scenario);
+AuditVerdict harm_verdict(const json_t *summary, const Audit *audit);

@@ -1,8 +1,6 @@
 #include "analysis/audit/schedule.h"
 
-#define USUAL_FOLLOW_NS SIM_DAY
-#define LONGEST_FOLLOW_NS (30 * SIM_DAY)
-enum { FOLLOW_GROWTH = 4 };
+#define LONGEST_IDLE_FOLLOW_NS SIM_DAY
 
 static bool goes_on_to_its_end(const Scenario *scenario)
 {
@@ -16,12 +14,22 @@ static bool goes_on_to_its_end(const Scenario *scenario)
     return goes_on && scenario->duration_ns != SIM_NEVER;
 }
 
+/* Events that repeat or wait come after the failure's at one instant, so their nodes would not be there to fail. */
+static bool may_add_nodes_late(const Scenario *scenario)
+{
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
+        if (event->kind == EVENT_ADD_NODES && (event->start != START_AT || event->times != 1))
+            return true;
+    return false;
+}
+
 SimTime schedule_moment(const AuditRequest *request, const Scenario *scenario)
 {
+    SimTime delay_ns = may_add_nodes_late(scenario) ? SIM_MILLISECOND : 0;
     if (request->at_ns != SIM_NEVER)
-        return request->at_ns;
+        return request->at_ns + delay_ns;
     if (goes_on_to_its_end(scenario))
-        return scenario->duration_ns;
+        return scenario->duration_ns + delay_ns;
     return scenario->event_count == 0 ? 0 : SIM_NEVER;
 }
 
@@ -45,20 +53,13 @@ static SimTime own_end_ns(const Scenario *scenario)
 SimTime schedule_follow(const AuditRequest *request, const Scenario *scenario, SimTime at_ns)
 {
     SimTime end_ns = own_end_ns(scenario);
-    if (request->follow_ns != SIM_NEVER || end_ns == SIM_NEVER)
+    if (request->follow_ns != SIM_NEVER)
         return request->follow_ns;
-    if (end_ns <= at_ns)
-        return USUAL_FOLLOW_NS;
+    if (end_ns == SIM_NEVER || end_ns <= at_ns)
+        return 0;
     bool may_cut =
         request->at_ns != SIM_NEVER && scenario->duration_ns != SIM_NEVER && events_are_over(scenario, at_ns);
-    return may_cut ? MIN(end_ns - at_ns, USUAL_FOLLOW_NS) : end_ns - at_ns;
-}
-
-SimTime schedule_follow_longer(const AuditRequest *request, SimTime follow_ns)
-{
-    if (request->follow_ns != SIM_NEVER || follow_ns >= LONGEST_FOLLOW_NS)
-        return 0;
-    return CLAMP(FOLLOW_GROWTH * follow_ns, USUAL_FOLLOW_NS, LONGEST_FOLLOW_NS);
+    return may_cut ? MIN(end_ns - at_ns, LONGEST_IDLE_FOLLOW_NS) : end_ns - at_ns;
 }
 
 const char *schedule_time_text(SimTime time_ns, Arena *arena)
@@ -69,13 +70,17 @@ const char *schedule_time_text(SimTime time_ns, Arena *arena)
 }
 
 void schedule_set_end(GPtrArray *overrides, const AuditRequest *request, const Scenario *scenario, SimTime at_ns,
-                      SimTime follow_ns, Arena *arena)
+                      Arena *arena)
 {
-    SimTime end_ns = sim_after(at_ns, follow_ns);
     bool is_horizon = scenario->duration_ns == SIM_NEVER && request->follow_ns == SIM_NEVER;
-    if (follow_ns != SIM_NEVER && end_ns != (is_horizon ? scenario->horizon_ns : scenario->duration_ns))
+    if (is_horizon && own_end_ns(scenario) == SIM_NEVER)
+        return;
+    SimTime end_ns = at_ns + MAX(schedule_follow(request, scenario, at_ns), SIM_SECOND);
+    if (end_ns != (is_horizon ? scenario->horizon_ns : scenario->duration_ns))
         g_ptr_array_add(overrides, arena_printf(arena, "%s=%s", is_horizon ? "horizon" : "duration",
                                                 schedule_time_text(end_ns, arena)));
+    if (!tree_get(scenario->tree, "overtime"))
+        g_ptr_array_add(overrides, "overtime=30d");
 }
 
 void schedule_set_end_at_rest(GPtrArray *overrides, const Scenario *scenario, Arena *arena)

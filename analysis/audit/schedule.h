@@ -7,16 +7,12 @@
  * scenario's events are over and the cluster has settled. */
 SimTime schedule_moment(const AuditRequest *request, const Scenario *scenario);
 
-/* How long a failure is followed at first. SIM_NEVER if the run goes on until it has settled. A scenario keeps its own
- * end, unless that leaves no time after the failure, or --at names an earlier moment with no event of its own to come.
- * Then it is a day. */
+/* For how long, at least, a failure is followed; 0 if just until the cluster is at rest. A scenario keeps its own end,
+ * but is cut to a day after a moment from --at by which all its events have begun. */
 SimTime schedule_follow(const AuditRequest *request, const Scenario *scenario, SimTime at_ns);
-/* The next longer time, for a run that was still recovering. 0 if there is none. */
-SimTime schedule_follow_longer(const AuditRequest *request, SimTime follow_ns);
-
-/* Adds the --set values that end the run then. */
+/* Adds the --set values that end the run then, or in overtime. */
 void schedule_set_end(GPtrArray *overrides, const AuditRequest *request, const Scenario *scenario, SimTime at_ns,
-                      SimTime follow_ns, Arena *arena);
+                      Arena *arena);
 /* The same for the run that finds the moment. */
 void schedule_set_end_at_rest(GPtrArray *overrides, const Scenario *scenario, Arena *arena);
 

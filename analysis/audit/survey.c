@@ -13,8 +13,8 @@ static void inspect(Cluster *cluster, void *context)
 {
     Surveyor *surveyor = context;
     Survey *survey = surveyor->survey;
-    if (survey->at_ns == SIM_NEVER)
-        survey->at_ns = (cluster_now(cluster) + SIM_SECOND - 1) / SIM_SECOND * SIM_SECOND;
+    if (survey->at_ns == SIM_NEVER) /* after all that is due at this instant */
+        survey->at_ns = (cluster_now(cluster) / SIM_SECOND + 1) * SIM_SECOND;
     survey->nodes = domains_list_nodes(cluster, surveyor->audit->arena);
     survey->failures = domains_list_failures(surveyor->audit, cluster, survey->at_ns, &surveyor->refusal);
 }
@@ -28,8 +28,7 @@ static Scenario *load(const Audit *audit, SimTime at_ns, GError **error)
     if (at_ns == SIM_NEVER)
         schedule_set_end_at_rest(overrides, scenario, audit->arena);
     else
-        schedule_set_end(overrides, &audit->request, scenario, at_ns, schedule_follow(&audit->request, scenario, at_ns),
-                         audit->arena);
+        schedule_set_end(overrides, &audit->request, scenario, at_ns, audit->arena);
     g_ptr_array_add(overrides, NULL);
     return original_load(audit->original, (const char *const *)overrides->pdata, NULL, error);
 }

@@ -86,6 +86,7 @@ const Metric metrics[] = {
     { "first_loss_time", REAL(UNIT_SECONDS, first_loss_s), .null_is_never = true },
     { "barred_copies", REAL(UNIT_COUNT, barred_copies) },
     { "last_recovery_time", REAL(UNIT_SECONDS, last_recovery_s), .goal = GOAL_RECOVERY },
+    { "last_rebuild_time", REAL(UNIT_SECONDS, last_rebuild_s) },
     { .key = NULL },
 };
 

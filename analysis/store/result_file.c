@@ -149,6 +149,9 @@ bool result_file_load(const char *given, ResultKind kind, ResultReader *read, vo
     static const char damaged[] = "the file is cut short or damaged; run the scenario again";
     static const char foreign[] = "not the results of a shardsim run";
     g_autofree char *path = result_file_path(given);
+    g_autofree char *summary = g_build_filename(given, "summary.json", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) && g_file_test(summary, G_FILE_TEST_EXISTS))
+        return input_error(path, error, "no such file; only a run, a sweep, a plan and tune save one");
     if (access(path, R_OK) != 0)
         return input_error(path, error, "%s", g_strerror(errno));
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))

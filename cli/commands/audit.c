@@ -108,7 +108,8 @@ static bool audit(Call *call, GError **error)
         { "each", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &each, "Fail each node, or each value of these labels",
           "node,LABEL..." },
         { "at", 0, 0, G_OPTION_ARG_FILENAME, &at, "When; the default is once the scenario's events are over", "TIME" },
-        { "follow", 0, 0, G_OPTION_ARG_FILENAME, &follow, "End each run this long after its failure", "TIME" },
+        { "follow", 0, 0, G_OPTION_ARG_FILENAME, &follow, "Follow each failure for this long, and then to rest",
+          "TIME" },
         { "junit", 0, 0, G_OPTION_ARG_FILENAME, &junit, "Also write the results as JUnit XML", "FILE" },
         { .long_name = NULL },
     };

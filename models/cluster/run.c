@@ -23,12 +23,15 @@ enum { STEPS_PER_PROGRESS = 64 };
 /* The same while a copy is missing or must leave, when a delay that the user set may be all that holds it up. */
 #define LOOK_FOR_REPAIR_NS (30 * SIM_DAY)
 
+/* How long overtime waits for moves to end, if no copy lacks a node. */
+#define OVERTIME_FOR_MOVES_NS SIM_DAY
+
 typedef struct {
     Cluster *cluster;
     Script *script;
     const RunOptions *options;
     uint64_t steps;
-    bool recovering;
+    bool recovering, in_overtime;
     Scenario branch; /* the cluster's, once it has branched */
 } Run;
 
@@ -88,6 +91,27 @@ static void report_progress(Run *run)
     run->options->progress(&progress, run->options->context);
 }
 
+/* Unlike `missing_copies`, this counts a new data set's first copies too. */
+static bool lacks_a_copy(const Cluster *cluster)
+{
+    bool lacks = cluster->missing_copies > 0;
+    for (ShardId id = 0; !lacks && id < cluster->shards->len; id++)
+        lacks = cluster_shard(cluster, id)->data != ID_NONE && cluster_shard(cluster, id)->unborn > 0;
+    return lacks;
+}
+
+/* The next moment at which a run that has reached `end_ns`, and is not at rest, is to stop. That may be now. */
+static SimTime end_of_overtime(Run *run, SimTime end_ns)
+{
+    const Cluster *cluster = run->cluster;
+    SimTime now_ns = cluster_now(cluster), last_ns = sim_after(end_ns, cluster->scenario->overtime_ns);
+    SimTime for_moves_ns = MIN(last_ns, sim_after(end_ns, OVERTIME_FOR_MOVES_NS));
+    if (!run->in_overtime)
+        script_close_list(run->script);
+    run->in_overtime = true;
+    return now_ns < for_moves_ns ? for_moves_ns : lacks_a_copy(cluster) ? last_ns : now_ns;
+}
+
 /* False if a run that should go on until settled met its horizon. */
 static bool play(Run *run)
 {
@@ -109,6 +133,11 @@ static bool play(Run *run)
         /* A branch may have brought another end. */
         bool until_settled = cluster->scenario->duration_ns == SIM_NEVER;
         SimTime end_ns = until_settled ? cluster->scenario->horizon_ns : cluster->scenario->duration_ns;
+        if (cluster->scenario->overtime_ns > 0 && cluster_now(cluster) >= end_ns) {
+            if (at_rest || cycle_ends_run(cluster))
+                return true;
+            end_ns = end_of_overtime(run, end_ns);
+        }
         if (run->options->inspect)
             end_ns = MIN(end_ns, run->options->stop_ns);
         if (until_settled && !script_has_timers(run->script) && (at_rest || cycle_ends_run(cluster)))

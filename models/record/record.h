@@ -32,7 +32,7 @@ typedef struct {
     double peak_disk_io, peak_nic, disk_busy_s, nic_busy_s, unserved_bytes;
     double faults, shards_ever_lost, longest_recovery_s, degraded_s; /* over the whole run */
     double finish_s, skipped_events, quorum_lost_shards, first_loss_s;
-    double barred_copies, last_recovery_s;
+    double barred_copies, last_recovery_s, last_rebuild_s;
 } Totals;
 
 typedef struct {

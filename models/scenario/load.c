@@ -186,6 +186,8 @@ static const Field top_fields[] = {
       .help = "A time, or settled: until nothing more will move." },
     { "horizon", read_time, SCENARIO(horizon_ns), .range = { .above_least = true },
       .help = "When a settled run gives up; by default 30 days after the last timed event." },
+    { "overtime", read_time, SCENARIO(overtime_ns),
+      .help = "How long past its duration or horizon a run may go on, to come to rest." },
     { "seed", read_seed, SCENARIO(seed), .shape = LIKE(read_count), .help = "Fixes every random draw." },
     { "start", read_start, SCENARIO(start), .shape = SHAPE(.choices = start_words),
       .help = "How data without a placement lies at time 0: as in a cluster that has lived, or as on its first day." },

@@ -295,6 +295,7 @@ struct Scenario {
     const char *version;  /* NULL: the newest that is modelled */
     SimTime duration_ns;  /* SIM_NEVER: until settled */
     SimTime horizon_ns;
+    SimTime overtime_ns; /* the most by which a run that is not at rest passes either; may be 0 */
     uint64_t seed;
     Start start;
     double start_date_s; /* of time 0, since 1970 in UTC; NAN: not given */

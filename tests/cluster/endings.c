@@ -174,3 +174,15 @@ Test(endings, growth_that_a_run_leaves_unplayed_is_named)
     g_autoptr(Record) record = simulate(SINGLE "workload: [{data: a, writes: 1mb}]");
     cr_expect_not_null(find_mark(record, LOG_FINDING, "fill the disk of n-1 in another 2h 30m"));
 }
+
+Test(endings, overtime_lets_a_recovery_end_but_begins_no_event)
+{
+    g_autoptr(Record) record = simulate(
+        "duration: 10m\novertime: 1d\nnodes: [{name: n, count: 4}]\ndata: [{name: d, shards: 4, shard_size: 20gb}]\n"
+        "events: [{at: 9m, fail: {nodes: n-1}}, {after: recovered, fail: {nodes: n-2}}, {at: 11m, fail: {nodes: "
+        "n-3}}]");
+    cr_expect_eq(record->totals.outcome, OUTCOME_SETTLED);
+    cr_expect_float_eq(record->totals.end_s, 540 + record->totals.settle_s, 60);
+    cr_expect_gt(record->totals.recovery_s, 500);
+    cr_expect_eq(record->totals.skipped_events, 2);
+}

@@ -103,6 +103,8 @@ static GPtrArray *draw_changes(const char *yaml, const Scenario *scenario, const
         g_ptr_array_add(overrides, g_strdup("events.+={at: 2h, fail: {nodes: {random: 1}}}"));
     if (random_below(random, 5) == 0)
         g_ptr_array_add(overrides, g_strdup(scenario->duration_ns == SIM_NEVER ? "horizon=7h" : "duration=150m"));
+    if (moment && g_str_has_suffix(moment, "m"))
+        g_ptr_array_add(overrides, g_strdup("overtime=2h"));
     return overrides;
 }
 

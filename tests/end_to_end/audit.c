@@ -96,7 +96,49 @@ Test(audit, a_slow_recovery_is_followed_past_the_duration)
     write_scenario(ZONES THREE_COPIES "duration: 1h\nsettings: {indices.recovery.max_bytes_per_sec: 200kb}\n");
     g_autoptr(json_t) failures = failures_of(AUDIT "--each node --at 2h", 0);
     cr_expect_gt(number_at(failures, 0, "recovery_time"), 86400);
-    assert_says(AUDIT "--each node --follow 1h; true", 0, "unfinished");
+    assert_says(AUDIT "--each node --set overtime=1h; true", 0, "unfinished");
+}
+
+#define FOUR "nodes: [{name: n, count: 4}]\ndata: [{name: d, shards: 4, shard_size: 20gb}]\n"
+
+Test(audit, neither_the_moment_nor_the_end_of_a_run_decides_its_verdict)
+{
+    static const struct {
+        const char *yaml, *flags;
+    } cases[] = {
+        { FOUR "duration: 10d\nevents: [{at: 0, every: 1d, create_data: {name: l, shards: 6, keep: 3d}}]", "" },
+        { FOUR "duration: 10d\nevents: [{at: 0, every: 1d, create_data: {name: l, shards: 6, keep: 3d}}]", "--at 5d" },
+        { FOUR "duration: 10h\nworkload: [{data: d, writes: 10mb}]\nexpect: [peak_disk < 50%]", "--at 9h" },
+        { FOUR "duration: 1h\nevents: [{at: 2h, fail: {nodes: [n-1, n-2, n-3]}}]", "" },
+        { FOUR "duration: 1d\nevents: [{at: 1h, create_data: {name: t, shards: 3, copies: 1, keep: 2h}}]", "" },
+        { FOUR "events: [{at: 2h, add_nodes: {name: m}}]\nexpect: [data_loss == 0]", "--at 10m --follow 1h" },
+        { FOUR "duration: 1h\nsettings: {index.unassigned.node_left.delayed_timeout: 2d}", "" },
+        { FOUR "duration: 1h\nsystem: pd\nsettings: {schedule.max-store-down-time: 2d}", "" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_scenario(cases[i].yaml);
+        g_autofree char *command = g_strconcat(AUDIT, cases[i].flags, NULL);
+        expect_verdicts(command, 0, "hhhh");
+    }
+}
+
+Test(audit, a_node_that_a_repeat_adds_at_the_moment_does_fail)
+{
+    write_scenario(FOUR "events: [{at: 1h, every: 1h, times: 2, add_nodes: {name: m}}]");
+    g_autoptr(json_t) failures = failures_of(AUDIT "--at 2h", 0);
+    cr_expect_eq(json_array_size(failures), 6);
+    for (size_t i = 0; i < json_array_size(failures); i++)
+        cr_expect_eq(number_at(failures, i, "skipped_events"), 0);
+}
+
+Test(audit, a_barred_copy_does_not_excuse_the_others)
+{
+    write_scenario(FOUR "expect: [recovery_time < 1h]");
+    expect_verdicts(AUDIT "--set 'data.+={name: y, copies: 4, shard_size: 1mb}'", 1, "uuuu");
+    expect_verdicts(AUDIT "--set 'data.+={name: y, copies: 4, shard_size: 1mb}' --set data.d.shard_size=200gb", 1,
+                    "ffff");
+    write_scenario(FOUR "events: [{at: 1h, rolling_restart: {nodes: n}}]\nexpect: [unassigned_copies == 0]");
+    expect_verdicts(AUDIT "--set data.d.copies=4 --at 10m", 1, "uuuu");
 }
 
 Test(audit, a_failure_is_the_run_that_its_command_gives_with_any_jobs)

@@ -80,6 +80,7 @@ Record *small_record(void)
         .first_loss_s = 17,
         .barred_copies = 1,
         .last_recovery_s = 3,
+        .last_rebuild_s = 2,
     };
     APPEND(record->watermarks, Watermark, "low", 0.85, NAN, 120, 2);
     APPEND(record->watermarks, Watermark, "high", NAN, GIB, NAN, RECORD_NONE);

@@ -13,6 +13,7 @@ struct Runner {
     Pool *pool;
     size_t *free_hands; /* by rank */
     StudyProgress progress;
+    size_t foreseen;
     gint64 start_us;
 
     const Batch *batch;
@@ -36,6 +37,11 @@ void runner_free(Runner *runner)
     pool_free(runner->pool);
     g_free(runner->free_hands);
     g_free(runner);
+}
+
+void runner_foresee(Runner *runner, size_t runs)
+{
+    runner->foreseen = runs;
 }
 
 static size_t count_needed(const Batch *batch)
@@ -137,7 +143,7 @@ static bool keep(Runner *runner, Reply *reply, GError **error)
 
 static void report_progress(Runner *runner)
 {
-    runner->progress.needed = runner->needed_before + count_needed(runner->batch);
+    runner->progress.needed = runner->needed_before + count_needed(runner->batch) + runner->foreseen;
     StudyProgress progress = runner->progress;
     size_t done_here = progress.done - progress.resumed;
     progress.done = MIN(progress.done, progress.needed);

@@ -42,6 +42,8 @@ Runner *runner_new(Original *original, const RunnerOptions *options, GError **er
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
+/* Has the progress count this many runs after those of the next batch. */
+void runner_foresee(Runner *runner, size_t runs);
 /* After an error, the runner can only be freed. */
 bool runner_run(Runner *runner, const Batch *batch, GError **error);
 /* The same for a search that reads the results itself: an array of the summaries, by variant and then by seed. */

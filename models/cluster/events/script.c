@@ -22,7 +22,7 @@ struct Script {
     uint32_t timers, begun;
     uint64_t first_place; /* in the queue, of the events' first timers */
     ScriptJunction junction;
-    bool stopped;
+    bool list_closed, stopped;
 };
 
 static void timer_fires(void *context, uint32_t index);
@@ -130,7 +130,7 @@ bool script_go_on(Script *script, bool settled, bool recovered)
         return false;
     if (lifecycles_go_on(script->cluster) || event_rolling_restarts_go_on(script->events, settled, recovered))
         return true;
-    for (uint32_t i = 0; i < script->waiting->len; i++) {
+    for (uint32_t i = 0; !script->list_closed && i < script->waiting->len; i++) {
         uint32_t index = ids_at(script->waiting, i);
         if (wait_is_over(script, index, settled, recovered)) {
             g_array_remove_index(script->waiting, i);
@@ -194,17 +194,24 @@ static void note_unfinished_restart(Script *script, const Occurrence *restart)
                 restart->restarted, restart->targets->len);
 }
 
+void script_close_list(Script *script)
+{
+    script->timers = 0;
+    script->list_closed = true;
+    for (uint32_t index = 0; index < script->cluster->scenario->event_count; index++)
+        queue_cancel(script->cluster->queue, &script->progress[index].timer);
+}
+
 void script_stop(Script *script)
 {
     Cluster *cluster = script->cluster;
     script->stopped = true;
-    script->timers = 0;
+    script_close_list(script);
     lifecycles_stop(cluster);
     faults_stop(cluster);
     for (uint32_t i = 0; i < script->events->restarts->len; i++)
         note_unfinished_restart(script, g_ptr_array_index(script->events->restarts, i));
     for (uint32_t index = 0; index < cluster->scenario->event_count; index++) {
-        queue_cancel(cluster->queue, &script->progress[index].timer);
         cluster->record->totals.skipped_events += !script->progress[index].happened;
         tell_why_skipped(script, index);
     }

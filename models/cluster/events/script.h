@@ -25,5 +25,7 @@ bool script_has_timers(const Script *script);
 SimTime script_last_end_ns(const Script *script);
 /* The events that have happened at least once. */
 uint32_t script_events_begun(const Script *script);
+/* No event of the list begins or repeats from here on. Lifecycles and random faults go on. */
+void script_close_list(Script *script);
 /* No further event begins, though those under way still end. Counts those that never happened, each with a finding. */
 void script_stop(Script *script);

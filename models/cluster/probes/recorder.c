@@ -101,6 +101,8 @@ static void book_transfer(const Cluster *cluster, const Transfer *transfer, bool
         ++*(is_move ? &totals->moves : &totals->rebuilds);
         *(is_move ? &totals->moved_bytes : &totals->rebuilt_bytes) += transfer->sent_bytes;
         cluster->recorder->last_copy_ns = cluster_now(cluster);
+        if (!is_move && cluster->recorder->last_listed_ns != SIM_NEVER)
+            totals->last_rebuild_s = sim_seconds(cluster_now(cluster) - cluster->recorder->last_listed_ns);
     } else {
         totals->cancelled_bytes += transfer->sent_bytes;
     }
@@ -196,6 +198,7 @@ static void note_last_listed_event(const Cluster *cluster)
 {
     cluster->recorder->last_listed_ns = cluster_now(cluster);
     cluster->record->totals.last_recovery_s = NAN;
+    cluster->record->totals.last_rebuild_s = 0;
 }
 
 static void follow_recovery(const Cluster *cluster, bool missing, bool repairing)
