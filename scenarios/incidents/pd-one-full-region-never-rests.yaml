@@ -2,7 +2,7 @@
 # on, without end. The ten stores and the 10 MB are the report's. Chosen: one copy of each region, and 99 regions for
 # its 100.
 #
-# PD 8.5 has no remedy, short of stopping balance-region.
+# PD 8.5 has no fix. In the simulation a tolerant-size-ratio of 5 ends it, and so does stopping balance-region.
 #   shardsim run pd-one-full-region-never-rests.yaml \
 #     --set schedule.region-schedule-limit=0 \
 #     --set duration=30m \

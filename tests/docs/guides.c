@@ -109,6 +109,11 @@ Test(pages, runbooks)
     follow("docs/runbooks.md", NULL);
 }
 
+Test(pages, advise)
+{
+    follow("docs/guides/advise.md", NULL);
+}
+
 Test(pages, audit)
 {
     follow("docs/guides/audit.md", NULL);

@@ -3,7 +3,7 @@
 
 #include "analysis/advise/advice.h"
 
-/* What summary.json holds. docs/advise.md describes it. */
+/* What summary.json holds. docs/guides/advise.md describes it. */
 json_t *advice_summary(const Advice *advice);
 /* One line on the `cost` of a remedy in that summary. The caller frees it. */
 char *cost_text(const json_t *cost);
