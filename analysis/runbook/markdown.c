@@ -8,7 +8,7 @@ static bool is_markup(const char *text, const char *at)
         return at == text || !g_ascii_isalnum(at[-1]) || !g_ascii_isalnum(at[1]);
     /* A list or a rule may start a line, and some viewers make links of addresses. */
     bool starts_line = at == text + strspn(text, G_CSET_DIGITS) &&
-                       (at == text ? strchr("-+=", *at) : strchr(".)", *at) && !g_ascii_isalnum(at[1]));
+                       (at == text ? strchr("-+=", *at) != NULL : strchr(".)", *at) && !g_ascii_isalnum(at[1]));
     bool starts_link = g_str_has_prefix(at, "://") || (*at == '.' && at - text >= 3 && text_starts_with(at - 3, "www"));
     return starts_line || starts_link || strchr("\\`*[]<>#|~&$@", *at);
 }
