@@ -68,7 +68,8 @@ static Record *take_look(Look *look)
 
 static void look_once(Look *look)
 {
-    g_autoptr(Record) record = take_look(look);
+    Record *record = take_look(look);
+    g_clear_pointer(&record, record_free);
 }
 
 /* When the event is over. That is known only for one that happens once, at a given time. */
