@@ -90,14 +90,21 @@ void wave_unblock(Wave *wave)
     const GArray *blocked = advisor->blocked_copies(cluster->policy, MOST_BLOCKED, wave->scratch);
     /* By node: the shard that it was last cleared for, plus 1. It takes one copy of it. */
     ShardId *promised = arena_alloc(wave->scratch, cluster->nodes->len, sizeof *promised);
+    /* By node: the least that could not be cleared off it. Asking again would take long in a cluster that is full. */
+    double *too_much = arena_alloc(wave->scratch, cluster->nodes->len, sizeof *too_much);
+    for (NodeId node = 0; node < cluster->nodes->len; node++)
+        too_much[node] = INFINITY;
     EACH_ITEM (blocked, const BlockedCopy, copy) {
         Clearing best = { NULL, INFINITY };
         uint32_t weighed = 0;
         g_array_sort(copy->obstacles, by_need);
         EACH_ITEM (copy->obstacles, const Obstacle, obstacle) {
-            if (promised[obstacle->node] == copy->shard + 1 || weighed == MOST_OBSTACLES_WEIGHED)
+            if (promised[obstacle->node] == copy->shard + 1 || weighed == MOST_OBSTACLES_WEIGHED ||
+                obstacle->bytes >= too_much[obstacle->node])
                 continue;
             Clearing clearing = clear(wave, cluster_shard(cluster, copy->shard)->data, obstacle);
+            if (isinf(clearing.bytes) && !obstacle->of_same_data)
+                too_much[obstacle->node] = obstacle->bytes;
             weighed += isfinite(clearing.bytes) != 0;
             best = clearing.bytes < best.bytes ? clearing : best;
         }
