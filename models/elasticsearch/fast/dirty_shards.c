@@ -1,5 +1,6 @@
 /* Skips: in move_shards, asking every copy in every reroute whether it may stay. Only dirty ones are asked, in the
- * order in which the rule would have come to them, and mostly only up to the last that can be sent.
+ * order in which the rule would have come to them, and mostly only up to the last that can be sent. If those share a
+ * filter, only the nodes that pass it are sorted.
  *
  * Safe because: a copy that may stay may do so until something changes that a can_remain reads, and each decider's row
  * says what that is. If one does not, every copy is asked.
@@ -135,8 +136,8 @@ static bool some_primary_is_throttled(const RoutingAllocation *allocation)
 static NodeId first_taker(RoutingAllocation *allocation, const ShardRouting *copy)
 {
     const char *setting = deciders_throttling_setting(allocation, copy);
-    for (uint32_t i = 0; i < allocation->nodes->len; i++) {
-        NodeId node = allocation->model->order[i];
+    for (uint32_t i = 0; i < allocation->caches->sorter->front; i++) {
+        NodeId node = lazy_sorter_node(allocation, i);
         if (node == copy->node || !filter_admits(allocation, copy->index, node) ||
             (allocation->hold == setting && !deciders_has_incoming_slot(allocation, copy, node)))
             continue;
@@ -152,8 +153,11 @@ static NodeId first_taker(RoutingAllocation *allocation, const ShardRouting *cop
 static void move_away(RoutingAllocation *allocation, const ShardRouting *copy)
 {
     if (move_shards_can_send(allocation, copy)) {
-        lazy_sorter_sort(allocation, copy->index, allocation->nodes->len);
-        lazy_sorter_catch_up(allocation);
+        const LazySorter *sorter = allocation->caches->sorter;
+        lazy_sorter_sort(allocation, copy->index, sorter->front);
+        /* Ties that are left open must not involve the source, whose weight is about to change. */
+        if (!sorter->gathered || sorter->admits[copy->node])
+            lazy_sorter_catch_up(allocation);
         move_shards_to_lightest(allocation, copy, first_taker);
     } else if (!allocation->profile->is_opensearch) {
         lazy_sorter_postpone(allocation, copy->index);
@@ -202,6 +206,17 @@ static void note_hold(RoutingAllocation *allocation, uint32_t first, uint32_t en
     }
 }
 
+/* The filter, as in filter_index_nodes, that the first `count` dirty copies share; or NULL. */
+static const bool *common_filter(const RoutingAllocation *allocation, uint32_t count)
+{
+    const GArray *dirty = allocation->caches->dirty_shards.ids;
+    const bool *admits = filter_index_nodes(allocation, routing_at(allocation, ids_at(dirty, 0))->index);
+    for (uint32_t i = 1; i < count; i++)
+        if (filter_index_nodes(allocation, routing_at(allocation, ids_at(dirty, i))->index) != admits)
+            return NULL;
+    return admits;
+}
+
 static void move_up_to_last_sender(RoutingAllocation *allocation)
 {
     const GArray *dirty = allocation->caches->dirty_shards.ids;
@@ -210,6 +225,10 @@ static void move_up_to_last_sender(RoutingAllocation *allocation)
     if (end > 0) {
         g_array_unref(list_visits(allocation));
         end = up_to_last_sender(allocation, count);
+        /* A node that replaces another is looked for among all. */
+        const bool *admits = allocation->has_shutdowns ? NULL : common_filter(allocation, end);
+        if (admits)
+            lazy_sorter_narrow(allocation, admits);
     }
     uint64_t decisions = allocation->decisions;
     uint32_t next = 0;

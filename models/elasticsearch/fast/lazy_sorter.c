@@ -38,6 +38,21 @@ void lazy_sorter_start(RoutingAllocation *allocation)
     g_array_set_size(sorter->tie_breaks, 0);
 }
 
+void lazy_sorter_narrow(RoutingAllocation *allocation, const bool *admits)
+{
+    LazySorter *sorter = allocation->caches->sorter;
+    NodeId *order = allocation->model->order;
+    uint32_t count = 0;
+    for (uint32_t i = 0, nodes = sorter->front; i < nodes; i++) {
+        NodeId node = order[i];
+        order[count] = node;
+        count += admits[node];
+    }
+    sorter->front = count;
+    sorter->admits = admits;
+    sorter->gathered = true;
+}
+
 void lazy_sorter_postpone(RoutingAllocation *allocation, DataId index)
 {
     GArray *postponed = allocation->caches->sorter->postponed;
