@@ -12,20 +12,20 @@ static bool are_alike(const HotRates *rates, HotRate a, const HotRate *b)
 
 void hot_rates_find_kinds(HotRates *rates)
 {
-    uint32_t regions = rates->rates->len;
-    bool differ = rates->kinds->len != regions;
-    uint32_t known = MIN(rates->kinds->len, regions);
-    uint32_t *kinds = (uint32_t *)g_array_set_size(rates->kinds, regions)->data;
+    uint32_t count = rates->rates->len;
+    bool differ = rates->kinds->len != count;
+    uint32_t known = MIN(rates->kinds->len, count);
+    uint32_t *kinds = (uint32_t *)g_array_set_size(rates->kinds, count)->data;
     const HotRate *all = hot_rate_of(rates, 0);
     uint32_t kind = 0;
-    for (ShardId region = 0; region < regions;) {
-        const HotRate first = all[region];
+    for (RateId id = 0; id < count;) {
+        const HotRate first = all[id];
         do {
-            differ |= region >= known || kinds[region] != kind;
-            kinds[region++] = kind;
-        } while (region < regions && hot_rate_equals(&first, &all[region]));
-        kind += region < regions && !are_alike(rates, first, &all[region]);
+            differ |= id >= known || kinds[id] != kind;
+            kinds[id++] = kind;
+        } while (id < count && hot_rate_equals(&first, &all[id]));
+        kind += id < count && !are_alike(rates, first, &all[id]);
     }
-    rates->has_kinds = kind < regions / REGIONS_PER_KIND;
+    rates->has_kinds = kind < count / REGIONS_PER_KIND;
     rates->kinds_version += differ;
 }

@@ -1,13 +1,17 @@
 /* The loads of the regions that have entries in the hot cache, each with the one before it.
  *
  * All of a region's peers report the same load at the same times. So one record gives the window of each that had a
- * full window of the old load when the load stepped.
+ * full window of the old load when the load stepped. Few regions of a large cluster ever have entries, so the records
+ * are numbered apart from the regions.
  */
 #pragma once
 
 #include "models/pd/statistics/hot_cache.h"
 
 enum { MEDIAN_MAJORITY = MEDIAN_WINDOW / 2 + 1 };
+
+/* A region gets one with its first entry, and keeps it. It serves for both flows. */
+typedef uint32_t RateId;
 
 typedef struct {
     double bytes_s, keys_s; /* as the hot cache last heard; an entry's own copy may be behind */
@@ -26,21 +30,21 @@ static inline bool hot_rate_equals(const HotRate *a, const HotRate *b)
 typedef struct {
     PdCluster *pd;
     HotFlow flow;
-    GArray *rates;               /* HotRate, by region */
+    GArray *rates;               /* HotRate, by RateId */
     const GArray *request_bytes; /* double, by table: what the keys were worked out with */
     uint32_t reports;            /* so far; it may wrap around */
 
-    /* Neighbouring regions whose rates are the same in every respect are of one kind. */
-    GArray *kinds;          /* uint32_t, by region: numbered from 0, in order */
+    /* Neighbouring rates that are the same in every respect are of one kind. */
+    GArray *kinds;          /* uint32_t, by RateId: numbered from 0, in order */
     bool has_kinds;         /* they are few, and no rate has changed since they were found */
     uint64_t kinds_version; /* rises when they are found to be others than before */
 } HotRates;
 
 void hot_rates_find_kinds(HotRates *rates);
 
-static inline HotRate *hot_rate_of(const HotRates *rates, ShardId region)
+static inline HotRate *hot_rate_of(const HotRates *rates, RateId id)
 {
-    return &g_array_index(rates->rates, HotRate, region);
+    return &g_array_index(rates->rates, HotRate, id);
 }
 
 static inline double hot_rate_request_bytes(const HotRates *rates, const HotRate *rate)

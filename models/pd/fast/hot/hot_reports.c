@@ -22,6 +22,7 @@ struct HotReports {
     GArray *request_bytes; /* of the rates */
     GArray *stores;        /* StoreReports, by hot_cache_list_id */
     GArray *regions;       /* uint8_t: the bits above */
+    GArray *rate_ids;      /* RateId, by region; ID_NONE until it has had an entry */
     bool changed_widely[FLOWS];
 };
 
@@ -40,7 +41,8 @@ HotReports *hot_reports_new(Scheduling *scheduling)
                              .pd = scheduling->pd,
                              .request_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
                              .stores = g_array_new(FALSE, FALSE, sizeof(StoreReports)),
-                             .regions = g_array_new(FALSE, TRUE, sizeof(uint8_t)) };
+                             .regions = g_array_new(FALSE, TRUE, sizeof(uint8_t)),
+                             .rate_ids = ids_new() };
     for (HotFlow flow = 0; flow < FLOWS; flow++)
         reports->rates[flow] = (HotRates){ .pd = scheduling->pd,
                                            .flow = flow,
@@ -60,6 +62,7 @@ void hot_reports_free(HotReports *reports)
     g_array_unref(reports->request_bytes);
     g_array_unref(reports->stores);
     g_array_unref(reports->regions);
+    g_array_unref(reports->rate_ids);
     g_free(reports);
 }
 
@@ -75,11 +78,30 @@ static void stir(StoreReports *own)
     own->listed = 0;
 }
 
+/* Of a region that has had an entry. */
+static HotRate *rate_of(const HotReports *reports, ShardId region, HotFlow flow)
+{
+    return hot_rate_of(&reports->rates[flow], ids_at(reports->rate_ids, region));
+}
+
+static RateId ensure_rate_id(HotReports *reports, ShardId region)
+{
+    while (reports->rate_ids->len <= region)
+        ids_add(reports->rate_ids, ID_NONE);
+    RateId *id = &g_array_index(reports->rate_ids, RateId, region);
+    if (*id == ID_NONE) {
+        *id = reports->rates[READS].rates->len;
+        for (HotFlow flow = 0; flow < FLOWS; flow++)
+            g_array_set_size(reports->rates[flow].rates, *id + 1);
+    }
+    return *id;
+}
+
 void hot_reports_note_entry(HotReports *reports, uint32_t entry, unsigned how)
 {
     const HotPeerStat *stat = hot_cache_entry(reports->pd, entry);
     StoreReports *own = reports_of(reports, stat->store, stat->flow);
-    hot_rows_note_entry(&own->rows, stat, how);
+    hot_rows_note_entry(&own->rows, stat, ensure_rate_id(reports, stat->region), how);
     own->restless = true;
     own->listed = 0;
     if (how & HOT_REMOVED)
@@ -139,11 +161,9 @@ static void follow_by_rule(HotReports *reports, ShardId region)
     unsigned bits = IS_FOLLOWED;
     EACH_ENTRY(pd, region, stat)
     {
-        HotRates *rates = &reports->rates[stat->flow];
-        if (rates->rates->len <= region)
-            g_array_set_size(rates->rates, pd->regions->len);
-        hot_rate_of(rates, region)->table = stat->table;
-        hot_rate_reset(rates, hot_rate_of(rates, region), stat->followed_bytes_s);
+        HotRate *rate = rate_of(reports, region, stat->flow);
+        rate->table = stat->table;
+        hot_rate_reset(&reports->rates[stat->flow], rate, stat->followed_bytes_s);
         bits |= 1U << stat->flow;
     }
     g_array_index(reports->regions, uint8_t, region) = (uint8_t)bits;
@@ -155,7 +175,7 @@ static inline bool step_load(HotReports *reports, ShardId region, HotFlow flow, 
     const PdCluster *pd = reports->pd;
     if (!(g_array_index(reports->regions, uint8_t, region) >> flow & 1))
         return !hot_cache_reaches(pd, bytes_s, region_request_bytes(pd, region), flow, hot_least_thresholds[flow]);
-    HotRate *rate = hot_rate_of(&reports->rates[flow], region);
+    HotRate *rate = rate_of(reports, region, flow);
     if (rate->bytes_s == bytes_s)
         return true;
     if (!hot_rate_step(&reports->rates[flow], rate, bytes_s))
@@ -186,8 +206,8 @@ static void follow_request_sizes(HotReports *reports)
     while (sizes->len < pd->tables->len)
         g_array_append_vals(sizes, &cluster_data(pd->cluster, sizes->len)->request_bytes, 1);
     for (HotRates *rates = reports->rates; differ && rates < reports->rates + FLOWS; rates++)
-        for (ShardId region = 0; region < rates->rates->len; region++)
-            hot_rate_reset(rates, hot_rate_of(rates, region), hot_rate_of(rates, region)->bytes_s);
+        for (RateId id = 0; id < rates->rates->len; id++)
+            hot_rate_reset(rates, hot_rate_of(rates, id), hot_rate_of(rates, id)->bytes_s);
 }
 
 /* The rates of `model` have stepped from `before`. So do those of the first few regions, while they are the same. */
@@ -197,14 +217,15 @@ static uint32_t repeat_step(HotReports *reports, ShardId model, const HotRate *b
     const uint8_t *bits = &g_array_index(reports->regions, uint8_t, 0);
     HotRate *reads = hot_rate_of(&reports->rates[READS], 0);
     HotRate *writes = hot_rate_of(&reports->rates[WRITES], 0);
+    const RateId *ids = &g_array_index(reports->rate_ids, RateId, 0);
+    RateId stepped = ids[model];
     uint32_t done = 0;
-    for (; done < count; done++) {
-        ShardId region = regions[done];
-        if (bits[region] != bits[model] || !hot_rate_equals(&reads[region], &before[READS]) ||
-            !hot_rate_equals(&writes[region], &before[WRITES]))
+    for (; done < count && bits[regions[done]] == bits[model]; done++) {
+        RateId id = ids[regions[done]];
+        if (!hot_rate_equals(&reads[id], &before[READS]) || !hot_rate_equals(&writes[id], &before[WRITES]))
             break;
-        reads[region] = reads[model];
-        writes[region] = writes[model];
+        reads[id] = reads[stepped];
+        writes[id] = writes[stepped];
     }
     return done;
 }
@@ -226,7 +247,7 @@ void hot_reports_follow_loads(HotReports *reports, const ShardId *regions, uint3
         bool has_both = bits == (IS_FOLLOWED | 1U << READS | 1U << WRITES);
         HotRate before[FLOWS] = { 0 };
         for (HotFlow flow = 0; has_both && flow < FLOWS; flow++)
-            before[flow] = *hot_rate_of(&reports->rates[flow], region);
+            before[flow] = *rate_of(reports, region, flow);
         if (!(bits & IS_FOLLOWED) || given_up || !step_load(reports, region, READS, load.read_bytes_s, is_wide) ||
             !step_load(reports, region, WRITES, load.write_bytes_s, is_wide))
             follow_by_rule(reports, region);

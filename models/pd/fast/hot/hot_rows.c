@@ -9,7 +9,7 @@ typedef enum {
 } RowState;
 
 typedef struct {
-    ShardId region;
+    RateId rate;
     uint8_t state; /* RowState */
     bool leads;    /* unless it is released */
 } Row;
@@ -62,10 +62,10 @@ static void set_state(HotRows *rows, Row *row, RowState state)
     count_row(rows, row, 1);
 }
 
-void hot_rows_note_entry(HotRows *rows, const HotPeerStat *stat, unsigned how)
+void hot_rows_note_entry(HotRows *rows, const HotPeerStat *stat, RateId rate, unsigned how)
 {
     if (how & HOT_ADDED) {
-        Row row = { .region = stat->region, .state = ROW_RELEASED };
+        Row row = { .rate = rate, .state = ROW_RELEASED };
         g_array_append_val(rows->rows, row);
         count_row(rows, &row, 1);
     } else if (how & HOT_REMOVED) {
@@ -81,7 +81,7 @@ static void write_back(const HotRows *rows, uint32_t position)
     const Row *row = row_at(rows, position);
     if (row->state != ROW_HOT)
         return;
-    const HotRate *rate = hot_rate_of(rows->rates, row->region);
+    const HotRate *rate = hot_rate_of(rows->rates, row->rate);
     HotPeerStat *stat = entry_at(rows, position);
     uint32_t samples = hot_rate_samples(rows->rates, rate);
     bool is_full = samples >= MEDIAN_WINDOW;
@@ -103,7 +103,7 @@ void hot_rows_release(HotRows *rows, uint32_t position)
 {
     Row *row = row_at(rows, position);
     write_back(rows, position);
-    entry_at(rows, position)->followed_bytes_s = hot_rate_of(rows->rates, row->region)->bytes_s;
+    entry_at(rows, position)->followed_bytes_s = hot_rate_of(rows->rates, row->rate)->bytes_s;
     set_state(rows, row, ROW_RELEASED);
 }
 
@@ -133,7 +133,7 @@ static bool group_rows(HotRows *rows)
     for (uint32_t position = 0; position < rows->rows->len; position++) {
         const Row *row = row_at(rows, position);
         uint32_t *place =
-            &places[ids_at(rates->kinds, row->region) * STATES + (row->state == ROW_HOT ? 2U : 0U) + row->leads];
+            &places[ids_at(rates->kinds, row->rate) * STATES + (row->state == ROW_HOT ? 2U : 0U) + row->leads];
         if (*place == 0)
             *place = g_array_append_vals(rows->groups, &(Group){ .row = *row }, 1)->len;
         g_array_index(rows->groups, Group, *place - 1).count++;
@@ -147,11 +147,11 @@ static bool sum_equal_rates(HotRows *rows)
 {
     if (!group_rows(rows))
         return false;
-    const HotRate *first = hot_rate_of(rows->rates, group_at(rows, 0)->row.region);
+    const HotRate *first = hot_rate_of(rows->rates, group_at(rows, 0)->row.rate);
     uint32_t led = 0;
     for (uint32_t i = 0; i < rows->groups->len; i++) {
         const Group *group = group_at(rows, i);
-        const HotRate *rate = hot_rate_of(rows->rates, group->row.region);
+        const HotRate *rate = hot_rate_of(rows->rates, group->row.rate);
         if (rate->bytes_s != first->bytes_s || rate->keys_s != first->keys_s)
             return false;
         led += rows->rates->flow == WRITES && group->row.leads ? group->count : 0;
@@ -173,7 +173,7 @@ static void sum_rates(HotRows *rows)
     sums.bytes_s = sums.keys_s = sums.led_keys_s = 0;
     double least_bytes_s = INFINITY;
     for (uint32_t position = 0; position < rows->rows->len; position++) {
-        const HotRate *rate = hot_rate_of(rows->rates, row_at(rows, position)->region);
+        const HotRate *rate = hot_rate_of(rows->rates, row_at(rows, position)->rate);
         sums.bytes_s += rate->bytes_s;
         sums.keys_s += rate->keys_s;
         least_bytes_s = MIN(least_bytes_s, rate->bytes_s);
@@ -197,7 +197,7 @@ static void sum_led_groups(HotRows *rows)
     double keys_s = 0;
     for (uint32_t i = 0; i < rows->groups->len; i++) {
         const Group *group = group_at(rows, i);
-        const HotRate *rate = hot_rate_of(rows->rates, group->row.region);
+        const HotRate *rate = hot_rate_of(rows->rates, group->row.rate);
         if (group->row.state == ROW_HOT && group->row.leads) {
             bytes_s += group->count * rint(hot_rate_median_bytes_s(rows->rates, rate));
             keys_s += group->count * rint(hot_rate_median_keys_s(rows->rates, rate));
@@ -209,13 +209,13 @@ static void sum_led_groups(HotRows *rows)
 static void sum_led_rows(HotRows *rows)
 {
     const HotRates rates = *rows->rates;
-    g_autofree ShardId *led = g_new(ShardId, rows->rows->len + 1);
+    g_autofree RateId *led = g_new(RateId, rows->rows->len + 1);
     uint32_t count = 0;
     double bytes_s = 0;
     double keys_s = 0;
     for (uint32_t position = 0, end = rows->rows->len; position < end; position++) {
         const Row row = *row_at(rows, position);
-        led[count] = row.region;
+        led[count] = row.rate;
         count += (row.state == ROW_HOT) & row.leads;
         if (row.state == ROW_RELEASED && leads(rows, position) && hot_cache_is_visible(entry_at(rows, position))) {
             bytes_s += entry_at(rows, position)->loads[DIM_BYTE];
@@ -254,7 +254,7 @@ static void release_unsteady(HotRows *rows)
         return;
     for (uint32_t position = 0; position < rows->rows->len; position++) {
         const Row *row = row_at(rows, position);
-        const HotRate *rate = hot_rate_of(rates, row->region);
+        const HotRate *rate = hot_rate_of(rates, row->rate);
         double request_bytes = hot_rate_request_bytes(rates, rate);
         bool warm = is_up && hot_cache_reaches(rates->pd, rate->bytes_s, request_bytes, rates->flow, thresholds);
         if (row->state == ROW_HOT ? !warm
@@ -267,7 +267,7 @@ static void release_unsteady(HotRows *rows)
 static bool has_new_step(const HotRows *rows)
 {
     for (uint32_t position = 0; position < rows->rows->len; position++) {
-        const HotRate *rate = hot_rate_of(rows->rates, row_at(rows, position)->region);
+        const HotRate *rate = hot_rate_of(rows->rates, row_at(rows, position)->rate);
         if (row_at(rows, position)->state == ROW_HOT && hot_rate_samples(rows->rates, rate) == 0 &&
             rate->bytes_s != rate->old_bytes_s)
             return true;
@@ -290,7 +290,7 @@ static bool report_released(HotRows *rows, uint32_t position)
     Row *row = row_at(rows, position);
     HotPeerStat *stat = entry_at(rows, position);
     uint32_t count = rows->rows->len;
-    stat->followed_bytes_s = hot_rate_of(rows->rates, row->region)->bytes_s;
+    stat->followed_bytes_s = hot_rate_of(rows->rates, row->rate)->bytes_s;
     bool changed =
         hot_cache_report_entry(rows->rates->pd, ids_at(list_of(rows)->entries, position), &rows->loads_changed);
     if (changed || rows->rows->len < count)
@@ -332,7 +332,7 @@ static void rank_groups(const HotRows *rows, Ranking *ranking)
     for (uint32_t i = 0; i < rows->groups->len; i++) {
         const Group *group = group_at(rows, i);
         if (group->row.state == ROW_HOT)
-            rank_hot_rows(ranking, rows->rates, hot_rate_of(rows->rates, group->row.region), group->count);
+            rank_hot_rows(ranking, rows->rates, hot_rate_of(rows->rates, group->row.rate), group->count);
     }
 }
 
@@ -341,7 +341,7 @@ static void rank_rows(const HotRows *rows, Ranking *ranking)
     const HotRates rates = *rows->rates;
     for (uint32_t position = 0; position < rows->rows->len; position++) {
         const Row *row = row_at(rows, position);
-        const HotRate *rate = hot_rate_of(&rates, row->region);
+        const HotRate *rate = hot_rate_of(&rates, row->rate);
         if (row->state == ROW_HOT) {
             rank_hot_rows(ranking, &rates, rate, 1);
         } else if (row->state == ROW_RELEASED && entry_at(rows, position)->tracked) {

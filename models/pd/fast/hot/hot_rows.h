@@ -34,7 +34,7 @@ HotRows hot_rows_new(const HotRates *rates, NodeId store);
 void hot_rows_clear(HotRows *rows);
 
 /* The entry has joined the list, left it or changed. `how` has bits of HotChange. */
-void hot_rows_note_entry(HotRows *rows, const HotPeerStat *stat, unsigned how);
+void hot_rows_note_entry(HotRows *rows, const HotPeerStat *stat, RateId rate, unsigned how);
 void hot_rows_release(HotRows *rows, uint32_t position);
 /* Brings all entries up to date, to be read. */
 void hot_rows_write_back(HotRows *rows);
