@@ -121,6 +121,47 @@ Test(balancer, backlog_on_wide_tiers)
     }
 }
 
+/* Copies must leave nodes that pass their filter, so the sources are among the nodes that are sorted. With equal
+ * factors in the weight, a source may tie again with a node that it tied with before the move. */
+static char *within_a_tier_scenario(uint64_t seed)
+{
+    static const char *const new_rules[] = {
+        ALLOCATION "awareness.attributes: zone",
+        ALLOCATION "awareness.attributes: zone, " ALLOCATION "node_concurrent_incoming_recoveries: 9",
+        "model.shutdown.hot-1.type: replace, model.shutdown.hot-1.target_node_name: warm-1",
+    };
+    g_autoptr(Random) random = random_new(seed, "within a tier");
+    GString *text = g_string_new("system: elasticsearch-7\nduration: 10m\nnodes:\n");
+    write_tiers(text, random, 4);
+    g_string_append_printf(text,
+                           "data: [{name: d, count: %u, shards: 2, copies: 3, shard_size: 1gb, settings: {" TIER
+                           "hot}}]\n"
+                           "settings: {cluster.routing.rebalance.enable: none, " ALLOCATION "balance.index: 0.45}\n"
+                           "events: [{at: 1m, set: {settings: {%s}}}]\n",
+                           10 + random_below(random, 30), new_rules[seed % G_N_ELEMENTS(new_rules)]);
+    return g_string_free(text, FALSE);
+}
+
+static void compare_within_a_tier(uint64_t seed)
+{
+    AllocatorOps rule = rule_on_the_same_clock();
+    g_autofree char *yaml = within_a_tier_scenario(seed);
+    expect_same_record(yaml, seed, &rule);
+}
+
+Test(balancer, moves_within_a_tier)
+{
+    Seeds seeds = seeds_to_try(24);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        compare_within_a_tier(seed);
+}
+
+Test(balancer, a_source_ties_again_after_its_move)
+{
+    compare_within_a_tier(118);
+    compare_within_a_tier(337);
+}
+
 /* An index with a copy outside its tier is rebalanced just before one of the same tier that has none. */
 Test(balancer, after_an_index_with_strays)
 {
