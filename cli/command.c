@@ -11,10 +11,12 @@
 static const struct {
     const char *flag, *commands;
 } study_flags[] = {
-    { "vary", "sweep" },
+    { "vary", "sweep and tune" },
     { "least", "plan" },
-    { "seeds", "sweep and plan" },
-    { "jobs", "sweep and plan" },
+    { "minimise", "tune" },
+    { "minimize", "tune" },
+    { "seeds", "sweep, plan and tune" },
+    { "jobs", "sweep, plan and tune" },
 };
 
 static bool refuse_flag(const Command *command, const GOptionEntry *entries, char **argv, const GError *cause,

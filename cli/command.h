@@ -27,6 +27,7 @@ struct Command {
 
 extern const Command run_command, sweep_command, plan_command, check_command, export_command, settings_command;
 extern const Command explain_command, import_command, report_command, examples_command, schema_command;
+extern const Command tune_command;
 
 /* Parses the call into the entries' variables, and prints help and exits if asked to. Declare text flags as
  * G_OPTION_ARG_FILENAME: those bytes are passed on as typed, whatever the locale. */

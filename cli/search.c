@@ -6,8 +6,7 @@
 #include "analysis/studies/runner/pool.h"
 #include "analysis/studies/study.h"
 
-/* 0 if it was not given. */
-static bool parse_count(const char *flag, const char *typed, int most, guint64 *count, GError **error)
+bool search_parse_count(const char *flag, const char *typed, int most, guint64 *count, GError **error)
 {
     return !typed || g_ascii_string_to_unsigned(typed, 10, 1, (guint64)most, count, NULL) ||
            input_error(flag, error, "\"%s\" is not a whole number from 1 to %d", typed, most);
@@ -18,7 +17,7 @@ static bool parse_seeds(const char *typed, guint64 *first, guint64 *count, GErro
     const char *dots = typed ? strstr(typed, "..") : NULL;
     *first = 1;
     if (!dots)
-        return parse_count("--seeds", typed, STUDY_MAX_RUNS, count, error);
+        return search_parse_count("--seeds", typed, STUDY_MAX_RUNS, count, error);
     g_autofree char *head = g_strndup(typed, (size_t)(dots - typed));
     guint64 last = 0;
     if (!g_ascii_string_to_unsigned(head, 10, 0, G_MAXUINT64, first, NULL) ||
@@ -42,7 +41,7 @@ bool search_parse(Search *search, Call *call, const GOptionEntry *own, GError **
     guint64 seeds = 0, jobs = 0;
     if (!common_parse(call, (const GOptionEntry *)entries->data, &search->flags, error) ||
         !parse_seeds(typed_seeds, &search->first_seed, &seeds, error) ||
-        !parse_count("--jobs", typed_jobs, STUDY_MAX_JOBS, &jobs, error))
+        !search_parse_count("--jobs", typed_jobs, STUDY_MAX_JOBS, &jobs, error))
         return false;
     const CommonFlags *flags = &search->flags;
     search->request = (OriginalRequest){ *call->operands, (const char *const *)flags->overrides, flags->policy,

@@ -25,6 +25,8 @@ typedef struct {
 
 /* Parses the command's `own` flags, --seeds, --jobs and the common ones. */
 bool search_parse(Search *search, Call *call, const GOptionEntry *own, GError **error);
+/* A whole number from 1 to `most`. `count` stays as it is if `typed` is NULL. */
+bool search_parse_count(const char *flag, const char *typed, int most, guint64 *count, GError **error);
 /* Any rank but 0 does all of its work in here, and its command then returns. */
 bool search_join(Search *search, GError **error);
 bool search_open_original(Search *search, GError **error);

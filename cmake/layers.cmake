@@ -67,7 +67,7 @@ layer(results IN analysis USES models
 layer(explain IN analysis/explain USES results
       FOLDERS .)
 layer(studies IN analysis/studies USES results upstream
-      FOLDERS statistics runner present .
+      FOLDERS statistics runner present . tune
       SHARED study.h)
 layer(report IN analysis/report USES studies
       FOLDERS charts render page .

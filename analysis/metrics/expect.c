@@ -245,6 +245,21 @@ Expectations *expectations_new(const Scenario *scenario, GError **error)
     return g_steal_pointer(&expectations);
 }
 
+bool expectations_unit_of(Expectations *expectations, const char *flag, const char *key, MetricUnit *unit,
+                          GError **error)
+{
+    LineCheck check = { .line = &(Expectation){ .location = { .file = flag }, .key = key } };
+    g_autoptr(GError) cause = NULL;
+    if (resolve_key(expectations, &check, &cause)) {
+        *unit = check.unit;
+        return true;
+    }
+    g_autoptr(GString) message = g_string_new(cause->message);
+    g_string_replace(message, "expect: ", "", 1);
+    g_set_error_literal(error, cause->domain, cause->code, message->str);
+    return false;
+}
+
 void expectations_free(Expectations *expectations)
 {
     if (expectations)

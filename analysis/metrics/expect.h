@@ -12,6 +12,10 @@ Expectations *expectations_new(const Scenario *scenario, GError **error);
 void expectations_free(Expectations *expectations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expectations, expectations_free)
 
+/* The unit of a key that a line could test. It fails as such a line would, at `flag`. */
+bool expectations_unit_of(Expectations *expectations, const char *flag, const char *key, MetricUnit *unit,
+                          GError **error);
+
 /* A message with the line's location and the figure, or NULL if the line holds. The caller frees it. */
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record);
 /* The same for what every `expect` implies, unless it tests skipped_events or refused itself: all that the scenario

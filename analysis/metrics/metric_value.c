@@ -46,6 +46,14 @@ static const struct {
     [UNIT_FLAG] = { NULL, 1, parse_flag, show_flag },
 };
 
+const char *const unit_names[] = {
+    [UNIT_COUNT] = "count", [UNIT_BYTES] = "bytes",
+    [UNIT_RATE] = "rate",   [UNIT_SECONDS] = "seconds",
+    [UNIT_RATIO] = "ratio", [UNIT_SHARE] = "share",
+    [UNIT_MONEY] = "money", [UNIT_WORD] = "word",
+    [UNIT_FLAG] = "flag",   NULL,
+};
+
 const char *unit_symbol(MetricUnit unit)
 {
     return units[unit].symbol;

@@ -43,3 +43,5 @@ void metric_value_append_human(GString *text, MetricValue value);
 
 /* "s", "B", "B/s", "1"; NULL for words and flags. */
 const char *unit_symbol(MetricUnit unit);
+/* Indexed by MetricUnit; ends with NULL. */
+extern const char *const unit_names[];

@@ -1,5 +1,7 @@
 #include "analysis/metrics/summary.h"
 
+#include <string.h>
+
 #include "analysis/metrics/metrics.h"
 #include "sim/util/each.h"
 
@@ -108,4 +110,54 @@ char *summary_text(const Record *record)
 {
     g_autoptr(json_t) summary = summary_new(record);
     return json_to_text(summary, true);
+}
+
+static double number_at(const json_t *object, const char *word, double if_absent)
+{
+    g_autofree char *lowered = g_ascii_strdown(word, -1);
+    const json_t *member = json_object_get(object, lowered);
+    return json_is_number(member) ? json_number_value(member) : if_absent;
+}
+
+/* Of "NAME.FIGURE", whose name may have dots of its own. */
+static double node_figure(const json_t *summary, const char *rest)
+{
+    const char *dot = strrchr(rest, '.');
+    g_autofree char *name = dot ? g_strndup(rest, (size_t)(dot - rest)) : NULL;
+    EACH_ELEMENT (json_object_get(summary, "nodes"), node)
+        if (dot && g_strcmp0(json_string_value(json_object_get(node, "name")), name) == 0)
+            return number_at(node, dot + 1, NAN);
+    return NAN;
+}
+
+static double tier_figure(const json_t *summary, const char *rest)
+{
+    const char *watermark = g_strrstr(rest, "." WATERMARKS_KEY "."), *dot = watermark ? watermark : strrchr(rest, '.');
+    g_autofree char *name = dot ? g_strndup(rest, (size_t)(dot - rest)) : NULL;
+    const json_t *tier = dot ? json_object_get(json_object_get(summary, TIERS_KEY), name) : NULL;
+    if (!tier || !watermark)
+        return tier ? number_at(tier, dot + 1, NAN) : NAN;
+    /* An only tier leaves its watermarks to the cluster. */
+    const json_t *times = json_object_get(tier, WATERMARKS_KEY);
+    return number_at(times ? times : json_object_get(summary, WATERMARKS_KEY), strchr(dot + 1, '.') + 1, NAN);
+}
+
+double summary_figure(const json_t *summary, const char *key)
+{
+    const char *dot = strchr(key, '.');
+    if (!dot)
+        return number_at(summary, key, NAN);
+    g_autofree char *head = g_strndup(key, (size_t)(dot - key));
+    if (g_str_equal(head, "nodes"))
+        return node_figure(summary, dot + 1);
+    if (g_str_equal(head, TIERS_KEY))
+        return tier_figure(summary, dot + 1);
+    const json_t *group = json_object_get(summary, head);
+    const TallyMetric *tally = tally_metrics;
+    while (tally->key && !g_str_equal(tally->key, head))
+        tally++;
+    if (!tally->per_label)
+        return number_at(group, dot + 1, group && tally->key ? tally->if_absent : NAN);
+    const json_t *amount = json_object_get(group, dot + 1);
+    return json_is_number(amount) ? json_number_value(amount) : tally->if_absent;
 }

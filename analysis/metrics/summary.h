@@ -9,3 +9,5 @@ json_t *summary_new(const Record *record);
 char *summary_text(const Record *record);
 /* Of a run that could not start: `error` says why, and every figure is null. */
 json_t *summary_of_unstarted(const char *name, const char *system, uint64_t seed, const char *why);
+/* The number that a key of an `expect` line has in a summary; NAN if that is null or no number. */
+double summary_figure(const json_t *summary, const char *key);

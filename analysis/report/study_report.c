@@ -1,7 +1,8 @@
-/* The report of a sweep or a plan. */
+/* The report of a study. */
 #include "analysis/report/charts/study_charts.h"
 #include "analysis/report/page/page.h"
 #include "analysis/studies/present/cells.h"
+#include "analysis/studies/present/tuning_text.h"
 #include "analysis/studies/statistics/points.h"
 
 enum { MOST_TABLE_BYTES = 2000000 };
@@ -9,6 +10,15 @@ enum { MOST_TABLE_BYTES = 2000000 };
 static void append_standing(GString *body, const Study *study, const StudyPoint *point)
 {
     g_autoptr(GString) text = g_string_new(NULL);
+    if (point->tuned) {
+        tuning_append_rating(text, study, point, 0);
+        page_element(body, point->tuned->rating > RATING_PARTIAL ? "td class=\"fails\"" : "td class=\"holds\"",
+                     text->str);
+        g_string_truncate(text, 0);
+        tuning_append_value(text, study, point, 0);
+        page_element(body, "td", text->str);
+        return;
+    }
     cell_append_troubles(text, point);
     if (study->kind == STUDY_PLAN && (size_t)(point - study->points) == study->answer)
         g_string_prepend(text, text->len ? "the answer; " : "the answer");
@@ -17,11 +27,11 @@ static void append_standing(GString *body, const Study *study, const StudyPoint 
     page_element(body, point_is_troubled(point) ? "td class=\"fails\"" : "td class=\"holds\"", text->str);
 }
 
-static void append_held(GString *body, const Study *study, const StudyPoint *point, size_t requirement)
+static void append_held(GString *body, G_GNUC_UNUSED const Study *study, const StudyPoint *point, size_t requirement)
 {
-    bool holds = point->held[requirement] == study->seed_count;
+    bool holds = point->held[requirement] == point->seed_count;
     g_string_append_printf(body, "<td class=\"%s\">%s %zu of %zu</td>", holds ? "holds" : "fails", holds ? "✓" : "✗",
-                           point->held[requirement], study->seed_count);
+                           point->held[requirement], point->seed_count);
 }
 
 static void append_figure(GString *body, const Study *study, const StudyPoint *point, size_t metric)
@@ -40,11 +50,14 @@ static void append_table(GString *body, const Study *study, const char *const *h
     for (size_t key = 0; key < study->key_count; key++)
         page_element(body, "th", study->keys[key].name);
     page_element(body, "th", "Note");
+    if (study->kind == STUDY_TUNE)
+        page_element(body, "th", study->tuning.figure);
+    g_autoptr(GPtrArray) rows = points_in_order_shown(study);
     for (size_t i = 0; i < columns; i++)
         if (headings[i])
             page_element(body, "th", headings[i]);
     for (; shown < study->point_count && body->len < most_bytes; shown++) {
-        const StudyPoint *point = &study->points[shown];
+        const StudyPoint *point = rows->pdata[shown];
         g_string_append(body, "<tr>");
         for (size_t key = 0; key < study->key_count; key++)
             page_element(body, "th", study_value(study, point, key)->text);
@@ -79,13 +92,22 @@ static void append_points(GString *body, const Study *study)
 bool report_add_study(Output *output, const Study *study, ReportOptions options, GError **error)
 {
     g_autoptr(GPtrArray) charts = chart_list_new();
-    (study->kind == STUDY_PLAN ? plan_charts_add : sweep_charts_add)(charts, study);
+    static void (*const add_charts[])(GPtrArray *, const Study *) = {
+        [STUDY_SWEEP] = sweep_charts_add, [STUDY_PLAN] = plan_charts_add, [STUDY_TUNE] = tune_charts_add
+    };
+    add_charts[study->kind](charts, study);
 
     g_autoptr(GString) body = g_string_new(NULL);
     page_element(body, "h2", "Finding");
     page_element(body, "p", study->finding);
-    append_points(body, study);
+    /* A tuning's tables are long, and its charts say more. */
+    if (study->kind != STUDY_TUNE)
+        append_points(body, study);
     bool is_drawn = page_charts(body, output, charts, options, error);
+    if (study->kind == STUDY_TUNE) {
+        page_element(body, "h2", "The points that were run");
+        append_points(body, study);
+    }
     page_scenario(body, study->scenario_yaml);
     page_finish(output, study->name, study->description, body);
     return is_drawn;

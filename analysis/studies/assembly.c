@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/studies/present/finding.h"
+#include "analysis/studies/present/tuning_text.h"
 #include "analysis/studies/statistics/points.h"
 #include "analysis/studies/statistics/standing.h"
 #include "analysis/studies/statistics/tiers.h"
@@ -36,44 +37,81 @@ Study *study_new(StudyKind kind)
     return study;
 }
 
-static void lay_out_point(Study *study, size_t index)
+const char *study_label(Arena *arena, const Study *study, const size_t *value_indices)
 {
-    StudyPoint *point = &study->points[index];
-    size_t *value_indices = arena_alloc(study->arena, study->key_count, sizeof *value_indices);
-    for (size_t key = study->key_count, rest = index; key-- > 0; rest /= study->keys[key].value_count)
-        value_indices[key] = rest % study->keys[key].value_count;
-    point->value_indices = value_indices;
-
     g_autoptr(GString) label = g_string_new(NULL);
     for (size_t key = 0; key < study->key_count; key++)
         g_string_append_printf(label, "%s%s=%s", key ? ", " : "", study->keys[key].name,
-                               study_value(study, point, key)->text);
-    point->label = arena_text(study->arena, label->str);
-    point->held = arena_alloc(study->arena, study->requirement_count + 1, sizeof *point->held);
-
-    StudyRun *runs = study->runs + index * study->seed_count;
-    for (size_t seed = 0; seed < study->seed_count; seed++)
-        runs[seed] = (StudyRun){ .point = index, .seed = study->first_seed + seed };
-    point->runs = runs;
+                               study->keys[key].values[value_indices[key]].text);
+    return arena_text(arena, label->str);
 }
 
-bool study_lay_out(Study *study, GError **error)
+void study_grid_indices(const Study *study, size_t place, size_t *value_indices)
+{
+    for (size_t key = study->key_count; key-- > 0; place /= study->keys[key].value_count)
+        value_indices[key] = place % study->keys[key].value_count;
+}
+
+double study_grid_size(const Study *study)
 {
     double points = 1;
     for (size_t key = 0; key < study->key_count; key++)
         points *= (double)study->keys[key].value_count;
-    double runs = points * (double)study->seed_count;
+    return points;
+}
+
+static void make_room(Study *study, size_t point_count, size_t run_count)
+{
+    study->point_count = point_count;
+    study->run_count = run_count;
+    study->points = arena_alloc(study->arena, point_count, sizeof *study->points);
+    study->runs = arena_alloc(study->arena, run_count, sizeof *study->runs);
+}
+
+static void lay_out_point(Study *study, size_t index, const size_t *value_indices, StudyRun *runs, size_t run_count)
+{
+    for (size_t seed = 0; seed < run_count; seed++)
+        runs[seed] = (StudyRun){ .point = index, .seed = study->first_seed + seed };
+    study->points[index] = (StudyPoint){
+        .label = study_label(study->arena, study, value_indices),
+        .value_indices = arena_copy(study->arena, value_indices, study->key_count, sizeof *value_indices),
+        .runs = runs,
+        .seed_count = MIN(run_count, study->seed_count),
+        .held = arena_alloc(study->arena, study->requirement_count + 1, sizeof(size_t)),
+    };
+}
+
+void study_lay_out_tuned(Study *study, const TunedPoint *points, size_t count)
+{
+    size_t run_count = 0;
+    for (size_t i = 0; i < count; i++)
+        run_count += points[i].seed_count + points[i].fresh_count;
+    make_room(study, count, run_count);
+    TunedPoint *kept = arena_copy(study->arena, points, count, sizeof *points);
+    for (size_t i = 0, first = 0; i < count; first += kept[i].seed_count + kept[i].fresh_count, i++) {
+        lay_out_point(study, i, kept[i].value_indices, study->runs + first, kept[i].seed_count + kept[i].fresh_count);
+        kept[i].value_indices = study->points[i].value_indices;
+        study->points[i].tuned = &kept[i];
+        if (kept[i].rating == RATING_CONFIRMED &&
+            (study->answer == STUDY_NONE || kept[i].value < kept[study->answer].value))
+            study->answer = i;
+    }
+}
+
+bool study_lay_out(Study *study, GError **error)
+{
+    double points = study_grid_size(study), runs = points * (double)study->seed_count;
     if (points > STUDY_MAX_POINTS || runs > STUDY_MAX_RUNS) {
         g_set_error(error, INPUT_ERROR, 0, "%.0f points make %.0f runs; the limits are %d points and %d runs", points,
                     runs, STUDY_MAX_POINTS, STUDY_MAX_RUNS);
         return false;
     }
-    study->point_count = (size_t)points;
-    study->run_count = (size_t)runs;
-    study->points = arena_alloc(study->arena, study->point_count, sizeof *study->points);
-    study->runs = arena_alloc(study->arena, study->run_count, sizeof *study->runs);
-    for (size_t i = 0; i < study->point_count; i++)
-        lay_out_point(study, i);
+    make_room(study, (size_t)points, (size_t)runs);
+    for (size_t i = 0; i < study->point_count; i++) {
+        size_t value_indices[STUDY_MAX_KEYS] = { 0 };
+        study_grid_indices(study, i, value_indices);
+        lay_out_point(study, i, value_indices, study->runs + i * study->seed_count, study->seed_count);
+    }
     return true;
 }
 
@@ -89,11 +127,11 @@ static bool read_outcome(const json_t *summary, Outcome *outcome)
 static void count_held(Study *study, size_t index)
 {
     StudyPoint *point = &study->points[index];
-    for (size_t seed = 0; seed < study->seed_count; seed++)
-        if (!point->runs[study->seed_count - 1 - seed].json) /* the last is most likely still to come */
+    for (size_t seed = 0; seed < point->seed_count; seed++)
+        if (!point->runs[point->seed_count - 1 - seed].json) /* the last is most likely still to come */
             return;
-    point->serves = true;
-    for (const StudyRun *run = point->runs; run < point->runs + study->seed_count; run++) {
+    point->serves = point->seed_count == study->seed_count;
+    for (const StudyRun *run = point->runs; run < point->runs + point->seed_count; run++) {
         point->serves = point->serves && !run->error;
         for (size_t line = 0; line <= study->requirement_count; line++) {
             point->held[line] += !run->failures[line];
@@ -131,29 +169,31 @@ bool study_take_run(Study *study, size_t index, const char *json)
     run->failures = arena_alloc(study->arena, study->requirement_count + 1, sizeof *run->failures);
     for (size_t i = 0; i <= study->requirement_count; i++)
         run->failures[i] = arena_text(study->arena, json_string_value(json_array_get(failures, i)));
-    count_held(study, run->point);
+    const StudyPoint *point = &study->points[run->point];
+    if (run < point->runs + point->seed_count)
+        count_held(study, run->point);
     return true;
 }
 
 size_t study_runs_needed(const Study *study)
 {
-    if (study->answer == STUDY_NONE)
+    if (study->kind != STUDY_PLAN || study->answer == STUDY_NONE)
         return study->run_count;
     return MIN(study->run_count, (study->answer + 1 + POINTS_PAST_ANSWER) * study->seed_count);
 }
 
 void study_conclude(Study *study)
 {
-    study->run_count = study_runs_needed(study);
-    study->point_count = study->run_count / study->seed_count;
-    if (study->kind == STUDY_PLAN)
-        study->keys[0].value_count = study->point_count;
+    if (study->kind == STUDY_PLAN) {
+        study->run_count = study_runs_needed(study);
+        study->keys[0].value_count = study->point_count = study->run_count / study->seed_count;
+    }
     tiers_add_metrics(study);
     for (size_t i = 0; i < study->requirement_count; i++) {
         StudyRequirement *line = &study->requirements[i];
         line->metric = line->key ? study_find_metric(study, line->key) : STUDY_NONE;
     }
     points_measure(study);
-    g_autofree char *finding = finding_text(study);
+    g_autofree char *finding = study->kind == STUDY_TUNE ? tuning_finding_text(study) : finding_text(study);
     study->finding = arena_text(study->arena, finding);
 }

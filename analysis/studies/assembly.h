@@ -10,6 +10,14 @@ Study *study_new(StudyKind kind);
 
 /* Makes the points and their runs, none of them done. Fails with an INPUT_ERROR past the limits on size. */
 bool study_lay_out(Study *study, GError **error);
+/* The same for the points that a tuning ran. Its answer is the first of the least that are confirmed. */
+void study_lay_out_tuned(Study *study, const TunedPoint *points, size_t count);
+
+/* The grid is every mix of the keys' values, with the last key changing fastest. */
+double study_grid_size(const Study *study);
+void study_grid_indices(const Study *study, size_t place, size_t *value_indices);
+/* As a point's. */
+const char *study_label(Arena *arena, const Study *study, const size_t *value_indices);
 
 /* False, and nothing changes, if `json` is not the summary of that run. */
 bool study_take_run(Study *study, size_t run, const char *json);

@@ -6,7 +6,7 @@
 #include "analysis/studies/keys.h"
 #include "analysis/studies/present/study_summary.h"
 
-static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least" };
+static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least", [STUDY_TUNE] = "--vary" };
 
 /* Its values are paths for plugin_choose, and never reach the scenario. */
 static bool key_is_policy(const StudyKey *key)
@@ -14,10 +14,9 @@ static bool key_is_policy(const StudyKey *key)
     return g_ascii_strcasecmp(key->name, "policy") == 0;
 }
 
-/* Without a point, every key has its first value. */
-static VariantSpec spec_of_point(const Study *study, const StudyPoint *point, Arena *arena)
+VariantSpec experiment_spec(const Study *study, const StudyPoint *point, Arena *arena)
 {
-    VariantSpec spec = { .is_candidate = study->kind == STUDY_PLAN };
+    VariantSpec spec = { .is_candidate = study->kind != STUDY_SWEEP };
     GPtrArray *overrides = arena_list(arena);
     for (size_t key = 0; key < study->key_count; key++) {
         const char *value = point ? study_value(study, point, key)->text : study->keys[key].values[0].text;
@@ -36,8 +35,7 @@ static VariantSpec spec_of_point(const Study *study, const StudyPoint *point, Ar
     return spec;
 }
 
-/* The loader knows every override as a --set. Returns false. */
-static bool refuse(const Study *study, const GError *cause, GError **error)
+bool experiment_refuse(const Study *study, const GError *cause, GError **error)
 {
     g_autoptr(GString) text = g_string_new(cause->message);
     for (size_t key = 0; key < study->key_count; key++) {
@@ -82,8 +80,9 @@ static bool read_keys(Experiment *experiment, GError **error)
         if (doubt)
             g_ptr_array_add(experiment->notes, arena_own(study->arena, doubt, g_free));
     }
-    if (study->kind == STUDY_PLAN)
-        key_sort(&study->keys[0]);
+    for (size_t i = 0; study->kind != STUDY_SWEEP && i < study->key_count; i++)
+        if (study->keys[i].unit != UNIT_WORD)
+            key_sort(&study->keys[i]);
     return true;
 }
 
@@ -104,18 +103,9 @@ static StudyRequirement requirement_of(Study *study, const Expectation *line)
     return requirement;
 }
 
-/* The first point gives the name, the seed and the expect lines. */
-static bool describe(Experiment *experiment, GError **error)
+void experiment_describe(Experiment *experiment, const Scenario *scenario)
 {
     Study *study = experiment->study;
-    g_autoptr(GError) cause = NULL;
-    VariantSpec first = spec_of_point(study, NULL, study->arena);
-    g_autoptr(Scenario) scenario = original_load(experiment->original, first.overrides, first.policy, &cause);
-    if (!scenario)
-        return refuse(study, cause, error);
-    if (study->kind == STUDY_PLAN && scenario->expectation_count == 0)
-        return input_error(experiment->original->request.path, error,
-                           "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
     study->name = arena_text(study->arena, scenario->name);
     study->description = arena_text(study->arena, scenario->description ? scenario->description : "");
     study->first_seed = experiment->request.seeds ? experiment->request.first_seed : scenario->seed;
@@ -126,10 +116,25 @@ static bool describe(Experiment *experiment, GError **error)
     study->requirements = arena_alloc(study->arena, study->requirement_count, sizeof *study->requirements);
     for (size_t i = 0; i < study->requirement_count; i++)
         study->requirements[i] = requirement_of(study, &scenario->expectations[i]);
+}
+
+/* The first point gives the name, the seed and the expect lines. */
+static bool describe(Experiment *experiment, GError **error)
+{
+    Study *study = experiment->study;
+    g_autoptr(GError) cause = NULL;
+    VariantSpec first = experiment_spec(study, NULL, study->arena);
+    g_autoptr(Scenario) scenario = original_load(experiment->original, first.overrides, first.policy, &cause);
+    if (!scenario)
+        return experiment_refuse(study, cause, error);
+    if (study->kind == STUDY_PLAN && scenario->expectation_count == 0)
+        return input_error(experiment->original->request.path, error,
+                           "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
+    experiment_describe(experiment, scenario);
     return true;
 }
 
-static double count_nodes(const Scenario *scenario)
+double experiment_count_nodes(const Scenario *scenario)
 {
     double count = 0;
     for (size_t i = 0; i < scenario->node_count; i++)
@@ -141,7 +146,7 @@ static double count_nodes(const Scenario *scenario)
 }
 
 /* A note about a varied key names no value, so that all its points give the same one. */
-static void collect_notes(Experiment *experiment, const StudyPoint *point, const Scenario *scenario)
+void experiment_collect_notes(Experiment *experiment, const StudyPoint *point, const Scenario *scenario)
 {
     const Study *study = experiment->study;
     for (size_t i = 0; i < scenario->notes.count; i++) {
@@ -185,12 +190,12 @@ static bool check_points(Experiment *experiment, GError **error)
         g_autoptr(GError) cause = NULL;
         g_autoptr(Scenario) scenario = NULL;
         g_autoptr(Arena) scratch = arena_new();
-        VariantSpec spec = spec_of_point(study, point, scratch);
+        VariantSpec spec = experiment_spec(study, point, scratch);
         experiment->variants[point - study->points] = variant_new(experiment->original, &spec, &scenario, &cause);
         if (!scenario)
-            return refuse(study, cause, error);
-        collect_notes(experiment, point, scenario);
-        node_rows += count_nodes(scenario) * alike * (double)study->seed_count;
+            return experiment_refuse(study, cause, error);
+        experiment_collect_notes(experiment, point, scenario);
+        node_rows += experiment_count_nodes(scenario) * alike * (double)study->seed_count;
         if (node_rows > STUDY_MAX_NODE_ROWS)
             return input_error(experiment->original->request.path, error,
                                "the runs have more than %d nodes in all, which is the limit; use fewer values or seeds",
@@ -255,7 +260,7 @@ bool experiment_run(Experiment *experiment, Runner *runner, GError **error)
                     study };
     g_autoptr(GError) cause = NULL;
     if (!runner_run(runner, &batch, &cause))
-        return refuse(study, cause, error);
+        return experiment_refuse(study, cause, error);
     study_conclude(study);
     return true;
 }

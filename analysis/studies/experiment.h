@@ -1,4 +1,5 @@
-/* A sweep or a plan that is yet to be run: its checked points, each a variant of the original. */
+/* A study that is yet to be run: its keys, and for a sweep or plan its checked points, each a variant of the original.
+ */
 #pragma once
 
 #include "analysis/studies/runner/runner.h"
@@ -28,3 +29,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 bool experiment_load(Experiment *experiment, Original *original, GError **error);
 /* Ends with the study concluded. */
 bool experiment_run(Experiment *experiment, Runner *runner, GError **error);
+
+/* The parts of experiment_load, for a search that loads points as it goes. A point needs only its label and values. */
+/* Without a point, every key has its first value. */
+VariantSpec experiment_spec(const Study *study, const StudyPoint *point, Arena *arena);
+/* Gives the study its name, seeds and expect lines. */
+void experiment_describe(Experiment *experiment, const Scenario *scenario);
+void experiment_collect_notes(Experiment *experiment, const StudyPoint *point, const Scenario *scenario);
+/* The rows that the nodes take in each summary. */
+double experiment_count_nodes(const Scenario *scenario);
+/* Passes on an error of the loader, which knows every override as a --set. Returns false. */
+bool experiment_refuse(const Study *study, const GError *cause, GError **error);

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+const char *const rating_names[] = { "confirmed", "serves", "serves so far", "refuted", "no figure", "fails", NULL };
+const char *const sparing_names[SPARINGS] = { "unloadable", "too_small", "too_dear", "no_better" };
+
 void study_free(Study *study)
 {
     if (study)

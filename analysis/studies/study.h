@@ -1,7 +1,8 @@
 /* A study: one scenario, run at several points and seeds. It owns all that it points to.
  *
  * A sweep's points are the product of its keys' values, with the last key changing fastest. A plan has one key, and its
- * points are the values tried, from the lowest up. Numbers are in bytes and seconds, and a NAN is null.
+ * points are the values tried, from the lowest up. A tuning's are those that it ran, in the order of their first runs.
+ * Numbers are in bytes and seconds, and a NAN is null.
  */
 #pragma once
 
@@ -20,7 +21,7 @@ enum {
     STUDY_MAX_JOBS = 1024,
 };
 
-typedef enum { STUDY_SWEEP, STUDY_PLAN } StudyKind;
+typedef enum { STUDY_SWEEP, STUDY_PLAN, STUDY_TUNE } StudyKind;
 
 typedef struct {
     const char *text; /* as typed, or as a range spells it */
@@ -87,10 +88,48 @@ typedef struct {
 typedef enum { TAIL_P50, TAIL_P95, TAIL_P99, TAIL_MAX, TAILS } Tail;
 extern const char *const tail_names[TAILS];
 
+/* What a tuning's runs of a point showed, from the best to the worst. */
+typedef enum {
+    RATING_CONFIRMED, /* it serves, on the fresh seeds too */
+    RATING_SERVES,    /* on all of the study's seeds */
+    RATING_PARTIAL,   /* on those that were run */
+    RATING_REFUTED,   /* it serves, but not on a fresh seed */
+    RATING_NO_FIGURE, /* its lines hold, but the figure is null or has no end */
+    RATING_FAILS,
+    RATINGS
+} Rating;
+/* Ends with NULL. */
+extern const char *const rating_names[];
+
+/* A point as a tuning left it. It ran on the first `seed_count` seeds, and then on `fresh_count` that follow the last.
+ */
+typedef struct {
+    const size_t *value_indices;
+    size_t seed_count, fresh_count;
+    Rating rating;
+    double value, fresh_value; /* the figure's means over those; NAN if a run has none */
+} TunedPoint;
+
+/* Why a tuning did not have to run a point. */
+typedef enum { SPARED_UNLOADABLE, SPARED_TOO_SMALL, SPARED_TOO_DEAR, SPARED_NO_BETTER, SPARINGS } Sparing;
+extern const char *const sparing_names[SPARINGS];
+
+/* The counts are of points. They are doubles, as a grid can have more than 2^64. */
+typedef struct {
+    const char *figure; /* what is minimised */
+    MetricUnit unit;
+    size_t most_runs, fresh_seeds;
+    double grid, spared[SPARINGS];
+    double open;         /* those that could still be better than the answer. With none, it is proved */
+    const char *refusal; /* why the first unloadable point is so, or NULL */
+} Tuning;
+
 typedef struct {
     const char *label;           /* "KEY=VALUE, KEY=VALUE"; empty without keys */
     const size_t *value_indices; /* for each key */
-    const StudyRun *runs;        /* for each seed */
+    const StudyRun *runs;        /* for each seed, and then a tuning's on fresh seeds, which no figure here counts */
+    size_t seed_count;           /* the study's, but fewer where a tuning gave the point up */
+    const TunedPoint *tuned;     /* or NULL */
     Spread *spreads;             /* for each metric */
     Spread *counted;             /* the same without the runs that have no figure, which flatters */
     /* Counts of runs. Unrecovered: a copy was still missing at the end. Failed: it could not start. */
@@ -121,8 +160,9 @@ typedef struct Study {
     size_t run_count;
 
     size_t skew_metric, cost_metric; /* the axes of the Pareto front */
-    size_t answer;                   /* a plan's least point that serves, or STUDY_NONE */
-    const char *finding;             /* a sentence or a few, on one line */
+    size_t answer;                   /* a plan's least point that serves, a tuning's best, or STUDY_NONE */
+    Tuning tuning;
+    const char *finding; /* a sentence or a few, on one line */
     Arena *arena;
 } Study;
 

@@ -110,6 +110,11 @@ static bool read_key(Study *study, json_t *stored, StudyKey *key)
     return true;
 }
 
+static double number_or_nan(const json_t *number)
+{
+    return json_is_number(number) ? json_number_value(number) : NAN;
+}
+
 static bool read_requirement(Study *study, json_t *stored, StudyRequirement *requirement)
 {
     const char *line = NULL;
@@ -119,8 +124,74 @@ static bool read_requirement(Study *study, json_t *stored, StudyRequirement *req
     *requirement = (StudyRequirement){
         .line = arena_text(study->arena, line),
         .key = arena_text(study->arena, json_string_value(metric)),
-        .bound = json_is_number(bound) ? json_number_value(bound) : NAN,
+        .bound = number_or_nan(bound),
     };
+    return true;
+}
+
+/* Its place in `words`, or that of the NULL at their end. */
+static size_t place_of(const char *const *words, const char *word)
+{
+    size_t place = 0;
+    while (words[place] && !g_str_equal(words[place], word))
+        place++;
+    return place;
+}
+
+static bool read_tuned_point(Study *study, json_t *stored, TunedPoint *point)
+{
+    json_t *typed = NULL, *value = NULL, *fresh_value = NULL;
+    const char *rating = NULL;
+    json_int_t seeds = 0, fresh = 0;
+    if (json_unpack(stored, "{so so so ss sI sI}", "typed", &typed, "value", &value, "fresh_value", &fresh_value,
+                    "rating", &rating, "seeds", &seeds, "fresh_seeds", &fresh) != 0 ||
+        seeds < 1 || (size_t)seeds > study->seed_count || fresh < 0 || fresh > STUDY_MAX_RUNS ||
+        (fresh > 0 && (size_t)seeds < study->seed_count))
+        return false;
+    size_t *indices = arena_alloc(study->arena, study->key_count, sizeof *indices);
+    for (size_t i = 0; i < study->key_count; i++) {
+        const StudyKey *key = &study->keys[i];
+        const char *text = json_string_value(json_object_get(typed, key->name));
+        while (g_strcmp0(key->values[indices[i]].text, text) != 0)
+            if (++indices[i] == key->value_count)
+                return false;
+    }
+    *point = (TunedPoint){ indices,
+                           (size_t)seeds,
+                           (size_t)fresh,
+                           (Rating)place_of(rating_names, rating),
+                           number_or_nan(value),
+                           number_or_nan(fresh_value) };
+    return point->rating < RATINGS;
+}
+
+static bool read_tuning(Study *study, json_t *head)
+{
+    Tuning *tuning = &study->tuning;
+    const char *figure = NULL, *unit = NULL;
+    json_t *points = NULL, *spared = NULL, *refusal = NULL;
+    json_int_t most_runs = 0, fresh_seeds = 0;
+    if (json_unpack(head, "{ss so s{ss sI sI sF sF so so}}", "minimise", &figure, "points", &points, "search", "unit",
+                    &unit, "most_runs", &most_runs, "fresh_seeds", &fresh_seeds, "grid", &tuning->grid, "open",
+                    &tuning->open, "spared", &spared, "refusal", &refusal) != 0)
+        return false;
+    tuning->figure = arena_text(study->arena, figure);
+    tuning->unit = (MetricUnit)place_of(unit_names, unit);
+    tuning->most_runs = (size_t)most_runs;
+    tuning->fresh_seeds = (size_t)fresh_seeds;
+    tuning->refusal = arena_text(study->arena, json_string_value(refusal));
+    for (Sparing why = 0; why < SPARINGS; why++)
+        tuning->spared[why] = json_number_value(json_object_get(spared, sparing_names[why]));
+    size_t count = json_array_size(points), runs = 0;
+    g_autofree TunedPoint *tuned = g_new(TunedPoint, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!read_tuned_point(study, json_array_get(points, i), &tuned[i]))
+            return false;
+        runs += tuned[i].seed_count + tuned[i].fresh_count;
+    }
+    if (runs == 0 || runs > STUDY_MAX_RUNS || tuning->unit >= UNIT_WORD)
+        return false;
+    study_lay_out_tuned(study, tuned, count);
     return true;
 }
 
@@ -134,7 +205,9 @@ static bool read_head(Study *study, const char *text)
                     &seeds, "keys", &keys, "expect", &lines) != 0 ||
         seeds < 1 || seeds > STUDY_MAX_RUNS || json_array_size(keys) > STUDY_MAX_KEYS)
         return false;
-    study->kind = g_str_equal(kind, study_kind_names[STUDY_PLAN]) ? STUDY_PLAN : STUDY_SWEEP;
+    study->kind = (StudyKind)place_of(study_kind_names, kind);
+    if (!study_kind_names[study->kind])
+        return false;
     study->name = arena_text(study->arena, name);
     study->description = arena_text(study->arena, description);
     study->seed_count = (size_t)seeds;
@@ -148,6 +221,8 @@ static bool read_head(Study *study, const char *text)
     for (size_t i = 0; i < study->requirement_count; i++)
         if (!read_requirement(study, json_array_get(lines, i), &study->requirements[i]))
             return false;
+    if (study->kind == STUDY_TUNE)
+        return read_tuning(study, head);
     return (study->kind == STUDY_SWEEP || study->key_count == 1) && study_lay_out(study, NULL);
 }
 

@@ -1,33 +1,10 @@
 /* sweep and plan, which differ in one flag. */
 
-#include <string.h>
-
-#include "analysis/report/report.h"
 #include "analysis/store/result_file.h"
 #include "analysis/studies/experiment.h"
-#include "analysis/studies/present/overview.h"
-#include "analysis/studies/present/study_summary.h"
+#include "cli/publish.h"
 #include "cli/search.h"
 #include "sim/util/each.h"
-
-static bool publish(const Study *study, const CommonFlags *flags, Output *output, GError **error)
-{
-    char *summary = study_summary_text(study);
-    output_add(output, SUMMARY_FILE_NAME, g_bytes_new_take(summary, strlen(summary)));
-    output_add(output, RESULT_FILE_NAME, study_file_encode(study));
-    g_autoptr(GError) undrawn = NULL;
-    if (!flags->no_report)
-        report_add_study(output, study, (ReportOptions){ 0 }, &undrawn);
-    if (!output_commit(output, error))
-        return false;
-    common_note_undrawn(undrawn);
-    g_autofree char *overview = flags->json ? NULL : overview_text(study);
-    if (flags->json)
-        fputs(summary, stdout);
-    else
-        common_print_verdict(flags, overview);
-    return true;
-}
 
 static bool conduct(Call *call, Search *search, const ExperimentRequest *request, GError **error)
 {
@@ -41,7 +18,7 @@ static bool conduct(Call *call, Search *search, const ExperimentRequest *request
     if (!search_begin(search, call, study->name, files, error) || !experiment_run(experiment, search->runner, error))
         return false;
     search_end(search);
-    if (!publish(study, &search->flags, search->output, error))
+    if (!publish_study(study, &search->flags, search->output, error))
         return false;
     if (study->kind == STUDY_PLAN && study->answer == STUDY_NONE) {
         call->status = STATUS_UNMET;

@@ -21,6 +21,8 @@ typedef struct TransferModel {
     uint32_t (*first_copies)(const Scenario *scenario, SettingList in_force, const DataSpec *spec);
     /* The copies that it wants after this change of the cluster's settings or its own; 0 if they stay as they are. */
     uint32_t (*copies_after)(const Scenario *scenario, SettingList change, const DataSpec *spec);
+    /* The fewest whole copies that each shard has on disks when none is missing, while no setting changes. */
+    uint32_t (*least_stored_copies)(const Scenario *scenario, const DataSpec *spec);
 
     /* Optional: the first two are as in PolicyType, and the last judges the data at time 0. */
     bool (*may_create_data)(Cluster *cluster, SettingList in_force, const DataSpec *spec, GString *refusal);

@@ -1,4 +1,4 @@
-/* The charts of a sweep or a plan. */
+/* The charts of a study. */
 #pragma once
 
 #include "analysis/report/charts/chart.h"
@@ -6,6 +6,7 @@
 
 void sweep_charts_add(GPtrArray *charts, const Study *study);
 void plan_charts_add(GPtrArray *charts, const Study *study);
+void tune_charts_add(GPtrArray *charts, const Study *study);
 
 /* Whether any two runs differ in it. */
 bool study_metric_varies(const Study *study, size_t metric);

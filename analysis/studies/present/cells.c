@@ -43,7 +43,7 @@ void cell_append_mean(GString *cell, const Study *study, const StudyPoint *point
 {
     const StudyMetric *about = &study->metrics[metric];
     Spread spread = point->spreads[metric];
-    size_t nulls = study->seed_count - spread.count;
+    size_t nulls = point->seed_count - spread.count;
     if (nulls == 0 && about->is_chance)
         g_string_append_printf(cell, "%.3g%%", spread.mean * 100);
     else if (nulls == 0)
@@ -51,7 +51,7 @@ void cell_append_mean(GString *cell, const Study *study, const StudyPoint *point
     else
         g_string_append(cell, nulls == point->failed ? "no figure" : cell_null_words(about));
     if (nulls > 0 && spread.count > 0)
-        g_string_append_printf(cell, " in %zu of %zu", nulls, study->seed_count);
+        g_string_append_printf(cell, " in %zu of %zu", nulls, point->seed_count);
 }
 
 static void append_estimate(GString *cell, const StudyMetric *metric, Spread spread)
@@ -76,11 +76,11 @@ static void append_estimate(GString *cell, const StudyMetric *metric, Spread spr
 void cell_append_spread(GString *cell, const Study *study, const StudyPoint *point, size_t metric)
 {
     Spread counted = point->counted[metric];
-    if (point->failed == study->seed_count) {
+    if (point->failed == point->seed_count) {
         g_string_append(cell, "-");
         return;
     }
-    if (counted.count < study->seed_count) {
+    if (counted.count < point->seed_count) {
         cell_append_mean(cell, study, point, metric);
         g_string_append(cell, counted.count > 0 ? ", else " : "");
     }

@@ -5,9 +5,10 @@
 
 #include "analysis/studies/present/cells.h"
 #include "analysis/studies/present/text_table.h"
+#include "analysis/studies/present/tuning_text.h"
 #include "analysis/studies/statistics/points.h"
 
-enum { MOST_METRIC_COLUMNS = 5 };
+enum { MOST_METRIC_COLUMNS = 5, MOST_TUNED_ROWS = 8 };
 
 /* A column is a list of texts: its heading, then a cell for each point. */
 typedef void CellWriter(GString *cell, const Study *study, const StudyPoint *point, size_t which);
@@ -18,9 +19,10 @@ static void add_column(GPtrArray *columns, const Study *study, const char *headi
     g_autoptr(GPtrArray) column = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(column, g_strdup(heading));
     size_t bytes = 0;
-    for (size_t i = 0; i < study->point_count; i++) {
+    g_autoptr(GPtrArray) rows = points_in_order_shown(study);
+    for (size_t i = 0; i < (study->kind == STUDY_TUNE ? MIN(rows->len, MOST_TUNED_ROWS) : rows->len); i++) {
         GString *cell = g_string_new(NULL);
-        write(cell, study, &study->points[i], which);
+        write(cell, study, rows->pdata[i], which);
         bytes += cell->len;
         g_ptr_array_add(column, g_string_free(cell, FALSE));
     }
@@ -159,7 +161,8 @@ static void append_failures(GString *text, const Study *study, const StudyPoint 
 {
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t line = 0; line <= study->requirement_count; line++) {
-        const StudyRun *run = point->runs, *end = run + study->seed_count;
+        const StudyRun *run = point->runs,
+                       *end = run + point->seed_count + (point->tuned ? point->tuned->fresh_count : 0);
         while (run < end && !run->failures[line])
             run++;
         if (run < end && g_hash_table_add(told, (char *)run->failures[line]))
@@ -177,6 +180,29 @@ static void append_first_error(GString *text, const Study *study)
                                study->key_count ? ", " : "", run->seed, run->error);
 }
 
+static void append_tuning(GString *text, const Study *study)
+{
+    g_autoptr(GPtrArray) columns = key_columns(study);
+    add_column(columns, study, study->tuning.figure, tuning_append_value, 0);
+    g_autofree bool *shown = g_new0(bool, study->metric_count);
+    for (size_t line = 0, count = 0; line < study->requirement_count && count < MOST_METRIC_COLUMNS; line++) {
+        size_t metric = study->requirements[line].metric;
+        if (metric == STUDY_NONE || shown[metric] || g_str_equal(study->metrics[metric].key, study->tuning.figure))
+            continue;
+        shown[metric] = true;
+        count++;
+        add_column(columns, study, study->metrics[metric].key, cell_append_mean, metric);
+    }
+    add_column(columns, study, "", tuning_append_rating, 0);
+    text_table_append(text, columns);
+    if (study->point_count > MOST_TUNED_ROWS)
+        g_string_append_printf(text, "and %zu more points that were run\n", study->point_count - MOST_TUNED_ROWS);
+    g_string_append_printf(text, "\n%s\n", study->finding);
+    const StudyPoint *miss = points_nearest_miss(study);
+    if (miss)
+        append_failures(text, study, miss);
+}
+
 char *overview_text(const Study *study)
 {
     GString *text = g_string_new(study->name);
@@ -186,6 +212,10 @@ char *overview_text(const Study *study)
         g_string_append_printf(text, ", on %zu seeds\n\n", study->seed_count);
     else
         g_string_append_printf(text, ", on seed %" PRIu64 "\n\n", study->first_seed);
+    if (study->kind == STUDY_TUNE) {
+        append_tuning(text, study);
+        return g_string_free(text, FALSE);
+    }
     append_means(text, study);
     if (has_risks(study))
         append_risks(text, study);

@@ -14,7 +14,7 @@ static MetricValue key_value(const StudyKey *key, const StudyValue *value)
                           .number = value->number };
 }
 
-const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", NULL };
+const char *const study_kind_names[] = { [STUDY_SWEEP] = "sweep", [STUDY_PLAN] = "plan", [STUDY_TUNE] = "tune", NULL };
 
 static json_t *number_json(double number)
 {
@@ -54,10 +54,43 @@ static json_t *spread_json(Spread spread)
     return object;
 }
 
+static void put_tuned(json_t *object, const TunedPoint *tuned)
+{
+    json_object_update_new(object,
+                           json_pack("{so so ss sI sI}", "value", number_json(tuned->value), "fresh_value",
+                                     number_json(tuned->fresh_value), "rating", rating_names[tuned->rating], "seeds",
+                                     (json_int_t)tuned->seed_count, "fresh_seeds", (json_int_t)tuned->fresh_count));
+}
+
+static json_t *count_json(double count)
+{
+    return metric_value_json(metric_value_of(UNIT_COUNT, count));
+}
+
+static void put_tuning(json_t *head, const Study *study)
+{
+    const Tuning *tuning = &study->tuning;
+    json_t *best = study->answer == STUDY_NONE ? json_null() : json_object(), *spared = json_object();
+    if (study->answer != STUDY_NONE) {
+        study_summary_put_values(best, study, &study->points[study->answer]);
+        put_tuned(best, study->points[study->answer].tuned);
+    }
+    for (Sparing why = 0; why < SPARINGS; why++)
+        json_object_set_new(spared, sparing_names[why], count_json(tuning->spared[why]));
+    json_t *search = json_pack("{ss sI sI so so so so}", "unit", unit_names[tuning->unit], "most_runs",
+                               (json_int_t)tuning->most_runs, "fresh_seeds", (json_int_t)tuning->fresh_seeds, "grid",
+                               count_json(tuning->grid), "open", count_json(tuning->open), "spared", spared, "refusal",
+                               json_text(tuning->refusal));
+    json_object_update_new(head, json_pack("{so so sb so}", "minimise", json_text(tuning->figure), "best", best,
+                                           "proved", tuning->open == 0, "search", search));
+}
+
 static json_t *point_json(const Study *study, const StudyPoint *point)
 {
     json_t *object = json_object(), *held = json_array(), *tail = json_object();
     study_summary_put_values(object, study, point);
+    if (point->tuned)
+        put_tuned(object, point->tuned);
     for (const Trouble *trouble = troubles; trouble->key; trouble++)
         json_object_set_new(object, trouble->key, json_integer((json_int_t)trouble_count(trouble, point)));
     for (size_t line = 0; line < study->requirement_count; line++)
@@ -70,7 +103,7 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
     for (size_t i = 0; i < study->metric_count; i++) {
         const StudyMetric *metric = &study->metrics[i];
         json_t *figures = spread_json(point->spreads[i]);
-        if (point->counted[i].count > 0 && point->counted[i].count < study->seed_count)
+        if (point->counted[i].count > 0 && point->counted[i].count < point->seed_count)
             json_object_set_new(figures, "counted", spread_json(point->counted[i]));
         json_t *owner =
             metric->tier ? json_member(json_member(object, TIERS_KEY, json_object), metric->tier, json_object) : object;
@@ -108,6 +141,8 @@ static json_t *head_json(const Study *study)
 {
     json_t *head = json_pack("{ss so so so}", "kind", study_kind_names[study->kind], "name", json_text(study->name),
                              "description", json_text(study->description), "finding", json_text(study->finding));
+    if (study->kind == STUDY_TUNE)
+        put_tuning(head, study);
     if (study->kind == STUDY_PLAN) {
         bool found = study->answer != STUDY_NONE;
         const StudyKey *key = &study->keys[0];

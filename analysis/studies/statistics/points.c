@@ -4,6 +4,8 @@
 
 #include "analysis/studies/statistics/standing.h"
 #include "analysis/studies/statistics/statistics.h"
+#include "sim/util/each.h"
+#include "sim/util/ids.h"
 
 const char *const tail_names[TAILS] = { "p50", "p95", "p99", "max" };
 static const double tail_shares[TAILS] = { 0.5, 0.95, 0.99, 1 };
@@ -44,27 +46,27 @@ static Spread spread_of(const StudyMetric *metric, const double *figures, size_t
 
 static void measure_spreads(Study *study, StudyPoint *point)
 {
-    g_autofree double *figures = g_new(double, study->seed_count);
+    g_autofree double *figures = g_new(double, point->seed_count);
     point->spreads = arena_alloc(study->arena, study->metric_count, sizeof *point->spreads);
     point->counted = arena_alloc(study->arena, study->metric_count, sizeof *point->counted);
     for (size_t metric = 0; metric < study->metric_count; metric++) {
         size_t count = 0;
-        for (size_t seed = 0; seed < study->seed_count; seed++) {
+        for (size_t seed = 0; seed < point->seed_count; seed++) {
             figures[count] = standing_counted_figure(study, &point->runs[seed], metric);
             count += isnan(figures[count]) ? 0 : 1;
         }
         Spread counted = point->counted[metric] = spread_of(&study->metrics[metric], figures, count);
         point->spreads[metric] =
-            count == study->seed_count ? counted : (Spread){ NAN, NAN, NAN, counted.min, NAN, count };
+            count == point->seed_count ? counted : (Spread){ NAN, NAN, NAN, counted.min, NAN, count };
     }
 }
 
 static void measure_risks(const Study *study, StudyPoint *point)
 {
     size_t recovery = study_find_metric(study, "recovery_time"), longest = study_find_metric(study, "longest_recovery");
-    g_autofree double *times_s = g_new(double, study->seed_count);
+    g_autofree double *times_s = g_new(double, point->seed_count);
     size_t started = 0;
-    for (const StudyRun *run = point->runs; run < point->runs + study->seed_count; run++) {
+    for (const StudyRun *run = point->runs; run < point->runs + point->seed_count; run++) {
         if (run->error)
             continue;
         double time_s = standing_counted_figure(study, run, run->standing.ended_in_a_fault ? longest : recovery);
@@ -76,7 +78,7 @@ static void measure_risks(const Study *study, StudyPoint *point)
         point->cycling += run->outcome == OUTCOME_CYCLING;
         point->moving += run->outcome == OUTCOME_MOVING;
     }
-    point->failed = study->seed_count - started;
+    point->failed = point->seed_count - started;
     point->loss_chance = statistics_share(point->lost, started);
     gsl_sort(times_s, 1, started);
     for (Tail tail = 0; tail < TAILS; tail++)
@@ -169,4 +171,56 @@ GArray *points_headline_metrics(const Study *study)
             g_array_append_val(headline, whole);
     }
     return headline;
+}
+
+static size_t count_failed_lines(const Study *study, const StudyPoint *point)
+{
+    size_t count = point->failed > 0;
+    for (size_t line = 0; line <= study->requirement_count; line++)
+        count += point->held[line] < point->seed_count;
+    return count;
+}
+
+/* A point that would have beaten the answer comes first. Its distance from the answer then ranks it. */
+static int compare_tuned(const void *left, const void *right, void *context)
+{
+    const Study *study = context;
+    const StudyPoint *points[] = { *(const StudyPoint *const *)left, *(const StudyPoint *const *)right };
+    double best = study->answer == STUDY_NONE ? NAN : study->points[study->answer].tuned->value;
+    double ranks[2][3] = { { 0 } };
+    for (size_t i = 0; i < 2; i++) {
+        const TunedPoint *tuned = points[i]->tuned;
+        bool serves = tuned->rating <= RATING_PARTIAL;
+        double gap = isnan(best) ? (double)count_failed_lines(study, points[i]) : fabs(tuned->value - best);
+        ranks[i][0] = (size_t)(points[i] - study->points) == study->answer ? 0
+                      : serves                                             ? 1
+                      : tuned->value < best                                ? 2
+                                                                           : 3;
+        ranks[i][1] = serves ? tuned->value : isnan(gap) ? INFINITY : gap;
+        ranks[i][2] = (double)(points[i] - study->points);
+    }
+    size_t part = 0;
+    while (part < 2 && ranks[0][part] == ranks[1][part])
+        part++;
+    return ORDER_OF(ranks[0][part], ranks[1][part]);
+}
+
+GPtrArray *points_in_order_shown(const Study *study)
+{
+    GPtrArray *points = g_ptr_array_new();
+    for (size_t i = 0; i < study->point_count; i++)
+        g_ptr_array_add(points, &study->points[i]);
+    if (study->kind == STUDY_TUNE)
+        g_ptr_array_sort_with_data(points, compare_tuned, (void *)study);
+    return points;
+}
+
+const StudyPoint *points_nearest_miss(const Study *study)
+{
+    g_autoptr(GPtrArray) points = points_in_order_shown(study);
+    EACH_POINTER (points, const StudyPoint, point)
+        if ((point->tuned->rating == RATING_FAILS || point->tuned->rating == RATING_REFUTED) &&
+            (study->answer == STUDY_NONE || point->tuned->value < study->points[study->answer].tuned->value))
+            return point;
+    return NULL;
 }

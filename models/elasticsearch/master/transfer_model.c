@@ -24,6 +24,13 @@ static uint32_t copies_after(const Scenario *scenario, SettingList change, G_GNU
     return replicas ? 1 + (uint32_t)index_replicas(scenario, replicas) : 0;
 }
 
+static uint32_t least_stored_copies(const Scenario *scenario, const DataSpec *spec)
+{
+    if (index_kind_feature(scenario, spec))
+        return 0;
+    return index_first_setting(scenario, spec, AUTO_EXPAND_KEY)->is_reset ? index_first_copies(scenario, spec) : 1;
+}
+
 typedef ClusterSettings AppliedSettings;
 
 static AppliedSettings applied(SettingList in_force)
@@ -74,6 +81,7 @@ const TransferModel elasticsearch_transfer_model = {
     .storage = storage_after,
     .first_copies = first_copies,
     .copies_after = copies_after,
+    .least_stored_copies = least_stored_copies,
     .may_create_data = may_create_data,
     .may_set_data = may_set_data,
     .review_start = review_start,

@@ -15,6 +15,16 @@ static uint32_t copies_after(G_GNUC_UNUSED const Scenario *scenario, SettingList
     return !max_replicas ? 0 : spec->copies > 0 ? spec->copies : (uint32_t)max_replicas->count;
 }
 
+static uint32_t least_stored_copies(const Scenario *scenario, const DataSpec *spec)
+{
+    SettingList in_force = scenario->cluster_settings;
+    if (!settings_find(in_force, "replication.enable-placement-rules")->flag)
+        return (uint32_t)settings_find(in_force, "replication.max-replicas")->count;
+    const SettingValue *usual = settings_find(scenario->data_settings, "placement-rules");
+    bool has_rules = settings_find(spec->settings, "placement-rules") || (usual && !usual->is_reset);
+    return has_rules ? 1 : copies_after(scenario, in_force, spec);
+}
+
 const TransferModel pd_transfer_model = {
     .rate_key = SNAPSHOT_RATE_KEY,
     .older_rate_key = OLD_SNAPSHOT_RATE_KEY,
@@ -23,4 +33,5 @@ const TransferModel pd_transfer_model = {
     .storage = storage_after,
     .first_copies = copies_after,
     .copies_after = copies_after,
+    .least_stored_copies = least_stored_copies,
 };

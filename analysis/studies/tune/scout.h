@@ -1,0 +1,15 @@
+/* Chooses the points to run next: those with the greatest expected gain, weighed by their chance of serving. It rules
+ * no point out. */
+#pragma once
+
+#include "analysis/studies/tune/trials.h"
+
+typedef struct Scout Scout;
+
+/* Names every point of the grid, unless they are too many for the tuning's runs. */
+Scout *scout_new(Trials *trials);
+void scout_free(Scout *scout);
+
+/* At most `count` loaded Trials that may beat `best`, and that lack some of the study's seeds. None if it finds none.
+ */
+GPtrArray *scout_choose(Scout *scout, const Trial *best, size_t count);

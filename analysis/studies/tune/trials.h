@@ -1,0 +1,60 @@
+/* All that a tuning knows of its grid. A point is loaded only when asked for, and a large grid's points exist only once
+ * they are named. Whether an answer is proved is decided here, from bounds and runs alone. */
+#pragma once
+
+#include "analysis/studies/experiment.h"
+#include "analysis/studies/tune/surrogate.h"
+
+/* Each of the first expect lines has a margin of its own. The other lines share the next, and the last is for the rest
+ * that a run must do: start, skip no event, and have the figure. */
+enum { MARGINS = 8 };
+
+typedef struct {
+    TunedPoint point; /* its rating means nothing before its first run */
+    Site site;
+    bool is_loaded, is_ruled_out;
+    Sparing why_ruled_out;
+    double floor; /* the figure is no lower in any run that serves */
+
+    const Variant *variant;  /* these three are NULL before its first run */
+    GPtrArray *summaries;    /* texts, by seed */
+    GArray *figures;         /* the same for the figure */
+    double margins[MARGINS]; /* the worst of its runs: above 0 if that fails, by how much; NAN if unknown */
+} Trial;
+
+typedef struct {
+    Experiment *experiment;
+    Study *study;
+    const Scenario *first; /* of the first point that loaded */
+    double least_figure;   /* that any run can have */
+    bool minimises_cost;
+    GPtrArray *all; /* Trial, in the order they were named */
+    GPtrArray *run; /* those that were run, in that order */
+    size_t run_count;
+    GHashTable *by_indices;
+    Arena *arena;
+} Trials;
+
+/* Finds a point that loads, describes the study by it, and checks the figure. Errors are INPUT_ERRORs. */
+Trials *trials_new(Experiment *experiment, const char *figure, GError **error);
+void trials_free(Trials *trials);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trials, trials_free)
+
+Trial *trials_at(Trials *trials, const size_t *value_indices);
+/* Learns what needs no run, once. */
+void trials_load(Trials *trials, Trial *trial);
+/* Runs each on its next `seed_count` seeds. All have had the same number of runs. */
+bool trials_run(Trials *trials, Runner *runner, Trial *const *chosen, size_t count, size_t seed_count, GError **error);
+
+static inline size_t trial_run_count(const Trial *trial)
+{
+    return trial->point.seed_count + trial->point.fresh_count;
+}
+
+/* The first of the least that are rated `worst` or better; NULL if there is none. */
+Trial *trials_best(const Trials *trials, Rating worst);
+/* Whether it could still prove to serve with less than `best`, which may be NULL. */
+bool trials_may_beat(const Trials *trials, const Trial *trial, const Trial *best);
+
+/* Fills in the study's points, runs and counts, and concludes it. */
+void trials_conclude(Trials *trials);

@@ -1,0 +1,154 @@
+#include "analysis/studies/tune/tuner.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+#include "analysis/studies/tune/scout.h"
+#include "sim/util/each.h"
+
+enum {
+    LEAST_FRESH_SEEDS = 3,
+    /* By default, a grid of up to so many points may be run whole, and a large one gets the runs of so many. */
+    SMALL_GRID = 30,
+    MOST_DEFAULT_POINTS = 500,
+    /* A round takes one point for each so many that were run, since the early choices gain most from each result. */
+    POINTS_PER_PICK = 6,
+    MOST_PICKS = 16,
+};
+
+struct Tuner {
+    Trials *trials;
+    Scout *scout;
+    const Study *study;
+    Runner *runner;
+};
+
+static bool plan_runs(Study *study, const Scenario *scenario, size_t asked, GError **error)
+{
+    Tuning *tuning = &study->tuning;
+    size_t seeds = study->seed_count, fresh = MAX(seeds, LEAST_FRESH_SEEDS);
+    double most = fmin(STUDY_MAX_RUNS, floor(STUDY_MAX_NODE_ROWS / experiment_count_nodes(scenario)));
+    double usual = tuning->grid <= SMALL_GRID
+                       ? tuning->grid * (double)(seeds + fresh)
+                       : fmin(ceil(tuning->grid * (double)seeds / 3) - 1, (double)(MOST_DEFAULT_POINTS * seeds));
+    if ((double)asked > most)
+        return input_error("--runs", error, "the limit for this many nodes is %.0f", most);
+    size_t runs = tuning->most_runs = asked > 0 ? asked : (size_t)fmin(usual, most);
+    if (runs <= seeds)
+        return input_error("--runs", error, "%zu is too few: one point takes %zu, and a fresh seed one more", runs,
+                           seeds);
+    tuning->fresh_seeds = MIN(fresh, asked > 0 ? MAX(runs / 4, 1) : runs);
+    tuning->fresh_seeds = MIN(tuning->fresh_seeds, runs - seeds);
+    return true;
+}
+
+Tuner *tuner_new(Experiment *experiment, Original *original, TunerRequest request, GError **error)
+{
+    experiment->original = original;
+    g_autoptr(Trials) trials = trials_new(experiment, request.figure, error);
+    if (!trials || !plan_runs(experiment->study, trials->first, request.most_runs, error))
+        return NULL;
+    Tuner *tuner = g_new(Tuner, 1);
+    *tuner = (Tuner){ .scout = scout_new(trials), .study = experiment->study };
+    tuner->trials = g_steal_pointer(&trials);
+    return tuner;
+}
+
+void tuner_free(Tuner *tuner)
+{
+    scout_free(tuner->scout);
+    trials_free(tuner->trials);
+    g_free(tuner);
+}
+
+static size_t runs_left(const Tuner *tuner)
+{
+    return tuner->study->tuning.most_runs - tuner->trials->run_count;
+}
+
+/* Whether its seeds so far leave it a fair chance. A point that is given up here stays open, and may be chosen again.
+ */
+static bool is_promising(const Tuner *tuner, const Trial *trial, const Trial *best)
+{
+    size_t seeds = trial->point.seed_count;
+    if (trial->point.rating != RATING_PARTIAL || !trials_may_beat(tuner->trials, trial, best))
+        return false;
+    if (!best)
+        return true;
+    const double *rival = (const double *)best->figures->data;
+    double error = gsl_stats_sd(rival, 1, best->figures->len) / sqrt((double)seeds);
+    return trial->point.value < gsl_stats_mean(rival, 1, seeds) + 2 * error;
+}
+
+/* Doubles the seeds of each, for as long as it is promising. Those with the fewest go first, and together. */
+static bool race(Tuner *tuner, GPtrArray *field, GError **error)
+{
+    while (field->len > 0) {
+        size_t fewest = SIZE_MAX;
+        EACH_POINTER (field, const Trial, trial)
+            fewest = MIN(fewest, trial->point.seed_count);
+        g_autoptr(GPtrArray) heat = g_ptr_array_new();
+        EACH_POINTER (field, Trial, trial)
+            if (trial->point.seed_count == fewest)
+                g_ptr_array_add(heat, trial);
+        size_t more = MIN(MAX(fewest, 1), tuner->study->seed_count - fewest);
+        if (!trials_run(tuner->trials, tuner->runner, (Trial *const *)heat->pdata, heat->len, more, error))
+            return false;
+        const Trial *best = trials_best(tuner->trials, RATING_SERVES);
+        EACH_POINTER (heat, Trial, trial)
+            if (!is_promising(tuner, trial, best))
+                g_ptr_array_remove(field, trial);
+    }
+    return true;
+}
+
+/* Stops early at a seed that refutes it. */
+static bool confirm(Tuner *tuner, Trial *trial, GError **error)
+{
+    size_t wanted = tuner->study->tuning.fresh_seeds;
+    while (trial->point.rating == RATING_SERVES) {
+        size_t done = trial->point.fresh_count;
+        if (!trials_run(tuner->trials, tuner->runner, &trial, 1, MIN(MAX(done, 1), wanted - done), error))
+            return false;
+    }
+    return true;
+}
+
+/* A study needs a run, and that of a point which was ruled out shows what fails. */
+static bool run_an_example(Tuner *tuner, GError **error)
+{
+    const GPtrArray *all = tuner->trials->all;
+    for (guint i = all->len; i-- > 0;) {
+        Trial *trial = all->pdata[i];
+        trials_load(tuner->trials, trial);
+        if (!trial->is_ruled_out || trial->why_ruled_out != SPARED_UNLOADABLE)
+            return trials_run(tuner->trials, tuner->runner, &trial, 1, 1, error);
+    }
+    return input_error(tuner->study->name, error, "%s", tuner->study->tuning.refusal);
+}
+
+bool tuner_run(Tuner *tuner, Runner *runner, GError **error)
+{
+    const Tuning *tuning = &tuner->study->tuning;
+    Trials *trials = tuner->trials;
+    tuner->runner = runner;
+    for (;;) {
+        Trial *best = trials_best(trials, RATING_SERVES);
+        size_t left = runs_left(tuner);
+        bool may_confirm = best && best->point.rating == RATING_SERVES && left >= tuning->fresh_seeds;
+        /* A leader is likely to be beaten early on. Later, the runs that are left must be enough to replace it. */
+        bool is_late = left < tuning->most_runs / 2;
+        size_t affordable = (left - MIN(left, tuning->fresh_seeds)) / tuner->study->seed_count;
+        size_t picks = CLAMP(trials->run->len / POINTS_PER_PICK, 1, MOST_PICKS);
+        g_autoptr(GPtrArray) field = affordable == 0 || (may_confirm && is_late)
+                                         ? g_ptr_array_new()
+                                         : scout_choose(tuner->scout, best, MIN(picks, affordable));
+        if (field->len == 0 && !may_confirm)
+            break;
+        if (!(field->len > 0 ? race(tuner, field, error) : confirm(tuner, best, error)))
+            return false;
+    }
+    if (trials->run_count == 0 && !run_an_example(tuner, error))
+        return false;
+    trials_conclude(trials);
+    return true;
+}
