@@ -101,7 +101,7 @@ typedef enum {
 /* Ends with NULL. */
 extern const char *const rating_names[];
 
-/* A point as a tuning left it. It ran on the first `seed_count` seeds, and then on `fresh_count` that follow the last.
+/* A point as a tuning left it. It ran on the first `seed_count` seeds, and then on `fresh_count` later ones.
  */
 typedef struct {
     const size_t *value_indices;

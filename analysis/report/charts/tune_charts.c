@@ -13,7 +13,7 @@ static Chart *add_scatter(GPtrArray *charts, const Study *study, const char *nam
 {
     Chart *chart = chart_add(charts, name, NULL);
     chart_set_axis(chart, &chart->y, study->tuning.figure, study->tuning.unit);
-    Plot *failing = chart_add_plot(chart, "fails", STYLE_CROSSES, COLOUR_RED);
+    Plot *failing = chart_add_plot(chart, "fails some line", STYLE_CROSSES, COLOUR_RED);
     Plot *refuted = chart_add_plot(chart, "refuted by a fresh seed", STYLE_CROSSES, COLOUR_BLACK);
     Plot *serving = chart_add_plot(chart, "holds on its seeds", STYLE_INTERVALS, COLOUR_BLUE);
     Plot *best = chart_add_plot(chart, "best", STYLE_RINGS, COLOUR_BLACK);

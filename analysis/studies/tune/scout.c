@@ -4,7 +4,7 @@
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sf_erf.h>
 #include <gsl/gsl_sort_double.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "analysis/studies/assembly.h"
 #include "sim/kernel/random.h"
@@ -44,7 +44,8 @@ typedef struct {
 Scout *scout_new(Trials *trials)
 {
     const Study *study = trials->study;
-    size_t most = trials->minimises_cost ? CLAMP(study->tuning.most_runs * LOADS_PER_RUN, LEAST_LOADS, MOST_LISTED) : MOST_LISTED;
+    size_t most =
+        trials->minimises_cost ? CLAMP(study->tuning.most_runs * LOADS_PER_RUN, LEAST_LOADS, MOST_LISTED) : MOST_LISTED;
     Scout *scout = g_new(Scout, 1);
     *scout = (Scout){ trials, study, study->tuning.grid <= (double)most, random_new(study->first_seed, "tuning"),
                       .of_figure = surrogate_new(study) };
@@ -104,20 +105,12 @@ static void thin_out(Scout *scout, GArray *ranking, const Trial *centre, size_t 
     g_array_set_size(ranking, (guint)most);
 }
 
-static double worst_margin(const Trial *trial)
-{
-    double worst = -INFINITY;
-    for (size_t i = 0; i < MARGINS; i++)
-        worst = fmax(worst, trial->margins[i]);
-    return worst;
-}
-
 /* While nothing serves, the search centres on the nearest miss. */
 static const Trial *centre_of(const Scout *scout, const Trial *best)
 {
     const Trial *centre = best;
     EACH_POINTER (scout->trials->run, const Trial, trial)
-        if (!best && (!centre || worst_margin(trial) < worst_margin(centre)))
+        if (!best && (!centre || trial_worst_margin(trial) < trial_worst_margin(centre)))
             centre = trial;
     return centre;
 }

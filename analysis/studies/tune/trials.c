@@ -213,7 +213,7 @@ static double mean_of(const double *figures, size_t count)
     return count > 0 ? figures[0] + excess / (double)count : NAN;
 }
 
-static void take_run(Trials *trials, Trial *trial, const json_t *summary)
+static void take_run(Trials *trials, Trial *trial, size_t turn, const json_t *summary)
 {
     const Study *study = trials->study;
     TunedPoint *point = &trial->point;
@@ -223,11 +223,14 @@ static void take_run(Trials *trials, Trial *trial, const json_t *summary)
          is_fresh = point->seed_count == study->seed_count;
     g_ptr_array_add(trial->summaries, arena_own(trials->arena, json_to_text(summary, false), g_free));
     g_array_append_val(trial->figures, figure);
+    g_array_append_val(trial->turns, turn);
     trials->run_count++;
     ++*(is_fresh ? &point->fresh_count : &point->seed_count);
     const double *figures = (const double *)trial->figures->data;
     point->value = mean_of(figures, point->seed_count);
     point->fresh_value = mean_of(figures + point->seed_count, point->fresh_count);
+    if (is_fresh && (!holds || isnan(figure)))
+        trial->refuting_turn = turn;
     if (!holds || isnan(figure))
         point->rating = MAX(point->rating, is_fresh ? RATING_REFUTED : holds ? RATING_NO_FIGURE : RATING_FAILS);
     else if (point->rating <= RATING_PARTIAL && point->seed_count == study->seed_count)
@@ -246,6 +249,7 @@ static bool prepare(Trials *trials, Trial *trial, GError **error)
     experiment_collect_notes(trials->experiment, &point, scenario);
     trial->summaries = arena_list(trials->arena);
     trial->figures = arena_array(trials->arena, sizeof(double));
+    trial->turns = arena_array(trials->arena, sizeof(size_t));
     trial->point.rating = RATING_PARTIAL;
     for (size_t i = 0; i < MARGINS; i++)
         trial->margins[i] = NAN;
@@ -253,7 +257,7 @@ static bool prepare(Trials *trials, Trial *trial, GError **error)
     return true;
 }
 
-bool trials_run(Trials *trials, Runner *runner, Trial *const *chosen, size_t count, size_t seed_count, GError **error)
+bool trials_run(Trials *trials, Runner *runner, Trial *const *chosen, size_t count, Turns turns, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autofree const Variant **variants = g_new(const Variant *, count);
@@ -262,13 +266,21 @@ bool trials_run(Trials *trials, Runner *runner, Trial *const *chosen, size_t cou
             return experiment_refuse(trials->study, cause, error);
         variants[i] = chosen[i]->variant;
     }
-    uint64_t first_seed = trials->study->first_seed + trial_run_count(*chosen);
-    g_autoptr(json_t) summaries = runner_collect(runner, variants, count, first_seed, seed_count, &cause);
+    uint64_t first_seed = trials->study->first_seed + turns.first;
+    g_autoptr(json_t) summaries = runner_collect(runner, variants, count, first_seed, turns.count, &cause);
     if (!summaries)
         return experiment_refuse(trials->study, cause, error);
-    for (size_t run = 0; run < count * seed_count; run++)
-        take_run(trials, chosen[run / seed_count], json_array_get(summaries, run));
+    for (size_t run = 0; run < count * turns.count; run++)
+        take_run(trials, chosen[run / turns.count], turns.first + run % turns.count, json_array_get(summaries, run));
     return true;
+}
+
+double trial_worst_margin(const Trial *trial)
+{
+    double worst = -INFINITY;
+    for (size_t i = 0; i < MARGINS; i++)
+        worst = fmax(worst, trial->margins[i]);
+    return worst;
 }
 
 Trial *trials_best(const Trials *trials, Rating worst)
@@ -317,8 +329,9 @@ void trials_conclude(Trials *trials)
     study_lay_out_tuned(study, (const TunedPoint *)points->data, points->len);
     size_t run = 0;
     EACH_POINTER (trials->run, const Trial, trial) {
-        EACH_POINTER (trial->summaries, const char, summary) {
-            bool taken = study_take_run(study, run++, summary);
+        for (guint i = 0; i < trial->summaries->len; i++, run++) {
+            study->runs[run].seed = study->first_seed + g_array_index(trial->turns, size_t, i);
+            bool taken = study_take_run(study, run, trial->summaries->pdata[i]);
             g_assert(taken);
         }
     }

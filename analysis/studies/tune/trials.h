@@ -16,9 +16,11 @@ typedef struct {
     Sparing why_ruled_out;
     double floor; /* the figure is no lower in any run that serves */
 
-    const Variant *variant;  /* these three are NULL before its first run */
-    GPtrArray *summaries;    /* texts, by seed */
-    GArray *figures;         /* the same for the figure */
+    const Variant *variant; /* this and the lists are NULL before its first run */
+    GPtrArray *summaries;   /* texts, for each run */
+    GArray *turns;          /* size_t: the same for its seed, counted from the first */
+    GArray *figures;        /* the same for the figure */
+    size_t refuting_turn;
     double margins[MARGINS]; /* the worst of its runs: above 0 if that fails, by how much; NAN if unknown */
 } Trial;
 
@@ -43,13 +45,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trials, trials_free)
 Trial *trials_at(Trials *trials, const size_t *value_indices);
 /* Learns what needs no run, once. */
 void trials_load(Trials *trials, Trial *trial);
-/* Runs each on its next `seed_count` seeds. All have had the same number of runs. */
-bool trials_run(Trials *trials, Runner *runner, Trial *const *chosen, size_t count, size_t seed_count, GError **error);
+/* Seeds in a row, counted from the study's first. */
+typedef struct {
+    size_t first, count;
+} Turns;
 
-static inline size_t trial_run_count(const Trial *trial)
-{
-    return trial->point.seed_count + trial->point.fresh_count;
-}
+/* A point takes the study's seeds in order, and then the fresh ones in any. */
+bool trials_run(Trials *trials, Runner *runner, Trial *const *chosen, size_t count, Turns turns, GError **error);
+
+double trial_worst_margin(const Trial *trial);
 
 /* The first of the least that are rated `worst` or better; NULL if there is none. */
 Trial *trials_best(const Trials *trials, Rating worst);

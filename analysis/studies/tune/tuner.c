@@ -20,19 +20,28 @@ struct Tuner {
     Scout *scout;
     const Study *study;
     Runner *runner;
+    size_t hardest; /* of the fresh seeds, from 0: the last that refuted a point */
+    bool has_refuted;
 };
 
-static bool plan_runs(Study *study, const Scenario *scenario, size_t asked, GError **error)
+static double usual_runs(const Trials *trials, size_t fresh)
 {
-    Tuning *tuning = &study->tuning;
-    size_t seeds = study->seed_count, fresh = MAX(seeds, LEAST_FRESH_SEEDS);
-    double most = fmin(STUDY_MAX_RUNS, floor(STUDY_MAX_NODE_ROWS / experiment_count_nodes(scenario)));
-    double usual = tuning->grid <= SMALL_GRID
-                       ? tuning->grid * (double)(seeds + fresh)
-                       : fmin(ceil(tuning->grid * (double)seeds / 3) - 1, (double)(MOST_DEFAULT_POINTS * seeds));
+    double grid = trials->study->tuning.grid, seeds = (double)trials->study->seed_count;
+    if (grid <= (trials->minimises_cost ? 2 * SMALL_GRID : SMALL_GRID))
+        return grid * (seeds + (double)fresh);
+    double third = fmin(ceil(grid * seeds / 3) - 1, MOST_DEFAULT_POINTS * seeds);
+    /* A search for cost ends with its proof, which is worth a few runs more. */
+    return trials->minimises_cost ? fmax(third, 2 * SMALL_GRID * seeds) : third;
+}
+
+static bool plan_runs(const Trials *trials, size_t asked, GError **error)
+{
+    Tuning *tuning = &trials->study->tuning;
+    size_t seeds = trials->study->seed_count, fresh = MAX(seeds, LEAST_FRESH_SEEDS);
+    double most = fmin(STUDY_MAX_RUNS, floor(STUDY_MAX_NODE_ROWS / experiment_count_nodes(trials->first)));
     if ((double)asked > most)
         return input_error("--runs", error, "the limit for this many nodes is %.0f", most);
-    size_t runs = tuning->most_runs = asked > 0 ? asked : (size_t)fmin(usual, most);
+    size_t runs = tuning->most_runs = asked > 0 ? asked : (size_t)fmin(usual_runs(trials, fresh), most);
     if (runs <= seeds)
         return input_error("--runs", error, "%zu is too few: one point takes %zu, and a fresh seed one more", runs,
                            seeds);
@@ -45,7 +54,7 @@ Tuner *tuner_new(Experiment *experiment, Original *original, TunerRequest reques
 {
     experiment->original = original;
     g_autoptr(Trials) trials = trials_new(experiment, request.figure, error);
-    if (!trials || !plan_runs(experiment->study, trials->first, request.most_runs, error))
+    if (!trials || !plan_runs(trials, request.most_runs, error))
         return NULL;
     Tuner *tuner = g_new(Tuner, 1);
     *tuner = (Tuner){ .scout = scout_new(trials), .study = experiment->study };
@@ -91,7 +100,8 @@ static bool race(Tuner *tuner, GPtrArray *field, GError **error)
             if (trial->point.seed_count == fewest)
                 g_ptr_array_add(heat, trial);
         size_t more = MIN(MAX(fewest, 1), tuner->study->seed_count - fewest);
-        if (!trials_run(tuner->trials, tuner->runner, (Trial *const *)heat->pdata, heat->len, more, error))
+        if (!trials_run(tuner->trials, tuner->runner, (Trial *const *)heat->pdata, heat->len, (Turns){ fewest, more },
+                        error))
             return false;
         const Trial *best = trials_best(tuner->trials, RATING_SERVES);
         EACH_POINTER (heat, Trial, trial)
@@ -101,16 +111,34 @@ static bool race(Tuner *tuner, GPtrArray *field, GError **error)
     return true;
 }
 
-/* Stops early at a seed that refutes it. */
+/* Starts with the seed that refuted the last point, goes round the others in growing steps, and stops at a failure. */
 static bool confirm(Tuner *tuner, Trial *trial, GError **error)
 {
-    size_t wanted = tuner->study->tuning.fresh_seeds;
+    size_t wanted = tuner->study->tuning.fresh_seeds, start = tuner->hardest;
     while (trial->point.rating == RATING_SERVES) {
-        size_t done = trial->point.fresh_count;
-        if (!trials_run(tuner->trials, tuner->runner, &trial, 1, MIN(MAX(done, 1), wanted - done), error))
+        size_t done = trial->point.fresh_count, next = (start + done) % wanted;
+        Turns turns = { tuner->study->seed_count + next, MIN(MAX(done, 1), wanted - MAX(done, next)) };
+        if (!trials_run(tuner->trials, tuner->runner, &trial, 1, turns, error))
             return false;
     }
+    if (trial->point.rating == RATING_REFUTED) {
+        tuner->hardest = trial->refuting_turn - tuner->study->seed_count;
+        tuner->has_refuted = true;
+    }
     return true;
+}
+
+/* The leader; but if leaders have been refuted and this may be the last chance of an answer, the safest point. */
+static Trial *next_to_confirm(const Tuner *tuner, Trial *leader)
+{
+    if (!tuner->has_refuted || runs_left(tuner) >= 2 * tuner->study->tuning.fresh_seeds ||
+        trials_best(tuner->trials, RATING_CONFIRMED))
+        return leader;
+    Trial *safest = leader;
+    EACH_POINTER (tuner->trials->run, Trial, trial)
+        if (trial->point.rating == RATING_SERVES && trial_worst_margin(trial) < trial_worst_margin(safest))
+            safest = trial;
+    return safest;
 }
 
 /* A study needs a run, and that of a point which was ruled out shows what fails. */
@@ -121,7 +149,7 @@ static bool run_an_example(Tuner *tuner, GError **error)
         Trial *trial = all->pdata[i];
         trials_load(tuner->trials, trial);
         if (!trial->is_ruled_out || trial->why_ruled_out != SPARED_UNLOADABLE)
-            return trials_run(tuner->trials, tuner->runner, &trial, 1, 1, error);
+            return trials_run(tuner->trials, tuner->runner, &trial, 1, (Turns){ 0, 1 }, error);
     }
     return input_error(tuner->study->name, error, "%s", tuner->study->tuning.refusal);
 }
@@ -144,7 +172,7 @@ bool tuner_run(Tuner *tuner, Runner *runner, GError **error)
                                          : scout_choose(tuner->scout, best, MIN(picks, affordable));
         if (field->len == 0 && !may_confirm)
             break;
-        if (!(field->len > 0 ? race(tuner, field, error) : confirm(tuner, best, error)))
+        if (!(field->len > 0 ? race(tuner, field, error) : confirm(tuner, next_to_confirm(tuner, best), error)))
             return false;
     }
     if (trials->run_count == 0 && !run_an_example(tuner, error))
