@@ -99,6 +99,11 @@ Test(pages, thresholds)
     follow("docs/guides/thresholds.md", NULL);
 }
 
+Test(pages, tune)
+{
+    follow("docs/guides/tune.md", NULL);
+}
+
 Test(pages, incident)
 {
     follow("docs/guides/incident.md", NULL);

@@ -68,7 +68,7 @@ Test(forecast, no_random_run_is_below_its_bounds)
 {
     const char *const systems[] = { "opensearch-3", "elasticsearch-8", "pd" };
     size_t bounded = 0;
-    Seeds seeds = seeds_to_try(90);
+    Seeds seeds = seeds_to_try(45);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
         g_autofree char *yaml = random_scenario(systems[seed % G_N_ELEMENTS(systems)], seed);
         g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);

@@ -48,8 +48,7 @@ static Scenario *load_scenario(const Trials *trials, const Trial *trial, GError 
         input_error(point.label, &cause, "it has other expect lines than the first point");
     if (!cause)
         return g_steal_pointer(&scenario);
-    if (!strstr(cause->message, point.label))
-        g_prefix_error(&cause, "at %s: ", point.label);
+
     experiment_refuse(trials->study, cause, error);
     return NULL;
 }
@@ -72,9 +71,9 @@ void trials_load(Trials *trials, Trial *trial)
         rule_out(trial, SPARED_UNLOADABLE);
         if (!study->tuning.refusal) {
             study->tuning.refusal = arena_text(study->arena, cause->message);
-            g_ptr_array_add(
-                trials->experiment->notes,
-                arena_printf(study->arena, "points that cannot be loaded are left out; the first: %s", cause->message));
+            g_ptr_array_add(trials->experiment->notes,
+                            arena_printf(study->arena, "points that cannot be loaded are left out, such as %s: %s",
+                                         point_of(trials, trial, study->arena).label, cause->message));
         }
         return;
     }
@@ -122,9 +121,15 @@ static bool find_first(Trials *trials, GError **error)
 static bool may_have_prices(const Trials *trials, bool of_traffic)
 {
     const Study *study = trials->study;
-    bool has_price = strstr(study->scenario_yaml, of_traffic ? "traffic_prices" : "price") != NULL;
+    const Scenario *scenario = trials->first;
+    bool has_price = of_traffic && scenario->traffic_price_count > 0;
+    for (size_t i = 0; !of_traffic && i < scenario->node_count; i++)
+        has_price |= node_spec_monthly_cost(&scenario->nodes[i]) > 0;
+    for (const EventSpec *event = scenario->events; !of_traffic && event < scenario->events + scenario->event_count;
+         event++)
+        has_price |= event->kind == EVENT_ADD_NODES && node_spec_monthly_cost(&event->add_nodes) > 0;
     for (const StudyKey *key = study->keys; key < study->keys + study->key_count; key++)
-        has_price |= key->unit == UNIT_WORD || strstr(key->name, "price") != NULL;
+        has_price |= strstr(key->name, "price") || strstr(key->values[key->value_count - 1].text, "price");
     return has_price;
 }
 

@@ -8,7 +8,7 @@
 enum {
     LEAST_FRESH_SEEDS = 3,
     /* By default, a grid of up to so many points may be run whole, and a large one gets the runs of so many. */
-    SMALL_GRID = 30,
+    SMALL_GRID = 50,
     MOST_DEFAULT_POINTS = 500,
     /* A round takes one point for each so many that were run, since the early choices gain most from each result. */
     POINTS_PER_PICK = 6,
@@ -27,11 +27,11 @@ struct Tuner {
 static double usual_runs(const Trials *trials, size_t fresh)
 {
     double grid = trials->study->tuning.grid, seeds = (double)trials->study->seed_count;
-    if (grid <= (trials->minimises_cost ? 2 * SMALL_GRID : SMALL_GRID))
+    if (grid <= SMALL_GRID)
         return grid * (seeds + (double)fresh);
     double third = fmin(ceil(grid * seeds / 3) - 1, MOST_DEFAULT_POINTS * seeds);
     /* A search for cost ends with its proof, which is worth a few runs more. */
-    return trials->minimises_cost ? fmax(third, 2 * SMALL_GRID * seeds) : third;
+    return trials->minimises_cost ? fmax(third, SMALL_GRID * seeds) : third;
 }
 
 static bool plan_runs(const Trials *trials, size_t asked, GError **error)

@@ -65,7 +65,7 @@ def answer_of_sweep(program, scenario, figure, sweep, first_fresh, fresh_seeds):
         fresh = study(program, ["sweep", scenario, *values], first_fresh, fresh_seeds)["points"][0]
         if fresh["serves"] and fresh[figure]["mean"] is not None:
             return point[figure]["mean"]
-    return None
+    sys.exit(f"{scenario}: no point serves")
 
 
 def compare(program, name, tries):
@@ -80,11 +80,11 @@ def compare(program, name, tries):
         found = tuned["best"]["value"] if tuned["best"] else None
         runs.append(len(tuned["runs"]))
         proofs += tuned["proved"]
-        if found == least or (found and least and abs(found - least) <= 1e-9 * least):
+        if found is not None and abs(found - least) <= 1e-9 * least:
             continue
         if tuned["proved"]:
             sys.exit(f"{name}, seed {first}: {found} is called proved, but the sweep has {least}")
-        misses.append(f"{found / least - 1:+.2%}" if found and least else "no answer")
+        misses.append(f"{found / least - 1:+.2%}" if found else "no answer")
     print(
         f"{name}: {min(runs)} to {max(runs)} runs of {len(sweep['runs'])}; the same in {tries - len(misses)} of {tries},",
         f"proved in {proofs}; misses: {', '.join(misses) or 'none'}",
