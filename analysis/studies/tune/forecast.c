@@ -7,8 +7,10 @@
 /* Covers the rounding of sizes and of figures. */
 #define DISK_SLACK 1e-6
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_EVENT(scenario, event)                                                                                    \
     for (const EventSpec *event = (scenario)->events; event < (scenario)->events + (scenario)->event_count; event++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static bool has_event(const Scenario *scenario, EventKind kind)
 {

@@ -44,13 +44,15 @@ static Scenario *load_scenario(const Trials *trials, const Trial *trial, GError 
     g_autoptr(GError) cause = NULL;
     g_autoptr(Scenario) scenario = original_load(trials->experiment->original, spec.overrides, spec.policy, &cause);
     g_autoptr(Expectations) expectations = scenario ? expectations_new(scenario, &cause) : NULL;
-    if (expectations && trials->first && scenario->expectation_count != trials->first->expectation_count)
-        input_error(point.label, &cause, "it has other expect lines than the first point");
-    if (!cause)
-        return g_steal_pointer(&scenario);
-
-    experiment_refuse(trials->study, cause, error);
-    return NULL;
+    if (!expectations) {
+        experiment_refuse(trials->study, cause, error);
+        return NULL;
+    }
+    if (trials->first && scenario->expectation_count != trials->first->expectation_count) {
+        input_error(scenario->name, error, "it has other expect lines than the first point");
+        return NULL;
+    }
+    return g_steal_pointer(&scenario);
 }
 
 static void rule_out(Trial *trial, Sparing why)
@@ -67,7 +69,7 @@ void trials_load(Trials *trials, Trial *trial)
     Study *study = trials->study;
     g_autoptr(GError) cause = NULL;
     g_autoptr(Scenario) scenario = load_scenario(trials, trial, &cause);
-    if (!scenario) {
+    if (cause) {
         rule_out(trial, SPARED_UNLOADABLE);
         if (!study->tuning.refusal) {
             study->tuning.refusal = arena_text(study->arena, cause->message);

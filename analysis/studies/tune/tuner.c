@@ -85,7 +85,7 @@ static bool is_promising(const Tuner *tuner, const Trial *trial, const Trial *be
         return true;
     const double *rival = (const double *)best->figures->data;
     double error = gsl_stats_sd(rival, 1, best->figures->len) / sqrt((double)seeds);
-    return trial->point.value < gsl_stats_mean(rival, 1, seeds) + 2 * error;
+    return trial->point.value < gsl_stats_mean(rival, 1, seeds) + error;
 }
 
 /* Doubles the seeds of each, for as long as it is promising. Those with the fewest go first, and together. */
