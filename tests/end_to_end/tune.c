@@ -122,7 +122,7 @@ Test(tune, says_when_nothing_serves)
     assert_says("shardsim tune " CHEAPEST "--vary nodes.data.count=0..3", 1, "no point serves");
     assert_says("shardsim report out && cat out/summary.json", 0, "\"best\": null");
     assert_says("shardsim tune " CHEAPEST "--no-report --vary nodes.data.count=0..3", 1,
-                "cannot be loaded are left out, such as nodes.data.count=0:  ");
+                "cannot be loaded are left out, such as nodes.data.count=0: ");
 }
 
 Test(tune, refuses_mistakes)

@@ -86,8 +86,8 @@ def compare(program, name, tries):
             sys.exit(f"{name}, seed {first}: {found} is called proved, but the sweep has {least}")
         misses.append(f"{found / least - 1:+.2%}" if found else "no answer")
     print(
-        f"{name}: {min(runs)} to {max(runs)} runs of {len(sweep['runs'])}; the same in {tries - len(misses)} of {tries},",
-        f"proved in {proofs}; misses: {', '.join(misses) or 'none'}",
+        f"{name}: {min(runs)} to {max(runs)} runs of {len(sweep['runs'])};",
+        f"the same in {tries - len(misses)} of {tries}, proved in {proofs}; misses: {', '.join(misses) or 'none'}",
         flush=True,
     )
 
@@ -95,7 +95,7 @@ def compare(program, name, tries):
 def main():
     program = sys.argv[1] if len(sys.argv) > 1 else str(ROOT / "build/shardsim")
     for name in sys.argv[3:] or PROBLEMS:
-        compare(program, name, int(sys.argv[2]) if len(sys.argv) > 2 else 10)
+        compare(program, name, int(sys.argv[2]) if len(sys.argv) > 2 else 20)
 
 
 if __name__ == "__main__":
