@@ -87,6 +87,8 @@ const Metric metrics[] = {
     { "barred_copies", REAL(UNIT_COUNT, barred_copies) },
     { "last_recovery_time", REAL(UNIT_SECONDS, last_recovery_s), .goal = GOAL_RECOVERY },
     { "last_rebuild_time", REAL(UNIT_SECONDS, last_rebuild_s) },
+    { "monthly_cost", REAL(UNIT_MONEY, monthly_cost), .topic = "Cost", .after = " a month" },
+    { "traffic_cost", REAL(UNIT_MONEY, traffic_cost), .topic = "Cost", .after = " for traffic" },
     { .key = NULL },
 };
 

@@ -19,7 +19,9 @@ void cell_append_amount(GString *cell, MetricUnit unit, double amount)
 static void append_margin(GString *cell, MetricUnit unit, double margin)
 {
     double shown = unit == UNIT_SHARE ? margin * 100 : margin;
-    double least = unit == UNIT_SHARE ? 0.05 : unit == UNIT_RATIO || unit == UNIT_COUNT ? 0.005 : 0;
+    double least = unit == UNIT_SHARE                                               ? 0.05
+                   : unit == UNIT_RATIO || unit == UNIT_COUNT || unit == UNIT_MONEY ? 0.005
+                                                                                    : 0;
     g_string_append(cell, " ± ");
     if (shown > 0 && shown < least)
         g_string_append_printf(cell, "%.*f%s", (int)-floor(log10(shown)), shown, unit == UNIT_SHARE ? "%" : "");
@@ -41,7 +43,7 @@ void cell_append_mean(GString *cell, const Study *study, const StudyPoint *point
 {
     const StudyMetric *about = &study->metrics[metric];
     Spread spread = point->spreads[metric];
-    size_t nulls = study->seed_count - spread.count;
+    size_t nulls = point->seed_count - spread.count;
     if (nulls == 0 && about->is_chance)
         g_string_append_printf(cell, "%.3g%%", spread.mean * 100);
     else if (nulls == 0)
@@ -49,7 +51,7 @@ void cell_append_mean(GString *cell, const Study *study, const StudyPoint *point
     else
         g_string_append(cell, nulls == point->failed ? "no figure" : cell_null_words(about));
     if (nulls > 0 && spread.count > 0)
-        g_string_append_printf(cell, " in %zu of %zu", nulls, study->seed_count);
+        g_string_append_printf(cell, " in %zu of %zu", nulls, point->seed_count);
 }
 
 static void append_estimate(GString *cell, const StudyMetric *metric, Spread spread)
@@ -74,11 +76,11 @@ static void append_estimate(GString *cell, const StudyMetric *metric, Spread spr
 void cell_append_spread(GString *cell, const Study *study, const StudyPoint *point, size_t metric)
 {
     Spread counted = point->counted[metric];
-    if (point->failed == study->seed_count) {
+    if (point->failed == point->seed_count) {
         g_string_append(cell, "-");
         return;
     }
-    if (counted.count < study->seed_count) {
+    if (counted.count < point->seed_count) {
         cell_append_mean(cell, study, point, metric);
         g_string_append(cell, counted.count > 0 ? ", else " : "");
     }
