@@ -89,6 +89,7 @@ const Metric metrics[] = {
     { "last_rebuild_time", REAL(UNIT_SECONDS, last_rebuild_s) },
     { "monthly_cost", REAL(UNIT_MONEY, monthly_cost), .topic = "Cost", .after = " a month" },
     { "traffic_cost", REAL(UNIT_MONEY, traffic_cost), .topic = "Cost", .after = " for traffic" },
+    { "full_disks", REAL(UNIT_COUNT, full_disks) },
     { .key = NULL },
 };
 

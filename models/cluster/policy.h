@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "models/cluster/cluster.h"
 
 /* Functions marked optional may be NULL. Those that take a `refusal` fill it in and return false to refuse. */
@@ -53,6 +55,9 @@ struct PolicyType {
     bool (*drain)(void *policy, NodeId node, bool remove, GString *refusal);
     bool (*move)(void *policy, ShardId shard, NodeId from, NodeId to, GString *refusal);
     bool (*set_cluster)(void *policy, SettingList values, GString *refusal);
+    /* Optional, both or neither: whether a running node can take these values, and that its `settings` have them. */
+    bool (*may_set_node)(SettingList values);
+    void (*node_reconfigured)(void *policy, NodeId node);
     /* Takes these values, of the settings that are a pace, as if it had been created with them. Time has not begun. A
      * system without such settings needs none. */
     void (*adopt_pace)(void *policy, SettingList values);
@@ -91,7 +96,23 @@ struct PolicyType {
     void (*conclude)(void *policy);
     /* Optional: see explanation.h. */
     const struct Explainer *explainer;
+    /* Optional: see advisor.h. */
+    const struct Advisor *advisor;
 };
+
+/* The bytes in use past which the node's disk is too full; may be INFINITY. */
+static inline double policy_full_bytes(const Cluster *cluster, NodeId node)
+{
+    const PolicyType *type = cluster->policy_type;
+    const NodeSpec *spec = cluster_node(cluster, node)->spec;
+    if (!type->high_watermark || !spec->holds_data)
+        return INFINITY;
+    uint32_t index = 0;
+    while (!g_str_equal(type->watermark_names[index], type->high_watermark))
+        index++;
+    ShareOrBytes level = type->watermark(cluster->policy, index, node);
+    return level.is_share ? level.value * spec->disk_capacity_bytes : spec->disk_capacity_bytes - level.value;
+}
 
 static inline bool policy_may_create(const Cluster *cluster, const DataSpec *spec, GString *refusal)
 {

@@ -2,6 +2,7 @@
 
 #include "models/cluster/actions.h"
 #include "models/cluster/policy.h"
+#include "models/pd/advice/advisor.h"
 #include "models/pd/config/transfer_model.h"
 #include "models/pd/coordinator/diagnosis.h"
 #include "models/pd/coordinator/explain.h"
@@ -14,6 +15,7 @@
 #include "models/pd/fast/fast_ops.h"
 #include "models/pd/operator/influence.h"
 #include "models/pd/operator/operator.h"
+#include "models/pd/requests/requests.h"
 #include "models/pd/statistics/hot_cache.h"
 #include "models/pd/tikv/heartbeat.h"
 #include "models/pd/tikv/raft.h"
@@ -280,6 +282,20 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
     return true;
 }
 
+static bool may_set_node(SettingList values)
+{
+    size_t weights =
+        (settings_find(values, LEADER_WEIGHT_KEY) ? 1U : 0U) + (settings_find(values, REGION_WEIGHT_KEY) ? 1U : 0U);
+    return weights > 0 && weights == values.count;
+}
+
+static void node_reconfigured(void *policy, NodeId node)
+{
+    tell_schedulers(policy, NEWS_SETTINGS_CHANGING);
+    store_configure(policy, node);
+    reconsider_all(policy);
+}
+
 static void adopt_pace(void *policy, SettingList values)
 {
     PdCluster *pd = policy;
@@ -341,6 +357,8 @@ static const PolicyType policy_type = {
     .drain = drain,
     .move = move,
     .set_cluster = set_cluster,
+    .may_set_node = may_set_node,
+    .node_reconfigured = node_reconfigured,
     .adopt_pace = adopt_pace,
     .set_data = set_data,
     .stage_done = snapshots_stage_done,
@@ -354,6 +372,7 @@ static const PolicyType policy_type = {
     .is_stuck = diagnosis_is_stuck,
     .conclude = diagnosis_conclude,
     .explainer = &pd_explainer,
+    .advisor = &pd_advisor,
 };
 
 const System pd_system = { "pd",
@@ -363,4 +382,5 @@ const System pd_system = { "pd",
                            pd_check_scenario,
                            &policy_type,
                            .transfer_model = &pd_transfer_model,
+                           .requests = &pd_requests,
                            .plans_to_the_end = true };

@@ -34,6 +34,7 @@ typedef struct {
     double finish_s, skipped_events, quorum_lost_shards, first_loss_s;
     double barred_copies, last_recovery_s, last_rebuild_s;
     double monthly_cost, traffic_cost;
+    double full_disks;
 } Totals;
 
 typedef struct {

@@ -66,6 +66,7 @@ typedef struct {
     double memory_bytes;      /* 0: not given */
     double price, disk_price; /* for a month: of the node, and of a GiB of its disk */
     SettingList settings;
+    uint64_t store_id; /* in the real cluster; 0: not given */
 } NodeSpec;
 
 /* Of one node, with its disk. */
@@ -109,6 +110,7 @@ typedef struct {
     double size_sigma;
     PerShard compression;
     Placement placement;
+    const uint64_t *region_ids; /* in the real cluster, one for each shard; or NULL */
     SettingList settings;
     const WorkloadSpec *workload;   /* its own, or NULL */
     const LifecycleSpec *lifecycle; /* or NULL */
@@ -202,11 +204,13 @@ typedef struct {
     SimTime every_ns; /* 0: once */
     uint32_t times;   /* 1 without `every`; 0: until the run ends */
     SimTime for_ns;   /* SIM_NEVER: for good */
+    bool is_remedy;   /* no time of the summary counts from it */
     NodeChoice nodes;
     NamePatterns data;
     union {
         struct {
             bool wipe;
+            bool planned; /* an operator stops the nodes */
         } fail;
         struct {
             Slowdown disk_read, disk_write, nic, uplink;
@@ -240,6 +244,8 @@ typedef struct {
         struct {
             SettingList cluster;
             SettingList data; /* for `data`, or for all data if the event names none */
+            SettingList node; /* for `nodes`, in place of both */
+            bool on_nodes;
         } set;
         struct {
             uint32_t shard;
@@ -288,7 +294,8 @@ typedef struct System {
     /* For plug-ins: one that is a whole policy needs the first, and one that adds a decider or a weight the second. */
     const struct TransferModel *transfer_model;
     bool accepts_deciders;
-    const LifecycleManager *lifecycle; /* NULL: it has none, and a lifecycle does just what its short form says */
+    const struct RequestWriter *requests; /* for runbooks */
+    const LifecycleManager *lifecycle;    /* NULL: it has none, and a lifecycle does just what its short form says */
     /* It stands for the versions from major.since_minor on, and `older`, of the same name, for those before. A major of
      * 0 takes no `version`. */
     unsigned major, since_minor;

@@ -109,6 +109,16 @@ Test(pages, incident)
     follow("docs/guides/incident.md", NULL);
 }
 
+Test(pages, runbooks)
+{
+    follow("docs/runbooks.md", NULL);
+}
+
+Test(pages, advise)
+{
+    follow("docs/guides/advise.md", NULL);
+}
+
 Test(pages, audit)
 {
     follow("docs/guides/audit.md", NULL);

@@ -117,8 +117,14 @@ char *occurrence_node_names(const Events *events, const Occurrence *occurrence)
     return list_names(events, occurrence->targets, ON_NODES);
 }
 
+void occurrence_tell(const Events *events, const Occurrence *occurrence, ActKind kind)
+{
+    witness_tell(events->cluster, act_on(kind, occurrence->spec, occurrence->targets));
+}
+
 void occurrence_refuse(Events *events, const Occurrence *occurrence, const char *why)
 {
+    witness_tell(events->cluster, (Act){ ACT_REFUSED, occurrence->spec, .refusal = why });
     g_autofree char *title = event_title(occurrence->spec);
     log_add(events->cluster, LOG_REFUSAL, "%s is refused: %s", title, why);
 }
@@ -167,11 +173,28 @@ static bool choose_targets(Events *events, Occurrence *occurrence, TargetKind su
         log_add(events->cluster, LOG_FINDING, "At %s, %s found no %s to act on.",
                 units_time(sim_seconds(cluster_now(events->cluster))).text, title,
                 subject == ON_NODES ? "node" : "data");
+        witness_tell(events->cluster, (Act){ ACT_REFUSED, spec, .refusal = "it found nothing to act on" });
         return false;
     }
     g_autofree char *names = list_names(events, occurrence->targets, subject);
     log_add(events->cluster, LOG_EVENT, "%s: %s", event_kind_name(spec->kind), names);
     return true;
+}
+
+static bool only_remedies_follow(const Scenario *scenario, size_t event)
+{
+    while (++event < scenario->event_count)
+        if (!scenario->events[event].is_remedy)
+            return false;
+    return true;
+}
+
+/* It befalls the cluster, and no operator performs it. */
+static bool is_circumstance(const EventSpec *spec)
+{
+    if (spec->kind == EVENT_FAIL)
+        return !spec->fail.planned;
+    return event_types[spec->kind].end || spec->kind == EVENT_WORKLOAD;
 }
 
 bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t repeat)
@@ -180,14 +203,20 @@ bool events_fire(Events *events, const EventSpec *spec, uint32_t event, uint32_t
     Occurrence *occurrence = g_new(Occurrence, 1);
     *occurrence = (Occurrence){ .spec = spec, .event = event, .id = events->occurrences->len, .repeat = repeat };
     g_ptr_array_add(events->occurrences, occurrence);
-    CLUSTER_NOTIFY(event_began, events->cluster);
-    if (event + 1 == events->cluster->scenario->event_count)
+    if (spec->is_remedy)
+        CLUSTER_NOTIFY(spell_began, events->cluster);
+    else
+        CLUSTER_NOTIFY(event_began, events->cluster);
+    if (!spec->is_remedy && only_remedies_follow(events->cluster->scenario, event))
         CLUSTER_NOTIFY(last_listed_event_began, events->cluster);
 
     bool on_uplinks = spec->kind == EVENT_DEGRADE && spec->degrade.uplinks.key;
-    if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : type->subject))
+    bool on_nodes = spec->kind == EVENT_SET && spec->set.on_nodes;
+    if (!choose_targets(events, occurrence, on_uplinks ? ON_NOTHING : on_nodes ? ON_NODES : type->subject))
         return false;
-    type->begin(events, occurrence);
+    if (is_circumstance(spec))
+        occurrence_tell(events, occurrence, ACT_CIRCUMSTANCE);
+    (on_nodes ? event_set_nodes : type->begin)(events, occurrence);
     if (type->end && spec->for_ns != SIM_NEVER) {
         occurrence_set_running(events, occurrence, true);
         occurrence_end_after(events, occurrence, spec->for_ns, end_occurrence);

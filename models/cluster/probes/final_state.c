@@ -73,10 +73,10 @@ void final_state_take(const Cluster *cluster)
     Totals *totals = &cluster->record->totals;
     g_autofree uint16_t *under_way = copies_under_way(cluster);
     list_nodes(cluster);
+    count_costs(cluster);
     uint32_t data_nodes = 0;
     for (NodeId node = 0; node < cluster->nodes->len; node++)
         data_nodes += node_is_up(cluster, node) && cluster_node(cluster, node)->spec->holds_data;
-    count_costs(cluster);
     for (DataId data_id = 0; data_id < cluster->data->len; data_id++) {
         const DataSet *data = cluster_data(cluster, data_id);
         g_ptr_array_add(cluster->record->data_names, (char *)data->name);

@@ -9,6 +9,7 @@
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/tiers.h"
 #include "models/cluster/state/transfer.h"
+#include "models/cluster/witness.h"
 #include "sim/util/ids.h"
 
 static void set_labels(Cluster *cluster, Node *node, LabelSpecs labels, uint32_t turn)
@@ -35,6 +36,7 @@ NodeId node_add(Cluster *cluster, const NodeSpec *spec, uint32_t ordinal)
     Node node = {
         .name = record_text(cluster->record, name),
         .spec = spec,
+        .settings = spec->settings,
         .labels = g_array_new(FALSE, FALSE, sizeof(Label)),
         .since_ns = cluster_now(cluster),
         .other_bytes = spec->disk_used_bytes,
@@ -66,6 +68,7 @@ void node_remove(Cluster *cluster, NodeId id)
     node->state = NODE_REMOVED;
     channels_touch(cluster, id);
     log_add(cluster, LOG_NOTICE, "%s is empty and leaves", node->name);
+    witness_tell(cluster, (Act){ ACT_REMOVE, .targets = &id, .count = 1 });
 }
 
 void node_take_reads(Cluster *cluster, NodeId id)
@@ -112,6 +115,12 @@ bool node_is_chosen(const Node *node, const NodeChoice *choice)
     }
     return node->state != NODE_REMOVED &&
            (choice->names.count == 0 || name_patterns_match(choice->names, node->name, node->spec->naming.name));
+}
+
+void node_set(Cluster *cluster, NodeId id, SettingList values)
+{
+    Node *node = cluster_node_mut(cluster, id);
+    node->settings = settings_joined(cluster->record->arena, node->settings, values);
 }
 
 void node_relabel(Cluster *cluster, NodeId id, LabelSpecs labels, uint32_t turn)

@@ -10,15 +10,16 @@ static const char *const formula_choices[] = { "v1", "v2", NULL };
 static const char *const policy_choices[] = { "count", "size", NULL };
 static const char *const forbid_choices[] = { "none", "read", "write", NULL };
 
+const char *const dimension_names[DIMS] = { "byte", "key", "query", "cpu" };
+
 static bool parse_priorities(const Tree *value, Arena *arena, const void **parsed, GError **error)
 {
-    static const char *const names[DIMS] = { "byte", "key", "query", "cpu" };
     Input input = { .tree = value, .key = "priorities", .arena = arena, .error = error };
     Words words = { 0 };
     if (!read_words(input, &words))
         return false;
-    int first = words.count == 2 ? words_find((Words){ names, DIMS }, words.items[0]) : -1;
-    int second = words.count == 2 ? words_find((Words){ names, DIMS }, words.items[1]) : -1;
+    int first = words.count == 2 ? words_find((Words){ dimension_names, DIMS }, words.items[0]) : -1;
+    int second = words.count == 2 ? words_find((Words){ dimension_names, DIMS }, words.items[1]) : -1;
     if (first < 0 || second < 0 || first == second)
         return input_fail(input, "expected two of byte, key, query and cpu, such as [query, byte]");
     Priorities *priorities = arena_alloc(arena, 1, sizeof *priorities);
@@ -52,9 +53,9 @@ static const Setting rows[] = {
       .help = "Peers that a store may gain, and lose, in a minute. If not set, 15, or 30 on TiFlash." },
     { REMOVE_LIMIT_KEY, FIELD(NUMBER, store.remove_limit_per_minute), .least = 0.001, .most = 1e9,
       .reach = SETTING_ONLY_PER_NODE, .help = "Peers that the store may lose in a minute, if that is another number." },
-    { "leader-weight", FIELD(NUMBER, store.leader_weight), "1", .reach = SETTING_ONLY_PER_NODE,
+    { LEADER_WEIGHT_KEY, FIELD(NUMBER, store.leader_weight), "1", .reach = SETTING_ONLY_PER_NODE,
       .help = "Divides the store's leader score." },
-    { "region-weight", FIELD(NUMBER, store.region_weight), "1", .reach = SETTING_ONLY_PER_NODE,
+    { REGION_WEIGHT_KEY, FIELD(NUMBER, store.region_weight), "1", .reach = SETTING_ONLY_PER_NODE,
       .help = "Divides the store's region score." },
     { "schedule.leader-schedule-limit", FIELD(COUNT, leader_limit), "4", .is_pace = true,
       .help = "Leader operators at once; 0 for none." },

@@ -24,6 +24,8 @@ static const Field fail_fields[] = {
     { NODES_FIELD, .required = true },
     { FOR_FIELD },
     { "wipe", read_flag, EVENT(fail.wipe), .help = "The nodes return empty." },
+    { "planned", read_flag, EVENT(fail.planned),
+      .help = "An operator stops the nodes, so a runbook has it as a step." },
     { 0 },
 };
 
@@ -209,6 +211,7 @@ static bool read_new_workload(Input input, void *target)
 static const Field data_only_fields[] = { { DATA_FIELD, .required = true }, { 0 } };
 
 static const Field set_fields[] = {
+    { NODES_FIELD },
     { DATA_FIELD },
     { "settings", read_live_settings, .required = true, .shape = SETTINGS_SHAPE, .help = "The new values." },
     { 0 },
