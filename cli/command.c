@@ -15,8 +15,8 @@ static const struct {
     { "least", "plan" },
     { "minimise", "tune" },
     { "minimize", "tune" },
-    { "seeds", "sweep, plan and tune" },
-    { "jobs", "sweep, plan and tune" },
+    { "seeds", "sweep, plan, audit, tune and advise" },
+    { "jobs", "sweep, plan, audit, tune and advise" },
 };
 
 static bool refuse_flag(const Command *command, const GOptionEntry *entries, char **argv, const GError *cause,

@@ -1,4 +1,4 @@
-/* The flags of every command that simulates: run, sweep and plan. */
+/* The flags of every command that simulates. */
 #pragma once
 
 #include "cli/command.h"

@@ -26,12 +26,6 @@ static const struct {
     { SYMPTOM_UNEVEN_LOAD, (const char *const[]){ "load_skew", "read_rate", "write_rate", NULL } },
 };
 
-double summary_figure(const json_t *summary, const char *key)
-{
-    const json_t *value = json_object_get(summary, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 bool summary_has_outcome(const json_t *summary, Outcome outcome)
 {
     return g_strcmp0(json_string_value(json_object_get(summary, "outcome")), outcome_names[outcome]) == 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/metrics/expect.h"
+#include "analysis/metrics/summary.h"
 
 /* For a scenario without lines of its own, as a value of --set. */
 #define DEFAULT_LINES "[unassigned_copies == 0, outcome != stuck, outcome != cycling, full_disks == 0]"
@@ -25,6 +26,4 @@ const char *remedy_harm(const json_t *summary, const json_t *before);
 bool remedy_starves_a_node(const json_t *summary, const json_t *before);
 /* Adds the failed lines with their figures, but for those that `texts` has. They are borrowed from the summary. */
 void summary_list_failures(const json_t *summary, GPtrArray *texts);
-/* NAN for a null. */
-double summary_figure(const json_t *summary, const char *key);
 bool summary_has_outcome(const json_t *summary, Outcome outcome);

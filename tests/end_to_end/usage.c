@@ -45,7 +45,7 @@ Test(usage, a_mistake_gets_status_2_and_a_hint)
         { "shardsim run", "SCENARIO is missing" },
         { "shardsim run loss.yaml other.yaml", "\"other.yaml\" is one argument too many" },
         { "shardsim run loss.yaml --json --sead=3", "did you mean \"--seed\"?" },
-        { "shardsim run loss.yaml --seeds 3", "--seeds belongs to sweep, plan and tune" },
+        { "shardsim run loss.yaml --seeds 3", "--seeds belongs to sweep, plan, audit, tune and advise" },
         { "shardsim plan loss.yaml --vary=seed=1,2", "--vary belongs to sweep" },
         { "shardsim sweep loss.yaml -seeds 3", "did you mean \"--seeds\"?" },
         { "shardsim schema loss.yaml", "\"loss.yaml\" is one argument too many" },

@@ -25,7 +25,7 @@ enum {
 #define CROWDING 0.02
 
 struct Scout {
-    Trials *trials;
+    Contenders *contenders;
     const Study *study;
     bool is_listed;
     Random *random;
@@ -36,25 +36,25 @@ struct Scout {
 };
 
 typedef struct {
-    Trial *trial;
+    Contender *contender;
     double score;
     size_t order;
 } Ranked;
 
-Scout *scout_new(Trials *trials)
+Scout *scout_new(Contenders *contenders)
 {
-    const Study *study = trials->study;
-    size_t most =
-        trials->minimises_cost ? CLAMP(study->tuning.most_runs * LOADS_PER_RUN, LEAST_LOADS, MOST_LISTED) : MOST_LISTED;
+    const Study *study = contenders->study;
+    size_t most = contenders->minimises_cost ? CLAMP(study->tuning.most_runs * LOADS_PER_RUN, LEAST_LOADS, MOST_LISTED)
+                                             : MOST_LISTED;
     Scout *scout = g_new(Scout, 1);
-    *scout = (Scout){ trials, study, study->tuning.grid <= (double)most, random_new(study->first_seed, "tuning"),
+    *scout = (Scout){ contenders, study, study->tuning.grid <= (double)most, random_new(study->first_seed, "tuning"),
                       .of_figure = surrogate_new(study) };
     for (size_t i = 0; i < MARGINS; i++)
         scout->of_margins[i] = surrogate_new(study);
     for (size_t place = 0; scout->is_listed && (double)place < study->tuning.grid; place++) {
         size_t indices[STUDY_MAX_KEYS] = { 0 };
         study_grid_indices(study, place, indices);
-        trials_at(trials, indices);
+        contenders_at(contenders, indices);
     }
     return scout;
 }
@@ -80,21 +80,21 @@ static GArray *ranking_new(void)
     return g_array_new(FALSE, FALSE, sizeof(Ranked));
 }
 
-static void ranking_add(GArray *ranking, Trial *trial, double score)
+static void ranking_add(GArray *ranking, Contender *contender, double score)
 {
-    Ranked ranked = { trial, score, ranking->len };
+    Ranked ranked = { contender, score, ranking->len };
     g_array_append_val(ranking, ranked);
 }
 
 /* Of too many, half are those nearest to `centre`, and half are drawn from the others. */
-static void thin_out(Scout *scout, GArray *ranking, const Trial *centre, size_t most)
+static void thin_out(Scout *scout, GArray *ranking, const Contender *centre, size_t most)
 {
     if (ranking->len <= most)
         return;
     size_t near = centre ? most / 2 : 0;
     Ranked *items = (Ranked *)ranking->data;
     for (size_t i = 0; centre && i < ranking->len; i++)
-        items[i].score = -site_distance(scout->study, &items[i].trial->site, &centre->site);
+        items[i].score = -site_distance(scout->study, &items[i].contender->site, &centre->site);
     if (centre)
         g_array_sort(ranking, compare_ranked);
     for (size_t i = near; i < most; i++) {
@@ -106,12 +106,12 @@ static void thin_out(Scout *scout, GArray *ranking, const Trial *centre, size_t 
 }
 
 /* While nothing serves, the search centres on the nearest miss. */
-static const Trial *centre_of(const Scout *scout, const Trial *best)
+static const Contender *centre_of(const Scout *scout, const Contender *best)
 {
-    const Trial *centre = best;
-    EACH_POINTER (scout->trials->run, const Trial, trial)
-        if (!best && (!centre || trial_worst_margin(trial) < trial_worst_margin(centre)))
-            centre = trial;
+    const Contender *centre = best;
+    EACH_POINTER (scout->contenders->run, const Contender, contender)
+        if (!best && (!centre || contender_worst_margin(contender) < contender_worst_margin(centre)))
+            centre = contender;
     return centre;
 }
 
@@ -127,7 +127,7 @@ static size_t step_from(Scout *scout, const StudyKey *key, size_t index, double 
     return (size_t)CLAMP((double)index + step, 0, count - 1);
 }
 
-static void name_more(Scout *scout, const Trial *centre, size_t count)
+static void name_more(Scout *scout, const Contender *centre, size_t count)
 {
     const Study *study = scout->study;
     for (size_t i = 0; i < count; i++) {
@@ -137,7 +137,7 @@ static void name_more(Scout *scout, const Trial *centre, size_t count)
             indices[key] = centre && i % 5 != 0
                                ? step_from(scout, &study->keys[key], centre->point.value_indices[key], reach)
                                : random_below(scout->random, (uint32_t)study->keys[key].value_count);
-        trials_at(scout->trials, indices);
+        contenders_at(scout->contenders, indices);
     }
 }
 
@@ -149,13 +149,13 @@ static double scaled(const Scout *scout, double figure)
 
 static void learn_scale(Scout *scout)
 {
-    g_autofree double *figures = g_new(double, scout->trials->run->len + 1);
+    g_autofree double *figures = g_new(double, scout->contenders->run->len + 1);
     size_t count = 0;
-    scout->floors_are_exact = scout->trials->minimises_cost;
-    EACH_POINTER (scout->trials->run, const Trial, trial) {
-        if (!isnan(trial->point.value))
-            figures[count++] = trial->point.value;
-        if (trial->point.rating <= RATING_PARTIAL && trial->point.value != trial->floor)
+    scout->floors_are_exact = scout->contenders->minimises_cost;
+    EACH_POINTER (scout->contenders->run, const Contender, contender) {
+        if (!isnan(contender->point.value))
+            figures[count++] = contender->point.value;
+        if (contender->point.rating <= RATING_PARTIAL && contender->point.value != contender->floor)
             scout->floors_are_exact = false;
     }
     if (count == 0)
@@ -174,19 +174,19 @@ static bool learn_one(const Scout *scout, const GArray *seen, size_t which)
     Observation observations[MOST_OBSERVED];
     size_t count = 0;
     EACH_ITEM (seen, const Ranked, ranked) {
-        const Trial *trial = ranked->trial;
-        double value = which < MARGINS ? trial->margins[which] : trial->point.value;
+        const Contender *contender = ranked->contender;
+        double value = which < MARGINS ? contender->margins[which] : contender->point.value;
         if (!isnan(value))
-            observations[count++] = (Observation){ &trial->site, which < MARGINS ? value : scaled(scout, value) };
+            observations[count++] = (Observation){ &contender->site, which < MARGINS ? value : scaled(scout, value) };
     }
     return surrogate_fit(which < MARGINS ? scout->of_margins[which] : scout->of_figure, observations, count);
 }
 
-static void learn(Scout *scout, const Trial *centre)
+static void learn(Scout *scout, const Contender *centre)
 {
     g_autoptr(GArray) seen = ranking_new();
-    EACH_POINTER (scout->trials->run, Trial, trial)
-        ranking_add(seen, trial, 0);
+    EACH_POINTER (scout->contenders->run, Contender, contender)
+        ranking_add(seen, contender, 0);
     thin_out(scout, seen, centre, MOST_OBSERVED);
     learn_scale(scout);
     scout->knows_figure = !scout->floors_are_exact && learn_one(scout, seen, MARGINS);
@@ -208,94 +208,95 @@ static double log_expected_gain(Guess guess, double to_beat)
     return log(guess.deviation * (lead * gsl_cdf_ugaussian_P(lead) + gsl_ran_ugaussian_pdf(lead)));
 }
 
-static double distance_from_runs(const Scout *scout, const Trial *trial)
+static double distance_from_runs(const Scout *scout, const Contender *contender)
 {
-    const GPtrArray *run = scout->trials->run;
+    const GPtrArray *run = scout->contenders->run;
     double least = (double)scout->study->key_count;
     for (guint i = run->len - MIN(run->len, MOST_OBSERVED); i < run->len; i++)
-        least = fmin(least, site_distance(scout->study, &trial->site, &((const Trial *)run->pdata[i])->site));
+        least = fmin(least, site_distance(scout->study, &contender->site, &((const Contender *)run->pdata[i])->site));
     return least;
 }
 
-static bool has_bearings(const Scout *scout, const Trial *best)
+static bool has_bearings(const Scout *scout, const Contender *best)
 {
     bool knows_any = best && (scout->knows_figure || scout->floors_are_exact);
     for (size_t i = 0; i < MARGINS; i++)
         knows_any |= scout->knows_margins[i];
-    return knows_any && scout->trials->run->len > scout->study->key_count + 1;
+    return knows_any && scout->contenders->run->len > scout->study->key_count + 1;
 }
 
 /* A logarithm. The first run is of the cheapest point, which needs no other if it serves, or else of the middle. The
  * next few spread out. */
-static double score_of(const Scout *scout, const Trial *trial, const Trial *best)
+static double score_of(const Scout *scout, const Contender *contender, const Contender *best)
 {
-    if (scout->trials->run->len == 0) {
+    if (scout->contenders->run->len == 0) {
         double off_centre = 0;
         for (size_t key = 0; key < scout->study->key_count; key++)
-            off_centre += fabs(trial->site.place[key] - 0.5);
-        return scout->trials->minimises_cost ? -trial->floor : -off_centre;
+            off_centre += fabs(contender->site.place[key] - 0.5);
+        return scout->contenders->minimises_cost ? -contender->floor : -off_centre;
     }
     if (!has_bearings(scout, best))
-        return log(distance_from_runs(scout, trial) + 1e-12);
+        return log(distance_from_runs(scout, contender) + 1e-12);
     double score = 0;
     for (size_t i = 0; i < MARGINS; i++) {
-        Guess margin = scout->knows_margins[i] ? surrogate_guess(scout->of_margins[i], &trial->site) : (Guess){ 0 };
+        Guess margin = scout->knows_margins[i] ? surrogate_guess(scout->of_margins[i], &contender->site) : (Guess){ 0 };
         score += scout->knows_margins[i] ? log_chance_below(-margin.mean / margin.deviation) : 0;
     }
     if (best && scout->floors_are_exact)
-        return score + log(best->point.value - trial->floor);
+        return score + log(best->point.value - contender->floor);
     if (best && scout->knows_figure)
         return score +
-               log_expected_gain(surrogate_guess(scout->of_figure, &trial->site), scaled(scout, best->point.value));
+               log_expected_gain(surrogate_guess(scout->of_figure, &contender->site), scaled(scout, best->point.value));
     return score;
 }
 
-static GArray *list_open(Scout *scout, const Trial *best)
+static GArray *list_open(Scout *scout, const Contender *best)
 {
     GArray *open = ranking_new();
-    EACH_POINTER (scout->trials->all, Trial, trial) {
-        if (scout->trials->minimises_cost)
-            trials_load(scout->trials, trial);
-        if (trial->point.seed_count < scout->study->seed_count && trials_may_beat(scout->trials, trial, best))
-            ranking_add(open, trial, 0);
+    EACH_POINTER (scout->contenders->all, Contender, contender) {
+        if (scout->contenders->minimises_cost)
+            contenders_load(scout->contenders, contender);
+        if (contender->point.seed_count < scout->study->seed_count &&
+            contenders_may_beat(scout->contenders, contender, best))
+            ranking_add(open, contender, 0);
     }
     return open;
 }
 
-static void take_highest(Scout *scout, GArray *open, const Trial *best, size_t count, GPtrArray *chosen)
+static void take_highest(Scout *scout, GArray *open, const Contender *best, size_t count, GPtrArray *chosen)
 {
     g_array_sort(open, compare_ranked);
     for (guint i = 0; i < open->len && chosen->len < count; i++) {
         Ranked *rest = &g_array_index(open, Ranked, i);
-        Trial *trial = rest->trial;
-        trials_load(scout->trials, trial);
-        if (!trials_may_beat(scout->trials, trial, best))
+        Contender *contender = rest->contender;
+        contenders_load(scout->contenders, contender);
+        if (!contenders_may_beat(scout->contenders, contender, best))
             continue;
-        g_ptr_array_add(chosen, trial);
+        g_ptr_array_add(chosen, contender);
         for (guint k = 1; k < open->len - i; k++)
             rest[k].score +=
-                log1p(-0.9 * exp(-site_distance(scout->study, &trial->site, &rest[k].trial->site) / CROWDING));
+                log1p(-0.9 * exp(-site_distance(scout->study, &contender->site, &rest[k].contender->site) / CROWDING));
         qsort(rest + 1, open->len - i - 1, sizeof *rest, compare_ranked);
     }
 }
 
-GPtrArray *scout_choose(Scout *scout, const Trial *best, size_t count)
+GPtrArray *scout_choose(Scout *scout, const Contender *best, size_t count)
 {
     GPtrArray *chosen = g_ptr_array_new();
-    if (best && best->point.value <= scout->trials->least_figure)
+    if (best && best->point.value <= scout->contenders->least_figure)
         return chosen;
-    const Trial *centre = centre_of(scout, best);
+    const Contender *centre = centre_of(scout, best);
     learn(scout, centre);
     for (size_t round = 0; chosen->len == 0 && (scout->is_listed || round < MOST_IDLE_ROUNDS); round++) {
         if (!scout->is_listed)
-            name_more(scout, centre, scout->trials->minimises_cost ? LOADS_PER_RUN * count : MOST_WEIGHED / 2);
+            name_more(scout, centre, scout->contenders->minimises_cost ? LOADS_PER_RUN * count : MOST_WEIGHED / 2);
         g_autoptr(GArray) open = list_open(scout, best);
         if (open->len == 0 && scout->is_listed)
             break;
-        if (centre || !scout->trials->minimises_cost)
+        if (centre || !scout->contenders->minimises_cost)
             thin_out(scout, open, centre, MOST_WEIGHED);
         EACH_ITEM (open, Ranked, ranked)
-            ranked->score = score_of(scout, ranked->trial, best);
+            ranked->score = score_of(scout, ranked->contender, best);
         take_highest(scout, open, best, count, chosen);
     }
     return chosen;

@@ -2,14 +2,15 @@
  * no point out. */
 #pragma once
 
-#include "analysis/studies/tune/trials.h"
+#include "analysis/studies/tune/contenders.h"
 
 typedef struct Scout Scout;
 
 /* Names every point of the grid, unless they are too many for the tuning's runs. */
-Scout *scout_new(Trials *trials);
+Scout *scout_new(Contenders *contenders);
 void scout_free(Scout *scout);
 
-/* At most `count` loaded Trials that may beat `best`, and that lack some of the study's seeds. None if it finds none.
+/* At most `count` loaded Contenders that may beat `best`, and that lack some of the study's seeds. None if it finds
+ * none.
  */
-GPtrArray *scout_choose(Scout *scout, const Trial *best, size_t count);
+GPtrArray *scout_choose(Scout *scout, const Contender *best, size_t count);

@@ -22,7 +22,7 @@ typedef struct {
     GArray *figures;        /* the same for the figure */
     size_t refuting_turn;
     double margins[MARGINS]; /* the worst of its runs: above 0 if that fails, by how much; NAN if unknown */
-} Trial;
+} Contender;
 
 typedef struct {
     Experiment *experiment;
@@ -30,35 +30,36 @@ typedef struct {
     const Scenario *first; /* of the first point that loaded */
     double least_figure;   /* that any run can have */
     bool minimises_cost;
-    GPtrArray *all; /* Trial, in the order they were named */
+    GPtrArray *all; /* Contender, in the order they were named */
     GPtrArray *run; /* those that were run, in that order */
     size_t run_count;
     GHashTable *by_indices;
     Arena *arena;
-} Trials;
+} Contenders;
 
 /* Finds a point that loads, describes the study by it, and checks the figure. Errors are INPUT_ERRORs. */
-Trials *trials_new(Experiment *experiment, const char *figure, GError **error);
-void trials_free(Trials *trials);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trials, trials_free)
+Contenders *contenders_new(Experiment *experiment, const char *figure, GError **error);
+void contenders_free(Contenders *contenders);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contenders, contenders_free)
 
-Trial *trials_at(Trials *trials, const size_t *value_indices);
+Contender *contenders_at(Contenders *contenders, const size_t *value_indices);
 /* Learns what needs no run, once. */
-void trials_load(Trials *trials, Trial *trial);
+void contenders_load(Contenders *contenders, Contender *contender);
 /* Seeds in a row, counted from the study's first. */
 typedef struct {
     size_t first, count;
 } Turns;
 
 /* A point takes the study's seeds in order, and then the fresh ones in any. */
-bool trials_run(Trials *trials, Runner *runner, Trial *const *chosen, size_t count, Turns turns, GError **error);
+bool contenders_run(Contenders *contenders, Runner *runner, Contender *const *chosen, size_t count, Turns turns,
+                    GError **error);
 
-double trial_worst_margin(const Trial *trial);
+double contender_worst_margin(const Contender *contender);
 
 /* The first of the least that are rated `worst` or better; NULL if there is none. */
-Trial *trials_best(const Trials *trials, Rating worst);
+Contender *contenders_best(const Contenders *contenders, Rating worst);
 /* Whether it could still prove to serve with less than `best`, which may be NULL. */
-bool trials_may_beat(const Trials *trials, const Trial *trial, const Trial *best);
+bool contenders_may_beat(const Contenders *contenders, const Contender *contender, const Contender *best);
 
 /* Fills in the study's points, runs and counts, and concludes it. */
-void trials_conclude(Trials *trials);
+void contenders_conclude(Contenders *contenders);
