@@ -78,20 +78,11 @@ void aim_list_nodes(Aim aim, const json_t *summary, GPtrArray *names)
     }
 }
 
-static double subject_figure(LineSubject subject, const json_t *summary)
-{
-    const json_t *owner = subject.tier ? json_object_get(json_object_get(summary, TIERS_KEY), subject.tier) : summary;
-    EACH_ELEMENT (subject.node ? json_object_get(summary, "nodes") : NULL, node)
-        if (g_strcmp0(json_string_value(json_object_get(node, "name")), subject.node) == 0)
-            owner = node;
-    return subject.part ? summary_figure(json_object_get(owner, subject.figure), subject.part)
-                        : summary_figure(owner, subject.figure);
-}
-
 /* From 0 to 1. A moment that should never come is the nearer to that, the later it comes. */
-static double distance(LineSubject subject, const json_t *summary)
+static double distance(Aim aim, size_t line, const json_t *summary)
 {
-    double got = subject_figure(subject, summary), wanted = subject.wanted.number;
+    LineSubject subject = expectations_line_subject(aim.lines, line);
+    double got = summary_figure(summary, aim.scenario->expectations[line].key), wanted = subject.wanted.number;
     if (isnan(got) || subject.wanted.word)
         return 1;
     if (isnan(wanted))
@@ -105,9 +96,7 @@ double aim_gap(Aim aim, const json_t *summary)
     double gap = 0;
     EACH_ELEMENT (failures_of(summary), failure)
         if (json_is_string(failure))
-            gap += 1 + (failure_index < aim.scenario->expectation_count
-                            ? distance(expectations_line_subject(aim.lines, failure_index), summary)
-                            : 1);
+            gap += 1 + (failure_index < aim.scenario->expectation_count ? distance(aim, failure_index, summary) : 1);
     return gap;
 }
 

@@ -1,12 +1,13 @@
 #include "analysis/audit/harm.h"
 
+#include "analysis/metrics/summary.h"
 #include "analysis/studies/statistics/standing.h"
 #include "sim/util/ids.h"
 
 static double figure(const json_t *summary, const char *key)
 {
-    const json_t *value = json_object_get(summary, key);
-    return json_is_number(value) ? json_number_value(value) : INFINITY;
+    double value = summary_figure(summary, key);
+    return isnan(value) ? INFINITY : value;
 }
 
 Harm harm_of(const json_t *summary)
