@@ -70,7 +70,7 @@ layer(runbook IN analysis/runbook USES results
       FOLDERS .
       PUBLIC runbook.h)
 layer(studies IN analysis/studies USES results upstream
-      FOLDERS statistics runner present .
+      FOLDERS statistics runner present . tune
       SHARED study.h)
 layer(audit IN analysis/audit USES studies
       FOLDERS .)

@@ -12,6 +12,10 @@ Expectations *expectations_new(const Scenario *scenario, GError **error);
 void expectations_free(Expectations *expectations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expectations, expectations_free)
 
+/* The unit of a key that a line could test. It fails as such a line would, at `flag`. */
+bool expectations_unit_of(Expectations *expectations, const char *flag, const char *key, MetricUnit *unit,
+                          GError **error);
+
 /* What a line tests. */
 typedef struct {
     const char *figure;      /* the last part of its key, or `watermarks` or a tally's key */
