@@ -297,8 +297,8 @@ static void note_stopped_nodes(Plan *plan)
 {
     g_autoptr(GArray) stopped = ids_new();
     EACH_POINTER (plan->steps, const PlanStep, step)
-        for (uint32_t i = 0; i < step->act.count; i++) {
-            bool is_listed = step->act.targets && ids_contain(stopped, step->act.targets[i]);
+        for (uint32_t i = 0; step->act.targets && i < step->act.count; i++) {
+            bool is_listed = ids_contain(stopped, step->act.targets[i]);
             if (step->act.kind == ACT_STOP && !is_listed)
                 ids_add(stopped, step->act.targets[i]);
             else if (step->act.kind == ACT_START && is_listed)

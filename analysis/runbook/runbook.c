@@ -115,7 +115,7 @@ static void write_expected_time(GString *out, const PlanStep *step)
         markdown_paragraph(out, mark,
                            "none. These settings only set the pace of copying, so the run has no such step.");
     else if (step->done_ns == SIM_NEVER)
-        markdown_paragraph(out, mark, "unknown. The run ended before the moment when %s.", end);
+        markdown_paragraph(out, mark, "unknown, as the run did not go on until %s.", end);
     else if (step->done_ns == step->at_ns)
         markdown_paragraph(out, mark, "none beyond the work itself, as nothing has to move.");
     else
