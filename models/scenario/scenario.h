@@ -244,6 +244,8 @@ typedef struct {
         struct {
             SettingList cluster;
             SettingList data; /* for `data`, or for all data if the event names none */
+            SettingList node; /* for `nodes`, in place of both */
+            bool on_nodes;
         } set;
         struct {
             uint32_t shard;
@@ -310,6 +312,7 @@ struct Scenario {
     const char *version;  /* NULL: the newest that is modelled */
     SimTime duration_ns;  /* SIM_NEVER: until settled */
     SimTime horizon_ns;
+    SimTime overtime_ns; /* the most by which a run that is not at rest passes either; may be 0 */
     uint64_t seed;
     Start start;
     double start_date_s; /* of time 0, since 1970 in UTC; NAN: not given */
