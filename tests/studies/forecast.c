@@ -35,6 +35,11 @@ Test(forecast, bounds_count_only_what_is_certain)
         { "events=[{at: 1m, drain: {nodes: {random: 2}, remove: true}}]", 300, 0.6 },
         { "events=[{at: 1m, add_nodes: {name: m, count: 2, like: n}}]", 900, 0.4 },
         { "events=[{after: settled, add_nodes: {name: m, count: 2, like: n}}]", 600, 0.4 },
+        { "events=[{at: 1m, every: 1h, times: 3, add_nodes: {name: m, count: 2, like: n}}]", 1500, 0.24 },
+        { "events=[{after: settled, every: 1h, times: 3, add_nodes: {name: m, count: 2, like: n}}]", 600, 0.24 },
+        { "events=[{at: 1s, relabel: {nodes: n-1, labels: {rack: r}}}, {at: 1m, drain: {nodes: {zone: a}}}]", 300,
+          0.6 },
+        { "events=[{at: 1s, relabel: {nodes: n-2, labels: {zone: a}}}, {at: 1m, drain: {nodes: {zone: a}}}]", 0, 0.6 },
         { "events=[{at: 1m, delete_data: {data: d-1}}]", 600, 0 },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -42,6 +47,24 @@ Test(forecast, bounds_count_only_what_is_certain)
         cr_expect_float_eq(forecast_least_cost(scenario, false), rows[i].cost, 1e-9, "row %zu", i);
         cr_expect_float_eq(forecast_least_disk(scenario), rows[i].disk, 1e-9, "row %zu", i);
     }
+}
+
+Test(forecast, repeats_count_up_to_the_end_of_the_run)
+{
+    g_autoptr(Scenario) scenario =
+        scenario_from(CLUSTER "duration: 150m\nevents: [{at: 0s, every: 1h, add_nodes: {name: m, like: n}}]\n", NULL);
+    g_autoptr(Record) record = run_scenario(scenario, &(RunOptions){ .seed = 1 }, NULL);
+    cr_expect_float_eq(record->totals.monthly_cost, 1050, 1e-9);
+    cr_expect_float_eq(forecast_least_cost(scenario, false), 1050, 1e-9);
+}
+
+Test(forecast, a_horizon_may_end_the_run_before_the_copies_take_room)
+{
+    g_autoptr(Scenario) scenario = scenario_from(CLUSTER "horizon: 2m\n"
+                                                         "events: [{at: 1m, fail: {nodes: n-1}}]\n"
+                                                         "expect: [peak_disk < 70%, unassigned_copies == 0]\n",
+                                                 NULL);
+    cr_expect_eq(forecast_of(scenario).prospect, FORECAST_MAY_SERVE);
 }
 
 Test(forecast, only_a_line_rules_a_point_out)

@@ -20,10 +20,23 @@ static bool has_event(const Scenario *scenario, EventKind kind)
     return false;
 }
 
-static bool is_in_time(const Scenario *scenario, const EventSpec *event)
+/* How often the event happens in every run. */
+static uint32_t sure_times(const Scenario *scenario, const EventSpec *event)
 {
     SimTime end_ns = scenario->duration_ns == SIM_NEVER ? scenario->horizon_ns : scenario->duration_ns;
-    return event->start == START_AT && event->at_ns < end_ns;
+    if (event->start != START_AT || event->at_ns >= end_ns)
+        return 0;
+    SimTime in_time = event->every_ns > 0 ? 1 + (end_ns - 1 - event->at_ns) / event->every_ns : 1;
+    return (uint32_t)MIN(in_time, event->times > 0 ? event->times : SCENARIO_MAX_REPEATS);
+}
+
+static bool may_be_relabelled(const Scenario *scenario, const char *key)
+{
+    EACH_EVENT(scenario, event)
+    for (size_t i = 0; event->kind == EVENT_RELABEL && i < event->relabel.count; i++)
+        if (g_str_equal(event->relabel.items[i].key, key))
+            return true;
+    return false;
 }
 
 static const char *dealt_value(const NodeSpec *spec, uint32_t ordinal, const char *key)
@@ -41,9 +54,9 @@ static bool passes(const Scenario *scenario, const NodeChoice *choice, const Nod
     g_autofree char *name = naming_name(&spec->naming, ordinal);
     if (choice->names.count > 0 && !name_patterns_match(choice->names, name, spec->naming.name))
         return false;
-    if (choice->labels.count > 0 && has_event(scenario, EVENT_RELABEL))
-        return if_unsure;
     for (const LabelSpec *label = choice->labels.items; label < choice->labels.items + choice->labels.count; label++) {
+        if (may_be_relabelled(scenario, label->key))
+            return if_unsure;
         const char *value = dealt_value(spec, ordinal, label->key);
         if (!value)
             return if_unsure && g_str_equal(label->key, "host"); /* the node is then a host of its own */
@@ -64,10 +77,10 @@ static bool is_counted_removal(const EventSpec *event)
     return is_removal(event) && event->nodes.random > 0 && event->times > 0;
 }
 
-static double cost_of_kept_nodes(const Scenario *scenario, const NodeSpec *spec)
+static double cost_of_kept_nodes(const Scenario *scenario, const NodeSpec *spec, uint32_t times)
 {
     uint32_t kept = 0;
-    for (uint32_t ordinal = 0; ordinal < spec->naming.count; ordinal++) {
+    for (uint32_t ordinal = 0; ordinal < spec->naming.count * times; ordinal++) {
         bool may_leave = false;
         EACH_EVENT(scenario, event)
         may_leave = may_leave || (is_removal(event) && !is_counted_removal(event) &&
@@ -81,15 +94,16 @@ double forecast_least_cost(const Scenario *scenario, bool events_happen)
 {
     double cost = 0, dearest = 0, drawn = 0;
     for (const NodeSpec *spec = scenario->nodes; spec < scenario->nodes + scenario->node_count; spec++) {
-        cost += cost_of_kept_nodes(scenario, spec);
+        cost += cost_of_kept_nodes(scenario, spec, 1);
         dearest = fmax(dearest, node_spec_monthly_cost(spec));
     }
     EACH_EVENT(scenario, event)
     {
         if (is_counted_removal(event))
             drawn += (double)event->nodes.random * event->times;
-        if (event->kind == EVENT_ADD_NODES && (events_happen || is_in_time(scenario, event))) {
-            cost += cost_of_kept_nodes(scenario, &event->add_nodes);
+        uint32_t times = MAX(sure_times(scenario, event), events_happen ? 1U : 0U);
+        if (event->kind == EVENT_ADD_NODES && times > 0) {
+            cost += cost_of_kept_nodes(scenario, &event->add_nodes, times);
             dearest = fmax(dearest, node_spec_monthly_cost(&event->add_nodes));
         }
     }
@@ -129,7 +143,7 @@ static bool dies_for_good(const Scenario *scenario, const NodeSpec *spec, uint32
 {
     EACH_EVENT(scenario, event)
     if (event->kind == EVENT_FAIL && event->for_ns == SIM_NEVER && event->nodes.random == 0 &&
-        is_in_time(scenario, event) && passes(scenario, &event->nodes, spec, ordinal, false))
+        sure_times(scenario, event) > 0 && passes(scenario, &event->nodes, spec, ordinal, false))
         return true;
     return false;
 }
@@ -176,7 +190,8 @@ static double ceiling_of(const Scenario *scenario, const char *key)
     return ceiling;
 }
 
-/* At the end of a `duration`, a copy that is still being made has a place but takes no room yet. */
+/* Where a `duration` or `horizon` cuts the run short, a copy that is still being made has a place but takes no room
+ * yet. */
 static bool needs_every_copy(const Scenario *scenario)
 {
     for (const Expectation *line = scenario->expectations; line < scenario->expectations + scenario->expectation_count;
@@ -184,8 +199,9 @@ static bool needs_every_copy(const Scenario *scenario)
         if (g_str_equal(line->key, "outcome") && line->comparison == COMPARE_EQ &&
             g_ascii_strcasecmp(line->value, outcome_names[OUTCOME_SETTLED]) == 0)
             return true;
+    bool runs_to_rest = scenario->duration_ns == SIM_NEVER && !tree_get(scenario->tree, "horizon");
     return isfinite(ceiling_of(scenario, "recovery_time")) || isfinite(ceiling_of(scenario, "finish_time")) ||
-           (scenario->duration_ns == SIM_NEVER && ceiling_of(scenario, "unassigned_copies") < 1);
+           (runs_to_rest && ceiling_of(scenario, "unassigned_copies") < 1);
 }
 
 static bool needs_every_event(const Scenario *scenario)
