@@ -119,10 +119,19 @@ Test(tune, a_huge_grid_is_loaded_only_in_part)
 
 Test(tune, says_when_nothing_serves)
 {
-    assert_says("shardsim tune " CHEAPEST "--vary nodes.data.count=0..3", 1, "no point serves");
+    assert_says("shardsim tune " CHEAPEST "--vary nodes.data.count=1..3", 1, "no point serves");
     assert_says("shardsim report out && cat out/summary.json", 0, "\"best\": null");
-    assert_says("shardsim tune " CHEAPEST "--no-report --vary nodes.data.count=0..3", 1,
-                "cannot be loaded are left out, such as nodes.data.count=0: ");
+}
+
+Test(tune, leaves_out_only_points_whose_values_clash_and_says_so)
+{
+#define CLASHING                                                                                                       \
+    "shardsim tune " CHEAPEST "--no-report --set 'events=[{at: 1m, fail: {nodes: data-1}}]' "                          \
+    "--vary nodes.data.count=7..9 --set nodes.data.disk.capacity=4tb "
+    assert_says(CLASHING "--set events.0.fail.nodes=data-8 2>&1", 0,
+                "cannot be loaded are left out, such as nodes.data.count=7: ");
+    assert_says(CLASHING "--vary events.0.fail.nodes=data-1,data-9", 0,
+                "That is proved only for the points that can be loaded.");
 }
 
 Test(tune, refuses_mistakes)
@@ -141,6 +150,10 @@ Test(tune, refuses_mistakes)
         { COUNTS "--minimise moves --runs 3 --seeds 3", "--runs: 3 is too few" },
         { TUNE "--vary nodes.data.count=90..91 --minimise moves --runs 99999", "the limit for this many nodes" },
         { TUNE "--vary nodes.data.cont=3..6 --minimise moves", "--vary nodes.data.cont=3" },
+        { TUNE "--vary nodes.data.count=0..6 --minimise moves", "--vary nodes.data.count=0: " },
+        { COUNTS "--vary nodes.data.disk.capacity=1tb,2tbb --minimise moves",
+          "--vary nodes.data.disk.capacity=2tbb: " },
+        { COUNTS "--vary system=pd,elasticsarch-8 --minimise moves", "--vary system=elasticsarch-8: " },
         { TUNE "--vary seed=1,2 --minimise moves", "use --seeds" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)

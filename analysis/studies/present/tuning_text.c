@@ -70,6 +70,10 @@ static void tell_certainty(GString *text, const Study *study)
 {
     const Tuning *tuning = &study->tuning;
     bool found = study->answer != STUDY_NONE;
+    if (tuning->open == 0 && tuning->spared[SPARED_UNLOADABLE] > 0) {
+        g_string_append(text, " That is proved only for the points that can be loaded.");
+        return;
+    }
     if (tuning->open == 0) {
         g_string_append(text, found ? " That is proved: no other point of the grid serves with less on these seeds."
                                     : " That is proved for the whole grid.");

@@ -10,7 +10,7 @@
 #include "sim/util/each.h"
 
 #define FLAG "--minimise"
-enum { MOST_FIRST_LOADS = 200 };
+enum { MOST_FIRST_LOADS = 200, MOST_CHECKED_NUMBERS = 16 };
 /* A margin is the logarithm of a figure over its bound, up to this. A line without such a ratio has half of it. */
 #define WIDEST_MARGIN 2.0
 
@@ -30,16 +30,16 @@ Contender *contenders_at(Contenders *contenders, const size_t *value_indices)
     return contender;
 }
 
-static StudyPoint point_of(const Contenders *contenders, const Contender *contender, Arena *arena)
+static StudyPoint point_of(const Contenders *contenders, const size_t *value_indices, Arena *arena)
 {
-    return (StudyPoint){ .label = study_label(arena, contenders->study, contender->point.value_indices),
-                         .value_indices = contender->point.value_indices };
+    return (StudyPoint){ .label = study_label(arena, contenders->study, value_indices),
+                         .value_indices = value_indices };
 }
 
-static Scenario *load_scenario(const Contenders *contenders, const Contender *contender, GError **error)
+static Scenario *load_scenario(const Contenders *contenders, const size_t *value_indices, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new();
-    StudyPoint point = point_of(contenders, contender, scratch);
+    StudyPoint point = point_of(contenders, value_indices, scratch);
     VariantSpec spec = experiment_spec(contenders->study, &point, scratch);
     g_autoptr(GError) cause = NULL;
     g_autoptr(Scenario) scenario = original_load(contenders->experiment->original, spec.overrides, spec.policy, &cause);
@@ -68,14 +68,15 @@ void contenders_load(Contenders *contenders, Contender *contender)
     contender->is_loaded = true;
     Study *study = contenders->study;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Scenario) scenario = load_scenario(contenders, contender, &cause);
+    g_autoptr(Scenario) scenario = load_scenario(contenders, contender->point.value_indices, &cause);
     if (cause) {
         rule_out(contender, SPARED_UNLOADABLE);
         if (!study->tuning.refusal) {
             study->tuning.refusal = arena_text(study->arena, cause->message);
             g_ptr_array_add(contenders->experiment->notes,
                             arena_printf(study->arena, "points that cannot be loaded are left out, such as %s: %s",
-                                         point_of(contenders, contender, study->arena).label, cause->message));
+                                         point_of(contenders, contender->point.value_indices, study->arena).label,
+                                         cause->message));
         }
         return;
     }
@@ -87,16 +88,18 @@ void contenders_load(Contenders *contenders, Contender *contender)
 }
 
 /* A small grid's points in order. A large one's first and last, and then some at random. */
-static Contender *first_try(Contenders *contenders, size_t turn, Random *random)
+static void choose_try(const Study *study, size_t turn, Random *random, size_t *indices)
 {
-    const Study *study = contenders->study;
-    size_t indices[STUDY_MAX_KEYS] = { 0 };
     if (study->tuning.grid <= MOST_FIRST_LOADS)
         study_grid_indices(study, turn, indices);
     for (size_t key = 0; study->tuning.grid > MOST_FIRST_LOADS && turn > 0 && key < study->key_count; key++)
         indices[key] =
             turn == 1 ? study->keys[key].value_count - 1 : random_below(random, (uint32_t)study->keys[key].value_count);
-    return contenders_at(contenders, indices);
+}
+
+static size_t try_count(const Study *study)
+{
+    return (size_t)fmin(study->tuning.grid, MOST_FIRST_LOADS);
 }
 
 /* If none loads, the mistake is hardly in the values, and the first error is the user's answer. */
@@ -104,19 +107,62 @@ static bool find_first(Contenders *contenders, GError **error)
 {
     g_autoptr(Random) random = random_new(0, "first point");
     g_autoptr(GError) first_cause = NULL;
-    for (size_t turn = 0; (double)turn < fmin(contenders->study->tuning.grid, MOST_FIRST_LOADS); turn++) {
-        Contender *contender = first_try(contenders, turn, random);
-        Scenario *scenario = load_scenario(contenders, contender, first_cause ? NULL : &first_cause);
+    for (size_t turn = 0; turn < try_count(contenders->study); turn++) {
+        size_t indices[STUDY_MAX_KEYS] = { 0 };
+        choose_try(contenders->study, turn, random, indices);
+        Contender *contender = contenders_at(contenders, indices);
+        Scenario *scenario = load_scenario(contenders, indices, first_cause ? NULL : &first_cause);
         if (!scenario)
             continue;
         contenders->first = arena_own(contenders->arena, scenario, (GDestroyNotify)scenario_free);
         experiment_describe(contenders->experiment, scenario);
-        StudyPoint point = point_of(contenders, contender, contenders->arena);
+        StudyPoint point = point_of(contenders, contender->point.value_indices, contenders->arena);
         experiment_collect_notes(contenders->experiment, &point, scenario);
         return true;
     }
     g_propagate_error(error, g_steal_pointer(&first_cause));
     return false;
+}
+
+/* A value that loads with no others is a mistake, and to leave it out would prove another answer than was asked for.
+ * The exception is a number that only clashes with the rest of the scenario, such as too few nodes for an event. */
+static bool check_value(const Contenders *contenders, size_t key, size_t value, GError **error)
+{
+    const Study *study = contenders->study;
+    const StudyKey *varied = &study->keys[key];
+    g_autofree char *own_place = g_strdup_printf("--vary %s=%s:", varied->name, varied->values[value].text);
+    g_autoptr(Random) random = random_new(0, "first point");
+    g_autoptr(GError) blame = NULL;
+    const Contender *loadable = contenders->all->pdata[contenders->all->len - 1]; /* find_first stops at it */
+    size_t indices[STUDY_MAX_KEYS] = { 0 };
+    memcpy(indices, loadable->point.value_indices, study->key_count * sizeof *indices);
+    for (size_t turn = 0; turn <= try_count(study); turn++) {
+        if (turn > 0)
+            choose_try(study, try_count(study) - turn, random, indices);
+        indices[key] = value;
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(Scenario) scenario = load_scenario(contenders, indices, &cause);
+        if (scenario || (turn == 0 && varied->unit != UNIT_WORD && !g_str_has_prefix(cause->message, own_place)))
+            return true;
+        if (!blame)
+            blame = g_steal_pointer(&cause);
+    }
+    g_propagate_error(error, g_steal_pointer(&blame));
+    return false;
+}
+
+/* Of many numbers, the first few and the last stand for all. */
+static bool check_values(const Contenders *contenders, GError **error)
+{
+    const Study *study = contenders->study;
+    for (size_t key = 0; key < study->key_count; key++) {
+        size_t count = study->keys[key].value_count;
+        for (size_t value = 0; value < count; value++)
+            if ((study->keys[key].unit == UNIT_WORD || value < MOST_CHECKED_NUMBERS || value == count - 1) &&
+                !check_value(contenders, key, value, error))
+                return false;
+    }
+    return true;
 }
 
 /* A varied key may bring a price that the first point lacks. */
@@ -171,7 +217,9 @@ Contenders *contenders_new(Experiment *experiment, const char *figure, GError **
                                 .run = arena_list(arena),
                                 .by_indices = arena_own(arena, by_indices, (GDestroyNotify)g_hash_table_unref),
                                 .arena = arena };
-    return find_first(contenders, error) && check_figure(contenders, error) ? g_steal_pointer(&contenders) : NULL;
+    if (!find_first(contenders, error) || !check_figure(contenders, error) || !check_values(contenders, error))
+        return NULL;
+    return g_steal_pointer(&contenders);
 }
 
 void contenders_free(Contenders *contenders)
@@ -248,7 +296,7 @@ static bool prepare(Contenders *contenders, Contender *contender, GError **error
 {
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(Scenario) scenario = NULL;
-    StudyPoint point = point_of(contenders, contender, scratch);
+    StudyPoint point = point_of(contenders, contender->point.value_indices, scratch);
     VariantSpec spec = experiment_spec(contenders->study, &point, scratch);
     contender->variant = variant_new(contenders->experiment->original, &spec, &scenario, error);
     if (!contender->variant)

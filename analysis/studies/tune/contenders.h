@@ -37,7 +37,8 @@ typedef struct {
     Arena *arena;
 } Contenders;
 
-/* Finds a point that loads, describes the study by it, and checks the figure. Errors are INPUT_ERRORs. */
+/* Finds a point that loads, describes the study by it, and checks the figure and the values. Errors are INPUT_ERRORs.
+ */
 Contenders *contenders_new(Experiment *experiment, const char *figure, GError **error);
 void contenders_free(Contenders *contenders);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contenders, contenders_free)
