@@ -5,6 +5,7 @@
 #include "analysis/advise/descent.h"
 #include "analysis/advise/examine.h"
 #include "analysis/advise/reasons.h"
+#include "sim/util/each.h"
 
 enum { MOVES = 1 << CHANGE_MOVES, SETTINGS = 1 << CHANGE_SETTING, NODES = 1 << CHANGE_NODES };
 enum { MOST_REMEDIES = 5, COPIES_OF_A_LARGE_CLUSTER = 5000 };
@@ -91,12 +92,33 @@ static int by_size(const void *a, const void *b, void *advice)
     return 0;
 }
 
-static bool is_large(const Trial *untreated)
+static bool has_text(Remedy remedy, const char *text)
 {
-    double copies = 0;
-    EACH_ELEMENT (json_object_get(json_array_get(untreated->summaries, 0), "nodes"), node)
-        copies += summary_figure(node, "copies");
-    return copies > COPIES_OF_A_LARGE_CLUSTER;
+    for (size_t i = 0; i < remedy.count; i++)
+        if (g_ptr_array_find_with_equal_func(remedy.changes[i]->texts, text, g_str_equal, NULL))
+            return true;
+    return false;
+}
+
+static gboolean is_part_of(const void *part, const void *whole)
+{
+    Remedy remedy = ((const Trial *)part)->remedy;
+    for (size_t i = 0; i < remedy.count; i++)
+        EACH_POINTER (remedy.changes[i]->texts, const char, text)
+            if (!has_text(((const Trial *)whole)->remedy, text))
+                return false;
+    return true;
+}
+
+/* A remedy that has all the changes of a better one, in any order, gives the user no choice. */
+static void keep_the_best(Advice *advice)
+{
+    GPtrArray *best = arena_list(advice->trials.arena);
+    g_ptr_array_sort_with_data(advice->remedies, by_size, advice);
+    EACH_POINTER (advice->remedies, Trial, trial)
+        if (best->len < MOST_REMEDIES && !g_ptr_array_find_with_equal_func(best, trial, is_part_of, NULL))
+            g_ptr_array_add(best, trial);
+    advice->remedies = best;
 }
 
 /* Each kind alone gives the user a choice. Kinds are mixed only if nothing else has served. So are nodes added to a
@@ -110,7 +132,7 @@ static void search(Advice *advice)
         { MOVES, false },
         { SETTINGS, false },
         { MOVES | SETTINGS, true },
-        { NODES, is_large(advice->trials.untreated) },
+        { NODES, trial_copies(advice->trials.untreated) > COPIES_OF_A_LARGE_CLUSTER },
         { MOVES | SETTINGS | NODES, true },
     };
     bool was_made[2 * NODES] = { [0] = true };
@@ -120,8 +142,7 @@ static void search(Advice *advice)
             descend(&advice->trials, kinds, advice->remedies);
         was_made[kinds] = true;
     }
-    g_ptr_array_sort_with_data(advice->remedies, by_size, advice);
-    g_ptr_array_set_size(advice->remedies, (int)MIN(advice->remedies->len, MOST_REMEDIES));
+    keep_the_best(advice);
 }
 
 static bool check_started(const Trial *untreated, GError **error)

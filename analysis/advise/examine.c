@@ -6,7 +6,7 @@
 #include "models/cluster/policy.h"
 #include "sim/util/each.h"
 
-typedef enum { PLAN_UNBLOCKING, PLAN_WITH_COUNTS_KEPT, PLAN_FREELY, PLANS } Plan;
+typedef enum { PLAN_UNBLOCKING, PLAN_CHEAPLY, PLAN_WITH_COUNTS_KEPT, PLAN_FREELY, PLANS } Plan;
 
 typedef struct Look Look;
 struct Look {
@@ -125,6 +125,8 @@ static void find_moves(Look *look, Cluster *cluster)
     Wave wave = wave_new(cluster, scratch);
     if (look->plan == PLAN_UNBLOCKING)
         wave_unblock(&wave);
+    else if (look->plan == PLAN_CHEAPLY)
+        wave_even_out_cheaply(&wave, look->trials->aim);
     else
         wave_even_out(&wave, look->trials->aim, look->plan == PLAN_WITH_COUNTS_KEPT);
     const Offer *offer = wave_offer(&wave, at_ns, look->trials->arena);
@@ -138,6 +140,8 @@ static void plan_moves(Look look)
     bool has_history = look.trials->aim.scenario->event_count > 0 || trial_copied_bytes(look.trial) > 0;
     bool may_start = has_history && remedy_amount(look.trial->remedy, CHANGE_MOVES) == 0;
     for (Plan plan = 0; plan < PLANS; plan++) {
+        if (plan == PLAN_CHEAPLY && trial_copies(look.trial) > MOST_COPIES_SEARCHED)
+            continue;
         unsigned wanted = plan == PLAN_UNBLOCKING ? SYMPTOM_STUCK | SYMPTOM_FULL : SYMPTOM_UNEVEN;
         for (int at_start = 0; look.symptoms & wanted && at_start <= may_start; at_start++) {
             Look own = look;

@@ -1,5 +1,6 @@
 #include "analysis/advise/reasons.h"
 
+#include "models/cluster/advisor.h"
 #include "models/cluster/policy.h"
 #include "sim/util/each.h"
 
@@ -46,12 +47,33 @@ static const char *reason_of_kind(const Trials *trials, ChangeKind kind)
                         count == 1 ? " was" : "s were", fate);
 }
 
+/* A setting is only changed for the whole cluster, and a node's own value hides that. */
+static void blame_own_values(const Trials *trials, GPtrArray *reasons)
+{
+    const Scenario *scenario = trials->aim.scenario;
+    const Trial *nearest = nearest_miss(trials);
+    const json_t *summary = json_array_get((nearest ? nearest : trials->untreated)->summaries, 0);
+    const char *key = json_string_value(json_object_get(summary, "bottleneck"));
+    if (!key || !(aim_symptoms(trials->aim, summary) & SYMPTOM_SLOW))
+        return;
+    for (size_t i = 0; i < scenario->node_count; i++) {
+        if (settings_find(scenario->nodes[i].settings, key)) {
+            g_ptr_array_add(reasons, arena_printf(trials->arena,
+                                                  "%s sets the pace, and some nodes have their own value, which advise "
+                                                  "does not change. Try a higher one in those nodes' settings.",
+                                                  key));
+            return;
+        }
+    }
+}
+
 GPtrArray *reasons_for_failure(const Trials *trials, unsigned kinds)
 {
     const Scenario *scenario = trials->aim.scenario;
     GPtrArray *reasons = arena_list(trials->arena);
     if (trial_mean(trials->untreated, "data_loss") > 0 || trial_mean(trials->untreated, "lost_shards") > 0)
         g_ptr_array_add(reasons, "Data is lost in this run. Only more copies, a wider spread or a backup mends that.");
+    blame_own_values(trials, reasons);
     for (ChangeKind kind = 0; kind < CHANGE_KINDS; kind++) {
         const char *reason = NULL;
         if (!(kinds >> kind & 1))

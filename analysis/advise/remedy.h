@@ -17,6 +17,7 @@ typedef struct {
     json_t *events;
     json_t *undoing;    /* the actions that put a temporary setting back; or NULL */
     GArray *moves;      /* ManualMove; or NULL */
+    const char *risk;   /* a sentence on what it may cost later; or NULL */
     bool is_concession; /* the system then accepts a less even cluster */
     uint32_t amount;    /* of nodes or moves */
     uint32_t degree;    /* its place in the offer */

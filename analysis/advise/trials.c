@@ -1,5 +1,6 @@
 #include "analysis/advise/trials.h"
 
+#include "models/cluster/advisor.h"
 #include "sim/util/each.h"
 
 static const char *const *overrides_of(const Trials *trials, Remedy remedy, Arena *arena)
@@ -19,7 +20,15 @@ Scenario *trials_load(Trials *trials, Remedy remedy, GError **error)
     return original_load(trials->original, overrides_of(trials, remedy, scratch), NULL, error);
 }
 
-static const char *harm_of(const Trial *trial, const json_t *summary, const json_t *before)
+/* Copying is counted when it ends, so a line that wants less of it can be met by leaving it unfinished. */
+static bool puts_copying_off(Aim aim, Remedy remedy, const json_t *summary, const json_t *before)
+{
+    return summary_has_outcome(summary, OUTCOME_MOVING) && aim_symptoms(aim, before) & SYMPTOM_CHURN &&
+           (remedy_temporary_settings(remedy) > 0 ||
+            summary_figure(summary, "unassigned_copies") > summary_figure(before, "unassigned_copies"));
+}
+
+static const char *harm_of(Aim aim, const Trial *trial, const json_t *summary, const json_t *before)
 {
     const char *harm = remedy_harm(summary, before);
     if (harm)
@@ -29,6 +38,8 @@ static const char *harm_of(const Trial *trial, const json_t *summary, const json
         return "the cluster is still moving when the run ends, so the moves may yet be undone";
     if (!has_moves && remedy_concedes(trial->remedy) && remedy_starves_a_node(summary, before))
         return "the balancer only leaves its work undone";
+    if (puts_copying_off(aim, trial->remedy, summary, before))
+        return "the copying is only put off until after the run ends";
     /* Figures that are read off a cluster in endless motion hold by chance. */
     return trial->gap == 0 && summary_has_outcome(summary, OUTCOME_CYCLING) ? "the balancer never rests" : NULL;
 }
@@ -42,7 +53,8 @@ static void judge(const Trials *trials, Trial *trial, const json_t *summaries, s
     }
     EACH_ELEMENT (trial != trials->untreated ? trial->summaries : NULL, summary)
         if (!trial->harm)
-            trial->harm = harm_of(trial, summary, json_array_get(trials->untreated->summaries, summary_index));
+            trial->harm =
+                harm_of(trials->aim, trial, summary, json_array_get(trials->untreated->summaries, summary_index));
 }
 
 /* A new one has failed until it is judged. `variants` and `pending` get it if it can be run. */
@@ -101,6 +113,14 @@ double trial_mean(const Trial *trial, const char *key)
     EACH_ELEMENT (trial->summaries, summary)
         sum += summary_figure(summary, key);
     return sum / (double)json_array_size(trial->summaries);
+}
+
+double trial_copies(const Trial *trial)
+{
+    double copies = 0;
+    EACH_ELEMENT (json_object_get(json_array_get(trial->summaries, 0), "nodes"), node)
+        copies += summary_figure(node, "copies");
+    return copies;
 }
 
 double trial_copied_bytes(const Trial *trial)

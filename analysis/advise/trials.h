@@ -41,5 +41,7 @@ static inline bool trial_serves(const Trial *trial)
 
 /* Over the seeds; NAN if it is null on any. */
 double trial_mean(const Trial *trial, const char *key);
+/* At the end of the first seed. */
+double trial_copies(const Trial *trial);
 /* Moved, rebuilt or sent in vain. */
 double trial_copied_bytes(const Trial *trial);

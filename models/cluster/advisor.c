@@ -38,7 +38,7 @@ static void turn(Consultation *consultation, const Knob *knob, const Setting *ro
 {
     const Record *record = consultation->cluster->record;
     Proposal proposal = { knob->key, .why = knob->why, .is_temporary = knob->is_temporary,
-                          .is_concession = knob->is_concession };
+                          .is_concession = knob->is_concession, .risk = knob->risk };
     if (!knob->why) {
         double seconds = fmax(seconds_in(record->limits, knob->key), seconds_in(record->holds, knob->key));
         if (seconds <= 0)

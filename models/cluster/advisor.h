@@ -31,6 +31,7 @@ typedef struct {
     bool is_concession;                           /* the system then accepts a less even cluster */
     const DataSet *data;                          /* NULL: it is for the cluster, or for all data */
     bool with_siblings;                           /* and for the others that the same entry makes */
+    const char *risk;                             /* a sentence on what it may cost later; or NULL */
     const Node *node;                             /* NULL: it is no node's own */
 } Proposal;
 
@@ -50,6 +51,7 @@ typedef struct {
     const char *why;                    /* NULL: it is proposed only if the run's `limits` or `holds` name it */
     bool lowers, is_temporary, is_concession;
     double if_unset;
+    const char *risk;
 } Knob;
 
 void consultation_propose(Consultation *consultation, Proposal proposal);

@@ -63,6 +63,53 @@ Test(advise, swaps_even_the_disks_under_every_allocator)
                   "move logs/0");
 }
 
+/* The least bytes come from trying every placement with even counts. */
+Test(advise, a_small_cluster_gets_the_swaps_of_the_fewest_bytes)
+{
+    static const struct {
+        const char *sizes, *line;
+        double least_gib;
+    } cases[] = {
+        { "80gb, 50gb, 40gb, 30gb, 10gb, 5gb, 5gb, 5gb", "disk_skew < 1.1", 100 },
+        { "100gb, 80gb, 60gb, 40gb, 30gb, 20gb, 10gb, 5gb", "disk_skew < 1.02", 135 },
+        { "100gb, 80gb, 50gb, 40gb, 30gb, 20gb, 10gb, 10gb", "disk_skew < 1.05", 140 },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *arguments =
+            g_strdup_printf(CASE("uneven-disks") "--allow moves --set 'data.logs.shard_size=[%s]' --set 'expect=[%s]'",
+                            cases[i].sizes, cases[i].line);
+        g_autoptr(json_t) best = mend(arguments, "move logs/");
+        cr_expect_eq(figure(json_object_get(best, "cost"), "bytes"), cases[i].least_gib * (1 << 30), "%s", arguments);
+    }
+}
+
+Test(advise, the_same_moves_in_another_order_are_listed_once)
+{
+    write_scenario("nodes: [{name: n, count: 2}]\nexpect: [disk_skew < 1.1]\n"
+                   "data: [{name: d, copies: 1, shard_size: [9gb, 8gb, 2gb, 1gb],\n"
+                   "        placement: [[n-1], [n-1], [n-2], [n-2]]}]\n");
+    g_autoptr(json_t) advice = printed_json(ADVISE "s.yaml --allow moves --json", 0);
+    int swaps = 0;
+    EACH_ELEMENT (json_object_get(advice, "remedies"), remedy)
+        swaps += json_array_size(json_object_get(remedy, "changes")) == 2;
+    cr_expect_eq(swaps, 1);
+}
+
+Test(advise, copying_that_is_left_unfinished_is_not_saved)
+{
+    write_scenario("nodes: [{name: n, count: 4}]\ndata: [{name: d, shards: 12, shard_size: 30gb}]\nduration: 30m\n"
+                   "events: [{at: 1m, fail: {nodes: n-4}}]\nexpect: [rebuilt_bytes < 1gb]\n");
+    assert_says(ADVISE "s.yaml 2>&1; test $? = 1", 0, "only put off");
+}
+
+Test(advise, a_limit_of_the_stores_own_is_named_as_the_reason)
+{
+    write_scenario("system: pd\nnodes: [{name: s, count: 4, settings: {schedule.store-limit: 5}}]\n"
+                   "data: [{name: t, shards: 200, shard_size: 60mb}]\n"
+                   "events: [{at: 1m, drain: {nodes: s-4}}]\nexpect: [finish_time < 3m]\n");
+    assert_says(ADVISE "s.yaml --allow settings 2>&1; test $? = 1", 0, "some nodes have their own value");
+}
+
 Test(advise, a_temporary_setting_is_put_back_without_restarting_the_clock)
 {
     g_autoptr(json_t) best = mend(CASE("slow-drain") "--set data.t.shards=600 --set schedule.store-limit=20 "
@@ -142,9 +189,11 @@ Test(advise, the_incidents_are_mended)
     expect_mended(INCIDENT("os-manual-move-is-undone", "moves == 1"), "balance.threshold to 2");
     expect_mended(INCIDENT("es-new-nodes-take-new-indices", "load_skew < 2, moved_bytes < 500gb") "--allow settings",
                   "total_shards_per_node of today to 1");
+    assert_says("cat out/runbook.md", 0, "is a hard limit");
     expect_mended(INCIDENT("es-slow-rolling-restart", "rebuilds == 0") "--set events.0.rolling_restart.down=4m "
                                                                        "--allow settings",
                   "delayed_timeout to 5m");
+    assert_says("cat out/runbook.md", 0, "stay missing for longer");
     expect_mended(INCIDENT("pd-single-peer-rule-is-repaired", "recovery_time < 20m") "--allow settings",
                   "max-store-down-time to 15m");
     expect_mended(

@@ -27,3 +27,6 @@ void wave_unblock(Wave *wave);
 /* Brings the nodes within the bounds that the lines set. With `keeps_counts`, it leaves no node's count of copies, or
  * of a data set's copies, further from the others', so that a balancer of counts has nothing to answer. */
 void wave_even_out(Wave *wave, Aim aim, bool keeps_counts);
+/* The same with counts kept, by the fewest bytes that a limited search finds. In a larger cluster it adds nothing. */
+enum { MOST_COPIES_SEARCHED = 96 };
+void wave_even_out_cheaply(Wave *wave, Aim aim);

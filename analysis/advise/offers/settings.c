@@ -111,6 +111,7 @@ static void add_offer(const Offering *offering, const Proposal *proposal)
                          proposal->node ? json_pack("{ss s{so}}", "nodes", owner, "settings", proposal->key, json)
                                         : set_action(data, proposal->key, json));
         change->is_concession = proposal->is_concession;
+        change->risk = proposal->risk;
         change->undoing = undo;
         g_ptr_array_add(change->texts, arena_printf(arena, "set %s to %s (%s)", subject, *value, proposal->why));
     }

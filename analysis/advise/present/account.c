@@ -74,6 +74,10 @@ static void add_caveats(json_t *caveats, const Advice *advice, const Trial *tria
             caveats,
             json_sprintf("The system follows with moves of its own (%.0f), and may choose other copies for them.",
                          ceil(advice_provoked_moves(advice, trial))));
+    g_autoptr(GHashTable) risks = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < remedy.count; i++)
+        if (remedy.changes[i]->risk && g_hash_table_add(risks, (char *)remedy.changes[i]->risk))
+            json_array_append_new(caveats, json_string(remedy.changes[i]->risk));
     if (!remedy.puts_back && remedy_temporary_settings(remedy) > 0)
         json_array_append_new(caveats, json_string("The settings stay, as the lines fail if they are put back, or "
                                                    "the run ends before that."));

@@ -54,13 +54,20 @@ static const Knob cluster_knobs[] = {
 };
 
 static const Knob index_knobs[] = {
-    { DELAY_KEY, SYMPTOM_SLOW, { 10, 5, 1 }, "no copy is rebuilt until it is over", .lowers = true, .if_unset = 1 },
+    { DELAY_KEY,
+      SYMPTOM_SLOW,
+      { 10, 5, 1 },
+      "no copy is rebuilt until it is over",
+      .lowers = true,
+      .if_unset = 1,
+      .risk = "A restart that takes longer than the new delay sets off a rebuild of the node's copies." },
     { DELAY_KEY,
       SYMPTOM_CHURN | SYMPTOM_SLOW,
       { 5, 10, 20, 30, 60 },
       "a node that is back in time keeps its copies",
       .is_temporary = true,
-      .if_unset = 1 },
+      .if_unset = 1,
+      .risk = "While the longer delay is set, the copies of a node that is lost for good stay missing for longer." },
 };
 
 /* Settings that stop all work of one kind, and are often left so after maintenance. */
@@ -169,11 +176,15 @@ static void propose_spreading(const RoutingAllocation *allocation, Consultation 
         int cap = admitted > 1 ? (int)((index->shards * index->copies + admitted - 2) / (admitted - 1)) : most;
         if (cap < most && g_hash_table_add(entries, (void *)data->spec))
             consultation_propose(
-                consultation, (Proposal){ INDEX_ALLOCATION "total_shards_per_node",
-                                          { arena_printf(consultation->arena, "%d", cap) },
-                                          arena_printf(consultation->arena, "one node has %d of its busy copies", most),
-                                          .data = data,
-                                          .with_siblings = true });
+                consultation,
+                (Proposal){ INDEX_ALLOCATION "total_shards_per_node",
+                            { arena_printf(consultation->arena, "%d", cap) },
+                            arena_printf(consultation->arena, "one node has %d of its busy copies", most),
+                            .data = data,
+                            .with_siblings = true,
+                            .risk = "A cap on copies per node is a hard limit. This one has slots for the copies of "
+                                    "one lost node, but they may still find no place, and more losses can strand more. "
+                                    "Check remedy.yaml with shardsim audit." });
     }
 }
 
