@@ -47,7 +47,7 @@ static const char *reason_of_kind(const Trials *trials, ChangeKind kind)
                         count == 1 ? " was" : "s were", fate);
 }
 
-/* A setting is only changed for the whole cluster, and a node's own value hides that. */
+/* A node's own value hides the cluster's, and most cannot be changed while it runs. */
 static void blame_own_values(const Trials *trials, GPtrArray *reasons)
 {
     const Scenario *scenario = trials->aim.scenario;
@@ -59,8 +59,8 @@ static void blame_own_values(const Trials *trials, GPtrArray *reasons)
     for (size_t i = 0; i < scenario->node_count; i++) {
         if (settings_find(scenario->nodes[i].settings, key)) {
             g_ptr_array_add(reasons, arena_printf(trials->arena,
-                                                  "%s sets the pace, and some nodes have their own value, which advise "
-                                                  "does not change. Try a higher one in those nodes' settings.",
+                                                  "%s sets the pace, and some nodes have their own value, which may "
+                                                  "still hold it back. Try a higher one in those nodes' settings.",
                                                   key));
             return;
         }

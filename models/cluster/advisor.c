@@ -37,8 +37,12 @@ static double present_value(const Knob *knob, const Setting *row, const void *se
 static void turn(Consultation *consultation, const Knob *knob, const Setting *row, const void *settings)
 {
     const Record *record = consultation->cluster->record;
-    Proposal proposal = { knob->key, .why = knob->why, .is_temporary = knob->is_temporary,
-                          .is_concession = knob->is_concession, .risk = knob->risk };
+    Proposal proposal = { knob->key,
+                          .why = knob->why,
+                          .is_temporary = knob->is_temporary,
+                          .is_concession = knob->is_concession,
+                          .risk = knob->risk,
+                          .own_keys = knob->own_keys };
     if (!knob->why) {
         double seconds = fmax(seconds_in(record->limits, knob->key), seconds_in(record->holds, knob->key));
         if (seconds <= 0)

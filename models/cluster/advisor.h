@@ -33,6 +33,8 @@ typedef struct {
     bool with_siblings;                           /* and for the others that the same entry makes */
     const char *risk;                             /* a sentence on what it may cost later; or NULL */
     const Node *node;                             /* NULL: it is no node's own */
+    /* Or NULL: the settings of a node's own that would hold it below these values, ending with NULL. */
+    const char *const *own_keys;
 } Proposal;
 
 typedef struct {
@@ -52,6 +54,7 @@ typedef struct {
     bool lowers, is_temporary, is_concession;
     double if_unset;
     const char *risk;
+    const char *const *own_keys;
 } Knob;
 
 void consultation_propose(Consultation *consultation, Proposal proposal);

@@ -284,9 +284,11 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
 
 static bool may_set_node(SettingList values)
 {
-    size_t weights =
-        (settings_find(values, LEADER_WEIGHT_KEY) ? 1U : 0U) + (settings_find(values, REGION_WEIGHT_KEY) ? 1U : 0U);
-    return weights > 0 && weights == values.count;
+    static const char *const keys[] = { LEADER_WEIGHT_KEY, REGION_WEIGHT_KEY, STORE_LIMIT_KEY, REMOVE_LIMIT_KEY, NULL };
+    for (size_t i = 0; i < values.count; i++)
+        if (!g_strv_contains(keys, values.items[i].row->key))
+            return false;
+    return values.count > 0;
 }
 
 static void node_reconfigured(void *policy, NodeId node)

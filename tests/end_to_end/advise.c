@@ -102,12 +102,16 @@ Test(advise, copying_that_is_left_unfinished_is_not_saved)
     assert_says(ADVISE "s.yaml 2>&1; test $? = 1", 0, "only put off");
 }
 
-Test(advise, a_limit_of_the_stores_own_is_named_as_the_reason)
+Test(advise, a_limit_of_the_stores_own_is_raised_and_put_back)
 {
     write_scenario("system: pd\nnodes: [{name: s, count: 4, settings: {schedule.store-limit: 5}}]\n"
                    "data: [{name: t, shards: 200, shard_size: 60mb}]\n"
                    "events: [{at: 1m, drain: {nodes: s-4}}]\nexpect: [finish_time < 3m]\n");
-    assert_says(ADVISE "s.yaml --allow settings 2>&1; test $? = 1", 0, "some nodes have their own value");
+    assert_says(ADVISE "s.yaml --allow settings", 0, "also on nodes with a lower one of their own");
+    assert_says("shardsim run out/remedy.yaml --no-report", 0, "hold: 1 of 1");
+    assert_says("grep 'store limit .*STORE' out/runbook.md | tail -n 2 | head -n 1", 0, "\" 5\n");
+    assert_says(ADVISE "s.yaml --allow settings --set 'expect=[finish_time < 9s]' 2>&1; test $? = 1", 0,
+                "some nodes have their own value");
 }
 
 Test(advise, a_temporary_setting_is_put_back_without_restarting_the_clock)

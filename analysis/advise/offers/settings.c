@@ -91,6 +91,32 @@ static SimTime time_for(const Offering *offering, const Proposal *proposal)
     return proposal->is_temporary ? offering->moments.before_ns : 0;
 }
 
+static json_t *node_action(json_t *nodes, const char *key, json_t *value)
+{
+    return json_pack("{so s{so}}", "nodes", nodes, "settings", key, value);
+}
+
+/* Raises that setting on the nodes of the start that have a lower one of their own. Returns how many those are. */
+static size_t lift_own_values(const Offering *offering, const char *key, const char *value, SimTime at_ns,
+                              Change *change)
+{
+    const Cluster *cluster = offering->cluster;
+    json_t *lifted = arena_json(offering->arena, json_array());
+    EACH_ITEM (cluster->nodes, const Node, node) {
+        const SettingValue *own = settings_find(node->spec->settings, key);
+        bool is_of_start = node->spec >= cluster->scenario->nodes &&
+                           node->spec < cluster->scenario->nodes + cluster->scenario->node_count;
+        if (!is_of_start || !own || own->is_reset || !(own->number > 0 && own->number < g_ascii_strtod(value, NULL)))
+            continue;
+        json_array_append_new(lifted, json_string(node->name));
+        if (change->undoing && node->state != NODE_REMOVED)
+            json_array_append_new(change->undoing, node_action(json_string(node->name), key, value_json(own)));
+    }
+    if (json_array_size(lifted) > 0)
+        change_add_event(change, at_ns, EVENT_SET, node_action(json_incref(lifted), key, json_string(value)));
+    return json_array_size(lifted);
+}
+
 static void add_offer(const Offering *offering, const Proposal *proposal)
 {
     Arena *arena = offering->arena;
@@ -108,12 +134,17 @@ static void add_offer(const Offering *offering, const Proposal *proposal)
         Change *change = offer_add(offer, arena);
         json_t *json = g_str_equal(*value, "null") ? json_null() : json_string(*value);
         change_add_event(change, at_ns, EVENT_SET,
-                         proposal->node ? json_pack("{ss s{so}}", "nodes", owner, "settings", proposal->key, json)
+                         proposal->node ? node_action(json_string(owner), proposal->key, json)
                                         : set_action(data, proposal->key, json));
         change->is_concession = proposal->is_concession;
         change->risk = proposal->risk;
-        change->undoing = undo;
-        g_ptr_array_add(change->texts, arena_printf(arena, "set %s to %s (%s)", subject, *value, proposal->why));
+        change->undoing = undo ? arena_json(arena, json_copy(undo)) : NULL;
+        size_t lifted = 0;
+        for (const char *const *key = proposal->own_keys; key && *key; key++)
+            lifted += lift_own_values(offering, *key, *value, at_ns, change);
+        g_ptr_array_add(change->texts,
+                        arena_printf(arena, "set %s to %s%s (%s)", subject, *value,
+                                     lifted > 0 ? ", also on nodes with a lower one of their own" : "", proposal->why));
     }
     g_ptr_array_add(offering->offers, offer);
 }

@@ -98,7 +98,7 @@ void event_set_nodes(Events *events, Occurrence *occurrence)
     SettingList values = occurrence->spec->set.node;
     if (!type->may_set_node || !type->may_set_node(values)) {
         occurrence_refuse(events, occurrence,
-                          "of a running node's settings, only the weights of PD's model can change");
+                          "of a running node's settings, only the weights and limits of PD's model can change");
         return;
     }
     occurrence_tell(events, occurrence, ACT_SET_NODES);

@@ -5,8 +5,10 @@
 
 #define FASTER .symptoms = SYMPTOM_SLOW | SYMPTOM_FULL, .is_temporary = true
 
+static const char *const own_limits[] = { STORE_LIMIT_KEY, REMOVE_LIMIT_KEY, NULL };
+
 static const Knob knobs[] = {
-    { STORE_LIMIT_KEY, FASTER, .steps = { 15, 30, 45, 60, 90, 120, 200 }, .if_unset = 15 },
+    { STORE_LIMIT_KEY, FASTER, .steps = { 15, 30, 45, 60, 90, 120, 200 }, .if_unset = 15, .own_keys = own_limits },
     { SNAPSHOT_RATE_KEY, FASTER, .steps = { 100, 150, 200, 300, 400, 600 } },
     { "schedule.replica-schedule-limit", FASTER, .steps = { 16, 64, 128, 256, 512 } },
     { "schedule.max-pending-peer-count", FASTER, .steps = { 64, 128, 256, 512 } },

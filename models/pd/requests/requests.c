@@ -100,7 +100,7 @@ const RequestWriter pd_requests = {
     .prepare = prepare,
     .acts = { [ACT_SET_CLUSTER] = command_set_cluster,
               [ACT_SET_DATA] = command_set_tables,
-              [ACT_SET_NODES] = command_weigh_stores,
+              [ACT_SET_NODES] = command_set_stores,
               [ACT_MOVE] = move_peers,
               [ACT_DRAIN] = command_drain,
               [ACT_REMOVE] = command_remove,

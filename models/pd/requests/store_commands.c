@@ -66,18 +66,30 @@ static void give_weights(Procedure *procedure, Part part, const Node *node, cons
                   units_number("%.15g", weight_in(settings, REGION_WEIGHT_KEY)).text);
 }
 
-void command_weigh_stores(Console *console, const Act *act, Procedure *procedure)
+void command_set_stores(Console *console, const Act *act, Procedure *procedure)
 {
+    SettingList values = act->event->set.node;
+    bool weighs = settings_find(values, LEADER_WEIGHT_KEY) || settings_find(values, REGION_WEIGHT_KEY);
+    bool limits = settings_find(values, STORE_LIMIT_KEY) || settings_find(values, REMOVE_LIMIT_KEY);
     for (uint32_t i = 0; i < act->count; i++) {
         const Node *node = store_of(console, act, i);
         const char *store = pd_ctl_store(console, act->targets[i], procedure, PART_FIRST);
-        give_weights(procedure, PART_ACTION, node, store,
-                     settings_joined(console->arena, node->settings, act->event->set.node));
-        pd_ctl(
-            procedure_add(procedure, PART_CHECK, "This must give the leader_weight and region_weight that were sent."),
-            "store %s", store);
-        give_weights(procedure, PART_UNDO, node, store, node->settings);
+        SettingList after = settings_joined(console->arena, node->settings, values);
+        if (weighs) {
+            give_weights(procedure, PART_ACTION, node, store, after);
+            pd_ctl(procedure_add(procedure, PART_CHECK,
+                                 "This must give the leader_weight and region_weight that were sent."),
+                   "store %s", store);
+            give_weights(procedure, PART_UNDO, node, store, node->settings);
+        }
+        if (limits) {
+            command_limit_store(console, act->targets[i], after, procedure, PART_ACTION);
+            command_limit_store(console, act->targets[i], node->settings, procedure, PART_UNDO);
+        }
     }
+    if (limits)
+        pd_ctl(procedure_add(procedure, PART_CHECK, "This must give those stores the limits that were sent."),
+               "store limit");
 }
 
 static void describe_new_store(const Console *console, const Node *node, Procedure *procedure)

@@ -14,9 +14,9 @@ typedef struct {
     double add, remove;
 } Limits;
 
-static double own_number(const Node *node, const char *key, double otherwise)
+static double own_number(SettingList own, const char *key, double otherwise)
 {
-    const SettingValue *value = settings_find(node->spec->settings, key);
+    const SettingValue *value = settings_find(own, key);
     return value && !isnan(value->number) ? value->number : otherwise;
 }
 
@@ -25,11 +25,11 @@ static double default_limit(const Node *node)
     return g_strcmp0(node_label(node, "engine"), "tiflash") == 0 ? DEFAULT_TIFLASH_STORE_LIMIT : DEFAULT_STORE_LIMIT;
 }
 
-static Limits limits_of(const Console *console, NodeId id, double common)
+static Limits limits_of(const Console *console, NodeId id, SettingList own, double common)
 {
     const Node *node = cluster_node(console->cluster, id);
-    double add = own_number(node, STORE_LIMIT_KEY, isnan(common) ? default_limit(node) : common);
-    return (Limits){ add, ids_contain(console->drained, id) ? UNLIMITED : own_number(node, REMOVE_LIMIT_KEY, add) };
+    double add = own_number(own, STORE_LIMIT_KEY, isnan(common) ? default_limit(node) : common);
+    return (Limits){ add, ids_contain(console->drained, id) ? UNLIMITED : own_number(own, REMOVE_LIMIT_KEY, add) };
 }
 
 static Quantity rate_text(double rate)
@@ -71,15 +71,21 @@ void command_limit_stores(const Console *console, const SettingValue *limit, Pro
     for (NodeId id = 0; id < console->cluster->nodes->len; id++) {
         const Node *node = cluster_node(console->cluster, id);
         if (node->state != NODE_REMOVED && node->spec->holds_data)
-            limit_store(console, id, limits_of(console, id, limit->number), common <= MOST_FOR_ALL ? common : NAN,
-                        procedure, part);
+            limit_store(console, id, limits_of(console, id, node->settings, limit->number),
+                        common <= MOST_FOR_ALL ? common : NAN, procedure, part);
     }
+}
+
+void command_limit_store(const Console *console, NodeId node, SettingList own, Procedure *procedure, Part part)
+{
+    double common = console_find(console, STORE_LIMIT_KEY)->number;
+    limit_store(console, node, limits_of(console, node, own, common), NAN, procedure, part);
 }
 
 /* The default that `all` leaves behind does not outlast PD's leader in every version. */
 void command_limit_new_store(const Console *console, NodeId node, Procedure *procedure)
 {
     double common = console_find(console, STORE_LIMIT_KEY)->number;
-    limit_store(console, node, limits_of(console, node, common),
+    limit_store(console, node, limits_of(console, node, cluster_node(console->cluster, node)->settings, common),
                 isnan(common) ? default_limit(cluster_node(console->cluster, node)) : NAN, procedure, PART_ACTION);
 }
