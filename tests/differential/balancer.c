@@ -162,6 +162,57 @@ Test(balancer, a_source_ties_again_after_its_move)
     compare_within_a_tier(337);
 }
 
+/* Two zones are left, so awareness keeps most copies in theirs, while replicas wait and the zones weigh differently. */
+static char *lost_zone_scenario(uint64_t seed)
+{
+    static const char *const awareness[] = {
+        "zone", "zone", "\"rack,zone\"", "\"zone,rack\"", "zone, " ALLOCATION "awareness.force.zone.values: \"a,b,c\"",
+    };
+    static const char *const later[] = {
+        "add_nodes: {name: more, count: 2, labels: {zone: b, rack: x, tier: hot}, disk: {capacity: 100gb}}",
+        "add_nodes: {name: more, count: 2, labels: {zone: d, rack: y, tier: hot}, disk: {capacity: 100gb}}",
+        "add_nodes: {name: more, count: 2, labels: {tier: hot}, disk: {capacity: 100gb}}",
+        "set: {data: \"d-*\", settings: {index.number_of_replicas: 0}}",
+        "set: {data: \"e-*\", settings: {index.number_of_replicas: 1}}",
+        "set: {data: \"d-*\", settings: {" TIER "warm}}",
+        "fail: {nodes: {random: 1}, for: 3m}",
+    };
+    g_autoptr(Random) random = random_new(seed, "lost zone");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: %s\nduration: 30m\nnodes:\n", systems[seed % G_N_ELEMENTS(systems)]);
+    for (int warm = 0; warm <= 1; warm++)
+        g_string_append_printf(
+            text,
+            "  - {name: %s, count: %u, labels: {zone: [a, b, c], rack: [x, y], tier: %s}, disk: {capacity: 1tb}}\n",
+            warm ? "warm" : "hot", 5 + random_below(random, 9), warm ? "warm" : "hot");
+    g_string_append(text, "data:\n");
+    for (int kind = 0; kind < 3; kind++) {
+        uint32_t shards = 1 + random_below(random, 6);
+        uint32_t copies = kind == 1 ? 1 + random_below(random, 4) : 2;
+        g_string_append_printf(text,
+                               "  - {name: %c, count: 5, shards: %u, copies: %u, shard_size: %dgb, settings: {%s}}\n",
+                               'd' + kind, shards, copies, 1 + kind, PICK(random, index_settings));
+    }
+    g_string_append_printf(
+        text, "settings: {" ALLOCATION "allow_rebalance: always, " ALLOCATION "awareness.attributes: %s}\n",
+        PICK(random, awareness));
+    g_string_append_printf(text, "events:\n  - {at: 1m, fail: {nodes: {zone: a}%s}}\n",
+                           random_below(random, 3) == 0 ? ", for: 12m" : "");
+    uint32_t time_s = 60 + random_below(random, 900);
+    g_string_append_printf(text, "  - {at: %us, %s}\n", time_s, PICK(random, later));
+    return g_string_free(text, FALSE);
+}
+
+Test(balancer, after_the_loss_of_a_zone)
+{
+    AllocatorOps rule = rule_on_the_same_clock();
+    Seeds seeds = seeds_to_try(40);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
+        g_autofree char *yaml = lost_zone_scenario(seed);
+        expect_same_record(yaml, seed, &rule);
+    }
+}
+
 /* An index with a copy outside its tier is rebalanced just before one of the same tier that has none. */
 Test(balancer, after_an_index_with_strays)
 {

@@ -1,11 +1,13 @@
-/* Skips: in balance_by_weights, the indices whose weights are all close, everything after the last that is not or after
- * the limit on concurrent moves is reached, and searching a heavy node for the same candidates again for each light
- * one. Safe because: the rule would move nothing of such an index, and past the limit it moves copies in its model
- * alone. Invalidated by: a move, real or simulated. After one, weights are measured and candidates searched for anew.
+/* Skips: in balance_by_weights, the indices whose weights are close wherever a copy may go, everything after the last
+ * that is not or after the limit on concurrent moves is reached, and searching a heavy node for the same candidates
+ * again for each light one.
+ * Safe because: the rule would move nothing of such an index, and past the limit it moves copies in its model alone.
+ * Invalidated by: a move, real or simulated. After one, weights are measured and candidates searched for anew.
  */
 #include "models/elasticsearch/fast/caches.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
 #include "models/elasticsearch/fast/weights/delta_bounds.h"
+#include "models/elasticsearch/fast/weights/zone_gaps.h"
 
 typedef struct {
     IndexBalance rule;  /* first, so that it stands for the whole */
@@ -62,11 +64,12 @@ static inline bool is_settled(const Rebalance *run, DataId index)
 {
     const RoutingAllocation *allocation = run->rule.allocation;
     Scales *scales = run->scales;
-    IndexBalance of_index = { .threshold =
+    IndexBalance of_index = { run->rule.allocation, .index = index,
+                              .threshold =
                                   weights_threshold(allocation, weight_of_one_copy(&scales->function, index)) };
     uint32_t shape = index_spread(scales->spreads, allocation, index)->relevant_shape;
     return balance_is_close(&of_index, scales_bound(scales, shape)) || index_at(allocation, index)->frozen ||
-           balance_is_close(&of_index, scales_gap(scales, index));
+           zone_gaps_are_close(scales, &of_index);
 }
 
 /* A shape whose bound is close for its lightest copies answers for all of its members. The spreads are complete. */

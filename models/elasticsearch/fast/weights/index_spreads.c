@@ -167,6 +167,7 @@ static void find_shapes(IndexSpreads *spreads, const RoutingAllocation *allocati
                     .most = spread->holders > 0 ? holders[0].copies : 0 };
     spread->shape = spread->relevant_shape = number_of(spreads->shapes, shape);
     spread->has_strays = false;
+    spread->confined_by = NOT_ASKED;
     spread->known = true;
     if (filter_admits_all(allocation, index))
         return;

@@ -26,12 +26,15 @@ typedef struct {
     uint32_t first, holders, room; /* in the pool of holders */
     uint32_t shape;                /* on all nodes */
     uint32_t relevant_shape;       /* on the nodes that admit it; on all, if it has strays */
+    uint32_t confined_by;          /* the awareness attribute that keeps each copy in its zone: see zone_gaps.h */
     DataId previous_member, next_member;
     bool is_member;
     bool has_strays; /* copies on nodes that do not admit it */
     bool known;
 } Spread;
 
+/* In place of an attribute. */
+enum { NOT_ASKED = INT32_MAX, NOT_CONFINED = INT32_MAX - 1 };
 enum { NO_KIN = UINT16_MAX };
 
 /* What ranking reads of every index, apart from the spreads so that it stays in the processor's cache. */

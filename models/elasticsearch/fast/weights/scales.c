@@ -39,12 +39,7 @@ void scales_clear(Scales *scales)
 {
     g_free(scales->totals);
     g_array_unref(scales->of_shape);
-}
-
-/* own_weight, for the index of the function's mean. */
-static inline float weight_with(const Scales *scales, size_t node, int32_t copies)
-{
-    return scales->totals[node] + index_term(&scales->function, copies) + scales->loads[node] + scales->bytes[node];
+    g_clear_pointer(&scales->ladders, g_ptr_array_unref);
 }
 
 void scales_weigh_shape(Scales *scales, uint32_t number)
@@ -56,13 +51,13 @@ void scales_weigh_shape(Scales *scales, uint32_t number)
     for (NodeId node = 0; node < allocation->routing_nodes->len; node++) {
         if (!shape_covers(allocation, &shape, node))
             continue;
-        float low = weight_with(scales, node, shape.least);
+        float low = scales_weight_with(scales, node, shape.least);
         if (G_UNLIKELY(low < weights.floor)) {
             weights.floor = low;
             weights.lightest = node;
         }
         weights.low_ceiling = MAX(low, weights.low_ceiling);
-        weights.ceiling = MAX(weight_with(scales, node, shape.most), weights.ceiling);
+        weights.ceiling = MAX(scales_weight_with(scales, node, shape.most), weights.ceiling);
     }
     g_array_set_size(scales->of_shape, scales->spreads->shapes->len);
     g_array_index(scales->of_shape, ShapeWeights, number) = weights;
@@ -80,7 +75,7 @@ WIDEST_VECTORS static float delta_in_lanes(const Scales *scales, const int32_t *
     for (size_t first = 0; first < scales->nodes; first += NODE_BLOCK) {
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < NODE_BLOCK; lane++) {
-            float weight = weight_with(scales, first + lane, copies[first + lane]);
+            float weight = scales_weight_with(scales, first + lane, copies[first + lane]);
             least[lane] = MIN(weight, least[lane]);
             most[lane] = MAX(weight, most[lane]);
         }
@@ -124,7 +119,7 @@ static bool weigh_holders(Scales *scales, const Spread *spread, uint32_t number,
     for (uint32_t i = 0; i < spread->holders; i++) {
         if (holders[i].node == lightest && holders[i].copies > shape->least)
             return false;
-        most = MAX(weight_with(scales, holders[i].node, holders[i].copies), most);
+        most = MAX(scales_weight_with(scales, holders[i].node, holders[i].copies), most);
     }
     *heaviest = most;
     return true;

@@ -26,6 +26,7 @@ typedef struct {
     float *totals, *loads, *bytes;
     size_t nodes;
     GArray *of_shape;    /* ShapeWeights */
+    GPtrArray *ladders;  /* zone_gaps.c's, by shape and attribute; NULL until one is needed */
     bool notes_heaviest; /* see heaviest_holders.h */
 } Scales;
 
@@ -45,6 +46,12 @@ static inline bool scales_go_by_holders(const Scales *scales, size_t holders)
 Scales scales_start(const RoutingAllocation *allocation, IndexSpreads *spreads);
 void scales_clear(Scales *scales);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scales, scales_clear)
+
+/* own_weight, for the index of the function's mean. */
+static inline float scales_weight_with(const Scales *scales, size_t node, int32_t copies)
+{
+    return scales->totals[node] + index_term(&scales->function, copies) + scales->loads[node] + scales->bytes[node];
+}
 
 void scales_weigh_shape(Scales *scales, uint32_t number);
 
