@@ -203,14 +203,24 @@ static char *lost_zone_scenario(uint64_t seed)
     return g_string_free(text, FALSE);
 }
 
-Test(balancer, after_the_loss_of_a_zone)
+static void compare_lost_zone(uint64_t seed)
 {
     AllocatorOps rule = rule_on_the_same_clock();
-    Seeds seeds = seeds_to_try(40);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++) {
-        g_autofree char *yaml = lost_zone_scenario(seed);
-        expect_same_record(yaml, seed, &rule);
-    }
+    g_autofree char *yaml = lost_zone_scenario(seed);
+    expect_same_record(yaml, seed, &rule);
+}
+
+Test(balancer, after_the_loss_of_a_zone)
+{
+    Seeds seeds = seeds_to_try(60);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        compare_lost_zone(seed);
+}
+
+/* A second attribute refuses one node of a zone, and not another. */
+Test(balancer, one_node_does_not_answer_for_its_zone)
+{
+    compare_lost_zone(111);
 }
 
 /* An index with a copy outside its tier is rebalanced just before one of the same tier that has none. */
