@@ -166,7 +166,11 @@ Test(balancer, a_source_ties_again_after_its_move)
 static char *lost_zone_scenario(uint64_t seed)
 {
     static const char *const awareness[] = {
-        "zone", "zone", "\"rack,zone\"", "\"zone,rack\"", "zone, " ALLOCATION "awareness.force.zone.values: \"a,b,c\"",
+        "zone",
+        "zone",
+        "\"rack,zone\"",
+        "\"zone,rack\"",
+        ("zone, " ALLOCATION "awareness.force.zone.values: \"a,b,c\""),
     };
     static const char *const later[] = {
         "add_nodes: {name: more, count: 2, labels: {zone: b, rack: x, tier: hot}, disk: {capacity: 100gb}}",
@@ -174,7 +178,7 @@ static char *lost_zone_scenario(uint64_t seed)
         "add_nodes: {name: more, count: 2, labels: {tier: hot}, disk: {capacity: 100gb}}",
         "set: {data: \"d-*\", settings: {index.number_of_replicas: 0}}",
         "set: {data: \"e-*\", settings: {index.number_of_replicas: 1}}",
-        "set: {data: \"d-*\", settings: {" TIER "warm}}",
+        ("set: {data: \"d-*\", settings: {" TIER "warm}}"),
         "fail: {nodes: {random: 1}, for: 3m}",
     };
     g_autoptr(Random) random = random_new(seed, "lost zone");

@@ -82,7 +82,7 @@ static Rung *new_ladders(const Scales *scales, const Shape *shape, const uint32_
     g_auto(WeightSort) sort = weight_sort_new(count);
     weight_sort(&sort, nodes, weights, count);
 
-    Rung *rungs = g_new(Rung, 2 * (size_t)room);
+    Rung *rungs = g_new0(Rung, 2 * (size_t)room);
     for (uint32_t zone = 0; zone < room; zone++)
         rungs[zone] = (Rung){ ID_NONE, INFINITY };
     while (count-- > 0) {
