@@ -162,7 +162,7 @@ static bool parse_arguments(int argc, char **argv, Bench *bench, GError **error)
           "Give up a row when one process has used this much CPU time (default: 600)", "SECONDS" },
         { .long_name = NULL },
     };
-    g_autoptr(GString) summary = g_string_new("Time these rows, or all but the extras. All take about ten minutes.\n");
+    g_autoptr(GString) summary = g_string_new("Time these rows, or all but the extras. All take about half an hour.\n");
     for (const Row *row = rows; row->name; row++)
         g_string_append_printf(summary, "\n  %-17s %s%s", row->name, row->script ? "extra: " : "", row->work);
     g_set_prgname("./build.sh bench");
