@@ -117,6 +117,16 @@ Test(real_command, the_kept_scenario_has_the_version)
                 0, "1");
 }
 
+Test(real_command, a_null_in_a_placement_is_rebuilt_beside_data_that_the_real_allocator_places)
+{
+    g_auto(GStrv) homes = homes_or_skip();
+    g_setenv("REAL", homes[0], TRUE);
+    assert_says("echo '{nodes: [{name: n, count: 3}], data: [{name: a}, {name: b, shard_size: 1gb, placement: [[n-1, "
+                "null]]}]}' >null.yaml && "
+                "shardsim run null.yaml --upstream \"$REAL\" --json --no-report",
+                0, "\"rebuilds\": 1,");
+}
+
 Test(real_command, odd_letters_in_folders_and_names_are_kept)
 {
     g_auto(GStrv) homes = homes_or_skip();

@@ -121,7 +121,8 @@ void extension_apply(Allocator *allocator, const AllocationRequest *request, GAr
     RoutingAllocation *allocation = &allocator->allocation;
     for (guint i = 0; i < allocation->index_order->len; i++) {
         DataId index = ids_at(allocation->index_order, i);
-        if (copies[index] != index_at(allocation, index)->copies)
+        /* Until time 0, an index with a placement has no routing for a null in it, and so seems to want fewer. */
+        if (!index_at(allocation, index)->frozen && copies[index] != index_at(allocation, index)->copies)
             indices_want_copies(allocation, index, copies[index]);
     }
     for (guint first = 0, end = 0; first < rows->len; first = end) {
