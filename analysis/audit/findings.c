@@ -193,14 +193,6 @@ char *findings_overview(const Audit *audit)
     return g_string_free(text, FALSE);
 }
 
-static json_t *texts_json(const char *const *texts, size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_text(texts[i]));
-    return array;
-}
-
 static json_t *failure_json(const Failure *failure)
 {
     json_t *object = json_pack("{so so sb ss sI sI sf sb so}", "kind", json_text(failure->kind), "failed",
@@ -208,7 +200,7 @@ static json_t *failure_json(const Failure *failure)
                                audit_verdict_names[failure->verdict], "seeds", (json_int_t)failure->seeds, "seeds_held",
                                (json_int_t)failure->seeds_held, "at", sim_seconds(failure->at_ns), "loses_masters",
                                failure->loses_masters, "set",
-                               texts_json(failure->overrides, g_strv_length((char **)failure->overrides)));
+                               json_texts(failure->overrides, g_strv_length((char **)failure->overrides)));
     json_object_update(object, failure->summary);
     return object;
 }

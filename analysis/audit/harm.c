@@ -34,7 +34,6 @@ int harm_compare(const json_t *one, const json_t *other)
         { a.stranded_copies, b.stranded_copies },
         { a.write_blocked_s, b.write_blocked_s },
         { a.recovery_s, b.recovery_s },
-
         { a.rebuild_s, b.rebuild_s },
         { a.peak_disk, b.peak_disk },
     };

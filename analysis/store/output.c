@@ -186,6 +186,11 @@ void output_add(Output *output, const char *name, GBytes *contents)
     g_array_append_val(output->files, file);
 }
 
+void output_add_text(Output *output, const char *name, const char *text)
+{
+    output_add(output, name, g_bytes_new(text, strlen(text)));
+}
+
 void output_supersede(Output *output, const char *path)
 {
     g_assert(!output->draft);

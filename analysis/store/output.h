@@ -34,6 +34,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
 /* Takes `contents`. `name` is the program's own, and may have folders: "charts/disk.svg". */
 void output_add(Output *output, const char *name, GBytes *contents);
+/* The same for a text, which it copies. */
+void output_add_text(Output *output, const char *name, const char *text);
 /* Names a file of work in progress, which is removed as soon as the results are in place. */
 void output_supersede(Output *output, const char *path);
 /* Once for each Output. */

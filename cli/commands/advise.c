@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "analysis/advise/present/account.h"
 #include "analysis/advise/present/prescription.h"
 #include "analysis/advise/present/views.h"
@@ -22,11 +20,6 @@ static bool parse_kinds(const char *typed, unsigned *kinds, GError **error)
     return *kinds != 0 || input_error("--allow", error, "give some of moves, settings and nodes, with commas between");
 }
 
-static void add_text(Output *output, const char *name, const char *text)
-{
-    output_add(output, name, g_bytes_new(text, strlen(text)));
-}
-
 static bool publish(Advice *advice, const CommonFlags *flags, Output *output, GError **error)
 {
     g_autoptr(json_t) summary = advice_summary(advice);
@@ -34,11 +27,11 @@ static bool publish(Advice *advice, const CommonFlags *flags, Output *output, GE
     if (advice->remedies->len > 0) {
         if (!prescription_write(advice, summary, &best, error))
             return false;
-        add_text(output, REMEDY_FILE_NAME, best.scenario);
-        add_text(output, RUNBOOK_FILE_NAME, best.runbook);
+        output_add_text(output, REMEDY_FILE_NAME, best.scenario);
+        output_add_text(output, RUNBOOK_FILE_NAME, best.runbook);
     }
     g_autofree char *json = json_to_text(summary, true);
-    add_text(output, SUMMARY_FILE_NAME, json);
+    output_add_text(output, SUMMARY_FILE_NAME, json);
     if (!flags->no_report)
         advice_add_page(output, summary, best.scenario);
     if (!output_commit(output, error))

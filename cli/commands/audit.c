@@ -87,7 +87,7 @@ static bool conduct(Call *call, Search *search, const AuditRequest *request, con
     EACH_POINTER (audit->notes, const char, note)
         terminal_print(stderr, "note: %s\n", note);
     g_autofree char *summary = findings_summary(audit), *overview = findings_overview(audit);
-    output_add(search->output, SUMMARY_FILE_NAME, g_bytes_new(summary, strlen(summary)));
+    output_add_text(search->output, SUMMARY_FILE_NAME, summary);
     if (!flags->no_report)
         report_add_audit(search->output, audit);
     if (!output_commit(search->output, error) || (junit && !write_junit(junit, audit, error)))

@@ -146,7 +146,7 @@ static bool run(Call *call, GError **error)
 
     g_autofree char *summary = summary_text(record);
     output_add(output, RESULT_FILE_NAME, result_file_encode(record));
-    output_add(output, SUMMARY_FILE_NAME, g_bytes_new(summary, strlen(summary)));
+    output_add_text(output, SUMMARY_FILE_NAME, summary);
     char *steps = runbook ? runbook_finish(runbook, record) : NULL;
     if (steps)
         output_add(output, RUNBOOK_FILE_NAME, g_bytes_new_take(steps, strlen(steps)));

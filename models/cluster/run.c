@@ -32,7 +32,7 @@ typedef struct {
     Script *script;
     const RunOptions *options;
     uint64_t steps;
-    bool recovering, in_overtime;
+    bool recovering;
     Scenario branch; /* the cluster's, once it has branched */
 } Run;
 
@@ -107,9 +107,7 @@ static SimTime end_of_overtime(Run *run, SimTime end_ns)
     const Cluster *cluster = run->cluster;
     SimTime now_ns = cluster_now(cluster), last_ns = sim_after(end_ns, cluster->scenario->overtime_ns);
     SimTime for_moves_ns = MIN(last_ns, sim_after(end_ns, OVERTIME_FOR_MOVES_NS));
-    if (!run->in_overtime)
-        script_close_list(run->script);
-    run->in_overtime = true;
+    script_close_list(run->script);
     return now_ns < for_moves_ns ? for_moves_ns : lacks_a_copy(cluster) ? last_ns : now_ns;
 }
 
@@ -136,7 +134,7 @@ static bool play(Run *run)
             run->options->observe(cluster, run->options->context);
         /* A branch may have brought another end. */
         bool until_settled = cluster->scenario->duration_ns == SIM_NEVER;
-        SimTime end_ns = until_settled ? cluster->scenario->horizon_ns : cluster->scenario->duration_ns;
+        SimTime end_ns = scenario_end_ns(cluster->scenario);
         if (cluster->scenario->overtime_ns > 0 && cluster_now(cluster) >= end_ns) {
             if (at_rest || cycle_ends_run(cluster))
                 return true;

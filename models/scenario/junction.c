@@ -75,7 +75,7 @@ GArray *scenario_junctions(const Scenario *scenario, Arena *arena)
     next_ns[scenario->event_count] = SIM_NEVER;
     for (size_t i = scenario->event_count; i-- > 0;)
         next_ns[i] = MIN(next_ns[i + 1], events[i].start == START_AT ? events[i].at_ns : SIM_NEVER);
-    SimTime end_ns = scenario->duration_ns == SIM_NEVER ? scenario->horizon_ns : scenario->duration_ns;
+    SimTime end_ns = scenario_end_ns(scenario);
     for (uint32_t i = 0; i < scenario->event_count; i++) {
         /* A policy looks ahead to the next thing that is due, so that is part of its past. */
         g_autoptr(GChecksum) here = g_checksum_copy(past);

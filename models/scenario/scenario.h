@@ -343,6 +343,12 @@ struct Scenario {
     Arena *arena;
 };
 
+/* Its duration, or else its horizon. Overtime comes after that. */
+static inline SimTime scenario_end_ns(const Scenario *scenario)
+{
+    return scenario->duration_ns == SIM_NEVER ? scenario->horizon_ns : scenario->duration_ns;
+}
+
 typedef struct {
     const System *const *systems; /* ends with NULL; the first is the default */
     const char *const *overrides; /* "KEY=VALUE" as given to --set; ends with NULL, or is NULL */

@@ -26,6 +26,14 @@ static inline json_t *json_text(const char *text)
     return valid ? json_string(valid) : json_null();
 }
 
+static inline json_t *json_texts(const char *const *texts, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_text(texts[i]));
+    return array;
+}
+
 /* The object's member, which `make` adds if it is missing. */
 static inline json_t *json_member(json_t *object, const char *key, json_t *(*make)(void))
 {

@@ -76,18 +76,11 @@ static char *tiered_scenario(uint64_t seed)
     return g_string_free(text, FALSE);
 }
 
-static void compare_tiers(uint64_t seed)
-{
-    AllocatorOps rule = rule_on_the_same_clock();
-    g_autofree char *yaml = tiered_scenario(seed);
-    expect_same_record(yaml, seed, &rule);
-}
-
 Test(balancer, tiers_with_rollovers)
 {
     Seeds seeds = seeds_to_try(60);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        compare_tiers(seed);
+        expect_record_of_rule(tiered_scenario, seed);
 }
 
 /* So many nodes that an index is on few of them. All streams roll over together, and copies wait for slots. */
@@ -142,24 +135,17 @@ static char *within_a_tier_scenario(uint64_t seed)
     return g_string_free(text, FALSE);
 }
 
-static void compare_within_a_tier(uint64_t seed)
-{
-    AllocatorOps rule = rule_on_the_same_clock();
-    g_autofree char *yaml = within_a_tier_scenario(seed);
-    expect_same_record(yaml, seed, &rule);
-}
-
 Test(balancer, moves_within_a_tier)
 {
     Seeds seeds = seeds_to_try(24);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        compare_within_a_tier(seed);
+        expect_record_of_rule(within_a_tier_scenario, seed);
 }
 
 Test(balancer, a_source_ties_again_after_its_move)
 {
-    compare_within_a_tier(118);
-    compare_within_a_tier(337);
+    expect_record_of_rule(within_a_tier_scenario, 118);
+    expect_record_of_rule(within_a_tier_scenario, 337);
 }
 
 /* Two zones are left, so awareness keeps most copies in theirs, while replicas wait and the zones weigh differently. */
@@ -207,28 +193,21 @@ static char *lost_zone_scenario(uint64_t seed)
     return g_string_free(text, FALSE);
 }
 
-static void compare_lost_zone(uint64_t seed)
-{
-    AllocatorOps rule = rule_on_the_same_clock();
-    g_autofree char *yaml = lost_zone_scenario(seed);
-    expect_same_record(yaml, seed, &rule);
-}
-
 Test(balancer, after_the_loss_of_a_zone)
 {
     Seeds seeds = seeds_to_try(60);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        compare_lost_zone(seed);
+        expect_record_of_rule(lost_zone_scenario, seed);
 }
 
 /* A second attribute refuses one node of a zone, and not another. */
 Test(balancer, one_node_does_not_answer_for_its_zone)
 {
-    compare_lost_zone(111);
+    expect_record_of_rule(lost_zone_scenario, 111);
 }
 
 /* An index with a copy outside its tier is rebalanced just before one of the same tier that has none. */
 Test(balancer, after_an_index_with_strays)
 {
-    compare_tiers(656);
+    expect_record_of_rule(tiered_scenario, 656);
 }

@@ -78,24 +78,17 @@ static char *backlog_scenario(uint64_t seed)
     return g_string_free(text, FALSE);
 }
 
-static void compare_backlog(uint64_t seed)
-{
-    AllocatorOps rule = rule_on_the_same_clock();
-    g_autofree char *yaml = backlog_scenario(seed);
-    expect_same_record(yaml, seed, &rule);
-}
-
 Test(desired, with_a_backlog_of_moves)
 {
     Seeds seeds = seeds_to_try(100);
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        compare_backlog(seed);
+        expect_record_of_rule(backlog_scenario, seed);
 }
 
 /* Only a copy that the cluster info has seen on a disk is driven off it by the high watermark. */
 Test(desired, a_refresh_sees_no_copy_that_has_only_jumped)
 {
-    compare_backlog(466);
+    expect_record_of_rule(backlog_scenario, 466);
 }
 
 /* Each index is on few of the nodes, and rounds follow each other that differ by one move. */

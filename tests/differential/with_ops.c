@@ -38,3 +38,10 @@ void expect_same_record(const char *yaml, uint64_t seed, const AllocatorOps *ops
     cr_expect_null(difference, "SHARDSIM_SEEDS=%" G_GUINT64_FORMAT " test_differential: %s\n%s", seed, difference,
                    yaml);
 }
+
+void expect_record_of_rule(char *(*write)(uint64_t seed), uint64_t seed)
+{
+    AllocatorOps rule = rule_on_the_same_clock();
+    g_autofree char *yaml = write(seed);
+    expect_same_record(yaml, seed, &rule);
+}

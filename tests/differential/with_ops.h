@@ -11,3 +11,5 @@ Record *run_with_ops(const Scenario *scenario, uint64_t seed, const AllocatorOps
 AllocatorOps rule_on_the_same_clock(void);
 /* As under fast_ops. */
 void expect_same_record(const char *yaml, uint64_t seed, const AllocatorOps *ops);
+/* For the scenario that `write` draws from the seed, against rule_on_the_same_clock. */
+void expect_record_of_rule(char *(*write)(uint64_t seed), uint64_t seed);

@@ -5,10 +5,7 @@
 
 static json_t *texts_json(const GPtrArray *texts)
 {
-    json_t *array = json_array();
-    EACH_POINTER (texts, const char, text)
-        json_array_append_new(array, json_text(text));
-    return array;
+    return json_texts((const char *const *)texts->pdata, texts->len);
 }
 
 /* Of the first seed on which any line fails. */

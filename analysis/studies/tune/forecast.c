@@ -23,7 +23,7 @@ static bool has_event(const Scenario *scenario, EventKind kind)
 /* How often the event happens in every run. */
 static uint32_t sure_times(const Scenario *scenario, const EventSpec *event)
 {
-    SimTime end_ns = scenario->duration_ns == SIM_NEVER ? scenario->horizon_ns : scenario->duration_ns;
+    SimTime end_ns = scenario_end_ns(scenario);
     if (event->start != START_AT || event->at_ns >= end_ns)
         return 0;
     SimTime in_time = event->every_ns > 0 ? 1 + (end_ns - 1 - event->at_ns) / event->every_ns : 1;

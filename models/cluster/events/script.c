@@ -196,6 +196,8 @@ static void note_unfinished_restart(Script *script, const Occurrence *restart)
 
 void script_close_list(Script *script)
 {
+    if (script->list_closed)
+        return;
     script->timers = 0;
     script->list_closed = true;
     for (uint32_t index = 0; index < script->cluster->scenario->event_count; index++)

@@ -7,7 +7,7 @@ enum { MOST_EXPANDED_COPIES = 1000, MOST_EXPANDED_IN_ALL = SCENARIO_MAX_SHARDS }
 
 static uint64_t repeats_of(const Scenario *scenario, const EventSpec *event)
 {
-    SimTime end_ns = scenario->duration_ns == SIM_NEVER ? scenario->horizon_ns : scenario->duration_ns;
+    SimTime end_ns = scenario_end_ns(scenario);
     return event->times > 0 ? event->times : 1 + (uint64_t)(end_ns / event->every_ns);
 }
 

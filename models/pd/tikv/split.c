@@ -128,8 +128,7 @@ static SimTime next_check_ns(const PdCluster *pd, ShardId id)
 SimTime split_last_check_ns(const PdCluster *pd)
 {
     const Scenario *scenario = pd->cluster->scenario;
-    return sim_after(scenario->duration_ns == SIM_NEVER ? scenario->horizon_ns : scenario->duration_ns,
-                     scenario->overtime_ns);
+    return sim_after(scenario_end_ns(scenario), scenario->overtime_ns);
 }
 
 void split_queue_check(PdCluster *pd, ShardId id, SimTime at_ns, uint64_t place)

@@ -48,7 +48,7 @@ bool loader_run_checks(Loader *loader)
 SimTime loader_end_ns(const Loader *loader)
 {
     const Scenario *scenario = loader->scenario;
-    return scenario->duration_ns != SIM_NEVER ? scenario->duration_ns : scenario->horizon_ns;
+    return scenario_end_ns(scenario);
 }
 
 bool loader_need_duration(Input input, const char *what)
