@@ -31,12 +31,11 @@ static bool is_nearer(const Trial *trial, double gap)
 
 static void note(Round *round, Trial *trial)
 {
-    bool counts = trial_serves(trial) || is_nearer(trial, round->nearest->gap);
-    if (counts && !examine_moves_last(round->trials, trial))
-        trial->harm = "the balancer undoes a move";
-    else if (trial_serves(trial) && !g_ptr_array_find(round->serving, trial, NULL))
+    if (trial_serves(trial) || is_nearer(trial, round->nearest->gap))
+        examine_moves(round->trials, trial);
+    if (trial_serves(trial) && !g_ptr_array_find(round->serving, trial, NULL))
         g_ptr_array_add(round->serving, trial);
-    else if (counts)
+    else if (trial_serves(trial) || is_nearer(trial, round->nearest->gap))
         round->nearest = trial;
 }
 
@@ -105,8 +104,10 @@ static void try_moves_with_tolerance(Round *round, const Trial *base, const GPtr
 
 static const Trial *if_it_serves(Trials *trials, Remedy remedy)
 {
-    const Trial *trial = trials_run_one(trials, remedy);
-    return trial_serves(trial) && examine_moves_last(trials, trial) ? trial : NULL;
+    Trial *trial = trials_run_one(trials, remedy);
+    if (trial_serves(trial))
+        examine_moves(trials, trial);
+    return trial_serves(trial) ? trial : NULL;
 }
 
 /* By bisection, so a milder degree may serve too where more is not always better. */

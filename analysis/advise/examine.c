@@ -12,6 +12,7 @@ typedef struct Look Look;
 struct Look {
     Trials *trials;
     const Trial *trial;
+    size_t seed_index;
     void (*inspect)(Look *look, Cluster *cluster);
     bool at_start; /* and not at the end */
     unsigned symptoms;
@@ -56,7 +57,7 @@ static Record *take_look(Look *look)
     if (!scenario)
         return NULL;
     look->first_busy_ns = SIM_NEVER;
-    RunOptions options = { .seed = trials->first_seed + telling_seed(trials, look->trial),
+    RunOptions options = { .seed = trials->first_seed + look->seed_index,
                            .observe = observe,
                            .inspect = inspect,
                            .stop_ns = look->at_start ? 0 : SIM_NEVER,
@@ -105,8 +106,7 @@ static void find_settings(Look *look, Cluster *cluster)
 {
     Offering offering = offering_of(look, cluster);
     g_autoptr(GPtrArray) named = g_ptr_array_new();
-    aim_list_nodes(look->trials->aim, json_array_get(look->trial->summaries, telling_seed(look->trials, look->trial)),
-                   named);
+    aim_list_nodes(look->trials->aim, json_array_get(look->trial->summaries, look->seed_index), named);
     offer_settings(&offering, look->symptoms, named);
 }
 
@@ -159,41 +159,53 @@ void examine_for_offers(Trials *trials, const Trial *trial, ChangeKind kind, uns
     };
     EACH_ELEMENT (trial->summaries, summary)
         symptoms |= aim_symptoms(trials->aim, summary);
-    Look look = { trials, trial, finders[kind], .symptoms = symptoms, .offers = offers };
+    Look look = { trials, trial, telling_seed(trials, trial), finders[kind], .symptoms = symptoms, .offers = offers };
     if (kind == CHANGE_MOVES)
         plan_moves(look);
     else
         look_once(&look);
 }
 
+/* Whether the moves bring the shard to that node more often than they take it away. */
+static bool is_last_stop(const GArray *moves, const ManualMove *move)
+{
+    int arrivals = 0;
+    EACH_ITEM (moves, const ManualMove, other)
+        if (other->shard == move->shard)
+            arrivals += (other->to == move->to) - (other->from == move->to);
+    return arrivals > 0;
+}
+
 static void find_undone(Look *look, Cluster *cluster)
 {
     Remedy remedy = look->trial->remedy;
-    g_autofree bool *moved_later = g_new0(bool, cluster->shards->len);
-    for (size_t i = remedy.count; i-- > 0;) {
-        for (guint k = 0; remedy.changes[i]->moves && k < remedy.changes[i]->moves->len; k++) {
-            ManualMove move = g_array_index(remedy.changes[i]->moves, ManualMove, k);
-            if (move.shard >= cluster->shards->len || move.to >= cluster->nodes->len || moved_later[move.shard])
-                continue;
-            moved_later[move.shard] = true;
-            look->found_undone |= cluster_shard(cluster, move.shard)->data != ID_NONE && node_is_up(cluster, move.to) &&
-                                  !copy_on(cluster, move.shard, move.to);
-        }
-    }
+    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(ManualMove));
+    for (size_t i = 0; i < remedy.count; i++)
+        if (remedy.changes[i]->moves)
+            g_array_append_vals(moves, remedy.changes[i]->moves->data, remedy.changes[i]->moves->len);
+    EACH_ITEM (moves, const ManualMove, move)
+        look->found_undone |= move->shard < cluster->shards->len && move->to < cluster->nodes->len &&
+                              cluster_shard(cluster, move->shard)->data != ID_NONE && node_is_up(cluster, move->to) &&
+                              !copy_on(cluster, move->shard, move->to) && is_last_stop(moves, move);
 }
 
-bool examine_moves_last(Trials *trials, const Trial *trial)
+void examine_moves(Trials *trials, Trial *trial)
 {
-    Look look = { trials, trial, .inspect = find_undone };
-    if (remedy_amount(trial->remedy, CHANGE_MOVES) > 0)
+    if (trial->moves_examined || remedy_amount(trial->remedy, CHANGE_MOVES) == 0)
+        return;
+    trial->moves_examined = true;
+    for (size_t seed_index = 0; seed_index < trials->seeds && !trial->harm; seed_index++) {
+        Look look = { trials, trial, seed_index, .inspect = find_undone };
         look_once(&look);
-    return !look.found_undone;
+        if (look.found_undone)
+            trial->harm = "the balancer undoes a move";
+    }
 }
 
 GPtrArray *examine_for_findings(Trials *trials, const Trial *trial)
 {
     GPtrArray *texts = arena_list(trials->arena);
-    g_autoptr(Record) record = take_look(&(Look){ trials, .trial = trial });
+    g_autoptr(Record) record = take_look(&(Look){ trials, trial, .seed_index = telling_seed(trials, trial) });
     for (guint i = 0; record && i < record->log->len; i++) {
         const LogEntry *entry = &g_array_index(record->log, LogEntry, i);
         if (entry->kind == LOG_FINDING || entry->kind == LOG_REFUSAL)

@@ -6,7 +6,8 @@
 
 /* Adds the Offers of one kind that might bring the trial nearer to the aim. `symptoms` count besides its own. */
 void examine_for_offers(Trials *trials, const Trial *trial, ChangeKind kind, unsigned symptoms, GPtrArray *offers);
-/* Whether each copy that the remedy moves by hand is still there at the end, unless its node or its data has gone. */
-bool examine_moves_last(Trials *trials, const Trial *trial);
+/* Gives the trial a harm if, on any seed, a copy that the remedy moves by hand has left by the end, unless its node or
+ * its data has gone. */
+void examine_moves(Trials *trials, Trial *trial);
 /* The run's findings and refusals, as texts. */
 GPtrArray *examine_for_findings(Trials *trials, const Trial *trial);

@@ -66,7 +66,7 @@ static Trial *find_or_add(Trials *trials, Remedy remedy, GPtrArray *variants, GP
     Trial *trial = g_hash_table_lookup(trials->known, key);
     if (trial)
         return trial;
-    trial = arena_copy(trials->arena, &(Trial){ remedy, NULL, "it cannot be run", INFINITY }, 1, sizeof *trial);
+    trial = arena_copy(trials->arena, &(Trial){ remedy, NULL, "it cannot be run", .gap = INFINITY }, 1, sizeof *trial);
     g_hash_table_insert(trials->known, arena_text(trials->arena, key), trial);
     g_ptr_array_add(trials->all, trial);
     if (!trials->untreated)

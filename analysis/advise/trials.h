@@ -10,6 +10,7 @@ typedef struct {
     json_t *summaries; /* by seed; NULL if the scenario does not load with it */
     const char *harm;  /* why it is no remedy, whatever the lines say; or NULL */
     double gap;        /* the mean of aim_gap */
+    bool moves_examined;
 } Trial;
 
 typedef struct {
