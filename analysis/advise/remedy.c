@@ -18,18 +18,9 @@ Change *offer_add(Offer *offer, Arena *arena)
 }
 
 /* Exact, in the largest unit that allows that. */
-static json_t *time_json(SimTime time_ns)
-{
-    if (time_ns % SIM_SECOND != 0)
-        return json_sprintf("%ss", units_number("%.9f", sim_seconds(time_ns)).text);
-    if (time_ns % SIM_MINUTE != 0 || time_ns == 0)
-        return json_sprintf("%" G_GINT64_FORMAT "s", time_ns / SIM_SECOND);
-    return json_sprintf("%" G_GINT64_FORMAT "m", time_ns / SIM_MINUTE);
-}
-
 void change_add_event(Change *change, SimTime at_ns, EventKind kind, json_t *arguments)
 {
-    json_array_append_new(change->events, json_pack("{so sb so}", "at", time_json(at_ns), "remedy", true,
+    json_array_append_new(change->events, json_pack("{ss sb so}", "at", units_exact_time(at_ns).text, "remedy", true,
                                                     event_kind_name(kind), arguments));
 }
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/audit/schedule.h"
 #include "analysis/studies/study.h"
 #include "models/cluster/policy.h"
 #include "sim/util/each.h"
@@ -180,7 +179,7 @@ static const char *write_event(const Cluster *cluster, const Domain *domain, Sim
     if (!nodes)
         return NULL;
     g_autofree char *choice = json_to_text(nodes, false);
-    char *event = arena_printf(arena, "events.+={at: %s, fail: {nodes: %s}}", schedule_time_text(at_ns, arena), choice);
+    char *event = arena_printf(arena, "events.+={at: %s, fail: {nodes: %s}}", units_exact_time(at_ns).text, choice);
     g_hash_table_insert(events, members, event);
     return event;
 }

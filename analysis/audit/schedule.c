@@ -62,13 +62,6 @@ SimTime schedule_follow(const AuditRequest *request, const Scenario *scenario, S
     return may_cut ? MIN(end_ns - at_ns, LONGEST_IDLE_FOLLOW_NS) : end_ns - at_ns;
 }
 
-const char *schedule_time_text(SimTime time_ns, Arena *arena)
-{
-    gint64 seconds = time_ns / SIM_SECOND, rest_ns = time_ns % SIM_SECOND;
-    return rest_ns == 0 ? arena_printf(arena, "%" G_GINT64_FORMAT "s", seconds)
-                        : arena_printf(arena, "%" G_GINT64_FORMAT ".%09" G_GINT64_FORMAT "s", seconds, rest_ns);
-}
-
 void schedule_set_end(GPtrArray *overrides, const AuditRequest *request, const Scenario *scenario, SimTime at_ns,
                       Arena *arena)
 {
@@ -78,7 +71,7 @@ void schedule_set_end(GPtrArray *overrides, const AuditRequest *request, const S
     SimTime end_ns = at_ns + MAX(schedule_follow(request, scenario, at_ns), SIM_SECOND);
     if (end_ns != (is_horizon ? scenario->horizon_ns : scenario->duration_ns))
         g_ptr_array_add(overrides, arena_printf(arena, "%s=%s", is_horizon ? "horizon" : "duration",
-                                                schedule_time_text(end_ns, arena)));
+                                                units_exact_time(end_ns).text));
     if (!tree_get(scenario->tree, "overtime"))
         g_ptr_array_add(overrides, "overtime=30d");
 }
@@ -88,5 +81,5 @@ void schedule_set_end_at_rest(GPtrArray *overrides, const Scenario *scenario, Ar
     if (scenario->duration_ns == SIM_NEVER || scenario->duration_ns == 0)
         return;
     g_ptr_array_add(overrides, "duration=settled");
-    g_ptr_array_add(overrides, arena_printf(arena, "horizon=%s", schedule_time_text(scenario->duration_ns, arena)));
+    g_ptr_array_add(overrides, arena_printf(arena, "horizon=%s", units_exact_time(scenario->duration_ns).text));
 }

@@ -15,6 +15,3 @@ void schedule_set_end(GPtrArray *overrides, const AuditRequest *request, const S
                       Arena *arena);
 /* The same for the run that finds the moment. */
 void schedule_set_end_at_rest(GPtrArray *overrides, const Scenario *scenario, Arena *arena);
-
-/* As a scenario reads it, to the nanosecond. */
-const char *schedule_time_text(SimTime time_ns, Arena *arena);

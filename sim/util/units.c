@@ -345,6 +345,18 @@ Quantity units_percent(double share)
     return with_suffix(share * 100, "%", "");
 }
 
+Quantity units_exact_time(SimTime time_ns)
+{
+    SimTime rest_ns = time_ns % SIM_SECOND;
+    bool in_minutes = time_ns > 0 && time_ns % SIM_MINUTE == 0;
+    Quantity quantity = { "" };
+    /* In two parts, as one double does not hold the nanoseconds of a year. */
+    g_snprintf(quantity.text, sizeof quantity.text, "%" G_GINT64_FORMAT "%s%s%s",
+               time_ns / (in_minutes ? SIM_MINUTE : SIM_SECOND), in_minutes ? "m" : "s",
+               rest_ns > 0 ? units_number("%.9g", (double)rest_ns / 1e6).text : "", rest_ns > 0 ? "ms" : "");
+    return quantity;
+}
+
 Quantity units_time(double seconds)
 {
     /* A time is shown in the first pair that holds it, once rounded to the pair's smaller unit. */

@@ -47,6 +47,8 @@ Quantity units_bytes(double bytes);   /* "1.5 TiB" */
 Quantity units_rate(double bytes_s);  /* "40 MiB/s" */
 Quantity units_time(double seconds);  /* "1h 30m", "42s", "350ms" */
 Quantity units_percent(double share); /* "92.5%" */
+/* For a scenario, which reads it back to the nanosecond: "90m", "61s", "61s500ms". */
+Quantity units_exact_time(SimTime time_ns);
 /* `format` is printf's, for one double. */
 Quantity units_number(const char *format, double number);
 

@@ -130,3 +130,19 @@ Test(units, writes_the_largest_unit_that_fits_after_rounding)
         cr_expect_str_eq(quantity.text, cases[i].text, "%g gave %s", cases[i].value, quantity.text);
     }
 }
+
+Test(units, an_exact_time_reads_back_to_the_nanosecond)
+{
+    cr_expect_str_eq(units_exact_time(0).text, "0s");
+    cr_expect_str_eq(units_exact_time(90 * SIM_MINUTE).text, "90m");
+    cr_expect_str_eq(units_exact_time(123 * SIM_SECOND / 2).text, "61s500ms");
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 1000; i++) {
+        SimTime time_ns =
+            (SimTime)g_rand_int(random) * SIM_SECOND + (g_rand_int_range(random, 0, 1000000000) >> i % 31);
+        SimTime read_ns = 0;
+        cr_assert(units_parse_time(units_exact_time(time_ns).text, &read_ns, NULL), "%s",
+                  units_exact_time(time_ns).text);
+        cr_assert_eq(read_ns, time_ns, "%s", units_exact_time(time_ns).text);
+    }
+}
