@@ -126,3 +126,30 @@ Test(desired, ranks_sparse_indices_round_after_round)
         expect_same_record(yaml, seed, &rule);
     }
 }
+
+/* Awareness refuses a copy the zone of its sibling, which is often that of the lightest node. */
+static char *refusing_scenario(uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "refusing");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
+                    "system: %s\nduration: 10m\nsettings: {" ALLOCATION "awareness.attributes: zone}\n"
+                    "nodes: [{name: n, count: %u, labels: {zone: [a, b, c]}, disk: {capacity: 1tb}}]\ndata:\n",
+                    versions[seed % G_N_ELEMENTS(versions)], 5 + random_below(random, 9));
+    for (int kind = 0; kind < 4; kind++) {
+        uint32_t shards = 1 + random_below(random, 4);
+        uint32_t size_gb = 1U << random_below(random, 6);
+        g_string_append_printf(text, "  - {name: %c, count: 4, shards: %u, shard_size: %ugb}\n", 'd' + kind, shards,
+                               size_gb);
+    }
+    g_string_append(text, "events:\n  - {at: 10s, add_nodes: {name: n, count: 2, like: n}}\n"
+                          "  - {at: 4m, fail: {nodes: {random: 1}, for: 2m}}\n");
+    return g_string_free(text, FALSE);
+}
+
+Test(desired, passes_over_indices_whose_moves_are_refused)
+{
+    Seeds seeds = seeds_to_try(16);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        expect_record_of_rule(refusing_scenario, seed);
+}

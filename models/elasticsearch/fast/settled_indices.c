@@ -7,6 +7,7 @@
 #include "models/elasticsearch/fast/caches.h"
 #include "models/elasticsearch/fast/lazy_sorter.h"
 #include "models/elasticsearch/fast/weights/delta_bounds.h"
+#include "models/elasticsearch/fast/weights/refused_moves.h"
 #include "models/elasticsearch/fast/weights/zone_gaps.h"
 
 typedef struct {
@@ -68,8 +69,11 @@ static inline bool is_settled(const Rebalance *run, DataId index)
                               .threshold =
                                   weights_threshold(allocation, weight_of_one_copy(&scales->function, index)) };
     uint32_t shape = index_spread(scales->spreads, allocation, index)->relevant_shape;
-    return balance_is_close(&of_index, scales_bound(scales, shape)) || index_at(allocation, index)->frozen ||
-           zone_gaps_are_close(scales, &of_index);
+    if (balance_is_close(&of_index, scales_bound(scales, shape)) || index_at(allocation, index)->frozen ||
+        zone_gaps_are_close(scales, &of_index))
+        return true;
+    /* The deciders are asked again after each move, and only a round of the desired balance is sure to make few. */
+    return allocation->simulates && refused_moves_are_all(scales, &of_index);
 }
 
 /* A shape whose bound is close for its lightest copies answers for all of its members. The spreads are complete. */
