@@ -153,3 +153,33 @@ Test(desired, passes_over_indices_whose_moves_are_refused)
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
         expect_record_of_rule(refusing_scenario, seed);
 }
+
+/* The nodes' sizes differ by so little that rounding ties their weights for some indices and counts, and not others. */
+static char *rounding_scenario(uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "rounding");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: %s\nduration: 5m\nnodes:\n", versions[seed % G_N_ELEMENTS(versions)]);
+    for (int tier = 0; tier < 2; tier++)
+        g_string_append_printf(text, "  - {name: n%d, count: %u, labels: {tier: t%d}, disk: {capacity: 4tb}}\n", tier,
+                               8 + random_below(random, 10), tier);
+    g_string_append(text, "data:\n");
+    for (int kind = 0; kind < 8; kind++) {
+        uint32_t shards = 1 + random_below(random, 3);
+        uint32_t size_kb = (kind % 2 ? 20000000 : 1000) + random_below(random, 30);
+        g_string_append_printf(text,
+                               "  - {name: %c, count: %d, shards: %u, shard_size: %ukb,\n"
+                               "     settings: {" INDEX_ALLOCATION "require.tier: t%d}}\n",
+                               'd' + kind, kind % 2 ? 12 : 3, shards, size_kb, kind % 2);
+    }
+    g_string_append(text, "events:\n  - {at: 10s, add_nodes: {name: n0, count: 2, like: n0}}\n"
+                          "  - {at: 1m, add_nodes: {name: n1, count: 2, like: n1}}\n");
+    return g_string_free(text, FALSE);
+}
+
+Test(desired, breaks_ties_that_rounding_makes)
+{
+    Seeds seeds = seeds_to_try(12);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        expect_record_of_rule(rounding_scenario, seed);
+}

@@ -79,15 +79,22 @@ static inline float node_terms(const WeightFunction *function, NodeId node)
     return total_term(function, node) + load_term(function, node) + bytes_term(function, node);
 }
 
+/* In a model with sizes, were the node to have so many copies of the index. */
+static inline float weight_with_sizes(const WeightFunction *function, NodeId node, int32_t copies)
+{
+    if (function->adds_index_last)
+        return node_terms(function, node) + index_term(function, copies);
+    return total_term(function, node) + index_term(function, copies) + load_term(function, node) +
+           bytes_term(function, node);
+}
+
 static inline float own_weight(const WeightFunction *function, NodeId node)
 {
     float weight = total_term(function, node) + index_term(function, function->counts->copies[node]);
     if (G_LIKELY(function->plain))
         return weight;
-    if (function->adds_index_last)
-        return node_terms(function, node) + index_term(function, function->counts->copies[node]);
     if (function->model->bytes)
-        return weight + load_term(function, node) + bytes_term(function, node);
+        return weight_with_sizes(function, node, function->counts->copies[node]);
     int64_t penalty = (function->counts->copies[node] >= function->copies_cap ? INDEX_PENALTY : 0) +
                       (function->counts->primaries[node] >= function->index_primaries_cap ? INDEX_PENALTY : 0) +
                       (function->model->primaries[node] >= function->primaries_cap ? function->primaries_penalty : 0);

@@ -1,13 +1,15 @@
 /* Skips: weighing and sorting a group of tied nodes for each of the earlier sorts that break their ties.
- * Safe because: among nodes with the same terms of their own, an index's weight rises strictly with its count. So each
- * index only takes its holders to the back of whichever part of the group they are in.
- * Invalidated by: nodes with different terms, a penalty, a plug-in, or a count that rounding could hide; all of which
- * holder_ties_apply looks for.
+ * Safe because: an index's weight on a node rises strictly with its count. So among nodes that weigh the same without a
+ * copy, each index only takes its holders to the back of whichever part of the group they are in. Nodes that are alike
+ * go there by their counts. Those whose sizes differ by so little that rounding ties them go by their weights.
+ * Invalidated by: a penalty, a plug-in, a count that rounding could hide, or different totals in a model without sizes;
+ * all of which holder_ties_apply looks for.
  */
 #pragma once
 
 #include "models/elasticsearch/allocator/weight_function.h"
 #include "models/elasticsearch/fast/weights/index_spreads.h"
+#include "models/elasticsearch/fast/weights/weight_sort.h"
 
 typedef struct TiePart TiePart;
 
@@ -17,6 +19,10 @@ typedef struct {
     uint32_t *free_parts;
     NodeId *tied; /* the nodes of the groups that have been added */
     uint32_t count, groups;
+    NodeId *open;    /* those of them that may still be tied */
+    NodeId *weighed; /* for one index, with their `weights` */
+    float *weights;
+    WeightSort sort;
     uint64_t breaks;    /* calls of holder_ties_break */
     GArray *last_break; /* uint64_t, by index: the last of those that went through its holders */
 } HolderTies;
