@@ -183,3 +183,8 @@ Test(desired, breaks_ties_that_rounding_makes)
     for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
         expect_record_of_rule(rounding_scenario, seed);
 }
+
+Test(desired, a_tie_by_rounding_holds_for_one_size_of_index_alone)
+{
+    expect_record_of_rule(rounding_scenario, 81);
+}
