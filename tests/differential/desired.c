@@ -48,6 +48,13 @@ static const char *const actions[] = {
     "create_data: {name: new, count: 2, shards: 3, shard_size: 1gb}",
 };
 
+static void expect_records_of_rule(char *(*write)(uint64_t seed), uint64_t quick_sample)
+{
+    Seeds seeds = seeds_to_try(quick_sample);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        expect_record_of_rule(write, seed);
+}
+
 static char *backlog_scenario(uint64_t seed)
 {
     g_autoptr(Random) random = random_new(seed, "backlog");
@@ -80,9 +87,7 @@ static char *backlog_scenario(uint64_t seed)
 
 Test(desired, with_a_backlog_of_moves)
 {
-    Seeds seeds = seeds_to_try(100);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(backlog_scenario, seed);
+    expect_records_of_rule(backlog_scenario, 100);
 }
 
 /* Only a copy that the cluster info has seen on a disk is driven off it by the high watermark. */
@@ -149,9 +154,7 @@ static char *refusing_scenario(uint64_t seed)
 
 Test(desired, passes_over_indices_whose_moves_are_refused)
 {
-    Seeds seeds = seeds_to_try(16);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(refusing_scenario, seed);
+    expect_records_of_rule(refusing_scenario, 16);
 }
 
 /* The nodes' sizes differ by so little that rounding ties their weights for some indices and counts, and not others. */
@@ -179,9 +182,7 @@ static char *rounding_scenario(uint64_t seed)
 
 Test(desired, breaks_ties_that_rounding_makes)
 {
-    Seeds seeds = seeds_to_try(12);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(rounding_scenario, seed);
+    expect_records_of_rule(rounding_scenario, 12);
 }
 
 Test(desired, a_tie_by_rounding_holds_for_one_size_of_index_alone)
