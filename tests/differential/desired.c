@@ -48,6 +48,13 @@ static const char *const actions[] = {
     "create_data: {name: new, count: 2, shards: 3, shard_size: 1gb}",
 };
 
+static void expect_records_of_rule(char *(*write)(uint64_t seed), uint64_t quick_sample)
+{
+    Seeds seeds = seeds_to_try(quick_sample);
+    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
+        expect_record_of_rule(write, seed);
+}
+
 static char *backlog_scenario(uint64_t seed)
 {
     g_autoptr(Random) random = random_new(seed, "backlog");
@@ -80,9 +87,7 @@ static char *backlog_scenario(uint64_t seed)
 
 Test(desired, with_a_backlog_of_moves)
 {
-    Seeds seeds = seeds_to_try(100);
-    for (uint64_t seed = seeds.first; seed <= seeds.last; seed++)
-        expect_record_of_rule(backlog_scenario, seed);
+    expect_records_of_rule(backlog_scenario, 100);
 }
 
 /* Only a copy that the cluster info has seen on a disk is driven off it by the high watermark. */
@@ -125,4 +130,62 @@ Test(desired, ranks_sparse_indices_round_after_round)
         g_autofree char *yaml = sparse_scenario(seed);
         expect_same_record(yaml, seed, &rule);
     }
+}
+
+/* Awareness refuses a copy the zone of its sibling, which is often that of the lightest node. */
+static char *refusing_scenario(uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "refusing");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
+                    "system: %s\nduration: 10m\nsettings: {" ALLOCATION "awareness.attributes: zone}\n"
+                    "nodes: [{name: n, count: %u, labels: {zone: [a, b, c]}, disk: {capacity: 1tb}}]\ndata:\n",
+                    versions[seed % G_N_ELEMENTS(versions)], 5 + random_below(random, 9));
+    for (int kind = 0; kind < 4; kind++) {
+        uint32_t shards = 1 + random_below(random, 4);
+        uint32_t size_gb = 1U << random_below(random, 6);
+        g_string_append_printf(text, "  - {name: %c, count: 4, shards: %u, shard_size: %ugb}\n", 'd' + kind, shards,
+                               size_gb);
+    }
+    g_string_append(text, "events:\n  - {at: 10s, add_nodes: {name: n, count: 2, like: n}}\n"
+                          "  - {at: 4m, fail: {nodes: {random: 1}, for: 2m}}\n");
+    return g_string_free(text, FALSE);
+}
+
+Test(desired, passes_over_indices_whose_moves_are_refused)
+{
+    expect_records_of_rule(refusing_scenario, 16);
+}
+
+/* The nodes' sizes differ by so little that rounding ties their weights for some indices and counts, and not others. */
+static char *rounding_scenario(uint64_t seed)
+{
+    g_autoptr(Random) random = random_new(seed, "rounding");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "system: %s\nduration: 5m\nnodes:\n", versions[seed % G_N_ELEMENTS(versions)]);
+    for (int tier = 0; tier < 2; tier++)
+        g_string_append_printf(text, "  - {name: n%d, count: %u, labels: {tier: t%d}, disk: {capacity: 4tb}}\n", tier,
+                               8 + random_below(random, 10), tier);
+    g_string_append(text, "data:\n");
+    for (int kind = 0; kind < 8; kind++) {
+        uint32_t shards = 1 + random_below(random, 3);
+        uint32_t size_kb = (kind % 2 ? 20000000 : 1000) + random_below(random, 30);
+        g_string_append_printf(text,
+                               "  - {name: %c, count: %d, shards: %u, shard_size: %ukb,\n"
+                               "     settings: {" INDEX_ALLOCATION "require.tier: t%d}}\n",
+                               'd' + kind, kind % 2 ? 12 : 3, shards, size_kb, kind % 2);
+    }
+    g_string_append(text, "events:\n  - {at: 10s, add_nodes: {name: n0, count: 2, like: n0}}\n"
+                          "  - {at: 1m, add_nodes: {name: n1, count: 2, like: n1}}\n");
+    return g_string_free(text, FALSE);
+}
+
+Test(desired, breaks_ties_that_rounding_makes)
+{
+    expect_records_of_rule(rounding_scenario, 12);
+}
+
+Test(desired, a_tie_by_rounding_holds_for_one_size_of_index_alone)
+{
+    expect_record_of_rule(rounding_scenario, 81);
 }
