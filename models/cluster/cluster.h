@@ -143,6 +143,9 @@ typedef struct {
     Load offered;
 } Shard;
 
+/* Of a shard. It is only a guess at the room to reserve. */
+enum { USUAL_COPIES = 3 };
+
 /* Only a serving copy takes reads and writes, and its node is up. An idle one is bytes on a disk. */
 typedef enum { COPY_FILLING, COPY_SERVING, COPY_IDLE } CopyState;
 

@@ -17,6 +17,7 @@
 #include "models/cluster/state/node.h"
 #include "models/cluster/state/shard.h"
 #include "models/cluster/state/transfer.h"
+#include "sim/util/huge_pages.h"
 #include "sim/util/ids.h"
 
 /* The recorder comes last, because its samples move the clock. */
@@ -45,15 +46,23 @@ static void clear_data(void *item)
     g_array_unref(((DataSet *)item)->shards);
 }
 
-static void make_lists(Cluster *cluster)
+static size_t count_first_shards(const Scenario *scenario)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < scenario->data_count; i++)
+        count += (size_t)scenario->data[i].naming.count * scenario->data[i].shards;
+    return count;
+}
+
+static void make_lists(Cluster *cluster, size_t shards)
 {
     cluster->nodes = g_array_new(FALSE, FALSE, sizeof(Node));
     g_array_set_clear_func(cluster->nodes, clear_node);
     cluster->data = g_array_new(FALSE, FALSE, sizeof(DataSet));
     g_array_set_clear_func(cluster->data, clear_data);
     cluster->uplinks = g_array_new(FALSE, FALSE, sizeof(Uplink));
-    cluster->shards = g_array_new(FALSE, FALSE, sizeof(Shard));
-    cluster->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
+    cluster->shards = huge_pages_array_new(FALSE, sizeof(Shard), shards);
+    cluster->copies = huge_pages_array_new(FALSE, sizeof(Copy), USUAL_COPIES * shards);
     cluster->transfers = g_array_new(FALSE, FALSE, sizeof(Transfer));
     cluster->free_copies = ids_new();
     cluster->free_transfers = ids_new();
@@ -93,8 +102,9 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     cluster->load_curves = load_curves_new();
     cluster->lifecycles = lifecycles_new(scenario);
     cluster->faults = faults_new();
-    cluster->cycle = cycle_new();
-    make_lists(cluster);
+    size_t shards = count_first_shards(scenario);
+    cluster->cycle = cycle_new(shards);
+    make_lists(cluster, shards);
 
     for (size_t i = 0; i < scenario->node_count; i++)
         for (uint32_t ordinal = 0; ordinal < scenario->nodes[i].naming.count; ordinal++)

@@ -20,6 +20,7 @@
 #include "models/pd/tikv/heartbeat.h"
 #include "models/pd/tikv/raft.h"
 #include "models/pd/tikv/snapshot.h"
+#include "sim/util/huge_pages.h"
 
 static void tell_schedulers(PdCluster *pd, News news)
 {
@@ -70,12 +71,13 @@ static void *create(Cluster *cluster)
     const PdProfile *profile = cluster->policy_type->profile;
     Pd *owner = g_new(Pd, 1);
     PdCluster *pd = &owner->state;
+    size_t regions = cluster->shards->len;
     *pd = (PdCluster){ .cluster = cluster,
                        .observers = &pd_observers,
                        .stores = g_array_new(FALSE, FALSE, sizeof(Store)),
                        .tables = g_array_new(FALSE, FALSE, sizeof(PdTable)),
-                       .regions = g_array_new(FALSE, TRUE, sizeof(Region)),
-                       .peers = g_array_new(FALSE, FALSE, sizeof(Peer)),
+                       .regions = huge_pages_array_new(TRUE, sizeof(Region), regions),
+                       .peers = huge_pages_array_new(FALSE, sizeof(Peer), USUAL_COPIES * regions),
                        .free_peers = ids_new(),
                        .rule_sets = g_ptr_array_new_with_free_func(rule_set_free),
                        .last_region = ID_NONE,

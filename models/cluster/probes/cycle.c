@@ -1,6 +1,7 @@
 #include "models/cluster/probes/cycle.h"
 
 #include "models/cluster/state/transfer.h"
+#include "sim/util/huge_pages.h"
 
 /* A shard cycles once it has moved more often than this, and than this for each of its copies, without progress. */
 enum { CYCLE_MOVES = 20, CYCLE_MOVES_PER_COPY = 12 };
@@ -33,11 +34,11 @@ struct Cycle {
     ShardId shard;
 };
 
-Cycle *cycle_new(void)
+Cycle *cycle_new(size_t expected_shards)
 {
     Cycle *cycle = g_new(Cycle, 1);
     *cycle = (Cycle){ .balances = g_array_new(FALSE, TRUE, sizeof(Balance)),
-                      .churns = g_array_new(FALSE, TRUE, sizeof(Churn)),
+                      .churns = huge_pages_array_new(TRUE, sizeof(Churn), expected_shards),
                       .shard = ID_NONE };
     return cycle;
 }

@@ -10,7 +10,7 @@
 
 extern const ClusterObserver cycle_probe;
 
-Cycle *cycle_new(void);
+Cycle *cycle_new(size_t expected_shards);
 void cycle_free(Cycle *cycle);
 
 /* The shard moved, tried to, lost a copy by the policy's choice, or changed its leader. */

@@ -1,8 +1,10 @@
 #include "models/pd/fast/far_checks.h"
 
+#include "sim/util/huge_pages.h"
+
 FarChecks far_checks_new(PdCluster *pd)
 {
-    return (FarChecks){ pd, g_array_new(FALSE, TRUE, sizeof(FarCheck)), SIM_NEVER };
+    return (FarChecks){ pd, huge_pages_array_new(TRUE, sizeof(FarCheck), pd->cluster->shards->len), SIM_NEVER };
 }
 
 void far_checks_clear(FarChecks *far)
