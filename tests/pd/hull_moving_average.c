@@ -25,7 +25,8 @@ Test(hull, equals_its_definition_overshoots_a_step_and_settles)
     for (int i = 0; i < SAMPLES; i++) {
         samples[i] = i < STEP_AT ? 9e11 + 1e6 * (i * 37 % 11) : 5e11;
         inner[i] = 2 * weighted_mean(samples, i, 30) - weighted_mean(samples, i, 60);
-        got = hull_add(&average, samples[i]);
+        hull_add(&average, samples[i]);
+        got = hull_value(&average);
         cr_assert_leq(fabs(got - weighted_mean(inner, i, 7)), 1.01, "sample %d", i);
         lowest = fmin(lowest, got);
     }

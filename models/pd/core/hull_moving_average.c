@@ -1,7 +1,6 @@
 #include "models/pd/core/hull_moving_average.h"
 
 #include <glib.h>
-#include <math.h>
 
 /* The newest sample weighs `length`, the one before it one less, and so on. */
 static double weights_in_use(uint64_t count, uint64_t length)
@@ -10,7 +9,7 @@ static double weights_in_use(uint64_t count, uint64_t length)
     return (double)(used * (2 * length - used + 1)) / 2;
 }
 
-double hull_add(HullAverage *average, double bytes)
+void hull_add(HullAverage *average, double bytes)
 {
     static const uint64_t lengths[] = { HULL_SHORT, HULL_LONG };
     int64_t sample = (int64_t)MIN(bytes, 2e15);
@@ -22,11 +21,14 @@ double hull_add(HullAverage *average, double bytes)
         means[i] = (double)average->weighted_sums[i] / weights_in_use(count + 1, lengths[i]);
     }
     average->samples[count % HULL_LONG] = sample;
-
-    double sum = 0;
-    for (int age = HULL_OUTER - 1; age >= 0; age--) {
+    for (int age = HULL_OUTER - 1; age >= 0; age--)
         average->inner[age] = age > 0 ? average->inner[age - 1] : 2 * means[0] - means[1];
+}
+
+double hull_value(const HullAverage *average)
+{
+    double sum = 0;
+    for (int age = HULL_OUTER - 1; age >= 0; age--)
         sum += (HULL_OUTER - age) * average->inner[age];
-    }
-    return fmax(0, floor(sum / weights_in_use(count + 1, HULL_OUTER)));
+    return sum > 0 ? (double)(int64_t)(sum / weights_in_use(average->count, HULL_OUTER)) : 0;
 }

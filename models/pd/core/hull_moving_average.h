@@ -13,5 +13,6 @@ typedef struct {
     uint64_t count;
 } HullAverage;
 
-/* Returns the new average, in whole bytes. */
-double hull_add(HullAverage *average, double bytes);
+void hull_add(HullAverage *average, double bytes);
+/* In whole bytes. It has had a sample. */
+double hull_value(const HullAverage *average);

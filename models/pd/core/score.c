@@ -25,7 +25,7 @@ double score_v1(const Space *space, int64_t size_mib, int64_t delta_mib, double 
 
 double score_v2_least_gib(const Space *space, double low_space_ratio)
 {
-    return fmax(50, space->capacity_bytes / GIB * (1 - low_space_ratio));
+    return MAX(space->capacity_bytes / GIB * (1 - low_space_ratio), 50);
 }
 
 double score_v2(const Space *space, int64_t size_mib, int64_t delta_mib, double low_space_ratio)

@@ -224,11 +224,12 @@ static bool qualifies(const HotLoads *loads, const PdCluster *pd, HotType type, 
                           as_source);
     for (int dim = 0; now && dim < dims; dim++) {
         const float *history = load_of(loads, candidate->store)->history[type][dim];
+        uint32_t slots = history_slots(pd);
         uint32_t slot = 0;
-        while (slot < history_slots(pd) &&
+        while (slot < slots &&
                stands_out(history[slot], loads->history_means[engine][type][dim][slot], tolerance, as_source))
             slot++;
-        if (slot == history_slots(pd))
+        if (slot == slots)
             return true;
     }
     return false;
@@ -249,10 +250,12 @@ static int compare_candidates(const void *a, const void *b)
 }
 
 /* By whole steps from the extreme, in each dimension; then by what is pending. */
-static void put_in_order(GArray *list, const double *extremes, const double *highest, bool as_source)
+static void put_in_order(const PdCluster *pd, GArray *list, const double *extremes, const double *highest,
+                         bool as_source)
 {
     for (uint32_t i = 0; i < list->len; i++) {
         Candidate *candidate = &g_array_index(list, Candidate, i);
+        candidate->turn = counter_rng_timeless(pd, FOR_HOT, candidate->store).state;
         for (int dim = 0; dim < 2; dim++) {
             const Level *level = &candidate->levels[dim];
             double distance = as_source ? extremes[dim] - level->low : level->high - extremes[dim];
@@ -339,7 +342,6 @@ void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, 
         if (!is_counted(pd, store, type) || spread->is_left_alone)
             continue;
         Candidate candidate = { .store = store,
-                                .turn = counter_rng_timeless(pd, FOR_HOT, store).state,
                                 .mean = spread->means[0],
                                 .uniform = { spread->uniform[0], spread->uniform[1] } };
         for (uint32_t dim = 0; dim < 2; dim++) {
@@ -357,6 +359,6 @@ void hot_loads_sum_up(const HotLoads *loads, const PdCluster *pd, HotType type, 
         if (qualifies(loads, pd, type, spread->means, &candidate, false))
             g_array_append_val(summary->targets, candidate);
     }
-    put_in_order(summary->sources, highest_low, highest, true);
-    put_in_order(summary->targets, lowest_high, highest, false);
+    put_in_order(pd, summary->sources, highest_low, highest, true);
+    put_in_order(pd, summary->targets, lowest_high, highest, false);
 }

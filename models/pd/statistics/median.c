@@ -12,6 +12,15 @@ Median median_filled(double sample)
     return median;
 }
 
+/* The least and the greatest of four cannot be the median of five, which leaves three. */
+static double median_of_five(const double *samples)
+{
+    G_STATIC_ASSERT(MEDIAN_WINDOW == 5);
+    double a = MAX(MIN(samples[0], samples[1]), MIN(samples[2], samples[3]));
+    double b = MIN(MAX(samples[0], samples[1]), MAX(samples[2], samples[3]));
+    return MAX(MIN(a, b), MIN(MAX(a, b), samples[4]));
+}
+
 bool median_add(Median *median, double sample)
 {
     bool same = median->count > 0 && sample == median->samples[(median->next + MEDIAN_WINDOW - 1) % MEDIAN_WINDOW];
@@ -21,12 +30,12 @@ bool median_add(Median *median, double sample)
     median->samples[median->next] = sample;
     median->next = (uint8_t)((median->next + 1) % MEDIAN_WINDOW);
     median->count = (uint8_t)MIN(median->count + 1, MEDIAN_WINDOW);
-    if (median->repeats > median->count / 2) {
-        median->value = sample;
+    if (median->count == MEDIAN_WINDOW) {
+        median->value = median_of_five(median->samples);
         return true;
     }
     double window[MEDIAN_WINDOW];
     memcpy(window, median->samples, sizeof window);
-    median->value = gsl_stats_median(window, 1, median->count);
+    median->value = median->repeats > median->count / 2 ? sample : gsl_stats_median(window, 1, median->count);
     return true;
 }

@@ -64,7 +64,8 @@ void heartbeat_send(PdCluster *pd, NodeId id)
     Store *store = store_mut(pd, id);
     delete_garbage(pd, id);
     Space space = heartbeat_space(pd, id, pd_now(pd));
-    space.smoothed_bytes = hull_add(store->average, space.available_bytes);
+    hull_add(store->average, space.available_bytes);
+    space.smoothed_bytes = hull_value(store->average);
     if (space.smoothed_bytes != store->space.smoothed_bytes || space.used_bytes != store->space.used_bytes ||
         space.available_bytes != store->space.available_bytes)
         store_note_change(pd, id, REGION_SCORE);
