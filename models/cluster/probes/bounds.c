@@ -175,16 +175,23 @@ static void end_instant(const Cluster *cluster)
         settle_debts(cluster);
 }
 
-/* The node's copies of time 0 that nothing but a move could take away. */
-static uint32_t anchored_copies(const Cluster *cluster, NodeId id)
+/* By shard: whether only a move could take its copies away. It is read at random, so it is kept small. */
+static bool *find_anchored(const Cluster *cluster)
+{
+    bool *anchored = g_new(bool, cluster->shards->len + 1);
+    for (ShardId id = 0; id < cluster->shards->len; id++)
+        anchored[id] = !cluster_shard(cluster, id)->thinned && !cluster_shard(cluster, id)->was_short;
+    return anchored;
+}
+
+/* Among the node's copies of time 0. */
+static uint32_t anchored_copies(const Cluster *cluster, const bool *anchored, NodeId id)
 {
     const GPtrArray *first = cluster->bounds->first_shards;
     const GArray *shards = id < first->len ? first->pdata[id] : NULL;
     uint32_t count = 0;
-    for (uint32_t i = 0; shards && i < shards->len; i++) {
-        const Shard *shard = cluster_shard(cluster, ids_at(shards, i));
-        count += !shard->thinned && !shard->was_short;
-    }
+    for (uint32_t i = 0; shards && i < shards->len; i++)
+        count += anchored[ids_at(shards, i)];
     return count;
 }
 
@@ -193,13 +200,14 @@ static double least_moves(const Cluster *cluster)
 {
     g_autoptr(GArray) before = ids_new();
     g_autoptr(GArray) after = ids_new();
+    g_autofree bool *anchored = find_anchored(cluster);
     double moves = 0;
     for (NodeId id = 0; id < cluster->nodes->len; id++) {
         const Node *node = cluster_node(cluster, id);
         if (node->state == NODE_REMOVED) {
-            moves += anchored_copies(cluster, id);
+            moves += anchored_copies(cluster, anchored, id);
         } else if (node->state == NODE_UP) {
-            ids_add(before, anchored_copies(cluster, id));
+            ids_add(before, anchored_copies(cluster, anchored, id));
             ids_add(after, node->serving);
         }
     }

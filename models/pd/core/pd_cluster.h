@@ -53,6 +53,7 @@ typedef struct {
     OperatorId op;
     uint8_t hot_peers, snapshots;
     bool load_changed, electing, splits_by_load;
+    bool was_warm;         /* it has had an entry in the hot cache. Most never do, and are spared the look there */
     bool is_suspect;       /* on the patrol's list */
     bool given_up;         /* an operator timed out for want of a leader; no more are made until it reports again */
     double measured_bytes; /* at its last split check */

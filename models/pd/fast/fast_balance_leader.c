@@ -2,7 +2,7 @@
 
 #include "models/pd/core/fetch.h"
 
-enum { SLOTS_AHEAD = 8 };
+enum { SLOTS_AHEAD = 16 };
 
 static bool is_doomed(const StoreRanking *ranking, NodeId store, int direction, uint32_t hint)
 {
@@ -28,15 +28,16 @@ static bool skip_draw(const LeaderBatch *batch, NodeId store, int direction, Cou
     return true;
 }
 
-/* A round waits mostly for the slots that it picks to come from memory, so it asks for the first ones together. */
-static void fetch_slots(const LeaderSearch *search, const LeaderBatch *batch)
+/* A round waits mostly for the slots that it picks to come from memory, so the first ones are asked for together. */
+static void fetch_slots(const LeaderSearch *search, const PdCluster *pd, uint32_t round)
 {
+    const LeaderBatch batch = { .rng = counter_rng_now(pd, FOR_LEADER, round) };
     for (int direction = OUT_OF; direction <= INTO; direction++) {
         const GArray *visits = search->visits[direction];
         for (uint32_t i = 0; i < MIN(visits->len, SLOTS_AHEAD); i++) {
             NodeId store = g_array_index(visits, Visit, i).store;
-            const GArray *slots = store_at(batch->pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
-            CounterRng rng = balance_leader_rng(batch, store, direction);
+            const GArray *slots = store_at(pd, store)->peers[direction == OUT_OF ? LEADERS : FOLLOWERS];
+            CounterRng rng = balance_leader_rng(&batch, store, direction);
             if (slots->len > 0)
                 FETCH_AHEAD(&g_array_index(slots, PeerSlot, counter_rng_below(&rng, slots->len)));
         }
@@ -106,7 +107,11 @@ Round leader_search_round(LeaderSearch *search, PdCluster *pd, uint32_t round)
     }
     LeaderBatch batch = { .pd = pd, .ranking = &search->cache.ranking, .rng = counter_rng_now(pd, FOR_LEADER, round) };
     leader_search_list_visits(search);
-    fetch_slots(search, &batch);
+    /* Most rounds miss, and the next then visits the same stores. */
+    if (round % ROUNDS == 0)
+        fetch_slots(search, pd, round);
+    if ((round + 1) % ROUNDS != 0)
+        fetch_slots(search, pd, round + 1);
     visit_in_turns(search, &batch);
     return batch.made > 0 ? ROUND_FOUND : ROUND_MISSED;
 }

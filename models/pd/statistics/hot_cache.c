@@ -101,6 +101,7 @@ static void add_entry(PdCluster *pd, HotPeerStat stat)
     stat.position = list->entries->len;
     *hot_cache_entry_mut(pd, id) = stat;
     *first_mut(pd, stat.region) = id;
+    region->was_warm = true;
     region->hot_peers = (uint8_t)(region->hot_peers + stat.hot);
     ids_add(list->entries, id);
     pd->observers->hot_peers_changed(pd, id, HOT_ADDED | (stat.tracked ? HOT_TRACKED : 0));

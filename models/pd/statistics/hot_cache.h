@@ -66,7 +66,7 @@ static inline const HotPeerStat *hot_cache_entry(const PdCluster *pd, uint32_t i
 /* The others follow by `next`. ID_NONE if the region has none. */
 static inline uint32_t hot_cache_first(const PdCluster *pd, ShardId region)
 {
-    return region < pd->hot_cache->firsts->len ? ids_at(pd->hot_cache->firsts, region) : ID_NONE;
+    return region_at(pd, region)->was_warm ? ids_at(pd->hot_cache->firsts, region) : ID_NONE;
 }
 
 /* Whether the hot scheduler sees it. */
