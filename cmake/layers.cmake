@@ -23,8 +23,8 @@ function(layer block)
 endfunction()
 
 layer(sim IN sim
-      FOLDERS kernel util bandwidth
-      PUBLIC kernel util bandwidth/bandwidth.h)
+      FOLDERS kernel util bandwidth queueing
+      PUBLIC kernel util bandwidth/bandwidth.h queueing)
 layer(scenario IN models/scenario USES sim
       FOLDERS yaml schema compose timeseries lifecycle sections .
       SHARED scenario.h settings.h lifecycle_spec.h

@@ -90,6 +90,8 @@ const Metric metrics[] = {
     { "monthly_cost", REAL(UNIT_MONEY, monthly_cost), .topic = "Cost", .after = " a month" },
     { "traffic_cost", REAL(UNIT_MONEY, traffic_cost), .topic = "Cost", .after = " for traffic" },
     { "full_disks", REAL(UNIT_COUNT, full_disks) },
+    { "peak_slowdown", REAL(UNIT_RATIO, peak_slowdown) },
+    { "slow_time", REAL(UNIT_SECONDS, slow_s) },
     { .key = NULL },
 };
 

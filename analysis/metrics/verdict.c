@@ -6,6 +6,8 @@
 #include "sim/util/each.h"
 
 enum { TOPIC_WIDTH = 11, MOST_FINDINGS = 5, MOST_TIERS = 6 };
+/* Anything less would print as 1.00. */
+#define LEAST_PRINTED_SLOWDOWN 1.005
 
 static const struct {
     const char *before_time, *after_time;
@@ -51,6 +53,29 @@ static void append_figures(GString *text, const Record *record)
             g_string_append_printf(text, " after the last event, %s after the first",
                                    units_time(record->totals.finish_s).text);
     }
+}
+
+char *verdict_slowdown_text(double peak_slowdown, double slow_s)
+{
+    if (!(peak_slowdown >= LEAST_PRINTED_SLOWDOWN))
+        return g_strdup("copying does not slow requests");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "requests take up to %s times as long as without copying",
+                    units_number("%.2f", peak_slowdown).text);
+    if (isnan(slow_s))
+        g_string_append(text, ", and stay over twice as long");
+    else if (slow_s > 0)
+        g_string_append_printf(text, ", and over twice as long for %s", units_time(slow_s).text);
+    return g_string_free(text, FALSE);
+}
+
+static void append_slowdown(GString *text, const Totals *totals)
+{
+    if (!(totals->peak_slowdown >= LEAST_PRINTED_SLOWDOWN))
+        return;
+    g_autofree char *words = verdict_slowdown_text(totals->peak_slowdown, totals->slow_s);
+    start_line(text, "Clients");
+    g_string_append(text, words);
 }
 
 static void append_tiers(GString *text, const Record *record)
@@ -224,6 +249,7 @@ char *verdict_text(const Record *record)
                            *code ? " with " : "", code, record->seed, endings[outcome].before_time,
                            units_time(record->totals.end_s).text, endings[outcome].after_time);
     append_figures(text, record);
+    append_slowdown(text, &record->totals);
     append_tiers(text, record);
     append_risk(text, &record->totals);
     append_watermarks(text, record);

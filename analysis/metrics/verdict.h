@@ -5,3 +5,5 @@
 
 /* The caller frees the text. */
 char *verdict_text(const Record *record);
+/* What those two figures mean for clients, as a clause. The caller frees it. */
+char *verdict_slowdown_text(double peak_slowdown, double slow_s);

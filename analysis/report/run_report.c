@@ -66,22 +66,18 @@ static void append_verdict(GString *body, const char *heading, const Record *rec
 }
 
 const char *const report_run_files[] = {
-    REPORT_FILE_NAME,
-    "charts/skew.svg",
-    "charts/disk_use.svg",
-    "charts/missing_copies.svg",
-    "charts/copy_traffic.svg",
-    "charts/copies.svg",
-    "charts/load.svg",
-    "charts/tier_skew.svg",
-    NULL,
+    REPORT_FILE_NAME,          "charts/skew.svg",
+    "charts/disk_use.svg",     "charts/missing_copies.svg",
+    "charts/copy_traffic.svg", "charts/slowdown.svg",
+    "charts/copies.svg",       "charts/load.svg",
+    "charts/tier_skew.svg",    NULL,
 };
 
 bool report_add_run(Output *output, const Record *record, ReportOptions options, GError **error)
 {
     static void (*const makers[])(GPtrArray * charts, const Record *record) = {
-        timeline_add_skews,   timeline_add_tier_skews, node_charts_add_disks, timeline_add_missing,
-        timeline_add_traffic, node_charts_add_copies,  node_charts_add_load,
+        timeline_add_skews,   timeline_add_tier_skews, node_charts_add_disks,  timeline_add_missing,
+        timeline_add_traffic, timeline_add_slowdown,   node_charts_add_copies, node_charts_add_load,
     };
     g_autoptr(GPtrArray) charts = chart_list_new();
     observed_add_charts(charts, options.observed, &(LabelledRun){ record->name, record }, 1);

@@ -167,6 +167,7 @@ static const RecordField sample_fields[] = {
     { "disk_skew", SKEW(skew_of_disks) },
     { "leader_skew", SKEW(skew_of_leaders) },
     { "load_skew", SKEW(skew_of_load) },
+    { "slowdown", REAL(Sample, slowdown, UNIT_RATIO), .optional = true },
     { .name = NULL },
 };
 const RecordTable cluster_series_table = { "cluster_series", sample_fields, LIST(Sample, samples) };

@@ -12,7 +12,7 @@ enum {
     SYMPTOM_STUCK = 1 << 0, /* a copy has no place, or cannot leave */
     SYMPTOM_SLOW = 1 << 1,
     SYMPTOM_CHURN = 1 << 2,  /* too much is copied */
-    SYMPTOM_STRAIN = 1 << 3, /* copying crowds the clients out */
+    SYMPTOM_STRAIN = 1 << 3, /* copying slows the clients */
     SYMPTOM_FULL = 1 << 4,
     SYMPTOM_UNEVEN_DISKS = 1 << 5,
     SYMPTOM_UNEVEN_COPIES = 1 << 6,

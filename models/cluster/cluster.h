@@ -17,6 +17,7 @@ typedef struct PolicyType PolicyType;
 typedef struct Recorder Recorder;
 typedef struct Watermarks Watermarks;
 typedef struct Utilization Utilization;
+typedef struct Latency Latency;
 typedef struct Bounds Bounds;
 typedef struct LoadCurves LoadCurves;
 typedef struct Lifecycles Lifecycles;
@@ -219,6 +220,7 @@ struct Cluster {
     Recorder *recorder;
     Watermarks *watermarks;
     Utilization *utilization;
+    Latency *latency;
     Bounds *bounds;
     LoadCurves *load_curves;
     Lifecycles *lifecycles;

@@ -6,6 +6,7 @@
 #include "models/cluster/load/load_curve.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/probes/cycle.h"
+#include "models/cluster/probes/latency.h"
 #include "models/cluster/probes/recorder.h"
 #include "models/cluster/probes/utilization.h"
 #include "models/cluster/state/data.h"
@@ -158,6 +159,7 @@ static void close_record(Cluster *cluster)
         data_end_start(cluster, id);
     for (ShardId id = 0; id < cluster->shards->len; id++)
         loss_review(cluster, id);
+    latency_close(cluster);
     recorder_close(cluster);
     cluster->closed = true;
 }

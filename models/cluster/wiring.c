@@ -9,6 +9,7 @@
 #include "models/cluster/policy.h"
 #include "models/cluster/probes/bounds.h"
 #include "models/cluster/probes/cycle.h"
+#include "models/cluster/probes/latency.h"
 #include "models/cluster/probes/recorder.h"
 #include "models/cluster/probes/utilization.h"
 #include "models/cluster/probes/watermarks.h"
@@ -21,17 +22,10 @@
 #include "sim/util/ids.h"
 
 /* The recorder comes last, because its samples move the clock. */
-static const ClusterObserver *const observers[] = { &load_curves_observer,
-                                                    &offered_observer,
-                                                    &lifecycles_observer,
-                                                    &force_merge_observer,
-                                                    &faults_observer,
-                                                    &bounds_probe,
-                                                    &cycle_probe,
-                                                    &utilization_probe,
-                                                    &watermarks_probe,
-                                                    &recorder_probe,
-                                                    NULL };
+static const ClusterObserver *const observers[] = { &load_curves_observer, &offered_observer,  &lifecycles_observer,
+                                                    &force_merge_observer, &faults_observer,   &bounds_probe,
+                                                    &cycle_probe,          &utilization_probe, &latency_probe,
+                                                    &watermarks_probe,     &recorder_probe,    NULL };
 
 static void clear_node(void *item)
 {
@@ -98,6 +92,7 @@ Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
     cluster->policy_type = scenario->system->policy;
     cluster->watermarks = watermarks_new();
     cluster->utilization = utilization_new();
+    cluster->latency = latency_new(cluster);
     cluster->bounds = bounds_new();
     cluster->load_curves = load_curves_new();
     cluster->lifecycles = lifecycles_new(scenario);
@@ -145,6 +140,7 @@ void cluster_free(Cluster *cluster)
     g_hash_table_unref(cluster->vacated);
     watermarks_free(cluster->watermarks);
     utilization_free(cluster->utilization);
+    latency_free(cluster->latency);
     bounds_free(cluster->bounds);
     load_curves_free(cluster->load_curves);
     lifecycles_free(cluster->lifecycles);

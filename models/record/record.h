@@ -12,6 +12,10 @@
 
 #define RECORD_NONE UINT32_MAX
 
+/* A slowdown is a request's time over its time without copying, as a mean over a window. Above SLOWDOWN_SLOW it is
+ * slow. */
+enum { SLOWDOWN_WINDOW_S = 10, SLOWDOWN_SLOW = 2 };
+
 typedef enum { OUTCOME_SETTLED, OUTCOME_STUCK, OUTCOME_MOVING, OUTCOME_CYCLING } Outcome;
 
 /* What a run measures as it goes. Each member has a row in `metrics`, and a NAN is the summary's null.
@@ -28,13 +32,14 @@ typedef struct {
     uint64_t lost_shards, unassigned_copies;
     double least_moves, least_recovery_s;
     /* The cost to clients: the highest share of a disk's or NIC's speed in use, the time with some disk or NIC above
-     * 80%, and the client bytes that no copy could serve. */
+     * 80%, and the client bytes that no copy or no hardware could serve. */
     double peak_disk_io, peak_nic, disk_busy_s, nic_busy_s, unserved_bytes;
     double faults, shards_ever_lost, longest_recovery_s, degraded_s; /* over the whole run */
     double finish_s, skipped_events, quorum_lost_shards, first_loss_s;
     double barred_copies, last_recovery_s, last_rebuild_s;
     double monthly_cost, traffic_cost;
     double full_disks;
+    double peak_slowdown, slow_s;
 } Totals;
 
 typedef struct {
@@ -99,6 +104,7 @@ typedef struct {
     uint32_t limit;      /* what limited copying at this moment: an index into `limits`, or RECORD_NONE */
     uint32_t node_count; /* the nodes after these were not yet added */
     NodeSample *nodes;
+    double slowdown; /* the most on any node since the sample before */
 } Sample;
 
 /* Event: the scenario did it. Notice: the system did or saw it. Refusal: the system turned a request down.

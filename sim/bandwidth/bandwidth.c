@@ -2,6 +2,7 @@
 #include "sim/bandwidth/bandwidth.h"
 
 #include "sim/bandwidth/sharing.h"
+#include "sim/util/dirty_set.h"
 
 /* A repair takes a few steps per link that it reaches. One that takes this many per flow is going round in circles. */
 enum { REPAIR_STEPS_PER_FLOW = 4 * FLOW_MAX_LINKS };
@@ -30,6 +31,7 @@ struct Bandwidth {
     GArray *progress; /* by flow */
     GArray *convoys;  /* by link */
     Heap finishes;    /* links, by when their first flow ends */
+    DirtySet repaced; /* flows */
     FlowId first_free;
     uint64_t started;
     SimTime solved_ns;
@@ -41,6 +43,7 @@ Bandwidth *bandwidth_new(void)
     Bandwidth *bandwidth = g_new0(Bandwidth, 1);
     bandwidth->progress = g_array_new(false, false, sizeof(FlowProgress));
     bandwidth->convoys = g_array_new(false, false, sizeof(Convoy));
+    bandwidth->repaced = dirty_set_new();
     bandwidth->first_free = FLOW_NONE;
     return bandwidth;
 }
@@ -52,6 +55,7 @@ void bandwidth_free(Bandwidth *bandwidth)
     sharing_clear(&bandwidth->sharing);
     g_array_unref(bandwidth->progress);
     g_array_unref(bandwidth->convoys);
+    dirty_set_free(bandwidth->repaced);
     heap_clear(&bandwidth->finishes);
     g_free(bandwidth);
 }
@@ -92,14 +96,17 @@ double bandwidth_capacity(const Bandwidth *bandwidth, LinkId link)
     return bandwidth->sharing.links[link].capacity;
 }
 
-double bandwidth_link_rate(const Bandwidth *bandwidth, LinkId link)
+LinkTraffic bandwidth_link_traffic(const Bandwidth *bandwidth, LinkId link)
 {
     g_assert(link < bandwidth->sharing.link_count);
     const Link *shared = &bandwidth->sharing.links[link];
-    double rate_bytes_s = 0;
-    for (uint32_t i = 0; i < shared->flow_count; i++)
-        rate_bytes_s += progress_of(bandwidth, shared->flows[i])->rate_bytes_s;
-    return rate_bytes_s;
+    LinkTraffic traffic = { .capacity_bytes_s = shared->capacity };
+    for (uint32_t i = 0; i < shared->flow_count; i++) {
+        double rate_bytes_s = progress_of(bandwidth, shared->flows[i])->rate_bytes_s;
+        traffic.rate_bytes_s += rate_bytes_s;
+        traffic.flows += rate_bytes_s > 0;
+    }
+    return traffic;
 }
 
 FlowId bandwidth_start_flow(Bandwidth *bandwidth, const LinkId *links, size_t link_count, double bytes, uint64_t tag)
@@ -186,6 +193,8 @@ static void adopt_rates(Bandwidth *bandwidth, LinkId id, SimTime now_ns)
         FlowProgress *progress = progress_of(bandwidth, link->flows[i]);
         progress->left_bytes = left_at(progress, now_ns);
         progress->since_ns = now_ns;
+        if (progress->rate_bytes_s != link->level)
+            dirty_set_add(&bandwidth->repaced, link->flows[i]);
         progress->rate_bytes_s = link->level;
         progress->bottleneck = id;
     }
@@ -218,6 +227,18 @@ bool bandwidth_take_finished(Bandwidth *bandwidth, SimTime now_ns, uint64_t *tag
     *tag = progress_of(bandwidth, flow)->tag;
     bandwidth_stop_flow(bandwidth, flow);
     return true;
+}
+
+bool bandwidth_take_repaced(Bandwidth *bandwidth, uint64_t *tag)
+{
+    for (uint32_t i = bandwidth->repaced.ids->len; i-- > 0;) {
+        const FlowProgress *progress = progress_of(bandwidth, ids_at(bandwidth->repaced.ids, i));
+        dirty_set_remove_at(&bandwidth->repaced, i);
+        *tag = progress->tag;
+        if (progress->order > 0)
+            return true;
+    }
+    return false;
 }
 
 uint32_t bandwidth_flows_bound_by(const Bandwidth *bandwidth, unsigned kind)

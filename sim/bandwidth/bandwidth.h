@@ -23,8 +23,19 @@ LinkId bandwidth_add_link(Bandwidth *bandwidth, double capacity_bytes_s, unsigne
 /* Costs next to nothing when the link is idle or the capacity is the same. */
 void bandwidth_set_capacity(Bandwidth *bandwidth, LinkId link, double capacity_bytes_s);
 double bandwidth_capacity(const Bandwidth *bandwidth, LinkId link);
-/* The sum of the rates of the link's flows. */
-double bandwidth_link_rate(const Bandwidth *bandwidth, LinkId link);
+
+typedef struct {
+    double capacity_bytes_s;
+    double rate_bytes_s; /* the sum over its flows */
+    uint32_t flows;      /* stalled ones aside */
+} LinkTraffic;
+
+LinkTraffic bandwidth_link_traffic(const Bandwidth *bandwidth, LinkId link);
+
+static inline double bandwidth_link_rate(const Bandwidth *bandwidth, LinkId link)
+{
+    return bandwidth_link_traffic(bandwidth, link).rate_bytes_s;
+}
 
 /* The links are distinct, and at least one is finite. `bytes` may be 0. The rate is 0 until the next solve.
  * A stalled flow never finishes, even an empty one. Of links that tie as its bottleneck, the first listed counts. */
@@ -40,6 +51,8 @@ SimTime bandwidth_next_finish(const Bandwidth *bandwidth);
 /* Stops one flow that is done by `now_ns`, and gives its tag. Needs no solve between calls at one instant.
  * Flows that end in the same nanosecond come in a fixed order: that of starting, if they had as much left. */
 bool bandwidth_take_finished(Bandwidth *bandwidth, SimTime now_ns, uint64_t *tag);
+/* Gives the tag of one running flow whose rate a solve has changed since it was last given. */
+bool bandwidth_take_repaced(Bandwidth *bandwidth, uint64_t *tag);
 
 /* How many flows have a link of this kind as their bottleneck, stalled flows aside. Constant time. */
 uint32_t bandwidth_flows_bound_by(const Bandwidth *bandwidth, unsigned kind);

@@ -59,13 +59,12 @@ Test(watermarks, of_pd_are_low_space_and_the_reserve)
                "watermarks.low_space=10 watermarks.reserve=30");
 }
 
-Test(clients, feel_copying_only_past_the_busy_share)
+Test(clients, lose_nothing_to_copying_however_busy_the_disk)
 {
     const char *yaml = PLAIN NODES(2) ", nic: 200mb}\n" ONE_SHARD MOVE_AT_10S "workload: [{data: a, reads: 50mb}]";
-    /* 20 s at 100%, in which a fifth of the reads is shed. */
-    expect_run(yaml, "peak_disk_io=1 peak_nic=0.5 disk_busy_time=20 nic_busy_time=0 unserved_bytes=200mb");
+    expect_run(yaml, "peak_disk_io=1 peak_nic=0.5 disk_busy_time=20 nic_busy_time=0 unserved_bytes=0");
     expect_run_with(yaml, "indices.recovery.max_bytes_per_sec=40mb",
-                    "peak_disk_io=0.9 disk_busy_time=25 unserved_bytes=138.888889mb");
+                    "peak_disk_io=0.9 disk_busy_time=25 unserved_bytes=0");
     expect_run_with(yaml, "indices.recovery.max_bytes_per_sec=30mb",
                     "peak_disk_io=0.8 disk_busy_time=0 unserved_bytes=0");
 }

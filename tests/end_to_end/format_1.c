@@ -57,3 +57,10 @@ Test(format_1, a_run_is_explained)
     assert_says("shardsim explain " KEPT("-pd") " --shard logs/3", 0, "rebuilt from n-4 to n-1");
     assert_says("shardsim explain " KEPT("-elasticsearch") " --shard logs/3", 0, "rebuilt from n-4 to n-2");
 }
+
+Test(format_1, the_slowdown_is_null)
+{
+    assert_says("shardsim export " KEPT("-pd") " --table cluster --format json | tr -d ' '", 0, "\"slowdown\":null");
+    assert_never_says("shardsim report " KEPT("-pd") " -o pd && cat pd/report.html", "without copying");
+    assert_never_says("shardsim report " KEPT("-sweep") " -o sweep && cat sweep/report.html", "against slowdown");
+}

@@ -41,7 +41,7 @@ enum { NODES = 330, SAMPLES = 128, MOVES = 400000 };
 static void add_samples(Record *record)
 {
     for (uint32_t s = 0; s < SAMPLES; s++) {
-        Sample sample = { .time_s = s * 1000.0, .limit = RECORD_NONE, .node_count = NODES };
+        Sample sample = { .time_s = s * 1000.0, .limit = RECORD_NONE, .node_count = NODES, .slowdown = 1 + s % 2 };
         sample.nodes = g_new(NodeSample, NODES);
         for (uint32_t n = 0; n < NODES; n++) /* no two neighbours alike: the worst case for the heat map */
             sample.nodes[n] = (NodeSample){ .disk_used_bytes = 1e9 * (n + s),
@@ -97,7 +97,7 @@ static void write_large_report(void)
 Test(page, a_very_large_run_fits_in_10_mb_and_says_what_is_left_out)
 {
     write_large_report();
-    assert_says("test $(wc -c <out/report.html) -lt 10000000 && grep -c '^<figure><svg' out/report.html", 0, "6\n");
+    assert_says("test $(wc -c <out/report.html) -lt 10000000 && grep -c '^<figure><svg' out/report.html", 0, "7\n");
     assert_says("grep 'To keep this page small' out/report.html", 0, "of the run's 400000 moves");
     assert_says("cat out/charts/disk_use.svg", 0, ">highest of 330 nodes<");
     assert_page_shows((const char *[]){ "nodes=330;", "rows=50;", "arcs at 0=1;", "arcs at 1000=0;", NULL });

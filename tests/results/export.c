@@ -30,9 +30,9 @@ Test(export, events_have_their_kind)
 Test(export, the_cluster_series_has_the_limit_and_the_skews)
 {
     assert_csv(EXPORT_CLUSTER, "time,copied_bytes,missing_copies,unavailable_shards,transfers,limit,"
-                               "shard_skew,disk_skew,leader_skew,load_skew\n"
-                               "0,0,0,0,0,,1,1.2,1,1\n"
-                               "5400,3221225472,4,1,2,nic,2,2,2,2.5\n");
+                               "shard_skew,disk_skew,leader_skew,load_skew,slowdown\n"
+                               "0,0,0,0,0,,1,1.2,1,1,1\n"
+                               "5400,3221225472,4,1,2,nic,2,2,2,2.5,2.5\n");
 }
 
 Test(export, the_node_series_has_a_node_only_while_it_belongs_to_the_cluster)

@@ -32,8 +32,9 @@ static void add_samples(Record *record)
         { .presence = PRESENCE_UP },
         { .received_bytes = GIB, .presence = PRESENCE_UP },
     };
-    APPEND(record->samples, Sample, .limit = RECORD_NONE, .node_count = 4, .nodes = g_memdup2(first, sizeof first));
-    APPEND(record->samples, Sample, 5400, 3 * GIB, 4, 1, 2, .limit = 1, .node_count = 5,
+    APPEND(record->samples, Sample, .limit = RECORD_NONE, .slowdown = 1, .node_count = 4,
+           .nodes = g_memdup2(first, sizeof first));
+    APPEND(record->samples, Sample, 5400, 3 * GIB, 4, 1, 2, .limit = 1, .slowdown = 2.5, .node_count = 5,
            .nodes = g_memdup2(last, sizeof last));
 }
 
@@ -81,6 +82,8 @@ Record *small_record(void)
         .barred_copies = 1,
         .last_recovery_s = 3,
         .last_rebuild_s = 2,
+        .peak_slowdown = 2.5,
+        .slow_s = 18,
     };
     APPEND(record->watermarks, Watermark, "low", 0.85, NAN, 120, 2);
     APPEND(record->watermarks, Watermark, "high", NAN, GIB, NAN, RECORD_NONE);

@@ -42,6 +42,8 @@ Test(summary, has_every_figure_in_bytes_and_seconds)
         { "disk_busy_time", "11.0" },
         { "nic_busy_time", "12.0" },
         { "unserved_bytes", "1048576" },
+        { "peak_slowdown", "2.5" },
+        { "slow_time", "18" },
         { "faults", "13" },
         { "data_loss", "1" },
         { "shards_ever_lost", "14" },

@@ -71,6 +71,8 @@ static char *check_ranges(const Record *record)
         { "disk_busy_time", totals->disk_busy_s, totals->peak_disk_io > 0.8 ? totals->end_s : 0,
           totals->peak_disk_io > 0.8 },
         { "nic_busy_time", totals->nic_busy_s, totals->peak_nic > 0.8 ? totals->end_s : 0, totals->peak_nic > 0.8 },
+        { "peak_slowdown less 1", totals->peak_slowdown - 1, INFINITY, false },
+        { "slow_time", totals->slow_s, totals->peak_slowdown > SLOWDOWN_SLOW ? totals->end_s : 0, !is_settled },
         { "longest_recovery", totals->longest_recovery_s, fmin(totals->degraded_s, totals->end_s), !is_settled },
         { "lost_shards", (double)totals->lost_shards, totals->shards_ever_lost, false },
         { "first_loss_time", totals->first_loss_s, totals->end_s,

@@ -1,6 +1,7 @@
 #include "analysis/advise/present/account.h"
 
 #include "analysis/advise/reasons.h"
+#include "analysis/metrics/verdict.h"
 #include "sim/util/each.h"
 
 static json_t *texts_json(const GPtrArray *texts)
@@ -44,11 +45,14 @@ static json_t *extra_money(const Trial *trial, const Trial *untreated, const cha
 static json_t *cost_json(const Trial *trial, const Trial *untreated)
 {
     double bytes = trial_copied_bytes(trial);
-    return json_pack("{so so so so so}", "bytes", figure_json(UNIT_BYTES, bytes), "extra_bytes",
+    return json_pack("{so so so so so so so so}", "bytes", figure_json(UNIT_BYTES, bytes), "extra_bytes",
                      figure_json(UNIT_BYTES, bytes - trial_copied_bytes(untreated)), "time",
                      figure_json(UNIT_SECONDS, trial_mean(trial, "finish_time")), "extra_monthly_cost",
                      extra_money(trial, untreated, "monthly_cost"), "extra_traffic_cost",
-                     extra_money(trial, untreated, "traffic_cost"));
+                     extra_money(trial, untreated, "traffic_cost"), "peak_slowdown",
+                     figure_json(UNIT_RATIO, trial_mean(trial, "peak_slowdown")), "slow_time",
+                     figure_json(UNIT_SECONDS, trial_mean(trial, "slow_time")), "peak_slowdown_before",
+                     figure_json(UNIT_RATIO, trial_mean(untreated, "peak_slowdown")));
 }
 
 static void add_caveats(json_t *caveats, const Advice *advice, const Trial *trial)
@@ -145,4 +149,14 @@ char *cost_text(const json_t *cost)
     if (!(fabs(monthly) > 0) && !(fabs(traffic) > 0))
         g_string_append(text, isnan(monthly) && isnan(traffic) ? "; no prices apply" : "; no extra money");
     return g_string_free(text, FALSE);
+}
+
+char *clients_text(const json_t *cost)
+{
+    double peak = summary_figure(cost, "peak_slowdown"), before = summary_figure(cost, "peak_slowdown_before");
+    g_autofree char *words = verdict_slowdown_text(peak, summary_figure(cost, "slow_time"));
+    Quantity was = units_number("%.2f", before);
+    if (isnan(before) || g_str_equal(was.text, units_number("%.2f", peak).text))
+        return g_steal_pointer(&words);
+    return g_strdup_printf("%s; the peak without the remedy is %s", words, was.text);
 }

@@ -7,3 +7,5 @@
 json_t *advice_summary(const Advice *advice);
 /* One line on the `cost` of a remedy in that summary. The caller frees it. */
 char *cost_text(const json_t *cost);
+/* The slowdown in it, likewise. */
+char *clients_text(const json_t *cost);

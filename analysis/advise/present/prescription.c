@@ -24,7 +24,8 @@ static char *introduction(const json_t *summary)
     append_list(text, "Without a remedy, this fails:", json_object_get(summary, "failures"));
     append_list(text, "The remedy:", json_object_get(remedy, "changes"));
     g_autofree char *cost = cost_text(json_object_get(remedy, "cost"));
-    g_string_append_printf(text, "Cost: %s.\n", cost);
+    g_autofree char *clients = clients_text(json_object_get(remedy, "cost"));
+    g_string_append_printf(text, "Cost: %s.\nClients: %s.\n", cost, clients);
     EACH_ELEMENT (json_object_get(remedy, "caveats"), caveat)
         g_string_append_printf(text, "%s\n", json_string_value(caveat));
     return g_string_free(text, FALSE);

@@ -12,7 +12,9 @@ static void add_remedy(GString *view, Section *section, const char *heading, con
 {
     section(view, heading, json_object_get(remedy, "changes"));
     g_autofree char *cost = cost_text(json_object_get(remedy, "cost"));
-    g_autoptr(json_t) remarks = json_pack("[o]", json_sprintf("Cost: %s.", cost));
+    g_autofree char *clients = clients_text(json_object_get(remedy, "cost"));
+    g_autoptr(json_t) remarks =
+        json_pack("[oo]", json_sprintf("Cost: %s.", cost), json_sprintf("Clients: %s.", clients));
     json_array_extend(remarks, json_object_get(remedy, "caveats"));
     EACH_ELEMENT (json_object_get(remedy, "failures"), failure)
         json_array_append_new(remarks, json_sprintf("Still fails: %s", json_string_value(failure)));

@@ -55,7 +55,7 @@ void curve_set_metric_axis(Chart *chart, Axis *axis, const StudyMetric *metric)
     axis->from = metric->unit == UNIT_RATIO ? NAN : 0;
 }
 
-static const char *curve_label(Chart *chart, const Study *study, const StudyPoint *point, size_t along)
+const char *curve_label(Chart *chart, const Study *study, const StudyPoint *point, size_t along)
 {
     if (study->key_count != 2)
         return study->key_count > 2 ? study_values_text(chart->arena, study, point, along) : NULL;

@@ -21,5 +21,7 @@ int curve_compare_x(const void *a, const void *b);
 Point curve_point(double x, const Spread *spread, bool whole_range);
 /* Points that differ only in the key `along` share a curve. */
 size_t curve_of(const Study *study, const StudyPoint *point, size_t along);
+/* The values of the other keys; NULL if there is only one. */
+const char *curve_label(Chart *chart, const Study *study, const StudyPoint *point, size_t along);
 void curve_add(Chart *chart, const Study *study, size_t metric, size_t along, unsigned curve, size_t curves);
 const char *curve_seeds_text(Chart *chart, const Study *study);

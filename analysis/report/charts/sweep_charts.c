@@ -6,8 +6,9 @@
 #include "analysis/studies/present/cells.h"
 #include "analysis/studies/statistics/points.h"
 #include "analysis/studies/statistics/standing.h"
+#include "analysis/studies/statistics/trade_off.h"
 
-enum { MOST_CELL_NOTES = 64, MOST_LABELLED_POINTS = 6, MOST_DOTS = 400, MOST_TIERS = 8 };
+enum { MOST_CELL_NOTES = 64, MOST_LABELLED_POINTS = 6, MOST_TRADE_OFF_NOTES = 24, MOST_DOTS = 400, MOST_TIERS = 8 };
 #define TROUBLED "a run lost data or did not finish"
 
 static Chart *add_metric_chart(GPtrArray *charts, const Study *study, const char *prefix, size_t metric)
@@ -111,6 +112,41 @@ static void add_front(GPtrArray *charts, const Study *study)
         chart->title = chart_text(chart, "%s (%zu with no figure)", chart->title, unplaced);
 }
 
+/* Each curve follows one key, from the quickest point to the slowest. */
+static void add_trade_off(GPtrArray *charts, const Study *study, size_t time)
+{
+    size_t slowdown = study_find_metric(study, "peak_slowdown"), along = choose_x_key(study);
+    size_t all = study->point_count / study->keys[along].value_count, curves = MIN(all, COLOUR_COUNT), unplaced = 0;
+    Chart *chart = chart_add(charts, "trade_off", NULL);
+    curve_set_metric_axis(chart, &chart->x, &study->metrics[time]);
+    curve_set_metric_axis(chart, &chart->y, &study->metrics[slowdown]);
+    for (unsigned curve = 0; curve < curves; curve++) {
+        Plot *intervals = chart_add_plot(chart, NULL, STYLE_INTERVALS, curve);
+        Plot *line = chart_add_plot(chart, NULL, STYLE_MARKED_LINE, curve);
+        for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
+            if (curve_of(study, point, along) != curve)
+                continue;
+            Point at = curve_point(point->spreads[time].mean, &point->spreads[slowdown], false);
+            if (isnan(at.x) || isnan(at.y)) {
+                unplaced++;
+                continue;
+            }
+            line->label = curve_label(chart, study, point, along);
+            plot_add(line, at);
+            plot_add(intervals, at);
+            if (study->point_count <= MOST_TRADE_OFF_NOTES)
+                chart_add_note(chart, at.x, at.y, study_value(study, point, along)->text);
+        }
+        g_array_sort(line->points, curve_compare_x);
+    }
+    chart->title = chart_text(chart, "%s against slowdown, by %s", chart->x.label, study->keys[along].name);
+    if (all > curves)
+        chart->title = chart_text(chart, "%s (%zu of %zu curves)", chart->title, curves, all);
+    if (unplaced > 0)
+        chart->title = chart_text(chart, "%s (%zu with no figure)", chart->title, unplaced);
+    chart->remark = "Lower left is better. A slowdown is a request's time over its time without copying.";
+}
+
 static void add_distribution(GPtrArray *charts, const Study *study, size_t metric)
 {
     const StudyMetric *about = &study->metrics[metric];
@@ -166,6 +202,9 @@ static bool is_charted(const Study *study, size_t metric)
 
 void sweep_charts_add(GPtrArray *charts, const Study *study)
 {
+    size_t time = trade_off_time_metric(study);
+    if (time != STUDY_NONE)
+        add_trade_off(charts, study, time);
     if (study->key_count > 0)
         add_front(charts, study);
     for (size_t metric = 0; metric < study->metric_count; metric++) {

@@ -35,7 +35,12 @@ static double copy_rate(const Record *record, const Sample *sample)
     return fmax(sample->copied_bytes - sample[-1].copied_bytes, 0) / (sample->time_s - sample[-1].time_s);
 }
 
-enum { SHARD_SKEW, DISK_SKEW, LEADER_SKEW, LOAD_SKEW, FULLEST_DISK, MISSING, UNAVAILABLE, TRAFFIC };
+static double slowdown(G_GNUC_UNUSED const Record *record, const Sample *sample)
+{
+    return sample->slowdown;
+}
+
+enum { SHARD_SKEW, DISK_SKEW, LEADER_SKEW, LOAD_SKEW, FULLEST_DISK, MISSING, UNAVAILABLE, TRAFFIC, SLOWDOWN };
 #define SKEW_LABEL "Busiest node / mean"
 
 const Measure timeline_measures[] = {
@@ -47,6 +52,8 @@ const Measure timeline_measures[] = {
     [MISSING] = { "missing_copies", "Missing copies", "Copies", missing_copies, UNIT_COUNT, false },
     [UNAVAILABLE] = { "unreadable_shards", "Unreadable shards", "Shards", unavailable_shards, UNIT_COUNT, false },
     [TRAFFIC] = { "copy_traffic", "Copy traffic", "Copied", copy_rate, UNIT_RATE, true },
+    [SLOWDOWN] = { "slowdown", "Slowdown of requests on the worst node", "Time / time without copying", slowdown,
+                   UNIT_RATIO, true },
     { .name = NULL },
 };
 
@@ -202,6 +209,20 @@ void timeline_add_traffic(GPtrArray *charts, const Record *record)
     }
     if (chart->plots->len == 0)
         chart->title = "Copy traffic: nothing was copied";
+}
+
+void timeline_add_slowdown(GPtrArray *charts, const Record *record)
+{
+    const Measure *measure = &timeline_measures[SLOWDOWN];
+    if (!stirs(measure, record))
+        return;
+    Chart *chart = timeline_add(charts, measure->name, measure->title, record);
+    timeline_set_y_axis(chart, measure);
+    timeline_add_line(chart, NULL, COLOUR_BLUE, measure, record);
+    if (record->totals.peak_slowdown > SLOWDOWN_SLOW)
+        chart_add_rule(chart, &chart->y, SLOWDOWN_SLOW, "slow");
+    chart->remark = chart_text(chart, "Each step is the highest mean over %d s, by a queueing model. 1 is no harm.",
+                               SLOWDOWN_WINDOW_S);
 }
 
 static bool same_captions(const GArray *a, const GArray *b)

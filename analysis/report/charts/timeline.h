@@ -8,7 +8,7 @@ typedef struct {
     const char *name, *title, *label;
     double (*measure)(const Record *record, const Sample *sample);
     MetricUnit unit;
-    bool is_step; /* a mean over the time since the sample before */
+    bool is_step; /* it stands for the time since the sample before */
 } Measure;
 
 /* Ends with a row that has no name. */
@@ -25,5 +25,7 @@ void timeline_add_skews(GPtrArray *charts, const Record *record);
 void timeline_add_tier_skews(GPtrArray *charts, const Record *record);
 void timeline_add_missing(GPtrArray *charts, const Record *record);
 void timeline_add_traffic(GPtrArray *charts, const Record *record);
+/* Only if copying slowed a request. */
+void timeline_add_slowdown(GPtrArray *charts, const Record *record);
 /* A chart for each measure, with a line for each run. */
 void timeline_add_comparison(GPtrArray *charts, const LabelledRun *runs, size_t count);

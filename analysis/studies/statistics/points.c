@@ -4,6 +4,7 @@
 
 #include "analysis/studies/statistics/standing.h"
 #include "analysis/studies/statistics/statistics.h"
+#include "analysis/studies/statistics/trade_off.h"
 #include "sim/util/each.h"
 #include "sim/util/ids.h"
 
@@ -36,7 +37,7 @@ bool point_is_troubled(const StudyPoint *point)
 
 static Spread spread_of(const StudyMetric *metric, const double *figures, size_t count)
 {
-    Spread spread = statistics_spread(figures, count, g_str_has_suffix(metric->figure, "_skew") ? 1 : 0,
+    Spread spread = statistics_spread(figures, count, metric->unit == UNIT_RATIO ? 1 : 0,
                                       metric->unit == UNIT_SHARE ? 1 : INFINITY);
     if (!metric->is_chance || count == 0)
         return spread;
@@ -149,26 +150,45 @@ static bool has_random_faults(const Study *study)
     return false;
 }
 
+static void add_once(GArray *metrics, size_t metric)
+{
+    EACH_ITEM (metrics, const size_t, listed)
+        if (*listed == metric)
+            return;
+    g_array_append_val(metrics, metric);
+}
+
 GArray *points_headline_metrics(const Study *study)
 {
+    size_t time = trade_off_time_metric(study);
+    const char *traded[] = { time == STUDY_NONE ? NULL : study->metrics[time].key,
+                             time == STUDY_NONE ? NULL : "peak_slowdown" };
     const char *const figures[] = {
-        "data_loss",          "recovery_time", "moved_bytes",    study->metrics[study->skew_metric].figure,
-        "finish_time",        "moves",         "unserved_bytes", "unavailable_time",
-        "write_blocked_time", "peak_disk",
+        "data_loss",
+        traded[0],
+        traded[1],
+        "recovery_time",
+        "moved_bytes",
+        study->metrics[study->skew_metric].figure,
+        "finish_time",
+        "moves",
+        "unserved_bytes",
+        "unavailable_time",
+        "write_blocked_time",
+        "peak_disk",
     };
     GArray *headline = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         /* Random faults are no job that could be finished. */
-        if (g_str_equal(figures[i], "finish_time") && has_random_faults(study))
+        if (!figures[i] || (g_str_equal(figures[i], "finish_time") && has_random_faults(study)))
             continue;
         /* Several tiers each speak for themselves, since the worst of them would hide a change in the others. */
         guint before = headline->len;
         for (size_t metric = 0; study->tier_count > 1 && metric < study->metric_count; metric++)
             if (study->metrics[metric].tier && g_str_equal(study->metrics[metric].figure, figures[i]))
                 g_array_append_val(headline, metric);
-        size_t whole = study_find_metric(study, figures[i]);
         if (headline->len == before)
-            g_array_append_val(headline, whole);
+            add_once(headline, study_find_metric(study, figures[i]));
     }
     return headline;
 }

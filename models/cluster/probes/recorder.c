@@ -146,6 +146,13 @@ void recorder_hold(const Cluster *cluster, const char *setting, bool sets_pace)
     cluster->recorder->hold_sets_pace = sets_pace;
 }
 
+void recorder_slowdown(const Cluster *cluster, SimTime from_ns, SimTime to_ns, double slowdown)
+{
+    cluster->record->totals.peak_slowdown = MAX(cluster->record->totals.peak_slowdown, slowdown);
+    if (cluster->keeps_history)
+        series_note_slowdown(&cluster->recorder->series, cluster, sim_seconds(from_ns), sim_seconds(to_ns), slowdown);
+}
+
 static void note_event(const Cluster *cluster)
 {
     Recorder *recorder = cluster->recorder;

@@ -14,7 +14,7 @@ enum { FEWEST_REGULAR = 128, NODE_SAMPLE_BUDGET = 32768, REGULAR_PER_EXTRA = 4 }
 
 void series_start(Series *series)
 {
-    *series = (Series){ .interval_ns = SIM_SECOND / 4, .limit = RECORD_NONE };
+    *series = (Series){ .interval_ns = SIM_SECOND / 4, .most_slowdown = 1, .limit = RECORD_NONE };
 }
 
 static void note_troubles(Series *series, const Cluster *cluster)
@@ -49,6 +49,7 @@ static Sample *take_sample(Series *series, const Cluster *cluster, SamplePurpose
     series->purposes[index] = (uint8_t)purpose;
     series->counts[purpose]++;
     Sample sample = { .time_s = sim_seconds(cluster_now(cluster)),
+                      .slowdown = series->most_slowdown,
                       .missing_copies = series->most_missing,
                       .unavailable_shards = series->most_unavailable,
                       .transfers = cluster->open_transfers,
@@ -70,6 +71,7 @@ static Sample *take_sample(Series *series, const Cluster *cluster, SamplePurpose
     sample.copied_bytes += cluster->fetched_bytes;
     g_array_append_val(cluster->record->samples, sample);
     series->most_missing = series->most_unavailable = 0;
+    series->most_slowdown = 1;
     return sample_at(cluster, index);
 }
 
@@ -80,6 +82,8 @@ static void drop_sample(Series *series, const Cluster *cluster, uint32_t index)
     uint32_t later = cluster->record->samples->len - index - 1;
     uint32_t *missing = later > 0 ? &sample[1].missing_copies : &series->most_missing;
     uint32_t *unavailable = later > 0 ? &sample[1].unavailable_shards : &series->most_unavailable;
+    double *slowdown = later > 0 ? &sample[1].slowdown : &series->most_slowdown;
+    *slowdown = MAX(*slowdown, sample->slowdown);
     *missing = MAX(*missing, sample->missing_copies);
     *unavailable = MAX(*unavailable, sample->unavailable_shards);
     series->counts[series->purposes[index]]--;
@@ -160,6 +164,19 @@ void series_note_disk(Series *series, const Cluster *cluster, uint32_t tier, dou
         return;
     Sample *sample = take_sample(series, cluster, purpose);
     sample->time_s = fmax(sample->time_s - MOMENT_S, cluster->record->samples->len > 1 ? sample[-1].time_s : 0);
+}
+
+void series_note_slowdown(Series *series, const Cluster *cluster, double from_s, double to_s, double slowdown)
+{
+    double *most = &series->most_slowdown;
+    for (uint32_t i = cluster->record->samples->len; i-- > 0;) {
+        Sample *earlier = sample_at(cluster, i);
+        if (earlier->time_s < to_s)
+            *most = MAX(*most, slowdown);
+        if (earlier->time_s <= from_s)
+            return;
+        most = &earlier->slowdown;
+    }
 }
 
 /* One moment gets one sample, with the fullest that each disk was in it. The last sample stays the true end. */

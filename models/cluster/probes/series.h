@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
     SimTime interval_ns;
     uint32_t most_missing, most_unavailable; /* since the last sample */
+    double most_slowdown;                    /* likewise */
     uint32_t counts[SAMPLE_PURPOSES];
     double peaks[SAMPLE_PURPOSES];
     uint8_t purposes[2 * SERIES_MOST_REGULAR]; /* of each sample in the record */
@@ -35,5 +36,7 @@ void series_start(Series *series);
 void series_sample_until(Series *series, const Cluster *cluster, SimTime to_ns, uint32_t limit);
 /* A disk of that tier is `share` full, and may be about to get emptier. */
 void series_note_disk(Series *series, const Cluster *cluster, uint32_t tier, double share);
+/* Gives it to the samples that cover a part of that past time. */
+void series_note_slowdown(Series *series, const Cluster *cluster, double from_s, double to_s, double slowdown);
 /* Takes the last sample. */
 void series_close(Series *series, const Cluster *cluster);

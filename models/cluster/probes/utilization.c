@@ -5,7 +5,7 @@
 #include "sim/util/ids.h"
 
 enum { DISKS, NICS, DEVICES };
-/* Past this share of its speed, a disk or NIC is busy: queues form, and clients feel the copying. */
+/* Past this share of its speed, a disk or NIC counts as busy. */
 #define BUSY_SHARE 0.8
 /* Shares this close differ only by rounding. */
 #define TIE 1e-9
@@ -127,12 +127,11 @@ static double copying_ceiling(const Cluster *cluster, NodeId id, int channel)
     return sum;
 }
 
-/* The share of their load that clients lose. Alone they can use the whole speed; copying crowds them out past the busy
- * share, and there all traffic suffers alike. */
-static double shed_share(const Channel *channel, double load_bytes_s)
+/* The share of the clients' load that is beyond the channel's whole speed. */
+static double shed_share(const Channel *channel)
 {
-    double room = CLAMP(channel->client_bytes_s, BUSY_SHARE * channel->speed_bytes_s, channel->speed_bytes_s);
-    return load_bytes_s > room * (1 + TIE) ? 1 - room / load_bytes_s : 0;
+    bool is_overloaded = channel->client_bytes_s > channel->speed_bytes_s * (1 + TIE);
+    return is_overloaded ? 1 - channel->speed_bytes_s / channel->client_bytes_s : 0;
 }
 
 static void set_gauge(Utilization *utilization, Gauge *gauge, const bool *busy, double shed_bytes_s)
@@ -169,7 +168,7 @@ static bool measure(const Cluster *cluster, NodeId id)
         double share = load_bytes_s / channel->speed_bytes_s;
         *peaks[device] = CLAMP(share, *peaks[device], 1);
         busy[device] |= share > BUSY_SHARE * (1 + TIE);
-        shed[index] = shed_share(channel, load_bytes_s);
+        shed[index] = shed_share(channel);
     }
     totals->peak_disk_io = MAX(totals->peak_disk_io, *peaks[DISKS]);
     set_gauge(cluster->utilization, gauge_of(cluster, id), busy,

@@ -1,4 +1,4 @@
-/* What copying and load cost the clients: how busy disks and NICs are, and the load that is shed.
+/* How busy disks and NICs are, and the load that cannot be served.
  *
  * A node is measured when its load, speed or flows change. After that it is measured again only while its flows could,
  * at their limiters' rates, set a new peak or make it busy.
