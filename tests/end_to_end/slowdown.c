@@ -36,9 +36,8 @@ Test(slowdown, a_sweep_of_the_rate_charts_it_against_the_time_of_the_job)
 Test(slowdown, searches_can_ask_for_it)
 {
     assert_says("shardsim plan s.yaml --no-report --least nodes.n.disk.read=100mb..200mb:10mb", 0, "seed is 110mb");
-    assert_says("shardsim tune s.yaml --no-report --minimise recovery_time --vary " RATE
-                "=10mb,30mb,40mb --json | tr -d ' \\n'",
-                0, "\"best\":{\"values\":{\"" RATE "\":\"30mb\"");
+    assert_says("shardsim tune s.yaml --no-report --minimise recovery_time --vary " RATE "=10mb,30mb,40mb", 0,
+                "is 3m 25s, at " RATE "=30mb");
     assert_says("shardsim audit s.yaml --no-report --each node --json; test $? = 1", 0, "\"peak_slowdown\"");
 }
 

@@ -43,7 +43,7 @@ Test(summary, has_every_figure_in_bytes_and_seconds)
         { "nic_busy_time", "12.0" },
         { "unserved_bytes", "1048576" },
         { "peak_slowdown", "2.5" },
-        { "slow_time", "18" },
+        { "slow_time", "18.0" },
         { "faults", "13" },
         { "data_loss", "1" },
         { "shards_ever_lost", "14" },

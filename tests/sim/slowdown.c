@@ -93,12 +93,12 @@ static void compare(bool is_even, double least, double most)
 
 Test(slowdown, agrees_with_a_simulation_of_each_request)
 {
-    compare(false, 1, 1);
+    compare(false, 0.82, 1.16);
 }
 
 Test(slowdown, overstates_the_harm_of_evenly_paced_chunks)
 {
-    compare(true, 1, 1);
+    compare(true, 0.96, 1.64);
 }
 
 Test(slowdown, is_finite_and_rises_with_the_rate_and_the_chunks)

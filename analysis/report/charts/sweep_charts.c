@@ -112,7 +112,7 @@ static void add_front(GPtrArray *charts, const Study *study)
         chart->title = chart_text(chart, "%s (%zu with no figure)", chart->title, unplaced);
 }
 
-/* Each curve follows one key, from the quickest point to the slowest. */
+/* The points of a curve differ in one key only. */
 static void add_trade_off(GPtrArray *charts, const Study *study, size_t time)
 {
     size_t slowdown = study_find_metric(study, "peak_slowdown"), along = choose_x_key(study);
@@ -120,6 +120,7 @@ static void add_trade_off(GPtrArray *charts, const Study *study, size_t time)
     Chart *chart = chart_add(charts, "trade_off", NULL);
     curve_set_metric_axis(chart, &chart->x, &study->metrics[time]);
     curve_set_metric_axis(chart, &chart->y, &study->metrics[slowdown]);
+    chart->y.from = 1;
     for (unsigned curve = 0; curve < curves; curve++) {
         Plot *intervals = chart_add_plot(chart, NULL, STYLE_INTERVALS, curve);
         Plot *line = chart_add_plot(chart, NULL, STYLE_MARKED_LINE, curve);

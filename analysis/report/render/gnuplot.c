@@ -192,6 +192,8 @@ static char *join_notes(const ChartDrawing *drawing, guint first, bool *told)
         if (told[i] || !coincide(drawing, note, other))
             continue;
         told[i] = true;
+        if (g_str_equal(other->text, note->text))
+            continue;
         if (more > 0 || text_columns(text->str) + text_columns(other->text) > JOINED_WIDTH)
             more++;
         else
