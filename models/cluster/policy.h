@@ -24,6 +24,8 @@ struct PolicyType {
     ShareOrBytes (*watermark)(void *policy, uint32_t index, NodeId node);
     /* The most that the node's limiters let it send and receive of whole shards, both together; may be INFINITY. */
     double (*copy_rate)(void *policy, NodeId node);
+    /* Optional: the share of the shard that a new copy, begun now, would get through those limiters. Else all of it. */
+    double (*limited_share)(void *policy, ShardId shard);
 
     /* The scenario's nodes and data sets exist, without copies. Places the data as it is at time 0. */
     void *(*create)(Cluster *cluster);
@@ -50,6 +52,8 @@ struct PolicyType {
     void (*load_changing)(void *policy, ShardId shard);
     /* Optional: the same for many. With it, shards that are alike take a step of load together. */
     void (*loads_changing)(void *policy, const ShardId *shards, uint32_t count);
+    /* Optional: a force merge has rewritten the shard. Must not change the cluster. */
+    void (*force_merged)(void *policy, ShardId shard);
 
     /* With `remove`, the policy calls node_remove once the node is empty. */
     bool (*drain)(void *policy, NodeId node, bool remove, GString *refusal);

@@ -18,6 +18,7 @@
 #include "models/elasticsearch/master/stuck.h"
 #include "models/elasticsearch/master/transfer_model.h"
 #include "models/elasticsearch/requests/requests.h"
+#include "models/elasticsearch/routing/commits.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/recovery.h"
@@ -38,8 +39,20 @@ static void node_relabelled(void *policy, G_GNUC_UNUSED NodeId node)
 static void load_changing(void *policy, ShardId shard)
 {
     const RoutingAllocation *allocation = allocation_of(policy);
-    if (shard < allocation->shard_tables->len)
-        NOTIFY(shard_changing, allocation, shard);
+    if (shard >= allocation->shard_tables->len)
+        return;
+    NOTIFY(shard_changing, allocation, shard);
+    commits_catch_up(allocation, shard);
+}
+
+static void force_merged(void *policy, ShardId shard)
+{
+    commits_flush(allocation_of(policy), shard);
+}
+
+static double limited_share(void *policy, ShardId shard)
+{
+    return commits_last(allocation_of(policy), shard).share;
 }
 
 /* The command goes through on a THROTTLE. */
@@ -146,6 +159,7 @@ static double copy_rate(void *policy, NodeId node)
                           .high_watermark = "high",                                                                    \
                           .watermark = watermark,                                                                      \
                           .copy_rate = copy_rate,                                                                      \
+                          .limited_share = limited_share,                                                              \
                           .create = create,                                                                            \
                           .destroy = allocator_free,                                                                   \
                           .node_added = membership_node_added,                                                         \
@@ -156,6 +170,7 @@ static double copy_rate(void *policy, NodeId node)
                           .data_created = indices_created,                                                             \
                           .data_deleting = indices_deleting,                                                           \
                           .load_changing = load_changing,                                                              \
+                          .force_merged = force_merged,                                                                \
                           .drain = membership_drain,                                                                   \
                           .move = move,                                                                                \
                           .set_cluster = set_cluster,                                                                  \
@@ -189,7 +204,7 @@ static double copy_rate(void *policy, NodeId node)
 /* Each version has the traits of the one before. */
 #define OPENSEARCH_3_0                                                                                                 \
     .is_opensearch = true, .counts_missing_label = true, .low_mark_on_raw_free = true, .limits_by_pool = true,         \
-    .watermarks_on_warm_nodes = true
+    .watermarks_on_warm_nodes = true, .flushes_by_timer = true
 #define OPENSEARCH_3_7 OPENSEARCH_3_0, .awareness_spares_expanded = true
 #define OPENSEARCH_3_8 OPENSEARCH_3_7, .has_default_delay = true
 #define OPENSEARCH_3_9 OPENSEARCH_3_8, .promotes_oldest_version = true
@@ -200,7 +215,8 @@ static double copy_rate(void *policy, NodeId node)
     .info_outlives_role = true, .least_threshold = 1, .weighs_load_and_bytes = true,                                   \
     .throttled_move_is_progress = true, .gateway_keeps_order = true, .counts_failed_relocations = true,                \
     .join_resets_failures = true, .tells_restart_from_removal = true, .always_expands_to_least = true,                 \
-    .default_tier_despite_filters = true, .forecasts_at_rollover = true, .tiers_skip_removed = true
+    .default_tier_despite_filters = true, .forecasts_at_rollover = true, .tiers_skip_removed = true,                   \
+    .caps_translog_by_disk = true
 #define ELASTICSEARCH_8_18 ELASTICSEARCH_8_0, .resumed_copy_is_empty = true
 #define ELASTICSEARCH_9_0                                                                                              \
     ELASTICSEARCH_8_18, .watermarks_on_single_node = true, .adds_index_term_last = true,                               \

@@ -11,6 +11,7 @@
 #include "models/elasticsearch/master/monitor.h"
 #include "models/elasticsearch/master/reroute.h"
 #include "models/elasticsearch/master/warm_up.h"
+#include "models/elasticsearch/routing/commits.h"
 #include "models/elasticsearch/routing/observers.h"
 
 static SimTime every_refresh(const Allocator *allocator, G_GNUC_UNUSED SimTime next_event_ns)
@@ -73,6 +74,7 @@ static void allocation_init(RoutingAllocation *allocation, Cluster *cluster, Ext
                              .info.departures = g_array_new(FALSE, FALSE, sizeof(Departure)),
                              .repository = LINK_NONE,
                              .desired = desired_new(),
+                             .commits = commits_new(),
                              .caches = profile->ops->new_caches ? profile->ops->new_caches(NULL) : NULL,
                              .routing_nodes = g_array_new(FALSE, FALSE, sizeof(RoutingNode)),
                              .indices = g_array_new(FALSE, TRUE, sizeof(IndexMetadata)),
@@ -129,6 +131,7 @@ void allocator_free(void *policy)
         allocation->ops->free_caches(allocation->caches);
     model_free(allocation->model);
     desired_free(allocation->desired);
+    commits_free(allocation->commits);
     random_free(allocation->random);
     g_free(policy);
 }

@@ -1,4 +1,4 @@
-/* The model against what OpenSearch's allocator, and a running cluster, did with the same scenarios. */
+/* The model against what OpenSearch's allocator, and running clusters, did with the same scenarios. */
 #include "tests/support/cases.h"
 
 #include <criterion/criterion.h>
@@ -15,6 +15,12 @@ Test(cases, agree_with_the_real_allocator)
 Test(cases, agree_with_a_real_cluster)
 {
     g_autofree char *faults = cases_disagreements(CASES "cluster", 200, NULL);
+    cr_assert_str_empty(faults, "%s", faults);
+}
+
+Test(cases, agree_with_a_real_elasticsearch_under_writes)
+{
+    g_autofree char *faults = cases_disagreements(CASES "running", 200, NULL);
     cr_assert_str_empty(faults, "%s", faults);
 }
 

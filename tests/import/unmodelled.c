@@ -50,6 +50,12 @@ Test(unmodelled, all_are_listed_at_once_and_each_must_be_ignored)
                 "does without 2 features");
 }
 
+Test(unmodelled, the_settings_of_flushes_are_carried_over)
+{
+    assert_says(INDEX("`index.translog.flush_threshold_size`: `2gb`"), 0,
+                "settings:\n      index.translog.flush_threshold_size: 2gb\n");
+}
+
 Test(unmodelled, a_setting_without_effect_does_not_stop_it)
 {
     assert_says(INDEX("`index.refresh_interval`: `5s`, `index.blocks.read`: `false`"), 0,

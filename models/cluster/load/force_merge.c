@@ -1,5 +1,6 @@
 #include "models/cluster/load/force_merge.h"
 
+#include "models/cluster/policy.h"
 #include "models/cluster/state/arrival.h"
 #include "models/cluster/state/disk.h"
 #include "models/cluster/state/log.h"
@@ -100,6 +101,8 @@ void force_merge_flow_done(Cluster *cluster, NodeId node)
         shard_end_change(cluster, shard);
         for (CopyId id = cluster_shard(cluster, shard)->first_copy; id != ID_NONE; id = cluster_copy(cluster, id)->next)
             cluster_copy_mut(cluster, id)->clone_of = ID_NONE;
+        if (cluster->policy_type->force_merged)
+            cluster->policy_type->force_merged(cluster->policy, shard);
     }
     start_next(cluster, node);
 }

@@ -102,7 +102,9 @@ static void add_debt(const Cluster *cluster, ShardId id)
     /* The bound counts on a sender for every byte. */
     if (copies <= 0 || !shard->has_data || cluster_data(cluster, shard->data)->backing != BACKING_NONE)
         return;
-    Debt debt = { id, (uint32_t)copies, least_copy_bytes(cluster, id), cluster_now(cluster) };
+    const PolicyType *type = cluster->policy_type;
+    double share = type->limited_share ? type->limited_share(cluster->policy, id) : 1;
+    Debt debt = { id, (uint32_t)copies, share * least_copy_bytes(cluster, id), cluster_now(cluster) };
     g_array_append_val(cluster->bounds->debts, debt);
 }
 

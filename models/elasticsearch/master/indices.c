@@ -5,6 +5,7 @@
 #include "models/elasticsearch/deciders/node_attributes.h"
 #include "models/elasticsearch/info/forecast.h"
 #include "models/elasticsearch/master/admission.h"
+#include "models/elasticsearch/routing/commits.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
 #include "models/elasticsearch/routing/routing.h"
@@ -294,6 +295,9 @@ void indices_set(void *policy, DataId id, SettingList values)
     Allocator *allocator = policy;
     RoutingAllocation *allocation = &allocator->allocation;
     IndexMetadata *index = index_mut(allocation, id);
+    const SettingValue *flush = settings_find(values, FLUSH_KEY);
+    for (ShardId shard = index->first_shard; shard < index->first_shard + index->shards; shard++)
+        (flush && flush->flag ? commits_flush : commits_catch_up)(allocation, shard);
     settings_apply(values, &index->settings);
     allocation->unassigned_in_order = false;
     node_attributes_refresh(allocation);

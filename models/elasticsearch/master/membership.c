@@ -3,6 +3,7 @@
 #include "models/cluster/actions.h"
 #include "models/elasticsearch/allocator/model.h"
 #include "models/elasticsearch/deciders/node_attributes.h"
+#include "models/elasticsearch/routing/commits.h"
 #include "models/elasticsearch/routing/listing.h"
 #include "models/elasticsearch/routing/mutable.h"
 #include "models/elasticsearch/routing/observers.h"
@@ -123,6 +124,7 @@ static void leave(Allocator *allocator, NodeId node)
     node_attributes_refresh(allocation);
     allocator_decide(allocator,
                      &(AllocationRequest){ .kind = REQUEST_NODE_LEFT, .decide_natively = lose_copies, .node = node });
+    commits_abandon_leases(allocation, node);
     g_array_remove_index(allocation->nodes, ids_find(allocation->nodes, node));
     routing_node->present = routing_node->over_a_mark = false;
     if (routing_node->disk.known)

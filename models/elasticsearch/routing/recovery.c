@@ -1,10 +1,8 @@
 #include "models/elasticsearch/routing/recovery.h"
 
 #include "models/cluster/actions.h"
+#include "models/elasticsearch/routing/commits.h"
 #include "models/elasticsearch/routing/mutable.h"
-
-/* A primary drops the lease of a copy that lags by more than this share of its documents. */
-#define MOST_LEASED_LAG 0.1
 
 Holding recovery_holding(const RoutingAllocation *allocation, ShardId shard, NodeId node)
 {
@@ -17,9 +15,7 @@ Holding recovery_holding(const RoutingAllocation *allocation, ShardId shard, Nod
     /* Segments from a repository are the same files on every node, so they need no lease. */
     if ((index->kind.mounted || index->kind.remote_store) && missed_bytes <= shard_disk_bytes(cluster, shard))
         return missed_bytes > 0 ? HOLDS_HISTORY : HOLDS_EVERYTHING;
-    SimTime lease_ns = index->settings.lease_ns;
-    if (!(stored->marks & COPY_WITHOUT_LEASE) && cluster_now(cluster) - stored->idle_since_ns <= lease_ns &&
-        missed_bytes <= MOST_LEASED_LAG * shard_live_bytes(cluster, shard))
+    if (!(stored->marks & COPY_WITHOUT_LEASE) && commits_lease_holds(allocation, stored))
         return missed_bytes > 0 ? HOLDS_HISTORY : HOLDS_EVERYTHING;
     bool same_files =
         missed_bytes == 0 && stored->clone_of != ID_NONE && stored->clone_of == primary_of(allocation, shard)->node;
@@ -79,8 +75,10 @@ static void run_first_stage(RoutingAllocation *allocation, ShardRouting *copy)
     } else if (copy->by_operations) {
         copy->replayed_to = copy_on(cluster, copy->shard, copy->node)->written_mark;
     } else {
+        Commit commit = commits_last(allocation, copy->shard);
+        copy->replayed_to = commit.written_bytes;
         stage = (Stage){ .delay_ns = allocation->settings.start_delay_ns,
-                         .bytes = shard_disk_bytes(cluster, copy->shard),
+                         .bytes = commit.share * shard_disk_bytes(cluster, copy->shard),
                          .path = STAGE_READS | STAGE_SENDS | STAGE_WRITES | STAGE_STORES,
                          .limiters = { routing_node_at(allocation, copy->sender)->limiter,
                                        routing_node_at(allocation, copy->node)->limiter },
@@ -158,6 +156,9 @@ bool recovery_finish(RoutingAllocation *allocation, ShardRouting *copy)
         transfer_run(allocation->cluster, copy->transfer, (Stage){ 0 });
         return false;
     }
+    /* A copy flushes what it has replayed, which counts if it is to be the primary. */
+    if (copy->primary && allocation->cluster->begun)
+        commits_flush(allocation, copy->shard);
     if (copy->transfer == ID_NONE)
         copy_serve(allocation->cluster, copy->shard, copy->node);
     else

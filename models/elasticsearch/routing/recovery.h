@@ -1,5 +1,5 @@
-/* How an initializing copy gets its data: from its own disk, by replaying writes, by copying the primary's files, or
- * from the repository. */
+/* How an initializing copy gets its data: from its own disk, by replaying writes, by copying the files of the
+ * primary's last commit and replaying the rest, or from the repository. */
 #pragma once
 
 #include "models/elasticsearch/routing/routing_allocation.h"

@@ -12,6 +12,7 @@
 
 typedef uint32_t RoutingId;
 typedef struct BalancerModel BalancerModel;
+typedef struct Commits Commits;
 typedef struct Desired Desired;
 
 /* What sets one system apart from the others. */
@@ -49,6 +50,10 @@ typedef struct {
     bool resumed_copy_is_empty;      /* if the computation puts back a copy of unknown size */
     bool one_change_per_round;       /* of the computation: its pass over unassigned copies, or one move */
     bool commands_end_at_once;       /* in the computation, a manual move is over before the first round */
+
+    /* Flushes. */
+    bool caps_translog_by_disk; /* a shard flushes at 1% of its primary's disk, if that is below its threshold */
+    bool flushes_by_timer;      /* a commit that is too old is replaced even while no write comes */
 
     /* The master. */
     bool promotes_oldest_version;      /* of the replicas, and not the newest */
@@ -229,7 +234,8 @@ struct RoutingAllocation {
     /* Each is closed to the folders below its owner's. */
     BalancerModel *model;
     Desired *desired;
-    Caches *caches; /* NULL under the plain rule */
+    Commits *commits; /* a scratch copy borrows them */
+    Caches *caches;   /* NULL under the plain rule */
 
     const RoutingAllocation *original; /* of a scratch copy */
     bool is_scratch;                   /* see simulation.h */

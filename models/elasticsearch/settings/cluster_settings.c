@@ -209,6 +209,8 @@ static const Setting rows[] = {
     { BANDWIDTH "operator.factor.max_overcommit", FIELD(NUMBER, bandwidth.most_overcommit), "100", .least = 1,
       .reach = SETTING_ALSO_PER_NODE, .profiles = PROFILE_SINCE_8,
       .help = "No rate exceeds this many times the least of the three speeds." },
+    { INACTIVE_TIME_KEY, FIELD(TIME, inactive_ns), "5m", .fixed = true, .reach = SETTING_ALSO_PER_NODE,
+      .help = "A shard flushes once it has taken no write for this long." },
     { REPLAY_RATE_KEY, FIELD(RATE, replay_bytes_s), "25mb", .is_pace = true, .above_least = true, .reach = SETTING_ALSO_PER_NODE,
       .help = "How fast a node indexes the writes that its recovering copies missed. Assumed." },
     { "model.recovery.start_delay", FIELD(TIME, start_delay_ns), "300ms", .is_pace = true, .least = 0.001,

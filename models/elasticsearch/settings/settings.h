@@ -19,6 +19,8 @@ enum {
 #define INDEX_ALLOCATION "index.routing.allocation."
 #define RECOVERY_RATE_KEY "indices.recovery.max_bytes_per_sec"
 #define REPLAY_RATE_KEY "model.recovery.replay_rate"
+#define INACTIVE_TIME_KEY "indices.memory.shard_inactive_time"
+#define FLUSH_KEY "model.flush"
 #define SHARD_LIMIT_KEY "cluster.max_shards_per_node"
 #define TOTAL_SHARD_LIMIT_KEY ALLOCATION "total_shards_limit"
 #define CREATE_BLOCK_KEY "cluster.blocks.create_index"
@@ -118,7 +120,7 @@ typedef struct {
     double recovery_bytes_s, replay_bytes_s;
     bool recovery_rate_set; /* by the user */
     NodeBandwidth bandwidth;
-    SimTime start_delay_ns, local_recovery_ns;
+    SimTime start_delay_ns, local_recovery_ns, inactive_ns;
     double segment_overhead, merge_amplification;
     uint8_t marks_set; /* a bit for each watermark that the user has set */
 } ClusterSettings;
@@ -137,6 +139,9 @@ typedef struct {
     Filters filters;
     Words tier_preference;
     SimTime delay_ns, lease_ns;
+    double flush_bytes;
+    SimTime flush_age_ns; /* none unless it is above 0 */
+    bool flush;
     double deletes_percent, load_override;
     const char *resize_source;
     bool snapshot_running, flood_block, write_block;
