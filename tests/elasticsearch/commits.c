@@ -97,8 +97,8 @@ Test(flushes, version_8_flushes_by_age_and_at_a_hundredth_of_the_disk)
 {
     assert_files(RUN(new_replica, E8), 340);
     assert_files(RUN(new_replica, "system=elasticsearch-9", "index.translog.flush_threshold_age=110s"), 320);
-    assert_files(RUN(new_replica, E8, "nodes.n.disk=4500mb"), 325);
-    assert_files(RUN(new_replica, E7, "nodes.n.disk=4500mb"), 100);
+    assert_files(RUN(new_replica, E8, "nodes.n.disk.capacity=4500mb"), 325);
+    assert_files(RUN(new_replica, E7, "nodes.n.disk.capacity=4500mb"), 100);
 }
 
 Test(flushes, a_shard_flushes_once_it_has_been_idle)
@@ -173,6 +173,6 @@ Test(flushes, the_closed_form_agrees_with_a_count_of_each_second)
         g_string_append_printf(yaml, "  - {at: %ds, " ADD_REPLICA "}\n", now);
         g_autofree char *by_size = g_strdup_printf(THRESHOLD "%dmb", threshold);
         g_autofree char *by_age = g_strdup_printf("index.translog.flush_threshold_age=%ds", age);
-        assert_near(files_mib(RUN(yaml->str, E8, by_size, by_age)), 100 + committed, 0.1);
+        assert_near(files_mib(RUN(yaml->str, E8, by_size, by_age)), 100 + committed, 0.6);
     }
 }

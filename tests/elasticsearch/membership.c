@@ -173,7 +173,7 @@ Test(coming_back, without_a_lease_copies_the_files)
 {
     const Record *run = RUN(fails, "events.0.fail.for=50s", WRITES, "index.soft_deletes.retention_lease.period=30s");
     assert_near(first_move(run, MOVE_REBUILD)->start_s, 150, 0.01);
-    run = RUN(fails, "events.0.fail.for=50s", "workload=[{data: d, writes: 9mb, growth: 0}]");
+    run = RUN(fails, "events.0.fail.for=50s", "workload=[{data: d, writes: 50mb, growth: 0}]");
     assert_count(run->totals.rebuilds, 1);
     run = RUN(fails, "events.0.fail.for=50s", "events.0.fail.wipe=true");
     assert_near(first_move(run, MOVE_REBUILD)->start_s, 160, 0.01);

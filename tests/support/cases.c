@@ -231,8 +231,8 @@ static void judge_run(const Case *judged, const Expectations *expectations, cons
 static void assert_all_is_judged(const Case *judged, const Scenario *scenario)
 {
     static const char *const claims[] = { "metrics", "observed", "nodes", "placement", "first_start", NULL };
-    static const char *const notes[] = { "recorded_with", "seeds",  "runs",           "range_only", "copies",
-                                         "transfers",     "reused", "last_placement", NULL };
+    static const char *const notes[] = { "recorded_with", "seeds",  "runs",   "range_only",     "copies",
+                                         "transfers",     "reused", "writes", "last_placement", NULL };
     size_t count = scenario->expectation_count;
     const char *key = NULL;
     json_t *value = NULL;
