@@ -92,7 +92,7 @@ Test(segments, a_shard_without_writes_is_unaffected)
 
 Test(segments, a_move_sends_the_waste_too)
 {
-    expect_run(WASTED "  - {at: 60s, move: {data: a, shard: 0, from: n-1, to: n-2}}", "moved_bytes=1250mb");
+    expect_run(WASTED "  - {at: 6m, move: {data: a, shard: 0, from: n-1, to: n-2}}", "moved_bytes=1250mb");
 }
 
 Test(segments, a_force_merge_needs_room_and_time_and_reclaims_the_waste)
