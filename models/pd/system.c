@@ -270,9 +270,14 @@ static bool set_cluster(void *policy, SettingList values, GString *refusal)
         return false;
     }
     tell_schedulers(pd, NEWS_SETTINGS_CHANGING);
+    const PdSettings old = pd->settings;
     settings_apply(values, &pd->settings);
     for (NodeId store = 0; store < pd->stores->len; store++)
         store_configure(pd, store);
+    schedulers_follow_settings(owner_of(pd)->schedulers, &old);
+    if (settings_run_scheduler(&old, SCHEDULER_EVICT_SLOW) !=
+        settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_SLOW))
+        heartbeats_watch_slow_stores(pd);
     bool concerns_regions = false;
     for (size_t i = 0; i < values.count; i++)
         concerns_regions |=

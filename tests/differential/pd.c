@@ -58,6 +58,36 @@ Test(pd, a_store_that_comes_back)
     cr_expect_null(difference, "they differ in %s", difference);
 }
 
+/* Each scheduler has backed off or been at work when it is removed, and finds work when it is added again. */
+Test(pd, schedulers_that_are_added_again)
+{
+    for (int seed = 1; seed <= 3; seed++) {
+        g_autofree char *yaml = g_strdup_printf(
+            "system: pd\n"
+            "seed: %d\n"
+            "duration: 30m\n"
+            "nodes: [{name: s, count: 6, labels: {zone: [a, b, c]}}]\n"
+            "data: [{name: cold, shards: 300, shard_size: 100mb}, {name: hot, shards: 30, shard_size: 100mb}]\n"
+            "workload: [{data: hot, writes: 10mb, reads: 20mb, growth: 0, keys: {zipf: 0.6}}]\n"
+            "settings: {replication.location-labels: [zone], schedule.patrol-region-interval: 500ms}\n"
+            "events:\n"
+            "  - {at: 1m, degrade: {nodes: s-3, disk: 5%%}}\n"
+            "  - {at: 6m, set: {settings: {schedule.schedulers-v2: [{type: balance-region, disable: true},\n"
+            "      {type: balance-leader, disable: true}, {type: hot-region, disable: true},\n"
+            "      {type: evict-slow-store, disable: true}]}}}\n"
+            "  - {at: 7m, add_nodes: {name: new, count: 2, like: s, labels: {zone: [a, b]}}}\n"
+            "  - {at: 8m, set: {settings: {schedulers.evict-leader-scheduler.stores: [s-1]}}}\n"
+            "  - {at: 10m, set: {settings: {schedulers.evict-leader-scheduler.stores: [s-2]}}}\n"
+            "  - {at: 723s, set: {settings: {schedule.schedulers-v2: [{type: label}]}}}\n"
+            "  - {at: 20m, set: {settings: {schedulers.evict-leader-scheduler.stores: [],\n"
+            "      schedulers.balance-hot-region-scheduler.history-sample-duration: 2m}}}\n",
+            seed);
+        g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
+        g_autofree char *difference = difference_from_plain(scenario);
+        cr_expect_null(difference, "seed %d: they differ in %s", seed, difference);
+    }
+}
+
 static void expect_same(const char *drawn, uint64_t seed)
 {
     g_autoptr(GString) yaml = g_string_new(NULL);

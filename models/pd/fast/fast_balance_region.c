@@ -65,6 +65,11 @@ void region_search_reset(RegionSearch *search)
     target_candidates_reset(search->candidates);
 }
 
+void region_search_note_refill(RegionSearch *search)
+{
+    score_cache_note_refill(&search->cache);
+}
+
 void region_search_follow(RegionSearch *search, ShardId region)
 {
     if (region < search->misfits->len)

@@ -17,6 +17,7 @@ void region_search_free(RegionSearch *search);
 void region_search_add_store(RegionSearch *search);
 /* Stores, labels, rules or settings have changed. */
 void region_search_reset(RegionSearch *search);
+void region_search_note_refill(RegionSearch *search);
 void region_search_follow(RegionSearch *search, ShardId region);
 /* `backed_off` if it has failed for long enough that a proof of impossibility is worth its cost. */
 Round region_search_round(RegionSearch *search, uint32_t round, bool backed_off);

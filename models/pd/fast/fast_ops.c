@@ -165,6 +165,12 @@ static void notice(void *self, News news, uint32_t id, unsigned detail)
     case NEWS_SETTINGS_CHANGING:
         hot_reports_release(caches->hot_reports);
         break;
+    case NEWS_QUOTAS_REFILLED:
+        if (id == LEADER_SCORE)
+            leader_search_note_refill(caches->leaders);
+        else
+            region_search_note_refill(caches->regions);
+        break;
     case NEWS_RECONFIGURED:
         reset_balancers(caches);
         caches->zones.rule_sets = ID_NONE;

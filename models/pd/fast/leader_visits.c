@@ -31,6 +31,12 @@ void leader_search_free(LeaderSearch *search)
     g_free(search);
 }
 
+void leader_search_note_refill(LeaderSearch *search)
+{
+    score_cache_note_refill(&search->cache);
+    search->is_listed = false;
+}
+
 bool leader_search_is_hopeful(const LeaderSearch *search, NodeId store, int direction)
 {
     return bits_contain(&g_array_index(search->hopeful[direction], uint64_t, 0), store);

@@ -27,6 +27,7 @@ typedef struct {
 
 LeaderSearch *leader_search_new(const Scheduling *scheduling);
 void leader_search_free(LeaderSearch *search);
+void leader_search_note_refill(LeaderSearch *search);
 
 /* Brings the scores up to date. False if no draw could succeed. */
 bool leader_search_refresh(LeaderSearch *search, const PdCluster *pd, int64_t tolerant_resource);

@@ -69,6 +69,12 @@ bool score_cache_refresh(ScoreCache *cache, const PdCluster *pd, int64_t toleran
     return differs;
 }
 
+void score_cache_note_refill(ScoreCache *cache)
+{
+    for (NodeId store = 0; store < cache->ranking.count; store++)
+        bits_add(cache->favoured, store);
+}
+
 void score_cache_note_visit(ScoreCache *cache, NodeId store, bool fruitful)
 {
     retry_quota_update(cache->quotas, store, fruitful);

@@ -22,6 +22,8 @@ void score_cache_add_store(ScoreCache *cache);
 /* False if no score, test or time has changed. Adds the stores that it appraised to `renewed`, unless that is NULL. */
 bool score_cache_refresh(ScoreCache *cache, const PdCluster *pd, int64_t tolerant_resource, GArray *renewed);
 
+/* The rule has filled every store's retry quota. */
+void score_cache_note_refill(ScoreCache *cache);
 /* Updates the store's retry quota. */
 void score_cache_note_visit(ScoreCache *cache, NodeId store, bool fruitful);
 /* Fruitless visits, `times` to each of the stores before `end` in the order that can give at `now_ns`. */

@@ -106,13 +106,13 @@ static bool evicts(const SettingValue *stores, const Node *node)
     return stores->words.count > 0 && name_patterns_match(stores->words, node->name, node->spec->naming.name);
 }
 
-static void set_evictions(const Change *change)
+static void switch_evictions(const Change *change, bool is_evicted)
 {
     const Cluster *cluster = change->console->cluster;
     for (NodeId id = 0; id < cluster->nodes->len; id++) {
         const Node *node = cluster_node(cluster, id);
-        bool is_evicted = evicts(change->to, node);
-        if (node->state == NODE_REMOVED || is_evicted == evicts(change->from, node))
+        if (node->state == NODE_REMOVED || evicts(change->to, node) != is_evicted ||
+            evicts(change->from, node) == is_evicted)
             continue;
         const char *store = pd_ctl_store(change->console, id, change->procedure, PART_FIRST);
         pd_ctl_change(procedure_add(change->procedure, change->part,
@@ -134,6 +134,13 @@ static void set_evictions(const Change *change)
                                   : "This must not list the id of %s. With its last store, the scheduler is gone.",
                               node->name));
     }
+}
+
+/* Stores are let go first, as the model has it: the scheduler goes with its last store, and a new one acts at once. */
+static void set_evictions(const Change *change)
+{
+    switch_evictions(change, false);
+    switch_evictions(change, true);
 }
 
 static GArray *rejecting_labels(const SettingValue *value)

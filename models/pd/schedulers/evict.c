@@ -23,7 +23,7 @@ static NodeId any_successor(const PdCluster *pd, ShardId region, CounterRng *rng
     return chosen;
 }
 
-static bool evict_one(PdCluster *pd, NodeId store, CounterRng *rng)
+static bool evict_one(PdCluster *pd, NodeId store, unsigned flags, CounterRng *rng)
 {
     ShardId region = balancer_draw(pd, store, LEADERS, rng, balancer_draws_healthy, NULL);
     region = region == ID_NONE ? balancer_draw(pd, store, LEADERS, rng, is_any, NULL) : region;
@@ -32,7 +32,6 @@ static bool evict_one(PdCluster *pd, NodeId store, CounterRng *rng)
     builder_start(&builder, region, KIND_LEADER, PRIORITY_URGENT);
     if (successor == ID_NONE || !builder_transfer(pd, &builder, successor))
         return false;
-    unsigned flags = store_at(pd, store)->flags;
     operator_submit(pd, &builder,
                     flags & STORE_EVICTED ? "evict-leader: the store is named in its list"
                     : flags & STORE_SLOW  ? "evict-slow-store: the store's slow score is 100"
@@ -49,23 +48,43 @@ static bool has_movable_leader(const PdCluster *pd, NodeId store, CounterRng rng
     return false;
 }
 
-Round evict_leader_schedule(Scheduling *scheduling, uint32_t round)
+static Round evict_from_flagged(PdCluster *pd, unsigned evicted, uint32_t round)
 {
-    PdCluster *pd = scheduling->pd;
-    unsigned evicted = STORE_EVICTED | STORE_SLOW |
-                       (settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_STOPPING) ? STORE_STOPPING : 0);
     Round result = ROUND_NOTHING;
     for (NodeId store = 0; store < pd->stores->len; store++) {
-        if (!(store_at(pd, store)->flags & evicted))
+        unsigned flags = store_at(pd, store)->flags & evicted;
+        if (!flags)
             continue;
         CounterRng rng = counter_rng_with(counter_rng_now(pd, FOR_EVICTION, round), store);
         if (!has_movable_leader(pd, store, rng))
             continue;
         result = MIN(result, ROUND_MISSED);
         for (int pass = 0; pass < MIN(pd->settings.evict_batch, pd->settings.most_waiting); pass++)
-            result = evict_one(pd, store, &rng) ? ROUND_FOUND : result;
+            result = evict_one(pd, store, flags, &rng) ? ROUND_FOUND : result;
     }
     return result;
+}
+
+Round evict_leader_schedule(Scheduling *scheduling, uint32_t round)
+{
+    return evict_from_flagged(scheduling->pd, STORE_EVICTED, round);
+}
+
+Round evict_ailing_schedule(Scheduling *scheduling, uint32_t round)
+{
+    bool evicts_stopping = settings_run_scheduler(&scheduling->pd->settings, SCHEDULER_EVICT_STOPPING);
+    return evict_from_flagged(scheduling->pd, STORE_SLOW | (evicts_stopping ? STORE_STOPPING : 0), round);
+}
+
+bool evict_leader_keeps_a_store(const PdCluster *pd, const PdSettings *old)
+{
+    for (NodeId store = 0; old->evicted_stores.count > 0 && store < pd->stores->len; store++) {
+        const Node *node = cluster_node(pd->cluster, store);
+        if (store_at(pd, store)->flags & STORE_EVICTED &&
+            name_patterns_match(old->evicted_stores, node->name, node->spec->naming.name))
+            return true;
+    }
+    return false;
 }
 
 Round label_schedule(Scheduling *scheduling, uint32_t round)

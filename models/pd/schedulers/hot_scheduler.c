@@ -19,6 +19,13 @@ void hot_scheduler_free(HotScheduler *scheduler)
     g_free(scheduler);
 }
 
+void hot_scheduler_forget(HotScheduler *scheduler)
+{
+    hot_loads_forget_history(scheduler->loads);
+    g_array_set_size(scheduler->expected, 0);
+    memset(scheduler->may_swap, 0, sizeof scheduler->may_swap);
+}
+
 void hot_scheduler_take_reports(Scheduling *scheduling)
 {
     PdCluster *pd = scheduling->pd;

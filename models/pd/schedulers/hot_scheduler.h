@@ -13,6 +13,9 @@ struct HotScheduler {
 HotScheduler *hot_scheduler_new(void);
 void hot_scheduler_free(HotScheduler *scheduler);
 
+/* Leaves it as a scheduler that has just been added. The stores' smoothed loads are the cluster's, and stay. */
+void hot_scheduler_forget(HotScheduler *scheduler);
+
 /* At each store heartbeat: updates the hot cache and the stores' loads. */
 void hot_scheduler_take_reports(Scheduling *scheduling);
 void hot_scheduler_operator_ended(Scheduling *scheduling, ShardId region, bool succeeded);

@@ -17,20 +17,22 @@ typedef struct {
     OperatorKind kind;
     size_t limit; /* the setting's offset */
     SimTime shortest_ns, longest_ns;
-    SchedulerKind listed_as; /* SCHEDULER_KINDS if it always runs */
+    unsigned listed_as; /* a bit for each SchedulerKind; none for evict-leader, which exists while it names a store */
 } SchedulerType;
 
 static const SchedulerType types[SCHEDULERS] = {
     [BALANCE_REGION] = { balance_region_schedule, KIND_REGION, offsetof(PdSettings, region_limit), 10 * SIM_MILLISECOND,
-                         5 * SIM_SECOND, SCHEDULER_BALANCE_REGION },
+                         5 * SIM_SECOND, 1U << SCHEDULER_BALANCE_REGION },
     [BALANCE_LEADER] = { balance_leader_schedule, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
-                         5 * SIM_SECOND, SCHEDULER_BALANCE_LEADER },
+                         5 * SIM_SECOND, 1U << SCHEDULER_BALANCE_LEADER },
     [EVICT_LEADERS] = { evict_leader_schedule, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
-                        5 * SIM_SECOND, SCHEDULER_KINDS },
+                        5 * SIM_SECOND, 0 },
+    [EVICT_AILING] = { evict_ailing_schedule, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND,
+                       5 * SIM_SECOND, 1U << SCHEDULER_EVICT_SLOW | 1U << SCHEDULER_EVICT_STOPPING },
     [HOT_REGIONS] = { hot_scheduler_schedule, KIND_HOT, offsetof(PdSettings, hot_limit), SIM_SECOND,
-                      1300 * SIM_MILLISECOND, SCHEDULER_HOT_REGION },
+                      1300 * SIM_MILLISECOND, 1U << SCHEDULER_HOT_REGION },
     [LABELS] = { label_schedule, KIND_LEADER, offsetof(PdSettings, leader_limit), 10 * SIM_MILLISECOND, 5 * SIM_SECOND,
-                 SCHEDULER_LABEL },
+                 1U << SCHEDULER_LABEL },
 };
 
 typedef struct {
@@ -112,12 +114,20 @@ void schedulers_look_ahead(Schedulers *schedulers, SimTime next_ns)
         schedulers->ops->look_ahead(schedulers->self, next_ns);
 }
 
+static unsigned listed_kinds(const PdSettings *settings, SchedulerId id)
+{
+    return (settings->schedulers ? *settings->schedulers : DEFAULT_SCHEDULERS) & types[id].listed_as;
+}
+
+static bool exists(const PdSettings *settings, SchedulerId id)
+{
+    return id == EVICT_LEADERS ? settings->evicted_stores.count > 0 : listed_kinds(settings, id) != 0;
+}
+
 /* The data lies at time 0 as the balancers left it before they were stopped. */
 static bool is_running(const PdCluster *pd, SchedulerId id)
 {
-    SchedulerKind kind = types[id].listed_as;
-    return !pd->cluster->begun ||
-           (!pd->settings.halted && (kind == SCHEDULER_KINDS || settings_run_scheduler(&pd->settings, kind)));
+    return !pd->cluster->begun || (!pd->settings.halted && exists(&pd->settings, id));
 }
 
 bool scheduler_is_allowed(const PdCluster *pd, SchedulerId id)
@@ -161,7 +171,7 @@ static void fire(void *context, uint32_t turn)
         snapshots_report_hold(pd);
     if (is_idle && schedulers->ops->sleep)
         schedulers->ops->sleep(schedulers->self, id);
-    else
+    else if (exists(&pd->settings, id))
         set_timer(schedulers, id, pd_now(pd) + loop->interval_ns);
 }
 
@@ -170,6 +180,41 @@ void schedulers_resume(Schedulers *schedulers, SchedulerId id)
     const Loop *loop = &schedulers->loops[id];
     SimTime missed = (MAX(pd_now(schedulers->scheduling.pd) - 1, loop->fired_ns) - loop->fired_ns) / loop->interval_ns;
     set_timer(schedulers, id, loop->fired_ns + (missed + 1) * loop->interval_ns);
+}
+
+static bool is_added(const PdCluster *pd, const PdSettings *old, SchedulerId id)
+{
+    if (id == EVICT_LEADERS)
+        return exists(&pd->settings, id) && !evict_leader_keeps_a_store(pd, old);
+    return listed_kinds(&pd->settings, id) & ~listed_kinds(old, id);
+}
+
+static void start_afresh(Schedulers *schedulers, SchedulerId id)
+{
+    Scheduling *scheduling = &schedulers->scheduling;
+    if (id == BALANCE_REGION || id == BALANCE_LEADER) {
+        ScoreKind kind = id == BALANCE_REGION ? REGION_SCORE : LEADER_SCORE;
+        memset(scheduling->retry_quotas[kind]->data, FULL_RETRY_QUOTA, scheduling->retry_quotas[kind]->len);
+        schedulers_notice(schedulers, NEWS_QUOTAS_REFILLED, kind, 0);
+    } else if (id == HOT_REGIONS) {
+        hot_scheduler_forget(scheduling->hot);
+    }
+    schedulers->loops[id].fired_ns = pd_now(scheduling->pd);
+    schedulers->loops[id].interval_ns = types[id].shortest_ns;
+    schedulers_resume(schedulers, id);
+}
+
+/* PD 8.5: Controller.AddScheduler makes a new scheduler with a new timer. A halt, a limit or a scheduler's own
+ * configuration leaves both as they are, except that StoreHistoryLoads.UpdateConfig drops the history. */
+void schedulers_follow_settings(Schedulers *schedulers, const PdSettings *old)
+{
+    const PdCluster *pd = schedulers->scheduling.pd;
+    for (SchedulerId id = 0; id < SCHEDULERS; id++)
+        if (is_added(pd, old, id))
+            start_afresh(schedulers, id);
+    if (old->hot.history_ns != pd->settings.hot.history_ns ||
+        old->hot.history_step_ns != pd->settings.hot.history_step_ns)
+        hot_loads_forget_history(schedulers->scheduling.hot->loads);
 }
 
 bool schedulers_will_act(const Schedulers *schedulers)

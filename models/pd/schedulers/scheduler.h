@@ -5,7 +5,15 @@
 
 #include "models/pd/schedulers/round.h"
 
-typedef enum { BALANCE_REGION, BALANCE_LEADER, EVICT_LEADERS, HOT_REGIONS, LABELS, SCHEDULERS } SchedulerId;
+typedef enum {
+    BALANCE_REGION,
+    BALANCE_LEADER,
+    EVICT_LEADERS,
+    EVICT_AILING, /* evict-slow-store and evict-stopping-store, which share a loop here */
+    HOT_REGIONS,
+    LABELS,
+    SCHEDULERS
+} SchedulerId;
 typedef struct Schedulers Schedulers;
 
 /* What a cache may have to hear of. The comments name the id and the detail that come with it. */
@@ -19,8 +27,9 @@ typedef enum {
     NEWS_NODE_LOST_OR_BACK,
     NEWS_TABLE_DELETED,
     NEWS_SETTINGS_CHANGING,
-    NEWS_RECONFIGURED, /* stores, labels, rules or settings */
-    NEWS_HOT_PEERS,    /* the entry; bits of HotChange */
+    NEWS_QUOTAS_REFILLED, /* the ScoreKind of the balancer */
+    NEWS_RECONFIGURED,    /* stores, labels, rules or settings */
+    NEWS_HOT_PEERS,       /* the entry; bits of HotChange */
     NEWS_HOT_OPERATOR_ENDED,
 } News;
 
@@ -53,6 +62,8 @@ extern const SchedulerOps plain_scheduler_ops;
 Schedulers *schedulers_new(PdCluster *pd, const SchedulerOps *ops);
 void schedulers_free(Schedulers *schedulers);
 void schedulers_add_store(Schedulers *schedulers);
+/* The settings have changed from `old`. A scheduler that this adds starts afresh, at its shortest interval. */
+void schedulers_follow_settings(Schedulers *schedulers, const PdSettings *old);
 void schedulers_notice(Schedulers *schedulers, News news, uint32_t id, unsigned detail);
 void schedulers_hot_operator_ended(Schedulers *schedulers, ShardId region, bool succeeded);
 void schedulers_follow_load(Schedulers *schedulers, ShardId region);

@@ -3,6 +3,7 @@
 #include "models/pd/core/counter_rng.h"
 
 #include "models/cluster/cluster.h"
+#include "sim/util/each.h"
 
 #define PREFERENCE_STEP 0.05
 #define TIFLASH_TOLERANCE_CORRECTION 0.1
@@ -39,6 +40,13 @@ void hot_loads_free(HotLoads *loads)
 static StoreLoad *load_of(const HotLoads *loads, NodeId store)
 {
     return &g_array_index(loads->stores, StoreLoad, store);
+}
+
+void hot_loads_forget_history(HotLoads *loads)
+{
+    memset(loads->history_means, 0, sizeof loads->history_means);
+    EACH_ITEM (loads->stores, StoreLoad, load)
+        memset(load->history, 0, sizeof load->history);
 }
 
 static const Priorities *priorities_of(const PdCluster *pd, HotType type)

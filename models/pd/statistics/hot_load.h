@@ -54,6 +54,8 @@ typedef struct HotLoads HotLoads;
 
 HotLoads *hot_loads_new(void);
 void hot_loads_free(HotLoads *loads);
+/* No store is a source or a target until the history is full again. */
+void hot_loads_forget_history(HotLoads *loads);
 void hot_loads_set_sums(HotLoads *loads, NodeId store, HotFlow flow, PeerSums sums);
 /* At each store heartbeat, after those sums. True if a summary may have changed. */
 bool hot_loads_tick(HotLoads *loads, const PdCluster *pd);

@@ -106,8 +106,9 @@ static void bury_if_empty(PdCluster *pd, NodeId id)
 }
 
 /* Evict-slow-store handles one store at a time, and only one that is slow alone. */
-static void watch_slow_stores(PdCluster *pd)
+void heartbeats_watch_slow_stores(PdCluster *pd)
 {
+    bool runs = settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_SLOW);
     NodeId slowest = ID_NONE;
     uint32_t suspects = 0;
     for (NodeId id = 0; id < pd->stores->len; id++) {
@@ -115,7 +116,7 @@ static void watch_slow_stores(PdCluster *pd)
         if (store->flags & STORE_SLOW) {
             bool recovered =
                 store->slow_score == 1 && pd_now(pd) - store->well_since_ns >= pd->settings.slow_recovery_ns;
-            store_flag(pd, id, STORE_SLOW, !recovered && !(store->flags & STORE_OFFLINE));
+            store_flag(pd, id, STORE_SLOW, runs && !recovered && !(store->flags & STORE_OFFLINE));
             pd->awaits_a_store |= store->slow_score < WORST_SLOW_SCORE && node_is_up(pd->cluster, id);
             return;
         }
@@ -124,8 +125,7 @@ static void watch_slow_stores(PdCluster *pd)
             slowest = id;
         }
     }
-    bool evicts = !pd->is_scheduled_outside && !pd->settings.halted &&
-                  settings_run_scheduler(&pd->settings, SCHEDULER_EVICT_SLOW);
+    bool evicts = runs && !pd->is_scheduled_outside && !pd->settings.halted;
     if (evicts && suspects == 1 && store_at(pd, slowest)->slow_score == WORST_SLOW_SCORE) {
         log_add(pd->cluster, LOG_NOTICE, "%s is slow, and its leaders are evicted", store_name(pd, slowest));
         store_flag(pd, slowest, STORE_SLOW, true);
@@ -182,7 +182,7 @@ static void tick(void *context, G_GNUC_UNUSED uint32_t argument)
         }
         bury_if_empty(pd, id);
     }
-    watch_slow_stores(pd);
+    heartbeats_watch_slow_stores(pd);
     take_in_load_changes(pd);
     bool needs_more = pd->observers->stores_reported(pd);
     bool busy = pd->cluster->open_transfers > 0 || pd->cluster->merging_nodes > 0;

@@ -13,6 +13,8 @@ void heartbeats_note_change(PdCluster *pd);
 void heartbeat_send(PdCluster *pd, NodeId store);
 /* The store has just gone out of reach. */
 void heartbeats_cease(PdCluster *pd, NodeId store);
+/* At each tick, and when evict-slow-store is added or removed: it takes a slow store, or lets go of one. */
+void heartbeats_watch_slow_stores(PdCluster *pd);
 /* Whether averages or a store's state may still change by themselves. */
 bool heartbeats_unsettled(const PdCluster *pd);
 /* What the store would report then, without smoothing, if only steady growth comes between. */
