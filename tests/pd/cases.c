@@ -1,4 +1,4 @@
-/* The model against cases and scores that were worked out from PD's source. */
+/* The model against cases and scores that were worked out from PD's source, and against a running PD. */
 #include "tests/support/cases.h"
 
 #include <criterion/criterion.h>
@@ -12,6 +12,12 @@
 Test(cases, agree_with_the_source)
 {
     g_autofree char *faults = cases_disagreements(CASES, 3, NULL);
+    cr_assert_str_empty(faults, "%s", faults);
+}
+
+Test(cases, agree_with_a_running_server)
+{
+    g_autofree char *faults = cases_disagreements(SOURCE_DIR "/tests/cases/pd-server", 3, NULL);
     cr_assert_str_empty(faults, "%s", faults);
 }
 

@@ -2,6 +2,8 @@
 #include <criterion/criterion.h>
 
 #include "models/pd/schedulers/hot_rank.h"
+#include "sim/util/each.h"
+#include "tests/pd/scene.h"
 #include "tests/support/simulate.h"
 
 static Record *scale_out_under(const char *writes)
@@ -55,6 +57,66 @@ Test(pd_hot, an_imbalance_must_be_five_minutes_old)
     cr_expect_not_null(strstr(first->reason, "hot-region (write-peer)"));
     g_autoptr(Record) without = idle_store_joins(5, "0s");
     cr_expect_lt(nth_move(without, MOVE_RELOCATION, 0)->start_s, 3600 + 30);
+}
+
+#define WRITTEN .regions = 12, .load = "writes: 10mb/s, growth: 0"
+#define SPREADS "duration=1h; schedule.hot-region-schedule-limit=4"
+
+/* Each of them must have gone with its peer. */
+static int leads_moved_with_written_peers(const Record *record)
+{
+    int count = 0;
+    EACH_ITEM (record->moves, const RecordMove, move) {
+        if (move->kind != MOVE_LEADER || !strstr(move->reason, "write-peer"))
+            continue;
+        bool follows = false;
+        EACH_ITEM (record->moves, const RecordMove, peer)
+            follows |= peer->kind == MOVE_RELOCATION && peer->shard == move->shard && peer->from == move->from &&
+                       peer->to == move->to;
+        cr_expect(follows, "at %g s the lead does not go where the peer went", move->start_s);
+        count++;
+    }
+    return count;
+}
+
+Test(pd_hot, a_leader_that_is_moved_for_its_writes_keeps_the_lead)
+{
+    cr_expect_gt(leads_moved_with_written_peers(PLAY("", WRITTEN, .set = SPREADS)), 0);
+}
+
+Test(pd_hot, a_store_that_may_not_lead_is_sent_only_followers)
+{
+    const Record *record =
+        PLAY("n-4.leaders=0", WRITTEN, .set = SPREADS "; schedulers.evict-leader-scheduler.stores=n-4");
+    cr_expect_gt(record->totals.moves, 0);
+    leads_moved_with_written_peers(record);
+}
+
+/* Reads and writes both ask for one lead to go from s-1 to s-3. If each sent one, the two stores would change places.
+ */
+Test(pd_hot, a_pending_move_counts_for_reads_and_for_writes)
+{
+    expect_run("system: pd\nduration: 2h\nnodes: [{name: s, count: 3}]\n"
+               "data: [{name: t, shard_size: 100mb, placement: [[s-1, s-2, s-3], [s-1, s-2, s-3], [s-1, s-2, s-3],\n"
+               "        [s-2, s-1, s-3], [s-2, s-1, s-3], [s-3, s-1, s-2]]}]\n"
+               "workload: [{data: t, writes: 4mb/s, reads: 8mb/s, growth: 0}]\n",
+               "outcome=settled leader_transfers=1");
+}
+
+static void expect_of_the_cycle(const char *override, const char *claims)
+{
+    g_autofree char *yaml = NULL;
+    cr_assert(g_file_get_contents(SOURCE_DIR "/tests/cases/pd-real/reads-against-writes.yaml", &yaml, NULL, NULL));
+    g_autoptr(Scenario) scenario = scenario_from(yaml, (const char *[]){ override, NULL });
+    g_autoptr(Record) record = simulate_scenario(scenario, scenario->seed);
+    expect_claims(record, claims);
+}
+
+Test(pd_hot, reads_and_writes_can_undo_each_others_moves_as_in_pd)
+{
+    expect_of_the_cycle(NULL, "outcome=cycling moves=23");
+    expect_of_the_cycle("schedulers.balance-hot-region-scheduler.forbid-rw-type=read", "outcome=settled");
+    expect_of_the_cycle("schedulers.balance-hot-region-scheduler.src-tolerance-ratio=1.2", "outcome=settled");
 }
 
 static int score_of(double heavy, double light, double load, double pending)

@@ -87,10 +87,19 @@ static uint8_t *take_openings(HotSearch *search, HotType type)
         unsigned now = state_of(search, type, i);
         unsigned tried = repeats ? state->tried->data[i] : 0U;
         state->sources_steady &= !repeats || i < state->summary.targets->len || now == tried;
-        openings[i] = (uint8_t)(state->sources_steady ? now & ~tried : now);
+        unsigned opened = state->sources_steady ? now & ~tried : now;
+        /* For writes, a target that may lead again is open to more peers, and to no transfer. */
+        openings[i] = (uint8_t)(type == WRITE_PEER && opened ? TAKES_PEER : opened);
         state->tried->data[i] = (uint8_t)(now | tried);
     }
     return openings;
+}
+
+/* A move is booked with its loads of both flows, and the search has read only one. */
+static void release_chosen(HotSearch *search, const HotPeer *peer)
+{
+    if (peer)
+        hot_reports_release_region(search->reports, hot_cache_entry(search->scheduling->pd, peer->entry)->region);
 }
 
 static bool solve(HotSearch *search, HotType type)
@@ -101,6 +110,8 @@ static bool solve(HotSearch *search, HotType type)
     HotSolver solver =
         hot_solver_start(search->scheduling->pd, type, &state->summary, hot->expected, hot->may_swap[type]);
     hot_pruning_solve(&solver, search->reports, search->zones, openings);
+    release_chosen(search, solver.best.peer);
+    release_chosen(search, solver.best.returned);
     state->failed_with_swaps = solver.may_swap;
     state->failed = !hot_scheduler_conclude(search->scheduling, &solver);
     return !state->failed;

@@ -66,17 +66,34 @@ bool hot_scheduler_expire(Scheduling *scheduling)
     return expected->len < before;
 }
 
-static void start_move(Scheduling *scheduling, HotType type, const HotPeer *peer, NodeId to, const char *reason)
+/* PD books the peer that comes back in a swap as if it too went from the source to the target. */
+static Expected expect_move(const PdCluster *pd, HotType type, const HotPeerStat *stat, const Solution *solution)
+{
+    Expected move = {
+        stat->region, solution->source->store, solution->target->store, type, { { 0 } }, true, SIM_NEVER
+    };
+    for (HotFlow flow = 0; flow < FLOWS; flow++) {
+        const HotPeerStat *of_flow = hot_cache_find(pd, stat->region, flow, stat->store);
+        if (of_flow && of_flow->tracked)
+            memcpy(move.loads[flow], of_flow->loads, sizeof of_flow->loads);
+    }
+    return move;
+}
+
+static void start_move(Scheduling *scheduling, HotType type, const HotPeer *peer, const Solution *solution,
+                       const char *reason)
 {
     PdCluster *pd = scheduling->pd;
     const HotPeerStat *stat = hot_cache_entry(pd, peer->entry);
-    Expected move = { stat->region, stat->store, to, type, { 0 }, true, SIM_NEVER };
-    memcpy(move.loads, stat->loads, sizeof move.loads);
+    Expected move = expect_move(pd, type, stat, solution);
+    NodeId from = stat->store;
+    NodeId to = from == move.from ? move.to : move.from;
     OperatorBuilder builder;
     builder_start(&builder, move.region, KIND_HOT, PRIORITY_HIGH);
-    bool made = region_peer_on(pd, move.region, to)
-                    ? builder_transfer(pd, &builder, to)
-                    : builder_move(pd, &builder, move.from, to, type == READ_LEADER ? to : ID_NONE);
+    /* A leader that is moved for its writes takes the lead along too (createOperator). */
+    NodeId successor = region_leader(pd, move.region) == from ? to : ID_NONE;
+    bool made = region_peer_on(pd, move.region, to) ? builder_transfer(pd, &builder, to)
+                                                    : builder_move(pd, &builder, from, to, successor);
     /* One that is refused still blocks its region for a while. */
     bool started = made && operator_submit(pd, &builder, reason);
     g_array_append_val(scheduling->hot->expected, move);
@@ -93,9 +110,9 @@ static void carry_out(Scheduling *scheduling, HotType type, const Summary *summa
         pd->cluster, "hot-region (%s%s): %.0f %s from a store at %.0f to one at %.0f, with the mean at %.0f; rank %d",
         type_names[type], solution->returned ? ", a swap" : "", solution->peer->loads[0], units[summary->dims[0]],
         solution->source->levels[0].low, solution->target->levels[0].high, solution->source->mean, solution->rank);
-    start_move(scheduling, type, solution->peer, solution->target->store, reason);
+    start_move(scheduling, type, solution->peer, solution, reason);
     if (solution->returned)
-        start_move(scheduling, type, solution->returned, solution->source->store, reason);
+        start_move(scheduling, type, solution->returned, solution, reason);
 }
 
 bool hot_scheduler_conclude(Scheduling *scheduling, const HotSolver *solver)

@@ -13,7 +13,7 @@ unsigned hot_target_state(const PdCluster *pd, NodeId id, HotType type)
     bool leads = !(store->flags & (NO_LEADER_TARGET | STORE_RESERVED));
     bool takes = filter_peer_target(store, pd_now(pd)) && !(store->flags & STORE_RESERVED);
     if (type == WRITE_PEER)
-        return takes ? TAKES_PEER : 0;
+        return !takes ? 0 : leads ? TAKES_LEAD | TAKES_PEER : TAKES_PEER;
     return !leads ? 0 : type == READ_LEADER && takes ? TAKES_LEAD | TAKES_PEER : TAKES_LEAD;
 }
 
@@ -36,14 +36,16 @@ static bool may_go(const HotSolver *solver, const HotPeer *peer, NodeId target)
     const PdCluster *pd = solver->pd;
     const HotPeerStat *stat = hot_cache_entry(pd, peer->entry);
     const Peer *there = region_peer_on(pd, stat->region, target);
-    if (!(hot_target_state(pd, target, solver->type) & (there ? TAKES_LEAD : TAKES_PEER)) ||
+    bool moves_lead = region_leader(pd, stat->region) == stat->store;
+    unsigned needed = (there ? 0 : TAKES_PEER) | (moves_lead ? TAKES_LEAD : 0);
+    if ((there && solver->type == WRITE_PEER) || needed & ~hot_target_state(pd, target, solver->type) ||
         !is_eligible(solver, stat) || !filter_region_healthy(pd, stat->region, true))
         return false;
     if ((store_at(pd, stat->store)->flags ^ store_at(pd, target)->flags) & STORE_TIFLASH)
         return false;
     Fit fit;
     fit_region(pd, stat->region, &fit);
-    if (!fit_is_replicated(&fit) || (solver->type != WRITE_PEER && !safeguard_rules_let_lead(fit.set, target)))
+    if (!fit_is_replicated(&fit) || (moves_lead && !safeguard_rules_let_lead(fit.set, target)))
         return false;
     if (there)
         return !there->learner && !there->pending && safeguard_allows_transfer(&fit, target);
@@ -70,7 +72,7 @@ static void rank(const HotSolver *solver, Solution *solution, const Bands *bands
     bool worth_moving = false;
     for (int dim = 0; dim < 2; dim++) {
         double load = moved_load(solution, dim);
-        worth_moving |= fabs(load) >= solver->scorings[dim].least_rate;
+        worth_moving |= load >= solver->scorings[dim].least_rate;
         solution->scores[dim] = hot_score(load < 0 ? &back_bands[dim] : &bands[dim], load);
     }
     int by_type = solver->type != WRITE_LEADER ? hot_rank(solution->scores[0], solution->scores[1])

@@ -133,8 +133,7 @@ static bool belongs_on(const PdCluster *pd, ShardId region, HotFlow flow, NodeId
     return flow == READS ? region_leader(pd, region) == store : region_peer_on(pd, region, store) != NULL;
 }
 
-/* With ID_NONE, on any store. */
-static const HotPeerStat *find_entry(const PdCluster *pd, ShardId region, HotFlow flow, NodeId store)
+const HotPeerStat *hot_cache_find(const PdCluster *pd, ShardId region, HotFlow flow, NodeId store)
 {
     for (uint32_t id = hot_cache_first(pd, region); id != ID_NONE; id = hot_cache_entry(pd, id)->next)
         if (hot_cache_entry(pd, id)->flow == flow && (store == ID_NONE || hot_cache_entry(pd, id)->store == store))
@@ -145,7 +144,7 @@ static const HotPeerStat *find_entry(const PdCluster *pd, ShardId region, HotFlo
 /* A peer that is new to a store inherits the entry of another, so that a region stays hot when it moves. */
 static void add_missing(PdCluster *pd, ShardId region, HotFlow flow)
 {
-    const HotPeerStat *other = find_entry(pd, region, flow, ID_NONE);
+    const HotPeerStat *other = hot_cache_find(pd, region, flow, ID_NONE);
     DataId table = cluster_shard(pd->cluster, region)->data;
     if (!other && !reaches(pd, rate_of(pd, region, flow), table, flow, hot_least_thresholds[flow]))
         return;
@@ -158,7 +157,7 @@ static void add_missing(PdCluster *pd, ShardId region, HotFlow flow)
                                               .leader = region_leader(pd, region) };
     EACH_PEER (pd, region, peer) {
         stat.store = peer->store;
-        if (belongs_on(pd, region, flow, peer->store) && !find_entry(pd, region, flow, peer->store))
+        if (belongs_on(pd, region, flow, peer->store) && !hot_cache_find(pd, region, flow, peer->store))
             add_entry(pd, stat);
     }
 }

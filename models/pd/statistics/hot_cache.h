@@ -69,6 +69,8 @@ static inline uint32_t hot_cache_first(const PdCluster *pd, ShardId region)
     return region_at(pd, region)->was_warm ? ids_at(pd->hot_cache->firsts, region) : ID_NONE;
 }
 
+/* With ID_NONE, on any store. NULL if there is none. */
+const HotPeerStat *hot_cache_find(const PdCluster *pd, ShardId region, HotFlow flow, NodeId store);
 /* Whether the hot scheduler sees it. */
 bool hot_cache_is_visible(const HotPeerStat *stat);
 SimTime hot_cache_period_ns(const PdCluster *pd, HotFlow flow);

@@ -315,9 +315,10 @@ static double *expected_changes(const PdCluster *pd, HotType type, const GArray 
     double *changes = g_new0(double, 2 * (size_t)pd->stores->len);
     for (uint32_t i = 0; i < expected->len; i++) {
         const Expected *move = &g_array_index(expected, Expected, i);
-        for (uint32_t dim = 0; move->counts && hot_type_flow(move->type) == hot_type_flow(type) && dim < 2; dim++) {
-            changes[2 * move->from + dim] -= move->loads[dims[dim]];
-            changes[2 * move->to + dim] += move->loads[dims[dim]];
+        for (uint32_t dim = 0; move->counts && dim < 2; dim++) {
+            double load = move->loads[hot_type_flow(type)][dims[dim]];
+            changes[2 * move->from + dim] -= load;
+            changes[2 * move->to + dim] += load;
         }
     }
     return changes;

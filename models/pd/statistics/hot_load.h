@@ -11,12 +11,12 @@ static inline HotFlow hot_type_flow(HotType type)
     return type == READ_LEADER ? READS : WRITES;
 }
 
-/* An operator's load, expected to leave one store and reach another. */
+/* An operator's load, expected to leave one store and reach another: both flows, whichever it was made for. */
 typedef struct {
     ShardId region;
     NodeId from, to;
     HotType type;
-    double loads[DIMS];
+    double loads[FLOWS][DIMS];
     bool counts;
     SimTime end_ns; /* SIM_NEVER while it runs */
 } Expected;

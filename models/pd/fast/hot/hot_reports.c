@@ -147,7 +147,7 @@ void hot_reports_stir(HotReports *reports)
         stir(&g_array_index(reports->stores, StoreReports, list));
 }
 
-static void release_region(HotReports *reports, ShardId region)
+void hot_reports_release_region(HotReports *reports, ShardId region)
 {
     EACH_ENTRY(reports->pd, region, stat)
     hot_rows_release(&reports_of(reports, stat->store, stat->flow)->rows, stat->position);
@@ -156,7 +156,7 @@ static void release_region(HotReports *reports, ShardId region)
 static void follow_by_rule(HotReports *reports, ShardId region)
 {
     PdCluster *pd = reports->pd;
-    release_region(reports, region);
+    hot_reports_release_region(reports, region);
     hot_cache_follow(pd, region);
     unsigned bits = IS_FOLLOWED;
     EACH_ENTRY(pd, region, stat)

@@ -21,6 +21,8 @@ void hot_reports_note_entry(HotReports *reports, uint32_t entry, unsigned how);
 void hot_reports_note_region(HotReports *reports, ShardId region);
 /* Brings all entries up to date, before the settings change. */
 void hot_reports_release(HotReports *reports);
+/* Brings one region's entries up to date, to be read. */
+void hot_reports_release_region(HotReports *reports, ShardId region);
 /* All may have changed. Also makes room for new stores. */
 void hot_reports_stir(HotReports *reports);
 
