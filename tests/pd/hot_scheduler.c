@@ -140,3 +140,18 @@ Test(pd_hot, a_move_scores_by_how_even_it_leaves_the_two_stores)
     cr_expect_eq(score_of(20000, 10000, 3000, 2100), 0, "too much is pending");
     cr_expect_eq(score_of(20000, 0, 20000, 0), -2, "a store's only hot region");
 }
+
+Test(pd_hot, great_dec_ratio_sets_the_aims_of_both_dimensions)
+{
+    /* The setting; then balanced and nearly balanced, in the first dimension and in the second. */
+    static const double rows[][5] = { { 0.95, 0.95, 0.9, 0.9, 0.8 },
+                                      { 0.85, 0.85, 0.75, 0.75, 0.65 },
+                                      { 0.7, 0.7, 0.6, 0.7, 0.6 } };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        for (int dim = 0; dim < 2; dim++) {
+            Scoring scoring = hot_scoring(dim == 0, rows[i][0], 100);
+            cr_expect_float_eq(scoring.balanced, rows[i][1 + 2 * dim], 1e-12);
+            cr_expect_float_eq(scoring.nearly_balanced, rows[i][2 + 2 * dim], 1e-12);
+        }
+    }
+}

@@ -97,6 +97,15 @@ Test(commands, each_setting_goes_where_it_belongs)
     assert_part_has(page, 1, "Check", "\"leader_count\": 0,");
 }
 
+Test(commands, evict_leader_lets_go_of_a_store_before_it_takes_the_next)
+{
+    g_autofree char *page =
+        page_of(KNOWN "settings: {schedulers.evict-leader-scheduler.stores: [c]}\n"
+                      "events: [{at: 0, set: {settings: {schedulers.evict-leader-scheduler.stores: [b]}}}]");
+    assert_sends(page, 1, "Do",
+                 "scheduler remove evict-leader-scheduler-13\nscheduler add evict-leader-scheduler 12\n");
+}
+
 Test(commands, hostile_labels_arrive_as_they_are)
 {
     g_autofree char *page =

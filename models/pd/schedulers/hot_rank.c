@@ -3,12 +3,22 @@
 #include <glib.h>
 #include <math.h>
 
+static double nearly_balanced(double balanced)
+{
+    return fmax(2 * balanced - 1, balanced - 0.1);
+}
+
+/* The second dimension aims only at what counts as nearly balanced in the first (initRankV2). */
 Scoring hot_scoring(bool first_dimension, double great_ratio, double least_rate)
 {
-    if (!first_dimension)
-        return (Scoring){ 0.90, 0.80, 0.88, 0.77, 0.3, 0.03, least_rate };
-    double nearly = fmax(2 * great_ratio - 1, 0.7);
-    return (Scoring){ great_ratio, nearly, great_ratio - 0.02, nearly - 0.03, 0.2, 0.02, least_rate };
+    double balanced = first_dimension ? great_ratio : fmax(nearly_balanced(great_ratio), 0.7);
+    double nearly = nearly_balanced(balanced);
+    Scoring scoring = { balanced, nearly, balanced - 0.02, nearly - 0.03, 0.2, 0.02, least_rate };
+    if (!first_dimension) {
+        scoring.latitude = 0.3;
+        scoring.least_share = 0.03;
+    }
+    return scoring;
 }
 
 /* The least and the most that leave the two stores within a ratio of each other. */
