@@ -20,6 +20,16 @@ static char *difference_from_plain(const Scenario *scenario)
     return rounded_difference(fast, plain, looked_further ? verdict : NULL);
 }
 
+static void expect_same_on_seeds(const char *yaml, uint32_t count)
+{
+    for (uint32_t seed = 1; seed <= count; seed++) {
+        g_autofree char *seeded = g_strdup_printf("%sseed: %u\n", yaml, seed);
+        g_autoptr(Scenario) scenario = scenario_from(seeded, NULL);
+        g_autofree char *difference = difference_from_plain(scenario);
+        cr_expect_null(difference, "seed %u: they differ in %s", seed, difference);
+    }
+}
+
 /* The balancers' sets of stores take more than one word here, and both of them and the hot scheduler have work. */
 Test(pd, a_scale_out_of_many_stores)
 {
@@ -58,34 +68,45 @@ Test(pd, a_store_that_comes_back)
     cr_expect_null(difference, "they differ in %s", difference);
 }
 
+/* The first move is booked with its load in the other flow, which has stepped up and which no search has read yet.
+ * The rule takes a region's first step, so it takes two for the entries to fall behind their rows. */
+Test(pd, a_hot_move_after_a_step_of_load)
+{
+    expect_same_on_seeds(
+        "system: pd\n"
+        "duration: 10m\n"
+        "nodes: [{name: s, count: 3}]\n"
+        "data: [{name: t, shard_size: 100mb, placement: [[s-1, s-2, s-3], [s-1, s-2, s-3], [s-1, s-2, s-3], "
+        "[s-2, s-1, s-3], [s-2, s-1, s-3], [s-3, s-1, s-2]]}]\n"
+        "workload: [{data: t, writes: 4mb, reads: 80kb, growth: 0}]\n"
+        "settings: {schedule.patrol-region-interval: 500ms}\n"
+        "events: [{at: 90s, workload: {data: t, writes: 4mb, reads: 90kb, growth: 0}},\n"
+        "         {at: 200s, workload: {data: t, writes: 4mb, reads: 8mb, growth: 0}}]\n",
+        6);
+}
+
 /* Each scheduler has backed off or been at work when it is removed, and finds work when it is added again. */
 Test(pd, schedulers_that_are_added_again)
 {
-    for (int seed = 1; seed <= 3; seed++) {
-        g_autofree char *yaml = g_strdup_printf(
-            "system: pd\n"
-            "seed: %d\n"
-            "duration: 30m\n"
-            "nodes: [{name: s, count: 6, labels: {zone: [a, b, c]}}]\n"
-            "data: [{name: cold, shards: 300, shard_size: 100mb}, {name: hot, shards: 30, shard_size: 100mb}]\n"
-            "workload: [{data: hot, writes: 10mb, reads: 20mb, growth: 0, keys: {zipf: 0.6}}]\n"
-            "settings: {replication.location-labels: [zone], schedule.patrol-region-interval: 500ms}\n"
-            "events:\n"
-            "  - {at: 1m, degrade: {nodes: s-3, disk: 5%%}}\n"
-            "  - {at: 6m, set: {settings: {schedule.schedulers-v2: [{type: balance-region, disable: true},\n"
-            "      {type: balance-leader, disable: true}, {type: hot-region, disable: true},\n"
-            "      {type: evict-slow-store, disable: true}]}}}\n"
-            "  - {at: 7m, add_nodes: {name: new, count: 2, like: s, labels: {zone: [a, b]}}}\n"
-            "  - {at: 8m, set: {settings: {schedulers.evict-leader-scheduler.stores: [s-1]}}}\n"
-            "  - {at: 10m, set: {settings: {schedulers.evict-leader-scheduler.stores: [s-2]}}}\n"
-            "  - {at: 723s, set: {settings: {schedule.schedulers-v2: [{type: label}]}}}\n"
-            "  - {at: 20m, set: {settings: {schedulers.evict-leader-scheduler.stores: [],\n"
-            "      schedulers.balance-hot-region-scheduler.history-sample-duration: 2m}}}\n",
-            seed);
-        g_autoptr(Scenario) scenario = scenario_from(yaml, NULL);
-        g_autofree char *difference = difference_from_plain(scenario);
-        cr_expect_null(difference, "seed %d: they differ in %s", seed, difference);
-    }
+    expect_same_on_seeds(
+        "system: pd\n"
+        "duration: 30m\n"
+        "nodes: [{name: s, count: 6, labels: {zone: [a, b, c]}}]\n"
+        "data: [{name: cold, shards: 300, shard_size: 100mb}, {name: hot, shards: 30, shard_size: 100mb}]\n"
+        "workload: [{data: hot, writes: 10mb, reads: 20mb, growth: 0, keys: {zipf: 0.6}}]\n"
+        "settings: {replication.location-labels: [zone], schedule.patrol-region-interval: 500ms}\n"
+        "events:\n"
+        "  - {at: 1m, degrade: {nodes: s-3, disk: 5%}}\n"
+        "  - {at: 6m, set: {settings: {schedule.schedulers-v2: [{type: balance-region, disable: true},\n"
+        "      {type: balance-leader, disable: true}, {type: hot-region, disable: true},\n"
+        "      {type: evict-slow-store, disable: true}]}}}\n"
+        "  - {at: 7m, add_nodes: {name: new, count: 2, like: s, labels: {zone: [a, b]}}}\n"
+        "  - {at: 8m, set: {settings: {schedulers.evict-leader-scheduler.stores: [s-1]}}}\n"
+        "  - {at: 10m, set: {settings: {schedulers.evict-leader-scheduler.stores: [s-2]}}}\n"
+        "  - {at: 723s, set: {settings: {schedule.schedulers-v2: [{type: label}]}}}\n"
+        "  - {at: 20m, set: {settings: {schedulers.evict-leader-scheduler.stores: [],\n"
+        "      schedulers.balance-hot-region-scheduler.history-sample-duration: 2m}}}\n",
+        3);
 }
 
 static void expect_same(const char *drawn, uint64_t seed)
