@@ -3,6 +3,7 @@
 #include "models/pd/core/counter_rng.h"
 
 #include "models/cluster/cluster.h"
+#include "sim/util/each.h"
 
 #define PREFERENCE_STEP 0.05
 #define TIFLASH_TOLERANCE_CORRECTION 0.1
@@ -39,6 +40,13 @@ void hot_loads_free(HotLoads *loads)
 static StoreLoad *load_of(const HotLoads *loads, NodeId store)
 {
     return &g_array_index(loads->stores, StoreLoad, store);
+}
+
+void hot_loads_forget_history(HotLoads *loads)
+{
+    memset(loads->history_means, 0, sizeof loads->history_means);
+    EACH_ITEM (loads->stores, StoreLoad, load)
+        memset(load->history, 0, sizeof load->history);
 }
 
 static const Priorities *priorities_of(const PdCluster *pd, HotType type)
@@ -307,9 +315,10 @@ static double *expected_changes(const PdCluster *pd, HotType type, const GArray 
     double *changes = g_new0(double, 2 * (size_t)pd->stores->len);
     for (uint32_t i = 0; i < expected->len; i++) {
         const Expected *move = &g_array_index(expected, Expected, i);
-        for (uint32_t dim = 0; move->counts && hot_type_flow(move->type) == hot_type_flow(type) && dim < 2; dim++) {
-            changes[2 * move->from + dim] -= move->loads[dims[dim]];
-            changes[2 * move->to + dim] += move->loads[dims[dim]];
+        for (uint32_t dim = 0; move->counts && dim < 2; dim++) {
+            double load = move->loads[hot_type_flow(type)][dims[dim]];
+            changes[2 * move->from + dim] -= load;
+            changes[2 * move->to + dim] += load;
         }
     }
     return changes;

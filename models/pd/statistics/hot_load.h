@@ -11,12 +11,12 @@ static inline HotFlow hot_type_flow(HotType type)
     return type == READ_LEADER ? READS : WRITES;
 }
 
-/* An operator's load, expected to leave one store and reach another. */
+/* An operator's load, expected to leave one store and reach another: both flows, whichever it was made for. */
 typedef struct {
     ShardId region;
     NodeId from, to;
     HotType type;
-    double loads[DIMS];
+    double loads[FLOWS][DIMS];
     bool counts;
     SimTime end_ns; /* SIM_NEVER while it runs */
 } Expected;
@@ -54,6 +54,8 @@ typedef struct HotLoads HotLoads;
 
 HotLoads *hot_loads_new(void);
 void hot_loads_free(HotLoads *loads);
+/* No store is a source or a target until the history is full again. */
+void hot_loads_forget_history(HotLoads *loads);
 void hot_loads_set_sums(HotLoads *loads, NodeId store, HotFlow flow, PeerSums sums);
 /* At each store heartbeat, after those sums. True if a summary may have changed. */
 bool hot_loads_tick(HotLoads *loads, const PdCluster *pd);
