@@ -27,7 +27,7 @@ struct Command {
 
 extern const Command advise_command;
 extern const Command run_command, sweep_command, plan_command, check_command, export_command, settings_command;
-extern const Command audit_command;
+extern const Command audit_command, calibrate_command;
 extern const Command explain_command, import_command, report_command, examples_command, schema_command;
 extern const Command tune_command;
 

@@ -10,10 +10,10 @@
 #include "cli/terminal.h"
 #include "models/import/source/secrets.h"
 
-static const Command *const commands[] = { &run_command,    &sweep_command,   &plan_command,   &audit_command,
-                                           &tune_command,   &advise_command,  &check_command,  &import_command,
-                                           &report_command, &explain_command, &export_command, &settings_command,
-                                           &schema_command, &examples_command };
+static const Command *const commands[] = { &run_command,       &sweep_command,  &plan_command,    &audit_command,
+                                           &tune_command,      &advise_command, &check_command,   &import_command,
+                                           &calibrate_command, &report_command, &explain_command, &export_command,
+                                           &settings_command,  &schema_command, &examples_command };
 
 static void print_usage(FILE *stream)
 {

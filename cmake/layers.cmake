@@ -33,8 +33,8 @@ layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record
       FOLDERS state fast load lifecycle events probes procedure .
-      SHARED cluster.h actions.h policy.h mutable.h observers.h witness.h
-      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h advisor.h wiring.h run.h witness.h procedure)
+      SHARED cluster.h actions.h policy.h mutable.h observers.h witness.h node_spec.h
+      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h advisor.h wiring.h run.h witness.h node_spec.h procedure)
 layer(elasticsearch IN models/elasticsearch USES cluster
       FOLDERS settings routing info deciders allocator remote master lifecycle fast/weights fast/desired fast extension requests advice .
       SHARED extension.h ops.h
@@ -61,9 +61,12 @@ layer(upstream IN models/upstream USES models
       PUBLIC upstream.h)
 layer(import IN models/import USES models
       FOLDERS table source elasticsearch elasticsearch/inference elasticsearch/lifecycle pd pd/deployment pd/scheduling .
-      SHARED imported_cluster.h reader.h groups.h trial.h setting_fate.h unmodelled.h yaml_text.h source/dump.h)
+      SHARED imported_cluster.h reader.h groups.h trial.h setting_fate.h unmodelled.h yaml_text.h recoveries.h source/dump.h)
 layer(results IN analysis USES models
       FOLDERS metrics store)
+layer(calibrate IN analysis/calibrate USES import
+      FOLDERS .
+      PUBLIC calibration.h)
 layer(explain IN analysis/explain USES results
       FOLDERS .)
 layer(runbook IN analysis/runbook USES results
@@ -80,7 +83,7 @@ layer(report IN analysis/report USES audit
 layer(advise IN analysis/advise USES report runbook
       FOLDERS offers moves . present
       SHARED remedy.h goal.h)
-layer(cli IN cli USES import explain advise
+layer(cli IN cli USES calibrate explain advise
       FOLDERS . commands)
 
 # These declare the plug-ins' interface, and those of the modules that are loaded on demand.

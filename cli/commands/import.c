@@ -1,10 +1,9 @@
 #include "models/import/import.h"
 
-#include <stdlib.h>
-#include <sys/stat.h>
-
+#include "analysis/calibrate/calibration.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "models/import/sealed_file.h"
 #include "models/import/source/secrets.h"
 #include "models/systems.h"
 #include "sim/util/each.h"
@@ -58,48 +57,15 @@ static bool apply_flags(const ImportFlags *flags, ImportedCluster *imported, Sou
            parse_seconds("--timeout", flags->timeout, &options->timeout_s, error);
 }
 
-/* A scenario's first line. Its checksum tells a file that import may replace from one with a person's work in it. */
-static char *seal(const char *body, size_t length)
+static SealedFile output_of(const ImportFlags *flags)
 {
-    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, body, (gssize)length);
-    return g_strdup_printf("# Written by shardsim import (%.12s).\n", sum);
-}
-
-static bool check_output(const ImportFlags *flags, GError **error)
-{
-    struct stat status;
-    if (!flags->output || stat(flags->output, &status) != 0)
-        return true;
-    if (!S_ISREG(status.st_mode))
-        return input_error(flags->output, error, "-o takes the name of a plain file");
-    if (flags->force || status.st_size == 0)
-        return true;
-    g_autofree char *text = NULL;
-    size_t length = 0;
-    if (status.st_size <= TREE_MAX_FILE_BYTES && !g_file_get_contents(flags->output, &text, &length, error))
-        return false;
-    const char *line_end = text ? strchr(text, '\n') : NULL;
-    g_autofree char *first_line = line_end ? seal(line_end + 1, length - (size_t)(line_end + 1 - text)) : NULL;
-    return (first_line && g_str_has_prefix(text, first_line)) ||
-           input_error(flags->output, error,
-                       "import did not write this file, or it was edited since; choose another name, or add --force");
+    return (SealedFile){ flags->output, "import", flags->force };
 }
 
 static void print_remarks(const char *kind, const GPtrArray *remarks)
 {
     EACH_POINTER (remarks, const char, remark)
         terminal_print(stderr, "%s: %s\n", kind, remark);
-}
-
-/* The file is checked again, as it may have changed during a long import. Of a link, the target is replaced. */
-static bool write_output(const ImportFlags *flags, const char *text, GError **error)
-{
-    g_autofree char *target = realpath(flags->output, NULL);
-    g_autoptr(GError) cause = NULL;
-    return check_output(flags, error) &&
-           (g_file_set_contents_full(target ? target : flags->output, text, -1,
-                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause) ||
-            input_error(flags->output, error, "nothing was written: %s", cause->message));
 }
 
 /* The user never sees the text that the loader's error points into, so its entry is named instead. */
@@ -117,15 +83,14 @@ static bool refuse_scenario(const char *text, const char *message, GError **erro
 
 static bool save(const ImportedCluster *imported, const char *body, const ImportFlags *flags, GError **error)
 {
-    g_autofree char *first_line = seal(body, strlen(body));
-    g_autofree char *text = g_strconcat(first_line, body, NULL);
+    g_autofree char *text = sealed_text("import", body);
     const char *path = flags->output;
     g_autoptr(GError) cause = NULL;
     g_autoptr(Scenario) scenario =
         scenario_parse(text, strlen(text), DRAFT, &(ScenarioOptions){ .systems = systems }, &cause);
     if (!scenario)
         return refuse_scenario(text, cause->message, error);
-    if (path && !write_output(flags, text, error))
+    if (path && !sealed_file_write(output_of(flags), text, error))
         return false;
     print_remarks("found", imported->facts);
     print_remarks("assumed", imported->assumptions);
@@ -163,9 +128,11 @@ static bool import(Call *call, GError **error)
         return false;
     if (g_strcmp0(flags.output, "-") == 0)
         flags.output = NULL;
-    if (!apply_flags(&flags, imported, &options, error) || !check_output(&flags, error))
+    if (!apply_flags(&flags, imported, &options, error) || !sealed_file_check(output_of(&flags), error))
         return false;
     bool read = import_read((const char *const *)call->operands, &options, imported, error);
+    if (read)
+        calibrate_imported(imported);
     g_autofree char *body = read ? imported_to_yaml(imported, systems) : NULL;
     print_remarks("note", imported->notes);
     return read && save(imported, body, &flags, error);

@@ -26,6 +26,7 @@ typedef struct {
     const char *first_file;
     GString *unknown_names;
     unsigned unknown_count;
+    bool wants_only_records;
 } Import;
 
 static void skip(SourceSink *sink, const char *name, const char *why)
@@ -102,6 +103,10 @@ static const DumpReader *find_reader(const Dump *dump, bool streams, const DumpF
 static bool hand_over(Import *import, const DumpFamily *family, const DumpReader *reader, const Dump *dump,
                       GError **error)
 {
+    if (import->wants_only_records) {
+        skip_unknown(import, dump->name);
+        return true;
+    }
     if (!import->family) {
         import->family = family;
         import->state = family->start(import->imported, import->arena);
@@ -112,6 +117,22 @@ static bool hand_over(Import *import, const DumpFamily *family, const DumpReader
                            "the files are from two different clusters: this is of %s, and %s is of %s", family->name,
                            import->first_file, import->family->name);
     return (!reader->check_size || reader->check_size(dump, error)) && reader->read(import->state, dump, error);
+}
+
+typedef bool RecordsRead(Recoveries *recoveries, const Dump *dump, GError **error);
+
+/* An import does without records, so it goes on. It then uses none, as the rest would seem to have run alone. */
+static bool read_records(Import *import, RecordsRead *read, const Dump *dump, GError **error)
+{
+    Recoveries *recoveries = import->imported->recoveries;
+    recoveries->bare_size_bytes = import->imported->bare_size_bytes;
+    g_autoptr(GError) cause = NULL;
+    if (read(recoveries, dump, import->wants_only_records ? error : &cause))
+        return true;
+    if (cause)
+        imported_note(import->imported, "the records of recoveries are not used: %s", cause->message);
+    import->imported->has_broken_records = true;
+    return !import->wants_only_records;
 }
 
 /* How the replies of one file fared. */
@@ -130,8 +151,9 @@ static bool read_reply(Import *import, Reply *reply, ReplyTally *tally, GError *
 {
     Dump *dump = &reply->dump;
     const DumpFamily *family = NULL;
-    const DumpReader *reader = find_reader(dump, true, &family);
-    bool parses = !reader && dump->json_start;
+    bool is_record = elastic_knows_recoveries(dump);
+    const DumpReader *reader = is_record ? NULL : find_reader(dump, true, &family);
+    bool parses = !is_record && !reader && dump->json_start;
     /* A log may have lines that start like JSON. */
     bool may_be_log = !is_named(import, dump->file) && tally->count > 1 && tally->read == 0;
     g_autoptr(json_t) json = dump->json =
@@ -139,6 +161,10 @@ static bool read_reply(Import *import, Reply *reply, ReplyTally *tally, GError *
     if (parses && !json && !may_be_log)
         return false;
     g_autofree char *complaint = client_error(dump);
+    if (!complaint && is_record) {
+        tally->read++;
+        return read_records(import, elastic_read_recoveries, dump, error);
+    }
     if (!complaint && (reader || (reader = find_reader(dump, false, &family)))) {
         tally->read++;
         return hand_over(import, family, reader, dump, error);
@@ -201,8 +227,19 @@ static bool read_rest(Import *import, const Dump *file, const Dump *document, GE
     return !dump_has_line(&remainder, "^(?!mysql>\\s*$)[ \t]*\\S") || read_text(import, &remainder, error);
 }
 
+/* Otherwise lines of the log were pasted among dumps. */
+static bool starts_as_log(const Dump *file)
+{
+    return dump_has_line(file, "\\A.*[\\[\"](DEBUG|INFO|WARN|ERROR)[\\]\"]");
+}
+
 static bool read_file(Import *import, const Dump *file, GError **error)
 {
+    if (pd_knows_operator_log(file)) {
+        bool read = read_records(import, pd_read_operator_log, file, error);
+        if (import->wants_only_records || starts_as_log(file))
+            return read;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(families) && file->length <= MOST_DOCUMENT_BYTES; i++) {
         for (const DocumentReader *reader = families[i]->documents; reader && reader->find; reader++) {
             Dump document = { .name = file->name, .text = file->text, .length = file->length, .line = 1, .column = 1 };
@@ -312,18 +349,36 @@ static bool take(SourceSink *sink, const char *name, const char *bytes, size_t l
     return read_tidied(import, &dump, error);
 }
 
+static bool read_inputs(Import *import, const char *const *inputs, const SourceOptions *options, GError **error)
+{
+    GString *unknown_names = import->unknown_names = arena_string(import->arena);
+    bool read = true;
+    for (; read && (import->input = *inputs); inputs++)
+        read = source_read(import->input, options, &import->sink, error);
+    if (import->unknown_count > MOST_NAMED)
+        g_string_append_printf(unknown_names, " and %u more", import->unknown_count - MOST_NAMED);
+    if (import->unknown_count > 0)
+        skip(&import->sink, unknown_names->str, import->wants_only_records ? "no record of recoveries" : NOT_A_DUMP);
+    return read;
+}
+
+bool import_read_records(const char *const *inputs, const SourceOptions *options, ImportedCluster *imported,
+                         GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Import import = { .sink = { take, skip }, .imported = imported, .arena = arena, .wants_only_records = true };
+    return read_inputs(&import, inputs, options, error) &&
+           (imported->recoveries->list->len > 0 ||
+            input_error("calibrate", error,
+                        "found no record of a recovery; give PD's log, or the output of GET _recovery or GET %s",
+                        RECOVERY_REQUEST));
+}
+
 bool import_read(const char *const *inputs, const SourceOptions *options, ImportedCluster *imported, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    GString *unknown_names = arena_string(arena);
-    Import import = { .sink = { take, skip }, .imported = imported, .arena = arena, .unknown_names = unknown_names };
-    bool read = true;
-    for (; read && (import.input = *inputs); inputs++)
-        read = source_read(import.input, options, &import.sink, error);
-    if (import.unknown_count > MOST_NAMED)
-        g_string_append_printf(unknown_names, " and %u more", import.unknown_count - MOST_NAMED);
-    if (import.unknown_count > 0)
-        skip(&import.sink, unknown_names->str, NOT_A_DUMP);
+    Import import = { .sink = { take, skip }, .imported = imported, .arena = arena };
+    bool read = read_inputs(&import, inputs, options, error);
     if (!import.family)
         return read &&
                input_error("import", error,

@@ -6,3 +6,6 @@
 
 /* `inputs` ends with NULL. Its notes are worth showing after a failure too. */
 bool import_read(const char *const *inputs, const SourceOptions *options, ImportedCluster *imported, GError **error);
+/* Fills only its `recoveries` and its notes, and fails if there are no records. */
+bool import_read_records(const char *const *inputs, const SourceOptions *options, ImportedCluster *imported,
+                         GError **error);

@@ -17,6 +17,7 @@ ImportedCluster *imported_new(void)
         .assumptions = arena_list(arena),
         .notes = arena_list(arena),
         .unmodelled = arena_json(arena, json_object()),
+        .recoveries = recoveries_new(arena),
         .aliases = arena_table(arena),
         .fates = arena_table(arena),
         .texts = arena_own(arena, g_string_chunk_new(1 << 16), (GDestroyNotify)g_string_chunk_free),

@@ -2,17 +2,19 @@
  */
 #pragma once
 
+#include "models/import/recoveries.h"
 #include "models/scenario/scenario.h"
 #include "sim/util/json.h"
 
 typedef struct {
     const char *name;
-    const char *remark;                /* a comment beside the entry, such as "invented" */
-    double capacity_bytes, used_bytes; /* NAN: unknown. `used_bytes` are those that are not shards */
-    double memory_bytes;               /* 0 or NAN: unknown, or without effect */
-    uint64_t store_id;                 /* 0: unknown */
-    json_t *labels, *settings;         /* objects */
-    json_t *roles;                     /* an array; empty for the default */
+    const char *remark;                              /* a comment beside the entry, such as "invented" */
+    double capacity_bytes, used_bytes;               /* NAN: unknown. `used_bytes` are those that are not shards */
+    double memory_bytes;                             /* 0 or NAN: unknown, or without effect */
+    double read_bytes_s, write_bytes_s, nic_bytes_s; /* 0: unknown */
+    uint64_t store_id;                               /* 0: unknown */
+    json_t *labels, *settings;                       /* objects */
+    json_t *roles;                                   /* an array; empty for the default */
 } ImportedNode;
 
 enum { IMPORTED_NO_NODE = -1 };
@@ -40,6 +42,10 @@ typedef struct {
     json_t *policies;       /* by name, which is fit for an anchor */
     const char *start_date; /* NULL: no dump tells when it was taken */
     json_t *events;         /* an array, as in a scenario */
+
+    Recoveries *recoveries;
+    bool has_broken_records;
+    bool has_cluster_settings; /* so a setting that no dump states has its default */
 
     GPtrArray *facts, *assumptions; /* for the scenario's first comment, and for the user */
     GPtrArray *notes;               /* for the user alone, so they may name files */

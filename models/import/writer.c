@@ -77,7 +77,13 @@ static void write_node(Writer *writer, const ImportedNode *node)
         json_object_set_new(disk, "capacity", disk_size(node->capacity_bytes));
     if (node->used_bytes > 0)
         json_object_set_new(disk, "used", disk_size(node->used_bytes));
+    if (node->read_bytes_s > 0)
+        json_object_set_new(disk, "read", json_string(yaml_rate(node->read_bytes_s).text));
+    if (node->write_bytes_s > 0)
+        json_object_set_new(disk, "write", json_string(yaml_rate(node->write_bytes_s).text));
     write_unless_empty(writer->out, "disk", disk);
+    if (node->nic_bytes_s > 0)
+        g_string_append_printf(writer->out, "    nic: %s\n", yaml_rate(node->nic_bytes_s).text);
     write_settings(writer, node->settings, HELD_BY_NODE);
 }
 
@@ -195,8 +201,12 @@ static void describe(ImportedCluster *imported)
                                     imported->nodes->len, sets, shards, copies));
     if (imported->anonymise)
         imported_fact(imported, "names and addresses are replaced, and settings that are not modelled are left out");
-    imported_assume(imported, "every disk reads and writes 500mb/s (disk.read, disk.write)");
-    imported_assume(imported, "every node has a 10gbit/s link (nic), and no uplink is shared (network)");
+    bool has_speeds = false;
+    EACH_POINTER (imported->nodes, const ImportedNode, node)
+        has_speeds |= node->read_bytes_s + node->write_bytes_s + node->nic_bytes_s > 0;
+    const char *exception = has_speeds ? "but for the fitted speeds, " : "";
+    imported_assume(imported, "%severy disk reads and writes 500mb/s (disk.read, disk.write)", exception);
+    imported_assume(imported, "%severy node has a 10gbit/s link (nic), and no uplink is shared (network)", exception);
     if (!has_load)
         imported_assume(imported, "no reads, writes or growth (workload)");
 }

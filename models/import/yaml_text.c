@@ -65,3 +65,10 @@ void yaml_append_comment(GString *out, const char *text)
     append_escaped(out, text, "");
     g_string_append_c(out, '\n');
 }
+
+Quantity yaml_rate(double bytes_s)
+{
+    bool is_small = bytes_s < MIB;
+    double amount = g_ascii_strtod(units_number("%.3g", bytes_s / (is_small ? KIB : MIB)).text, NULL);
+    return units_number(is_small ? "%.10gkb/s" : "%.10gmb/s", amount);
+}

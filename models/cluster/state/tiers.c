@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/cluster/actions.h"
+#include "models/cluster/node_spec.h"
 
 #define ROLE_PREFIX "data_"
 
@@ -24,6 +25,22 @@ static const char *tier_by_role(const NodeSpec *spec)
         name = node_role_holds_data(spec->roles.items[i]) ? spec->roles.items[i] : name;
     }
     return name;
+}
+
+const char *node_spec_label(const NodeSpec *spec, uint32_t ordinal, const char *key)
+{
+    for (const LabelSpec *label = spec->labels.items; label && label < spec->labels.items + spec->labels.count; label++)
+        if (label->values.count > 0 && g_str_equal(label->key, key))
+            return label->values.items[ordinal % label->values.count];
+    return NULL;
+}
+
+const char *tier_name_at_start(const NodeSpec *spec, uint32_t ordinal)
+{
+    const char *name = tier_by_role(spec);
+    for (const char *const *key = tier_labels; !name && *key; key++)
+        name = node_spec_label(spec, ordinal, *key);
+    return name ? name : TIER_DEFAULT;
 }
 
 void tiers_enrol(Cluster *cluster, Node *node)

@@ -202,6 +202,7 @@ static bool finish(void *state, GError **error)
     if (!elastic_draw_indices(elastic, error))
         return false;
     elastic_draw_settings(elastic);
+    elastic->imported->has_cluster_settings = elastic->has_cluster_settings;
     elastic_draw_search_replicas(elastic);
     if (!elastic_draw_shutdowns(elastic, error) || !elastic_fit_counts(elastic, error))
         return false;

@@ -339,9 +339,8 @@ static const CatTable tables[] = {
 
 const TableKind *elastic_table_kind(size_t index)
 {
-    return index < G_N_ELEMENTS(tables)    ? &tables[index].kind
-           : index == G_N_ELEMENTS(tables) ? &elastic_alias_table
-                                           : NULL;
+    static const TableKind *const others[] = { &elastic_alias_table, &elastic_recovery_table, NULL };
+    return index < G_N_ELEMENTS(tables) ? &tables[index].kind : others[index - G_N_ELEMENTS(tables)];
 }
 
 static const CatTable *find_table(const Dump *dump)

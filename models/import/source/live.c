@@ -22,12 +22,13 @@ typedef struct {
     const char *path;
     bool is_needed;
     enum { ASKS_ANY, ASKS_ELASTICSEARCH, ASKS_OPENSEARCH } asks;
+    bool is_extra; /* the import goes on even if no answer comes */
 } LiveRequest;
 
 /* The first request's reply has `sign` if the server is of this kind. */
 static const struct {
     const char *sign;
-    LiveRequest requests[20];
+    LiveRequest requests[24];
 } servers[] = {
     { "version/number",
       { { "/", .is_needed = true },
@@ -47,7 +48,8 @@ static const struct {
         { "/_index_template", .asks = ASKS_ANY },
         { "/_component_template", .asks = ASKS_ANY },
         { "/_template", .asks = ASKS_ANY },
-        { "/_all/_settings?flat_settings=true&expand_wildcards=all", .is_needed = false } } },
+        { "/_all/_settings?flat_settings=true&expand_wildcards=all", .is_needed = false },
+        { "/_recovery", .is_extra = true } } },
     { "stores",
       { { "/pd/api/v1/stores", .is_needed = true },
         { "/pd/api/v1/regions", .is_needed = true },
@@ -190,7 +192,11 @@ static bool take_replies(LiveSession *session, const LiveRequest *requests, Sour
     for (const LiveRequest *request = requests; request->path; request++) {
         if (request->asks == (is_opensearch ? ASKS_ELASTICSEARCH : ASKS_OPENSEARCH))
             continue;
-        if (request > requests &&
+        if (request->is_extra && !fetch(session, request->path, NULL)) {
+            sink->skip(sink, session->url->str, "no whole answer came");
+            continue;
+        }
+        if (request > requests && !request->is_extra &&
             (!fetch(session, request->path, error) || !page_if_refused(session, request->path, error)))
             return false;
         /* A gateway may answer 200 with a page of its own. */

@@ -6,9 +6,9 @@
 
 /* How many words from `first` on, between spaces, give the unit of the title before them: "(GB)", "[in MiB]", "in GB".
  */
-static int count_unit_words(const Line *line, int first)
+static int count_unit_words(const TableKind *kind, const Line *line, int first)
 {
-    if (line->separator || first == line->count)
+    if (line->separator || first == line->count || table_find_column(kind, line->words[first].text) != COLUMN_UNKNOWN)
         return 0;
     const char *word = line->words[first].text;
     bool has_two = first + 1 < line->count && cell_is_one_of("in (in [in", word);
@@ -37,7 +37,7 @@ bool layout_from_header(const TableKind *kind, const Line *line, TableLayout *la
     for (int i = 0; i < line->count; i++) {
         Word head = { .start = line->words[i].start };
         g_autoptr(GString) title = g_string_new(line->words[i].text);
-        for (int more = count_unit_words(line, i + 1); more > 0; more--)
+        for (int more = count_unit_words(kind, line, i + 1); more > 0; more--)
             g_string_append_printf(title, " %s", line->words[++i].text);
         head.end = line->words[i].end;
         layout->heads[layout->count] = head;

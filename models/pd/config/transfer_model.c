@@ -30,6 +30,7 @@ const TransferModel pd_transfer_model = {
     .older_rate_key = OLD_SNAPSHOT_RATE_KEY,
     .replay_rate_key = LOG_REPLAY_RATE_KEY,
     .start_delay_key = "model.snapshot.overhead",
+    .apply_rate_key = "model.snapshot.apply-rate",
     .storage = storage_after,
     .first_copies = copies_after,
     .copies_after = copies_after,
