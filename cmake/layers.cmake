@@ -66,7 +66,7 @@ layer(results IN analysis USES models
       FOLDERS metrics store)
 layer(calibrate IN analysis/calibrate USES import
       FOLDERS .
-      PUBLIC calibration.h)
+      PUBLIC calibration.h result.h)
 layer(explain IN analysis/explain USES results
       FOLDERS .)
 layer(runbook IN analysis/runbook USES results

@@ -1,8 +1,8 @@
 /* Which of a fit's values go into the scenario, and under which keys. */
 #pragma once
 
-#include "analysis/calibrate/calibration.h"
 #include "analysis/calibrate/fit.h"
+#include "analysis/calibrate/result.h"
 
 typedef struct {
     Speeds speeds; /* of the scenario with the changes */

@@ -27,12 +27,12 @@ static void judge_limit(const History *history, const Fit *fit, const Choice *ch
     if (evidence->least_bytes_s > given * LIMIT_SLACK)
         SAY(contradictions, "%s is %s, but they copied faster than that allows: at %s or more. %s.", name, setting.text,
             units_rate(evidence->least_bytes_s).text, outcome);
-    else if (fit->states[pace] == PACE_FITTED && fitted * LIMIT_SLACK < given && evidence->copies[THROTTLE_PAUSED] > 0)
-        SAY(contradictions, "%s is %s, but they were throttled at %s. %s.", name, setting.text, units_rate(fitted).text,
-            outcome);
+    else if (fit->states[pace] == PACE_FITTED && fitted * LIMIT_SLACK < given)
+        SAY(contradictions, "%s is %s, but they %s throttled at %s. %s.", name, setting.text,
+            evidence->copies[THROTTLE_PAUSED] > 0 ? "were" : "seem to have been", units_rate(fitted).text, outcome);
     if (choice->is_changed[pace])
-        SAY(warnings, "%s get a limit of their own, which a sweep of the cluster's %s does not change.",
-            pace_class(fleet, pace)->name, fleet->model->rate_key);
+        SAY(warnings, "A sweep of the cluster's %s does not change the limit of %s, which is their own.",
+            fleet->model->rate_key, pace_class(fleet, pace)->name);
 }
 
 static void warn_of_guess(const History *history, uint32_t pace, Calibration *calibration)

@@ -9,11 +9,6 @@ typedef struct TransferModel {
     /* The keys of settings. A rate is for each node, and 0 is no limit. */
     const char *rate_key, *replay_rate_key, *start_delay_key;
     const char *older_rate_key; /* optional: where it is set, it wins */
-    const char *local_time_key; /* optional: how long a copy takes to open where it lies */
-    /* Optional: a copy is built on the sender, then sent, and then applied at this rate, one step after another. */
-    const char *apply_rate_key;
-    /* Optional: the copies that a node may receive and send at once, and the default of both. */
-    const char *incoming_key, *outgoing_key, *both_ways_key;
 
     /* Optional: a node's rate for whole shards, where more than `rate_key` decides it. */
     double (*node_rate)(const Scenario *scenario, SettingList in_force, const NodeSpec *node);
@@ -34,4 +29,11 @@ typedef struct TransferModel {
     bool (*may_set_data)(Cluster *cluster, SettingList in_force, const GArray *data, SettingList values,
                          GString *refusal);
     void (*review_start)(Cluster *cluster);
+
+    /* Further keys, for fitting the model to records. */
+    const char *local_time_key; /* optional: how long a copy takes to open where it lies */
+    /* Optional: a copy is built on the sender, then sent, and then applied at this rate, one step after another. */
+    const char *apply_rate_key;
+    /* Optional: the copies that a node may receive and send at once, and the default of both. */
+    const char *incoming_key, *outgoing_key, *both_ways_key;
 } TransferModel;

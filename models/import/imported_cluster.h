@@ -8,13 +8,14 @@
 
 typedef struct {
     const char *name;
-    const char *remark;                              /* a comment beside the entry, such as "invented" */
-    double capacity_bytes, used_bytes;               /* NAN: unknown. `used_bytes` are those that are not shards */
-    double memory_bytes;                             /* 0 or NAN: unknown, or without effect */
+    const char *remark;                /* a comment beside the entry, such as "invented" */
+    double capacity_bytes, used_bytes; /* NAN: unknown. `used_bytes` are those that are not shards */
+    double memory_bytes;               /* 0 or NAN: unknown, or without effect */
+    uint64_t store_id;                 /* 0: unknown */
+    json_t *labels, *settings;         /* objects */
+    json_t *roles;                     /* an array; empty for the default */
+
     double read_bytes_s, write_bytes_s, nic_bytes_s; /* 0: unknown */
-    uint64_t store_id;                               /* 0: unknown */
-    json_t *labels, *settings;                       /* objects */
-    json_t *roles;                                   /* an array; empty for the default */
 } ImportedNode;
 
 enum { IMPORTED_NO_NODE = -1 };
@@ -43,10 +44,6 @@ typedef struct {
     const char *start_date; /* NULL: no dump tells when it was taken */
     json_t *events;         /* an array, as in a scenario */
 
-    Recoveries *recoveries;
-    bool has_broken_records;
-    bool has_cluster_settings; /* so a setting that no dump states has its default */
-
     GPtrArray *facts, *assumptions; /* for the scenario's first comment, and for the user */
     GPtrArray *notes;               /* for the user alone, so they may name files */
     json_t *unmodelled;             /* a feature's name -> where it was found; see unmodelled.h */
@@ -58,6 +55,10 @@ typedef struct {
     GHashTable *aliases, *fates;
     GStringChunk *texts;
     Arena *arena;
+
+    Recoveries *recoveries;
+    bool has_broken_records;
+    bool has_cluster_settings; /* so a setting that no dump states has its default */
 } ImportedCluster;
 
 ImportedCluster *imported_new(void);
