@@ -5,19 +5,37 @@
 #include "models/import/yaml_text.h"
 
 #define AGREEMENT 0.05
+/* Limits that are fitted this close are more likely one setting than two. */
+#define ONE_SETTING 0.15
 
 bool values_agree(double a, double b)
 {
     return fabs(a - b) <= AGREEMENT * fmax(a, b);
 }
 
+/* The mean of the highest limits that change; 0 if none does. */
+static double highest_limit(const Fleet *fleet, const Choice *choice)
+{
+    const double *speeds = choice->speeds.paces_bytes_s;
+    double highest = 0, mean = 0, count = 0;
+    for (uint32_t pace = PACE_LIMIT; pace < pace_of(fleet->class_count, 0); pace += PACES_PER_CLASS)
+        highest = choice->is_changed[pace] ? fmax(highest, speeds[pace]) : highest;
+    for (uint32_t pace = PACE_LIMIT; pace < pace_of(fleet->class_count, 0); pace += PACES_PER_CLASS)
+        if (choice->is_changed[pace] && speeds[pace] >= (1 - ONE_SETTING) * highest)
+            mean += (speeds[pace] - mean) / ++count;
+    return mean;
+}
+
+static bool is_near(double limit, double common)
+{
+    return fabs(limit - common) <= ONE_SETTING * common;
+}
+
 /* One setting serves all that it can, as a sweep of it passes over nodes that have their own. */
 static void share_limit(const History *history, const Fit *fit, Choice *choice)
 {
     const Fleet *fleet = history->fleet;
-    double common = 0, *speeds = choice->speeds.paces_bytes_s;
-    for (uint32_t pace = PACE_LIMIT; pace < pace_of(fleet->class_count, 0); pace += PACES_PER_CLASS)
-        common = choice->is_changed[pace] ? fmax(common, speeds[pace]) : common;
+    double common = highest_limit(fleet, choice), *speeds = choice->speeds.paces_bytes_s;
     bool follows[MOST_PACES] = { false };
     for (uint32_t pace = PACE_LIMIT; common > 0 && pace < pace_of(fleet->class_count, 0); pace += PACES_PER_CLASS) {
         if (pace_class(fleet, pace)->states_limit)
@@ -25,8 +43,7 @@ static void share_limit(const History *history, const Fit *fit, Choice *choice)
         const Evidence *evidence = &history->evidence[pace];
         bool is_pinned = fit->states[pace] == PACE_FITTED ||
                          (fit->states[pace] == PACE_KEPT && values_agree(evidence->guess_bytes_s, speeds[pace]));
-        follows[pace] =
-            is_pinned ? values_agree(speeds[pace], common) : evidence->least_bytes_s * (1 - AGREEMENT) <= common;
+        follows[pace] = is_pinned ? is_near(speeds[pace], common) : evidence->least_bytes_s * (1 - AGREEMENT) <= common;
         if (!follows[pace] && !choice->is_changed[pace])
             return;
     }
@@ -107,8 +124,8 @@ void choice_list_changes(const History *history, const Fit *fit, const Choice *c
     const TransferModel *model = fleet->model;
     bool is_lower_bound = true;
     for (uint32_t pace = PACE_LIMIT; pace < pace_of(fleet->class_count, 0); pace += PACES_PER_CLASS)
-        is_lower_bound &= fit->states[pace] != PACE_FITTED ||
-                          !values_agree(fit->speeds.paces_bytes_s[pace], choice->common_limit_bytes_s);
+        is_lower_bound &=
+            fit->states[pace] != PACE_FITTED || !is_near(fit->speeds.paces_bytes_s[pace], choice->common_limit_bytes_s);
     if (choice->common_limit_bytes_s > 0)
         add_rate(fleet, changes,
                  (Change){ CHANGE_SETTING, model->rate_key, .name = model->rate_key,

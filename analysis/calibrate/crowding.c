@@ -5,7 +5,8 @@
 #include "sim/util/each.h"
 #include "sim/util/ids.h"
 
-/* The starts are by the clocks of different nodes. */
+/* The starts are by the clocks of different nodes, so an overlap at a copy's very end proves nothing. */
+#define SURE_SHARE 0.9
 #define CLOCK_SKEW_S 0.5
 
 typedef struct {
@@ -31,7 +32,7 @@ static void check_direction(const Fleet *fleet, const Recoveries *recoveries, bo
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
     EACH_ITEM (recoveries->list, const Recovery, record) {
         const char *node = is_incoming ? record->target : record->source;
-        double sure_s = record->time_s - record->rounding_s - CLOCK_SKEW_S;
+        double sure_s = SURE_SHARE * record->time_s - record->rounding_s - CLOCK_SKEW_S;
         if (record->origin != FROM_PEER || !node || isnan(record->start_s) || sure_s <= 0)
             continue;
         Edge both[] = { { node, record->start_s, 1, record->shard }, { node, record->start_s + sure_s, -1, NULL } };

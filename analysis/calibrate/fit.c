@@ -179,7 +179,10 @@ static void try_without(Problem *problem, uint32_t unknown, double value, double
     trial.is_free[unknown] = false;
     *unknown_in(&trial.start, unknown) = value;
     double loss = solve(&trial);
-    if (is_clearly_worse(problem, loss, *best))
+    /* A limit that the scenario has wrong must change anyway, so leaving it open saves nothing. */
+    bool is_opened = unknown != DELAY && pace_kind(problem->history->fleet, unknown) == PACE_LIMIT &&
+                     is_outrun(problem->history, unknown);
+    if (is_opened ? loss > *best * (1 + USUAL_ERROR) + USUAL_ERROR : is_clearly_worse(problem, loss, *best))
         return;
     *problem = trial;
     *best = fmin(*best, loss);
@@ -194,6 +197,7 @@ static void put_back_needless(Problem *problem, bool knows_limits)
 {
     const History *history = problem->history;
     double best = solve(problem), usual_delay_s = problem->start.delay_s;
+    try_without(problem, DELAY, usual_delay_s, &best);
     bool is_tried[MOST_PACES] = { false };
     for (;;) {
         uint32_t next = ID_NONE;
@@ -206,7 +210,8 @@ static void put_back_needless(Problem *problem, bool knows_limits)
         is_tried[next] = true;
         try_without(problem, next, resting_value(history, next), &best);
     }
-    try_without(problem, DELAY, usual_delay_s, &best);
+    if (problem->is_free[DELAY])
+        try_without(problem, DELAY, usual_delay_s, &best);
 }
 
 /* Lowers a speed that was left open to the least that does as well, which may be the scenario's. */

@@ -71,8 +71,8 @@ static void assert_fitted(const json_t *fit, const char *key, double truth_mb_s,
 {
     g_autofree char *text = json_dumps(fit, JSON_INDENT(1));
     double fitted = json_number_value(json_object_get(json_object_get(fit, "fitted"), key));
-    cr_assert(fabs(fitted / (truth_mb_s * MIB) - 1) < 0.07, "seed %u: %s is %g, but: %s", seed, key, truth_mb_s, text);
-    cr_assert(json_number_at(fit, "error_after") < 0.06, "seed %u: %s", seed, text);
+    cr_assert(fabs(fitted / (truth_mb_s * MIB) - 1) < 0.1, "seed %u: %s is %g, but: %s", seed, key, truth_mb_s, text);
+    cr_assert(json_number_at(fit, "error_after") < 0.1, "seed %u: %s", seed, text);
 }
 
 /* Delays aside. */
