@@ -129,10 +129,15 @@ static double solve(Problem *problem)
     return measure(problem, &problem->speeds, NULL);
 }
 
-/* More than chance would add: a few records' worth, or a tenth. */
+/* More than a few records' worth, and a good share. A needless speed gains a tenth or so by damping the noise. */
 static bool is_clearly_worse(const Problem *problem, double loss, double best)
 {
-    return loss - best > fmax(4 * best / (double)problem->used_count, 0.1 * best) + USUAL_ERROR;
+    return loss - best > fmax(4 * best / (double)problem->used_count, 0.3 * best) + USUAL_ERROR;
+}
+
+static bool is_worse(double loss, double best)
+{
+    return loss > best * (1 + USUAL_ERROR) + USUAL_ERROR;
 }
 
 /* A limit explains no copy that it never paused, and hardware none that was paused. */
@@ -182,7 +187,7 @@ static void try_without(Problem *problem, uint32_t unknown, double value, double
     /* A limit that the scenario has wrong must change anyway, so leaving it open saves nothing. */
     bool is_opened = unknown != DELAY && pace_kind(problem->history->fleet, unknown) == PACE_LIMIT &&
                      is_outrun(problem->history, unknown);
-    if (is_opened ? loss > *best * (1 + USUAL_ERROR) + USUAL_ERROR : is_clearly_worse(problem, loss, *best))
+    if (is_opened ? is_worse(loss, *best) : is_clearly_worse(problem, loss, *best))
         return;
     *problem = trial;
     *best = fmin(*best, loss);
@@ -193,11 +198,9 @@ static double resting_value(const History *history, uint32_t pace)
     return is_outrun(history, pace) ? OPEN_BYTES_S : pace_given(history->fleet, pace);
 }
 
-static void put_back_needless(Problem *problem, bool knows_limits)
+static void try_each(Problem *problem, bool knows_limits, double *best)
 {
     const History *history = problem->history;
-    double best = solve(problem), usual_delay_s = problem->start.delay_s;
-    try_without(problem, DELAY, usual_delay_s, &best);
     bool is_tried[MOST_PACES] = { false };
     for (;;) {
         uint32_t next = ID_NONE;
@@ -206,12 +209,22 @@ static void put_back_needless(Problem *problem, bool knows_limits)
                 (next == ID_NONE || likelihood(history, pace, knows_limits) < likelihood(history, next, knows_limits)))
                 next = pace;
         if (next == ID_NONE)
-            break;
+            return;
         is_tried[next] = true;
-        try_without(problem, next, resting_value(history, next), &best);
+        try_without(problem, next, resting_value(history, next), best);
     }
-    if (problem->is_free[DELAY])
-        try_without(problem, DELAY, usual_delay_s, &best);
+}
+
+/* A speed may seem needed only while a needless one leads the search astray, so each is tried until none goes. */
+static void put_back_needless(Problem *problem, bool knows_limits)
+{
+    double best = solve(problem), usual_delay_s = problem->start.delay_s;
+    for (size_t before = SIZE_MAX; problem->free_count < before;) {
+        before = problem->free_count;
+        if (problem->is_free[DELAY])
+            try_without(problem, DELAY, usual_delay_s, &best);
+        try_each(problem, knows_limits, &best);
+    }
 }
 
 /* Lowers a speed that was left open to the least that does as well, which may be the scenario's. */
@@ -221,9 +234,11 @@ static PaceState close_down(const Problem *problem, Speeds *speeds, uint32_t pac
     double open_loss = measure(problem, speeds, NULL), given = pace_given(history->fleet, pace);
     double *value = &speeds->paces_bytes_s[pace];
     *value = given;
-    while (*value < OPEN_BYTES_S && is_clearly_worse(problem, measure(problem, speeds, NULL), open_loss))
+    if (!is_clearly_worse(problem, measure(problem, speeds, NULL), open_loss))
+        return PACE_KEPT;
+    while (*value < OPEN_BYTES_S && is_worse(measure(problem, speeds, NULL), open_loss))
         *value = fmin(*value * RAISE_STEP, OPEN_BYTES_S);
-    return *value > given ? PACE_RAISED : PACE_KEPT;
+    return PACE_RAISED;
 }
 
 Speeds fit_given_speeds(const History *history)

@@ -46,6 +46,17 @@ Test(live, elasticsearch_is_known_by_its_first_reply)
         0, "system: elasticsearch-7 shard_size: 5000");
 }
 
+Test(live, recoveries_are_asked_for_but_not_waited_on)
+{
+    assert_says("mkdir -p OTHER/_cat; echo '{\"version\":{\"number\":\"8.17.4\"},\"tagline\":\"You Know, for "
+                "Search\"}' >OTHER/index; echo '[{\"index\":\"logs\",\"shard\":\"0\",\"prirep\":\"p\",\"store\":"
+                "\"5000\",\"node\":\"data-1\"}]' >OTHER/_cat/shards;"
+                "cp '" SOURCE_DIR "/tests/cases/records/recovery.json' OTHER/_recovery; shardsim import $OTHER",
+                0, "\n  indices.recovery.max_bytes_per_sec: 2.0");
+    assert_says("echo hang >OTHER/_recovery; shardsim import $OTHER --timeout 1s 2>&1", 0,
+                "/_recovery: no whole answer came");
+}
+
 /* "reader:secret" in Base64. */
 #define BASIC "Authorization: Basic cmVhZGVyOnNlY3JldA=="
 #define LOGIN "SHARDSIM_USER=reader SHARDSIM_PASSWORD=secret "
