@@ -15,6 +15,8 @@ static const Command *const commands[] = { &run_command,       &sweep_command,  
                                            &calibrate_command, &report_command, &explain_command, &export_command,
                                            &settings_command,  &schema_command, &examples_command };
 
+enum { CALL_WIDTH = 18 };
+
 static void print_usage(FILE *stream)
 {
     fputs("shardsim simulates how a storage cluster places, moves and recovers its shards.\n\n"
@@ -22,7 +24,10 @@ static void print_usage(FILE *stream)
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autofree char *call = g_strjoin(" ", commands[i]->name, commands[i]->operand, NULL);
-        fprintf(stream, "  %-18s %s\n", call, commands[i]->summary);
+        if (strlen(call) > CALL_WIDTH)
+            fprintf(stream, "  %s\n  %*s %s\n", call, CALL_WIDTH, "", commands[i]->summary);
+        else
+            fprintf(stream, "  %-*s %s\n", CALL_WIDTH, call, commands[i]->summary);
     }
     fputs("\n`shardsim COMMAND --help` lists a command's flags, and `shardsim --version` gives the version.\n"
           "Exit status: 0 done, 1 an expect line failed, 2 bad input or usage, 3 anything else.\n",

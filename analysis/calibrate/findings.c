@@ -20,15 +20,16 @@ static void judge_limit(const History *history, const Fit *fit, const Choice *ch
     double given = pace_given(fleet, pace), fitted = fit->speeds.paces_bytes_s[pace];
     const char *name = pace_name(fleet, pace);
     Quantity setting = given < OPEN_BYTES_S ? units_rate(given) : (Quantity){ "no limit" };
-    const char *outcome = choice->speeds.paces_bytes_s[pace] != given ? "The fit replaces it"
-                          : pace_class(fleet, pace)->states_limit
-                              ? "It is kept, as the records may be older; remove it from the scenario to have it fitted"
-                              : "It is kept, as the records may be older";
+    const char *outcome =
+        choice->speeds.paces_bytes_s[pace] != given ? ""
+        : pace_class(fleet, pace)->states_limit
+            ? " It is kept, as the records may be older; remove it from the scenario to have it fitted."
+            : " It is kept, as the records may be older.";
     if (evidence->least_bytes_s > given * LIMIT_SLACK)
-        SAY(contradictions, "%s is %s, but they copied faster than that allows: at %s or more. %s.", name, setting.text,
+        SAY(contradictions, "%s is %s, but they copied faster than that allows: at %s or more.%s", name, setting.text,
             units_rate(evidence->least_bytes_s).text, outcome);
     else if (fit->states[pace] == PACE_FITTED && fitted * LIMIT_SLACK < given)
-        SAY(contradictions, "%s is %s, but they %s throttled at %s. %s.", name, setting.text,
+        SAY(contradictions, "%s is %s, but they %s throttled at %s.%s", name, setting.text,
             evidence->copies[THROTTLE_PAUSED] > 0 ? "were" : "seem to have been", units_rate(fitted).text, outcome);
     if (choice->is_changed[pace])
         SAY(warnings, "A sweep of the cluster's %s does not change the limit of %s, which is their own.",

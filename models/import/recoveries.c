@@ -7,6 +7,7 @@
 
 /* A log's lines and a table's cells may be rounded to milliseconds in different ways. */
 #define CLOCK_SLACK_S 0.0025
+#define FIRST_START_S 1e9
 #define LAST_START_S 4e9
 #define LONGEST_S 1e8
 
@@ -59,6 +60,9 @@ bool recoveries_add(Recoveries *recoveries, const RecoveryFormat *format, Recove
     if (!(recovery.time_s >= 0 && recovery.time_s < LONGEST_S) || recovery.start_s < 0 ||
         recovery.start_s > LAST_START_S || recovery.bytes < 0 || recovery.bytes > MOST_AMOUNT)
         return source_location_fail(location, error, "the recovery of %.80s has an impossible start, time or size",
+                                    recovery.shard);
+    if (recovery.start_s * 1e3 > FIRST_START_S && recovery.start_s * 1e3 < LAST_START_S)
+        return source_location_fail(location, error, "the start of %.80s is in seconds, where milliseconds belong",
                                     recovery.shard);
     recoveries->format = format;
     Arena *arena = recoveries->arena;

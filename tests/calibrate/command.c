@@ -97,6 +97,7 @@ Test(command, mistakes_are_named)
     assert_says(FIT "pd-operators.log -o fit.yaml", 2, "the records are of PD");
     assert_says(FIT "recovery.json pd-operators.log -o fit.yaml", 2, "earlier ones are of Elasticsearch");
     assert_says("sed 's/2027-01-01T00:03/noon/' table.txt >s.txt; " FIT "s.txt -o fit.yaml", 2, "neither a date");
+    assert_says("sed 's/2027[^ ]*/1798761600/' table.txt >s.txt; " FIT "s.txt -o fit.yaml", 2, "is in seconds");
     assert_says("sed 's/20.2s/soon/' table.txt >s.txt; " FIT "s.txt -o fit.yaml", 2, "cannot be the time");
     assert_says("sed 's/20.2s/-5s/' table.txt >s.txt; " FIT "s.txt -o fit.yaml", 2, "impossible");
     assert_says("sed 's/ bytes$/ other/' table.txt >s.txt; " FIT "s.txt -o fit.yaml", 2, "has no bytes_recovered");
