@@ -38,6 +38,7 @@ static NodeClass class_like(const Fleet *fleet, const NodeSpec *spec)
     const SettingValue *older = node_setting(fleet, spec, model->older_rate_key);
     const SettingValue *rate = older && !older->is_reset ? older : node_setting(fleet, spec, model->rate_key);
     const SettingValue *apply = node_setting(fleet, spec, model->apply_rate_key);
+    g_assert(rate);
     double limit =
         model->node_rate ? model->node_rate(fleet->scenario, fleet->scenario->cluster_settings, spec) : rate->number;
     return (NodeClass){ .tier = tier_of_entry(spec),
@@ -213,7 +214,8 @@ void fleet_measure_clients(Fleet *fleet)
         .seed = scenario->seed, .inspect = take_client_load, .stop_ns = SIM_MILLISECOND, .context = fleet
     };
     g_autoptr(GError) cannot_run = NULL; /* then the user's own run says why */
-    g_autoptr(Record) record = run_scenario(scenario, &options, &cannot_run);
+    Record *record = run_scenario(scenario, &options, &cannot_run);
+    g_clear_pointer(&record, record_free);
 }
 
 double pace_given(const Fleet *fleet, uint32_t pace)

@@ -6,6 +6,7 @@
 #include "sim/util/each.h"
 
 #define MOST_ERROR 0.25
+#define NOT_USED "the records of recoveries are not used: %s"
 
 static void change_node(ImportedNode *node, const Change *change)
 {
@@ -76,13 +77,16 @@ void calibrate_imported(ImportedCluster *imported)
         return;
     g_autoptr(Arena) arena = arena_new();
     const Calibration *calibration = calibrate(arena, scenario, recoveries, imported->has_cluster_settings, &error);
-    const char *why_not = calibration ? objection(imported, calibration) : error->message;
-    if (calibration)
-        EACH_POINTER (calibration->contradictions, const char, sentence)
-            imported_note(imported, "%s", sentence);
+    if (!calibration) {
+        const char *own_name = g_str_has_prefix(error->message, "calibrate: ") ? "calibrate: " : "";
+        imported_note(imported, NOT_USED, error->message + strlen(own_name));
+        return;
+    }
+    EACH_POINTER (calibration->contradictions, const char, sentence)
+        imported_note(imported, "%s", sentence);
+    const char *why_not = objection(imported, calibration);
     if (why_not)
-        imported_note(imported, "the records of recoveries are not used: %s",
-                      why_not + (g_str_has_prefix(why_not, "calibrate: ") ? strlen("calibrate: ") : 0));
+        imported_note(imported, NOT_USED, why_not);
     else
         apply(imported, scenario, calibration);
 }

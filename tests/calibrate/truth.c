@@ -132,6 +132,14 @@ Test(truth, below_a_stated_limit_the_company_tells_reading_from_writing)
     }
 }
 
+Test(truth, a_disk_has_what_clients_took_besides)
+{
+    const char *load = "workload=[{data: old, writes: 10mb/s, growth: 0}]";
+    g_autoptr(json_t) fit = refit(tiers, (const char *[]){ load, "nodes.warm.disk.write=35mb/s", NULL },
+                                  (const char *[]){ load, NULL }, HOT_PAUSED, 1);
+    assert_fitted(fit, "nodes.warm.disk.write", 35, 1);
+}
+
 Test(truth, a_right_scenario_is_left_alone)
 {
     for (uint32_t seed = 1; seed <= SEEDS; seed++) {
