@@ -91,6 +91,7 @@ static bool make_classes(Fleet *fleet, GError **error)
             index = fleet->class_count++;
             fleet->classes[index] = class_like(fleet, spec);
             fleet->classes[index].entries = arena_list(fleet->arena);
+            fleet->classes[index].nodes = arena_list(fleet->arena);
         }
         g_ptr_array_add(fleet->classes[index].entries, (NodeSpec *)spec);
     }
@@ -139,6 +140,8 @@ static void add_entry(Fleet *fleet, const NodeSpec *spec, bool by_store_id, uint
             if (value || g_str_equal(label, "host"))
                 node->uplinks[level] = uplink_for(fleet, level, value ? value : name);
         }
+        if (node_class != ID_NONE && g_ptr_array_find(fleet->classes[node_class].entries, spec, NULL))
+            g_ptr_array_add(fleet->classes[node_class].nodes, node);
         ++*count;
         char *key = by_store_id ? arena_printf(fleet->arena, "%" G_GUINT64_FORMAT, spec->store_id ?: *count)
                                 : (char *)node->name;
@@ -172,7 +175,6 @@ const FleetNode *fleet_node(Fleet *fleet, const char *name)
     FleetNode *node = g_hash_table_lookup(fleet->nodes, name);
     if (!node) {
         node = new_node(fleet, name, ID_NONE);
-        node->is_stranger = true;
         g_hash_table_insert(fleet->nodes, (char *)node->name, node);
     }
     if (node->node_class == ID_NONE && fleet->class_count == 1) {
@@ -183,9 +185,16 @@ const FleetNode *fleet_node(Fleet *fleet, const char *name)
     return node;
 }
 
-const FleetNode *fleet_stand_in(Fleet *fleet, const FleetNode *like)
+const FleetNode *fleet_likely_sender(Fleet *fleet, const FleetNode *target, const char *ruled_out)
 {
-    return new_node(fleet, NULL, like->node_class);
+    const FleetNode *other = ruled_out ? g_hash_table_lookup(fleet->nodes, ruled_out) : NULL;
+    NodeClass *class = target->node_class == ID_NONE ? NULL : &fleet->classes[target->node_class];
+    for (unsigned tries = 0; class && tries < class->nodes->len; tries++) {
+        const FleetNode *node = class->nodes->pdata[class->turn++ % class->nodes->len];
+        if (node != target && node != other)
+            return node;
+    }
+    return new_node(fleet, NULL, target->node_class);
 }
 
 static void take_client_load(Cluster *cluster, void *context)

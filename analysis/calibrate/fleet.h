@@ -19,12 +19,13 @@ typedef struct {
     double speeds_bytes_s[PACES_PER_CLASS], nic_bytes_s, apply_bytes_s;
     double clients_bytes_s[PACES_PER_CLASS]; /* the mean load on a node's disk at time 0 */
     bool states_limit;
+    GPtrArray *nodes; /* FleetNode, of time 0 */
+    unsigned turn;
 } NodeClass;
 
 typedef struct {
     const char *name;
     uint32_t node_class; /* ID_NONE: nothing is known of its speeds */
-    bool is_stranger;    /* the scenario lacks it */
     LinkId links[PACES_PER_CLASS];
     LinkId uplinks[SCENARIO_MAX_UPLINKS]; /* the way out, which the way in follows; or LINK_NONE */
 } FleetNode;
@@ -43,8 +44,9 @@ typedef struct {
 Fleet *fleet_new(Arena *arena, const Scenario *scenario, bool by_store_id, GError **error);
 /* A node that the scenario lacks is added, and is of the only class if there is just one. */
 const FleetNode *fleet_node(Fleet *fleet, const char *name);
-/* A node like `like`, with links of its own. */
-const FleetNode *fleet_stand_in(Fleet *fleet, const FleetNode *like);
+/* For a record that names no sender: the scenario's other nodes of the target's class take turns.
+ * `ruled_out` is as for fleet_node, or NULL. */
+const FleetNode *fleet_likely_sender(Fleet *fleet, const FleetNode *target, const char *ruled_out);
 /* Runs the scenario to its first instant, if it has any load. */
 void fleet_measure_clients(Fleet *fleet);
 /* The cluster-wide setting; NULL if `key` is. */

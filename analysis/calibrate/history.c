@@ -51,7 +51,7 @@ static void lay_routes(const Fleet *fleet, PastCopy *copy)
         return;
     pass(copy->stages, source->links[PACE_LIMIT]);
     pass(copy->stages, source->links[PACE_READ]);
-    for (size_t level = 0; source->name && level < SCENARIO_MAX_UPLINKS; level++) {
+    for (size_t level = 0; copy->record->source && level < SCENARIO_MAX_UPLINKS; level++) {
         LinkId out = source->uplinks[level], in = target->uplinks[level];
         if (out != in && out != LINK_NONE)
             pass(last, out);
@@ -77,7 +77,8 @@ static void add_copy(History *history, const Recovery *record)
                       .time_s = fmax(record->time_s - (isnan(record->replay_s) ? 0 : record->replay_s), LEAST_TIME_S),
                       .bytes = record->bytes * history->compression };
     if (record->origin == FROM_PEER)
-        copy.source = record->source ? node_of(history, record->source) : fleet_stand_in(history->fleet, copy.target);
+        copy.source = record->source ? node_of(history, record->source)
+                                     : fleet_likely_sender(history->fleet, copy.target, record->leaving);
     bool is_placed = copy.source && copy.source->node_class != ID_NONE && copy.target->node_class != ID_NONE;
     double paused_s = record->source_throttle_s + record->target_throttle_s;
     copy.throttle = isnan(paused_s)                               ? THROTTLE_UNTOLD
@@ -200,7 +201,9 @@ static void gather_evidence(History *history)
                 bool is_limit = pace_kind(fleet, pace) == PACE_LIMIT;
                 bool passes_at_each_stage = is_limit && copy->source->node_class == copy->target->node_class;
                 Evidence *evidence = &history->evidence[pace];
-                weigh(evidence, &stretches[*link], copy, passes_at_each_stage ? copy->stage_count : 1);
+                bool is_guessed = !copy->record->source && route == copy->stages;
+                weigh(evidence, is_guessed ? &(Stretch){ .end_s = -1 } : &stretches[*link], copy,
+                      passes_at_each_stage ? copy->stage_count : 1);
                 if (!is_limit || copy->throttle != THROTTLE_PAUSED)
                     continue;
                 bool is_target = *link == copy->target->links[PACE_LIMIT];

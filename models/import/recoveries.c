@@ -68,6 +68,7 @@ bool recoveries_add(Recoveries *recoveries, const RecoveryFormat *format, Recove
     Arena *arena = recoveries->arena;
     recovery.shard = arena_text(arena, recovery.shard);
     recovery.source = arena_text(arena, recovery.source);
+    recovery.leaving = arena_text(arena, recovery.leaving);
     recovery.target = arena_text(arena, recovery.target);
     char *key = arena_printf(arena, "%s\n%s", recovery.shard, recovery.target);
     GArray *earlier = g_hash_table_lookup(recoveries->by_copy, key);

@@ -15,6 +15,7 @@ typedef enum { FROM_PEER, FROM_REPOSITORY, FROM_OWN_DISK } RecoveryOrigin;
 typedef struct {
     const char *shard;
     const char *source, *target; /* names, or the ids of stores. The source may be NULL */
+    const char *leaving;         /* the store that gives the copy up, or NULL. It is the source only if that says so */
     RecoveryOrigin origin;
     bool is_done;
     double start_s; /* since 1970 */

@@ -29,7 +29,7 @@ static const char stores[] = "system: pd\n"
                              "data: [{name: t, shards: 120, shard_size: {lognormal: {median: 120mb, sigma: 0.3}}}]\n"
                              "events: [{at: 1m, drain: {nodes: hot-1}}]\n";
 
-typedef enum { NO_THROTTLE_TIMES, ALL_PAUSED, HOT_PAUSED } Pauses;
+typedef enum { NO_THROTTLE_TIMES, ALL_PAUSED, HOT_PAUSED, NO_SENDERS_EITHER } Pauses;
 
 /* The times are up to 3% off. Returns the fit as JSON. */
 static json_t *refit(const char *yaml, const char *const *truth, const char *const *stated, Pauses pauses,
@@ -55,7 +55,11 @@ static json_t *refit(const char *yaml, const char *const *truth, const char *con
         recovery.time_s = (move->end_s - move->start_s) * g_rand_double_range(random, 0.97, 1.03);
         recovery.replay_s = 0;
         recovery.bytes = move->bytes;
-        if (pauses != NO_THROTTLE_TIMES)
+        if (pauses == NO_SENDERS_EITHER && move->sender != move->from) {
+            recovery.source = NULL;
+            recovery.leaving = arena_printf(arena, "%u", move->from + 1);
+        }
+        if (pauses == ALL_PAUSED || pauses == HOT_PAUSED)
             recovery.source_throttle_s = recovery.target_throttle_s =
                 pauses == ALL_PAUSED || *target == 'h' ? recovery.time_s / 2 : 0;
         cr_assert(recoveries_add(recoveries, is_pd ? &pd_recovery_format : &elastic_recovery_format, recovery,
@@ -165,4 +169,12 @@ Test(truth, pd_gives_its_limit_or_a_slow_tier)
         assert_fitted(slow, "nodes.warm.disk.write", disk, seed);
         assert_rates(slow, 1, seed);
     }
+}
+
+Test(truth, busy_senders_that_the_log_does_not_name_lower_no_limit)
+{
+    const char *burst = "data.t.shards=300";
+    g_autoptr(json_t) fit =
+        refit(stores, (const char *[]){ burst, NULL }, (const char *[]){ burst, NULL }, NO_SENDERS_EITHER, 1);
+    assert_rates(fit, 0, 1);
 }

@@ -9,7 +9,7 @@
 
 const RecoveryFormat pd_recovery_format = { .name = "PD", .counts_region_sizes = true };
 
-typedef enum { DATE, REGION, TAKES, SIZE, ADDITION, FIRST_ADDITION, LEADER, ENDING, PATTERNS } Pattern;
+typedef enum { DATE, REGION, TAKES, SIZE, ADDITION, FIRST_ADDITION, LEADER, REMOVAL, ENDING, PATTERNS } Pattern;
 static const char *const patterns[PATTERNS] = {
     [DATE] = "(\\d{4}[/-]\\d\\d[/-]\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)? ?(?:Z|[-+]\\d\\d:?\\d\\d))",
     [REGION] = "region-id\"?[=:] ?(\\d+)",
@@ -18,6 +18,7 @@ static const char *const patterns[PATTERNS] = {
     [ADDITION] = "add (?:learner )?peer \\d+ on store (\\d+)",
     [FIRST_ADDITION] = "steps:\\[(?:0:\\{)?add (?:learner )?peer \\d+ on store (\\d+)",
     [LEADER] = "transfer leader from store (\\d+)",
+    [REMOVAL] = "remove peer on store (\\d+)",
     [ENDING] = "\"(operator (?:finish|timeout|canceled)|replace old operator)\"",
 };
 
@@ -91,6 +92,7 @@ static bool take_ending(LogReading *reading, const char *region, double now_s, b
 {
     g_autofree char *takes = find(reading, TAKES), *size = find(reading, SIZE), *leader = find(reading, LEADER);
     g_autofree char *first = find(reading, FIRST_ADDITION), *shard = g_strconcat("region ", region, NULL);
+    g_autofree char *leaving = find(reading, REMOVAL);
     double start_s = now_s - duration_s(takes);
     if (isnan(start_s))
         return !is_finished || source_location_fail(reading->location, error, "the line lacks what the operator takes");
@@ -105,6 +107,7 @@ static bool take_ending(LogReading *reading, const char *region, double now_s, b
         bool is_first = g_strcmp0(addition->store, first) == 0;
         /* The log names the leader, which sends the snapshot, only if the operator moves it. */
         Recovery recovery = recovery_of(shard, is_first ? leader : NULL, addition->store);
+        recovery.leaving = leaving;
         recovery.is_done = is_finished || !isnan(addition->end_s);
         recovery.start_s = is_first ? start_s : addition->start_s;
         recovery.time_s = fmax(0, (isnan(addition->end_s) ? now_s : addition->end_s) - recovery.start_s);
