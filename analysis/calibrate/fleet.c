@@ -188,8 +188,8 @@ const FleetNode *fleet_node(Fleet *fleet, const char *name)
 const FleetNode *fleet_likely_sender(Fleet *fleet, const FleetNode *target, const char *ruled_out)
 {
     const FleetNode *other = ruled_out ? g_hash_table_lookup(fleet->nodes, ruled_out) : NULL;
-    NodeClass *class = target->node_class == ID_NONE ? NULL : &fleet->classes[target->node_class];
-    for (unsigned tries = 0; class && tries < class->nodes->len; tries++) {
+    NodeClass *class = &fleet->classes[target->node_class == ID_NONE ? 0 : target->node_class];
+    for (unsigned tries = 0; target->node_class != ID_NONE && tries < class->nodes->len; tries++) {
         const FleetNode *node = class->nodes->pdata[class->turn++ % class->nodes->len];
         if (node != target && node != other)
             return node;
