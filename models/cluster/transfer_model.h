@@ -29,4 +29,11 @@ typedef struct TransferModel {
     bool (*may_set_data)(Cluster *cluster, SettingList in_force, const GArray *data, SettingList values,
                          GString *refusal);
     void (*review_start)(Cluster *cluster);
+
+    /* Further keys, for fitting the model to records. */
+    const char *local_time_key; /* optional: how long a copy takes to open where it lies */
+    /* Optional: a copy is built on the sender, then sent, and then applied at this rate, one step after another. */
+    const char *apply_rate_key;
+    /* Optional: the copies that a node may receive and send at once, and the default of both. */
+    const char *incoming_key, *outgoing_key, *both_ways_key;
 } TransferModel;

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "models/import/recoveries.h"
 #include "models/scenario/scenario.h"
 #include "sim/util/json.h"
 
@@ -13,6 +14,8 @@ typedef struct {
     uint64_t store_id;                 /* 0: unknown */
     json_t *labels, *settings;         /* objects */
     json_t *roles;                     /* an array; empty for the default */
+
+    double read_bytes_s, write_bytes_s, nic_bytes_s; /* 0: unknown */
 } ImportedNode;
 
 enum { IMPORTED_NO_NODE = -1 };
@@ -52,6 +55,10 @@ typedef struct {
     GHashTable *aliases, *fates;
     GStringChunk *texts;
     Arena *arena;
+
+    Recoveries *recoveries;
+    bool has_broken_records;
+    bool has_cluster_settings; /* so a setting that no dump states has its default */
 } ImportedCluster;
 
 ImportedCluster *imported_new(void);
