@@ -71,6 +71,7 @@ function(add_block block)
     list(APPEND sources ${found})
   endforeach()
   add_library(${block} STATIC ${sources})
+  set_target_properties(${block} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_link_libraries(${block} PUBLIC ${blocks_below_${block}} ${ARGN})
 endfunction()
 
