@@ -23,7 +23,15 @@ Test(latency, is_a_mean_over_ten_seconds)
     const char *yaml = FAST_NODES(2) ONE_SHARD READS MOVE;
     expect_run_with(yaml, "data.a.shard_size=100mb", "peak_slowdown=1.4 slow_time=0");
     expect_run_with(yaml, "data.a.shard_size=400mb", "peak_slowdown=2.6 slow_time=8");
-    expect_run_with(yaml, "duration=14s", "peak_slowdown=3 slow_time=4");
+}
+
+Test(latency, is_no_higher_in_a_run_that_ends_sooner)
+{
+    /* The copy flows for 2 s. */
+    const char *yaml = FAST_NODES(2) "data: [{name: a, copies: 1, shard_size: 100mb, placement: [[n-1]]}]\n" READS MOVE;
+    expect_run_with(yaml, "duration=11s", "peak_slowdown=1.2 slow_time=0");
+    expect_run_with(yaml, "duration=13s", "peak_slowdown=1.4 slow_time=0");
+    expect_run_with(yaml, "duration=1m", "peak_slowdown=1.4 slow_time=0");
 }
 
 Test(latency, overload_is_no_harm_of_copying)

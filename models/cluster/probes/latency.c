@@ -191,16 +191,15 @@ static void pass_time(const Cluster *cluster, SimTime to_ns)
         measure_stale_nodes(cluster);
 }
 
-/* A run without a duration stands for the time after it too, so its last window is whole. */
+/* The last window counts as a whole one, or a burst would weigh more the sooner the run ended after it. */
 void latency_close(const Cluster *cluster)
 {
     Latency *latency = cluster->latency;
     bool is_open_ended = cluster->scenario->duration_ns == SIM_NEVER;
     measure_stale_nodes(cluster);
     close_past_windows(cluster);
-    SimTime rest_ns = cluster_now(cluster) - latency->window_ns;
-    if (rest_ns > 0)
-        close_window(cluster, cluster_now(cluster), is_open_ended ? WINDOW_NS : rest_ns);
+    if (cluster_now(cluster) > latency->window_ns)
+        close_window(cluster, cluster_now(cluster), WINDOW_NS);
     bool is_endless = is_open_ended && latency->slow_nodes > 0 && latency->slow_ns > 0;
     cluster->record->totals.slow_s = is_endless ? NAN : sim_seconds(latency->slow_ns);
 }
