@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-#define SHARDSIM_PLUGIN_VERSION 1
+#define SHARDSIM_PLUGIN_VERSION 2
 
 /* Nodes, data sets and shards each count from 0, and no id is used twice. */
 typedef uint32_t ShardsimId;
@@ -30,6 +30,7 @@ typedef struct {
     uint32_t nodes, shards; /* ids in use, with removed nodes and deleted shards */
     uint32_t transfers;     /* copies being filled */
     bool reads_at_leader;   /* else a shard's serving copies share its reads; each takes all its writes */
+    bool needs_majority;    /* a shard has a leader only while most of its copies are up; since version 2 */
 } ShardsimCluster;
 
 typedef struct {
@@ -83,7 +84,7 @@ struct Shardsim {
     /* In [0, 1), from the run's seed. */
     double (*random)(Shardsim *sim);
 
-    /* The rest is for `on_event` alone. */
+    /* These three are for `on_event` alone. */
 
     /* Why the request would be illegal, or NULL. */
     const char *(*objection)(Shardsim *sim, uint32_t action, ShardsimId shard, ShardsimId from, ShardsimId to);
@@ -93,6 +94,18 @@ struct Shardsim {
     /* Replaces the timer of that tag, if any. The delay counts as at least 0.1 s, and INFINITY cancels. With
      * `holds_run` the cluster does not count as settled until it has fired. */
     void (*set_timer)(Shardsim *sim, uint32_t tag, double delay_s, bool holds_run);
+
+    /* Since version 2, and for any of your functions. */
+
+    void *context; /* your ShardsimPlugin's */
+    /* The value of a parameter that you declared. A flag is 0 or 1, and a text is NAN. */
+    double (*parameter)(Shardsim *sim, const char *name);
+    /* The same, as it was written. */
+    const char *(*parameter_text)(Shardsim *sim, const char *name);
+    /* Sets a figure that you declared. The last value counts. One that is never set, or not finite, is null. */
+    void (*report)(Shardsim *sim, const char *name, double value);
+    /* Ends the run with this message, once your function has returned. */
+    void (*fail)(Shardsim *sim, const char *message);
 };
 
 /* What a whole policy is told. Ignore kinds that you do not know. */
@@ -135,6 +148,34 @@ typedef struct {
     uint32_t copies, data_copies; /* on the node: in all, and of this data set */
 } ShardsimWeighing;
 
+/* What you declare. A name is up to 64 of a-z, 0-9 and _, and starts with a letter. */
+
+/* How a value is written and shown. A figure can be of any unit but the last two. */
+enum {
+    SHARDSIM_NUMBER,
+    SHARDSIM_COUNT,   /* as a parameter, a whole number from 0 */
+    SHARDSIM_BYTES,   /* 10gb */
+    SHARDSIM_SECONDS, /* 90s, 10m */
+    SHARDSIM_RATE,    /* 40mb/s */
+    SHARDSIM_SHARE,   /* 0.85, 85% */
+    SHARDSIM_FLAG,    /* true, false */
+    SHARDSIM_TEXT
+};
+
+/* Set with --set policy.NAME=VALUE. */
+typedef struct {
+    const char *name;
+    uint32_t unit;
+    const char *fallback; /* the default, written as a user would */
+    double least, most;   /* a `most` of 0 is no upper limit, and if both are 0 there is no lower one either */
+} ShardsimParameter;
+
+/* The results have it as figures.NAME. */
+typedef struct {
+    const char *name;
+    uint32_t unit;
+} ShardsimFigure;
+
 typedef struct {
     uint32_t version, size; /* write SHARDSIM_PLUGIN_HEAD */
     const char *name;
@@ -152,6 +193,19 @@ typedef struct {
     const char *(*can_remain)(Shardsim *sim, void *state, const ShardsimQuestion *question);
     /* Copies go from heavy nodes to light ones. One more copy should add about 1. */
     double (*weight)(Shardsim *sim, void *state, const ShardsimWeighing *weighing);
+
+    /* Since version 2, and all optional. */
+
+    void *context; /* handed back as `sim->context`, for a plug-in that is built in memory */
+    /* Each list has up to 64 rows, and then one whose name is NULL. */
+    const ShardsimParameter *parameters;
+    const ShardsimFigure *figures;
+    /* For a whole policy: where a shard lies at time 0. Write `count` different data nodes, the leader first, or
+     * SHARDSIM_NONE for a copy that is missing. It is called after `create` and before SHARDSIM_START, in the order of
+     * ids, for each shard without a `placement`. Those with one, and those placed so far, can be read. */
+    void (*place)(Shardsim *sim, void *state, ShardsimId shard, ShardsimId *nodes, uint32_t count);
+    /* Called as the run ends, to report figures. */
+    void (*finish)(Shardsim *sim, void *state);
 } ShardsimPlugin;
 
 #define SHARDSIM_PLUGIN_HEAD .version = SHARDSIM_PLUGIN_VERSION, .size = sizeof(ShardsimPlugin)
