@@ -50,6 +50,7 @@ static bool apply_flags(const ImportFlags *flags, ImportedCluster *imported, Sou
     imported->system = flags->system ? systems[system]->name : NULL;
     imported->anonymise = flags->anonymise;
     imported->ignored = flags->ignored;
+    options->system = imported->system;
     options->allows_plain_http = flags->allows_plain_http;
     options->ca_file = flags->ca_file;
     options->cert_file = flags->cert_file;

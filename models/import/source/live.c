@@ -14,7 +14,7 @@
 #define LIVE_ERROR g_quark_from_static_string("shardsim-live-error")
 
 enum { MOST_SHOWN_BYTES = 100 };
-enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403, STATUS_TOO_MANY = 429 };
+enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403, STATUS_NOT_ALLOWED = 405, STATUS_TOO_MANY = 429 };
 
 #define ALL_SHARDS "/_cat/shards?" SHARD_COLUMNS
 
@@ -30,7 +30,7 @@ static const struct {
     LiveRequest requests[20];
 } servers[] = {
     { "version/number",
-      { { "/", .is_needed = true },
+      { { "/", .is_needed = false },
         { ALL_SHARDS, .is_needed = true },
         { "/_nodes", .is_needed = false },
         { "/_nodes/stats/fs,os", .is_needed = false },
@@ -185,8 +185,8 @@ static bool page_if_refused(LiveSession *session, const char *path, GError **err
 /* The first request's reply is in the session already. */
 static bool take_replies(LiveSession *session, const LiveRequest *requests, SourceSink *sink, GError **error)
 {
-    bool is_opensearch =
-        strstr(session->body->str, "The OpenSearch Project") || strstr(session->body->str, "\"distribution\"");
+    bool is_opensearch = session->is_opensearch || strstr(session->body->str, "The OpenSearch Project") ||
+        strstr(session->body->str, "\"distribution\"");
     for (const LiveRequest *request = requests; request->path; request++) {
         if (request->asks == (is_opensearch ? ASKS_ELASTICSEARCH : ASKS_OPENSEARCH))
             continue;
@@ -209,20 +209,30 @@ static bool take_replies(LiveSession *session, const LiveRequest *requests, Sour
     return true;
 }
 
-static bool read_server(LiveSession *session, SourceSink *sink, GError **error)
+static bool read_server(LiveSession *session, const char *system, SourceSink *sink, GError **error)
 {
+    bool hides_root = false;
     for (size_t i = 0; i < G_N_ELEMENTS(servers); i++) {
         if (!fetch(session, servers[i].requests->path, error))
             return false;
         if (is_refusal(session->status) || session->status / 100 == 3 || session->status == STATUS_TOO_MANY ||
             session->status >= 500)
             return refuse_status(session, error);
+        /* A build of Elasticsearch without the module rest-root has every page but this one. */
+        hides_root |= i == 0 && session->status == STATUS_NOT_ALLOWED;
+        if (hides_root && system && !g_str_equal(system, "pd")) {
+            session->is_opensearch = g_str_has_prefix(system, "opensearch");
+            return take_replies(session, servers[i].requests, sink, error);
+        }
         g_autoptr(json_t) json = json_loadb(session->body->str, session->body->len, 0, NULL);
         session->is_opensearch = json_is_word_at(json, "version/distribution", "opensearch") ||
                                  (json_text_at(json, "tagline") && strstr(json_text_at(json, "tagline"), "OpenSearch"));
         if (session->status == STATUS_OK && json_at(json, servers[i].sign))
             return take_replies(session, servers[i].requests, sink, error);
     }
+    if (hides_root && !system)
+        return input_error(session->address->origin, error,
+                           "the server answers GET / with HTTP 405; if it is Elasticsearch or OpenSearch, say which with --system");
     return input_error(session->address->origin, error,
                        "this is not Elasticsearch, OpenSearch or PD; their usual ports are 9200 and 2379");
 }
@@ -252,5 +262,5 @@ bool live_read(const char *url, const SourceOptions *options, SourceSink *sink, 
         !address_guard(&address, options->allows_plain_http, &session.http, error))
         return false;
     session.client = module_require("curl", HTTP_CLIENT_SYMBOL, "libcurl", error);
-    return session.client && read_server(&session, sink, error);
+    return session.client && read_server(&session, options->system, sink, error);
 }

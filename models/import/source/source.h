@@ -4,6 +4,7 @@
 #include "models/import/source/sink.h"
 
 typedef struct {
+    const char *system; /* as the user names it, or NULL */
     const char *ca_file;
     const char *cert_file, *key_file; /* the client's own */
     double timeout_s;                 /* 0: the default */
