@@ -24,6 +24,7 @@ usage: ./build.sh [COMMAND]
   demo                install what is missing, build, and run a scenario
   test [ARGUMENT]...  install what is missing, build, and run the tests; arguments go to ctest
   bench [ROW]...      install what is missing, build, and time each row beside its baseline; see bench --help
+  fidelity [NAME]...  install what is missing, build, and compare predictions with real clusters; see fidelity --help
   fuzz [TARGET] [SECONDS]
                       install what is missing, build with clang, and fuzz one parser or "all", for 600 s each
   package             install what is missing, build, and make build/shardsim_VERSION_ARCH.deb
@@ -98,6 +99,13 @@ bench)
     program=$PWD/build/tests/tools/bench/bench
     cd -- "$OLDPWD" # paths in the arguments are the caller's
     "$program" "${@:2}"
+    ;;
+fidelity)
+    set_up default-jre-headless iproute2 unzip
+    build --target fidelity
+    program=$PWD/build/tests/tools/fidelity/fidelity
+    cd -- "$OLDPWD"
+    exec "$program" "${@:2}"
     ;;
 fuzz)
     set_up clang libclang-rt-dev llvm

@@ -1,4 +1,5 @@
 add_subdirectory(tools/bench)
+add_subdirectory(tools/fidelity)
 add_subdirectory(tools/fuzz)
 
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -P cmake/check_layers.cmake WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

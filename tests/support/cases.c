@@ -232,7 +232,7 @@ static void assert_all_is_judged(const Case *judged, const Scenario *scenario)
 {
     static const char *const claims[] = { "metrics", "observed", "nodes", "placement", "first_start", NULL };
     static const char *const notes[] = { "recorded_with", "seeds",  "runs",           "range_only", "copies",
-                                         "transfers",     "reused", "last_placement", NULL };
+                                         "transfers",     "reused", "last_placement", "waited", NULL };
     size_t count = scenario->expectation_count;
     const char *key = NULL;
     json_t *value = NULL;
