@@ -87,9 +87,12 @@ Test(live, a_named_system_gets_past_a_root_that_is_not_allowed)
     assert_says(OPENSEARCH "say index 405 '{`error`: `Incorrect HTTP method`}'; shardsim import $OTHER", 2,
                 "HTTP 405; if it is Elasticsearch or OpenSearch, say which with --system");
     assert_says("shardsim import --system pd $OTHER", 2, "this is not Elasticsearch, OpenSearch or PD");
-    assert_says("shardsim import --system elasticsearch-8 $OTHER", 2, "/_cat/shards: the server answered with HTTP 404");
-    assert_says(OPENSEARCH "say index 405 {}; say _cat/shards 200 '[" ROW("a", "0") "]';"
-                "shardsim import --system elasticsearch-8 $OTHER", 0, "data sets: 1, shards: 1");
+    assert_says("shardsim import --system elasticsearch-8 $OTHER", 2,
+                "/_cat/shards: the server answered with HTTP 404");
+    assert_says(OPENSEARCH "say index 405 {}; say _cat/shards 200 '[" ROW(
+                    "a", "0") "]';"
+                              "shardsim import --system elasticsearch-8 $OTHER",
+                0, "data sets: 1, shards: 1");
     assert_says("grep -q _ilm OTHER.log && ! grep _ism OTHER.log && rm OTHER.log &&"
                 "shardsim import --system opensearch-2 $OTHER && grep -q _ism OTHER.log && ! grep _ilm OTHER.log",
                 0, "system: opensearch-2");

@@ -14,7 +14,13 @@
 #define LIVE_ERROR g_quark_from_static_string("shardsim-live-error")
 
 enum { MOST_SHOWN_BYTES = 100 };
-enum { STATUS_OK = 200, STATUS_UNAUTHORISED = 401, STATUS_FORBIDDEN = 403, STATUS_NOT_ALLOWED = 405, STATUS_TOO_MANY = 429 };
+enum {
+    STATUS_OK = 200,
+    STATUS_UNAUTHORISED = 401,
+    STATUS_FORBIDDEN = 403,
+    STATUS_NOT_ALLOWED = 405,
+    STATUS_TOO_MANY = 429
+};
 
 #define ALL_SHARDS "/_cat/shards?" SHARD_COLUMNS
 
@@ -186,7 +192,7 @@ static bool page_if_refused(LiveSession *session, const char *path, GError **err
 static bool take_replies(LiveSession *session, const LiveRequest *requests, SourceSink *sink, GError **error)
 {
     bool is_opensearch = session->is_opensearch || strstr(session->body->str, "The OpenSearch Project") ||
-        strstr(session->body->str, "\"distribution\"");
+                         strstr(session->body->str, "\"distribution\"");
     for (const LiveRequest *request = requests; request->path; request++) {
         if (request->asks == (is_opensearch ? ASKS_ELASTICSEARCH : ASKS_OPENSEARCH))
             continue;
@@ -231,8 +237,9 @@ static bool read_server(LiveSession *session, const char *system, SourceSink *si
             return take_replies(session, servers[i].requests, sink, error);
     }
     if (hides_root && !system)
-        return input_error(session->address->origin, error,
-                           "the server answers GET / with HTTP 405; if it is Elasticsearch or OpenSearch, say which with --system");
+        return input_error(
+            session->address->origin, error,
+            "the server answers GET / with HTTP 405; if it is Elasticsearch or OpenSearch, say which with --system");
     return input_error(session->address->origin, error,
                        "this is not Elasticsearch, OpenSearch or PD; their usual ports are 9200 and 2379");
 }

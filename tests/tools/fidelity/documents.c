@@ -10,7 +10,8 @@ enum { BULK_BYTES = 1 << 20, WORDS = 30, VOCABULARY = 20000 };
 void documents_create_index(const char *index, int shards, int replicas, const char *settings)
 {
     g_autofree char *body = g_strdup_printf(
-        "{\"settings\": {\"number_of_shards\": %d, \"number_of_replicas\": %d, \"store.stats_refresh_interval\": \"0s\"%s},"
+        "{\"settings\": {\"number_of_shards\": %d, \"number_of_replicas\": %d, \"store.stats_refresh_interval\": "
+        "\"0s\"%s},"
         " \"mappings\": {\"properties\": {\"time\": {\"type\": \"date\"}, \"host\": {\"type\": \"keyword\"},"
         " \"level\": {\"type\": \"keyword\"}, \"took\": {\"type\": \"long\"}, \"message\": {\"type\": \"text\"},"
         " \"payload\": {\"type\": \"binary\"}}}}",
@@ -24,9 +25,10 @@ static void append_document(GString *bulk, GRand *chance, int bytes)
     static const char base64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     g_string_append(bulk, "{\"index\":{}}\n");
     size_t end = bulk->len + (size_t)bytes;
-    g_string_append_printf(bulk, "{\"time\":%" G_GINT64_FORMAT ",\"host\":\"h%d\",\"level\":\"l%d\",\"took\":%d,\"message\":\"",
-                           g_get_real_time() / 1000, g_rand_int_range(chance, 0, 200), g_rand_int_range(chance, 0, 5),
-                           g_rand_int_range(chance, 0, 10000));
+    g_string_append_printf(
+        bulk, "{\"time\":%" G_GINT64_FORMAT ",\"host\":\"h%d\",\"level\":\"l%d\",\"took\":%d,\"message\":\"",
+        g_get_real_time() / 1000, g_rand_int_range(chance, 0, 200), g_rand_int_range(chance, 0, 5),
+        g_rand_int_range(chance, 0, 10000));
     /* A word's frequency is inverse to its rank, as in real text. */
     for (int word = 0; word < WORDS; word++)
         g_string_append_printf(bulk, "word%x ", (unsigned)pow(VOCABULARY, g_rand_double(chance)));

@@ -76,12 +76,13 @@ static Flags read_flags(int argc, char **argv)
     Flags flags = { .runs = 3 };
     const GOptionEntry entries[] = {
         { "system", 0, 0, G_OPTION_ARG_STRING, &flags.system, "Only opensearch-2, or only elasticsearch-8", "NAME" },
-        { "home", 0, 0, G_OPTION_ARG_FILENAME, &flags.home, "Its installation (default: under build-upstream/)", "FOLDER" },
+        { "home", 0, 0, G_OPTION_ARG_FILENAME, &flags.home, "Its installation (default: under build-upstream/)",
+          "FOLDER" },
         { "runs", 0, 0, G_OPTION_ARG_INT, &flags.runs, "Runs of each scenario (default: 3)", "N" },
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.folder,
           "Where recordings are added (default: build-upstream/recordings)", "FOLDER" },
-        { "predict", 0, 0, G_OPTION_ARG_NONE, &flags.only_predicts, "Start no cluster: predict all those recordings again",
-          NULL },
+        { "predict", 0, 0, G_OPTION_ARG_NONE, &flags.only_predicts,
+          "Start no cluster: predict all those recordings again", NULL },
         { "full-jit", 0, 0, G_OPTION_ARG_NONE, &flags.full_jit,
           "Let Java optimise as in production, though nodes then start slowly", NULL },
         { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags.names, NULL, "[NAME]..." },

@@ -16,7 +16,7 @@ static double replay_once(void)
     servers_await_rest();
     g_autoptr(json_t) reply = servers_ask("GET", "logs/_recovery", NULL);
     double documents = 0, longest_s = 0;
-    EACH_ELEMENT(json_object_get(json_object_get(reply, "logs"), "shards"), recovery) {
+    EACH_ELEMENT (json_object_get(json_object_get(reply, "logs"), "shards"), recovery) {
         if (json_is_true(json_object_get(recovery, "primary")))
             continue;
         documents += figure_at(recovery, "translog/recovered");
@@ -26,10 +26,11 @@ static double replay_once(void)
     return documents / longest_s;
 }
 
-/* A new replica gets the last commit, which is empty here, and replays the rest. A node takes two at once. */
+/* A new replica gets the last commit, which is empty here, and replays the rest. A node takes two at once.
+ * The early rounds are slow, as Java is still compiling. */
 void measure_replay(void)
 {
-    enum { ROUNDS = 4, DOCUMENTS = 40000 };
+    enum { ROUNDS = 8, DOCUMENTS = 40000 };
     for (int round = 0; round < ROUNDS; round++) {
         servers_reset(2);
         servers_send("PUT", "_cluster/settings", "{\"persistent\": {\"cluster.routing.rebalance.enable\": \"none\"}}");
@@ -37,8 +38,8 @@ void measure_replay(void)
         documents_add("logs", DOCUMENTS, DOCUMENT_BYTES);
         double documents_s = replay_once();
         double bytes = documents_flush("logs");
-        printf(": %.0f a second of %.0f bytes on disk, or %.1f MiB/s%s\n", documents_s, bytes,
-               documents_s * bytes / 0x1p20, round == 0 ? " (Java is cold)" : "");
+        printf(": %.0f a second of %.0f bytes on disk, or %.1f MiB/s\n", documents_s, bytes,
+               documents_s * bytes / 0x1p20);
     }
 }
 
@@ -47,7 +48,7 @@ static double segment_bytes(void)
 {
     g_autoptr(json_t) segments = servers_ask("GET", "_cat/segments/logs?format=json&bytes=b&h=size,searchable", NULL);
     double bytes = 0;
-    EACH_ELEMENT(segments, segment) {
+    EACH_ELEMENT (segments, segment) {
         if (g_str_equal(json_string_value(json_object_get(segment, "searchable")), "true"))
             bytes += g_ascii_strtod(json_string_value(json_object_get(segment, "size")), NULL);
     }
@@ -75,7 +76,8 @@ void measure_segments(void)
     double stage_bytes = segment_bytes() / STAGES;
     for (int stage = 0; stage < STAGES; stage++) {
         double written_bytes = stage_bytes * (stage + 1);
-        printf("  at %3.0f MiB: segments hold %.3f more than one would, and merges have rewritten each byte %.2f times\n",
-               written_bytes / 0x1p20, held_bytes[stage] / written_bytes - 1, merged_bytes[stage] / written_bytes);
+        printf(
+            "  at %3.0f MiB: segments hold %.3f more than one would, and merges have rewritten each byte %.2f times\n",
+            written_bytes / 0x1p20, held_bytes[stage] / written_bytes - 1, merged_bytes[stage] / written_bytes);
     }
 }

@@ -100,19 +100,19 @@ static json_t *transfers_of(const Run *run)
 {
     g_autoptr(json_t) reply = servers_ask("GET", "logs/_recovery", NULL);
     json_t *transfers = json_array();
-    EACH_ELEMENT(json_object_get(json_object_get(reply, "logs"), "shards"), recovery) {
+    EACH_ELEMENT (json_object_get(json_object_get(reply, "logs"), "shards"), recovery) {
         double start_s = figure_at(recovery, "start_time_in_millis") / 1000 - run->start_epoch_s;
         if (start_s < 0)
             continue;
         double end_s = figure_at(recovery, "stop_time_in_millis") / 1000 - run->start_epoch_s;
-        json_array_append_new(
-            transfers, json_pack("{s:f, s:f, s:O, s:O?, s:O, s:I, s:I, s:f}", "start", hundredths(start_s), "end",
-                                 hundredths(end_s), "shard", json_object_get(recovery, "id"), "sender",
-                                 json_object_get(json_object_get(recovery, "source"), "name"), "to",
-                                 json_object_get(json_object_get(recovery, "target"), "name"), "bytes",
-                                 (json_int_t)figure_at(recovery, "index/size/recovered_in_bytes"), "replayed_ops",
-                                 (json_int_t)figure_at(recovery, "translog/recovered"), "replay_time",
-                                 figure_at(recovery, "translog/total_time_in_millis") / 1000));
+        json_array_append_new(transfers,
+                              json_pack("{s:f, s:f, s:O, s:O?, s:O, s:I, s:I, s:f}", "start", hundredths(start_s),
+                                        "end", hundredths(end_s), "shard", json_object_get(recovery, "id"), "sender",
+                                        json_object_get(json_object_get(recovery, "source"), "name"), "to",
+                                        json_object_get(json_object_get(recovery, "target"), "name"), "bytes",
+                                        (json_int_t)figure_at(recovery, "index/size/recovered_in_bytes"),
+                                        "replayed_ops", (json_int_t)figure_at(recovery, "translog/recovered"),
+                                        "replay_time", figure_at(recovery, "translog/total_time_in_millis") / 1000));
     }
     return transfers;
 }
@@ -154,7 +154,8 @@ static void append_events(GString *scenario, const Run *run)
         append_flush(scenario, 0);
     /* With no replicas, all that the link carries leaves the drained node, so its NIC stands for the link. */
     if (run->trial->link_kb_s > 0)
-        g_string_append_printf(scenario, "  - {at: 0s, degrade: {nodes: data-3, nic: %dkb/s}}\n", run->trial->link_kb_s);
+        g_string_append_printf(scenario, "  - {at: 0s, degrade: {nodes: data-3, nic: %dkb/s}}\n",
+                               run->trial->link_kb_s);
     switch (run->trial->act) {
     case ACT_KILL:
         g_string_append_printf(scenario, "  - {at: %.2fs, fail: {nodes: data-3}}\n", run->acted_s);

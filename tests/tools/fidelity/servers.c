@@ -37,8 +37,8 @@ static void stop_and_remove(void)
     for (int node = 1; node <= MOST_NODES; node++)
         kill_group(node);
     if (servers.scratch)
-        g_spawn_sync(NULL, (char *[]){ "rm", "-rf", servers.scratch, NULL }, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
-                     NULL, NULL, NULL);
+        g_spawn_sync(NULL, (char *[]){ "rm", "-rf", servers.scratch, NULL }, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                     NULL, NULL, NULL, NULL);
     g_clear_pointer(&servers.scratch, g_free);
 }
 
@@ -172,7 +172,8 @@ json_t *servers_ask(const char *method, const char *path, const char *body)
     CURL *curl = g_private_get(&handles);
     g_autofree char *url = g_strconcat(servers.url, "/", path, NULL);
     g_autoptr(GString) reply = g_string_new(NULL);
-    struct curl_slist *headers = curl_slist_append(curl_slist_append(NULL, "Content-Type: application/json"), "Expect:");
+    struct curl_slist *headers =
+        curl_slist_append(curl_slist_append(NULL, "Content-Type: application/json"), "Expect:");
     curl_easy_reset(curl);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
@@ -202,7 +203,8 @@ void servers_send(const char *method, const char *path, const char *body)
 
 void servers_set_recovery_rate(int kb_s)
 {
-    g_autofree char *body = g_strdup_printf("{\"persistent\": {\"indices.recovery.max_bytes_per_sec\": \"%dkb\"}}", kb_s);
+    g_autofree char *body =
+        g_strdup_printf("{\"persistent\": {\"indices.recovery.max_bytes_per_sec\": \"%dkb\"}}", kb_s);
     servers_send("PUT", "_cluster/settings", body);
 }
 

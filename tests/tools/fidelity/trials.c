@@ -7,7 +7,8 @@ const Trial trials[] = {
     { "restart", "A node restarts, and has missed nothing.", ACT_RESTART, LOGS },
     { "restart-small-lag", "A node restarts, and has missed a few writes.", ACT_RESTART, LOGS, .documents_s = 10 },
     { "restart-large-lag", "A node restarts, and has missed far more than a tenth of each shard.", ACT_RESTART,
-      .shards = 6, .replicas = 1, .documents = 6000, .document_bytes = 1024, .recovery_kb_s = 1024, .documents_s = 400 },
+      .shards = 6, .replicas = 1, .documents = 6000, .document_bytes = 1024, .recovery_kb_s = 1024,
+      .documents_s = 400 },
     /* Leases are judged every 30 s, so the node stays away that long after the flush. */
     { "restart-flushed", "A node misses over a tenth of each shard, and the index is flushed while it is away.",
       ACT_RESTART, .shards = 6, .replicas = 1, .documents = 3000, .document_bytes = 4096, .recovery_kb_s = 1024,
