@@ -24,6 +24,12 @@ Test(cases, agree_with_a_real_elasticsearch_under_writes)
     cr_assert_str_empty(faults, "%s", faults);
 }
 
+Test(cases, agree_with_both_products_through_flushes_and_a_slow_link)
+{
+    g_autofree char *faults = cases_disagreements(CASES "measured", 9, NULL);
+    cr_assert_str_empty(faults, "%s", faults);
+}
+
 Test(cases, a_model_that_never_rebalances_is_caught)
 {
     g_autofree char *faults =

@@ -25,7 +25,7 @@ static json_t *load_json(const char *path)
 static double predict(const char *scenario, const char *figure)
 {
     double values[SEEDS];
-    g_autofree char *results = g_dir_make_tmp("shardsim-predicted-XXXXXX", NULL);
+    const char *results = SOURCE_DIR "/build-upstream/predicted";
     g_autofree char *summary_path = g_build_filename(results, "summary.json", NULL);
     for (int i = 0; i < SEEDS; i++) {
         g_autofree char *seed = g_strdup_printf("seed=%d", i + 1);
@@ -34,7 +34,6 @@ static double predict(const char *scenario, const char *figure)
         double value = figure_at(summary, figure);
         values[i] = isnan(value) ? INFINITY : value;
     }
-    COMMAND("rm", "-r", results);
     return gsl_stats_median(values, 1, SEEDS);
 }
 
