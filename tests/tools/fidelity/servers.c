@@ -28,8 +28,9 @@ static void kill_group(int node)
 
 void servers_kill_node(int node)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&servers.lock);
+    g_mutex_lock(&servers.lock);
     kill_group(node);
+    g_mutex_unlock(&servers.lock);
 }
 
 static void stop_and_remove(void)
@@ -44,8 +45,9 @@ static void stop_and_remove(void)
 
 void servers_close(void)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&servers.lock);
+    g_mutex_lock(&servers.lock);
     stop_and_remove();
+    g_mutex_unlock(&servers.lock);
 }
 
 /* It keeps the lock, so that no node starts after it. */
@@ -83,7 +85,8 @@ void servers_start_node(int node)
     g_autofree char *name = g_strdup_printf("data-%d", node);
     g_autoptr(GError) error = NULL;
     g_mutex_lock(&servers.lock);
-    char *argv[] = { SOURCE_DIR "/tests/fidelity/node.sh", servers.home, servers.scratch, name, NULL };
+    char script[] = SOURCE_DIR "/tests/fidelity/node.sh";
+    char *argv[] = { script, servers.home, servers.scratch, name, NULL };
     g_spawn_async(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, lead_group, NULL, &servers.groups[node], &error);
     g_mutex_unlock(&servers.lock);
     if (error)
