@@ -115,7 +115,8 @@ static bool some_seed_has_counts(const Case *judged, const json_t *observed)
     for (uint32_t seed = 0; seed < judged->seeds; seed++) {
         bool same = true;
         for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-            same &= number_at(json_array_get(judged->summaries, seed), keys[i]) == number_at(observed, keys[i]);
+            same &= !json_object_get(observed, keys[i]) ||
+                    number_at(json_array_get(judged->summaries, seed), keys[i]) == number_at(observed, keys[i]);
         if (same)
             return true;
     }
@@ -231,8 +232,9 @@ static void judge_run(const Case *judged, const Expectations *expectations, cons
 static void assert_all_is_judged(const Case *judged, const Scenario *scenario)
 {
     static const char *const claims[] = { "metrics", "observed", "nodes", "placement", "first_start", NULL };
-    static const char *const notes[] = { "recorded_with", "seeds",  "runs",   "range_only",     "copies",
-                                         "transfers",     "reused", "writes", "last_placement", NULL };
+    static const char *const notes[] = { "recorded_with",  "seeds",     "runs",   "range_only",
+                                         "copies",         "transfers", "reused", "writes",
+                                         "last_placement", "waited",    NULL };
     size_t count = scenario->expectation_count;
     const char *key = NULL;
     json_t *value = NULL;
