@@ -1,0 +1,82 @@
+"""One request to the library, with the callbacks through which it gives notes and can be interrupted."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Mapping
+from types import TracebackType
+from typing import Any
+
+from ._library import c_text, checked, ffi, lib, text
+from ._options import add_options
+from ._plugin import Plugin
+from .errors import Error, Note
+from .policy import Policy
+
+Progress = Callable[[float, str], object]
+
+
+def _keep_exception(_kind: object, exception: BaseException, traceback: TracebackType) -> None:
+    """An exception cannot pass through C. Ctrl-C raises one as a callback begins, where no `try` would catch it."""
+    execution = ffi.from_handle(traceback.tb_frame.f_locals["context"])
+    execution.exception = execution.exception or exception
+
+
+def _hear_note(context: Any, _kind: Any, note: Any) -> None:
+    ffi.from_handle(context).notes.append(text(note))
+
+
+def _hear_progress(context: Any, progress: Any) -> bool:
+    execution = ffi.from_handle(context)
+    if execution.progress:
+        execution.progress(progress.share, text(progress.detail) if progress.detail else "")
+    return execution.exception is None and not (execution.plugin and execution.plugin.is_interrupted)
+
+
+_on_note = ffi.callback("ShardsimNoteFunction", _hear_note, onerror=_keep_exception)
+_on_progress = ffi.callback("ShardsimProgressFunction", _hear_progress, error=False, onerror=_keep_exception)
+
+
+def _depth_of_caller() -> int:
+    """The stacklevel, for this function's caller, of the first frame outside this package."""
+    depth, frame = 1, sys._getframe(1)
+    while frame.f_back and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+        depth, frame = depth + 1, frame.f_back
+    return depth
+
+
+class Execution:
+    def __init__(self, command: str, options: Mapping[str, object], progress: Progress | None = None) -> None:
+        self.request = ffi.gc(checked(lib.shardsim_request_new, c_text(command)), lib.shardsim_request_free)
+        self.notes: list[str] = []
+        self.progress = progress
+        self.exception: BaseException | None = None
+        self.plugin: Plugin | None = None
+        policy = options.get("policy")
+        if isinstance(policy, type) and issubclass(policy, Policy):
+            policy = policy()
+        if isinstance(policy, Policy):
+            self.plugin = Plugin(policy, self.request, has_workers=command != "run")
+            options = {name: value for name, value in options.items() if name != "policy"}
+        add_options(self.request, command, options)
+
+    def carry_out(self, function: Any, free: Any) -> Any:
+        """Gives the handle that the library's `function` makes of the request."""
+        context = ffi.new_handle(self)
+        lib.shardsim_request_on_note(self.request, _on_note, context)
+        # Only the main thread hears of signals, so any other need not wait for the GIL.
+        if self.progress or threading.current_thread() is threading.main_thread():
+            lib.shardsim_request_on_progress(self.request, _on_progress, context)
+        handle, failure = None, None
+        try:
+            handle = ffi.gc(checked(function, self.request), free)
+        except Error as error:
+            failure = error
+        for note in self.notes:
+            warnings.warn(note, Note, stacklevel=_depth_of_caller())
+        if exception := self.exception or (self.plugin and self.plugin.exception(failure)) or failure:
+            raise exception
+        return handle

@@ -1,0 +1,89 @@
+"""A policy's parameters, which are the arguments of its constructor, and the making of a fresh policy from them."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import numbers
+import typing
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ._values import plain, word
+from .errors import InputError
+from .policy import Policy, Unit
+
+_UNITS_OF_HINTS = {bool: Unit.FLAG, int: Unit.COUNT, float: Unit.NUMBER, str: Unit.TEXT}
+
+
+class Parameter(NamedTuple):
+    unit: Unit
+    written: str
+    prefers_int: bool
+
+    def from_number(self, number: float) -> bool | int | float:
+        if self.unit == Unit.FLAG:
+            return bool(number)
+        return int(number) if self.prefers_int and number.is_integer() else number
+
+
+def _hints(constructor: Any, kind: type) -> dict[str, Any]:
+    """One at a time, as a hint may name what only a type checker imports."""
+    hints = {}
+    for name, hint in getattr(constructor, "__annotations__", {}).items():
+        holder = type("Holder", (), {"__annotations__": {name: hint}, "__module__": kind.__module__})
+        try:
+            hints.update(typing.get_type_hints(holder, include_extras=True))
+        except (NameError, AttributeError, TypeError):
+            continue
+    return hints
+
+
+def _parameter(value: object, hint: Any) -> Parameter | None:
+    """None for a value that the results cannot hold."""
+    marked = [mark for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, Unit)]
+    if type(value) not in _UNITS_OF_HINTS:
+        return None
+    if marked:
+        unit = marked[0]
+    elif isinstance(value, (bool, str)):
+        unit = _UNITS_OF_HINTS[type(value)]
+    else:
+        unit = Unit.COUNT if hint is int and isinstance(value, int) and value >= 0 else Unit.NUMBER
+    prefers_int = unit == Unit.COUNT or (isinstance(value, numbers.Integral) and hint is not float and not marked)
+    return Parameter(unit, word(value), prefers_int)
+
+
+class Recipe:
+    """How to make the policy again, with other values of its parameters."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.kind = type(policy)
+        making = policy._making
+        for name, value in vars(policy).items():
+            if name != "_making" and making.attributes.get(name, making) is not value:
+                raise InputError(
+                    f'{self.kind.__name__}: "{name}" was set after the policy was made, but each run makes the policy '
+                    "again; pass the value to the constructor"
+                )
+        constructor = self.kind.__init__
+        self._signature = inspect.signature(constructor)
+        bound = self._signature.bind(policy, *making.positional, **making.named)
+        bound.apply_defaults()
+        self.arguments: dict[str, Any] = {}
+        for name, value in list(bound.arguments.items())[1:]:
+            is_rest = self._signature.parameters[name].kind == inspect.Parameter.VAR_KEYWORD
+            self.arguments.update(value if is_rest else {name: value})
+        hints = _hints(constructor, self.kind)
+        found = {name: _parameter(plain(value), hints.get(name)) for name, value in self.arguments.items()}
+        self.parameters = {name: parameter for name, parameter in found.items() if parameter}
+
+    def make(self, values: Mapping[str, object]) -> Policy:
+        named = {name: values[name] if name in values else copy.deepcopy(it) for name, it in self.arguments.items()}
+        positional = []
+        for name, parameter in list(self._signature.parameters.items())[1:]:
+            if parameter.kind == parameter.VAR_POSITIONAL:
+                positional.extend(named.pop(name))
+            elif parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD):
+                positional.append(named.pop(name))
+        return self.kind(*positional, **named)
