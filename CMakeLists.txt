@@ -148,6 +148,17 @@ if(CMAKE_CXX_COMPILER AND libtoml_FOUND)
   target_compile_options(shardsim-toml PRIVATE -O0) # the work is the library's, and this builds sooner
 endif()
 
+# pip names its own Python. Otherwise it is the system's, which has the distribution's packages.
+if(NOT Python_EXECUTABLE)
+  set(Python_EXECUTABLE /usr/bin/python3)
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import cffi" RESULT_VARIABLE lacks_cffi OUTPUT_QUIET ERROR_QUIET)
+if(lacks_cffi)
+  message(STATUS "${Python_EXECUTABLE} has no cffi: the Python module will not be built")
+else()
+  add_subdirectory(python)
+endif()
+
 include(packaging/install.cmake)
 
 if(BUILD_TESTING)

@@ -12,6 +12,7 @@ test_packages=(
     libmpich-dev mpich              # sweeps under mpirun
     locales-all                     # decimal commas
     openssl                         # import over TLS
+    python3-cffi python3-pytest     # the Python module
     python3-h5py python3-pandas     # the examples of docs/python.md
     python3-jsonschema python3-yaml # the scenarios' schema
 )

@@ -31,8 +31,7 @@ target_compile_definitions(test_support PRIVATE PROGRAM="${PROJECT_BINARY_DIR}/s
 
 add_suite(sim sim)
 add_suite(scenario scenario)
-# The system's own Python, which has the distribution's packages.
-add_test(NAME schema COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/scenario/schema.py $<TARGET_FILE:shardsim>
+add_test(NAME schema COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/scenario/schema.py $<TARGET_FILE:shardsim>
                              ${PROJECT_SOURCE_DIR})
 add_suite(cluster test_support)
 add_suite(elasticsearch test_support)
@@ -45,6 +44,16 @@ target_sources(test_end_to_end PRIVATE ../cli/terminal.c ../cli/reminder.c)
 add_suite(fidelity test_support import)
 add_suite(runbook test_support runbook)
 add_suite(docs test_support)
+target_compile_definitions(test_docs PRIVATE PYTHON="${Python_EXECUTABLE}" PYTHON_PATH="${PROJECT_BINARY_DIR}/python")
+if(TARGET python_package)
+  add_dependencies(test_docs python_package)
+endif()
+# Python cannot load a library that was built with ASan.
+if(NOT SHARDSIM_SANITIZE)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
 add_subdirectory(../examples plugins)
 add_suite(plugin test_support)
 target_compile_definitions(test_plugin PRIVATE EXAMPLES_DIR="${CMAKE_CURRENT_BINARY_DIR}/plugins")

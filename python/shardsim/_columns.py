@@ -7,7 +7,7 @@ from typing import Any
 import numpy
 from numpy.typing import NDArray
 
-from ._library import ffi, items_at, lib, text
+from ._library import ffi, items_at, lib, optional_text, text
 
 _TYPES: dict[int, numpy.dtype[Any]] = {
     lib.SHARDSIM_COLUMN_DOUBLE: numpy.dtype(numpy.float64),
@@ -36,7 +36,7 @@ def _array(column: Any, owner: object) -> NDArray[Any]:
     values = numpy.asarray(_Loan(column, owner)) if column.row_count else numpy.empty(0, _TYPES[column.type])
     if column.type != lib.SHARDSIM_COLUMN_NAME:
         return values
-    names = [text(name) if name else None for name in ffi.unpack(column.names, column.name_count)] if column.names else []
+    names = [optional_text(column.names[nth]) for nth in range(column.name_count)]
     return numpy.array([*names, None], dtype=object)[numpy.minimum(values, len(names))]
 
 

@@ -79,8 +79,8 @@ class Recipe:
         self.parameters = {name: parameter for name, parameter in found.items() if parameter}
 
     def make(self, values: Mapping[str, object]) -> Policy:
-        named = {name: values[name] if name in values else copy.deepcopy(it) for name, it in self.arguments.items()}
-        positional = []
+        named: dict[str, Any] = {name: values[name] if name in values else copy.deepcopy(it) for name, it in self.arguments.items()}
+        positional: list[Any] = []
         for name, parameter in list(self._signature.parameters.items())[1:]:
             if parameter.kind == parameter.VAR_POSITIONAL:
                 positional.extend(named.pop(name))

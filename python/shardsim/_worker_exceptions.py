@@ -32,7 +32,7 @@ class WorkerExceptions:
         os.write(self._file, pickle.dumps((headline(exception), "".join(traceback.format_exception(exception)), pickled)))
 
     def find(self, failure: Error) -> BaseException | None:
-        """Several workers may have failed. Gives the exception that the library's message tells of, or else the first."""
+        """Several workers may have failed. Gives the exception that the library tells of, or else the first."""
         found = []
         with open(self._file, "rb", closefd=False) as file, contextlib.suppress(EOFError, pickle.UnpicklingError):
             file.seek(0)

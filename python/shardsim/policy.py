@@ -64,7 +64,7 @@ class Policy(metaclass=_RemembersMaking):
         """Called first in each run, before any data is placed."""
 
     def place(self, sim: Simulation, shard: int, count: int) -> Sequence[int | None]:
-        """For a whole policy: the `count` different nodes of a shard at time 0, leader first. None is a missing copy."""
+        """For a whole policy: a shard's `count` different nodes at time 0, leader first. None is a missing copy."""
         raise NotImplementedError
 
     def on_event(self, sim: Simulation, event: Event) -> None:

@@ -130,12 +130,9 @@ Test(pages, capacity, .disabled = SANITIZED)
     follow("docs/guides/capacity.md", NULL);
 }
 
-/* The system's packages serve /usr/bin/python3, which another may hide. */
-Test(pages, python)
+/* Python cannot load a library that was built with ASan. */
+Test(pages, python, .disabled = SANITIZED)
 {
-    g_auto(Ending) python = shell("for python in /usr/bin/python3 python3; do"
-                                  "  $python -c 'import h5py, pandas' && printf $python && break;"
-                                  "done");
-    cr_assert_eq(python.status, 0, "no python3 has h5py and pandas, which ./build.sh test installs");
-    follow("docs/python.md", python.out);
+    g_setenv("PYTHONPATH", PYTHON_PATH, TRUE);
+    follow("docs/python.md", PYTHON " -B");
 }
