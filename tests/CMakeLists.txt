@@ -47,7 +47,7 @@ add_suite(docs test_support)
 add_subdirectory(../examples plugins)
 add_suite(plugin test_support)
 target_compile_definitions(test_plugin PRIVATE EXAMPLES_DIR="${CMAKE_CURRENT_BINARY_DIR}/plugins")
-add_dependencies(test_plugin shardsim load_balancer rack_decider disk_weight)
+add_dependencies(test_plugin shardsim load_balancer rack_decider disk_weight copyset)
 add_suite(upstream test_support upstream)
 add_dependencies(test_upstream shardsim)
 # Those that need an installation are a test of their own, which ctest lists as skipped without one.

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "analysis/metrics/own_values.h"
 #include "models/cluster/cluster.h"
 #include "models/cluster/policy.h"
 #include "sim/util/suggest.h"
 
-/* One of the four metrics is set, or none for a watermark. */
+/* One of the four metrics is set, or none for a watermark or a plug-in's figure. */
 typedef struct {
     const Expectation *line;
     const Metric *metric;
@@ -15,6 +16,7 @@ typedef struct {
     const TierMetric *tier_metric;
     const char *tier; /* whose watermark it is, or NULL */
     const char *name; /* of the label, limit, node, tier or watermark */
+    bool is_own;      /* then `name` is that of a plug-in's figure */
     MetricUnit unit;
     MetricValue wanted;
 } LineCheck;
@@ -175,6 +177,38 @@ static bool resolve_tier(Expectations *expectations, LineCheck *check, const cha
                        "; a tier has nodes, the four skews, peak_disk, peak_disk_io and watermarks.NAME", error);
 }
 
+/* A scenario is also checked, and its stored results judged, with no plug-in loaded. Then any name passes, in the
+ * first unit that can read the line's value. */
+static bool resolve_own(const Scenario *scenario, LineCheck *check, const char *rest, GError **error)
+{
+    const PolicyType *policy = scenario->system->policy;
+    const GArray *declared = policy ? policy->figures : NULL;
+    check->is_own = true;
+    check->name = rest;
+    if (!declared && *rest && check->line->value) {
+        static const MetricUnit tried[] = { UNIT_SHARE, UNIT_SECONDS, UNIT_BYTES, UNIT_RATE };
+        const char *value = check->line->value;
+        check->unit = UNIT_NUMBER;
+        for (size_t i = 0; i < G_N_ELEMENTS(tried) && !metric_value_parse(check->unit, value, &check->wanted, NULL);
+             i++)
+            check->unit = tried[i];
+        return true;
+    }
+    const OwnValue *figure = own_value_find(declared, rest);
+    if (figure) {
+        check->unit = own_value_measure(figure).unit;
+        return true;
+    }
+    Suggestion name = suggestion_start(rest);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (guint i = 0; declared && i < declared->len; i++) {
+        suggestion_offer(&name, g_array_index(declared, OwnValue, i).name);
+        g_string_append_printf(known, "%s%s", i ? ", " : "; it has ", g_array_index(declared, OwnValue, i).name);
+    }
+    return refuse_name(check, "figure of the policy's own called", name, known->len ? known->str : "; it has none",
+                       error);
+}
+
 static bool resolve_key(Expectations *expectations, LineCheck *check, GError **error)
 {
     const char *key = check->line->key;
@@ -193,7 +227,15 @@ static bool resolve_key(Expectations *expectations, LineCheck *check, GError **e
     if (strcmp(head, WATERMARKS_KEY) == 0)
         return resolve_watermark(expectations->scenario, check, lowered(expectations, rest), error);
 
+    if (strcmp(head, FIGURES_KEY) == 0)
+        return resolve_own(expectations->scenario, check, lowered(expectations, rest), error);
+    const PolicyType *policy = expectations->scenario->system->policy;
+    if (policy && own_value_find(policy->figures, key))
+        return source_location_fail(check->line->location, error,
+                                    "expect: write the plug-in's figure as " FIGURES_KEY ".%s", key);
+
     Suggestion figure = suggestion_start(head);
+    suggestion_offer(&figure, FIGURES_KEY);
     suggestion_offer(&figure, "nodes");
     suggestion_offer(&figure, TIERS_KEY);
     suggestion_offer(&figure, WATERMARKS_KEY);
@@ -277,6 +319,8 @@ LineSubject expectations_line_subject(const Expectations *expectations, size_t l
         return (LineSubject){ check->tier_metric->key, .tier = check->name, .wanted = check->wanted };
     if (check->node_metric)
         return (LineSubject){ check->node_metric->key, .node = check->name, .wanted = check->wanted };
+    if (check->is_own)
+        return (LineSubject){ FIGURES_KEY, .part = check->name, .wanted = check->wanted };
     return (LineSubject){ WATERMARKS_KEY, .tier = check->tier, .part = check->name, .wanted = check->wanted };
 }
 
@@ -288,6 +332,10 @@ static MetricValue measure(const LineCheck *check, const Record *record)
         return tally_metric_measure(check->tally_metric, record, check->name);
     if (check->tier_metric)
         return tier_metric_measure(check->tier_metric, record, check->name);
+    if (check->is_own) {
+        const OwnValue *figure = own_value_find(record->figures, check->name);
+        return figure ? own_value_measure(figure) : metric_value_of(check->unit, NAN);
+    }
     if (check->tier)
         return tier_watermark_measure(record, check->tier, check->name);
     if (!check->node_metric)
@@ -331,7 +379,10 @@ char *expectations_line_failure(const Expectations *expectations, size_t line, c
 {
     const LineCheck *check = &expectations->checks[line];
     MetricValue got = measure(check, record);
-    return holds(got, check->line->comparison, check->wanted) ? NULL : describe_failure(check->line, got);
+    MetricValue wanted = check->wanted;
+    if (got.unit != check->unit && check->is_own && !metric_value_parse(got.unit, check->line->value, &wanted, NULL))
+        return describe_failure(check->line, got);
+    return holds(got, check->line->comparison, wanted) ? NULL : describe_failure(check->line, got);
 }
 
 static bool has_line_on(const Expectations *expectations, const Metric *metric)

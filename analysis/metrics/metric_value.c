@@ -24,6 +24,11 @@ static Quantity show_hundredths(double number)
     return units_number("%.2f", number);
 }
 
+static Quantity show_digits(double number)
+{
+    return units_number(fabs(number) >= 1e3 && fabs(number) < 1e15 ? "%.0f" : "%.4g", number);
+}
+
 static Quantity show_flag(double flag)
 {
     return flag != 0 ? (Quantity){ "true" } : (Quantity){ "false" };
@@ -31,7 +36,7 @@ static Quantity show_flag(double flag)
 
 static const struct {
     const char *symbol;
-    double steps; /* a figure is a whole number of 1/steps */
+    double steps; /* a figure is a whole number of 1/steps; with INFINITY, it has 12 digits */
     bool (*parse)(const char *text, double *number, GError **error);
     Quantity (*show)(double number);
 } units[] = {
@@ -42,16 +47,23 @@ static const struct {
     [UNIT_RATIO] = { "1", 1e9, units_parse_share, show_hundredths },
     [UNIT_SHARE] = { "1", 1e9, units_parse_share, units_percent },
     [UNIT_MONEY] = { "1", 1e6, units_parse_number, show_hundredths },
+    [UNIT_NUMBER] = { "1", INFINITY, units_parse_number, show_digits },
     [UNIT_WORD] = { NULL, 1, NULL, NULL },
     [UNIT_FLAG] = { NULL, 1, parse_flag, show_flag },
 };
 
 const char *const unit_names[] = {
-    [UNIT_COUNT] = "count", [UNIT_BYTES] = "bytes",
-    [UNIT_RATE] = "rate",   [UNIT_SECONDS] = "seconds",
-    [UNIT_RATIO] = "ratio", [UNIT_SHARE] = "share",
-    [UNIT_MONEY] = "money", [UNIT_WORD] = "word",
-    [UNIT_FLAG] = "flag",   NULL,
+    [UNIT_COUNT] = "count",
+    [UNIT_BYTES] = "bytes",
+    [UNIT_RATE] = "rate",
+    [UNIT_SECONDS] = "seconds",
+    [UNIT_RATIO] = "ratio",
+    [UNIT_SHARE] = "share",
+    [UNIT_MONEY] = "money",
+    [UNIT_NUMBER] = "number",
+    [UNIT_WORD] = "word",
+    [UNIT_FLAG] = "flag",
+    NULL,
 };
 
 const char *unit_symbol(MetricUnit unit)
@@ -61,7 +73,10 @@ const char *unit_symbol(MetricUnit unit)
 
 MetricValue metric_value_of(MetricUnit unit, double number)
 {
-    double rounded = round(number * units[unit].steps) / units[unit].steps + 0.0; /* adding 0 turns -0 into 0 */
+    double steps = units[unit].steps;
+    double rounded =
+        isinf(steps) ? g_ascii_strtod(units_number("%.12g", number).text, NULL) : round(number * steps) / steps;
+    rounded += 0.0; /* turns -0 into 0 */
     return (MetricValue){ .unit = unit, .number = isfinite(rounded) ? rounded : NAN };
 }
 

@@ -13,7 +13,8 @@ typedef enum {
     UNIT_SECONDS,
     UNIT_RATIO,
     UNIT_SHARE,
-    UNIT_MONEY, /* in the currency of the scenario's prices */
+    UNIT_MONEY,  /* in the currency of the scenario's prices */
+    UNIT_NUMBER, /* a plug-in's, of any magnitude */
     UNIT_WORD,
     UNIT_FLAG
 } MetricUnit;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/metrics/own_values.h"
 #include "sim/util/each.h"
 
 static void put(json_t *object, const char *key, MetricValue value)
@@ -88,6 +89,7 @@ json_t *summary_new(const Record *record)
         put(summary, metric->key, metric_measure(metric, record));
     for (const TallyMetric *metric = tally_metrics; metric->key; metric++)
         json_object_set_new(summary, metric->key, tallies_json(metric, record));
+    own_values_put(summary, record);
     put_watermarks(summary, record, NULL);
     json_object_set_new(summary, TIERS_KEY, tiers_json(record));
     json_object_set_new(summary, "nodes", nodes_json(record));

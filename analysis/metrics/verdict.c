@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/metrics/own_values.h"
 #include "sim/util/each.h"
 
 enum { TOPIC_WIDTH = 11, MOST_FINDINGS = 5, MOST_TIERS = 6 };
@@ -240,6 +241,17 @@ static void append_cycle(GString *text, const Record *record)
     }
 }
 
+static void append_own_values(GString *text, const char *topic, const GArray *values)
+{
+    for (guint i = 0; i < values->len; i++) {
+        const OwnValue *value = &g_array_index(values, OwnValue, i);
+        if (i == 0)
+            start_line(text, topic);
+        g_string_append_printf(text, "%s%s ", i > 0 ? ", " : "", value->name);
+        metric_value_append_human(text, own_value_measure(value));
+    }
+}
+
 char *verdict_text(const Record *record)
 {
     GString *text = g_string_new(NULL);
@@ -248,7 +260,9 @@ char *verdict_text(const Record *record)
     g_string_append_printf(text, "%s (%s%s%s, seed %" PRIu64 "): %s %s%s", record->name, record->system,
                            *code ? " with " : "", code, record->seed, endings[outcome].before_time,
                            units_time(record->totals.end_s).text, endings[outcome].after_time);
+    append_own_values(text, "Parameters", record->parameters);
     append_figures(text, record);
+    append_own_values(text, "Own figures", record->figures);
     append_slowdown(text, &record->totals);
     append_tiers(text, record);
     append_risk(text, &record->totals);

@@ -5,8 +5,13 @@
 #include "analysis/store/fields.h"
 
 const char *const export_table_names[] = {
-    [EXPORT_MOVES] = "moves",         [EXPORT_NODES] = "nodes",   [EXPORT_CLUSTER] = "cluster",
-    [EXPORT_PLACEMENT] = "placement", [EXPORT_EVENTS] = "events", NULL,
+    [EXPORT_MOVES] = "moves",
+    [EXPORT_NODES] = "nodes",
+    [EXPORT_CLUSTER] = "cluster",
+    [EXPORT_PLACEMENT] = "placement",
+    [EXPORT_EVENTS] = "events",
+    [EXPORT_FIGURES] = "figures",
+    NULL,
 };
 const char *const export_format_names[] = { [EXPORT_CSV] = "csv", [EXPORT_JSON] = "json", NULL };
 
@@ -16,6 +21,7 @@ static const RecordTable *const tables[] = {
     [EXPORT_CLUSTER] = &cluster_series_table,
     [EXPORT_PLACEMENT] = &placement_table,
     [EXPORT_EVENTS] = &events_table,
+    [EXPORT_FIGURES] = &figures_table,
 };
 
 enum { MOST_COLUMNS = 16 };

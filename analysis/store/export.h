@@ -5,7 +5,14 @@
 
 #include "models/record/record.h"
 
-typedef enum { EXPORT_MOVES, EXPORT_NODES, EXPORT_CLUSTER, EXPORT_PLACEMENT, EXPORT_EVENTS } ExportTable;
+typedef enum {
+    EXPORT_MOVES,
+    EXPORT_NODES,
+    EXPORT_CLUSTER,
+    EXPORT_PLACEMENT,
+    EXPORT_EVENTS,
+    EXPORT_FIGURES
+} ExportTable;
 typedef enum { EXPORT_CSV, EXPORT_JSON } ExportFormat;
 
 /* Indexed by the enums; each ends with NULL. */

@@ -69,6 +69,27 @@ static const RecordField limit_fields[] = {
 static const RecordTable limits_table = { "limits", limit_fields, LIST(Tally, limits) };
 static const RecordTable holds_table = { "holds", limit_fields, LIST(Tally, holds) };
 
+static const char *const own_units[] = {
+    [OWN_NUMBER] = "number",   [OWN_COUNT] = "count", [OWN_BYTES] = "bytes",
+    [OWN_SECONDS] = "seconds", [OWN_RATE] = "rate",   [OWN_SHARE] = "share",
+    [OWN_FLAG] = "flag",       [OWN_TEXT] = "text",   NULL,
+};
+static const RecordField parameter_fields[] = {
+    { "name", TEXT(OwnValue, name), .optional = true, .sparse = true },
+    { "value", REAL(OwnValue, number, UNIT_NUMBER) },
+    { "unit", CHOICE(OwnValue, unit, own_units) },
+    { "text", TEXT(OwnValue, text) },
+    { .name = NULL },
+};
+static const RecordTable parameters_table = { "parameters", parameter_fields, LIST(OwnValue, parameters) };
+static const RecordField figure_fields[] = {
+    { "name", TEXT(OwnValue, name), .optional = true, .sparse = true },
+    { "value", REAL(OwnValue, number, UNIT_NUMBER) },
+    { "unit", CHOICE(OwnValue, unit, own_units) },
+    { .name = NULL },
+};
+const RecordTable figures_table = { "figures", figure_fields, LIST(OwnValue, figures) };
+
 static const RecordField tier_fields[] = {
     { "name", TEXT(RecordTier, name), .optional = true },
     { "peak_disk", REAL(RecordTier, peak_disk, UNIT_SHARE) },
@@ -212,9 +233,23 @@ static void *fill_totals_fields(G_GNUC_UNUSED void *unused)
 const RecordTable *const *record_tables(void)
 {
     static const RecordTable *const tables[] = {
-        &run_table,    &totals_table,         &crossing_table,   &limits_table,          &holds_table,
-        &tiers_table,  &nodes_table,          &data_table,       &moves_table,           &placement_table,
-        &events_table, &cluster_series_table, &watermarks_table, &tier_watermarks_table, NULL,
+        &run_table,
+        &totals_table,
+        &crossing_table,
+        &limits_table,
+        &holds_table,
+        &tiers_table,
+        &nodes_table,
+        &data_table,
+        &moves_table,
+        &placement_table,
+        &events_table,
+        &cluster_series_table,
+        &watermarks_table,
+        &tier_watermarks_table,
+        &parameters_table,
+        &figures_table,
+        NULL,
     };
     static GOnce filled = G_ONCE_INIT;
     g_once(&filled, fill_totals_fields, NULL);

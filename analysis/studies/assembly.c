@@ -4,6 +4,7 @@
 
 #include "analysis/studies/present/finding.h"
 #include "analysis/studies/present/tuning_text.h"
+#include "analysis/studies/statistics/own_figures.h"
 #include "analysis/studies/statistics/points.h"
 #include "analysis/studies/statistics/standing.h"
 #include "analysis/studies/statistics/tiers.h"
@@ -161,6 +162,7 @@ bool study_take_run(Study *study, size_t index, const char *json)
     const json_t *tiers = json_object_get(summary, TIERS_KEY);
     g_autofree char *tiers_json = json_is_object(tiers) ? json_to_text(tiers, false) : NULL;
     run->tiers_json = arena_text(study->arena, tiers_json);
+    run->own_json = own_figures_keep(study->arena, summary);
     run->figures = arena_alloc(study->arena, study->metric_count, sizeof *run->figures);
     for (size_t i = 0; i < study->metric_count; i++) {
         const json_t *figure = json_object_get(summary, study->metrics[i].key);
@@ -189,6 +191,7 @@ void study_conclude(Study *study)
         study->keys[0].value_count = study->point_count = study->run_count / study->seed_count;
     }
     tiers_add_metrics(study);
+    own_figures_add_metrics(study);
     for (size_t i = 0; i < study->requirement_count; i++) {
         StudyRequirement *line = &study->requirements[i];
         line->metric = line->key ? study_find_metric(study, line->key) : STUDY_NONE;

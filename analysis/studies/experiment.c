@@ -2,9 +2,12 @@
 
 #include <string.h>
 
+#include "analysis/metrics/own_values.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/present/study_summary.h"
+#include "models/cluster/policy.h"
+#include "models/plugin/declared.h"
 
 static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least", [STUDY_TUNE] = "--vary" };
 
@@ -86,7 +89,7 @@ static bool read_keys(Experiment *experiment, GError **error)
     return true;
 }
 
-static StudyRequirement requirement_of(Study *study, const Expectation *line)
+static StudyRequirement requirement_of(Study *study, const Scenario *scenario, const Expectation *line)
 {
     StudyRequirement requirement = { .line = arena_text(study->arena, line->line),
                                      .key = arena_text(study->arena, line->key),
@@ -94,9 +97,13 @@ static StudyRequirement requirement_of(Study *study, const Expectation *line)
     size_t metric = study_find_metric(study, line->key);
     const TierMetric *of_tier =
         g_str_has_prefix(line->key, TIERS_KEY ".") ? tier_metric_find(strrchr(line->key, '.') + 1) : NULL;
-    if (metric == STUDY_NONE && !of_tier)
+    const PolicyType *policy = scenario->system->policy;
+    const OwnValue *own = g_str_has_prefix(line->key, FIGURES_KEY ".")
+                              ? own_value_find(policy->figures, strchr(line->key, '.') + 1)
+                              : NULL;
+    if (metric == STUDY_NONE && !of_tier && !own)
         return requirement;
-    MetricUnit unit = of_tier ? of_tier->unit : study->metrics[metric].unit;
+    MetricUnit unit = own ? own_value_measure(own).unit : of_tier ? of_tier->unit : study->metrics[metric].unit;
     MetricValue bound = { 0 };
     if (metric_value_parse(unit, line->value, &bound, NULL))
         requirement.bound = bound.number;
@@ -115,7 +122,26 @@ void experiment_describe(Experiment *experiment, const Scenario *scenario)
     study->requirement_count = scenario->expectation_count;
     study->requirements = arena_alloc(study->arena, study->requirement_count, sizeof *study->requirements);
     for (size_t i = 0; i < study->requirement_count; i++)
-        study->requirements[i] = requirement_of(study, &scenario->expectations[i]);
+        study->requirements[i] = requirement_of(study, scenario, &scenario->expectations[i]);
+}
+
+/* Where the policy is varied, each takes the parameters that it knows, so a slip would go unnoticed. */
+static bool check_parameters(Experiment *experiment, const Scenario *scenario, GError **error)
+{
+    const Study *study = experiment->study;
+    for (const StudyKey *key = study->keys; scenario->parameters && key < study->keys + study->key_count; key++) {
+        if (!key_is_policy(key))
+            continue;
+        g_autofree const Plugin **plugins = g_new(const Plugin *, key->value_count);
+        size_t count = 0;
+        for (size_t i = 0; i < key->value_count; i++) {
+            if (!original_find_policy(experiment->original, key->values[i].text, &plugins[count], error))
+                return false;
+            count += plugins[count] != NULL;
+        }
+        return declared_check_known(plugins, count, scenario->parameters, error);
+    }
+    return true;
 }
 
 /* The first point gives the name, the seed and the expect lines. */
@@ -125,7 +151,7 @@ static bool describe(Experiment *experiment, GError **error)
     g_autoptr(GError) cause = NULL;
     VariantSpec first = experiment_spec(study, NULL, study->arena);
     g_autoptr(Scenario) scenario = original_load(experiment->original, first.overrides, first.policy, &cause);
-    if (!scenario)
+    if (!scenario || !check_parameters(experiment, scenario, &cause))
         return experiment_refuse(study, cause, error);
     if (study->kind == STUDY_PLAN && scenario->expectation_count == 0)
         return input_error(experiment->original->request.path, error,

@@ -43,6 +43,7 @@ typedef struct {
     Goal goal;
     bool null_is_endless; /* a sum of time or bytes, whose null is worse than any number */
     bool is_chance;       /* each run has 0 or 1, so that the mean is a share of the runs */
+    bool is_own;          /* a plug-in's: the key is figures.FIGURE */
 } StudyMetric;
 
 /* An `expect` line. */
@@ -70,6 +71,7 @@ typedef struct {
     /* For each requirement a message, or NULL if it held. One more follows, for an event that never happened. */
     const char **failures;
     const char *tiers_json; /* that part of the summary, or NULL */
+    const char *own_json;   /* the same for a plug-in's figures */
     const char *json;       /* the run's summary on one line; NULL until it is done */
 } StudyRun;
 

@@ -16,6 +16,7 @@ struct PolicyType {
     bool reads_at_leader; /* else all serving copies share the reads */
 
     const char *plugin_name; /* NULL for a system's own policy */
+    const GArray *figures;   /* OwnValue: those that the plug-in declares, all null. NULL without one */
 
     /* Optional: the levels of disk use at which the system acts, lowest first and ending with NULL, and where each is
      * on a node under the present settings: a share in use, or bytes free. A share of INFINITY: it has none. */

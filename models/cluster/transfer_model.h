@@ -10,6 +10,9 @@ typedef struct TransferModel {
     const char *rate_key, *replay_rate_key, *start_delay_key;
     const char *older_rate_key; /* optional: where it is set, it wins */
 
+    /* A shard has a leader, and so reads, writes and new copies, only while most of its copies are up. */
+    bool needs_majority;
+
     /* Optional: a node's rate for whole shards, where more than `rate_key` decides it. */
     double (*node_rate)(const Scenario *scenario, SettingList in_force, const NodeSpec *node);
     /* Optional: what the data set has that only the system's own policy can run, or NULL. */

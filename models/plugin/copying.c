@@ -53,14 +53,16 @@ void copying_begin(PolicyPlugin *host, ShardId shard, NodeId leaving, NodeId to,
 }
 
 /* The serving copy whose node leads least; failing that, one that is back and has missed nothing. */
-static void elect(Cluster *cluster, ShardId shard)
+static void elect(PolicyPlugin *host, ShardId shard)
 {
+    Cluster *cluster = host->session.cluster;
     NodeId best = ID_NONE, returned = ID_NONE;
     EACH_COPY (cluster, shard, copy) {
         if (copy->state == COPY_SERVING &&
             (best == ID_NONE || cluster_node(cluster, copy->node)->leaders < cluster_node(cluster, best)->leaders))
             best = copy->node;
-        if (copy->complete && node_is_up(cluster, copy->node) && copy_missed_bytes(cluster, copy) == 0)
+        if (quorum_admits(host->quorum, copy) && node_is_up(cluster, copy->node) &&
+            copy_missed_bytes(cluster, copy) == 0)
             returned = copy->node;
     }
     if (best == ID_NONE && returned != ID_NONE) {
@@ -88,7 +90,8 @@ static void review_transfer(PolicyPlugin *host, TransferId id)
     const TransferPlan *plan = &cluster_transfer(cluster, id)->plan;
     NodeId leader = cluster_shard(cluster, plan->shard)->leader;
     bool lost_sender = plan->sender != plan->to && !copy_is(cluster, plan->shard, plan->sender, COPY_SERVING);
-    if (!node_is_up(cluster, plan->to) || (lost_sender && leader == ID_NONE)) {
+    if (!node_is_up(cluster, plan->to) || (lost_sender && leader == ID_NONE) ||
+        !quorum_holds(host->quorum, plan->shard)) {
         copying_failed(host, id);
         return;
     }
@@ -103,19 +106,29 @@ static void review_transfer(PolicyPlugin *host, TransferId id)
     }
 }
 
+void copying_delete(PolicyPlugin *host, ShardId shard, NodeId node)
+{
+    quorum_leave(host->quorum, copy_on(host->session.cluster, shard, node));
+    copy_delete(host->session.cluster, shard, node);
+}
+
 void copying_review(PolicyPlugin *host, ShardId id)
 {
     Cluster *cluster = host->session.cluster;
     const Shard *shard = cluster_shard(cluster, id);
-    if (shard->leader == ID_NONE)
-        elect(cluster, id);
+    bool has_quorum = quorum_holds(host->quorum, id);
+    if (!has_quorum)
+        shard_set_leader(cluster, id, ID_NONE);
+    else if (shard->leader == ID_NONE)
+        elect(host, id);
     for (CopyId at = shard->first_copy; at != ID_NONE;) {
         const Copy *copy = cluster_copy(cluster, at);
         at = copy->next;
         if (copy->state == COPY_FILLING)
             review_transfer(host, transfer_filling(cluster, copy));
-        else if (copy->state == COPY_IDLE && node_is_up(cluster, copy->node) && shard->serving >= shard->wanted)
-            copy_delete(cluster, id, copy->node);
+        else if (copy->state == COPY_IDLE && node_is_up(cluster, copy->node) && shard->serving >= shard->wanted &&
+                 has_quorum && quorum_holds_without(host->quorum, copy))
+            copying_delete(host, id, copy->node);
     }
 }
 
@@ -128,7 +141,7 @@ void copying_review_node(PolicyPlugin *host, NodeId node)
         ShardId shard = cluster_copy(cluster, ids_at(copies, place))->shard;
         bool promotes = cluster_shard(cluster, shard)->leader == ID_NONE && cluster_shard(cluster, shard)->serving > 0;
         copying_review(host, shard);
-        if (promotes)
+        if (promotes && !node_is_up(cluster, node) && cluster_shard(cluster, shard)->leader != ID_NONE)
             recorder_leader_change(cluster, shard, node, cluster_shard(cluster, shard)->leader,
                                    log_reason(cluster, "the leader was lost"));
     }
@@ -149,12 +162,14 @@ void copying_stage_done(void *policy, TransferId id)
                               .limiter_count = 1 });
         return;
     }
+    quorum_join(host->quorum, copy_on(cluster, plan.shard, plan.to));
     transfer_finish(cluster, id);
     if (plan.leaving != ID_NONE) {
         if (cluster_shard(cluster, plan.shard)->leader == plan.leaving)
             shard_set_leader(cluster, plan.shard, plan.to);
-        copy_delete(cluster, plan.shard, plan.leaving);
+        copying_delete(host, plan.shard, plan.leaving);
     }
+    quorum_replace_absent(host->quorum, plan.shard);
     news_tell(host, SHARDSIM_COPY_DONE, plan.to, cluster_shard(cluster, plan.shard)->data, plan.shard);
     copying_review(host, plan.shard);
 }

@@ -12,6 +12,8 @@ static inline bool copy_is(const Cluster *cluster, ShardId shard, NodeId node, C
 
 /* `leaving` is ID_NONE unless this is a move. */
 void copying_begin(PolicyPlugin *host, ShardId shard, NodeId leaving, NodeId to, const char *reason);
+/* The node has a copy, which is not filling. */
+void copying_delete(PolicyPlugin *host, ShardId shard, NodeId node);
 /* Gives the shard a leader if it can have one, mends or fails its transfers, and deletes the copies it cannot need. */
 void copying_review(PolicyPlugin *host, ShardId shard);
 void copying_review_node(PolicyPlugin *host, NodeId node);

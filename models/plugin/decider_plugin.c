@@ -90,10 +90,20 @@ static void destroy(void *policy)
     g_free(decider);
 }
 
+static void conclude(void *policy)
+{
+    DeciderPlugin *decider = extension_context(policy);
+    const PolicyType *stock = attachment_of(decider->session.cluster)->stock->policy;
+    if (stock->conclude)
+        stock->conclude(policy);
+    session_conclude(&decider->session);
+}
+
 PolicyType decider_plugin_policy(const PolicyType *stock)
 {
     PolicyType type = *stock;
     type.create = create;
     type.destroy = destroy;
+    type.conclude = conclude;
     return type;
 }

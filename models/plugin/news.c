@@ -25,7 +25,8 @@ static void release_drained(const PolicyPlugin *host)
     Cluster *cluster = host->session.cluster;
     for (NodeId id = 0; id < host->drains->len; id++)
         if (host->drains->data[id] == DRAIN_AND_LEAVE && node_is_up(cluster, id) &&
-            cluster_node(cluster, id)->serving == 0 && cluster_node(cluster, id)->incoming->len == 0)
+            cluster_node(cluster, id)->serving == 0 && cluster_node(cluster, id)->incoming->len == 0 &&
+            !quorum_has_voter_on(host->quorum, id))
             node_remove(cluster, id);
 }
 

@@ -2,6 +2,7 @@
  * half made and is never called from within itself. */
 #pragma once
 
+#include "models/plugin/quorum.h"
 #include "models/plugin/session.h"
 #include "models/plugin/settings.h"
 
@@ -15,6 +16,7 @@ typedef enum { DRAIN_NONE, DRAIN_AND_STAY, DRAIN_AND_LEAVE } Drain;
 typedef struct {
     Session session;
     PluginSettings settings;
+    Quorum *quorum;
     GByteArray *drains;  /* Drain, by node */
     GArray *replayed_to; /* by transfer: the shard's written bytes that it is sending; INFINITY once replaying */
     GArray *news;        /* ShardsimEvent, yet to be told */

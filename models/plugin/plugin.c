@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "models/plugin/decider_plugin.h"
+#include "models/plugin/declared.h"
 #include "models/plugin/policy_plugin.h"
 
 #define SYMBOL "shardsim_plugin"
@@ -102,7 +103,7 @@ void plugin_free(Plugin *plugin)
 bool plugin_attach(const Plugin *plugin, Scenario *scenario, GError **error)
 {
     if (!plugin)
-        return true;
+        return declared_check_known(NULL, 0, tree_get(scenario->tree, PARAMETERS_KEY), error);
     const PolicyType *stock = scenario->system->policy;
     if (!plugin->calls.on_event && !scenario->system->accepts_deciders)
         return source_location_fail(
@@ -110,6 +111,10 @@ bool plugin_attach(const Plugin *plugin, Scenario *scenario, GError **error)
             "plug-in \"%s\" adds to the built-in allocator of Elasticsearch and OpenSearch, which does "
             "not run under system %s; only a whole policy does",
             plugin->calls.name, scenario->system->name);
+    if (plugin->calls.place && !plugin->calls.on_event)
+        return source_location_fail((SourceLocation){ .file = plugin->path }, error,
+                                    "plug-in \"%s\" has place, which only a whole policy may; give it on_event",
+                                    plugin->calls.name);
     if (plugin->calls.on_event && !scenario->system->transfer_model)
         return source_location_fail((SourceLocation){ .file = plugin->path }, error,
                                     "plug-in \"%s\" is a whole policy, and that of system %s cannot be replaced",
@@ -120,6 +125,8 @@ bool plugin_attach(const Plugin *plugin, Scenario *scenario, GError **error)
                       .system = *scenario->system,
                       .stock = scenario->system,
                       .plugin = plugin };
+    if (!declared_resolve(plugin, scenario, &attachment->parameters, &attachment->type.figures, error))
+        return false;
     attachment->type.plugin_name = plugin->calls.name;
     attachment->system.policy = &attachment->type;
     scenario->system = &attachment->system;

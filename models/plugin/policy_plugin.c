@@ -30,10 +30,14 @@ static void *create(Cluster *cluster)
         enrol(host, node);
     for (DataId data = 0; data < cluster->data->len; data++)
         plugin_settings_add_data(&host->settings, data);
-    start_like_stock(cluster);
+    bool places = attachment_of(cluster)->plugin->calls.place != NULL;
+    (places ? start_as_given : start_like_stock)(cluster);
     if (host->settings.model->review_start)
         host->settings.model->review_start(cluster);
     session_open(&host->session, cluster, is_draining);
+    if (places)
+        start_as_placed(&host->session);
+    host->quorum = quorum_new(cluster);
     host->session.api.objection = requests_objection;
     host->session.api.request = requests_make;
     host->session.api.set_timer = alarms_set;
@@ -46,6 +50,7 @@ static void destroy(void *policy)
     PolicyPlugin *host = policy;
     session_close(&host->session);
     plugin_settings_clear(&host->settings);
+    quorum_free(host->quorum);
     g_byte_array_unref(host->drains);
     g_array_unref(host->replayed_to);
     g_array_unref(host->news);
@@ -169,7 +174,10 @@ static bool is_stuck(void *policy, GString *why)
     const char *name = host->session.plugin->calls.name;
     for (ShardId id = 0; why->len == 0 && id < cluster->shards->len; id++) {
         const Shard *shard = cluster_shard(cluster, id);
-        if (shard->data != ID_NONE && shard->serving < shard->wanted)
+        if (shard->data != ID_NONE && !quorum_holds(host->quorum, id))
+            g_string_printf(why, "%s/%u has lost its quorum, so it cannot be repaired.",
+                            cluster_data(cluster, shard->data)->name, shard->number);
+        else if (shard->data != ID_NONE && shard->serving < shard->wanted)
             g_string_printf(why, "%s/%u has %u of its %u copies, and plug-in \"%s\" adds no more.",
                             cluster_data(cluster, shard->data)->name, shard->number, shard->serving, shard->wanted,
                             name);
@@ -179,6 +187,16 @@ static bool is_stuck(void *policy, GString *why)
             g_string_printf(why, "%s is being drained, but plug-in \"%s\" leaves copies on it.",
                             cluster_node(cluster, node)->name, name);
     return why->len > 0;
+}
+
+static bool has_lost_quorum(void *policy, ShardId shard)
+{
+    return quorum_is_lost(((const PolicyPlugin *)policy)->quorum, shard);
+}
+
+static void conclude(void *policy)
+{
+    session_conclude(policy);
 }
 
 PolicyType policy_plugin_policy(const PolicyType *stock)
@@ -205,5 +223,7 @@ PolicyType policy_plugin_policy(const PolicyType *stock)
                          .stage_done = copying_stage_done,
                          .transfer_failed = copying_failed,
                          .will_act = will_act,
-                         .is_stuck = is_stuck };
+                         .has_lost_quorum = has_lost_quorum,
+                         .is_stuck = is_stuck,
+                         .conclude = conclude };
 }

@@ -88,7 +88,7 @@ static void drop(PolicyPlugin *host, Request request, const char *reason)
     Cluster *cluster = host->session.cluster;
     bool led = cluster_shard(cluster, request.shard)->leader == request.from;
     note(cluster, request.shard, "dropped", request.from, reason);
-    copy_delete(cluster, request.shard, request.from);
+    copying_delete(host, request.shard, request.from);
     copying_review(host, request.shard);
     recorder_copy_dropped(cluster, request.shard);
     if (led)
@@ -133,7 +133,13 @@ const char *requests_objection(Shardsim *sim, uint32_t action, ShardId shard, No
         return "the source is not up";
     if (to != ID_NONE && !node_is_up(cluster, to))
         return "the target is not up";
-    return actions[action].check(cluster, (Request){ shard, from, to });
+    const Quorum *quorum = ((PolicyPlugin *)sim)->quorum;
+    if (!quorum_holds(quorum, shard))
+        return "the shard has no quorum, as half or more of its copies are away";
+    const char *objection = actions[action].check(cluster, (Request){ shard, from, to });
+    if (!objection && action == SHARDSIM_DROP && !quorum_holds_without(quorum, copy_on(cluster, shard, from)))
+        return "the shard would lose its quorum";
+    return objection;
 }
 
 static void name_node(GString *text, const Cluster *cluster, const char *role, NodeId node)

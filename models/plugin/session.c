@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "models/cluster/cluster.h"
+#include "sim/util/each.h"
 #include "sim/util/ids.h"
 #include "sim/util/units.h"
 
@@ -49,7 +50,8 @@ static void read_cluster(Shardsim *sim, ShardsimCluster *into, size_t size)
                              .nodes = cluster->nodes->len,
                              .shards = cluster->shards->len,
                              .transfers = cluster->open_transfers,
-                             .reads_at_leader = cluster->policy_type->reads_at_leader };
+                             .reads_at_leader = cluster->policy_type->reads_at_leader,
+                             .needs_majority = needs_majority(cluster) };
     HAND_OVER(view, into, size);
 }
 
@@ -147,6 +149,45 @@ static double draw(Shardsim *sim)
     return random_uniform(((Session *)sim)->random);
 }
 
+/* Fails the run if there is none. */
+static OwnValue *find_declared(Session *session, const GArray *list, const char *what, const char *name)
+{
+    EACH_ITEM (list, OwnValue, value)
+        if (g_strcmp0(value->name, name) == 0)
+            return value;
+    g_autofree char *valid = g_utf8_make_valid(name ? name : "", -1);
+    session_fail(session, "it has not declared the %s \"%s\"", what, valid);
+    return NULL;
+}
+
+static double parameter(Shardsim *sim, const char *name)
+{
+    Session *session = (Session *)sim;
+    const OwnValue *value = find_declared(session, attachment_of(session->cluster)->parameters, "parameter", name);
+    return value ? value->number : 0;
+}
+
+static const char *parameter_text(Shardsim *sim, const char *name)
+{
+    Session *session = (Session *)sim;
+    const OwnValue *value = find_declared(session, attachment_of(session->cluster)->parameters, "parameter", name);
+    return value ? value->text : "";
+}
+
+static void report(Shardsim *sim, const char *name, double number)
+{
+    Session *session = (Session *)sim;
+    OwnValue *value = find_declared(session, session->figures, "figure", name);
+    if (value)
+        value->number = isfinite(number) ? number : NAN;
+}
+
+static void fail(Shardsim *sim, const char *message)
+{
+    g_autofree char *valid = g_utf8_make_valid(message ? message : "it has failed", -1);
+    session_fail((Session *)sim, "%s", valid);
+}
+
 static const char only_on_event[] = "requests and timers are for on_event alone";
 
 static const char *always_object(G_GNUC_UNUSED Shardsim *sim, G_GNUC_UNUSED uint32_t action,
@@ -170,13 +211,38 @@ static void refuse_timer(Shardsim *sim, uint32_t tag, G_GNUC_UNUSED double delay
 void session_open(Session *session, Cluster *cluster, bool (*is_draining)(const Session *, NodeId))
 {
     *session = (Session){ .api = { read_cluster, read_node, read_shard, read_copy, label, draw, always_object,
-                                   refuse_request, refuse_timer },
+                                   refuse_request, refuse_timer, attachment_of(cluster)->plugin->calls.context,
+                                   parameter, parameter_text, report, fail },
                           .cluster = cluster,
                           .plugin = attachment_of(cluster)->plugin,
                           .random = random_new(cluster->seed, "plug-in"),
+                          .figures = g_array_copy((GArray *)cluster->policy_type->figures),
                           .is_draining = is_draining };
     if (session->plugin->calls.create)
         session->state = session->plugin->calls.create(&session->api);
+}
+
+static void keep_values(Record *record, const GArray *values, GArray *kept)
+{
+    EACH_ITEM (values, const OwnValue, value) {
+        OwnValue copy = { record_text(record, value->name), value->unit, value->number,
+                          value->text ? record_text(record, value->text) : NULL };
+        g_array_append_val(kept, copy);
+    }
+}
+
+void session_conclude(Session *session)
+{
+    Record *record = session->cluster->record;
+    Shardsim usual = session->api;
+    session->api.objection = always_object;
+    session->api.request = refuse_request;
+    session->api.set_timer = refuse_timer;
+    if (session->plugin->calls.finish && !session->cluster->failure)
+        session->plugin->calls.finish(&session->api, session->state);
+    session->api = usual; /* the run is played on, off the record, to judge its outcome */
+    keep_values(record, attachment_of(session->cluster)->parameters, record->parameters);
+    keep_values(record, session->figures, record->figures);
 }
 
 void session_close(Session *session)
@@ -184,4 +250,5 @@ void session_close(Session *session)
     if (session->plugin->calls.destroy)
         session->plugin->calls.destroy(session->state);
     random_free(session->random);
+    g_array_unref(session->figures);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/cluster/policy.h"
+#include "models/cluster/transfer_model.h"
 #include "models/plugin/loaded.h"
 #include "sim/kernel/random.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     System system;
     const System *stock;
     const Plugin *plugin;
+    const GArray *parameters; /* OwnValue */
 } Attachment;
 
 typedef struct Session Session;
@@ -20,6 +22,7 @@ struct Session {
     const Plugin *plugin;
     void *state;
     Random *random;
+    GArray *figures; /* OwnValue, as reported so far */
     bool (*is_draining)(const Session *session, NodeId node);
 };
 
@@ -28,8 +31,17 @@ static inline const Attachment *attachment_of(const Cluster *cluster)
     return (const Attachment *)cluster->policy_type;
 }
 
+static inline bool needs_majority(const Cluster *cluster)
+{
+    const TransferModel *model = cluster->scenario->system->transfer_model;
+    return model && model->needs_majority;
+}
+
 /* Calls the plug-in's `create`. Requests and timers fail until the owner puts its own functions in `api`. */
 void session_open(Session *session, Cluster *cluster, bool (*is_draining)(const Session *, NodeId));
+/* Calls the plug-in's `finish`, in which requests and timers fail, and puts its parameters and figures in the record.
+ */
+void session_conclude(Session *session);
 void session_close(Session *session);
 
 /* Ends the run with "PATH: plug-in NAME, at TIME with seed N: " and the text. Only the first failure counts. */

@@ -23,6 +23,8 @@ Record *record_new(void)
     record->arena = arena;
     record->texts = arena_own(arena, g_string_chunk_new(16384), (GDestroyNotify)g_string_chunk_free);
     record->crossing_bytes = arena_array(arena, sizeof(Tally));
+    record->parameters = arena_array(arena, sizeof(OwnValue));
+    record->figures = arena_array(arena, sizeof(OwnValue));
     record->limits = arena_array(arena, sizeof(Tally));
     record->holds = arena_array(arena, sizeof(Tally));
     record->watermarks = arena_array(arena, sizeof(Watermark));

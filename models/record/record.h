@@ -133,6 +133,17 @@ typedef struct {
     uint32_t first_node;
 } TierWatermark;
 
+/* The units of a plug-in's parameters and figures. No figure has one of the last two. */
+typedef enum { OWN_NUMBER, OWN_COUNT, OWN_BYTES, OWN_SECONDS, OWN_RATE, OWN_SHARE, OWN_FLAG, OWN_TEXT } OwnUnit;
+
+/* A parameter or a figure that a plug-in has declared. */
+typedef struct {
+    const char *name;
+    OwnUnit unit;
+    double number;    /* NAN for a text, and for a null figure */
+    const char *text; /* a parameter as it was written; NULL for a figure */
+} OwnValue;
+
 typedef struct {
     const char *name, *description, *system;
     const char *policy;   /* the plug-in's name, or "" */
@@ -141,13 +152,14 @@ typedef struct {
     uint64_t seed;
     double start_date_s; /* of time 0, since 1970 in UTC; NAN if the scenario gives none */
     Totals totals;
-    GArray *crossing_bytes;  /* Tally per label */
-    GArray *limits;          /* Tally: seconds for which each limit set the pace of copying */
-    GArray *holds;           /* Tally: seconds for which each setting kept further copies from starting */
-    GArray *watermarks;      /* Watermark, lowest first */
-    GArray *tier_watermarks; /* TierWatermark: those that were reached. Empty unless there are several tiers */
-    GArray *tiers;           /* RecordTier */
-    GArray *nodes;           /* RecordNode */
+    GArray *parameters, *figures; /* OwnValue */
+    GArray *crossing_bytes;       /* Tally per label */
+    GArray *limits;               /* Tally: seconds for which each limit set the pace of copying */
+    GArray *holds;                /* Tally: seconds for which each setting kept further copies from starting */
+    GArray *watermarks;           /* Watermark, lowest first */
+    GArray *tier_watermarks;      /* TierWatermark: those that were reached. Empty unless there are several tiers */
+    GArray *tiers;                /* RecordTier */
+    GArray *nodes;                /* RecordNode */
     GPtrArray *data_names;
     GArray *moves;     /* RecordMove, in the order they ended */
     GArray *placement; /* RecordCopy at the end, on live nodes */

@@ -164,6 +164,22 @@ static bool read_expectations(Input input, void *target)
     return scenario->expectations;
 }
 
+static bool read_parameters(Input input, void *target)
+{
+    if (input.tree->kind == TREE_TEXT)
+        return input_fail(input, "only --policy can name a plug-in; this key holds its parameters, as in "
+                                 "policy.spread=2");
+    if (!input_is_map(input))
+        return false;
+    for (size_t i = 0; i < input.tree->count; i++) {
+        Input value = input_get(input, input.tree->keys[i]->text);
+        if (!input_check_key_once(input, i) || (value.tree->kind != TREE_TEXT && !input_fail_form(value, "one value")))
+            return false;
+    }
+    *(const Tree **)target = input.tree->count > 0 ? input.tree : NULL;
+    return true;
+}
+
 /* A file's own key is gone by the time that the fields are read. */
 static bool refuse_include(Input input, G_GNUC_UNUSED void *target)
 {
@@ -206,6 +222,9 @@ static const Field top_fields[] = {
     { "workload", read_workloads, .range = { .most = SCENARIO_MAX_DATA_SETS }, .shape = LIST_OF(&top_workload_shape),
       .help = "Client load." },
     { "settings", .shape = SETTINGS_SHAPE, .help = "The system's own settings, flat or nested." },
+    { PARAMETERS_KEY, read_parameters, SCENARIO(parameters),
+      .shape = SHAPE(.others = LIKE(read_text), .nullable = true),
+      .help = "Parameters for the plug-in that --policy names." },
     { "events", read_events, .range = { .most = SCENARIO_MAX_EVENTS }, .shape = LIST_OF(&event_shape),
       .help = "What happens." },
     { "faults", read_faults, .range = { .most = SCENARIO_MAX_FAULT_KINDS }, .shape = LIST_OF(&fault_shape),

@@ -303,6 +303,8 @@ typedef struct System {
     bool plans_to_the_end; /* its policy reads how long the run is, so runs of different lengths share no past */
 } System;
 
+#define PARAMETERS_KEY "policy"
+
 /* How data without a placement lies at time 0. */
 typedef enum { START_AGED, START_FRESH } Start;
 
@@ -336,6 +338,8 @@ struct Scenario {
 
     /* Every row's fallback, then what the scenario's `settings` say. Data settings there apply to all data. */
     SettingList cluster_settings, data_settings;
+
+    const Tree *parameters; /* for a plug-in, as given: a map of texts, or NULL. Attaching one checks them */
 
     Words node_names, label_keys; /* with those that events add */
     Words notes;                  /* for the user: settings without effect, events past the end */

@@ -105,3 +105,76 @@ Test(command, a_run_that_ends_its_process_ends_the_sweep)
           "const ShardsimPlugin shardsim_plugin = { SHARDSIM_PLUGIN_HEAD, .name = \"mine\", .on_event = on };");
     assert_says("shardsim sweep loss.yaml --vary policy=stock,p.so --seeds 4 --jobs 2", 3, "a run was killed");
 }
+
+/* Version 1 of the struct, followed by bytes that are not its own. */
+Test(command, a_plugin_of_version_1_is_read_no_further_than_its_size)
+{
+    cr_assert(
+        g_file_set_contents("p.c",
+                            "static void on(void *s, void *state, const void *e) {}\n"
+                            "const struct { unsigned version, size; const void *calls[7]; long after[5]; }\n"
+                            "shardsim_plugin = { 1, 8 + 7 * sizeof(void *), { \"old\", 0, 0, on }, {1,1,1,1,1} };",
+                            -1, NULL));
+    assert_says("cc -shared -fPIC p.c -o p.so && shardsim run loss.yaml --policy p.so --no-report", 0, "with old");
+}
+
+#define DECLARES(parameters, finish)                                                                                   \
+    "static void on(Shardsim *s, void *state, const ShardsimEvent *e) {}\n"                                            \
+    "static void end(Shardsim *s, void *state) { " finish " }\n"                                                       \
+    "const ShardsimPlugin shardsim_plugin = { SHARDSIM_PLUGIN_HEAD, .name = \"mine\", .on_event = on, .finish = end,"  \
+    ".parameters = (const ShardsimParameter[]){ " parameters ", {0} },"                                                \
+    ".figures = (const ShardsimFigure[]){ {\"cost\", SHARDSIM_BYTES}, {\"odds\"}, {0} } };"
+#define SPREAD "{\"spread\", SHARDSIM_COUNT, \"3\", 1, 9}, {\"wait\", SHARDSIM_SECONDS, \"2m\"}"
+#define REPORTS                                                                                                        \
+    "double x = s->parameter(s, \"spread\") - 2; s->report(s, \"cost\", 1024 + 1024 * x * x);"                         \
+    "s->report(s, \"odds\", 2.5e-13);"
+#define WITH " loss.yaml --policy p.so --no-report -o out "
+
+Test(command, parameters_and_figures_are_part_of_the_results)
+{
+    build(DECLARES(SPREAD, REPORTS));
+    assert_says("shardsim run" WITH "--set policy.spread=4 --set 'expect=[figures.cost == 5kb]' --json | tr -d ' \\n'",
+                0, "\"policy\":{\"spread\":4,\"wait\":120.0},\"figures\":{\"cost\":5120,\"odds\":2.5e-13}");
+    assert_says("shardsim export out --table figures", 0, "cost,5120,bytes\nodds,2.5e-13,number\n");
+    assert_says("shardsim report out && cat out/report.html", 0, "Expect lines that hold: 1 of 1");
+    assert_says("cat out/report.html", 0, "wait: 2m");
+    assert_says("shardsim run" WITH "--set 'expect=[figures.odds < 1e-13]'", 1, "it is 2.5e-13");
+    assert_says("shardsim sweep loss.yaml -o out --no-report --vary policy=stock,p.so --vary policy.spread=2,4", 0,
+                "figures.cost");
+    assert_says("shardsim export out --table runs | tail -1", 0, ",5120,2.5e-13\n");
+    assert_says("shardsim plan" WITH "--least policy.spread=1..4 --set 'expect=[figures.cost < 2kb]' --json", 0,
+                "\"least\": 2");
+    assert_says("shardsim tune" WITH "--vary policy.spread=1..4 --minimise figures.cost --set 'expect=[moves < 9]' "
+                "--json | tr -d ' \\n'",
+                0, "\"best\":{\"values\":{\"policy.spread\":2}");
+}
+
+Test(command, slips_in_parameters_and_figures_are_named)
+{
+    build(DECLARES(SPREAD, REPORTS));
+    assert_says("shardsim run" WITH "--set policy.spred=2", 2, "did you mean \"spread\"?");
+    assert_says("shardsim sweep" WITH "--vary policy.spread=1,10", 2,
+                "--vary policy.spread=10: spread: 10 is too large");
+    assert_says("shardsim run" WITH "--set policy.spread=1.5", 2, "a whole number");
+    assert_says("shardsim run" WITH "--set 'policy.spread=[1]'", 2, "expected one value");
+    assert_says("shardsim run loss.yaml --set policy.spread=2", 2, "name the plug-in with --policy");
+    assert_says("shardsim sweep loss.yaml --vary policy=stock,p.so --set policy.wiat=1s", 2, "did you mean \"wait\"?");
+    assert_says("shardsim run" WITH "--set 'expect=[figures.cots < 1]'", 2, "did you mean \"cost\"?");
+    assert_says("shardsim tune" WITH "--vary policy.spread=1,2 --minimise cost", 2, "as figures.cost");
+    build(DECLARES(SPREAD, "s->report(s, \"other\", 1);"));
+    assert_says("shardsim run" WITH, 2, "it has not declared the figure \"other\"");
+    build(DECLARES("{\"a.b\", SHARDSIM_COUNT, \"3\"}", ""));
+    assert_says("shardsim run" WITH, 2, "parameter \"a.b\": a name is");
+    build(DECLARES("{\"a\", SHARDSIM_SHARE, \"120%\"}", ""));
+    assert_says("shardsim run" WITH, 2, "a default of plug-in \"mine\": a: 120% is not a share");
+}
+
+Test(command, another_parameter_resumes_nothing)
+{
+#define ENDS_AT_5 "shardsim sweep" WITH "--vary nodes.n.count=3..5 --jobs 1 --set policy.spread="
+    build(DECLARES(SPREAD, "if (shardsim_cluster(s).nodes == 5) s->fail(s, \"too many\");"));
+    assert_says(ENDS_AT_5 "1", 2, "too many");
+    assert_says(ENDS_AT_5 "1", 2, "resuming, with 2 of 3");
+    g_auto(Ending) ending = shell(ENDS_AT_5 "2");
+    cr_expect(ending.status == 2 && !strstr(ending.err, "resuming"), "%s", ending.err);
+}

@@ -1,4 +1,4 @@
-/* Plug-ins that were built against version 1 have these numbers compiled in. Never change one. */
+/* Plug-ins that were built against earlier headers have these numbers compiled in. Never change one. */
 #include <criterion/criterion.h>
 
 #include "include/shardsim/policy.h"
@@ -20,4 +20,14 @@ Test(layout, version_1_stays_where_it_is, .disabled = sizeof(void *) != 8)
     AT(ShardsimPlugin, on_event, 32);
     AT(ShardsimPlugin, weight, 56);
     cr_expect(SHARDSIM_IDLE == 2 && SHARDSIM_LEAD == 4 && SHARDSIM_COPY_FAILED == 12);
+}
+
+/* Lists of parameters and figures are arrays, so the sizes of their rows count too. */
+Test(layout, version_2_stays_where_it_is, .disabled = sizeof(void *) != 8)
+{
+    AT(ShardsimCluster, needs_majority, 21);
+    AT(Shardsim, fail, 104);
+    AT(ShardsimParameter, most, 32);
+    AT(ShardsimPlugin, finish, 96);
+    cr_expect(sizeof(ShardsimParameter) == 40 && sizeof(ShardsimFigure) == 16 && SHARDSIM_TEXT == 7);
 }

@@ -105,8 +105,8 @@ static void add_metric_columns(GPtrArray *columns, const Study *study)
         shown[metric] = !is_a_risk && is_ever_above_zero(study, metric);
         count += shown[metric];
     }
-    for (size_t metric = 0; metric < study->metric_count; metric++)
-        if (shown[metric])
+    for (size_t metric = 0, own = 0; metric < study->metric_count; metric++)
+        if (shown[metric] || (study->metrics[metric].is_own && own++ < MOST_METRIC_COLUMNS))
             add_column(columns, study, study->metrics[metric].key, cell_append_spread, metric);
 }
 

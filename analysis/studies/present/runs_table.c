@@ -18,7 +18,7 @@ static json_t *row_of(const Study *study, const StudyRun *run)
     json_object_set_new(row, "expect_failed", json_integer(failed));
     json_object_set_new(row, "error", json_text(run->error));
     for (size_t i = 0; i < study->metric_count; i++)
-        if (study->metrics[i].tier)
+        if (study->metrics[i].tier || study->metrics[i].is_own)
             json_object_set_new(row, study->metrics[i].key,
                                 metric_value_json(metric_value_of(study->metrics[i].unit, run->figures[i])));
     return row;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/metrics/own_values.h"
 #include "analysis/studies/statistics/points.h"
 
 /* A number in bytes or seconds, or else the text. */
@@ -107,6 +108,8 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
             json_object_set_new(figures, "counted", spread_json(point->counted[i]));
         json_t *owner =
             metric->tier ? json_member(json_member(object, TIERS_KEY, json_object), metric->tier, json_object) : object;
+        if (metric->is_own)
+            owner = json_member(object, FIGURES_KEY, json_object);
         json_object_set_new(owner, metric->figure, figures);
     }
     return object;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/metrics/metrics.h"
+#include "models/plugin/declared.h"
 #include "models/systems.h"
 #include "sim/util/each.h"
 #include "sim/util/files.h"
@@ -86,6 +87,8 @@ Scenario *original_load(Original *original, const char *const *overrides, const 
     ScenarioOptions options = { .systems = systems, .overrides = (const char *const *)all->pdata };
     g_autoptr(Scenario) scenario =
         upstream_load(original->upstream, original->request.path, original->source, &options, error);
+    if (scenario && policy) /* one of several, each of which takes the parameters that it knows */
+        declared_drop_unknown(plugin, scenario);
     return scenario && plugin_attach(plugin, scenario, error) ? g_steal_pointer(&scenario) : NULL;
 }
 

@@ -190,6 +190,9 @@ GArray *points_headline_metrics(const Study *study)
         if (headline->len == before)
             add_once(headline, study_find_metric(study, figures[i]));
     }
+    for (size_t metric = 0; metric < study->metric_count; metric++)
+        if (study->metrics[metric].is_own)
+            add_once(headline, metric);
     return headline;
 }
 

@@ -31,6 +31,7 @@ const TransferModel pd_transfer_model = {
     .replay_rate_key = LOG_REPLAY_RATE_KEY,
     .start_delay_key = "model.snapshot.overhead",
     .apply_rate_key = "model.snapshot.apply-rate",
+    .needs_majority = true,
     .storage = storage_after,
     .first_copies = copies_after,
     .copies_after = copies_after,
