@@ -79,7 +79,9 @@ class Recipe:
         self.parameters = {name: parameter for name, parameter in found.items() if parameter}
 
     def make(self, values: Mapping[str, object]) -> Policy:
-        named: dict[str, Any] = {name: values[name] if name in values else copy.deepcopy(it) for name, it in self.arguments.items()}
+        named: dict[str, Any] = {
+            name: values[name] if name in values else copy.deepcopy(it) for name, it in self.arguments.items()
+        }
         positional: list[Any] = []
         for name, parameter in list(self._signature.parameters.items())[1:]:
             if parameter.kind == parameter.VAR_POSITIONAL:

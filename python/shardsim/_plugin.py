@@ -85,7 +85,9 @@ class Plugin:
 
     def _describe(self) -> Any:
         kind = self._recipe.kind
-        parameters = [(self._text(name), it.unit, self._text(it.written)) for name, it in self._recipe.parameters.items()]
+        parameters = [
+            (self._text(name), it.unit, self._text(it.written)) for name, it in self._recipe.parameters.items()
+        ]
         figures = [(self._text(name), Unit(unit)) for name, unit in kind.figures.items()]
         plugin = self._keep(ffi.new("ShardsimPlugin *"))
         plugin.version, plugin.size = lib.SHARDSIM_PLUGIN_VERSION, ffi.sizeof("ShardsimPlugin")

@@ -29,7 +29,9 @@ class WorkerExceptions:
         pickled = b""
         with contextlib.suppress(Exception):
             pickled = pickle.dumps(exception)
-        os.write(self._file, pickle.dumps((headline(exception), "".join(traceback.format_exception(exception)), pickled)))
+        os.write(
+            self._file, pickle.dumps((headline(exception), "".join(traceback.format_exception(exception)), pickled))
+        )
 
     def find(self, failure: Error) -> BaseException | None:
         """Several workers may have failed. Gives the exception that the library tells of, or else the first."""

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Records ism.txt: record_ism.py PORT > ism.txt, with an empty OpenSearch that has the ISM plug-in on that port of
 127.0.0.1. It runs the policies of ism.yaml, and prints each second at which an index is seen to have changed."""
+
 import json
 import pathlib
 import re
@@ -12,9 +13,12 @@ import yaml
 
 
 def ask(method, path, body=None):
-    request = urllib.request.Request(f"http://127.0.0.1:{int(sys.argv[1])}/{path}", method=method,
-                                     data=body and json.dumps(body).encode(),
-                                     headers={"Content-Type": "application/json"})
+    request = urllib.request.Request(
+        f"http://127.0.0.1:{int(sys.argv[1])}/{path}",
+        method=method,
+        data=body and json.dumps(body).encode(),
+        headers={"Content-Type": "application/json"},
+    )
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
         return json.load(answer)
 

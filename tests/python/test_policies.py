@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import pytest
-from copysets import Copysets
+from copyset import Copyset
 
 import shardsim
 from shardsim import Action, Event, EventKind, Question, Simulation, Unit, Weighing
@@ -50,8 +50,8 @@ def test_the_module_has_all_that_the_header_has() -> None:
 @pytest.mark.parametrize("system", ["opensearch-2", "pd"])
 def test_the_example_does_what_the_one_in_c_does(loss: dict[str, Any], system: str) -> None:
     changes = {"system": system, "nodes.n.count": 10, "data.logs.copies": 3}
-    ours = shardsim.run(loss, set=changes, policy=Copysets(spread=4))
-    theirs = shardsim.run(loss, set=changes | {"policy.spread": 4}, policy=PLUGINS / "copysets.so")
+    ours = shardsim.run(loss, set=changes, policy=Copyset(scatter_width=4))
+    theirs = shardsim.run(loss, set=changes | {"policy.scatter_width": 4}, policy=PLUGINS / "copyset.so")
     assert ours.summary["rebuilds"] > 0
     assert ours.summary | {"plugin": ""} == theirs.summary | {"plugin": ""}
     for name, column in ours.table("moves").items():
@@ -63,7 +63,9 @@ def test_parameters_are_varied_and_each_run_starts_afresh(loss: dict[str, Any]) 
     summary = shardsim.run(loss, policy=policy).summary
     assert summary["figures"] == {"count": 3, "size": 0, "checks": 3, "starts": 1}
     assert summary["policy"] == {"count": 3, "size": 0, "flag": True, "word": "010"}
-    study = shardsim.sweep(loss, policy=policy, vary={"policy.count": [5, 6]}, set={"policy.size": "1kb"}, seeds=3, jobs=2)
+    study = shardsim.sweep(
+        loss, policy=policy, vary={"policy.count": [5, 6]}, set={"policy.size": "1kb"}, seeds=3, jobs=2
+    )
     expected = [{"count": count, "size": 1024, "checks": 3, "starts": 1} for count in (5, 5, 5, 6, 6, 6)]
     assert [run["figures"] for run in study.summary["runs"]] == expected
     assert policy.seen == []

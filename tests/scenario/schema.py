@@ -1,4 +1,5 @@
 """Checks `shardsim schema` with a real validator. Usage: schema.py PROGRAM SOURCE_DIR"""
+
 import json
 import pathlib
 import subprocess

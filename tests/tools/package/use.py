@@ -4,7 +4,7 @@ import importlib.metadata
 import sys
 from pathlib import Path
 
-from copysets import Copysets
+from copyset import Copyset
 
 import shardsim
 
@@ -14,6 +14,6 @@ result = shardsim.run("node-loss.yaml")
 assert result.ok
 assert list(result.table("moves")["kind"]).count("rebuild") == 16
 assert b"<svg" in result.file("report.html")
-study = shardsim.sweep("node-loss.yaml", policy=Copysets(), vary={"policy.spread": [1, 4]}, jobs=2)
+study = shardsim.sweep("node-loss.yaml", policy=Copyset(), vary={"policy.scatter_width": [1, 4]}, jobs=2)
 assert len(set(study.table("runs")["copysets"])) == 2
 print(f"A new user's lines work from {shardsim.__path__[0]}.")
