@@ -1,4 +1,4 @@
-"""A new user's first lines, with an installed wheel. Usage: use.py "shardsim VERSION", beside the files that it uses."""
+"""A new user's first lines, with an installed wheel. Usage: use.py "shardsim VERSION", beside its files."""
 
 import importlib.metadata
 import sys
