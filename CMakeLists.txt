@@ -51,6 +51,7 @@ if(HDF5_VERSION VERSION_EQUAL 1.12.0)
 endif()
 
 # HDF5's shared library loads some thirty others for its S3 driver, at every start. Its archive, if usable, does not.
+# Only programs can take the archive, since distributions do not compile it for use in a shared library.
 include(CheckCSourceCompiles)
 find_library(HDF5_ARCHIVE libhdf5.a PATHS ${HDF5_LIBRARY_DIRS} NO_DEFAULT_PATH)
 if(HDF5_ARCHIVE)
@@ -59,7 +60,9 @@ if(HDF5_ARCHIVE)
   check_c_source_compiles("int H5open(void); int main(void) { return H5open(); }" HDF5_ARCHIVE_LINKS)
   unset(CMAKE_REQUIRED_LIBRARIES)
   if(HDF5_ARCHIVE_LINKS)
-    set_property(TARGET PkgConfig::HDF5 PROPERTY INTERFACE_LINK_LIBRARIES ${hdf5_static})
+    set(is_shared $<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>)
+    set_property(TARGET PkgConfig::HDF5 PROPERTY INTERFACE_LINK_LIBRARIES
+                 "$<IF:${is_shared},${HDF5_LINK_LIBRARIES},${hdf5_static}>")
   endif()
 endif()
 
@@ -98,15 +101,23 @@ add_block(audit)
 add_block(report)
 include(analysis/report/templates.cmake)
 add_block(advise)
+add_block(api)
+include(api/shipped.cmake)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c cli/commands/*.c)
+# The number in its name changes only if a program that was built against an earlier header would break.
+add_library(libshardsim SHARED $<TARGET_OBJECTS:api>)
+set_target_properties(libshardsim PROPERTIES OUTPUT_NAME shardsim SOVERSION 0 LINK_DEPENDS
+                                             ${PROJECT_SOURCE_DIR}/api/exports.map)
+target_link_libraries(libshardsim PRIVATE ${blocks_below_api})
+target_link_options(libshardsim PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/exports.map,-z,nodelete)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(shardsim ${cli_sources})
-target_link_libraries(shardsim PRIVATE ${blocks_below_cli})
-include(cli/shipped.cmake)
+target_link_libraries(shardsim PRIVATE api)
 
 # The blocks that simulate keep their machine code too, so that no other program need be optimised at its link.
 if(SHARDSIM_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
-  foreach(target shardsim sim cluster ${systems})
+  foreach(target shardsim libshardsim sim cluster ${systems})
     set_property(TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION ON)
     target_compile_options(${target} PRIVATE -ffat-lto-objects)
   endforeach()
@@ -118,6 +129,7 @@ function(add_module name source library)
   set_target_properties(shardsim-${name} PROPERTIES PREFIX "")
   target_link_libraries(shardsim-${name} PRIVATE ${library} PkgConfig::GLIB)
   add_dependencies(shardsim shardsim-${name})
+  add_dependencies(libshardsim shardsim-${name})
 endfunction()
 
 # MPI is a module of its own, so that the program neither needs nor loads it unless mpirun started it.

@@ -6,14 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/execution.h"
+#include "cli/flags.h"
 #include "cli/terminal.h"
-#include "models/import/source/secrets.h"
-
-static const Command *const commands[] = { &run_command,       &sweep_command,  &plan_command,    &audit_command,
-                                           &tune_command,      &advise_command, &check_command,   &import_command,
-                                           &calibrate_command, &report_command, &explain_command, &export_command,
-                                           &settings_command,  &schema_command, &examples_command };
+#include "sim/util/choose.h"
+#include "sim/util/secrets.h"
 
 enum { CALL_WIDTH = 18 };
 
@@ -22,31 +19,37 @@ static void print_usage(FILE *stream)
     fputs("shardsim simulates how a storage cluster places, moves and recovers its shards.\n\n"
           "Usage: shardsim COMMAND [FLAG]...\n\n",
           stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_autofree char *call = g_strjoin(" ", commands[i]->name, commands[i]->operand, NULL);
+    for (size_t i = 0; shardsim_command_at(i); i++) {
+        const ShardsimCommand *command = shardsim_command_at(i);
+        g_autofree char *call = g_strjoin(" ", command->name, command->operand, NULL);
         if (strlen(call) > CALL_WIDTH)
-            fprintf(stream, "  %s\n  %*s %s\n", call, CALL_WIDTH, "", commands[i]->summary);
+            fprintf(stream, "  %s\n  %*s %s\n", call, CALL_WIDTH, "", command->summary);
         else
-            fprintf(stream, "  %-*s %s\n", CALL_WIDTH, call, commands[i]->summary);
+            fprintf(stream, "  %-*s %s\n", CALL_WIDTH, call, command->summary);
     }
     fputs("\n`shardsim COMMAND --help` lists a command's flags, and `shardsim --version` gives the version.\n"
           "Exit status: 0 done, 1 an expect line failed, 2 bad input or usage, 3 anything else.\n",
           stream);
 }
 
-static bool run_named(char **argv, Status *status, GError **error)
+static bool run_named(char **argv, ShardsimStatus *status, GError **error)
 {
-    const char *names[G_N_ELEMENTS(commands) + 1] = { NULL };
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        names[i] = commands[i]->name;
-    int index = 0;
-    if (!command_choose("command", argv[0], names, &index, error))
-        return false;
-    g_autoptr(Arena) arena = arena_new();
-    Call call = { commands[index], argv, .status = STATUS_DONE, .arena = arena };
-    bool done = call.command->run(&call, error);
-    *status = call.status;
-    return done;
+    ShardsimError *failure = NULL;
+    ShardsimRequest *request = shardsim_request_new(argv[0], &failure);
+    bool is_parsed = request && flags_parse(request, argv, error);
+    if (is_parsed) {
+        shardsim_request_use_default_folder(request);
+        shardsim_request_join_ranks(request);
+        *status = execution_show(request, &failure);
+    }
+    if (failure)
+        g_set_error_literal(error,
+                            shardsim_error_status(failure) == SHARDSIM_STATUS_BAD_INPUT ? INPUT_ERROR : G_FILE_ERROR, 0,
+                            shardsim_error_message(failure));
+    bool is_done = is_parsed && !failure;
+    shardsim_error_free(failure);
+    shardsim_request_free(request);
+    return is_done;
 }
 
 static bool run_flag(const char *typed, GError **error)
@@ -54,20 +57,20 @@ static bool run_flag(const char *typed, GError **error)
     static const char *const flags[] = { "--version", "--help", "-h", NULL };
     int index = 0;
     g_autofree char *name = g_strndup(typed, strcspn(typed, "=")); /* its value may be a password */
-    if (!command_choose("leading flag", name, flags, &index, error))
+    if (!choose("leading flag", name, flags, &index, error))
         return false;
     if (index == 0)
-        puts("shardsim " SHARDSIM_VERSION);
+        printf("shardsim %s\n", shardsim_version());
     else
         print_usage(stdout);
     return true;
 }
 
-static bool dispatch(char **argv, Status *status, GError **error)
+static bool dispatch(char **argv, ShardsimStatus *status, GError **error)
 {
     if (!argv[0]) {
         print_usage(stderr);
-        *status = STATUS_BAD_INPUT;
+        *status = SHARDSIM_STATUS_BAD_INPUT;
         return true;
     }
     if (strcmp(argv[0], "help") == 0)
@@ -88,7 +91,7 @@ static void print_help(const char *text)
 {
     fputs(text, stdout);
     if (!is_all_printed())
-        exit(STATUS_FAULT);
+        exit(SHARDSIM_STATUS_FAULT);
 }
 
 /* GLib would abort. */
@@ -96,7 +99,7 @@ static void end_without_memory(const char *domain, GLogLevelFlags level, const c
 {
     if (strstr(message, "failed to allocate")) {
         fputs("out of memory\n", stderr);
-        _exit(STATUS_FAULT);
+        _exit(SHARDSIM_STATUS_FAULT);
     }
     g_log_default_handler(domain, level, message, data);
 }
@@ -105,6 +108,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     signal(SIGPIPE, SIG_DFL); /* a closed pipe ends us quietly, even if the parent ignores the signal */
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is a write error like any other */
+    signal(SIGCHLD, SIG_DFL); /* if it is ignored, waitpid cannot tell how a worker ended */
     g_set_print_handler(print_help);
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
     /* A closed standard stream stays unwritable, but none of our files may take its number. */
@@ -112,12 +116,12 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         if (fcntl(stream, F_GETFD) < 0)
             (void)open("/dev/null", O_RDONLY);
 
-    Status status = STATUS_DONE;
+    ShardsimStatus status = SHARDSIM_STATUS_DONE;
     g_autoptr(GError) error = NULL;
     if (!dispatch(argv + 1, &status, &error)) {
         g_autofree char *message = secrets_hide_arguments(error->message, argv + 1);
         terminal_print(stderr, "%s\n", message);
-        return error->domain == INPUT_ERROR ? STATUS_BAD_INPUT : STATUS_FAULT;
+        return error->domain == INPUT_ERROR ? SHARDSIM_STATUS_BAD_INPUT : SHARDSIM_STATUS_FAULT;
     }
-    return is_all_printed() ? (int)status : STATUS_FAULT;
+    return is_all_printed() ? (int)status : SHARDSIM_STATUS_FAULT;
 }

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "sim/util/printable.h"
 #include "sim/util/texts.h"
 
 enum { BAR_WIDTH = 20, USUAL_COLUMNS = 80, REDRAW_US = 100000 };
@@ -11,10 +12,7 @@ enum { BAR_WIDTH = 20, USUAL_COLUMNS = 80, REDRAW_US = 100000 };
 void terminal_print(FILE *stream, const char *format, ...)
 {
     g_autofree char *text = TEXT_OF_ARGUMENTS(format);
-    for (char *at = text; *at; at++)
-        if (g_ascii_iscntrl(*at) && *at != '\n')
-            *at = '?';
-    fputs(text, stream);
+    fputs(make_printable(text), stream);
 }
 
 ProgressDisplay progress_start(FILE *stream, gint64 now_us)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Control characters other than a newline print as '?', so that a name in a scenario cannot drive the terminal. */
+/* Through make_printable. */
 void terminal_print(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* On a terminal, one line that is redrawn in place a few times a second. Elsewhere, a plain line twice a minute, and

@@ -31,7 +31,7 @@ function(may_include folder header result)
   set(${result} ${allowed} PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE sources RELATIVE ${CMAKE_SOURCE_DIR} sim/*.[ch] models/*.[ch] analysis/*.[ch] cli/*.[ch])
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_SOURCE_DIR} sim/*.[ch] models/*.[ch] analysis/*.[ch] api/*.[ch] cli/*.[ch])
 foreach(source ${sources})
   get_filename_component(folder ${source} DIRECTORY)
   if(folder IN_LIST folders_outside_blocks)

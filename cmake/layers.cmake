@@ -83,8 +83,11 @@ layer(report IN analysis/report USES audit
 layer(advise IN analysis/advise USES report runbook
       FOLDERS offers moves . present
       SHARED remedy.h goal.h)
-layer(cli IN cli USES calibrate explain advise
-      FOLDERS . commands)
+layer(api IN api USES calibrate explain advise
+      FOLDERS call commands .)
+# The program reaches all else through include/shardsim/shardsim.h.
+layer(cli IN cli USES sim
+      FOLDERS .)
 
-# These declare the plug-ins' interface, and those of the modules that are loaded on demand.
+# These declare the interfaces of the library and the plug-ins, and those of the modules that are loaded on demand.
 set(folders_outside_blocks include/shardsim models/import/modules analysis/studies/mpi)

@@ -2,15 +2,13 @@
 
 #include <string.h>
 
-#include "analysis/store/fields.h"
-
 const char *const export_table_names[] = {
     [EXPORT_MOVES] = "moves",         [EXPORT_NODES] = "nodes",   [EXPORT_CLUSTER] = "cluster",
     [EXPORT_PLACEMENT] = "placement", [EXPORT_EVENTS] = "events", NULL,
 };
 const char *const export_format_names[] = { [EXPORT_CSV] = "csv", [EXPORT_JSON] = "json", NULL };
 
-static const RecordTable *const tables[] = {
+const RecordTable *const export_tables[] = {
     [EXPORT_MOVES] = &moves_table,
     [EXPORT_NODES] = &node_series_table,
     [EXPORT_CLUSTER] = &cluster_series_table,
@@ -130,7 +128,7 @@ void export_write(const Record *record, ExportTable table, ExportFormat format, 
     if (table == EXPORT_NODES)
         write_node_series(&sheet, record);
     else
-        write_table(&sheet, tables[table], record);
+        write_table(&sheet, export_tables[table], record);
     if (format == EXPORT_JSON)
         fputs("\n]\n", stream);
 }

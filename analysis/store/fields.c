@@ -84,7 +84,7 @@ static const RecordField node_fields[] = {
     { "tier", INDEX(RecordNode, tier, tiers_table), .optional = true },
     { .name = NULL },
 };
-static const RecordTable nodes_table = { "nodes", node_fields, LIST(RecordNode, nodes) };
+const RecordTable nodes_table = { "nodes", node_fields, LIST(RecordNode, nodes) };
 
 static const RecordField watermark_fields[] = {
     { "name", TEXT(Watermark, name) },

@@ -53,7 +53,7 @@ typedef struct {
 
 /* The tables that the record holds directly, each after the targets of its indices. Ends with NULL. */
 const RecordTable *const *record_tables(void);
-extern const RecordTable moves_table, placement_table, events_table, cluster_series_table;
+extern const RecordTable nodes_table, moves_table, placement_table, events_table, cluster_series_table;
 /* Nested: the rows are within each node, and within each sample. */
 extern const RecordTable labels_table, node_series_table;
 

@@ -51,8 +51,15 @@ static herr_t unshare_image(G_GNUC_UNUSED void *image)
     return 0;
 }
 
+H5Turn *h5_take_turn(void)
+{
+    static GRecMutex turn;
+    return g_rec_mutex_locker_new(&turn);
+}
+
 H5Handle h5_image_start(H5Image *image)
 {
+    H5Turn *turn = h5_take_turn();
     g_auto(H5Handle) creation = timeless_properties(H5P_FILE_CREATE);
     g_auto(H5Handle) access = must(H5Pcreate(H5P_FILE_ACCESS));
     must(H5Pset_fapl_core(access, IMAGE_STEP_BYTES, false));
@@ -66,7 +73,7 @@ H5Handle h5_image_start(H5Image *image)
     /* The oldest format whose headers have checksums. */
     must(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
     /* HDF5 first tries to load a file of this name, so it is one that cannot exist. */
-    *image = (H5Image){ .file = must(H5Fcreate("/dev/null/in-memory", H5F_ACC_TRUNC, creation, access)) };
+    *image = (H5Image){ .file = must(H5Fcreate("/dev/null/in-memory", H5F_ACC_TRUNC, creation, access)), .turn = turn };
     return image->file;
 }
 
@@ -75,6 +82,7 @@ GBytes *h5_image_finish(H5Image *image)
     /* Closing gives free space back, so only the superblock (version 2) knows where the file ends. */
     enum { END_ADDRESS_AT = 28 };
     must(H5Fclose(image->file));
+    g_rec_mutex_locker_free(image->turn);
     g_assert(image->bytes);
     uint64_t size = 0;
     memcpy(&size, (const char *)image->bytes + END_ADDRESS_AT, sizeof size);

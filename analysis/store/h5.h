@@ -1,7 +1,7 @@
 /* The few HDF5 shapes that result files are made of: groups, attributes, and columns of numbers or texts.
  *
  * Files are built in memory, where a failure is our own mistake. Reading reports failure and prints nothing.
- * Call from one thread at a time.
+ * HDF5 serves one thread at a time: building an image takes the turn, and a reader takes it itself.
  */
 #pragma once
 
@@ -15,6 +15,11 @@ typedef hid_t H5Handle;
 void h5_close(H5Handle handle);
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(H5Handle, h5_close, H5I_INVALID_HID)
 
+/* Lasts until the end of its scope. Turns may nest. */
+typedef GRecMutexLocker H5Turn;
+H5Turn *h5_take_turn(void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(H5Turn, g_rec_mutex_locker_free)
+
 /* `columns` is 0 in a list. */
 typedef struct {
     size_t rows, columns;
@@ -24,6 +29,7 @@ typedef struct {
 typedef struct {
     H5Handle file;
     void *bytes;
+    H5Turn *turn;
 } H5Image;
 
 /* Returns the image's file. Close all that is made in it before finishing. */

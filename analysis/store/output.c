@@ -147,15 +147,22 @@ static bool check_names(Output *output, const char *const *names, GError **error
     return true;
 }
 
+Output *output_in_memory(void)
+{
+    Arena *arena = arena_new();
+    Output output = { arena, .files = arena_array(arena, sizeof(SwapFile)), .lock = -1 };
+    return arena_copy(arena, &output, 1, sizeof output);
+}
+
 Output *output_open(const char *folder, const char *const *names, OutputMode mode, GError **error)
 {
     if (!*folder) {
         input_error("-o", error, "the folder's name is empty");
         return NULL;
     }
-    Arena *arena = arena_new();
-    g_autoptr(Output) output = arena_alloc(arena, 1, sizeof *output);
-    *output = (Output){ arena, arena_text(arena, folder), mode, arena_array(arena, sizeof(SwapFile)), .lock = -1 };
+    g_autoptr(Output) output = output_in_memory();
+    output->folder = arena_text(output->arena, folder);
+    output->mode = mode;
     if (!check_writable(folder, error) ||
         (g_file_test(folder, G_FILE_TEST_IS_DIR) && !check_names(output, names, error)))
         return NULL;
@@ -189,6 +196,20 @@ void output_add(Output *output, const char *name, GBytes *contents)
 void output_add_text(Output *output, const char *name, const char *text)
 {
     output_add(output, name, g_bytes_new(text, strlen(text)));
+}
+
+void output_add_all(Output *output, const Output *from)
+{
+    EACH_ITEM (from->files, const SwapFile, file)
+        output_add(output, file->name, g_bytes_ref(file->contents));
+}
+
+GBytes *output_find(const Output *output, const char *name)
+{
+    EACH_ITEM (output->files, const SwapFile, file)
+        if (strcmp(file->name, name) == 0)
+            return file->contents;
+    return NULL;
 }
 
 void output_supersede(Output *output, const char *path)

@@ -29,6 +29,8 @@ bool output_make_folder(const char *folder, GError **error);
 /* Finds out now whether the folder can be written and `names` (ending with NULL) are free, and creates nothing.
  * A user's file in the way is an INPUT_ERROR. */
 Output *output_open(const char *folder, const char *const *names, OutputMode mode, GError **error);
+/* Collects files that are not to be committed. */
+Output *output_in_memory(void);
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
@@ -36,6 +38,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 void output_add(Output *output, const char *name, GBytes *contents);
 /* The same for a text, which it copies. */
 void output_add_text(Output *output, const char *name, const char *text);
+/* Those of `from`, whose bytes they share. */
+void output_add_all(Output *output, const Output *from);
+/* Borrowed; NULL if no file has that name. */
+GBytes *output_find(const Output *output, const char *name);
 /* Names a file of work in progress, which is removed as soon as the results are in place. */
 void output_supersede(Output *output, const char *path);
 /* Once for each Output. */

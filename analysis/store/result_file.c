@@ -157,6 +157,7 @@ bool result_file_load(const char *given, ResultKind kind, ResultReader *read, vo
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return input_error(path, error, foreign);
 
+    G_GNUC_UNUSED g_autoptr(H5Turn) turn = h5_take_turn();
     g_auto(H5Handle) file = h5_open(path);
     if (file < 0)
         return input_error(path, error, "%s", h5_has_signature(path) ? damaged : foreign);

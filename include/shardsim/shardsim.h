@@ -83,6 +83,9 @@ void shardsim_request_add_operand(ShardsimRequest *request, const char *operand)
 bool shardsim_request_add_option(ShardsimRequest *request, const char *name, const char *value, ShardsimError **error);
 /* Without the option "output", results are saved under results/, as the program saves them. */
 void shardsim_request_use_default_folder(ShardsimRequest *request);
+/* If mpirun started the process, its ranks share the runs, and all but rank 0 get an empty result. MPI allows this for
+ * one execution in a process. */
+void shardsim_request_join_ranks(ShardsimRequest *request);
 
 /* Either stands for the operand SCENARIO. `text` is YAML or JSON, and is read as if it were the file `path`, which
  * need not exist: that names it in messages, and files that it names are found from that folder. */

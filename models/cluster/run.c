@@ -19,7 +19,7 @@
 #include "models/cluster/witness.h"
 #include "sim/util/units.h"
 
-enum { STEPS_PER_PROGRESS = 64 };
+enum { STEPS_PER_PROGRESS = 8 };
 /* How long a policy that never rests is watched past the end of a run, to learn whether it starts a move. */
 #define LOOK_PAST_END_NS (2 * SIM_DAY)
 /* The same while a copy is missing or must leave, when a delay that the user set may be all that holds it up. */
@@ -33,6 +33,7 @@ typedef struct {
     Script *script;
     const RunOptions *options;
     uint64_t steps;
+    SimTime closed_ns; /* when the record ended; SIM_NEVER until then */
     bool recovering;
     Scenario branch; /* the cluster's, once it has branched */
 } Run;
@@ -80,17 +81,18 @@ static void step(Cluster *cluster, SimTime end_ns)
 
 static void report_progress(Run *run)
 {
-    const Cluster *cluster = run->cluster;
+    Cluster *cluster = run->cluster;
     if (!run->options->progress || run->steps++ % STEPS_PER_PROGRESS != 0)
         return;
-    RunProgress progress = { .now_ns = cluster_now(cluster),
+    RunProgress progress = { .now_ns = MIN(cluster_now(cluster), run->closed_ns),
                              .end_ns = cluster->scenario->duration_ns,
                              .events_done = script_events_begun(run->script),
                              .events = (uint32_t)cluster->scenario->event_count,
                              .copies_done = cluster->record->totals.moves + cluster->record->totals.rebuilds,
                              .transfers = cluster->open_transfers,
                              .missing_copies = (uint32_t)cluster->missing_copies };
-    run->options->progress(&progress, run->options->context);
+    if (!run->options->progress(&progress, run->options->context) && !cluster->failure)
+        g_set_error(&cluster->failure, G_FILE_ERROR, G_FILE_ERROR_INTR, "cancelled");
 }
 
 /* Unlike `missing_copies`, this counts a new data set's first copies too. */
@@ -184,6 +186,7 @@ static bool will_move(Run *run, SimTime patience_ns)
         SimTime end_ns = sim_after(MAX(start_ns, return_ns), patience_ns);
         if ((is_quiet(cluster) && cluster_now(cluster) >= return_ns) || cluster_now(cluster) == end_ns)
             return false;
+        report_progress(run);
         step(cluster, end_ns);
         finish_instant(cluster);
     }
@@ -274,7 +277,7 @@ static void branch_from_placement(Run *run)
 
 Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError **error)
 {
-    Run run = { .options = options };
+    Run run = { .options = options, .closed_ns = SIM_NEVER };
     g_autoptr(Cluster) cluster = run.cluster = cluster_new(scenario, options->seed, options->keep_history);
     if (options->branch && options->junction == JUNCTION_OF_PLACEMENT && !cluster->failure)
         branch_from_placement(&run);
@@ -286,6 +289,7 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
         script_new(cluster, (ScriptJunction){ options->junction, options->branch ? branch : NULL, &run });
     bool ended_in_time = play(&run);
     close_record(cluster);
+    run.closed_ns = cluster_now(cluster);
     if (options->inspect && !cluster->failure)
         options->inspect(cluster, options->context);
     script_stop(script);

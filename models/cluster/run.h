@@ -18,8 +18,8 @@ typedef struct {
     uint64_t seed;
     /* Without it the record has totals, findings and the last sample, but no moves, placement or series. */
     bool keep_history;
-    /* Called many times a second; may be NULL. */
-    void (*progress)(const RunProgress *progress, void *context);
+    /* Called many times a second; may be NULL. False makes the run fail at once. */
+    bool (*progress)(const RunProgress *progress, void *context);
     /* Called whenever the clock is about to move; may be NULL. Invariant checkers use it. */
     void (*observe)(const Cluster *cluster, void *context);
     /* May be NULL. If not, the run ends at `stop_ns` at the latest, and this is called with the record complete but for

@@ -5,9 +5,9 @@
 
 #include "models/import/reader.h"
 #include "models/import/source/paste.h"
-#include "models/import/source/secrets.h"
 #include "models/import/unmodelled.h"
 #include "sim/util/files.h"
+#include "sim/util/secrets.h"
 
 static const DumpFamily *const families[] = { &elastic_family, &pd_family };
 

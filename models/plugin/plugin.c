@@ -48,10 +48,9 @@ static bool open_file(Plugin *plugin, GError **error)
     return true;
 }
 
-static bool read_calls(Plugin *plugin, GError **error)
+static bool read_calls(Plugin *plugin, const ShardsimPlugin *found, GError **error)
 {
     SourceLocation place = { .file = plugin->path };
-    const ShardsimPlugin *found = dlsym(plugin->handle, SYMBOL);
     if (!found)
         return source_location_fail(place, error, "not a plug-in: it does not define " SYMBOL);
     if (found->version > SHARDSIM_PLUGIN_VERSION)
@@ -83,9 +82,17 @@ bool plugin_choose(const char *path, Plugin **plugin, GError **error)
         return true;
     g_autoptr(Plugin) loaded = g_new0(Plugin, 1);
     loaded->path = g_strdup(path);
-    if (open_file(loaded, error) && read_calls(loaded, error))
+    if (open_file(loaded, error) && read_calls(loaded, dlsym(loaded->handle, SYMBOL), error))
         *plugin = g_steal_pointer(&loaded);
     return *plugin != NULL;
+}
+
+Plugin *plugin_adopt(const ShardsimPlugin *calls, const char *identity, GError **error)
+{
+    g_autoptr(Plugin) plugin = g_new0(Plugin, 1);
+    plugin->path = g_strdup("(policy in memory)");
+    plugin->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    return read_calls(plugin, calls, error) ? g_steal_pointer(&plugin) : NULL;
 }
 
 void plugin_free(Plugin *plugin)

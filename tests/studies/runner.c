@@ -21,9 +21,10 @@ static bool take(size_t run, const char *summary, void *summaries)
     return true;
 }
 
-static void remember(StudyProgress progress, void *last)
+static bool remember(StudyProgress progress, void *last)
 {
     *(StudyProgress *)last = progress;
+    return true;
 }
 
 static size_t need_all(void *context)
@@ -48,7 +49,7 @@ static GStrv run_changes(unsigned jobs, size_t (*count_needed)(void *), StudyPro
     cr_assert(journal_open(folder, original, &journal, NULL));
     Ranks alone = { .size = 1 };
     g_autoptr(Runner) runner =
-        runner_new(original, &(RunnerOptions){ &alone, jobs, &journal, remember, progress }, NULL);
+        runner_new(original, &(RunnerOptions){ &alone, jobs, &journal, remember, .context = progress }, NULL);
     GStrv summaries = g_new0(char *, need_all(NULL) + 1);
     cr_assert(
         runner_run(runner, &(Batch){ variants, G_N_ELEMENTS(changes), 7, SEEDS, take, count_needed, summaries }, NULL));

@@ -2,7 +2,7 @@
 
 #include "analysis/metrics/metrics.h"
 
-static json_t *row_of(const Study *study, const StudyRun *run)
+json_t *runs_table_row(const Study *study, const StudyRun *run)
 {
     g_autoptr(json_t) summary = json_loads(run->json, 0, NULL);
     json_t *row = json_object();
@@ -43,7 +43,7 @@ static void write_csv_line(json_t *row, bool is_header, FILE *stream)
 void runs_table_write(const Study *study, ExportFormat format, FILE *stream)
 {
     for (size_t i = 0; i < study->run_count && !ferror(stream); i++) {
-        g_autoptr(json_t) row = row_of(study, &study->runs[i]);
+        g_autoptr(json_t) row = runs_table_row(study, &study->runs[i]);
         if (format == EXPORT_JSON) {
             g_autofree char *line = json_to_text(row, false);
             fprintf(stream, "%s\n%s%s", i ? "," : "[", line, i + 1 == study->run_count ? "\n]\n" : "");

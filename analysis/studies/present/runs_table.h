@@ -4,5 +4,7 @@
 #include "analysis/store/export.h"
 #include "analysis/studies/study.h"
 
+/* An object with the cells by column. */
+json_t *runs_table_row(const Study *study, const StudyRun *run);
 /* Stops at a write error, which the caller finds with ferror. */
 void runs_table_write(const Study *study, ExportFormat format, FILE *stream);

@@ -35,6 +35,8 @@ Original *original_open(const OriginalRequest *request, GError **error)
     Arena *arena = arena_new();
     g_autoptr(Original) original = arena_alloc(arena, 1, sizeof *original);
     *original = (Original){ *request, .policies = arena_list(arena), .arena = arena };
+    if (request->plugin)
+        g_ptr_array_add(original->policies, (Plugin *)request->plugin);
     const Plugin *plugin = NULL;
     if (!original_find_policy(original, request->policy, &plugin, error))
         return NULL;
@@ -43,7 +45,9 @@ Original *original_open(const OriginalRequest *request, GError **error)
         if (!arena_own(arena, original->upstream, (GDestroyNotify)upstream_free))
             return NULL;
     }
-    g_autoptr(GString) source = file_read(request->path, TREE_MAX_FILE_BYTES, (SourceLocation){ 0 }, error);
+    g_autoptr(GString) read =
+        request->source ? NULL : file_read(request->path, TREE_MAX_FILE_BYTES, (SourceLocation){ 0 }, error);
+    const GString *source = request->source ? request->source : read;
     if (!source)
         return NULL;
     original->source = g_string_append_len(arena_string(arena), source->str, (gssize)source->len);

@@ -11,6 +11,8 @@ typedef struct {
     const char *policy;           /* a plug-in for every variant, or NULL */
     const char *upstream;         /* the HOME of an installation, or NULL */
     bool lockstep;
+    const GString *source; /* read in place of the file at `path`, or NULL */
+    const Plugin *plugin;  /* loaded already, and `policy` is its path; or NULL */
 } OriginalRequest;
 
 typedef struct {

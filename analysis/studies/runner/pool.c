@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "analysis/studies/runner/task.h"
-#include "analysis/studies/runner/worker.h"
 #include "sim/util/texts.h"
 
 typedef struct {
@@ -27,6 +26,7 @@ struct Pool {
     PoolWorker *workers;
     struct pollfd *sockets; /* by worker */
     WorkerLocks *locks;
+    Forker forker;
     GQueue tasks, replies;
 };
 
@@ -37,22 +37,35 @@ unsigned pool_core_count(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : g_get_num_processors();
 }
 
-Pool *pool_new(Original *original, unsigned jobs)
+Pool *pool_new(Original *original, unsigned jobs, Forker forker)
 {
     WorkerLocks *locks = mmap(NULL, sizeof *locks, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     g_assert(locks != MAP_FAILED);
     sem_init(&locks->jobs, true, jobs);
     sem_init(&locks->speaking, true, 1);
-    (void)signal(SIGCHLD, SIG_DFL); /* if it is ignored, waitpid cannot tell how a process ended */
     Pool *pool = g_new(Pool, 1);
-    *pool = (Pool){ original, jobs, .workers = g_new0(PoolWorker, jobs), .sockets = g_new0(struct pollfd, jobs),
-                    .locks = locks };
+    *pool = (Pool){ original,
+                    jobs,
+                    .workers = g_new0(PoolWorker, jobs),
+                    .sockets = g_new0(struct pollfd, jobs),
+                    .locks = locks,
+                    .forker = forker };
     return pool;
+}
+
+/* Its status. A host's signal handler may interrupt the wait. */
+static int await_end(pid_t process)
+{
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
 }
 
 void pool_free(Pool *pool)
 {
     for (unsigned i = 0; i < pool->started; i++) {
+        shutdown(pool->sockets[i].fd, SHUT_RDWR); /* another pool's workers may have inherited it */
         close(pool->sockets[i].fd);
         /* One that has started an installation is left to end it in good order. */
         if (pool->workers[i].process && pool->workers[i].is_busy && !pool->original->upstream)
@@ -60,7 +73,7 @@ void pool_free(Pool *pool)
     }
     for (unsigned i = 0; i < pool->started; i++) {
         if (pool->workers[i].process)
-            waitpid(pool->workers[i].process, NULL, 0);
+            await_end(pool->workers[i].process);
         g_string_free(pool->workers[i].heard, TRUE);
     }
     munmap(pool->locks, sizeof *pool->locks);
@@ -81,7 +94,7 @@ G_GNUC_PRINTF(2, 3) static void fail(Pool *pool, const char *format, ...)
 static bool start_worker(Pool *pool)
 {
     int ends[2] = { -1, -1 };
-    pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? worker_fork() : -1;
+    pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? worker_fork(pool->forker) : -1;
     if (process == 0) {
         close(ends[0]);
         for (unsigned i = 0; i < pool->started; i++)
@@ -121,8 +134,7 @@ void pool_give(Pool *pool, char *task)
 
 static void bury(Pool *pool, unsigned index)
 {
-    int status = 0;
-    waitpid(pool->workers[index].process, &status, 0);
+    int status = await_end(pool->workers[index].process);
     pool->workers[index].process = 0;
     pool->workers[index].is_busy = true;
     close(pool->sockets[index].fd);

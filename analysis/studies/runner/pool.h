@@ -1,7 +1,7 @@
 /* The worker processes of one machine. They start as they are needed, and take tasks in the order given. */
 #pragma once
 
-#include "analysis/studies/runner/original.h"
+#include "analysis/studies/runner/worker.h"
 
 typedef struct Pool Pool;
 
@@ -9,7 +9,7 @@ typedef struct Pool Pool;
 unsigned pool_core_count(void);
 
 /* At most `jobs` runs go on at once, branches included. */
-Pool *pool_new(Original *original, unsigned jobs);
+Pool *pool_new(Original *original, unsigned jobs, Forker forker);
 /* Drops the tasks that are left. */
 void pool_free(Pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)

@@ -89,7 +89,7 @@ static void work_until_dismissed(const Ranks *ranks, Pool *pool)
     }
 }
 
-void ranks_serve(const Ranks *ranks, const OriginalRequest *request, unsigned jobs)
+void ranks_serve(const Ranks *ranks, const OriginalRequest *request, unsigned jobs, Forker forker)
 {
     Message first = await_message(ranks);
     g_autofree char *fingerprint = first.text;
@@ -98,7 +98,7 @@ void ranks_serve(const Ranks *ranks, const OriginalRequest *request, unsigned jo
     g_autoptr(GError) error = NULL;
     g_autoptr(Original) original = original_open(request, &error);
     if (original && g_str_equal(original->fingerprint, fingerprint)) {
-        g_autoptr(Pool) pool = pool_new(original, jobs);
+        g_autoptr(Pool) pool = pool_new(original, jobs, forker);
         tell(ranks, 0, TAG_READY, "%u", jobs * TASKS_IN_HAND_PER_JOB);
         work_until_dismissed(ranks, pool);
     } else {

@@ -6,6 +6,7 @@
 
 #include "analysis/studies/mpi/transport.h"
 #include "analysis/studies/runner/task.h"
+#include "analysis/studies/runner/worker.h"
 
 /* So that a worker never waits for its next task. */
 enum { TASKS_IN_HAND_PER_JOB = 2 };
@@ -23,7 +24,7 @@ void ranks_leave(Ranks *ranks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranks, ranks_leave)
 
 /* All that the other ranks do, until they are dismissed. Their errors go to rank 0. */
-void ranks_serve(const Ranks *ranks, const OriginalRequest *request, unsigned jobs);
+void ranks_serve(const Ranks *ranks, const OriginalRequest *request, unsigned jobs, Forker forker);
 
 /* The rest is for rank 0. `free_hands` counts, by rank, the further tasks that each can take. */
 

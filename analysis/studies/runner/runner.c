@@ -4,7 +4,7 @@
 #include "analysis/studies/runner/pool.h"
 #include "sim/util/each.h"
 
-enum { PROGRESS_MS = 100 };
+enum { PROGRESS_MS = 40 };
 
 typedef enum { RUN_WAITING, RUN_HANDED_OUT, RUN_DONE } RunState;
 
@@ -26,8 +26,8 @@ struct Runner {
 Runner *runner_new(Original *original, const RunnerOptions *options, GError **error)
 {
     g_autoptr(Runner) runner = g_new(Runner, 1);
-    *runner = (Runner){ *options, pool_new(original, options->jobs), g_new0(size_t, (size_t)options->ranks->size),
-                        .start_us = g_get_monotonic_time() };
+    *runner = (Runner){ *options, pool_new(original, options->jobs, options->forker),
+                        g_new0(size_t, (size_t)options->ranks->size), .start_us = g_get_monotonic_time() };
     runner->free_hands[0] = options->jobs * TASKS_IN_HAND_PER_JOB;
     return ranks_begin(options->ranks, original, runner->free_hands, error) ? g_steal_pointer(&runner) : NULL;
 }
@@ -138,10 +138,11 @@ static bool keep(Runner *runner, Reply *reply, GError **error)
     runner->states[run] = RUN_DONE;
     runner->progress.done++;
     runner->progress.branched += reply->is_branch;
-    return journal_add(runner->options.journal, variant_of(batch, run), seed_of(batch, run), reply->summary, error);
+    Journal *journal = runner->options.journal;
+    return !journal || journal_add(journal, variant_of(batch, run), seed_of(batch, run), reply->summary, error);
 }
 
-static void report_progress(Runner *runner)
+static bool report_progress(Runner *runner, GError **error)
 {
     runner->progress.needed = runner->needed_before + count_needed(runner->batch) + runner->foreseen;
     StudyProgress progress = runner->progress;
@@ -149,7 +150,10 @@ static void report_progress(Runner *runner)
     progress.done = MIN(progress.done, progress.needed);
     double spent_s = (double)(g_get_monotonic_time() - runner->start_us) / G_USEC_PER_SEC;
     progress.left_s = done_here > 0 ? spent_s / (double)done_here * (double)(progress.needed - progress.done) : NAN;
-    runner->options.progress(progress, runner->options.context);
+    if (runner->options.progress(progress, runner->options.context))
+        return true;
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INTR, "cancelled");
+    return false;
 }
 
 static void resume(Runner *runner)
@@ -174,15 +178,16 @@ bool runner_run(Runner *runner, const Batch *batch, GError **error)
     runner->states = arena_alloc(arena, run_count, sizeof *runner->states);
     runner->families = batch->count_needed ? arena_alloc(arena, batch->variant_count, sizeof(Family *))
                                            : families_find(batch->variants, batch->variant_count, arena);
-    resume(runner);
-    report_progress(runner);
+    if (runner->options.journal)
+        resume(runner);
+    if (!report_progress(runner, error))
+        return false;
     for (size_t awaited = 0; awaited < count_needed(batch); awaited++) {
         while (runner->states[awaited] != RUN_DONE && awaited < count_needed(batch)) {
             hand_out(runner);
             g_autoptr(Reply) reply = take_reply(runner);
-            if (reply && !keep(runner, reply, error))
+            if ((reply && !keep(runner, reply, error)) || !report_progress(runner, error))
                 return false;
-            report_progress(runner);
         }
     }
     runner->first_id += run_count;

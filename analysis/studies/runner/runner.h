@@ -16,10 +16,11 @@ typedef struct {
 typedef struct {
     const Ranks *ranks;
     unsigned jobs;
-    Journal *journal;
-    /* Called many times a second. */
-    void (*progress)(StudyProgress progress, void *context);
+    Journal *journal; /* or NULL */
+    /* Called many times a second. False makes the batch fail at once. */
+    bool (*progress)(StudyProgress progress, void *context);
     void *context;
+    Forker forker;
 } RunnerOptions;
 
 /* Each variant on each seed. Runs are numbered by variant, and then by seed. */

@@ -44,10 +44,10 @@ G_GNUC_NORETURN static void leave(int status)
     _exit(status);
 }
 
-pid_t worker_fork(void)
+pid_t worker_fork(Forker forker)
 {
     fflush(stdout);
-    pid_t parent = getpid(), child = fork();
+    pid_t parent = getpid(), child = forker.fork ? forker.fork(forker.context) : fork();
     if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
         leave(EXIT_FAILURE);
     return child;
@@ -129,7 +129,7 @@ static const Scenario *fork_branches(void *context)
     Worker *worker = context;
     worker->past_is_cheap = cpu_us() - worker->start_cpu_us < worker->load_cpu_us + FORK_CPU_US;
     for (; worker->next < worker->task.runs->len; worker->next++) {
-        pid_t child = worker_fork();
+        pid_t child = worker_fork((Forker){ 0 });
         if (child == 0)
             return become_branch(worker);
         if (child < 0)

@@ -1,7 +1,7 @@
 /* The replies that are JSON objects: the version, nodes, the cluster state, statistics and settings. */
 #include "models/import/elasticsearch/elastic.h"
-#include "models/import/source/secrets.h"
 #include "models/import/unmodelled.h"
+#include "sim/util/secrets.h"
 
 static json_t *first_member(const json_t *object)
 {

@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 #include <string.h>
 
-#include "models/import/source/secrets.h"
+#include "sim/util/secrets.h"
 #include "sim/util/source_location.h"
 
 void address_clear(Address *address)

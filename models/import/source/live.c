@@ -6,9 +6,9 @@
 #include "models/import/source/address.h"
 #include "models/import/source/dump.h"
 #include "models/import/source/refusal.h"
-#include "models/import/source/secrets.h"
 #include "models/import/source/shard_pages.h"
 #include "sim/util/module.h"
+#include "sim/util/secrets.h"
 
 #define DEFAULT_TIMEOUT_S 120
 #define LIVE_ERROR g_quark_from_static_string("shardsim-live-error")

@@ -1,7 +1,7 @@
 #include "models/import/source/refusal.h"
 
-#include "models/import/source/secrets.h"
 #include "models/import/table/json_values.h"
+#include "sim/util/secrets.h"
 
 enum { MOST_BODY_BYTES = 1 << 20, MOST_CHARACTERS = 300 };
 

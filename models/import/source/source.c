@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "models/import/modules/archive.h"
-#include "models/import/source/secrets.h"
 #include "sim/util/each.h"
 #include "sim/util/module.h"
+#include "sim/util/secrets.h"
 #include "sim/util/texts.h"
 
 enum { WRITER_WAIT_MS = 5000 };

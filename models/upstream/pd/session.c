@@ -4,6 +4,7 @@
 #include "models/upstream/bridge.h"
 #include "models/upstream/pd/messages.h"
 #include "sim/util/ids.h"
+#include "sim/util/module.h"
 
 #define BRIDGE "shardsim-pd"
 /* The version that go/go.mod requires. */
@@ -255,9 +256,8 @@ static Record *run(G_GNUC_UNUSED const Upstream *upstream, UpstreamWorker *worke
 
 static char *find_bridge(void)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
-    g_autofree char *beside = g_build_filename(folder, BRIDGE, NULL);
+    g_autofree char *home = module_home();
+    g_autofree char *beside = g_build_filename(home ? home : ".", BRIDGE, NULL);
     char *found = g_find_program_in_path(beside);
     return found ? found : g_find_program_in_path(BRIDGE);
 }
