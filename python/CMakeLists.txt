@@ -12,16 +12,18 @@ add_custom_command(OUTPUT ${package}/_declarations.py
   COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/declare.py ${package}/_declarations.py ${headers}
   DEPENDS declare.py ${headers}
   VERBATIM)
-# A copy, because a wheel cannot hold the links that lead to the library's full name.
-add_custom_command(OUTPUT ${package}/libshardsim.so
-  COMMAND ${CMAKE_COMMAND} -E rm -f ${package}/libshardsim.so
-  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:libshardsim> ${package}/libshardsim.so
-  DEPENDS libshardsim
-  VERBATIM)
-add_custom_target(python_package ALL DEPENDS ${package}/_declarations.py ${package}/libshardsim.so)
+set(made ${package}/_declarations.py)
 
-set(in_wheel DESTINATION shardsim COMPONENT python EXCLUDE_FROM_ALL)
-install(FILES ${package}/_declarations.py ${package}/libshardsim.so ${in_wheel})
-if(HDF5_ARCHIVE_LINKS)
-  install(FILES /usr/share/doc/libhdf5-dev/copyright RENAME copyright.hdf5 OPTIONAL ${in_wheel})
-endif()
+# Copies, as a wheel can hold no link. The library looks for its modules beside itself.
+foreach(library libshardsim shardsim-archive shardsim-curl shardsim-toml)
+  if(TARGET ${library})
+    list(APPEND made ${package}/${library}.so)
+    add_custom_command(OUTPUT ${package}/${library}.so
+      COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:${library}> ${package}/${library}.so
+      DEPENDS ${library}
+      VERBATIM)
+  endif()
+endforeach()
+
+add_custom_target(python_package ALL DEPENDS ${made})
+install(FILES ${made} DESTINATION shardsim COMPONENT python EXCLUDE_FROM_ALL)
