@@ -38,6 +38,7 @@ typedef struct {
     Deck decks[MOST_COPIES + 1];
     uint32_t scatter_width, replacements;
     bool review_is_due;
+    bool has_drains; /* without any, only a shard that lacks a copy needs a look */
 } State;
 
 /* Makes room for `needed` items. The new ones are zero. */
@@ -210,6 +211,8 @@ static void review(Shardsim *sim, State *state, ShardsimId data)
         if (shard.wanted == 0 || (data != SHARDSIM_NONE && shard.data != data))
             continue;
         Set *set = set_of(state, id);
+        if (set->size == shard.wanted && shard.serving == shard.wanted && !state->has_drains)
+            continue;
         if (set->size != shard.wanted)
             *set = set->size == 0 && shard.copies > 0 ? adopt_set(sim, state, id, shard)
                                                       : deal_set(sim, state, shard.wanted);
@@ -221,6 +224,7 @@ static void review(Shardsim *sim, State *state, ShardsimId data)
 static void on_event(Shardsim *sim, void *context, const ShardsimEvent *event)
 {
     State *state = context;
+    state->has_drains |= event->kind == SHARDSIM_NODE_DRAINING;
     if (event->kind == SHARDSIM_COPY_DONE) {
         if (set_of(state, event->shard)->size > 0)
             follow_set(sim, state, event->shard, *set_of(state, event->shard));

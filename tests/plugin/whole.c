@@ -182,6 +182,10 @@ Test(whole, the_example_repairs_drains_and_fills_under_every_system)
                                             "  - {at: 20m, create_data: {name: new, shards: 3, copies: 2}}\n",
                                             NULL);
         g_autoptr(Record) record = run_plugin(plugin->calls, yaml);
+        if (g_str_equal(all_systems[i], "pd")) { /* one of two copies is no majority */
+            cr_expect(record->totals.outcome == OUTCOME_STUCK && record->totals.quorum_lost_shards == 1);
+            continue;
+        }
         cr_expect_eq(record->totals.outcome, OUTCOME_SETTLED);
         cr_expect(record->totals.rebuilds == 1 && record->totals.moves == 2);
         cr_expect_eq(final_node(record, "n-3")->copies + final_node(record, "n-4")->copies, 9);
