@@ -92,6 +92,7 @@ const Metric metrics[] = {
     { "full_disks", REAL(UNIT_COUNT, full_disks) },
     { "peak_slowdown", REAL(UNIT_RATIO, peak_slowdown) },
     { "slow_time", REAL(UNIT_SECONDS, slow_s) },
+    { "copysets", REAL(UNIT_COUNT, copysets) },
     { .key = NULL },
 };
 

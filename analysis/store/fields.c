@@ -28,7 +28,8 @@ static const char *const move_kinds[] = {
     NULL,
 };
 static const char *const entry_kinds[] = {
-    [LOG_EVENT] = "event", [LOG_NOTICE] = "notice", [LOG_REFUSAL] = "refusal", [LOG_FINDING] = "finding", NULL,
+    [LOG_EVENT] = "event",     [LOG_NOTICE] = "notice", [LOG_REFUSAL] = "refusal",
+    [LOG_FINDING] = "finding", [LOG_LOSS] = "loss",     NULL,
 };
 static const char *const presences[] = {
     [PRESENCE_ABSENT] = "absent",

@@ -209,6 +209,16 @@ typedef struct {
     bool awaits_contact;
 } Transfer;
 
+/* The shards that were lost in one instant: how many, and the first few. */
+enum { LOSSES_NAMED = 8 };
+typedef struct {
+    uint32_t count;
+    struct {
+        DataId data;
+        uint32_t number;
+    } named[LOSSES_NAMED];
+} Losses;
+
 struct Cluster {
     const Scenario *scenario;
     uint64_t seed;
@@ -245,6 +255,7 @@ struct Cluster {
     GHashTable *uplink_ids; /* by level and value */
     GHashTable *vacated;    /* where original copies were, by shard and node */
     bool uplinks_dirty;
+    Losses data_losses, quorum_losses; /* of this instant, not yet in the log */
 
     uint32_t open_transfers, merging_nodes;
     uint64_t transfers_opened;

@@ -159,6 +159,7 @@ static void close_record(Cluster *cluster)
         data_end_start(cluster, id);
     for (ShardId id = 0; id < cluster->shards->len; id++)
         loss_review(cluster, id);
+    loss_end_instant(cluster);
     latency_close(cluster);
     recorder_close(cluster);
     cluster->closed = true;

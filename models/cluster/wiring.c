@@ -8,6 +8,7 @@
 #include "models/cluster/load/workload.h"
 #include "models/cluster/policy.h"
 #include "models/cluster/probes/bounds.h"
+#include "models/cluster/probes/copysets.h"
 #include "models/cluster/probes/cycle.h"
 #include "models/cluster/probes/latency.h"
 #include "models/cluster/probes/recorder.h"
@@ -22,10 +23,19 @@
 #include "sim/util/ids.h"
 
 /* The recorder comes last, because its samples move the clock. */
-static const ClusterObserver *const observers[] = { &load_curves_observer, &offered_observer,  &lifecycles_observer,
-                                                    &force_merge_observer, &faults_observer,   &bounds_probe,
-                                                    &cycle_probe,          &utilization_probe, &latency_probe,
-                                                    &watermarks_probe,     &recorder_probe,    NULL };
+static const ClusterObserver *const observers[] = { &load_curves_observer,
+                                                    &offered_observer,
+                                                    &lifecycles_observer,
+                                                    &force_merge_observer,
+                                                    &faults_observer,
+                                                    &bounds_probe,
+                                                    &cycle_probe,
+                                                    &utilization_probe,
+                                                    &latency_probe,
+                                                    &watermarks_probe,
+                                                    &copysets_probe,
+                                                    &recorder_probe,
+                                                    NULL };
 
 static void clear_node(void *item)
 {

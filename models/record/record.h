@@ -40,6 +40,7 @@ typedef struct {
     double monthly_cost, traffic_cost;
     double full_disks;
     double peak_slowdown, slow_s;
+    double copysets;
 } Totals;
 
 typedef struct {
@@ -108,8 +109,8 @@ typedef struct {
 } Sample;
 
 /* Event: the scenario did it. Notice: the system did or saw it. Refusal: the system turned a request down.
- * Finding: a sentence for the verdict, such as why the run is stuck. */
-typedef enum { LOG_EVENT, LOG_NOTICE, LOG_REFUSAL, LOG_FINDING } LogEntryKind;
+ * Finding: a sentence for the verdict, such as why the run is stuck. Loss: shards went for good. */
+typedef enum { LOG_EVENT, LOG_NOTICE, LOG_REFUSAL, LOG_FINDING, LOG_LOSS } LogEntryKind;
 
 typedef struct {
     double time_s;

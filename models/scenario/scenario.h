@@ -3,6 +3,7 @@
 
 #include "models/scenario/lifecycle_spec.h"
 #include "models/scenario/settings.h"
+#include "sim/kernel/lifetime.h"
 
 /* The totals include what events add. */
 enum {
@@ -163,12 +164,21 @@ SimTime workload_spec_next_step_ns(const WorkloadSpec *spec, SimTime time_ns);
 /* What its rates are multiplied by in the step that holds `time_ns`, which may be before time 0. */
 double workload_spec_factor(const WorkloadSpec *spec, SimTime time_ns);
 
-/* Nodes that pass every part that is given; then `random` of those, if it is above 0. */
+/* Nodes that pass every part that is given; then `random` of those, or `random_share`, if either is above 0. */
 typedef struct {
     NamePatterns names;
     LabelSpecs labels;
     uint32_t random;
+    double random_share;
 } NodeChoice;
+
+static inline bool node_choice_is_random(const NodeChoice *choice)
+{
+    return choice->random > 0 || choice->random_share > 0;
+}
+
+/* How many it draws from that many. A share goes to the nearest whole number, and a half goes up. */
+uint32_t node_choice_draws(const NodeChoice *choice, uint32_t candidates);
 
 typedef enum { START_AT, START_AFTER_SETTLED, START_AFTER_RECOVERED } EventStart;
 
@@ -255,12 +265,6 @@ typedef struct {
     };
 } EventSpec;
 
-/* A Weibull distribution. A shape of 1 is the exponential one, and INFINITY is always the mean. */
-typedef struct {
-    SimTime mean_ns;
-    double shape;
-} Lifetime;
-
 typedef struct {
     const char *name; /* names its random streams */
     NodeChoice nodes;
@@ -268,6 +272,15 @@ typedef struct {
     Lifetime up, down;
     bool wipe;
 } FaultSpec;
+
+/* A row of a recorded trace of faults. */
+typedef struct {
+    const char *name;      /* of its entry */
+    const char *per;       /* a label, or NULL */
+    const char *value;     /* of that label, or a node's name */
+    SimTime at_ns, for_ns; /* the second is SIM_NEVER if it is for good */
+    bool wipe;
+} RecordedFault;
 
 typedef enum { COMPARE_LT, COMPARE_LE, COMPARE_EQ, COMPARE_NE, COMPARE_GE, COMPARE_GT } Comparison;
 
@@ -279,6 +292,10 @@ typedef struct {
     Comparison comparison;
     const char *value;
 } Expectation;
+
+/* What the keys of risk lines are, or start with. */
+#define LOSS_CHANCE_KEY "loss_chance"
+#define RECOVERY_TAIL_KEY "recovery_tail"
 
 typedef struct Scenario Scenario;
 
@@ -331,8 +348,12 @@ struct Scenario {
     size_t event_count;
     const FaultSpec *faults;
     size_t fault_count;
-    const Expectation *expectations;
+    const RecordedFault *recorded_faults; /* in the order of their times */
+    size_t recorded_fault_count;
+    const Expectation *expectations; /* the lines on one run */
     size_t expectation_count;
+    const Expectation *risk_lines; /* those on a share or a tail of many runs */
+    size_t risk_line_count;
 
     /* Every row's fallback, then what the scenario's `settings` say. Data settings there apply to all data. */
     SettingList cluster_settings, data_settings;

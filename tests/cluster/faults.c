@@ -35,13 +35,16 @@ Test(faults, of_a_node_depend_on_the_seed_alone)
 
 Test(faults, follow_their_distribution)
 {
-    /* The share of 2,000 nodes that have failed by the mean: 1 - exp(-gamma(1 + 1/shape)^shape). */
+    /* The share of 2,000 nodes that have failed in a day, by each distribution function. */
     static const struct {
         const char *mtbf;
         double share;
     } cases[] = { { "1d", 0.632 },
                   { "{weibull: {mean: 1d, shape: 0.5}}", 0.757 },
-                  { "{weibull: {mean: 1d, shape: 3}}", 0.509 } };
+                  { "{weibull: {mean: 1d, shape: 3}}", 0.509 },
+                  { "{lognormal: {median: 1d, sigma: 1}}", 0.5 },
+                  { "{lognormal: {median: 12h, sigma: 0.5}}", 0.917 },
+                  { "{lognormal: {mean: 1d, sigma: 2}}", 0.841 } };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *yaml = g_strdup_printf(
             "nodes: [{name: n, count: 2000}]\nduration: 1d\nfaults: [{mtbf: %s, mttr: {fixed: 2d}}]", cases[i].mtbf);

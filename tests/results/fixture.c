@@ -84,6 +84,7 @@ Record *small_record(void)
         .last_rebuild_s = 2,
         .peak_slowdown = 2.5,
         .slow_s = 18,
+        .copysets = 19,
     };
     APPEND(record->watermarks, Watermark, "low", 0.85, NAN, 120, 2);
     APPEND(record->watermarks, Watermark, "high", NAN, GIB, NAN, RECORD_NONE);

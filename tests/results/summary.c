@@ -44,6 +44,7 @@ Test(summary, has_every_figure_in_bytes_and_seconds)
         { "unserved_bytes", "1048576" },
         { "peak_slowdown", "2.5" },
         { "slow_time", "18.0" },
+        { "copysets", "19" },
         { "faults", "13" },
         { "data_loss", "1" },
         { "shards_ever_lost", "14" },

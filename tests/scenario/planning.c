@@ -55,9 +55,12 @@ Test(planning, faults_are_checked)
     expect_refusals((const Refusal[]){
         { FAULT("mtbf: 1y"), "the key \"mttr\" is missing" },
         { FAULT("mtbf: 0, mttr: 1h"), "mtbf: 0 is too small" },
-        { FAULT("mtbf: {fixed: 1d, exponential: 1d}, mttr: 1h"), "give one of exponential, weibull and fixed" },
+        { FAULT("mtbf: {fixed: 1d, exponential: 1d}, mttr: 1h"), "give one of exponential, weibull, lognormal and fixed" },
         { FAULT("mtbf: {weibull: {mean: 1y, shape: 0}}, mttr: 1h"), "shape: 0 is too small" },
         { FAULT("mtbf: 1y, mttr: 1h, per: rak"), "did you mean \"rack\"?" },
+        { FAULT("mtbf: 1y, mttr: {lognormal: {sigma: 1}}"), "give one of median and mean" },
+        { FAULT("mtbf: {lognormal: {median: 50y, sigma: 3}}, mttr: 1h"), "lower the median or sigma" },
+        { FAULT("mtbf: 1y, mttr: 1h, nodes: {random: 50%}"), "leave `random` out" },
         { FAULT("mtbf: 1y, mttr: 1h, nodes: {random: 1}"), "leave `random` out" },
         { FAULT("mtbf: 1m, mttr: 1m"), "about 1051200 times in all; the limit is 1000000" },
         { FAULT("name: a, mtbf: 1y, mttr: 1h}, {name: a, mtbf: 1y, mttr: 1h"), "already an entry called \"a\"" },

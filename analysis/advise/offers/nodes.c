@@ -123,7 +123,7 @@ void offer_nodes(const Offering *offering)
     for (size_t i = 0; i < offering->scenario->event_count; i++) {
         const EventSpec *event = &offering->scenario->events[i];
         /* A new node must not change which one a fault draws. */
-        if (event->nodes.random > 0)
+        if (node_choice_is_random(&event->nodes))
             early_ns = MAX(early_ns, event->start == START_AT ? event->at_ns : offering->moments.rest_ns);
         /* It would share the fate of the others with its labels. */
         loses_a_place |= event->kind == EVENT_FAIL && event->nodes.labels.count > 0;

@@ -62,19 +62,24 @@ static char *kind_of(const LogEntry *entry)
     return g_strndup(entry->text, strcspn(entry->text, ":"));
 }
 
+static bool is_marked(const LogEntry *entry)
+{
+    return entry->kind == LOG_EVENT || entry->kind == LOG_LOSS;
+}
+
 /* A daily rollover would hide the one failure, so of a frequent kind only the first is marked. */
 static void mark_events(Chart *chart, const Record *record)
 {
     g_autoptr(GHashTable) totals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_ITEM (record->log, const LogEntry, entry) {
-        if (entry->kind != LOG_EVENT)
+        if (!is_marked(entry))
             continue;
         char *kind = kind_of(entry);
         g_hash_table_replace(totals, kind, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) + 1));
     }
     EACH_ITEM (record->log, const LogEntry, entry) {
         g_autofree char *kind = kind_of(entry);
-        guint total = entry->kind == LOG_EVENT ? GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) : 0;
+        guint total = is_marked(entry) ? GPOINTER_TO_UINT(g_hash_table_lookup(totals, kind)) : 0;
         if (total > MOST_EVENTS_OF_A_KIND) {
             chart_add_rule(chart, &chart->x, entry->time_s, chart_text(chart, "%s (first of %u)", kind, total));
             g_hash_table_remove(totals, kind);

@@ -142,7 +142,7 @@ static double lasting_bytes(const Scenario *scenario, const DataSpec *spec)
 static bool dies_for_good(const Scenario *scenario, const NodeSpec *spec, uint32_t ordinal)
 {
     EACH_EVENT(scenario, event)
-    if (event->kind == EVENT_FAIL && event->for_ns == SIM_NEVER && event->nodes.random == 0 &&
+    if (event->kind == EVENT_FAIL && event->for_ns == SIM_NEVER && !node_choice_is_random(&event->nodes) &&
         sure_times(scenario, event) > 0 && passes(scenario, &event->nodes, spec, ordinal, false))
         return true;
     return false;

@@ -136,13 +136,19 @@ static GArray *choose_nodes(const Events *events, const Occurrence *occurrence)
     for (NodeId id = 0; id < events->cluster->nodes->len; id++) {
         const Node *node = cluster_node(events->cluster, id);
         bool may_be_drawn = node->state == NODE_UP && (node->spec->holds_data || choice->names.count > 0);
-        if (node_is_chosen(node, choice) && (choice->random == 0 || may_be_drawn))
+        if (node_is_chosen(node, choice) && (!node_choice_is_random(choice) || may_be_drawn))
             ids_add(chosen, id);
     }
-    if (choice->random > 0 && chosen->len > choice->random) {
+    uint32_t drawn = node_choice_draws(choice, chosen->len);
+    if (node_choice_is_random(choice) && chosen->len > drawn) {
+        if (drawn == 0) {
+            g_autofree char *title = event_title(occurrence->spec);
+            log_add(events->cluster, LOG_REFUSAL, "%s is refused: %g%% of %u nodes rounds to no node", title,
+                    100 * choice->random_share, chosen->len);
+        }
         g_autoptr(Random) random = occurrence_random(events, occurrence);
         random_shuffle(random, chosen->data, chosen->len, sizeof(NodeId));
-        g_array_set_size(chosen, choice->random);
+        g_array_set_size(chosen, drawn);
         g_array_sort(chosen, ids_compare);
     }
     return chosen;

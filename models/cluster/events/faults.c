@@ -61,13 +61,6 @@ void faults_stop(Cluster *cluster)
     cluster->faults->stopped = true;
 }
 
-/* One draw whatever the distribution, so that changing one leaves the others' draws where they were. */
-static double draw_seconds(Random *random, Lifetime lifetime)
-{
-    double exponential = -log1p(-random_uniform(random));
-    return sim_seconds(lifetime.mean_ns) / tgamma(1 + 1 / lifetime.shape) * pow(exponential, 1 / lifetime.shape);
-}
-
 /* NULL if such faults spare the node. */
 static const char *unit_value(const FaultSpec *spec, const Node *node)
 {
@@ -85,8 +78,9 @@ static void fail(void *context, uint32_t index);
 static void await_fault(Cluster *cluster, uint32_t index)
 {
     Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
-    queue_schedule(cluster->queue, sim_after_seconds(cluster_now(cluster), draw_seconds(unit->random, unit->spec->up)),
-                   fail, cluster, index);
+    queue_schedule(cluster->queue,
+                   sim_after_seconds(cluster_now(cluster), lifetime_draw_seconds(unit->spec->up, unit->random)), fail,
+                   cluster, index);
 }
 
 static void repair(void *context, uint32_t index)
@@ -110,7 +104,7 @@ static void fail(void *context, uint32_t index)
     for (NodeId id = spec->per ? 0 : unit->node; id < (spec->per ? cluster->nodes->len : unit->node + 1); id++)
         if (g_strcmp0(unit_value(spec, cluster_node(cluster, id)), unit->value) == 0)
             ids_add(unit->down, id);
-    double seconds = draw_seconds(unit->random, spec->down);
+    double seconds = lifetime_draw_seconds(spec->down, unit->random);
     cluster->faults->repairs++;
     SimTime repair_ns = sim_after_seconds(cluster_now(cluster), seconds);
     cluster->faults->last_repair_ns = MAX(cluster->faults->last_repair_ns, repair_ns);

@@ -5,6 +5,7 @@
 
 /* A copy of the shard is gone for good. The shard is judged at the end of the instant, when the policy has reacted. */
 void loss_suspect(Cluster *cluster, ShardId id);
+/* Judges the suspects, and logs all that the instant lost. */
 void loss_end_instant(Cluster *cluster);
 /* Judges the shard at once. */
 void loss_review(Cluster *cluster, ShardId id);

@@ -380,7 +380,8 @@ bool read_live_data_settings(Input input, void *target)
 bool read_live_settings(Input input, void *target)
 {
     EventSpec *event = target;
-    event->set.on_nodes = event->nodes.names.count + event->nodes.labels.count + event->nodes.random > 0;
+    event->set.on_nodes =
+        event->nodes.names.count + event->nodes.labels.count > 0 || node_choice_is_random(&event->nodes);
     if (event->set.on_nodes && event->data.count > 0)
         return input_fail(input, "these are for either `nodes` or `data`; make two events");
     if (event->set.on_nodes)

@@ -20,9 +20,38 @@ static bool read_weibull(Input input, void *target)
     return read_fields(input, weibull_fields, target);
 }
 
+static const Field lognormal_fields[] = {
+    { "median", MEAN, .help = "Half of the times are shorter." },
+    { "mean", MEAN, .help = "The mean time, in place of the median." },
+    { "sigma",
+      read_number,
+      offsetof(Lifetime, sigma),
+      { .most = 3, .above_least = true },
+      .required = true,
+      .help = "The standard deviation of the time's natural logarithm." },
+    { 0 },
+};
+
+static bool read_lognormal(Input input, void *target)
+{
+    Lifetime *lifetime = target;
+    if (!read_fields(input, lognormal_fields, lifetime))
+        return false;
+    bool has_median = tree_get(input.tree, "median");
+    if (has_median == (tree_get(input.tree, "mean") != NULL))
+        return input_fail(input, "give one of median and mean");
+    if (has_median)
+        lifetime->mean_ns =
+            sim_after_seconds(0, sim_seconds(lifetime->mean_ns) * exp(lifetime->sigma * lifetime->sigma / 2));
+    return lifetime->mean_ns != SIM_NEVER ||
+           input_fail(input, "the mean of these times is past the limit of %s; lower the median or sigma",
+                      units_time(sim_seconds(SIM_NEVER)).text);
+}
+
 static const Field distributions[] = {
     { "exponential", MEAN, .help = "The mean of an exponential distribution." },
     { "weibull", read_weibull, .shape = MAP_OF(weibull_fields), .help = "A Weibull distribution." },
+    { "lognormal", read_lognormal, .shape = MAP_OF(lognormal_fields), .help = "A lognormal distribution." },
     { "fixed", MEAN, .help = "Always this time." },
     { 0 },
 };
@@ -36,7 +65,7 @@ static bool read_lifetime(Input input, void *target)
     if (input.tree->kind != TREE_MAP)
         return read_time(input, &lifetime->mean_ns);
     return read_fields(input, distributions, lifetime) &&
-           (input.tree->count == 1 || input_fail(input, "give one of exponential, weibull and fixed"));
+           (input.tree->count == 1 || input_fail(input, "give one of exponential, weibull, lognormal and fixed"));
 }
 
 static bool read_per(Input input, void *target)
@@ -82,6 +111,6 @@ bool read_fault(Input input, void *target)
     if (!read_fields(input, fault_fields, fault) || !loader_need_duration(input, "random faults"))
         return false;
     loader_check_later(input, check_fault_count, fault);
-    return fault->nodes.random == 0 ||
+    return !node_choice_is_random(&fault->nodes) ||
            input_fail(input_get(input, "nodes"), "each chosen node fails at random already; leave `random` out");
 }

@@ -108,24 +108,40 @@ bool read_label_choice(Input input, void *target)
     return true;
 }
 
-static bool check_random(Input input, void *count)
+uint32_t node_choice_draws(const NodeChoice *choice, uint32_t candidates)
+{
+    /* The product of a share and a count can fall just short of the half that it stands for. */
+    return choice->random_share > 0 ? (uint32_t)floor(choice->random_share * candidates + 0.5 + 1e-9) : choice->random;
+}
+
+static bool check_random(Input input, void *target)
 {
     guint nodes = input.loader->nodes.names->len;
-    return *(uint32_t *)count <= nodes || input_fail(input, "there are only %u nodes to choose from", nodes);
+    uint32_t drawn = node_choice_draws(target, nodes);
+    if (drawn == 0)
+        return input_fail(input, "%.80s of %u nodes rounds to no node; give a larger share, or a count",
+                          input.tree->text, nodes);
+    return drawn <= nodes || input_fail(input, "there are only %u nodes to choose from", nodes);
 }
 
 static bool read_random(Input input, void *target)
 {
-    loader_check_later(input, check_random, target);
-    return read_count(input, target);
+    NodeChoice *choice = target;
+    loader_check_later(input, check_random, choice);
+    if (input.tree->kind != TREE_TEXT || !strchr(input.tree->text, '%'))
+        return read_count(input, &choice->random);
+    ShareOrBytes share = { 0 };
+    bool is_read = read_share_or_bytes(input, &share);
+    choice->random_share = share.value;
+    return is_read;
 }
 
 /* Every other key is a label. */
 static const Field choice_fields[] = {
     { "name", read_node_patterns, .offset = offsetof(NodeChoice, names), .shape = LIKE(read_names),
       .help = "Names or globs." },
-    { "random", read_random, .offset = offsetof(NodeChoice, random), .range = { .least = 1 }, .shape = LIKE(read_count),
-      .help = "How many the seed draws from the rest of the choice." },
+    { "random", read_random, .range = { .least = 1 }, .shape = LIKE(read_count),
+      .help = "How many the seed draws from the rest of the choice: a count, or a share such as 1%." },
     { 0 },
 };
 
