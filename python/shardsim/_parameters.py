@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
-import numbers
+import math
 import typing
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,15 +13,21 @@ from ._values import plain, word
 from .errors import InputError
 from .policy import Policy, Unit
 
-_UNITS_OF_HINTS = {bool: Unit.FLAG, int: Unit.COUNT, float: Unit.NUMBER, str: Unit.TEXT}
+_LARGEST_COUNT = 2**31 - 1
 
 
 class Parameter(NamedTuple):
     unit: Unit
+    given: object
     written: str
     prefers_int: bool
 
-    def from_number(self, number: float) -> bool | int | float:
+    def value(self, written: str, number: float) -> object:
+        """Of a run. The library's number is rounded, so the constructor's own value stands where nothing changed it."""
+        if written == self.written and (self.unit == Unit.TEXT or not isinstance(self.given, str)):
+            return self.given
+        if self.unit == Unit.TEXT:
+            return written
         if self.unit == Unit.FLAG:
             return bool(number)
         return int(number) if self.prefers_int and number.is_integer() else number
@@ -42,16 +48,16 @@ def _hints(constructor: Any, kind: type) -> dict[str, Any]:
 def _parameter(value: object, hint: Any) -> Parameter | None:
     """None for a value that the results cannot hold."""
     marked = [mark for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, Unit)]
-    if type(value) not in _UNITS_OF_HINTS:
+    if type(value) not in (bool, int, float, str) or (isinstance(value, float) and not math.isfinite(value)):
         return None
     if marked:
         unit = marked[0]
     elif isinstance(value, (bool, str)):
-        unit = _UNITS_OF_HINTS[type(value)]
+        unit = Unit.TEXT if isinstance(value, str) else Unit.FLAG
     else:
-        unit = Unit.COUNT if hint is int and isinstance(value, int) and value >= 0 else Unit.NUMBER
-    prefers_int = unit == Unit.COUNT or (isinstance(value, numbers.Integral) and hint is not float and not marked)
-    return Parameter(unit, word(value), prefers_int)
+        unit = Unit.COUNT if hint is int and isinstance(value, int) and 0 <= value <= _LARGEST_COUNT else Unit.NUMBER
+    prefers_int = unit == Unit.COUNT or (isinstance(value, int) and hint is not float and not marked)
+    return Parameter(unit, value, word(value), prefers_int)
 
 
 class Recipe:

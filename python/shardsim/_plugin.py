@@ -86,7 +86,7 @@ class Plugin:
     def _describe(self) -> Any:
         kind = self._recipe.kind
         parameters = [
-            (self._text(name), it.unit, self._text(it.written)) for name, it in self._recipe.parameters.items()
+            (self._text(name.lower()), it.unit, self._text(it.written)) for name, it in self._recipe.parameters.items()
         ]
         figures = [(self._text(name), Unit(unit)) for name, unit in kind.figures.items()]
         plugin = self._keep(ffi.new("ShardsimPlugin *"))
@@ -119,12 +119,10 @@ class Plugin:
         return self._runs[sim]
 
     def _create(self, sim: Any) -> Any:
-        values = {
-            name: text(sim.parameter_text(sim, c_text(name)))
-            if it.unit == Unit.TEXT
-            else it.from_number(sim.parameter(sim, c_text(name)))
-            for name, it in self._recipe.parameters.items()
-        }
+        values = {}
+        for name, parameter in self._recipe.parameters.items():
+            key = c_text(name.lower())
+            values[name] = parameter.value(text(sim.parameter_text(sim, key)), sim.parameter(sim, key))
         run = self._runs[sim] = _Run(sim, self._recipe.make(values))
         try:
             run.policy.create(run.sim)
