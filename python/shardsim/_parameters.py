@@ -84,9 +84,14 @@ class Recipe:
         found = {name: _parameter(plain(value), hints.get(name)) for name, value in self.arguments.items()}
         self.parameters = {name: parameter for name, parameter in found.items() if parameter}
 
+    def _fresh(self, name: str, value: object) -> object:
+        """A default that is no container may be a marker that is known by its identity, as a dataclass's are."""
+        is_default = name in self._signature.parameters and value is self._signature.parameters[name].default
+        return value if is_default and not isinstance(value, (list, dict, set)) else copy.deepcopy(value)
+
     def make(self, values: Mapping[str, object]) -> Policy:
         named: dict[str, Any] = {
-            name: values[name] if name in values else copy.deepcopy(it) for name, it in self.arguments.items()
+            name: values[name] if name in values else self._fresh(name, it) for name, it in self.arguments.items()
         }
         positional: list[Any] = []
         for name, parameter in list(self._signature.parameters.items())[1:]:

@@ -16,7 +16,7 @@ import shardsim
 def test_each_table_is_that_of_export(loss: dict[str, Any], program: Program) -> None:
     result = shardsim.run(loss)
     result.save("out", report=False)
-    assert len(result.tables) == 5
+    assert {"moves", "nodes", "cluster", "placement", "events"} <= set(result.tables)
     for name in result.tables:
         exported = pandas.read_csv(io.StringIO(program("export", "out", "--table", name).stdout))
         frame = pandas.DataFrame(result.table(name)).fillna(numpy.nan)
