@@ -2,6 +2,17 @@
 
 #include "analysis/calibrate/findings.h"
 
+/* Sizes in kilobytes, read as bytes, make every copy a thousand times slower. */
+static bool check_sizes(const History *history, const Recoveries *recoveries, GError **error)
+{
+    bool is_plausible = !recoveries->assumes_bytes;
+    for (uint32_t pace = 0; pace < history->fleet->pace_count; pace++)
+        is_plausible |= history->evidence[pace].guess_bytes_s >= MIB;
+    return is_plausible ||
+           input_error("calibrate", error,
+                       "the sizes have no unit, and as bytes no node copied 1mb a second; name it, as in --bytes kb");
+}
+
 static bool check_history(const History *history, GError **error)
 {
     const RecordCounts *counts = &history->counts;
@@ -38,7 +49,7 @@ static void measure_errors(const History *history, bool knows_limits, Calibratio
         fit_add_errors(history, &choice.speeds, fold, after);
     }
     calibration->error_before = median_of(before, 1);
-    calibration->error_after = median_of(after, 1);
+    calibration->error_after = calibration->changes->len > 0 ? median_of(after, 1) : calibration->error_before;
 }
 
 Calibration *calibrate(Arena *arena, const Scenario *scenario, const Recoveries *recoveries, bool knows_limits,
@@ -53,7 +64,7 @@ Calibration *calibrate(Arena *arena, const Scenario *scenario, const Recoveries 
     }
     Fleet *fleet = fleet_new(arena, scenario, of_regions, error);
     History *history = fleet ? history_new(fleet, recoveries) : NULL;
-    if (!history || !check_history(history, error))
+    if (!history || !check_history(history, error) || !check_sizes(history, recoveries, error))
         return NULL;
     fleet_measure_clients(fleet);
     Calibration *calibration = arena_alloc(arena, 1, sizeof *calibration);
@@ -69,6 +80,7 @@ Calibration *calibrate(Arena *arena, const Scenario *scenario, const Recoveries 
     choice_list_changes(history, &fit, &choice, calibration->changes);
     measure_errors(history, knows_limits, calibration);
     findings_on_paces(history, &fit, &choice, calibration);
+    findings_on_misfits(history, &choice.speeds, calibration);
     findings_on_crowding(fleet, recoveries, calibration);
     findings_on_records(history, recoveries, calibration);
     return calibration;

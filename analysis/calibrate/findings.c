@@ -4,9 +4,8 @@
 
 #include "sim/util/each.h"
 
-/* Real limiters are some percent off their setting. */
-#define LIMIT_SLACK 1.12
 #define POOR_ERROR 0.25
+#define NOTABLE_ERROR 0.02
 
 enum { MOST_NAMED = 5 };
 
@@ -78,6 +77,11 @@ void findings_on_paces(const History *history, const Fit *fit, const Choice *cho
         if (is_fitted && choice->speeds.paces_bytes_s[pace] != given && evidence->copies[THROTTLE_UNTOLD] > 0 &&
             evidence->copies[kind == PACE_LIMIT ? THROTTLE_PAUSED : THROTTLE_IDLE] == 0)
             warn_of_guess(history, pace, calibration);
+        if (fit->is_lifted[pace] && choice->speeds.paces_bytes_s[pace] != given)
+            SAY(warnings,
+                "%s is what the latest copies reached. Most were slower, as they are when the records lack recoveries "
+                "that ran beside them or a setting has changed.",
+                name);
         if (evidence->guess_bytes_s == 0)
             SAY(undetermined, "%s: no record shows it.", name);
         else if (values_agree(fitted, given) && (is_fitted || sets_pace(history, &fit->speeds, pace)))
@@ -97,6 +101,7 @@ static void note_counts(const History *history, const Recoveries *recoveries, Ca
         const char *what;
     } kinds[] = {
         { recoveries->repeats, "repeated" },
+        { recoveries->cut_lines, "on lines that are cut short" },
         { counts->small, "under 1mb" },
         { counts->unfinished, "unfinished" },
         { counts->restored, "from a repository" },
@@ -144,6 +149,8 @@ void findings_on_records(const History *history, const Recoveries *recoveries, C
     if (calibration->error_after > POOR_ERROR)
         SAY(warnings, "The scenario still predicts these records poorly. They may be from times with other settings or "
                       "load, or lack recoveries that ran beside them.");
+    else if (calibration->changes->len > 0 && calibration->error_after > calibration->error_before + NOTABLE_ERROR)
+        SAY(warnings, "The given scenario predicts these records better than the fitted one.");
     bool changes_nodes = false, adds_nodes = false;
     EACH_ITEM (calibration->changes, const Change, change)
         changes_nodes |= change->entries != NULL;

@@ -18,7 +18,7 @@
 #define NEAR 0.85
 #define RAISE_STEP 1.05
 
-enum { DELAY = MOST_PACES, UNKNOWNS, MOST_ITERATIONS = 25, LEAST_WITNESSES = 2 };
+enum { DELAY = MOST_PACES, UNKNOWNS, MOST_ITERATIONS = 25, LEAST_WITNESSES = 2, LEAST_LATEST_PROOFS = 16 };
 
 typedef struct {
     const History *history;
@@ -241,6 +241,41 @@ static PaceState close_down(const Problem *problem, Speeds *speeds, uint32_t pac
     return PACE_RAISED;
 }
 
+/* Over the latest third of the copies, as a limit may have been lowered since the others. */
+static double lately_reached(const Evidence *evidence, unsigned left_out)
+{
+    unsigned count = evidence->proofs->len, latest = MIN(count, MAX(count / 3, LEAST_LATEST_PROOFS));
+    double most = 0;
+    for (unsigned i = count - latest; i < count; i++) {
+        const Proof *proof = &g_array_index(evidence->proofs, Proof, i);
+        most = proof->rank % FOLDS == left_out ? most : fmax(most, proof->bytes_s);
+    }
+    return fmin(most, OPEN_BYTES_S);
+}
+
+/* A copy whose company has left no record looks slow, and drags the fit down. Nothing makes one look fast. */
+static void lift_to_proofs(const History *history, unsigned left_out, Fit *fit)
+{
+    double *speeds = fit->speeds.paces_bytes_s;
+    for (uint32_t pace = 0; pace < history->fleet->pace_count; pace++) {
+        double reached = lately_reached(&history->evidence[pace], left_out);
+        if (reached <= speeds[pace] * LIMIT_SLACK)
+            continue;
+        PaceKind kind = pace_kind(history->fleet, pace);
+        bool is_disk = kind == PACE_READ || kind == PACE_WRITE;
+        /* A disk that kept up with the limit may be any faster. */
+        if (is_disk && reached * LIMIT_SLACK > speeds[pace - kind + PACE_LIMIT]) {
+            double given = pace_given(history->fleet, pace);
+            fit->states[pace] = reached > given ? PACE_RAISED : PACE_KEPT;
+            speeds[pace] = fmax(reached, given);
+            continue;
+        }
+        fit->states[pace] = fit->states[pace] == PACE_FITTED ? PACE_FITTED : PACE_RAISED;
+        fit->is_lifted[pace] = true;
+        speeds[pace] = reached;
+    }
+}
+
 Speeds fit_given_speeds(const History *history)
 {
     const Fleet *fleet = history->fleet;
@@ -278,6 +313,8 @@ Fit fit_speeds(const History *history, unsigned left_out, bool knows_limits)
         fit.states[pace] = problem.is_free[pace]      ? PACE_FITTED
                            : is_outrun(history, pace) ? close_down(&problem, &fit.speeds, pace)
                                                       : PACE_KEPT;
+    if (history->has_exact_sizes)
+        lift_to_proofs(history, left_out, &fit);
     return fit;
 }
 

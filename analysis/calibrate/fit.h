@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     Speeds speeds;
     PaceState states[MOST_PACES];
+    bool is_lifted[MOST_PACES]; /* the best fit to all times is below what the latest copies reached */
 } Fit;
 
 /* As the scenario has them. */

@@ -177,7 +177,7 @@ typedef struct {
     double start_s, end_s, bytes;
 } Stretch;
 
-static void weigh(Evidence *evidence, Stretch *stretch, const PastCopy *copy, double passes)
+static void weigh(Evidence *evidence, Stretch *stretch, const PastCopy *copy, unsigned rank, double passes)
 {
     double time_s = copy->time_s + copy->record->rounding_s, bytes = fmax(copy->bytes - BURST_BYTES, 0);
     if (copy->start_s > stretch->end_s)
@@ -185,6 +185,7 @@ static void weigh(Evidence *evidence, Stretch *stretch, const PastCopy *copy, do
     stretch->end_s = fmax(stretch->end_s, copy->start_s + time_s);
     stretch->bytes += bytes;
     double rate = fmax(stretch->bytes / (stretch->end_s - stretch->start_s), passes * bytes / time_s);
+    g_array_append_vals(evidence->proofs, &(Proof){ rate, rank }, 1);
     evidence->least_bytes_s = fmax(evidence->least_bytes_s, rate);
     evidence->guess_bytes_s = fmax(evidence->guess_bytes_s, fmax(rate, copy->stage_count * copy->bytes / time_s));
     evidence->copies[copy->throttle]++;
@@ -194,6 +195,9 @@ static void gather_evidence(History *history)
 {
     const Fleet *fleet = history->fleet;
     g_autofree Stretch *stretches = g_new0(Stretch, fleet->link_paces->len);
+    for (uint32_t pace = 0; pace < fleet->pace_count; pace++)
+        history->evidence[pace].proofs = arena_array(fleet->arena, sizeof(Proof));
+    unsigned rank = 0;
     EACH_ITEM (history->copies, const PastCopy, copy) {
         for (const Route *route = copy->stages; copy->is_timed && route < copy->stages + copy->stage_count; route++) {
             for (const LinkId *link = route->links; link < route->links + route->count; link++) {
@@ -202,7 +206,7 @@ static void gather_evidence(History *history)
                 bool passes_at_each_stage = is_limit && copy->source->node_class == copy->target->node_class;
                 Evidence *evidence = &history->evidence[pace];
                 bool is_guessed = !copy->record->source && route == copy->stages;
-                weigh(evidence, is_guessed ? &(Stretch){ .end_s = -1 } : &stretches[*link], copy,
+                weigh(evidence, is_guessed ? &(Stretch){ .end_s = -1 } : &stretches[*link], copy, rank,
                       passes_at_each_stage ? copy->stage_count : 1);
                 if (!is_limit || copy->throttle != THROTTLE_PAUSED)
                     continue;
@@ -212,6 +216,7 @@ static void gather_evidence(History *history)
                     (paused_s / copy->time_s - evidence->paused_share) / evidence->copies[THROTTLE_PAUSED];
             }
         }
+        rank += copy->is_timed;
     }
 }
 
@@ -222,6 +227,7 @@ History *history_new(Fleet *fleet, const Recoveries *recoveries)
         (History){ .fleet = fleet,
                    .copies = arena_array(fleet->arena, sizeof(PastCopy)),
                    .strangers = arena_list(fleet->arena),
+                   .has_exact_sizes = !recoveries->format->counts_region_sizes,
                    .compression = recoveries->format->counts_region_sizes ? mean_compression(fleet->scenario) : 1 };
     take_records(history, recoveries);
     g_array_sort(history->copies, compare_starts);

@@ -6,6 +6,8 @@
 #include "sim/util/units.h"
 
 #define LEAST_TIMED_BYTES MIB
+/* Real limiters are some percent off their setting. */
+#define LIMIT_SLACK 1.12
 
 enum { MOST_STAGES = 2 };
 
@@ -28,7 +30,14 @@ typedef struct {
     bool is_timed; /* else it only takes its share from the others */
 } PastCopy;
 
+/* What a link carried for certain while a timed copy passed it. */
 typedef struct {
+    double bytes_s;
+    unsigned rank; /* of the copy among the timed ones */
+} Proof;
+
+typedef struct {
+    GArray *proofs;                   /* by the copies' starts */
     double least_bytes_s;             /* it carried that much for certain */
     double guess_bytes_s;             /* what it would be if it alone set the pace; 0 if no timed copy passes it */
     unsigned copies[THROTTLE_STATES]; /* that are timed, and pass it */
@@ -45,6 +54,7 @@ typedef struct {
     Evidence evidence[MOST_PACES];
     RecordCounts counts;  /* each record is in one */
     bool includes_replay; /* some timed copies spent an unknown part of their time on it */
+    bool has_exact_sizes; /* a region's is an estimate */
     double compression;
     /* The median times of recoveries that sent next to nothing, and nothing; NAN if there are too few. */
     double small_copy_s, local_s;

@@ -55,6 +55,8 @@ static const char *objection(const ImportedCluster *imported, const Calibration 
         return "a fit predicts them no better";
     if (calibration->error_after > MOST_ERROR)
         return "a fit predicts them poorly; `shardsim calibrate` says more";
+    if (calibration->misses_latest)
+        return "a fit does not predict the latest of them; `shardsim calibrate` says more";
     /* The limit may have been lower when they ran, and the hardware would get the blame. */
     EACH_ITEM (calibration->changes, const Change, change)
         if (calibration->guesses_cause && change->entries && !imported->recoveries->format->counts_region_sizes)

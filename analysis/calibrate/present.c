@@ -6,8 +6,10 @@ static void append_section(GString *out, const char *title, const GPtrArray *sen
 {
     if (sentences->len > 0)
         g_string_append_printf(out, "\n%s:\n", title);
-    EACH_POINTER (sentences, const char, sentence)
-        g_string_append_printf(out, "  %s\n", sentence);
+    EACH_POINTER (sentences, const char, sentence) {
+        g_autofree char *line = g_strdelimit(g_strdup(sentence), "\n", ' '); /* it may hold a name from the records */
+        g_string_append_printf(out, "  %s\n", line);
+    }
 }
 
 char *calibration_text(const Calibration *calibration)

@@ -23,5 +23,6 @@ typedef struct {
     double error_before, error_after;
     /* Sentences. */
     GPtrArray *confirmed, *undetermined, *contradictions, *warnings, *notes;
+    bool misses_latest; /* the fit is of an earlier time */
     bool guesses_cause; /* it lays a pace to the setting or to the hardware without throttle times */
 } Calibration;

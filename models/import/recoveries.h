@@ -35,7 +35,7 @@ typedef struct {
     const RecoveryFormat *format; /* NULL while there are none */
     GArray *list;                 /* of Recovery */
     GHashTable *by_copy;
-    unsigned repeats;
+    unsigned repeats, cut_lines;
     double bare_size_bytes, bare_time_s; /* the units of a table's figures that have none; 0: not given */
     bool assumes_bytes;
     Arena *arena;

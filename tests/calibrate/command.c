@@ -89,6 +89,57 @@ Test(command, pds_log_reads_the_same_as_text_and_as_json)
                 "snap-io-max-bytes-per-sec = 2");
 }
 
+Test(command, a_cut_line_of_pds_log_costs_only_its_own_record)
+{
+    assert_says("grep finish pd-operators.log | sed -E '1s/^.{20}//; 2s/ .takes.*//; 3s/(takes=.).*/\\1/' >cut.log;"
+                "shardsim calibrate pd.yaml cut.log -o fit.yaml",
+                0, "2 on lines that are cut short");
+    assert_says("grep finish pd-operators.log | sed -E 's/(size:[0-9]).*/\\1/' >cut.log;"
+                "shardsim calibrate pd.yaml cut.log -o fit.yaml",
+                2, "found no record");
+}
+
+/* Appends lone copies of 1000mb to lone.txt: the first's number, the last's, the seconds of each, and the target. */
+#define LONE                                                                                                           \
+    "lone() { [ -f lone.txt ] || echo index shard start_time_millis time source_node target_node bytes >lone.txt;"     \
+    "for n in $(seq $1 $2); do echo a $n $((1790000000000 + n * 1000000)) ${3}000ms data-1 ${4:-data-2} 1048576000b;"  \
+    "done >>lone.txt; };"
+
+Test(command, copies_whose_company_left_no_record_lower_no_limit)
+{
+    assert_says(LONE "lone 1 8 100; lone 9 10 50; lone 11 12 100; lone 13 13 50;" FIT "lone.txt -o fit.yaml", 0,
+                LIMIT " = 20mb/s");
+    assert_says("cat fit.yaml", 0, "lack recoveries that ran beside them");
+}
+
+Test(command, a_limit_that_was_lowered_lately_is_pointed_out)
+{
+    assert_says(LONE "lone 1 12 50; lone 13 18 200;" FIT "lone.txt -o fit.yaml", 0, "The latest 6 copies took 4 times");
+    assert_says("shardsim import bundle/shards.txt lone.txt 2>&1", 0, "does not predict the latest");
+}
+
+Test(command, a_slow_node_is_named)
+{
+    assert_says(LONE "lone 1 4 200 data-4; lone 5 16 50;" FIT "lone.txt -o fit.yaml", 0,
+                "The copies to data-4 took 4 times");
+}
+
+Test(command, a_table_that_would_be_misread_is_refused)
+{
+    assert_says(LONE "lone 1 4 50; sed 's/1048576000b/2048000/' lone.txt >s.txt;" FIT "s.txt -o fit.yaml", 2,
+                "--bytes kb");
+    assert_says(FIT "s.txt -o fit.yaml --bytes b", 0, "kb/s");
+    assert_says("sed '1s/shard/other/' table.txt >s.txt; " FIT "s.txt -o fit.yaml", 2, "has no shard");
+    assert_says("sed '1s/source_node/other/' cat-recovery.txt >s.txt; " FIT "s.txt -o fit.yaml", 2,
+                "has no source_node");
+}
+
+Test(command, a_name_in_the_records_stays_on_its_line)
+{
+    assert_says("sed 's/data-2/x\\\\nseed: 9/g' recovery.json >odd.json;" FIT "odd.json -o fit.yaml", 0,
+                "lacks: x seed: 9.");
+}
+
 Test(command, mistakes_are_named)
 {
     assert_says(FIT "-o fit.yaml", 2, "RECORDS is missing");

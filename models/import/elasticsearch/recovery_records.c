@@ -152,8 +152,7 @@ static bool take_row(void *context, const CatRow *row, GError **error)
     const char *const *cells = row->cells;
     const char *source = g_strcmp0(cells[R_SOURCE], "n/a") == 0 ? NULL : cells[R_SOURCE];
     size_t size_column = cells[R_RECOVERED] ? R_RECOVERED : R_BYTES;
-    g_autofree char *shard =
-        g_strdup_printf("%s/%s", cells[R_INDEX] ? cells[R_INDEX] : "?", cells[R_SHARD] ? cells[R_SHARD] : "?");
+    g_autofree char *shard = g_strjoin("/", cells[R_INDEX] ? cells[R_INDEX] : "", cells[R_SHARD], NULL);
     Recovery recovery = recovery_of(shard, source, cells[R_TARGET]);
     double stop_s = NAN;
     if (!read_moment(row, R_START, &recovery.start_s, error) || !read_moment(row, R_STOP, &stop_s, error))
@@ -162,17 +161,20 @@ static bool take_row(void *context, const CatRow *row, GError **error)
     bool has_stop = cells[R_STOP] || cells[R_STOP_MILLIS], uses_time = isnan(recovery.time_s);
     if (has_stop && isnan(stop_s) && !cells[R_TIME])
         return true;
-    const char *lacking = uses_time && !cells[R_TIME]          ? "time"
-                          : !cells[size_column]                ? "bytes_recovered"
-                          : !cells[R_SOURCE] && !cells[R_TYPE] ? "source_node"
-                                                               : NULL;
+    recovery.origin = origin_of(cells[R_TYPE], source);
+    bool needs_source = !cells[R_TYPE] || recovery.origin == FROM_PEER;
+    const char *lacking = uses_time && !cells[R_TIME]        ? "time"
+                          : !cells[size_column]              ? "bytes_recovered"
+                          : !cells[R_SOURCE] && needs_source ? "source_node"
+                          : !cells[R_INDEX]                  ? "index"
+                          : !cells[R_SHARD]                  ? "shard"
+                                                             : NULL;
     if (lacking)
         return source_location_fail(row->location, error, "the table has no %s; save GET _recovery, or GET %s", lacking,
                                     RECOVERY_REQUEST);
     if (uses_time && !read_time(reading, cells[R_TIME], &recovery))
         return source_location_fail(row->location, error, "\"%.80s\" cannot be the time in _cat/recovery",
                                     cells[R_TIME]);
-    recovery.origin = origin_of(cells[R_TYPE], source);
     recovery.is_done = cells[R_STAGE] ? cell_is_one_of("done", cells[R_STAGE]) : !has_stop || !isnan(stop_s);
     recovery.bytes = read_size(reading, row, size_column);
     recovery.replay_s = cells[R_OPERATIONS] && g_ascii_strtod(cells[R_OPERATIONS], NULL) > 0 ? NAN : 0;

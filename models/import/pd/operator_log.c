@@ -10,15 +10,16 @@
 const RecoveryFormat pd_recovery_format = { .name = "PD", .counts_region_sizes = true };
 
 typedef enum { DATE, REGION, TAKES, SIZE, ADDITION, FIRST_ADDITION, LEADER, REMOVAL, ENDING, PATTERNS } Pattern;
+/* A figure counts only with what follows it, as a line may be cut inside one. */
 static const char *const patterns[PATTERNS] = {
     [DATE] = "(\\d{4}[/-]\\d\\d[/-]\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)? ?(?:Z|[-+]\\d\\d:?\\d\\d))",
     [REGION] = "region-id\"?[=:] ?(\\d+)",
-    [TAKES] = "takes\"?[=:] ?\"?([^\\]\",]+)",
-    [SIZE] = "\\bsize:(\\d+)",
-    [ADDITION] = "add (?:learner )?peer \\d+ on store (\\d+)",
-    [FIRST_ADDITION] = "steps:\\[(?:0:\\{)?add (?:learner )?peer \\d+ on store (\\d+)",
-    [LEADER] = "transfer leader from store (\\d+)",
-    [REMOVAL] = "remove peer on store (\\d+)",
+    [TAKES] = "takes\"?[=:] ?\"?([^\\]\",]+)[\\]\",]",
+    [SIZE] = "\\bsize:(\\d+)\\D",
+    [ADDITION] = "add (?:learner )?peer \\d+ on store (\\d+)\\D",
+    [FIRST_ADDITION] = "steps:\\[(?:0:\\{)?add (?:learner )?peer \\d+ on store (\\d+)\\D",
+    [LEADER] = "transfer leader from store (\\d+)\\D",
+    [REMOVAL] = "remove peer on store (\\d+)\\D",
     [ENDING] = "\"(operator (?:finish|timeout|canceled)|replace old operator)\"",
 };
 
@@ -94,8 +95,10 @@ static bool take_ending(LogReading *reading, const char *region, double now_s, b
     g_autofree char *first = find(reading, FIRST_ADDITION), *shard = g_strconcat("region ", region, NULL);
     g_autofree char *leaving = find(reading, REMOVAL);
     double start_s = now_s - duration_s(takes);
-    if (isnan(start_s))
-        return !is_finished || source_location_fail(reading->location, error, "the line lacks what the operator takes");
+    if (isnan(start_s)) {
+        reading->recoveries->cut_lines += is_finished;
+        return true;
+    }
     if (start_s == now_s) /* it was refused, and another may be running */
         return true;
     const GArray *sent = g_hash_table_lookup(reading->additions, region);
@@ -132,8 +135,9 @@ static bool take_line(LogReading *reading, GError **error)
     if (!region || (!is_command && !ending))
         return true;
     double now_s = line_time_s(reading);
-    if (isnan(now_s))
-        return source_location_fail(reading->location, error, "the line has no date and time as PD writes them");
+    if (isnan(now_s)) /* the tail of a log may start inside a line */
+        return reading->location.line == 1 ||
+               source_location_fail(reading->location, error, "the line has no date and time as PD writes them");
     if (!is_command)
         return take_ending(reading, region, now_s, g_str_has_suffix(ending, "finish"), error);
     take_command(reading, region, now_s);
