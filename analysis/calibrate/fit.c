@@ -16,6 +16,7 @@
 #define LEAST_DELAY_S 0.01
 #define MOST_DELAY_S 600
 #define NEAR 0.85
+#define AT_LIMIT 0.05
 #define RAISE_STEP 1.05
 
 enum { DELAY = MOST_PACES, UNKNOWNS, MOST_ITERATIONS = 25, LEAST_WITNESSES = 2, LEAST_LATEST_PROOFS = 16 };
@@ -259,13 +260,15 @@ static void lift_to_proofs(const History *history, unsigned left_out, Fit *fit)
     double *speeds = fit->speeds.paces_bytes_s;
     for (uint32_t pace = 0; pace < history->fleet->pace_count; pace++) {
         double reached = lately_reached(&history->evidence[pace], left_out);
-        if (reached <= speeds[pace] * LIMIT_SLACK)
-            continue;
         PaceKind kind = pace_kind(history->fleet, pace);
         bool is_disk = kind == PACE_READ || kind == PACE_WRITE;
+        double given = pace_given(history->fleet, pace), limit = is_disk ? speeds[pace - kind + PACE_LIMIT] : given;
+        /* To reach just the limit is no chance, so less slack will do. */
+        bool is_at_limit = fabs(reached / limit - 1) < AT_LIMIT;
+        if (reached <= speeds[pace] * (is_at_limit ? 1 + AT_LIMIT : LIMIT_SLACK))
+            continue;
         /* A disk that kept up with the limit may be any faster. */
-        if (is_disk && reached * LIMIT_SLACK > speeds[pace - kind + PACE_LIMIT]) {
-            double given = pace_given(history->fleet, pace);
+        if (is_disk && reached * LIMIT_SLACK > limit) {
             fit->states[pace] = reached > given ? PACE_RAISED : PACE_KEPT;
             speeds[pace] = fmax(reached, given);
             continue;

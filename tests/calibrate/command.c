@@ -110,6 +110,7 @@ Test(command, copies_whose_company_left_no_record_lower_no_limit)
     assert_says(LONE "lone 1 8 100; lone 9 10 50; lone 11 12 100; lone 13 13 50;" FIT "lone.txt -o fit.yaml", 0,
                 LIMIT " = 20mb/s");
     assert_says("cat fit.yaml", 0, "lack recoveries that ran beside them");
+    assert_says(LONE "rm lone.txt; lone 1 8 28; lone 9 10 25;" FIT "lone.txt -o fit.yaml", 0, "No value changes");
 }
 
 Test(command, a_limit_that_was_lowered_lately_is_pointed_out)
