@@ -124,6 +124,12 @@ Test(pages, audit)
     follow("docs/guides/audit.md", NULL);
 }
 
+Test(pages, copysets)
+{
+    assert_says("ln -s '" SOURCE_DIR "/include' '" SOURCE_DIR "/examples' .", 0, "");
+    follow("docs/guides/copysets.md", NULL);
+}
+
 /* It simulates some 200 years. */
 Test(pages, capacity, .disabled = SANITIZED)
 {
