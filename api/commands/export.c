@@ -8,7 +8,7 @@
 #include "sim/util/choose.h"
 
 /* Those of export_table_names, and then a study's. */
-#define TABLES "moves|nodes|cluster|placement|events|runs"
+#define TABLES "moves|nodes|cluster|placement|events|figures|runs"
 
 typedef struct {
     const ShardsimRequest *request;

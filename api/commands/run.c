@@ -31,7 +31,12 @@ static bool attach_policy(Call *call, const OriginalRequest *origin, Scenario *c
         return false;
     arena_own(call->arena, chosen, (GDestroyNotify)plugin_free);
     copy->arena = call->arena;
-    return plugin_attach(origin->plugin ? origin->plugin : chosen, copy, error);
+    const Plugin *plugin = origin->plugin ? origin->plugin : chosen;
+    if (!plugin_attach(plugin, copy, error))
+        return false;
+    /* Lines on its own figures could not be checked without it. */
+    g_autoptr(Expectations) checked = plugin ? expectations_new(copy, error) : NULL;
+    return checked || !plugin;
 }
 
 static bool tell_progress(const RunProgress *run, void *context)
