@@ -29,6 +29,13 @@ const ShardsimOption *shardsim_option_at(const ShardsimCommand *command, size_t 
     return command_option_at((const Command *)command, index);
 }
 
+static void clear_policy(void *item)
+{
+    OfferedPolicy *policy = item;
+    g_free(policy->name);
+    g_free(policy->identity);
+}
+
 ShardsimRequest *shardsim_request_new(const char *command, ShardsimError **error)
 {
     INSIDE_GATE;
@@ -42,7 +49,9 @@ ShardsimRequest *shardsim_request_new(const char *command, ShardsimError **error
         return NULL;
     }
     ShardsimRequest request = { commands[index], g_ptr_array_new_with_free_func(g_free),
-                                .options = g_array_new(FALSE, FALSE, sizeof(GivenOption)) };
+                                .options = g_array_new(FALSE, FALSE, sizeof(GivenOption)),
+                                .policies = g_array_new(FALSE, FALSE, sizeof(OfferedPolicy)) };
+    g_array_set_clear_func(request.policies, clear_policy);
     return g_memdup2(&request, sizeof request);
 }
 
@@ -64,7 +73,7 @@ void shardsim_request_free(ShardsimRequest *request)
         g_free(given->value);
     g_array_unref(request->options);
     g_ptr_array_unref(request->operands);
-    g_free(request->policy_identity);
+    g_array_unref(request->policies);
     g_free(request);
 }
 
@@ -156,11 +165,19 @@ void shardsim_request_set_scenario(ShardsimRequest *request, ShardsimScenario *s
 
 void shardsim_request_set_policy(ShardsimRequest *request, const ShardsimPlugin *plugin, const char *identity)
 {
+    shardsim_request_offer_policy(request, SET_POLICY_NAME, plugin, identity);
+}
+
+void shardsim_request_offer_policy(ShardsimRequest *request, const char *name, const ShardsimPlugin *plugin,
+                                   const char *identity)
+{
+    for (guint i = request->policies->len; i-- > 0;)
+        if (g_str_equal(g_array_index(request->policies, OfferedPolicy, i).name, name))
+            g_array_remove_index(request->policies, i);
+    OfferedPolicy policy = { .name = g_strdup(name), .identity = g_strdup(identity ? identity : "") };
     /* The caller's header may be older or newer than ours. */
-    request->policy = (ShardsimPlugin){ 0 };
-    memcpy(&request->policy, plugin, MIN(plugin->size, sizeof request->policy));
-    g_free(request->policy_identity);
-    request->policy_identity = g_strdup(identity ? identity : "");
+    memcpy(&policy.calls, plugin, MIN(plugin->size, sizeof policy.calls));
+    g_array_append_val(request->policies, policy);
 }
 
 void shardsim_request_on_note(ShardsimRequest *request, ShardsimNoteFunction note, void *context)

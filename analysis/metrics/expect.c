@@ -48,6 +48,10 @@ static bool known_word(const char *const *words, Suggestion *name)
 
 static bool in_settings(const SettingTable *table, Suggestion *name)
 {
+    /* Weighing every name as a suggestion would cost a small run a tenth of its time. */
+    for (size_t i = 0; table && i < table->count; i++)
+        if (g_str_equal(table->rows[i].key, name->typed))
+            return true;
     for (size_t i = 0; table && i < table->count; i++)
         if (offer(name, table->rows[i].key) || g_pattern_match_simple(table->rows[i].key, name->typed))
             return true;

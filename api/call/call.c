@@ -30,7 +30,7 @@ bool call_start(Call *call, const ShardsimRequest *request, ShardsimResult *resu
     bool takes_scenario = g_strcmp0(operand, SCENARIO_OPERAND) == 0;
     if (held && !takes_scenario)
         return input_error(name, error, "it takes no scenario that is in memory");
-    if (request->policy_identity && !command_find_option(command, "policy"))
+    if (request->policies->len > 0 && !command_find_option(command, "policy"))
         return input_error(name, error, "it takes no policy");
     if (!*operands && operand && !command->operand_optional)
         return input_error(name, error, "%s is missing; see shardsim %s --help", operand, name);

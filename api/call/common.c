@@ -1,5 +1,7 @@
 #include "api/call/common.h"
 
+#include "sim/util/each.h"
+
 const ShardsimOption common_options[] = {
     SET_OPTION,
     TEXT_OPTION("policy", "PLUGIN.so", "Load your own policy, decider or weight"),
@@ -16,22 +18,32 @@ static const char *keep_text(Call *call, const char *name)
     return arena_own(call->arena, g_strdup(call_text(call, name)), g_free);
 }
 
+static bool adopt_policies(Call *call, OriginalRequest *origin, GError **error)
+{
+    GPtrArray *plugins = arena_list(call->arena);
+    origin->plugins = plugins;
+    EACH_ITEM (call->request->policies, const OfferedPolicy, offered) {
+        bool decides = g_str_equal(offered->name, SET_POLICY_NAME);
+        if (decides && origin->policy)
+            return input_error("--policy", error, "the request has a policy in memory too; leave one out");
+        Plugin *plugin = plugin_adopt(offered->name, &offered->calls, offered->identity, error);
+        if (!arena_own(call->arena, plugin, (GDestroyNotify)plugin_free))
+            return false;
+        g_ptr_array_add(plugins, plugin);
+        if (decides)
+            origin->policy = plugin->path;
+    }
+    return true;
+}
+
 bool common_read(Call *call, OriginalRequest *origin, GError **error)
 {
-    const ShardsimRequest *request = call->request;
     *origin = call_origin(call);
     origin->policy = keep_text(call, "policy");
     origin->upstream = keep_text(call, "upstream");
     origin->lockstep = call_has(call, "lockstep");
-    if (request->policy_identity) {
-        if (origin->policy)
-            return input_error("--policy", error, "the request has a policy in memory too; leave one out");
-        Plugin *plugin = plugin_adopt(&request->policy, request->policy_identity, error);
-        if (!arena_own(call->arena, plugin, (GDestroyNotify)plugin_free))
-            return false;
-        origin->plugin = plugin;
-        origin->policy = plugin->path;
-    }
+    if (!adopt_policies(call, origin, error))
+        return false;
     if (origin->lockstep && !origin->upstream)
         return input_error("--lockstep", error, "give --upstream HOME to compare with");
     if (origin->upstream && origin->policy)

@@ -8,6 +8,14 @@ typedef struct {
     char *value; /* NULL for a switch */
 } GivenOption;
 
+/* The name of the one that shardsim_request_set_policy gives. */
+#define SET_POLICY_NAME "(policy in memory)"
+
+typedef struct {
+    char *name, *identity;
+    ShardsimPlugin calls;
+} OfferedPolicy;
+
 struct ShardsimRequest {
     const Command *command;
     GPtrArray *operands;
@@ -19,8 +27,7 @@ struct ShardsimRequest {
     GString *source;
     char *source_path;
 
-    ShardsimPlugin policy;
-    char *policy_identity; /* NULL without a policy in memory */
+    GArray *policies; /* OfferedPolicy, each with a name of its own */
 
     ShardsimNoteFunction note;
     ShardsimProgressFunction progress;

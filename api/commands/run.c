@@ -26,12 +26,16 @@ static bool choose_seed(Call *call, const Scenario *scenario, uint64_t *seed, GE
 /* Other calls may be running the same scenario, so the plug-in goes on a copy. */
 static bool attach_policy(Call *call, const OriginalRequest *origin, Scenario *copy, GError **error)
 {
+    const Plugin *offered = NULL;
+    EACH_POINTER (origin->plugins, const Plugin, candidate)
+        if (g_strcmp0(candidate->path, origin->policy) == 0)
+            offered = candidate;
     Plugin *chosen = NULL;
-    if (!origin->plugin && !plugin_choose(origin->policy, &chosen, error))
+    if (!offered && !plugin_choose(origin->policy, &chosen, error))
         return false;
     arena_own(call->arena, chosen, (GDestroyNotify)plugin_free);
     copy->arena = call->arena;
-    const Plugin *plugin = origin->plugin ? origin->plugin : chosen;
+    const Plugin *plugin = offered ? offered : chosen;
     if (!plugin_attach(plugin, copy, error))
         return false;
     /* Lines on its own figures could not be checked without it. */

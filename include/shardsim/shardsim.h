@@ -95,6 +95,9 @@ void shardsim_request_set_scenario(ShardsimRequest *request, ShardsimScenario *s
 /* A plug-in in memory, in place of the option "policy". The struct is copied; its name and functions must last until
  * the execution ends. `identity` must change whenever its behaviour does, since a study resumes by it. */
 void shardsim_request_set_policy(ShardsimRequest *request, const ShardsimPlugin *plugin, const char *identity);
+/* The same, but it decides only where an option has `name` in place of a path, as in "vary" policy=stock,NAME. */
+void shardsim_request_offer_policy(ShardsimRequest *request, const char *name, const ShardsimPlugin *plugin,
+                                   const char *identity);
 
 /* Callbacks run on the thread that executes the request. */
 

@@ -88,10 +88,10 @@ bool plugin_choose(const char *path, Plugin **plugin, GError **error)
     return *plugin != NULL;
 }
 
-Plugin *plugin_adopt(const ShardsimPlugin *calls, const char *identity, GError **error)
+Plugin *plugin_adopt(const char *name, const ShardsimPlugin *calls, const char *identity, GError **error)
 {
     g_autoptr(Plugin) plugin = g_new0(Plugin, 1);
-    plugin->path = g_strdup("(policy in memory)");
+    plugin->path = g_strdup(name);
     plugin->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     return read_calls(plugin, calls, error) ? g_steal_pointer(&plugin) : NULL;
 }

@@ -10,8 +10,8 @@
 /* Runs the file's code, so `path` must come from the command line. For NULL or PLUGIN_STOCK, `plugin` is NULL. Errors
  * are INPUT_ERRORs. */
 bool plugin_choose(const char *path, Plugin **plugin, GError **error);
-/* One that is in memory already. `identity` takes the place of a file's bytes. */
-Plugin *plugin_adopt(const ShardsimPlugin *calls, const char *identity, GError **error);
+/* One that is in memory already. `name` takes the place of a file's path, and `identity` that of its bytes. */
+Plugin *plugin_adopt(const char *name, const ShardsimPlugin *calls, const char *identity, GError **error);
 void plugin_free(Plugin *plugin);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plugin, plugin_free)
 

@@ -13,7 +13,9 @@ from typing import Any
 from ._library import c_text, checked, ffi, lib, text
 from ._options import add_options
 from ._plugin import Plugin
-from .errors import Error, Note
+from ._values import is_list, word
+from ._workers import Workers
+from .errors import Error, InputError, Note
 from .policy import Policy
 
 Progress = Callable[[float, str], object]
@@ -33,7 +35,7 @@ def _hear_progress(context: Any, progress: Any) -> bool:
     execution = ffi.from_handle(context)
     if execution.progress:
         execution.progress(progress.share, text(progress.detail) if progress.detail else "")
-    return execution.exception is None and not (execution.plugin and execution.plugin.is_interrupted)
+    return execution.exception is None and not (execution.workers and execution.workers.exception)
 
 
 _on_note = ffi.callback("ShardsimNoteFunction", _hear_note, onerror=_keep_exception)
@@ -54,14 +56,40 @@ class Execution:
         self.notes: list[str] = []
         self.progress = progress
         self.exception: BaseException | None = None
-        self.plugin: Plugin | None = None
-        policy = options.get("policy")
-        if isinstance(policy, type) and issubclass(policy, Policy):
-            policy = policy()
-        if isinstance(policy, Policy):
-            self.plugin = Plugin(policy, self.request, has_workers=command != "run")
-            options = {name: value for name, value in options.items() if name != "policy"}
+        self.workers: Workers | None = None
+        self._command = command
+        self._plugins: dict[str, Plugin] = {}
+        options = dict(options)
+        if isinstance(options.get("policy"), (Policy, type)):
+            options["policy"] = self._name_of(options["policy"])
+        vary = options.get("vary")
+        if isinstance(vary, Mapping) and is_list(vary.get("policy")):
+            options["vary"] = {**vary, "policy": ",".join(map(self._name_of, vary["policy"]))}
         add_options(self.request, command, options)
+
+    def _name_of(self, policy: object) -> str:
+        """A plug-in's path, or the name under which a policy in Python is offered to the library."""
+        if isinstance(policy, type):
+            raise InputError(f"policy: give an instance, as in {policy.__name__}()")
+        if not isinstance(policy, Policy):
+            return word(policy)
+        if self._command != "run" and not self.workers:
+            self.workers = Workers(self.request)
+        name = type(policy).__name__
+        if name in self._plugins or name == "stock":
+            name += f"-{len(self._plugins) + 1}"
+        plugin = self._plugins[name] = Plugin(policy, self.workers)
+        lib.shardsim_request_offer_policy(self.request, c_text(name), plugin.calls, plugin.identity)
+        return name
+
+    def _policys_exception(self, failure: Error | None) -> BaseException | None:
+        """With the library's words for where in the run it was raised."""
+        exception = next((plugin.exception for plugin in self._plugins.values() if plugin.exception), None)
+        if self.workers and not exception:
+            exception = self.workers.exception or (self.workers.receive(failure) if failure else None)
+        if isinstance(exception, Exception) and failure:
+            exception.add_note(str(failure))
+        return exception
 
     def carry_out(self, function: Any, free: Any) -> Any:
         """Gives the handle that the library's `function` makes of the request."""
@@ -77,6 +105,6 @@ class Execution:
             failure = error
         for note in self.notes:
             warnings.warn(note, Note, stacklevel=_depth_of_caller())
-        if exception := self.exception or (self.plugin and self.plugin.exception(failure)) or failure:
+        if exception := self.exception or self._policys_exception(failure) or failure:
             raise exception
         return handle

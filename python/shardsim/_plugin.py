@@ -1,31 +1,20 @@
-"""A Policy as the plug-in of policy.h, in this process and in a study's forked workers."""
+"""A Policy as the plug-in of policy.h, in this process or in a study's forked workers."""
 
 from __future__ import annotations
 
-import contextlib
-import gc
 import operator
-import os
-import signal
-import sys
 from types import TracebackType
 from typing import Any
 
 from ._fingerprint import fingerprint
 from ._library import c_text, ffi, lib, text
 from ._parameters import Recipe
-from ._worker_exceptions import WorkerExceptions, headline
+from ._workers import Workers, flush, headline
 from .errors import Error, InputError
 from .policy import Policy, Unit
 from .simulation import Event, EventKind, Question, Simulation, Weighing, id_from_c, id_to_c
 
 _OPTIONAL_HOOKS = ("on_event", "place", "finish", "can_allocate", "can_remain", "weight")
-
-
-def _flush() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(AttributeError, OSError, ValueError):
-            stream.flush()
 
 
 class _Run:
@@ -51,30 +40,15 @@ def _question(it: Any) -> Question:
 class Plugin:
     """Owns all that the library is handed. The `state` of a run is its `sim`."""
 
-    def __init__(self, policy: Policy, request: Any, *, has_workers: bool) -> None:
+    def __init__(self, policy: Policy, workers: Workers | None) -> None:
+        """Only a study has workers, and a journal that needs the identity."""
         self._recipe = Recipe(policy)
         self._kept: list[Any] = []
         self._runs: dict[Any, _Run] = {}
-        self._exception: BaseException | None = None
-        self._home = os.getpid()
-        self._child = -1
-        self._of_workers = WorkerExceptions() if has_workers else None
-        identity = fingerprint(self._recipe.kind, self._recipe.arguments) if has_workers else ""
-        lib.shardsim_request_set_policy(request, self._describe(), c_text(identity))
-        if has_workers:
-            fork = ffi.callback("ShardsimForkFunction", self._fork, onerror=self._keep_forks_exception)
-            lib.shardsim_request_on_fork(request, self._keep(fork), ffi.NULL)
-
-    @property
-    def is_interrupted(self) -> bool:
-        return self._exception is not None and not isinstance(self._exception, Exception)
-
-    def exception(self, failure: Error | None) -> BaseException | None:
-        """What the policy raised, with the library's words for where in the run that was."""
-        exception = self._exception or (self._of_workers.find(failure) if self._of_workers and failure else None)
-        if isinstance(exception, Exception) and failure:
-            exception.add_note(str(failure))
-        return exception
+        self._workers = workers
+        self.exception: BaseException | None = None
+        self.identity = c_text(fingerprint(self._recipe.kind, self._recipe.arguments) if workers else "")
+        self.calls = self._describe()
 
     def _keep(self, memory: Any) -> Any:
         self._kept.append(memory)
@@ -105,16 +79,16 @@ class Plugin:
 
     def _keep_exception(self, _kind: object, exception: BaseException, where: TracebackType) -> None:
         """An exception cannot pass through C, so it ends the run, and is raised again afterwards."""
-        if self._exception is None:
-            self._exception = exception.with_traceback(where.tb_next or where)
-            if self._of_workers and os.getpid() != self._home:
-                self._of_workers.add(exception)
+        if self.exception is None:
+            self.exception = exception.with_traceback(where.tb_next or where)
+            if self._workers and self._workers.is_inside:
+                self._workers.send(exception)
         if where.tb_frame.f_code.co_name != "_destroy":
             sim = where.tb_frame.f_locals["sim"]
             sim.fail(sim, c_text(headline(exception)))
 
     def _living(self, sim: Any) -> _Run:
-        if self._exception:
+        if self.exception:
             raise Error("the policy is not called again after its exception")
         return self._runs[sim]
 
@@ -134,8 +108,8 @@ class Plugin:
     def _destroy(self, sim: Any) -> None:
         if run := self._runs.pop(ffi.cast("Shardsim *", sim), None):
             run.sim._handle = None
-        if os.getpid() != self._home:  # a worker ends without Python's knowing
-            _flush()
+        if self._workers and self._workers.is_inside:  # a worker ends without Python's knowing
+            flush()
 
     def _on_event(self, sim: Any, _state: Any, it: Any) -> None:
         run = self._living(sim)
@@ -165,17 +139,3 @@ class Plugin:
         run = self._living(sim)
         weighing = Weighing(it.stock_weight, text(it.data_name), it.node, id_from_c(it.data), it.copies, it.data_copies)
         return float(run.policy.weight(run.sim, weighing))
-
-    def _fork(self, _context: Any) -> int:
-        """After a plain fork, the GIL could belong to a thread that the worker does not have."""
-        self._child = -1
-        _flush()
-        self._child = os.fork()
-        if self._child == 0:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears of it, and ends its workers
-            gc.freeze()  # so that none of the parent's objects is finalised here
-        return self._child
-
-    def _keep_forks_exception(self, _kind: object, exception: BaseException, _where: TracebackType) -> int:
-        self._exception = self._exception or exception
-        return self._child if os.getpid() == self._home else 0

@@ -30,7 +30,7 @@ RATE = "indices.recovery.max_bytes_per_sec"
         (
             "advise",
             {"allow": ["settings"], "set": {"expect": ["recovery_time<100s"]}},
-            "--allow settings --set expect=['recovery_time<100s']",
+            '--allow settings --set expect=["recovery_time<100s"]',
         ),
     ],
 )

@@ -71,6 +71,13 @@ def test_parameters_are_varied_and_each_run_starts_afresh(loss: dict[str, Any]) 
     assert policy.seen == []
 
 
+def test_policies_are_compared_in_one_sweep(loss: dict[str, Any]) -> None:
+    policies = ["stock", Echo(2), Echo(3), PLUGINS / "copyset.so"]
+    runs = shardsim.sweep(loss, vary={"policy": policies}).summary["runs"]
+    assert [run["values"]["policy"] for run in runs] == ["stock", "Echo", "Echo-2", str(policies[3])]
+    assert [run.get("figures", {}).get("count") for run in runs] == [None, 2, 3, None]
+
+
 def test_a_parameter_that_would_be_lost_is_refused(loss: dict[str, Any]) -> None:
     policy = Echo()
     with pytest.raises(shardsim.InputError, match="count"):

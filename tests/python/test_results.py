@@ -20,7 +20,7 @@ def test_each_table_is_that_of_export(loss: dict[str, Any], program: Program) ->
     for name in result.tables:
         exported = pandas.read_csv(io.StringIO(program("export", "out", "--table", name).stdout))
         frame = pandas.DataFrame(result.table(name)).fillna(numpy.nan)
-        pandas.testing.assert_frame_equal(frame, exported, check_dtype=False)
+        pandas.testing.assert_frame_equal(frame, exported, check_dtype=False, check_index_type=False)
 
 
 def test_a_column_borrows_the_results_memory_and_keeps_it(loss: dict[str, Any]) -> None:

@@ -36,8 +36,8 @@ Original *original_open(const OriginalRequest *request, GError **error)
     Arena *arena = arena_new();
     g_autoptr(Original) original = arena_alloc(arena, 1, sizeof *original);
     *original = (Original){ *request, .policies = arena_list(arena), .arena = arena };
-    if (request->plugin)
-        g_ptr_array_add(original->policies, (Plugin *)request->plugin);
+    if (request->plugins)
+        g_ptr_array_extend(original->policies, request->plugins, NULL, NULL);
     const Plugin *plugin = NULL;
     if (!original_find_policy(original, request->policy, &plugin, error))
         return NULL;

@@ -12,7 +12,7 @@ typedef struct {
     const char *upstream;         /* the HOME of an installation, or NULL */
     bool lockstep;
     const GString *source; /* read in place of the file at `path`, or NULL */
-    const Plugin *plugin;  /* loaded already, and `policy` is its path; or NULL */
+    GPtrArray *plugins;    /* Plugin: loaded already, and found by their paths; or NULL */
 } OriginalRequest;
 
 typedef struct {
