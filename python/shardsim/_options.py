@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Mapping
 from typing import Any
 
 from ._library import c_text, checked, ffi, items_at, lib, text
-from ._values import is_list, to_yaml, word
+from ._values import is_list, to_flag_value, word
 from .errors import InputError
 
 
@@ -26,12 +27,12 @@ def _choices(values: Any) -> str:
     if isinstance(values, range) and values and values.step > 0:
         return _span(values)
     if is_list(values):
-        return ",".join(to_yaml(value) for value in values)
-    return values if isinstance(values, str) else to_yaml(values)
+        return ",".join(to_flag_value(value) for value in values)
+    return values if isinstance(values, str) else to_flag_value(values)
 
 
 def _seeds(values: Any) -> str:
-    seeds = values if isinstance(values, range) else [int(seed) for seed in values]
+    seeds = values if isinstance(values, range) else [operator.index(seed) for seed in values]
     span = range(seeds[0], seeds[-1] + 1) if seeds else None
     if not span or seeds != (span if isinstance(values, range) else list(span[: len(seeds) + 1])):
         raise InputError(f"seeds: give a count, or seeds that follow one another, not {values!r:.80}")
@@ -42,7 +43,7 @@ def _written(name: str, kind: int, value: Any) -> list[str]:
     if isinstance(value, (str, int)):
         return [word(value)]
     if isinstance(value, Mapping):
-        write = to_yaml if name == "set" else _choices
+        write = to_flag_value if name == "set" else _choices
         if len(value) > 1 and kind == lib.SHARDSIM_OPTION_TEXT:
             raise InputError(f"{name}: give one key, not {len(value)}")
         return [f"{key}={write(item)}" for key, item in value.items()]

@@ -15,6 +15,7 @@ from .errors import InputError
 # A quote or a backslash, and all that YAML forbids or reads as a line break.
 _NEEDS_ESCAPE = re.compile('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]')
 _SIMPLE_WORD = re.compile(r"[\w/][\w/%+-]*(\.[\w/%+-]+)*", re.ASCII)
+_BARE_IN_FLAG = re.compile(r"[\w/.*][\w/.*%+:<>= -]*")
 _MOST_DEPTH = 64
 
 
@@ -72,6 +73,12 @@ def to_yaml(value: Any, depth: int = 0) -> str:
     if not isinstance(plain(value), str) or (_SIMPLE_WORD.fullmatch(written) and written.lower() != "null"):
         return written
     return '"' + _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", written) + '"'
+
+
+def to_flag_value(value: object) -> str:
+    """As --set and --vary take it. A study's results show it as written, so a text has quotes only if it needs them."""
+    is_bare = isinstance(value, str) and _BARE_IN_FLAG.fullmatch(value) and ".." not in value
+    return word(value) if is_bare and word(value).strip().lower() != "null" else to_yaml(value)
 
 
 def to_document(scenario: Mapping[str, object]) -> str:

@@ -65,6 +65,11 @@ def test_a_text_stays_as_it_is(name: str) -> None:
     assert [run["name"] for run in runs] == [name, "other"]
 
 
+def test_a_varied_text_is_named_without_quotes(loss: dict[str, Any]) -> None:
+    runs = shardsim.sweep(loss, vary={"events.0.fail.nodes": ["n-1*", "n-2"], "events.0.at": ["5 m"]}).summary["runs"]
+    assert list(runs[0]["values"].values()) == ["n-1*", 300]
+
+
 def test_numbers_of_numpy_and_paths_reach_the_scenario() -> None:
     Path("my nodes.yaml").write_text("nodes: [{name: n, count: 2}]")
     data = {"name": "d", "shards": numpy.int8(2), "copies": 1.0, "shard_size": numpy.array([2**40 / 8, 2.5e9])}
