@@ -22,11 +22,13 @@ execute_process(COMMAND chmod -R u=rwX,go=rX ${usr} COMMAND_ERROR_IS_FATAL ANY)
 # CPack's own call of dpkg-shlibdeps would make every module's libraries hard dependencies.
 file(GLOB import_modules ${usr}/lib/shardsim/shardsim-archive.so ${usr}/lib/shardsim/shardsim-curl.so
                          ${usr}/lib/shardsim/shardsim-toml.so)
+file(GLOB_RECURSE library ${usr}/libshardsim.so.0)
 file(GLOB mpi_module ${usr}/lib/shardsim/shardsim-mpi.so)
 file(WRITE ${CPACK_TOPLEVEL_DIRECTORY}/debian/control "")
 file(MAKE_DIRECTORY ${CPACK_TEMPORARY_DIRECTORY}/DEBIAN)
 execute_process(
-  COMMAND dpkg-shlibdeps -O -dDepends ${usr}/bin/shardsim -dRecommends ${import_modules} -dSuggests ${mpi_module}
+  COMMAND dpkg-shlibdeps -O -dDepends ${usr}/bin/shardsim ${library} -dRecommends ${import_modules}
+          -dSuggests ${mpi_module}
   WORKING_DIRECTORY ${CPACK_TOPLEVEL_DIRECTORY} OUTPUT_VARIABLE found COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE_RECURSE ${CPACK_TEMPORARY_DIRECTORY}/DEBIAN) # it only showed dpkg-shlibdeps where the package starts
 

@@ -4,9 +4,9 @@ set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
                                                 WORLD_EXECUTE)
 set(made ${PROJECT_BINARY_DIR}/packaging)
 
-install(TARGETS shardsim)
+install(TARGETS shardsim libshardsim)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/shardsim-pd TYPE BIN OPTIONAL)
-# The program looks for its modules in ../lib/shardsim, whatever the system calls its folder of libraries.
+# The program and the library look for their modules in ../lib/shardsim, whatever the system calls its folder of libraries.
 string(REGEX REPLACE "[^/]+/?$" "lib/shardsim" module_folder ${CMAKE_INSTALL_BINDIR})
 foreach(module shardsim-mpi shardsim-archive shardsim-curl shardsim-toml)
   if(TARGET ${module})
@@ -16,6 +16,7 @@ endforeach()
 
 install(DIRECTORY include/shardsim TYPE INCLUDE)
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH pc_to_lib ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR})
 configure_file(packaging/shardsim.pc.in ${made}/shardsim.pc @ONLY)
 install(FILES ${made}/shardsim.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 
@@ -52,6 +53,11 @@ how many bytes move, how even the cluster ends up and what set the pace.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+# CPack's own shlibs file comes with scripts that call ldconfig, where Debian wants a trigger.
+file(WRITE ${made}/shlibs "libshardsim 0 shardsim (>= ${PROJECT_VERSION})\n")
+file(WRITE ${made}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${made}/shlibs ${made}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian.cmake)
 set(CPACK_SHARDSIM_HAS_HDF5_INSIDE ${HDF5_ARCHIVE_LINKS})
 set(CPACK_VERBATIM_VARIABLES ON)

@@ -59,6 +59,7 @@ static bool apply_options(Call *call, ImportedCluster *imported, SourceOptions *
     imported->system = system_name ? systems[system]->name : NULL;
     imported->anonymise = call_has(call, "anonymise") || call_has(call, "anonymize");
     imported->ignored = (GStrv)call_list(call, "ignore");
+    options->system = imported->system;
     options->allows_plain_http = call_has(call, "allow-plain-http");
     options->ca_file = call_text(call, "ca");
     options->cert_file = call_text(call, "cert");

@@ -6,7 +6,8 @@
 
 #include "sim/util/texts.h"
 
-enum { BLOCK_BYTES = 64 * 1024 };
+/* Blocks grow with the arena, since a small run makes several arenas and would spend its time zeroing them. */
+enum { FIRST_BLOCK_BYTES = 2048, BLOCK_BYTES = 64 * 1024 };
 
 typedef struct {
     void *thing;
@@ -60,8 +61,8 @@ void *arena_alloc(Arena *arena, size_t count, size_t item_size)
     if (bytes > BLOCK_BYTES / 8)
         return add_block(arena, bytes);
     if (bytes > arena->left_bytes) {
-        arena->block = add_block(arena, BLOCK_BYTES);
-        arena->left_bytes = BLOCK_BYTES;
+        arena->left_bytes = CLAMP(arena->size_bytes + bytes, FIRST_BLOCK_BYTES, BLOCK_BYTES);
+        arena->block = add_block(arena, arena->left_bytes);
     }
     arena->left_bytes = (arena->left_bytes - bytes) / alignment * alignment;
     return arena->block + arena->left_bytes;

@@ -40,6 +40,8 @@ depends=$(dpkg-deb --field "$deb" Depends)
 [[ $depends == *libglib* && $depends == *gnuplot* && ! $depends =~ mpi|curl|archive|toml ]]
 dpkg-deb --extract "$deb" unpacked
 [[ $depends == *libhdf5* || -s unpacked/usr/share/doc/shardsim/copyright.hdf5 ]]
+dpkg-deb --info "$deb" shlibs | grep -q '^libshardsim 0 shardsim '
+[[ $(find unpacked -name libshardsim.so -printf %l) == libshardsim.so.0 ]]
 use unpacked/usr
 
 DESTDIR=$scratch/staged cmake --install "$build" --prefix /opt/shardsim >/dev/null

@@ -22,6 +22,24 @@ cc -O2 -shared -fPIC "${flags[@]}" "$prefix/share/doc/shardsim/examples/load_bal
 shardsim examples uneven-load
 shardsim sweep uneven-load.yaml --vary policy=stock,load_balancer.so --no-report
 
+# The manual's example, and then an import that needs a module, which the library must find by itself.
+# shellcheck disable=SC2162
+read -a flags < <(pkg-config --cflags --libs shardsim)
+library=$(dirname -- "$(find "$prefix" -name libshardsim.so.0)")
+sed -n '/^```c file=recover.c/,/^```$/{/^```/!p}' "$prefix/share/doc/shardsim/docs/library.md" >recover.c
+cc recover.c "${flags[@]}" -o recover
+LD_LIBRARY_PATH=$library ./recover rack-loss.yaml | grep 'seed 3'
+cc -x c - "${flags[@]}" -o import <<'END'
+#include <shardsim/shardsim.h>
+int main(int argc, char **argv)
+{
+    ShardsimRequest *request = shardsim_request_new("import", NULL);
+    shardsim_request_add_operand(request, argv[argc - 1]);
+    return !shardsim_execute(request, NULL);
+}
+END
+LD_LIBRARY_PATH=$library ./import "$dumps"
+
 [[ -e $prefix/lib/shardsim/shardsim-mpi.so ]]
 mpirun -n 2 shardsim sweep rack-loss.yaml --seeds 2 --no-report </dev/null
 
