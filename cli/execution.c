@@ -23,6 +23,8 @@ static bool show_progress(void *context, const ShardsimProgress *progress)
 {
     Meter *meter = context;
     gint64 now_us = g_get_monotonic_time();
+    if (meter->placing && progress->stage == SHARDSIM_STAGE_PLACING)
+        return true;
     if (!meter->has_begun)
         meter->display = progress_start(stderr, now_us);
     meter->has_begun = true;

@@ -33,8 +33,8 @@ layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record
       FOLDERS state fast load lifecycle events probes procedure .
-      SHARED cluster.h actions.h policy.h mutable.h observers.h witness.h node_spec.h
-      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h advisor.h wiring.h run.h witness.h node_spec.h procedure)
+      SHARED cluster.h actions.h policy.h mutable.h observers.h witness.h watch.h node_spec.h
+      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h advisor.h wiring.h run.h witness.h watch.h node_spec.h procedure)
 layer(elasticsearch IN models/elasticsearch USES cluster
       FOLDERS settings routing info deciders allocator remote master lifecycle fast/weights fast/desired fast extension requests advice .
       SHARED extension.h ops.h

@@ -61,7 +61,8 @@ static Record *take_look(Look *look)
                            .observe = observe,
                            .inspect = inspect,
                            .stop_ns = look->at_start ? 0 : SIM_NEVER,
-                           .context = look };
+                           .context = look,
+                           .watch = runner_watch(trials->runner) };
     g_auto(UpstreamWorker) worker = { 0 };
     trials->runs++;
     return upstream_run(trials->original->upstream, &worker, scenario, &options, &trials->error);

@@ -150,7 +150,7 @@ static bool run_seed(Round *round, GHashTable *known, GError **error)
 {
     Audit *audit = round->audit;
     Survey *survey = &round->survey;
-    if (!survey_take(audit, round->seed, survey, error))
+    if (!survey_take(audit, round->seed, runner_watch(round->runner), survey, error))
         return false;
     SimTime follow_ns = schedule_follow(&audit->request, audit->scenario, survey->at_ns);
     audit->first_at_ns = MIN(audit->first_at_ns, survey->at_ns);

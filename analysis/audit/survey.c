@@ -33,7 +33,7 @@ static Scenario *load(const Audit *audit, SimTime at_ns, GError **error)
     return original_load(audit->original, (const char *const *)overrides->pdata, NULL, error);
 }
 
-bool survey_take(Audit *audit, uint64_t seed, Survey *survey, GError **error)
+bool survey_take(Audit *audit, uint64_t seed, RunWatch watch, Survey *survey, GError **error)
 {
     *survey = (Survey){ schedule_moment(&audit->request, audit->scenario), .messages = arena_list(audit->arena) };
     g_autoptr(Scenario) scenario = load(audit, survey->at_ns, error);
@@ -41,7 +41,9 @@ bool survey_take(Audit *audit, uint64_t seed, Survey *survey, GError **error)
     if (!expectations)
         return false;
     Surveyor surveyor = { audit, survey, NULL };
-    RunOptions options = { .seed = seed, .inspect = inspect, .stop_ns = survey->at_ns, .context = &surveyor };
+    RunOptions options = {
+        .seed = seed, .inspect = inspect, .stop_ns = survey->at_ns, .context = &surveyor, .watch = watch
+    };
     g_auto(UpstreamWorker) worker = { 0 };
     g_autoptr(Record) record = upstream_run(audit->original->upstream, &worker, scenario, &options, error);
     if (record && surveyor.refusal)

@@ -11,4 +11,4 @@ typedef struct {
 } Survey;
 
 /* All of it is the audit's, whose notes it adds to. */
-bool survey_take(Audit *audit, uint64_t seed, Survey *survey, GError **error);
+bool survey_take(Audit *audit, uint64_t seed, RunWatch watch, Survey *survey, GError **error);

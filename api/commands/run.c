@@ -62,6 +62,13 @@ static bool tell_progress(const RunProgress *run, void *context)
                          (ShardsimProgress){ SHARDSIM_STAGE_RUNNING, MIN(share, 1), detail ? detail : brief, brief });
 }
 
+static bool tell_of_placing(void *context)
+{
+    Call *call = context;
+    return !call_progress_is_due(call) ||
+           call_progress(call, (ShardsimProgress){ SHARDSIM_STAGE_PLACING, 0, PLACING, PLACING });
+}
+
 static Record *simulate(Call *call, const Scenario *scenario, const Upstream *upstream, RunOptions options,
                         GError **error)
 {
@@ -69,6 +76,7 @@ static Record *simulate(Call *call, const Scenario *scenario, const Upstream *up
         return NULL;
     options.progress = tell_progress;
     options.context = call;
+    options.watch = (RunWatch){ tell_of_placing, call };
     g_auto(UpstreamWorker) worker = { 0 };
     Record *record = upstream_run(upstream, &worker, scenario, &options, error);
     call_finish(call);

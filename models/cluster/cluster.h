@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "models/cluster/watch.h"
 #include "models/record/record.h"
 #include "models/scenario/scenario.h"
 #include "sim/bandwidth/bandwidth.h"
@@ -244,6 +245,7 @@ struct Cluster {
     unsigned caveats; /* a bit for each that the log has given */
 
     GError *failure; /* a policy sets it to end the run with that error */
+    RunWatch watch;
 
     GArray *nodes, *uplinks, *data, *shards, *copies, *transfers;
     GArray *free_copies, *free_transfers;
@@ -267,6 +269,14 @@ struct Cluster {
     uint32_t write_blocks;        /* blocked data sets and full disks */
     uint64_t disk_changes;        /* counts every change of a disk's use but steady growth */
 };
+
+/* Asks the watch. Once this is false, the run has failed, and its state does not matter. */
+static inline bool cluster_goes_on(Cluster *cluster)
+{
+    if (cluster->watch.goes_on && !cluster->failure && !cluster->watch.goes_on(cluster->watch.context))
+        g_set_error(&cluster->failure, G_FILE_ERROR, G_FILE_ERROR_INTR, "cancelled");
+    return !cluster->failure;
+}
 
 static inline SimTime cluster_now(const Cluster *cluster)
 {

@@ -82,6 +82,8 @@ static void step(Cluster *cluster, SimTime end_ns)
 static void report_progress(Run *run)
 {
     Cluster *cluster = run->cluster;
+    if (!run->options->progress)
+        cluster_goes_on(cluster);
     if (!run->options->progress || run->steps++ % STEPS_PER_PROGRESS != 0)
         return;
     RunProgress progress = { .now_ns = MIN(cluster_now(cluster), run->closed_ns),
@@ -279,8 +281,13 @@ static void branch_from_placement(Run *run)
 Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError **error)
 {
     Run run = { .options = options, .closed_ns = SIM_NEVER };
-    g_autoptr(Cluster) cluster = run.cluster = cluster_new(scenario, options->seed, options->keep_history);
-    if (options->branch && options->junction == JUNCTION_OF_PLACEMENT && !cluster->failure)
+    g_autoptr(Cluster) cluster = run.cluster =
+        cluster_new(scenario, options->seed, options->keep_history, options->watch);
+    if (cluster->failure) {
+        g_propagate_error(error, g_steal_pointer(&cluster->failure));
+        return NULL;
+    }
+    if (options->branch && options->junction == JUNCTION_OF_PLACEMENT)
         branch_from_placement(&run);
     cluster_begin(cluster);
     cluster->witness = options->witness;

@@ -1,6 +1,7 @@
 /* One run: a scenario's cluster and its system's policy, on the kernel. Runs share nothing and may be parallel. */
 #pragma once
 
+#include "models/cluster/watch.h"
 #include "models/record/record.h"
 #include "models/scenario/junction.h"
 
@@ -34,6 +35,8 @@ typedef struct {
     void *context;
     /* May be NULL. See witness.h. Not for a run that branches. */
     const struct Witness *witness;
+    /* Asked while the data is placed, and after that too if there is no `progress`. */
+    RunWatch watch;
 } RunOptions;
 
 /* Fails with an INPUT_ERROR when the scenario's data do not fit on its disks at time 0, or with the policy's failure.

@@ -88,11 +88,12 @@ static void add_first_data(Cluster *cluster, const DataSpec *spec, uint32_t ordi
         workload_add_standing(cluster, data_add(cluster, spec, ordinal));
 }
 
-Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history)
+Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history, RunWatch watch)
 {
     Cluster *cluster = g_new0(Cluster, 1);
     cluster->scenario = scenario;
     cluster->seed = seed;
+    cluster->watch = watch;
     cluster->queue = queue_new();
     cluster->bandwidth = bandwidth_new();
     cluster->record = record_new();

@@ -4,7 +4,7 @@
 #include "models/cluster/cluster.h"
 
 /* With the data placed. */
-Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history);
+Cluster *cluster_new(const Scenario *scenario, uint64_t seed, bool keep_history, RunWatch watch);
 /* Starts the load, the faults and the measuring. */
 void cluster_begin(Cluster *cluster);
 void cluster_free(Cluster *cluster);

@@ -20,11 +20,14 @@ static void split_like(Cluster *cluster, const Cluster *stock)
 }
 
 /* The new cluster refers to `scenario`, which is filled in. */
-static Cluster *start_stock(const Cluster *cluster, Scenario *scenario)
+static Cluster *start_stock(Cluster *cluster, Scenario *scenario)
 {
     *scenario = *cluster->scenario;
     scenario->system = attachment_of(cluster)->stock;
-    return cluster_new(scenario, cluster->seed, false);
+    Cluster *stock = cluster_new(scenario, cluster->seed, false, cluster->watch);
+    if (!cluster->failure)
+        cluster->failure = g_steal_pointer(&stock->failure);
+    return stock;
 }
 
 void start_like_stock(Cluster *cluster)

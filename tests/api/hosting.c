@@ -43,6 +43,21 @@ Test(hosting, cancelling_leaves_no_result_and_no_worker)
     cr_expect_not(g_file_test("saved", G_FILE_TEST_EXISTS));
 }
 
+static bool stop_at_second_word(void *stages, const ShardsimProgress *progress)
+{
+    g_string_append_printf(stages, "%d", progress->stage);
+    return ((GString *)stages)->len < 2;
+}
+
+Test(hosting, a_run_can_be_cancelled_while_its_data_is_placed)
+{
+    g_autoptr(ShardsimRequest) request = request_of("run", ENDLESS);
+    g_autoptr(GString) stages = g_string_new(NULL);
+    shardsim_request_on_progress(request, stop_at_second_word, stages);
+    assert_refused(request, SHARDSIM_STATUS_CANCELLED, "cancelled");
+    cr_expect_str_eq(stages->str, "00");
+}
+
 /* Checksums of the files of a few runs and sweeps. */
 static void *make_files(void *scenario)
 {

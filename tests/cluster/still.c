@@ -42,7 +42,7 @@ Still still_start(const char *yaml)
     ScenarioOptions options = { .systems = (const System *[]){ &still_system, NULL } };
     Scenario *scenario = scenario_parse(yaml, strlen(yaml), "test.yaml", &options, &error);
     cr_assert_not_null(scenario, "%s", error->message);
-    Cluster *cluster = cluster_new(scenario, 1, true);
+    Cluster *cluster = cluster_new(scenario, 1, true, (RunWatch){ 0 });
     cluster_begin(cluster);
     return (Still){ scenario, cluster };
 }

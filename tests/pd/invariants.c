@@ -10,7 +10,7 @@
 /* Three regions on n-1 to n-3. An operator is moving t/0's leader to n-4. */
 static Cluster *start_moving(const Scenario *scenario)
 {
-    Cluster *cluster = cluster_new(scenario, 1, false);
+    Cluster *cluster = cluster_new(scenario, 1, false, (RunWatch){ 0 });
     cluster_begin(cluster);
     OperatorBuilder builder;
     builder_start(&builder, 0, KIND_ADMIN, PRIORITY_URGENT);

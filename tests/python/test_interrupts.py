@@ -24,7 +24,9 @@ class Idle(shardsim.Policy):
 
 
 @pytest.mark.parametrize("policy", [None, Idle()])
-@pytest.mark.parametrize(("command", "options"), [("run", {}), ("sweep", {"seeds": 100, "jobs": 2})])
+@pytest.mark.parametrize(
+    ("command", "options"), [("run", {}), ("sweep", {"seeds": 100, "jobs": 2}), ("audit", {"at": "2000d"})]
+)
 def test_ctrl_c_interrupts_and_leaves_no_worker(command: str, options: dict[str, Any], policy: Any) -> None:
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:

@@ -156,6 +156,19 @@ static bool report_progress(Runner *runner, GError **error)
     return false;
 }
 
+static bool goes_on(void *context)
+{
+    const Runner *runner = context;
+    StudyProgress progress = runner->progress;
+    progress.left_s = NAN;
+    return runner->options.progress(progress, runner->options.context);
+}
+
+RunWatch runner_watch(Runner *runner)
+{
+    return (RunWatch){ goes_on, runner };
+}
+
 static void resume(Runner *runner)
 {
     const Batch *batch = runner->batch;

@@ -4,6 +4,7 @@
 
 #include "analysis/studies/runner/journal.h"
 #include "analysis/studies/runner/ranks.h"
+#include "models/cluster/watch.h"
 
 /* Over all batches so far. */
 typedef struct {
@@ -43,6 +44,8 @@ Runner *runner_new(Original *original, const RunnerOptions *options, GError **er
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
+/* For a run that a search makes itself between batches, so that it can be cancelled as they can. */
+RunWatch runner_watch(Runner *runner);
 /* Has the progress count this many runs after those of the next batch. */
 void runner_foresee(Runner *runner, size_t runs);
 /* After an error, the runner can only be freed. */

@@ -11,6 +11,7 @@ enum {
     POOL_COPIES = 256,
     FEWEST_POOL_INDICES = 4,
     DRAWS = 12,
+    TRADERS_PER_WATCH = 4096,
     /* One pass leaves no trace in a large table. A small one has few partners to offer, and gets more. */
     MOST_PASSES = 4,
     COPIES_FOR_ONE_PASS = 400,
@@ -181,6 +182,8 @@ static void seek_other_shard(Ageing *ageing, Trader *trader, Span span)
 static void shuffle_pool(Ageing *ageing)
 {
     for (uint32_t position = 0; position < ageing->pool->len; position++) {
+        if (position % TRADERS_PER_WATCH == 0 && !cluster_goes_on(ageing->allocation->cluster))
+            break;
         Trader *trader = trader_at(ageing, position);
         seek_other_shard(ageing, trader, (Span){ 0, ageing->pool->len });
         seek_other_shard(ageing, trader, trader->index);

@@ -42,7 +42,7 @@ static void settle(Allocator *allocator)
 {
     RoutingAllocation *allocation = &allocator->allocation;
     uint64_t last = allocation->decisions + MOST_CHANGES_PER_COPY * (uint64_t)allocation->wanted_copies;
-    while (allocation->decisions <= last) {
+    while (allocation->decisions <= last && cluster_goes_on(allocation->cluster)) {
         monitor_take_cluster_info(allocator);
         reroute_now(allocator);
         if (allocation->recovered->len == 0)
@@ -87,7 +87,7 @@ void warm_up(Allocator *allocator)
         }
     }
     allocation->placing = false;
-    if (placed < count && allocation->cluster->scenario->start == START_AGED) {
+    if (placed < count && allocation->cluster->scenario->start == START_AGED && !allocation->cluster->failure) {
         ageing_shuffle(allocation);
         /* The master that placed them would want them back. */
         allocator->term++;
