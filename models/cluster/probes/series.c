@@ -75,29 +75,42 @@ static Sample *take_sample(Series *series, const Cluster *cluster, SamplePurpose
     return sample_at(cluster, index);
 }
 
-/* Its troubles pass to the next sample. */
-static void drop_sample(Series *series, const Cluster *cluster, uint32_t index)
+/* Of a sample that is about to go: its troubles pass to the next one. */
+static void bequeath(Series *series, const Cluster *cluster, uint32_t index)
 {
     Sample *sample = sample_at(cluster, index);
-    uint32_t later = cluster->record->samples->len - index - 1;
-    uint32_t *missing = later > 0 ? &sample[1].missing_copies : &series->most_missing;
-    uint32_t *unavailable = later > 0 ? &sample[1].unavailable_shards : &series->most_unavailable;
-    double *slowdown = later > 0 ? &sample[1].slowdown : &series->most_slowdown;
+    bool has_next = index + 1 < cluster->record->samples->len;
+    uint32_t *missing = has_next ? &sample[1].missing_copies : &series->most_missing;
+    uint32_t *unavailable = has_next ? &sample[1].unavailable_shards : &series->most_unavailable;
+    double *slowdown = has_next ? &sample[1].slowdown : &series->most_slowdown;
     *slowdown = MAX(*slowdown, sample->slowdown);
     *missing = MAX(*missing, sample->missing_copies);
     *unavailable = MAX(*unavailable, sample->unavailable_shards);
     series->counts[series->purposes[index]]--;
-    memmove(&series->purposes[index], &series->purposes[index + 1], later);
+}
+
+static void drop_sample(Series *series, const Cluster *cluster, uint32_t index)
+{
+    bequeath(series, cluster, index);
+    memmove(&series->purposes[index], &series->purposes[index + 1], cluster->record->samples->len - index - 1);
     g_array_remove_index(cluster->record->samples, index);
 }
 
-/* Keeps every other regular sample. */
+/* Keeps every other regular sample. Those that go are swapped to the end, where the array frees them. */
 static void thin_out(Series *series, const Cluster *cluster)
 {
-    uint32_t number = series->counts[SAMPLE_REGULAR];
-    for (uint32_t i = cluster->record->samples->len; i-- > 0;)
-        if (series->purposes[i] == SAMPLE_REGULAR && --number % 2 == 1)
-            drop_sample(series, cluster, i);
+    uint32_t kept = 0, number = 0;
+    for (uint32_t i = 0; i < cluster->record->samples->len; i++) {
+        if (series->purposes[i] == SAMPLE_REGULAR && number++ % 2 == 1) {
+            bequeath(series, cluster, i);
+            continue;
+        }
+        Sample sample = *sample_at(cluster, i);
+        *sample_at(cluster, i) = *sample_at(cluster, kept);
+        *sample_at(cluster, kept) = sample;
+        series->purposes[kept++] = series->purposes[i];
+    }
+    g_array_set_size(cluster->record->samples, kept);
     series->interval_ns *= 2;
 }
 
