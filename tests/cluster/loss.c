@@ -39,7 +39,7 @@ Test(random_share, that_gives_no_node_of_those_chosen_is_refused)
 Test(loss, has_one_entry_for_each_moment)
 {
     g_autoptr(Record) record =
-        simulate(PLAIN NODES(2) "}\ndata: [{name: a, shard_size: 1mb, placement: [[n-1]]},\n"
+        simulate(PLAIN NODES(2) "}\ndata: [{name: a, copies: 1, shard_size: 1mb, placement: [[n-1]]},\n"
                                 "  {name: b, shards: 1000, copies: 2, shard_size: 1kb}]\n"
                                 "events: [{at: 10s, fail: {nodes: n-1}}, {at: 20s, fail: {nodes: n-2}}]");
     expect_marks_at(record, "data lost: a/0", "10");
