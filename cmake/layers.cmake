@@ -27,8 +27,8 @@ layer(sim IN sim
       PUBLIC kernel util bandwidth/bandwidth.h queueing)
 layer(scenario IN models/scenario USES sim
       FOLDERS yaml schema compose timeseries lifecycle sections .
-      SHARED scenario.h settings.h lifecycle_spec.h
-      PUBLIC scenario.h settings.h junction.h lifecycle_spec.h lifecycle/draft.h yaml/tree.h schema/input.h timeseries/recording.h)
+      SHARED scenario.h settings.h lifecycle_spec.h expect_line.h
+      PUBLIC scenario.h settings.h expect_line.h junction.h lifecycle_spec.h lifecycle/draft.h yaml/tree.h schema/input.h timeseries/recording.h)
 layer(record IN models/record USES sim
       FOLDERS .)
 layer(cluster IN models/cluster USES scenario record

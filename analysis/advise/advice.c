@@ -5,6 +5,7 @@
 #include "analysis/advise/descent.h"
 #include "analysis/advise/examine.h"
 #include "analysis/advise/reasons.h"
+#include "analysis/metrics/risk_line.h"
 #include "sim/util/each.h"
 
 enum { MOVES = 1 << CHANGE_MOVES, SETTINGS = 1 << CHANGE_SETTING, NODES = 1 << CHANGE_NODES };
@@ -21,6 +22,8 @@ Advice *advice_new(Original *original, unsigned kinds, uint64_t first_seed, size
                         .reasons = arena_list(arena) };
     Trials *trials = &advice->trials;
     Scenario *scenario = original_load(original, NULL, NULL, error);
+    if (scenario && !risk_lines_check_not_alone(scenario, "advise", error))
+        g_clear_pointer(&scenario, scenario_free);
     if (scenario && scenario->expectation_count == 0) {
         scenario_free(scenario);
         trials->lines = "expect=" DEFAULT_LINES;

@@ -3,6 +3,7 @@
 #include "analysis/audit/harm.h"
 #include "analysis/audit/schedule.h"
 #include "analysis/audit/survey.h"
+#include "analysis/metrics/risk_line.h"
 #include "models/cluster/policy.h"
 #include "sim/util/each.h"
 
@@ -33,7 +34,7 @@ Audit *audit_new(Original *original, const AuditRequest *request, GError **error
                       .first_at_ns = SIM_NEVER,
                       .follow_ns = SIM_NEVER,
                       .arena = arena };
-    if (!load(audit, error))
+    if (!load(audit, error) || !risk_lines_check_not_alone(audit->scenario, "audit", error))
         return NULL;
     if (audit->scenario->expectation_count == 0) {
         audit->default_lines = default_lines(audit->scenario, arena);

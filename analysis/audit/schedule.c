@@ -4,7 +4,7 @@
 
 static bool goes_on_to_its_end(const Scenario *scenario)
 {
-    bool goes_on = scenario->fault_count > 0;
+    bool goes_on = scenario->fault_count + scenario->recorded_fault_count > 0;
     for (const DataSpec *data = scenario->data; data < scenario->data + scenario->data_count; data++)
         goes_on |= data->lifecycle && data->lifecycle->is_stream;
     for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/metrics/risk_line.h"
 #include "models/cluster/cluster.h"
 #include "models/cluster/policy.h"
 #include "sim/util/suggest.h"
@@ -197,6 +198,8 @@ static bool resolve_key(Expectations *expectations, LineCheck *check, GError **e
     suggestion_offer(&figure, "nodes");
     suggestion_offer(&figure, TIERS_KEY);
     suggestion_offer(&figure, WATERMARKS_KEY);
+    suggestion_offer(&figure, LOSS_CHANCE_KEY);
+    suggestion_offer(&figure, RECOVERY_TAIL_KEY);
     for (const TallyMetric *metric = tally_metrics; metric->key; metric++) {
         if (strcmp(metric->key, head) == 0) {
             check->tally_metric = metric;
@@ -242,6 +245,9 @@ Expectations *expectations_new(const Scenario *scenario, GError **error)
         if (!resolve_key(expectations, check, error) || !resolve_value(expectations, check, error))
             return NULL;
     }
+    for (size_t i = 0; i < scenario->risk_line_count; i++)
+        if (!risk_line_read(&scenario->risk_lines[i], &(RiskLine){ 0 }, error))
+            return NULL;
     return g_steal_pointer(&expectations);
 }
 
@@ -249,6 +255,9 @@ bool expectations_unit_of(Expectations *expectations, const char *flag, const ch
                           GError **error)
 {
     LineCheck check = { .line = &(Expectation){ .location = { .file = flag }, .key = key } };
+    if (g_str_has_prefix(key, LOSS_CHANCE_KEY) || g_str_has_prefix(key, RECOVERY_TAIL_KEY))
+        return input_error(flag, error, "%s is no figure of one run; bound it with an expect line, or use %s", key,
+                           g_str_has_prefix(key, LOSS_CHANCE_KEY) ? "data_loss" : "recovery_time");
     g_autoptr(GError) cause = NULL;
     if (resolve_key(expectations, &check, &cause)) {
         *unit = check.unit;
@@ -351,13 +360,14 @@ char *expectations_omission(const Expectations *expectations, const Record *reco
         { "refused", "request was refused", "requests were refused" },
     };
     const Scenario *scenario = expectations->scenario;
-    for (size_t i = 0; scenario->expectation_count > 0 && i < G_N_ELEMENTS(omissions); i++) {
+    for (size_t i = 0; scenario->expectation_count + scenario->risk_line_count > 0 && i < G_N_ELEMENTS(omissions);
+         i++) {
         const Metric *metric = metric_find(omissions[i].key);
         double count = metric_measure(metric, record).number;
         if (!(count > 0) || has_line_on(expectations, metric))
             continue;
         return source_location_message(
-            scenario->expectations[0].location,
+            (scenario->expectation_count > 0 ? scenario->expectations : scenario->risk_lines)->location,
             "expect failed: %.0f %s, so these lines prove nothing; to allow that, add the line %s <= %.0f", count,
             count == 1 ? omissions[i].one : omissions[i].many, metric->key, count);
     }

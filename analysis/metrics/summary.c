@@ -72,7 +72,7 @@ static json_t *nodes_json(const Record *record)
     return nodes;
 }
 
-json_t *summary_new(const Record *record)
+json_t *summary_without_nodes(const Record *record)
 {
     json_t *summary = json_object();
     put(summary, "name", metric_value_of_word(record->name));
@@ -90,6 +90,12 @@ json_t *summary_new(const Record *record)
         json_object_set_new(summary, metric->key, tallies_json(metric, record));
     put_watermarks(summary, record, NULL);
     json_object_set_new(summary, TIERS_KEY, tiers_json(record));
+    return summary;
+}
+
+json_t *summary_new(const Record *record)
+{
+    json_t *summary = summary_without_nodes(record);
     json_object_set_new(summary, "nodes", nodes_json(record));
     return summary;
 }

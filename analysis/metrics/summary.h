@@ -5,6 +5,7 @@
 #include "models/record/record.h"
 
 json_t *summary_new(const Record *record);
+json_t *summary_without_nodes(const Record *record);
 /* The text of summary.json. The caller frees it. */
 char *summary_text(const Record *record);
 /* Of a run that could not start: `error` says why, and every figure is null. */

@@ -162,9 +162,8 @@ static void append_risk(GString *text, const Totals *totals)
 {
     if (totals->faults > 0) {
         start_line(text, "Faults");
-        g_string_append_printf(text, "%.0f at random; longest recovery %s, copies missing for %s in all",
-                               totals->faults, units_time(totals->longest_recovery_s).text,
-                               units_time(totals->degraded_s).text);
+        g_string_append_printf(text, "%.0f; longest recovery %s, copies missing for %s in all", totals->faults,
+                               units_time(totals->longest_recovery_s).text, units_time(totals->degraded_s).text);
     }
     if (totals->shards_ever_lost > (double)totals->lost_shards) {
         start_line(text, "Data loss");

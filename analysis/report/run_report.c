@@ -9,6 +9,7 @@
 #include "analysis/report/charts/timeline.h"
 #include "analysis/report/page/page.h"
 #include "analysis/report/page/replay.h"
+#include "models/scenario/expect_line.h"
 #include "models/systems.h"
 
 enum { MOST_EXPECT_ROWS = 200 };
@@ -35,6 +36,10 @@ static void append_expectations(GString *body, const Record *record)
         g_prefix_error(&error, "The expect lines cannot be judged: ");
         page_element(body, "p class=\"fails\"", error->message);
         return;
+    }
+    for (size_t i = 0; i < MIN(scenario->risk_line_count, MOST_EXPECT_ROWS); i++) {
+        g_autofree char *note = g_strconcat(scenario->risk_lines[i].line, RISK_LINE_NOTE ".", NULL);
+        page_element(body, "p", note);
     }
     if (scenario->expectation_count == 0)
         return;

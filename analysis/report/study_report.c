@@ -1,9 +1,11 @@
 /* The report of a study. */
+#include "analysis/report/charts/scale.h"
 #include "analysis/report/charts/study_charts.h"
 #include "analysis/report/page/page.h"
 #include "analysis/studies/present/cells.h"
 #include "analysis/studies/present/tuning_text.h"
 #include "analysis/studies/statistics/points.h"
+#include "sim/util/each.h"
 
 enum { MOST_TABLE_BYTES = 2000000 };
 
@@ -41,6 +43,22 @@ static void append_figure(GString *body, const Study *study, const StudyPoint *p
     page_element(body, "td", text->str);
 }
 
+static void append_difference(GString *body, const Study *study, const StudyPoint *point, size_t metric)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    cell_append_difference(text, study, point, metric);
+    page_element(body, "td", text->str);
+}
+
+static void append_risk(GString *body, const Study *study, const StudyPoint *point, size_t line)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    cell_append_risk(text, study, point, line);
+    g_string_append_printf(text, " (missed by %zu of %zu runs)", point->risks[line].misses, point->seed_count);
+    page_element(body, point->risks[line].verdict == RISK_HOLDS ? "td class=\"holds\"" : "td class=\"fails\"",
+                 text->str);
+}
+
 /* A row for each point. A column whose heading is NULL is left out. */
 static void append_table(GString *body, const Study *study, const char *const *headings, size_t columns,
                          void (*append_cell)(GString *body, const Study *study, const StudyPoint *point, size_t column))
@@ -76,17 +94,29 @@ static void append_table(GString *body, const Study *study, const char *const *h
 
 static void append_points(GString *body, const Study *study)
 {
-    g_autofree const char **headings = g_new0(const char *, MAX(study->requirement_count, study->metric_count) + 1);
+    g_autofree const char **headings =
+        g_new0(const char *, study->requirement_count + study->risk_line_count + study->metric_count);
     for (size_t i = 0; i < study->requirement_count; i++)
         headings[i] = study->requirements[i].line;
     if (study->requirement_count > 0) {
         page_element(body, "p class=\"quiet\"", "The seeds on which each expect line held:");
         append_table(body, study, headings, study->requirement_count, append_held);
     }
+    for (size_t i = 0; i < study->risk_line_count; i++)
+        headings[i] = study->risk_lines[i].line;
+    if (study->risk_line_count > 0) {
+        page_element(body, "p class=\"quiet\"", "What the seeds establish of the lines on many runs:");
+        append_table(body, study, headings, study->risk_line_count, append_risk);
+    }
     for (size_t i = 0; i < study->metric_count; i++)
         headings[i] = study_metric_varies(study, i) ? study->metrics[i].key : NULL;
     page_element(body, "p class=\"quiet\"", "The figures that differ between runs, as means with 95% intervals:");
     append_table(body, study, headings, study->metric_count, append_figure);
+    if (study->kind == STUDY_SWEEP && study->point_count > 1 && study->seed_count > 1) {
+        page_element(body, "p class=\"quiet\"",
+                     "Their differences from the baseline on the same seeds, with 95% intervals:");
+        append_table(body, study, headings, study->metric_count, append_difference);
+    }
 }
 
 bool report_add_study(Output *output, const Study *study, ReportOptions options, GError **error)
@@ -96,6 +126,10 @@ bool report_add_study(Output *output, const Study *study, ReportOptions options,
         [STUDY_SWEEP] = sweep_charts_add, [STUDY_PLAN] = plan_charts_add, [STUDY_TUNE] = tune_charts_add
     };
     add_charts[study->kind](charts, study);
+    EACH_POINTER (charts, Chart, chart) {
+        scale_consider_log(chart, &chart->x);
+        scale_consider_log(chart, &chart->y);
+    }
 
     g_autoptr(GString) body = g_string_new(NULL);
     page_element(body, "h2", "Finding");

@@ -260,7 +260,7 @@ static bool is_temporary(const Plan *plan, const ChangedSetting *setting)
 {
     return setting->data == OF_CLUSTER && writer_of(plan)->only_paces(&setting->first) &&
            writer_of(plan)->only_paces(&setting->now) && setting->changed_ns >= plan->circumstance_ns &&
-           plan->scenario->fault_count == 0 && plan->cut_ns == SIM_NEVER;
+           plan->scenario->fault_count + plan->scenario->recorded_fault_count == 0 && plan->cut_ns == SIM_NEVER;
 }
 
 static bool is_set_by_a_step(const Plan *plan, const char *key)

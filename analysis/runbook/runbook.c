@@ -195,6 +195,8 @@ static void write_assumptions(GString *out, const Plan *plan, const Record *reco
     for (size_t i = 0; i < scenario->fault_count; i++)
         g_ptr_array_add(lines, arena_printf(arena, "Nodes fail at random (%s), at the times that this seed draws.",
                                             scenario->faults[i].name));
+    if (scenario->recorded_fault_count > 0)
+        g_ptr_array_add(lines, "Nodes fail at the times that the scenario has recorded.");
     g_ptr_array_extend(lines, plan->assumptions, NULL, NULL);
     markdown_paragraph(out, "## ", "What the plan assumes");
     write_list(out, lines);

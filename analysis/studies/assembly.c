@@ -4,7 +4,9 @@
 
 #include "analysis/studies/present/finding.h"
 #include "analysis/studies/present/tuning_text.h"
+#include "analysis/studies/statistics/baseline.h"
 #include "analysis/studies/statistics/points.h"
+#include "analysis/studies/statistics/risks.h"
 #include "analysis/studies/statistics/standing.h"
 #include "analysis/studies/statistics/tiers.h"
 #include "sim/util/source_location.h"
@@ -78,6 +80,7 @@ static void lay_out_point(Study *study, size_t index, const size_t *value_indice
         .runs = runs,
         .seed_count = MIN(run_count, study->seed_count),
         .held = arena_alloc(study->arena, study->requirement_count + 1, sizeof(size_t)),
+        .risks = arena_alloc(study->arena, study->risk_line_count, sizeof(RiskFinding)),
     };
 }
 
@@ -138,6 +141,10 @@ static void count_held(Study *study, size_t index)
             point->serves = point->serves && !run->failures[line];
         }
     }
+    for (size_t line = 0; line < study->risk_line_count; line++) {
+        point->risks[line] = risk_judge(&study->risk_lines[line], point->runs, point->seed_count);
+        point->serves = point->serves && point->risks[line].verdict == RISK_HOLDS;
+    }
     if (study->kind == STUDY_PLAN && point->serves)
         study->answer = MIN(study->answer, index);
 }
@@ -194,6 +201,7 @@ void study_conclude(Study *study)
         line->metric = line->key ? study_find_metric(study, line->key) : STUDY_NONE;
     }
     points_measure(study);
+    baseline_compare(study);
     g_autofree char *finding = study->kind == STUDY_TUNE ? tuning_finding_text(study) : finding_text(study);
     study->finding = arena_text(study->arena, finding);
 }

@@ -5,6 +5,7 @@
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/present/study_summary.h"
+#include "analysis/studies/statistics/risks.h"
 
 static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least", [STUDY_TUNE] = "--vary" };
 
@@ -14,9 +15,10 @@ static bool key_is_policy(const StudyKey *key)
     return g_ascii_strcasecmp(key->name, "policy") == 0;
 }
 
-VariantSpec experiment_spec(const Study *study, const StudyPoint *point, Arena *arena)
+VariantSpec experiment_spec(const Experiment *experiment, const StudyPoint *point, Arena *arena)
 {
-    VariantSpec spec = { .is_candidate = study->kind != STUDY_SWEEP };
+    const Study *study = experiment->study;
+    VariantSpec spec = { .is_candidate = study->kind != STUDY_SWEEP, .omits_nodes = !experiment->request.keeps_nodes };
     GPtrArray *overrides = arena_list(arena);
     for (size_t key = 0; key < study->key_count; key++) {
         const char *value = point ? study_value(study, point, key)->text : study->keys[key].values[0].text;
@@ -116,6 +118,60 @@ void experiment_describe(Experiment *experiment, const Scenario *scenario)
     study->requirements = arena_alloc(study->arena, study->requirement_count, sizeof *study->requirements);
     for (size_t i = 0; i < study->requirement_count; i++)
         study->requirements[i] = requirement_of(study, &scenario->expectations[i]);
+    study->risk_lines = arena_alloc(study->arena, scenario->risk_line_count, sizeof *study->risk_lines);
+    /* One that cannot be read stops the loading of every point. */
+    for (size_t i = 0; i < scenario->risk_line_count; i++)
+        study->risk_line_count +=
+            risk_line_parse(study->arena, scenario->risk_lines[i].line, &study->risk_lines[study->risk_line_count]);
+}
+
+bool experiment_check_seeds(const Study *study, GError **error)
+{
+    const RiskLine *hardest = NULL;
+    double needed = (double)study->seed_count;
+    for (size_t i = 0; study->kind != STUDY_SWEEP && i < study->risk_line_count; i++) {
+        double own = risk_seeds_needed(&study->risk_lines[i], 0);
+        hardest = own > needed ? &study->risk_lines[i] : hardest;
+        needed = fmax(needed, own);
+    }
+    return !hardest || input_error("--seeds", error,
+                                   "%zu cannot establish %s, however the runs end; it needs at least %.0f seeds%s",
+                                   study->seed_count, hardest->line, needed,
+                                   needed > STUDY_MAX_RUNS ? ", which is past the limit on runs" : "");
+}
+
+/* A value is named by its text, or by another spelling of its number. */
+static bool find_value(const Study *study, const StudyKey *key, const char *text, size_t *index)
+{
+    StudyKey typed = key_of_texts(study->arena, key->name, &text, 1);
+    for (int by_number = 0; by_number <= 1; by_number++)
+        for (*index = 0; *index < key->value_count; ++*index)
+            if (by_number ? key->values[*index].number == typed.values->number
+                          : g_ascii_strcasecmp(key->values[*index].text, text) == 0)
+                return true;
+    return false;
+}
+
+/* A key that is not named keeps its first value. */
+static bool choose_baseline(Study *study, const char *const *typed, GError **error)
+{
+    size_t indices[STUDY_MAX_KEYS] = { 0 };
+    for (; typed && *typed; typed++) {
+        g_autofree char *valid = g_utf8_make_valid(*typed, -1);
+        size_t length = strcspn(valid, "="), key = 0;
+        const char *name = arena_trimmed(study->arena, valid, length);
+        while (key < study->key_count && g_ascii_strcasecmp(study->keys[key].name, name) != 0)
+            key++;
+        if (key == study->key_count || !valid[length])
+            return input_error("--baseline", error, "\"%s\" is not KEY=VALUE with a key that --vary has", valid);
+        const char *value = g_strstrip(valid + length + 1);
+        if (!find_value(study, &study->keys[key], value, &indices[key]))
+            return input_error("--baseline", error, "\"%s\" is not among the values that --vary gives %s", value,
+                               name);
+    }
+    for (size_t key = 0; key < study->key_count; key++)
+        study->baseline = study->baseline * study->keys[key].value_count + indices[key];
+    return true;
 }
 
 /* The first point gives the name, the seed and the expect lines. */
@@ -123,15 +179,15 @@ static bool describe(Experiment *experiment, GError **error)
 {
     Study *study = experiment->study;
     g_autoptr(GError) cause = NULL;
-    VariantSpec first = experiment_spec(study, NULL, study->arena);
+    VariantSpec first = experiment_spec(experiment, NULL, study->arena);
     g_autoptr(Scenario) scenario = original_load(experiment->original, first.overrides, first.policy, &cause);
     if (!scenario)
         return experiment_refuse(study, cause, error);
-    if (study->kind == STUDY_PLAN && scenario->expectation_count == 0)
+    if (study->kind == STUDY_PLAN && scenario->expectation_count + scenario->risk_line_count == 0)
         return input_error(experiment->original->request.path, error,
                            "a plan needs expect lines to meet; add some, such as expect: [recovery_time < 1h]");
     experiment_describe(experiment, scenario);
-    return true;
+    return experiment_check_seeds(study, error);
 }
 
 double experiment_count_nodes(const Scenario *scenario)
@@ -150,6 +206,8 @@ void experiment_collect_notes(Experiment *experiment, const StudyPoint *point, c
 {
     const Study *study = experiment->study;
     for (size_t i = 0; i < scenario->notes.count; i++) {
+        if (g_str_has_suffix(scenario->notes.items[i], RISK_LINE_NOTE))
+            continue;
         g_autoptr(GString) note = g_string_new(scenario->notes.items[i]);
         for (size_t key = 0; key < study->key_count; key++) {
             const char *name = study->keys[key].name;
@@ -190,15 +248,16 @@ static bool check_points(Experiment *experiment, GError **error)
         g_autoptr(GError) cause = NULL;
         g_autoptr(Scenario) scenario = NULL;
         g_autoptr(Arena) scratch = arena_new();
-        VariantSpec spec = experiment_spec(study, point, scratch);
+        VariantSpec spec = experiment_spec(experiment, point, scratch);
         experiment->variants[point - study->points] = variant_new(experiment->original, &spec, &scenario, &cause);
         if (!scenario)
             return experiment_refuse(study, cause, error);
         experiment_collect_notes(experiment, point, scenario);
         node_rows += experiment_count_nodes(scenario) * alike * (double)study->seed_count;
-        if (node_rows > STUDY_MAX_NODE_ROWS)
+        if (experiment->request.keeps_nodes && node_rows > STUDY_MAX_NODE_ROWS)
             return input_error(experiment->original->request.path, error,
-                               "the runs have more than %d nodes in all, which is the limit; use fewer values or seeds",
+                               "the runs have more than %d nodes in all, which is the limit; leave --node-rows out, or "
+                               "use fewer values or seeds",
                                STUDY_MAX_NODE_ROWS);
     }
     return true;
@@ -230,7 +289,8 @@ Experiment *experiment_new(const ExperimentRequest *request, const OriginalReque
 bool experiment_load(Experiment *experiment, Original *original, GError **error)
 {
     experiment->original = original;
-    return describe(experiment, error) && study_lay_out(experiment->study, error) && check_points(experiment, error);
+    return describe(experiment, error) && study_lay_out(experiment->study, error) &&
+           choose_baseline(experiment->study, experiment->request.baseline, error) && check_points(experiment, error);
 }
 
 void experiment_free(Experiment *experiment)

@@ -9,7 +9,9 @@ typedef struct {
     StudyKind kind;
     const char *const *varied; /* KEY=VALUES as typed; ends with NULL, or is NULL. A plan has one */
     uint64_t first_seed;
-    size_t seeds; /* how many; 0 for the scenario's own one */
+    size_t seeds;                /* how many; 0 for the scenario's own one */
+    const char *const *baseline; /* a sweep's KEY=VALUE as typed; ends with NULL, or is NULL for the first point */
+    bool keeps_nodes;            /* each run's summary has its row for every node */
 } ExperimentRequest;
 
 typedef struct {
@@ -32,9 +34,11 @@ bool experiment_run(Experiment *experiment, Runner *runner, GError **error);
 
 /* The parts of experiment_load, for a search that loads points as it goes. A point needs only its label and values. */
 /* Without a point, every key has its first value. */
-VariantSpec experiment_spec(const Study *study, const StudyPoint *point, Arena *arena);
+VariantSpec experiment_spec(const Experiment *experiment, const StudyPoint *point, Arena *arena);
 /* Gives the study its name, seeds and expect lines. */
 void experiment_describe(Experiment *experiment, const Scenario *scenario);
+/* Fails if a plan or a tuning has too few seeds for one of its risk lines ever to hold. */
+bool experiment_check_seeds(const Study *study, GError **error);
 void experiment_collect_notes(Experiment *experiment, const StudyPoint *point, const Scenario *scenario);
 /* The rows that the nodes take in each summary. */
 double experiment_count_nodes(const Scenario *scenario);

@@ -7,12 +7,13 @@
 #pragma once
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/metrics/risk_line.h"
 #include "models/record/record.h"
 #include "sim/util/arena.h"
 
 #define STUDY_NONE SIZE_MAX
 
-/* How large a study may be. Its runs' summaries are held in memory, and each has a row for every node. */
+/* How large a study may be. Its runs' summaries are held in memory, with a row for every node if it keeps those. */
 enum {
     STUDY_MAX_KEYS = 16,
     STUDY_MAX_POINTS = 10000,
@@ -45,7 +46,7 @@ typedef struct {
     bool is_chance;       /* each run has 0 or 1, so that the mean is a share of the runs */
 } StudyMetric;
 
-/* An `expect` line. */
+/* An `expect` line on one run. */
 typedef struct {
     const char *line;
     const char *key; /* what it tests; may be NULL if that is no metric */
@@ -53,11 +54,23 @@ typedef struct {
     double bound;    /* what the metric is compared with, or NAN */
 } StudyRequirement;
 
-/* What went wrong in a run that started. */
+typedef enum { RISK_HOLDS, RISK_UNPROVED, RISK_FAILS } RiskVerdict;
+extern const char *const risk_verdict_names[];
+
+/* What a point's runs show of a line on many runs. */
 typedef struct {
+    RiskVerdict verdict;
+    size_t misses;       /* the runs on the wrong side of it */
+    double seeds_needed; /* to establish it at that rate; NAN if it holds, and INFINITY if no number would */
+} RiskFinding;
+
+/* What went wrong in a run. */
+typedef struct {
+    bool started;
     bool lost, stuck, skipped;
     bool unrecovered;      /* a copy was still missing at the end */
     bool ended_in_a_fault; /* and that was only because random faults go on, and the end fell into one */
+    double recovery_s;     /* as the tail ranks it: INFINITY if it lost data or did not recover */
 } RunStanding;
 
 typedef struct {
@@ -84,6 +97,12 @@ typedef struct {
     double min, max;
     size_t count; /* of the runs with a figure */
 } Spread;
+
+/* The mean of a figure less the baseline's on the same seed, over the seeds on which both have it. */
+typedef struct {
+    Estimate gap;
+    size_t pairs;
+} PairedDifference;
 
 typedef enum { TAIL_P50, TAIL_P95, TAIL_P99, TAIL_MAX, TAILS } Tail;
 extern const char *const tail_names[TAILS];
@@ -125,17 +144,19 @@ typedef struct {
 } Tuning;
 
 typedef struct {
-    const char *label;           /* "KEY=VALUE, KEY=VALUE"; empty without keys */
-    const size_t *value_indices; /* for each key */
-    const StudyRun *runs;        /* for each seed, and then a tuning's on fresh seeds, which no figure here counts */
-    size_t seed_count;           /* the study's, but fewer where a tuning gave the point up */
-    const TunedPoint *tuned;     /* or NULL */
-    Spread *spreads;             /* for each metric */
-    Spread *counted;             /* the same without the runs that have no figure, which flatters */
+    const char *label;             /* "KEY=VALUE, KEY=VALUE"; empty without keys */
+    const size_t *value_indices;   /* for each key */
+    const StudyRun *runs;          /* for each seed, and then a tuning's on fresh seeds, which no figure here counts */
+    size_t seed_count;             /* the study's, but fewer where a tuning gave the point up */
+    const TunedPoint *tuned;       /* or NULL */
+    Spread *spreads;               /* for each metric */
+    Spread *counted;               /* the same without the runs that have no figure, which flatters */
+    PairedDifference *differences; /* for each metric; NULL for the baseline, and outside a sweep */
+    RiskFinding *risks;            /* for each risk line */
     /* Counts of runs. Unrecovered: a copy was still missing at the end. Failed: it could not start. */
     size_t lost, stuck, cycling, moving, unrecovered, skipped, failed;
     size_t *held;         /* for each of a run's `failures`, the seeds without it */
-    bool serves;          /* every run started, and every line held on every seed */
+    bool serves;          /* every run started, every line held on every seed, and every risk line holds */
     bool pareto;          /* on the front of skew against bytes moved; never a point with a run counted above */
     Estimate loss_chance; /* the share of started runs that lost a shard */
     Estimate recovery_tail[TAILS]; /* INFINITY among the runs that lost data or did not recover */
@@ -154,10 +175,13 @@ typedef struct Study {
     size_t metric_count, tier_count;
     StudyRequirement *requirements;
     size_t requirement_count;
+    RiskLine *risk_lines;
+    size_t risk_line_count;
     StudyPoint *points;
     size_t point_count;
     StudyRun *runs; /* by point, then by seed */
     size_t run_count;
+    size_t baseline; /* the point that a sweep compares the others with */
 
     size_t skew_metric, cost_metric; /* the axes of the Pareto front */
     size_t answer;                   /* a plan's least point that serves, a tuning's best, or STUDY_NONE */

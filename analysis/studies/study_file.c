@@ -221,9 +221,17 @@ static bool read_head(Study *study, const char *text)
     for (size_t i = 0; i < study->requirement_count; i++)
         if (!read_requirement(study, json_array_get(lines, i), &study->requirements[i]))
             return false;
+    const json_t *risk_lines = json_object_get(head, "risk_lines");
+    study->risk_line_count = json_array_size(risk_lines);
+    study->risk_lines = arena_alloc(study->arena, study->risk_line_count, sizeof *study->risk_lines);
+    for (size_t i = 0; i < study->risk_line_count; i++)
+        if (!risk_line_parse(study->arena, json_string_value(json_array_get(risk_lines, i)), &study->risk_lines[i]))
+            return false;
+    study->baseline = (size_t)json_integer_value(json_object_get(head, "baseline"));
     if (study->kind == STUDY_TUNE)
         return read_tuning(study, head);
-    return (study->kind == STUDY_SWEEP || study->key_count == 1) && study_lay_out(study, NULL);
+    return (study->kind == STUDY_SWEEP || study->key_count == 1) && study_lay_out(study, NULL) &&
+           study->baseline < study->point_count;
 }
 
 static bool read_runs(H5Handle file, Study *study, GStringChunk *owner)

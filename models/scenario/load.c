@@ -97,7 +97,8 @@ static bool read_nodes(Input input, void *target)
 {
     Scenario *scenario = target;
     scenario->nodes = read_entries(input, read_node, sizeof(NodeSpec), &scenario->node_count);
-    return scenario->nodes && (scenario->node_count > 0 || input_fail(input, "a cluster needs at least one node"));
+    return scenario->nodes &&
+           (input.loader->nodes.names->len > 0 || input_fail(input, "a cluster needs at least one node"));
 }
 
 static bool read_data_sets(Input input, void *target)
@@ -142,26 +143,12 @@ static bool read_events(Input input, void *target)
     return scenario->events;
 }
 
-static bool read_faults(Input input, void *target)
-{
-    Scenario *scenario = target;
-    FaultSpec *faults = read_entries(input, read_fault, sizeof(FaultSpec), &scenario->fault_count);
-    for (size_t i = 0; faults && i < scenario->fault_count; i++) {
-        if (!faults[i].name)
-            faults[i].name = arena_printf(input.arena, "fault %zu", i + 1);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (g_str_equal(faults[earlier].name, faults[i].name))
-                return input_fail(input_item(input, i), "there is already an entry called \"%s\"", faults[i].name);
-    }
-    scenario->faults = faults;
-    return faults;
-}
-
 static bool read_expectations(Input input, void *target)
 {
-    Scenario *scenario = target;
-    scenario->expectations = read_entries(input, read_expectation, sizeof(Expectation), &scenario->expectation_count);
-    return scenario->expectations;
+    const Expectation *lines = read_entries(input, read_expectation, sizeof(Expectation), &(size_t){ 0 });
+    if (lines)
+        expectations_sort_out(input, lines, target);
+    return lines;
 }
 
 /* A file's own key is gone by the time that the fields are read. */
@@ -209,7 +196,7 @@ static const Field top_fields[] = {
     { "events", read_events, .range = { .most = SCENARIO_MAX_EVENTS }, .shape = LIST_OF(&event_shape),
       .help = "What happens." },
     { "faults", read_faults, .range = { .most = SCENARIO_MAX_FAULT_KINDS }, .shape = LIST_OF(&fault_shape),
-      .help = "Random faults." },
+      .help = "Faults at random, or from a recorded trace." },
     { "expect", read_expectations, .range = { .most = SCENARIO_MAX_EVENTS }, .shape = LIST_OF(LIKE(read_text)),
       .help = "Lines such as recovery_time < 90m." },
     { 0 },

@@ -86,3 +86,22 @@ Test(faults, a_loss_counts_after_the_data_is_deleted_and_is_no_recovery)
                     "lost_shards=0 shards_ever_lost=1 data_loss=1 longest_recovery=0 degraded_time=40");
     expect_run_with(yaml, "faults.0.wipe=false", "data_loss=0");
 }
+
+Test(faults, are_replayed_from_a_trace)
+{
+    const char *yaml = PAIRS("300s") "faults: [{name: log, recorded: {csv: \"node,start,end,wipe\\nn-1,10,20,no\\n"
+                                     "n-1,15,30,no\\nn-2,100,,no\\nn-3,200,210,yes\\nn-4,200,210,yes\"}}]";
+    g_autoptr(Record) record = simulate(yaml);
+    expect_marks_at(record, "log: n-1", "10 15");
+    expect_marks_at(record, "log: n-2, for good", "100");
+    expect_run(yaml, "faults=5 n-1.alive=1 n-2.alive=0 n-3.alive=1 first_loss_time=200");
+    expect_run_with(yaml, "duration=25s", "faults=2 n-1.alive=0 outcome=moving");
+}
+
+Test(faults, of_a_trace_take_a_rack_and_refuse_a_node_that_has_not_joined)
+{
+    expect_run(PAIRS("50s") "events: [{at: 30s, add_nodes: {name: late}}]\n"
+                            "faults: [{per: rack, recorded: {csv: \"rack,start,for\\nr1,40,1h\"}},\n"
+                            "         {recorded: {csv: \"node,start,for\\nlate,10,1h\"}}]",
+               "faults=1 refused=1 n-1.alive=0 n-2.alive=1 n-3.alive=0 late.alive=1");
+}

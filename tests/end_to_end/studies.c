@@ -93,7 +93,7 @@ Test(studies, mistakes_are_found_before_any_run)
     assert_says(SWEEP "--vary expect.0=a,b", 2, "same expect lines");
     assert_says(SWEEP "--vary name=a --vary name=b", 2, "varied twice");
     assert_says(SWEEP "--vary nodes.n.count=3..1002 --seeds 101", 2, "the limits are");
-    assert_says(SWEEP "--vary nodes.n.count=1000 --seeds 4000", 2, "nodes in all");
+    assert_says(SWEEP "--vary nodes.n.count=1000 --seeds 4000 --node-rows", 2, "nodes in all");
     assert_says(SWEEP "--vary system=pd,opensearch-2 --upstream pd", 2, "it decides the system");
     assert_says(SWEEP "--vary version=2.18,2.19 --upstream pd", 2, "it decides the version");
     assert_says(SWEEP "--seeds 0", 2, "from 1 to");
@@ -135,7 +135,8 @@ Test(studies, a_comma_that_may_be_part_of_a_number_is_named)
 /* Loading the points in their order would stop at the second, which has no copies. */
 Test(studies, too_many_nodes_are_found_without_loading_every_point)
 {
-    assert_says(SWEEP "--vary data.logs.copies=2,0 --set nodes.n.count=2000 --seeds 1000", 2, "nodes in all");
+    assert_says(SWEEP "--vary data.logs.copies=2,0 --set nodes.n.count=2000 --seeds 1000 --node-rows", 2,
+                "nodes in all");
 }
 
 /* Each zone holds one copy of every shard, so only whole rounds of nodes are even. */

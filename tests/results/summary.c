@@ -125,7 +125,7 @@ Test(verdict, names_the_outcome_the_bottleneck_and_the_cause_in_human_units)
     assert_contains(text, "delayed_timeout kept copies waiting for 1m");
     assert_contains(text, "logs/0 fits on no node");
     assert_contains(text, "low (85%) first reached at 2m, on dead");
-    assert_contains(text, "13 at random; longest recovery 15s");
+    assert_contains(text, "13; longest recovery 15s");
     assert_contains(text, "lost shards 14, counting those deleted since");
     cr_assert_null(strstr(text, "dead fails"));
 }

@@ -55,7 +55,8 @@ Test(planning, faults_are_checked)
     expect_refusals((const Refusal[]){
         { FAULT("mtbf: 1y"), "the key \"mttr\" is missing" },
         { FAULT("mtbf: 0, mttr: 1h"), "mtbf: 0 is too small" },
-        { FAULT("mtbf: {fixed: 1d, exponential: 1d}, mttr: 1h"), "give one of exponential, weibull, lognormal and fixed" },
+        { FAULT("mtbf: {fixed: 1d, exponential: 1d}, mttr: 1h"),
+          "give one of exponential, weibull, lognormal and fixed" },
         { FAULT("mtbf: {weibull: {mean: 1y, shape: 0}}, mttr: 1h"), "shape: 0 is too small" },
         { FAULT("mtbf: 1y, mttr: 1h, per: rak"), "did you mean \"rack\"?" },
         { FAULT("mtbf: 1y, mttr: {lognormal: {sigma: 1}}"), "give one of median and mean" },

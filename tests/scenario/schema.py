@@ -21,7 +21,7 @@ BAD = [
     ("system: opensearch", "opensearch"),
     ("start: old", "old"),
     ("nodes: [{name: a, disk: {capacty: 1tb}}]", "capacty"),
-    ("nodes: [{name: a, count: 0}]", "minimum"),
+    ("nodes: [{name: a, count: -1}]", "minimum"),
     ("nodes: [{count: 2}]", "name"),
     ("data: [{name: a, lifecycle: {warm: {minage: 1d}}}]", "minage"),
     ("data: [{name: a, workload: {recorded: load.csv}}]", "recorded"),

@@ -44,6 +44,7 @@ typedef struct {
     MetricUnit unit;
     double from, to;   /* NAN: to suit the data */
     double numbers_to; /* past this the axis has no numbers, as what is drawn there is off the scale; or NAN */
+    bool is_log;       /* 0 then has a place of its own, below the rest */
     GArray *ticks;     /* Caption, at `x`; if there are any they replace the numbers */
     GArray *rules;     /* Caption, at `x`, in rising order */
 } Axis;

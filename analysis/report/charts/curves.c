@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/report/charts/scale.h"
 #include "analysis/report/text.h"
 #include "sim/util/ids.h"
 
@@ -9,13 +10,15 @@ enum { MOST_NAMED_TICKS = 12, WIDE_RATIO = 30 };
 
 Ruler ruler_for(const StudyKey *key)
 {
-    double least = INFINITY, most = 0;
+    if (key->unit == UNIT_WORD || key->value_count > MOST_NAMED_TICKS)
+        return (Ruler){ key, key->unit == UNIT_WORD };
+    double least = INFINITY, most = 0, numbers[MOST_NAMED_TICKS] = { 0 };
     for (size_t i = 0; i < key->value_count; i++) {
-        least = key->values[i].number > 0 ? fmin(least, key->values[i].number) : least;
-        most = fmax(most, key->values[i].number);
+        numbers[i] = key->values[i].number;
+        least = numbers[i] > 0 ? fmin(least, numbers[i]) : least;
+        most = fmax(most, numbers[i]);
     }
-    return (Ruler){ key,
-                    key->unit == UNIT_WORD || (most > least * WIDE_RATIO && key->value_count <= MOST_NAMED_TICKS) };
+    return (Ruler){ key, most > least * WIDE_RATIO && !scale_suits_log(numbers, key->value_count) };
 }
 
 double ruler_position(Ruler ruler, size_t index)

@@ -63,8 +63,9 @@ void study_chart_add_curve(Chart *chart, const Study *study, size_t metric, size
 
 void study_chart_place_nulls(Chart *chart, const StudyMetric *metric)
 {
+    scale_consider_log(chart, &chart->y);
     AxisScale scale = scale_of(chart, &chart->y);
-    double level = (scale.to + (scale.to - scale.from) * NULL_HEADROOM) * scale.size;
+    double level = scale_value(&scale, scale.to + (scale.to - scale.from) * NULL_HEADROOM);
     bool has_nulls = false;
     EACH_POINTER (chart->plots, const Plot, plot) {
         const GArray *points = plot->points;
@@ -78,5 +79,5 @@ void study_chart_place_nulls(Chart *chart, const StudyMetric *metric)
     if (!has_nulls)
         return;
     chart_add_rule(chart, &chart->y, level, cell_null_words(metric));
-    chart->y.numbers_to = scale.to * scale.size;
+    chart->y.numbers_to = scale_value(&scale, scale.to);
 }

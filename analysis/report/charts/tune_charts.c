@@ -34,6 +34,9 @@ static bool fails_another_line(const Study *study, const StudyPoint *point, size
     for (size_t other = 0; other <= study->requirement_count; other++)
         if (other != line && point->held[other] < point->seed_count)
             return true;
+    for (size_t risk = 0; risk < study->risk_line_count; risk++)
+        if (point->risks[risk].verdict != RISK_HOLDS)
+            return true;
     return false;
 }
 

@@ -86,13 +86,15 @@ static void print_axis(const ChartDrawing *drawing, const char *name, const Axis
                        int tick_width)
 {
     PRINT(drawing, "set %srange [%.10g:%.10g]\nset %stics ", name, scale->from, scale->to, name);
-    for (guint i = 0; i < axis->ticks->len; i++) {
-        const Caption *tick = &g_array_index(axis->ticks, Caption, i);
+    g_autoptr(Arena) scratch = arena_new();
+    const GArray *ticks = scale->is_log ? scale_log_ticks(scratch, scale, axis->numbers_to) : axis->ticks;
+    for (guint i = 0; i < ticks->len; i++) {
+        const Caption *tick = &g_array_index(ticks, Caption, i);
         PRINT(drawing, i == 0 ? "(" : ",");
         print_label(drawing, tick->text, tick_width);
-        PRINT(drawing, " %.10g", tick->x / scale->size);
+        PRINT(drawing, " %.10g", scale->is_log ? tick->x : tick->x / scale->size);
     }
-    if (axis->ticks->len > 0)
+    if (ticks->len > 0)
         PRINT(drawing, ")\n");
     else if (!isnan(axis->numbers_to))
         PRINT(drawing, "%.10g, %.10g, %.10g\n", floor(scale->from / scale->step) * scale->step, scale->step,
@@ -102,11 +104,26 @@ static void print_axis(const ChartDrawing *drawing, const char *name, const Axis
     if (!axis->label)
         return;
     bool has_unit = scale->unit_name && axis->ticks->len == 0;
-    g_autofree char *label = has_unit ? g_strdup_printf("%s (%s)", axis->label, scale->unit_name) : NULL;
+    const char *label = axis->label;
+    if (has_unit || scale->is_log)
+        label = arena_printf(scratch, "%s (%s%s%s)", label, has_unit ? scale->unit_name : "",
+                             has_unit && scale->is_log ? ", " : "", scale->is_log ? "log scale" : "");
     PRINT(drawing, "set %slabel", name);
-    print_label(drawing, has_unit ? label : axis->label,
-                axis == &drawing->chart->x ? AXIS_LABEL_WIDTH : (drawing->plot_height + TOP) / COLUMN);
+    print_label(drawing, label, axis == &drawing->chart->x ? AXIS_LABEL_WIDTH : (drawing->plot_height + TOP) / COLUMN);
     PRINT(drawing, "\n");
+}
+
+/* A white gap parts 0 from the numbers of a log axis, and cuts the lines that cross it. */
+static void print_break(const ChartDrawing *drawing, const AxisScale *scale)
+{
+    if (!scale->is_log || isnan(scale->zero_at))
+        return;
+    double at = ((scale->zero_at + scale->least_at) / 2 - scale->from) / (scale->to - scale->from);
+    if (scale == &drawing->x)
+        PRINT(drawing, "set arrow from graph %g, -0.01 to graph %g, 1", at, at);
+    else
+        PRINT(drawing, "set arrow from graph -0.01, %g to graph 1, %g", at, at);
+    PRINT(drawing, " nohead front linewidth 6 linecolor rgb '#ffffff'\n");
 }
 
 /* A label starts at its line, and is left out if the one before is in the way. */
@@ -243,11 +260,11 @@ static bool is_drawn(const Plot *plot)
 
 static void print_points(const ChartDrawing *drawing, const Plot *plot)
 {
-    double x = drawing->x.size, y = drawing->y.size, value = plot->style == STYLE_CELLS ? drawing->heat.size : y;
+    const AxisScale *x = &drawing->x, *y = &drawing->y, *value = plot->style == STYLE_CELLS ? &drawing->heat : y;
     EACH_ITEM (plot->points, const Point, point) {
         if (isfinite(point->y))
-            PRINT(drawing, "%.7g %.7g %.7g %.7g %.7g", point->x / x, point->y / value, point->low / y, point->high / y,
-                  point->x_end / x);
+            PRINT(drawing, "%.7g %.7g %.7g %.7g %.7g", scale_position(x, point->x), scale_position(value, point->y),
+                  scale_position(y, point->low), scale_position(y, point->high), scale_position(x, point->x_end));
         PRINT(drawing, "\n");
     }
     PRINT(drawing, "e\n");
@@ -314,6 +331,8 @@ static void print_chart(GnuplotScript *script, const Chart *chart)
         print_axis(&drawing, "cb", &chart->heat, &drawing.heat, TICK_WIDTH);
         PRINT(&drawing, "unset grid\nset palette maxcolors 64\nset cblabel offset 1, 0\n");
     }
+    print_break(&drawing, &drawing.x);
+    print_break(&drawing, &drawing.y);
     print_upright_rules(&drawing);
     print_level_rules(&drawing);
     print_notes(&drawing);

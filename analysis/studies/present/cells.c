@@ -88,6 +88,42 @@ void cell_append_spread(GString *cell, const Study *study, const StudyPoint *poi
         append_estimate(cell, &study->metrics[metric], counted);
 }
 
+static void append_signed(GString *cell, const StudyMetric *metric, double amount)
+{
+    g_string_append(cell, amount > 0 ? "+" : amount < 0 ? "-" : "");
+    if (metric->unit == UNIT_SHARE || metric->unit == UNIT_RATIO)
+        g_string_append_printf(cell, metric->unit == UNIT_SHARE ? "%.3g%%" : "%.3g",
+                               fabs(amount) * (metric->unit == UNIT_SHARE ? 100 : 1));
+    else
+        cell_append_amount(cell, metric->unit, fabs(amount));
+}
+
+void cell_append_difference(GString *cell, const Study *study, const StudyPoint *point, size_t metric)
+{
+    if (!point->differences || point->differences[metric].pairs == 0) {
+        g_string_append(cell, point->differences ? "no pairs" : "baseline");
+        return;
+    }
+    PairedDifference difference = point->differences[metric];
+    Estimate gap = difference.gap;
+    append_signed(cell, &study->metrics[metric], gap.value);
+    if (gap.high - gap.low > SAME_TO_WITHIN * fabs(gap.value)) {
+        append_signed(g_string_append(cell, " ("), &study->metrics[metric], gap.low);
+        append_signed(g_string_append(cell, " to "), &study->metrics[metric], gap.high);
+        g_string_append_c(cell, ')');
+    }
+    if (difference.pairs < study->seed_count)
+        g_string_append_printf(cell, " on %zu of %zu", difference.pairs, study->seed_count);
+}
+
+void cell_append_risk(GString *cell, G_GNUC_UNUSED const Study *study, const StudyPoint *point, size_t line)
+{
+    const RiskFinding *finding = &point->risks[line];
+    g_string_append(cell, risk_verdict_names[finding->verdict]);
+    if (finding->verdict == RISK_UNPROVED && isfinite(finding->seeds_needed))
+        g_string_append_printf(cell, ", needs %.0f seeds", finding->seeds_needed);
+}
+
 void cell_append_troubles(GString *cell, const StudyPoint *point)
 {
     for (const Trouble *trouble = troubles; trouble->key; trouble++)

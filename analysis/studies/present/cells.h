@@ -13,5 +13,9 @@ const char *cell_null_words(const StudyMetric *metric);
 void cell_append_mean(GString *cell, const Study *study, const StudyPoint *point, size_t metric);
 /* The same with its interval, and then with what the other runs come to. */
 void cell_append_spread(GString *cell, const Study *study, const StudyPoint *point, size_t metric);
+/* From the baseline, such as "-2m (-3m to -1m)". */
+void cell_append_difference(GString *cell, const Study *study, const StudyPoint *point, size_t metric);
+/* Such as "unproved, needs 368 seeds". */
+void cell_append_risk(GString *cell, const Study *study, const StudyPoint *point, size_t line);
 /* Such as "2 stuck, 1 unrecovered". */
 void cell_append_troubles(GString *cell, const StudyPoint *point);

@@ -3,6 +3,7 @@
 #include "analysis/studies/present/cells.h"
 #include "analysis/studies/statistics/differences.h"
 #include "analysis/studies/statistics/points.h"
+#include "analysis/studies/statistics/risks.h"
 #include "analysis/studies/statistics/statistics.h"
 #include "sim/util/each.h"
 
@@ -81,6 +82,23 @@ static void tell_troubles(GString *text, const Study *study)
                                counts->str);
 }
 
+/* For each line, the unproved point that is nearest to a proof. */
+static void tell_unproved(GString *text, const Study *study)
+{
+    for (size_t line = 0; line < study->risk_line_count; line++) {
+        const StudyPoint *nearest = NULL;
+        for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++)
+            if (point->risks[line].verdict == RISK_UNPROVED &&
+                (!nearest || point->risks[line].misses < nearest->risks[line].misses))
+                nearest = point;
+        if (!nearest)
+            continue;
+        g_string_append_printf(text, study->key_count > 0 ? " At %s, " : " The line %s", nearest->label);
+        risk_append_finding(text, &study->risk_lines[line], &nearest->risks[line], study->seed_count);
+        g_string_append_c(text, '.');
+    }
+}
+
 static void tell_failure(GString *text, const Study *study, const StudyPoint *point)
 {
     g_string_append_printf(text, " At %s", study_value(study, point, 0)->text);
@@ -97,6 +115,13 @@ static void tell_failure(GString *text, const Study *study, const StudyPoint *po
                                misses, study->seed_count);
         separator = "; ";
     }
+    for (size_t line = 0; line < study->risk_line_count; line++) {
+        if (point->risks[line].verdict == RISK_HOLDS)
+            continue;
+        risk_append_finding(g_string_append(text, separator), &study->risk_lines[line], &point->risks[line],
+                            study->seed_count);
+        separator = "; ";
+    }
     size_t skips = study->seed_count - point->held[study->requirement_count];
     if (skips > 0)
         g_string_append_printf(text, "%san event never happens, or a request is refused, on %zu of %zu seeds",
@@ -108,27 +133,33 @@ static void tell_answer(GString *text, const Study *study)
 {
     const StudyKey *key = &study->keys[0];
     const StudyPoint *last = &study->points[study->point_count - 1];
+    const char *meets =
+        study->risk_line_count > 0 ? "is shown to meet every expect line" : "meets every expect line on every seed";
     if (study->answer == STUDY_NONE) {
-        g_string_append_printf(text, "No %s from %s to %s meets every expect line on every seed.", key->name,
-                               key->values[0].text, study_value(study, last, 0)->text);
+        g_string_append_printf(text, "No %s from %s to %s %s.", key->name, key->values[0].text,
+                               study_value(study, last, 0)->text, meets);
         tell_failure(text, study, last);
         return;
     }
     const StudyPoint *answer = &study->points[study->answer];
-    g_string_append_printf(text, "The least %s that meets every expect line on every seed is %s.", key->name,
-                           study_value(study, answer, 0)->text);
+    g_string_append_printf(text, "The least %s that %s is %s.", key->name, meets, study_value(study, answer, 0)->text);
     if (study->answer > 0)
         tell_failure(text, study, answer - 1);
     else
         g_string_append(text, " That is the lowest value tried, so less may do.");
-    if (answer->lost > 0)
+    const StudyPoint *open = study->points;
+    while (open < answer && !risk_leaves_point_open(study, open))
+        open++;
+    if (open < answer)
+        g_string_append_printf(text, " With more seeds, as little as %s may do.", study_value(study, open, 0)->text);
+    if (answer->lost > 0 && !risk_bounds_loss(study))
         g_string_append_printf(text, " But %s loses data on %zu of %zu seeds, which no line forbids.",
                                study_value(study, answer, 0)->text, answer->lost, study->seed_count);
     const StudyPoint *worse = answer;
     while (worse <= last && worse->serves)
         worse++;
     if (worse <= last) {
-        g_string_append(text, " More is not always better.");
+        g_string_append(text, risk_leaves_point_open(study, worse) ? "" : " More is not always better.");
         tell_failure(text, study, worse);
     }
 }
@@ -141,6 +172,7 @@ char *finding_text(const Study *study)
     } else {
         (study->point_count > 1 ? tell_differences : tell_loss)(text, study);
         tell_troubles(text, study);
+        tell_unproved(text, study);
     }
     return g_string_free(text, FALSE);
 }

@@ -7,6 +7,7 @@
 #include "analysis/studies/present/text_table.h"
 #include "analysis/studies/present/tuning_text.h"
 #include "analysis/studies/statistics/points.h"
+#include "analysis/studies/statistics/risks.h"
 
 enum { MOST_METRIC_COLUMNS = 5, MOST_TUNED_ROWS = 8 };
 
@@ -54,8 +55,8 @@ static void write_troubles(GString *cell, G_GNUC_UNUSED const Study *study, cons
 
 static void write_expect(GString *cell, const Study *study, const StudyPoint *point, G_GNUC_UNUSED size_t which)
 {
-    if (study->requirement_count > 0)
-        g_string_append(cell, point->serves ? "holds" : "fails");
+    if (study->requirement_count + study->risk_line_count > 0)
+        g_string_append(cell, point->serves ? "holds" : risk_leaves_point_open(study, point) ? "unproved" : "fails");
 }
 
 /* Or is null in a run that started. */
@@ -84,11 +85,11 @@ static bool has_risks(const Study *study)
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++)
         if (!isnan(point->recovery_tail[TAIL_P50].high) && point->recovery_tail[TAIL_MAX].value > 0)
             return true;
-    return false;
+    return study->risk_line_count > 0;
 }
 
 /* A plan shows the figures that it is judged by. */
-static void add_metric_columns(GPtrArray *columns, const Study *study)
+static void add_metric_columns(GPtrArray *columns, const Study *study, CellWriter *write)
 {
     g_autofree bool *shown = g_new0(bool, study->metric_count);
     size_t count = 0;
@@ -107,13 +108,13 @@ static void add_metric_columns(GPtrArray *columns, const Study *study)
     }
     for (size_t metric = 0; metric < study->metric_count; metric++)
         if (shown[metric])
-            add_column(columns, study, study->metrics[metric].key, cell_append_spread, metric);
+            add_column(columns, study, study->metrics[metric].key, write, metric);
 }
 
 static void append_means(GString *text, const Study *study)
 {
     g_autoptr(GPtrArray) columns = key_columns(study);
-    add_metric_columns(columns, study);
+    add_metric_columns(columns, study, cell_append_spread);
     add_column(columns, study, "expect", write_expect, 0);
     add_column(columns, study, "runs", write_troubles, 0);
     guint unmarked = columns->len;
@@ -156,6 +157,27 @@ static void append_risks(GString *text, const Study *study)
     g_string_append(text, "With 95% intervals; an end marked ? needs more seeds.\n");
 }
 
+static void append_risk_lines(GString *text, const Study *study)
+{
+    g_autoptr(GPtrArray) columns = key_columns(study);
+    for (size_t line = 0; line < study->risk_line_count; line++)
+        add_column(columns, study, study->risk_lines[line].line, cell_append_risk, line);
+    text_table_append(g_string_append_c(text, '\n'), columns);
+}
+
+static void append_differences(GString *text, const Study *study)
+{
+    g_autoptr(GPtrArray) columns = key_columns(study);
+    size_t loss = study_find_metric(study, "data_loss");
+    if (has_risks(study) && is_ever_above_zero(study, loss))
+        add_column(columns, study, "data_loss", cell_append_difference, loss);
+    add_metric_columns(columns, study, cell_append_difference);
+    if (columns->len == study->key_count)
+        return;
+    text_table_append(g_string_append_c(text, '\n'), columns);
+    g_string_append(text, "Differences from the baseline on the same seeds, with 95% intervals.\n");
+}
+
 /* For each line that failed, the first seed that shows it. */
 static void append_failures(GString *text, const Study *study, const StudyPoint *point)
 {
@@ -180,6 +202,20 @@ static void append_first_error(GString *text, const Study *study)
                                study->key_count ? ", " : "", run->seed, run->error);
 }
 
+static void append_missed_risks(GString *text, const Study *study, const StudyPoint *point)
+{
+    for (size_t i = 0; i < study->risk_line_count; i++) {
+        const RiskLine *line = &study->risk_lines[i];
+        size_t fresh = point->tuned->fresh_count;
+        RiskFinding finding = fresh > 0 ? risk_judge(line, point->runs + point->seed_count, fresh) : point->risks[i];
+        if (finding.misses == 0 || finding.verdict == RISK_HOLDS)
+            continue;
+        g_string_append_printf(text, "  %s%s: ", point->label, fresh > 0 ? ", fresh seeds" : "");
+        risk_append_finding(text, line, &finding, fresh > 0 ? fresh : point->seed_count);
+        g_string_append_c(text, '\n');
+    }
+}
+
 static void append_tuning(GString *text, const Study *study)
 {
     g_autoptr(GPtrArray) columns = key_columns(study);
@@ -199,8 +235,10 @@ static void append_tuning(GString *text, const Study *study)
         g_string_append_printf(text, "and %zu more points that were run\n", study->point_count - MOST_TUNED_ROWS);
     g_string_append_printf(text, "\n%s\n", study->finding);
     const StudyPoint *miss = points_nearest_miss(study);
-    if (miss)
+    if (miss) {
         append_failures(text, study, miss);
+        append_missed_risks(text, study, miss);
+    }
 }
 
 char *overview_text(const Study *study)
@@ -219,6 +257,10 @@ char *overview_text(const Study *study)
     append_means(text, study);
     if (has_risks(study))
         append_risks(text, study);
+    if (study->risk_line_count > 0)
+        append_risk_lines(text, study);
+    if (study->kind == STUDY_SWEEP && study->point_count > 1 && study->seed_count > 1)
+        append_differences(text, study);
     g_string_append_printf(text, "\n%s\n", study->finding);
     if (study->kind == STUDY_SWEEP)
         append_first_error(text, study);

@@ -54,6 +54,17 @@ static json_t *spread_json(Spread spread)
     return object;
 }
 
+/* As with a mean, the pairs that are left do not stand for all. */
+static json_t *difference_json(const Study *study, PairedDifference difference)
+{
+    bool is_whole = difference.pairs == study->seed_count;
+    json_t *object = estimate_json("mean", is_whole ? difference.gap : (Estimate){ NAN, NAN, NAN });
+    json_object_set_new(object, "count", json_integer((json_int_t)difference.pairs));
+    if (!is_whole && difference.pairs > 0)
+        json_object_set_new(object, "counted", estimate_json("mean", difference.gap));
+    return object;
+}
+
 static void put_tuned(json_t *object, const TunedPoint *tuned)
 {
     json_object_update_new(object,
@@ -85,6 +96,16 @@ static void put_tuning(json_t *head, const Study *study)
                                            "proved", tuning->open == 0, "search", search));
 }
 
+static json_t *risks_json(const Study *study, const StudyPoint *point)
+{
+    json_t *risks = json_array();
+    for (const RiskFinding *risk = point->risks; risk < point->risks + study->risk_line_count; risk++)
+        json_array_append_new(risks, json_pack("{ss sI so}", "verdict", risk_verdict_names[risk->verdict], "misses",
+                                               (json_int_t)risk->misses, "seeds_needed",
+                                               count_json(isfinite(risk->seeds_needed) ? risk->seeds_needed : NAN)));
+    return risks;
+}
+
 static json_t *point_json(const Study *study, const StudyPoint *point)
 {
     json_t *object = json_object(), *held = json_array(), *tail = json_object();
@@ -100,11 +121,14 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
     json_object_update_new(object,
                            json_pack("{sb sb so so so}", "pareto", point->pareto, "serves", point->serves, "held", held,
                                      "loss_chance", estimate_json("value", point->loss_chance), "recovery_tail", tail));
+    json_object_set_new(object, "risks", risks_json(study, point));
     for (size_t i = 0; i < study->metric_count; i++) {
         const StudyMetric *metric = &study->metrics[i];
         json_t *figures = spread_json(point->spreads[i]);
         if (point->counted[i].count > 0 && point->counted[i].count < point->seed_count)
             json_object_set_new(figures, "counted", spread_json(point->counted[i]));
+        if (point->differences)
+            json_object_set_new(figures, "difference", difference_json(study, point->differences[i]));
         json_t *owner =
             metric->tier ? json_member(json_member(object, TIERS_KEY, json_object), metric->tier, json_object) : object;
         json_object_set_new(owner, metric->figure, figures);
@@ -154,6 +178,11 @@ static json_t *head_json(const Study *study)
                            json_pack("{so so so s[ss]}", "seeds", json_integer((json_int_t)study->seed_count), "keys",
                                      keys_json(study), "expect", requirements_json(study), "pareto_of",
                                      study->metrics[study->skew_metric].key, study->metrics[study->cost_metric].key));
+    json_t *risk_lines = json_member(head, "risk_lines", json_array);
+    for (size_t i = 0; i < study->risk_line_count; i++)
+        json_array_append_new(risk_lines, json_text(study->risk_lines[i].line));
+    if (study->kind == STUDY_SWEEP)
+        json_object_set_new(head, "baseline", json_integer((json_int_t)study->baseline));
     return head;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/studies/present/cells.h"
+#include "analysis/studies/statistics/risks.h"
 
 void tuning_append_value(GString *cell, const Study *study, const StudyPoint *point, G_GNUC_UNUSED size_t which)
 {
@@ -58,6 +59,8 @@ static void tell_best(GString *text, const Study *study, const StudyPoint *best)
     g_string_append_c(text, '.');
     size_t runs = tuned->seed_count + tuned->fresh_count, lost = 0, stuck = 0;
     for (const StudyRun *run = best->runs; run < best->runs + runs; run++) {
+        if (run->standing.lost && risk_bounds_loss(study))
+            continue;
         lost += run->standing.lost;
         stuck += run->standing.stuck;
     }
@@ -118,6 +121,10 @@ char *tuning_finding_text(const Study *study)
     else
         g_string_append(text, study->tuning.open == 0 ? "No point serves." : "No point was found to serve.");
     tell_certainty(text, study);
+    if (study->risk_line_count > 0 && count_rated(study, RATING_FAILS) > 0)
+        g_string_append_printf(
+            text, " A point fails if %zu seeds do not establish a line on many runs, so with more seeds one may serve.",
+            study->seed_count);
     tell_effort(text, study);
     return g_string_free(text, FALSE);
 }

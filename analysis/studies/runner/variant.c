@@ -61,8 +61,9 @@ const Variant *variant_new(Original *original, const VariantSpec *spec, Scenario
     for (const char *const *assignment = spec->overrides; assignment && *assignment; assignment++)
         json_array_append_new(overrides, json_text(*assignment));
     json_t *order =
-        arena_json(arena, json_pack("{so so so sO? sb}", "set", overrides, "policy", json_text(spec->policy), "label",
-                                    json_text(spec->label), "tags", spec->tags, "is_candidate", spec->is_candidate));
+        arena_json(arena, json_pack("{so so so sO? sb sb}", "set", overrides, "policy", json_text(spec->policy),
+                                    "label", json_text(spec->label), "tags", spec->tags, "is_candidate",
+                                    spec->is_candidate, "omits_nodes", spec->omits_nodes));
     LoadedVariant loaded = { 0 };
     if (!load(&loaded, original, order, error))
         return NULL;
@@ -139,8 +140,9 @@ char *variant_summary(const LoadedVariant *loaded, uint64_t seed, const Record *
         return NULL;
     }
     const Scenario *scenario = loaded->scenario;
+    bool omits_nodes = json_is_true(json_object_get(loaded->order, "omits_nodes"));
     g_autoptr(json_t) summary =
-        record ? summary_new(record)
+        record ? (omits_nodes ? summary_without_nodes : summary_new)(record)
                : summary_of_unstarted(scenario->name, scenario->system->name, seed, cause->message);
     json_object_update(summary, json_object_get(loaded->order, "tags"));
     json_object_set_new(summary, "expect_failures", failures_json(loaded, record, summary));

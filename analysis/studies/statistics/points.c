@@ -62,16 +62,14 @@ static void measure_spreads(Study *study, StudyPoint *point)
     }
 }
 
-static void measure_risks(const Study *study, StudyPoint *point)
+static void measure_risks(StudyPoint *point)
 {
-    size_t recovery = study_find_metric(study, "recovery_time"), longest = study_find_metric(study, "longest_recovery");
     g_autofree double *times_s = g_new(double, point->seed_count);
     size_t started = 0;
     for (const StudyRun *run = point->runs; run < point->runs + point->seed_count; run++) {
         if (run->error)
             continue;
-        double time_s = standing_counted_figure(study, run, run->standing.ended_in_a_fault ? longest : recovery);
-        times_s[started++] = isnan(time_s) ? INFINITY : time_s;
+        times_s[started++] = run->standing.recovery_s;
         point->lost += run->standing.lost;
         point->unrecovered += run->standing.unrecovered;
         point->skipped += run->standing.skipped;
@@ -130,7 +128,7 @@ void points_measure(Study *study)
     StudyPoint *end = study->points + study->point_count;
     for (StudyPoint *point = study->points; point < end; point++) {
         measure_spreads(study, point);
-        measure_risks(study, point);
+        measure_risks(point);
     }
     study->skew_metric = choose_skew(study);
     study->cost_metric = study_find_metric(study, "moved_bytes");
@@ -198,6 +196,8 @@ static size_t count_failed_lines(const Study *study, const StudyPoint *point)
     size_t count = point->failed > 0;
     for (size_t line = 0; line <= study->requirement_count; line++)
         count += point->held[line] < point->seed_count;
+    for (size_t line = 0; line < study->risk_line_count; line++)
+        count += point->risks[line].verdict != RISK_HOLDS;
     return count;
 }
 

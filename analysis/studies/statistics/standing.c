@@ -12,7 +12,8 @@ RunStanding standing_of(const json_t *summary)
     const char *outcome = json_string_value(json_object_get(summary, "outcome"));
     if (!outcome)
         return (RunStanding){ 0 };
-    RunStanding standing = { .lost = is_above_zero(summary, "data_loss"),
+    RunStanding standing = { .started = true,
+                             .lost = is_above_zero(summary, "data_loss"),
                              .stuck = g_str_equal(outcome, outcome_names[OUTCOME_STUCK]),
                              .unrecovered = json_is_null(json_object_get(summary, "recovery_time")),
                              .skipped = is_above_zero(summary, "skipped_events") };
@@ -20,6 +21,9 @@ RunStanding standing_of(const json_t *summary)
     standing.unrecovered |= standing.stuck && is_above_zero(summary, "unassigned_copies");
     standing.ended_in_a_fault =
         standing.unrecovered && is_above_zero(summary, "faults") && g_str_equal(outcome, outcome_names[OUTCOME_MOVING]);
+    const json_t *time = json_object_get(summary, standing.ended_in_a_fault ? "longest_recovery" : "recovery_time");
+    bool recovered = json_is_number(time) && !standing.lost && (!standing.unrecovered || standing.ended_in_a_fault);
+    standing.recovery_s = recovered ? json_number_value(time) : INFINITY;
     return standing;
 }
 

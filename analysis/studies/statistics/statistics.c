@@ -3,8 +3,6 @@
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>
 
-#define EACH_TAIL 0.025
-
 static double standard_error(const double *figures, size_t count)
 {
     return gsl_stats_sd(figures, 1, count) / sqrt((double)count);
@@ -18,7 +16,7 @@ Spread statistics_spread(const double *figures, size_t count, double least, doub
     spread.mean = gsl_stats_mean(figures, 1, count);
     gsl_stats_minmax(&spread.min, &spread.max, figures, 1, count);
     if (count > 1) {
-        double margin = gsl_cdf_tdist_Qinv(EACH_TAIL, (double)count - 1) * standard_error(figures, count);
+        double margin = gsl_cdf_tdist_Qinv(STATISTICS_EACH_TAIL, (double)count - 1) * standard_error(figures, count);
         spread.low = fmax(spread.mean - margin, fmin(least, spread.mean));
         spread.high = fmin(spread.mean + margin, fmax(most, spread.mean));
     }
@@ -31,7 +29,8 @@ static double least_plausible_share(size_t hits, size_t count)
     double low = 0, high = 1;
     for (int halving = 0; hits > 0 && halving < 48; halving++) {
         double middle = (low + high) / 2;
-        *(gsl_cdf_binomial_Q((unsigned)hits - 1, middle, (unsigned)count) < EACH_TAIL ? &low : &high) = middle;
+        *(gsl_cdf_binomial_Q((unsigned)hits - 1, middle, (unsigned)count) < STATISTICS_EACH_TAIL ? &low : &high) =
+            middle;
     }
     return low;
 }
@@ -44,6 +43,16 @@ Estimate statistics_share(size_t hits, size_t count)
                        1 - least_plausible_share(count - hits, count) };
 }
 
+Estimate statistics_paired_shares(size_t only_first, size_t only_second, size_t pairs)
+{
+    double count = (double)pairs + 2, first = ((double)only_first + 1) / count,
+           second = ((double)only_second + 1) / count;
+    double centre = first - second;
+    double margin = gsl_cdf_ugaussian_Qinv(STATISTICS_EACH_TAIL) * sqrt((first + second - centre * centre) / count);
+    return (Estimate){ ((double)only_first - (double)only_second) / (double)pairs, fmax(centre - margin, -1),
+                       fmin(centre + margin, 1) };
+}
+
 Estimate statistics_quantile(const double *sorted, size_t count, double share)
 {
     Estimate estimate = { NAN, NAN, NAN };
@@ -53,9 +62,9 @@ Estimate statistics_quantile(const double *sorted, size_t count, double share)
     for (unsigned i = 0; i < count && isnan(estimate.high); i++) {
         /* The chance that the true quantile lies below sorted[i]. */
         double below = share < 1 ? gsl_cdf_binomial_P(i, share, (unsigned)count) : 0;
-        if (below <= EACH_TAIL)
+        if (below <= STATISTICS_EACH_TAIL)
             estimate.low = sorted[i];
-        if (below >= 1 - EACH_TAIL)
+        if (below >= 1 - STATISTICS_EACH_TAIL)
             estimate.high = sorted[i];
     }
     return estimate;
@@ -107,7 +116,7 @@ bool statistics_rows_differ(const double *table, size_t rows, size_t seeds, size
     for (size_t seed = 0; seed < seeds; seed++)
         differences[seed] = table[high * seeds + seed] - table[low * seeds + seed];
     double gap = means[high] - means[low], error = standard_error(differences, seeds);
-    double level = 2 * EACH_TAIL / (double)tables, by_pair = chance_of_gap(gap, error, seeds - 1);
+    double level = 2 * STATISTICS_EACH_TAIL / (double)tables, by_pair = chance_of_gap(gap, error, seeds - 1);
     if (rows == 2)
         return by_pair < level;
     /* The widest gap is the pick of all pairs, and either of two tests may say yes. The second judges the noise from

@@ -3,11 +3,17 @@
 
 #include "analysis/studies/study.h"
 
+#define STATISTICS_EACH_TAIL 0.025
+
 /* By Student's t, with the interval cut to what a figure can be: `least` to `most`. `figures` has no NAN. */
 Spread statistics_spread(const double *figures, size_t count, double least, double most);
 
 /* Clopper and Pearson's exact interval, which says something even of 0 in `count`. */
 Estimate statistics_share(size_t hits, size_t count);
+
+/* One share less another, from the pairs in which only one of the two happened. Bonett and Price's adjusted interval
+ * keeps a width where no pair differs. */
+Estimate statistics_paired_shares(size_t only_first, size_t only_second, size_t pairs);
 
 /* The nearest rank, between two order statistics that assume no distribution. `sorted` rises and may end in INFINITY.
  */

@@ -4,6 +4,7 @@
 
 #include "analysis/metrics/summary.h"
 #include "analysis/studies/assembly.h"
+#include "analysis/studies/statistics/risks.h"
 #include "analysis/studies/statistics/standing.h"
 #include "analysis/studies/tune/forecast.h"
 #include "sim/kernel/random.h"
@@ -13,6 +14,7 @@
 enum { MOST_FIRST_LOADS = 200, MOST_CHECKED_NUMBERS = 16 };
 /* A margin is the logarithm of a figure over its bound, up to this. A line without such a ratio has half of it. */
 #define WIDEST_MARGIN 2.0
+#define LEAST_MARGIN 0.1
 
 Contender *contenders_at(Contenders *contenders, const size_t *value_indices)
 {
@@ -40,7 +42,7 @@ static Scenario *load_scenario(const Contenders *contenders, const size_t *value
 {
     g_autoptr(Arena) scratch = arena_new();
     StudyPoint point = point_of(contenders, value_indices, scratch);
-    VariantSpec spec = experiment_spec(contenders->study, &point, scratch);
+    VariantSpec spec = experiment_spec(contenders->experiment, &point, scratch);
     g_autoptr(GError) cause = NULL;
     g_autoptr(Scenario) scenario = original_load(contenders->experiment->original, spec.overrides, spec.policy, &cause);
     g_autoptr(Expectations) expectations = scenario ? expectations_new(scenario, &cause) : NULL;
@@ -48,7 +50,8 @@ static Scenario *load_scenario(const Contenders *contenders, const size_t *value
         experiment_refuse(contenders->study, cause, error);
         return NULL;
     }
-    if (contenders->first && scenario->expectation_count != contenders->first->expectation_count) {
+    if (contenders->first && (scenario->expectation_count != contenders->first->expectation_count ||
+                              scenario->risk_line_count != contenders->first->risk_line_count)) {
         input_error(scenario->name, error, "it has other expect lines than the first point");
         return NULL;
     }
@@ -199,6 +202,15 @@ static bool check_figure(Contenders *contenders, GError **error)
     return true;
 }
 
+/* The search steers by the figures of its lines, which it reads from the summaries. */
+static bool reads_nodes(const Study *study)
+{
+    bool reads = g_str_has_prefix(study->tuning.figure, "nodes.");
+    for (size_t line = 0; line < study->requirement_count; line++)
+        reads |= g_str_has_prefix(study->requirements[line].key, "nodes.");
+    return reads;
+}
+
 Contenders *contenders_new(Experiment *experiment, const char *figure, GError **error)
 {
     Study *study = experiment->study;
@@ -217,8 +229,10 @@ Contenders *contenders_new(Experiment *experiment, const char *figure, GError **
                                 .run = arena_list(arena),
                                 .by_indices = arena_own(arena, by_indices, (GDestroyNotify)g_hash_table_unref),
                                 .arena = arena };
-    if (!find_first(contenders, error) || !check_figure(contenders, error) || !check_values(contenders, error))
+    if (!find_first(contenders, error) || !check_figure(contenders, error) || !check_values(contenders, error) ||
+        !experiment_check_seeds(study, error))
         return NULL;
+    experiment->request.keeps_nodes |= reads_nodes(study);
     return g_steal_pointer(&contenders);
 }
 
@@ -259,6 +273,28 @@ static bool note_margins(const Contenders *contenders, Contender *contender, con
     return holds;
 }
 
+/* A point is given up only once it has more misses than all of the study's seeds could make up for. Fresh seeds refute
+ * it if a larger share of them misses than the line allows. */
+static bool note_risks(const Contenders *contenders, Contender *contender, const json_t *summary, bool is_fresh)
+{
+    const Study *study = contenders->study;
+    bool may_hold = true;
+    for (size_t i = 0; i < study->risk_line_count; i++) {
+        const RiskLine *line = &study->risk_lines[i];
+        size_t misses = contender->misses[2 * i + is_fresh] += risk_is_missed(line, standing_of(summary));
+        double allowed = risk_allowed_share(line), runs = (double)contender->point.seed_count + 1;
+        bool holds = is_fresh ? (double)misses <= allowed * (double)study->tuning.fresh_seeds
+                              : risk_is_shown(line, misses, study->seed_count);
+        may_hold = may_hold && holds;
+        if (is_fresh || (holds && runs < (double)study->seed_count))
+            continue;
+        double ratio = log(((double)misses + 0.5) / (allowed * runs + 0.5));
+        double *worst = &contender->margins[MIN(study->requirement_count + 1 + i, MARGINS - 2)];
+        *worst = fmax(*worst, holds ? CLAMP(ratio, -WIDEST_MARGIN, 0) : CLAMP(ratio, LEAST_MARGIN, WIDEST_MARGIN));
+    }
+    return may_hold;
+}
+
 /* Exact where all are the same, so that a cost equals its bound. */
 static double mean_of(const double *figures, size_t count)
 {
@@ -276,6 +312,7 @@ static void take_run(Contenders *contenders, Contender *contender, size_t turn, 
         standing_endless(summary, study->tuning.figure) ? NAN : summary_figure(summary, study->tuning.figure);
     bool holds = note_margins(contenders, contender, summary, !isnan(figure)),
          is_fresh = point->seed_count == study->seed_count;
+    holds &= note_risks(contenders, contender, summary, is_fresh);
     g_ptr_array_add(contender->summaries, arena_own(contenders->arena, json_to_text(summary, false), g_free));
     g_array_append_val(contender->figures, figure);
     g_array_append_val(contender->turns, turn);
@@ -297,7 +334,7 @@ static bool prepare(Contenders *contenders, Contender *contender, GError **error
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(Scenario) scenario = NULL;
     StudyPoint point = point_of(contenders, contender->point.value_indices, scratch);
-    VariantSpec spec = experiment_spec(contenders->study, &point, scratch);
+    VariantSpec spec = experiment_spec(contenders->experiment, &point, scratch);
     contender->variant = variant_new(contenders->experiment->original, &spec, &scenario, error);
     if (!contender->variant)
         return false;
@@ -305,6 +342,7 @@ static bool prepare(Contenders *contenders, Contender *contender, GError **error
     contender->summaries = arena_list(contenders->arena);
     contender->figures = arena_array(contenders->arena, sizeof(double));
     contender->turns = arena_array(contenders->arena, sizeof(size_t));
+    contender->misses = arena_alloc(contenders->arena, 2 * contenders->study->risk_line_count, sizeof(size_t));
     contender->point.rating = RATING_PARTIAL;
     for (size_t i = 0; i < MARGINS; i++)
         contender->margins[i] = NAN;

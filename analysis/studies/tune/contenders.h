@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *summaries;   /* texts, for each run */
     GArray *turns;          /* size_t: the same for its seed, counted from the first */
     GArray *figures;        /* the same for the figure */
+    size_t *misses;         /* for each risk line: on the study's seeds, and on fresh ones */
     size_t refuting_turn;
     double margins[MARGINS]; /* the worst of its runs: above 0 if that fails, by how much; NAN if unknown */
 } Contender;

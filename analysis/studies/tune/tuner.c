@@ -38,7 +38,8 @@ static bool plan_runs(const Contenders *contenders, size_t asked, GError **error
 {
     Tuning *tuning = &contenders->study->tuning;
     size_t seeds = contenders->study->seed_count, fresh = MAX(seeds, LEAST_FRESH_SEEDS);
-    double most = fmin(STUDY_MAX_RUNS, floor(STUDY_MAX_NODE_ROWS / experiment_count_nodes(contenders->first)));
+    double rows = contenders->experiment->request.keeps_nodes ? experiment_count_nodes(contenders->first) : 1;
+    double most = fmin(STUDY_MAX_RUNS, floor(STUDY_MAX_NODE_ROWS / rows));
     if ((double)asked > most)
         return input_error("--runs", error, "the limit for this many nodes is %.0f", most);
     size_t runs = tuning->most_runs = asked > 0 ? asked : (size_t)fmin(usual_runs(contenders, fresh), most);

@@ -35,6 +35,8 @@ void event_add_nodes(Events *events, Occurrence *occurrence)
 {
     Cluster *cluster = events->cluster;
     const NodeSpec *spec = &occurrence->spec->add_nodes;
+    if (spec->naming.count == 0)
+        return;
     for (uint32_t i = 0; i < spec->naming.count; i++) {
         NodeId node = node_add(cluster, spec, occurrence->repeat * spec->naming.count + i);
         ids_add(occurrence->targets, node);

@@ -1,6 +1,7 @@
 #include "models/cluster/events/script.h"
 
 #include "models/cluster/events/events.h"
+#include "models/cluster/events/fault_replay.h"
 #include "models/cluster/events/faults.h"
 #include "models/cluster/lifecycle/lifecycle.h"
 #include "models/cluster/state/log.h"
@@ -17,6 +18,7 @@ typedef struct {
 struct Script {
     Cluster *cluster;
     Events *events;
+    FaultReplay *replay;
     Progress *progress;
     GArray *waiting; /* events with `after` whose turn it is */
     uint32_t timers, begun;
@@ -100,6 +102,7 @@ Script *script_new(Cluster *cluster, ScriptJunction junction)
                         .waiting = ids_new(),
                         .first_place = queue_reserve_places(cluster->queue, SCENARIO_MAX_EVENTS),
                         .junction = junction };
+    script->replay = fault_replay_new(cluster);
     take_events(script, 0);
     give_turn(script, 0);
     return script;
@@ -108,6 +111,7 @@ Script *script_new(Cluster *cluster, ScriptJunction junction)
 void script_free(Script *script)
 {
     events_free(script->events);
+    fault_replay_free(script->replay);
     g_array_unref(script->waiting);
     g_free(script->progress);
     g_free(script);
@@ -150,7 +154,8 @@ bool script_has_timers(const Script *script)
 
 SimTime script_last_end_ns(const Script *script)
 {
-    return MAX(script->events->last_end_ns, faults_last_repair_ns(script->cluster));
+    SimTime repair_ns = MAX(faults_last_repair_ns(script->cluster), fault_replay_last_repair_ns(script->replay));
+    return MAX(script->events->last_end_ns, repair_ns);
 }
 
 uint32_t script_events_begun(const Script *script)
@@ -211,6 +216,7 @@ void script_stop(Script *script)
     script_close_list(script);
     lifecycles_stop(cluster);
     faults_stop(cluster);
+    fault_replay_stop(script->replay);
     for (uint32_t i = 0; i < script->events->restarts->len; i++)
         note_unfinished_restart(script, g_ptr_array_index(script->events->restarts, i));
     for (uint32_t index = 0; index < cluster->scenario->event_count; index++) {

@@ -195,7 +195,7 @@ static bool has_outages(const Scenario *scenario)
         if (kind == EVENT_FAIL || kind == EVENT_PARTITION || kind == EVENT_ROLLING_RESTART)
             return true;
     }
-    return scenario->fault_count > 0;
+    return scenario->fault_count + scenario->recorded_fault_count > 0;
 }
 
 void allocator_propose_settings(void *policy, Consultation *consultation)

@@ -51,7 +51,7 @@ struct Loader {
 /* Each is defined beside its reader. */
 extern const Shape node_shape, labels_shape, node_choice_shape, data_shape, created_data_shape, lifecycle_shape;
 extern const Shape workload_shape, own_workload_shape, top_workload_shape, recorded_shape, daily_shape, trend_shape;
-extern const Shape event_shape, fault_shape;
+extern const Shape event_shape, fault_shape, trace_shape;
 
 /* loader.c */
 /* What it needs only while loading goes into `scratch`. */
@@ -99,6 +99,7 @@ Reader read_node_patterns, read_data_patterns; /* NamePatterns */
 Reader read_labels;       /* LabelSpecs; null gives a label without values */
 Reader read_label_choice; /* a LabelSpec's values; `input.key` is the label, and both must exist */
 Reader read_node_choice;  /* NodeChoice */
+Reader check_label_value; /* no target; `input.key` is the label */
 Reader check_label_key;   /* no target */
 /* Makes known the values that `node_count` nodes are dealt. */
 void labels_enter(Loader *loader, LabelSpecs labels, size_t node_count);
@@ -139,7 +140,10 @@ Reader read_daily, read_trend; /* WorkloadSpec */
 Reader read_lifecycle; /* DataSpec, whose other keys have been read */
 
 /* faults.c */
-Reader read_fault; /* FaultSpec */
+Reader read_faults; /* Scenario */
+
+/* recorded_faults.c: appends RecordedFaults. Returns the entry with its file's text in it, or NULL. */
+Tree *read_recorded_faults(Input entry, const FaultSpec *common, GArray *faults);
 
 /* events.c */
 Reader read_event; /* EventSpec */
@@ -157,6 +161,8 @@ extern const Action event_actions[EVENT_KINDS];
 
 /* expect.c */
 Reader read_expectation; /* Expectation */
+/* Gives the scenario its lines on one run, and those on many. */
+void expectations_sort_out(Input list, const Expectation *lines, Scenario *scenario);
 
 /* settings_read.c */
 Reader read_node_settings, read_data_settings; /* SettingList */

@@ -76,8 +76,11 @@ static void choose_first_number(const Roster *roster, Naming *naming)
 bool roster_add(Roster *roster, Input entry, Naming *naming, const void *spec)
 {
     const Loader *loader = entry.loader;
-    naming->numbered = naming->count > 0 || (loader->event && loader->event->every_ns > 0);
-    naming->count = MAX(naming->count, 1);
+    bool has_count = tree_get(entry.tree, "count");
+    naming->numbered = has_count || naming->count > 0 || (loader->event && loader->event->every_ns > 0);
+    naming->count = has_count ? naming->count : MAX(naming->count, 1);
+    if (naming->count == 0)
+        return true;
     uint64_t total = (uint64_t)naming->count * loader->repeats;
     if (roster->names->len + total > roster->limit)
         return input_fail(entry, "this makes %" G_GUINT64_FORMAT " %ss in all; the limit is %u",

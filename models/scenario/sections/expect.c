@@ -1,6 +1,7 @@
 /* Splits a line of `expect` into its key, comparison and value. */
 #include <string.h>
 
+#include "models/scenario/expect_line.h"
 #include "models/scenario/schema/loader.h"
 
 enum { MOST_LINE_BYTES = 1000 };
@@ -50,4 +51,32 @@ bool read_expectation(Input input, void *target)
         .value = unquoted(input.arena, arena_trimmed(input.arena, value, strlen(value))),
     };
     return true;
+}
+
+bool expectation_parse(Arena *arena, const char *text, Expectation *line)
+{
+    Tree *tree = tree_new(arena, TREE_TEXT, arena_text(arena, text), (SourceLocation){ .file = "expect" });
+    return read_expectation((Input){ .tree = tree, .arena = arena }, line);
+}
+
+static bool is_on_many_runs(const Expectation *line)
+{
+    g_autofree char *head = g_strndup(line->key, strcspn(line->key, "."));
+    return g_str_equal(head, LOSS_CHANCE_KEY) || g_str_equal(head, RECOVERY_TAIL_KEY);
+}
+
+void expectations_sort_out(Input list, const Expectation *lines, Scenario *scenario)
+{
+    Expectation *of_one = arena_alloc(list.arena, list.tree->count, sizeof *of_one);
+    Expectation *of_many = arena_alloc(list.arena, list.tree->count, sizeof *of_many);
+    for (size_t i = 0; i < list.tree->count; i++) {
+        if (is_on_many_runs(&lines[i])) {
+            of_many[scenario->risk_line_count++] = lines[i];
+            loader_note(input_item(list, i), NULL, "%s" RISK_LINE_NOTE, lines[i].line);
+        } else {
+            of_one[scenario->expectation_count++] = lines[i];
+        }
+    }
+    scenario->expectations = of_one;
+    scenario->risk_lines = of_many;
 }

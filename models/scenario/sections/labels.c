@@ -84,7 +84,7 @@ bool check_label_key(Input input, void *target G_GNUC_UNUSED)
     return input_fail_unknown(input, "label", key, known);
 }
 
-static bool check_label_value(Input input, void *target G_GNUC_UNUSED)
+bool check_label_value(Input input, void *target G_GNUC_UNUSED)
 {
     const Loader *loader = input.loader;
     const char *value = input.tree->text;

@@ -127,7 +127,7 @@ static const Field node_fields[] = {
     { "like", read_like, .shape = LIKE(read_name),
       .help = "An earlier entry or node to copy hardware, prices, roles and labels from." },
     { "name", read_name, NODE(naming.name), .required = true, .help = "The node's name." },
-    { "count", read_count, NODE(naming.count), .range = { .least = 1, .most = SCENARIO_MAX_NODES },
+    { "count", read_count, NODE(naming.count), .range = { .most = SCENARIO_MAX_NODES },
       .help = "Makes NAME-1 to NAME-count." },
     { "labels", read_own_labels, NODE(labels), .shape = &labels_shape,
       .help = "Labels such as zone; the nodes take a list's values in turn." },

@@ -1,7 +1,7 @@
 /* An entry of `workload` with `recorded`: each series of its file becomes a workload of its own. */
 #include <string.h>
 
-#include "models/scenario/schema/loader.h"
+#include "models/scenario/sections/recorded_file.h"
 #include "models/scenario/timeseries/cell_units.h"
 #include "models/scenario/timeseries/recording.h"
 
@@ -16,7 +16,8 @@ static const struct {
 };
 
 typedef struct {
-    const char *file, *csv, *start, *unit;
+    RecordedFile file;
+    const char *unit;
     LoadKind flow;
     NamePatterns ignored;
     GHashTable *loaded;                        /* what a series loads -> its label */
@@ -36,9 +37,7 @@ static bool read_flow(Input input, void *target)
 #define SOURCE(member) .offset = offsetof(Source, member)
 
 static const Field source_fields[] = {
-    { "file", read_text, SOURCE(file), .help = "The CSV file, found from the folder of this one." },
-    { "csv", read_text, SOURCE(csv), .help = "The text of the file, in place of its name." },
-    { "start", read_text, SOURCE(start), .help = "The time in the file that is time 0." },
+    RECORDED_FILE_FIELDS,
     { "unit", read_name, SOURCE(unit), .help = "The unit of bare numbers, such as mb/s." },
     { "as", read_flow, SOURCE(flow), .shape = SHAPE(.choices = flows), .help = "What every series of the file is." },
     { "ignore", read_names, SOURCE(ignored), .help = "Names or globs of series to pass over." },
@@ -50,36 +49,12 @@ const Shape recorded_shape = { .plain = read_text, .tables = TABLES(source_field
 /* Leaves in `input` a map that has the file's text in place of its name. */
 static const Recording *read_source(Input *input, Source *source)
 {
-    Arena *arena = input->arena;
-    if (input->tree->kind == TREE_TEXT)
-        input->tree =
-            tree_with_key(arena, tree_new(arena, TREE_MAP, NULL, input->tree->location), "file", (Tree *)input->tree);
-    if (!read_fields(*input, source_fields, source))
-        return NULL;
-    if (!source->file == !source->csv) {
-        input_fail(*input, "give either a `file`, or its text as `csv`");
-        return NULL;
-    }
-    const Tree *given = tree_get(input->tree, source->file ? "file" : "csv");
-    SourceLocation start_location = source->start ? tree_get(input->tree, "start")->location : given->location;
-    g_autofree char *where = source_location_text(given->location);
-    const char *path = source->file ? tree_named_path(arena, given) : arena_printf(arena, "%s: csv", where);
-    g_autoptr(GString) text =
-        source->file ? budget_read_file(input_get(*input, "file"), path) : g_string_new(source->csv);
-    if (!text)
-        return NULL;
-    input->loader->total.file_bytes += source->file ? text->len : 0;
-    recording_decode(text);
-    const Recording *recording =
-        recording_parse(arena, text->str, text->len, path, source->start, start_location, input->error);
-    if (!recording || source->csv)
-        return recording;
-    /* A byte-order mark keeps an empty first cell from being trimmed when the text is read back. */
-    const char *kept =
-        arena_printf(arena, "%s%s", g_unichar_isspace(g_utf8_get_char(text->str)) ? "\ufeff" : "", text->str);
-    Tree *csv = tree_new(arena, TREE_TEXT, kept, given->location);
-    input->tree = tree_with_key(arena, tree_with_key(arena, input->tree, "file", NULL), "csv", csv);
-    return budget_count_tree(*input, csv) ? recording : NULL;
+    RecordedFile *file = &source->file;
+    g_autoptr(GString) text = recorded_file_read(input, source_fields, file);
+    const Recording *recording = text ? recording_parse(input->arena, text->str, text->len, file->path, file->start,
+                                                        file->start_location, input->error)
+                                      : NULL;
+    return recording && recorded_file_keep(input, file, text) ? recording : NULL;
 }
 
 static bool parse_load(const char *text, const void *context, double *bytes_s, GError **error)

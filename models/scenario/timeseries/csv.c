@@ -2,6 +2,21 @@
 
 #include <string.h>
 
+#include "models/scenario/timeseries/series.h"
+
+bool csv_open(Csv *csv, const char *text, size_t length, const char *path, GError **error)
+{
+    *csv = (Csv){ .at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text, .next = { path, 1, 1 } };
+    if (length > RECORDING_MAX_BYTES)
+        return input_error(path, error, "larger than the limit of %d MiB", RECORDING_MAX_BYTES >> 20);
+    const char *fault = NULL;
+    if (g_utf8_validate_len(text, length, &fault))
+        return true;
+    for (; text < fault; text++)
+        csv->next.line += *text == '\n';
+    return source_location_fail(csv->next, error, "this is not UTF-8 text; save the file as CSV in UTF-8");
+}
+
 static bool read_quoted(Csv *csv, GString *cell)
 {
     for (csv->at++; *csv->at; csv->at++) {

@@ -306,22 +306,13 @@ void recording_decode(GString *text)
 const Recording *recording_parse(Arena *arena, const char *text, size_t length, const char *path, const char *start,
                                  SourceLocation start_location, GError **error)
 {
-    SourceLocation top = { arena_text(arena, path), 1, 1 };
-    const char *fault = NULL;
-    if (length > RECORDING_MAX_BYTES) {
-        input_error(path, error, "larger than the limit of %d MiB", RECORDING_MAX_BYTES >> 20);
+    Csv csv = { 0 };
+    if (!csv_open(&csv, text, length, arena_text(arena, path), error))
         return NULL;
-    }
-    if (!g_utf8_validate_len(text, length, &fault)) {
-        for (; text < fault; text++)
-            top.line += *text == '\n';
-        source_location_fail(top, error, "this is not UTF-8 text; save the file as CSV in UTF-8");
-        return NULL;
-    }
     g_autoptr(Arena) scratch = arena_new();
     Sheet sheet = { .arena = arena,
                     .error = error,
-                    .csv = { .at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text, .next = top },
+                    .csv = csv,
                     .scratch = scratch,
                     .cells = arena_list(scratch),
                     .rows = arena_array(scratch, sizeof(RowTime)),
@@ -330,8 +321,8 @@ const Recording *recording_parse(Arena *arena, const char *text, size_t length, 
                     .cell_titles = arena_table(scratch),
                     .tags = arena_array(scratch, sizeof(Tag)),
                     .name = { .label = arena_string(scratch), .other_tags = arena_string(scratch) } };
-    return read_tables(&sheet) &&
-                   row_times_read((RowTime *)sheet.rows->data, sheet.rows->len, top.file, start, start_location, error)
+    return read_tables(&sheet) && row_times_read((RowTime *)sheet.rows->data, sheet.rows->len, csv.next.file, start,
+                                                 start_location, error)
                ? finish(&sheet)
                : NULL;
 }
