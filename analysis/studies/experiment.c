@@ -166,8 +166,7 @@ static bool choose_baseline(Study *study, const char *const *typed, GError **err
             return input_error("--baseline", error, "\"%s\" is not KEY=VALUE with a key that --vary has", valid);
         const char *value = g_strstrip(valid + length + 1);
         if (!find_value(study, &study->keys[key], value, &indices[key]))
-            return input_error("--baseline", error, "\"%s\" is not among the values that --vary gives %s", value,
-                               name);
+            return input_error("--baseline", error, "\"%s\" is not among the values that --vary gives %s", value, name);
     }
     for (size_t key = 0; key < study->key_count; key++)
         study->baseline = study->baseline * study->keys[key].value_count + indices[key];

@@ -36,3 +36,6 @@ bool search_begin(Search *search, const char *scenario_name, const char *const *
 void search_end(Search *search);
 void search_clear(Search *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+/* For the commands whose results list their runs. */
+#define NODE_ROWS_OPTION SWITCH_OPTION("node-rows", "Keep the row for each node in the summary of every run")

@@ -29,7 +29,12 @@ static bool run_study(Call *call, StudyKind kind, const char *const *varied, GEr
         return false;
     if (kind == STUDY_PLAN && (!varied || varied[1]))
         return input_error(call->name, error, "give --least KEY=LOW..HIGH[:STEP], once");
-    ExperimentRequest request = { kind, varied, search.first_seed, search.seeds };
+    ExperimentRequest request = { kind,
+                                  varied,
+                                  search.first_seed,
+                                  search.seeds,
+                                  .baseline = call_list(call, "baseline"),
+                                  .keeps_nodes = call_has(call, "node-rows") };
     return search_join(&search, error) && (search.ranks.rank > 0 || conduct(&search, &request, error));
 }
 
@@ -40,6 +45,8 @@ static bool sweep(Call *call, GError **error)
 
 static const ShardsimOption sweep_options[] = {
     LIST_OPTION("vary", "KEY=V1,V2,...", "Try each value, or each of LOW..HIGH[:STEP]; repeatable"),
+    LIST_OPTION("baseline", "KEY=VALUE", "The point to compare the others with; the default is the first"),
+    NODE_ROWS_OPTION,
     { .name = NULL },
 };
 
@@ -56,6 +63,7 @@ static bool plan(Call *call, GError **error)
 
 static const ShardsimOption plan_options[] = {
     LIST_OPTION("least", "KEY=LOW..HIGH[:STEP]", "The key to find, and the values to try"),
+    NODE_ROWS_OPTION,
     { .name = NULL },
 };
 

@@ -6,7 +6,8 @@
 static bool conduct(Search *search, const char *const *varied, TunerRequest goal, GError **error)
 {
     Call *call = search->call;
-    ExperimentRequest request = { STUDY_TUNE, varied, search->first_seed, search->seeds };
+    ExperimentRequest request = { STUDY_TUNE, varied, search->first_seed, search->seeds,
+                                  .keeps_nodes = call_has(call, "node-rows") };
     Experiment *experiment = experiment_new(&request, &search->request, error);
     if (!arena_own(call->arena, experiment, (GDestroyNotify)experiment_free) || !search_open_original(search, error))
         return false;
@@ -49,6 +50,7 @@ static const ShardsimOption options[] = {
     LIST_OPTION("minimise", "FIGURE", "The figure to make least, as an expect line names it"),
     LIST_OPTION("minimize", "FIGURE", "The same as --minimise"),
     TEXT_OPTION("runs", "N", "The most runs to make; the default is under a third of a sweep's"),
+    NODE_ROWS_OPTION,
     { .name = NULL },
 };
 

@@ -23,7 +23,8 @@ TestSuite(risk_lines, .init = enter, .fini = leave_scratch, .timeout = 120);
 Test(risk_lines, a_sweep_says_what_its_seeds_cannot_show)
 {
     assert_says(CUT("sweep") "--vary " COPIES "--seeds 20", 0,
-                "At data.d.copies=3, loss_chance < 10% is unproved: 0 of 20 runs lost data, and at that rate it needs 36 seeds");
+                "At data.d.copies=3, loss_chance < 10% is unproved: 0 of 20 runs lost data, and at that rate it needs "
+                "36 seeds");
     g_autoptr(Study) study = study_read("out", NULL);
     cr_assert(study && study->risk_line_count == 1);
     cr_expect(study->points[0].risks->verdict == RISK_FAILS && study->points[2].risks->verdict == RISK_UNPROVED);

@@ -25,7 +25,8 @@ Test(recorded_faults, every_spelling_gives_the_same_faults)
         const RecordedFault *faults = scenario->recorded_faults;
         cr_assert(scenario->recorded_fault_count == 2 && scenario->fault_count == 0, "%s", forms[i].csv);
         cr_expect(g_str_equal(faults[0].value, "node-1") && faults[0].at_ns == SIM_MINUTE &&
-                      faults[0].for_ns == 30 * SIM_MINUTE && faults[1].at_ns == SIM_HOUR && faults[1].for_ns == SIM_NEVER,
+                      faults[0].for_ns == 30 * SIM_MINUTE && faults[1].at_ns == SIM_HOUR &&
+                      faults[1].for_ns == SIM_NEVER,
                   "%s", forms[i].csv);
     }
 }

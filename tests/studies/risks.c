@@ -11,8 +11,10 @@ Test(risks, a_line_needs_the_seeds_that_bound_its_interval)
     static const struct {
         const char *line;
         size_t seeds;
-    } cases[] = { { "loss_chance < 1%", 368 },       { "loss_chance > 50%", 6 },        { "recovery_tail.p50 < 1h", 6 },
-                  { "recovery_tail.p95 <= 1h", 72 }, { "recovery_tail.P99 < 1h", 368 }, { "recovery_tail.p95 > 1h", 2 } };
+    } cases[] = {
+        { "loss_chance < 1%", 368 },       { "loss_chance > 50%", 6 },        { "recovery_tail.p50 < 1h", 6 },
+        { "recovery_tail.p95 <= 1h", 72 }, { "recovery_tail.P99 < 1h", 368 }, { "recovery_tail.p95 > 1h", 2 }
+    };
     g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         RiskLine line = { 0 };
@@ -27,7 +29,8 @@ Test(risks, a_verdict_agrees_with_the_interval_that_is_shown)
     enum { RUNS = 100 };
     g_autoptr(Arena) arena = arena_new();
     RiskLine loss = { 0 }, tail = { 0 };
-    cr_assert(risk_line_parse(arena, "loss_chance < 20%", &loss) && risk_line_parse(arena, "recovery_tail.p50 < 10s", &tail));
+    cr_assert(risk_line_parse(arena, "loss_chance < 20%", &loss) &&
+              risk_line_parse(arena, "recovery_tail.p50 < 10s", &tail));
     for (size_t bad = 0; bad <= RUNS; bad++) {
         StudyRun runs[RUNS];
         double times_s[RUNS];
@@ -39,10 +42,14 @@ Test(risks, a_verdict_agrees_with_the_interval_that_is_shown)
         RiskFinding finding = risk_judge(&loss, runs, RUNS);
         cr_expect_eq(finding.verdict, share.high < 0.2 ? RISK_HOLDS : share.low > 0.2 ? RISK_FAILS : RISK_UNPROVED);
         cr_expect_eq(risk_judge(&tail, runs, RUNS).verdict,
-                     median.high < 10 ? RISK_HOLDS : median.low >= 10 ? RISK_FAILS : RISK_UNPROVED, "%zu", bad);
+                     median.high < 10   ? RISK_HOLDS
+                     : median.low >= 10 ? RISK_FAILS
+                                        : RISK_UNPROVED,
+                     "%zu", bad);
         if (finding.verdict == RISK_UNPROVED && bad < 20)
-            cr_expect(finding.seeds_needed > RUNS &&
-                      risk_is_shown(&loss, (size_t)round(finding.seeds_needed * share.value), (size_t)finding.seeds_needed));
+            cr_expect(
+                finding.seeds_needed > RUNS &&
+                risk_is_shown(&loss, (size_t)round(finding.seeds_needed * share.value), (size_t)finding.seeds_needed));
     }
 }
 
