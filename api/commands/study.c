@@ -33,7 +33,7 @@ static bool run_study(Call *call, StudyKind kind, const char *const *varied, GEr
                                   varied,
                                   search.first_seed,
                                   search.seeds,
-                                  .baseline = call_list(call, "baseline"),
+                                  .baseline = kind == STUDY_SWEEP ? call_list(call, "baseline") : NULL,
                                   .keeps_nodes = call_has(call, "node-rows") };
     return search_join(&search, error) && (search.ranks.rank > 0 || conduct(&search, &request, error));
 }
