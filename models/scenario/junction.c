@@ -25,11 +25,12 @@ static void digest_tree(GChecksum *checksum, const Tree *tree)
     }
 }
 
-/* A key that is not listed counts, so one that is added later costs time at worst. */
+/* A key that is not listed counts, so one that is added later costs time at worst. `faults` counts, since a node
+ * draws its first fault as it is made. */
 static void digest_start(GChecksum *checksum, const Scenario *scenario, Arena *scratch)
 {
     static const char *const later_keys[] = { "name",     "description", "duration", "horizon",
-                                              "settings", "events",      "faults",   "expect" };
+                                              "settings", "events",      "expect" };
     const Tree *start = scenario->tree, *settings = tree_get(start, "settings");
     for (size_t i = 0; i < G_N_ELEMENTS(later_keys); i++)
         start = tree_with_key(scratch, start, later_keys[i], NULL);
@@ -69,7 +70,6 @@ GArray *scenario_junctions(const Scenario *scenario, Arena *arena)
     add_junction(junctions, arena, JUNCTION_OF_PLACEMENT, placement);
 
     digest_tree(past, tree_get(scenario->tree, "settings"));
-    digest_tree(past, tree_get(scenario->tree, "faults"));
     const EventSpec *events = scenario->events;
     SimTime *next_ns = arena_alloc(scratch, scenario->event_count + 1, sizeof *next_ns);
     next_ns[scenario->event_count] = SIM_NEVER;

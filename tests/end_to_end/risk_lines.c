@@ -82,3 +82,14 @@ Test(risk_lines, rows_of_nodes_come_on_request_and_lines_on_nodes_need_none)
                             "--least nodes.spare.count=0..6",
                 0, "At 0, nodes.n-1.copies < 8 fails");
 }
+
+/* Runs that shared their placement would also share the faults that the nodes drew as they were made. */
+Test(risk_lines, each_point_has_its_own_faults)
+{
+    assert_says(CUT("sweep") "--set events=null --set duration=1d --set 'faults=[{mtbf: 1h, mttr: 1m}]' "
+                             "--vary 'faults.0.mtbf=1h,{fixed: 2d}' --jobs 1",
+                0, "Results are in");
+    g_autoptr(Study) study = study_read("out", NULL);
+    size_t faults = study_find_metric(study, "faults");
+    cr_expect(study->runs[0].figures[faults] > 0 && study->runs[1].figures[faults] == 0);
+}

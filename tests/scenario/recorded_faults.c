@@ -12,7 +12,7 @@ Test(recorded_faults, every_spelling_gives_the_same_faults)
         const char *keys, *csv;
     } forms[] = {
         { "", "node,start,end\\nnode-2,1h,\\nnode-1,60,1860" },
-        { "", "Outages\\r\\n\\r\\nHost;Time (min);Duration (h);Cause\\r\\nnode-1;1;0.5;disk\\r\\n;;\\r\\nnode-2;60;;" },
+        { "", "Outages\\r\\n\\r\\nHost;Time (min);Duration (h);Cause\\r\\nnode-1;1;0,5;disk\\r\\n;;\\r\\nnode-2;60;;" },
         { "", "at\\tfor\\tnode\\n1m\\t0 days 00:30:00\\tnode-1\\nat\\tfor\\tnode\\n1h\\tNaT\\tnode-2" },
         { "start: 2026-01-13,",
           "node,failed at,repaired at\\nnode-1,13/01/2026 00:01,13/01/2026 00:31\\nnode-2,13/01/2026 01:00,null" },

@@ -101,8 +101,9 @@ AxisScale scale_of(const Chart *chart, const Axis *axis)
 {
     DataExtent extent = extent_of(chart, axis);
     AxisScale scale = { .size = 1 };
+    double reach = axis->is_log ? sqrt(extent.least_positive * extent.most) : fabs(extent.most);
     for (size_t i = 0; i < G_N_ELEMENTS(shown_units); i++)
-        if (shown_units[i].unit == axis->unit && fabs(extent.most) >= shown_units[i].least)
+        if (shown_units[i].unit == axis->unit && reach >= shown_units[i].least)
             scale = (AxisScale){ .size = shown_units[i].size, .unit_name = shown_units[i].name };
     if (axis->is_log)
         return log_scale(scale, extent);

@@ -111,15 +111,27 @@ static SourceLocation location_of(const Table *table, Job job, int line)
     return (SourceLocation){ table->csv.next.file, line, (int)table->columns[job] + 1 };
 }
 
+/* Between semicolons, a comma in a number marks its decimals. Three digits after it could be thousands too, and stay to
+ * be refused. */
+static const char *time_cell_of(const Table *table, Job job)
+{
+    const char *cell = cell_of(table, job), *comma = cell + strspn(cell, G_CSET_DIGITS);
+    size_t decimals = *comma == ',' ? strspn(comma + 1, G_CSET_DIGITS) : 0;
+    bool is_decimal = table->csv.separator == ';' && decimals > 0 && decimals != strlen("000");
+    return is_decimal ? g_strdelimit(arena_text(table->arena, cell), ",", '.') : cell;
+}
+
 static void add_time(Table *table, Job job, int line)
 {
-    RowTime time = { 0, cell_of(table, job), table->units[job], line, location_of(table, job, line).column, false };
+    RowTime time = {
+        0, time_cell_of(table, job), table->units[job], line, location_of(table, job, line).column, false
+    };
     g_array_append_val(table->times, time);
 }
 
 static bool read_duration(const Table *table, int line, double *seconds)
 {
-    const char *text = cell_of(table, JOB_DURATION);
+    const char *text = time_cell_of(table, JOB_DURATION);
     Timestamp length = { 0 };
     bool is_read =
         timestamp_parse(text, table->units[JOB_DURATION], ORDER_UNKNOWN, (SourceLocation){ 0 }, &length, NULL);
