@@ -43,10 +43,11 @@ Test(risk_lines, plan_and_tune_answer_only_with_what_is_shown)
 
 Test(risk_lines, a_tuning_keeps_a_point_whose_losses_the_line_allows)
 {
-    assert_says(CUT("tune") "--set 'expect=[loss_chance < 45%]' --vary data.d.copies=2,3 --vary nodes.spare.count=0,9 "
-                            "--set nodes.spare.price=1 --set data.d.shards=1 --vary events.0.fail.nodes.random=2 "
-                            "--minimise monthly_cost --seeds 40 --json | grep -c '\"lost\": [1-9].*\"serves\": true'",
-                0, "1");
+    assert_says(CUT("tune") "--set 'expect=[loss_chance < 45%]' --vary nodes.n.count=4,8 --set nodes.n.price=1 "
+                            "--minimise monthly_cost --seeds 40",
+                0, "at nodes.n.count=4. It serves");
+    g_autoptr(Study) study = study_read("out", NULL);
+    cr_expect(study->points[study->answer].lost > 0 && study->points[study->answer].serves);
 }
 
 Test(risk_lines, commands_of_single_runs_say_that_they_do_not_judge_them)

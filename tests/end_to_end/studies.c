@@ -45,7 +45,7 @@ Test(studies, a_sweep_resumes_from_a_torn_journal_and_no_other_sweep_does)
 
 Test(studies, a_run_is_the_one_that_run_gives)
 {
-    g_autoptr(json_t) sweep = printed_json(THRESHOLDS "--json");
+    g_autoptr(json_t) sweep = printed_json(THRESHOLDS "--json --node-rows");
     g_autoptr(json_t) alone = printed_json("shardsim run '" SOURCE_DIR "/scenarios/studies/balance-thresholds.yaml' "
                                            "--no-report --json --seed 3 --set " THRESHOLD "=2");
     json_t *run = json_array_get(json_object_get(sweep, "runs"), 6), *figure = NULL;

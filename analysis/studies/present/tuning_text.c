@@ -113,6 +113,15 @@ static void tell_effort(GString *text, const Study *study)
                                plural((double)without), tuning->figure);
 }
 
+static bool fails_a_point_for_risk(const Study *study)
+{
+    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++)
+        for (size_t line = 0; point->tuned->rating == RATING_FAILS && line < study->risk_line_count; line++)
+            if (!risk_is_shown(&study->risk_lines[line], point->risks[line].misses, study->seed_count))
+                return true;
+    return false;
+}
+
 char *tuning_finding_text(const Study *study)
 {
     GString *text = g_string_new(NULL);
@@ -121,7 +130,7 @@ char *tuning_finding_text(const Study *study)
     else
         g_string_append(text, study->tuning.open == 0 ? "No point serves." : "No point was found to serve.");
     tell_certainty(text, study);
-    if (study->risk_line_count > 0 && count_rated(study, RATING_FAILS) > 0)
+    if (fails_a_point_for_risk(study))
         g_string_append_printf(
             text, " A point fails if %zu seeds do not establish a line on many runs, so with more seeds one may serve.",
             study->seed_count);
