@@ -43,10 +43,11 @@ Test(risk_lines, plan_and_tune_answer_only_with_what_is_shown)
 
 Test(risk_lines, a_tuning_keeps_a_point_whose_losses_the_line_allows)
 {
-    assert_says(CUT("tune") "--set 'expect=[loss_chance < 45%]' --vary data.d.copies=2,3 --vary nodes.spare.count=0,9 "
-                            "--set nodes.spare.price=1 --set data.d.shards=1 --vary events.0.fail.nodes.random=2 "
-                            "--minimise monthly_cost --seeds 40 --json | grep -c '\"lost\": [1-9].*\"serves\": true'",
-                0, "1");
+    assert_says(CUT("tune") "--set 'expect=[loss_chance < 45%]' --vary nodes.n.count=4,8 --set nodes.n.price=1 "
+                            "--minimise monthly_cost --seeds 40",
+                0, "at nodes.n.count=4. It serves");
+    g_autoptr(Study) study = study_read("out", NULL);
+    cr_expect(study->points[study->answer].lost > 0 && study->points[study->answer].serves);
 }
 
 Test(risk_lines, commands_of_single_runs_say_that_they_do_not_judge_them)
@@ -81,4 +82,15 @@ Test(risk_lines, rows_of_nodes_come_on_request_and_lines_on_nodes_need_none)
     assert_says(CUT("plan") "--set 'expect=[nodes.n-1.copies < 8]' --set events=null --set data.d.shards=16 "
                             "--least nodes.spare.count=0..6",
                 0, "At 0, nodes.n-1.copies < 8 fails");
+}
+
+/* Runs that shared their placement would also share the faults that the nodes drew as they were made. */
+Test(risk_lines, each_point_has_its_own_faults)
+{
+    assert_says(CUT("sweep") "--set events=null --set duration=1d --set 'faults=[{mtbf: 1h, mttr: 1m}]' "
+                             "--vary 'faults.0.mtbf=1h,{fixed: 2d}' --jobs 1",
+                0, "Results are in");
+    g_autoptr(Study) study = study_read("out", NULL);
+    size_t faults = study_find_metric(study, "faults");
+    cr_expect(study->runs[0].figures[faults] > 0 && study->runs[1].figures[faults] == 0);
 }
