@@ -189,7 +189,8 @@ typedef struct {
 
 typedef struct ShardsimTable ShardsimTable;
 
-/* NULL past the last. A run has "moves", "nodes", "cluster", "placement" and "events", and a study "runs". */
+/* NULL past the last. A run has "moves", "nodes", "cluster", "placement", "events" and "figures", and a study "runs".
+ */
 const char *shardsim_result_table_name_at(const ShardsimResult *result, size_t index);
 const ShardsimTable *shardsim_result_table(ShardsimResult *result, const char *name, ShardsimError **error);
 /* NULL past the last. */

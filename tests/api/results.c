@@ -33,7 +33,7 @@ static void assert_tables_are_exported(ShardsimResult *result, size_t table_coun
         g_autoptr(json_t) rows = json_loads(shardsim_result_text(export), 0, NULL);
         const ShardsimTable *table = shardsim_result_table(result, name, NULL);
         cr_assert_eq(table, shardsim_result_table(result, name, NULL));
-        cr_assert_gt(json_array_size(rows), 0, "%s", name);
+        cr_assert(json_array_size(rows) > 0 || g_str_equal(name, "figures"), "%s", name); /* only a plug-in has any */
         EACH_ELEMENT (rows, row) {
             size_t index = 0;
             EACH_MEMBER (row, key, printed) {
@@ -62,7 +62,7 @@ static void assert_opens_as_it_was(const char *line, const char *text, size_t ta
 
 Test(results, a_run_has_the_tables_of_export_and_opens_again)
 {
-    assert_opens_as_it_was("run --output=saved --no-report", SMALL "expect: [lost_shards == 1, moves < 99]\n", 5);
+    assert_opens_as_it_was("run --output=saved --no-report", SMALL "expect: [lost_shards == 1, moves < 99]\n", 6);
 }
 
 Test(results, a_study_has_its_runs_and_opens_again)
