@@ -119,6 +119,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     ShardsimStatus status = SHARDSIM_STATUS_DONE;
     g_autoptr(GError) error = NULL;
     if (!dispatch(argv + 1, &status, &error)) {
+        g_assert(error);
         g_autofree char *message = secrets_hide_arguments(error->message, argv + 1);
         terminal_print(stderr, "%s\n", message);
         return error->domain == INPUT_ERROR ? SHARDSIM_STATUS_BAD_INPUT : SHARDSIM_STATUS_FAULT;

@@ -87,8 +87,8 @@ static bool conduct(Search *search, const AuditRequest *request, GError **error)
     Call *call = search->call;
     const char *junit = call_text(call, "junit");
     Audit *audit = search_open_original(search, error) ? audit_new(search->original, request, error) : NULL;
-    if (!arena_own(call->arena, audit, (GDestroyNotify)audit_free) ||
-        !search_begin(search, audit->scenario->name, (const char *[]){ SUMMARY_FILE_NAME, NULL }, error) ||
+    arena_own(call->arena, audit, (GDestroyNotify)audit_free);
+    if (!audit || !search_begin(search, audit->scenario->name, (const char *[]){ SUMMARY_FILE_NAME, NULL }, error) ||
         (junit && !check_junit(junit, error)) || !audit_run(audit, search->runner, error))
         return false;
     search_end(search);

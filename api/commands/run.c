@@ -89,8 +89,9 @@ static bool run(Call *call, GError **error)
         return false;
     g_autoptr(Upstream) upstream = origin.upstream ? upstream_open(origin.upstream, origin.lockstep, error) : NULL;
     ShardsimScenario *loaded = upstream || !origin.upstream ? call_load(call, &origin, upstream, error) : NULL;
-    if (!arena_own(call->arena, loaded, (GDestroyNotify)loaded_release))
+    if (!loaded)
         return false;
+    arena_own(call->arena, loaded, (GDestroyNotify)loaded_release);
     Scenario scenario = *loaded->scenario;
     RunOptions options = { .keep_history = true };
     if (!choose_seed(call, &scenario, &options.seed, error) || !attach_policy(call, &origin, &scenario, error))

@@ -26,6 +26,7 @@ shardsim sweep uneven-load.yaml --vary policy=stock,load_balancer.so --no-report
 # shellcheck disable=SC2162
 read -a flags < <(pkg-config --cflags --libs shardsim)
 library=$(dirname -- "$(find "$prefix" -name libshardsim.so.0)")
+# shellcheck disable=SC2016
 sed -n '/^```c file=recover.c/,/^```$/{/^```/!p}' "$prefix/share/doc/shardsim/docs/library.md" >recover.c
 cc recover.c "${flags[@]}" -o recover
 LD_LIBRARY_PATH=$library ./recover rack-loss.yaml | grep 'seed 3'
