@@ -23,19 +23,10 @@
 #include "sim/util/ids.h"
 
 /* The recorder comes last, because its samples move the clock. */
-static const ClusterObserver *const observers[] = { &load_curves_observer,
-                                                    &offered_observer,
-                                                    &lifecycles_observer,
-                                                    &force_merge_observer,
-                                                    &faults_observer,
-                                                    &bounds_probe,
-                                                    &cycle_probe,
-                                                    &utilization_probe,
-                                                    &latency_probe,
-                                                    &watermarks_probe,
-                                                    &copysets_probe,
-                                                    &recorder_probe,
-                                                    NULL };
+static const ClusterObserver *const observers[] = { &load_curves_observer, &offered_observer,  &lifecycles_observer,
+                                                    &force_merge_observer, &faults_observer,   &bounds_probe,
+                                                    &cycle_probe,          &utilization_probe, &latency_probe,
+                                                    &watermarks_probe,     &recorder_probe,    NULL };
 
 static void clear_node(void *item)
 {
@@ -130,6 +121,7 @@ void cluster_begin(Cluster *cluster)
         shard->thinned = shard->serving > shard->wanted;
         shard_note_shortage(cluster, id);
     }
+    copysets_count(cluster);
     CLUSTER_NOTIFY(started, cluster);
     channels_touch_all(cluster);
 }

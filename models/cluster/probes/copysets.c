@@ -6,7 +6,7 @@ enum { FETCHED_AHEAD = 16 };
 
 /* A set stands for the sum of its nodes' hashes, which needs no sorting. Two of a million sets share a sum in one run
  * of 30 million. */
-static void count_copysets(const Cluster *cluster)
+void copysets_count(const Cluster *cluster)
 {
     uint32_t shards = cluster->shards->len;
     g_autofree uint64_t *sums = g_new0(uint64_t, shards + FETCHED_AHEAD);
@@ -27,7 +27,3 @@ static void count_copysets(const Cluster *cluster)
     }
     cluster->record->totals.copysets = (double)distinct;
 }
-
-const ClusterObserver copysets_probe = {
-    .started = count_copysets,
-};

@@ -1,6 +1,7 @@
 /* Counts the distinct sets of nodes that hold a shard at time 0. */
 #pragma once
 
-#include "models/cluster/observers.h"
+#include "models/cluster/cluster.h"
 
-extern const ClusterObserver copysets_probe;
+/* Fills in the total. It is no observer, since each of those costs time at every change. */
+void copysets_count(const Cluster *cluster);
