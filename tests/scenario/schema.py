@@ -37,6 +37,8 @@ program, source = sys.argv[1], pathlib.Path(sys.argv[2])
 schema = json.loads(subprocess.run([program, "schema"], check=True, stdout=subprocess.PIPE).stdout)
 jsonschema.Draft7Validator.check_schema(schema)
 validator = jsonschema.Draft7Validator(schema)
+# Editors follow YAML 1.2, in which a date is text.
+yaml.CSafeLoader.add_constructor("tag:yaml.org,2002:timestamp", yaml.CSafeLoader.construct_scalar)
 
 
 def errors(text):
