@@ -160,6 +160,8 @@ if(CMAKE_CXX_COMPILER AND libtoml_FOUND)
   target_compile_options(shardsim-toml PRIVATE -O0) # the work is the library's, and this builds sooner
 endif()
 
+include(packaging/install.cmake)
+
 # pip names its own Python. Otherwise it is the system's, which has the distribution's packages.
 if(NOT Python_EXECUTABLE)
   set(Python_EXECUTABLE /usr/bin/python3)
@@ -169,9 +171,8 @@ if(lacks_cffi)
   message(STATUS "${Python_EXECUTABLE} has no cffi: the Python module will not be built")
 else()
   add_subdirectory(python)
+  add_dependencies(installable python_package)
 endif()
-
-include(packaging/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -22,7 +22,7 @@ install(FILES ${made}/shardsim.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig
 
 # Laid out as in the checkout, so that the links among these hold.
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples scenarios TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY docs examples scenarios TYPE DOC PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME shardsim)
 
 # The program itself writes the schema and the man page's commands, so neither can fall behind it.
