@@ -34,7 +34,8 @@ layer(record IN models/record USES sim
 layer(cluster IN models/cluster USES scenario record
       FOLDERS state fast load lifecycle events probes procedure .
       SHARED cluster.h actions.h policy.h mutable.h observers.h witness.h node_spec.h
-      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h advisor.h wiring.h run.h witness.h node_spec.h procedure)
+      PUBLIC cluster.h actions.h policy.h transfer_model.h explanation.h advisor.h wiring.h run.h witness.h node_spec.h procedure
+             events/forcing.h)
 layer(elasticsearch IN models/elasticsearch USES cluster
       FOLDERS settings routing info deciders allocator remote master lifecycle fast/weights fast/desired fast extension requests advice .
       SHARED extension.h ops.h
@@ -73,7 +74,7 @@ layer(runbook IN analysis/runbook USES results
       FOLDERS .
       PUBLIC runbook.h)
 layer(studies IN analysis/studies USES results upstream
-      FOLDERS statistics runner present . tune
+      FOLDERS statistics runner present rare . tune
       SHARED study.h)
 layer(audit IN analysis/audit USES studies
       FOLDERS .)

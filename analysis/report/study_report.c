@@ -2,6 +2,7 @@
 #include "analysis/report/charts/study_charts.h"
 #include "analysis/report/page/page.h"
 #include "analysis/studies/present/cells.h"
+#include "analysis/studies/present/rare_text.h"
 #include "analysis/studies/present/tuning_text.h"
 #include "analysis/studies/statistics/points.h"
 
@@ -74,8 +75,19 @@ static void append_table(GString *body, const Study *study, const char *const *h
                                shown, study->point_count);
 }
 
+static void append_rare_loss(GString *body, const Study *study, const StudyPoint *point, size_t column)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    rare_append_cell(text, study, point, column);
+    page_element(body, "td", text->str);
+}
+
 static void append_points(GString *body, const Study *study)
 {
+    if (study->rare_budget > 0) {
+        append_table(body, study, rare_headings, RARE_COLUMNS, append_rare_loss);
+        page_element(body, "p class=\"quiet\"", rare_caption);
+    }
     g_autofree const char **headings = g_new0(const char *, MAX(study->requirement_count, study->metric_count) + 1);
     for (size_t i = 0; i < study->requirement_count; i++)
         headings[i] = study->requirements[i].line;

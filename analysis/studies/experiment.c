@@ -5,6 +5,7 @@
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
 #include "analysis/studies/present/study_summary.h"
+#include "analysis/studies/rare/sampling.h"
 
 static const char *const key_flags[] = { [STUDY_SWEEP] = "--vary", [STUDY_PLAN] = "--least", [STUDY_TUNE] = "--vary" };
 
@@ -194,6 +195,8 @@ static bool check_points(Experiment *experiment, GError **error)
         experiment->variants[point - study->points] = variant_new(experiment->original, &spec, &scenario, &cause);
         if (!scenario)
             return experiment_refuse(study, cause, error);
+        if (study->rare_budget > 0 && !sampling_check(scenario, experiment->original->request.path, point->label, error))
+            return false;
         experiment_collect_notes(experiment, point, scenario);
         node_rows += experiment_count_nodes(scenario) * alike * (double)study->seed_count;
         if (node_rows > STUDY_MAX_NODE_ROWS)
@@ -222,6 +225,7 @@ static bool check_deciders(const Study *study, const OriginalRequest *original, 
 Experiment *experiment_new(const ExperimentRequest *request, const OriginalRequest *original, GError **error)
 {
     Study *study = study_new(request->kind);
+    study->rare_budget = request->rare_budget;
     g_autoptr(Experiment) experiment = arena_alloc(study->arena, 1, sizeof *experiment);
     *experiment = (Experiment){ *request, .study = study, .notes = arena_list(study->arena) };
     return read_keys(experiment, error) && check_deciders(study, original, error) ? g_steal_pointer(&experiment) : NULL;
@@ -248,6 +252,19 @@ static size_t count_needed(void *study)
     return study_runs_needed(study);
 }
 
+static bool sample_rare_loss(Experiment *experiment, Runner *runner, GError **error)
+{
+    Study *study = experiment->study;
+    for (size_t i = 0; study->rare_budget > 0 && i < study->point_count; i++) {
+        RareSample *sample = arena_alloc(study->arena, 1, sizeof *sample);
+        study->points[i].rare = sample;
+        VariantSpec spec = experiment_spec(study, &study->points[i], study->arena);
+        if (!sampling_run(runner, experiment->original, spec, study, sample, error))
+            return false;
+    }
+    return true;
+}
+
 bool experiment_run(Experiment *experiment, Runner *runner, GError **error)
 {
     Study *study = experiment->study;
@@ -259,7 +276,7 @@ bool experiment_run(Experiment *experiment, Runner *runner, GError **error)
                     study->kind == STUDY_PLAN ? count_needed : NULL,
                     study };
     g_autoptr(GError) cause = NULL;
-    if (!runner_run(runner, &batch, &cause))
+    if (!runner_run(runner, &batch, &cause) || !sample_rare_loss(experiment, runner, &cause))
         return experiment_refuse(study, cause, error);
     study_conclude(study);
     return true;

@@ -10,6 +10,7 @@ typedef struct {
     const char *const *varied; /* KEY=VALUES as typed; ends with NULL, or is NULL. A plan has one */
     uint64_t first_seed;
     size_t seeds; /* how many; 0 for the scenario's own one */
+    size_t rare_budget; /* as a Study's; only for a sweep */
 } ExperimentRequest;
 
 typedef struct {

@@ -124,6 +124,20 @@ typedef struct {
     const char *refusal; /* why the first unloadable point is so, or NULL */
 } Tuning;
 
+/* Bounds on a point's budget of forced runs. */
+enum { RARE_LEAST_RUNS = 500, RARE_USUAL_RUNS = 50000, RARE_MOST_RUNS = 10000000 };
+
+/* What a point's forced runs came to. All but `pilot_runs` leave the pilots out. */
+typedef struct {
+    double duration_s;
+    size_t pilot_runs, runs, losses;
+    double mean;             /* of each run's weight if it lost data, and else 0 */
+    double effective_losses; /* as many losses of equal weight would tell as much */
+} RareSample;
+
+/* The last two give no estimate. */
+typedef enum { RARE_PRECISE, RARE_SPENT, RARE_UNSURE, RARE_NO_LOSS } RareEnding;
+
 typedef struct {
     const char *label;           /* "KEY=VALUE, KEY=VALUE"; empty without keys */
     const size_t *value_indices; /* for each key */
@@ -139,6 +153,9 @@ typedef struct {
     bool pareto;          /* on the front of skew against bytes moved; never a point with a run counted above */
     Estimate loss_chance; /* the share of started runs that lost a shard */
     Estimate recovery_tail[TAILS]; /* INFINITY among the runs that lost data or did not recover */
+    const RareSample *rare; /* or NULL. With one, `loss_chance` is its estimate, if it gives any */
+    RareEnding rare_ending;
+    Estimate mttdl;
 } StudyPoint;
 
 typedef struct Study {
@@ -147,6 +164,7 @@ typedef struct Study {
     const char *scenario_yaml; /* of the first point */
     uint64_t first_seed;
     size_t seed_count;
+    size_t rare_budget; /* the most forced runs for a point; 0 unless it samples rare loss */
 
     StudyKey *keys;
     size_t key_count; /* 0 in a sweep over seeds alone */

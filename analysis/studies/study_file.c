@@ -5,6 +5,7 @@
 #include "analysis/store/result_file.h"
 #include "analysis/studies/assembly.h"
 #include "analysis/studies/keys.h"
+#include "analysis/studies/present/rare_text.h"
 #include "analysis/studies/present/study_summary.h"
 
 static void write_numbers(H5Handle group, const char *name, MetricUnit unit, size_t count, const double *numbers)
@@ -223,7 +224,7 @@ static bool read_head(Study *study, const char *text)
             return false;
     if (study->kind == STUDY_TUNE)
         return read_tuning(study, head);
-    return (study->kind == STUDY_SWEEP || study->key_count == 1) && study_lay_out(study, NULL);
+    return (study->kind == STUDY_SWEEP || study->key_count == 1) && study_lay_out(study, NULL) && rare_read(study, head);
 }
 
 static bool read_runs(H5Handle file, Study *study, GStringChunk *owner)

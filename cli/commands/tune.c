@@ -11,7 +11,7 @@ static void print_notes(const Experiment *experiment, guint first)
 
 static bool conduct(Call *call, Search *search, const char *const *varied, TunerRequest goal, GError **error)
 {
-    ExperimentRequest request = { STUDY_TUNE, varied, search->first_seed, search->seeds };
+    ExperimentRequest request = { STUDY_TUNE, varied, search->first_seed, search->seeds, 0 };
     g_autoptr(Experiment) experiment = experiment_new(&request, &search->request, error);
     if (!experiment || !search_open_original(search, error))
         return false;

@@ -1,5 +1,6 @@
 #include "models/cluster/run.h"
 
+#include "models/cluster/events/forcing.h"
 #include "models/cluster/events/script.h"
 #include "models/cluster/lifecycle/lifecycle.h"
 #include "models/cluster/load/force_merge.h"
@@ -31,6 +32,7 @@ enum { STEPS_PER_PROGRESS = 64 };
 typedef struct {
     Cluster *cluster;
     Script *script;
+    Forcer *forcer; /* or NULL */
     const RunOptions *options;
     uint64_t steps;
     bool recovering;
@@ -131,6 +133,11 @@ static bool play(Run *run)
             cluster->witness->instant_ended(cluster->witness->context, cluster, at_rest, recovered);
         if (script_go_on(run->script, at_rest, recovered))
             continue;
+        if (run->forcer) {
+            if (!isnan(cluster->record->totals.first_loss_s))
+                return true;
+            forcer_end_instant(run->forcer);
+        }
         if (run->options->observe)
             run->options->observe(cluster, run->options->context);
         /* A branch may have brought another end. */
@@ -285,14 +292,17 @@ Record *run_scenario(const Scenario *scenario, const RunOptions *options, GError
         return NULL;
     g_autoptr(Script) script = run.script =
         script_new(cluster, (ScriptJunction){ options->junction, options->branch ? branch : NULL, &run });
+    g_autoptr(Forcer) forcer = run.forcer = options->forcing ? forcer_new(cluster, options->forcing) : NULL;
     bool ended_in_time = play(&run);
+    if (forcer)
+        forcer_close(forcer);
     close_record(cluster);
     if (options->inspect && !cluster->failure)
         options->inspect(cluster, options->context);
     script_stop(script);
     if (cluster->policy_type->conclude)
         cluster->policy_type->conclude(cluster->policy);
-    Outcome outcome = judge(&run, ended_in_time);
+    Outcome outcome = forcer ? OUTCOME_MOVING : judge(&run, ended_in_time);
     lifecycles_tell_of_waits(cluster, outcome);
     tiers_review_labels(run.cluster);
     recorder_set_outcome(cluster, outcome);

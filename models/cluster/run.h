@@ -34,6 +34,9 @@ typedef struct {
     void *context;
     /* May be NULL. See witness.h. Not for a run that branches. */
     const struct Witness *witness;
+    /* May be NULL. See events/forcing.h. Such a run ends at its first loss, and its record tells only whether there was
+     * one. Not for a run that branches. */
+    struct Forcing *forcing;
 } RunOptions;
 
 /* Fails with an INPUT_ERROR when the scenario's data do not fit on its disks at time 0, or with the policy's failure.

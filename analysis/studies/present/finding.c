@@ -1,6 +1,7 @@
 #include "analysis/studies/present/finding.h"
 
 #include "analysis/studies/present/cells.h"
+#include "analysis/studies/present/rare_text.h"
 #include "analysis/studies/statistics/differences.h"
 #include "analysis/studies/statistics/points.h"
 #include "analysis/studies/statistics/statistics.h"
@@ -138,6 +139,8 @@ char *finding_text(const Study *study)
     GString *text = g_string_new(NULL);
     if (study->kind == STUDY_PLAN) {
         tell_answer(text, study);
+    } else if (study->rare_budget > 0) {
+        rare_append_finding(text, study);
     } else {
         (study->point_count > 1 ? tell_differences : tell_loss)(text, study);
         tell_troubles(text, study);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/studies/present/cells.h"
+#include "analysis/studies/present/rare_text.h"
 #include "analysis/studies/present/text_table.h"
 #include "analysis/studies/present/tuning_text.h"
 #include "analysis/studies/statistics/points.h"
@@ -147,13 +148,23 @@ static void write_loss(GString *cell, G_GNUC_UNUSED const Study *study, const St
 static void append_risks(GString *text, const Study *study)
 {
     g_autoptr(GPtrArray) columns = key_columns(study);
-    add_column(columns, study, "chance of data loss", write_loss, 0);
+    if (study->rare_budget == 0)
+        add_column(columns, study, "chance of data loss", write_loss, 0);
     for (Tail tail = 0; tail < TAILS; tail++) {
         g_autofree char *heading = g_strconcat(tail == 0 ? "recovery " : "", tail_names[tail], NULL);
         add_column(columns, study, heading, write_tail, tail);
     }
     text_table_append(g_string_append_c(text, '\n'), columns);
     g_string_append(text, "With 95% intervals; an end marked ? needs more seeds.\n");
+}
+
+static void append_rare_losses(GString *text, const Study *study)
+{
+    g_autoptr(GPtrArray) columns = key_columns(study);
+    for (RareColumn column = 0; column < RARE_COLUMNS; column++)
+        add_column(columns, study, rare_headings[column], rare_append_cell, column);
+    text_table_append(g_string_append_c(text, '\n'), columns);
+    g_string_append_printf(text, "%s\n", rare_caption);
 }
 
 /* For each line that failed, the first seed that shows it. */
@@ -219,6 +230,8 @@ char *overview_text(const Study *study)
     append_means(text, study);
     if (has_risks(study))
         append_risks(text, study);
+    if (study->rare_budget > 0)
+        append_rare_losses(text, study);
     g_string_append_printf(text, "\n%s\n", study->finding);
     if (study->kind == STUDY_SWEEP)
         append_first_error(text, study);

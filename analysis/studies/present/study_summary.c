@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/studies/present/rare_text.h"
 #include "analysis/studies/statistics/points.h"
 
 /* A number in bytes or seconds, or else the text. */
@@ -100,6 +101,8 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
     json_object_update_new(object,
                            json_pack("{sb sb so so so}", "pareto", point->pareto, "serves", point->serves, "held", held,
                                      "loss_chance", estimate_json("value", point->loss_chance), "recovery_tail", tail));
+    if (point->rare)
+        json_object_update_new(object, json_pack("{so so}", "mttdl", estimate_json("value", point->mttdl), "rare", rare_json(point)));
     for (size_t i = 0; i < study->metric_count; i++) {
         const StudyMetric *metric = &study->metrics[i];
         json_t *figures = spread_json(point->spreads[i]);
@@ -141,6 +144,8 @@ static json_t *head_json(const Study *study)
 {
     json_t *head = json_pack("{ss so so so}", "kind", study_kind_names[study->kind], "name", json_text(study->name),
                              "description", json_text(study->description), "finding", json_text(study->finding));
+    if (study->rare_budget > 0)
+        json_object_set_new(head, "rare_budget", json_integer((json_int_t)study->rare_budget));
     if (study->kind == STUDY_TUNE)
         put_tuning(head, study);
     if (study->kind == STUDY_PLAN) {

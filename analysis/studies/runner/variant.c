@@ -51,7 +51,7 @@ static char *digest_of_files(const LoadedVariant *loaded, Original *original)
 static bool can_branch(const Original *original, const VariantSpec *spec)
 {
     const char *policy = spec->policy ? spec->policy : original->request.policy;
-    return !original->upstream && (!policy || g_str_equal(policy, PLUGIN_STOCK));
+    return !original->upstream && !spec->forcing && (!policy || g_str_equal(policy, PLUGIN_STOCK));
 }
 
 const Variant *variant_new(Original *original, const VariantSpec *spec, Scenario **scenario, GError **error)
@@ -63,6 +63,8 @@ const Variant *variant_new(Original *original, const VariantSpec *spec, Scenario
     json_t *order =
         arena_json(arena, json_pack("{so so so sO? sb}", "set", overrides, "policy", json_text(spec->policy), "label",
                                     json_text(spec->label), "tags", spec->tags, "is_candidate", spec->is_candidate));
+    if (spec->forcing)
+        json_object_set(order, "forcing", spec->forcing);
     LoadedVariant loaded = { 0 };
     if (!load(&loaded, original, order, error))
         return NULL;

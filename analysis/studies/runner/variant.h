@@ -13,6 +13,7 @@ typedef struct {
     /* A search must not pick a run because it was over so soon, with the data lost or the work undone. With this, such
      * a run fails an expect line that sets a deadline. */
     bool is_candidate;
+    json_t *forcing; /* from forced_run_order, or NULL for plain runs; borrowed */
 } VariantSpec;
 
 typedef struct {

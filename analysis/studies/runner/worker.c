@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "analysis/studies/runner/forced_run.h"
 #include "analysis/studies/runner/task.h"
 
 /* About what a fork, and the pages that it has to copy, cost. */
@@ -151,6 +152,10 @@ static Reply simulate(Worker *worker)
     worker->start_cpu_us = cpu_us();
     if (is_new)
         worker->load_cpu_us = worker->start_cpu_us - before_us;
+    if (json_object_get(worker->loaded.order, "forcing")) {
+        reply.summary = forced_run_simulate(&worker->loaded, worker->original, &worker->upstream, worker->task.seed, &reply.error);
+        return reply;
+    }
     bool is_trunk = worker->own == 0 && worker->task.runs->len > 1;
     RunOptions options = { .seed = worker->task.seed,
                            .branch = is_trunk ? fork_branches : NULL,

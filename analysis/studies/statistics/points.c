@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_sort_double.h>
 
+#include "analysis/studies/statistics/rare_loss.h"
 #include "analysis/studies/statistics/standing.h"
 #include "analysis/studies/statistics/statistics.h"
 #include "analysis/studies/statistics/trade_off.h"
@@ -81,6 +82,8 @@ static void measure_risks(const Study *study, StudyPoint *point)
     }
     point->failed = point->seed_count - started;
     point->loss_chance = statistics_share(point->lost, started);
+    if (point->rare)
+        rare_loss_measure(point);
     gsl_sort(times_s, 1, started);
     for (Tail tail = 0; tail < TAILS; tail++)
         point->recovery_tail[tail] = statistics_quantile(times_s, started, tail_shares[tail]);

@@ -14,12 +14,15 @@ typedef struct {
     const char *value; /* of that label, or the node's name */
     Random *random;
     GArray *down; /* the nodes that its last fault took */
+    SimTime up_since_ns;
+    Timer timer; /* of its next fault */
 } Unit;
 
 struct Faults {
     GArray *units;
     GHashTable *streams; /* the names of the units' streams */
     uint32_t repairs;
+    uint64_t changes;
     SimTime last_repair_ns;
     bool stopped;
 };
@@ -68,6 +71,17 @@ static const char *unit_value(const FaultSpec *spec, const Node *node)
     return !chosen ? NULL : spec->per ? node_value(node, spec->per) : node->name;
 }
 
+/* The first of its nodes from that id on, or ID_NONE. */
+static NodeId next_member(const Cluster *cluster, const Unit *unit, NodeId from)
+{
+    const FaultSpec *spec = unit->spec;
+    NodeId end = spec->per ? cluster->nodes->len : unit->node + 1;
+    for (NodeId id = spec->per ? from : MAX(from, unit->node); id < end; id++)
+        if (g_strcmp0(unit_value(spec, cluster_node(cluster, id)), unit->value) == 0)
+            return id;
+    return ID_NONE;
+}
+
 static Outage outage_of(const Unit *unit)
 {
     return (Outage){ .crash = true, .wipe = unit->spec->wipe };
@@ -78,9 +92,9 @@ static void fail(void *context, uint32_t index);
 static void await_fault(Cluster *cluster, uint32_t index)
 {
     Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
-    queue_schedule(cluster->queue,
-                   sim_after_seconds(cluster_now(cluster), lifetime_draw_seconds(unit->spec->up, unit->random)), fail,
-                   cluster, index);
+    unit->up_since_ns = cluster_now(cluster);
+    cluster->faults->changes++;
+    unit->timer = queue_schedule(cluster->queue, sim_after_seconds(cluster_now(cluster), lifetime_draw_seconds(unit->spec->up, unit->random)), fail, cluster, index);
 }
 
 static void repair(void *context, uint32_t index)
@@ -100,10 +114,11 @@ static void fail(void *context, uint32_t index)
     const FaultSpec *spec = unit->spec;
     if (cluster->faults->stopped)
         return;
+    unit->up_since_ns = SIM_NEVER;
+    cluster->faults->changes++;
     g_array_set_size(unit->down, 0);
-    for (NodeId id = spec->per ? 0 : unit->node; id < (spec->per ? cluster->nodes->len : unit->node + 1); id++)
-        if (g_strcmp0(unit_value(spec, cluster_node(cluster, id)), unit->value) == 0)
-            ids_add(unit->down, id);
+    for (NodeId id = next_member(cluster, unit, 0); id != ID_NONE; id = next_member(cluster, unit, id + 1))
+        ids_add(unit->down, id);
     double seconds = lifetime_draw_seconds(spec->down, unit->random);
     cluster->faults->repairs++;
     SimTime repair_ns = sim_after_seconds(cluster_now(cluster), seconds);
@@ -118,6 +133,40 @@ static void fail(void *context, uint32_t index)
     nodes_begin_outage(cluster, unit->down, outage_of(unit));
 }
 
+uint32_t faults_count_units(const Cluster *cluster)
+{
+    return cluster->faults->units->len;
+}
+
+uint64_t faults_count_changes(const Cluster *cluster)
+{
+    return cluster->faults->changes;
+}
+
+FaultUnit faults_unit(const Cluster *cluster, uint32_t index)
+{
+    const Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
+    return (FaultUnit){ (size_t)(unit->spec - cluster->scenario->faults), unit->up_since_ns };
+}
+
+bool faults_unit_takes_any(const Cluster *cluster, uint32_t index, const bool *nodes)
+{
+    const Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
+    NodeId id = next_member(cluster, unit, 0);
+    while (id != ID_NONE && !nodes[id])
+        id = next_member(cluster, unit, id + 1);
+    return id != ID_NONE;
+}
+
+void faults_strike(Cluster *cluster, uint32_t index)
+{
+    Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
+    if (unit->up_since_ns == SIM_NEVER)
+        return;
+    queue_cancel(cluster->queue, &unit->timer);
+    fail(cluster, index);
+}
+
 static void enrol(Cluster *cluster, NodeId id)
 {
     Faults *faults = cluster->faults;
@@ -127,7 +176,7 @@ static void enrol(Cluster *cluster, NodeId id)
         char *stream = value ? g_strdup_printf("faults\n%s\n%s", spec->name, value) : NULL;
         if (!stream || !g_hash_table_add(faults->streams, stream))
             continue;
-        Unit unit = { spec, id, value, random_new(cluster->seed, stream), ids_new() };
+        Unit unit = { spec, id, value, random_new(cluster->seed, stream), .down = ids_new() };
         g_array_append_val(faults->units, unit);
         await_fault(cluster, faults->units->len - 1);
     }

@@ -16,3 +16,18 @@ bool faults_have_timers(const Cluster *cluster);
 SimTime faults_last_repair_ns(const Cluster *cluster);
 /* No further fault begins, though those under way are still repaired. */
 void faults_stop(Cluster *cluster);
+
+/* The rest is for forcing.c, in a run that does not branch. A unit is what fails as one. */
+typedef struct {
+    size_t fault;        /* its entry of the scenario's `faults` */
+    SimTime up_since_ns; /* SIM_NEVER while it is down */
+} FaultUnit;
+
+uint32_t faults_count_units(const Cluster *cluster);
+/* Rises whenever a unit is added, fails or is repaired. */
+uint64_t faults_count_changes(const Cluster *cluster);
+FaultUnit faults_unit(const Cluster *cluster, uint32_t index);
+/* `nodes` has a flag for each node. */
+bool faults_unit_takes_any(const Cluster *cluster, uint32_t index, const bool *nodes);
+/* The unit's next fault comes now, unless it is down. */
+void faults_strike(Cluster *cluster, uint32_t index);
