@@ -5,6 +5,9 @@
 enum { LOSSES_TO_LEARN_FROM = 10 };
 /* A peril that no loss has needed still gets one extra fault in about this many runs, as the pilots may be wrong. */
 #define MOST_SCALE_PER_EXPOSURE 8.0
+/* Too small a scale gives the long exposures rare, heavy weights, which an interval may miss. Too large a scale costs
+ * only runs, and this much larger costs next to none. */
+#define CAUTION 2.5
 
 /* One peril, over the runs that were exposed to it. The sums of the losses are weighted. */
 typedef struct {
@@ -31,7 +34,7 @@ static double scale_from(const Sums *sums, size_t fault_count)
     double exposure = sums->exposure / sums->runs + per_weight * sums->loss_exposure;
     double forced = 1 / (double)fault_count + per_weight * sums->loss_forced;
     double runs = 1 + per_weight * sums->loss_weight;
-    return exposure / fmax(forced, runs / fmax(MOST_SCALE_PER_EXPOSURE, (double)fault_count));
+    return exposure / fmax(forced / CAUTION, runs / fmax(MOST_SCALE_PER_EXPOSURE, (double)fault_count));
 }
 
 bool pilot_learn(Peril *perils, size_t count, size_t fault_count, const json_t *summaries)
