@@ -7,6 +7,8 @@
 void sweep_charts_add(GPtrArray *charts, const Study *study);
 void plan_charts_add(GPtrArray *charts, const Study *study);
 void tune_charts_add(GPtrArray *charts, const Study *study);
+/* `along` is the key for the x axis, if there is any. */
+void rare_charts_add(GPtrArray *charts, const Study *study, size_t along);
 
 /* Whether any two runs differ in it. */
 bool study_metric_varies(const Study *study, size_t metric);

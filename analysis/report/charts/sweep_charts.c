@@ -203,6 +203,8 @@ static bool is_charted(const Study *study, size_t metric)
 
 void sweep_charts_add(GPtrArray *charts, const Study *study)
 {
+    if (study->rare_budget > 0)
+        rare_charts_add(charts, study, choose_x_key(study));
     size_t time = trade_off_time_metric(study);
     if (time != STUDY_NONE)
         add_trade_off(charts, study, time);

@@ -172,6 +172,7 @@ char *finding_text(const Study *study)
         tell_answer(text, study);
     } else if (study->rare_budget > 0) {
         rare_append_finding(text, study);
+        tell_troubles(text, study);
     } else {
         (study->point_count > 1 ? tell_differences : tell_loss)(text, study);
         tell_troubles(text, study);

@@ -1,8 +1,7 @@
 #include "analysis/studies/present/rare_text.h"
 
 #include "analysis/studies/present/cells.h"
-
-#define YEAR_S (365 * 86400.0)
+#include "analysis/studies/statistics/rare_loss.h"
 
 const char *const rare_headings[RARE_COLUMNS] = { "loss_chance", "mttdl", "forced runs", "stopped" };
 const char rare_caption[] = "From forced runs, which no other figure counts, with 95% intervals. The mttdl assumes a constant rate of loss.";
@@ -12,14 +11,9 @@ static const struct {
 } endings[] = {
     [RARE_PRECISE] = { "precise", "within 20%" },
     [RARE_SPENT] = { "budget", "budget spent" },
-    [RARE_UNSURE] = { "unsure", "budget spent, too few losses" },
+    [RARE_UNSURE] = { "unsure", "no sound estimate" },
     [RARE_NO_LOSS] = { "no_loss", "budget spent, no loss" },
 };
-
-static bool is_estimated(const StudyPoint *point)
-{
-    return point->rare_ending == RARE_PRECISE || point->rare_ending == RARE_SPENT;
-}
 
 static void append_chance(GString *cell, Estimate chance)
 {
@@ -28,8 +22,8 @@ static void append_chance(GString *cell, Estimate chance)
 
 static void append_mttdl(GString *cell, Estimate time_s)
 {
-    bool in_years = time_s.high >= YEAR_S;
-    double unit_s = in_years ? YEAR_S : 86400;
+    bool in_years = time_s.high >= RARE_YEAR_S;
+    double unit_s = in_years ? RARE_YEAR_S : 86400;
     const char *unit = in_years ? "years" : "days";
     if (isnan(time_s.value))
         g_string_append_printf(cell, "under %.3g %s", time_s.high / unit_s, unit);
@@ -44,7 +38,7 @@ void rare_append_cell(GString *cell, G_GNUC_UNUSED const Study *study, const Stu
         g_string_append_printf(cell, "%zu", point->rare->pilot_runs + point->rare->runs);
     else if (column == RARE_STOPPED)
         g_string_append(cell, point->rare->runs > 0 ? endings[point->rare_ending].words : "could not start");
-    else if (!is_estimated(point))
+    else if (!rare_loss_is_estimated(point))
         g_string_append(cell, "unknown");
     else if (column == RARE_CHANCE)
         append_chance(cell, point->loss_chance);
@@ -96,7 +90,7 @@ void rare_append_finding(GString *text, const Study *study)
 {
     const StudyPoint *least = NULL, *most = NULL;
     for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
-        if (!is_estimated(point))
+        if (!rare_loss_is_estimated(point))
             continue;
         least = !least || point->loss_chance.value < least->loss_chance.value ? point : least;
         most = !most || point->loss_chance.value >= most->loss_chance.value ? point : most;
@@ -104,7 +98,7 @@ void rare_append_finding(GString *text, const Study *study)
     if (least)
         tell_estimates(text, study, least, most);
     tell_shortfall(text, study, RARE_SPENT, "was spent before the interval was within 20%; raise --runs");
-    tell_shortfall(text, study, RARE_UNSURE, "gave too few losses of like weight for an estimate; raise --runs");
+    tell_shortfall(text, study, RARE_UNSURE, "gave no sound estimate: too few losses weigh alike, or the plain runs contradict them; raise --runs");
     tell_shortfall(text, study, RARE_NO_LOSS,
                    "gave no loss. That is no proof of a chance of 0, unless these faults cannot destroy data");
     if (text->len == 0)

@@ -63,7 +63,7 @@ static void measure_spreads(Study *study, StudyPoint *point)
     }
 }
 
-static void measure_risks(StudyPoint *point)
+static void measure_risks(const Study *study, StudyPoint *point)
 {
     g_autofree double *times_s = g_new(double, point->seed_count);
     size_t started = 0;
@@ -80,8 +80,10 @@ static void measure_risks(StudyPoint *point)
     }
     point->failed = point->seed_count - started;
     point->loss_chance = statistics_share(point->lost, started);
-    if (point->rare)
+    if (point->rare) {
         rare_loss_measure(point);
+        rare_loss_judge(study, point);
+    }
     gsl_sort(times_s, 1, started);
     for (Tail tail = 0; tail < TAILS; tail++)
         point->recovery_tail[tail] = statistics_quantile(times_s, started, tail_shares[tail]);
@@ -131,7 +133,7 @@ void points_measure(Study *study)
     StudyPoint *end = study->points + study->point_count;
     for (StudyPoint *point = study->points; point < end; point++) {
         measure_spreads(study, point);
-        measure_risks(point);
+        measure_risks(study, point);
     }
     study->skew_metric = choose_skew(study);
     study->cost_metric = study_find_metric(study, "moved_bytes");

@@ -2,6 +2,8 @@
 
 #include <gsl/gsl_cdf.h>
 
+/* Both ends of an interval are to be within this share of the estimate. */
+#define GOAL 0.2
 /* With fewer, the sample's variance says little of the true one. */
 enum { LEAST_EFFECTIVE_LOSSES = 10 };
 /* The plain runs refute an interval whose top is this far below the bottom of theirs. */
@@ -13,14 +15,15 @@ static double log_margin(const RareSample *sample)
     double runs = (double)sample->runs;
     /* If every run lost data, their agreement does not show that the next would: 3.7 in `runs` might not. */
     double variance = fmax((runs / sample->effective_losses - 1) / (runs - 1), 4 / (runs * runs));
-    return gsl_cdf_tdist_Qinv(0.025, sample->effective_losses - 1) * sqrt(variance);
+    /* The variance rests on the squares of the weights, of which far fewer count. */
+    return gsl_cdf_tdist_Qinv(0.025, sample->effective_losses / 4) * sqrt(variance);
 }
 
 double rare_loss_shortfall(const RareSample *sample)
 {
     if (sample->effective_losses < LEAST_EFFECTIVE_LOSSES)
         return INFINITY;
-    return pow(log_margin(sample) / log1p(RARE_GOAL), 2);
+    return pow(log_margin(sample) / log1p(GOAL), 2);
 }
 
 /* If losses came at a constant rate. */
@@ -52,4 +55,31 @@ void rare_loss_measure(StudyPoint *point)
     point->mttdl = (Estimate){ chance.value < 1 ? mean_time_s(chance.value, duration_s) : NAN,
                                isnan(chance.high) ? NAN : mean_time_s(chance.high, duration_s),
                                isnan(chance.low) ? NAN : mean_time_s(chance.low, duration_s) };
+}
+
+bool rare_loss_is_estimated(const StudyPoint *point)
+{
+    return point->rare_ending == RARE_PRECISE || point->rare_ending == RARE_SPENT;
+}
+
+static RiskVerdict verdict_on(const RiskLine *line, Estimate chance)
+{
+    if (chance.low <= line->bound && line->bound <= chance.high)
+        return RISK_UNPROVED;
+    return (chance.high < line->bound) == (line->comparison <= COMPARE_LE) ? RISK_HOLDS : RISK_FAILS;
+}
+
+void rare_loss_judge(const Study *study, StudyPoint *point)
+{
+    if (!rare_loss_is_estimated(point))
+        return;
+    point->serves = point->failed == 0;
+    for (size_t line = 0; line <= study->requirement_count; line++)
+        point->serves = point->serves && point->held[line] == point->seed_count;
+    for (size_t line = 0; line < study->risk_line_count; line++) {
+        RiskFinding *finding = &point->risks[line];
+        if (isnan(study->risk_lines[line].quantile))
+            *finding = (RiskFinding){ verdict_on(&study->risk_lines[line], point->loss_chance), finding->misses, NAN };
+        point->serves = point->serves && finding->verdict == RISK_HOLDS;
+    }
 }
