@@ -318,7 +318,7 @@ static bool sample_rare_loss(Experiment *experiment, Runner *runner, GError **er
     for (size_t i = 0; study->rare_budget > 0 && i < study->point_count; i++) {
         RareSample *sample = arena_alloc(study->arena, 1, sizeof *sample);
         study->points[i].rare = sample;
-        VariantSpec spec = experiment_spec(study, &study->points[i], study->arena);
+        VariantSpec spec = experiment_spec(experiment, &study->points[i], study->arena);
         if (!sampling_run(runner, experiment->original, spec, study, sample, error))
             return false;
     }

@@ -22,6 +22,19 @@ static bool conduct(Search *search, const ExperimentRequest *request, GError **e
     return common_save(call, search->output, error);
 }
 
+static bool read_rare_budget(Call *call, size_t *budget, GError **error)
+{
+    const char *typed = call_text(call, "runs");
+    if (!call_has(call, "rare"))
+        return !typed || input_error("--runs", error, "it is the budget of --rare; add that, or use --seeds");
+    guint64 runs = RARE_USUAL_RUNS;
+    if (typed && !g_ascii_string_to_unsigned(typed, 10, RARE_LEAST_RUNS, RARE_MOST_RUNS, &runs, NULL))
+        return input_error("--runs", error, "\"%s\" is not a whole number from %d to %d", typed, RARE_LEAST_RUNS,
+                           RARE_MOST_RUNS);
+    *budget = runs;
+    return true;
+}
+
 static bool run_study(Call *call, StudyKind kind, const char *const *varied, GError **error)
 {
     g_auto(Search) search = { 0 };
@@ -29,7 +42,9 @@ static bool run_study(Call *call, StudyKind kind, const char *const *varied, GEr
         return false;
     if (kind == STUDY_PLAN && (!varied || varied[1]))
         return input_error(call->name, error, "give --least KEY=LOW..HIGH[:STEP], once");
-    ExperimentRequest request = { kind, varied, search.first_seed, search.seeds };
+    ExperimentRequest request = { kind, varied, search.first_seed, search.seeds, .rare_budget = 0 };
+    if (!read_rare_budget(call, &request.rare_budget, error))
+        return false;
     return search_join(&search, error) && (search.ranks.rank > 0 || conduct(&search, &request, error));
 }
 
@@ -40,6 +55,8 @@ static bool sweep(Call *call, GError **error)
 
 static const ShardsimOption sweep_options[] = {
     LIST_OPTION("vary", "KEY=V1,V2,...", "Try each value, or each of LOW..HIGH[:STEP]; repeatable"),
+    SWITCH_OPTION("rare", "Estimate a small chance of data loss, and the MTTDL, by forcing faults"),
+    TEXT_OPTION("runs", "N", "With --rare, the most forced runs for each point; the default is 50000"),
     { .name = NULL },
 };
 

@@ -6,7 +6,7 @@
 static bool conduct(Search *search, const char *const *varied, TunerRequest goal, GError **error)
 {
     Call *call = search->call;
-    ExperimentRequest request = { STUDY_TUNE, varied, search->first_seed, search->seeds };
+    ExperimentRequest request = { STUDY_TUNE, varied, search->first_seed, search->seeds, .rare_budget = 0 };
     Experiment *experiment = experiment_new(&request, &search->request, error);
     if (!arena_own(call->arena, experiment, (GDestroyNotify)experiment_free) || !search_open_original(search, error))
         return false;

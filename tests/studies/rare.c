@@ -15,8 +15,9 @@ typedef struct {
     double chance;
 } Case;
 
-static void ignore(G_GNUC_UNUSED StudyProgress progress, G_GNUC_UNUSED void *context)
+static bool go_on(G_GNUC_UNUSED StudyProgress progress, G_GNUC_UNUSED void *context)
 {
+    return true;
 }
 
 static StudyPoint sweep(const char *yaml, uint64_t seed, size_t budget, RareSample *sample)
@@ -33,7 +34,7 @@ static StudyPoint sweep(const char *yaml, uint64_t seed, size_t budget, RareSamp
     Journal journal = { 0 };
     cr_assert(journal_open(folder, original, &journal, NULL));
     Ranks alone = { .size = 1 };
-    g_autoptr(Runner) runner = runner_new(original, &(RunnerOptions){ &alone, 1, &journal, ignore, NULL }, NULL);
+    g_autoptr(Runner) runner = runner_new(original, &(RunnerOptions){ &alone, 1, &journal, .progress = go_on }, NULL);
     cr_assert(experiment_run(experiment, runner, &error), "%s", error->message);
     cr_assert(g_remove(journal.path) == 0 && g_remove(path) == 0 && g_rmdir(folder) == 0);
     const StudyPoint *point = experiment->study->points;
@@ -144,6 +145,15 @@ Test(rare, intervals_hold_the_closed_forms)
     }
     cr_expect_geq(held, 0.95 * tried - 3 * sqrt(0.05 * tried), "%.0f of %.0f", held, tried);
     cr_expect_float_eq(ratios / tried, 1, 0.15);
+}
+
+/* A bias that each fault compounds would leave a few runs with all the weight. */
+Test(rare, a_hundred_harmless_faults_leave_the_weights_alike)
+{
+    RareSample sample = { 0 };
+    sweep(THREE "duration: 700d\nfaults: [{mtbf: 20d, mttr: {fixed: 20m}, wipe: true}]", 1, RARE_LEAST_RUNS, &sample);
+    cr_expect_gt(sample.effective_losses, 0.25 * (double)sample.losses);
+    cr_expect_float_eq(sample.mean / chain(3, 20, 20.0 / 1440, 700), 1, 0.4);
 }
 
 Test(rare, faults_that_lose_nothing_give_no_estimate)
