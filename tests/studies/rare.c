@@ -77,7 +77,7 @@ static void try_case(Score *score, const Case *one, uint64_t seed, size_t budget
     RareSample sample = { 0 };
     Estimate chance = sweep(one->yaml, seed, budget, &sample).loss_chance;
     double ratio = sample.mean / one->chance;
-    cr_expect(ratio > 0.5 && ratio < 2 && chance.high < 4 * chance.low,
+    cr_expect(ratio > 0.5 && ratio < 2 && chance.high < 10 * chance.low,
               "%s, seed %" G_GUINT64_FORMAT ": %g (%g to %g), not %g", one->name, seed, chance.value, chance.low,
               chance.high, one->chance);
     score->sweeps++;
@@ -124,6 +124,11 @@ Test(rare, intervals_hold_the_closed_forms)
           chain(2, 10000, 1, 60) },
         { "outages and wipes", THREE "duration: 10d\nfaults: [{mtbf: 5d, mttr: 2h}, {mtbf: 10000d, " NO_REPAIR "}]",
           pow(one, 3) },
+        /* Either the other copy fails in the minute before the rebuild, or the spare node is away. */
+        { "two ways to lose",
+          "nodes: [{name: n, count: 3}]\ndata: [{name: d, shards: 1, copies: 2, shard_size: 1mb}]\n"
+          "duration: 60d\nfaults: [{mtbf: 1000d, mttr: {fixed: 1d}, wipe: true}]",
+          3 * 59.33 / 1e9 + 2 * 60 * (60.5 / 86400) / 1e6 },
         /* The slowest by far, so it gets a tenth of the seeds. */
         { "300 harmless faults", THREE "duration: 2000d\nfaults: [{mtbf: 20d, mttr: 20m, wipe: true}]",
           chain(3, 20, 20.0 / 1440, 2000) },

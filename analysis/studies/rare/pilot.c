@@ -3,7 +3,8 @@
 #include "analysis/metrics/metric_value.h"
 
 enum { LOSSES_TO_LEARN_FROM = 10 };
-/* A peril that no loss has needed still gets one extra fault in about this many runs, as the pilots may be wrong. */
+/* A peril that no loss has needed still gets one extra fault in about this many runs, as the pilots may be wrong.
+ * With more perils than that, they share one in each run. */
 #define MOST_SCALE_PER_EXPOSURE 8.0
 /* Too small a scale gives the long exposures rare, heavy weights, which an interval may miss. Too large a scale costs
  * only runs, and this much larger costs next to none. */
@@ -28,19 +29,19 @@ static void add_run(Sums *sums, const Peril *peril, ForcedRun run)
 
 /* The exposure for each extra fault in the runs that lost data. One made-up run is counted with those, in which the
  * entries of `faults` share one extra fault evenly. It decides while there are few. */
-static double scale_from(const Sums *sums, size_t fault_count)
+static double scale_from(const Sums *sums, size_t fault_count, size_t perils_met)
 {
     double per_weight = sums->loss_squares > 0 ? sums->loss_weight / sums->loss_squares : 0;
     double exposure = sums->exposure / sums->runs + per_weight * sums->loss_exposure;
     double forced = 1 / (double)fault_count + per_weight * sums->loss_forced;
     double runs = 1 + per_weight * sums->loss_weight;
-    return exposure / fmax(forced / CAUTION, runs / fmax(MOST_SCALE_PER_EXPOSURE, (double)fault_count));
+    return exposure / fmax(forced / CAUTION, runs / fmax(MOST_SCALE_PER_EXPOSURE, (double)perils_met));
 }
 
 bool pilot_learn(Peril *perils, size_t count, size_t fault_count, const json_t *summaries)
 {
     g_autofree Sums *sums = g_new0(Sums, count);
-    size_t losses = 0;
+    size_t losses = 0, met = 0;
     EACH_ELEMENT (summaries, summary) {
         ForcedRun run = forced_run_read(summary);
         losses += run.lost;
@@ -49,12 +50,14 @@ bool pilot_learn(Peril *perils, size_t count, size_t fault_count, const json_t *
             if (perils[i].exposure > 0)
                 add_run(&sums[i], &perils[i], run);
     }
+    for (size_t i = 0; i < count; i++)
+        met += sums[i].runs > 0;
     bool found_more = false;
     for (size_t i = 0; i < count; i++) {
         if (sums[i].runs == 0)
             continue;
         found_more |= perils[i].scale == 0;
-        perils[i].scale = scale_from(&sums[i], fault_count);
+        perils[i].scale = scale_from(&sums[i], fault_count, met);
     }
     return !found_more && losses >= LOSSES_TO_LEARN_FROM;
 }

@@ -4,8 +4,8 @@
 #include "sim/util/each.h"
 #include "sim/util/ids.h"
 
-/* Counts of copies above the last are not told apart. */
-enum { COPY_COUNTS = 16, LEVELS = COPY_COUNTS * COPY_COUNTS };
+/* Counts above the last are not told apart. */
+enum { COPY_COUNTS = 12, LEVELS = COPY_COUNTS * COPY_COUNTS, ABSENT_COUNTS = 5 };
 
 /* A unit of faults.c that holds one of the worst shards. */
 typedef struct {
@@ -29,6 +29,7 @@ struct Forcer {
 
     Seen seen;
     uint32_t level;       /* of the worst shards; LEVELS without any */
+    uint32_t absent;      /* nodes that are away for a time, and so cannot take a rebuilt copy */
     GArray *worst;        /* ShardId */
     uint32_t worst_aimed; /* how many there were when the targets were listed */
     GArray **targets;     /* Target, for each entry of `faults` */
@@ -36,7 +37,7 @@ struct Forcer {
 
 size_t forcing_count_perils(const Scenario *scenario)
 {
-    return LEVELS * scenario->fault_count;
+    return (size_t)LEVELS * ABSENT_COUNTS * scenario->fault_count;
 }
 
 static bool is_left_to_chance(Lifetime lifetime)
@@ -94,8 +95,17 @@ static uint32_t level_of(const Cluster *cluster, ShardId id)
     return MIN(whole, COPY_COUNTS - 1) * COPY_COUNTS + MIN(shard->serving, COPY_COUNTS - 1);
 }
 
+static uint32_t count_absent(const Cluster *cluster)
+{
+    uint32_t count = 0;
+    EACH_ITEM (cluster->nodes, const Node, node)
+        count += (node->state == NODE_DOWN || node->state == NODE_PARTITIONED) && !node->gone_for_good;
+    return MIN(count, ABSENT_COUNTS - 1);
+}
+
 static void find_worst(Forcer *forcer)
 {
+    forcer->absent = count_absent(forcer->cluster);
     forcer->level = LEVELS;
     g_array_set_size(forcer->worst, 0);
     for (ShardId id = 0; id < forcer->cluster->shards->len; id++) {
@@ -118,7 +128,7 @@ static void drop_repaired(Forcer *forcer)
 
 static Peril *peril_of(const Forcer *forcer, size_t fault)
 {
-    return &forcer->forcing->perils[fault * LEVELS + forcer->level];
+    return &forcer->forcing->perils[(fault * LEVELS + forcer->level) * ABSENT_COUNTS + forcer->absent];
 }
 
 static double hazard_at(const Forcer *forcer, size_t fault, double age_s)
