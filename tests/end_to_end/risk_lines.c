@@ -23,7 +23,8 @@ TestSuite(risk_lines, .init = enter, .fini = leave_scratch, .timeout = 120);
 Test(risk_lines, a_sweep_says_what_its_seeds_cannot_show)
 {
     assert_says(CUT("sweep") "--vary " COPIES "--seeds 20", 0,
-                "At data.d.copies=3, loss_chance < 10% is unproved: 0 of 20 runs lost data, and at that rate it needs 36 seeds");
+                "At data.d.copies=3, loss_chance < 10% is unproved: 0 of 20 runs lost data, and at that rate it needs "
+                "36 seeds");
     g_autoptr(Study) study = study_read("out", NULL);
     cr_assert(study && study->risk_line_count == 1);
     cr_expect(study->points[0].risks->verdict == RISK_FAILS && study->points[2].risks->verdict == RISK_UNPROVED);
@@ -80,4 +81,15 @@ Test(risk_lines, rows_of_nodes_come_on_request_and_lines_on_nodes_need_none)
     assert_says(CUT("plan") "--set 'expect=[nodes.n-1.copies < 8]' --set events=null --set data.d.shards=16 "
                             "--least nodes.spare.count=0..6",
                 0, "At 0, nodes.n-1.copies < 8 fails");
+}
+
+/* Runs that shared their placement would also share the faults that the nodes drew as they were made. */
+Test(risk_lines, each_point_has_its_own_faults)
+{
+    assert_says(CUT("sweep") "--set events=null --set duration=1d --set 'faults=[{mtbf: 1h, mttr: 1m}]' "
+                             "--vary 'faults.0.mtbf=1h,{fixed: 2d}' --jobs 1",
+                0, "Results are in");
+    g_autoptr(Study) study = study_read("out", NULL);
+    size_t faults = study_find_metric(study, "faults");
+    cr_expect(study->runs[0].figures[faults] > 0 && study->runs[1].figures[faults] == 0);
 }
