@@ -64,8 +64,8 @@ static void add_figure(GPtrArray *charts, const Study *study, const Figure *figu
     if (drawn < study->point_count)
         chart->title = chart_text(chart, "%s (%zu of %zu points)", chart->title, drawn, study->point_count);
     chart_set_axis(chart, &chart->y, figure->label, UNIT_RATIO);
-    chart->y.from = 0;
-    chart->y.is_log = most >= least * LEAST_LOG_RATIO;
+    chart->y.is_log = true;
+    chart->y.to = fmax(most, least * LEAST_LOG_RATIO);
     if (study->key_count > 0) {
         ruler_set_axis(chart, &chart->x, ruler_for(&study->keys[along]));
     } else {

@@ -173,7 +173,7 @@ bool scale_suits_log(const double *numbers, size_t count)
 
 void scale_consider_log(Chart *chart, Axis *axis)
 {
-    if (axis->ticks->len > 0 || !isnan(axis->to) || !isnan(axis->numbers_to))
+    if (axis->is_log || axis->ticks->len > 0 || !isnan(axis->to) || !isnan(axis->numbers_to))
         return;
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
     EACH_POINTER (chart->plots, const Plot, plot) {

@@ -319,7 +319,7 @@ static void print_chart(GnuplotScript *script, const Chart *chart)
     ChartDrawing drawing = { script, chart, scale_of(chart, &chart->x), scale_of(chart, &chart->y),
                              .heat = scale_of(chart, &chart->heat) };
     int tick_columns = widest(chart->y.ticks, TICK_WIDTH), rule_columns = widest(chart->y.rules, RULE_WIDTH);
-    drawing.left = MAX(tick_columns, 5) * (COLUMN + 1) + (chart->y.label ? 48 : 12);
+    drawing.left = MAX(tick_columns, chart->y.is_log ? 6 : 5) * (COLUMN + 1) + (chart->y.label ? 48 : 12);
     drawing.right = WIDTH - (chart->heat.label ? 120 : (rule_columns + 3) * COLUMN);
     drawing.plot_height = MAX(PLOT_HEIGHT, (int)chart->y.ticks->len * ROW);
     print_frame(&drawing);

@@ -52,7 +52,7 @@ void rare_loss_measure(StudyPoint *point)
     Estimate chance = point->loss_chance;
     double duration_s = point->rare->duration_s;
     /* A loss that is all but certain says only that the mean time is short. */
-    point->mttdl = (Estimate){ chance.value < 1 ? mean_time_s(chance.value, duration_s) : NAN,
+    point->mttdl = (Estimate){ chance.high < 1 ? mean_time_s(chance.value, duration_s) : NAN,
                                isnan(chance.high) ? NAN : mean_time_s(chance.high, duration_s),
                                isnan(chance.low) ? NAN : mean_time_s(chance.low, duration_s) };
 }
