@@ -252,7 +252,8 @@ static bool check_points(Experiment *experiment, GError **error)
         experiment->variants[point - study->points] = variant_new(experiment->original, &spec, &scenario, &cause);
         if (!scenario)
             return experiment_refuse(study, cause, error);
-        if (study->rare_budget > 0 && !sampling_check(scenario, experiment->original->request.path, point->label, error))
+        if (study->rare_budget > 0 &&
+            !sampling_check(scenario, experiment->original->request.path, point->label, error))
             return false;
         experiment_collect_notes(experiment, point, scenario);
         node_rows += experiment_count_nodes(scenario) * alike * (double)study->seed_count;

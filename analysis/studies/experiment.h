@@ -12,7 +12,7 @@ typedef struct {
     size_t seeds;                /* how many; 0 for the scenario's own one */
     const char *const *baseline; /* a sweep's KEY=VALUE as typed; ends with NULL, or is NULL for the first point */
     bool keeps_nodes;            /* each run's summary has its row for every node */
-    size_t rare_budget; /* as a Study's; only for a sweep */
+    size_t rare_budget;          /* as a Study's; only for a sweep */
 } ExperimentRequest;
 
 typedef struct {

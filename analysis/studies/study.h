@@ -174,7 +174,7 @@ typedef struct {
     bool pareto;          /* on the front of skew against bytes moved; never a point with a run counted above */
     Estimate loss_chance; /* the share of started runs that lost a shard */
     Estimate recovery_tail[TAILS]; /* INFINITY among the runs that lost data or did not recover */
-    const RareSample *rare; /* or NULL. With one, `loss_chance` is its estimate, if it gives any */
+    const RareSample *rare;        /* or NULL. With one, `loss_chance` is its estimate, if it gives any */
     RareEnding rare_ending;
     Estimate mttdl;
 } StudyPoint;

@@ -21,7 +21,8 @@ Test(rare, jobs_ranks_and_resuming_change_nothing)
 
 Test(rare, the_estimate_is_judged_saved_and_charted_and_the_runs_stay_plain)
 {
-    assert_says(WRITE RARE "-o one > text && grep -E '^1000d +fails$' text && grep -E '^10000d +holds$' text && cat text",
+    assert_says(WRITE RARE
+                "-o one > text && grep -E '^1000d +fails$' text && grep -E '^10000d +holds$' text && cat text",
                 0, "The chance of losing data goes from");
     assert_says(SWEEP "--no-report -o out && shardsim export one --table runs > rare.csv && "
                       "shardsim export out --table runs | cmp - rare.csv && echo same",

@@ -42,7 +42,8 @@ static StudyPoint sweep(const char *yaml, uint64_t seed, size_t budget, RareSamp
     return (StudyPoint){ .loss_chance = point->loss_chance, .mttdl = point->mttdl, .rare_ending = point->rare_ending };
 }
 
-/* The Markov chain of up to three nodes that each hold a copy, in steps short enough for four digits. Times are days. */
+/* The Markov chain of up to three nodes that each hold a copy, in steps short enough for four digits. Times are days.
+ */
 static double chain(int copies, double mtbf, double mttr, double duration)
 {
     double down[4] = { 1 }, step = mttr / 8;
@@ -100,8 +101,7 @@ Test(rare, intervals_hold_the_closed_forms)
 {
     double one = weibull_within(10, 10000, 1);
     const Case cases[] = {
-        { "three copies", THREE "duration: 60d\nfaults: [{mtbf: 1000d, mttr: 1d, wipe: true}]",
-          chain(3, 1000, 1, 60) },
+        { "three copies", THREE "duration: 60d\nfaults: [{mtbf: 1000d, mttr: 1d, wipe: true}]", chain(3, 1000, 1, 60) },
         { "early failures", THREE "duration: 1d\nfaults: [{mtbf: {weibull: {mean: 100y, shape: 0.5}}, " NO_REPAIR "}]",
           pow(weibull_within(1, 36500, 0.5), 3) },
         { "wear", THREE "duration: 100d\nfaults: [{mtbf: {weibull: {mean: 1000d, shape: 3}}, " NO_REPAIR "}]",

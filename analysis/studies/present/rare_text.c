@@ -4,7 +4,8 @@
 #include "analysis/studies/statistics/rare_loss.h"
 
 const char *const rare_headings[RARE_COLUMNS] = { "loss_chance", "mttdl", "forced runs", "stopped" };
-const char rare_caption[] = "From forced runs, which no other figure counts, with 95% intervals. The mttdl assumes a constant rate of loss.";
+const char rare_caption[] =
+    "From forced runs, which no other figure counts, with 95% intervals. The mttdl assumes a constant rate of loss.";
 
 static const struct {
     const char *name, *words;
@@ -98,7 +99,9 @@ void rare_append_finding(GString *text, const Study *study)
     if (least)
         tell_estimates(text, study, least, most);
     tell_shortfall(text, study, RARE_SPENT, "was spent before the interval was within 20%; raise --runs");
-    tell_shortfall(text, study, RARE_UNSURE, "gave no sound estimate: too few losses weigh alike, or the plain runs contradict them; raise --runs");
+    tell_shortfall(
+        text, study, RARE_UNSURE,
+        "gave no sound estimate: too few losses weigh alike, or the plain runs contradict them; raise --runs");
     tell_shortfall(text, study, RARE_NO_LOSS,
                    "gave no loss. That is no proof of a chance of 0, unless these faults cannot destroy data");
     if (text->len == 0)

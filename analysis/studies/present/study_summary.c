@@ -123,7 +123,8 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
                            json_pack("{sb sb so so so}", "pareto", point->pareto, "serves", point->serves, "held", held,
                                      "loss_chance", estimate_json("value", point->loss_chance), "recovery_tail", tail));
     if (point->rare)
-        json_object_update_new(object, json_pack("{so so}", "mttdl", estimate_json("value", point->mttdl), "rare", rare_json(point)));
+        json_object_update_new(
+            object, json_pack("{so so}", "mttdl", estimate_json("value", point->mttdl), "rare", rare_json(point)));
     json_object_set_new(object, "risks", risks_json(study, point));
     for (size_t i = 0; i < study->metric_count; i++) {
         const StudyMetric *metric = &study->metrics[i];

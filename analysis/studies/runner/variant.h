@@ -14,7 +14,7 @@ typedef struct {
      * a run fails an expect line that sets a deadline. */
     bool is_candidate;
     bool omits_nodes; /* from its runs' summaries; lines on nodes are judged all the same */
-    json_t *forcing; /* from forced_run_order, or NULL for plain runs; borrowed */
+    json_t *forcing;  /* from forced_run_order, or NULL for plain runs; borrowed */
 } VariantSpec;
 
 typedef struct {

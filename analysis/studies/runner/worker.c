@@ -153,7 +153,8 @@ static Reply simulate(Worker *worker)
     if (is_new)
         worker->load_cpu_us = worker->start_cpu_us - before_us;
     if (json_object_get(worker->loaded.order, "forcing")) {
-        reply.summary = forced_run_simulate(&worker->loaded, worker->original, &worker->upstream, worker->task.seed, &reply.error);
+        reply.summary =
+            forced_run_simulate(&worker->loaded, worker->original, &worker->upstream, worker->task.seed, &reply.error);
         return reply;
     }
     bool is_trunk = worker->own == 0 && worker->task.runs->len > 1;

@@ -94,7 +94,9 @@ static void await_fault(Cluster *cluster, uint32_t index)
     Unit *unit = &g_array_index(cluster->faults->units, Unit, index);
     unit->up_since_ns = cluster_now(cluster);
     cluster->faults->changes++;
-    unit->timer = queue_schedule(cluster->queue, sim_after_seconds(cluster_now(cluster), lifetime_draw_seconds(unit->spec->up, unit->random)), fail, cluster, index);
+    unit->timer = queue_schedule(
+        cluster->queue, sim_after_seconds(cluster_now(cluster), lifetime_draw_seconds(unit->spec->up, unit->random)),
+        fail, cluster, index);
 }
 
 static void repair(void *context, uint32_t index)

@@ -2,9 +2,10 @@
  * that undoes them. The mean of the weights of the runs that lose data is the chance of loss in a plain run.
  *
  * A *peril* is one entry of `faults` striking a node that holds the worst shard, while that shard has a certain number
- * of copies and a certain number of nodes is away. Its *exposure* is the cumulative hazard of such faults so far in the run. A peril's hazard is raised by a
- * factor of 1 + 1 / (scale + exposure). So it gets about one extra fault in a whole run, however many harmless faults
- * that has, and the weight grows no faster than the exposure. Any scales give the right mean; good ones give it sooner.
+ * of copies and a certain number of nodes is away. Its *exposure* is the cumulative hazard of such faults so far in the
+ * run. A peril's hazard is raised by a factor of 1 + 1 / (scale + exposure). So it gets about one extra fault in a
+ * whole run, however many harmless faults that has, and the weight grows no faster than the exposure. Any scales give
+ * the right mean; good ones give it sooner.
  */
 #pragma once
 
