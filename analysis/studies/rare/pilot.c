@@ -9,6 +9,8 @@ enum { LOSSES_TO_LEARN_FROM = 10 };
 /* Too small a scale gives the long exposures rare, heavy weights, which an interval may miss. Too large a scale costs
  * only runs, and this much larger costs next to none. */
 #define CAUTION 2.5
+/* Steep wear leaves new hardware an exposure so small that its inverse would overflow. */
+#define LEAST_SCALE 1e-30
 
 /* One peril, over the runs that were exposed to it. The sums of the losses are weighted. */
 typedef struct {
@@ -57,7 +59,7 @@ bool pilot_learn(Peril *perils, size_t count, size_t fault_count, const json_t *
         if (sums[i].runs == 0)
             continue;
         found_more |= perils[i].scale == 0;
-        perils[i].scale = scale_from(&sums[i], fault_count, met);
+        perils[i].scale = fmax(scale_from(&sums[i], fault_count, met), LEAST_SCALE);
     }
     return !found_more && losses >= LOSSES_TO_LEARN_FROM;
 }
