@@ -3,8 +3,13 @@
 #include <string.h>
 
 const char *const export_table_names[] = {
-    [EXPORT_MOVES] = "moves",         [EXPORT_NODES] = "nodes",   [EXPORT_CLUSTER] = "cluster",
-    [EXPORT_PLACEMENT] = "placement", [EXPORT_EVENTS] = "events", NULL,
+    [EXPORT_MOVES] = "moves",
+    [EXPORT_NODES] = "nodes",
+    [EXPORT_CLUSTER] = "cluster",
+    [EXPORT_PLACEMENT] = "placement",
+    [EXPORT_EVENTS] = "events",
+    [EXPORT_FIGURES] = "figures",
+    NULL,
 };
 const char *const export_format_names[] = { [EXPORT_CSV] = "csv", [EXPORT_JSON] = "json", NULL };
 
@@ -14,6 +19,7 @@ const RecordTable *const export_tables[] = {
     [EXPORT_CLUSTER] = &cluster_series_table,
     [EXPORT_PLACEMENT] = &placement_table,
     [EXPORT_EVENTS] = &events_table,
+    [EXPORT_FIGURES] = &figures_table,
 };
 
 enum { MOST_COLUMNS = 16 };

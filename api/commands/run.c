@@ -31,7 +31,12 @@ static bool attach_policy(Call *call, const OriginalRequest *origin, Scenario *c
         return false;
     arena_own(call->arena, chosen, (GDestroyNotify)plugin_free);
     copy->arena = call->arena;
-    return plugin_attach(origin->plugin ? origin->plugin : chosen, copy, error);
+    const Plugin *plugin = origin->plugin ? origin->plugin : chosen;
+    if (!plugin_attach(plugin, copy, error))
+        return false;
+    /* Lines on its own figures could not be checked without it. */
+    g_autoptr(Expectations) checked = plugin ? expectations_new(copy, error) : NULL;
+    return checked || !plugin;
 }
 
 static bool tell_progress(const RunProgress *run, void *context)
@@ -89,8 +94,9 @@ static bool run(Call *call, GError **error)
         return false;
     g_autoptr(Upstream) upstream = origin.upstream ? upstream_open(origin.upstream, origin.lockstep, error) : NULL;
     ShardsimScenario *loaded = upstream || !origin.upstream ? call_load(call, &origin, upstream, error) : NULL;
-    if (!arena_own(call->arena, loaded, (GDestroyNotify)loaded_release))
+    if (!loaded)
         return false;
+    arena_own(call->arena, loaded, (GDestroyNotify)loaded_release);
     Scenario scenario = *loaded->scenario;
     RunOptions options = { .keep_history = true };
     if (!choose_seed(call, &scenario, &options.seed, error) || !attach_policy(call, &origin, &scenario, error))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/metrics/own_values.h"
 #include "analysis/studies/present/rare_text.h"
 #include "analysis/studies/statistics/points.h"
 
@@ -135,6 +136,8 @@ static json_t *point_json(const Study *study, const StudyPoint *point)
             json_object_set_new(figures, "difference", difference_json(study, point->differences[i]));
         json_t *owner =
             metric->tier ? json_member(json_member(object, TIERS_KEY, json_object), metric->tier, json_object) : object;
+        if (metric->is_own)
+            owner = json_member(object, FIGURES_KEY, json_object);
         json_object_set_new(owner, metric->figure, figures);
     }
     return object;
