@@ -114,6 +114,11 @@ Test(pages, runbooks)
     follow("docs/runbooks.md", NULL);
 }
 
+Test(pages, rare_loss)
+{
+    follow("docs/rare-loss.md", NULL);
+}
+
 Test(pages, advise)
 {
     follow("docs/guides/advise.md", NULL);

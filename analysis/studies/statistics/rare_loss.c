@@ -29,7 +29,7 @@ double rare_loss_shortfall(const RareSample *sample)
 /* If losses came at a constant rate. */
 static double mean_time_s(double chance, double duration_s)
 {
-    return chance > 0 ? duration_s / -log1p(-chance) : INFINITY;
+    return chance == 0 ? INFINITY : duration_s / -log1p(-chance);
 }
 
 static RareEnding estimate_chance(const RareSample *sample, Estimate *chance)
@@ -53,8 +53,7 @@ void rare_loss_measure(StudyPoint *point)
     double duration_s = point->rare->duration_s;
     /* A loss that is all but certain says only that the mean time is short. */
     point->mttdl = (Estimate){ chance.high < 1 ? mean_time_s(chance.value, duration_s) : NAN,
-                               isnan(chance.high) ? NAN : mean_time_s(chance.high, duration_s),
-                               isnan(chance.low) ? NAN : mean_time_s(chance.low, duration_s) };
+                               mean_time_s(chance.high, duration_s), mean_time_s(chance.low, duration_s) };
 }
 
 bool rare_loss_is_estimated(const StudyPoint *point)
