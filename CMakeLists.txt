@@ -162,6 +162,18 @@ endif()
 
 include(packaging/install.cmake)
 
+# pip names its own Python. Otherwise it is the system's, which has the distribution's packages.
+if(NOT Python_EXECUTABLE)
+  set(Python_EXECUTABLE /usr/bin/python3)
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import cffi" RESULT_VARIABLE lacks_cffi OUTPUT_QUIET ERROR_QUIET)
+if(lacks_cffi)
+  message(STATUS "${Python_EXECUTABLE} has no cffi: the Python module will not be built")
+else()
+  add_subdirectory(python)
+  add_dependencies(installable python_package)
+endif()
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -26,12 +26,16 @@ static bool choose_seed(Call *call, const Scenario *scenario, uint64_t *seed, GE
 /* Other calls may be running the same scenario, so the plug-in goes on a copy. */
 static bool attach_policy(Call *call, const OriginalRequest *origin, Scenario *copy, GError **error)
 {
+    const Plugin *offered = NULL;
+    EACH_POINTER (origin->plugins, const Plugin, candidate)
+        if (g_strcmp0(candidate->path, origin->policy) == 0)
+            offered = candidate;
     Plugin *chosen = NULL;
-    if (!origin->plugin && !plugin_choose(origin->policy, &chosen, error))
+    if (!offered && !plugin_choose(origin->policy, &chosen, error))
         return false;
     arena_own(call->arena, chosen, (GDestroyNotify)plugin_free);
     copy->arena = call->arena;
-    const Plugin *plugin = origin->plugin ? origin->plugin : chosen;
+    const Plugin *plugin = offered ? offered : chosen;
     if (!plugin_attach(plugin, copy, error))
         return false;
     /* Lines on its own figures could not be checked without it. */
@@ -58,6 +62,13 @@ static bool tell_progress(const RunProgress *run, void *context)
                          (ShardsimProgress){ SHARDSIM_STAGE_RUNNING, MIN(share, 1), detail ? detail : brief, brief });
 }
 
+static bool tell_of_placing(void *context)
+{
+    Call *call = context;
+    return !call_progress_is_due(call) ||
+           call_progress(call, (ShardsimProgress){ SHARDSIM_STAGE_PLACING, 0, PLACING, PLACING });
+}
+
 static Record *simulate(Call *call, const Scenario *scenario, const Upstream *upstream, RunOptions options,
                         GError **error)
 {
@@ -65,6 +76,7 @@ static Record *simulate(Call *call, const Scenario *scenario, const Upstream *up
         return NULL;
     options.progress = tell_progress;
     options.context = call;
+    options.watch = (RunWatch){ tell_of_placing, call };
     g_auto(UpstreamWorker) worker = { 0 };
     Record *record = upstream_run(upstream, &worker, scenario, &options, error);
     call_finish(call);

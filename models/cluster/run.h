@@ -1,6 +1,7 @@
 /* One run: a scenario's cluster and its system's policy, on the kernel. Runs share nothing and may be parallel. */
 #pragma once
 
+#include "models/cluster/watch.h"
 #include "models/record/record.h"
 #include "models/scenario/junction.h"
 
@@ -37,6 +38,8 @@ typedef struct {
     /* May be NULL. See events/forcing.h. Such a run ends at its first loss, and its record tells only whether there was
      * one. Not for a run that branches. */
     struct Forcing *forcing;
+    /* Asked while the data is placed, and after that too if there is no `progress`. */
+    RunWatch watch;
 } RunOptions;
 
 /* Fails with an INPUT_ERROR when the scenario's data do not fit on its disks at time 0, or with the policy's failure.
