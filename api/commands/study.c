@@ -22,6 +22,19 @@ static bool conduct(Search *search, const ExperimentRequest *request, GError **e
     return common_save(call, search->output, error);
 }
 
+static bool read_rare_budget(Call *call, size_t *budget, GError **error)
+{
+    const char *typed = call_text(call, "runs");
+    if (!call_has(call, "rare"))
+        return !typed || input_error("--runs", error, "it is the budget of --rare; add that, or use --seeds");
+    guint64 runs = RARE_USUAL_RUNS;
+    if (typed && !g_ascii_string_to_unsigned(typed, 10, RARE_LEAST_RUNS, RARE_MOST_RUNS, &runs, NULL))
+        return input_error("--runs", error, "\"%s\" is not a whole number from %d to %d", typed, RARE_LEAST_RUNS,
+                           RARE_MOST_RUNS);
+    *budget = runs;
+    return true;
+}
+
 static bool run_study(Call *call, StudyKind kind, const char *const *varied, GError **error)
 {
     g_auto(Search) search = { 0 };
@@ -35,6 +48,8 @@ static bool run_study(Call *call, StudyKind kind, const char *const *varied, GEr
                                   search.seeds,
                                   .baseline = kind == STUDY_SWEEP ? call_list(call, "baseline") : NULL,
                                   .keeps_nodes = call_has(call, "node-rows") };
+    if (kind == STUDY_SWEEP && !read_rare_budget(call, &request.rare_budget, error))
+        return false;
     return search_join(&search, error) && (search.ranks.rank > 0 || conduct(&search, &request, error));
 }
 
@@ -47,6 +62,8 @@ static const ShardsimOption sweep_options[] = {
     LIST_OPTION("vary", "KEY=V1,V2,...", "Try each value, or each of LOW..HIGH[:STEP]; repeatable"),
     LIST_OPTION("baseline", "KEY=VALUE", "The point to compare the others with; the default is the first"),
     NODE_ROWS_OPTION,
+    SWITCH_OPTION("rare", "Estimate a small chance of data loss, and the MTTDL, by forcing faults"),
+    TEXT_OPTION("runs", "N", "With --rare, the most forced runs for each point; the default is 50000"),
     { .name = NULL },
 };
 

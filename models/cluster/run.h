@@ -35,6 +35,9 @@ typedef struct {
     void *context;
     /* May be NULL. See witness.h. Not for a run that branches. */
     const struct Witness *witness;
+    /* May be NULL. See events/forcing.h. Such a run ends at its first loss, and its record tells only whether there was
+     * one. Not for a run that branches. */
+    struct Forcing *forcing;
     /* Asked while the data is placed, and after that too if there is no `progress`. */
     RunWatch watch;
 } RunOptions;
