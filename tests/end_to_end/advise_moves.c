@@ -3,6 +3,11 @@
 
 TestSuite(advise_moves, .init = enter_scratch, .fini = leave_scratch);
 
+static bool go_on(StudyProgress progress G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+    return true;
+}
+
 /* Two copies of one shard on n-1 and n-2. The scenario's own `events` stand in for a balancer that answers. */
 static const char *harm_of_moves(const char *events, const ManualMove *moves, guint count, uint64_t seed, size_t seeds)
 {
@@ -22,7 +27,9 @@ static const char *harm_of_moves(const char *events, const ManualMove *moves, gu
                          json_pack("{ss si ss ss}", "data", "d", "shard", 0, "from",
                                    arena_printf(arena, "n-%u", moves[i].from + 1), "to",
                                    arena_printf(arena, "n-%u", moves[i].to + 1)));
-    Trials trials = { original, .aim.scenario = scenario, .first_seed = seed, .seeds = seeds, .arena = arena };
+    Ranks alone = { .size = 1 };
+    g_autoptr(Runner) runner = runner_new(original, &(RunnerOptions){ &alone, 1, .progress = go_on }, NULL);
+    Trials trials = { original, runner, .aim.scenario = scenario, .first_seed = seed, .seeds = seeds, .arena = arena };
     Trial trial = { .remedy = remedy_with((Remedy){ 0 }, change, arena) };
     examine_moves(&trials, &trial);
     cr_assert_null(trials.error, "%s", trials.error->message);
