@@ -29,6 +29,13 @@ static void conclude(Call *call, const Calibration *calibration, const char *pat
         call_remark(call, "fit", account);
 }
 
+static bool check_scenario_is_file(const char *path, GError **error)
+{
+    bool is_stream =
+        g_str_equal(path, "-") || (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
+    return !is_stream || input_error("calibrate", error, "SCENARIO must be a file, because the output includes it");
+}
+
 static bool run_calibrate(Call *call, GError **error)
 {
     SealedFile output = { call_text(call, "output"), "calibrate", call_has(call, "force") };
@@ -37,7 +44,8 @@ static bool run_calibrate(Call *call, GError **error)
     if (!output.path || g_str_equal(output.path, "-"))
         return input_error("calibrate", error, "name a file for the fitted scenario, as in -o fitted.yaml");
     g_autoptr(ImportedCluster) imported = imported_new();
-    if (!apply_units(call, imported, error) || !sealed_file_check(output, error))
+    if (!check_scenario_is_file(*call->operands, error) || !apply_units(call, imported, error) ||
+        !sealed_file_check_is_no_input(output, call->operands, error) || !sealed_file_check(output, error))
         return false;
     g_autoptr(ShardsimScenario) loaded = call_load(call, &(OriginalRequest){ .path = *call->operands }, NULL, error);
     if (!loaded)

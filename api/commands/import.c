@@ -112,7 +112,8 @@ static bool import(Call *call, GError **error)
     g_autoptr(ImportedCluster) imported = imported_new();
     SourceOptions options = { 0 };
     if (!check_values(call, error) || !apply_options(call, imported, &options, error) ||
-        !sealed_file_check(output_of(call), error))
+        !sealed_file_check(output_of(call), error) ||
+        (call_has(call, "force") && !sealed_file_check_is_no_input(output_of(call), call->operands, error)))
         return false;
     bool read = import_read(call->operands, &options, imported, error);
     if (read)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "models/scenario/yaml/tree.h"
 
@@ -38,6 +39,20 @@ bool sealed_file_check(SealedFile file, GError **error)
            input_error(file.path, error,
                        "%s did not write this file, or it was edited since; choose another name, or add --force",
                        file.command);
+}
+
+bool sealed_file_check_is_no_input(SealedFile file, const char *const *inputs, GError **error)
+{
+    struct stat output, input;
+    if (!file.path || stat(file.path, &output) != 0)
+        return true;
+    for (; *inputs; inputs++) {
+        bool exists = (g_str_equal(*inputs, "-") ? fstat(STDIN_FILENO, &input) : stat(*inputs, &input)) == 0;
+        if (exists && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return input_error(file.path, error, "%s reads this file, so -o cannot replace it; choose another name",
+                               file.command);
+    }
+    return true;
 }
 
 bool sealed_file_write(SealedFile file, const char *text, GError **error)

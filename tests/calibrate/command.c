@@ -158,9 +158,23 @@ Test(command, mistakes_are_named)
 Test(command, only_its_own_unedited_file_is_replaced)
 {
     assert_says(FIT "recovery.json -o fit.yaml && " FIT "table.txt -o fit.yaml", 0, "Wrote fit.yaml");
-    assert_says("shardsim calibrate fit.yaml recovery.json -o fit.yaml", 2, "include each other");
-    assert_says(FIT "recovery.json -o node-loss.yaml --force", 2, "include each other");
+    assert_says("shardsim calibrate fit.yaml recovery.json -o node-loss.yaml --force", 2, "include each other");
     assert_says("echo 'seed: 2' >>fit.yaml; " FIT "recovery.json -o fit.yaml", 2, "add --force");
+}
+
+Test(command, an_operand_is_never_replaced)
+{
+    assert_says(FIT "recovery.json -o node-loss.yaml --force", 2, "reads this file");
+    assert_says(FIT "table.txt recovery.json -o ./recovery.json --force", 2, "reads this file");
+    assert_says("ln -s table.txt link; " FIT "table.txt -o link --force", 2, "reads this file");
+    assert_says(FIT "- -o table.txt --force <table.txt", 2, "reads this file");
+    assert_says("shardsim import bundle/shards.txt -o bundle/shards.txt --force", 2, "reads this file");
+}
+
+Test(command, the_scenario_must_be_a_file)
+{
+    assert_says("shardsim calibrate - recovery.json -o fit.yaml <node-loss.yaml", 2, "because the output includes it");
+    assert_says("cat node-loss.yaml | shardsim calibrate /dev/stdin recovery.json -o fit.yaml", 2, "must be a file");
 }
 
 Test(command, import_fits_what_the_dumps_leave_open)
