@@ -200,6 +200,9 @@ H5Handle h5_open(const char *path)
     g_auto(H5Handle) access = must(H5Pcreate(H5P_FILE_ACCESS));
     /* Result files are replaced, never changed, and a lock would fail on some network disks. */
     must(H5Pset_file_locking(access, false, true));
+    /* HDF5 shares a file among all who open it through one driver, and refuses one whose settings differ from those of
+     * the first, such as h5py in the same process. */
+    must(H5Pset_fapl_stdio(access));
     return H5Fopen(path, H5F_ACC_RDONLY, access);
 }
 

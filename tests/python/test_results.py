@@ -1,5 +1,6 @@
 import gc
 import html.parser
+import importlib
 import io
 import weakref
 from pathlib import Path
@@ -67,3 +68,10 @@ def test_a_notebook_gets_one_sandboxed_frame(loss: dict[str, Any]) -> None:
     assert (tag, attributes["sandbox"]) == ("iframe", "allow-scripts")
     assert attributes["srcdoc"] == result.file("report.html").decode()
     assert b"&lt;b&gt;bold" in result.file("report.html")
+
+
+def test_a_file_that_h5py_holds_opens(loss: dict[str, Any]) -> None:
+    result = shardsim.run(loss, output="out", no_report=True)
+    with importlib.import_module("h5py").File("out/results.h5") as file:
+        assert shardsim.open("out").summary == result.summary
+        assert len(file["nodes/name"]) == 6
