@@ -79,7 +79,5 @@ const char *shardsim_scenario_name(const ShardsimScenario *scenario)
 const char *shardsim_scenario_yaml(ShardsimScenario *scenario)
 {
     INSIDE_GATE;
-    if (g_once_init_enter(&scenario->yaml))
-        g_once_init_leave(&scenario->yaml, scenario_to_yaml(scenario->scenario, scenario->scenario->seed));
-    return scenario->yaml;
+    return loaded_yaml(scenario);
 }

@@ -14,6 +14,13 @@ static bool check_example_is_copied(const char *path, GError **error)
            input_error(path, error, "no such file; `shardsim examples %s` writes that example here", example->name);
 }
 
+/* Only a plain run uses a loaded scenario as it is. */
+static bool reads_loaded_again(const Call *call)
+{
+    return call->request->scenario &&
+           (!g_str_equal(call->name, "run") || call_has(call, "set") || call_has(call, "upstream"));
+}
+
 bool call_start(Call *call, const ShardsimRequest *request, ShardsimResult *result, GError **error)
 {
     const Command *command = request->command;
@@ -37,6 +44,8 @@ bool call_start(Call *call, const ShardsimRequest *request, ShardsimResult *resu
     const char *surplus = command->takes_many ? NULL : operands[operand && *operands];
     if (surplus)
         return input_error(name, error, "\"%s\" is one argument too many; see shardsim %s --help", surplus, name);
+    if (reads_loaded_again(call))
+        return loaded_check_files_are_unchanged(request->scenario, error);
     return held || !takes_scenario || check_example_is_copied(*operands, error);
 }
 

@@ -1,5 +1,7 @@
 #include "api/call/loaded.h"
 
+#include <string.h>
+
 #include "models/systems.h"
 
 static void clear(void *box)
@@ -27,6 +29,34 @@ ShardsimScenario *loaded_new(const OriginalRequest *origin, const Upstream *upst
     if (!loaded->expectations)
         g_clear_pointer(&loaded, loaded_release);
     return loaded;
+}
+
+const char *loaded_yaml(ShardsimScenario *loaded)
+{
+    if (g_once_init_enter(&loaded->yaml))
+        g_once_init_leave(&loaded->yaml, scenario_to_yaml(loaded->scenario, loaded->scenario->seed));
+    return loaded->yaml;
+}
+
+/* Files are named only under these two keys. */
+static bool may_name_files(const char *text)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    return strstr(lower, "include") || strstr(lower, "file");
+}
+
+bool loaded_check_files_are_unchanged(ShardsimScenario *loaded, GError **error)
+{
+    const OriginalRequest *origin = &loaded->origin;
+    bool may_differ = !origin->source || may_name_files(origin->source->str);
+    for (const char *const *given = origin->overrides; given && *given; given++)
+        may_differ |= may_name_files(*given);
+    if (!may_differ)
+        return true;
+    g_autoptr(ShardsimScenario) again = loaded_new(origin, NULL, NULL);
+    return (again && g_str_equal(loaded_yaml(again), loaded_yaml(loaded))) ||
+           input_error(origin->path, error,
+                       "a file that it names, or the working folder, has changed since it was loaded; load it again");
 }
 
 ShardsimScenario *loaded_share(ShardsimScenario *loaded)

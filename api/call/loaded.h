@@ -15,6 +15,9 @@ struct ShardsimScenario {
 
 /* Reads the origin's path, overrides and source. `upstream` chooses the system, or is NULL. */
 ShardsimScenario *loaded_new(const OriginalRequest *origin, const Upstream *upstream, GError **error);
+const char *loaded_yaml(ShardsimScenario *loaded);
+/* Only its own text is kept, so reading it again takes the files that it names as they are then. */
+bool loaded_check_files_are_unchanged(ShardsimScenario *loaded, GError **error);
 ShardsimScenario *loaded_share(ShardsimScenario *loaded);
 void loaded_release(ShardsimScenario *loaded);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ShardsimScenario, loaded_release)

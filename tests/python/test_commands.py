@@ -120,3 +120,15 @@ def test_a_note_is_a_warning_at_the_callers_line(loss: dict[str, Any]) -> None:
 def test_any_command_can_be_executed(loss: dict[str, Any]) -> None:
     shardsim.run(loss, output="out", no_report=True)
     assert "n-3" in shardsim.execute("explain", "out", node="n-3").text
+
+
+def test_a_loaded_scenario_never_runs_on_other_files(loss: dict[str, Any], monkeypatch: pytest.MonkeyPatch) -> None:
+    loaded = shardsim.load({"include": "loss.yaml"})
+    before = shardsim.run(loaded, set={"seed": 1}).summary
+    Path("other").mkdir()
+    Path("other/loss.yaml").write_text(json.dumps(loss | {"events": []}))
+    monkeypatch.chdir("other")
+    assert shardsim.run(loaded).summary == before
+    for command in ("run", "audit"):
+        with pytest.raises(shardsim.InputError, match="load it again"):
+            shardsim.execute(command, loaded, set={"seed": 1} if command == "run" else None)
