@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import inspect
+import io
 import os
 import pickle
 import sys
@@ -31,11 +32,25 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
+class _Pickler(pickle.Pickler):
+    """A pickle has only the names of functions and classes, so they are collected for a closer look."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.named: list[object] = []
+
+    def persistent_id(self, value: Any) -> int | None:
+        if not isinstance(value, (FunctionType, type, ModuleType)):
+            return None
+        self.named.append(value)
+        return len(self.named)
+
+
 class _Walk:
     def __init__(self, homes: set[str]) -> None:
         self.homes = homes
         self.hash = hashlib.sha256()
-        self.seen: dict[int, object] = {}
+        self.seen: dict[int, tuple[int, object]] = {}  # the object is kept, so that its id is not used again
 
     def add(self, value: Any) -> None:
         if value is None or isinstance(value, (bool, int, float, str, bytes)):
@@ -45,11 +60,11 @@ class _Walk:
             for item in value if isinstance(value, tuple) else sorted(value, key=repr):
                 self.add(item)
         elif id(value) not in self.seen:
-            self.seen[id(value)] = value
+            self.seen[id(value)] = (len(self.seen), value)
             self.add(type(value).__name__)
             self._add_object(value)
         else:
-            self.add(list(self.seen).index(id(value)))
+            self.add(self.seen[id(value)][0])
 
     def _add_object(self, value: Any) -> None:
         if isinstance(value, (list, set)):
@@ -64,7 +79,7 @@ class _Walk:
             self.add(value.__func__)
         elif isinstance(value, property):
             self.add((value.fget, value.fset))
-        elif isinstance(value, (FunctionType, type)) and value.__module__ not in self.homes:
+        elif isinstance(value, (FunctionType, type)) and self._is_known_by_name(value):
             self.add((value.__qualname__, sys.modules.get(value.__module__)))
         elif isinstance(value, FunctionType):
             self._add_function(value)
@@ -72,6 +87,18 @@ class _Walk:
             self._add_class(value)
         else:
             self.add((type(value), getattr(value, "__wrapped__", None), self._pickled(value)))
+
+    def _is_known_by_name(self, value: FunctionType | type) -> bool:
+        """A name and a file do not tell lambdas or closures apart, and a notebook has no file."""
+        module = sys.modules.get(value.__module__)
+        if value.__module__ in self.homes or value.__module__ == "__main__":
+            return False
+        if isinstance(value, type):
+            return module is not None and "<" not in value.__qualname__
+        found: object = module
+        for name in value.__qualname__.split("."):
+            found = getattr(found, name, None)
+        return getattr(found, "__func__", found) is value
 
     def _add_module(self, module: ModuleType) -> None:
         self.add(module.__name__)
@@ -94,11 +121,14 @@ class _Walk:
         self.add({name: member for name, member in vars(kind).items() if name not in _BOOKKEEPING})
 
     @staticmethod
-    def _pickled(value: object) -> bytes:
+    def _pickled(value: object) -> object:
+        file = io.BytesIO()
+        pickler = _Pickler(file)
         try:
-            return pickle.dumps(value)
+            pickler.dump(value)
         except Exception:  # nothing can tell whether it has changed, so it counts as changed
             return os.urandom(16)
+        return file.getvalue(), tuple(pickler.named)
 
 
 def fingerprint(kind: type[Policy], arguments: Mapping[str, object]) -> str:

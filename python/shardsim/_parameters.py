@@ -5,13 +5,14 @@ from __future__ import annotations
 import copy
 import inspect
 import math
+import types
 import typing
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ._values import plain, word
 from .errors import InputError
-from .policy import Policy, Unit
+from .policy import Policy, Unit, attributes_of
 
 _LARGEST_COUNT = 2**31 - 1
 
@@ -30,6 +31,8 @@ class Parameter(NamedTuple):
             return written
         if self.unit == Unit.FLAG:
             return bool(number)
+        if self.prefers_int and written.removeprefix("-").isdecimal():
+            return int(written)
         return int(number) if self.prefers_int and number.is_integer() else number
 
 
@@ -43,6 +46,13 @@ def _hints(constructor: Any, kind: type) -> dict[str, Any]:
         except (NameError, AttributeError, TypeError):
             continue
     return hints
+
+
+def _without_none(hint: Any) -> Any:
+    if typing.get_origin(hint) not in (typing.Union, types.UnionType):
+        return hint
+    others = [choice for choice in typing.get_args(hint) if choice is not types.NoneType]
+    return others[0] if len(others) == 1 else hint
 
 
 def _parameter(value: object, hint: Any) -> Parameter | None:
@@ -66,7 +76,7 @@ class Recipe:
     def __init__(self, policy: Policy) -> None:
         self.kind = type(policy)
         making = policy._making
-        for name, value in vars(policy).items():
+        for name, value in attributes_of(policy).items():
             if name != "_making" and making.attributes.get(name, making) is not value:
                 raise InputError(
                     f'{self.kind.__name__}: "{name}" was set after the policy was made, but each run makes the policy '
@@ -81,7 +91,9 @@ class Recipe:
             is_rest = self._signature.parameters[name].kind == inspect.Parameter.VAR_KEYWORD
             self.arguments.update(value if is_rest else {name: value})
         hints = _hints(constructor, self.kind)
-        found = {name: _parameter(plain(value), hints.get(name)) for name, value in self.arguments.items()}
+        found = {
+            name: _parameter(plain(value), _without_none(hints.get(name))) for name, value in self.arguments.items()
+        }
         self.parameters = {name: parameter for name, parameter in found.items() if parameter}
 
     def _fresh(self, name: str, value: object) -> object:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import operator
 from types import TracebackType
 from typing import Any
@@ -37,11 +38,25 @@ def _question(it: Any) -> Question:
     return Question(it.shard, it.node, id_from_c(getattr(it, "from")), others, it.primary)
 
 
+def _check_hooks(policy: Policy) -> None:
+    """Refuses a method whose body would never run."""
+    kind = type(policy)
+    for hook in ("create", *_OPTIONAL_HOOKS):
+        method, name = getattr(kind, hook), f"{kind.__name__}.{hook}"
+        if inspect.iscoroutinefunction(method) or inspect.isasyncgenfunction(method):
+            raise InputError(f"{name} cannot be async")
+        if hook != "place" and inspect.isgeneratorfunction(method):
+            raise InputError(f"{name} cannot yield; to wait, set a timer")
+        if hook != "create" and hook in vars(policy) and method is getattr(Policy, hook):
+            raise InputError(f"{name} is set on the object, but must be a method of its class")
+
+
 class Plugin:
     """Owns all that the library is handed. The `state` of a run is its `sim`."""
 
     def __init__(self, policy: Policy, workers: Workers | None) -> None:
         """Only a study has workers, and a journal that needs the identity."""
+        _check_hooks(policy)
         self._recipe = Recipe(policy)
         self._kept: list[Any] = []
         self._runs: dict[Any, _Run] = {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABCMeta
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from types import MemberDescriptorType
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 from ._library import lib
@@ -39,11 +40,18 @@ class Making(NamedTuple):
     attributes: dict[str, Any]
 
 
+def attributes_of(policy: object) -> dict[str, Any]:
+    """Those in slots too."""
+    members = (member for kind in type(policy).__mro__ for member in vars(kind).values())
+    slots = [member.__name__ for member in members if isinstance(member, MemberDescriptorType)]
+    return {name: getattr(policy, name) for name in slots if hasattr(policy, name)} | vars(policy)
+
+
 class _RemembersMaking(ABCMeta):
     def __call__(cls, /, *positional: Any, **named: Any) -> Any:
         policy = super().__call__(*positional, **named)
         # A frozen dataclass refuses a plain assignment.
-        object.__setattr__(policy, "_making", Making(positional, named, dict(vars(policy))))
+        object.__setattr__(policy, "_making", Making(positional, named, attributes_of(policy)))
         return policy
 
 

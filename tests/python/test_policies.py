@@ -1,4 +1,6 @@
+import functools
 import os
+import sys
 import threading
 import traceback
 from collections.abc import Iterator
@@ -85,6 +87,45 @@ def test_a_parameter_that_would_be_lost_is_refused(loss: dict[str, Any]) -> None
     policy.count = 2
     with pytest.raises(shardsim.InputError, match='"count" was set after'):
         shardsim.run(loss, policy=policy)
+
+
+def test_a_slot_that_would_be_lost_is_refused(loss: dict[str, Any]) -> None:
+    @dataclass(slots=True)
+    class Slotted(Echo):
+        other: int = 0
+
+    policy = Slotted()
+    assert shardsim.run(loss, policy=policy).ok
+    policy.other = 2
+    with pytest.raises(shardsim.InputError, match='"other" was set after'):
+        shardsim.run(loss, policy=policy)
+
+
+def test_a_parameter_keeps_its_digits_and_its_optional_unit(loss: dict[str, Any]) -> None:
+    made = []
+
+    class Salted(Echo):
+        def __init__(self, salt: int = -1, delay: shardsim.Seconds | None = 1) -> None:
+            super().__init__()
+            made.append((salt, delay))
+
+    shardsim.run(loss, policy=Salted(), set={"policy.salt": 2**53 + 1, "policy.delay": "5m"})
+    assert made[-1] == (2**53 + 1, 300)
+
+
+def test_a_method_that_would_never_run_is_refused(loss: dict[str, Any]) -> None:
+    async def waits(*_: object) -> None:
+        pass
+
+    def yields(*_: object) -> Iterator[None]:
+        yield
+
+    def assigns(self: Any) -> None:
+        self.place = print
+
+    for members in ({"on_event": waits}, {"finish": yields}, {"__init__": assigns}):
+        with pytest.raises(shardsim.InputError, match=r"Odd\.\w+ (cannot|is set)"):
+            shardsim.run(loss, policy=type("Odd", (Echo,), members)())
 
 
 def test_a_timer_fires_and_a_request_has_its_reason(loss: dict[str, Any]) -> None:
@@ -231,6 +272,24 @@ def test_the_identity_follows_code_that_has_no_file() -> None:
     assert identity(SOURCE) == identity("\nunrelated = 5\n" + SOURCE)
     edits = [("LIMIT = 1", "LIMIT = 2"), ("+ 10", "- 10"), ("100", "101"), ("(1, 2)", "(1, 3)")]
     assert len({identity(SOURCE), *(identity(SOURCE.replace(*edit)) for edit in edits)}) == 5
+
+
+def test_the_identity_follows_functions_that_are_arguments(monkeypatch: pytest.MonkeyPatch) -> None:
+    def identity(source: str) -> str:
+        cell = vars(sys.modules["__main__"]) | {"functools": functools}
+        exec(source, cell)
+        with monkeypatch.context() as patch:
+            patch.setattr(sys.modules["__main__"], "f", cell.get("f"), raising=False)
+            return fingerprint(Echo, {"score": cell["score"]})
+
+    for source in (
+        "score = lambda node: node + 1",
+        "def score(node): return node + 1",
+        "score = (lambda n: lambda node: node + n)(1)",
+        "def f(a, b): return a + 1\nscore = functools.partial(f, 0)",
+        "class f:\n def go(self): return 1\nscore = f().go",
+    ):
+        assert identity(source) == identity(source) != identity(source.replace("1", "2"))
 
 
 class Counted(shardsim.Policy):
