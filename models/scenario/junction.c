@@ -43,6 +43,7 @@ static void digest_start(GChecksum *checksum, const Scenario *scenario, Arena *s
         digest_number(checksum, value->row->kind == SETTING_COUNT && value->count == 0);
     }
     digest_tree(checksum, start);
+    digest_number(checksum, (int64_t)scenario->recorded_fault_count); /* `duration` cuts the trace short */
     digest_tree(checksum, settings);
 }
 
@@ -56,6 +57,15 @@ static void add_junction(GArray *junctions, Arena *arena, uint32_t first_event, 
 {
     Junction junction = { first_event, arena_text(arena, g_checksum_get_string(past)) };
     g_array_append_val(junctions, junction);
+}
+
+/* Of the events that end the list and are all remedies, the first; or else the count of events. */
+static size_t first_closing_remedy(const Scenario *scenario)
+{
+    size_t first = scenario->event_count;
+    while (first > 0 && scenario->events[first - 1].is_remedy)
+        first--;
+    return first;
 }
 
 GArray *scenario_junctions(const Scenario *scenario, Arena *arena)
@@ -76,11 +86,14 @@ GArray *scenario_junctions(const Scenario *scenario, Arena *arena)
     for (size_t i = scenario->event_count; i-- > 0;)
         next_ns[i] = MIN(next_ns[i + 1], events[i].start == START_AT ? events[i].at_ns : SIM_NEVER);
     SimTime end_ns = scenario_end_ns(scenario);
+    size_t remedies_from = first_closing_remedy(scenario);
     for (uint32_t i = 0; i < scenario->event_count; i++) {
         /* A policy looks ahead to the next thing that is due, so that is part of its past. */
         g_autoptr(GChecksum) here = g_checksum_copy(past);
         digest_number(here, events[i].start);
         digest_number(here, next_ns[i]);
+        /* The last event that is no remedy restarts some of the summary's times, so it knows that it is the last. */
+        digest_number(here, i > 0 && i >= remedies_from);
         if (next_ns[i] > end_ns)
             digest_end(here, scenario);
         if (MIN(i, scenario->event_count - 1 - i) < JUNCTIONS_AT_EACH_END)

@@ -97,7 +97,8 @@ static GPtrArray *draw_changes(const char *yaml, const Scenario *scenario, const
         add_paces(overrides, yaml, scenario, random);
         g_ptr_array_add(overrides, g_strdup_printf("events=[{at: 1m, %s}]", action));
     } else {
-        g_ptr_array_add(overrides, g_strdup_printf("events.+={%s, %s}", moment, action));
+        const char *is_remedy = random_below(random, 6) == 0 ? "true" : "false";
+        g_ptr_array_add(overrides, g_strdup_printf("events.+={%s, %s, remedy: %s}", moment, action, is_remedy));
     }
     if (random_below(random, 4) == 0)
         g_ptr_array_add(overrides, g_strdup("events.+={at: 2h, fail: {nodes: {random: 1}}}"));
@@ -143,4 +144,61 @@ Test(branching, gives_the_record_of_a_run_from_the_start)
     }
     cr_expect_geq(branches.at_placement, (seeds.last - seeds.first) / 8);
     cr_expect_geq(branches.at_event, (seeds.last - seeds.first) / 8);
+}
+
+static const char cluster_with_every_key[] =
+    "duration: 3h\n"
+    "nodes: [{name: n, count: 6, labels: {zone: [a, b, c]}, disk: {capacity: 100gb}, price: 10}]\n"
+    "network: {zone: 1gbit/s}\n"
+    "traffic_prices: {zone: 0.01}\n"
+    "data: [{name: d, count: 2, shards: 6, copies: 3, shard_size: 60mb}]\n"
+    "workload: [{data: d-1, writes: 5kb}, {recorded: {csv: \"time,d-2 reads\\n0s,1mb/s\\n2h,50mb/s\"}}]\n"
+    "faults:\n"
+    "  - {name: chance, mtbf: 1d, mttr: 10m}\n"
+    "  - {name: trace, recorded: {csv: \"node,start,duration\\nn-2,5m,3m\\nn-3,2h,40m\"}}\n"
+    "events: [{at: 20m, fail: {nodes: n-1, for: 4m}}, {at: 40m, fail: {nodes: {random: 20%}, for: 15m}}]\n";
+
+/* Each of the two is the other's trunk in turn. */
+static void compare_with_change(const char *system, const char *change, Branches *branches)
+{
+    g_autofree char *choice = g_strconcat("system=", system, NULL);
+    g_autoptr(Scenario) usual = scenario_from(cluster_with_every_key, (const char *[]){ choice, NULL });
+    g_autoptr(Scenario) changed = scenario_from(cluster_with_every_key, (const char *[]){ choice, change, NULL });
+    compare(usual, changed, 1, branches);
+    compare(changed, usual, 1, branches);
+}
+
+Test(branching, shares_only_the_past_that_a_key_leaves_alone)
+{
+    static const char *const names[] = { "opensearch-3", "elasticsearch-8", "pd" };
+    static const char *const changes[] = {
+        "duration=1h",
+        "overtime=1h",
+        "start=fresh",
+        "nodes.n.count=9",
+        "nodes.n.price=20",
+        "network.zone=2mb",
+        "traffic_prices.zone=5",
+        "data.d.shard_size=20mb",
+        "workload.0.writes=20kb",
+        "workload.1.recorded={csv: \"time,d-2 reads\\n0s,90mb/s\"}",
+        "index.translog.flush_threshold_size=1mb",
+        "model.flush=true",
+        "faults.chance.mtbf=1h",
+        "faults.trace.wipe=true",
+        "faults.trace.recorded={csv: \"node,start,duration\\nn-4,7m,9m\\nn-3,1h,40m\"}",
+        "events.0.at=25m",
+        "events.0.remedy=true",
+        "events.1.remedy=true",
+        "events.1.fail.nodes.random=40%",
+        "events.+={at: 50m, remedy: true, drain: {nodes: n-5}}",
+        "events.+={at: 50m, add_nodes: {name: late, labels: {zone: d, tier: cold}}}",
+        "expect=[moves < 1, loss_chance < 1%]",
+    };
+    Branches branches = { 0 };
+    for (size_t system = 0; system < G_N_ELEMENTS(names); system++)
+        for (size_t change = 0; change < G_N_ELEMENTS(changes); change++)
+            compare_with_change(names[system], changes[change], &branches);
+    cr_expect_gt(branches.at_placement, 0);
+    cr_expect_gt(branches.at_event, 0);
 }
