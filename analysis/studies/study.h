@@ -63,6 +63,8 @@ typedef struct {
     RiskVerdict verdict;
     size_t misses;       /* the runs on the wrong side of it */
     double seeds_needed; /* to establish it at that rate; NAN if it holds, and INFINITY if no number would */
+    /* Of the misses, those that show nothing either way. */
+    size_t unstarted, cut_short;
 } RiskFinding;
 
 /* What went wrong in a run. */
@@ -72,6 +74,7 @@ typedef struct {
     bool unrecovered;      /* a copy was still missing at the end */
     bool ended_in_a_fault; /* and that was only because random faults go on, and the end fell into one */
     double recovery_s;     /* as the tail ranks it: INFINITY if it lost data or did not recover */
+    double end_s;
 } RunStanding;
 
 typedef struct {

@@ -94,3 +94,24 @@ Test(risk_lines, each_point_has_its_own_faults)
     size_t faults = study_find_metric(study, "faults");
     cr_expect(study->runs[0].figures[faults] > 0 && study->runs[1].figures[faults] == 0);
 }
+
+#define SLOW_REPAIRS                                                                                                   \
+    CUT("sweep") "--seeds 20 --set events=null --set nodes.n.count=2 --set 'faults=[{mtbf: 3d, mttr: {fixed: 5d}}]' "
+
+Test(risk_lines, a_recovery_that_the_end_cuts_short_proves_no_bound)
+{
+    assert_says(SLOW_REPAIRS "--set duration=1d --set 'expect=[recovery_tail.max < 2d]'", 0,
+                "max < 2d is unproved: 0 of 20 runs recovered too late or never, and ");
+    g_autoptr(Study) study = study_read("out", NULL);
+    cr_expect(study->points->risks->cut_short > 0 && !study->points->serves);
+    assert_says(SLOW_REPAIRS "--set duration=4d --set 'expect=[recovery_tail.max < 2d]'", 0, "fails");
+    assert_says(SLOW_REPAIRS "--set duration=30d --set 'faults.0.mttr={fixed: 6h}' "
+                             "--set 'expect=[recovery_tail.max < 3d]'",
+                0, "holds");
+}
+
+Test(risk_lines, a_run_that_could_not_start_is_not_said_to_have_lost_data)
+{
+    assert_says(CUT("plan") "--set data.d.shard_size=9tb --least data.d.copies=1..2 --seeds 36 >&2", 1,
+                "0 of 36 runs lost data, and 36 could not start");
+}

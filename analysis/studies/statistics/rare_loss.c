@@ -77,8 +77,10 @@ void rare_loss_judge(const Study *study, StudyPoint *point)
         point->serves = point->serves && point->held[line] == point->seed_count;
     for (size_t line = 0; line < study->risk_line_count; line++) {
         RiskFinding *finding = &point->risks[line];
-        if (isnan(study->risk_lines[line].quantile))
-            *finding = (RiskFinding){ verdict_on(&study->risk_lines[line], point->loss_chance), finding->misses, NAN };
+        if (isnan(study->risk_lines[line].quantile)) {
+            finding->verdict = verdict_on(&study->risk_lines[line], point->loss_chance);
+            finding->seeds_needed = NAN;
+        }
         point->serves = point->serves && finding->verdict == RISK_HOLDS;
     }
 }

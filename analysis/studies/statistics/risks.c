@@ -7,6 +7,9 @@
 /* GSL's binomial distribution is exact to here, and the normal one is close enough from here on. */
 #define MOST_EXACT_RUNS 1e6
 #define NORMAL_QUANTILE 1.959964
+/* The end of a run hides whether a recovery is late only if that began within one bound of it. In a run this many
+ * bounds long, few do. */
+enum { LEAST_BOUNDS_IN_A_RUN = 10 };
 
 const char *const risk_verdict_names[] = {
     [RISK_HOLDS] = "holds", [RISK_UNPROVED] = "unproved", [RISK_FAILS] = "fails"
@@ -17,9 +20,16 @@ static bool is_upper_bound(const RiskLine *line)
     return line->comparison <= COMPARE_LE;
 }
 
+/* The run ended during a recovery that could yet have passed the bound. */
+static bool is_cut_short(const RiskLine *line, RunStanding standing)
+{
+    return !isnan(line->quantile) && standing.ended_in_a_fault && standing.recovery_s <= line->bound &&
+           standing.end_s < LEAST_BOUNDS_IN_A_RUN * line->bound;
+}
+
 bool risk_is_missed(const RiskLine *line, RunStanding standing)
 {
-    if (!standing.started)
+    if (!standing.started || is_cut_short(line, standing))
         return true;
     if (isnan(line->quantile))
         return standing.lost == is_upper_bound(line);
@@ -62,14 +72,17 @@ double risk_seeds_needed(const RiskLine *line, double missed_share)
 
 RiskFinding risk_judge(const RiskLine *line, const StudyRun *runs, size_t count)
 {
-    RiskFinding finding = { RISK_HOLDS, 0, NAN };
-    for (size_t i = 0; i < count; i++)
+    RiskFinding finding = { RISK_HOLDS, .seeds_needed = NAN };
+    for (size_t i = 0; i < count; i++) {
         finding.misses += risk_is_missed(line, runs[i].standing);
+        finding.unstarted += !runs[i].standing.started;
+        finding.cut_short += is_cut_short(line, runs[i].standing);
+    }
     if (risk_is_shown(line, finding.misses, count))
         return finding;
-    Estimate share = statistics_share(finding.misses, count);
+    Estimate share = statistics_share(finding.misses - finding.cut_short, count);
     finding.verdict = share.low > risk_allowed_share(line) ? RISK_FAILS : RISK_UNPROVED;
-    finding.seeds_needed = risk_seeds_needed(line, share.value);
+    finding.seeds_needed = risk_seeds_needed(line, (double)finding.misses / (double)count);
     return finding;
 }
 
@@ -84,8 +97,14 @@ void risk_append_finding(GString *text, const RiskLine *line, const RiskFinding 
 {
     g_string_append_printf(text, "%s %s%s: %zu of %zu runs %s", line->line,
                            finding->verdict == RISK_UNPROVED ? "is " : "", risk_verdict_names[finding->verdict],
-                           finding->misses, runs, words_of_a_miss(line));
-    if (finding->verdict == RISK_UNPROVED && isfinite(finding->seeds_needed))
+                           finding->misses - finding->unstarted - finding->cut_short, runs, words_of_a_miss(line));
+    if (finding->unstarted > 0)
+        g_string_append_printf(text, ", and %zu could not start", finding->unstarted);
+    if (finding->verdict == RISK_UNPROVED && finding->cut_short > 0)
+        g_string_append_printf(text,
+                               ", and %zu ended too soon to tell, so make the duration at least %d times the bound",
+                               finding->cut_short, LEAST_BOUNDS_IN_A_RUN);
+    else if (finding->verdict == RISK_UNPROVED && isfinite(finding->seeds_needed))
         g_string_append_printf(text, ", and at that rate it needs %.0f seeds", finding->seeds_needed);
     else if (finding->verdict == RISK_UNPROVED)
         g_string_append(text, ", which is not under what it allows, though that may be chance");

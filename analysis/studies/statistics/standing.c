@@ -16,7 +16,8 @@ RunStanding standing_of(const json_t *summary)
                              .lost = is_above_zero(summary, "data_loss"),
                              .stuck = g_str_equal(outcome, outcome_names[OUTCOME_STUCK]),
                              .unrecovered = json_is_null(json_object_get(summary, "recovery_time")),
-                             .skipped = is_above_zero(summary, "skipped_events") };
+                             .skipped = is_above_zero(summary, "skipped_events"),
+                             .end_s = json_number_value(json_object_get(summary, "end_time")) };
     /* recovery_time leaves out a new data set's first copies, even those that never find a node. */
     standing.unrecovered |= standing.stuck && is_above_zero(summary, "unassigned_copies");
     standing.ended_in_a_fault =
