@@ -359,6 +359,11 @@ static MetricValue measure(const LineCheck *check, const Record *record)
     return metric_value_of(check->unit, NAN); /* the run ended before the node was added */
 }
 
+MetricValue expectations_line_found(const Expectations *expectations, size_t line, const Record *record)
+{
+    return measure(&expectations->checks[line], record);
+}
+
 static bool holds(MetricValue got, Comparison comparison, MetricValue wanted)
 {
     /* By comparison, then by whether the figure is less, equal or greater. */

@@ -26,6 +26,7 @@ typedef struct {
 
 LineSubject expectations_line_subject(const Expectations *expectations, size_t line);
 
+MetricValue expectations_line_found(const Expectations *expectations, size_t line, const Record *record);
 /* A message with the line's location and the figure, or NULL if the line holds. The caller frees it. */
 char *expectations_line_failure(const Expectations *expectations, size_t line, const Record *record);
 /* The same for what every `expect` implies, unless it tests skipped_events or refused itself: all that the scenario

@@ -20,6 +20,7 @@ typedef enum { GOAL_NONE, GOAL_RECOVERY, GOAL_REST } Goal;
 
 typedef struct {
     const char *key;
+    const char *name; /* in words, for a heading */
     MetricUnit unit;
     MetricSource source;
     size_t offset; /* of a member of Totals */

@@ -3,6 +3,7 @@
 #include "analysis/audit/findings.h"
 #include "analysis/audit/harm.h"
 #include "analysis/report/page/page.h"
+#include "analysis/report/page/safety.h"
 #include "analysis/report/text.h"
 #include "sim/util/each.h"
 
@@ -131,16 +132,67 @@ static void draw_cluster(GString *body, const Audit *audit)
     page_element(body, "p class=\"quiet\"", "A time is that of the recovery.");
 }
 
+static Safety safety_of_failure(const Failure *failure, GString *why)
+{
+    Safety safety = safety_of_run(failure->summary, failure->verdict != VERDICT_HOLDS, why);
+    return failure->loses_masters ? safety_doubt(safety, why, "no majority of the master-eligible nodes is left")
+                                  : safety;
+}
+
+static void append_verdict(GString *body, const Audit *audit)
+{
+    g_autoptr(GString) text = g_string_new(NULL), why = g_string_new(NULL);
+    size_t counts[SAFETIES] = { 0 };
+    Safety worst = SAFETY_SAFE;
+    EACH_POINTER (audit->failures, const Failure, failure) {
+        Safety safety = safety_of_failure(failure, g_string_truncate(why, 0));
+        counts[safety]++;
+        if (safety > worst)
+            g_string_printf(text, "With %s %s down, %s", failure->kind, failure->failed, why->str);
+        worst = MAX(worst, safety);
+    }
+    if (worst > SAFETY_SAFE)
+        g_string_append_printf(text, ". Of the failures tried: %zu with data lost, %zu at risk, %zu safe",
+                               counts[SAFETY_LOST], counts[SAFETY_AT_RISK], counts[SAFETY_SAFE]);
+    else if (audit->failures->len == 0 || audit->lines_failed_before->len > 0)
+        worst = safety_doubt(
+            worst, text, audit->failures->len ? "An expect line fails without any failure" : "No failure was tried");
+    else
+        g_string_printf(text, "After each failure that was tried, %s", safety_shown);
+    safety_append_banner(body, worst, text->str);
+}
+
+/* A flag for each heading. The only failure keeps all its columns. */
+static bool *find_differing_columns(const Audit *audit)
+{
+    bool *differs = g_new0(bool, g_strv_length((GStrv)findings_headings));
+    g_auto(GStrv) first = audit->failures->len ? findings_row(audit->failures->pdata[0]) : NULL;
+    EACH_POINTER (audit->failures, const Failure, failure) {
+        g_auto(GStrv) cells = findings_row(failure);
+        for (size_t i = 0; first && cells[i]; i++)
+            differs[i] |= audit->failures->len == 1 || !g_str_equal(cells[i], first[i]);
+    }
+    return differs;
+}
+
 static void list_failures(GString *body, const Audit *audit)
 {
     page_element(body, "h2", "Failures, worst first");
-    page_open_table(body, findings_headings);
+    g_autofree bool *differs = find_differing_columns(audit);
+    page_open_table(body, (const char *[]){ findings_headings[0], "verdict", NULL });
+    for (size_t i = 1; findings_headings[i]; i++)
+        if (differs[i])
+            page_element(body, "th", findings_headings[i]);
     EACH_POINTER (audit->failures, const Failure, failure) {
         g_auto(GStrv) cells = findings_row(failure);
         const char *judged = failure->verdict == VERDICT_HOLDS ? "td class=\"holds\"" : "td class=\"fails\"";
         g_string_append(body, "<tr>");
-        for (size_t i = 0; cells[i]; i++)
-            page_element(body, i == 0 ? "th" : cells[i + 1] ? "td" : judged, cells[i]);
+        g_autoptr(GString) why = g_string_new(NULL);
+        page_element(body, "th", cells[0]);
+        safety_append_cell(body, safety_of_failure(failure, why));
+        for (size_t i = 1; cells[i]; i++)
+            if (differs[i])
+                page_element(body, cells[i + 1] ? "td" : judged, cells[i]);
     }
     page_close_table(body);
 }
@@ -168,6 +220,7 @@ void report_add_audit(Output *output, const Audit *audit)
     g_autoptr(GString) body = g_string_new(NULL);
     g_autofree char *finding = findings_sentences(audit),
                     *yaml = scenario_to_yaml(audit->scenario, audit->request.first_seed);
+    append_verdict(body, audit);
     page_element(body, "h2", "Finding");
     page_element(body, "p", g_strdelimit(finding, "\n", ' '));
     draw_cluster(body, audit);

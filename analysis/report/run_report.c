@@ -2,31 +2,48 @@
 #include <string.h>
 
 #include "analysis/metrics/expect.h"
-#include "analysis/metrics/metrics.h"
+#include "analysis/metrics/hot_node.h"
+#include "analysis/metrics/summary.h"
 #include "analysis/metrics/verdict.h"
 #include "analysis/report/charts/node_charts.h"
 #include "analysis/report/charts/observed.h"
 #include "analysis/report/charts/timeline.h"
+#include "analysis/report/page/figures.h"
 #include "analysis/report/page/page.h"
 #include "analysis/report/page/replay.h"
+#include "analysis/studies/statistics/standing.h"
 #include "models/scenario/expect_line.h"
 #include "models/systems.h"
 
 enum { MOST_EXPECT_ROWS = 200 };
 
-static void append_expect_row(GString *rows, const Expectation *line, const char *failure, const Record *record)
+static char *found_text(const Expectations *expectations, size_t line, const Record *record, const json_t *summary)
 {
-    const Metric *metric = metric_find(line->key);
-    g_autoptr(GString) found = g_string_new(metric ? NULL : failure);
-    if (metric)
-        metric_value_append_human(found, metric_measure(metric, record));
+    LineSubject subject = expectations_line_subject(expectations, line);
+    const Metric *metric = subject.node || subject.tier ? NULL : metric_find(subject.figure);
+    MetricValue value = expectations_line_found(expectations, line, record);
+    if (metric_value_is_null(value))
+        return metric ? figures_text(metric, summary)
+                      : g_strdup(g_str_equal(subject.figure, WATERMARKS_KEY) ? "never" : "no figure");
+    GString *text = g_string_new(NULL);
+    metric_value_append_human(text, value);
+    if (metric && standing_endless(summary, metric->key)) {
+        g_autofree char *endless = figures_text(metric, summary);
+        g_string_prepend(g_string_prepend(text, "; the line was judged by "), endless);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void append_expect_row(GString *rows, const Expectation *line, const char *failure, const char *found)
+{
     g_string_append(rows, "<tr>");
     page_element(rows, failure ? "td class=\"fails\"" : "td class=\"holds\"", failure ? "✗ fails" : "✓ holds");
     page_element(rows, "td", line->line);
-    page_element(rows, "td", found->str);
+    page_element(rows, "td", found);
 }
 
-static void append_expectations(GString *body, const Record *record)
+/* Also judges the run, as its lines are part of that. */
+static Safety append_expectations(GString *body, const Record *record, const json_t *summary, GString *why)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Scenario) scenario = scenario_parse(record->scenario_yaml, strlen(record->scenario_yaml), "the scenario",
@@ -35,39 +52,47 @@ static void append_expectations(GString *body, const Record *record)
     if (!expectations) {
         g_prefix_error(&error, "The expect lines cannot be judged: ");
         page_element(body, "p class=\"fails\"", error->message);
-        return;
+        return safety_doubt(safety_of_run(summary, false, why), why, "the expect lines cannot be judged");
     }
     for (size_t i = 0; i < MIN(scenario->risk_line_count, MOST_EXPECT_ROWS); i++) {
         g_autofree char *note = g_strconcat(scenario->risk_lines[i].line, RISK_LINE_NOTE ".", NULL);
         page_element(body, "p", note);
     }
     if (scenario->expectation_count == 0)
-        return;
+        return safety_of_run(summary, false, why);
     g_autoptr(GString) rows = g_string_new(NULL);
     size_t held = 0;
     for (size_t i = 0; i < scenario->expectation_count; i++) {
         g_autofree char *failure = expectations_line_failure(expectations, i, record);
         held += !failure;
-        if (i < MOST_EXPECT_ROWS)
-            append_expect_row(rows, &scenario->expectations[i], failure, record);
+        if (i >= MOST_EXPECT_ROWS)
+            continue;
+        g_autofree char *found = found_text(expectations, i, record, summary);
+        append_expect_row(rows, &scenario->expectations[i], failure, found);
     }
     g_autofree char *skipped = expectations_omission(expectations, record);
     g_string_append_printf(body, "<p class=\"%s\">Expect lines that hold: %zu of %zu%s.</p>\n",
                            held == scenario->expectation_count && !skipped ? "holds" : "fails", held,
                            scenario->expectation_count, skipped ? EXPECT_OMISSION_REMARK : "");
+    g_string_append(body, "<div class=\"wrapped\">");
     page_open_table(body, (const char *[]){ "Result", "Expected", "Found", NULL });
     g_string_append(body, rows->str);
     page_close_table(body);
+    g_string_append(body, "</div>\n");
     if (scenario->expectation_count > MOST_EXPECT_ROWS)
         g_string_append_printf(body, "<p>The first %d are shown.</p>\n", MOST_EXPECT_ROWS);
+    return safety_of_run(summary, held < scenario->expectation_count, why);
 }
 
-static void append_verdict(GString *body, const char *heading, const Record *record)
+static Safety append_account(GString *body, const char *heading, const Record *record, const json_t *summary,
+                             GString *why)
 {
-    g_autofree char *verdict = verdict_text(record);
+    g_autofree char *verdict = verdict_text(record), *hot = hot_node_text(record);
     page_element(body, "h2", heading);
+    if (hot)
+        page_element(body, "p class=\"hot-node\"", hot);
     page_element(body, "pre", verdict);
-    append_expectations(body, record);
+    return append_expectations(body, record, summary, why);
 }
 
 const char *const report_run_files[] = {
@@ -90,7 +115,12 @@ bool report_add_run(Output *output, const Record *record, ReportOptions options,
         makers[i](charts, record);
 
     g_autoptr(GString) body = g_string_new(NULL);
-    append_verdict(body, "Verdict", record);
+    g_autoptr(GString) account = g_string_new(NULL), why = g_string_new(NULL);
+    g_autoptr(json_t) summary = summary_without_nodes(record);
+    Safety safety = append_account(account, "What happened", record, summary, why);
+    g_autofree char *reason = g_strconcat("In this run, ", safety == SAFETY_SAFE ? safety_shown : why->str, NULL);
+    safety_append_banner(body, safety, reason);
+    g_string_append(body, account->str);
     bool is_drawn = page_charts(body, output, charts, options, error);
     replay_append(body, record);
     page_scenario(body, record->scenario_yaml);
@@ -98,19 +128,31 @@ bool report_add_run(Output *output, const Record *record, ReportOptions options,
     return is_drawn;
 }
 
-static void append_figure_row(GString *body, const Metric *metric, const LabelledRun *runs, size_t count)
+/* The verdict and the table go to `body`, and each run's own account to `accounts`. */
+static void compare_runs(GString *body, GString *accounts, const LabelledRun *runs, size_t count)
 {
-    g_autoptr(GString) cells = g_string_new(NULL);
-    bool is_telling = false;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GString) reasons = g_string_new(NULL);
+    FigureColumn columns[REPORT_MOST_RUNS] = { 0 };
+    const char *whys[REPORT_MOST_RUNS] = { 0 };
+    Safety worst = SAFETY_SAFE;
     for (size_t i = 0; i < count; i++) {
-        MetricValue value = metric_measure(metric, runs[i].record);
-        is_telling |= value.word || value.number > 0 || (metric_value_is_null(value) && metric->if_null);
-        g_autoptr(GString) text = g_string_new(NULL);
-        metric_value_append_human(text, value);
-        page_element(cells, "td", text->str);
+        g_autoptr(GString) why = g_string_new(NULL);
+        const json_t *summary = arena_json(arena, summary_without_nodes(runs[i].record));
+        columns[i] = (FigureColumn){ runs[i].label, summary,
+                                     append_account(accounts, runs[i].label, runs[i].record, summary, why) };
+        whys[i] = why->len ? arena_printf(arena, "In %s, %s", runs[i].label, why->str)
+                           : arena_printf(arena, "The run %s is safe", runs[i].label);
+        worst = MAX(worst, columns[i].safety);
     }
-    if (is_telling)
-        g_string_append_printf(body, "<tr><th>%s</th>%s", metric->key, cells->str);
+    for (int safety = (int)worst; safety >= 0; safety--)
+        for (size_t i = 0; i < count; i++)
+            if ((int)columns[i].safety == safety)
+                g_string_append_printf(reasons, "%s%s", reasons->len ? ". " : "", whys[i]);
+    safety_append_banner(body, worst,
+                         worst == SAFETY_SAFE ? arena_printf(arena, "In every run, %s", safety_shown) : reasons->str);
+    page_element(body, "h2", "Side by side");
+    figures_append_table(body, columns, count);
 }
 
 bool report_add_comparison(Output *output, const LabelledRun *runs, size_t count, ReportOptions options, GError **error)
@@ -121,17 +163,11 @@ bool report_add_comparison(Output *output, const LabelledRun *runs, size_t count
     timeline_add_comparison(charts, runs, count);
 
     g_autoptr(GString) body = g_string_new(NULL);
-    page_element(body, "h2", "Side by side");
-    page_open_table(body, (const char *[]){ "Figure", NULL });
-    for (size_t i = 0; i < count; i++)
-        page_element(body, "th", runs[i].label);
-    for (const Metric *metric = metrics; metric->key; metric++)
-        append_figure_row(body, metric, runs, count);
-    page_close_table(body);
+    g_autoptr(GString) accounts = g_string_new(NULL);
+    compare_runs(body, accounts, runs, count);
     bool is_drawn = page_charts(body, output, charts, options, error);
-    for (size_t i = 0; i < count; i++)
-        append_verdict(body, runs[i].label, runs[i].record);
+    g_string_append(body, accounts->str);
     g_autofree char *title = g_strdup_printf("%zu runs compared", count);
-    page_finish(output, title, "Figures that are 0 or null in every run are left out.", body);
+    page_finish(output, title, NULL, body);
     return is_drawn;
 }

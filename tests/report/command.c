@@ -69,7 +69,7 @@ Test(report, runs_are_laid_over_one_another)
                 "=1gb && shardsim report slow fast",
                 0, "The report is results/comparison/report.html\n");
     assert_says("grep -c '>slow<\\|>fast<' results/comparison/charts/missing_copies.svg", 0, "2\n");
-    assert_says("tr -d '\\n' <results/comparison/report.html", 0, "<th>rebuilds</th><td>2</td><td>2</td>");
+    assert_says("tr -d '\\n' <results/comparison/report.html", 0, ">Recovery time</th><td>");
 }
 
 Test(report, a_folder_never_has_one_result_and_the_report_of_another)

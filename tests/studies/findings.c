@@ -48,7 +48,7 @@ Test(findings, pairing_by_seed_tells_a_small_steady_gap_from_noise)
 {
     g_autoptr(Study) steady =
         sweep_of((Row[]){ { "settled", 1, { 100, 500, 900 } }, { "settled", 1, { 110, 511, 909 } } }, 2);
-    cr_assert_str_eq(steady->finding, "On average, moved_bytes goes from 500 B at a to 510 B at b.");
+    cr_assert_str_eq(steady->finding, "On average, as k varies, moved_bytes goes from 500 B at a to 510 B at b.");
     g_autoptr(Study) noisy =
         sweep_of((Row[]){ { "settled", 1, { 100, 500, 900 } }, { "settled", 1, { 900, 130, 500 } } }, 2);
     cr_assert_str_eq(noisy->finding, "The differences in moved_bytes are within the noise of 3 seeds.");
@@ -88,9 +88,10 @@ Test(findings, a_run_that_lost_data_ranks_last)
     cr_expect(study->points[0].pareto && !study->points[1].pareto);
     cr_expect(isinf(study->points[1].recovery_tail[TAIL_P50].value));
     assert_cell(study, 1, "settle_time", "no end");
-    cr_expect_str_eq(study->finding,
-                     "On average, data_loss goes from 0% at a to 100% at b; recovery_time goes from 10m at a to no end "
-                     "at b; moved_bytes goes from 0 B at b (which loses data) to 9 B at a. Of 6 runs: 3 lost data.");
+    cr_expect_str_eq(
+        study->finding,
+        "On average, as k varies, data_loss goes from 0% at a to 100% at b; recovery_time goes from 10m at a to no end "
+        "at b; moved_bytes goes from 0 B at b (which loses data) to 9 B at a. Of 6 runs: 3 lost data.");
 }
 
 Test(findings, a_mean_does_not_leave_a_run_out)
@@ -118,5 +119,12 @@ Test(findings, a_change_in_one_tier_is_not_hidden_by_a_worse_tier)
 #define TIERS(hot) WHOLE ",'tiers':{'hot':{'shard_skew':" #hot "},'warm':{'shard_skew':2}}"
     const char *const runs[] = { TIERS(1.5), TIERS(1.5), TIERS(1.5), TIERS(1), TIERS(1), TIERS(1) };
     g_autoptr(Study) study = sweep_of_runs(runs, 2, 3);
-    cr_expect_str_eq(study->finding, "On average, tiers.hot.shard_skew goes from 1.00 at b to 1.50 at a.");
+    cr_expect_str_eq(study->finding, "On average, as k varies, tiers.hot.shard_skew goes from 1.00 at b to 1.50 at a.");
+}
+
+Test(findings, a_difference_too_small_to_print_is_not_told)
+{
+    g_autoptr(Study) study =
+        sweep_of_runs((const char *[]){ WHOLE ",'peak_disk':0.5711", WHOLE ",'peak_disk':0.5712" }, 2, 1);
+    cr_expect_str_eq(study->finding, "The points' main figures differ by too little to show.");
 }

@@ -1,6 +1,7 @@
 #include "analysis/advise/present/views.h"
 
 #include "analysis/advise/present/account.h"
+#include "analysis/report/page/figures.h"
 #include "analysis/report/page/page.h"
 
 enum { MOST_LINES_PRINTED = 12 };
@@ -83,45 +84,55 @@ static void mark_section_up(GString *body, const char *heading, const json_t *it
         g_string_append(body, "</ul>\n");
 }
 
-static void add_cell(GString *body, const Metric *metric, const json_t *run)
+/* `owner` lists the failures of `run`: it is the summary itself, or a remedy. */
+static Safety judge(const json_t *owner, const char *run, GString *why)
 {
-    const char *word = json_string_value(json_object_get(run, metric->key));
-    g_autoptr(GString) text = g_string_new(word);
-    if (!word)
-        metric_value_append_human(text, metric_value_of(metric->unit, summary_figure(run, metric->key)));
-    page_element(body, "td", text->str);
+    return safety_of_run(json_object_get(owner, run), json_array_size(json_object_get(owner, "failures")) > 0, why);
 }
 
-/* The figures that some remedy changes. */
-static void add_comparison(GString *body, const json_t *before, const json_t *remedies)
+/* The page stands as the cluster does without a remedy. */
+static void add_verdict(GString *body, const json_t *summary)
 {
-    page_element(body, "h2", "Figures that change, on the first seed");
-    page_open_table(body, (const char *[]){ "figure", "without a remedy", NULL });
-    for (size_t i = 0; i < json_array_size(remedies); i++)
-        g_string_append_printf(body, "<th>remedy %zu</th>", i + 1);
-    for (const Metric *metric = metrics; metric->key; metric++) {
-        bool differs = false;
-        EACH_ELEMENT (remedies, remedy)
-            differs |= !json_equal(json_object_get(json_object_get(remedy, "summary"), metric->key),
-                                   json_object_get(before, metric->key));
-        if (!differs)
-            continue;
-        g_string_append(body, "<tr>");
-        page_element(body, "th", metric->key);
-        add_cell(body, metric, before);
-        EACH_ELEMENT (remedies, remedy)
-            add_cell(body, metric, json_object_get(remedy, "summary"));
+    g_autoptr(GString) why = g_string_new(NULL), text = g_string_new(NULL);
+    Safety safety = judge(summary, "before", why);
+    g_string_printf(text, "As the scenario stands, %s", why->len ? why->str : safety_shown);
+    const json_t *best = json_array_get(json_object_get(summary, "remedies"), 0);
+    if (!best) {
+        g_string_append(text, ". No remedy was found");
+    } else if (json_is_false(json_object_get(summary, "already_holds"))) {
+        if (judge(best, "summary", g_string_truncate(why, 0)) == SAFETY_SAFE)
+            g_string_append(text, ". The best remedy makes it safe");
+        else
+            g_string_append_printf(text, ". The best remedy meets the expect lines, but %s", why->str);
     }
-    page_close_table(body);
+    if (json_integer_value(json_object_get(summary, "seed_count")) > 1)
+        g_string_append(text, ". The expect lines were judged on every seed, and all else on the first");
+    safety_append_banner(body, safety, text->str);
+}
+
+static void add_comparison(GString *body, const json_t *summary)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GString) why = g_string_new(NULL);
+    const json_t *remedies = json_object_get(summary, "remedies");
+    FigureColumn *columns = arena_alloc(arena, json_array_size(remedies) + 1, sizeof *columns);
+    columns[0] =
+        (FigureColumn){ "without a remedy", json_object_get(summary, "before"), judge(summary, "before", why) };
+    EACH_ELEMENT (remedies, remedy)
+        columns[remedy_index + 1] = (FigureColumn){ arena_printf(arena, "remedy %zu", remedy_index + 1),
+                                                    json_object_get(remedy, "summary"), judge(remedy, "summary", why) };
+    page_element(body, "h2", "Figures that change, on the first seed");
+    figures_append_table(body, columns, json_array_size(remedies) + 1);
 }
 
 void advice_add_page(Output *output, const json_t *summary, const char *remedy_yaml)
 {
     g_autoptr(GString) body = g_string_new(NULL);
+    add_verdict(body, summary);
     add_sections(body, mark_section_up, summary);
     if (remedy_yaml && json_is_false(json_object_get(summary, "already_holds"))) {
         g_string_append(body, "<p><a href=\"runbook.md\">runbook.md</a> has the steps of the best remedy.</p>\n");
-        add_comparison(body, json_object_get(summary, "before"), json_object_get(summary, "remedies"));
+        add_comparison(body, summary);
         page_scenario(body, remedy_yaml);
     }
     g_autofree char *title = title_of(summary);

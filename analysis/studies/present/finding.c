@@ -30,11 +30,91 @@ static void append_difference(GString *text, const Study *study, const Differenc
     append_end(text, study, difference->highest, difference->metric);
 }
 
+static bool read_alike(const Study *study, const StudyPoint *one, const StudyPoint *other, size_t metric)
+{
+    g_autoptr(GString) mine = g_string_new(NULL), theirs = g_string_new(NULL);
+    cell_append_mean(mine, study, one, metric);
+    cell_append_mean(theirs, study, other, metric);
+    return g_string_equal(mine, theirs);
+}
+
+static bool is_eligible(const StudyPoint *point)
+{
+    return point->serves && point->lost == 0;
+}
+
+/* The eligible point with the least mean; NULL if they all read alike, or if one has no mean. */
+static const StudyPoint *least_eligible(const Study *study, size_t metric)
+{
+    const StudyPoint *least = NULL, *most = NULL;
+    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
+        double mean = point->spreads[metric].mean;
+        if (!is_eligible(point))
+            continue;
+        if (isnan(mean))
+            return NULL;
+        least = !least || mean < least->spreads[metric].mean ? point : least;
+        most = !most || mean > most->spreads[metric].mean ? point : most;
+    }
+    return least && !read_alike(study, least, most, metric) ? least : NULL;
+}
+
+/* The first of the main figures that tells the eligible points apart ranks them. */
+static void tell_best(GString *text, const Study *study)
+{
+    if (study->point_count < 2 || study->requirement_count + study->risk_line_count == 0)
+        return;
+    const StudyPoint *first = NULL;
+    size_t count = 0, serving = 0;
+    for (const StudyPoint *point = study->points; point < study->points + study->point_count; point++) {
+        first = !first && is_eligible(point) ? point : first;
+        count += is_eligible(point);
+        serving += point->serves;
+    }
+    const char *unharmed = serving > count ? " without losing data" : "";
+    if (!first) {
+        g_string_append_printf(text, "No point is shown to meet every expect line%s. ", unharmed);
+        return;
+    }
+    if (count == 1) {
+        g_string_append_printf(text, "Only %s meets every expect line%s. ", first->label, unharmed);
+        return;
+    }
+    g_string_append_printf(text, "%zu of %zu points meet every expect line%s", count, study->point_count, unharmed);
+    g_autoptr(GArray) headline = points_headline_metrics(study);
+    EACH_ITEM (headline, const size_t, metric) {
+        /* Nothing says that less of a plug-in's figure is better. */
+        const StudyPoint *best = study->metrics[*metric].is_own ? NULL : least_eligible(study, *metric);
+        if (!best)
+            continue;
+        g_string_append_printf(text, "; the best of them by %s is %s, with ", study->metrics[*metric].key, best->label);
+        cell_append_mean(text, study, best, *metric);
+        g_string_append(text, ". ");
+        return;
+    }
+    g_string_append_printf(text, "; no main figure ranks them, and the first is %s. ", first->label);
+}
+
+static void append_lead(GString *text, const Study *study)
+{
+    g_string_append(text, study->seed_count > 1 ? "On average, as " : "On this seed, as ");
+    for (size_t key = 0; key < study->key_count; key++)
+        g_string_append_printf(text, "%s%s", key ? " and " : "", study->keys[key].name);
+    g_string_append(text, study->key_count > 1 ? " vary" : " varies");
+}
+
 static void tell_differences(GString *text, const Study *study)
 {
     g_autoptr(GArray) differences = differences_find(study);
+    bool has_any = differences->len > 0;
+    for (guint i = differences->len; i-- > 0;) {
+        const Difference *difference = &g_array_index(differences, Difference, i);
+        if (read_alike(study, difference->lowest, difference->highest, difference->metric))
+            g_array_remove_index(differences, i);
+    }
     if (differences->len == 0)
-        g_string_append(text, "The points show no difference in any figure that they share.");
+        g_string_append(text, has_any ? "The points' main figures differ by too little to show."
+                                      : "The points show no difference in any figure that they share.");
 
     g_autoptr(GString) clear = g_string_new(NULL);
     g_autoptr(GString) noise = g_string_new(NULL);
@@ -45,8 +125,10 @@ static void tell_differences(GString *text, const Study *study)
         else if (told++ < MOST_DIFFERENCES_TOLD)
             append_difference(clear, study, difference);
     }
-    if (told > 0)
-        g_string_append_printf(text, "%s, %s.", study->seed_count > 1 ? "On average" : "On this seed", clear->str);
+    if (told > 0) {
+        append_lead(text, study);
+        g_string_append_printf(text, ", %s.", clear->str);
+    }
     if (told > 0 && study->seed_count == 1)
         g_string_append(text, " One seed cannot tell that from noise: add --seeds 10.");
     if (noise->len > 0)
@@ -171,9 +253,11 @@ char *finding_text(const Study *study)
     if (study->kind == STUDY_PLAN) {
         tell_answer(text, study);
     } else if (study->rare_budget > 0) {
+        tell_best(text, study);
         rare_append_finding(text, study);
         tell_troubles(text, study);
     } else {
+        tell_best(text, study);
         (study->point_count > 1 ? tell_differences : tell_loss)(text, study);
         tell_troubles(text, study);
         tell_unproved(text, study);

@@ -65,6 +65,12 @@ static void tell_estimates(GString *text, const Study *study, const StudyPoint *
         g_string_append_c(text, '.');
         return;
     }
+    Quantity lowest = units_number("%.3g", least->loss_chance.value);
+    if (g_str_equal(lowest.text, units_number("%.3g", most->loss_chance.value).text)) {
+        g_string_append_printf(text, "The chance of losing data is %s at each point that has an estimate.",
+                               lowest.text);
+        return;
+    }
     g_string_append_printf(text, "The chance of losing data goes from %.3g", least->loss_chance.value);
     append_place(text, study, least);
     g_string_append_printf(text, " to %.3g", most->loss_chance.value);

@@ -1,0 +1,92 @@
+/* What a page says at a glance: its verdict, its tables, and their layout on a phone. */
+#include "tests/support/program.h"
+
+TestSuite(glance, .init = enter_scratch, .fini = leave_scratch, .timeout = 120);
+
+/* These pages are read for their words, so they do without gnuplot. */
+#define QUICKLY "program=$(command -v shardsim); PATH=/nowhere \"$program\" "
+#define PAGE " >printed 2>&1; tr -d '\\n' <out/report.html"
+#define RATE "indices.recovery.max_bytes_per_sec"
+#define LOSES " --set 'data=[{name: logs, shards: 3, shard_size: 1gb, copies: 1}]'"
+#define HOT "'" SOURCE_DIR "/scenarios/hot-node.yaml'"
+
+Test(glance, a_run_is_safe_only_if_nothing_went_wrong)
+{
+    assert_says(QUICKLY "run loss.yaml -o out" PAGE, 0, "✓ Safe</strong><p>In this run, no data was lost");
+    assert_says(QUICKLY "run loss.yaml -o out" LOSES PAGE, 0, "✗ Data lost</strong><p>In this run, 1 shard was lost");
+    assert_says(QUICKLY "run loss.yaml -o out --set cluster.routing.allocation.enable=none" PAGE, 0,
+                "⚠ At risk</strong><p>In this run, the cluster got stuck; copies were still missing");
+    assert_says(QUICKLY "run loss.yaml -o out --set 'expect=[moves > 99]'" PAGE, 0,
+                "⚠ At risk</strong><p>In this run, an expect line failed.");
+}
+
+Test(glance, a_line_on_a_node_shows_what_was_found)
+{
+    assert_says(QUICKLY "run loss.yaml -o out --set 'expect=[nodes.n-3.alive == false]'" PAGE, 0,
+                "<td>nodes.n-3.alive == false</td><td>false</td>");
+}
+
+Test(glance, a_hot_node_is_named_with_when_it_cooled)
+{
+    assert_says(QUICKLY "run " HOT " -o out" PAGE, 0, "It had cooled by ");
+    assert_says(QUICKLY "run " HOT " -o out --set cluster.routing.allocation.balance.threshold=2" PAGE, 0,
+                "Hot node: data-1 served up to 2.50 times the mean load of its tier, first at 0s. It was still hot");
+    assert_never_says(QUICKLY "run loss.yaml -o out" PAGE, "Hot node");
+}
+
+Test(glance, a_sweep_names_its_best_value)
+{
+    assert_says("shardsim sweep loss.yaml --no-report -o out --set 'expect=[recovery_time < 200s]' --vary " RATE
+                "=5mb,20mb,40mb",
+                0, "2 of 3 points meet every expect line; the best of them by recovery_time is " RATE "=40mb");
+    assert_says("shardsim sweep loss.yaml --no-report -o out --set 'expect=[recovery_time < 1s]' --vary " RATE
+                "=5mb,40mb",
+                0, "No point is shown to meet every expect line.");
+}
+
+static void write_pages(void)
+{
+    static const char *const commands[] = {
+        "run loss.yaml -o whole",
+        "run loss.yaml -o lost" LOSES,
+        "sweep loss.yaml -o sweep" LOSES " --vary data.logs.copies=1,2 --vary " RATE "=10mb,40mb",
+        "plan loss.yaml -o plan --set 'expect=[recovery_time < 200s]' --least " RATE "=5mb..40mb:35mb",
+        "tune loss.yaml -o tune --set 'expect=[recovery_time < 1s]' --minimize recovery_time --vary " RATE "=5mb,40mb",
+        "audit loss.yaml -o audit" LOSES,
+        "advise " HOT
+        " -o advise --set cluster.routing.allocation.balance.threshold=2 --set 'expect=[load_skew < 1.5]'",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *script = g_strconcat(QUICKLY, commands[i], " 2>&1; true", NULL);
+        assert_says(script, 0, "report.html");
+    }
+    assert_says("shardsim report whole lost -o both", 0, "report.html");
+}
+
+#define LAID_OUT ", on the first screen, fits, names stay, no null;"
+
+Test(glance, every_page_leads_with_its_verdict_and_fits_a_phone)
+{
+    write_pages();
+    assert_says("tr -d '\\n' <both/report.html", 0,
+                "<th>Verdict</th><td class=\"safe\">✓ Safe</td><td class=\"lost\">✗ Data lost</td>"
+                "<tr><th title=\"data_loss\">Data loss</th><td>no</td><td>yes</td>");
+    assert_says("grep -A2 '>Longest recovery<' both/report.html", 0, "<td class=\"fails\">never</td>");
+    assert_never_says("cat both/report.html", ">Random faults<");
+    assert_says("cat sweep/report.html", 0, "Of 4 points: 2 with data lost, 0 at risk, 2 safe.");
+    assert_says("cat sweep/report.html", 0, "<td class=\"fails\">never</td>");
+
+    g_auto(Ending) ending =
+        shell("cp '" SOURCE_DIR "'/tests/report/glance.* . && HOME=$PWD chromium --headless --no-sandbox --disable-gpu"
+              " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile"
+              " --allow-file-access-from-files --virtual-time-budget=5000"
+              " --dump-dom \"file://$PWD/glance.html#whole,both,sweep,plan,tune,audit,advise\"");
+    cr_assert_eq(ending.status, 0, "%s", ending.err);
+    static const char *const lines[] = {
+        "whole: ✓ Safe" LAID_OUT,     "both: ✗ Data lost" LAID_OUT, "sweep: ✗ Data lost" LAID_OUT,
+        "plan: ✓ Safe" LAID_OUT,      "tune: ⚠ At risk" LAID_OUT,   "audit: ✗ Data lost" LAID_OUT,
+        "advise: ⚠ At risk" LAID_OUT, "sweep scrolls: true;",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        cr_expect(strstr(ending.out, lines[i]), "no \"%s\" in:\n%s", lines[i], ending.out);
+}
